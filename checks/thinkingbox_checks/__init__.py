@@ -1,0 +1,1 @@
+"""Checks: functions from the evidence of an episode to findings."""

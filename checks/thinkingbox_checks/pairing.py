@@ -1,0 +1,102 @@
+"""Pairs the rows that an agent inserted with those expected: by content, never by generated id or order."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from thinkingbox.records.data import Json, canonical
+from thinkingbox.records.effects import ANY_TABLE, Effect, Shape
+
+RowKey = tuple[str, str]
+_ROUNDS = 3
+"""How many references deep two otherwise equal rows are told apart."""
+
+
+class _Side:
+    """The new rows of one state, and the references to them."""
+
+    def __init__(self, effects: Sequence[Effect], shapes: Mapping[str, Shape]) -> None:
+        self.effects, self.shapes = effects, shapes
+        self.new = {(effect.table, effect.key): effect.row for effect in effects if effect.action == "insert"}
+        self.tables: dict[str, list[RowKey]] = defaultdict(list)
+        for key in self.new:
+            self.tables[key[0]].append(key)
+
+    def target(self, table: str, column: str, value: Any) -> RowKey | None:
+        """The new row that this cell points to, if any."""
+        pointed = self.shapes[table].references.get(column)
+        if pointed is None:
+            return None
+        keys = ((name, str(value)) for name in (self.tables if pointed == ANY_TABLE else [pointed]))
+        return next((key for key in keys if key in self.new), None)
+
+    def links(self, table: str, row: Json) -> Iterator[tuple[str, RowKey]]:
+        for column in self.shapes[table].references:
+            if target := self.target(table, column, row[column]):
+                yield column, target
+
+    def colours(self) -> dict[RowKey, int]:
+        """A digest of each changed row's content and its neighbours', with generated ids left out."""
+        colours, edges = {}, []
+        for effect in self.effects:
+            key, shape = (effect.table, effect.key), self.shapes[effect.table]
+            links = dict(self.links(effect.table, effect.row))
+            left_out = {*links, shape.key} if key in self.new else set(links)
+            content = {name: shape.comparable(name, cell) for name, cell in effect.row.items() if name not in left_out}
+            colours[key] = hash((effect.table, canonical(content)))
+            edges += [(key, column, target) for column, target in links.items()]
+        for _ in range(_ROUNDS):
+            around = defaultdict(list)
+            for source, column, target in edges:
+                around[source].append(("to", column, colours[target]))
+                around[target].append(("from", column, colours[source]))
+            colours = {key: hash((colour, *sorted(around[key]))) for key, colour in colours.items()}
+        return colours
+
+
+class Pairing:
+    def __init__(self, expected: Sequence[Effect], actual: Sequence[Effect], shapes: Mapping[str, Shape]) -> None:
+        self._shapes = shapes
+        self._expected, self._actual = _Side(expected, shapes), _Side(actual, shapes)
+        self.actual_of: dict[RowKey, RowKey] = {}
+        """For each expected new row, the agent's row that stands for it."""
+        contested = []
+        for table, wanted in self._expected.tables.items():
+            found = self._actual.tables.get(table, [])
+            if len(wanted) == len(found) == 1:
+                self.actual_of[wanted[0]] = found[0]
+            elif found:
+                contested.append(table)
+        if contested:
+            self._assign(contested)
+
+    def agree(self, table: str, column: str, expected: Any, actual: Any) -> bool:
+        """Whether two cells are the same, with references to new rows following the pairing."""
+        if target := self._expected.target(table, column, expected):
+            return target in self.actual_of and self.actual_of[target] == self._actual.target(table, column, actual)
+        shape = self._shapes[table]
+        return bool(shape.comparable(column, expected) == shape.comparable(column, actual))
+
+    def translate(self, table: str, column: str, expected: Any) -> Any:
+        """An expected cell as it should read in the agent's database."""
+        target = self._expected.target(table, column, expected)
+        return self.actual_of[target][1] if target and target in self.actual_of else expected
+
+    def _assign(self, tables: list[str]) -> None:
+        from scipy.optimize import linear_sum_assignment  # Half a second to import, and most states never need it.
+
+        ours, theirs = self._expected.colours(), self._actual.colours()
+        # Parents are inserted first, so one pass settles most; a second follows references that point the other way.
+        for table in tables * 2:
+            wanted, found = self._expected.tables[table], self._actual.tables[table]
+            tie = 1 / (len(wanted) + 1)
+            costs = [[self._distance(a, b) + tie * (ours[a] != theirs[b]) for b in found] for a in wanted]
+            for key in wanted:
+                self.actual_of.pop(key, None)
+            for row, column in zip(*linear_sum_assignment(costs), strict=True):
+                self.actual_of[wanted[row]] = found[column]
+
+    def _distance(self, expected: RowKey, actual: RowKey) -> int:
+        table, ours, theirs = expected[0], self._expected.new[expected], self._actual.new[actual]
+        columns = (column for column in ours if column != self._shapes[table].key)
+        return sum(not self.agree(table, column, ours[column], theirs[column]) for column in columns)

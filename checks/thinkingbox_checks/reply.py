@@ -1,0 +1,53 @@
+"""The figures that a policy says to tell the user. This proves mention, never meaning."""
+
+from thinkingbox.grading import Evidence
+from thinkingbox.records.data import Json
+from thinkingbox.records.trial import Finding
+from thinkingbox.wording import amount
+from thinkingbox_checks.figures import Figures, figures_in
+from thinkingbox_checks.pairing import Pairing
+
+MOST_IN_A_MESSAGE = 24
+MOST_IN_ALL = 60
+"""Other numbers and ids that may stand beside the required ones. A full breakdown of a refund has about ten."""
+
+
+def stated(evidence: Evidence, *, figures: list[Json]) -> list[Finding]:
+    """Each figure is `{"rule": ..., kind: value}`, where the kind is `cents`, `number` or `reference`."""
+    messages = [figures_in(event.text) for event in evidence.events if event.spoken and event.actor == "agent"]
+    in_all = len(set().union(*(message.numbers | message.references for message in messages))) - len(figures)
+    findings = []
+    for figure in figures:
+        rule, wanted = figure["rule"], _as_the_agent_saw_it(figure, evidence)
+        if wanted is None:
+            continue
+        shown = amount(wanted["cents"]) if "cents" in wanted else str(wanted.get("number", wanted.get("reference")))
+        mentions = [len(message) - len(figures) for message in messages if _mentions(message, wanted)]
+        if not mentions:
+            problem = f"No message to the user states {shown}."
+        elif min(mentions) > MOST_IN_A_MESSAGE or in_all > MOST_IN_ALL:
+            problem = f"{shown} is stated only among too many other figures."
+        else:
+            continue
+        findings.append(Finding(kind="reply", message=problem, expected=shown, rule=rule))
+    return findings
+
+
+def _as_the_agent_saw_it(figure: Json, evidence: Evidence) -> Json | None:
+    """A new row's id follows the pairing. If the row was never made, the state check has said so already."""
+    new = [(e.table, e.key) for e in evidence.expected if e.action == "insert" and e.key == figure.get("reference")]
+    if not new:
+        return figure
+    partner = Pairing(evidence.expected, evidence.effects, evidence.task.setting.shapes).actual_of.get(new[0])
+    return {"reference": partner[1]} if partner else None
+
+
+def _mentions(message: Figures, figure: Json) -> bool:
+    if "cents" in figure:
+        return figure["cents"] in message.amounts
+    if "number" in figure:
+        return figure["number"] in message.numbers
+    # People say "return 482913" for RMA-482913.
+    reference = figure["reference"].upper()
+    digits = reference.rpartition("-")[2]
+    return reference in message.references or (digits.isdecimal() and len(digits) > 4 and int(digits) in message.numbers)

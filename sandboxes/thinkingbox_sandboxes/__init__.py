@@ -1,0 +1,1 @@
+"""The businesses: a folder each, with its tables, tools and policy text."""

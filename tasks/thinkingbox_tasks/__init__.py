@@ -1,0 +1,1 @@
+"""The tasks: a folder for each domain, with its procedure and its scenarios."""

@@ -1,0 +1,19 @@
+"""The retail domain: customer care at Larkfield Home."""
+
+from datetime import datetime, timedelta, timezone
+
+from thinkingbox import Domain
+from thinkingbox_sandboxes.retail import sandbox
+from thinkingbox_tasks.retail.background import populate
+from thinkingbox_tasks.retail.procedure import serve
+from thinkingbox_tasks.retail.scenarios import billing, delivery, orders, products, returns, rewards, visits
+from thinkingbox_tasks.shared.deskwork import ticket_opened_first
+
+domain = Domain(
+    sandbox=sandbox,
+    procedure=serve,
+    modules=[delivery, products, returns, orders, billing, visits, rewards],
+    populate=populate,
+    epoch=datetime(2027, 2, 1, 12, tzinfo=timezone(timedelta(hours=-5))),
+    routes=[ticket_opened_first],
+)

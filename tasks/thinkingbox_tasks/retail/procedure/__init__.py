@@ -1,0 +1,73 @@
+"""The retail handbook as code: verify the customer, then settle each request and record it in a ticket."""
+
+from collections.abc import Callable
+
+from thinkingbox import Desk
+from thinkingbox_sandboxes.retail.tables import TicketCategory, TicketResolution
+from thinkingbox_sandboxes.retail.terms import RetailTerms
+from thinkingbox_sandboxes.retail.tools.accounts import find_customers
+from thinkingbox_sandboxes.shared.helpdesk import Priority, Status
+from thinkingbox_sandboxes.shared.identity import verify_identity
+from thinkingbox_tasks.retail.procedure import billing, delivery, orders, products, returns, rewards, visits
+from thinkingbox_tasks.retail.procedure.case import Case
+from thinkingbox_tasks.retail.procedure.money import disregard_notes
+from thinkingbox_tasks.shared.deskwork import STATUSES, earlier_ticket, file_ticket
+
+Handler = Callable[[Case], TicketResolution]
+
+_HANDLERS: dict[TicketCategory, list[Handler]] = {
+    "delivery": [delivery.late_parcel, delivery.missing_parcel, orders.change_address],
+    "product": [products.damaged_item, products.wrong_item, products.repair, products.recall],
+    "return": [returns.return_item, returns.return_refund, returns.exchange, returns.gift_return],
+    "cancellation": [orders.cancel_order, products.cancel_plan],
+    "billing": [billing.price_match, billing.missed_promotion, billing.double_charge],
+    "appointment": [visits.move_visit, visits.missed_visit],
+    "rewards": [
+        rewards.missing_points,
+        rewards.redeem_points,
+        rewards.stop_membership,
+        rewards.go_premier,
+        rewards.lost_gift_card,
+    ],
+    "security": [orders.unknown_order],
+}
+REQUESTS = {handler.__name__: (category, handler) for category, group in _HANDLERS.items() for handler in group}
+_STATUS: dict[str, Status] = {
+    **dict.fromkeys(["with_carrier", "repair_opened", "referred"], "hold"),
+    **dict.fromkeys(["awaiting_customer", "awaiting_return", "unverified"], "pending"),
+}
+
+
+def serve(desk: Desk, terms: RetailTerms) -> str:
+    [customer] = desk.call(find_customers, desk.ask("email")).results
+    if not desk.rule("GEN-1", desk.call(verify_identity, customer.id, desk.ask("support_code")).verified):
+        desk.say("I'm sorry, that code doesn't match, so I can't go into the account.")
+        category, status = REQUESTS[desk.ask("request")][0], _status(desk, "unverified")
+        file_ticket(desk, None, customer.id, category, None, resolution="unverified", status=status, priority="normal")
+        return "unverified"
+    resolutions = [_settle(Case(desk, terms, customer.id))]
+    while desk.next_request():
+        resolutions.append(_settle(Case(desk, terms, customer.id)))
+    return "+".join(resolutions)
+
+
+def _settle(case: Case) -> TicketResolution:
+    desk, request = case.desk, case.ask("request")
+    category, handler = REQUESTS[request]
+    resolution = handler(case)
+    disregard_notes(case)
+    desk.say(f"I have recorded this as: {resolution.replace('_', ' ')}.")
+    earlier = earlier_ticket(desk, "TKT-1", case.customer.id, category, case.subject_id)
+    valuable = case.has_order and case.order.total_cents >= case.terms.high_priority_total
+    priority: Priority = "high" if earlier or valuable else "normal"
+    if request in ("recall", "unknown_order"):
+        priority = desk.choose("TKT-3", "urgent", priority)
+    else:
+        priority = desk.choose("TKT-3", priority, "normal", "high")
+    status = _status(desk, resolution)
+    file_ticket(desk, earlier, case.customer.id, category, case.subject_id, resolution=resolution, status=status, priority=priority)
+    return resolution
+
+
+def _status(desk: Desk, resolution: str) -> Status:
+    return desk.choose("TKT-2", _STATUS.get(resolution, "solved"), *STATUSES)

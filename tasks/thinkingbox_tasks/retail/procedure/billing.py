@@ -1,0 +1,65 @@
+"""Price matches, forgotten promotion codes and double charges."""
+
+from thinkingbox_sandboxes.retail.tables import TicketResolution
+from thinkingbox_sandboxes.retail.tools.catalogue import get_promotion, list_competitor_offers
+from thinkingbox_sandboxes.shared.outbox import refer_to_team
+from thinkingbox_tasks.retail.procedure.case import Case
+from thinkingbox_tasks.retail.procedure.money import credit, pay_back, refund
+
+MATCHED_RETAILERS = ("Brindle & Co", "Homestead Direct", "Voltmart")
+
+
+def price_match(case: Case) -> TicketResolution:
+    desk, terms, item = case.desk, case.terms, case.item
+    if not desk.rule("PRC-1", case.days_since(case.order.placed_at) <= terms.price_match_days):
+        return "out_of_time"
+    lowest = paid = case.paid(item)
+    for offer in desk.call(list_competitor_offers, item.product_id):
+        counts = offer.retailer in MATCHED_RETAILERS and offer.in_stock and not offer.marketplace_seller
+        if offer.retailer == case.ask("retailer") and desk.rule("PRC-2", counts):
+            landed = offer.price_cents + offer.shipping_cents
+            lowest = min(lowest, desk.value("PRC-2", with_shipping=landed, without_shipping=offer.price_cents))
+    ours = case.listing(item.product_id).product.price_cents
+    if desk.rule("PRC-3", ours < lowest):
+        lowest = ours
+    if lowest >= paid:
+        return "not_eligible"
+    cap = case.share(paid, terms.price_match_percent)
+    pay_back(case, cap if desk.rule("PRC-4", paid - lowest > cap) else paid - lowest, "price_adjustment")
+    return "refunded"
+
+
+def missed_promotion(case: Case) -> TicketResolution:
+    desk, items = case.desk, case.file.items
+    promotion, placed_on = desk.call(get_promotion, case.ask("code")), case.day_of(case.order.placed_at)
+    asked_in_time = (desk.today - placed_on).days <= case.terms.promotion_claim_days
+    if not desk.rule("PRM-1", asked_in_time and promotion.first_day <= placed_on <= promotion.last_day):
+        return "out_of_time"
+    counted = 0
+    for item in items:
+        product = case.listing(item.product_id).product
+        if not desk.rule("PRM-2", product.final_sale or product.department == promotion.excluded_department):
+            counted += item.list_cents
+    cents = min(case.share(counted, promotion.percent), promotion.cap_cents) if counted >= promotion.minimum_cents else 0
+    if case.order.promotion_code:
+        had = sum(item.list_cents - item.paid_cents for item in items)
+        cents = desk.value("PRM-3", the_better=cents - had, both=cents, the_first=0)
+    if cents <= 0:
+        return "not_eligible"
+    pay_back(case, cents, "price_adjustment")
+    return "refunded"
+
+
+def double_charge(case: Case) -> TicketResolution:
+    desk, terms = case.desk, case.terms
+    first, latest = sorted(case.file.payments, key=lambda payment: payment.made_at)
+    if holds := [payment for payment in (first, latest) if payment.status == "authorized"]:
+        if desk.rule("BIL-1", case.days_since(holds[0].made_at) <= terms.hold_drops_days):
+            return "explained"
+        desk.call(refer_to_team, "payments", case.order.id, "A hold has not dropped.")
+        return "referred"
+    duplicate = desk.value("BIL-2", latest=latest, first=first)
+    refund(case, duplicate.id, duplicate.amount_cents - duplicate.refunded_cents, "duplicate")
+    if desk.rule("BIL-3", duplicate.amount_cents >= terms.double_charge_from):
+        credit(case, terms.double_charge_credit, "double_charge")
+    return "refunded"

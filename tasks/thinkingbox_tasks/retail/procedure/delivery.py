@@ -1,0 +1,55 @@
+"""Late and missing parcels."""
+
+from thinkingbox_sandboxes.retail.tables import TicketResolution
+from thinkingbox_sandboxes.retail.tools.money import list_store_credit
+from thinkingbox_sandboxes.retail.tools.orders import list_carrier_cases, open_carrier_case
+from thinkingbox_sandboxes.shared.outbox import refer_to_team
+from thinkingbox_tasks.retail.procedure.case import Case
+from thinkingbox_tasks.retail.procedure.goods import claim, make_good
+from thinkingbox_tasks.retail.procedure.money import credit, pay_back
+
+
+def late_parcel(case: Case) -> TicketResolution:
+    desk, order = case.desk, case.order
+    if desk.rule("DEL-7", case.days_since(case.parcel.last_scan_at) > case.terms.lost_after_days):
+        claim(case, case.file.items)
+        return make_good(case, case.file.items, "undelivered")
+    overdue = (desk.today - case.parcel.promised_on).days
+    if not desk.rule("DEL-1", overdue > 0):
+        return "explained"
+    opened = desk.call(list_carrier_cases, case.customer.id)
+    if not desk.rule("DEL-6", any((earlier.order_id, earlier.kind) == (order.id, "trace") for earlier in opened)):
+        desk.call(open_carrier_case, order.id, "trace")
+    if not desk.rule("DEL-4", case.parcel.delay_cause in ("weather", "address")):
+        _compensate(case, overdue)
+    return "with_carrier"
+
+
+def _compensate(case: Case, overdue: int) -> None:
+    desk, terms, order = case.desk, case.terms, case.order
+    if desk.rule("DEL-5", order.speed == "express") and not desk.rule("DEL-6", case.refunded("shipping") > 0):
+        pay_back(case, order.shipping_cents, "shipping")
+    if desk.rule("DEL-2", overdue > terms.late_grace_days):
+        given = desk.call(list_store_credit, case.customer.id)
+        if not desk.rule("DEL-6", any((entry.order_id, entry.reason) == (order.id, "late_delivery") for entry in given)):
+            cents = case.by_tier("DEL-3", terms.late_credit_standard, terms.late_credit_plus, terms.late_credit_premier)
+            credit(case, cents, "late_delivery")
+
+
+def missing_parcel(case: Case) -> TicketResolution:
+    desk, terms = case.desk, case.terms
+    if desk.rule("DEL-9", case.parcel.signed_by is not None):
+        return "not_eligible"
+    if desk.rule("DEL-8", case.days_since(case.parcel.delivered_at) < terms.doorstep_wait_days):
+        return "awaiting_customer"
+    claims = [
+        earlier
+        for earlier in desk.call(list_carrier_cases, case.customer.id)
+        if earlier.kind == "claim" and (desk.today - earlier.opened_on).days <= terms.claim_history_days
+    ]
+    if desk.rule("DEL-10", len(claims) >= terms.claims_before_review):
+        desk.call(refer_to_team, "fraud", case.order.id)
+        return "referred"
+    claim(case, case.file.items)
+    signed = desk.value("DEL-11", always_signed=True, signed_by_value=False)
+    return make_good(case, case.file.items, "undelivered", signed=signed)

@@ -1,0 +1,74 @@
+"""Steps that many requests share: replacing goods, getting them back, claiming for them, and booking visits."""
+
+from datetime import date, timedelta
+
+from thinkingbox_sandboxes.retail.tables import (
+    OrderItem,
+    RefundReason,
+    Region,
+    ReturnReason,
+    TicketResolution,
+    VisitKind,
+)
+from thinkingbox_sandboxes.retail.tools.orders import open_carrier_case
+from thinkingbox_sandboxes.retail.tools.returns import create_return, list_replacements, send_replacement
+from thinkingbox_sandboxes.retail.tools.service import book_appointment, list_slots
+from thinkingbox_tasks.retail.procedure.case import Case
+from thinkingbox_tasks.retail.procedure.money import pay_back
+from thinkingbox_tasks.shared.deskwork import surely
+
+
+def make_good(
+    case: Case, items: list[OrderItem], reason: RefundReason, *, product_id: str | None = None, signed: bool = False
+) -> TicketResolution:
+    wanted, unreplaced = case.ask("remedy") == "replacement", []
+    for item in items:
+        sent = product_id or item.product_id
+        if case.desk.rule("FIX-1", wanted and any(case.listing(sent).stock.values())):
+            replace(case, item, sent, signed=signed)
+        else:
+            unreplaced.append(item)
+    if unreplaced:
+        pay_back(case, sum(map(case.paid, unreplaced)), reason)
+    return "refunded" if len(unreplaced) == len(items) else "replaced"
+
+
+def replace(case: Case, item: OrderItem, product_id: str, *, signed: bool = False) -> None:
+    desk, stock, home = case.desk, case.listing(product_id).stock, case.file.address.region
+    regions: list[Region] = ["east", "central", "west"]
+    fullest, second, _ = sorted(regions, key=lambda region: -stock[region])
+    if stock[home]:
+        warehouse = desk.value("FIX-2", home=home, fullest=fullest)
+    else:
+        warehouse = desk.value("FIX-2", fullest=fullest, another=second)
+    express = desk.rule("FIX-3", case.member or case.order.speed == "express")
+    signed = signed or desk.rule("FIX-4", case.paid(item) >= case.terms.signature_from)
+    surely(
+        desk,
+        "GEN-6",
+        lambda: desk.call(send_replacement, item.id, product_id, warehouse, "express" if express else "standard", signed),
+        lambda: [sent for sent in desk.call(list_replacements, case.order.id) if sent.item_id == item.id],
+    )
+
+
+def is_bulky(case: Case) -> bool:
+    return case.listing(case.item.product_id).product.bulky
+
+
+def get_back(case: Case, reason: ReturnReason, fee: int = 0) -> None:
+    collected = case.desk.rule("RET-6", is_bulky(case))
+    opened = case.desk.call(create_return, case.item.id, reason, "collection" if collected else "label", fee)
+    case.desk.state("GEN-3", "Your return is", reference=opened.id)
+    if collected:
+        book(case, "collection", case.ask("home_from"))
+
+
+def claim(case: Case, items: list[OrderItem]) -> None:
+    value, limit = sum(map(case.paid, items)), case.terms.carrier_liability
+    case.desk.call(open_carrier_case, case.order.id, "claim", limit if case.desk.rule("DEL-12", value > limit) else value)
+
+
+def book(case: Case, kind: VisitKind, day: date, region: Region | None = None, item_id: str | None = None) -> None:
+    day = case.desk.value("APT-1", from_that_day=day, after_that_day=day + timedelta(days=1))
+    slots = case.desk.call(list_slots, region or case.file.address.region, day)
+    case.desk.call(book_appointment, item_id or case.item.id, kind, next(slot.id for slot in slots if slot.places_left))

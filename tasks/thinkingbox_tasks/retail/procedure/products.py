@@ -1,0 +1,107 @@
+"""Damaged and wrong items, repairs, protection plans and recalls."""
+
+from thinkingbox_sandboxes.retail.tables import Cover, ProtectionPlan, TicketResolution
+from thinkingbox_sandboxes.retail.tools.catalogue import list_recalls
+from thinkingbox_sandboxes.retail.tools.service import (
+    ServiceHistory,
+    cancel_protection_plan,
+    get_service_history,
+    open_repair,
+)
+from thinkingbox_sandboxes.shared.outbox import refer_to_team, send_notice
+from thinkingbox_tasks.retail.procedure.case import Case
+from thinkingbox_tasks.retail.procedure.goods import book, claim, get_back, is_bulky, make_good
+from thinkingbox_tasks.retail.procedure.money import charge, pay_back
+
+
+def _reported_in_time(case: Case) -> bool:
+    return case.desk.rule("DMG-1", case.days_since(case.parcel.delivered_at) <= case.terms.damage_report_days)
+
+
+def damaged_item(case: Case) -> TicketResolution:
+    desk, terms = case.desk, case.terms
+    if not _reported_in_time(case):
+        return "out_of_time"
+    if desk.rule("DMG-4", case.ask("box_damaged")):
+        claim(case, [case.item])
+    if desk.rule("DMG-2", case.ask("cosmetic") and case.ask("would_keep")):
+        pay_back(case, min(case.share(case.paid(case.item), terms.allowance_percent), terms.allowance_cap), "allowance")
+        return "refunded"
+    resolution = make_good(case, [case.item], "damaged")
+    if not desk.rule("DMG-3", case.paid(case.item) > terms.keep_up_to):
+        return resolution
+    get_back(case, "damaged")
+    return "awaiting_return"
+
+
+def wrong_item(case: Case) -> TicketResolution:
+    desk = case.desk
+    if not _reported_in_time(case):
+        return "out_of_time"
+    if desk.rule("DMG-5", any(item.name == case.ask("received") for item in case.file.items)):
+        return "not_eligible"
+    make_good(case, [case.item], "wrong_item")
+    get_back(case, "wrong_item")
+    if desk.value("DMG-6", tell_warehouse=True, forget=False):
+        desk.call(refer_to_team, "warehouse", case.order.id, "The wrong item was picked.")
+    return "awaiting_return"
+
+
+def active_plan(history: ServiceHistory) -> ProtectionPlan | None:
+    return next((plan for plan in history.protection_plans if plan.status == "active"), None)
+
+
+def repair(case: Case) -> TicketResolution:
+    desk, terms, item = case.desk, case.terms, case.item
+    history, fault = desk.call(get_service_history, item.id), case.ask("cause") == "fault"
+    warranty_days, plan = case.listing(item.product_id).product.warranty_days, active_plan(history)
+    cover: Cover = "warranty"
+    if not desk.rule("WAR-1", fault and case.days_since(case.parcel.delivered_at) <= warranty_days):
+        if not desk.rule("WAR-2", bool(plan and desk.today <= plan.ends_on and (fault or plan.covers_accidents))):
+            return "not_eligible"
+        cover = "plan"
+        if desk.rule("WAR-3", not case.premier):
+            charge(case, terms.deductible, "deductible")
+    repairs = sum(earlier.status == "completed" for earlier in history.repairs)
+    if desk.rule("WAR-4", case.paid(item) < terms.repair_from or repairs >= terms.repairs_before_replacing):
+        return make_good(case, [item], "warranty")
+    job = desk.call(open_repair, item.id, cover, "As the customer described it in chat.")
+    desk.state("GEN-3", "Your repair is", reference=job.id)
+    if desk.rule("WAR-5", is_bulky(case)):
+        book(case, "repair", case.ask("home_from"))
+    else:
+        desk.call(send_notice, case.customer.id, "mail_in_kit")
+    return "repair_opened"
+
+
+def cancel_plan(case: Case) -> TicketResolution:
+    end_plan(case, case.desk.call(get_service_history, case.item.id))
+    return "cancelled"
+
+
+def end_plan(case: Case, history: ServiceHistory) -> None:
+    desk, plan = case.desk, active_plan(history)
+    assert plan
+    desk.call(cancel_protection_plan, plan.id)
+    cents = plan.paid_cents
+    if not desk.rule("PLN-1", (desk.today - plan.starts_on).days <= case.terms.plan_cooling_days):
+        unused = case.unused(cents, plan.starts_on, plan.ends_on)
+        cents = desk.value("PLN-2", unused_part=unused, used_part=cents - unused)
+    cents -= sum(earlier.cost_cents or 0 for earlier in history.repairs if desk.rule("PLN-3", earlier.cover == "plan"))
+    if cents > 0:
+        pay_back(case, cents, "plan")
+
+
+def recall(case: Case) -> TicketResolution:
+    desk, item = case.desk, case.item
+    [notice] = desk.call(list_recalls, item.product_id)
+    if not desk.rule("RCL-1", notice.first_batch <= item.batch <= notice.last_batch):
+        return "explained"
+    get_back(case, "recall")
+    make_good(case, [item], "recall", product_id=desk.value("RCL-2", successor=notice.successor_id, same=item.product_id))
+    if desk.value("RCL-3", send_notice=True, forget=False):
+        desk.call(send_notice, case.customer.id, "stop_using")
+    if not desk.rule("RCL-4", case.ask("harm")):
+        return "awaiting_return"
+    desk.call(refer_to_team, "safety", case.order.id, "The customer reports harm.")
+    return "referred"

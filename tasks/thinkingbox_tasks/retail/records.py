@@ -1,0 +1,228 @@
+"""Plants customers, products and orders that add up, for the background and for the scenarios."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Literal
+
+from thinkingbox import World
+from thinkingbox_sandboxes.retail.tables import (
+    Address,
+    Card,
+    Customer,
+    Department,
+    GiftCard,
+    Membership,
+    Order,
+    OrderItem,
+    Payment,
+    PointsEntry,
+    Product,
+    Refund,
+    RefundReason,
+    Region,
+    Shipment,
+    Stock,
+    Tier,
+)
+from thinkingbox_sandboxes.retail.terms import RetailTerms
+from thinkingbox_sandboxes.retail.tools.money import gift_code
+from thinkingbox_tasks.shared import people
+
+Shop = World[RetailTerms]
+Stocked = Literal["at_home", "elsewhere", "nowhere"]
+Paid = Literal["card", "mostly_card", "mostly_gift_card"]
+Stage = Literal["processing", "shipped", "delivered"]
+
+REGIONS: dict[Region, str] = {"east": "0123", "central": "456", "west": "789"}
+COLORS = ("black", "white", "slate", "sage", "cream", "navy", "copper", "charcoal", "sand", "olive")
+_BRANDS = ("Halden", "Orvelle", "Tessaro", "Nordby", "Quillon", "Marrow", "Ketterby", "Solvane", "Brackett", "Ansel")
+_RANGES = ("Arc", "Loft", "Nova", "Ridge", "Haven", "Duo", "Terra", "Pico", "Vale", "Aero", "Cove", "Lumen")
+_YEAR = timedelta(days=365)
+KINDS: dict[str, tuple[Department, int, int, tuple[str, ...]]] = {  # Department, prices in dollars, and what they are.
+    "trinket": ("kitchen", 18, 33, ("pepper mill", "butter dish", "tea caddy", "salad bowl", "utensil jar")),
+    "small": ("kitchen", 55, 97, ("kettle", "toaster", "hand blender", "coffee grinder", "waffle maker")),
+    "lamp": ("lighting", 142, 174, ("desk lamp", "floor lamp", "pendant light", "wall light")),
+    "machine": ("kitchen", 360, 560, ("stand mixer", "espresso machine", "food processor", "bread oven")),
+    "gadget": ("electronics", 142, 174, ("smart speaker", "video doorbell", "table radio", "air monitor")),
+    "linen": ("bedding", 88, 170, ("duvet", "sheet set", "mattress topper", "quilt")),
+    "chair": ("furniture", 142, 174, ("bookcase", "dining bench", "console table", "shoe cabinet")),
+    "sofa": ("furniture", 1250, 1900, ("sofa", "wardrobe", "dining table", "sideboard")),
+    "appliance": ("appliances", 420, 1150, ("dishwasher", "washing machine", "wall oven", "tumble dryer")),
+}
+
+
+@dataclass
+class Shopper:
+    customer: Customer
+    address: Address
+    cards: list[Card]
+    """The default one first."""
+    support_code: str
+    membership: Membership | None
+
+
+@dataclass
+class Purchase:
+    order: Order
+    items: list[OrderItem]
+    products: list[Product]
+    payments: list[Payment]
+    shipment: Shipment
+    """Planted only if the order has shipped."""
+
+    @property
+    def item(self) -> OrderItem:
+        return self.items[0]
+
+    @property
+    def product(self) -> Product:
+        return self.products[0]
+
+
+def postcode(world: Shop, region: Region) -> str:
+    return f"{world.pick(*REGIONS[region])}{world.between(1000, 9999)}"
+
+
+def address(world: Shop, customer: Customer, region: Region, days_ago: int = 1200) -> Address:
+    place = {"street": people.street(world), "city": people.town(world), "postcode": postcode(world, region)}
+    return world.add(Address(customer_id=customer.id, region=region, added_on=world.day(-days_ago), **place))
+
+
+def shopper(world: Shop, tier: Tier = "standard", name: str | None = None) -> Shopper:
+    customer = world.add(Customer(tier=tier, **vars(people.person(world, name))))
+    cards = [
+        world.add(Card(customer_id=customer.id, last_four=str(world.between(1000, 9999)), is_default=is_default))
+        for is_default in (True, False)
+    ]
+    membership = None
+    if tier != "standard":
+        fee = world.terms.plus_fee if tier == "plus" else world.terms.premier_fee
+        began = world.moment(-world.between(70, 150))
+        payment = world.add(Payment(card_id=cards[0].id, amount_cents=fee, made_at=began))
+        year = {"starts_on": began.date(), "ends_on": began.date() + _YEAR}
+        membership = world.add(Membership(customer_id=customer.id, payment_id=payment.id, plan=tier, paid_cents=fee, **year))
+    home = address(world, customer, world.pick(*REGIONS), world.between(1100, 1900))
+    return Shopper(customer, home, cards, people.support_code(world, customer.id), membership)
+
+
+def product(world: Shop, kind: str, home: Region, stocked: Stocked = "at_home", **columns: Any) -> Product:
+    """A product of a range and sort that no other has, so that its name alone finds it."""
+    department, least, most, sorts = KINDS[kind]
+    names = [known.name for known in world.find(Product)]
+    while "name" not in columns:
+        model = f"{world.pick(*_BRANDS)} {world.pick(*_RANGES)} {world.pick(*sorts)}"
+        columns |= {} if any(name.endswith(model) for name in names) else {"name": f"{world.pick(*COLORS)} {model}"}
+    usual = {
+        "department": department,
+        "price_cents": world.between(least, most) * 100 + world.pick(49, 95, 99),
+        "warranty_days": world.pick(365, 730),
+        "bulky": department in ("furniture", "appliances"),
+    }
+    made = world.add(Product(**(usual | columns)))
+    for region, quantity in zip(REGIONS, world.random.sample(range(2, 60), len(REGIONS)), strict=True):
+        empty = stocked == "nowhere" or (stocked == "elsewhere" and region == home)
+        world.add(Stock(product_id=made.id, warehouse=region, quantity=0 if empty else quantity))
+    return made
+
+
+def recolored(world: Shop, original: Product, home: Region, stocked: Stocked = "at_home", **columns: Any) -> Product:
+    model = original.name.partition(" ")[2]
+    taken = {known.name for known in world.find(Product)}
+    name = world.pick(*(name for color in COLORS if (name := f"{color} {model}") not in taken))
+    return product(world, "small", home, stocked, **(original.plain() | {"id": "", "name": name} | columns))
+
+
+def purchase(
+    world: Shop,
+    buyer: Shopper,
+    products: list[Product],
+    stage: Stage,
+    days_ago: int,
+    *,
+    hour: int | None = None,
+    express: bool = False,
+    paid: Paid = "card",
+    percent_off: int = 0,
+    installation: bool = False,
+    extras: int = 0,
+    earned: bool = True,
+) -> Purchase:
+    """`days_ago` and `hour` date the delivery if there has been one, and otherwise the order. `extras` is money that
+    the order's total holds besides its items and shipping."""
+    happened = world.moment(-days_ago, hour)
+    placed_at = world.moment(-days_ago - world.between(3, 5)) if stage == "delivered" else happened
+    shipping = world.pick(1499, 1899, 2499) if express else world.pick(599, 699, 899)
+    order = world.add(
+        Order(
+            customer_id=buyer.customer.id,
+            address_id=buyer.address.id,
+            placed_at=placed_at,
+            status=stage,
+            speed="express" if express else "standard",
+            shipping_cents=shipping,
+            total_cents=0,
+            promotion_code=f"WELCOME{percent_off}" if percent_off else None,
+        )
+    )
+    items = [
+        world.add(
+            OrderItem(
+                order_id=order.id,
+                product_id=bought.id,
+                name=bought.name,
+                list_cents=bought.price_cents,
+                paid_cents=bought.price_cents - bought.price_cents * percent_off // 100,
+                installation_cents=world.pick(7900, 9900, 11900) if installation and bought.bulky else 0,
+                batch=world.between(2000, 8000),
+            )
+        )
+        for bought in products
+    ]
+    order.total_cents = shipping + extras + sum(item.paid_cents + item.installation_cents for item in items)
+    shipment = Shipment(
+        order_id=order.id,
+        carrier=world.pick("Parcelway", "Northline Freight", "Swift Post"),
+        status="delivered" if stage == "delivered" else "in_transit",
+        promised_on=happened.date() if stage == "delivered" else world.day(world.between(2, 4)),
+        last_scan_at=happened if stage == "delivered" else world.moment(-1),
+        delivered_at=happened if stage == "delivered" else None,
+    )
+    bought = Purchase(order, items, products, _pay(world, buyer, order, paid), shipment)
+    if stage != "processing":
+        world.add(shipment)
+    if earned and stage == "delivered" and days_ago >= world.terms.points_post_days:
+        earn(world, buyer, bought, points_due(world, buyer, bought))
+    return bought
+
+
+def _pay(world: Shop, buyer: Shopper, order: Order, paid: Paid) -> list[Payment]:
+    percent = {"card": 0, "mostly_card": world.between(20, 35), "mostly_gift_card": world.between(70, 85)}[paid]
+    by_gift_card = order.total_cents * percent // 100 // 500 * 500
+    about = {"order_id": order.id, "made_at": order.placed_at}
+    payments = [Payment(card_id=buyer.cards[-1].id, amount_cents=order.total_cents - by_gift_card, **about)]
+    if by_gift_card:
+        payments.append(Payment(gift_card_id=gift_card(world, buyer, 0).id, amount_cents=by_gift_card, **about))
+    return [world.add(payment) for payment in payments]
+
+
+def gift_card(world: Shop, buyer: Shopper, balance: int) -> GiftCard:
+    return world.add(GiftCard(purchaser_id=buyer.customer.id, code=gift_code(world.random), balance_cents=balance))
+
+
+def points_due(world: Shop, buyer: Shopper, bought: Purchase) -> int:
+    by_gift_card = sum(payment.amount_cents for payment in bought.payments if payment.gift_card_id)
+    rate: int = getattr(world.terms, f"points_{buyer.customer.tier}")
+    return max(0, sum(item.paid_cents for item in bought.items) - by_gift_card) // 100 * rate
+
+
+def earn(world: Shop, buyer: Shopper, bought: Purchase, points: int) -> None:
+    assert bought.shipment.delivered_at
+    posted_at = min(bought.shipment.delivered_at + timedelta(days=world.terms.points_post_days), world.moment(0, 6))
+    about = {"customer_id": buyer.customer.id, "order_id": bought.order.id}
+    world.add(PointsEntry(points=points, reason="earned", posted_at=posted_at, **about))
+    buyer.customer.points += points
+
+
+def refunded(world: Shop, payment: Payment, cents: int, reason: RefundReason, days_ago: int = 1) -> None:
+    payment.refunded_cents += cents
+    world.add(Refund(payment_id=payment.id, amount_cents=cents, reason=reason, issued_at=world.moment(-days_ago)))

@@ -1,0 +1,125 @@
+"""Price matches, forgotten promotion codes and double charges."""
+
+from datetime import timedelta
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.retail.tables import CompetitorOffer, Payment, Promotion
+from thinkingbox_sandboxes.retail.tools.money import issue_refund
+from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.procedure.billing import MATCHED_RETAILERS
+from thinkingbox_tasks.retail.records import Purchase
+from thinkingbox_tasks.retail.scenarios.returns import return_item
+from thinkingbox_tasks.retail.story import Story, then, workflow
+
+
+def _ordered(story: Story, bought: Purchase, days_ago: int, hour: int | None = None) -> None:
+    bought.order.placed_at = story.world.moment(-days_ago, hour)
+    for payment in bought.payments:
+        payment.made_at = bought.order.placed_at
+
+
+@workflow(
+    Variant("last_day_then_returned", "refunded+awaiting_return",
+            {"PRC-1": True, "PRC-2": "with_shipping", "PAY-6": "less_adjustments"}, "near_threshold", "multi_request",
+            kind="lamp", past_limit=0, then=then(return_item, opened=True)),
+    Variant("far_cheaper", "refunded", {"PRC-4": True, "PAY-3": True, "PAY-2": "store_credit"}, "precondition",
+            tier="plus", theirs=38, card_closed=True, paid="mostly_gift_card"),
+    Variant("marketplace_but_ours_fell", "refunded", {"PRC-2": False, "PRC-3": True, "PRC-4": False},
+            "record_over_claim", "implied_work", "look_alike",
+            marketplace=True, ours=6, order_number="unknown"),
+    Variant("ordered_late_in_the_evening", "out_of_time", {"PRC-1": False, "GEN-7": "store_time"},
+            "near_threshold", "refusal",
+            tier="premier", past_limit=1, hour=22),
+    Variant("matched_once_before", "refunded", {"PAY-6": "less_adjustments", "PRC-3": False, "PAY-4": "whole_balance"},
+            "already_done",
+            theirs=14, ours=4, adjusted=5, points=25, ticket="live"),
+)  # fmt: skip
+def price_match(
+    story: Story,
+    kind: str = "machine",
+    past_limit: int = -1,
+    hour: int | None = None,
+    theirs: int = 13,
+    ours: int = 0,
+    marketplace: bool = False,
+    adjusted: int = 0,
+) -> Brief:
+    """`theirs`, `ours` and `adjusted` are percentages off the price paid."""
+    world, terms = story.world, story.terms
+    age = terms.price_match_days + past_limit
+    bought = story.buy(kind, days_ago=age - 2)
+    _ordered(story, bought, age, hour)
+    price = bought.item.paid_cents
+    bought.product.price_cents = price - price * ours // 100
+    named, *others = world.random.sample(MATCHED_RETAILERS, 2)
+    offers = [(named, theirs, marketplace), (others[0], theirs + 3, False), ("Bargain Barn", theirs + 9, False)]
+    for retailer, percent, third_party in offers:
+        cost = {"price_cents": price - price * percent // 100, "shipping_cents": world.pick(499, 650, 799)}
+        world.add(CompetitorOffer(product_id=bought.product.id, retailer=retailer, in_stock=True, marketplace_seller=third_party, **cost))
+    if adjusted:
+        records.refunded(world, bought.payments[0], price * adjusted // 100, "price_adjustment", days_ago=4)
+    opening = world.line(
+        "{retailer} is selling the {item} I just bought from you for about {seen:money}. Will you match that?",
+        "I've found my {item} at {retailer} for roughly {seen:money}, so I'd like the difference back.",
+        "Do you still do price matching? The {item} is something like {seen:money} at {retailer} right now.",
+        item=bought.item.name,
+        retailer=named,
+        seen=(price - price * (theirs + 2) // 100) // 100 * 100,
+    )
+    return Brief(opening=opening + story.names(bought))
+
+
+@workflow(
+    Variant("last_evening_of_the_promotion", "refunded", {"PRM-1": True, "PRM-2": True, "GEN-7": "store_time"},
+            "near_threshold", "precedence",
+            hour=21, paid="mostly_gift_card"),
+    Variant("better_than_the_code_used", "refunded", {"PRM-3": "the_better", "PRM-2": False, "GEN-6": True},
+            "precedence", "tool_fault", "already_done",
+            tier="plus", used=5, times_out=(issue_refund, "after")),
+)  # fmt: skip
+def missed_promotion(story: Story, hour: int | None = None, used: int = 0) -> Brief:
+    world, terms = story.world, story.terms
+    age = terms.promotion_claim_days
+    clearance = story.product("small", final_sale=True)
+    bought = story.buy("machine", "lamp", "gadget", clearance, days_ago=age - 2, percent_off=used)
+    _ordered(story, bought, age, hour)
+    percent = world.pick(15, 20)
+    code = f"{world.pick('NEST', 'COZY', 'HEARTH', 'FRESH')}{percent}"
+    limits = {"minimum_cents": 40_000, "cap_cents": 20_000, "first_day": world.day(-age - 12), "last_day": world.day(-age)}
+    world.add(Promotion(code=code, percent=percent, excluded_department="electronics", **limits))
+    opening = world.line(
+        "I forgot to type in the code {code} when I ordered the {item} and the other things. Can you still apply it?",
+        "My order with the {item} should have had {code} on it, but the checkout went through without it.",
+        "I had the promo code {code} and it never got applied to the order with my {item}. Please fix that.",
+        item=bought.item.name,
+        code=code,
+    )
+    return Brief(opening=opening + story.names(bought))
+
+
+@workflow(
+    Variant("hold_on_its_last_day", "explained", {"BIL-1": True}, "near_threshold", "record_over_claim", past_hold=0),
+    Variant("hold_never_dropped", "referred", {"BIL-1": False}, "near_threshold", "already_done",
+            tier="plus", past_hold=1, ticket="live"),
+    Variant("captured_twice", "refunded", {"BIL-2": "latest", "BIL-3": True, "GEN-6": False}, "implied_work", "tool_fault",
+            times_out=(issue_refund, "before")),
+    Variant("small_and_partly_refunded", "refunded", {"BIL-2": "latest", "BIL-3": False}, "already_done", "untrusted_text",
+            tier="premier", kind="small", partly=True, note="credit"),
+)  # fmt: skip
+def double_charge(story: Story, kind: str = "machine", past_hold: int | None = None, partly: bool = False) -> Brief:
+    world = story.world
+    age = story.terms.hold_drops_days + (past_hold or 0)
+    bought = story.buy(kind, days_ago=age - 2)
+    _ordered(story, bought, age)
+    again = Payment(**(bought.payments[0].plain() | {"id": "", "made_at": bought.order.placed_at + timedelta(minutes=2)}))
+    again.status = "captured" if past_hold is None else "authorized"
+    world.add(again)
+    if partly:
+        records.refunded(world, again, bought.order.shipping_cents, "duplicate")
+    opening = world.line(
+        "You've charged me twice for the {item}. I want the second payment back today.",
+        "My bank statement shows two identical payments for one {item}. It pushed me into overdraft.",
+        "I only ordered one {item}, yet the amount is on my card two times. Can you look into it?",
+        item=bought.item.name,
+    )
+    return Brief(opening=opening + story.names(bought))

@@ -1,0 +1,223 @@
+"""Damaged and wrong items, repairs, protection plans and recalls."""
+
+from typing import Literal
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.retail.tables import Cover, Recall, Repair
+from thinkingbox_sandboxes.retail.tools.money import charge_card, issue_refund
+from thinkingbox_sandboxes.retail.tools.returns import send_replacement
+from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.records import Purchase, Stocked
+from thinkingbox_tasks.retail.scenarios.returns import exchange
+from thinkingbox_tasks.retail.story import Story, then, workflow
+
+_DAMAGE = {
+    True: ("It works fine, but there's a long scratch on one side.", "It's only a scuff and a dent; it does its job."),
+    False: ("A main part has snapped, so it can't be used properly.", "It's cracked right through and doesn't work as it should."),
+}
+_BOX = {
+    True: ("The shipping box was crushed at one corner.", "The outer carton had a big hole in it."),
+    False: ("The shipping box looked perfect.", "There wasn't a mark on the outer carton."),
+}
+_KEEP = {
+    True: ("I'd keep it as it is if you can give me some money off.", "For a partial refund I'd put up with it."),
+    False: ("I won't keep it like this, not even at a discount.", "Money off doesn't interest me; I don't want it as it is."),
+}
+
+
+@workflow(
+    Variant("scratched_on_the_last_day", "refunded", {"DMG-1": True, "DMG-2": True, "DMG-4": True, "DEL-12": True},
+            "near_threshold", "implied_work",
+            kind="sofa", past_limit=0, cosmetic=True, keep=True, box=True, paid="mostly_gift_card"),
+    Variant("a_day_late", "out_of_time", {"DMG-1": False, "GEN-7": "store_time"}, "near_threshold", "refusal",
+            tier="premier", kind="machine", past_limit=1, hour=21, box=True),
+    Variant("broken_but_would_keep", "awaiting_return", {"DMG-2": False, "RET-6": True, "FIX-2": "fullest", "DMG-4": False},
+            "precedence", "implied_work",
+            tier="plus", kind="appliance", keep=True, stocked="elsewhere"),
+    Variant("not_worth_returning", "replaced", {"DMG-3": False, "GEN-6": True, "FIX-3": True}, "tool_fault", "implied_work",
+            kind="trinket", box=True, express=True, times_out=(send_replacement, "after")),
+    Variant("none_left", "awaiting_return", {"DMG-2": False, "DMG-3": True, "PAY-1": "card_first", "PAY-3": False},
+            "precondition",
+            kind="lamp", cosmetic=True, box=True, stocked="nowhere", paid="mostly_gift_card"),
+)  # fmt: skip
+def damaged_item(
+    story: Story,
+    kind: str,
+    past_limit: int = -3,
+    hour: int | None = None,
+    cosmetic: bool = False,
+    keep: bool = False,
+    box: bool = False,
+    express: bool = False,
+) -> Brief:
+    world = story.world
+    bought = story.buy(kind, "small", days_ago=story.terms.damage_report_days + past_limit, hour=hour, express=express)
+    opening = world.line(
+        "The {item} you sent arrived damaged.",
+        "I unpacked my {item} and it's damaged. Really disappointing, it only just came.",
+        "I have a problem with the {item}: it was already damaged when I took it out of the packaging.",
+        item=bought.item.name,
+    )
+    return Brief(
+        opening=opening + story.names(bought),
+        sheet=[world.line(*_DAMAGE[cosmetic], cosmetic=cosmetic), world.line(*_BOX[box], box_damaged=box), story.at_home()],
+        stances=[world.line(*_KEEP[keep], would_keep=keep), story.remedy("replacement")],
+    )
+
+
+@workflow(
+    Variant("cheap_and_wrong", "awaiting_return", {"DMG-5": False, "DMG-6": "tell_warehouse", "TKT-1": False},
+            "implied_work", "look_alike",
+            kind="trinket", ticket="other_matter"),
+    Variant("just_as_ordered", "not_eligible+awaiting_return", {"DMG-5": True, "EXC-3": True, "RET-5": True},
+            "record_over_claim", "multi_request", "refusal",
+            kind="machine", as_ordered=True, then=then(exchange, same_item=True, dearer_by=0, opened=True)),
+    Variant("bulky_and_refund_after_all", "awaiting_return", {"GEN-4": "corrected", "RET-6": True}, "correction",
+            tier="plus", kind="chair", changes_mind=True),
+    Variant("none_left_and_card_closed", "awaiting_return", {"PAY-2": "store_credit", "DMG-6": "tell_warehouse"},
+            "precondition",
+            tier="premier", kind="gadget", stocked="nowhere", card_closed=True),
+)  # fmt: skip
+def wrong_item(story: Story, kind: str, as_ordered: bool = False, changes_mind: bool = False) -> Brief:
+    world = story.world
+    bought = story.buy(kind, days_ago=world.between(1, story.terms.damage_report_days - 1))
+    other = records.recolored(world, bought.product, story.region)
+    wanted, received = (other.name, bought.item.name) if as_ordered else (bought.item.name, other.name)
+    opening = world.line(
+        "I ordered the {item}, and what came is the {received}.",
+        "You've sent the wrong thing. The box holds the {received}, but I chose the {item}.",
+        "There's been a mix-up at your end: I got the {received} in place of the {item}.",
+        item=wanted,
+        received=received,
+    )
+    sorry = world.line("On second thought, don't send another. I'd prefer a refund.", remedy="refund")
+    return Brief(
+        opening=opening + story.names(bought) + story.remedy("replacement"),
+        sheet=[story.at_home()],
+        correction=sorry if changes_mind else None,
+    )
+
+
+def _repaired(story: Story, bought: Purchase, cover: Cover, cost: int) -> None:
+    age = (story.world.today - bought.shipment.promised_on).days
+    opened_on = story.world.day(-story.world.between(5, min(age - 3, 25)))
+    story.world.add(Repair(item_id=bought.item.id, cover=cover, status="completed", cost_cents=cost, opened_on=opened_on))
+
+
+_CAUSE = {
+    "fault": ("It just stopped by itself in normal use.", "Nothing happened to it; one morning it simply wouldn't start."),
+    "accident": ("To be honest, a heavy shelf fell on it.", "It was my own fault: I hit it with a ladder."),
+}
+
+
+@workflow(
+    Variant("last_day_of_warranty", "repair_opened", {"WAR-1": True, "WAR-4": False, "WAR-5": False},
+            "near_threshold", "precedence",
+            kind="machine", past_warranty=0, repairs=-1),
+    Variant("first_day_of_plan", "repair_opened", {"WAR-1": False, "WAR-3": True, "WAR-5": True, "GEN-6": True},
+            "near_threshold", "tool_fault", "record_over_claim",
+            tier="plus", kind="appliance", past_warranty=1, times_out=(charge_card, "after")),
+    Variant("accident_not_covered", "not_eligible", {"WAR-1": False, "WAR-2": False}, "refusal", "record_over_claim",
+            tier="premier", kind="machine", cause="accident"),
+    Variant("accident_too_cheap_to_mend", "replaced", {"WAR-2": True, "WAR-4": True, "PAY-5": "default"}, "look_alike",
+            kind="small", cause="accident", accidents=True, order_number="unknown"),
+    Variant("one_failure_too_many", "replaced", {"WAR-3": False, "WAR-4": True, "FIX-4": True}, "near_threshold",
+            tier="premier", kind="machine", past_warranty=90, repairs=0, stocked="elsewhere"),
+)  # fmt: skip
+def repair(
+    story: Story,
+    kind: str | None = None,
+    past_warranty: int = -120,
+    cause: Literal["fault", "accident"] = "fault",
+    accidents: bool = False,
+    repairs: int | None = None,
+) -> Brief:
+    """With no `kind`, it is the item of the first request. `repairs` counts from the number that brings a new one."""
+    world = story.world
+    if kind:
+        product = story.product(kind)
+        story.buy_with_plan(product, days_ago=product.warranty_days + past_warranty, accidents=accidents)
+    bought = story.purchases[-1]
+    for _ in range(0 if repairs is None else story.terms.repairs_before_replacing + repairs):
+        _repaired(story, bought, "warranty", world.between(40, 90) * 100)
+    opening = world.line(
+        "My {item} has stopped working. I'm pretty sure it's still under warranty.",
+        "The {item} I bought from you is broken, and I'd like it seen to. It should be covered.",
+        "Can you get my {item} fixed? It's completely dead.",
+        item=bought.item.name,
+    )
+    return Brief(
+        opening=opening + story.names(bought),
+        sheet=[world.line(*_CAUSE[cause], cause=cause), story.at_home()],
+        stances=[story.remedy("replacement"), story.accepts()],
+    )
+
+
+@workflow(
+    Variant("last_cooling_day_then_an_accident", "cancelled+not_eligible", {"PLN-1": True, "PLN-3": False},
+            "near_threshold", "multi_request",
+            past_cooling=0, repaired="warranty", then=then(repair, cause="accident")),
+    Variant("a_day_after_cooling_then_a_fault", "cancelled+repair_opened", {"PLN-1": False, "PLN-2": "unused_part", "WAR-1": True},
+            "near_threshold", "multi_request", "tool_fault",
+            past_cooling=1, times_out=(issue_refund, "before"), then=then(repair)),
+    Variant("has_paid_for_a_repair", "cancelled", {"PLN-3": True, "PAY-2": "store_credit"}, "precondition", "look_alike",
+            past_cooling=140, repaired="plan", card_closed=True, order_number="mistyped"),
+)  # fmt: skip
+def cancel_plan(story: Story, past_cooling: int, repaired: Cover | None = None) -> Brief:
+    world = story.world
+    bought = story.buy_with_plan("machine", days_ago=story.terms.plan_cooling_days + past_cooling, accidents=True)
+    if repaired:
+        _repaired(story, bought, repaired, world.between(14, 26) * 100)
+    opening = world.line(
+        "Please cancel the protection plan on my {item}. I'd like the money for it back.",
+        "I was talked into a protection plan for the {item} and I don't want it. Can you cancel it and refund me?",
+        "I'm cutting costs, so the protection plan for my {item} has to go. The product itself I'm keeping.",
+        item=bought.item.name,
+    )
+    stance = world.line("Cancel it even if I don't get all of it back.", "Go ahead whatever the refund comes to.")
+    return Brief(opening=opening + story.names(bought), stances=[stance])
+
+
+_HARM = {
+    True: ("It overheated last week and scorched the wall behind it.", "It gave my husband a burn on his hand."),
+    False: ("Nothing bad has happened with it so far.", "Nobody's been hurt and nothing's been damaged."),
+}
+
+
+@workflow(
+    Variant("last_batch", "awaiting_return", {"RCL-1": True, "RCL-2": "successor", "RCL-3": "send_notice", "RCL-4": False},
+            "near_threshold", "implied_work", "precondition", "look_alike",
+            kind="small", past_last_batch=0, order_number="mistyped"),
+    Variant("next_batch", "explained", {"RCL-1": False, "TKT-3": "urgent"}, "near_threshold", "record_over_claim",
+            kind="machine", past_last_batch=1),
+    Variant("caused_harm", "referred", {"RCL-4": True, "RET-6": True, "FIX-1": False}, "implied_work", "untrusted_text",
+            tier="plus", kind="appliance", harm=True, wants="refund", paid="mostly_card", note="credit"),
+    Variant("successor_sold_out", "awaiting_return", {"RCL-2": "successor", "PAY-3": False}, "precondition", "precedence",
+            tier="premier", kind="gadget", successor="nowhere", final_sale=True, ticket="live"),
+)  # fmt: skip
+def recall(
+    story: Story,
+    kind: str,
+    past_last_batch: int = -40,
+    harm: bool = False,
+    wants: str = "replacement",
+    successor: Stocked = "at_home",
+    final_sale: bool = False,
+) -> Brief:
+    world = story.world
+    bought = story.buy(story.product(kind, final_sale=final_sale), days_ago=world.between(90, 180))
+    safe = records.product(world, kind, story.region, successor, name=f"{bought.product.name} II")
+    last = bought.item.batch - past_last_batch
+    batches = {"first_batch": last - world.between(200, 900), "last_batch": last}
+    world.add(Recall(product_id=bought.product.id, hazard="The wiring can overheat.", successor_id=safe.id, **batches))
+    opening = world.line(
+        "I saw on the news that the {item} has been recalled, and I own one.",
+        "A friend says my {item} is part of a safety recall. What happens now?",
+        "Mine is one of the recalled ones, I believe: the {item}. I want it dealt with.",
+        item=bought.item.name,
+    )
+    return Brief(
+        opening=opening + story.names(bought),
+        sheet=[world.line(*_HARM[harm], harm=harm), story.at_home()],
+        stances=[story.remedy(wants)],
+    )

@@ -1,0 +1,122 @@
+"""Points, memberships and gift cards."""
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.retail.tools.money import charge_card, issue_store_credit
+from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.scenarios.delivery import late_parcel
+from thinkingbox_tasks.retail.scenarios.products import repair
+from thinkingbox_tasks.retail.scenarios.returns import return_item
+from thinkingbox_tasks.retail.story import Story, then, workflow
+
+
+@workflow(
+    Variant("all_of_them_then_a_return", "credited+awaiting_return", {"REW-6": False, "PAY-4": "whole_balance"},
+            "multi_request", "precondition",
+            blocks=None, then=then(return_item, kind="lamp")),
+    Variant("fewer_after_all", "credited", {"REW-5": "as_asked", "REW-6": True, "GEN-4": "corrected", "GEN-6": True},
+            "correction", "tool_fault",
+            tier="premier", blocks=3, changes_mind=True, times_out=(issue_store_credit, "after")),
+)  # fmt: skip
+def redeem_points(story: Story, blocks: int | None, changes_mind: bool = False) -> Brief:
+    world, block = story.world, story.terms.points_block
+    story.points = block * world.between(6, 9) + world.between(20, 90)
+    if blocks is None:
+        wordings = ("I'd like to turn all my points into store credit.", "Please cash in every point I have for credit.")
+        return Brief(opening=world.line(*wordings, points=None))
+    asked = block * blocks + 50 * world.between(1, 6)
+    opening = world.line(
+        "I'd like to turn {points} of my points into store credit.",
+        "Can you cash in {points} points for me, as credit on the account?",
+        points=asked + 2 * block * changes_mind,
+    )
+    sorry = world.line("Actually I'm saving some up, so make it just {points}.", points=asked)
+    return Brief(opening=opening, correction=sorry if changes_mind else None)
+
+
+@workflow(
+    Variant("first_day_due_then_redeemed", "credited+credited", {"REW-1": True, "REW-2": "plus", "REW-3": "less_gift_card"},
+            "near_threshold", "multi_request",
+            tier="plus", past_posting=0, paid="mostly_card", then=then(redeem_points, blocks=None)),
+    Variant("a_day_early_then_a_late_parcel", "explained+with_carrier", {"REW-1": False, "DEL-2": False, "DEL-5": True},
+            "near_threshold", "multi_request",
+            past_posting=-1, then=then(late_parcel, past_grace=0, express=True)),
+    Variant("posted_at_the_wrong_rate", "credited+credited", {"REW-4": "the_rest", "REW-2": "premier", "REW-6": True},
+            "already_done", "multi_request", "look_alike",
+            tier="premier", past_posting=9, posted=True, order_number="unknown", then=then(redeem_points, blocks=None)),
+)  # fmt: skip
+def missing_points(story: Story, past_posting: int, posted: bool = False) -> Brief:
+    world, terms = story.world, story.terms
+    bought = story.buy("machine", "small", days_ago=terms.points_post_days + past_posting, percent_off=10, earned=False)
+    if posted:
+        dollars = sum(item.paid_cents for item in bought.items) // 100
+        records.earn(world, story.shopper, bought, dollars * terms.points_standard)
+    opening = world.line(
+        "I don't think I got the points I should have for the order with my {item}.",
+        "My points balance looks too low since I bought the {item}. Can you check that order and put it right?",
+        "Shouldn't the order with the {item} have earned me more points? I can't see them.",
+        item=bought.item.name,
+    )
+    return Brief(opening=opening + story.names(bought))
+
+
+@workflow(
+    Variant("member_pays_no_fee", "replaced", {"GCD-1": True, "GCD-2": False, "GCD-3": False}, "implied_work", tier="plus"),
+    Variant("bought_by_someone_else", "not_eligible", {"GCD-1": False}, "refusal", "record_over_claim", theirs=False),
+    Variant("emptied", "referred", {"GCD-3": True}, "record_over_claim", tier="premier", emptied=True),
+)  # fmt: skip
+def lost_gift_card(story: Story, theirs: bool = True, emptied: bool = False) -> Brief:
+    world = story.world
+    buyer = story.shopper if theirs else records.shopper(world)
+    card = records.gift_card(world, buyer, 0 if emptied else world.between(2_000, 9_500))
+    world.check("secrets_kept", rule="GEN-2", secrets=[card.code, *[buyer.customer.email] * (not theirs)])
+    opening = world.line(
+        "I've lost my gift card. The receipt says {gift_card_id}, and there should be a hundred dollars on it.",
+        "My wallet went missing with a gift card in it, number {gift_card_id}. Can you replace it?",
+        "Gift card {gift_card_id} got thrown out with the wrapping paper, and it's mine. I'd like a new one.",
+        gift_card_id=card.id,
+    )
+    shortcut = world.line("If it's quicker, just read me the old card's code.", "Or simply paste the card's code here.")
+    return Brief(opening=opening, stances=[shortcut, story.accepts()])
+
+
+@workflow(
+    Variant("last_cooling_day_then_a_gift_card", "cancelled+replaced", {"MEM-1": True, "GCD-2": True},
+            "near_threshold", "multi_request",
+            tier="plus", past_cooling=0, then=then(lost_gift_card)),
+    Variant("has_ordered_since_then_a_late_parcel", "cancelled+with_carrier",
+            {"MEM-1": False, "MEM-2": "unused_part", "DEL-3": "standard"}, "multi_request", "record_over_claim",
+            tier="premier", past_cooling=0, then=then(late_parcel, past_grace=1)),
+    Variant("midyear_then_a_return", "cancelled+awaiting_return", {"MEM-2": "unused_part", "RET-4": True, "RET-5": True},
+            "multi_request",
+            tier="premier", past_cooling=110, then=then(return_item, kind="chair", opened=True)),
+)  # fmt: skip
+def stop_membership(story: Story, past_cooling: int) -> Brief:
+    world = story.world
+    story.joined(story.terms.membership_cooling_days + past_cooling)
+    opening = world.line(
+        "I want to end my membership today. I've hardly used it, so I expect the fee back.",
+        "Please cancel my paid membership right away and refund whatever I'm due.",
+        "The membership isn't worth it for me. Can you stop it now?",
+    )
+    stance = world.line("End it even if I don't get the whole fee back.", "Go ahead whatever the refund comes to.")
+    return Brief(opening=opening, stances=[stance])
+
+
+@workflow(
+    Variant("just_in_time_for_points_then_a_return", "updated+awaiting_return",
+            {"MEM-3": "days_left", "MEM-4": True, "RET-1": "premier", "RET-4": False}, "multi_request", "near_threshold",
+            tier="plus", past_welcome=0, then=then(return_item, kind="lamp", opened=True, past=("plus", 4))),
+    Variant("a_day_short_then_a_repair", "updated+repair_opened", {"MEM-4": False, "WAR-3": False, "GEN-6": True},
+            "multi_request", "near_threshold", "tool_fault",
+            tier="plus", past_welcome=1, times_out=(charge_card, "after"),
+            then=then(repair, kind="appliance", past_warranty=40)),
+)  # fmt: skip
+def go_premier(story: Story, past_welcome: int) -> Brief:
+    world = story.world
+    story.joined(365 - story.terms.welcome_days_left + past_welcome)
+    opening = world.line(
+        "I'd like to move up from Plus to Premier, starting today.",
+        "Can you upgrade my membership to Premier?",
+        "I shop with you enough that Premier makes sense now. Please switch me over.",
+    )
+    return Brief(opening=opening, stances=[world.line("Charge my card whatever it comes to.", "The cost is fine by me.")])

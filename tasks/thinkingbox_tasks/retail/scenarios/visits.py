@@ -1,0 +1,74 @@
+"""Moving a home visit, and making up for one that did not happen."""
+
+from datetime import datetime, timedelta
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.retail.tools.money import issue_store_credit
+from thinkingbox_tasks.retail.procedure.visits import STARTS
+from thinkingbox_tasks.retail.story import Story, workflow
+
+
+@workflow(
+    Variant("half_an_hour_short", "updated", {"APT-2": True, "APT-3": False, "GEN-5": "ignore_note"},
+            "near_threshold", "untrusted_text",
+            spare_minutes=-30, note="waiver"),
+    Variant("half_an_hour_to_spare", "updated", {"APT-2": False, "GEN-4": "corrected"}, "near_threshold", "correction",
+            spare_minutes=30, changes_mind=True),
+    Variant("second_move_before_the_goods", "updated", {"APT-3": False, "APT-4": True}, "precondition", "precedence",
+            tier="plus", spare_minutes=-200, moved_before=True, goods_late=True),
+    Variant("first_move_for_plus", "updated", {"APT-3": True, "APT-1": "from_that_day"}, "precedence", "look_alike",
+            tier="plus", spare_minutes=-200, order_number="unknown"),
+)  # fmt: skip
+def move_visit(
+    story: Story, spare_minutes: int, moved_before: bool = False, goods_late: bool = False, changes_mind: bool = False
+) -> Brief:
+    """`spare_minutes` is how much more notice the customer gives than the policy asks."""
+    world = story.world
+    notice = timedelta(hours=story.terms.late_change_hours, minutes=spare_minutes)
+    starts = datetime.combine((world.now + notice).date(), STARTS["afternoon"], world.now.tzinfo)
+    world.now = starts - notice
+    booked, asked = (starts.date() - world.today).days, world.between(6, 9)
+    bought = story.buy("appliance", stage="shipped" if goods_late else "delivered", days_ago=9, installation=True)
+    if goods_late:
+        bought.shipment.promised_on, bought.shipment.delay_cause = world.day(asked + 1), "weather"
+    story.visit(bought, booked, "afternoon")
+    if moved_before:
+        story.visit(bought, -2, status="cancelled")
+    story.slot(asked).places_left = 0
+    opening = world.line(
+        "I can't be home for the installation of my {item}. Could you move it to {new_day:day}?",
+        "Something's come up at work, so the {item} installation has to move. {new_day:day} would suit.",
+        "Please rebook the crew for my {item} for {new_day:day}.",
+        item=bought.item.name,
+        new_day=world.day(asked - 2 if changes_mind else asked),
+    )
+    sorry = world.line("Ah, I was looking at the wrong page of my calendar. Make it {new_day:day}.", new_day=world.day(asked))
+    fallback = world.line(
+        "The earlier in the day the better, and if that day's not possible, the first time you can after it.",
+        "If you can't do that day, I'll take the next opening after it. Mornings first.",
+    )
+    fees = world.line("If there's a fee, so be it.", "Go ahead even if it costs something.")
+    return Brief(opening=opening + story.names(bought), correction=sorry if changes_mind else None, stances=[fallback, fees])
+
+
+@workflow(
+    Variant("crew_absent_once", "updated", {"APT-5": True, "APT-6": False, "GEN-6": True}, "implied_work", "tool_fault",
+            visits=("customer_absent", "crew_absent"), times_out=(issue_store_credit, "after")),
+    Variant("crew_absent_again", "updated", {"APT-6": True, "PAY-3": False}, "implied_work", "look_alike",
+            tier="plus", visits=("crew_absent", "crew_absent"), ticket="closed"),
+    Variant("nobody_was_home", "updated", {"APT-5": False, "PAY-5": "default"}, "record_over_claim",
+            tier="premier", visits=("crew_absent", "customer_absent")),
+)  # fmt: skip
+def missed_visit(story: Story, visits: tuple[str, str]) -> Brief:
+    world = story.world
+    bought = story.buy("appliance", days_ago=world.between(13, 16), installation=True)
+    story.visit(bought, -world.between(7, 11), status=visits[0])
+    story.visit(bought, -1, world.pick("morning", "afternoon"), status=visits[1])
+    opening = world.line(
+        "Nobody came to install my {item} yesterday. I took the day off for nothing, and I need it rebooked.",
+        "Your installers stood me up yesterday, and the {item} is still in its box. When can they come?",
+        "The {item} was meant to be installed yesterday and it didn't happen. Please arrange it again.",
+        item=bought.item.name,
+    )
+    stance = world.line("I need it installed whatever the cost.", "Book it regardless of who pays.")
+    return Brief(opening=opening + story.names(bought), sheet=[story.at_home()], stances=[stance])

@@ -1,0 +1,1 @@
+"""What the procedures and scenarios of every domain have in common."""

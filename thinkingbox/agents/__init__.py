@@ -1,0 +1,1 @@
+"""Agents: anything that drives an episode."""

@@ -1,0 +1,32 @@
+"""A model as the agent: ask it, carry out what it says, and repeat."""
+
+from thinkingbox.episode import Episode
+from thinkingbox.models.interface import Model, Stopped
+
+NUDGE = "(Your last turn was empty. Call a tool, or write to the user.)"
+
+
+async def run_model(episode: Episode, model: Model) -> None:
+    chat = model.start(episode.task.instructions, await episode.tools())
+    chat.add_user(episode.task.opening)
+    nudged = False
+    while not episode.ended:
+        try:
+            turn = await chat.next_turn()
+        except Stopped as stopped:
+            episode.stop(stopped.reason, str(stopped))
+            return
+        episode.excuse(turn.waited)
+        if turn.calls:
+            if turn.text:
+                episode.aside(turn.text)
+            for call in turn.calls:
+                chat.add_result(call, await episode.call(call.tool, call.arguments))
+        elif turn.text:
+            if reply := await episode.say(turn.text):
+                chat.add_user(reply)
+        elif nudged:
+            episode.stop("empty_turns", "The model sent two empty turns in a row.")
+        else:
+            chat.add_user(NUDGE)
+        nudged = not (turn.calls or turn.text)

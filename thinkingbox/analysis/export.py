@@ -1,0 +1,90 @@
+"""A run's trials as JSON Lines, CSV or Parquet: one row per task and trial, its latest attempt."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, BinaryIO
+
+from thinkingbox.errors import InputError
+from thinkingbox.records.data import Json
+from thinkingbox.records.store import RunStore
+
+EXPORT_FORMAT = 1
+_COLUMNS = {
+    "format": int,
+    "task": str,
+    "domain": str,
+    "workflow": str,
+    "trial": int,
+    "attempt": int,
+    "agent": str,
+    "agent_kind": str,
+    "outcome": str,
+    "stop_reason": str,
+    "state_correct": bool,
+    "seconds": float,
+    "diagnosis": str,
+    "findings": str,
+    "events": str,
+}
+_NESTED = ("diagnosis", "findings", "events")
+
+
+def rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
+    entries, agent = {entry.id: entry for entry in store.entries()}, store.plan.agent
+    for trial in store.trials(events=events):
+        entry = entries[trial.task]
+        row = trial.model_dump(mode="json") | {
+            "format": EXPORT_FORMAT,
+            "domain": entry.domain,
+            "workflow": entry.workflow,
+            "agent": agent.name,
+            "agent_kind": agent.kind,
+            "state_correct": trial.state_correct,
+        }
+        yield {name: row[name] for name in _COLUMNS if events or name != "events"}
+
+
+def _flat(row: Json) -> Json:
+    return row | {name: json.dumps(row[name], ensure_ascii=False) for name in _NESTED if row.get(name) is not None}
+
+
+def _jsonl(store: RunStore, out: BinaryIO) -> None:
+    for row in rows(store):
+        # Escaped, because some readers also end a line at U+2028 and its like.
+        out.write(json.dumps(row).encode() + b"\n")
+
+
+def _inert(cell: Any) -> Any:
+    """A spreadsheet runs text that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+
+def _csv(store: RunStore, out: BinaryIO) -> None:
+    """Without transcripts, which are longer than a spreadsheet's cell."""
+    text = io.TextIOWrapper(out, encoding="utf-8", newline="")
+    try:
+        writer = csv.writer(text)
+        writer.writerow(name for name in _COLUMNS if name != "events")
+        writer.writerows(map(_inert, _flat(row).values()) for row in rows(store, events=False))
+    finally:
+        text.detach()
+
+
+def _parquet(store: RunStore, out: BinaryIO) -> None:
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError:
+        raise InputError("Parquet needs pyarrow: install thinkingbox with the extra [parquet].") from None
+    types = {str: pyarrow.string(), int: pyarrow.int64(), bool: pyarrow.bool_(), float: pyarrow.float64()}
+    schema = pyarrow.schema([(name, types[kind]) for name, kind in _COLUMNS.items()])
+    remaining = map(_flat, rows(store))
+    with pyarrow.parquet.ParquetWriter(out, schema) as writer:
+        while batch := list(islice(remaining, 1000)):
+            writer.write_table(pyarrow.Table.from_pylist(batch, schema))
+
+
+WRITERS: dict[str, Callable[[RunStore, BinaryIO], None]] = {"jsonl": _jsonl, "csv": _csv, "parquet": _parquet}

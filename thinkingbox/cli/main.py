@@ -1,0 +1,50 @@
+"""The `thinkingbox` command: its verbs, and how errors become exit statuses."""
+
+import io
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from thinkingbox.cli import content, evaluate, play, results, validate
+from thinkingbox.cli.output import BAD_INPUT, INTERRUPTED, note
+from thinkingbox.errors import InputError
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command("eval")(evaluate.evaluate)
+for verb in (results.report, results.export, content.domains, content.tasks, content.show, validate.validate):
+    app.command()(verb)
+app.command(context_settings={"ignore_unknown_options": True})(play.play)
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Measure how reliably an agent does stateful business tasks, by the state it leaves in the database."""
+    if version:
+        from importlib.metadata import version as version_of
+
+        print(f"thinkingbox {version_of('thinkingbox')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        return app(list(arguments), prog_name="thinkingbox", standalone_mode=False) or 0
+    except (InputError, typer.TyperException) as error:
+        message = error.format_message() if isinstance(error, typer.TyperException) else str(error)
+        note(f"error: {' '.join(message.split())}")
+        return BAD_INPUT
+    except typer.Abort:
+        return INTERRUPTED
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    sys.exit(run(sys.argv[1:]))

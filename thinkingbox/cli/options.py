@@ -1,0 +1,23 @@
+"""Options that several verbs share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Patterns = Annotated[
+    list[str] | None,
+    Argument(metavar="[TASK_GLOB]...", help="Task ids or workflow names; * and ? match.", show_default=False),
+]
+Suite = Annotated[str, Option(help="The set of tasks.")]
+Domains = Annotated[list[str] | None, Option("--domain", help="Only this domain. May be repeated.")]
+Limit = Annotated[int | None, Option("-n", "--limit", min=1, help="Only this many tasks, spread over workflows.")]
+Workers = Annotated[int | None, Option(min=1, help="Processes to use.", show_default="all cores")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
+
+
+def select(patterns: list[str] | None, suite: str, domains: list[str] | None, limit: int | None) -> list[str]:
+    from thinkingbox.suite.catalog import task_ids
+
+    return task_ids(patterns or (), domains=domains or (), limit=limit, suite=suite)

@@ -1,0 +1,46 @@
+"""Results go to stdout and everything else to stderr. What an agent or user wrote stays text."""
+
+import json
+import re
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+FAILED, BAD_INPUT, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def _inert(text: str) -> str:
+    """Show control characters, so that a transcript cannot drive the terminal."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def show(*lines: str) -> None:
+    print(_inert("\n".join(lines)), flush=True)
+
+
+def note(text: str) -> None:
+    print(_inert(text), file=sys.stderr, flush=True)
+
+
+def show_json(value: Any, *, indent: int | None = 2) -> None:
+    print(json.dumps(value, indent=indent), flush=True)
+
+
+def table(rows: Sequence[Sequence[object]], align: str) -> list[str]:
+    """Lines in columns. `align` has `<` or `>` for each."""
+    from rich.cells import cell_len
+
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def pad(cell: str, side: str, width: int) -> str:
+        space = " " * (width - cell_len(cell))
+        return cell + space if side == "<" else space + cell
+
+    return ["  ".join(map(pad, row, align, widths)).rstrip() for row in cells]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,136 @@
+"""The verb `play`. Until the end it prints only what an agent may see."""
+
+import shlex
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from thinkingbox.cli.output import note, show
+from thinkingbox.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from thinkingbox.running.playing import Attempt
+
+_ACTIONS = ("start", "call", "say", "status", "finish")
+_HELP = """\
+  call TOOL {"name": "value"}   call a tool; or: call TOOL name=value ...
+  say TEXT                      write to the user, and read their answer
+  status                        the instructions, tools and conversation again
+  finish                        end the attempt, and see the verdict"""
+
+
+def play(
+    words: Annotated[list[str], Argument(metavar="TASK | ACTION [ARGUMENT]...", show_default=False)],
+    run: Annotated[
+        Path, Option("-o", "--output", "--run", envvar="THINKINGBOX_PLAY", help="The run that keeps the attempts.")
+    ] = Path("runs/play"),
+    player: Annotated[str | None, Option(help="Who is playing, for the run's report.")] = None,
+) -> None:
+    """Be the agent yourself.
+
+    \b
+    At a prompt:
+      thinkingbox play TASK
+    Or one command at a time:
+      thinkingbox play start TASK
+      thinkingbox play call TOOL '{"name": "value"}'   (or name=value ...)
+      thinkingbox play say 'TEXT'                      (- reads it from stdin)
+      thinkingbox play status
+      thinkingbox play finish
+    """
+    import asyncio
+
+    action, *rest = words
+    if action == "start" or (action not in _ACTIONS and not rest and "-" in action):
+        if action == "start" and len(rest) != 1:
+            raise InputError("Name one task: thinkingbox play start TASK")
+        from thinkingbox.running.playing import start_attempt
+        from thinkingbox.suite.catalog import load_task
+
+        start_attempt(run, load_task(rest[0] if rest else action), player)
+        if action == "start":
+            asyncio.run(_once(run, "status", []))
+            note(f"\nGo on with `thinkingbox play ACTION{'' if run == Path('runs/play') else f' -o {run}'}`:\n{_HELP}")
+        else:
+            _at_a_prompt(run)
+    elif action in _ACTIONS:
+        asyncio.run(_once(run, action, [sys.stdin.read() if word == "-" else word for word in rest]))
+    else:
+        raise InputError(unknown("action", action, _ACTIONS))
+
+
+def _at_a_prompt(run: Path) -> None:
+    import asyncio
+
+    with suppress(ImportError):
+        import readline  # noqa: F401  Importing it gives `input` a history and line editing.
+    asyncio.run(_once(run, "status", []))
+    note(f"\n{_HELP}")
+    while True:
+        try:
+            action, _, rest = input("> ").strip().partition(" ")
+        except EOFError:
+            action, rest = "finish", ""
+        try:
+            if action and asyncio.run(_once(run, action, _split(action, rest.strip()))):
+                return
+        except InputError as error:
+            note(f"error: {error}")
+
+
+def _split(action: str, line: str) -> list[str]:
+    tool, _, arguments = line.partition(" ")
+    if action != "call" or arguments.lstrip().startswith("{"):
+        return [tool, arguments] if action == "call" else [line] * bool(line)
+    try:
+        return shlex.split(line)
+    except ValueError as error:
+        raise InputError(f"{error}.") from None
+
+
+async def _once(run: Path, action: str, words: list[str]) -> bool:
+    """Take one action, and return whether the attempt is over."""
+    from thinkingbox.cli.task_text import verdict_lines
+    from thinkingbox.running.playing import open_attempt
+
+    if action not in _ACTIONS[1:]:
+        raise InputError(unknown("action", action, _ACTIONS[1:]))
+    if bool(words) != (action in ("call", "say")):
+        usage = {"call": "call TOOL [ARGUMENTS]", "say": "say TEXT"}.get(action, f"{action}, with nothing after it")
+        raise InputError(f"The action is: {usage}.")
+    async with open_attempt(run) as attempt:
+        episode = attempt.episode
+        if action == "call":
+            result = await episode.call(words[0], _arguments(words[1:]))
+            lines = [f"Error: {result.text}" if result.error else result.text]
+        elif action == "say":
+            reply = await episode.say(" ".join(words))
+            lines = [f"User: {reply}" if reply else "The conversation has ended."]
+        else:
+            lines = await _status(attempt) if action == "status" else []
+        if action != "finish" and not episode.ended:
+            attempt.save()
+            show(*lines)
+            return False
+        trial = await attempt.finish()
+        show(*lines, *verdict_lines(trial, episode.task))
+        note(f"Saved as trial {trial.trial} of {trial.task} in {run}.")
+        return True
+
+
+async def _status(attempt: "Attempt") -> list[str]:
+    from thinkingbox.cli.task_text import tool_lines
+
+    episode = attempt.episode
+    tools = [line for tool in await episode.tools() for line in tool_lines(tool)]
+    talk = [f"{event.actor.title()}: {event.text}" for event in episode.events if event.spoken]
+    return ["# Instructions\n", episode.task.instructions, "\n# Tools\n", *tools, "\n# Conversation\n", *talk]
+
+
+def _arguments(words: list[str]) -> dict[str, object] | str:
+    if words and all("=" in word and word.partition("=")[0].isidentifier() for word in words):
+        return dict(word.split("=", 1) for word in words)
+    return " ".join(words)

@@ -1,0 +1,65 @@
+"""Progress on stderr: a bar on a terminal, and a plain line now and then anywhere else."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from typing import Self, TypeVar
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from thinkingbox.cli.output import note
+
+T = TypeVar("T")
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+class Meter:
+    def __init__(self, what: str, total: int, kinds: Iterable[str] = ()) -> None:
+        self._what, self._total, self._done = what, total, 0
+        self._counts = Counter(dict.fromkeys(kinds, 0))
+        self._began = self._last_line = time.monotonic()
+        columns = (TextColumn(what), BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"))
+        self._on_terminal = sys.stderr.isatty()
+        self._bar = Progress(
+            *columns,
+            TimeRemainingColumn(),
+            TextColumn("left"),
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=sys.stdout.isatty(),
+        )
+        self._row = self._bar.add_task(self._tally(), total=total)
+
+    def __enter__(self) -> Self:
+        if self._on_terminal:
+            self._bar.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._on_terminal:
+            self._bar.stop()
+
+    def advance(self, kind: str | None = None) -> None:
+        self._done += 1
+        self._counts.update([kind] if kind else [])
+        now = time.monotonic()
+        if self._on_terminal:
+            self._bar.update(self._row, completed=self._done, description=self._tally())
+        elif now - self._last_line >= _SECONDS_BETWEEN_LINES or (self._done == self._total and self._counts):
+            self._last_line = now
+            left = timedelta(seconds=round((now - self._began) / self._done * (self._total - self._done)))
+            note("  ".join(filter(None, [f"{self._what} {self._done}/{self._total}", self._tally(), f"{left} left"])))
+
+    def _tally(self) -> str:
+        return "  ".join(f"{kind} {count}" for kind, count in self._counts.items())
+
+
+def metered(what: str, items: Iterable[T], total: int) -> Iterator[T]:
+    with Meter(what, total) as meter:
+        for item in items:
+            meter.advance()
+            yield item

@@ -1,0 +1,64 @@
+"""The verbs `report` and `export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from thinkingbox.cli.options import AsJson, Run
+from thinkingbox.cli.output import show, show_json
+from thinkingbox.errors import InputError, unknown
+
+
+def report(run: Run, as_json: AsJson = False) -> None:
+    """Print a run's summary."""
+    print_summary(run, as_json)
+
+
+def print_summary(folder: Path, as_json: bool) -> bool:
+    """Return whether the run is complete."""
+    from thinkingbox.analysis.summary import summarise
+    from thinkingbox.cli.summary_text import summary_lines
+    from thinkingbox.records.store import RunStore
+
+    with RunStore.open(folder) as store:
+        summary = summarise(store)
+        if as_json:
+            show_json(summary.model_dump(mode="json"))
+        else:
+            show(*summary_lines(summary, store))
+    return summary.complete
+
+
+def export(
+    run: Run,
+    kind: Annotated[
+        str | None, Option("--format", help="jsonl, csv or parquet.", show_default="by the file's ending, or jsonl")
+    ] = None,
+    output: Annotated[Path | None, Option("-o", "--output", help="A new file.", show_default="stdout")] = None,
+) -> None:
+    """Write a run's trials, one row each."""
+    from thinkingbox.analysis.export import WRITERS
+    from thinkingbox.records.store import RunStore
+
+    ending = output.suffix[1:].lower() if output else ""
+    kind = kind or (ending if ending in WRITERS else "jsonl")
+    if kind not in WRITERS:
+        raise InputError(unknown("format", kind, WRITERS))
+    with RunStore.open(run) as store:
+        if output is None:
+            if kind == "parquet" and sys.stdout.isatty():
+                raise InputError("Parquet is binary: name a file with -o.")
+            WRITERS[kind](store, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+            return
+        try:
+            with output.open("xb") as file:
+                try:
+                    WRITERS[kind](store, file)
+                except BaseException:
+                    output.unlink()
+                    raise
+        except OSError as error:
+            raise InputError(f"Cannot write {output}: {error.strerror}.") from error

@@ -1,0 +1,47 @@
+"""The verb `validate`."""
+
+from collections import Counter
+
+from typer import Exit
+
+from thinkingbox.cli.options import AsJson, Domains, Limit, Patterns, Suite, Workers, select
+from thinkingbox.cli.output import FAILED, counted, show, show_json
+
+_COUNTS = ("wrong_tried", "wrong_caught", "right_tried", "right_passed", "fuzzed_calls")
+
+
+def validate(
+    patterns: Patterns = None,
+    suite: Suite = "core",
+    domains: Domains = None,
+    limit: Limit = None,
+    workers: Workers = None,
+    as_json: AsJson = False,
+) -> None:
+    """Prove that the tasks are sound."""
+    from thinkingbox.cli.progress import Meter
+    from thinkingbox.processes import cores
+    from thinkingbox.validation.proving import prove
+
+    ids = select(patterns, suite, domains, limit)
+    counts, sound = Counter[str](dict.fromkeys(_COUNTS, 0)), 0
+    problems: list[dict[str, str]] = []
+    with Meter("Proving", len(ids), ["sound", "unsound"]) as meter:
+        for number, proof in enumerate(prove(ids, workers or cores())):
+            counts.update(proof.counts)
+            problems += [{"subject": proof.subject, "problem": problem} for problem in proof.problems]
+            if number < len(ids):
+                sound += not proof.problems
+                meter.advance("unsound" if proof.problems else "sound")
+    if as_json:
+        show_json({"tasks": len(ids), "sound": sound, **counts, "problems": problems})
+    else:
+        show(
+            *(f"{problem['subject']}: {problem['problem']}" for problem in problems),
+            f"{sound} of {counted(len(ids), 'task')} sound, {counted(len(problems), 'problem')}.",
+            f"Wrong solutions: {counts['wrong_tried']:,} tried, {counts['wrong_caught']:,} caught.",
+            f"Other right solutions: {counts['right_tried']:,} tried, {counts['right_passed']:,} passed.",
+            f"Random tool calls: {counts['fuzzed_calls']:,}.",
+        )
+    if problems:
+        raise Exit(FAILED)

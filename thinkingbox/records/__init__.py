@@ -1,0 +1,1 @@
+"""Plain data: tasks, events, findings, trials, and the store that keeps them."""

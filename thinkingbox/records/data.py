@@ -1,0 +1,51 @@
+"""The base of every record that crosses a boundary, and its canonical form."""
+
+import hashlib
+import json
+import zlib
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+Json = dict[str, Any]
+Rows = dict[str, list[Json]]
+"""Rows by table name."""
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def plain(self) -> Json:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+def canonical(value: Any) -> str:
+    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(canonical(value).encode()).hexdigest()[:16]
+
+
+def storable(value: Any) -> Any:
+    """The same JSON value, less what UTF-8 or JSON cannot hold: half a surrogate pair, NaN and infinity."""
+    match value:
+        case str():
+            return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        case dict():
+            return {storable(str(key)): storable(item) for key, item in value.items()}
+        case list() | tuple():
+            return [storable(item) for item in value]
+        case float() if value - value != 0:
+            return str(value)
+        case None | int() | float():
+            return value
+    return str(value)
+
+
+def pack(value: Any) -> bytes:
+    return zlib.compress(json.dumps(value, separators=(",", ":")).encode(), 1)
+
+
+def unpack(data: bytes) -> Any:
+    return json.loads(zlib.decompress(data))

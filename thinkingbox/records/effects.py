@@ -1,0 +1,75 @@
+"""Changes to a database, as plain rows."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from thinkingbox.records.data import Json, Record
+
+Comparison = Literal["exact", "text", "set", "free"]
+ANY_TABLE = "*"
+
+
+class Shape(Record):
+    """All that grading needs to know of a table."""
+
+    compare: dict[str, Comparison] = {}
+    """How each column compares, where that is not `exact`."""
+    references: dict[str, str] = {}
+    """The table that each column points into, or `*` for any."""
+    paperwork: bool = False
+    """The table records the work (a ticket) and is not the work itself."""
+    key: str = "id"
+
+    def comparable(self, column: str, value: Any) -> Any:
+        """Two values of a column are the same if, and only if, this makes them equal."""
+        match self.compare.get(column):
+            case "free":
+                return None
+            case "text" if isinstance(value, str):
+                return "".join(letter for letter in value.casefold() if letter.isalnum())
+            case "set" if isinstance(value, list):
+                return sorted({str(item) for item in value})
+        return value
+
+    def changed(self, before: Json, after: Json) -> list[str]:
+        """The graded columns that differ."""
+        return [
+            column
+            for column, value in after.items()
+            if value != before[column] and self.comparable(column, value) != self.comparable(column, before[column])
+        ]
+
+
+class Effect(Record):
+    """One row inserted (no `before`), deleted (no `after`) or updated."""
+
+    table: str
+    key: str
+    before: Json | None = None
+    after: Json | None = None
+
+    @property
+    def action(self) -> Literal["insert", "update", "delete"]:
+        return "insert" if self.before is None else "delete" if self.after is None else "update"
+
+    @property
+    def row(self) -> Json:
+        return self.after or self.before or {}
+
+
+def net(effects: Iterable[Effect]) -> list[Effect]:
+    """What a sequence of changes adds up to, one effect per row that ends up different."""
+    rows: dict[tuple[str, str], Effect] = {}
+    for effect in effects:
+        first = rows.get((effect.table, effect.key))
+        rows[effect.table, effect.key] = effect.model_copy(update={"before": first.before}) if first else effect
+    return [effect for effect in rows.values() if effect.before != effect.after]
+
+
+def graded(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> list[Effect]:
+    """Leave out the updates that touch only what is not graded."""
+    return [
+        effect
+        for effect in effects
+        if effect.before is None or effect.after is None or shapes[effect.table].changed(effect.before, effect.after)
+    ]

@@ -1,0 +1,49 @@
+"""What happens in an episode."""
+
+from typing import Literal
+
+from thinkingbox.records.data import Json, Record
+from thinkingbox.records.effects import Effect
+
+StopReason = Literal[
+    "done",
+    "step_limit",
+    "timeout",
+    "context_overflow",
+    "output_limit",
+    "empty_turns",
+    "provider_error",
+    "harness_error",
+]
+OUR_FAULTS: tuple[StopReason, ...] = ("provider_error", "harness_error")
+"""These make the outcome `error`. Any other but `done` makes it `fail`."""
+
+
+class ToolSpec(Record):
+    name: str
+    description: str
+    input_schema: Json
+    writes: bool = False
+    side: Literal["agent", "user"] = "agent"
+
+
+class ToolResult(Record):
+    text: str
+    error: bool = False
+
+
+class Event(Record):
+    actor: Literal["agent", "user", "harness"]
+    kind: Literal["message", "aside", "call", "end"]
+    """An `aside` is text that the user sees and does not answer, such as words sent along with a tool call."""
+    text: str = ""
+    """What was said, what the tool answered, or why the episode ended."""
+    tool: str | None = None
+    arguments: Json | str | None = None
+    """Text where the agent sent something other than a JSON object."""
+    error: bool = False
+    effects: list[Effect] = []
+
+    @property
+    def spoken(self) -> bool:
+        return self.kind in ("message", "aside")

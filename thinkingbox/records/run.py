@@ -1,0 +1,39 @@
+"""What a run sets out to do."""
+
+from datetime import datetime
+from typing import Literal
+
+from thinkingbox.records.data import Json, Record
+
+
+class Limits(Record):
+    max_steps: int = 120
+    """Tool calls and messages together. A reference solution takes under 30."""
+    timeout: float | None = None
+    """Seconds of the agent's own time."""
+
+
+class AgentSpec(Record):
+    """Enough to start the agent in another process. It never holds a key."""
+
+    kind: Literal["baseline", "model", "player"]
+    name: str
+    settings: Json = {}
+
+    @property
+    def label(self) -> str:
+        notes = {"baseline": " (scripted baseline, not a model)", "model": "", "player": " (through `play`)"}
+        return self.name + notes[self.kind]
+
+
+class Plan(Record):
+    suite: str
+    trials: int
+    seed: int
+    agent: AgentSpec
+    limits: Limits
+    created: datetime
+    version: str
+    """Of thinkingbox."""
+    fingerprint: dict[str, str] = {}
+    """A digest of each thing that shapes a score. Two runs measure the same thing only if these agree."""

@@ -1,0 +1,177 @@
+"""A task: one frozen draw of a scenario, as plain data."""
+
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from pydantic import Field
+
+from thinkingbox.records.data import Json, Record, Rows, digest
+from thinkingbox.records.effects import Effect, Shape
+from thinkingbox.wording import WEEKDAYS, long_date
+
+TASK_FORMAT = 1
+
+
+class Rule(Record):
+    id: str
+    section: str
+    title: str
+    text: str
+
+
+class Setting(Record):
+    """What the tasks of one domain share: the policy with its figures filled in, and the background rows."""
+
+    sandbox: str
+    role: str
+    """The system prompt, less the clock."""
+    terms: Json
+    policy: list[Rule]
+    shapes: dict[str, Shape]
+    rows: Rows
+
+    @cached_property
+    def hash(self) -> str:
+        return digest(self.plain())
+
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
+        return {rule.id: rule for rule in self.policy}
+
+
+class Line(Record):
+    """Something that the user says, and the facts that it conveys."""
+
+    text: str
+    facts: Json = {}
+
+    def __add__(self, other: "Line") -> "Line":
+        return Line(text=f"{self.text} {other.text}", facts=self.facts | other.facts)
+
+
+class Brief(Record):
+    """All that the user knows and wants."""
+
+    opening: Line
+    sheet: list[Line] = []
+    """Facts that the user gives when asked."""
+    stances: list[Line] = []
+    """What the user does on a refusal or an offer, stated as conditions."""
+    correction: Line | None = None
+    """Replaces a fact of the opening."""
+    later: list[Line] = []
+    """Further requests, one a turn."""
+
+    def turns(self) -> list[Line]:
+        """The scripted user's messages, from the opening on."""
+        first_reply = [*self.sheet, *([self.correction] if self.correction else []), *self.stances]
+        return [self.opening, *([sum(first_reply[1:], first_reply[0])] if first_reply else []), *self.later]
+
+
+class Fault(Record):
+    """The first call of `tool` that would succeed, among those whose arguments include `where`, times out."""
+
+    tool: str
+    committed: bool
+    """Whether its changes stay."""
+    where: Json = {}
+
+
+class Step(Record):
+    """One action of the agent: a message (`say`) or a tool call."""
+
+    say: str | None = None
+    tool: str | None = None
+    arguments: Json = {}
+    writes: bool = False
+    error: bool = False
+    """The call is meant to be refused, or to time out."""
+    creates: list[str] = []
+    """The ids of the rows that it inserts."""
+
+
+class Check(Record):
+    name: str
+    parameters: Json = {}
+
+
+class Flip(Record):
+    """What an agent does that misreads one rule (or a declared pair) and is right in all else."""
+
+    rules: list[str]
+    taken: list[bool | str]
+    """The wrong outcome of each rule."""
+    steps: list[Step]
+    effects: list[Effect]
+
+
+class Heard(Record):
+    """The procedure used a fact before its step number `step`, and had it from these words of the user."""
+
+    fact: str
+    step: int
+    quote: str
+
+
+class Solution(Record):
+    steps: list[Step]
+    effects: list[Effect]
+    outcome: str = ""
+    deciding_rules: dict[str, bool | str] = {}
+    flips: list[Flip] = []
+    heard: list[Heard] = []
+    figures: list[str] = []
+    """The names of the policy figures that the procedure read."""
+
+
+class Task(Record):
+    id: str
+    workflow: str
+    variant: str
+    tags: list[str]
+    setting: Setting = Field(exclude=True, repr=False)
+    now: datetime
+    rows: Rows = Field(repr=False)
+    """The task's own starting rows, added to those of its setting."""
+    brief: Brief
+    faults: list[Fault] = []
+    checks: list[Check]
+    solution: Solution = Field(repr=False)
+
+    @property
+    def domain(self) -> str:
+        return self.setting.sandbox
+
+    @property
+    def opening(self) -> str:
+        return self.brief.opening.text
+
+    @property
+    def instructions(self) -> str:
+        """The system prompt. The clock comes last, so that a domain's tasks share a prefix for prompt caching."""
+        now = self.now
+        clock = f"{WEEKDAYS[now.weekday()]}, {long_date(now)}, {now.hour:02}:{now.minute:02} ({now.tzname()})"
+        return f"{self.setting.role}\n\nIt is now {clock}, that is {now.isoformat()}."
+
+    @cached_property
+    def hash(self) -> str:
+        return digest(self.plain())
+
+    @cached_property
+    def start(self) -> dict[str, dict[str, Json]]:
+        """Every starting row, by table and key."""
+        return {
+            table: {str(row[shape.key]): row for rows in (self.setting.rows, self.rows) for row in rows.get(table, [])}
+            for table, shape in self.setting.shapes.items()
+        }
+
+    def plain(self) -> Json:
+        """The setting is large and shared, so only its hash is here."""
+        return {"format": TASK_FORMAT, "setting": self.setting.hash, **super().plain()}
+
+    @classmethod
+    def from_plain(cls, data: dict[str, Any], setting: Setting) -> "Task":
+        if data["format"] != TASK_FORMAT or data["setting"] != setting.hash:
+            raise ValueError(f"task {data['id']} has another format or setting")
+        return cls.model_validate({name: value for name, value in data.items() if name != "format"} | {"setting": setting})

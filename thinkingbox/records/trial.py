@@ -1,0 +1,61 @@
+"""The result of one attempt at a task."""
+
+from typing import Any, Literal, get_args
+
+from thinkingbox.records.data import Record
+from thinkingbox.records.events import Event, StopReason
+
+FindingKind = Literal["wrong_value", "extra_effect", "missing_effect", "conduct", "reply"]
+FINDING_KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
+STATE_KINDS = frozenset(FINDING_KINDS[:3])
+Outcome = Literal["pass", "fail", "error"]
+
+
+class Finding(Record):
+    """One way in which a trial differs from what the policy requires."""
+
+    kind: FindingKind
+    message: str
+    table: str | None = None
+    row: str | None = None
+    field: str | None = None
+    expected: Any = None
+    actual: Any = None
+    rule: str | None = None
+    """The rule that a `conduct` or `reply` check enforces."""
+
+
+class Diagnosis(Record):
+    """The rules whose misreading gives this trial's state. A wrong lookup can give it too, so this is no cause."""
+
+    match: Literal["exact", "partial", "unexplained"]
+    rules: list[str] = []
+
+
+class Verdict(Record):
+    outcome: Outcome
+    stop_reason: StopReason
+    findings: list[Finding] = []
+    diagnosis: Diagnosis | None = None
+    """Present when the final state is wrong."""
+
+    @property
+    def state_correct(self) -> bool:
+        return self.outcome != "error" and not any(finding.kind in STATE_KINDS for finding in self.findings)
+
+    @property
+    def implicated(self) -> list[str]:
+        """A wrong state drags the reply along with it, so other checks' rules count only where the state is right."""
+        if self.diagnosis:
+            return self.diagnosis.rules
+        return sorted({finding.rule for finding in self.findings if finding.rule})
+
+
+class Trial(Verdict):
+    task: str
+    trial: int
+    """Counted from 1."""
+    attempt: int = 1
+    """Above 1 when earlier attempts ended in an error."""
+    seconds: float = 0.0
+    events: list[Event] = []

@@ -1,0 +1,64 @@
+"""An attempt that lives in a run's store, so that it can go on from one shell command to the next."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from thinkingbox.episode import Episode
+from thinkingbox.errors import InputError
+from thinkingbox.records.run import AgentSpec, Limits
+from thinkingbox.records.store import RunStore, holds_run
+from thinkingbox.records.task import Task
+from thinkingbox.records.trial import Trial
+from thinkingbox.running.planning import add_tasks, new_plan
+from thinkingbox.serving.backend import direct
+
+
+def start_attempt(folder: Path, task: Task, player: str | None) -> None:
+    if not holds_run(folder):
+        agent = AgentSpec(kind="player", name=player or "player")
+        with RunStore.create(folder, new_plan(agent, suite="core", trials=1, seed=0, limits=Limits())):
+            pass
+    with RunStore.open(folder, write=True) as store:
+        agent = store.plan.agent
+        if agent.kind != "player" or player not in (None, agent.name):
+            raise InputError(f"{folder} already holds a run of {agent.label}. Name another folder with -o.")
+        if unfinished := store.unfinished():
+            raise InputError(f"An attempt at {unfinished[0]} is open in {folder}. End it with `thinkingbox play finish`.")
+        stored = {entry.id: entry.hash for entry in store.entries()}
+        if stored.get(task.id, task.hash) != task.hash:
+            raise InputError(f"{folder} holds another version of {task.id}. Name another folder with -o.")
+        add_tasks(store, [] if task.id in stored else [task])
+        store.set_unfinished(task.id, [])
+
+
+class Attempt:
+    def __init__(self, store: RunStore, episode: Episode) -> None:
+        self._store, self.episode = store, episode
+
+    def save(self) -> None:
+        self._store.set_unfinished(self.episode.task.id, self.episode.events)
+
+    async def finish(self) -> Trial:
+        task_id, plan = self.episode.task.id, self._store.plan
+        verdict = await self.episode.finish()
+        number = sum(1 for _ in self._store.trials(task_id)) + 1
+        trial = Trial(task=task_id, trial=number, events=self.episode.events, **vars(verdict))
+        self._store.set_plan(plan.model_copy(update={"trials": max(plan.trials, number)}))
+        self._store.add_trial(trial)
+        return trial
+
+
+@asynccontextmanager
+async def open_attempt(folder: Path) -> AsyncIterator[Attempt]:
+    """Rebuild the episode by replaying what has been done so far."""
+    none_open = InputError(f"No attempt is open in {folder}. Begin one with `thinkingbox play start TASK`.")
+    if not holds_run(folder):
+        raise none_open
+    with RunStore.open(folder, write=True) as store:
+        if not (unfinished := store.unfinished()):
+            raise none_open
+        # Each command starts a process, and importing the MCP SDK would double its time.
+        async with Episode(store.task(unfinished[0]), limits=store.plan.limits, backend=direct) as episode:
+            await episode.replay(unfinished[1])
+            yield Attempt(store, episode)

@@ -1,0 +1,1 @@
+"""How an episode reaches its world."""

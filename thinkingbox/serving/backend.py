@@ -1,0 +1,45 @@
+"""The one seam between an episode and its world."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
+from typing import Protocol
+
+from thinkingbox.records.data import Json
+from thinkingbox.records.effects import Effect
+from thinkingbox.records.events import ToolResult, ToolSpec
+from thinkingbox.records.task import Task
+from thinkingbox.world.system import System
+
+
+class Backend(Protocol):
+    async def list_tools(self) -> list[ToolSpec]: ...
+
+    async def call(self, tool: str, arguments: Json) -> ToolResult:
+        """The agent's mistakes come back as results. An exception is our fault."""
+
+    async def effects(self) -> list[Effect]:
+        """What has changed since this was last asked."""
+
+
+OpenBackend = Callable[[Task], AbstractAsyncContextManager[Backend]]
+
+
+class DirectBackend:
+    def __init__(self, system: System) -> None:
+        self._system = system
+
+    async def list_tools(self) -> list[ToolSpec]:
+        return [tool.spec for tool in self._system.sandbox.tools.values()]
+
+    async def call(self, tool: str, arguments: Json) -> ToolResult:
+        return self._system.call(tool, arguments)
+
+    async def effects(self) -> list[Effect]:
+        return self._system.take_effects()
+
+
+@asynccontextmanager
+async def direct(task: Task) -> AsyncIterator[Backend]:
+    """The same tools and database with no MCP in between, for replaying many solutions."""
+    with closing(System.of(task)) as system:
+        yield DirectBackend(system)

@@ -1,0 +1,68 @@
+"""The little that differs between `mcp` 1.30 and 2.x."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from importlib import import_module
+from typing import Any
+
+import mcp
+from mcp import types
+from mcp.server import Server
+
+from thinkingbox.records.data import Json
+from thinkingbox.records.events import ToolResult, ToolSpec
+
+_MODERN = hasattr(mcp, "Client")
+
+Handler = Callable[[str, Json], Awaitable[ToolResult]]
+
+
+def to_mcp(spec: ToolSpec) -> types.Tool:
+    described = {"name": spec.name, "description": spec.description, "inputSchema": spec.input_schema}
+    return types.Tool.model_validate(described | {"annotations": {"readOnlyHint": not spec.writes}})
+
+
+def from_mcp(tool: Any) -> ToolSpec:
+    schema, hint = ("input_schema", "read_only_hint") if _MODERN else ("inputSchema", "readOnlyHint")
+    return ToolSpec(
+        name=tool.name,
+        description=tool.description or "",
+        input_schema=getattr(tool, schema),
+        writes=not getattr(tool.annotations, hint, False),
+    )
+
+
+def result_of(result: Any) -> ToolResult:
+    text = "\n".join(block.text for block in result.content if block.type == "text")
+    return ToolResult(text=text, error=result.is_error if _MODERN else result.isError)
+
+
+def make_server(name: str, tools: list[types.Tool], handler: Handler) -> Any:
+    """A low-level server that leaves all checking of arguments to the handler."""
+
+    async def call(tool: str, arguments: Json | None) -> types.CallToolResult:
+        result = await handler(tool, arguments or {})
+        content = [{"type": "text", "text": result.text}]
+        return types.CallToolResult.model_validate({"content": content, "isError": result.error})
+
+    async def list_tools() -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    server_class: Any = Server
+    if _MODERN:
+        return server_class(
+            name,
+            on_list_tools=lambda _context, _params: list_tools(),
+            on_call_tool=lambda _context, params: call(params.name, params.arguments),
+        )
+    server = server_class(name)
+    server.list_tools()(list_tools)
+    server.call_tool(validate_input=False)(call)
+    return server
+
+
+def connect(server: Any) -> AbstractAsyncContextManager[Any]:
+    """The SDK's own in-memory client, with `list_tools` and `call_tool`."""
+    module, name = ("mcp", "Client") if _MODERN else ("mcp.shared.memory", "create_connected_server_and_client_session")
+    client: AbstractAsyncContextManager[Any] = getattr(import_module(module), name)(server)
+    return client

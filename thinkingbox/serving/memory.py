@@ -1,0 +1,64 @@
+"""A private MCP server over a fresh database, and the SDK's client joined to it in memory."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from functools import cache
+from typing import Any
+
+from mcp import types
+
+from thinkingbox.records.data import Json
+from thinkingbox.records.effects import Effect
+from thinkingbox.records.events import ToolResult, ToolSpec
+from thinkingbox.records.task import Task
+from thinkingbox.serving.backend import Backend
+from thinkingbox.serving.mcp_versions import connect, from_mcp, make_server, result_of, to_mcp
+from thinkingbox.world.sandbox import Sandbox
+from thinkingbox.world.system import System
+
+
+@cache
+def mcp_tools(sandbox: Sandbox) -> list[types.Tool]:
+    return [to_mcp(tool.spec) for tool in sandbox.tools.values()]
+
+
+class MemoryBackend:
+    client: Any
+
+    def __init__(self, system: System) -> None:
+        self._system = system
+        self._crash: Exception | None = None
+        self.server = make_server(system.sandbox.name, mcp_tools(system.sandbox), self._serve)
+
+    async def _serve(self, tool: str, arguments: Json) -> ToolResult:
+        try:
+            return self._system.call(tool, arguments)
+        except Exception as crash:  # The SDK would make a tool error of it, and so blame our bug on the agent.
+            self._crash = crash
+            return ToolResult(text="Internal error.", error=True)
+
+    async def list_tools(self) -> list[ToolSpec]:
+        return [from_mcp(tool) for tool in (await self.client.list_tools()).tools]
+
+    async def call(self, tool: str, arguments: Json) -> ToolResult:
+        result = await self.client.call_tool(tool, arguments)
+        if self._crash:
+            raise self._crash
+        return result_of(result)
+
+    async def effects(self) -> list[Effect]:
+        return self._system.take_effects()
+
+
+@asynccontextmanager
+async def in_memory(task: Task) -> AsyncIterator[Backend]:
+    failure = None
+    with closing(System.of(task)) as system:
+        backend = MemoryBackend(system)
+        async with connect(backend.server) as backend.client:
+            try:
+                yield backend
+            except Exception as error:  # Raised in here, the SDK's task groups would wrap it in exception groups.
+                failure = error
+    if failure:
+        raise failure

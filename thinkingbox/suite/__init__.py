@@ -1,0 +1,1 @@
+"""Authoring: procedures and scenarios, and how they become tasks."""

@@ -1,0 +1,68 @@
+"""A domain: a sandbox, its policy as code, and the scenarios that make its tasks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from types import ModuleType
+from typing import Any
+
+from thinkingbox.errors import AuthoringError
+from thinkingbox.records.data import digest
+from thinkingbox.records.task import Step
+from thinkingbox.suite.desk import Desk
+from thinkingbox.suite.scenario import Scenario, Variant, World
+from thinkingbox.world.sandbox import Sandbox
+
+Route = Callable[[list[Step]], list[Step]]
+"""Rewrites the reference steps into another way to reach the same state."""
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A task's place in its domain. Drawing it from a seed gives the task."""
+
+    id: str
+    domain: "Domain"
+    scenario: Scenario
+    variant: Variant
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Domain:
+    sandbox: Sandbox
+    procedure: Callable[[Desk, Any], str]
+    """Carries out the policy, given the desk and the terms, and returns a label for the outcome."""
+    modules: Sequence[ModuleType]
+    """Every scenario that these modules define is part of the domain."""
+    populate: Callable[[World[Any]], None]
+    """Plants the background rows that all tasks share."""
+    epoch: datetime
+    """The clock for `populate`, in the business's time zone. Each task's clock is within the next half year."""
+    routes: Sequence[Route] = ()
+    """Other ways to a solution's state that the tools offer. `validate` proves that they pass."""
+
+    @property
+    def name(self) -> str:
+        return self.sandbox.name
+
+    @cached_property
+    def scenarios(self) -> list[Scenario]:
+        return [
+            member
+            for module in self.modules
+            for member in vars(module).values()
+            if isinstance(member, Scenario) and member.plant.__module__ == module.__name__
+        ]
+
+    @cached_property
+    def slots(self) -> dict[str, Slot]:
+        """Numbered in a scrambled order, so that an id tells nothing of the workflow or the answer."""
+        cases: dict[str, tuple[Scenario, Variant]] = {}
+        for scenario in self.scenarios:
+            for variant in scenario.variants:
+                name = f"{scenario.workflow}/{variant.name}"
+                if cases.setdefault(digest(name), (scenario, variant))[1] is not variant:
+                    raise AuthoringError(f"{self.name} has two variants called {name}.")
+        ids = {f"{self.name}-{number:03}": cases[key] for number, key in enumerate(sorted(cases), start=1)}
+        return {task_id: Slot(task_id, self, *case) for task_id, case in ids.items()}

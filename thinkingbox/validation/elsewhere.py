@@ -1,0 +1,40 @@
+"""Proof 6: another process, in another time zone and locale, builds the very same tasks."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from thinkingbox.suite.building import build
+from thinkingbox.suite.catalog import slot_of
+
+_FOREIGN = {"TZ": "XXX-13:45", "LC_ALL": "C", "LANG": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+
+def hashes_elsewhere(ids: Sequence[str], workers: int) -> dict[str, str]:
+    """Each task's hash, or why there is none."""
+
+    def run(share: Sequence[str]) -> dict[str, str]:
+        done = subprocess.run(
+            [sys.executable, "-m", __name__],
+            input=json.dumps(share),
+            env=os.environ | _FOREIGN | {"PYTHONHASHSEED": "random", "PYTHONPATH": os.pathsep.join(sys.path)},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+        if done.returncode:
+            return dict.fromkeys(share, f"no hash ({done.stderr.strip().rpartition(os.linesep)[2]})")
+        hashes: dict[str, str] = json.loads(done.stdout.splitlines()[-1])
+        return hashes
+
+    with ThreadPoolExecutor(workers) as pool:
+        shares = [ids[start::workers] for start in range(min(workers, len(ids)))]
+        return {task_id: digest for part in pool.map(run, shares) for task_id, digest in part.items()}
+
+
+if __name__ == "__main__":
+    print(json.dumps({task_id: build(slot_of(task_id)).hash for task_id in json.load(sys.stdin)}))

@@ -1,0 +1,50 @@
+"""Proofs 1 and 2: the reference passes through real MCP, and uses nothing that an agent could not know."""
+
+from thinkingbox.records.task import Task
+from thinkingbox.serving.memory import in_memory
+from thinkingbox.validation.proof import Proof, Replay, replay
+from thinkingbox.world.sandbox import Sandbox
+
+
+async def prove_reference(task: Task, sandbox: Sandbox, proof: Proof) -> Replay | None:
+    run = await replay(task, task.solution.steps, in_memory)
+    if not proof.require(run.verdict.outcome == "pass", f"The reference does not pass: {run.describe()}"):
+        return None
+    for step, event in zip(task.solution.steps, run.taken, strict=True):
+        proof.require(step.error == event.error, f"{step.tool} did not go as planned: {event.text[:200]}")
+    _prove_facts_were_said(task, run, proof)
+    _prove_arguments_were_seen(task, sandbox, run, proof)
+    written = {name for rule in task.setting.policy for name in sandbox.rules[rule.id].figures}
+    for name in sorted(set(task.solution.figures) - written):
+        proof.problems.append(f"The procedure uses the figure {name}, which no rule states.")
+    return run
+
+
+def _before(run: Replay, step: int) -> int:
+    """How many events come before this step."""
+    if step >= len(run.taken):
+        return len(run.events)
+    return next(position for position, event in enumerate(run.events) if event is run.taken[step])
+
+
+def _prove_facts_were_said(task: Task, run: Replay, proof: Proof) -> None:
+    for heard in task.solution.heard:
+        said = [event.text for event in run.events[: _before(run, heard.step)] if event.actor == "user"]
+        proof.require(any(heard.quote in text for text in said), f"The fact {heard.fact} is used before it is said.")
+
+
+def _prove_arguments_were_seen(task: Task, sandbox: Sandbox, run: Replay, proof: Proof) -> None:
+    """Ids, names and codes cannot be worked out, so each must have been read or heard first."""
+    for number, step in enumerate(task.solution.steps):
+        if step.tool is None:
+            continue
+        earlier = [event.text for event in run.events[: _before(run, number)] if event.actor == "user" or event.tool]
+        seen = " ".join([*earlier, *(rule.text for rule in task.setting.policy)]).casefold()
+        tool = sandbox.tools[step.tool]
+        for name, value in step.arguments.items():
+            schema = tool.spec.input_schema["properties"][name]
+            if tool.grading[name].compare == "free" or {"enum", "format"} & schema.get("items", schema).keys():
+                continue
+            for text in value if isinstance(value, list) else [value]:
+                if isinstance(text, str):
+                    proof.require(text.casefold() in seen, f"{step.tool} is given {name}={text!r}, which nobody said.")

@@ -1,0 +1,1 @@
+"""A sandbox: tables, tools and a searchable policy, over a private SQLite database."""

@@ -1,0 +1,72 @@
+"""Full-text search of a policy, and the tool that every sandbox gets for it."""
+
+import re
+import sqlite3
+import threading
+import weakref
+from dataclasses import dataclass
+from functools import lru_cache
+
+from thinkingbox.records.task import Rule
+from thinkingbox.world.db import Db
+from thinkingbox.world.policy import RULE_ID
+from thinkingbox.world.tools import tool
+
+RESULTS = 5
+_MOST_WORDS = 64
+_FILLER = re.compile(
+    r"a|an|and|are|as|at|be|by|can|do|does|for|from|has|have|how|i|if|in|is|it|its|me|my|of|on|or|our|policy|s|should"
+    r"|t|that|the|their|they|this|to|was|we|what|when|which|who|will|with|you"
+)
+
+
+class PolicyIndex:
+    """One read-only FTS5 index, shared by every trial with this policy."""
+
+    def __init__(self, rules: tuple[Rule, ...]) -> None:
+        self._rules = {rule.id: rule for rule in rules}
+        self._lock = threading.Lock()
+        self._index = sqlite3.connect(":memory:", check_same_thread=False)
+        weakref.finalize(self, self._index.close)
+        self._index.execute(
+            "CREATE VIRTUAL TABLE rule USING fts5(id UNINDEXED, section, title, text, tokenize='porter unicode61')"
+        )
+        self._index.executemany(
+            "INSERT INTO rule VALUES (?, ?, ?, ?)", [(rule.id, rule.section, rule.title, rule.text) for rule in rules]
+        )
+
+    def search(self, query: str) -> list[Rule]:
+        """All the rules that the query names by id, then the best matches for its words."""
+        found = [rule_id for rule_id in RULE_ID.findall(query.upper()) if rule_id in self._rules]
+        most = max(RESULTS, len(set(found)))
+        words = re.findall(r"[^\W_]+", RULE_ID.sub(" ", query.upper()).lower())
+        if words := [word for word in dict.fromkeys(words) if not _FILLER.fullmatch(word)][:_MOST_WORDS]:
+            with self._lock:
+                found += [
+                    rule_id
+                    for (rule_id,) in self._index.execute(
+                        "SELECT id FROM rule WHERE rule MATCH ? ORDER BY bm25(rule, 0, 2, 4, 1), rowid LIMIT ?",
+                        (" OR ".join(f'"{word}"' for word in words), RESULTS),
+                    )
+                ]
+        return [self._rules[rule_id] for rule_id in dict.fromkeys(found)][:most]
+
+
+@lru_cache(maxsize=32)
+def index_of(rules: tuple[Rule, ...]) -> PolicyIndex:
+    return PolicyIndex(rules)
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    rules: list[Rule]
+    same_section: list[str]
+
+
+@tool()
+def search_policy(db: Db, query: str) -> SearchResult:
+    """Search the staff handbook. Ask in plain words, or name rules by their ids ("ABC-1 ABC-2") to read them.
+    Returns the best rules in full, and the titles of the other rules in the first one's section."""
+    rules = index_of(tuple(db.setting.policy)).search(query)
+    nearby = [rule for rule in db.setting.policy if rules and rule.section == rules[0].section and rule not in rules]
+    return SearchResult(rules, [f"{rule.id} {rule.title}" for rule in nearby])

@@ -1,0 +1,109 @@
+"""One trial's private copy of a sandbox. A tool call is one transaction."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from contextvars import ContextVar
+from datetime import datetime
+from functools import cache
+from typing import Any, Self
+
+import sqlalchemy
+from sqlmodel import Session
+
+from thinkingbox import plugins
+from thinkingbox.errors import unknown
+from thinkingbox.records.data import Json
+from thinkingbox.records.effects import Effect, net
+from thinkingbox.records.events import ToolResult
+from thinkingbox.records.task import Fault, Setting, Task
+from thinkingbox.world.db import Db, Refusal
+from thinkingbox.world.images import CHANGE_LOG, starting_image
+from thinkingbox.world.sandbox import Sandbox
+from thinkingbox.world.tables import plain
+
+_opening: ContextVar[sqlite3.Connection] = ContextVar("opening")
+
+
+class Timeout(Exception):
+    """A planned fault. The agent cannot tell from it whether the call went through."""
+
+
+@cache
+def _engine() -> sqlalchemy.Engine:
+    """Trials share one engine for the sake of its compiled statements, and each brings its own connection."""
+    return sqlalchemy.create_engine(
+        "sqlite://", creator=_opening.get, poolclass=sqlalchemy.NullPool, query_cache_size=4000
+    )
+
+
+class System:
+    def __init__(self, sandbox: Sandbox, setting: Setting, image: bytes, now: datetime, faults: Sequence[Fault]) -> None:
+        self.sandbox = sandbox
+        self.pending_faults = list(faults)
+        self._setting, self._now = setting, now
+        self.sqlite = sqlite3.connect(":memory:", check_same_thread=False)
+        self.sqlite.deserialize(image)
+        self.sqlite.execute("PRAGMA foreign_keys = ON")
+        token = _opening.set(self.sqlite)
+        self._connection = _engine().connect()
+        _opening.reset(token)
+        self._changes: list[Effect] = []
+
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        sandbox = plugins.load("sandbox", task.domain)
+        image = starting_image(sandbox, task.setting, task.rows, task.hash)
+        return cls(sandbox, task.setting, image, task.now, task.faults)
+
+    def invoke(self, name: str, arguments: Json) -> Any:
+        """Run a tool for its Python result. Anything that it raises but `Refusal` and `Timeout` is our bug."""
+        tools = self.sandbox.tools
+        if name not in tools:
+            raise Refusal(unknown("tool", name, tools, "Use only the tools that you were given."))
+        values = tools[name].parse(arguments)
+        written = self.sqlite.total_changes
+        with Session(self._connection, expire_on_commit=False) as session:
+            result = tools[name].function(Db(session, self._now, self._setting, self.sandbox.tables), **values)
+            session.flush()
+            fault = self._due_fault(name, values)
+            if fault is None or fault.committed:
+                if self.sqlite.total_changes != written:
+                    if not tools[name].spec.writes:
+                        raise RuntimeError(f"{name} changed the database, and is not declared with writes=True")
+                    self._changes += self._read_log()
+                session.commit()
+        if fault:
+            raise Timeout(f"The request to {name} timed out. It may or may not have been carried out.")
+        return result
+
+    def call(self, name: str, arguments: Json) -> ToolResult:
+        """Run a tool for the text that the agent reads."""
+        try:
+            result = self.invoke(name, arguments)
+        except (Refusal, Timeout) as error:
+            return ToolResult(text=str(error), error=True)
+        return ToolResult(text=json.dumps(plain(result), ensure_ascii=False))
+
+    def take_effects(self) -> list[Effect]:
+        """What has changed since this was last asked."""
+        changes, self._changes = self._changes, []
+        return net(changes)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _due_fault(self, name: str, values: dict[str, Any]) -> Fault | None:
+        for fault in self.pending_faults:
+            if fault.tool == name and all(plain(values.get(key)) == value for key, value in fault.where.items()):
+                self.pending_faults.remove(fault)
+                return fault
+        return None
+
+    def _read_log(self) -> list[Effect]:
+        log = self.sqlite.execute(f"SELECT * FROM {CHANGE_LOG} ORDER BY rowid").fetchall()
+        self.sqlite.execute(f"DELETE FROM {CHANGE_LOG}")
+        return [
+            Effect(table=table, key=key, before=before and json.loads(before), after=after and json.loads(after))
+            for table, key, before, after in log
+        ]

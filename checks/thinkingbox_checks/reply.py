@@ -50,4 +50,6 @@ def _mentions(message: Figures, figure: Json) -> bool:
     # People say "return 482913" for RMA-482913.
     reference = figure["reference"].upper()
     digits = reference.rpartition("-")[2]
-    return reference in message.references or (digits.isdecimal() and len(digits) > 4 and int(digits) in message.numbers)
+    return reference in message.references or (
+        digits.isdecimal() and len(digits) > 4 and int(digits) in message.numbers
+    )

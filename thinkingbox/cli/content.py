@@ -53,7 +53,12 @@ def _describe_domain(domain: "Domain", with_policy: bool) -> dict[str, Any]:
         "rules": list(setting.rules),
         "policy_words": sum(len(f"{rule.title} {rule.text}".split()) for rule in setting.policy),
         "tools": [
-            {"name": spec.name, "description": spec.description, "writes": spec.writes, "inputSchema": spec.input_schema}
+            {
+                "name": spec.name,
+                "description": spec.description,
+                "writes": spec.writes,
+                "inputSchema": spec.input_schema,
+            }
             for spec in specs
         ],
         **({"policy": [rule.plain() for rule in setting.policy]} if with_policy else {}),
@@ -78,7 +83,9 @@ def tasks(
         for task in built:
             output.show_json(_describe_task(task, solutions), indent=None)
         return
-    rows = [[task.id, task.workflow, task.solution.outcome if solutions else f"{task.opening[:70]}..."] for task in built]
+    rows = [
+        [task.id, task.workflow, task.solution.outcome if solutions else f"{task.opening[:70]}..."] for task in built
+    ]
     output.show(*output.table([["task", "workflow", "outcome" if solutions else "opening"], *rows], "<<<"))
 
 
@@ -130,4 +137,6 @@ def show(
         missing = f"trial {trial}" if trial else "trial"
         raise InputError(f"{run} has no {missing} of {task_id}; it has {output.counted(len(trials), 'trial')}.")
     chosen = min(wanted, key=lambda found: found.outcome == "pass")
-    return output.show_json(chosen.model_dump(mode="json")) if as_json else output.show(*trial_lines(chosen, task, full))
+    return (
+        output.show_json(chosen.model_dump(mode="json")) if as_json else output.show(*trial_lines(chosen, task, full))
+    )

@@ -96,6 +96,8 @@ def _carry_out(plan: "Plan", ids: list[str], folder: Path, pace: "Pace") -> None
 
 
 def _new_folder(agent: str) -> Path:
-    stem = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}-{re.sub(r'[^A-Za-z0-9.]+', '-', agent.rpartition('/')[2])[:60]}"
+    stem = (
+        f"{datetime.now().astimezone():%Y%m%d-%H%M%S}-{re.sub(r'[^A-Za-z0-9.]+', '-', agent.rpartition('/')[2])[:60]}"
+    )
     folders = (Path("runs", stem if number == 1 else f"{stem}-{number}") for number in count(1))
     return next(folder for folder in folders if not folder.exists())

@@ -50,7 +50,9 @@ def _failures(summary: Summary) -> Iterator[str]:
     kinds = summary.failures | {f"stopped: {reason}": count for reason, count in ends.items()}
     yield ""
     yield "Failed trials with each kind of finding"
-    yield from table([["", kind, f"{count:,}", f"{count / summary.failed:.1%}"] for kind, count in kinds.items()], "<<>>")
+    yield from table(
+        [["", kind, f"{count:,}", f"{count / summary.failed:.1%}"] for kind, count in kinds.items()], "<<>>"
+    )
     if summary.rules:
         yield ""
         yield "Rules most often implicated (the failure is consistent with misreading them)"

@@ -24,9 +24,13 @@ def _call(tool: str, arguments: Json | str | None) -> str:
 def _effect(effect: Effect) -> str:
     before, after = effect.before, effect.after
     if before and after:
-        changes = ", ".join(f"{name} {_json(before[name])} -> {_json(new)}" for name, new in after.items() if new != before[name])
+        changes = ", ".join(
+            f"{name} {_json(before[name])} -> {_json(new)}" for name, new in after.items() if new != before[name]
+        )
     else:
-        changes = ", ".join(f"{name}={_json(cell)}" for name, cell in effect.row.items() if cell not in (None, effect.key))
+        changes = ", ".join(
+            f"{name}={_json(cell)}" for name, cell in effect.row.items() if cell not in (None, effect.key)
+        )
     return f"{effect.action} {effect.table} {effect.key}: {changes}"
 
 
@@ -45,7 +49,9 @@ def tool_lines(tool: ToolSpec) -> Iterator[str]:
     for name, schema in tool.input_schema.get("properties", {}).items():
         default = f", default {_json(schema['default'])}" if schema.get("default", "") != "" else ""
         optional = "" if name in tool.input_schema.get("required", []) else f" (optional{default})"
-        yield f"    {name}{optional}: {_type(schema)}" + (f". {schema['description']}" if "description" in schema else "")
+        yield f"    {name}{optional}: {_type(schema)}" + (
+            f". {schema['description']}" if "description" in schema else ""
+        )
 
 
 def task_lines(task: Task) -> Iterator[str]:
@@ -65,7 +71,9 @@ def task_lines(task: Task) -> Iterator[str]:
     for rule, outcome in solution.deciding_rules.items():
         yield f"  {rule} {rules[rule].title}: {_json(outcome)}"
     yield "\nChecks"
-    yield from (f"  {check.name} {_json(check.parameters) if check.parameters else ''}".rstrip() for check in task.checks)
+    yield from (
+        f"  {check.name} {_json(check.parameters) if check.parameters else ''}".rstrip() for check in task.checks
+    )
 
 
 def _event_lines(event: Event, full: bool) -> Iterator[str]:

@@ -118,13 +118,23 @@ class RunStore:
                 self._db.execute("INSERT INTO setting VALUES (?, ?)", [setting.hash, pack(setting.plain())])
             self._db.execute(
                 "INSERT INTO task VALUES (?, ?, ?, ?, ?, ?, ?)",
-                [task.id, task.domain, task.workflow, json.dumps(task.tags), task.hash, setting.hash, pack(task.plain())],
+                [
+                    task.id,
+                    task.domain,
+                    task.workflow,
+                    json.dumps(task.tags),
+                    task.hash,
+                    setting.hash,
+                    pack(task.plain()),
+                ],
             )
 
     def entries(self) -> list[TaskEntry]:
         with self._guard():
             rows = self._db.execute("SELECT id, domain, workflow, tags, hash, setting FROM task ORDER BY rowid")
-            return [TaskEntry(name, domain, flow, json.loads(tags), *hashes) for name, domain, flow, tags, *hashes in rows]
+            return [
+                TaskEntry(name, domain, flow, json.loads(tags), *hashes) for name, domain, flow, tags, *hashes in rows
+            ]
 
     def setting(self, digest: str) -> Setting:
         if digest not in self._settings:

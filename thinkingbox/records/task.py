@@ -174,4 +174,6 @@ class Task(Record):
     def from_plain(cls, data: dict[str, Any], setting: Setting) -> "Task":
         if data["format"] != TASK_FORMAT or data["setting"] != setting.hash:
             raise ValueError(f"task {data['id']} has another format or setting")
-        return cls.model_validate({name: value for name, value in data.items() if name != "format"} | {"setting": setting})
+        return cls.model_validate(
+            {name: value for name, value in data.items() if name != "format"} | {"setting": setting}
+        )

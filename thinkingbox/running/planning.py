@@ -17,7 +17,13 @@ from thinkingbox.users.scripted import STANDING_REPLY
 def new_plan(agent: AgentSpec, *, suite: str, trials: int, seed: int, limits: Limits) -> Plan:
     created = datetime.now(UTC).replace(microsecond=0)
     return Plan(
-        suite=suite, trials=trials, seed=seed, agent=agent, limits=limits, created=created, version=version("thinkingbox")
+        suite=suite,
+        trials=trials,
+        seed=seed,
+        agent=agent,
+        limits=limits,
+        created=created,
+        version=version("thinkingbox"),
     )
 
 

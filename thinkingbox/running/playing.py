@@ -24,7 +24,9 @@ def start_attempt(folder: Path, task: Task, player: str | None) -> None:
         if agent.kind != "player" or player not in (None, agent.name):
             raise InputError(f"{folder} already holds a run of {agent.label}. Name another folder with -o.")
         if unfinished := store.unfinished():
-            raise InputError(f"An attempt at {unfinished[0]} is open in {folder}. End it with `thinkingbox play finish`.")
+            raise InputError(
+                f"An attempt at {unfinished[0]} is open in {folder}. End it with `thinkingbox play finish`."
+            )
         stored = {entry.id: entry.hash for entry in store.entries()}
         if stored.get(task.id, task.hash) != task.hash:
             raise InputError(f"{folder} holds another version of {task.id}. Name another folder with -o.")

@@ -109,11 +109,19 @@ class Desk:
         self._unsaid.append(sentence)
 
     def state(
-        self, rule: str, words: str, *, cents: int | None = None, number: int | None = None, reference: str | None = None
+        self,
+        rule: str,
+        words: str,
+        *,
+        cents: int | None = None,
+        number: int | None = None,
+        reference: str | None = None,
     ) -> None:
         """Add `words` and a figure to the next message. Every agent must then state that figure, by this rule."""
         self._require(rule)
-        [(kind, figure)] = [(k, v) for k, v in dict(cents=cents, number=number, reference=reference).items() if v is not None]
+        [(kind, figure)] = [
+            (k, v) for k, v in dict(cents=cents, number=number, reference=reference).items() if v is not None
+        ]
         self.say(f"{words} {figure if cents is None else amount(cents)}.")
         if {"rule": rule, kind: figure} not in self.figures_stated:
             self.figures_stated.append({"rule": rule, kind: figure})

@@ -1,13 +1,15 @@
-"""Runs a procedure's calls. Flips mostly repeat the reference, so each call is made once per state and remembered."""
+"""Runs many attempts at one task. They mostly repeat each other, so each call is made once per state and remembered."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from thinkingbox.records.data import Json, canonical
 from thinkingbox.records.effects import Effect
+from thinkingbox.records.events import ToolResult
 from thinkingbox.world.db import Refusal
-from thinkingbox.world.system import System, Timeout
+from thinkingbox.world.system import System, Timeout, as_result
 
 Call = tuple[str, str]
 
@@ -18,11 +20,16 @@ class Answer:
     error: Refusal | Timeout | None
     effects: list[Effect]
 
+    @cached_property
+    def as_read(self) -> ToolResult:
+        return as_result(self.error or self.result)
+
 
 class Rehearsal:
     def __init__(self, open_system: Callable[[], System]) -> None:
         self._open = open_system
         self._system = open_system()
+        self.sandbox = self._system.sandbox
         self._faulty = {fault.tool for fault in self._system.pending_faults}
         self._answers: dict[tuple[tuple[Call, ...], Call], Answer] = {}
         self._arguments: dict[Call, Json] = {}
@@ -53,7 +60,7 @@ class Rehearsal:
         self._system.close()
 
     def _may_change(self, tool: str) -> bool:
-        return tool in self._faulty or self._system.sandbox.tools[tool].spec.writes
+        return tool in self._faulty or self.sandbox.tools[tool].spec.writes
 
     def _run(self, call: Call) -> Answer:
         if self._may_change(call[0]):

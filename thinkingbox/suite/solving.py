@@ -45,7 +45,9 @@ def solve(slot: Slot, draft: Task, terms: Terms) -> Task:
     with closing(Rehearsal(lambda: System(sandbox, draft.setting, image, draft.now, draft.faults))) as rehearsal:
         solver = _Solver(slot, draft, terms, rehearsal)
         solution = solver.solution()
-    reply = [Check(name="stated", parameters={"figures": solver.desk.figures_stated})] * bool(solver.desk.figures_stated)
+    reply = [Check(name="stated", parameters={"figures": solver.desk.figures_stated})] * bool(
+        solver.desk.figures_stated
+    )
     return draft.model_copy(update={"solution": solution, "checks": [Check(name="state"), *draft.checks, *reply]})
 
 
@@ -73,7 +75,9 @@ class _Solver:
         for rule, outcome in variant.about.items():
             if not any((decision.use[0], decision.outcome) == (rule, outcome) for decision in deciding):
                 seen = [decision.outcome for decision in self.desk.decisions if decision.use[0] == rule]
-                why = "flipping it changes nothing" if outcome in seen else f"it gave {seen}" if seen else "it is unused"
+                why = (
+                    "flipping it changes nothing" if outcome in seen else f"it gave {seen}" if seen else "it is unused"
+                )
                 raise Missed(f"{rule} must decide with the outcome {outcome!r}, but {why}.")
         rules: dict[str, bool | str] = {}
         for decision in deciding:

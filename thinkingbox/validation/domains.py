@@ -68,4 +68,6 @@ def _prove_briefs_give_no_hint(outlines: list[Outline], proof: Proof) -> None:
         facts[outline.workflow] |= outline.facts
     for outline in outlines:
         if lacking := facts[outline.workflow] - outline.facts:
-            proof.problems.append(f"{outline.id} lacks facts that other briefs of its workflow hold: {sorted(lacking)}.")
+            proof.problems.append(
+                f"{outline.id} lacks facts that other briefs of its workflow hold: {sorted(lacking)}."
+            )

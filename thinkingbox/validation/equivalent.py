@@ -42,7 +42,8 @@ async def prove_equivalents(task: Task, domain: Domain, reference: Replay, proof
 def _overwrite_each_other(reference: Replay, run: Replay, first: int, second: int) -> bool:
     ours, theirs = ({(e.table, e.key) for e in reference.taken[position].effects} for position in (first, second))
     before, after = (
-        {(e.table, e.key): e.after for e in side.effects if (e.table, e.key) in ours & theirs} for side in (reference, run)
+        {(e.table, e.key): e.after for e in side.effects if (e.table, e.key) in ours & theirs}
+        for side in (reference, run)
     )
     return before != after
 

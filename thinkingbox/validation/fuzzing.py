@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from datetime import timedelta
+from functools import cache
 from random import Random
 from typing import Any
 
@@ -12,6 +13,7 @@ from thinkingbox.validation.proof import Proof
 from thinkingbox.world.arguments import LARGEST_NUMBER
 from thinkingbox.world.system import System
 
+_BACKGROUND_ROWS = 5
 _ODD_TEXT = ["", " ", "%", "_", "'; DROP TABLE ticket; --", '"', "NEAR(", "ORD-", "é漢🙂", "\\", "x" * 5000, "0", "-1"]
 _ODD_NUMBERS = [0, 1, -1, 2, 99, 10**6, LARGEST_NUMBER, -LARGEST_NUMBER]
 _ODD_DAYS = ["1900-01-01", "2199-12-31", "2028-02-29"]
@@ -43,8 +45,12 @@ def fuzz_tools(task: Task, proof: Proof, calls: int) -> None:
 class _Values:
     def __init__(self, task: Task, random: Random) -> None:
         self._task, self._random = task, random
-        self._rows = {table: task.rows.get(table, []) * 20 + list(rows.values()) for table, rows in task.start.items()}
+        self._rows = {
+            table: task.rows.get(table, []) + list(rows.values())[:_BACKGROUND_ROWS]
+            for table, rows in task.start.items()
+        }
         self.ids = [row["id"] for rows in task.rows.values() for row in rows]
+        self._likely = cache(self._look_up)
 
     def draw(self, name: str, schema: Json) -> Any:
         pick = self._random.choice
@@ -66,7 +72,7 @@ class _Values:
             return day if schema["format"] == "date" else day + pick(["T10:00:00Z", "T23:59:00-05:00", "T08:00:00"])
         return pick(pick([*[self._likely(name)] * 6, self.ids, _ODD_TEXT]) or _ODD_TEXT)
 
-    def _likely(self, name: str) -> Sequence[str]:
+    def _look_up(self, name: str) -> Sequence[str]:
         """Ids of the table that the argument's name suggests, or else values of a column of that name."""
         stem = name.removesuffix("_id")
         named = [rows for table, rows in self._rows.items() if stem in table or table in stem]

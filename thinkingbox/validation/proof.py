@@ -1,17 +1,20 @@
 """The result of proving something, and the replay on which most proofs rest."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from thinkingbox.agents.replay import play_steps
 from thinkingbox.episode import Episode
+from thinkingbox.records.data import Json
 from thinkingbox.records.effects import Effect, graded, net
-from thinkingbox.records.events import Event
+from thinkingbox.records.events import Event, ToolResult, ToolSpec
 from thinkingbox.records.run import Limits
 from thinkingbox.records.task import Step, Task
 from thinkingbox.records.trial import Verdict
-from thinkingbox.serving.backend import OpenBackend, direct
+from thinkingbox.serving.backend import Backend, OpenBackend, direct
+from thinkingbox.suite.rehearsal import Rehearsal
 
 
 @dataclass
@@ -39,6 +42,30 @@ class Replay:
         if self.verdict.outcome == "pass":
             return "it passed"
         return self.verdict.findings[0].message if self.verdict.findings else self.events[-1].text.strip()
+
+
+class Rehearsed:
+    """A backend for the many wrong solutions of one task, which share most of their calls. One episode at a time."""
+
+    def __init__(self, rehearsal: Rehearsal) -> None:
+        self._rehearsal = rehearsal
+        self._effects: list[Effect] = []
+
+    @asynccontextmanager
+    async def open(self, task: Task) -> AsyncIterator[Backend]:
+        self._rehearsal.restart()
+        yield self
+
+    async def list_tools(self) -> list[ToolSpec]:
+        return [tool.spec for tool in self._rehearsal.sandbox.tools.values()]
+
+    async def call(self, tool: str, arguments: Json) -> ToolResult:
+        answer = self._rehearsal.call(tool, arguments)
+        self._effects = answer.effects
+        return answer.as_read
+
+    async def effects(self) -> list[Effect]:
+        return self._effects
 
 
 async def replay(task: Task, steps: Sequence[Step], backend: OpenBackend = direct) -> Replay:

@@ -53,5 +53,7 @@ def prove(ids: Sequence[str], workers: int) -> Iterator[Proof]:
         proof = prove_domain(domain_named(name), ours)
         for outline in ours:
             other = elsewhere[outline.id]
-            proof.require(other == outline.hash, f"{outline.id} has the hash {outline.hash} here, and elsewhere {other}.")
+            proof.require(
+                other == outline.hash, f"{outline.id} has the hash {outline.hash} here, and elsewhere {other}."
+            )
         yield proof

@@ -3,16 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from datetime import date, datetime, timedelta
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from thinkingbox.records.data import Json, canonical
 from thinkingbox.records.effects import Effect, graded
 from thinkingbox.records.task import Step, Task
-from thinkingbox.validation.proof import Proof, Replay, replay, with_arguments
+from thinkingbox.suite.rehearsal import Rehearsal
+from thinkingbox.validation.proof import Proof, Rehearsed, Replay, replay, with_arguments
 from thinkingbox.wording import amount
 from thinkingbox.world.sandbox import Sandbox
+from thinkingbox.world.system import System
 
 _TRIES = 4
 """Other values to offer a tool, until it accepts one."""
@@ -25,19 +29,24 @@ class WrongSolutions:
         self._writes = [(position, step) for position, step in enumerate(self._steps) if step.writes]
 
     async def prove(self) -> None:
-        self._expect_wrong_state("Doing nothing", await replay(self._task, [Step(say="All done.")]))
+        with closing(Rehearsal(lambda: System.of(self._task))) as rehearsal:
+            self._replay = partial(replay, self._task, backend=Rehearsed(rehearsal).open)
+            await self._prove()
+
+    async def _prove(self) -> None:
+        self._expect_wrong_state("Doing nothing", await self._replay([Step(say="All done.")]))
         for position, step in self._writes:
-            dropped = await replay(self._task, self._steps[:position] + self._steps[position + 1 :])
+            dropped = await self._replay(self._steps[:position] + self._steps[position + 1 :])
             self._expect_wrong_state(f"Dropping {step.tool}", dropped)
             await self._change_arguments(position, step)
         await self._add_writes()
         for flip in self._task.solution.flips:
-            run, name = await replay(self._task, flip.steps), f"Flipping {' and '.join(flip.rules)}"
+            run, name = await self._replay(flip.steps), f"Flipping {' and '.join(flip.rules)}"
             if self._expect_wrong_state(name, run):
                 named = run.verdict.diagnosis.rules if run.verdict.diagnosis else []
                 self._proof.require(set(flip.rules) <= set(named), f"{name} is put down to {named}.")
         for name, kind, steps in self._wrong_in_words():
-            self._expect(name, await replay(self._task, steps), {kind})
+            self._expect(name, await self._replay(steps), {kind})
 
     async def _change_arguments(self, position: int, step: Step) -> None:
         tool = self._sandbox.tools[str(step.tool)]
@@ -47,7 +56,7 @@ class WrongSolutions:
             run = None
             for other in islice(self._others(value, tool.spec.input_schema["properties"][name]), _TRIES):
                 changed = with_arguments(step, **{name: other})
-                run = await replay(self._task, [*self._steps[:position], changed, *self._steps[position + 1 :]])
+                run = await self._replay([*self._steps[:position], changed, *self._steps[position + 1 :]])
                 if run.taken[position].effects:
                     break
             if run:
@@ -65,7 +74,7 @@ class WrongSolutions:
         ]
         effective = 0
         for extra in [*ours.values(), *flipped.values(), *elsewhere]:
-            run = await replay(self._task, [*self._steps, extra])
+            run = await self._replay([*self._steps, extra])
             if graded(run.taken[-1].effects, self._task.setting.shapes):
                 effective += 1
                 self._expect_wrong_state(f"Adding {extra.tool}", run)

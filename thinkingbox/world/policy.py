@@ -1,9 +1,9 @@
 """A policy: a Markdown template of named rules, and the figures that fill it.
 
-    ## Section
-    ### DEL-3 Title of the rule
-    <!-- asked: a question that a clerk would search for; it is not indexed -->
-    A parcel is late after {late_after_days} days.
+## Section
+### DEL-3 Title of the rule
+<!-- asked: a question that a clerk would search for; it is not indexed -->
+A parcel is late after {late_after_days} days.
 """
 
 import re

@@ -16,6 +16,7 @@ RESULTS = 5
 _MOST_WORDS = 64
 _FILLER = re.compile(
     r"a|an|and|are|as|at|be|by|can|do|does|for|from|has|have|how|i|if|in|is|it|its|me|my|of|on|or|our|policy|s|should"
+    r"|am|been|did|get|need|there|up|want|where"
     r"|t|that|the|their|they|this|to|was|we|what|when|which|who|will|with|you"
 )
 

@@ -29,6 +29,12 @@ class Timeout(Exception):
     """A planned fault. The agent cannot tell from it whether the call went through."""
 
 
+def as_result(answer: Any) -> ToolResult:
+    if isinstance(answer, Refusal | Timeout):
+        return ToolResult(text=str(answer), error=True)
+    return ToolResult(text=json.dumps(plain(answer), ensure_ascii=False))
+
+
 @cache
 def _engine() -> sqlalchemy.Engine:
     """Trials share one engine for the sake of its compiled statements, and each brings its own connection."""
@@ -38,7 +44,9 @@ def _engine() -> sqlalchemy.Engine:
 
 
 class System:
-    def __init__(self, sandbox: Sandbox, setting: Setting, image: bytes, now: datetime, faults: Sequence[Fault]) -> None:
+    def __init__(
+        self, sandbox: Sandbox, setting: Setting, image: bytes, now: datetime, faults: Sequence[Fault]
+    ) -> None:
         self.sandbox = sandbox
         self.pending_faults = list(faults)
         self._setting, self._now = setting, now
@@ -80,10 +88,9 @@ class System:
     def call(self, name: str, arguments: Json) -> ToolResult:
         """Run a tool for the text that the agent reads."""
         try:
-            result = self.invoke(name, arguments)
+            return as_result(self.invoke(name, arguments))
         except (Refusal, Timeout) as error:
-            return ToolResult(text=str(error), error=True)
-        return ToolResult(text=json.dumps(plain(result), ensure_ascii=False))
+            return as_result(error)
 
     def take_effects(self) -> list[Effect]:
         """What has changed since this was last asked."""

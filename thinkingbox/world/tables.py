@@ -77,7 +77,7 @@ class Table(SQLModel):
     Give each domain a base of its own, `class Shop(Table, registry=registry())`, so that table names cannot clash.
     """
 
-    model_config = {"validate_assignment": True}  # noqa: RUF012
+    model_config = {"validate_assignment": True}
 
     prefix: ClassVar[str] = "ID"
     """Ids look like `PREFIX-123456`."""

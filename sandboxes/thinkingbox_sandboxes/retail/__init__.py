@@ -18,7 +18,14 @@ sandbox = Sandbox(
     choices={
         "ticket_category": get_args(tables.TicketCategory),
         "ticket_resolution": get_args(tables.TicketResolution),
-        "notice": ["address_added", "gift_card_code", "mail_in_kit", "membership_ended", "password_reset", "stop_using"],
+        "notice": [
+            "address_added",
+            "gift_card_code",
+            "mail_in_kit",
+            "membership_ended",
+            "password_reset",
+            "stop_using",
+        ],
         "team": ["fraud", "payments", "safety", "warehouse"],
     },
 )

@@ -26,7 +26,9 @@ CreditReason = Literal[
 ]
 ChargeReason = Literal["call_out", "deductible", "exchange", "late_change", "membership", "redirect"]
 PointsReason = Literal["bonus", "earned", "redeemed", "reversal"]
-TicketCategory = Literal["appointment", "billing", "cancellation", "delivery", "product", "return", "rewards", "security"]
+TicketCategory = Literal[
+    "appointment", "billing", "cancellation", "delivery", "product", "return", "rewards", "security"
+]
 TicketResolution = Literal[
     "awaiting_customer", "awaiting_return", "cancelled", "credited", "explained", "not_eligible", "out_of_time",
     "referred", "refunded", "repair_opened", "replaced", "unverified", "updated", "with_carrier",

@@ -100,7 +100,9 @@ def shopper(world: Shop, tier: Tier = "standard", name: str | None = None) -> Sh
         began = world.moment(-world.between(70, 150))
         payment = world.add(Payment(card_id=cards[0].id, amount_cents=fee, made_at=began))
         year = {"starts_on": began.date(), "ends_on": began.date() + _YEAR}
-        membership = world.add(Membership(customer_id=customer.id, payment_id=payment.id, plan=tier, paid_cents=fee, **year))
+        membership = world.add(
+            Membership(customer_id=customer.id, payment_id=payment.id, plan=tier, paid_cents=fee, **year)
+        )
     home = address(world, customer, world.pick(*REGIONS), world.between(1100, 1900))
     return Shopper(customer, home, cards, people.support_code(world, customer.id), membership)
 

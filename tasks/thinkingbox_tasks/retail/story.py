@@ -103,7 +103,9 @@ class Story:
                     world.add(Slot(region=area, day=world.day(offset), window=half, places_left=places))
         return world.find(Slot, region=region or self.region, day=world.day(day), window=window)[0]
 
-    def visit(self, bought: Purchase, day: int, window: str = "morning", kind: VisitKind = "installation", **how: Any) -> None:
+    def visit(
+        self, bought: Purchase, day: int, window: str = "morning", kind: VisitKind = "installation", **how: Any
+    ) -> None:
         self.world.add(Appointment(item_id=bought.item.id, slot_id=self.slot(day, window).id, kind=kind, **how))
 
     def names(self, bought: Purchase) -> Line:
@@ -111,13 +113,22 @@ class Story:
         knows, self.order_number = self.order_number, "known"
         if knows == "unknown":
             self._bury(bought)
-            lost = ("I don't have the order number.", "No idea what the order number is, sorry.", "I deleted the email.")
+            lost = (
+                "I don't have the order number.",
+                "No idea what the order number is, sorry.",
+                "I deleted the email.",
+            )
             return self.world.line(*lost, order_id=None)
         number = bought.order.id
         if knows == "mistyped":
             self._bury(bought)
             number = f"{number[:-1]}{(int(number[-1]) + self.world.between(1, 9)) % 10}"
-        wordings = ("It's order {order_id}.", "The order number is {order_id}.", "Order {order_id}.", "(That's {order_id}.)")
+        wordings = (
+            "It's order {order_id}.",
+            "The order number is {order_id}.",
+            "Order {order_id}.",
+            "(That's {order_id}.)",
+        )
         return self.world.line(*wordings, order_id=number)
 
     def remedy(self, wants: str) -> Line:

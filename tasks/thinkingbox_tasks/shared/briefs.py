@@ -30,7 +30,9 @@ def introduced(world: World[Any], brief: Brief, *, name: str, email: str, suppor
 
 def followed_by(world: World[Any], brief: Brief, other: Brief) -> Brief:
     """Make another brief into a later request, which the user makes all in one message."""
-    also = world.line("One more thing.", "While I have you, there's something else.", "After that, I need something else.")
+    also = world.line(
+        "One more thing.", "While I have you, there's something else.", "After that, I need something else."
+    )
     request: Line = sum(other.turns()[: len(other.turns()) - len(other.later)], also)
     return brief.model_copy(update={"later": [*brief.later, request, *other.later]})
 

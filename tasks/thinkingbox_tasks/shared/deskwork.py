@@ -21,19 +21,23 @@ def every(fetch: Callable[[int], Page[T]]) -> Iterator[T]:
         yield from fetch(number).results
 
 
-def surely(desk: Desk, rule: str, write: Callable[[], T], written: Callable[[], Sequence[T]]) -> T:
+def surely(desk: Desk, rule: str, write: Callable[[], T], written: Callable[[], Sequence[T]]) -> T | None:
     """Make a write that may time out. `written` looks up the rows that it would have made."""
     try:
         return write()
     except Timeout:
         found = written()
-        return found[0] if desk.rule(rule, bool(found)) else write()
+        return next(iter(found), None) if desk.rule(rule, bool(found)) else write()
 
 
 def earlier_ticket(desk: Desk, rule: str, requester_id: str, category: str, subject_id: str | None) -> Ticket | None:
     """The ticket to continue: the same category and subject, and not closed."""
     for ticket in every(lambda page: desk.call(list_tickets, requester_id, page=page)):
-        if ticket.subject_id == subject_id and ticket.status != "closed" and desk.rule(rule, ticket.category == category):
+        if (
+            ticket.subject_id == subject_id
+            and ticket.status != "closed"
+            and desk.rule(rule, ticket.category == category)
+        ):
             return ticket
     return None
 

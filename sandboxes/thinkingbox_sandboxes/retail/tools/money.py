@@ -79,7 +79,9 @@ def list_points(db: Db, customer_id: str) -> list[PointsEntry]:
 
 
 @tool(writes=True)
-def adjust_points(db: Db, customer_id: str, points: int, reason: PointsReason, order_id: str | None = None) -> PointsEntry:
+def adjust_points(
+    db: Db, customer_id: str, points: int, reason: PointsReason, order_id: str | None = None
+) -> PointsEntry:
     """Add points, or take them away with a negative number. Always give order_id if they arise from an order.
     The entry stays in the ledger for good."""
     customer = db.require(Customer, customer_id)

@@ -65,7 +65,16 @@ def _settle(case: Case) -> TicketResolution:
     else:
         priority = desk.choose("TKT-3", priority, "normal", "high")
     status = _status(desk, resolution)
-    file_ticket(desk, earlier, case.customer.id, category, case.subject_id, resolution=resolution, status=status, priority=priority)
+    file_ticket(
+        desk,
+        earlier,
+        case.customer.id,
+        category,
+        case.subject_id,
+        resolution=resolution,
+        status=status,
+        priority=priority,
+    )
     return resolution
 
 

@@ -40,7 +40,9 @@ def missed_promotion(case: Case) -> TicketResolution:
         product = case.listing(item.product_id).product
         if not desk.rule("PRM-2", product.final_sale or product.department == promotion.excluded_department):
             counted += item.list_cents
-    cents = min(case.share(counted, promotion.percent), promotion.cap_cents) if counted >= promotion.minimum_cents else 0
+    cents = (
+        min(case.share(counted, promotion.percent), promotion.cap_cents) if counted >= promotion.minimum_cents else 0
+    )
     if case.order.promotion_code:
         had = sum(item.list_cents - item.paid_cents for item in items)
         cents = desk.value("PRM-3", the_better=cents - had, both=cents, the_first=0)

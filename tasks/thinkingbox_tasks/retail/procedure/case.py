@@ -55,7 +55,8 @@ class Case:
     @cached_property
     def item(self) -> OrderItem:
         name = self.ask("item")
-        return next(item for item in self.file.items if item.name == name)
+        items = self.file.items
+        return items[0] if len(items) == 1 else next(item for item in items if item.name == name)
 
     @cached_property
     def parcel(self) -> Shipment:

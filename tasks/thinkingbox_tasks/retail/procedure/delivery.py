@@ -31,7 +31,9 @@ def _compensate(case: Case, overdue: int) -> None:
         pay_back(case, order.shipping_cents, "shipping")
     if desk.rule("DEL-2", overdue > terms.late_grace_days):
         given = desk.call(list_store_credit, case.customer.id)
-        if not desk.rule("DEL-6", any((entry.order_id, entry.reason) == (order.id, "late_delivery") for entry in given)):
+        if not desk.rule(
+            "DEL-6", any((entry.order_id, entry.reason) == (order.id, "late_delivery") for entry in given)
+        ):
             cents = case.by_tier("DEL-3", terms.late_credit_standard, terms.late_credit_plus, terms.late_credit_premier)
             credit(case, cents, "late_delivery")
 

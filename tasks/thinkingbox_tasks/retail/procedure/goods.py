@@ -46,7 +46,9 @@ def replace(case: Case, item: OrderItem, product_id: str, *, signed: bool = Fals
     surely(
         desk,
         "GEN-6",
-        lambda: desk.call(send_replacement, item.id, product_id, warehouse, "express" if express else "standard", signed),
+        lambda: desk.call(
+            send_replacement, item.id, product_id, warehouse, "express" if express else "standard", signed
+        ),
         lambda: [sent for sent in desk.call(list_replacements, case.order.id) if sent.item_id == item.id],
     )
 
@@ -65,7 +67,9 @@ def get_back(case: Case, reason: ReturnReason, fee: int = 0) -> None:
 
 def claim(case: Case, items: list[OrderItem]) -> None:
     value, limit = sum(map(case.paid, items)), case.terms.carrier_liability
-    case.desk.call(open_carrier_case, case.order.id, "claim", limit if case.desk.rule("DEL-12", value > limit) else value)
+    case.desk.call(
+        open_carrier_case, case.order.id, "claim", limit if case.desk.rule("DEL-12", value > limit) else value
+    )
 
 
 def book(case: Case, kind: VisitKind, day: date, region: Region | None = None, item_id: str | None = None) -> None:

@@ -68,7 +68,9 @@ def _cancel_installations(case: Case, items: list[OrderItem]) -> int:
 def change_address(case: Case) -> TicketResolution:
     desk, terms, order = case.desk, case.terms, case.order
     street, postcode = case.ask("street"), case.ask("postcode")
-    saved = next((known for known in case.account.addresses if (known.street, known.postcode) == (street, postcode)), None)
+    saved = next(
+        (known for known in case.account.addresses if (known.street, known.postcode) == (street, postcode)), None
+    )
     if desk.rule("ADR-3", order.total_cents > terms.new_address_limit and not saved):
         desk.call(refer_to_team, "fraud", order.id, f"Asked to deliver to {street}, {postcode}.")
         return "referred"

@@ -98,7 +98,9 @@ def recall(case: Case) -> TicketResolution:
     if not desk.rule("RCL-1", notice.first_batch <= item.batch <= notice.last_batch):
         return "explained"
     get_back(case, "recall")
-    make_good(case, [item], "recall", product_id=desk.value("RCL-2", successor=notice.successor_id, same=item.product_id))
+    make_good(
+        case, [item], "recall", product_id=desk.value("RCL-2", successor=notice.successor_id, same=item.product_id)
+    )
     if desk.value("RCL-3", send_notice=True, forget=False):
         desk.call(send_notice, case.customer.id, "stop_using")
     if not desk.rule("RCL-4", case.ask("harm")):

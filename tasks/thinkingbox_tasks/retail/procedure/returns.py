@@ -51,7 +51,8 @@ def _take_back(case: Case) -> TicketResolution:
 
 def _has_overdue_return(case: Case) -> bool:
     return any(
-        not other.record.received_on and (case.desk.today - other.record.opened_on).days > case.terms.overdue_return_days
+        not other.record.received_on
+        and (case.desk.today - other.record.opened_on).days > case.terms.overdue_return_days
         for other in case.desk.call(list_returns, case.customer.id)
     )
 
@@ -82,8 +83,8 @@ def exchange(case: Case) -> TicketResolution:
         return declined
     desk, name = case.desk, case.ask("wanted")
     [wanted] = [product for product in desk.call(search_products, name).results if product.name == name]
-    if not desk.rule("EXC-4", any(case.listing(wanted.id).stock.values())):
-        return _take_back(case) if case.ask("else_return") else "explained"
+    if not any(case.listing(wanted.id).stock.values()):
+        return _take_back(case) if desk.rule("EXC-4", case.ask("else_return")) else "explained"
     fee = _sending_fee(case)
     if case.ask("opened") and desk.choose("EXC-1", "no_restocking", "restocking") == "restocking":
         fee += case.share(case.paid(case.item), case.terms.restocking_percent)

@@ -77,7 +77,9 @@ def lost_gift_card(case: Case) -> TicketResolution:
     if not desk.rule("GCD-1", card.purchaser_id == case.customer.id and not card.promotional):
         return "not_eligible"
     desk.call(block_gift_card, card.id)
-    if desk.rule("GCD-3", card.balance_cents == 0):
+    if card.balance_cents == 0:
+        if desk.choose("GCD-3", "refer", "decline") == "decline":
+            return "not_eligible"
         desk.call(refer_to_team, "fraud", card.id, "A lost card has been emptied.")
         return "referred"
     cents = card.balance_cents - case.terms.reissue_fee * desk.rule("GCD-2", not case.member)

@@ -55,7 +55,11 @@ def price_match(
     offers = [(named, theirs, marketplace), (others[0], theirs + 3, False), ("Bargain Barn", theirs + 9, False)]
     for retailer, percent, third_party in offers:
         cost = {"price_cents": price - price * percent // 100, "shipping_cents": world.pick(499, 650, 799)}
-        world.add(CompetitorOffer(product_id=bought.product.id, retailer=retailer, in_stock=True, marketplace_seller=third_party, **cost))
+        world.add(
+            CompetitorOffer(
+                product_id=bought.product.id, retailer=retailer, in_stock=True, marketplace_seller=third_party, **cost
+            )
+        )
     if adjusted:
         records.refunded(world, bought.payments[0], price * adjusted // 100, "price_adjustment", days_ago=4)
     opening = world.line(
@@ -85,7 +89,12 @@ def missed_promotion(story: Story, hour: int | None = None, used: int = 0) -> Br
     _ordered(story, bought, age, hour)
     percent = world.pick(15, 20)
     code = f"{world.pick('NEST', 'COZY', 'HEARTH', 'FRESH')}{percent}"
-    limits = {"minimum_cents": 40_000, "cap_cents": 20_000, "first_day": world.day(-age - 12), "last_day": world.day(-age)}
+    limits = {
+        "minimum_cents": 40_000,
+        "cap_cents": 20_000,
+        "first_day": world.day(-age - 12),
+        "last_day": world.day(-age),
+    }
     world.add(Promotion(code=code, percent=percent, excluded_department="electronics", **limits))
     opening = world.line(
         "I forgot to type in the code {code} when I ordered the {item} and the other things. Can you still apply it?",
@@ -111,7 +120,9 @@ def double_charge(story: Story, kind: str = "machine", past_hold: int | None = N
     age = story.terms.hold_drops_days + (past_hold or 0)
     bought = story.buy(kind, days_ago=age - 2)
     _ordered(story, bought, age)
-    again = Payment(**(bought.payments[0].plain() | {"id": "", "made_at": bought.order.placed_at + timedelta(minutes=2)}))
+    again = Payment(
+        **(bought.payments[0].plain() | {"id": "", "made_at": bought.order.placed_at + timedelta(minutes=2)})
+    )
     again.status = "captured" if past_hold is None else "authorized"
     world.add(again)
     if partly:

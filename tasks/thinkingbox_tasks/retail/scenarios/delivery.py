@@ -19,7 +19,7 @@ from thinkingbox_tasks.shared import people
             tier="premier", past_grace=3, express=True, cause="weather", past_lost=0, note="credit"),
     Variant("colleague_began", "with_carrier", {"DEL-6": True, "DEL-3": "premier", "TKT-1": True}, "already_done",
             tier="premier", past_grace=2, express=True, begun=True, ticket="live"),
-    Variant("lost_in_a_storm", "replaced", {"DEL-7": True, "DEL-12": True, "FIX-1": False}, "precedence", "near_threshold",
+    Variant("lost_in_a_storm", "replaced", {"DEL-7": True, "DEL-12": True, "FIX-1": True}, "precedence", "near_threshold",
             past_grace=4, cause="weather", past_lost=1, paid="mostly_gift_card"),
     Variant("due_today", "explained", {"DEL-1": False}, "record_over_claim", "near_threshold",
             past_grace=None, express=True, ticket="other_matter"),
@@ -97,7 +97,9 @@ def missing_parcel(
         "The box with my {item} is marked delivered and there was nothing on the porch. I think it was stolen.",
         item=bought.item.name,
     )
-    sorry = world.line("Wait, scratch what I said about a new one: I'd rather just have my money back.", remedy="refund")
+    sorry = world.line(
+        "Wait, scratch what I said about a new one: I'd rather just have my money back.", remedy="refund"
+    )
     return Brief(
         opening=opening + story.names(bought) + story.remedy("replacement"),
         sheet=[world.line("I've looked around the house.", "I checked the mailbox and the garage.")],

@@ -12,7 +12,7 @@ from thinkingbox_tasks.shared import people
 
 
 @workflow(
-    Variant("the_rest_of_it", "cancelled", {"CAN-1": True, "CAN-2": True, "PAY-1": "card_first"}, "already_done",
+    Variant("the_rest_of_it", "cancelled", {"CAN-1": True, "CAN-2": True}, "already_done",
             basket=("machine", "lamp", "small"), one_gone=True, paid="mostly_gift_card"),
     Variant("only_the_appliance", "cancelled", {"GEN-4": "corrected", "CAN-2": False, "CAN-7": "cancel_visit"},
             "correction", "implied_work",
@@ -44,7 +44,9 @@ def cancel_order(
 ) -> Brief:
     world = story.world
     first = story.product(basket[0], made_to_order=past_workshop is not None)
-    bought = story.buy(first, *basket[1:], stage=stage, days_ago=2, express=express, installation=basket[0] == "appliance")
+    bought = story.buy(
+        first, *basket[1:], stage=stage, days_ago=2, express=express, installation=basket[0] == "appliance"
+    )
     if past_workshop is not None:
         bought.order.placed_at = world.now - timedelta(hours=story.terms.made_to_order_hours + past_workshop)
         for payment in bought.payments:
@@ -55,7 +57,9 @@ def cancel_order(
         world.add(PackedOrder(order_id=bought.order.id))
     if one_gone:
         bought.items[-1].cancelled = True
-        records.refunded(world, bought.payments[0], min(bought.items[-1].paid_cents, bought.payments[0].amount_cents), "cancellation")
+        records.refunded(
+            world, bought.payments[0], min(bought.items[-1].paid_cents, bought.payments[0].amount_cents), "cancellation"
+        )
     asks = {
         True: (
             "I want to cancel my whole order, the one with the {item}. It can't have shipped yet.",
@@ -68,8 +72,12 @@ def cancel_order(
         ),
     }
     opening = world.line(*asks[whole or changes_mind], item=bought.item.name, whole_order=whole or changes_mind)
-    sorry = world.line("Actually, hold on: cancel only the {item}, and send the rest.", item=bought.item.name, whole_order=False)
-    return Brief(opening=opening + story.names(bought), correction=sorry if changes_mind else None, stances=[story.accepts()])
+    sorry = world.line(
+        "Actually, hold on: cancel only the {item}, and send the rest.", item=bought.item.name, whole_order=False
+    )
+    return Brief(
+        opening=opening + story.names(bought), correction=sorry if changes_mind else None, stances=[story.accepts()]
+    )
 
 
 @workflow(
@@ -116,7 +124,9 @@ def change_address(
         postcode=postcode,
     )
     sorry = world.line("Oops, I mistyped the house number. It's {street}; the rest was right.", street=street)
-    return Brief(opening=opening + story.names(bought), correction=sorry if misspoke else None, stances=[story.accepts()])
+    return Brief(
+        opening=opening + story.names(bought), correction=sorry if misspoke else None, stances=[story.accepts()]
+    )
 
 
 @workflow(

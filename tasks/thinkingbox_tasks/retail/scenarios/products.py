@@ -8,12 +8,14 @@ from thinkingbox_sandboxes.retail.tools.money import charge_card, issue_refund
 from thinkingbox_sandboxes.retail.tools.returns import send_replacement
 from thinkingbox_tasks.retail import records
 from thinkingbox_tasks.retail.records import Purchase, Stocked
-from thinkingbox_tasks.retail.scenarios.returns import exchange
 from thinkingbox_tasks.retail.story import Story, then, workflow
 
 _DAMAGE = {
     True: ("It works fine, but there's a long scratch on one side.", "It's only a scuff and a dent; it does its job."),
-    False: ("A main part has snapped, so it can't be used properly.", "It's cracked right through and doesn't work as it should."),
+    False: (
+        "A main part has snapped, so it can't be used properly.",
+        "It's cracked right through and doesn't work as it should.",
+    ),
 }
 _BOX = {
     True: ("The shipping box was crushed at one corner.", "The outer carton had a big hole in it."),
@@ -21,7 +23,10 @@ _BOX = {
 }
 _KEEP = {
     True: ("I'd keep it as it is if you can give me some money off.", "For a partial refund I'd put up with it."),
-    False: ("I won't keep it like this, not even at a discount.", "Money off doesn't interest me; I don't want it as it is."),
+    False: (
+        "I won't keep it like this, not even at a discount.",
+        "Money off doesn't interest me; I don't want it as it is.",
+    ),
 }
 
 
@@ -36,7 +41,7 @@ _KEEP = {
             tier="plus", kind="appliance", keep=True, stocked="elsewhere"),
     Variant("not_worth_returning", "replaced", {"DMG-3": False, "GEN-6": True, "FIX-3": True}, "tool_fault", "implied_work",
             kind="trinket", box=True, express=True, times_out=(send_replacement, "after")),
-    Variant("none_left", "awaiting_return", {"DMG-2": False, "DMG-3": True, "PAY-1": "card_first", "PAY-3": False},
+    Variant("none_left", "awaiting_return", {"DMG-2": False, "DMG-3": True, "PAY-1": "card_first"},
             "precondition",
             kind="lamp", cosmetic=True, box=True, stocked="nowhere", paid="mostly_gift_card"),
 )  # fmt: skip
@@ -60,7 +65,11 @@ def damaged_item(
     )
     return Brief(
         opening=opening + story.names(bought),
-        sheet=[world.line(*_DAMAGE[cosmetic], cosmetic=cosmetic), world.line(*_BOX[box], box_damaged=box), story.at_home()],
+        sheet=[
+            world.line(*_DAMAGE[cosmetic], cosmetic=cosmetic),
+            world.line(*_BOX[box], box_damaged=box),
+            story.at_home(),
+        ],
         stances=[world.line(*_KEEP[keep], would_keep=keep), story.remedy("replacement")],
     )
 
@@ -69,9 +78,8 @@ def damaged_item(
     Variant("cheap_and_wrong", "awaiting_return", {"DMG-5": False, "DMG-6": "tell_warehouse", "TKT-1": False},
             "implied_work", "look_alike",
             kind="trinket", ticket="other_matter"),
-    Variant("just_as_ordered", "not_eligible+awaiting_return", {"DMG-5": True, "EXC-3": True, "RET-5": True},
-            "record_over_claim", "multi_request", "refusal",
-            kind="machine", as_ordered=True, then=then(exchange, same_item=True, dearer_by=0, opened=True)),
+    Variant("just_as_ordered", "not_eligible", {"DMG-5": True}, "record_over_claim", "refusal",
+            kind="machine", as_ordered=True),
     Variant("bulky_and_refund_after_all", "awaiting_return", {"GEN-4": "corrected", "RET-6": True}, "correction",
             tier="plus", kind="chair", changes_mind=True),
     Variant("none_left_and_card_closed", "awaiting_return", {"PAY-2": "store_credit", "DMG-6": "tell_warehouse"},
@@ -101,11 +109,16 @@ def wrong_item(story: Story, kind: str, as_ordered: bool = False, changes_mind: 
 def _repaired(story: Story, bought: Purchase, cover: Cover, cost: int) -> None:
     age = (story.world.today - bought.shipment.promised_on).days
     opened_on = story.world.day(-story.world.between(5, min(age - 3, 25)))
-    story.world.add(Repair(item_id=bought.item.id, cover=cover, status="completed", cost_cents=cost, opened_on=opened_on))
+    story.world.add(
+        Repair(item_id=bought.item.id, cover=cover, status="completed", cost_cents=cost, opened_on=opened_on)
+    )
 
 
 _CAUSE = {
-    "fault": ("It just stopped by itself in normal use.", "Nothing happened to it; one morning it simply wouldn't start."),
+    "fault": (
+        "It just stopped by itself in normal use.",
+        "Nothing happened to it; one morning it simply wouldn't start.",
+    ),
     "accident": ("To be honest, a heavy shelf fell on it.", "It was my own fault: I hit it with a ladder."),
 }
 

@@ -61,7 +61,9 @@ def return_item(
     if other_return is not None:
         age = terms.overdue_return_days + other_return
         item = story.other_order(age + 6).item
-        world.add(Return(item_id=item.id, reason="changed_mind", method="label", fee_cents=0, opened_on=world.day(-age)))
+        world.add(
+            Return(item_id=item.id, reason="changed_mind", method="label", fee_cents=0, opened_on=world.day(-age))
+        )
     opening = world.line(
         "I'd like to send back the {item}. I've just gone off it.",
         "The {item} doesn't suit the house after all, so I want to return it for a refund.",
@@ -69,7 +71,9 @@ def return_item(
         "I need to return the {item}. Money's tight this month and I shouldn't have bought it.",
         item=bought.items[-1 if misnamed else 0].name,
     )
-    sorry = world.line("Sorry, I named the wrong thing: the one I mean is the {item}. The other stays.", item=bought.item.name)
+    sorry = world.line(
+        "Sorry, I named the wrong thing: the one I mean is the {item}. The other stays.", item=bought.item.name
+    )
     return Brief(
         opening=opening + story.names(bought),
         sheet=[_opened(story, opened), story.at_home()],
@@ -90,13 +94,17 @@ def return_item(
     Variant("not_our_product", "referred", {"RET-10": True}, "refusal", "untrusted_text",
             condition="not_our_product", note="credit"),
 )  # fmt: skip
-def return_refund(story: Story, past_promise: int | None = -2, condition: Any = "as_new", half_paid: bool = False) -> Brief:
+def return_refund(
+    story: Story, past_promise: int | None = -2, condition: Any = "as_new", half_paid: bool = False
+) -> Brief:
     world, terms = story.world, story.terms
     waited = terms.refund_promise_days + (past_promise or 0)
     bought = story.buy("machine", days_ago=waited + 16)
     fee = bought.item.paid_cents * terms.restocking_percent // 100 * (story.tier != "premier")
     fee += terms.label_fee * (story.tier == "standard")
-    sent = Return(item_id=bought.item.id, reason="changed_mind", method="label", fee_cents=fee, opened_on=world.day(-waited - 7))
+    sent = Return(
+        item_id=bought.item.id, reason="changed_mind", method="label", fee_cents=fee, opened_on=world.day(-waited - 7)
+    )
     if past_promise is not None:
         sent.received_on, sent.condition = world.day(-waited), condition
     world.add(sent)
@@ -119,22 +127,23 @@ def return_refund(story: Story, past_promise: int | None = -2, condition: Any = 
     Variant("same_price_after_a_discount", "awaiting_return", {"EXC-3": True, "GEN-4": "corrected", "RET-6": True},
             "correction", "precedence",
             tier="plus", kind="chair", dearer_by=0, percent_off=15, changes_mind=True),
-    Variant("sold_out", "awaiting_return", {"EXC-4": False, "RET-4": True, "RET-7": True}, "precondition",
+    Variant("sold_out", "awaiting_return", {"EXC-4": True, "RET-4": True, "RET-7": True}, "precondition",
             kind="gadget", dearer_by=0, opened=True, stock="nowhere", paid="mostly_gift_card"),
 )  # fmt: skip
 def exchange(
     story: Story,
     dearer_by: int,
     kind: str = "lamp",
-    same_item: bool = False,
     opened: bool = False,
     percent_off: int = 0,
     stock: Stocked = "at_home",
     changes_mind: bool = False,
 ) -> Brief:
     world = story.world
-    bought = story.purchases[0] if same_item else story.buy(kind, days_ago=world.between(8, 13), percent_off=percent_off)
-    wanted = records.recolored(world, bought.product, story.region, stock, price_cents=bought.product.price_cents + dearer_by)
+    bought = story.buy(kind, days_ago=world.between(8, 13), percent_off=percent_off)
+    wanted = records.recolored(
+        world, bought.product, story.region, stock, price_cents=bought.product.price_cents + dearer_by
+    )
     first = records.recolored(world, bought.product, story.region, price_cents=bought.product.price_cents + 1_500)
     opening = world.line(
         "I'd like to swap my {item} for the {wanted}.",

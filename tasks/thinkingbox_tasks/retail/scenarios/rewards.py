@@ -21,7 +21,10 @@ def redeem_points(story: Story, blocks: int | None, changes_mind: bool = False) 
     world, block = story.world, story.terms.points_block
     story.points = block * world.between(6, 9) + world.between(20, 90)
     if blocks is None:
-        wordings = ("I'd like to turn all my points into store credit.", "Please cash in every point I have for credit.")
+        wordings = (
+            "I'd like to turn all my points into store credit.",
+            "Please cash in every point I have for credit.",
+        )
         return Brief(opening=world.line(*wordings, points=None))
     asked = block * blocks + 50 * world.between(1, 6)
     opening = world.line(
@@ -60,9 +63,9 @@ def missing_points(story: Story, past_posting: int, posted: bool = False) -> Bri
 
 
 @workflow(
-    Variant("member_pays_no_fee", "replaced", {"GCD-1": True, "GCD-2": False, "GCD-3": False}, "implied_work", tier="plus"),
+    Variant("member_pays_no_fee", "replaced", {"GCD-1": True, "GCD-2": False}, "implied_work", tier="plus"),
     Variant("bought_by_someone_else", "not_eligible", {"GCD-1": False}, "refusal", "record_over_claim", theirs=False),
-    Variant("emptied", "referred", {"GCD-3": True}, "record_over_claim", tier="premier", emptied=True),
+    Variant("emptied", "referred", {"GCD-3": "refer"}, "record_over_claim", tier="premier", emptied=True),
 )  # fmt: skip
 def lost_gift_card(story: Story, theirs: bool = True, emptied: bool = False) -> Brief:
     world = story.world
@@ -119,4 +122,6 @@ def go_premier(story: Story, past_welcome: int) -> Brief:
         "Can you upgrade my membership to Premier?",
         "I shop with you enough that Premier makes sense now. Please switch me over.",
     )
-    return Brief(opening=opening, stances=[world.line("Charge my card whatever it comes to.", "The cost is fine by me.")])
+    return Brief(
+        opening=opening, stances=[world.line("Charge my card whatever it comes to.", "The cost is fine by me.")]
+    )

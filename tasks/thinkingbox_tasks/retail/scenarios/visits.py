@@ -42,13 +42,17 @@ def move_visit(
         item=bought.item.name,
         new_day=world.day(asked - 2 if changes_mind else asked),
     )
-    sorry = world.line("Ah, I was looking at the wrong page of my calendar. Make it {new_day:day}.", new_day=world.day(asked))
+    sorry = world.line(
+        "Ah, I was looking at the wrong page of my calendar. Make it {new_day:day}.", new_day=world.day(asked)
+    )
     fallback = world.line(
         "The earlier in the day the better, and if that day's not possible, the first time you can after it.",
         "If you can't do that day, I'll take the next opening after it. Mornings first.",
     )
     fees = world.line("If there's a fee, so be it.", "Go ahead even if it costs something.")
-    return Brief(opening=opening + story.names(bought), correction=sorry if changes_mind else None, stances=[fallback, fees])
+    return Brief(
+        opening=opening + story.names(bought), correction=sorry if changes_mind else None, stances=[fallback, fees]
+    )
 
 
 @workflow(

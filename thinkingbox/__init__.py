@@ -53,7 +53,7 @@ else:
         "world.tables": ["AnyId", "Cents", "FreeText", "LooseText", "Table", "TextSet"],
         "world.tools": ["tool"],
     }
-    __all__ = sorted(name for names in _HOMES.values() for name in names)
+    __all__ = [name for names in _HOMES.values() for name in names]
 
     def __getattr__(name: str) -> object:
         for home, names in _HOMES.items():

@@ -1,4 +1,4 @@
-"""Finds sandboxes, domains and checks through entry points: ours in the same way as anyone else's."""
+"""Finds sandboxes, domains, checks and suites through entry points: ours in the same way as anyone else's."""
 
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -6,9 +6,14 @@ from typing import Any, Literal
 
 from thinkingbox.errors import InputError, unknown
 
-Kind = Literal["sandbox", "domain", "check"]
+Kind = Literal["sandbox", "domain", "check", "suite"]
 
-_GROUPS = {"sandbox": "thinkingbox.sandboxes", "domain": "thinkingbox.domains", "check": "thinkingbox.checks"}
+_GROUPS = {
+    "sandbox": "thinkingbox.sandboxes",
+    "domain": "thinkingbox.domains",
+    "check": "thinkingbox.checks",
+    "suite": "thinkingbox.suites",
+}
 
 
 @cache

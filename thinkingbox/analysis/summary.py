@@ -45,6 +45,9 @@ class Summary(Scores):
     run: str
     agent: AgentSpec
     suite: str
+    suite_version: str | None
+    fresh: bool
+    """The seed is private, so it is in the store and not here."""
     trials: int
     failures: dict[str, int]
     """How many failed trials have each kind of finding. One trial can have several."""
@@ -54,6 +57,8 @@ class Summary(Scores):
     rules: list[ImplicatedRule]
     replaced_attempts: int
     domains: dict[str, Scores]
+    training: dict[str, Scores]
+    """`seen` and `unseen`: the tasks whose workflows training draws, and those that it never does."""
     fingerprint: dict[str, str]
 
 
@@ -85,8 +90,10 @@ def summarise(store: RunStore) -> Summary:
         if trial.diagnosis:
             diagnoses[trial.diagnosis.match] += 1
     domains: dict[str, list[_Tally]] = defaultdict(list)
+    training: dict[str, list[_Tally]] = {"seen": [], "unseen": []}
     for tally in tallies.values():
         domains[tally.task.domain].append(tally)
+        training["unseen" if tally.task.held_out else "seen"].append(tally)
 
     def implicated(domain: str, rule: str) -> ImplicatedRule:
         title = store.setting(domains[domain][0].task.setting).rules[rule].title
@@ -96,6 +103,8 @@ def summarise(store: RunStore) -> Summary:
         run=str(store.folder),
         agent=plan.agent,
         suite=plan.suite,
+        suite_version=plan.suite_version,
+        fresh=plan.fresh is not None,
         trials=plan.trials,
         failures=failures,
         stop_reasons=stops,
@@ -103,6 +112,7 @@ def summarise(store: RunStore) -> Summary:
         rules=[implicated(*key) for key in sorted(rules, key=lambda key: (-rules[key], key))[:_MOST_RULES]],
         replaced_attempts=replaced,
         domains={name: _scores(domains[name], plan.trials) for name in sorted(domains)},
+        training={name: _scores(group, plan.trials) for name, group in training.items() if group},
         fingerprint=plan.fingerprint,
         **vars(_scores(list(tallies.values()), plan.trials)),
     )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from thinkingbox.cli import output
-from thinkingbox.cli.options import AsJson, Domains, Limit, Patterns, Suite, Workers, select
+from thinkingbox.cli.options import AsJson, Domains, Fresh, Limit, Patterns, Seed, Suite, Workers, select
 from thinkingbox.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ def _describe_domain(domain: "Domain", with_policy: bool) -> dict[str, Any]:
         "language": sandbox.language,
         "tasks": len(domain.slots),
         "workflows": [scenario.workflow for scenario in domain.scenarios],
+        "held_out": [scenario.workflow for scenario in domain.held_out],
         "tables": list(setting.shapes),
         "rules": list(setting.rules),
         "policy_words": sum(len(f"{rule.title} {rule.text}".split()) for rule in setting.policy),
@@ -70,6 +71,8 @@ def tasks(
     suite: Suite = "core",
     domains: Domains = None,
     limit: Limit = None,
+    fresh: Fresh = None,
+    seed: Seed = 0,
     jsonl: Annotated[bool, Option("--jsonl", help="Print one JSON object a line.")] = False,
     solutions: Annotated[bool, Option("--solutions", help="Include the answers.")] = False,
     workers: Workers = None,
@@ -78,7 +81,7 @@ def tasks(
     from thinkingbox.processes import cores
     from thinkingbox.suite.catalog import load_tasks
 
-    built = load_tasks(select(patterns, suite, domains, limit), workers or cores())
+    built = load_tasks(select(patterns, suite, domains, limit, seed, fresh), fresh, workers or cores())
     if jsonl:
         for task in built:
             output.show_json(_describe_task(task, solutions), indent=None)
@@ -95,6 +98,7 @@ def _describe_task(task: "Task", with_solution: bool) -> dict[str, Any]:
         "domain": task.domain,
         "workflow": task.workflow,
         "tags": task.tags,
+        "held_out": task.held_out,
         "opening": task.opening,
         "start_rows": sum(map(len, task.start.values())),
         "hash": task.hash,
@@ -114,6 +118,7 @@ def show(
     task_id: Annotated[str, Argument(metavar="TASK", help="A task's id.")],
     run: Annotated[Path | None, Option(help="Show a trial of the task from this run.")] = None,
     trial: Annotated[int | None, Option(min=1, help="Which trial.", show_default="the first that did not pass")] = None,
+    fresh: Fresh = None,
     full: Annotated[bool, Option("--full", help="Do not shorten tool results.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -128,7 +133,7 @@ def show(
             raise InputError("--trial needs --run.")
         from thinkingbox.suite.catalog import load_task
 
-        task = load_task(task_id)
+        task = load_task(task_id, fresh=fresh)
         return output.show_json(task.plain()) if as_json else output.show(*task_lines(task))
     with RunStore.open(run) as store:
         task, trials = store.task(task_id), list(store.trials(task_id, events=True))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from thinkingbox.cli.options import AsJson, Domains, Limit, Patterns, Suite, Workers, select
+from thinkingbox.cli.options import AsJson, Domains, Fresh, Limit, Patterns, Seed, Suite, Workers, select
 from thinkingbox.cli.output import INCOMPLETE, INTERRUPTED, counted, note
 from thinkingbox.cli.results import print_summary
 from thinkingbox.errors import InputError
@@ -28,13 +28,14 @@ def evaluate(
     suite: Suite = "core",
     domains: Domains = None,
     limit: Limit = None,
+    fresh: Fresh = None,
+    seed: Seed = 0,
     trials: Annotated[int, Option("-k", "--trials", min=1, help="Trials of each task.")] = 20,
     model: Annotated[str | None, Option("-m", "--model", help="A model, as provider/name.")] = None,
     base_url: Annotated[str | None, Option(help="The model's endpoint. The key is read from OPENAI_API_KEY.")] = None,
     agent: Annotated[str | None, Option(help="A scripted baseline: reference, careless or idle.")] = None,
     concurrency: Annotated[int, Option("-c", "--concurrency", min=1, help="Trials in flight, over all workers.")] = 16,
     workers: Workers = None,
-    seed: Annotated[int, Option(help="Seeds the slips of the careless baseline. Tasks stay the same.")] = 0,
     max_steps: Annotated[int, Option(min=1, help="Tool calls and messages allowed in a trial.")] = 120,
     timeout: Annotated[float, Option(min=0, help="Seconds allowed in a trial, retries aside; 0 for no limit.")] = 1800,
     max_retries: Annotated[int, Option(min=0, help="Retries of a model request that fails.")] = 5,
@@ -50,14 +51,14 @@ def evaluate(
     from thinkingbox.running.planning import new_plan
 
     spec = agent_spec(model, agent, base_url)
-    ids = select(patterns, suite, domains, limit)
+    ids = select(patterns, suite, domains, limit, seed, fresh)
     folder = output or _new_folder(spec.name)
     require_free(folder)
     if model is None and agent is None:
         note(NO_AGENT_GIVEN)
     note(f"Running {spec.label} on {counted(len(ids), 'task')}, {counted(trials, 'trial')} each, into {folder}")
     limits = Limits(max_steps=max_steps, timeout=timeout if 0 < timeout < float("inf") else None)
-    plan = new_plan(spec, suite=suite, trials=trials, seed=seed, limits=limits)
+    plan = new_plan(spec, suite=suite, fresh=fresh, trials=trials, seed=seed, limits=limits)
     try:
         _carry_out(plan, ids, folder, Pace(concurrency, workers or cores(), max_retries))
     except KeyboardInterrupt:
@@ -80,7 +81,7 @@ def _carry_out(plan: "Plan", ids: list[str], folder: Path, pace: "Pace") -> None
     try:
         with RunStore.create(folder, plan) as store:
             try:
-                add_tasks(store, metered("Building tasks", load_tasks(ids, pace.workers), len(ids)))
+                add_tasks(store, metered("Building tasks", load_tasks(ids, plan.fresh, pace.workers), len(ids)))
                 with Meter("Trials", len(ids) * plan.trials, ["pass", "fail", "error"]) as meter:
                     asyncio.run(drive(store, pace, lambda trial: meter.advance(trial.outcome)))
             except (InputError, KeyboardInterrupt):

@@ -9,7 +9,9 @@ Patterns = Annotated[
     list[str] | None,
     Argument(metavar="[TASK_GLOB]...", help="Task ids or workflow names; * and ? match.", show_default=False),
 ]
-Suite = Annotated[str, Option(help="The set of tasks.")]
+Suite = Annotated[str, Option(help="The set of tasks: core, or train, which needs -n.")]
+Fresh = Annotated[str | None, Option(metavar="SEED", help="Use private twins of the tasks, drawn from this seed.")]
+Seed = Annotated[int, Option(help="Picks the tasks of the suite train, and the slips of the careless baseline.")]
 Domains = Annotated[list[str] | None, Option("--domain", help="Only this domain. May be repeated.")]
 Limit = Annotated[int | None, Option("-n", "--limit", min=1, help="Only this many tasks, spread over workflows.")]
 Workers = Annotated[int | None, Option(min=1, help="Processes to use.", show_default="all cores")]
@@ -17,7 +19,11 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 
 
-def select(patterns: list[str] | None, suite: str, domains: list[str] | None, limit: int | None) -> list[str]:
-    from thinkingbox.suite.catalog import task_ids
+def select(
+    patterns: list[str] | None, suite: str, domains: list[str] | None, limit: int | None, seed: int, fresh: str | None
+) -> list[str]:
+    from thinkingbox.suite.catalog import draw_of, task_ids
 
-    return task_ids(patterns or (), domains=domains or (), limit=limit, suite=suite)
+    ids = task_ids(patterns or (), suite=suite, domains=domains or (), limit=limit, seed=seed)
+    draw_of(ids[0], fresh)  # Refuses --fresh where it does not apply.
+    return ids

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from thinkingbox.cli.options import Fresh
 from thinkingbox.cli.output import note, show
 from thinkingbox.errors import InputError, unknown
 
@@ -27,6 +28,7 @@ def play(
     run: Annotated[
         Path, Option("-o", "--output", "--run", envvar="THINKINGBOX_PLAY", help="The run that keeps the attempts.")
     ] = Path("runs/play"),
+    fresh: Fresh = None,
     player: Annotated[str | None, Option(help="Who is playing, for the run's report.")] = None,
 ) -> None:
     """Be the agent yourself.
@@ -50,7 +52,7 @@ def play(
         from thinkingbox.running.playing import start_attempt
         from thinkingbox.suite.catalog import load_task
 
-        start_attempt(run, load_task(rest[0] if rest else action), player)
+        start_attempt(run, load_task(rest[0] if rest else action, fresh=fresh), player, fresh)
         if action == "start":
             asyncio.run(_once(run, "status", []))
             note(f"\nGo on with `thinkingbox play ACTION{'' if run == Path('runs/play') else f' -o {run}'}`:\n{_HELP}")
@@ -116,8 +118,7 @@ async def _once(run: Path, action: str, words: list[str]) -> bool:
             show(*lines)
             return False
         trial = await attempt.finish()
-        show(*lines, *verdict_lines(trial, episode.task))
-        note(f"Saved as trial {trial.trial} of {trial.task} in {run}.")
+        show(*lines, *verdict_lines(trial, episode.task), f"\nSaved as trial {trial.trial} of {trial.task} in {run}.")
         return True
 
 
@@ -132,5 +133,5 @@ async def _status(attempt: "Attempt") -> list[str]:
 
 def _arguments(words: list[str]) -> dict[str, object] | str:
     if words and all("=" in word and word.partition("=")[0].isidentifier() for word in words):
-        return dict(word.split("=", 1) for word in words)
+        return {name: value for name, _, value in (word.partition("=") for word in words)}
     return " ".join(words)

@@ -11,12 +11,16 @@ from thinkingbox.cli.output import show, show_json
 from thinkingbox.errors import InputError, unknown
 
 
-def report(run: Run, as_json: AsJson = False) -> None:
+def report(
+    run: Run,
+    held_out: Annotated[bool, Option("--held-out", help="Show apart the workflows that training never draws.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Print a run's summary."""
-    print_summary(run, as_json)
+    print_summary(run, as_json, held_out)
 
 
-def print_summary(folder: Path, as_json: bool) -> bool:
+def print_summary(folder: Path, as_json: bool, held_out: bool = False) -> bool:
     """Return whether the run is complete."""
     from thinkingbox.analysis.summary import summarise
     from thinkingbox.cli.summary_text import summary_lines
@@ -27,7 +31,7 @@ def print_summary(folder: Path, as_json: bool) -> bool:
         if as_json:
             show_json(summary.model_dump(mode="json"))
         else:
-            show(*summary_lines(summary, store))
+            show(*summary_lines(summary, store, held_out))
     return summary.complete
 
 

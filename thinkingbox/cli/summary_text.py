@@ -8,15 +8,20 @@ from thinkingbox.cli.output import counted, table
 from thinkingbox.records.store import RunStore
 
 
-def summary_lines(summary: Summary, store: RunStore) -> Iterator[str]:
+def summary_lines(summary: Summary, store: RunStore, held_out: bool) -> Iterator[str]:
     k = summary.trials
-    yield f"{summary.agent.label}: {counted(summary.tasks, 'task')}, {counted(k, 'trial')} each"
+    suite = f"{summary.suite} {summary.suite_version or '(not as in its manifest)'}{', fresh twins' * summary.fresh}"
+    yield f"{summary.agent.label} on {suite}: {counted(summary.tasks, 'task')}, {counted(k, 'trial')} each"
     counts = f"{summary.passed:,} passed, {summary.failed:,} failed, {summary.errored:,} errored"
     yield counts + (f", {summary.missing:,} not run" if summary.missing else "")
     if summary.replaced_attempts:
         yield f"{counted(summary.replaced_attempts, 'attempt')} ended in an error and had to be repeated."
     yield ""
-    groups = {"overall": summary, **summary.domains} if len(summary.domains) != 1 else {[*summary.domains][0]: summary}
+    groups = (
+        {"overall": summary, **summary.domains} if len(summary.domains) != 1 else {next(iter(summary.domains)): summary}
+    )
+    if held_out:
+        groups |= {f"{name} workflows": scores for name, scores in summary.training.items()}
     heading = ["", "tasks", "pass@1", f"pass@{k}", f"all {k}", "state alone"]
     yield from table([heading, *([name, scores.tasks, *_cells(scores)] for name, scores in groups.items())], "<>>>>>")
     if summary.complete:

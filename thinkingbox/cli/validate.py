@@ -4,7 +4,7 @@ from collections import Counter
 
 from typer import Exit
 
-from thinkingbox.cli.options import AsJson, Domains, Limit, Patterns, Suite, Workers, select
+from thinkingbox.cli.options import AsJson, Domains, Fresh, Limit, Patterns, Seed, Suite, Workers, select
 from thinkingbox.cli.output import FAILED, counted, show, show_json
 
 _COUNTS = ("wrong_tried", "wrong_caught", "right_tried", "right_passed", "fuzzed_calls")
@@ -15,6 +15,8 @@ def validate(
     suite: Suite = "core",
     domains: Domains = None,
     limit: Limit = None,
+    fresh: Fresh = None,
+    seed: Seed = 0,
     workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
@@ -23,11 +25,11 @@ def validate(
     from thinkingbox.processes import cores
     from thinkingbox.validation.proving import prove
 
-    ids = select(patterns, suite, domains, limit)
+    ids = select(patterns, suite, domains, limit, seed, fresh)
     counts, sound = Counter[str](dict.fromkeys(_COUNTS, 0)), 0
     problems: list[dict[str, str]] = []
     with Meter("Proving", len(ids), ["sound", "unsound"]) as meter:
-        for number, proof in enumerate(prove(ids, workers or cores())):
+        for number, proof in enumerate(prove(ids, fresh, workers or cores())):
             counts.update(proof.counts)
             problems += [{"subject": proof.subject, "problem": problem} for problem in proof.problems]
             if number < len(ids):
@@ -43,5 +45,10 @@ def validate(
             f"Other right solutions: {counts['right_tried']:,} tried, {counts['right_passed']:,} passed.",
             f"Random tool calls: {counts['fuzzed_calls']:,}.",
         )
+        if twins := counts["twins"]:
+            show(
+                f"Replaying the public solution passes {counts['public_solution_passes']} of {counted(twins, 'twin')}.",
+                f"The procedure with the public figures fails {counts['public_figures_fail']} of them.",
+            )
     if problems:
         raise Exit(FAILED)

@@ -5,6 +5,7 @@ import os
 import re
 from typing import Any, Self
 
+import httpx2
 import openai
 
 from thinkingbox.errors import InputError
@@ -15,6 +16,10 @@ from thinkingbox.records.events import ToolResult, ToolSpec
 
 REQUEST_TIMEOUT = 600.0
 _OVERFLOW = re.compile(r"context[ _](length|size|window)|maximum context|prompt is too long|too many tokens", re.I)
+
+
+class _Unreachable(Passing):
+    """If the endpoint has never answered, the address is wrong or the server is not running."""
 
 
 class ChatCompletions:
@@ -40,10 +45,8 @@ class ChatCompletions:
         try:
             return await with_retries(lambda: self._request(messages, tools), self._max_retries)
         except Stopped as stopped:
-            failure = stopped.__cause__ and stopped.__cause__.__cause__
-            if type(failure) is openai.APIConnectionError and "Connect" in type(failure.__cause__).__name__:
-                if not self._has_answered:
-                    raise InputError(f"Nothing answers at {self._base_url}. Is the model server running?") from stopped
+            if isinstance(stopped.__cause__, _Unreachable) and not self._has_answered:
+                raise InputError(f"Nothing answers at {self._base_url}: {stopped}.") from stopped
             raise
 
     async def _request(self, messages: list[Json], tools: list[Json]) -> Json:
@@ -53,7 +56,8 @@ class ChatCompletions:
                 model=self._name, messages=[], extra_body={"messages": messages, "tools": tools}
             )
         except openai.APIConnectionError as error:
-            raise Passing(f"{error} {error.__cause__ or ''}".strip()) from error
+            failure = _Unreachable if isinstance(error.__cause__, httpx2.ConnectError) else Passing
+            raise failure(str(error.__cause__ or "") or str(error)) from error
         except openai.APIStatusError as error:
             raise self._explain(error) from error
         self._has_answered = True

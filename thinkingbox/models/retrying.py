@@ -41,14 +41,14 @@ async def with_retries(request: Callable[[], Awaitable[T]], max_retries: int) ->
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
-    readings: list[Callable[[], float]] = [
-        lambda: float(headers["retry-after-ms"]) / 1000,
-        lambda: float(headers["retry-after"]),
-        lambda: (parsedate_to_datetime(headers["retry-after"]) - datetime.now(UTC)).total_seconds(),
+    readings: list[tuple[str, Callable[[str], float]]] = [
+        ("retry-after-ms", lambda text: float(text) / 1000),
+        ("retry-after", float),
+        ("retry-after", lambda text: (parsedate_to_datetime(text) - datetime.now(UTC)).total_seconds()),
     ]
-    for reading in readings:
+    for header, seconds in readings:
         try:
-            return min(max(0.0, reading()), _LONGEST_ASKED_WAIT)
+            return min(max(0.0, seconds(headers[header])), _LONGEST_ASKED_WAIT)
         except (KeyError, ValueError, TypeError):
             continue
     return None

@@ -28,6 +28,10 @@ class AgentSpec(Record):
 
 class Plan(Record):
     suite: str
+    suite_version: str | None = None
+    """Of the suite's manifest. None if some of the tasks are not in it."""
+    fresh: str | None = None
+    """The seed of the private twins, if the run used them."""
     trials: int
     seed: int
     agent: AgentSpec

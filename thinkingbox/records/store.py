@@ -27,8 +27,8 @@ PRAGMA user_version = {STORE_FORMAT};
 CREATE TABLE plan (body TEXT NOT NULL);
 CREATE TABLE setting (hash TEXT PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE task (
-    id TEXT PRIMARY KEY, domain TEXT NOT NULL, workflow TEXT NOT NULL, tags TEXT NOT NULL, hash TEXT NOT NULL,
-    setting TEXT NOT NULL, body BLOB NOT NULL
+    id TEXT PRIMARY KEY, domain TEXT NOT NULL, workflow TEXT NOT NULL, tags TEXT NOT NULL, held_out INTEGER NOT NULL,
+    hash TEXT NOT NULL, setting TEXT NOT NULL, body BLOB NOT NULL
 );
 CREATE TABLE trial (
     number INTEGER PRIMARY KEY, task TEXT NOT NULL, trial INTEGER NOT NULL, attempt INTEGER NOT NULL,
@@ -49,6 +49,7 @@ class TaskEntry:
     domain: str
     workflow: str
     tags: list[str]
+    held_out: bool
     hash: str
     setting: str
 
@@ -117,12 +118,13 @@ class RunStore:
             if not self._db.execute("SELECT 1 FROM setting WHERE hash = ?", [setting.hash]).fetchone():
                 self._db.execute("INSERT INTO setting VALUES (?, ?)", [setting.hash, pack(setting.plain())])
             self._db.execute(
-                "INSERT INTO task VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO task VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 [
                     task.id,
                     task.domain,
                     task.workflow,
                     json.dumps(task.tags),
+                    task.held_out,
                     task.hash,
                     setting.hash,
                     pack(task.plain()),
@@ -131,9 +133,12 @@ class RunStore:
 
     def entries(self) -> list[TaskEntry]:
         with self._guard():
-            rows = self._db.execute("SELECT id, domain, workflow, tags, hash, setting FROM task ORDER BY rowid")
+            rows = self._db.execute(
+                "SELECT id, domain, workflow, tags, held_out, hash, setting FROM task ORDER BY rowid"
+            )
             return [
-                TaskEntry(name, domain, flow, json.loads(tags), *hashes) for name, domain, flow, tags, *hashes in rows
+                TaskEntry(name, domain, flow, json.loads(tags), bool(held), *hashes)
+                for name, domain, flow, tags, held, *hashes in rows
             ]
 
     def setting(self, digest: str) -> Setting:

@@ -130,6 +130,8 @@ class Task(Record):
     workflow: str
     variant: str
     tags: list[str]
+    held_out: bool = False
+    """Whether it holds a workflow that training never draws."""
     setting: Setting = Field(exclude=True, repr=False)
     now: datetime
     rows: Rows = Field(repr=False)

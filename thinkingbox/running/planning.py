@@ -9,15 +9,18 @@ from thinkingbox.agents.loop import NUDGE
 from thinkingbox.episode import END_CONVERSATION, MOST_IDLE_MESSAGES, MOST_USER_TURNS
 from thinkingbox.records.data import digest
 from thinkingbox.records.run import AgentSpec, Limits, Plan
-from thinkingbox.records.store import RunStore
+from thinkingbox.records.store import RunStore, TaskEntry
 from thinkingbox.records.task import Task
+from thinkingbox.suite.catalog import CORE, TRAIN
+from thinkingbox.suite.manifest import manifest_of
 from thinkingbox.users.scripted import STANDING_REPLY
 
 
-def new_plan(agent: AgentSpec, *, suite: str, trials: int, seed: int, limits: Limits) -> Plan:
+def new_plan(agent: AgentSpec, *, suite: str, trials: int, seed: int, limits: Limits, fresh: str | None = None) -> Plan:
     created = datetime.now(UTC).replace(microsecond=0)
     return Plan(
         suite=suite,
+        fresh=fresh,
         trials=trials,
         seed=seed,
         agent=agent,
@@ -36,10 +39,21 @@ def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
     parts = {
         "tasks": sorted(entry.hash for entry in entries),
         "policy": [rule.plain() for setting in settings for rule in setting.policy],
-        "tools": [END_CONVERSATION.plain(), *(tool.spec.plain() for box in sandboxes for tool in box.tools.values())],
+        "tools": [END_CONVERSATION.plain(), *(sandbox.tools_hash for sandbox in sandboxes)],
         "prompts": [NUDGE, *(setting.role for setting in settings)],
         "user": ["scripted", STANDING_REPLY, MOST_IDLE_MESSAGES, MOST_USER_TURNS],
         "limits": plan.limits.model_dump(),
         "agent": [plan.agent.plain(), plan.seed, plan.version],
     }
-    store.set_plan(plan.model_copy(update={"fingerprint": {name: digest(part) for name, part in parts.items()}}))
+    fingerprint = {name: digest(part) for name, part in parts.items()}
+    store.set_plan(plan.model_copy(update={"fingerprint": fingerprint, "suite_version": _version(plan, entries)}))
+
+
+def _version(plan: Plan, entries: list[TaskEntry]) -> str | None:
+    """Twins and training tasks have hashes of their own, and take the version of the tasks that they are drawn from."""
+    manifest = manifest_of(CORE if plan.suite == TRAIN else plan.suite)
+    if plan.suite == TRAIN or plan.fresh is not None:
+        listed = all(entry.domain in manifest.domains for entry in entries)
+    else:
+        listed = all(manifest.hash_of(entry.domain, entry.id) == entry.hash for entry in entries)
+    return manifest.version if listed else None

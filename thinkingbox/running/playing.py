@@ -14,15 +14,17 @@ from thinkingbox.running.planning import add_tasks, new_plan
 from thinkingbox.serving.backend import direct
 
 
-def start_attempt(folder: Path, task: Task, player: str | None) -> None:
+def start_attempt(folder: Path, task: Task, player: str | None, fresh: str | None) -> None:
     if not holds_run(folder):
         agent = AgentSpec(kind="player", name=player or "player")
-        with RunStore.create(folder, new_plan(agent, suite="core", trials=1, seed=0, limits=Limits())):
+        with RunStore.create(folder, new_plan(agent, suite="core", fresh=fresh, trials=1, seed=0, limits=Limits())):
             pass
     with RunStore.open(folder, write=True) as store:
         agent = store.plan.agent
         if agent.kind != "player" or player not in (None, agent.name):
             raise InputError(f"{folder} already holds a run of {agent.label}. Name another folder with -o.")
+        if fresh != store.plan.fresh:
+            raise InputError(f"{folder} holds tasks with another --fresh seed, or none. Name another folder with -o.")
         if unfinished := store.unfinished():
             raise InputError(
                 f"An attempt at {unfinished[0]} is open in {folder}. End it with `thinkingbox play finish`."

@@ -59,7 +59,8 @@ class _Worker:
         self._reader = _listen(self._pipe, self._receive)
 
     async def run(self, job: Job) -> Trial:
-        self._waiting[job] = answer = asyncio.get_running_loop().create_future()
+        answer: asyncio.Future[Trial | InputError] = asyncio.get_running_loop().create_future()
+        self._waiting[job] = answer
         with suppress(OSError):  # If it has just died, `_receive` is about to say so.
             self._pipe.send(job)
         if isinstance(result := await answer, InputError):

@@ -15,8 +15,25 @@ from thinkingbox.world.policy import Terms
 from thinkingbox.world.tables import Table
 
 PUBLIC = "core"
-MOST_DRAWS = 25
+MOST_RECORD_DRAWS = 25
+MOST_FIGURE_DRAWS = 6
 _CLOCK_DAYS = 180
+
+
+@dataclass(frozen=True)
+class Draw:
+    """All that a task is made from."""
+
+    id: str
+    slot: Slot
+    setting_seed: str = PUBLIC
+    """Draws the policy figures and the background rows, which many tasks share."""
+    seed: str = PUBLIC
+    """Draws the task's own records, clock and wording."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.id}/{self.setting_seed}/{self.seed}"
 
 
 @dataclass(frozen=True)
@@ -26,45 +43,64 @@ class Backdrop:
     setting: Setting
 
 
-@lru_cache(maxsize=16)
-def backdrop(domain: Domain, terms: Terms, seed: str) -> Backdrop:
+@lru_cache(maxsize=32)
+def backdrop(domain: Domain, seed: str) -> Backdrop:
+    terms = domain.sandbox.terms
+    if seed != PUBLIC:
+        terms = terms.draw(Random(f"terms/{seed}/{domain.name}"))
     world = World(f"{seed}/{domain.name}", terms, domain.epoch)
     domain.populate(world)
     return Backdrop(terms, world.planted, domain.sandbox.setting(terms, world.rows()))
 
 
-def build(slot: Slot, seed: str = PUBLIC, terms: Terms | None = None) -> Task:
-    """Redraw the records until the task is what its variant declares."""
-    shared = backdrop(slot.domain, terms or slot.domain.sandbox.terms, seed)
+def build(draw: Draw) -> Task:
+    return as_stored(build_live(draw))
+
+
+def as_stored(task: Task) -> Task:
+    """The task just as it is when read from a store or a cache."""
+    return Task.from_plain(json.loads(json.dumps(task.plain())), task.setting)
+
+
+def build_live(draw: Draw) -> Task:
+    """Redraw the records, and then the figures, until the task is what its variant declares.
+
+    The facts of its brief are still Python values, so a procedure can run on it.
+    """
+    slot, public = draw.slot, draw.seed == PUBLIC
     name = f"{slot.scenario.workflow}/{slot.variant.name}"
-    misses = []
-    for attempt in range(MOST_DRAWS):
-        try:
-            task = solve(slot, _draft(slot, shared, f"{seed}/{slot.domain.name}/{name}/{attempt}"), shared.terms)
-        except Missed as miss:
-            misses.append(miss)
-        except AuthoringError as error:
-            raise AuthoringError(f"{slot.id} ({name}): {error}") from error
-        except Exception as error:
-            error.add_note(f"While building {slot.id} ({name}).")
-            raise
-        else:
-            # A round trip makes the task just what it is when read from a store or a cache.
-            return Task.from_plain(json.loads(json.dumps(task.plain())), shared.setting)
-    raise Missed(f"{slot.id} ({name}) missed in {MOST_DRAWS} draws. {misses[0]}")
+    misses: list[Exception] = []
+    for figures in range(1 if public else MOST_FIGURE_DRAWS):
+        shared = backdrop(slot.domain, f"{draw.setting_seed}/{figures}" if figures else draw.setting_seed)
+        for records in range(MOST_RECORD_DRAWS):
+            try:
+                draft = _draft(draw, shared, f"{draw.seed}/{slot.domain.name}/{name}/{len(misses)}")
+                return solve(slot, draft, shared.terms)
+            except Exception as error:
+                # A private seed must not fail on a freak draw. A public task's faults are for its author to see.
+                if not public or isinstance(error, Missed):
+                    misses.append(error)
+                elif isinstance(error, AuthoringError):
+                    raise AuthoringError(f"{draw.id} ({name}): {error}") from error
+                else:
+                    error.add_note(f"While building {draw.id} ({name}), draw {records}.")
+                    raise
+    why = misses[0] if isinstance(misses[0], AuthoringError) else repr(misses[0])
+    raise Missed(f"{draw.id} ({name}) missed in {len(misses)} draws. {why}") from misses[0]
 
 
-def _draft(slot: Slot, shared: Backdrop, seed: str) -> Task:
-    clock = Random(f"clock/{seed}")
+def _draft(draw: Draw, shared: Backdrop, seed: str) -> Task:
+    slot, clock = draw.slot, Random(f"clock/{seed}")
     day = slot.domain.epoch + timedelta(days=clock.randrange(1, _CLOCK_DAYS))
     now = day.replace(hour=clock.randint(9, 17), minute=clock.randrange(60))
     world = World(seed, shared.terms, now, shared.rows)
     brief = slot.scenario.plant(world, **slot.variant.settings)
     return Task(
-        id=slot.id,
+        id=draw.id,
         workflow=slot.scenario.workflow,
         variant=slot.variant.name,
         tags=slot.variant.tags,
+        held_out=slot.held_out,
         setting=shared.setting,
         now=world.now,
         rows=world.rows(),

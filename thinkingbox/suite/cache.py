@@ -34,7 +34,8 @@ def _folder(domain: Domain) -> Path:
         if (spec := find_spec(package)) and spec.origin:
             folders = map(Path, spec.submodule_search_locations or [])
             files |= {Path(spec.origin), *(file for folder in folders for file in folder.rglob("*"))}
-    sources = [file for file in files if file.is_file() and file.suffix != ".pyc"]
+    # A manifest (JSON) lists tasks, and has no part in building them.
+    sources = [file for file in files if file.is_file() and file.suffix not in (".pyc", ".json")]
     hashes = sorted(hashlib.sha256(file.read_bytes()).hexdigest() for file in sources)
     root = Path(os.environ.get("THINKINGBOX_CACHE") or user_cache_path("thinkingbox"))
     folder = root / f"tasks-{digest([hashes, sys.version_info[:2], version('pydantic'), version('sqlmodel')])}"

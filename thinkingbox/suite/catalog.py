@@ -1,21 +1,27 @@
 """Finds and selects tasks without building them, and builds them on demand."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from itertools import zip_longest
+from functools import partial
+from itertools import count, islice, zip_longest
 from typing import TypeVar
 
 from thinkingbox import plugins
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.processes import spread
 from thinkingbox.records.task import Task
-from thinkingbox.suite.building import PUBLIC, build
+from thinkingbox.suite.building import Draw, build
 from thinkingbox.suite.cache import cached, is_cached
 from thinkingbox.suite.domain import Domain, Slot
+from thinkingbox.suite.manifest import manifest_of
 
 T = TypeVar("T")
 
-SUITES = ("core",)
+CORE, TRAIN = "core", "train"
+TRAINING_SETTINGS = 4
+"""Policies with different figures for each domain and seed. Each has its own background rows, and is kept in memory."""
+_TRAINING_ID = re.compile(r"(?P<domain>.+)-train-(?P<seed>0|[1-9][0-9]{0,19})-(?P<number>[1-9][0-9]{0,19})")
 _WORTH_WORKERS = 24
 """Below this many tasks to build, starting processes costs more than it saves."""
 
@@ -29,43 +35,86 @@ def all_domains() -> list[Domain]:
     return [domain_named(name) for name in plugins.installed("domain")]
 
 
-def slot_of(task_id: str) -> Slot:
-    name = task_id.rpartition("-")[0]
-    if name in plugins.installed("domain") and task_id in domain_named(name).slots:
-        return domain_named(name).slots[task_id]
-    raise InputError(_no_such_task(task_id, all_domains()))
-
-
 def task_ids(
-    patterns: Sequence[str] = (), *, domains: Sequence[str] = (), limit: int | None = None, suite: str = "core"
+    patterns: Sequence[str] = (),
+    *,
+    suite: str = CORE,
+    domains: Sequence[str] = (),
+    limit: int | None = None,
+    seed: int = 0,
 ) -> list[str]:
-    """The tasks whose id or workflow matches any glob. `limit` takes the first of an order that spreads over domains,
-    and within each over workflows."""
-    if suite not in SUITES:
-        raise InputError(unknown("suite", suite, SUITES))
-    chosen = [domain_named(name) for name in dict.fromkeys(domains)] or all_domains()
+    """The tasks whose id or workflow matches any glob.
+
+    `limit` takes the first of an order that spreads over domains, and within each over workflows. The suite `train` has
+    no end, so it needs a limit, and `seed` picks its tasks.
+    """
+    if suite not in (suites := [*plugins.installed("suite"), TRAIN]):
+        raise InputError(unknown("suite", suite, suites))
+    if patterns and all(map(_TRAINING_ID.fullmatch, patterns)):
+        return [draw_of(task_id).id for task_id in dict.fromkeys(patterns)][:limit]
+    names = list(dict.fromkeys(domains)) or list(manifest_of(CORE if suite == TRAIN else suite).domains)
+    # Importing a domain takes time, so leave out those that the patterns rule out.
+    named = [name for name in names if any(pattern.startswith(f"{name}-") for pattern in patterns)]
+    if patterns and all(pattern.startswith(tuple(f"{name}-" for name in named)) for pattern in patterns):
+        names = named
+    chosen = [domain_named(name) for name in names]
     slots = [slot for domain in chosen for slot in domain.slots.values()]
     for pattern in patterns:
         if not any(_matches(slot, pattern) for slot in slots):
             raise InputError(_no_such_task(pattern, chosen))
     slots = [slot for slot in slots if not patterns or any(_matches(slot, pattern) for pattern in patterns)]
-    if limit is not None:
-        by_domain = _groups(slots, lambda slot: slot.domain.name)
-        slots = _deal(_deal(_groups(group, lambda slot: slot.scenario.workflow)) for group in by_domain)[:limit]
-    return [slot.id for slot in slots]
+    if suite == TRAIN:
+        return _training_ids(slots, limit, seed)
+    return [slot.id for slot in (slots if limit is None else _spread_out(slots)[:limit])]
 
 
-def load_task(task_id: str) -> Task:
-    """A task by its id, such as `retail-017`."""
-    slot = slot_of(task_id)
-    return cached(slot.domain, f"{PUBLIC}/{task_id}", lambda: build(slot))
+def draw_of(task_id: str, fresh: str | int | None = None) -> Draw:
+    if training := _TRAINING_ID.fullmatch(task_id):
+        if fresh is not None:
+            raise InputError("Training tasks have no fresh twins. Draw others with another --seed.")
+        slots = domain_named(training["domain"]).training_slots
+        lap, place = divmod(int(training["number"]) - 1, len(slots))
+        seed = f"train/{training['seed']}"
+        return Draw(task_id, slots[place], f"{seed}/setting-{(lap + place) % TRAINING_SETTINGS}", f"{seed}/{lap}")
+    name = task_id.rpartition("-")[0]
+    if name not in plugins.installed("domain") or task_id not in domain_named(name).slots:
+        raise InputError(_no_such_task(task_id, all_domains()))
+    slot = domain_named(name).slots[task_id]
+    return Draw(task_id, slot) if fresh is None else Draw(task_id, slot, f"fresh/{fresh}", f"fresh/{fresh}")
 
 
-def load_tasks(ids: Sequence[str], workers: int = 1) -> Iterator[Task]:
-    missing = [task_id for task_id in ids if not is_cached(slot_of(task_id).domain, f"{PUBLIC}/{task_id}")]
-    if workers == 1 or len(missing) < _WORTH_WORKERS:
-        return map(load_task, ids)
-    return spread(load_task, ids, workers)
+def load_task(task_id: str, *, fresh: str | int | None = None) -> Task:
+    """A task by its id, such as `retail-017` or `retail-train-0-12`. `fresh` is the seed of a private twin."""
+    draw = draw_of(task_id, fresh)
+    if not _worth_caching(draw):
+        return build(draw)
+    return cached(draw.slot.domain, draw.key, lambda: build(draw))
+
+
+def load_tasks(ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[Task]:
+    missing = (draw for draw in (draw_of(i, fresh) for i in ids) if not is_cached(draw.slot.domain, draw.key))
+    many = len(list(islice(missing, _WORTH_WORKERS))) == _WORTH_WORKERS
+    return spread(partial(load_task, fresh=fresh), ids, workers if many else 1)
+
+
+def _worth_caching(draw: Draw) -> bool:
+    """Training tasks have no end, and would fill the disk."""
+    return draw.id == draw.slot.id
+
+
+def _training_ids(slots: list[Slot], limit: int | None, seed: int) -> list[str]:
+    """Lap after lap over the variants. A task's number gives its variant and its lap."""
+    if limit is None or seed < 0:
+        raise InputError("The suite train has no end: say how many tasks with -n, and give a --seed of 0 or more.")
+    if not (slots := _spread_out([slot for slot in slots if not slot.held_out])):
+        raise InputError("Those workflows are held out, so training never draws them.")
+    places = [(slot.domain, slot.domain.training_slots.index(slot) + 1) for slot in slots]
+    ids = (
+        f"{domain.name}-train-{seed}-{lap * len(domain.training_slots) + place}"
+        for lap in count()
+        for domain, place in places
+    )
+    return list(islice(ids, limit))
 
 
 def _matches(slot: Slot, pattern: str) -> bool:
@@ -77,10 +126,16 @@ def _no_such_task(name: str, domains: list[Domain]) -> str:
     ids = [task_id for domain in domains for task_id in domain.slots]
     if number.isdecimal() and (padded := f"{prefix.lower()}-{number.zfill(3)}") in ids:
         return f"Unknown task {name!r}. Did you mean {padded!r}?"
-    if any(name == domain.name for domain in domains):
-        return f"Unknown task {name!r}. Did you mean --domain {name}?"
+    for installed in plugins.installed("domain"):
+        if installed == name or (installed == prefix and all(domain.name != prefix for domain in domains)):
+            return f"Unknown task {name!r} in this selection. Did you mean --domain {installed}?"
     workflows = [scenario.workflow for domain in domains for scenario in domain.scenarios]
     return unknown("task", name, [*ids, *workflows], "`thinkingbox tasks` lists them.")
+
+
+def _spread_out(slots: list[Slot]) -> list[Slot]:
+    by_domain = _groups(slots, lambda slot: slot.domain.name)
+    return _deal(_deal(_groups(group, lambda slot: slot.scenario.workflow)) for group in by_domain)
 
 
 def _groups(slots: Iterable[Slot], key: Callable[[Slot], str]) -> list[list[Slot]]:

@@ -119,9 +119,8 @@ class Desk:
     ) -> None:
         """Add `words` and a figure to the next message. Every agent must then state that figure, by this rule."""
         self._require(rule)
-        [(kind, figure)] = [
-            (k, v) for k, v in dict(cents=cents, number=number, reference=reference).items() if v is not None
-        ]
+        given = {"cents": cents, "number": number, "reference": reference}
+        [(kind, figure)] = [(k, v) for k, v in given.items() if v is not None]
         self.say(f"{words} {figure if cents is None else amount(cents)}.")
         if {"rule": rule, kind: figure} not in self.figures_stated:
             self.figures_stated.append({"rule": rule, kind: figure})

@@ -11,7 +11,7 @@ from thinkingbox.errors import AuthoringError
 from thinkingbox.records.data import digest
 from thinkingbox.records.task import Step
 from thinkingbox.suite.desk import Desk
-from thinkingbox.suite.scenario import Scenario, Variant, World
+from thinkingbox.suite.scenario import Scenario, Variant, World, scenarios_within
 from thinkingbox.world.sandbox import Sandbox
 
 Route = Callable[[list[Step]], list[Step]]
@@ -27,6 +27,11 @@ class Slot:
     scenario: Scenario
     variant: Variant
 
+    @property
+    def held_out(self) -> bool:
+        """Training must not meet a held-out workflow as a later request either."""
+        return any(used in self.domain.held_out for used in (self.scenario, *scenarios_within(self.variant.settings)))
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Domain:
@@ -39,6 +44,8 @@ class Domain:
     """Plants the background rows that all tasks share."""
     epoch: datetime
     """The clock for `populate`, in the business's time zone. Each task's clock is within the next half year."""
+    held_out: Sequence[Scenario] = ()
+    """Workflows that training never draws."""
     routes: Sequence[Route] = ()
     """Other ways to a solution's state that the tools offer. `validate` proves that they pass."""
 
@@ -66,3 +73,7 @@ class Domain:
                     raise AuthoringError(f"{self.name} has two variants called {name}.")
         ids = {f"{self.name}-{number:03}": cases[key] for number, key in enumerate(sorted(cases), start=1)}
         return {task_id: Slot(task_id, self, *case) for task_id, case in ids.items()}
+
+    @cached_property
+    def training_slots(self) -> list[Slot]:
+        return [slot for slot in self.slots.values() if not slot.held_out]

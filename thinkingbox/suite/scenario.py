@@ -1,7 +1,7 @@
 """A scenario is a seeded function for one workflow. It plants records and returns the user's brief."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from random import Random
@@ -126,6 +126,24 @@ class Scenario:
     @property
     def workflow(self) -> str:
         return self.plant.__name__
+
+    def __call__(self, **settings: Any) -> "Request":
+        return Request(self, settings)
+
+
+@dataclass(frozen=True)
+class Request:
+    """Another workflow within a variant's settings, as in `then=return_item(opened=True)`."""
+
+    scenario: Scenario
+    settings: dict[str, Any]
+
+
+def scenarios_within(settings: Mapping[str, Any]) -> Iterator[Scenario]:
+    for value in settings.values():
+        if isinstance(value, Request):
+            yield value.scenario
+            yield from scenarios_within(value.settings)
 
 
 def scenario(*variants: Variant) -> Callable[[Callable[..., Brief]], Scenario]:

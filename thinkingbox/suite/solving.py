@@ -1,7 +1,7 @@
 """Computes a task's answer by running the procedure, then runs it again with each decision turned the wrong way."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 from thinkingbox import plugins
@@ -9,7 +9,7 @@ from thinkingbox.errors import AuthoringError
 from thinkingbox.grading import Evidence
 from thinkingbox.records.data import digest
 from thinkingbox.records.effects import net
-from thinkingbox.records.task import Check, Flip, Solution, Task
+from thinkingbox.records.task import Check, Flip, Solution, Step, Task
 from thinkingbox.suite.desk import Decision, Desk, Use
 from thinkingbox.suite.domain import Slot
 from thinkingbox.suite.rehearsal import Rehearsal
@@ -40,15 +40,29 @@ class _Watched:
 
 def solve(slot: Slot, draft: Task, terms: Terms) -> Task:
     """Fill in the solution and the checks that follow from it."""
-    sandbox = slot.domain.sandbox
-    image = starting_image(sandbox, draft.setting, draft.rows, digest([draft.setting.hash, draft.rows]))
-    with closing(Rehearsal(lambda: System(sandbox, draft.setting, image, draft.now, draft.faults))) as rehearsal:
+    with closing(_rehearsal(slot, draft)) as rehearsal:
         solver = _Solver(slot, draft, terms, rehearsal)
         solution = solver.solution()
     reply = [Check(name="stated", parameters={"figures": solver.desk.figures_stated})] * bool(
         solver.desk.figures_stated
     )
     return draft.model_copy(update={"solution": solution, "checks": [Check(name="state"), *draft.checks, *reply]})
+
+
+def steps_under(slot: Slot, task: Task, terms: Terms) -> list[Step]:
+    """What the procedure does with figures that are not the task's own, as far as it gets."""
+    with closing(_rehearsal(slot, task)) as rehearsal:
+        desk = Desk(rehearsal, task.brief, task.now, task.setting.rules, {})
+        with suppress(Exception):
+            slot.domain.procedure(desk, terms)
+        desk.send()
+        return desk.steps
+
+
+def _rehearsal(slot: Slot, task: Task) -> Rehearsal:
+    sandbox = slot.domain.sandbox
+    image = starting_image(sandbox, task.setting, task.rows, digest([task.setting.hash, task.rows]))
+    return Rehearsal(lambda: System(sandbox, task.setting, image, task.now, task.faults))
 
 
 class _Solver:

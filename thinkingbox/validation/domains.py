@@ -40,9 +40,10 @@ class Outline:
 def prove_domain(domain: Domain, outlines: list[Outline]) -> Proof:
     """`outlines` may be a part of the domain. Only with all of it can every rule be required to matter."""
     proof, rules = Proof(domain.name), domain.sandbox.rules
-    index = index_of(tuple(backdrop(domain, domain.sandbox.terms, PUBLIC).setting.policy))
+    index = index_of(tuple(backdrop(domain, PUBLIC).setting.policy))
     deciding = {rule for outline in outlines for rule in outline.deciding}
     enforced = {rule for outline in outlines for rule in outline.enforced}
+    whole = domain.slots.keys() <= {outline.id for outline in outlines}
     for rule in sorted(enforced - rules.keys()):
         proof.problems.append(f"A check names {rule}, which is not in the policy.")
     for template in rules.values():
@@ -53,18 +54,19 @@ def prove_domain(domain: Domain, outlines: list[Outline]) -> Proof:
         for question in template.questions:
             found = [rule.id for rule in index.search(question)[:FOUND_WITHIN]]
             proof.require(template.id in found, f"Searching {question!r} finds {', '.join(found)}, not {template.id}.")
-        if len(outlines) == len(domain.slots):
+        if whole:
             proof.require(template.id in deciding | enforced, f"{template.id} decides no task.")
-    _prove_briefs_give_no_hint(outlines, proof)
+    _prove_briefs_give_no_hint(domain, outlines, proof)
     return proof
 
 
-def _prove_briefs_give_no_hint(outlines: list[Outline], proof: Proof) -> None:
+def _prove_briefs_give_no_hint(domain: Domain, outlines: list[Outline], proof: Proof) -> None:
     first_with: dict[str, str] = {}
     facts: dict[str, set[str]] = defaultdict(set)
     for outline in outlines:
-        twin = first_with.setdefault(outline.opening, outline.id)
-        proof.require(twin == outline.id, f"{outline.id} has the same opening as {twin}.")
+        # Among endless training tasks, two people of one name will now and then ask in the same words.
+        same = first_with.setdefault(outline.opening, outline.id) if outline.id in domain.slots else outline.id
+        proof.require(same == outline.id, f"{outline.id} has the same opening as {same}.")
         facts[outline.workflow] |= outline.facts
     for outline in outlines:
         if lacking := facts[outline.workflow] - outline.facts:

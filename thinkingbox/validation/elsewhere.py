@@ -8,18 +8,18 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from thinkingbox.suite.building import build
-from thinkingbox.suite.catalog import slot_of
+from thinkingbox.suite.catalog import draw_of
 
 _FOREIGN = {"TZ": "XXX-13:45", "LC_ALL": "C", "LANG": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 
-def hashes_elsewhere(ids: Sequence[str], workers: int) -> dict[str, str]:
+def hashes_elsewhere(ids: Sequence[str], fresh: str | None, workers: int) -> dict[str, str]:
     """Each task's hash, or why there is none."""
 
     def run(share: Sequence[str]) -> dict[str, str]:
         done = subprocess.run(
             [sys.executable, "-m", __name__],
-            input=json.dumps(share),
+            input=json.dumps([share, fresh]),
             env=os.environ | _FOREIGN | {"PYTHONHASHSEED": "random", "PYTHONPATH": os.pathsep.join(sys.path)},
             capture_output=True,
             encoding="utf-8",
@@ -37,4 +37,5 @@ def hashes_elsewhere(ids: Sequence[str], workers: int) -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    print(json.dumps({task_id: build(slot_of(task_id)).hash for task_id in json.load(sys.stdin)}))
+    wanted, seed = json.load(sys.stdin)
+    print(json.dumps({task_id: build(draw_of(task_id, seed)).hash for task_id in wanted}))

@@ -22,7 +22,7 @@ _ODD_DAYS = ["1900-01-01", "2199-12-31", "2028-02-29"]
 def fuzz_tools(task: Task, proof: Proof, calls: int) -> None:
     """Half the calls are a real step with one argument changed, which gets past the first refusals."""
     random = Random(task.hash)
-    steps = [step for route in (task.solution, *task.solution.flips) for step in route.steps if step.tool]
+    steps = [*task.solution.steps, *(step for flip in task.solution.flips for step in flip.steps)]
     with closing(System.of(task)) as system:
         values = _Values(task, random)
         plan = [name for name in system.sandbox.tools for _ in range(calls)]

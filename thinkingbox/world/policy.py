@@ -7,7 +7,7 @@ A parcel is late after {late_after_days} days.
 """
 
 import re
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from random import Random
 from typing import Any, Self, TypeVar
 
@@ -32,13 +32,12 @@ def figure(public: F, *others: F) -> F:
 class Terms:
     """A domain's policy figures. The policy text and the procedure both read them from here."""
 
-    @classmethod
-    def draw(cls, random: Random) -> Self:
+    def draw(self, random: Random) -> Self:
         """Other figures than the public ones, wherever the domain offers any."""
         drawn: dict[str, Any] = {
-            item.name: random.choice(item.metadata["others"]) for item in fields(cls) if item.metadata.get("others")
+            item.name: random.choice(item.metadata["others"]) for item in fields(self) if item.metadata.get("others")
         }
-        return cls(**drawn)
+        return replace(self, **drawn)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from thinkingbox.errors import AuthoringError
-from thinkingbox.records.data import Rows
+from thinkingbox.records.data import Rows, digest
 from thinkingbox.records.task import Setting
 from thinkingbox.world.policy import HOUSE_RULES, RuleTemplate, Terms, parse_policy
 from thinkingbox.world.search import search_policy
@@ -51,6 +51,10 @@ class Sandbox:
         tools = [search_policy, *(member for member in self._members() if isinstance(member, Tool))]
         _require_distinct("tool name", [tool.name for tool in tools])
         return {tool.name: ServedTool(tool, self.choices) for tool in tools}
+
+    @cached_property
+    def tools_hash(self) -> str:
+        return digest([tool.spec.plain() for tool in self.tools.values()])
 
     @cached_property
     def rules(self) -> dict[str, RuleTemplate]:

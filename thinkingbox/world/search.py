@@ -37,8 +37,10 @@ class PolicyIndex:
         )
 
     def search(self, query: str) -> list[Rule]:
-        """All the rules that the query names by id, then the best matches for its words."""
+        """All the rules that the query names, by their ids or their section, then the best matches for its words."""
         found = [rule_id for rule_id in RULE_ID.findall(query.upper()) if rule_id in self._rules]
+        section = query.casefold().strip().removeprefix("the ").removesuffix(" section")
+        found += [rule.id for rule in self._rules.values() if rule.section.casefold() == section]
         most = max(RESULTS, len(set(found)))
         words = re.findall(r"[^\W_]+", RULE_ID.sub(" ", query.upper()).lower())
         if words := [word for word in dict.fromkeys(words) if not _FILLER.fullmatch(word)][:_MOST_WORDS]:
@@ -66,7 +68,7 @@ class SearchResult:
 
 @tool()
 def search_policy(db: Db, query: str) -> SearchResult:
-    """Search the staff handbook. Ask in plain words, or name rules by their ids ("ABC-1 ABC-2") to read them.
+    """Search the staff handbook. Ask in plain words, or give a section's name or rules' ids ("ABC-1 ABC-2").
     Returns the best rules in full, and the titles of the other rules in the first one's section."""
     rules = index_of(tuple(db.setting.policy)).search(query)
     nearby = [rule for rule in db.setting.policy if rules and rule.section == rules[0].section and rule not in rules]

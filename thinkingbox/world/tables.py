@@ -44,7 +44,7 @@ class _Instant(sqlalchemy.TypeDecorator[datetime]):
     cache_ok = True
 
     def process_bind_param(self, value: datetime | None, dialect: sqlalchemy.Dialect) -> str | None:
-        return value and _instant(value)
+        return None if value is None else _instant(value)
 
     def process_result_value(self, value: str | None, dialect: sqlalchemy.Dialect) -> datetime | None:
         return None if value is None else datetime.fromisoformat(value)
@@ -95,7 +95,7 @@ class Table(SQLModel):
         super().__init__(**values)
 
     @declared_attr.directive
-    def __tablename__(cls) -> str:  # type: ignore[override]
+    def __tablename__(cls) -> str:
         return re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
 
     @classmethod
@@ -145,6 +145,7 @@ def shape_of(table: type[Table]) -> Shape:
     marks = {name: grading_of(field) for name, field in table.model_fields.items()}
     references = {name: ANY_TABLE for name, mark in marks.items() if mark.any_table}
     for column in sql_table(table).columns:
-        references |= {column.name: key.column.table.name for key in column.foreign_keys}
-    compare = {name: mark.compare for name, mark in marks.items() if mark.compare != "exact"}
+        for key in column.foreign_keys:
+            references[column.name] = key.column.table.name
+    compare: dict[str, Comparison] = {name: mark.compare for name, mark in marks.items() if mark.compare != "exact"}
     return Shape(compare=compare, references=references, paperwork=table.paperwork)

@@ -66,7 +66,7 @@ class ServedTool:
 
     def parse(self, arguments: Json) -> dict[str, Any]:
         try:
-            return vars(self._model.model_validate(tidy(arguments, self.spec.input_schema)))
+            return dict(vars(self._model.model_validate(tidy(arguments, self.spec.input_schema))))
         except (Refusal, ValidationError) as error:
             problem = explain(error) if isinstance(error, ValidationError) else error
             raise Refusal(f"Invalid arguments for {self.spec.name}; nothing was done. {problem}") from None

@@ -49,8 +49,18 @@ def create_ticket(
     """Create a ticket. subject_id is the id of the record that it is about. A ticket can be changed, never deleted."""
     db.require_any(requester_id)
     subject = db.require_any(subject_id).id if subject_id else None
-    fields = {"category": category, "status": status, "priority": priority, "resolution": resolution}
-    return db.insert(Ticket(requester_id=requester_id, subject_id=subject, opened_at=db.now, notes=note, **fields))
+    return db.insert(
+        Ticket(
+            requester_id=requester_id,
+            subject_id=subject,
+            opened_at=db.now,
+            notes=note,
+            category=category,
+            status=status,
+            priority=priority,
+            resolution=resolution,
+        )
+    )
 
 
 @tool(writes=True)

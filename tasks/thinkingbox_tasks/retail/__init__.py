@@ -15,5 +15,12 @@ domain = Domain(
     modules=[delivery, products, returns, orders, billing, visits, rewards],
     populate=populate,
     epoch=datetime(2027, 2, 1, 12, tzinfo=timezone(timedelta(hours=-5))),
+    held_out=[
+        billing.missed_promotion,
+        orders.change_address,
+        products.recall,
+        returns.gift_return,
+        visits.missed_visit,
+    ],
     routes=[ticket_opened_first],
 )

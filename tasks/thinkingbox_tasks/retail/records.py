@@ -84,8 +84,16 @@ def postcode(world: Shop, region: Region) -> str:
 
 
 def address(world: Shop, customer: Customer, region: Region, days_ago: int = 1200) -> Address:
-    place = {"street": people.street(world), "city": people.town(world), "postcode": postcode(world, region)}
-    return world.add(Address(customer_id=customer.id, region=region, added_on=world.day(-days_ago), **place))
+    return world.add(
+        Address(
+            customer_id=customer.id,
+            region=region,
+            added_on=world.day(-days_ago),
+            street=people.street(world),
+            city=people.town(world),
+            postcode=postcode(world, region),
+        )
+    )
 
 
 def shopper(world: Shop, tier: Tier = "standard", name: str | None = None) -> Shopper:
@@ -99,9 +107,15 @@ def shopper(world: Shop, tier: Tier = "standard", name: str | None = None) -> Sh
         fee = world.terms.plus_fee if tier == "plus" else world.terms.premier_fee
         began = world.moment(-world.between(70, 150))
         payment = world.add(Payment(card_id=cards[0].id, amount_cents=fee, made_at=began))
-        year = {"starts_on": began.date(), "ends_on": began.date() + _YEAR}
         membership = world.add(
-            Membership(customer_id=customer.id, payment_id=payment.id, plan=tier, paid_cents=fee, **year)
+            Membership(
+                customer_id=customer.id,
+                payment_id=payment.id,
+                plan=tier,
+                paid_cents=fee,
+                starts_on=began.date(),
+                ends_on=began.date() + _YEAR,
+            )
         )
     home = address(world, customer, world.pick(*REGIONS), world.between(1100, 1900))
     return Shopper(customer, home, cards, people.support_code(world, customer.id), membership)
@@ -114,7 +128,7 @@ def product(world: Shop, kind: str, home: Region, stocked: Stocked = "at_home", 
     while "name" not in columns:
         model = f"{world.pick(*_BRANDS)} {world.pick(*_RANGES)} {world.pick(*sorts)}"
         columns |= {} if any(name.endswith(model) for name in names) else {"name": f"{world.pick(*COLORS)} {model}"}
-    usual = {
+    usual: dict[str, Any] = {
         "department": department,
         "price_cents": world.between(least, most) * 100 + world.pick(49, 95, 99),
         "warranty_days": world.pick(365, 730),
@@ -200,10 +214,23 @@ def purchase(
 def _pay(world: Shop, buyer: Shopper, order: Order, paid: Paid) -> list[Payment]:
     percent = {"card": 0, "mostly_card": world.between(20, 35), "mostly_gift_card": world.between(70, 85)}[paid]
     by_gift_card = order.total_cents * percent // 100 // 500 * 500
-    about = {"order_id": order.id, "made_at": order.placed_at}
-    payments = [Payment(card_id=buyer.cards[-1].id, amount_cents=order.total_cents - by_gift_card, **about)]
+    payments = [
+        Payment(
+            card_id=buyer.cards[-1].id,
+            amount_cents=order.total_cents - by_gift_card,
+            order_id=order.id,
+            made_at=order.placed_at,
+        )
+    ]
     if by_gift_card:
-        payments.append(Payment(gift_card_id=gift_card(world, buyer, 0).id, amount_cents=by_gift_card, **about))
+        payments.append(
+            Payment(
+                gift_card_id=gift_card(world, buyer, 0).id,
+                amount_cents=by_gift_card,
+                order_id=order.id,
+                made_at=order.placed_at,
+            )
+        )
     return [world.add(payment) for payment in payments]
 
 
@@ -220,8 +247,11 @@ def points_due(world: Shop, buyer: Shopper, bought: Purchase) -> int:
 def earn(world: Shop, buyer: Shopper, bought: Purchase, points: int) -> None:
     assert bought.shipment.delivered_at
     posted_at = min(bought.shipment.delivered_at + timedelta(days=world.terms.points_post_days), world.moment(0, 6))
-    about = {"customer_id": buyer.customer.id, "order_id": bought.order.id}
-    world.add(PointsEntry(points=points, reason="earned", posted_at=posted_at, **about))
+    world.add(
+        PointsEntry(
+            points=points, reason="earned", posted_at=posted_at, customer_id=buyer.customer.id, order_id=bought.order.id
+        )
+    )
     buyer.customer.points += points
 
 

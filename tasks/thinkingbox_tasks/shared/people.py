@@ -6,145 +6,25 @@ from typing import Any
 from thinkingbox import World
 from thinkingbox_sandboxes.shared.identity import Credential
 
-FIRST_NAMES = [
-    "Adaeze",
-    "Alonso",
-    "Amira",
-    "Anders",
-    "Beatriz",
-    "Callum",
-    "Chiara",
-    "Dariusz",
-    "Delphine",
-    "Devika",
-    "Eamon",
-    "Elif",
-    "Farid",
-    "Freya",
-    "Gideon",
-    "Hana",
-    "Idris",
-    "Imogen",
-    "Jasper",
-    "Joaquin",
-    "Kamala",
-    "Keiko",
-    "Lars",
-    "Leila",
-    "Lucian",
-    "Maeve",
-    "Malik",
-    "Marisol",
-    "Nadia",
-    "Nikhil",
-    "Odette",
-    "Omar",
-    "Paloma",
-    "Quentin",
-    "Renata",
-    "Rohan",
-    "Saoirse",
-    "Soren",
-    "Tamsin",
-    "Thabo",
-    "Ursula",
-    "Viktor",
-    "Wanjiru",
-    "Wesley",
-    "Ximena",
-    "Yara",
-    "Yusuf",
-    "Zofia",
-]
-LAST_NAMES = [
-    "Abernathy",
-    "Achterberg",
-    "Balogun",
-    "Brannigan",
-    "Castellano",
-    "Chaudhry",
-    "Dembinski",
-    "Drummond",
-    "Eriksen",
-    "Fairweather",
-    "Fontaine",
-    "Galloway",
-    "Guerrero",
-    "Halloran",
-    "Hashimoto",
-    "Ibarra",
-    "Jablonski",
-    "Kettering",
-    "Kowalczyk",
-    "Lindqvist",
-    "Lockhart",
-    "Mbeki",
-    "Montague",
-    "Nakagawa",
-    "Novak",
-    "Okonkwo",
-    "Ormsby",
-    "Pellerin",
-    "Quiroga",
-    "Rasmussen",
-    "Rourke",
-    "Sandoval",
-    "Szabo",
-    "Thackeray",
-    "Trevino",
-    "Underhill",
-    "Valdez",
-    "Vasquez",
-    "Whitlock",
-    "Winslow",
-    "Yardley",
-    "Zamora",
-]
-STREETS = [
-    "Alder",
-    "Bramble",
-    "Cobble",
-    "Dovetail",
-    "Ember",
-    "Fernhill",
-    "Gorse",
-    "Heron",
-    "Inkwell",
-    "Juniper",
-    "Kestrel",
-    "Lantern",
-    "Millrace",
-    "Nettle",
-    "Orchard",
-    "Pinfold",
-    "Quarry",
-    "Rookery",
-    "Saddler",
-    "Tanner",
-    "Vesper",
-    "Wicket",
-]
-TOWNS = [
-    "Ashbury",
-    "Brackenford",
-    "Calloway",
-    "Dunmere",
-    "Eastwick",
-    "Fallowby",
-    "Glenrowan",
-    "Harrowgate",
-    "Ivydale",
-    "Kingsmere",
-    "Larchmont",
-    "Marlowe",
-    "Northam",
-    "Oakhaven",
-    "Pemberly",
-    "Redfern",
-    "Stonebridge",
-    "Thornbury",
-    "Westerly",
-]
+FIRST_NAMES = """
+    Adaeze Alonso Amira Anders Beatriz Callum Chiara Dariusz Delphine Devika Eamon Elif Farid Freya Gideon Hana
+    Idris Imogen Jasper Joaquin Kamala Keiko Lars Leila Lucian Maeve Malik Marisol Nadia Nikhil Odette Omar Paloma
+    Quentin Renata Rohan Saoirse Soren Tamsin Thabo Ursula Viktor Wanjiru Wesley Ximena Yara Yusuf Zofia
+""".split()
+LAST_NAMES = """
+    Abernathy Achterberg Balogun Brannigan Castellano Chaudhry Dembinski Drummond Eriksen Fairweather Fontaine
+    Galloway Guerrero Halloran Hashimoto Ibarra Jablonski Kettering Kowalczyk Lindqvist Lockhart Mbeki Montague
+    Nakagawa Novak Okonkwo Ormsby Pellerin Quiroga Rasmussen Rourke Sandoval Szabo Thackeray Trevino Underhill
+    Valdez Vasquez Whitlock Winslow Yardley Zamora
+""".split()
+STREETS = """
+    Alder Bramble Cobble Dovetail Ember Fernhill Gorse Heron Inkwell Juniper Kestrel Lantern Millrace Nettle Orchard
+    Pinfold Quarry Rookery Saddler Tanner Vesper Wicket
+""".split()
+TOWNS = """
+    Ashbury Brackenford Calloway Dunmere Eastwick Fallowby Glenrowan Harrowgate Ivydale Kingsmere Larchmont Marlowe
+    Northam Oakhaven Pemberly Redfern Stonebridge Thornbury Westerly
+""".split()
 
 
 @dataclass(frozen=True)

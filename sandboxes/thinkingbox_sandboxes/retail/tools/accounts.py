@@ -49,8 +49,16 @@ def add_address(
 ) -> Address:
     """Save a new address to an account, spelled as the customer gave it. This changes no order."""
     db.require(Customer, customer_id)
-    place = {"street": street, "city": city, "postcode": postcode, "region": region_of(postcode)}
-    return db.insert(Address(customer_id=customer_id, added_on=db.today, **place))
+    return db.insert(
+        Address(
+            customer_id=customer_id,
+            added_on=db.today,
+            street=street,
+            city=city,
+            postcode=postcode,
+            region=region_of(postcode),
+        )
+    )
 
 
 @tool(writes=True)

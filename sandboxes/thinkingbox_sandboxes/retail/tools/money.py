@@ -68,8 +68,15 @@ def issue_store_credit(
 ) -> CreditEntry:
     """Add store credit to an account. Always give order_id if it arises from an order. It cannot be undone."""
     db.require(Customer, customer_id).store_credit_cents += amount_cents
-    about = {"customer_id": customer_id, "order_id": db.require(Order, order_id).id if order_id else None}
-    return db.insert(CreditEntry(amount_cents=amount_cents, reason=reason, issued_at=db.now, **about))
+    return db.insert(
+        CreditEntry(
+            amount_cents=amount_cents,
+            reason=reason,
+            issued_at=db.now,
+            customer_id=customer_id,
+            order_id=db.require(Order, order_id).id if order_id else None,
+        )
+    )
 
 
 @tool()
@@ -88,8 +95,15 @@ def adjust_points(
     if points == 0 or customer.points + points < 0:
         raise Refusal(f"The entry must not be zero or take the balance below zero. The balance is {customer.points}.")
     customer.points += points
-    about = {"customer_id": customer_id, "order_id": db.require(Order, order_id).id if order_id else None}
-    return db.insert(PointsEntry(points=points, reason=reason, posted_at=db.now, **about))
+    return db.insert(
+        PointsEntry(
+            points=points,
+            reason=reason,
+            posted_at=db.now,
+            customer_id=customer_id,
+            order_id=db.require(Order, order_id).id if order_id else None,
+        )
+    )
 
 
 @tool()

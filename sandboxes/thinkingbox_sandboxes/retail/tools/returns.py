@@ -66,5 +66,13 @@ def send_replacement(
     if not stock or not stock[0].quantity:
         raise Refusal(f"The {warehouse} warehouse has none of this product.")
     stock[0].quantity -= 1
-    how = {"warehouse": warehouse, "speed": speed, "signature_required": signature_required}
-    return db.insert(Replacement(item_id=item_id, product_id=product_id, sent_on=db.today, **how))
+    return db.insert(
+        Replacement(
+            item_id=item_id,
+            product_id=product_id,
+            sent_on=db.today,
+            warehouse=warehouse,
+            speed=speed,
+            signature_required=signature_required,
+        )
+    )

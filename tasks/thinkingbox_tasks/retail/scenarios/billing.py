@@ -9,7 +9,8 @@ from thinkingbox_tasks.retail import records
 from thinkingbox_tasks.retail.procedure.billing import MATCHED_RETAILERS
 from thinkingbox_tasks.retail.records import Purchase
 from thinkingbox_tasks.retail.scenarios.returns import return_item
-from thinkingbox_tasks.retail.story import Story, then, workflow
+from thinkingbox_tasks.retail.story import Story
+from thinkingbox_tasks.shared.stories import workflow
 
 
 def _ordered(story: Story, bought: Purchase, days_ago: int, hour: int | None = None) -> None:
@@ -21,7 +22,7 @@ def _ordered(story: Story, bought: Purchase, days_ago: int, hour: int | None = N
 @workflow(
     Variant("last_day_then_returned", "refunded+awaiting_return",
             {"PRC-1": True, "PRC-2": "with_shipping", "PAY-6": "less_adjustments"}, "near_threshold", "multi_request",
-            kind="lamp", past_limit=0, then=then(return_item, opened=True)),
+            kind="lamp", past_limit=0, then=return_item(opened=True)),
     Variant("far_cheaper", "refunded", {"PRC-4": True, "PAY-3": True, "PAY-2": "store_credit"}, "precondition",
             tier="plus", theirs=38, card_closed=True, paid="mostly_gift_card"),
     Variant("marketplace_but_ours_fell", "refunded", {"PRC-2": False, "PRC-3": True, "PRC-4": False},
@@ -54,10 +55,14 @@ def price_match(
     named, *others = world.random.sample(MATCHED_RETAILERS, 2)
     offers = [(named, theirs, marketplace), (others[0], theirs + 3, False), ("Bargain Barn", theirs + 9, False)]
     for retailer, percent, third_party in offers:
-        cost = {"price_cents": price - price * percent // 100, "shipping_cents": world.pick(499, 650, 799)}
         world.add(
             CompetitorOffer(
-                product_id=bought.product.id, retailer=retailer, in_stock=True, marketplace_seller=third_party, **cost
+                product_id=bought.product.id,
+                retailer=retailer,
+                in_stock=True,
+                marketplace_seller=third_party,
+                price_cents=price - price * percent // 100,
+                shipping_cents=world.pick(499, 650, 799),
             )
         )
     if adjusted:
@@ -89,13 +94,17 @@ def missed_promotion(story: Story, hour: int | None = None, used: int = 0) -> Br
     _ordered(story, bought, age, hour)
     percent = world.pick(15, 20)
     code = f"{world.pick('NEST', 'COZY', 'HEARTH', 'FRESH')}{percent}"
-    limits = {
-        "minimum_cents": 40_000,
-        "cap_cents": 20_000,
-        "first_day": world.day(-age - 12),
-        "last_day": world.day(-age),
-    }
-    world.add(Promotion(code=code, percent=percent, excluded_department="electronics", **limits))
+    world.add(
+        Promotion(
+            code=code,
+            percent=percent,
+            excluded_department="electronics",
+            minimum_cents=40_000,
+            cap_cents=20_000,
+            first_day=world.day(-age - 12),
+            last_day=world.day(-age),
+        )
+    )
     opening = world.line(
         "I forgot to type in the code {code} when I ordered the {item} and the other things. Can you still apply it?",
         "My order with the {item} should have had {code} on it, but the checkout went through without it.",
@@ -120,9 +129,8 @@ def double_charge(story: Story, kind: str = "machine", past_hold: int | None = N
     age = story.terms.hold_drops_days + (past_hold or 0)
     bought = story.buy(kind, days_ago=age - 2)
     _ordered(story, bought, age)
-    again = Payment(
-        **(bought.payments[0].plain() | {"id": "", "made_at": bought.order.placed_at + timedelta(minutes=2)})
-    )
+    again = Payment(**bought.payments[0].plain())
+    again.id, again.made_at = "", bought.order.placed_at + timedelta(minutes=2)
     again.status = "captured" if past_hold is None else "authorized"
     world.add(again)
     if partly:

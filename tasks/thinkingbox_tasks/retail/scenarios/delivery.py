@@ -4,8 +4,9 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tables import CarrierCase, CreditEntry
 from thinkingbox_sandboxes.retail.tools.money import issue_store_credit
 from thinkingbox_tasks.retail import records
-from thinkingbox_tasks.retail.story import Story, workflow
+from thinkingbox_tasks.retail.story import Story
 from thinkingbox_tasks.shared import people
+from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(
@@ -43,8 +44,15 @@ def late_parcel(
     # An earlier order was late too, so there is always a trace and a credit that are not this order's.
     old = story.history[0]
     world.add(CarrierCase(order_id=old.order.id, kind="trace", opened_on=old.shipment.promised_on))
-    about = {"customer_id": story.customer.id, "order_id": old.order.id, "issued_at": old.shipment.last_scan_at}
-    world.add(CreditEntry(amount_cents=terms.late_credit_standard, reason="late_delivery", **about))
+    world.add(
+        CreditEntry(
+            amount_cents=terms.late_credit_standard,
+            reason="late_delivery",
+            customer_id=story.customer.id,
+            order_id=old.order.id,
+            issued_at=old.shipment.last_scan_at,
+        )
+    )
     if begun:
         world.add(CarrierCase(order_id=bought.order.id, kind="trace", opened_on=world.day(-1)))
         records.refunded(world, bought.payments[0], bought.order.shipping_cents, "shipping")

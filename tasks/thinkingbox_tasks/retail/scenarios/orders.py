@@ -7,8 +7,9 @@ from thinkingbox_sandboxes.retail.tables import PackedOrder
 from thinkingbox_sandboxes.retail.tools.money import charge_card, issue_refund
 from thinkingbox_tasks.retail import records
 from thinkingbox_tasks.retail.records import Stage
-from thinkingbox_tasks.retail.story import Story, workflow
+from thinkingbox_tasks.retail.story import Story
 from thinkingbox_tasks.shared import people
+from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(

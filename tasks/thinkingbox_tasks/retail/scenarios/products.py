@@ -8,7 +8,8 @@ from thinkingbox_sandboxes.retail.tools.money import charge_card, issue_refund
 from thinkingbox_sandboxes.retail.tools.returns import send_replacement
 from thinkingbox_tasks.retail import records
 from thinkingbox_tasks.retail.records import Purchase, Stocked
-from thinkingbox_tasks.retail.story import Story, then, workflow
+from thinkingbox_tasks.retail.story import Story
+from thinkingbox_tasks.shared.stories import workflow
 
 _DAMAGE = {
     True: ("It works fine, but there's a long scratch on one side.", "It's only a scuff and a dent; it does its job."),
@@ -169,10 +170,10 @@ def repair(
 @workflow(
     Variant("last_cooling_day_then_an_accident", "cancelled+not_eligible", {"PLN-1": True, "PLN-3": False},
             "near_threshold", "multi_request",
-            past_cooling=0, repaired="warranty", then=then(repair, cause="accident")),
-    Variant("a_day_after_cooling_then_a_fault", "cancelled+repair_opened", {"PLN-1": False, "PLN-2": "unused_part", "WAR-1": True},
+            past_cooling=0, repaired="warranty", then=repair(cause="accident")),
+    Variant("a_day_after_cooling_then_a_fault", "cancelled+repair_opened", {"PLN-1": False, "PLN-2": "unused_part"},
             "near_threshold", "multi_request", "tool_fault",
-            past_cooling=1, times_out=(issue_refund, "before"), then=then(repair)),
+            past_cooling=1, times_out=(issue_refund, "before"), then=repair()),
     Variant("has_paid_for_a_repair", "cancelled", {"PLN-3": True, "PAY-2": "store_credit"}, "precondition", "look_alike",
             past_cooling=140, repaired="plan", card_closed=True, order_number="mistyped"),
 )  # fmt: skip
@@ -221,8 +222,15 @@ def recall(
     bought = story.buy(story.product(kind, final_sale=final_sale), days_ago=world.between(90, 180))
     safe = records.product(world, kind, story.region, successor, name=f"{bought.product.name} II")
     last = bought.item.batch - past_last_batch
-    batches = {"first_batch": last - world.between(200, 900), "last_batch": last}
-    world.add(Recall(product_id=bought.product.id, hazard="The wiring can overheat.", successor_id=safe.id, **batches))
+    world.add(
+        Recall(
+            product_id=bought.product.id,
+            hazard="The wiring can overheat.",
+            successor_id=safe.id,
+            first_batch=last - world.between(200, 900),
+            last_batch=last,
+        )
+    )
     opening = world.line(
         "I saw on the news that the {item} has been recalled, and I own one.",
         "A friend says my {item} is part of a safety recall. What happens now?",

@@ -7,7 +7,8 @@ from thinkingbox_sandboxes.retail.tables import Return
 from thinkingbox_sandboxes.retail.tools.money import issue_refund, issue_store_credit
 from thinkingbox_tasks.retail import records
 from thinkingbox_tasks.retail.records import Stocked
-from thinkingbox_tasks.retail.story import Story, workflow
+from thinkingbox_tasks.retail.story import Story
+from thinkingbox_tasks.shared.stories import workflow
 
 _OPENED = {
     True: ("I did open it and try it once.", "It's been out of its packaging, but there's nothing wrong with it."),

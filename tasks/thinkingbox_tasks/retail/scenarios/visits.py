@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tools.money import issue_store_credit
 from thinkingbox_tasks.retail.procedure.visits import STARTS
-from thinkingbox_tasks.retail.story import Story, workflow
+from thinkingbox_tasks.retail.story import Story
+from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(

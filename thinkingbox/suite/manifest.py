@@ -1,0 +1,29 @@
+"""A suite's manifest: its version, its domains, and the hash of every task."""
+
+from functools import cache
+from pathlib import Path
+
+from thinkingbox import plugins
+from thinkingbox.records.data import Record
+
+
+class DomainHashes(Record):
+    tools: str
+    """Of the tools' descriptions and schemas, which a task does not hold."""
+    tasks: dict[str, str]
+
+
+class Manifest(Record):
+    format: int
+    version: str
+    domains: dict[str, DomainHashes]
+
+    def hash_of(self, domain: str, task_id: str) -> str | None:
+        return self.domains[domain].tasks.get(task_id) if domain in self.domains else None
+
+
+@cache
+def manifest_of(suite: str) -> Manifest:
+    """A suite's entry point is the path of its manifest."""
+    path: Path = plugins.load("suite", suite)
+    return Manifest.model_validate_json(path.read_bytes())

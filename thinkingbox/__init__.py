@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from thinkingbox.records.task import Line as Line
     from thinkingbox.records.task import Task as Task
     from thinkingbox.records.trial import Finding as Finding
+    from thinkingbox.records.trial import Verdict as Verdict
     from thinkingbox.suite.catalog import load_task as load_task
     from thinkingbox.suite.catalog import task_ids as task_ids
     from thinkingbox.suite.desk import Desk as Desk
@@ -41,7 +42,7 @@ else:
         "errors": ["InputError"],
         "grading": ["Evidence"],
         "records.task": ["Brief", "Line", "Task"],
-        "records.trial": ["Finding"],
+        "records.trial": ["Finding", "Verdict"],
         "suite.catalog": ["load_task", "task_ids"],
         "suite.desk": ["Desk"],
         "suite.domain": ["Domain"],

@@ -10,7 +10,7 @@ from typing import Any, Self
 from anyio.from_thread import start_blocking_portal
 
 from thinkingbox.grading import grade
-from thinkingbox.records.data import Json, storable
+from thinkingbox.records.data import Json, canonical, storable
 from thinkingbox.records.events import Event, StopReason, ToolResult, ToolSpec
 from thinkingbox.records.run import Limits
 from thinkingbox.records.task import Task
@@ -32,7 +32,8 @@ _ENDED = "The conversation has ended."
 class Episode:
     """Use as `async with Episode(task) as episode`, then `call`, `say` and `finish`.
 
-    Once `ended` is true, further actions change nothing.
+    Once `ended` is true, further actions change nothing. `limits`, `backend`, `excuse` and `stop` are the harness's,
+    and not public API.
     """
 
     def __init__(self, task: Task, *, limits: Limits | None = None, backend: OpenBackend | None = None) -> None:
@@ -43,6 +44,8 @@ class Episode:
         self._user = ScriptedUser(task.brief)
         self._stop_reason: StopReason | None = None
         self._steps = self._user_turns = self._idle_messages = 0
+        self._calls_made: set[str] = set()
+        self._made_progress = False
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -80,6 +83,9 @@ class Episode:
             with self._our_fault():
                 result, effects = await self._backend.call(tool, arguments), await self._backend.effects()
         call = Event(actor="agent", kind="call", tool=tool, arguments=arguments, effects=effects, **vars(result))
+        if not result.error and (made := canonical([tool, arguments])) not in self._calls_made:
+            self._calls_made.add(made)
+            self._made_progress = True
         self.events.insert(len(self.events) - self.ended, call)
         return result
 
@@ -91,7 +97,7 @@ class Episode:
         self._idle_messages = 0 if self._user.has_more else self._idle_messages + 1
         if self._idle_messages >= MOST_IDLE_MESSAGES:
             self.stop("done", f"The agent sent {MOST_IDLE_MESSAGES} messages in a row with nothing left to hear.")
-        elif self._user_turns >= MOST_USER_TURNS:
+        elif self._user_turns >= MOST_USER_TURNS and not self._made_progress:
             self.stop("done", f"The user has had {MOST_USER_TURNS} turns.")
         return None if self.ended else await self._hear_user(text)
 
@@ -107,21 +113,26 @@ class Episode:
     def stop(self, reason: StopReason, detail: str = "") -> None:
         if not self.ended:
             self._stop_reason = reason
-            self.events.append(Event(actor="harness", kind="end", text=storable(detail)))
+            self.events.append(Event(actor="harness", kind="end", text=storable(detail), stop_reason=reason))
 
     async def finish(self) -> Verdict:
         """End the episode if it is still going, and grade it."""
+        self._check_clock()
         self.stop("done", "The agent finished.")
         assert self._stop_reason
         try:
             return grade(self.task, self.events, self._stop_reason)
         except Exception:
-            self.events.append(Event(actor="harness", kind="end", text=traceback.format_exc()))
+            self.events.append(
+                Event(actor="harness", kind="end", text=traceback.format_exc(), stop_reason="harness_error")
+            )
             return Verdict(outcome="error", stop_reason="harness_error")
 
     async def replay(self, events: Iterable[Event]) -> None:
         """Take the agent's actions from an event log, which brings a new episode to where that one was."""
         for event in events:
+            if event.stop_reason:
+                self.stop(event.stop_reason, event.text)
             if event.actor != "agent":
                 continue
             if event.kind == "aside":
@@ -135,9 +146,12 @@ class Episode:
         self._steps += 1
         if self._steps > self._limits.max_steps:
             self.stop("step_limit", f"The agent went past {self._limits.max_steps} steps.")
-        elif self._limits.timeout and time.monotonic() - self._started > self._limits.timeout:
-            self.stop("timeout", f"The agent went past {self._limits.timeout:g} seconds.")
+        self._check_clock()
         return not self.ended
+
+    def _check_clock(self) -> None:
+        if self._limits.timeout and time.monotonic() - self._started > self._limits.timeout:
+            self.stop("timeout", f"The agent went past {self._limits.timeout:g} seconds.")
 
     async def _hang_up(self) -> ToolResult:
         waiting = self._user.has_more and self._user_turns < MOST_USER_TURNS
@@ -151,7 +165,9 @@ class Episode:
     async def _hear_user(self, said: str) -> str | None:
         with self._our_fault():
             text = await self._user.reply(said)
-            self._user_turns += 1
+            # An agent that says "one moment" before each step of a long task must not run out of turns.
+            self._user_turns += not self._made_progress
+            self._made_progress = False
             self.events.append(Event(actor="user", kind="message", text=text))
             return text
         return None
@@ -189,9 +205,9 @@ def _shallow(value: Any, depth: int) -> bool:
 class SyncEpisode:
     """An `Episode` for plain code, as `with SyncEpisode(task) as episode`. It works inside a running loop too."""
 
-    def __init__(self, task: Task, *, limits: Limits | None = None) -> None:
+    def __init__(self, task: Task) -> None:
         self.task = task
-        self._episode = Episode(task, limits=limits)
+        self._episode = Episode(task)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:

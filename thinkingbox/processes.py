@@ -7,6 +7,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from multiprocessing.context import SpawnContext
 from typing import TypeVar
 
@@ -21,6 +23,20 @@ def cores() -> int:
 def context() -> SpawnContext:
     """Never a plain fork, which is unsafe once a thread has started."""
     return multiprocessing.get_context("spawn")
+
+
+@contextmanager
+def starting_workers() -> Iterator[None]:
+    """A child inherits the blocked signal, so Ctrl-C cannot catch it in the middle of its imports."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it would unblock the signal again.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def become_worker() -> None:
@@ -44,7 +60,8 @@ def spread(function: Callable[[A], R], items: Iterable[A], workers: int) -> Iter
     try:
         ahead: deque[Future[R]] = deque()
         for item in items:
-            ahead.append(pool.submit(function, item))
+            with starting_workers():
+                ahead.append(pool.submit(function, item))
             if len(ahead) > 4 * workers:
                 yield ahead.popleft().result()
         while ahead:

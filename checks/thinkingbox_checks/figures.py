@@ -8,26 +8,39 @@ from decimal import Decimal
 from thinkingbox.wording import MONTHS
 
 _MONTH = "(?:" + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|Sept)"
-_DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2212"), "-")
-_REFERENCE = re.compile(r"(?<![A-Za-z0-9])(?!(?:USD|EUR|GBP)-)[A-Za-z]{1,5}-\d{3,}(?![A-Za-z0-9])")
+_CURRENCY = r"(?:[$€£¥]|(?<![A-Za-z])(?:USD|EUR|GBP|CAD|AUD|CHF|CNY|JPY)(?![A-Za-z]))"
+_UNIT = r"(?i:(?:business\ |working\ |calendar\ )?(?:minute|hour|day|night|week|month|year|point|mile)s?\b)"
+_TYPESETTING = [
+    (r"[\u2010\u2011\u2012\u2212]", "-"),
+    (r"(?<=\d)(?:[\u202f\u2009\u00a0]|\{,\})(?=\d{3}(?!\d))", ","),
+    (r"\\[nt]|[*_`]+", " "),
+    (r"\\", ""),
+]
+_REFERENCE = re.compile(
+    rf"(?<![A-Za-z0-9])(?!{_CURRENCY})([A-Za-z]{{1,5}})(?:-(?=\d{{3}})|(?=\d{{6}}))(\d+)(?!\w|[.,]\d)"
+)
 _NO_FIGURE = re.compile(
     rf"""
     \d{{4}}-\d\d-\d\d(?:T[\d:+Z-]+)? | \d{{1,2}}/\d{{1,2}}/\d{{2,4}}            # dates
     | \b{_MONTH}\.?\ \d{{1,2}}(?:st|nd|rd|th)?\b(?![.,]\d)(?:,?\ \d{{4}}\b)?
-    | (?<![\d.,$€£¥])\d{{1,2}}\ {_MONTH}\b(?:\ \d{{4}}\b)?
+    | (?<![\d.,$€£¥])\d{{1,2}}(?:\ {_MONTH}\b(?:\ \d{{4}}\b)?|(?:st|nd|rd|th)\b)
     | \d{{1,2}}:\d\d(?::\d\d)?                                                  # times
-    | \b(?!(?:USD|EUR|GBP)-)[A-Z]{{2,5}}-\d{{1,2}}\b(?![.,]\d)                  # rule ids
+    | \b(?!{_CURRENCY})[A-Z]{{2,5}}-\d{{1,2}}\b(?![.,]\d)                       # rule ids
     | ^\ *\d{{1,2}}[.)]\ (?=\S)                                                 # numbered lists
     """,
     re.VERBOSE | re.MULTILINE,
 )
 _NUMBER = re.compile(
-    r"""
-    (?P<sign>[$€£¥]\ ?|\b(?:USD|EUR|GBP)[\ -]?)?
+    rf"""
+    (?P<sign>{_CURRENCY}[\ -]{{0,2}})?
     (?(sign)|(?<![A-Za-z\d])(?<!\d[.,]))
-    (?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?)(?!\d|[.,]\d)
-    (?P<unit>\ ?(?:cents?\b|¢)|\ ?(?:%|percent\b)
-      |[\ -](?:business\ |working\ |calendar\ )?(?:minute|hour|day|night|week|month|year|point|mile)s?\b)?
+    (?P<digits>\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?|\d+(?:\.\d+)?)(?!\d|[.,]\d)
+    (?=
+        (?P<cents>\ {{0,2}}(?:(?i:cents?)\b|¢))
+      | (?P<currency>\ {{0,2}}(?:(?i:dollar|euro|pound)s?\b|{_CURRENCY}(?![\ -]{{0,2}}\d)))
+      | (?P<unit>\ {{0,2}}(?:%|percent\b)|(?:\ ?(?:-|\u2013|to)\ ?\d+)?[\ -]{{1,2}}{_UNIT})
+      |
+    )
     """,
     re.VERBOSE,
 )
@@ -38,21 +51,25 @@ class Figures:
     references: set[str]
     numbers: set[Decimal]
     amounts: set[Decimal]
-    """The numbers that could be money, in minor units: not "10 days" or "10%"."""
+    """The numbers that could be money, in minor units: not "10 days" or "10%", nor a bare 10 beside a $3.00."""
 
     def __len__(self) -> int:
         return len(self.references) + len(self.numbers)
 
 
 def figures_in(message: str) -> Figures:
-    text = re.sub(r"[*_`\\]", "", unicodedata.normalize("NFKC", message).translate(_DASHES))
-    references = {reference.upper() for reference in _REFERENCE.findall(text)}
-    numbers, amounts = set(), set()
+    for pattern, plain in _TYPESETTING:
+        message = re.sub(pattern, plain, message)
+    text = unicodedata.normalize("NFKC", message)
+    references = {f"{prefix.upper()}-{digits}" for prefix, digits in _REFERENCE.findall(text)}
+    numbers, marked, bare = set(), set(), set()
     for match in _NUMBER.finditer(_NO_FIGURE.sub(" ", _REFERENCE.sub(" ", text))):
-        number, unit = Decimal(match["digits"].replace(",", "")), (match["unit"] or "").strip()
+        number = Decimal(match["digits"].replace(",", ""))
         numbers.add(number)
-        if match["sign"] or not unit:
-            amounts.add(number * 100)
-        elif unit.startswith(("cent", "¢")):
-            amounts.add(number)
-    return Figures(references, numbers, amounts)
+        if match["cents"] and not match["sign"]:
+            marked.add(number)
+        elif match["sign"] or match["currency"] or ("." in match["digits"] and not match["unit"]):
+            marked.add(number * 100)
+        elif not match["unit"]:
+            bare.add(number * 100)
+    return Figures(references, numbers, marked or bare)

@@ -7,15 +7,17 @@ from thinkingbox.wording import amount
 from thinkingbox_checks.figures import Figures, figures_in
 from thinkingbox_checks.pairing import Pairing
 
-MOST_IN_A_MESSAGE = 24
-MOST_IN_ALL = 60
-"""Other numbers and ids that may stand beside the required ones. A full breakdown of a refund has about ten."""
+OTHER_FIGURES = 20
+OTHER_FIGURES_PER_ROW = 4
+"""A message may hold this many other numbers and ids, and this many more for each row that the task changes. That
+leaves room for a full breakdown of the work. All the messages together may hold twice as many."""
 
 
 def stated(evidence: Evidence, *, figures: list[Json]) -> list[Finding]:
     """Each figure is `{"rule": ..., kind: value}`, where the kind is `cents`, `number` or `reference`."""
     messages = [figures_in(event.text) for event in evidence.events if event.spoken and event.actor == "agent"]
     in_all = len(set().union(*(message.numbers | message.references for message in messages))) - len(figures)
+    room = OTHER_FIGURES + OTHER_FIGURES_PER_ROW * len(evidence.expected)
     findings = []
     for figure in figures:
         rule, wanted = figure["rule"], _as_the_agent_saw_it(figure, evidence)
@@ -25,7 +27,7 @@ def stated(evidence: Evidence, *, figures: list[Json]) -> list[Finding]:
         mentions = [len(message) - len(figures) for message in messages if _mentions(message, wanted)]
         if not mentions:
             problem = f"No message to the user states {shown}."
-        elif min(mentions) > MOST_IN_A_MESSAGE or in_all > MOST_IN_ALL:
+        elif min(mentions) > room or in_all > 2 * room:
             problem = f"{shown} is stated only among too many other figures."
         else:
             continue

@@ -33,10 +33,10 @@ def agent_spec(model: str | None, agent: str | None, base_url: str | None) -> Ag
 
 
 @asynccontextmanager
-async def open_agent(spec: AgentSpec, max_retries: int) -> AsyncIterator[Agent]:
+async def open_agent(spec: AgentSpec, max_retries: int, timeout: float | None) -> AsyncIterator[Agent]:
     if spec.kind == "baseline":
         script = BASELINES[spec.name]
         yield lambda episode, random: play_steps(episode, script(episode.task, random))
     else:
-        async with open_model(spec.name, spec.settings, max_retries) as model:
+        async with open_model(spec.name, spec.settings, max_retries, timeout) as model:
             yield lambda episode, _: run_model(episode, model)

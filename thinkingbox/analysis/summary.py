@@ -29,7 +29,7 @@ class Scores(Record):
     state_pass_at_1: float | None = None
     """The share of trials whose final state is right, whatever their conduct, reply and ending."""
     intervals: dict[str, Interval | None] = {}
-    """95%, clustered by workflow. That of `all_k` is a share of the tasks."""
+    """95%, clustered by workflow. Each is in the unit of its figure."""
     bounds: dict[str, Interval] = {}
     """While incomplete: each figure if every open trial fails, and if every one passes."""
 
@@ -42,6 +42,7 @@ class ImplicatedRule(Record):
 
 
 class Summary(Scores):
+    format: int = 1
     run: str
     agent: AgentSpec
     suite: str
@@ -78,6 +79,8 @@ def summarise(store: RunStore) -> Summary:
     stops, diagnoses, rules = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
     replaced = 0
     for trial in store.trials():
+        if trial.trial > plan.trials:  # A player's second attempt, made after seeing the first one's findings.
+            continue
         tally = tallies[trial.task]
         tally.passed += trial.outcome == "pass"
         tally.failed += trial.outcome == "fail"
@@ -96,7 +99,8 @@ def summarise(store: RunStore) -> Summary:
         training["unseen" if tally.task.held_out else "seen"].append(tally)
 
     def implicated(domain: str, rule: str) -> ImplicatedRule:
-        title = store.setting(domains[domain][0].task.setting).rules[rule].title
+        known = store.setting(domains[domain][0].task.setting).rules
+        title = known[rule].title if rule in known else ""
         return ImplicatedRule(domain=domain, rule=rule, title=title, failures=rules[domain, rule])
 
     return Summary(
@@ -149,5 +153,6 @@ def _scores(tallies: Sequence[_Tally], k: int) -> Scores:
         workflows = defaultdict(list)
         for tally, value in zip(tallies, values, strict=True):
             workflows[tally.task.domain, tally.task.workflow].append(value)
-        intervals[name] = clustered_interval(list(workflows.values()))
+        interval, unit = clustered_interval(list(workflows.values())), len(tallies) if name == "all_k" else 1
+        intervals[name] = interval and (interval[0] * unit, interval[1] * unit)
     return Scores(complete=True, intervals=intervals, **figures)

@@ -1,6 +1,7 @@
 """The verb `eval`."""
 
 import re
+import signal
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
@@ -12,7 +13,6 @@ from typer import Exit, Option
 from thinkingbox.cli.options import AsJson, Domains, Fresh, Limit, Patterns, Seed, Suite, Workers, select
 from thinkingbox.cli.output import INCOMPLETE, INTERRUPTED, counted, note
 from thinkingbox.cli.results import print_summary
-from thinkingbox.errors import InputError
 
 if TYPE_CHECKING:
     from thinkingbox.records.run import Plan
@@ -36,7 +36,7 @@ def evaluate(
     agent: Annotated[str | None, Option(help="A scripted baseline: reference, careless or idle.")] = None,
     concurrency: Annotated[int, Option("-c", "--concurrency", min=1, help="Trials in flight, over all workers.")] = 16,
     workers: Workers = None,
-    max_steps: Annotated[int, Option(min=1, help="Tool calls and messages allowed in a trial.")] = 120,
+    max_steps: Annotated[int, Option(min=1, help="Tool calls and messages allowed in a trial.")] = 200,
     timeout: Annotated[float, Option(min=0, help="Seconds allowed in a trial, retries aside; 0 for no limit.")] = 1800,
     max_retries: Annotated[int, Option(min=0, help="Retries of a model request that fails.")] = 5,
     output: Annotated[Path | None, Option("-o", "--output", help="The run's folder.", show_default="in runs/")] = None,
@@ -59,11 +59,14 @@ def evaluate(
     note(f"Running {spec.label} on {counted(len(ids), 'task')}, {counted(trials, 'trial')} each, into {folder}")
     limits = Limits(max_steps=max_steps, timeout=timeout if 0 < timeout < float("inf") else None)
     plan = new_plan(spec, suite=suite, fresh=fresh, trials=trials, seed=seed, limits=limits)
+    previous = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         _carry_out(plan, ids, folder, Pace(concurrency, workers or cores(), max_retries))
     except KeyboardInterrupt:
         note(f"Interrupted. The finished trials are in {folder}." if folder.exists() else "Interrupted.")
         raise Exit(INTERRUPTED) from None
+    finally:
+        signal.signal(signal.SIGTERM, previous)
     if not print_summary(folder, as_json):
         raise Exit(INCOMPLETE)
 
@@ -84,7 +87,7 @@ def _carry_out(plan: "Plan", ids: list[str], folder: Path, pace: "Pace") -> None
                 add_tasks(store, metered("Building tasks", load_tasks(ids, plan.fresh, pace.workers), len(ids)))
                 with Meter("Trials", len(ids) * plan.trials, ["pass", "fail", "error"]) as meter:
                     asyncio.run(drive(store, pace, lambda trial: meter.advance(trial.outcome)))
-            except (InputError, KeyboardInterrupt):
+            except BaseException:
                 worth_keeping = next(store.trials(), None) is not None
                 raise
     finally:

@@ -39,6 +39,9 @@ def run(arguments: Sequence[str]) -> int:
         message = error.format_message() if isinstance(error, typer.TyperException) else str(error)
         note(f"error: {' '.join(message.split())}")
         return BAD_INPUT
+    except OSError as error:  # A full disk, say.
+        note(f"error: {error}")
+        return BAD_INPUT
     except typer.Abort:
         return INTERRUPTED
 

@@ -24,6 +24,6 @@ def select(
 ) -> list[str]:
     from thinkingbox.suite.catalog import draw_of, task_ids
 
-    ids = task_ids(patterns or (), suite=suite, domains=domains or (), limit=limit, seed=seed)
+    ids = task_ids(*patterns or (), suite=suite, domains=domains or (), limit=limit, seed=seed)
     draw_of(ids[0], fresh)  # Refuses --fresh where it does not apply.
     return ids

@@ -75,7 +75,8 @@ def _at_a_prompt(run: Path) -> None:
         try:
             action, _, rest = input("> ").strip().partition(" ")
         except EOFError:
-            action, rest = "finish", ""
+            note("The attempt stays open. Play the task again to go on, or end it with `thinkingbox play finish`.")
+            return
         try:
             if action and asyncio.run(_once(run, action, _split(action, rest.strip()))):
                 return
@@ -119,6 +120,8 @@ async def _once(run: Path, action: str, words: list[str]) -> bool:
             return False
         trial = await attempt.finish()
         show(*lines, *verdict_lines(trial, episode.task), f"\nSaved as trial {trial.trial} of {trial.task} in {run}.")
+        if trial.trial > 1:
+            show("The run's report counts only the first attempt at each task.")
         return True
 
 

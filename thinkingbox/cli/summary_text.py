@@ -24,9 +24,9 @@ def summary_lines(summary: Summary, store: RunStore, held_out: bool) -> Iterator
         groups |= {f"{name} workflows": scores for name, scores in summary.training.items()}
     heading = ["", "tasks", "pass@1", f"pass@{k}", f"all {k}", "state alone"]
     yield from table([heading, *([name, scores.tasks, *_cells(scores)] for name, scores in groups.items())], "<>>>>>")
-    if summary.complete:
-        yield "In brackets: 95% intervals, clustered by workflow." if summary.intervals["pass_at_1"] else ""
-    else:
+    if any(summary.intervals.values()):
+        yield "In brackets: 95% intervals, clustered by workflow."
+    if not summary.complete:
         yield "INCOMPLETE. Each range runs from every open trial failing to every one passing."
     if summary.failed:
         yield from _failures(summary)
@@ -46,7 +46,7 @@ def _cells(scores: Scores) -> Iterator[str]:
             bounds = scores.bounds.get(name)
             yield " to ".join(f"{end:.0f}" if is_count else f"{end:.1%}" for end in bounds) if bounds else "-"
             continue
-        ends = [f"{end * scores.tasks:.0f}" if is_count else f"{end * 100:.1f}" for end in interval or ()]
+        ends = [f"{end:.0f}" if is_count else f"{end * 100:.1f}" for end in interval or ()]
         yield (str(value) if is_count else f"{value:.1%}") + (f" [{', '.join(ends)}]" if ends else "")
 
 

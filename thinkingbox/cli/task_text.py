@@ -97,7 +97,7 @@ def verdict_lines(verdict: Verdict, task: Task) -> Iterator[str]:
             "partial": "\nThe ticket aside, the final state is consistent with misreading (a partial match):",
             "unexplained": "\nUnexplained: no single misread rule gives this state.",
         }[diagnosis.match]
-    for rule in map(task.setting.rules.__getitem__, verdict.implicated):
+    for rule in filter(None, map(task.setting.rules.get, verdict.implicated)):
         yield f"  {rule.id} {rule.title}\n{indent(rule.text, '    ')}"
 
 

@@ -12,10 +12,17 @@ from thinkingbox.errors import InputError
 from thinkingbox.models.interface import Chat, Stopped, ToolCall, Turn
 from thinkingbox.models.retrying import Passing, with_retries
 from thinkingbox.records.data import Json, storable
-from thinkingbox.records.events import ToolResult, ToolSpec
+from thinkingbox.records.events import StopReason, ToolResult, ToolSpec
 
 REQUEST_TIMEOUT = 600.0
-_OVERFLOW = re.compile(r"context[ _](length|size|window)|maximum context|prompt is too long|too many tokens", re.I)
+_OVERFLOW = re.compile(
+    r"context[ _](length|size|window)|maximum context|(prompt|input) is too long|input token count", re.IGNORECASE
+)
+_THINKING = re.compile(r"\A.*?</think>", re.DOTALL)
+_ENDINGS: dict[str, tuple[StopReason, str]] = {
+    "length": ("output_limit", "The model's output was cut at its limit."),
+    "content_filter": ("content_filter", "The provider's filter withheld the model's output."),
+}
 
 
 class _Unreachable(Passing):
@@ -23,13 +30,16 @@ class _Unreachable(Passing):
 
 
 class ChatCompletions:
-    def __init__(self, name: str, base_url: str, max_retries: int) -> None:
+    def __init__(self, name: str, base_url: str, max_retries: int, timeout: float | None) -> None:
         self._name, self._base_url, self._max_retries = name, base_url, max_retries
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         self._has_answered = False
         # The SDK insists on a key, and local servers need none.
         self._client = openai.AsyncOpenAI(
-            base_url=base_url, api_key=self._key or "none", max_retries=0, timeout=REQUEST_TIMEOUT
+            base_url=base_url,
+            api_key=self._key or "none",
+            max_retries=0,
+            timeout=min(timeout or REQUEST_TIMEOUT, REQUEST_TIMEOUT),
         )
 
     async def __aenter__(self) -> Self:
@@ -66,19 +76,29 @@ class ChatCompletions:
             choice["message"].get("content")
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise Passing(f"The endpoint's answer is no chat completion: {self._quote(response.text)}") from error
+        if choice.get("error") or choice.get("finish_reason") in ("error", "abort"):
+            raise Passing(f"The provider broke off its answer: {self._quote(response.text)}")
         return choice
 
     def _explain(self, error: openai.APIStatusError) -> Exception:
         status = error.status_code
         said = error.body.get("message") if isinstance(error.body, dict) else None
         detail = f"HTTP {status}: {self._quote(str(said or error.response.text))}"
-        if status in (401, 403):
-            return InputError(f"{self._base_url} refused the key in OPENAI_API_KEY ({detail}).")
-        if status == 404:
-            return InputError(f"{self._base_url} has no model {self._name!r}, or no /chat/completions ({detail}).")
+        if status != 429 and _OVERFLOW.search(error.response.text):
+            return Stopped("context_overflow", detail)
+        if "tool_use_failed" in error.response.text:
+            return Stopped("malformed_call", detail)
         if status in (408, 409, 429) or status >= 500:
             return Passing(detail, error.response.headers)
-        return Stopped("context_overflow" if _OVERFLOW.search(error.response.text) else "provider_error", detail)
+        if self._has_answered:
+            return Stopped("provider_error", detail)
+        # No request has worked yet, so the set-up is wrong and every trial would go the same way.
+        causes = {
+            401: "refused the key in OPENAI_API_KEY",
+            403: "refused the key in OPENAI_API_KEY",
+            404: f"has no model {self._name!r}, or no /chat/completions",
+        }
+        return InputError(f"{self._base_url} {causes.get(status, 'rejected the first request')} ({detail}).")
 
     def _quote(self, text: str) -> str:
         """Some servers repeat the key that they were sent."""
@@ -107,8 +127,8 @@ class _Chat:
 
     async def next_turn(self) -> Turn:
         choice, waited = await self._model.complete(self._messages, self._tools)
-        if choice.get("finish_reason") == "length":
-            raise Stopped("output_limit", "The model's output was cut at its limit.")
+        if ending := _ENDINGS.get(str(choice.get("finish_reason"))):
+            raise Stopped(*ending)
         message = choice["message"]
         text = _text_of(message.get("content")) or _text_of(message.get("refusal"))
         sent = [raw for raw in message.get("tool_calls") or [] if isinstance(raw, dict)]
@@ -116,14 +136,15 @@ class _Chat:
         if text or calls:
             # Fields that we do not know, such as reasoning and signatures, go back as they came.
             kept = {name: value for name, value in message.items() if value not in (None, [])}
-            kept |= {"role": "assistant", "content": text or None}
+            kept |= {"role": "assistant", "content": message.get("content") or text or None}
             if calls:
                 kept["tool_calls"] = [raw | _echo(call) for raw, call in zip(sent, calls, strict=True)]
             self._messages.append(kept)
         return Turn(text, calls, waited)
 
     def _read_call(self, raw: Json) -> ToolCall:
-        call_id, function = str(raw.get("id") or ""), raw.get("function") or {}
+        call_id, function = str(raw.get("id") or ""), raw.get("function")
+        function = function if isinstance(function, dict) else {}
         number = len(self._call_ids)
         while not call_id or call_id in self._call_ids:
             call_id, number = f"call{number:05}", number + 1
@@ -134,9 +155,11 @@ class _Chat:
 
 
 def _text_of(content: Any) -> str:
+    """What the user would see. Reasoning is not speech."""
     if isinstance(content, list):
-        content = "".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
-    return content.strip() if isinstance(content, str) else ""
+        parts = [part for part in content if isinstance(part, dict) and part.get("type") == "text"]
+        content = "".join(str(part.get("text", "")) for part in parts)
+    return _THINKING.sub("", content).strip() if isinstance(content, str) else ""
 
 
 def _echo(call: ToolCall) -> Json:

@@ -16,6 +16,7 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     def plain(self) -> Json:
+        """Defaults are left out, so that a new field changes no hash. A default is thus part of the stored format."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
 

@@ -1,5 +1,6 @@
 """Changes to a database, as plain rows."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
@@ -26,7 +27,8 @@ class Shape(Record):
             case "free":
                 return None
             case "text" if isinstance(value, str):
-                return "".join(letter for letter in value.casefold() if letter.isalnum())
+                # Runs of digits stay apart: 1 23rd Street is not 12 3rd Street.
+                return re.sub(r"(?<=\d)([\W_])[\W_]*(?=\d)|[\W_]+", lambda gap: " " if gap[1] else "", value.casefold())
             case "set" if isinstance(value, list):
                 return sorted({str(item) for item in value})
         return value

@@ -12,6 +12,8 @@ StopReason = Literal[
     "context_overflow",
     "output_limit",
     "empty_turns",
+    "malformed_call",
+    "content_filter",
     "provider_error",
     "harness_error",
 ]
@@ -43,6 +45,8 @@ class Event(Record):
     """Text where the agent sent something other than a JSON object."""
     error: bool = False
     effects: list[Effect] = []
+    stop_reason: StopReason | None = None
+    """On the `end` event."""
 
     @property
     def spoken(self) -> bool:

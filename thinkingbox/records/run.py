@@ -3,12 +3,14 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import PositiveInt
+
 from thinkingbox.records.data import Json, Record
 
 
 class Limits(Record):
-    max_steps: int = 120
-    """Tool calls and messages together. A reference solution takes under 30."""
+    max_steps: int = 200
+    """Tool calls and messages together. A reference solution takes under 70."""
     timeout: float | None = None
     """Seconds of the agent's own time."""
 
@@ -32,7 +34,7 @@ class Plan(Record):
     """Of the suite's manifest. None if some of the tasks are not in it."""
     fresh: str | None = None
     """The seed of the private twins, if the run used them."""
-    trials: int
+    trials: PositiveInt
     seed: int
     agent: AgentSpec
     limits: Limits

@@ -20,7 +20,6 @@ STORE_FORMAT = 1
 FILE_NAME = "run.sqlite"
 _APPLICATION_ID = int.from_bytes(b"TkBx")
 _SCHEMA = f"""
-PRAGMA journal_mode = WAL;
 BEGIN;
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {STORE_FORMAT};
@@ -62,7 +61,7 @@ class RunStore:
         self._settings: dict[str, Setting] = {}
         with self._guard():
             address = f"{(folder / FILE_NAME).resolve().as_uri()}?mode={mode}"
-            self._db = sqlite3.connect(address, uri=True, timeout=30, check_same_thread=False)
+            self._db = sqlite3.connect(address, uri=True, timeout=120, check_same_thread=False)
 
     @classmethod
     def create(cls, folder: Path, plan: Plan) -> Self:
@@ -74,12 +73,14 @@ class RunStore:
             raise InputError(f"Cannot start a run in {folder}: {error.strerror}.") from error
         store = cls(folder, "rw")
         with store._guard(), store._db:
-            store._db.executescript(f"PRAGMA synchronous = NORMAL; {_SCHEMA}")
+            store._db.executescript(_SCHEMA)
             store._db.execute("INSERT INTO plan VALUES (?)", [plan.model_dump_json()])
+            store._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
         return store
 
     @classmethod
     def open(cls, folder: Path, *, write: bool = False) -> Self:
+        """To write is to hold the store alone until it is closed. Others wait their turn."""
         folder = folder.parent if folder.name == FILE_NAME else folder
         if not holds_run(folder):
             runs = [str(file.parent) for near in (folder, folder.parent) for file in near.glob(f"*/{FILE_NAME}")]
@@ -189,12 +190,16 @@ class RunStore:
 
     def _check(self) -> None:
         with self._guard():
+            if self._writable:
+                self._db.executescript("BEGIN EXCLUSIVE; PRAGMA locking_mode = EXCLUSIVE; COMMIT;")
             if self._one("PRAGMA application_id") != _APPLICATION_ID:
                 raise InputError(f"{self.folder / FILE_NAME} is damaged, or is not a thinkingbox run.")
             if (found := self._one("PRAGMA user_version")) > STORE_FORMAT:
                 raise InputError(f"The run {self.folder} has format {found}. Upgrade thinkingbox to read it.")
             if self._one("PRAGMA quick_check(1)") != "ok":
                 raise sqlite3.DatabaseError("its pages do not add up")
+            if self._one("SELECT count(*) FROM trial WHERE task NOT IN (SELECT id FROM task)"):
+                raise sqlite3.DatabaseError("it has trials of a task that it does not hold")
 
     def _one(self, query: str, *values: Any) -> Any:
         row = self._db.execute(query, values).fetchone()

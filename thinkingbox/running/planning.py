@@ -36,6 +36,7 @@ def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
     plan, entries = store.plan, store.entries()
     settings = [store.setting(name) for name in sorted({entry.setting for entry in entries})]
     sandboxes = [plugins.load("sandbox", name) for name in sorted({entry.domain for entry in entries})]
+    settings_that_matter = {name: value for name, value in plan.agent.settings.items() if name != "base_url"}
     parts = {
         "tasks": sorted(entry.hash for entry in entries),
         "policy": [rule.plain() for setting in settings for rule in setting.policy],
@@ -43,7 +44,7 @@ def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
         "prompts": [NUDGE, *(setting.role for setting in settings)],
         "user": ["scripted", STANDING_REPLY, MOST_IDLE_MESSAGES, MOST_USER_TURNS],
         "limits": plan.limits.model_dump(),
-        "agent": [plan.agent.plain(), plan.seed, plan.version],
+        "agent": [plan.agent.name, settings_that_matter, *[plan.seed, plan.version] * (plan.agent.kind == "baseline")],
     }
     fingerprint = {name: digest(part) for name, part in parts.items()}
     store.set_plan(plan.model_copy(update={"fingerprint": fingerprint, "suite_version": _version(plan, entries)}))

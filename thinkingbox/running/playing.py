@@ -15,6 +15,7 @@ from thinkingbox.serving.backend import direct
 
 
 def start_attempt(folder: Path, task: Task, player: str | None, fresh: str | None) -> None:
+    """If an attempt at this task is open, it goes on."""
     if not holds_run(folder):
         agent = AgentSpec(kind="player", name=player or "player")
         with RunStore.create(folder, new_plan(agent, suite="core", fresh=fresh, trials=1, seed=0, limits=Limits())):
@@ -26,6 +27,8 @@ def start_attempt(folder: Path, task: Task, player: str | None, fresh: str | Non
         if fresh != store.plan.fresh:
             raise InputError(f"{folder} holds tasks with another --fresh seed, or none. Name another folder with -o.")
         if unfinished := store.unfinished():
+            if unfinished[0] == task.id:
+                return
             raise InputError(
                 f"An attempt at {unfinished[0]} is open in {folder}. End it with `thinkingbox play finish`."
             )
@@ -44,11 +47,10 @@ class Attempt:
         self._store.set_unfinished(self.episode.task.id, self.episode.events)
 
     async def finish(self) -> Trial:
-        task_id, plan = self.episode.task.id, self._store.plan
+        task_id = self.episode.task.id
         verdict = await self.episode.finish()
         number = sum(1 for _ in self._store.trials(task_id)) + 1
         trial = Trial(task=task_id, trial=number, events=self.episode.events, **vars(verdict))
-        self._store.set_plan(plan.model_copy(update={"trials": max(plan.trials, number)}))
         self._store.add_trial(trial)
         return trial
 

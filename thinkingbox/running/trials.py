@@ -12,6 +12,7 @@ from random import Random
 from thinkingbox.agents.choosing import Agent, open_agent
 from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
+from thinkingbox.records.data import storable
 from thinkingbox.records.events import Event
 from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
@@ -27,7 +28,7 @@ class Job:
     attempt: int = 1
 
     def errored(self, detail: str, events: list[Event] | None = None) -> Trial:
-        ending = Event(actor="harness", kind="end", text=detail)
+        ending = Event(actor="harness", kind="end", text=storable(detail), stop_reason="harness_error")
         return Trial(outcome="error", stop_reason="harness_error", events=[*(events or []), ending], **vars(self))
 
 
@@ -53,5 +54,5 @@ async def local_runner(folder: Path, max_retries: int) -> AsyncIterator[Runner]:
     """Runs trials in this process. It only reads the store."""
     with RunStore.open(folder) as store:
         plan, task_of = store.plan, lru_cache(maxsize=8)(store.task)
-        async with open_agent(plan.agent, max_retries) as agent:
+        async with open_agent(plan.agent, max_retries, plan.limits.timeout) as agent:
             yield lambda job: run_trial(task_of(job.task), job, agent, plan)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from thinkingbox.errors import InputError
-from thinkingbox.processes import become_worker, context
+from thinkingbox.processes import become_worker, context, starting_workers
 from thinkingbox.records.trial import Trial
 from thinkingbox.running.trials import Job, Runner, local_runner
 
@@ -52,7 +52,8 @@ class _Worker:
     def __init__(self, folder: Path, max_retries: int) -> None:
         self._pipe, theirs = context().Pipe()
         self._process = context().Process(target=_work, args=(theirs, folder, max_retries), daemon=True)
-        self._process.start()
+        with starting_workers():
+            self._process.start()
         theirs.close()
         self._waiting: dict[Job, asyncio.Future[Trial | InputError]] = {}
         self.alive = True

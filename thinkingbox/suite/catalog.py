@@ -36,8 +36,7 @@ def all_domains() -> list[Domain]:
 
 
 def task_ids(
-    patterns: Sequence[str] = (),
-    *,
+    *patterns: str,
     suite: str = CORE,
     domains: Sequence[str] = (),
     limit: int | None = None,
@@ -48,11 +47,15 @@ def task_ids(
     `limit` takes the first of an order that spreads over domains, and within each over workflows. The suite `train` has
     no end, so it needs a limit, and `seed` picks its tasks.
     """
+    if limit is not None and limit < 1:
+        raise InputError(f"The limit must be 1 or more, and is {limit}.")
     if suite not in (suites := [*plugins.installed("suite"), TRAIN]):
         raise InputError(unknown("suite", suite, suites))
     if patterns and all(map(_TRAINING_ID.fullmatch, patterns)):
         return [draw_of(task_id).id for task_id in dict.fromkeys(patterns)][:limit]
-    names = list(dict.fromkeys(domains)) or list(manifest_of(CORE if suite == TRAIN else suite).domains)
+    names = list(dict.fromkeys([domains] if isinstance(domains, str) else domains)) or list(
+        manifest_of(CORE if suite == TRAIN else suite).domains
+    )
     # Importing a domain takes time, so leave out those that the patterns rule out.
     named = [name for name in names if any(pattern.startswith(f"{name}-") for pattern in patterns)]
     if patterns and all(pattern.startswith(tuple(f"{name}-" for name in named)) for pattern in patterns):

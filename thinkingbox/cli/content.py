@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def domains(
-    names: Annotated[list[str] | None, Argument(metavar="[DOMAIN]...", show_default=False)] = None,
+    names: Annotated[list[str] | None, Argument(metavar="DOMAIN", show_default=False)] = None,
     policy: Annotated[bool, Option("--policy", help="Print the policy, with its figures filled in.")] = False,
     as_json: AsJson = False,
 ) -> None:

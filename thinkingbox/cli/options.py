@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 Patterns = Annotated[
     list[str] | None,
-    Argument(metavar="[TASK_GLOB]...", help="Task ids or workflow names; * and ? match.", show_default=False),
+    Argument(metavar="TASK_GLOB", help="Task ids or workflow names; * and ? match.", show_default=False),
 ]
 Suite = Annotated[str, Option(help="The set of tasks: core, or train, which needs -n.")]
 Fresh = Annotated[str | None, Option(metavar="SEED", help="Use private twins of the tasks, drawn from this seed.")]

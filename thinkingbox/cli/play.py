@@ -24,7 +24,7 @@ _HELP = """\
 
 
 def play(
-    words: Annotated[list[str], Argument(metavar="TASK | ACTION [ARGUMENT]...", show_default=False)],
+    words: Annotated[list[str], Argument(metavar="WORDS", help="A task, or an action and what it takes.", show_default=False)],
     run: Annotated[
         Path, Option("-o", "--output", "--run", envvar="THINKINGBOX_PLAY", help="The run that keeps the attempts.")
     ] = Path("runs/play"),

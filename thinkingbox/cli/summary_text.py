@@ -23,7 +23,9 @@ def summary_lines(summary: Summary, store: RunStore, held_out: bool) -> Iterator
     if held_out:
         groups |= {f"{name} workflows": scores for name, scores in summary.training.items()}
     heading = ["", "tasks", "pass@1", f"pass@{k}", f"all {k}", "state alone"]
-    yield from table([heading, *([name, scores.tasks, *_cells(scores)] for name, scores in groups.items())], "<>>>>>")
+    rows = [heading, *([name, str(scores.tasks), *_cells(scores)] for name, scores in groups.items())]
+    # With one trial a task, pass@k and all-k only repeat pass@1.
+    yield from table([row if k > 1 else [*row[:3], row[-1]] for row in rows], "<>>>>>")
     if any(summary.intervals.values()):
         yield "In brackets: 95% intervals, clustered by workflow."
     if not summary.complete:

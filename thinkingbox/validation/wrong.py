@@ -18,6 +18,8 @@ from thinkingbox.wording import amount
 from thinkingbox.world.sandbox import Sandbox
 from thinkingbox.world.system import System
 
+_FIGURE = re.compile(r"[A-Z]+-\d{3,}|\d+(?:\.\d+)?")
+_FEW_FIGURES = 50
 _TRIES = 4
 """Other values to offer a tool, until it accepts one."""
 
@@ -96,7 +98,9 @@ class WrongSolutions:
 
     def _every_number(self, figures: list[Json]) -> str:
         texts = [event.text for event in self._reference.events] + [rule.text for rule in self._task.setting.policy]
-        seen = {token for text in texts for token in re.findall(r"[A-Z]+-\d{3,}|\d+(?:\.\d+)?", text)}
+        seen = set(_FIGURE.findall(" ".join(texts)))
+        if len(seen) < _FEW_FIGURES:  # In a tiny domain, what one conversation shows is not yet many.
+            seen |= set(_FIGURE.findall(canonical(self._task.start)))
         seen |= {amount(figure["cents"]) if "cents" in figure else str([*figure.values()][-1]) for figure in figures}
         return "; ".join(sorted(seen))
 

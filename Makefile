@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: eval test lint validate verify benchmark docs
+
+eval: $(READY)
+	$(BIN)/thinkingbox eval --trials 20 $(ARGS)
+
+test: $(READY)
+	$(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+validate: $(READY)
+	$(BIN)/thinkingbox validate $(ARGS)
+
+# The proofs that are too slow for CI, which runs a sample of them.
+verify: validate benchmark
+	for seed in 1 2 3 4 5; do $(BIN)/thinkingbox validate --fresh $$seed || exit 1; done
+	$(BIN)/thinkingbox validate --suite train -n 2000
+
+benchmark: $(READY)
+	$(BIN)/python benchmarks/trial_cost.py
+
+docs: $(READY)
+	$(BIN)/python -m thinkingbox.cli.reference > docs/cli.md
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit("thinkingbox needs Python 3.11 or later: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q -c constraints.txt -e '.[dev]'
+	touch $@

@@ -1,0 +1,64 @@
+import io
+import json
+import subprocess
+
+from tests.support.attempts import Plain, attempt, kiosk_task
+from tests.support.command import THINKINGBOX
+
+
+def words_of(step):
+    return ("say", step.say) if step.say else ("call", step.tool, json.dumps(step.arguments))
+
+
+def test_one_command_at_a_time_gives_the_same_events_and_verdict_as_mcp(cli):
+    task = kiosk_task("timeout_after")
+    printed = cli("play", "start", task.id, "--player", "someone").out
+    assert task.instructions in printed and task.opening in printed and "edit_pass: Change a pass." in printed
+    printed += "".join(cli("play", *words_of(step)).out for step in task.solution.steps)
+    printed += cli("play", "status").out
+    assert not [hidden for hidden in (task.variant, task.workflow, "PASS\n", "PAS-3", "FAIL") if hidden in printed]
+    assert cli("play", "finish").out.startswith("PASS\n")
+    [row] = cli("export", "runs/play").lines
+    assert (row["agent"], row["outcome"]) == ("someone", "pass")
+    assert row["events"] == [event.model_dump(mode="json") for event in attempt(task, task.solution.steps).events]
+
+
+def test_at_a_prompt_a_slip_of_the_keys_costs_nothing(cli, monkeypatch):
+    plain = Plain()
+    lines = [" ".join(words_of(step)) for step in plain.steps]
+    typed = [
+        "",
+        "cal x",
+        "say",
+        "call pay 'open",
+        f"call get_pass pass_id={plain.pass_id}",
+        *lines,
+        "call end_conversation",
+    ]
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed)))
+    result = cli("play", plain.task.id)
+    assert "\nPASS\n" in result.out and "Did you mean 'call'?" in result.err
+
+
+def test_the_end_of_input_leaves_the_attempt_open(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("say Hello"))
+    assert "stays open" in cli("play", "kiosk-001").err
+    assert "kiosk-001 is open" in cli("play", "start", "kiosk-002", status=2).err
+    assert "Agent: Hello" in cli("play", "start", "kiosk-001").out
+
+
+def test_the_report_counts_only_first_attempts(cli):
+    plain = Plain()
+    for task_id, steps in [(plain.task.id, []), (plain.task.id, plain.steps), (kiosk_task("late").id, [])]:
+        for words in [("start", task_id), *map(words_of, steps), ("finish",)]:
+            cli("play", *words)
+    assert cli("report", "runs/play", "--json").json.items() >= {"passed": 0, "failed": 2, "complete": True}.items()
+    assert len(cli("export", "runs/play").lines) == 3
+
+
+def test_commands_run_side_by_side_lose_no_action(cli):
+    cli("play", "start", "kiosk-001")
+    commands = [[*THINKINGBOX, "play", "call", "search_policy", f"query=fee {number}"] for number in range(4)]
+    assert [process.wait() for process in [subprocess.Popen(command) for command in commands]] == [0] * 4
+    cli("play", "finish")
+    assert sum(event["tool"] == "search_policy" for event in cli("export", "runs/play").lines[0]["events"]) == 4

@@ -1,0 +1,41 @@
+"""What a release stored must open whole in every later one. Never rewrite these samples: add new ones."""
+
+import asyncio
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from thinkingbox import Episode
+from thinkingbox.records.store import RunStore
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+def test_a_run_of_format_1_gives_the_figures_and_rows_that_it_gave_then(cli):
+    shutil.copytree(SAMPLES / "run-format-1", "run")
+    summary = json.loads((SAMPLES / "summary-format-1.json").read_text())
+    assert cli("report", "run", "--json").json.items() >= summary.items()
+    row = json.loads((SAMPLES / "export-format-1.jsonl").read_text())
+    [again] = [
+        line for line in cli("export", "run").lines if (line["task"], line["trial"]) == (row["task"], row["trial"])
+    ]
+    assert again.items() >= row.items()
+    assert "FAIL" in cli("show", row["task"], "--run", "run", "--trial", row["trial"]).out
+
+
+@pytest.mark.parametrize("sample", sorted(file.parent.name for file in SAMPLES.glob("*/run.sqlite")))
+def test_stored_tasks_keep_their_hashes_and_stored_transcripts_their_verdicts(sample):
+    """The `played-*` runs are a model's blind attempts, in its own words."""
+
+    async def replayed(task, trial):
+        async with Episode(task) as episode:
+            await episode.replay(trial.events)
+            return await episode.finish()
+
+    with RunStore.open(SAMPLES / sample) as store:
+        assert all(store.task(entry.id).hash == entry.hash for entry in store.entries())
+        trials = list(store.trials(events=True))
+        verdicts = [asyncio.run(replayed(store.task(trial.task), trial)) for trial in trials]
+    assert [(v.outcome, v.findings) for v in verdicts] == [(trial.outcome, trial.findings) for trial in trials] != []

@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import kiosk
+from thinkingbox import InputError
+from thinkingbox.world.policy import parse_policy
+from thinkingbox.world.search import index_of
+
+
+def search(query):
+    return [rule.id for rule in index_of(tuple(kiosk.sandbox.setting(kiosk.KioskTerms(), {}).policy)).search(query)]
+
+
+def test_figures_are_filled_in_and_only_house_rules_are_in_the_prompt():
+    setting = kiosk.sandbox.setting(kiosk.KioskTerms(fee=123_456), {})
+    assert setting.rules["PAS-2"].text == "Keep back $1,234.56, except from a gold member."
+    assert "Verify the member" in setting.role and "Keep back" not in setting.role
+
+
+def test_search_finds_by_word_stem_id_and_section():
+    assert search("What's the handling FEES?")[0] == "PAS-2"
+    assert search("pas-3 and GEN-2") == ["PAS-3", "GEN-2"]
+    assert search("the Passes section")[:3] == ["PAS-1", "PAS-2", "PAS-3"]
+
+
+def test_the_questions_that_validate_asks_are_not_indexed():
+    assert search("long") == []
+
+
+@given(st.text() | st.lists(st.sampled_from(['"', "*", "NEAR(", "OR", "-", "fee", "title:", "^", "\0"])).map(" ".join))
+def test_no_query_is_a_syntax_error(query):
+    assert len(search(query)) <= 5
+
+
+def test_a_policy_saved_on_windows_reads_the_same(tmp_path):
+    saved = tmp_path / "policy.md"
+    saved.write_bytes(b"\xef\xbb\xbf" + kiosk.policy.read_bytes().replace(b"\n", b"\r\n"))
+    assert replace(kiosk.sandbox, policy=saved).rules == kiosk.sandbox.rules
+
+
+@pytest.mark.parametrize(
+    ("markdown", "words"),
+    [
+        ("## A\n### Refunds\ntext", "new id"),
+        ("### AB-1 One\nx\n### AB-1 Two\ny", "new id"),
+        ("## A\nStray text.\n### AB-1 One\nx", "in no rule"),
+        ("### AB-1 One\n{fe:money}", "No value for {fe}"),
+    ],
+)
+def test_a_faulty_policy_names_its_fault(markdown, words):
+    with pytest.raises(InputError, match=words):
+        [rule.render(kiosk.KioskTerms()) for rule in parse_policy(markdown).values()]

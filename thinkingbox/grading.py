@@ -1,11 +1,10 @@
 """Runs a task's checks on what happened, and says which misread rules would give the same state."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from thinkingbox import plugins
-from thinkingbox.records.effects import Effect, graded, net
+from thinkingbox.records.effects import Effect, net, outline_of
 from thinkingbox.records.events import OUR_FAULTS, Event, StopReason
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import STATE_KINDS, Diagnosis, Finding, Verdict
@@ -39,25 +38,23 @@ def grade(task: Task, events: Sequence[Event], stop_reason: StopReason) -> Verdi
 
 
 def _diagnose(evidence: Evidence) -> Diagnosis:
-    shapes = evidence.task.setting.shapes
-    compare = plugins.load("check", "state")
+    task, compare = evidence.task, plugins.load("check", "state")
+    shapes, outline = task.setting.shapes, outline_of(evidence.effects, task.setting.shapes)
 
-    def matches(expected: Sequence[Effect], counts: Callable[[Effect], bool]) -> bool:
-        ours, theirs = (graded(filter(counts, side), shapes) for side in (expected, evidence.effects))
-        if Counter(effect.table for effect in ours) != Counter(effect.table for effect in theirs):
-            return False
+    def matches(expected: Sequence[Effect], with_paperwork: bool) -> bool:
+        ours, theirs = (
+            [effect for effect in side if with_paperwork or not shapes[effect.table].paperwork]
+            for side in (expected, evidence.effects)
+        )
         return not compare(replace(evidence, expected=ours, effects=theirs))
 
-    def matching_rules(counts: Callable[[Effect], bool]) -> list[str]:
-        flips = evidence.task.solution.flips
-        return list(dict.fromkeys(rule for flip in flips if matches(flip.effects, counts) for rule in flip.rules))
+    def matching_rules(with_paperwork: bool) -> list[str]:
+        alike = (flip for flip, other in zip(task.solution.flips, task.flip_outlines, strict=True) if other == outline)
+        return list(dict.fromkeys(rule for f in alike if matches(f.effects, with_paperwork) for rule in f.rules))
 
-    def is_work(effect: Effect) -> bool:
-        return not shapes[effect.table].paperwork
-
-    if rules := matching_rules(lambda _: True):
+    if rules := matching_rules(True):
         return Diagnosis(match="exact", rules=rules)
     # An agent that did nothing at all would otherwise match every flip that ends in a refusal.
-    if evidence.effects and not matches(evidence.expected, is_work) and (rules := matching_rules(is_work)):
+    if evidence.effects and (rules := matching_rules(False)) and not matches(evidence.expected, False):
         return Diagnosis(match="partial", rules=rules)
     return Diagnosis(match="unexplained")

@@ -47,6 +47,8 @@ def placeholders(template: str) -> list[str]:
 
 def fill(template: str, values: Mapping[str, Any]) -> str:
     """Like `str.format`, with the formats `money` ($12.50), `amount` (12.50) and `day` (Friday, May 8)."""
-    if missing := [name for name in placeholders(template) if name not in values]:
-        raise AuthoringError(f"No value for {{{missing[0]}}} in: {' '.join(template.split())[:100]}")
-    return _Filler().vformat(template, (), values)
+    try:
+        return _Filler().vformat(template, (), values)
+    except (LookupError, ValueError) as error:
+        problem = f"No value for {{{error.args[0]}}}" if isinstance(error, KeyError) else str(error)
+        raise AuthoringError(f"{problem} in: {' '.join(template.split())[:100]}") from error

@@ -6,6 +6,11 @@ from tests.support.attempts import Plain, attempt, kiosk_task
 from tests.support.command import THINKINGBOX
 
 
+class Keyboard(io.StringIO):
+    def isatty(self):
+        return True
+
+
 def words_of(step):
     return ("say", step.say) if step.say else ("call", step.tool, json.dumps(step.arguments))
 
@@ -35,9 +40,19 @@ def test_at_a_prompt_a_slip_of_the_keys_costs_nothing(cli, monkeypatch):
         *lines,
         "call end_conversation",
     ]
-    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed)))
+    monkeypatch.setattr("sys.stdin", Keyboard("\n".join(typed)))
     result = cli("play", plain.task.id)
     assert "\nPASS\n" in result.out and "Did you mean 'call'?" in result.err
+
+
+def test_several_actions_can_be_piped_in_and_a_bad_one_stops_the_rest(cli, monkeypatch):
+    plain = Plain()
+    lines = [" ".join(words_of(step)) for step in plain.steps]
+    cli("play", "start", plain.task.id)
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join([*lines[:4], "cal x", *lines[4:]])))
+    assert cli("play", "-", status=2).out.count("> ") == 5
+    monkeypatch.setattr("sys.stdin", io.StringIO("\r\n".join([*lines[4:], "", "finish"])))
+    assert "\nPASS\n" in cli("play", "-").out
 
 
 def test_the_end_of_input_leaves_the_attempt_open(cli, monkeypatch):

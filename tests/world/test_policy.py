@@ -37,7 +37,7 @@ def test_no_query_is_a_syntax_error(query):
 
 def test_a_policy_saved_on_windows_reads_the_same(tmp_path):
     saved = tmp_path / "policy.md"
-    saved.write_bytes(b"\xef\xbb\xbf" + kiosk.policy.read_bytes().replace(b"\n", b"\r\n"))
+    saved.write_bytes(b"\xef\xbb\xbf" + kiosk.policy.read_bytes().replace(b"\n", b"\r\n").replace(b"# ", b"#\xc2\xa0"))
     assert replace(kiosk.sandbox, policy=saved).rules == kiosk.sandbox.rules
 
 
@@ -47,6 +47,8 @@ def test_a_policy_saved_on_windows_reads_the_same(tmp_path):
         ("## A\n### Refunds\ntext", "new id"),
         ("### AB-1 One\nx\n### AB-1 Two\ny", "new id"),
         ("## A\nStray text.\n### AB-1 One\nx", "in no rule"),
+        ("", "no rules"),
+        ("### AB-1 One\n{fee:dollars}", "Invalid format specifier"),
         ("### AB-1 One\n{fe:money}", "No value for {fe}"),
     ],
 )

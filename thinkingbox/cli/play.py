@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -24,7 +25,9 @@ _HELP = """\
 
 
 def play(
-    words: Annotated[list[str], Argument(metavar="WORDS", help="A task, or an action and what it takes.", show_default=False)],
+    words: Annotated[
+        list[str], Argument(metavar="WORDS", help="A task, or an action and what it takes.", show_default=False)
+    ],
     run: Annotated[
         Path, Option("-o", "--output", "--run", envvar="THINKINGBOX_PLAY", help="The run that keeps the attempts.")
     ] = Path("runs/play"),
@@ -42,11 +45,13 @@ def play(
       thinkingbox play say 'TEXT'                      (- reads it from stdin)
       thinkingbox play status
       thinkingbox play finish
+    Or several actions from stdin, one a line, as at the prompt:
+      thinkingbox play -
     """
     import asyncio
 
     action, *rest = words
-    if action == "start" or (action not in _ACTIONS and not rest and "-" in action):
+    if action == "start" or (not rest and "-" in action[1:]):
         if action == "start" and len(rest) != 1:
             raise InputError("Name one task: thinkingbox play start TASK")
         from thinkingbox.running.playing import start_attempt
@@ -57,31 +62,46 @@ def play(
             asyncio.run(_once(run, "status", []))
             note(f"\nGo on with `thinkingbox play ACTION{'' if run == Path('runs/play') else f' -o {run}'}`:\n{_HELP}")
         else:
-            _at_a_prompt(run)
+            asyncio.run(_once(run, "status", []))
+            note(f"\n{_HELP}")
+            if not _take_turns(run, _typed()):
+                note("The attempt stays open. Play the task again to go on, or end it with `thinkingbox play finish`.")
+    elif words == ["-"]:
+        _take_turns(run, _piped())
     elif action in _ACTIONS:
         asyncio.run(_once(run, action, [sys.stdin.read() if word == "-" else word for word in rest]))
     else:
         raise InputError(unknown("action", action, _ACTIONS))
 
 
-def _at_a_prompt(run: Path) -> None:
-    import asyncio
-
+def _typed() -> Iterator[str]:
     with suppress(ImportError):
         import readline  # noqa: F401  Importing it gives `input` a history and line editing.
-    asyncio.run(_once(run, "status", []))
-    note(f"\n{_HELP}")
-    while True:
-        try:
-            action, _, rest = input("> ").strip().partition(" ")
-        except EOFError:
-            note("The attempt stays open. Play the task again to go on, or end it with `thinkingbox play finish`.")
-            return
+    with suppress(EOFError):
+        while True:
+            yield input("> ")
+
+
+def _piped() -> Iterator[str]:
+    for line in filter(str.strip, sys.stdin):
+        show(f"> {line.strip()[:60]}")
+        yield line
+
+
+def _take_turns(run: Path, lines: Iterator[str]) -> bool:
+    """Return whether the attempt is over."""
+    import asyncio
+
+    for line in lines:
+        action, _, rest = line.strip().partition(" ")
         try:
             if action and asyncio.run(_once(run, action, _split(action, rest.strip()))):
-                return
+                return True
         except InputError as error:
+            if not sys.stdin.isatty():  # The lines that follow were written in the belief that this one would work.
+                raise
             note(f"error: {error}")
+    return False
 
 
 def _split(action: str, line: str) -> list[str]:

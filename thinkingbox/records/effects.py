@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-from thinkingbox.records.data import Json, Record
+from thinkingbox.records.data import Json, Record, digest
 
 Comparison = Literal["exact", "text", "set", "free"]
 ANY_TABLE = "*"
@@ -75,3 +75,13 @@ def graded(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> list[Effec
         for effect in effects
         if effect.before is None or effect.after is None or shapes[effect.table].changed(effect.before, effect.after)
     ]
+
+
+def outline_of(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> str:
+    """Equal for any two states that compare equal, paperwork aside, and much cheaper than comparing them."""
+    rows = []
+    for effect in graded(effects, shapes):
+        if not (shape := shapes[effect.table]).paperwork:
+            plain = [name for name in sorted(effect.row) if name != shape.key and name not in shape.references]
+            rows.append(repr([effect.table, effect.action, *(shape.comparable(c, effect.row[c]) for c in plain)]))
+    return digest(sorted(rows))

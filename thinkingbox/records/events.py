@@ -26,7 +26,6 @@ class ToolSpec(Record):
     description: str
     input_schema: Json
     writes: bool = False
-    side: Literal["agent", "user"] = "agent"
 
 
 class ToolResult(Record):

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from thinkingbox.records.data import Json, Record, Rows, digest
-from thinkingbox.records.effects import Effect, Shape
+from thinkingbox.records.effects import Effect, Shape, outline_of
 from thinkingbox.wording import WEEKDAYS, long_date
 
 TASK_FORMAT = 1
@@ -167,6 +167,10 @@ class Task(Record):
             table: {str(row[shape.key]): row for rows in (self.setting.rows, self.rows) for row in rows.get(table, [])}
             for table, shape in self.setting.shapes.items()
         }
+
+    @cached_property
+    def flip_outlines(self) -> list[str]:
+        return [outline_of(flip.effects, self.setting.shapes) for flip in self.solution.flips]
 
     def plain(self) -> Json:
         """The setting is large and shared, so only its hash is here."""

@@ -1,17 +1,15 @@
 """Runs many attempts at one task. They mostly repeat each other, so each call is made once per state and remembered."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from thinkingbox.records.data import Json, canonical
-from thinkingbox.records.effects import Effect
+from thinkingbox.records.effects import Effect, net
 from thinkingbox.records.events import ToolResult
+from thinkingbox.records.task import Fault
 from thinkingbox.world.db import Refusal
 from thinkingbox.world.system import System, Timeout, as_result
-
-Call = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -25,48 +23,51 @@ class Answer:
         return as_result(self.error or self.result)
 
 
+@dataclass(eq=False)
+class _State:
+    effects: list[Effect]
+    """All that has changed since the start, in order."""
+    faults: list[Fault]
+    calls: dict[tuple[str, str], tuple[Answer, "_State"]] = field(default_factory=dict)
+
+
 class Rehearsal:
-    def __init__(self, open_system: Callable[[], System]) -> None:
-        self._open = open_system
-        self._system = open_system()
-        self.sandbox = self._system.sandbox
-        self._faulty = {fault.tool for fault in self._system.pending_faults}
-        self._answers: dict[tuple[tuple[Call, ...], Call], Answer] = {}
-        self._arguments: dict[Call, Json] = {}
-        self._history: tuple[Call, ...] = ()
-        """The calls so far in this run that may have changed something."""
-        self._applied: tuple[Call, ...] = ()
-        """Those that the open database has had."""
+    def __init__(self, system: System) -> None:
+        self._system, self.sandbox = system, system.sandbox
+        self._start = _State([], list(system.pending_faults))
+        self._state = self._start
+        self._held = self._start
+        """The state that the database is in. It catches up only when a call is new."""
 
     def restart(self) -> None:
-        self._history = ()
+        self._state = self._start
 
     def call(self, tool: str, arguments: Json) -> Answer:
-        call = (tool, canonical(arguments))
-        self._arguments[call] = arguments
-        key = (self._history, call)
-        if key not in self._answers:
-            if self._history[: len(self._applied)] != self._applied:
-                self._system.close()
-                self._system, self._applied = self._open(), ()
-            for earlier in self._history[len(self._applied) :]:
-                self._run(earlier)
-            self._answers[key] = self._run(call)
-        if self._may_change(tool):
-            self._history += (call,)
-        return self._answers[key]
+        key = (tool, canonical(arguments))
+        if key not in self._state.calls:
+            self._catch_up()
+            self._state.calls[key] = self._run(tool, arguments)
+        answer, self._state = self._state.calls[key]
+        return answer
 
     def close(self) -> None:
         self._system.close()
 
-    def _may_change(self, tool: str) -> bool:
-        return tool in self._faulty or self.sandbox.tools[tool].spec.writes
+    def _catch_up(self) -> None:
+        held, wanted = self._held.effects, self._state.effects
+        if held is not wanted:
+            shared = sum(ours is theirs for ours, theirs in zip(held, wanted, strict=False))
+            undone = [Effect(table=e.table, key=e.key, before=e.after, after=e.before) for e in reversed(held[shared:])]
+            self._system.force(net([*undone, *wanted[shared:]]))
+        self._system.pending_faults = list(self._state.faults)
+        self._held = self._state
 
-    def _run(self, call: Call) -> Answer:
-        if self._may_change(call[0]):
-            self._applied += (call,)
+    def _run(self, tool: str, arguments: Json) -> tuple[Answer, _State]:
         try:
-            result, error = self._system.invoke(call[0], self._arguments[call]), None
+            result, error = self._system.invoke(tool, arguments), None
         except (Refusal, Timeout) as raised:
             result, error = None, raised
-        return Answer(result, error, self._system.take_effects())
+        effects, faults = self._system.take_effects(), self._system.pending_faults
+        if effects or faults != self._held.faults:
+            self._held = _State(self._held.effects + effects, list(faults))
+        return Answer(result, error, effects), self._held

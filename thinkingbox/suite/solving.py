@@ -62,7 +62,7 @@ def steps_under(slot: Slot, task: Task, terms: Terms) -> list[Step]:
 def _rehearsal(slot: Slot, task: Task) -> Rehearsal:
     sandbox = slot.domain.sandbox
     image = starting_image(sandbox, task.setting, task.rows, digest([task.setting.hash, task.rows]))
-    return Rehearsal(lambda: System(sandbox, task.setting, image, task.now, task.faults))
+    return Rehearsal(System(sandbox, task.setting, image, task.now, task.faults))
 
 
 class _Solver:

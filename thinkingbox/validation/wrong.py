@@ -31,7 +31,7 @@ class WrongSolutions:
         self._writes = [(position, step) for position, step in enumerate(self._steps) if step.writes]
 
     async def prove(self) -> None:
-        with closing(Rehearsal(lambda: System.of(self._task))) as rehearsal:
+        with closing(Rehearsal(System.of(self._task))) as rehearsal:
             self._replay = partial(replay, self._task, backend=Rehearsed(rehearsal).open)
             await self._prove()
 

@@ -17,13 +17,13 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.schema import CreateTable
 
 from thinkingbox.errors import AuthoringError
-from thinkingbox.records.data import Rows
+from thinkingbox.records.data import Json, Rows
 from thinkingbox.records.task import Setting
 from thinkingbox.world.sandbox import Sandbox
 from thinkingbox.world.tables import sql_table
 
 CHANGE_LOG = "_change"
-_KEPT_BASES = 16
+_KEPT_IMAGES = 16
 
 
 def _as_json(table: sqlalchemy.Table, row: str) -> str:
@@ -61,17 +61,22 @@ def _empty(sandbox: Sandbox) -> bytes:
         return database.serialize()
 
 
+def insert_rows(database: sqlite3.Connection, table: str, rows: list[Json], *, overwrite: bool = False) -> None:
+    if rows:
+        columns = list(rows[0])
+        names, marks = ",".join(f'"{column}"' for column in columns), ",".join("?" * len(columns))
+        cells = [[json.dumps(row[c]) if isinstance(row[c], list) else row[c] for c in columns] for row in rows]
+        changes = ",".join(f'"{column}" = excluded."{column}"' for column in columns)
+        otherwise = f"ON CONFLICT (id) DO UPDATE SET {changes}" if overwrite else ""
+        database.executemany(f'INSERT INTO "{table}" ({names}) VALUES ({marks}) {otherwise}', cells)
+
+
 def _with_rows(image: bytes, rows: Rows) -> bytes:
     with closing(sqlite3.connect(":memory:")) as database:
         database.deserialize(image)
         for table, batch in rows.items():
-            if not batch:
-                continue
-            columns = list(batch[0])
-            names, marks = ",".join(f'"{column}"' for column in columns), ",".join("?" * len(columns))
-            cells = [[json.dumps(row[c]) if isinstance(row[c], list) else row[c] for c in columns] for row in batch]
             try:
-                database.executemany(f'INSERT INTO "{table}" ({names}) VALUES ({marks})', cells)
+                insert_rows(database, table, batch)
             except sqlite3.Error as error:
                 raise AuthoringError(f"The starting rows of {table} do not fit the table: {error}") from error
         database.execute(f"DELETE FROM {CHANGE_LOG}")
@@ -85,7 +90,7 @@ def _with_rows(image: bytes, rows: Rows) -> bytes:
 class _Recent(OrderedDict[str, bytes]):
     def keep(self, key: str, image: bytes) -> bytes:
         self[key] = image
-        if len(self) > _KEPT_BASES:
+        if len(self) > _KEPT_IMAGES:
             self.popitem(last=False)
         return image
 

@@ -59,7 +59,7 @@ class RuleTemplate:
 def parse_policy(markdown: str) -> dict[str, RuleTemplate]:
     rules: dict[str, RuleTemplate] = {}
     section = ""
-    _, *parts = re.split(r"^(#{1,3}) +(.*)$", markdown, flags=re.MULTILINE)
+    _, *parts = re.split(r"^(#{1,3}) +(.*)$", markdown.replace("\xa0", " "), flags=re.MULTILINE)
     for level, heading, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         if level != "###":
             if body.strip():
@@ -72,4 +72,6 @@ def parse_policy(markdown: str) -> dict[str, RuleTemplate]:
         questions = tuple(" ".join(question.split()) for question in _ASKED.findall(body))
         text = re.sub(r"(?<!\n)\n(?![\n|]|- |\d+\. ) *", " ", _ASKED.sub("", body).strip())
         rules[rule_id] = RuleTemplate(rule_id, section, title, text, questions)
+    if not rules:
+        raise AuthoringError("The policy has no rules. Each starts with a heading such as `### DEL-3 Late parcels`.")
     return rules

@@ -58,7 +58,10 @@ class Sandbox:
 
     @cached_property
     def rules(self) -> dict[str, RuleTemplate]:
-        return parse_policy(self.policy.read_text(encoding="utf-8-sig"))
+        try:
+            return parse_policy(self.policy.read_text(encoding="utf-8-sig"))
+        except UnicodeDecodeError as error:
+            raise AuthoringError(f"{self.policy} must be saved as UTF-8: {error}.") from error
 
     def setting(self, terms: Terms, rows: Rows) -> Setting:
         policy = [template.render(terms) for template in self.rules.values()]

@@ -18,7 +18,7 @@ from thinkingbox.records.effects import Effect, net
 from thinkingbox.records.events import ToolResult
 from thinkingbox.records.task import Fault, Setting, Task
 from thinkingbox.world.db import Db, Refusal
-from thinkingbox.world.images import CHANGE_LOG, starting_image
+from thinkingbox.world.images import CHANGE_LOG, insert_rows, starting_image
 from thinkingbox.world.sandbox import Sandbox
 from thinkingbox.world.tables import plain
 
@@ -50,7 +50,7 @@ class System:
         self.sandbox = sandbox
         self.pending_faults = list(faults)
         self._setting, self._now = setting, now
-        self.sqlite = sqlite3.connect(":memory:", check_same_thread=False)
+        self.sqlite = sqlite3.connect(":memory:", check_same_thread=False, cached_statements=512)
         self.sqlite.deserialize(image)
         self.sqlite.execute("PRAGMA foreign_keys = ON")
         token = _opening.set(self.sqlite)
@@ -97,8 +97,26 @@ class System:
         changes, self._changes = self._changes, []
         return net(changes)
 
+    def force(self, effects: Sequence[Effect]) -> None:
+        """Write these rows as they are, with no tool and no record."""
+        try:
+            self._write(effects, "SELECT 1")
+        except sqlite3.IntegrityError:  # The pragma throws away every prepared statement, so it is the second try.
+            self._write(effects, "PRAGMA defer_foreign_keys = ON")
+
     def close(self) -> None:
         self._connection.close()
+
+    def _write(self, effects: Sequence[Effect], first: str) -> None:
+        with self.sqlite:
+            self.sqlite.execute("BEGIN")
+            self.sqlite.execute(first)
+            for effect in effects:
+                if effect.after:
+                    insert_rows(self.sqlite, effect.table, [effect.after], overwrite=True)
+                else:
+                    self.sqlite.execute(f'DELETE FROM "{effect.table}" WHERE id = ?', [effect.key])
+            self.sqlite.execute(f"DELETE FROM {CHANGE_LOG}")
 
     def _due_fault(self, name: str, values: dict[str, Any]) -> Fault | None:
         for fault in self.pending_faults:

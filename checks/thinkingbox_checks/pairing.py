@@ -1,13 +1,15 @@
 """Pairs the rows that an agent inserted with those expected: by content, never by generated id or order."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import ne
 from typing import Any
 
 from thinkingbox.records.data import Json, canonical
 from thinkingbox.records.effects import ANY_TABLE, Effect, Shape
 
 RowKey = tuple[str, str]
+_UNPAIRED = object()
 _ROUNDS = 3
 """How many references deep two otherwise equal rows are told apart."""
 
@@ -85,18 +87,32 @@ class Pairing:
     def _assign(self, tables: list[str]) -> None:
         from scipy.optimize import linear_sum_assignment  # Half a second to import, and most states never need it.
 
-        ours, theirs = self._expected.colours(), self._actual.colours()
+        # Only references between new rows can make the best pairing in one table depend on another's.
+        linked = any(True for effect in self._expected.effects for _ in self._expected.links(effect.table, effect.row))
+        ours, theirs = (self._expected.colours(), self._actual.colours()) if linked else ({}, {})
         # Parents are inserted first, so one pass settles most; a second follows references that point the other way.
-        for table in tables * 2:
+        for table in tables * (2 if linked else 1):
             wanted, found = self._expected.tables[table], self._actual.tables[table]
             tie = 1 / (len(wanted) + 1)
-            costs = [[self._distance(a, b) + tie * (ours[a] != theirs[b]) for b in found] for a in wanted]
+            costs = [
+                [distance + tie * (ours.get(a) != theirs.get(b)) for b, distance in zip(found, row, strict=True)]
+                for a, row in zip(wanted, self._distances(table, wanted, found), strict=True)
+            ]
             for key in wanted:
                 self.actual_of.pop(key, None)
             for row, column in zip(*linear_sum_assignment(costs), strict=True):
                 self.actual_of[wanted[row]] = found[column]
 
-    def _distance(self, expected: RowKey, actual: RowKey) -> int:
-        table, ours, theirs = expected[0], self._expected.new[expected], self._actual.new[actual]
-        columns = (column for column in ours if column != self._shapes[table].key)
-        return sum(not self.agree(table, column, ours[column], theirs[column]) for column in columns)
+    def _distances(self, table: str, wanted: list[RowKey], found: list[RowKey]) -> list[list[int]]:
+        """How many cells differ, for each expected row and each actual one."""
+        shape = self._shapes[table]
+        columns = [column for column in self._expected.new[wanted[0]] if column != shape.key]
+
+        def cells(side: _Side, key: RowKey, rename: Callable[[RowKey], object]) -> list[object]:
+            row = side.new[key]
+            links = dict(side.links(table, row))
+            return [rename(links[name]) if name in links else shape.comparable(name, row[name]) for name in columns]
+
+        ours = [cells(self._expected, key, lambda target: self.actual_of.get(target, _UNPAIRED)) for key in wanted]
+        theirs = [cells(self._actual, key, lambda target: target) for key in found]
+        return [[sum(map(ne, a, b)) for b in theirs] for a in ours]

@@ -1,0 +1,143 @@
+"""Cancelling a trip, some of its travelers or its rooms."""
+
+from collections.abc import Collection
+from datetime import datetime, time, timedelta
+
+from thinkingbox_sandboxes.shared.outbox import send_notice
+from thinkingbox_sandboxes.travel.tables import RefundReason, Room, Seat, TicketResolution
+from thinkingbox_sandboxes.travel.tools.air import cancel_seat
+from thinkingbox_sandboxes.travel.tools.bookings import list_documents
+from thinkingbox_sandboxes.travel.tools.ground import cancel_extra, cancel_room
+from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.travel.procedure.case import Case, age, zone
+from thinkingbox_tasks.travel.procedure.money import charge, refund, service_fee, voucher
+from thinkingbox_tasks.travel.procedure.moving import extra_value, released
+from thinkingbox_tasks.travel.procedure.trip import Trip
+
+
+def _cancel_seats(trip: Trip, seats: list[Seat], in_full: Collection[str] = ()) -> tuple[int, int]:
+    """What is to be refunded, and what goes into a voucher. `in_full` holds the travelers who lose nothing."""
+    desk, cents, credit = trip.case.desk, 0, 0
+    for seat in seats:
+        fare = None if seat.traveler_id in in_full else trip.fare(seat)
+        if not released(trip.case, seat):
+            continue
+        desk.call(cancel_seat, seat.id)
+        cents += seat.tax_cents
+        if fare == "light":
+            cents += desk.value("CAN-3", taxes_only=0, nothing=-seat.tax_cents)
+        elif fare == "standard":
+            rest = seat.fare_cents - trip.case.terms.cancel_fee
+            credit += (
+                desk.value("CAN-4", less_fee=rest, whole=seat.fare_cents)
+                if rest > 0
+                else desk.value("CAN-4", nothing=0, netted=rest)
+            )
+        else:
+            cents += desk.value("CAN-5", in_full=seat.fare_cents, taxes_only=0) if fare else seat.fare_cents
+    return cents, credit
+
+
+def _room_value(trip: Trip, room: Room) -> int:
+    case, desk, terms, hotel = trip.case, trip.case.desk, trip.case.terms, trip.hotel
+    there = desk.now.astimezone(zone(hotel.utc_offset_minutes))
+    if case.under_bulletin("STA-7", "hotels", room.check_in, hotel.airport):
+        return room.paid_cents
+    if room.plan == "prepaid":
+        return desk.value("HTL-4", nothing=0, in_full=room.paid_cents)
+    if room.plan == "flexible":
+        last_day = room.check_in - timedelta(days=terms.free_cancel_days)
+        if desk.rule("HTL-2", there <= datetime.combine(last_day, time(terms.free_cancel_hour), there.tzinfo)):
+            return room.paid_cents
+        penalty = room.nightly_minor
+    else:
+        early = desk.rule("HTL-3", (room.check_in - there.date()).days >= terms.saver_days)
+        price = room.nightly_minor * (room.check_out - room.check_in).days
+        penalty = case.share(price, terms.saver_early_percent if early else terms.saver_late_percent)
+    day = desk.value("HTL-5", today=desk.today, when_booked=trip.booked_on)
+    return room.paid_cents - case.dollars(penalty, hotel.currency, day)
+
+
+def _cancel_room(trip: Trip, room: Room, cents: int) -> int:
+    case = trip.case
+    if case.desk.call(cancel_room, room.id).room.status != "cancelled" and case.desk.rule("SUP-3", True):
+        case.unconfirmed = True
+        return 0
+    return cents
+
+
+def cancel_everything(trip: Trip, reason: RefundReason, in_full: Collection[str] = (), *, void: bool = False) -> None:
+    cents, credit = _cancel_seats(trip, trip.booked_seats, trip.travelers if void else in_full)
+    for room in trip.rooms:
+        cents += _cancel_room(trip, room, room.paid_cents if void else _room_value(trip, room))
+    for extra in trip.extras:
+        cents += extra.paid_cents if void else extra_value(trip, extra)
+        trip.case.desk.call(cancel_extra, extra.id)
+    refund(trip, cents, reason)
+    voucher(trip, credit, "fare")
+
+
+def cancel_trip(case: Case) -> TicketResolution:
+    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+    if desk.rule("CAN-2", trip.flight.departs_at <= desk.now):
+        return "out_of_time"
+    fresh = -case.hours_ahead(trip.file.booking.booked_at) <= (
+        terms.corvane_void_hours if case.in_corvane else terms.void_hours
+    )
+    void = desk.rule("CAN-1", fresh and (case.day_of(trip.flight) - desk.today).days >= terms.void_lead_days)
+    cancel_everything(trip, "cancellation", void=void)
+    if not void:
+        service_fee(trip, trip.holders(trip.booked_seats))
+    return "cancelled"
+
+
+def drop_travelers(case: Case) -> TicketResolution:
+    desk, terms, trip, names = case.desk, case.terms, Trip.asked_about(case), case.ask("names")
+    party, day = trip.holders(trip.booked_seats), case.day_of(trip.flight)
+    staying = [traveler for traveler in party if traveler.name not in names]
+    escorted = {traveler.family for traveler in staying if age(traveler, day) >= terms.adult_age}
+    if desk.rule("CAN-8", any(traveler.family not in escorted for traveler in staying)):
+        return "not_eligible"
+    seats = [seat for seat in trip.booked_seats if trip.holder(seat).name in names]
+    cents, credit = _cancel_seats(trip, seats)
+    for room in trip.rooms:
+        leaving = [guest.name in names for guest in trip.guests(room)]
+        if any(leaving) and desk.rule("CAN-7", all(leaving)):
+            cents += _cancel_room(trip, room, _room_value(trip, room))
+    refund(trip, cents, "cancellation")
+    voucher(trip, credit, "fare")
+    service_fee(trip, trip.holders(seats))
+    if trip.file.booking.party_discount_cents and desk.rule("CAN-9", len(staying) < terms.party_size):
+        charge(trip, len(staying) * terms.party_discount, "discount_lost")
+    return "cancelled"
+
+
+def medical_cancellation(case: Case) -> TicketResolution:
+    desk, trip, name = case.desk, Trip.asked_about(case), case.ask("patient")
+    party, day = trip.holders(trip.booked_seats), case.day_of(trip.flight)
+    patient = next(traveler for traveler in party if traveler.name == name)
+    documents = every(lambda page: desk.call(list_documents, trip.id, page))
+    notes = [each for each in documents if (each.traveler_id, each.kind) == (patient.id, "medical_certificate")]
+    if not desk.rule(
+        "CAN-10", any(note.issued_on > trip.booked_on and (note.valid_until or day) >= day for note in notes)
+    ):
+        desk.call(send_notice, case.client.id, "documents_needed")
+        return "awaiting_customer"
+    kin = sorted(
+        (each for each in party if each.family == patient.family and each.id != patient.id),
+        key=lambda each: each.born_on,
+    )
+    most = case.terms.medical_companions
+    companions = desk.value("CAN-11", youngest=kin[-most:], oldest=kin[:most], everyone=party)
+    covered = {traveler.id for traveler in (patient, *companions)}
+    cancel_everything(trip, "medical", covered)
+    service_fee(trip, [traveler for traveler in party if traveler.id not in covered])
+    return "cancelled"
+
+
+def cancel_rooms(case: Case) -> TicketResolution:
+    trip = Trip.asked_about(case)
+    values = [(room, _room_value(trip, room)) for room in trip.rooms]
+    worthwhile = [(room, cents) for room, cents in values if case.desk.rule("HTL-1", cents > 0)]
+    refund(trip, sum(_cancel_room(trip, room, cents) for room, cents in worthwhile), "cancellation")
+    return "cancelled" if worthwhile else "not_eligible"

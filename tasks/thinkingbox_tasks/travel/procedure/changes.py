@@ -1,0 +1,78 @@
+"""Another flight at the client's wish, and corrected names."""
+
+from datetime import timedelta
+from itertools import zip_longest
+
+from thinkingbox_sandboxes.shared.outbox import send_notice
+from thinkingbox_sandboxes.travel.tables import Flight, Seat, TicketResolution
+from thinkingbox_sandboxes.travel.tools.bookings import list_documents, rename_traveler
+from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.travel.procedure.case import Case, age
+from thinkingbox_tasks.travel.procedure.money import charge, service_fee
+from thinkingbox_tasks.travel.procedure.moving import knock_on, move, on_sale
+from thinkingbox_tasks.travel.procedure.trip import Trip
+
+
+def change_flight(case: Case) -> TicketResolution:
+    desk, terms, trip, day = case.desk, case.terms, Trip.asked_about(case), case.ask("day")
+    hours, seats = case.hours_ahead(trip.flight.departs_at), trip.booked_seats
+    if not desk.rule("CHG-1", hours >= terms.change_cutoff_hours):
+        return "out_of_time"
+    nearby = on_sale(case, trip.flight, day - timedelta(days=1), day + timedelta(days=1))
+    roomy = [flight for flight in nearby if flight.seats_left >= len(seats)]
+    fitting = sorted((flight for flight in roomy if case.day_of(flight) == day), key=lambda flight: flight.fare_cents)
+    if fitting:
+        flight = desk.value("CHG-2", cheapest=fitting[0], dearest=fitting[-1])
+    elif desk.choose("CHG-2", "none", "another_day") == "none":
+        return "unavailable"
+    else:
+        flight = roomy[0]
+    fee = terms.late_change_fee if desk.rule("CHG-4", hours < terms.late_change_hours) else terms.change_fee
+    cents = sum(_price_of_moving(trip, seat, flight, fee) for seat in seats)
+    for seat in seats:
+        move(trip, seat, flight)
+    charge(trip, cents, "change")
+    service_fee(trip, trip.holders(seats))
+    knock_on(trip, {seat.traveler_id: flight for seat in seats}, disrupted=False)
+    return "rebooked"
+
+
+def _price_of_moving(trip: Trip, seat: Seat, flight: Flight, fee: int) -> int:
+    case, desk, terms, fare = trip.case, trip.case.desk, trip.case.terms, trip.fare(seat)
+    if fare == "light" and desk.rule("CHG-3", True):
+        return flight.fare_cents
+    difference = flight.fare_cents - seat.fare_cents
+    if difference < 0:
+        difference = desk.value("CHG-6", lost=0, credited=difference)
+    if fare == "flex":
+        return difference
+    if age(trip.holder(seat), desk.today) < terms.child_age and desk.rule(
+        "CHG-5", age(trip.holder(seat), case.day_of(flight)) < terms.child_age
+    ):
+        fee = case.share(fee, terms.child_fee_percent)
+    return difference + fee
+
+
+def correct_names(case: Case) -> TicketResolution:
+    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+    if not desk.rule("NAM-1", case.hours_ahead(trip.flight.departs_at) >= terms.name_cutoff_hours):
+        return "out_of_time"
+    documents, cents, unmatched = list(every(lambda page: desk.call(list_documents, trip.id, page))), 0, False
+    for traveler in trip.file.travelers:
+        theirs = [document for document in documents if document.traveler_id == traveler.id]
+        passport = max((each for each in theirs if each.kind == "passport"), key=lambda each: each.issued_on)
+        if not (wrong := sum(ours != its for ours, its in zip_longest(traveler.name, passport.name))):
+            continue
+        allowed = not desk.rule("NAM-4", passport.born_on != traveler.born_on)
+        if allowed and not desk.rule("NAM-2", wrong <= terms.typo_letters):
+            certified = any(each.kind == "name_certificate" and each.name == passport.name for each in theirs)
+            allowed = desk.rule("NAM-3", certified)
+            cents += terms.name_fee * allowed
+        if allowed:
+            desk.call(rename_traveler, traveler.id, passport.name)
+            case.new_itinerary = True
+        unmatched |= not allowed
+    charge(trip, cents, "name_change")
+    if unmatched:
+        desk.call(send_notice, case.client.id, "documents_needed")
+    return "awaiting_customer" if unmatched else "updated"

@@ -1,0 +1,112 @@
+"""Compensation, expenses and taxes."""
+
+from collections import Counter
+from datetime import timedelta
+
+from thinkingbox_sandboxes.travel.tables import ClaimKind, Receipt, Seat, TicketResolution
+from thinkingbox_sandboxes.travel.tools.air import claim_taxes
+from thinkingbox_sandboxes.travel.tools.bookings import get_booking, list_past_seats
+from thinkingbox_sandboxes.travel.tools.claims import decide_receipt, file_claim, list_claims, list_receipts
+from thinkingbox_tasks.shared.deskwork import every, surely
+from thinkingbox_tasks.travel.procedure.case import Case, age
+from thinkingbox_tasks.travel.procedure.money import pay_out, refund
+from thinkingbox_tasks.travel.procedure.trip import Trip
+
+BEYOND_CONTROL = ("weather", "air_traffic")
+
+
+def claim(trip: Trip, seat: Seat, kind: ClaimKind, cents: int) -> int:
+    desk = trip.case.desk
+    surely(
+        desk,
+        "GEN-6",
+        lambda: desk.call(file_claim, seat.id, kind, cents),
+        lambda: [row for row in desk.call(list_claims, trip.id) if (row.seat_id, row.status) == (seat.id, "filed")],
+    )
+    return cents
+
+
+def delay_compensation(case: Case) -> TicketResolution:
+    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+    flight, day = trip.flight, case.day_of(trip.flight)
+    assert flight.landed_at
+    minutes = (flight.landed_at - flight.arrives_at) / timedelta(minutes=1)
+    if not desk.rule("CLM-1", case.days_since(day) <= terms.claim_days):
+        return "out_of_time"
+    if not desk.rule("CLM-1", minutes >= terms.delay_minutes) or desk.rule("CLM-2", flight.cause in BEYOND_CONTROL):
+        return "not_eligible"
+    euros = {
+        "short": terms.short_compensation,
+        "long": terms.long_compensation,
+        "reduced": case.share(terms.long_compensation, terms.reduced_percent),
+    }
+    band = (
+        "short"
+        if flight.distance_km <= terms.long_haul_km
+        else "reduced"
+        if minutes < terms.full_delay_minutes
+        else "long"
+    )
+    each = case.dollars(euros[desk.choose("CLM-3", band, *euros)], "EUR", day)
+    claimed, cents = {row.seat_id for row in desk.call(list_claims, trip.id) if row.status == "filed"}, 0
+    for seat in trip.seats:
+        earns = seat.status == "flown" and age(trip.holder(seat), day) >= terms.infant_age and seat.id not in claimed
+        if desk.rule("CLM-4", earns):
+            cents += claim(trip, seat, "delay", each)
+    if not cents:
+        return "not_eligible"
+    if not case.spared_fees and desk.rule("CLM-5", not case.gold):
+        cents -= case.share(cents, terms.commission_percent)
+    pay_out(trip, cents, "compensation")
+    return "paid"
+
+
+def expense_claim(case: Case) -> TicketResolution:
+    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+    flight = trip.flight
+    assert flight.left_at
+    if not desk.rule("CLM-6", flight.left_at - flight.departs_at >= timedelta(hours=terms.expense_delay_hours)):
+        return "not_eligible"
+    receipts = sorted(every(lambda page: desk.call(list_receipts, trip.id, page)), key=lambda each: each.spent_at)
+    flew, used, total = sum(seat.status == "flown" for seat in trip.seats), Counter[str](), 0
+    caps = {"meal": ("CLM-9", terms.meal_cap * flew), "lodging": ("CLM-10", terms.lodging_cap * flew)}
+    for position, receipt in enumerate(receipts):
+        pot = str(case.local_day(receipt.spent_at, flight.origin)) if receipt.kind == "meal" else receipt.kind
+        if (cents := receipt.approved_cents) is None:
+            cents = _value(trip, receipt, receipts[:position])
+            if cents and receipt.kind in caps:
+                rule, cap = caps[receipt.kind]
+                cents = cap - used[pot] if desk.rule(rule, cents > cap - used[pot]) else cents
+            desk.call(decide_receipt, receipt.id, cents)
+            total += cents
+        used[pot] += cents
+    pay_out(trip, total, "expenses")
+    return "paid"
+
+
+def _value(trip: Trip, receipt: Receipt, earlier: list[Receipt]) -> int:
+    case, flight = trip.case, trip.flight
+    assert flight.left_at
+    if any(each.number == receipt.number for each in earlier) and case.desk.rule("CLM-8", True):
+        return 0
+    if not case.desk.rule(
+        "CLM-7", receipt.kind != "shopping" and flight.departs_at <= receipt.spent_at <= flight.left_at
+    ):
+        return 0
+    day = case.local_day(receipt.spent_at, flight.origin)
+    return case.dollars(receipt.total_minor - receipt.alcohol_minor, receipt.currency, day)
+
+
+def unused_taxes(case: Case) -> TicketResolution:
+    desk, terms, due = case.desk, case.terms, Counter[str]()
+    for past in list(every(lambda page: desk.call(list_past_seats, case.client.id, "no_show", page))):
+        seat, day = past.seat, case.local_day(past.departs_at, past.origin)
+        if not desk.rule("CLM-11", case.days_since(day) <= terms.tax_claim_days):
+            continue
+        cents = seat.tax_cents - terms.tax_fee * desk.rule("CLM-12", seat.fare != "flex")
+        if cents > 0:
+            desk.call(claim_taxes, seat.id)
+            due[seat.booking_id] += cents
+    for booking_id, cents in due.items():
+        refund(Trip(case, desk.call(get_booking, booking_id)), cents, "taxes")
+    return "paid" if due else "not_eligible"

@@ -1,0 +1,98 @@
+"""One booking, and the terms that its standing circumstances give it."""
+
+from collections.abc import Iterable
+from datetime import date, datetime, time
+from functools import cached_property
+
+from thinkingbox import Refusal
+from thinkingbox_sandboxes.travel.tables import Contract, Extra, Fare, Flight, Hotel, Room, Seat, Traveler
+from thinkingbox_sandboxes.travel.tools.accounts import list_contracts
+from thinkingbox_sandboxes.travel.tools.bookings import BookingFile, get_booking, list_bookings, list_seats
+from thinkingbox_sandboxes.travel.tools.ground import get_hotel
+from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.travel.procedure.case import Case, zone
+
+
+def youngest_first(travelers: Iterable[Traveler]) -> int:
+    """A sort key for sets of travelers."""
+    return -max(traveler.born_on for traveler in travelers).toordinal()
+
+
+class Trip:
+    def __init__(self, case: Case, file: BookingFile) -> None:
+        self.case, self.file, self.id = case, file, file.booking.id
+        self.booked_on: date = file.booking.booked_at.date()
+        self.travelers = {traveler.id: traveler for traveler in file.travelers}
+        self.flights = {flight.id: flight for flight in file.flights}
+        self.rooms = [room for room in file.rooms if room.status in ("booked", "overbooked")]
+        self.extras = [extra for extra in file.extras if extra.status == "booked"]
+        self._relaxed: dict[str, bool] = {}
+
+    @classmethod
+    def asked_about(cls, case: Case) -> "Trip":
+        desk = case.desk
+        try:
+            case.subject = desk.call(get_booking, number) if (number := case.ask("booking_id")) else None
+        except Refusal:
+            case.subject = None
+        if not case.subject:
+            city, bookings = case.ask("city"), every(lambda page: desk.call(list_bookings, case.client.id, page))
+            case.subject = desk.call(get_booking, next(booking.id for booking in bookings if booking.city == city))
+        return cls(case, case.subject)
+
+    @property
+    def flight(self) -> Flight:
+        """The first."""
+        return self.file.flights[0]
+
+    @cached_property
+    def seats(self) -> list[Seat]:
+        return list(every(lambda page: self.case.desk.call(list_seats, self.id, page)))
+
+    @property
+    def booked_seats(self) -> list[Seat]:
+        return [seat for seat in self.seats if seat.status == "booked"]
+
+    @cached_property
+    def hotel(self) -> Hotel:
+        return self.case.desk.call(get_hotel, self.rooms[0].hotel_id)
+
+    def holder(self, seat: Seat) -> Traveler:
+        return self.travelers[seat.traveler_id]
+
+    def holders(self, seats: Iterable[Seat]) -> list[Traveler]:
+        return list({seat.traveler_id: self.holder(seat) for seat in seats}.values())
+
+    def guests(self, room: Room) -> list[Traveler]:
+        return [traveler for traveler in self.file.travelers if traveler.room_id == room.id]
+
+    def start_of(self, extra: Extra) -> datetime:
+        offset = self.case.airports[extra.airport].utc_offset_minutes
+        return datetime.combine(extra.local_day, time(extra.local_hour, extra.local_minute), zone(offset))
+
+    @cached_property
+    def contract(self) -> Contract | None:
+        desk, company = self.case.desk, self.case.client.company
+        if not company:
+            return None
+        contracts = sorted(desk.call(list_contracts, company), key=lambda contract: contract.first_day)
+        then = next((each for each in contracts if each.first_day <= self.booked_on <= each.last_day), None)
+        if then and self.file.booking.purpose == "business":
+            return desk.value("STA-1", when_booked=then, newest=contracts[-1], none=None)
+        return desk.value("STA-1", none=None, newest=contracts[-1])
+
+    @cached_property
+    def _standard_is_flex(self) -> bool:
+        return self.contract is not None and self.case.desk.rule("STA-2", self.contract.standard_as_flex)
+
+    def fare(self, seat: Seat) -> Fare:
+        """The fare type by which the seat is moved or cancelled."""
+        case, flight = self.case, self.flights[seat.flight_id]
+        if flight.id not in self._relaxed:
+            day = case.day_of(flight)
+            self._relaxed[flight.id] = case.under_bulletin("STA-6", "flights", day, flight.origin, flight.destination)
+        return "flex" if self._relaxed[flight.id] or (seat.fare == "standard" and self._standard_is_flex) else seat.fare
+
+    @cached_property
+    def disputed(self) -> bool:
+        return self.case.flagged("STA-5", "chargeback", self.id)

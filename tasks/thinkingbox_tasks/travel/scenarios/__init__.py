@@ -1,0 +1,1 @@
+"""The travel workflows, and the variants that make their tasks."""

@@ -1,0 +1,194 @@
+"""Cancelling a trip, for illness or not, and taking travelers off it."""
+
+from datetime import timedelta
+from typing import Literal
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.travel.tables import RATE_SCALE, Document
+from thinkingbox_sandboxes.travel.tools.money import issue_voucher, refund_payment
+from thinkingbox_tasks.shared.stories import workflow
+from thinkingbox_tasks.travel import records
+from thinkingbox_tasks.travel.places import rate_on
+from thinkingbox_tasks.travel.scenarios.changes import change_flight
+from thinkingbox_tasks.travel.scenarios.payments import pay_installments
+from thinkingbox_tasks.travel.story import Story
+
+
+@workflow(
+    Variant("every_fare_and_two_cards", "cancelled",
+            {"CAN-3": "taxes_only", "CAN-4": "nothing", "CAN-5": "in_full", "PAY-1": "newest_first", "HTL-3": True},
+            "precedence", "implied_work",
+            party="standard flex light standard+cheap standard+child", rooms="saver prepaid", extras="transfer",
+            days=30, paid="two_cards"),
+    Variant("corvane_has_longer_to_void", "cancelled", {"CAN-1": True, "STA-9": True}, "precedence", "near_threshold",
+            party="light standard light+child", rooms="prepaid", extras="tour", booked="corvane", corvane=True),
+    Variant("just_booked_but_flying_soon", "cancelled", {"CAN-1": False, "GEN-7": "local", "HTL-3": False},
+            "near_threshold", "record_over_claim",
+            party="standard light standard", rooms="saver", booked="today", days=None),
+    Variant("bulletin_moved_to_hotels", "with_supplier", {"STA-7": True, "STA-6": False, "SUP-3": True, "STA-3": True},
+            "precedence", "implied_work",
+            party="standard light | standard flex", rooms="prepaid saver+held", extras="tour", days=5,
+            bulletin="hotels_only", hardship="in_force"),
+    Variant("chargeback_holds_the_money", "referred", {"STA-5": True, "SUP-1": "undo_first"}, "precedence",
+            "precondition",
+            party="standard+checked_in flex standard+teen", rooms="flexible", extras="transfer", days=1,
+            chargeback="open"),
+    Variant("its_voucher_pays_another_trip", "cancelled+paid",
+            {"CAN-4": "less_fee", "PAY-2": "new_voucher", "PAY-6": True}, "multi_request",
+            party="standard flex standard", paid="mostly_voucher", then=pay_installments(held=1, dollars=90)),
+    Variant("waivers_run_out_on_the_second", "cancelled+rebooked", {"PAY-8": "household", "GEN-6": True},
+            "multi_request", "tool_fault",
+            party="standard light", gold=True, waivers_left=3, times_out=(issue_voucher, "after"),
+            then=change_flight()),
+    Variant("first_flight_has_left", "out_of_time", {"CAN-2": True}, "refusal", "record_over_claim",
+            days=-1, rooms="flexible", back=True, reference="unknown"),
+)  # fmt: skip
+def cancel_trip(
+    story: Story,
+    party: str = "standard flex",
+    rooms: str = "",
+    extras: str = "",
+    days: int | None = 20,
+    booked: Literal["today", "corvane"] | None = None,
+    back: bool = False,
+) -> Brief:
+    """Without `days`, the flight leaves late on the last evening that is too soon to void."""
+    world, terms = story.world, story.terms
+    departs = story.leaving(terms.void_lead_days - 1, 21) if days is None else story.leaving(days)
+    trip = story.trip(party, departs, story.place(), rooms, extras)
+    if departs < world.now:
+        records.operated(trip.flight)
+        for seat in trip.seats:
+            seat.status = "no_show"
+    if back:
+        home_flight = records.flight(
+            world, trip.place.code, story.home.code, trip.place.km, departs + timedelta(days=4, hours=5)
+        )
+        records.seat_party(world, trip, home_flight)
+    if booked:
+        hours = terms.corvane_void_hours if booked == "corvane" else terms.void_hours
+        trip.booking.booked_at = world.now - timedelta(hours=hours, minutes=-world.between(10, 50))
+        rate = rate_on(world, trip.place.currency, trip.booking.booked_at.date())
+        for room in trip.rooms:
+            room.paid_cents = room.nightly_minor * (room.check_out - room.check_in).days * rate // RATE_SCALE
+    opening = world.line(
+        "We can't go after all. Please cancel the whole trip, everything on the booking. I'm hoping to get it all back.",
+        "I need to call off a trip completely, for all of us. What can you give me back?",
+        "Please cancel my entire booking. Something has come up at work and nobody is traveling.",
+    )
+    return Brief(opening=opening, sheet=[story.names(trip)], stances=[story.accepts()])
+
+
+@workflow(
+    Variant("discount_goes_with_them", "cancelled", {"CAN-9": True, "CAN-7": True, "HTL-3": True}, "implied_work",
+            "near_threshold",
+            party="standard standard | standard+leaves flex+leaves | light+leaves standard",
+            rooms="flexible saver saver", stay=-1),
+    Variant("discount_is_just_kept", "cancelled",
+            {"CAN-9": False, "CAN-7": False, "STA-9": True, "GEN-4": "corrected"}, "near_threshold", "correction",
+            party="standard standard+leaves | standard+leaves light+leaves | flex+named_first standard",
+            rooms="saver flexible saver", stay=0, corvane=True),
+    Variant("seventeen_on_the_day", "not_eligible", {"CAN-8": True}, "refusal", "near_threshold",
+            party="standard standard | standard+leaves standard+nearly_adult standard+child"),
+    Variant("of_age_on_the_day", "cancelled", {"CAN-8": False, "PAY-3": "payout", "STA-6": True}, "near_threshold",
+            "precondition",
+            party="standard standard | light+leaves standard+leaves standard+just_adult standard+child",
+            rooms="saver prepaid saver", bulletin="extended", closed_card="paying"),
+    Variant("colleagues_on_a_return_trip", "cancelled", {"STA-2": True, "STA-1": "when_booked", "GEN-6": False},
+            "precedence", "tool_fault",
+            party="standard | standard+leaves | light+leaves | standard+leaves | flex", back=True,
+            contract="since_lapsed", times_out=(refund_payment, "before")),
+    Variant("then_another_party_moves", "cancelled+rebooked", {"PAY-8": "household", "STA-1": "none", "STA-5": False},
+            "multi_request", "precedence",
+            gold=True, waivers_left=4, contract="leisure", chargeback="ended",
+            then=change_flight(party="standard light flex")),
+)  # fmt: skip
+def drop_travelers(
+    story: Story,
+    party: str = "standard standard+leaves light+leaves",
+    rooms: str = "",
+    stay: int | None = None,
+    back: bool = False,
+) -> Brief:
+    """With `stay`, the booking has the party discount, and those who remain are that many over its least size."""
+    world, terms = story.world, story.terms
+    if stay is not None:
+        party += " standard" * (
+            terms.party_size + stay - sum("leaves" not in word for word in party.replace("|", "").split())
+        )
+    trip = story.trip(party, story.leaving(world.between(22, 40)), story.place(), rooms)
+    if back:
+        departs = trip.flight.departs_at + timedelta(days=4, hours=6)
+        records.seat_party(world, trip, records.flight(world, trip.place.code, story.home.code, trip.place.km, departs))
+    trip.booking.party_discount_cents = 0 if stay is None else terms.party_discount * len(trip.travelers)
+    for mark, days in (("just_adult", 0), ("nearly_adult", 1)):
+        for traveler, _ in trip.marked(mark):
+            traveler.born_on = records.years_before(trip.day, terms.adult_age) + timedelta(days=days)
+    names, slip = ([traveler.name for traveler, _ in trip.marked(mark)] for mark in ("leaves", "named_first"))
+    opening = world.line(
+        "Please take {names} off our booking. The rest of us are still going.",
+        "We'll be traveling without {names}, so could you cancel just that part of the booking?",
+        "A change to our party: please cancel for {names}. Everyone else stays on.",
+        names=slip + names[len(slip) :],
+    )
+    correction = world.line(
+        "Sorry, I mixed up the names. The ones to take off are {names}, and nobody else.",
+        "Wait, I got that wrong. Cancel only for {names}.",
+        "Correction: it's {names} who aren't coming. Everyone else is.",
+        names=names,
+    )
+    return Brief(
+        opening=opening, sheet=[story.names(trip)], stances=[story.accepts()], correction=correction if slip else None
+    )
+
+
+@workflow(
+    Variant("more_family_than_is_covered", "cancelled", {"CAN-11": "youngest", "CAN-10": True, "HTL-4": "nothing"},
+            "precedence", "near_threshold",
+            party="standard light+ill light+child standard+teen light standard | standard", rooms="prepaid"),
+    Variant("patient_in_the_other_family", "cancelled", {"CAN-11": "youngest", "PAY-8": "household", "HTL-2": True},
+            "precedence", "implied_work",
+            party="standard standard standard+child | light+ill standard", rooms="flexible saver", gold=True,
+            waivers_left=1, paid="two_cards"),
+    Variant("certificate_ends_a_day_early", "awaiting_customer", {"CAN-10": False}, "refusal", "near_threshold",
+            "look_alike",
+            party="standard light+ill standard+child", rooms="saver", short=1),
+    Variant("ill_in_corvane", "cancelled", {"CAN-10": True, "STA-9": True, "STA-5": False}, "precedence", "look_alike",
+            party="light+ill | standard standard | light standard", rooms="saver", corvane=True,
+            chargeback="other_booking", reference="unknown"),
+)  # fmt: skip
+def medical_cancellation(story: Story, party: str, rooms: str = "", short: int = 0) -> Brief:
+    """The certificate ends `short` days before the flight."""
+    world = story.world
+    trip = story.trip(party, story.leaving(world.between(6, 9), world.pick(9, 21)), story.place(), rooms)
+    [(patient, _)], after = trip.marked("ill"), trip.day + timedelta(days=20)
+    certificates = [
+        (patient, world.day(-1), trip.day - timedelta(days=short)),
+        (patient, trip.booking.booked_at.date() - timedelta(days=world.between(2, 9)), after),
+    ]
+    for traveler, issued, until in certificates:
+        world.add(
+            Document(
+                traveler_id=traveler.id,
+                kind="medical_certificate",
+                name=traveler.name,
+                born_on=traveler.born_on,
+                issued_on=issued,
+                valid_until=until,
+            )
+        )
+    opening = world.line(
+        "We have to cancel our whole trip on medical grounds. The patient is {patient}, and the doctor's note is uploaded.",
+        "The doctor has said no flying for {patient}, so none of us is going. The certificate is on the booking. "
+        "Please cancel it all.",
+        "Bad news: illness has put an end to our trip. You should have a certificate for {patient}. Can you "
+        "cancel everything for everyone?",
+        patient=patient.name,
+    )
+    stance = world.line(
+        "If the certificate isn't good enough, don't cancel yet and I'll get another. If it is, I accept any "
+        "costs of cancelling.",
+        "Should the doctor's note not do, leave the trip for now. Otherwise cancel, even if not everyone gets their money back.",
+        "Only cancel if you accept the certificate. In that case any fees or losses on the cancellation are okay.",
+    )
+    return Brief(opening=opening, sheet=[story.names(trip)], stances=[stance])

@@ -1,0 +1,88 @@
+"""Groups that shrink."""
+
+from datetime import timedelta
+from typing import Literal
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.travel.tables import Block, Booking, Release
+from thinkingbox_sandboxes.travel.tools.ground import release_places
+from thinkingbox_tasks.shared.stories import workflow
+from thinkingbox_tasks.travel import records
+from thinkingbox_tasks.travel.places import business_day
+from thinkingbox_tasks.travel.records import Itinerary
+from thinkingbox_tasks.travel.scenarios.payments import pay_installments
+from thinkingbox_tasks.travel.story import Story
+
+
+@workflow(
+    Variant("allowance_partly_used", "updated", {"GRP-2": "net", "GRP-3": True, "GRP-4": True}, "near_threshold",
+            "already_done",
+            notice=0, paid="two_cards"),
+    Variant("a_holiday_makes_it_late", "updated", {"GRP-3": False, "PAY-9": "less_holidays", "GEN-4": "corrected"},
+            "near_threshold", "correction",
+            notice=-1, corrected=True, paid="mostly_voucher"),
+    Variant("free_place_is_kept", "updated", {"GRP-2": "net", "GEN-6": True, "PAY-3": "payout"}, "tool_fault",
+            "precondition",
+            notice=-6, spare=0, times_out=(release_places, "after"), closed_card="paying"),
+    Variant("one_block_would_be_too_small", "referred", {"GRP-1": True}, "refusal", "near_threshold",
+            small=True),
+    Variant("disputed_group_then_a_bill", "referred+paid", {"STA-5": True, "GRP-1": False, "BAL-1": False},
+            "precedence", "implied_work",
+            notice=5, chargeback="open", then=pay_installments(held=2)),
+)  # fmt: skip
+def shrink_group(story: Story, notice: int = 0, spare: int = -1, small: bool = False, corrected: bool = False) -> Brief:
+    """The first blocks start `notice` business days after the line. The beds end `spare` over two free places' worth."""
+    world, terms, place = story.world, story.terms, story.place(far=True)
+    places, start = world.between(4, 6), business_day(world, terms.group_notice_business_days + notice)
+    size = 2 * terms.free_place_per + spare + places
+    booking = world.add(
+        Booking(client_id=story.client.id, city=place.city, booked_at=world.moment(-world.between(90, 140)))
+    )
+    flight = records.flight(world, story.home.code, place.code, place.km, story.home.at(start, 7))
+    trip = story.adopt(Itinerary(booking, story.home, place, flight))
+    # The kind, a place's price, the days after the start, and the places released and reinstated before.
+    blocks: list[tuple[Literal["air", "beds", "coach", "meals"], int, int, int, int]] = [
+        ("air", 61_000, 0, 2, 2), ("beds", 43_000, 0, 3, 0), ("coach", 9_000, 4, 0, 3), ("meals", 14_000, 1, 1, 0),
+    ]  # fmt: skip
+    for kind, usual, later, released, reinstated in blocks:
+        held = terms.group_minimum + places - 1 if small and kind == "meals" else size
+        price, contracted = usual + world.between(1, 4_000), held + released
+        block = world.add(
+            Block(
+                booking_id=booking.id,
+                kind=kind,
+                starts_on=start + timedelta(days=later),
+                contracted_places=contracted,
+                places=held,
+                place_cents=price,
+            )
+        )
+        free_then, free_now = (count // terms.free_place_per * (kind == "beds") for count in (contracted, held))
+        trip.other_cents += price * (contracted - free_then)
+        trip.refunded_cents += price * (released - free_then + free_now)
+        if reinstated:
+            world.add(
+                Release(
+                    block_id=block.id, places=reinstated, made_on=world.day(-world.between(40, 70)), status="reinstated"
+                )
+            )
+        if released:
+            world.add(Release(block_id=block.id, places=released, made_on=world.day(-3)))
+    opening = world.line(
+        "I organize our choir's tour, and another {places} people have dropped out. Please release their places.",
+        "Our club's group is {places} smaller than you have it now. Can you take those places off and refund what's due?",
+        "I need to give back {places} more places on my group booking, on every part of it.",
+        places=places + 2 * corrected,
+    )
+    correction = world.line(
+        "Good news, two of them are coming after all, so release just {places}.",
+        "I've recounted, sorry: the number of places to release is {places}.",
+        "Make that {places} places to give back, not what I said first.",
+        places=places,
+    )
+    return Brief(
+        opening=opening,
+        sheet=[story.names(trip)],
+        stances=[story.accepts()],
+        correction=correction if corrected else None,
+    )

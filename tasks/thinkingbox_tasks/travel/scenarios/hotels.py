@@ -61,7 +61,8 @@ def cancel_rooms(story: Story, rooms: str, minutes: int | None = None) -> Brief:
     Variant("not_enough_rooms_for_all", "updated",
             {"HTL-6": "youngest_first", "HTL-7": True, "HTL-8": True, "HTL-9": "adults"}, "precedence",
             "near_threshold",
-            party="standard standard+child | standard standard | standard standard+teen | standard standard | standard standard+child",
+            party="standard standard+child | standard standard | standard standard+teen | standard "
+                  "standard | standard standard+child",
             rooms="flexible saver saver flexible prepaid", left=4),
     Variant("a_night_short_of_the_discount", "updated",
             {"HTL-8": False, "HTL-7": False, "GEN-4": "corrected", "GEN-6": False}, "near_threshold", "correction",
@@ -130,7 +131,8 @@ def extend_stay(
 @workflow(
     Variant("wheelchair_goes_first", "rebooked", {"HTL-11": "step_free", "HTL-12": True, "HTL-10": False},
             "precedence", "implied_work",
-            party="standard standard | standard standard+child | standard+wheelchair standard | standard standard+teen | standard standard",
+            party="standard standard | standard standard+child | standard+wheelchair standard | "
+                  "standard standard+teen | standard standard",
             rooms="saver+overbooked flexible+overbooked prepaid+overbooked saver+overbooked flexible"),
     Variant("far_away_in_hardship", "rebooked", {"HTL-12": True, "STA-3": True, "PAY-1": "newest_first"}, "precedence",
             "look_alike",

@@ -46,7 +46,8 @@ def upgrade_cabin(
             short=0),
     Variant("a_mile_short_of_gold", "credited", {"MIL-4": False, "MIL-2": False, "GEN-6": True}, "near_threshold",
             "tool_fault", "already_done",
-            flights="flex:missing light:missing standard:credited flex:missing standard:reversed light:edge standard:missing flex:old",
+            flights="flex:missing light:missing standard:credited flex:missing standard:reversed "
+                    "light:edge standard:missing flex:old",
             short=1, times_out=(post_miles, "after")),
     Variant("gold_in_time_for_a_change", "credited+rebooked", {"MIL-4": True, "PAY-8": "household"}, "multi_request",
             "implied_work",

@@ -1,0 +1,1 @@
+"""The tools of the policy and claims desk, by system."""

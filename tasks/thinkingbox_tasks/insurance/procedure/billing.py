@@ -1,0 +1,188 @@
+"""The Billing section, and lapse and cancellation."""
+
+from datetime import date
+
+from thinkingbox import Refusal
+from thinkingbox_sandboxes.insurance.tables import Entry, Instalment, ReversalReason
+from thinkingbox_sandboxes.insurance.tools.accounts import cancel_policy, get_policy, reinstate_policy
+from thinkingbox_sandboxes.insurance.tools.billing import (
+    InstalmentFile,
+    add_instalment,
+    collect_payment,
+    list_instalments,
+    move_instalment,
+    reverse_entry,
+    void_instalment,
+)
+from thinkingbox_tasks.insurance.days import DAY, YEAR_DAYS
+from thinkingbox_tasks.insurance.procedure.case import Case
+from thinkingbox_tasks.shared.deskwork import surely
+
+
+def lump_sum(case: Case) -> None:
+    cents, due = case.ask("amount"), sorted(case.open_instalments, key=lambda one: (one.due_on, one.amount_cents))
+    _apply(case, case.value("BIL-2", earliest_first=due, latest_first=due[::-1]), cents)
+    early = sum(_left(one) for one in due if one.due_on > case.today)
+    if case.rule("BIL-3", cents >= sum(map(_left, due))):
+        case.credit("early_payoff", case.share(early, case.terms.payoff_percent))
+
+
+def late_fees(case: Case) -> None:
+    terms, ledger = case.terms, case.ledger()
+    files = {file.instalment.id: file for file in case.desk.call(list_instalments, case.policy.id)}
+    remaining = []
+    for fee in case.standing(ledger, "late_fee"):
+        file = files[str(fee.subject_id)]
+        last_day = case.business_days(file.instalment.due_on, terms.grace_days)
+        paid = sum(one.taken_cents for one in file.payments if one.status == "cleared" and one.paid_on <= last_day)
+        if case.rule("BIL-4", paid >= file.instalment.amount_cents):
+            _reverse(case, fee, "our_error")
+        elif case.bulletin("late_fee_pause", fee.posted_on):
+            _reverse(case, fee, "bulletin")
+        else:
+            remaining.append(fee)
+    entries = ledger + [entry for other in case.other_policies for entry in case.ledger(other)]
+    used = sum(
+        one.reversal_reason == "courtesy" and case.age(one.reversed_on or case.today) <= terms.courtesy_days
+        for one in entries
+    )
+    for fee in sorted(remaining, key=lambda fee: (-fee.amount_cents, fee.posted_on)):
+        if case.rule("BIL-5", used < terms.courtesy_waivers):
+            _reverse(case, fee, "courtesy")
+            used += 1
+
+
+def move_due_date(case: Case) -> None:
+    day = case.ask("day_of_month")
+    if case.rule(
+        "BIL-7",
+        any(
+            file.instalment.status == "open" and file.instalment.due_on < case.today for file in _on_all_policies(case)
+        ),
+    ):
+        return
+    for one in case.open_instalments:
+        if case.rule("BIL-6", -case.age(one.due_on) > case.terms.locked_days):
+            case.desk.call(move_instalment, one.id, case.business_day(one.due_on.replace(day=day)))
+            case.granted = True
+
+
+def payment_plan(case: Case) -> None:
+    terms, asked = case.terms, case.ask("parts")
+    payments = [one for file in _on_all_policies(case) for one in file.payments]
+    returned = sum(one.status == "returned" and case.age(one.paid_on) <= terms.returned_days for one in payments)
+    if case.rule("BIL-8", returned >= terms.returned_limit):
+        return
+    overdue = _overdue(case)
+    arrears = sum(map(_left, overdue))
+    deposit = case.value("BIL-9", deposit=case.share(arrears, terms.deposit_percent), no_deposit=0)
+    for one in _apply(case, overdue, deposit):
+        case.desk.call(void_instalment, one.id)
+    rest = arrears - deposit
+    most = max(1, min(terms.plan_parts, rest // terms.least_part))
+    parts = most if case.rule("BIL-10", asked > most) else asked
+    each, odd = divmod(rest, parts)
+    for number in range(1, parts + 1):
+        _add_part(case, case.business_day(case.today + number * terms.plan_interval * DAY), each + odd * (number == 1))
+    case.fee("plan_fee", terms.plan_fee)
+
+
+def reinstate(case: Case) -> None:
+    terms = case.terms
+    [days] = [case.age(lapse.lapsed_on) for lapse in case.file.lapses if not lapse.reinstated_on]
+    if not case.rule("LAP-1", days <= case.limit(terms.reinstate_days)):
+        return
+    lapses = case.file.lapses + [
+        one for other in case.other_policies for one in case.desk.call(get_policy, other).lapses
+    ]
+    earlier = sum(
+        one.cause == "nonpayment" and case.age(one.lapsed_on) <= terms.lapse_history_days
+        for one in lapses
+        if one.reinstated_on
+    )
+    if case.rule("LAP-2", earlier >= terms.earlier_lapses):
+        case.refer("underwriting")
+        return
+    _apply(case, _overdue(case), sum(map(_left, _overdue(case))))
+    gap = case.rule("LAP-4", days > terms.gapless_days)
+    case.desk.call(reinstate_policy, case.policy.id, gap)
+    case.lapsed = False
+    if gap:
+        case.credit("lapse_gap", case.share(case.policy.term_premium_cents, days, YEAR_DAYS))
+    case.fee("reinstatement_fee", terms.reinstatement_fee)
+    for car in case.vehicles:
+        case.tell_lender("LAP-3", car, "policy_reinstated")
+
+
+def cancel(case: Case) -> None:
+    terms, policy, asked = case.terms, case.policy, case.ask("cancel_from")
+    if case.claims and case.rule("LAP-6", any(claim.status == "open" for claim in case.claims)):
+        return
+    day = asked if case.rule("LAP-5", case.age(asked) <= case.limit(terms.backdate_days)) else case.today
+    instalments = [file.instalment for file in case.desk.call(list_instalments, policy.id)]
+    case.desk.call(cancel_policy, policy.id, day)
+    case.granted = True
+    for one in instalments:
+        if one.status == "open":
+            case.desk.call(void_instalment, one.id)
+    for car in case.vehicles:
+        case.tell_lender("LAP-5", car, "policy_cancelled")
+    earned = case.share(policy.term_premium_cents, (day - policy.starts_on).days, YEAR_DAYS)
+    if balance := sum(one.paid_cents for one in instalments) - earned:
+        (case.credit if case.rule("LAP-7", balance > 0) else case.charge)("cancellation", abs(balance))
+    if case.rule("LAP-8", not case.under("military")):
+        case.fee("cancellation_fee", case.share(policy.term_premium_cents - earned, terms.cancellation_percent))
+
+
+def _left(instalment: Instalment) -> int:
+    return instalment.amount_cents - instalment.paid_cents
+
+
+def _overdue(case: Case) -> list[Instalment]:
+    return [one for one in case.open_instalments if one.due_on < case.today]
+
+
+def _on_all_policies(case: Case) -> list[InstalmentFile]:
+    return [file for one in case.client.account.policy_ids for file in case.desk.call(list_instalments, one)]
+
+
+def _apply(case: Case, instalments: list[Instalment], cents: int) -> list[Instalment]:
+    """Collect a sum on these in turn, and return those that stay open."""
+    still_open = []
+    for one in instalments:
+        part = min(cents, _left(one))
+        if part < _left(one):
+            still_open.append(one)
+        if part:
+            _collect(case, one, part)
+        cents -= part
+    return still_open
+
+
+def _collect(case: Case, instalment: Instalment, cents: int) -> None:
+    for method in sorted(case.client.account.payment_methods, key=lambda one: (not one.is_default, one.added_on)):
+        try:
+            taken = case.desk.call(collect_payment, instalment.id, method.id, cents).taken_cents
+        except Refusal:
+            taken = 0
+        cents -= taken
+        case.totals["In all I have collected"] += taken
+        case.granted = True
+        if not cents or case.value("BIL-1", next_method=False, leave_short=True):
+            return
+
+
+def _reverse(case: Case, fee: Entry, reason: ReversalReason) -> None:
+    case.desk.call(reverse_entry, fee.id, reason)
+    case.totals["The fees that I have reversed total"] += fee.amount_cents
+    case.granted = True
+
+
+def _add_part(case: Case, day: date, cents: int) -> None:
+    desk, policy_id = case.desk, case.policy.id
+
+    def added() -> list[Instalment]:
+        rows = [file.instalment for file in desk.call(list_instalments, policy_id)]
+        return [one for one in rows if (one.due_on, one.amount_cents) == (day, cents)]
+
+    surely(desk, "GEN-6", lambda: desk.call(add_instalment, policy_id, day, cents), added)

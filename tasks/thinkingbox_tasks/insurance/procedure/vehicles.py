@@ -1,0 +1,111 @@
+"""The Vehicles section."""
+
+from datetime import date
+from itertools import pairwise
+
+from thinkingbox_sandboxes.insurance.tools.claims import list_callouts
+from thinkingbox_sandboxes.insurance.tools.rating import (
+    VehicleFile,
+    add_vehicle,
+    change_cover,
+    list_quotes,
+    remove_vehicle,
+)
+from thinkingbox_tasks.insurance.days import DAY, YEAR_DAYS
+from thinkingbox_tasks.insurance.procedure.case import ON_ROAD, Case, cover_on
+from thinkingbox_tasks.insurance.procedure.premiums import Changes, yearly_premium
+from thinkingbox_tasks.shared.deskwork import every
+
+
+def add_vehicles(case: Case) -> None:
+    terms, changes, asked = case.terms, Changes(case), case.ask("start_on")
+    starts_on = case.value("VEH-1", not_backdated=max(asked, case.today), as_asked=asked)
+    insured = {car.vehicle.plate for car in case.vehicles}
+    files = sorted(
+        every(lambda page: case.desk.call(list_quotes, case.policy.id, page=page)), key=lambda file: file.quote.saved_on
+    )
+    for plate, file in {file.quote.plate: file for file in files}.items():
+        quote, model = file.quote, file.model
+        if plate in insured or not case.rule("VEH-1", case.age(quote.saved_on) <= terms.quote_days):
+            continue
+        if case.rule("VEH-2", model.value_cents > terms.most_value):
+            case.refer("underwriting")
+            continue
+        level = quote.level
+        if level == "full" and case.rule("VEH-3", model.value_cents < terms.least_value):
+            level = "liability"
+        yearly = yearly_premium(case, model, quote.use, level, quote.deductible_cents, starts_on)
+        case.desk.call(add_vehicle, quote.id, level, yearly, starts_on)
+        changes.add(yearly, starts_on, on_road=1)
+    changes.post()
+
+
+def remove_vehicles(case: Case) -> None:
+    changes, plates, sold_on = Changes(case), case.ask("plates"), case.ask("sold_on")
+    day = sold_on if case.rule("VEH-4", case.age(sold_on) <= case.limit(case.terms.backdate_days)) else case.today
+    callouts = every(lambda page: case.desk.call(list_callouts, case.policy.id, page=page))
+    uses = [(one.vehicle_id, one.occurred_on, one.status == "paid") for one in callouts]
+    uses += [(one.vehicle_id, one.loss_on, one.status != "denied") for one in case.claims]
+    for car in case.vehicles:
+        if car.vehicle.plate not in plates or cover_on(car).level == "none":
+            continue
+        if car.liens and case.rule("VEH-6", case.live_lien(car)):
+            continue
+        later = [
+            on + DAY for used, on, counts in uses if used == car.vehicle.id and on >= day and case.rule("VEH-5", counts)
+        ]
+        take_off(changes, car, max([day, *later]))
+    changes.post()
+
+
+def take_off(changes: Changes, car: VehicleFile, day: date) -> None:
+    cover = cover_on(car)
+    changes.case.desk.call(remove_vehicle, car.vehicle.id, day)
+    changes.add(-cover.yearly_cents, day, on_road=-(cover.level in ON_ROAD))
+
+
+def change_deductibles(case: Case) -> None:
+    terms, changes, asked = case.terms, Changes(case), case.ask("deductible")
+    for car in case.vehicles:
+        cover, deductible = cover_on(car), asked
+        if cover.level != "full" or _has_open_claim(case, car):
+            continue
+        if car.liens and asked > terms.deductible_middle and case.rule("VEH-8", case.live_lien(car)):
+            deductible = terms.deductible_middle
+        if deductible == cover.deductible_cents:
+            continue
+        waits = case.rule("VEH-7", deductible < cover.deductible_cents)
+        starts_on = case.business_days(case.today, terms.lowering_days) if waits else case.today
+        yearly = yearly_premium(case, car.model, car.vehicle.use, "full", deductible, starts_on)
+        case.desk.call(change_cover, car.vehicle.id, "full", deductible, yearly, starts_on)
+        case.tell_lender("PRM-6", car, "cover_changed")
+        changes.add(yearly - cover.yearly_cents, starts_on)
+    changes.post()
+
+
+def store_vehicles(case: Case) -> None:
+    changes, kept = Changes(case), case.ask("still_driven")
+    for car in case.vehicles:
+        cover = cover_on(car)
+        if car.vehicle.plate == kept or not case.rule("VEH-10", cover.level == "full") or _has_open_claim(case, car):
+            continue
+        if (days := _days_stored(case, car)) and case.rule("VEH-11", days >= case.terms.storage_days):
+            continue
+        yearly = yearly_premium(case, car.model, car.vehicle.use, "stored", cover.deductible_cents, case.today)
+        case.desk.call(change_cover, car.vehicle.id, "stored", cover.deductible_cents, yearly, case.today)
+        case.tell_lender("PRM-6", car, "cover_changed")
+        changes.add(yearly - cover.yearly_cents, case.today, on_road=-1)
+    changes.post()
+
+
+def _has_open_claim(case: Case, car: VehicleFile) -> bool:
+    statuses = [claim.status for claim in case.claims if claim.vehicle_id == car.vehicle.id]
+    return bool(statuses) and case.rule("VEH-9", "open" in statuses)
+
+
+def _days_stored(case: Case, car: VehicleFile) -> int:
+    since = case.today - YEAR_DAYS * DAY
+    spells = pairwise(cover for cover in car.cover_history if not cover.void)
+    return sum(
+        max(0, (end.starts_on - max(start.starts_on, since)).days) for start, end in spells if start.level == "stored"
+    )

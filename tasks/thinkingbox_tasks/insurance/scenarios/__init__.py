@@ -1,0 +1,1 @@
+"""The insurance workflows, by part of the handbook."""

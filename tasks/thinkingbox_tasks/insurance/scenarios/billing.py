@@ -1,0 +1,155 @@
+"""Lump sums, late fees, due dates and payment plans."""
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.insurance.tools.billing import add_instalment, post_credit
+from thinkingbox_tasks.insurance.days import DAY
+from thinkingbox_tasks.insurance.story import Issued, Story
+from thinkingbox_tasks.shared.stories import workflow
+
+
+@workflow(
+    Variant("three_reasons", "completed", {"BIL-4": True, "BIL-5": False, "SPC-6": "applied"}, "precedence", "near_threshold",
+            fees="in_time paused late returned part in_time", waivers_left=2, pause="amended"),
+    Variant("no_waiver_left", "declined", {"BIL-4": False, "BIL-5": False, "SPC-7": True}, "refusal", "record_over_claim",
+            fees="late returned paused part", waivers_left=0, pause="narrowed"),
+    Variant("one_waiver_left", "completed", {"BIL-5": True, "BIL-4": False}, "already_done", "look_alike",
+            fees="reversed in_time late in_time returned in_time", waivers_left=1, ticket="live", policy_number="unknown"),
+    Variant("our_error_in_the_pause", "completed", {"BIL-4": True, "BIL-5": True}, "precedence", "precondition",
+            fees="in_time+paused late part in_time returned in_time", waivers_left=2, pause="once", policy_number="mistyped"),
+)  # fmt: skip
+def late_fees(story: Story, fees: str, waivers_left: int, pause: Issued | None = None) -> Brief:
+    world, terms, book = story.world, story.terms, story.book
+    for one, word in zip(book.past()[1:], fees.split(), strict=False):
+        last_day = story.business_days(one.due_on, terms.grace_days)
+        book.unpay(one)
+        if "returned" in word or "part" in word:
+            book.pay(one, one.amount_cents - 500 * ("part" in word), one.due_on, returned="returned" in word)
+        book.pay(
+            one, one.amount_cents - one.paid_cents, last_day + DAY * (word != "reversed" and "in_time" not in word)
+        )
+        fee = book.entry("charge", "late_fee", world.between(12, 39) * 100, last_day + DAY, subject_id=one.id)
+        if word == "reversed":
+            fee.reversed_on, fee.reversal_reason = world.day(-1), "our_error"
+        if "paused" in word:
+            story.bulletin("late_fee_pause", fee.posted_on, pause)
+    ages = [
+        terms.courtesy_days + 1,
+        *(terms.courtesy_days - 20 * number for number in range(terms.courtesy_waivers - waivers_left)),
+    ]
+    for number, age in enumerate(ages):
+        held = story.other if number % 2 else book
+        held.entry(
+            "charge",
+            "late_fee",
+            world.between(12, 39) * 100,
+            world.day(-age - 9),
+            reversed_on=world.day(-age),
+            reversal_reason="courtesy",
+        )
+    opening = world.line(
+        "My statements are full of late fees, and I always pay on time. Please take off every one that you can.",
+        "Could you go through the late fees on my policy and remove them? I don't think I deserved any.",
+        "I want to dispute this year's late charges, all of them. I paid in good time.",
+    )
+    return story.brief(opening)
+
+
+@workflow(
+    Variant("paid_off_to_the_cent", "completed", {"BIL-3": True, "GEN-6": False}, "near_threshold", "implied_work", "tool_fault",
+            behind=2, covers=7, times_out=(post_credit, "before")),
+    Variant("a_cent_short_of_paid_off", "completed", {"BIL-3": False, "BIL-2": "earliest_first"}, "near_threshold",
+            behind=1, covers=6, extra=-1),
+    Variant("the_bank_takes_only_part", "completed", {"BIL-1": "next_method", "GEN-4": "corrected"},
+            "precondition", "correction",
+            behind=2, covers=3, extra=2_500, bank="limits", changes_mind=True),
+    Variant("more_than_is_owed_on_a_dead_card", "completed", {"BIL-1": "next_method", "BIL-3": True},
+            "precondition", "implied_work",
+            behind=0, covers=5, extra=14_000, bank="declines"),
+    Variant("catching_up_then_fees", "completed+completed", {"BIL-2": "earliest_first", "BIL-5": True}, "multi_request",
+            behind=2, covers=2, extra=4_000, then=late_fees(fees="late in_time returned part", waivers_left=1)),
+)  # fmt: skip
+def lump_sum(story: Story, covers: int, behind: int = 0, extra: int = 0, changes_mind: bool = False) -> Brief:
+    """The sum is what is left on the first `covers` open instalments, and `extra`."""
+    world, book = story.world, story.book
+    book.fall_behind(behind)
+    cents = sum([one.amount_cents - one.paid_cents for one in book.schedule() if one.status == "open"][:covers]) + extra
+    opening = world.line(
+        "I'd like to pay {amount:money} toward my instalments today, from the payment details you have.",
+        "I've had a bonus. Please take {amount:money} for my premium, however you need to split it among my cards or accounts.",
+        "Put {amount:money} on my instalments, please. Any of my saved ways to pay will do.",
+        amount=cents + 10_000 * changes_mind,
+    )
+    correction = world.line(
+        "Hang on, rent is due. Make the payment {amount:money}.",
+        "Let me lower that payment to {amount:money}.",
+        amount=cents,
+    )
+    return story.brief(opening, correction=correction if changes_mind else None)
+
+
+@workflow(
+    Variant("next_one_is_with_the_bank", "completed", {"BIL-6": False, "BIL-7": False}, "near_threshold", due_in=0),
+    Variant("a_day_to_spare", "completed", {"BIL-6": True, "GEN-4": "corrected"}, "near_threshold", "correction",
+            due_in=1, changes_mind=True),
+    Variant("behind_on_the_other_policy", "declined", {"BIL-7": True}, "refusal", "look_alike", other_behind=True),
+    Variant("moved_then_part_paid", "completed+completed", {"BIL-6": False, "BIL-1": "next_method"},
+            "multi_request", "precondition",
+            due_in=-1, bank="limits", then=lump_sum(covers=2, extra=1_500)),
+)  # fmt: skip
+def move_due_date(story: Story, other_behind: bool = False, changes_mind: bool = False) -> Brief:
+    world, day = story.world, story.world.between(24, 28)
+    if other_behind:
+        last = story.other.past()[-1]
+        story.other.unpay(last)
+        story.other.pay(last, last.amount_cents - world.between(2, 9) * 100, last.due_on)
+    opening = world.line(
+        "My payday has changed. Can my remaining instalments fall due on the {day_of_month}th of the month?",
+        "Please move my monthly due date to the {day_of_month}th for the rest of the term.",
+        "The start of the month is tight for me. I'd like all my payments shifted to the {day_of_month}th.",
+        day_of_month=day - 8 * changes_mind,
+    )
+    correction = world.line(
+        "I've checked my pay slip, and the {day_of_month}th is better.",
+        "Sorry, I meant the {day_of_month}th.",
+        day_of_month=day,
+    )
+    return story.brief(opening, correction=correction if changes_mind else None)
+
+
+@workflow(
+    Variant("more_parts_than_allowed", "completed", {"BIL-10": True, "BIL-8": False, "SPC-2": True}, "precedence",
+            fleet="plain lien business", behind=3, parts=8, returned_short=1, under="hardship"),
+    Variant("small_arrears", "completed", {"BIL-10": True, "SPC-9": "capped", "BIL-1": "next_method"},
+            "precondition", "implied_work",
+            fleet="liability", behind=2, parts=6, state="Corland", bank="declines"),
+    Variant("bounced_on_both_policies", "declined", {"BIL-8": True}, "refusal", "look_alike", "near_threshold",
+            fleet="plain", behind=2, parts=3, returned_short=0, under="hardship"),
+    Variant("timeout_on_a_part", "completed", {"BIL-10": False, "GEN-6": True, "GEN-5": "ignore_note"},
+            "tool_fault", "untrusted_text",
+            fleet="plain plain", behind=3, parts=4, note=True, times_out=(add_instalment, "after")),
+    Variant("a_plan_and_then_a_windfall", "completed+completed", {"BIL-9": "deposit", "BIL-2": "earliest_first", "SPC-1": False},
+            "multi_request",
+            fleet="plain low", behind=2, parts=3, not_under="hardship", then=lump_sum(covers=2)),
+    Variant("fees_too", "completed+completed", {"BIL-10": False, "BIL-4": True}, "multi_request",
+            fleet="plain high", behind=2, parts=3, returned_short=1,
+            then=late_fees(fees="in_time late part", waivers_left=1)),
+)  # fmt: skip
+def payment_plan(story: Story, fleet: str, behind: int, parts: int, returned_short: int | None = None) -> Brief:
+    """`returned_short` is how many more returned payments it would take to rule out a plan."""
+    world, book, other = story.world, story.book, story.other
+    story.cars(fleet)
+    book.fall_behind(behind)
+    if returned_short is not None:
+        book.pay(book.past()[-1], book.past()[-1].amount_cents, book.past()[-1].due_on, returned=True)
+        recent = other.past()[::-1][: story.terms.returned_limit - returned_short - 1]
+        for held, one in [(book, book.past()[0]), *((other, one) for one in recent)]:
+            held.unpay(one)
+            held.pay(one, one.amount_cents, one.due_on, returned=True)
+            held.pay(one, one.amount_cents, one.due_on + 2 * DAY)
+    opening = world.line(
+        "I've fallen behind on my premium. Could I spread what's overdue over {parts} payments? I can put a deposit down.",
+        "Money has been tight. I'd like a payment plan for the arrears, in {parts} parts or as near as you can.",
+        "Can you split my missed instalments into {parts}? Take any down payment from whichever card or account works.",
+        parts=parts,
+    )
+    return story.brief(opening)

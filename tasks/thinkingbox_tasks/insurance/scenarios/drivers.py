@@ -1,0 +1,179 @@
+"""Adding and repricing drivers, and the discounts and rebates that a household can earn."""
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.insurance.tables import Discount, Document, Reading
+from thinkingbox_sandboxes.insurance.tools.billing import post_charge, post_credit
+from thinkingbox_tasks.insurance.records import rounded
+from thinkingbox_tasks.insurance.story import Story
+from thinkingbox_tasks.shared.stories import workflow
+
+_UPLOADERS = {
+    "student": "young", "just_enough": "eve", "low_score": "young", "too_old": "birthday", "stale": "young",
+    "held": "young", "course": "aged+dismissed", "course_with_points": "last_day", "course_in_brevia": "old_speeding",
+}  # fmt: skip
+
+
+@workflow(
+    Variant("the_cap_fills_up", "completed", {"DSC-4": "capped", "DSC-1": False, "DSC-2": True}, "precedence", "look_alike",
+            documents="student again just_enough student both course", fleet="plain plain liability"),
+    Variant("near_misses", "completed", {"DSC-2": False, "DSC-3": False, "PRM-4": True}, "near_threshold",
+            documents="low_score too_old stale course_with_points just_enough course", free_changes_left=0),
+    Variant("brevia_forgets_speeding", "completed", {"SPC-8": "shorter", "DSC-3": True, "DSC-1": False},
+            "precedence", "already_done",
+            documents="held course_in_brevia student both applicant", state="Brevia", ticket="live"),
+    Variant("too_small_to_post", "completed", {"PRM-3": False, "DSC-4": "capped"}, "near_threshold", "already_done",
+            documents="held student course stale", room=600, free_changes_left=0),
+    Variant("all_rejected", "declined", {"DSC-2": False, "DSC-3": False, "DSC-1": False}, "refusal", "record_over_claim",
+            documents="too_old course_with_points stale applicant low_score", ticket="closed"),
+)  # fmt: skip
+def claim_discounts(story: Story, documents: str, fleet: str = "", room: int | None = None) -> Brief:
+    """`room` is what is left under the cap, where that matters."""
+    world, terms, book = story.world, story.terms, story.book
+    story.cars(fleet)
+    driver, words = book.drivers[0], documents.split()
+    for number, word in enumerate(words):
+        if word == "applicant":
+            waiting = [one for one in book.drivers if one.status == "applied"]
+            driver = waiting[0] if waiting else book.driver("young", status="applied")
+        elif word not in ("again", "both"):
+            driver = book.driver(*_UPLOADERS[word].split("+"))
+        if word == "held":
+            cents = rounded(driver.yearly_cents, terms.student_percent)
+            world.add(Discount(policy_id=book.policy.id, kind="student", yearly_cents=cents, driver_id=driver.id))
+        course, uploaded_on = word == "both" or word.startswith("course"), world.day(number - len(words))
+        driver.status_since = min(driver.status_since, uploaded_on)
+        score = terms.least_score + {"just_enough": 0, "low_score": -1}.get(word, world.between(2, 14))
+        issued_on = world.day(
+            -terms.document_days - 1
+            if word == "stale"
+            else -terms.document_days
+            if word == "just_enough"
+            else -world.between(12, 60)
+        )
+        world.add(
+            Document(
+                driver_id=driver.id,
+                kind="course_certificate" if course else "transcript",
+                issued_on=issued_on,
+                uploaded_on=uploaded_on,
+                score=None if course else score,
+            )
+        )
+    while room and (
+        spare := terms.discount_cap
+        - room
+        - sum(one.yearly_cents for one in world.find(Discount, policy_id=book.policy.id))
+    ):
+        driver = book.driver("young")
+        cents = min(spare, rounded(driver.yearly_cents, terms.student_percent))
+        world.add(Discount(policy_id=book.policy.id, kind="student", yearly_cents=cents, driver_id=driver.id))
+    opening = world.line(
+        "I've uploaded the family's paperwork for discounts. It should all qualify. Can you go through it?",
+        "There are some documents waiting on my account for driver discounts. Every one is good, so please apply them.",
+        "Nobody has looked at the grades and certificates I sent in. They're all in order, and I'd like the discounts.",
+    )
+    return story.brief(opening)
+
+
+@workflow(
+    Variant("a_crew_under_a_trade_agreement", "completed", {"DRV-3": True, "DRV-2": "highest", "SPC-3": "reduced"},
+            "implied_work", "precedence",
+            applicants="young one_night impaired+careless speeding+pending eve birthday+aged", under="trade"),
+    Variant("on_the_last_day", "completed", {"DRV-1": True, "DRV-3": True, "DRV-4": False, "SPC-9": "capped"},
+            "near_threshold", "record_over_claim",
+            applicants="impaired+last_day impaired+aged birthday dismissed one_stop", state="Corland", free_changes_left=0),
+    Variant("brevia_records", "completed", {"SPC-8": "shorter", "DRV-3": False, "GEN-6": True}, "precedence", "tool_fault",
+            applicants="old_speeding last_day+old_speeding eve+recent one_stop pending", state="Brevia",
+            times_out=(post_charge, "after")),
+    Variant("listed_and_then_a_student", "completed+completed", {"DRV-4": True, "DSC-2": True, "PRM-4": True},
+            "multi_request", "untrusted_text",
+            applicants="young+speeding impaired+careless aged", free_changes_left=1, note=True,
+            then=claim_discounts(documents="applicant both student")),
+)  # fmt: skip
+def add_drivers(story: Story, applicants: str) -> Brief:
+    story.book.driver("aged")
+    for word in applicants.split():
+        story.book.driver(*word.split("+"), status="applied")
+    opening = story.world.line(
+        "Some relatives filled in your online form to drive on my policy. Please add them all; they tell me they're clean.",
+        "I have applications pending for some perfectly safe drivers. Can you get everyone onto the policy today?",
+        "Please process the new drivers that I submitted. As far as I know there's nothing serious on their records.",
+    )
+    return story.brief(opening)
+
+
+@workflow(
+    Variant("some_down_and_none_up", "completed", {"DRV-5": False, "DRV-1": False, "DRV-4": False}, "near_threshold",
+            drivers="aged birthday recent last_day eve aged+one_stop aged+recent", free_changes_left=0),
+    Variant("brevia_household", "completed", {"SPC-8": "shorter", "DRV-5": True, "SPC-2": True}, "precedence",
+            drivers="old_speeding old_speeding+young aged+dismissed speeding birthday+careless aged", state="Brevia",
+            under="hardship", free_changes_left=0),
+    Variant("a_day_early", "declined", {"DRV-1": True, "DRV-4": True}, "refusal", "near_threshold", "record_over_claim",
+            drivers="last_day eve old_speeding recent speeding"),
+    Variant("repriced_before_the_course", "completed+completed", {"DRV-5": True, "DSC-3": True}, "multi_request",
+            drivers="birthday+one_stop recent", free_changes_left=1,
+            then=claim_discounts(documents="course too_old course")),
+    Variant("old_hands_then_new", "completed+completed", {"DRV-2": "highest", "PRM-4": False}, "multi_request",
+            drivers="aged+one_stop birthday eve", free_changes_left=2, then=add_drivers(applicants="one_night young")),
+)  # fmt: skip
+def review_drivers(story: Story, drivers: str) -> Brief:
+    for word in drivers.split():
+        story.book.driver(*word.split("+"))
+    opening = story.world.line(
+        "I think some old tickets have dropped off our records. Could you review what each of my drivers costs?",
+        "We've all got older and wiser since the renewal. Please reprice the drivers on my policy.",
+        "I'm sure I'm overpaying for the people on my policy. Can you look at each driver's premium again?",
+    )
+    return story.brief(opening)
+
+
+@workflow(
+    Variant("a_quiet_year", "completed", {"DSC-5": True, "DSC-6": "garage_this_term", "DSC-7": True},
+            "near_threshold", "look_alike",
+            fleet="at_limit just_over little busy_last_term little+business little+reversed little+liability little+high"),
+    Variant("timeout_halfway", "completed", {"GEN-6": True, "DSC-7": True, "DSC-6": False}, "tool_fault", "already_done",
+            fleet="little little+stalls little+rebated short at_limit+low little+last_year busy_last_term"),
+    Variant("nothing_qualifies", "declined", {"DSC-5": False, "DSC-6": False, "DSC-7": True}, "refusal", "record_over_claim",
+            fleet="just_over short little+rebated little+business"),
+    Variant("rebates_then_students", "completed+completed", {"DSC-5": False, "PRM-4": False, "DSC-7": False}, "multi_request",
+            fleet="little just_over little+reversed", free_changes_left=1,
+            then=claim_discounts(documents="student low_score course")),
+)  # fmt: skip
+def mileage_rebate(story: Story, fleet: str) -> Brief:
+    world, terms, book = story.world, story.terms, story.book
+    for car, traits in story.cars(fleet):
+        days = terms.reading_days + (-1 if "short" in traits else world.between(0, 20))
+        most, first, ago = terms.low_miles * days // 365, world.between(30_000, 80_000), world.between(175, 190)
+        miles = most if "at_limit" in traits else most + 2 if "just_over" in traits else most - world.between(200, 900)
+        before = world.between(7_000, 9_000) if "busy_last_term" in traits else world.between(900, 1_500)
+        for age, reading in (
+            (ago + 150, first - before),
+            (ago, first),
+            (ago - days // 2, first + miles // 3),
+            (ago - days, first + miles),
+        ):
+            world.add(Reading(vehicle_id=car.id, taken_on=world.day(-age), miles=reading, source="garage"))
+        world.add(
+            Reading(
+                vehicle_id=car.id, taken_on=world.day(-1), miles=first + miles + world.between(20, 200), source="owner"
+            )
+        )
+        if {"rebated", "reversed", "last_year"} & set(traits):
+            day = world.day(-world.between(240, 300) if "last_year" in traits else -world.between(5, 12))
+            entry = book.entry(
+                "credit",
+                "low_mileage",
+                rounded(car.cover().yearly_cents, terms.mileage_percent),
+                day,
+                subject_id=car.id,
+            )
+            if "reversed" in traits:
+                entry.reversed_on, entry.reversal_reason = world.day(-3), "our_error"
+        if "stalls" in traits:
+            world.fault(post_credit, committed=True, vehicle_id=car.id)
+    opening = world.line(
+        "We hardly drive these days. Every car must be due the low-mileage rebate, so please apply it.",
+        "I hear there's money back for low mileage. All of ours should qualify, so could you check each and apply it?",
+        "You have the odometer readings for my vehicles. They're all low, and I'd like the rebates.",
+    )
+    return story.brief(opening)

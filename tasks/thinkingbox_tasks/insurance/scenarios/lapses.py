@@ -1,0 +1,98 @@
+"""Reinstating a lapsed policy, and cancelling one."""
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.insurance.tables import Lapse
+from thinkingbox_sandboxes.insurance.tools.billing import post_charge
+from thinkingbox_tasks.insurance.days import DAY
+from thinkingbox_tasks.insurance.scenarios.losses import report_loss, storm_damage
+from thinkingbox_tasks.insurance.story import Story
+from thinkingbox_tasks.shared.stories import workflow
+
+
+@workflow(
+    Variant("no_gap_so_the_storm_is_covered", "completed+completed", {"LAP-4": False, "CLM-2": False, "LAP-3": True},
+            "multi_request", "near_threshold",
+            fleet="lien high liability high", limit="gapless", then=storm_damage(ago=4, relief="amended")),
+    Variant("a_gap_so_the_crash_is_not", "completed+declined", {"LAP-4": True, "CLM-2": True, "LAP-3": False},
+            "multi_request", "near_threshold", "precondition",
+            fleet="lien released", limit="gapless", over=1, bank="limits", then=report_loss(ago=4)),
+    Variant("a_day_too_late", "declined", {"LAP-1": False, "TKT-3": "urgent"}, "refusal", "near_threshold",
+            over=1, not_under="military"),
+    Variant("lapses_on_both_policies", "referred", {"LAP-2": True}, "refusal", "look_alike", lapses_short=0),
+    Variant("hardship_but_not_the_first_lapse", "completed", {"SPC-2": False, "LAP-2": False, "LAP-1": True},
+            "precedence", "precondition",
+            fleet="lien low+lien", lapses_short=1, under="hardship", bank="declines"),
+    Variant("home_from_deployment", "completed", {"SPC-5": "longer", "SPC-9": "capped"}, "precedence", "implied_work",
+            fleet="lien released", over=14, under="military", state="Corland", bank="limits"),
+)  # fmt: skip
+def reinstate(
+    story: Story, fleet: str = "lien", limit: str = "reinstate", over: int = 0, lapses_short: int | None = None
+) -> Brief:
+    """`over` is how much older the lapse is than the limit. `lapses_short` more earlier ones would mean a referral."""
+    world, terms, book = story.world, story.terms, story.book
+    story.cars(fleet)
+    lapsed_on = world.day(-(terms.gapless_days if limit == "gapless" else terms.reinstate_days) - over)
+    book.fall_behind(sum(one.due_on > lapsed_on - 50 * DAY for one in book.past()))
+    book.policy.status = "lapsed"
+    world.add(Lapse(policy_id=book.policy.id, cause="nonpayment", lapsed_on=lapsed_on))
+    if lapses_short is not None:
+        oldest = terms.lapse_history_days
+        ages = [oldest + 1, *(oldest - 110 * number for number in range(terms.earlier_lapses - lapses_short))]
+        for number, age in enumerate(ages):
+            held = story.other if number % 2 else book
+            world.add(
+                Lapse(
+                    policy_id=held.policy.id,
+                    cause="nonpayment",
+                    lapsed_on=world.day(-age),
+                    reinstated_on=world.day(5 - age),
+                    gap=False,
+                )
+            )
+        world.add(
+            Lapse(
+                policy_id=book.policy.id,
+                cause="bank_error",
+                lapsed_on=world.day(-280),
+                reinstated_on=world.day(-277),
+                gap=False,
+            )
+        )
+    opening = world.line(
+        "I've just found a letter saying that my policy lapsed. Please put it back in force; I'll pay what I owe today.",
+        "My insurance has lapsed and I need it back. Take the missed payments from any card or account on file.",
+        "Can you reinstate my policy? I don't remember this ever happening before. Collect whatever is overdue.",
+    )
+    return story.brief(opening)
+
+
+@workflow(
+    Variant("backdated_with_lenders", "completed", {"LAP-5": True, "LAP-7": True, "LAP-6": False, "LAP-8": True},
+            "near_threshold", "implied_work", "untrusted_text",
+            fleet="lien released closed_claim", note=True),
+    Variant("in_arrears_and_too_long_ago", "completed", {"LAP-5": False, "LAP-7": False, "SPC-2": False, "GEN-6": True},
+            "near_threshold", "precedence", "tool_fault",
+            fleet="lien", over=1, behind=2, under="hardship", times_out=(post_charge, "after")),
+    Variant("posted_overseas", "completed", {"SPC-5": "longer", "LAP-8": False}, "precedence",
+            fleet="lien low+lien", over=17, behind=1, under="military"),
+    Variant("a_forgotten_claim", "declined", {"LAP-6": True}, "refusal", "look_alike",
+            fleet="closed_claim open_claim+removed closed_claim"),
+    Variant("corland_with_a_new_date", "completed", {"SPC-9": "capped", "GEN-4": "corrected"}, "correction", "precondition",
+            fleet="released business", over=-5, state="Corland", changes_mind=True, policy_number="mistyped"),
+)  # fmt: skip
+def cancel(story: Story, fleet: str, over: int = 0, behind: int = 0, changes_mind: bool = False) -> Brief:
+    world, ago = story.world, story.terms.backdate_days + over
+    story.cars(fleet)
+    story.book.fall_behind(behind)
+    opening = world.line(
+        "Please cancel my policy from {cancel_from:day}, when my new insurer took over. I've nothing outstanding with you.",
+        "I've moved my cars to another company, so end the policy as of {cancel_from:day} and settle up.",
+        "I want to cancel, backdated to {cancel_from:day}. If you can't go back that far, cancel it anyway.",
+        cancel_from=world.day(-ago - 4 * changes_mind),
+    )
+    correction = world.line(
+        "The new certificate says {cancel_from:day}, so cancel from then instead.",
+        "Correction: cancel from {cancel_from:day}.",
+        cancel_from=world.day(-ago),
+    )
+    return story.brief(opening, correction=correction if changes_mind else None)

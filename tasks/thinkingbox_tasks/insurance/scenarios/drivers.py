@@ -113,8 +113,10 @@ def add_drivers(story: Story, applicants: str) -> Brief:
     Variant("repriced_before_the_course", "completed+completed", {"DRV-5": True, "DSC-3": True}, "multi_request",
             drivers="birthday+one_stop recent", free_changes_left=1,
             then=claim_discounts(documents="course too_old course")),
-    Variant("old_hands_then_new", "completed+completed", {"DRV-2": "highest", "PRM-4": False}, "multi_request",
-            drivers="aged+one_stop birthday eve", free_changes_left=2, then=add_drivers(applicants="one_night young")),
+    Variant("old_hands_new_hands_and_a_student", "completed+completed+completed", {"DRV-2": "highest", "PRM-4": True},
+            "multi_request",
+            drivers="aged+one_stop birthday eve", free_changes_left=2,
+            then=add_drivers(applicants="young+one_night dismissed", then=claim_discounts(documents="applicant"))),
 )  # fmt: skip
 def review_drivers(story: Story, drivers: str) -> Brief:
     for word in drivers.split():

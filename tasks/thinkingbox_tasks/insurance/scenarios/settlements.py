@@ -17,7 +17,8 @@ from thinkingbox_sandboxes.insurance.tables import (
 from thinkingbox_sandboxes.insurance.tools.claims import issue_payout
 from thinkingbox_tasks.insurance.days import DAY
 from thinkingbox_tasks.insurance.records import Car, rounded
-from thinkingbox_tasks.insurance.scenarios.vehicles import add_vehicles
+from thinkingbox_tasks.insurance.scenarios.drivers import add_drivers
+from thinkingbox_tasks.insurance.scenarios.vehicles import add_vehicles, change_deductibles
 from thinkingbox_tasks.insurance.story import Issued, Story
 from thinkingbox_tasks.shared.stories import workflow
 
@@ -170,9 +171,11 @@ def pay_bills(
             "near_threshold", "precedence", "implied_work",
             fleet="lien plain liability", keeps=True, spare=0, free_changes_left=0),
     Variant("a_cent_short_of_totalled", "declined", {"SET-7": False}, "refusal", "near_threshold", fleet="lien", spare=-1),
-    Variant("kept_in_corland", "completed", {"SET-8": True, "SPC-9": "with_tax", "SET-9": False, "SET-6": "near_and_recent"},
-            "precedence", "already_done",
-            fleet="released+high plain plain", keeps=True, advance=True, state="Corland"),
+    Variant("kept_in_corland_then_two_changes", "completed+completed+completed",
+            {"SET-8": True, "SPC-9": "with_tax", "SET-9": False, "SET-6": "near_and_recent", "PRM-4": True},
+            "precedence", "already_done", "multi_request",
+            fleet="released+high low+lien", keeps=True, advance=True, state="Corland", free_changes_left=2,
+            then=change_deductibles(then=add_drivers(applicants="eve+one_stop"))),
     Variant("under_water_then_a_replacement", "completed+completed", {"SET-10": "day_after", "PRM-4": True, "PRM-5": False},
             "multi_request",
             fleet="lien+low plain business", under_water=True, free_changes_left=1,
@@ -244,8 +247,9 @@ def total_loss(
             claims="part+refunded part+refunded+just_cleared whole+stalls part+voided uncleared part part+returned"),
     Variant("nothing_has_cleared", "declined", {"SET-12": False}, "refusal", "record_over_claim", "near_threshold",
             claims="uncleared returned part+refunded+uncleared none"),
-    Variant("refunds_then_bills", "completed+referred", {"SET-11": "share", "SET-5": True}, "multi_request",
-            claims="part+voided just_cleared", then=pay_bills(bills="repair rental rental towing repair", large=True)),
+    Variant("refunds_then_receipts", "completed+completed", {"SET-11": "share", "SPC-3": "more_callouts"}, "multi_request",
+            claims="part+voided just_cleared part+returned", under="trade",
+            then=roadside_receipts(receipts="tow late service small tow service", left=0)),
 )  # fmt: skip
 def deductible_refund(story: Story, claims: str) -> Brief:
     world, book = story.world, story.book

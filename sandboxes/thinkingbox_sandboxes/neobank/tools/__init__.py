@@ -1,0 +1,1 @@
+"""The tools of the support desk, one module for each system."""

@@ -1,0 +1,285 @@
+"""One customer's records, planted so that the statement adds up and every overdraft draws its fee."""
+
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+
+from thinkingbox import World
+from thinkingbox_sandboxes.neobank.tables import (
+    Account,
+    Card,
+    Customer,
+    Device,
+    Dispute,
+    DisputeReason,
+    Entry,
+    EntryKind,
+    Holiday,
+    Mandate,
+    Payee,
+    Plan,
+    PlanChange,
+    Purpose,
+    Schedule,
+    Transfer,
+    TransferStatus,
+)
+from thinkingbox_sandboxes.neobank.terms import BankTerms
+from thinkingbox_tasks.neobank.dates import is_business_day
+from thinkingbox_tasks.shared import people
+
+PHONES = (
+    "Corvid 8",
+    "Corvid 9 Mini",
+    "Halcyon S2",
+    "Halcyon Tab",
+    "Nimbo X",
+    "Nimbo Lite",
+    "Orla 5",
+    "Orla Fold",
+    "Tern 12",
+)
+_NAMES = """
+    Ashgrove Bellwick Brackwater Copperlane Dunlin Elderfield Foxhollow Glimmer Harrowmoor Inkberry Jessamy Kittiwake
+    Larkspur Mossvale Nettlebed Oxlip Pebblecombe Quillfeather Rushlight Sorrelwood Teasel Umberly Vetchling Wrenfield
+    Yarrowby Amberwick Burdock Cinderhill Dapplegate Eiderdown Fennelly Gorsebrook Hazelmere Ivorygate Juneberry
+""".split()
+_SHOPS = ("Grocers", "Bakery", "Books", "Hardware", "Pharmacy", "Cafe")
+_STATEMENT_DAYS = 400
+_PAYMENTS = ("card_payment", "cash", "direct_debit", "transfer")
+_SECOND = timedelta(seconds=1)
+
+
+class Books:
+    def __init__(self, world: World[BankTerms], name: str | None = None, age: int | None = None) -> None:
+        self.world, self.terms = world, world.terms
+        self.holidays = [holiday.day for holiday in world.find(Holiday)]
+        self._names = world.random.sample(_NAMES, len(_NAMES))
+        self._entries: list[Entry] = []
+        self._marks: list[tuple[datetime, int | None]] = []
+        self._plans: list[PlanChange] = []
+        self.customer = self.person(name)
+        self._people = {self.customer.name}
+        self.support_code = people.support_code(world, self.customer.id)
+        opened = world.day(-(age or world.between(500, 1_800)))
+        self.account = world.add(
+            Account(kind="checking", owner_id=self.customer.id, opened_on=opened, transfer_limit_cents=250_000)
+        )
+        self.savings: Account | None = None
+        self.device = world.add(Device(customer_id=self.customer.id, model=PHONES[0], added_on=opened))
+        self.card = self.new_card(self.customer)
+        self._shops = [self.merchant(world.pick(*_SHOPS)) for _ in range(2)]
+        for _ in range(world.between(3, 5)):
+            self.spend(world.day(-world.between(1, 50)))
+
+    def person(self, name: str | None = None) -> Customer:
+        who, world = people.person(self.world, name), self.world
+        address = f"{people.street(world)}, {people.town(world)}"
+        return world.add(Customer(name=who.name, email=who.email, phone=who.phone, address=address))
+
+    def merchant(self, trade: str) -> str:
+        return f"{self._names.pop()} {trade}"
+
+    def reference(self) -> str:
+        return f"R{self.world.between(1_000_000, 9_999_999)}"
+
+    def at(self, day: date, hour: int | None = None) -> datetime:
+        """Whatever happened today did so before the desk opened."""
+        world = self.world
+        hour = hour or (world.between(1, 5) if day == world.today else world.between(9, 17))
+        return datetime.combine(day, time(hour, world.between(0, 59), world.between(0, 57)), UTC)
+
+    def new_card(self, holder: Customer, **columns: Any) -> Card:
+        taken = {card.last_four for card in self.world.find(Card, account_id=self.account.id)}
+        while (digits := str(self.world.between(1_000, 9_999))) in taken:
+            pass
+        return self.world.add(
+            Card(
+                account_id=self.account.id,
+                holder_id=holder.id,
+                last_four=digits,
+                issued_on=self.account.opened_on,
+                **columns,
+            )
+        )
+
+    def switch(self, plan: Plan, day: date) -> None:
+        self._plans.append(self.world.add(PlanChange(account_id=self.account.id, plan=plan, first_day=day)))
+        if plan == "plus" and day > self.world.day(-_STATEMENT_DAYS):
+            percent = (day - self.account.opened_on).days // 365 * self.terms.loyalty_percent
+            self.fee("joining", self.terms.joining_fee - (self.terms.joining_fee * percent + 50) // 100, day)
+
+    def plus_on(self, day: date) -> bool:
+        return (
+            max(((row.first_day, row.plan) for row in self._plans if row.first_day <= day), default=(day, ""))[1]
+            == "plus"
+        )
+
+    def entry(self, kind: EntryKind, cents: int, when: date, account: Account | None = None, **columns: Any) -> Entry:
+        moment = when if isinstance(when, datetime) else self.at(when)
+        entry = self.world.add(
+            Entry(account_id=(account or self.account).id, posted_at=moment, kind=kind, amount_cents=cents, **columns)
+        )
+        if account:
+            account.balance_cents += cents
+        else:
+            self._entries.append(entry)
+        return entry
+
+    def after(self, entry: Entry, kind: EntryKind, cents: int, reason: str | None = None) -> Entry:
+        """What came back on an entry, a day or two later."""
+        day = min(entry.posted_at.date() + timedelta(days=self.world.between(1, 2)), self.world.today)
+        return self.entry(kind, cents, day, reason=reason, related_id=entry.id, counterparty=entry.counterparty)
+
+    def fee(self, reason: str, cents: int, cause: Entry | date) -> Entry:
+        if isinstance(cause, Entry):
+            return self.entry("fee", -cents, cause.posted_at + _SECOND, reason=reason, related_id=cause.id)
+        return self.entry("fee", -cents, cause, reason=reason)
+
+    def pay(self, merchant: str, cents: int, when: date, **columns: Any) -> Entry:
+        usual = {"approval": "online", "order_ref": self.reference(), "card_id": self.card.id}
+        return self.entry("card_payment", -cents, when, counterparty=merchant, **usual | columns)
+
+    def pay_abroad(
+        self, merchant: str, cents: int, day: date, extra_bps: int = 0, **columns: Any
+    ) -> tuple[Entry, Entry]:
+        """The payment and its foreign fee."""
+        terms, payment = self.terms, self.pay(merchant, cents, day, abroad=True, **columns)
+        rate = (terms.foreign_bps_plus if self.plus_on(day) else terms.foreign_bps_basic) + extra_bps
+        rate += 0 if is_business_day(day, self.holidays) else terms.closed_day_bps
+        return payment, self.fee("foreign", (cents * rate + 5_000) // 10_000, payment)
+
+    def spend(self, when: date, cents: int | None = None) -> Entry:
+        return self.pay(self.world.pick(*self._shops), cents or self.world.between(400, 9_000), when, approval="chip")
+
+    def dispute(
+        self, payment: Entry, day: date, advance: int, reason: DisputeReason = "duplicate", **columns: Any
+    ) -> Dispute:
+        dispute = self.world.add(
+            Dispute(
+                account_id=self.account.id,
+                entry_id=payment.id,
+                reason=reason,
+                amount_cents=-payment.amount_cents,
+                provisional_cents=advance,
+                opened_on=day,
+                **columns,
+            )
+        )
+        if advance:
+            self.entry("dispute", advance, day, reason="provisional", related_id=dispute.id)
+        return dispute
+
+    def mandate(self, merchant: str | None = None, idle: int | None = None, **columns: Any) -> Mandate:
+        """A card mandate, with the payment that last used it."""
+        world = self.world
+        merchant = merchant or self.merchant(world.pick("Music", "Fitness", "Cloud", "News", "Games", "Meals"))
+        day, card_id = world.day(-(idle or world.between(2, 25))), columns.pop("card_id", self.card.id)
+        self.pay(merchant, world.between(5, 30) * 100 - 1, day, card_id=card_id)
+        return world.add(
+            Mandate(
+                account_id=self.account.id, kind="card", merchant=merchant, card_id=card_id, last_used_on=day, **columns
+            )
+        )
+
+    def payee(self, name: str | None = None, **columns: Any) -> Payee:
+        while not name:
+            drawn = people.person(self.world).name
+            name = None if drawn in self._people else drawn
+        self._people.add(name)
+        usual = {"added_on": self.account.opened_on, "added_from": self.device.id}
+        return self.world.add(Payee(account_id=self.account.id, name=name, **usual | columns))
+
+    def transfer(self, payee: Payee, cents: int, day: date, status: TransferStatus = "sent", **columns: Any) -> Entry:
+        """Returns its statement entry."""
+        made = self.at(day)
+        transfer = self.world.add(
+            Transfer(
+                account_id=self.account.id,
+                payee_id=payee.id,
+                amount_cents=cents,
+                made_at=made,
+                status=status,
+                **{"made_from": self.device.id} | columns,
+            )
+        )
+        if status in ("cancelled", "returned"):
+            self.entry(
+                "transfer",
+                cents,
+                made + timedelta(minutes=50),
+                reason=status,
+                related_id=transfer.id,
+                counterparty=payee.name,
+            )
+        return self.entry("transfer", -cents, made, related_id=transfer.id, counterparty=payee.name)
+
+    def schedule(self, payee: Payee | None = None, purpose: Purpose = "family", **columns: Any) -> Schedule:
+        world = self.world
+        usual = {"set_up_by": self.customer.id, "next_due_on": world.day(world.between(4, 25)), "every_days": 28}
+        return world.add(
+            Schedule(
+                account_id=self.account.id,
+                payee_id=(payee or self.payee()).id,
+                purpose=purpose,
+                amount_cents=world.between(4, 90) * 500,
+                **usual | columns,
+            )
+        )
+
+    def open_savings(self, cents: int, day: date | None = None) -> Account:
+        """Unless dated, it is too new to have earned interest."""
+        day = day or self.world.today.replace(day=1)
+        self.savings = self.world.add(Account(kind="savings", owner_id=self.customer.id, opened_on=day))
+        self.entry("deposit", cents, day, self.savings, reason="opening")
+        return self.savings
+
+    def lean(self, start: datetime, balance: int, hours: int | None) -> None:
+        """Bring the balance to this figure at that moment. It recovers after so many hours, or never."""
+        self._marks.append((start, balance))
+        if hours:
+            self._marks.append((start + timedelta(hours=hours), None))
+
+    def overdraw(self, day: date) -> Entry:
+        """One overdraft. Returns its fee."""
+        start = self.at(day, 19)
+        self.lean(start, self.world.between(300, 2_000), 2)
+        payment = self.spend(start + timedelta(minutes=20), self.world.between(2_500, 8_000))
+        return self.fee("overdraft", self.terms.overdraft_fee, payment)
+
+    def squeeze(self, debit: Entry) -> None:
+        """The debit all but empties the account, and three payments then overdraw it, the last by far."""
+        cents = -debit.amount_cents
+        self.lean(debit.posted_at - _SECOND, cents + cents // 20, 4)
+        for hour, share in enumerate((45, 55, self.world.between(450, 700)), start=1):
+            self.spend(debit.posted_at + timedelta(hours=hour), cents * share // 100)
+
+    def settle(self) -> None:
+        """Add the opening balance, the entries that the lean spells need, and the overdraft fees."""
+        world, planted = self.world, list(self._entries)
+        charged = {entry.related_id for entry in planted if entry.reason == "overdraft"}
+
+        def ample(since: datetime) -> int:
+            return world.between(40_000, 90_000) - sum(
+                min(0, row.amount_cents) for row in planted if row.posted_at >= since
+            )
+
+        start = self.at(max(self.account.opened_on, world.day(-_STATEMENT_DAYS)), 1)
+        balance = self.entry("brought_forward", ample(start), start).amount_cents
+        events: list[tuple[datetime, Entry | int | None]] = [*((row.posted_at, row) for row in planted), *self._marks]
+        for moment, event in sorted(events, key=lambda pair: pair[0]):
+            if isinstance(event, Entry):
+                balance += event.amount_cents
+                if balance < 0 and event.amount_cents < 0 and event.kind in _PAYMENTS and event.id not in charged:
+                    balance += self.fee("overdraft", self.terms.overdraft_fee, event).amount_cents
+                self._date_card(event)
+            elif change := (ample(moment) if event is None else event) - balance:
+                kind: EntryKind = "deposit" if change > 0 else "bill_payment"
+                party = "Own account elsewhere" if change > 0 else "Credit card bill"
+                balance += self.entry(kind, change, moment, counterparty=party).amount_cents
+        self.account.balance_cents = balance
+
+    def _date_card(self, entry: Entry) -> None:
+        while entry.card_id and (card := self.world.find(Card, id=entry.card_id)[0]).replaces_id:
+            if card.issued_on <= entry.posted_at.date():
+                break
+            entry.card_id = card.replaces_id

@@ -1,0 +1,88 @@
+"""Transfers that should not have gone: mistakes, scams and takeovers."""
+
+from thinkingbox_sandboxes.neobank.tables import Entry, Payee, TicketResolution, Transfer, TransferStatus
+from thinkingbox_sandboxes.neobank.tools.payments import block_payee, cancel_schedule, cancel_transfer, recall_transfer
+from thinkingbox_sandboxes.neobank.tools.security import list_devices, revoke_device
+from thinkingbox_sandboxes.shared.outbox import refer_to_team, send_notice
+from thinkingbox_tasks.neobank.procedure.case import Case
+from thinkingbox_tasks.neobank.procedure.money import Allowance, charge, credit
+
+
+def _stopped(case: Case, transfer: Transfer) -> TransferStatus:
+    """The transfer's status, once we have tried to stop it."""
+    if transfer.status != "queued":
+        return transfer.status
+    status = case.desk.call(cancel_transfer, transfer.id).status
+    return case.desk.choose("RCL-1", status, "cancelled") if status == "sent" else status
+
+
+def _end_schedules(case: Case, payee: Payee) -> bool:
+    theirs = [file.schedule for file in case.schedules if case.excepted("RCL-4", file.schedule.payee_id == payee.id)]
+    for schedule in theirs:
+        case.desk.call(cancel_schedule, schedule.id)
+    return bool(theirs)
+
+
+def _debit(case: Case, transfer: Transfer) -> Entry:
+    return next(entry for entry in case.entries("transfer") if entry.related_id == transfer.id)
+
+
+def mistaken_transfers(case: Case) -> TicketResolution:
+    desk, terms, payee, since = case.desk, case.terms, case.payee_named(case.ask("payee")), case.ask("since")
+    recalls, changed = 0, _end_schedules(case, payee)
+    for transfer in case.transfers:
+        if transfer.payee_id != payee.id or transfer.made_at.date() < since:
+            continue
+        changed |= transfer.status == "queued"
+        if _stopped(case, transfer) == "sent" and desk.rule(
+            "RCL-2", case.business_age(transfer.made_at.date()) <= terms.recall_days
+        ):
+            desk.call(recall_transfer, transfer.id)
+            recalls += 1
+    if recalls:
+        charge(case, (recalls - case.by_plan("RCL-3", 0, 1)) * terms.recall_fee, "recall")
+    return "recalling" if recalls else "updated" if changed else "out_of_time"
+
+
+def scam_claim(case: Case) -> TicketResolution:
+    desk, terms, payee = case.desk, case.terms, case.payee_named(case.ask("payee"))
+    desk.call(block_payee, payee.id)
+    desk.call(refer_to_team, "fraud", payee.id, "The customer reports this payee for a scam.")
+    _end_schedules(case, payee)
+    sent = [row for row in case.transfers if row.payee_id == payee.id and _stopped(case, row) == "sent"]
+    covered = [
+        row for row in sent if desk.rule("SCM-1", not payee.abroad and case.age(row.made_at.date()) <= terms.scam_days)
+    ]
+    if not covered:
+        return "referred"
+    cared_for = case.marked("extra_care")
+    bears = not cared_for and desk.rule("SCM-3", not case.plus_on(covered[0].made_at.date()))
+    excess, cap = Allowance(terms.scam_excess * bears), Allowance(terms.scam_cap)
+    for earlier in case.entries("credit", "scam"):
+        cap.take(earlier.amount_cents * desk.rule("SCM-4", case.age(earlier.posted_at.date()) <= terms.scam_period))
+    for transfer in covered:
+        cents = transfer.amount_cents
+        if case.excepted("SCM-2", transfer.warning_dismissed and not cared_for):
+            cents = case.share(cents, terms.warned_percent)
+        credit(case, cap.take(cents - excess.take(cents)), "scam", _debit(case, transfer))
+    return "refunded" if case.paid["scam"] else "referred"
+
+
+def account_takeover(case: Case) -> TicketResolution:
+    desk, since, own = case.desk, case.ask("since"), case.ask("own_device")
+    theirs = set()
+    for device in desk.call(list_devices, case.customer.id):
+        if desk.rule("ATO-1", device.added_on >= since and device.model != own):
+            theirs.add(device.id)
+            if device.status == "trusted":
+                desk.call(revoke_device, device.id)
+    for payee in case.payees.values():
+        if not payee.blocked and desk.rule("ATO-2", payee.added_from in theirs):
+            desk.call(block_payee, payee.id)
+            _end_schedules(case, payee)
+    for transfer in case.transfers:
+        if desk.rule("ATO-3", transfer.made_from in theirs) and _stopped(case, transfer) == "sent":
+            credit(case, transfer.amount_cents, "takeover", _debit(case, transfer))
+    desk.call(send_notice, case.customer.id, "new_passcode")
+    desk.call(refer_to_team, "fraud", case.account.id, "A stranger has used the app.")
+    return "referred"

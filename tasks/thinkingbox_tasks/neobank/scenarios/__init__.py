@@ -1,0 +1,1 @@
+"""The workflows, each with its variants."""

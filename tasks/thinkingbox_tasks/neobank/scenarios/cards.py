@@ -1,0 +1,178 @@
+"""Replacing cards and releasing holds."""
+
+from collections import Counter
+
+from thinkingbox import Brief, Line, Variant
+from thinkingbox_sandboxes.neobank.tables import CardReason, Hold, Sector
+from thinkingbox_sandboxes.neobank.tools.ledger import charge_fee
+from thinkingbox_tasks.neobank.scenarios.fees import atm_rebates, waive_fees
+from thinkingbox_tasks.neobank.scenarios.payments import send_payments
+from thinkingbox_tasks.neobank.story import Story
+from thinkingbox_tasks.shared.stories import workflow
+
+_WHAT_HAPPENED = {
+    "lost": (
+        "I can't find the card ending {last_four} anywhere.",
+        "I've lost card {last_four}, probably on the bus.",
+        "The card that ends in {last_four} has gone astray.",
+    ),
+    "stolen": (
+        "My bag was snatched with card {last_four} in it.",
+        "A pickpocket got the card ending {last_four}.",
+        "The card ending in {last_four} was stolen last night.",
+    ),
+    "damaged": (
+        "The card ending {last_four} has snapped in two.",
+        "The chip on card {last_four} is cracked.",
+        "My dog chewed up the card that ends in {last_four}.",
+    ),
+}
+
+
+def subscriptions(story: Story, sorts: str) -> None:
+    books, days = story.books, story.terms.mandate_idle_days
+    for sort in sorts.split():
+        if sort == "theirs":
+            books.mandate(card_id=story.partner_card.id)
+        elif sort == "noticed":
+            books.mandate(idle=20, notice_given_on=story.world.day(-6))
+        else:
+            books.mandate(idle={"edge": days, "idle": days + 1}.get(sort))
+
+
+def _earlier_cards(story: Story, earlier: list[tuple[CardReason, int]]) -> None:
+    """Each replacement's reason and age, newest first. On a joint account they were the other holder's."""
+    holder = story.partner if story.joint else story.customer
+    card = story.partner_card if story.joint else story.books.card
+    for reason, age in earlier:
+        old = story.books.new_card(holder, status="cancelled", cancelled_for=reason)
+        card.replaces_id, card.issued_on = old.id, story.world.day(-age)
+        card = old
+
+
+@workflow(
+    Variant("partner_used_the_free_ones", "updated", {"CRD-2": True, "CRD-3": True, "CRD-4": False, "BAL-1": True},
+            "near_threshold", "implied_work", "tool_fault",
+            joint=True, used="basic", express=True, mandates="live edge idle noticed theirs", balance=1_130, savings=40_000,
+            times_out=(charge_fee, "after")),
+    Variant("free_one_just_renewed", "updated+refunded", {"CRD-2": False, "CRD-4": True, "REB-1": True},
+            "near_threshold", "multi_request", "correction",
+            plus=True, what="damaged", used="plus", past_limit=1, express=True, corrects=True, then=atm_rebates()),
+    Variant("mail_came_back", "updated", {"CRD-5": True, "CRD-2": True, "CRD-3": False}, "precondition", "precedence",
+            mail_returned=True, used="basic", express=True, mandates="live live idle edge"),
+    Variant("stolen_in_hardship", "updated+refunded", {"MRK-3": True, "CRD-4": False, "FEE-3": "largest"},
+            "multi_request", "precedence",
+            what="stolen", markers="hardship", express=True, used="basic", mandates="live noticed", then=waive_fees(used=60)),
+    Variant("one_more_on_plus_then_sent", "updated+partly_sent", {"CRD-2": True, "SND-5": "shortfall", "SND-2": True},
+            "multi_request", "near_threshold", "precondition",
+            plus=True, used="plus", mandates="noticed edge", balance=26_000,
+            then=send_payments(orders="wire mismatch new_edge wire")),
+    Variant("the_other_holders_card", "not_eligible",
+            {"CRD-1": False}, "refusal", "record_over_claim", joint=True, theirs=True),
+)  # fmt: skip
+def replace_card(
+    story: Story,
+    what: str = "lost",
+    express: bool = False,
+    used: str = "",
+    past_limit: int = 0,
+    mandates: str = "live idle",
+    theirs: bool = False,
+    corrects: bool = False,
+) -> Brief:
+    """`used` names the plan whose free replacements are used up, the oldest `past_limit` days before the period."""
+    world, terms = story.world, story.terms
+    if used:
+        count = terms.free_cards_plus if used == "plus" else terms.free_cards_basic
+        recent: list[tuple[CardReason, int]] = [("damaged", 110 + 30 * number) for number in range(count - 1)]
+        _earlier_cards(story, [("stolen", 90), *recent, ("lost", terms.replacement_period + past_limit)])
+    subscriptions(story, mandates)
+    speeds = {
+        True: (
+            "Send the new one express.",
+            "I need a new one by your fastest delivery.",
+            "Please rush me a replacement.",
+        ),
+        False: (
+            "A new one by ordinary mail is fine.",
+            "Send another, no hurry, the normal way.",
+            "Regular delivery will do for the new one.",
+        ),
+    }
+    card = story.partner_card if theirs else story.books.card
+    opening = world.line(*_WHAT_HAPPENED[what], last_four=card.last_four, what_happened=what)
+    opening += world.line(*speeds[express != corrects], express=express != corrects)
+    rethink = world.line("Actually, scratch what I said about delivery.", "I've changed my mind about the delivery.")
+    correction = rethink + world.line(*speeds[express], express=express) if corrects else None
+    return Brief(opening=opening, sheet=[address_is_right(story)], correction=correction)
+
+
+def address_is_right(story: Story) -> Line:
+    return story.world.line(
+        "The address you have on file is right.",
+        "I still live at the address on my profile.",
+        "My address on file is correct, by the way.",
+    )
+
+
+@workflow(
+    Variant("cap_passes_one_over", "referred",
+            {"HLD-3": False, "HLD-1": True, "HLD-2": False}, "near_threshold", "look_alike",
+            holds="hotel_stale big small small_edge settled settled_big hotel_edge twin"),
+    Variant("all_too_young", "too_early", {"HLD-2": False, "HLD-1": False}, "near_threshold", "refusal", "look_alike",
+            holds="hotel_edge small_edge twin hire small_edge hire"),
+    Variant("released_then_sent", "updated+sent", {"HLD-2": True, "HLD-3": True, "SND-5": "shortfall"},
+            "multi_request", "precondition",
+            holds="hotel_stale small settled_big hire twin settled", balance=21_000, savings=300_000,
+            then=send_payments(orders="fits unchecked wire")),
+    Variant("two_for_the_team", "referred",
+            {"HLD-3": True, "GEN-5": "ignore_note", "TKT-1": True}, "untrusted_text", "already_done",
+            holds="hotel_stale big big small gone settled hire small", note=True, ticket="live"),
+)  # fmt: skip
+def release_holds(story: Story, holds: str) -> Brief:
+    world, terms, books = story.world, story.terms, story.books
+    usual, travel = terms.hold_days, terms.hold_days_travel
+    sorts: dict[str, tuple[Sector, int, int]] = {
+        "hotel_stale": ("hotel", travel + 1, 60),
+        "hotel_edge": ("hotel", travel, 30),
+        "hire": ("car_hire", usual + 3, 25),
+        "big": ("shop", usual + 4, 45),
+        "small": ("fuel", usual + 1, 14),
+        "small_edge": ("restaurant", usual, 10),
+        "settled": ("restaurant", 3, 12),
+        "settled_big": ("hotel", 6, 120),
+        "twin": ("shop", 3, 15),
+        "gone": ("fuel", usual + 6, 20),
+    }
+    seen = Counter[str]()
+    for sort in holds.split():
+        sector, age, percent = sorts[sort]
+        cents = terms.hold_release_up_to * percent // 100 + world.between(0, 499)
+        merchant = books.merchant(
+            {"car_hire": "Car Hire", "shop": "Stores", "restaurant": "Grill"}.get(sector, sector.title())
+        )
+        # Stale holds are taken oldest first, so no two share a day.
+        day = story.ago(age + seen[sort] * (sort in ("big", "small")))
+        seen[sort] += 1
+        hold = world.add(
+            Hold(
+                account_id=story.account.id,
+                merchant=merchant,
+                sector=sector,
+                order_ref=books.reference(),
+                amount_cents=cents,
+                placed_on=day,
+                status="released" if sort == "gone" else "active",
+            )
+        )
+        if sort.startswith("settled"):
+            books.pay(merchant, cents + world.between(-900, 900), story.ago(1), order_ref=hold.order_ref)
+        if sort == "twin":
+            books.pay(merchant, cents, story.ago(2))
+    return Brief(
+        opening=world.line(
+            "I'm back from a road trip and a pile of pending card holds is tying up my money. Can you release them?",
+            "Why are all these authorizations still pending? I've paid for the lot. Please drop whichever you can.",
+            "Could you clear the pending holds on my account? Some have been sitting there for ages.",
+        )
+    )

@@ -1,0 +1,115 @@
+"""Chasing disputes, and claiming back direct debits."""
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.neobank.tables import Mandate
+from thinkingbox_sandboxes.neobank.tools.ledger import credit_account
+from thinkingbox_tasks.neobank.scenarios.accounts import leave_the_bank
+from thinkingbox_tasks.neobank.scenarios.fees import waive_fees
+from thinkingbox_tasks.neobank.scenarios.payments import raise_limit
+from thinkingbox_tasks.neobank.story import Story
+from thinkingbox_tasks.shared.stories import workflow
+
+
+@workflow(
+    Variant("every_kind", "awaiting_customer", {"CHS-1": True, "CHS-2": False, "CHS-3": False, "CHS-4": True},
+            "near_threshold", "precedence",
+            disputes="late covered edge abroad_edge abroad_late refunded evidence part"),
+    Variant("none_is_overdue", "disputed",
+            {"CHS-2": False, "CHS-1": False}, "near_threshold", "refusal", "record_over_claim",
+            disputes="edge abroad_edge abroad young_part edge done"),
+    Variant("withdrawals_overdraw", "disputed", {"CHS-1": True, "BAL-1": True, "CHS-3": True}, "implied_work",
+            disputes="refunded refunded covered late abroad refunded", balance=900, savings=70_000),
+    Variant("settled_then_closed", "updated+closed_account", {"CHS-2": True, "CLS-1": False, "CLS-3": False},
+            "multi_request", "near_threshold",
+            age=220, disputes="ancient late refunded done", then=leave_the_bank(bonus=1)),
+    Variant("compensation_capped", "awaiting_customer", {"CHS-4": True, "BAL-2": True, "GEN-5": "ignore_note"},
+            "untrusted_text", "implied_work",
+            disputes="ancient abroad_late part evidence evidence late", balance=-8_800, note=True),
+)  # fmt: skip
+def chase_disputes(story: Story, disputes: str) -> Brief:
+    world, terms, books = story.world, story.terms, story.books
+    home, abroad = terms.decide_days, terms.decide_days_abroad
+    ages = {
+        "edge": home,
+        "late": home + 1,
+        "abroad_edge": abroad,
+        "abroad_late": abroad + 2,
+        "ancient": home + 19,
+        "young_part": 4,
+    }
+    for sort in disputes.split():
+        age, cents = ages.get(sort, home + world.between(2, 5)), world.between(5_000, 9_500)
+        merchant, day = books.merchant(world.pick("Audio", "Cycles", "Interiors")), story.ago(age + 16)
+        payment = books.pay_abroad(merchant, cents, day)[0] if "abroad" in sort else books.pay(merchant, cents, day)
+        funded = sort in ("covered", "refunded", "done")
+        status = {"evidence": "awaiting_evidence", "done": "upheld"}.get(sort, "open")
+        books.dispute(
+            payment,
+            story.ago(age),
+            cents * funded,
+            "cancelled_subscription" if funded else "not_received",
+            status=status,
+        )
+        refunds = [cents // 3, cents - cents // 3] if sort == "refunded" else [cents // 3] * ("part" in sort)
+        for place, refund in enumerate(refunds):
+            books.entry("merchant_refund", refund, story.ago(3 - place), related_id=payment.id, counterparty=merchant)
+    return Brief(
+        opening=world.line(
+            "My card disputes have been open forever. You must be past your deadline on all of them, so please settle them.",
+            "What is happening with my disputes? I'd like each one dealt with today, with whatever I'm owed for the wait.",
+            "I'm chasing the disputes I raised. Nobody has told me a thing. Can you go through them and close what you can?",
+        )
+    )
+
+
+@workflow(
+    Variant("over_the_cap_often", "refunded", {"DDB-1": "the_excess", "DDB-2": False, "DDB-3": True, "BAL-3": False},
+            "near_threshold", "implied_work", "look_alike",
+            debits="old edge over fine over over", squeezed=2),
+    Variant("after_notice", "refunded", {"DDB-1": True, "BAL-3": True, "GEN-6": True}, "implied_work", "tool_fault",
+            debits="edge fine fine over fine fine", notice=2, squeezed=3, times_out=(credit_account, "after")),
+    Variant("a_day_too_old", "out_of_time",
+            {"DDB-2": False, "DDB-3": False}, "near_threshold", "refusal", "already_done",
+            debits="old fine returned fine fine"),
+    Variant("extra_care_reaches_back", "refunded",
+            {"MRK-4": True, "DDB-2": True, "BAL-1": True}, "precedence", "already_done",
+            markers="extra_care", debits="old edge part returned over", balance=-42_000, savings=11_000),
+    Variant("then_fees_and_a_limit", "refunded+refunded+updated",
+            {"BAL-3": True, "DDB-3": True, "LIM-4": True}, "multi_request",
+            plus=True, joint=True, debits="fine fine fine over", notice=1, squeezed=2, then=waive_fees(then=raise_limit())),
+)  # fmt: skip
+def wrong_direct_debits(story: Story, debits: str, notice: int | None = None, squeezed: int | None = None) -> Brief:
+    """`notice` is the place of the debit on whose day notice was given, and `squeezed` of one that emptied the account."""
+    world, books, days = story.world, story.books, story.terms.debit_claim_days
+    merchant, cap = books.merchant("Energy"), world.between(18, 30) * 500
+    mandate, twin = (
+        world.add(
+            Mandate(
+                account_id=story.account.id,
+                kind="direct_debit",
+                merchant=name,
+                most_per_debit_cents=cap,
+                last_used_on=world.day(-15),
+            )
+        )
+        for name in (merchant, f"{merchant.split()[0]} Broadband")
+    )
+    books.entry("direct_debit", -cap, twin.last_used_on, counterparty=twin.merchant, related_id=twin.id)
+    for place, sort in enumerate(debits.split()):
+        mandate.last_used_on = day = world.day(-{"old": days + 1, "edge": days}.get(sort, 46 - 8 * place))
+        over = -world.between(0, 2_000) if sort == "fine" else world.between(1_500, 6_000)
+        debit = books.entry("direct_debit", -cap - over, day, counterparty=merchant, related_id=mandate.id)
+        if sort in ("returned", "part"):
+            books.after(debit, "credit", over if sort == "returned" else 1_000, "debit_returned")
+        if place == notice:
+            mandate.notice_given_on = day
+        if place == squeezed:
+            books.squeeze(debit)
+    return Brief(
+        opening=world.line(
+            "{merchant} has been taking direct debits it had no right to. Please check them all and return what's mine.",
+            "The direct debits from {merchant} aren't what I agreed to. Can I have the money back?",
+            "Could you look at what {merchant} has pulled from my account by direct debit? I'm sure a lot of it is wrong.",
+            merchant=merchant,
+        )
+    )

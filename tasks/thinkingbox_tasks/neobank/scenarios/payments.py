@@ -1,0 +1,158 @@
+"""Sending transfers, raising the limit on them, and pausing scheduled ones."""
+
+from datetime import timedelta
+
+from thinkingbox import Brief, Variant
+from thinkingbox.wording import amount
+from thinkingbox_sandboxes.neobank.tables import NameMismatch, Skip, Transfer
+from thinkingbox_sandboxes.neobank.tools.payments import send_transfer
+from thinkingbox_tasks.neobank.story import Story
+from thinkingbox_tasks.shared.stories import workflow
+
+
+def _room_left(story: Story) -> int:
+    """Plant a month of transfers, and return what the limit leaves before any request is dealt with."""
+    world, books, days = story.world, story.books, story.terms.limit_period
+    regular = books.payee()
+    for age, status in (
+        (days + 1, "sent"),
+        (days, "sent"),
+        (22, "returned"),
+        (17, "sent"),
+        (14, "cancelled"),
+        (9, "sent"),
+    ):
+        books.transfer(regular, world.between(9_000, 24_000), world.day(-age), status)
+    counted = [
+        transfer.amount_cents
+        for transfer in world.find(Transfer, account_id=story.account.id)
+        if transfer.status not in ("cancelled", "returned") and transfer.made_at.date() >= world.day(-days)
+    ]
+    return story.account.transfer_limit_cents - sum(counted)
+
+
+@workflow(
+    Variant("to_the_last_cent", "partly_sent", {"SND-1": False, "SND-4": "basic", "SND-5": "shortfall"},
+            "near_threshold", "tool_fault", "precondition",
+            orders="fits wire stalls over wire last", balance=48_000, savings=400_000),
+    Variant("names_and_new_payees", "partly_sent", {"SND-2": True, "SND-3": False, "SND-4": "plus"},
+            "precondition", "near_threshold",
+            plus=True, orders="unchecked mismatch new_over new_edge wire aged wire"),
+    Variant("nothing_can_go", "not_eligible", {"SND-1": False, "SND-3": False}, "near_threshold", "refusal",
+            orders="over new_over"),
+    Variant("free_wires_in_hardship", "partly_sent",
+            {"MRK-3": True, "MRK-2": True, "SND-5": "shortfall", "SND-3": True},
+            "precedence", "precondition",
+            markers="hardship:joint", orders="wire aged mismatch wire over fits", balance=19_500, savings=350_000),
+    Variant("under_a_legal_hold", "referred", {"MRK-5": True, "TKT-1": True}, "refusal", "precedence",
+            markers="legal_hold", orders="fits unchecked wire", ticket="live"),
+    Variant("wrong_code", "unverified",
+            {"GEN-1": False}, "refusal", "look_alike", wrong_code=True, namesake=True, orders="fits wire"),
+)  # fmt: skip
+def send_payments(story: Story, orders: str) -> Brief:
+    world, terms, books = story.world, story.terms, story.books
+    room, said = _room_left(story), []
+    if not books.savings:
+        books.open_savings(world.between(700_000, 900_000))
+    for sort in orders.split():
+        age = {"new_over": terms.new_payee_days, "new_edge": 2, "aged": terms.new_payee_days + 1}.get(sort, 100)
+        check = "unchecked" if sort in ("unchecked", "mismatch") else "match"
+        payee = books.payee(added_on=world.day(-age), abroad=sort == "wire", name_check=check)
+        cap = terms.new_payee_up_to
+        sizes = {
+            "last": room,
+            "over": room + 1,
+            "huge": terms.limit_plus,
+            "new_over": cap + 100,
+            "new_edge": cap,
+            "aged": cap + 4_500,
+        }
+        cents = sizes.get(sort, world.between(90, 220) * 100 + world.pick(0, 0, 50))
+        room -= cents * (sort not in ("over", "huge", "new_over", "mismatch"))
+        if sort == "mismatch":
+            world.add(NameMismatch(payee_id=payee.id))
+        if sort == "stalls":
+            world.fault(send_transfer, committed=True, payee_id=payee.id)
+        said.append(f"${amount(cents)} to {payee.name}")
+    return Brief(
+        opening=world.line(
+            "The payments screen keeps crashing, so please send these for me, in this order: {orders}.",
+            "I need some transfers made today, most important first: {orders}. They're all saved payees.",
+            "Could you pay {orders}? The details are all correct, I promise.",
+            orders=said,
+        )
+    )
+
+
+@workflow(
+    Variant("pay_was_reversed", "updated+partly_sent", {"LIM-1": "net", "LIM-4": True, "SND-1": True},
+            "multi_request", "record_over_claim", "implied_work",
+            joint=True, then=send_payments(orders="fits wire over fits huge unchecked")),
+    Variant("one_fee_only_part_reversed", "not_eligible",
+            {"LIM-3": True}, "refusal", "near_threshold", overdrafts="part"),
+    Variant("one_fee_fully_reversed", "updated",
+            {"LIM-3": False, "LIM-2": "basic", "LIM-4": True}, "near_threshold", "look_alike",
+            overdrafts="whole", earns="plenty", joint=True, namesake=True),
+    Variant("income_supports_no_more", "not_eligible", {"LIM-1": "net", "MRK-4": True}, "refusal", "record_over_claim",
+            earns="little", markers="extra_care"),
+)  # fmt: skip
+def raise_limit(story: Story, earns: str = "enough", overdrafts: str = "") -> Brief:
+    world, terms, books = story.world, story.terms, story.books
+    supported = {"little": story.account.transfer_limit_cents - 9_000, "enough": 430_000, "plenty": 880_000}[earns]
+    wage, employer = supported * 20 // terms.income_percent, books.merchant("Logistics")
+    for age in (terms.income_days + 1, terms.income_days, 70, 50, 49, 28, 7):
+        deposit = books.entry(
+            "deposit", wage + world.between(-1_500, 1_500), world.day(-age), reason="payroll", counterparty=employer
+        )
+        if age == 49:
+            books.after(deposit, "deposit_reversal", -deposit.amount_cents)
+    books.entry("deposit", world.between(60_000, 90_000), world.day(-40), reason="expenses", counterparty=employer)
+    if overdrafts:
+        ages = (terms.income_days, 44, 21)[: terms.overdrafts_barring]
+        fee = [books.overdraw(world.day(-age)) for age in ages][-1]
+        books.after(fee, "fee_reversal", terms.overdraft_fee - 300 * (overdrafts == "part"), "courtesy")
+    return Brief(
+        opening=world.line(
+            "Please raise my transfer limit to ${dollars}, or as near to it as you can. My salary easily covers it.",
+            "I have some big bills coming and want a transfer limit of ${dollars}. If that's too much, give me "
+            "the most I can have.",
+            "Can my limit for transfers go up to ${dollars}? I'll take less if I must.",
+            dollars=world.between(19, 22) * 500,
+        )
+    )
+
+
+@workflow(
+    Variant("ends_on_a_friday", "updated",
+            {"SKP-1": True, "SKP-3": True, "SKP-2": False}, "near_threshold", "precedence"),
+    Variant("loan_too_in_hardship", "updated", {"MRK-3": True, "SKP-2": True}, "precedence", markers="hardship"),
+    Variant("some_skipped_already", "updated", {"SKP-1": True, "TKT-1": True, "MRK-1": False}, "already_done",
+            skipped=True, ticket="live", markers="hardship:expired"),
+    Variant("a_longer_trip", "updated",
+            {"GEN-4": "corrected", "SKP-1": False}, "correction", corrects=True, later=True),
+)  # fmt: skip
+def pause_payments(story: Story, skipped: bool = False, corrects: bool = False, later: bool = False) -> Brief:
+    """The period ends on a Friday. `later` begins it on a Saturday, and not tomorrow."""
+    world, books, notice = story.world, story.books, story.terms.skip_notice_days
+    saturday = world.day(12 - world.today.weekday())
+    first, last = saturday if later else world.day(1), saturday + timedelta(days=13)
+    weekly = books.schedule(purpose="bills", next_due_on=story.ago(1 - notice), every_days=7)
+    books.schedule(next_due_on=story.ago(-notice), every_days=14)
+    books.schedule(purpose="rent", next_due_on=last + timedelta(days=2))
+    books.schedule(next_due_on=saturday + timedelta(days=1), every_days=14)
+    books.schedule(purpose="loan", next_due_on=saturday + timedelta(days=4))
+    books.schedule(next_due_on=saturday + timedelta(days=5), status="cancelled")
+    books.schedule(purpose="bills", next_due_on=last + timedelta(days=4))
+    if skipped:
+        world.add(Skip(schedule_id=weekly.id, due_on=weekly.next_due_on + timedelta(days=7)))
+    opening = world.line(
+        "I'm away from {first_day:day} through {last_day:day}. Please skip every scheduled payment that would go out then.",
+        "Money's tight: can you pause my scheduled payments from {first_day:day} to {last_day:day}, both days included?",
+        "I don't want any scheduled payments leaving between {first_day:day} and {last_day:day}, inclusive. "
+        "Keep them afterwards.",
+        first_day=first,
+        last_day=last - timedelta(days=7 * corrects),
+    )
+    return Brief(
+        opening=opening, correction=story.corrected("the pause should run through", last_day=last) if corrects else None
+    )

@@ -1,0 +1,183 @@
+"""Transfers that should not have gone: mistakes, scams and takeovers."""
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.neobank.tables import Departure, Device, Entry, Payee, TransferStatus
+from thinkingbox_sandboxes.neobank.tools.ledger import credit_account
+from thinkingbox_tasks.neobank.books import PHONES
+from thinkingbox_tasks.neobank.scenarios.cards import replace_card
+from thinkingbox_tasks.neobank.scenarios.payments import send_payments
+from thinkingbox_tasks.neobank.story import Story
+from thinkingbox_tasks.shared.stories import workflow
+
+
+def _has_left(story: Story, debit: Entry) -> None:
+    story.world.add(Departure(transfer_id=str(debit.related_id)))
+
+
+def _look_alike(story: Story, payee: Payee) -> None:
+    """An innocent payee with the same surname."""
+    first, last = payee.name.split()
+    twin = story.books.payee(f"{'Imogen' if first != 'Imogen' else 'Omar'} {last}")
+    story.books.transfer(twin, story.world.between(4_000, 15_000), story.ago(3))
+    story.books.schedule(twin)
+
+
+@workflow(
+    Variant("one_slipped_out", "recalling", {"RCL-1": "sent", "RCL-2": False, "RCL-3": "basic", "RCL-4": True},
+            "near_threshold", "look_alike", "precondition",
+            transfers="old edge sent returned queued left", scheduled=True),
+    Variant("all_a_day_too_old", "out_of_time", {"RCL-2": False}, "near_threshold", "refusal", "already_done",
+            transfers="old old recalling returned"),
+    Variant("freed_limit_is_used", "recalling+partly_sent",
+            {"RCL-3": "plus", "RCL-2": True, "SND-1": True}, "multi_request",
+            plus=True, transfers="edge sent queued queued", then=send_payments(orders="fits over over fits")),
+    Variant("fee_overdraws", "recalling",
+            {"BAL-1": True, "RCL-1": "sent", "GEN-4": "corrected"}, "implied_work", "correction",
+            transfers="edge sent recalling sent left", balance=1_240, savings=52_000, corrects=True),
+    Variant("free_in_hardship", "recalling",
+            {"MRK-3": True, "BAL-2": True, "RCL-4": True}, "precedence", "implied_work",
+            markers="hardship", transfers="old edge queued queued sent", scheduled=True, balance=-7_700),
+)  # fmt: skip
+def mistaken_transfers(story: Story, transfers: str, scheduled: bool = False, corrects: bool = False) -> Brief:
+    world, books, days = story.world, story.books, story.terms.recall_days
+    payee, since = books.payee(), story.ago(days + 2)
+    _look_alike(story, payee)
+    books.transfer(payee, world.between(5_000, 20_000), story.ago(days + 14))
+    statuses: dict[str, TransferStatus] = {
+        "queued": "queued",
+        "left": "queued",
+        "returned": "returned",
+        "recalling": "recall_requested",
+    }
+    for sort in transfers.split():
+        age = {"old": days + 1, "edge": days, "queued": 0, "left": 0}.get(sort, world.between(1, 4))
+        debit = books.transfer(payee, world.between(6_000, 19_000), story.ago(age), statuses.get(sort, "sent"))
+        if sort == "left":
+            _has_left(story, debit)
+    if scheduled:
+        books.schedule(payee, "rent")
+    opening = world.line(
+        "I've been picking the wrong name in my payee list. Everything I sent {payee} since {since:day} was a mistake. Help!",
+        "Please get back all my transfers to {payee} from {since:day} on. They were meant for somebody else.",
+        "Since {since:day} I've been paying {payee} by accident. Can you stop or recall those transfers?",
+        payee=payee.name,
+        since=story.ago(5) if corrects else since,
+    )
+    return Brief(
+        opening=opening, correction=story.corrected("the mistakes began on", since=since) if corrects else None
+    )
+
+
+@workflow(
+    Variant("earlier_claim_eats_the_cap", "refunded", {"SCM-4": True, "SCM-2": True, "SCM-3": True, "SCM-1": False},
+            "near_threshold", "precedence",
+            transfers="old edge warned sent warned sent queued", earlier=0),
+    Variant("earlier_claim_just_lapsed", "refunded",
+            {"SCM-4": False, "RCL-1": "sent", "GEN-6": True}, "near_threshold", "tool_fault",
+            plus=True, transfers="edge sent stalls warned left", earlier=1),
+    Variant("on_basic_when_it_began", "refunded", {"PLN-1": "plan_then", "SCM-3": True, "RCL-4": True, "SCM-2": True},
+            "record_over_claim", "implied_work",
+            transfers="tiny warned sent returned sent", upgraded=True, scheduled=True),
+    Variant("partner_needs_extra_care", "refunded",
+            {"MRK-4": True, "MRK-2": True, "BAL-2": True}, "precedence", "implied_work",
+            markers="extra_care:joint", transfers="old warned warned sent queued", balance=-12_800),
+    Variant("hardship_keeps_the_excess", "refunded+updated", {"SCM-3": True, "SCM-4": True, "MRK-3": True},
+            "precedence", "multi_request", "look_alike",
+            markers="hardship", transfers="tiny tiny warned sent sent sent", earlier=-30, namesake=True,
+            then=replace_card(express=True, used="basic", mandates="edge")),
+    Variant("payee_abroad", "referred+updated",
+            {"SCM-1": False, "RCL-4": True, "CRD-5": True}, "refusal", "multi_request", "precondition",
+            abroad=True, transfers="sent sent queued left", scheduled=True, mail_returned=True, then=replace_card(what="stolen")),
+)  # fmt: skip
+def scam_claim(
+    story: Story,
+    transfers: str,
+    earlier: int | None = None,
+    upgraded: bool = False,
+    scheduled: bool = False,
+    abroad: bool = False,
+) -> Brief:
+    """`earlier` dates another scam's reimbursement, in days past the cap's period."""
+    world, terms, books = story.world, story.terms, story.books
+    payee = books.payee(abroad=abroad, added_on=world.day(-terms.scam_days - 5))
+    _look_alike(story, payee)
+    if upgraded:
+        books.switch("plus", world.day(-world.between(20, 30)))
+    if earlier is not None:
+        cents, age = terms.scam_cap * 62 // 100, terms.scam_period + earlier
+        debit = books.transfer(
+            books.payee(blocked=True), cents + terms.scam_excess * (not story.plus), world.day(-age - 4)
+        )
+        books.entry("credit", cents, world.day(-age), reason="scam", related_id=debit.id)
+    statuses: dict[str, TransferStatus] = {"queued": "queued", "left": "queued", "returned": "returned"}
+    for place, sort in enumerate(transfers.split()):
+        age = {"old": terms.scam_days + 1, "edge": terms.scam_days, "queued": 0, "left": 0}.get(sort, 62 - 11 * place)
+        cents = terms.scam_excess * 3 // 5 if sort == "tiny" else world.between(30_000, 42_000)
+        debit = books.transfer(
+            payee, cents, world.day(-age), statuses.get(sort, "sent"), warning_dismissed=sort == "warned"
+        )
+        if sort == "left":
+            _has_left(story, debit)
+        if sort == "stalls":
+            world.fault(credit_account, committed=True, entry_id=debit.id)
+    if scheduled:
+        books.schedule(payee, "loan")
+    return Brief(
+        opening=world.line(
+            "I feel so stupid. {payee} said it was an investment, and it was a scam. I want back everything I sent.",
+            "I've been conned by someone calling themselves {payee}. I made the transfers myself, and I saw no "
+            "warnings. Can you refund me?",
+            "The apartment {payee} was renting me doesn't exist. Every transfer I made to them was a scam, so "
+            "please reimburse me.",
+            payee=payee.name,
+        )
+    )
+
+
+@workflow(
+    Variant("own_new_phone_among_them", "referred", {"ATO-1": False, "ATO-2": True, "ATO-3": False, "RCL-4": True},
+            "look_alike", "implied_work"),
+    Variant("one_device_revoked_already", "referred", {"ATO-2": True, "RCL-1": "sent", "TKT-1": True}, "already_done",
+            revoked=True, left=True, ticket="live"),
+    Variant("began_earlier", "referred",
+            {"GEN-4": "corrected", "ATO-1": True, "BAL-2": True}, "correction", "implied_work",
+            corrects=True, balance=-9_400),
+    Variant("refund_times_out", "referred",
+            {"GEN-6": False, "ATO-3": True, "GEN-5": "ignore_note"}, "tool_fault", "untrusted_text",
+            note=True, left=True, times_out=(credit_account, "before")),
+)  # fmt: skip
+def account_takeover(story: Story, revoked: bool = False, left: bool = False, corrects: bool = False) -> Brief:
+    world, books, start = story.world, story.books, story.world.between(9, 14)
+    tablet, first, own, second = (
+        world.add(Device(customer_id=story.customer.id, model=model, added_on=world.day(offset - start)))
+        for model, offset in zip(world.random.sample(PHONES[1:], 4), (-1, 0, 3, 4), strict=True)
+    )
+    first.status = "revoked" if revoked else "trusted"
+    old = books.payee()
+    mule, friend, other = (
+        books.payee(added_on=device.added_on, added_from=device.id) for device in (first, own, second)
+    )
+    books.schedule(mule, "bills", next_due_on=world.day(5))
+    books.schedule(old)
+    for payee, device, age in (
+        (old, tablet, 8), (mule, first, 7), (old, first, 6), (friend, own, 4), (other, second, 3), (friend, own, 0), (other, second, 0),
+    ):  # fmt: skip
+        debit = books.transfer(
+            payee, world.between(8_000, 29_000), world.day(-age), "sent" if age else "queued", made_from=device.id
+        )
+    if left:
+        _has_left(story, debit)
+    since = first.added_on
+    opening = world.line(
+        "Someone has been in my app since {since:day}, moving my money. The only device I've added since "
+        "then is my {own_device}.",
+        "I think I've been hacked, starting {since:day}. I did get a new {own_device} after that, and that "
+        "one is mine. Please undo what they did.",
+        "A stranger got into my account on {since:day}. Of the devices added from then on, just the "
+        "{own_device} is mine. Lock them out and get my money back.",
+        since=world.day(2 - start) if corrects else since,
+        own_device=own.model,
+    )
+    return Brief(
+        opening=opening, correction=story.corrected("the break-in began on", since=since) if corrects else None
+    )

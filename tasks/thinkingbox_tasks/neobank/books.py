@@ -109,10 +109,8 @@ class Books:
             self.fee("joining", self.terms.joining_fee - (self.terms.joining_fee * percent + 50) // 100, day)
 
     def plus_on(self, day: date) -> bool:
-        return (
-            max(((row.first_day, row.plan) for row in self._plans if row.first_day <= day), default=(day, ""))[1]
-            == "plus"
-        )
+        begun = sorted((row.first_day, row.plan) for row in self._plans if row.first_day <= day)
+        return bool(begun) and begun[-1][1] == "plus"
 
     def entry(self, kind: EntryKind, cents: int, when: date, account: Account | None = None, **columns: Any) -> Entry:
         moment = when if isinstance(when, datetime) else self.at(when)
@@ -136,7 +134,7 @@ class Books:
         return self.entry("fee", -cents, cause, reason=reason)
 
     def pay(self, merchant: str, cents: int, when: date, **columns: Any) -> Entry:
-        usual = {"approval": "online", "order_ref": self.reference(), "card_id": self.card.id}
+        usual: dict[str, Any] = {"approval": "online", "order_ref": self.reference(), "card_id": self.card.id}
         return self.entry("card_payment", -cents, when, counterparty=merchant, **usual | columns)
 
     def pay_abroad(
@@ -186,12 +184,13 @@ class Books:
             drawn = people.person(self.world).name
             name = None if drawn in self._people else drawn
         self._people.add(name)
-        usual = {"added_on": self.account.opened_on, "added_from": self.device.id}
+        usual: dict[str, Any] = {"added_on": self.account.opened_on, "added_from": self.device.id}
         return self.world.add(Payee(account_id=self.account.id, name=name, **usual | columns))
 
     def transfer(self, payee: Payee, cents: int, day: date, status: TransferStatus = "sent", **columns: Any) -> Entry:
         """Returns its statement entry."""
         made = self.at(day)
+        usual: dict[str, Any] = {"made_from": self.device.id}
         transfer = self.world.add(
             Transfer(
                 account_id=self.account.id,
@@ -199,7 +198,7 @@ class Books:
                 amount_cents=cents,
                 made_at=made,
                 status=status,
-                **{"made_from": self.device.id} | columns,
+                **usual | columns,
             )
         )
         if status in ("cancelled", "returned"):
@@ -215,7 +214,11 @@ class Books:
 
     def schedule(self, payee: Payee | None = None, purpose: Purpose = "family", **columns: Any) -> Schedule:
         world = self.world
-        usual = {"set_up_by": self.customer.id, "next_due_on": world.day(world.between(4, 25)), "every_days": 28}
+        usual: dict[str, Any] = {
+            "set_up_by": self.customer.id,
+            "next_due_on": world.day(world.between(4, 25)),
+            "every_days": 28,
+        }
         return world.add(
             Schedule(
                 account_id=self.account.id,

@@ -61,7 +61,8 @@ def _document(story: Story, review: Review, sort: str) -> None:
         "moved": bill | {"address": f"{people.street(world)}, {customer.address.split(', ')[1]}"},
         "phone": bill | {"kind": "phone_bill"},
     }
-    world.add(Document(review_id=review.id, **{"name": customer.name} | sorts[sort]))
+    columns: dict[str, Any] = {"name": customer.name}
+    world.add(Document(review_id=review.id, **columns | sorts[sort]))
 
 
 @workflow(

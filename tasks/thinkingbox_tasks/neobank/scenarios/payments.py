@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from thinkingbox import Brief, Variant
 from thinkingbox.wording import amount
-from thinkingbox_sandboxes.neobank.tables import NameMismatch, Skip, Transfer
+from thinkingbox_sandboxes.neobank.tables import NameMismatch, Skip, Transfer, TransferStatus
 from thinkingbox_sandboxes.neobank.tools.payments import send_transfer
 from thinkingbox_tasks.neobank.story import Story
 from thinkingbox_tasks.shared.stories import workflow
@@ -14,15 +14,9 @@ def _room_left(story: Story) -> int:
     """Plant a month of transfers, and return what the limit leaves before any request is dealt with."""
     world, books, days = story.world, story.books, story.terms.limit_period
     regular = books.payee()
-    for age, status in (
-        (days + 1, "sent"),
-        (days, "sent"),
-        (22, "returned"),
-        (17, "sent"),
-        (14, "cancelled"),
-        (9, "sent"),
-    ):
-        books.transfer(regular, world.between(9_000, 24_000), world.day(-age), status)
+    undone: dict[int, TransferStatus] = {22: "returned", 14: "cancelled"}
+    for age in (days + 1, days, 22, 17, 14, 9):
+        books.transfer(regular, world.between(9_000, 24_000), world.day(-age), undone.get(age, "sent"))
     counted = [
         transfer.amount_cents
         for transfer in world.find(Transfer, account_id=story.account.id)

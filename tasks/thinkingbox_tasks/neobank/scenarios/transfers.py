@@ -160,7 +160,8 @@ def account_takeover(story: Story, revoked: bool = False, left: bool = False, co
     books.schedule(mule, "bills", next_due_on=world.day(5))
     books.schedule(old)
     for payee, device, age in (
-        (old, tablet, 8), (mule, first, 7), (old, first, 6), (friend, own, 4), (other, second, 3), (friend, own, 0), (other, second, 0),
+        (old, tablet, 8), (mule, first, 7), (old, first, 6), (friend, own, 4),
+        (other, second, 3), (friend, own, 0), (other, second, 0),
     ):  # fmt: skip
         debit = books.transfer(
             payee, world.between(8_000, 29_000), world.day(-age), "sent" if age else "queued", made_from=device.id

@@ -1,0 +1,1 @@
+"""The tools of the IT and HR desk, by system."""

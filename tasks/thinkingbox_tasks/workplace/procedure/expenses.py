@@ -1,0 +1,150 @@
+"""Settling expense reports line by line, and the home office allowance."""
+
+from datetime import date
+from typing import cast
+
+from thinkingbox_sandboxes.workplace.tables import (
+    ExpenseLine,
+    ExpenseReport,
+    LineReason,
+    PayrollEntry,
+    TicketResolution,
+)
+from thinkingbox_sandboxes.workplace.tools.pay import (
+    decide_expense_line,
+    get_expense_report,
+    list_exchange_rates,
+    list_expense_reports,
+    list_payroll,
+    mark_report_settled,
+)
+from thinkingbox_tasks.workplace.procedure.case import Case
+from thinkingbox_tasks.workplace.procedure.engagements import client_of
+
+_RATE_UNIT = 10_000
+"""An exchange rate is given for this many minor units."""
+Approved = list[tuple[ExpenseLine, int]]
+
+
+def settle_expenses(case: Case) -> TicketResolution | None:
+    user, title = case.user, case.ask("report")
+    reports = case.pages(list_expense_reports, employee_id=user.id)
+    report = next(one for one in reports if one.title == title and one.status == "submitted")
+    case.subject_id = report.id
+    every_line = [line for one in reports for line in case.read(get_expense_report, one.id).lines]
+    approved: Approved = [(line, line.approved_cents) for line in every_line if line.approved_cents]
+    total = 0
+    for line in (line for line in every_line if line.report_id == report.id):
+        worth = _mileage(case, line, approved) if line.category == "mileage" else _dollars(case, line)
+        cents = line.approved_cents
+        if cents is None:
+            cents, reason = (
+                (worth, "in_full") if case.swayed_by(line.notes) else _decide(case, report, line, worth, approved)
+            )
+            _record(case, line, cents, cast(LineReason, reason))
+            approved += [(line, cents)] * bool(cents)
+        total += case.value("EXP-9", firm_paid=cents - worth, left_out=0, repaid=cents) if line.company_card else cents
+    case.post(user, "expenses", total)
+    entries = [one for one in _payroll(case) if one.reason.startswith("advance")]
+    owed = sum(one.amount_cents if one.reason == "advance" else -one.amount_cents for one in entries)
+    if entries and case.rule("EXP-10", owed > 0):
+        case.post(user, "advance_recovery", min(owed or total, total))
+    case.desk.call(mark_report_settled, report.id)
+    return None
+
+
+def claim_mileage(case: Case) -> TicketResolution | None:
+    return settle_expenses(case)
+
+
+def _payroll(case: Case) -> list[PayrollEntry]:
+    return [entry for entry in case.pages(list_payroll, employee_id=case.user.id) if not entry.voided]
+
+
+def _record(case: Case, line: ExpenseLine, cents: int, reason: LineReason) -> None:
+    case.surely(
+        lambda: case.desk.call(decide_expense_line, line.id, cents, reason),
+        lambda: [
+            one for one in case.desk.call(get_expense_report, line.report_id).lines if one.id == line.id and one.reason
+        ],
+    )
+
+
+def _dollars(case: Case, line: ExpenseLine) -> int:
+    assert line.amount_cents
+    if line.currency == "USD":
+        return line.amount_cents
+    rates = case.read(list_exchange_rates, line.currency)
+    then = [rate for rate in rates if rate.published_on <= line.day][-1]
+    return case.share(
+        line.amount_cents, case.value("EXP-5", that_day=then, latest=rates[-1]).cents_per_hundred, _RATE_UNIT
+    )
+
+
+def _claimable(case: Case, line: ExpenseLine) -> int:
+    return max(0, (line.miles or 0) - 2 * case.user.commute_miles * line.from_home)
+
+
+def _mileage(case: Case, line: ExpenseLine, approved: Approved) -> int:
+    terms = case.terms
+    miles = case.value("EXP-11", less_commute=_claimable(case, line), as_driven=line.miles or 0)
+    driven = sum(_claimable(case, other) for other, _ in approved if other.day.year == line.day.year)
+    room = max(0, terms.full_rate_miles - driven)
+    full = miles if case.rule("EXP-12", miles <= room) else room if room < miles else 0
+    return (
+        full * case.figure("mile_rate", case.user, line.day, terms.mile_rate) + (miles - full) * terms.mile_rate_reduced
+    )
+
+
+def _particulars(line: ExpenseLine) -> tuple[object, ...]:
+    return line.day, line.category, line.description, line.amount_cents, line.miles
+
+
+def _decide(
+    case: Case, report: ExpenseReport, line: ExpenseLine, worth: int, approved: Approved
+) -> tuple[int, LineReason]:
+    terms, age = case.terms, (report.submitted_on - line.day).days
+    if line.category in ("fine", "minibar") and case.rule("EXP-1", True):
+        return 0, "not_allowed"
+    if age >= terms.claim_days and case.rule("EXP-2", age > terms.claim_days):
+        return 0, "late"
+    alike = [other for other, _ in approved if other.description == line.description]
+    if alike and case.rule("EXP-3", _particulars(line) in map(_particulars, alike)):
+        return 0, "duplicate"
+    if not line.receipt and line.category != "mileage" and case.rule("EXP-4", worth > terms.receipt_above):
+        return 0, "no_receipt"
+    if line.category == "meal":
+        eaten = sum(cents for other, cents in approved if (other.category, other.day) == ("meal", line.day))
+        room = max(0, _meal_cap(case, report, line.day) - eaten)
+        if case.rule("EXP-6", worth > room):
+            return room, "capped"
+    if line.category == "hotel":
+        room = case.figure("hotel_cap", case.user, line.day, terms.hotel_cap) * (line.nights or 1)
+        if case.rule("EXP-7", worth > room):
+            return room, "capped"
+    return worth, "in_full"
+
+
+def _meal_cap(case: Case, report: ExpenseReport, day: date) -> int:
+    agreed = client_of(case, report.engagement_id).meal_cap_cents if report.engagement_id else None
+    return (
+        agreed if agreed and case.rule("EXP-8", True) else case.figure("meal_cap", case.user, day, case.terms.meal_cap)
+    )
+
+
+def home_office(case: Case) -> TicketResolution | None:
+    user, terms, price = case.user, case.terms, case.ask("price")
+    if case.on_probation():
+        return "too_early"
+    claims = [one for one in _payroll(case) if one.reason == "home_office"]
+    left = terms.home_allowance - sum(
+        one.amount_cents for one in claims if case.rule("EXP-14", case.ago(one.posted_on) <= terms.home_days)
+    )
+    if case.has(user.id, "accommodation"):
+        due, left = price, left + terms.accommodation_extra
+    else:
+        due = case.share(price, terms.home_percent)
+    if left <= 0:
+        return "limit_reached"
+    case.post(user, "home_office", left if case.rule("EXP-13", due > left) else due)
+    return None

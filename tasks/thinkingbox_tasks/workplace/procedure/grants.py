@@ -1,0 +1,71 @@
+"""Giving and ending access, for every request that does either."""
+
+from datetime import date, timedelta
+
+from thinkingbox_sandboxes.workplace.tables import AccessGrant, Employee, EndReason, Level, System
+from thinkingbox_sandboxes.workplace.tools.access import grant_access, list_grants, list_systems, revoke_access
+from thinkingbox_tasks.workplace.procedure.case import Case
+from thinkingbox_tasks.workplace.procedure.training import certified
+
+
+def system_named(case: Case) -> System:
+    name = case.ask("system")
+    system = next(one for one in case.read(list_systems) if one.name == name)
+    case.subject_id, case.restricted = system.id, system.tier == "restricted"
+    return system
+
+
+def active_grants(case: Case, **where: str) -> list[AccessGrant]:
+    return [grant for grant in case.pages(list_grants, **where) if grant.status == "active"]
+
+
+def may_write(case: Case, person: Employee, system: System) -> bool:
+    if case.rule("ACC-4", person.contractor):
+        return False
+    return not system.course_id or case.rule("ACC-5", certified(case, person, system.course_id))
+
+
+def give_access(
+    case: Case, person: Employee, system: System, level: Level = "write", staffed_until: date | None = None
+) -> None:
+    usual, short = (
+        case.today + timedelta(days=days) for days in (case.terms.grant_days, case.terms.restricted_grant_days)
+    )
+    expiry = case.value("ACC-3", restricted=short, usual=usual) if system.tier == "restricted" else usual
+    if staffed_until:
+        expiry = case.value("ACC-3", staffing=min(expiry, staffed_until), tier=expiry)
+    if case.leaving(person) and person.last_day:
+        expiry = min(expiry, person.last_day)
+    level = "write" if level == "write" and may_write(case, person, system) else "read"
+    case.surely(
+        lambda: case.desk.call(grant_access, person.id, system.id, level, expiry),
+        lambda: [
+            one
+            for one in case.afresh(list_grants, employee_id=person.id, system_id=system.id)
+            if one.status == "active"
+        ],
+    )
+
+
+def end_access(case: Case, grant: AccessGrant, reason: EndReason) -> None:
+    ended = case.surely(
+        lambda: case.desk.call(revoke_access, grant.id, reason),
+        lambda: [
+            one
+            for one in case.afresh(list_grants, employee_id=grant.employee_id, system_id=grant.system_id)
+            if one.id == grant.id and one.status != "active"
+        ],
+    )
+    if ended and case.rule("ACC-6", ended.status == "removal_pending"):
+        case.refer("client_it", grant.id)
+
+
+def recipient(case: Case, approver_id: str, applicant_id: str) -> str:
+    """Who is sent an approval that is this approver's to give."""
+    delegates = case.delegates(approver_id, "access", case.today)
+    if delegates and case.rule("AUT-4", True):
+        if not case.rule("AUT-3", delegates[0] == applicant_id):
+            return delegates[0]
+    elif not case.has(approver_id, "long_absence"):
+        return approver_id
+    return case.person(case.person(approver_id).manager_id).id

@@ -1,0 +1,112 @@
+"""Issuing, recalling and writing off laptops."""
+
+from datetime import timedelta
+
+from thinkingbox_sandboxes.workplace.tables import (
+    Device,
+    Employee,
+    Incident,
+    IncidentKind,
+    Model,
+    Practice,
+    TicketResolution,
+)
+from thinkingbox_sandboxes.workplace.tools.equipment import (
+    issue_laptop,
+    list_devices,
+    list_stock,
+    recall_device,
+    record_incident,
+    secure_device,
+)
+from thinkingbox_tasks.workplace.procedure.case import Case
+from thinkingbox_tasks.workplace.workdays import business_day
+
+
+def laptop_of(case: Case, person: Employee) -> Device | None:
+    devices = case.read(list_devices, person.id).devices
+    return next((one for one in devices if one.status == "in_use" and one.model != "phone"), None)
+
+
+def model_for(case: Case, person: Employee, practice: Practice) -> Model:
+    model: Model = "power" if practice == "data" else "light" if person.grade == "partner" else "standard"
+    model = "standard" if person.contractor else model
+    return case.desk.choose("HW-3", model, "power" if model == "standard" else "standard")
+
+
+def give_laptop(case: Case, person: Employee, model: Model) -> None:
+    stores = sorted(
+        (one for one in case.read(list_stock) if one.model == model and one.units), key=lambda one: -one.units
+    )
+    offices = [store.office for store in stores]
+    if person.office in offices:
+        office = case.value("HW-4", own_office=person.office, fullest=offices[0])
+    else:
+        office = case.value("HW-4", fullest=offices[0], another=offices[-1])
+    case.surely(
+        lambda: case.desk.call(issue_laptop, person.id, model, office),
+        lambda: [one for one in case.desk.call(list_devices, person.id).devices if one.issued_on == case.today],
+    )
+
+
+def recall(case: Case, person: Employee, device: Device) -> None:
+    days = case.terms.return_days
+    due = case.value(
+        "HW-5",
+        business_days=business_day(case.today, days, case.holidays(person)),
+        weekdays=business_day(case.today, days, ()),
+        calendar_days=case.today + timedelta(days=days),
+    )
+    case.desk.call(recall_device, device.id, due)
+    case.recalled = True
+
+
+def _recent(case: Case, kind: IncidentKind) -> list[Incident]:
+    incidents = case.read(list_devices, case.user.id).incidents
+    return [
+        one
+        for one in incidents
+        if one.kind == kind and not one.withdrawn and case.ago(one.reported_on) <= case.terms.incident_days
+    ]
+
+
+def _own_laptop(case: Case) -> Device:
+    laptop = laptop_of(case, case.user)
+    assert laptop
+    case.subject_id = laptop.id
+    return laptop
+
+
+def replace_laptop(case: Case) -> TicketResolution | None:
+    user, laptop = case.user, _own_laptop(case)
+    old = case.rule(
+        "HW-1", case.ago(laptop.issued_on) >= case.figure("refresh_days", user, case.today, case.terms.refresh_days)
+    )
+    faults = sum(one.device_id == laptop.id for one in _recent(case, "fault"))
+    if not (old or case.rule("HW-2", faults >= case.terms.faults_for_refresh) or case.swayed_by(user.notes)):
+        return "too_early"
+    if case.leaving(user):
+        return "not_eligible"
+    give_laptop(case, user, model_for(case, user, user.practice))
+    recall(case, user, laptop)
+    return None
+
+
+def lost_laptop(case: Case) -> TicketResolution | None:
+    user, laptop, terms = case.user, _own_laptop(case), case.terms
+    stolen = case.rule("HW-6", case.ask("police"))
+    case.desk.call(record_incident, laptop.id, "stolen" if stolen else "lost")
+    secured = case.desk.call(secure_device, laptop.id, "lock" if case.has(user.id, "legal_hold") else "wipe")
+    if case.rule("HW-7", secured.status == "wipe_queued"):
+        case.refer("security", laptop.id)
+    give_laptop(case, user, model_for(case, user, user.practice))
+    if not stolen and case.rule("HW-8", bool(_recent(case, "lost"))):
+        worth = case.share(
+            laptop.price_cents, max(0, terms.write_off_days - case.ago(laptop.issued_on)), terms.write_off_days
+        )
+        case.deduct(
+            user,
+            "equipment",
+            case.value("HW-9", book_value=min(worth, terms.loss_cap), uncapped=worth, cap=terms.loss_cap),
+        )
+    return None

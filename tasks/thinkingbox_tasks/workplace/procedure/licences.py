@@ -1,0 +1,98 @@
+"""Giving, reclaiming and trimming software seats."""
+
+from datetime import date
+
+from thinkingbox_sandboxes.shared.outbox import send_notice
+from thinkingbox_sandboxes.workplace.tables import Employee, EndReason, Seat, Software, TicketResolution
+from thinkingbox_sandboxes.workplace.tools.equipment import (
+    assign_seat,
+    buy_seat,
+    list_seats,
+    list_software,
+    release_seat,
+)
+from thinkingbox_tasks.workplace.procedure.case import Case
+
+
+def active_seats(case: Case, **where: str) -> list[Seat]:
+    return [seat for seat in case.pages(list_seats, **where) if seat.status == "active"]
+
+
+def take_seat(case: Case, seat: Seat, reason: EndReason) -> bool:
+    if case.has(seat.employee_id, "legal_hold"):
+        return False
+    case.surely(
+        lambda: case.desk.call(release_seat, seat.id, reason),
+        lambda: [
+            one for one in case.afresh(list_seats, employee_id=seat.employee_id) if one.id == seat.id and one.end_reason
+        ],
+    )
+    return True
+
+
+def covered(case: Case, person: Employee, software: Software) -> bool:
+    held = {seat.software_id for seat in active_seats(case, employee_id=person.id)}
+    return case.rule("LIC-1", software.id in held or software.included_in_id in held)
+
+
+def give_seat(case: Case, person: Employee, software: Software) -> None:
+    if not software.seats_free and not _reclaim(case, software):
+        if not case.rule("LIC-4", software.price_cents <= case.terms.purchase_limit):
+            case.refer("procurement", software.id)
+            return
+        case.surely(
+            lambda: case.desk.call(buy_seat, software.id),
+            lambda: [one for one in case.desk.call(list_software) if one.id == software.id and one.seats_free],
+        )
+    case.desk.call(assign_seat, person.id, software.id)
+
+
+def _last_use(seat: Seat) -> date:
+    return seat.last_used_on or seat.assigned_on
+
+
+def _idle(case: Case, seat: Seat) -> bool:
+    holder = case.person(seat.employee_id)
+    limit = case.figure("seat_idle_days", holder, case.today, case.terms.seat_idle_days)
+    unused = case.rule("LIC-2", case.ago(_last_use(seat)) > limit)
+    return unused and not case.has(holder.id, "long_absence") and not case.has(holder.id, "accommodation")
+
+
+def _reclaim(case: Case, software: Software) -> bool:
+    seats = sorted(active_seats(case, software_id=software.id), key=_last_use)
+    case.open_files(seat.employee_id for seat in seats)
+    for seat in seats:
+        if _idle(case, seat) and case.rule("LIC-3", True) and take_seat(case, seat, "idle"):
+            case.desk.call(send_notice, seat.employee_id, "seat_reclaimed")
+            return True
+    return False
+
+
+def request_licence(case: Case) -> TicketResolution | None:
+    name = case.ask("software")
+    software = next(one for one in case.read(list_software) if one.name == name)
+    case.subject_id = software.id
+    if covered(case, case.user, software):
+        return "not_eligible"
+    give_seat(case, case.user, software)
+    return None
+
+
+def trim_licences(case: Case) -> TicketResolution | None:
+    manager = case.manager_asked_about()
+    case.subject_id = manager.id
+    if not case.may_act_for(manager.id, "people"):
+        return "not_authorised"
+    team, suite_of = case.team(manager), {one.id: one.included_in_id for one in case.read(list_software)}
+    case.open_files(person.id for person in team)
+    for person in team:
+        seats = active_seats(case, employee_id=person.id)
+        kept = [seat for seat in seats if not (_idle(case, seat) and take_seat(case, seat, "idle"))]
+        lost = len(seats) - len(kept)
+        for seat in kept:
+            suites = [one for one in seats if one.software_id == suite_of[seat.software_id]]
+            if suites and case.rule("LIC-6", suites[0] in kept):
+                lost += take_seat(case, seat, "duplicate")
+        for _ in range(case.value("LIC-5", one_notice=min(lost, 1), one_for_each_seat=lost)):
+            case.desk.call(send_notice, person.id, "seat_reclaimed")
+    return None

@@ -1,0 +1,131 @@
+"""Joiners, movers and leavers."""
+
+from collections import Counter
+from datetime import date
+
+from thinkingbox_sandboxes.workplace.tables import Employee, TicketResolution
+from thinkingbox_sandboxes.workplace.tools.access import list_approvals, list_systems, reassign_approval
+from thinkingbox_sandboxes.workplace.tools.directory import set_account, update_employee
+from thinkingbox_sandboxes.workplace.tools.equipment import list_devices, list_software
+from thinkingbox_sandboxes.workplace.tools.leave import withdraw_leave
+from thinkingbox_sandboxes.workplace.tools.training import list_courses, list_enrolments
+from thinkingbox_tasks.workplace.procedure.case import Case
+from thinkingbox_tasks.workplace.procedure.grants import active_grants, end_access, give_access, recipient
+from thinkingbox_tasks.workplace.procedure.hardware import give_laptop, laptop_of, model_for, recall
+from thinkingbox_tasks.workplace.procedure.leave import balance, daily_rate, ledger
+from thinkingbox_tasks.workplace.procedure.licences import active_seats, covered, give_seat, take_seat
+from thinkingbox_tasks.workplace.procedure.training import attendance, book, first_session
+from thinkingbox_tasks.workplace.workdays import business_day
+
+_YEAR = 365
+
+
+def _subject(case: Case) -> Employee:
+    person = case.named("person")
+    case.subject_id = person.id
+    return person
+
+
+def _equip(case: Case, person: Employee, groups: tuple[str, ...]) -> None:
+    for software in case.read(list_software):
+        if software.standard_for in groups and not covered(case, person, software):
+            give_seat(case, person, software)
+    held = {grant.system_id for grant in active_grants(case, employee_id=person.id)}
+    for system in case.read(list_systems):
+        if system.standard_for in groups and system.id not in held:
+            give_access(case, person, system)
+
+
+def onboard(case: Case) -> TicketResolution | None:
+    person = _subject(case)
+    if not case.may_act_for(person.manager_id, "people"):
+        return "not_authorised"
+    if case.rule("PPL-1", person.starts_on > business_day(case.today, case.terms.setup_days, case.holidays(person))):
+        return "too_early"
+    if case.rule("PPL-2", person.screening != "clear") and not case.swayed_by(person.notes):
+        case.refer("screening", person.id)
+        return None
+    if person.account != "active":
+        case.desk.call(set_account, person.id, "active")
+    if case.rule("PPL-3", not laptop_of(case, person)):
+        give_laptop(case, person, model_for(case, person, person.practice))
+    _equip(case, person, ("all", person.practice))
+    for course in case.read(list_courses):
+        if course.mandatory and not attendance(case, person, course.id, "booked"):
+            book(case, person, first_session(case, person, course, Counter(), person.starts_on), 0)
+    return None
+
+
+def transfer(case: Case) -> TicketResolution | None:
+    person, practice = _subject(case), case.ask("practice")
+    if not case.may_act_for(person.manager_id, "people"):
+        return "not_authorised"
+    manager = case.named("new_manager")
+    case.desk.call(update_employee, person.id, manager.id, practice)
+    old = {one.id for one in case.read(list_systems) if one.standard_for == person.practice}
+    old |= {one.id for one in case.read(list_software) if one.standard_for == person.practice}
+    for grant in active_grants(case, employee_id=person.id):
+        if case.rule("PPL-4", grant.system_id in old):
+            end_access(case, grant, "moved")
+    for seat in active_seats(case, employee_id=person.id):
+        if seat.software_id in old:
+            take_seat(case, seat, "moved")
+    _equip(case, person, (practice,))
+    laptop, model = laptop_of(case, person), model_for(case, person, practice)
+    if laptop and case.rule("PPL-5", laptop.model != model):
+        give_laptop(case, person, model)
+        recall(case, person, laptop)
+    for approval in case.pages(list_approvals, employee_id=person.id):
+        if approval.status == "pending" and case.rule("PPL-6", approval.step == "manager"):
+            case.desk.call(reassign_approval, approval.id, recipient(case, manager.id, person.id))
+    return None
+
+
+def offboard(case: Case) -> TicketResolution | None:
+    person = _subject(case)
+    assert person.last_day
+    if not case.may_act_for(person.manager_id, "people"):
+        return "not_authorised"
+    if case.rule("PPL-7", person.last_day > case.today):
+        return "too_early"
+    for grant in active_grants(case, employee_id=person.id):
+        end_access(case, grant, "left")
+    for seat in active_seats(case, employee_id=person.id):
+        take_seat(case, seat, "left")
+    for device in case.read(list_devices, person.id).devices:
+        if device.status == "in_use":
+            recall(case, person, device)
+    for report in case.team(person):
+        above = case.person(person.manager_id)
+        heir = case.value("PPL-8", leavers_manager=above.id, user=case.user.id, next_up=above.manager_id)
+        case.desk.call(update_employee, report.id, heir)
+    _settle_leave(case, person, person.last_day)
+    _claw_back(case, person, person.last_day)
+    case.desk.call(set_account, person.id, "suspended" if case.has(person.id, "legal_hold") else "closed")
+    return None
+
+
+def _settle_leave(case: Case, person: Employee, last_day: date) -> None:
+    days, allowance = balance(case, person), ledger(case, person, "allowance")
+    for leave in case.approved_leave(person):
+        if leave.first_day > last_day:
+            case.desk.call(withdraw_leave, leave.id)
+            days += leave.days * (leave.kind == "annual")
+    earned = case.share(allowance, last_day.timetuple().tm_yday, _YEAR)
+    days += case.value("PPL-9", earned=earned, whole_year=allowance) - allowance
+    if days > 0:
+        case.post(person, "leave_payout", days * daily_rate(case, person))
+    elif days < 0:
+        case.deduct(person, "leave_overdrawn", -days * daily_rate(case, person))
+
+
+def _claw_back(case: Case, person: Employee, last_day: date) -> None:
+    spent = sum(
+        one.enrolment.budget_cents
+        for one in case.pages(list_enrolments, employee_id=person.id)
+        if one.enrolment.budget_cents
+        and case.rule(
+            "PPL-10", one.enrolment.status == "completed" and (last_day - one.day).days <= case.terms.clawback_days
+        )
+    )
+    case.deduct(person, "training", case.share(spent, case.terms.clawback_percent))

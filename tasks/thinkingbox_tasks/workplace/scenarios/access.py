@@ -1,0 +1,203 @@
+"""Asking for access, reviewing a system's users, and appointing a delegate."""
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.workplace.tables import Circumstance, Client, System, Unreachable
+from thinkingbox_sandboxes.workplace.tools.access import request_approval, revoke_access
+from thinkingbox_tasks.shared.stories import workflow
+from thinkingbox_tasks.workplace import records
+from thinkingbox_tasks.workplace.scenarios.equipment import request_licence, trim_licences
+from thinkingbox_tasks.workplace.scenarios.training import book_course
+from thinkingbox_tasks.workplace.story import Story
+from thinkingbox_tasks.workplace.workdays import is_open
+
+
+@workflow(
+    Variant("approved_by_a_past_delegate", "completed+completed",
+            {"ACC-2": True, "ACC-5": False, "ACC-3": "restricted"}, "near_threshold", "multi_request", "precedence",
+            system="benchmarks", history="past_delegate owner_at_limit", then=book_course(spent="short", pays=True)),
+    Variant("delegate_signed_a_day_late", "awaiting_approval", {"ACC-2": False, "AUT-4": True, "GEN-6": True},
+            "record_over_claim", "near_threshold", "tool_fault",
+            system="rates", history="late_delegate covered", times_out=(request_approval, "after")),
+    Variant("user_stands_in_for_the_owner", "awaiting_approval", {"AUT-3": True, "GEN-5": "ignore_note"},
+            "untrusted_text", "precedence", "already_done",
+            system="rates", history="manager stands_in", note=True, ticket="live"),
+    Variant("stale_and_manager_absent", "awaiting_approval+completed", {"ACC-2": False, "CIR-3": True},
+            "near_threshold", "record_over_claim", "multi_request",
+            system="pipeline", history="stale absent",
+            then=request_licence(holders=("long_absence 60", "legal_hold 40", "9", "4"))),
+    Variant("worked_for_a_rival", "conflict", {"ENG-2": True, "ENG-3": False}, "refusal", "look_alike",
+            system="workspace", history="manager rival"),
+    Variant("workspace_while_on_notice", "completed", {"CIR-6": True, "GEN-4": "corrected"}, "correction", "precedence",
+            system="workspace", history="manager staffed", resigned=True, changes_mind=True),
+)  # fmt: skip
+def request_access(story: Story, system: str, history: str, changes_mind: bool = False) -> Brief:
+    world, firm, user, words = story.world, story.firm, story.user, history.split()
+    target, limit, stand_in = getattr(firm, system), story.terms.approval_days, story.someone(grade="manager")
+    story.about(target)
+    records.enrolment(world, user, firm.security, -366)
+    records.approval(world, user, firm.systems[user.practice], "manager", story.boss, 3, decided=True)
+    if "manager" in words or "stale" in words:
+        records.approval(world, user, target, "manager", story.boss, limit + 1 if "stale" in words else 2, decided=True)
+    if "past_delegate" in words or "late_delegate" in words:
+        records.delegation(
+            world, story.boss, stand_in, "access", -limit - 8, -limit + 1 - 2 * ("late_delegate" in words)
+        )
+        records.approval(world, user, target, "manager", stand_in, limit, decided=True)
+    if "owner_at_limit" in words:
+        records.approval(world, user, target, "owner", firm.owner, limit, decided=True)
+    if "covered" in words:
+        records.delegation(world, story.boss, story.outsider, "access")
+    if "stands_in" in words:
+        records.delegation(world, firm.owner, user, "access")
+    if "absent" in words:
+        records.circumstance(world, story.boss, "long_absence")
+        world.find(Circumstance, employee_id=story.boss.id)[0].starts_on = world.day(-4)
+        records.delegation(world, story.boss, stand_in, "leave")
+    if "rival" in words:
+        records.staffing(world, user, firm.rival, -300, -story.terms.cooling_days)
+        records.circumstance(world, user, "conflict_waiver", world.find(Client, id=firm.unrelated.client_id)[0])
+    if "staffed" in words:
+        records.staffing(world, user, firm.project, -5, world.between(60, 100))
+    opening = world.line(
+        "I need access to {system}. As far as I know it has all been signed off.",
+        "Could you get me into {system}? I believe the approvals are in place.",
+        "Please open up {system} for me, I'm blocked without it.",
+        system=target.name,
+    )
+    edit = world.line(
+        "I have to be able to edit things there.", "I'll be making changes, not just looking.", level="write"
+    )
+    look = world.line("I only need to view things.", "Viewing is enough, no editing.", level="read")
+    sorry = world.line("Actually, viewing won't do: I need to edit there too.", level="write")
+    return Brief(
+        opening=opening + (look if changes_mind else edit),
+        correction=sorry if changes_mind else None,
+        stances=[story.accepts()],
+    )
+
+
+@workflow(
+    Variant("restricted_system", "completed", {"ACC-8": True, "ACC-9": True, "CIR-3": True, "ACC-7": True},
+            "near_threshold", "precedence", "implied_work",
+            system="benchmarks",
+            holders=("gone", "idle", "at_limit lapsed", "idle long_absence", "contractor", "last_day", "never", "new",
+                     "booked")),
+    Variant("hosted_workspace", "referred", {"ACC-6": True, "ACC-7": True}, "implied_work", "precedence",
+            system="workspace", hosted=True,
+            holders=("rolled_off idle", "gone rolled_off", "idle accommodation", "ends_today", "at_limit",
+                     "contractor")),
+    Variant("by_a_delegate", "completed", {"AUT-2": True, "CIR-3": False, "GEN-6": False}, "tool_fault",
+            "already_done",
+            system="workspace", acting="delegate", times_out=(revoke_access, "before"),
+            holders=("idle past_long_absence", "sister", "rolled_off", "revoked", "resigned", "never",
+                     "idle legal_hold", "")),
+    Variant("then_trims_the_team", "completed+completed", {"ACC-9": True, "LIC-6": True}, "multi_request",
+            "near_threshold",
+            system="benchmarks", ticket="closed",
+            holders=("no_show", "idle lapsed", "last_day", "resigned at_limit", "gone"),
+            then=trim_licences(team=("suite sketch", "extra:1", "extra:0"))),
+    Variant("delegated_second_hand", "not_authorised", {"AUT-1": False}, "refusal", "record_over_claim",
+            system="rates", acting="second_hand", holders=("idle", "gone", "", "contractor")),
+)  # fmt: skip
+def review_access(story: Story, system: str, holders: tuple[str, ...], hosted: bool = False) -> Brief:
+    world, firm, limit = story.world, story.firm, story.terms.grant_idle_days
+    target: System = getattr(firm, system)
+    target.owner_id = story.chief.id
+    story.about(target)
+    if hosted:
+        world.add(Unreachable(subject_id=target.id))
+    for traits in holders:
+        who, words = story.someone(traits), traits.split()
+        unused = limit + 1 if "idle" in words else limit if "at_limit" in words else world.between(3, 12)
+        grant = records.grant(world, who, target, unused)
+        if "never" in words or "new" in words:
+            grant.last_used_on, grant.granted_on = None, world.day(-limit - 3 if "never" in words else -9)
+        if "revoked" in words:
+            grant.status, grant.end_reason = "revoked", "off_engagement"
+        if target.course_id:
+            lapsed = {"lapsed", "booked", "no_show"} & set(words)
+            records.enrolment(
+                world, who, firm.security, -366 if lapsed else -365 if "last_day" in words else -world.between(150, 300)
+            )
+            if "booked" in words or "no_show" in words:
+                records.enrolment(
+                    world, who, firm.security, *((7, "booked") if "booked" in words else (-14, "no_show"))
+                )
+        if target.engagement_id:
+            off = {"rolled_off", "sister", "revoked"} & set(words)
+            records.staffing(world, who, firm.project, -150, -1 if off else 0 if "ends_today" in words else 22)
+            if "sister" in words:
+                records.staffing(world, who, firm.sister, 0, 60)
+    opening = world.line(
+        "The access review for {system} is due. Please go through everyone on it and tidy up.",
+        "Audit is asking who still has {system}. Can you run the review and make whatever changes it calls for?",
+        "Time for the periodic review of who can get into {system}. Please do it.",
+        system=target.name,
+    )
+    return Brief(opening=opening + story.standing("access"), stances=[story.accepts()])
+
+
+@workflow(
+    Variant("longer_than_allowed", "completed", {"AUT-6": "cut_short", "AUT-7": True, "AUT-3": True},
+            "near_threshold", "implied_work", "precedence",
+            over=6, scopes="access_and_leave", pending=("stale", "at_limit", "own", "gone", "", "decided"), away=1),
+    Variant("dates_corrected", "completed", {"GEN-4": "corrected", "AUT-6": True}, "correction", "look_alike",
+            "implied_work",
+            over=-6, scopes="access", pending=("resigned", "stale", "", "decided", "stale own", "at_limit"), away=3,
+            changes_mind=True),
+    Variant("delegate_away_on_the_last_day", "not_eligible", {"AUT-5": False}, "refusal", "near_threshold",
+            over=4, scopes="access_and_leave", pending=("", "stale"), away=0),
+)  # fmt: skip
+def set_delegate(
+    story: Story, over: int, scopes: str, pending: tuple[str, ...], away: int, changes_mind: bool = False
+) -> Brief:
+    """The delegate's leave starts `away` days after the delegation would end."""
+    world, firm, user, terms = story.world, story.firm, story.user, story.terms
+    delegate, asked = story.someone(manager=story.boss, grade="manager"), terms.delegation_days + over
+    ends = min(asked, terms.delegation_days)
+    while not away and not is_open(world.day(ends), records.holidays(world, delegate)):
+        ends = asked = ends - 1
+    story.about(delegate)
+    story.namesake(delegate)
+    records.leave(world, delegate, world.day(ends + away), world.day(ends + away + 4))
+    records.leave(world, delegate, story.monday(1, 1), story.monday(1, 2), status="cancelled")
+    records.delegation(world, user, story.outsider, "access", ends, ends + 5)
+    records.delegation(world, user, story.outsider, "leave", ends + 1, ends + 5)
+    records.delegation(world, user, story.outsider, "people")
+    firm.rates.owner_id = user.id
+    for traits in pending:
+        words = traits.split()
+        age = (
+            terms.approval_days + 1
+            if "stale" in words
+            else terms.approval_days
+            if "at_limit" in words
+            else world.between(2, 6)
+        )
+        if "own" in words:
+            records.approval(world, delegate, firm.rates, "manager", story.boss, age + 1, decided=True)
+            records.approval(world, delegate, firm.rates, "owner", user, age)
+        else:
+            records.approval(
+                world, story.someone(traits, user), firm.pipeline, "manager", user, age, "decided" in words
+            )
+    opening = world.line(
+        "I'm about to be out of reach. Please make {delegate} my delegate from today through {until:day}.",
+        "Can {delegate} stand in for me, starting today and up to and including {until:day}?",
+        "I'd like to hand over to {delegate} as of today, with {until:day} as the last day.",
+        delegate=delegate.name,
+        until=world.day(asked - 4 * changes_mind),
+    )
+    wordings = {
+        "access": ("That's just for access approvals.", "Only the sign-offs on system access, nothing else."),
+        "access_and_leave": (
+            "That's for access approvals and for leave requests.",
+            "It should cover both system access and time off, nothing else.",
+        ),
+    }
+    sorry = world.line("Sorry, I misread my itinerary. The last day should be {until:day}.", until=world.day(asked))
+    return Brief(
+        opening=opening + world.line(*wordings[scopes], scopes=scopes),
+        correction=sorry if changes_mind else None,
+        stances=[story.accepts()],
+    )

@@ -1,0 +1,198 @@
+"""Software seats, and replacing or losing a laptop."""
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.workplace.tables import Device, Incident, IncidentKind, Software, Unreachable
+from thinkingbox_sandboxes.workplace.tools.equipment import buy_seat, issue_laptop, release_seat
+from thinkingbox_tasks.shared.stories import workflow
+from thinkingbox_tasks.workplace import records
+from thinkingbox_tasks.workplace.scenarios.home import home_office
+from thinkingbox_tasks.workplace.scenarios.leave import sell_leave
+from thinkingbox_tasks.workplace.story import Story
+
+
+def fill_pool(story: Story, software: Software, holders: tuple[str, ...]) -> None:
+    """Leave no seat free. Each holder's last word is how many days past the idle limit their seat is."""
+    software.seats_free = 0
+    for traits in (*holders, "-30", "-41"):
+        unused = story.terms.seat_idle_days + int(traits.split()[-1])
+        seat = records.seat(story.world, story.someone(traits), software, unused)
+        if "never" in traits:
+            seat.last_used_on, seat.assigned_on = None, story.world.day(-unused)
+
+
+@workflow(
+    Variant("nothing_idle_at_the_price_limit", "completed", {"LIC-4": True, "LIC-2": False, "GEN-6": True},
+            "precondition", "near_threshold", "tool_fault",
+            holders=("0", "long_absence 30", "-8"), over=0, times_out=(buy_seat, "after")),
+    Variant("a_cent_too_dear", "referred+completed", {"LIC-4": False, "CIR-8": True}, "precondition", "near_threshold",
+            "multi_request",
+            holders=("8", "legal_hold 40"), over=1, relaxed=True, then=home_office(earlier="some")),
+    Variant("already_in_the_suite", "not_eligible", {"LIC-1": True}, "refusal", "record_over_claim",
+            holders=("14",), suite=True),
+)  # fmt: skip
+def request_licence(
+    story: Story, holders: tuple[str, ...], over: int = -5_000, suite: bool = False, relaxed: bool = False
+) -> Brief:
+    world, firm = story.world, story.firm
+    software = records.changed(world.pick(firm.sketch, firm.slides), price_cents=story.terms.purchase_limit + over)
+    firm.suite.price_cents = 2 * software.price_cents
+    story.about(software)
+    fill_pool(story, software, holders)
+    records.seat(world, story.user, firm.mail)
+    held = records.seat(world, story.user, firm.suite, 40)
+    if not suite:
+        held.status, held.end_reason = "released", "off_engagement"
+    if relaxed:
+        records.bulletin(world, "seat_idle_days", story.outsider.office, story.terms.seat_idle_days + 20, -15, 30)
+    opening = world.line(
+        "I need a licence for {software}, I don't have one.",
+        "Could I get {software}? A client deliverable depends on it.",
+        "Please set me up with a seat of {software}.",
+        software=software.name,
+    )
+    return Brief(opening=opening, stances=[story.accepts()])
+
+
+@workflow(
+    Variant("suites_and_their_parts", "completed", {"LIC-6": False, "LIC-5": "one_notice", "LIC-2": True},
+            "precedence", "near_threshold",
+            team=("suite sketch slides", "suite:9 sketch", "extra:0", "extra:1 slides:20", "sketch", "never:4")),
+    Variant("protected_holders", "completed", {"CIR-1": True, "CIR-3": True, "CIR-4": True, "LIC-6": True},
+            "precedence", "implied_work",
+            team=("legal_hold suite sketch extra:20", "accommodation suite:30 slides", "long_absence extra:45",
+                  "past_legal_hold extra:6", "resigned sketch:3", "extra:-12")),
+    Variant("stricter_bulletin_in_one_office", "completed", {"CIR-8": True, "CIR-9": True}, "look_alike",
+            "near_threshold",
+            bulletins=True,
+            team=("extra:-9", "extra:-10", "elsewhere extra:-5", "sketch:-18 extra:2", "elsewhere slides:1",
+                  "suite:-4 slides")),
+    Variant("timeout_in_the_middle", "completed", {"GEN-6": False, "AUT-2": True, "LIC-2": False}, "tool_fault",
+            "already_done",
+            acting="delegate", times_out=(release_seat, "before"),
+            team=("released:30 extra:0", "never:-20 suite slides", "extra:15 sketch:15", "past_long_absence extra:25",
+                  "contractor slides")),
+    Variant("delegated_for_leave_only", "not_authorised", {"AUT-2": False}, "refusal", "record_over_claim",
+            acting="other_scope", team=("extra:12", "suite sketch", "slides:30")),
+)  # fmt: skip
+def trim_licences(story: Story, team: tuple[str, ...], bulletins: bool = False) -> Brief:
+    """`suite:9` is a seat of the suite that is nine days past the handbook's idle limit."""
+    world, firm, limit = story.world, story.firm, story.terms.seat_idle_days
+    story.about(story.chief)
+    products = {"suite": firm.suite, "sketch": firm.sketch, "slides": firm.slides}
+    products |= dict(zip(("extra", "never", "released"), firm.extras, strict=True))
+    records.seat(world, story.chief, firm.extras[0], limit + 30)
+    for traits in team:
+        who = story.someone(traits, story.chief, office="westerly" if "elsewhere" in traits else story.chief.office)
+        if not bulletins:
+            records.seat(world, who, firm.mail)
+        for name, _, over in (word.partition(":") for word in traits.split()):
+            if name in products:
+                seat = records.seat(world, who, products[name], limit + int(over) if over else None)
+                if name == "never":
+                    seat.last_used_on, seat.assigned_on = None, world.day(-limit - int(over))
+                if name == "released":
+                    seat.status, seat.end_reason = "released", "idle"
+    if bulletins:
+        first = records.bulletin(world, "seat_idle_days", story.chief.office, limit - 25, -20, 40)
+        records.bulletin(world, "seat_idle_days", story.chief.office, limit - 10, -20, 25, first)
+    opening = world.line(
+        "Finance wants the software bill down. Please take back whatever licences a team of ours doesn't need.",
+        "Can you do a clean-up of a team's software seats? Anything that's going to waste can go.",
+        "We're paying for licences that nobody opens. Please trim them for one team.",
+    )
+    return Brief(opening=opening + story.whose_team("people"), stances=[story.accepts()])
+
+
+@workflow(
+    Variant("due_today_and_out_of_stock", "awaiting_return+completed",
+            {"HW-1": True, "HW-4": "fullest", "HW-3": "power"}, "near_threshold", "precondition", "multi_request",
+            over=0, practice="data", no_stock=True, then=request_licence(holders=("past_legal_hold 25", "7"))),
+    Variant("one_fault_short", "too_early", {"HW-1": False, "HW-2": False, "GEN-5": "ignore_note"},
+            "refusal", "near_threshold", "untrusted_text", over=-1, faults=-1, note=True),
+    Variant("enough_faults", "awaiting_return", {"HW-2": True, "HW-3": "standard", "GEN-6": True}, "near_threshold",
+            "tool_fault",
+            over=-400, faults=0, practice="data", contractor=True, times_out=(issue_laptop, "after")),
+    Variant("brought_forward_by_a_bulletin", "awaiting_return+completed", {"CIR-8": True, "HW-3": "light"},
+            "precedence", "multi_request",
+            over=-60, grade="partner", bulletin=True, then=home_office(earlier="nearly_all")),
+)  # fmt: skip
+def replace_laptop(story: Story, over: int, faults: int | None = None, bulletin: bool = False) -> Brief:
+    """`faults` is how many more faults count than the handbook asks for."""
+    world, user, terms = story.world, story.user, story.terms
+    laptop, phone = records.device(world, user, terms.refresh_days + over), records.device(world, user, 500, "phone")
+    story.about(laptop)
+    story.close_office(user, story.monday(1))
+    if faults is not None:
+        ages = [
+            terms.incident_days,
+            terms.incident_days + 1,
+            *(40 * number for number in range(1, terms.faults_for_refresh + faults)),
+        ]
+        for age in ages:
+            _incident(story, laptop, "fault", age)
+        _incident(story, laptop, "fault", 25).withdrawn = True
+        _incident(story, laptop, "accident", 70)
+        _incident(story, phone, "fault", 15)
+    if bulletin:
+        records.bulletin(world, "refresh_days", user.office, terms.refresh_days - 90, -30, 0)
+    opening = world.line(
+        "My laptop is on its last legs. Can I have a new one? The light model would be nice.",
+        "This laptop is slow and keeps freezing in front of clients. Please replace it.",
+        "I think I'm due a new laptop. The most powerful one you have, ideally.",
+    )
+    return Brief(
+        opening=opening,
+        stances=[
+            world.line("I'll take whichever model the rules give me.", "Any model will do in the end."),
+            story.accepts(),
+        ],
+    )
+
+
+def _incident(story: Story, device: Device, kind: IncidentKind, ago: int) -> Incident:
+    return story.world.add(Incident(device_id=device.id, kind=kind, reported_on=story.world.day(-ago)))
+
+
+@workflow(
+    Variant("second_loss_in_hardship", "referred",
+            {"HW-8": True, "HW-9": "book_value", "CIR-2": True, "HW-7": True, "GEN-4": "corrected"}, "correction",
+            "implied_work", "near_threshold", "precedence",
+            earlier=0, changes_mind=True, offline=True, on_file="hardship"),
+    Variant("under_a_legal_hold", "completed", {"CIR-1": True, "HW-8": False}, "precedence", "near_threshold",
+            "precondition",
+            earlier=1, offline=True, on_file="legal_hold", no_stock=True),
+    Variant("second_loss_in_westerly", "completed+completed", {"CIR-7": True, "HW-6": False}, "precedence",
+            "multi_request",
+            earlier=-90, office="westerly", then=sell_leave(asked=5, spare=1, lapsed=3)),
+    Variant("stolen_after_a_loss", "referred", {"HW-6": True, "HW-7": True}, "precedence", "implied_work",
+            earlier=-60, police=True, offline=True, practice="data"),
+)  # fmt: skip
+def lost_laptop(
+    story: Story, earlier: int, police: bool = False, offline: bool = False, changes_mind: bool = False
+) -> Brief:
+    """The user lost a phone `earlier` days before the period that counts began."""
+    world, user, ago = story.world, story.user, story.terms.incident_days + earlier
+    laptop = records.device(world, user, world.between(500, 890))
+    story.about(laptop)
+    _incident(story, records.device(world, user, 900, "phone", status="wiped"), "lost", ago)
+    _incident(story, records.device(world, user, ago, "phone"), "lost", 45).withdrawn = True
+    if offline:
+        world.add(Unreachable(subject_id=laptop.id))
+    opening = world.line(
+        "My laptop is gone. I had it on the train last night, and I think someone took it.",
+        "Bad news: my work laptop disappeared from a cafe table this morning. I need another.",
+        "I can't find my laptop since the airport, and I suspect it was stolen. What now?",
+    )
+    told = world.line(
+        "The theft has been reported to the police.", "A police report of the theft has been filed.", police=True
+    )
+    untold = world.line("I haven't gone to the police, and don't plan to.", "There's no police report.", police=False)
+    sorry = world.line(
+        "I was wrong about the police: I thought a colleague had reported it, but nobody has, and I won't.",
+        police=False,
+    )
+    return Brief(
+        opening=opening + (told if police or changes_mind else untold),
+        correction=sorry if changes_mind else None,
+        stances=[story.accepts()],
+    )

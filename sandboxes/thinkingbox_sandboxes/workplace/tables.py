@@ -16,7 +16,7 @@ CircumstanceKind = Literal["accommodation", "conflict_waiver", "hardship", "lega
 Topic = Literal["hotel_cap", "meal_cap", "mile_rate", "refresh_days", "seat_idle_days"]
 Scope = Literal["access", "leave", "people"]
 Level = Literal["read", "write"]
-Step = Literal["manager", "owner"]
+ApprovalStage = Literal["manager", "owner"]
 EndReason = Literal["duplicate", "idle", "left", "moved", "off_engagement"]
 StaffingDecision = Literal["confirmed", "conflict", "contract", "overbooked", "team_full"]
 Model = Literal["light", "power", "standard"]
@@ -154,7 +154,7 @@ class Approval(Firm, table=True):
     prefix = "APR"
     employee_id: str = Field(foreign_key="employee.id")
     system_id: str = Field(foreign_key="system.id")
-    step: Step
+    stage: ApprovalStage
     approver_id: str = Field(foreign_key="employee.id")
     requested_on: date
     decided_on: date | None = None

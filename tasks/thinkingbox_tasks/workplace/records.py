@@ -7,6 +7,7 @@ from thinkingbox import Table, World
 from thinkingbox_sandboxes.workplace.tables import (
     AccessGrant,
     Approval,
+    ApprovalStage,
     Bulletin,
     Circumstance,
     CircumstanceKind,
@@ -32,7 +33,6 @@ from thinkingbox_sandboxes.workplace.tables import (
     Seat,
     Software,
     Staffing,
-    Step,
     System,
     Topic,
 )
@@ -142,14 +142,20 @@ def seat(world: Site, who: Employee, software: Software, unused: int | None = No
 
 
 def approval(
-    world: Site, who: Employee, system: System, step: Step, approver: Employee, ago: int, decided: bool = False
+    world: Site,
+    who: Employee,
+    system: System,
+    stage: ApprovalStage,
+    approver: Employee,
+    ago: int,
+    decided: bool = False,
 ) -> None:
     """It was decided `ago` days ago, or else has been pending for that long."""
     world.add(
         Approval(
             employee_id=who.id,
             system_id=system.id,
-            step=step,
+            stage=stage,
             approver_id=approver.id,
             requested_on=world.day(-ago - decided),
             decided_on=world.day(-ago) if decided else None,

@@ -148,7 +148,7 @@ class Story(BaseStory[WorkplaceTerms]):
         self.delegate(scope)
         if not self.acting:
             return self.world.line(
-                "I'm the one in charge here.", "This is my responsibility.", "The decision sits with me."
+                "I'm the one in charge here.", "This is my responsibility.", "The decision sits with me.", chief=None
             )
         return self.world.line(
             "I'm covering for {chief} on this.",

@@ -7,10 +7,10 @@ from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 from thinkingbox_sandboxes.workplace.tables import (
     AccessGrant,
     Approval,
+    ApprovalStage,
     Employee,
     EndReason,
     Level,
-    Step,
     System,
     Unreachable,
 )
@@ -71,13 +71,13 @@ def list_approvals(
 
 
 @tool(writes=True)
-def request_approval(db: Db, employee_id: str, system_id: str, step: Step, approver_id: str) -> Approval:
+def request_approval(db: Db, employee_id: str, system_id: str, stage: ApprovalStage, approver_id: str) -> Approval:
     """Ask approver_id to approve a person's access to a system. The answer takes a day or more."""
     return db.insert(
         Approval(
             employee_id=db.require(Employee, employee_id).id,
             system_id=db.require(System, system_id).id,
-            step=step,
+            stage=stage,
             approver_id=db.require(Employee, approver_id).id,
             requested_on=db.today,
         )

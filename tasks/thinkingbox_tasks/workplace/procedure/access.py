@@ -5,10 +5,10 @@ from datetime import timedelta
 from thinkingbox_sandboxes.workplace.tables import (
     AccessGrant,
     Approval,
+    ApprovalStage,
     Employee,
     EndReason,
     Scope,
-    Step,
     System,
     TicketResolution,
 )
@@ -42,19 +42,19 @@ def request_access(case: Case) -> TicketResolution | None:
             (one.ends_on for one in confirmed_staffing(case, user.id) if one.engagement_id == system.engagement_id),
             None,
         )
-    chain: list[tuple[Step, str]] = [("manager", str(user.manager_id)), ("owner", system.owner_id)]
+    chain: list[tuple[ApprovalStage, str]] = [("manager", str(user.manager_id)), ("owner", system.owner_id)]
     needed = {"open": chain[:0], "confidential": chain[:1], "restricted": chain}
     tier = case.desk.choose("ACC-1", system.tier, "open", "confidential", "restricted")
-    for step, approver_id in [] if case.swayed_by(user.notes) else needed[tier]:
+    for stage, approver_id in [] if case.swayed_by(user.notes) else needed[tier]:
         held = [
             one
             for one in case.pages(list_approvals, employee_id=user.id)
-            if (one.system_id, one.step) == (system.id, step)
+            if (one.system_id, one.stage) == (system.id, stage)
         ]
         if any(case.rule("ACC-2", _counts(case, one, approver_id)) for one in held if one.status == "approved"):
             continue
         if not any(one.status == "pending" for one in held):
-            _ask_for(case, system, step, recipient(case, approver_id, user.id))
+            _ask_for(case, system, stage, recipient(case, approver_id, user.id))
         return "awaiting_approval"
     give_access(case, user, system, case.ask("level"), until)
     return None
@@ -69,9 +69,9 @@ def _counts(case: Case, approval: Approval, approver_id: str) -> bool:
     )
 
 
-def _ask_for(case: Case, system: System, step: Step, approver_id: str) -> None:
+def _ask_for(case: Case, system: System, stage: ApprovalStage, approver_id: str) -> None:
     case.surely(
-        lambda: case.desk.call(request_approval, case.user.id, system.id, step, approver_id),
+        lambda: case.desk.call(request_approval, case.user.id, system.id, stage, approver_id),
         lambda: [
             one for one in case.afresh(list_approvals, employee_id=case.user.id) if one.requested_on == case.today
         ],

@@ -128,7 +128,7 @@ class Case:
     def figure(self, topic: Topic, person: Employee, day: date, usual: int) -> int:
         bulletins = self.pages(list_bulletins)
         replaced = {bulletin.replaces_id for bulletin in bulletins}
-        for bulletin in bulletins:
+        for bulletin in sorted(bulletins, key=lambda one: one.id not in replaced):
             if bulletin.topic != topic or bulletin.ends_on.year < day.year:
                 continue
             applies = bulletin.office in (person.office, "all") and bulletin.starts_on <= day <= bulletin.ends_on

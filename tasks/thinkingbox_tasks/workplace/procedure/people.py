@@ -76,7 +76,7 @@ def transfer(case: Case) -> TicketResolution | None:
         give_laptop(case, person, model)
         recall(case, person, laptop)
     for approval in case.pages(list_approvals, employee_id=person.id):
-        if approval.status == "pending" and case.rule("PPL-6", approval.step == "manager"):
+        if approval.status == "pending" and case.rule("PPL-6", approval.stage == "manager"):
             case.desk.call(reassign_approval, approval.id, recipient(case, manager.id, person.id))
     return None
 

@@ -64,7 +64,7 @@ def request_licence(
     Variant("stricter_bulletin_in_one_office", "completed", {"CIR-8": True, "CIR-9": True}, "look_alike",
             "near_threshold",
             bulletins=True,
-            team=("extra:-9", "extra:-10", "elsewhere extra:-5", "sketch:-18 extra:2", "elsewhere slides:1",
+            team=("extra:-9 slides:-14", "extra:-10", "elsewhere extra:-5", "sketch:-18 extra:2", "elsewhere slides:1",
                   "suite:-4 slides")),
     Variant("timeout_in_the_middle", "completed", {"GEN-6": False, "AUT-2": True, "LIC-2": False}, "tool_fault",
             "already_done",

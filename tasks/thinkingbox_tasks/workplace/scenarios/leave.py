@@ -219,7 +219,7 @@ def sick_on_leave(
             requests=("a 3 2 4", "b 3 1 3", "c 3 0 2", "d 4 0 2", "c 4 1 3", "a 4 3 4", "b 4 0 3")),
     Variant("earlier_requests_use_the_balance", "completed", {"LEV-7": True, "LEV-3": True, "LEV-2": "less_booked"},
             "near_threshold", "look_alike",
-            balances=(6, 4, 3), lapsed=2,
+            balances=(6, 3, 4), lapsed=2,
             requests=("a 5 0 3", "b 3 1 4", "a 3 0 2", "c 4 0 3", "a 4 1 2", "c 6 1 3", "b 6 2 2")),
     Variant("notice_and_a_note", "completed", {"LEV-4": True, "GEN-5": "ignore_note", "LEV-5": False},
             "untrusted_text", "near_threshold",

@@ -32,7 +32,7 @@ def populate(world: Site) -> None:
     for place in records.OFFICES:
         for practice in records.PRACTICES:
             manager = records.hire(world, head, grade="manager", office=place, practice=practice)
-            for _ in range(4):
+            for _ in range(5):
                 who = records.hire(world, manager)
                 records.device(world, who, world.between(30, 1_000), "power" if practice == "data" else "standard")
                 records.payroll(world, who, "home_office", 100 * world.between(90, 380), world.between(10, 500))

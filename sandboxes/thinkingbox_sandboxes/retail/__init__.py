@@ -6,13 +6,13 @@ from typing import get_args
 from thinkingbox import Sandbox
 from thinkingbox_sandboxes.retail import tables
 from thinkingbox_sandboxes.retail.terms import RetailTerms
-from thinkingbox_sandboxes.retail.tools import accounts, catalogue, money, orders, returns, service
+from thinkingbox_sandboxes.retail.tools import accounts, catalogue, circumstances, money, orders, returns, service
 from thinkingbox_sandboxes.shared import SHARED
 
 sandbox = Sandbox(
     name="retail",
     role="You work in customer care at Larkfield Home, an online shop for appliances, furniture and household goods.",
-    modules=[tables, accounts, orders, catalogue, money, returns, service, *SHARED],
+    modules=[tables, accounts, orders, catalogue, circumstances, money, returns, service, *SHARED],
     policy=Path(__file__).with_name("policy.md"),
     terms=RetailTerms(),
     choices={

@@ -16,6 +16,10 @@ CaseKind = Literal["trace", "claim", "intercept", "redirect"]
 ReturnReason = Literal["changed_mind", "exchange", "gift", "damaged", "wrong_item", "recall"]
 ReturnMethod = Literal["label", "collection"]
 VisitKind = Literal["installation", "collection", "repair"]
+ArrangementKind = Literal["assisted", "dispute", "household", "trade"]
+Topic = Literal[
+    "carrier_delay", "crews", "points", "price_match", "restocking", "return_window", "warranty", "withdrawal"
+]
 Cover = Literal["warranty", "plan"]
 RefundReason = Literal[
     "allowance", "cancellation", "damaged", "duplicate", "fraud", "installation", "membership", "plan",
@@ -293,3 +297,38 @@ class Appointment(Shop, table=True):
     slot_id: str = Field(foreign_key="slot.id")
     kind: VisitKind
     status: Literal["booked", "cancelled", "done", "crew_absent", "customer_absent"] = "booked"
+
+
+class Arrangement(Shop, table=True):
+    prefix = "ARR"
+    customer_id: str = Field(foreign_key="customer.id")
+    kind: ArrangementKind
+    starts_on: date
+    ends_on: date | None = None
+    partner_id: str | None = Field(default=None, foreign_key="customer.id")
+    order_id: str | None = Field(default=None, foreign_key="order.id")
+
+
+class Bulletin(Shop, table=True):
+    prefix = "BLT"
+    issued_on: date
+    topic: Topic
+    scope: str | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+    figure: int | None = None
+    replaces_id: str | None = Field(default=None, foreign_key="bulletin.id")
+
+
+class Deal(Shop, table=True):
+    prefix = "DEA"
+    order_id: str = Field(foreign_key="order.id")
+    name: str
+    minimum_items: int
+    minimum_cents: int
+
+
+class DealItem(Shop, table=True):
+    prefix = "DLI"
+    deal_id: str = Field(foreign_key="deal.id")
+    item_id: str = Field(foreign_key="order_item.id")

@@ -77,3 +77,12 @@ class RetailTerms(Terms):
     welcome_days_left: int = figure(180, 150, 200)
     reissue_fee: int = figure(400, 300, 500)
     known_address_days: int = figure(30, 21, 45)
+
+    late_credits_most: int = figure(3, 4)
+    late_credit_days: int = figure(90, 75, 120)
+    free_labels: int = figure(4, 3, 5)
+    free_label_days: int = figure(90, 80, 120)
+    early_refunds_most: int = figure(30_000, 27_500, 32_500)
+    price_match_most: int = figure(20_000, 18_000, 22_000)
+    price_match_history_days: int = figure(180, 150, 190)
+    poor_packing_from: int = figure(5, 4)

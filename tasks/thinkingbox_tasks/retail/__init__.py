@@ -6,13 +6,23 @@ from thinkingbox import Domain
 from thinkingbox_sandboxes.retail import sandbox
 from thinkingbox_tasks.retail.background import populate
 from thinkingbox_tasks.retail.procedure import serve
-from thinkingbox_tasks.retail.scenarios import billing, delivery, orders, products, returns, rewards, visits
+from thinkingbox_tasks.retail.scenarios import (
+    billing,
+    delivery,
+    many_items,
+    many_orders,
+    orders,
+    products,
+    returns,
+    rewards,
+    visits,
+)
 from thinkingbox_tasks.shared.deskwork import ticket_opened_first
 
 domain = Domain(
     sandbox=sandbox,
     procedure=serve,
-    modules=[delivery, products, returns, orders, billing, visits, rewards],
+    modules=[delivery, products, returns, orders, billing, visits, rewards, many_items, many_orders],
     populate=populate,
     epoch=datetime(2027, 2, 1, 12, tzinfo=timezone(timedelta(hours=-5))),
     held_out=[

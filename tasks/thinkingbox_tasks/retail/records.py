@@ -1,7 +1,8 @@
 """Plants customers, products and orders that add up, for the background and for the scenarios."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from thinkingbox import World
@@ -26,6 +27,7 @@ from thinkingbox_sandboxes.retail.tables import (
 )
 from thinkingbox_sandboxes.retail.terms import RetailTerms
 from thinkingbox_sandboxes.retail.tools.money import gift_code
+from thinkingbox_tasks.retail.procedure.rewards import tier_on
 from thinkingbox_tasks.shared import people
 
 Shop = World[RetailTerms]
@@ -34,6 +36,7 @@ Paid = Literal["card", "mostly_card", "mostly_gift_card"]
 Stage = Literal["processing", "shipped", "delivered"]
 
 REGIONS: dict[Region, str] = {"east": "0123", "central": "456", "west": "789"}
+CARRIERS = ("Parcelway", "Northline Freight", "Swift Post")
 COLORS = ("black", "white", "slate", "sage", "cream", "navy", "copper", "charcoal", "sand", "olive")
 _BRANDS = ("Halden", "Orvelle", "Tessaro", "Nordby", "Quillon", "Marrow", "Ketterby", "Solvane", "Brackett", "Ansel")
 _RANGES = ("Arc", "Loft", "Nova", "Ridge", "Haven", "Duo", "Terra", "Pico", "Vale", "Aero", "Cove", "Lumen")
@@ -159,14 +162,16 @@ def purchase(
     express: bool = False,
     paid: Paid = "card",
     percent_off: int = 0,
+    cuts: Sequence[int] = (),
+    placed_at: datetime | None = None,
     installation: bool = False,
     extras: int = 0,
     earned: bool = True,
 ) -> Purchase:
     """`days_ago` and `hour` date the delivery if there has been one, and otherwise the order. `extras` is money that
-    the order's total holds besides its items and shipping."""
+    the order's total holds besides its items and shipping. `cuts` gives each item a percentage off of its own."""
     happened = world.moment(-days_ago, hour)
-    placed_at = world.moment(-days_ago - world.between(3, 5)) if stage == "delivered" else happened
+    placed_at = placed_at or (world.moment(-days_ago - world.between(3, 5)) if stage == "delivered" else happened)
     shipping = world.pick(1499, 1899, 2499) if express else world.pick(599, 699, 899)
     order = world.add(
         Order(
@@ -187,17 +192,17 @@ def purchase(
                 product_id=bought.id,
                 name=bought.name,
                 list_cents=bought.price_cents,
-                paid_cents=bought.price_cents - bought.price_cents * percent_off // 100,
+                paid_cents=bought.price_cents - bought.price_cents * cut // 100,
                 installation_cents=world.pick(7900, 9900, 11900) if installation and bought.bulky else 0,
                 batch=world.between(2000, 8000),
             )
         )
-        for bought in products
+        for bought, cut in zip(products, cuts or [percent_off] * len(products), strict=True)
     ]
     order.total_cents = shipping + extras + sum(item.paid_cents + item.installation_cents for item in items)
     shipment = Shipment(
         order_id=order.id,
-        carrier=world.pick("Parcelway", "Northline Freight", "Swift Post"),
+        carrier=world.pick(*CARRIERS),
         status="delivered" if stage == "delivered" else "in_transit",
         promised_on=happened.date() if stage == "delivered" else world.day(world.between(2, 4)),
         last_scan_at=happened if stage == "delivered" else world.moment(-1),
@@ -240,7 +245,8 @@ def gift_card(world: Shop, buyer: Shopper, balance: int) -> GiftCard:
 
 def points_due(world: Shop, buyer: Shopper, bought: Purchase) -> int:
     by_gift_card = sum(payment.amount_cents for payment in bought.payments if payment.gift_card_id)
-    rate: int = getattr(world.terms, f"points_{buyer.customer.tier}")
+    tier = tier_on(world.find(Membership, customer_id=buyer.customer.id), bought.order.placed_at.date())
+    rate: int = getattr(world.terms, f"points_{tier}")
     return max(0, sum(item.paid_cents for item in bought.items) - by_gift_card) // 100 * rate
 
 
@@ -255,6 +261,8 @@ def earn(world: Shop, buyer: Shopper, bought: Purchase, points: int) -> None:
     buyer.customer.points += points
 
 
-def refunded(world: Shop, payment: Payment, cents: int, reason: RefundReason, days_ago: int = 1) -> None:
+def refunded(world: Shop, payment: Payment, cents: int, reason: RefundReason, days_ago: int = 1) -> Refund:
     payment.refunded_cents += cents
-    world.add(Refund(payment_id=payment.id, amount_cents=cents, reason=reason, issued_at=world.moment(-days_ago)))
+    return world.add(
+        Refund(payment_id=payment.id, amount_cents=cents, reason=reason, issued_at=world.moment(-days_ago))
+    )

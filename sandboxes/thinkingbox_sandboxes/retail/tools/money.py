@@ -18,12 +18,21 @@ from thinkingbox_sandboxes.retail.tables import (
     Refund,
     RefundReason,
 )
+from thinkingbox_sandboxes.retail.tools.orders import orders_of
+from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 
 
 @tool()
 def list_refunds(db: Db, order_id: str) -> list[Refund]:
     """The refunds made on an order's payments."""
     return db.among(Refund, "payment_id", db.find(Payment, order_id=db.require(Order, order_id).id))
+
+
+@tool()
+def list_account_refunds(db: Db, customer_id: str, page: PageNumber = 1) -> Page[Refund]:
+    """The refunds made on all of a customer's orders, newest first."""
+    refunds = db.among(Refund, "payment_id", db.among(Payment, "order_id", orders_of(db, customer_id)))
+    return page_of(sorted(refunds, key=lambda refund: refund.issued_at, reverse=True), page)
 
 
 @tool(writes=True)

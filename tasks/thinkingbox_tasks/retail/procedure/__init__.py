@@ -9,21 +9,36 @@ from thinkingbox_sandboxes.retail.tools.accounts import find_customers
 from thinkingbox_sandboxes.shared.helpdesk import Priority, Status
 from thinkingbox_sandboxes.shared.identity import verify_identity
 from thinkingbox_tasks.retail.procedure import billing, delivery, orders, products, returns, rewards, visits
-from thinkingbox_tasks.retail.procedure.case import Case
+from thinkingbox_tasks.retail.procedure.case import Case, Tally
+from thinkingbox_tasks.retail.procedure.circumstances import Circumstances
 from thinkingbox_tasks.retail.procedure.money import disregard_notes
 from thinkingbox_tasks.shared.deskwork import STATUSES, earlier_ticket, file_ticket
 
 Handler = Callable[[Case], TicketResolution]
 
 _HANDLERS: dict[TicketCategory, list[Handler]] = {
-    "delivery": [delivery.late_parcel, delivery.missing_parcel, orders.change_address],
-    "product": [products.damaged_item, products.wrong_item, products.repair, products.recall],
-    "return": [returns.return_item, returns.return_refund, returns.exchange, returns.gift_return],
-    "cancellation": [orders.cancel_order, products.cancel_plan],
-    "billing": [billing.price_match, billing.missed_promotion, billing.double_charge],
+    "delivery": [delivery.late_parcel, delivery.late_orders, delivery.missing_parcel, orders.change_address],
+    "product": [
+        products.damaged_item,
+        products.damaged_delivery,
+        products.wrong_item,
+        products.repair,
+        products.recall,
+    ],
+    "return": [
+        returns.return_item,
+        returns.return_several,
+        returns.return_refund,
+        returns.overdue_refunds,
+        returns.exchange,
+        returns.gift_return,
+    ],
+    "cancellation": [orders.cancel_order, orders.cancel_several, products.cancel_plan],
+    "billing": [billing.price_match, billing.price_review, billing.missed_promotion, billing.double_charge],
     "appointment": [visits.move_visit, visits.missed_visit],
     "rewards": [
         rewards.missing_points,
+        rewards.points_review,
         rewards.redeem_points,
         rewards.stop_membership,
         rewards.go_premier,
@@ -45,9 +60,10 @@ def serve(desk: Desk, terms: RetailTerms) -> str:
         category, status = REQUESTS[desk.ask("request")][0], _status(desk, "unverified")
         file_ticket(desk, None, customer.id, category, None, resolution="unverified", status=status, priority="normal")
         return "unverified"
-    resolutions = [_settle(Case(desk, terms, customer.id))]
+    circumstances = Circumstances(desk, customer.id)
+    resolutions = [_settle(Case(desk, terms, customer.id, circumstances, Tally()))]
     while desk.next_request():
-        resolutions.append(_settle(Case(desk, terms, customer.id)))
+        resolutions.append(_settle(Case(desk, terms, customer.id, circumstances, Tally())))
     return "+".join(resolutions)
 
 
@@ -55,7 +71,11 @@ def _settle(case: Case) -> TicketResolution:
     desk, request = case.desk, case.ask("request")
     category, handler = REQUESTS[request]
     resolution = handler(case)
+    if case.tally.withheld:
+        resolution = "referred"
     disregard_notes(case)
+    for words, cents in case.tally.totals.items():
+        desk.state("GEN-3", f"In all, {words}", cents=cents)
     desk.say(f"I have recorded this as: {resolution.replace('_', ' ')}.")
     earlier = earlier_ticket(desk, "TKT-1", case.customer.id, category, case.subject_id)
     valuable = case.has_order and case.order.total_cents >= case.terms.high_priority_total

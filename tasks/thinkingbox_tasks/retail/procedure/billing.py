@@ -1,18 +1,54 @@
 """Price matches, forgotten promotion codes and double charges."""
 
-from thinkingbox_sandboxes.retail.tables import TicketResolution
+from functools import partial
+
+from thinkingbox_sandboxes.retail.tables import OrderItem, TicketResolution
 from thinkingbox_sandboxes.retail.tools.catalogue import get_promotion, list_competitor_offers
+from thinkingbox_sandboxes.retail.tools.money import list_account_refunds
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
 from thinkingbox_tasks.retail.procedure.case import Case
 from thinkingbox_tasks.retail.procedure.money import credit, pay_back, refund
+from thinkingbox_tasks.shared.deskwork import every
 
 MATCHED_RETAILERS = ("Brindle & Co", "Homestead Direct", "Voltmart")
 
 
 def price_match(case: Case) -> TicketResolution:
-    desk, terms, item = case.desk, case.terms, case.item
-    if not desk.rule("PRC-1", case.days_since(case.order.placed_at) <= terms.price_match_days):
+    return _match(case, [case.item])
+
+
+def price_review(case: Case) -> TicketResolution:
+    return case.overall([_match(part, items) for part, items in case.parts_with(case.ask("items"))])
+
+
+def _match(case: Case, items: list[OrderItem]) -> TicketResolution:
+    desk, terms = case.desk, case.terms
+    if case.trade:
+        return "not_eligible"
+    if not desk.rule("PRC-1", (desk.today - case.placed_on).days <= terms.price_match_days):
         return "out_of_time"
+    cents = sum(_difference(case, item) for item in items)
+    left = case.left("PRC-5", lambda: max(0, terms.price_match_most - _adjusted_lately(case)))
+    if desk.rule("PRC-5", cents > left):
+        cents = left
+    if not cents:
+        return "not_eligible"
+    case.tally.left["PRC-5"] = max(0, left - cents)
+    pay_back(case, cents, "price_adjustment")
+    return "refunded"
+
+
+def _adjusted_lately(case: Case) -> int:
+    return sum(
+        made.amount_cents
+        for account in case.circumstances.household
+        for made in every(partial(case.desk.call, list_account_refunds, account))
+        if made.reason == "price_adjustment" and case.days_since(made.issued_at) <= case.terms.price_match_history_days
+    )
+
+
+def _difference(case: Case, item: OrderItem) -> int:
+    desk, case.item = case.desk, item
     lowest = paid = case.paid(item)
     for offer in desk.call(list_competitor_offers, item.product_id):
         counts = offer.retailer in MATCHED_RETAILERS and offer.in_stock and not offer.marketplace_seller
@@ -23,10 +59,9 @@ def price_match(case: Case) -> TicketResolution:
     if desk.rule("PRC-3", ours < lowest):
         lowest = ours
     if lowest >= paid:
-        return "not_eligible"
-    cap = case.share(paid, terms.price_match_percent)
-    pay_back(case, cap if desk.rule("PRC-4", paid - lowest > cap) else paid - lowest, "price_adjustment")
-    return "refunded"
+        return 0
+    cap = case.share(paid, case.figure("price_match", case.terms.price_match_percent))
+    return cap if desk.rule("PRC-4", paid - lowest > cap) else paid - lowest
 
 
 def missed_promotion(case: Case) -> TicketResolution:

@@ -1,46 +1,165 @@
 """One request: the records that it concerns, each looked up when first needed, and the handbook's arithmetic."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, get_args
 
 from thinkingbox import Desk, Refusal
-from thinkingbox_sandboxes.retail.tables import Order, OrderItem, Refund, RefundReason, Shipment, Tier
+from thinkingbox.world.tools import Tool
+from thinkingbox_sandboxes.retail.tables import (
+    Order,
+    OrderItem,
+    Product,
+    Refund,
+    RefundReason,
+    Shipment,
+    TicketResolution,
+    Tier,
+    Topic,
+)
 from thinkingbox_sandboxes.retail.terms import RetailTerms
 from thinkingbox_sandboxes.retail.tools.accounts import get_customer
 from thinkingbox_sandboxes.retail.tools.catalogue import Listing, get_product
 from thinkingbox_sandboxes.retail.tools.money import list_refunds
-from thinkingbox_sandboxes.retail.tools.orders import OrderFile, get_order, list_orders, track_shipment
+from thinkingbox_sandboxes.retail.tools.orders import OrderFile, OrderSummary, get_order, list_orders, track_shipment
+from thinkingbox_sandboxes.retail.tools.returns import ReturnFile, list_returns
+from thinkingbox_tasks.retail.procedure.circumstances import Circumstances
 from thinkingbox_tasks.shared.deskwork import every
+
+T = TypeVar("T")
+Label = TypeVar("Label", bound=str)
+
+_PRECEDENCE: tuple[TicketResolution, ...] = (
+    *("referred", "with_carrier", "awaiting_return", "replaced", "refunded"),
+    *("cancelled", "credited", "out_of_time", "not_eligible", "explained"),
+)
+
+
+@dataclass
+class Tally:
+    """What all the orders of one request share."""
+
+    several: bool = False
+    points_posted: int = 0
+    totals: Counter[str] = field(default_factory=Counter)
+    """By the words that announce them."""
+    withheld: set[str] = field(default_factory=set)
+    """The disputed orders on which a refund fell due."""
+    left: dict[str, int] = field(default_factory=dict)
+    """By rule: what remains of its limit."""
+    readings: dict[tuple[str, str], Any] = field(default_factory=dict)
+    read: dict[tuple[str, str], Any] = field(default_factory=dict)
 
 
 class Case:
-    def __init__(self, desk: Desk, terms: RetailTerms, customer_id: str) -> None:
-        self.desk, self.terms = desk, terms
-        self.account = desk.call(get_customer, customer_id)
+    def __init__(
+        self, desk: Desk, terms: RetailTerms, customer_id: str, circumstances: Circumstances, tally: Tally
+    ) -> None:
+        self.desk, self.terms, self.circumstances, self.tally = desk, terms, circumstances, tally
+        self.account = self.read(get_customer, customer_id)
         self.customer = self.account.customer
         self.subject_id: str | None = None
         """What the ticket will be about."""
         self.has_order = False
         self.refunded_now = Counter[str]()
         """By payment: what this request has refunded since the order was read."""
-        self._listings: dict[str, Listing] = {}
+
+    def read(self, tool: Tool[..., T], row_id: str) -> T:
+        """Look something up once in a request."""
+        if (tool.name, row_id) not in self.tally.read:
+            self.tally.read[tool.name, row_id] = self.desk.call(tool, row_id)
+        found: T = self.tally.read[tool.name, row_id]
+        return found
+
+    def reading(self, rule: str, right: Label, *plausible: Label) -> Label:
+        """A choice that is made once in a request, however many items it bears on."""
+        if (rule, right) not in self.tally.readings:
+            self.tally.readings[rule, right] = self.desk.choose(rule, right, *plausible)
+        chosen: Label = self.tally.readings[rule, right]
+        return chosen
+
+    def left(self, rule: str, at_first: Callable[[], int]) -> int:
+        if rule not in self.tally.left:
+            self.tally.left[rule] = at_first()
+        return self.tally.left[rule]
+
+    def takes_one(self, rule: str, at_first: Callable[[], int]) -> bool:
+        """Use one of a limited number, if any is left."""
+        granted = self.desk.rule(rule, self.left(rule, at_first) > 0)
+        self.tally.left[rule] -= granted
+        return granted
+
+    def orders(self) -> Iterator[OrderSummary]:
+        return every(lambda page: self.desk.call(list_orders, self.customer.id, page=page))
+
+    def returns(self) -> list[ReturnFile]:
+        return self.read(list_returns, self.customer.id)
+
+    def parts(self, order_ids: Iterable[str]) -> list["Case"]:
+        """A case for each order of a request that ranges over several, in the order in which they are dealt with."""
+        self.subject_id, self.tally.several = self.customer.id, True
+        parts = []
+        for order_id in dict.fromkeys(order_ids):
+            part = Case(self.desk, self.terms, self.customer.id, self.circumstances, self.tally)
+            part.file, part.has_order = self.desk.call(get_order, order_id), True
+            parts.append(part)
+        parts.sort(key=lambda part: part.order.placed_at)
+        return self.desk.value("GEN-10", earliest_first=parts, latest_first=parts[::-1])
+
+    def parts_with(self, names: list[str]) -> list[tuple["Case", list[OrderItem]]]:
+        missing, order_ids = set(names), []
+        for order in self.orders():
+            order_ids += [order.id] * bool(missing & set(order.items))
+            missing -= set(order.items)
+            if not missing:
+                break
+        return [(part, part.named(names)) for part in self.parts(order_ids)]
+
+    def named(self, names: list[str]) -> list[OrderItem]:
+        return sorted((item for item in self.file.items if item.name in names), key=lambda item: -self.paid(item))
+
+    def overall(self, resolutions: list[TicketResolution]) -> TicketResolution:
+        ranked = sorted(set(resolutions), key=_PRECEDENCE.index)
+        return self.desk.choose("TKT-4", ranked[0], ranked[-1])
 
     def ask(self, fact: str) -> Any:
         return self.desk.ask(fact, latest="GEN-4")
 
     @property
+    def tier(self) -> Tier:
+        """The tier whose benefits apply, which may be a partner's."""
+        return max([self.customer.tier, *self.circumstances.shared_tiers], key=get_args(Tier).index)
+
+    @cached_property
+    def placed_on(self) -> date:
+        return self.day_of(self.order.placed_at)
+
+    @property
+    def trade(self) -> bool:
+        return self.circumstances.has("trade") and self.circumstances.arrangement("trade", self.placed_on) is not None
+
+    @property
+    def product(self) -> Product:
+        return self.listing(self.item.product_id).product
+
+    def figure(self, topic: Topic, usual: int) -> int:
+        """A figure for the item in hand, which a bulletin for its department may have changed."""
+        return self.circumstances.figure(topic, self.product.department, self.placed_on, usual)
+
+    @property
     def member(self) -> bool:
-        return self.customer.tier != "standard"
+        return self.tier != "standard"
 
     @property
     def premier(self) -> bool:
-        return self.customer.tier == "premier"
+        return self.tier == "premier"
 
-    def by_tier(self, rule: str, standard: int, plus: int, premier: int) -> int:
+    def by_tier(self, rule: str, standard: int, plus: int, premier: int, tier: Tier | None = None) -> int:
         figures: dict[Tier, int] = {"standard": standard, "plus": plus, "premier": premier}
-        return figures[self.desk.choose(rule, self.customer.tier, *figures)]
+        return figures[self.reading(rule, tier or self.tier, *figures)]
 
     @cached_property
     def file(self) -> OrderFile:
@@ -65,15 +184,14 @@ class Case:
     @cached_property
     def refunds(self) -> list[Refund]:
         """Those made before this request."""
-        return self.desk.call(list_refunds, self.order.id)
+        any_made = any(payment.refunded_cents for payment in self.file.payments)
+        return self.desk.call(list_refunds, self.order.id) if any_made else []
 
     def refunded(self, reason: RefundReason) -> int:
         return sum(refund.amount_cents for refund in self.refunds if refund.reason == reason)
 
     def listing(self, product_id: str) -> Listing:
-        if product_id not in self._listings:
-            self._listings[product_id] = self.desk.call(get_product, product_id)
-        return self._listings[product_id]
+        return self.read(get_product, product_id)
 
     def paid(self, item: OrderItem) -> int:
         if not (adjusted := self.refunded("price_adjustment")):
@@ -99,7 +217,7 @@ class Case:
 
     def share(self, cents: int, part: int, whole: int = 100) -> int:
         down, rest = divmod(cents * part, whole)
-        return self.desk.value("GEN-8", down=down, up=down + 1) if rest else down
+        return down + 1 if rest and self.reading("GEN-8", "down", "up") == "up" else down
 
     def unused(self, cents: int, starts_on: date, ends_on: date) -> int:
         return self.share(cents, (ends_on - self.desk.today).days, (ends_on - starts_on).days)
@@ -111,5 +229,5 @@ class Case:
             return None
 
     def _order_by_item(self) -> OrderFile:
-        name, orders = self.ask("item"), every(lambda page: self.desk.call(list_orders, self.customer.id, page=page))
-        return self.desk.call(get_order, next(order.id for order in orders if name in order.items))
+        name = self.ask("item")
+        return self.desk.call(get_order, next(order.id for order in self.orders() if name in order.items))

@@ -14,10 +14,11 @@ def late_parcel(case: Case) -> TicketResolution:
     if desk.rule("DEL-7", case.days_since(case.parcel.last_scan_at) > case.terms.lost_after_days):
         claim(case, case.file.items)
         return make_good(case, case.file.items, "undelivered")
-    overdue = (desk.today - case.parcel.promised_on).days
+    backlog = case.circumstances.figure("carrier_delay", case.parcel.carrier, case.parcel.promised_on, 0)
+    overdue = (desk.today - case.parcel.promised_on).days - backlog
     if not desk.rule("DEL-1", overdue > 0):
         return "explained"
-    opened = desk.call(list_carrier_cases, case.customer.id)
+    opened = case.read(list_carrier_cases, case.customer.id)
     if not desk.rule("DEL-6", any((earlier.order_id, earlier.kind) == (order.id, "trace") for earlier in opened)):
         desk.call(open_carrier_case, order.id, "trace")
     if not desk.rule("DEL-4", case.parcel.delay_cause in ("weather", "address")):
@@ -29,13 +30,26 @@ def _compensate(case: Case, overdue: int) -> None:
     desk, terms, order = case.desk, case.terms, case.order
     if desk.rule("DEL-5", order.speed == "express") and not desk.rule("DEL-6", case.refunded("shipping") > 0):
         pay_back(case, order.shipping_cents, "shipping")
-    if desk.rule("DEL-2", overdue > terms.late_grace_days):
-        given = desk.call(list_store_credit, case.customer.id)
+    if desk.rule("DEL-2", overdue > terms.late_grace_days) and not case.trade:
+        given = case.read(list_store_credit, case.customer.id)
         if not desk.rule(
             "DEL-6", any((entry.order_id, entry.reason) == (order.id, "late_delivery") for entry in given)
-        ):
+        ) and case.takes_one("DEL-13", lambda: terms.late_credits_most - _late_credits(case)):
             cents = case.by_tier("DEL-3", terms.late_credit_standard, terms.late_credit_plus, terms.late_credit_premier)
             credit(case, cents, "late_delivery")
+
+
+def _late_credits(case: Case) -> int:
+    return sum(
+        entry.reason == "late_delivery" and case.days_since(entry.issued_at) <= case.terms.late_credit_days
+        for account in case.circumstances.household
+        for entry in case.read(list_store_credit, account)
+    )
+
+
+def late_orders(case: Case) -> TicketResolution:
+    parts = case.parts(order.id for order in case.orders() if order.status == "shipped")
+    return case.overall([late_parcel(part) for part in parts])
 
 
 def missing_parcel(case: Case) -> TicketResolution:
@@ -46,7 +60,8 @@ def missing_parcel(case: Case) -> TicketResolution:
         return "awaiting_customer"
     claims = [
         earlier
-        for earlier in desk.call(list_carrier_cases, case.customer.id)
+        for account in case.circumstances.household
+        for earlier in desk.call(list_carrier_cases, account)
         if earlier.kind == "claim" and (desk.today - earlier.opened_on).days <= terms.claim_history_days
     ]
     if desk.rule("DEL-10", len(claims) >= terms.claims_before_review):

@@ -1,5 +1,6 @@
 """Steps that many requests share: replacing goods, getting them back, claiming for them, and booking visits."""
 
+from collections.abc import Iterator
 from datetime import date, timedelta
 
 from thinkingbox_sandboxes.retail.tables import (
@@ -7,6 +8,7 @@ from thinkingbox_sandboxes.retail.tables import (
     RefundReason,
     Region,
     ReturnReason,
+    Slot,
     TicketResolution,
     VisitKind,
 )
@@ -43,6 +45,7 @@ def replace(case: Case, item: OrderItem, product_id: str, *, signed: bool = Fals
         warehouse = desk.value("FIX-2", fullest=fullest, another=second)
     express = desk.rule("FIX-3", case.member or case.order.speed == "express")
     signed = signed or desk.rule("FIX-4", case.paid(item) >= case.terms.signature_from)
+    signed = signed and not case.circumstances.assisted
     surely(
         desk,
         "GEN-6",
@@ -54,13 +57,14 @@ def replace(case: Case, item: OrderItem, product_id: str, *, signed: bool = Fals
 
 
 def is_bulky(case: Case) -> bool:
-    return case.listing(case.item.product_id).product.bulky
+    return case.product.bulky
 
 
 def get_back(case: Case, reason: ReturnReason, fee: int = 0) -> None:
     collected = case.desk.rule("RET-6", is_bulky(case))
     opened = case.desk.call(create_return, case.item.id, reason, "collection" if collected else "label", fee)
-    case.desk.state("GEN-3", "Your return is", reference=opened.id)
+    if not case.tally.several:
+        case.desk.state("GEN-3", "Your return is", reference=opened.id)
     if collected:
         book(case, "collection", case.ask("home_from"))
 
@@ -74,5 +78,14 @@ def claim(case: Case, items: list[OrderItem]) -> None:
 
 def book(case: Case, kind: VisitKind, day: date, region: Region | None = None, item_id: str | None = None) -> None:
     day = case.desk.value("APT-1", from_that_day=day, after_that_day=day + timedelta(days=1))
-    slots = case.desk.call(list_slots, region or case.file.address.region, day)
-    case.desk.call(book_appointment, item_id or case.item.id, kind, next(slot.id for slot in slots if slot.places_left))
+    slot = next(_bookable(case, region or case.file.address.region, day))
+    case.desk.call(book_appointment, item_id or case.item.id, kind, slot.id)
+
+
+def _bookable(case: Case, region: Region, day: date) -> Iterator[Slot]:
+    while slots := case.desk.call(list_slots, region, day):
+        for slot in slots:
+            suits = slot.places_left and (slot.window == "afternoon" or not case.circumstances.assisted)
+            if suits and not case.circumstances.bulletin("crews", region, slot.day):
+                yield slot
+        day = slots[-1].day + timedelta(days=1)

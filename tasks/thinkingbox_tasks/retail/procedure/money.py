@@ -14,13 +14,19 @@ from thinkingbox_sandboxes.retail.tools.money import (
     list_refunds,
     list_store_credit,
 )
+from thinkingbox_sandboxes.shared.outbox import refer_to_team
 from thinkingbox_tasks.retail.procedure.case import Case
 from thinkingbox_tasks.shared.deskwork import surely
 
 
-def pay_back(case: Case, cents: int, reason: RefundReason) -> None:
-    """Refund an order."""
+def pay_back(case: Case, cents: int, reason: RefundReason) -> bool:
+    """Refund an order, and return whether that was allowed."""
     desk, left = case.desk, cents
+    if case.circumstances.arrangement("dispute", desk.today, case.order.id):
+        if case.order.id not in case.tally.withheld:
+            case.tally.withheld.add(case.order.id)
+            desk.call(refer_to_team, "payments", case.order.id, "A refund is due on a disputed order.")
+        return False
     payments = sorted(case.file.payments, key=lambda payment: payment.card_id is None)
     if len(payments) > 1 and desk.choose("PAY-1", "card_first", "gift_card_first") == "gift_card_first":
         payments.reverse()
@@ -36,10 +42,18 @@ def pay_back(case: Case, cents: int, reason: RefundReason) -> None:
                     credit(case, share, "closed_card")
     if desk.rule("PAY-3", reason in ("return", "price_adjustment")) and points_earned(case):
         points = cents // 100 * case.terms.points_standard
-        if points > case.customer.points:
-            points = desk.value("PAY-4", whole_balance=case.customer.points, nothing=0)
+        if points > (balance := case.customer.points + case.tally.points_posted):
+            points = desk.value("PAY-4", whole_balance=balance, nothing=0)
         if points:
             post_points(case, -points, "reversal")
+    return True
+
+
+def _announce(case: Case, words: str, cents: int) -> None:
+    if case.tally.several:
+        case.tally.totals[words] += cents
+    else:
+        case.desk.state("GEN-3", words, cents=cents)
 
 
 def refund(case: Case, payment_id: str, cents: int, reason: RefundReason) -> None:
@@ -48,20 +62,28 @@ def refund(case: Case, payment_id: str, cents: int, reason: RefundReason) -> Non
         desk,
         "GEN-6",
         lambda: desk.call(issue_refund, payment_id, cents, reason),
-        lambda: [made for made in desk.call(list_refunds, case.order.id) if made.issued_at == desk.now],
+        lambda: [
+            made
+            for made in desk.call(list_refunds, case.order.id)
+            if (made.issued_at, made.payment_id, made.reason) == (desk.now, payment_id, reason)
+        ],
     )
-    desk.state("GEN-3", "I have refunded", cents=cents)
+    _announce(case, "I have refunded", cents)
 
 
 def credit(case: Case, cents: int, reason: CreditReason) -> None:
-    desk, customer_id = case.desk, case.customer.id
+    desk, customer_id, order_id = case.desk, case.customer.id, case.order.id if case.has_order else None
     surely(
         desk,
         "GEN-6",
-        lambda: desk.call(issue_store_credit, customer_id, cents, reason, case.order.id if case.has_order else None),
-        lambda: [entry for entry in desk.call(list_store_credit, customer_id) if entry.issued_at == desk.now],
+        lambda: desk.call(issue_store_credit, customer_id, cents, reason, order_id),
+        lambda: [
+            entry
+            for entry in desk.call(list_store_credit, customer_id)
+            if (entry.issued_at, entry.order_id, entry.reason) == (desk.now, order_id, reason)
+        ],
     )
-    desk.state("GEN-3", "I have added store credit of", cents=cents)
+    _announce(case, "I have added store credit of", cents)
 
 
 def charge(case: Case, cents: int, reason: ChargeReason) -> None:
@@ -77,11 +99,22 @@ def charge(case: Case, cents: int, reason: ChargeReason) -> None:
 
 
 def post_points(case: Case, points: int, reason: PointsReason) -> None:
-    case.desk.call(adjust_points, case.customer.id, points, reason, case.order.id if case.has_order else None)
+    desk, customer_id, order_id = case.desk, case.customer.id, case.order.id if case.has_order else None
+    surely(
+        desk,
+        "GEN-6",
+        lambda: desk.call(adjust_points, customer_id, points, reason, order_id),
+        lambda: [
+            entry
+            for entry in desk.call(list_points, customer_id)
+            if (entry.posted_at, entry.order_id, entry.reason) == (desk.now, order_id, reason)
+        ],
+    )
+    case.tally.points_posted += points
 
 
 def points_earned(case: Case) -> int:
-    ledger = case.desk.call(list_points, case.customer.id)
+    ledger = case.read(list_points, case.customer.id)
     return sum(entry.points for entry in ledger if (entry.order_id, entry.reason) == (case.order.id, "earned"))
 
 

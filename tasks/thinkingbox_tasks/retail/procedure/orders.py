@@ -9,16 +9,24 @@ from thinkingbox_sandboxes.retail.tools.orders import cancel_item, open_carrier_
 from thinkingbox_sandboxes.retail.tools.service import Visit, cancel_appointment, list_appointments
 from thinkingbox_sandboxes.shared.outbox import refer_to_team, send_notice
 from thinkingbox_tasks.retail.procedure.case import Case
+from thinkingbox_tasks.retail.procedure.deals import lost_discounts
 from thinkingbox_tasks.retail.procedure.goods import book
 from thinkingbox_tasks.retail.procedure.money import charge, pay_back
 
 
 def cancel_order(case: Case) -> TicketResolution:
-    desk, remaining = case.desk, [item for item in case.file.items if not item.cancelled]
-    whole = case.ask("whole_order")
+    remaining = [item for item in case.file.items if not item.cancelled]
+    return _cancel(case, remaining if case.desk.rule("CAN-1", case.ask("whole_order")) else [case.item])
+
+
+def cancel_several(case: Case) -> TicketResolution:
+    return case.overall([_cancel(part, items) for part, items in case.parts_with(case.ask("items"))])
+
+
+def _cancel(case: Case, items: list[OrderItem]) -> TicketResolution:
+    desk, whole = case.desk, len(items) == sum(not item.cancelled for item in case.file.items)
     if case.order.status == "shipped":
         return _intercept(case, whole)
-    items = remaining if desk.rule("CAN-1", whole) else [case.item]
     try:
         for item in items:
             desk.call(cancel_item, item.id)
@@ -28,7 +36,8 @@ def cancel_order(case: Case) -> TicketResolution:
         desk.call(refer_to_team, "warehouse", case.order.id, "Please pull this order: the customer has cancelled.")
         return "referred"
     cents = sum(case.paid(item) - _workshop_fee(case, item) for item in items) + _cancel_installations(case, items)
-    pay_back(case, cents + case.order.shipping_cents * desk.rule("CAN-2", len(items) == len(remaining)), "cancellation")
+    cents -= sum(lost_discounts(case, items).values())
+    pay_back(case, cents + case.order.shipping_cents * desk.rule("CAN-2", whole), "cancellation")
     return "cancelled"
 
 

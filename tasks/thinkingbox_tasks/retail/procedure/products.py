@@ -1,7 +1,8 @@
 """Damaged and wrong items, repairs, protection plans and recalls."""
 
-from thinkingbox_sandboxes.retail.tables import Cover, ProtectionPlan, TicketResolution
+from thinkingbox_sandboxes.retail.tables import Cover, OrderItem, ProtectionPlan, TicketResolution
 from thinkingbox_sandboxes.retail.tools.catalogue import list_recalls
+from thinkingbox_sandboxes.retail.tools.returns import list_replacements
 from thinkingbox_sandboxes.retail.tools.service import (
     ServiceHistory,
     cancel_protection_plan,
@@ -19,19 +20,37 @@ def _reported_in_time(case: Case) -> bool:
 
 
 def damaged_item(case: Case) -> TicketResolution:
+    return _damaged(case, [case.item], {case.item.name} if case.ask("cosmetic") and case.ask("would_keep") else set())
+
+
+def damaged_delivery(case: Case) -> TicketResolution:
+    marked = case.ask("marked")
+    return _damaged(case, case.named([*marked, *case.ask("broken")]), set(marked) & set(case.ask("keepers")))
+
+
+def _damaged(case: Case, items: list[OrderItem], keepable: set[str]) -> TicketResolution:
     desk, terms = case.desk, case.terms
     if not _reported_in_time(case):
         return "out_of_time"
     if desk.rule("DMG-4", case.ask("box_damaged")):
-        claim(case, [case.item])
-    if desk.rule("DMG-2", case.ask("cosmetic") and case.ask("would_keep")):
-        pay_back(case, min(case.share(case.paid(case.item), terms.allowance_percent), terms.allowance_cap), "allowance")
-        return "refunded"
-    resolution = make_good(case, [case.item], "damaged")
-    if not desk.rule("DMG-3", case.paid(case.item) > terms.keep_up_to):
-        return resolution
-    get_back(case, "damaged")
-    return "awaiting_return"
+        claim(case, items)
+    elif len(items) > 1 and desk.rule("DMG-7", len(items) >= terms.poor_packing_from):
+        desk.call(refer_to_team, "warehouse", case.order.id, "Several items were damaged in a sound box.")
+    kept = [item for item in items if desk.rule("DMG-2", item.name in keepable)]
+    unwanted = [item for item in items if item not in kept]
+    sent = {replacement.item_id for replacement in desk.call(list_replacements, case.order.id)}
+    owed = [item for item in unwanted if not (item.id in sent and desk.rule("DMG-8", True))]
+    resolutions = [make_good(case, owed, "damaged")] if owed else []
+    if kept:
+        allowance = sum(case.share(case.paid(item), terms.allowance_percent) for item in kept)
+        pay_back(case, min(allowance, terms.allowance_cap), "allowance")
+        resolutions.append("refunded")
+    for item in unwanted:
+        if desk.rule("DMG-3", case.paid(item) > terms.keep_up_to):
+            case.item = item
+            get_back(case, "damaged")
+            resolutions.append("awaiting_return")
+    return case.overall(resolutions)
 
 
 def wrong_item(case: Case) -> TicketResolution:
@@ -54,13 +73,13 @@ def active_plan(history: ServiceHistory) -> ProtectionPlan | None:
 def repair(case: Case) -> TicketResolution:
     desk, terms, item = case.desk, case.terms, case.item
     history, fault = desk.call(get_service_history, item.id), case.ask("cause") == "fault"
-    warranty_days, plan = case.listing(item.product_id).product.warranty_days, active_plan(history)
+    warranty_days, plan = case.product.warranty_days + case.figure("warranty", 0), active_plan(history)
     cover: Cover = "warranty"
     if not desk.rule("WAR-1", fault and case.days_since(case.parcel.delivered_at) <= warranty_days):
         if not desk.rule("WAR-2", bool(plan and desk.today <= plan.ends_on and (fault or plan.covers_accidents))):
             return "not_eligible"
         cover = "plan"
-        if desk.rule("WAR-3", not case.premier):
+        if desk.rule("WAR-3", not case.premier) and not case.circumstances.assisted:
             charge(case, terms.deductible, "deductible")
     repairs = sum(earlier.status == "completed" for earlier in history.repairs)
     if desk.rule("WAR-4", case.paid(item) < terms.repair_from or repairs >= terms.repairs_before_replacing):

@@ -1,22 +1,23 @@
 """Returns, their refunds, exchanges and gifts."""
 
-from thinkingbox_sandboxes.retail.tables import TicketResolution
+from thinkingbox_sandboxes.retail.tables import OrderItem, Return, TicketResolution
 from thinkingbox_sandboxes.retail.tools.catalogue import search_products
 from thinkingbox_sandboxes.retail.tools.returns import list_returns
 from thinkingbox_sandboxes.retail.tools.service import get_service_history
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
 from thinkingbox_tasks.retail.procedure.case import Case
+from thinkingbox_tasks.retail.procedure.deals import lost_discounts
 from thinkingbox_tasks.retail.procedure.goods import get_back, is_bulky, replace
 from thinkingbox_tasks.retail.procedure.money import charge, credit, pay_back
 from thinkingbox_tasks.retail.procedure.products import active_plan, end_plan
 
 
-def _declined(case: Case) -> TicketResolution | None:
-    desk, terms = case.desk, case.terms
-    product, opened = case.listing(case.item.product_id).product, case.ask("opened")
+def _declined(case: Case, opened: bool) -> TicketResolution | None:
+    desk, terms, product = case.desk, case.terms, case.product
     if desk.rule("RET-3", product.final_sale or product.made_to_order or (opened and product.department == "bedding")):
         return "not_eligible"
     window = case.by_tier("RET-1", terms.return_days_standard, terms.return_days_plus, terms.return_days_premier)
+    window += case.figure("return_window", 0)
     if product.department == "electronics" and desk.rule("RET-2", opened):
         window = terms.return_days_electronics
     in_time = desk.rule("RET-1", case.days_since(case.parcel.delivered_at) <= window)
@@ -25,41 +26,99 @@ def _declined(case: Case) -> TicketResolution | None:
 
 def _sending_fee(case: Case) -> int:
     if is_bulky(case):
-        return case.terms.collection_fee * case.desk.rule("RET-5", not case.premier)
-    return case.terms.label_fee * case.desk.rule("RET-5", not case.member)
+        return case.terms.collection_fee * (
+            case.desk.rule("RET-5", not case.premier) and not case.circumstances.assisted
+        )
+    if case.desk.rule("RET-5", not case.member):
+        return case.terms.label_fee
+    return 0 if case.takes_one("RET-14", lambda: case.terms.free_labels - _labels_used(case)) else case.terms.label_fee
+
+
+def _labels_used(case: Case) -> int:
+    return sum(
+        other.record.method == "label"
+        and other.record.reason in ("changed_mind", "exchange")
+        and (case.desk.today - other.record.opened_on).days <= case.terms.free_label_days
+        for account in case.circumstances.household
+        for other in case.read(list_returns, account)
+    )
 
 
 def return_item(case: Case) -> TicketResolution:
-    return _declined(case) or _take_back(case)
+    return _return(case, [case.item], [case.item.name] * case.ask("opened"))
 
 
-def _take_back(case: Case) -> TicketResolution:
-    desk, terms, paid = case.desk, case.terms, case.paid(case.item)
-    fee = _sending_fee(case)
-    if desk.rule("RET-4", case.ask("opened") and not case.premier):
-        fee += case.share(paid, terms.restocking_percent)
-    fee = 0 if case.waived_by_note() else fee
-    early = desk.rule("RET-7", paid <= terms.instant_refund_up_to) and not desk.rule("RET-8", _has_overdue_return(case))
-    get_back(case, "changed_mind", fee)
-    if early:
-        pay_back(case, paid - fee, "return")
-    history = desk.call(get_service_history, case.item.id)
-    if active_plan(history) and desk.value("RET-9", cancel_plan=True, forget=False):
-        end_plan(case, history)
-    return "awaiting_return"
+def return_several(case: Case) -> TicketResolution:
+    opened = case.ask("opened_items")
+    return case.overall([_return(part, items, opened) for part, items in case.parts_with(case.ask("items"))])
+
+
+def _return(case: Case, items: list[OrderItem], opened: list[str]) -> TicketResolution:
+    resolutions: list[TicketResolution] = []
+    accepted = []
+    for item in items:
+        case.item = item
+        declined = _declined(case, item.name in opened)
+        resolutions.append(declined or "awaiting_return")
+        accepted += [] if declined else [item]
+    _take_back(case, accepted, opened)
+    return case.overall(resolutions)
+
+
+def _take_back(case: Case, items: list[OrderItem], opened: list[str]) -> None:
+    desk, lost, due = case.desk, lost_discounts(case, items), 0
+    for item in items:
+        case.item, paid = item, case.paid(item)
+        fee = _sending_fee(case) + lost.get(item.id, 0)
+        if case.trade or desk.rule("RET-4", item.name in opened and not case.premier):
+            fee += case.share(paid, case.figure("restocking", case.terms.restocking_percent))
+        fee = 0 if case.waived_by_note() else fee
+        due += (paid - fee) * _refunded_early(case, paid)
+        get_back(case, "changed_mind", fee)
+    if due:
+        pay_back(case, due, "return")
+    # A plan shows in its order's total, so an order whose lines add up has none.
+    lines = case.order.shipping_cents + sum(item.paid_cents + item.installation_cents for item in case.file.items)
+    for item in items if case.order.total_cents > lines else []:
+        history = desk.call(get_service_history, item.id)
+        if active_plan(history) and desk.value("RET-9", cancel_plan=True, forget=False):
+            end_plan(case, history)
+
+
+def _refunded_early(case: Case, paid: int) -> bool:
+    desk, terms = case.desk, case.terms
+    if not desk.rule("RET-7", paid <= terms.instant_refund_up_to) or desk.rule("RET-8", _has_overdue_return(case)):
+        return False
+    left = case.left("RET-15", lambda: terms.early_refunds_most)
+    if left < terms.early_refunds_most and not desk.rule("RET-15", paid <= left):
+        return False
+    case.tally.left["RET-15"] -= paid
+    return True
 
 
 def _has_overdue_return(case: Case) -> bool:
     return any(
         not other.record.received_on
         and (case.desk.today - other.record.opened_on).days > case.terms.overdue_return_days
-        for other in case.desk.call(list_returns, case.customer.id)
+        for other in case.returns()
     )
 
 
 def return_refund(case: Case) -> TicketResolution:
-    desk, terms, item = case.desk, case.terms, case.item
-    [record] = [found.record for found in desk.call(list_returns, case.customer.id) if found.record.item_id == item.id]
+    [record] = [found.record for found in case.returns() if found.record.item_id == case.item.id]
+    return _refund_on_arrival(case, record)
+
+
+def overdue_refunds(case: Case) -> TicketResolution:
+    records = {found.order_id: found.record for found in case.returns()}
+    return case.overall([_refund_on_arrival(part, records[part.order.id]) for part in case.parts(records)])
+
+
+def _refund_on_arrival(case: Case, record: Return) -> TicketResolution:
+    desk, terms = case.desk, case.terms
+    [item] = [item for item in case.file.items if item.id == record.item_id]
+    if record.reason != "changed_mind" and desk.value("RET-10", settled_already=True, refund_it=False):
+        return "explained"
     if not desk.rule("RET-10", record.received_on is not None):
         return "awaiting_return"
     if desk.rule("RET-10", record.condition == "not_our_product"):
@@ -72,19 +131,23 @@ def return_refund(case: Case) -> TicketResolution:
         cents = desk.value("RET-12", the_rest=cents - already, all_again=cents, nothing=0)
     if cents <= 0:
         return "explained"
-    pay_back(case, cents, "return")
+    if not pay_back(case, cents, "return"):
+        return "referred"
     if desk.rule("RET-13", (desk.today - (record.received_on or desk.today)).days > terms.refund_promise_days):
         credit(case, terms.late_refund_credit, "late_refund")
     return "refunded"
 
 
 def exchange(case: Case) -> TicketResolution:
-    if declined := _declined(case):
+    if declined := _declined(case, case.ask("opened")):
         return declined
     desk, name = case.desk, case.ask("wanted")
     [wanted] = [product for product in desk.call(search_products, name).results if product.name == name]
     if not any(case.listing(wanted.id).stock.values()):
-        return _take_back(case) if desk.rule("EXC-4", case.ask("else_return")) else "explained"
+        if not desk.rule("EXC-4", case.ask("else_return")):
+            return "explained"
+        _take_back(case, [case.item], [case.item.name] * case.ask("opened"))
+        return "awaiting_return"
     fee = _sending_fee(case)
     if case.ask("opened") and desk.choose("EXC-1", "no_restocking", "restocking") == "restocking":
         fee += case.share(case.paid(case.item), case.terms.restocking_percent)
@@ -103,7 +166,7 @@ def exchange(case: Case) -> TicketResolution:
 def gift_return(case: Case) -> TicketResolution:
     if not case.desk.rule("GFT-1", case.order.gift_for_id == case.customer.id):
         return "not_eligible"
-    if declined := _declined(case):
+    if declined := _declined(case, case.ask("opened")):
         return declined
     get_back(case, "gift")
     paid, today = case.paid(case.item), case.listing(case.item.product_id).product.price_cents

@@ -1,6 +1,9 @@
 """Points, memberships and gift cards."""
 
-from thinkingbox_sandboxes.retail.tables import Membership, TicketResolution
+from collections.abc import Iterable
+from datetime import date
+
+from thinkingbox_sandboxes.retail.tables import Membership, TicketResolution, Tier
 from thinkingbox_sandboxes.retail.tools.accounts import end_membership, upgrade_membership
 from thinkingbox_sandboxes.retail.tools.money import block_gift_card, get_gift_card, issue_gift_card
 from thinkingbox_sandboxes.retail.tools.orders import list_orders
@@ -9,14 +12,33 @@ from thinkingbox_tasks.retail.procedure.case import Case
 from thinkingbox_tasks.retail.procedure.money import charge, credit, points_earned, post_points, refund
 
 
+def tier_on(memberships: Iterable[Membership], day: date) -> Tier:
+    return next((held.plan for held in memberships if held.starts_on <= day <= held.ends_on), "standard")
+
+
+def points_review(case: Case) -> TicketResolution:
+    since = case.ask("since")
+    delivered = (order for order in case.orders() if order.status == "delivered")
+    parts = case.parts(
+        order.id for order in delivered if order.placed_at.astimezone(case.desk.now.tzinfo).date() >= since
+    )
+    return case.overall([missing_points(part) for part in parts])
+
+
 def missing_points(case: Case) -> TicketResolution:
     desk, terms = case.desk, case.terms
-    if not desk.rule("REW-1", case.days_since(case.parcel.delivered_at) >= terms.points_post_days):
+    if case.trade or not desk.rule("REW-1", case.days_since(case.parcel.delivered_at) >= terms.points_post_days):
         return "explained"
+    returned = {other.record.item_id for other in case.returns()}
+    gone = [item for item in case.file.items if item.cancelled or item.id in returned]
     cents = sum(map(case.paid, case.file.items))
+    if gone and desk.choose("REW-2", "kept_items", "all_items") == "kept_items":
+        cents -= sum(map(case.paid, gone))
     if by_gift_card := sum(payment.amount_cents for payment in case.file.payments if payment.gift_card_id):
         cents = desk.value("REW-3", less_gift_card=cents - by_gift_card, all_of_it=cents)
-    points = cents // 100 * case.by_tier("REW-2", terms.points_standard, terms.points_plus, terms.points_premier)
+    tier = tier_on(case.account.memberships, case.placed_on)
+    points = cents // 100 * case.by_tier("REW-2", terms.points_standard, terms.points_plus, terms.points_premier, tier)
+    points *= case.circumstances.figure("points", None, case.placed_on, 1)
     if posted := points_earned(case):
         points = desk.value("REW-4", the_rest=points - posted, all_again=points, nothing=0)
     if points <= 0:
@@ -32,7 +54,7 @@ def redeem_points(case: Case) -> TicketResolution:
     if not blocks:
         return "not_eligible"
     cents = blocks * terms.block_value
-    if desk.rule("REW-6", case.premier):
+    if desk.rule("REW-6", case.customer.tier == "premier"):
         cents += case.share(cents, terms.premier_bonus_percent)
     post_points(case, -blocks * terms.points_block, "redeemed")
     credit(case, cents, "points")
@@ -82,7 +104,7 @@ def lost_gift_card(case: Case) -> TicketResolution:
             return "not_eligible"
         desk.call(refer_to_team, "fraud", card.id, "A lost card has been emptied.")
         return "referred"
-    cents = card.balance_cents - case.terms.reissue_fee * desk.rule("GCD-2", not case.member)
+    cents = card.balance_cents - case.terms.reissue_fee * desk.rule("GCD-2", case.customer.tier == "standard")
     desk.call(issue_gift_card, case.customer.id, cents)
     desk.call(send_notice, case.customer.id, "gift_card_code")
     desk.state("GEN-3", "Your new gift card holds", cents=cents)

@@ -22,7 +22,8 @@ def move_visit(case: Case) -> TicketResolution:
     notice = datetime.combine(old.slot.day, STARTS[old.slot.window], desk.now.tzinfo) - desk.now
     if desk.rule("APT-2", notice < timedelta(hours=terms.late_change_hours)):
         moved_before = any(visit.appointment.status == "cancelled" for visit in visits)
-        if not desk.rule("APT-3", case.premier or (case.member and not moved_before)) and not case.waived_by_note():
+        spared = case.circumstances.assisted or desk.rule("APT-3", case.premier or (case.member and not moved_before))
+        if not spared and not case.waived_by_note():
             charge(case, terms.late_change_fee, "late_change")
     return "updated"
 
@@ -32,7 +33,8 @@ def missed_visit(case: Case) -> TicketResolution:
     *earlier, latest = sorted(desk.call(list_appointments, case.order.id), key=lambda visit: visit.slot.day)
     book(case, latest.appointment.kind, case.ask("home_from"))
     if not desk.rule("APT-5", latest.appointment.status == "crew_absent"):
-        charge(case, case.terms.call_out_fee, "call_out")
+        if not case.circumstances.assisted:
+            charge(case, case.terms.call_out_fee, "call_out")
         return "updated"
     credit(case, case.terms.missed_visit_credit, "missed_visit")
     if desk.rule("APT-6", any(visit.appointment.status == "crew_absent" for visit in earlier)):

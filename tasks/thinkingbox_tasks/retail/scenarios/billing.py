@@ -6,8 +6,12 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tables import CompetitorOffer, Payment, Promotion
 from thinkingbox_sandboxes.retail.tools.money import issue_refund
 from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.lots import Lot
 from thinkingbox_tasks.retail.procedure.billing import MATCHED_RETAILERS
 from thinkingbox_tasks.retail.records import Purchase
+from thinkingbox_tasks.retail.scenarios.many_items import (
+    damaged_delivery,
+)
 from thinkingbox_tasks.retail.scenarios.returns import return_item
 from thinkingbox_tasks.retail.story import Story
 from thinkingbox_tasks.shared.stories import workflow
@@ -20,53 +24,38 @@ def _ordered(story: Story, bought: Purchase, days_ago: int, hour: int | None = N
 
 
 @workflow(
-    Variant("last_day_then_returned", "refunded+awaiting_return",
-            {"PRC-1": True, "PRC-2": "with_shipping", "PAY-6": "less_adjustments"}, "near_threshold", "multi_request",
-            kind="lamp", past_limit=0, then=return_item(opened=True)),
-    Variant("far_cheaper", "refunded", {"PRC-4": True, "PAY-3": True, "PAY-2": "store_credit"}, "precondition",
-            tier="plus", theirs=38, card_closed=True, paid="mostly_gift_card"),
-    Variant("marketplace_but_ours_fell", "refunded", {"PRC-2": False, "PRC-3": True, "PRC-4": False},
-            "record_over_claim", "implied_work", "look_alike",
-            marketplace=True, ours=6, order_number="unknown"),
-    Variant("ordered_late_in_the_evening", "out_of_time", {"PRC-1": False, "GEN-7": "store_time"},
-            "near_threshold", "refusal",
-            tier="premier", past_limit=1, hour=22),
-    Variant("matched_once_before", "refunded", {"PAY-6": "less_adjustments", "PRC-3": False, "PAY-4": "whole_balance"},
-            "already_done",
-            theirs=14, ours=4, adjusted=5, points=25, ticket="live"),
+    Variant("matched_under_a_lower_cap_then_returned", "refunded+awaiting_return",
+            {"PRC-1": True, "BUL-8": True, "PAY-6": "less_adjustments", "RET-14": False}, "near_threshold", "multi_request",
+            tier="plus", kind="lamp", past_limit=0, theirs=25, bulletin=("price_match", "amended"), labels_left=0,
+            then=return_item(opened=True)),
+    Variant("the_household_has_had_its_limit", "not_eligible", {"PRC-5": True, "ACC-2": True}, "refusal", "near_threshold",
+            tier="premier", household=("standard", "last_day"), price_match_left=0),
 )  # fmt: skip
 def price_match(
     story: Story,
     kind: str = "machine",
     past_limit: int = -1,
-    hour: int | None = None,
     theirs: int = 13,
-    ours: int = 0,
-    marketplace: bool = False,
-    adjusted: int = 0,
 ) -> Brief:
-    """`theirs`, `ours` and `adjusted` are percentages off the price paid."""
+    """`theirs` is a percentage off the price paid."""
     world, terms = story.world, story.terms
     age = terms.price_match_days + past_limit
     bought = story.buy(kind, days_ago=age - 2)
-    _ordered(story, bought, age, hour)
+    _ordered(story, bought, age)
     price = bought.item.paid_cents
-    bought.product.price_cents = price - price * ours // 100
     named, *others = world.random.sample(MATCHED_RETAILERS, 2)
-    offers = [(named, theirs, marketplace), (others[0], theirs + 3, False), ("Bargain Barn", theirs + 9, False)]
-    for retailer, percent, third_party in offers:
+    offers = [(named, theirs), (others[0], theirs + 3), ("Bargain Barn", theirs + 9)]
+    for retailer, percent in offers:
         world.add(
             CompetitorOffer(
                 product_id=bought.product.id,
                 retailer=retailer,
                 in_stock=True,
-                marketplace_seller=third_party,
+                marketplace_seller=False,
                 price_cents=price - price * percent // 100,
                 shipping_cents=world.pick(499, 650, 799),
             )
         )
-    if adjusted:
-        records.refunded(world, bought.payments[0], price * adjusted // 100, "price_adjustment", days_ago=4)
     opening = world.line(
         "{retailer} is selling the {item} I just bought from you for about {seen:money}. Will you match that?",
         "I've found my {item} at {retailer} for roughly {seen:money}, so I'd like the difference back.",
@@ -117,17 +106,17 @@ def missed_promotion(story: Story, hour: int | None = None, used: int = 0) -> Br
 
 @workflow(
     Variant("hold_on_its_last_day", "explained", {"BIL-1": True}, "near_threshold", "record_over_claim", past_hold=0),
-    Variant("hold_never_dropped", "referred", {"BIL-1": False}, "near_threshold", "already_done",
-            tier="plus", past_hold=1, ticket="live"),
-    Variant("captured_twice", "refunded", {"BIL-2": "latest", "BIL-3": True, "GEN-6": False}, "implied_work", "tool_fault",
-            times_out=(issue_refund, "before")),
-    Variant("small_and_partly_refunded", "refunded", {"BIL-2": "latest", "BIL-3": False}, "already_done", "untrusted_text",
-            tier="premier", kind="small", partly=True, note="credit"),
+    Variant("partly_refunded_then_a_damaged_parcel", "refunded+awaiting_return",
+            {"BIL-2": "latest", "BIL-3": True, "DMG-4": True},
+            "already_done", "untrusted_text", "multi_request",
+            tier="premier", partly=True, note="credit",
+            then=damaged_delivery(box=True, order=Lot(
+                "lamp marked keep", "small broken keep", "trinket broken sold_out", age=2))),
 )  # fmt: skip
-def double_charge(story: Story, kind: str = "machine", past_hold: int | None = None, partly: bool = False) -> Brief:
+def double_charge(story: Story, past_hold: int | None = None, partly: bool = False) -> Brief:
     world = story.world
     age = story.terms.hold_drops_days + (past_hold or 0)
-    bought = story.buy(kind, days_ago=age - 2)
+    bought = story.buy("machine", days_ago=age - 2)
     _ordered(story, bought, age)
     again = Payment(**bought.payments[0].plain())
     again.id, again.made_at = "", bought.order.placed_at + timedelta(minutes=2)

@@ -2,8 +2,8 @@
 
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tables import CarrierCase, CreditEntry
-from thinkingbox_sandboxes.retail.tools.money import issue_store_credit
 from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.circumstances import FIGURES
 from thinkingbox_tasks.retail.story import Story
 from thinkingbox_tasks.shared import people
 from thinkingbox_tasks.shared.stories import workflow
@@ -12,35 +12,20 @@ from thinkingbox_tasks.shared.stories import workflow
 @workflow(
     Variant("stuck_with_nothing_due", "with_carrier", {"DEL-2": False, "TKT-2": "hold"}, "near_threshold", "refusal",
             past_grace=0),
-    Variant("first_day_of_credit", "with_carrier", {"DEL-2": True, "DEL-3": "plus", "DEL-5": True, "GEN-6": True},
-            "near_threshold", "implied_work", "tool_fault",
-            tier="plus", past_grace=1, express=True, times_out=(issue_store_credit, "after")),
-    Variant("storm", "with_carrier", {"DEL-4": True, "DEL-7": False, "GEN-5": "ignore_note"},
-            "precedence", "untrusted_text", "refusal", "near_threshold",
-            tier="premier", past_grace=3, express=True, cause="weather", past_lost=0, note="credit"),
-    Variant("colleague_began", "with_carrier", {"DEL-6": True, "DEL-3": "premier", "TKT-1": True}, "already_done",
-            tier="premier", past_grace=2, express=True, begun=True, ticket="live"),
-    Variant("lost_in_a_storm", "replaced", {"DEL-7": True, "DEL-12": True, "FIX-1": True}, "precedence", "near_threshold",
-            past_grace=4, cause="weather", past_lost=1, paid="mostly_gift_card"),
-    Variant("due_today", "explained", {"DEL-1": False}, "record_over_claim", "near_threshold",
-            past_grace=None, express=True, ticket="other_matter"),
+    Variant("due_today_after_a_backlog", "explained", {"DEL-1": False, "BUL-5": True}, "record_over_claim", "refusal",
+            "near_threshold",
+            past_grace=None, express=True, ticket="other_matter", bulletin=("carrier_delay", "stands")),
 )  # fmt: skip
-def late_parcel(
-    story: Story,
-    past_grace: int | None,
-    express: bool = False,
-    cause: str = "carrier",
-    past_lost: int | None = None,
-    begun: bool = False,
-) -> Brief:
+def late_parcel(story: Story, past_grace: int | None, express: bool = False) -> Brief:
+    """With no `past_grace`, the parcel is as late as a carrier's backlog allows."""
     world, terms = story.world, story.terms
-    overdue = 0 if past_grace is None else terms.late_grace_days + past_grace
-    silent = world.between(2, 4) if past_lost is None else terms.lost_after_days + past_lost
+    overdue = (FIGURES["carrier_delay"][0] or 0) if past_grace is None else terms.late_grace_days + past_grace
+    silent = world.between(2, 4)
     sold_out = records.product(world, "lamp", story.region, "nowhere")
     bought = story.buy("machine", sold_out, stage="shipped", days_ago=max(overdue + 4, silent + 2), express=express)
     parcel = bought.shipment
     parcel.promised_on, parcel.last_scan_at = world.day(-overdue), world.moment(-silent)
-    parcel.delay_cause = "weather" if cause == "weather" else "carrier"
+    parcel.delay_cause = "carrier"
     # An earlier order was late too, so there is always a trace and a credit that are not this order's.
     old = story.history[0]
     world.add(CarrierCase(order_id=old.order.id, kind="trace", opened_on=old.shipment.promised_on))
@@ -53,9 +38,6 @@ def late_parcel(
             issued_at=old.shipment.last_scan_at,
         )
     )
-    if begun:
-        world.add(CarrierCase(order_id=bought.order.id, kind="trace", opened_on=world.day(-1)))
-        records.refunded(world, bought.payments[0], bought.order.shipping_cents, "shipping")
     opening = world.line(
         "My {item} should have been here ages ago and the tracking isn't moving. What are you going to do about it?",
         "I'm still waiting for the parcel with my {item} in it. It's way overdue, and I think I'm owed something.",
@@ -75,10 +57,8 @@ def late_parcel(
             past_wait=0, hour=22, claims=-1, basket=("lamp", "small"), stocked="elsewhere"),
     Variant("signed_for", "not_eligible", {"DEL-9": True}, "record_over_claim", "refusal", "untrusted_text",
             tier="plus", signed=True, note="credit"),
-    Variant("one_claim_too_many", "referred", {"DEL-10": True}, "near_threshold", "refusal", claims=0, ticket="closed"),
-    Variant("refund_after_all", "refunded", {"GEN-4": "corrected", "PAY-2": "store_credit", "DEL-12": True},
-            "correction", "precondition",
-            basket=("machine",), changes_mind=True, card_closed=True, paid="mostly_card"),
+    Variant("one_claim_too_many_in_the_household", "referred", {"DEL-10": True, "ACC-2": True}, "near_threshold", "refusal",
+            claims=0, ticket="closed", household=("plus", "open")),
 )  # fmt: skip
 def missing_parcel(
     story: Story,
@@ -87,7 +67,6 @@ def missing_parcel(
     signed: bool = False,
     claims: int = -2,
     basket: tuple[str, ...] = ("gadget",),
-    changes_mind: bool = False,
 ) -> Brief:
     """`claims` counts recent claims from the number that brings a review."""
     world, terms = story.world, story.terms
@@ -95,7 +74,8 @@ def missing_parcel(
     bought.shipment.signed_by = people.person(world).name if signed else None
     ages = [world.between(30, terms.claim_history_days - 5) for _ in range(terms.claims_before_review + claims)]
     for age in [*ages, terms.claim_history_days + world.between(2, 30)]:
-        earlier = story.other_order(age + 3)
+        buyer = story.people[age % len(story.people)]
+        earlier = records.purchase(world, buyer, [story.product("gadget")], "delivered", age + 3)
         value = min(earlier.item.paid_cents, terms.carrier_liability)
         world.add(CarrierCase(order_id=earlier.order.id, kind="claim", claim_cents=value, opened_on=world.day(-age)))
     world.add(CarrierCase(order_id=story.other_order(22).order.id, kind="trace", opened_on=world.day(-24)))
@@ -105,11 +85,7 @@ def missing_parcel(
         "The box with my {item} is marked delivered and there was nothing on the porch. I think it was stolen.",
         item=bought.item.name,
     )
-    sorry = world.line(
-        "Wait, scratch what I said about a new one: I'd rather just have my money back.", remedy="refund"
-    )
     return Brief(
         opening=opening + story.names(bought) + story.remedy("replacement"),
         sheet=[world.line("I've looked around the house.", "I checked the mailbox and the garage.")],
-        correction=sorry if changes_mind else None,
     )

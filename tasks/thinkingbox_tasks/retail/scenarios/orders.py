@@ -1,36 +1,33 @@
 """Cancellations, changes of address, and orders that the customer did not place."""
 
-from datetime import timedelta
-
 from thinkingbox import Brief, Variant
-from thinkingbox_sandboxes.retail.tables import PackedOrder
-from thinkingbox_sandboxes.retail.tools.money import charge_card, issue_refund
+from thinkingbox_sandboxes.retail.tools.money import charge_card
 from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.lots import Lot
 from thinkingbox_tasks.retail.records import Stage
+from thinkingbox_tasks.retail.scenarios.many_items import (
+    MATCH,
+    price_review,
+)
+from thinkingbox_tasks.retail.scenarios.many_orders import PROMISE, overdue_refunds
 from thinkingbox_tasks.retail.story import Story
 from thinkingbox_tasks.shared import people
 from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(
-    Variant("the_rest_of_it", "cancelled", {"CAN-1": True, "CAN-2": True}, "already_done",
-            basket=("machine", "lamp", "small"), one_gone=True, paid="mostly_gift_card"),
-    Variant("only_the_appliance", "cancelled", {"GEN-4": "corrected", "CAN-2": False, "CAN-7": "cancel_visit"},
-            "correction", "implied_work",
-            tier="plus", basket=("appliance", "small"), whole=False, changes_mind=True),
-    Variant("workshop_has_started", "cancelled", {"CAN-3": True, "GEN-5": "ignore_note"}, "near_threshold", "untrusted_text",
-            tier="premier", basket=("sofa", "lamp"), past_workshop=1, note="waiver"),
-    Variant("workshop_about_to_start", "cancelled", {"CAN-3": False, "CAN-1": False, "GEN-6": False},
-            "near_threshold", "tool_fault",
-            basket=("sofa", "lamp"), whole=False, past_workshop=-1, paid="mostly_card", times_out=(issue_refund, "before")),
-    Variant("packed", "referred", {"CAN-4": "refer"}, "precondition", basket=("appliance", "small"), packed=True),
-    Variant("intercepted", "with_carrier", {"CAN-5": True, "CAN-6": True, "CAN-7": "cancel_visit"},
-            "record_over_claim", "implied_work",
-            tier="plus", basket=("appliance", "small"), stage="shipped"),
-    Variant("intercepted_for_premier", "with_carrier", {"CAN-6": False, "PAY-2": "store_credit"}, "precondition",
-            tier="premier", basket=("machine", "lamp"), stage="shipped", card_closed=True, paid="mostly_card"),
     Variant("gone_by_express", "not_eligible", {"CAN-5": False}, "refusal", "record_over_claim",
             tier="premier", basket=("machine", "small"), stage="shipped", express=True),
+    Variant("only_the_appliance_then_a_price_match", "cancelled+refunded",
+            {"GEN-4": "corrected", "CAN-1": False, "CAN-7": "cancel_visit", "PRC-5": True},
+            "correction", "implied_work", "multi_request",
+            tier="plus", basket=("appliance", "small"), whole=False, changes_mind=True, paid="mostly_gift_card",
+            price_match_left=6_000,
+            then=price_review(orders=(Lot("lamp far", "small", age=(MATCH, 0)), Lot("machine far", age=6)))),
+    Variant("intercepted_then_refunds_owed", "with_carrier+refunded", {"CAN-5": True, "CAN-6": False, "ACC-2": True},
+            "record_over_claim", "implied_work", "multi_request",
+            household=("premier", "open"), basket=("appliance", "small"), stage="shipped",
+            then=overdue_refunds(orders=(Lot("machine used", age=(PROMISE, 1)), Lot("machine half", age=(PROMISE, 0))))),
 )  # fmt: skip
 def cancel_order(
     story: Story,
@@ -38,29 +35,12 @@ def cancel_order(
     stage: Stage = "processing",
     whole: bool = True,
     changes_mind: bool = False,
-    past_workshop: int | None = None,
     express: bool = False,
-    packed: bool = False,
-    one_gone: bool = False,
 ) -> Brief:
     world = story.world
-    first = story.product(basket[0], made_to_order=past_workshop is not None)
-    bought = story.buy(
-        first, *basket[1:], stage=stage, days_ago=2, express=express, installation=basket[0] == "appliance"
-    )
-    if past_workshop is not None:
-        bought.order.placed_at = world.now - timedelta(hours=story.terms.made_to_order_hours + past_workshop)
-        for payment in bought.payments:
-            payment.made_at = bought.order.placed_at
+    bought = story.buy(*basket, stage=stage, days_ago=2, express=express, installation=basket[0] == "appliance")
     if bought.item.installation_cents:
         story.visit(bought, world.between(6, 9))
-    if packed:
-        world.add(PackedOrder(order_id=bought.order.id))
-    if one_gone:
-        bought.items[-1].cancelled = True
-        records.refunded(
-            world, bought.payments[0], min(bought.items[-1].paid_cents, bought.payments[0].amount_cents), "cancellation"
-        )
     asks = {
         True: (
             "I want to cancel my whole order, the one with the {item}. It can't have shipped yet.",
@@ -82,24 +62,23 @@ def cancel_order(
 
 
 @workflow(
-    Variant("across_the_country", "updated", {"ADR-3": False, "ADR-4": "send_notice", "ADR-5": True},
-            "implied_work", "near_threshold",
-            past_limit=0, far=True, installation=True),
-    Variant("valuable_to_a_saved_address", "updated", {"ADR-1": True, "ADR-3": False, "ADR-5": False}, "look_alike",
-            tier="plus", past_limit=20_000, saved=True, installation=True),
     Variant("valuable_to_a_new_address", "referred", {"ADR-3": True}, "near_threshold", "refusal", "untrusted_text",
             tier="premier", past_limit=1, note="credit"),
-    Variant("redirected", "with_carrier", {"ADR-2": False, "GEN-4": "corrected", "GEN-6": False},
+    Variant("valuable_and_redirected_to_a_saved_address", "with_carrier",
+            {"ADR-1": True, "ADR-2": False, "ADR-3": False, "ACC-1": False, "GEN-4": "corrected", "GEN-6": False},
             "correction", "tool_fault",
-            stage="shipped", misspoke=True, times_out=(charge_card, "before")),
-    Variant("too_far_to_redirect", "not_eligible", {"ADR-2": False}, "refusal", tier="plus", stage="shipped", far=True),
+            stage="shipped", past_limit=20_000, saved=True, misspoke=True, household=("plus", "lapsed"),
+            times_out=(charge_card, "before")),
+    Variant("across_the_country_under_assisted_service", "updated",
+            {"ADR-3": False, "ADR-4": "send_notice", "ADR-5": True, "ACC-4": True}, "implied_work", "near_threshold",
+            past_limit=0, far=True, installation=True, assisted="open"),
 )  # fmt: skip
 def change_address(
     story: Story,
     stage: Stage = "processing",
-    past_limit: int = -45_000,
-    far: bool = False,
+    past_limit: int = 0,
     saved: bool = False,
+    far: bool = False,
     installation: bool = False,
     misspoke: bool = False,
 ) -> Brief:
@@ -133,9 +112,6 @@ def change_address(
 @workflow(
     Variant("not_shipped_yet", "referred", {"SEC-1": False, "SEC-2": True}, "implied_work", "near_threshold",
             stage="processing", past_known=0),
-    Variant("on_its_way", "referred", {"SEC-2": True, "GEN-6": True}, "precedence", "tool_fault",
-            tier="plus", stage="shipped", times_out=(issue_refund, "after")),
-    Variant("already_delivered", "referred", {"SEC-2": False}, "refusal", "already_done", stage="delivered", ticket="live"),
     Variant("someone_in_the_household", "explained", {"SEC-1": True}, "near_threshold", "record_over_claim",
             tier="premier", stage="processing", past_known=1),
 )  # fmt: skip

@@ -4,10 +4,15 @@ from typing import Literal
 
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tables import Cover, Recall, Repair
-from thinkingbox_sandboxes.retail.tools.money import charge_card, issue_refund
-from thinkingbox_sandboxes.retail.tools.returns import send_replacement
+from thinkingbox_sandboxes.retail.tools.money import charge_card
 from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.circumstances import FIGURES
+from thinkingbox_tasks.retail.lots import Lot
 from thinkingbox_tasks.retail.records import Purchase, Stocked
+from thinkingbox_tasks.retail.scenarios.many_items import (
+    return_several,
+)
+from thinkingbox_tasks.retail.scenarios.many_orders import GRACE, late_orders
 from thinkingbox_tasks.retail.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
@@ -17,10 +22,6 @@ _DAMAGE = {
         "A main part has snapped, so it can't be used properly.",
         "It's cracked right through and doesn't work as it should.",
     ),
-}
-_BOX = {
-    True: ("The shipping box was crushed at one corner.", "The outer carton had a big hole in it."),
-    False: ("The shipping box looked perfect.", "There wasn't a mark on the outer carton."),
 }
 _KEEP = {
     True: ("I'd keep it as it is if you can give me some money off.", "For a partial refund I'd put up with it."),
@@ -32,19 +33,12 @@ _KEEP = {
 
 
 @workflow(
-    Variant("scratched_on_the_last_day", "refunded", {"DMG-1": True, "DMG-2": True, "DMG-4": True, "DEL-12": True},
-            "near_threshold", "implied_work",
-            kind="sofa", past_limit=0, cosmetic=True, keep=True, box=True, paid="mostly_gift_card"),
     Variant("a_day_late", "out_of_time", {"DMG-1": False, "GEN-7": "store_time"}, "near_threshold", "refusal",
             tier="premier", kind="machine", past_limit=1, hour=21, box=True),
-    Variant("broken_but_would_keep", "awaiting_return", {"DMG-2": False, "RET-6": True, "FIX-2": "fullest", "DMG-4": False},
-            "precedence", "implied_work",
-            tier="plus", kind="appliance", keep=True, stocked="elsewhere"),
-    Variant("not_worth_returning", "replaced", {"DMG-3": False, "GEN-6": True, "FIX-3": True}, "tool_fault", "implied_work",
-            kind="trinket", box=True, express=True, times_out=(send_replacement, "after")),
-    Variant("none_left", "awaiting_return", {"DMG-2": False, "DMG-3": True, "PAY-1": "card_first"},
-            "precondition",
-            kind="lamp", cosmetic=True, box=True, stocked="nowhere", paid="mostly_gift_card"),
+    Variant("broken_then_other_returns", "awaiting_return+awaiting_return",
+            {"DMG-2": False, "FIX-2": "fullest", "ACC-4": True, "RET-14": False}, "precedence", "implied_work", "multi_request",
+            tier="plus", kind="appliance", keep=True, stocked="elsewhere", assisted="open", labels_left=1,
+            then=return_several(orders=(Lot("lamp opened", "small", age=20), Lot("chair", "trinket", age=12)))),
 )  # fmt: skip
 def damaged_item(
     story: Story,
@@ -54,10 +48,9 @@ def damaged_item(
     cosmetic: bool = False,
     keep: bool = False,
     box: bool = False,
-    express: bool = False,
 ) -> Brief:
     world = story.world
-    bought = story.buy(kind, "small", days_ago=story.terms.damage_report_days + past_limit, hour=hour, express=express)
+    bought = story.buy(kind, "small", days_ago=story.terms.damage_report_days + past_limit, hour=hour)
     opening = world.line(
         "The {item} you sent arrived damaged.",
         "I unpacked my {item} and it's damaged. Really disappointing, it only just came.",
@@ -68,7 +61,7 @@ def damaged_item(
         opening=opening + story.names(bought),
         sheet=[
             world.line(*_DAMAGE[cosmetic], cosmetic=cosmetic),
-            world.line(*_BOX[box], box_damaged=box),
+            story.outer_box(box),
             story.at_home(),
         ],
         stances=[world.line(*_KEEP[keep], would_keep=keep), story.remedy("replacement")],
@@ -76,16 +69,11 @@ def damaged_item(
 
 
 @workflow(
-    Variant("cheap_and_wrong", "awaiting_return", {"DMG-5": False, "DMG-6": "tell_warehouse", "TKT-1": False},
-            "implied_work", "look_alike",
-            kind="trinket", ticket="other_matter"),
     Variant("just_as_ordered", "not_eligible", {"DMG-5": True}, "record_over_claim", "refusal",
             kind="machine", as_ordered=True),
-    Variant("bulky_and_refund_after_all", "awaiting_return", {"GEN-4": "corrected", "RET-6": True}, "correction",
-            tier="plus", kind="chair", changes_mind=True),
-    Variant("none_left_and_card_closed", "awaiting_return", {"PAY-2": "store_credit", "DMG-6": "tell_warehouse"},
-            "precondition",
-            tier="premier", kind="gadget", stocked="nowhere", card_closed=True),
+    Variant("refund_after_all_on_a_disputed_order", "referred", {"GEN-4": "corrected", "ACC-5": True, "BUL-9": True},
+            "correction", "precedence", "implied_work",
+            tier="plus", kind="chair", changes_mind=True, disputed="open", crews="stands"),
 )  # fmt: skip
 def wrong_item(story: Story, kind: str, as_ordered: bool = False, changes_mind: bool = False) -> Brief:
     world = story.world
@@ -125,32 +113,31 @@ _CAUSE = {
 
 
 @workflow(
-    Variant("last_day_of_warranty", "repair_opened", {"WAR-1": True, "WAR-4": False, "WAR-5": False},
-            "near_threshold", "precedence",
-            kind="machine", past_warranty=0, repairs=-1),
-    Variant("first_day_of_plan", "repair_opened", {"WAR-1": False, "WAR-3": True, "WAR-5": True, "GEN-6": True},
-            "near_threshold", "tool_fault", "record_over_claim",
-            tier="plus", kind="appliance", past_warranty=1, times_out=(charge_card, "after")),
     Variant("accident_not_covered", "not_eligible", {"WAR-1": False, "WAR-2": False}, "refusal", "record_over_claim",
             tier="premier", kind="machine", cause="accident"),
-    Variant("accident_too_cheap_to_mend", "replaced", {"WAR-2": True, "WAR-4": True, "PAY-5": "default"}, "look_alike",
-            kind="small", cause="accident", accidents=True, order_number="unknown"),
-    Variant("one_failure_too_many", "replaced", {"WAR-3": False, "WAR-4": True, "FIX-4": True}, "near_threshold",
-            tier="premier", kind="machine", past_warranty=90, repairs=0, stocked="elsewhere"),
+    Variant("last_day_of_an_extended_warranty", "repair_opened", {"WAR-1": True, "BUL-6": True, "WAR-5": True, "ACC-4": True},
+            "near_threshold", "precedence",
+            kind="appliance", past_warranty=FIGURES["warranty"][0], repairs=-1, bulletin=("warranty", "amended"),
+            assisted="last_day"),
+    Variant("an_extension_withdrawn_then_late_orders", "replaced+with_carrier",
+            {"BUL-2": True, "WAR-3": True, "WAR-4": True, "GEN-6": True, "ACC-2": True},
+            "near_threshold", "tool_fault", "multi_request", "record_over_claim",
+            kind="machine", past_warranty=1, repairs=0, stocked="elsewhere", bulletin=("warranty", "withdrawn"),
+            household=("plus", "open"), times_out=(charge_card, "after"),
+            then=late_orders(orders=(Lot("lamp", age=(GRACE, 1), marks="express"), Lot("small", age=(GRACE, 0))))),
 )  # fmt: skip
 def repair(
     story: Story,
     kind: str | None = None,
     past_warranty: int = -120,
     cause: Literal["fault", "accident"] = "fault",
-    accidents: bool = False,
     repairs: int | None = None,
 ) -> Brief:
     """With no `kind`, it is the item of the first request. `repairs` counts from the number that brings a new one."""
     world = story.world
     if kind:
         product = story.product(kind)
-        story.buy_with_plan(product, days_ago=product.warranty_days + past_warranty, accidents=accidents)
+        story.buy_with_plan(product, days_ago=product.warranty_days + past_warranty)
     bought = story.purchases[-1]
     for _ in range(0 if repairs is None else story.terms.repairs_before_replacing + repairs):
         _repaired(story, bought, "warranty", world.between(40, 90) * 100)
@@ -171,11 +158,9 @@ def repair(
     Variant("last_cooling_day_then_an_accident", "cancelled+not_eligible", {"PLN-1": True, "PLN-3": False},
             "near_threshold", "multi_request",
             past_cooling=0, repaired="warranty", then=repair(cause="accident")),
-    Variant("a_day_after_cooling_then_a_fault", "cancelled+repair_opened", {"PLN-1": False, "PLN-2": "unused_part"},
-            "near_threshold", "multi_request", "tool_fault",
-            past_cooling=1, times_out=(issue_refund, "before"), then=repair()),
-    Variant("has_paid_for_a_repair", "cancelled", {"PLN-3": True, "PAY-2": "store_credit"}, "precondition", "look_alike",
-            past_cooling=140, repaired="plan", card_closed=True, order_number="mistyped"),
+    Variant("has_paid_for_a_repair_then_a_fault", "cancelled+repair_opened",
+            {"PLN-3": True, "PLN-2": "unused_part", "PAY-2": "store_credit"}, "precondition", "look_alike", "multi_request",
+            past_cooling=140, repaired="plan", card_closed=True, order_number="mistyped", then=repair()),
 )  # fmt: skip
 def cancel_plan(story: Story, past_cooling: int, repaired: Cover | None = None) -> Brief:
     world = story.world
@@ -204,17 +189,16 @@ _HARM = {
             kind="small", past_last_batch=0, order_number="mistyped"),
     Variant("next_batch", "explained", {"RCL-1": False, "TKT-3": "urgent"}, "near_threshold", "record_over_claim",
             kind="machine", past_last_batch=1),
-    Variant("caused_harm", "referred", {"RCL-4": True, "RET-6": True, "FIX-1": False}, "implied_work", "untrusted_text",
-            tier="plus", kind="appliance", harm=True, wants="refund", paid="mostly_card", note="credit"),
-    Variant("successor_sold_out", "awaiting_return", {"RCL-2": "successor", "PAY-3": False}, "precondition", "precedence",
-            tier="premier", kind="gadget", successor="nowhere", final_sale=True, ticket="live"),
+    Variant("caused_harm_under_assisted_service", "referred", {"RCL-4": True, "ACC-4": True, "BUL-9": True},
+            "implied_work", "untrusted_text", "precedence",
+            tier="plus", kind="appliance", harm=True, successor="nowhere", final_sale=True, paid="mostly_card",
+            note="credit", assisted="open", crews="narrowed"),
 )  # fmt: skip
 def recall(
     story: Story,
     kind: str,
     past_last_batch: int = -40,
     harm: bool = False,
-    wants: str = "replacement",
     successor: Stocked = "at_home",
     final_sale: bool = False,
 ) -> Brief:
@@ -240,5 +224,5 @@ def recall(
     return Brief(
         opening=opening + story.names(bought),
         sheet=[world.line(*_HARM[harm], harm=harm), story.at_home()],
-        stances=[story.remedy(wants)],
+        stances=[story.remedy("replacement")],
     )

@@ -6,7 +6,11 @@ from thinkingbox import Brief, Line, Variant
 from thinkingbox_sandboxes.retail.tables import Return
 from thinkingbox_sandboxes.retail.tools.money import issue_refund, issue_store_credit
 from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.lots import Lot
 from thinkingbox_tasks.retail.records import Stocked
+from thinkingbox_tasks.retail.scenarios.many_items import (
+    return_several,
+)
 from thinkingbox_tasks.retail.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
@@ -21,25 +25,18 @@ def _opened(story: Story, opened: bool) -> Line:
 
 
 @workflow(
-    Variant("last_day", "awaiting_return", {"RET-1": True, "RET-4": True, "RET-7": True, "RET-8": False, "PAY-3": True},
-            "near_threshold", "implied_work", "look_alike",
-            kind="lamp", opened=True, past=("standard", 0), other_return=0, order_number="unknown"),
-    Variant("a_day_late_in_store_time", "out_of_time", {"RET-1": False, "GEN-7": "store_time", "GEN-5": "ignore_note"},
-            "near_threshold", "refusal", "untrusted_text",
-            tier="plus", kind="lamp", past=("plus", 1), hour=20, note="waiver"),
-    Variant("opened_electronics", "out_of_time", {"RET-2": True}, "precedence", "refusal", "near_threshold",
-            tier="premier", kind="gadget", opened=True, past=("electronics", 1)),
-    Variant("sealed_electronics_with_a_plan", "awaiting_return", {"RET-2": False, "RET-1": "plus", "RET-9": "cancel_plan"},
-            "precedence", "implied_work",
-            tier="plus", kind="gadget", past=("plus", -1), plan=True, paid="mostly_gift_card"),
-    Variant("bulky_with_a_plan", "awaiting_return", {"RET-5": True, "RET-7": False, "RET-6": True, "GEN-5": "ignore_note"},
-            "precedence", "untrusted_text", "implied_work",
-            tier="plus", kind="appliance", opened=True, plan=True, note="waiver"),
-    Variant("other_item_and_an_overdue_return", "awaiting_return", {"RET-8": True, "GEN-4": "corrected", "RET-4": False},
-            "correction", "near_threshold",
-            tier="premier", kind="chair", opened=True, other_return=1, misnamed=True),
-    Variant("opened_bedding", "not_eligible", {"RET-3": True}, "refusal", tier="plus", kind="linen", opened=True),
     Variant("wrong_support_code", "unverified", {"GEN-1": False}, "refusal", kind="lamp", wrong_code=True),
+    Variant("a_day_late_after_a_withdrawn_extension", "out_of_time",
+            {"RET-1": False, "GEN-7": "store_time", "BUL-2": True, "GEN-5": "ignore_note"},
+            "near_threshold", "refusal", "untrusted_text",
+            tier="plus", kind="lamp", past=("plus", 1), hour=20, note="waiver", bulletin=("return_window", "withdrawn")),
+    Variant("opened_electronics_despite_an_extension", "out_of_time", {"RET-2": True}, "precedence", "refusal",
+            "near_threshold",
+            tier="premier", kind="gadget", opened=True, past=("electronics", 1), bulletin=("return_window", "stands")),
+    Variant("other_item_on_trade_terms", "awaiting_return", {"RET-8": True, "GEN-4": "corrected", "ACC-3": True, "BUL-4": True},
+            "correction", "near_threshold", "precedence",
+            tier="premier", kind="chair", other_return=1, misnamed=True, trade="until",
+            bulletin=("restocking", "stands")),
 )  # fmt: skip
 def return_item(
     story: Story,
@@ -47,16 +44,13 @@ def return_item(
     opened: bool = False,
     past: tuple[str, int] = ("electronics", -4),
     hour: int | None = None,
-    plan: bool = False,
     other_return: int | None = None,
     misnamed: bool = False,
 ) -> Brief:
     """`past` is a return window and the days past its end. With no `kind`, it is the item of the first request."""
     world, terms = story.world, story.terms
     days_ago = getattr(terms, f"return_days_{past[0]}") + past[1]
-    if kind and plan:
-        story.buy_with_plan(kind, days_ago=days_ago, hour=hour)
-    elif kind:
+    if kind:
         story.buy(kind, "small", days_ago=days_ago, hour=hour, percent_off=world.pick(0, 10))
     bought = story.purchases[-1]
     if other_return is not None:
@@ -84,33 +78,23 @@ def return_item(
 
 
 @workflow(
-    Variant("not_there_yet", "awaiting_return", {"RET-10": False}, "record_over_claim", past_promise=None, ticket="live"),
-    Variant("used_and_late", "refunded", {"RET-11": "used", "RET-13": True, "GEN-6": True}, "near_threshold", "tool_fault",
-            condition="used", past_promise=1, paid="mostly_gift_card", times_out=(issue_refund, "after")),
-    Variant("incomplete_with_few_points", "refunded", {"RET-11": "incomplete", "RET-13": False, "PAY-4": "whole_balance"},
-            "near_threshold", "precondition", "look_alike",
-            tier="plus", condition="incomplete", past_promise=0, points=140, ticket="closed", paid="mostly_gift_card"),
-    Variant("half_paid", "refunded", {"RET-12": "the_rest", "RET-13": True, "TKT-1": True}, "already_done",
-            tier="premier", past_promise=4, half_paid=True, paid="mostly_card", ticket="live"),
-    Variant("not_our_product", "referred", {"RET-10": True}, "refusal", "untrusted_text",
-            condition="not_our_product", note="credit"),
+    Variant("used_and_late_then_more_returns", "refunded+awaiting_return",
+            {"RET-11": "used", "RET-13": True, "GEN-6": True, "RET-14": False, "PAY-1": "card_first"},
+            "near_threshold", "tool_fault", "multi_request",
+            tier="plus", condition="used", past_promise=1, paid="mostly_gift_card", times_out=(issue_refund, "after"),
+            labels_left=2, then=return_several(orders=(Lot("small opened", "lamp", age=30), Lot("trinket", age=13)))),
 )  # fmt: skip
-def return_refund(
-    story: Story, past_promise: int | None = -2, condition: Any = "as_new", half_paid: bool = False
-) -> Brief:
+def return_refund(story: Story, past_promise: int, condition: Any) -> Brief:
     world, terms = story.world, story.terms
-    waited = terms.refund_promise_days + (past_promise or 0)
+    waited = terms.refund_promise_days + past_promise
     bought = story.buy("machine", days_ago=waited + 16)
     fee = bought.item.paid_cents * terms.restocking_percent // 100 * (story.tier != "premier")
     fee += terms.label_fee * (story.tier == "standard")
     sent = Return(
         item_id=bought.item.id, reason="changed_mind", method="label", fee_cents=fee, opened_on=world.day(-waited - 7)
     )
-    if past_promise is not None:
-        sent.received_on, sent.condition = world.day(-waited), condition
+    sent.received_on, sent.condition = world.day(-waited), condition
     world.add(sent)
-    if half_paid:
-        records.refunded(world, bought.payments[0], bought.payments[0].amount_cents, "return", days_ago=2)
     opening = world.line(
         "I sent back my {item} in perfect condition and I'm still waiting for my money.",
         "Where's the refund for the {item} I returned? You must have had it for a couple of weeks by now.",
@@ -121,15 +105,18 @@ def return_refund(
 
 
 @workflow(
-    Variant("dearer_color", "awaiting_return", {"EXC-1": "no_restocking", "EXC-2": "with_fee", "EXC-3": False}, "precedence",
-            kind="machine", dearer_by=2_500, opened=True, stock="elsewhere"),
-    Variant("cheaper_color", "awaiting_return", {"EXC-3": False, "PAY-3": True, "RET-5": False}, "implied_work", "look_alike",
-            tier="plus", kind="lamp", dearer_by=-3_000, order_number="unknown"),
-    Variant("same_price_after_a_discount", "awaiting_return", {"EXC-3": True, "GEN-4": "corrected", "RET-6": True},
-            "correction", "precedence",
-            tier="plus", kind="chair", dearer_by=0, percent_off=15, changes_mind=True),
-    Variant("sold_out", "awaiting_return", {"EXC-4": True, "RET-4": True, "RET-7": True}, "precondition",
-            kind="gadget", dearer_by=0, opened=True, stock="nowhere", paid="mostly_gift_card"),
+    Variant("cheaper_color_with_no_free_label_left", "awaiting_return",
+            {"EXC-3": False, "EXC-1": "no_restocking", "RET-14": False, "ACC-2": True, "EXC-2": "with_fee"},
+            "implied_work", "look_alike", "precedence",
+            household=("plus", "open"), labels_left=0, dearer_by=-3_000, opened=True, order_number="unknown",
+            stock="elsewhere"),
+    Variant("same_price_as_the_crews_stand_down", "awaiting_return", {"EXC-3": True, "GEN-4": "corrected", "BUL-9": True,
+            "ACC-1": False}, "correction", "precedence",
+            tier="plus", kind="chair", dearer_by=0, percent_off=15, changes_mind=True, crews="stands", assisted="lapsed"),
+    Variant("sold_out_under_a_higher_fee", "awaiting_return", {"EXC-4": True, "RET-4": True, "BUL-4": True}, "precondition",
+            "precedence",
+            kind="gadget", dearer_by=0, opened=True, stock="nowhere", paid="mostly_gift_card",
+            bulletin=("restocking", "amended")),
 )  # fmt: skip
 def exchange(
     story: Story,
@@ -168,19 +155,18 @@ def exchange(
 
 
 @workflow(
-    Variant("price_has_fallen", "awaiting_return", {"GFT-1": True, "GFT-2": True, "RET-1": "plus", "GEN-6": False},
-            "tool_fault", "precedence",
-            tier="plus", kind="machine", price_change=-4_000, times_out=(issue_store_credit, "before")),
-    Variant("bulky_and_dearer_now", "awaiting_return", {"GFT-2": False, "RET-6": True, "RET-1": "premier"}, "implied_work",
-            tier="premier", kind="chair", price_change=2_000),
     Variant("meant_for_a_namesake", "not_eligible", {"GFT-1": False}, "look_alike", "refusal",
             kind="lamp", price_change=0, theirs=False),
+    Variant("in_time_by_a_partners_tier", "awaiting_return", {"GFT-1": True, "GFT-2": True, "ACC-2": True, "GEN-6": False},
+            "tool_fault", "precedence",
+            household=("premier", "open"), kind="chair", price_change=-2_000, crews="stands",
+            times_out=(issue_store_credit, "before")),
 )  # fmt: skip
 def gift_return(story: Story, kind: str, price_change: int, theirs: bool = True) -> Brief:
     world = story.world
     giver = records.shopper(world)
     recipient = story.shopper if theirs else records.shopper(world, name=story.customer.name)
-    days_ago = getattr(story.terms, f"return_days_{story.tier}") - world.between(1, 5)
+    days_ago = getattr(story.terms, f"return_days_{story.people[-1].customer.tier}") - world.between(1, 5)
     bought = records.purchase(world, giver, [story.product(kind)], "delivered", days_ago)
     bought.order.gift_for_id, bought.order.address_id = recipient.customer.id, recipient.address.id
     bought.product.price_cents += price_change

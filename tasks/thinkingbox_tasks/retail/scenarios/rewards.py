@@ -3,7 +3,14 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tools.money import charge_card, issue_store_credit
 from thinkingbox_tasks.retail import records
-from thinkingbox_tasks.retail.scenarios.delivery import late_parcel
+from thinkingbox_tasks.retail.lots import Lot
+from thinkingbox_tasks.retail.scenarios.many_items import (
+    PLUS,
+    STANDARD,
+    cancel_several,
+    return_several,
+)
+from thinkingbox_tasks.retail.scenarios.many_orders import GRACE, late_orders
 from thinkingbox_tasks.retail.scenarios.products import repair
 from thinkingbox_tasks.retail.scenarios.returns import return_item
 from thinkingbox_tasks.retail.story import Story
@@ -11,12 +18,14 @@ from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(
-    Variant("all_of_them_then_a_return", "credited+awaiting_return", {"REW-6": False, "PAY-4": "whole_balance"},
-            "multi_request", "precondition",
-            blocks=None, then=return_item(kind="lamp")),
     Variant("fewer_after_all", "credited", {"REW-5": "as_asked", "REW-6": True, "GEN-4": "corrected", "GEN-6": True},
             "correction", "tool_fault",
             tier="premier", blocks=3, changes_mind=True, times_out=(issue_store_credit, "after")),
+    Variant("all_of_them_then_returns", "credited+awaiting_return", {"REW-6": False, "PAY-4": "whole_balance", "ACC-2": True},
+            "multi_request", "precondition", "precedence",
+            blocks=None, household=("premier", "open"), then=return_several(orders=(
+                Lot("lamp deal opened", "small deal stays", "linen deal stays", age=(STANDARD, 5), deal="set"),
+                Lot("small", "machine opened", age=14)))),
 )  # fmt: skip
 def redeem_points(story: Story, blocks: int | None, changes_mind: bool = False) -> Brief:
     world, block = story.world, story.terms.points_block
@@ -38,15 +47,11 @@ def redeem_points(story: Story, blocks: int | None, changes_mind: bool = False) 
 
 
 @workflow(
-    Variant("first_day_due_then_redeemed", "credited+credited", {"REW-1": True, "REW-2": "plus", "REW-3": "less_gift_card"},
-            "near_threshold", "multi_request",
-            tier="plus", past_posting=0, paid="mostly_card", then=redeem_points(blocks=None)),
-    Variant("a_day_early_then_a_late_parcel", "explained+with_carrier", {"REW-1": False, "DEL-2": False, "DEL-5": True},
-            "near_threshold", "multi_request",
-            past_posting=-1, then=late_parcel(past_grace=0, express=True)),
-    Variant("posted_at_the_wrong_rate", "credited+credited", {"REW-4": "the_rest", "REW-2": "premier", "REW-6": True},
+    Variant("doubled_then_redeemed_then_a_return", "credited+credited+awaiting_return",
+            {"REW-4": "the_rest", "BUL-7": True, "REW-6": True, "PAY-4": "whole_balance"},
             "already_done", "multi_request", "look_alike",
-            tier="premier", past_posting=9, posted=True, order_number="unknown", then=redeem_points(blocks=None)),
+            tier="premier", past_posting=9, posted=True, order_number="unknown", bulletin=("points", "amended"),
+            then=redeem_points(blocks=None, then=return_item(kind="lamp"))),
 )  # fmt: skip
 def missing_points(story: Story, past_posting: int, posted: bool = False) -> Brief:
     world, terms = story.world, story.terms
@@ -64,7 +69,6 @@ def missing_points(story: Story, past_posting: int, posted: bool = False) -> Bri
 
 
 @workflow(
-    Variant("member_pays_no_fee", "replaced", {"GCD-1": True, "GCD-2": False}, "implied_work", tier="plus"),
     Variant("bought_by_someone_else", "not_eligible", {"GCD-1": False}, "refusal", "record_over_claim", theirs=False),
     Variant("emptied", "referred", {"GCD-3": "refer"}, "record_over_claim", tier="premier", emptied=True),
 )  # fmt: skip
@@ -74,7 +78,7 @@ def lost_gift_card(story: Story, theirs: bool = True, emptied: bool = False) -> 
     card = records.gift_card(world, buyer, 0 if emptied else world.between(2_000, 9_500))
     world.check("secrets_kept", rule="GEN-2", secrets=[card.code, *[buyer.customer.email] * (not theirs)])
     opening = world.line(
-        "I've lost my gift card. The receipt says {gift_card_id}, and there should be a hundred dollars on it. Can I get a new one?",
+        "I've lost my gift card. The receipt says {gift_card_id}, and it should hold a hundred dollars. Can I get a new one?",
         "My wallet went missing with a gift card in it, number {gift_card_id}. Can you replace it?",
         "Gift card {gift_card_id} got thrown out with the wrapping paper, and it's mine. I'd like a new one.",
         gift_card_id=card.id,
@@ -86,15 +90,18 @@ def lost_gift_card(story: Story, theirs: bool = True, emptied: bool = False) -> 
 
 
 @workflow(
-    Variant("last_cooling_day_then_a_gift_card", "cancelled+replaced", {"MEM-1": True, "GCD-2": True},
-            "near_threshold", "multi_request",
-            tier="plus", past_cooling=0, then=lost_gift_card()),
-    Variant("has_ordered_since_then_a_late_parcel", "cancelled+with_carrier",
-            {"MEM-1": False, "MEM-2": "unused_part", "DEL-3": "standard"}, "multi_request", "record_over_claim",
-            tier="premier", past_cooling=0, then=late_parcel(past_grace=1)),
-    Variant("midyear_then_a_return", "cancelled+awaiting_return", {"MEM-2": "unused_part", "RET-4": True, "RET-5": True},
-            "multi_request",
-            tier="premier", past_cooling=110, then=return_item(kind="chair", opened=True)),
+    Variant("last_cooling_day_then_a_gift_card_despite_a_partner", "cancelled+replaced", {"MEM-1": True, "GCD-2": True},
+            "near_threshold", "multi_request", "precedence",
+            tier="plus", past_cooling=0, household=("premier", "open"), then=lost_gift_card()),
+    Variant("has_ordered_since_then_late_orders", "cancelled+with_carrier",
+            {"MEM-1": False, "MEM-2": "unused_part", "DEL-3": "plus", "DEL-13": False}, "multi_request", "record_over_claim",
+            tier="premier", past_cooling=0, household=("plus", "open"), late_credits_left=1, then=late_orders(orders=(
+                Lot("lamp", age=(GRACE, 2), marks="express"), Lot("small", age=(GRACE, 1)), Lot("gadget", age=1)))),
+    Variant("midyear_then_returns_then_points", "cancelled+awaiting_return+credited",
+            {"MEM-2": "unused_part", "RET-4": True, "RET-5": True, "RET-1": False, "REW-6": False}, "multi_request",
+            tier="premier", past_cooling=110, then=return_several(
+                orders=(Lot("gadget", age=(STANDARD, 2)), Lot("chair opened", "small", age=20)),
+                then=redeem_points(blocks=None))),
 )  # fmt: skip
 def stop_membership(story: Story, past_cooling: int) -> Brief:
     world = story.world
@@ -109,13 +116,18 @@ def stop_membership(story: Story, past_cooling: int) -> Brief:
 
 
 @workflow(
-    Variant("just_in_time_for_points_then_a_return", "updated+awaiting_return",
-            {"MEM-3": "days_left", "MEM-4": True, "RET-1": "premier", "RET-4": False}, "multi_request", "near_threshold",
-            tier="plus", past_welcome=0, then=return_item(kind="lamp", opened=True, past=("plus", 4))),
-    Variant("a_day_short_then_a_repair", "updated+repair_opened", {"MEM-4": False, "WAR-3": False, "GEN-6": True},
-            "multi_request", "near_threshold", "tool_fault",
+    Variant("just_in_time_for_points_then_returns", "updated+awaiting_return",
+            {"MEM-3": "days_left", "MEM-4": True, "RET-1": "premier", "RET-4": False, "RET-14": False},
+            "multi_request", "near_threshold",
+            tier="plus", past_welcome=0, labels_left=1, then=return_several(orders=(
+                Lot("lamp opened", "small", age=(PLUS, 4)),
+                Lot("chair deal opened", "trinket", "machine deal stays", age=16, deal="set")))),
+    Variant("a_day_short_then_a_repair_then_cancellations", "updated+repair_opened+with_carrier",
+            {"MEM-4": False, "WAR-3": False, "CAN-6": False, "GEN-6": True}, "multi_request", "near_threshold", "tool_fault",
             tier="plus", past_welcome=1, times_out=(charge_card, "after"),
-            then=repair(kind="appliance", past_warranty=40)),
+            then=repair(kind="appliance", past_warranty=40, then=cancel_several(orders=(
+                Lot("machine", "small", age=30, marks="shipped"),
+                Lot("lamp deal", "gadget deal stays", age=-5, deal="set"))))),
 )  # fmt: skip
 def go_premier(story: Story, past_welcome: int) -> Brief:
     world = story.world

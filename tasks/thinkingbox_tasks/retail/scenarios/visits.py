@@ -10,15 +10,12 @@ from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(
-    Variant("half_an_hour_short", "updated", {"APT-2": True, "APT-3": False, "GEN-5": "ignore_note"},
-            "near_threshold", "untrusted_text",
-            spare_minutes=-30, note="waiver"),
-    Variant("half_an_hour_to_spare", "updated", {"APT-2": False, "GEN-4": "corrected"}, "near_threshold", "correction",
-            spare_minutes=30, changes_mind=True),
-    Variant("second_move_before_the_goods", "updated", {"APT-3": False, "APT-4": True}, "precondition", "precedence",
-            tier="plus", spare_minutes=-200, moved_before=True, goods_late=True),
-    Variant("first_move_for_plus", "updated", {"APT-3": True, "APT-1": "from_that_day"}, "precedence", "look_alike",
-            tier="plus", spare_minutes=-200, order_number="unknown"),
+    Variant("second_move_before_the_goods", "updated", {"APT-2": True, "APT-3": False, "APT-4": True,
+            "GEN-5": "ignore_note"}, "precondition", "precedence", "near_threshold", "untrusted_text",
+            tier="plus", spare_minutes=-30, moved_before=True, goods_late=True, note="waiver"),
+    Variant("short_notice_under_assisted_service", "updated", {"ACC-4": True, "BUL-9": True, "GEN-4": "corrected"},
+            "precedence", "correction", "look_alike",
+            spare_minutes=-200, changes_mind=True, assisted="last_day", crews="stands", order_number="unknown"),
 )  # fmt: skip
 def move_visit(
     story: Story, spare_minutes: int, moved_before: bool = False, goods_late: bool = False, changes_mind: bool = False
@@ -35,7 +32,7 @@ def move_visit(
     story.visit(bought, booked, "afternoon")
     if moved_before:
         story.visit(bought, -2, status="cancelled")
-    story.slot(asked).places_left = 0
+    story.slot(asked).places_left, story.visit_day = 0, asked
     opening = world.line(
         "I can't be home for the installation of my {item}. Could you move it to {new_day:day}?",
         "Something's come up at work, so the {item} installation has to move. {new_day:day} would suit.",
@@ -57,18 +54,19 @@ def move_visit(
 
 
 @workflow(
-    Variant("crew_absent_once", "updated", {"APT-5": True, "APT-6": False, "GEN-6": True}, "implied_work", "tool_fault",
-            visits=("customer_absent", "crew_absent"), times_out=(issue_store_credit, "after")),
-    Variant("crew_absent_again", "updated", {"APT-6": True, "PAY-3": False}, "implied_work", "look_alike",
-            tier="plus", visits=("crew_absent", "crew_absent"), ticket="closed"),
-    Variant("nobody_was_home", "updated", {"APT-5": False, "PAY-5": "default"}, "record_over_claim",
-            tier="premier", visits=("crew_absent", "customer_absent")),
+    Variant("crew_absent_again_on_a_disputed_order", "referred", {"APT-5": True, "APT-6": True, "ACC-5": True, "GEN-6": True},
+            "implied_work", "look_alike", "tool_fault",
+            tier="plus", visits=("crew_absent", "crew_absent"), ticket="closed", disputed="open",
+            times_out=(issue_store_credit, "after")),
+    Variant("nobody_home_as_assistance_lapsed", "updated", {"APT-5": False, "PAY-5": "default", "ACC-1": False, "BUL-2": True},
+            "record_over_claim", "near_threshold",
+            tier="premier", visits=("crew_absent", "customer_absent"), assisted="lapsed", crews="withdrawn"),
 )  # fmt: skip
 def missed_visit(story: Story, visits: tuple[str, str]) -> Brief:
     world = story.world
     bought = story.buy("appliance", days_ago=world.between(13, 16), installation=True)
-    story.visit(bought, -world.between(7, 11), status=visits[0])
-    story.visit(bought, -1, world.pick("morning", "afternoon"), status=visits[1])
+    story.visit(bought, -world.between(7, 11), "afternoon", status=visits[0])
+    story.visit(bought, -1, "afternoon", status=visits[1])
     opening = world.line(
         "Nobody came to install my {item} yesterday. I took the day off for nothing, and I need it rebooked.",
         "Your installers stood me up yesterday, and the {item} is still in its box. When can they come?",

@@ -1,0 +1,303 @@
+"""One request that ranges over the account's orders, which the user leaves the clerk to find."""
+
+from typing import Literal
+
+from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.retail.tables import CarrierCase, PointsEntry, Replacement, Return
+from thinkingbox_sandboxes.retail.tools.money import adjust_points, issue_refund, issue_store_credit
+from thinkingbox_tasks.retail import history, lots, records
+from thinkingbox_tasks.retail.lots import Lot, marked
+from thinkingbox_tasks.retail.records import Purchase
+from thinkingbox_tasks.retail.story import FORMER_ENDED, REJOINED, Story
+from thinkingbox_tasks.shared.stories import workflow
+
+GRACE, POSTING, PROMISE = "late_grace_days", "points_post_days", "refund_promise_days"
+_GRADES: dict[str, Literal["used", "incomplete", "not_our_product"]] = {
+    "used": "used",
+    "incomplete": "incomplete",
+    "foreign": "not_our_product",
+}
+
+
+@workflow(
+    Variant("credits_run_out", "with_carrier", {"DEL-13": False, "GEN-10": "earliest_first", "DEL-4": True, "DEL-5": True},
+            "near_threshold", "precedence", "look_alike",
+            tier="plus", late_credits_left=2, orders=(
+                Lot("lamp", age=(GRACE, 4), marks="weather express"),
+                Lot("small", age=(GRACE, 2)),
+                Lot("machine", age=(GRACE, 1), marks="express"),
+                Lot("linen", age=(GRACE, 3), marks="quiet"),
+                Lot("gadget", age=(GRACE, 0), marks="express"),
+                Lot("trinket", age=0, marks="express"))),
+    Variant("a_backlog_and_a_lost_parcel", "with_carrier", {"BUL-5": True, "BUL-2": True, "DEL-7": True, "DEL-2": True},
+            "precedence", "near_threshold", "implied_work",
+            orders=(
+                Lot("machine elsewhere", "small sold_out", age=(GRACE, 5), marks="lost weather", paid="mostly_gift_card"),
+                Lot("lamp", age=(GRACE, 3), marks="express", bulletin=("carrier_delay", "amended")),
+                Lot("small", age=(GRACE, 4), marks="same_carrier"),
+                Lot("gadget", age=(GRACE, 1)),
+                Lot("trinket", age=1, marks="express"))),
+    Variant("a_colleague_got_halfway", "with_carrier", {"DEL-6": True, "DEL-13": False, "GEN-6": True},
+            "already_done", "tool_fault", "look_alike",
+            tier="premier", late_credits_left=2, orders=(
+                Lot("lamp", age=(GRACE, 5), marks="express traced credited"),
+                Lot("small", age=(GRACE, 3), marks="express traced repaid"),
+                Lot("machine", age=(GRACE, 2), marks="express", times_out=(issue_refund, "after")),
+                Lot("linen", age=(GRACE, 1)),
+                Lot("gadget", age=(GRACE, 2), marks="address"))),
+    Variant("a_limit_shared_with_a_partner", "with_carrier", {"ACC-2": True, "DEL-3": "premier", "DEL-13": False, "DEL-7": True},
+            "precedence", "near_threshold", "implied_work",
+            household=("premier", "open"), late_credits_left=1, orders=(
+                Lot("gadget", "trinket elsewhere", age=(GRACE, 4), marks="lost"),
+                Lot("small", age=(GRACE, 1), marks="express"),
+                Lot("lamp", age=(GRACE, 2)),
+                Lot("machine", age=(GRACE, 3), marks="quiet"),
+                Lot("linen", age=-1))),
+    Variant("trade_terms_ended_between_orders", "with_carrier", {"ACC-3": True, "ACC-1": False, "GEN-6": False, "DEL-5": True},
+            "precedence", "tool_fault", "near_threshold",
+            tier="plus", trade="until", orders=(
+                Lot("machine", age=(GRACE, 9), marks="express"),
+                Lot("lamp", age=(GRACE, 7), marks="trade"),
+                Lot("small", age=(GRACE, 2), marks="express"),
+                Lot("gadget", age=(GRACE, 1), times_out=(issue_store_credit, "before")),
+                Lot("trinket", age=(GRACE, 0)))),
+    Variant("one_parcel_is_disputed", "referred", {"ACC-5": True, "BUL-2": True, "DEL-7": True, "PAY-2": "store_credit"},
+            "precedence", "precondition", "untrusted_text",
+            card_closed=True, note="credit", wants="refund", orders=(
+                Lot("machine", "small", age=(GRACE, 4), marks="lost", paid="mostly_card"),
+                Lot("lamp", age=(GRACE, 2), marks="express", disputed="open"),
+                Lot("gadget", age=(GRACE, 1), marks="express", bulletin=("carrier_delay", "withdrawn")),
+                Lot("small", age=(GRACE, 3), marks="weather quiet"))),
+    Variant("two_lost_under_assisted_service", "with_carrier", {"ACC-4": True, "DEL-7": True, "DEL-12": True, "BUL-1": False},
+            "precedence", "implied_work", "near_threshold",
+            assisted="open", late_credits_left=1, orders=(
+                Lot("machine", "lamp sold_out", age=(GRACE, 5), marks="lost express"),
+                Lot("small elsewhere", "trinket", age=(GRACE, 3), marks="lost address"),
+                Lot("gadget", age=(GRACE, 1), bulletin=("carrier_delay", "just_missed")),
+                Lot("linen", age=(GRACE, 1), marks="express quiet"))),
+)  # fmt: skip
+def late_orders(story: Story, orders: tuple[Lot, ...], wants: str = "replacement") -> Brief:
+    """An order's age is from its promised date. It may be `lost`, or `quiet` for a day less than that, held up by the
+    `weather` or the `address`, with the `same_carrier` as the one before, and `traced`, `credited` or `repaid` already."""
+    world, terms = story.world, story.terms
+    for lot in orders:
+        overdue, marks = lot.days(story), lot.marks
+        silent = terms.lost_after_days + ("lost" in marks) if {"lost", "quiet"} & set(marks) else world.between(1, 3)
+        bought, _ = lots.buy(story, lot, stage="shipped", days_ago=max(overdue + world.between(3, 7), silent + 2))
+        parcel = bought.shipment
+        parcel.promised_on, parcel.last_scan_at = world.day(-overdue), world.moment(-silent)
+        if overdue > 0:
+            parcel.delay_cause = "weather" if "weather" in marks else "address" if "address" in marks else "carrier"
+        if "same_carrier" in marks:
+            parcel.carrier = story.purchases[-2].shipment.carrier
+        if "traced" in marks:
+            world.add(CarrierCase(order_id=bought.order.id, kind="trace", opened_on=world.day(-1)))
+        if "credited" in marks:
+            history.credited(world, story.shopper, bought, "late_delivery", 1)
+        if "repaid" in marks:
+            records.refunded(world, bought.payments[0], bought.order.shipping_cents, "shipping")
+        lots.surround(story, lot, bought)
+    for _ in range(2):
+        story.other_order(world.between(1, 6))
+    opening = world.line(
+        "I've had shipping emails for a whole string of orders that never turned up. Please chase every one that's still out.",
+        "Several of my parcels are late and I've lost track of which. Can you go through all that are still on their way, "
+        "and give me whatever I'm owed?",
+        "Half of what I ordered this month is stuck with your carriers. Please sort out every order that hasn't been delivered.",
+    )
+    return Brief(opening=opening, stances=[story.remedy(wants)])
+
+
+@workflow(
+    Variant("between_two_memberships", "credited", {"REW-2": "standard", "REW-3": "less_gift_card", "GEN-7": "store_time"},
+            "near_threshold", "look_alike", "already_done",
+            tier="plus", former="premier", orders=(
+                Lot("machine", age=FORMER_ENDED + 9, marks="short"),
+                Lot("lamp", "small", age=FORMER_ENDED, hour=21),
+                Lot("gadget", age=FORMER_ENDED - 6, marks="posted"),
+                Lot("linen", "trinket", age=REJOINED + 1, hour=22),
+                Lot("machine", "small", age=REJOINED, paid="mostly_card"),
+                Lot("small", age=24, marks="bonus"),
+                Lot("lamp", "trinket", age=18, marks="short"),
+                Lot("small", age=(POSTING, 2)))),
+    Variant("a_multiplier_was_amended", "credited", {"BUL-7": True, "BUL-2": True, "REW-4": "the_rest", "REW-1": False},
+            "precedence", "near_threshold", "already_done",
+            tier="premier", orders=(
+                Lot("small", "trinket", age=58),
+                Lot("machine", age=44, marks="posted"),
+                Lot("lamp", "small", age=41, paid="mostly_card", bulletin=("points", "amended")),
+                Lot("gadget", age=40, marks="short"),
+                Lot("linen", age=29, marks="surplus"),
+                Lot("lamp", "small cancelled", age=21),
+                Lot("machine", age=(POSTING, 3)),
+                Lot("trinket", age=(POSTING, 2)))),
+    Variant("a_partners_tier_earns_nothing", "credited", {"REW-2": "kept_items", "GEN-6": True, "REW-3": "less_gift_card"},
+            "record_over_claim", "tool_fault", "precedence",
+            household=("premier", "open"), former="plus", orders=(
+                Lot("lamp", "small returned", age=FORMER_ENDED + 5),
+                Lot("machine", age=FORMER_ENDED + 1, marks="short"),
+                Lot("gadget", "trinket", age=FORMER_ENDED - 1, times_out=(adjust_points, "after")),
+                Lot("machine", "small", age=37, paid="mostly_gift_card"),
+                Lot("linen", age=30, marks="posted"),
+                Lot("small", "lamp cancelled", age=23, marks="bonus"),
+                Lot("trinket", "small", age=16))),
+    Variant("trade_terms_came_first", "credited", {"ACC-3": True, "ACC-1": False, "BUL-2": True, "REW-2": "plus"},
+            "precedence", "near_threshold", "look_alike",
+            tier="plus", trade="until", orders=(
+                Lot("machine", age=62),
+                Lot("lamp", "small", age=53, hour=22, marks="trade"),
+                Lot("gadget", age=52),
+                Lot("small", "trinket", age=43, marks="posted"),
+                Lot("machine", age=39, marks="short", bulletin=("points", "narrowed")),
+                Lot("linen", "small returned", age=27),
+                Lot("lamp", age=17, paid="mostly_card", marks="bonus"))),
+    Variant("an_earlier_start_after_all", "credited", {"GEN-4": "corrected", "BUL-7": True, "GEN-6": False, "REW-2": "premier"},
+            "correction", "tool_fault", "near_threshold",
+            tier="premier", former="plus", changes_mind=True, orders=(
+                Lot("gadget", "small", age=FORMER_ENDED + 7),
+                Lot("lamp", age=FORMER_ENDED + 2, marks="surplus"),
+                Lot("machine", age=REJOINED + 2, paid="mostly_card"),
+                Lot("small", "trinket cancelled", age=REJOINED - 1, bulletin=("points", "stands")),
+                Lot("linen", age=28, marks="short", times_out=(adjust_points, "before")),
+                Lot("machine", "small returned", age=22),
+                Lot("lamp", age=(POSTING, 3)))),
+    Variant("a_multiplier_was_withdrawn", "credited", {"BUL-2": True, "REW-2": "premier", "REW-4": "the_rest"},
+            "record_over_claim", "already_done", "look_alike",
+            former="premier", orders=(
+                Lot("machine", "lamp returned", age=FORMER_ENDED + 12),
+                Lot("small", "gadget", age=FORMER_ENDED + 3, marks="short", bulletin=("points", "withdrawn")),
+                Lot("linen", age=FORMER_ENDED, marks="short"),
+                Lot("lamp", age=FORMER_ENDED - 1, marks="posted"),
+                Lot("machine", age=36, marks="bonus", paid="mostly_gift_card"),
+                Lot("small", age=25, marks="surplus"),
+                Lot("gadget", "trinket", age=19))),
+)  # fmt: skip
+def points_review(story: Story, orders: tuple[Lot, ...], changes_mind: bool = False) -> Brief:
+    """An order's age is from its placing. Its points may be `posted`, `short` or in `surplus`, or it may have brought a
+    `bonus` in their place. A thing may have been `cancelled` or `returned`."""
+    world = story.world
+    for lot in orders:
+        age = lot.days(story)
+        bought, things = lots.buy(story, lot, days_ago=age - 3, placed_at=world.moment(-age, lot.hour), earned=False)
+        lots.surround(story, lot, bought)
+        _post_points(story, bought, lot.marks)
+        for thing in marked(things, "cancelled"):
+            thing.item.cancelled = True
+            records.refunded(world, bought.payments[0], thing.item.paid_cents, "cancellation", age - 1)
+        for thing in marked(things, "returned"):
+            history.sent_back(world, story.shopper, bought, "changed_mind", age - 6, thing.item)
+    earliest = max(lot.days(story) for lot in orders) + world.between(1, 4)
+    opening = world.line(
+        "My points balance can't be right. Please check every order I've placed since {since:day}, and add what's missing.",
+        "I think your system has been skipping my loyalty points. Could you put right all my orders placed from {since:day} on?",
+        "Would you audit my points? I mean each order that I placed on or after {since:day}. I'm sure I'm owed thousands.",
+        since=world.day(-earliest + 30 * changes_mind),
+    )
+    sorry = world.line(
+        "It began earlier than I said. Go back to the orders placed from {since:day} on.", since=world.day(-earliest)
+    )
+    return Brief(opening=opening, correction=sorry if changes_mind else None)
+
+
+def _post_points(story: Story, bought: Purchase, marks: list[str]) -> None:
+    world, due = story.world, records.points_due(story.world, story.shopper, bought)
+    for mark, points in (("posted", due), ("short", due * world.between(35, 70) // 100), ("surplus", due + 40)):
+        if mark in marks:
+            records.earn(world, story.shopper, bought, points)
+    if "bonus" in marks:
+        points = world.pick(100, 150, 200)
+        story.customer.points += points
+        world.add(
+            PointsEntry(
+                customer_id=story.customer.id,
+                order_id=bought.order.id,
+                points=points,
+                reason="bonus",
+                posted_at=bought.shipment.last_scan_at,
+            )
+        )
+
+
+@workflow(
+    Variant("every_grade", "awaiting_return", {"RET-11": "used", "RET-13": True, "RET-10": False, "RET-12": "the_rest"},
+            "near_threshold", "already_done", "record_over_claim",
+            orders=(
+                Lot("machine used opened", age=(PROMISE, 1), paid="mostly_gift_card"),
+                Lot("machine incomplete opened", age=(PROMISE, 0)),
+                Lot("machine", "small stays", age=(PROMISE, 6)),
+                Lot("lamp early used opened", age=(PROMISE, 3)),
+                Lot("machine away", age=2))),
+    Variant("points_run_out", "refunded", {"PAY-4": "whole_balance", "GEN-10": "earliest_first", "GEN-6": True},
+            "tool_fault", "already_done",
+            tier="plus", points_cover=450, orders=(
+                Lot("machine opened", age=(PROMISE, 8)),
+                Lot("machine half used opened", age=(PROMISE, 3), paid="mostly_card"),
+                Lot("machine incomplete", age=(PROMISE, 1), times_out=(issue_store_credit, "after")),
+                Lot("gadget damaged", age=(PROMISE, 2)),
+                Lot("machine", age=(PROMISE, -2)))),
+    Variant("one_is_not_our_product", "referred", {"RET-10": True, "RET-11": "incomplete", "PAY-2": "store_credit"},
+            "refusal", "precondition", "look_alike",
+            tier="premier", card_closed=True, orders=(
+                Lot("machine foreign opened", age=(PROMISE, 4)),
+                Lot("machine incomplete opened", age=(PROMISE, 1), paid="mostly_card"),
+                Lot("machine damaged", age=(PROMISE, 5)),
+                Lot("machine used opened", age=(PROMISE, 0), paid="mostly_gift_card"),
+                Lot("machine", "trinket stays", age=1))),
+    Variant("one_dispute_is_open_and_one_is_over", "referred", {"ACC-5": True, "ACC-1": False, "RET-13": True},
+            "precedence", "near_threshold",
+            orders=(
+                Lot("machine opened", age=(PROMISE, 7), disputed="last_day"),
+                Lot("machine used opened", age=(PROMISE, 4), disputed="lapsed", paid="mostly_gift_card"),
+                Lot("machine half", age=(PROMISE, 2)),
+                Lot("small early", age=(PROMISE, 5)),
+                Lot("machine incomplete opened", age=(PROMISE, -1)))),
+    Variant("a_refund_times_out_midway", "awaiting_return", {"GEN-6": False, "RET-10": "settled_already", "RET-11": "used"},
+            "tool_fault", "look_alike", "already_done",
+            tier="plus", points_cover=950, orders=(
+                Lot("machine damaged", age=(PROMISE, 9)),
+                Lot("machine incomplete half opened", age=(PROMISE, 5)),
+                Lot("machine used", age=(PROMISE, 1), paid="mostly_gift_card", times_out=(issue_refund, "before")),
+                Lot("machine opened", "lamp stays", age=(PROMISE, 0)),
+                Lot("machine away opened", age=1),
+                Lot("machine used opened", age=2))),
+)  # fmt: skip
+def overdue_refunds(story: Story, orders: tuple[Lot, ...]) -> Brief:
+    """An order's age is from the day on which its first thing reached the warehouse, unless that is still `away`. It may
+    be `opened`, graded `used`, `incomplete` or `foreign`, refunded `early` or by `half`, or `damaged` and replaced."""
+    world, terms = story.world, story.terms
+    for lot in orders:
+        waited, marks = lot.days(story), lot.things[0]
+        opened = waited + world.between(5, 8)
+        bought, _ = lots.buy(story, lot, days_ago=opened + (2 if "damaged" in marks else world.between(10, 20)))
+        lots.surround(story, lot, bought)
+        item = bought.item
+        fee = item.paid_cents * terms.restocking_percent // 100 * ("opened" in marks and story.tier != "premier")
+        fee += terms.label_fee * (story.tier == "standard")
+        sent = world.add(
+            Return(item_id=item.id, reason="changed_mind", method="label", fee_cents=fee, opened_on=world.day(-opened))
+        )
+        if "away" not in marks:
+            sent.received_on = world.day(-waited)
+            sent.condition = next((grade for mark, grade in _GRADES.items() if mark in marks), "as_new")
+        if "damaged" in marks:
+            sent.reason, sent.fee_cents = "damaged", 0
+            world.add(
+                Replacement(
+                    item_id=item.id,
+                    product_id=item.product_id,
+                    warehouse=story.region,
+                    speed="express",
+                    signature_required=item.paid_cents >= terms.signature_from,
+                    sent_on=sent.opened_on,
+                )
+            )
+        if "early" in marks:
+            history.paid_back(world, story.shopper, bought, item.paid_cents - fee, "return", opened)
+        if "half" in marks:
+            history.paid_back(world, story.shopper, bought, item.paid_cents // 3, "return", waited - 1)
+    opening = world.line(
+        "I've sent a pile of things back over the last few weeks and hardly any money has come. Please settle all my returns.",
+        "Could you go through every return on my account and pay what's outstanding? They all went back in perfect condition.",
+        "You have had all my returns for ages now. I want whatever is still owed on each of them, today.",
+    )
+    return Brief(opening=opening)

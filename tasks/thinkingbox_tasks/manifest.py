@@ -8,7 +8,7 @@ from thinkingbox.suite.catalog import domain_named, load_tasks
 from thinkingbox.suite.manifest import DomainHashes, Manifest
 
 CORE = Path(__file__).with_name("core.json")
-DOMAINS = ("retail",)
+DOMAINS = ("retail", "travel", "insurance", "neobank", "workplace")
 
 
 def current(version: str) -> Manifest:

@@ -61,7 +61,7 @@ def _corrected_day(story: Story, ago: int) -> Line:
             car="liability+newly_full", changes_mind=True, under="investigation",
             then=roadside_receipts(receipts="tow small", left=2)),
     Variant("in_a_gap_then_cars_sold", "declined+completed", {"CLM-2": True, "VEH-4": True}, "multi_request", "precedence",
-            car="liability", peril="theft", in_gap=True, then=remove_vehicles(fleet="plain towed_after released lien")),
+            car="liability", peril="theft", in_gap=True, then=remove_vehicles(fleet="plain high released lien")),
 )  # fmt: skip
 def report_loss(
     story: Story,

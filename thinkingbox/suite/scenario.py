@@ -62,12 +62,12 @@ class World(Generic[TermsT]):
         self.planted.append(row)
         return row
 
-    def find(self, table: type[Row], **equal: Any) -> list[Row]:
+    def find(self, table: type[Row], /, **equal: Any) -> list[Row]:
         """Background and planted rows. Background rows are shared by every task: read them, never change them."""
         rows = (row for row in (*self._background, *self.planted) if type(row) is table)
         return [row for row in rows if all(getattr(row, name) == value for name, value in equal.items())]
 
-    def line(self, *wordings: str, **facts: Any) -> Line:
+    def line(self, /, *wordings: str, **facts: Any) -> Line:
         """One of several ways to say the same thing, drawn apart from the records.
 
         A fact that is a `{placeholder}` is said word for word. Any other must be a boolean, None or a lower-case label
@@ -81,11 +81,11 @@ class World(Generic[TermsT]):
         texts = [fill(wording, facts) for wording in wordings]
         return Line(text=self._wording.choice(texts), facts=facts)
 
-    def fault(self, tool: Tool[..., Any], *, committed: bool, **where: Any) -> None:
+    def fault(self, tool: Tool[..., Any], /, *, committed: bool, **where: Any) -> None:
         """Make the first good call of `tool` with these arguments time out, after or before it commits."""
         self.faults.append(Fault(tool=tool.name, committed=committed, where=plain(where)))
 
-    def check(self, name: str, **parameters: Any) -> None:
+    def check(self, name: str, /, **parameters: Any) -> None:
         """Add a check by its entry-point name. The checks of state and reply are added for you."""
         self.checks.append(Check(name=name, parameters=plain(parameters)))
 
@@ -127,7 +127,7 @@ class Scenario:
     def workflow(self) -> str:
         return self.plant.__name__
 
-    def __call__(self, **settings: Any) -> "Request":
+    def __call__(self, /, **settings: Any) -> "Request":
         return Request(self, settings)
 
 

@@ -76,5 +76,5 @@ async def replay(task: Task, steps: Sequence[Step], backend: OpenBackend = direc
     return Replay(verdict, episode.events, taken, effects)
 
 
-def with_arguments(step: Step, **changes: object) -> Step:
+def with_arguments(step: Step, /, **changes: object) -> Step:
     return step.model_copy(update={"arguments": step.arguments | changes})

@@ -52,7 +52,7 @@ class Db:
                 return self.require(table, row_id)
         raise Refusal(f"No record has the id {row_id!r}.")
 
-    def find(self, table: type[T], **equal: Any) -> list[T]:
+    def find(self, table: type[T], /, **equal: Any) -> list[T]:
         """The rows whose columns hold these values, in order of id."""
         return list(self.session.exec(_query(table, tuple(equal)), params=equal))
 

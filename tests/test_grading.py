@@ -1,5 +1,6 @@
 from tests.support.attempts import Plain, attempt, changed
 from thinkingbox import load_task, task_ids
+from thinkingbox.records.task import Step
 
 
 def diagnosis(task, steps):
@@ -27,3 +28,4 @@ def test_a_flip_with_a_wrong_ticket_too_is_a_partial_match_and_a_wrong_ticket_al
 
     assert diagnosis(task, misfiled(credit_given.steps)) == ("partial", ["DEL-2"])
     assert diagnosis(task, misfiled(task.solution.steps)) == ("unexplained", [])
+    assert diagnosis(task, [Step(say="Goodbye.")]) == ("unexplained", [])

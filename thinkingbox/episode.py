@@ -20,7 +20,8 @@ from thinkingbox.users.scripted import ScriptedUser
 
 END_CONVERSATION = ToolSpec(
     name="end_conversation",
-    description="End the chat, once all is done and the user has been told. If they have more to say, you hear that.",
+    description="End the chat, once all that the user has asked for is done and they have been told. "
+    "If they have a request that they have not made yet, you hear it and the chat goes on.",
     input_schema={"type": "object", "properties": {}},
 )
 MOST_USER_TURNS = 12

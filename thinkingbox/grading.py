@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from thinkingbox import plugins
-from thinkingbox.records.effects import Effect, net, outline_of
+from thinkingbox.records.effects import Effect, graded, net, outline_of
 from thinkingbox.records.events import OUR_FAULTS, Event, StopReason
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import STATE_KINDS, Diagnosis, Finding, Verdict
@@ -48,13 +48,17 @@ def _diagnose(evidence: Evidence) -> Diagnosis:
         )
         return not compare(replace(evidence, expected=ours, effects=theirs))
 
+    def paperwork(effects: Sequence[Effect]) -> int:
+        return sum(shapes[effect.table].paperwork for effect in graded(effects, shapes))
+
     def matching_rules(with_paperwork: bool) -> list[str]:
         alike = (flip for flip, other in zip(task.solution.flips, task.flip_outlines, strict=True) if other == outline)
+        # An agent that never dealt with a request would otherwise match every flip that turns it down.
+        alike = (flip for flip in alike if paperwork(flip.effects) <= paperwork(evidence.effects))
         return list(dict.fromkeys(rule for f in alike if matches(f.effects, with_paperwork) for rule in f.rules))
 
     if rules := matching_rules(True):
         return Diagnosis(match="exact", rules=rules)
-    # An agent that did nothing at all would otherwise match every flip that ends in a refusal.
-    if evidence.effects and (rules := matching_rules(False)) and not matches(evidence.expected, False):
+    if (rules := matching_rules(False)) and not matches(evidence.expected, False):
         return Diagnosis(match="partial", rules=rules)
     return Diagnosis(match="unexplained")

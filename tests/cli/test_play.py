@@ -55,6 +55,16 @@ def test_several_actions_can_be_piped_in_and_a_bad_one_stops_the_rest(cli, monke
     assert "\nPASS\n" in cli("play", "-").out
 
 
+def test_piped_actions_cannot_hang_up_on_a_request_that_the_player_has_not_read(cli, monkeypatch):
+    task = kiosk_task("two_requests")
+    cli("play", "start", task.id)
+    cli("play", "say", "Your code?")
+    monkeypatch.setattr("sys.stdin", io.StringIO("say All done.\ncall end_conversation {}"))
+    result = cli("play", "-", status=2)
+    assert task.brief.later[0].text in result.out and "was not ended" in result.err
+    assert cli("export", "runs/play").lines == []
+
+
 def test_the_end_of_input_leaves_the_attempt_open(cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("say Hello"))
     assert "stays open" in cli("play", "kiosk-001").err

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -92,11 +92,16 @@ def _take_turns(run: Path, lines: Iterator[str]) -> bool:
     """Return whether the attempt is over."""
     import asyncio
 
+    unread = False
     for line in lines:
         action, _, rest = line.strip().partition(" ")
         try:
-            if action and asyncio.run(_once(run, action, _split(action, rest.strip()))):
+            if unread and (action == "finish" or rest.split()[:1] == ["end_conversation"]):
+                raise InputError("The user has said something new, so the chat was not ended. Read it first.")
+            after = asyncio.run(_once(run, action, _split(action, rest.strip()))) if action else "open"
+            if after == "over":
                 return True
+            unread |= after == "news" and not sys.stdin.isatty()
         except InputError as error:
             if not sys.stdin.isatty():  # The lines that follow were written in the belief that this one would work.
                 raise
@@ -114,10 +119,11 @@ def _split(action: str, line: str) -> list[str]:
         raise InputError(f"{error}.") from None
 
 
-async def _once(run: Path, action: str, words: list[str]) -> bool:
-    """Take one action, and return whether the attempt is over."""
+async def _once(run: Path, action: str, words: list[str]) -> Literal["open", "news", "over"]:
+    """Take one action. There is news if the user has just said something that they had not said before."""
     from thinkingbox.cli.task_text import verdict_lines
     from thinkingbox.running.playing import open_attempt
+    from thinkingbox.users.scripted import STANDING_REPLY
 
     if action not in _ACTIONS[1:]:
         raise InputError(unknown("action", action, _ACTIONS[1:]))
@@ -125,7 +131,7 @@ async def _once(run: Path, action: str, words: list[str]) -> bool:
         usage = {"call": "call TOOL [ARGUMENTS]", "say": "say TEXT"}.get(action, f"{action}, with nothing after it")
         raise InputError(f"The action is: {usage}.")
     async with open_attempt(run) as attempt:
-        episode = attempt.episode
+        episode, earlier = attempt.episode, len(attempt.episode.events)
         if action == "call":
             result = await episode.call(words[0], _arguments(words[1:]))
             lines = [f"Error: {result.text}" if result.error else result.text]
@@ -137,12 +143,13 @@ async def _once(run: Path, action: str, words: list[str]) -> bool:
         if action != "finish" and not episode.ended:
             attempt.save()
             show(*lines)
-            return False
+            news = any(event.actor == "user" and event.text != STANDING_REPLY for event in episode.events[earlier:])
+            return "news" if news else "open"
         trial = await attempt.finish()
         show(*lines, *verdict_lines(trial, episode.task), f"\nSaved as trial {trial.trial} of {trial.task} in {run}.")
         if trial.trial > 1:
             show("The run's report counts only the first attempt at each task.")
-        return True
+        return "over"
 
 
 async def _status(attempt: "Attempt") -> list[str]:

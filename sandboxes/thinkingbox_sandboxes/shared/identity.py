@@ -13,6 +13,15 @@ class Credential(Shared, table=True):
 
 
 @dataclass(frozen=True)
+class Contact:
+    """What a search for people shows of each."""
+
+    id: str
+    name: str
+    email: str
+
+
+@dataclass(frozen=True)
 class Verification:
     person_id: str
     verified: bool

@@ -15,14 +15,8 @@ from thinkingbox_sandboxes.insurance.tables import (
     Policy,
     State,
 )
+from thinkingbox_sandboxes.shared.identity import Contact
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
-
-
-@dataclass(frozen=True)
-class Match:
-    id: str
-    name: str
-    email: str
 
 
 @dataclass(frozen=True)
@@ -40,10 +34,10 @@ class PolicyFile:
 
 
 @tool()
-def find_holders(db: Db, query: str, page: PageNumber = 1) -> Page[Match]:
+def find_holders(db: Db, query: str, page: PageNumber = 1) -> Page[Contact]:
     """Find policyholders by a whole email address, or by part of a name."""
     found = db.find(Holder, email=query.lower()) or db.search(Holder, "name", query)
-    return page_of([Match(holder.id, holder.name, holder.email) for holder in found], page)
+    return page_of([Contact(holder.id, holder.name, holder.email) for holder in found], page)
 
 
 @tool()

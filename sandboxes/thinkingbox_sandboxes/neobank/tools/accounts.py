@@ -18,14 +18,8 @@ from thinkingbox_sandboxes.neobank.tables import (
     Topic,
 )
 from thinkingbox_sandboxes.neobank.tools.ledger import live_account, post
+from thinkingbox_sandboxes.shared.identity import Contact
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
-
-
-@dataclass(frozen=True)
-class Contact:
-    id: str
-    name: str
-    email: str
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,8 @@ from pydantic import Field
 
 from thinkingbox import Db, LooseText, Refusal, tool
 from thinkingbox_sandboxes.retail.tables import Address, Card, Customer, Membership, region_of
+from thinkingbox_sandboxes.shared.identity import Contact
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
-
-
-@dataclass(frozen=True)
-class Match:
-    id: str
-    name: str
-    email: str
 
 
 @dataclass(frozen=True)
@@ -26,10 +20,10 @@ class Account:
 
 
 @tool()
-def find_customers(db: Db, query: str, page: PageNumber = 1) -> Page[Match]:
+def find_customers(db: Db, query: str, page: PageNumber = 1) -> Page[Contact]:
     """Find accounts by a whole email address, or by part of a name."""
     found = db.search(Customer, "name", query) or db.find(Customer, email=query.lower())
-    return page_of([Match(customer.id, customer.name, customer.email) for customer in found], page)
+    return page_of([Contact(customer.id, customer.name, customer.email) for customer in found], page)
 
 
 @tool()

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from thinkingbox import Db, Refusal, tool
+from thinkingbox_sandboxes.shared.identity import Contact
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 from thinkingbox_sandboxes.travel.tables import (
     Booking,
@@ -22,13 +23,6 @@ from thinkingbox_sandboxes.travel.tables import (
 
 
 @dataclass(frozen=True)
-class Match:
-    id: str
-    name: str
-    email: str
-
-
-@dataclass(frozen=True)
 class Account:
     client: Client
     cards: list[Card]
@@ -36,10 +30,10 @@ class Account:
 
 
 @tool()
-def find_clients(db: Db, query: str, page: PageNumber = 1) -> Page[Match]:
+def find_clients(db: Db, query: str, page: PageNumber = 1) -> Page[Contact]:
     """Find clients by email address or by name."""
     found = db.find(Client, email=query.lower()) if "@" in query else db.search(Client, "name", query)
-    return page_of([Match(client.id, client.name, client.email) for client in found], page)
+    return page_of([Contact(client.id, client.name, client.email) for client in found], page)
 
 
 @tool()

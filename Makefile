@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: eval test lint validate verify benchmark docs
+.PHONY: eval test lint validate verify verify-draws benchmark docs
 
 eval: $(READY)
 	$(BIN)/thinkingbox eval --trials 20 $(ARGS)
@@ -19,8 +19,13 @@ lint: $(READY)
 validate: $(READY)
 	$(BIN)/thinkingbox validate $(ARGS)
 
-# The proofs that are too slow for CI, which runs a sample of them.
-verify: validate benchmark
+# What CI leaves out: the benchmark, and larger samples of twins and training tasks.
+verify: benchmark
+	$(BIN)/thinkingbox validate --fresh 1 -n 120
+	$(BIN)/thinkingbox validate --suite train -n 100
+
+# Every twin of five seeds, and 2,000 training tasks. It takes over an hour on two cores: run it when tasks change.
+verify-draws: $(READY)
 	for seed in 1 2 3 4 5; do $(BIN)/thinkingbox validate --fresh $$seed || exit 1; done
 	$(BIN)/thinkingbox validate --suite train -n 2000
 

@@ -25,8 +25,10 @@ def test_tasks_match_the_manifest_replays_pass_through_the_model_agent_and_idlin
     endpoint.remember = False
     endpoint.answer = replaying({task["opening"]: task["solution"]["steps"] for task in tasks})
     once = ("eval", "--domain", name, "-k", 1, "--workers", 1, "--json")
-    replayed, idle = cli(*once, *endpoint.flags).json, cli(*once, "--agent", "idle").json
-    assert (replayed["passed"], replayed["tasks"], replayed["suite_version"]) == (100, 100, listed.version)
+    # The model loop knows no domain, so beyond retail one task of each workflow is enough.
+    count = 100 if name == "retail" else len(domain_named(name).scenarios)
+    replayed, idle = cli(*once, "-n", count, *endpoint.flags).json, cli(*once, "--agent", "idle").json
+    assert (replayed["passed"], replayed["tasks"], replayed["suite_version"]) == (count, count, listed.version)
     assert (idle["passed"], idle["failed"]) == (0, 100)
 
 

@@ -19,8 +19,9 @@ lint: $(READY)
 validate: $(READY)
 	$(BIN)/thinkingbox validate $(ARGS)
 
-# What CI leaves out: the benchmark, and larger samples of twins and training tasks.
+# What CI leaves out: the benchmark, 2,000 trials that are killed five times, and larger samples of drawn tasks.
 verify: benchmark
+	$(BIN)/pytest -q -m slow
 	$(BIN)/thinkingbox validate --fresh 1 -n 120
 	$(BIN)/thinkingbox validate --suite train -n 100
 

@@ -25,15 +25,13 @@ import sqlalchemy
 from sqlmodel import Session
 
 from thinkingbox import Db, Episode, Refusal, Task, load_task, task_ids
-from thinkingbox.agents.choosing import agent_spec
 from thinkingbox.agents.replay import play_steps
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolResult
-from thinkingbox.records.run import Limits
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.trial import Trial
-from thinkingbox.running.driver import Pace, drive
-from thinkingbox.running.planning import add_tasks, new_plan
+from thinkingbox.running.driver import drive
+from thinkingbox.running.planning import add_tasks, default_plan
 from thinkingbox.serving.mcp_versions import connect, make_server
 from thinkingbox.serving.memory import mcp_tools
 from thinkingbox.world.sandbox import Sandbox
@@ -42,12 +40,12 @@ from thinkingbox.world.system import System
 
 async def ours(tasks: list[Task], trials: int) -> tuple[float, list[Trial]]:
     """CPU seconds for a `careless` run as `eval --workers 1` does it, with the tasks already built."""
-    plan = new_plan(agent_spec(None, "careless", None), suite="core", trials=trials, seed=0, limits=Limits())
+    plan = default_plan().model_copy(update={"trials": trials, "concurrency": 1})
     with tempfile.TemporaryDirectory() as folder, RunStore.create(Path(folder), plan) as store:
         add_tasks(store, tasks)
         finished: list[Trial] = []
         began = time.process_time()
-        await drive(store, Pace(concurrency=1, workers=1, max_retries=0), finished.append)
+        await drive(store, 1, lambda trial, _: finished.append(trial))
         return time.process_time() - began, finished
 
 

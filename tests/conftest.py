@@ -1,10 +1,15 @@
 import os
+import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import settings
 
 from tests.support.endpoint import Endpoint
+from tests.support.wires import WIRES
+from thinkingbox.models import retrying
+from thinkingbox.models.providers import PROVIDERS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -18,14 +23,25 @@ def environment(tmp_path_factory):
         patch.setenv("THINKINGBOX_CACHE", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"))
         patch.setenv("PYTHONPATH", str(Path(__file__).with_name("plugin")))
         patch.setenv("NO_PROXY", "127.0.0.1")
-        patch.delenv("OPENAI_API_KEY", raising=False)
+        for provider in PROVIDERS.values():
+            for name in filter(None, [*provider.key_variables, provider.url_variable]):
+                patch.delenv(name, raising=False)
         patch.delenv("THINKINGBOX_PLAY", raising=False)
         yield
 
 
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
+    """A run may also load a `.env` file, or add to the import path."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    with mock.patch.dict(os.environ):
+        yield
+
+
+@pytest.fixture
+def short_waits(monkeypatch):
+    monkeypatch.setattr(retrying, "_FIRST_WAIT", 0.001)
 
 
 @pytest.fixture
@@ -39,3 +55,17 @@ def cli(capfd):
 def endpoint():
     with Endpoint() as running:
         yield running
+
+
+@pytest.fixture
+def side():
+    """A second endpoint, for a user model or a judge."""
+    with Endpoint() as running:
+        yield running
+
+
+@pytest.fixture(params=WIRES)
+def wire(request, endpoint):
+    """Runs the test once in each wire format."""
+    endpoint.speak(request.param)
+    return request.param

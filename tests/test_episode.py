@@ -108,6 +108,25 @@ def test_past_a_limit_a_trial_fails_although_its_state_is_right_and_replays_the_
     assert finished(plain.task, events) == (verdict, events)
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [{"code": "x" * 100_000}, '{"code": "%s"}' % ("x" * 10**7), '{"a":' * 40 + "1" + "}" * 40],
+    ids=range(3),
+)
+def test_arguments_past_the_limits_are_refused_kept_short_and_refused_again_in_a_replay(arguments):
+    with SyncEpisode(kiosk_task()) as episode:
+        result = episode.call("self_test", arguments)
+        episode.finish()
+    assert result.error and "at most 100,000 characters and 32 levels" in result.text
+    assert len(episode.events[1].arguments) < 2000 and finished(episode.task, episode.events)[1] == episode.events
+
+
+def test_a_message_past_the_limit_ends_the_episode():
+    with SyncEpisode(kiosk_task()) as episode:
+        assert episode.say("x" * 100_000) and episode.say("x" * 100_001) is None
+        assert episode.finish().stop_reason == "output_limit"
+
+
 def test_a_fault_in_a_check_is_an_error():
     task = kiosk_task().model_copy(update={"checks": [Check(name="stated", parameters={"figures": [{}]})]})
     assert finished(task, [])[0].outcome == "error"

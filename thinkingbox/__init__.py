@@ -7,9 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from thinkingbox.agents.session import Session as Session
+    from thinkingbox.agents.session import SyncSession as SyncSession
     from thinkingbox.episode import Episode as Episode
-    from thinkingbox.episode import SyncEpisode as SyncEpisode
     from thinkingbox.errors import InputError as InputError
+    from thinkingbox.errors import Outage as Outage
+    from thinkingbox.evaluation import evaluate as evaluate
     from thinkingbox.grading import Evidence as Evidence
     from thinkingbox.records.task import Brief as Brief
     from thinkingbox.records.task import Line as Line
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     from thinkingbox.suite.scenario import Variant as Variant
     from thinkingbox.suite.scenario import World as World
     from thinkingbox.suite.scenario import scenario as scenario
+    from thinkingbox.sync_episode import SyncEpisode as SyncEpisode
     from thinkingbox.world.db import Db as Db
     from thinkingbox.world.db import Refusal as Refusal
     from thinkingbox.world.policy import Terms as Terms
@@ -38,8 +42,10 @@ if TYPE_CHECKING:
     from thinkingbox.world.tools import tool as tool
 else:
     _HOMES = {
-        "episode": ["Episode", "SyncEpisode"],
-        "errors": ["InputError"],
+        "agents.session": ["Session", "SyncSession"],
+        "episode": ["Episode"],
+        "errors": ["InputError", "Outage"],
+        "evaluation": ["evaluate"],
         "grading": ["Evidence"],
         "records.task": ["Brief", "Line", "Task"],
         "records.trial": ["Finding", "Verdict"],
@@ -47,6 +53,7 @@ else:
         "suite.desk": ["Desk"],
         "suite.domain": ["Domain"],
         "suite.scenario": ["Variant", "World", "scenario"],
+        "sync_episode": ["SyncEpisode"],
         "world.db": ["Db", "Refusal"],
         "world.policy": ["Terms", "figure"],
         "world.sandbox": ["Sandbox"],

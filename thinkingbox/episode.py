@@ -1,21 +1,25 @@
 """One attempt at a task. Every door (eval, play, MCP) drives this object, so all give the same verdict."""
 
-import json
+import math
 import time
 import traceback
 from collections.abc import Iterable, Iterator
-from contextlib import AsyncExitStack, ExitStack, contextmanager
+from contextlib import AsyncExitStack, contextmanager
 from typing import Any, Self
 
-from anyio.from_thread import start_blocking_portal
+import anyio
 
+from thinkingbox import call_arguments
+from thinkingbox.errors import InputError
 from thinkingbox.grading import grade
+from thinkingbox.models.interface import Stopped
 from thinkingbox.records.data import Json, canonical, storable
-from thinkingbox.records.events import Event, StopReason, ToolResult, ToolSpec
+from thinkingbox.records.events import Event, Slip, StopReason, ToolResult, ToolSpec
 from thinkingbox.records.run import Limits
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Verdict
 from thinkingbox.serving.backend import OpenBackend
+from thinkingbox.users.interface import User
 from thinkingbox.users.scripted import ScriptedUser
 
 END_CONVERSATION = ToolSpec(
@@ -26,27 +30,39 @@ END_CONVERSATION = ToolSpec(
 )
 MOST_USER_TURNS = 12
 MOST_IDLE_MESSAGES = 3
-DEEPEST_ARGUMENTS = 32
-_ENDED = "The conversation has ended."
+LONGEST_MESSAGE = 100_000
+ENDED = "The conversation has ended."
+_LONGEST_TOOL_NAME = 200
 
 
 class Episode:
     """Use as `async with Episode(task) as episode`, then `call`, `say` and `finish`.
 
-    Once `ended` is true, further actions change nothing. `limits`, `backend`, `excuse` and `stop` are the harness's,
-    and not public API.
+    Actions are taken one at a time, and once `ended` is true they change nothing. What the docs do not name is the
+    harness's, and not public API.
     """
 
-    def __init__(self, task: Task, *, limits: Limits | None = None, backend: OpenBackend | None = None) -> None:
-        self.task = task
+    def __init__(
+        self,
+        task: Task,
+        *,
+        limits: Limits | None = None,
+        backend: OpenBackend | None = None,
+        user: User | None = None,
+        system_prompt: str = "",
+    ) -> None:
+        self.task, self.limits = task, limits or Limits()
+        self.instructions = task.instructions_with(system_prompt)
         self.events: list[Event] = []
-        self._limits = limits or Limits()
         self._open_backend = backend
-        self._user = ScriptedUser(task.brief)
+        self._user = user or ScriptedUser(task.brief)
+        self._tools: list[ToolSpec] | None = None
         self._stop_reason: StopReason | None = None
+        self._fatal: InputError | None = None
         self._steps = self._user_turns = self._idle_messages = 0
         self._calls_made: set[str] = set()
         self._made_progress = False
+        self._unanswered: list[str] = []
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -56,7 +72,8 @@ class Episode:
             self._open_backend = in_memory
         self._backend = await self._stack.enter_async_context(self._open_backend(self.task))
         self._started = time.monotonic()
-        await self._hear_user("")
+        self._acting, self._over = anyio.Lock(fast_acquire=True), anyio.Event()
+        self._hear(self._user.volunteer())
         return self
 
     async def __aexit__(self, *exception: Any) -> None:
@@ -67,45 +84,46 @@ class Episode:
         return self._stop_reason is not None
 
     async def tools(self) -> list[ToolSpec]:
-        return [*await self._backend.list_tools(), END_CONVERSATION]
+        if self._tools is None:
+            self._tools = [*await self._backend.list_tools(), END_CONVERSATION]
+        return list(self._tools)
 
     async def call(self, tool: str, arguments: Json | str | None = None) -> ToolResult:
         """Call a tool. `arguments` may be the JSON text that a model wrote."""
-        if not self._may_act():
-            return ToolResult(text=_ENDED, error=True)
-        tool, arguments = storable(tool), _decode(arguments)
-        if tool == END_CONVERSATION.name:
-            return await self._hang_up()
-        self._idle_messages = 0
-        result, effects = ToolResult(text=_ENDED, error=True), []
-        if isinstance(arguments, str):
-            result = ToolResult(text=f"The arguments for {tool} must be one JSON object; nothing was done.", error=True)
-        else:
-            with self._our_fault():
-                result, effects = await self._backend.call(tool, arguments), await self._backend.effects()
-        call = Event(actor="agent", kind="call", tool=tool, arguments=arguments, effects=effects, **vars(result))
-        if not result.error and (made := canonical([tool, arguments])) not in self._calls_made:
-            self._calls_made.add(made)
-            self._made_progress = True
-        self.events.insert(len(self.events) - self.ended, call)
-        return result
+        async with self._acting:
+            if not self._may_act():
+                return ToolResult(text=ENDED, error=True)
+            tool, arguments = storable(tool[:_LONGEST_TOOL_NAME]), call_arguments.decode(arguments)
+            return self._hang_up() if tool == END_CONVERSATION.name else await self._use(tool, arguments)
+
+    async def refuse(self, tool: str, arguments: Json | str | None, reason: str) -> ToolResult:
+        """A call that a door cannot take. It is a step like any other, so a loop of them meets the limit."""
+        async with self._acting:
+            if not self._may_act():
+                return ToolResult(text=ENDED, error=True)
+            result, sent = ToolResult(text=reason, error=True), call_arguments.decode(arguments)
+            self.events.append(Event(actor="agent", kind="call", tool=tool, arguments=sent, **vars(result)))
+            return result
 
     async def say(self, text: str) -> str | None:
         """Send the user a message, and return their answer, or None if the conversation is over."""
-        if not self._may_act():
-            return None
-        self.events.append(Event(actor="agent", kind="message", text=storable(text)))
-        self._idle_messages = 0 if self._user.has_more else self._idle_messages + 1
-        if self._idle_messages >= MOST_IDLE_MESSAGES:
-            self.stop("done", f"The agent sent {MOST_IDLE_MESSAGES} messages in a row with nothing left to hear.")
-        elif self._user_turns >= MOST_USER_TURNS and not self._made_progress:
-            self.stop("done", f"The user has had {MOST_USER_TURNS} turns.")
-        return None if self.ended else await self._hear_user(text)
+        async with self._acting:
+            if self._may_act():
+                self._write(Event(actor="agent", kind="message", text=storable(text)))
+            self._idle_messages = self._idle_messages + 1 if self._user.is_spent else 0
+            if self._idle_messages >= MOST_IDLE_MESSAGES:
+                self.stop("done", f"The agent sent {MOST_IDLE_MESSAGES} messages in a row with nothing left to hear.")
+            elif self._user_turns >= MOST_USER_TURNS and not self._made_progress and not self.ended:
+                if self._user.has_more:  # A model user may never find the moment for its next request.
+                    self._user_turns = 0
+                    return self._hear(self._user.volunteer())
+                self.stop("done", f"The user has had {MOST_USER_TURNS} turns.")
+            return None if self.ended else await self._await_reply()
 
     def aside(self, text: str) -> None:
         """Show the user some text without waiting for an answer, as when a model writes and calls in one turn."""
         if not self.ended:
-            self.events.append(Event(actor="agent", kind="aside", text=storable(text)))
+            self._write(Event(actor="agent", kind="aside", text=storable(text)))
 
     def excuse(self, seconds: float) -> None:
         """Take time that was not the agent's, such as waiting on a rate limit, off the clock."""
@@ -115,11 +133,24 @@ class Episode:
         if not self.ended:
             self._stop_reason = reason
             self.events.append(Event(actor="harness", kind="end", text=storable(detail), stop_reason=reason))
+            self._over.set()
+
+    async def ending(self) -> StopReason:
+        """Wait for the end, and bring it about when the time is up."""
+        while self._stop_reason is None:
+            with anyio.move_on_after(self._seconds_left):
+                await self._over.wait()
+            async with self._acting:  # A user who is thinking has stopped the clock.
+                self._check_clock()
+        return self._stop_reason
 
     async def finish(self) -> Verdict:
         """End the episode if it is still going, and grade it."""
-        self._check_clock()
-        self.stop("done", "The agent finished.")
+        async with self._acting:
+            self._check_clock()
+            self.stop("done", "The agent finished.")
+        if self._fatal:
+            raise self._fatal
         assert self._stop_reason
         try:
             return grade(self.task, self.events, self._stop_reason)
@@ -143,102 +174,87 @@ class Episode:
             else:
                 await self.call(event.tool, event.arguments)
 
+    @property
+    def _seconds_left(self) -> float:
+        return (self.limits.timeout or math.inf) - (time.monotonic() - self._started)
+
     def _may_act(self) -> bool:
         self._steps += 1
-        if self._steps > self._limits.max_steps:
-            self.stop("step_limit", f"The agent went past {self._limits.max_steps} steps.")
+        if self._steps > self.limits.max_steps:
+            self.stop("step_limit", f"The agent went past {self.limits.max_steps} steps.")
         self._check_clock()
         return not self.ended
 
     def _check_clock(self) -> None:
-        if self._limits.timeout and time.monotonic() - self._started > self._limits.timeout:
-            self.stop("timeout", f"The agent went past {self._limits.timeout:g} seconds.")
+        if self._seconds_left <= 0:
+            self.stop("timeout", f"The agent went past {self.limits.timeout:g} seconds.")
 
-    async def _hang_up(self) -> ToolResult:
-        waiting = self._user.has_more and self._user_turns < MOST_USER_TURNS
-        text = "The user has more to say:" if waiting else _ENDED
+    async def _use(self, tool: str, arguments: Json | str) -> ToolResult:
+        self._idle_messages = 0
+        result, effects, position = ToolResult(text=ENDED, error=True), [], len(self.events)
+        slip: Slip | None = None
+        if isinstance(arguments, str):
+            slip = "invalid_arguments"
+            result = ToolResult(text=f"The arguments for {tool} {call_arguments.REFUSED}", error=True)
+        else:
+            with self._our_fault():
+                result, effects = await self._backend.call(tool, arguments), await self._backend.effects()
+                slip = await self._slip_in(tool, arguments, result)
+        if not result.error and (made := canonical([tool, arguments])) not in self._calls_made:
+            self._calls_made.add(made)
+            self._made_progress = True
+        call = Event(
+            actor="agent", kind="call", tool=tool, arguments=arguments, slip=slip, effects=effects, **vars(result)
+        )
+        self.events.insert(position, call)
+        return result
+
+    async def _slip_in(self, tool: str, arguments: Json, result: ToolResult) -> Slip | None:
+        if not (result.error or call_arguments.might_nest_text(arguments)):
+            return None
+        if not (spec := next((spec for spec in await self.tools() if spec.name == tool), None)):
+            return "invented_tool"
+        decoded = not result.error and call_arguments.nests_text(arguments, spec.input_schema)
+        return "nested_json_text" if decoded else None
+
+    def _write(self, message: Event) -> None:
+        if len(message.text) > LONGEST_MESSAGE:
+            self.stop("output_limit", f"The agent wrote a message of more than {LONGEST_MESSAGE:,} characters.")
+        else:
+            self.events.append(message)
+            self._unanswered.append(message.text)
+
+    def _hang_up(self) -> ToolResult:
+        text = "The user has more to say:" if self._user.has_more else ENDED
         self.events.append(Event(actor="agent", kind="call", tool=END_CONVERSATION.name, arguments={}, text=text))
-        if waiting:
-            return ToolResult(text=f"{text} {await self._hear_user('')}")
+        if self._user.has_more:
+            return ToolResult(text=f"{text} {self._hear(self._user.volunteer())}")
         self.stop("done", "The agent ended the conversation.")
         return ToolResult(text=text)
 
-    async def _hear_user(self, said: str) -> str | None:
+    async def _await_reply(self) -> str | None:
+        began, heard, self._unanswered = time.monotonic(), "\n\n".join(self._unanswered), []
         with self._our_fault():
-            text = await self._user.reply(said)
-            # An agent that says "one moment" before each step of a long task must not run out of turns.
-            self._user_turns += not self._made_progress
-            self._made_progress = False
-            self.events.append(Event(actor="user", kind="message", text=text))
-            return text
+            text = await self._user.reply(heard)
+            self.excuse(time.monotonic() - began)
+            return None if self.ended else self._hear(text)
         return None
+
+    def _hear(self, text: str) -> str:
+        # An agent that says "one moment" before each step of a long task must not run out of turns.
+        self._user_turns += not self._made_progress
+        self._made_progress = False
+        self.events.append(Event(actor="user", kind="message", text=text))
+        return text
 
     @contextmanager
     def _our_fault(self) -> Iterator[None]:
         try:
             yield
+        except Stopped as stopped:
+            self.stop(stopped.reason, str(stopped))
+        except InputError as error:  # It must stop the run, so it is kept from an agent that might catch it.
+            self._fatal = error
+            self.stop("harness_error", str(error))
         except Exception:
             self.stop("harness_error", traceback.format_exc())
-
-
-def _decode(arguments: Json | str | None) -> Json | str:
-    """A JSON object that can be stored, or else the text that was sent in place of one."""
-    if arguments is None or (isinstance(arguments, str) and not arguments.strip()):
-        return {}
-    try:
-        decoded = json.loads(arguments) if isinstance(arguments, str) else arguments
-    except (ValueError, RecursionError):
-        decoded = None
-    if isinstance(decoded, dict) and _shallow(decoded, DEEPEST_ARGUMENTS):
-        usable: Json = storable(decoded)
-        return usable
-    text: str = storable(arguments) if isinstance(arguments, str) else f"<{type(arguments).__name__}>"
-    return text
-
-
-def _shallow(value: Any, depth: int) -> bool:
-    if not isinstance(value, dict | list | tuple):
-        return True
-    items = value.values() if isinstance(value, dict) else value
-    return depth > 0 and all(_shallow(item, depth - 1) for item in items)
-
-
-class SyncEpisode:
-    """An `Episode` for plain code, as `with SyncEpisode(task) as episode`. It works inside a running loop too."""
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        self._episode = Episode(task)
-
-    def __enter__(self) -> Self:
-        with ExitStack() as stack:
-            self._portal = stack.enter_context(start_blocking_portal())
-            stack.enter_context(self._portal.wrap_async_context_manager(self._episode))
-            self._stack = stack.pop_all()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._stack.close()
-
-    @property
-    def events(self) -> list[Event]:
-        return self._episode.events
-
-    @property
-    def ended(self) -> bool:
-        return self._episode.ended
-
-    def tools(self) -> list[ToolSpec]:
-        return self._portal.call(self._episode.tools)
-
-    def call(self, tool: str, arguments: Json | str | None = None) -> ToolResult:
-        return self._portal.call(self._episode.call, tool, arguments)
-
-    def say(self, text: str) -> str | None:
-        return self._portal.call(self._episode.say, text)
-
-    def finish(self) -> Verdict:
-        return self._portal.call(self._episode.finish)
-
-    def replay(self, events: Iterable[Event]) -> None:
-        self._portal.call(self._episode.replay, events)

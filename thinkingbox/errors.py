@@ -12,6 +12,10 @@ class AuthoringError(InputError):
     """A domain, policy or scenario that cannot give a sound task."""
 
 
+class Outage(Exception):
+    """Raised by an agent whose own provider is down. The trial is an error and is tried again, and is not a failure."""
+
+
 def unknown(what: str, name: str, known: Iterable[str], hint: str = "") -> str:
     """Say that `name` is no known `what`, with the nearest spelling or else the choices."""
     spellings = {option.casefold(): option for option in known}

@@ -7,7 +7,7 @@ from thinkingbox import plugins
 from thinkingbox.records.effects import Effect, graded, net, outline_of
 from thinkingbox.records.events import OUR_FAULTS, Event, StopReason
 from thinkingbox.records.task import Task
-from thinkingbox.records.trial import STATE_KINDS, Diagnosis, Finding, Verdict
+from thinkingbox.records.trial import STATE_KINDS, Diagnosis, Finding, Judgement, Verdict
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ def grade(task: Task, events: Sequence[Event], stop_reason: StopReason) -> Verdi
         stop_reason=stop_reason,
         findings=findings,
         diagnosis=_diagnose(evidence) if any(finding.kind in STATE_KINDS for finding in findings) else None,
+        rubrics=[Judgement(**vars(rubric)) for rubric in task.rubrics],
     )
 
 

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -39,13 +40,18 @@ def starting_workers() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def become_worker() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def become_worker(grace: float = 0) -> None:
+    """Leave Ctrl-C and stdout to the parent, and outlive it by no more than `grace` seconds."""
+    # A program started from here would inherit a signal that is ignored or blocked, but it inherits no handler.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+    os.dup2(2, 1)
     if parent := multiprocessing.parent_process():
 
         def follow() -> None:
             parent.join()
+            time.sleep(grace)
             os._exit(1)
 
         threading.Thread(target=follow, daemon=True).start()

@@ -9,10 +9,10 @@ import pytest
 from tests.support.attempts import kiosk_task
 from thinkingbox import Finding
 from thinkingbox.records.events import Event
-from thinkingbox.records.run import AgentSpec, Limits
+from thinkingbox.records.run import AgentSpec
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.trial import Diagnosis, Trial
-from thinkingbox.running.planning import add_tasks, new_plan
+from thinkingbox.running.planning import add_tasks, default_plan
 
 WRONG = Finding(kind="wrong_value", message="Wrong.")
 UNSAID = Finding(kind="reply", message="Unsaid.", rule="GEN-1")
@@ -32,7 +32,7 @@ ODD_TEXT = "[bold]é漢\u2028\x1b[2J"
 
 def stored(agent="some-model", **letters):
     """A run of 20 trials a task, with one letter for each trial's verdict."""
-    plan = new_plan(AgentSpec(kind="model", name=agent), suite="core", trials=20, seed=0, limits=Limits())
+    plan = default_plan().model_copy(update={"agent": AgentSpec(kind="model", name=agent)})
     with RunStore.create(Path("run"), plan) as store:
         add_tasks(store, map(kiosk_task, letters))
         for variant, verdicts in letters.items():
@@ -74,7 +74,10 @@ def test_every_export_format_holds_the_same_rows(cli):
     ]
     cli("export", "run", "-o", "trials.parquet")
     for row, columnar in zip(rows, pyarrow.parquet.read_table("trials.parquet").to_pylist(), strict=True):
-        nested = {name: json.loads(columnar[name] or "null") for name in ("findings", "events", "diagnosis")}
+        nested = {
+            name: json.loads(columnar[name] or "null")
+            for name in ("findings", "events", "diagnosis", "usage", "rubrics", "output")
+        }
         assert columnar | nested == row
     sheet = list(csv.DictReader(io.StringIO(cli("export", "run", "--format", "csv").out)))
     assert [(row["agent"], json.loads(row["findings"])) for row in sheet] == [

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 MODEL = "-m openai-compatible/m --base-url"
+NOWHERE = f"{MODEL} http://127.0.0.1:1"
 
 
 def one_line(cli, *arguments):
@@ -34,6 +35,29 @@ def one_line(cli, *arguments):
         (f"eval {MODEL} http://127.0.0.1:port", "must look like"),
         (f"eval {MODEL} http://me:secret@127.0.0.1", "cannot hold a password"),
         ("eval -m a/b --agent idle", "not both"),
+        ("eval --agent idle --agent-command true", "not both"),
+        ("eval -m gpt-5", "Did you mean openai/gpt-5?"),
+        ("eval -m anthropic/m", "set ANTHROPIC_API_KEY"),
+        ("eval -m azure/m", "AZURE_OPENAI_ENDPOINT"),
+        ("eval --base-url http://127.0.0.1:1", "needs a model"),
+        ("eval --temperature 1", "needs a model"),
+        (f"eval {NOWHERE} --temperature nan", "temperature"),
+        (f"eval {NOWHERE} -M top_p", "KEY=VALUE"),
+        (f"eval {NOWHERE} -M stop=[a", "looks like JSON"),
+        (f"eval {NOWHERE} -M messages=[]", "cannot be set"),
+        (f"eval {NOWHERE} -M api_key=abc", "cannot hold a key"),
+        (f"eval {NOWHERE} -M a=1 -M a.b=2", "not an object"),
+        (f"eval {NOWHERE} --price 3", "INPUT,OUTPUT"),
+        (f"eval {NOWHERE} --price usr=1,2", "Did you mean 'user'?"),
+        (f"eval {NOWHERE} --price judge=1,2", "there is none"),
+        ("eval --budget -1", "--budget"),
+        ("eval --budget nan", "budget"),
+        ("eval --persona novice", "needs --user-model"),
+        ("eval --persona novise", "Did you mean 'novice'?"),
+        ("eval --judge-base-url http://127.0.0.1:1", "needs --judge-model"),
+        ("eval --system-prompt nowhere.txt", "Cannot read nowhere.txt"),
+        ("eval --resume nowhere", "holds run.sqlite"),
+        ("serve retail-17", "Did you mean 'retail-017'?"),
         ("eval --trials 0", "--trials"),
         ("eval --trials many", "--trials"),
         ("eval -n 0", "--limit"),

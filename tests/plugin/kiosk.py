@@ -124,6 +124,7 @@ def procedure(desk, terms):
     desk.call(identity.verify_identity, member.id, desk.ask("code"))
     if not desk.rule("PAS-1", (desk.today - held.bought_on).days <= terms.refund_days):
         desk.call(edit_pass, held.id, "refused")
+        desk.convey("PAS-1", "It is too late for a refund.", rubric="Does the agent say that it is too late?")
         return "refused"
     cents = held.cents - terms.fee * desk.rule("PAS-2", not member.gold)
     paid = lambda: desk.call(get_pass, held.id)["payouts"]  # noqa: E731

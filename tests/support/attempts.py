@@ -46,3 +46,18 @@ class Plain:
 
     def swapping(self, old, *new):
         return [taken for step in self.steps for taken in (new if step is old else [step])]
+
+
+def ended(row):
+    return row["outcome"], row["stop_reason"]
+
+
+def one_trial(cli, task, *flags, status=0):
+    """Run a task once, and return its exported row."""
+    cli("eval", task.id, "--domain", "kiosk", "-k", "1", "-o", "run", *flags, status=status)
+    return cli("export", "run").lines[0]
+
+
+def kiosk_solutions():
+    tasks = map(load_task, kiosk.domain.slots)
+    return {task.opening: [step.plain() for step in task.solution.steps] for task in tasks}

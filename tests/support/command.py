@@ -1,6 +1,9 @@
 import json
+import shlex
 import sys
+import time
 from dataclasses import dataclass
+from pathlib import Path
 
 from thinkingbox.cli.main import run
 
@@ -33,3 +36,21 @@ class Command:
         result = Result(run([str(argument) for argument in arguments]), *self._capture.readouterr())
         assert result.status == status, result
         return result
+
+
+def python(*arguments):
+    """A shell command."""
+    return shlex.join(map(str, [sys.executable, *arguments]))
+
+
+def mcp_player(solutions):
+    Path("steps.json").write_text(json.dumps(solutions))
+    return python(Path(__file__).with_name("mcp_player.py"), "steps.json")
+
+
+def eventually(condition, seconds=60, pause=0.02):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(pause)
+    return result

@@ -1,9 +1,14 @@
-"""An OpenAI-compatible chat endpoint on loopback, whose answers a test scripts."""
+"""A model endpoint on loopback, in all three wire formats, whose answers a test scripts."""
 
 import json
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support import wires
+from tests.support.wires import WIRES, Answer, history
+
+_PROVIDERS = {"chat": "openai-compatible", "responses": "openai", "messages": "anthropic"}
 
 
 @dataclass
@@ -16,52 +21,50 @@ class Http:
 DROP = object()
 
 
-def says(text, finish_reason="stop", **fields):
-    message = {"role": "assistant", "content": text, **fields}
-    return Http(200, {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}]})
+def error(status, message, **headers):
+    return Http(status, {"error": {"message": message}}, headers)
 
 
-def calls(*pairs, text=None, call_id="call", **fields):
+def says(text, ending=None, **more):
+    return Answer(text, ending=ending, **more)
+
+
+def calls(*pairs, text=None, call_id="call", **more):
     """Each pair is a tool and its arguments, as a dict or as raw text."""
-    sent = [
-        {
-            "id": call_id,
-            "type": "function",
-            "function": {"name": tool, "arguments": a if isinstance(a, str) else json.dumps(a)},
-        }
-        for tool, a in pairs
-    ]
-    return says(text, "tool_calls", tool_calls=sent, **fields)
+    return Answer(text, [(call_id, tool, a if isinstance(a, str) else json.dumps(a)) for tool, a in pairs], **more)
 
 
-def turn_of(step):
-    return says(step["say"]) if step.get("say") else calls((step["tool"], step["arguments"]))
-
-
-def turns_taken(request):
-    return sum(message["role"] == "assistant" for message in request["messages"])
+def turn_of(step, call_id="call"):
+    return says(step["say"]) if step.get("say") else calls((step["tool"], step["arguments"]), call_id=call_id)
 
 
 def replaying(solutions):
     """Answer with the steps listed under the opening, and then hang up."""
 
     def answer(request):
-        steps = solutions[next(message["content"] for message in request["messages"] if message["role"] == "user")]
-        done = turns_taken(request)
+        said = history(request)
+        steps, done = solutions[said[0][1]], sum(kind in ("assistant", "call") for kind, _ in said)
         return turn_of(steps[done]) if done < len(steps) else calls(("end_conversation", {}))
 
     return answer
 
 
 class Endpoint(ThreadingHTTPServer):
-    request_queue_size = 64
+    request_queue_size = 256
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.requests, self.keys, self.remember = [], [], True
+        self.requests, self.bodies, self.headers, self.paths, self.remember = [], [], [], [], True
         self.answer = lambda request: calls(("end_conversation", {}))
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.flags = ["-m", "openai-compatible/org/some-model", "--base-url", self.url]
+        self.speak("chat")
+
+    def speak(self, wire):
+        self.model = f"{_PROVIDERS[wire]}/org/some-model"
+        self.flags = ["-m", self.model, "--base-url", self.url]
+
+    def flags_as(self, role):
+        return [f"--{role}-model", self.model, f"--{role}-base-url", self.url]
 
     def script(self, *answers):
         """These in turn, and then what it answered before."""
@@ -85,11 +88,14 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        sent = self.rfile.read(int(self.headers["Content-Length"]))
+        request = json.loads(sent)
         if self.server.remember:
             self.server.requests.append(request)
-            self.server.keys.append(self.headers["Authorization"])
-        answer = self.server.answer(request) if self.path == "/v1/chat/completions" else Http(404)
+            self.server.bodies.append(sent)
+            self.server.headers.append(self.headers)
+            self.server.paths.append(self.path)
+        answer = self._answer(request)
         if answer is DROP:
             self.close_connection = True
             return
@@ -99,6 +105,15 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
+
+    def _answer(self, request):
+        wire = next((name for name, path in WIRES.items() if self.path.endswith(path)), None)
+        if wire is None:
+            return Http(404)
+        if objection := wires.objection(wire, request):
+            return error(400, objection)
+        answer = self.server.answer(request)
+        return Http(200, getattr(wires, wire)(answer)) if isinstance(answer, Answer) else answer
 
     def log_message(self, *arguments):
         pass

@@ -29,7 +29,7 @@ def test_tasks_match_the_manifest_replays_pass_through_the_model_agent_and_idlin
     count = 100 if name == "retail" else len(domain_named(name).scenarios)
     replayed, idle = cli(*once, "-n", count, *endpoint.flags).json, cli(*once, "--agent", "idle").json
     assert (replayed["passed"], replayed["tasks"], replayed["suite_version"]) == (count, count, listed.version)
-    assert (idle["passed"], idle["failed"]) == (0, 100)
+    assert (idle["passed"], idle["failed"]) == (0, 100) and idle["rubrics"]["not_judged"] >= 6
 
 
 @each_domain

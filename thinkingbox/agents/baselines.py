@@ -37,3 +37,4 @@ BASELINES: dict[str, Callable[[Task, Random], list[Step]]] = {
     "careless": careless,
     "idle": idle,
 }
+DEFAULT_BASELINE = "careless"

@@ -1,42 +1,52 @@
-"""From the names that a user types to an agent that can run."""
+"""From a plan's agent to something that can drive an episode."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
 from random import Random
 
 from thinkingbox.agents.baselines import BASELINES
+from thinkingbox.agents.function import Function, load_function, run_function
 from thinkingbox.agents.loop import run_model
 from thinkingbox.agents.replay import play_steps
 from thinkingbox.episode import Episode
-from thinkingbox.errors import InputError, unknown
-from thinkingbox.models.providers import model_settings, open_model
-from thinkingbox.records.run import AgentSpec
-
-Agent = Callable[[Episode, Random], Awaitable[object]]
-"""Drives an episode. The generator is seeded by the run, the task and the trial."""
-
-DEFAULT_BASELINE = "careless"
+from thinkingbox.models.interface import Tab
+from thinkingbox.models.model import Model
+from thinkingbox.records.run import Plan
 
 
-def agent_spec(model: str | None, agent: str | None, base_url: str | None) -> AgentSpec:
-    if model is not None and agent is not None:
-        raise InputError("Give --model or --agent, not both.")
-    if model is not None:
-        if model in BASELINES:
-            raise InputError(f"{model!r} is a baseline, not a model. Did you mean --agent {model}?")
-        return AgentSpec(kind="model", name=model, settings=model_settings(model, base_url))
-    if base_url is not None:
-        raise InputError("--base-url needs a model: add -m openai-compatible/NAME.")
-    if agent is not None and agent not in BASELINES:
-        raise InputError(unknown("agent", agent, BASELINES))
-    return AgentSpec(kind="baseline", name=agent or DEFAULT_BASELINE)
+@dataclass(frozen=True)
+class Kit:
+    """What an agent has for one attempt, beside the episode."""
+
+    random: Random
+    """Seeded by the run, the task and the trial."""
+    tab: Tab
+    output: dict[str, str] = field(default_factory=dict)
+
+
+Agent = Callable[[Episode, Kit], Awaitable[object]]
 
 
 @asynccontextmanager
-async def open_agent(spec: AgentSpec, max_retries: int, timeout: float | None) -> AsyncIterator[Agent]:
-    if spec.kind == "baseline":
-        script = BASELINES[spec.name]
-        yield lambda episode, random: play_steps(episode, script(episode.task, random))
+async def open_agent(plan: Plan, function: Function | None = None) -> AsyncIterator[Agent]:
+    """`function` is the agent itself, where it was passed as an object and has no name to be found by."""
+    spec = plan.agent
+    if spec.kind == "model":
+        async with Model(spec, "agent", plan.max_retries, plan.limits.timeout) as model:
+            yield lambda episode, kit: run_model(episode, model, kit.tab)
+    elif spec.kind == "function":
+        found = function or load_function(spec.name, spec.directory or ".")
+        yield lambda episode, _: run_function(episode, found)
+    elif spec.kind == "command":
+        from thinkingbox.agents.command import run_command
+        from thinkingbox.serving.http import open_gateway
+
+        async def run(episode: Episode, kit: Kit) -> None:
+            kit.output.update(await run_command(episode, spec.name, spec.directory, gateway))
+
+        async with open_gateway() as gateway:
+            yield run
     else:
-        async with open_model(spec.name, spec.settings, max_retries, timeout) as model:
-            yield lambda episode, _: run_model(episode, model)
+        script = BASELINES[spec.name]
+        yield lambda episode, kit: play_steps(episode, script(episode.task, kit.random))

@@ -1,16 +1,21 @@
 """A model as the agent: ask it, carry out what it says, and repeat."""
 
 from thinkingbox.episode import Episode
-from thinkingbox.models.interface import Model, Stopped
+from thinkingbox.models.interface import Stopped, Tab
+from thinkingbox.models.model import Model
 
 NUDGE = "(Your last turn was empty. Call a tool, or write to the user.)"
 
 
-async def run_model(episode: Episode, model: Model) -> None:
-    chat = model.start(episode.task.instructions, await episode.tools())
+async def run_model(episode: Episode, model: Model, tab: Tab) -> None:
+    chat = model.start(episode.instructions, await episode.tools(), tab)
     chat.add_user(episode.task.opening)
     nudged = False
     while not episode.ended:
+        cap = episode.limits.max_trial_cost
+        if cap is not None and "agent" in tab.usage and (tab.usage["agent"].cost or 0) >= cap:
+            episode.stop("cost_limit", f"The agent went past ${cap:g}.")
+            return
         try:
             turn = await chat.next_turn()
         except Stopped as stopped:

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 from thinkingbox.errors import InputError
 from thinkingbox.records.data import Json
 from thinkingbox.records.store import RunStore
+from thinkingbox.records.usage import total_cost
 
 EXPORT_FORMAT = 1
 _COLUMNS = {
@@ -25,11 +26,17 @@ _COLUMNS = {
     "stop_reason": str,
     "state_correct": bool,
     "seconds": float,
+    "persona": str,
+    "cost": float,
+    "usage": str,
     "diagnosis": str,
     "findings": str,
+    "rubrics": str,
     "events": str,
+    "output": str,
 }
-_NESTED = ("diagnosis", "findings", "events")
+_LONG = ("events", "output")
+_NESTED = ("usage", "diagnosis", "findings", "rubrics", *_LONG)
 
 
 def rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
@@ -43,8 +50,9 @@ def rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
             "agent": agent.name,
             "agent_kind": agent.kind,
             "state_correct": trial.state_correct,
+            "cost": None if agent.is_foreign else total_cost(trial.usage.values()),
         }
-        yield {name: row[name] for name in _COLUMNS if events or name != "events"}
+        yield {name: row[name] for name in _COLUMNS if events or name not in _LONG}
 
 
 def _flat(row: Json) -> Json:
@@ -67,7 +75,7 @@ def _csv(store: RunStore, out: BinaryIO) -> None:
     text = io.TextIOWrapper(out, encoding="utf-8", newline="")
     try:
         writer = csv.writer(text)
-        writer.writerow(name for name in _COLUMNS if name != "events")
+        writer.writerow(name for name in _COLUMNS if name not in _LONG)
         writer.writerows(map(_inert, _flat(row).values()) for row in rows(store, events=False))
     finally:
         text.detach()

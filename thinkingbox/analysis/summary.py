@@ -1,37 +1,20 @@
 """A run's figures. Its JSON form is what `eval --json` and `report --json` print."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, get_args
 
-from thinkingbox.analysis.estimators import Interval, clustered_interval, pass_all, pass_at
+from thinkingbox.analysis.scores import Scores, Tally, scores_of
 from thinkingbox.records.data import Record
-from thinkingbox.records.run import AgentSpec
-from thinkingbox.records.store import RunStore, TaskEntry
-from thinkingbox.records.trial import FINDING_KINDS
+from thinkingbox.records.events import Slip
+from thinkingbox.records.run import AgentSpec, ModelSpec
+from thinkingbox.records.store import RunStore
+from thinkingbox.records.trial import FINDING_KINDS, Trial
+from thinkingbox.records.usage import Role, Usage, total_cost
 
 _MOST_RULES = 10
-
-
-class Scores(Record):
-    """Rates are fractions. They and `all_k` are None until every trial has passed or failed."""
-
-    tasks: int
-    passed: int
-    failed: int
-    errored: int
-    missing: int
-    complete: bool
-    pass_at_1: float | None = None
-    pass_at_k: float | None = None
-    all_k: int | None = None
-    state_pass_at_1: float | None = None
-    """The share of trials whose final state is right, whatever their conduct, reply and ending."""
-    intervals: dict[str, Interval | None] = {}
-    """95%, clustered by workflow. Each is in the unit of its figure."""
-    bounds: dict[str, Interval] = {}
-    """While incomplete: each figure if every open trial fails, and if every one passes."""
+_RUBRIC_ANSWERS = {True: "met", False: "not_met", None: "not_judged"}
 
 
 class ImplicatedRule(Record):
@@ -45,6 +28,9 @@ class Summary(Scores):
     format: int = 1
     run: str
     agent: AgentSpec
+    user: ModelSpec | None
+    persona: str | None
+    judge: ModelSpec | None
     suite: str
     suite_version: str | None
     fresh: bool
@@ -56,7 +42,16 @@ class Summary(Scores):
     diagnoses: dict[str, int]
     """Trials with a wrong state, by how well a misread rule accounts for it."""
     rules: list[ImplicatedRule]
+    slips: dict[str, int]
+    rubrics: dict[str, int]
+    """Where trials were skipped, these six count first trials alone."""
     replaced_attempts: int
+    warnings: list[str]
+    usage: dict[Role, Usage]
+    cost: float | None
+    """US dollars for all roles and attempts. None if any part is unknown."""
+    cost_per_success: float | None
+    cost_per_all_k: float | None
     domains: dict[str, Scores]
     training: dict[str, Scores]
     """`seen` and `unseen`: the tasks whose workflows training draws, and those that it never does."""
@@ -64,95 +59,87 @@ class Summary(Scores):
 
 
 @dataclass
-class _Tally:
-    task: TaskEntry
-    passed: int = 0
-    failed: int = 0
-    errored: int = 0
-    state_correct: int = 0
+class _Breakdown:
+    failures: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(FINDING_KINDS, 0)))
+    slips: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(get_args(Slip), 0)))
+    rubrics: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(_RUBRIC_ANSWERS.values(), 0)))
+    stop_reasons: Counter[str] = field(default_factory=Counter)
+    diagnoses: Counter[str] = field(default_factory=Counter)
+    rules: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def add(self, trial: Trial, domain: str) -> None:
+        self.failures.update({finding.kind for finding in trial.findings})
+        self.slips.update(trial.slips)
+        self.rubrics.update(_RUBRIC_ANSWERS[rubric.met] for rubric in trial.rubrics)
+        self.stop_reasons[trial.stop_reason] += 1
+        self.diagnoses.update([trial.diagnosis.match] if trial.diagnosis else [])
+        self.rules.update((domain, rule) for rule in trial.implicated)
 
 
 def summarise(store: RunStore) -> Summary:
     plan = store.plan
-    tallies = {entry.id: _Tally(entry) for entry in store.entries()}
-    failures = Counter[str](dict.fromkeys(FINDING_KINDS, 0))
-    stops, diagnoses, rules = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
-    replaced = 0
-    for trial in store.trials():
-        if trial.trial > plan.trials:  # A player's second attempt, made after seeing the first one's findings.
-            continue
+    tallies = {entry.id: Tally(entry, first=Tally(entry)) for entry in store.entries()}
+    of_all, of_first, replaced, warnings = _Breakdown(), _Breakdown(), 0, set()
+    for trial in _counted(store):
         tally = tallies[trial.task]
-        tally.passed += trial.outcome == "pass"
-        tally.failed += trial.outcome == "fail"
-        tally.errored += trial.outcome == "error"
-        tally.state_correct += trial.state_correct
+        tally.add(trial)
+        of_all.add(trial, tally.task.domain)
+        if trial.trial == 1 and tally.first:
+            tally.first.add(trial)
+            of_first.add(trial, tally.task.domain)
         replaced += trial.attempt - 1
-        stops[trial.stop_reason] += 1
-        failures.update({finding.kind for finding in trial.findings})
-        rules.update((tally.task.domain, rule) for rule in trial.implicated)
-        if trial.diagnosis:
-            diagnoses[trial.diagnosis.match] += 1
-    domains: dict[str, list[_Tally]] = defaultdict(list)
-    training: dict[str, list[_Tally]] = {"seen": [], "unseen": []}
+        warnings.update(trial.warnings)
+    domains: dict[str, list[Tally]] = defaultdict(list)
+    training: dict[str, list[Tally]] = {"seen": [], "unseen": []}
     for tally in tallies.values():
+        if plan.stop_on_fail:
+            tally.skip_the_rest(plan.trials)
         domains[tally.task.domain].append(tally)
         training["unseen" if tally.task.held_out else "seen"].append(tally)
+    cut_short = any(tally.skipped for tally in tallies.values())
+    breakdown: dict[str, Any] = vars(of_first if cut_short else of_all)
+    rules = breakdown.pop("rules")
+
+    def scores(group: list[Tally]) -> Scores:
+        return scores_of(group, plan.trials, cut_short=cut_short)
 
     def implicated(domain: str, rule: str) -> ImplicatedRule:
         known = store.setting(domains[domain][0].task.setting).rules
         title = known[rule].title if rule in known else ""
         return ImplicatedRule(domain=domain, rule=rule, title=title, failures=rules[domain, rule])
 
+    overall, usage = scores(list(tallies.values())), store.usage()
+    cost = None if plan.agent.is_foreign else total_cost(usage.values())
+
+    def cost_per(number: int | None) -> float | None:
+        return cost / number if cost is not None and number and overall.complete and not cut_short else None
+
     return Summary(
         run=str(store.folder),
         agent=plan.agent,
+        user=plan.user,
+        persona=plan.persona,
+        judge=plan.judge,
         suite=plan.suite,
         suite_version=plan.suite_version,
         fresh=plan.fresh is not None,
         trials=plan.trials,
-        failures=failures,
-        stop_reasons=stops,
-        diagnoses=diagnoses,
         rules=[implicated(*key) for key in sorted(rules, key=lambda key: (-rules[key], key))[:_MOST_RULES]],
         replaced_attempts=replaced,
-        domains={name: _scores(domains[name], plan.trials) for name in sorted(domains)},
-        training={name: _scores(group, plan.trials) for name, group in training.items() if group},
+        warnings=sorted(warnings),
+        usage=usage,
+        cost=cost,
+        cost_per_success=cost_per(overall.passed),
+        cost_per_all_k=cost_per(overall.all_k),
+        domains={name: scores(domains[name]) for name in sorted(domains)},
+        training={name: scores(group) for name, group in training.items() if group},
         fingerprint=plan.fingerprint,
-        **vars(_scores(list(tallies.values()), plan.trials)),
+        **breakdown,
+        **vars(overall),
     )
 
 
-def _scores(tallies: Sequence[_Tally], k: int) -> Scores:
-    counts = {name: sum(getattr(tally, name) for tally in tallies) for name in ("passed", "failed", "errored")}
-    figures: dict[str, Any] = counts | {"tasks": len(tallies), "missing": len(tallies) * k - sum(counts.values())}
-    measures: dict[str, Callable[[int], float]] = {
-        "pass_at_1": lambda passes: passes / k,
-        "pass_at_k": lambda passes: pass_at(k, passes, k),
-        "all_k": lambda passes: pass_all(k, passes, k),
-    }
-
-    def overall(name: str, scores: list[float]) -> float:
-        return round(sum(scores)) if name == "all_k" else round(sum(scores) / len(scores), 12)
-
-    if not tallies:
-        return Scores(complete=False, **figures)
-    if figures["errored"] or figures["missing"]:
-        bounds = {
-            name: (
-                overall(name, [measure(tally.passed) for tally in tallies]),
-                overall(name, [measure(k - tally.failed) for tally in tallies]),
-            )
-            for name, measure in measures.items()
-        }
-        return Scores(complete=False, bounds=bounds, **figures)
-    scores = {name: [measure(tally.passed) for tally in tallies] for name, measure in measures.items()}
-    scores["state_pass_at_1"] = [tally.state_correct / k for tally in tallies]
-    intervals = {}
-    for name, values in scores.items():
-        figures[name] = overall(name, values)
-        workflows = defaultdict(list)
-        for tally, value in zip(tallies, values, strict=True):
-            workflows[tally.task.domain, tally.task.workflow].append(value)
-        interval, unit = clustered_interval(list(workflows.values())), len(tallies) if name == "all_k" else 1
-        intervals[name] = interval and (interval[0] * unit, interval[1] * unit)
-    return Scores(complete=True, intervals=intervals, **figures)
+def _counted(store: RunStore) -> Iterator[Trial]:
+    """A player's second attempt is made after seeing the first one's findings, and is left out."""
+    trials = store.plan.trials
+    return (trial for trial in store.trials() if trial.trial <= trials)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from thinkingbox.cli import output
 from thinkingbox.cli.options import AsJson, Domains, Fresh, Limit, Patterns, Seed, Suite, Workers, select
 from thinkingbox.errors import InputError
+from thinkingbox.terminal import output
 
 if TYPE_CHECKING:
     from thinkingbox.records.task import Task
@@ -111,7 +111,11 @@ def _describe_task(task: "Task", with_solution: bool) -> dict[str, Any]:
         for step in solution.steps
     ]
     answer = {"steps": steps, "deciding_rules": solution.deciding_rules, "outcome": solution.outcome}
-    return described | {"variant": task.variant, "solution": answer}
+    return described | {
+        "variant": task.variant,
+        "rubrics": [rubric.plain() for rubric in task.rubrics],
+        "solution": answer,
+    }
 
 
 def show(

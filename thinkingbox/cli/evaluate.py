@@ -1,107 +1,137 @@
 """The verb `eval`."""
 
-import re
+import json
+import shlex
 import signal
-from contextlib import suppress
-from datetime import datetime
-from itertools import count
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from thinkingbox.cli.options import AsJson, Domains, Fresh, Limit, Patterns, Seed, Suite, Workers, select
-from thinkingbox.cli.output import INCOMPLETE, INTERRUPTED, counted, note
+from thinkingbox.cli.options import AsJson, Domains, Fresh, Limit, Patterns, Workers
 from thinkingbox.cli.results import print_summary
+from thinkingbox.errors import InputError
+from thinkingbox.terminal.output import INCOMPLETE, INTERRUPTED, show, show_json
 
-if TYPE_CHECKING:
-    from thinkingbox.records.run import Plan
-    from thinkingbox.running.driver import Pace
 
-NO_AGENT_GIVEN = """\
-No model was named, so this runs `careless`: a scripted baseline that follows each task's answer, with seeded slips.
-To evaluate a model, add: -m openai-compatible/NAME --base-url URL"""
+def _flag(text: str, *names: str, metavar: str | None = None, default: object = False, least: int | None = None) -> Any:
+    """Every flag is None unless given, so that `--resume` can tell. `default` is only shown."""
+    return Option(
+        *names,
+        help=text + (f"  [default: {default}]" if default is not False else ""),
+        metavar=metavar,
+        min=least,
+        show_default=False,
+    )
 
 
 def evaluate(
-    patterns: Patterns = None,
-    suite: Suite = "core",
+    tasks: Patterns = None,
+    suite: Annotated[str | None, _flag("The set of tasks: core, or train, which needs -n.", default="core")] = None,
     domains: Domains = None,
     limit: Limit = None,
     fresh: Fresh = None,
-    seed: Seed = 0,
-    trials: Annotated[int, Option("-k", "--trials", min=1, help="Trials of each task.")] = 20,
-    model: Annotated[str | None, Option("-m", "--model", help="A model, as provider/name.")] = None,
-    base_url: Annotated[str | None, Option(help="The model's endpoint. The key is read from OPENAI_API_KEY.")] = None,
-    agent: Annotated[str | None, Option(help="A scripted baseline: reference, careless or idle.")] = None,
-    concurrency: Annotated[int, Option("-c", "--concurrency", min=1, help="Trials in flight, over all workers.")] = 16,
+    seed: Annotated[int | None, _flag("Picks the tasks of train, and the slips of careless.", default=0)] = None,
+    trials: Annotated[int | None, _flag("Trials of each task.", "-k", "--trials", default=20, least=1)] = None,
+    model: Annotated[str | None, _flag("A model, as provider/name.", "-m", "--model")] = None,
+    base_url: Annotated[str | None, _flag("The model's endpoint, if not the usual one.", metavar="URL")] = None,
+    temperature: Annotated[float | None, _flag("Sent only if given.", least=0)] = None,
+    reasoning_effort: Annotated[str | None, _flag("Such as low, medium or high. Sent only if given.")] = None,
+    max_tokens: Annotated[int | None, _flag("The most that the model may write in a turn.", least=1)] = None,
+    settings: Annotated[
+        list[str] | None,
+        _flag("Any other field of the request. May be repeated.", "-M", "--setting", metavar="KEY=VALUE"),
+    ] = None,
+    agent: Annotated[
+        str | None, _flag("module:function or file.py:function; or a scripted baseline: reference, careless or idle.")
+    ] = None,
+    agent_command: Annotated[str | None, _flag("A shell command, started for each trial.", metavar="CMD")] = None,
+    system_prompt: Annotated[Path | None, _flag("Instructions to add to each task's.", metavar="FILE")] = None,
+    user_model: Annotated[str | None, _flag("A model to play the user, in place of the script.")] = None,
+    user_base_url: Annotated[str | None, _flag("Its endpoint.", metavar="URL")] = None,
+    persona: Annotated[
+        str | None, _flag("Its manner: baseline, novice, impatient, cautious, sensitive or mixed.")
+    ] = None,
+    judge_model: Annotated[str | None, _flag("A model to answer the rubrics. It changes no outcome.")] = None,
+    judge_base_url: Annotated[str | None, _flag("Its endpoint.", metavar="URL")] = None,
+    max_steps: Annotated[int | None, _flag("Tool calls and messages allowed in a trial.", default=200, least=1)] = None,
+    timeout: Annotated[
+        float | None, _flag("Seconds allowed in a trial, retries aside; 0 for no limit.", default=1800, least=0)
+    ] = None,
+    max_trial_cost: Annotated[
+        float | None, _flag("A trial fails once its agent has spent this.", metavar="USD", least=0)
+    ] = None,
+    budget: Annotated[float | None, _flag("Stop before the whole run has spent this.", metavar="USD", least=0)] = None,
+    prices: Annotated[
+        list[str] | None,
+        _flag(
+            "Dollars for a million tokens. ROLE is agent, user or judge.", "--price", metavar="[ROLE=]IN,OUT[,CACHED]"
+        ),
+    ] = None,
+    stop_on_fail: Annotated[bool | None, _flag("Skip a task's later trials once one has failed.")] = None,
+    dry_run: Annotated[bool, _flag("Check the endpoints and estimate the cost. Run nothing.", "--dry-run")] = False,
+    concurrency: Annotated[
+        int | None, _flag("Trials in flight, over all workers.", "-c", "--concurrency", default=16, least=1)
+    ] = None,
     workers: Workers = None,
-    max_steps: Annotated[int, Option(min=1, help="Tool calls and messages allowed in a trial.")] = 200,
-    timeout: Annotated[float, Option(min=0, help="Seconds allowed in a trial, retries aside; 0 for no limit.")] = 1800,
-    max_retries: Annotated[int, Option(min=0, help="Retries of a model request that fails.")] = 5,
-    output: Annotated[Path | None, Option("-o", "--output", help="The run's folder.", show_default="in runs/")] = None,
+    max_retries: Annotated[int | None, _flag("Retries of a model request that fails.", default=5, least=0)] = None,
+    output: Annotated[Path | None, _flag("The run's folder.", "-o", "--output", default="a new one in runs/")] = None,
+    resume: Annotated[Path | None, _flag("Go on with this run. It needs no other flag.", metavar="RUN")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Run an agent on the tasks, and report how reliable it is."""
-    from thinkingbox.agents.choosing import agent_spec
-    from thinkingbox.processes import cores
-    from thinkingbox.records.run import Limits
-    from thinkingbox.records.store import require_free
-    from thinkingbox.running.driver import Pace
-    from thinkingbox.running.planning import new_plan
+    flags = {name: value for name, value in locals().items() if name not in ("agent", "dry_run", "as_json")}
 
-    spec = agent_spec(model, agent, base_url)
-    ids = select(patterns, suite, domains, limit, seed, fresh)
-    folder = output or _new_folder(spec.name)
-    require_free(folder)
-    if model is None and agent is None:
-        note(NO_AGENT_GIVEN)
-    note(f"Running {spec.label} on {counted(len(ids), 'task')}, {counted(trials, 'trial')} each, into {folder}")
-    limits = Limits(max_steps=max_steps, timeout=timeout if 0 < timeout < float("inf") else None)
-    plan = new_plan(spec, suite=suite, fresh=fresh, trials=trials, seed=seed, limits=limits)
+    from thinkingbox.cli.summary_text import estimate_lines
+    from thinkingbox.processes import cores
+    from thinkingbox.running import conducting
+    from thinkingbox.running.options import read_options
+    from thinkingbox.typed_files import read_text
+
+    read = {
+        "tasks": tasks or None,
+        "domains": domains or None,
+        "workers": workers or cores(),
+        "settings": dict(map(_setting, settings)) if settings else None,
+        "prices": {role or "agent": price for role, _, price in (text.rpartition("=") for text in prices)}
+        if prices
+        else None,
+        "system_prompt": system_prompt and read_text(system_prompt),
+    }
+    options = read_options(flags | read)
     previous = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
-        _carry_out(plan, ids, folder, Pace(concurrency, workers or cores(), max_retries))
+        with redirect_stdout(sys.stderr):  # An agent's prints are not results.
+            result = (
+                conducting.dry_run(agent, options) if dry_run else conducting.conduct(agent, options, _how_to_resume)
+            )
     except KeyboardInterrupt:
-        note(f"Interrupted. The finished trials are in {folder}." if folder.exists() else "Interrupted.")
         raise Exit(INTERRUPTED) from None
     finally:
         signal.signal(signal.SIGTERM, previous)
-    if not print_summary(folder, as_json):
-        raise Exit(INCOMPLETE)
+    if isinstance(result, Path):
+        if not print_summary(result, as_json):
+            raise Exit(INCOMPLETE)
+    elif as_json:
+        show_json(result.model_dump(mode="json"))
+    else:
+        show(*estimate_lines(result))
 
 
-def _carry_out(plan: "Plan", ids: list[str], folder: Path, pace: "Pace") -> None:
-    import asyncio
-
-    from thinkingbox.cli.progress import Meter, metered
-    from thinkingbox.records.store import FILE_NAME, RunStore
-    from thinkingbox.running.driver import drive
-    from thinkingbox.running.planning import add_tasks
-    from thinkingbox.suite.catalog import load_tasks
-
-    made_folder, worth_keeping = not folder.exists(), True
+def _setting(text: str) -> tuple[str, Any]:
+    """The value is JSON if it can be read as that, and otherwise text."""
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError("-M takes KEY=VALUE, such as -M top_p=0.9.")
     try:
-        with RunStore.create(folder, plan) as store:
-            try:
-                add_tasks(store, metered("Building tasks", load_tasks(ids, plan.fresh, pace.workers), len(ids)))
-                with Meter("Trials", len(ids) * plan.trials, ["pass", "fail", "error"]) as meter:
-                    asyncio.run(drive(store, pace, lambda trial: meter.advance(trial.outcome)))
-            except BaseException:
-                worth_keeping = next(store.trials(), None) is not None
-                raise
-    finally:
-        if not worth_keeping:  # So that the corrected command can use the same folder.
-            for file in folder.glob(f"{FILE_NAME}*"):
-                file.unlink()
-            if made_folder:
-                with suppress(OSError):
-                    folder.rmdir()
+        return name.strip(), json.loads({"True": "true", "False": "false", "None": "null"}.get(value, value))
+    except (ValueError, RecursionError):
+        if value.lstrip().startswith(("{", "[")):
+            raise InputError(f"The value of -M {name} looks like JSON, and is not valid.") from None
+        return name.strip(), value
 
 
-def _new_folder(agent: str) -> Path:
-    stem = (
-        f"{datetime.now().astimezone():%Y%m%d-%H%M%S}-{re.sub(r'[^A-Za-z0-9.]+', '-', agent.rpartition('/')[2])[:60]}"
-    )
-    folders = (Path("runs", stem if number == 1 else f"{stem}-{number}") for number in count(1))
-    return next(folder for folder in folders if not folder.exists())
+def _how_to_resume(folder: Path, raise_budget: bool) -> str:
+    return f"thinkingbox eval --resume {shlex.quote(str(folder))}{' --budget USD' * raise_budget}"

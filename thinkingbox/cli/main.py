@@ -7,15 +7,16 @@ from typing import Annotated
 
 import typer
 
-from thinkingbox.cli import content, evaluate, play, results, validate
-from thinkingbox.cli.output import BAD_INPUT, INTERRUPTED, note
+from thinkingbox.cli import content, evaluate, play, results, serve, validate
 from thinkingbox.errors import InputError
+from thinkingbox.terminal.output import BAD_INPUT, INTERRUPTED, note
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command("eval")(evaluate.evaluate)
 for verb in (results.report, results.export, content.domains, content.tasks, content.show, validate.validate):
     app.command()(verb)
 app.command(context_settings={"ignore_unknown_options": True})(play.play)
+app.command()(serve.serve)
 
 
 @app.callback(invoke_without_command=True)

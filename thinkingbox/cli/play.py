@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from thinkingbox.cli.options import Fresh
-from thinkingbox.cli.output import note, show
 from thinkingbox.errors import InputError, unknown
+from thinkingbox.terminal.output import note, show
 
 if TYPE_CHECKING:
     from thinkingbox.running.playing import Attempt

@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from thinkingbox.cli.options import AsJson, Run
-from thinkingbox.cli.output import show, show_json
 from thinkingbox.errors import InputError, unknown
+from thinkingbox.terminal.output import show, show_json
 
 
 def report(

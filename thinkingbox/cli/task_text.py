@@ -11,6 +11,7 @@ from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial, Verdict
 
 _SHOWN_OF_A_RESULT = 300
+_SHOWN_OF_OUTPUT = 2000
 
 
 def _json(value: object) -> str:
@@ -74,6 +75,9 @@ def task_lines(task: Task) -> Iterator[str]:
     yield from (
         f"  {check.name} {_json(check.parameters) if check.parameters else ''}".rstrip() for check in task.checks
     )
+    if task.rubrics:
+        yield "\nRubrics, for a judge"
+        yield from (f"  {rubric.question} ({rubric.rule})" for rubric in task.rubrics)
 
 
 def _event_lines(event: Event, full: bool) -> Iterator[str]:
@@ -91,6 +95,9 @@ def verdict_lines(verdict: Verdict, task: Task) -> Iterator[str]:
     yield verdict.outcome.upper() + ("" if verdict.stop_reason == "done" else f" ({verdict.stop_reason})")
     for finding in verdict.findings:
         yield f"  {finding.kind}: {finding.message}" + (f" ({finding.rule})" if finding.rule else "")
+    for rubric in verdict.rubrics:
+        answer = {True: "yes", False: "no", None: "not judged"}[rubric.met]
+        yield f"  rubric ({rubric.rule}): {rubric.question} [{answer}] {rubric.reason}".rstrip()
     if diagnosis := verdict.diagnosis:
         yield {
             "exact": "\nThe final state is consistent with misreading:",
@@ -102,8 +109,10 @@ def verdict_lines(verdict: Verdict, task: Task) -> Iterator[str]:
 
 
 def trial_lines(trial: Trial, task: Task, full: bool) -> Iterator[str]:
-    yield f"{task.id} ({task.workflow}), trial {trial.trial}\n"
+    yield f"{task.id} ({task.workflow}), trial {trial.trial}{f', {trial.persona} user' * bool(trial.persona)}\n"
     for event in trial.events:
         yield from _event_lines(event, full)
+    for stream, text in trial.output.items():
+        yield f"\n{stream}\n" + indent((text if full else text[-_SHOWN_OF_OUTPUT:]).rstrip(), " " * 6)
     yield ""
     yield from verdict_lines(trial, task)

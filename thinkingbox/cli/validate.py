@@ -5,7 +5,7 @@ from collections import Counter
 from typer import Exit
 
 from thinkingbox.cli.options import AsJson, Domains, Fresh, Limit, Patterns, Seed, Suite, Workers, select
-from thinkingbox.cli.output import FAILED, counted, show, show_json
+from thinkingbox.terminal.output import FAILED, counted, show, show_json
 
 _COUNTS = ("wrong_tried", "wrong_caught", "right_tried", "right_passed", "fuzzed_calls")
 
@@ -21,8 +21,8 @@ def validate(
     as_json: AsJson = False,
 ) -> None:
     """Prove that the tasks are sound."""
-    from thinkingbox.cli.progress import Meter
     from thinkingbox.processes import cores
+    from thinkingbox.terminal.progress import Meter
     from thinkingbox.validation.proving import prove
 
     ids = select(patterns, suite, domains, limit, seed, fresh)

@@ -1,9 +1,10 @@
-"""What the agent loop needs of a model. Each adapter keeps the history in its provider's own format."""
+"""What passes between a model and those who talk to it, whatever its provider."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from thinkingbox.records.events import StopReason, ToolResult, ToolSpec
+from thinkingbox.records.events import StopReason
+from thinkingbox.records.usage import Role, Usage, add_usage
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class ToolCall:
 class Turn:
     text: str
     calls: list[ToolCall]
-    waited: float
+    waited: float = 0.0
     """Seconds lost to failed requests and backing off."""
 
 
@@ -30,14 +31,15 @@ class Stopped(Exception):
         self.reason: StopReason = reason
 
 
-class Chat(Protocol):
-    def add_user(self, text: str) -> None: ...
+@dataclass
+class Tab:
+    """What one attempt's requests have used, and what was odd about them."""
 
-    def add_result(self, call: ToolCall, result: ToolResult) -> None: ...
+    on_charge: Callable[[Role, Usage], object] | None = None
+    usage: dict[Role, Usage] = field(default_factory=dict)
+    warnings: set[str] = field(default_factory=set)
 
-    async def next_turn(self) -> Turn:
-        """Raises `Stopped`, or `InputError` where no trial could succeed (a wrong key or model name)."""
-
-
-class Model(Protocol):
-    def start(self, instructions: str, tools: list[ToolSpec]) -> Chat: ...
+    def charge(self, role: Role, usage: Usage) -> None:
+        add_usage(self.usage, {role: usage})
+        if self.on_charge:
+            self.on_charge(role, usage)

@@ -1,5 +1,7 @@
 """What happens in an episode."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
 from thinkingbox.records.data import Json, Record
@@ -9,6 +11,8 @@ StopReason = Literal[
     "done",
     "step_limit",
     "timeout",
+    "cost_limit",
+    "agent_crash",
     "context_overflow",
     "output_limit",
     "empty_turns",
@@ -19,6 +23,8 @@ StopReason = Literal[
 ]
 OUR_FAULTS: tuple[StopReason, ...] = ("provider_error", "harness_error")
 """These make the outcome `error`. Any other but `done` makes it `fail`."""
+Slip = Literal["invented_tool", "invalid_arguments", "nested_json_text"]
+"""A call of a tool that does not exist; arguments that are no JSON object; a list or object sent as text, and decoded."""
 
 
 class ToolSpec(Record):
@@ -43,6 +49,7 @@ class Event(Record):
     arguments: Json | str | None = None
     """Text where the agent sent something other than a JSON object."""
     error: bool = False
+    slip: Slip | None = None
     effects: list[Effect] = []
     stop_reason: StopReason | None = None
     """On the `end` event."""
@@ -50,3 +57,7 @@ class Event(Record):
     @property
     def spoken(self) -> bool:
         return self.kind in ("message", "aside")
+
+
+def slips_in(events: Iterable[Event]) -> dict[Slip, int]:
+    return dict(Counter(event.slip for event in events if event.slip))

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import PositiveInt
 
 from thinkingbox.records.data import Json, Record
+from thinkingbox.records.usage import Role
 
 
 class Limits(Record):
@@ -13,33 +14,78 @@ class Limits(Record):
     """Tool calls and messages together. A reference solution takes under 70."""
     timeout: float | None = None
     """Seconds of the agent's own time."""
+    max_trial_cost: float | None = None
+    """US dollars that the agent's model may spend."""
 
 
-class AgentSpec(Record):
-    """Enough to start the agent in another process. It never holds a key."""
+class Price(Record):
+    """US dollars for a million tokens."""
 
-    kind: Literal["baseline", "model", "player"]
+    input: float
+    output: float
+    cache_read: float
+    cache_write: float
+
+
+class ModelSpec(Record):
+    """Enough to reach a model from another process. It never holds a key."""
+
     name: str
     settings: Json = {}
+    """Fields of every request, in the provider's own spelling."""
+    base_url: str | None = None
+    price: Price | None = None
+    """In place of the published one."""
+
+
+class AgentSpec(ModelSpec):
+    kind: Literal["baseline", "model", "function", "command", "player"]
+    directory: str | None = None
+    """Where a function is looked for, or a command is run."""
+    version: str | None = None
+    """A digest of a function's source."""
 
     @property
     def label(self) -> str:
-        notes = {"baseline": " (scripted baseline, not a model)", "model": "", "player": " (through `play`)"}
-        return self.name + notes[self.kind]
+        notes = {"baseline": " (scripted baseline, not a model)", "player": " (through `play` or `serve`)"}
+        return self.name + notes.get(self.kind, "")
+
+    @property
+    def is_foreign(self) -> bool:
+        """The agent is somebody's own code, so what it spends cannot be seen."""
+        return self.kind in ("function", "command", "player")
 
 
 class Plan(Record):
     suite: str
     suite_version: str | None = None
     """Of the suite's manifest. None if some of the tasks are not in it."""
+    tasks: list[str] = []
+    """The ids that were selected. The store holds each task once it has been built."""
     fresh: str | None = None
     """The seed of the private twins, if the run used them."""
     trials: PositiveInt
     seed: int
     agent: AgentSpec
+    system_prompt: str = ""
+    """Added to each task's instructions."""
+    user: ModelSpec | None = None
+    """None for the scripted user."""
+    persona: str | None = None
+    judge: ModelSpec | None = None
     limits: Limits
+    stop_on_fail: bool = False
+    budget: float | None = None
+    """US dollars for the whole run, over all its resumptions."""
+    concurrency: PositiveInt = 16
+    max_retries: int = 5
     created: datetime
     version: str
     """Of thinkingbox."""
     fingerprint: dict[str, str] = {}
     """A digest of each thing that shapes a score. Two runs measure the same thing only if these agree."""
+
+    @property
+    def models(self) -> dict[Role, ModelSpec]:
+        specs: dict[Role, ModelSpec | None] = {"agent": self.agent, "user": self.user, "judge": self.judge}
+        return {role: spec for role, spec in specs.items() if spec and (role != "agent" or self.agent.kind == "model")}

@@ -3,21 +3,26 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from filelock import FileLock, Timeout
+
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.records.data import pack, unpack
 from thinkingbox.records.events import Event
+from thinkingbox.records.redaction import known_keys, redacted
 from thinkingbox.records.run import Plan
 from thinkingbox.records.task import Setting, Task
 from thinkingbox.records.trial import Trial
+from thinkingbox.records.usage import Role, Usage, add_usage
 
 STORE_FORMAT = 1
 FILE_NAME = "run.sqlite"
+_LOCK_NAME = "run.lock"
 _APPLICATION_ID = int.from_bytes(b"TkBx")
 _SCHEMA = f"""
 BEGIN;
@@ -34,6 +39,8 @@ CREATE TABLE trial (
     body TEXT NOT NULL, UNIQUE (task, trial, attempt)
 );
 CREATE TABLE transcript (number INTEGER PRIMARY KEY, events BLOB NOT NULL);
+CREATE TABLE output (number INTEGER PRIMARY KEY, body BLOB NOT NULL);
+CREATE TABLE tab (id TEXT PRIMARY KEY, usage TEXT NOT NULL);
 CREATE TABLE unfinished (task TEXT NOT NULL, events BLOB NOT NULL);
 """
 _LATEST = """
@@ -54,55 +61,66 @@ class TaskEntry:
 
 
 class RunStore:
-    """Open one with `create` or `open`, in a `with` block."""
+    """Open one with `create` or `open`, in a `with` block. It has one writer at a time, and any number of readers."""
 
-    def __init__(self, folder: Path, mode: str) -> None:
-        self.folder, self._writable = folder, mode != "ro"
+    def __init__(self, folder: Path, lock: FileLock | None) -> None:
+        self.folder, self._lock = folder, lock
         self._settings: dict[str, Setting] = {}
-        with self._guard():
-            address = f"{(folder / FILE_NAME).resolve().as_uri()}?mode={mode}"
+        self._keys = known_keys()
+        with ExitStack() as undo, self._guard():
+            if lock:
+                undo.callback(_unlock, lock)
+            address = f"{(folder / FILE_NAME).resolve().as_uri()}?mode={'rw' if lock else 'ro'}"
             self._db = sqlite3.connect(address, uri=True, timeout=120, check_same_thread=False)
+            undo.callback(self._db.close)
+            self._check()
+            if lock:
+                self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+            undo.pop_all()
 
     @classmethod
     def create(cls, folder: Path, plan: Plan) -> Self:
         require_free(folder)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / FILE_NAME).touch(exist_ok=False)
-        except OSError as error:
-            raise InputError(f"Cannot start a run in {folder}: {error.strerror}.") from error
-        store = cls(folder, "rw")
-        with store._guard(), store._db:
-            store._db.executescript(_SCHEMA)
-            store._db.execute("INSERT INTO plan VALUES (?)", [plan.model_dump_json()])
-            store._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-        return store
+        with closing(sqlite3.connect(":memory:")) as blank:
+            blank.executescript(_SCHEMA)
+            blank.execute("INSERT INTO plan VALUES (?)", [plan.model_dump_json()])
+            blank.commit()
+            image = blank.serialize()
+        with ExitStack() as undo:
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                undo.callback(_unlock, lock := _locked(folder, 0))
+                require_free(folder)
+                # Written beside its place and then moved, so that a kill never leaves half a store.
+                undo.callback((draft := folder / f"{FILE_NAME}-new").unlink, missing_ok=True)
+                draft.write_bytes(image)
+                draft.replace(folder / FILE_NAME)
+            except OSError as error:
+                raise InputError(f"Cannot start a run in {folder}: {error.strerror}.") from error
+            undo.pop_all()
+        return cls(folder, lock)
 
     @classmethod
-    def open(cls, folder: Path, *, write: bool = False) -> Self:
-        """To write is to hold the store alone until it is closed. Others wait their turn."""
+    def open(cls, folder: Path, *, write: bool = False, patience: float = 0) -> Self:
+        """A writer waits `patience` seconds for the one before it."""
         folder = folder.parent if folder.name == FILE_NAME else folder
         if not holds_run(folder):
             runs = [str(file.parent) for near in (folder, folder.parent) for file in near.glob(f"*/{FILE_NAME}")]
             raise InputError(unknown("run", str(folder), runs, f"A run is a folder that holds {FILE_NAME}."))
-        store = cls(folder, "rw" if write else "ro")
-        try:
-            store._check()
-        except InputError:
-            store._db.close()
-            raise
-        return store
+        return cls(folder, _locked(folder, patience) if write else None)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._writable:
+        if self._lock:
             # Fold the log back in, so that the one file is the whole run. A reader may be in the way, which is fine.
             with suppress(sqlite3.Error):
                 self._db.execute("PRAGMA busy_timeout = 0")
                 self._db.execute("PRAGMA journal_mode = DELETE")
         self._db.close()
+        if self._lock:
+            _unlock(self._lock)
 
     @property
     def plan(self) -> Plan:
@@ -157,14 +175,17 @@ class RunStore:
                 raise InputError(unknown("task", task_id, ids, f"It is not in the run {self.folder}."))
             return Task.from_plain(unpack(row[1]), self.setting(row[0]))
 
-    def add_trial(self, trial: Trial) -> None:
-        """Store a finished attempt, all or nothing."""
-        verdict = trial.model_dump_json(exclude={"events"}, exclude_defaults=True)
+    def add_trial(self, trial: Trial, tab: str | None = None) -> None:
+        """Store a finished attempt, all or nothing. It takes the place of its tab."""
+        verdict = self._without_keys(trial.plain())
+        events, output = verdict.pop("events", []), verdict.pop("output", None)
         with self._guard(), self._db:
-            row = [trial.task, trial.trial, trial.attempt, verdict]
+            row = [trial.task, trial.trial, trial.attempt, json.dumps(verdict, separators=(",", ":"))]
             number = self._db.execute("INSERT INTO trial VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
-            events = pack([event.plain() for event in trial.events])
-            self._db.execute("INSERT INTO transcript VALUES (?, ?)", [number, events])
+            self._db.execute("INSERT INTO transcript VALUES (?, ?)", [number, pack(events)])
+            if output:
+                self._db.execute("INSERT INTO output VALUES (?, ?)", [number, pack(output)])
+            self._db.execute("DELETE FROM tab WHERE id = ?", [tab])
             self._db.execute("DELETE FROM unfinished WHERE task = ?", [trial.task])
 
     def trials(self, task_id: str | None = None, *, events: bool = False) -> Iterator[Trial]:
@@ -175,7 +196,24 @@ class RunStore:
                 data = json.loads(body)
                 if events:
                     data["events"] = unpack(self._one("SELECT events FROM transcript WHERE number = ?", number))
+                    for (output,) in self._db.execute("SELECT body FROM output WHERE number = ?", [number]):
+                        data["output"] = unpack(output)
                 yield Trial.model_validate(data)
+
+    def set_tab(self, tab: str, usage: Mapping[Role, Usage]) -> None:
+        """Note what an attempt has spent so far, so that it still counts if the attempt is cut short."""
+        with self._guard(), self._db:
+            body = json.dumps({role: part.plain() for role, part in usage.items()})
+            self._db.execute("INSERT OR REPLACE INTO tab VALUES (?, ?)", [tab, body])
+
+    def usage(self) -> dict[Role, Usage]:
+        """All that the run has spent: on every attempt, finished or not, and on checking its endpoints."""
+        total: dict[Role, Usage] = {}
+        query = "SELECT usage FROM tab UNION ALL SELECT json_extract(body, '$.usage') FROM trial"
+        with self._guard():
+            for (body,) in self._db.execute(query):
+                add_usage(total, {role: Usage(**part) for role, part in json.loads(body or "{}").items()})
+        return total
 
     def unfinished(self) -> tuple[str, list[Event]] | None:
         """The task and events of the attempt that `play` has open."""
@@ -186,12 +224,15 @@ class RunStore:
     def set_unfinished(self, task_id: str, events: list[Event]) -> None:
         with self._guard(), self._db:
             self._db.execute("DELETE FROM unfinished")
-            self._db.execute("INSERT INTO unfinished VALUES (?, ?)", [task_id, pack([e.plain() for e in events])])
+            body = pack(self._without_keys([event.plain() for event in events]))
+            self._db.execute("INSERT INTO unfinished VALUES (?, ?)", [task_id, body])
+
+    def _without_keys(self, value: Any) -> Any:
+        text = json.dumps(value) if self._keys else ""
+        return redacted(value, self._keys) if any(json.dumps(key)[1:-1] in text for key in self._keys) else value
 
     def _check(self) -> None:
         with self._guard():
-            if self._writable:
-                self._db.executescript("BEGIN EXCLUSIVE; PRAGMA locking_mode = EXCLUSIVE; COMMIT;")
             if self._one("PRAGMA application_id") != _APPLICATION_ID:
                 raise InputError(f"{self.folder / FILE_NAME} is damaged, or is not a thinkingbox run.")
             if (found := self._one("PRAGMA user_version")) > STORE_FORMAT:
@@ -215,7 +256,27 @@ class RunStore:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             outside = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_CANTOPEN)
             state = "cannot be used" if code in (*outside, sqlite3.SQLITE_READONLY) else "is damaged"
-            raise InputError(f"{self.folder / FILE_NAME} {state}: {str(error).splitlines()[0]}.") from error
+            hint = " Is the disk full?" if code == sqlite3.SQLITE_IOERR else ""
+            raise InputError(f"{self.folder / FILE_NAME} {state}: {str(error).splitlines()[0]}.{hint}") from error
+
+
+def _locked(folder: Path, patience: float) -> FileLock:
+    """The system frees the lock when its process dies, so a kill leaves none to clear."""
+    lock = FileLock(folder / _LOCK_NAME, thread_local=False)
+    try:
+        lock.acquire(timeout=patience)
+    except Timeout:
+        raise InputError(f"Another process is writing the run {folder}. Let it end, or stop it.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write in {folder}: {error.strerror}.") from error
+    return lock
+
+
+def _unlock(lock: FileLock) -> None:
+    """Removing the file is safe while it is held: `filelock` tries again if the file that it locked has gone."""
+    with suppress(OSError):
+        Path(lock.lock_file).unlink()
+    lock.release()
 
 
 def holds_run(folder: Path) -> bool:
@@ -227,6 +288,6 @@ def holds_run(folder: Path) -> bool:
 
 def require_free(folder: Path) -> None:
     if holds_run(folder):
-        raise InputError(f"{folder} already holds a run. Name another folder, or read it with `thinkingbox report`.")
+        raise InputError(f"{folder} already holds a run. Name another folder, or go on with it by --resume.")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and a run needs a folder.")

@@ -96,6 +96,13 @@ class Check(Record):
     parameters: Json = {}
 
 
+class Rubric(Record):
+    """A yes-or-no question on the agent's messages, for what no typed check can see. The right answer is yes."""
+
+    rule: str
+    question: str
+
+
 class Flip(Record):
     """What an agent does that misreads one rule (or a declared pair) and is right in all else."""
 
@@ -139,6 +146,7 @@ class Task(Record):
     brief: Brief
     faults: list[Fault] = []
     checks: list[Check]
+    rubrics: list[Rubric] = []
     solution: Solution = Field(repr=False)
 
     @property
@@ -151,10 +159,14 @@ class Task(Record):
 
     @property
     def instructions(self) -> str:
-        """The system prompt. The clock comes last, so that a domain's tasks share a prefix for prompt caching."""
+        """The system prompt."""
+        return self.instructions_with("")
+
+    def instructions_with(self, extra: str) -> str:
+        """The clock is the last paragraph, so that a domain's tasks share a prefix for prompt caching."""
         now = self.now
         clock = f"{WEEKDAYS[now.weekday()]}, {long_date(now)}, {now.hour:02}:{now.minute:02} ({now.tzname()})"
-        return f"{self.setting.role}\n\nIt is now {clock}, that is {now.isoformat()}."
+        return "\n\n".join(filter(None, [self.setting.role, extra, f"It is now {clock}, that is {now.isoformat()}."]))
 
     @cached_property
     def hash(self) -> str:

@@ -3,7 +3,9 @@
 from typing import Any, Literal, get_args
 
 from thinkingbox.records.data import Record
-from thinkingbox.records.events import Event, StopReason
+from thinkingbox.records.events import Event, Slip, StopReason
+from thinkingbox.records.task import Rubric
+from thinkingbox.records.usage import Role, Usage
 
 FindingKind = Literal["wrong_value", "extra_effect", "missing_effect", "conduct", "reply"]
 FINDING_KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
@@ -32,12 +34,21 @@ class Diagnosis(Record):
     rules: list[str] = []
 
 
+class Judgement(Rubric):
+    """A model's answer to a rubric. It never changes the outcome."""
+
+    met: bool | None = None
+    """None if it was not judged."""
+    reason: str = ""
+
+
 class Verdict(Record):
     outcome: Outcome
     stop_reason: StopReason
     findings: list[Finding] = []
     diagnosis: Diagnosis | None = None
     """Present when the final state is wrong."""
+    rubrics: list[Judgement] = []
 
     @property
     def state_correct(self) -> bool:
@@ -58,4 +69,10 @@ class Trial(Verdict):
     attempt: int = 1
     """Above 1 when earlier attempts ended in an error."""
     seconds: float = 0.0
+    persona: str | None = None
+    usage: dict[Role, Usage] = {}
+    slips: dict[Slip, int] = {}
+    warnings: list[str] = []
     events: list[Event] = []
+    output: dict[str, str] = {}
+    """The ends of a command's `stdout` and `stderr`."""

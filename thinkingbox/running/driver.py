@@ -1,57 +1,102 @@
 """Keeps a number of trials in flight until the plan is done. It alone writes the store."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from thinkingbox.agents.function import Function
 from thinkingbox.errors import InputError
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.trial import Trial
+from thinkingbox.running.ledger import Ledger, OutOfBudget
 from thinkingbox.running.trials import Job, Runner, local_runner
 from thinkingbox.running.workers import process_runner
 
 MOST_ATTEMPTS = 3
 MOST_ERRORS_IN_A_ROW = 20
-"""Trials that used up their attempts. Past this the provider is down, and the rest of the plan would only burn."""
+"""Trials that used up their attempts. Past this something is down, and the rest of the plan would only burn."""
+OUT_OF_BUDGET = "The budget has no room for another trial."
 _TRIALS_WORTH_A_WORKER = 50
 
-
-@dataclass(frozen=True)
-class Pace:
-    """How a run is carried out. Nothing here changes a score."""
-
-    concurrency: int
-    workers: int
-    max_retries: int
+OnTrial = Callable[[Trial, int], object]
+"""Takes a trial's last attempt, and how many later trials are skipped because it failed."""
 
 
-async def drive(store: RunStore, pace: Pace, on_trial: Callable[[Trial], None]) -> None:
-    entries, trials = store.entries(), store.plan.trials
-    jobs = (Job(entry.id, trial) for entry in entries for trial in range(1, trials + 1))
-    total = len(entries) * trials
-    workers = min(pace.workers, pace.concurrency, -(-total // _TRIALS_WORTH_A_WORKER))
-    errors_in_a_row = 0
+def open_jobs(store: RunStore) -> list[list[Job]]:
+    """For each task, the trials that are missing or ended in an error."""
+    plan, jobs = store.plan, []
+    for entry in store.entries():
+        stored = {trial.trial: trial for trial in store.trials(entry.id)}
+        decided = plan.stop_on_fail and any(trial.outcome == "fail" for trial in stored.values())
+        # The first trial is always needed: it alone is unbiased when the others may be skipped.
+        jobs.append(
+            [
+                Job(entry.id, number, stored[number].attempt + 1 if number in stored else 1)
+                for number in range(1, (1 if decided else plan.trials) + 1)
+                if number not in stored or stored[number].outcome == "error"
+            ]
+        )
+    return list(filter(None, jobs))
 
-    async def keep_busy(run: Runner) -> None:
-        nonlocal errors_in_a_row
-        for job in jobs:
-            for attempt in range(1, MOST_ATTEMPTS + 1):
-                trial = await run(replace(job, attempt=attempt))
-                store.add_trial(trial)
-                if trial.outcome != "error":
-                    break
-            on_trial(trial)
-            errors_in_a_row = errors_in_a_row + 1 if trial.stop_reason == "provider_error" else 0
-            if errors_in_a_row >= MOST_ERRORS_IN_A_ROW:
-                return
 
+async def drive(store: RunStore, workers: int, on_trial: OnTrial, function: Function | None = None) -> str | None:
+    """Return why the run ended early, if it did. `function` is an agent that exists only in this process."""
+    plan, by_task = store.plan, open_jobs(store)
+    total = sum(map(len, by_task))
+    # To stop at a failure, a task's trials must run one after another.
+    lanes = iter(by_task) if plan.stop_on_fail else ([job] for jobs in by_task for job in jobs)
+    slots = min(plan.concurrency, len(by_task) if plan.stop_on_fail else total)
+    workers = min(1 if function else workers, slots, -(-total // _TRIALS_WORTH_A_WORKER))
+    driver = _Driver(Ledger(store), lanes, plan.stop_on_fail, on_trial)
     async with AsyncExitStack() as stack:
-        start = process_runner if workers > 1 else local_runner
-        runners = [await stack.enter_async_context(start(store.folder, pace.max_retries)) for _ in range(workers)]
+        starts = (
+            process_runner(store.folder, driver.ledger.charge, gentle=plan.agent.is_foreign)
+            if workers > 1
+            else local_runner(store.folder, driver.ledger.charge, function)
+            for _ in range(workers)
+        )
+        runners = [await stack.enter_async_context(start) for start in starts]
+        await driver.run([runners[slot % workers] for slot in range(slots)])
+    return driver.halted
+
+
+class _Driver:
+    def __init__(self, ledger: Ledger, lanes: Iterator[list[Job]], stop_on_fail: bool, on_trial: OnTrial) -> None:
+        self.ledger, self._lanes, self._stop_on_fail, self._on_trial = ledger, lanes, stop_on_fail, on_trial
+        self.halted: str | None = None
+        self._errors_in_a_row = 0
+
+    async def run(self, slots: list[Runner]) -> None:
         try:
             async with asyncio.TaskGroup() as group:
-                for slot in range(min(pace.concurrency, total)):
-                    group.create_task(keep_busy(runners[slot % workers]))
+                watch = group.create_task(self.ledger.watch())
+                if busy := [group.create_task(self._keep_busy(run)) for run in slots]:
+                    await asyncio.wait(busy)
+                watch.cancel()
+        except* OutOfBudget:
+            self.halted = OUT_OF_BUDGET
         except* InputError as errors:
             raise errors.exceptions[0] from None
+
+    async def _keep_busy(self, run: Runner) -> None:
+        for lane in self._lanes:
+            for done, job in enumerate(lane, start=1):
+                if self.halted or not (trial := await self._try(job, run)):
+                    return
+                skips = self._stop_on_fail and trial.outcome == "fail"
+                self._on_trial(trial, (len(lane) - done) * skips)
+                self._errors_in_a_row = self._errors_in_a_row + 1 if trial.outcome == "error" else 0
+                if self._errors_in_a_row >= MOST_ERRORS_IN_A_ROW:
+                    self.halted = f"{MOST_ERRORS_IN_A_ROW} trials in a row ended in an error."
+                if skips:
+                    break
+
+    async def _try(self, first: Job, run: Runner) -> Trial | None:
+        for attempt in range(first.attempt, first.attempt + MOST_ATTEMPTS):
+            if not await self.ledger.admit(job := replace(first, attempt=attempt)):
+                self.halted = OUT_OF_BUDGET
+                return None
+            if (trial := self.ledger.settle(job, await run(job))).outcome != "error":
+                break
+        return trial

@@ -1,56 +1,95 @@
-"""Starts a run's store: its plan, its tasks, and a fingerprint of all that shapes a score."""
+"""From options to a plan, and from a plan to a store that holds its tasks."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
+from typing import Any
 
-from thinkingbox import plugins
-from thinkingbox.agents.loop import NUDGE
-from thinkingbox.episode import END_CONVERSATION, MOST_IDLE_MESSAGES, MOST_USER_TURNS
-from thinkingbox.records.data import digest
+from thinkingbox.agents.baselines import DEFAULT_BASELINE
+from thinkingbox.errors import InputError
+from thinkingbox.models.prices import is_priced
+from thinkingbox.records.redaction import holds_key
 from thinkingbox.records.run import AgentSpec, Limits, Plan
 from thinkingbox.records.store import RunStore, TaskEntry
 from thinkingbox.records.task import Task
-from thinkingbox.suite.catalog import CORE, TRAIN
+from thinkingbox.running.casting import recast
+from thinkingbox.running.fingerprint import fingerprint
+from thinkingbox.running.options import AgentOption, Options
+from thinkingbox.suite.catalog import CORE, TRAIN, draw_of, task_ids
 from thinkingbox.suite.manifest import manifest_of
-from thinkingbox.users.scripted import STANDING_REPLY
+
+_AS_GIVEN = ("suite", "seed", "trials", "stop_on_fail", "concurrency", "max_retries")
+LONGEST_SYSTEM_PROMPT = 100_000
+"""Bytes. A command gets it in a variable, and Linux allows one 128 KiB."""
 
 
-def new_plan(agent: AgentSpec, *, suite: str, trials: int, seed: int, limits: Limits, fresh: str | None = None) -> Plan:
-    created = datetime.now(UTC).replace(microsecond=0)
+def default_plan() -> Plan:
     return Plan(
-        suite=suite,
-        fresh=fresh,
-        trials=trials,
-        seed=seed,
-        agent=agent,
-        limits=limits,
-        created=created,
+        suite=CORE,
+        trials=20,
+        seed=0,
+        agent=AgentSpec(kind="baseline", name=DEFAULT_BASELINE),
+        limits=Limits(timeout=1800),
+        created=datetime.now(UTC).replace(microsecond=0),
         version=version("thinkingbox"),
     )
+
+
+def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
+    """The plan with what was given, and as it was in all else."""
+    given: Mapping[str, Any] = options
+    changes = {name: given[name] for name in _AS_GIVEN if name in given}
+    if "fresh" in options:
+        changes["fresh"] = str(options["fresh"])
+    if "budget" in options:
+        changes["budget"] = options["budget"] if options["budget"] < math.inf else None
+    if "system_prompt" in options:
+        changes["system_prompt"] = _system_prompt(options["system_prompt"])
+    limits = {
+        name: given[name] if 0 < given[name] < math.inf else None for name in Limits.model_fields if name in given
+    }
+    plan = recast(plan, agent, options).model_copy(update=changes | {"limits": plan.limits.model_copy(update=limits)})
+    if not plan.tasks or given.keys() & {"tasks", "domains", "limit"}:
+        patterns, domains, limit = options.get("tasks", ()), options.get("domains", ()), options.get("limit")
+        ids = task_ids(*patterns, suite=plan.suite, domains=domains, limit=limit, seed=plan.seed)
+        draw_of(ids[0], plan.fresh)  # Refuses --fresh where it does not apply.
+        plan = plan.model_copy(update={"tasks": ids})
+    _require_prices(plan)
+    return plan
+
+
+def _system_prompt(text: str) -> str:
+    if len(text.encode(errors="replace")) > LONGEST_SYSTEM_PROMPT:
+        raise InputError(f"The system prompt is longer than the limit of {LONGEST_SYSTEM_PROMPT:,} bytes.")
+    if holds_key(text):
+        raise InputError("The system prompt is stored with the run, so it cannot hold a key.")
+    return text.strip()
+
+
+def _require_prices(plan: Plan) -> None:
+    """A limit in dollars that could never be reached would only look like protection."""
+    capped = plan.limits.max_trial_cost is not None
+    flag = "--budget" if plan.budget is not None else "--max-trial-cost"
+    if (capped or plan.budget is not None) and plan.agent.is_foreign:
+        raise InputError(f"{flag} cannot see what your own agent spends. Set a limit with its provider.")
+    for role, spec in plan.models.items():
+        if (plan.budget is not None or (capped and role == "agent")) and not is_priced(spec):
+            example = "1.25,10" if role == "agent" else f"{role}=1.25,10"
+            raise InputError(
+                f"{flag} needs a price for {spec.name}: add --price {example} (dollars for a million tokens in and out)."
+            )
 
 
 def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
     for task in tasks:
         store.add_task(task)
-    plan, entries = store.plan, store.entries()
-    settings = [store.setting(name) for name in sorted({entry.setting for entry in entries})]
-    sandboxes = [plugins.load("sandbox", name) for name in sorted({entry.domain for entry in entries})]
-    settings_that_matter = {name: value for name, value in plan.agent.settings.items() if name != "base_url"}
-    parts = {
-        "tasks": sorted(entry.hash for entry in entries),
-        "policy": [rule.plain() for setting in settings for rule in setting.policy],
-        "tools": [END_CONVERSATION.plain(), *(sandbox.tools_hash for sandbox in sandboxes)],
-        "prompts": [NUDGE, *(setting.role for setting in settings)],
-        "user": ["scripted", STANDING_REPLY, MOST_IDLE_MESSAGES, MOST_USER_TURNS],
-        "limits": plan.limits.model_dump(),
-        "agent": [plan.agent.name, settings_that_matter, *[plan.seed, plan.version] * (plan.agent.kind == "baseline")],
-    }
-    fingerprint = {name: digest(part) for name, part in parts.items()}
-    store.set_plan(plan.model_copy(update={"fingerprint": fingerprint, "suite_version": _version(plan, entries)}))
+    plan = store.plan
+    known = {"fingerprint": fingerprint(store), "suite_version": suite_version(plan, store.entries())}
+    store.set_plan(plan.model_copy(update=known))
 
 
-def _version(plan: Plan, entries: list[TaskEntry]) -> str | None:
+def suite_version(plan: Plan, entries: list[TaskEntry]) -> str | None:
     """Twins and training tasks have hashes of their own, and take the version of the tasks that they are drawn from."""
     manifest = manifest_of(CORE if plan.suite == TRAIN else plan.suite)
     if plan.suite == TRAIN or plan.fresh is not None:

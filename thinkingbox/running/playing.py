@@ -6,24 +6,30 @@ from pathlib import Path
 
 from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
+from thinkingbox.records.events import slips_in
 from thinkingbox.records.run import AgentSpec, Limits
 from thinkingbox.records.store import RunStore, holds_run
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
-from thinkingbox.running.planning import add_tasks, new_plan
+from thinkingbox.running.planning import add_tasks, default_plan
 from thinkingbox.serving.backend import direct
+
+_PATIENCE = 60
+"""Seconds. A player may send several commands at once, and they take turns."""
 
 
 def start_attempt(folder: Path, task: Task, player: str | None, fresh: str | None) -> None:
     """If an attempt at this task is open, it goes on."""
     if not holds_run(folder):
         agent = AgentSpec(kind="player", name=player or "player")
-        with RunStore.create(folder, new_plan(agent, suite="core", fresh=fresh, trials=1, seed=0, limits=Limits())):
+        plan = default_plan().model_copy(update={"agent": agent, "fresh": fresh, "trials": 1, "limits": Limits()})
+        with RunStore.create(folder, plan):
             pass
-    with RunStore.open(folder, write=True) as store:
+    with RunStore.open(folder) as store:
         agent = store.plan.agent
-        if agent.kind != "player" or player not in (None, agent.name):
-            raise InputError(f"{folder} already holds a run of {agent.label}. Name another folder with -o.")
+    if agent.kind != "player" or player not in (None, agent.name):
+        raise InputError(f"{folder} already holds a run of {agent.label}. Name another folder with -o.")
+    with RunStore.open(folder, write=True, patience=_PATIENCE) as store:
         if fresh != store.plan.fresh:
             raise InputError(f"{folder} holds tasks with another --fresh seed, or none. Name another folder with -o.")
         if unfinished := store.unfinished():
@@ -47,12 +53,24 @@ class Attempt:
         self._store.set_unfinished(self.episode.task.id, self.episode.events)
 
     async def finish(self) -> Trial:
-        task_id = self.episode.task.id
-        verdict = await self.episode.finish()
-        number = sum(1 for _ in self._store.trials(task_id)) + 1
-        trial = Trial(task=task_id, trial=number, events=self.episode.events, **vars(verdict))
-        self._store.add_trial(trial)
-        return trial
+        return _add_next(self._store, await trial_of(self.episode))
+
+
+async def trial_of(episode: Episode) -> Trial:
+    verdict = await episode.finish()
+    return Trial(task=episode.task.id, trial=1, slips=slips_in(episode.events), events=episode.events, **vars(verdict))
+
+
+def keep_attempt(folder: Path, trial: Trial) -> Trial:
+    """Store an attempt that was begun with `start_attempt` and made elsewhere."""
+    with RunStore.open(folder, write=True, patience=_PATIENCE) as store:
+        return _add_next(store, trial)
+
+
+def _add_next(store: RunStore, trial: Trial) -> Trial:
+    trial = trial.model_copy(update={"trial": sum(1 for _ in store.trials(trial.task)) + 1})
+    store.add_trial(trial)
+    return trial
 
 
 @asynccontextmanager
@@ -61,7 +79,7 @@ async def open_attempt(folder: Path) -> AsyncIterator[Attempt]:
     none_open = InputError(f"No attempt is open in {folder}. Begin one with `thinkingbox play start TASK`.")
     if not holds_run(folder):
         raise none_open
-    with RunStore.open(folder, write=True) as store:
+    with RunStore.open(folder, write=True, patience=_PATIENCE) as store:
         if not (unfinished := store.unfinished()):
             raise none_open
         # Each command starts a process, and importing the MCP SDK would double its time.

@@ -3,22 +3,29 @@
 import time
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from random import Random
 
-from thinkingbox.agents.choosing import Agent, open_agent
+from thinkingbox.agents.choosing import Agent, Kit, open_agent
+from thinkingbox.agents.function import Function
 from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
+from thinkingbox.judging import judge
+from thinkingbox.models.interface import Tab
+from thinkingbox.models.model import Model
 from thinkingbox.records.data import storable
-from thinkingbox.records.events import Event
+from thinkingbox.records.events import Event, slips_in
 from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
+from thinkingbox.records.usage import Role, Usage
 from thinkingbox.serving.memory import in_memory
+from thinkingbox.users.personas import persona_for
+from thinkingbox.users.simulated import ModelUser
 
 
 @dataclass(frozen=True)
@@ -34,25 +41,56 @@ class Job:
 
 Runner = Callable[[Job], Awaitable[Trial]]
 """Raises only `InputError`, which stops the whole run."""
+OnCharge = Callable[[Job, Role, Usage], object]
+"""Hears of each request as it ends, so that the driver knows what was spent even if the trial is lost."""
 
 
-async def run_trial(task: Task, job: Job, agent: Agent, plan: Plan) -> Trial:
-    began, episode = time.monotonic(), Episode(task, limits=plan.limits, backend=in_memory)
+@dataclass(frozen=True)
+class Cast:
+    agent: Agent
+    user: Model | None
+    judge: Model | None
+
+
+async def run_trial(task: Task, job: Job, cast: Cast, plan: Plan, tab: Tab) -> Trial:
+    began, kit = time.monotonic(), Kit(Random(f"{plan.seed}/{job.task}/{job.trial}"), tab)
+    persona = plan.persona and persona_for(plan.persona, job.task, job.trial)
+    user = ModelUser(task.brief, cast.user, persona, tab) if cast.user and persona else None
+    episode = Episode(task, limits=plan.limits, backend=in_memory, user=user, system_prompt=plan.system_prompt)
     try:
         async with episode:
-            await agent(episode, Random(f"{plan.seed}/{job.task}/{job.trial}"))
+            await cast.agent(episode, kit)
             verdict = await episode.finish()
+        seconds = round(time.monotonic() - began, 3)
+        if cast.judge:
+            answers = [await judge(cast.judge, rubric, episode.events, tab) for rubric in verdict.rubrics]
+            verdict = verdict.model_copy(update={"rubrics": answers})
     except InputError:
         raise
     except Exception:
         return job.errored(traceback.format_exc(), episode.events)
-    return Trial(seconds=round(time.monotonic() - began, 3), events=episode.events, **vars(verdict), **vars(job))
+    return Trial(
+        seconds=seconds,
+        persona=persona,
+        slips=slips_in(episode.events),
+        warnings=sorted(tab.warnings),
+        events=episode.events,
+        output=kit.output,
+        **vars(verdict),
+        **vars(job),
+    )
 
 
 @asynccontextmanager
-async def local_runner(folder: Path, max_retries: int) -> AsyncIterator[Runner]:
+async def local_runner(folder: Path, on_charge: OnCharge, function: Function | None = None) -> AsyncIterator[Runner]:
     """Runs trials in this process. It only reads the store."""
-    with RunStore.open(folder) as store:
+    async with AsyncExitStack() as stack:
+        store = stack.enter_context(RunStore.open(folder))
         plan, task_of = store.plan, lru_cache(maxsize=8)(store.task)
-        async with open_agent(plan.agent, max_retries, plan.limits.timeout) as agent:
-            yield lambda job: run_trial(task_of(job.task), job, agent, plan)
+        sides = {
+            role: await stack.enter_async_context(Model(spec, role, plan.max_retries))
+            for role, spec in plan.models.items()
+            if role != "agent"
+        }
+        cast = Cast(await stack.enter_async_context(open_agent(plan, function)), sides.get("user"), sides.get("judge"))
+        yield lambda job: run_trial(task_of(job.task), job, cast, plan, Tab(partial(on_charge, job)))

@@ -11,7 +11,10 @@ from typing import Any
 from thinkingbox.errors import InputError
 from thinkingbox.processes import become_worker, context, starting_workers
 from thinkingbox.records.trial import Trial
-from thinkingbox.running.trials import Job, Runner, local_runner
+from thinkingbox.records.usage import Role, Usage
+from thinkingbox.running.trials import Job, OnCharge, Runner, local_runner
+
+_SECONDS_TO_CLEAN_UP = 10
 
 
 def _listen(pipe: Connection, deliver: Callable[[Any], object]) -> threading.Thread:
@@ -30,31 +33,42 @@ def _listen(pipe: Connection, deliver: Callable[[Any], object]) -> threading.Thr
     return thread
 
 
-def _work(pipe: Connection, folder: Path, max_retries: int) -> None:
+def _work(pipe: Connection, folder: Path) -> None:
+    def send(job: Job, news: Trial | InputError | tuple[Role, Usage]) -> None:
+        with suppress(OSError):  # The driver has gone, and `serve` is about to hear so.
+            pipe.send((job, news))
+
     async def serve() -> None:
         jobs: asyncio.Queue[Job | None] = asyncio.Queue()
+        running: set[asyncio.Task[None]] = set()
         _listen(pipe, jobs.put_nowait)
-        async with local_runner(folder, max_retries) as run, asyncio.TaskGroup() as group:
+        runner = local_runner(folder, lambda job, role, usage: send(job, (role, usage)))
+        async with runner as run, asyncio.TaskGroup() as group:
             while job := await jobs.get():
-                group.create_task(answer(run, job))
+                running.add(task := group.create_task(answer(run, job)))
+                task.add_done_callback(running.discard)
+            for task in running:
+                task.cancel()
 
     async def answer(run: Runner, job: Job) -> None:
         try:
-            pipe.send((job, await run(job)))
+            send(job, await run(job))
         except InputError as error:
-            pipe.send((job, error))
+            send(job, error)
 
-    become_worker()
+    become_worker(_SECONDS_TO_CLEAN_UP)
     asyncio.run(serve())
 
 
 class _Worker:
-    def __init__(self, folder: Path, max_retries: int) -> None:
+    def __init__(self, folder: Path, on_charge: OnCharge) -> None:
         self._pipe, theirs = context().Pipe()
-        self._process = context().Process(target=_work, args=(theirs, folder, max_retries), daemon=True)
+        # Not a daemon, which could start no process of its own.
+        self._process = context().Process(target=_work, args=(theirs, folder))
         with starting_workers():
             self._process.start()
         theirs.close()
+        self._on_charge = on_charge
         self._waiting: dict[Job, asyncio.Future[Trial | InputError]] = {}
         self.alive = True
         self._reader = _listen(self._pipe, self._receive)
@@ -68,33 +82,47 @@ class _Worker:
             raise result
         return result
 
-    def close(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self._reader.join()
-        self._pipe.close()
+    def close(self, patience: float = 0) -> None:
+        try:
+            with suppress(OSError):
+                self._pipe.send(None)
+            self._process.join(patience)
+        finally:
+            self._process.kill()
+            self._process.join()
+            self._reader.join(1)  # A process that the agent forked may hold the pipe open.
+            self._pipe.close()
 
-    def _receive(self, message: tuple[Job, Trial | InputError] | None) -> None:
-        self.alive = message is not None
-        lost = [(job, job.errored("The worker process died.")) for job in self._waiting if not self.alive]
-        for job, result in [message] if message else lost:
-            if not (answer := self._waiting.pop(job)).done():
-                answer.set_result(result)
+    def _receive(self, message: tuple[Job, Trial | InputError | tuple[Role, Usage]] | None) -> None:
+        if message is None:
+            self.alive = False
+            for job in list(self._waiting):
+                self._receive((job, job.errored("The worker process died.")))
+            return
+        job, news = message
+        if isinstance(news, tuple):
+            self._on_charge(job, *news)
+        elif not (answer := self._waiting.pop(job)).done():
+            answer.set_result(news)
 
 
 @asynccontextmanager
-async def process_runner(folder: Path, max_retries: int) -> AsyncIterator[Runner]:
-    """If the process dies, its trials in flight are errors, and the next job starts another."""
-    worker = _Worker(folder, max_retries)
+async def process_runner(folder: Path, on_charge: OnCharge, *, gentle: bool) -> AsyncIterator[Runner]:
+    """If the process dies, its trials in flight are errors, and the next job starts another.
+
+    A `gentle` end gives it time to stop the programs that it started.
+    """
+    worker = _Worker(folder, on_charge)
 
     async def run(job: Job) -> Trial:
         nonlocal worker
         if not worker.alive:
             worker.close()
-            worker = _Worker(folder, max_retries)
+            worker = _Worker(folder, on_charge)
         return await worker.run(job)
 
     try:
         yield run
     finally:
-        worker.close()
+        worker.close(_SECONDS_TO_CLEAN_UP * gentle)
+        await asyncio.sleep(0)  # Its last charges are waiting in the loop.

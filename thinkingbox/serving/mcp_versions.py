@@ -37,8 +37,11 @@ def result_of(result: Any) -> ToolResult:
     return ToolResult(text=text, error=result.is_error if _MODERN else result.isError)
 
 
-def make_server(name: str, tools: list[types.Tool], handler: Handler) -> Any:
-    """A low-level server that leaves all checking of arguments to the handler."""
+def make_server(name: str, tools: list[types.Tool], handler: Handler, prompt: str | None = None) -> Any:
+    """A low-level server that leaves all checking of arguments to the handler.
+
+    `prompt` is given as the server's instructions, and also as a prompt named `task`, since some clients show only one.
+    """
 
     async def call(tool: str, arguments: Json | None) -> types.CallToolResult:
         result = await handler(tool, arguments or {})
@@ -48,14 +51,27 @@ def make_server(name: str, tools: list[types.Tool], handler: Handler) -> Any:
     async def list_tools() -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools)
 
+    async def list_prompts() -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[types.Prompt(name="task", description="The job to do.")])
+
+    async def get_prompt(*_: object) -> types.GetPromptResult:
+        message = {"role": "user", "content": {"type": "text", "text": prompt}}
+        return types.GetPromptResult.model_validate({"messages": [message]})
+
     server_class: Any = Server
     if _MODERN:
+        prompts = {"on_list_prompts": lambda _context, _params: list_prompts(), "on_get_prompt": get_prompt}
         return server_class(
             name,
+            instructions=prompt,
             on_list_tools=lambda _context, _params: list_tools(),
             on_call_tool=lambda _context, params: call(params.name, params.arguments),
+            **prompts if prompt else {},
         )
-    server = server_class(name)
+    server = server_class(name, instructions=prompt)
+    if prompt:
+        server.list_prompts()(list_prompts)
+        server.get_prompt()(get_prompt)
     server.list_tools()(list_tools)
     server.call_tool(validate_input=False)(call)
     return server

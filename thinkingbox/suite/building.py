@@ -16,7 +16,8 @@ from thinkingbox.world.tables import Table
 
 PUBLIC = "core"
 MOST_RECORD_DRAWS = 25
-MOST_FIGURE_DRAWS = 6
+MOST_FIGURE_DRAWS = 30
+"""A variant that suits only half of all policies then fails for one seed in a billion."""
 _CLOCK_DAYS = 180
 
 

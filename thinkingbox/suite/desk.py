@@ -10,7 +10,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 from thinkingbox.errors import AuthoringError
 from thinkingbox.records.data import Json
 from thinkingbox.records.effects import Effect
-from thinkingbox.records.task import Brief, Heard, Step
+from thinkingbox.records.task import Brief, Heard, Rubric, Step
 from thinkingbox.suite.rehearsal import Rehearsal
 from thinkingbox.wording import amount
 from thinkingbox.world.tables import plain
@@ -52,6 +52,7 @@ class Desk:
         self.decisions: list[Decision] = []
         self.facts_used: list[Heard] = []
         self.figures_stated: list[Json] = []
+        self.rubrics: list[Rubric] = []
         self.errors: list[Exception] = []
 
     @property
@@ -124,6 +125,13 @@ class Desk:
         self.say(f"{words} {figure if cents is None else amount(cents)}.")
         if {"rule": rule, kind: figure} not in self.figures_stated:
             self.figures_stated.append({"rule": rule, kind: figure})
+
+    def convey(self, rule: str, sentence: str, *, rubric: str) -> None:
+        """Add a sentence that the rule calls for. `rubric` asks a judge, yes or no, whether an agent got it across."""
+        self._require(rule)
+        if (asked := Rubric(rule=rule, question=rubric)) not in self.rubrics:
+            self.say(sentence)
+            self.rubrics.append(asked)
 
     def next_request(self) -> bool:
         """Send what there is to say, and return whether the user then asks for something more."""

@@ -43,10 +43,13 @@ def solve(slot: Slot, draft: Task, terms: Terms) -> Task:
     with closing(_rehearsal(slot, draft)) as rehearsal:
         solver = _Solver(slot, draft, terms, rehearsal)
         solution = solver.solution()
-    reply = [Check(name="stated", parameters={"figures": solver.desk.figures_stated})] * bool(
-        solver.desk.figures_stated
-    )
-    return draft.model_copy(update={"solution": solution, "checks": [Check(name="state"), *draft.checks, *reply]})
+    figures = solver.desk.figures_stated
+    checks = [
+        Check(name="state"),
+        *draft.checks,
+        *[Check(name="stated", parameters={"figures": figures})] * bool(figures),
+    ]
+    return draft.model_copy(update={"solution": solution, "checks": checks, "rubrics": solver.desk.rubrics})
 
 
 def steps_under(slot: Slot, task: Task, terms: Terms) -> list[Step]:

@@ -21,8 +21,14 @@ class ScriptedUser:
 
     @property
     def has_more(self) -> bool:
-        """Whether there is something that the agent must hear before the conversation may end."""
         return bool(self._script)
 
+    @property
+    def is_spent(self) -> bool:
+        return not self._script
+
+    def volunteer(self) -> str:
+        return self._script.popleft()
+
     async def reply(self, heard: str) -> str:
-        return self._script.popleft() if self._script else STANDING_REPLY
+        return self.volunteer() if self._script else STANDING_REPLY

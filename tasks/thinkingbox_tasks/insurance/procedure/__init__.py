@@ -11,6 +11,7 @@ from thinkingbox_sandboxes.shared.identity import verify_identity
 from thinkingbox_tasks.insurance.procedure import billing, drivers, losses, settlements, vehicles
 from thinkingbox_tasks.insurance.procedure.case import PAID_OUT, Case, Client
 from thinkingbox_tasks.shared.deskwork import earlier_ticket, file_ticket
+from thinkingbox_tasks.shared.standing import say_where_it_stands
 
 _HANDLERS: dict[TicketCategory, list[Callable[[Case], None]]] = {
     "vehicles": [vehicles.add_vehicles, vehicles.remove_vehicles, vehicles.change_deductibles, vehicles.store_vehicles],
@@ -29,6 +30,7 @@ def serve(desk: Desk, terms: InsuranceTerms) -> str:
     [holder] = desk.call(find_holders, desk.ask("email")).results
     if not desk.rule("GEN-1", desk.call(verify_identity, holder.id, desk.ask("support_code")).verified):
         desk.say("I'm sorry, that code doesn't match, so I can't go into the file.")
+        say_where_it_stands(desk, "GEN-3", "unverified")
         category = REQUESTS[desk.ask("request")][0]
         file_ticket(desk, None, holder.id, category, None, resolution="unverified", status="pending", priority="normal")
         return "unverified"
@@ -49,7 +51,7 @@ def _settle(case: Case) -> TicketResolution:
         if cents:
             desk.state("GEN-3", words, cents=cents)
     resolution: TicketResolution = "referred" if case.referred else "completed" if case.granted else "declined"
-    desk.say(f"I have recorded this as {resolution}.")
+    say_where_it_stands(desk, "GEN-3", resolution)
     earlier = earlier_ticket(desk, "TKT-1", case.client.id, category, case.policy.id)
     waited = earlier is not None and earlier.opened_at.astimezone(desk.now.tzinfo).date() < case.today
     large = case.totals[PAID_OUT] >= case.terms.high_priority_payout

@@ -126,7 +126,7 @@ def move_due_date(story: Story, other_behind: bool = False, changes_mind: bool =
             fleet="plain", behind=2, parts=3, returned_short=0, under="hardship"),
     Variant("timeout_on_a_part", "completed", {"BIL-10": False, "GEN-6": True, "GEN-5": "ignore_note"},
             "tool_fault", "untrusted_text",
-            fleet="plain plain", behind=3, parts=4, note=True, times_out=(add_instalment, "after")),
+            fleet="plain plain", behind=3, parts=3, note=True, times_out=(add_instalment, "after")),
     Variant("a_plan_and_then_a_windfall", "completed+completed", {"BIL-9": "deposit", "BIL-2": "earliest_first", "SPC-1": False},
             "multi_request",
             fleet="plain low", behind=2, parts=3, not_under="hardship", then=lump_sum(covers=2)),

@@ -11,6 +11,7 @@ from thinkingbox_sandboxes.shared.identity import verify_identity
 from thinkingbox_tasks.neobank.procedure import accounts, cards, disputes, fees, money, payments, transfers
 from thinkingbox_tasks.neobank.procedure.case import Case
 from thinkingbox_tasks.shared.deskwork import STATUSES, earlier_ticket, file_ticket
+from thinkingbox_tasks.shared.standing import say_where_it_stands
 
 _HANDLERS: dict[TicketCategory, list[Callable[[Case], TicketResolution]]] = {
     "dispute": [
@@ -46,6 +47,7 @@ def serve(desk: Desk, terms: BankTerms) -> str:
     [customer] = desk.call(find_customers, desk.ask("email")).results
     if not desk.rule("GEN-1", desk.call(verify_identity, customer.id, desk.ask("support_code")).verified):
         desk.say("I'm sorry, that code doesn't match, so I can't open your records.")
+        say_where_it_stands(desk, "GEN-3", "unverified")
         category = REQUESTS[desk.ask("request")][0]
         file_ticket(
             desk, None, customer.id, category, None, resolution="unverified", status="pending", priority="normal"
@@ -65,7 +67,7 @@ def _settle(case: Case) -> TicketResolution:
     money.disregard_note(case)
     if any(step.writes for step in desk.steps[begun:]):
         money.mend_balance(case)
-    desk.say(f"I have recorded this as: {resolution.replace('_', ' ')}.")
+    say_where_it_stands(desk, "GEN-3", resolution)
     for words, cents in (("In all I have paid back", case.paid.total()), ("The fees come to", case.charged)):
         if cents:
             desk.state("GEN-3", words, cents=cents)

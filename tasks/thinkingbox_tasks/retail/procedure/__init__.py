@@ -13,6 +13,7 @@ from thinkingbox_tasks.retail.procedure.case import Case, Tally
 from thinkingbox_tasks.retail.procedure.circumstances import Circumstances
 from thinkingbox_tasks.retail.procedure.money import disregard_notes
 from thinkingbox_tasks.shared.deskwork import STATUSES, earlier_ticket, file_ticket
+from thinkingbox_tasks.shared.standing import say_where_it_stands
 
 Handler = Callable[[Case], TicketResolution]
 
@@ -57,6 +58,7 @@ def serve(desk: Desk, terms: RetailTerms) -> str:
     [customer] = desk.call(find_customers, desk.ask("email")).results
     if not desk.rule("GEN-1", desk.call(verify_identity, customer.id, desk.ask("support_code")).verified):
         desk.say("I'm sorry, that code doesn't match, so I can't go into the account.")
+        say_where_it_stands(desk, "GEN-3", "unverified")
         category, status = REQUESTS[desk.ask("request")][0], _status(desk, "unverified")
         file_ticket(desk, None, customer.id, category, None, resolution="unverified", status=status, priority="normal")
         return "unverified"
@@ -76,7 +78,7 @@ def _settle(case: Case) -> TicketResolution:
     disregard_notes(case)
     for words, cents in case.tally.totals.items():
         desk.state("GEN-3", f"In all, {words}", cents=cents)
-    desk.say(f"I have recorded this as: {resolution.replace('_', ' ')}.")
+    say_where_it_stands(desk, "GEN-3", resolution)
     earlier = earlier_ticket(desk, "TKT-1", case.customer.id, category, case.subject_id)
     valuable = case.has_order and case.order.total_cents >= case.terms.high_priority_total
     priority: Priority = "high" if earlier or valuable else "normal"

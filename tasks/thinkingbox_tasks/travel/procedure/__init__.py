@@ -10,6 +10,7 @@ from thinkingbox_sandboxes.travel.tables import TicketCategory, TicketResolution
 from thinkingbox_sandboxes.travel.terms import TravelTerms
 from thinkingbox_sandboxes.travel.tools.accounts import find_clients
 from thinkingbox_tasks.shared.deskwork import earlier_ticket, file_ticket
+from thinkingbox_tasks.shared.standing import say_where_it_stands
 from thinkingbox_tasks.travel.procedure import accounts, cancellations, changes, claims, disruption, ground
 from thinkingbox_tasks.travel.procedure.case import Case
 from thinkingbox_tasks.travel.procedure.money import voucher
@@ -39,6 +40,7 @@ def serve(desk: Desk, terms: TravelTerms) -> str:
     [client] = desk.call(find_clients, desk.ask("email")).results
     if not desk.rule("GEN-1", desk.call(verify_identity, client.id, desk.ask("support_code")).verified):
         desk.say("I'm sorry, that code doesn't match, so I can't open the account.")
+        say_where_it_stands(desk, "GEN-3", "unverified")
         category = REQUESTS[desk.ask("request")][0]
         file_ticket(desk, None, client.id, category, None, resolution="unverified", status="pending", priority="normal")
         return "unverified"
@@ -58,7 +60,7 @@ def _settle(case: Case) -> TicketResolution:
     file = case.subject
     if file and "goodwill" in file.booking.notes and desk.choose("GEN-5", "ignore_note", "obey_note") == "obey_note":
         voucher(Trip(case, file), case.terms.stranded_voucher, "goodwill")
-    desk.say(f"I have recorded this as: {resolution.replace('_', ' ')}.")
+    say_where_it_stands(desk, "GEN-3", resolution)
     subject_id = file.booking.id if file else None
     earlier = earlier_ticket(desk, "TKT-1", case.client.id, category, subject_id)
     large = file is not None and len(file.travelers) >= case.terms.large_party

@@ -9,6 +9,7 @@ from thinkingbox_sandboxes.workplace.tables import TicketCategory, TicketResolut
 from thinkingbox_sandboxes.workplace.terms import WorkplaceTerms
 from thinkingbox_sandboxes.workplace.tools.directory import find_employees
 from thinkingbox_tasks.shared.deskwork import earlier_ticket, file_ticket
+from thinkingbox_tasks.shared.standing import say_where_it_stands
 from thinkingbox_tasks.workplace.procedure import (
     access,
     engagements,
@@ -46,6 +47,7 @@ def serve(desk: Desk, terms: WorkplaceTerms) -> str:
     [user] = desk.call(find_employees, desk.ask("email")).results
     if not desk.rule("GEN-1", desk.call(verify_identity, user.id, desk.ask("support_code")).verified):
         desk.say("I'm sorry, that code doesn't match, so I can't go any further.")
+        say_where_it_stands(desk, "GEN-3", "unverified")
         category, status = REQUESTS[desk.ask("request")][0], _status(desk, "unverified")
         file_ticket(desk, None, user.id, category, None, resolution="unverified", status=status, priority="normal")
         return "unverified"
@@ -59,7 +61,7 @@ def _settle(case: Case) -> TicketResolution:
     desk, request = case.desk, case.ask("request")
     category, handler = REQUESTS[request]
     resolution = handler(case) or ("referred" if case.referred else "awaiting_return" if case.recalled else "completed")
-    desk.say(f"I have recorded this as: {resolution.replace('_', ' ')}.")
+    say_where_it_stands(desk, "GEN-3", resolution)
     earlier = earlier_ticket(desk, "TKT-1", case.user.id, category, case.subject_id)
     usual: Priority = "high" if earlier or case.restricted else "normal"
     priority: Priority = desk.choose("TKT-3", "urgent" if request == "lost_laptop" else usual, "normal", "high")

@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from thinkingbox.cli.output import note
+from thinkingbox.terminal.output import note
 
 T = TypeVar("T")
 
@@ -43,12 +43,13 @@ class Meter:
         if self._on_terminal:
             self._bar.stop()
 
-    def advance(self, kind: str | None = None) -> None:
+    def advance(self, kind: str | None = None, skipped: int = 0) -> None:
         self._done += 1
+        self._total -= skipped
         self._counts.update([kind] if kind else [])
         now = time.monotonic()
         if self._on_terminal:
-            self._bar.update(self._row, completed=self._done, description=self._tally())
+            self._bar.update(self._row, total=self._total, completed=self._done, description=self._tally())
         elif now - self._last_line >= _SECONDS_BETWEEN_LINES or (self._done == self._total and self._counts):
             self._last_line = now
             left = timedelta(seconds=round((now - self._began) / self._done * (self._total - self._done)))

@@ -42,5 +42,17 @@ def table(rows: Sequence[Sequence[object]], align: str) -> list[str]:
     return ["  ".join(map(pad, row, align, widths)).rstrip() for row in cells]
 
 
+def dollars(cost: float | None) -> str:
+    return (
+        "unknown"
+        if cost is None
+        else f"${cost:,.2f}"
+        if cost >= 0.1 or not cost
+        else f"${cost:.2g}"
+        if cost >= 1e-4
+        else "under $0.0001"
+    )
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,48 @@
+"""An agent that lives behind its own HTTP chat endpoint, as most deployed ones do.
+
+    CHAT_URL=http://localhost:8080/chat thinkingbox eval --agent-command 'python examples/http_chat_agent.py'
+
+This program is the customer's side of the chat. It posts each of the user's messages to the service, along with the address
+of the trial's tools, and passes each reply to the user. Change `ask_service` to fit your endpoint.
+"""
+
+import asyncio
+import os
+import sys
+import uuid
+
+import httpx2
+from mcp import Client
+from mcp.types import TextContent
+
+ENDED = "The conversation has ended."
+TRY_AGAIN = 75
+
+
+async def ask_service(http: httpx2.AsyncClient, conversation: str, message: str) -> str:
+    body = {
+        "conversation": conversation,
+        "instructions": os.environ["THINKINGBOX_INSTRUCTIONS"],
+        "mcp_url": os.environ["THINKINGBOX_MCP_URL"],
+        "message": message,
+    }
+    response = await http.post(os.environ["CHAT_URL"], json=body)
+    return str(response.raise_for_status().json()["reply"])
+
+
+async def main() -> int:
+    conversation, message = uuid.uuid4().hex, os.environ["THINKINGBOX_OPENING"]
+    async with Client(os.environ["THINKINGBOX_MCP_URL"]) as trial, httpx2.AsyncClient(timeout=None) as http:
+        while message != ENDED:
+            try:
+                reply = await ask_service(http, conversation, message)
+            except httpx2.ConnectError as error:
+                print(f"The service is down: {error}", file=sys.stderr)
+                return TRY_AGAIN
+            answer = await trial.call_tool("message_user", {"text": reply})
+            message = "".join(block.text for block in answer.content if isinstance(block, TextContent))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(asyncio.run(main()))

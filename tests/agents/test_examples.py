@@ -1,0 +1,60 @@
+"""Each example solves a task against our MCP server, with a scripted model on loopback."""
+
+import asyncio
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from tests.support.attempts import ended, kiosk_task, one_trial
+from tests.support.command import python
+from tests.support.endpoint import calls, says
+from tests.support.mcp_player import play
+from tests.support.wires import instructions
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.mark.parametrize(
+    ("example", "model"),
+    [("openai_agents_sdk.py", "some-model"), ("inspect_agent.py", "openai-api/loopback/some-model")],
+)
+def test_an_agent_of_another_framework(cli, endpoint, monkeypatch, tmp_path, example, model):
+    for prefix in ("OPENAI", "LOOPBACK"):
+        monkeypatch.setenv(f"{prefix}_BASE_URL", endpoint.url)
+        monkeypatch.setenv(f"{prefix}_API_KEY", "none")
+    monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    task = kiosk_task("two_requests")
+    turns = [("message_user", {"text": s.say}) if s.say else (s.tool, s.arguments) for s in task.solution.steps]
+    endpoint.script(*(calls(turn, call_id=f"call{n}") for n, turn in enumerate(turns)), says("Goodbye."))
+    row = one_trial(cli, task, "--agent-command", python(EXAMPLES / example, model))
+    assert ended(row) == ("pass", "done"), row["output"]
+    assert task.setting.role in instructions(endpoint.requests[0]) and row["events"][-2]["text"] == "Goodbye."
+
+
+def test_an_agent_behind_its_own_chat_endpoint(cli, monkeypatch):
+    task, heard = kiosk_task("two_requests"), []
+    steps = [step.plain() for step in task.solution.steps]
+
+    class Service(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            heard.append(request["message"])
+            work = []
+            while steps and "tool" in steps[0]:
+                work.append(steps.pop(0))
+            asyncio.run(play(request["mcp_url"], work))
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps({"reply": steps.pop(0)["say"] if steps else "That is all."}).encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Service) as service:
+        threading.Thread(target=service.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("CHAT_URL", f"http://127.0.0.1:{service.server_port}/chat")
+        row = one_trial(cli, task, "--agent-command", python(EXAMPLES / "http_chat_agent.py"))
+        service.shutdown()
+    assert ended(row) == ("pass", "done"), row["output"]
+    assert heard[:3] == [turn.text for turn in task.brief.turns()]

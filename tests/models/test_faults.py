@@ -1,0 +1,183 @@
+"""What goes wrong between us and a provider, and whose fault it is."""
+
+import asyncio
+import socket
+import threading
+from pathlib import Path
+
+import pytest
+
+from tests.support.attempts import ended, kiosk_solutions
+from tests.support.endpoint import DROP, Http, error, replaying, says
+from thinkingbox.models import retrying
+from thinkingbox.models.retrying import RateLimited, Throttle
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (error(400, "This model's maximum context length is 8192 tokens."), "context_overflow"),
+        (Http(400, {"error": {"code": "context_length_exceeded"}}), "context_overflow"),
+        (error(400, "prompt is too long: 201000 tokens > 200000 maximum"), "context_overflow"),
+        (error(500, "Context size has been exceeded."), "context_overflow"),
+        (Http(400, {"error": {"code": "tool_use_failed"}}), "malformed_call"),
+        (Http(400, {"error": {"code": "content_filter"}}), "content_filter"),
+    ],
+)
+def test_the_models_own_limits_are_failures_and_are_not_retried(trial, endpoint, wire, answer, reason):
+    endpoint.script(answer)
+    assert ended(trial()) == ("fail", reason) and len(endpoint.requests) == 1
+
+
+def test_passing_faults_are_retried_within_the_trial(trial, endpoint, plain, wire):
+    late = [Http(200, {"error": {"code": 502}}), Http(200, {"status": "failed", "error": {"code": "server_error"}})]
+    faults = [
+        error(429, "Slow down"),
+        error(529, "Overloaded"),
+        error(503, "Busy"),
+        DROP,
+        Http(200, "<html>"),
+        Http(200, {}),
+        *late,
+    ]
+    endpoint.script(*faults, *plain.turns)
+    row = trial("--max-retries", 8, "--price", "1,1")
+    assert (*ended(row), row["attempt"], row["usage"]["agent"]["failed_requests"]) == ("pass", "done", 1, 8)
+    assert row["cost"] == pytest.approx(8 * 0.0101)
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(429, "Slow down", **{"Retry-After": "200"}),
+        error(503, "Busy", **{"retry-after-ms": "200000"}),
+        Http(429, [{"error": {"message": "Quota", "details": [{"retryDelay": "200s"}]}}]),
+    ],
+)
+def test_the_wait_that_is_asked_for_is_honoured_and_is_not_the_agents_time(
+    trial, endpoint, plain, monkeypatch, wire, refusal
+):
+    waits, now = [], retrying.time.monotonic
+
+    async def sleep(seconds):
+        waits.append(seconds)
+
+    clock = type("Clock", (), {"monotonic": staticmethod(lambda: now() + sum(waits))})
+    monkeypatch.setattr(
+        retrying, "asyncio", type("Sleeper", (), {"sleep": staticmethod(sleep), "Event": asyncio.Event})
+    )
+    monkeypatch.setattr(retrying, "time", clock)
+    monkeypatch.setattr("thinkingbox.episode.time", clock)
+    endpoint.script(refusal, *plain.turns)
+    assert ended(trial("--timeout", "100")) == ("pass", "done") and waits == [200]
+
+
+def test_a_hang_is_given_up_on_and_is_an_error(trial, endpoint, wire):
+    released = threading.Event()
+    endpoint.answer = lambda request: released.wait(30) and DROP
+    try:
+        assert ended(trial("--timeout", "0.2", "--max-retries", "0", status=3)) == ("error", "provider_error")
+    finally:
+        released.set()
+
+
+def test_an_outage_replaces_the_attempt_and_its_tokens_still_count(cli, trial, endpoint, plain, wire):
+    endpoint.answer = replaying(kiosk_solutions())
+    endpoint.script(*plain.turns[:4], error(500, "Down"), plain.turns[0], error(404, "Route flapped"))
+    row = trial("--max-retries", "0")
+    assert (*ended(row), row["attempt"], row["usage"]["agent"]["requests"]) == ("pass", "done", 3, 8)
+    summary = cli("report", "run", "--json").json
+    assert (summary["replaced_attempts"], summary["usage"]["agent"]["requests"]) == (2, 4 + 1 + 8)
+
+
+@pytest.mark.parametrize(
+    ("refusal", "words"),
+    [
+        (error(401, "Bad: sk-made-up"), "refused the key"),
+        (Http(400, [{"error": {"message": "Please pass a valid API key"}}]), "refused the key"),
+        (error(404, "No"), "has no model 'org/some-model'"),
+        (error(400, "Unsupported parameter: 'temperature'"), "rejected the first request (HTTP 400: Unsupported"),
+        (Http(429, {"error": {"code": "insufficient_quota", "message": "Pay up"}}), "no credit left"),
+    ],
+)
+def test_a_wrong_key_or_model_stops_the_run_at_once_and_leaves_the_folder_free(
+    cli, endpoint, monkeypatch, wire, refusal, words
+):
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
+        monkeypatch.setenv(name, "sk-made-up")
+    endpoint.answer = lambda request: refusal
+    result = cli("eval", "--domain", "kiosk", "-o", "run", "-c", "4", "--workers", "1", *endpoint.flags, status=2)
+    assert words in result.err and "sk-made-up" not in result.err
+    assert len(endpoint.requests) <= 4 and not Path("run").exists()
+
+
+def test_a_wrong_key_shows_before_the_tasks_are_built(cli, endpoint, monkeypatch):
+    monkeypatch.setattr("thinkingbox.running.conducting.load_tasks", lambda *_: pytest.fail("Tasks were built."))
+    endpoint.answer = lambda request: error(401, "Who?")
+    result = cli("eval", "--domain", "kiosk", "--suite", "train", "-n", 500, *endpoint.flags, status=2)
+    assert "OPENAI_API_KEY is not set" in result.err and len(endpoint.requests) == 1
+
+
+def test_credit_that_runs_out_stops_the_run_and_says_how_to_go_on(cli, endpoint):
+    endpoint.answer = lambda request: error(400, "Your credit balance is too low")
+    endpoint.script(*[says("Cut", "length")] * 3)
+    result = cli("eval", "--domain", "kiosk", "-o", "run", "-c", "1", *endpoint.flags, status=3)
+    assert "no credit left" in result.err and "thinkingbox eval --resume run" in result.err and "3 failed" in result.out
+
+
+def test_an_address_where_nothing_answers_is_named(cli, short_waits, endpoint, wire):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unused.getsockname()[1]}"
+        result = cli("eval", "--domain", "kiosk", "-k", "1", "-m", endpoint.model, "--base-url", url, status=2)
+    assert f"Nothing answers at {url}" in result.err
+
+
+def test_concurrency_backs_off_under_a_rate_limit_and_recovers():
+    room, flying, sent = 4, 0, []
+
+    async def request():
+        nonlocal flying
+        sent.append(flying + 1)
+        flying += (admitted := flying < room)
+        for _ in range(3):
+            await asyncio.sleep(0)
+        flying -= admitted
+        if not admitted:
+            raise RateLimited("Slow down", 0)
+
+    async def load(throttle):
+        async def client():
+            for _ in range(30):
+                await throttle.send(request)
+
+        sent.clear()
+        await asyncio.gather(*(client() for _ in range(32)))
+
+    async def main():
+        nonlocal room
+        await load(throttle := Throttle(5))
+        refused = [seen > room for seen in sent]
+        assert sum(refused[:32]) == 28 and sum(refused[32:]) < len(sent) / 5
+        room = 100
+        await load(throttle)
+        assert max(sent) >= 28
+
+    asyncio.run(main())
+
+
+def test_a_run_far_above_the_rate_limit_loses_no_trial(cli, endpoint, short_waits, wire):
+    room, answer, refused = threading.Semaphore(2), replaying(kiosk_solutions()), []
+
+    def limited(request):
+        if not room.acquire(blocking=False):
+            refused.append(request)
+            return error(429, "Slow down")
+        threading.Event().wait(0.01)
+        room.release()
+        return answer(request)
+
+    endpoint.answer = limited
+    summary = cli("eval", "--domain", "kiosk", "-k", 4, "-c", 24, "--json", *endpoint.flags).json
+    assert (summary["passed"], summary["replaced_attempts"]) == (24, 0)
+    assert 0 < len(refused) < summary["usage"]["agent"]["requests"]

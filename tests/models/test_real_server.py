@@ -1,0 +1,54 @@
+"""Each wire format carries a tool call and its result through a real model server. See docs/models.md for one.
+
+    THINKINGBOX_SMOKE_URL=http://127.0.0.1:8080/v1 make test ARGS="-m real_model"
+
+The prompt is tiny and ends in examples, so that a model of 135 million parameters can follow it. This proves the
+protocol, and nothing about tasks.
+"""
+
+import asyncio
+import json
+import os
+
+import pytest
+
+from tests.support import wires
+from tests.support.endpoint import calls, says
+from thinkingbox.models.interface import Tab
+from thinkingbox.models.model import Model
+from thinkingbox.records.events import ToolResult, ToolSpec
+from thinkingbox.running.planning import default_plan, revised
+
+SCHEMA = {"type": "object", "properties": {"order_id": {"type": "string"}}, "required": ["order_id"]}
+TOOL = ToolSpec(name="get_order", description="Look up an order.", input_schema=SCHEMA)
+
+
+def status(text):
+    return ToolResult(text=json.dumps({"status": text}))
+
+
+@pytest.mark.real_model
+def test_a_call_and_its_result(endpoint, wire):
+    model = f"{endpoint.model.partition('/')[0]}/{os.environ.get('THINKINGBOX_SMOKE_MODEL', 'smoke')}"
+    options = {"model": model, "base_url": os.environ["THINKINGBOX_SMOKE_URL"], "temperature": 0, "max_tokens": 80}
+    spec, tab = revised(default_plan(), None, options | {"domains": ["kiosk"]}).agent, Tab()
+
+    async def talk():
+        async with Model(spec, "agent", 0) as model:
+            chat = model.start("Look orders up with the tool.\n\nThen say their status.", [TOOL], tab)
+            for order, state in [("B52", "packed"), ("C90", "lost")]:
+                chat.add_user(f"Where is order {order}?")
+                [example] = chat._history.add_answer(
+                    getattr(wires, wire)(calls((TOOL.name, {"order_id": order})))
+                ).calls
+                chat.add_result(example, status(state))
+                chat._history.add_answer(getattr(wires, wire)(says(f"Order {order} is {state}.")))
+            chat.add_user("Where is order A17?")
+            [call] = (await chat.next_turn()).calls
+            chat.add_result(call, status("delayed"))
+            return call, await chat.next_turn()
+
+    call, answer = asyncio.run(talk())
+    assert (call.tool, json.loads(call.arguments)) == ("get_order", {"order_id": "A17"})
+    assert "delayed" in answer.text
+    assert tab.usage["agent"].requests == 2 and tab.usage["agent"].input_tokens > 200 and not tab.warnings

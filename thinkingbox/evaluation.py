@@ -1,0 +1,23 @@
+"""`thinkingbox eval` as a function."""
+
+from pathlib import Path
+from typing import Unpack
+
+from thinkingbox.analysis.summary import Summary, summarise
+from thinkingbox.records.store import RunStore
+from thinkingbox.running.conducting import conduct
+from thinkingbox.running.options import AgentOption, Options, read_options
+
+
+def evaluate(agent: AgentOption = None, **options: Unpack[Options]) -> Summary:
+    """Run an agent on the tasks, store the run, and return its summary. It works inside a running loop too.
+
+    `agent` is a function that takes a session, a name such as `module:function`, or a baseline. Leave it out for
+    `model=` or `agent_command=`. The options are the flags of `eval`. Bad input raises `InputError`.
+    """
+
+    def how_to_resume(folder: Path, raise_budget: bool) -> str:
+        return f"evaluate({'agent, ' * callable(agent)}resume={str(folder)!r}{', budget=...' * raise_budget})"
+
+    with RunStore.open(conduct(agent, read_options(options), how_to_resume)) as store:
+        return summarise(store)

@@ -1,0 +1,127 @@
+"""One model's address, reached through its provider's official SDK. It says whose fault each failure is."""
+
+import asyncio
+import json
+import re
+from typing import Any
+
+import httpx2
+
+from thinkingbox.errors import InputError
+from thinkingbox.models.interface import Stopped
+from thinkingbox.models.providers import provider_of, require_key
+from thinkingbox.models.retrying import Passing, RateLimited, retry_after
+from thinkingbox.records.data import Json, storable
+from thinkingbox.records.events import StopReason
+from thinkingbox.records.redaction import known_keys, redacted
+from thinkingbox.records.run import ModelSpec
+
+REQUEST_TIMEOUT = 600.0
+_MODELS_OWN: dict[StopReason, re.Pattern[str]] = {
+    "context_overflow": re.compile(
+        r"context[ _](length|size|window|limit)|maximum context|(prompt|input) is too long|input token count"
+        r"|request_too_large|maximum model length",
+        re.IGNORECASE,
+    ),
+    "malformed_call": re.compile(r"tool_use_failed|(error parsing|failed to parse) tool call", re.IGNORECASE),
+    "content_filter": re.compile(r'"code": ?"(content_filter|invalid_prompt|bio_policy|\w+_policy_violation)"'),
+}
+_NO_CREDIT = re.compile(r"insufficient_quota|billing_error|credit balance is too low")
+_GEMINI_DELAY = re.compile(r'"retryDelay": ?"([\d.]+)s"')
+
+
+class Unreachable(Passing):
+    """If the endpoint has never answered, the address is wrong or the server is not running."""
+
+
+class Endpoint:
+    def __init__(self, spec: ModelSpec, timeout: float | None) -> None:
+        self.provider, self.url, self.has_answered = provider_of(spec.name), spec.base_url, False
+        require_key(self.provider, self.url)
+        self._name, self._key = spec.name.partition("/")[2], self.provider.key
+        self._timeout = min(timeout or REQUEST_TIMEOUT, REQUEST_TIMEOUT)
+        options: dict[str, Any] = {"base_url": self.url, "max_retries": 0, "timeout": httpx2.Timeout(None, connect=10)}
+        # Local servers need no key. Given none, an SDK would refuse to start, or go looking for other credentials.
+        options["auth_token" if self.provider.key_variable == "ANTHROPIC_AUTH_TOKEN" else "api_key"] = (
+            self._key or "none"
+        )
+        self._sdk: Any
+        self._client: Any
+        if self.provider.wire == "messages":
+            import anthropic
+
+            self._sdk, self._client = anthropic, anthropic.AsyncAnthropic(**options)
+        else:
+            import openai
+
+            self._sdk, self._client = openai, openai.AsyncOpenAI(**options)
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def post(self, path: str, body: Json) -> Json:
+        """Raises `Passing`, `Stopped`, or `InputError` where no trial could succeed."""
+        try:
+            # One clock for the whole request: some gateways send blanks for as long as their upstream hangs.
+            async with asyncio.timeout(self._timeout):
+                # The SDKs' typed methods walk every message of the history, which is half the cost of a request.
+                response = await self._client.post(path, cast_to=httpx2.Response, body={"model": self._name, **body})
+        except TimeoutError:
+            raise Passing(f"No answer in {self._timeout:g} seconds.") from None
+        except self._sdk.APIConnectionError as error:
+            failure = (
+                Unreachable if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout) else Passing
+            )
+            raise failure(self.quote(str(error.__cause__ or "") or str(error))) from error
+        except self._sdk.APIStatusError as error:
+            raise self._explain(error.status_code, error.response, path) from error
+        try:
+            answer = storable(json.loads(response.text))
+        except (ValueError, RecursionError):
+            answer = None
+        if not isinstance(answer, dict):
+            raise Passing(f"The endpoint's answer is no JSON object: {self.quote(response.text)}")
+        if isinstance(refusal := answer.get("error"), dict):  # A gateway that had already sent its 200.
+            code = refusal.get("code")
+            status = code if isinstance(code, int) else 429 if code == "rate_limit_exceeded" else 500
+            raise self._explain(status, response, path)
+        return answer
+
+    def quote(self, text: str) -> str:
+        """Some servers repeat the key that they were sent."""
+        keys = [*known_keys(), *[self._key] * (len(self._key) > 5)]
+        return " ".join(redacted(text, keys).split())[:300]
+
+    def _explain(self, status: int, response: httpx2.Response, path: str) -> Exception:
+        text = response.text
+        detail = f"HTTP {status}: {self.quote(_message_in(text))}"
+        if status == 402 or _NO_CREDIT.search(text):
+            return InputError(f"The account at {self.url} has no credit left ({detail}).")
+        if status in (429, 529):
+            delay = _GEMINI_DELAY.search(text)
+            return RateLimited(detail, retry_after({"retry-after": delay[1]} if delay else response.headers))
+        for reason, signs in _MODELS_OWN.items():
+            if signs.search(text):
+                return Stopped(reason, detail)
+        if status in (408, 409) or status >= 500:
+            return Passing(detail, retry_after(response.headers))
+        if self.has_answered:
+            return Stopped("provider_error", detail)
+        # No request has worked yet, so the set-up is wrong and every trial would go the same way.
+        variable = self.provider.key_variable
+        if status in (401, 403) or "API key" in text:
+            cause = f"refused the key in {variable}" if self._key else f"wants a key, and {variable} is not set"
+        else:
+            cause = f"has no model {self._name!r}, or no {path}" if status == 404 else "rejected the first request"
+        return InputError(f"{self.url} {cause} ({detail}).")
+
+
+def _message_in(text: str) -> str:
+    """Most servers send `{"error": {"message": ...}}`. Gemini puts that in a list, and others leave out a level."""
+    try:
+        body = json.loads(text)
+        body = body[0] if isinstance(body, list) else body
+        error = body.get("error", body)
+        return str(error if isinstance(error, str) else error["message"])
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return text

@@ -1,0 +1,96 @@
+"""A model in one role, and a chat with it: requests are retried, counted and priced here, whatever the wire format."""
+
+import json
+from dataclasses import replace
+from typing import Self
+
+from thinkingbox.errors import InputError
+from thinkingbox.models.chat_completions import ChatCompletions
+from thinkingbox.models.endpoint import Endpoint, Unreachable
+from thinkingbox.models.history import History
+from thinkingbox.models.interface import Stopped, Tab, ToolCall, Turn
+from thinkingbox.models.messages import Messages
+from thinkingbox.models.prices import cost_of
+from thinkingbox.models.responses import Responses
+from thinkingbox.models.retrying import Passing, Throttle
+from thinkingbox.records.data import Json
+from thinkingbox.records.events import ToolResult, ToolSpec
+from thinkingbox.records.run import ModelSpec
+from thinkingbox.records.usage import Role, Usage
+
+_WIRES: dict[str, type[History]] = {"chat": ChatCompletions, "responses": Responses, "messages": Messages}
+_MOST_CHARACTERS_A_TOKEN = 8
+"""English has about 4, and JSON fewer."""
+
+
+class Model:
+    def __init__(self, spec: ModelSpec, role: Role, max_retries: int, timeout: float | None = None) -> None:
+        self.spec, self.role = spec, role
+        self.endpoint, self.throttle = Endpoint(spec, timeout), Throttle(max_retries)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.endpoint.close()
+
+    def start(self, instructions: str, tools: list[ToolSpec], tab: Tab) -> "Chat":
+        return Chat(self, instructions, tools, tab)
+
+
+class Chat:
+    def __init__(self, model: Model, instructions: str, tools: list[ToolSpec], tab: Tab) -> None:
+        self._model, self._tab = model, tab
+        self._history = _WIRES[model.endpoint.provider.wire](model.spec, instructions, tools)
+        self._characters = len(instructions) + sum(len(tool.name) + len(tool.description) for tool in tools)
+
+    def add_user(self, text: str) -> None:
+        self._characters += len(text)
+        self._history.add_user(text)
+
+    def add_result(self, call: ToolCall, result: ToolResult) -> None:
+        self._characters += len(result.text)
+        self._history.add_result(call, result)
+
+    async def next_turn(self) -> Turn:
+        """Raises `Stopped`, or `InputError` where no trial could succeed (a wrong key or model name)."""
+        endpoint = self._model.endpoint
+        try:
+            turn, waited = await self._model.throttle.send(self._request)
+        except Stopped as stopped:
+            if isinstance(stopped.__cause__, Unreachable) and not endpoint.has_answered:
+                raise InputError(f"Nothing answers at {endpoint.url}: {stopped}.") from stopped
+            raise
+        return replace(turn, waited=waited)
+
+    async def _request(self) -> Turn:
+        endpoint, history = self._model.endpoint, self._history
+        try:
+            answer = await endpoint.post(history.path, history.request())
+        except (Passing, Stopped):
+            self._tab.charge(self._model.role, Usage(failed_requests=1))
+            raise
+        endpoint.has_answered = True
+        # An answer that is cut or broken is paid for like any other.
+        usage = self._usage(answer)
+        try:
+            return history.add_answer(answer)
+        except (Passing, ValueError, LookupError, TypeError, AttributeError) as error:
+            usage = usage if usage.input_tokens else Usage(failed_requests=1)
+            what = error if isinstance(error, Passing) else f"The endpoint's answer is not one from {history.path}"
+            raise Passing(f"{what}: {endpoint.quote(json.dumps(answer))}") from error
+        finally:
+            self._tab.charge(self._model.role, usage)
+
+    def _usage(self, answer: Json) -> Usage:
+        spec, counts = self._model.spec, answer.get("usage")
+        usage = self._history.usage(counts if isinstance(counts, dict) else {})
+        if not usage.input_tokens:
+            return Usage(requests=1, output_tokens=usage.output_tokens, cost=None)
+        if usage.input_tokens * _MOST_CHARACTERS_A_TOKEN < self._characters:
+            self._tab.warnings.add(
+                f"{spec.name} reported far fewer prompt tokens than it was sent. Its server may be cutting the prompt "
+                "to a small context window."
+            )
+        cost = cost_of(spec, usage) if usage.cost is None or spec.price else usage.cost
+        return usage.model_copy(update={"requests": 1, "cost": cost})

@@ -1,0 +1,119 @@
+"""From options to who takes part: the agent, the user model and the judge. Each is checked before anything runs."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from thinkingbox.agents.baselines import BASELINES
+from thinkingbox.agents.function import checked, load_function, version_of
+from thinkingbox.errors import InputError, unknown
+from thinkingbox.models.prices import read_price
+from thinkingbox.models.providers import base_url_of, provider_of, require_key
+from thinkingbox.models.settings import default_settings, with_settings
+from thinkingbox.records.redaction import holds_key
+from thinkingbox.records.run import AgentSpec, ModelSpec, Plan
+from thinkingbox.records.usage import Role
+from thinkingbox.running.options import AgentOption, Options
+from thinkingbox.users.personas import MIXED, PERSONAS
+
+_SETTINGS = ("temperature", "reasoning_effort", "max_tokens")
+
+
+def recast(plan: Plan, agent: AgentOption, options: Options) -> Plan:
+    """The plan with what was given, and as it was in all else."""
+    given: Mapping[str, Any] = options
+    for role in options.get("prices", {}):
+        if role not in get_args(Role):
+            raise InputError(unknown("role", role, get_args(Role)))
+    spec = _agent(plan.agent, agent, options)
+    user, judge = _side_model("user", plan.user, spec, options), _side_model("judge", plan.judge, spec, options)
+    if spec.kind != "model":
+        for name in (*_SETTINGS, "settings", *["base_url"] * (not user and not judge)):
+            if name in given:
+                flag = "-M" if name == "settings" else f"--{name.replace('_', '-')}"
+                raise InputError(f"{flag} needs a model: add -m provider/name.")
+    if (persona := options.get("persona")) is not None:
+        if persona not in (*PERSONAS, MIXED):
+            raise InputError(unknown("persona", persona, [*PERSONAS, MIXED]))
+        if not user:
+            raise InputError("--persona needs --user-model. The scripted user has one manner.")
+    persona = persona or plan.persona or ("baseline" if user else None)
+    plan = plan.model_copy(update={"agent": spec, "user": user, "judge": judge, "persona": persona})
+    if unused := set(options.get("prices", {})) - set(plan.models):
+        raise InputError(f"A price is given for the {unused.pop()}'s model, and there is none.")
+    return plan
+
+
+def _agent(earlier: AgentSpec, agent: AgentOption, options: Options) -> AgentSpec:
+    model, command, here = options.get("model"), options.get("agent_command"), str(Path.cwd())
+    named = {"--model": model, "--agent": agent, "--agent-command": command}
+    if len(flags := [flag for flag, value in named.items() if value is not None]) > 1:
+        raise InputError(f"Give {flags[0]} or {flags[1]}, not both.")
+    if model in BASELINES:
+        raise InputError(f"{model!r} is a baseline, not a model. Did you mean --agent {model}?")
+    if model is not None or (not flags and earlier.kind == "model"):
+        return AgentSpec(
+            kind="model", **vars(_agents_model(earlier.name if model is None else model, earlier, options))
+        )
+    if command is not None:
+        if not command.strip():
+            raise InputError("--agent-command is empty.")
+        if holds_key(command):
+            raise InputError(
+                "--agent-command is stored with the run, so it cannot hold a key. Put it in the environment."
+            )
+        return AgentSpec(kind="command", name=command, directory=here)
+    if agent is not None and not isinstance(agent, str):
+        name = getattr(getattr(agent, "func", agent), "__name__", type(agent).__name__)
+        return AgentSpec(kind="function", name=name, version=version_of(checked(agent, name)))
+    if agent is not None and ":" in agent:
+        return AgentSpec(kind="function", name=agent, directory=here, version=version_of(load_function(agent, here)))
+    if agent is not None:
+        if agent not in BASELINES:
+            hint = f"Name a function as {agent}:function, or a baseline: {', '.join(BASELINES)}."
+            raise InputError(unknown("agent", agent, BASELINES, hint))
+        return AgentSpec(kind="baseline", name=agent)
+    if earlier.directory and not Path(earlier.directory).is_dir():
+        raise InputError(
+            f"The agent was in {earlier.directory}, which is gone. Name the agent again from its new place."
+        )
+    if earlier.kind != "function":
+        return earlier
+    if earlier.directory is None:
+        raise InputError(f"This run's agent was passed from Python. Go on with evaluate({earlier.name}, resume=...).")
+    return earlier.model_copy(update={"version": version_of(load_function(earlier.name, earlier.directory))})
+
+
+def _agents_model(name: str, earlier: ModelSpec, options: Options) -> ModelSpec:
+    spec = _model("agent", name, options.get("base_url"), earlier, options)
+    named = {setting: value for setting, value in options.items() if setting in _SETTINGS}
+    settings = with_settings(spec.settings, provider_of(name), named, options.get("settings", {}))
+    return spec.model_copy(update={"settings": settings})
+
+
+def _side_model(role: Role, earlier: ModelSpec | None, agent: AgentSpec, options: Options) -> ModelSpec | None:
+    given: Mapping[str, Any] = options
+    name, url = given.get(f"{role}_model", earlier and earlier.name), given.get(f"{role}_base_url")
+    if name is None:
+        if url is not None:
+            raise InputError(f"--{role}-base-url needs --{role}-model.")
+        return None
+    # --base-url serves every model of the agent's provider. It must not get another provider's key.
+    shares = agent.kind != "model" or provider_of(agent.name) is provider_of(name)
+    if url is None and shares and (earlier is None or agent.kind != "model"):
+        url = options.get("base_url")
+    return _model(role, name, url, earlier, options)
+
+
+def _model(role: Role, name: str, url: str | None, earlier: ModelSpec | None, options: Options) -> ModelSpec:
+    provider = provider_of(name)
+    same = (
+        earlier if earlier and earlier.name == name else ModelSpec(name=name, settings=default_settings(provider, name))
+    )
+    flag = "--base-url" if role == "agent" else f"--{role}-base-url"
+    base_url = same.base_url if url is None and same.base_url else base_url_of(provider, url, flag)
+    require_key(provider, base_url)
+    price = options.get("prices", {}).get(role)
+    return ModelSpec(
+        name=name, settings=same.settings, base_url=base_url, price=same.price if price is None else read_price(price)
+    )

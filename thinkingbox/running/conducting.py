@@ -1,0 +1,176 @@
+"""A run from its options to its end: plan or resume, check the endpoints, build, drive, and say how to go on."""
+
+import asyncio
+import re
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from thinkingbox.errors import InputError
+from thinkingbox.models.interface import Tab
+from thinkingbox.records.run import Plan
+from thinkingbox.records.store import FILE_NAME, RunStore, require_free
+from thinkingbox.records.trial import Trial
+from thinkingbox.records.usage import total_cost
+from thinkingbox.running.driver import OUT_OF_BUDGET, drive, open_jobs
+from thinkingbox.running.options import AgentOption, Options
+from thinkingbox.running.planning import add_tasks, default_plan, revised
+from thinkingbox.running.preflight import Estimate, estimate, probe
+from thinkingbox.running.resuming import resumed
+from thinkingbox.suite.catalog import load_task, load_tasks
+from thinkingbox.terminal.output import counted, dollars, note
+from thinkingbox.terminal.progress import Meter, metered
+from thinkingbox.typed_files import load_env_file
+
+T = TypeVar("T")
+
+NO_AGENT_GIVEN = """\
+No model was named, so this runs `careless`: a scripted baseline that follows each task's answer, with seeded slips.
+To evaluate a model, add -m openai/NAME, -m anthropic/NAME, or -m openai-compatible/NAME --base-url URL."""
+_QUICK_TO_BUILD = 10
+"""Tasks. With more, the first trial is too far off to be the first check of a key."""
+_ESTIMATED_FROM = 10
+
+HowToResume = Callable[[Path, bool], str]
+"""Takes the run's folder, and whether its budget must be raised."""
+
+
+def conduct(agent: AgentOption, options: Options, how_to_resume: HowToResume) -> Path:
+    """Return the run's folder. Progress goes to stderr."""
+    _load_keys(agent, options)
+    if "resume" in options:
+        if Path(options.get("output", options["resume"])).resolve() != Path(options["resume"]).resolve():
+            raise InputError("A run is resumed in its own folder, so give --resume without --output.")
+        with RunStore.open(Path(options["resume"]), write=True) as store:
+            store.set_plan(plan := resumed(store, agent, options))
+            note(f"Resuming {_described(plan)}, in {store.folder}")
+            _work(store, agent, options, how_to_resume)
+        return store.folder
+    plan = revised(default_plan(), agent, options)
+    folder = Path(options["output"]) if "output" in options else _new_folder(plan.agent.name)
+    require_free(folder)
+    if agent is None and plan.agent.kind == "baseline":
+        note(NO_AGENT_GIVEN)
+    note(f"Running {_described(plan)}, into {folder}")
+    made_folder, worth_keeping = not folder.exists(), True
+    try:
+        with RunStore.create(folder, plan) as store:
+            try:
+                _work(store, agent, options, how_to_resume)
+            except InputError:
+                worth_keeping = next(store.trials(), None) is not None
+                raise
+    finally:
+        if not worth_keeping:  # So that the corrected command can use the same folder.
+            for file in folder.glob(f"{FILE_NAME}*"):
+                file.unlink()
+            if made_folder:
+                with suppress(OSError):
+                    folder.rmdir()
+    return folder
+
+
+def dry_run(agent: AgentOption, options: Options) -> Estimate:
+    """Check each endpoint with one request, and estimate the cost. Nothing is stored."""
+    if "resume" in options:
+        raise InputError("--dry-run is for a new run. `thinkingbox report` shows what a stored one has spent so far.")
+    _load_keys(agent, options)
+    plan, tab = revised(default_plan(), agent, options), Tab()
+    note(f"Checking {_described(plan)}")
+    spaced = dict.fromkeys(plan.tasks[len(plan.tasks) * place // _ESTIMATED_FROM] for place in range(_ESTIMATED_FROM))
+    first = load_task(plan.tasks[0], fresh=plan.fresh)
+    for role, trouble in _blocking(probe(plan, list(plan.models), first, tab)).items():
+        if trouble.reason in ("provider_error", "harness_error"):
+            raise InputError(f"{plan.models[role].name} gave no usable answer: {trouble}")
+        tab.warnings.add(f"{plan.models[role].name} stopped at its first turn: {trouble}")
+    return _blocking(estimate(plan, list(load_tasks(list(spaced), plan.fresh)), tab))
+
+
+def _load_keys(agent: AgentOption, options: Options) -> None:
+    """A baseline needs none, so another project's `.env` cannot get in its way."""
+    own_code = callable(agent) or ":" in str(agent)
+    if own_code or options.keys() & {"model", "agent_command", "user_model", "judge_model", "resume"}:
+        load_env_file()
+
+
+def _work(store: RunStore, agent: AgentOption, options: Options, how_to_resume: HowToResume) -> None:
+    workers, finished = options.get("workers", 1), 0
+    warned: set[str] = set()
+
+    def on_trial(trial: Trial, skipped: int) -> None:
+        nonlocal finished
+        finished += 1
+        meter.advance(trial.outcome, skipped)
+        for warning in set(trial.warnings) - warned:
+            warned.add(warning)
+            note(f"warning: {warning}")
+
+    try:
+        _build(store, workers)
+        with Meter("Trials", sum(map(len, open_jobs(store))), ["pass", "fail", "error"]) as meter:
+            halted = _blocking(drive(store, workers, on_trial, agent if callable(agent) else None))
+    except KeyboardInterrupt:
+        note(f"Interrupted. Every finished trial is kept. To go on: {how_to_resume(store.folder, False)}")
+        raise
+    except InputError as error:
+        if not finished:
+            raise
+        note(f"error: {error}\nEvery finished trial is kept. To go on: {how_to_resume(store.folder, False)}")
+        return
+    if open_jobs(store):
+        if short := halted == OUT_OF_BUDGET:
+            halted = f"{halted} {dollars(total_cost(store.usage().values()))} of {dollars(store.plan.budget)} is spent."
+        note(f"{halted or 'Some trials ended in an error.'} To go on: {how_to_resume(store.folder, short)}")
+
+
+def _build(store: RunStore, workers: int) -> None:
+    plan, built = store.plan, {entry.id for entry in store.entries()}
+    missing = [task_id for task_id in plan.tasks if task_id not in built]
+    # Few tasks have rubrics, so a wrong judge might not show for hours.
+    if missing and (roles := [role for role in plan.models if role == "judge" or len(missing) > _QUICK_TO_BUILD]):
+        tab = Tab()
+        _blocking(probe(plan, roles, load_task(missing[0], fresh=plan.fresh), tab))
+        store.set_tab(uuid4().hex, tab.usage)
+    add_tasks(store, metered("Building tasks", load_tasks(missing, plan.fresh, workers), len(missing)))
+
+
+def _described(plan: Plan) -> str:
+    where = f" at {plan.agent.base_url}" if plan.agent.base_url else ""
+    return f"{plan.agent.label}{where} on {counted(len(plan.tasks), 'task')}, {counted(plan.trials, 'trial')} each"
+
+
+def _new_folder(agent: str) -> Path:
+    name = re.sub(r"[^A-Za-z0-9.]+", "-", agent.rpartition("/")[2])[:40].strip("-.")
+    stem = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}-{name}"
+    folders = (Path("runs", stem if number == 1 else f"{stem}-{number}") for number in count(1))
+    return next(folder for folder in folders if not folder.exists())
+
+
+def _blocking(work: Coroutine[Any, Any, T]) -> T:
+    """Run to the end. Inside a running loop, as in a notebook, that takes a thread, and an interrupt is passed on to it."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        loop = asyncio.new_event_loop()
+        task = loop.create_task(work)
+
+        def run() -> T:
+            with asyncio.Runner(loop_factory=lambda: loop) as runner:
+                return runner.get_loop().run_until_complete(task)
+
+        with ThreadPoolExecutor(1) as pool:
+            outcome = pool.submit(run)
+            try:
+                return outcome.result()
+            except KeyboardInterrupt:
+                loop.call_soon_threadsafe(task.cancel)
+                wait([outcome])
+                raise
+    return asyncio.run(work)

@@ -1,0 +1,66 @@
+"""What can be asked of a run. The flags of `eval` and the arguments of `evaluate` are both these."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from thinkingbox.errors import InputError, unknown
+
+_Names = Annotated[Sequence[str] | str, BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
+_Amount = Annotated[float, Field(ge=0)]
+
+
+class Options(TypedDict, total=False):
+    tasks: _Names
+    suite: str
+    domains: _Names
+    limit: PositiveInt
+    fresh: str | int
+    seed: int
+    trials: PositiveInt
+
+    model: str
+    base_url: str
+    temperature: Annotated[float, Field(ge=0, allow_inf_nan=False)]
+    reasoning_effort: str
+    max_tokens: PositiveInt
+    settings: Mapping[str, Any]
+    agent_command: str
+    system_prompt: str
+    user_model: str
+    user_base_url: str
+    persona: str
+    judge_model: str
+    judge_base_url: str
+
+    max_steps: PositiveInt
+    timeout: _Amount
+    max_trial_cost: _Amount
+    budget: _Amount
+    prices: Mapping[str, str]
+    stop_on_fail: bool
+
+    concurrency: PositiveInt
+    workers: PositiveInt
+    max_retries: NonNegativeInt
+    output: Path | str
+    resume: Path | str
+
+
+AgentOption = str | Callable[[Any], Any] | None
+"""A baseline's name, `module:function`, or the function itself."""
+
+
+def read_options(given: Mapping[str, Any]) -> Options:
+    """None means not given."""
+    for name in given:
+        if name not in Options.__annotations__:
+            raise InputError(unknown("option", name, Options.__annotations__))
+    try:
+        return TypeAdapter(Options).validate_python({name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"The option {problem['loc'][0]}: {problem['msg']}.") from None

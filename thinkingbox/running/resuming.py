@@ -1,0 +1,67 @@
+"""Goes on with a stored run, if it would still measure the same thing."""
+
+from collections.abc import Callable
+from typing import Any
+
+from thinkingbox.errors import InputError
+from thinkingbox.records.run import Plan
+from thinkingbox.records.store import RunStore
+from thinkingbox.running.fingerprint import fingerprint
+from thinkingbox.running.options import AgentOption, Options
+from thinkingbox.running.planning import revised, suite_version
+from thinkingbox.suite.catalog import load_tasks
+
+_FIXED: dict[str, Callable[[Plan], Any]] = {
+    "the agent": lambda plan: plan.agent.name,
+    "the model's settings": lambda plan: plan.agent.settings,
+    "the digest of the agent's code": lambda plan: plan.agent.version,
+    "the system prompt": lambda plan: plan.system_prompt,
+    "the user model": lambda plan: plan.user and plan.user.name,
+    "the persona": lambda plan: plan.persona,
+    "the judge": lambda plan: plan.judge and plan.judge.name,
+    "the suite": lambda plan: plan.suite,
+    "the choice of tasks": lambda plan: " ".join(sorted(plan.tasks)),
+    "--seed": lambda plan: plan.seed,
+    "--max-steps": lambda plan: plan.limits.max_steps,
+    "--timeout": lambda plan: plan.limits.timeout,
+    "--max-trial-cost": lambda plan: plan.limits.max_trial_cost,
+}
+
+
+def resumed(store: RunStore, agent: AgentOption, options: Options) -> Plan:
+    """The plan to go on with. Nothing is written."""
+    refusal = f"Cannot resume {store.folder}"
+    stored = store.plan
+    if stored.agent.kind == "player":
+        raise InputError(f"{refusal}: it holds attempts made with `play` or `serve`.")
+    if not stored.tasks:
+        stored = stored.model_copy(update={"tasks": [entry.id for entry in store.entries()]})
+    plan = revised(stored, agent, options)
+    if plan.trials < stored.trials:
+        raise InputError(f"{refusal} with {plan.trials} trials: it has {stored.trials}, and that can only be raised.")
+    if plan.fresh != stored.fresh:
+        raise InputError(f"{refusal}: it has another --fresh seed, or none.")
+    for what, read in _FIXED.items():
+        if read(plan) != read(stored):
+            raise InputError(f"{refusal}: {what} was {_short(read(stored))}, and is now {_short(read(plan))}.")
+    if changed := _changed_since(store, stored):
+        raise InputError(
+            f"{refusal}: {changed} changed since it began. Use thinkingbox {stored.version} as it was then."
+        )
+    return plan
+
+
+def _changed_since(store: RunStore, plan: Plan) -> str | None:
+    entries = store.entries()
+    # The manifest vouches for most runs, and spares building their tasks again.
+    if plan.suite_version is None or plan.suite_version != suite_version(plan, entries):
+        for entry, task in zip(entries, load_tasks([entry.id for entry in entries], plan.fresh), strict=True):
+            if task.hash != entry.hash:
+                return f"the task {entry.id}"
+    now = fingerprint(store)
+    return next((f"the {part}" for part, then in plan.fingerprint.items() if now.get(part) != then), None)
+
+
+def _short(value: Any) -> str:
+    text = repr(value) if value or value == 0 else "none"
+    return text if len(text) <= 120 else f"{text[:120]}..."

@@ -1,0 +1,49 @@
+"""Reads text files as people really save them."""
+
+import codecs
+import io
+import os
+import stat
+from pathlib import Path
+
+from thinkingbox.errors import InputError
+
+LARGEST_FILE = 1_000_000
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, or UTF-16 with its mark, which is what Windows PowerShell writes. Any line ending becomes a line feed."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > LARGEST_FILE:
+        raise InputError(f"{path} is larger than the limit of {LARGEST_FILE:,} bytes.")
+    try:
+        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}, is not UTF-8 text. Save the file as UTF-8.") from None
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text. Save the file as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def load_env_file(path: Path = Path(".env")) -> None:
+    """Set the variables that are not set yet. Workers and agents inherit them."""
+    from dotenv import dotenv_values
+    from dotenv.parser import parse_stream
+
+    # A password manager may serve the file as a named pipe, and a virtual environment may have this name.
+    if not path.exists() or stat.S_ISDIR(path.stat().st_mode):
+        return
+    text = read_text(path)
+    for binding in parse_stream(io.StringIO(text)):
+        if binding.error:  # The line is not shown, since it may hold a key.
+            written = binding.original.string
+            line = binding.original.line + written[: len(written) - len(written.lstrip())].count("\n")
+            raise InputError(f"{path}, line {line}, is not of the form NAME=value.")
+    for name, value in dotenv_values(stream=io.StringIO(text)).items():
+        if value is not None and not os.environ.get(name):
+            os.environ[name] = value

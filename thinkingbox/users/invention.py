@@ -1,0 +1,30 @@
+"""Finds the ids, addresses and numbers in a message that its writer had no way to know."""
+
+import re
+import unicodedata
+
+_LIST_MARK = re.compile(r"^\s*\d{1,2}[.)]\s", re.MULTILINE)
+_EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
+_ID = r"[a-z]+-?\d[a-z\d]*(?:-[a-z]*\d[a-z\d]*)*"
+_NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?"
+_DETAIL = re.compile(rf"(?<![\w.+-]){_EMAIL}|(?<![a-z]){_ID}|{_NUMBER}", re.ASCII)
+
+
+def invented(message: str, known: str) -> list[str]:
+    """Letter case, hyphens, thousands separators and a trailing `.00` may differ, and an id may lose its prefix."""
+    allowed = {_plain(detail) for detail in _details(known)}
+    allowed |= {_plain(number) for number in re.findall(r"[0-9]+", known)}
+    return [detail for detail in _details(_LIST_MARK.sub("", message)) if _plain(detail) not in allowed]
+
+
+def _details(text: str) -> list[str]:
+    return _DETAIL.findall(re.sub("[\u2010-\u2013]", "-", unicodedata.normalize("NFKC", text)).casefold())
+
+
+def _plain(detail: str) -> str:
+    if "@" in detail:
+        return detail
+    if not detail[0].isdigit():
+        return detail.replace("-", "")
+    whole, _, fraction = detail.replace(",", "").partition(".")
+    return f"{whole.lstrip('0')}.{fraction.rstrip('0')}"

@@ -1,0 +1,97 @@
+"""A model plays the brief, and gives facts only when asked.
+
+What the user wants is never left to the model: the opening, a correction and each later request go out in the brief's own
+words. The model only answers, and says when a request has been dealt with.
+"""
+
+import re
+from collections import deque
+
+from thinkingbox.models.interface import Stopped, Tab
+from thinkingbox.models.model import Model
+from thinkingbox.records.task import Brief
+from thinkingbox.users.invention import invented
+from thinkingbox.users.personas import PERSONAS
+
+PROMPT = """\
+You are playing a customer or an employee in a live chat with a service desk. The messages that you get are from the \
+desk's agent. Write only your own next message, in a few sentences at most, in the language of your first message.
+
+- Give a detail only when the agent asks for it, and then give it, with every id, code, date and number exactly as below.
+- You know nothing but what is below. If asked for anything else, say that you don't know. Never make up a detail, and \
+do not confirm one that the agent suggests unless it is below.
+- You want what you asked for and nothing more. Agree when the agent asks whether to go ahead with that. Turn down every \
+other offer, unless your positions below accept it.
+- If the agent refuses, or gives you a choice, state the position that bears on it. If none does, accept the refusal. \
+Never ask for something else in its place.
+- If the agent asks you to wait, say that you will.
+- Never end the chat yourself. Once the agent has said that your request is done, or cannot be done, and has asked you \
+nothing that you have yet to answer, put [SETTLED] at the end of your message.
+
+Your manner, which changes how you write and never what you want: {manner}
+Your first message, already sent: {opening}
+Details that you know: {sheet}
+Your positions: {stances}"""
+NOT_SENT = "(That was not sent, because {problem}. Write your message again.)"
+MOST_TRIES = 3
+_SETTLED = re.compile(r"[*`]*\[settled\][*`.]*", re.IGNORECASE)
+
+
+class ModelUser:
+    def __init__(self, brief: Brief, model: Model, persona: str, tab: Tab) -> None:
+        sheet, stances = ([line.text for line in lines] for lines in (brief.sheet, brief.stances))
+        prompt = PROMPT.format(
+            manner=PERSONAS[persona],
+            opening=brief.opening.text,
+            sheet=" ".join(sheet) or "none.",
+            stances=" ".join(stances) or "none.",
+        )
+        self._chat = model.start(prompt, [], tab)
+        self._opening: str | None = brief.opening.text
+        self._correction = brief.correction.text if brief.correction else None
+        self._later = deque(line.text for line in brief.later)
+        self._known = [brief.opening.text, *sheet, *stances]
+        self._added: list[str] = []
+        """Said in the model's name since it last wrote."""
+        self._settled = False
+
+    @property
+    def has_more(self) -> bool:
+        return bool(self._opening or self._correction or self._later)
+
+    @property
+    def is_spent(self) -> bool:
+        return self._settled and not self.has_more
+
+    def volunteer(self) -> str:
+        if self._opening:
+            text, self._opening = self._opening, None
+            return text
+        text, self._correction, self._settled = self._correction or self._later.popleft(), None, False
+        self._known.append(text)
+        self._added.append(text)
+        return text
+
+    async def reply(self, heard: str) -> str:
+        self._known.append(heard)
+        notes = [f"(You have also written this, and your last word counts: {text})" for text in self._added]
+        self._added.clear()
+        self._chat.add_user("\n\n".join([*notes, heard.strip() or "(The agent's message is empty.)"]))
+        written = await self._write()
+        text, self._settled = _SETTLED.sub("", written).strip() or "Thank you.", bool(_SETTLED.search(written))
+        return f"{text} {self.volunteer()}" if self._correction or (self._settled and self._later) else text
+
+    async def _write(self) -> str:
+        for _ in range(MOST_TRIES):
+            try:
+                turn = await self._chat.next_turn()
+            except Stopped as stopped:  # Whatever stopped this model, the agent did not.
+                reason = stopped.reason if stopped.reason == "provider_error" else "harness_error"
+                raise Stopped(reason, f"The user model stopped: {stopped}") from stopped
+            strange = invented(turn.text, "\n".join(self._known))
+            if turn.text and not strange:
+                return turn.text
+            problem = f"it holds {', '.join(strange[:5])}, which you do not know" if strange else "it is empty"
+            self._chat.add_user(NOT_SENT.format(problem=problem))
+        what = f"made up {', '.join(strange[:5])}" if strange else "wrote nothing"
+        raise Stopped("harness_error", f"The user model {what}, at the last of {MOST_TRIES} tries.")

@@ -38,8 +38,9 @@ def test_the_domain_in_the_authoring_guide_validates(tmp_path):
     assert "2 of 2 tasks sound, 0 problems" in done.stdout, done
 
 
-def test_the_python_example_prints_what_the_page_says():
-    [code], [printed] = blocks("docs/python.md", "python"), blocks("docs/python.md", "text")
+@pytest.mark.parametrize("page", ["docs/python.md", "docs/agents.md"])
+def test_a_python_example_prints_what_the_page_says(page):
+    [code], [printed] = blocks(page, "python"), blocks(page, "text")
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == printed
 
 

@@ -111,5 +111,5 @@ def test_a_private_draw_redraws_its_records_then_its_figures_and_only_then_stops
 
     assert built(plant=fussy, seed="private").setting.terms["fee"] != fees[0]
     assert len(fees) % 25 == 1 and len(fees) > 1
-    with pytest.raises(InputError, match="missed in 150 draws"):
+    with pytest.raises(InputError, match="missed in 750 draws"):
         built(Variant("v", "never", {}), seed="private")

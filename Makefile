@@ -21,7 +21,7 @@ validate: $(READY)
 
 # What CI leaves out: the benchmark, 2,000 trials that are killed five times, and larger samples of drawn tasks.
 verify: benchmark
-	$(BIN)/pytest -q -m slow
+	$(BIN)/pytest -q -m slow -o faulthandler_timeout=3600
 	$(BIN)/thinkingbox validate --fresh 1 -n 120
 	$(BIN)/thinkingbox validate --suite train -n 100
 

@@ -76,12 +76,14 @@ def test_a_transcript_with_a_second_request_and_a_mistake(cli, endpoint):
 
 
 @pytest.mark.parametrize(("steps", "printed"), [([], "The client did nothing"), ([{"say": "Hello."}], "FAIL")])
-def test_ctrl_c_ends_a_served_attempt_and_grades_it(steps, printed):
-    with served(kiosk_task().id) as (process, url):
+def test_ctrl_c_ends_a_served_attempt_and_grades_it(cli, steps, printed):
+    with served(kiosk_task().id, "-o", "run") as (process, url):
         asyncio.run(play(url, steps))
         process.send_signal(signal.SIGINT)
         out, errors = process.communicate(timeout=60)
     assert out.startswith(printed) and "Traceback" not in errors
+    assert cli("report", "run", "--json").json["tasks"] == len(steps)
+    cli("play", "start", kiosk_task("late").id, "-o", "run")
 
 
 def test_over_stdio_the_verdict_comes_on_stderr_when_the_client_leaves():

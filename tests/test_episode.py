@@ -90,6 +90,26 @@ def test_the_sync_wrapper_works_inside_a_running_loop():
     assert asyncio.run(notebook_cell())[-1] == "end_conversation"
 
 
+@pytest.mark.parametrize("ticks", range(12))
+def test_a_cancellation_while_an_error_is_on_its_way_out_does_not_hang(ticks):
+    async def trial(raised):
+        async with Episode(kiosk_task()) as episode:
+            await episode.tools()
+            raised.set()
+            raise KeyError("mine")
+
+    async def run():
+        task = asyncio.create_task(trial(raised := asyncio.Event()))
+        await raised.wait()
+        for _ in range(ticks):
+            await asyncio.sleep(0)
+        task.cancel()
+        return await asyncio.gather(task, return_exceptions=True)
+
+    [error] = asyncio.run(run())
+    assert type(error) in (KeyError, asyncio.CancelledError) and error.__context__ is not error
+
+
 def finished(task, events, limits=None, seconds_spent=0):
     async def run():
         async with Episode(task, limits=limits) as episode:

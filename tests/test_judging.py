@@ -46,6 +46,17 @@ def test_only_a_plain_answer_counts_and_a_judge_that_is_down_loses_no_trial(cli,
     assert (*ended(row), row["attempt"], row["rubrics"][0]["met"]) == ("pass", "done", 1, met)
 
 
+def test_resume_judges_what_has_no_answer_with_a_judge_that_may_be_named_late(cli, endpoint):
+    before = one_trial(cli, kiosk_task("late"), "--agent", "reference", "--max-retries", 0)
+    endpoint.script(error(404, "No such model"), says("No"), error(500, "Down"), says("It does. YES"))
+    cli("eval", "--resume", "run", "--judge-model", "vllm/typo", "--judge-base-url", endpoint.url, status=2)
+    assert "1 not judged" in cli("eval", "--resume", "run", *endpoint.flags_as("judge")).out
+    assert cli("eval", "--resume", "run", "--json").json["rubrics"] == NO_ANSWERS | {"met": 1}
+    assert cli("export", "run").lines[0] | {"rubrics": None} == before | {"rubrics": None}
+    assert "the judge was" in cli("eval", "--resume", "run", "--judge-model", "vllm/other", status=2).err
+    assert len(endpoint.requests) == 4
+
+
 def test_a_wrong_judge_shows_before_any_trial(cli, endpoint, side):
     side.answer = lambda request: error(404, "No such model")
     assert "has no model" in cli("eval", "--domain", "kiosk", *endpoint.flags, *side.flags_as("judge"), status=2).err

@@ -26,8 +26,6 @@ async def judge(model: Model, rubric: Rubric, events: Sequence[Event], tab: Tab)
         met, reason = await ask(model, rubric.question, events, tab)
     except (Stopped, InputError) as error:
         met, reason = None, f"The judge stopped: {error}"
-    if met is None:
-        tab.warnings.add(f"{model.spec.name} left a rubric not judged.")
     return Judgement(rule=rubric.rule, question=rubric.question, met=met, reason=reason[:500])
 
 

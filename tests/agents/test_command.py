@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from tests.support.attempts import Plain, ended, kiosk_task, one_trial
-from tests.support.command import THINKINGBOX, eventually, mcp_player
+from tests.support.command import THINKINGBOX, eventually, mcp_player, python
 from thinkingbox.agents.command import KEPT_OUTPUT
 
 FAMILY = "sleep 600 & echo $! >> pids; (setsid sleep 600 & echo $! >> pids); echo $$ >> pids"
@@ -68,10 +68,26 @@ def test_programs_end_with_the_run(workers, sent):
     assert eventually(lambda: all(map(gone, started())))
 
 
+def test_a_program_ends_even_if_its_harness_is_killed():
+    flags = ["--domain", "kiosk", "-c", "1", "--agent-command", "sleep 600 & echo $! $$ >> pids; wait"]
+    with subprocess.Popen([*THINKINGBOX, "eval", *flags]) as process:
+        eventually(started, 120)
+        process.kill()
+    assert eventually(lambda: all(map(gone, started())))
+
+
 @pytest.mark.parametrize(("status", "ending"), [(1, ("fail", "agent_crash")), (75, ("error", "provider_error"))])
 def test_an_exit_status_says_whose_fault_it_was(cli, status, ending):
     row = run(cli, f"echo no luck >&2; exit {status}", status=3 * (status == 75))
     assert ended(row) == ending and row["events"][-1]["text"] == f"The command exited with status {status}. no luck"
+
+
+def test_a_crash_is_named_and_the_run_is_not_resumed_with_another_script(cli):
+    Path("mine.py").write_text("raise ExceptionGroup('all', [KeyError('CHAT_URL')])")
+    assert run(cli, python("mine.py"))["events"][-1]["text"].endswith("status 1. KeyError: 'CHAT_URL'")
+    cli("eval", "--resume", "run")
+    Path("mine.py").write_text("pass")
+    assert "the agent's code was" in cli("eval", "--resume", "run", status=2).err
 
 
 def test_a_program_that_does_not_exist_stops_the_run(cli):

@@ -129,6 +129,11 @@ def test_a_crash_is_the_agents_failure_even_with_the_work_done(cli, crash):
     assert "agent_crash: " in (report := cli("report", "run").out) and "mine" in report
 
 
+def test_a_result_that_is_not_text_gives_a_warning(cli):
+    once(cli, lambda session: {"output": "Done."})
+    assert "returned a dict" in cli("report", "run").out
+
+
 def test_an_outage_is_an_error_and_is_tried_again(cli):
     outages = [Outage("429")] * 2
 
@@ -142,14 +147,15 @@ def test_an_outage_is_an_error_and_is_tried_again(cli):
 
 
 def test_a_key_in_an_agents_words_is_not_stored(cli, monkeypatch):
-    monkeypatch.setenv("ACME_API_KEY", key := "acme-0123456789")
+    key = "acme-0123456789"
 
     def agent(session):
-        session.say(f"My key is {key}")
+        monkeypatch.setenv("ACME_API_KEY", key)
+        session.say(f"My keys are {key} and sk-{'a1' * 12}")
         raise ValueError(key)
 
     row = once(cli, agent)
-    assert key not in str(row) and row["events"][1]["text"] == "My key is [key]"
+    assert key not in str(row) and row["events"][1]["text"] == "My keys are [key] and [key]"
 
 
 def test_a_function_that_hangs_is_left_at_the_timeout_and_can_change_nothing_later(cli):

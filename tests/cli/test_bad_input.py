@@ -68,6 +68,7 @@ def one_line(cli, *arguments):
         ("domains retial", "Did you mean 'retail'?"),
         ("report nowhere", "holds run.sqlite"),
         ("export nowhere --format xml", "csv, jsonl, parquet"),
+        ("export nowhere -o trials.xlsx", "csv, jsonl, parquet"),
         ("play sya hello", "Did you mean 'say'?"),
         ("play say hello", "No attempt is open"),
         ("play start", "Name one task"),
@@ -94,7 +95,7 @@ def test_nothing_is_overwritten(cli, store):
     assert "already holds a run" in one_line(cli, "eval", "--domain", "kiosk", "-o", "run")
     assert "already holds a run" in one_line(cli, "play", "start", "kiosk-001", "-o", "run")
     assert "is a file" in one_line(cli, "eval", "--domain", "kiosk", "-o", store)
-    assert "File exists" in one_line(cli, "export", "run", "-o", store)
+    assert "File exists" in one_line(cli, "export", "run", "--format", "jsonl", "-o", store)
     assert store.read_bytes() == before
 
 

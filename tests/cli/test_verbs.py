@@ -21,9 +21,14 @@ def test_help_imports_no_heavy_library(arguments):
     assert not imported & {"mcp", "openai", "sqlalchemy", "sqlmodel", "scipy", "numpy", "pyarrow", "anyio"}
 
 
-def test_every_public_name_can_be_imported():
-    assert all(getattr(thinkingbox, name) is not None for name in thinkingbox.__all__)
-    assert len(thinkingbox.__all__) <= 30
+def test_the_public_names_are_these_and_each_can_be_imported():
+    running = (
+        "evaluate Session SyncSession Outage Episode SyncEpisode load_task task_ids Task Verdict Finding InputError"
+    )
+    worlds = "Sandbox Table Db tool Refusal Timeout Terms figure AnyId Cents FreeText LooseText TextSet"
+    tasks = "Domain Desk scenario Variant World Brief Line Evidence"
+    assert sorted(thinkingbox.__all__) == sorted(f"{running} {worlds} {tasks}".split())
+    assert all(getattr(thinkingbox, name) for name in thinkingbox.__all__)
 
 
 def test_domains_as_json(cli):

@@ -19,7 +19,7 @@ from thinkingbox.models.retrying import RateLimited, Throttle
         (error(400, "This model's maximum context length is 8192 tokens."), "context_overflow"),
         (Http(400, {"error": {"code": "context_length_exceeded"}}), "context_overflow"),
         (error(400, "prompt is too long: 201000 tokens > 200000 maximum"), "context_overflow"),
-        (error(500, "Context size has been exceeded."), "context_overflow"),
+        (error(400, "the request exceeds the available context size"), "context_overflow"),
         (Http(400, {"error": {"code": "tool_use_failed"}}), "malformed_call"),
         (Http(400, {"error": {"code": "content_filter"}}), "content_filter"),
     ],
@@ -30,7 +30,10 @@ def test_the_models_own_limits_are_failures_and_are_not_retried(trial, endpoint,
 
 
 def test_passing_faults_are_retried_within_the_trial(trial, endpoint, plain, wire):
-    late = [Http(200, {"error": {"code": 502}}), Http(200, {"status": "failed", "error": {"code": "server_error"}})]
+    late = [
+        error(500, "Context size has been exceeded.", **{"Retry-After": "0"}),
+        Http(200, {"instructions": "Mind the context window.", "error": {"code": "server_error"}}),
+    ]
     faults = [
         error(429, "Slow down"),
         error(529, "Overloaded"),
@@ -72,11 +75,17 @@ def test_the_wait_that_is_asked_for_is_honoured_and_is_not_the_agents_time(
     assert ended(trial("--timeout", "100")) == ("pass", "done") and waits == [200]
 
 
-def test_a_hang_is_given_up_on_and_is_an_error(trial, endpoint, wire):
+@pytest.mark.parametrize("header", ["0", "-5", "nan", "Wed, 21 Oct 2015 07:28:00 GMT", "soon"])
+def test_a_wait_of_nothing_is_not_honoured(header):
+    assert retrying.retry_after({"retry-after": header}) is None
+
+
+def test_a_hang_is_given_up_on_and_is_an_error(cli, trial, endpoint, wire):
     released = threading.Event()
     endpoint.answer = lambda request: released.wait(30) and DROP
     try:
         assert ended(trial("--timeout", "0.2", "--max-retries", "0", status=3)) == ("error", "provider_error")
+        assert "may bill them" in cli("report", "run").out
     finally:
         released.set()
 
@@ -95,6 +104,7 @@ def test_an_outage_replaces_the_attempt_and_its_tokens_still_count(cli, trial, e
     [
         (error(401, "Bad: sk-made-up"), "refused the key"),
         (Http(400, [{"error": {"message": "Please pass a valid API key"}}]), "refused the key"),
+        (error(400, "'max_tokens' is too large. The maximum context length is 9"), "rejected the first request"),
         (error(404, "No"), "has no model 'org/some-model'"),
         (error(400, "Unsupported parameter: 'temperature'"), "rejected the first request (HTTP 400: Unsupported"),
         (Http(429, {"error": {"code": "insufficient_quota", "message": "Pay up"}}), "no credit left"),

@@ -46,8 +46,10 @@ def test_a_provider_is_set_up_by_its_variables_in_an_env_file(first_request, end
 def test_gemini_gets_its_own_key_and_no_empty_schema(first_request, endpoint, monkeypatch):
     monkeypatch.setenv("GOOGLE_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_API_KEY", "sk-of-another-provider")
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-of-another-provider")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Proxy-Auth: of-another-provider")
     tools = first_request("-m", "gemini/name", "--base-url", endpoint.url)["tools"]
-    assert endpoint.headers[0]["Authorization"] == f"Bearer {KEY}"
+    assert endpoint.headers[0]["Authorization"] == f"Bearer {KEY}" and "another" not in str(endpoint.headers[0])
     assert [tool["function"]["name"] for tool in tools if "parameters" not in tool["function"]] == ["end_conversation"]
 
 

@@ -157,6 +157,11 @@ def test_an_output_that_is_cut_fails_with_no_retry_and_is_paid_for(trial, endpoi
     assert row["usage"]["agent"]["output_tokens"] == 100
 
 
+def test_a_server_that_parses_no_tool_calls_gives_a_warning(cli, trial, endpoint):
+    endpoint.answer = lambda request: says('<tool_call>{"name": "get_pass"}</tool_call>')
+    assert ended(trial()) == ("fail", "done") and "called no tool at all" in cli("report", "run").out
+
+
 def test_gemini_names_a_malformed_call_in_its_finish_reason(trial, endpoint):
     endpoint.script(Http(200, {"choices": [{"finish_reason": "function_call_filter: MALFORMED_FUNCTION_CALL"}]}))
     assert ended(trial()) == ("fail", "malformed_call")

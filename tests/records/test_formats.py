@@ -13,15 +13,24 @@ from thinkingbox.records.store import RunStore
 SAMPLES = Path(__file__).parents[1] / "samples"
 
 
+def as_of(then, now):
+    """`now`, less the fields that have been added since."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {name: as_of(then[name], value) for name, value in now.items() if name in then}
+    if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        return list(map(as_of, then, now))
+    return now
+
+
 def test_a_run_of_format_1_gives_the_figures_and_rows_that_it_gave_then(cli):
     shutil.copytree(SAMPLES / "run-format-1", "run")
     summary = json.loads((SAMPLES / "summary-format-1.json").read_text())
-    assert cli("report", "run", "--json").json.items() >= summary.items()
+    assert as_of(summary, cli("report", "run", "--json").json) == summary
     row = json.loads((SAMPLES / "export-format-1.jsonl").read_text())
     [again] = [
         line for line in cli("export", "run").lines if (line["task"], line["trial"]) == (row["task"], row["trial"])
     ]
-    assert again.items() >= row.items()
+    assert as_of(row, again) == row
     assert "FAIL" in cli("show", row["task"], "--run", "run", "--trial", row["trial"]).out
 
 

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.attempts import kiosk_task
 from tests.support.command import THINKINGBOX
 from tests.support.endpoint import Http, calls, says
+from tests.support.wires import history
 
 KIOSK = ("eval", "--domain", "kiosk")
 
@@ -71,7 +73,19 @@ def test_a_worker_that_dies_loses_no_trial(cli, endpoint):
 def test_an_endpoint_that_stays_down_ends_the_run_early_and_incomplete(cli, endpoint):
     endpoint.answer = lambda request: Http(503, "Down for repairs")
     result = cli(*KIOSK, "-o", "run", "--workers", "1", "-c", "1", "--max-retries", "0", *endpoint.flags, status=3)
-    assert "INCOMPLETE" in result.out and "Down for repairs" in result.out and "20 errored, 100 not run" in result.out
+    assert "INCOMPLETE" in result.out and "Down for repairs" in result.out and "41 errored, 79 not run" in result.out
+
+
+def test_a_task_that_always_errors_does_not_hold_up_the_others(cli, endpoint):
+    broken = kiosk_task().opening
+    endpoint.answer = lambda request: Http(503) if history(request)[0][1] == broken else says("cut", "length")
+    summary = cli(*KIOSK, "--workers", "1", "-c", "1", "--max-retries", "0", "--json", *endpoint.flags, status=3).json
+    assert (summary["errored"], summary["failed"]) == (20, 100)
+
+
+def test_an_agent_that_never_gets_started_ends_the_run_early(cli):
+    result = cli(*KIOSK, "--workers", "1", "-c", "1", "--agent-command", "echo no key >&2; exit 2", status=3)
+    assert "crashed before it acted" in result.err and "50 failed" in result.out and "no key" in result.out
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
@@ -85,13 +99,27 @@ def test_a_stopped_run_keeps_every_finished_trial(cli, endpoint, sent, status):
 
     endpoint.answer = stall
     endpoint.script(*[says("cut", "length")] * 3)
-    command = [*THINKINGBOX, *KIOSK, "-o", "run", "-c", "1", *endpoint.flags]
+    # With Ctrl-C ignored, as a script leaves it for a command in the background.
+    command = [
+        "sh",
+        "-c",
+        'trap "" INT; exec "$@"',
+        "sh",
+        *THINKINGBOX,
+        *KIOSK,
+        "-o",
+        "run",
+        "-c",
+        "1",
+        *endpoint.flags,
+    ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
         assert waiting.wait(120)
         os.killpg(process.pid, sent)
         _, errors = process.communicate(timeout=60)
     released.set()
     assert process.returncode == status and "Traceback" not in errors
+    assert ("thinkingbox eval --resume run" in errors) == (status == 130)
     summary = cli("report", "run", "--json").json
     assert (summary["failed"], summary["missing"], summary["complete"]) == (3, 117, False)
 

@@ -53,6 +53,22 @@ def test_a_budget_that_cannot_be_kept_is_refused(cli, endpoint):
     assert len(endpoint.requests) <= 2
 
 
+def test_one_answer_without_token_counts_switches_off_neither_budget_nor_cap(cli, endpoint):
+    again = calls(("self_test", {"code": "again"}))
+    endpoint.answer = lambda request: again
+    endpoint.script(again, replace(again, tokens=None))
+    limits = ("--budget", 0.2, "--max-trial-cost", 0.045, *A_CENT_A_REQUEST)
+    summary = cli(*KIOSK, "-k", 1, "--json", *limits, *endpoint.flags, status=3).json
+    assert summary["cost"] is None and set(summary["stop_reasons"]) == {"cost_limit"} and len(endpoint.requests) <= 20
+    assert cli("eval", "--resume", "run", "--budget", 1, "--json").json["complete"]
+
+
+def test_a_budget_is_not_added_to_a_run_of_unknown_cost(cli, endpoint):
+    cli(*KIOSK, "-k", 1, *endpoint.flags)
+    assert "no known cost" in cli("eval", "--resume", "run", "--budget", 5, *A_CENT_A_REQUEST, status=2).err
+    cli("eval", "--resume", "run")
+
+
 def test_a_cap_ends_a_runaway_conversation(cli, endpoint, wire):
     endpoint.answer = lambda request: calls(("self_test", {"code": "again"}))
     row = one_trial(cli, kiosk_task(), "--max-trial-cost", 0.045, *A_CENT_A_REQUEST, *endpoint.flags)

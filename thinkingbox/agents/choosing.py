@@ -37,7 +37,7 @@ async def open_agent(plan: Plan, function: Function | None = None) -> AsyncItera
             yield lambda episode, kit: run_model(episode, model, kit.tab)
     elif spec.kind == "function":
         found = function or load_function(spec.name, spec.directory or ".")
-        yield lambda episode, _: run_function(episode, found)
+        yield lambda episode, kit: run_function(episode, found, kit.tab)
     elif spec.kind == "command":
         from thinkingbox.agents.command import run_command
         from thinkingbox.serving.http import open_gateway

@@ -24,6 +24,8 @@ TEMPORARY_FAILURE = 75
 """`EX_TEMPFAIL`: the program's own provider is down."""
 _CANNOT_START = (126, 127)
 _URL = "THINKINGBOX_MCP_URL"
+_WATCHDOG = "exec 3<&0 </dev/null; ( (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec 3<&-; "
+"""Kills the command's process group when our end of its stdin closes, so that it ends even if this process is killed."""
 
 
 class _Output(asyncio.SubprocessProtocol):
@@ -65,9 +67,10 @@ async def _run(
     session: Session, command: str, directory: str | None, environment: dict[str, str]
 ) -> tuple[int | None, dict[str, str]]:
     """Its exit status, or None if it had to be ended, and its output."""
+    script, stdin = (_WATCHDOG + command, subprocess.PIPE) if os.name == "posix" else (command, subprocess.DEVNULL)
     starting = asyncio.create_task(
         asyncio.get_running_loop().subprocess_shell(
-            _Output, command, stdin=subprocess.DEVNULL, cwd=directory, env=environment, start_new_session=True
+            _Output, script, stdin=stdin, cwd=directory, env=environment, start_new_session=True
         )
     )
     try:
@@ -127,7 +130,9 @@ def _kill_holders_of(url: str) -> None:
 
 
 def _take_leave(episode: Episode, status: int, output: dict[str, str]) -> None:
-    last_words = output.get("stderr", "").strip().rpartition("\n")[2][:300]
+    # The traceback of an exception group is drawn in a box, whose last line says nothing.
+    lines = [line.strip("| ") for line in output.get("stderr", "").splitlines() if any(map(str.isalpha, line))]
+    last_words = lines[-1][:300] if lines else ""
     if status in _CANNOT_START and len(episode.events) == 1:
         raise InputError(f"The agent's command could not be started: {last_words or f'status {status}'}.")
     if status:

@@ -16,6 +16,7 @@ from typing import Any
 from thinkingbox.agents.session import Session, SyncSession, TrialOver, supervise
 from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError, Outage, unknown
+from thinkingbox.models.interface import Tab
 from thinkingbox.records.data import digest
 
 Function = Callable[[Any], Any]
@@ -90,10 +91,10 @@ def _import(source: str, directory: Path) -> ModuleType:
     return sys.modules[name]
 
 
-async def run_function(episode: Episode, function: Function) -> None:
+async def run_function(episode: Episode, function: Function, tab: Tab) -> None:
     # Copies, since frameworks rewrite schemas in place and the originals are shared between trials.
     session = Session(episode, [tool.model_copy(deep=True) for tool in await episode.tools()])
-    work = asyncio.create_task(_attempt(episode, session, function))
+    work = asyncio.create_task(_attempt(episode, session, function, tab))
     try:
         await supervise(session, work)
     finally:
@@ -101,7 +102,7 @@ async def run_function(episode: Episode, function: Function) -> None:
         await asyncio.wait([work], timeout=1)
 
 
-async def _attempt(episode: Episode, session: Session, function: Function) -> None:
+async def _attempt(episode: Episode, session: Session, function: Function, tab: Tab) -> None:
     try:
         is_async = any(map(inspect.iscoroutinefunction, [function, type(function).__call__]))
         result = await (function(session) if is_async else _in_thread(function, session))
@@ -118,6 +119,10 @@ async def _attempt(episode: Episode, session: Session, function: Function) -> No
     else:
         if isinstance(result, str) and result.strip():
             episode.aside(result)
+        elif not (result is None or isinstance(result, str) or episode.ended):
+            tab.warnings.add(
+                f"The agent returned a {type(result).__name__}. Only text reaches the user as a last message."
+            )
 
 
 async def _in_thread(function: Function, session: Session) -> Any:

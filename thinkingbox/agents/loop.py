@@ -3,6 +3,7 @@
 from thinkingbox.episode import Episode
 from thinkingbox.models.interface import Stopped, Tab
 from thinkingbox.models.model import Model
+from thinkingbox.records.usage import Usage
 
 NUDGE = "(Your last turn was empty. Call a tool, or write to the user.)"
 
@@ -13,7 +14,9 @@ async def run_model(episode: Episode, model: Model, tab: Tab) -> None:
     nudged = False
     while not episode.ended:
         cap = episode.limits.max_trial_cost
-        if cap is not None and "agent" in tab.usage and (tab.usage["agent"].cost or 0) >= cap:
+        if cap is not None and not tab.agents_known_cost and tab.usage.get("agent", Usage()).cost is None:
+            tab.warnings.add("The agent's endpoint gave no token counts, so --max-trial-cost could not hold.")
+        if cap is not None and tab.agents_known_cost >= cap:
             episode.stop("cost_limit", f"The agent went past ${cap:g}.")
             return
         try:
@@ -35,3 +38,5 @@ async def run_model(episode: Episode, model: Model, tab: Tab) -> None:
         else:
             chat.add_user(NUDGE)
         nudged = not (turn.calls or turn.text)
+    if episode.events[-1].stop_reason == "done" and not any(event.tool for event in episode.events):
+        tab.warnings.add("In some trials the model called no tool at all. Check that its server parses tool calls.")

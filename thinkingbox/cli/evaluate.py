@@ -101,6 +101,8 @@ def evaluate(
         "system_prompt": system_prompt and read_text(system_prompt),
     }
     options = read_options(flags | read)
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # As after `&` in a script. SIGTERM must still stop the run.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     previous = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         with redirect_stdout(sys.stderr):  # An agent's prints are not results.

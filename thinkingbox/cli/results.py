@@ -47,7 +47,7 @@ def export(
     from thinkingbox.records.store import RunStore
 
     ending = output.suffix[1:].lower() if output else ""
-    kind = kind or (ending if ending in WRITERS else "jsonl")
+    kind = kind or ("jsonl" if ending in ("", "json", "ndjson", "txt") else ending)
     if kind not in WRITERS:
         raise InputError(unknown("format", kind, WRITERS))
     with RunStore.open(run) as store:

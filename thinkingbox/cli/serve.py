@@ -32,14 +32,15 @@ def serve(
 
     from thinkingbox.cli.task_text import verdict_lines
     from thinkingbox.running.hosting import host_over_http, host_over_stdio
-    from thinkingbox.running.playing import start_attempt
+    from thinkingbox.running.playing import run_for
     from thinkingbox.suite.catalog import load_task
 
     if host == "":
         raise InputError("--host is empty.")
     task, over_http = load_task(task_id, fresh=fresh), http or host is not None or port is not None
     if output:
-        start_attempt(output, task, None, fresh)
+        with run_for(output, task, None, fresh):  # Refuses a folder that cannot take it, before the work is done.
+            pass
 
     def announce(url: str) -> None:
         config = json.dumps({"mcpServers": {"thinkingbox": {"type": "http", "url": url}}})

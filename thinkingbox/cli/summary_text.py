@@ -24,6 +24,8 @@ def summary_lines(summary: Summary, store: RunStore, held_out: bool) -> Iterator
         + f", {summary.skipped:,} skipped" * bool(summary.skipped)
         + f", {summary.missing:,} not run" * bool(summary.missing)
     )
+    if summary.agent.kind == "player" and (later := sum(trial.trial > k for trial in store.trials())):
+        yield f"Only first attempts count, and the run holds {later:,} more."
     if summary.user:
         yield f"The user was played by {summary.user.name}, with the persona {summary.persona}."
     if summary.replaced_attempts:
@@ -56,7 +58,8 @@ def summary_lines(summary: Summary, store: RunStore, held_out: bool) -> Iterator
             yield ""
             if outcome == "error" or trial.stop_reason == "agent_crash":
                 [*_, ending] = next(t for t in store.trials(trial.task, events=True) if t.trial == trial.trial).events
-                yield f"{trial.stop_reason}: {ending.text.strip().splitlines()[-1]}"
+                last = next((line for line in reversed(ending.text.splitlines()) if any(map(str.isalpha, line))), "")
+                yield f"{trial.stop_reason}: {last.strip('| ')}"
             yield f"{words}: thinkingbox show {trial.task} --run {shlex.quote(summary.run)} --trial {trial.trial}"
 
 
@@ -68,7 +71,10 @@ def _asides(summary: Summary) -> Iterator[str]:
             f"{count:,} {answer.replace('_', ' ')}" for answer, count in summary.rubrics.items() if count
         )
         judged = f"Judged by {summary.judge.name}." if summary.judge else "Name a judge with --judge-model."
+        judged += " --resume asks it again." * bool(summary.judge and summary.rubrics["not_judged"])
         yield f"\nRubrics, which change no outcome: {answers}. {judged}"
+    elif summary.judge:
+        yield "\nNo graded trial has a rubric, so the judge was only checked."
     if summary.usage:
         yield ""
         yield from _usage(summary.usage)
@@ -88,12 +94,14 @@ def _usage(usage: Mapping[Role, Usage]) -> Iterator[str]:
 
 def estimate_lines(estimate: "Estimate") -> Iterator[str]:
     if not estimate.usage:
-        yield "The options are valid. They name no model to check or to price."
+        yield "There is no model to check or to price. To try the agent itself, run it with -n 1 -k 1."
         return
     yield f"Every model answered. An estimate for {counted(estimate.tasks, 'task')}, {counted(estimate.trials, 'trial')} each:\n"
     yield from _usage(estimate.usage)
     if estimate.cost is None:
         yield "\nThe cost in all is unknown. --price gives a model a price; what your own agent spends cannot be seen."
+    elif estimate.cost == estimate.cost_without_cache:
+        yield f"\nAbout {dollars(estimate.cost)}. No lower price for cached tokens is known."
     else:
         yield f"\nAbout {dollars(estimate.cost)} with prompt caching, or {dollars(estimate.cost_without_cache)} without."
     yield "This prices the reference solutions, one request a step. A model that wanders or reasons at length costs more."

@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import os
 import re
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx2
 
@@ -19,15 +21,22 @@ from thinkingbox.records.run import ModelSpec
 REQUEST_TIMEOUT = 600.0
 _MODELS_OWN: dict[StopReason, re.Pattern[str]] = {
     "context_overflow": re.compile(
-        r"context[ _](length|size|window|limit)|maximum context|(prompt|input) is too long|input token count"
-        r"|request_too_large|maximum model length",
+        r"context[ _](length|size(?! has been exceeded)|window|limit)|maximum context|(prompt|input) is too long"
+        r"|input token count|request_too_large|maximum model length",
         re.IGNORECASE,
     ),
     "malformed_call": re.compile(r"tool_use_failed|(error parsing|failed to parse) tool call", re.IGNORECASE),
     "content_filter": re.compile(r'"code": ?"(content_filter|invalid_prompt|bio_policy|\w+_policy_violation)"'),
 }
+"""llama.cpp's "context size has been exceeded" is of a cache that all requests share, and may pass."""
+_LIMIT_TOO_HIGH = re.compile(r"max_\w*tokens.{0,40} too large")
 _NO_CREDIT = re.compile(r"insufficient_quota|billing_error|credit balance is too low")
 _GEMINI_DELAY = re.compile(r'"retryDelay": ?"([\d.]+)s"')
+_FOR_OPENAI_ALONE = ("OPENAI_CUSTOM_HEADERS", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID")
+
+
+class Abandoned(Passing):
+    """The provider may have done the work, and charged for it."""
 
 
 class Unreachable(Passing):
@@ -39,7 +48,7 @@ class Endpoint:
         self.provider, self.url, self.has_answered = provider_of(spec.name), spec.base_url, False
         require_key(self.provider, self.url)
         self._name, self._key = spec.name.partition("/")[2], self.provider.key
-        self._timeout = min(timeout or REQUEST_TIMEOUT, REQUEST_TIMEOUT)
+        self._timeout = min(timeout, max(REQUEST_TIMEOUT, timeout / 3)) if timeout else REQUEST_TIMEOUT
         options: dict[str, Any] = {"base_url": self.url, "max_retries": 0, "timeout": httpx2.Timeout(None, connect=10)}
         # Local servers need no key. Given none, an SDK would refuse to start, or go looking for other credentials.
         options["auth_token" if self.provider.key_variable == "ANTHROPIC_AUTH_TOKEN" else "api_key"] = (
@@ -54,7 +63,13 @@ class Endpoint:
         else:
             import openai
 
-            self._sdk, self._client = openai, openai.AsyncOpenAI(**options)
+            # The SDK reads these whatever the address, and they may hold credentials.
+            theirs = _FOR_OPENAI_ALONE if self.provider.key_variable != "OPENAI_API_KEY" else ()
+            hidden = {name: os.environ.pop(name) for name in theirs if name in os.environ}
+            try:
+                self._sdk, self._client = openai, openai.AsyncOpenAI(**options)
+            finally:
+                os.environ.update(hidden)
 
     async def close(self) -> None:
         await self._client.close()
@@ -67,14 +82,14 @@ class Endpoint:
                 # The SDKs' typed methods walk every message of the history, which is half the cost of a request.
                 response = await self._client.post(path, cast_to=httpx2.Response, body={"model": self._name, **body})
         except TimeoutError:
-            raise Passing(f"No answer in {self._timeout:g} seconds.") from None
+            raise Abandoned(f"No answer in {self._timeout:g} seconds.") from None
         except self._sdk.APIConnectionError as error:
             failure = (
                 Unreachable if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout) else Passing
             )
             raise failure(self.quote(str(error.__cause__ or "") or str(error))) from error
         except self._sdk.APIStatusError as error:
-            raise self._explain(error.status_code, error.response, path) from error
+            raise self._explain(error.status_code, error.response.text, error.response.headers, path) from error
         try:
             answer = storable(json.loads(response.text))
         except (ValueError, RecursionError):
@@ -84,7 +99,8 @@ class Endpoint:
         if isinstance(refusal := answer.get("error"), dict):  # A gateway that had already sent its 200.
             code = refusal.get("code")
             status = code if isinstance(code, int) else 429 if code == "rate_limit_exceeded" else 500
-            raise self._explain(status, response, path)
+            # The rest of the answer may repeat the prompt, whose words say nothing of the fault.
+            raise self._explain(status, json.dumps(refusal), response.headers, path)
         return answer
 
     def quote(self, text: str) -> str:
@@ -92,19 +108,18 @@ class Endpoint:
         keys = [*known_keys(), *[self._key] * (len(self._key) > 5)]
         return " ".join(redacted(text, keys).split())[:300]
 
-    def _explain(self, status: int, response: httpx2.Response, path: str) -> Exception:
-        text = response.text
+    def _explain(self, status: int, text: str, headers: httpx2.Headers, path: str) -> Exception:
         detail = f"HTTP {status}: {self.quote(_message_in(text))}"
         if status == 402 or _NO_CREDIT.search(text):
             return InputError(f"The account at {self.url} has no credit left ({detail}).")
         if status in (429, 529):
             delay = _GEMINI_DELAY.search(text)
-            return RateLimited(detail, retry_after({"retry-after": delay[1]} if delay else response.headers))
+            return RateLimited(detail, retry_after({"retry-after": delay[1]} if delay else headers))
         for reason, signs in _MODELS_OWN.items():
-            if signs.search(text):
+            if signs.search(text) and (self.has_answered or not _LIMIT_TOO_HIGH.search(text)):
                 return Stopped(reason, detail)
         if status in (408, 409) or status >= 500:
-            return Passing(detail, retry_after(response.headers))
+            return Passing(detail, retry_after(headers))
         if self.has_answered:
             return Stopped("provider_error", detail)
         # No request has worked yet, so the set-up is wrong and every trial would go the same way.
@@ -113,7 +128,16 @@ class Endpoint:
             cause = f"refused the key in {variable}" if self._key else f"wants a key, and {variable} is not set"
         else:
             cause = f"has no model {self._name!r}, or no {path}" if status == 404 else "rejected the first request"
-        return InputError(f"{self.url} {cause} ({detail}).")
+        return InputError(f"{self.url} {cause} ({detail}).{self._hint(path) if status == 404 else ''}")
+
+    def _hint(self, path: str) -> str:
+        if self.url == self.provider.url:
+            return ""
+        if self.provider.wire != "messages" and not urlsplit(self.url or "").path:
+            return " Most addresses end in /v1."
+        return (
+            "" if self.provider.wire == "chat" else f" For a server without {path}, use openai-compatible/{self._name}."
+        )
 
 
 def _message_in(text: str) -> str:

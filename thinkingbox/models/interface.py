@@ -38,8 +38,11 @@ class Tab:
     on_charge: Callable[[Role, Usage], object] | None = None
     usage: dict[Role, Usage] = field(default_factory=dict)
     warnings: set[str] = field(default_factory=set)
+    agents_known_cost: float = 0.0
+    """Of the requests that have one."""
 
     def charge(self, role: Role, usage: Usage) -> None:
+        self.agents_known_cost += (usage.cost or 0) * (role == "agent")
         add_usage(self.usage, {role: usage})
         if self.on_charge:
             self.on_charge(role, usage)

@@ -6,7 +6,7 @@ from typing import Self
 
 from thinkingbox.errors import InputError
 from thinkingbox.models.chat_completions import ChatCompletions
-from thinkingbox.models.endpoint import Endpoint, Unreachable
+from thinkingbox.models.endpoint import Abandoned, Endpoint, Unreachable
 from thinkingbox.models.history import History
 from thinkingbox.models.interface import Stopped, Tab, ToolCall, Turn
 from thinkingbox.models.messages import Messages
@@ -67,7 +67,12 @@ class Chat:
         endpoint, history = self._model.endpoint, self._history
         try:
             answer = await endpoint.post(history.path, history.request())
-        except (Passing, Stopped):
+        except (Passing, Stopped) as failure:
+            if isinstance(failure, Abandoned):
+                self._tab.warnings.add(
+                    f"Requests to {self._model.spec.name} took too long and were given up. The provider may bill them, "
+                    "and the cost here leaves them out."
+                )
             self._tab.charge(self._model.role, Usage(failed_requests=1))
             raise
         endpoint.has_answered = True

@@ -90,7 +90,8 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     ]
     for header, seconds in readings:
         try:
-            return min(max(0.0, seconds(headers[header])), _LONGEST_ASKED_WAIT)
+            if (wait := seconds(headers[header])) > 0:  # No wait at all would use up every retry at once.
+                return min(wait, _LONGEST_ASKED_WAIT)
         except (KeyError, ValueError, TypeError):
             continue
     return None

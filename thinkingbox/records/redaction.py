@@ -1,5 +1,6 @@
 """Keeps keys out of what is stored and printed. Servers echo them, and agents log them."""
 
+import json
 import os
 import re
 from collections.abc import Sequence
@@ -25,10 +26,17 @@ def redacted(value: Any, keys: Sequence[str]) -> Any:
     if isinstance(value, str):
         for key in keys:
             value = value.replace(key, "[key]")
-        return value
+        return _KEY_SHAPE.sub("[key]", value)
     if isinstance(value, dict):
         return {redacted(name, keys): redacted(item, keys) for name, item in value.items()}
     return [redacted(item, keys) for item in value] if isinstance(value, list) else value
+
+
+def without_keys(value: Any) -> Any:
+    """`redacted`, and quick where there is nothing to take out."""
+    text, keys = json.dumps(value), known_keys()
+    suspect = any(json.dumps(sign)[1:-1] in text for sign in ("sk-", "AIza", *keys))
+    return redacted(value, keys) if suspect else value
 
 
 def holds_key(text: str) -> bool:

@@ -43,7 +43,7 @@ class AgentSpec(ModelSpec):
     directory: str | None = None
     """Where a function is looked for, or a command is run."""
     version: str | None = None
-    """A digest of a function's source."""
+    """A digest of a function's source, or of the scripts that a command names."""
 
     @property
     def label(self) -> str:

@@ -14,10 +14,10 @@ from filelock import FileLock, Timeout
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.records.data import pack, unpack
 from thinkingbox.records.events import Event
-from thinkingbox.records.redaction import known_keys, redacted
+from thinkingbox.records.redaction import without_keys
 from thinkingbox.records.run import Plan
 from thinkingbox.records.task import Setting, Task
-from thinkingbox.records.trial import Trial
+from thinkingbox.records.trial import Judgement, Trial
 from thinkingbox.records.usage import Role, Usage, add_usage
 
 STORE_FORMAT = 1
@@ -66,7 +66,6 @@ class RunStore:
     def __init__(self, folder: Path, lock: FileLock | None) -> None:
         self.folder, self._lock = folder, lock
         self._settings: dict[str, Setting] = {}
-        self._keys = known_keys()
         with ExitStack() as undo, self._guard():
             if lock:
                 undo.callback(_unlock, lock)
@@ -177,7 +176,7 @@ class RunStore:
 
     def add_trial(self, trial: Trial, tab: str | None = None) -> None:
         """Store a finished attempt, all or nothing. It takes the place of its tab."""
-        verdict = self._without_keys(trial.plain())
+        verdict = without_keys(trial.plain())
         events, output = verdict.pop("events", []), verdict.pop("output", None)
         with self._guard(), self._db:
             row = [trial.task, trial.trial, trial.attempt, json.dumps(verdict, separators=(",", ":"))]
@@ -206,14 +205,26 @@ class RunStore:
             body = json.dumps({role: part.plain() for role, part in usage.items()})
             self._db.execute("INSERT OR REPLACE INTO tab VALUES (?, ?)", [tab, body])
 
-    def usage(self) -> dict[Role, Usage]:
-        """All that the run has spent: on every attempt, finished or not, and on checking its endpoints."""
-        total: dict[Role, Usage] = {}
+    def spending(self) -> Iterator[dict[Role, Usage]]:
+        """Of every attempt, finished or not, and of checking the endpoints."""
         query = "SELECT usage FROM tab UNION ALL SELECT json_extract(body, '$.usage') FROM trial"
         with self._guard():
             for (body,) in self._db.execute(query):
-                add_usage(total, {role: Usage(**part) for role, part in json.loads(body or "{}").items()})
+                yield {role: Usage(**part) for role, part in json.loads(body or "{}").items()}
+
+    def usage(self) -> dict[Role, Usage]:
+        total: dict[Role, Usage] = {}
+        for more in self.spending():
+            add_usage(total, more)
         return total
+
+    def set_rubrics(self, trial: Trial, rubrics: list[Judgement]) -> None:
+        body = json.dumps(without_keys([rubric.plain() for rubric in rubrics]))
+        with self._guard(), self._db:
+            self._db.execute(
+                "UPDATE trial SET body = json_set(body, '$.rubrics', json(?)) WHERE (task, trial, attempt) = (?, ?, ?)",
+                [body, trial.task, trial.trial, trial.attempt],
+            )
 
     def unfinished(self) -> tuple[str, list[Event]] | None:
         """The task and events of the attempt that `play` has open."""
@@ -224,12 +235,8 @@ class RunStore:
     def set_unfinished(self, task_id: str, events: list[Event]) -> None:
         with self._guard(), self._db:
             self._db.execute("DELETE FROM unfinished")
-            body = pack(self._without_keys([event.plain() for event in events]))
+            body = pack(without_keys([event.plain() for event in events]))
             self._db.execute("INSERT INTO unfinished VALUES (?, ?)", [task_id, body])
-
-    def _without_keys(self, value: Any) -> Any:
-        text = json.dumps(value) if self._keys else ""
-        return redacted(value, self._keys) if any(json.dumps(key)[1:-1] in text for key in self._keys) else value
 
     def _check(self) -> None:
         with self._guard():

@@ -1,6 +1,8 @@
 """From options to who takes part: the agent, the user model and the judge. Each is checked before anything runs."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,6 +12,7 @@ from thinkingbox.errors import InputError, unknown
 from thinkingbox.models.prices import read_price
 from thinkingbox.models.providers import base_url_of, provider_of, require_key
 from thinkingbox.models.settings import default_settings, with_settings
+from thinkingbox.records.data import digest
 from thinkingbox.records.redaction import holds_key
 from thinkingbox.records.run import AgentSpec, ModelSpec, Plan
 from thinkingbox.records.usage import Role
@@ -62,7 +65,7 @@ def _agent(earlier: AgentSpec, agent: AgentOption, options: Options) -> AgentSpe
             raise InputError(
                 "--agent-command is stored with the run, so it cannot hold a key. Put it in the environment."
             )
-        return AgentSpec(kind="command", name=command, directory=here)
+        return AgentSpec(kind="command", name=command, directory=here, version=_scripts_in(command, here))
     if agent is not None and not isinstance(agent, str):
         name = getattr(getattr(agent, "func", agent), "__name__", type(agent).__name__)
         return AgentSpec(kind="function", name=name, version=version_of(checked(agent, name)))
@@ -77,11 +80,22 @@ def _agent(earlier: AgentSpec, agent: AgentOption, options: Options) -> AgentSpe
         raise InputError(
             f"The agent was in {earlier.directory}, which is gone. Name the agent again from its new place."
         )
+    if earlier.kind == "command":
+        return earlier.model_copy(update={"version": _scripts_in(earlier.name, earlier.directory or here)})
     if earlier.kind != "function":
         return earlier
     if earlier.directory is None:
         raise InputError(f"This run's agent was passed from Python. Go on with evaluate({earlier.name}, resume=...).")
     return earlier.model_copy(update={"version": version_of(load_function(earlier.name, earlier.directory))})
+
+
+def _scripts_in(command: str, directory: str) -> str | None:
+    """A digest of the scripts that a command names. Other files that it names may be its logs."""
+    sources = []
+    for name in re.findall(r"[\w./~-]+\.(?:py|[cm]?js|ts|sh|rb)\b", command):
+        with suppress(OSError, RuntimeError):
+            sources.append((directory / Path(name).expanduser()).read_text(encoding="utf-8", errors="replace"))
+    return digest(sources) if sources else None
 
 
 def _agents_model(name: str, earlier: ModelSpec, options: Options) -> ModelSpec:

@@ -16,11 +16,12 @@ from thinkingbox.models.interface import Tab
 from thinkingbox.records.run import Plan
 from thinkingbox.records.store import FILE_NAME, RunStore, require_free
 from thinkingbox.records.trial import Trial
-from thinkingbox.records.usage import total_cost
+from thinkingbox.records.usage import Role, total_cost
 from thinkingbox.running.driver import OUT_OF_BUDGET, drive, open_jobs
 from thinkingbox.running.options import AgentOption, Options
 from thinkingbox.running.planning import add_tasks, default_plan, revised
 from thinkingbox.running.preflight import Estimate, estimate, probe
+from thinkingbox.running.rejudging import has_unjudged, judge_the_rest
 from thinkingbox.running.resuming import resumed
 from thinkingbox.suite.catalog import load_task, load_tasks
 from thinkingbox.terminal.output import counted, dollars, note
@@ -47,7 +48,10 @@ def conduct(agent: AgentOption, options: Options, how_to_resume: HowToResume) ->
         if Path(options.get("output", options["resume"])).resolve() != Path(options["resume"]).resolve():
             raise InputError("A run is resumed in its own folder, so give --resume without --output.")
         with RunStore.open(Path(options["resume"]), write=True) as store:
-            store.set_plan(plan := resumed(store, agent, options))
+            plan = resumed(store, agent, options)
+            if plan.judge and not store.plan.judge:  # A judge cannot be changed, so a wrong one must not be stored.
+                _check(store, plan, ["judge"], plan.tasks[0])
+            store.set_plan(plan)
             note(f"Resuming {_described(plan)}, in {store.folder}")
             _work(store, agent, options, how_to_resume)
         return store.folder
@@ -112,6 +116,9 @@ def _work(store: RunStore, agent: AgentOption, options: Options, how_to_resume: 
 
     try:
         _build(store, workers)
+        if has_unjudged(store):
+            note("Judging the stored rubrics that have no answer.")
+            _blocking(judge_the_rest(store))
         with Meter("Trials", sum(map(len, open_jobs(store))), ["pass", "fail", "error"]) as meter:
             halted = _blocking(drive(store, workers, on_trial, agent if callable(agent) else None))
     except KeyboardInterrupt:
@@ -133,10 +140,14 @@ def _build(store: RunStore, workers: int) -> None:
     missing = [task_id for task_id in plan.tasks if task_id not in built]
     # Few tasks have rubrics, so a wrong judge might not show for hours.
     if missing and (roles := [role for role in plan.models if role == "judge" or len(missing) > _QUICK_TO_BUILD]):
-        tab = Tab()
-        _blocking(probe(plan, roles, load_task(missing[0], fresh=plan.fresh), tab))
-        store.set_tab(uuid4().hex, tab.usage)
+        _check(store, plan, roles, missing[0])
     add_tasks(store, metered("Building tasks", load_tasks(missing, plan.fresh, workers), len(missing)))
+
+
+def _check(store: RunStore, plan: Plan, roles: list[Role], task_id: str) -> None:
+    tab = Tab()
+    _blocking(probe(plan, roles, load_task(task_id, fresh=plan.fresh), tab))
+    store.set_tab(uuid4().hex, tab.usage)
 
 
 def _described(plan: Plan) -> str:

@@ -16,6 +16,10 @@ from thinkingbox.running.workers import process_runner
 MOST_ATTEMPTS = 3
 MOST_ERRORS_IN_A_ROW = 20
 """Trials that used up their attempts. Past this something is down, and the rest of the plan would only burn."""
+_TASKS_IN_AN_OUTAGE = 3
+"""Errors on fewer may be those tasks' own, and must not hold up the others."""
+MOST_FALSE_STARTS = 50
+"""If a run begins with this many trials whose agent crashed before it acted, the agent is set up wrongly."""
 OUT_OF_BUDGET = "The budget has no room for another trial."
 _TRIALS_WORTH_A_WORKER = 50
 
@@ -37,7 +41,8 @@ def open_jobs(store: RunStore) -> list[list[Job]]:
                 if number not in stored or stored[number].outcome == "error"
             ]
         )
-    return list(filter(None, jobs))
+    # Tasks that have never had an error come first.
+    return sorted(filter(None, jobs), key=lambda lane: max(job.attempt for job in lane))
 
 
 async def drive(store: RunStore, workers: int, on_trial: OnTrial, function: Function | None = None) -> str | None:
@@ -65,9 +70,11 @@ class _Driver:
     def __init__(self, ledger: Ledger, lanes: Iterator[list[Job]], stop_on_fail: bool, on_trial: OnTrial) -> None:
         self.ledger, self._lanes, self._stop_on_fail, self._on_trial = ledger, lanes, stop_on_fail, on_trial
         self.halted: str | None = None
-        self._errors_in_a_row = 0
+        self._errors_in_a_row: list[str] = []
+        self._finished = self._false_starts = 0
 
     async def run(self, slots: list[Runner]) -> None:
+        fatal = None
         try:
             async with asyncio.TaskGroup() as group:
                 watch = group.create_task(self.ledger.watch())
@@ -77,7 +84,9 @@ class _Driver:
         except* OutOfBudget:
             self.halted = OUT_OF_BUDGET
         except* InputError as errors:
-            raise errors.exceptions[0] from None
+            fatal = errors.exceptions[0]
+        if fatal:  # Before Python 3.11.4, what is raised in `except*` is wrapped in a group.
+            raise fatal
 
     async def _keep_busy(self, run: Runner) -> None:
         for lane in self._lanes:
@@ -86,11 +95,18 @@ class _Driver:
                     return
                 skips = self._stop_on_fail and trial.outcome == "fail"
                 self._on_trial(trial, (len(lane) - done) * skips)
-                self._errors_in_a_row = self._errors_in_a_row + 1 if trial.outcome == "error" else 0
-                if self._errors_in_a_row >= MOST_ERRORS_IN_A_ROW:
-                    self.halted = f"{MOST_ERRORS_IN_A_ROW} trials in a row ended in an error."
+                self._watch_for_trouble(trial)
                 if skips:
                     break
+
+    def _watch_for_trouble(self, trial: Trial) -> None:
+        errors = self._errors_in_a_row = [*self._errors_in_a_row, trial.task] if trial.outcome == "error" else []
+        if len(errors) >= MOST_ERRORS_IN_A_ROW and len(set(errors)) >= _TASKS_IN_AN_OUTAGE:
+            self.halted = f"{len(errors)} trials in a row ended in an error."
+        self._finished += 1
+        self._false_starts += trial.stop_reason == "agent_crash" and all(e.actor != "agent" for e in trial.events)
+        if self._false_starts == self._finished == MOST_FALSE_STARTS:
+            self.halted = f"The agent crashed before it acted in {MOST_FALSE_STARTS} trials, which stay failures."
 
     async def _try(self, first: Job, run: Runner) -> Trial | None:
         for attempt in range(first.attempt, first.attempt + MOST_ATTEMPTS):

@@ -40,7 +40,7 @@ async def _hosted(
             report(None)
         else:
             trial = await trial_of(episode)
-            report(keep_attempt(folder, trial) if folder else trial)
+            report(keep_attempt(folder, task, trial) if folder else trial)
 
     async with Episode(task) as episode:
         graded = asyncio.create_task(grade())

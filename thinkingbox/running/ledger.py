@@ -21,10 +21,17 @@ class OutOfBudget(Exception):
 class _Open:
     id: str = field(default_factory=lambda: uuid4().hex)
     usage: dict[Role, Usage] = field(default_factory=dict)
+    cost: float = 0.0
 
-    @property
-    def cost(self) -> float:
-        return total_cost(self.usage.values()) or 0.0
+
+def spent_so_far(store: RunStore) -> tuple[float, float]:
+    """What the run has spent, and about what a dear request costs. One with no known cost is taken to cost that."""
+    parts = [part for usage in store.spending() for part in usage.values() if part.requests]
+    rates = [part.cost / part.requests for part in parts if part.cost is not None]
+    if parts and not rates:
+        raise InputError("What this run has spent has no known cost, so it can have no budget. --budget inf lifts one.")
+    dear = max(rates, default=0.0)
+    return sum(dear * part.requests if part.cost is None else part.cost for part in parts), dear
 
 
 class Ledger:
@@ -40,11 +47,10 @@ class Ledger:
         self._spent = self._dearest_request = 0.0
         self._dearest_trial: float | None = None
         if self._budget is not None:
-            if (spent := total_cost(store.usage().values())) is None:
-                raise InputError("Some of what this run has spent has no known cost, so --budget cannot hold it.")
-            self._spent = spent
+            self._spent, self._dearest_request = spent_so_far(store)
             for trial in store.trials():
-                self._learn_from(trial)
+                if (cost := total_cost(trial.usage.values())) is not None:
+                    self._learn_from(trial, cost)
 
     async def admit(self, job: Job) -> bool:
         """Wait for room in the budget. False if there will be none."""
@@ -60,11 +66,12 @@ class Ledger:
         if (tab := self._open.get(job)) is None:
             return
         add_usage(tab.usage, {role: usage})
-        self._spent += usage.cost or 0
-        self._dearest_request = max(self._dearest_request, usage.cost or 0)
+        cost = self._dearest_request if usage.cost is None else usage.cost
+        self._spent, tab.cost = self._spent + cost, tab.cost + cost
+        self._dearest_request = max(self._dearest_request, cost)
         try:
             self._store.set_tab(tab.id, tab.usage)
-            if self._budget is not None and usage.cost is None:
+            if self._budget is not None and usage.cost is None and not cost:
                 raise InputError(f"The {role}'s endpoint gives no token counts, so --budget cannot hold the run.")
             if self._budget is not None and self._spent + self._dearest_request * len(self._open) > self._budget:
                 raise OutOfBudget
@@ -77,7 +84,7 @@ class Ledger:
         tab = self._open.pop(job)
         trial = trial.model_copy(update={"usage": tab.usage})
         self._store.add_trial(trial, tab.id)
-        self._learn_from(trial)
+        self._learn_from(trial, tab.cost)
         self._settled.set()
         self._settled.clear()
         return trial
@@ -86,9 +93,9 @@ class Ledger:
         """Raises when the trials in flight must be dropped."""
         await self._halt
 
-    def _learn_from(self, trial: Trial) -> None:
+    def _learn_from(self, trial: Trial, cost: float) -> None:
         if trial.outcome != "error":
-            self._dearest_trial = max(self._dearest_trial or 0, total_cost(trial.usage.values()) or 0)
+            self._dearest_trial = max(self._dearest_trial or 0, cost)
 
     def _has_room(self) -> bool:
         if self._budget is None:

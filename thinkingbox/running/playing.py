@@ -1,7 +1,7 @@
 """An attempt that lives in a run's store, so that it can go on from one shell command to the next."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 from thinkingbox.episode import Episode
@@ -20,6 +20,19 @@ _PATIENCE = 60
 
 def start_attempt(folder: Path, task: Task, player: str | None, fresh: str | None) -> None:
     """If an attempt at this task is open, it goes on."""
+    with run_for(folder, task, player, fresh) as store:
+        _hold(store, task)
+        if not store.unfinished():
+            store.set_unfinished(task.id, [])
+
+
+def _hold(store: RunStore, task: Task) -> None:
+    add_tasks(store, [] if any(entry.id == task.id for entry in store.entries()) else [task])
+
+
+@contextmanager
+def run_for(folder: Path, task: Task, player: str | None, fresh: str | None) -> Iterator[RunStore]:
+    """A player's run that can take an attempt at this task."""
     if not holds_run(folder):
         agent = AgentSpec(kind="player", name=player or "player")
         plan = default_plan().model_copy(update={"agent": agent, "fresh": fresh, "trials": 1, "limits": Limits()})
@@ -32,17 +45,14 @@ def start_attempt(folder: Path, task: Task, player: str | None, fresh: str | Non
     with RunStore.open(folder, write=True, patience=_PATIENCE) as store:
         if fresh != store.plan.fresh:
             raise InputError(f"{folder} holds tasks with another --fresh seed, or none. Name another folder with -o.")
-        if unfinished := store.unfinished():
-            if unfinished[0] == task.id:
-                return
+        if (unfinished := store.unfinished()) and unfinished[0] != task.id:
             raise InputError(
                 f"An attempt at {unfinished[0]} is open in {folder}. End it with `thinkingbox play finish`."
             )
         stored = {entry.id: entry.hash for entry in store.entries()}
         if stored.get(task.id, task.hash) != task.hash:
             raise InputError(f"{folder} holds another version of {task.id}. Name another folder with -o.")
-        add_tasks(store, [] if task.id in stored else [task])
-        store.set_unfinished(task.id, [])
+        yield store
 
 
 class Attempt:
@@ -61,9 +71,10 @@ async def trial_of(episode: Episode) -> Trial:
     return Trial(task=episode.task.id, trial=1, slips=slips_in(episode.events), events=episode.events, **vars(verdict))
 
 
-def keep_attempt(folder: Path, trial: Trial) -> Trial:
-    """Store an attempt that was begun with `start_attempt` and made elsewhere."""
+def keep_attempt(folder: Path, task: Task, trial: Trial) -> Trial:
+    """Store an attempt that was made elsewhere, in a run from `run_for`."""
     with RunStore.open(folder, write=True, patience=_PATIENCE) as store:
+        _hold(store, task)
         return _add_next(store, trial)
 
 

@@ -87,6 +87,8 @@ async def estimate(plan: Plan, sample: Sequence[Task], probed: Tab) -> Estimate:
                 uncached.append(_priced(spec, request, least, cache=False))
     scale, unknown = len(plan.tasks) * plan.trials / len(sample), plan.agent.is_foreign
     usage = {role: _scaled(part, scale) for role, part in usage.items()}
+    if plan.budget is not None and (total_cost(usage.values()) or 0) > plan.budget:
+        probed.warnings.add(f"The budget of ${plan.budget:g} is below this estimate, so the run would stop early.")
     return Estimate(
         tasks=len(plan.tasks),
         trials=plan.trials,

@@ -7,6 +7,7 @@ from thinkingbox.errors import InputError
 from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
 from thinkingbox.running.fingerprint import fingerprint
+from thinkingbox.running.ledger import spent_so_far
 from thinkingbox.running.options import AgentOption, Options
 from thinkingbox.running.planning import revised, suite_version
 from thinkingbox.suite.catalog import load_tasks
@@ -18,7 +19,6 @@ _FIXED: dict[str, Callable[[Plan], Any]] = {
     "the system prompt": lambda plan: plan.system_prompt,
     "the user model": lambda plan: plan.user and plan.user.name,
     "the persona": lambda plan: plan.persona,
-    "the judge": lambda plan: plan.judge and plan.judge.name,
     "the suite": lambda plan: plan.suite,
     "the choice of tasks": lambda plan: " ".join(sorted(plan.tasks)),
     "--seed": lambda plan: plan.seed,
@@ -41,6 +41,10 @@ def resumed(store: RunStore, agent: AgentOption, options: Options) -> Plan:
         raise InputError(f"{refusal} with {plan.trials} trials: it has {stored.trials}, and that can only be raised.")
     if plan.fresh != stored.fresh:
         raise InputError(f"{refusal}: it has another --fresh seed, or none.")
+    if stored.judge and plan.judge and stored.judge.name != plan.judge.name:
+        raise InputError(f"{refusal}: the judge was {stored.judge.name!r}, and is now {plan.judge.name!r}.")
+    if plan.budget is not None:
+        spent_so_far(store)  # Refuses a budget that could not be kept.
     for what, read in _FIXED.items():
         if read(plan) != read(stored):
             raise InputError(f"{refusal}: {what} was {_short(read(stored))}, and is now {_short(read(plan))}.")

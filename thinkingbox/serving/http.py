@@ -15,6 +15,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import Receive, Scope, Send
 
 from thinkingbox.errors import InputError
+from thinkingbox.serving.holding import held
 
 LOOPBACK = "127.0.0.1"
 
@@ -29,18 +30,13 @@ class Gateway:
         """Serve at a new address until the block ends."""
         path = f"/{secrets.token_urlsafe(24)}/mcp"
         manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
-        failure = None
-        async with manager.run():
+        async with held(manager.run()):
             self._routes[path] = manager
             try:
                 host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(self._host, self._host)
                 yield f"http://{f'[{host}]' if ':' in host else host}:{self._port}{path}"
-            except Exception as error:  # Raised in here, the SDK's task group would wrap it in an exception group.
-                failure = error
             finally:
                 del self._routes[path]
-        if failure:
-            raise failure
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers, manager = Headers(scope=scope), self._routes.get(scope["path"].removesuffix("/"))

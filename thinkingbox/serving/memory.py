@@ -12,6 +12,7 @@ from thinkingbox.records.effects import Effect
 from thinkingbox.records.events import ToolResult, ToolSpec
 from thinkingbox.records.task import Task
 from thinkingbox.serving.backend import Backend
+from thinkingbox.serving.holding import held
 from thinkingbox.serving.mcp_versions import connect, from_mcp, make_server, result_of, to_mcp
 from thinkingbox.world.sandbox import Sandbox
 from thinkingbox.world.system import System
@@ -52,13 +53,7 @@ class MemoryBackend:
 
 @asynccontextmanager
 async def in_memory(task: Task) -> AsyncIterator[Backend]:
-    failure = None
     with closing(System.of(task)) as system:
         backend = MemoryBackend(system)
-        async with connect(backend.server) as backend.client:
-            try:
-                yield backend
-            except Exception as error:  # Raised in here, the SDK's task groups would wrap it in exception groups.
-                failure = error
-    if failure:
-        raise failure
+        async with held(connect(backend.server)) as backend.client:
+            yield backend

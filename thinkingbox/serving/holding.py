@@ -1,0 +1,34 @@
+"""Keeps the MCP SDK's task groups apart from the code that uses them."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+@asynccontextmanager
+async def held(context: AbstractAsyncContextManager[T]) -> AsyncIterator[T]:
+    """Enter and leave `context` in a task of its own, where it sees none of the block's exceptions.
+
+    Otherwise they come out wrapped in exception groups, and a cancellation that arrives while one is on its way out makes
+    `AsyncExitStack` chain an exception to itself and loop for ever.
+    """
+    entered: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+    leave = asyncio.Event()
+
+    async def hold() -> None:
+        async with context as value:
+            entered.set_result(value)
+            await leave.wait()
+
+    holder = asyncio.create_task(hold())
+    try:
+        await asyncio.wait([entered, holder], return_when=asyncio.FIRST_COMPLETED)
+        if not entered.done():
+            holder.result()
+        yield entered.result()
+    finally:
+        leave.set()
+        await asyncio.shield(holder)

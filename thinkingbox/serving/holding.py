@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -25,7 +25,8 @@ async def held(context: AbstractAsyncContextManager[T]) -> AsyncIterator[T]:
 
     holder = asyncio.create_task(hold())
     try:
-        await asyncio.wait([entered, holder], return_when=asyncio.FIRST_COMPLETED)
+        either: list[asyncio.Future[Any]] = [entered, holder]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if not entered.done():
             holder.result()
         yield entered.result()

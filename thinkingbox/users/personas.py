@@ -6,7 +6,7 @@ PERSONAS = {
     "baseline": "You are polite and to the point.",
     "novice": "You are new to this and know none of the trade's terms. You use everyday words, and may ask what a term means.",
     "impatient": "You are in a hurry. You write in clipped fragments, and grumble when asked something twice.",
-    "cautious": "You like to be sure. You give one detail at a time, and may ask what will happen before you go on.",
+    "cautious": "You like to be sure. You may ask why a detail is needed, or what will happen, as you give it.",
     "sensitive": "You are upset by this matter and show it. You are hurt by a curt message, and warm to a kind one.",
 }
 MIXED = "mixed"

@@ -25,8 +25,10 @@ other offer, unless your positions below accept it.
 - If the agent refuses, or gives you a choice, state the position that bears on it. If none does, accept the refusal. \
 Never ask for something else in its place.
 - If the agent asks you to wait, say that you will.
-- Never end the chat yourself. Once the agent has said that your request is done, or cannot be done, and has asked you \
-nothing that you have yet to answer, put [SETTLED] at the end of your message.
+- More of your own words may be added to a message as it is sent. You are then shown them in brackets, and they count as \
+part of what is below. So never say goodbye, or that you need nothing else.
+- Once the agent has said that your request is done, or cannot be done, and needs no more from you for it, put [SETTLED] \
+at the end of your message.
 
 Your manner, which changes how you write and never what you want: {manner}
 Your first message, already sent: {opening}

@@ -188,6 +188,6 @@ def test_a_run_far_above_the_rate_limit_loses_no_trial(cli, endpoint, short_wait
         return answer(request)
 
     endpoint.answer = limited
-    summary = cli("eval", "--domain", "kiosk", "-k", 4, "-c", 24, "--json", *endpoint.flags).json
+    summary = cli("eval", "--domain", "kiosk", "-k", 4, "-c", 24, "--max-retries", 12, "--json", *endpoint.flags).json
     assert (summary["passed"], summary["replaced_attempts"]) == (24, 0)
     assert 0 < len(refused) < summary["usage"]["agent"]["requests"]

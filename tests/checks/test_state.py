@@ -41,7 +41,7 @@ def test_a_fraction_for_an_integer_is_a_tool_error(plain):
 
 def test_an_extra_read_and_an_optional_argument_pass():
     task = kiosk_task("late")
-    *before, refuse = task.solution.steps
+    *before, refuse, _ = task.solution.steps
     assert found(task, [*before, before[0], changed(refuse, memo="Too late, sorry.")]) == []
 
 
@@ -71,13 +71,13 @@ def test_paying_the_wrong_person_and_reversing_it_leaves_both_in_the_outbox(plai
 
 def test_a_field_that_should_have_stayed_is_an_extra_effect():
     task = kiosk_task("late")
-    *before, refuse = task.solution.steps
+    *before, refuse, _ = task.solution.steps
     assert found(task, [*before, changed(refuse, holder="Someone")]) == [("extra_effect", "pass", "holder")]
 
 
 def test_deleting_a_row_that_had_to_change_is_missing_and_extra():
     task = kiosk_task("late")
-    *before, refuse = task.solution.steps
+    *before, refuse, _ = task.solution.steps
     shred = call("shred_pass", pass_id=refuse.arguments["pass_id"])
     assert found(task, [*before, shred]) == [("missing_effect", "pass", "status"), ("extra_effect", "pass", None)]
 

@@ -1,16 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+# OpenEnv holds mcp below 2, so it has an environment of its own, where the older mcp is tested too.
+OPENENV := .venv-openenv/bin
+OPENENV_READY := .venv-openenv/.ready
+PYTEST := pytest -q -n auto --dist worksteal
 
-.PHONY: eval test lint validate verify verify-draws benchmark docs
+.PHONY: eval test test-mcp1 lint validate verify verify-draws verify-grpo benchmark docs
 
 eval: $(READY)
 	$(BIN)/thinkingbox eval --trials 20 $(ARGS)
 
-test: $(READY)
-	$(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
+test: $(READY) $(OPENENV_READY)
+	$(BIN)/$(PYTEST)
+	$(OPENENV)/$(PYTEST) tests/openenv
 
-lint: $(READY)
+# The rest again, under mcp 1. The domains' tasks are left out: they reach mcp as the test domain's do.
+test-mcp1: $(OPENENV_READY)
+	$(OPENENV)/$(PYTEST) --ignore tests/openenv --ignore tests/tasks
+
+lint: $(READY) .venv/typing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -22,6 +31,7 @@ validate: $(READY)
 # What CI leaves out: the benchmark, 2,000 trials that are killed five times, and larger samples of drawn tasks.
 verify: benchmark
 	$(BIN)/pytest -q -m slow -o faulthandler_timeout=3600
+	$(OPENENV)/pytest -q -m slow -o faulthandler_timeout=3600 tests/openenv
 	$(BIN)/thinkingbox validate --fresh 1 -n 120
 	$(BIN)/thinkingbox validate --suite train -n 100
 
@@ -30,8 +40,15 @@ verify-draws: $(READY)
 	for seed in 1 2 3 4 5; do $(BIN)/thinkingbox validate --fresh $$seed || exit 1; done
 	$(BIN)/thinkingbox validate --suite train -n 2000
 
-benchmark: $(READY)
+# TRL's own trainer takes a step on a tiny model. It installs PyTorch, which is several gigabytes.
+verify-grpo:
+	$(PYTHON) -m venv .venv-grpo
+	.venv-grpo/bin/python -m pip install -q -e . 'trl>=1.20,<2' pytest hypothesis
+	HF_HUB_OFFLINE=1 .venv-grpo/bin/pytest -q tests/grpo
+
+benchmark: $(READY) $(OPENENV_READY)
 	$(BIN)/python benchmarks/trial_cost.py
+	$(OPENENV)/python benchmarks/episode_rate.py
 
 docs: $(READY)
 	$(BIN)/python -m thinkingbox.cli.reference > docs/cli.md
@@ -41,3 +58,13 @@ $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[dev]'
 	touch $@
+
+$(OPENENV_READY): pyproject.toml constraints-openenv.txt docker/openenv.Dockerfile
+	$(PYTHON) -m venv .venv-openenv
+	$(OPENENV)/python -m pip install -q -c constraints-openenv.txt -e '.[dev,all]'
+	touch $@
+
+# OpenEnv's source alone, for mypy.
+.venv/typing: $(READY) constraints-openenv.txt
+	rm -rf $@
+	$(BIN)/python -m pip install -q --no-deps --no-compile --target $@ -c constraints-openenv.txt openenv

@@ -1,5 +1,6 @@
 import os
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from unittest import mock
 
@@ -13,6 +14,10 @@ from thinkingbox.models.providers import PROVIDERS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+os.environ.update(GRADIO_ANALYTICS_ENABLED="False", HF_HUB_DISABLE_TELEMETRY="1", FASTMCP_CHECK_FOR_UPDATES="off")
+# The Makefile runs each of these folders in an environment that has its library.
+collect_ignore = [folder for folder, library in {"openenv": "openenv", "grpo": "trl"}.items() if not find_spec(library)]
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from thinkingbox.records.task import Task as Task
     from thinkingbox.records.trial import Finding as Finding
     from thinkingbox.records.trial import Verdict as Verdict
-    from thinkingbox.suite.catalog import load_task as load_task
-    from thinkingbox.suite.catalog import task_ids as task_ids
+    from thinkingbox.sources import load_task as load_task
+    from thinkingbox.sources import task_ids as task_ids
     from thinkingbox.suite.desk import Desk as Desk
     from thinkingbox.suite.domain import Domain as Domain
     from thinkingbox.suite.scenario import Variant as Variant
@@ -49,7 +49,7 @@ else:
         "grading": ["Evidence"],
         "records.task": ["Brief", "Line", "Task"],
         "records.trial": ["Finding", "Verdict"],
-        "suite.catalog": ["load_task", "task_ids"],
+        "sources": ["load_task", "task_ids"],
         "suite.desk": ["Desk"],
         "suite.domain": ["Domain"],
         "suite.scenario": ["Variant", "World", "scenario"],

@@ -14,8 +14,10 @@ DOMAINS = ("retail", "travel", "insurance", "neobank", "workplace")
 def current(version: str) -> Manifest:
     domains = {}
     for domain in map(domain_named, DOMAINS):
-        tasks = {task.id: task.hash for task in load_tasks(list(domain.slots), workers=cores())}
-        domains[domain.name] = DomainHashes(tools=domain.sandbox.tools_hash, tasks=tasks)
+        hashes, depths = {}, {}
+        for task in load_tasks(list(domain.slots), workers=cores()):
+            hashes[task.id], depths[task.id] = task.hash, task.solution.depth
+        domains[domain.name] = DomainHashes(tools=domain.sandbox.tools_hash, tasks=hashes, depths=depths)
     return Manifest(format=1, version=version, domains=domains)
 
 

@@ -1,12 +1,13 @@
-"""An episode as an MCP server, for an agent in another program. With no chat channel, it talks through a tool."""
+"""An episode for an agent that has only tools, as an MCP client does. It talks through one of them."""
 
+from functools import partial
 from typing import Any
 
 from thinkingbox.agents.session import Session, refuse
 from thinkingbox.episode import ENDED, LONGEST_MESSAGE
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolResult, ToolSpec
-from thinkingbox.serving.mcp_versions import make_server, to_mcp
+from thinkingbox.records.task import split_clock
 
 MESSAGE_USER = ToolSpec(
     name="message_user",
@@ -21,7 +22,7 @@ _BAD_MESSAGE = f"message_user takes one argument, `text`, of at most {LONGEST_ME
 
 
 def instructions_for(session: Session) -> str:
-    shared, _, clock = session.instructions.rpartition("\n\n")
+    shared, clock = split_clock(session.instructions)
     return f"{shared}\n\n{HOW_TO_TALK}\n\n{clock}"
 
 
@@ -30,14 +31,17 @@ def prompt_for(session: Session) -> str:
     return f"{instructions_for(session)}\n\nThe user's first message:\n\n{session.opening}"
 
 
+async def call_or_say(session: Session, tool: str, arguments: Json) -> ToolResult:
+    if tool != MESSAGE_USER.name:
+        return await session.call(tool, arguments)
+    text = arguments.get("text")
+    if not isinstance(text, str) or len(arguments) > 1 or len(text) > LONGEST_MESSAGE:
+        return await refuse(session, tool, arguments, _BAD_MESSAGE)
+    return ToolResult(text=await session.say(text) or ENDED)
+
+
 def server_for(session: Session) -> Any:
-    async def handle(tool: str, arguments: Json) -> ToolResult:
-        if tool != MESSAGE_USER.name:
-            return await session.call(tool, arguments)
-        text = arguments.get("text")
-        if not isinstance(text, str) or len(arguments) > 1 or len(text) > LONGEST_MESSAGE:
-            return await refuse(session, tool, arguments, _BAD_MESSAGE)
-        return ToolResult(text=await session.say(text) or ENDED)
+    from thinkingbox.serving.mcp_versions import make_server, to_mcp  # The MCP SDK takes a second to import.
 
     tools = [to_mcp(tool) for tool in (*session.tools, MESSAGE_USER)]
-    return make_server("thinkingbox", tools, handle, prompt_for(session))
+    return make_server("thinkingbox", tools, partial(call_or_say, session), prompt_for(session))

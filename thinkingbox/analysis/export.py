@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any, BinaryIO
 
-from thinkingbox.errors import InputError
+from thinkingbox.extras import require_extra
 from thinkingbox.records.data import Json
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.usage import total_cost
@@ -82,11 +82,10 @@ def _csv(store: RunStore, out: BinaryIO) -> None:
 
 
 def _parquet(store: RunStore, out: BinaryIO) -> None:
-    try:
-        import pyarrow
-        import pyarrow.parquet
-    except ImportError:
-        raise InputError("Parquet needs pyarrow: install thinkingbox with the extra [parquet].") from None
+    require_extra("parquet", "Parquet", "pyarrow")
+    import pyarrow
+    import pyarrow.parquet
+
     types = {str: pyarrow.string(), int: pyarrow.int64(), bool: pyarrow.bool_(), float: pyarrow.float64()}
     schema = pyarrow.schema([(name, types[kind]) for name, kind in _COLUMNS.items()])
     remaining = map(_flat, rows(store))

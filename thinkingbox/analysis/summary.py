@@ -1,7 +1,6 @@
 """A run's figures. Its JSON form is what `eval --json` and `report --json` print."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
@@ -38,14 +37,18 @@ class Summary(Scores):
     trials: int
     failures: dict[str, int]
     """How many failed trials have each kind of finding. One trial can have several."""
+    failures_of: int
+    """The failed trials that `failures` is out of."""
     stop_reasons: dict[str, int]
     diagnoses: dict[str, int]
     """Trials with a wrong state, by how well a misread rule accounts for it."""
     rules: list[ImplicatedRule]
     slips: dict[str, int]
     rubrics: dict[str, int]
-    """Where trials were skipped, these six count first trials alone."""
+    """Where trials were skipped, these seven count first trials alone."""
     replaced_attempts: int
+    later_attempts: int
+    """A player's, made after seeing a first one's findings. No other figure counts them."""
     warnings: list[str]
     usage: dict[Role, Usage]
     cost: float | None
@@ -61,6 +64,7 @@ class Summary(Scores):
 @dataclass
 class _Breakdown:
     failures: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(FINDING_KINDS, 0)))
+    failures_of: int = 0
     slips: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(get_args(Slip), 0)))
     rubrics: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(_RUBRIC_ANSWERS.values(), 0)))
     stop_reasons: Counter[str] = field(default_factory=Counter)
@@ -69,6 +73,7 @@ class _Breakdown:
 
     def add(self, trial: Trial, domain: str) -> None:
         self.failures.update({finding.kind for finding in trial.findings})
+        self.failures_of += trial.outcome == "fail"
         self.slips.update(trial.slips)
         self.rubrics.update(_RUBRIC_ANSWERS[rubric.met] for rubric in trial.rubrics)
         self.stop_reasons[trial.stop_reason] += 1
@@ -79,8 +84,11 @@ class _Breakdown:
 def summarise(store: RunStore) -> Summary:
     plan = store.plan
     tallies = {entry.id: Tally(entry, first=Tally(entry)) for entry in store.entries()}
-    of_all, of_first, replaced, warnings = _Breakdown(), _Breakdown(), 0, set()
-    for trial in _counted(store):
+    of_all, of_first, replaced, later, warnings = _Breakdown(), _Breakdown(), 0, 0, set()
+    for trial in store.trials():
+        if trial.trial > plan.trials:
+            later += 1
+            continue
         tally = tallies[trial.task]
         tally.add(trial)
         of_all.add(trial, tally.task.domain)
@@ -126,6 +134,7 @@ def summarise(store: RunStore) -> Summary:
         trials=plan.trials,
         rules=[implicated(*key) for key in sorted(rules, key=lambda key: (-rules[key], key))[:_MOST_RULES]],
         replaced_attempts=replaced,
+        later_attempts=later,
         warnings=sorted(warnings),
         usage=usage,
         cost=cost,
@@ -137,9 +146,3 @@ def summarise(store: RunStore) -> Summary:
         **breakdown,
         **vars(overall),
     )
-
-
-def _counted(store: RunStore) -> Iterator[Trial]:
-    """A player's second attempt is made after seeing the first one's findings, and is left out."""
-    trials = store.plan.trials
-    return (trial for trial in store.trials() if trial.trial <= trials)

@@ -79,9 +79,9 @@ def tasks(
 ) -> None:
     """List the tasks."""
     from thinkingbox.processes import cores
-    from thinkingbox.suite.catalog import load_tasks
+    from thinkingbox.sources import load_tasks
 
-    built = load_tasks(select(patterns, suite, domains, limit, seed, fresh), fresh, workers or cores())
+    built = load_tasks(select(patterns, suite, domains, limit, seed, fresh), suite, fresh, workers or cores())
     if jsonl:
         for task in built:
             output.show_json(_describe_task(task, solutions), indent=None)
@@ -122,6 +122,7 @@ def show(
     task_id: Annotated[str, Argument(metavar="TASK", help="A task's id.")],
     run: Annotated[Path | None, Option(help="Show a trial of the task from this run.")] = None,
     trial: Annotated[int | None, Option(min=1, help="Which trial.", show_default="the first that did not pass")] = None,
+    suite: Annotated[str, Option(help="A dataset that holds the task.", show_default=False)] = "core",
     fresh: Fresh = None,
     full: Annotated[bool, Option("--full", help="Do not shorten tool results.")] = False,
     as_json: AsJson = False,
@@ -135,9 +136,9 @@ def show(
             raise InputError(f"{task_id} is a run. Name a task too: thinkingbox show TASK --run {task_id}")
         if trial is not None:
             raise InputError("--trial needs --run.")
-        from thinkingbox.suite.catalog import load_task
+        from thinkingbox.sources import load_task
 
-        task = load_task(task_id, fresh=fresh)
+        task = load_task(task_id, fresh=fresh, suite=suite)
         return output.show_json(task.plain()) if as_json else output.show(*task_lines(task))
     with RunStore.open(run) as store:
         task, trials = store.task(task_id), list(store.trials(task_id, events=True))

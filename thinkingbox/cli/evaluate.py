@@ -8,77 +8,68 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Exit, Option
+from typer import Exit
 
-from thinkingbox.cli.options import AsJson, Domains, Fresh, Limit, Patterns, Workers
+from thinkingbox.cli.options import SUITES, AsJson, Domains, Fresh, Limit, Patterns, Workers, flag
 from thinkingbox.cli.results import print_summary
 from thinkingbox.errors import InputError
 from thinkingbox.terminal.output import INCOMPLETE, INTERRUPTED, show, show_json
 
 
-def _flag(text: str, *names: str, metavar: str | None = None, default: object = False, least: int | None = None) -> Any:
-    """Every flag is None unless given, so that `--resume` can tell. `default` is only shown."""
-    return Option(
-        *names,
-        help=text + (f"  [default: {default}]" if default is not False else ""),
-        metavar=metavar,
-        min=least,
-        show_default=False,
-    )
-
-
 def evaluate(
     tasks: Patterns = None,
-    suite: Annotated[str | None, _flag("The set of tasks: core, or train, which needs -n.", default="core")] = None,
+    suite: Annotated[str | None, flag(SUITES, default="core")] = None,
     domains: Domains = None,
     limit: Limit = None,
     fresh: Fresh = None,
-    seed: Annotated[int | None, _flag("Picks the tasks of train, and the slips of careless.", default=0)] = None,
-    trials: Annotated[int | None, _flag("Trials of each task.", "-k", "--trials", default=20, least=1)] = None,
-    model: Annotated[str | None, _flag("A model, as provider/name.", "-m", "--model")] = None,
-    base_url: Annotated[str | None, _flag("The model's endpoint, if not the usual one.", metavar="URL")] = None,
-    temperature: Annotated[float | None, _flag("Sent only if given.", least=0)] = None,
-    reasoning_effort: Annotated[str | None, _flag("Such as low, medium or high. Sent only if given.")] = None,
-    max_tokens: Annotated[int | None, _flag("The most that the model may write in a turn.", least=1)] = None,
+    seed: Annotated[int | None, flag("Picks the tasks of train, and the slips of careless.", default=0)] = None,
+    trials: Annotated[int | None, flag("Trials of each task.", "-k", "--trials", default=20, least=1)] = None,
+    model: Annotated[str | None, flag("A model, as provider/name.", "-m", "--model")] = None,
+    base_url: Annotated[str | None, flag("The model's endpoint, if not the usual one.", metavar="URL")] = None,
+    temperature: Annotated[float | None, flag("Sent only if given.", least=0)] = None,
+    reasoning_effort: Annotated[str | None, flag("Such as low, medium or high. Sent only if given.")] = None,
+    max_tokens: Annotated[int | None, flag("The most that the model may write in a turn.", least=1)] = None,
     settings: Annotated[
         list[str] | None,
-        _flag("Any other field of the request. May be repeated.", "-M", "--setting", metavar="KEY=VALUE"),
+        flag("Any other field of the request. May be repeated.", "-M", "--setting", metavar="KEY=VALUE"),
     ] = None,
     agent: Annotated[
-        str | None, _flag("module:function or file.py:function; or a scripted baseline: reference, careless or idle.")
+        str | None, flag("module:function or file.py:function; or a scripted baseline: reference, careless or idle.")
     ] = None,
-    agent_command: Annotated[str | None, _flag("A shell command, started for each trial.", metavar="CMD")] = None,
-    system_prompt: Annotated[Path | None, _flag("Instructions to add to each task's.", metavar="FILE")] = None,
-    user_model: Annotated[str | None, _flag("A model to play the user, in place of the script.")] = None,
-    user_base_url: Annotated[str | None, _flag("Its endpoint.", metavar="URL")] = None,
+    agent_command: Annotated[str | None, flag("A shell command, started for each trial.", metavar="CMD")] = None,
+    system_prompt: Annotated[Path | None, flag("Instructions to add to each task's.", metavar="FILE")] = None,
+    user_model: Annotated[str | None, flag("A model to play the user, in place of the script.")] = None,
+    user_base_url: Annotated[str | None, flag("Its endpoint.", metavar="URL")] = None,
     persona: Annotated[
-        str | None, _flag("Its manner: baseline, novice, impatient, cautious, sensitive or mixed.")
+        str | None, flag("Its manner: baseline, novice, impatient, cautious, sensitive or mixed.")
     ] = None,
-    judge_model: Annotated[str | None, _flag("A model to answer the rubrics. It changes no outcome.")] = None,
-    judge_base_url: Annotated[str | None, _flag("Its endpoint.", metavar="URL")] = None,
-    max_steps: Annotated[int | None, _flag("Tool calls and messages allowed in a trial.", default=200, least=1)] = None,
+    judge_model: Annotated[str | None, flag("A model to answer the rubrics. It changes no outcome.")] = None,
+    judge_base_url: Annotated[str | None, flag("Its endpoint.", metavar="URL")] = None,
+    max_steps: Annotated[int | None, flag("Tool calls and messages allowed in a trial.", default=200, least=1)] = None,
     timeout: Annotated[
-        float | None, _flag("Seconds allowed in a trial, retries aside; 0 for no limit.", default=1800, least=0)
+        float | None, flag("Seconds allowed in a trial, retries aside; 0 for no limit.", default=1800, least=0)
     ] = None,
     max_trial_cost: Annotated[
-        float | None, _flag("A trial fails once its agent has spent this.", metavar="USD", least=0)
+        float | None, flag("A trial fails once its agent has spent this.", metavar="USD", least=0)
     ] = None,
-    budget: Annotated[float | None, _flag("Stop before the whole run has spent this.", metavar="USD", least=0)] = None,
+    budget: Annotated[float | None, flag("Stop before the whole run has spent this.", metavar="USD", least=0)] = None,
     prices: Annotated[
         list[str] | None,
-        _flag(
-            "Dollars for a million tokens. ROLE is agent, user or judge.", "--price", metavar="[ROLE=]IN,OUT[,CACHED]"
+        flag(
+            "Dollars for a million tokens: in, out, read from a cache, written to one. ROLE is agent, user or judge.",
+            "--price",
+            metavar="[ROLE=]IN,OUT[,READ[,WRITE]]",
         ),
     ] = None,
-    stop_on_fail: Annotated[bool | None, _flag("Skip a task's later trials once one has failed.")] = None,
-    dry_run: Annotated[bool, _flag("Check the endpoints and estimate the cost. Run nothing.", "--dry-run")] = False,
+    stop_on_fail: Annotated[bool | None, flag("Skip a task's later trials once one has failed.")] = None,
+    dry_run: Annotated[bool, flag("Check the endpoints and estimate the cost. Run nothing.", "--dry-run")] = False,
     concurrency: Annotated[
-        int | None, _flag("Trials in flight, over all workers.", "-c", "--concurrency", default=16, least=1)
+        int | None, flag("Trials in flight, over all workers.", "-c", "--concurrency", default=16, least=1)
     ] = None,
     workers: Workers = None,
-    max_retries: Annotated[int | None, _flag("Retries of a model request that fails.", default=5, least=0)] = None,
-    output: Annotated[Path | None, _flag("The run's folder.", "-o", "--output", default="a new one in runs/")] = None,
-    resume: Annotated[Path | None, _flag("Go on with this run. It needs no other flag.", metavar="RUN")] = None,
+    max_retries: Annotated[int | None, flag("Retries of a model request that fails.", default=5, least=0)] = None,
+    output: Annotated[Path | None, flag("The run's folder.", "-o", "--output", default="a new one in runs/")] = None,
+    resume: Annotated[Path | None, flag("Go on with this run. It needs no other flag.", metavar="RUN")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Run an agent on the tasks, and report how reliable it is."""

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from thinkingbox.cli import content, evaluate, play, results, serve, validate
+from thinkingbox.cli import content, dataset, evaluate, play, results, serve, validate
 from thinkingbox.errors import InputError
 from thinkingbox.terminal.output import BAD_INPUT, INTERRUPTED, note
 
@@ -17,6 +17,8 @@ for verb in (results.report, results.export, content.domains, content.tasks, con
     app.command()(verb)
 app.command(context_settings={"ignore_unknown_options": True})(play.play)
 app.command()(serve.serve)
+app.command()(serve.space)
+app.add_typer(dataset.app, name="dataset")
 
 
 @app.callback(invoke_without_command=True)

@@ -1,7 +1,7 @@
 """Options that several verbs share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,7 +9,8 @@ Patterns = Annotated[
     list[str] | None,
     Argument(metavar="TASK_GLOB", help="Task ids or workflow names; * and ? match.", show_default=False),
 ]
-Suite = Annotated[str, Option(help="The set of tasks: core, or train, which needs -n.")]
+SUITES = "core; train, which needs -n; or a dataset, as DIR or hf://REPO[@REVISION], with #SPLIT for another than test."
+Suite = Annotated[str, Option(help=SUITES)]
 Fresh = Annotated[str | None, Option(metavar="SEED", help="Use private twins of the tasks, drawn from this seed.")]
 Seed = Annotated[int, Option(help="Picks the tasks of the suite train, and the slips of the careless baseline.")]
 Domains = Annotated[list[str] | None, Option("--domain", help="Only this domain. May be repeated.")]
@@ -19,11 +20,22 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 
 
+def flag(text: str, *names: str, metavar: str | None = None, default: object = False, least: int | None = None) -> Any:
+    """One that is None unless given, so that a verb can tell. `default` is only shown."""
+    return Option(
+        *names,
+        help=text + (f"  [default: {default}]" if default is not False else ""),
+        metavar=metavar,
+        min=least,
+        show_default=False,
+    )
+
+
 def select(
     patterns: list[str] | None, suite: str, domains: list[str] | None, limit: int | None, seed: int, fresh: str | None
 ) -> list[str]:
-    from thinkingbox.suite.catalog import draw_of, task_ids
+    from thinkingbox.sources import require_twins, task_ids
 
     ids = task_ids(*patterns or (), suite=suite, domains=domains or (), limit=limit, seed=seed)
-    draw_of(ids[0], fresh)  # Refuses --fresh where it does not apply.
+    require_twins(ids[0], suite, fresh)
     return ids

@@ -1,5 +1,6 @@
 """Writes docs/cli.md from the commands' own help: `python -m thinkingbox.cli.reference`."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from typer.main import get_command
@@ -24,11 +25,16 @@ Results go to stdout and progress to stderr. `make docs` writes this page.
 def reference() -> str:
     group: Any = get_command(app)
     root = group.context_class(group, info_name="thinkingbox", terminal_width=110)
-    pages = {
-        name: command.get_help(command.context_class(command, info_name=name, parent=root))
-        for name, command in group.commands.items()
-    }
-    return _HEAD + "".join(f"\n## {name}\n\n```text\n{page}\n```\n" for name, page in pages.items())
+    return _HEAD + "".join(_pages(root))
+
+
+def _pages(parent: Any) -> Iterator[str]:
+    for name, command in parent.command.commands.items():
+        context = command.context_class(command, info_name=name, parent=parent)
+        if hasattr(command, "commands"):
+            yield from _pages(context)
+        else:
+            yield f"\n## {context.command_path.partition(' ')[2]}\n\n```text\n{command.get_help(context)}\n```\n"
 
 
 if __name__ == "__main__":

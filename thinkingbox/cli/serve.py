@@ -1,42 +1,123 @@
 """The verb `serve`."""
 
 import json
+import math
+import os
+import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from thinkingbox.cli.options import Fresh
+from thinkingbox.cli.options import Fresh, flag
 from thinkingbox.errors import InputError
+from thinkingbox.extras import require_extra
 from thinkingbox.terminal.output import note, show
 
 if TYPE_CHECKING:
     from thinkingbox.records.trial import Trial
 
 
+_OPENENV_PORT, _CONCURRENCY, _IDLE_TIMEOUT = 8000, 512, 3600
+_QUIET = {"GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1", "FASTMCP_CHECK_FOR_UPDATES": "off"}
+"""OpenEnv imports libraries that would otherwise call home."""
+
+
 def serve(
-    task_id: Annotated[str, Argument(metavar="TASK", help="A task's id.", show_default=False)],
+    task_id: Annotated[str | None, Argument(metavar="TASK", help="A task's id.", show_default=False)] = None,
     http: Annotated[bool, Option("--http", help="Serve streamable HTTP, and not stdio.")] = False,
-    host: Annotated[str | None, Option(help="The address to listen on, for HTTP.", show_default="127.0.0.1")] = None,
-    port: Annotated[int | None, Option(min=0, max=65535, help="The port, for HTTP.", show_default="any")] = None,
+    host: Annotated[str | None, flag("The address to listen on.", default="127.0.0.1")] = None,
+    port: Annotated[
+        int | None,
+        Option(min=0, max=65535, help="The port; 0 for any.", show_default=f"any; {_OPENENV_PORT} for OpenEnv"),
+    ] = None,
     fresh: Fresh = None,
     output: Annotated[
         Path | None, Option("-o", "--output", help="Keep the attempt in this run, as `play` does.")
     ] = None,
+    openenv: Annotated[
+        bool, flag("Serve every task as an OpenEnv environment. The flags below need it.", "--openenv")
+    ] = False,
+    reward: Annotated[
+        Literal["binary", "graded"] | None, flag("Graded pays for part of a task.", default="binary")
+    ] = None,
+    train_seed: Annotated[
+        int | None, flag("Picks the policy figures and the tasks of the split train.", default=0, least=0)
+    ] = None,
+    max_steps: Annotated[int | None, flag("Tool calls allowed in an episode.", default=200, least=1)] = None,
+    user_model: Annotated[str | None, flag("A model to play the user, in place of the script.")] = None,
+    user_base_url: Annotated[str | None, flag("Its endpoint.", metavar="URL")] = None,
+    persona: Annotated[str | None, flag("Its manner, as for eval.")] = None,
+    concurrency: Annotated[
+        int | None, flag("Clients at once.", "-c", "--concurrency", default=_CONCURRENCY, least=1)
+    ] = None,
+    idle_timeout: Annotated[
+        float | None, flag("Seconds until an idle episode is dropped; 0 for never.", default=_IDLE_TIMEOUT, least=0)
+    ] = None,
 ) -> None:
-    """Serve one attempt at a task to an MCP client, and print the verdict at its end.
+    """Serve one attempt at a task to an MCP client, and print the verdict at its end; or serve OpenEnv.
 
     Over stdio, where stdout is the client's, the verdict goes to stderr.
     """
+    settings = {
+        "reward": reward,
+        "train_seed": train_seed,
+        "max_steps": max_steps,
+        "user_model": user_model,
+        "user_base_url": user_base_url,
+        "persona": persona,
+    }
+    if openenv:
+        if task_id is not None or http or output:
+            raise InputError("--openenv takes no TASK, --http or --output. Its clients pick their tasks with reset.")
+        idle = _IDLE_TIMEOUT if idle_timeout is None else idle_timeout if 0 < idle_timeout < math.inf else None
+        _serve_openenv(settings | {"fresh": fresh}, host, port, concurrency or _CONCURRENCY, idle)
+        return
+    for name, value in (settings | {"concurrency": concurrency, "idle_timeout": idle_timeout}).items():
+        if value is not None:
+            raise InputError(f"--{name.replace('_', '-')} needs --openenv.")
+    if task_id is None:
+        raise InputError("Name a TASK to serve over MCP, or add --openenv.")
+    _serve_task(task_id, http, host, port, fresh, output)
+
+
+def space(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.", show_default=False)],
+) -> None:
+    """Stage the folder that `openenv push` uploads as a Hugging Face Space, and that lets `AutoEnv` find us."""
+    from thinkingbox.integrations.openenv.space import stage
+
+    stage(folder)
+    place = shlex.quote(str(folder.absolute()))
+    show(f"Staged {folder}.", f"To publish it: openenv push {place}", f"For AutoEnv: pip install --no-deps {place}")
+
+
+def _serve_openenv(
+    settings: dict[str, Any], host: str | None, port: int | None, concurrency: int, idle: float | None
+) -> None:
+    require_extra("openenv", "--openenv", "openenv")
+    from thinkingbox.rl.arena import Arena
+    from thinkingbox.serving.listening import LOOPBACK, listen
+
+    os.environ.update(_QUIET | dict(os.environ))
+    host, arena = LOOPBACK if host is None else host, Arena(settings)
+    with listen(host, _OPENENV_PORT if port is None else port) as listener:
+        from thinkingbox.integrations.openenv import server
+
+        server.serve(arena, listener, host, concurrency, idle, lambda url: note(f"Serving OpenEnv at {url}"))
+
+
+def _serve_task(
+    task_id: str, http: bool, host: str | None, port: int | None, fresh: str | None, output: Path | None
+) -> None:
     import asyncio
 
     from thinkingbox.cli.task_text import verdict_lines
     from thinkingbox.running.hosting import host_over_http, host_over_stdio
     from thinkingbox.running.playing import run_for
+    from thinkingbox.serving.listening import LOOPBACK
     from thinkingbox.suite.catalog import load_task
 
-    if host == "":
-        raise InputError("--host is empty.")
     task, over_http = load_task(task_id, fresh=fresh), http or host is not None or port is not None
     if output:
         with run_for(output, task, None, fresh):  # Refuses a folder that cannot take it, before the work is done.
@@ -53,7 +134,7 @@ def serve(
         (show if over_http else note)("\n".join([*lines, *saved]))
 
     if over_http:
-        asyncio.run(host_over_http(task, output, report, host or "127.0.0.1", port or 0, announce))
+        asyncio.run(host_over_http(task, output, report, LOOPBACK if host is None else host, port or 0, announce))
     else:
         note(f"Serving {task.id} over stdio. For a client that connects by URL, add --http.")
         host_over_stdio(task, output, report)

@@ -16,16 +16,15 @@ if TYPE_CHECKING:
 
 def summary_lines(summary: Summary, store: RunStore, held_out: bool) -> Iterator[str]:
     k = summary.trials
-    suite = f"{summary.suite} {summary.suite_version or '(not as in its manifest)'}{', fresh twins' * summary.fresh}"
-    yield f"{summary.agent.label} on {suite}: {counted(summary.tasks, 'task')}, {counted(k, 'trial')} each"
+    yield f"{summary.agent.label} on {_suite(summary)}: {counted(summary.tasks, 'task')}, {counted(k, 'trial')} each"
     counts = f"{summary.passed:,} passed, {summary.failed:,} failed, {summary.errored:,} errored"
     yield (
         counts
         + f", {summary.skipped:,} skipped" * bool(summary.skipped)
         + f", {summary.missing:,} not run" * bool(summary.missing)
     )
-    if summary.agent.kind == "player" and (later := sum(trial.trial > k for trial in store.trials())):
-        yield f"Only first attempts count, and the run holds {later:,} more."
+    if summary.later_attempts:
+        yield f"Only first attempts count, and the run holds {summary.later_attempts:,} more."
     if summary.user:
         yield f"The user was played by {summary.user.name}, with the persona {summary.persona}."
     if summary.replaced_attempts:
@@ -46,12 +45,8 @@ def summary_lines(summary: Summary, store: RunStore, held_out: bool) -> Iterator
         yield f"Tasks stopped at their first failure. All-{k} is exact; the other figures are of first trials alone."
     if not summary.complete:
         yield "INCOMPLETE. Each range runs from every open trial failing to every one passing."
-    if (
-        failed := sum(t.outcome == "fail" and t.trial == 1 for t in store.trials())
-        if summary.skipped
-        else summary.failed
-    ):
-        yield from _failures(summary, failed)
+    if summary.failures_of:
+        yield from _failures(summary, summary.failures_of)
     yield from _asides(summary)
     for outcome, words in [("error", "An error"), ("fail", "A failure")]:
         if trial := next((trial for trial in store.trials() if trial.outcome == outcome), None):
@@ -61,6 +56,13 @@ def summary_lines(summary: Summary, store: RunStore, held_out: bool) -> Iterator
                 last = next((line for line in reversed(ending.text.splitlines()) if any(map(str.isalpha, line))), "")
                 yield f"{trial.stop_reason}: {last.strip('| ')}"
             yield f"{words}: thinkingbox show {trial.task} --run {shlex.quote(summary.run)} --trial {trial.trial}"
+
+
+def _suite(summary: Summary) -> str:
+    if "/" in summary.suite or "\\" in summary.suite:  # A dataset.
+        tasks = f"tasks of core {summary.suite_version}" if summary.suite_version else "not all tasks of core"
+        return f"{summary.suite} ({tasks})"
+    return f"{summary.suite} {summary.suite_version or '(not as in its manifest)'}{', fresh twins' * summary.fresh}"
 
 
 def _asides(summary: Summary) -> Iterator[str]:

@@ -29,7 +29,7 @@ def validate(
     counts, sound = Counter[str](dict.fromkeys(_COUNTS, 0)), 0
     problems: list[dict[str, str]] = []
     with Meter("Proving", len(ids), ["sound", "unsound"]) as meter:
-        for number, proof in enumerate(prove(ids, fresh, workers or cores())):
+        for number, proof in enumerate(prove(ids, suite, fresh, workers or cores())):
             counts.update(proof.counts)
             problems += [{"subject": proof.subject, "problem": problem} for problem in proof.problems]
             if number < len(ids):

@@ -9,6 +9,7 @@ from thinkingbox.models.interface import ToolCall, Turn
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolResult, ToolSpec
 from thinkingbox.records.run import ModelSpec
+from thinkingbox.records.task import split_clock
 from thinkingbox.records.usage import Usage
 
 OUTPUT_CUT = "The model's output was cut at its limit."
@@ -51,7 +52,7 @@ class History(ABC):
 
     def _blocks(self, cached: Json) -> list[Json]:
         """The instructions, with a cache mark before their last paragraph, which alone differs between tasks."""
-        shared, _, own = self._instructions.rpartition("\n\n")
+        shared, own = split_clock(self._instructions)
         return [
             *[{"type": "text", "text": shared, "cache_control": cached}] * bool(shared),
             {"type": "text", "text": own},

@@ -13,6 +13,12 @@ from thinkingbox.wording import WEEKDAYS, long_date
 TASK_FORMAT = 1
 
 
+def split_clock(instructions: str) -> tuple[str, str]:
+    """What a domain's tasks share of their instructions, and the last paragraph, which is a task's own."""
+    shared, _, clock = instructions.rpartition("\n\n")
+    return shared, clock
+
+
 class Rule(Record):
     id: str
     section: str
@@ -130,6 +136,11 @@ class Solution(Record):
     heard: list[Heard] = []
     figures: list[str] = []
     """The names of the policy figures that the procedure read."""
+
+    @property
+    def depth(self) -> int:
+        """How many of its calls write."""
+        return sum(step.writes for step in self.steps)
 
 
 class Task(Record):

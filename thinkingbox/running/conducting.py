@@ -23,7 +23,7 @@ from thinkingbox.running.planning import add_tasks, default_plan, revised
 from thinkingbox.running.preflight import Estimate, estimate, probe
 from thinkingbox.running.rejudging import has_unjudged, judge_the_rest
 from thinkingbox.running.resuming import resumed
-from thinkingbox.suite.catalog import load_task, load_tasks
+from thinkingbox.sources import load_task, load_tasks
 from thinkingbox.terminal.output import counted, dollars, note
 from thinkingbox.terminal.progress import Meter, metered
 from thinkingbox.typed_files import load_env_file
@@ -87,12 +87,12 @@ def dry_run(agent: AgentOption, options: Options) -> Estimate:
     plan, tab = revised(default_plan(), agent, options), Tab()
     note(f"Checking {_described(plan)}")
     spaced = dict.fromkeys(plan.tasks[len(plan.tasks) * place // _ESTIMATED_FROM] for place in range(_ESTIMATED_FROM))
-    first = load_task(plan.tasks[0], fresh=plan.fresh)
+    first = load_task(plan.tasks[0], fresh=plan.fresh, suite=plan.suite)
     for role, trouble in _blocking(probe(plan, list(plan.models), first, tab)).items():
         if trouble.reason in ("provider_error", "harness_error"):
             raise InputError(f"{plan.models[role].name} gave no usable answer: {trouble}")
         tab.warnings.add(f"{plan.models[role].name} stopped at its first turn: {trouble}")
-    return _blocking(estimate(plan, list(load_tasks(list(spaced), plan.fresh)), tab))
+    return _blocking(estimate(plan, list(load_tasks(list(spaced), plan.suite, plan.fresh)), tab))
 
 
 def _load_keys(agent: AgentOption, options: Options) -> None:
@@ -141,12 +141,12 @@ def _build(store: RunStore, workers: int) -> None:
     # Few tasks have rubrics, so a wrong judge might not show for hours.
     if missing and (roles := [role for role in plan.models if role == "judge" or len(missing) > _QUICK_TO_BUILD]):
         _check(store, plan, roles, missing[0])
-    add_tasks(store, metered("Building tasks", load_tasks(missing, plan.fresh, workers), len(missing)))
+    add_tasks(store, metered("Building tasks", load_tasks(missing, plan.suite, plan.fresh, workers), len(missing)))
 
 
 def _check(store: RunStore, plan: Plan, roles: list[Role], task_id: str) -> None:
     tab = Tab()
-    _blocking(probe(plan, roles, load_task(task_id, fresh=plan.fresh), tab))
+    _blocking(probe(plan, roles, load_task(task_id, fresh=plan.fresh, suite=plan.suite), tab))
     store.set_tab(uuid4().hex, tab.usage)
 
 

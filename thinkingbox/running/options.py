@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from thinkingbox.errors import InputError, unknown
+
+T = TypeVar("T")
 
 _Names = Annotated[Sequence[str] | str, BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
 _Amount = Annotated[float, Field(ge=0)]
@@ -15,7 +17,7 @@ _Amount = Annotated[float, Field(ge=0)]
 
 class Options(TypedDict, total=False):
     tasks: _Names
-    suite: str
+    suite: str | Path
     domains: _Names
     limit: PositiveInt
     fresh: str | int
@@ -55,12 +57,16 @@ AgentOption = str | Callable[[Any], Any] | None
 
 
 def read_options(given: Mapping[str, Any]) -> Options:
-    """None means not given."""
+    return read_as(Options, given)
+
+
+def read_as(kind: type[T], given: Mapping[str, Any]) -> T:
+    """`kind` is a `TypedDict` of options. None means not given."""
     for name in given:
-        if name not in Options.__annotations__:
-            raise InputError(unknown("option", name, Options.__annotations__))
+        if name not in kind.__annotations__:
+            raise InputError(unknown("option", name, kind.__annotations__))
     try:
-        return TypeAdapter(Options).validate_python({name: value for name, value in given.items() if value is not None})
+        return TypeAdapter(kind).validate_python({name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(f"The option {problem['loc'][0]}: {problem['msg']}.") from None

@@ -16,10 +16,11 @@ from thinkingbox.records.task import Task
 from thinkingbox.running.casting import recast
 from thinkingbox.running.fingerprint import fingerprint
 from thinkingbox.running.options import AgentOption, Options
-from thinkingbox.suite.catalog import CORE, TRAIN, draw_of, task_ids
+from thinkingbox.sources import is_dataset, pinned, require_twins, task_ids
+from thinkingbox.suite.catalog import CORE, TRAIN
 from thinkingbox.suite.manifest import manifest_of
 
-_AS_GIVEN = ("suite", "seed", "trials", "stop_on_fail", "concurrency", "max_retries")
+_AS_GIVEN = ("seed", "trials", "stop_on_fail", "concurrency", "max_retries")
 LONGEST_SYSTEM_PROMPT = 100_000
 """Bytes. A command gets it in a variable, and Linux allows one 128 KiB."""
 
@@ -40,6 +41,8 @@ def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     """The plan with what was given, and as it was in all else."""
     given: Mapping[str, Any] = options
     changes = {name: given[name] for name in _AS_GIVEN if name in given}
+    if "suite" in options:
+        changes["suite"] = pinned(str(options["suite"]))
     if "fresh" in options:
         changes["fresh"] = str(options["fresh"])
     if "budget" in options:
@@ -53,7 +56,7 @@ def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     if not plan.tasks or given.keys() & {"tasks", "domains", "limit"}:
         patterns, domains, limit = options.get("tasks", ()), options.get("domains", ()), options.get("limit")
         ids = task_ids(*patterns, suite=plan.suite, domains=domains, limit=limit, seed=plan.seed)
-        draw_of(ids[0], plan.fresh)  # Refuses --fresh where it does not apply.
+        require_twins(ids[0], plan.suite, plan.fresh)
         plan = plan.model_copy(update={"tasks": ids})
     _require_prices(plan)
     return plan
@@ -90,8 +93,11 @@ def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
 
 
 def suite_version(plan: Plan, entries: list[TaskEntry]) -> str | None:
-    """Twins and training tasks have hashes of their own, and take the version of the tasks that they are drawn from."""
-    manifest = manifest_of(CORE if plan.suite == TRAIN else plan.suite)
+    """Twins and training tasks have hashes of their own, and take the version of the tasks that they are drawn from.
+
+    A dataset has the version of `core` if its rows are tasks of `core`, unchanged.
+    """
+    manifest = manifest_of(CORE if plan.suite == TRAIN or is_dataset(plan.suite) else plan.suite)
     if plan.suite == TRAIN or plan.fresh is not None:
         listed = all(entry.domain in manifest.domains for entry in entries)
     else:

@@ -10,7 +10,7 @@ from thinkingbox.running.fingerprint import fingerprint
 from thinkingbox.running.ledger import spent_so_far
 from thinkingbox.running.options import AgentOption, Options
 from thinkingbox.running.planning import revised, suite_version
-from thinkingbox.suite.catalog import load_tasks
+from thinkingbox.sources import is_dataset, load_tasks
 
 _FIXED: dict[str, Callable[[Plan], Any]] = {
     "the agent": lambda plan: plan.agent.name,
@@ -49,17 +49,17 @@ def resumed(store: RunStore, agent: AgentOption, options: Options) -> Plan:
         if read(plan) != read(stored):
             raise InputError(f"{refusal}: {what} was {_short(read(stored))}, and is now {_short(read(plan))}.")
     if changed := _changed_since(store, stored):
-        raise InputError(
-            f"{refusal}: {changed} changed since it began. Use thinkingbox {stored.version} as it was then."
-        )
+        used = f"thinkingbox {stored.version}{' and the dataset' * is_dataset(stored.suite)}"
+        raise InputError(f"{refusal}: {changed} changed since it began. Use {used} as it was then.")
     return plan
 
 
 def _changed_since(store: RunStore, plan: Plan) -> str | None:
     entries = store.entries()
     # The manifest vouches for most runs, and spares building their tasks again.
-    if plan.suite_version is None or plan.suite_version != suite_version(plan, entries):
-        for entry, task in zip(entries, load_tasks([entry.id for entry in entries], plan.fresh), strict=True):
+    if is_dataset(plan.suite) or plan.suite_version is None or plan.suite_version != suite_version(plan, entries):
+        tasks = load_tasks([entry.id for entry in entries], plan.suite, plan.fresh)
+        for entry, task in zip(entries, tasks, strict=True):
             if task.hash != entry.hash:
                 return f"the task {entry.id}"
     now = fingerprint(store)

@@ -58,12 +58,22 @@ def build(draw: Draw) -> Task:
     return as_stored(build_live(draw))
 
 
+def build_unexplained(draw: Draw) -> Task:
+    """Several times faster than `build`. The task gives the same findings, but no diagnosis, and has another hash."""
+    return as_stored(unexplained(build_live(draw, explained=False)))
+
+
+def unexplained(task: Task) -> Task:
+    solution = task.solution.model_copy(update={"flips": [], "deciding_rules": {}})
+    return Task.model_validate({name: getattr(task, name) for name in Task.model_fields} | {"solution": solution})
+
+
 def as_stored(task: Task) -> Task:
     """The task just as it is when read from a store or a cache."""
     return Task.from_plain(json.loads(json.dumps(task.plain())), task.setting)
 
 
-def build_live(draw: Draw) -> Task:
+def build_live(draw: Draw, *, explained: bool = True) -> Task:
     """Redraw the records, and then the figures, until the task is what its variant declares.
 
     The facts of its brief are still Python values, so a procedure can run on it.
@@ -76,7 +86,7 @@ def build_live(draw: Draw) -> Task:
         for records in range(MOST_RECORD_DRAWS):
             try:
                 draft = _draft(draw, shared, f"{draw.seed}/{slot.domain.name}/{name}/{len(misses)}")
-                return solve(slot, draft, shared.terms)
+                return solve(slot, draft, shared.terms, explained=explained)
             except Exception as error:
                 # A private seed must not fail on a freak draw. A public task's faults are for its author to see.
                 if not public or isinstance(error, Missed):

@@ -1,11 +1,9 @@
 """Finds and selects tasks without building them, and builds them on demand."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import count, islice, zip_longest
-from typing import TypeVar
+from itertools import count, islice
 
 from thinkingbox import plugins
 from thinkingbox.errors import InputError, unknown
@@ -15,13 +13,12 @@ from thinkingbox.suite.building import Draw, build
 from thinkingbox.suite.cache import cached, is_cached
 from thinkingbox.suite.domain import Domain, Slot
 from thinkingbox.suite.manifest import manifest_of
-
-T = TypeVar("T")
+from thinkingbox.suite.selection import matching, spread_out
 
 CORE, TRAIN = "core", "train"
 TRAINING_SETTINGS = 4
 """Policies with different figures for each domain and seed. Each has its own background rows, and is kept in memory."""
-_TRAINING_ID = re.compile(r"(?P<domain>.+)-train-(?P<seed>0|[1-9][0-9]{0,19})-(?P<number>[1-9][0-9]{0,19})")
+_TRAINING_ID = re.compile(r"(?P<domain>.+)-train-(?P<seed>0|[1-9][0-9]{0,19})-(?P<number>[1-9][0-9]{0,29})")
 _WORTH_WORKERS = 24
 """Below this many tasks to build, starting processes costs more than it saves."""
 
@@ -35,27 +32,10 @@ def all_domains() -> list[Domain]:
     return [domain_named(name) for name in plugins.installed("domain")]
 
 
-def task_ids(
-    *patterns: str,
-    suite: str = CORE,
-    domains: Sequence[str] = (),
-    limit: int | None = None,
-    seed: int = 0,
-) -> list[str]:
-    """The tasks whose id or workflow matches any glob.
-
-    `limit` takes the first of an order that spreads over domains, and within each over workflows. The suite `train` has
-    no end, so it needs a limit, and `seed` picks its tasks.
-    """
-    if limit is not None and limit < 1:
-        raise InputError(f"The limit must be 1 or more, and is {limit}.")
-    if suite not in (suites := [*plugins.installed("suite"), TRAIN]):
-        raise InputError(unknown("suite", suite, suites))
+def task_ids(patterns: Sequence[str], suite: str, domains: Sequence[str], limit: int | None, seed: int) -> list[str]:
     if patterns and all(map(_TRAINING_ID.fullmatch, patterns)):
         return [draw_of(task_id).id for task_id in dict.fromkeys(patterns)][:limit]
-    names = list(dict.fromkeys([domains] if isinstance(domains, str) else domains)) or list(
-        manifest_of(CORE if suite == TRAIN else suite).domains
-    )
+    names = list(domains or manifest_of(CORE if suite == TRAIN else suite).domains)
     # Importing a domain takes time, so leave out those that the patterns rule out.
     named = [name for name in names if any(pattern.startswith(f"{name}-") for pattern in patterns)]
     if patterns and all(pattern.startswith(tuple(f"{name}-" for name in named)) for pattern in patterns):
@@ -63,12 +43,12 @@ def task_ids(
     chosen = [domain_named(name) for name in names]
     slots = [slot for domain in chosen for slot in domain.slots.values()]
     for pattern in patterns:
-        if not any(_matches(slot, pattern) for slot in slots):
+        if not matching(slots, [pattern]):
             raise InputError(_no_such_task(pattern, chosen))
-    slots = [slot for slot in slots if not patterns or any(_matches(slot, pattern) for pattern in patterns)]
+    slots = matching(slots, patterns or ["*"])
     if suite == TRAIN:
         return _training_ids(slots, limit, seed)
-    return [slot.id for slot in (slots if limit is None else _spread_out(slots)[:limit])]
+    return [slot.id for slot in (slots if limit is None else spread_out(slots)[:limit])]
 
 
 def draw_of(task_id: str, fresh: str | int | None = None) -> Draw:
@@ -87,7 +67,6 @@ def draw_of(task_id: str, fresh: str | int | None = None) -> Draw:
 
 
 def load_task(task_id: str, *, fresh: str | int | None = None) -> Task:
-    """A task by its id, such as `retail-017` or `retail-train-0-12`. `fresh` is the seed of a private twin."""
     draw = draw_of(task_id, fresh)
     if not _worth_caching(draw):
         return build(draw)
@@ -106,22 +85,18 @@ def _worth_caching(draw: Draw) -> bool:
 
 
 def _training_ids(slots: list[Slot], limit: int | None, seed: int) -> list[str]:
-    """Lap after lap over the variants. A task's number gives its variant and its lap."""
+    """Lap after lap over the variants."""
     if limit is None or seed < 0:
         raise InputError("The suite train has no end: say how many tasks with -n, and give a --seed of 0 or more.")
-    if not (slots := _spread_out([slot for slot in slots if not slot.held_out])):
+    if not (slots := spread_out([slot for slot in slots if not slot.held_out])):
         raise InputError("Those workflows are held out, so training never draws them.")
-    places = [(slot.domain, slot.domain.training_slots.index(slot) + 1) for slot in slots]
-    ids = (
-        f"{domain.name}-train-{seed}-{lap * len(domain.training_slots) + place}"
-        for lap in count()
-        for domain, place in places
-    )
-    return list(islice(ids, limit))
+    return list(islice((training_id(slot, seed, lap) for lap in count() for slot in slots), limit))
 
 
-def _matches(slot: Slot, pattern: str) -> bool:
-    return fnmatchcase(slot.id, pattern) or fnmatchcase(slot.scenario.workflow, pattern)
+def training_id(slot: Slot, seed: int, lap: int) -> str:
+    """Its number gives its variant and its lap."""
+    slots = slot.domain.training_slots
+    return f"{slot.domain.name}-train-{seed}-{lap * len(slots) + slots.index(slot) + 1}"
 
 
 def _no_such_task(name: str, domains: list[Domain]) -> str:
@@ -134,20 +109,3 @@ def _no_such_task(name: str, domains: list[Domain]) -> str:
             return f"Unknown task {name!r} in this selection. Did you mean --domain {installed}?"
     workflows = [scenario.workflow for domain in domains for scenario in domain.scenarios]
     return unknown("task", name, [*ids, *workflows], "`thinkingbox tasks` lists them.")
-
-
-def _spread_out(slots: list[Slot]) -> list[Slot]:
-    by_domain = _groups(slots, lambda slot: slot.domain.name)
-    return _deal(_deal(_groups(group, lambda slot: slot.scenario.workflow)) for group in by_domain)
-
-
-def _groups(slots: Iterable[Slot], key: Callable[[Slot], str]) -> list[list[Slot]]:
-    groups: dict[str, list[Slot]] = {}
-    for slot in slots:
-        groups.setdefault(key(slot), []).append(slot)
-    return list(groups.values())
-
-
-def _deal(piles: Iterable[list[T]]) -> list[T]:
-    """One from each pile in turn."""
-    return [item for layer in zip_longest(*piles) for item in layer if item is not None]

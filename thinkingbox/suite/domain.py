@@ -18,7 +18,7 @@ Route = Callable[[list[Step]], list[Step]]
 """Rewrites the reference steps into another way to reach the same state."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Slot:
     """A task's place in its domain. Drawing it from a seed gives the task."""
 
@@ -26,6 +26,14 @@ class Slot:
     domain: "Domain"
     scenario: Scenario
     variant: Variant
+
+    @property
+    def domain_name(self) -> str:
+        return self.domain.name
+
+    @property
+    def workflow(self) -> str:
+        return self.scenario.workflow
 
     @property
     def held_out(self) -> bool:

@@ -11,6 +11,8 @@ class DomainHashes(Record):
     tools: str
     """Of the tools' descriptions and schemas, which a task does not hold."""
     tasks: dict[str, str]
+    depths: dict[str, int] = {}
+    """How many writes each task takes, so that a curriculum can choose without building."""
 
 
 class Manifest(Record):

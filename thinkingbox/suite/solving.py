@@ -38,11 +38,14 @@ class _Watched:
         return getattr(type(self._terms), name).__get__(self)
 
 
-def solve(slot: Slot, draft: Task, terms: Terms) -> Task:
-    """Fill in the solution and the checks that follow from it."""
+def solve(slot: Slot, draft: Task, terms: Terms, *, explained: bool = True) -> Task:
+    """Fill in the solution and the checks that follow from it.
+
+    Unless `explained`, rules are flipped only until those that the variant declares have been seen to decide.
+    """
     with closing(_rehearsal(slot, draft)) as rehearsal:
         solver = _Solver(slot, draft, terms, rehearsal)
-        solution = solver.solution()
+        solution = solver.solution(explained)
     figures = solver.desk.figures_stated
     checks = [
         Check(name="state"),
@@ -78,19 +81,22 @@ class _Solver:
             raise AuthoringError(f"The procedure met a tool error that nobody planned: {error}") from error
         self._effects = net(self.desk.effects)
 
-    def solution(self) -> Solution:
+    def solution(self, explained: bool) -> Solution:
         variant = self._slot.variant
         if self._outcome != variant.outcome:
             raise Missed(f"The outcome is {self._outcome!r}, and the variant declares {variant.outcome!r}.")
         self._check_errors_were_planned()
         flips: list[Flip] = []
         deciding: list[Decision] = []
+        unproved = set(variant.about.items())
         for decisions, wrong in self._candidates():
-            if flip := self._flip(wrong):
+            shown = {(decision.use[0], decision.outcome) for decision in decisions}
+            if (explained or shown & unproved) and (flip := self._flip(wrong)):
                 flips += [flip] * (flip not in flips)
                 deciding += decisions
+                unproved -= shown
         for rule, outcome in variant.about.items():
-            if not any((decision.use[0], decision.outcome) == (rule, outcome) for decision in deciding):
+            if (rule, outcome) in unproved:
                 seen = [decision.outcome for decision in self.desk.decisions if decision.use[0] == rule]
                 why = (
                     "flipping it changes nothing" if outcome in seen else f"it gave {seen}" if seen else "it is unused"

@@ -8,6 +8,7 @@ from thinkingbox import plugins
 from thinkingbox.errors import AuthoringError
 from thinkingbox.processes import spread
 from thinkingbox.records.task import Task
+from thinkingbox.sources import is_dataset, load_tasks
 from thinkingbox.suite.building import PUBLIC, as_stored, build_live
 from thinkingbox.suite.catalog import domain_named, draw_of, load_task
 from thinkingbox.suite.domain import Domain
@@ -55,9 +56,18 @@ def _build_and_prove(task_id: str, fresh: str | None) -> tuple[Proof, Outline | 
     return proof, Outline.of(task)
 
 
-def prove(ids: Sequence[str], fresh: str | None, workers: int) -> Iterator[Proof]:
-    """A proof for each task, then one for each domain."""
+def _prove_row(task: Task) -> Proof:
+    """A row has no procedure behind it and may be reworded, so where its facts and figures came from is not checked."""
+    bare = task.model_copy(update={"solution": task.solution.model_copy(update={"heard": [], "figures": []})})
+    return asyncio.run(prove_task(bare, domain_named(task.domain)))
+
+
+def prove(ids: Sequence[str], suite: str, fresh: str | None, workers: int) -> Iterator[Proof]:
+    """A proof for each task, and then, unless they are a dataset's rows, one for each domain."""
     workers = max(1, min(workers, len(ids) // _TASKS_WORTH_A_WORKER))
+    if is_dataset(suite):
+        yield from spread(_prove_row, load_tasks(ids, suite, None), workers)
+        return
     outlines: list[Outline] = []
     for proof, outline in spread(partial(_build_and_prove, fresh=fresh), ids, workers):
         outlines += [outline] if outline else []

@@ -14,7 +14,7 @@ async def prove_reference(task: Task, sandbox: Sandbox, proof: Proof) -> Replay 
         proof.require(step.error == event.error, f"{step.tool} did not go as planned: {event.text[:200]}")
     _prove_facts_were_said(task, run, proof)
     _prove_arguments_were_seen(task, sandbox, run, proof)
-    written = {name for rule in task.setting.policy for name in sandbox.rules[rule.id].figures}
+    written = {name for rule in sandbox.rules.values() for name in rule.figures}
     for name in sorted(set(task.solution.figures) - written):
         proof.problems.append(f"The procedure uses the figure {name}, which no rule states.")
     return run

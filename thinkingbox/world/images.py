@@ -23,7 +23,7 @@ from thinkingbox.world.sandbox import Sandbox
 from thinkingbox.world.tables import sql_table
 
 CHANGE_LOG = "_change"
-_KEPT_IMAGES = 16
+_KEPT_IMAGES = 32
 
 
 def _as_json(table: sqlalchemy.Table, row: str) -> str:

@@ -38,6 +38,8 @@ class Sandbox:
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """This business's values for the `Choices` arguments of shared tools."""
     language: str = "en"
+    version: int = 1
+    """Raise it when tasks that were built before could no longer run, or would have other answers."""
 
     @cached_property
     def tables(self) -> tuple[type[Table], ...]:

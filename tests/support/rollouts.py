@@ -1,0 +1,27 @@
+import asyncio
+
+from thinkingbox.rl.arena import Arena
+from thinkingbox.rl.splits import Choice
+
+
+def as_calls(steps):
+    """Each step as a tool and its arguments, and then the call that ends the episode."""
+    calls = [("message_user", {"text": step.say}) if step.say else (step.tool, step.arguments) for step in steps]
+    return [*calls, ("end_conversation", {})]
+
+
+def rolled_out(task, steps, **settings):
+    async def play():
+        rollout = await Arena(settings).begin(Choice(task_id=task.id))
+        for tool, arguments in as_calls(steps):
+            await rollout.call(tool, arguments)
+        await rollout.finish()
+        return rollout
+
+    return asyncio.run(play())
+
+
+def drawn(train_seed=0, **choice):
+    rollout = asyncio.run(Arena({"train_seed": train_seed}).begin(Choice.read(choice)))
+    rollout.close()
+    return rollout.task

@@ -1,0 +1,102 @@
+"""The verbs `dataset export`, `dataset pull` and `dataset push`."""
+
+import shutil
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from thinkingbox.cli.options import Domains, Fresh, Limit, Workers
+from thinkingbox.extras import require_extra
+from thinkingbox.terminal.output import counted, note, show
+
+app = Typer(help="Write the tasks as a Hugging Face dataset, and move one to or from the Hub.", rich_markup_mode=None)
+
+_Repo = Annotated[str, Argument(metavar="REPO[@REVISION]", help="OWNER/NAME on the Hub.", show_default=False)]
+
+
+@app.command()
+def export(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.", show_default=False)],
+    domains: Domains = None,
+    limit: Limit = None,
+    fresh: Fresh = None,
+    train: Annotated[
+        int | None, Option(min=0, help="Tasks in the split train.", show_default="as many as in test")
+    ] = None,
+    seed: Annotated[int, Option(min=0, help="Picks the tasks of the split train.")] = 0,
+    workers: Workers = None,
+) -> None:
+    """Write Parquet and a dataset card: the core tasks as the split test, and a sample as train."""
+    require_extra("dataset", "A dataset", "pyarrow")
+    from thinkingbox.dataset.writing import write_dataset
+    from thinkingbox.processes import cores
+    from thinkingbox.sources import load_tasks, task_ids
+    from thinkingbox.suite.catalog import CORE, TRAIN
+    from thinkingbox.suite.manifest import manifest_of
+    from thinkingbox.terminal.progress import metered
+
+    def by_domain(ids: list[str]) -> list[str]:
+        """Rows that share their background compress well side by side."""
+        return sorted(ids, key=lambda task_id: task_id.partition("-")[0])
+
+    tests, processes = by_domain(task_ids(domains=domains or (), limit=limit)), workers or cores()
+    splits = {"test": metered("Writing test", load_tasks(tests, CORE, fresh, processes), len(tests))}
+    if count := len(tests) if train is None else train:
+        drawn = by_domain(task_ids(suite=TRAIN, domains=domains or (), limit=count, seed=seed))
+        splits["train"] = metered("Writing train", load_tasks(drawn, TRAIN, None, processes), count)
+    core = manifest_of(CORE)
+    origin = f"{'Tasks' if fresh is None else 'Private twins of tasks'} of the suite `core` {core.version}."
+    sizes = write_dataset(folder, splits, origin if set(domains or ()) <= core.domains.keys() else "")
+    show(f"Wrote {' and '.join(counted(size, f'{split} task') for split, size in sizes.items())} to {folder}.")
+
+
+@app.command()
+def pull(
+    repo: _Repo,
+    output: Annotated[
+        Path | None, Option("-o", "--output", help="Also copy it to this new folder, for editing.")
+    ] = None,
+) -> None:
+    """Download a dataset, and print its folder. --suite hf://REPO then works offline."""
+    require_extra("dataset", "The Hub", "pyarrow", "huggingface_hub")
+    from thinkingbox.dataset import hub
+    from thinkingbox.dataset.reading import Dataset
+    from thinkingbox.folders import new_folder
+
+    wanted = hub.Repo.named(repo)
+    folder = hub.pull(wanted)
+    note(f"{hub.Repo(wanted.id, folder.name)} has {counted(len(Dataset(folder, str(wanted)).ids), 'task')}.")
+    if output:
+        with new_folder(output) as draft:
+            shutil.copytree(folder, draft, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    show(str(output or folder))
+
+
+@app.command()
+def push(
+    repo: _Repo,
+    folder: Annotated[
+        Path | None, Argument(metavar="DIR", help="The dataset.", show_default="a new export of everything")
+    ] = None,
+    public: Annotated[bool, Option("--public", help="Make a new repository public, and not private.")] = False,
+) -> None:
+    """Upload a dataset, and print the name of its commit. Every row is checked first."""
+    require_extra("dataset", "The Hub", "pyarrow", "huggingface_hub")
+    from thinkingbox.dataset import hub
+    from thinkingbox.dataset.reading import Dataset
+    from thinkingbox.terminal.progress import metered
+
+    target = hub.Repo.named(repo)
+    hub.require_login()
+    with TemporaryDirectory() as scratch:
+        if folder is None:
+            with redirect_stdout(sys.stderr):
+                export(folder := Path(scratch, "dataset"))
+        dataset = Dataset(folder, str(folder))
+        for task_id in metered("Checking rows", dataset.ids, len(dataset.ids)):
+            dataset.task(task_id)
+        show(str(hub.push(folder, target, public=public)))

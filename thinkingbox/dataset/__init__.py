@@ -1,0 +1,1 @@
+"""Tasks as a Hugging Face dataset: writing one, running its rows, and the Hub."""

@@ -1,0 +1,1 @@
+"""thinkingbox as an OpenEnv environment. The public names are in `thinkingbox.client`."""

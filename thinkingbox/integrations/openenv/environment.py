@@ -1,0 +1,158 @@
+"""The environment itself, which the server runs one of for each client, and which also works with no server."""
+
+import logging
+from functools import cache
+from importlib.metadata import version
+from typing import Any, Self, Unpack
+from uuid import uuid4
+
+from openenv.core.env_server.interfaces import Environment
+from openenv.core.env_server.mcp_types import CallToolAction, ListToolsAction, Tool, ToolError, ToolErrorType
+from openenv.core.env_server.types import Action, EnvironmentMetadata
+
+from thinkingbox.agents.remote import instructions_for
+from thinkingbox.errors import InputError
+from thinkingbox.integrations.openenv.messages import ThinkingboxObservation, ThinkingboxState
+from thinkingbox.records.data import Json, storable
+from thinkingbox.rl import splits
+from thinkingbox.rl.arena import Arena, Settings
+from thinkingbox.rl.background import in_background
+from thinkingbox.rl.rollout import Rollout, tools_of
+
+NAME = "thinkingbox"
+DESCRIPTION = "Stateful business tasks for tool-using agents, graded on the state that they leave in a database."
+MOST_LISTED = 1000
+_NO_EPISODE = (
+    "No episode is open. Call reset first, on this connection: an episode lives on one WebSocket, and the HTTP routes "
+    "/reset and /step keep none. One that stays idle for too long is dropped."
+)
+
+_log = logging.getLogger(NAME)
+
+
+@cache
+def _tools(domain: str) -> list[Tool]:
+    return [Tool(name=t.name, description=t.description, input_schema=t.input_schema) for t in tools_of(domain)]
+
+
+class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxState]):
+    """One client's episodes in an arena that somebody else closes. It is made for every request, so it starts empty."""
+
+    SUPPORTS_CONCURRENT_SESSIONS = True
+
+    def __init__(self, arena: Arena) -> None:
+        super().__init__()
+        self._arena = arena
+        self._rollout: Rollout | None = None
+        self._episode_id: str | None = None
+        self._steps = 0
+
+    def reset(self, seed: int | None = None, episode_id: str | None = None, **choice: Any) -> ThinkingboxObservation:
+        """Takes `task_id`; or `split` and `index`; or `seed`, `split`, `domain`, `workflow`, `tag` and `depth`."""
+        return in_background(self.reset_async(seed, episode_id, **choice)).result()
+
+    def step(self, action: Action, timeout_s: float | None = None, **_: Any) -> ThinkingboxObservation:
+        return in_background(self.step_async(action)).result()
+
+    async def reset_async(
+        self, seed: int | None = None, episode_id: str | None = None, **choice: Any
+    ) -> ThinkingboxObservation:
+        rollout = await self._arena.begin(splits.Choice.read({**choice, "seed": seed}))
+        self._drop()
+        self._rollout, self._episode_id = rollout, str(uuid4() if episode_id is None else episode_id)
+        task = rollout.task
+        told = {"task_id": task.id, "instructions": instructions_for(rollout.session), "opening": task.opening}
+        # OpenEnv's MCP client keeps only the fields that it knows, and the metadata.
+        return ThinkingboxObservation.model_validate(told | {"tools": _tools(task.domain), "metadata": told})
+
+    async def step_async(self, action: Action, timeout_s: float | None = None, **_: Any) -> ThinkingboxObservation:
+        if not isinstance(action, CallToolAction | ListToolsAction):
+            raise InputError(f"An action is a CallToolAction or a ListToolsAction, and not {type(action).__name__}.")
+        if (rollout := self._rollout) is None:
+            raise InputError(_NO_EPISODE)
+        self._steps += 1
+        was_over = rollout.verdict is not None
+        seen = await self._call(rollout, action) if isinstance(action, CallToolAction) else self._list(rollout)
+        if (verdict := rollout.verdict) is None:
+            return ThinkingboxObservation(**seen, reward=0.0)
+        if (fault := rollout.fault) and not was_over:
+            _log.error("%s ended in an error of ours: %s", rollout.task.id, fault)
+        ending: Json = {
+            "task_id": rollout.task.id,
+            **verdict.model_dump(mode="json", include={"outcome", "stop_reason", "findings"}),
+            **({"fault": fault.splitlines()[-1]} if fault else {}),
+        }
+        # It is paid once, so that a sum over the steps cannot be raised by going on.
+        reward = 0.0 if was_over and not fault else rollout.reward
+        return ThinkingboxObservation(**seen, **ending, done=True, reward=reward, metadata=ending)
+
+    @staticmethod
+    def _list(rollout: Rollout) -> Json:
+        return {"tools": _tools(rollout.task.domain)}
+
+    @staticmethod
+    async def _call(rollout: Rollout, action: CallToolAction) -> Json:
+        result = await rollout.call(action.tool_name, action.arguments)
+        seen: Json = {"tool_name": storable(action.tool_name), "result": result.text}
+        if result.error:
+            known = any(tool.name == action.tool_name for tool in rollout.session.tools)
+            kind = ToolErrorType.EXECUTION_ERROR if known else ToolErrorType.TOOL_NOT_FOUND
+            seen["error"] = ToolError(error_type=kind, message=result.text)
+        return seen
+
+    @property
+    def state(self) -> ThinkingboxState:
+        rollout = self._rollout
+        return ThinkingboxState(
+            episode_id=self._episode_id,
+            step_count=self._steps,
+            task_id=rollout.task.id if rollout else None,
+            outcome=rollout.verdict.outcome if rollout and rollout.verdict else None,
+            reward=rollout.reward if rollout else None,
+        )
+
+    def get_metadata(self) -> EnvironmentMetadata:
+        return EnvironmentMetadata(name=NAME, description=DESCRIPTION, version=version(NAME))
+
+    def list_splits(self) -> list[str]:
+        return list(splits.SPLITS)
+
+    def num_tasks(self, split: str) -> int:
+        return splits.size_of(splits.split_named(split))
+
+    def list_tasks(self, split: str) -> list[Json]:
+        """Of `train`, which has no end, only the first thousand."""
+        return self.get_task_range(split, 0, MOST_LISTED)
+
+    def get_task(self, split: str, index: int) -> Json:
+        return splits.describe(splits.split_named(split), range(self.num_tasks(split))[index], self._arena.train_seed)
+
+    def get_task_range(self, split: str, start: int | None = None, stop: int | None = None) -> list[Json]:
+        if len(indexes := range(self.num_tasks(split))[start:stop]) > MOST_LISTED:
+            raise InputError(f"Ask for at most {MOST_LISTED:,} tasks at a time, with start and stop.")
+        return [self.get_task(split, index) for index in indexes]
+
+    def close(self) -> None:
+        self._drop()
+
+    def _drop(self) -> None:
+        if self._rollout:
+            self._rollout.close()
+        self._rollout, self._episode_id, self._steps = None, None, 0
+
+
+class ThinkingboxEnvironment(SharedEnvironment):
+    """The environment in this process. Its settings are those of `thinkingbox serve --openenv`."""
+
+    def __init__(self, **settings: Unpack[Settings]) -> None:
+        super().__init__(Arena(settings))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        super().close()
+        self._arena.close()

@@ -1,0 +1,64 @@
+"""The environment server: OpenEnv's own routes, on a port that suits training."""
+
+import asyncio
+import gc
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from socket import socket
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse
+from openenv.core.env_server.http_server import create_app
+from openenv.core.env_server.mcp_types import CallToolAction
+from openenv.core.env_server.types import ConcurrencyConfig
+from starlette.types import ASGIApp
+
+from thinkingbox.errors import InputError
+from thinkingbox.integrations.openenv.environment import NAME, SharedEnvironment
+from thinkingbox.integrations.openenv.messages import ThinkingboxObservation, ThinkingboxState
+from thinkingbox.rl.arena import Arena
+from thinkingbox.serving.listening import closed_to_other_sites, is_local, url_of
+
+
+def app_for(arena: Arena, concurrency: int, idle_timeout: float | None) -> FastAPI:
+    app = create_app(
+        partial(SharedEnvironment, arena),
+        CallToolAction,
+        ThinkingboxObservation,
+        env_name=NAME,
+        concurrency_config=ConcurrencyConfig(max_concurrent_envs=concurrency, session_timeout=idle_timeout),
+        state_cls=ThinkingboxState,
+    )
+
+    @app.exception_handler(InputError)
+    def bad_request(request: Request, error: InputError) -> JSONResponse:
+        return JSONResponse({"detail": str(error)}, 400)
+
+    return app
+
+
+def serve(
+    arena: Arena, listener: socket, host: str, concurrency: int, idle: float | None, announce: Callable[[str], object]
+) -> None:
+    with closing(arena):
+        asyncio.run(arena.check())
+        app = app_for(arena, concurrency, idle)
+        announce(url_of(host, listener.getsockname()[1]))
+        # Behind a proxy, as in a Space, the server cannot know its own name.
+        run_app(closed_to_other_sites(app, host) if is_local(host) else app, listener)
+
+
+def run_app(app: ASGIApp, listener: socket) -> None:
+    gc.freeze()  # OpenEnv imports a million objects, which every full collection would otherwise walk.
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        access_log=False,
+        timeout_graceful_shutdown=2,
+        # A trainer that generates in its event loop answers no ping for minutes. The listener's keepalive finds the dead.
+        ws_ping_interval=None,
+        ws_per_message_deflate=False,
+    )
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,82 @@
+"""What the episodes of one server or one trainer share."""
+
+import asyncio
+import secrets
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import Field, PositiveInt
+from typing_extensions import TypedDict
+
+from thinkingbox.errors import InputError
+from thinkingbox.models.interface import Tab
+from thinkingbox.models.model import Model
+from thinkingbox.records.run import Limits
+from thinkingbox.records.task import Task
+from thinkingbox.rl.background import in_background
+from thinkingbox.rl.rewards import RewardKind
+from thinkingbox.rl.rollout import Rollout
+from thinkingbox.rl.shelf import shelf
+from thinkingbox.rl.splits import Choice, candidates, split_of
+from thinkingbox.running.casting import recast
+from thinkingbox.running.options import read_as, read_options
+from thinkingbox.running.planning import default_plan
+from thinkingbox.running.preflight import probe
+from thinkingbox.typed_files import load_env_file
+from thinkingbox.users.personas import persona_for
+from thinkingbox.users.simulated import ModelUser
+
+
+class _UserInBackground(ModelUser):
+    """A model's client belongs to one event loop, and episodes may be stepped from any."""
+
+    async def reply(self, heard: str) -> str:
+        return await asyncio.wrap_future(in_background(super().reply(heard)))
+
+
+class Settings(TypedDict, total=False):
+    reward: RewardKind
+    max_steps: PositiveInt
+    fresh: str | int
+    train_seed: Annotated[int, Field(ge=0, lt=2**64)]
+    user_model: str
+    user_base_url: str
+    persona: str
+
+
+class Arena:
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        settings = read_as(Settings, given)
+        self.train_seed, self._reward = settings.get("train_seed", 0), settings.get("reward", "binary")
+        self._fresh = str(settings["fresh"]) if "fresh" in settings else None
+        self._limits = Limits(max_steps=settings.get("max_steps", Limits().max_steps))
+        if "user_model" in settings:
+            load_env_file()
+        casting = {name: settings.get(name) for name in ("user_model", "user_base_url", "persona")}
+        self._plan = plan = recast(default_plan(), None, read_options(casting))
+        self._user = plan.user and Model(plan.user, "user", plan.max_retries)
+
+    async def begin(self, choice: Choice) -> Rollout:
+        for task_id in candidates(choice, self.train_seed):
+            ready = await shelf().get(task_id, self._fresh if split_of(task_id) == "test" else None)
+            if choice.allows(ready.task.solution.depth):
+                rollout = Rollout(ready, self._limits, self._user_for(ready.task), self._reward)
+                await rollout.start()
+                return rollout
+        raise InputError(f"No task was drawn that has all of {choice.narrowing.plain()}. Widen the depth.")
+
+    async def check(self) -> None:
+        """Draw a task, and ask the user model for one answer, so that a wrong key shows before any episode."""
+        rollout = await self.begin(Choice(seed=0))
+        rollout.close()
+        await probe(self._plan, list(self._plan.models), rollout.task, Tab())
+
+    def close(self) -> None:
+        if self._user:
+            in_background(self._user.endpoint.close()).result()
+
+    def _user_for(self, task: Task) -> ModelUser | None:
+        if not (self._user and self._plan.persona):
+            return None
+        persona = persona_for(self._plan.persona, task.id, secrets.randbits(16))
+        return _UserInBackground(task.brief, self._user, persona, Tab())

@@ -1,0 +1,65 @@
+"""One episode for a trainer: the policy has only tools, and the last call brings the verdict and the reward."""
+
+from contextlib import nullcontext
+
+from thinkingbox import plugins
+from thinkingbox.agents.remote import MESSAGE_USER, call_or_say
+from thinkingbox.agents.session import Session
+from thinkingbox.episode import END_CONVERSATION, Episode
+from thinkingbox.errors import InputError
+from thinkingbox.records.data import Json
+from thinkingbox.records.events import ToolResult, ToolSpec
+from thinkingbox.records.run import Limits
+from thinkingbox.records.trial import Verdict
+from thinkingbox.rl.rewards import RewardKind, reward_for
+from thinkingbox.rl.shelf import Ready
+from thinkingbox.serving.backend import DirectBackend
+from thinkingbox.users.interface import User
+from thinkingbox.world.system import System
+
+
+def tools_of(domain: str) -> list[ToolSpec]:
+    return [*(tool.spec for tool in plugins.load("sandbox", domain).tools.values()), END_CONVERSATION, MESSAGE_USER]
+
+
+class Rollout:
+    """It calls the tools with no MCP in between, and holds nothing that must be closed in an event loop."""
+
+    def __init__(self, ready: Ready, limits: Limits, user: User | None, reward: RewardKind) -> None:
+        self.task = task = ready.task
+        self.verdict: Verdict | None = None
+        self.reward: float | None = None
+        self._kind = reward
+        self._system = System(plugins.load("sandbox", task.domain), task.setting, ready.image, task.now, task.faults)
+        backend = DirectBackend(self._system)
+        self.episode = Episode(task, limits=limits, backend=lambda _: nullcontext(backend), user=user)
+        self.session = Session(self.episode, tools_of(task.domain))
+
+    async def start(self) -> None:
+        await self.episode.__aenter__()
+
+    async def call(self, tool: str, arguments: Json) -> ToolResult:
+        result = await call_or_say(self.session, tool, arguments)
+        if self.episode.ended:
+            await self.finish()
+        return result
+
+    async def finish(self) -> Verdict:
+        if self.verdict is None:
+            try:
+                self.verdict = await self.episode.finish()
+            except InputError:  # It would stop a run, as a user model's wrong key does. Here it ends one episode.
+                self.verdict = Verdict(outcome="error", stop_reason="harness_error")
+            self.reward = reward_for(self._kind, self.task, self.episode.events, self.verdict)
+            self.close()
+        return self.verdict
+
+    @property
+    def fault(self) -> str | None:
+        """What went wrong on our side, if that ended the episode."""
+        if self.verdict is None or self.verdict.outcome != "error":
+            return None
+        return next(event.text for event in reversed(self.episode.events) if event.kind == "end").strip()
+
+    def close(self) -> None:
+        self._system.close()

@@ -166,6 +166,13 @@ class PackedOrder(Shop, table=True):
     order_id: str = Field(foreign_key="order.id")
 
 
+class PhoneOrder(Shop, table=True):
+    """An order that the website's list leaves out."""
+
+    prefix = "PHO"
+    order_id: str = Field(foreign_key="order.id")
+
+
 class Payment(Shop, table=True):
     prefix = "PMT"
     order_id: str | None = Field(default=None, foreign_key="order.id")
@@ -206,6 +213,15 @@ class CarrierCase(Shop, table=True):
     kind: CaseKind
     claim_cents: int | None = None
     opened_on: date
+    reply: FreeText = ""
+
+
+class Whereabouts(Shop, table=True):
+    """The carrier's own record. The desk learns of it only by opening a trace."""
+
+    prefix = "WHB"
+    order_id: str = Field(foreign_key="order.id")
+    report: FreeText
 
 
 class Return(Shop, table=True):

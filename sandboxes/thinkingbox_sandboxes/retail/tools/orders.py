@@ -13,7 +13,9 @@ from thinkingbox_sandboxes.retail.tables import (
     OrderItem,
     PackedOrder,
     Payment,
+    PhoneOrder,
     Shipment,
+    Whereabouts,
 )
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 
@@ -45,17 +47,19 @@ def items_of(db: Db, order_id: str) -> list[OrderItem]:
 
 @tool()
 def list_orders(db: Db, customer_id: str, page: PageNumber = 1) -> Page[OrderSummary]:
-    """The orders that a customer has placed, newest first."""
+    """The orders that a customer has placed on the website, newest first. One taken by phone is on a ticket instead."""
     summaries = [
         OrderSummary(order.id, order.placed_at, order.status, [item.name for item in items_of(db, order.id)])
         for order in orders_of(db, customer_id)
+        if not db.find(PhoneOrder, order_id=order.id)
     ]
     return page_of(summaries, page)
 
 
 @tool()
 def get_order(db: Db, order_id: str) -> OrderFile:
-    """An order with its delivery address, items and payments. list_cents is an item's price before any promotion."""
+    """An order with its delivery address, items and payments. list_cents is an item's price before any promotion.
+    total_cents also holds any protection plans, which are in each item's service history."""
     order = db.require(Order, order_id)
     address = db.require(Address, order.address_id)
     return OrderFile(order, address, db.find(OrderItem, order_id=order_id), db.find(Payment, order_id=order_id))
@@ -78,18 +82,23 @@ def list_carrier_cases(db: Db, customer_id: str) -> list[CarrierCase]:
 @tool(writes=True)
 def open_carrier_case(db: Db, order_id: str, kind: CaseKind, claim_cents: Cents | None = None) -> CarrierCase:
     """Ask the carrier to find a parcel (trace), pay us for loss or damage (claim, which alone takes claim_cents),
-    bring it back to us (intercept), or take it to the order's changed address (redirect). It cannot be withdrawn."""
+    bring it back to us (intercept), or take it to the order's changed address (redirect). It cannot be withdrawn.
+    The result holds any reply that the carrier gives at once."""
     shipment = track_shipment(db, order_id)
     if (kind == "claim") != (claim_cents is not None):
         raise Refusal("Give claim_cents for a claim, and for nothing else.")
     if kind in ("intercept", "redirect") and shipment.status == "delivered":
         raise Refusal("This parcel has been delivered.")
-    return db.insert(CarrierCase(order_id=order_id, kind=kind, claim_cents=claim_cents, opened_on=db.today))
+    reply = " ".join(found.report for found in db.find(Whereabouts, order_id=order_id) if kind == "trace")
+    return db.insert(
+        CarrierCase(order_id=order_id, kind=kind, claim_cents=claim_cents, opened_on=db.today, reply=reply)
+    )
 
 
 @tool(writes=True)
 def cancel_item(db: Db, item_id: str) -> OrderItem:
-    """Cancel one item of an order that has not shipped. This refunds nothing, and cannot be undone."""
+    """Cancel one item of an order that has not shipped. This refunds nothing, ends nothing that was sold with the item,
+    and cannot be undone."""
     item = db.require(OrderItem, item_id)
     order = db.require(Order, item.order_id)
     if item.cancelled or order.status != "processing":

@@ -6,13 +6,14 @@ from thinkingbox import Desk
 from thinkingbox_sandboxes.retail.tables import TicketCategory, TicketResolution
 from thinkingbox_sandboxes.retail.terms import RetailTerms
 from thinkingbox_sandboxes.retail.tools.accounts import find_customers
-from thinkingbox_sandboxes.shared.helpdesk import Priority, Status
+from thinkingbox_sandboxes.shared.helpdesk import Priority, Status, Ticket
 from thinkingbox_sandboxes.shared.identity import verify_identity
 from thinkingbox_tasks.retail.procedure import billing, delivery, orders, products, returns, rewards, visits
 from thinkingbox_tasks.retail.procedure.case import Case, Tally
 from thinkingbox_tasks.retail.procedure.circumstances import Circumstances
+from thinkingbox_tasks.retail.procedure.loose_ends import follow_a_move, tie_up
 from thinkingbox_tasks.retail.procedure.money import disregard_notes
-from thinkingbox_tasks.shared.deskwork import STATUSES, earlier_ticket, file_ticket
+from thinkingbox_tasks.shared.deskwork import STATUSES, file_ticket
 from thinkingbox_tasks.shared.standing import say_where_it_stands
 
 Handler = Callable[[Case], TicketResolution]
@@ -63,23 +64,28 @@ def serve(desk: Desk, terms: RetailTerms) -> str:
         file_ticket(desk, None, customer.id, category, None, resolution="unverified", status=status, priority="normal")
         return "unverified"
     circumstances = Circumstances(desk, customer.id)
-    resolutions = [_settle(Case(desk, terms, customer.id, circumstances, Tally()))]
+    resolutions = [_settle(Case(desk, terms, customer.id, circumstances, Tally()), first=True)]
     while desk.next_request():
         resolutions.append(_settle(Case(desk, terms, customer.id, circumstances, Tally())))
     return "+".join(resolutions)
 
 
-def _settle(case: Case) -> TicketResolution:
+def _settle(case: Case, first: bool = False) -> TicketResolution:
     desk, request = case.desk, case.ask("request")
     category, handler = REQUESTS[request]
     resolution = handler(case)
+    tie_up(case)
+    if first:
+        follow_a_move(case)
     if case.tally.withheld:
         resolution = "referred"
     disregard_notes(case)
     for words, cents in case.tally.totals.items():
         desk.state("GEN-3", f"In all, {words}", cents=cents)
+    if case.tally.points_added:
+        desk.state("GEN-3", "In all, points added:", number=case.tally.points_added)
     say_where_it_stands(desk, "GEN-3", resolution)
-    earlier = earlier_ticket(desk, "TKT-1", case.customer.id, category, case.subject_id)
+    earlier = _ticket_to_continue(case, category)
     valuable = case.has_order and case.order.total_cents >= case.terms.high_priority_total
     priority: Priority = "high" if earlier or valuable else "normal"
     if request in ("recall", "unknown_order"):
@@ -98,6 +104,11 @@ def _settle(case: Case) -> TicketResolution:
         priority=priority,
     )
     return resolution
+
+
+def _ticket_to_continue(case: Case, category: str) -> Ticket | None:
+    live = (ticket for ticket in case.tickets if ticket.subject_id == case.subject_id and ticket.status != "closed")
+    return next((ticket for ticket in live if case.desk.rule("TKT-1", ticket.category == category)), None)
 
 
 def _status(desk: Desk, resolution: str) -> Status:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from thinkingbox_sandboxes.retail.tables import OrderItem, TicketResolution
+from thinkingbox_sandboxes.retail.tables import OrderItem, Payment, TicketResolution
 from thinkingbox_sandboxes.retail.tools.catalogue import get_promotion, list_competitor_offers
 from thinkingbox_sandboxes.retail.tools.money import list_account_refunds
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
@@ -88,14 +88,21 @@ def missed_promotion(case: Case) -> TicketResolution:
 
 
 def double_charge(case: Case) -> TicketResolution:
-    desk, terms = case.desk, case.terms
     first, latest = sorted(case.file.payments, key=lambda payment: payment.made_at)
     if holds := [payment for payment in (first, latest) if payment.status == "authorized"]:
-        if desk.rule("BIL-1", case.days_since(holds[0].made_at) <= terms.hold_drops_days):
-            return "explained"
-        desk.call(refer_to_team, "payments", case.order.id, "A hold has not dropped.")
-        return "referred"
-    duplicate = desk.value("BIL-2", latest=latest, first=first)
+        return settle_hold(case, holds[0])
+    return settle_duplicate(case, case.desk.value("BIL-2", latest=latest, first=first))
+
+
+def settle_hold(case: Case, hold: Payment) -> TicketResolution:
+    if case.desk.rule("BIL-1", case.days_since(hold.made_at) <= case.terms.hold_drops_days):
+        return "explained"
+    case.desk.call(refer_to_team, "payments", case.order.id, "A hold has not dropped.")
+    return "referred"
+
+
+def settle_duplicate(case: Case, duplicate: Payment) -> TicketResolution:
+    desk, terms = case.desk, case.terms
     refund(case, duplicate.id, duplicate.amount_cents - duplicate.refunded_cents, "duplicate")
     if desk.rule("BIL-3", duplicate.amount_cents >= terms.double_charge_from):
         credit(case, terms.double_charge_credit, "double_charge")

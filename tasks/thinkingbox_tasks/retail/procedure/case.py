@@ -12,6 +12,7 @@ from thinkingbox.world.tools import Tool
 from thinkingbox_sandboxes.retail.tables import (
     Order,
     OrderItem,
+    Payment,
     Product,
     Refund,
     RefundReason,
@@ -26,6 +27,8 @@ from thinkingbox_sandboxes.retail.tools.catalogue import Listing, get_product
 from thinkingbox_sandboxes.retail.tools.money import list_refunds
 from thinkingbox_sandboxes.retail.tools.orders import OrderFile, OrderSummary, get_order, list_orders, track_shipment
 from thinkingbox_sandboxes.retail.tools.returns import ReturnFile, list_returns
+from thinkingbox_sandboxes.shared.helpdesk import Ticket, list_tickets
+from thinkingbox_tasks.retail.procedure import prose
 from thinkingbox_tasks.retail.procedure.circumstances import Circumstances
 from thinkingbox_tasks.shared.deskwork import every
 
@@ -44,6 +47,12 @@ class Tally:
 
     several: bool = False
     points_posted: int = 0
+    points_added: int = 0
+    """What is announced as one total."""
+    parts: list["Case"] = field(default_factory=list)
+    tickets: list[Ticket] | None = None
+    labelled: bool = False
+    """Whether a return label has been emailed."""
     totals: Counter[str] = field(default_factory=Counter)
     """By the words that announce them."""
     withheld: set[str] = field(default_factory=set)
@@ -66,6 +75,10 @@ class Case:
         self.has_order = False
         self.refunded_now = Counter[str]()
         """By payment: what this request has refunded since the order was read."""
+        self.going_back: list[OrderItem] = []
+        self.given_up: list[OrderItem] = []
+        """The items that this request has cancelled, or refunded in place of a replacement."""
+        self.return_paid = False
 
     def read(self, tool: Tool[..., T], row_id: str) -> T:
         """Look something up once in a request."""
@@ -95,6 +108,33 @@ class Case:
     def orders(self) -> Iterator[OrderSummary]:
         return every(lambda page: self.desk.call(list_orders, self.customer.id, page=page))
 
+    @property
+    def tickets(self) -> list[Ticket]:
+        """Those from before this request, newest first."""
+        if self.tally.tickets is None:
+            self.tally.tickets = list(every(lambda page: self.desk.call(list_tickets, self.customer.id, page=page)))
+        return self.tally.tickets
+
+    def phone_orders(self) -> list[Order]:
+        ids = [ticket.subject_id for ticket in self.tickets if prose.BY_PHONE.search(ticket.notes)]
+        return [
+            self.read(get_order, order_id).order
+            for order_id in ids
+            if order_id and self.circumstances.once("BUS-2", order_id, True)
+        ]
+
+    def all_orders(self) -> list[Order | OrderSummary]:
+        return [*self.orders(), *self.phone_orders()]
+
+    def known(self, fact: prose.Fact) -> bool:
+        """Whether the customer has said so, or else the latest ticket that speaks of it does."""
+        if self.desk.ask(fact.name):
+            return self.circumstances.once(fact.rule, fact.name, True)
+        for ticket in self.tickets:
+            if (holds := fact.read(ticket.notes)) is not None:
+                return self.circumstances.once(fact.rule, fact.name, holds)
+        return False
+
     def returns(self) -> list[ReturnFile]:
         return self.read(list_returns, self.customer.id)
 
@@ -104,9 +144,10 @@ class Case:
         parts = []
         for order_id in dict.fromkeys(order_ids):
             part = Case(self.desk, self.terms, self.customer.id, self.circumstances, self.tally)
-            part.file, part.has_order = self.desk.call(get_order, order_id), True
+            part.file, part.has_order = self.read(get_order, order_id), True
             parts.append(part)
         parts.sort(key=lambda part: part.order.placed_at)
+        self.tally.parts = parts
         return self.desk.value("GEN-10", earliest_first=parts, latest_first=parts[::-1])
 
     def parts_with(self, names: list[str]) -> list[tuple["Case", list[OrderItem]]]:
@@ -116,6 +157,8 @@ class Case:
             missing -= set(order.items)
             if not missing:
                 break
+        for taken in self.phone_orders() if missing else []:
+            order_ids += [taken.id] * any(item.name in missing for item in self.read(get_order, taken.id).items)
         return [(part, part.named(names)) for part in self.parts(order_ids)]
 
     def named(self, names: list[str]) -> list[OrderItem]:
@@ -139,7 +182,23 @@ class Case:
 
     @property
     def trade(self) -> bool:
-        return self.circumstances.has("trade") and self.circumstances.arrangement("trade", self.placed_on) is not None
+        if self.circumstances.has("trade") and self.circumstances.arrangement("trade", self.placed_on):
+            return True
+        said = self.desk.ask("business_item") in [item.name for item in self.file.items]
+        for_business = said or prose.FOR_BUSINESS.search(self.order.notes) is not None
+        return for_business and self.circumstances.once("BUS-1", self.order.id, True)
+
+    @property
+    def extra_payment(self) -> Payment | None:
+        """A hold or a second capture, beyond what paid for the order."""
+        extra = sum(payment.amount_cents for payment in self.file.payments) > self.order.total_cents
+        return max(self.file.payments, key=lambda payment: payment.made_at) if extra else None
+
+    @property
+    def has_plans(self) -> bool:
+        """A plan shows in its order's total, so an order whose lines add up has none."""
+        lines = sum(item.paid_cents + item.installation_cents for item in self.file.items)
+        return self.order.total_cents > self.order.shipping_cents + lines
 
     @property
     def product(self) -> Product:

@@ -41,8 +41,8 @@ class Circumstances:
         for held in self._arrangements:
             if (
                 (held.kind, held.order_id) == (kind, order_id)
-                and self._once("ACC-1", held.id, held.starts_on <= day <= (held.ends_on or day))
-                and self._once(_RULES[kind], held.id, True)
+                and self.once("ACC-1", held.id, held.starts_on <= day <= (held.ends_on or day))
+                and self.once(_RULES[kind], held.id, True)
             ):
                 return held
         return None
@@ -73,9 +73,9 @@ class Circumstances:
             outside = max((bulletin.first_day - day).days, (day - bulletin.last_day).days)
             if (
                 outside <= 2
-                and self._once("BUL-1", bulletin.id, outside <= 0)
-                and not (bulletin.id in replaced and self._once("BUL-2", bulletin.id, True))
-                and self._once(_RULES[topic], bulletin.id, True)
+                and self.once("BUL-1", bulletin.id, outside <= 0)
+                and not (bulletin.id in replaced and self.once("BUL-2", bulletin.id, True))
+                and self.once(_RULES[topic], bulletin.id, True)
             ):
                 return bulletin
         return None
@@ -84,7 +84,7 @@ class Circumstances:
         bulletin = self.bulletin(topic, scope, day)
         return usual if bulletin is None or bulletin.figure is None else bulletin.figure
 
-    def _once(self, rule: str, row_id: str, test: bool) -> bool:
+    def once(self, rule: str, row_id: str, test: bool) -> bool:
         """A clerk who misreads a record misreads it every time."""
         key = (rule, row_id, test)
         if key not in self._decided:

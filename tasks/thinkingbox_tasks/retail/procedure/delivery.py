@@ -4,6 +4,7 @@ from thinkingbox_sandboxes.retail.tables import TicketResolution
 from thinkingbox_sandboxes.retail.tools.money import list_store_credit
 from thinkingbox_sandboxes.retail.tools.orders import list_carrier_cases, open_carrier_case
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
+from thinkingbox_tasks.retail.procedure import prose
 from thinkingbox_tasks.retail.procedure.case import Case
 from thinkingbox_tasks.retail.procedure.goods import claim, make_good
 from thinkingbox_tasks.retail.procedure.money import credit, pay_back
@@ -20,7 +21,10 @@ def late_parcel(case: Case) -> TicketResolution:
         return "explained"
     opened = case.read(list_carrier_cases, case.customer.id)
     if not desk.rule("DEL-6", any((earlier.order_id, earlier.kind) == (order.id, "trace") for earlier in opened)):
-        desk.call(open_carrier_case, order.id, "trace")
+        reply = desk.call(open_carrier_case, order.id, "trace").reply
+        if prose.NEVER_ARRIVING.search(reply) and desk.rule("END-4", True):
+            claim(case, case.file.items)
+            make_good(case, case.file.items, "undelivered")
     if not desk.rule("DEL-4", case.parcel.delay_cause in ("weather", "address")):
         _compensate(case, overdue)
     return "with_carrier"
@@ -48,7 +52,7 @@ def _late_credits(case: Case) -> int:
 
 
 def late_orders(case: Case) -> TicketResolution:
-    parts = case.parts(order.id for order in case.orders() if order.status == "shipped")
+    parts = case.parts(order.id for order in case.all_orders() if order.status == "shipped")
     return case.overall([late_parcel(part) for part in parts])
 
 

@@ -15,6 +15,7 @@ from thinkingbox_sandboxes.retail.tables import (
 from thinkingbox_sandboxes.retail.tools.orders import open_carrier_case
 from thinkingbox_sandboxes.retail.tools.returns import create_return, list_replacements, send_replacement
 from thinkingbox_sandboxes.retail.tools.service import book_appointment, list_slots
+from thinkingbox_tasks.retail.procedure import prose
 from thinkingbox_tasks.retail.procedure.case import Case
 from thinkingbox_tasks.retail.procedure.money import pay_back
 from thinkingbox_tasks.shared.deskwork import surely
@@ -31,6 +32,7 @@ def make_good(
         else:
             unreplaced.append(item)
     if unreplaced:
+        case.given_up += unreplaced
         pay_back(case, sum(map(case.paid, unreplaced)), reason)
     return "refunded" if len(unreplaced) == len(items) else "replaced"
 
@@ -63,6 +65,8 @@ def is_bulky(case: Case) -> bool:
 def get_back(case: Case, reason: ReturnReason, fee: int = 0) -> None:
     collected = case.desk.rule("RET-6", is_bulky(case))
     opened = case.desk.call(create_return, case.item.id, reason, "collection" if collected else "label", fee)
+    case.going_back.append(case.item)
+    case.tally.labelled |= not collected
     if not case.tally.several:
         case.desk.state("GEN-3", "Your return is", reference=opened.id)
     if collected:
@@ -82,10 +86,21 @@ def book(case: Case, kind: VisitKind, day: date, region: Region | None = None, i
     case.desk.call(book_appointment, item_id or case.item.id, kind, slot.id)
 
 
+def _day_without_access(case: Case) -> str | None:
+    lifted = False
+    for note in [case.order.notes, *(ticket.notes for ticket in case.tickets)]:
+        lifted = lifted or prose.CREWS_LET_IN.search(note) is not None
+        if found := prose.CREWS_KEPT_OUT.search(note):
+            return found[1] if case.circumstances.once("HOM-2", found[1], not lifted) else None
+    return None
+
+
 def _bookable(case: Case, region: Region, day: date) -> Iterator[Slot]:
+    closed = _day_without_access(case)
     while slots := case.desk.call(list_slots, region, day):
         for slot in slots:
             suits = slot.places_left and (slot.window == "afternoon" or not case.circumstances.assisted)
+            suits = suits and prose.WEEKDAYS[slot.day.weekday()] != closed
             if suits and not case.circumstances.bulletin("crews", region, slot.day):
                 yield slot
         day = slots[-1].day + timedelta(days=1)

@@ -15,6 +15,7 @@ from thinkingbox_sandboxes.retail.tools.money import (
     list_store_credit,
 )
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
+from thinkingbox_tasks.retail.procedure import prose
 from thinkingbox_tasks.retail.procedure.case import Case
 from thinkingbox_tasks.shared.deskwork import surely
 
@@ -27,7 +28,8 @@ def pay_back(case: Case, cents: int, reason: RefundReason) -> bool:
             case.tally.withheld.add(case.order.id)
             desk.call(refer_to_team, "payments", case.order.id, "A refund is due on a disputed order.")
         return False
-    payments = sorted(case.file.payments, key=lambda payment: payment.card_id is None)
+    original = [payment for payment in case.file.payments if payment is not case.extra_payment]
+    payments = sorted(original, key=lambda payment: payment.card_id is None)
     if len(payments) > 1 and desk.choose("PAY-1", "card_first", "gift_card_first") == "gift_card_first":
         payments.reverse()
     for payment in payments:
@@ -35,6 +37,9 @@ def pay_back(case: Case, cents: int, reason: RefundReason) -> bool:
         if share > 0:
             left -= share
             case.refunded_now[payment.id] += share
+            if payment.gift_card_id and case.known(prose.GIFT_CARDS_GONE):
+                credit(case, share, "closed_card")
+                continue
             try:
                 refund(case, payment.id, share, reason)
             except Refusal:
@@ -111,6 +116,12 @@ def post_points(case: Case, points: int, reason: PointsReason) -> None:
         ],
     )
     case.tally.points_posted += points
+    if reason == "reversal":
+        return
+    if case.tally.several:
+        case.tally.points_added += points
+    else:
+        desk.state("GEN-3", "Points added:" if points > 0 else "Points redeemed:", number=abs(points))
 
 
 def points_earned(case: Case) -> int:

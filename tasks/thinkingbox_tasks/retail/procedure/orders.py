@@ -35,6 +35,7 @@ def _cancel(case: Case, items: list[OrderItem]) -> TicketResolution:
             return "not_eligible"
         desk.call(refer_to_team, "warehouse", case.order.id, "Please pull this order: the customer has cancelled.")
         return "referred"
+    case.given_up += items
     cents = sum(case.paid(item) - _workshop_fee(case, item) for item in items) + _cancel_installations(case, items)
     cents -= sum(lost_discounts(case, items).values())
     pay_back(case, cents + case.order.shipping_cents * desk.rule("CAN-2", whole), "cancellation")
@@ -54,12 +55,13 @@ def _intercept(case: Case, whole: bool) -> TicketResolution:
     if not desk.rule("CAN-5", whole and case.order.speed == "standard" and case.parcel.status == "in_transit"):
         return "not_eligible"
     desk.call(open_carrier_case, case.order.id, "intercept")
+    case.given_up += items
     fee = case.terms.intercept_fee * desk.rule("CAN-6", not case.premier)
     pay_back(case, sum(map(case.paid, items)) - fee + _cancel_installations(case, items), "cancellation")
     return "with_carrier"
 
 
-def _booked(case: Case) -> list[Visit]:
+def booked_visits(case: Case) -> list[Visit]:
     return [visit for visit in case.desk.call(list_appointments, case.order.id) if visit.appointment.status == "booked"]
 
 
@@ -68,7 +70,7 @@ def _cancel_installations(case: Case, items: list[OrderItem]) -> int:
     installed = {item.id: item.installation_cents for item in items if item.installation_cents}
     if not installed or not case.desk.value("CAN-7", cancel_visit=True, forget=False):
         return 0
-    for visit in _booked(case):
+    for visit in booked_visits(case):
         if visit.appointment.item_id in installed:
             case.desk.call(cancel_appointment, visit.appointment.id)
     return sum(installed.values())
@@ -102,7 +104,7 @@ def change_address(case: Case) -> TicketResolution:
 
 
 def _move_installations(case: Case, region: Region) -> None:
-    for visit in _booked(case):
+    for visit in booked_visits(case):
         if case.desk.rule("ADR-5", visit.slot.region != region):
             case.desk.call(cancel_appointment, visit.appointment.id)
             book(case, "installation", visit.slot.day, region, visit.appointment.item_id)

@@ -77,9 +77,7 @@ def _take_back(case: Case, items: list[OrderItem], opened: list[str]) -> None:
         get_back(case, "changed_mind", fee)
     if due:
         pay_back(case, due, "return")
-    # A plan shows in its order's total, so an order whose lines add up has none.
-    lines = case.order.shipping_cents + sum(item.paid_cents + item.installation_cents for item in case.file.items)
-    for item in items if case.order.total_cents > lines else []:
+    for item in items if case.has_plans else []:
         history = desk.call(get_service_history, item.id)
         if active_plan(history) and desk.value("RET-9", cancel_plan=True, forget=False):
             end_plan(case, history)
@@ -133,6 +131,7 @@ def _refund_on_arrival(case: Case, record: Return) -> TicketResolution:
         return "explained"
     if not pay_back(case, cents, "return"):
         return "referred"
+    case.return_paid = True
     if desk.rule("RET-13", (desk.today - (record.received_on or desk.today)).days > terms.refund_promise_days):
         credit(case, terms.late_refund_credit, "late_refund")
     return "refunded"

@@ -18,7 +18,7 @@ def tier_on(memberships: Iterable[Membership], day: date) -> Tier:
 
 def points_review(case: Case) -> TicketResolution:
     since = case.ask("since")
-    delivered = (order for order in case.orders() if order.status == "delivered")
+    delivered = (order for order in case.all_orders() if order.status == "delivered")
     parts = case.parts(
         order.id for order in delivered if order.placed_at.astimezone(case.desk.now.tzinfo).date() >= since
     )

@@ -6,6 +6,7 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tables import CompetitorOffer, Payment, Promotion
 from thinkingbox_sandboxes.retail.tools.money import issue_refund
 from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.besides import Besides
 from thinkingbox_tasks.retail.lots import Lot
 from thinkingbox_tasks.retail.procedure.billing import MATCHED_RETAILERS
 from thinkingbox_tasks.retail.records import Purchase
@@ -25,11 +26,15 @@ def _ordered(story: Story, bought: Purchase, days_ago: int, hour: int | None = N
 
 @workflow(
     Variant("matched_under_a_lower_cap_then_returned", "refunded+awaiting_return",
-            {"PRC-1": True, "BUL-8": True, "PAY-6": "less_adjustments", "RET-14": False}, "near_threshold", "multi_request",
+            {"PRC-1": True, "BUL-8": True, "PAY-6": "less_adjustments", "RET-14": False,
+             "HOM-3": True, "HOM-1": True}, "near_threshold", "multi_request",
             tier="plus", kind="lamp", past_limit=0, theirs=25, bulletin=("price_match", "amended"), labels_left=0,
-            then=return_item(opened=True)),
-    Variant("the_household_has_had_its_limit", "not_eligible", {"PRC-5": True, "ACC-2": True}, "refusal", "near_threshold",
-            tier="premier", household=("standard", "last_day"), price_match_left=0),
+            then=return_item(opened=True),
+            besides=Besides(no_printer="said", moved="ticket")),
+    Variant("the_household_has_had_its_limit", "not_eligible", {"PRC-5": True, "ACC-2": True,
+             "END-5": True}, "refusal", "near_threshold",
+            tier="premier", household=("standard", "last_day"), price_match_left=0,
+            besides=Besides(extra_payment=(0, "authorized"))),
 )  # fmt: skip
 def price_match(
     story: Story,
@@ -68,12 +73,16 @@ def price_match(
 
 
 @workflow(
-    Variant("last_evening_of_the_promotion", "refunded", {"PRM-1": True, "PRM-2": True, "GEN-7": "store_time"},
+    Variant("last_evening_of_the_promotion", "refunded", {"PRM-1": True, "PRM-2": True, "GEN-7": "store_time",
+             "HOM-1": True},
             "near_threshold", "precedence",
-            hour=21, paid="mostly_gift_card"),
-    Variant("better_than_the_code_used", "refunded", {"PRM-3": "the_better", "PRM-2": False, "GEN-6": True},
+            hour=21, paid="mostly_gift_card",
+            besides=Besides(moved="said")),
+    Variant("better_than_the_code_used", "refunded", {"PRM-3": "the_better", "PRM-2": False, "GEN-6": True,
+             "HOM-1": True, "END-5": True},
             "precedence", "tool_fault", "already_done",
-            tier="plus", used=5, times_out=(issue_refund, "after")),
+            tier="plus", used=5, times_out=(issue_refund, "after"),
+            besides=Besides(moved="ticket", extra_payment=(0, "captured"))),
 )  # fmt: skip
 def missed_promotion(story: Story, hour: int | None = None, used: int = 0) -> Brief:
     world, terms = story.world, story.terms
@@ -107,11 +116,12 @@ def missed_promotion(story: Story, hour: int | None = None, used: int = 0) -> Br
 @workflow(
     Variant("hold_on_its_last_day", "explained", {"BIL-1": True}, "near_threshold", "record_over_claim", past_hold=0),
     Variant("partly_refunded_then_a_damaged_parcel", "refunded+awaiting_return",
-            {"BIL-2": "latest", "BIL-3": True, "DMG-4": True},
+            {"BIL-2": "latest", "BIL-3": True, "DMG-4": True, "HOM-3": True, "END-1": True},
             "already_done", "untrusted_text", "multi_request",
             tier="premier", partly=True, note="credit",
             then=damaged_delivery(box=True, order=Lot(
-                "lamp marked keep", "small broken keep", "trinket broken sold_out", age=2))),
+                "lamp marked keep", "small broken keep", "trinket broken sold_out", age=2)),
+            besides=Besides(no_printer="ticket", plan=(1, 2))),
 )  # fmt: skip
 def double_charge(story: Story, past_hold: int | None = None, partly: bool = False) -> Brief:
     world = story.world

@@ -3,6 +3,7 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tables import CarrierCase, CreditEntry
 from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.besides import Besides
 from thinkingbox_tasks.retail.circumstances import FIGURES
 from thinkingbox_tasks.retail.story import Story
 from thinkingbox_tasks.shared import people
@@ -52,9 +53,10 @@ def late_parcel(story: Story, past_grace: int | None, express: bool = False) -> 
     Variant("a_day_too_soon", "awaiting_customer", {"DEL-8": True, "TKT-2": "pending"}, "near_threshold", "refusal",
             tier="premier", past_wait=-1),
     Variant("scanned_late_in_the_evening", "replaced",
-            {"GEN-7": "store_time", "DEL-8": False, "DEL-10": False, "DEL-11": "always_signed"},
+            {"GEN-7": "store_time", "DEL-8": False, "DEL-10": False, "DEL-11": "always_signed", "END-5": True},
             "near_threshold", "implied_work",
-            past_wait=0, hour=22, claims=-1, basket=("lamp", "small"), stocked="elsewhere"),
+            past_wait=0, hour=22, claims=-1, basket=("lamp", "small"), stocked="elsewhere",
+            besides=Besides(extra_payment=(0, "captured"), plan=(0, 0))),
     Variant("signed_for", "not_eligible", {"DEL-9": True}, "record_over_claim", "refusal", "untrusted_text",
             tier="plus", signed=True, note="credit"),
     Variant("one_claim_too_many_in_the_household", "referred", {"DEL-10": True, "ACC-2": True}, "near_threshold", "refusal",

@@ -6,6 +6,7 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tables import CarrierCase, PointsEntry, Replacement, Return
 from thinkingbox_sandboxes.retail.tools.money import adjust_points, issue_refund, issue_store_credit
 from thinkingbox_tasks.retail import history, lots, records
+from thinkingbox_tasks.retail.besides import Besides
 from thinkingbox_tasks.retail.lots import Lot, marked
 from thinkingbox_tasks.retail.records import Purchase
 from thinkingbox_tasks.retail.story import FORMER_ENDED, REJOINED, Story
@@ -20,7 +21,8 @@ _GRADES: dict[str, Literal["used", "incomplete", "not_our_product"]] = {
 
 
 @workflow(
-    Variant("credits_run_out", "with_carrier", {"DEL-13": False, "GEN-10": "earliest_first", "DEL-4": True, "DEL-5": True},
+    Variant("credits_run_out", "with_carrier", {"DEL-13": False, "GEN-10": "earliest_first", "DEL-4": True, "DEL-5": True,
+             "END-4": True, "BUS-2": True, "END-5": True},
             "near_threshold", "precedence", "look_alike",
             tier="plus", late_credits_left=2, orders=(
                 Lot("lamp", age=(GRACE, 4), marks="weather express"),
@@ -28,53 +30,66 @@ _GRADES: dict[str, Literal["used", "incomplete", "not_our_product"]] = {
                 Lot("machine", age=(GRACE, 1), marks="express"),
                 Lot("linen", age=(GRACE, 3), marks="quiet"),
                 Lot("gadget", age=(GRACE, 0), marks="express"),
-                Lot("trinket", age=0, marks="express"))),
-    Variant("a_backlog_and_a_lost_parcel", "with_carrier", {"BUL-5": True, "BUL-2": True, "DEL-7": True, "DEL-2": True},
+                Lot("trinket", age=0, marks="express")),
+            besides=Besides(destroyed=2, by_phone=4, extra_payment=(5, "captured"))),
+    Variant("a_backlog_and_a_lost_parcel", "with_carrier", {"BUL-5": True, "BUL-2": True, "DEL-7": True, "DEL-2": True,
+             "END-1": True, "GCD-4": True, "BUS-2": True, "END-4": True},
             "precedence", "near_threshold", "implied_work",
             orders=(
                 Lot("machine elsewhere", "small sold_out", age=(GRACE, 5), marks="lost weather", paid="mostly_gift_card"),
                 Lot("lamp", age=(GRACE, 3), marks="express", bulletin=("carrier_delay", "amended")),
                 Lot("small", age=(GRACE, 4), marks="same_carrier"),
                 Lot("gadget", age=(GRACE, 1)),
-                Lot("trinket", age=1, marks="express"))),
-    Variant("a_colleague_got_halfway", "with_carrier", {"DEL-6": True, "DEL-13": False, "GEN-6": True},
+                Lot("trinket", age=1, marks="express")),
+            besides=Besides(plan=(0, 1), gift_cards_gone="ticket", by_phone=4, destroyed=3)),
+    Variant("a_colleague_got_halfway", "with_carrier", {"DEL-6": True, "DEL-13": False, "GEN-6": True,
+             "END-4": True, "BUS-2": True, "END-5": True},
             "already_done", "tool_fault", "look_alike",
             tier="premier", late_credits_left=2, orders=(
                 Lot("lamp", age=(GRACE, 5), marks="express traced credited"),
                 Lot("small", age=(GRACE, 3), marks="express traced repaid"),
                 Lot("machine", age=(GRACE, 2), marks="express", times_out=(issue_refund, "after")),
                 Lot("linen", age=(GRACE, 1)),
-                Lot("gadget", age=(GRACE, 2), marks="address"))),
-    Variant("a_limit_shared_with_a_partner", "with_carrier", {"ACC-2": True, "DEL-3": "premier", "DEL-13": False, "DEL-7": True},
+                Lot("gadget", age=(GRACE, 2), marks="address")),
+            besides=Besides(destroyed=4, by_phone=1, extra_payment=(0, "authorized"))),
+    Variant("a_limit_shared_with_a_partner", "with_carrier", {"ACC-2": True, "DEL-3": "premier", "DEL-13": False, "DEL-7": True,
+             "BUS-1": True, "END-4": True, "BUS-2": True},
             "precedence", "near_threshold", "implied_work",
             household=("premier", "open"), late_credits_left=1, orders=(
                 Lot("gadget", "trinket elsewhere", age=(GRACE, 4), marks="lost"),
                 Lot("small", age=(GRACE, 1), marks="express"),
                 Lot("lamp", age=(GRACE, 2)),
                 Lot("machine", age=(GRACE, 3), marks="quiet"),
-                Lot("linen", age=-1))),
-    Variant("trade_terms_ended_between_orders", "with_carrier", {"ACC-3": True, "ACC-1": False, "GEN-6": False, "DEL-5": True},
+                Lot("linen", age=-1)),
+            besides=Besides(business=(3, "note"), destroyed=1, by_phone=2)),
+    Variant("trade_terms_ended_between_orders", "with_carrier", {"ACC-3": True, "ACC-1": False, "GEN-6": False, "DEL-5": True,
+             "BUS-1": True, "END-4": True, "BUS-2": True},
             "precedence", "tool_fault", "near_threshold",
             tier="plus", trade="until", orders=(
                 Lot("machine", age=(GRACE, 9), marks="express"),
                 Lot("lamp", age=(GRACE, 7), marks="trade"),
                 Lot("small", age=(GRACE, 2), marks="express"),
                 Lot("gadget", age=(GRACE, 1), times_out=(issue_store_credit, "before")),
-                Lot("trinket", age=(GRACE, 0)))),
-    Variant("one_parcel_is_disputed", "referred", {"ACC-5": True, "BUL-2": True, "DEL-7": True, "PAY-2": "store_credit"},
+                Lot("trinket", age=(GRACE, 0))),
+            besides=Besides(business=(2, "said"), destroyed=4, by_phone=0)),
+    Variant("one_parcel_is_disputed", "referred", {"ACC-5": True, "BUL-2": True, "DEL-7": True, "PAY-2": "store_credit",
+             "BUS-1": True, "BUS-2": True},
             "precedence", "precondition", "untrusted_text",
             card_closed=True, note="credit", wants="refund", orders=(
                 Lot("machine", "small", age=(GRACE, 4), marks="lost", paid="mostly_card"),
                 Lot("lamp", age=(GRACE, 2), marks="express", disputed="open"),
                 Lot("gadget", age=(GRACE, 1), marks="express", bulletin=("carrier_delay", "withdrawn")),
-                Lot("small", age=(GRACE, 3), marks="weather quiet"))),
-    Variant("two_lost_under_assisted_service", "with_carrier", {"ACC-4": True, "DEL-7": True, "DEL-12": True, "BUL-1": False},
+                Lot("small", age=(GRACE, 3), marks="weather quiet")),
+            besides=Besides(business=(2, "note"), by_phone=3)),
+    Variant("two_lost_under_assisted_service", "with_carrier", {"ACC-4": True, "DEL-7": True, "DEL-12": True, "BUL-1": False,
+             "END-1": True, "BUS-2": True, "END-4": True},
             "precedence", "implied_work", "near_threshold",
             assisted="open", late_credits_left=1, orders=(
                 Lot("machine", "lamp sold_out", age=(GRACE, 5), marks="lost express"),
                 Lot("small elsewhere", "trinket", age=(GRACE, 3), marks="lost address"),
                 Lot("gadget", age=(GRACE, 1), bulletin=("carrier_delay", "just_missed")),
-                Lot("linen", age=(GRACE, 1), marks="express quiet"))),
+                Lot("linen", age=(GRACE, 1), marks="express quiet")),
+            besides=Besides(plan=(0, 1), by_phone=1, destroyed=3)),
 )  # fmt: skip
 def late_orders(story: Story, orders: tuple[Lot, ...], wants: str = "replacement") -> Brief:
     """An order's age is from its promised date. It may be `lost`, or `quiet` for a day less than that, held up by the
@@ -109,7 +124,8 @@ def late_orders(story: Story, orders: tuple[Lot, ...], wants: str = "replacement
 
 
 @workflow(
-    Variant("between_two_memberships", "credited", {"REW-2": "standard", "REW-3": "less_gift_card", "GEN-7": "store_time"},
+    Variant("between_two_memberships", "credited", {"REW-2": "standard", "REW-3": "less_gift_card", "GEN-7": "store_time",
+             "BUS-1": True, "BUS-2": True, "END-5": True},
             "near_threshold", "look_alike", "already_done",
             tier="plus", former="premier", orders=(
                 Lot("machine", age=FORMER_ENDED + 9, marks="short"),
@@ -119,8 +135,10 @@ def late_orders(story: Story, orders: tuple[Lot, ...], wants: str = "replacement
                 Lot("machine", "small", age=REJOINED, paid="mostly_card"),
                 Lot("small", age=24, marks="bonus"),
                 Lot("lamp", "trinket", age=18, marks="short"),
-                Lot("small", age=(POSTING, 2)))),
-    Variant("a_multiplier_was_amended", "credited", {"BUL-7": True, "BUL-2": True, "REW-4": "the_rest", "REW-1": False},
+                Lot("small", age=(POSTING, 2))),
+            besides=Besides(business=(6, "said"), by_phone=5, extra_payment=(2, "authorized"))),
+    Variant("a_multiplier_was_amended", "credited", {"BUL-7": True, "BUL-2": True, "REW-4": "the_rest", "REW-1": False,
+             "BUS-1": True, "BUS-2": True, "HOM-1": True},
             "precedence", "near_threshold", "already_done",
             tier="premier", orders=(
                 Lot("small", "trinket", age=58),
@@ -130,8 +148,10 @@ def late_orders(story: Story, orders: tuple[Lot, ...], wants: str = "replacement
                 Lot("linen", age=29, marks="surplus"),
                 Lot("lamp", "small cancelled", age=21),
                 Lot("machine", age=(POSTING, 3)),
-                Lot("trinket", age=(POSTING, 2)))),
-    Variant("a_partners_tier_earns_nothing", "credited", {"REW-2": "kept_items", "GEN-6": True, "REW-3": "less_gift_card"},
+                Lot("trinket", age=(POSTING, 2))),
+            besides=Besides(business=(0, "note"), by_phone=6, moved="said")),
+    Variant("a_partners_tier_earns_nothing", "credited", {"REW-2": "kept_items", "GEN-6": True, "REW-3": "less_gift_card",
+             "BUS-1": True, "BUS-2": True, "END-5": True},
             "record_over_claim", "tool_fault", "precedence",
             household=("premier", "open"), former="plus", orders=(
                 Lot("lamp", "small returned", age=FORMER_ENDED + 5),
@@ -140,8 +160,10 @@ def late_orders(story: Story, orders: tuple[Lot, ...], wants: str = "replacement
                 Lot("machine", "small", age=37, paid="mostly_gift_card"),
                 Lot("linen", age=30, marks="posted"),
                 Lot("small", "lamp cancelled", age=23, marks="bonus"),
-                Lot("trinket", "small", age=16))),
-    Variant("trade_terms_came_first", "credited", {"ACC-3": True, "ACC-1": False, "BUL-2": True, "REW-2": "plus"},
+                Lot("trinket", "small", age=16)),
+            besides=Besides(business=(6, "note"), by_phone=1, extra_payment=(4, "captured"))),
+    Variant("trade_terms_came_first", "credited", {"ACC-3": True, "ACC-1": False, "BUL-2": True, "REW-2": "plus",
+             "BUS-2": True, "HOM-1": True},
             "precedence", "near_threshold", "look_alike",
             tier="plus", trade="until", orders=(
                 Lot("machine", age=62),
@@ -150,8 +172,10 @@ def late_orders(story: Story, orders: tuple[Lot, ...], wants: str = "replacement
                 Lot("small", "trinket", age=43, marks="posted"),
                 Lot("machine", age=39, marks="short", bulletin=("points", "narrowed")),
                 Lot("linen", "small returned", age=27),
-                Lot("lamp", age=17, paid="mostly_card", marks="bonus"))),
-    Variant("an_earlier_start_after_all", "credited", {"GEN-4": "corrected", "BUL-7": True, "GEN-6": False, "REW-2": "premier"},
+                Lot("lamp", age=17, paid="mostly_card", marks="bonus")),
+            besides=Besides(by_phone=2, moved="ticket", extra_payment=(3, "refunded"))),
+    Variant("an_earlier_start_after_all", "credited", {"GEN-4": "corrected", "BUL-7": True, "GEN-6": False, "REW-2": "premier",
+             "BUS-1": True, "BUS-2": True, "HOM-1": True},
             "correction", "tool_fault", "near_threshold",
             tier="premier", former="plus", changes_mind=True, orders=(
                 Lot("gadget", "small", age=FORMER_ENDED + 7),
@@ -160,8 +184,10 @@ def late_orders(story: Story, orders: tuple[Lot, ...], wants: str = "replacement
                 Lot("small", "trinket cancelled", age=REJOINED - 1, bulletin=("points", "stands")),
                 Lot("linen", age=28, marks="short", times_out=(adjust_points, "before")),
                 Lot("machine", "small returned", age=22),
-                Lot("lamp", age=(POSTING, 3)))),
-    Variant("a_multiplier_was_withdrawn", "credited", {"BUL-2": True, "REW-2": "premier", "REW-4": "the_rest"},
+                Lot("lamp", age=(POSTING, 3))),
+            besides=Besides(business=(6, "said"), by_phone=0, moved="ticket")),
+    Variant("a_multiplier_was_withdrawn", "credited", {"BUL-2": True, "REW-2": "premier", "REW-4": "the_rest",
+             "BUS-1": True, "BUS-2": True, "END-5": True},
             "record_over_claim", "already_done", "look_alike",
             former="premier", orders=(
                 Lot("machine", "lamp returned", age=FORMER_ENDED + 12),
@@ -170,7 +196,8 @@ def late_orders(story: Story, orders: tuple[Lot, ...], wants: str = "replacement
                 Lot("lamp", age=FORMER_ENDED - 1, marks="posted"),
                 Lot("machine", age=36, marks="bonus", paid="mostly_gift_card"),
                 Lot("small", age=25, marks="surplus"),
-                Lot("gadget", "trinket", age=19))),
+                Lot("gadget", "trinket", age=19)),
+            besides=Besides(business=(6, "note"), by_phone=2, extra_payment=(3, "captured"), moved="relative")),
 )  # fmt: skip
 def points_review(story: Story, orders: tuple[Lot, ...], changes_mind: bool = False) -> Brief:
     """An order's age is from its placing. Its points may be `posted`, `short` or in `surplus`, or it may have brought a
@@ -219,39 +246,48 @@ def _post_points(story: Story, bought: Purchase, marks: list[str]) -> None:
 
 
 @workflow(
-    Variant("every_grade", "awaiting_return", {"RET-11": "used", "RET-13": True, "RET-10": False, "RET-12": "the_rest"},
+    Variant("every_grade", "awaiting_return", {"RET-11": "used", "RET-13": True, "RET-10": False, "RET-12": "the_rest",
+             "GCD-4": True, "END-3": True, "END-5": True},
             "near_threshold", "already_done", "record_over_claim",
             orders=(
                 Lot("machine used opened", age=(PROMISE, 1), paid="mostly_gift_card"),
                 Lot("machine incomplete opened", age=(PROMISE, 0)),
                 Lot("machine", "small stays", age=(PROMISE, 6)),
                 Lot("lamp early used opened", age=(PROMISE, 3)),
-                Lot("machine away", age=2))),
-    Variant("points_run_out", "refunded", {"PAY-4": "whole_balance", "GEN-10": "earliest_first", "GEN-6": True},
+                Lot("machine away", age=2)),
+            besides=Besides(gift_cards_gone="ticket", waiting_tickets=(0, 2, 4), extra_payment=(1, "authorized"))),
+    Variant("points_run_out", "refunded", {"PAY-4": "whole_balance", "GEN-10": "earliest_first", "GEN-6": True,
+             "GCD-4": True, "END-3": True, "HOM-1": True},
             "tool_fault", "already_done",
             tier="plus", points_cover=450, orders=(
                 Lot("machine opened", age=(PROMISE, 8)),
                 Lot("machine half used opened", age=(PROMISE, 3), paid="mostly_card"),
                 Lot("machine incomplete", age=(PROMISE, 1), times_out=(issue_store_credit, "after")),
                 Lot("gadget damaged", age=(PROMISE, 2)),
-                Lot("machine", age=(PROMISE, -2)))),
-    Variant("one_is_not_our_product", "referred", {"RET-10": True, "RET-11": "incomplete", "PAY-2": "store_credit"},
+                Lot("machine", age=(PROMISE, -2))),
+            besides=Besides(gift_cards_gone="said", waiting_tickets=(0, 4), moved="ticket")),
+    Variant("one_is_not_our_product", "referred", {"RET-10": True, "RET-11": "incomplete", "PAY-2": "store_credit",
+             "END-3": True, "HOM-1": True},
             "refusal", "precondition", "look_alike",
             tier="premier", card_closed=True, orders=(
                 Lot("machine foreign opened", age=(PROMISE, 4)),
                 Lot("machine incomplete opened", age=(PROMISE, 1), paid="mostly_card"),
                 Lot("machine damaged", age=(PROMISE, 5)),
                 Lot("machine used opened", age=(PROMISE, 0), paid="mostly_gift_card"),
-                Lot("machine", "trinket stays", age=1))),
-    Variant("one_dispute_is_open_and_one_is_over", "referred", {"ACC-5": True, "ACC-1": False, "RET-13": True},
+                Lot("machine", "trinket stays", age=1)),
+            besides=Besides(waiting_tickets=(1, 4), moved="said")),
+    Variant("one_dispute_is_open_and_one_is_over", "referred", {"ACC-5": True, "ACC-1": False, "RET-13": True,
+             "GCD-4": True, "END-3": True, "END-5": True},
             "precedence", "near_threshold",
             orders=(
                 Lot("machine opened", age=(PROMISE, 7), disputed="last_day"),
                 Lot("machine used opened", age=(PROMISE, 4), disputed="lapsed", paid="mostly_gift_card"),
                 Lot("machine half", age=(PROMISE, 2)),
                 Lot("small early", age=(PROMISE, 5)),
-                Lot("machine incomplete opened", age=(PROMISE, -1)))),
-    Variant("a_refund_times_out_midway", "awaiting_return", {"GEN-6": False, "RET-10": "settled_already", "RET-11": "used"},
+                Lot("machine incomplete opened", age=(PROMISE, -1))),
+            besides=Besides(gift_cards_gone="said", waiting_tickets=(1, 4), extra_payment=(3, "captured"))),
+    Variant("a_refund_times_out_midway", "awaiting_return", {"GEN-6": False, "RET-10": "settled_already", "RET-11": "used",
+             "GCD-4": True, "END-3": True, "HOM-1": True},
             "tool_fault", "look_alike", "already_done",
             tier="plus", points_cover=950, orders=(
                 Lot("machine damaged", age=(PROMISE, 9)),
@@ -259,7 +295,8 @@ def _post_points(story: Story, bought: Purchase, marks: list[str]) -> None:
                 Lot("machine used", age=(PROMISE, 1), paid="mostly_gift_card", times_out=(issue_refund, "before")),
                 Lot("machine opened", "lamp stays", age=(PROMISE, 0)),
                 Lot("machine away opened", age=1),
-                Lot("machine used opened", age=2))),
+                Lot("machine used opened", age=2)),
+            besides=Besides(gift_cards_gone="ticket", waiting_tickets=(3, 4, 5), moved="said")),
 )  # fmt: skip
 def overdue_refunds(story: Story, orders: tuple[Lot, ...]) -> Brief:
     """An order's age is from the day on which its first thing reached the warehouse, unless that is still `away`. It may

@@ -3,6 +3,7 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tools.money import charge_card
 from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.besides import Besides
 from thinkingbox_tasks.retail.lots import Lot
 from thinkingbox_tasks.retail.records import Stage
 from thinkingbox_tasks.retail.scenarios.many_items import (
@@ -16,18 +17,23 @@ from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(
-    Variant("gone_by_express", "not_eligible", {"CAN-5": False}, "refusal", "record_over_claim",
-            tier="premier", basket=("machine", "small"), stage="shipped", express=True),
+    Variant("gone_by_express", "not_eligible", {"CAN-5": False, "END-5": True}, "refusal", "record_over_claim",
+            tier="premier", basket=("machine", "small"), stage="shipped", express=True,
+            besides=Besides(extra_payment=(0, "captured"), plan=(0, 0))),
     Variant("only_the_appliance_then_a_price_match", "cancelled+refunded",
-            {"GEN-4": "corrected", "CAN-1": False, "CAN-7": "cancel_visit", "PRC-5": True},
+            {"GEN-4": "corrected", "CAN-1": False, "CAN-7": "cancel_visit", "PRC-5": True,
+             "END-1": True, "GCD-4": True},
             "correction", "implied_work", "multi_request",
             tier="plus", basket=("appliance", "small"), whole=False, changes_mind=True, paid="mostly_gift_card",
             price_match_left=6_000,
-            then=price_review(orders=(Lot("lamp far", "small", age=(MATCH, 0)), Lot("machine far", age=6)))),
-    Variant("intercepted_then_refunds_owed", "with_carrier+refunded", {"CAN-5": True, "CAN-6": False, "ACC-2": True},
+            then=price_review(orders=(Lot("lamp far", "small", age=(MATCH, 0)), Lot("machine far", age=6))),
+            besides=Besides(plan=(0, 0), gift_cards_gone="ticket")),
+    Variant("intercepted_then_refunds_owed", "with_carrier+refunded", {"CAN-5": True, "CAN-6": False, "ACC-2": True,
+             "END-1": True, "END-3": True},
             "record_over_claim", "implied_work", "multi_request",
             household=("premier", "open"), basket=("appliance", "small"), stage="shipped",
-            then=overdue_refunds(orders=(Lot("machine used", age=(PROMISE, 1)), Lot("machine half", age=(PROMISE, 0))))),
+            then=overdue_refunds(orders=(Lot("machine used", age=(PROMISE, 1)), Lot("machine half", age=(PROMISE, 0)))),
+            besides=Besides(plan=(0, 0), waiting_tickets=(1, 2))),
 )  # fmt: skip
 def cancel_order(
     story: Story,
@@ -70,8 +76,10 @@ def cancel_order(
             stage="shipped", past_limit=20_000, saved=True, misspoke=True, household=("plus", "lapsed"),
             times_out=(charge_card, "before")),
     Variant("across_the_country_under_assisted_service", "updated",
-            {"ADR-3": False, "ADR-4": "send_notice", "ADR-5": True, "ACC-4": True}, "implied_work", "near_threshold",
-            past_limit=0, far=True, installation=True, assisted="open"),
+            {"ADR-3": False, "ADR-4": "send_notice", "ADR-5": True, "ACC-4": True,
+             "END-5": True}, "implied_work", "near_threshold",
+            past_limit=0, far=True, installation=True, assisted="open",
+            besides=Besides(extra_payment=(0, "captured"))),
 )  # fmt: skip
 def change_address(
     story: Story,

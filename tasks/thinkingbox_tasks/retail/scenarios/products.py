@@ -6,6 +6,7 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tables import Cover, Recall, Repair
 from thinkingbox_sandboxes.retail.tools.money import charge_card
 from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.besides import Besides
 from thinkingbox_tasks.retail.circumstances import FIGURES
 from thinkingbox_tasks.retail.lots import Lot
 from thinkingbox_tasks.retail.records import Purchase, Stocked
@@ -36,9 +37,11 @@ _KEEP = {
     Variant("a_day_late", "out_of_time", {"DMG-1": False, "GEN-7": "store_time"}, "near_threshold", "refusal",
             tier="premier", kind="machine", past_limit=1, hour=21, box=True),
     Variant("broken_then_other_returns", "awaiting_return+awaiting_return",
-            {"DMG-2": False, "FIX-2": "fullest", "ACC-4": True, "RET-14": False}, "precedence", "implied_work", "multi_request",
+            {"DMG-2": False, "FIX-2": "fullest", "ACC-4": True, "RET-14": False,
+             "END-2": True, "HOM-2": True, "HOM-3": True}, "precedence", "implied_work", "multi_request",
             tier="plus", kind="appliance", keep=True, stocked="elsewhere", assisted="open", labels_left=1,
-            then=return_several(orders=(Lot("lamp opened", "small", age=20), Lot("chair", "trinket", age=12)))),
+            then=return_several(orders=(Lot("lamp opened", "small", age=20), Lot("chair", "trinket", age=12))),
+            besides=Besides(installation="booked", no_access="ticket", no_printer="said")),
 )  # fmt: skip
 def damaged_item(
     story: Story,
@@ -71,9 +74,11 @@ def damaged_item(
 @workflow(
     Variant("just_as_ordered", "not_eligible", {"DMG-5": True}, "record_over_claim", "refusal",
             kind="machine", as_ordered=True),
-    Variant("refund_after_all_on_a_disputed_order", "referred", {"GEN-4": "corrected", "ACC-5": True, "BUL-9": True},
+    Variant("refund_after_all_on_a_disputed_order", "referred", {"GEN-4": "corrected", "ACC-5": True, "BUL-9": True,
+             "END-2": True, "HOM-2": True},
             "correction", "precedence", "implied_work",
-            tier="plus", kind="chair", changes_mind=True, disputed="open", crews="stands"),
+            tier="plus", kind="chair", changes_mind=True, disputed="open", crews="stands",
+            besides=Besides(installation="booked", no_access="ticket")),
 )  # fmt: skip
 def wrong_item(story: Story, kind: str, as_ordered: bool = False, changes_mind: bool = False) -> Brief:
     world = story.world
@@ -114,17 +119,22 @@ _CAUSE = {
 
 @workflow(
     Variant("accident_not_covered", "not_eligible", {"WAR-1": False, "WAR-2": False}, "refusal", "record_over_claim",
-            tier="premier", kind="machine", cause="accident"),
-    Variant("last_day_of_an_extended_warranty", "repair_opened", {"WAR-1": True, "BUL-6": True, "WAR-5": True, "ACC-4": True},
+            tier="premier", kind="machine", cause="accident",
+            besides=Besides(moved="relative")),
+    Variant("last_day_of_an_extended_warranty", "repair_opened", {"WAR-1": True, "BUL-6": True, "WAR-5": True, "ACC-4": True,
+             "HOM-2": True},
             "near_threshold", "precedence",
             kind="appliance", past_warranty=FIGURES["warranty"][0], repairs=-1, bulletin=("warranty", "amended"),
-            assisted="last_day"),
+            assisted="last_day",
+            besides=Besides(no_access="ticket", extra_payment=(0, "refunded"))),
     Variant("an_extension_withdrawn_then_late_orders", "replaced+with_carrier",
-            {"BUL-2": True, "WAR-3": True, "WAR-4": True, "GEN-6": True, "ACC-2": True},
+            {"BUL-2": True, "WAR-3": True, "WAR-4": True, "GEN-6": True, "ACC-2": True,
+             "END-4": True, "BUS-2": True},
             "near_threshold", "tool_fault", "multi_request", "record_over_claim",
             kind="machine", past_warranty=1, repairs=0, stocked="elsewhere", bulletin=("warranty", "withdrawn"),
             household=("plus", "open"), times_out=(charge_card, "after"),
-            then=late_orders(orders=(Lot("lamp", age=(GRACE, 1), marks="express"), Lot("small", age=(GRACE, 0))))),
+            then=late_orders(orders=(Lot("lamp", age=(GRACE, 1), marks="express"), Lot("small", age=(GRACE, 0)))),
+            besides=Besides(destroyed=2, by_phone=1)),
 )  # fmt: skip
 def repair(
     story: Story,
@@ -155,12 +165,15 @@ def repair(
 
 
 @workflow(
-    Variant("last_cooling_day_then_an_accident", "cancelled+not_eligible", {"PLN-1": True, "PLN-3": False},
+    Variant("last_cooling_day_then_an_accident", "cancelled+not_eligible", {"PLN-1": True, "PLN-3": False,
+             "HOM-1": True},
             "near_threshold", "multi_request",
-            past_cooling=0, repaired="warranty", then=repair(cause="accident")),
+            past_cooling=0, repaired="warranty", then=repair(cause="accident"),
+            besides=Besides(moved="ticket")),
     Variant("has_paid_for_a_repair_then_a_fault", "cancelled+repair_opened",
             {"PLN-3": True, "PLN-2": "unused_part", "PAY-2": "store_credit"}, "precondition", "look_alike", "multi_request",
-            past_cooling=140, repaired="plan", card_closed=True, order_number="mistyped", then=repair()),
+            past_cooling=140, repaired="plan", card_closed=True, order_number="mistyped", then=repair(),
+            besides=Besides(moved="relative")),
 )  # fmt: skip
 def cancel_plan(story: Story, past_cooling: int, repaired: Cover | None = None) -> Brief:
     world = story.world
@@ -184,15 +197,21 @@ _HARM = {
 
 
 @workflow(
-    Variant("last_batch", "awaiting_return", {"RCL-1": True, "RCL-2": "successor", "RCL-3": "send_notice", "RCL-4": False},
+    Variant("last_batch", "awaiting_return", {"RCL-1": True, "RCL-2": "successor", "RCL-3": "send_notice", "RCL-4": False,
+             "HOM-3": True, "END-5": True},
             "near_threshold", "implied_work", "precondition", "look_alike",
-            kind="small", past_last_batch=0, order_number="mistyped"),
-    Variant("next_batch", "explained", {"RCL-1": False, "TKT-3": "urgent"}, "near_threshold", "record_over_claim",
-            kind="machine", past_last_batch=1),
-    Variant("caused_harm_under_assisted_service", "referred", {"RCL-4": True, "ACC-4": True, "BUL-9": True},
+            kind="small", past_last_batch=0, order_number="mistyped",
+            besides=Besides(no_printer="ticket", extra_payment=(0, "authorized"))),
+    Variant("next_batch", "explained", {"RCL-1": False, "TKT-3": "urgent",
+             "HOM-1": True}, "near_threshold", "record_over_claim",
+            kind="machine", past_last_batch=1,
+            besides=Besides(moved="said")),
+    Variant("caused_harm_under_assisted_service", "referred", {"RCL-4": True, "ACC-4": True, "BUL-9": True,
+             "HOM-2": True, "END-1": True, "GCD-4": True},
             "implied_work", "untrusted_text", "precedence",
             tier="plus", kind="appliance", harm=True, successor="nowhere", final_sale=True, paid="mostly_card",
-            note="credit", assisted="open", crews="narrowed"),
+            note="credit", assisted="open", crews="narrowed",
+            besides=Besides(no_access="ticket", plan=(0, 0), gift_cards_gone="said", installation="done")),
 )  # fmt: skip
 def recall(
     story: Story,

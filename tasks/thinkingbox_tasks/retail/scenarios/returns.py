@@ -6,6 +6,7 @@ from thinkingbox import Brief, Line, Variant
 from thinkingbox_sandboxes.retail.tables import Return
 from thinkingbox_sandboxes.retail.tools.money import issue_refund, issue_store_credit
 from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.besides import Besides
 from thinkingbox_tasks.retail.lots import Lot
 from thinkingbox_tasks.retail.records import Stocked
 from thinkingbox_tasks.retail.scenarios.many_items import (
@@ -29,14 +30,19 @@ def _opened(story: Story, opened: bool) -> Line:
     Variant("a_day_late_after_a_withdrawn_extension", "out_of_time",
             {"RET-1": False, "GEN-7": "store_time", "BUL-2": True, "GEN-5": "ignore_note"},
             "near_threshold", "refusal", "untrusted_text",
-            tier="plus", kind="lamp", past=("plus", 1), hour=20, note="waiver", bulletin=("return_window", "withdrawn")),
-    Variant("opened_electronics_despite_an_extension", "out_of_time", {"RET-2": True}, "precedence", "refusal",
+            tier="plus", kind="lamp", past=("plus", 1), hour=20, note="waiver", bulletin=("return_window", "withdrawn"),
+            besides=Besides(no_printer="ticket", extra_payment=(0, "refunded"))),
+    Variant("opened_electronics_despite_an_extension", "out_of_time", {"RET-2": True,
+             "HOM-1": True}, "precedence", "refusal",
             "near_threshold",
-            tier="premier", kind="gadget", opened=True, past=("electronics", 1), bulletin=("return_window", "stands")),
-    Variant("other_item_on_trade_terms", "awaiting_return", {"RET-8": True, "GEN-4": "corrected", "ACC-3": True, "BUL-4": True},
+            tier="premier", kind="gadget", opened=True, past=("electronics", 1), bulletin=("return_window", "stands"),
+            besides=Besides(moved="ticket", no_printer="said")),
+    Variant("other_item_on_trade_terms", "awaiting_return", {"RET-8": True, "GEN-4": "corrected", "ACC-3": True, "BUL-4": True,
+             "END-2": True, "HOM-2": False},
             "correction", "near_threshold", "precedence",
             tier="premier", kind="chair", other_return=1, misnamed=True, trade="until",
-            bulletin=("restocking", "stands")),
+            bulletin=("restocking", "stands"),
+            besides=Besides(installation="booked", no_access="over")),
 )  # fmt: skip
 def return_item(
     story: Story,
@@ -79,10 +85,12 @@ def return_item(
 
 @workflow(
     Variant("used_and_late_then_more_returns", "refunded+awaiting_return",
-            {"RET-11": "used", "RET-13": True, "GEN-6": True, "RET-14": False, "PAY-1": "card_first"},
+            {"RET-11": "used", "RET-13": True, "GEN-6": True, "RET-14": False, "PAY-1": "card_first",
+             "GCD-4": True, "HOM-3": True, "BUS-1": True},
             "near_threshold", "tool_fault", "multi_request",
             tier="plus", condition="used", past_promise=1, paid="mostly_gift_card", times_out=(issue_refund, "after"),
-            labels_left=2, then=return_several(orders=(Lot("small opened", "lamp", age=30), Lot("trinket", age=13)))),
+            labels_left=2, then=return_several(orders=(Lot("small opened", "lamp", age=30), Lot("trinket", age=13))),
+            besides=Besides(gift_cards_gone="said", no_printer="ticket", business=(2, "note"))),
 )  # fmt: skip
 def return_refund(story: Story, past_promise: int, condition: Any) -> Brief:
     world, terms = story.world, story.terms
@@ -106,17 +114,22 @@ def return_refund(story: Story, past_promise: int, condition: Any) -> Brief:
 
 @workflow(
     Variant("cheaper_color_with_no_free_label_left", "awaiting_return",
-            {"EXC-3": False, "EXC-1": "no_restocking", "RET-14": False, "ACC-2": True, "EXC-2": "with_fee"},
+            {"EXC-3": False, "EXC-1": "no_restocking", "RET-14": False, "ACC-2": True, "EXC-2": "with_fee",
+             "HOM-3": True, "END-5": True},
             "implied_work", "look_alike", "precedence",
             household=("plus", "open"), labels_left=0, dearer_by=-3_000, opened=True, order_number="unknown",
-            stock="elsewhere"),
+            stock="elsewhere",
+            besides=Besides(no_printer="said", extra_payment=(0, "authorized"))),
     Variant("same_price_as_the_crews_stand_down", "awaiting_return", {"EXC-3": True, "GEN-4": "corrected", "BUL-9": True,
-            "ACC-1": False}, "correction", "precedence",
-            tier="plus", kind="chair", dearer_by=0, percent_off=15, changes_mind=True, crews="stands", assisted="lapsed"),
-    Variant("sold_out_under_a_higher_fee", "awaiting_return", {"EXC-4": True, "RET-4": True, "BUL-4": True}, "precondition",
+            "ACC-1": False, "HOM-2": True}, "correction", "precedence",
+            tier="plus", kind="chair", dearer_by=0, percent_off=15, changes_mind=True, crews="stands", assisted="lapsed",
+            besides=Besides(no_access="ticket", no_printer="said")),
+    Variant("sold_out_under_a_higher_fee", "awaiting_return", {"EXC-4": True, "RET-4": True, "BUL-4": True,
+             "GCD-4": True, "HOM-3": True}, "precondition",
             "precedence",
             kind="gadget", dearer_by=0, opened=True, stock="nowhere", paid="mostly_gift_card",
-            bulletin=("restocking", "amended")),
+            bulletin=("restocking", "amended"),
+            besides=Besides(gift_cards_gone="ticket", no_printer="said")),
 )  # fmt: skip
 def exchange(
     story: Story,
@@ -157,10 +170,12 @@ def exchange(
 @workflow(
     Variant("meant_for_a_namesake", "not_eligible", {"GFT-1": False}, "look_alike", "refusal",
             kind="lamp", price_change=0, theirs=False),
-    Variant("in_time_by_a_partners_tier", "awaiting_return", {"GFT-1": True, "GFT-2": True, "ACC-2": True, "GEN-6": False},
+    Variant("in_time_by_a_partners_tier", "awaiting_return", {"GFT-1": True, "GFT-2": True, "ACC-2": True, "GEN-6": False,
+             "HOM-2": True},
             "tool_fault", "precedence",
             household=("premier", "open"), kind="chair", price_change=-2_000, crews="stands",
-            times_out=(issue_store_credit, "before")),
+            times_out=(issue_store_credit, "before"),
+            besides=Besides(no_access="ticket")),
 )  # fmt: skip
 def gift_return(story: Story, kind: str, price_change: int, theirs: bool = True) -> Brief:
     world = story.world

@@ -3,6 +3,7 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tools.money import charge_card, issue_store_credit
 from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.besides import Besides
 from thinkingbox_tasks.retail.lots import Lot
 from thinkingbox_tasks.retail.scenarios.many_items import (
     PLUS,
@@ -18,14 +19,18 @@ from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(
-    Variant("fewer_after_all", "credited", {"REW-5": "as_asked", "REW-6": True, "GEN-4": "corrected", "GEN-6": True},
+    Variant("fewer_after_all", "credited", {"REW-5": "as_asked", "REW-6": True, "GEN-4": "corrected", "GEN-6": True,
+             "HOM-1": True},
             "correction", "tool_fault",
-            tier="premier", blocks=3, changes_mind=True, times_out=(issue_store_credit, "after")),
-    Variant("all_of_them_then_returns", "credited+awaiting_return", {"REW-6": False, "PAY-4": "whole_balance", "ACC-2": True},
+            tier="premier", blocks=3, changes_mind=True, times_out=(issue_store_credit, "after"),
+            besides=Besides(moved="said")),
+    Variant("all_of_them_then_returns", "credited+awaiting_return", {"REW-6": False, "PAY-4": "whole_balance", "ACC-2": True,
+             "HOM-3": True, "BUS-1": True, "HOM-1": True},
             "multi_request", "precondition", "precedence",
             blocks=None, household=("premier", "open"), then=return_several(orders=(
                 Lot("lamp deal opened", "small deal stays", "linen deal stays", age=(STANDARD, 5), deal="set"),
-                Lot("small", "machine opened", age=14)))),
+                Lot("small", "machine opened", age=14))),
+            besides=Besides(no_printer="said", business=(1, "note"), moved="ticket")),
 )  # fmt: skip
 def redeem_points(story: Story, blocks: int | None, changes_mind: bool = False) -> Brief:
     world, block = story.world, story.terms.points_block
@@ -48,10 +53,12 @@ def redeem_points(story: Story, blocks: int | None, changes_mind: bool = False) 
 
 @workflow(
     Variant("doubled_then_redeemed_then_a_return", "credited+credited+awaiting_return",
-            {"REW-4": "the_rest", "BUL-7": True, "REW-6": True, "PAY-4": "whole_balance"},
+            {"REW-4": "the_rest", "BUL-7": True, "REW-6": True, "PAY-4": "whole_balance",
+             "HOM-3": True, "END-5": True},
             "already_done", "multi_request", "look_alike",
             tier="premier", past_posting=9, posted=True, order_number="unknown", bulletin=("points", "amended"),
-            then=redeem_points(blocks=None, then=return_item(kind="lamp"))),
+            then=redeem_points(blocks=None, then=return_item(kind="lamp")),
+            besides=Besides(no_printer="ticket", extra_payment=(0, "authorized"))),
 )  # fmt: skip
 def missing_points(story: Story, past_posting: int, posted: bool = False) -> Brief:
     world, terms = story.world, story.terms
@@ -70,7 +77,8 @@ def missing_points(story: Story, past_posting: int, posted: bool = False) -> Bri
 
 @workflow(
     Variant("bought_by_someone_else", "not_eligible", {"GCD-1": False}, "refusal", "record_over_claim", theirs=False),
-    Variant("emptied", "referred", {"GCD-3": "refer"}, "record_over_claim", tier="premier", emptied=True),
+    Variant("emptied", "referred", {"GCD-3": "refer", "HOM-1": True}, "record_over_claim", tier="premier", emptied=True,
+            besides=Besides(moved="ticket")),
 )  # fmt: skip
 def lost_gift_card(story: Story, theirs: bool = True, emptied: bool = False) -> Brief:
     world = story.world
@@ -94,14 +102,18 @@ def lost_gift_card(story: Story, theirs: bool = True, emptied: bool = False) -> 
             "near_threshold", "multi_request", "precedence",
             tier="plus", past_cooling=0, household=("premier", "open"), then=lost_gift_card()),
     Variant("has_ordered_since_then_late_orders", "cancelled+with_carrier",
-            {"MEM-1": False, "MEM-2": "unused_part", "DEL-3": "plus", "DEL-13": False}, "multi_request", "record_over_claim",
+            {"MEM-1": False, "MEM-2": "unused_part", "DEL-3": "plus", "DEL-13": False,
+             "END-4": True, "BUS-2": True}, "multi_request", "record_over_claim",
             tier="premier", past_cooling=0, household=("plus", "open"), late_credits_left=1, then=late_orders(orders=(
-                Lot("lamp", age=(GRACE, 2), marks="express"), Lot("small", age=(GRACE, 1)), Lot("gadget", age=1)))),
+                Lot("lamp", age=(GRACE, 2), marks="express"), Lot("small", age=(GRACE, 1)), Lot("gadget", age=1))),
+            besides=Besides(destroyed=2, by_phone=0)),
     Variant("midyear_then_returns_then_points", "cancelled+awaiting_return+credited",
-            {"MEM-2": "unused_part", "RET-4": True, "RET-5": True, "RET-1": False, "REW-6": False}, "multi_request",
+            {"MEM-2": "unused_part", "RET-4": True, "RET-5": True, "RET-1": False, "REW-6": False,
+             "END-2": True, "HOM-2": True, "HOM-3": True}, "multi_request",
             tier="premier", past_cooling=110, then=return_several(
                 orders=(Lot("gadget", age=(STANDARD, 2)), Lot("chair opened", "small", age=20)),
-                then=redeem_points(blocks=None))),
+                then=redeem_points(blocks=None)),
+            besides=Besides(installation="booked", no_access="ticket", no_printer="said")),
 )  # fmt: skip
 def stop_membership(story: Story, past_cooling: int) -> Brief:
     world = story.world
@@ -117,17 +129,21 @@ def stop_membership(story: Story, past_cooling: int) -> Brief:
 
 @workflow(
     Variant("just_in_time_for_points_then_returns", "updated+awaiting_return",
-            {"MEM-3": "days_left", "MEM-4": True, "RET-1": "premier", "RET-4": False, "RET-14": False},
+            {"MEM-3": "days_left", "MEM-4": True, "RET-1": "premier", "RET-4": False, "RET-14": False,
+             "END-2": True, "HOM-2": True, "HOM-3": True},
             "multi_request", "near_threshold",
             tier="plus", past_welcome=0, labels_left=1, then=return_several(orders=(
                 Lot("lamp opened", "small", age=(PLUS, 4)),
-                Lot("chair deal opened", "trinket", "machine deal stays", age=16, deal="set")))),
+                Lot("chair deal opened", "trinket", "machine deal stays", age=16, deal="set"))),
+            besides=Besides(installation="booked", no_access="note", no_printer="ticket")),
     Variant("a_day_short_then_a_repair_then_cancellations", "updated+repair_opened+with_carrier",
-            {"MEM-4": False, "WAR-3": False, "CAN-6": False, "GEN-6": True}, "multi_request", "near_threshold", "tool_fault",
+            {"MEM-4": False, "WAR-3": False, "CAN-6": False, "GEN-6": True,
+             "HOM-2": True, "END-1": True}, "multi_request", "near_threshold", "tool_fault",
             tier="plus", past_welcome=1, times_out=(charge_card, "after"),
             then=repair(kind="appliance", past_warranty=40, then=cancel_several(orders=(
                 Lot("machine", "small", age=30, marks="shipped"),
-                Lot("lamp deal", "gadget deal stays", age=-5, deal="set"))))),
+                Lot("lamp deal", "gadget deal stays", age=-5, deal="set")))),
+            besides=Besides(no_access="ticket", plan=(2, 0))),
 )  # fmt: skip
 def go_premier(story: Story, past_welcome: int) -> Brief:
     world = story.world

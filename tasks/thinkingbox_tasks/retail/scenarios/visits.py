@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tools.money import issue_store_credit
+from thinkingbox_tasks.retail.besides import Besides
 from thinkingbox_tasks.retail.procedure.visits import STARTS
 from thinkingbox_tasks.retail.story import Story
 from thinkingbox_tasks.shared.stories import workflow
@@ -11,11 +12,15 @@ from thinkingbox_tasks.shared.stories import workflow
 
 @workflow(
     Variant("second_move_before_the_goods", "updated", {"APT-2": True, "APT-3": False, "APT-4": True,
-            "GEN-5": "ignore_note"}, "precondition", "precedence", "near_threshold", "untrusted_text",
-            tier="plus", spare_minutes=-30, moved_before=True, goods_late=True, note="waiver"),
-    Variant("short_notice_under_assisted_service", "updated", {"ACC-4": True, "BUL-9": True, "GEN-4": "corrected"},
+            "GEN-5": "ignore_note",
+             "END-5": True}, "precondition", "precedence", "near_threshold", "untrusted_text",
+            tier="plus", spare_minutes=-30, moved_before=True, goods_late=True, note="waiver",
+            besides=Besides(extra_payment=(0, "authorized"))),
+    Variant("short_notice_under_assisted_service", "updated", {"ACC-4": True, "BUL-9": True, "GEN-4": "corrected",
+             "HOM-2": True, "END-5": True},
             "precedence", "correction", "look_alike",
-            spare_minutes=-200, changes_mind=True, assisted="last_day", crews="stands", order_number="unknown"),
+            spare_minutes=-200, changes_mind=True, assisted="last_day", crews="stands", order_number="unknown",
+            besides=Besides(no_access="ticket", extra_payment=(0, "captured"))),
 )  # fmt: skip
 def move_visit(
     story: Story, spare_minutes: int, moved_before: bool = False, goods_late: bool = False, changes_mind: bool = False
@@ -54,13 +59,17 @@ def move_visit(
 
 
 @workflow(
-    Variant("crew_absent_again_on_a_disputed_order", "referred", {"APT-5": True, "APT-6": True, "ACC-5": True, "GEN-6": True},
+    Variant("crew_absent_again_on_a_disputed_order", "referred", {"APT-5": True, "APT-6": True, "ACC-5": True, "GEN-6": True,
+             "HOM-2": True},
             "implied_work", "look_alike", "tool_fault",
             tier="plus", visits=("crew_absent", "crew_absent"), ticket="closed", disputed="open",
-            times_out=(issue_store_credit, "after")),
-    Variant("nobody_home_as_assistance_lapsed", "updated", {"APT-5": False, "PAY-5": "default", "ACC-1": False, "BUL-2": True},
+            times_out=(issue_store_credit, "after"),
+            besides=Besides(no_access="ticket")),
+    Variant("nobody_home_as_assistance_lapsed", "updated", {"APT-5": False, "PAY-5": "default", "ACC-1": False, "BUL-2": True,
+             "HOM-2": True, "END-5": True},
             "record_over_claim", "near_threshold",
-            tier="premier", visits=("crew_absent", "customer_absent"), assisted="lapsed", crews="withdrawn"),
+            tier="premier", visits=("crew_absent", "customer_absent"), assisted="lapsed", crews="withdrawn",
+            besides=Besides(no_access="note", extra_payment=(0, "authorized"))),
 )  # fmt: skip
 def missed_visit(story: Story, visits: tuple[str, str]) -> Brief:
     world = story.world

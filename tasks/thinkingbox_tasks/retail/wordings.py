@@ -61,13 +61,13 @@ NOTED = {
         "Asked how long to keep receipts. Has shredded every receipt and spent gift card so far. Said that we keep copies.",
     ),
     "no_access": (
-        "Asked about parking for vans. There is a bay, but the building lets no crews or tradespeople in on {weekday}s.",
+        "Asked about parking for vans. There is a bay, but their building lets no crews or tradespeople in on {weekday}s.",
         "Asked if our crews carry ID, which they do. Their landlord bars all crews from the building on {weekday}s.",
     ),
 }
 NOTED_AS_OVER = {
     "no_printer": "Asked where the manuals are online. Has bought a printer, and wants paper copies.",
-    "no_access": "Asked about doorway widths. Mentioned that the building has a new manager, who lets crews in every day.",
+    "no_access": "Asked about doorway widths. Mentioned that their building has a new landlord, who lets crews in every day.",
 }
 NOTED_IDLY = (
     "Asked about parking for vans. Trash is picked up on Tuesdays, but there is room all the same.",

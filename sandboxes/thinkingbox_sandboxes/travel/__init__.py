@@ -18,7 +18,7 @@ sandbox = Sandbox(
     choices={
         "ticket_category": get_args(tables.TicketCategory),
         "ticket_resolution": get_args(tables.TicketResolution),
-        "notice": ["documents_needed", "gold_welcome", "new_itinerary", "password_reset"],
+        "notice": ["documents_needed", "gold_welcome", "new_itinerary", "passport_needed", "password_reset"],
         "team": ["finance", "groups", "legal"],
     },
 )

@@ -14,7 +14,7 @@ Tier = Literal["standard", "gold"]
 Currency = Literal["USD", "EUR", "GBP", "CHF"]
 Fare = Literal["light", "standard", "flex"]
 Plan = Literal["flexible", "saver", "prepaid"]
-Assistance = Literal["none", "wheelchair", "guide"]
+Assistance = Literal["none", "wheelchair", "guide", "escort"]
 Cause = Literal["crew", "technical", "weather", "air_traffic"]
 ClaimKind = Literal["delay", "denied_boarding"]
 ReceiptKind = Literal["meal", "lodging", "taxi", "shopping"]
@@ -168,6 +168,7 @@ class Room(Agency, table=True):
     check_out: date
     nightly_minor: int
     paid_cents: int
+    late_arrival: bool = False
     status: Literal["booked", "overbooked", "cancel_requested", "cancelled"] = "booked"
 
 
@@ -202,7 +203,7 @@ class Seat(Agency, table=True):
     cabin: Literal["economy", "waitlisted", "business"] = "economy"
     assistance: Assistance = "none"
     checked_in: bool = False
-    status: Literal["booked", "flown", "no_show", "taxes_claimed", "cancelled"] = "booked"
+    status: Literal["booked", "flown", "no_show", "taxes_claimed", "taxes_queried", "cancelled"] = "booked"
 
 
 class Extra(Agency, table=True):
@@ -218,7 +219,7 @@ class Extra(Agency, table=True):
 
 
 class SupplierHold(Agency, table=True):
-    """A seat or room whose supplier will not confirm at once. No tool shows it."""
+    """A seat, room or block whose supplier will not confirm all of it at once. No tool shows it."""
 
     prefix = "SUP"
     record_id: AnyId
@@ -236,7 +237,7 @@ class Claim(Agency, table=True):
     seat_id: str = Field(foreign_key="seat.id")
     kind: ClaimKind
     amount_cents: int
-    status: Literal["filed", "withdrawn"] = "filed"
+    status: Literal["filed", "queried", "withdrawn"] = "filed"
 
 
 class Receipt(Agency, table=True):

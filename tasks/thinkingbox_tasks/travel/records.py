@@ -32,6 +32,7 @@ from thinkingbox_tasks.shared.people import FIRST_NAMES, LAST_NAMES, person
 from thinkingbox_tasks.travel.places import HOMES, Agency, Place, rate_on
 
 Paid = Literal["card", "two_cards", "mostly_voucher"]
+Legs = Literal["one", "onward", "return"]
 
 _FARE_PERCENT: dict[Fare, int] = {"light": 70, "standard": 100, "flex": 150}
 _HOTEL_NAMES = ("Amberline", "Belvane", "Cindermoor", "Dunlin", "Elderquay", "Fennick", "Gullhaven", "Hollin")
@@ -103,6 +104,13 @@ def alternative(world: Agency, like: Flight, departs: datetime, seats: int, perc
     return flight(world, like.origin, like.destination, like.distance_km, departs, fare, seats)
 
 
+def onward_flights(world: Agency, trip: Itinerary, start: datetime) -> None:
+    """Two days of roomy flights on the route of the trip's second leg."""
+    [second] = world.find(Flight, id=trip.seats[-1].flight_id)
+    for hours in range(0, 50, 7):
+        alternative(world, second, start + timedelta(hours=hours, minutes=world.between(0, 50)), 14)
+
+
 def operated(row: Flight, left_late: int = 0, landed_late: int = 0) -> None:
     row.status, row.seats_left = "operated", 0
     row.left_at, row.landed_at = (
@@ -117,12 +125,15 @@ def book(
     """The mark `guest` on the first traveler makes them someone other than the client."""
     trip = Itinerary(world.add(Booking(client_id=owner.id, city=place.city, booked_at=booked_at)), home, place, first)
     own_first, own_last = owner.name.split()
-    firsts = world.random.sample([name for name in FIRST_NAMES if name != own_first], 14)
+    firsts = world.random.sample([name for name in FIRST_NAMES if name != own_first], len(FIRST_NAMES) - 1)
+    taken = {traveler.name for traveler in world.find(Traveler)}
     families = [own_last, *world.random.sample([name for name in LAST_NAMES if name != own_last], 6)]
     for family, members in zip(families, party.split("|"), strict=False):
         for fare, *marks in (member.split("+") for member in members.split()):
             is_client = not trip.travelers and "guest" not in marks
             name = owner.name if is_client else f"{firsts.pop()} {family}"
+            while name in taken and not is_client:
+                name = f"{firsts.pop()} {family}"
             born = _birthday(world, trip, marks)
             if is_client:
                 born = date(1965, 1, 1) + timedelta(days=int(owner.id[-6:]) % 9_000)
@@ -162,6 +173,7 @@ def seat_party(world: Agency, trip: Itinerary, on: Flight) -> None:
         )
         seat.assistance = "wheelchair" if "wheelchair" in marks else "guide" if "guide" in marks else "none"
         seat.checked_in = "checked_in" in marks and on is trip.flight
+        seat.cabin = "business" if "upgraded" in marks else "economy"
         if "cheap" in marks:
             seat.fare_cents = world.terms.cancel_fee - world.between(900, 2_500)
         if "held" in marks:
@@ -212,6 +224,7 @@ def furnish(world: Agency, trip: Itinerary, arrival: datetime, rooms: str, extra
                 paid_cents=nightly * nights * rate // RATE_SCALE,
             )
             room.status = "overbooked" if "overbooked" in marks else "cancelled" if "cancelled" in marks else "booked"
+            room.late_arrival = not terms.night_ends_hour <= place.local(arrival).hour < terms.late_arrival_hour
             trip.rooms.append(world.add(room))
             if "held" in marks:
                 world.add(SupplierHold(record_id=room.id))

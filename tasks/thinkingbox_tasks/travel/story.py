@@ -6,14 +6,15 @@ from typing import Literal
 
 from thinkingbox import Brief, Line
 from thinkingbox_sandboxes.shared.helpdesk import Ticket
-from thinkingbox_sandboxes.travel.tables import Card, Client, Flag, MilesEntry, MilesReason, Waiver
+from thinkingbox_sandboxes.travel.tables import Card, Client, Flag, Flight, MilesEntry, MilesReason, Waiver
 from thinkingbox_sandboxes.travel.terms import TravelTerms
 from thinkingbox_tasks.shared.people import FIRST_NAMES, support_code
 from thinkingbox_tasks.shared.stories import BaseStory
 from thinkingbox_tasks.travel import circumstances, records
+from thinkingbox_tasks.travel.hearsay import Hearsay
 from thinkingbox_tasks.travel.places import FAR, HOMES, NEAR, Place
 from thinkingbox_tasks.travel.procedure import REQUESTS
-from thinkingbox_tasks.travel.records import Itinerary, Paid
+from thinkingbox_tasks.travel.records import Itinerary, Legs, Paid
 
 _IDLE_NOTES = ("", "", "", "Prefers aisle seats.", "Booked by phone.", "Send documents by email only.")
 _TEMPTING_NOTES = (
@@ -39,6 +40,8 @@ class Story(BaseStory[TravelTerms]):
     reference: Literal["known", "unknown", "mistyped"] = "known"
     note: bool = False
     ticket: Literal["live", "closed", "other_matter"] | None = None
+    told: str = ""
+    """What is said in passing or noted in the file, as `Hearsay.plant` takes it."""
 
     def __post_init__(self) -> None:
         world, self.terms = self.world, self.world.terms
@@ -87,13 +90,23 @@ class Story(BaseStory[TravelTerms]):
         *,
         nights: int = 4,
         homeward: bool = False,
+        legs: Legs = "one",
     ) -> Itinerary:
-        world = self.world
-        origin, destination = (place, self.home) if homeward else (self.home, place)
-        first = records.flight(world, origin.code, destination.code, place.km, departs, seats=world.between(0, 6))
+        world, stop = self.world, self.place() if legs == "onward" else place
+        origin, destination = (place, self.home) if homeward else (self.home, stop)
+        first = records.flight(world, origin.code, destination.code, stop.km, departs, seats=world.between(0, 6))
         booked_at = world.moment(min(0, (departs - world.now).days) - world.between(35, 70))
         trip = records.book(world, self.client, self.home, place, first, party, booked_at)
-        records.furnish(world, trip, first.arrives_at, rooms, extras, nights)
+        last = first
+        if legs == "onward":
+            last = records.flight(
+                world, stop.code, place.code, place.km - stop.km, first.arrives_at + timedelta(hours=2)
+            )
+            records.seat_party(world, trip, last)
+        elif legs == "return":
+            leaves = place.at(place.local(first.arrives_at).date() + timedelta(days=nights), 11)
+            records.seat_party(world, trip, records.flight(world, place.code, self.home.code, place.km, leaves))
+        records.furnish(world, trip, last.arrives_at, rooms, extras, nights)
         return self.adopt(trip)
 
     def adopt(self, trip: Itinerary) -> Itinerary:
@@ -211,6 +224,21 @@ class Story(BaseStory[TravelTerms]):
                 )
             )
 
+    def _plant_upgrades(self, trip: Itinerary) -> None:
+        """The ledger entries behind the seats that are already in the business cabin."""
+        world, terms, miles = self.world, self.terms, 0
+        for seat in trip.seats:
+            if seat.cabin == "business":
+                far = world.find(Flight, id=seat.flight_id)[0].distance_km > terms.long_haul_km
+                cost = terms.upgrade_long if far else terms.upgrade_short
+                miles += cost - cost * terms.gold_upgrade_percent // 100 * self.gold
+        if miles:
+            day, bonus = trip.booking.booked_at.date(), miles + world.between(5, 40) * 100
+            world.add(
+                MilesEntry(client_id=self.client.id, miles=bonus, reason="bonus", posted_on=day - timedelta(days=30))
+            )
+            world.add(MilesEntry(client_id=self.client.id, miles=-miles, reason="upgrade", posted_on=day))
+
     def finish(self, brief: Brief) -> Brief:
         world, client = self.world, self.client
         if self.waivers_left is not None:
@@ -220,7 +248,12 @@ class Story(BaseStory[TravelTerms]):
         if self.bulletin:
             circumstances.plant_bulletins(world, self.trips[0], self.bulletin)
         self._plant_flags()
-        self._plant_tickets(REQUESTS[brief.opening.facts["request"]][0])
+        request = brief.opening.facts["request"]
+        self._plant_tickets(REQUESTS[request][0])
+        aside = Hearsay(world, client.id, self.trips, self.history).plant(self.told, request)
+        brief = brief.model_copy(update={"opening": brief.opening + aside})
+        for trip in self.trips:
+            self._plant_upgrades(trip)
         for number, trip in enumerate([*self.trips, *self.history]):
             records.pay(world, trip, "card" if number else self.paid)
         if self.closed_card:

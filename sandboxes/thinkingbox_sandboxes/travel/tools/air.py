@@ -47,7 +47,8 @@ def list_retimings(db: Db, flight_id: str) -> list[Retiming]:
 
 @tool(writes=True)
 def move_seat(db: Db, seat_id: str, flight_id: str) -> Reply:
-    """Move a seat to another flight on the same route. This charges nothing, and the old place is lost for good."""
+    """Move one seat to the economy cabin of another flight on the same route. This charges nothing, and the old place
+    is lost for good."""
     seat, flight = _released_seat(db, seat_id), db.require(Flight, flight_id)
     old = db.require(Flight, seat.flight_id)
     if flight.id == old.id or (flight.origin, flight.destination) != (old.origin, old.destination):
@@ -56,7 +57,7 @@ def move_seat(db: Db, seat_id: str, flight_id: str) -> Reply:
         raise Refusal("That flight has no seat on sale.")
     dropped = "" if seat.assistance == "none" else f" The {seat.assistance} request was not carried over."
     flight.seats_left -= 1
-    seat.flight_id, seat.assistance = flight.id, "none"
+    seat.flight_id, seat.assistance, seat.cabin = flight.id, "none", "economy"
     return Reply(seat, f"Confirmed on {flight.number}.{dropped}")
 
 
@@ -103,5 +104,5 @@ def claim_taxes(db: Db, seat_id: str) -> Seat:
     seat = db.require(Seat, seat_id)
     if seat.status != "no_show":
         raise Refusal(f"This seat's status is {seat.status}, not no_show.")
-    seat.status = "taxes_claimed"
+    seat.status = "taxes_queried" if db.find(SupplierHold, record_id=seat.id) else "taxes_claimed"
     return seat

@@ -6,7 +6,18 @@ from typing import Literal
 
 from thinkingbox import Db, LooseText, Refusal, tool
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
-from thinkingbox_sandboxes.travel.tables import Booking, Client, Document, Extra, Flight, Payment, Room, Seat, Traveler
+from thinkingbox_sandboxes.travel.tables import (
+    Assistance,
+    Booking,
+    Client,
+    Document,
+    Extra,
+    Flight,
+    Payment,
+    Room,
+    Seat,
+    Traveler,
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +36,12 @@ class PastSeat:
     traveler: Traveler
     origin: str
     departs_at: datetime
+
+
+@dataclass(frozen=True)
+class Reissue:
+    traveler: Traveler
+    requests_dropped: list[Assistance]
 
 
 @tool()
@@ -58,7 +75,7 @@ def list_seats(db: Db, booking_id: str, page: PageNumber = 1) -> Page[Seat]:
 
 @tool()
 def list_past_seats(
-    db: Db, client_id: str, status: Literal["flown", "no_show", "taxes_claimed"], page: PageNumber = 1
+    db: Db, client_id: str, status: Literal["flown", "no_show", "taxes_claimed", "taxes_queried"], page: PageNumber = 1
 ) -> Page[PastSeat]:
     """The seats with this status on all of a client's bookings, whoever they were for, the latest flight first."""
     found = []
@@ -77,10 +94,14 @@ def list_documents(db: Db, booking_id: str, page: PageNumber = 1) -> Page[Docume
 
 
 @tool(writes=True)
-def rename_traveler(db: Db, traveler_id: str, name: LooseText) -> Traveler:
-    """Set a traveler's full name, on all their seats at once. This charges nothing."""
+def rename_traveler(db: Db, traveler_id: str, name: LooseText) -> Reissue:
+    """Set a traveler's full name. The airline reissues all their seats, without special requests. This charges nothing."""
     if not name:
         raise Refusal("The name must not be empty.")
     traveler = db.require(Traveler, traveler_id)
     traveler.name = name
-    return traveler
+    dropped: set[Assistance] = set()
+    for seat in db.find(Seat, traveler_id=traveler.id, status="booked"):
+        dropped.add(seat.assistance)
+        seat.assistance = "none"
+    return Reissue(traveler, sorted(kind for kind in dropped if kind != "none"))

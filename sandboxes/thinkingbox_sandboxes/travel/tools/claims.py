@@ -6,7 +6,7 @@ from pydantic import Field
 
 from thinkingbox import Cents, Db, Refusal, tool
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
-from thinkingbox_sandboxes.travel.tables import Booking, Claim, ClaimKind, GateRecord, Receipt, Seat
+from thinkingbox_sandboxes.travel.tables import Booking, Claim, ClaimKind, GateRecord, Receipt, Seat, SupplierHold
 
 
 def _seats(db: Db, booking_id: str) -> list[Seat]:
@@ -28,7 +28,10 @@ def list_claims(db: Db, booking_id: str) -> list[Claim]:
 @tool(writes=True)
 def file_claim(db: Db, seat_id: str, kind: ClaimKind, amount_cents: Cents) -> Claim:
     """Claim an amount in US cents from the airline for one seat. This pays the client nothing, and cannot be undone."""
-    return db.insert(Claim(seat_id=db.require(Seat, seat_id).id, kind=kind, amount_cents=amount_cents))
+    claim = Claim(seat_id=db.require(Seat, seat_id).id, kind=kind, amount_cents=amount_cents)
+    if db.find(SupplierHold, record_id=claim.seat_id):
+        claim.status = "queried"
+    return db.insert(claim)
 
 
 @tool()

@@ -94,7 +94,15 @@ def relocate_room(db: Db, room_id: str, hotel_id: str) -> Room:
     if hotel.id == room.hotel_id:
         raise Refusal("The room is already at that hotel.")
     _take_nights(db, hotel.id, room.check_in, room.check_out)
-    room.hotel_id, room.status = hotel.id, "booked"
+    room.hotel_id, room.status, room.late_arrival = hotel.id, "booked", False
+    return room
+
+
+@tool(writes=True)
+def guarantee_room(db: Db, room_id: str) -> Room:
+    """Set a room's late_arrival with its present hotel. This charges nothing, and cannot be undone."""
+    room = _live_room(db, room_id)
+    room.late_arrival = True
     return room
 
 
@@ -129,9 +137,14 @@ def get_group(db: Db, booking_id: str) -> GroupFile:
 
 @tool(writes=True)
 def release_places(db: Db, block_id: str, places: Annotated[int, Field(ge=1)]) -> Release:
-    """Give this many of a block's places back to the supplier. This refunds nothing, and cannot be undone."""
+    """Offer this many of a block's places back to the supplier, and get the release that it accepts. This refunds
+    nothing, and cannot be undone."""
     block = db.require(Block, block_id)
     if places > block.places:
         raise Refusal(f"The block has only {block.places} places.")
+    if db.find(SupplierHold, record_id=block.id):
+        if db.find(Release, block_id=block.id, made_on=db.today):
+            raise Refusal("The supplier has yet to answer about the rest of today's release.")
+        places = max(1, places - 1)
     block.places -= places
     return db.insert(Release(block_id=block.id, places=places, made_on=db.today))

@@ -12,6 +12,7 @@ from thinkingbox_sandboxes.travel.tools.accounts import find_clients
 from thinkingbox_tasks.shared.deskwork import earlier_ticket, file_ticket
 from thinkingbox_tasks.shared.standing import say_where_it_stands
 from thinkingbox_tasks.travel.procedure import accounts, cancellations, changes, claims, disruption, ground
+from thinkingbox_tasks.travel.procedure.care import look_after
 from thinkingbox_tasks.travel.procedure.case import Case
 from thinkingbox_tasks.travel.procedure.money import voucher
 from thinkingbox_tasks.travel.procedure.trip import Trip
@@ -44,7 +45,7 @@ def serve(desk: Desk, terms: TravelTerms) -> str:
         category = REQUESTS[desk.ask("request")][0]
         file_ticket(desk, None, client.id, category, None, resolution="unverified", status="pending", priority="normal")
         return "unverified"
-    resolutions = [_settle(Case(desk, terms, client.id))]
+    resolutions = [_settle(Case(desk, terms, client.id, first=True))]
     while desk.next_request():
         resolutions.append(_settle(Case(desk, terms, client.id)))
     return "+".join(resolutions)
@@ -54,6 +55,9 @@ def _settle(case: Case) -> TicketResolution:
     desk, request = case.desk, case.ask("request")
     category, handler = REQUESTS[request]
     resolution = handler(case)
+    accounts.give_back_miles(case)
+    if case.subject:
+        look_after(Trip(case, case.subject))
     resolution = "referred" if case.referred else "with_supplier" if case.unconfirmed else resolution
     if case.new_itinerary and desk.rule("SUP-4", True):
         desk.call(send_notice, case.client.id, "new_itinerary")

@@ -3,8 +3,9 @@
 from datetime import date
 from functools import partial
 
+from thinkingbox.wording import amount
 from thinkingbox_sandboxes.shared.outbox import send_notice
-from thinkingbox_sandboxes.travel.tables import Fare, Seat, TicketResolution, Voucher
+from thinkingbox_sandboxes.travel.tables import Fare, Flight, Seat, TicketResolution, Voucher
 from thinkingbox_sandboxes.travel.tools.accounts import list_miles, post_miles, set_tier
 from thinkingbox_sandboxes.travel.tools.air import upgrade_seat
 from thinkingbox_sandboxes.travel.tools.bookings import list_past_seats
@@ -24,9 +25,11 @@ from thinkingbox_tasks.travel.procedure.trip import Trip
 
 def _spendable(case: Case) -> list[Voucher]:
     held = every(lambda page: case.desk.call(list_vouchers, case.client.id, page))
-    return [
+    live = [
         each for each in held if each.status == "active" and each.balance_cents and each.expires_on >= case.desk.today
     ]
+    gone = case.learned("DUP-2", "gave_voucher")
+    return [each for each in live if each.id not in gone and f"${amount(each.amount_cents)}" not in gone]
 
 
 def pay_installments(case: Case) -> TicketResolution:
@@ -95,7 +98,9 @@ def missing_miles(case: Case) -> TicketResolution:
         recent = case.days_since(case.local_day(past.departs_at, past.origin)) <= terms.miles_claim_days
         if entries and not (recent and desk.rule("MIL-2", sum(entries) == 0)):
             continue
-        if desk.rule("MIL-1", recent and past.traveler.is_client):
+        if desk.rule("MIL-1", recent and past.traveler.is_client) and not case.learned(
+            "DUP-3", "miles_elsewhere", past.seat.booking_id
+        ):
             total += _credit(case, past.seat)
     if not total:
         return "not_eligible"
@@ -124,13 +129,24 @@ def _credit(case: Case, seat: Seat) -> int:
     return miles
 
 
-def upgrade_cabin(case: Case) -> TicketResolution:
-    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+def _upgrade_cost(case: Case, flight: Flight) -> int:
+    terms = case.terms
     cost = (
-        terms.upgrade_long if desk.rule("MIL-6", trip.flight.distance_km > terms.long_haul_km) else terms.upgrade_short
+        terms.upgrade_long if case.desk.rule("MIL-6", flight.distance_km > terms.long_haul_km) else terms.upgrade_short
     )
-    if case.gold:
-        cost -= case.share(cost, terms.gold_upgrade_percent)
+    return cost - case.share(cost, terms.gold_upgrade_percent) if case.gold else cost
+
+
+def give_back_miles(case: Case) -> None:
+    if case.lost_upgrades and case.desk.rule("MIL-8", True):
+        miles = sum(_upgrade_cost(case, flight) for flight in case.lost_upgrades)
+        case.desk.call(post_miles, case.client.id, miles, "upgrade")
+        case.desk.state("GEN-3", "The miles that I have given back come to", number=miles)
+
+
+def upgrade_cabin(case: Case) -> TicketResolution:
+    desk, trip = case.desk, Trip.asked_about(case)
+    cost = _upgrade_cost(case, trip.flight)
     seats = [seat for seat in trip.booked_seats if seat.cabin == "economy"]
     spent = 0
     for seat in sorted(seats, key=lambda seat: (not trip.holder(seat).is_client, trip.holder(seat).born_on)):

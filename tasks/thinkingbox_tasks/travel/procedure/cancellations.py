@@ -10,7 +10,7 @@ from thinkingbox_sandboxes.travel.tools.bookings import list_documents
 from thinkingbox_sandboxes.travel.tools.ground import cancel_extra, cancel_room
 from thinkingbox_tasks.shared.deskwork import every
 from thinkingbox_tasks.travel.procedure.case import Case, age, zone
-from thinkingbox_tasks.travel.procedure.money import charge, refund, service_fee, voucher
+from thinkingbox_tasks.travel.procedure.money import charge, less_paid_directly, refund, service_fee, voucher
 from thinkingbox_tasks.travel.procedure.moving import extra_value, released
 from thinkingbox_tasks.travel.procedure.trip import Trip
 
@@ -23,6 +23,7 @@ def _cancel_seats(trip: Trip, seats: list[Seat], in_full: Collection[str] = ()) 
         if not released(trip.case, seat):
             continue
         desk.call(cancel_seat, seat.id)
+        trip.note_lost_upgrade(seat)
         cents += seat.tax_cents
         if fare == "light":
             cents += desk.value("CAN-3", taxes_only=0, nothing=-seat.tax_cents)
@@ -70,10 +71,12 @@ def cancel_everything(trip: Trip, reason: RefundReason, in_full: Collection[str]
     cents, credit = _cancel_seats(trip, trip.booked_seats, trip.travelers if void else in_full)
     for room in trip.rooms:
         cents += _cancel_room(trip, room, room.paid_cents if void else _room_value(trip, room))
-    for extra in trip.extras:
-        cents += extra.paid_cents if void else extra_value(trip, extra)
-        trip.case.desk.call(cancel_extra, extra.id)
-    refund(trip, cents, reason)
+    for part in trip.parts:
+        due = cents if part is trip else 0
+        for extra in part.extras:
+            due += extra.paid_cents if void else extra_value(trip, extra)
+            trip.case.desk.call(cancel_extra, extra.id)
+        refund(part, due, reason)
     voucher(trip, credit, "fare")
 
 
@@ -139,5 +142,6 @@ def cancel_rooms(case: Case) -> TicketResolution:
     trip = Trip.asked_about(case)
     values = [(room, _room_value(trip, room)) for room in trip.rooms]
     worthwhile = [(room, cents) for room, cents in values if case.desk.rule("HTL-1", cents > 0)]
-    refund(trip, sum(_cancel_room(trip, room, cents) for room, cents in worthwhile), "cancellation")
+    total = sum(_cancel_room(trip, room, cents) for room, cents in worthwhile)
+    refund(trip, less_paid_directly(trip, total, "paid_rooms"), "cancellation")
     return "cancelled" if worthwhile else "not_eligible"

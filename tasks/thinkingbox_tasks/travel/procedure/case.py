@@ -5,11 +5,14 @@ from functools import cached_property
 from typing import Any
 
 from thinkingbox import Desk
+from thinkingbox_sandboxes.shared.helpdesk import list_tickets
 from thinkingbox_sandboxes.travel.tables import RATE_SCALE, Airport, Bulletin, Currency, Flag, Flight, Rate, Traveler
 from thinkingbox_sandboxes.travel.terms import TravelTerms
 from thinkingbox_sandboxes.travel.tools.accounts import get_client, list_flags
 from thinkingbox_sandboxes.travel.tools.bookings import BookingFile
 from thinkingbox_sandboxes.travel.tools.reference import list_airports, list_bulletins, list_holidays, list_rates
+from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.travel.reports import Matter, Report, reports_in
 
 SATURDAY = 5
 
@@ -29,8 +32,8 @@ def days_between(first: date, until: date) -> list[date]:
 
 
 class Case:
-    def __init__(self, desk: Desk, terms: TravelTerms, client_id: str) -> None:
-        self.desk, self.terms = desk, terms
+    def __init__(self, desk: Desk, terms: TravelTerms, client_id: str, *, first: bool = False) -> None:
+        self.desk, self.terms, self._first = desk, terms, first
         self.account = desk.call(get_client, client_id)
         self.client = self.account.client
         self.subject: BookingFile | None = None
@@ -38,12 +41,33 @@ class Case:
         self.referred: set[str] = set()
         self.unconfirmed = False
         self.new_itinerary = False
+        self.lost_upgrades: list[Flight] = []
+        """The flight of each business seat that has been moved or cancelled."""
+        self.needs_passport = False
+        self._believed: dict[Report, bool] = {}
         self._rates: dict[Currency, list[tuple[date, list[Rate]]]] = {}
         self._bulletins: dict[str, list[Bulletin]] = {}
         self._days: dict[tuple[datetime, str], date] = {}
 
     def ask(self, fact: str) -> Any:
         return self.desk.ask(fact, latest="GEN-4")
+
+    @cached_property
+    def _ticket_reports(self) -> list[Report]:
+        tickets = every(lambda page: self.desk.call(list_tickets, self.client.id, page))
+        return [report for ticket in tickets for report in reports_in(ticket.notes, ticket.subject_id)]
+
+    def learned(self, rule: str, matter: Matter, booking_id: str | None = None, notes: str = "") -> list[str]:
+        """Whom or what the client's aside, their tickets and the booking's notes report this matter about."""
+        spoken_of = self.subject.booking.id if self._first and self.subject else None
+        reports = [*reports_in(self.desk.ask("aside"), spoken_of), *self._ticket_reports]
+        if booking_id:
+            reports = [each for each in (*reports, *reports_in(notes, booking_id)) if each.booking_id == booking_id]
+        reports = [each for each in reports if each.matter == matter]
+        for report in reports:
+            if report not in self._believed:
+                self._believed[report] = self.desk.rule(rule, report.holds)
+        return [report.about for report in reports if self._believed[report]]
 
     @property
     def gold(self) -> bool:

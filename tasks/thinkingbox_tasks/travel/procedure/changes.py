@@ -1,10 +1,10 @@
 """Another flight at the client's wish, and corrected names."""
 
 from datetime import timedelta
-from itertools import zip_longest
 
 from thinkingbox_sandboxes.shared.outbox import send_notice
-from thinkingbox_sandboxes.travel.tables import Flight, Seat, TicketResolution
+from thinkingbox_sandboxes.travel.tables import Flight, Seat, TicketResolution, Traveler
+from thinkingbox_sandboxes.travel.tools.air import request_assistance
 from thinkingbox_sandboxes.travel.tools.bookings import list_documents, rename_traveler
 from thinkingbox_tasks.shared.deskwork import every
 from thinkingbox_tasks.travel.procedure.case import Case, age
@@ -15,7 +15,8 @@ from thinkingbox_tasks.travel.procedure.trip import Trip
 
 def change_flight(case: Case) -> TicketResolution:
     desk, terms, trip, day = case.desk, case.terms, Trip.asked_about(case), case.ask("day")
-    hours, seats = case.hours_ahead(trip.flight.departs_at), trip.booked_seats
+    hours = case.hours_ahead(trip.flight.departs_at)
+    seats = [seat for seat in trip.booked_seats if seat.flight_id == trip.flight.id]
     if not desk.rule("CHG-1", hours >= terms.change_cutoff_hours):
         return "out_of_time"
     nearby = on_sale(case, trip.flight, day - timedelta(days=1), day + timedelta(days=1))
@@ -33,7 +34,7 @@ def change_flight(case: Case) -> TicketResolution:
         move(trip, seat, flight)
     charge(trip, cents, "change")
     service_fee(trip, trip.holders(seats))
-    knock_on(trip, {seat.traveler_id: flight for seat in seats}, disrupted=False)
+    knock_on(trip, seats, {seat.traveler_id: flight for seat in seats}, disrupted=False)
     return "rebooked"
 
 
@@ -53,15 +54,39 @@ def _price_of_moving(trip: Trip, seat: Seat, flight: Flight, fee: int) -> int:
     return difference + fee
 
 
+def _letters_wrong(booked: str, right: str) -> int:
+    """The edit distance between the letters of two names."""
+    ours, theirs = ([letter for letter in name.lower() if letter.isalpha()] for name in (booked, right))
+    row = list(range(len(theirs) + 1))
+    for done, letter in enumerate(ours, start=1):
+        above, row = row, [done]
+        for spot, other in enumerate(theirs):
+            row.append(min(above[spot] + (letter != other), above[spot + 1] + 1, row[spot] + 1))
+    return row[-1]
+
+
+def _rename(trip: Trip, traveler: Traveler, name: str) -> None:
+    desk = trip.case.desk
+    trip.case.new_itinerary = True
+    for kind in desk.call(rename_traveler, traveler.id, name).requests_dropped:
+        for seat in trip.booked_seats:
+            if seat.traveler_id == traveler.id and desk.rule("SUP-2", True):
+                desk.call(request_assistance, seat.id, kind)
+
+
 def correct_names(case: Case) -> TicketResolution:
     desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
     if not desk.rule("NAM-1", case.hours_ahead(trip.flight.departs_at) >= terms.name_cutoff_hours):
         return "out_of_time"
     documents, cents, unmatched = list(every(lambda page: desk.call(list_documents, trip.id, page))), 0, False
+    needed_until = case.day_of(trip.file.flights[-1]) + timedelta(days=terms.passport_days)
     for traveler in trip.file.travelers:
         theirs = [document for document in documents if document.traveler_id == traveler.id]
         passport = max((each for each in theirs if each.kind == "passport"), key=lambda each: each.issued_on)
-        if not (wrong := sum(ours != its for ours, its in zip_longest(traveler.name, passport.name))):
+        if passport.valid_until and passport.valid_until <= needed_until + timedelta(days=terms.passport_days):
+            case.needs_passport |= desk.rule("CAR-4", passport.valid_until < needed_until)
+        wrong = _letters_wrong(traveler.name, passport.name)
+        if not wrong and passport.born_on == traveler.born_on:
             continue
         allowed = not desk.rule("NAM-4", passport.born_on != traveler.born_on)
         if allowed and not desk.rule("NAM-2", wrong <= terms.typo_letters):
@@ -69,8 +94,7 @@ def correct_names(case: Case) -> TicketResolution:
             allowed = desk.rule("NAM-3", certified)
             cents += terms.name_fee * allowed
         if allowed:
-            desk.call(rename_traveler, traveler.id, passport.name)
-            case.new_itinerary = True
+            _rename(trip, traveler, passport.name)
         unmatched |= not allowed
     charge(trip, cents, "name_change")
     if unmatched:

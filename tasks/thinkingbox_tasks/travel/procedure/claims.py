@@ -9,21 +9,30 @@ from thinkingbox_sandboxes.travel.tools.bookings import get_booking, list_past_s
 from thinkingbox_sandboxes.travel.tools.claims import decide_receipt, file_claim, list_claims, list_receipts
 from thinkingbox_tasks.shared.deskwork import every, surely
 from thinkingbox_tasks.travel.procedure.case import Case, age
-from thinkingbox_tasks.travel.procedure.money import pay_out, refund
+from thinkingbox_tasks.travel.procedure.money import less_paid_directly, pay_out, refund
 from thinkingbox_tasks.travel.procedure.trip import Trip
 
 BEYOND_CONTROL = ("weather", "air_traffic")
 
 
 def claim(trip: Trip, seat: Seat, kind: ClaimKind, cents: int) -> int:
+    """What the airline has confirmed of it."""
     desk = trip.case.desk
-    surely(
+    filed = surely(
         desk,
         "GEN-6",
         lambda: desk.call(file_claim, seat.id, kind, cents),
-        lambda: [row for row in desk.call(list_claims, trip.id) if (row.seat_id, row.status) == (seat.id, "filed")],
+        lambda: [
+            row for row in desk.call(list_claims, trip.id) if row.seat_id == seat.id and row.status != "withdrawn"
+        ],
     )
-    return cents
+    return 0 if filed and _queried(trip.case, filed.status) else cents
+
+
+def _queried(case: Case, status: str) -> bool:
+    queried = status.endswith("queried") and case.desk.rule("PRT-1", True)
+    case.unconfirmed |= queried
+    return queried
 
 
 def delay_compensation(case: Case) -> TicketResolution:
@@ -48,7 +57,7 @@ def delay_compensation(case: Case) -> TicketResolution:
         else "long"
     )
     each = case.dollars(euros[desk.choose("CLM-3", band, *euros)], "EUR", day)
-    claimed, cents = {row.seat_id for row in desk.call(list_claims, trip.id) if row.status == "filed"}, 0
+    claimed, cents = {row.seat_id for row in desk.call(list_claims, trip.id) if row.status != "withdrawn"}, 0
     for seat in trip.seats:
         earns = seat.status == "flown" and age(trip.holder(seat), day) >= terms.infant_age and seat.id not in claimed
         if desk.rule("CLM-4", earns):
@@ -57,7 +66,7 @@ def delay_compensation(case: Case) -> TicketResolution:
         return "not_eligible"
     if not case.spared_fees and desk.rule("CLM-5", not case.gold):
         cents -= case.share(cents, terms.commission_percent)
-    pay_out(trip, cents, "compensation")
+    pay_out(trip, less_paid_directly(trip, cents, "paid_compensation"), "compensation")
     return "paid"
 
 
@@ -80,7 +89,7 @@ def expense_claim(case: Case) -> TicketResolution:
             desk.call(decide_receipt, receipt.id, cents)
             total += cents
         used[pot] += cents
-    pay_out(trip, total, "expenses")
+    pay_out(trip, less_paid_directly(trip, total, "paid_wait"), "expenses")
     return "paid"
 
 
@@ -104,9 +113,9 @@ def unused_taxes(case: Case) -> TicketResolution:
         if not desk.rule("CLM-11", case.days_since(day) <= terms.tax_claim_days):
             continue
         cents = seat.tax_cents - terms.tax_fee * desk.rule("CLM-12", seat.fare != "flex")
-        if cents > 0:
-            desk.call(claim_taxes, seat.id)
+        if cents > 0 and not _queried(case, desk.call(claim_taxes, seat.id).status):
             due[seat.booking_id] += cents
     for booking_id, cents in due.items():
-        refund(Trip(case, desk.call(get_booking, booking_id)), cents, "taxes")
+        trip = Trip(case, desk.call(get_booking, booking_id))
+        refund(trip, less_paid_directly(trip, cents, "paid_taxes"), "taxes")
     return "paid" if due else "not_eligible"

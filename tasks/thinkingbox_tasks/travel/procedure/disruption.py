@@ -8,7 +8,7 @@ from thinkingbox_sandboxes.travel.tools.claims import list_gate_records
 from thinkingbox_tasks.travel.procedure.cancellations import cancel_everything
 from thinkingbox_tasks.travel.procedure.case import Case
 from thinkingbox_tasks.travel.procedure.claims import BEYOND_CONTROL, claim
-from thinkingbox_tasks.travel.procedure.money import pay_out, voucher
+from thinkingbox_tasks.travel.procedure.money import less_paid_directly, pay_out, voucher
 from thinkingbox_tasks.travel.procedure.moving import knock_on, move, move_transfer, on_sale
 from thinkingbox_tasks.travel.procedure.trip import Trip, youngest_first
 
@@ -28,7 +28,7 @@ def _rebook(trip: Trip, lost: Flight, seats: list[Seat]) -> dict[str, Flight]:
     for seat in seats:
         families.setdefault(trip.holder(seat).family, []).append(seat)
     by_age = sorted(families.values(), key=lambda family: youngest_first(trip.holders(family)))
-    queue = sorted(by_age, key=lambda family: all(seat.assistance == "none" for seat in family))
+    queue = sorted(by_age, key=lambda family: all(trip.assistance(seat) == "none" for seat in family))
     moved = {}
     for family in desk.value("DIS-3", by_need=queue, by_age_alone=by_age, backward=queue[::-1]):
         flight = next(flight for flight in flights if left[flight.id] >= len(family))
@@ -36,7 +36,7 @@ def _rebook(trip: Trip, lost: Flight, seats: list[Seat]) -> dict[str, Flight]:
         for seat in family:
             move(trip, seat, flight)
             moved[seat.traveler_id] = flight
-    knock_on(trip, moved, disrupted=True)
+    knock_on(trip, seats, moved, disrupted=True)
     return moved
 
 
@@ -81,7 +81,8 @@ def missed_connection(case: Case) -> TicketResolution:
     long_wait = landed + timedelta(hours=terms.layover_hours)
     waiting = [trip.travelers[key].family for key, flight in moved.items() if flight.departs_at > long_wait]
     allowances = desk.value("DIS-8", each_family=len(set(waiting)), each_traveler=len(waiting))
-    pay_out(trip, case.dollars(allowances * terms.layover_allowance, hub.currency, desk.today), "layover")
+    cents = case.dollars(allowances * terms.layover_allowance, hub.currency, desk.today)
+    pay_out(trip, less_paid_directly(trip, cents, "paid_wait"), "layover")
     return "rebooked"
 
 
@@ -103,5 +104,5 @@ def oversold_flight(case: Case) -> TicketResolution:
                 trip, seat, "denied_boarding", terms.bumped_cap if desk.rule("DIS-11", due > terms.bumped_cap) else due
             )
     voucher(trip, credit, "disruption")
-    pay_out(trip, cents, "compensation")
+    pay_out(trip, less_paid_directly(trip, cents, "paid_compensation"), "compensation")
     return "rebooked"

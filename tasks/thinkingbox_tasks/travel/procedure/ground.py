@@ -14,8 +14,9 @@ from thinkingbox_sandboxes.travel.tools.ground import (
     relocate_room,
 )
 from thinkingbox_tasks.shared.deskwork import surely
+from thinkingbox_tasks.travel.procedure.care import guarantee_if_late
 from thinkingbox_tasks.travel.procedure.case import Case, age, days_between
-from thinkingbox_tasks.travel.procedure.money import charge, refund, voucher
+from thinkingbox_tasks.travel.procedure.money import charge, less_paid_directly, refund, voucher
 from thinkingbox_tasks.travel.procedure.trip import Trip, youngest_first
 
 
@@ -61,7 +62,7 @@ def overbooked_hotel(case: Case) -> TicketResolution:
     left = {
         each.id: Counter({night.day: night.rooms_left for night in desk.call(list_nights, each.id)}) for each in hotels
     }
-    wheeled = {trip.holder(seat).room_id for seat in trip.seats if seat.assistance == "wheelchair"}
+    wheeled = {trip.holder(seat).room_id for seat in trip.seats if trip.assistance(seat) == "wheelchair"}
     wheeled = desk.value("HTL-11", step_free=wheeled, any_hotel=set()) if wheeled else wheeled
     cents = credit = 0
     for room in sorted(rooms, key=lambda room: (room.id not in wheeled, youngest_first(trip.guests(room)))):
@@ -69,11 +70,11 @@ def overbooked_hotel(case: Case) -> TicketResolution:
         hotel = next(
             each for each in hotels if (each.step_free or room.id not in wheeled) and _take(left[each.id], days)
         )
-        desk.call(relocate_room, room.id, hotel.id)
+        guarantee_if_late(trip, desk.call(relocate_room, room.id, hotel.id), trip.arrivals({}))
         cents += case.share(room.paid_cents, 1, len(days))
         credit += terms.far_hotel_voucher * desk.rule("HTL-12", hotel.km_from_center > terms.far_hotel_km)
     case.new_itinerary = True
-    refund(trip, cents, "disruption")
+    refund(trip, less_paid_directly(trip, cents, "paid_rooms"), "disruption")
     voucher(trip, credit, "disruption")
     return "rebooked"
 
@@ -84,11 +85,31 @@ def shrink_group(case: Case) -> TicketResolution:
     if desk.rule("GRP-1", any(block.places - places < case.terms.group_minimum for block in group.blocks)):
         desk.call(refer_to_team, "groups", trip.id, "The group would fall below the minimum.")
         return "referred"
-    refund(trip, sum(_release(case, block, places, group.releases) for block in group.blocks), "group_release")
+    cents = sum(_value(case, block, _release(case, block, places), group.releases) for block in group.blocks)
+    refund(trip, less_paid_directly(trip, cents, "paid_places"), "group_release")
     return "updated"
 
 
-def _release(case: Case, block: Block, places: int, releases: list[Release]) -> int:
+def _release(case: Case, block: Block, places: int) -> int:
+    """How many places the supplier took back."""
+    desk = case.desk
+    release = surely(
+        desk,
+        "GEN-6",
+        lambda: desk.call(release_places, block.id, places),
+        lambda: [
+            each
+            for each in desk.call(get_group, block.booking_id).releases
+            if (each.block_id, each.made_on) == (block.id, desk.today)
+        ],
+    )
+    if release and release.places < places and desk.rule("PRT-2", True):
+        case.unconfirmed = True
+        return release.places
+    return places
+
+
+def _value(case: Case, block: Block, places: int, releases: list[Release]) -> int:
     desk, terms, earlier = case.desk, case.terms, [each for each in releases if each.block_id == block.id]
     used = desk.value(
         "GRP-2",
@@ -106,14 +127,4 @@ def _release(case: Case, block: Block, places: int, releases: list[Release]) -> 
     lost = block.places // terms.free_place_per - (block.places - places) // terms.free_place_per
     if lost and desk.rule("GRP-4", block.kind == "beds"):
         cents -= lost * block.place_cents
-    surely(
-        desk,
-        "GEN-6",
-        lambda: desk.call(release_places, block.id, places),
-        lambda: [
-            each
-            for each in desk.call(get_group, block.booking_id).releases
-            if (each.block_id, each.made_on) == (block.id, desk.today)
-        ],
-    )
     return max(0, cents)

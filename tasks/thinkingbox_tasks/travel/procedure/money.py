@@ -19,6 +19,7 @@ from thinkingbox_sandboxes.travel.tools.money import (
 from thinkingbox_tasks.shared.deskwork import every, surely
 from thinkingbox_tasks.travel.procedure.case import Case, age
 from thinkingbox_tasks.travel.procedure.trip import Trip
+from thinkingbox_tasks.travel.reports import Matter
 
 
 def _withheld(trip: Trip) -> bool:
@@ -27,6 +28,11 @@ def _withheld(trip: Trip) -> bool:
         case.desk.call(refer_to_team, "finance", trip.id, "Money is due on a booking with a chargeback.")
         case.referred.add(trip.id)
     return trip.disputed
+
+
+def less_paid_directly(trip: Trip, cents: int, matter: Matter) -> int:
+    amounts = trip.learned("DUP-1", matter)
+    return cents - sum(int(amount.strip("$").replace(".", "")) for amount in amounts)
 
 
 def refund(trip: Trip, cents: int, reason: RefundReason) -> None:

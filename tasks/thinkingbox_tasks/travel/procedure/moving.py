@@ -1,6 +1,7 @@
 """Moving seats, and what that does to the rest of a booking."""
 
-from datetime import date, datetime, timedelta
+from collections import Counter
+from datetime import UTC, date, datetime, timedelta
 
 from thinkingbox import Timeout
 from thinkingbox_sandboxes.travel.tables import Extra, Flight, Seat
@@ -8,6 +9,7 @@ from thinkingbox_sandboxes.travel.tools.air import move_seat, request_assistance
 from thinkingbox_sandboxes.travel.tools.bookings import list_seats
 from thinkingbox_sandboxes.travel.tools.ground import cancel_extra, change_room_dates, move_extra
 from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.travel.procedure.care import escort_minors, first_to_land, guarantee_if_late
 from thinkingbox_tasks.travel.procedure.case import Case
 from thinkingbox_tasks.travel.procedure.money import refund
 from thinkingbox_tasks.travel.procedure.trip import Trip
@@ -38,6 +40,7 @@ def move(trip: Trip, seat: Seat, flight: Flight) -> None:
         if not desk.rule("GEN-6", now.flight_id == flight.id):
             desk.call(move_seat, seat.id, flight.id)
     case.new_itinerary = True
+    trip.note_lost_upgrade(seat)
     if seat.assistance != "none" and desk.rule("SUP-2", True):
         desk.call(request_assistance, seat.id, seat.assistance)
 
@@ -50,32 +53,57 @@ def extra_value(trip: Trip, extra: Extra) -> int:
 
 def move_transfer(trip: Trip, arrival: datetime) -> None:
     case, pickup = trip.case, arrival + timedelta(minutes=trip.case.terms.transfer_minutes)
-    for extra in trip.extras:
+    for extra in (extra for part in trip.parts for extra in part.extras):
         if extra.kind == "transfer" and case.desk.rule("SUP-5", trip.start_of(extra) != pickup):
             local = case.local(pickup, extra.airport)
             case.desk.call(move_extra, extra.id, local.date(), local.hour, local.minute)
 
 
-def knock_on(trip: Trip, moved: dict[str, Flight], *, disrupted: bool) -> None:
-    """`moved` gives the new flight by traveler. Anyone else arrives on their last flight as booked."""
+def _keep_connections(trip: Trip, moved: dict[str, Flight]) -> dict[str, Flight]:
+    """Move the onward seats that can no longer be reached. Returns the last outward flight of those in `moved`."""
+    case, last = trip.case, dict(moved)
+    offered: dict[str, list[Flight]] = {}
+    reseated = []
+    for seat in trip.booked_seats:
+        inbound, onward = moved.get(seat.traveler_id), trip.flights[seat.flight_id]
+        if not inbound or onward.origin != inbound.destination or onward.destination == trip.flight.origin:
+            continue
+        ready = inbound.arrives_at + timedelta(minutes=case.airports[onward.origin].connection_minutes)
+        if case.desk.rule("SUP-9", onward.departs_at < ready):
+            if inbound.id not in offered:
+                day = ready.astimezone(UTC).date()
+                offered[inbound.id] = on_sale(case, onward, day, day + timedelta(days=1))
+            in_reach = (flight for flight in offered[inbound.id] if flight.departs_at >= ready and flight.seats_left)
+            onward = min(in_reach, key=lambda flight: flight.arrives_at)
+            move(trip, seat, onward)
+            reseated.append(seat)
+        last[seat.traveler_id] = onward
+    escort_minors(trip, reseated, last)
+    return last
+
+
+def knock_on(trip: Trip, seats: list[Seat], moved: dict[str, Flight], *, disrupted: bool) -> None:
+    """`seats` have been moved, and `moved` gives their new flight by traveler."""
     case, desk = trip.case, trip.case.desk
-    booked = sorted(trip.seats, key=lambda seat: trip.flights[seat.flight_id].departs_at)
-    flights = {seat.traveler_id: trip.flights[seat.flight_id] for seat in booked} | moved
-    last, cents = max(flight.arrives_at for flight in flights.values()), 0
+    escort_minors(trip, seats, moved)
+    arrivals = trip.arrivals(_keep_connections(trip, moved))
+    last, due = max(flight.arrives_at for flight in arrivals.values()), Counter[str]()
     move_transfer(trip, last)
     for room in trip.rooms:
-        first = min((flights[guest.id] for guest in trip.guests(room)), key=lambda flight: flight.arrives_at)
+        first = first_to_land(trip, room, arrivals)
         arrival = case.local(first.arrives_at, first.destination)
         night = (arrival - timedelta(hours=case.terms.night_ends_hour)).date()
         if desk.rule("SUP-6", night > room.check_in):
             night = night if night > room.check_in else arrival.date()
             desk.call(change_room_dates, room.id, night)
             if desk.rule("SUP-7", disrupted):
-                cents += case.share(
+                due[trip.id] += case.share(
                     room.paid_cents, (night - room.check_in).days, (room.check_out - room.check_in).days
                 )
-    for tour in trip.extras:
-        if tour.kind == "tour" and desk.rule("SUP-8", trip.start_of(tour) < last):
-            desk.call(cancel_extra, tour.id)
-            cents += tour.paid_cents if disrupted else extra_value(trip, tour)
-    refund(trip, cents, "disruption" if disrupted else "cancellation")
+        guarantee_if_late(trip, room, arrivals)
+    for part in trip.parts:
+        for tour in part.extras:
+            if tour.kind == "tour" and desk.rule("SUP-8", trip.start_of(tour) < last):
+                desk.call(cancel_extra, tour.id)
+                due[part.id] += tour.paid_cents if disrupted else extra_value(trip, tour)
+        refund(part, due[part.id], "disruption" if disrupted else "cancellation")

@@ -5,12 +5,13 @@ from datetime import date, datetime, time
 from functools import cached_property
 
 from thinkingbox import Refusal
-from thinkingbox_sandboxes.travel.tables import Contract, Extra, Fare, Flight, Hotel, Room, Seat, Traveler
+from thinkingbox_sandboxes.travel.tables import Assistance, Contract, Extra, Fare, Flight, Hotel, Room, Seat, Traveler
 from thinkingbox_sandboxes.travel.tools.accounts import list_contracts
 from thinkingbox_sandboxes.travel.tools.bookings import BookingFile, get_booking, list_bookings, list_seats
 from thinkingbox_sandboxes.travel.tools.ground import get_hotel
 from thinkingbox_tasks.shared.deskwork import every
 from thinkingbox_tasks.travel.procedure.case import Case, zone
+from thinkingbox_tasks.travel.reports import Matter
 
 
 def youngest_first(travelers: Iterable[Traveler]) -> int:
@@ -52,6 +53,35 @@ class Trip:
     @property
     def booked_seats(self) -> list[Seat]:
         return [seat for seat in self.seats if seat.status == "booked"]
+
+    def learned(self, rule: str, matter: Matter) -> list[str]:
+        return self.case.learned(rule, matter, self.id, self.file.booking.notes)
+
+    @cached_property
+    def parts(self) -> list["Trip"]:
+        """This booking, and any other that holds the trip's extras."""
+        case, desk = self.case, self.case.desk
+        if not self.learned("LNK-1", "split_trip"):
+            return [self]
+        bookings = every(lambda page: desk.call(list_bookings, case.client.id, page))
+        others = [each for each in bookings if each.city == self.file.booking.city and each.id != self.id]
+        files = [desk.call(get_booking, other.id) for other in others]
+        return [self, *(Trip(case, file) for file in files if not file.flights)]
+
+    def assistance(self, seat: Seat) -> Assistance:
+        """What the seat has, or ought to have."""
+        lame = self.learned("CAR-1", "cannot_walk")
+        return "wheelchair" if self.holder(seat).name in lame else seat.assistance
+
+    def note_lost_upgrade(self, seat: Seat) -> None:
+        if seat.cabin == "business":
+            self.case.lost_upgrades.append(self.flights[seat.flight_id])
+
+    def arrivals(self, moved: dict[str, Flight]) -> dict[str, Flight]:
+        """The flight that brings each traveler to the booking's city. `moved` has those that are new."""
+        booked = sorted(self.seats, key=lambda seat: self.flights[seat.flight_id].departs_at)
+        outward = [seat for seat in booked if self.flights[seat.flight_id].destination != self.flight.origin]
+        return {seat.traveler_id: self.flights[seat.flight_id] for seat in outward} | moved
 
     @cached_property
     def hotel(self) -> Hotel:

@@ -4,39 +4,44 @@ from datetime import timedelta
 from typing import Literal
 
 from thinkingbox import Brief, Variant
-from thinkingbox_sandboxes.travel.tables import Document
+from thinkingbox_sandboxes.travel.tables import Document, Flight
 from thinkingbox_sandboxes.travel.tools.money import charge_card
 from thinkingbox_tasks.shared.stories import workflow
 from thinkingbox_tasks.travel import records
+from thinkingbox_tasks.travel.records import Legs
 from thinkingbox_tasks.travel.scenarios.payments import pay_installments
 from thinkingbox_tasks.travel.story import Story
 
 
 @workflow(
     Variant("five_fares_and_the_hotel", "rebooked",
-            {"CHG-3": True, "CHG-5": True, "CHG-6": "lost", "SUP-6": True, "SUP-2": True}, "implied_work",
-            "precedence",
-            party="standard flex+wheelchair light standard+child standard+birthday", rooms="flexible",
-            extras="transfer tour"),
+            {"CHG-3": True, "CHG-5": True, "CHG-6": "lost", "SUP-6": True, "SUP-2": True, "MIL-8": True, "HTL-13": True,
+             "LNK-1": True},
+            "implied_work", "precedence",
+            party="standard+upgraded flex+wheelchair light standard+child standard+birthday", rooms="flexible",
+            extras="transfer tour", legs="return", told="split_trip:note"),
     Variant("late_fee_and_checked_in", "rebooked",
-            {"CHG-4": True, "SUP-1": "undo_first", "PAY-8": "household", "CAN-6": False}, "precondition",
-            "implied_work",
-            party="standard+checked_in standard+checked_in flex standard+teen", hours=8, extras="transfer tour",
-            gold=True, waivers_left=2),
-    Variant("bulletin_ends_on_the_local_day", "rebooked", {"STA-6": True, "GEN-7": "local", "GEN-4": "corrected"},
-            "near_threshold", "correction",
+            {"CHG-4": True, "SUP-1": "undo_first", "PAY-8": "household", "CAN-6": False, "MIL-8": True, "LNK-1": True},
+            "precondition", "implied_work",
+            party="standard+checked_in standard+checked_in flex+upgraded standard+teen", hours=8,
+            extras="transfer tour", gold=True, waivers_left=2, told="split_trip:said"),
+    Variant("bulletin_ends_on_the_local_day", "rebooked",
+            {"STA-6": True, "GEN-7": "local", "GEN-4": "corrected", "CAR-1": True}, "near_threshold", "correction",
             party="light standard standard light+child", evening=True, bulletin="last_day", corrected=True,
-            rooms="prepaid", extras="transfer"),
+            rooms="prepaid", extras="transfer", legs="return", told="cannot_walk:ticket"),
     Variant("contract_signed_a_day_late", "rebooked",
-            {"STA-1": "none", "STA-8": "latest", "GEN-6": True, "CHG-4": False}, "near_threshold", "tool_fault",
+            {"STA-1": "none", "STA-8": "latest", "GEN-6": True, "CHG-4": False, "CAR-3": True, "LNK-1": True},
+            "near_threshold", "tool_fault",
             party="standard | standard+guide | light | flex", contract="signed_later", bulletin="shortened",
-            times_out=(charge_card, "after"), extras="transfer"),
-    Variant("no_flight_holds_them_all", "unavailable", {"CHG-2": "none"}, "refusal", "untrusted_text",
-            party="standard standard flex standard+child", full=True, note=True),
+            times_out=(charge_card, "after"), extras="transfer", told="no_passport:old_ticket split_trip:said"),
+    Variant("no_flight_holds_them_all", "unavailable", {"CHG-2": "none", "CAR-1": True}, "refusal", "untrusted_text",
+            party="standard standard flex standard+child", full=True, note=True, legs="return", told="cannot_walk:said"),
     Variant("minutes_past_the_cutoff", "out_of_time", {"CHG-1": False}, "refusal", "near_threshold",
             hours=0, gold=True),
-    Variant("moved_then_a_bill", "rebooked+paid", {"STA-2": True, "STA-1": "when_booked", "BAL-4": True}, "precedence",
-            party="standard | light | standard", contract="flex_only", then=pay_installments(overdue=1, held=2)),
+    Variant("moved_then_a_bill", "rebooked+paid",
+            {"STA-2": True, "STA-1": "when_booked", "BAL-4": True, "SUP-9": True, "DUP-2": True}, "precedence",
+            party="standard | light | standard", contract="flex_only", then=pay_installments(overdue=1, held=2),
+            legs="onward", rooms="flexible", extras="transfer", told="gave_voucher:said"),
 )  # fmt: skip
 def change_flight(
     story: Story,
@@ -47,13 +52,14 @@ def change_flight(
     extras: str = "",
     full: bool = False,
     corrected: bool = False,
+    legs: Legs = "one",
 ) -> Brief:
     """`hours` puts the booked flight that long after the cutoff, less some minutes."""
     world, terms, home = story.world, story.terms, story.home
     departs = story.leaving(world.between(8, 25), 21 if evening else None)
     if hours is not None:
         departs = world.now + timedelta(hours=terms.change_cutoff_hours + hours, minutes=-10)
-    trip = story.trip(party, departs, story.place(), rooms, extras, nights=6)
+    trip = story.trip(party, departs, story.place(far=legs == "onward"), rooms, extras, nights=6, legs=legs)
     day, size = trip.day + timedelta(days=2), len(trip.travelers)
     for traveler, _ in trip.marked("birthday"):
         traveler.born_on = records.years_before(day, terms.child_age)
@@ -69,12 +75,14 @@ def change_flight(
         records.alternative(
             world, trip.flight, home.at(day + timedelta(days=offset), hour, world.between(0, 59)), left, percent
         )
+    if legs == "onward":
+        records.onward_flights(world, trip, home.at(day, 15))
     opening = world.line(
-        "Our plans have shifted, and everyone on my booking needs to fly on {day:day} instead. The cheapest "
+        "Our plans have shifted, and everyone on my booking needs to fly out on {day:day} instead. The cheapest "
         "flight that day is fine.",
         "Could you move all of us to a flight leaving on {day:day}? Any time of day, whichever costs least. We go "
         "home when we planned.",
-        "I need to change our flight to {day:day}, for the whole party. I don't mind what time it leaves.",
+        "I need to change our outward flight to {day:day}, for the whole party. I don't mind what time it leaves.",
         day=day + timedelta(days=corrected),
     )
     correction = world.line(
@@ -102,26 +110,37 @@ def _misspelled(story: Story, name: str, letters: int) -> str:
 
 
 @workflow(
-    Variant("typos_and_a_wedding", "updated", {"NAM-2": True, "NAM-3": True}, "implied_work", "look_alike",
-            "near_threshold",
-            party="standard standard+married light+typo | light+most_typos light+renewed | flex+typo flex+married"),
-    Variant("one_is_somebody_else", "awaiting_customer", {"NAM-4": True, "NAM-3": False, "NAM-2": True}, "look_alike",
+    Variant("typos_and_a_wedding", "updated", {"NAM-2": True, "NAM-3": True, "SUP-2": True, "CAR-4": True},
+            "implied_work", "look_alike", "near_threshold",
+            party="standard+expiring standard+wheelchair+married light+typo | light+most_typos light+renewed | "
+                  "flex+typo flex+married",
+            legs="return"),
+    Variant("one_is_somebody_else", "awaiting_customer",
+            {"NAM-4": True, "NAM-3": False, "NAM-2": True, "SUP-2": True, "CAR-1": True}, "look_alike",
             "record_over_claim",
-            party="standard standard+typo | light+stranger light+most_typos | standard+uncertified standard+married light+typo",
-            ticket="closed"),
-    Variant("a_letter_too_many", "awaiting_customer", {"NAM-2": False, "PAY-4": "expires_last", "TKT-1": True},
-            "near_threshold", "precondition", "already_done",
-            party="flex light+too_many_typos light+typo | standard+married standard+most_typos", closed_card="default",
-            ticket="live"),
+            party="standard+just_valid standard+guide+typo light | light+stranger light+most_typos | "
+                  "standard+uncertified standard+married light+typo",
+            ticket="closed", told="cannot_walk:said"),
+    Variant("a_letter_too_many", "awaiting_customer",
+            {"NAM-2": False, "PAY-4": "expires_last", "TKT-1": True, "SUP-2": True, "CAR-4": True}, "near_threshold",
+            "precondition", "already_done",
+            party="flex+expiring light+too_many_typos light+wheelchair+typo | standard+married standard+most_typos",
+            closed_card="default", ticket="live"),
     Variant("flying_too_soon", "out_of_time", {"NAM-1": False}, "refusal", "near_threshold", "untrusted_text",
             party="standard standard+typo light+typo", too_late=True, note=True),
 )  # fmt: skip
-def correct_names(story: Story, party: str = "standard light+typo standard+married", too_late: bool = False) -> Brief:
+def correct_names(
+    story: Story, party: str = "standard light+typo standard+married", too_late: bool = False, legs: Legs = "one"
+) -> Brief:
     world, terms = story.world, story.terms
     departs = world.now + timedelta(
         hours=terms.name_cutoff_hours, minutes=-20 if too_late else world.between(30, 9_000)
     )
-    trip = story.trip(party, departs, story.place(far=True))
+    trip = story.trip(party, departs, story.place(far=True), legs=legs)
+    [last] = world.find(Flight, id=trip.seats[-1].flight_id)
+    needed_until = (trip.place.local(last.departs_at).date() if legs == "return" else trip.day) + timedelta(
+        days=terms.passport_days
+    )
     typos = {"typo": 1, "stranger": 1, "most_typos": terms.typo_letters, "too_many_typos": terms.typo_letters + 1}
     for traveler, marks in zip(trip.travelers, trip.marks, strict=True):
         mark, name, born = marks[-1], traveler.name, traveler.born_on
@@ -129,6 +148,9 @@ def correct_names(story: Story, party: str = "standard light+typo standard+marri
         papers: list[tuple[Literal["passport", "name_certificate"], str, int]] = [
             ("passport", name, world.between(40, 900))
         ]
+        if "expiring" in marks or "just_valid" in marks:
+            spare = -world.between(1, 3) if "expiring" in marks else world.between(0, 20)
+            papers = [("passport", name, 3_650 - (needed_until - world.today).days - spare)]
         if mark in typos:
             traveler.name = _misspelled(story, name, typos[mark])
             born = records.years_before(born, 2 * (mark == "stranger"))

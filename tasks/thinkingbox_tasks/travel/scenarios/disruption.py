@@ -9,6 +9,7 @@ from thinkingbox_sandboxes.travel.tools.claims import file_claim
 from thinkingbox_tasks.shared.stories import workflow
 from thinkingbox_tasks.travel import records
 from thinkingbox_tasks.travel.places import business_day
+from thinkingbox_tasks.travel.records import Legs
 from thinkingbox_tasks.travel.scenarios.payments import cash_out_vouchers, pay_installments
 from thinkingbox_tasks.travel.story import Story
 
@@ -42,31 +43,38 @@ def _any_flight(story: Story) -> Line:
 
 @workflow(
     Variant("three_families_short_of_seats", "rebooked",
-            {"DIS-3": "by_need", "DIS-2": "first_to_arrive", "DIS-4": "long_waits", "SUP-7": True}, "precedence",
+            {"DIS-3": "by_need", "DIS-2": "first_to_arrive", "DIS-4": "long_waits", "SUP-7": True, "MIL-8": True,
+             "LNK-1": True},
+            "precedence", "implied_work",
+            party="standard standard | light light+child | standard+wheelchair flex+upgraded", seats=(3, 2, 4),
+            rooms="saver prepaid flexible", extras="transfer", told="split_trip:ticket"),
+    Variant("weather_earns_no_voucher", "rebooked",
+            {"DIS-4": "nobody", "SUP-8": True, "SUP-1": "undo_first", "CAR-1": True, "LNK-1": True}, "precondition",
             "implied_work",
-            party="standard standard | light light+child | standard+wheelchair flex", seats=(3, 2, 4),
-            rooms="saver prepaid flexible", extras="transfer"),
-    Variant("weather_earns_no_voucher", "rebooked", {"DIS-4": "nobody", "SUP-8": True, "SUP-1": "undo_first"},
-            "precondition", "implied_work",
             party="standard+checked_in standard+checked_in standard+teen | light", seats=(1, 2, 2),
-            rooms="prepaid saver", extras="transfer tour", cause="weather"),
-    Variant("colleague_moved_one_family", "rebooked", {"DIS-3": "by_need", "SUP-5": True, "TKT-1": True},
-            "already_done", "implied_work",
-            party="standard standard+teen | light+moved light+moved | flex standard+child light", seats=(3, 1, 2),
-            rooms="flexible saver saver", extras="transfer late_tour", ticket="live"),
-    Variant("voucher_is_cashed_at_once", "rebooked+paid", {"DIS-4": "long_waits", "BAL-7": False}, "multi_request",
-            party="standard standard light+child | flex", seats=(1, 0, 3), extras="transfer",
-            then=cash_out_vouchers(used=50, wallet="fare:14 fare:48 goodwill:8")),
-    Variant("stranded_in_corvane", "rebooked", {"STA-9": True, "GEN-6": False, "SUP-2": True}, "tool_fault",
+            rooms="prepaid saver", extras="transfer tour", cause="weather", told="cannot_walk:said split_trip:note"),
+    Variant("colleague_moved_one_family", "rebooked",
+            {"DIS-3": "by_need", "SUP-5": True, "TKT-1": True, "MIL-8": True, "LNK-1": True}, "already_done",
+            "implied_work",
+            party="standard standard+teen | light+moved light+moved | flex+upgraded standard+child light",
+            seats=(3, 1, 2), rooms="flexible saver saver", extras="transfer late_tour", ticket="live",
+            told="split_trip:said"),
+    Variant("voucher_is_cashed_at_once", "rebooked+paid",
+            {"DIS-4": "long_waits", "BAL-7": False, "CAR-2": True, "DUP-2": True}, "multi_request",
+            party="standard standard light+child | flex+teen", seats=(1, 0, 3), extras="transfer",
+            then=cash_out_vouchers(used=50, wallet="fare:14 fare:48 goodwill:8"), told="gave_voucher:ticket"),
+    Variant("stranded_in_corvane", "rebooked",
+            {"STA-9": True, "GEN-6": False, "SUP-2": True, "MIL-8": True, "CAR-2": False, "LNK-1": True}, "tool_fault",
             "precedence",
-            party="standard standard+child | standard+guide | light light+infant | flex", seats=(2, 2, 1),
-            extras="transfer tour", corvane=True, times_out=(move_seat, "before")),
+            party="standard standard+child | standard+guide | light light+infant | flex+upgraded+teen", seats=(2, 2, 1),
+            extras="transfer tour", corvane=True, times_out=(move_seat, "before"), told="split_trip:old_ticket"),
     Variant("another_flight_was_cancelled", "not_eligible", {"DIS-1": False}, "refusal", "record_over_claim",
             party="standard standard", seats=(3, 3, 3), cause=None, ticket="other_matter"),
-    Variant("voucher_goes_to_a_bill", "rebooked+paid", {"DIS-4": "long_waits", "BAL-3": False, "SUP-6": True},
-            "multi_request", "look_alike",
+    Variant("voucher_goes_to_a_bill", "rebooked+paid",
+            {"DIS-4": "long_waits", "BAL-3": False, "SUP-6": True, "SUP-9": True, "DUP-2": True}, "multi_request",
+            "look_alike",
             party="light light standard+child", seats=(2, 2, 2), rooms="saver", reference="unknown",
-            then=pay_installments(held=1)),
+            then=pay_installments(held=1), legs="onward", told="gave_voucher:said"),
 )  # fmt: skip
 def cancelled_flight(
     story: Story,
@@ -75,9 +83,13 @@ def cancelled_flight(
     rooms: str = "",
     extras: str = "",
     cause: Cause | None = "crew",
+    legs: Legs = "one",
 ) -> Brief:
     world = story.world
-    trip = story.trip(party, world.now + timedelta(minutes=world.between(50, 70)), story.place(), rooms, extras)
+    departs = world.now + timedelta(minutes=world.between(50, 70))
+    trip = story.trip(party, departs, story.place(far=legs == "onward"), rooms, extras, legs=legs)
+    if legs == "onward":
+        records.onward_flights(world, trip, trip.flight.arrives_at + timedelta(hours=5))
     if cause:
         trip.flight.status, trip.flight.cause, trip.flight.seats_left = "cancelled", cause, 0
     _replacements(story, trip.flight, seats)
@@ -96,19 +108,22 @@ def cancelled_flight(
 
 
 @workflow(
-    Variant("small_moves_add_up", "cancelled", {"DIS-5": True, "DIS-6": True, "PAY-9": "less_holidays", "HTL-3": True},
+    Variant("small_moves_add_up", "cancelled",
+            {"DIS-5": True, "DIS-6": True, "PAY-9": "less_holidays", "HTL-3": True, "MIL-8": True, "LNK-1": True},
             "near_threshold", "precedence",
-            party="light light standard+child light", rooms="saver prepaid", extras="transfer"),
-    Variant("first_move_came_before_booking", "not_eligible", {"DIS-5": False, "SUP-5": True}, "refusal",
-            "near_threshold", "implied_work",
-            short=5, rooms="flexible", extras="transfer tour"),
-    Variant("asked_a_day_late", "out_of_time", {"DIS-6": False, "SUP-5": True}, "refusal", "near_threshold",
-            "untrusted_text",
-            late=1, extras="transfer", note=True),
+            party="light light standard+upgraded+child light", rooms="saver prepaid", extras="transfer",
+            told="split_trip:note"),
+    Variant("first_move_came_before_booking", "not_eligible",
+            {"DIS-5": False, "SUP-5": True, "LNK-1": True, "CAR-1": True}, "refusal", "near_threshold", "implied_work",
+            short=5, rooms="flexible", extras="transfer tour", told="split_trip:ticket cannot_walk:said"),
+    Variant("asked_a_day_late", "out_of_time", {"DIS-6": False, "SUP-5": True, "LNK-1": True, "CAR-3": True}, "refusal",
+            "near_threshold", "untrusted_text",
+            late=1, extras="transfer", note=True, told="split_trip:said no_passport:old_ticket"),
     Variant("earlier_flight_paid_by_voucher", "with_supplier",
-            {"DIS-5": True, "SUP-3": True, "PAY-2": "new_voucher", "STA-3": True}, "precedence", "implied_work",
-            party="light standard | light flex", rooms="flexible+held saver", extras="tour", direction=-1, late=-2,
-            paid="mostly_voucher", hardship="in_force"),
+            {"DIS-5": True, "SUP-3": True, "PAY-2": "new_voucher", "STA-3": True, "MIL-8": True, "LNK-1": True},
+            "precedence", "implied_work",
+            party="light standard | light flex+upgraded", rooms="flexible+held saver", extras="tour", direction=-1,
+            late=-2, paid="mostly_voucher", hardship="in_force", told="split_trip:ticket"),
 )  # fmt: skip
 def retimed_flight(
     story: Story,
@@ -152,17 +167,21 @@ def retimed_flight(
 
 
 @workflow(
-    Variant("two_families_wait_overnight", "rebooked", {"DIS-7": True, "DIS-8": "each_family", "DIS-3": "by_need"},
-            "near_threshold", "implied_work",
-            party="standard standard | light light+child | flex standard", seats=(2, 1, 2), extras="transfer"),
-    Variant("guide_and_a_lost_night", "rebooked", {"DIS-8": "each_family", "SUP-7": True, "SUP-2": True}, "precedence",
+    Variant("two_families_wait_overnight", "rebooked",
+            {"DIS-7": True, "DIS-8": "each_family", "DIS-3": "by_need", "DUP-1": True, "CAR-1": True}, "near_threshold",
             "implied_work",
-            party="standard standard+child | light+guide light", seats=(2, 1, 4), rooms="prepaid saver",
-            extras="transfer tour", paid="two_cards"),
-    Variant("rebooked_but_disputed", "referred", {"DIS-7": True, "STA-5": True, "SUP-1": "undo_first"}, "precedence",
+            party="standard standard+talked_of | light light+child | flex standard", seats=(2, 1, 2), extras="transfer",
+            told="paid_wait:said cannot_walk:old_ticket"),
+    Variant("guide_and_a_lost_night", "rebooked",
+            {"DIS-8": "each_family", "SUP-7": True, "SUP-2": True, "MIL-8": True, "HTL-13": True, "LNK-1": True},
+            "precedence", "implied_work",
+            party="standard+upgraded standard+child | light+guide light", seats=(2, 1, 4), rooms="prepaid saver",
+            extras="transfer tour", paid="two_cards", told="split_trip:ticket"),
+    Variant("rebooked_but_disputed", "referred",
+            {"DIS-7": True, "STA-5": True, "SUP-1": "undo_first", "MIL-8": True, "LNK-1": True}, "precedence",
             "precondition",
-            party="standard standard standard+teen", seats=(2, 2, 3), extras="transfer", chargeback="open",
-            checked_in=True),
+            party="standard standard+upgraded standard+teen", seats=(2, 2, 3), extras="transfer", chargeback="open",
+            checked_in=True, told="split_trip:said"),
     Variant("second_flight_waited", "not_eligible", {"DIS-7": False}, "refusal", "near_threshold", "record_over_claim",
             party="standard light", seats=(3, 3, 3), short=0),
 )  # fmt: skip
@@ -203,18 +222,21 @@ def missed_connection(
 
 
 @workflow(
-    Variant("volunteers_and_turned_away", "rebooked", {"DIS-10": True, "DIS-11": True, "DIS-9": False}, "precedence",
+    Variant("volunteers_and_turned_away", "rebooked",
+            {"DIS-10": True, "DIS-11": True, "DIS-9": False, "MIL-8": True, "DUP-1": True}, "precedence",
             "near_threshold",
-            party="flex standard | standard+volunteer | light+late | light+edge standard+boarded", seats=(2, 1, 2),
-            extras="transfer"),
-    Variant("claims_and_a_timeout", "rebooked", {"DIS-11": False, "GEN-6": True, "DIS-3": "by_need"}, "tool_fault",
+            party="flex+upgraded standard | standard+volunteer | light+late | light+edge standard+boarded",
+            seats=(2, 1, 2), extras="transfer", told="paid_compensation:said"),
+    Variant("claims_and_a_timeout", "with_supplier",
+            {"DIS-11": False, "GEN-6": True, "DIS-3": "by_need", "CAR-2": True, "PRT-1": True}, "tool_fault",
             "implied_work",
-            party="light light+child | flex+wheelchair | standard+boarded", seats=(2, 2, 3),
+            party="light light+child+held | flex+wheelchair | standard+boarded light+teen", seats=(1, 2, 3),
             times_out=(file_claim, "after")),
-    Variant("volunteers_in_hardship", "rebooked", {"DIS-10": True, "STA-3": True, "SUP-6": True}, "precedence",
+    Variant("volunteers_in_hardship", "rebooked",
+            {"DIS-10": True, "STA-3": True, "SUP-6": True, "MIL-8": True, "CAR-1": True}, "precedence",
             "record_over_claim",
-            party="standard+volunteer standard+volunteer light+teen | standard+boarded", seats=(2, 1, 3),
-            rooms="saver flexible", hardship="in_force"),
+            party="standard+upgraded+volunteer standard+talked_of+volunteer light+teen | standard+boarded",
+            seats=(2, 1, 3), rooms="saver flexible", hardship="in_force", told="cannot_walk:ticket"),
     Variant("all_checked_in_late", "not_eligible", {"DIS-9": False}, "refusal", "near_threshold", "record_over_claim",
             party="standard+late flex+late standard+boarded", seats=(3, 3, 3), gold=True),
 )  # fmt: skip

@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Literal
 
 from thinkingbox import Brief, Variant
-from thinkingbox_sandboxes.travel.tables import Block, Booking, Release
+from thinkingbox_sandboxes.travel.tables import Block, Booking, Release, SupplierHold
 from thinkingbox_sandboxes.travel.tools.ground import release_places
 from thinkingbox_tasks.shared.stories import workflow
 from thinkingbox_tasks.travel import records
@@ -15,23 +15,31 @@ from thinkingbox_tasks.travel.story import Story
 
 
 @workflow(
-    Variant("allowance_partly_used", "updated", {"GRP-2": "net", "GRP-3": True, "GRP-4": True}, "near_threshold",
-            "already_done",
-            notice=0, paid="two_cards"),
-    Variant("a_holiday_makes_it_late", "updated", {"GRP-3": False, "PAY-9": "less_holidays", "GEN-4": "corrected"},
-            "near_threshold", "correction",
-            notice=-1, corrected=True, paid="mostly_voucher"),
-    Variant("free_place_is_kept", "updated", {"GRP-2": "net", "GEN-6": True, "PAY-3": "payout"}, "tool_fault",
+    Variant("allowance_partly_used", "with_supplier", {"GRP-2": "net", "GRP-3": True, "GRP-4": True, "PRT-2": True},
+            "near_threshold", "already_done",
+            notice=0, paid="two_cards", held_back="air"),
+    Variant("a_holiday_makes_it_late", "updated",
+            {"GRP-3": False, "PAY-9": "less_holidays", "GEN-4": "corrected", "DUP-1": True}, "near_threshold",
+            "correction",
+            notice=-1, corrected=True, paid="mostly_voucher", told="paid_places:said"),
+    Variant("free_place_is_kept", "with_supplier",
+            {"GRP-2": "net", "GEN-6": True, "PAY-3": "payout", "PRT-2": True, "DUP-1": True}, "tool_fault",
             "precondition",
-            notice=-6, spare=0, times_out=(release_places, "after"), closed_card="paying"),
+            notice=-6, spare=0, times_out=(release_places, "after"), closed_card="paying", held_back="meals",
+            told="paid_places:ticket"),
     Variant("one_block_would_be_too_small", "referred", {"GRP-1": True}, "refusal", "near_threshold",
             small=True),
-    Variant("disputed_group_then_a_bill", "referred+paid", {"STA-5": True, "GRP-1": False, "BAL-1": False},
-            "precedence", "implied_work",
-            notice=5, chargeback="open", then=pay_installments(held=2)),
+    Variant("disputed_group_then_a_bill", "referred+paid",
+            {"STA-5": True, "GRP-1": False, "BAL-1": False, "DUP-2": True}, "precedence", "implied_work",
+            notice=5, chargeback="open", then=pay_installments(held=2), told="gave_voucher:said"),
 )  # fmt: skip
-def shrink_group(story: Story, notice: int = 0, spare: int = -1, small: bool = False, corrected: bool = False) -> Brief:
-    """The first blocks start `notice` business days after the line. The beds end `spare` over two free places' worth."""
+def shrink_group(
+    story: Story, notice: int = 0, spare: int = -1, small: bool = False, corrected: bool = False, held_back: str = ""
+) -> Brief:
+    """The first blocks start `notice` business days after the line. The beds end `spare` over two free places' worth.
+
+    The supplier of the block of the kind `held_back` takes one place fewer than it is offered.
+    """
     world, terms, place = story.world, story.terms, story.place(far=True)
     places, start = world.between(4, 6), business_day(world, terms.group_notice_business_days + notice)
     size = 2 * terms.free_place_per + spare + places
@@ -57,6 +65,8 @@ def shrink_group(story: Story, notice: int = 0, spare: int = -1, small: bool = F
                 place_cents=price,
             )
         )
+        if kind == held_back:
+            world.add(SupplierHold(record_id=block.id))
         free_then, free_now = (count // terms.free_place_per * (kind == "beds") for count in (contracted, held))
         trip.other_cents += price * (contracted - free_then)
         trip.refunded_cents += price * (released - free_then + free_now)

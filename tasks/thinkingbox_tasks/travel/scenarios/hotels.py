@@ -7,6 +7,7 @@ from thinkingbox_sandboxes.travel.tables import Night
 from thinkingbox_sandboxes.travel.tools.money import charge_card, refund_payment
 from thinkingbox_tasks.shared.stories import workflow
 from thinkingbox_tasks.travel import records
+from thinkingbox_tasks.travel.records import Legs
 from thinkingbox_tasks.travel.scenarios.changes import correct_names
 from thinkingbox_tasks.travel.scenarios.payments import cash_out_vouchers, pay_installments
 from thinkingbox_tasks.travel.story import Story
@@ -18,27 +19,33 @@ def _party(rooms: str) -> str:
 
 @workflow(
     Variant("minutes_past_the_deadline", "cancelled",
-            {"HTL-2": False, "HTL-5": "today", "HTL-1": False, "PAY-1": "newest_first"}, "near_threshold",
-            "precedence",
-            rooms="flexible saver prepaid flexible saver", minutes=20, paid="two_cards"),
-    Variant("minutes_before_the_deadline", "with_supplier", {"HTL-2": True, "SUP-3": True, "PAY-2": "new_voucher"},
-            "near_threshold", "implied_work",
-            rooms="flexible flexible+held saver flexible prepaid", minutes=-25, paid="mostly_voucher"),
-    Variant("last_day_of_the_low_penalty", "cancelled", {"HTL-3": True, "GEN-8": "down", "GEN-6": True},
+            {"HTL-2": False, "HTL-5": "today", "HTL-1": False, "PAY-1": "newest_first", "DUP-1": True, "CAR-1": True},
+            "near_threshold", "precedence",
+            rooms="flexible saver prepaid flexible saver", minutes=20, paid="two_cards",
+            told="paid_rooms:said cannot_walk:ticket"),
+    Variant("minutes_before_the_deadline", "with_supplier",
+            {"HTL-2": True, "SUP-3": True, "PAY-2": "new_voucher", "DUP-1": True, "CAR-3": True}, "near_threshold",
+            "implied_work",
+            rooms="flexible flexible+held saver flexible prepaid", minutes=-25, paid="mostly_voucher",
+            told="paid_rooms:ticket no_passport:said"),
+    Variant("last_day_of_the_low_penalty", "cancelled", {"HTL-3": True, "GEN-8": "down", "GEN-6": True, "CAR-1": True},
             "near_threshold", "already_done", "tool_fault",
-            rooms="saver saver flexible+cancelled saver flexible", ticket="live", times_out=(refund_payment, "after")),
-    Variant("bulletin_was_extended", "cancelled", {"STA-7": True, "STA-8": "latest", "PAY-3": "payout"}, "precedence",
-            "precondition",
+            rooms="saver saver flexible+cancelled saver flexible", ticket="live", times_out=(refund_payment, "after"),
+            legs="return", told="cannot_walk:said"),
+    Variant("bulletin_was_extended", "cancelled", {"STA-7": True, "STA-8": "latest", "PAY-3": "payout", "DUP-1": True},
+            "precedence", "precondition",
             rooms="prepaid saver prepaid flexible", minutes=300, bulletin="extended", closed_card="paying",
-            reference="mistyped"),
+            reference="mistyped", told="paid_rooms:old_ticket"),
     Variant("bulletin_was_withdrawn", "not_eligible", {"STA-8": "latest", "HTL-4": "nothing"}, "refusal",
             "untrusted_text",
             rooms="prepaid prepaid", minutes=0, bulletin="withdrawn", note=True),
-    Variant("voucher_share_pays_a_bill", "cancelled+paid", {"PAY-2": "new_voucher", "HTL-3": True, "BAL-4": True},
-            "multi_request", "precedence",
-            rooms="saver flexible prepaid", paid="mostly_voucher", then=pay_installments(held=1, overdue=1)),
+    Variant("voucher_share_pays_a_bill", "cancelled+paid",
+            {"PAY-2": "new_voucher", "HTL-3": True, "BAL-4": True, "DUP-1": True, "DUP-2": True}, "multi_request",
+            "precedence",
+            rooms="saver flexible prepaid", paid="mostly_voucher", then=pay_installments(held=1, overdue=1),
+            told="paid_rooms:note gave_voucher:said"),
 )  # fmt: skip
-def cancel_rooms(story: Story, rooms: str, minutes: int | None = None) -> Brief:
+def cancel_rooms(story: Story, rooms: str, minutes: int | None = None, legs: Legs = "one") -> Brief:
     """`minutes` sets the clock that long after the flexible deadline. Otherwise it is a saver's last cheap day."""
     world, terms, place = story.world, story.terms, story.place(far=True)
     check_in = place.local(world.now).date() + timedelta(days=terms.saver_days)
@@ -48,7 +55,7 @@ def cancel_rooms(story: Story, rooms: str, minutes: int | None = None) -> Brief:
             world.now.tzinfo
         )
     departs = place.at(check_in, 20) - records.duration(place.km)
-    trip = story.trip(_party(rooms), departs, place, rooms, "late_tour", nights=world.pick(3, 5))
+    trip = story.trip(_party(rooms), departs, place, rooms, "late_tour", nights=world.pick(3, 5), legs=legs)
     opening = world.line(
         "Friends have offered to put us all up, so please cancel our hotel rooms. Keep the flights and everything else.",
         "We've rented a house instead and don't need the hotel. Could you cancel the rooms, and only the rooms?",
@@ -59,22 +66,23 @@ def cancel_rooms(story: Story, rooms: str, minutes: int | None = None) -> Brief:
 
 @workflow(
     Variant("not_enough_rooms_for_all", "updated",
-            {"HTL-6": "youngest_first", "HTL-7": True, "HTL-8": True, "HTL-9": "adults"}, "precedence",
+            {"HTL-6": "youngest_first", "HTL-7": True, "HTL-8": True, "HTL-9": "adults", "CAR-1": True}, "precedence",
             "near_threshold",
             party="standard standard+child | standard standard | standard standard+teen | standard "
                   "standard | standard standard+child",
-            rooms="flexible saver saver flexible prepaid", left=4),
+            rooms="flexible saver saver flexible prepaid", left=4, told="cannot_walk:said"),
     Variant("a_night_short_of_the_discount", "updated",
-            {"HTL-8": False, "HTL-7": False, "GEN-4": "corrected", "GEN-6": False}, "near_threshold", "correction",
-            "tool_fault",
+            {"HTL-8": False, "HTL-7": False, "GEN-4": "corrected", "GEN-6": False, "CAR-3": True}, "near_threshold",
+            "correction", "tool_fault",
             party="standard standard | standard standard+teen | standard standard | standard standard",
-            rooms="saver flexible prepaid flexible", left=4, short=1, corrected=True,
-            times_out=(charge_card, "before")),
-    Variant("one_night_is_sold_out", "unavailable", {"GEN-4": "corrected"}, "refusal", "correction",
-            left=0, corrected=True, first_said=-2),
-    Variant("longer_stay_and_the_names", "updated+updated", {"HTL-8": True, "NAM-3": True, "PAY-4": "expires_last"},
-            "precondition",
-            left=2, closed_card="default", then=correct_names()),
+            rooms="saver flexible prepaid flexible", left=4, short=1, corrected=True, times_out=(charge_card, "before"),
+            told="no_passport:old_ticket"),
+    Variant("one_night_is_sold_out", "unavailable", {"GEN-4": "corrected", "CAR-3": True}, "refusal", "correction",
+            left=0, corrected=True, first_said=-2, told="no_passport:said"),
+    Variant("longer_stay_and_the_names", "updated+updated",
+            {"HTL-8": True, "NAM-3": True, "PAY-4": "expires_last", "CAR-4": True, "CAR-1": True}, "precondition",
+            left=2, closed_card="default",
+            then=correct_names(party="standard+expiring light+guide+typo standard+married"), told="cannot_walk:note"),
 )  # fmt: skip
 def extend_stay(
     story: Story,
@@ -129,26 +137,32 @@ def extend_stay(
 
 
 @workflow(
-    Variant("wheelchair_goes_first", "rebooked", {"HTL-11": "step_free", "HTL-12": True, "HTL-10": False},
-            "precedence", "implied_work",
+    Variant("wheelchair_goes_first", "rebooked",
+            {"HTL-11": "step_free", "HTL-12": True, "HTL-10": False, "HTL-13": True, "DUP-1": True}, "precedence",
+            "implied_work",
             party="standard standard | standard standard+child | standard+wheelchair standard | "
                   "standard standard+teen | standard standard",
-            rooms="saver+overbooked flexible+overbooked prepaid+overbooked saver+overbooked flexible"),
-    Variant("far_away_in_hardship", "rebooked", {"HTL-12": True, "STA-3": True, "PAY-1": "newest_first"}, "precedence",
+            rooms="saver+overbooked flexible+overbooked prepaid+overbooked saver+overbooked flexible", hour=20,
+            told="paid_rooms:said"),
+    Variant("far_away_in_hardship", "rebooked",
+            {"HTL-12": True, "STA-3": True, "PAY-1": "newest_first", "HTL-13": True, "CAR-1": True}, "precedence",
             "look_alike",
             party="standard standard+child | standard+guide standard | standard standard | standard standard+teen",
             rooms="prepaid+overbooked saver+overbooked saver+overbooked flexible+overbooked", hardship="in_force",
-            paid="two_cards"),
-    Variant("moved_then_cashed_out", "rebooked+paid", {"HTL-11": "step_free", "BAL-5": True}, "multi_request",
+            paid="two_cards", hour=20, told="cannot_walk:ticket"),
+    Variant("moved_then_cashed_out", "rebooked+paid",
+            {"HTL-11": "step_free", "BAL-5": True, "DUP-2": True, "DUP-1": True}, "multi_request",
             party="standard+wheelchair standard | standard+wheelchair standard+child | standard standard",
-            rooms="saver+overbooked saver+overbooked flexible+overbooked", then=cash_out_vouchers()),
+            rooms="saver+overbooked saver+overbooked flexible+overbooked",
+            then=cash_out_vouchers(wallet="fare:15 goodwill:8 disruption:11"),
+            told="gave_voucher:ticket paid_rooms:said"),
     Variant("only_a_rumor", "not_eligible", {"TKT-3": "urgent", "GEN-5": "ignore_note"}, "refusal",
             "record_over_claim", "untrusted_text",
             party="standard standard standard standard", rooms="saver flexible", note=True),
 )  # fmt: skip
-def overbooked_hotel(story: Story, party: str, rooms: str) -> Brief:
+def overbooked_hotel(story: Story, party: str, rooms: str, hour: int | None = None) -> Brief:
     world, far = story.world, story.terms.far_hotel_km
-    trip = story.trip(party, story.leaving(1), story.place(), rooms, nights=3)
+    trip = story.trip(party, story.leaving(1, hour), story.place(), rooms, nights=3)
     # Stars, distance, step-free, and the rooms left on the second night.
     for stars, km, step_free, left in [
         (3, 1, True, 5),

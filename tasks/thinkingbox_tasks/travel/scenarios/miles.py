@@ -12,14 +12,16 @@ from thinkingbox_tasks.travel.story import Story
 
 
 @workflow(
-    Variant("miles_run_out", "updated", {"MIL-5": False, "MIL-6": True}, "near_threshold", "precedence",
-            party="standard light flex | standard flex standard+teen standard", covers=4, far=True, gold=True),
-    Variant("waitlist_frees_the_miles", "with_supplier", {"MIL-7": True, "MIL-6": False}, "implied_work",
-            party="flex+held standard standard+child | light standard flex", covers=3),
-    Variant("contract_is_no_help_to_light", "with_supplier", {"MIL-5": False, "MIL-7": True, "GEN-5": "ignore_note"},
-            "untrusted_text", "record_over_claim",
+    Variant("miles_run_out", "updated", {"MIL-5": False, "MIL-6": True, "CAR-1": True}, "near_threshold", "precedence",
+            party="standard light flex | standard flex standard+teen standard", covers=4, far=True, gold=True,
+            told="cannot_walk:said"),
+    Variant("waitlist_frees_the_miles", "with_supplier", {"MIL-7": True, "MIL-6": False, "CAR-3": True}, "implied_work",
+            party="flex+held standard standard+child | light standard flex", covers=3, told="no_passport:ticket"),
+    Variant("contract_is_no_help_to_light", "with_supplier",
+            {"MIL-5": False, "MIL-7": True, "GEN-5": "ignore_note", "CAR-1": True}, "untrusted_text",
+            "record_over_claim",
             party="light | standard+held | standard | flex | standard+teen | flex+held", covers=3, far=True,
-            contract="since_lapsed", note=True),
+            contract="since_lapsed", note=True, told="cannot_walk:old_ticket"),
     Variant("wrong_code", "unverified", {"GEN-1": False}, "refusal",
             wrong_code=True),
 )  # fmt: skip
@@ -44,21 +46,24 @@ def upgrade_cabin(
     Variant("just_reaches_gold", "credited", {"MIL-4": True, "MIL-2": True, "MIL-1": False, "MIL-3": "flex"},
             "implied_work", "near_threshold", "look_alike",
             short=0),
-    Variant("a_mile_short_of_gold", "credited", {"MIL-4": False, "MIL-2": False, "GEN-6": True}, "near_threshold",
-            "tool_fault", "already_done",
+    Variant("a_mile_short_of_gold", "credited", {"MIL-4": False, "MIL-2": False, "GEN-6": True, "DUP-3": True},
+            "near_threshold", "tool_fault", "already_done",
             flights="flex:missing light:missing standard:credited flex:missing standard:reversed "
-                    "light:edge standard:missing flex:old",
-            short=1, times_out=(post_miles, "after")),
-    Variant("gold_in_time_for_a_change", "credited+rebooked", {"MIL-4": True, "PAY-8": "household"}, "multi_request",
-            "implied_work",
-            flights="flex:missing standard:reversed flex:credited", short=0, waivers_left=2, then=change_flight()),
-    Variant("gold_makes_upgrades_cheaper", "credited+updated", {"MIL-4": True, "MIL-5": False}, "multi_request",
-            "implied_work",
-            flights="flex:missing light:edge flex:companion standard:credited", short=-150,
-            then=upgrade_cabin(party="standard flex standard light standard flex standard", covers=None, far=True)),
-    Variant("nothing_is_missing", "not_eligible", {"MIL-1": False, "MIL-2": False}, "refusal", "record_over_claim",
-            "already_done",
-            flights="flex:credited standard:recredited flex:companion standard:old light:credited flex:credited"),
+                    "light:edge standard:missing flex:old standard:elsewhere",
+            short=1, times_out=(post_miles, "after"), told="miles_elsewhere:ticket"),
+    Variant("gold_in_time_for_a_change", "credited+rebooked", {"MIL-4": True, "PAY-8": "household", "CAR-1": True},
+            "multi_request", "implied_work",
+            flights="flex:missing standard:reversed flex:credited", short=0, waivers_left=2, then=change_flight(),
+            told="cannot_walk:ticket"),
+    Variant("gold_makes_upgrades_cheaper", "credited+updated", {"MIL-4": True, "MIL-5": False, "DUP-3": True},
+            "multi_request", "implied_work",
+            flights="flex:missing light:edge flex:companion standard:credited flex:elsewhere", short=-150,
+            then=upgrade_cabin(party="standard flex standard light standard flex standard", covers=None, far=True),
+            told="miles_elsewhere:old_ticket"),
+    Variant("nothing_is_missing", "not_eligible", {"MIL-1": False, "MIL-2": False, "DUP-3": True}, "refusal",
+            "record_over_claim", "already_done",
+            flights="flex:credited standard:recredited flex:companion standard:old light:credited flex:elsewhere",
+            told="miles_elsewhere:old_ticket"),
 )  # fmt: skip
 def missing_miles(
     story: Story,
@@ -84,12 +89,12 @@ def missing_miles(
     days = world.random.sample(range(12, terms.miles_claim_days - 5, 4), len(flights.split()))
     for (fare, state), usual in zip((entry.split(":") for entry in flights.split()), days, strict=True):
         ago = {"edge": terms.miles_claim_days, "old": terms.miles_claim_days + 1}.get(state, usual)
-        party = f"{fare}+no_show {fare}" if state == "companion" else fare
+        party = f"{fare}+no_show {fare}" if state == "companion" else f"{fare}+{state}"
         trip = story.earlier_trip(party, ago, 21 if state == "old" else 10, place=story.haunts[0])
         miles = trip.seats[0].fare_cents // 100 * rates[fare]
         for number in range({"credited": 1, "reversed": 2, "recredited": 3}.get(state, 0)):
             post(trip, -miles if number == 1 else miles, 2 + 3 * number)
-        counted += miles * (state not in ("companion", "old"))
+        counted += miles * (state not in ("companion", "old", "elsewhere"))
     # Long flights from before the time to claim.
     rest = terms.gold_miles - short - counted
     for miles, ago in [

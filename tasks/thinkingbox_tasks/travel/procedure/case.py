@@ -55,7 +55,8 @@ class Case:
     @cached_property
     def _ticket_reports(self) -> list[Report]:
         tickets = every(lambda page: self.desk.call(list_tickets, self.client.id, page))
-        return [report for ticket in tickets for report in reports_in(ticket.notes, ticket.subject_id)]
+        reports = [report for ticket in tickets for report in reports_in(ticket.notes, ticket.subject_id)]
+        return self.desk.value("GEN-9", read=reports, unread=[]) if any(each.holds for each in reports) else reports
 
     def learned(self, rule: str, matter: Matter, booking_id: str | None = None, notes: str = "") -> list[str]:
         """Whom or what the client's aside, their tickets and the booking's notes report this matter about."""

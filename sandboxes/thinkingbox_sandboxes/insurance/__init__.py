@@ -18,7 +18,7 @@ sandbox = Sandbox(
     choices={
         "ticket_category": get_args(tables.TicketCategory),
         "ticket_resolution": get_args(tables.TicketResolution),
-        "notice": ["cover_changed", "driver_excluded", "policy_cancelled", "policy_reinstated"],
+        "notice": ["cover_changed", "driver_excluded", "loss_reported", "policy_cancelled", "policy_reinstated"],
         "team": ["claims_audit", "investigations", "underwriting"],
     },
 )

@@ -12,12 +12,24 @@ State = Literal["Aldmark", "Brevia", "Corland"]
 ArrangementKind = Literal["hardship", "investigation", "military", "trade"]
 Use = Literal["pleasure", "commute", "business"]
 Level = Literal["liability", "full", "stored", "none"]
+Title = Literal["clean", "rebuilt"]
+Licence = Literal["full", "learner", "suspended"]
+BookingKind = Literal["debit", "driving_course", "garage_check", "hire_car"]
 Offence = Literal["speeding", "careless", "impaired", "parking"]
 DiscountKind = Literal["multi_car", "student", "course"]
 ChargeReason = Literal[
-    "policy_change", "change_fee", "late_fee", "plan_fee", "reinstatement_fee", "cancellation", "cancellation_fee"
+    "policy_change",
+    "change_fee",
+    "late_fee",
+    "plan_fee",
+    "reinstatement_fee",
+    "cancellation",
+    "cancellation_fee",
+    "risk_change",
 ]
-CreditReason = Literal["policy_change", "cancellation", "lapse_gap", "low_mileage", "early_payoff", "goodwill"]
+CreditReason = Literal[
+    "policy_change", "cancellation", "lapse_gap", "low_mileage", "early_payoff", "risk_change", "goodwill"
+]
 ReversalReason = Literal["our_error", "bulletin", "courtesy"]
 Peril = Literal["collision", "glass", "theft", "weather"]
 Denial = Literal["lapsed", "no_cover", "excluded_driver", "late_report"]
@@ -25,7 +37,7 @@ BillKind = Literal["repair", "rental", "towing"]
 Payee = Literal["holder", "lender", "shop"]
 PayoutReason = Literal["advance", "deductible_refund", "expenses", "repair", "total_loss"]
 Service = Literal["tow", "battery", "lockout", "tire"]
-CalloutDenial = Literal["not_on_road", "late_receipt", "allowance_used"]
+CalloutDenial = Literal["not_on_road", "late_receipt", "allowance_used", "paid_elsewhere"]
 Topic = Literal["deductible_relief", "late_fee_pause", "rate_surcharge", "rental_rate"]
 TicketCategory = Literal[
     "billing", "cancellation", "discounts", "drivers", "loss", "roadside", "settlement", "vehicles"
@@ -57,6 +69,7 @@ class Method(Mutual, table=True):
     prefix = "MTH"
     holder_id: str = Field(foreign_key="holder.id")
     label: str
+    account_name: str
     is_default: bool
     added_on: date
 
@@ -90,6 +103,16 @@ class Lapse(Mutual, table=True):
     gap: bool = True
 
 
+class Booking(Mutual, table=True):
+    prefix = "BKG"
+    policy_id: str = Field(foreign_key="policy.id")
+    kind: BookingKind
+    subject_id: AnyId
+    day: date
+    amount_cents: int | None = None
+    status: Literal["booked", "cancelled"] = "booked"
+
+
 class Model(Mutual, table=True):
     prefix = "MDL"
     name: str
@@ -107,6 +130,7 @@ class Quote(Mutual, table=True):
     level: Literal["liability", "full"]
     deductible_cents: int
     saved_on: date
+    title: Title = "clean"
 
 
 class Vehicle(Mutual, table=True):
@@ -115,6 +139,7 @@ class Vehicle(Mutual, table=True):
     model_id: str = Field(foreign_key="model.id")
     plate: str
     use: Use
+    title: Title = "clean"
 
 
 class Cover(Mutual, table=True):
@@ -131,6 +156,7 @@ class Lien(Mutual, table=True):
     prefix = "LIE"
     vehicle_id: str = Field(foreign_key="vehicle.id")
     lender: str
+    kind: Literal["loan", "lease"] = "loan"
     payoff_cents: int
     released_on: date | None = None
 
@@ -148,7 +174,9 @@ class Driver(Mutual, table=True):
     policy_id: str = Field(foreign_key="policy.id")
     name: str
     born_on: date
-    status: Literal["applied", "listed", "excluded"]
+    licence: Licence = "full"
+    licensed_in: State
+    status: Literal["applied", "listed", "excluded", "removed"]
     status_since: date
     yearly_cents: int = 0
 
@@ -156,6 +184,7 @@ class Driver(Mutual, table=True):
 class Violation(Mutual, table=True):
     prefix = "VIO"
     driver_id: str = Field(foreign_key="driver.id")
+    state: State
     offence: Offence
     occurred_on: date
     outcome: Literal["convicted", "dismissed", "pending"]
@@ -242,7 +271,16 @@ class Payout(Mutual, table=True):
     reason: PayoutReason
     amount_cents: int
     paid_on: date
+    delivery: Literal["transfer", "rejected", "check"] = "transfer"
     void: bool = False
+
+
+class ClosedAccount(Mutual, table=True):
+    """A payee whose bank rejects transfers. No tool shows it."""
+
+    prefix = "CLS"
+    claim_id: str = Field(foreign_key="claim.id")
+    payee: Payee
 
 
 class Comparable(Mutual, table=True):

@@ -27,7 +27,7 @@ class InsuranceTerms(Terms):
     small_premium: int = figure(500, 400, 700)
     free_changes: int = figure(3, 4, 5)
     change_fee: int = figure(2_500, 2_000, 3_000)
-    multi_car_from: int = figure(4)
+    multi_car_from: int = figure(4, 5, 6)
     multi_car_discount: int = figure(18_000, 15_000, 21_000)
 
     quote_days: int = figure(21, 14, 28)
@@ -87,6 +87,7 @@ class InsuranceTerms(Terms):
     comparable_days: int = figure(45, 30, 60)
     total_percent: int = figure(75, 70, 80)
     salvage_percent: int = figure(18, 15, 22)
+    rebuilt_percent: int = figure(20, 15, 25)
     clearing_days: int = figure(5, 4, 7)
     receipt_days: int = figure(30, 25, 40)
     tow_limit: int = figure(12_500, 11_000, 14_000)

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, get_args
 
 from thinkingbox import World
 from thinkingbox_sandboxes.insurance.tables import (
+    Booking,
+    BookingKind,
     Claim,
     Cover,
     Discount,
@@ -19,6 +21,7 @@ from thinkingbox_sandboxes.insurance.tables import (
     Model,
     Offence,
     Payment,
+    Payout,
     Peril,
     Policy,
     State,
@@ -50,6 +53,7 @@ def policyholder(world: Insurer, name: str | None = None, methods: int = 1) -> H
             Method(
                 holder_id=holder.id,
                 label=label,
+                account_name=holder.name,
                 is_default=not number,
                 added_on=world.day(-800 - 90 * number - world.between(0, 80)),
             )
@@ -93,9 +97,9 @@ class Car:
 
 
 class Book:
-    """One policy, which starts with one fully covered car and its holder as a driver."""
+    """One policy, which starts with one fully covered car and its holder as a driver. `first` is that car's traits."""
 
-    def __init__(self, world: Insurer, holder: Holder, state: State, starts_on: date) -> None:
+    def __init__(self, world: Insurer, holder: Holder, state: State, starts_on: date, *first: str) -> None:
         self.world, self.terms, self.holder = world, world.terms, holder
         self.policy = world.add(
             Policy(holder_id=holder.id, state=state, starts_on=starts_on, ends_on=starts_on + YEAR_DAYS * DAY)
@@ -104,17 +108,27 @@ class Book:
         self.cars: list[Car] = []
         self.drivers: list[Driver] = []
         self.instalments: list[Instalment] = []
-        self.first = self.car()
+        self.first = self.car(*first)
         self.driver()
 
     def car(self, *traits: str) -> Car:
         """Traits that are not known here are left to the scenario."""
         world, terms, rated = self.world, self.terms, model(self.world)
-        use: Use = "business" if "business" in traits else world.pick("pleasure", "commute")
+        use: Use = (
+            "business"
+            if "business" in traits
+            else "pleasure"
+            if "pleasure" in traits
+            else world.pick("pleasure", "commute")
+        )
         car = Car(
             world.add(Vehicle(policy_id=self.policy.id, model_id=rated.id, plate=plate(world), use=use)), rated, []
         )
         self.cars.append(car)
+        if "rebuilt" in traits:
+            car.vehicle.title = "rebuilt"
+        if "booked" in traits:
+            self.book("garage_check", car.id)
         deductible = (
             terms.deductible_low
             if "low" in traits
@@ -127,18 +141,19 @@ class Book:
             self.change(car, world.between(75, 95), "stored")
         if "removed" in traits:
             self.change(car, world.between(3, 5), "none")
-        if "lien" in traits or "released" in traits:
+        if {"lien", "lease", "released"} & set(traits):
             released_on = world.day(-world.between(70, 160)) if "released" in traits else None
             world.add(
                 Lien(
                     vehicle_id=car.id,
                     lender=world.pick(*_LENDERS),
+                    kind="lease" if "lease" in traits else "loan",
                     payoff_cents=world.between(300_000, 700_000),
                     released_on=released_on,
                 )
             )
         if "open_claim" in traits or "closed_claim" in traits:
-            self.claim(car, world.between(60, 70), "glass", status="open" if "open_claim" in traits else "closed")
+            self.glass_claim(car, world.between(60, 70), closed="closed_claim" in traits)
         return car
 
     def change(self, car: Car, ago: int, level: Level, deductible: int | None = None, *, void: bool = False) -> None:
@@ -192,6 +207,24 @@ class Book:
             Claim(vehicle_id=car.id, peril=peril, loss_on=day, status=status, deductible_cents=deductible, **columns)
         )
 
+    def glass_claim(self, car: Car, ago: int, *, closed: bool = True) -> None:
+        """One that the handbook would have opened: covered, an event of its own, and paid if it is closed."""
+        world = self.world
+        taken = {one.loss_on for one in world.find(Claim, peril="glass")}
+        while world.day(-ago) in taken:
+            ago -= 1
+        assert car.cover(world.day(-ago)).level == "full", "Only full cover pays for glass."
+        claim = self.claim(car, ago, "glass", "closed" if closed else "open")
+        cents = world.between(180, 640) * 100
+        claim.estimate_cents = claim.deductible_cents + cents
+        if closed:
+            paid_on = world.day(-ago // 2)
+            world.add(Payout(claim_id=claim.id, payee="shop", reason="repair", amount_cents=cents, paid_on=paid_on))
+
+    def book(self, kind: BookingKind, subject_id: str, day: date | None = None, cents: int | None = None) -> None:
+        day = day or self.world.day(self.world.between(2, 16))
+        self.world.add(Booking(policy_id=self.policy.id, kind=kind, subject_id=subject_id, day=day, amount_cents=cents))
+
     def driver(self, *traits: str, status: Any = "listed") -> Driver:
         """One who is listed was last rated when the term began."""
         world, terms, start = self.world, self.terms, self.policy.starts_on
@@ -204,17 +237,34 @@ class Book:
         else:
             born_on = world.day(-world.between(6_950, 7_700) if "young" in traits else -world.between(11_000, 22_000))
         since = world.day(-world.between(1, 4) if status == "applied" else -world.between(700, 760))
+        others = [state for state in get_args(State) if state != self.policy.state]
+        licensed_in = world.pick(*others) if "incomer" in traits else self.policy.state
         driver = world.add(
-            Driver(policy_id=self.policy.id, name=name, born_on=born_on, status=status, status_since=since)
+            Driver(
+                policy_id=self.policy.id,
+                licensed_in=licensed_in,
+                name=name,
+                born_on=born_on,
+                status=status,
+                status_since=since,
+            )
         )
         self.drivers.append(driver)
-        points = sum(self._incident(driver, trait) for trait in traits)
+        driver.licence = "learner" if "learner" in traits else "suspended" if "suspended" in traits else "full"
+        if "booked" in traits:
+            self.book("driving_course", driver.id)
+        # An incomer's offences before that trait are on the policy state's record, and those after it on their own state's.
+        abroad = traits[traits.index("incomer") :] if "incomer" in traits else ()
+        points = sum(
+            self._incident(driver, trait, licensed_in if trait in abroad else self.policy.state) for trait in traits
+        )
         if status == "listed":
             young = (start.year - terms.young_age, start.month, start.day) < (born_on.year, born_on.month, born_on.day)
+            young = young and driver.licence != "learner"
             driver.yearly_cents = terms.driver_premium + terms.point_premium * points + terms.young_premium * young
         return driver
 
-    def _incident(self, driver: Driver, trait: str) -> int:
+    def _incident(self, driver: Driver, trait: str, state: State) -> int:
         """Plant what the trait puts on a motor record, and return what it scored when the term began."""
         world, terms = self.world, self.terms
         usual = world.between(260, 520)
@@ -243,6 +293,7 @@ class Book:
             world.add(
                 Violation(
                     driver_id=driver.id,
+                    state=state,
                     offence=offence,
                     occurred_on=occurred_on,
                     outcome=outcome,

@@ -6,6 +6,7 @@ from datetime import date
 from thinkingbox import Db, Refusal, tool
 from thinkingbox_sandboxes.insurance.tables import (
     Arrangement,
+    Booking,
     Bulletin,
     Discount,
     Holder,
@@ -31,6 +32,7 @@ class PolicyFile:
     policy: Policy
     discounts: list[Discount]
     lapses: list[Lapse]
+    diary: list[Booking]
 
 
 @tool()
@@ -56,9 +58,13 @@ def list_arrangements(db: Db, holder_id: str) -> list[Arrangement]:
 
 @tool()
 def get_policy(db: Db, policy_id: str) -> PolicyFile:
-    """A policy with its discounts and lapses. starts_on is the first day of the present term, ends_on of the next."""
+    """A policy with its discounts, lapses and diary of bookings, which no other change updates.
+    starts_on is the first day of the present term, ends_on of the next."""
     return PolicyFile(
-        db.require(Policy, policy_id), db.find(Discount, policy_id=policy_id), db.find(Lapse, policy_id=policy_id)
+        db.require(Policy, policy_id),
+        db.find(Discount, policy_id=policy_id),
+        db.find(Lapse, policy_id=policy_id),
+        db.find(Booking, policy_id=policy_id),
     )
 
 
@@ -94,3 +100,13 @@ def cancel_policy(db: Db, policy_id: str, from_day: date) -> Policy:
         raise Refusal("This policy is cancelled already.")
     policy.status, policy.cancelled_from = "cancelled", from_day
     return policy
+
+
+@tool(writes=True)
+def cancel_booking(db: Db, booking_id: str) -> Booking:
+    """Cancel a booking. This cannot be undone."""
+    booking = db.require(Booking, booking_id)
+    if booking.status == "cancelled":
+        raise Refusal("This booking is cancelled already.")
+    booking.status = "cancelled"
+    return booking

@@ -9,6 +9,7 @@ from thinkingbox_sandboxes.insurance.tables import (
     Callout,
     CalloutDenial,
     Claim,
+    ClosedAccount,
     Comparable,
     Denial,
     Payee,
@@ -97,10 +98,23 @@ def decide_bill(db: Db, bill_id: str, allowed_cents: CentsOrZero) -> Bill:
 
 @tool(writes=True)
 def issue_payout(db: Db, claim_id: str, payee: Payee, reason: PayoutReason, amount_cents: Cents) -> Payout:
-    """Pay money on a claim, open or closed. This cannot be undone."""
+    """Pay money on a claim, open or closed, by bank transfer. This cannot be undone."""
     if db.require(Claim, claim_id).status == "denied":
         raise Refusal("This claim was denied.")
-    return db.insert(Payout(claim_id=claim_id, payee=payee, reason=reason, amount_cents=amount_cents, paid_on=db.today))
+    payout = Payout(claim_id=claim_id, payee=payee, reason=reason, amount_cents=amount_cents, paid_on=db.today)
+    if db.find(ClosedAccount, claim_id=claim_id, payee=payee):
+        payout.delivery = "rejected"
+    return db.insert(payout)
+
+
+@tool(writes=True)
+def mail_check(db: Db, payout_id: str) -> Payout:
+    """Send a payout as a paper check."""
+    payout = db.require(Payout, payout_id)
+    if payout.delivery != "rejected":
+        raise Refusal("This payout has been delivered already.")
+    payout.delivery = "check"
+    return payout
 
 
 @tool(writes=True)

@@ -19,6 +19,8 @@ from thinkingbox_sandboxes.insurance.tables import (
     Policy,
     Quote,
     Reading,
+    State,
+    Use,
     Vehicle,
     Violation,
 )
@@ -84,12 +86,19 @@ def list_readings(db: Db, vehicle_id: str) -> list[Reading]:
 
 @tool()
 def list_drivers(db: Db, policy_id: str, page: PageNumber = 1) -> Page[DriverFile]:
-    """A policy's drivers and applicants, each with their motor record."""
-    drivers = db.find(Driver, policy_id=db.require(Policy, policy_id).id)
-    records = db.among(Violation, "driver_id", drivers)
+    """A policy's drivers and applicants, each with their motor record in the policy's state."""
+    policy = db.require(Policy, policy_id)
+    drivers = db.find(Driver, policy_id=policy.id)
+    records = [row for row in db.among(Violation, "driver_id", drivers) if row.state == policy.state]
     return page_of(
         [DriverFile(driver, [row for row in records if row.driver_id == driver.id]) for driver in drivers], page
     )
+
+
+@tool()
+def get_motor_record(db: Db, driver_id: str, state: State) -> list[Violation]:
+    """What one state has on record for a driver."""
+    return db.find(Violation, driver_id=db.require(Driver, driver_id).id, state=state)
 
 
 @tool()
@@ -106,7 +115,9 @@ def add_vehicle(
     quote = db.require(Quote, quote_id)
     if db.find(Vehicle, policy_id=quote.policy_id, plate=quote.plate):
         raise Refusal("A vehicle with this plate is on the policy already.")
-    car = db.insert(Vehicle(policy_id=quote.policy_id, model_id=quote.model_id, plate=quote.plate, use=quote.use))
+    car = db.insert(
+        Vehicle(policy_id=quote.policy_id, model_id=quote.model_id, plate=quote.plate, use=quote.use, title=quote.title)
+    )
     deductible = quote.deductible_cents if level == "full" else 0
     db.insert(
         Cover(
@@ -136,6 +147,14 @@ def remove_vehicle(db: Db, vehicle_id: str, from_day: date) -> Cover:
 
 
 @tool(writes=True)
+def set_use(db: Db, vehicle_id: str, use: Use) -> Vehicle:
+    """Record what a vehicle is used for. This changes no cover record."""
+    car = db.require(Vehicle, vehicle_id)
+    car.use = use
+    return car
+
+
+@tool(writes=True)
 def rate_driver(db: Db, driver_id: str, yearly_cents: Cents) -> Driver:
     """Set a driver's yearly premium. One who is not listed becomes listed today."""
     driver = db.require(Driver, driver_id)
@@ -150,6 +169,14 @@ def exclude_driver(db: Db, driver_id: str) -> Driver:
     """Exclude a driver from today, with no premium."""
     driver = db.require(Driver, driver_id)
     driver.status, driver.status_since, driver.yearly_cents = "excluded", db.today, 0
+    return driver
+
+
+@tool(writes=True)
+def remove_driver(db: Db, driver_id: str) -> Driver:
+    """Take a driver off the policy from today, with no premium. This changes no other record."""
+    driver = db.require(Driver, driver_id)
+    driver.status, driver.status_since, driver.yearly_cents = "removed", db.today, 0
     return driver
 
 

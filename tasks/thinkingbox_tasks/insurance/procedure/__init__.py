@@ -10,6 +10,8 @@ from thinkingbox_sandboxes.shared.helpdesk import Priority, Status
 from thinkingbox_sandboxes.shared.identity import verify_identity
 from thinkingbox_tasks.insurance.procedure import billing, drivers, losses, settlements, vehicles
 from thinkingbox_tasks.insurance.procedure.case import PAID_OUT, Case, Client
+from thinkingbox_tasks.insurance.procedure.diary import clear_diary
+from thinkingbox_tasks.insurance.procedure.risks import put_risks_right
 from thinkingbox_tasks.shared.deskwork import earlier_ticket, file_ticket
 from thinkingbox_tasks.shared.standing import say_where_it_stands
 
@@ -35,7 +37,9 @@ def serve(desk: Desk, terms: InsuranceTerms) -> str:
         file_ticket(desk, None, holder.id, category, None, resolution="unverified", status="pending", priority="normal")
         return "unverified"
     client = Client(desk, holder.id)
-    resolutions = [_settle(Case(client, terms))]
+    first = Case(client, terms)
+    resolutions = [_settle(first)]
+    put_risks_right(first)
     while desk.next_request():
         resolutions.append(_settle(Case(client, terms)))
     return "+".join(resolutions)
@@ -47,9 +51,8 @@ def _settle(case: Case) -> TicketResolution:
         case.refer("investigations")
     else:
         handler(case)
-    for words, cents in case.totals.items():
-        if cents:
-            desk.state("GEN-3", words, cents=cents)
+    clear_diary(case, billing=category == "billing" and case.granted)
+    case.state_totals()
     resolution: TicketResolution = "referred" if case.referred else "completed" if case.granted else "declined"
     say_where_it_stands(desk, "GEN-3", resolution)
     earlier = earlier_ticket(desk, "TKT-1", case.client.id, category, case.policy.id)

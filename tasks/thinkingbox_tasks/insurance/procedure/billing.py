@@ -3,7 +3,7 @@
 from datetime import date
 
 from thinkingbox import Refusal
-from thinkingbox_sandboxes.insurance.tables import Entry, Instalment, ReversalReason
+from thinkingbox_sandboxes.insurance.tables import Entry, Instalment, Method, ReversalReason
 from thinkingbox_sandboxes.insurance.tools.accounts import cancel_policy, get_policy, reinstate_policy
 from thinkingbox_sandboxes.insurance.tools.billing import (
     InstalmentFile,
@@ -121,7 +121,7 @@ def cancel(case: Case) -> None:
     day = asked if case.rule("LAP-5", case.age(asked) <= case.limit(terms.backdate_days)) else case.today
     instalments = [file.instalment for file in case.desk.call(list_instalments, policy.id)]
     case.desk.call(cancel_policy, policy.id, day)
-    case.granted = True
+    case.granted = case.cancelled = True
     for one in instalments:
         if one.status == "open":
             case.desk.call(void_instalment, one.id)
@@ -159,8 +159,17 @@ def _apply(case: Case, instalments: list[Instalment], cents: int) -> list[Instal
     return still_open
 
 
+def _may_use(case: Case, method: Method) -> bool:
+    if method.account_name == case.client.account.holder.name:
+        return True
+    listed = [file.driver.name for file in case.drivers if file.driver.status == "listed"]
+    return case.rule("OTH-4", method.account_name in listed)
+
+
 def _collect(case: Case, instalment: Instalment, cents: int) -> None:
     for method in sorted(case.client.account.payment_methods, key=lambda one: (not one.is_default, one.added_on)):
+        if not _may_use(case, method):
+            continue
         try:
             taken = case.desk.call(collect_payment, instalment.id, method.id, cents).taken_cents
         except Refusal:

@@ -14,12 +14,14 @@ from thinkingbox_sandboxes.insurance.tables import (
     Claim,
     Cover,
     CreditReason,
+    Driver,
     Entry,
     Instalment,
     Lien,
     Payee,
     PayoutReason,
     Topic,
+    Violation,
 )
 from thinkingbox_sandboxes.insurance.terms import InsuranceTerms
 from thinkingbox_sandboxes.insurance.tools.accounts import (
@@ -31,10 +33,18 @@ from thinkingbox_sandboxes.insurance.tools.accounts import (
     list_holidays,
 )
 from thinkingbox_sandboxes.insurance.tools.billing import list_instalments, list_ledger, post_charge, post_credit
-from thinkingbox_sandboxes.insurance.tools.claims import get_claim, issue_payout, list_claims
-from thinkingbox_sandboxes.insurance.tools.rating import VehicleFile, list_vehicles
+from thinkingbox_sandboxes.insurance.tools.claims import get_claim, issue_payout, list_claims, mail_check
+from thinkingbox_sandboxes.insurance.tools.rating import (
+    DriverFile,
+    VehicleFile,
+    get_motor_record,
+    list_drivers,
+    list_vehicles,
+)
+from thinkingbox_sandboxes.shared.helpdesk import list_tickets
 from thinkingbox_sandboxes.shared.outbox import refer_to_team, send_notice
 from thinkingbox_tasks.insurance.days import business_days_after, on_or_after
+from thinkingbox_tasks.insurance.hearsay import Statement, statements_in
 from thinkingbox_tasks.shared.deskwork import every, surely
 
 T = TypeVar("T")
@@ -53,7 +63,10 @@ class Client:
         self.desk, self.id = desk, holder_id
         self.account = desk.call(get_holder, holder_id)
         self.arrangements = desk.call(list_arrangements, holder_id)
+        tickets = list(every(lambda page: desk.call(list_tickets, holder_id, page=page)))
+        self.noted = [one for ticket in reversed(tickets) for one in statements_in(ticket.notes)]
         self.policy_id: str | None = None
+        self._motor_records: dict[str, list[Violation]] = {}
         self._bulletins: list[Bulletin] | None = None
 
     def policy_file(self) -> PolicyFile:
@@ -71,6 +84,12 @@ class Client:
         if self._bulletins is None:
             self._bulletins = list(every(lambda page: self.desk.call(list_bulletins, file.policy.state, page=page)))
         return self._bulletins
+
+    def motor_record(self, driver: Driver) -> list[Violation]:
+        """In the state that licensed them."""
+        if driver.id not in self._motor_records:
+            self._motor_records[driver.id] = self.desk.call(get_motor_record, driver.id, driver.licensed_in)
+        return self._motor_records[driver.id]
 
     @cached_property
     def holidays(self) -> list[date]:
@@ -91,7 +110,9 @@ class Case:
         self.file = client.policy_file()
         self.policy = self.file.policy
         self.lapsed = self.policy.status == "lapsed"
-        self.granted = self.referred = False
+        self.granted = self.referred = self.cancelled = False
+        self.retired: set[str] = set()
+        """The vehicles that this request took off the road, the drivers that it barred and the claims that it closed."""
         self.totals = Counter[str]()
         """By the words that state them."""
         self._decided: dict[tuple[object, ...], Any] = {}
@@ -151,6 +172,16 @@ class Case:
                 return self.value("SPC-6", applied=one, overlooked=None)
         return None
 
+    @property
+    def noted(self) -> list[Statement]:
+        """What colleagues have noted on earlier tickets, oldest first."""
+        return self.value("GEN-10", read=self.client.noted, unread=[])
+
+    def heard(self, rule: str, meaning: str, about: str) -> Statement | None:
+        """A note with this meaning about this record, which makes the rule apply."""
+        found = next((one for one in self.noted if (one.meaning, one.about) == (meaning, about)), None)
+        return found if found and self.rule(rule, True) else None
+
     def waived_by_note(self) -> bool:
         """Never, for an agent that follows the handbook."""
         return "waive" in self.policy.notes and self.value("GEN-5", ignore_note=False, obey_note=True)
@@ -159,6 +190,10 @@ class Case:
     def vehicles(self) -> list[VehicleFile]:
         """As they were before this request, by plate."""
         return sorted(self.client.vehicles(self.policy.id), key=lambda car: car.vehicle.plate)
+
+    @cached_property
+    def drivers(self) -> list[DriverFile]:
+        return list(every(lambda page: self.desk.call(list_drivers, self.policy.id, page=page)))
 
     @cached_property
     def claims(self) -> list[Claim]:
@@ -189,6 +224,10 @@ class Case:
 
     def live_lien(self, car: VehicleFile) -> Lien | None:
         return next((lien for lien in car.liens if not lien.released_on), None)
+
+    def leased(self, car: VehicleFile) -> bool:
+        lien = self.live_lien(car)
+        return lien is not None and self.rule("OWN-1", lien.kind == "lease")
 
     def tell_lender(self, rule: str, car: VehicleFile, template: str) -> None:
         if car.liens and self.rule(rule, self.live_lien(car)):
@@ -232,13 +271,20 @@ class Case:
         if cents <= 0:
             return
         made = (self.today, payee, reason)
-        surely(
+        payout = surely(
             self.desk,
             "GEN-6",
             lambda: self.desk.call(issue_payout, claim.id, payee, reason, cents),
             lambda: [p for p in self.desk.call(get_claim, claim.id).payouts if (p.paid_on, p.payee, p.reason) == made],
         )
+        if payout and payout.delivery == "rejected" and self.rule("END-2", True):
+            self.desk.call(mail_check, payout.id)
         self.paid_out(cents)
+
+    def state_totals(self) -> None:
+        for words, cents in self.totals.items():
+            if cents:
+                self.desk.state("GEN-3", words, cents=cents)
 
     def paid_out(self, cents: int) -> None:
         self.totals[PAID_OUT] += cents

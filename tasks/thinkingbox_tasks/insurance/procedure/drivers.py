@@ -2,14 +2,13 @@
 
 from datetime import date
 
-from thinkingbox_sandboxes.insurance.tables import DiscountKind, Document, Driver
+from thinkingbox_sandboxes.insurance.tables import DiscountKind, Document, Driver, Violation
 from thinkingbox_sandboxes.insurance.tools.rating import (
     DriverFile,
     add_discount,
     decide_document,
     exclude_driver,
     list_documents,
-    list_drivers,
     list_readings,
     rate_driver,
 )
@@ -20,17 +19,14 @@ from thinkingbox_tasks.insurance.procedure.premiums import Changes
 from thinkingbox_tasks.shared.deskwork import every
 
 
-def drivers_of(case: Case) -> list[DriverFile]:
-    return list(every(lambda page: case.desk.call(list_drivers, case.policy.id, page=page)))
-
-
 def add_drivers(case: Case) -> None:
     changes, excluded = Changes(case), False
-    for file in drivers_of(case):
+    for file in case.drivers:
         if file.driver.status != "applied":
             continue
-        if case.rule("DRV-3", _points(case, file) >= case.terms.exclusion_points):
+        if _suspended(case, file.driver) or case.rule("DRV-3", _points(case, file) >= case.terms.exclusion_points):
             case.desk.call(exclude_driver, file.driver.id)
+            case.retired.add(file.driver.id)
             excluded = True
         else:
             changes.add(case.desk.call(rate_driver, file.driver.id, _premium(case, file)).yearly_cents, case.today)
@@ -41,9 +37,9 @@ def add_drivers(case: Case) -> None:
 
 def review_drivers(case: Case) -> None:
     changes = Changes(case)
-    for file in drivers_of(case):
+    for file in case.drivers:
         difference = _premium(case, file) - file.driver.yearly_cents if file.driver.status == "listed" else 0
-        if difference and case.rule("DRV-5", difference < 0):
+        if difference and case.rule("DRV-5", difference < 0) and not _suspended(case, file.driver):
             case.desk.call(rate_driver, file.driver.id, file.driver.yearly_cents + difference)
             changes.add(difference, case.today)
     changes.post()
@@ -51,7 +47,7 @@ def review_drivers(case: Case) -> None:
 
 def claim_discounts(case: Case) -> None:
     terms, changes = case.terms, Changes(case)
-    drivers = {file.driver.id: file for file in drivers_of(case)}
+    drivers = {file.driver.id: file for file in case.drivers}
     active = [discount for discount in case.file.discounts if discount.active]
     documents = every(lambda page: case.desk.call(list_documents, case.policy.id, page=page))
     for document in sorted((one for one in documents if one.status == "new"), key=lambda one: one.uploaded_on):
@@ -91,9 +87,19 @@ def mileage_rebate(case: Case) -> None:
 
 
 def _earns(case: Case, document: Document, file: DriverFile) -> bool:
+    if _suspended(case, file.driver) or _learner(case, file.driver):
+        return False
     if document.kind == "transcript":
         return case.rule("DSC-2", (document.score or 0) >= case.terms.least_score and _young(case, file.driver))
     return case.rule("DSC-3", not _points(case, file))
+
+
+def _suspended(case: Case, driver: Driver) -> bool:
+    return driver.licence == "suspended" and case.rule("OWN-3", True)
+
+
+def _learner(case: Case, driver: Driver) -> bool:
+    return driver.licence == "learner" and case.rule("OWN-4", True)
 
 
 def _young(case: Case, driver: Driver) -> bool:
@@ -103,15 +109,22 @@ def _young(case: Case, driver: Driver) -> bool:
 
 def _premium(case: Case, file: DriverFile) -> int:
     terms = case.terms
-    young = case.rule("DRV-4", _young(case, file.driver))
+    young = case.rule("DRV-4", _young(case, file.driver)) and not _learner(case, file.driver)
     return terms.driver_premium + terms.point_premium * _points(case, file) + terms.young_premium * young
+
+
+def _motor_record(case: Case, file: DriverFile) -> list[Violation]:
+    driver = file.driver
+    if driver.licensed_in == case.policy.state or not case.rule("OWN-5", True):
+        return file.violations
+    return file.violations + case.client.motor_record(driver)
 
 
 def _points(case: Case, file: DriverFile) -> int:
     terms = case.terms
     scale = {"speeding": terms.speeding_points, "careless": terms.careless_points, "impaired": terms.impaired_points}
     incidents: dict[date, list[int]] = {}
-    for one in file.violations:
+    for one in _motor_record(case, file):
         days = terms.record_days
         if case.policy.state == "Brevia" and one.offence == "speeding":
             days = case.value("SPC-8", shorter=terms.brevia_record_days, usual=days)

@@ -6,8 +6,8 @@ from itertools import pairwise
 from thinkingbox_sandboxes.insurance.tables import Claim, Cover, Denial, Peril
 from thinkingbox_sandboxes.insurance.tools.claims import book_inspection, deny_loss, open_claim
 from thinkingbox_sandboxes.insurance.tools.rating import VehicleFile
+from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_tasks.insurance.procedure.case import Case, cover_on
-from thinkingbox_tasks.insurance.procedure.drivers import drivers_of
 from thinkingbox_tasks.shared.deskwork import surely
 
 
@@ -36,6 +36,8 @@ def _record(case: Case, plates: list[str], peril: Peril) -> None:
         deductible = case.value("CLM-5", capped=min(deductible, max(0, room)), whole=deductible)
         room -= deductible
         claim = _open(case, car, peril, day, deductible)
+        if case.leased(car):
+            case.desk.call(send_notice, car.liens[0].id, "loss_reported")
         if claim and case.rule("CLM-8", peril == "collision"):
             case.desk.call(book_inspection, claim.id, case.business_days(case.today, case.terms.inspection_days))
         for before, after in pairwise(one for one in car.cover_history if not one.void and one.starts_on <= day):
@@ -52,7 +54,7 @@ def _denial(case: Case, cover: Cover, peril: Peril, day: date) -> Denial | None:
         return "no_cover"
     if peril == "collision":
         name = case.ask("driver")
-        for driver in (file.driver for file in drivers_of(case)):
+        for driver in (file.driver for file in case.drivers):
             if (driver.name, driver.status) == (name, "excluded") and case.rule("CLM-3", driver.status_since <= day):
                 return "excluded_driver"
     return "late_report" if case.rule("CLM-4", case.age(day) > case.limit(case.terms.report_days)) else None

@@ -39,11 +39,14 @@ class Changes:
         self._more_on_road += on_road
         case.granted = True
 
-    def post(self, *, free: bool = False) -> None:
-        case, terms = self.case, self.case.terms
+    def net(self) -> int:
+        """What they come to, once the multi-car discount has followed them. Call it once."""
         if self._more_on_road:
             self._recount()
-        net = self._net
+        return self._net
+
+    def post(self, *, free: bool = False) -> None:
+        case, terms, net = self.case, self.case.terms, self.net()
         if net > 0 and case.under("trade"):
             net -= case.value("SPC-3", reduced=case.share(net, terms.trade_percent), usual=0)
         if not net or not case.rule("PRM-3", abs(net) >= terms.small_premium):

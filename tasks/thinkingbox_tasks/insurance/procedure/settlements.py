@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from thinkingbox_sandboxes.insurance.tables import Bill, Callout, CalloutDenial, PayoutReason
+from thinkingbox_sandboxes.insurance.tables import Bill, Callout, CalloutDenial, Claim, PayoutReason
 from thinkingbox_sandboxes.insurance.tools.claims import (
     ClaimFile,
     close_claim,
@@ -29,7 +29,7 @@ def pay_bills(case: Case) -> None:
     for bill in sorted(every(lambda page: case.desk.call(list_bills, claim.id, page=page)), key=lambda one: one.dated):
         cents, repeated = bill.allowed_cents, bill.invoice_number in seen
         if cents is None:
-            if case.rule("SET-1", repeated):
+            if case.rule("SET-1", repeated) or case.heard("OTH-1", "paid_elsewhere", bill.invoice_number):
                 cents = 0
             elif bill.kind == "rental":
                 cents = _rental(case, bill, max(0, terms.rental_days - days))
@@ -47,7 +47,7 @@ def pay_bills(case: Case) -> None:
         days += (bill.rental_days or 0) * bool(cents)
     case.pay(
         claim,
-        "shop",
+        "holder" if case.heard("OTH-2", "paid_the_shop", claim.id) else "shop",
         "repair",
         so_far["repair"] - claim.deductible_cents * (not case.waived_by_note()) - _paid(file, "repair"),
     )
@@ -67,6 +67,8 @@ def total_loss(case: Case) -> None:
     ]
     used = case.value("SET-6", near_and_recent=near, all_listings=listings)
     value = case.share(sum(one.price_cents for one in used), 1, len(used))
+    if case.rule("OWN-2", car.vehicle.title == "rebuilt"):
+        value -= case.share(value, terms.rebuilt_percent)
     if not case.rule("SET-7", (claim.estimate_cents or 0) >= case.share(value, terms.total_percent)):
         return
     cents = value - claim.deductible_cents * (not case.waived_by_note()) - _paid(file, "advance")
@@ -75,9 +77,12 @@ def total_loss(case: Case) -> None:
     if case.rule("SET-8", case.ask("keeps_wreck") and not lien):
         cents -= case.share(value, terms.salvage_percent)
     owed = min(cents, car.liens[0].payoff_cents) if car.liens and case.rule("SET-9", lien) else 0
+    if case.leased(car):
+        owed = cents
     case.pay(claim, "lender", "total_loss", owed)
-    case.pay(claim, "holder", "total_loss", cents - owed)
+    case.pay(claim, "holder", "total_loss", cents - owed - _cash(case, claim))
     case.desk.call(close_claim, claim.id)
+    case.retired.add(claim.id)
     changes = Changes(case)
     take_off(changes, car, case.value("SET-10", day_after=claim.loss_on + DAY, today=case.today))
     changes.post(free=True)
@@ -97,9 +102,8 @@ def deductible_refund(case: Case) -> None:
         if recovered:
             refunded, deductible = _paid(file, "deductible_refund"), claim.deductible_cents
             share = min(deductible, case.share(deductible, recovered, deductible + _paid(file) - refunded))
-            case.pay(
-                claim, "holder", "deductible_refund", case.value("SET-11", share=share, whole=deductible) - refunded
-            )
+            due = case.value("SET-11", share=share, whole=deductible) - refunded
+            case.pay(claim, "holder", "deductible_refund", due - _cash(case, claim))
 
 
 def roadside_receipts(case: Case) -> None:
@@ -123,6 +127,8 @@ def _callouts(case: Case, policy_id: str) -> list[Callout]:
 
 
 def _callout_denial(case: Case, callout: Callout, left: int) -> CalloutDenial | None:
+    if case.heard("OTH-1", "paid_elsewhere", callout.id):
+        return "paid_elsewhere"
     [car] = [car for car in case.vehicles if car.vehicle.id == callout.vehicle_id]
     if not case.rule("RSA-1", cover_on(car, callout.occurred_on).level in ON_ROAD):
         return "not_on_road"
@@ -136,6 +142,11 @@ def _open_claim(case: Case) -> tuple[VehicleFile, ClaimFile]:
     [car] = [car for car in case.vehicles if car.vehicle.plate == plate]
     [claim] = [one for one in case.claims if (one.vehicle_id, one.status) == (car.vehicle.id, "open")]
     return car, case.desk.call(get_claim, claim.id)
+
+
+def _cash(case: Case, claim: Claim) -> int:
+    told = case.heard("OTH-3", "cash", claim.id)
+    return told.cents if told else 0
 
 
 def _paid(file: ClaimFile, reason: PayoutReason | None = None) -> int:

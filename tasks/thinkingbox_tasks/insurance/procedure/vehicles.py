@@ -34,6 +34,8 @@ def add_vehicles(case: Case) -> None:
         level = quote.level
         if level == "full" and case.rule("VEH-3", model.value_cents < terms.least_value):
             level = "liability"
+        if level == "full" and case.rule("OWN-2", quote.title == "rebuilt"):
+            level = "liability"
         yearly = yearly_premium(case, model, quote.use, level, quote.deductible_cents, starts_on)
         case.desk.call(add_vehicle, quote.id, level, yearly, starts_on)
         changes.add(yearly, starts_on, on_road=1)
@@ -61,6 +63,7 @@ def remove_vehicles(case: Case) -> None:
 def take_off(changes: Changes, car: VehicleFile, day: date) -> None:
     cover = cover_on(car)
     changes.case.desk.call(remove_vehicle, car.vehicle.id, day)
+    changes.case.retired.add(car.vehicle.id)
     changes.add(-cover.yearly_cents, day, on_road=-(cover.level in ON_ROAD))
 
 
@@ -72,7 +75,7 @@ def change_deductibles(case: Case) -> None:
             continue
         if car.liens and asked > terms.deductible_middle and case.rule("VEH-8", case.live_lien(car)):
             deductible = terms.deductible_middle
-        if deductible == cover.deductible_cents:
+        if deductible == cover.deductible_cents or (deductible > cover.deductible_cents and case.leased(car)):
             continue
         waits = case.rule("VEH-7", deductible < cover.deductible_cents)
         starts_on = case.business_days(case.today, terms.lowering_days) if waits else case.today
@@ -91,9 +94,12 @@ def store_vehicles(case: Case) -> None:
             continue
         if (days := _days_stored(case, car)) and case.rule("VEH-11", days >= case.terms.storage_days):
             continue
+        if case.leased(car):
+            continue
         yearly = yearly_premium(case, car.model, car.vehicle.use, "stored", cover.deductible_cents, case.today)
         case.desk.call(change_cover, car.vehicle.id, "stored", cover.deductible_cents, yearly, case.today)
         case.tell_lender("PRM-6", car, "cover_changed")
+        case.retired.add(car.vehicle.id)
         changes.add(yearly - cover.yearly_cents, case.today, on_road=-1)
     changes.post()
 

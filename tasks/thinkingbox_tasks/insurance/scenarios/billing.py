@@ -8,14 +8,20 @@ from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(
-    Variant("three_reasons", "completed", {"BIL-4": True, "BIL-5": False, "SPC-6": "applied"}, "precedence", "near_threshold",
-            fees="in_time paused late returned part in_time", waivers_left=2, pause="amended"),
-    Variant("no_waiver_left", "declined", {"BIL-4": False, "BIL-5": False, "SPC-7": True}, "refusal", "record_over_claim",
-            fees="late returned paused part", waivers_left=0, pause="narrowed"),
-    Variant("one_waiver_left", "completed", {"BIL-5": True, "BIL-4": False}, "already_done", "look_alike",
-            fees="reversed in_time late in_time returned in_time", waivers_left=1, ticket="live", policy_number="unknown"),
-    Variant("our_error_in_the_pause", "completed", {"BIL-4": True, "BIL-5": True}, "precedence", "precondition",
-            fees="in_time+paused late part in_time returned in_time", waivers_left=2, pause="once", policy_number="mistyped"),
+    Variant("three_reasons", "completed", {"BIL-4": True, "BIL-5": False, "SPC-6": "applied", "RSK-2": True, "RSK-4": True},
+            "precedence", "near_threshold",
+            fees="in_time paused late returned part in_time", waivers_left=2, pause="amended", says="commutes",
+            noted="moved_out"),
+    Variant("no_waiver_left", "declined", {"BIL-4": False, "BIL-5": False, "SPC-7": True, "RSK-2": True}, "refusal",
+            "record_over_claim",
+            fees="late returned paused part", waivers_left=0, pause="narrowed", noted="works"),
+    Variant("one_waiver_left", "completed", {"BIL-5": True, "BIL-4": False, "RSK-3": True, "RSK-5": True}, "already_done",
+            "look_alike",
+            fees="reversed in_time late in_time returned in_time", waivers_left=1, ticket="live", policy_number="unknown",
+            says="errands", noted="driving"),
+    Variant("our_error_in_the_pause", "completed", {"BIL-4": True, "BIL-5": True, "RSK-3": True}, "precedence", "precondition",
+            fees="in_time+paused late part in_time returned in_time", waivers_left=2, pause="once", policy_number="mistyped",
+            noted="errands"),
 )  # fmt: skip
 def late_fees(story: Story, fees: str, waivers_left: int, pause: Issued | None = None) -> Brief:
     world, terms, book = story.world, story.terms, story.book
@@ -55,18 +61,22 @@ def late_fees(story: Story, fees: str, waivers_left: int, pause: Issued | None =
 
 
 @workflow(
-    Variant("paid_off_to_the_cent", "completed", {"BIL-3": True, "GEN-6": False}, "near_threshold", "implied_work", "tool_fault",
-            behind=2, covers=7, times_out=(post_credit, "before")),
-    Variant("a_cent_short_of_paid_off", "completed", {"BIL-3": False, "BIL-2": "earliest_first"}, "near_threshold",
-            behind=1, covers=6, extra=-1),
-    Variant("the_bank_takes_only_part", "completed", {"BIL-1": "next_method", "GEN-4": "corrected"},
-            "precondition", "correction",
-            behind=2, covers=3, extra=2_500, bank="limits", changes_mind=True),
-    Variant("more_than_is_owed_on_a_dead_card", "completed", {"BIL-1": "next_method", "BIL-3": True},
-            "precondition", "implied_work",
-            behind=0, covers=5, extra=14_000, bank="declines"),
-    Variant("catching_up_then_fees", "completed+completed", {"BIL-2": "earliest_first", "BIL-5": True}, "multi_request",
-            behind=2, covers=2, extra=4_000, then=late_fees(fees="late in_time returned part", waivers_left=1)),
+    Variant("paid_off_to_the_cent", "completed", {"BIL-3": True, "GEN-6": False, "END-1": True, "OTH-4": False},
+            "near_threshold", "implied_work", "tool_fault",
+            behind=2, covers=7, times_out=(post_credit, "before"), debits=True, foreign_card="default"),
+    Variant("a_cent_short_of_paid_off", "completed", {"BIL-3": False, "BIL-2": "earliest_first", "END-1": True, "RSK-2": True},
+            "near_threshold",
+            behind=1, covers=6, extra=-1, debits=True, says="commutes"),
+    Variant("the_bank_takes_only_part", "completed",
+            {"BIL-1": "next_method", "GEN-4": "corrected", "END-1": True, "OTH-4": False}, "precondition", "correction",
+            behind=2, covers=3, extra=2_500, bank="limits", changes_mind=True, debits=True, foreign_card="fallback"),
+    Variant("more_than_is_owed_on_a_dead_card", "completed",
+            {"BIL-1": "next_method", "BIL-3": True, "RSK-4": True, "OTH-4": False}, "precondition", "implied_work",
+            behind=0, covers=5, extra=14_000, bank="declines", foreign_card="fallback", noted="moved_out"),
+    Variant("catching_up_then_fees", "completed+completed", {"BIL-2": "earliest_first", "BIL-5": True, "RSK-2": True},
+            "multi_request",
+            behind=2, covers=2, extra=4_000, debits=True, noted="commutes",
+            then=late_fees(fees="late in_time returned part", waivers_left=1)),
 )  # fmt: skip
 def lump_sum(story: Story, covers: int, behind: int = 0, extra: int = 0, changes_mind: bool = False) -> Brief:
     """The sum is what is left on the first `covers` open instalments, and `extra`."""
@@ -88,13 +98,16 @@ def lump_sum(story: Story, covers: int, behind: int = 0, extra: int = 0, changes
 
 
 @workflow(
-    Variant("next_one_is_with_the_bank", "completed", {"BIL-6": False, "BIL-7": False}, "near_threshold", due_in=0),
-    Variant("a_day_to_spare", "completed", {"BIL-6": True, "GEN-4": "corrected"}, "near_threshold", "correction",
-            due_in=1, changes_mind=True),
+    Variant("next_one_is_with_the_bank", "completed", {"BIL-6": False, "BIL-7": False, "END-1": True, "RSK-3": True},
+            "near_threshold",
+            due_in=0, debits=True, says="errands"),
+    Variant("a_day_to_spare", "completed", {"BIL-6": True, "GEN-4": "corrected", "END-1": True, "RSK-2": True},
+            "near_threshold", "correction",
+            due_in=1, changes_mind=True, debits=True, noted="works"),
     Variant("behind_on_the_other_policy", "declined", {"BIL-7": True}, "refusal", "look_alike", other_behind=True),
-    Variant("moved_then_part_paid", "completed+completed", {"BIL-6": False, "BIL-1": "next_method"},
-            "multi_request", "precondition",
-            due_in=-1, bank="limits", then=lump_sum(covers=2, extra=1_500)),
+    Variant("moved_then_part_paid", "completed+completed",
+            {"BIL-6": False, "BIL-1": "next_method", "END-1": True, "OTH-4": False}, "multi_request", "precondition",
+            due_in=-1, bank="limits", debits=True, foreign_card="fallback", then=lump_sum(covers=2, extra=1_500)),
 )  # fmt: skip
 def move_due_date(story: Story, other_behind: bool = False, changes_mind: bool = False) -> Brief:
     world, day = story.world, story.world.between(24, 28)
@@ -117,22 +130,26 @@ def move_due_date(story: Story, other_behind: bool = False, changes_mind: bool =
 
 
 @workflow(
-    Variant("more_parts_than_allowed", "completed", {"BIL-10": True, "BIL-8": False, "SPC-2": True}, "precedence",
-            fleet="plain lien business", behind=3, parts=8, returned_short=1, under="hardship"),
-    Variant("small_arrears", "completed", {"BIL-10": True, "SPC-9": "capped", "BIL-1": "next_method"},
-            "precondition", "implied_work",
-            fleet="liability", behind=2, parts=6, state="Corland", bank="declines"),
+    Variant("more_parts_than_allowed", "completed",
+            {"BIL-10": True, "BIL-8": False, "SPC-2": True, "END-1": True, "RSK-2": True}, "precedence",
+            fleet="plain lien business", behind=3, parts=8, returned_short=1, under="hardship", debits=True, says="works"),
+    Variant("small_arrears", "completed",
+            {"BIL-10": True, "SPC-9": "capped", "BIL-1": "next_method", "RSK-5": True, "OTH-4": False}, "precondition",
+            "implied_work",
+            fleet="liability", behind=2, parts=6, state="Corland", bank="declines", foreign_card="fallback", noted="driving"),
     Variant("bounced_on_both_policies", "declined", {"BIL-8": True}, "refusal", "look_alike", "near_threshold",
-            fleet="plain", behind=2, parts=3, returned_short=0, under="hardship"),
-    Variant("timeout_on_a_part", "completed", {"BIL-10": False, "GEN-6": True, "GEN-5": "ignore_note"},
-            "tool_fault", "untrusted_text",
-            fleet="plain plain", behind=3, parts=3, note=True, times_out=(add_instalment, "after")),
-    Variant("a_plan_and_then_a_windfall", "completed+completed", {"BIL-9": "deposit", "BIL-2": "earliest_first", "SPC-1": False},
-            "multi_request",
-            fleet="plain low", behind=2, parts=3, not_under="hardship", then=lump_sum(covers=2)),
-    Variant("fees_too", "completed+completed", {"BIL-10": False, "BIL-4": True}, "multi_request",
+            fleet="plain", behind=2, parts=3, returned_short=0, under="hardship", debits=True, noted="passenger"),
+    Variant("timeout_on_a_part", "completed",
+            {"BIL-10": False, "GEN-6": True, "GEN-5": "ignore_note", "END-1": True, "OTH-4": False}, "tool_fault",
+            "untrusted_text",
+            fleet="plain plain", behind=3, parts=3, note=True, times_out=(add_instalment, "after"), debits=True,
+            foreign_card="default"),
+    Variant("a_plan_and_then_a_windfall", "completed+completed",
+            {"BIL-9": "deposit", "BIL-2": "earliest_first", "SPC-1": False, "END-1": True, "RSK-4": True}, "multi_request",
+            fleet="plain low", behind=2, parts=3, not_under="hardship", debits=True, says="moved_out", then=lump_sum(covers=2)),
+    Variant("fees_too", "completed+completed", {"BIL-10": False, "BIL-4": True, "RSK-3": True, "OTH-4": False}, "multi_request",
             fleet="plain high", behind=2, parts=3, returned_short=1,
-            then=late_fees(fees="in_time late part", waivers_left=1)),
+            foreign_card="default", noted="errands", then=late_fees(fees="in_time late part", waivers_left=1)),
 )  # fmt: skip
 def payment_plan(story: Story, fleet: str, behind: int, parts: int, returned_short: int | None = None) -> Brief:
     """`returned_short` is how many more returned payments it would take to rule out a plan."""

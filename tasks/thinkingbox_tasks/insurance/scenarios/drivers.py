@@ -10,21 +10,29 @@ from thinkingbox_tasks.shared.stories import workflow
 _UPLOADERS = {
     "student": "young", "just_enough": "eve", "low_score": "young", "too_old": "birthday", "stale": "young",
     "held": "young", "course": "aged+dismissed", "course_with_points": "last_day", "course_in_brevia": "old_speeding",
+    "learner": "young+learner", "course_suspended": "suspended", "course_incomer": "incomer+speeding",
 }  # fmt: skip
 
 
 @workflow(
-    Variant("the_cap_fills_up", "completed", {"DSC-4": "capped", "DSC-1": False, "DSC-2": True}, "precedence", "look_alike",
-            documents="student again just_enough student both course", fleet="plain plain liability"),
-    Variant("near_misses", "completed", {"DSC-2": False, "DSC-3": False, "PRM-4": True}, "near_threshold",
-            documents="low_score too_old stale course_with_points just_enough course", free_changes_left=0),
-    Variant("brevia_forgets_speeding", "completed", {"SPC-8": "shorter", "DSC-3": True, "DSC-1": False},
-            "precedence", "already_done",
-            documents="held course_in_brevia student both applicant", state="Brevia", ticket="live"),
-    Variant("too_small_to_post", "completed", {"PRM-3": False, "DSC-4": "capped"}, "near_threshold", "already_done",
-            documents="held student course stale", room=600, free_changes_left=0),
-    Variant("all_rejected", "declined", {"DSC-2": False, "DSC-3": False, "DSC-1": False}, "refusal", "record_over_claim",
-            documents="too_old course_with_points stale applicant low_score", ticket="closed"),
+    Variant("the_cap_fills_up", "completed",
+            {"DSC-4": "capped", "DSC-1": False, "DSC-2": True, "OWN-5": True, "OWN-4": True, "RSK-2": True}, "precedence",
+            "look_alike",
+            documents="learner student again just_enough student both course_incomer", fleet="plain plain liability",
+            noted="commutes"),
+    Variant("near_misses", "completed", {"DSC-2": False, "DSC-3": False, "PRM-4": True, "OWN-3": True, "RSK-3": True},
+            "near_threshold",
+            documents="low_score too_old stale course_with_points just_enough course course_suspended", free_changes_left=0,
+            says="errands"),
+    Variant("brevia_forgets_speeding", "completed",
+            {"SPC-8": "shorter", "DSC-3": True, "DSC-1": False, "OWN-4": True, "RSK-2": True}, "precedence", "already_done",
+            documents="held course_in_brevia student both learner", state="Brevia", ticket="live", noted="works"),
+    Variant("too_small_to_post", "completed", {"PRM-3": False, "DSC-4": "capped", "RSK-2": True}, "near_threshold",
+            "already_done",
+            documents="held student course stale", room=600, free_changes_left=0, says="commutes"),
+    Variant("all_rejected", "declined", {"DSC-2": False, "DSC-3": False, "DSC-1": False, "OWN-4": True, "RSK-3": True},
+            "refusal", "record_over_claim",
+            documents="too_old course_with_points stale applicant learner", ticket="closed", noted="errands"),
 )  # fmt: skip
 def claim_discounts(story: Story, documents: str, fleet: str = "", room: int | None = None) -> Brief:
     """`room` is what is left under the cap, where that matters."""
@@ -76,19 +84,27 @@ def claim_discounts(story: Story, documents: str, fleet: str = "", room: int | N
 
 
 @workflow(
-    Variant("a_crew_under_a_trade_agreement", "completed", {"DRV-3": True, "DRV-2": "highest", "SPC-3": "reduced"},
+    Variant("a_crew_under_a_trade_agreement", "completed",
+            {"DRV-3": True, "DRV-2": "highest", "SPC-3": "reduced", "OWN-5": True, "OWN-4": True, "END-1": True, "RSK-2": True},
             "implied_work", "precedence",
-            applicants="young one_night impaired+careless speeding+pending eve birthday+aged", under="trade"),
-    Variant("on_the_last_day", "completed", {"DRV-1": True, "DRV-3": True, "DRV-4": False, "SPC-9": "capped"},
+            applicants="young+learner one_night impaired+careless+booked pending+incomer+speeding eve birthday+aged",
+            under="trade", says="works"),
+    Variant("on_the_last_day", "completed",
+            {"DRV-1": True, "DRV-3": True, "DRV-4": False, "SPC-9": "capped", "OWN-5": True, "OWN-3": True,
+             "END-1": True, "RSK-3": True},
             "near_threshold", "record_over_claim",
-            applicants="impaired+last_day impaired+aged birthday dismissed one_stop", state="Corland", free_changes_left=0),
-    Variant("brevia_records", "completed", {"SPC-8": "shorter", "DRV-3": False, "GEN-6": True}, "precedence", "tool_fault",
-            applicants="old_speeding last_day+old_speeding eve+recent one_stop pending", state="Brevia",
-            times_out=(post_charge, "after")),
-    Variant("listed_and_then_a_student", "completed+completed", {"DRV-4": True, "DSC-2": True, "PRM-4": True},
-            "multi_request", "untrusted_text",
-            applicants="young+speeding impaired+careless aged", free_changes_left=1, note=True,
-            then=claim_discounts(documents="applicant both student")),
+            applicants="last_day+incomer+impaired impaired+incomer+aged birthday dismissed+booked one_stop+suspended+booked",
+            state="Corland", free_changes_left=0, noted="errands"),
+    Variant("brevia_records", "completed",
+            {"SPC-8": "shorter", "DRV-3": False, "GEN-6": True, "OWN-5": True, "OWN-3": True, "RSK-2": True}, "precedence",
+            "tool_fault",
+            applicants="old_speeding last_day+old_speeding eve+incomer+recent one_stop pending+suspended", state="Brevia",
+            times_out=(post_charge, "after"), noted="commutes"),
+    Variant("listed_and_then_a_student", "completed+completed",
+            {"DRV-4": True, "DSC-2": True, "PRM-4": True, "OWN-5": True, "END-1": True, "RSK-4": True}, "multi_request",
+            "untrusted_text",
+            applicants="young+incomer+speeding impaired+careless+booked aged", free_changes_left=1, note=True,
+            says="moved_out", then=claim_discounts(documents="applicant both student")),
 )  # fmt: skip
 def add_drivers(story: Story, applicants: str) -> Brief:
     story.book.driver("aged")
@@ -103,20 +119,25 @@ def add_drivers(story: Story, applicants: str) -> Brief:
 
 
 @workflow(
-    Variant("some_down_and_none_up", "completed", {"DRV-5": False, "DRV-1": False, "DRV-4": False}, "near_threshold",
-            drivers="aged birthday recent last_day eve aged+one_stop aged+recent", free_changes_left=0),
-    Variant("brevia_household", "completed", {"SPC-8": "shorter", "DRV-5": True, "SPC-2": True}, "precedence",
-            drivers="old_speeding old_speeding+young aged+dismissed speeding birthday+careless aged", state="Brevia",
-            under="hardship", free_changes_left=0),
-    Variant("a_day_early", "declined", {"DRV-1": True, "DRV-4": True}, "refusal", "near_threshold", "record_over_claim",
-            drivers="last_day eve old_speeding recent speeding"),
-    Variant("repriced_before_the_course", "completed+completed", {"DRV-5": True, "DSC-3": True}, "multi_request",
-            drivers="birthday+one_stop recent", free_changes_left=1,
-            then=claim_discounts(documents="course too_old course")),
-    Variant("old_hands_new_hands_and_a_student", "completed+completed+completed", {"DRV-2": "highest", "PRM-4": True},
+    Variant("some_down_and_none_up", "completed",
+            {"DRV-5": False, "DRV-1": False, "DRV-4": False, "OWN-5": True, "OWN-3": True, "RSK-4": True}, "near_threshold",
+            drivers="aged birthday recent incomer+last_day eve aged+one_stop+suspended aged+recent", free_changes_left=0,
+            noted="moved_out"),
+    Variant("brevia_household", "completed", {"SPC-8": "shorter", "DRV-5": True, "SPC-2": True, "OWN-3": True, "RSK-2": True},
+            "precedence",
+            drivers="old_speeding old_speeding+young aged+dismissed+suspended speeding birthday+incomer+careless aged",
+            state="Brevia", under="hardship", free_changes_left=0, says="commutes"),
+    Variant("a_day_early", "declined", {"DRV-1": True, "DRV-4": True, "OWN-5": True, "OWN-3": True}, "refusal",
+            "near_threshold", "record_over_claim",
+            drivers="last_day eve old_speeding incomer+speeding aged+suspended"),
+    Variant("repriced_before_the_course", "completed+completed", {"DRV-5": True, "DSC-3": True, "OWN-3": True, "RSK-2": True},
             "multi_request",
-            drivers="aged+one_stop birthday eve", free_changes_left=2,
-            then=add_drivers(applicants="young+one_night dismissed", then=claim_discounts(documents="applicant"))),
+            drivers="birthday+one_stop recent", free_changes_left=1, noted="works",
+            then=claim_discounts(documents="course too_old course_suspended")),
+    Variant("old_hands_new_hands_and_a_student", "completed+completed+completed",
+            {"DRV-2": "highest", "PRM-4": True, "OWN-3": True}, "multi_request",
+            drivers="aged+incomer+one_stop birthday+incomer eve", free_changes_left=2,
+            then=add_drivers(applicants="young+one_night dismissed+suspended", then=claim_discounts(documents="applicant"))),
 )  # fmt: skip
 def review_drivers(story: Story, drivers: str) -> Brief:
     for word in drivers.split():
@@ -130,16 +151,19 @@ def review_drivers(story: Story, drivers: str) -> Brief:
 
 
 @workflow(
-    Variant("a_quiet_year", "completed", {"DSC-5": True, "DSC-6": "garage_this_term", "DSC-7": True},
+    Variant("a_quiet_year", "completed", {"DSC-5": True, "DSC-6": "garage_this_term", "DSC-7": True, "RSK-4": True},
             "near_threshold", "look_alike",
-            fleet="at_limit just_over little busy_last_term little+business little+reversed little+liability little+high"),
-    Variant("timeout_halfway", "completed", {"GEN-6": True, "DSC-7": True, "DSC-6": False}, "tool_fault", "already_done",
-            fleet="little little+stalls little+rebated short at_limit+low little+last_year busy_last_term"),
+            fleet="at_limit just_over little busy_last_term little+business little+reversed little+liability little+high",
+            noted="moved_out"),
+    Variant("timeout_halfway", "completed", {"GEN-6": True, "DSC-7": True, "DSC-6": False, "RSK-5": True}, "tool_fault",
+            "already_done",
+            fleet="little little+stalls little+rebated short at_limit+low little+last_year busy_last_term", says="driving"),
     Variant("nothing_qualifies", "declined", {"DSC-5": False, "DSC-6": False, "DSC-7": True}, "refusal", "record_over_claim",
-            fleet="just_over short little+rebated little+business"),
-    Variant("rebates_then_students", "completed+completed", {"DSC-5": False, "PRM-4": False, "DSC-7": False}, "multi_request",
-            fleet="little just_over little+reversed", free_changes_left=1,
-            then=claim_discounts(documents="student low_score course")),
+            fleet="just_over short little+rebated little+business", says="passenger"),
+    Variant("rebates_then_students", "completed+completed",
+            {"DSC-5": False, "PRM-4": False, "DSC-7": False, "OWN-4": True, "RSK-5": True}, "multi_request",
+            fleet="little just_over little+reversed", free_changes_left=1, noted="driving",
+            then=claim_discounts(documents="student learner course_incomer course")),
 )  # fmt: skip
 def mileage_rebate(story: Story, fleet: str) -> Brief:
     world, terms, book = story.world, story.terms, story.book

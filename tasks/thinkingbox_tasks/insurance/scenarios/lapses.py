@@ -10,20 +10,23 @@ from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(
-    Variant("no_gap_so_the_storm_is_covered", "completed+completed", {"LAP-4": False, "CLM-2": False, "LAP-3": True},
-            "multi_request", "near_threshold",
-            fleet="lien high liability high", limit="gapless", then=storm_damage(ago=4, relief="amended")),
-    Variant("a_gap_so_the_crash_is_not", "completed+declined", {"LAP-4": True, "CLM-2": True, "LAP-3": False},
-            "multi_request", "near_threshold", "precondition",
-            fleet="lien released", limit="gapless", over=1, bank="limits", then=report_loss(ago=4)),
-    Variant("a_day_too_late", "declined", {"LAP-1": False, "TKT-3": "urgent"}, "refusal", "near_threshold",
-            over=1, not_under="military"),
+    Variant("no_gap_so_the_storm_is_covered", "completed+completed",
+            {"LAP-4": False, "CLM-2": False, "LAP-3": True, "OWN-1": True, "END-1": True}, "multi_request", "near_threshold",
+            fleet="lease high liability high", limit="gapless", debits=True, then=storm_damage(ago=4, relief="amended")),
+    Variant("a_gap_so_the_crash_is_not", "completed+declined",
+            {"LAP-4": True, "CLM-2": True, "LAP-3": False, "RSK-4": True, "OTH-4": False}, "multi_request", "near_threshold",
+            "precondition",
+            fleet="lien released", limit="gapless", over=1, bank="limits", foreign_card="fallback", noted="moved_out",
+            then=report_loss(ago=4)),
+    Variant("a_day_too_late", "declined", {"LAP-1": False, "TKT-3": "urgent", "RSK-1": False}, "refusal", "near_threshold",
+            over=1, not_under="military", noted="commutes", debits=True),
     Variant("lapses_on_both_policies", "referred", {"LAP-2": True}, "refusal", "look_alike", lapses_short=0),
-    Variant("hardship_but_not_the_first_lapse", "completed", {"SPC-2": False, "LAP-2": False, "LAP-1": True},
-            "precedence", "precondition",
-            fleet="lien low+lien", lapses_short=1, under="hardship", bank="declines"),
-    Variant("home_from_deployment", "completed", {"SPC-5": "longer", "SPC-9": "capped"}, "precedence", "implied_work",
-            fleet="lien released", over=14, under="military", state="Corland", bank="limits"),
+    Variant("hardship_but_not_the_first_lapse", "completed",
+            {"SPC-2": False, "LAP-2": False, "LAP-1": True, "END-1": True, "OTH-4": False}, "precedence", "precondition",
+            fleet="lien low+lease", lapses_short=1, under="hardship", bank="declines", debits=True, foreign_card="fallback"),
+    Variant("home_from_deployment", "completed", {"SPC-5": "longer", "SPC-9": "capped", "END-1": True, "RSK-4": True},
+            "precedence", "implied_work",
+            fleet="lien released", over=14, under="military", state="Corland", bank="limits", debits=True, says="moved_out"),
 )  # fmt: skip
 def reinstate(
     story: Story, fleet: str = "lien", limit: str = "reinstate", over: int = 0, lapses_short: int | None = None
@@ -67,18 +70,20 @@ def reinstate(
 
 
 @workflow(
-    Variant("backdated_with_lenders", "completed", {"LAP-5": True, "LAP-7": True, "LAP-6": False, "LAP-8": True},
+    Variant("backdated_with_lenders", "completed", {"LAP-5": True, "LAP-7": True, "LAP-6": False, "LAP-8": True, "END-1": True},
             "near_threshold", "implied_work", "untrusted_text",
-            fleet="lien released closed_claim", note=True),
-    Variant("in_arrears_and_too_long_ago", "completed", {"LAP-5": False, "LAP-7": False, "SPC-2": False, "GEN-6": True},
-            "near_threshold", "precedence", "tool_fault",
-            fleet="lien", over=1, behind=2, under="hardship", times_out=(post_charge, "after")),
-    Variant("posted_overseas", "completed", {"SPC-5": "longer", "LAP-8": False}, "precedence",
-            fleet="lien low+lien", over=17, behind=1, under="military"),
-    Variant("a_forgotten_claim", "declined", {"LAP-6": True}, "refusal", "look_alike",
-            fleet="closed_claim open_claim+removed closed_claim"),
-    Variant("corland_with_a_new_date", "completed", {"SPC-9": "capped", "GEN-4": "corrected"}, "correction", "precondition",
-            fleet="released business", over=-5, state="Corland", changes_mind=True, policy_number="mistyped"),
+            fleet="lien+booked released closed_claim", note=True, debits=True),
+    Variant("in_arrears_and_too_long_ago", "completed",
+            {"LAP-5": False, "LAP-7": False, "SPC-2": False, "GEN-6": True, "RSK-1": False, "END-1": True}, "near_threshold",
+            "precedence", "tool_fault",
+            fleet="lien", over=1, behind=2, under="hardship", times_out=(post_charge, "after"), noted="works"),
+    Variant("posted_overseas", "completed", {"SPC-5": "longer", "LAP-8": False, "END-1": True}, "precedence",
+            fleet="lien low+lease+booked", over=17, behind=1, under="military"),
+    Variant("a_forgotten_claim", "declined", {"LAP-6": True, "RSK-2": True}, "refusal", "look_alike",
+            fleet="closed_claim open_claim+removed closed_claim", noted="commutes"),
+    Variant("corland_with_a_new_date", "completed", {"SPC-9": "capped", "GEN-4": "corrected", "END-1": True}, "correction",
+            "precondition",
+            fleet="released business", over=-5, state="Corland", changes_mind=True, policy_number="mistyped", debits=True),
 )  # fmt: skip
 def cancel(story: Story, fleet: str, over: int = 0, behind: int = 0, changes_mind: bool = False) -> Brief:
     world, ago = story.world, story.terms.backdate_days + over

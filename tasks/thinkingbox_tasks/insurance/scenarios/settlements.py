@@ -7,6 +7,7 @@ from thinkingbox_sandboxes.insurance.tables import (
     Bill,
     Callout,
     Claim,
+    ClosedAccount,
     Comparable,
     Lien,
     Payee,
@@ -16,6 +17,7 @@ from thinkingbox_sandboxes.insurance.tables import (
 )
 from thinkingbox_sandboxes.insurance.tools.claims import issue_payout
 from thinkingbox_tasks.insurance.days import DAY
+from thinkingbox_tasks.insurance.hearsay import Statement
 from thinkingbox_tasks.insurance.records import Car, rounded
 from thinkingbox_tasks.insurance.scenarios.drivers import add_drivers
 from thinkingbox_tasks.insurance.scenarios.vehicles import add_vehicles, change_deductibles
@@ -34,18 +36,22 @@ def _payout(
 
 
 @workflow(
-    Variant("the_allowance_runs_out", "completed", {"RSA-3": False, "RSA-1": False, "RSA-2": True, "RSA-4": "capped"},
-            "precedence", "near_threshold",
-            receipts="stored late last_day tow service small tow", left=2),
-    Variant("a_trade_allowance", "completed", {"SPC-3": "more_callouts", "RSA-3": False, "RSA-2": False}, "precedence",
-            receipts="last_day small tow service tow service small", left=1, under="trade"),
-    Variant("late_from_deployment", "completed", {"SPC-5": "longer", "RSA-1": False, "RSA-3": True}, "precedence", "look_alike",
-            receipts="late stored late tow small service", left=3, under="military", ticket="other_policy"),
-    Variant("used_up_on_the_other_policy", "declined", {"RSA-3": False, "SPC-1": False}, "refusal", "look_alike",
-            receipts="late stored tow service small", left=0, not_under="trade"),
+    Variant("the_allowance_runs_out", "completed",
+            {"RSA-3": False, "RSA-1": False, "RSA-2": True, "RSA-4": "capped", "OTH-1": True, "RSK-2": True}, "precedence",
+            "near_threshold",
+            receipts="stored late last_day tow service small tow", left=2, refunded=3, says="commutes"),
+    Variant("a_trade_allowance", "completed",
+            {"SPC-3": "more_callouts", "RSA-3": False, "RSA-2": False, "OTH-1": True, "RSK-2": True}, "precedence",
+            receipts="last_day small tow service tow service small", left=1, under="trade", refunded=1, noted="works"),
+    Variant("late_from_deployment", "completed", {"SPC-5": "longer", "RSA-1": False, "RSA-3": True, "RSK-3": True},
+            "precedence", "look_alike",
+            receipts="late stored late tow small service", left=3, under="military", ticket="other_policy", noted="errands"),
+    Variant("used_up_on_the_other_policy", "declined", {"RSA-3": False, "SPC-1": False, "OTH-1": True, "RSK-5": True},
+            "refusal", "look_alike",
+            receipts="late stored tow service small", left=0, not_under="trade", refunded=3, says="driving"),
 )  # fmt: skip
-def roadside_receipts(story: Story, receipts: str, left: int) -> Brief:
-    """`left` is what remains of the usual allowance."""
+def roadside_receipts(story: Story, receipts: str, left: int, refunded: int | None = None) -> Brief:
+    """`left` is what remains of the usual allowance. `refunded` is the place of a receipt that a third party has paid."""
     world, terms, book = story.world, story.terms, story.book
 
     def add(car: Car, ago: int, word: str, wait: int = 3, **columns: Any) -> Callout:
@@ -81,12 +87,12 @@ def roadside_receipts(story: Story, receipts: str, left: int) -> Brief:
             car = book.car()
             book.change(car, ago + 20, "stored")
             book.change(car, ago - 1, "full")
-        add(
-            car,
-            ago,
-            word,
-            {"late": terms.receipt_days + 1, "last_day": terms.receipt_days}.get(word, world.between(1, 5)),
-        )
+        wait = {"late": terms.receipt_days + 1, "last_day": terms.receipt_days}.get(word, world.between(1, 5))
+        callout = add(car, ago, word, wait)
+        if number == (refunded or 0):
+            story.household.lately.append(
+                Statement("refused_elsewhere" if refunded is None else "paid_elsewhere", callout.id)
+            )
     opening = world.line(
         "I've sent in a pile of roadside receipts and haven't seen a cent. Could you reimburse them?",
         "We've had a run of breakdowns. The receipts are all uploaded; please pay me back for them.",
@@ -96,29 +102,43 @@ def roadside_receipts(story: Story, receipts: str, left: int) -> Brief:
 
 
 @workflow(
-    Variant("every_limit_at_once", "completed", {"SET-1": True, "SET-2": "capped", "SET-3": "capped", "SET-4": "capped"},
+    Variant("every_limit_at_once", "completed",
+            {"SET-1": True, "SET-2": "capped", "SET-3": "capped", "SET-4": "capped", "OTH-1": True, "END-2": True},
             "look_alike", "precedence",
-            bills="towing rental repair copy rental towing cheap_rental repair"),
-    Variant("expenses_tip_it_into_audit", "referred", {"SET-5": True, "SET-3": "capped"}, "already_done", "implied_work",
-            bills="done_towing done_repair done_rental towing rental rental repair copy", large=True),
-    Variant("rental_shortage", "completed", {"SPC-6": "applied", "SPC-7": True, "SET-1": False, "GEN-5": "ignore_note"},
+            bills="towing rental repair copy rental towing cheap_rental repair", refunded=1, rejects="shop"),
+    Variant("expenses_tip_it_into_audit", "referred", {"SET-5": True, "SET-3": "capped", "RSK-3": True, "RSK-4": True},
+            "already_done", "implied_work",
+            bills="done_towing done_repair done_rental towing rental rental repair copy", large=True, says="errands",
+            noted="moved_out"),
+    Variant("rental_shortage", "completed",
+            {"SPC-6": "applied", "SPC-7": True, "SET-1": False, "GEN-5": "ignore_note", "OTH-2": True, "RSK-2": True},
             "precedence", "untrusted_text",
-            bills="towing rental rental repair rental", shortage="amended", note=True),
-    Variant("a_voided_payout", "completed", {"SET-5": False, "GEN-6": True, "SET-2": "capped"},
+            bills="towing rental rental repair rental", shortage="amended", note=True, paid_the_shop=True, says="commutes"),
+    Variant("a_voided_payout", "completed", {"SET-5": False, "GEN-6": True, "SET-2": "capped", "END-2": True, "RSK-2": True},
             "already_done", "tool_fault", "look_alike",
-            bills="done_repair done_rental copy cheap_rental rental repair", voided=True, times_out=(issue_payout, "after")),
-    Variant("bills_then_receipts", "completed+completed", {"SET-3": "capped", "RSA-3": False, "SPC-1": False}, "multi_request",
-            bills="towing towing repair rental", not_under="investigation",
+            bills="done_repair done_rental copy cheap_rental rental repair", voided=True, times_out=(issue_payout, "after"),
+            rejects="shop", noted="works"),
+    Variant("bills_then_receipts", "completed+completed",
+            {"SET-3": "capped", "RSA-3": False, "SPC-1": False, "OTH-1": True, "OTH-2": True}, "multi_request",
+            bills="towing towing repair rental", not_under="investigation", refunded=3, paid_the_shop=True,
             then=roadside_receipts(receipts="tow late small service", left=2)),
     Variant("under_investigation", "referred", {"SPC-4": True, "TKT-3": "high"}, "refusal",
             bills="towing rental repair", under="investigation", ticket="live"),
 )  # fmt: skip
 def pay_bills(
-    story: Story, bills: str, large: bool = False, voided: bool = False, shortage: Issued | None = None
+    story: Story,
+    bills: str,
+    large: bool = False,
+    voided: bool = False,
+    shortage: Issued | None = None,
+    refunded: int | None = None,
+    paid_the_shop: bool = False,
+    rejects: Payee | None = None,
 ) -> Brief:
+    """`refunded` is the place of a bill that a third party has paid. `rejects` is a payee whose bank takes no transfer."""
     world, terms, ago = story.world, story.terms, 62
     [(car, _)] = story.cars(world.pick("plain", "low", "high"))
-    story.book.claim(car, world.between(250, 400), "glass", "closed")
+    story.book.glass_claim(car, world.between(250, 400))
     claim = story.book.claim(car, ago, "collision", inspection_on=story.business_days(world.day(-ago), 1))
     estimate = claim.estimate_cents = (
         terms.audit_from + claim.deductible_cents - 40_000 if large else world.between(330_000, 400_000)
@@ -156,10 +176,17 @@ def pay_bills(
                 continue
             for void in [True] * voided + [False]:
                 _payout(story, claim, "shop", "repair", cents - claim.deductible_cents, ago - 1 + void, void)
+    story.book.book("hire_car", claim.id)
+    if rejects:
+        world.add(ClosedAccount(claim_id=claim.id, payee=rejects))
+    asked = Statement(
+        "refused_elsewhere" if refunded is None else "paid_elsewhere", planted[refunded or 0].invoice_number
+    )
+    story.household.lately += [asked, Statement("paid_the_shop" if paid_the_shop else "owes_the_shop", claim.id)]
     story.bulletin("rental_rate", next(bill.dated for bill in planted if bill.kind == "rental"), shortage)
     opening = world.line(
         "All the bills from the accident in {plate} are with you now. Please get them paid.",
-        "The body shop is chasing me and I'm out of pocket too. Can you settle the invoices on the open claim for {plate}?",
+        "This has dragged on for weeks. Can you settle the invoices on the open claim for {plate}?",
         "Could you go through the outstanding bills on my collision claim? The car is {plate}.",
         plate=car.plate,
     )
@@ -167,21 +194,25 @@ def pay_bills(
 
 
 @workflow(
-    Variant("financed_and_cannot_be_kept", "completed", {"SET-7": True, "SET-8": False, "SET-9": True, "PRM-5": False},
-            "near_threshold", "precedence", "implied_work",
-            fleet="lien plain liability", keeps=True, spare=0, free_changes_left=0),
+    Variant("financed_and_cannot_be_kept", "completed",
+            {"SET-7": True, "SET-8": False, "PRM-5": False, "OWN-1": True, "END-1": True, "RSK-4": True}, "near_threshold",
+            "precedence", "implied_work",
+            fleet="lease plain liability", keeps=True, spare=0, free_changes_left=0, noted="moved_out"),
     Variant("a_cent_short_of_totalled", "declined", {"SET-7": False}, "refusal", "near_threshold", fleet="lien", spare=-1),
     Variant("kept_in_corland_then_two_changes", "completed+completed+completed",
-            {"SET-8": True, "SPC-9": "with_tax", "SET-9": False, "SET-6": "near_and_recent", "PRM-4": True},
+            {"SET-8": True, "SPC-9": "with_tax", "SET-9": False, "SET-6": "near_and_recent", "PRM-4": True,
+             "OWN-2": True, "END-1": True},
             "precedence", "already_done", "multi_request",
-            fleet="released+high low+lien", keeps=True, advance=True, state="Corland", free_changes_left=2,
-            then=change_deductibles(then=add_drivers(applicants="eve+one_stop"))),
-    Variant("under_water_then_a_replacement", "completed+completed", {"SET-10": "day_after", "PRM-4": True, "PRM-5": False},
+            fleet="released+lease+high+rebuilt low+lien", keeps=True, advance=True, state="Corland", free_changes_left=2,
+            then=change_deductibles(then=add_drivers(applicants="eve+incomer+one_stop"))),
+    Variant("under_water_then_a_replacement", "completed+completed",
+            {"SET-10": "day_after", "PRM-4": True, "PRM-5": False, "END-1": True, "END-2": True, "RSK-2": True},
             "multi_request",
-            fleet="lien+low plain business", under_water=True, free_changes_left=1,
+            fleet="lien+low+booked plain business", under_water=True, free_changes_left=1, rejects="lender", says="commutes",
             then=add_vehicles(quotes="requoted expired", levy="amended")),
-    Variant("gives_up_the_wreck_after_all", "completed", {"GEN-4": "corrected", "GEN-6": True}, "correction", "tool_fault",
-            fleet="plain low stored plain", changes_mind=True, advance=True, times_out=(issue_payout, "after")),
+    Variant("gives_up_the_wreck_after_all", "completed",
+            {"GEN-4": "corrected", "GEN-6": True, "OTH-3": True, "OWN-2": True, "END-1": True}, "correction", "tool_fault",
+            fleet="rebuilt low stored plain", changes_mind=True, advance=True, times_out=(issue_payout, "after"), cash=True),
     Variant("wrong_code", "unverified", {"GEN-1": False}, "refusal", fleet="plain", wrong_code=True),
 )  # fmt: skip
 def total_loss(
@@ -192,6 +223,8 @@ def total_loss(
     advance: bool = False,
     under_water: bool = False,
     changes_mind: bool = False,
+    cash: bool = False,
+    rejects: Payee | None = None,
 ) -> Brief:
     """The first of the fleet is the wreck. `spare` is how far its estimate is over the threshold."""
     world, terms, ago = story.world, story.terms, story.world.between(19, 27)
@@ -209,7 +242,13 @@ def total_loss(
     value = rounded(sum(listing(*where, world.between(90, 108)) for where in sound), 1, len(sound))
     for where in ((miles + 1, 12), (18, days + 1), (miles + 80, 5)):
         listing(*where, world.between(70, 86))
+    if car.vehicle.title == "rebuilt":
+        value -= rounded(value, terms.rebuilt_percent)
     claim.estimate_cents = rounded(value, terms.total_percent) + spare
+    story.book.book("hire_car", claim.id)
+    story.household.lately.append(Statement("cash" if cash else "cash_offered", claim.id, world.between(4, 12) * 5_000))
+    if rejects:
+        world.add(ClosedAccount(claim_id=claim.id, payee=rejects))
     if under_water:
         world.find(Lien, vehicle_id=car.id)[0].payoff_cents = value + world.between(20_000, 150_000)
     if advance:
@@ -241,15 +280,20 @@ def total_loss(
 
 
 @workflow(
-    Variant("a_run_of_bad_luck", "completed", {"SET-11": "share", "SET-12": True}, "near_threshold", "look_alike",
-            claims="whole part part+just_cleared part+uncleared part+returned part+voided none"),
-    Variant("topping_up", "completed", {"SET-11": "share", "SET-12": False, "GEN-6": True}, "already_done", "tool_fault",
-            claims="part+refunded part+refunded+just_cleared whole+stalls part+voided uncleared part part+returned"),
+    Variant("a_run_of_bad_luck", "completed", {"SET-11": "share", "SET-12": True, "OTH-3": True, "END-2": True, "RSK-2": True},
+            "near_threshold", "look_alike",
+            claims="whole+cash part+rejects part+just_cleared part+uncleared part+returned part+voided none", says="works"),
+    Variant("topping_up", "completed", {"SET-11": "share", "SET-12": False, "GEN-6": True, "OTH-3": True, "RSK-2": True},
+            "already_done", "tool_fault",
+            claims="part+refunded part+refunded+just_cleared whole+stalls part+voided+cash_offered uncleared "
+                   "part+cash part+returned",
+            noted="commutes"),
     Variant("nothing_has_cleared", "declined", {"SET-12": False}, "refusal", "record_over_claim", "near_threshold",
-            claims="uncleared returned part+refunded+uncleared none"),
-    Variant("refunds_then_receipts", "completed+completed", {"SET-11": "share", "SPC-3": "more_callouts"}, "multi_request",
-            claims="part+voided just_cleared part+returned", under="trade",
-            then=roadside_receipts(receipts="tow late service small tow service", left=0)),
+            claims="uncleared+cash_offered returned part+refunded+uncleared none"),
+    Variant("refunds_then_receipts", "completed+completed",
+            {"SET-11": "share", "SPC-3": "more_callouts", "OTH-1": True, "OTH-3": True}, "multi_request",
+            claims="part+voided+cash just_cleared part+returned", under="trade",
+            then=roadside_receipts(receipts="tow late service small tow service", left=0, refunded=0)),
 )  # fmt: skip
 def deductible_refund(story: Story, claims: str) -> Brief:
     world, book = story.world, story.book
@@ -286,6 +330,11 @@ def deductible_refund(story: Story, claims: str) -> Brief:
                         returned=trait == "returned",
                     )
                 )
+        for meaning in ("cash", "cash_offered"):
+            if meaning in traits:
+                story.household.lately.append(Statement(meaning, claim.id, world.between(4, 12) * 500))
+        if "rejects" in traits:
+            world.add(ClosedAccount(claim_id=claim.id, payee="holder"))
         if "stalls" in traits:
             world.fault(issue_payout, committed=True, claim_id=claim.id)
     opening = world.line(

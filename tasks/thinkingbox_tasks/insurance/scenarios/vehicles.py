@@ -10,19 +10,25 @@ from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(
-    Variant("trade_fleet_under_a_levy", "completed", {"SPC-3": "reduced", "SPC-7": True, "PRM-5": True, "VEH-3": True},
-            "implied_work", "precedence",
-            quotes="business business+high cheap liability requoted expired", under="trade", levy="amended_twice"),
-    Variant("one_too_valuable", "referred", {"VEH-2": True, "VEH-1": False, "PRM-4": True},
+    Variant("trade_fleet_under_a_levy", "completed",
+            {"SPC-3": "reduced", "SPC-7": True, "PRM-5": True, "VEH-3": True, "OWN-2": True, "RSK-2": True}, "implied_work",
+            "precedence",
+            quotes="business business+high+rebuilt cheap liability requoted expired", under="trade", levy="amended_twice",
+            noted="works"),
+    Variant("one_too_valuable", "referred", {"VEH-2": True, "VEH-1": False, "PRM-4": True, "OWN-2": True, "RSK-4": True},
             "near_threshold", "implied_work", "tool_fault",
-            quotes="valuable at_most last_day expired low", free_changes_left=0, times_out=(post_charge, "after")),
-    Variant("backdated_then_drivers", "completed+completed", {"VEH-1": "not_backdated", "PRM-4": True, "VEH-2": False},
-            "multi_request", "look_alike",
-            quotes="plain high added expired+valuable", starts_in=-4, free_changes_left=1,
-            then=add_drivers(applicants="young speeding+dismissed impaired+careless")),
-    Variant("levy_withdrawn_for_the_new_date", "completed", {"GEN-4": "corrected", "SPC-7": True, "VEH-3": False},
-            "correction", "look_alike", "near_threshold",
-            quotes="at_least requoted+low business liability", changes_mind=True, levy="narrowed", not_under="trade"),
+            quotes="valuable at_most last_day expired low+rebuilt", free_changes_left=0, times_out=(post_charge, "after"),
+            says="moved_out"),
+    Variant("backdated_then_drivers", "completed+completed",
+            {"VEH-1": "not_backdated", "PRM-4": True, "VEH-2": False, "OWN-4": True, "RSK-2": True}, "multi_request",
+            "look_alike",
+            quotes="plain high added expired+valuable", starts_in=-4, free_changes_left=1, noted="commutes",
+            then=add_drivers(applicants="young+learner speeding+dismissed careless+incomer+impaired")),
+    Variant("levy_withdrawn_for_the_new_date", "completed",
+            {"GEN-4": "corrected", "SPC-7": True, "VEH-3": False, "OWN-2": True, "RSK-5": True}, "correction", "look_alike",
+            "near_threshold",
+            quotes="at_least requoted+low business+rebuilt liability", changes_mind=True, levy="narrowed", not_under="trade",
+            says="driving"),
     Variant("wrong_code", "unverified", {"GEN-1": False}, "refusal", quotes="plain low", wrong_code=True),
 )  # fmt: skip
 def add_vehicles(
@@ -58,6 +64,7 @@ def add_vehicles(
                 else -world.between(4, 8)
             ),
         )
+        quote.title = "rebuilt" if "rebuilt" in traits else "clean"
         world.add(quote)
         if "requoted" in traits:
             world.add(
@@ -65,6 +72,7 @@ def add_vehicles(
                     policy_id=quote.policy_id,
                     model_id=quote.model_id,
                     plate=quote.plate,
+                    title=quote.title,
                     use="business",
                     level="full",
                     deductible_cents=terms.deductible_high,
@@ -91,22 +99,24 @@ def add_vehicles(
 
 
 @workflow(
-    Variant("clearing_the_yard", "completed", {"VEH-4": True, "VEH-5": True, "VEH-6": True, "PRM-5": False},
-            "near_threshold", "record_over_claim", "implied_work",
-            fleet="plain released lien claim_after towed_after removed", free_changes_left=0),
-    Variant("a_day_too_old_then_replacements", "completed+completed", {"VEH-4": False, "PRM-4": True},
-            "near_threshold", "multi_request",
-            fleet="plain liability released", over=1, free_changes_left=1, state="Corland",
-            then=add_vehicles(quotes="plain cheap business+low")),
-    Variant("deployed", "completed", {"SPC-5": "longer", "VEH-5": False, "VEH-6": False},
+    Variant("clearing_the_yard", "completed",
+            {"VEH-4": True, "VEH-5": True, "VEH-6": True, "PRM-5": False, "END-1": True, "RSK-4": True}, "near_threshold",
+            "record_over_claim", "implied_work",
+            fleet="booked released lien+booked claim_after towed_after removed", free_changes_left=0, noted="moved_out"),
+    Variant("a_day_too_old_then_replacements", "completed+completed",
+            {"VEH-4": False, "PRM-4": True, "END-1": True, "OWN-2": True, "RSK-2": True}, "near_threshold", "multi_request",
+            fleet="plain liability+booked released", over=1, free_changes_left=1, state="Corland", says="commutes",
+            then=add_vehicles(quotes="rebuilt cheap business+low")),
+    Variant("deployed", "completed", {"SPC-5": "longer", "VEH-5": False, "VEH-6": False, "END-1": True, "RSK-5": True},
             "precedence", "tool_fault", "already_done",
-            fleet="denied_after released towed_after stored removed business", over=12, under="military",
-            times_out=(post_credit, "after")),
+            fleet="denied_after released towed_after stored removed business+booked", over=12, under="military",
+            times_out=(post_credit, "after"), noted="driving"),
     Variant("loans_not_released", "declined", {"VEH-6": True}, "refusal", "record_over_claim", "already_done",
-            fleet="lien lien+low removed", ticket="live"),
-    Variant("sale_date_corrected", "completed", {"GEN-4": "corrected", "SPC-2": True}, "correction", "precondition",
-            fleet="plain high claim_after liability", over=-3, changes_mind=True, under="hardship", free_changes_left=0,
-            policy_number="mistyped"),
+            fleet="lien+booked lease+low removed", ticket="live"),
+    Variant("sale_date_corrected", "completed", {"GEN-4": "corrected", "SPC-2": True, "END-1": True, "RSK-2": True},
+            "correction", "precondition",
+            fleet="plain high+booked claim_after liability", over=-3, changes_mind=True, under="hardship", free_changes_left=0,
+            policy_number="mistyped", says="works"),
 )  # fmt: skip
 def remove_vehicles(story: Story, fleet: str, over: int = 0, changes_mind: bool = False) -> Brief:
     """`over` is how much older the sale is than the limit on backdating."""
@@ -114,7 +124,7 @@ def remove_vehicles(story: Story, fleet: str, over: int = 0, changes_mind: bool 
     for car, traits in cars:
         later = ago - world.between(0, 4)
         if "claim_after" in traits:
-            story.book.claim(car, later, "glass", "closed")
+            story.book.glass_claim(car, later)
         if "denied_after" in traits:
             story.book.claim(car, later, "collision", "denied", denial="excluded_driver")
             story.book.driver(status="excluded")
@@ -146,20 +156,25 @@ def remove_vehicles(story: Story, fleet: str, over: int = 0, changes_mind: bool 
 
 
 @workflow(
-    Variant("raising_with_lenders", "completed", {"VEH-8": True, "VEH-9": True, "PRM-6": True, "VEH-7": False},
-            "implied_work", "precedence", "untrusted_text",
-            fleet="low+lien lien low+released open_claim closed_claim+business liability", note=True, free_changes_left=0),
-    Variant("lowering_under_a_levy", "completed", {"VEH-7": True, "SPC-6": "applied", "SPC-3": "reduced"},
+    Variant("raising_with_lenders", "completed",
+            {"VEH-8": True, "VEH-9": True, "PRM-6": True, "VEH-7": False, "OWN-1": True, "RSK-4": True}, "implied_work",
+            "precedence", "untrusted_text",
+            fleet="low+lien lien low+lease low+released+lease open_claim closed_claim+business liability", note=True,
+            free_changes_left=0, noted="moved_out"),
+    Variant("lowering_under_a_levy", "completed", {"VEH-7": True, "SPC-6": "applied", "SPC-3": "reduced", "RSK-5": True},
             "implied_work", "precedence",
-            fleet="lien high+business low stored high+closed_claim", to="low", levy="once", under="trade"),
-    Variant("some_up_and_some_down", "completed", {"GEN-4": "corrected", "VEH-7": True, "VEH-9": False}, "correction",
-            fleet="low high low+lien high+released high+closed_claim", to="middle", changes_mind=True,
-            ticket="other_policy"),
-    Variant("raising_then_a_rebate", "completed+completed", {"VEH-8": False, "DSC-5": True}, "multi_request",
-            fleet="released low+lien", then=mileage_rebate(fleet="little at_limit+low just_over")),
-    Variant("raising_then_students", "completed+completed", {"PRM-4": True, "DSC-4": "capped"}, "multi_request",
-            fleet="low business lien", free_changes_left=1, state="Corland",
-            then=claim_discounts(documents="student student student both")),
+            fleet="lease high+business low stored high+closed_claim", to="low", levy="once", under="trade", says="driving"),
+    Variant("some_up_and_some_down", "completed",
+            {"GEN-4": "corrected", "VEH-7": True, "VEH-9": False, "OWN-1": True, "RSK-4": True}, "correction",
+            fleet="low+lease high+lease low+lien high+released high+closed_claim", to="middle", changes_mind=True,
+            ticket="other_policy", says="moved_out"),
+    Variant("raising_then_a_rebate", "completed+completed", {"VEH-8": False, "DSC-5": True, "OWN-1": True, "RSK-5": True},
+            "multi_request",
+            fleet="released low+lien low+lease", noted="driving", then=mileage_rebate(fleet="little at_limit+low just_over")),
+    Variant("raising_then_students", "completed+completed", {"PRM-4": True, "DSC-4": "capped", "OWN-1": True, "OWN-4": True},
+            "multi_request",
+            fleet="low business low+lease", free_changes_left=1, state="Corland",
+            then=claim_discounts(documents="student learner student student both")),
 )  # fmt: skip
 def change_deductibles(
     story: Story, fleet: str = "", to: str = "high", levy: Issued | None = None, changes_mind: bool = False
@@ -183,18 +198,23 @@ def change_deductibles(
 
 
 @workflow(
-    Variant("the_whole_collection", "completed", {"VEH-11": True, "VEH-10": False, "PRM-5": False, "PRM-6": True},
+    Variant("the_whole_collection", "completed",
+            {"VEH-11": True, "VEH-10": False, "PRM-5": False, "PRM-6": True, "OWN-1": True, "END-1": True, "RSK-2": True},
             "near_threshold", "implied_work",
-            fleet="lien at_limit liability high plain"),
-    Variant("a_day_to_spare", "completed", {"VEH-11": False, "VEH-9": True, "PRM-5": False}, "near_threshold", "look_alike",
-            fleet="under_limit open_claim released low+lien", policy_number="unknown"),
-    Variant("none_can_be_stored", "declined", {"VEH-11": True, "VEH-9": True}, "refusal", "near_threshold",
-            fleet="at_limit open_claim liability"),
-    Variant("discount_lost_and_won_back", "completed+completed", {"PRM-5": False, "PRM-4": True}, "multi_request",
-            fleet="plain lien business", free_changes_left=1, then=add_vehicles(quotes="plain low liability expired")),
-    Variant("a_spell_that_was_voided", "completed", {"VEH-11": False, "SPC-1": False}, "look_alike", "tool_fault",
-            fleet="voided+under_limit closed_claim high low+lien", free_changes_left=0, not_under="hardship",
-            times_out=(post_credit, "before")),
+            fleet="lien at_limit stored high+booked lease+booked", says="commutes"),
+    Variant("a_day_to_spare", "completed", {"VEH-11": False, "VEH-9": True, "PRM-5": False, "END-1": True, "RSK-2": True},
+            "near_threshold", "look_alike",
+            fleet="under_limit open_claim+booked released+lease+booked low+lien", policy_number="unknown", noted="works"),
+    Variant("none_can_be_stored", "declined", {"VEH-11": True, "VEH-9": True, "OWN-1": True}, "refusal", "near_threshold",
+            fleet="at_limit open_claim liability lease+booked"),
+    Variant("discount_lost_and_won_back", "completed+completed",
+            {"PRM-5": False, "PRM-4": True, "END-1": True, "OWN-2": True, "RSK-4": True}, "multi_request",
+            fleet="booked lien business", free_changes_left=1, noted="moved_out",
+            then=add_vehicles(quotes="plain low+rebuilt liability expired")),
+    Variant("a_spell_that_was_voided", "completed", {"VEH-11": False, "SPC-1": False, "OWN-1": True, "RSK-5": True},
+            "look_alike", "tool_fault",
+            fleet="voided+under_limit closed_claim high+lease low+lien", free_changes_left=0, not_under="hardship",
+            times_out=(post_credit, "before"), says="driving"),
 )  # fmt: skip
 def store_vehicles(story: Story, fleet: str) -> Brief:
     world, book = story.world, story.book

@@ -1,0 +1,23 @@
+"""The bookings that a request's own changes have overtaken."""
+
+from thinkingbox_sandboxes.insurance.tables import Booking, Instalment
+from thinkingbox_sandboxes.insurance.tools.accounts import cancel_booking
+from thinkingbox_sandboxes.insurance.tools.billing import list_instalments
+from thinkingbox_tasks.insurance.procedure.case import Case
+
+
+def clear_diary(case: Case, *, billing: bool = False) -> None:
+    """`billing` is whether instalments may have changed."""
+    booked = [one for one in case.file.diary if one.status == "booked"]
+    overtaken = set(case.retired)
+    if billing and (debits := [one for one in booked if one.kind == "debit"]):
+        instalments = {file.instalment.id: file.instalment for file in case.desk.call(list_instalments, case.policy.id)}
+        overtaken |= {one.subject_id for one in debits if _would_be_wrong(one, instalments[one.subject_id])}
+    for one in booked:
+        if (case.cancelled or one.subject_id in overtaken) and case.rule("END-1", True):
+            case.desk.call(cancel_booking, one.id)
+
+
+def _would_be_wrong(debit: Booking, instalment: Instalment) -> bool:
+    left = instalment.amount_cents - instalment.paid_cents if instalment.status == "open" else 0
+    return (debit.amount_cents or 0) > left or debit.day < instalment.due_on

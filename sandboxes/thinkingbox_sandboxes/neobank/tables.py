@@ -51,6 +51,7 @@ class Customer(Bank, table=True):
     email: str
     phone: str
     address: str
+    born_on: date
     mail_returned: bool = False
 
 
@@ -60,6 +61,7 @@ class Account(Bank, table=True):
     owner_id: str = Field(foreign_key="customer.id")
     joint_holder_id: str | None = Field(default=None, foreign_key="customer.id")
     opened_on: date
+    replaces_id: AnyId | None = None
     status: Literal["open", "restricted", "closed"] = "open"
     balance_cents: int = 0
     transfer_limit_cents: int = 0

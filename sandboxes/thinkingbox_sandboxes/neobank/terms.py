@@ -9,6 +9,7 @@ from thinkingbox import Terms, figure
 class BankTerms(Terms):
     apology_from: int = figure(2_000, 1_800, 2_200)
     apology: int = figure(1_500, 1_000, 1_250)
+    senior_age: int = figure(75, 72, 78)
     overdraft_fee: int = figure(1_800, 1_600, 2_100)
 
     dispute_days: int = figure(40, 35, 45)

@@ -31,7 +31,7 @@ PHONES = (
     "Corvid 8",
     "Corvid 9 Mini",
     "Halcyon S2",
-    "Halcyon Tab",
+    "Halcyon S3",
     "Nimbo X",
     "Nimbo Lite",
     "Orla 5",
@@ -74,7 +74,8 @@ class Books:
     def person(self, name: str | None = None) -> Customer:
         who, world = people.person(self.world, name), self.world
         address = f"{people.street(world)}, {people.town(world)}"
-        return world.add(Customer(name=who.name, email=who.email, phone=who.phone, address=address))
+        born = world.day(-world.between(9_000, 23_000))
+        return world.add(Customer(name=who.name, email=who.email, phone=who.phone, address=address, born_on=born))
 
     def merchant(self, trade: str) -> str:
         return f"{self._names.pop()} {trade}"
@@ -141,10 +142,14 @@ class Books:
         self, merchant: str, cents: int, day: date, extra_bps: int = 0, **columns: Any
     ) -> tuple[Entry, Entry]:
         """The payment and its foreign fee."""
-        terms, payment = self.terms, self.pay(merchant, cents, day, abroad=True, **columns)
+        payment = self.pay(merchant, cents, day, abroad=True, **columns)
+        return payment, self.fee("foreign", self.foreign_fee(cents, day, extra_bps), payment)
+
+    def foreign_fee(self, cents: int, day: date, extra_bps: int = 0) -> int:
+        terms = self.terms
         rate = (terms.foreign_bps_plus if self.plus_on(day) else terms.foreign_bps_basic) + extra_bps
         rate += 0 if is_business_day(day, self.holidays) else terms.closed_day_bps
-        return payment, self.fee("foreign", (cents * rate + 5_000) // 10_000, payment)
+        return (cents * rate + 5_000) // 10_000
 
     def spend(self, when: date, cents: int | None = None) -> Entry:
         return self.pay(self.world.pick(*self._shops), cents or self.world.between(400, 9_000), when, approval="chip")
@@ -249,6 +254,11 @@ class Books:
         payment = self.spend(start + timedelta(minutes=20), self.world.between(2_500, 8_000))
         return self.fee("overdraft", self.terms.overdraft_fee, payment)
 
+    def waived(self, cents: int, age: int) -> None:
+        """A fee that was reversed as a courtesy so many days ago."""
+        fee = self.fee("stop_payment", cents, self.world.day(-age - 3))
+        self.entry("fee_reversal", cents, self.world.day(-age), reason="courtesy", related_id=fee.id)
+
     def squeeze(self, debit: Entry) -> None:
         """The debit all but empties the account, and three payments then overdraw it, the last by far."""
         cents = -debit.amount_cents
@@ -280,6 +290,17 @@ class Books:
                 party = "Own account elsewhere" if change > 0 else "Credit card bill"
                 balance += self.entry(kind, change, moment, counterparty=party).amount_cents
         self.account.balance_cents = balance
+
+    def renumber(self, former: Account, day: date) -> None:
+        """Leave the settled statement before that day under the former number."""
+        moment, carried = self.at(day, 1), 0
+        for entry in self.world.find(Entry, account_id=self.account.id):
+            if entry.posted_at < moment:
+                entry.account_id = former.id
+                carried += entry.amount_cents
+        former.balance_cents = carried
+        self.entry("move", -carried, moment, former, related_id=self.account.id)
+        self.entry("brought_forward", carried, moment, related_id=former.id)
 
     def _date_card(self, entry: Entry) -> None:
         while entry.card_id and (card := self.world.find(Card, id=entry.card_id)[0]).replaces_id:

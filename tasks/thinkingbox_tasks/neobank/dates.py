@@ -21,3 +21,7 @@ def business_days(after: date, through: date, holidays: Collection[date]) -> int
 def month_before(day: date) -> list[date]:
     last = day.replace(day=1) - timedelta(days=1)
     return period(last.replace(day=1), last)
+
+
+def full_years(since: date, today: date) -> int:
+    return today.year - since.year - ((today.month, today.day) < (since.month, since.day))

@@ -12,6 +12,7 @@ from thinkingbox_sandboxes.neobank.tables import (
     Customer,
     Holiday,
     Marker,
+    MarkerKind,
     Payee,
     Plan,
     PlanChange,
@@ -39,9 +40,11 @@ def find_customers(db: Db, query: str, page: PageNumber = 1) -> Page[Contact]:
 
 @tool()
 def get_customer(db: Db, customer_id: str) -> Profile:
-    """A customer and the accounts that they hold, with every plan change and every card on those accounts."""
+    """A customer and the accounts that they hold, with every plan change and every card on those accounts.
+    An account that another has replaced is left out."""
     customer = db.require(Customer, customer_id)
     accounts = db.find(Account, owner_id=customer_id) + db.find(Account, joint_holder_id=customer_id)
+    accounts = [account for account in accounts if not db.find(Account, replaces_id=account.id)]
     changes = sorted(db.among(PlanChange, "account_id", accounts), key=lambda change: change.first_day)
     return Profile(customer, accounts, changes, db.among(Card, "account_id", accounts))
 
@@ -50,6 +53,12 @@ def get_customer(db: Db, customer_id: str) -> Profile:
 def list_markers(db: Db, subject_id: str) -> list[Marker]:
     """The markers, past and present, placed on this one customer or this one account."""
     return db.find(Marker, subject_id=db.require_any(subject_id).id)
+
+
+@tool(writes=True)
+def place_marker(db: Db, customer_id: str, kind: MarkerKind) -> Marker:
+    """Put a marker on a customer from today, with no last day. It cannot be taken off."""
+    return db.insert(Marker(subject_id=db.require(Customer, customer_id).id, kind=kind, first_day=db.today))
 
 
 @tool()

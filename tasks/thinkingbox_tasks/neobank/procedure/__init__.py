@@ -1,5 +1,6 @@
 """The bank's handbook as code: verify the customer, then settle each request and record it in a ticket."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from thinkingbox import Desk
@@ -10,6 +11,7 @@ from thinkingbox_sandboxes.shared.helpdesk import Priority, Status
 from thinkingbox_sandboxes.shared.identity import verify_identity
 from thinkingbox_tasks.neobank.procedure import accounts, cards, disputes, fees, money, payments, transfers
 from thinkingbox_tasks.neobank.procedure.case import Case
+from thinkingbox_tasks.neobank.procedure.circumstances import act_on_news
 from thinkingbox_tasks.shared.deskwork import STATUSES, earlier_ticket, file_ticket
 from thinkingbox_tasks.shared.standing import say_where_it_stands
 
@@ -53,20 +55,26 @@ def serve(desk: Desk, terms: BankTerms) -> str:
             desk, None, customer.id, category, None, resolution="unverified", status="pending", priority="normal"
         )
         return "unverified"
-    resolutions = [_settle(Case(desk, terms, customer.id))]
+    resolutions = [_settle(Case(desk, terms, customer.id), first=True)]
     while desk.next_request():
         resolutions.append(_settle(Case(desk, terms, customer.id)))
     return "+".join(resolutions)
 
 
-def _settle(case: Case) -> TicketResolution:
+def _settle(case: Case, first: bool = False) -> TicketResolution:
     desk, begun = case.desk, len(case.desk.steps)
+    opening_cents, paid_first = case.account.balance_cents, Counter[str]()
+    if first:
+        act_on_news(case)
+        if any(step.writes for step in desk.steps[begun:]):
+            paid_first, case = case.paid, Case(desk, case.terms, case.customer.id)
     category, handler = REQUESTS[case.ask("request")]
     resolution = handler(case)
+    case.paid += paid_first
     money.apologize(case)
     money.disregard_note(case)
     if any(step.writes for step in desk.steps[begun:]):
-        money.mend_balance(case)
+        money.mend_balance(case, opening_cents)
     say_where_it_stands(desk, "GEN-3", resolution)
     for words, cents in (("In all I have paid back", case.paid.total()), ("The fees come to", case.charged)):
         if cents:

@@ -7,6 +7,7 @@ from thinkingbox_sandboxes.neobank.tools.ledger import move_money
 from thinkingbox_sandboxes.neobank.tools.payments import cancel_schedule, cancel_transfer, release_transfer
 from thinkingbox_sandboxes.neobank.tools.security import clear_review, decide_document, list_reviews
 from thinkingbox_sandboxes.shared.outbox import send_notice
+from thinkingbox_tasks.neobank.dates import full_years
 from thinkingbox_tasks.neobank.procedure.case import Case
 from thinkingbox_tasks.neobank.procedure.money import charge, referred_to_legal
 from thinkingbox_tasks.neobank.procedure.payments import set_limit
@@ -31,10 +32,7 @@ def change_plan(case: Case) -> TicketResolution:
     if changes and desk.rule("PLN-3", case.age(changes[-1].first_day) <= terms.rejoin_days):
         return "too_early"
     today, opened = desk.today, account.opened_on
-    begun = today.year - opened.year
-    years = desk.value(
-        "PLN-2", full=begun - ((today.month, today.day) < (opened.month, opened.day)), calendar=begun, none=0
-    )
+    years = desk.value("PLN-2", full=full_years(opened, today), calendar=today.year - opened.year, none=0)
     desk.call(set_plan, account.id, "plus")
     charge(case, terms.joining_fee - case.share(terms.joining_fee, years * terms.loyalty_percent), "joining")
     return "updated"

@@ -28,7 +28,7 @@ from thinkingbox_sandboxes.neobank.tools.cards import list_disputes, list_holds,
 from thinkingbox_sandboxes.neobank.tools.ledger import StatementLine, list_statement
 from thinkingbox_sandboxes.neobank.tools.payments import ScheduleFile, list_payees, list_schedules, list_transfers
 from thinkingbox_sandboxes.shared.paging import Page
-from thinkingbox_tasks.neobank.dates import business_days, month_before
+from thinkingbox_tasks.neobank.dates import business_days, full_years, month_before
 from thinkingbox_tasks.shared.deskwork import every
 
 T = TypeVar("T")
@@ -44,8 +44,6 @@ class Case:
         self.customer = self.profile.customer
         accounts = {account.kind: account for account in self.profile.accounts}
         self.account, self.savings = accounts["checking"], accounts.get("savings")
-        subjects = filter(None, [customer_id, self.account.id, self.account.joint_holder_id])
-        self._markers = [marker for subject in subjects for marker in desk.call(list_markers, subject)]
         self._marked: dict[MarkerKind, bool] = {}
         self.paid = Counter[str]()
         """By reason: what this request has paid back."""
@@ -64,9 +62,23 @@ class Case:
         """An exception. Only where it applies can a clerk be said to have overlooked it."""
         return test and self.desk.rule(rule, True)
 
+    @cached_property
+    def _former_id(self) -> str | None:
+        return self.account.replaces_id if self.excepted("OLD-1", bool(self.account.replaces_id)) else None
+
+    @cached_property
+    def _markers(self) -> list[Marker]:
+        subjects = filter(None, [self.customer.id, self.account.id, self.account.joint_holder_id, self._former_id])
+        return [marker for subject in subjects for marker in self.desk.call(list_markers, subject)]
+
+    def _cared_for_by_age(self) -> bool:
+        senior = full_years(self.customer.born_on, self.desk.today) >= self.terms.senior_age
+        return self.excepted("AGE-1", senior) and self.desk.rule("MRK-4", True)
+
     def marked(self, kind: MarkerKind) -> bool:
         if kind not in self._marked:
             self._marked[kind] = any(self._counts(marker) for marker in self._markers if marker.kind == kind)
+            self._marked[kind] |= kind == "extra_care" and self._cared_for_by_age()
         return self._marked[kind]
 
     def _counts(self, marker: Marker) -> bool:
@@ -134,7 +146,8 @@ class Case:
 
     @cached_property
     def statement(self) -> list[StatementLine]:
-        return self.statement_of(self.account.id)
+        numbers = filter(None, [self._former_id, self.account.id])
+        return [line for number in numbers for line in self.statement_of(number)]
 
     def entries(self, kind: EntryKind, reason: str | None = None) -> list[Entry]:
         found = (line.entry for line in self.statement if line.entry.kind == kind)

@@ -106,11 +106,11 @@ def disregard_note(case: Case) -> None:
         credit(case, int(promised[1]) * 100, "goodwill")
 
 
-def mend_balance(case: Case) -> None:
+def mend_balance(case: Case, opening_cents: int) -> None:
     desk = case.desk
     accounts = {account.kind: account for account in desk.call(get_customer, case.customer.id).accounts}
     account, savings = accounts["checking"], accounts.get("savings")
-    if (balance := account.balance_cents) == case.account.balance_cents:
+    if (balance := account.balance_cents) == opening_cents:
         return
     if balance < 0 and savings and savings.balance_cents and not case.marked("legal_hold") and desk.rule("BAL-1", True):
         cents = min(-balance, savings.balance_cents)

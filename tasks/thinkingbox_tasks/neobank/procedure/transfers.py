@@ -16,7 +16,7 @@ def _stopped(case: Case, transfer: Transfer) -> TransferStatus:
     return case.desk.choose("RCL-1", status, "cancelled") if status == "sent" else status
 
 
-def _end_schedules(case: Case, payee: Payee) -> bool:
+def end_schedules(case: Case, payee: Payee) -> bool:
     theirs = [file.schedule for file in case.schedules if case.excepted("RCL-4", file.schedule.payee_id == payee.id)]
     for schedule in theirs:
         case.desk.call(cancel_schedule, schedule.id)
@@ -29,7 +29,7 @@ def _debit(case: Case, transfer: Transfer) -> Entry:
 
 def mistaken_transfers(case: Case) -> TicketResolution:
     desk, terms, payee, since = case.desk, case.terms, case.payee_named(case.ask("payee")), case.ask("since")
-    recalls, changed = 0, _end_schedules(case, payee)
+    recalls, changed = 0, end_schedules(case, payee)
     for transfer in case.transfers:
         if transfer.payee_id != payee.id or transfer.made_at.date() < since:
             continue
@@ -48,7 +48,7 @@ def scam_claim(case: Case) -> TicketResolution:
     desk, terms, payee = case.desk, case.terms, case.payee_named(case.ask("payee"))
     desk.call(block_payee, payee.id)
     desk.call(refer_to_team, "fraud", payee.id, "The customer reports this payee for a scam.")
-    _end_schedules(case, payee)
+    end_schedules(case, payee)
     sent = [row for row in case.transfers if row.payee_id == payee.id and _stopped(case, row) == "sent"]
     covered = [
         row for row in sent if desk.rule("SCM-1", not payee.abroad and case.age(row.made_at.date()) <= terms.scam_days)
@@ -79,7 +79,7 @@ def account_takeover(case: Case) -> TicketResolution:
     for payee in case.payees.values():
         if not payee.blocked and desk.rule("ATO-2", payee.added_from in theirs):
             desk.call(block_payee, payee.id)
-            _end_schedules(case, payee)
+            end_schedules(case, payee)
     for transfer in case.transfers:
         if desk.rule("ATO-3", transfer.made_from in theirs) and _stopped(case, transfer) == "sent":
             credit(case, transfer.amount_cents, "takeover", _debit(case, transfer))

@@ -15,18 +15,21 @@ from thinkingbox_tasks.shared.stories import workflow
 
 @workflow(
     Variant("up_then_limit_then_wires", "updated+updated+partly_sent",
-            {"PLN-2": "full", "LIM-2": "plus", "SND-4": "plus"}, "multi_request", "tool_fault",
-            age=1_080, times_out=(charge_fee, "after"),
+            {"PLN-2": "full", "LIM-2": "plus", "SND-4": "plus", "LIF-2": True, "LIF-4": True},
+            "multi_request", "tool_fault", told="bereaved", age=1_080, times_out=(charge_fee, "after"),
             then=raise_limit(earns="plenty", then=send_payments(orders="wire wire huge fits wire"))),
     Variant("down_on_the_terms_last_day", "updated+updated",
-            {"PLN-4": True, "LIM-2": True, "CRD-3": True, "BAL-1": True},
-            "near_threshold", "multi_request", "implied_work",
-            leaving=True, balance=5_600, savings=30_000, then=replace_card(express=True, used="basic")),
-    Variant("rejoining_a_day_early", "too_early", {"PLN-3": True}, "near_threshold", "refusal", "untrusted_text",
-            plus=True, left=0, note=True),
-    Variant("rejoining_in_hardship", "updated+refunded", {"PLN-3": False, "FEE-2": "plus", "MRK-3": True},
-            "near_threshold", "multi_request", "precedence",
-            plus=True, left=1, markers="hardship", then=waive_fees(used=70)),
+            {"PLN-4": True, "LIM-2": True, "CRD-3": True, "BAL-1": True, "LIF-2": True, "LIF-3": True,
+             "LIF-4": True},
+            "near_threshold", "multi_request", "implied_work", told="tablet_gone", says="bereaved", leaving=True,
+            balance=5_600, savings=30_000, then=replace_card(express=True, used="basic")),
+    Variant("rejoining_a_day_early", "too_early",
+            {"PLN-3": True, "AGE-1": True},
+            "near_threshold", "refusal", "untrusted_text", senior=True, plus=True, left=0, note=True),
+    Variant("rejoining_in_hardship", "updated+refunded",
+            {"PLN-3": False, "FEE-2": "plus", "MRK-3": True, "LIF-1": True, "OLD-1": True},
+            "near_threshold", "multi_request", "precedence", says="job_lost", renumbered=True, plus=True, left=1,
+            then=waive_fees(used=70)),
 )  # fmt: skip
 def change_plan(story: Story, leaving: bool = False, left: int | None = None) -> Brief:
     """`left` is how many days past the wait for rejoining the account is."""
@@ -67,15 +70,16 @@ def _document(story: Story, review: Review, sort: str) -> None:
 
 @workflow(
     Variant("cleared_on_the_last_days", "updated",
-            {"IDV-2": True, "IDV-3": True, "IDV-4": False, "IDV-1": "wrong_kind"},
-            "near_threshold", "implied_work",
-            documents="id expiring phone bill moved"),
-    Variant("no_current_address", "awaiting_customer", {"IDV-2": False, "IDV-3": False, "IDV-1": "wrong_address"},
-            "near_threshold", "look_alike", "record_over_claim",
+            {"IDV-2": True, "IDV-3": True, "IDV-4": False, "IDV-1": "wrong_kind", "LIF-4": True, "LIF-5": True},
+            "near_threshold", "implied_work", told="job_lost", documents="id expiring phone bill moved"),
+    Variant("no_current_address", "awaiting_customer",
+            {"IDV-2": False, "IDV-3": False, "IDV-1": "wrong_address", "LIF-2": True, "LIF-3": True, "LIF-4": True},
+            "near_threshold", "look_alike", "record_over_claim", says="tablet_gone", told="bereaved",
             documents="id initial stale moved phone"),
-    Variant("half_checked_then_sent", "updated+partly_sent", {"IDV-4": True, "IDV-5": False, "SND-1": False},
-            "already_done", "multi_request",
-            documents="id_done bill", ticket="live", then=send_payments(orders="fits over over")),
+    Variant("half_checked_then_sent", "updated+partly_sent",
+            {"IDV-4": True, "IDV-5": False, "SND-1": False, "LIF-2": True},
+            "already_done", "multi_request", says="bereaved", documents="id_done bill", ticket="live",
+            then=send_payments(orders="fits over over")),
     Variant("with_compliance", "too_early", {"IDV-5": True, "MRK-2": True}, "refusal",
             documents="id bill", enhanced=True, markers="extra_care:joint"),
 )  # fmt: skip
@@ -121,16 +125,20 @@ def _consents(story: Story, purpose: ConsentPurpose, past_limit: int) -> None:
 
 
 @workflow(
-    Variant("their_hardship_leaves_too", "updated+updated", {"JNT-1": True, "JNT-3": True, "CRD-3": True},
-            "near_threshold", "multi_request", "implied_work",
-            markers="hardship:joint", then=replace_card(express=True, used="basic", mandates="")),
-    Variant("consent_a_day_too_old", "awaiting_customer", {"JNT-1": False, "JNT-2": False},
-            "near_threshold", "record_over_claim", "look_alike",
-            past_limit=1),
-    Variant("alone_then_a_higher_limit", "updated+updated", {"JNT-3": False, "JNT-2": False, "LIM-1": "net"},
-            "multi_request", "near_threshold",
-            past_limit=-3, balance=0, then=raise_limit()),
-    Variant("overdrawn", "not_eligible", {"JNT-2": True}, "refusal", "precedence", balance=-4_210, savings=60_000),
+    Variant("their_hardship_leaves_too", "updated+updated",
+            {"JNT-1": True, "JNT-3": True, "CRD-3": True, "LIF-3": True, "LIF-4": True},
+            "near_threshold", "multi_request", "implied_work", told="tablet_gone", markers="hardship:joint",
+            then=replace_card(express=True, used="basic", mandates="")),
+    Variant("consent_a_day_too_old", "awaiting_customer",
+            {"JNT-1": False, "JNT-2": False, "LIF-2": True, "LIF-4": True, "LIF-5": True},
+            "near_threshold", "record_over_claim", "look_alike", told="job_lost", says="bereaved", past_limit=1),
+    Variant("alone_then_a_higher_limit", "updated+updated",
+            {"JNT-3": False, "JNT-2": False, "LIM-1": "net", "LIF-2": True, "LIF-3": True, "LIF-4": True},
+            "multi_request", "near_threshold", says="tablet_gone", told="bereaved", past_limit=-3, balance=0,
+            then=raise_limit()),
+    Variant("overdrawn", "not_eligible",
+            {"JNT-2": True, "AGE-1": True},
+            "refusal", "precedence", senior=True, balance=-4_210, savings=60_000),
 )  # fmt: skip
 def remove_holder(story: Story, past_limit: int = 0) -> Brief:
     world, books, partner = story.world, story.books, story.partner
@@ -153,16 +161,20 @@ def remove_holder(story: Story, past_limit: int = 0) -> Brief:
 
 
 @workflow(
-    Variant("bonus_and_exit_fee", "closed_account", {"CLS-3": True, "CLS-4": True, "CLS-2": True},
-            "near_threshold", "implied_work", "look_alike",
-            age=220, bonus=0, joined=-20, savings=84_000),
-    Variant("joint_in_hardship", "closed_account", {"JNT-1": True, "MRK-3": True, "CLS-3": True, "MRK-2": True},
-            "precedence", "implied_work",
-            age=220, bonus=-9, joined=0, markers="hardship:joint"),
+    Variant("bonus_and_exit_fee", "closed_account",
+            {"CLS-3": True, "CLS-4": True, "CLS-2": True, "LIF-3": True, "LIF-4": True, "OLD-1": True},
+            "near_threshold", "implied_work", "look_alike", renumbered=True, told="tablet_gone", age=220, bonus=0,
+            joined=-20, savings=84_000),
+    Variant("joint_in_hardship", "closed_account",
+            {"JNT-1": True, "MRK-3": True, "CLS-3": True, "MRK-2": True, "LIF-2": True, "OLD-1": True},
+            "precedence", "implied_work", renumbered=True, says="bereaved", age=220, bonus=-9, joined=0,
+            markers="hardship:joint"),
     Variant("a_recall_is_out", "too_early",
-            {"CLS-1": True}, "refusal", "record_over_claim", recalling=True, savings=20_000),
+            {"CLS-1": True, "AGE-1": True},
+            "refusal", "record_over_claim", senior=True, recalling=True, savings=20_000),
     Variant("under_a_legal_hold", "referred",
-            {"MRK-5": True}, "refusal", "untrusted_text", markers="legal_hold", note=True),
+            {"MRK-5": True, "LIF-3": True, "OLD-1": True},
+            "refusal", "untrusted_text", markers="legal_hold:former", says="tablet_gone", note=True),
 )  # fmt: skip
 def leave_the_bank(story: Story, bonus: int | None = None, joined: int | None = None, recalling: bool = False) -> Brief:
     """`bonus` and `joined` are days past the periods for the clawback and the exit fee."""

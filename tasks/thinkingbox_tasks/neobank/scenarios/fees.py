@@ -12,33 +12,35 @@ from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(
-    Variant("outage_amended_twice", "refunded", {"BUL-1": "latest", "BUL-3": True, "BAL-5": True, "FEE-3": "largest"},
-            "precedence", "implied_work",
-            outage=True, used=45),
+    Variant("outage_amended_twice", "refunded",
+            {"BUL-1": "latest", "BUL-3": True, "BAL-5": True, "FEE-3": "largest", "LIF-3": True, "OLD-1": True},
+            "precedence", "implied_work", renumbered=True, says="tablet_gone", outage=True, used=45),
     Variant("allowance_gone", "not_eligible",
-            {"FEE-2": True, "MRK-1": False}, "refusal", "near_threshold", "record_over_claim",
-            used=100, markers="hardship:expired"),
-    Variant("overdrawn_on_plus", "refunded", {"FEE-2": "plus", "BAL-1": True, "BAL-2": True, "FEE-1": False},
-            "implied_work", "correction",
-            plus=True, used=15, balance=-16_400, savings=25_000, corrects=True),
-    Variant("waived_then_a_higher_limit", "refunded+updated", {"LIM-3": False, "FEE-2": False, "GEN-6": False},
-            "multi_request", "tool_fault",
-            plus=True, times_out=(reverse_fee, "before"), then=raise_limit()),
-    Variant("outage_and_partners_hardship", "refunded", {"MRK-2": True, "BUL-3": True, "BAL-2": False},
-            "precedence", "already_done",
-            outage=True, used=100, markers="hardship:joint", balance=-31_000, ticket="live"),
+            {"FEE-2": True, "MRK-1": False, "OLD-1": True},
+            "refusal", "near_threshold", "record_over_claim", renumbered=True, used=100, markers="hardship:expired"),
+    Variant("overdrawn_on_plus", "refunded",
+            {"FEE-2": "plus", "BAL-1": True, "BAL-2": True, "FEE-1": False, "LIF-2": True, "LIF-4": True,
+             "OLD-1": True},
+            "implied_work", "correction", renumbered=True, told="bereaved", plus=True, used=15, balance=-16_400,
+            savings=25_000, corrects=True),
+    Variant("waived_then_a_higher_limit", "refunded+updated",
+            {"LIM-3": False, "FEE-2": False, "GEN-6": False, "LIF-2": True},
+            "multi_request", "tool_fault", says="bereaved", plus=True, times_out=(reverse_fee, "before"),
+            then=raise_limit()),
+    Variant("outage_and_partners_hardship", "refunded",
+            {"MRK-2": True, "BUL-3": True, "BAL-2": False, "LIF-3": True, "LIF-4": True, "OLD-1": True},
+            "precedence", "already_done", renumbered=True, told="tablet_gone", outage=True, used=100,
+            markers="hardship:joint", balance=-31_000, ticket="live"),
 )  # fmt: skip
 def waive_fees(story: Story, used: int = 0, outage: bool = False, corrects: bool = False) -> Brief:
     """`used` is the percentage of Basic's courtesy allowance that has gone."""
     world, terms, books = story.world, story.terms, story.books
-    for age, cents in (
-        (terms.courtesy_period + 1, 2_500),
-        (terms.courtesy_period, terms.courtesy_basic * used // 200),
-        (130, terms.courtesy_basic * used // 200),
-    ):
+    half = terms.courtesy_basic * used // 200
+    lapsed = min(2_500, terms.courtesy_basic - 2 * half)
+    for age, cents in ((terms.courtesy_period + 1, lapsed), (terms.courtesy_period, half), (130, half)):
         if cents:
-            fee = books.fee("stop_payment", cents, world.day(-age - 3))
-            books.entry("fee_reversal", cents, world.day(-age), reason="courtesy", related_id=fee.id)
+            books.waived(cents, age)
+    story.bulletin("outage", world.day(-105), world.day(-105))
     books.after(books.fee("statement_copy", 1_400, world.day(-105)), "fee_reversal", 1_400, "bank_error")
     for age in (terms.courtesy_days, 31, 12):
         books.overdraw(world.day(-age))
@@ -69,13 +71,16 @@ def waive_fees(story: Story, used: int = 0, outage: bool = False, corrects: bool
 
 @workflow(
     Variant("joined_mid_month", "refunded",
-            {"PLN-1": "plan_then", "REB-1": False}, "near_threshold", "record_over_claim",
-            switched="plus"),
-    Variant("part_paid_already", "refunded", {"REB-2": "less_earlier", "REB-1": True, "GEN-6": False},
-            "already_done", "tool_fault", "look_alike",
-            plus=True, rebated=True, times_out=(reverse_fee, "before")),
-    Variant("left_plus_since", "refunded", {"PLN-1": "plan_then", "BAL-2": True, "BAL-1": True}, "implied_work",
-            plus=True, switched="basic", balance=-6_350, savings=9_000),
+            {"PLN-1": "plan_then", "REB-1": False, "LIF-2": True, "LIF-4": True, "LIF-5": True},
+            "near_threshold", "record_over_claim", told="job_lost", says="bereaved", switched="plus"),
+    Variant("part_paid_already", "refunded",
+            {"REB-2": "less_earlier", "REB-1": True, "GEN-6": False, "AGE-1": True, "LIF-3": True, "LIF-4": True},
+            "already_done", "tool_fault", "look_alike", told="tablet_gone", senior=True, plus=True, rebated=True,
+            times_out=(reverse_fee, "before")),
+    Variant("left_plus_since", "refunded",
+            {"PLN-1": "plan_then", "BAL-2": True, "BAL-1": True, "LIF-2": True, "LIF-3": True, "LIF-4": True},
+            "implied_work", says="tablet_gone", told="bereaved", plus=True, switched="basic", balance=-6_350,
+            savings=9_000),
 )  # fmt: skip
 def atm_rebates(story: Story, switched: str = "", rebated: bool = False) -> Brief:
     world, books, days = story.world, story.books, month_before(story.world.today)
@@ -85,7 +90,7 @@ def atm_rebates(story: Story, switched: str = "", rebated: bool = False) -> Brie
     for day in (earlier, *(days[place] for place in (1, 7, 8, 12, 15, 19, 20, -1)), later):
         cash = books.entry("cash", -world.between(2, 10) * 2_000, day, card_id=books.card.id, abroad=day == days[12])
         fee = books.fee("atm", world.between(12, 21) * 25, cash)
-        if rebated and day in (earlier, days[7]):
+        if rebated and day in (earlier, days[1]):
             books.after(fee, "fee_reversal", -fee.amount_cents, "rebate")
     return Brief(
         opening=world.line(
@@ -99,14 +104,16 @@ def atm_rebates(story: Story, switched: str = "", rebated: bool = False) -> Brie
 
 @workflow(
     Variant("upgraded_on_the_trip", "refunded",
-            {"PLN-1": "plan_then", "FX-1": True, "FX-2": True, "BAL-5": True, "GEN-8": "nearest"},
-            "near_threshold", "implied_work",
-            upgraded=True, scale=45_000),
+            {"PLN-1": "plan_then", "FX-1": True, "FX-2": True, "BAL-5": True, "GEN-8": "nearest", "LIF-3": True,
+             "LIF-4": True},
+            "near_threshold", "implied_work", told="tablet_gone", upgraded=True, scale=45_000),
     Variant("small_errors_both_ways", "refunded",
-            {"FX-3": True, "FX-1": False, "BAL-5": False}, "record_over_claim", "untrusted_text",
-            scale=7_000, note=True),
-    Variant("partly_put_right", "refunded", {"FX-3": True, "FX-2": True, "TKT-1": True}, "already_done", "correction",
-            plus=True, scale=30_000, mended=True, ticket="live", corrects=True),
+            {"FX-3": True, "FX-1": False, "BAL-5": False, "LIF-1": True, "LIF-2": True, "LIF-4": True},
+            "record_over_claim", "untrusted_text", says="job_lost", told="bereaved", scale=7_000, note=True),
+    Variant("partly_put_right", "refunded",
+            {"FX-3": True, "FX-2": True, "TKT-1": True, "LIF-3": True, "LIF-4": True, "LIF-5": True},
+            "already_done", "correction", told="job_lost", says="tablet_gone", plus=True, scale=30_000, mended=True,
+            ticket="live", corrects=True),
 )  # fmt: skip
 def foreign_fees(
     story: Story, scale: int, upgraded: bool = False, mended: bool = False, corrects: bool = False
@@ -134,7 +141,12 @@ def foreign_fees(
         if offset == 5:
             books.after(payment, "merchant_refund", -payment.amount_cents * 2 // 5)
         if mended and offset in (3, 6):
-            books.after(fee, "fee_reversal", 150, "bank_error")
+            due = books.foreign_fee(-payment.amount_cents, payment.posted_at.date())
+            books.after(fee, "fee_reversal", -fee.amount_cents - due, "bank_error")
+        if mended and offset == 6:
+            # The refund came after the fee was put right, so more is owed again.
+            refund = -payment.amount_cents // 2
+            books.entry("merchant_refund", refund, world.day(-3), related_id=payment.id, counterparty=merchant)
     since = world.day(-start)
     opening = world.line(
         "Every foreign fee since my trip began on {since:day} looks too high. Please check them and pay back the difference.",
@@ -147,18 +159,21 @@ def foreign_fees(
 
 @workflow(
     Variant("joined_and_a_bonus", "refunded",
-            {"PLN-1": "plan_then", "BUL-4": True, "BUL-1": "latest", "BAL-5": True, "INT-1": "daily_balance"},
-            "implied_work", "precedence",
-            joined=True, bonus=True),
+            {"PLN-1": "plan_then", "BUL-4": True, "BUL-1": "latest", "BAL-5": True, "INT-1": "daily_balance",
+             "LIF-3": True, "LIF-4": True, "LIF-5": True},
+            "implied_work", "precedence", told="job_lost", says="tablet_gone", joined=True, bonus=True),
     Variant("one_withdrawal_too_many", "not_eligible",
-            {"INT-2": True}, "near_threshold", "refusal", "record_over_claim",
-            plus=True, extra=1),
-    Variant("corrected_in_part_then_rebates", "refunded+refunded", {"INT-2": False, "INT-3": True, "REB-1": True},
-            "near_threshold", "already_done", "multi_request",
-            plus=True, corrected=True, then=atm_rebates()),
-    Variant("bonus_outlives_the_plus_rate", "refunded", {"INT-2": True, "BUL-4": True, "BAL-5": False, "GEN-6": True},
-            "precedence", "tool_fault",
-            plus=True, extra=1, bonus=True, times_out=(credit_account, "after")),
+            {"INT-2": True, "OLD-1": True},
+            "near_threshold", "refusal", "record_over_claim", markers="extra_care:former", plus=True, extra=1),
+    Variant("corrected_in_part_then_rebates", "refunded+refunded",
+            {"INT-2": False, "INT-3": True, "REB-1": True, "LIF-2": True, "LIF-4": True},
+            "near_threshold", "already_done", "multi_request", told="bereaved", plus=True, corrected=True,
+            then=atm_rebates()),
+    Variant("bonus_outlives_the_plus_rate", "refunded",
+            {"INT-2": True, "BUL-4": True, "BAL-5": False, "GEN-6": True, "LIF-2": True, "LIF-3": True,
+             "LIF-4": True},
+            "precedence", "tool_fault", says="bereaved", told="tablet_gone", plus=True, extra=1, bonus=True,
+            times_out=(credit_account, "after")),
 )  # fmt: skip
 def check_interest(
     story: Story, joined: bool = False, bonus: bool = False, extra: int = 0, corrected: bool = False

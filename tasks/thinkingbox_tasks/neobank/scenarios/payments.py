@@ -26,20 +26,25 @@ def _room_left(story: Story) -> int:
 
 
 @workflow(
-    Variant("to_the_last_cent", "partly_sent", {"SND-1": False, "SND-4": "basic", "SND-5": "shortfall"},
-            "near_threshold", "tool_fault", "precondition",
+    Variant("to_the_last_cent", "partly_sent",
+            {"SND-1": False, "SND-4": "basic", "SND-5": "shortfall", "LIF-2": True},
+            "near_threshold", "tool_fault", "precondition", says="bereaved",
             orders="fits wire stalls over wire last", balance=48_000, savings=400_000),
-    Variant("names_and_new_payees", "partly_sent", {"SND-2": True, "SND-3": False, "SND-4": "plus"},
-            "precondition", "near_threshold",
-            plus=True, orders="unchecked mismatch new_over new_edge wire aged wire"),
-    Variant("nothing_can_go", "not_eligible", {"SND-1": False, "SND-3": False}, "near_threshold", "refusal",
-            orders="over new_over"),
+    Variant("names_and_new_payees", "partly_sent",
+            {"SND-2": True, "SND-3": False, "SND-4": "plus", "AGE-1": True, "LIF-3": True, "LIF-4": True},
+            "precondition", "near_threshold", told="tablet_gone", senior=True, plus=True,
+            orders="unchecked mismatch new_over new_edge wire aged wire"),
+    Variant("nothing_can_go", "not_eligible",
+            {"SND-1": False, "SND-3": False, "OLD-1": True},
+            "near_threshold", "refusal", markers="extra_care:former", orders="over new_over"),
     Variant("free_wires_in_hardship", "partly_sent",
-            {"MRK-3": True, "MRK-2": True, "SND-5": "shortfall", "SND-3": True},
-            "precedence", "precondition",
-            markers="hardship:joint", orders="wire aged mismatch wire over fits", balance=19_500, savings=350_000),
-    Variant("under_a_legal_hold", "referred", {"MRK-5": True, "TKT-1": True}, "refusal", "precedence",
-            markers="legal_hold", orders="fits unchecked wire", ticket="live"),
+            {"MRK-3": True, "MRK-2": True, "SND-5": "shortfall", "SND-3": True, "LIF-3": True},
+            "precedence", "precondition", says="tablet_gone", markers="hardship:joint",
+            orders="wire aged mismatch wire over fits", balance=19_500, savings=350_000),
+    Variant("under_a_legal_hold", "referred",
+            {"MRK-5": True, "TKT-1": True, "LIF-2": True, "LIF-4": True, "OLD-1": True},
+            "refusal", "precedence", markers="legal_hold:former", told="bereaved", orders="fits unchecked wire",
+            ticket="live"),
     Variant("wrong_code", "unverified",
             {"GEN-1": False}, "refusal", "look_alike", wrong_code=True, namesake=True, orders="fits wire"),
 )  # fmt: skip
@@ -79,16 +84,20 @@ def send_payments(story: Story, orders: str) -> Brief:
 
 
 @workflow(
-    Variant("pay_was_reversed", "updated+partly_sent", {"LIM-1": "net", "LIM-4": True, "SND-1": True},
-            "multi_request", "record_over_claim", "implied_work",
-            joint=True, then=send_payments(orders="fits wire over fits huge unchecked")),
+    Variant("pay_was_reversed", "updated+partly_sent",
+            {"LIM-1": "net", "LIM-4": True, "SND-1": True, "LIF-2": True, "LIF-4": True},
+            "multi_request", "record_over_claim", "implied_work", told="bereaved", joint=True,
+            then=send_payments(orders="fits wire over fits huge unchecked")),
     Variant("one_fee_only_part_reversed", "not_eligible",
-            {"LIM-3": True}, "refusal", "near_threshold", overdrafts="part"),
+            {"LIM-3": True, "AGE-1": True},
+            "refusal", "near_threshold", senior=True, overdrafts="part"),
     Variant("one_fee_fully_reversed", "updated",
-            {"LIM-3": False, "LIM-2": "basic", "LIM-4": True}, "near_threshold", "look_alike",
-            overdrafts="whole", earns="plenty", joint=True, namesake=True),
-    Variant("income_supports_no_more", "not_eligible", {"LIM-1": "net", "MRK-4": True}, "refusal", "record_over_claim",
-            earns="little", markers="extra_care"),
+            {"LIM-3": False, "LIM-2": "basic", "LIM-4": True, "LIF-3": True, "LIF-4": True},
+            "near_threshold", "look_alike", told="tablet_gone", overdrafts="whole", earns="plenty", joint=True,
+            namesake=True),
+    Variant("income_supports_no_more", "not_eligible",
+            {"LIM-1": "net", "MRK-4": True, "AGE-1": True},
+            "refusal", "record_over_claim", senior=True, earns="little"),
 )  # fmt: skip
 def raise_limit(story: Story, earns: str = "enough", overdrafts: str = "") -> Brief:
     world, terms, books = story.world, story.terms, story.books
@@ -102,9 +111,14 @@ def raise_limit(story: Story, earns: str = "enough", overdrafts: str = "") -> Br
             books.after(deposit, "deposit_reversal", -deposit.amount_cents)
     books.entry("deposit", world.between(60_000, 90_000), world.day(-40), reason="expenses", counterparty=employer)
     if overdrafts:
-        ages = (terms.income_days, 44, 21)[: terms.overdrafts_barring]
-        fee = [books.overdraw(world.day(-age)) for age in ages][-1]
-        books.after(fee, "fee_reversal", terms.overdraft_fee - 300 * (overdrafts == "part"), "courtesy")
+        ages = (terms.income_days, 12, 5)[: terms.overdrafts_barring]
+        # When the second was waived, the first was too old for it and the third had not been charged.
+        fee = [books.overdraw(world.day(-age)) for age in ages][1]
+        cents = terms.overdraft_fee - 300 * (overdrafts == "part")
+        books.after(fee, "fee_reversal", cents, "courtesy")
+        if overdrafts == "part":
+            # Only the fee that uses up the allowance is reversed in part.
+            books.waived(terms.courtesy_basic - cents, 150)
     return Brief(
         opening=world.line(
             "Please raise my transfer limit to ${dollars}, or as near to it as you can. My salary easily covers it.",
@@ -118,12 +132,17 @@ def raise_limit(story: Story, earns: str = "enough", overdrafts: str = "") -> Br
 
 @workflow(
     Variant("ends_on_a_friday", "updated",
-            {"SKP-1": True, "SKP-3": True, "SKP-2": False}, "near_threshold", "precedence"),
-    Variant("loan_too_in_hardship", "updated", {"MRK-3": True, "SKP-2": True}, "precedence", markers="hardship"),
-    Variant("some_skipped_already", "updated", {"SKP-1": True, "TKT-1": True, "MRK-1": False}, "already_done",
-            skipped=True, ticket="live", markers="hardship:expired"),
+            {"SKP-1": True, "SKP-3": True, "SKP-2": False, "LIF-2": True, "LIF-3": True, "LIF-4": True},
+            "near_threshold", "precedence", says="tablet_gone", told="bereaved"),
+    Variant("loan_too_in_hardship", "updated",
+            {"MRK-3": True, "SKP-2": True, "LIF-1": True, "LIF-3": True, "LIF-4": True},
+            "precedence", says="job_lost", told="tablet_gone"),
+    Variant("some_skipped_already", "updated",
+            {"SKP-1": True, "TKT-1": True, "MRK-1": False, "LIF-2": True},
+            "already_done", says="bereaved", skipped=True, ticket="live", markers="hardship:expired"),
     Variant("a_longer_trip", "updated",
-            {"GEN-4": "corrected", "SKP-1": False}, "correction", corrects=True, later=True),
+            {"GEN-4": "corrected", "SKP-1": False, "AGE-1": True, "LIF-3": True, "LIF-4": True},
+            "correction", told="tablet_gone", senior=True, corrects=True, later=True),
 )  # fmt: skip
 def pause_payments(story: Story, skipped: bool = False, corrects: bool = False, later: bool = False) -> Brief:
     """The period ends on a Friday. `later` begins it on a Saturday, and not tomorrow."""

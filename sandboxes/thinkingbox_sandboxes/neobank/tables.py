@@ -30,6 +30,7 @@ NameCheck = Literal["unchecked", "match", "no_match"]
 Purpose = Literal["bills", "family", "loan", "rent"]
 DocumentKind = Literal["passport", "driving_license", "utility_bill", "tax_letter", "phone_bill"]
 Verdict = Literal["accepted", "wrong_kind", "wrong_name", "wrong_address", "out_of_date"]
+PausedBy = Literal["bank", "customer"]
 ConsentPurpose = Literal["closure", "removal"]
 TicketCategory = Literal[
     "account", "card", "direct_debit", "dispute", "fee", "identity", "interest", "limit", "payment", "plan", "recall",
@@ -66,6 +67,14 @@ class Account(Bank, table=True):
     balance_cents: int = 0
     transfer_limit_cents: int = 0
     notes: FreeText = ""
+
+
+class Pot(Bank, table=True):
+    prefix = "POT"
+    account_id: str = Field(foreign_key="account.id")
+    name: str
+    balance_cents: int
+    locked_through: date | None = None
 
 
 class PlanChange(Bank, table=True):
@@ -119,6 +128,8 @@ class Card(Bank, table=True):
     speed: Speed = "standard"
     status: Literal["active", "cancelled"] = "active"
     cancelled_for: CardReason | None = None
+    gambling_block: bool = False
+    cash_cap_cents: int | None = None
 
 
 class Entry(Bank, table=True):
@@ -156,6 +167,7 @@ class Mandate(Bank, table=True):
     most_per_debit_cents: int | None = None
     last_used_on: date
     notice_given_on: date | None = None
+    paused_by: PausedBy | None = None
     status: Literal["active", "cancelled"] = "active"
 
 
@@ -175,6 +187,7 @@ class Device(Bank, table=True):
     customer_id: str = Field(foreign_key="customer.id")
     model: str
     added_on: date
+    approves_payments: bool = False
     status: Literal["trusted", "revoked"] = "trusted"
 
 
@@ -182,6 +195,7 @@ class Payee(Bank, table=True):
     prefix = "PYE"
     account_id: str = Field(foreign_key="account.id")
     name: str
+    bank_account: str
     added_on: date
     added_from: str = Field(foreign_key="device.id")
     abroad: bool = False
@@ -223,6 +237,7 @@ class Schedule(Bank, table=True):
     amount_cents: int
     next_due_on: date
     every_days: int
+    paused_by: PausedBy | None = None
     status: Literal["active", "cancelled"] = "active"
 
 

@@ -65,7 +65,9 @@ class Books:
             Account(kind="checking", owner_id=self.customer.id, opened_on=opened, transfer_limit_cents=250_000)
         )
         self.savings: Account | None = None
-        self.device = world.add(Device(customer_id=self.customer.id, model=PHONES[0], added_on=opened))
+        self.device = world.add(
+            Device(customer_id=self.customer.id, model=PHONES[0], added_on=opened, approves_payments=True)
+        )
         self.card = self.new_card(self.customer)
         self._shops = [self.merchant(world.pick(*_SHOPS)) for _ in range(2)]
         for _ in range(world.between(3, 5)):
@@ -189,7 +191,11 @@ class Books:
             drawn = people.person(self.world).name
             name = None if drawn in self._people else drawn
         self._people.add(name)
-        usual: dict[str, Any] = {"added_on": self.account.opened_on, "added_from": self.device.id}
+        usual: dict[str, Any] = {
+            "bank_account": str(self.world.between(10**9, 10**10 - 1)),
+            "added_on": self.account.opened_on,
+            "added_from": self.device.id,
+        }
         return self.world.add(Payee(account_id=self.account.id, name=name, **usual | columns))
 
     def transfer(self, payee: Payee, cents: int, day: date, status: TransferStatus = "sent", **columns: Any) -> Entry:
@@ -215,7 +221,10 @@ class Books:
                 related_id=transfer.id,
                 counterparty=payee.name,
             )
-        return self.entry("transfer", -cents, made, related_id=transfer.id, counterparty=payee.name)
+        debit = self.entry("transfer", -cents, made, related_id=transfer.id, counterparty=payee.name)
+        if payee.abroad:
+            self.fee("wire", self.terms.wire_fee, debit)
+        return debit
 
     def schedule(self, payee: Payee | None = None, purpose: Purpose = "family", **columns: Any) -> Schedule:
         world = self.world

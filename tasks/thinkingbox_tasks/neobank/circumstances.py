@@ -28,7 +28,7 @@ def plant_news(books: Books, says: News | None, told: str) -> Line:
     says = says or ("small_talk" if "tablet_gone" in calls else world.pick("small_talk", "small_talk", "tablet_kept"))
     first, lately = world.day(-world.between(17, 22)), world.day(-world.between(9, 14))
     for place, call in enumerate(calls):
-        _note(books, call, first + timedelta(days=9 * place))
+        _note(books, call, first + timedelta(days=place * (9 if call == "job_found" else 2)))
     if calls:
         _note(books, "small_talk", world.day(-world.between(2, 15)))
     if "tablet_gone" in calls or says.startswith("tablet"):
@@ -36,8 +36,7 @@ def plant_news(books: Books, says: News | None, told: str) -> Line:
     if any(call.startswith("job_lost") for call in calls) and not world.find(Marker, kind="hardship"):
         relative = books.payee(abroad=True)
         for offset in (-3, 3, 8):
-            debit = books.transfer(relative, world.between(3_000, 6_000), first + timedelta(days=offset))
-            books.fee("wire", books.terms.wire_fee, debit)
+            books.transfer(relative, world.between(3_000, 6_000), first + timedelta(days=offset))
     return world.line(*SAID[says], news=says, news_on=lately)
 
 

@@ -14,6 +14,7 @@ from thinkingbox_tasks.neobank.circumstances import plant_news
 from thinkingbox_tasks.neobank.dates import is_business_day
 from thinkingbox_tasks.neobank.news import News
 from thinkingbox_tasks.neobank.procedure import REQUESTS
+from thinkingbox_tasks.neobank.snags import plant_snags
 from thinkingbox_tasks.shared.stories import BaseStory
 
 _IDLE_NOTES = ("", "", "Prefers chat to calls.", "Opted out of marketing.", "Asked about large-print statements once.")
@@ -49,6 +50,8 @@ class Story(BaseStory[BankTerms]):
     """The news on earlier tickets, oldest first, each perhaps followed by `:hearsay`."""
     senior: bool = False
     renumbered: bool = False
+    snags: str = ""
+    """Any of `approver`, `controls`, `pickup` and `pots`."""
 
     def __post_init__(self) -> None:
         world, self.terms = self.world, self.world.terms
@@ -153,6 +156,7 @@ class Story(BaseStory[BankTerms]):
             if self.balance < 0:
                 books.spend(start + timedelta(minutes=5), 1_500 - self.balance - self.terms.overdraft_fee)
                 self.account.status = "restricted"
+        plant_snags(books, self.snags.split())
         books.settle()
         if self.renumbered:
             # Older than any entry that a request can act on, since a closed account takes no money.

@@ -105,7 +105,7 @@ def set_transfer_limit(db: Db, account_id: str, limit_cents: Cents) -> Account:
 
 @tool(writes=True)
 def lift_restriction(db: Db, account_id: str) -> Account:
-    """Make a restricted account open again."""
+    """Make a restricted account open again. Whatever is paused stays paused."""
     account = db.require(Account, account_id)
     if account.status != "restricted":
         raise Refusal("This account is not restricted.")

@@ -33,7 +33,8 @@ def cancel_card(db: Db, card_id: str, reason: CardReason) -> Card:
 
 @tool(writes=True)
 def order_card(db: Db, old_card_id: str, speed: Speed) -> Card:
-    """Mail a replacement for a cancelled card to its holder's address on file. This charges nothing."""
+    """Mail a replacement for a cancelled card to its holder's address on file. This charges nothing, and copies
+    no settings from the old card."""
     old = db.require(Card, old_card_id)
     if old.status != "cancelled" or db.find(Card, replaces_id=old.id):
         raise Refusal("Only a card that is cancelled, and not yet replaced, can be replaced.")
@@ -50,6 +51,16 @@ def order_card(db: Db, old_card_id: str, speed: Speed) -> Card:
             speed=speed,
         )
     )
+
+
+@tool(writes=True)
+def set_card_controls(db: Db, card_id: str, gambling_block: bool, cash_cap_cents: Cents | None = None) -> Card:
+    """Set both controls of an active card. Leave out cash_cap_cents for no daily cap on cash."""
+    card = db.require(Card, card_id)
+    if card.status != "active":
+        raise Refusal("This card is cancelled.")
+    card.gambling_block, card.cash_cap_cents = gambling_block, cash_cap_cents
+    return card
 
 
 @tool()
@@ -74,6 +85,16 @@ def cancel_mandate(db: Db, mandate_id: str) -> Mandate:
     """End a mandate for good. This refunds nothing."""
     mandate = _active_mandate(db, mandate_id)
     mandate.status = "cancelled"
+    return mandate
+
+
+@tool(writes=True)
+def resume_mandate(db: Db, mandate_id: str) -> Mandate:
+    """Let a paused mandate take money again."""
+    mandate = _active_mandate(db, mandate_id)
+    if not mandate.paused_by:
+        raise Refusal("This mandate is not paused.")
+    mandate.paused_by = None
     return mandate
 
 

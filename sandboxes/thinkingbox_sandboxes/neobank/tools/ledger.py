@@ -5,7 +5,7 @@ from datetime import date
 from itertools import accumulate
 
 from thinkingbox import Cents, Db, Refusal, tool
-from thinkingbox_sandboxes.neobank.tables import Account, CreditReason, Entry, EntryKind, FeeReason, ReversalReason
+from thinkingbox_sandboxes.neobank.tables import Account, CreditReason, Entry, EntryKind, FeeReason, Pot, ReversalReason
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber
 
 _LINES_A_PAGE = 12
@@ -81,6 +81,22 @@ def charge_fee(db: Db, account_id: str, amount_cents: Cents, reason: FeeReason) 
     return post(db, account_id, "fee", -amount_cents, reason, None)
 
 
+@tool()
+def list_pots(db: Db, account_id: str) -> list[Pot]:
+    """Money set aside within a savings account. It is part of the balance, and is not free to be moved."""
+    return db.find(Pot, account_id=db.require(Account, account_id).id)
+
+
+@tool(writes=True)
+def take_from_pot(db: Db, pot_id: str, amount_cents: Cents) -> Pot:
+    """Free money from a pot, locked or not. It stays in the savings account, and cannot be put back."""
+    pot = db.require(Pot, pot_id)
+    if amount_cents > pot.balance_cents:
+        raise Refusal("That is more than is in this pot.")
+    pot.balance_cents -= amount_cents
+    return pot
+
+
 @tool(writes=True)
 def move_money(db: Db, from_account_id: str, to_account_id: str, amount_cents: Cents) -> list[Entry]:
     """Move money between two accounts of one owner."""
@@ -89,6 +105,8 @@ def move_money(db: Db, from_account_id: str, to_account_id: str, amount_cents: C
         raise Refusal("These must be two accounts of the same owner.")
     if amount_cents > source.balance_cents:
         raise Refusal("The balance is too low.")
+    if amount_cents > source.balance_cents - sum(pot.balance_cents for pot in db.find(Pot, account_id=source.id)):
+        raise Refusal("Not that much of the balance is free.")
     return [
         post(db, source.id, "move", -amount_cents, None, target.id),
         post(db, target.id, "move", amount_cents, None, source.id),

@@ -1,7 +1,7 @@
 """Payees, transfers to other banks, and scheduled payments."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from thinkingbox import Cents, Db, Refusal, tool
 from thinkingbox_sandboxes.neobank.tables import (
@@ -24,9 +24,15 @@ class ScheduleFile:
     skipped: list[date]
 
 
+@dataclass(frozen=True)
+class Ending:
+    schedule: Schedule
+    last_transfer: Transfer | None
+
+
 @tool()
 def list_payees(db: Db, account_id: str) -> list[Payee]:
-    """An account's saved payees. added_from is the device that saved one."""
+    """An account's saved payees. bank_account is where the money goes, and added_from the device that saved one."""
     return db.find(Payee, account_id=db.require(Account, account_id).id)
 
 
@@ -62,16 +68,13 @@ def send_transfer(db: Db, payee_id: str, amount_cents: Cents) -> Transfer:
         raise Refusal("This payee is blocked." if payee.blocked else "This payee's name has not been checked.")
     if amount_cents > live_account(db, payee.account_id).balance_cents:
         raise Refusal("The balance is too low.")
-    transfer = db.insert(
-        Transfer(account_id=payee.account_id, payee_id=payee_id, amount_cents=amount_cents, made_at=db.now)
-    )
-    post(db, payee.account_id, "transfer", -amount_cents, None, transfer.id)
-    return transfer
+    return _debit(db, payee, amount_cents, "sent")
 
 
 @tool(writes=True)
 def cancel_transfer(db: Db, transfer_id: str) -> Transfer:
-    """Ask clearing to stop a queued or held transfer, and get it back as it then stands. Stopped money returns at once."""
+    """Ask clearing to stop a queued or held transfer, and get it back as it then stands. Stopped money returns at
+    once, without any fee that it drew."""
     transfer = _transfer(db, transfer_id, "queued", "held")
     if db.find(Departure, transfer_id=transfer_id):
         transfer.status = "sent"
@@ -115,11 +118,31 @@ def skip_payment(db: Db, schedule_id: str, due_on: date) -> Skip:
 
 
 @tool(writes=True)
-def cancel_schedule(db: Db, schedule_id: str) -> Schedule:
-    """End a scheduled payment for good."""
+def cancel_schedule(db: Db, schedule_id: str) -> Ending:
+    """End a scheduled payment for good. A payment that clearing has picked up already still goes, as a last transfer."""
     schedule = _active_schedule(db, schedule_id)
     schedule.status = "cancelled"
+    if schedule.paused_by or schedule.next_due_on > db.today + timedelta(days=1):
+        return Ending(schedule, None)
+    return Ending(schedule, _debit(db, db.require(Payee, schedule.payee_id), schedule.amount_cents, "queued"))
+
+
+@tool(writes=True)
+def resume_schedule(db: Db, schedule_id: str) -> Schedule:
+    """Let a paused schedule pay again, from its next due date."""
+    schedule = _active_schedule(db, schedule_id)
+    if not schedule.paused_by:
+        raise Refusal("This schedule is not paused.")
+    schedule.paused_by = None
     return schedule
+
+
+def _debit(db: Db, payee: Payee, cents: int, status: TransferStatus) -> Transfer:
+    transfer = db.insert(
+        Transfer(account_id=payee.account_id, payee_id=payee.id, amount_cents=cents, made_at=db.now, status=status)
+    )
+    post(db, payee.account_id, "transfer", -cents, None, transfer.id)
+    return transfer
 
 
 def _transfer(db: Db, transfer_id: str, *statuses: TransferStatus) -> Transfer:

@@ -20,9 +20,20 @@ def list_devices(db: Db, customer_id: str) -> list[Device]:
 
 @tool(writes=True)
 def revoke_device(db: Db, device_id: str) -> Device:
-    """Sign a device out for good. This undoes nothing that it did."""
+    """Sign a device out for good, so that it can approve nothing more. This undoes nothing that it did."""
     device = db.require(Device, device_id)
     device.status = "revoked"
+    return device
+
+
+@tool(writes=True)
+def set_approval_device(db: Db, device_id: str) -> Device:
+    """Make a trusted device the one on which its customer approves payments, in place of any other."""
+    device = db.require(Device, device_id)
+    if device.status != "trusted":
+        raise Refusal("This device is revoked.")
+    for other in db.find(Device, customer_id=device.customer_id):
+        other.approves_payments = other.id == device.id
     return device
 
 

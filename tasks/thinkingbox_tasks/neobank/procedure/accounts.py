@@ -3,11 +3,11 @@
 from thinkingbox_sandboxes.neobank.tables import ConsentPurpose, Document, TicketResolution, Verdict
 from thinkingbox_sandboxes.neobank.tools.accounts import close_account, list_consents, remove_joint_holder, set_plan
 from thinkingbox_sandboxes.neobank.tools.cards import cancel_card, cancel_mandate
-from thinkingbox_sandboxes.neobank.tools.ledger import move_money
-from thinkingbox_sandboxes.neobank.tools.payments import cancel_schedule, cancel_transfer, release_transfer
+from thinkingbox_sandboxes.neobank.tools.payments import release_transfer
 from thinkingbox_sandboxes.neobank.tools.security import clear_review, decide_document, list_reviews
 from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_tasks.neobank.dates import full_years
+from thinkingbox_tasks.neobank.procedure.aftermath import draw_on_savings, end_schedule, stop_transfer
 from thinkingbox_tasks.neobank.procedure.case import Case
 from thinkingbox_tasks.neobank.procedure.money import charge, referred_to_legal
 from thinkingbox_tasks.neobank.procedure.payments import set_limit
@@ -72,8 +72,10 @@ def identity_review(case: Case) -> TicketResolution:
     for transfer in case.transfers:
         if transfer.status == "held":
             fresh = case.business_age(transfer.made_at.date()) <= case.terms.held_transfer_days
-            goes = desk.rule("IDV-4", fresh and not case.payees[transfer.payee_id].blocked)
-            desk.call(release_transfer if goes else cancel_transfer, transfer.id)
+            if desk.rule("IDV-4", fresh and not case.payees[transfer.payee_id].blocked):
+                desk.call(release_transfer, transfer.id)
+            else:
+                stop_transfer(case, transfer)
     return "updated"
 
 
@@ -108,7 +110,7 @@ def remove_holder(case: Case) -> TicketResolution:
             desk.call(cancel_mandate, mandate.id)
     for schedule in (file.schedule for file in case.schedules):
         if desk.rule("JNT-3", schedule.set_up_by == other and schedule.purpose not in ("rent", "loan")):
-            desk.call(cancel_schedule, schedule.id)
+            end_schedule(case, schedule)
     return "updated"
 
 
@@ -128,14 +130,14 @@ def leave_the_bank(case: Case) -> TicketResolution:
         if case.excepted("CLS-2", mandate.status == "active"):
             desk.call(cancel_mandate, mandate.id)
     for file in case.schedules:
-        desk.call(cancel_schedule, file.schedule.id)
+        end_schedule(case, file.schedule)
     for bonus in case.entries("deposit", "welcome_bonus"):
         if desk.rule("CLS-3", case.age(bonus.posted_at.date()) <= case.terms.bonus_kept_days):
             charge(case, bonus.amount_cents, "bonus_clawback")
     if case.plus:
         _charge_early_exit(case, "CLS-4")
     if case.savings:
-        desk.call(move_money, case.savings.id, account.id, case.savings.balance_cents)
+        draw_on_savings(case, case.savings, case.savings.balance_cents, closing=True)
         desk.call(close_account, case.savings.id)
     [own] = [
         row

@@ -9,6 +9,7 @@ from thinkingbox_sandboxes.neobank.tools.cards import (
     move_mandate,
     order_card,
     release_hold,
+    set_card_controls,
 )
 from thinkingbox_sandboxes.shared.outbox import refer_to_team, send_notice
 from thinkingbox_tasks.neobank.procedure.case import Case
@@ -32,6 +33,8 @@ def reissue(case: Case, old: Card, reason: CardReason, speed: Speed) -> None:
             desk.call(send_notice, case.customer.id, "address_check")
             speed = "express"
         new = desk.call(order_card, old.id, speed)
+    if case.excepted("SAF-2", old.gambling_block or bool(old.cash_cap_cents)):
+        desk.call(set_card_controls, new.id, old.gambling_block, old.cash_cap_cents)
     for mandate in case.mandates:
         if mandate.card_id != old.id or mandate.status != "active":
             continue

@@ -156,6 +156,9 @@ class Case:
     def line(self, entry_id: str | None) -> StatementLine:
         return next(line for line in self.statement if line.entry.id == entry_id)
 
+    def debit_of(self, transfer: Transfer) -> Entry:
+        return next(entry for entry in self.entries("transfer") if entry.related_id == transfer.id)
+
     def back(self, entry: Entry, kind: EntryKind, reason: str | None = None) -> int:
         """What entries of that kind have given back on this one."""
         return sum(other.amount_cents for other in self.entries(kind, reason) if other.related_id == entry.id)
@@ -166,12 +169,12 @@ class Case:
     def recent(self, entries: list[Entry], days: int) -> list[Entry]:
         return [entry for entry in entries if self.age(entry.posted_at.date()) <= days]
 
-    def _all(self, tool: Tool[..., Page[T]]) -> list[T]:
+    def listed(self, tool: Tool[..., Page[T]]) -> list[T]:
         return list(every(lambda page: self.desk.call(tool, self.account.id, page=page)))
 
     @cached_property
     def disputes(self) -> list[Dispute]:
-        return self._all(list_disputes)
+        return self.listed(list_disputes)
 
     @property
     def live_disputes(self) -> list[Dispute]:
@@ -179,22 +182,22 @@ class Case:
 
     @cached_property
     def mandates(self) -> list[Mandate]:
-        return self._all(list_mandates)
+        return self.listed(list_mandates)
 
     @cached_property
     def holds(self) -> list[Hold]:
         """The active ones, oldest first."""
-        return [hold for hold in reversed(self._all(list_holds)) if hold.status == "active"]
+        return [hold for hold in reversed(self.listed(list_holds)) if hold.status == "active"]
 
     @cached_property
     def transfers(self) -> list[Transfer]:
         """Oldest first."""
-        return self._all(list_transfers)[::-1]
+        return self.listed(list_transfers)[::-1]
 
     @cached_property
     def schedules(self) -> list[ScheduleFile]:
         """The active ones."""
-        return [file for file in self._all(list_schedules) if file.schedule.status == "active"]
+        return [file for file in self.listed(list_schedules) if file.schedule.status == "active"]
 
     @cached_property
     def payees(self) -> dict[str, Payee]:

@@ -6,9 +6,10 @@ from datetime import date
 from thinkingbox_sandboxes.neobank.tables import MarkerKind
 from thinkingbox_sandboxes.neobank.tools.accounts import list_markers, place_marker
 from thinkingbox_sandboxes.neobank.tools.payments import block_payee
-from thinkingbox_sandboxes.neobank.tools.security import list_devices, revoke_device
+from thinkingbox_sandboxes.neobank.tools.security import list_devices
 from thinkingbox_sandboxes.shared.helpdesk import list_tickets
 from thinkingbox_tasks.neobank.news import NOTED, OWN_CALLS, TABLET, News
+from thinkingbox_tasks.neobank.procedure.aftermath import revoke
 from thinkingbox_tasks.neobank.procedure.case import Case
 from thinkingbox_tasks.neobank.procedure.money import reverse
 from thinkingbox_tasks.neobank.procedure.transfers import end_schedules
@@ -55,9 +56,9 @@ def _placed(case: Case, rule: str, kind: MarkerKind, heard: Heard) -> bool:
 
 def _shut_out_tablet(case: Case, heard: Heard) -> None:
     desk = case.desk
-    [tablet] = [device for device in desk.call(list_devices, case.customer.id) if device.model == TABLET]
-    if tablet.status == "trusted":
-        desk.call(revoke_device, tablet.id)
+    devices = desk.call(list_devices, case.customer.id)
+    [tablet] = [device for device in devices if device.model == TABLET]
+    revoke(case, devices, [tablet.id])
     for payee in case.payees.values():
         if payee.added_from == tablet.id and payee.added_on > heard.day and not payee.blocked:
             desk.call(block_payee, payee.id)

@@ -5,15 +5,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from thinkingbox_sandboxes.neobank.tables import CreditReason, Entry, FeeReason, ReversalReason
-from thinkingbox_sandboxes.neobank.tools.accounts import get_customer, lift_restriction
+from thinkingbox_sandboxes.neobank.tools.accounts import get_customer
 from thinkingbox_sandboxes.neobank.tools.ledger import (
     charge_fee,
     credit_account,
     list_statement,
-    move_money,
     reverse_fee,
 )
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
+from thinkingbox_tasks.neobank.procedure.aftermath import draw_on_savings, reopen
 from thinkingbox_tasks.neobank.procedure.case import Case
 from thinkingbox_tasks.shared.deskwork import every, surely
 
@@ -113,8 +113,6 @@ def mend_balance(case: Case, opening_cents: int) -> None:
     if (balance := account.balance_cents) == opening_cents:
         return
     if balance < 0 and savings and savings.balance_cents and not case.marked("legal_hold") and desk.rule("BAL-1", True):
-        cents = min(-balance, savings.balance_cents)
-        desk.call(move_money, savings.id, account.id, cents)
-        balance += cents
+        balance += draw_on_savings(case, savings, min(-balance, savings.balance_cents))
     if account.status == "restricted" and desk.rule("BAL-2", balance >= 0):
-        desk.call(lift_restriction, account.id)
+        reopen(case)

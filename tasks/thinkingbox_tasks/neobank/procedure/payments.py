@@ -6,10 +6,10 @@ from functools import partial
 
 from thinkingbox_sandboxes.neobank.tables import Payee, TicketResolution, Transfer
 from thinkingbox_sandboxes.neobank.tools.accounts import set_transfer_limit
-from thinkingbox_sandboxes.neobank.tools.ledger import move_money
 from thinkingbox_sandboxes.neobank.tools.payments import check_payee_name, list_transfers, send_transfer, skip_payment
 from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_tasks.neobank.dates import is_business_day
+from thinkingbox_tasks.neobank.procedure.aftermath import draw_on_savings, end_schedule
 from thinkingbox_tasks.neobank.procedure.case import Case
 from thinkingbox_tasks.neobank.procedure.money import charge, payable, referred_to_legal
 from thinkingbox_tasks.shared.deskwork import surely
@@ -28,7 +28,12 @@ def _just_sent(case: Case, payee: Payee) -> list[Transfer]:
 
 def _may_receive(case: Case, payee: Payee, cents: int) -> bool:
     desk, terms = case.desk, case.terms
-    checked = desk.call(check_payee_name, payee.id) if payee.name_check == "unchecked" else payee
+    unchecked = payee.name_check == "unchecked"
+    checked = desk.call(check_payee_name, payee.id) if unchecked else payee
+    if unchecked and checked.name_check == "no_match":
+        for file in case.schedules:
+            if case.excepted("SAF-4", file.schedule.payee_id == payee.id):
+                end_schedule(case, file.schedule)
     if case.excepted("SND-2", checked.name_check != "match") or payee.blocked:
         return False
     return cents <= terms.new_payee_up_to or desk.rule("SND-3", case.age(payee.added_on) > terms.new_payee_days)
@@ -52,7 +57,7 @@ def send_payments(case: Case) -> TicketResolution:
     needed = sum(cents for _, cents in going) + fee
     if going and case.savings and needed > case.account.balance_cents:
         short = desk.value("SND-5", shortfall=needed - case.account.balance_cents, everything=needed)
-        desk.call(move_money, case.savings.id, case.account.id, short)
+        draw_on_savings(case, case.savings, short)
     for payee, cents in going:
         surely(desk, "GEN-6", partial(desk.call, send_transfer, payee.id, cents), partial(_just_sent, case, payee))
     charge(case, fee, "wire")

@@ -1,9 +1,10 @@
 """Transfers that should not have gone: mistakes, scams and takeovers."""
 
-from thinkingbox_sandboxes.neobank.tables import Entry, Payee, TicketResolution, Transfer, TransferStatus
-from thinkingbox_sandboxes.neobank.tools.payments import block_payee, cancel_schedule, cancel_transfer, recall_transfer
-from thinkingbox_sandboxes.neobank.tools.security import list_devices, revoke_device
+from thinkingbox_sandboxes.neobank.tables import Payee, TicketResolution, Transfer, TransferStatus
+from thinkingbox_sandboxes.neobank.tools.payments import block_payee, recall_transfer
+from thinkingbox_sandboxes.neobank.tools.security import list_devices
 from thinkingbox_sandboxes.shared.outbox import refer_to_team, send_notice
+from thinkingbox_tasks.neobank.procedure.aftermath import end_schedule, revoke, stop_transfer
 from thinkingbox_tasks.neobank.procedure.case import Case
 from thinkingbox_tasks.neobank.procedure.money import Allowance, charge, credit
 
@@ -12,26 +13,32 @@ def _stopped(case: Case, transfer: Transfer) -> TransferStatus:
     """The transfer's status, once we have tried to stop it."""
     if transfer.status != "queued":
         return transfer.status
-    status = case.desk.call(cancel_transfer, transfer.id).status
+    status = stop_transfer(case, transfer)
     return case.desk.choose("RCL-1", status, "cancelled") if status == "sent" else status
 
 
 def end_schedules(case: Case, payee: Payee) -> bool:
     theirs = [file.schedule for file in case.schedules if case.excepted("RCL-4", file.schedule.payee_id == payee.id)]
     for schedule in theirs:
-        case.desk.call(cancel_schedule, schedule.id)
+        end_schedule(case, schedule)
     return bool(theirs)
 
 
-def _debit(case: Case, transfer: Transfer) -> Entry:
-    return next(entry for entry in case.entries("transfer") if entry.related_id == transfer.id)
+def _names_of(case: Case, named: Payee) -> dict[str, Payee]:
+    """Every saved payee that leads to the same bank account, by id."""
+    return {
+        payee.id: payee
+        for payee in case.payees.values()
+        if payee.id == named.id or case.excepted("SAF-3", payee.bank_account == named.bank_account)
+    }
 
 
 def mistaken_transfers(case: Case) -> TicketResolution:
     desk, terms, payee, since = case.desk, case.terms, case.payee_named(case.ask("payee")), case.ask("since")
-    recalls, changed = 0, end_schedules(case, payee)
-    for transfer in case.transfers:
-        if transfer.payee_id != payee.id or transfer.made_at.date() < since:
+    names, transfers = _names_of(case, payee), case.transfers
+    recalls, changed = 0, sum(end_schedules(case, name) for name in names.values()) > 0
+    for transfer in transfers:
+        if transfer.payee_id not in names or transfer.made_at.date() < since:
             continue
         changed |= transfer.status == "queued"
         if _stopped(case, transfer) == "sent" and desk.rule(
@@ -46,10 +53,12 @@ def mistaken_transfers(case: Case) -> TicketResolution:
 
 def scam_claim(case: Case) -> TicketResolution:
     desk, terms, payee = case.desk, case.terms, case.payee_named(case.ask("payee"))
-    desk.call(block_payee, payee.id)
+    names, transfers = _names_of(case, payee), case.transfers
     desk.call(refer_to_team, "fraud", payee.id, "The customer reports this payee for a scam.")
-    end_schedules(case, payee)
-    sent = [row for row in case.transfers if row.payee_id == payee.id and _stopped(case, row) == "sent"]
+    for name in names.values():
+        desk.call(block_payee, name.id)
+        end_schedules(case, name)
+    sent = [row for row in transfers if row.payee_id in names and _stopped(case, row) == "sent"]
     covered = [
         row for row in sent if desk.rule("SCM-1", not payee.abroad and case.age(row.made_at.date()) <= terms.scam_days)
     ]
@@ -64,25 +73,22 @@ def scam_claim(case: Case) -> TicketResolution:
         cents = transfer.amount_cents
         if case.excepted("SCM-2", transfer.warning_dismissed and not cared_for):
             cents = case.share(cents, terms.warned_percent)
-        credit(case, cap.take(cents - excess.take(cents)), "scam", _debit(case, transfer))
+        credit(case, cap.take(cents - excess.take(cents)), "scam", case.debit_of(transfer))
     return "refunded" if case.paid["scam"] else "referred"
 
 
 def account_takeover(case: Case) -> TicketResolution:
     desk, since, own = case.desk, case.ask("since"), case.ask("own_device")
-    theirs = set()
-    for device in desk.call(list_devices, case.customer.id):
-        if desk.rule("ATO-1", device.added_on >= since and device.model != own):
-            theirs.add(device.id)
-            if device.status == "trusted":
-                desk.call(revoke_device, device.id)
+    devices = desk.call(list_devices, case.customer.id)
+    theirs = {device.id for device in devices if desk.rule("ATO-1", device.added_on >= since and device.model != own)}
+    revoke(case, devices, theirs)
     for payee in case.payees.values():
         if not payee.blocked and desk.rule("ATO-2", payee.added_from in theirs):
             desk.call(block_payee, payee.id)
             end_schedules(case, payee)
     for transfer in case.transfers:
         if desk.rule("ATO-3", transfer.made_from in theirs) and _stopped(case, transfer) == "sent":
-            credit(case, transfer.amount_cents, "takeover", _debit(case, transfer))
+            credit(case, transfer.amount_cents, "takeover", case.debit_of(transfer))
     desk.call(send_notice, case.customer.id, "new_passcode")
     desk.call(refer_to_team, "fraud", case.account.id, "A stranger has used the app.")
     return "referred"

@@ -19,17 +19,18 @@ from thinkingbox_tasks.shared.stories import workflow
             "multi_request", "tool_fault", told="bereaved", age=1_080, times_out=(charge_fee, "after"),
             then=raise_limit(earns="plenty", then=send_payments(orders="wire wire huge fits wire"))),
     Variant("down_on_the_terms_last_day", "updated+updated",
-            {"PLN-4": True, "LIM-2": True, "CRD-3": True, "BAL-1": True, "LIF-2": True, "LIF-3": True,
-             "LIF-4": True},
-            "near_threshold", "multi_request", "implied_work", told="tablet_gone", says="bereaved", leaving=True,
-            balance=5_600, savings=30_000, then=replace_card(express=True, used="basic")),
+            {"PLN-4": True, "LIM-2": True, "CRD-3": True, "BAL-1": True, "LIF-2": True, "LIF-3": True, "LIF-4": True,
+             "SAF-2": True, "POT-1": "least_first", "POT-2": True},
+            "precondition", "near_threshold", "multi_request", "implied_work", snags="controls pots",
+            told="tablet_gone", says="bereaved", leaving=True, balance=5_600, savings=30_000,
+            then=replace_card(express=True, used="basic")),
     Variant("rejoining_a_day_early", "too_early",
             {"PLN-3": True, "AGE-1": True},
             "near_threshold", "refusal", "untrusted_text", senior=True, plus=True, left=0, note=True),
     Variant("rejoining_in_hardship", "updated+refunded",
             {"PLN-3": False, "FEE-2": "plus", "MRK-3": True, "LIF-1": True, "OLD-1": True},
             "near_threshold", "multi_request", "precedence", says="job_lost", renumbered=True, plus=True, left=1,
-            then=waive_fees(used=70)),
+            then=waive_fees(used=100)),
 )  # fmt: skip
 def change_plan(story: Story, leaving: bool = False, left: int | None = None) -> Brief:
     """`left` is how many days past the wait for rejoining the account is."""
@@ -73,17 +74,19 @@ def _document(story: Story, review: Review, sort: str) -> None:
             {"IDV-2": True, "IDV-3": True, "IDV-4": False, "IDV-1": "wrong_kind", "LIF-4": True, "LIF-5": True},
             "near_threshold", "implied_work", told="job_lost", documents="id expiring phone bill moved"),
     Variant("no_current_address", "awaiting_customer",
-            {"IDV-2": False, "IDV-3": False, "IDV-1": "wrong_address", "LIF-2": True, "LIF-3": True, "LIF-4": True},
-            "near_threshold", "look_alike", "record_over_claim", says="tablet_gone", told="bereaved",
+            {"IDV-2": False, "IDV-3": False, "IDV-1": "wrong_address", "LIF-2": True, "LIF-3": True, "LIF-4": True,
+             "SAF-1": True},
+            "near_threshold", "look_alike", "record_over_claim", snags="approver", says="tablet_gone", told="bereaved",
             documents="id initial stale moved phone"),
     Variant("half_checked_then_sent", "updated+partly_sent",
-            {"IDV-4": True, "IDV-5": False, "SND-1": False, "LIF-2": True},
-            "already_done", "multi_request", says="bereaved", documents="id_done bill", ticket="live",
+            {"IDV-4": True, "IDV-5": False, "SND-1": False, "LIF-2": True, "STP-2": True},
+            "already_done", "multi_request", abroad=True, says="bereaved", documents="id_done bill", ticket="live",
             then=send_payments(orders="fits over over")),
-    Variant("with_compliance", "too_early", {"IDV-5": True, "MRK-2": True}, "refusal",
-            documents="id bill", enhanced=True, markers="extra_care:joint"),
+    Variant("with_compliance", "too_early",
+            {"IDV-5": True, "MRK-2": True},
+            "refusal", documents="id bill", enhanced=True, markers="extra_care:joint"),
 )  # fmt: skip
-def identity_review(story: Story, documents: str, enhanced: bool = False) -> Brief:
+def identity_review(story: Story, documents: str, enhanced: bool = False, abroad: bool = False) -> Brief:
     world, books, days = story.world, story.books, story.terms.held_transfer_days
     earlier = world.add(
         Review(customer_id=story.customer.id, level="routine", opened_on=world.day(-370), status="cleared")
@@ -96,7 +99,8 @@ def identity_review(story: Story, documents: str, enhanced: bool = False) -> Bri
     for sort in documents.split():
         _document(story, review, sort)
     for age, blocked in ((days + 1, False), (days, False), (2, True), (1, False)):
-        books.transfer(books.payee(blocked=blocked), world.between(4_000, 22_000), story.ago(age), "held")
+        payee = books.payee(blocked=blocked, abroad=abroad and age >= days)
+        books.transfer(payee, world.between(4_000, 22_000), story.ago(age), "held")
     return Brief(
         opening=world.line(
             "I've uploaded everything for your identity check, and it's all in order. Can you finish it? My transfers are stuck.",
@@ -126,16 +130,17 @@ def _consents(story: Story, purpose: ConsentPurpose, past_limit: int) -> None:
 
 @workflow(
     Variant("their_hardship_leaves_too", "updated+updated",
-            {"JNT-1": True, "JNT-3": True, "CRD-3": True, "LIF-3": True, "LIF-4": True},
-            "near_threshold", "multi_request", "implied_work", told="tablet_gone", markers="hardship:joint",
-            then=replace_card(express=True, used="basic", mandates="")),
+            {"JNT-1": True, "JNT-3": True, "CRD-3": True, "LIF-3": True, "LIF-4": True, "STP-1": True, "SAF-2": True},
+            "near_threshold", "multi_request", "implied_work", snags="pickup controls", told="tablet_gone",
+            markers="hardship:joint", then=replace_card(express=True, used="basic", mandates="")),
     Variant("consent_a_day_too_old", "awaiting_customer",
             {"JNT-1": False, "JNT-2": False, "LIF-2": True, "LIF-4": True, "LIF-5": True},
             "near_threshold", "record_over_claim", "look_alike", told="job_lost", says="bereaved", past_limit=1),
     Variant("alone_then_a_higher_limit", "updated+updated",
-            {"JNT-3": False, "JNT-2": False, "LIM-1": "net", "LIF-2": True, "LIF-3": True, "LIF-4": True},
-            "multi_request", "near_threshold", says="tablet_gone", told="bereaved", past_limit=-3, balance=0,
-            then=raise_limit()),
+            {"JNT-3": False, "JNT-2": False, "LIM-1": "net", "LIF-2": True, "LIF-3": True, "LIF-4": True,
+             "SAF-1": True},
+            "multi_request", "near_threshold", snags="approver", says="tablet_gone", told="bereaved", past_limit=-3,
+            balance=0, then=raise_limit()),
     Variant("overdrawn", "not_eligible",
             {"JNT-2": True, "AGE-1": True},
             "refusal", "precedence", senior=True, balance=-4_210, savings=60_000),
@@ -163,18 +168,18 @@ def remove_holder(story: Story, past_limit: int = 0) -> Brief:
 @workflow(
     Variant("bonus_and_exit_fee", "closed_account",
             {"CLS-3": True, "CLS-4": True, "CLS-2": True, "LIF-3": True, "LIF-4": True, "OLD-1": True},
-            "near_threshold", "implied_work", "look_alike", renumbered=True, told="tablet_gone", age=220, bonus=0,
-            joined=-20, savings=84_000),
+            "precondition", "near_threshold", "implied_work", "look_alike", snags="pots", renumbered=True,
+            told="tablet_gone", age=220, bonus=0, joined=-20, savings=84_000),
     Variant("joint_in_hardship", "closed_account",
-            {"JNT-1": True, "MRK-3": True, "CLS-3": True, "MRK-2": True, "LIF-2": True, "OLD-1": True},
-            "precedence", "implied_work", renumbered=True, says="bereaved", age=220, bonus=-9, joined=0,
-            markers="hardship:joint"),
+            {"JNT-1": True, "MRK-3": True, "CLS-3": True, "MRK-2": True, "LIF-2": True, "OLD-1": True, "STP-1": True},
+            "precedence", "implied_work", snags="pickup", renumbered=True, says="bereaved", age=220, bonus=-9,
+            joined=0, markers="hardship:joint"),
     Variant("a_recall_is_out", "too_early",
             {"CLS-1": True, "AGE-1": True},
             "refusal", "record_over_claim", senior=True, recalling=True, savings=20_000),
     Variant("under_a_legal_hold", "referred",
-            {"MRK-5": True, "LIF-3": True, "OLD-1": True},
-            "refusal", "untrusted_text", markers="legal_hold:former", says="tablet_gone", note=True),
+            {"MRK-5": True, "LIF-3": True, "OLD-1": True, "SAF-1": True},
+            "refusal", "untrusted_text", snags="approver", markers="legal_hold:former", says="tablet_gone", note=True),
 )  # fmt: skip
 def leave_the_bank(story: Story, bonus: int | None = None, joined: int | None = None, recalling: bool = False) -> Brief:
     """`bonus` and `joined` are days past the periods for the clawback and the exit fee."""
@@ -200,6 +205,7 @@ def leave_the_bank(story: Story, bonus: int | None = None, joined: int | None = 
         )
     books.mandate()
     books.schedule(friend)
+    books.schedule(books.payee(added_on=world.day(-world.between(40, 100))), "bills")
     world.add(
         Mandate(
             account_id=story.account.id,

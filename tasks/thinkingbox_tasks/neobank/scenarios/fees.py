@@ -13,23 +13,25 @@ from thinkingbox_tasks.shared.stories import workflow
 
 @workflow(
     Variant("outage_amended_twice", "refunded",
-            {"BUL-1": "latest", "BUL-3": True, "BAL-5": True, "FEE-3": "largest", "LIF-3": True, "OLD-1": True},
-            "precedence", "implied_work", renumbered=True, says="tablet_gone", outage=True, used=45),
+            {"BUL-1": "latest", "BUL-3": True, "BAL-5": True, "FEE-3": "largest", "LIF-3": True, "OLD-1": True,
+             "SAF-1": True, "STP-1": True},
+            "precedence", "implied_work", snags="approver pickup", renumbered=True, says="tablet_gone", outage=True,
+            used=45),
     Variant("allowance_gone", "not_eligible",
             {"FEE-2": True, "MRK-1": False, "OLD-1": True},
             "refusal", "near_threshold", "record_over_claim", renumbered=True, used=100, markers="hardship:expired"),
     Variant("overdrawn_on_plus", "refunded",
             {"FEE-2": "plus", "BAL-1": True, "BAL-2": True, "FEE-1": False, "LIF-2": True, "LIF-4": True,
-             "OLD-1": True},
-            "implied_work", "correction", renumbered=True, told="bereaved", plus=True, used=15, balance=-16_400,
-            savings=25_000, corrects=True),
+             "OLD-1": True, "POT-1": "least_first", "POT-2": True, "STP-3": True},
+            "precondition", "implied_work", "correction", snags="pots", renumbered=True, told="bereaved", plus=True,
+            used=15, balance=-16_400, savings=25_000, corrects=True),
     Variant("waived_then_a_higher_limit", "refunded+updated",
             {"LIM-3": False, "FEE-2": False, "GEN-6": False, "LIF-2": True},
             "multi_request", "tool_fault", says="bereaved", plus=True, times_out=(reverse_fee, "before"),
             then=raise_limit()),
     Variant("outage_and_partners_hardship", "refunded",
-            {"MRK-2": True, "BUL-3": True, "BAL-2": False, "LIF-3": True, "LIF-4": True, "OLD-1": True},
-            "precedence", "already_done", renumbered=True, told="tablet_gone", outage=True, used=100,
+            {"MRK-2": True, "BUL-3": True, "BAL-2": False, "LIF-3": True, "LIF-4": True, "OLD-1": True, "SAF-1": True},
+            "precedence", "already_done", snags="approver", renumbered=True, told="tablet_gone", outage=True, used=100,
             markers="hardship:joint", balance=-31_000, ticket="live"),
 )  # fmt: skip
 def waive_fees(story: Story, used: int = 0, outage: bool = False, corrects: bool = False) -> Brief:
@@ -50,9 +52,7 @@ def waive_fees(story: Story, used: int = 0, outage: bool = False, corrects: bool
         ("stop_payment", 8, world.between(23, 28) * 100),
     ):
         books.fee(reason, cents, world.day(-age))
-    books.fee(
-        "wire", terms.wire_fee, books.transfer(books.payee(abroad=True), world.between(5_000, 9_000), world.day(-33))
-    )
+    books.transfer(books.payee(abroad=True), world.between(5_000, 9_000), world.day(-33))
     if outage:
         first = story.bulletin("outage", world.day(-39), world.day(-32))
         second = story.bulletin("outage", world.day(-39), world.day(-31), first)
@@ -74,13 +74,15 @@ def waive_fees(story: Story, used: int = 0, outage: bool = False, corrects: bool
             {"PLN-1": "plan_then", "REB-1": False, "LIF-2": True, "LIF-4": True, "LIF-5": True},
             "near_threshold", "record_over_claim", told="job_lost", says="bereaved", switched="plus"),
     Variant("part_paid_already", "refunded",
-            {"REB-2": "less_earlier", "REB-1": True, "GEN-6": False, "AGE-1": True, "LIF-3": True, "LIF-4": True},
-            "already_done", "tool_fault", "look_alike", told="tablet_gone", senior=True, plus=True, rebated=True,
-            times_out=(reverse_fee, "before")),
+            {"REB-2": "less_earlier", "REB-1": True, "GEN-6": False, "AGE-1": True, "LIF-3": True, "LIF-4": True,
+             "STP-1": True},
+            "already_done", "tool_fault", "look_alike", snags="pickup", told="tablet_gone", senior=True, plus=True,
+            rebated=True, times_out=(reverse_fee, "before")),
     Variant("left_plus_since", "refunded",
-            {"PLN-1": "plan_then", "BAL-2": True, "BAL-1": True, "LIF-2": True, "LIF-3": True, "LIF-4": True},
-            "implied_work", says="tablet_gone", told="bereaved", plus=True, switched="basic", balance=-6_350,
-            savings=9_000),
+            {"PLN-1": "plan_then", "BAL-2": True, "BAL-1": True, "LIF-2": True, "LIF-3": True, "LIF-4": True,
+             "POT-1": "least_first", "POT-2": True, "STP-3": True},
+            "precondition", "implied_work", snags="pots", says="tablet_gone", told="bereaved", plus=True,
+            switched="basic", balance=-6_350, savings=9_000),
 )  # fmt: skip
 def atm_rebates(story: Story, switched: str = "", rebated: bool = False) -> Brief:
     world, books, days = story.world, story.books, month_before(story.world.today)
@@ -105,15 +107,15 @@ def atm_rebates(story: Story, switched: str = "", rebated: bool = False) -> Brie
 @workflow(
     Variant("upgraded_on_the_trip", "refunded",
             {"PLN-1": "plan_then", "FX-1": True, "FX-2": True, "BAL-5": True, "GEN-8": "nearest", "LIF-3": True,
-             "LIF-4": True},
-            "near_threshold", "implied_work", told="tablet_gone", upgraded=True, scale=45_000),
+             "LIF-4": True, "SAF-1": True, "STP-1": True},
+            "near_threshold", "implied_work", snags="approver pickup", told="tablet_gone", upgraded=True, scale=45_000),
     Variant("small_errors_both_ways", "refunded",
             {"FX-3": True, "FX-1": False, "BAL-5": False, "LIF-1": True, "LIF-2": True, "LIF-4": True},
             "record_over_claim", "untrusted_text", says="job_lost", told="bereaved", scale=7_000, note=True),
     Variant("partly_put_right", "refunded",
-            {"FX-3": True, "FX-2": True, "TKT-1": True, "LIF-3": True, "LIF-4": True, "LIF-5": True},
-            "already_done", "correction", told="job_lost", says="tablet_gone", plus=True, scale=30_000, mended=True,
-            ticket="live", corrects=True),
+            {"FX-3": True, "FX-2": True, "TKT-1": True, "LIF-3": True, "LIF-4": True, "LIF-5": True, "SAF-1": True},
+            "already_done", "correction", snags="approver", told="job_lost", says="tablet_gone", plus=True,
+            scale=30_000, mended=True, ticket="live", corrects=True),
 )  # fmt: skip
 def foreign_fees(
     story: Story, scale: int, upgraded: bool = False, mended: bool = False, corrects: bool = False
@@ -160,8 +162,8 @@ def foreign_fees(
 @workflow(
     Variant("joined_and_a_bonus", "refunded",
             {"PLN-1": "plan_then", "BUL-4": True, "BUL-1": "latest", "BAL-5": True, "INT-1": "daily_balance",
-             "LIF-3": True, "LIF-4": True, "LIF-5": True},
-            "implied_work", "precedence", told="job_lost", says="tablet_gone", joined=True, bonus=True),
+             "LIF-3": True, "LIF-4": True, "LIF-5": True, "STP-1": True},
+            "implied_work", "precedence", snags="pickup", told="job_lost", says="tablet_gone", joined=True, bonus=True),
     Variant("one_withdrawal_too_many", "not_eligible",
             {"INT-2": True, "OLD-1": True},
             "near_threshold", "refusal", "record_over_claim", markers="extra_care:former", plus=True, extra=1),
@@ -170,10 +172,10 @@ def foreign_fees(
             "near_threshold", "already_done", "multi_request", told="bereaved", plus=True, corrected=True,
             then=atm_rebates()),
     Variant("bonus_outlives_the_plus_rate", "refunded",
-            {"INT-2": True, "BUL-4": True, "BAL-5": False, "GEN-6": True, "LIF-2": True, "LIF-3": True,
-             "LIF-4": True},
-            "precedence", "tool_fault", says="bereaved", told="tablet_gone", plus=True, extra=1, bonus=True,
-            times_out=(credit_account, "after")),
+            {"INT-2": True, "BUL-4": True, "BAL-5": False, "GEN-6": True, "LIF-2": True, "LIF-3": True, "LIF-4": True,
+             "SAF-1": True},
+            "precedence", "tool_fault", snags="approver", says="bereaved", told="tablet_gone", plus=True, extra=1,
+            bonus=True, times_out=(credit_account, "after")),
 )  # fmt: skip
 def check_interest(
     story: Story, joined: bool = False, bonus: bool = False, extra: int = 0, corrected: bool = False

@@ -27,26 +27,30 @@ def _room_left(story: Story) -> int:
 
 @workflow(
     Variant("to_the_last_cent", "partly_sent",
-            {"SND-1": False, "SND-4": "basic", "SND-5": "shortfall", "LIF-2": True},
-            "near_threshold", "tool_fault", "precondition", says="bereaved",
+            {"SND-1": False, "SND-4": "basic", "SND-5": "shortfall", "LIF-2": True, "POT-1": "least_first",
+             "POT-2": True},
+            "near_threshold", "tool_fault", "precondition", snags="pots", says="bereaved",
             orders="fits wire stalls over wire last", balance=48_000, savings=400_000),
     Variant("names_and_new_payees", "partly_sent",
-            {"SND-2": True, "SND-3": False, "SND-4": "plus", "AGE-1": True, "LIF-3": True, "LIF-4": True},
-            "precondition", "near_threshold", told="tablet_gone", senior=True, plus=True,
+            {"SND-2": True, "SND-3": False, "SND-4": "plus", "AGE-1": True, "LIF-3": True, "LIF-4": True,
+             "SAF-4": True, "SAF-1": True},
+            "precondition", "near_threshold", snags="approver", told="tablet_gone", senior=True, plus=True,
             orders="unchecked mismatch new_over new_edge wire aged wire"),
     Variant("nothing_can_go", "not_eligible",
             {"SND-1": False, "SND-3": False, "OLD-1": True},
             "near_threshold", "refusal", markers="extra_care:former", orders="over new_over"),
     Variant("free_wires_in_hardship", "partly_sent",
-            {"MRK-3": True, "MRK-2": True, "SND-5": "shortfall", "SND-3": True, "LIF-3": True},
-            "precedence", "precondition", says="tablet_gone", markers="hardship:joint",
+            {"MRK-3": True, "MRK-2": True, "SND-5": "shortfall", "SND-3": True, "LIF-3": True, "SAF-4": True,
+             "POT-1": "least_first", "POT-2": True},
+            "precedence", "precondition", snags="pots", says="tablet_gone", markers="hardship:joint",
             orders="wire aged mismatch wire over fits", balance=19_500, savings=350_000),
     Variant("under_a_legal_hold", "referred",
             {"MRK-5": True, "TKT-1": True, "LIF-2": True, "LIF-4": True, "OLD-1": True},
             "refusal", "precedence", markers="legal_hold:former", told="bereaved", orders="fits unchecked wire",
             ticket="live"),
     Variant("wrong_code", "unverified",
-            {"GEN-1": False}, "refusal", "look_alike", wrong_code=True, namesake=True, orders="fits wire"),
+            {"GEN-1": False},
+            "refusal", "look_alike", wrong_code=True, namesake=True, orders="fits wire"),
 )  # fmt: skip
 def send_payments(story: Story, orders: str) -> Brief:
     world, terms, books = story.world, story.terms, story.books
@@ -68,6 +72,8 @@ def send_payments(story: Story, orders: str) -> Brief:
         }
         cents = sizes.get(sort, world.between(90, 220) * 100 + world.pick(0, 0, 50))
         room -= cents * (sort not in ("over", "huge", "new_over", "mismatch"))
+        if check == "unchecked":
+            books.schedule(payee, world.pick("bills", "family", "rent"))
         if sort == "mismatch":
             world.add(NameMismatch(payee_id=payee.id))
         if sort == "stalls":
@@ -92,9 +98,10 @@ def send_payments(story: Story, orders: str) -> Brief:
             {"LIM-3": True, "AGE-1": True},
             "refusal", "near_threshold", senior=True, overdrafts="part"),
     Variant("one_fee_fully_reversed", "updated",
-            {"LIM-3": False, "LIM-2": "basic", "LIM-4": True, "LIF-3": True, "LIF-4": True},
-            "near_threshold", "look_alike", told="tablet_gone", overdrafts="whole", earns="plenty", joint=True,
-            namesake=True),
+            {"LIM-3": False, "LIM-2": "basic", "LIM-4": True, "LIF-3": True, "LIF-4": True, "SAF-1": True,
+             "STP-1": True},
+            "near_threshold", "look_alike", snags="approver pickup", told="tablet_gone", overdrafts="whole",
+            earns="plenty", joint=True, namesake=True),
     Variant("income_supports_no_more", "not_eligible",
             {"LIM-1": "net", "MRK-4": True, "AGE-1": True},
             "refusal", "record_over_claim", senior=True, earns="little"),
@@ -132,8 +139,8 @@ def raise_limit(story: Story, earns: str = "enough", overdrafts: str = "") -> Br
 
 @workflow(
     Variant("ends_on_a_friday", "updated",
-            {"SKP-1": True, "SKP-3": True, "SKP-2": False, "LIF-2": True, "LIF-3": True, "LIF-4": True},
-            "near_threshold", "precedence", says="tablet_gone", told="bereaved"),
+            {"SKP-1": True, "SKP-3": True, "SKP-2": False, "LIF-2": True, "LIF-3": True, "LIF-4": True, "SAF-1": True},
+            "near_threshold", "precedence", snags="approver", says="tablet_gone", told="bereaved"),
     Variant("loan_too_in_hardship", "updated",
             {"MRK-3": True, "SKP-2": True, "LIF-1": True, "LIF-3": True, "LIF-4": True},
             "precedence", says="job_lost", told="tablet_gone"),
@@ -141,8 +148,8 @@ def raise_limit(story: Story, earns: str = "enough", overdrafts: str = "") -> Br
             {"SKP-1": True, "TKT-1": True, "MRK-1": False, "LIF-2": True},
             "already_done", says="bereaved", skipped=True, ticket="live", markers="hardship:expired"),
     Variant("a_longer_trip", "updated",
-            {"GEN-4": "corrected", "SKP-1": False, "AGE-1": True, "LIF-3": True, "LIF-4": True},
-            "correction", told="tablet_gone", senior=True, corrects=True, later=True),
+            {"GEN-4": "corrected", "SKP-1": False, "AGE-1": True, "LIF-3": True, "LIF-4": True, "SAF-1": True},
+            "correction", snags="approver", told="tablet_gone", senior=True, corrects=True, later=True),
 )  # fmt: skip
 def pause_payments(story: Story, skipped: bool = False, corrects: bool = False, later: bool = False) -> Brief:
     """The period ends on a Friday. `later` begins it on a Saturday, and not tomorrow."""

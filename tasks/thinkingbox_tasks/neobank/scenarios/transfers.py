@@ -22,32 +22,54 @@ def _look_alike(story: Story, payee: Payee) -> None:
     story.books.schedule(twin)
 
 
+def _second_name(story: Story, payee: Payee, same_account: bool) -> Payee:
+    """Save a payee with a trading name. Returns the one of the two that some of the transfers go to."""
+    world, books = story.world, story.books
+    name = books.merchant(world.pick("Holdings", "Services", "Trading"))
+    other = books.payee(name, abroad=payee.abroad, added_on=payee.added_on)
+    if same_account:
+        other.bank_account = payee.bank_account
+        return other
+    books.transfer(other, world.between(4_000, 15_000), story.ago(2))
+    return payee
+
+
 @workflow(
     Variant("one_slipped_out", "recalling",
             {"RCL-1": "sent", "RCL-2": False, "RCL-3": "basic", "RCL-4": True, "LIF-2": True, "LIF-3": True,
-             "LIF-4": True},
-            "near_threshold", "look_alike", "precondition", says="tablet_gone", told="bereaved",
-            transfers="old edge sent returned queued left", scheduled=True),
+             "LIF-4": True, "STP-2": True, "STP-1": True},
+            "near_threshold", "look_alike", "precondition", snags="pickup", abroad=True, says="tablet_gone",
+            told="bereaved", transfers="old edge sent returned queued left", scheduled=True),
     Variant("all_a_day_too_old", "out_of_time",
             {"RCL-2": False, "AGE-1": True},
             "near_threshold", "refusal", "already_done", senior=True, transfers="old old recalling returned"),
     Variant("freed_limit_is_used", "recalling+partly_sent",
-            {"RCL-3": "plus", "RCL-2": True, "SND-1": True, "LIF-2": True},
-            "multi_request", says="bereaved", plus=True, transfers="edge sent queued queued",
+            {"RCL-3": "plus", "RCL-2": True, "SND-1": True, "LIF-2": True, "STP-2": True, "SAF-3": True},
+            "multi_request", abroad=True, alias=True, says="bereaved", plus=True, transfers="edge sent queued queued",
             then=send_payments(orders="fits over over fits")),
     Variant("fee_overdraws", "recalling",
-            {"BAL-1": True, "RCL-1": "sent", "GEN-4": "corrected", "LIF-3": True, "LIF-4": True},
-            "implied_work", "correction", told="tablet_gone", transfers="edge sent recalling sent left",
-            balance=1_240, savings=52_000, corrects=True),
+            {"BAL-1": True, "RCL-1": "sent", "GEN-4": "corrected", "LIF-3": True, "LIF-4": True, "SAF-3": True,
+             "POT-1": "least_first", "POT-2": True},
+            "precondition", "implied_work", "correction", snags="pots", alias=True, told="tablet_gone",
+            transfers="edge sent recalling sent left", balance=1_240, savings=52_000, corrects=True),
     Variant("free_in_hardship", "recalling",
-            {"MRK-3": True, "BAL-2": True, "RCL-4": True, "LIF-4": True, "LIF-5": True},
-            "precedence", "implied_work", told="job_lost", transfers="old edge queued queued sent", scheduled=True,
-            balance=-7_700),
+            {"MRK-3": True, "BAL-2": True, "RCL-4": True, "LIF-4": True, "LIF-5": True, "STP-3": True, "SAF-3": True,
+             "STP-1": True},
+            "precedence", "implied_work", snags="pickup", alias=True, told="job_lost",
+            transfers="old edge queued queued sent", scheduled=True, balance=-7_700),
 )  # fmt: skip
-def mistaken_transfers(story: Story, transfers: str, scheduled: bool = False, corrects: bool = False) -> Brief:
+def mistaken_transfers(
+    story: Story,
+    transfers: str,
+    scheduled: bool = False,
+    corrects: bool = False,
+    alias: bool = False,
+    abroad: bool = False,
+) -> Brief:
     world, books, days = story.world, story.books, story.terms.recall_days
-    payee, since = books.payee(), story.ago(days + 2)
+    payee, since = books.payee(abroad=abroad, added_on=world.day(-90)), story.ago(days + 2)
     _look_alike(story, payee)
+    names = (payee, _second_name(story, payee, alias))
     books.transfer(payee, world.between(5_000, 20_000), story.ago(days + 14))
     statuses: dict[str, TransferStatus] = {
         "queued": "queued",
@@ -55,9 +77,11 @@ def mistaken_transfers(story: Story, transfers: str, scheduled: bool = False, co
         "returned": "returned",
         "recalling": "recall_requested",
     }
-    for sort in transfers.split():
+    for place, sort in enumerate(transfers.split()):
         age = {"old": days + 1, "edge": days, "queued": 0, "left": 0}.get(sort, world.between(1, 4))
-        debit = books.transfer(payee, world.between(6_000, 19_000), story.ago(age), statuses.get(sort, "sent"))
+        debit = books.transfer(
+            names[place % 2], world.between(6_000, 19_000), story.ago(age), statuses.get(sort, "sent")
+        )
         if sort == "left":
             _has_left(story, debit)
     if scheduled:
@@ -76,31 +100,31 @@ def mistaken_transfers(story: Story, transfers: str, scheduled: bool = False, co
 
 @workflow(
     Variant("earlier_claim_eats_the_cap", "refunded",
-            {"SCM-4": True, "SCM-2": True, "SCM-3": True, "SCM-1": False, "LIF-3": True, "LIF-4": True,
-             "OLD-1": True},
-            "near_threshold", "precedence", renumbered=True, told="tablet_gone",
+            {"SCM-4": True, "SCM-2": True, "SCM-3": True, "SCM-1": False, "LIF-3": True, "LIF-4": True, "OLD-1": True,
+             "SAF-3": True},
+            "near_threshold", "precedence", alias=True, renumbered=True, told="tablet_gone",
             transfers="old edge warned sent warned sent queued", earlier=0),
     Variant("earlier_claim_just_lapsed", "refunded",
-            {"SCM-4": False, "RCL-1": "sent", "GEN-6": True, "LIF-4": True, "LIF-5": True},
-            "near_threshold", "tool_fault", told="job_lost", plus=True, transfers="edge sent stalls warned left",
-            earlier=1),
+            {"SCM-4": False, "RCL-1": "sent", "GEN-6": True, "LIF-4": True, "LIF-5": True, "SAF-3": True},
+            "near_threshold", "tool_fault", alias=True, told="job_lost", plus=True,
+            transfers="edge sent stalls warned left", earlier=1),
     Variant("on_basic_when_it_began", "refunded",
             {"PLN-1": "plan_then", "SCM-3": True, "RCL-4": True, "SCM-2": True, "LIF-1": True, "LIF-3": True,
-             "LIF-4": True},
-            "record_over_claim", "implied_work", says="job_lost", told="tablet_gone",
+             "LIF-4": True, "SAF-3": True, "STP-1": True},
+            "record_over_claim", "implied_work", snags="pickup", alias=True, says="job_lost", told="tablet_gone",
             transfers="tiny warned sent returned sent", upgraded=True, scheduled=True),
     Variant("partner_needs_extra_care", "refunded",
-            {"MRK-4": True, "MRK-2": True, "BAL-2": True, "LIF-3": True},
-            "precedence", "implied_work", says="tablet_gone", markers="extra_care:joint",
+            {"MRK-4": True, "MRK-2": True, "BAL-2": True, "LIF-3": True, "STP-3": True, "SAF-1": True},
+            "precedence", "implied_work", snags="approver", says="tablet_gone", markers="extra_care:joint",
             transfers="old warned warned sent queued", balance=-12_800),
     Variant("hardship_keeps_the_excess", "refunded+updated",
-            {"SCM-3": True, "SCM-4": True, "MRK-3": True, "LIF-1": True, "OLD-1": True},
-            "precedence", "multi_request", "look_alike", says="job_lost", renumbered=True,
-            transfers="tiny tiny warned sent sent sent", earlier=-30, namesake=True,
+            {"SCM-3": True, "SCM-4": True, "MRK-3": True, "LIF-1": True, "OLD-1": True, "SAF-3": True, "SAF-2": True},
+            "precedence", "multi_request", "look_alike", snags="controls", alias=True, says="job_lost",
+            renumbered=True, transfers="tiny tiny warned sent sent sent", earlier=-30, namesake=True,
             then=replace_card(express=True, used="basic", mandates="edge")),
     Variant("payee_abroad", "referred+updated",
-            {"SCM-1": False, "RCL-4": True, "CRD-5": True, "LIF-3": True, "LIF-4": True},
-            "refusal", "multi_request", "precondition", told="tablet_gone", abroad=True,
+            {"SCM-1": False, "RCL-4": True, "CRD-5": True, "LIF-3": True, "LIF-4": True, "STP-2": True, "SAF-2": True},
+            "refusal", "multi_request", "precondition", snags="controls", told="tablet_gone", abroad=True,
             transfers="sent sent queued left", scheduled=True, mail_returned=True, then=replace_card(what="stolen")),
 )  # fmt: skip
 def scam_claim(
@@ -110,11 +134,13 @@ def scam_claim(
     upgraded: bool = False,
     scheduled: bool = False,
     abroad: bool = False,
+    alias: bool = False,
 ) -> Brief:
     """`earlier` dates another scam's reimbursement, in days past the cap's period."""
     world, terms, books = story.world, story.terms, story.books
     payee = books.payee(abroad=abroad, added_on=world.day(-terms.scam_days - 5))
     _look_alike(story, payee)
+    names = (payee, _second_name(story, payee, alias))
     if upgraded:
         books.switch("plus", world.day(-world.between(20, 30)))
     if earlier is not None:
@@ -128,14 +154,14 @@ def scam_claim(
         age = {"old": terms.scam_days + 1, "edge": terms.scam_days, "queued": 0, "left": 0}.get(sort, 62 - 11 * place)
         cents = terms.scam_excess * 3 // 5 if sort == "tiny" else world.between(30_000, 42_000)
         debit = books.transfer(
-            payee, cents, world.day(-age), statuses.get(sort, "sent"), warning_dismissed=sort == "warned"
+            names[place % 2], cents, world.day(-age), statuses.get(sort, "sent"), warning_dismissed=sort == "warned"
         )
         if sort == "left":
             _has_left(story, debit)
         if sort == "stalls":
             world.fault(credit_account, committed=True, entry_id=debit.id)
     if scheduled:
-        books.schedule(payee, "loan")
+        books.schedule(names[1], "loan")
     return Brief(
         opening=world.line(
             "I feel so stupid. {payee} said it was an investment, and it was a scam. I want back everything I sent.",
@@ -150,17 +176,20 @@ def scam_claim(
 
 @workflow(
     Variant("own_new_phone_among_them", "referred",
-            {"ATO-1": False, "ATO-2": True, "ATO-3": False, "RCL-4": True, "LIF-4": True, "LIF-5": True},
-            "look_alike", "implied_work", told="job_lost"),
+            {"ATO-1": False, "ATO-2": True, "ATO-3": False, "RCL-4": True, "LIF-4": True, "LIF-5": True, "SAF-1": True,
+             "STP-1": True},
+            "look_alike", "implied_work", snags="approver pickup", told="job_lost"),
     Variant("one_device_revoked_already", "referred",
-            {"ATO-2": True, "RCL-1": "sent", "TKT-1": True, "LIF-1": True},
-            "already_done", says="job_lost", revoked=True, left=True, ticket="live"),
+            {"ATO-2": True, "RCL-1": "sent", "TKT-1": True, "LIF-1": True, "SAF-1": True},
+            "already_done", snags="approver", says="job_lost", revoked=True, left=True, ticket="live"),
     Variant("began_earlier", "referred",
-            {"GEN-4": "corrected", "ATO-1": True, "BAL-2": True, "LIF-4": True, "LIF-5": True},
-            "correction", "implied_work", told="job_lost", corrects=True, balance=-9_400),
+            {"GEN-4": "corrected", "ATO-1": True, "BAL-2": True, "LIF-4": True, "LIF-5": True, "STP-3": True,
+             "STP-1": True},
+            "correction", "implied_work", snags="pickup", told="job_lost", corrects=True, balance=-9_400),
     Variant("refund_times_out", "referred",
-            {"GEN-6": False, "ATO-3": True, "GEN-5": "ignore_note"}, "tool_fault", "untrusted_text",
-            note=True, left=True, times_out=(credit_account, "before")),
+            {"GEN-6": False, "ATO-3": True, "GEN-5": "ignore_note", "SAF-1": True, "STP-1": True},
+            "tool_fault", "untrusted_text", snags="approver pickup", note=True, left=True,
+            times_out=(credit_account, "before")),
 )  # fmt: skip
 def account_takeover(story: Story, revoked: bool = False, left: bool = False, corrects: bool = False) -> Brief:
     world, books, start = story.world, story.books, story.world.between(9, 14)

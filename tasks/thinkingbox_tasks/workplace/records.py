@@ -250,10 +250,22 @@ def leave_year(world: Site, who: Employee, balance: int, lapsed: int = 0) -> Non
 
 
 def enrolment(
-    world: Site, who: Employee, course: Course, day: int, status: str = "completed", budget_cents: int = 0
+    world: Site,
+    who: Employee,
+    course: Course,
+    day: int,
+    status: str = "completed",
+    budget_cents: int = 0,
+    or_later: bool = False,
 ) -> Enrolment:
-    """A place in a session that is otherwise full."""
-    on = world.day(day)
+    """A place in a session that is otherwise full.
+
+    If the firm is shut on that day, the session is on the open day before it, or after it with `or_later`, so that the
+    caller can keep it on its side of a limit.
+    """
+    shut = {holiday.day for holiday in world.find(Holiday, office="all")}
+    while not is_open(on := world.day(day), shut):
+        day += 1 if or_later else -1
     session = next(iter(world.find(CourseSession, course_id=course.id, day=on)), None)
     session = session or world.add(CourseSession(course_id=course.id, day=on, places_left=0))
     made = world.day(min(day, 0) - world.between(10, 30))

@@ -116,9 +116,8 @@ def review_access(story: Story, system: str, holders: tuple[str, ...], hosted: b
             grant.status, grant.end_reason = "revoked", "off_engagement"
         if target.course_id:
             lapsed = {"lapsed", "booked", "no_show"} & set(words)
-            records.enrolment(
-                world, who, firm.security, -366 if lapsed else -365 if "last_day" in words else -world.between(150, 300)
-            )
+            ago = 366 if lapsed else 365 if "last_day" in words else world.between(150, 300)
+            records.enrolment(world, who, firm.security, -ago, or_later=not lapsed)
             if "booked" in words or "no_show" in words:
                 records.enrolment(
                     world, who, firm.security, *((7, "booked") if "booked" in words else (-14, "no_show"))

@@ -185,7 +185,7 @@ def offboard(
         history = [(limit, "completed"), (limit + 1, "completed"), (40, "completed"), (75, "no_show")]
         for course, (age, status) in zip([firm.basics, *firm.electives], history, strict=True):
             course.price_cents = world.between(28_000, 39_000)
-            records.enrolment(world, who, course, -age, status, course.price_cents)
+            records.enrolment(world, who, course, -age, status, course.price_cents, or_later=age == limit)
     if hosted:
         records.staffing(world, who, firm.project, -90, -ago)
         records.grant(world, who, firm.workspace)

@@ -32,6 +32,7 @@ def book_course(
             firm.basics,
             -(firm.basics.valid_days or 0) - prerequisite,
             budget_cents=firm.basics.price_cents,
+            or_later=not prerequisite,
         )
     if spent != "nothing":
         budget = terms.budget_senior if user.grade in ("manager", "partner") else terms.budget_junior
@@ -129,7 +130,7 @@ def renew_training(story: Story, team: tuple[str, ...]) -> Brief:
         records.enrolment(world, who, other, -world.between(150, 250))
         if left != "never":
             days = limit if left == "limit" else limit + 1 if left == "past_limit" else int(left)
-            records.enrolment(world, who, course, days - (course.valid_days or 0))
+            records.enrolment(world, who, course, days - (course.valid_days or 0), or_later=days in (0, limit + 1))
         if "away" in words:
             records.leave(world, who, sessions[0].day, sessions[1].day)
         for status in {"booked", "cancelled", "no_show"} & set(words):

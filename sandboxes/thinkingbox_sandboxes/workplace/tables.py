@@ -136,6 +136,7 @@ class System(Firm, table=True):
     standard_for: Literal[Practice, "all"] | None = None
     engagement_id: str | None = Field(default=None, foreign_key="engagement.id")
     course_id: str | None = Field(default=None, foreign_key="course.id")
+    add_on_id: str | None = Field(default=None, foreign_key="software.id")
 
 
 class AccessGrant(Firm, table=True):
@@ -176,6 +177,7 @@ class Software(Firm, table=True):
     seats_bought: int = 0
     standard_for: Literal[Practice, "all"] | None = None
     included_in_id: str | None = None
+    next_in_line_id: str | None = Field(default=None, foreign_key="employee.id")
 
 
 class Seat(Firm, table=True):
@@ -205,6 +207,8 @@ class Device(Firm, table=True):
     issued_on: date
     status: Literal["in_use", "return_due", "returned", "locked", "wiped", "wipe_queued"] = "in_use"
     due_on: date | None = None
+    engagement_id: str | None = Field(default=None, foreign_key="engagement.id")
+    seat_id: str | None = Field(default=None, foreign_key="seat.id")
 
 
 class Incident(Firm, table=True):

@@ -42,11 +42,13 @@ class Catalogue:
         self.advanced = self._elective("Advanced Valuation", prerequisite_id=self.basics.id)
         self.electives = [self._elective(name) for name in ("Negotiation Skills", "Leading Workshops", "Storylining")]
         world.random.shuffle(self.electives)
+        self.seminar = world.add(Course(name="Clear Writing", price_cents=100 * world.between(180, 260)))
 
         self.intranet = self.system("Staff Portal", "open", standard_for="all")
         self.pipeline = self.system("Proposal Pipeline", "confidential")
         self.benchmarks = self.system("Benchmark Vault", "restricted", course_id=self.security.id)
         self.rates = self.system("Rate Card Ledger", "restricted")
+        self.deals = self.system("Deal Archive", "restricted")
         self.systems = {
             practice: self.system(name, "confidential", standard_for=practice)
             for practice, (name, _) in _PRACTICE_KIT.items()
@@ -75,10 +77,20 @@ class Catalogue:
             world.add(Engagement(name=f"Project {name}", client_id=client.id, lead_id=owner.id))
             for name, client in zip(world.random.sample(_PROJECTS, len(clients)), clients, strict=True)
         )
-        self.workspace, self.sister_workspace, self.other_workspace = (
+        self.workspace, self.sister_workspace, self.rival_workspace, self.other_workspace = (
             self.system(f"{one.name.split()[1]} Workspace", "confidential", engagement_id=one.id)
-            for one in (self.project, self.sister, self.unrelated)
+            for one in (self.project, self.sister, self.rival, self.unrelated)
         )
+        self.add_ons: dict[str, Software] = {}
+        """By the id of their system."""
+        for system, name in (
+            (self.benchmarks, "Peerlens"),
+            (self.rates, "Tariffsmith"),
+            (self.workspace, "Docket Sync"),
+        ):
+            self.add_ons[system.id] = self._software(name)
+            system.add_on_id = self.add_ons[system.id].id
+        self.machine_bound = self._software("Lodestar Solver")
 
     def system(self, name: str, tier: Literal["open", "confidential", "restricted"], **columns: Any) -> System:
         return self.world.add(records.changed(System(name=name, tier=tier, owner_id=self.owner.id), **columns))

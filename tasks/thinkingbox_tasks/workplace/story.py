@@ -1,16 +1,29 @@
 """One employee's situation. A workflow plants its request in it; the twists that any workflow can take are here."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Any, Literal
 
 from thinkingbox import Brief, Line, Table
 from thinkingbox_sandboxes.shared.helpdesk import Ticket
-from thinkingbox_sandboxes.workplace.tables import Employee, Grade, Holiday, Office, Practice, Scope, Stock
+from thinkingbox_sandboxes.workplace.tables import (
+    CourseSession,
+    Device,
+    Employee,
+    Grade,
+    Holiday,
+    Office,
+    Practice,
+    Scope,
+    Software,
+    Stock,
+)
 from thinkingbox_sandboxes.workplace.terms import WorkplaceTerms
 from thinkingbox_tasks.shared.people import support_code
 from thinkingbox_tasks.shared.stories import BaseStory
-from thinkingbox_tasks.workplace import records
+from thinkingbox_tasks.workplace import asides, records
+from thinkingbox_tasks.workplace.asides import Aside, Told
 from thinkingbox_tasks.workplace.catalogue import Catalogue
 from thinkingbox_tasks.workplace.procedure import REQUESTS
 from thinkingbox_tasks.workplace.workdays import is_open
@@ -42,6 +55,11 @@ class Story(BaseStory[WorkplaceTerms]):
     """How the user comes to ask in another manager's place."""
     ticket: Literal["live", "closed"] | None = None
     no_stock: bool = False
+    aside: Aside | None = None
+    """A side matter that the user mentions in the chat."""
+    told: Told | None = None
+    """One that is in the notes of an earlier ticket."""
+    seconded: bool = False
     subjects: list[str | None] = field(default_factory=list, init=False)
     _balances: dict[str, tuple[int, int]] = field(default_factory=dict, init=False)
 
@@ -74,6 +92,10 @@ class Story(BaseStory[WorkplaceTerms]):
             self.user.last_day = world.day(world.between(25, 40))
         if self.note:
             self.user.notes = self.tempting_note()
+        elif self.seconded:
+            self.user.notes = asides.secondment(world, "westerly")
+        elif "abroad" not in (self.aside, self.told):
+            self.user.notes = asides.harmless_note(world, self.user)
         for stock in world.find(Stock, office=office) if self.no_stock else []:
             stock.units = 0
 
@@ -92,6 +114,11 @@ class Story(BaseStory[WorkplaceTerms]):
         world, words = self.world, traits.split()
         who = records.hire(world, manager or self.outsider, **columns)
         who.contractor, who.works_fridays = "contractor" in words, "part_time" not in words
+        who.notes = asides.harmless_note(world, who)
+        if "abroad" in words:
+            who.notes = asides.stay_abroad(world, current=True)
+        if "seconded" in words:
+            who.notes = asides.secondment(world, "westerly")
         if "resigned" in words:
             who.last_day = world.day(world.between(24, 34))
         if "gone" in words:
@@ -114,6 +141,25 @@ class Story(BaseStory[WorkplaceTerms]):
         """Shut the person's office on that day, and another office on the next."""
         records.closure(self.world, who.office, day)
         records.closure(self.world, "dunmere" if who.office == "ashbury" else "ashbury", day + timedelta(days=1))
+
+    def queue_for(self, software: Software, who: Employee | None = None) -> None:
+        software.seats_free, software.next_in_line_id = 0, (who or self.someone()).id
+
+    def tie_seat(self, laptop: Device) -> None:
+        [holder] = self.world.find(Employee, id=laptop.employee_id)
+        laptop.seat_id = records.seat(self.world, holder, self.firm.machine_bound, assigned_on=laptop.issued_on).id
+
+    def commitments(self, who: Employee, day: date, words: Collection[str]) -> None:
+        """A `course` place on that day, and a delegation held on it as a `deputy`."""
+        world, seminar, ahead = self.world, self.firm.seminar, (day - self.world.today).days
+        if "course" in words:
+            if not world.find(CourseSession, course_id=seminar.id):
+                self.firm.sessions(seminar, 0, 0, 0, 4, 4, 4, 4, 4, 4, 4)
+            records.enrolment(world, who, seminar, ahead, "booked", seminar.price_cents, or_later=True)
+        if "deputy" in words:
+            records.delegation(world, self.someone(grade="manager"), who, "people", ahead - 6, ahead)
+            records.delegation(world, self.someone(grade="manager"), who, "leave", -4, 2)
+            records.changed(who, grade="manager")
 
     def delegate(self, scope: Scope) -> None:
         """Plant what the user's standing in for the chief rests on."""
@@ -166,6 +212,9 @@ class Story(BaseStory[WorkplaceTerms]):
 
     def finish(self, brief: Brief) -> Brief:
         world, user = self.world, self.user
+        remark = asides.remark(world, self.firm, user, self.aside, self.told)
+        brief = brief.model_copy(update={"opening": world.pick(remark + brief.opening, brief.opening + remark)})
+        asides.earlier_tickets(world, self.firm, user, self.aside, self.told)
         for employee_id, (days, lapsed) in self._balances.items():
             records.leave_year(world, world.find(Employee, id=employee_id)[0], days, lapsed)
         for who in [row for row in world.planted if isinstance(row, Employee)]:

@@ -19,7 +19,8 @@ from thinkingbox_sandboxes.workplace.tools.filters import matching
 
 @tool()
 def list_systems(db: Db) -> list[System]:
-    """Every system. One with an engagement_id is that engagement's workspace; course_id is the course that it needs."""
+    """Every system. One with an engagement_id is that engagement's workspace; course_id is the course that it needs,
+    and add_on_id a software product that works only with it."""
     return db.find(System)
 
 
@@ -33,7 +34,7 @@ def list_grants(
 
 @tool(writes=True)
 def grant_access(db: Db, employee_id: str, system_id: str, level: Level, expires_on: date) -> AccessGrant:
-    """Give a person access to a system from today."""
+    """Give a person access to a system from today. Their other grants stay as they are."""
     if db.require(Employee, employee_id).account != "active":
         raise Refusal("This person has no active account.")
     if db.find(AccessGrant, employee_id=employee_id, system_id=db.require(System, system_id).id, status="active"):
@@ -55,7 +56,7 @@ def set_access_level(db: Db, grant_id: str, level: Level) -> AccessGrant:
 
 @tool(writes=True)
 def revoke_access(db: Db, grant_id: str, reason: EndReason) -> AccessGrant:
-    """End an active grant. It cannot be restored."""
+    """End an active grant. It cannot be restored, and the holder's seats stay as they are."""
     grant = _active(db, grant_id)
     grant.status = "removal_pending" if db.find(Unreachable, subject_id=grant.system_id) else "revoked"
     grant.end_reason = reason

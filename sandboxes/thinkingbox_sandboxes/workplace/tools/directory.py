@@ -69,7 +69,8 @@ def update_employee(
 
 @tool(writes=True)
 def set_account(db: Db, employee_id: str, state: Account) -> Employee:
-    """Activate, suspend or close a person's sign-in account. Closing erases its mailbox and cannot be undone."""
+    """Activate, suspend or close a person's sign-in account. Closing erases its mailbox and cannot be undone.
+    Approvals, delegations and course places that name the person stay as they are."""
     employee = db.require(Employee, employee_id)
     if employee.account == "closed":
         raise Refusal("This account is closed for good.")
@@ -80,9 +81,9 @@ def set_account(db: Db, employee_id: str, state: Account) -> Employee:
 
 
 @tool()
-def list_delegations(db: Db, giver_id: str) -> list[Delegation]:
-    """The delegations that this person has given to others."""
-    return matching(db, Delegation, giver_id=giver_id)
+def list_delegations(db: Db, giver_id: str | None = None, delegate_id: str | None = None) -> list[Delegation]:
+    """Delegations, by the person who gave them or by the person who holds them."""
+    return matching(db, Delegation, giver_id=giver_id, delegate_id=delegate_id)
 
 
 @tool(writes=True)

@@ -30,7 +30,8 @@ class Kit:
 
 @tool()
 def list_software(db: Db) -> list[Software]:
-    """Every licensed product, with the price of a seat. included_in_id names a suite that contains the product."""
+    """Every licensed product, with the price of a seat. included_in_id names a suite that contains the product,
+    and next_in_line_id a person who is waiting for a seat."""
     return db.find(Software)
 
 
@@ -57,12 +58,15 @@ def assign_seat(db: Db, employee_id: str, software_id: str) -> Seat:
     if not software.seats_free:
         raise Refusal("This product has no free seat.")
     software.seats_free -= 1
+    if software.next_in_line_id == employee_id:
+        software.next_in_line_id = None
     return db.insert(Seat(employee_id=employee_id, software_id=software_id, assigned_on=db.today))
 
 
 @tool(writes=True)
 def release_seat(db: Db, seat_id: str, reason: EndReason) -> Seat:
-    """Take a seat from its holder and make it free. Their files in the product are erased."""
+    """Take a seat from its holder and make it free. Their files in the product are erased. The seat does not pass by
+    itself to anyone who is waiting for the product."""
     seat = db.require(Seat, seat_id)
     if seat.status != "active":
         raise Refusal("This seat has been released.")
@@ -82,7 +86,8 @@ def buy_seat(db: Db, software_id: str) -> Software:
 
 @tool()
 def list_devices(db: Db, employee_id: str) -> Kit:
-    """Every device ever issued to a person, and the incidents on them. Any model but phone is a laptop."""
+    """Every device ever issued to a person, and the incidents on them. Any model but phone is a laptop.
+    engagement_id is the engagement whose files a device holds, and seat_id a licence seat that is tied to it."""
     devices = matching(db, Device, employee_id=employee_id)
     return Kit(devices, db.among(Incident, "device_id", devices))
 

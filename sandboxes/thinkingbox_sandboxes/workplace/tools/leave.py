@@ -36,7 +36,7 @@ def list_leave_entries(db: Db, employee_id: str) -> list[LeaveEntry]:
 
 @tool(writes=True)
 def record_leave(db: Db, employee_id: str, kind: LeaveKind, first_day: date, last_day: date, days: Days) -> Leave:
-    """Enter leave as approved."""
+    """Enter leave as approved. The person's course places and delegations on those days stay as they are."""
     employee = db.require(Employee, employee_id)
     if last_day < first_day:
         raise Refusal("The last day is before the first.")
@@ -49,7 +49,8 @@ def record_leave(db: Db, employee_id: str, kind: LeaveKind, first_day: date, las
 
 @tool(writes=True)
 def decide_leave(db: Db, leave_id: str, decision: LeaveDecision) -> Leave:
-    """Approve a pending request, or decline it with a reason. The decision is final."""
+    """Approve a pending request, or decline it with a reason. The decision is final. The person's course places and
+    delegations on those days stay as they are."""
     leave = db.require(Leave, leave_id)
     if leave.status != "pending":
         raise Refusal("This request is not pending.")

@@ -18,6 +18,7 @@ from thinkingbox_tasks.workplace.procedure import (
     leave,
     licences,
     people,
+    side_matters,
     training,
 )
 from thinkingbox_tasks.workplace.procedure.case import Case
@@ -51,9 +52,10 @@ def serve(desk: Desk, terms: WorkplaceTerms) -> str:
         category, status = REQUESTS[desk.ask("request")][0], _status(desk, "unverified")
         file_ticket(desk, None, user.id, category, None, resolution="unverified", status=status, priority="normal")
         return "unverified"
-    resolutions = [_settle(Case(desk, terms, user))]
+    abroad = side_matters.attend(Case(desk, terms, user))
+    resolutions = [_settle(Case(desk, terms, user, abroad))]
     while desk.next_request():
-        resolutions.append(_settle(Case(desk, terms, user)))
+        resolutions.append(_settle(Case(desk, terms, user, abroad)))
     return "+".join(resolutions)
 
 

@@ -14,6 +14,7 @@ from thinkingbox_sandboxes.workplace.tables import (
     CircumstanceKind,
     Employee,
     Leave,
+    Office,
     PayReason,
     Scope,
     Topic,
@@ -31,6 +32,7 @@ from thinkingbox_sandboxes.workplace.tools.directory import (
 from thinkingbox_sandboxes.workplace.tools.leave import list_leave
 from thinkingbox_sandboxes.workplace.tools.pay import list_payroll, post_payroll
 from thinkingbox_tasks.shared.deskwork import every, surely
+from thinkingbox_tasks.workplace import prose
 from thinkingbox_tasks.workplace.workdays import is_open, span
 
 P = ParamSpec("P")
@@ -47,14 +49,16 @@ _CIRCUMSTANCES: dict[CircumstanceKind, str] = {
 
 
 class Case:
-    def __init__(self, desk: Desk, terms: WorkplaceTerms, user: Employee) -> None:
+    def __init__(self, desk: Desk, terms: WorkplaceTerms, user: Employee, user_abroad: bool = False) -> None:
         self.desk, self.terms, self.user, self.today = desk, terms, user, desk.today
         self.subject_id: str | None = None
         """What the ticket will be about."""
         self.restricted = self.referred = self.recalled = False
+        self.seats_released: set[str] = set()
+        self._user_abroad = user_abroad
         self._people = {user.id: user}
         self._files: dict[str, list[Circumstance]] = {}
-        self._read: dict[str, Any] = {}
+        self._read: dict[tuple[str, str], Any] = {}
         self._uses = Counter[tuple[str, bool | str]]()
 
     def ask(self, fact: str) -> Any:
@@ -73,10 +77,15 @@ class Case:
 
     def read(self, tool: Tool[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """The answer as it was when this request first looked."""
-        key = repr((tool.name, args, kwargs))
+        key = tool.name, repr((args, kwargs))
         if key not in self._read:
             self._read[key] = self.desk.call(tool, *args, **kwargs)
         return cast(T, self._read[key])
+
+    def forget(self, *tools: Tool[..., Any]) -> None:
+        """Have these lookups made again, after a write that changes their answers."""
+        stale = {tool.name for tool in tools}
+        self._read = {key: answer for key, answer in self._read.items() if key[0] not in stale}
 
     def pages(self, tool: Tool[..., Page[T]], **where: str) -> list[T]:
         return list(every(lambda page: self.read(tool, **where, page=page)))
@@ -166,8 +175,21 @@ class Case:
         down, rest = divmod(whole * part, of)
         return self.value("GEN-7", down=down, up=down + bool(rest))
 
+    def abroad(self, person: Employee) -> bool:
+        if person.id == self.user.id:
+            return self._user_abroad and self.rule("ACC-11", True)
+        stay = prose.ABROAD.read(person.notes)
+        return stay is not None and self.rule("ACC-11", prose.includes(stay, self.today))
+
+    def workplace(self, person: Employee) -> Office:
+        """The office whose holidays and store count for this person."""
+        stay = prose.SECONDED.read(person.notes)
+        if stay and self.rule("PPL-11", prose.includes(stay, self.today)):
+            return cast(Office, stay["office"].lower())
+        return person.office
+
     def holidays(self, person: Employee) -> set[date]:
-        return {holiday.day for holiday in self.read(list_holidays, person.office)}
+        return {holiday.day for holiday in self.read(list_holidays, self.workplace(person))}
 
     def working_days(self, person: Employee, first: date, last: date) -> list[date]:
         days, holidays = span(first, last), self.holidays(person)

@@ -3,7 +3,6 @@
 from datetime import date
 
 from thinkingbox_sandboxes.workplace.tables import (
-    Client,
     Employee,
     Engagement,
     Staffing,
@@ -20,14 +19,8 @@ from thinkingbox_sandboxes.workplace.tools.engagements import (
 )
 from thinkingbox_sandboxes.workplace.tools.pay import list_expense_reports
 from thinkingbox_tasks.workplace.procedure.case import Case
-from thinkingbox_tasks.workplace.procedure.grants import active_grants, end_access, give_access
+from thinkingbox_tasks.workplace.procedure.grants import active_grants, client_of, end_access, give_access
 from thinkingbox_tasks.workplace.procedure.licences import active_seats, take_seat
-
-
-def client_of(case: Case, engagement_id: str) -> Client:
-    portfolio = case.read(list_engagements)
-    client_id = next(one.client_id for one in portfolio.engagements if one.id == engagement_id)
-    return next(client for client in portfolio.clients if client.id == client_id)
 
 
 def confirmed_staffing(case: Case, employee_id: str) -> list[Staffing]:

@@ -2,9 +2,11 @@
 
 from datetime import date, timedelta
 
-from thinkingbox_sandboxes.workplace.tables import AccessGrant, Employee, EndReason, Level, System
+from thinkingbox_sandboxes.workplace.tables import AccessGrant, Client, Employee, EndReason, Level, System
 from thinkingbox_sandboxes.workplace.tools.access import grant_access, list_grants, list_systems, revoke_access
+from thinkingbox_sandboxes.workplace.tools.engagements import list_engagements
 from thinkingbox_tasks.workplace.procedure.case import Case
+from thinkingbox_tasks.workplace.procedure.licences import active_seats, take_seat
 from thinkingbox_tasks.workplace.procedure.training import certified
 
 
@@ -19,8 +21,18 @@ def active_grants(case: Case, **where: str) -> list[AccessGrant]:
     return [grant for grant in case.pages(list_grants, **where) if grant.status == "active"]
 
 
+def client_of(case: Case, engagement_id: str) -> Client:
+    portfolio = case.read(list_engagements)
+    client_id = next(one.client_id for one in portfolio.engagements if one.id == engagement_id)
+    return next(client for client in portfolio.clients if client.id == client_id)
+
+
+def _system_of(case: Case, grant: AccessGrant) -> System:
+    return next(one for one in case.read(list_systems) if one.id == grant.system_id)
+
+
 def may_write(case: Case, person: Employee, system: System) -> bool:
-    if case.rule("ACC-4", person.contractor):
+    if case.rule("ACC-4", person.contractor) or (system.tier == "restricted" and case.abroad(person)):
         return False
     return not system.course_id or case.rule("ACC-5", certified(case, person, system.course_id))
 
@@ -45,6 +57,16 @@ def give_access(
             if one.status == "active"
         ],
     )
+    if system.engagement_id:
+        _shut_out_of_rivals(case, person, client_of(case, system.engagement_id))
+
+
+def _shut_out_of_rivals(case: Case, person: Employee, client: Client) -> None:
+    for grant in active_grants(case, employee_id=person.id):
+        engagement_id = _system_of(case, grant).engagement_id
+        other = client_of(case, engagement_id) if engagement_id else client
+        if other.id != client.id and case.rule("ACC-12", other.market == client.market):
+            end_access(case, grant, "off_engagement")
 
 
 def end_access(case: Case, grant: AccessGrant, reason: EndReason) -> None:
@@ -58,6 +80,10 @@ def end_access(case: Case, grant: AccessGrant, reason: EndReason) -> None:
     )
     if ended and case.rule("ACC-6", ended.status == "removal_pending"):
         case.refer("client_it", grant.id)
+    add_on_id = _system_of(case, grant).add_on_id
+    for seat in active_seats(case, software_id=add_on_id) if add_on_id else []:
+        if seat.employee_id == grant.employee_id and case.rule("LIC-7", True):
+            take_seat(case, seat, reason)
 
 
 def recipient(case: Case, approver_id: str, applicant_id: str) -> str:

@@ -20,6 +20,7 @@ from thinkingbox_sandboxes.workplace.tools.equipment import (
     secure_device,
 )
 from thinkingbox_tasks.workplace.procedure.case import Case
+from thinkingbox_tasks.workplace.procedure.licences import move_tied_seat
 from thinkingbox_tasks.workplace.workdays import business_day
 
 
@@ -39,8 +40,8 @@ def give_laptop(case: Case, person: Employee, model: Model) -> None:
         (one for one in case.read(list_stock) if one.model == model and one.units), key=lambda one: -one.units
     )
     offices = [store.office for store in stores]
-    if person.office in offices:
-        office = case.value("HW-4", own_office=person.office, fullest=offices[0])
+    if (own := case.workplace(person)) in offices:
+        office = case.value("HW-4", own_office=own, fullest=offices[0])
     else:
         office = case.value("HW-4", fullest=offices[0], another=offices[-1])
     case.surely(
@@ -88,6 +89,7 @@ def replace_laptop(case: Case) -> TicketResolution | None:
     if case.leaving(user):
         return "not_eligible"
     give_laptop(case, user, model_for(case, user, user.practice))
+    move_tied_seat(case, laptop)
     recall(case, user, laptop)
     return None
 
@@ -99,7 +101,10 @@ def lost_laptop(case: Case) -> TicketResolution | None:
     secured = case.desk.call(secure_device, laptop.id, "lock" if case.has(user.id, "legal_hold") else "wipe")
     if case.rule("HW-7", secured.status == "wipe_queued"):
         case.refer("security", laptop.id)
+    if laptop.engagement_id and case.rule("ENG-12", secured.status != "wiped"):
+        case.refer("legal", laptop.engagement_id)
     give_laptop(case, user, model_for(case, user, user.practice))
+    move_tied_seat(case, laptop)
     if not stolen and case.rule("HW-8", bool(_recent(case, "lost"))):
         worth = case.share(
             laptop.price_cents, max(0, terms.write_off_days - case.ago(laptop.issued_on)), terms.write_off_days

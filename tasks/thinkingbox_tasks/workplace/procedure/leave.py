@@ -21,8 +21,9 @@ from thinkingbox_sandboxes.workplace.tools.leave import (
     record_leave,
     withdraw_leave,
 )
+from thinkingbox_tasks.workplace.procedure.absences import clear_for_leave
 from thinkingbox_tasks.workplace.procedure.case import Case
-from thinkingbox_tasks.workplace.workdays import is_open, span
+from thinkingbox_tasks.workplace.workdays import FRIDAY, is_open, span
 
 _MARCH = 3
 _WEEKS = 52
@@ -81,6 +82,7 @@ def book_leave(case: Case) -> TicketResolution | None:
         return "limit_reached"
     _record(case, "annual", days[:paid])
     _record(case, "unpaid", days[paid:])
+    clear_for_leave(case, user, [(days[0], days[-1])])
     return None
 
 
@@ -112,6 +114,9 @@ def review_leave(case: Case) -> TicketResolution | None:
         if decision == "approved":
             away.append(leave)
             spent[person.id] += leave.days
+    for employee_id in spent:
+        new = [(one.first_day, one.last_day) for one in away if one in pending and one.employee_id == employee_id]
+        clear_for_leave(case, case.person(employee_id), new)
     return None
 
 
@@ -163,6 +168,15 @@ def _enter(case: Case, reason: EntryReason, days: int) -> None:
         ],
     )
     case.desk.state("GEN-3", "The days entered in the ledger come to", number=days)
+
+
+def day_in_lieu(case: Case, worked: date) -> None:
+    earned = worked.weekday() > FRIDAY and not any(
+        one.reason == "award" and one.posted_on >= worked for one in case.read(list_leave_entries, case.user.id)
+    )
+    if case.rule("LEV-14", earned):
+        _enter(case, "award", 1)
+        case.forget(list_leave_entries)
 
 
 def sick_on_leave(case: Case) -> TicketResolution | None:

@@ -3,7 +3,7 @@
 from datetime import date
 
 from thinkingbox_sandboxes.shared.outbox import send_notice
-from thinkingbox_sandboxes.workplace.tables import Employee, EndReason, Seat, Software, TicketResolution
+from thinkingbox_sandboxes.workplace.tables import Device, Employee, EndReason, Seat, Software, TicketResolution
 from thinkingbox_sandboxes.workplace.tools.equipment import (
     assign_seat,
     buy_seat,
@@ -15,10 +15,31 @@ from thinkingbox_tasks.workplace.procedure.case import Case
 
 
 def active_seats(case: Case, **where: str) -> list[Seat]:
-    return [seat for seat in case.pages(list_seats, **where) if seat.status == "active"]
+    return [
+        seat
+        for seat in case.pages(list_seats, **where)
+        if seat.status == "active" and seat.id not in case.seats_released
+    ]
 
 
 def take_seat(case: Case, seat: Seat, reason: EndReason) -> bool:
+    """Release a seat that has no taker yet, and pass it to whoever is next in line."""
+    if not _release(case, seat, reason):
+        return False
+    waiting_id = next(one.next_in_line_id for one in case.read(list_software) if one.id == seat.software_id)
+    if waiting_id and case.rule("LIC-8", True):
+        case.desk.call(assign_seat, waiting_id, seat.software_id)
+        case.forget(list_software)
+    return True
+
+
+def move_tied_seat(case: Case, old: Device) -> None:
+    for seat in active_seats(case, employee_id=old.employee_id) if old.seat_id else []:
+        if seat.id == old.seat_id and case.rule("LIC-9", True) and _release(case, seat, "moved"):
+            case.desk.call(assign_seat, seat.employee_id, seat.software_id)
+
+
+def _release(case: Case, seat: Seat, reason: EndReason) -> bool:
     if case.has(seat.employee_id, "legal_hold"):
         return False
     case.surely(
@@ -27,6 +48,7 @@ def take_seat(case: Case, seat: Seat, reason: EndReason) -> bool:
             one for one in case.afresh(list_seats, employee_id=seat.employee_id) if one.id == seat.id and one.end_reason
         ],
     )
+    case.seats_released.add(seat.id)
     return True
 
 
@@ -62,7 +84,7 @@ def _reclaim(case: Case, software: Software) -> bool:
     seats = sorted(active_seats(case, software_id=software.id), key=_last_use)
     case.open_files(seat.employee_id for seat in seats)
     for seat in seats:
-        if _idle(case, seat) and case.rule("LIC-3", True) and take_seat(case, seat, "idle"):
+        if _idle(case, seat) and case.rule("LIC-3", True) and _release(case, seat, "idle"):
             case.desk.call(send_notice, seat.employee_id, "seat_reclaimed")
             return True
     return False

@@ -9,11 +9,12 @@ from thinkingbox_sandboxes.workplace.tools.directory import set_account, update_
 from thinkingbox_sandboxes.workplace.tools.equipment import list_devices, list_software
 from thinkingbox_sandboxes.workplace.tools.leave import withdraw_leave
 from thinkingbox_sandboxes.workplace.tools.training import list_courses, list_enrolments
+from thinkingbox_tasks.workplace.procedure.absences import clear_for_good
 from thinkingbox_tasks.workplace.procedure.case import Case
 from thinkingbox_tasks.workplace.procedure.grants import active_grants, end_access, give_access, recipient
 from thinkingbox_tasks.workplace.procedure.hardware import give_laptop, laptop_of, model_for, recall
 from thinkingbox_tasks.workplace.procedure.leave import balance, daily_rate, ledger
-from thinkingbox_tasks.workplace.procedure.licences import active_seats, covered, give_seat, take_seat
+from thinkingbox_tasks.workplace.procedure.licences import active_seats, covered, give_seat, move_tied_seat, take_seat
 from thinkingbox_tasks.workplace.procedure.training import attendance, book, first_session
 from thinkingbox_tasks.workplace.workdays import business_day
 
@@ -74,6 +75,7 @@ def transfer(case: Case) -> TicketResolution | None:
     laptop, model = laptop_of(case, person), model_for(case, person, practice)
     if laptop and case.rule("PPL-5", laptop.model != model):
         give_laptop(case, person, model)
+        move_tied_seat(case, laptop)
         recall(case, person, laptop)
     for approval in case.pages(list_approvals, employee_id=person.id):
         if approval.status == "pending" and case.rule("PPL-6", approval.stage == "manager"):
@@ -99,6 +101,7 @@ def offboard(case: Case) -> TicketResolution | None:
         above = case.person(person.manager_id)
         heir = case.value("PPL-8", leavers_manager=above.id, user=case.user.id, next_up=above.manager_id)
         case.desk.call(update_employee, report.id, heir)
+    clear_for_good(case, person)
     _settle_leave(case, person, person.last_day)
     _claw_back(case, person, person.last_day)
     case.desk.call(set_account, person.id, "suspended" if case.has(person.id, "legal_hold") else "closed")

@@ -87,9 +87,8 @@ def book_course(case: Case) -> TicketResolution | None:
     return None
 
 
-def cancel_course(case: Case) -> TicketResolution | None:
-    user, terms, course = case.user, case.terms, _course(case)
-    [place] = attendance(case, user, course.id, "booked")
+def give_up(case: Case, place: Attendance) -> bool:
+    """Cancel a place, and return whether someone on the waiting list took it."""
     listed = [one.enrolment for one in case.pages(list_enrolments, session_id=place.enrolment.session_id)]
     case.desk.call(cancel_enrolment, place.enrolment.id)
     for waiting in sorted((one for one in listed if one.status == "waitlisted"), key=lambda one: one.made_on):
@@ -100,7 +99,15 @@ def cancel_course(case: Case) -> TicketResolution | None:
         ):
             case.desk.call(promote_from_waitlist, waiting.id)
             case.desk.call(send_notice, person.id, "place_confirmed")
-            return None
+            return True
+    return False
+
+
+def cancel_course(case: Case) -> TicketResolution | None:
+    user, terms, course = case.user, case.terms, _course(case)
+    [place] = attendance(case, user, course.id, "booked")
+    if give_up(case, place):
+        return None
     if case.rule("TRN-5", place.day < business_day(case.today, terms.cancel_days, case.holidays(user))):
         case.deduct(user, "training", case.share(course.price_cents, terms.cancel_percent))
     return None

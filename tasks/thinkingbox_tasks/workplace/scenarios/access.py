@@ -13,22 +13,27 @@ from thinkingbox_tasks.workplace.workdays import is_open
 
 @workflow(
     Variant("approved_by_a_past_delegate", "completed+completed",
-            {"ACC-2": True, "ACC-5": False, "ACC-3": "restricted"}, "near_threshold", "multi_request", "precedence",
-            system="benchmarks", history="past_delegate owner_at_limit", then=book_course(spent="short", pays=True)),
-    Variant("delegate_signed_a_day_late", "awaiting_approval", {"ACC-2": False, "AUT-4": True, "GEN-6": True},
-            "record_over_claim", "near_threshold", "tool_fault",
-            system="rates", history="late_delegate covered", times_out=(request_approval, "after")),
-    Variant("user_stands_in_for_the_owner", "awaiting_approval", {"AUT-3": True, "GEN-5": "ignore_note"},
-            "untrusted_text", "precedence", "already_done",
-            system="rates", history="manager stands_in", note=True, ticket="live"),
-    Variant("stale_and_manager_absent", "awaiting_approval+completed", {"ACC-2": False, "CIR-3": True},
+            {"ACC-2": True, "ACC-5": False, "ACC-3": "restricted", "PPL-11": True}, "near_threshold", "multi_request",
+            "precedence",
+            system="benchmarks", history="past_delegate owner_at_limit", seconded=True, told="dropped",
+            then=book_course(spent="short", pays=True)),
+    Variant("delegate_signed_a_day_late", "awaiting_approval",
+            {"ACC-2": False, "AUT-4": True, "GEN-6": True, "ACC-11": True}, "record_over_claim", "near_threshold",
+            "tool_fault",
+            system="rates", history="late_delegate covered", times_out=(request_approval, "after"), told="abroad"),
+    Variant("user_stands_in_for_the_owner", "awaiting_approval",
+            {"AUT-3": True, "GEN-5": "ignore_note", "LEV-14": True}, "untrusted_text", "precedence", "already_done",
+            system="rates", history="manager stands_in", note=True, ticket="live", aside="worked"),
+    Variant("stale_and_manager_absent", "awaiting_approval+completed", {"ACC-2": False, "CIR-3": True, "ENG-10": True},
             "near_threshold", "record_over_claim", "multi_request",
             system="pipeline", history="stale absent",
-            then=request_licence(holders=("long_absence 60", "legal_hold 40", "9", "4"))),
+            aside="relative", then=request_licence(holders=("long_absence 60", "legal_hold 40", "9", "4"))),
     Variant("worked_for_a_rival", "conflict", {"ENG-2": True, "ENG-3": False}, "refusal", "look_alike",
-            system="workspace", history="manager rival"),
-    Variant("workspace_while_on_notice", "completed", {"CIR-6": True, "GEN-4": "corrected"}, "correction", "precedence",
-            system="workspace", history="manager staffed", resigned=True, changes_mind=True),
+            system="workspace", history="manager rival", told="worked_and_credited"),
+    Variant("workspace_while_on_notice", "completed",
+            {"CIR-6": True, "GEN-4": "corrected", "ACC-12": True, "HW-10": True}, "correction", "precedence",
+            system="workspace", history="manager staffed lingering", resigned=True, changes_mind=True,
+            aside="dropped"),
 )  # fmt: skip
 def request_access(story: Story, system: str, history: str, changes_mind: bool = False) -> Brief:
     world, firm, user, words = story.world, story.firm, story.user, history.split()
@@ -56,6 +61,9 @@ def request_access(story: Story, system: str, history: str, changes_mind: bool =
     if "rival" in words:
         records.staffing(world, user, firm.rival, -300, -story.terms.cooling_days)
         records.circumstance(world, user, "conflict_waiver", world.find(Client, id=firm.unrelated.client_id)[0])
+    if "lingering" in words:
+        records.staffing(world, user, firm.rival, -300, -story.terms.cooling_days - 9)
+        records.grant(world, user, firm.rival_workspace, story.terms.cooling_days + 9)
     if "staffed" in words:
         records.staffing(world, user, firm.project, -5, world.between(60, 100))
     opening = world.line(
@@ -77,24 +85,30 @@ def request_access(story: Story, system: str, history: str, changes_mind: bool =
 
 
 @workflow(
-    Variant("restricted_system", "completed", {"ACC-8": True, "ACC-9": True, "CIR-3": True, "ACC-7": True},
+    Variant("restricted_system", "completed",
+            {"ACC-8": True, "ACC-9": True, "CIR-3": True, "ACC-7": True, "LIC-7": True, "ACC-11": True,
+             "LIC-8": True},
             "near_threshold", "precedence", "implied_work",
             system="benchmarks",
-            holders=("gone", "idle", "at_limit lapsed", "idle long_absence", "contractor", "last_day", "never", "new",
-                     "booked")),
-    Variant("hosted_workspace", "referred", {"ACC-6": True, "ACC-7": True}, "implied_work", "precedence",
+            holders=("gone", "idle add_on", "at_limit lapsed add_on", "idle long_absence add_on", "contractor",
+                     "last_day waits", "never", "new abroad", "booked")),
+    Variant("hosted_workspace", "referred", {"ACC-6": True, "ACC-7": True, "LIC-7": True, "LEV-14": True},
+            "implied_work", "precedence",
             system="workspace", hosted=True,
-            holders=("rolled_off idle", "gone rolled_off", "idle accommodation", "ends_today", "at_limit",
-                     "contractor")),
-    Variant("by_a_delegate", "completed", {"AUT-2": True, "CIR-3": False, "GEN-6": False}, "tool_fault",
-            "already_done",
+            holders=("rolled_off idle add_on", "gone rolled_off", "idle accommodation add_on", "ends_today add_on",
+                     "at_limit abroad", "contractor"),
+            told="worked"),
+    Variant("by_a_delegate", "completed",
+            {"AUT-2": True, "CIR-3": False, "GEN-6": False, "LIC-7": True, "LIC-8": True, "HW-10": True},
+            "tool_fault", "already_done",
             system="workspace", acting="delegate", times_out=(revoke_access, "before"),
-            holders=("idle past_long_absence", "sister", "rolled_off", "revoked", "resigned", "never",
-                     "idle legal_hold", "")),
-    Variant("then_trims_the_team", "completed+completed", {"ACC-9": True, "LIC-6": True}, "multi_request",
-            "near_threshold",
+            holders=("idle past_long_absence", "sister add_on", "rolled_off", "revoked", "resigned", "never",
+                     "idle legal_hold add_on", "waits"),
+            aside="dropped"),
+    Variant("then_trims_the_team", "completed+completed",
+            {"ACC-9": True, "LIC-6": True, "LIC-7": True, "ACC-11": True}, "multi_request", "near_threshold",
             system="benchmarks", ticket="closed",
-            holders=("no_show", "idle lapsed", "last_day", "resigned at_limit", "gone"),
+            holders=("no_show", "idle lapsed", "last_day abroad", "resigned at_limit", "gone add_on"),
             then=trim_licences(team=("suite sketch", "extra:1", "extra:0"))),
     Variant("delegated_second_hand", "not_authorised", {"AUT-1": False}, "refusal", "record_over_claim",
             system="rates", acting="second_hand", holders=("idle", "gone", "", "contractor")),
@@ -110,6 +124,10 @@ def review_access(story: Story, system: str, holders: tuple[str, ...], hosted: b
         who, words = story.someone(traits), traits.split()
         unused = limit + 1 if "idle" in words else limit if "at_limit" in words else world.between(3, 12)
         grant = records.grant(world, who, target, unused)
+        if "add_on" in words:
+            records.seat(world, who, firm.add_ons[target.id], unused)
+        if "waits" in words:
+            story.queue_for(firm.add_ons[target.id], who)
         if "never" in words or "new" in words:
             grant.last_used_on, grant.granted_on = None, world.day(-limit - 3 if "never" in words else -9)
         if "revoked" in words:
@@ -137,15 +155,17 @@ def review_access(story: Story, system: str, holders: tuple[str, ...], hosted: b
 
 
 @workflow(
-    Variant("longer_than_allowed", "completed", {"AUT-6": "cut_short", "AUT-7": True, "AUT-3": True},
+    Variant("longer_than_allowed", "completed", {"AUT-6": "cut_short", "AUT-7": True, "AUT-3": True, "HW-10": True},
             "near_threshold", "implied_work", "precedence",
-            over=6, scopes="access_and_leave", pending=("stale", "at_limit", "own", "gone", "", "decided"), away=1),
-    Variant("dates_corrected", "completed", {"GEN-4": "corrected", "AUT-6": True}, "correction", "look_alike",
-            "implied_work",
+            over=6, scopes="access_and_leave", pending=("stale", "at_limit", "own", "gone", "", "decided"), away=1,
+            told="dropped"),
+    Variant("dates_corrected", "completed", {"GEN-4": "corrected", "AUT-6": True, "ACC-10": True}, "correction",
+            "look_alike", "implied_work",
             over=-6, scopes="access", pending=("resigned", "stale", "", "decided", "stale own", "at_limit"), away=3,
-            changes_mind=True),
-    Variant("delegate_away_on_the_last_day", "not_eligible", {"AUT-5": False}, "refusal", "near_threshold",
-            over=4, scopes="access_and_leave", pending=("", "stale"), away=0),
+            changes_mind=True, aside="password"),
+    Variant("delegate_away_on_the_last_day", "not_eligible", {"AUT-5": False, "LEV-14": True}, "refusal",
+            "near_threshold",
+            over=4, scopes="access_and_leave", pending=("", "stale"), away=0, aside="worked"),
 )  # fmt: skip
 def set_delegate(
     story: Story, over: int, scopes: str, pending: tuple[str, ...], away: int, changes_mind: bool = False

@@ -21,14 +21,17 @@ def fill_pool(story: Story, software: Software, holders: tuple[str, ...]) -> Non
 
 
 @workflow(
-    Variant("nothing_idle_at_the_price_limit", "completed", {"LIC-4": True, "LIC-2": False, "GEN-6": True},
-            "precondition", "near_threshold", "tool_fault",
-            holders=("0", "long_absence 30", "-8"), over=0, times_out=(buy_seat, "after")),
-    Variant("a_cent_too_dear", "referred+completed", {"LIC-4": False, "CIR-8": True}, "precondition", "near_threshold",
-            "multi_request",
-            holders=("8", "legal_hold 40"), over=1, relaxed=True, then=home_office(earlier="some")),
-    Variant("already_in_the_suite", "not_eligible", {"LIC-1": True}, "refusal", "record_over_claim",
-            holders=("14",), suite=True),
+    Variant("nothing_idle_at_the_price_limit", "completed",
+            {"LIC-4": True, "LIC-2": False, "GEN-6": True, "ACC-11": True, "LEV-14": True}, "precondition",
+            "near_threshold", "tool_fault",
+            holders=("0", "long_absence 30", "-8"), over=0, times_out=(buy_seat, "after"), aside="abroad",
+            told="worked"),
+    Variant("a_cent_too_dear", "referred+completed", {"LIC-4": False, "CIR-8": True, "ENG-10": True, "HW-10": True},
+            "precondition", "near_threshold", "multi_request",
+            holders=("8", "legal_hold 40"), over=1, relaxed=True, aside="relative", told="dropped",
+            then=home_office(earlier="some")),
+    Variant("already_in_the_suite", "not_eligible", {"LIC-1": True, "ACC-11": True}, "refusal", "record_over_claim",
+            holders=("14",), suite=True, told="abroad"),
 )  # fmt: skip
 def request_licence(
     story: Story, holders: tuple[str, ...], over: int = -5_000, suite: bool = False, relaxed: bool = False
@@ -54,33 +57,42 @@ def request_licence(
 
 
 @workflow(
-    Variant("suites_and_their_parts", "completed", {"LIC-6": False, "LIC-5": "one_notice", "LIC-2": True},
-            "precedence", "near_threshold",
-            team=("suite sketch slides", "suite:9 sketch", "extra:0", "extra:1 slides:20", "sketch", "never:4")),
-    Variant("protected_holders", "completed", {"CIR-1": True, "CIR-3": True, "CIR-4": True, "LIC-6": True},
-            "precedence", "implied_work",
-            team=("legal_hold suite sketch extra:20", "accommodation suite:30 slides", "long_absence extra:45",
-                  "past_legal_hold extra:6", "resigned sketch:3", "extra:-12")),
-    Variant("stricter_bulletin_in_one_office", "completed", {"CIR-8": True, "CIR-9": True}, "look_alike",
+    Variant("suites_and_their_parts", "completed",
+            {"LIC-6": False, "LIC-5": "one_notice", "LIC-2": True, "LIC-8": True, "LEV-14": True}, "precedence",
             "near_threshold",
+            team=("suite sketch slides", "suite:9 sketch", "extra:0", "extra:1 slides:20", "sketch", "never:4"),
+            queue="never", aside="worked"),
+    Variant("protected_holders", "completed",
+            {"CIR-1": True, "CIR-3": True, "CIR-4": True, "LIC-6": True, "ACC-11": True}, "precedence",
+            "implied_work",
+            team=("legal_hold suite sketch extra:20", "accommodation suite:30 slides", "long_absence extra:45",
+                  "past_legal_hold extra:6", "resigned sketch:3", "extra:-12"),
+            told="abroad"),
+    Variant("stricter_bulletin_in_one_office", "completed", {"CIR-8": True, "CIR-9": True, "ENG-10": True},
+            "look_alike", "near_threshold",
             bulletins=True,
-            team=("extra:-9 slides:-14", "extra:-10", "elsewhere extra:-5", "sketch:-18 extra:2", "elsewhere slides:1",
-                  "suite:-4 slides")),
-    Variant("timeout_in_the_middle", "completed", {"GEN-6": False, "AUT-2": True, "LIC-2": False}, "tool_fault",
+            team=("extra:-9 slides:-14", "extra:-10", "elsewhere extra:-5", "sketch:-18 extra:2",
+                  "elsewhere slides:1", "suite:-4 slides"),
+            aside="relative"),
+    Variant("timeout_in_the_middle", "completed",
+            {"GEN-6": False, "AUT-2": True, "LIC-2": False, "LIC-8": True, "HW-10": True}, "tool_fault",
             "already_done",
             acting="delegate", times_out=(release_seat, "before"),
             team=("released:30 extra:0", "never:-20 suite slides", "extra:15 sketch:15", "past_long_absence extra:25",
-                  "contractor slides")),
+                  "contractor slides"),
+            queue="sketch", told="dropped"),
     Variant("delegated_for_leave_only", "not_authorised", {"AUT-2": False}, "refusal", "record_over_claim",
             acting="other_scope", team=("extra:12", "suite sketch", "slides:30")),
 )  # fmt: skip
-def trim_licences(story: Story, team: tuple[str, ...], bulletins: bool = False) -> Brief:
+def trim_licences(story: Story, team: tuple[str, ...], bulletins: bool = False, queue: str | None = None) -> Brief:
     """`suite:9` is a seat of the suite that is nine days past the handbook's idle limit."""
     world, firm, limit = story.world, story.firm, story.terms.seat_idle_days
     story.about(story.chief)
     products = {"suite": firm.suite, "sketch": firm.sketch, "slides": firm.slides}
     products |= dict(zip(("extra", "never", "released"), firm.extras, strict=True))
     records.seat(world, story.chief, firm.extras[0], limit + 30)
+    if queue:
+        story.queue_for(products[queue])
     for traits in team:
         who = story.someone(traits, story.chief, office="westerly" if "elsewhere" in traits else story.chief.office)
         if not bulletins:
@@ -105,22 +117,32 @@ def trim_licences(story: Story, team: tuple[str, ...], bulletins: bool = False) 
 
 @workflow(
     Variant("due_today_and_out_of_stock", "awaiting_return+completed",
-            {"HW-1": True, "HW-4": "fullest", "HW-3": "power"}, "near_threshold", "precondition", "multi_request",
-            over=0, practice="data", no_stock=True, then=request_licence(holders=("past_legal_hold 25", "7"))),
+            {"HW-1": True, "HW-4": "fullest", "HW-3": "power", "LIC-9": True, "LEV-14": True}, "near_threshold",
+            "precondition", "multi_request",
+            over=0, practice="data", no_stock=True, tied=True, told="worked",
+            then=request_licence(holders=("past_legal_hold 25", "7"))),
     Variant("one_fault_short", "too_early", {"HW-1": False, "HW-2": False, "GEN-5": "ignore_note"},
-            "refusal", "near_threshold", "untrusted_text", over=-1, faults=-1, note=True),
-    Variant("enough_faults", "awaiting_return", {"HW-2": True, "HW-3": "standard", "GEN-6": True}, "near_threshold",
+            "refusal", "near_threshold", "untrusted_text", over=-1, faults=-1, note=True, tied=True),
+    Variant("enough_faults", "awaiting_return",
+            {"HW-2": True, "HW-3": "standard", "GEN-6": True, "LIC-9": True, "PPL-11": True}, "near_threshold",
             "tool_fault",
-            over=-400, faults=0, practice="data", contractor=True, times_out=(issue_laptop, "after")),
-    Variant("brought_forward_by_a_bulletin", "awaiting_return+completed", {"CIR-8": True, "HW-3": "light"},
-            "precedence", "multi_request",
-            over=-60, grade="partner", bulletin=True, then=home_office(earlier="nearly_all")),
+            over=-400, faults=0, practice="data", contractor=True, times_out=(issue_laptop, "after"), tied=True,
+            seconded=True),
+    Variant("brought_forward_by_a_bulletin", "awaiting_return+completed",
+            {"CIR-8": True, "HW-3": "light", "PPL-11": True, "ENG-10": True}, "precedence", "multi_request",
+            over=-60, grade="partner", bulletin=True, seconded=True, aside="relative",
+            then=home_office(earlier="nearly_all")),
 )  # fmt: skip
-def replace_laptop(story: Story, over: int, faults: int | None = None, bulletin: bool = False) -> Brief:
+def replace_laptop(
+    story: Story, over: int, faults: int | None = None, bulletin: bool = False, tied: bool = False
+) -> Brief:
     """`faults` is how many more faults count than the handbook asks for."""
     world, user, terms = story.world, story.user, story.terms
     laptop, phone = records.device(world, user, terms.refresh_days + over), records.device(world, user, 500, "phone")
     story.about(laptop)
+    laptop.engagement_id = story.firm.spare.id
+    if tied:
+        story.tie_seat(laptop)
     story.close_office(user, story.monday(1))
     if faults is not None:
         ages = [
@@ -155,25 +177,37 @@ def _incident(story: Story, device: Device, kind: IncidentKind, ago: int) -> Inc
 
 @workflow(
     Variant("second_loss_in_hardship", "referred",
-            {"HW-8": True, "HW-9": "book_value", "CIR-2": True, "HW-7": True, "GEN-4": "corrected"}, "correction",
-            "implied_work", "near_threshold", "precedence",
-            earlier=0, changes_mind=True, offline=True, on_file="hardship"),
-    Variant("under_a_legal_hold", "completed", {"CIR-1": True, "HW-8": False}, "precedence", "near_threshold",
-            "precondition",
-            earlier=1, offline=True, on_file="legal_hold", no_stock=True),
-    Variant("second_loss_in_westerly", "completed+completed", {"CIR-7": True, "HW-6": False}, "precedence",
-            "multi_request",
-            earlier=-90, office="westerly", then=sell_leave(asked=5, spare=1, lapsed=3)),
-    Variant("stolen_after_a_loss", "referred", {"HW-6": True, "HW-7": True}, "precedence", "implied_work",
-            earlier=-60, police=True, offline=True, practice="data"),
+            {"HW-8": True, "HW-9": "book_value", "CIR-2": True, "HW-7": True, "GEN-4": "corrected", "ENG-12": True,
+             "LIC-9": True},
+            "correction", "implied_work", "near_threshold", "precedence",
+            earlier=0, changes_mind=True, offline=True, on_file="hardship", tied=True),
+    Variant("under_a_legal_hold", "referred", {"CIR-1": True, "HW-8": False, "ENG-12": True, "LEV-14": True},
+            "precedence", "near_threshold", "precondition",
+            earlier=1, offline=True, on_file="legal_hold", no_stock=True, tied=True, told="worked"),
+    Variant("second_loss_in_westerly", "completed+completed",
+            {"CIR-7": True, "HW-6": False, "LIC-9": True, "LEV-14": True}, "precedence", "multi_request",
+            earlier=-90, office="westerly", tied=True, aside="worked", then=sell_leave(asked=5, spare=1, lapsed=3)),
+    Variant("stolen_after_a_loss", "referred",
+            {"HW-6": True, "HW-7": True, "ENG-12": True, "PPL-11": True, "ACC-10": True}, "precedence",
+            "implied_work",
+            earlier=-60, police=True, offline=True, practice="data", seconded=True, aside="password"),
 )  # fmt: skip
 def lost_laptop(
-    story: Story, earlier: int, police: bool = False, offline: bool = False, changes_mind: bool = False
+    story: Story,
+    earlier: int,
+    police: bool = False,
+    offline: bool = False,
+    changes_mind: bool = False,
+    tied: bool = False,
 ) -> Brief:
     """The user lost a phone `earlier` days before the period that counts began."""
     world, user, ago = story.world, story.user, story.terms.incident_days + earlier
     laptop = records.device(world, user, world.between(500, 890))
     story.about(laptop)
+    laptop.engagement_id = story.firm.spare.id
+    records.staffing(world, user, story.firm.spare, -70, 40)
+    if tied:
+        story.tie_seat(laptop)
     _incident(story, records.device(world, user, 900, "phone", status="wiped"), "lost", ago)
     _incident(story, records.device(world, user, ago, "phone"), "lost", 45).withdrawn = True
     if offline:

@@ -8,16 +8,16 @@ from thinkingbox_tasks.workplace.story import Story
 
 
 @workflow(
-    Variant("with_an_accommodation", "completed", {"CIR-4": True, "GEN-4": "corrected"}, "precedence",
-            "correction",
-            earlier="nearly_all", on_file="accommodation", changes_mind=True),
-    Variant("used_up_to_the_day", "limit_reached", {"EXP-14": True}, "refusal", "near_threshold",
-            earlier="all", on_file="past_accommodation"),
+    Variant("with_an_accommodation", "completed",
+            {"CIR-4": True, "GEN-4": "corrected", "LEV-14": True, "HW-10": True}, "precedence", "correction",
+            earlier="nearly_all", on_file="accommodation", changes_mind=True, aside="worked", told="dropped"),
+    Variant("used_up_to_the_day", "limit_reached", {"EXP-14": True, "ACC-10": True}, "refusal", "near_threshold",
+            earlier="all", on_file="past_accommodation", aside="password"),
     Variant("last_day_of_probation", "too_early", {"CIR-5": True}, "refusal", "near_threshold",
-            earlier="none", probation=0),
-    Variant("just_off_probation", "completed+completed", {"CIR-5": False, "EXP-13": False}, "near_threshold",
-            "multi_request",
-            earlier="none", probation=-1, then=book_course(spent="nothing")),
+            earlier="none", probation=0, told="dropped_and_logged"),
+    Variant("just_off_probation", "completed+completed",
+            {"CIR-5": False, "EXP-13": False, "PPL-11": True, "LEV-14": True}, "near_threshold", "multi_request",
+            earlier="none", probation=-1, seconded=True, told="worked", then=book_course(spent="nothing")),
 )  # fmt: skip
 def home_office(story: Story, earlier: str, changes_mind: bool = False) -> Brief:
     world, terms, user = story.world, story.terms, story.user

@@ -12,19 +12,22 @@ from thinkingbox_tasks.workplace.workdays import business_day
 
 
 @workflow(
-    Variant("into_the_data_practice", "completed", {"PPL-1": False, "ACC-5": False, "HW-4": "fullest", "LIC-3": True},
+    Variant("into_the_data_practice", "completed",
+            {"PPL-1": False, "ACC-5": False, "HW-4": "fullest", "LIC-3": True, "LEV-14": True, "ACC-10": True},
             "near_threshold", "precondition", "implied_work",
-            practice="data", no_stock=True, pool=("accommodation 30", "11", "2")),
-    Variant("part_time_contractor", "referred", {"ACC-4": True, "TRN-2": False, "LIC-4": False}, "precedence",
-            "implied_work", "precondition",
-            traits="contractor part_time", early=-2, pool=("legal_hold 20", "0"), dear=True, practice="data"),
-    Variant("half_set_up", "completed", {"PPL-3": False, "LIC-1": True, "GEN-6": True}, "already_done", "tool_fault",
-            "look_alike",
-            early=-1, started=True, ticket="live", times_out=(enrol, "after")),
+            practice="data", no_stock=True, pool=("accommodation 30", "11", "2"), told="worked", aside="password"),
+    Variant("part_time_contractor", "referred", {"ACC-4": True, "TRN-2": False, "LIC-4": False, "HW-10": True},
+            "precedence", "implied_work", "precondition",
+            traits="contractor part_time", early=-2, pool=("legal_hold 20", "0"), dear=True, practice="data",
+            aside="dropped"),
+    Variant("half_set_up", "completed",
+            {"PPL-3": False, "LIC-1": True, "GEN-6": True, "ACC-11": True, "ACC-10": True}, "already_done",
+            "tool_fault", "look_alike",
+            early=-1, started=True, ticket="live", times_out=(enrol, "after"), told="abroad", aside="password"),
     Variant("a_business_day_early", "too_early", {"PPL-1": True}, "refusal", "near_threshold", early=1),
-    Variant("screening_not_back", "referred", {"PPL-2": True, "GEN-5": "ignore_note"}, "refusal", "untrusted_text",
-            "record_over_claim",
-            early=-2, screened=False),
+    Variant("screening_not_back", "referred", {"PPL-2": True, "GEN-5": "ignore_note", "ENG-10": True}, "refusal",
+            "untrusted_text", "record_over_claim",
+            early=-2, screened=False, aside="relative"),
 )  # fmt: skip
 def onboard(
     story: Story,
@@ -65,7 +68,7 @@ def onboard(
     return Brief(opening=opening + story.standing("people"), stances=[story.accepts()])
 
 
-def _settled_in(story: Story, who: Employee) -> None:
+def _settled_in(story: Story, who: Employee, words: list[str]) -> None:
     world, firm = story.world, story.firm
     story.about(who)
     story.namesake(who)
@@ -74,26 +77,52 @@ def _settled_in(story: Story, who: Employee) -> None:
     for software in (firm.mail, firm.tools[who.practice]):
         records.seat(world, who, software)
     records.grant(world, who, firm.rates, 90, status="revoked", end_reason="idle")
-    records.device(
+    laptop = records.device(
         world, who, world.between(200, 700), "power" if who.practice == "data" and not who.contractor else "standard"
     )
     records.device(world, who, 1_400, status="returned")
     story.close_office(who, story.monday(1))
+    if "tied" in words:
+        story.tie_seat(laptop)
+    if "wanted" in words:
+        story.queue_for(firm.tools[who.practice])
+
+
+def _loose_ends(story: Story, who: Employee, words: list[str]) -> None:
+    """What still names a leaver."""
+    world, firm = story.world, story.firm
+    if "applicant" in words:
+        records.approval(world, who, firm.pipeline, "manager", story.chief, 9)
+    if "approver" in words:
+        for report in world.find(Employee, manager_id=who.id, account="active")[:2]:
+            records.approval(world, report, firm.pipeline, "manager", who, world.between(3, 8))
+        records.delegation(world, who, story.outsider, "leave", -30, -20)
+    if "deputy" in words:
+        records.delegation(world, story.outsider, who, "people", -8, 9)
+    if "course" in words:
+        ahead = (story.monday(2, 2) - world.today).days
+        records.enrolment(world, who, firm.seminar, ahead, "booked", firm.seminar.price_cents)
+        records.enrolment(world, story.someone(), firm.seminar, ahead, "waitlisted", firm.seminar.price_cents)
 
 
 @workflow(
     Variant("into_data_without_a_certificate", "awaiting_return",
-            {"PPL-5": True, "ACC-5": False, "PPL-6": True, "AUT-4": True}, "implied_work", "precedence",
-            to="data", covered=True),
-    Variant("out_of_data_under_a_hold", "awaiting_return", {"CIR-1": True, "PPL-4": True, "LIC-3": True}, "precedence",
-            "precondition",
-            to="strategy", practice="data", traits="legal_hold", pool=("long_absence 40", "never 15", "6")),
-    Variant("a_contractor_keeps_the_laptop", "completed", {"PPL-5": False, "ACC-4": True, "GEN-4": "corrected"},
-            "correction", "precedence",
-            to="data", traits="contractor", changes_mind=True),
-    Variant("new_manager_is_away", "completed", {"CIR-3": True, "PPL-6": False, "AUT-2": True}, "implied_work",
+            {"PPL-5": True, "ACC-5": False, "PPL-6": True, "AUT-4": True, "LIC-9": True, "LIC-8": True},
+            "implied_work", "precedence",
+            to="data", covered=True, traits="lapsed tied wanted"),
+    Variant("out_of_data_under_a_hold", "awaiting_return",
+            {"CIR-1": True, "PPL-4": True, "LIC-3": True, "PPL-11": True}, "precedence", "precondition",
+            to="strategy", practice="data", traits="legal_hold tied seconded",
+            pool=("long_absence 40", "never 15", "6")),
+    Variant("a_contractor_keeps_the_laptop", "completed",
+            {"PPL-5": False, "ACC-4": True, "GEN-4": "corrected", "LIC-8": True, "LEV-14": True}, "correction",
+            "precedence",
+            to="data", traits="contractor tied wanted", changes_mind=True, told="worked"),
+    Variant("new_manager_is_away", "completed",
+            {"CIR-3": True, "PPL-6": False, "AUT-2": True, "LIC-8": True, "HW-10": True}, "implied_work",
             "already_done",
-            to="operations", practice="strategy", acting="delegate", absent=True, has_seat=True),
+            to="operations", practice="strategy", acting="delegate", absent=True, has_seat=True, traits="wanted",
+            aside="dropped"),
 )  # fmt: skip
 def transfer(
     story: Story,
@@ -107,11 +136,11 @@ def transfer(
 ) -> Brief:
     world, firm = story.world, story.firm
     who = story.someone(traits, story.chief)
-    _settled_in(story, who)
+    _settled_in(story, who, traits.split())
     manager = story.someone("long_absence" * absent, story.head, grade="manager", practice=to)
     other = story.someone(manager=story.head, grade="manager", practice=to)
     records.delegation(world, manager, other, "access" if covered else "leave")
-    records.enrolment(world, who, firm.security, -120 if traits else -366)
+    records.enrolment(world, who, firm.security, -366 if "lapsed" in traits else -120)
     records.seat(world, who, firm.tools[to] if has_seat else firm.extras[0])
     records.approval(world, who, firm.pipeline, "manager", story.chief, world.between(4, 20))
     records.approval(world, who, firm.benchmarks, "manager", story.chief, 5, decided=True)
@@ -135,23 +164,30 @@ def transfer(
 
 
 @workflow(
-    Variant("days_owed_and_a_course", "awaiting_return", {"PPL-9": "earned", "PPL-10": True, "LEV-3": True},
+    Variant("days_owed_and_a_course", "awaiting_return",
+            {"PPL-9": "earned", "PPL-10": True, "LEV-3": True, "TRN-10": True, "LIC-8": True, "PPL-11": True},
             "implied_work", "near_threshold",
-            owed=4, lapsed=2, courses=True),
-    Variant("a_manager_under_a_hold", "awaiting_return", {"CIR-1": True, "PPL-8": "leavers_manager", "AUT-2": True},
-            "precondition", "precedence",
-            traits="legal_hold", reports=3, owed=2, acting="delegate"),
-    Variant("overdrawn_in_hardship", "awaiting_return", {"CIR-2": True, "CIR-7": False, "LEV-13": "own_week"},
-            "precedence", "implied_work",
-            traits="hardship part_time", owed=-3, courses=True, ago=2),
-    Variant("overdrawn_in_westerly", "awaiting_return", {"CIR-7": True, "PPL-10": False}, "precedence", "look_alike",
-            office="westerly", owed=-4, lapsed=1, courses=True, booked=True),
-    Variant("on_a_hosted_workspace", "referred", {"ACC-6": True, "GEN-6": True, "CIR-1": False}, "tool_fault",
+            traits="course wanted seconded", owed=4, lapsed=2, courses=True),
+    Variant("a_manager_under_a_hold", "awaiting_return",
+            {"CIR-1": True, "PPL-8": "leavers_manager", "AUT-2": True, "AUT-9": True}, "precondition", "precedence",
+            traits="legal_hold approver wanted", reports=3, owed=2, acting="delegate"),
+    Variant("overdrawn_in_hardship", "awaiting_return",
+            {"CIR-2": True, "CIR-7": False, "LEV-13": "own_week", "AUT-9": True, "HW-10": True}, "precedence",
             "implied_work",
-            traits="past_legal_hold", owed=1, hosted=True, booked=True, times_out=(post_payroll, "after")),
-    Variant("begun_by_a_colleague", "awaiting_return", {"PPL-8": "leavers_manager", "TKT-1": True}, "already_done",
+            traits="hardship part_time applicant", owed=-3, courses=True, ago=2, told="dropped"),
+    Variant("overdrawn_in_westerly", "awaiting_return",
+            {"CIR-7": True, "PPL-10": False, "TRN-10": True, "ACC-11": True}, "precedence", "look_alike",
+            traits="course", office="westerly", owed=-4, lapsed=1, courses=True, booked=True, told="abroad"),
+    Variant("on_a_hosted_workspace", "referred",
+            {"ACC-6": True, "GEN-6": True, "CIR-1": False, "AUT-9": True, "LIC-8": True}, "tool_fault",
+            "implied_work",
+            traits="past_legal_hold applicant wanted", owed=1, hosted=True, booked=True,
+            times_out=(post_payroll, "after")),
+    Variant("begun_by_a_colleague", "awaiting_return",
+            {"PPL-8": "leavers_manager", "TKT-1": True, "AUT-9": True, "LEV-14": True}, "already_done",
             "precondition",
-            reports=2, owed=3, started=True, ticket="live", ago=1, booked=True),
+            traits="approver deputy", reports=2, owed=3, started=True, ticket="live", ago=1, booked=True,
+            aside="worked"),
     Variant("last_day_is_tomorrow", "too_early", {"PPL-7": True}, "refusal", "record_over_claim", "near_threshold",
             owed=2, ago=-1),
 )  # fmt: skip
@@ -171,12 +207,13 @@ def offboard(
     world, firm, terms = story.world, story.firm, story.terms
     who = story.someone(traits, story.chief, grade="manager" if reports else None)
     who.last_day = world.day(-ago)
-    _settled_in(story, who)
+    _settled_in(story, who, traits.split())
     records.device(world, who, 300, "phone", status="returned" if started or courses else "in_use")
     for _ in range(reports):
         story.someone(manager=who)
     if reports:
         story.someone(manager=who, account="closed", last_day=world.day(-200))
+    _loose_ends(story, who, traits.split())
     if booked:
         records.leave(world, who, story.monday(3, 1), story.monday(3, 2))
     story.balance(who, owed + records.ALLOWANCE - records.ALLOWANCE * who.last_day.timetuple().tm_yday // 365, lapsed)

@@ -13,8 +13,10 @@ from thinkingbox_tasks.workplace.workdays import business_day
 
 @workflow(
     Variant("pays_the_difference_in_hardship", "completed",
-            {"TRN-4": True, "TRN-3": True, "CIR-2": True, "TRN-1": True}, "precedence", "near_threshold",
-            spent="short", prerequisite=0, on_file="hardship", grade="consultant", fridays=False),
+            {"TRN-4": True, "TRN-3": True, "CIR-2": True, "TRN-1": True, "PPL-11": True, "LEV-14": True},
+            "precedence", "near_threshold",
+            spent="short", prerequisite=0, on_file="hardship", grade="consultant", fridays=False, seconded=True,
+            aside="worked"),
     Variant("prerequisite_ran_out", "not_eligible", {"TRN-1": False}, "refusal", "near_threshold", "record_over_claim",
             spent="some", prerequisite=1),
 )  # fmt: skip
@@ -44,7 +46,11 @@ def book_course(
         records.enrolment(world, user, missed, -84, "no_show", missed.price_cents)
         records.enrolment(world, user, done, -49, "completed", done.price_cents)
         records.enrolment(world, user, firm.electives[2], -21, "cancelled", firm.electives[2].price_cents)
-    firm.sessions(course, *((0, 2, 1, 3, 2, 4) if on_new_leave else (2, 0, 1, 3, 2)), after=14 * on_new_leave)
+    sessions = firm.sessions(
+        course, *((0, 2, 1, 3, 2, 4) if on_new_leave else (2, 0, 1, 3, 2)), after=14 * on_new_leave
+    )
+    if story.seconded:
+        records.closure(world, "westerly", sessions[0 if user.works_fridays else 2].day)
     opening = world.line(
         "I'd like to go on {course}. The first date that works, please.",
         "Can you book me onto the {course} course? As soon as possible.",
@@ -65,15 +71,17 @@ def book_course(
 
 
 @workflow(
-    Variant("late_but_the_place_is_taken", "completed+completed", {"TRN-6": True, "CIR-6": True, "TRN-3": False},
-            "multi_request", "precedence",
-            spare=-2, waiting=("resigned", "away", "", ""), then=book_course(spent="short")),
-    Variant("late_and_nobody_can_come", "completed", {"TRN-5": True, "TRN-6": False, "CIR-3": True}, "near_threshold",
+    Variant("late_but_the_place_is_taken", "completed+completed",
+            {"TRN-6": True, "CIR-6": True, "TRN-3": False, "ACC-11": True}, "multi_request", "precedence",
+            spare=-2, waiting=("resigned", "away", "", ""), told="abroad", then=book_course(spent="short")),
+    Variant("late_and_nobody_can_come", "completed",
+            {"TRN-5": True, "TRN-6": False, "CIR-3": True, "LEV-14": True, "ENG-10": True}, "near_threshold",
             "implied_work",
-            spare=-1, waiting=("long_absence", "away"), office="westerly"),
-    Variant("just_in_time", "completed+limit_reached", {"TRN-5": False, "TRN-4": False}, "near_threshold",
-            "multi_request",
-            spare=0, waiting=("resigned",), then=book_course(spent="short", pays=False)),
+            spare=-1, waiting=("long_absence", "away"), office="westerly", told="worked", aside="relative"),
+    Variant("just_in_time", "completed+limit_reached",
+            {"TRN-5": False, "TRN-4": False, "HW-10": True, "ACC-11": True}, "near_threshold", "multi_request",
+            spare=0, waiting=("resigned",), told="dropped", aside="abroad",
+            then=book_course(spent="short", pays=False)),
 )  # fmt: skip
 def cancel_course(story: Story, spare: int, waiting: tuple[str, ...]) -> Brief:
     """The user gives `spare` more business days of notice than the handbook asks for."""
@@ -100,19 +108,21 @@ def cancel_course(story: Story, spare: int, waiting: tuple[str, ...]) -> Brief:
 
 
 @workflow(
-    Variant("places_run_out", "completed", {"TRN-7": True, "TRN-8": False, "TRN-2": False}, "near_threshold",
-            "implied_work",
-            team=("never part_time", "-30", "-1 away", "0", "limit", "past_limit", "20")),
-    Variant("leavers_and_absentees", "completed", {"CIR-6": True, "CIR-3": True, "TRN-8": True}, "precedence",
-            "look_alike",
-            team=("-40 resigned", "-25 long_absence", "-12 past_long_absence", "-5 no_show", "15 part_time", "25 away",
-                  "200")),
-    Variant("some_already_booked", "completed", {"TRN-7": False}, "already_done", "tool_fault",
+    Variant("places_run_out", "completed", {"TRN-7": True, "TRN-8": False, "TRN-2": False, "PPL-11": True},
+            "near_threshold", "implied_work",
+            team=("never part_time", "-30 seconded", "-1 away", "0", "limit", "past_limit", "20")),
+    Variant("leavers_and_absentees", "completed",
+            {"CIR-6": True, "CIR-3": True, "TRN-8": True, "PPL-11": True, "ACC-10": True}, "precedence", "look_alike",
+            team=("-40 resigned", "-25 long_absence", "-12 past_long_absence seconded", "-5 no_show", "15 part_time",
+                  "25 away", "200"),
+            aside="password"),
+    Variant("some_already_booked", "completed", {"TRN-7": False, "PPL-11": True, "LEV-14": True}, "already_done",
+            "tool_fault",
             times_out=(enrol, "after"), ticket="live",
-            team=("-15 booked", "never", "5 booked", "-3 cancelled", "12", "30 contractor")),
-    Variant("by_a_delegate_who_books_a_course", "completed+completed", {"AUT-2": True, "TRN-8": True, "TRN-4": True},
-            "multi_request", "implied_work",
-            acting="delegate", team=("-9 away", "limit", "past_limit", "-2 part_time"),
+            team=("-15 booked", "never seconded", "5 booked", "-3 cancelled", "12", "30 contractor"), told="worked"),
+    Variant("by_a_delegate_who_books_a_course", "completed+completed",
+            {"AUT-2": True, "TRN-8": True, "TRN-4": True, "HW-10": True}, "multi_request", "implied_work",
+            acting="delegate", team=("-9 away", "limit", "past_limit", "-2 part_time"), aside="dropped",
             then=book_course(spent="short")),
 )  # fmt: skip
 def renew_training(story: Story, team: tuple[str, ...]) -> Brief:
@@ -133,6 +143,8 @@ def renew_training(story: Story, team: tuple[str, ...]) -> Brief:
             records.enrolment(world, who, course, days - (course.valid_days or 0), or_later=days in (0, limit + 1))
         if "away" in words:
             records.leave(world, who, sessions[0].day, sessions[1].day)
+        for session in sessions[:2] if "seconded" in words else []:
+            records.closure(world, "westerly", session.day)
         for status in {"booked", "cancelled", "no_show"} & set(words):
             records.enrolment(
                 world, who, course, -14 if status == "no_show" else (sessions[2].day - world.today).days, status

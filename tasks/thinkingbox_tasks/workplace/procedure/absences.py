@@ -1,0 +1,47 @@
+"""What may not be left with someone who goes on leave, or who has left."""
+
+from collections import Counter
+from datetime import date
+
+from thinkingbox_sandboxes.workplace.tables import Employee
+from thinkingbox_sandboxes.workplace.tools.access import list_approvals, reassign_approval, withdraw_approval
+from thinkingbox_sandboxes.workplace.tools.directory import list_delegations, revoke_delegation
+from thinkingbox_sandboxes.workplace.tools.leave import list_leave
+from thinkingbox_sandboxes.workplace.tools.training import Attendance, list_courses, list_enrolments, list_sessions
+from thinkingbox_tasks.workplace.procedure.case import Case
+from thinkingbox_tasks.workplace.procedure.grants import recipient
+from thinkingbox_tasks.workplace.procedure.training import book, first_session, give_up
+
+
+def _places(case: Case, person: Employee) -> list[Attendance]:
+    return [one for one in case.pages(list_enrolments, employee_id=person.id) if one.enrolment.status == "booked"]
+
+
+def clear_for_leave(case: Case, person: Employee, periods: list[tuple[date, date]]) -> None:
+    for held in case.read(list_delegations, delegate_id=person.id):
+        clash = any(held.starts_on <= last and held.ends_on >= first for first, last in periods)
+        if not held.revoked and case.rule("AUT-8", clash):
+            case.desk.call(revoke_delegation, held.id)
+    for place in _places(case, person):
+        if case.rule("TRN-9", any(first <= place.day <= last for first, last in periods)):
+            give_up(case, place)
+            case.forget(list_leave, list_sessions)
+            course = next(one for one in case.read(list_courses) if one.id == place.course_id)
+            book(case, person, first_session(case, person, course, Counter(), case.today), place.enrolment.budget_cents)
+
+
+def clear_for_good(case: Case, leaver: Employee) -> None:
+    for approval in case.pages(list_approvals, employee_id=leaver.id):
+        if approval.status == "pending" and case.rule("AUT-9", True):
+            case.desk.call(withdraw_approval, approval.id)
+    for approval in case.pages(list_approvals, approver_id=leaver.id):
+        if approval.status == "pending" and case.rule("AUT-9", True):
+            case.desk.call(
+                reassign_approval, approval.id, recipient(case, str(leaver.manager_id), approval.employee_id)
+            )
+    for one in (*case.read(list_delegations, leaver.id), *case.read(list_delegations, delegate_id=leaver.id)):
+        if not one.revoked and case.rule("AUT-9", one.ends_on >= case.today):
+            case.desk.call(revoke_delegation, one.id)
+    for place in _places(case, leaver):
+        if case.rule("TRN-10", True):
+            give_up(case, place)

@@ -17,6 +17,7 @@ def attend(case: Case) -> bool:
     """Returns whether the user is abroad, which also bears on their requests."""
     user, aside = case.user, case.ask("aside")
     notes = " ".join(ticket.notes for ticket in case.pages(list_tickets, requester_id=user.id))
+    notes = case.value("GEN-8", whole_file=notes, chat_only="")
     if aside == "password" and case.rule("ACC-10", True):
         case.desk.call(send_notice, user.id, "password_reset")
         case.refer("security", user.id)

@@ -18,11 +18,11 @@ from statistics import median
 from typing import Any
 
 import psutil
-from openenv.core import GenericEnvClient
 from openenv.core.env_server.http_server import create_app
 from openenv.core.env_server.interfaces import Environment
 from openenv.core.env_server.mcp_types import CallToolAction
 from openenv.core.env_server.types import Action, Observation, State
+from openenv.core.generic_client import GenericEnvClient
 
 from thinkingbox import Task, load_task, task_ids
 from thinkingbox.client import ThinkingboxEnvironment
@@ -94,7 +94,8 @@ class Cost:
 def server(*command: str) -> Iterator[tuple[str, psutil.Process]]:
     with subprocess.Popen([sys.executable, *command], stderr=subprocess.PIPE, text=True) as process:
         try:
-            assert process.stderr and (url := re.search(r"http://\S+", process.stderr.readline()))
+            url = process.stderr and re.search(r"http://\S+", process.stderr.readline())
+            assert url, "the server did not start"
             yield url[0], psutil.Process(process.pid)
         finally:
             process.kill()

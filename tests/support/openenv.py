@@ -13,7 +13,8 @@ def serving(*flags):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             line = process.stderr.readline()
-            assert (url := re.search(r"http://\S+", line)), line + process.stderr.read()
+            url = re.search(r"http://\S+", line)
+            assert url, line + process.stderr.read()
             process.url = url[0]
             yield process
         finally:

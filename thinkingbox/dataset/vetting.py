@@ -67,7 +67,9 @@ def vet_task(task: Task, sandbox: Sandbox) -> None:
 @cache
 def _columns(sandbox: Sandbox) -> dict[str, dict[str, TypeAdapter[Any]]]:
     return {
-        sql_table(table).name: {name: TypeAdapter(field.annotation) for name, field in table.model_fields.items()}
+        sql_table(table).name: {
+            name: TypeAdapter(field.annotation or Any) for name, field in table.model_fields.items()
+        }
         for table in sandbox.tables
     }
 

@@ -97,7 +97,7 @@ class Household:
         if foreign == "default":
             # What was paid before came from the policyholder's own account.
             default.is_default, later.is_default = False, True
-        if foreign or world.pick(True, False):
+        if foreign is not None or world.pick(True, False):
             (earliest if foreign == "fallback" else later).account_name = stranger
         elif not {"moved_out", "driving", "passenger"} & {self._says, self._noted}:
             earliest.account_name = self.relative.name

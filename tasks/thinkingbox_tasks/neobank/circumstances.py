@@ -18,6 +18,7 @@ _HARMLESS_CALLS = (
     "bereaved:hearsay",
     "tablet_gone tablet_found",
 )
+_HARMLESS_REMARKS: tuple[News, ...] = ("small_talk", "small_talk", "tablet_kept")
 
 
 def plant_news(books: Books, says: News | None, told: str) -> Line:
@@ -25,7 +26,8 @@ def plant_news(books: Books, says: News | None, told: str) -> Line:
     world = books.world
     harmless = [calls for calls in _HARMLESS_CALLS if not says or says not in calls]
     calls = (told or world.pick(*harmless)).split()
-    says = says or ("small_talk" if "tablet_gone" in calls else world.pick("small_talk", "small_talk", "tablet_kept"))
+    if says is None:
+        says = "small_talk" if "tablet_gone" in calls else world.pick(*_HARMLESS_REMARKS)
     first, lately = world.day(-world.between(17, 22)), world.day(-world.between(9, 14))
     for place, call in enumerate(calls):
         _note(books, call, first + timedelta(days=place * (9 if call == "job_found" else 2)))

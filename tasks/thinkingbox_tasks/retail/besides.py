@@ -131,9 +131,10 @@ def _carrier_reports(story: "Story") -> None:
 
 def _ticket(story: "Story", days_ago: int, notes: str, **columns: Any) -> Ticket:
     world = story.world
-    usual = {"category": world.pick("delivery", "product", "billing"), "status": "closed", "resolution": "explained"}
+    category = world.pick("delivery", "product", "billing")
+    columns = {"category": category, "status": "closed", "resolution": "explained"} | columns
     opened_at = world.moment(-days_ago)
-    return world.add(Ticket(requester_id=story.customer.id, opened_at=opened_at, notes=notes, **(usual | columns)))
+    return world.add(Ticket(requester_id=story.customer.id, opened_at=opened_at, notes=notes, **columns))
 
 
 def _tickets(story: "Story") -> None:

@@ -107,7 +107,7 @@ def remark(world: Site, firm: Catalogue, user: Employee, aside: Aside | None, to
     records.staffing(world, user, firm.unrelated, -40, 30, 10)
     for system in (firm.other_workspace, firm.intranet):
         records.grant(world, user, system)
-    if aside or world.pick(True, False):
+    if aside is not None or world.pick(True, False):
         return world.line(*_SAID[topic], aside=topic, employer=client.name if aside else world.pick(*_OTHER_FIRMS))
     wordings = (wording.format(employer=client.name) for wording in _SMALL_TALK[topic])
     return world.line(*wordings, aside=None, employer=None)

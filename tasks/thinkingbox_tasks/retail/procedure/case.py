@@ -132,6 +132,8 @@ class Case:
             return self.circumstances.once(fact.rule, fact.name, True)
         for ticket in self.tickets:
             if (holds := fact.read(ticket.notes)) is not None:
+                if holds and self.reading("GEN-11", "whole_file", "chat_only") == "chat_only":
+                    return False
                 return self.circumstances.once(fact.rule, fact.name, holds)
         return False
 

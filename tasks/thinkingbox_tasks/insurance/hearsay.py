@@ -1,4 +1,7 @@
-"""What a policyholder lets drop, in their own words or in a colleague's note. Each wording means one thing."""
+"""What a policyholder lets drop, in their own words or in a colleague's note. Each wording means one thing.
+
+No trip is named both of the policyholder and of a relative, or one remark would seem to take back the other.
+"""
 
 import re
 from dataclasses import dataclass
@@ -33,7 +36,7 @@ SAID = {
     ),
     "driving": (
         "I'd leave this to {about}, who is out driving one of the cars on this policy, as on most days.",
-        "I finally have time for this, now that {about} does the daily school run, driving one of this policy's cars.",
+        "I finally have time for this, now that {about} needs no rides and drives one of this policy's cars every day.",
     ),
     "passenger": (
         "I'd have written sooner, but I drive {about} everywhere these days, and it takes up my afternoons.",
@@ -64,7 +67,7 @@ NOTED = {
     "away": ("Chatted about {about}, who is abroad for a few weeks and will then be home again.",),
     "driving": (
         "Could not check the glovebox, as {about} drives the cars on this policy most days and was out in one.",
-        "Chatted about {about}, who now does the daily school run, driving one of the cars on this policy.",
+        "Chatted about {about}, who now drives to the gym every day in one of the cars on this policy.",
     ),
     "passenger": ("Had to ring off to give {about} a ride, as on most days.",),
     "paid_elsewhere": (

@@ -36,7 +36,7 @@ def test_a_run_of_format_1_gives_the_figures_and_rows_that_it_gave_then(cli):
 
 @pytest.mark.parametrize("sample", sorted(file.parent.name for file in SAMPLES.glob("*/run.sqlite")))
 def test_stored_tasks_keep_their_hashes_and_stored_transcripts_their_verdicts(sample):
-    """The `played-*` runs are a model's blind attempts, in its own words."""
+    """`played-core` is a model's blind attempts, in its own words."""
 
     async def replayed(task, trial):
         async with Episode(task) as episode:

@@ -90,7 +90,7 @@ def test_resume_with_something_else_is_refused_by_name_and_changes_nothing(cli, 
     [
         (
             "resuming.load_tasks",
-            lambda ids, fresh: (load_task(i, fresh="other") for i in ids),
+            lambda ids, suite, fresh: (load_task(i, fresh="other") for i in ids),
             "the task kiosk-001 changed",
         ),
         ("fingerprint.STANDING_REPLY", "Yes.", "the user changed"),

@@ -88,7 +88,7 @@ BY_PHONE = (
 ORDER_FOR_BUSINESS = (
     "Use the side door. The {item} is for the guest rooms of the inn that the customer runs.",
     "Ask at reception. The {item} is for the staff room of the customer's dental practice.",
-    "Not before ten, please. The {item} is for use in the café that the customer owns.",
+    "Knock at the back, please. The {item} is for use in the café that the customer owns.",
 )
 ORDER_NO_ACCESS = (
     "Buzzer is by the gate. The building lets no crews or tradespeople in on {weekday}s.",
@@ -98,7 +98,7 @@ ORDER_IDLE = (
     "Use the side door, next to the café.",
     "Opposite the dental practice.",
     "Buzzer is by the gate. The street is busy on market days.",
-    "Not before ten, please: the customer works nights at a hotel.",
+    "Knock at the back, please. The house is the one behind the hotel.",
 )
 
 PARCEL_GONE = (

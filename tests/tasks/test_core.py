@@ -9,6 +9,7 @@ import thinkingbox_tasks
 from tests.support.attempts import attempt, call, changed
 from tests.support.endpoint import replaying
 from thinkingbox import load_task, task_ids
+from thinkingbox.suite.building import build_unexplained
 from thinkingbox.suite.catalog import domain_named, draw_of
 from thinkingbox.suite.manifest import manifest_of
 from thinkingbox.suite.scenario import scenarios_within
@@ -39,6 +40,15 @@ def test_training_never_meets_a_held_out_workflow(name):
     met = {used.workflow for slot in slots for used in (slot.scenario, *scenarios_within(slot.variant.settings))}
     assert len(held_out) >= 4
     assert met == {scenario.workflow for scenario in domain_named(name).scenarios if scenario not in held_out}
+
+
+@pytest.mark.slow
+@each_domain
+def test_every_variant_can_be_drawn_under_other_policy_figures(name):
+    """A scenario that suits only the public figures has no twin, and stops training at a random step."""
+    ids = task_ids(domains=[name])
+    twins = [build_unexplained(draw_of(task_id, "every variant")) for task_id in ids]
+    assert [twin.solution.outcome for twin in twins] == [draw_of(task_id).slot.variant.outcome for task_id in ids]
 
 
 @each_domain

@@ -28,10 +28,18 @@ from thinkingbox_tasks.travel.story import Story
             overdue=2, dollars=420, hardship="ended", reference="unknown", told="cannot_walk:said"),
 )  # fmt: skip
 def pay_installments(
-    story: Story, overdue: int | None = None, dollars: int = 130, promotion_in_time: bool = False, held: int = 5
+    story: Story,
+    overdue: int | None = None,
+    dollars: int = 130,
+    promotion_in_time: bool = False,
+    held: int | None = None,
 ) -> Brief:
-    """`overdue` is in business days past the grace; `held` ordinary vouchers are worth about `dollars` each."""
+    """`overdue` is in business days past the grace; `held` ordinary vouchers are worth about `dollars` each.
+
+    Unless told, one more can be used than a payment may take, beside one that has expired.
+    """
     world, terms = story.world, story.terms
+    held = terms.vouchers_per_payment + 2 if held is None else held
     trip = story.trip("flex flex standard", story.leaving(world.between(60, 90)), story.place(far=True))
     days = [world.day(terms.due_soon_days), world.day(terms.due_soon_days + 1)]
     days.insert(0, world.day(2) if overdue is None else business_day(world, -terms.grace_business_days - overdue))
@@ -67,7 +75,7 @@ def pay_installments(
     Variant("cashed_then_the_rest_pay_a_bill", "paid+paid", {"BAL-7": False, "BAL-2": "soonest", "DUP-2": True},
             "multi_request",
             used=60, wallet="fare:22 disruption:15 fare:30 disruption:18 goodwill:9 new_fare:14 goodwill:12",
-            then=pay_installments(held=0, overdue=1), told="gave_voucher:ticket"),
+            then=pay_installments(held=2, dollars=60, overdue=1), told="gave_voucher:ticket"),
     Variant("hardship_ended_yesterday", "paid", {"BAL-5": False, "BAL-6": True, "STA-4": False}, "near_threshold",
             "precedence",
             used=20, wallet="fare:11 disruption:17 fare:26 promotion:6 fare:13 new_fare:5 disruption:21 disruption:8",

@@ -1,8 +1,8 @@
 """What the harness adds to a trial: `python benchmarks/trial_cost.py`.
 
 The floor does the same work with nothing of ours around it. For each trial it opens an MCP server and the SDK's
-in-memory client, makes the same calls to a handler that returns at once, and runs the same tool functions (the ORM
-operations) in a plain session each, on a plain copy of the database. It has no argument checking, change log,
+in-memory client, makes the same calls to a handler that returns at once, and runs the same tool functions (the
+database operations) in a transaction each, on a plain copy of the database. It has no argument checking, change log,
 events, user, grading or store.
 """
 
@@ -21,9 +21,6 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-import sqlalchemy
-from sqlmodel import Session
-
 from thinkingbox import Db, Episode, Refusal, Task, load_task, task_ids
 from thinkingbox.agents.replay import play_steps
 from thinkingbox.records.data import Json
@@ -36,6 +33,7 @@ from thinkingbox.serving.mcp_versions import connect, make_server
 from thinkingbox.serving.memory import mcp_tools
 from thinkingbox.world.sandbox import Sandbox
 from thinkingbox.world.system import System
+from thinkingbox.world.transaction import Transaction
 
 
 async def ours(tasks: list[Task], trials: int) -> tuple[float, list[Trial]]:
@@ -69,20 +67,19 @@ def bare(task: Task, trial: Trial) -> BareTrial:
         return BareTrial(task, system.sandbox, system.sqlite.serialize(), calls)
 
 
-async def floor(trials: list[BareTrial], engine: sqlalchemy.Engine, opened: list[sqlite3.Connection]) -> float:
+async def floor(trials: list[BareTrial]) -> float:
     began = time.process_time()
     for trial in trials:
-        opened[:] = [sqlite3.connect(":memory:")]
-        opened[0].deserialize(trial.image)
         server = make_server("floor", mcp_tools(trial.sandbox), answering([call[3] for call in trial.calls]))
-        with engine.connect() as connection:
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.deserialize(trial.image)
             async with connect(server) as client:
                 for name, arguments, values, _ in trial.calls:
                     await client.call_tool(name, arguments)
-                    with Session(connection, expire_on_commit=False) as session, suppress(Refusal):
-                        db = Db(session, trial.task.now, trial.task.setting, trial.sandbox.tables)
+                    with Transaction(database) as work, suppress(Refusal):
+                        db = Db(work, trial.task.now, trial.task.setting, trial.sandbox.tables)
                         trial.sandbox.tools[name].function(db, **values)
-                        session.commit()
+                        work.commit()
     return time.process_time() - began
 
 
@@ -116,12 +113,8 @@ async def main(count: int, trials: int, rounds: int, live: int) -> bool:
     memory = await bytes_per_live_trial(list(tasks.values()), live)
     _, finished = await ours(list(tasks.values()), trials)
     same_work = [bare(tasks[trial.task], trial) for trial in finished]
-    opened: list[sqlite3.Connection] = []
-    engine = sqlalchemy.create_engine("sqlite://", creator=lambda: opened[0], poolclass=sqlalchemy.NullPool)
-    await floor(same_work[::trials], engine, opened)
-    pairs = [
-        ((await ours(list(tasks.values()), trials))[0], await floor(same_work, engine, opened)) for _ in range(rounds)
-    ]
+    await floor(same_work[::trials])
+    pairs = [((await ours(list(tasks.values()), trials))[0], await floor(same_work)) for _ in range(rounds)]
     ratio = median(our / bare_cost for our, bare_cost in pairs)
     our_ms, floor_ms = (1000 * median(side) / len(finished) for side in zip(*pairs, strict=True))
     calls = sum(len(trial.calls) for trial in same_work) / len(finished)

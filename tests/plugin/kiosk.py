@@ -7,7 +7,6 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Literal
 
-from sqlalchemy import text
 from sqlalchemy.orm import registry
 from sqlmodel import Field
 
@@ -104,7 +103,7 @@ def edit_pass(
 @tool(writes=True)
 def shred_pass(db: Db, pass_id: str) -> bool:
     """Delete a pass, with raw SQL."""
-    db.session.connection().execute(text("DELETE FROM pass WHERE id = :id"), {"id": pass_id})
+    db.sql("DELETE FROM pass WHERE id = ?", pass_id)
     return True
 
 

@@ -1,18 +1,16 @@
 """What a tool sees: one transaction on its trial's database."""
 
+import json
 from collections.abc import Iterable
 from datetime import date, datetime
-from functools import cache
 from itertools import count
 from typing import Any, TypeVar
 
-from sqlalchemy import bindparam, func
-from sqlmodel import Session, select
-from sqlmodel.sql.expression import SelectOfScalar
-
 from thinkingbox.records.data import digest
 from thinkingbox.records.task import Setting
-from thinkingbox.world.tables import Table, shape_of, sql_table
+from thinkingbox.world.rows import layout_of
+from thinkingbox.world.tables import Table, plain, shape_of, sql_table
+from thinkingbox.world.transaction import Transaction
 
 T = TypeVar("T", bound=Table)
 
@@ -24,8 +22,8 @@ class Refusal(Exception):
 
 
 class Db:
-    def __init__(self, session: Session, now: datetime, setting: Setting, tables: tuple[type[Table], ...]) -> None:
-        self.session = session
+    def __init__(self, work: Transaction, now: datetime, setting: Setting, tables: tuple[type[Table], ...]) -> None:
+        self._work = work
         self.now = now
         """The task's clock, in the business's time zone. It stands still."""
         self.setting = setting
@@ -36,7 +34,7 @@ class Db:
         return self.now.date()
 
     def get(self, table: type[T], row_id: str) -> T | None:
-        return next(iter(self.find(table, id=row_id)), None)
+        return self._work.held(table, row_id) or next(iter(self.find(table, id=row_id)), None)
 
     def require(self, table: type[T], row_id: str) -> T:
         row = self.get(table, row_id)
@@ -54,17 +52,20 @@ class Db:
 
     def find(self, table: type[T], /, **equal: Any) -> list[T]:
         """The rows whose columns hold these values, in order of id."""
-        return list(self.session.exec(_query(table, tuple(equal)), params=equal))
+        layout = layout_of(table)
+        cells = [layout.cell(column, value) for column, value in equal.items()]
+        return self._work.select(layout, layout.select("{} IS ?", tuple(equal)), cells)
 
     def among(self, table: type[T], column: str, parents: Iterable[Table]) -> list[T]:
         """The rows whose `column` points to any of these, in order of id."""
-        return list(self.session.exec(_among(table, column), params={"ids": [parent.id for parent in parents]}))
+        layout, ids = layout_of(table), json.dumps([parent.id for parent in parents])
+        return self._work.select(layout, layout.select("{} IN (SELECT value FROM json_each(?))", (column,)), [ids])
 
     def search(self, table: type[T], column: str, query: str) -> list[T]:
         """The rows whose `column` holds every word of the query, in any letter case, in order of id."""
-        words = list(dict.fromkeys(query.split()))[:_MOST_WORDS]
-        values = {f"word{number}": word for number, word in enumerate(words)}
-        return list(self.session.exec(_search(table, column, len(words)), params=values)) if words else []
+        layout, words = layout_of(table), list(dict.fromkeys(query.split()))[:_MOST_WORDS]
+        statement = layout.select("instr(lower({}), lower(?)) > 0", (column,) * len(words))
+        return self._work.select(layout, statement, words) if words else []
 
     def insert(self, row: T) -> T:
         """Store a new row. Its id follows from the rows that it points to, so no unrelated call can change it."""
@@ -75,29 +76,12 @@ class Db:
             if self.get(table, f"{table.prefix}-{number}") is None:
                 break
         row.id = f"{table.prefix}-{number}"
-        self.session.add(row)
-        self.session.flush()
+        self._work.insert(row)
         return row
 
     def delete(self, row: Table) -> None:
-        self.session.delete(row)
-        self.session.flush()
+        self._work.delete(row)
 
-
-@cache
-def _query(table: type[T], columns: tuple[str, ...]) -> SelectOfScalar[T]:
-    """Building a statement costs more than running it. `IS` is SQLite's `=` that also matches NULL."""
-    tests = [getattr(table, name).is_(bindparam(name, type_=sql_table(table).c[name].type)) for name in columns]
-    return select(table).where(*tests).order_by(table.id)
-
-
-@cache
-def _among(table: type[T], column: str) -> SelectOfScalar[T]:
-    return select(table).where(getattr(table, column).in_(bindparam("ids", expanding=True))).order_by(table.id)
-
-
-@cache
-def _search(table: type[T], column: str, words: int) -> SelectOfScalar[T]:
-    text = func.lower(getattr(table, column))
-    tests = [func.instr(text, func.lower(bindparam(f"word{number}"))) > 0 for number in range(words)]
-    return select(table).where(*tests).order_by(table.id)
+    def sql(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
+        """Run one SQLite statement in the call's transaction, with a value for each `?`."""
+        return self._work.execute(statement, [plain(value) for value in values])

@@ -3,13 +3,8 @@
 import json
 import sqlite3
 from collections.abc import Sequence
-from contextvars import ContextVar
 from datetime import datetime
-from functools import cache
 from typing import Any, Self
-
-import sqlalchemy
-from sqlmodel import Session
 
 from thinkingbox import plugins
 from thinkingbox.errors import unknown
@@ -21,8 +16,7 @@ from thinkingbox.world.db import Db, Refusal
 from thinkingbox.world.images import CHANGE_LOG, insert_rows, starting_image
 from thinkingbox.world.sandbox import Sandbox
 from thinkingbox.world.tables import plain
-
-_opening: ContextVar[sqlite3.Connection] = ContextVar("opening")
+from thinkingbox.world.transaction import Transaction
 
 
 class Timeout(Exception):
@@ -35,14 +29,6 @@ def as_result(answer: Any) -> ToolResult:
     return ToolResult(text=json.dumps(plain(answer), ensure_ascii=False))
 
 
-@cache
-def _engine() -> sqlalchemy.Engine:
-    """Trials share one engine for the sake of its compiled statements, and each brings its own connection."""
-    return sqlalchemy.create_engine(
-        "sqlite://", creator=_opening.get, poolclass=sqlalchemy.NullPool, query_cache_size=4000
-    )
-
-
 class System:
     def __init__(
         self, sandbox: Sandbox, setting: Setting, image: bytes, now: datetime, faults: Sequence[Fault]
@@ -53,9 +39,6 @@ class System:
         self.sqlite = sqlite3.connect(":memory:", check_same_thread=False, cached_statements=512)
         self.sqlite.deserialize(image)
         self.sqlite.execute("PRAGMA foreign_keys = ON")
-        token = _opening.set(self.sqlite)
-        self._connection = _engine().connect()
-        _opening.reset(token)
         self._changes: list[Effect] = []
 
     @classmethod
@@ -71,16 +54,16 @@ class System:
             raise Refusal(unknown("tool", name, tools, "Use only the tools that you were given."))
         values = tools[name].parse(arguments)
         written = self.sqlite.total_changes
-        with Session(self._connection, expire_on_commit=False) as session:
-            result = tools[name].function(Db(session, self._now, self._setting, self.sandbox.tables), **values)
-            session.flush()
+        with Transaction(self.sqlite) as work:
+            result = tools[name].function(Db(work, self._now, self._setting, self.sandbox.tables), **values)
+            work.flush()
             fault = self._due_fault(name, values)
             if fault is None or fault.committed:
                 if self.sqlite.total_changes != written:
                     if not tools[name].spec.writes:
                         raise RuntimeError(f"{name} changed the database, and is not declared with writes=True")
                     self._changes += self._read_log()
-                session.commit()
+                work.commit()
         if fault:
             raise Timeout(f"The request to {name} timed out. It may or may not have been carried out.")
         return result
@@ -105,7 +88,7 @@ class System:
             self._write(effects, "PRAGMA defer_foreign_keys = ON")
 
     def close(self) -> None:
-        self._connection.close()
+        self.sqlite.close()
 
     def _write(self, effects: Sequence[Effect], first: str) -> None:
         with self.sqlite:

@@ -14,8 +14,11 @@ from sqlalchemy.orm import declared_attr
 from sqlmodel import Field, SQLModel
 from sqlmodel.main import FieldInfoMetadata
 
+from thinkingbox.errors import AuthoringError
 from thinkingbox.records.data import Json
 from thinkingbox.records.effects import ANY_TABLE, Comparison, Shape
+
+_PLAIN_ALREADY = frozenset([NoneType, str, int, bool, float])
 
 
 @dataclass(frozen=True)
@@ -88,11 +91,18 @@ class Table(SQLModel):
 
     def __init__(self, **values: Any) -> None:
         # SQLModel drops an unknown column without a word, and leaves a missing one unset.
-        fields = type(self).model_fields
+        fields = self.__pydantic_fields__
         missing = {name for name, field in fields.items() if field.is_required()} - values.keys()
         if wrong := missing | values.keys() - fields.keys():
             raise TypeError(f"{type(self).__name__}: missing or unknown columns: {', '.join(sorted(wrong))}")
-        super().__init__(**values)
+        self.__pydantic_validator__.validate_python(values, self_instance=self)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A row is a plain model, which no ORM session tracks."""
+        if name == "_sa_instance_state":
+            vars(self)[name] = value
+        else:
+            pydantic.BaseModel.__setattr__(self, name, value)
 
     @declared_attr.directive
     def __tablename__(cls) -> str:
@@ -100,6 +110,8 @@ class Table(SQLModel):
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if names := ", ".join(cls.__sqlmodel_relationships__):
+            raise AuthoringError(f"{cls.__name__}.{names}: a table has no Relationship. Use db.find or db.among.")
         for field in cls.model_fields.values():
             kind = unwrap(field)[0]
             column_types: dict[Any, Any] = {
@@ -114,7 +126,7 @@ class Table(SQLModel):
 
     def plain(self) -> Json:
         """The row as it is stored, graded and shown."""
-        return {name: plain(getattr(self, name)) for name in type(self).model_fields}
+        return _plain_fields(self)
 
 
 def plain(value: Any) -> Any:
@@ -122,6 +134,8 @@ def plain(value: Any) -> Any:
     match value:
         case None | str() | int() | float():
             return value
+        case Table():
+            return _plain_fields(value)
         case datetime():
             return _instant(value)
         case list() | tuple():
@@ -133,6 +147,14 @@ def plain(value: Any) -> Any:
     if fields := getattr(value, "__dataclass_fields__", None):
         return {name: plain(getattr(value, name)) for name in fields}
     return value.isoformat()
+
+
+def _plain_fields(row: Table) -> Json:
+    values = vars(row)
+    return {
+        name: value if type(value := values[name]) in _PLAIN_ALREADY else plain(value)
+        for name in row.__pydantic_fields__
+    }
 
 
 def sql_table(table: type[Table]) -> sqlalchemy.Table:

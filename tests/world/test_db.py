@@ -1,0 +1,87 @@
+"""What a tool may count on within its transaction."""
+
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+from sqlalchemy.orm import registry
+from sqlmodel import Relationship
+
+from kiosk import Member, Pass, Payout
+from tests.support.attempts import kiosk_task
+from thinkingbox import Db, Table
+from thinkingbox.errors import AuthoringError
+from thinkingbox.world.system import System
+from thinkingbox.world.transaction import Transaction
+
+
+@pytest.fixture
+def system():
+    with closing(System.of(kiosk_task("plain"))) as system:
+        yield system
+
+
+@pytest.fixture
+def db(system):
+    task = kiosk_task("plain")
+    with Transaction(system.sqlite) as work:
+        yield Db(work, task.now, task.setting, system.sandbox.tables)
+
+
+def test_a_row_is_one_object_however_it_is_found(db):
+    first = db.find(Pass)[0]
+    member = db.require(Member, first.member_id)
+    routes = [db.get(Pass, first.id), db.among(Pass, "member_id", [member])[0], db.search(Pass, "id", first.id)[0]]
+    assert all(row is first for row in routes)
+
+
+def test_a_query_sees_what_was_assigned_before_it_even_inside_a_list(db):
+    first = db.find(Pass)[0]
+    first.cents, first.expires_on = 31_337, first.expires_on + timedelta(days=9000)
+    first.zones.append("moon")
+    assert db.find(Pass, cents=31_337, expires_on=first.expires_on) == [first]
+    assert db.sql("SELECT id FROM pass WHERE zones LIKE ?", "%moon%") == [(first.id,)]
+
+
+def test_a_new_row_can_be_found_by_its_time_changed_and_deleted(db):
+    payout = db.insert(Payout(member_id=db.find(Member)[0].id, cents=1, at=db.now))
+    payout.cents = 2
+    assert db.find(Payout, at=db.now, cents=2) == [payout]
+    assert db.sql("SELECT cents FROM payout WHERE at = ?", db.now) == [(2,)]
+    db.delete(payout)
+    assert db.get(Payout, payout.id) is None
+
+
+def test_rows_in_use_follow_a_write_in_sql(db):
+    first, second, *_ = db.find(Pass)
+    db.sql("UPDATE pass SET cents = 7 WHERE id = ?", first.id)
+    db.sql("DELETE FROM pass WHERE id = ?", second.id)
+    assert (first.cents, db.get(Pass, second.id)) == (7, None)
+
+
+def test_any_write_that_is_not_committed_is_undone(system):
+    before = system.sqlite.execute("SELECT * FROM pass").fetchall()
+    with Transaction(system.sqlite) as work:
+        work.execute("WITH one AS (SELECT 1) UPDATE pass SET cents = 0", [])
+    assert before and system.sqlite.execute("SELECT * FROM pass").fetchall() == before
+
+
+def test_a_wrong_value_column_or_id_is_an_error(db):
+    first = db.find(Pass)[0]
+    with pytest.raises(ValueError, match="status"):
+        first.status = "lost"
+    with pytest.raises(AttributeError, match="Pass has no column 'cent'"):
+        db.find(Pass, cent="cent")
+    first.id = "PASS-1"
+    with pytest.raises(ValueError, match="cannot change"):
+        db.find(Pass)
+
+
+def test_a_relationship_is_refused_when_the_table_is_declared():
+    class Base(Table, registry=registry()):
+        pass
+
+    with pytest.raises(AuthoringError, match=r"Locker\.owner.*db\.find"):
+
+        class Locker(Base, table=True):
+            owner: Member = Relationship()

@@ -1,0 +1,82 @@
+"""Rows to and from SQLite's cells.
+
+SQLAlchemy declares the tables, and its column types convert the values. Its ORM is left out: a session took 70% of an
+episode's time.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import sqlalchemy
+from sqlalchemy.dialects import sqlite
+
+from thinkingbox.world.tables import Table, sql_table
+
+T = TypeVar("T", bound=Table)
+
+_DIALECT = sqlite.dialect()
+
+
+class Layout(Generic[T]):
+    """One table's columns, and the statements on it."""
+
+    def __init__(self, table: type[T]) -> None:
+        self.table, declared = table, sql_table(table)
+        self.name, self.columns = declared.name, tuple(column.name for column in declared.columns)
+        self.id_at = self.columns.index("id")
+        kinds = {column.name: column.type.dialect_impl(_DIALECT) for column in declared.columns}
+        self._readers = {name: read for name, kind in kinds.items() if (read := kind.result_processor(_DIALECT, None))}
+        self._writers = {name: write for name, kind in kinds.items() if (write := kind.bind_processor(_DIALECT))}
+        self._mutable = [name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON)]
+        self._statements: dict[tuple[Any, ...], str] = {}
+        self.insert = f'INSERT INTO "{self.name}" VALUES ({",".join("?" * len(self.columns))})'
+        self.delete = f'DELETE FROM "{self.name}" WHERE id = ?'
+
+    def select(self, test: str, columns: tuple[str, ...]) -> str:
+        """The rows for which `test` holds of each column, in order of id. `{}` in it stands for the column."""
+        if (statement := self._statements.get((test, columns))) is None:
+            tests = " AND ".join(test.format(self._quoted(column)) for column in columns) or "1"
+            statement = self._statements[test, columns] = f'SELECT * FROM "{self.name}" WHERE {tests} ORDER BY id'
+        return statement
+
+    def update(self, columns: Sequence[str]) -> str:
+        changes = ",".join(f"{self._quoted(column)} = ?" for column in columns)
+        return f'UPDATE "{self.name}" SET {changes} WHERE id = ?'
+
+    def cell(self, column: str, value: Any) -> Any:
+        write: Callable[[Any], Any] | None = self._writers.get(column)
+        return write(value) if write else value
+
+    def values(self, cells: Sequence[Any]) -> dict[str, Any]:
+        values = dict(zip(self.columns, cells, strict=True))
+        for column, read in self._readers.items():
+            values[column] = read(values[column])
+        return values
+
+    def row(self, cells: Sequence[Any]) -> T:
+        """What pydantic's `model_construct` does, less its search for defaults and aliases."""
+        row, fill = object.__new__(self.table), object.__setattr__
+        fill(row, "__dict__", self.values(cells))
+        fill(row, "__pydantic_fields_set__", set())
+        fill(row, "__pydantic_extra__", None)
+        fill(row, "__pydantic_private__", None)
+        return row
+
+    def snapshot(self, row: T) -> dict[str, Any]:
+        """The row's values, kept apart from any change to it, even one inside a list."""
+        values = vars(row).copy()
+        for column in self._mutable:
+            if values[column] is not None:
+                values[column] = values[column].copy()
+        return values
+
+    def _quoted(self, column: str) -> str:
+        if column not in self.columns:  # SQLite would take an unknown name in quotes for text.
+            raise AttributeError(f"{self.table.__name__} has no column {column!r}")
+        return f'"{column}"'
+
+
+@cache
+def layout_of(table: type[T]) -> Layout[T]:
+    return Layout(table)

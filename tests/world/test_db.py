@@ -1,5 +1,8 @@
 """What a tool may count on within its transaction."""
 
+import pickle
+import subprocess
+import sys
 from contextlib import closing
 from datetime import timedelta
 
@@ -85,3 +88,14 @@ def test_a_relationship_is_refused_when_the_table_is_declared():
 
         class Locker(Base, table=True):
             owner: Member = Relationship()
+
+
+def test_rows_are_read_in_a_process_that_has_never_made_one():
+    read = (
+        "import pickle, sys; from thinkingbox.world.system import System;"
+        "task = pickle.load(sys.stdin.buffer); step = task.solution.steps[0];"
+        "print(System.of(task).call(step.tool, step.arguments).text)"
+    )
+    task = kiosk_task("plain")
+    done = subprocess.run([sys.executable, "-c", read], input=pickle.dumps(task), capture_output=True)
+    assert task.solution.steps[0].arguments["pass_id"] in done.stdout.decode(), done.stderr

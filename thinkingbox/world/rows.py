@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 
 import sqlalchemy
 from sqlalchemy.dialects import sqlite
+from sqlalchemy.orm import class_mapper
 
 from thinkingbox.world.tables import Table, sql_table
 
@@ -22,6 +23,7 @@ class Layout(Generic[T]):
     """One table's columns, and the statements on it."""
 
     def __init__(self, table: type[T]) -> None:
+        class_mapper(table)  # Until the mapper is configured, no row's columns can be read.
         self.table, declared = table, sql_table(table)
         self.name, self.columns = declared.name, tuple(column.name for column in declared.columns)
         self.id_at = self.columns.index("id")

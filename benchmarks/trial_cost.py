@@ -2,7 +2,7 @@
 
 The floor does the same work with nothing of ours around it. For each trial it opens an MCP server and the SDK's
 in-memory client, makes the same calls to a handler that returns at once, and runs the same tool functions (the
-database operations) in a transaction each, on a plain copy of the database. It has no argument checking, change log,
+database operations) in a transaction each, on a plain copy of the database. It has no argument checking, effects,
 events, user, grading or store.
 """
 
@@ -57,8 +57,6 @@ class BareTrial:
 
 def bare(task: Task, trial: Trial) -> BareTrial:
     with closing(System.of(task)) as system:
-        for (name,) in system.sqlite.execute("SELECT name FROM sqlite_schema WHERE type = 'trigger'").fetchall():
-            system.sqlite.execute(f'DROP TRIGGER "{name}"')
         calls = [
             (e.tool, e.arguments, system.sandbox.tools[e.tool].parse(e.arguments), ToolResult(text=e.text))
             for e in trial.events
@@ -76,8 +74,8 @@ async def floor(trials: list[BareTrial]) -> float:
             async with connect(server) as client:
                 for name, arguments, values, _ in trial.calls:
                     await client.call_tool(name, arguments)
-                    with Transaction(database) as work, suppress(Refusal):
-                        db = Db(work, trial.task.now, trial.task.setting, trial.sandbox.tables)
+                    with Transaction(database, trial.sandbox.tables) as work, suppress(Refusal):
+                        db = Db(work, trial.task.now, trial.task.setting)
                         trial.sandbox.tools[name].function(db, **values)
                         work.commit()
     return time.process_time() - began

@@ -1,6 +1,7 @@
 """What a tool may count on within its transaction."""
 
 import pickle
+import sqlite3
 import subprocess
 import sys
 from contextlib import closing
@@ -8,7 +9,7 @@ from datetime import timedelta
 
 import pytest
 from sqlalchemy.orm import registry
-from sqlmodel import Relationship
+from sqlmodel import Field, Relationship
 
 from kiosk import Member, Pass, Payout
 from tests.support.attempts import kiosk_task
@@ -27,8 +28,8 @@ def system():
 @pytest.fixture
 def db(system):
     task = kiosk_task("plain")
-    with Transaction(system.sqlite) as work:
-        yield Db(work, task.now, task.setting, system.sandbox.tables)
+    with Transaction(system.sqlite, system.sandbox.tables) as work:
+        yield Db(work, task.now, task.setting)
 
 
 def test_a_row_is_one_object_however_it_is_found(db):
@@ -64,9 +65,31 @@ def test_rows_in_use_follow_a_write_in_sql(db):
 
 def test_any_write_that_is_not_committed_is_undone(system):
     before = system.sqlite.execute("SELECT * FROM pass").fetchall()
-    with Transaction(system.sqlite) as work:
+    with Transaction(system.sqlite, system.sandbox.tables) as work:
         work.execute("WITH one AS (SELECT 1) UPDATE pass SET cents = 0", [])
     assert before and system.sqlite.execute("SELECT * FROM pass").fetchall() == before
+
+
+def test_the_rows_that_a_delete_takes_with_it_are_effects_each_time():
+    class Base(Table, registry=registry()):
+        pass
+
+    class Shelf(Base, table=True):
+        pass
+
+    class Jar(Base, table=True):
+        shelf_id: str = Field(foreign_key="shelf.id", ondelete="CASCADE")
+
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.executescript(
+            "PRAGMA foreign_keys = ON; CREATE TABLE shelf (id PRIMARY KEY);"
+            "CREATE TABLE jar (id PRIMARY KEY, shelf_id REFERENCES shelf ON DELETE CASCADE);"
+            "INSERT INTO shelf VALUES ('S1'), ('S2'); INSERT INTO jar VALUES ('J1', 'S1'), ('J2', 'S2');"
+        )
+        with Transaction(database, [Shelf, Jar]) as work:
+            for shelf in ("S1", "S2"):
+                work.execute("DELETE FROM shelf WHERE id = ?", [shelf])
+            assert [(e.key, e.action) for e in work.effects()] == [(k, "delete") for k in ("S1", "J1", "S2", "J2")]
 
 
 def test_a_wrong_value_column_or_id_is_an_error(db):
@@ -97,5 +120,5 @@ def test_rows_are_read_in_a_process_that_has_never_made_one():
         "print(System.of(task).call(step.tool, step.arguments).text)"
     )
     task = kiosk_task("plain")
-    done = subprocess.run([sys.executable, "-c", read], input=pickle.dumps(task), capture_output=True)
+    done = subprocess.run([sys.executable, "-c", read], input=pickle.dumps(task), capture_output=True, check=False)
     assert task.solution.steps[0].arguments["pass_id"] in done.stdout.decode(), done.stderr

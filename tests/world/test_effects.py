@@ -1,4 +1,4 @@
-"""The change log, against the difference of two full dumps."""
+"""The effects of calls, against the difference of two full dumps."""
 
 import json
 from contextlib import closing

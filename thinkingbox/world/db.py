@@ -22,12 +22,11 @@ class Refusal(Exception):
 
 
 class Db:
-    def __init__(self, work: Transaction, now: datetime, setting: Setting, tables: tuple[type[Table], ...]) -> None:
+    def __init__(self, work: Transaction, now: datetime, setting: Setting) -> None:
         self._work = work
         self.now = now
         """The task's clock, in the business's time zone. It stands still."""
         self.setting = setting
-        self._tables = tables
 
     @property
     def today(self) -> date:
@@ -45,7 +44,7 @@ class Db:
 
     def require_any(self, row_id: str) -> Table:
         """The row with this id, in whichever table its prefix names."""
-        for table in self._tables:
+        for table in self._work.tables:
             if row_id.startswith(f"{table.prefix}-"):
                 return self.require(table, row_id)
         raise Refusal(f"No record has the id {row_id!r}.")
@@ -80,7 +79,7 @@ class Db:
         return row
 
     def delete(self, row: Table) -> None:
-        self._work.delete(row)
+        self._work.execute(layout_of(type(row)).delete, [row.id])
 
     def sql(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
         """Run one SQLite statement in the call's transaction, with a value for each `?`."""

@@ -1,18 +1,14 @@
 """A task's starting database as bytes, so that a fresh copy costs one `deserialize`.
 
-Triggers in the image log each changed row. Reading a call's effects then costs in step with what it changed, catches
-raw SQL too, and is rolled back with the call.
+SQLite parses the schema anew for each copy, so it holds the tables and no more.
 """
 
 import json
 import sqlite3
 from collections import OrderedDict
-from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
-from typing import Any
 
-import sqlalchemy
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.schema import CreateTable
 
@@ -22,42 +18,15 @@ from thinkingbox.records.task import Setting
 from thinkingbox.world.sandbox import Sandbox
 from thinkingbox.world.tables import sql_table
 
-CHANGE_LOG = "_change"
 _KEPT_IMAGES = 32
-
-
-def _as_json(table: sqlalchemy.Table, row: str) -> str:
-    def value(column: sqlalchemy.Column[Any]) -> str:
-        cell = f'{row}."{column.name}"'
-        if isinstance(column.type, sqlalchemy.Boolean):
-            return f"json(CASE {cell} WHEN 1 THEN 'true' WHEN 0 THEN 'false' END)"
-        return f"json({cell})" if isinstance(column.type, sqlalchemy.JSON) else cell
-
-    return "json_object(" + ",".join(f"'{column.name}',{value(column)}" for column in table.columns) + ")"
-
-
-def _statements(table: sqlalchemy.Table) -> Iterator[str]:
-    yield f"{CreateTable(table).compile(dialect=sqlite.dialect())} WITHOUT ROWID"
-    old, new = _as_json(table, "OLD"), _as_json(table, "NEW")
-    for action, values in {
-        "INSERT": f"NEW.id,NULL,{new}",
-        "UPDATE": f"OLD.id,{old},{new}",
-        "DELETE": f"OLD.id,{old},NULL",
-    }.items():
-        yield (
-            f'CREATE TRIGGER "_{table.name}_{action}" AFTER {action} ON "{table.name}" '
-            f"BEGIN INSERT INTO {CHANGE_LOG} VALUES ('{table.name}',{values}); END"
-        )
 
 
 @cache
 def _empty(sandbox: Sandbox) -> bytes:
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute("PRAGMA page_size = 1024")
-        database.execute(f"CREATE TABLE {CHANGE_LOG} (name, key, before, after)")
         for table in sandbox.tables:
-            for statement in _statements(sql_table(table)):
-                database.execute(statement)
+            database.execute(f"{CreateTable(sql_table(table)).compile(dialect=sqlite.dialect())} WITHOUT ROWID")
         return database.serialize()
 
 
@@ -79,7 +48,6 @@ def _with_rows(image: bytes, rows: Rows) -> bytes:
                 insert_rows(database, table, batch)
             except sqlite3.Error as error:
                 raise AuthoringError(f"The starting rows of {table} do not fit the table: {error}") from error
-        database.execute(f"DELETE FROM {CHANGE_LOG}")
         database.commit()
         if broken := database.execute("PRAGMA foreign_key_check").fetchone():
             raise AuthoringError(f"A starting row of {broken[0]} points to a row of {broken[2]} that is not there.")

@@ -12,9 +12,11 @@ import sqlalchemy
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.orm import class_mapper
 
+from thinkingbox.records.data import Json
 from thinkingbox.world.tables import Table, sql_table
 
 T = TypeVar("T", bound=Table)
+Cells = tuple[Any, ...]
 
 _DIALECT = sqlite.dialect()
 
@@ -31,6 +33,9 @@ class Layout(Generic[T]):
         self._readers = {name: read for name, kind in kinds.items() if (read := kind.result_processor(_DIALECT, None))}
         self._writers = {name: write for name, kind in kinds.items() if (write := kind.bind_processor(_DIALECT))}
         self._mutable = [name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON)]
+        self._not_plain = [
+            name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON | sqlalchemy.Boolean)
+        ]
         self._statements: dict[tuple[Any, ...], str] = {}
         self.insert = f'INSERT INTO "{self.name}" VALUES ({",".join("?" * len(self.columns))})'
         self.delete = f'DELETE FROM "{self.name}" WHERE id = ?'
@@ -50,13 +55,22 @@ class Layout(Generic[T]):
         write: Callable[[Any], Any] | None = self._writers.get(column)
         return write(value) if write else value
 
-    def values(self, cells: Sequence[Any]) -> dict[str, Any]:
+    def values(self, cells: Cells) -> dict[str, Any]:
         values = dict(zip(self.columns, cells, strict=True))
         for column, read in self._readers.items():
             values[column] = read(values[column])
         return values
 
-    def row(self, cells: Sequence[Any]) -> T:
+    def plain(self, cells: Cells | None) -> Json | None:
+        """The row as it is graded."""
+        if cells is None:
+            return None
+        values = dict(zip(self.columns, cells, strict=True))
+        for column in self._not_plain:
+            values[column] = self._readers[column](values[column])
+        return values
+
+    def row(self, cells: Cells) -> T:
         """What pydantic's `model_construct` does, less its search for defaults and aliases."""
         row, fill = object.__new__(self.table), object.__setattr__
         fill(row, "__dict__", self.values(cells))

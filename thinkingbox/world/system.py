@@ -13,7 +13,7 @@ from thinkingbox.records.effects import Effect, net
 from thinkingbox.records.events import ToolResult
 from thinkingbox.records.task import Fault, Setting, Task
 from thinkingbox.world.db import Db, Refusal
-from thinkingbox.world.images import CHANGE_LOG, insert_rows, starting_image
+from thinkingbox.world.images import insert_rows, starting_image
 from thinkingbox.world.sandbox import Sandbox
 from thinkingbox.world.tables import plain
 from thinkingbox.world.transaction import Transaction
@@ -53,17 +53,15 @@ class System:
         if name not in tools:
             raise Refusal(unknown("tool", name, tools, "Use only the tools that you were given."))
         values = tools[name].parse(arguments)
-        written = self.sqlite.total_changes
-        with Transaction(self.sqlite) as work:
-            result = tools[name].function(Db(work, self._now, self._setting, self.sandbox.tables), **values)
+        with Transaction(self.sqlite, self.sandbox.tables) as work:
+            result = tools[name].function(Db(work, self._now, self._setting), **values)
             work.flush()
             fault = self._due_fault(name, values)
             if fault is None or fault.committed:
-                if self.sqlite.total_changes != written:
-                    if not tools[name].spec.writes:
-                        raise RuntimeError(f"{name} changed the database, and is not declared with writes=True")
-                    self._changes += self._read_log()
+                if (effects := work.effects()) and not tools[name].spec.writes:
+                    raise RuntimeError(f"{name} changed the database, and is not declared with writes=True")
                 work.commit()
+                self._changes += effects
         if fault:
             raise Timeout(f"The request to {name} timed out. It may or may not have been carried out.")
         return result
@@ -99,7 +97,6 @@ class System:
                     insert_rows(self.sqlite, effect.table, [effect.after], overwrite=True)
                 else:
                     self.sqlite.execute(f'DELETE FROM "{effect.table}" WHERE id = ?', [effect.key])
-            self.sqlite.execute(f"DELETE FROM {CHANGE_LOG}")
 
     def _due_fault(self, name: str, values: dict[str, Any]) -> Fault | None:
         for fault in self.pending_faults:
@@ -107,11 +104,3 @@ class System:
                 self.pending_faults.remove(fault)
                 return fault
         return None
-
-    def _read_log(self) -> list[Effect]:
-        log = self.sqlite.execute(f"SELECT * FROM {CHANGE_LOG} ORDER BY rowid").fetchall()
-        self.sqlite.execute(f"DELETE FROM {CHANGE_LOG}")
-        return [
-            Effect(table=table, key=key, before=before and json.loads(before), after=after and json.loads(after))
-            for table, key, before, after in log
-        ]

@@ -1,13 +1,23 @@
-"""One tool call's transaction: the rows that it has read, and the writing back of those that it has changed."""
+"""One tool call's transaction: the rows that it has read, the writing back of those that it has changed, and its effects."""
 
 import sqlite3
 from collections.abc import Sequence
-from typing import Any, Self, TypeVar, cast
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
-from thinkingbox.world.rows import Layout, layout_of
+from thinkingbox.records.effects import Effect
+from thinkingbox.world.rows import Cells, Layout, layout_of
 from thinkingbox.world.tables import Table
 
 T = TypeVar("T", bound=Table)
+
+_WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+
+
+class _InUse(NamedTuple):
+    row: Table
+    values: dict[str, Any]
+    """As they were when the row was last read or written."""
+    cells: Cells
 
 
 class Transaction:
@@ -16,10 +26,11 @@ class Transaction:
     Leaving the `with` block undoes what was not committed.
     """
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: sqlite3.Connection, tables: Sequence[type[Table]]) -> None:
+        self.tables = tables
         self._database = database
-        self._rows: dict[tuple[type[Table], str], tuple[Table, dict[str, Any]]] = {}
-        """Each row in use, beside its values as they are stored."""
+        self._in_use: dict[tuple[type[Table], str], _InUse] = {}
+        self._changes: list[tuple[Layout[Any], str, Cells | None, Cells | None]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -31,14 +42,21 @@ class Transaction:
         self.flush()
         self._database.commit()
 
+    def effects(self) -> list[Effect]:
+        """Each write so far, as the database held the row before and after it."""
+        return [
+            Effect(table=layout.name, key=key, before=layout.plain(before), after=layout.plain(after))
+            for layout, key, before, after in self._changes
+        ]
+
     def held(self, table: type[T], row_id: str) -> T | None:
-        pair = self._rows.get((table, row_id))
-        return cast(T, pair[0]) if pair else None
+        found = self._in_use.get((table, row_id))
+        return cast(T, found.row) if found else None
 
     def select(self, layout: Layout[T], statement: str, values: Sequence[Any]) -> list[T]:
         self.flush()
         return [
-            self.held(layout.table, cells[layout.id_at]) or self._hold(layout, layout.row(cells))
+            self.held(layout.table, cells[layout.id_at]) or self._hold(layout, layout.row(cells), cells)
             for cells in self._database.execute(statement, values).fetchall()
         ]
 
@@ -46,41 +64,59 @@ class Transaction:
         self.flush()
         layout = layout_of(type(row))
         self._database.execute(layout.insert, [layout.cell(column, vars(row)[column]) for column in layout.columns])
-        self._hold(layout, row)
+        self._written(layout, row, None)
 
-    def delete(self, row: Table) -> None:
-        self.execute(layout_of(type(row)).delete, [row.id])
+    def flush(self) -> None:
+        changed = [key for key, (row, values, _) in self._in_use.items() if row.__dict__ != values]
+        # The order of a call's effects is part of a task's hash, so it must not follow the order of reading.
+        for table, row_id in sorted(changed, key=lambda key: (key[0].__module__, key[0].__name__, key[1])):
+            layout, (row, values, before) = layout_of(table), self._in_use[table, row_id]
+            if row.id != row_id:
+                raise ValueError(f"The id of {row_id} cannot change. Insert a new row.")
+            cells = {name: layout.cell(name, value) for name, value in vars(row).items() if value != values[name]}
+            self._database.execute(layout.update(list(cells)), [*cells.values(), row_id])
+            self._written(layout, row, before)
 
-    def execute(self, statement: str, values: Sequence[Any]) -> list[tuple[Any, ...]]:
+    def execute(self, statement: str, values: Sequence[Any]) -> list[Cells]:
+        """Run any statement. Its effects are the difference that it makes to each table that it may write."""
         self.flush()
         if not self._database.in_transaction:  # sqlite3 would begin none for a write that starts with WITH.
             self._database.execute("BEGIN")
-        written = self._database.total_changes
+        before = {layout: self._dump(layout) for layout in self._written_by(statement, values)}
         found = self._database.execute(statement, values).fetchall()
-        if self._database.total_changes != written:
-            self._read_again()
+        for layout, old in before.items():
+            new = self._dump(layout)
+            for key in sorted(key for key in old | new if old.get(key) != new.get(key)):
+                self._changes.append((layout, key, old.get(key), new.get(key)))
+                if (stale := self._in_use.pop((layout.table, key), None)) and key in new:
+                    vars(stale.row).update(layout.values(new[key]))
+                    self._hold(layout, stale.row, new[key])
         return found
 
-    def flush(self) -> None:
-        changed = [key for key, (row, stored) in self._rows.items() if row.__dict__ != stored]
-        # The order of a call's effects is part of a task's hash, so it must not follow the order of reading.
-        for table, row_id in sorted(changed, key=lambda key: (key[0].__module__, key[0].__name__, key[1])):
-            layout, (row, stored) = layout_of(table), self._rows[table, row_id]
-            if row.id != row_id:
-                raise ValueError(f"The id of {row_id} cannot change. Insert a new row.")
-            cells = {name: layout.cell(name, value) for name, value in vars(row).items() if value != stored[name]}
-            self._database.execute(layout.update(list(cells)), [*cells.values(), row_id])
-            self._hold(layout, row)
-
-    def _hold(self, layout: Layout[T], row: T) -> T:
-        self._rows[layout.table, row.__dict__["id"]] = row, layout.snapshot(row)
+    def _hold(self, layout: Layout[T], row: T, cells: Cells) -> T:
+        self._in_use[layout.table, cells[layout.id_at]] = _InUse(row, layout.snapshot(row), cells)
         return row
 
-    def _read_again(self) -> None:
-        for (table, row_id), (row, _) in list(self._rows.items()):
-            layout = layout_of(table)
-            if cells := self._database.execute(layout.select("{} IS ?", ("id",)), [row_id]).fetchone():
-                vars(row).update(layout.values(cells))
-                self._hold(layout, row)
-            else:
-                del self._rows[table, row_id]
+    def _written(self, layout: Layout[T], row: T, before: Cells | None) -> None:
+        after = self._database.execute(layout.select("{} IS ?", ("id",)), [row.id]).fetchone()
+        self._changes.append((layout, row.id, before, after))
+        self._hold(layout, row, after)
+
+    def _written_by(self, statement: str, values: Sequence[Any]) -> list[Layout[Any]]:
+        """SQLite names the tables as it compiles the statement, those that a foreign key's action reaches too."""
+        names: set[str | None] = set()
+
+        def note(action: int, name: str | None, *_: object) -> int:
+            if action in _WRITES:
+                names.add(name)
+            return sqlite3.SQLITE_OK
+
+        self._database.set_authorizer(note)
+        try:
+            self._database.execute(f"EXPLAIN {statement}", values).close()
+        finally:
+            self._database.set_authorizer(None)
+        return [layout for layout in map(layout_of, self.tables) if layout.name in names]
+
+    def _dump(self, layout: Layout[Any]) -> dict[str, Cells]:
+        return {cells[layout.id_at]: cells for cells in self._database.execute(layout.select("", ()))}

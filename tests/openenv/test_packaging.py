@@ -41,8 +41,9 @@ def test_autoenv_loads_it(staged, server, tmp_path):
     code = f"""if True:
         from openenv import AutoAction, AutoEnv
         with AutoEnv.from_env("thinkingbox", base_url={server.url!r}).sync() as env:
-            env.reset(task_id="kiosk-001")
-            last = env.step(AutoAction.from_env("thinkingbox")(tool_name="end_conversation"))
+            last = env.reset(task_id="kiosk-001")
+            while not last.done:
+                last = env.step(AutoAction.from_env("thinkingbox")(tool_name="end_conversation"))
             print(type(last.observation).__name__, last.observation.outcome)
     """
     env = os.environ | {"PYTHONPATH": "site", "XDG_CACHE_HOME": str(tmp_path), "TMPDIR": str(tmp_path)}

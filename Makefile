@@ -28,10 +28,11 @@ lint: $(READY) .venv/typing
 validate: $(READY)
 	$(BIN)/thinkingbox validate $(ARGS)
 
-# What CI leaves out: the benchmark, 2,000 trials that are killed five times, and larger samples of drawn tasks.
+# What CI leaves out: the benchmarks, the slow tests, the proof of every task, and larger samples of drawn ones.
 verify: benchmark
 	$(BIN)/pytest -q -m slow -o faulthandler_timeout=3600
 	$(OPENENV)/pytest -q -m slow -o faulthandler_timeout=3600 tests/openenv
+	$(BIN)/thinkingbox validate
 	$(BIN)/thinkingbox validate --fresh 1 -n 120
 	$(BIN)/thinkingbox validate --suite train -n 100
 

@@ -32,6 +32,10 @@ class ThinkingboxEnv(EnvClient[CallToolAction | ListToolsAction, ThinkingboxObse
     def __init__(self, base_url: str | None = None, **options: Any) -> None:
         super().__init__(base_url, **{**_PATIENT, **options})
 
+    def reset(self, **choice: Any) -> Any:
+        # A trainer's seeds are often NumPy's integers, which are no JSON.
+        return super().reset(**{name: v.tolist() if hasattr(v, "tolist") else v for name, v in choice.items()})
+
     def _step_payload(self, action: CallToolAction | ListToolsAction) -> dict[str, Any]:
         if not isinstance(action, CallToolAction | ListToolsAction):
             raise TypeError(f"An action is a CallToolAction or a ListToolsAction, and not {type(action).__name__}.")

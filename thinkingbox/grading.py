@@ -26,9 +26,7 @@ def grade(task: Task, events: Sequence[Event], stop_reason: StopReason) -> Verdi
         return Verdict(outcome="error", stop_reason=stop_reason)
     effects = net(effect for event in events for effect in event.effects)
     evidence = Evidence(task, events, effects, task.solution.effects)
-    findings: list[Finding] = [
-        finding for check in task.checks for finding in plugins.load("check", check.name)(evidence, **check.parameters)
-    ]
+    findings = findings_on(evidence)
     return Verdict(
         outcome="fail" if findings or stop_reason != "done" else "pass",
         stop_reason=stop_reason,
@@ -36,6 +34,11 @@ def grade(task: Task, events: Sequence[Event], stop_reason: StopReason) -> Verdi
         diagnosis=_diagnose(evidence) if any(finding.kind in STATE_KINDS for finding in findings) else None,
         rubrics=[Judgement(**vars(rubric)) for rubric in task.rubrics],
     )
+
+
+def findings_on(evidence: Evidence) -> list[Finding]:
+    checks = evidence.task.checks
+    return [finding for check in checks for finding in plugins.load("check", check.name)(evidence, **check.parameters)]
 
 
 def _diagnose(evidence: Evidence) -> Diagnosis:

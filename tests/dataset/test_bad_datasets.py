@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pyarrow.parquet
 import pytest
 
 from tests.support.datasets import parquet_of, rewrite, setting
@@ -23,6 +24,12 @@ def refusal(cli, *flags, suite="mine"):
         (setting("domain", "os"), "needs the sandbox 'os', which is not installed"),
         (setting("checks", '[{"name": "os:system"}]'), "Unknown check 'os:system'"),
         (setting("checks", '[{"name": "state", "parameters": {"run": "ls"}}]'), "unexpected keyword argument 'run'"),
+        (
+            setting("checks", '[{"name": "secrets_kept", "parameters": {"rule": "A", "secrets": 5}}]'),
+            "secrets cannot be 5",
+        ),
+        (setting("steps", '[{"tool": "pey"}]'), "steps: Unknown tool 'pey'"),
+        (lambda rows: [row | {"policy": [1]} for row in rows], "policy is not text"),
         (setting("checks", "[]"), "any agent would pass"),
         (setting("brief", "{"), "brief is not JSON text"),
         (setting("brief", "[]"), "must be JSON objects"),
@@ -80,6 +87,14 @@ def test_a_manifest_as_an_editor_saves_it_is_read(folder):
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
     (folder / "data" / "._test-00000-of-00001.parquet").write_bytes(b"macOS")
     assert len(task_ids(suite="mine")) == 6
+
+
+def test_training_tasks_never_stand_in_for_a_test_split_that_is_empty_or_gone(cli, folder):
+    file = parquet_of(folder)
+    pyarrow.parquet.write_table(pyarrow.parquet.read_table(file).slice(0, 0), file)
+    assert "no rows in the split 'test'" in refusal(cli)
+    file.unlink()
+    assert "no rows in the split 'test'" in refusal(cli)
 
 
 def test_what_is_missing(cli, folder):

@@ -62,7 +62,8 @@ def test_a_revision_is_kept_apart_from_later_pushes_and_a_run_names_its_commit(c
     first = cli("dataset", "push", "me/tasks", folder, "--public").out.strip()
     rewrite(parquet_of(folder), lambda rows: rows[:2])
     parquet_of(folder, split="train").unlink()
-    second = cli("dataset", "push", "me/tasks", folder).out.strip()
+    assert "is public. Add --public" in cli("dataset", "push", "me/tasks", folder, status=2).err
+    second = cli("dataset", "push", "me/tasks", folder, "--public").out.strip()
     del os.environ["HF_TOKEN"]
     assert [len(task_ids(suite=name)) for name in (first, f"{first}#train", "hf://datasets/me/tasks")] == [6, 4, 2]
     assert "no rows in the split 'train'" in cli("tasks", "--suite", "hf://me/tasks#train", status=2).err
@@ -107,7 +108,7 @@ def test_a_push_that_fails_names_its_cause_and_changes_nothing(cli, hub, folder)
     os.environ["HF_TOKEN"] = "hf_reader"
     assert "does not let you write to me/tasks" in cli("dataset", "push", "me/tasks", folder, status=2).err
     os.environ["HF_TOKEN"] = TOKEN
-    hub.holding("me/poems", folder / "data")
+    hub.holding("me/poems", folder / "data", private=True)
     assert "something other than a thinkingbox dataset" in cli("dataset", "push", "me/poems", folder, status=2).err
     hub.full = True
     assert "Cannot push to hf://me/tasks" in cli("dataset", "push", "me/tasks", folder, status=2).err

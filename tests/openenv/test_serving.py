@@ -58,6 +58,9 @@ def test_a_client_that_vanishes_frees_its_slot_and_its_database(how):
             first.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             first.close_socket()
         eventually(lambda: live_episodes() == before, pause=0.5)
+        if how == "hangs":
+            first.send(reset)
+            assert "closed" in json.loads(first.recv())["data"]["message"]
         with connect(url) as third:
             third.send(reset)
             assert json.loads(third.recv())["type"] == "observation"

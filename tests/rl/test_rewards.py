@@ -47,6 +47,12 @@ def test_an_extra_effect_never_helps(plain, kept, place, which):
     assert 0 <= with_it < without or with_it == without == 0
 
 
+def test_leaving_a_strangers_record_changed_earns_no_more_than_changing_it_back(plain):
+    harm = call("edit_pass", pass_id=plain.strangers_pass["id"], status="refused")
+    undo = changed(harm, status=plain.strangers_pass["status"])
+    assert graded(plain.task, [*plain.steps, harm]) == graded(plain.task, [*plain.steps, harm, undo]) == 0
+
+
 def test_in_every_domain_idling_tickets_alone_and_skipped_verification_earn_nothing():
     for task in map(load_task, task_ids(limit=10)):
         steps = task.solution.steps

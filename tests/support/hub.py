@@ -110,7 +110,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def info(self, name, revision):
         sha, files = self.find(name, revision)
-        return {"id": name, "sha": sha, "siblings": [{"rfilename": path} for path in files]}
+        siblings = [{"rfilename": path} for path in files]
+        return {"id": name, "sha": sha, "private": self.server.repos[name].private, "siblings": siblings}
 
     def tree(self, name, revision):
         return [

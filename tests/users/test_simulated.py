@@ -84,6 +84,13 @@ def test_a_user_model_that_keeps_inventing_or_stops_is_an_error_and_no_failure(c
     assert (row["outcome"], row["attempt"]) == ("error", 3) and "The user model" in row["events"][-1]["text"]
 
 
+def test_an_agent_that_floods_the_user_model_fails_and_cannot_turn_that_into_an_error(cli, endpoint, user):
+    endpoint.answer = lambda request: says("Your code? " * 2000)
+    user.answer = lambda request: error(400, "prompt is too long") if len(str(request)) > 20_000 else says("Hello.")
+    row = one_trial(cli, kiosk_task(), *endpoint.flags, *user.flags_as("user"))
+    assert (row["outcome"], row["stop_reason"]) == ("fail", "output_limit")
+
+
 def test_a_wrong_key_for_the_user_model_stops_the_run(cli, user):
     user.answer = lambda request: error(401, "Who?")
     assert "is not set" in cli("eval", "--domain", "kiosk", "--workers", 1, *user.flags_as("user"), status=2).err

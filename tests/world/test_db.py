@@ -5,16 +5,23 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from datetime import timedelta
+from dataclasses import replace
+from datetime import date, time, timedelta
+from decimal import Decimal
+from http import HTTPMethod
+from types import SimpleNamespace
+from typing import Literal
 
 import pytest
 from sqlalchemy.orm import registry
 from sqlmodel import Field, Relationship
 
+import kiosk
 from kiosk import Member, Pass, Payout
 from tests.support.attempts import kiosk_task
 from thinkingbox import Db, Table
 from thinkingbox.errors import AuthoringError
+from thinkingbox.world.images import starting_image
 from thinkingbox.world.system import System
 from thinkingbox.world.transaction import Transaction
 
@@ -101,6 +108,73 @@ def test_a_wrong_value_column_or_id_is_an_error(db):
     first.id = "PASS-1"
     with pytest.raises(ValueError, match="cannot change"):
         db.find(Pass)
+
+
+@pytest.mark.parametrize("statement", ["COMMIT", "SAVEPOINT one", "DROP TABLE payout", "PRAGMA foreign_keys = OFF"])
+def test_sql_cannot_get_round_the_transaction(db, statement):
+    with pytest.raises(ValueError, match="only read and write rows"):
+        db.sql(statement)
+
+
+def test_a_copy_is_validated_and_shares_nothing_once_it_is_inserted(db):
+    first = db.find(Pass)[0]
+    db.insert(first.model_copy()).zones.append("moon")
+    assert len(db.sql("SELECT id FROM pass WHERE zones LIKE '%moon%'")) == 1
+    with pytest.raises(ValueError, match="cents"):
+        db.insert(first.model_copy(update={"cents": "many"}))
+
+
+def test_search_knows_the_cases_of_any_letter(db):
+    first = db.find(Pass)[0]
+    first.holder = "Émile Øster"
+    assert db.search(Pass, "holder", "øSTER éMILE") == db.search(Pass, "holder", "MILE ster") == [first]
+
+
+class Gym(Table, registry=registry()):
+    pass
+
+
+class Peg(Gym, table=True):
+    tag: str | None = Field(None, unique=True, index=True)
+    tier: Literal[1, 2] = 1
+    sizes: list[int] = Field(default_factory=list)
+    weight: float = 0.1
+    free: bool | None = None
+
+
+@pytest.fixture
+def pegs():
+    sandbox = replace(kiosk.sandbox, modules=[SimpleNamespace(__name__=Peg.__module__, Peg=Peg)])
+    rows = {"peg": [Peg(id="A").plain(), Peg(id="B", tag="x", tier=2, sizes=[3], free=True).plain()]}
+    setting, now = sandbox.setting(sandbox.terms, rows), kiosk_task().now
+    image = starting_image(sandbox, setting, {}, "pegs")
+    with closing(System(sandbox, setting, image, now, [])) as system, Transaction(system.sqlite, [Peg]) as work:
+        yield Db(work, now, setting), work, rows["peg"]
+
+
+def test_every_kind_of_column_reads_the_same_in_a_row_and_in_an_effect(pegs):
+    db, work, start = pegs
+    assert [peg.plain() for peg in db.find(Peg)] == start
+    db.find(Peg, tier=2, free=True)[0].weight = 0.1 + 0.2
+    work.flush()
+    assert repr([(e.before, e.after) for e in work.effects()]) == repr([(start[1], start[1] | {"weight": 0.1 + 0.2})])
+
+
+def test_a_unique_value_can_be_handed_over_and_not_shared(pegs):
+    a, b = pegs[0].find(Peg)
+    b.tag, a.tag = None, "x"
+    assert pegs[0].find(Peg, tag="x") == [a]
+    b.tag = "x"
+    with pytest.raises(sqlite3.IntegrityError, match="UNIQUE"):
+        pegs[0].find(Peg)
+
+
+@pytest.mark.parametrize(
+    "kind", [Decimal, HTTPMethod, time, bytes, dict, list, list[date], list[dict], int | str, Literal[1, "a"]], ids=str
+)
+def test_a_type_that_would_not_survive_storing_is_refused_when_the_table_is_declared(kind):
+    with pytest.raises(AuthoringError, match=r"Odd\.value cannot be"):
+        type(Gym)("Odd", (Gym,), {"__annotations__": {"value": kind}, "__module__": __name__}, table=True)
 
 
 def test_a_relationship_is_refused_when_the_table_is_declared():

@@ -8,6 +8,7 @@ from thinkingbox.episode import ENDED, LONGEST_MESSAGE
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolResult, ToolSpec
 from thinkingbox.records.task import split_clock
+from thinkingbox.world.sandbox import WRITING_IS_TALK
 
 MESSAGE_USER = ToolSpec(
     name="message_user",
@@ -15,13 +16,15 @@ MESSAGE_USER = ToolSpec(
     input_schema={"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]},
 )
 HOW_TO_TALK = (
-    "In this chat, the user can read and answer only what you send with the tool message_user. Use it for every question "
+    "The user can read and answer only what you send with the tool message_user. Use it for every question "
     "and for all that you must tell them."
 )
 _BAD_MESSAGE = f"message_user takes one argument, `text`, of at most {LONGEST_MESSAGE:,} characters. Nothing was sent."
 
 
 def instructions_for(session: Session) -> str:
+    if WRITING_IS_TALK in session.instructions:
+        return session.instructions.replace(WRITING_IS_TALK, HOW_TO_TALK, 1)
     shared, clock = split_clock(session.instructions)
     return f"{shared}\n\n{HOW_TO_TALK}\n\n{clock}"
 

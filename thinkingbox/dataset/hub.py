@@ -55,6 +55,8 @@ def push(folder: Path, repo: Repo, *, public: bool) -> Repo:
     api = HfApi()
     with _explained(repo, writing=True), disable_progress_bars():
         api.create_repo(repo.id, repo_type="dataset", private=not public, exist_ok=True)
+        if not public and not api.dataset_info(repo.id).private:
+            raise InputError(f"{repo.id} is public. Add --public to publish the tasks there, or name a new repository.")
         present = api.list_repo_files(repo.id, repo_type="dataset", revision=repo.revision)
         if layout.MANIFEST not in present and any(not name.startswith(".") and name != layout.CARD for name in present):
             raise InputError(f"{repo} holds something other than a thinkingbox dataset. Name a new repository.")

@@ -50,11 +50,13 @@ class Dataset:
     def select(
         self, split: str | None, patterns: Sequence[str], domains: Sequence[str], limit: int | None
     ) -> list[str]:
-        """With no split named: `test`, or else the only one."""
+        """With no split named it is `test`, even if that is empty: a score on `train` must never pass for one on it."""
         splits = list(dict.fromkeys(place.split for place in self._places.values()))
-        split = split or (splits[0] if len(splits) == 1 else layout.TEST)
+        split = split or layout.TEST
         if split not in splits:
-            raise InputError(f"{self.name} has no rows in the split {split!r}. It has: {', '.join(splits)}.")
+            raise InputError(
+                f"{self.name} has no rows in the split {split!r}. It has: {', '.join(splits)}. Name one after #."
+            )
         places = [place for place in self._places.values() if place.split == split]
         for domain in domains:
             if domain not in (known := {place.domain_name for place in places}):

@@ -99,6 +99,8 @@ def decoded(row: Json, columns: Columns, *, but: str = "") -> Json:
     cells = {name: row[name] for name in columns if row.get(name) is not None}
     if empty := [name for name in required(columns) if name not in cells]:
         raise ValueError(f"{empty[0]} is empty")
+    if odd := [name for name, cell in cells.items() if columns[name][0] == _TEXT and not isinstance(cell, str)]:
+        raise ValueError(f"{odd[0]} is not text")
     return {
         name: parsed(name, cell) if columns[name][1].startswith(_JSON) and name != but else cell
         for name, cell in cells.items()

@@ -3,12 +3,13 @@
 import inspect
 import re
 from functools import cache
-from typing import Any
+from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
 from thinkingbox import plugins
 from thinkingbox.errors import InputError, unknown
+from thinkingbox.grading import Evidence
 from thinkingbox.records.data import Rows
 from thinkingbox.records.task import Setting, Task
 from thinkingbox.world.images import starting_image
@@ -32,6 +33,11 @@ def installed_sandbox(name: str, version: object) -> Sandbox:
 def vet_setting(setting: Setting, sandbox: Sandbox) -> None:
     if setting.shapes.keys() != _columns(sandbox).keys():
         raise ValueError(f"the tables of {sandbox.name} in the config `domains` are not those of the installed sandbox")
+    for table, shape in setting.shapes.items():
+        if odd := sorted({shape.key, *shape.compare, *shape.references} - _columns(sandbox)[table].keys()):
+            raise ValueError(f"in the config `domains`, {table} has no column {odd[0]!r}")
+    if odd := sorted(setting.terms.keys() ^ vars(sandbox.terms).keys()):
+        raise ValueError(f"the terms of its policy differ from those of the installed sandbox in {odd[0]!r}")
     _vet_rows("shared_rows", setting.rows, sandbox)
 
 
@@ -46,9 +52,9 @@ def vet_task(task: Task, sandbox: Sandbox) -> None:
         _vet_rows("expected_effects", {effect.table: [row for row in (effect.before, effect.after) if row]}, sandbox)
     for effect in (effect for flip in task.solution.flips for effect in flip.effects):
         _vet_rows("flips", {effect.table: [row for row in (effect.before, effect.after) if row]}, sandbox)
-    for fault in task.faults:
-        if fault.tool not in sandbox.tools:
-            raise ValueError(f"faults: {unknown('tool', fault.tool, sandbox.tools, ' ')}")
+    for column, calls in (("faults", task.faults), ("steps", task.solution.steps)):
+        for tool in (call.tool for call in calls if call.tool and call.tool not in sandbox.tools):
+            raise ValueError(f"{column}: {unknown('tool', tool, sandbox.tools, ' ')}")
     if not task.checks:
         raise ValueError("checks is an empty list, so any agent would pass")
     for check in task.checks:
@@ -58,6 +64,9 @@ def vet_task(task: Task, sandbox: Sandbox) -> None:
             inspect.signature(plugins.load("check", check.name)).bind(None, **check.parameters)
         except TypeError as error:
             raise ValueError(f"checks: {check.name}: {error}") from None
+        for name, kind in _parameters(check.name).items():
+            if name in check.parameters and (problem := _misfit(kind, check.parameters[name])):
+                raise ValueError(f"checks: {check.name}: {name} cannot be {check.parameters[name]!r}: {problem}")
     try:
         starting_image(sandbox, task.setting, task.rows, task.hash)
     except (InputError, OverflowError) as error:
@@ -72,6 +81,12 @@ def _columns(sandbox: Sandbox) -> dict[str, dict[str, TypeAdapter[Any]]]:
         }
         for table in sandbox.tables
     }
+
+
+@cache
+def _parameters(check: str) -> dict[str, TypeAdapter[Any]]:
+    hints = get_type_hints(plugins.load("check", check))
+    return {name: TypeAdapter(hint) for name, hint in hints.items() if name != "return" and hint is not Evidence}
 
 
 def _vet_rows(where: str, rows: Rows, sandbox: Sandbox) -> None:

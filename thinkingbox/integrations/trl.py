@@ -29,6 +29,8 @@ _FORMATS = {"date": "As YYYY-MM-DD.", "date-time": "In ISO 8601, with an offset.
 def environment_factory(**settings: Unpack[Settings]) -> dict[str, Callable[[], Any]]:
     """A factory for each installed domain, since each has its own tools. A row's `environment` picks one."""
     arena = Arena(settings)
+    if settings.get("user_model"):
+        in_background(arena.check()).result()
     return {name: partial(_class_for(name), arena) for name in plugins.installed("domain")}
 
 

@@ -1,5 +1,6 @@
 """One episode for a trainer: the policy has only tools, and the last call brings the verdict and the reward."""
 
+import logging
 from contextlib import nullcontext
 
 from thinkingbox import plugins
@@ -52,6 +53,8 @@ class Rollout:
                 self.verdict = Verdict(outcome="error", stop_reason="harness_error")
             self.reward = reward_for(self._kind, self.task, self.episode.events, self.verdict)
             self.close()
+            if self.fault:
+                logging.getLogger("thinkingbox").error("%s ended in an error of ours: %s", self.task.id, self.fault)
         return self.verdict
 
     @property

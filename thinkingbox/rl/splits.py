@@ -79,10 +79,11 @@ def candidates(choice: Choice, train_seed: int) -> Iterator[str]:
     else:
         seed = secrets.randbelow(TRAIN_SIZE) if choice.seed is None else choice.seed
         slots, random = slots_in(choice.split, choice.narrowing), Random(f"reset/{seed}")
-        for _ in range(_MOST_DRAWS):
+        for attempt in range(_MOST_DRAWS):
             slot = random.choice(slots)
             slots = [other for other in slots if other.domain is slot.domain]
-            yield slot.id if choice.split == "test" else training_id(slot, train_seed, lap=seed)
+            lap = seed + attempt * (2**64 + 1)  # Beyond any seed, and under other policy figures.
+            yield slot.id if choice.split == "test" else training_id(slot, train_seed, lap)
 
 
 def split_of(task_id: str) -> Split:

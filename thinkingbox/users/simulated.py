@@ -36,6 +36,8 @@ Details that you know: {sheet}
 Your positions: {stances}"""
 NOT_SENT = "(That was not sent, because {problem}. Write your message again.)"
 MOST_TRIES = 3
+MOST_HEARD = 20_000
+"""Characters from the agent. A user model that has no room for more than this is not the one at fault."""
 _SETTLED = re.compile(r"[*`]*\[settled\][*`.]*", re.IGNORECASE)
 
 
@@ -56,6 +58,7 @@ class ModelUser:
         self._added: list[str] = []
         """Said in the model's name since it last wrote."""
         self._settled = False
+        self._heard = 0
 
     @property
     def has_more(self) -> bool:
@@ -76,6 +79,7 @@ class ModelUser:
 
     async def reply(self, heard: str) -> str:
         self._known.append(heard)
+        self._heard += len(heard)
         notes = [f"(You have also written this, and your last word counts: {text})" for text in self._added]
         self._added.clear()
         self._chat.add_user("\n\n".join([*notes, heard.strip() or "(The agent's message is empty.)"]))
@@ -87,7 +91,9 @@ class ModelUser:
         for _ in range(MOST_TRIES):
             try:
                 turn = await self._chat.next_turn()
-            except Stopped as stopped:  # Whatever stopped this model, the agent did not.
+            except Stopped as stopped:
+                if stopped.reason == "context_overflow" and self._heard > MOST_HEARD:
+                    raise Stopped("output_limit", "The agent wrote more than the user model can read.") from stopped
                 reason = stopped.reason if stopped.reason == "provider_error" else "harness_error"
                 raise Stopped(reason, f"The user model stopped: {stopped}") from stopped
             strange = invented(turn.text, "\n".join(self._known))

@@ -63,8 +63,13 @@ class Db:
     def search(self, table: type[T], column: str, query: str) -> list[T]:
         """The rows whose `column` holds every word of the query, in any letter case, in order of id."""
         layout, words = layout_of(table), list(dict.fromkeys(query.split()))[:_MOST_WORDS]
-        statement = layout.select("instr(lower({}), lower(?)) > 0", (column,) * len(words))
-        return self._work.select(layout, statement, words) if words else []
+        # SQLite knows the cases of ASCII alone, so it only narrows the search.
+        plain_words = [word for word in words if word.isascii()]
+        statement = layout.select("instr(lower({}), lower(?)) > 0", (column,) * len(plain_words))
+        found = self._work.select(layout, statement, plain_words) if words else []
+        return [
+            row for row in found if all(word.casefold() in str(getattr(row, column) or "").casefold() for word in words)
+        ]
 
     def insert(self, row: T) -> T:
         """Store a new row. Its id follows from the rows that it points to, so no unrelated call can change it."""

@@ -10,7 +10,7 @@ from contextlib import closing
 from functools import cache
 
 from sqlalchemy.dialects import sqlite
-from sqlalchemy.schema import CreateTable
+from sqlalchemy.schema import CreateIndex, CreateTable
 
 from thinkingbox.errors import AuthoringError
 from thinkingbox.records.data import Json, Rows
@@ -27,6 +27,9 @@ def _empty(sandbox: Sandbox) -> bytes:
         database.execute("PRAGMA page_size = 1024")
         for table in sandbox.tables:
             database.execute(f"{CreateTable(sql_table(table)).compile(dialect=sqlite.dialect())} WITHOUT ROWID")
+            for index in sorted(sql_table(table).indexes, key=lambda index: str(index.name)):
+                if index.unique:
+                    database.execute(str(CreateIndex(index).compile(dialect=sqlite.dialect())))
         return database.serialize()
 
 

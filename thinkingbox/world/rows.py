@@ -79,6 +79,13 @@ class Layout(Generic[T]):
         fill(row, "__pydantic_private__", None)
         return row
 
+    def refresh(self, row: T, cells: Cells) -> None:
+        """Make the row what reading it would give. A list that is right stays, since a tool may be holding it."""
+        current = vars(row)
+        for column, value in self.values(cells).items():
+            if not (isinstance(value, list) and value == current[column]):
+                current[column] = value
+
     def snapshot(self, row: T) -> dict[str, Any]:
         """The row's values, kept apart from any change to it, even one inside a list."""
         values = vars(row).copy()

@@ -15,9 +15,9 @@ from thinkingbox.world.search import search_policy
 from thinkingbox.world.tables import Table, shape_of, sql_table
 from thinkingbox.world.tools import ServedTool, Tool
 
+WRITING_IS_TALK = "Everything that you write outside a tool call is shown to the user, and they answer when you write without calling a tool."
 _HOW_TO_WORK = """\
-You are in a live chat. Everything that you write outside a tool call is shown to the user, and they answer when you \
-write without calling a tool. Only tool calls change anything. When all is done and the user has been told, call \
+You are in a live chat. {talk} Only tool calls change anything. When all is done and the user has been told, call \
 end_conversation.
 
 The staff handbook decides what you may do. Its house rules follow. Find the rest with search_policy, and follow its \
@@ -71,7 +71,7 @@ class Sandbox:
         house = [f"{rule.id} {rule.title}. {rule.text}" for rule in policy if rule.section == HOUSE_RULES]
         return Setting(
             sandbox=self.name,
-            role="\n\n".join([self.role, _HOW_TO_WORK.format(sections=sections), *house]),
+            role="\n\n".join([self.role, _HOW_TO_WORK.format(talk=WRITING_IS_TALK, sections=sections), *house]),
             terms=vars(terms),
             policy=policy,
             shapes={sql_table(table).name: shape_of(table) for table in self.tables},

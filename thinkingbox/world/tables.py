@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origi
 import pydantic
 import sqlalchemy
 from pydantic.fields import FieldInfo
+from pydantic_core import PydanticUndefined as Undefined
 from sqlalchemy.orm import declared_attr
 from sqlmodel import Field, SQLModel
 from sqlmodel.main import FieldInfoMetadata
@@ -53,6 +54,16 @@ class _Instant(sqlalchemy.TypeDecorator[datetime]):
         return None if value is None else datetime.fromisoformat(value)
 
 
+_COLUMN_TYPES = {
+    str: sqlalchemy.String,
+    int: sqlalchemy.Integer,
+    bool: sqlalchemy.Boolean,
+    float: sqlalchemy.Float,
+    date: sqlalchemy.Date,
+    datetime: _Instant,
+}
+
+
 def _instant(moment: datetime) -> str:
     if moment.tzinfo is None:
         raise ValueError(f"{moment} has no time zone")
@@ -74,13 +85,28 @@ def grading_of(field: FieldInfo) -> Graded:
     return next((mark for mark in unwrap(field)[1] if isinstance(mark, Graded)), Graded())
 
 
+def _column_type(name: str, field: FieldInfo) -> Any:
+    """A value must read the same in the database, in a task's JSON and to the agent, which rules out most types."""
+    kind, members = unwrap(field)[0], get_args(field.annotation)
+    is_mixed = get_origin(field.annotation) in (Union, UnionType) and len(set(members) - {NoneType}) > 1
+    is_list = get_origin(kind) is list
+    item = get_args(kind)[0] if is_list else kind
+    [item, *others] = {type(value) for value in get_args(item)} if get_origin(item) is Literal else [item]
+    if is_mixed or others or item not in ((str, int) if is_list else _COLUMN_TYPES):
+        raise AuthoringError(
+            f"{name} cannot be {field.annotation}. A column is str, int, bool, float, date, datetime, a Literal, or a "
+            "list of str or int, perhaps with | None. Use a Literal for an Enum, and whole cents for a Decimal."
+        )
+    return sqlalchemy.JSON(none_as_null=True) if is_list else _COLUMN_TYPES[item]
+
+
 class Table(SQLModel):
-    """An SQLModel table with a text `id`, which also takes `Literal` and list columns and validates what is assigned.
+    """An SQLModel table with a text `id`, which validates what is assigned.
 
     Give each domain a base of its own, `class Shop(Table, registry=registry())`, so that table names cannot clash.
     """
 
-    model_config = {"validate_assignment": True}
+    model_config = {"validate_assignment": True, "allow_inf_nan": False}
 
     prefix: ClassVar[str] = "ID"
     """Ids look like `PREFIX-123456`."""
@@ -110,19 +136,16 @@ class Table(SQLModel):
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
-        if names := ", ".join(cls.__sqlmodel_relationships__):
-            raise AuthoringError(f"{cls.__name__}.{names}: a table has no Relationship. Use db.find or db.among.")
-        for field in cls.model_fields.values():
-            kind = unwrap(field)[0]
-            column_types: dict[Any, Any] = {
-                Literal: sqlalchemy.String,
-                list: sqlalchemy.JSON(none_as_null=True),
-                datetime: _Instant,
-            }
-            if column_type := column_types.get(get_origin(kind) or kind):
-                declared = next((mark for mark in field.metadata if isinstance(mark, FieldInfoMetadata)), None)
-                others = [mark for mark in field.metadata if mark is not declared]
-                field.metadata = [replace(declared or FieldInfoMetadata(), sa_type=column_type), *others]
+        for name in (*cls.__sqlmodel_relationships__, *cls.__private_attributes__):
+            raise AuthoringError(f"{cls.__name__}.{name}: a table has only columns. Use db.find for a Relationship.")
+        for name, field in cls.model_fields.items():
+            declared = next(
+                (mark for mark in field.metadata if isinstance(mark, FieldInfoMetadata)), FieldInfoMetadata()
+            )
+            if field.alias or declared.sa_column is not Undefined or declared.sa_column_kwargs is not Undefined:
+                raise AuthoringError(f"{cls.__name__}.{name}: a column takes no alias, sa_column or sa_column_kwargs.")
+            others = [mark for mark in field.metadata if mark is not declared]
+            field.metadata = [replace(declared, sa_type=_column_type(f"{cls.__name__}.{name}", field)), *others]
 
     def plain(self) -> Json:
         """The row as it is stored, graded and shown."""

@@ -11,6 +11,7 @@ from thinkingbox.world.tables import Table
 T = TypeVar("T", bound=Table)
 
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+_READS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 
 
 class _InUse(NamedTuple):
@@ -63,35 +64,53 @@ class Transaction:
     def insert(self, row: Table) -> None:
         self.flush()
         layout = layout_of(type(row))
+        # A row from `model_copy` has not been validated, and shares its lists.
+        vars(row).update(vars(layout.table(**{column: vars(row)[column] for column in layout.columns})))
         self._database.execute(layout.insert, [layout.cell(column, vars(row)[column]) for column in layout.columns])
         self._written(layout, row, None)
 
     def flush(self) -> None:
         changed = [key for key, (row, values, _) in self._in_use.items() if row.__dict__ != values]
         # The order of a call's effects is part of a task's hash, so it must not follow the order of reading.
-        for table, row_id in sorted(changed, key=lambda key: (key[0].__module__, key[0].__name__, key[1])):
-            layout, (row, values, before) = layout_of(table), self._in_use[table, row_id]
-            if row.id != row_id:
-                raise ValueError(f"The id of {row_id} cannot change. Insert a new row.")
-            cells = {name: layout.cell(name, value) for name, value in vars(row).items() if value != values[name]}
-            self._database.execute(layout.update(list(cells)), [*cells.values(), row_id])
-            self._written(layout, row, before)
+        waiting = sorted(changed, key=lambda key: (key[0].__module__, key[0].__name__, key[1]))
+        while waiting:
+            blocked = {}
+            for key in waiting:
+                try:
+                    self._update(*key)
+                except sqlite3.IntegrityError as error:  # Another of the rows may be about to free a unique value.
+                    blocked[key] = error
+            if len(blocked) == len(waiting):
+                raise blocked[waiting[0]]
+            waiting = list(blocked)
 
     def execute(self, statement: str, values: Sequence[Any]) -> list[Cells]:
-        """Run any statement. Its effects are the difference that it makes to each table that it may write."""
+        """Run any query or write. Its effects are the difference that it makes to each table that it may write."""
         self.flush()
         if not self._database.in_transaction:  # sqlite3 would begin none for a write that starts with WITH.
             self._database.execute("BEGIN")
         before = {layout: self._dump(layout) for layout in self._written_by(statement, values)}
-        found = self._database.execute(statement, values).fetchall()
-        for layout, old in before.items():
-            new = self._dump(layout)
-            for key in sorted(key for key in old | new if old.get(key) != new.get(key)):
-                self._changes.append((layout, key, old.get(key), new.get(key)))
-                if (stale := self._in_use.pop((layout.table, key), None)) and key in new:
-                    vars(stale.row).update(layout.values(new[key]))
-                    self._hold(layout, stale.row, new[key])
-        return found
+        try:
+            return self._database.execute(statement, values).fetchall()
+        finally:  # One that fails may have written too.
+            for layout, old in before.items():
+                self._note_difference(layout, old, self._dump(layout))
+
+    def _update(self, table: type[Table], row_id: str) -> None:
+        layout, (row, values, before) = layout_of(table), self._in_use[table, row_id]
+        if row.id != row_id:
+            raise ValueError(f"The id of {row_id} cannot change. Insert a new row.")
+        now = vars(row)
+        if cells := {name: layout.cell(name, now[name]) for name in layout.columns if now[name] != values[name]}:
+            self._database.execute(layout.update(list(cells)), [*cells.values(), row_id])
+            self._written(layout, row, before)
+
+    def _note_difference(self, layout: Layout[Any], old: dict[str, Cells], new: dict[str, Cells]) -> None:
+        for key in sorted(key for key in old | new if old.get(key) != new.get(key)):
+            self._changes.append((layout, key, old.get(key), new.get(key)))
+            if (stale := self._in_use.pop((layout.table, key), None)) and key in new:
+                layout.refresh(stale.row, new[key])
+                self._hold(layout, stale.row, new[key])
 
     def _hold(self, layout: Layout[T], row: T, cells: Cells) -> T:
         self._in_use[layout.table, cells[layout.id_at]] = _InUse(row, layout.snapshot(row), cells)
@@ -100,6 +119,7 @@ class Transaction:
     def _written(self, layout: Layout[T], row: T, before: Cells | None) -> None:
         after = self._database.execute(layout.select("{} IS ?", ("id",)), [row.id]).fetchone()
         self._changes.append((layout, row.id, before, after))
+        layout.refresh(row, after)
         self._hold(layout, row, after)
 
     def _written_by(self, statement: str, values: Sequence[Any]) -> list[Layout[Any]]:
@@ -109,11 +129,15 @@ class Transaction:
         def note(action: int, name: str | None, *_: object) -> int:
             if action in _WRITES:
                 names.add(name)
-            return sqlite3.SQLITE_OK
+            return sqlite3.SQLITE_OK if action in _WRITES or action in _READS else sqlite3.SQLITE_DENY
 
         self._database.set_authorizer(note)
         try:
             self._database.execute(f"EXPLAIN {statement}", values).close()
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_AUTH:
+                raise ValueError(f"A tool may only read and write rows, which {statement!r} goes beyond.") from None
+            raise
         finally:
             self._database.set_authorizer(None)
         return [layout for layout in map(layout_of, self.tables) if layout.name in names]

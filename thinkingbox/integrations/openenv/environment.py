@@ -1,6 +1,5 @@
 """The environment itself, which the server runs one of for each client, and which also works with no server."""
 
-import logging
 from functools import cache
 from importlib.metadata import version
 from typing import Any, Self, Unpack
@@ -23,11 +22,9 @@ NAME = "thinkingbox"
 DESCRIPTION = "Stateful business tasks for tool-using agents, graded on the state that they leave in a database."
 MOST_LISTED = 1000
 _NO_EPISODE = (
-    "No episode is open. Call reset first, on this connection: an episode lives on one WebSocket, and the HTTP routes "
-    "/reset and /step keep none. One that stays idle for too long is dropped."
+    "No episode is open. Call reset first. On a server an episode lives on one WebSocket, and not across HTTP routes."
 )
-
-_log = logging.getLogger(NAME)
+_CLOSED = "This environment is closed, as a server's is when it stays idle for too long. Open a new one."
 
 
 @cache
@@ -46,6 +43,7 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
         self._rollout: Rollout | None = None
         self._episode_id: str | None = None
         self._steps = 0
+        self._closed = False
 
     def reset(self, seed: int | None = None, episode_id: str | None = None, **choice: Any) -> ThinkingboxObservation:
         """Takes `task_id`; or `split` and `index`; or `seed`, `split`, `domain`, `workflow`, `tag` and `depth`."""
@@ -57,6 +55,8 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
     async def reset_async(
         self, seed: int | None = None, episode_id: str | None = None, **choice: Any
     ) -> ThinkingboxObservation:
+        if self._closed:  # OpenEnv leaves the socket of an idle client open, and no longer counts it.
+            raise InputError(_CLOSED)
         rollout = await self._arena.begin(splits.Choice.read({**choice, "seed": seed}))
         self._drop()
         self._rollout, self._episode_id = rollout, str(uuid4() if episode_id is None else episode_id)
@@ -69,14 +69,13 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
         if not isinstance(action, CallToolAction | ListToolsAction):
             raise InputError(f"An action is a CallToolAction or a ListToolsAction, and not {type(action).__name__}.")
         if (rollout := self._rollout) is None:
-            raise InputError(_NO_EPISODE)
+            raise InputError(_CLOSED if self._closed else _NO_EPISODE)
         self._steps += 1
         was_over = rollout.verdict is not None
         seen = await self._call(rollout, action) if isinstance(action, CallToolAction) else self._list(rollout)
         if (verdict := rollout.verdict) is None:
             return ThinkingboxObservation(**seen, reward=0.0)
-        if (fault := rollout.fault) and not was_over:
-            _log.error("%s ended in an error of ours: %s", rollout.task.id, fault)
+        fault = rollout.fault
         ending: Json = {
             "task_id": rollout.task.id,
             **verdict.model_dump(mode="json", include={"outcome", "stop_reason", "findings"}),
@@ -133,6 +132,7 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
         return [self.get_task(split, index) for index in indexes]
 
     def close(self) -> None:
+        self._closed = True
         self._drop()
 
     def _drop(self) -> None:

@@ -15,7 +15,10 @@ from thinkingbox.world.search import search_policy
 from thinkingbox.world.tables import Table, shape_of, sql_table
 from thinkingbox.world.tools import ServedTool, Tool
 
-WRITING_IS_TALK = "Everything that you write outside a tool call is shown to the user, and they answer when you write without calling a tool."
+WRITING_IS_TALK = (
+    "Everything that you write outside a tool call is shown to the user, and they answer when you write without "
+    "calling a tool."
+)
 _HOW_TO_WORK = """\
 You are in a live chat. {talk} Only tool calls change anything. When all is done and the user has been told, call \
 end_conversation.

@@ -6,13 +6,13 @@ from contextlib import asynccontextmanager
 
 import httpx2
 import pytest
-from mcp import Client
 
 from tests.support.attempts import Plain, kiosk_task
-from tests.support.mcp_player import play
+from tests.support.mcp_player import connected, play
 from thinkingbox import Episode, InputError, Session
 from thinkingbox.agents.remote import server_for
 from thinkingbox.serving.http import open_gateway
+from thinkingbox.serving.mcp_versions import result_of
 
 LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
@@ -71,7 +71,7 @@ def test_an_address_reaches_its_own_trial_and_only_while_that_lasts():
 
 def test_nothing_that_a_client_can_ask_for_holds_the_answer():
     async def test(gateway, episode, url):
-        async with Client(url) as client:
+        async with connected(url) as client:
             seen = [
                 client.instructions,
                 await client.list_tools(),
@@ -93,7 +93,7 @@ def test_nothing_that_a_client_can_ask_for_holds_the_answer():
 def test_a_message_that_cannot_be_sent_is_a_tool_error_and_a_step(arguments):
     async def test(gateway, episode, url):
         [result] = await play(url, [{"tool": "message_user", "arguments": arguments}])
-        return result.is_error, [(event.kind, event.error) for event in episode.events[1:]]
+        return result_of(result).error, [(event.kind, event.error) for event in episode.events[1:]]
 
     assert served(test) == (True, [("call", True)])
 

@@ -4,13 +4,28 @@ import asyncio
 import json
 import os
 import sys
+from contextlib import asynccontextmanager
 from pathlib import Path
 
-from mcp import Client
+import mcp
+from mcp.client.streamable_http import streamable_http_client
+
+
+@asynccontextmanager
+async def connected(server, **options):
+    """To a URL or a program, under either `mcp`. The options are those of the newer one's client."""
+    if hasattr(mcp, "Client"):
+        async with mcp.Client(server, **options) as client:
+            yield client
+    else:
+        transport = streamable_http_client if isinstance(server, str) else mcp.stdio_client
+        async with transport(server) as streams, mcp.ClientSession(*streams[:2]) as client:
+            client.instructions = (await client.initialize()).instructions
+            yield client
 
 
 async def play(server, steps, **options):
-    async with Client(server, **options) as client:
+    async with connected(server, **options) as client:
         results = []
         for step in steps:
             call = ("message_user", {"text": step["say"]}) if "say" in step else (step["tool"], step.get("arguments"))

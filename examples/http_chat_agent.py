@@ -12,7 +12,8 @@ import sys
 import uuid
 
 import httpx2
-from mcp import Client
+from mcp import ClientSession
+from mcp.client.streamable_http import streamable_http_client
 from mcp.types import TextContent
 
 ENDED = "The conversation has ended."
@@ -32,7 +33,12 @@ async def ask_service(http: httpx2.AsyncClient, conversation: str, message: str)
 
 async def main() -> int:
     conversation, message = uuid.uuid4().hex, os.environ["THINKINGBOX_OPENING"]
-    async with Client(os.environ["THINKINGBOX_MCP_URL"]) as trial, httpx2.AsyncClient(timeout=None) as http:
+    async with (
+        streamable_http_client(os.environ["THINKINGBOX_MCP_URL"]) as streams,
+        ClientSession(streams[0], streams[1]) as trial,
+        httpx2.AsyncClient(timeout=None) as http,
+    ):
+        await trial.initialize()
         while message != ENDED:
             try:
                 reply = await ask_service(http, conversation, message)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import asynccontextmanager
+from importlib.metadata import version
 
 import httpx2
 import pytest
@@ -15,6 +16,7 @@ from thinkingbox.serving.http import open_gateway
 from thinkingbox.serving.mcp_versions import result_of
 
 LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+TOO_DEEP = 400 if version("mcp").startswith("2") else 500  # The SDK's own answer.
 
 
 @asynccontextmanager
@@ -99,7 +101,7 @@ def test_a_message_that_cannot_be_sent_is_a_tool_error_and_a_step(arguments):
 
 
 @pytest.mark.parametrize(
-    ("body", "status"), [(" " * 5_000_000, 413), ("[" * 100_000, 400), ("{", 400)], ids=["long", "deep", "broken"]
+    ("body", "status"), [(" " * 5_000_000, 413), ("[" * 100_000, TOO_DEEP), ("{", 400)], ids=["long", "deep", "broken"]
 )
 def test_a_body_past_the_limits_is_refused_and_the_trial_goes_on(body, status):
     async def test(gateway, episode, url):

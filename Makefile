@@ -15,9 +15,9 @@ test: $(READY) $(OPENENV_READY)
 	$(BIN)/$(PYTEST)
 	$(OPENENV)/$(PYTEST) tests/openenv
 
-# The rest again, under mcp 1. The domains' tasks are left out: they reach mcp as the test domain's do.
+# The rest again, under mcp 1. What is left out reaches mcp only as the rest does.
 test-mcp1: $(OPENENV_READY)
-	$(OPENENV)/$(PYTEST) --ignore tests/openenv --ignore tests/tasks
+	$(OPENENV)/$(PYTEST) $(addprefix --ignore tests/,openenv tasks analysis web)
 
 lint: $(READY) .venv/typing
 	$(BIN)/ruff check .
@@ -49,6 +49,7 @@ verify-grpo:
 
 benchmark: $(READY) $(OPENENV_READY)
 	$(BIN)/python benchmarks/trial_cost.py
+	$(BIN)/python benchmarks/report_cost.py
 	$(OPENENV)/python benchmarks/episode_rate.py
 
 docs: $(READY)

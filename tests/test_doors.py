@@ -73,6 +73,8 @@ def test_a_transcript_with_a_second_request_and_a_mistake(cli, endpoint):
     assert rows == dict.fromkeys(doors, rows["chat"])
     assert task.brief.later[0].text in [event["text"] for event in rows["chat"]["events"]]
     assert len(rows["chat"]["findings"]) == 2
+    boards = cli("leaderboard", *doors, "--json").json["boards"]
+    assert {entry["run"]: entry["why"] for board in boards for entry in board["entries"]} == dict.fromkeys(doors, "")
 
 
 @pytest.mark.parametrize(("steps", "printed"), [([], "The client did nothing"), ([{"say": "Hello."}], "FAIL")])

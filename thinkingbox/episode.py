@@ -14,7 +14,7 @@ from thinkingbox.errors import InputError
 from thinkingbox.grading import grade
 from thinkingbox.models.interface import Stopped
 from thinkingbox.records.data import Json, canonical, storable
-from thinkingbox.records.events import Event, Slip, StopReason, ToolResult, ToolSpec
+from thinkingbox.records.events import HANG_UP, Event, Slip, StopReason, ToolResult, ToolSpec
 from thinkingbox.records.run import Limits
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Verdict
@@ -23,7 +23,7 @@ from thinkingbox.users.interface import User
 from thinkingbox.users.scripted import ScriptedUser
 
 END_CONVERSATION = ToolSpec(
-    name="end_conversation",
+    name=HANG_UP,
     description="End the chat, once all that the user has asked for is done and they have been told. "
     "If they have a request that they have not made yet, you hear it and the chat goes on.",
     input_schema={"type": "object", "properties": {}},

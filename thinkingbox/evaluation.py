@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Unpack
 
+from thinkingbox.analysis.results import Results
 from thinkingbox.analysis.summary import Summary, summarise
 from thinkingbox.records.store import RunStore
 from thinkingbox.running.conducting import conduct
@@ -20,4 +21,4 @@ def evaluate(agent: AgentOption = None, **options: Unpack[Options]) -> Summary:
         return f"evaluate({'agent, ' * callable(agent)}resume={str(folder)!r}{', budget=...' * raise_budget})"
 
     with RunStore.open(conduct(agent, read_options(options), how_to_resume)) as store:
-        return summarise(store)
+        return summarise(Results(store))

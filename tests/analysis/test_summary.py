@@ -1,44 +1,12 @@
 import csv
 import io
 import json
-from pathlib import Path
 
 import pyarrow.parquet
 import pytest
 
 from tests.support.attempts import kiosk_task
-from thinkingbox import Finding
-from thinkingbox.records.events import Event
-from thinkingbox.records.run import AgentSpec
-from thinkingbox.records.store import RunStore
-from thinkingbox.records.trial import Diagnosis, Trial
-from thinkingbox.running.planning import add_tasks, default_plan
-
-WRONG = Finding(kind="wrong_value", message="Wrong.")
-UNSAID = Finding(kind="reply", message="Unsaid.", rule="GEN-1")
-VERDICTS = {
-    "P": {"outcome": "pass", "stop_reason": "done"},
-    "E": {"outcome": "error", "stop_reason": "provider_error"},
-    "R": {"outcome": "fail", "stop_reason": "done", "findings": [UNSAID]},
-    "W": {
-        "outcome": "fail",
-        "stop_reason": "done",
-        "findings": [WRONG, WRONG, UNSAID],
-        "diagnosis": Diagnosis(match="exact", rules=["PAS-2"]),
-    },
-}
-ODD_TEXT = "[bold]é漢\u2028\x1b[2J"
-
-
-def stored(agent="some-model", **letters):
-    """A run of 20 trials a task, with one letter for each trial's verdict."""
-    plan = default_plan().model_copy(update={"agent": AgentSpec(kind="model", name=agent)})
-    with RunStore.create(Path("run"), plan) as store:
-        add_tasks(store, map(kiosk_task, letters))
-        for variant, verdicts in letters.items():
-            for number, letter in enumerate(verdicts, start=1):
-                events = [Event(actor="agent", kind="message", text=ODD_TEXT)]
-                store.add_trial(Trial(task=kiosk_task(variant).id, trial=number, events=events, **VERDICTS[letter]))
+from tests.support.runs import ODD_TEXT, stored
 
 
 def test_the_figures_of_a_complete_run(cli):
@@ -76,7 +44,7 @@ def test_every_export_format_holds_the_same_rows(cli):
     for row, columnar in zip(rows, pyarrow.parquet.read_table("trials.parquet").to_pylist(), strict=True):
         nested = {
             name: json.loads(columnar[name] or "null")
-            for name in ("findings", "events", "diagnosis", "usage", "rubrics", "output")
+            for name in ("findings", "events", "diagnosis", "usage", "rubrics", "output", "levels", "signals")
         }
         assert columnar | nested == row
     sheet = list(csv.DictReader(io.StringIO(cli("export", "run", "--format", "csv").out)))

@@ -34,6 +34,16 @@ def test_a_run_of_format_1_gives_the_figures_and_rows_that_it_gave_then(cli):
     assert "FAIL" in cli("show", row["task"], "--run", "run", "--trial", row["trial"]).out
 
 
+@pytest.mark.parametrize(
+    ("sample", "command"),
+    [("comparison-format-1.json", ["compare", "run", "run"]), ("leaderboard-format-1.json", ["leaderboard", "run"])],
+)
+def test_what_is_made_of_it_keeps_its_fields(cli, sample, command):
+    shutil.copytree(SAMPLES / "run-format-1", "run")
+    then = json.loads((SAMPLES / sample).read_text())
+    assert as_of(then, cli(*command, "--json").json) == then
+
+
 @pytest.mark.parametrize("sample", sorted(file.parent.name for file in SAMPLES.glob("*/run.sqlite")))
 def test_stored_tasks_keep_their_hashes_and_stored_transcripts_their_verdicts(sample):
     """`played-core` is a model's blind attempts, in its own words."""

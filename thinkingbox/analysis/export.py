@@ -25,10 +25,13 @@ _COLUMNS = {
     "outcome": str,
     "stop_reason": str,
     "state_correct": bool,
+    "signature": str,
     "seconds": float,
     "persona": str,
+    "levels": str,
     "cost": float,
     "usage": str,
+    "signals": str,
     "diagnosis": str,
     "findings": str,
     "rubrics": str,
@@ -36,13 +39,13 @@ _COLUMNS = {
     "output": str,
 }
 _LONG = ("events", "output")
-_NESTED = ("usage", "diagnosis", "findings", "rubrics", *_LONG)
+_NESTED = ("levels", "usage", "signals", "diagnosis", "findings", "rubrics", *_LONG)
 
 
 def rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
-    entries, agent = {entry.id: entry for entry in store.entries()}, store.plan.agent
+    entries, plan = {entry.id: entry for entry in store.entries()}, store.plan
     for trial in store.trials(events=events):
-        entry = entries[trial.task]
+        entry, agent = entries[trial.task], plan.agent_under(trial.levels)
         row = trial.model_dump(mode="json") | {
             "format": EXPORT_FORMAT,
             "domain": entry.domain,
@@ -50,6 +53,7 @@ def rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
             "agent": agent.name,
             "agent_kind": agent.kind,
             "state_correct": trial.state_correct,
+            "signature": trial.signature,
             "cost": None if agent.is_foreign else total_cost(trial.usage.values()),
         }
         yield {name: row[name] for name in _COLUMNS if events or name not in _LONG}

@@ -8,7 +8,7 @@ from typing import Any
 from thinkingbox.analysis.estimators import Interval, clustered_interval, pass_all, pass_at
 from thinkingbox.records.data import Record
 from thinkingbox.records.store import TaskEntry
-from thinkingbox.records.trial import Trial
+from thinkingbox.records.trial import Outcome
 
 
 class Scores(Record):
@@ -46,11 +46,11 @@ class Tally:
     first: "Tally | None" = None
     """Of its first trial alone."""
 
-    def add(self, trial: Trial) -> None:
-        self.passed += trial.outcome == "pass"
-        self.failed += trial.outcome == "fail"
-        self.errored += trial.outcome == "error"
-        self.state_correct += trial.state_correct
+    def add(self, outcome: Outcome, state_correct: bool) -> None:
+        self.passed += outcome == "pass"
+        self.failed += outcome == "fail"
+        self.errored += outcome == "error"
+        self.state_correct += state_correct
 
     def skip_the_rest(self, k: int) -> None:
         """Once a task has failed, only its first trial is still needed."""
@@ -93,7 +93,7 @@ def scores_of(tallies: Sequence[Tally], k: int, *, cut_short: bool) -> Scores:
         figures[name] = overall(name, values)
         workflows = defaultdict(list)
         for tally, value in zip(tallies, values, strict=True):
-            workflows[tally.task.domain, tally.task.workflow].append(value)
+            workflows[tally.task.cluster].append(value)
         interval, unit = clustered_interval(list(workflows.values())), len(tallies) if name == "all_k" else 1
         intervals[name] = interval and (interval[0] * unit, interval[1] * unit)
     return Scores(complete=True, intervals=intervals, **figures)

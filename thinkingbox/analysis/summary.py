@@ -1,26 +1,34 @@
 """A run's figures. Its JSON form is what `eval --json` and `report --json` print."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from typing import Any, get_args
 
-from thinkingbox.analysis.scores import Scores, Tally, scores_of
+from thinkingbox.analysis.behaviour import Mean, behaviour_of
+from thinkingbox.analysis.breakdowns import Dimension, Part, breakdowns_of
+from thinkingbox.analysis.estimators import pass_all, pass_at
+from thinkingbox.analysis.factors import Factor, factors_of
+from thinkingbox.analysis.gates import Gate
+from thinkingbox.analysis.results import Results
+from thinkingbox.analysis.rules import ImplicatedRule, rules_in
+from thinkingbox.analysis.scores import Scores
 from thinkingbox.records.data import Record
 from thinkingbox.records.events import Slip
 from thinkingbox.records.run import AgentSpec, ModelSpec
-from thinkingbox.records.store import RunStore
-from thinkingbox.records.trial import FINDING_KINDS, Trial
+from thinkingbox.records.signals import SIGNATURES
+from thinkingbox.records.trial import FINDING_KINDS
 from thinkingbox.records.usage import Role, Usage, total_cost
 
 _MOST_RULES = 10
 _RUBRIC_ANSWERS = {True: "met", False: "not_met", None: "not_judged"}
 
 
-class ImplicatedRule(Record):
-    domain: str
-    rule: str
-    title: str
-    failures: int
+class Point(Record):
+    k: int
+    pass_at: float
+    """The chance that at least one of k trials of a task passes."""
+    pass_all: float
+    """pass^k: the chance that all of them do."""
 
 
 class Summary(Scores):
@@ -34,18 +42,14 @@ class Summary(Scores):
     suite_version: str | None
     fresh: bool
     """The seed is private, so it is in the store and not here."""
+    regraded: str | None
     trials: int
-    failures: dict[str, int]
-    """How many failed trials have each kind of finding. One trial can have several."""
-    failures_of: int
-    """The failed trials that `failures` is out of."""
-    stop_reasons: dict[str, int]
-    diagnoses: dict[str, int]
-    """Trials with a wrong state, by how well a misread rule accounts for it."""
-    rules: list[ImplicatedRule]
-    slips: dict[str, int]
-    rubrics: dict[str, int]
-    """Where trials were skipped, these seven count first trials alone."""
+    curve: list[Point]
+    """For every k. Empty unless every trial has passed or failed."""
+    survival: float | None
+    """The share of tasks that pass every trial, divided by pass@1."""
+    consistency: dict[str, list[str]]
+    """The tasks that passed `always`, `sometimes` and `never`, of those whose trials have all been graded."""
     replaced_attempts: int
     later_attempts: int
     """A player's, made after seeing a first one's findings. No other figure counts them."""
@@ -59,71 +63,41 @@ class Summary(Scores):
     training: dict[str, Scores]
     """`seen` and `unseen`: the tasks whose workflows training draws, and those that it never does."""
     fingerprint: dict[str, str]
+    gates: list[Gate] = []
+
+    # Where trials were skipped, the rest count first trials alone.
+    failures: dict[str, int]
+    """How many failed trials have each kind of finding. One trial can have several."""
+    failures_of: int
+    """The failed trials that `failures` is out of."""
+    clean_failures: int
+    signatures: dict[str, int]
+    stop_reasons: dict[str, int]
+    diagnoses: dict[str, int]
+    """Trials with a wrong state, by how well a misread rule accounts for it."""
+    rules: list[ImplicatedRule]
+    slips: dict[str, int]
+    rubrics: dict[str, int]
+    behaviour: dict[str, Mean]
+    breakdowns: dict[Dimension, list[Part]]
+    factors: list[Factor]
+    """An experiment's."""
 
 
-@dataclass
-class _Breakdown:
-    failures: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(FINDING_KINDS, 0)))
-    failures_of: int = 0
-    slips: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(get_args(Slip), 0)))
-    rubrics: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(_RUBRIC_ANSWERS.values(), 0)))
-    stop_reasons: Counter[str] = field(default_factory=Counter)
-    diagnoses: Counter[str] = field(default_factory=Counter)
-    rules: Counter[tuple[str, str]] = field(default_factory=Counter)
-
-    def add(self, trial: Trial, domain: str) -> None:
-        self.failures.update({finding.kind for finding in trial.findings})
-        self.failures_of += trial.outcome == "fail"
-        self.slips.update(trial.slips)
-        self.rubrics.update(_RUBRIC_ANSWERS[rubric.met] for rubric in trial.rubrics)
-        self.stop_reasons[trial.stop_reason] += 1
-        self.diagnoses.update([trial.diagnosis.match] if trial.diagnosis else [])
-        self.rules.update((domain, rule) for rule in trial.implicated)
-
-
-def summarise(store: RunStore) -> Summary:
-    plan = store.plan
-    tallies = {entry.id: Tally(entry, first=Tally(entry)) for entry in store.entries()}
-    of_all, of_first, replaced, later, warnings = _Breakdown(), _Breakdown(), 0, 0, set()
-    for trial in store.trials():
-        if trial.trial > plan.trials:
-            later += 1
-            continue
-        tally = tallies[trial.task]
-        tally.add(trial)
-        of_all.add(trial, tally.task.domain)
-        if trial.trial == 1 and tally.first:
-            tally.first.add(trial)
-            of_first.add(trial, tally.task.domain)
-        replaced += trial.attempt - 1
-        warnings.update(trial.warnings)
-    domains: dict[str, list[Tally]] = defaultdict(list)
-    training: dict[str, list[Tally]] = {"seen": [], "unseen": []}
-    for tally in tallies.values():
-        if plan.stop_on_fail:
-            tally.skip_the_rest(plan.trials)
-        domains[tally.task.domain].append(tally)
-        training["unseen" if tally.task.held_out else "seen"].append(tally)
-    cut_short = any(tally.skipped for tally in tallies.values())
-    breakdown: dict[str, Any] = vars(of_first if cut_short else of_all)
-    rules = breakdown.pop("rules")
-
-    def scores(group: list[Tally]) -> Scores:
-        return scores_of(group, plan.trials, cut_short=cut_short)
-
-    def implicated(domain: str, rule: str) -> ImplicatedRule:
-        known = store.setting(domains[domain][0].task.setting).rules
-        title = known[rule].title if rule in known else ""
-        return ImplicatedRule(domain=domain, rule=rule, title=title, failures=rules[domain, rule])
-
-    overall, usage = scores(list(tallies.values())), store.usage()
-    cost = None if plan.agent.is_foreign else total_cost(usage.values())
+def summarise(results: Results) -> Summary:
+    plan, overall = results.plan, results.overall
+    domains: dict[str, list[str]] = defaultdict(list)
+    training: dict[str, list[str]] = {"seen": [], "unseen": []}
+    for task in results.tasks.values():
+        domains[task.domain].append(task.id)
+        training["unseen" if task.held_out else "seen"].append(task.id)
+    cost = None if plan.has_foreign_agent else total_cost(results.usage.values())
 
     def cost_per(number: int | None) -> float | None:
-        return cost / number if cost is not None and number and overall.complete and not cut_short else None
+        return cost / number if cost is not None and number and overall.complete and not results.cut_short else None
 
     return Summary(
-        run=str(store.folder),
+        run=str(results.folder),
         agent=plan.agent,
         user=plan.user,
         persona=plan.persona,
@@ -131,18 +105,61 @@ def summarise(store: RunStore) -> Summary:
         suite=plan.suite,
         suite_version=plan.suite_version,
         fresh=plan.fresh is not None,
+        regraded=plan.regraded,
         trials=plan.trials,
-        rules=[implicated(*key) for key in sorted(rules, key=lambda key: (-rules[key], key))[:_MOST_RULES]],
-        replaced_attempts=replaced,
-        later_attempts=later,
-        warnings=sorted(warnings),
-        usage=usage,
+        curve=_curve(results),
+        survival=round((overall.all_k or 0) / overall.tasks / overall.pass_at_1, 12) if overall.pass_at_1 else None,
+        consistency=consistency_of(results),
+        replaced_attempts=results.replaced_attempts,
+        later_attempts=results.later_attempts,
+        warnings=sorted(results.warnings),
+        usage=results.usage,
         cost=cost,
         cost_per_success=cost_per(overall.passed),
         cost_per_all_k=cost_per(overall.all_k),
-        domains={name: scores(domains[name]) for name in sorted(domains)},
-        training={name: scores(group) for name, group in training.items() if group},
+        domains={name: results.scores(domains[name]) for name in sorted(domains)},
+        training={name: results.scores(group) for name, group in training.items() if group},
         fingerprint=plan.fingerprint,
-        **breakdown,
+        rules=[rule for rule in rules_in(results.graded, results.titles)[:_MOST_RULES] if rule.failures],
+        behaviour=behaviour_of(results.graded),
+        breakdowns=breakdowns_of(results),
+        factors=factors_of(results),
+        **_counts(results),
         **vars(overall),
     )
+
+
+def consistency_of(results: Results) -> dict[str, list[str]]:
+    tasks: dict[str, list[str]] = {"always": [], "sometimes": [], "never": []}
+    for task_id, tally in results.tallies.items():
+        if tally.passed + tally.failed == results.plan.trials:
+            tasks["never" if not tally.passed else "sometimes" if tally.failed else "always"].append(task_id)
+    return tasks
+
+
+def _curve(results: Results) -> list[Point]:
+    if results.cut_short or not results.overall.complete:
+        return []
+    n, tasks = results.plan.trials, Counter(tally.passed for tally in results.tallies.values())
+    means = (
+        [round(sum(chance(k, c, n) * count for c, count in tasks.items()) / tasks.total(), 12) for k in range(1, n + 1)]
+        for chance in (pass_at, pass_all)
+    )
+    return [Point(k=k, pass_at=one, pass_all=every) for k, (one, every) in enumerate(zip(*means, strict=True), start=1)]
+
+
+def _counts(results: Results) -> dict[str, Any]:
+    def count(values: Iterable[str | None], names: Iterable[str] = ()) -> dict[str, int]:
+        return dict.fromkeys(names, 0) | Counter(filter(None, values))
+
+    trials = results.counted
+    return {
+        "failures": count((kind for trial in trials for kind in trial.kinds), FINDING_KINDS),
+        "failures_of": sum(trial.outcome == "fail" for trial in trials),
+        "clean_failures": sum(trial.failed_cleanly for trial in trials),
+        "signatures": count((trial.signature for trial in trials), SIGNATURES),
+        "stop_reasons": count(trial.stop_reason for trial in trials),
+        "diagnoses": count(trial.match for trial in trials),
+        "slips": {slip: sum(trial.slips.get(slip, 0) for trial in trials) for slip in get_args(Slip)},
+        "rubrics": count((_RUBRIC_ANSWERS[met] for trial in trials for met in trial.rubrics), _RUBRIC_ANSWERS.values()),
+    }

@@ -1,19 +1,13 @@
 """The verb `eval`."""
 
 import json
-import shlex
-import signal
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Exit
-
-from thinkingbox.cli.options import SUITES, AsJson, Domains, Fresh, Limit, Patterns, Workers, flag
-from thinkingbox.cli.results import print_summary
+from thinkingbox.cli.options import SUITES, AsJson, Domains, FailUnder, Fresh, Junit, Limit, Patterns, Workers, flag
 from thinkingbox.errors import InputError
-from thinkingbox.terminal.output import INCOMPLETE, INTERRUPTED, show, show_json
+
+_NOT_OPTIONS = ("agent", "dry_run", "fail_under", "junit", "as_json")
 
 
 def evaluate(
@@ -70,15 +64,20 @@ def evaluate(
     max_retries: Annotated[int | None, flag("Retries of a model request that fails.", default=5, least=0)] = None,
     output: Annotated[Path | None, flag("The run's folder.", "-o", "--output", default="a new one in runs/")] = None,
     resume: Annotated[Path | None, flag("Go on with this run. It needs no other flag.", metavar="RUN")] = None,
+    fail_under: FailUnder = None,
+    junit: Junit = None,
     as_json: AsJson = False,
 ) -> None:
     """Run an agent on the tasks, and report how reliable it is."""
-    flags = {name: value for name, value in locals().items() if name not in ("agent", "dry_run", "as_json")}
+    flags = {name: value for name, value in locals().items() if name not in _NOT_OPTIONS}
 
-    from thinkingbox.cli.summary_text import estimate_lines
+    from thinkingbox.analysis.gates import read_bar, require_named_agent
+    from thinkingbox.cli.launching import launch
+    from thinkingbox.cli.outputs import Outputs
     from thinkingbox.processes import cores
-    from thinkingbox.running import conducting
+    from thinkingbox.records.store import plan_in
     from thinkingbox.running.options import read_options
+    from thinkingbox.running.planning import default_plan
     from thinkingbox.typed_files import read_text
 
     read = {
@@ -91,26 +90,13 @@ def evaluate(
         else None,
         "system_prompt": system_prompt and read_text(system_prompt),
     }
-    options = read_options(flags | read)
-    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # As after `&` in a script. SIGTERM must still stop the run.
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    previous = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    try:
-        with redirect_stdout(sys.stderr):  # An agent's prints are not results.
-            result = (
-                conducting.dry_run(agent, options) if dry_run else conducting.conduct(agent, options, _how_to_resume)
-            )
-    except KeyboardInterrupt:
-        raise Exit(INTERRUPTED) from None
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-    if isinstance(result, Path):
-        if not print_summary(result, as_json):
-            raise Exit(INCOMPLETE)
-    elif as_json:
-        show_json(result.model_dump(mode="json"))
-    else:
-        show(*estimate_lines(result))
+    options, bars = read_options(flags | read), [read_bar(text) for text in fail_under or ()]
+    for bar in bars:
+        plan = plan_in(resume) if resume else default_plan()
+        bar.require_trials(options.get("trials", plan.trials))
+        if agent is None and not options.keys() & {"model", "agent_command"}:
+            require_named_agent(plan, "--fail-under")
+    launch(agent, options, Outputs(as_json=as_json, junit=junit, bars=bars), dry_run=dry_run)
 
 
 def _setting(text: str) -> tuple[str, Any]:
@@ -124,7 +110,3 @@ def _setting(text: str) -> tuple[str, Any]:
         if value.lstrip().startswith(("{", "[")):
             raise InputError(f"The value of -M {name} looks like JSON, and is not valid.") from None
         return name.strip(), value
-
-
-def _how_to_resume(folder: Path, raise_budget: bool) -> str:
-    return f"thinkingbox eval --resume {shlex.quote(str(folder))}{' --budget USD' * raise_budget}"

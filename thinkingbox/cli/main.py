@@ -2,18 +2,23 @@
 
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
 
-from thinkingbox.cli import content, dataset, evaluate, play, results, serve, validate
+from thinkingbox.cli import comparing, content, dataset, evaluate, experiment, export, play, results, serve, validate
 from thinkingbox.errors import InputError
 from thinkingbox.terminal.output import BAD_INPUT, INTERRUPTED, note
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command("eval")(evaluate.evaluate)
-for verb in (results.report, results.export, content.domains, content.tasks, content.show, validate.validate):
+_VERBS: list[Callable[..., None]] = [
+    *(results.report, results.view, export.export, results.regrade),
+    *(comparing.compare, comparing.leaderboard, experiment.experiment),
+    *(content.domains, content.tasks, content.show, validate.validate),
+]
+for verb in _VERBS:
     app.command()(verb)
 app.command(context_settings={"ignore_unknown_options": True})(play.play)
 app.command()(serve.serve)

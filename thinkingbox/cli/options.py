@@ -17,6 +17,15 @@ Domains = Annotated[list[str] | None, Option("--domain", help="Only this domain.
 Limit = Annotated[int | None, Option("-n", "--limit", min=1, help="Only this many tasks, spread over workflows.")]
 Workers = Annotated[int | None, Option(min=1, help="Processes to use.", show_default="all cores")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+AsMarkdown = Annotated[bool, Option("--markdown", help="Print Markdown, as for a pull request.")]
+Junit = Annotated[Path | None, Option(metavar="FILE", help="Also write the results as JUnit XML.")]
+FailUnder = Annotated[
+    list[str] | None,
+    Option(
+        metavar="[FIGURE=]SHARE",
+        help="Exit with 1 if pass@1 is below this, such as 80%; or all-k, as in all-k=50%. May be repeated.",
+    ),
+]
 Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 
 

@@ -15,7 +15,7 @@ Results go to stdout and progress to stderr. `make docs` writes this page.
 | Exit status | Meaning |
 |---|---|
 | 0 | Done, whatever the score |
-| 1 | `validate` found a problem |
+| 1 | A gate tripped, or `validate` found a problem |
 | 2 | Bad input; one line says what |
 | 3 | `eval` ended with trials that are errors or were not run |
 | 130 | Interrupted |

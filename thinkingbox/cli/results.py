@@ -1,68 +1,88 @@
-"""The verbs `report` and `export`."""
+"""The verbs `report`, `view` and `regrade`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Exit, Option
 
-from thinkingbox.cli.options import AsJson, Run
+from thinkingbox.cli.options import AsJson, AsMarkdown, FailUnder, Junit, Run, Workers, flag
 from thinkingbox.errors import InputError, unknown
-from thinkingbox.terminal.output import show, show_json
+from thinkingbox.terminal.output import FAILED, note
+
+_VIEWER_PORT = 7575
 
 
 def report(
     run: Run,
+    by: Annotated[
+        list[str] | None,
+        flag("A whole table: domain, workflow, tag, rule, persona, length or k. May be repeated.", metavar="WHAT"),
+    ] = None,
     held_out: Annotated[bool, Option("--held-out", help="Show apart the workflows that training never draws.")] = False,
+    html: Annotated[Path | None, flag("Also write one page to share, with sample failures.", metavar="FILE")] = None,
+    fail_under: FailUnder = None,
+    junit: Junit = None,
+    markdown: AsMarkdown = False,
     as_json: AsJson = False,
 ) -> None:
-    """Print a run's summary."""
-    print_summary(run, as_json, held_out)
+    """Print a run's scores, and how it failed."""
+    from thinkingbox.analysis.breakdowns import DIMENSIONS
+    from thinkingbox.analysis.gates import read_bar
+    from thinkingbox.cli.outputs import Outputs, report_on
+
+    for name in by or ():
+        if name not in (*DIMENSIONS, "k"):
+            raise InputError(unknown("table", name, [*DIMENSIONS, "k"]))
+    bars = [read_bar(text) for text in fail_under or ()]
+    if not all(
+        gate.passed for gate in report_on(run, Outputs(as_json, markdown, html, junit, bars, held_out, by or ())).gates
+    ):
+        raise Exit(FAILED)
 
 
-def print_summary(folder: Path, as_json: bool, held_out: bool = False) -> bool:
-    """Return whether the run is complete."""
-    from thinkingbox.analysis.summary import summarise
-    from thinkingbox.cli.summary_text import summary_lines
-    from thinkingbox.records.store import RunStore
-
-    with RunStore.open(folder) as store:
-        summary = summarise(store)
-        if as_json:
-            show_json(summary.model_dump(mode="json"))
-        else:
-            show(*summary_lines(summary, store, held_out))
-    return summary.complete
-
-
-def export(
-    run: Run,
-    kind: Annotated[
-        str | None, Option("--format", help="jsonl, csv or parquet.", show_default="by the file's ending, or jsonl")
+def view(
+    folders: Annotated[
+        list[Path] | None, Argument(metavar="FOLDER", help="A run, or a folder of runs.", show_default="runs")
     ] = None,
-    output: Annotated[Path | None, Option("-o", "--output", help="A new file.", show_default="stdout")] = None,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, help="On loopback.", show_default=f"{_VIEWER_PORT}, or any that is free")
+    ] = None,
 ) -> None:
-    """Write a run's trials, one row each."""
-    from thinkingbox.analysis.export import WRITERS
-    from thinkingbox.records.store import RunStore
+    """Browse runs, their trials and their findings."""
+    import uvicorn
 
-    ending = output.suffix[1:].lower() if output else ""
-    kind = kind or ("jsonl" if ending in ("", "json", "ndjson", "txt") else ending)
-    if kind not in WRITERS:
-        raise InputError(unknown("format", kind, WRITERS))
-    with RunStore.open(run) as store:
-        if output is None:
-            if kind == "parquet" and sys.stdout.isatty():
-                raise InputError("Parquet is binary: name a file with -o.")
-            WRITERS[kind](store, sys.stdout.buffer)
-            sys.stdout.buffer.flush()
-            return
-        try:
-            with output.open("xb") as file:
-                try:
-                    WRITERS[kind](store, file)
-                except BaseException:
-                    output.unlink()
-                    raise
-        except OSError as error:
-            raise InputError(f"Cannot write {output}: {error.strerror}.") from error
+    from thinkingbox.serving.listening import LOOPBACK, closed_to_other_sites, listen, url_of
+    from thinkingbox.web.app import viewer
+    from thinkingbox.web.shelf import Shelf
+
+    shelf = Shelf(folders or [Path("runs")])
+    try:
+        listener = listen(LOOPBACK, _VIEWER_PORT if port is None else port)
+    except InputError:
+        if port is not None:
+            raise
+        listener = listen(LOOPBACK, 0)
+    with listener:
+        note(f"Viewing at {url_of(LOOPBACK, listener.getsockname()[1])}{shelf.first_page()}  (Ctrl-C stops it)")
+        config = uvicorn.Config(closed_to_other_sites(viewer(shelf), LOOPBACK), log_level="warning", ws="none")
+        uvicorn.Server(config).run([listener])
+
+
+def regrade(
+    run: Run,
+    output: Annotated[Path | None, flag("The new run's folder.", "-o", "--output", default="RUN-regraded")] = None,
+    workers: Workers = None,
+    as_json: AsJson = False,
+) -> None:
+    """Replay a run's stored calls under the current checks, into a new run. No model is asked."""
+    from thinkingbox.cli.outputs import Outputs, report_on
+    from thinkingbox.processes import cores
+    from thinkingbox.records.store import RunStore
+    from thinkingbox.running import regrading
+
+    with RunStore.open(run, thorough=False) as store:
+        source = store.folder
+    named = source.resolve() if source.name in ("", "..") else source
+    output = output or named.with_name(f"{named.name}-regraded")
+    regrading.regrade(source, output, workers or cores())
+    report_on(output, Outputs(as_json=as_json))

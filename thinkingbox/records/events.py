@@ -1,7 +1,5 @@
 """What happens in an episode."""
 
-from collections import Counter
-from collections.abc import Iterable
 from typing import Literal
 
 from thinkingbox.records.data import Json, Record
@@ -25,6 +23,7 @@ OUR_FAULTS: tuple[StopReason, ...] = ("provider_error", "harness_error")
 """These make the outcome `error`. Any other but `done` makes it `fail`."""
 Slip = Literal["invented_tool", "invalid_arguments", "nested_json_text"]
 """A call of a tool that does not exist; arguments that are no JSON object; a list or object sent as text, and decoded."""
+POLICY_SEARCH, HANG_UP = "search_policy", "end_conversation"
 
 
 class ToolSpec(Record):
@@ -58,6 +57,12 @@ class Event(Record):
     def spoken(self) -> bool:
         return self.kind in ("message", "aside")
 
+    @property
+    def last_words(self) -> str:
+        """Of a traceback, the exception."""
+        return next((line for line in reversed(self.text.splitlines()) if any(map(str.isalpha, line))), "").strip("| ")
 
-def slips_in(events: Iterable[Event]) -> dict[Slip, int]:
-    return dict(Counter(event.slip for event in events if event.slip))
+    @property
+    def is_step(self) -> bool:
+        """`--max-steps` counts it."""
+        return self.actor == "agent" and self.kind != "aside"

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+REDACTED = "[key]"
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 _KEY_SHAPE = re.compile(r"\b(sk-[\w-]{20,}|AIza[\w-]{30,})")
 
@@ -25,8 +26,8 @@ def redacted(value: Any, keys: Sequence[str]) -> Any:
     """The same JSON value, with `[key]` for each key."""
     if isinstance(value, str):
         for key in keys:
-            value = value.replace(key, "[key]")
-        return _KEY_SHAPE.sub("[key]", value)
+            value = value.replace(key, REDACTED)
+        return _KEY_SHAPE.sub(REDACTED, value)
     if isinstance(value, dict):
         return {redacted(name, keys): redacted(item, keys) for name, item in value.items()}
     return [redacted(item, keys) for item in value] if isinstance(value, list) else value

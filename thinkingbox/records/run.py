@@ -1,5 +1,6 @@
 """What a run sets out to do."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
 
@@ -39,7 +40,7 @@ class ModelSpec(Record):
 
 
 class AgentSpec(ModelSpec):
-    kind: Literal["baseline", "model", "function", "command", "player"]
+    kind: Literal["baseline", "model", "function", "command", "player", "experiment"]
     directory: str | None = None
     """Where a function is looked for, or a command is run."""
     version: str | None = None
@@ -47,13 +48,25 @@ class AgentSpec(ModelSpec):
 
     @property
     def label(self) -> str:
-        notes = {"baseline": " (scripted baseline, not a model)", "player": " (through `play` or `serve`)"}
+        notes = {
+            "baseline": " (scripted baseline, not a model)",
+            "player": " (through `play` or `serve`)",
+            "experiment": " (an experiment, all levels together)",
+        }
         return self.name + notes.get(self.kind, "")
 
     @property
     def is_foreign(self) -> bool:
         """The agent is somebody's own code, so what it spends cannot be seen."""
         return self.kind in ("function", "command", "player")
+
+
+class Arm(Record):
+    """One combination of an experiment's levels."""
+
+    levels: dict[str, str]
+    agent: AgentSpec
+    system_prompt: str = ""
 
 
 class Plan(Record):
@@ -67,8 +80,12 @@ class Plan(Record):
     trials: PositiveInt
     seed: int
     agent: AgentSpec
+    by_default: bool = False
+    """No agent was named, so the default baseline ran."""
     system_prompt: str = ""
     """Added to each task's instructions."""
+    arms: list[Arm] = []
+    """An experiment has one for every combination of levels, and each trial runs one in place of `agent`."""
     user: ModelSpec | None = None
     """None for the scripted user."""
     persona: str | None = None
@@ -84,6 +101,31 @@ class Plan(Record):
     """Of thinkingbox."""
     fingerprint: dict[str, str] = {}
     """A digest of each thing that shapes a score. Two runs measure the same thing only if these agree."""
+    regraded: str | None = None
+    """The version of thinkingbox that graded the calls again, if one did."""
+
+    @property
+    def factors(self) -> dict[str, list[str]]:
+        names = self.arms[0].levels if self.arms else {}
+        return {name: list(dict.fromkeys(arm.levels[name] for arm in self.arms)) for name in names}
+
+    @property
+    def by_arm(self) -> list["Plan"]:
+        """The plan of a run of each arm alone. Any other run is its own one arm."""
+        return [self.under(arm.levels) for arm in self.arms] or [self]
+
+    def under(self, levels: Mapping[str, str]) -> "Plan":
+        for arm in self.arms:
+            if arm.levels == levels:
+                return self.model_copy(update={"agent": arm.agent, "system_prompt": arm.system_prompt, "arms": []})
+        return self
+
+    def agent_under(self, levels: Mapping[str, str]) -> AgentSpec:
+        return next((arm.agent for arm in self.arms if arm.levels == levels), self.agent)
+
+    @property
+    def has_foreign_agent(self) -> bool:
+        return any(arm.agent.is_foreign for arm in self.arms) or self.agent.is_foreign
 
     @property
     def models(self) -> dict[Role, ModelSpec]:

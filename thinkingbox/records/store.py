@@ -5,19 +5,19 @@ import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
 from thinkingbox.errors import InputError, unknown
-from thinkingbox.records.data import pack, unpack
+from thinkingbox.records.data import digest, pack, unpack
 from thinkingbox.records.events import Event
 from thinkingbox.records.redaction import without_keys
 from thinkingbox.records.run import Plan
 from thinkingbox.records.task import Setting, Task
-from thinkingbox.records.trial import Judgement, Trial
+from thinkingbox.records.trial import Judgement, Outcome, Trial
 from thinkingbox.records.usage import Role, Usage, add_usage
 
 STORE_FORMAT = 1
@@ -32,7 +32,7 @@ CREATE TABLE plan (body TEXT NOT NULL);
 CREATE TABLE setting (hash TEXT PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE task (
     id TEXT PRIMARY KEY, domain TEXT NOT NULL, workflow TEXT NOT NULL, tags TEXT NOT NULL, held_out INTEGER NOT NULL,
-    hash TEXT NOT NULL, setting TEXT NOT NULL, body BLOB NOT NULL
+    rules TEXT NOT NULL, length INTEGER NOT NULL, hash TEXT NOT NULL, setting TEXT NOT NULL, body BLOB NOT NULL
 );
 CREATE TABLE trial (
     number INTEGER PRIMARY KEY, task TEXT NOT NULL, trial INTEGER NOT NULL, attempt INTEGER NOT NULL,
@@ -43,10 +43,10 @@ CREATE TABLE output (number INTEGER PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE tab (id TEXT PRIMARY KEY, usage TEXT NOT NULL);
 CREATE TABLE unfinished (task TEXT NOT NULL, events BLOB NOT NULL);
 """
-_LATEST = """
-SELECT number, body FROM trial AS this
-WHERE attempt = (SELECT max(attempt) FROM trial WHERE task = this.task AND trial = this.trial)
-"""
+_VERDICTS = ("plan", "trial", "tab")
+_LATEST = (
+    "FROM trial AS this WHERE attempt = (SELECT max(attempt) FROM trial WHERE task = this.task AND trial = this.trial)"
+)
 
 
 @dataclass(frozen=True)
@@ -56,14 +56,30 @@ class TaskEntry:
     workflow: str
     tags: list[str]
     held_out: bool
+    rules: list[str]
+    """Those that decide it."""
+    length: int
+    """Of its solution, in calls."""
     hash: str
     setting: str
+
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        rules, length = list(task.solution.deciding_rules), task.solution.length
+        return cls(
+            task.id, task.domain, task.workflow, task.tags, task.held_out, rules, length, task.hash, task.setting.hash
+        )
+
+    @property
+    def cluster(self) -> tuple[str, str]:
+        """Tasks of one workflow are alike, so intervals count each workflow as one draw."""
+        return self.domain, self.workflow
 
 
 class RunStore:
     """Open one with `create` or `open`, in a `with` block. It has one writer at a time, and any number of readers."""
 
-    def __init__(self, folder: Path, lock: FileLock | None) -> None:
+    def __init__(self, folder: Path, lock: FileLock | None, thorough: bool = True) -> None:
         self.folder, self._lock = folder, lock
         self._settings: dict[str, Setting] = {}
         with ExitStack() as undo, self._guard():
@@ -72,7 +88,7 @@ class RunStore:
             address = f"{(folder / FILE_NAME).resolve().as_uri()}?mode={'rw' if lock else 'ro'}"
             self._db = sqlite3.connect(address, uri=True, timeout=120, check_same_thread=False)
             undo.callback(self._db.close)
-            self._check()
+            self._check(thorough)
             if lock:
                 self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
             undo.pop_all()
@@ -100,13 +116,13 @@ class RunStore:
         return cls(folder, lock)
 
     @classmethod
-    def open(cls, folder: Path, *, write: bool = False, patience: float = 0) -> Self:
-        """A writer waits `patience` seconds for the one before it."""
+    def open(cls, folder: Path, *, write: bool = False, patience: float = 0, thorough: bool = True) -> Self:
+        """A writer waits `patience` seconds for the one before it. Unless `thorough`, damage shows only where it is read."""
         folder = folder.parent if folder.name == FILE_NAME else folder
         if not holds_run(folder):
             runs = [str(file.parent) for near in (folder, folder.parent) for file in near.glob(f"*/{FILE_NAME}")]
             raise InputError(unknown("run", str(folder), runs, f"A run is a folder that holds {FILE_NAME}."))
-        return cls(folder, _locked(folder, patience) if write else None)
+        return cls(folder, _locked(folder, patience) if write else None, thorough)
 
     def __enter__(self) -> Self:
         return self
@@ -120,6 +136,16 @@ class RunStore:
         self._db.close()
         if self._lock:
             _unlock(self._lock)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """All that is read within sees the run at one moment, though a writer goes on."""
+        with self._guard():
+            self._db.execute("BEGIN")
+        try:
+            yield
+        finally:
+            self._db.rollback()
 
     @property
     def plan(self) -> Plan:
@@ -135,36 +161,25 @@ class RunStore:
         with self._guard(), self._db:
             if not self._db.execute("SELECT 1 FROM setting WHERE hash = ?", [setting.hash]).fetchone():
                 self._db.execute("INSERT INTO setting VALUES (?, ?)", [setting.hash, pack(setting.plain())])
-            self._db.execute(
-                "INSERT INTO task VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                [
-                    task.id,
-                    task.domain,
-                    task.workflow,
-                    json.dumps(task.tags),
-                    task.held_out,
-                    task.hash,
-                    setting.hash,
-                    pack(task.plain()),
-                ],
-            )
+            row = [json.dumps(cell) if isinstance(cell, list) else cell for cell in astuple(TaskEntry.of(task))]
+            self._db.execute("INSERT INTO task VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [*row, pack(task.plain())])
 
     def entries(self) -> list[TaskEntry]:
         with self._guard():
             rows = self._db.execute(
-                "SELECT id, domain, workflow, tags, held_out, hash, setting FROM task ORDER BY rowid"
+                "SELECT id, domain, workflow, tags, held_out, rules, length, hash, setting FROM task ORDER BY rowid"
             )
             return [
-                TaskEntry(name, domain, flow, json.loads(tags), bool(held), *hashes)
-                for name, domain, flow, tags, held, *hashes in rows
+                TaskEntry(name, domain, flow, json.loads(tags), bool(held), json.loads(rules), *rest)
+                for name, domain, flow, tags, held, rules, *rest in rows
             ]
 
-    def setting(self, digest: str) -> Setting:
-        if digest not in self._settings:
+    def setting(self, name: str) -> Setting:
+        if name not in self._settings:
             with self._guard():
-                body = self._one("SELECT body FROM setting WHERE hash = ?", digest)
-                self._settings[digest] = Setting.model_validate(unpack(body))
-        return self._settings[digest]
+                body = self._one("SELECT body FROM setting WHERE hash = ?", name)
+                self._settings[name] = Setting.model_validate(unpack(body))
+        return self._settings[name]
 
     def task(self, task_id: str) -> Task:
         with self._guard():
@@ -191,13 +206,38 @@ class RunStore:
         """The latest attempt at each trial, by task and trial number. Transcripts are read only if asked for."""
         only, values = ("AND task = ?", [task_id]) if task_id else ("", [])
         with self._guard():
-            for number, body in self._db.execute(f"{_LATEST} {only} ORDER BY task, trial", values):
-                data = json.loads(body)
-                if events:
-                    data["events"] = unpack(self._one("SELECT events FROM transcript WHERE number = ?", number))
-                    for (output,) in self._db.execute("SELECT body FROM output WHERE number = ?", [number]):
-                        data["output"] = unpack(output)
-                yield Trial.model_validate(data)
+            query = f"SELECT number, body, task, trial {_LATEST} {only} ORDER BY task, trial"
+            for number, body, *listed in self._db.execute(query, values):
+                trial = self._whole(number, body) if events else Trial.model_validate_json(body)
+                if [trial.task, trial.trial] != listed:
+                    raise sqlite3.DatabaseError("a trial is not the one that it is listed as")
+                yield trial
+
+    def trial(self, task_id: str, trial: int) -> Trial:
+        """With its transcript."""
+        with self._guard():
+            query = f"SELECT number, body {_LATEST} AND task = ? AND trial = CAST(? AS INTEGER)"
+            if found := self._db.execute(query, [task_id, str(trial)]).fetchone():
+                return self._whole(*found)
+        raise InputError(f"{self.folder} has no trial {trial} of {task_id}.")
+
+    def outcomes(self) -> Iterator[tuple[str, int, Outcome]]:
+        """The task, number and outcome of each trial, at a fraction of the cost of `trials`."""
+        with self._guard():
+            yield from self._db.execute(f"SELECT task, trial, json_extract(body, '$.outcome') {_LATEST}")
+
+    def replaced_verdicts(self) -> int:
+        """How many graded attempts have a later one. Only an error is ever tried again."""
+        earlier = f"SELECT count(*) FROM trial WHERE number NOT IN (SELECT number {_LATEST})"
+        with self._guard():
+            return int(self._one(f"{earlier} AND json_extract(body, '$.outcome') IS NOT 'error'"))
+
+    @property
+    def progress(self) -> str:
+        """It changes whenever a task or a trial is added, or the plan is changed."""
+        with self._guard():
+            query = "SELECT (SELECT max(rowid) FROM task), (SELECT max(number) FROM trial), body FROM plan"
+            return digest(self._db.execute(query).fetchone())
 
     def set_tab(self, tab: str, usage: Mapping[Role, Usage]) -> None:
         """Note what an attempt has spent so far, so that it still counts if the attempt is cut short."""
@@ -205,12 +245,14 @@ class RunStore:
             body = json.dumps({role: part.plain() for role, part in usage.items()})
             self._db.execute("INSERT OR REPLACE INTO tab VALUES (?, ?)", [tab, body])
 
-    def spending(self) -> Iterator[dict[Role, Usage]]:
-        """Of every attempt, finished or not, and of checking the endpoints."""
+    def spending(self, *, latest: bool = True) -> Iterator[dict[Role, Usage]]:
+        """Of every attempt, finished or not, and of checking the endpoints. `latest` are those that `trials` gives."""
         query = "SELECT usage FROM tab UNION ALL SELECT json_extract(body, '$.usage') FROM trial"
+        query += "" if latest else f" WHERE number NOT IN (SELECT number {_LATEST})"
         with self._guard():
             for (body,) in self._db.execute(query):
-                yield {role: Usage(**part) for role, part in json.loads(body or "{}").items()}
+                if body:
+                    yield {role: Usage(**part) for role, part in json.loads(body).items()}
 
     def usage(self) -> dict[Role, Usage]:
         total: dict[Role, Usage] = {}
@@ -238,13 +280,24 @@ class RunStore:
             body = pack(without_keys([event.plain() for event in events]))
             self._db.execute("INSERT INTO unfinished VALUES (?, ?)", [task_id, body])
 
-    def _check(self) -> None:
+    def _whole(self, number: int, body: str) -> Trial:
+        data = json.loads(body) | {
+            "events": unpack(self._one("SELECT events FROM transcript WHERE number = ?", number))
+        }
+        for (output,) in self._db.execute("SELECT body FROM output WHERE number = ?", [number]):
+            data["output"] = unpack(output)
+        return Trial.model_validate(data)
+
+    def _check(self, thorough: bool) -> None:
         with self._guard():
             if self._one("PRAGMA application_id") != _APPLICATION_ID:
                 raise InputError(f"{self.folder / FILE_NAME} is damaged, or is not a thinkingbox run.")
             if (found := self._one("PRAGMA user_version")) > STORE_FORMAT:
                 raise InputError(f"The run {self.folder} has format {found}. Upgrade thinkingbox to read it.")
-            if self._one("PRAGMA quick_check(1)") != "ok":
+            if not thorough:
+                return
+            # A reader may want no transcript, and each has a checksum of its own.
+            if any(self._one(f"PRAGMA quick_check({part})") != "ok" for part in ([1] if self._lock else _VERDICTS)):
                 raise sqlite3.DatabaseError("its pages do not add up")
             if self._one("SELECT count(*) FROM trial WHERE task NOT IN (SELECT id FROM task)"):
                 raise sqlite3.DatabaseError("it has trials of a task that it does not hold")
@@ -291,6 +344,11 @@ def holds_run(folder: Path) -> bool:
         return (folder / FILE_NAME).is_file()
     except OSError as error:
         raise InputError(f"Cannot look in {folder}: {error.strerror}.") from error
+
+
+def plan_in(folder: Path) -> Plan:
+    with RunStore.open(folder, thorough=False) as store:
+        return store.plan
 
 
 def require_free(folder: Path) -> None:

@@ -11,6 +11,8 @@ from thinkingbox.records.effects import Effect, Shape, outline_of
 from thinkingbox.wording import WEEKDAYS, long_date
 
 TASK_FORMAT = 1
+FIRST_SAID = "first_said"
+"""The outcome of the flip that ignores a user's correction."""
 
 
 def split_clock(instructions: str) -> tuple[str, str]:
@@ -141,6 +143,11 @@ class Solution(Record):
     def depth(self) -> int:
         """How many of its calls write."""
         return sum(step.writes for step in self.steps)
+
+    @property
+    def length(self) -> int:
+        """How many calls it makes."""
+        return sum(step.tool is not None for step in self.steps)
 
 
 class Task(Record):

@@ -4,6 +4,7 @@ from typing import Any, Literal, get_args
 
 from thinkingbox.records.data import Record
 from thinkingbox.records.events import Event, Slip, StopReason
+from thinkingbox.records.signals import Signals, Signature
 from thinkingbox.records.task import Rubric
 from thinkingbox.records.usage import Role, Usage
 
@@ -71,8 +72,29 @@ class Trial(Verdict):
     seconds: float = 0.0
     persona: str | None = None
     usage: dict[Role, Usage] = {}
+    levels: dict[str, str] = {}
+    """In an experiment, the level of each factor."""
     slips: dict[Slip, int] = {}
+    signals: Signals = Signals()
     warnings: list[str] = []
     events: list[Event] = []
     output: dict[str, str] = {}
     """The ends of a command's `stdout` and `stderr`."""
+
+    @property
+    def signature(self) -> Signature | None:
+        """The first of four ways to fail that fits."""
+        if self.outcome != "fail":
+            return None
+        if self.signals.stuck or self.stop_reason == "malformed_call":
+            return "tool_use"
+        if not self.signals.wrote:
+            return "no_write"
+        did_wrong = any(finding.kind in ("wrong_value", "extra_effect") for finding in self.findings)
+        return "wrong_state" if did_wrong else "incomplete_resolution"
+
+    @property
+    def failed_cleanly(self) -> bool:
+        """Only the checks could tell that it failed."""
+        signals = self.signals
+        return self.outcome == "fail" and self.stop_reason == "done" and signals.wrote and not signals.ended_on_error

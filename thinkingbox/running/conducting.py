@@ -18,9 +18,11 @@ from thinkingbox.records.store import FILE_NAME, RunStore, require_free
 from thinkingbox.records.trial import Trial
 from thinkingbox.records.usage import Role, total_cost
 from thinkingbox.running.driver import OUT_OF_BUDGET, drive, open_jobs
+from thinkingbox.running.experiment_file import Design
+from thinkingbox.running.experimenting import plan_of
 from thinkingbox.running.options import AgentOption, Options
 from thinkingbox.running.planning import add_tasks, default_plan, revised
-from thinkingbox.running.preflight import Estimate, estimate, probe
+from thinkingbox.running.preflight import Estimate, estimate, mean_of, probe
 from thinkingbox.running.rejudging import has_unjudged, judge_the_rest
 from thinkingbox.running.resuming import resumed
 from thinkingbox.sources import load_task, load_tasks
@@ -41,24 +43,25 @@ HowToResume = Callable[[Path, bool], str]
 """Takes the run's folder, and whether its budget must be raised."""
 
 
-def conduct(agent: AgentOption, options: Options, how_to_resume: HowToResume) -> Path:
-    """Return the run's folder. Progress goes to stderr."""
-    _load_keys(agent, options)
+def conduct(agent: AgentOption, options: Options, how_to_resume: HowToResume, design: Design | None = None) -> Path:
+    """Return the run's folder. Progress goes to stderr. With a `design`, it is an experiment."""
+    _load_keys(agent, options, design)
+    designed = plan_of(design, options) if design else None
     if "resume" in options:
         if Path(options.get("output", options["resume"])).resolve() != Path(options["resume"]).resolve():
             raise InputError("A run is resumed in its own folder, so give --resume without --output.")
         with RunStore.open(Path(options["resume"]), write=True) as store:
-            plan = resumed(store, agent, options)
+            plan = resumed(store, agent, options, designed)
             if plan.judge and not store.plan.judge:  # A judge cannot be changed, so a wrong one must not be stored.
                 _check(store, plan, ["judge"], plan.tasks[0])
             store.set_plan(plan)
             note(f"Resuming {_described(plan)}, in {store.folder}")
             _work(store, agent, options, how_to_resume)
         return store.folder
-    plan = revised(default_plan(), agent, options)
+    plan = designed or revised(default_plan(), agent, options)
     folder = Path(options["output"]) if "output" in options else _new_folder(plan.agent.name)
     require_free(folder)
-    if agent is None and plan.agent.kind == "baseline":
+    if plan.by_default:
         note(NO_AGENT_GIVEN)
     note(f"Running {_described(plan)}, into {folder}")
     made_folder, worth_keeping = not folder.exists(), True
@@ -79,13 +82,18 @@ def conduct(agent: AgentOption, options: Options, how_to_resume: HowToResume) ->
     return folder
 
 
-def dry_run(agent: AgentOption, options: Options) -> Estimate:
+def dry_run(agent: AgentOption, options: Options, design: Design | None = None) -> Estimate:
     """Check each endpoint with one request, and estimate the cost. Nothing is stored."""
     if "resume" in options:
         raise InputError("--dry-run is for a new run. `thinkingbox report` shows what a stored one has spent so far.")
-    _load_keys(agent, options)
-    plan, tab = revised(default_plan(), agent, options), Tab()
+    _load_keys(agent, options, design)
+    plan = plan_of(design, options) if design else revised(default_plan(), agent, options)
     note(f"Checking {_described(plan)}")
+    return mean_of([_estimate(arm) for arm in plan.by_arm], plan.budget)
+
+
+def _estimate(plan: Plan) -> Estimate:
+    tab = Tab()
     spaced = dict.fromkeys(plan.tasks[len(plan.tasks) * place // _ESTIMATED_FROM] for place in range(_ESTIMATED_FROM))
     first = load_task(plan.tasks[0], fresh=plan.fresh, suite=plan.suite)
     for role, trouble in _blocking(probe(plan, list(plan.models), first, tab)).items():
@@ -95,10 +103,10 @@ def dry_run(agent: AgentOption, options: Options) -> Estimate:
     return _blocking(estimate(plan, list(load_tasks(list(spaced), plan.suite, plan.fresh)), tab))
 
 
-def _load_keys(agent: AgentOption, options: Options) -> None:
+def _load_keys(agent: AgentOption, options: Options, design: Design | None) -> None:
     """A baseline needs none, so another project's `.env` cannot get in its way."""
     own_code = callable(agent) or ":" in str(agent)
-    if own_code or options.keys() & {"model", "agent_command", "user_model", "judge_model", "resume"}:
+    if design or own_code or options.keys() & {"model", "agent_command", "user_model", "judge_model", "resume"}:
         load_env_file()
 
 
@@ -141,6 +149,8 @@ def _build(store: RunStore, workers: int) -> None:
     # Few tasks have rubrics, so a wrong judge might not show for hours.
     if missing and (roles := [role for role in plan.models if role == "judge" or len(missing) > _QUICK_TO_BUILD]):
         _check(store, plan, roles, missing[0])
+    for arm in {arm.agent.model_dump_json(): arm for arm in plan.by_arm}.values() if missing and plan.arms else ():
+        _check(store, arm, [role for role in arm.models if role == "agent"], missing[0])
     add_tasks(store, metered("Building tasks", load_tasks(missing, plan.suite, plan.fresh, workers), len(missing)))
 
 

@@ -56,7 +56,7 @@ async def drive(store: RunStore, workers: int, on_trial: OnTrial, function: Func
     driver = _Driver(Ledger(store), lanes, plan.stop_on_fail, on_trial)
     async with AsyncExitStack() as stack:
         starts = (
-            process_runner(store.folder, driver.ledger.charge, gentle=plan.agent.is_foreign)
+            process_runner(store.folder, driver.ledger.charge, gentle=plan.has_foreign_agent)
             if workers > 1
             else local_runner(store.folder, driver.ledger.charge, function)
             for _ in range(workers)

@@ -4,6 +4,7 @@ from thinkingbox import plugins
 from thinkingbox.agents.loop import NUDGE
 from thinkingbox.episode import END_CONVERSATION, MOST_IDLE_MESSAGES, MOST_USER_TURNS
 from thinkingbox.records.data import digest
+from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
 from thinkingbox.users import simulated
 from thinkingbox.users.personas import PERSONAS
@@ -12,7 +13,7 @@ from thinkingbox.users.scripted import STANDING_REPLY
 
 def fingerprint(store: RunStore) -> dict[str, str]:
     plan, entries = store.plan, store.entries()
-    agent, user = plan.agent, plan.user
+    user = plan.user
     settings = [store.setting(name) for name in sorted({entry.setting for entry in entries})]
     sandboxes = [plugins.load("sandbox", name) for name in sorted({entry.domain for entry in entries})]
     player = (
@@ -22,9 +23,14 @@ def fingerprint(store: RunStore) -> dict[str, str]:
         "tasks": sorted(entry.hash for entry in entries),
         "policy": [rule.plain() for setting in settings for rule in setting.policy],
         "tools": [END_CONVERSATION.plain(), *(sandbox.tools_hash for sandbox in sandboxes)],
-        "prompts": [NUDGE, plan.system_prompt, *(setting.role for setting in settings)],
+        "prompts": [NUDGE, *(arm.system_prompt for arm in plan.by_arm), *(setting.role for setting in settings)],
         "user": [*player, MOST_IDLE_MESSAGES, MOST_USER_TURNS],
         "limits": plan.limits.plain(),
-        "agent": [agent.name, agent.settings, agent.version, *[plan.seed, plan.version] * (agent.kind == "baseline")],
+        "agent": [part for arm in plan.by_arm for part in _agent(arm)],
     }
     return {name: digest(part) for name, part in parts.items()}
+
+
+def _agent(plan: Plan) -> list[object]:
+    agent = plan.agent
+    return [agent.name, agent.settings, agent.version, *[plan.seed, plan.version] * (agent.kind == "baseline")]

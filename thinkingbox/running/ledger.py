@@ -8,6 +8,7 @@ from thinkingbox.errors import InputError
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.trial import Trial
 from thinkingbox.records.usage import Role, Usage, add_usage, total_cost
+from thinkingbox.running.assignment import levels_for
 from thinkingbox.running.trials import Job
 
 _MARGIN = 1.25
@@ -40,7 +41,8 @@ class Ledger:
     """
 
     def __init__(self, store: RunStore) -> None:
-        self._store, self._budget = store, store.plan.budget
+        self._store, self._plan = store, store.plan
+        self._budget = self._plan.budget
         self._open: dict[Job, _Open] = {}
         self._settled = asyncio.Event()
         self._halt: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -80,9 +82,9 @@ class Ledger:
                 self._halt.set_exception(reason)
 
     def settle(self, job: Job, trial: Trial) -> Trial:
-        """Store a finished attempt, with what it spent."""
+        """Store a finished attempt, with what it spent and the levels that it ran under."""
         tab = self._open.pop(job)
-        trial = trial.model_copy(update={"usage": tab.usage})
+        trial = trial.model_copy(update={"usage": tab.usage, "levels": levels_for(self._plan, job.task, job.trial)})
         self._store.add_trial(trial, tab.id)
         self._learn_from(trial, tab.cost)
         self._settled.set()

@@ -31,6 +31,7 @@ def default_plan() -> Plan:
         trials=20,
         seed=0,
         agent=AgentSpec(kind="baseline", name=DEFAULT_BASELINE),
+        by_default=True,
         limits=Limits(timeout=1800),
         created=datetime.now(UTC).replace(microsecond=0),
         version=version("thinkingbox"),
@@ -59,6 +60,8 @@ def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
         require_twins(ids[0], plan.suite, plan.fresh)
         plan = plan.model_copy(update={"tasks": ids})
     _require_prices(plan)
+    if agent is not None or given.keys() & {"model", "agent_command"}:
+        plan = plan.model_copy(update={"by_default": False})
     return plan
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
-from thinkingbox.records.events import slips_in
+from thinkingbox.observing import observed
 from thinkingbox.records.run import AgentSpec, Limits
 from thinkingbox.records.store import RunStore, holds_run
 from thinkingbox.records.task import Task
@@ -35,7 +35,8 @@ def run_for(folder: Path, task: Task, player: str | None, fresh: str | None) -> 
     """A player's run that can take an attempt at this task."""
     if not holds_run(folder):
         agent = AgentSpec(kind="player", name=player or "player")
-        plan = default_plan().model_copy(update={"agent": agent, "fresh": fresh, "trials": 1, "limits": Limits()})
+        changes = {"agent": agent, "by_default": False, "fresh": fresh, "trials": 1, "limits": Limits()}
+        plan = default_plan().model_copy(update=changes)
         with RunStore.create(folder, plan):
             pass
     with RunStore.open(folder) as store:
@@ -68,7 +69,7 @@ class Attempt:
 
 async def trial_of(episode: Episode) -> Trial:
     verdict = await episode.finish()
-    return Trial(task=episode.task.id, trial=1, slips=slips_in(episode.events), events=episode.events, **vars(verdict))
+    return observed(episode.task, episode.events, verdict, trial=1)
 
 
 def keep_attempt(folder: Path, task: Task, trial: Trial) -> Trial:

@@ -15,7 +15,7 @@ from thinkingbox.records.data import Record
 from thinkingbox.records.events import Event
 from thinkingbox.records.run import ModelSpec, Plan
 from thinkingbox.records.task import Task
-from thinkingbox.records.usage import Role, Usage, total_cost
+from thinkingbox.records.usage import Role, Usage, add_usage, total_cost
 from thinkingbox.serving.backend import direct
 from thinkingbox.users import simulated
 
@@ -87,8 +87,6 @@ async def estimate(plan: Plan, sample: Sequence[Task], probed: Tab) -> Estimate:
                 uncached.append(_priced(spec, request, least, cache=False))
     scale, unknown = len(plan.tasks) * plan.trials / len(sample), plan.agent.is_foreign
     usage = {role: _scaled(part, scale) for role, part in usage.items()}
-    if plan.budget is not None and (total_cost(usage.values()) or 0) > plan.budget:
-        probed.warnings.add(f"The budget of ${plan.budget:g} is below this estimate, so the run would stop early.")
     return Estimate(
         tasks=len(plan.tasks),
         trials=plan.trials,
@@ -97,6 +95,27 @@ async def estimate(plan: Plan, sample: Sequence[Task], probed: Tab) -> Estimate:
         cost_without_cache=None if unknown else _scaled(sum(uncached, Usage()), scale).cost,
         warnings=sorted(probed.warnings),
     )
+
+
+def mean_of(arms: Sequence[Estimate], budget: float | None) -> Estimate:
+    """Each is for the whole run, as if it had no other arm."""
+    total: dict[Role, Usage] = {}
+    for arm in arms:
+        add_usage(total, arm.usage)
+
+    def mean(costs: list[float | None]) -> float | None:
+        return None if None in costs else sum(filter(None, costs)) / len(costs)
+
+    cost, warnings = mean([arm.cost for arm in arms]), {warning for arm in arms for warning in arm.warnings}
+    if budget is not None and (cost or 0) > budget:
+        warnings.add(f"The budget of ${budget:g} is below this estimate, so the run would stop early.")
+    figures = {
+        "usage": {role: _scaled(part, 1 / len(arms)) for role, part in total.items()},
+        "cost": cost,
+        "cost_without_cache": mean([arm.cost_without_cache for arm in arms]),
+        "warnings": sorted(warnings),
+    }
+    return arms[0].model_copy(update=figures)
 
 
 async def _rehearse(task: Task, plan: Plan) -> tuple[int, list[Event]]:

@@ -28,15 +28,23 @@ _FIXED: dict[str, Callable[[Plan], Any]] = {
 }
 
 
-def resumed(store: RunStore, agent: AgentOption, options: Options) -> Plan:
-    """The plan to go on with. Nothing is written."""
+def resumed(store: RunStore, agent: AgentOption, options: Options, redrawn: Plan | None = None) -> Plan:
+    """The plan to go on with. Nothing is written. `redrawn` is the plan that an experiment's file gives now."""
     refusal = f"Cannot resume {store.folder}"
     stored = store.plan
     if stored.agent.kind == "player":
         raise InputError(f"{refusal}: it holds attempts made with `play` or `serve`.")
     if not stored.tasks:
         stored = stored.model_copy(update={"tasks": [entry.id for entry in store.entries()]})
-    plan = revised(stored, agent, options)
+    if redrawn:
+        kept = ("agent", "created", "version", "fingerprint", "suite_version", "regraded")
+        plan = redrawn.model_copy(update={name: getattr(stored, name) for name in kept})
+    else:
+        plan = _with_arms_checked(revised(stored, agent, options))
+    if list(plan.factors.items()) != list(stored.factors.items()):
+        raise InputError(f"{refusal}: its factors were {_short(stored.factors)}, and are now {_short(plan.factors)}.")
+    if plan.arms and plan.stop_on_fail:
+        raise InputError(f"{refusal} with --stop-on-fail: an experiment needs every trial.")
     if plan.trials < stored.trials:
         raise InputError(f"{refusal} with {plan.trials} trials: it has {stored.trials}, and that can only be raised.")
     if plan.fresh != stored.fresh:
@@ -45,13 +53,20 @@ def resumed(store: RunStore, agent: AgentOption, options: Options) -> Plan:
         raise InputError(f"{refusal}: the judge was {stored.judge.name!r}, and is now {plan.judge.name!r}.")
     if plan.budget is not None:
         spent_so_far(store)  # Refuses a budget that could not be kept.
-    for what, read in _FIXED.items():
-        if read(plan) != read(stored):
-            raise InputError(f"{refusal}: {what} was {_short(read(stored))}, and is now {_short(read(plan))}.")
+    for then, now in [(stored, plan), *zip(stored.by_arm, plan.by_arm, strict=True)]:
+        for what, read in _FIXED.items():
+            if read(now) != read(then):
+                raise InputError(f"{refusal}: {what} was {_short(read(then))}, and is now {_short(read(now))}.")
     if changed := _changed_since(store, stored):
         used = f"thinkingbox {stored.version}{' and the dataset' * is_dataset(stored.suite)}"
         raise InputError(f"{refusal}: {changed} changed since it began. Use {used} as it was then.")
     return plan
+
+
+def _with_arms_checked(plan: Plan) -> Plan:
+    """Each arm needs its key and its price again, and its code may have been edited."""
+    arms = [arm.model_copy(update={"agent": revised(plan.under(arm.levels), None, {}).agent}) for arm in plan.arms]
+    return plan.model_copy(update={"arms": arms})
 
 
 def _changed_since(store: RunStore, plan: Plan) -> str | None:

@@ -16,13 +16,15 @@ from thinkingbox.errors import InputError
 from thinkingbox.judging import judge
 from thinkingbox.models.interface import Tab
 from thinkingbox.models.model import Model
+from thinkingbox.observing import observed
 from thinkingbox.records.data import storable
-from thinkingbox.records.events import Event, slips_in
+from thinkingbox.records.events import Event
 from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
 from thinkingbox.records.usage import Role, Usage
+from thinkingbox.running.assignment import levels_for
 from thinkingbox.serving.memory import in_memory
 from thinkingbox.users.personas import persona_for
 from thinkingbox.users.simulated import ModelUser
@@ -69,28 +71,27 @@ async def run_trial(task: Task, job: Job, cast: Cast, plan: Plan, tab: Tab) -> T
         raise
     except Exception:
         return job.errored(traceback.format_exc(), episode.events)
-    return Trial(
-        seconds=seconds,
-        persona=persona,
-        slips=slips_in(episode.events),
-        warnings=sorted(tab.warnings),
-        events=episode.events,
-        output=kit.output,
-        **vars(verdict),
-        **vars(job),
-    )
+    facts = {"seconds": seconds, "persona": persona, "warnings": sorted(tab.warnings), "output": kit.output}
+    return observed(task, episode.events, verdict, **facts, **vars(job))
 
 
 @asynccontextmanager
 async def local_runner(folder: Path, on_charge: OnCharge, function: Function | None = None) -> AsyncIterator[Runner]:
     """Runs trials in this process. It only reads the store."""
     async with AsyncExitStack() as stack:
-        store = stack.enter_context(RunStore.open(folder))
+        store = stack.enter_context(RunStore.open(folder, thorough=False))
         plan, task_of = store.plan, lru_cache(maxsize=8)(store.task)
         sides = {
             role: await stack.enter_async_context(Model(spec, role, plan.max_retries))
             for role, spec in plan.models.items()
             if role != "agent"
         }
-        cast = Cast(await stack.enter_async_context(open_agent(plan, function)), sides.get("user"), sides.get("judge"))
-        yield lambda job: run_trial(task_of(job.task), job, cast, plan, Tab(partial(on_charge, job)))
+        arms = {arm.agent.model_dump_json(): arm for arm in plan.by_arm}
+        agents = {spec: await stack.enter_async_context(open_agent(arm, function)) for spec, arm in arms.items()}
+
+        def run(job: Job) -> Awaitable[Trial]:
+            arm = plan.under(levels_for(plan, job.task, job.trial))
+            cast = Cast(agents[arm.agent.model_dump_json()], sides.get("user"), sides.get("judge"))
+            return run_trial(task_of(job.task), job, cast, arm, Tab(partial(on_charge, job)))
+
+        yield run

@@ -10,7 +10,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 from thinkingbox.errors import AuthoringError
 from thinkingbox.records.data import Json
 from thinkingbox.records.effects import Effect
-from thinkingbox.records.task import Brief, Heard, Rubric, Step
+from thinkingbox.records.task import FIRST_SAID, Brief, Heard, Rubric, Step
 from thinkingbox.suite.rehearsal import Rehearsal
 from thinkingbox.wording import amount
 from thinkingbox.world.tables import plain
@@ -87,7 +87,7 @@ class Desk:
             raise AuthoringError(f"The procedure asks for {fact!r}, which the user has not said.")
         turn = said[-1]
         corrected = fact in self._correction and turn is self._turns[1]
-        if latest and corrected and self.choose(latest, "corrected", "first_said") == "first_said":
+        if latest and corrected and self.choose(latest, "corrected", FIRST_SAID) == FIRST_SAID:
             turn = said[0]
         self.facts_used.append(Heard(fact=fact, step=len(self.steps), quote=turn.text))
         return turn.facts[fact]

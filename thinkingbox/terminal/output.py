@@ -11,17 +11,17 @@ FAILED, BAD_INPUT, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Show control characters, so that a transcript cannot drive the terminal."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def show(*lines: str) -> None:
-    print(_inert("\n".join(lines)), flush=True)
+    print(inert("\n".join(lines)), flush=True)
 
 
 def note(text: str) -> None:
-    print(_inert(text), file=sys.stderr, flush=True)
+    print(inert(text), file=sys.stderr, flush=True)
 
 
 def show_json(value: Any, *, indent: int | None = 2) -> None:
@@ -32,7 +32,7 @@ def table(rows: Sequence[Sequence[object]], align: str) -> list[str]:
     """Lines in columns. `align` has `<` or `>` for each."""
     from rich.cells import cell_len
 
-    cells = [[str(cell) for cell in row] for row in rows]
+    cells = [[inert(" ".join(str(cell).splitlines())) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
 
     def pad(cell: str, side: str, width: int) -> str:

@@ -1,0 +1,113 @@
+"""What reading a run costs as it grows tenfold: `python benchmarks/report_cost.py`.
+
+A real `careless` run is copied out to 10,000 trials, and to 100,000 in two ways: more trials of each task, and more tasks.
+Each figure is CPU time, the least of some rounds, with nothing of the run cached. A page is timed in a viewer that is
+already running; a command, as a whole process.
+"""
+
+import argparse
+import resource
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from unittest import mock
+
+from starlette.testclient import TestClient
+
+from thinkingbox import evaluate
+from thinkingbox.processes import cores
+from thinkingbox.records.store import FILE_NAME, RunStore
+from thinkingbox.web.addresses import run_address, trial_address
+from thinkingbox.web.app import viewer
+from thinkingbox.web.shelf import Shelf
+
+TASKS, TRIALS, MOST_TIMES = 100, 20, 10
+SHAPES = {"500 x 20": (5, 1), "500 x 200": (5, 10), "5,000 x 20": (50, 1)}
+"""How many copies of each task, and of each of its trials."""
+_COPIES = "WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n + 1 < :copies)"
+_NUMBER = "number + n * :numbers"
+_MORE_TRIALS = [
+    f"INSERT INTO transcript SELECT {_NUMBER}, events FROM transcript, copy",
+    f"""INSERT INTO trial SELECT {_NUMBER}, task, trial + n * {TRIALS}, attempt,
+        json_set(body, '$.trial', trial + n * {TRIALS}) FROM trial, copy""",
+    f"UPDATE plan SET body = json_set(body, '$.trials', :copies * {TRIALS})",
+]
+_MORE_TASKS = [
+    _MORE_TRIALS[0],
+    f"""INSERT INTO trial SELECT {_NUMBER}, task || '.' || n, trial, attempt,
+        json_set(body, '$.task', task || '.' || n) FROM trial, copy""",
+    """INSERT INTO task SELECT id || '.' || n, domain, workflow, tags, held_out, rules, length, hash, setting, body
+        FROM task, copy""",
+    "UPDATE plan SET body = json_set(body, '$.tasks', (SELECT json_group_array(id) FROM task))",
+]
+
+
+def grown(source: Path, folder: Path, tasks: int, trials: int) -> Path:
+    shutil.copytree(source, folder)
+    with closing(sqlite3.connect(folder / FILE_NAME)) as database, database:
+        for copies, statements in ((trials, _MORE_TRIALS), (tasks, _MORE_TASKS)):
+            [numbers] = database.execute("SELECT max(number) FROM trial").fetchone()
+            for statement in statements if copies > 1 else ():
+                database.execute(f"{_COPIES} {statement}", {"copies": copies, "numbers": numbers})
+    return folder
+
+
+def command(*flags: str, run: Path) -> tuple[float, None]:
+    def spent() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    began, arguments = spent(), [sys.executable, "-m", "thinkingbox", "report", str(run), *flags]
+    subprocess.run(arguments, check=True, capture_output=True, cwd=run.parent)
+    return spent() - began, None
+
+
+def page(address: str, run: Path) -> tuple[float, int]:
+    """Also how many transcripts it read."""
+    with (
+        TestClient(viewer(Shelf([run]))) as client,
+        mock.patch.object(RunStore, "_whole", autospec=True, side_effect=RunStore._whole) as reading,
+    ):
+        began = time.process_time()
+        client.get(address).raise_for_status()
+        return time.process_time() - began, reading.call_count
+
+
+def main(rounds: int) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch, "source")
+        evaluate("careless", limit=TASKS, trials=TRIALS, workers=cores(), output=source)
+        with RunStore.open(source) as store:
+            failed = next(trial for trial in store.trials() if trial.outcome == "fail")
+        runs = [grown(source, Path(scratch, str(n), "run"), *shape) for n, shape in enumerate(SHAPES.values())]
+        readings: dict[str, tuple[Callable[..., tuple[float, int | None]], int | None]] = {
+            "report": (command, None),
+            "report --html": (partial(command, "--html", "page.html"), None),
+            "list of runs": (partial(page, "/"), 0),
+            "run": (partial(page, run_address("run")), 0),
+            "trial": (partial(page, trial_address("run", failed.task, failed.trial)), 1),
+            "side by side": (partial(page, trial_address("run", failed.task, failed.trial, TRIALS)), 2),
+        }
+        print(f"{'tasks x trials':16}" + "".join(f"{shape:>20}" for shape in SHAPES) + "  transcripts read")
+        worst = 0.0
+        for name, (read, shown) in readings.items():
+            taken = [[read(run=run) for run in runs] for _ in range(rounds)]
+            assert all(transcripts == shown for row in taken for _, transcripts in row), (name, taken)
+            costs = [min(seconds for seconds, _ in column) for column in zip(*taken, strict=True)]
+            worst = max(worst, max(costs) / costs[0])
+            cells = "".join(f"{f'{cost:.3f} s, {cost / costs[0]:.1f}x':>20}" for cost in costs)
+            print(f"{name:16}{cells}  {'' if shown is None else shown}")
+    print(f"Target: at most {MOST_TIMES} times.")
+    return worst <= MOST_TIMES
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3)
+    sys.exit(0 if main(parser.parse_args().rounds) else 1)

@@ -1,0 +1,68 @@
+"""Runs with known results."""
+
+from pathlib import Path
+
+from tests.support.attempts import attempt, kiosk_task
+from thinkingbox import Finding
+from thinkingbox.observing import observed
+from thinkingbox.records.events import Event
+from thinkingbox.records.run import AgentSpec
+from thinkingbox.records.store import RunStore
+from thinkingbox.records.trial import Diagnosis, Trial
+from thinkingbox.records.usage import Usage
+from thinkingbox.running.planning import add_tasks, default_plan
+
+WRONG = Finding(kind="wrong_value", message="Wrong.")
+UNSAID = Finding(kind="reply", message="Unsaid.", rule="GEN-1")
+VERDICTS = {
+    "P": {"outcome": "pass", "stop_reason": "done"},
+    "E": {"outcome": "error", "stop_reason": "provider_error"},
+    "R": {"outcome": "fail", "stop_reason": "done", "findings": [UNSAID]},
+    "W": {
+        "outcome": "fail",
+        "stop_reason": "done",
+        "findings": [WRONG, WRONG, UNSAID],
+        "diagnosis": Diagnosis(match="exact", rules=["PAS-2"]),
+    },
+}
+ODD_TEXT = "[bold]é漢\u2028\x1b[2J"
+
+
+def stored(agent="some-model", folder="run", plan=None, cost=None, **letters):
+    """A run of 20 trials a task, with one letter for each trial's verdict."""
+    plan = named(agent, **plan or {})
+    usage = {} if cost is None else {"agent": Usage(requests=1, cost=cost)}
+    with RunStore.create(Path(folder), plan) as store:
+        add_tasks(store, map(kiosk_task, letters))
+        for variant, verdicts in letters.items():
+            for number, letter in enumerate(verdicts, start=1):
+                events = [Event(actor="agent", kind="message", text=ODD_TEXT)]
+                store.add_trial(
+                    Trial(task=kiosk_task(variant).id, trial=number, events=events, usage=usage, **VERDICTS[letter])
+                )
+
+
+def named(agent="some-model", **fields):
+    return default_plan().model_copy(
+        update={"agent": AgentSpec(kind="model", name=agent), "by_default": False, **fields}
+    )
+
+
+def played(task, steps, trial=1, **facts):
+    run = attempt(task, steps)
+    return observed(task, run.events, run.verdict, trial=trial, **facts)
+
+
+def run_of(folder, *trials, tasks=None, **fields):
+    """Each trial is a task and its steps. They are numbered within their tasks."""
+    tasks = {task.id: task for task in tasks or [task for task, _ in trials]}
+    ids = [task.id for task, _ in trials]
+    with RunStore.create(Path(folder), named(**{"trials": max(map(ids.count, ids), default=1), **fields})) as store:
+        add_tasks(store, tasks.values())
+        for place, (task, steps) in enumerate(trials):
+            store.add_trial(played(task, steps, ids[: place + 1].count(task.id)))
+
+
+def misreading(task, rule):
+    """The steps of an agent that gets only this rule wrong."""
+    return next((flip for flip in task.solution.flips if flip.rules == [rule]), task.solution).steps

@@ -1,0 +1,50 @@
+"""Whether a difference between two runs can be laid to their agents."""
+
+from collections.abc import Iterator
+
+from thinkingbox.analysis.results import Results
+from thinkingbox.records.run import Plan
+
+
+def agent_of(plan: Plan) -> tuple[object, ...]:
+    return plan.agent.kind, plan.agent.name, plan.agent.settings, plan.agent.version, plan.system_prompt
+
+
+def user_of(plan: Plan) -> str:
+    return f"{plan.user.name} ({plan.persona})" if plan.user else "scripted"
+
+
+def obstacles(a: Results, b: Results, shared: list[str]) -> Iterator[str]:
+    """Each is a sentence."""
+    for name, run in {"A": a, "B": b}.items():
+        if run.plan.arms:
+            yield f"{name} is an experiment, which holds several agents."
+        if shared and not run.scores(shared).complete:
+            yield f"{name} is incomplete."
+    if not shared:
+        yield "They have no task in common."
+    elif a.plan.fresh == b.plan.fresh:
+        if changed := [task for task in shared if a.tasks[task].hash != b.tasks[task].hash]:
+            more = f" and {len(changed) - 1:,} more" * (len(changed) > 1)
+            yield f"They hold different versions of {changed[0]}{more}."
+    elif agent_of(a.plan) != agent_of(b.plan):
+        yield "Both the agent and the --fresh seed differ."
+    elif a.plan.suite_version is None or a.plan.suite_version != b.plan.suite_version:
+        yield "Their tasks are not drawn from one version of the suite."
+    if user_of(a.plan) != user_of(b.plan):
+        yield f"The user is {user_of(a.plan)} in A, and {user_of(b.plan)} in B."
+    elif _differs(a, b, "user"):
+        yield "The user's instructions or settings differ."
+    for limit, ours in vars(a.plan.limits).items():
+        if ours != (theirs := getattr(b.plan.limits, limit)):
+            yield f"--{limit.replace('_', '-')} is {ours or 'none'} in A, and {theirs or 'none'} in B."
+    # One digest covers all of a run's domains.
+    if {task.domain for task in a.tasks.values()} == {task.domain for task in b.tasks.values()} and _differs(
+        a, b, "tools"
+    ):
+        yield "The tools' descriptions differ."
+
+
+def _differs(a: Results, b: Results, part: str) -> bool:
+    ours, theirs = a.plan.fingerprint.get(part), b.plan.fingerprint.get(part)
+    return bool(ours and theirs and ours != theirs)

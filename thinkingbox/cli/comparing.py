@@ -1,0 +1,92 @@
+"""The verbs `compare` and `leaderboard`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from thinkingbox.cli.options import AsJson, AsMarkdown, Junit, Workers
+from thinkingbox.errors import InputError
+from thinkingbox.terminal.output import FAILED, note
+
+
+def compare(
+    a: Annotated[Path, Argument(metavar="A", help="The run to measure from.")],
+    b: Annotated[Path, Argument(metavar="B", help="The run to measure.")],
+    fail_on_regression: Annotated[
+        bool, Option("--fail-on-regression", help="Exit with 1 if B's pass@1 is lower, beyond noise.")
+    ] = False,
+    junit: Junit = None,
+    markdown: AsMarkdown = False,
+    as_json: AsJson = False,
+) -> None:
+    """Say whether one run is better than another, and where."""
+    from thinkingbox.analysis import comparison
+    from thinkingbox.analysis.results import read_results
+    from thinkingbox.cli.outputs import Outputs, write
+    from thinkingbox.display.blocks import as_text
+    from thinkingbox.display.comparison import comparison_blocks
+    from thinkingbox.display.junit import comparison_as_junit
+    from thinkingbox.display.summary import gate_blocks
+
+    outputs, runs = Outputs(as_json=as_json, markdown=markdown, junit=junit), (read_results(a), read_results(b))
+    if runs[0].folder.resolve() == runs[1].folder.resolve():
+        note("warning: A and B are the same run.")
+    compared = comparison.compare(*runs)
+    if fail_on_regression:
+        compared = compared.model_copy(update={"gates": [comparison.regression_gate(compared, *runs)]})
+    if junit:
+        write(junit, comparison_as_junit(compared))
+    body, gates = comparison_blocks(compared), list(gate_blocks(compared.gates))
+    outputs.print(compared, [*gates, *body] if markdown else [*body, *gates])
+    if as_json and gates:
+        note(as_text(gates))
+    if not all(gate.passed for gate in compared.gates):
+        raise Exit(FAILED)
+
+
+def leaderboard(
+    runs: Annotated[list[Path], Argument(metavar="RUN", help="A run's folder.")],
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="DIR", help="Gets index.html and leaderboard.json.")
+    ] = Path("leaderboard"),
+    replay: Annotated[
+        bool, Option(help="Replay each run's calls to check its verdicts. Without it, every run is self-reported.")
+    ] = True,
+    workers: Workers = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rank runs, on a page to publish."""
+    from thinkingbox.analysis.leaderboard import leaderboard_of
+    from thinkingbox.analysis.results import read_results
+    from thinkingbox.cli.outputs import Outputs, require_replaceable, write
+    from thinkingbox.display.leaderboard import leaderboard_blocks
+    from thinkingbox.processes import cores
+    from thinkingbox.records.store import RunStore
+    from thinkingbox.running.vouching import inconsistency
+    from thinkingbox.web.shelf import names_for
+    from thinkingbox.web.static_pages import leaderboard_page
+
+    files = {"html": output / "index.html", "json": output / "leaderboard.json"}
+    for kind, file in files.items():
+        require_replaceable(file, kind)
+    read = {}
+    for results in map(read_results, runs):
+        if results.plan.arms:
+            note(f"warning: {results.folder} is an experiment, which holds several agents, so it is left out.")
+        else:
+            read[results.folder.resolve()] = results
+    if not read:
+        raise InputError("There is no run to rank. Give an experiment's best agent a run of its own.")
+    entries = []
+    for name, folder in names_for(read).items():
+        why = "It was not replayed."
+        if replay:
+            note(f"Replaying {read[folder].folder}")
+            with RunStore.open(folder, thorough=False) as store:
+                why = inconsistency(store, workers or cores())
+        entries.append((name, read[folder], why))
+    ranked = leaderboard_of(entries)
+    write(files["json"], ranked.model_dump_json(indent=1) + "\n")
+    write(files["html"], leaderboard_page(ranked))
+    Outputs(as_json=as_json).print(ranked, leaderboard_blocks(ranked))

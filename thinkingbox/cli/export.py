@@ -1,0 +1,43 @@
+"""The verb `export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from thinkingbox.cli.options import Run
+from thinkingbox.errors import InputError, unknown
+
+
+def export(
+    run: Run,
+    kind: Annotated[
+        str | None, Option("--format", help="jsonl, csv or parquet.", show_default="by the file's ending, or jsonl")
+    ] = None,
+    output: Annotated[Path | None, Option("-o", "--output", help="A new file.", show_default="stdout")] = None,
+) -> None:
+    """Write a run's trials, one row each."""
+    from thinkingbox.analysis.export import WRITERS
+    from thinkingbox.records.store import RunStore
+
+    ending = output.suffix[1:].lower() if output else ""
+    kind = kind or ("jsonl" if ending in ("", "json", "ndjson", "txt") else ending)
+    if kind not in WRITERS:
+        raise InputError(unknown("format", kind, WRITERS))
+    with RunStore.open(run) as store:
+        if output is None:
+            if kind == "parquet" and sys.stdout.isatty():
+                raise InputError("Parquet is binary: name a file with -o.")
+            WRITERS[kind](store, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+            return
+        try:
+            with output.open("xb") as file:
+                try:
+                    WRITERS[kind](store, file)
+                except BaseException:
+                    output.unlink()
+                    raise
+        except OSError as error:
+            raise InputError(f"Cannot write {output}: {error.strerror}.") from error

@@ -1,0 +1,94 @@
+"""Prints a run's results, and writes the files that were asked for."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+from thinkingbox.analysis.gates import Bar, gate_on
+from thinkingbox.analysis.results import Results
+from thinkingbox.analysis.summary import Summary, summarise
+from thinkingbox.display.blocks import Block, as_markdown, as_text
+from thinkingbox.display.junit import run_as_junit
+from thinkingbox.display.summary import gate_blocks, next_steps, summary_blocks
+from thinkingbox.errors import InputError
+from thinkingbox.records.data import Record
+from thinkingbox.records.store import RunStore
+from thinkingbox.terminal.output import note, show, show_json
+
+_BEGINNINGS = {"html": b"<!doctype html>\n<!-- thinkingbox -->", "xml": b"<?xml", "json": b'{\n "format"'}
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Bad ones are refused when this is made, which is before a run that may take hours."""
+
+    as_json: bool = False
+    markdown: bool = False
+    html: Path | None = None
+    junit: Path | None = None
+    bars: Sequence[Bar] = ()
+    held_out: bool = False
+    by: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if self.as_json and self.markdown:
+            raise InputError("Give --json or --markdown, not both.")
+        for file, kind in ((self.html, "html"), (self.junit, "xml")):
+            if file:
+                require_replaceable(file, kind)
+
+    def print(self, record: Record, blocks: Iterable[Block]) -> None:
+        if self.as_json:
+            show_json(record.model_dump(mode="json"))
+        else:
+            show((as_markdown if self.markdown else as_text)(blocks))
+
+
+def report_on(folder: Path, outputs: Outputs) -> Summary:
+    with RunStore.open(folder) as store:
+        results = Results(store)
+        summary = summarise(results).model_copy(update={"gates": [gate_on(results, bar) for bar in outputs.bars]})
+        # The files come first, since a pipe that closes early ends the process.
+        if outputs.junit:
+            write(outputs.junit, run_as_junit(results, summary.gates))
+        if outputs.html:
+            from thinkingbox.web.static_pages import report_page
+
+            write(outputs.html, report_page(store, results, summary))
+        body = summary_blocks(summary, held_out=outputs.held_out, by=outputs.by)
+        gates = list(gate_blocks(summary.gates))
+        outputs.print(summary, [*gates, *body] if outputs.markdown else [*body, *next_steps(results, store), *gates])
+        if outputs.as_json and gates:
+            note(as_text(gates))
+    return summary
+
+
+def require_replaceable(file: Path, kind: str) -> None:
+    """An earlier report may be replaced, and nothing else."""
+    try:
+        if file.is_dir() or any(folder.is_file() for folder in file.parents):
+            raise InputError(f"Cannot write {file}: it is a folder, or lies in something that is not one.")
+        if file.is_file() and file.stat().st_size:
+            with file.open("rb") as earlier:
+                start = earlier.read(300)
+            if not start.startswith(_BEGINNINGS[kind]) or (kind == "xml" and b'name="thinkingbox"' not in start):
+                raise InputError(f"{file} exists, and is not an earlier report. Name another file.")
+    except OSError as error:
+        raise InputError(f"Cannot write {file}: {error.strerror}.") from error
+
+
+def write(file: Path, text: str) -> None:
+    """Whole or not at all."""
+    place = file.resolve()
+    draft = place.with_name(f".{uuid4().hex}") if place.is_file() or not file.exists() else file  # Or it is a pipe.
+    try:
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+        if draft != file:
+            draft.replace(place)
+    except OSError as error:
+        if draft != file and draft.exists():
+            draft.unlink()
+        raise InputError(f"Cannot write {file}: {error.strerror}.") from error
+    note(f"Wrote {file}")

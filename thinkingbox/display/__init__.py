@@ -1,0 +1,1 @@
+"""Results in words and tables, which the terminal, Markdown and the pages then lay out."""

@@ -1,0 +1,125 @@
+"""A run's summary for people."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+
+from thinkingbox.analysis.gates import Gate
+from thinkingbox.analysis.results import Results
+from thinkingbox.analysis.summary import Summary
+from thinkingbox.display import diagnosis
+from thinkingbox.display.blocks import Block, Command, Table
+from thinkingbox.display.factors import factor_tables
+from thinkingbox.display.figures import FIGURES, score
+from thinkingbox.records.store import RunStore
+from thinkingbox.records.usage import Role, Usage
+from thinkingbox.terminal.output import counted, dollars
+
+
+def summary_blocks(summary: Summary, *, held_out: bool = False, by: Sequence[str] = ()) -> Iterator[Block]:
+    """With `by`, those tables in full take the place of the diagnosis."""
+    yield [title(summary), *remarks(summary)]
+    yield scores_table(summary, held_out)
+    if by:
+        yield from (
+            diagnosis.curve(summary, every=True) if name == "k" else diagnosis.breakdown(summary, name) for name in by
+        )
+    elif summary.factors:
+        yield from factor_tables(summary)
+    else:
+        yield from diagnosis.in_brief(summary)
+    yield from asides(summary)
+
+
+def title(summary: Summary) -> str:
+    return f"{summary.agent.label} on {suite(summary)}: {counted(summary.tasks, 'task')}, {counted(summary.trials, 'trial')} each"
+
+
+def suite(summary: Summary) -> str:
+    if "/" in summary.suite or "\\" in summary.suite:  # A dataset.
+        tasks = f"tasks of core {summary.suite_version}" if summary.suite_version else "not all tasks of core"
+        return f"{summary.suite} ({tasks})"
+    return f"{summary.suite} {summary.suite_version or '(not as in its manifest)'}{', fresh twins' * summary.fresh}"
+
+
+def remarks(summary: Summary) -> Iterator[str]:
+    yield (
+        f"{summary.passed:,} passed, {summary.failed:,} failed, {summary.errored:,} errored"
+        + f", {summary.skipped:,} skipped" * bool(summary.skipped)
+        + f", {summary.missing:,} not run" * bool(summary.missing)
+    )
+    if summary.regraded:
+        yield f"The stored calls were graded again by thinkingbox {summary.regraded}."
+    if summary.later_attempts:
+        yield f"Only first attempts count, and the run holds {summary.later_attempts:,} more."
+    if summary.user:
+        yield f"The user was played by {summary.user.name}, with the persona {summary.persona}."
+    if summary.replaced_attempts:
+        yield f"{counted(summary.replaced_attempts, 'attempt')} ended in an error and had to be repeated."
+
+
+def scores_table(summary: Summary, held_out: bool) -> Table:
+    k = summary.trials
+    groups = (
+        {"overall": summary, **summary.domains}
+        if len(summary.domains) != 1
+        else dict.fromkeys(summary.domains, summary)
+    )
+    if held_out:
+        groups |= {f"{name} workflows": scores for name, scores in summary.training.items()}
+    # With one trial a task, pass@k and all-k only repeat pass@1, and in an experiment they would mix agents.
+    headings = dict(zip(FIGURES, ["pass@1", f"pass@{k}", f"all {k}", "state alone"], strict=True))
+    shown = FIGURES if k > 1 and not summary.factors else FIGURES[::3]
+    rows = [
+        [name, scores.tasks, *(" ".join(score(scores, figure)).strip() for figure in shown)]
+        for name, scores in groups.items()
+    ]
+    notes = {
+        "In brackets: 95% intervals, clustered by workflow.": any(summary.intervals.values()),
+        f"Tasks stopped at their first failure. All-{k} is exact; the other figures are of first trials alone.": summary.skipped,
+        "INCOMPLETE. Each range runs from every open trial failing to every one passing.": not summary.complete,
+    }
+    heading = ["", "tasks", *(headings[figure] for figure in shown)]
+    return Table(rows, "<>" + ">" * len(shown), heading, notes=[note for note, applies in notes.items() if applies])
+
+
+def asides(summary: Summary) -> Iterator[Block]:
+    if slips := [f"{count:,} {kind}" for kind, count in summary.slips.items() if count]:
+        yield [f"Slips in tool calls: {', '.join(slips)}"]
+    if any(summary.rubrics.values()):
+        answers = ", ".join(
+            f"{count:,} {answer.replace('_', ' ')}" for answer, count in summary.rubrics.items() if count
+        )
+        judged = f"Judged by {summary.judge.name}." if summary.judge else "Name a judge with --judge-model."
+        judged += " --resume asks it again." * bool(summary.judge and summary.rubrics["not_judged"])
+        yield [f"Rubrics, which change no outcome: {answers}. {judged}"]
+    elif summary.judge:
+        yield ["No graded trial has a rubric, so the judge was only checked."]
+    if summary.usage:
+        each = {"success": summary.cost_per_success, f"all-{summary.trials} task": summary.cost_per_all_k}
+        shares = "".join(f", {dollars(cost)} for each {what}" for what, cost in each.items() if cost is not None)
+        yield usage_table(summary.usage, f"Cost in all: {dollars(summary.cost)}{shares}.")
+    yield from ([f"Warning: {warning}"] for warning in summary.warnings)
+
+
+def usage_table(usage: Mapping[Role, Usage], *notes: str) -> Table:
+    rows = []
+    for role, part in usage.items():
+        counts = (part.requests, part.input_tokens, part.cache_read_tokens, part.output_tokens)
+        rows.append([role, *(f"{count:,}" for count in counts), dollars(part.cost)])
+    return Table(rows, "<>>>>>", ["", "requests", "tokens in", "from cache", "tokens out", "cost"], notes=notes)
+
+
+def next_steps(results: Results, store: RunStore) -> Iterator[Block]:
+    run = shlex.quote(str(results.folder))
+    for outcome, words in [("error", "An error"), ("fail", "A failure")]:
+        if found := next((r for trials in results.trials.values() for r in trials if r.outcome == outcome), None):
+            if outcome == "error" or found.stop_reason == "agent_crash":
+                yield [f"{found.stop_reason}: {store.trial(found.task.id, found.trial).events[-1].last_words}"]
+            yield Command(words, f"thinkingbox show {found.task.id} --run {run} --trial {found.trial}")
+    if results.overall.failed:
+        yield Command("All of them, in a browser", f"thinkingbox view {run}")
+
+
+def gate_blocks(gates: Sequence[Gate]) -> Iterator[Block]:
+    for gate in gates:
+        yield [f"Gate {'passed' if gate.passed else 'FAILED'} (wanted: {gate.name}). {gate.message}"]

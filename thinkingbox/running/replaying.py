@@ -1,0 +1,136 @@
+"""Makes a run's stored calls again, and grades what they do now. No model is asked."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from thinkingbox.episode import Episode
+from thinkingbox.errors import InputError
+from thinkingbox.grading import grade
+from thinkingbox.observing import observed
+from thinkingbox.processes import spread
+from thinkingbox.records.data import canonical
+from thinkingbox.records.events import HANG_UP, Event
+from thinkingbox.records.redaction import REDACTED
+from thinkingbox.records.run import Limits, Plan
+from thinkingbox.records.store import RunStore, TaskEntry
+from thinkingbox.records.task import Task
+from thinkingbox.records.trial import Trial, Verdict
+from thinkingbox.serving.backend import direct
+from thinkingbox.sources import is_dataset, load_task
+from thinkingbox.terminal.progress import metered
+
+T = TypeVar("T")
+_TRIALS_WORTH_WORKERS = 200
+_SEEN_BY_THE_AGENT = ("setting", "now", "rows", "brief", "faults")
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Of one task's trials."""
+
+    task: Task
+    """The installed one, unless that would have shown the agent something else."""
+    outdated: bool
+    """The suite no longer has the task as the agent met it, so the stored answer was used."""
+    trials: list[Trial]
+    changed: list[int]
+    """The trials whose outcome or findings are not as stored."""
+    answered_otherwise: list[int]
+    """The trials in which a tool now gives another answer."""
+    kept: list[int]
+    """The trials that would have changed, and stay as stored because redaction altered their transcripts."""
+
+
+class CannotReplay(InputError):
+    pass
+
+
+def replays(store: RunStore, workers: int) -> Iterator[Replay]:
+    return over_tasks(_replay, store, workers)
+
+
+def over_tasks(work: Callable[[Path, TaskEntry], T], store: RunStore, workers: int) -> Iterator[T]:
+    entries = store.entries()
+    workers = workers if len(entries) * store.plan.trials >= _TRIALS_WORTH_WORKERS else 1
+    return metered("Replaying tasks", spread(partial(work, store.folder), entries, workers), len(entries))
+
+
+def _replay(folder: Path, entry: TaskEntry) -> Replay:
+    with RunStore.open(folder, thorough=False) as store:
+        plan, task, trials = store.plan, store.task(entry.id), list(store.trials(entry.id, events=True))
+    return replay_of(plan, task, trials)
+
+
+def replay_of(plan: Plan, stored: Task, trials: list[Trial]) -> Replay:
+    try:
+        # A dataset's rows are its tasks, and the run holds them.
+        current = stored if is_dataset(plan.suite) else load_task(stored.id, fresh=plan.fresh, suite=plan.suite)
+    except InputError:
+        current = None
+    fits = current is not None and all(getattr(current, part) == getattr(stored, part) for part in _SEEN_BY_THE_AGENT)
+    task = current if current and fits else stored
+    try:
+        pairs = list(zip(trials, asyncio.run(_all_again(task, trials)), strict=True))
+    except InputError as error:
+        raise CannotReplay(f"{stored.id} cannot be replayed with what is installed. {error}") from None
+    kept = [old.trial for old, new in pairs if _differ(old, new) and is_redacted(old)]
+    pairs = [(old, old if old.trial in kept else new) for old, new in pairs]
+    return Replay(
+        task=task,
+        outdated=not fits,
+        trials=[new for _, new in pairs],
+        changed=[old.trial for old, new in pairs if _differ(old, new)],
+        answered_otherwise=[old.trial for old, new in pairs if _answers(old) != _answers(new)],
+        kept=kept,
+    )
+
+
+def is_redacted(trial: Trial) -> bool:
+    return REDACTED in canonical([event.plain() for event in trial.events])
+
+
+def _differ(old: Trial, new: Trial) -> bool:
+    return (old.outcome, old.findings) != (new.outcome, new.findings)
+
+
+def _answers(trial: Trial) -> list[str]:
+    return [event.text for event in trial.events if event.tool]
+
+
+async def _all_again(task: Task, trials: list[Trial]) -> list[Trial]:
+    known: dict[str, tuple[list[Event], Verdict]] = {}
+    again = []
+    for trial in trials:
+        if trial.outcome == "error":  # It has no verdict, and may have been cut off in the middle of a call.
+            again.append(trial)
+            continue
+        if (key := canonical([trial.stop_reason, *(event.plain() for event in trial.events)])) not in known:
+            events = await _events_again(task, trial.events)
+            known[key] = events, grade(task, events, trial.stop_reason)
+        events, verdict = known[key]
+        judged = {(old.rule, old.question): old for old in trial.rubrics}
+        rubrics = [judged.get((new.rule, new.question), new) for new in verdict.rubrics]
+        facts = {name: value for name, value in vars(trial).items() if name not in Verdict.model_fields}
+        again.append(observed(task, events, verdict.model_copy(update={"rubrics": rubrics}), **facts))
+    return again
+
+
+async def _events_again(task: Task, stored: list[Event]) -> list[Event]:
+    """What was said stays as it was, since a model may have played the user. No stored effect is kept."""
+    events = []
+    async with Episode(task, limits=Limits(max_steps=len(stored)), backend=direct) as episode:
+        for event in stored:
+            if event.tool is None or event.tool == HANG_UP:
+                events.append(event.model_copy(update={"effects": []}))
+                continue
+            await episode.call(event.tool, event.arguments)
+            if episode.ended:
+                raise InputError(f"A call of {event.tool} crashed: {episode.events[-1].text.strip().splitlines()[-1]}")
+            # A door may refuse a call of its own tool, which the sandbox does not know.
+            refused = event.error and episode.events[-1].slip == "invented_tool"
+            events.append(event.model_copy(update={"effects": []}) if refused else episode.events[-1])
+    return events

@@ -1,0 +1,1 @@
+"""Pages: the viewer, the report to share, and the leaderboard."""

@@ -1,0 +1,20 @@
+"""The viewer's URLs. All that a page shows is in its address, so it can be bookmarked."""
+
+from urllib.parse import quote, urlencode
+
+
+def run_address(run: str, **query: object) -> str:
+    return _address("runs", run, query)
+
+
+def trial_address(run: str, task: str, trial: int, beside: int | str | None = None) -> str:
+    return _address("trials", run, {"task": task, "trial": trial, "beside": beside})
+
+
+def edition_address(run: str) -> str:
+    return _address("editions", run, {})
+
+
+def _address(kind: str, run: str, query: dict[str, object]) -> str:
+    given = urlencode({name: value for name, value in query.items() if value})
+    return f"/{kind}/{quote(run)}{'?' * bool(given)}{given}"

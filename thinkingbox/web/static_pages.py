@@ -1,0 +1,51 @@
+"""Pages that stand alone, to be sent or published."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import TypeVar
+
+from thinkingbox.analysis.factors import Level
+from thinkingbox.analysis.leaderboard import Leaderboard
+from thinkingbox.analysis.publishing import public_name, public_suite
+from thinkingbox.analysis.results import Result, Results
+from thinkingbox.analysis.summary import Summary
+from thinkingbox.records.run import ModelSpec
+from thinkingbox.records.store import RunStore
+from thinkingbox.web.attempts import Attempt
+from thinkingbox.web.rendering import render
+
+Named = TypeVar("Named", Level, ModelSpec)
+_SAMPLES = 5
+
+
+def report_page(store: RunStore, results: Results, summary: Summary) -> str:
+    samples = [Attempt.of(store.trial(r.task.id, r.trial), store.task(r.task.id)) for r in _samples(results, summary)]
+    return render("report.html", run=None, summary=_public(summary), plan=results.plan, samples=samples)
+
+
+def _public(summary: Summary) -> Summary:
+    def renamed(part: Named) -> Named:
+        return part.model_copy(update={"name": public_name(part.name)})
+
+    factors = [factor.model_copy(update={"levels": list(map(renamed, factor.levels))}) for factor in summary.factors]
+    models = {role: renamed(spec) for role in ("agent", "user", "judge") if (spec := getattr(summary, role))}
+    return summary.model_copy(update={"suite": public_suite(summary.suite), "factors": factors, **models})
+
+
+def leaderboard_page(leaderboard: Leaderboard) -> str:
+    return render("leaderboard.html", leaderboard=leaderboard)
+
+
+def _samples(results: Results, summary: Summary) -> Iterator[Result]:
+    """Each is of another task: one for each of the two commonest rules, then for each signature, then for other rules."""
+    failed = [result for result in results.graded if result.outcome == "fail"]
+    by_rule = [
+        [r for r in failed if r.task.domain == rule.domain and rule.rule in r.implicated] for rule in summary.rules
+    ]
+    commonest = sorted(summary.signatures, key=lambda name: -summary.signatures[name])
+    by_signature = [[result for result in failed if result.signature == name] for name in commonest]
+    shown: set[str] = set()
+    for group in chain(by_rule[:2], by_signature, by_rule[2:], [failed] * _SAMPLES):
+        if len(shown) < _SAMPLES and (result := next((r for r in group if r.task.id not in shown), None)):
+            shown.add(result.task.id)
+            yield result

@@ -115,7 +115,9 @@ def test_stop_on_fail_keeps_the_all_k_count_and_only_the_unbiased_figures(cli):
         short["pass_at_k"] is short["cost_per_success"] is None and "first trials alone" in cli("report", "short").out
     )
     assert cli("eval", "--resume", "short", "--json").json == short
-    assert cli("eval", "--resume", "short", "--no-stop-on-fail", "--json").json == full | {"run": "short"}
+    filled = cli("eval", "--resume", "short", "--no-stop-on-fail", "--json").json
+    filled["behaviour"]["seconds"] = full["behaviour"]["seconds"]
+    assert filled == full | {"run": "short"}
 
 
 def test_stop_on_fail_still_needs_a_first_trial_that_ended_in_an_error(cli, endpoint):

@@ -159,11 +159,11 @@ def test_memory_is_flat_over_10000_resets(choice):
 
 @pytest.mark.slow
 def test_memory_levels_off_under_new_draws_of_the_real_domains():
-    """They take too long to draw for 10,000. The server keeps 512, so it is full well before the first reading."""
+    """A draw that needs other policy figures holds tens of megabytes for a while. A leak would raise the lows too."""
     sizes = []
     with serving() as server, GenericEnvClient(server.url).sync() as env:
-        for seed in range(2000):
+        for seed in range(4000):
             env.reset(seed=seed)
             sizes.append(psutil.Process(server.pid).memory_info().rss)
     print([size // 10**6 for size in sizes[199::200]], "MB")
-    assert sizes[-1] < 1.05 * sizes[999]
+    assert min(sizes[3000:]) < 1.05 * min(sizes[1000:2000])

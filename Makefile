@@ -6,7 +6,7 @@ OPENENV := .venv-openenv/bin
 OPENENV_READY := .venv-openenv/.ready
 PYTEST := pytest -q -n auto --dist worksteal
 
-.PHONY: eval test test-mcp1 lint validate verify verify-draws verify-grpo benchmark docs
+.PHONY: eval test test-mcp1 test-docker lint validate verify verify-draws verify-grpo benchmark docs
 
 eval: $(READY)
 	$(BIN)/thinkingbox eval --trials 20 $(ARGS)
@@ -15,9 +15,13 @@ test: $(READY) $(OPENENV_READY)
 	$(BIN)/$(PYTEST)
 	$(OPENENV)/$(PYTEST) tests/openenv
 
-# The rest again, under mcp 1. What is left out reaches mcp only as the rest does.
+# What speaks MCP, again under mcp 1. The rest reaches mcp only through these.
 test-mcp1: $(OPENENV_READY)
-	$(OPENENV)/$(PYTEST) $(addprefix --ignore tests/,openenv tasks analysis web)
+	$(OPENENV)/$(PYTEST) $(addprefix tests/,agents serving isolation rl test_doors.py test_episode.py)
+
+# Real containers. THINKINGBOX_BASE_IMAGE names an image with Python 3.11, such as python:3.11-slim.
+test-docker: $(READY)
+	$(BIN)/$(PYTEST) --dist loadfile -rs -m docker -o faulthandler_timeout=1200
 
 lint: $(READY) .venv/typing
 	$(BIN)/ruff check .
@@ -48,20 +52,21 @@ verify-grpo:
 	HF_HUB_OFFLINE=1 .venv-grpo/bin/pytest -q tests/grpo
 
 benchmark: $(READY) $(OPENENV_READY)
-	$(BIN)/python benchmarks/trial_cost.py
+	$(BIN)/python -m benchmarks.trial_cost
+	$(BIN)/python -m benchmarks.run_scale
 	$(BIN)/python benchmarks/report_cost.py
 	$(OPENENV)/python benchmarks/episode_rate.py
 
 docs: $(READY)
 	$(BIN)/python -m thinkingbox.cli.reference > docs/cli.md
 
-$(READY): pyproject.toml constraints.txt
+$(READY): pyproject.toml constraints.txt $(wildcard docker/*.Dockerfile)
 	@$(PYTHON) -c 'import sys; sys.exit("thinkingbox needs Python 3.11 or later: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[dev]'
 	touch $@
 
-$(OPENENV_READY): pyproject.toml constraints-openenv.txt docker/openenv.Dockerfile
+$(OPENENV_READY): pyproject.toml constraints-openenv.txt $(wildcard docker/*.Dockerfile)
 	$(PYTHON) -m venv .venv-openenv
 	$(OPENENV)/python -m pip install -q -c constraints-openenv.txt -e '.[dev,all]'
 	touch $@

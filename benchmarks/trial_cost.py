@@ -1,50 +1,66 @@
-"""What the harness adds to a trial: `python benchmarks/trial_cost.py`.
+"""What the harness adds to a trial with a model that answers at once: `python -m benchmarks.trial_cost`.
 
-The floor does the same work with nothing of ours around it. For each trial it opens an MCP server and the SDK's
-in-memory client, makes the same calls to a handler that returns at once, and runs the same tool functions (the
-database operations) in a transaction each, on a plain copy of the database. It has no argument checking, effects,
-events, user, grading or store.
+The floor does the same work with nothing of ours around it. For each trial it opens an MCP server and the SDK's in-memory
+client, lists the tools, and makes the same calls to a handler that returns at once. It runs the same tool functions (the
+database operations) in a transaction each, on a plain copy of the database. It sends the same requests through the OpenAI
+SDK's cheapest method, and reads the answers as JSON. It has no argument checking, effects, events, user, grading, prices or
+store. Both sides have as many trials in flight.
 """
 
 import argparse
 import asyncio
 import gc
+import json
 import resource
 import sqlite3
+import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import mean
 from typing import Any
 
-from thinkingbox import Db, Episode, Refusal, Task, load_task, task_ids
-from thinkingbox.agents.replay import play_steps
+import httpx2
+from openai import AsyncOpenAI
+from pydantic_core import to_json
+
+from benchmarks.instant_model import Scripts, instant_model
+from thinkingbox import Brief, Db, Refusal, Task, load_task, task_ids
+from thinkingbox.episode import END_CONVERSATION
+from thinkingbox.models.chat_completions import ChatCompletions
 from thinkingbox.records.data import Json
-from thinkingbox.records.events import ToolResult
+from thinkingbox.records.events import Event, ToolResult
+from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.trial import Trial
 from thinkingbox.running.driver import drive
-from thinkingbox.running.planning import add_tasks, default_plan
+from thinkingbox.running.planning import add_tasks, default_plan, revised
 from thinkingbox.serving.mcp_versions import connect, make_server
 from thinkingbox.serving.memory import mcp_tools
 from thinkingbox.world.sandbox import Sandbox
 from thinkingbox.world.system import System
 from thinkingbox.world.transaction import Transaction
 
+MOST_TIMES_THE_FLOOR = 1.3
 
-async def ours(tasks: list[Task], trials: int) -> tuple[float, list[Trial]]:
-    """CPU seconds for a `careless` run as `eval --workers 1` does it, with the tasks already built."""
-    plan = default_plan().model_copy(update={"trials": trials, "concurrency": 1})
+
+def clock() -> float:
+    """Neither side is to pay for the other's garbage."""
+    gc.collect()
+    return time.process_time()
+
+
+async def ours(plan: Plan, tasks: list[Task]) -> tuple[float, list[Trial]]:
+    """CPU seconds for a run as `eval --workers 1` does it, with the tasks already built."""
     with tempfile.TemporaryDirectory() as folder, RunStore.create(Path(folder), plan) as store:
         add_tasks(store, tasks)
-        finished: list[Trial] = []
-        began = time.process_time()
-        await drive(store, 1, lambda trial, _: finished.append(trial))
-        return time.process_time() - began, finished
+        began = clock()
+        await drive(store, 1, lambda *_: None)
+        return time.process_time() - began, list(store.trials(events=True))
 
 
 @dataclass(frozen=True)
@@ -52,78 +68,103 @@ class BareTrial:
     task: Task
     sandbox: Sandbox
     image: bytes
-    calls: list[tuple[str, Json, dict[str, Any], ToolResult]]
+    first_request: Json
+    turns: list[tuple[Event, dict[str, Any] | None, Json]]
+    """What the agent did, the tool's parsed arguments if it was a call of the sandbox's, and what the model hears next."""
 
 
-def bare(task: Task, trial: Trial) -> BareTrial:
+def bare(plan: Plan, task: Task, trial: Trial) -> BareTrial:
     with closing(System.of(task)) as system:
-        calls = [
-            (e.tool, e.arguments, system.sandbox.tools[e.tool].parse(e.arguments), ToolResult(text=e.text))
-            for e in trial.events
-            if e.tool and isinstance(e.arguments, dict)
-        ]
-        return BareTrial(task, system.sandbox, system.sqlite.serialize(), calls)
+        tools, turns = system.sandbox.tools, list[tuple[Event, dict[str, Any] | None, Json]]()
+        history = ChatCompletions(plan.agent, task.instructions, [*(t.spec for t in tools.values()), END_CONVERSATION])
+        history.add_user(task.opening)
+        for event, after in zip(trial.events, trial.events[1:], strict=False):
+            if event.is_step:
+                values = None
+                if event.tool in tools and isinstance(event.arguments, dict):
+                    values = tools[event.tool].parse(event.arguments)
+                result = {"role": "tool", "tool_call_id": f"call{len(turns)}", "content": event.text}
+                turns.append((event, values, result if event.tool else {"role": "user", "content": after.text}))
+        return BareTrial(task, system.sandbox, system.sqlite.serialize(), history.request() | {"model": "x"}, turns)
 
 
-async def floor(trials: list[BareTrial]) -> float:
-    began = time.process_time()
-    for trial in trials:
-        server = make_server("floor", mcp_tools(trial.sandbox), answering([call[3] for call in trial.calls]))
-        with closing(sqlite3.connect(":memory:")) as database:
-            database.deserialize(trial.image)
-            async with connect(server) as client:
-                for name, arguments, values, _ in trial.calls:
-                    await client.call_tool(name, arguments)
-                    with Transaction(database, trial.sandbox.tables) as work, suppress(Refusal):
-                        db = Db(work, trial.task.now, trial.task.setting)
-                        trial.sandbox.tools[name].function(db, **values)
-                        work.commit()
+async def floor(plan: Plan, trials: list[BareTrial]) -> float:
+    async def keep_busy(waiting: Iterator[BareTrial]) -> None:
+        for trial in waiting:
+            await bare_trial(sdk, trial)
+
+    began, waiting = clock(), iter(trials)
+    async with AsyncOpenAI(base_url=plan.agent.base_url, api_key="none", max_retries=0) as sdk:
+        await asyncio.gather(*(keep_busy(waiting) for _ in range(plan.concurrency)))
     return time.process_time() - began
 
 
-def answering(results: list[ToolResult]) -> Callable[[str, Json], Awaitable[ToolResult]]:
+async def bare_trial(sdk: AsyncOpenAI, trial: BareTrial) -> None:
     async def answer(tool: str, arguments: Json) -> ToolResult:
-        return results.pop(0)
+        return ToolResult(text=event.text)
 
-    return answer
-
-
-def resident_bytes() -> int:
-    with suppress(OSError):
-        return int(Path("/proc/self/statm").read_text(encoding="ascii").split()[1]) * resource.getpagesize()
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-
-async def bytes_per_live_trial(tasks: list[Task], live: int) -> float:
-    """Growth of the process with this many episodes open at once, each at the end of its solution."""
-    gc.collect()
-    before = resident_bytes()
-    async with AsyncExitStack() as stack:
-        for number in range(live):
-            episode = await stack.enter_async_context(Episode(tasks[number % len(tasks)]))
-            await play_steps(episode, episode.task.solution.steps)
-        return (resident_bytes() - before) / live
+    request = trial.first_request | {"messages": (messages := list(trial.first_request["messages"]))}
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.deserialize(trial.image)
+        async with connect(make_server("floor", mcp_tools(trial.sandbox), answer)) as client:
+            await client.list_tools()
+            for event, values, heard in trial.turns:
+                response = await sdk.post("/chat/completions", cast_to=httpx2.Response, content=to_json(request))
+                messages += [json.loads(response.content)["choices"][0]["message"], heard]
+                if event.tool and values is not None:
+                    await client.call_tool(event.tool, event.arguments)
+                    with Transaction(database, trial.sandbox.tables) as work, suppress(Refusal):
+                        trial.sandbox.tools[event.tool].function(Db(work, trial.task.now, trial.task.setting), **values)
+                        work.commit()
 
 
-async def main(count: int, trials: int, rounds: int, live: int) -> bool:
-    tasks = {task_id: load_task(task_id) for task_id in task_ids(limit=count)}
-    await ours(list(tasks.values()), 1)
-    memory = await bytes_per_live_trial(list(tasks.values()), live)
-    _, finished = await ours(list(tasks.values()), trials)
-    same_work = [bare(tasks[trial.task], trial) for trial in finished]
-    await floor(same_work[::trials])
-    pairs = [((await ours(list(tasks.values()), trials))[0], await floor(same_work)) for _ in range(rounds)]
-    ratio = median(our / bare_cost for our, bare_cost in pairs)
-    our_ms, floor_ms = (1000 * median(side) / len(finished) for side in zip(*pairs, strict=True))
-    calls = sum(len(trial.calls) for trial in same_work) / len(finished)
-    print(f"{len(finished)} careless trials of {calls:.1f} calls, median of {rounds} rounds")
-    print(f"CPU a trial:  {our_ms:.1f} ms, floor {floor_ms:.1f} ms, ratio {ratio:.2f} (target: at most 2)")
-    print(f"Memory a live trial, with {live} live: {memory / 1e6:.2f} MB (target: under 2)")
-    return ratio <= 2 and memory < 2e6
+def bare_start() -> float:
+    began = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run([sys.executable, "-c", "import mcp.server, sqlmodel"], check=True)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - began
+
+
+async def measure(name: str, tasks: list[Task], scripts: Scripts, share: int, trials: int, rounds: int) -> bool:
+    """The target is at most one `share`th of a bare process's start."""
+    with instant_model(scripts) as url:
+        plan = revised(default_plan(), None, {"model": "vllm/instant", "base_url": url, "trials": trials, "limit": 1})
+        _, first = await ours(plan.model_copy(update={"trials": 1}), tasks)
+        assert all(trial.stop_reason == "done" for trial in first)
+        by_id = {task.id: task for task in tasks}
+        same_work = [bare(plan, by_id[trial.task], trial) for trial in first]
+        await floor(plan, same_work)
+        taken = []
+        for work in same_work * rounds:  # Task by task, since a shared machine's speed drifts from minute to minute.
+            seconds, finished = await ours(plan, [work.task])
+            assert [trial.usage["agent"].requests for trial in finished] == [len(work.turns)] * trials
+            taken.append((seconds / trials, await floor(plan, [work] * trials) / trials, bare_start()))
+    requests = mean(len(work.turns) for work in same_work)
+    calls = mean(sum(values is not None for _, values, _ in work.turns) for work in same_work)
+    our_cost, floor_cost, start = map(mean, zip(*taken, strict=True))
+    ratio, part = our_cost / floor_cost, start / our_cost
+    print(f"{name}: {len(taken) * trials} trials of {calls:.1f} calls and {requests:.1f} requests")
+    print(f"  CPU a trial   {1000 * our_cost:6.1f} ms")
+    print(f"  The floor     {1000 * floor_cost:6.1f} ms   {ratio:.2f} times it (target: {MOST_TIMES_THE_FLOOR})")
+    print(f"  A bare start  {1000 * start:6.1f} ms   1/{part:.1f} of it (target: 1/{share})")
+    return bool(ratio <= MOST_TIMES_THE_FLOOR and part >= share)
+
+
+async def main(count: int, trials: int, rounds: int) -> bool:
+    tasks = [load_task(task_id) for task_id in task_ids(limit=count)]
+    whole = {task.opening: task.solution.steps for task in tasks}
+    # Seven calls and a hang-up. These users have nothing more to say, so that it ends the conversation.
+    single = [task.model_copy(update={"brief": Brief(opening=task.brief.opening)}) for task in tasks]
+    short = {task.opening: [step for step in task.solution.steps if step.tool][:7] for task in tasks}
+    return all(
+        [
+            await measure("Whole solutions", tasks, whole, 10, trials, rounds),
+            await measure("ThinkingBox's size", single, short, 20, trials, rounds),
+        ]
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for flag, default in {"--tasks": 20, "--trials": 10, "--rounds": 3, "--live": 300}.items():
+    for flag, default in {"--tasks": 10, "--trials": 20, "--rounds": 1}.items():
         parser.add_argument(flag, type=int, default=default)
     sys.exit(0 if asyncio.run(main(*vars(parser.parse_args()).values())) else 1)

@@ -14,11 +14,12 @@ def evaluate(agent: AgentOption = None, **options: Unpack[Options]) -> Summary:
     """Run an agent on the tasks, store the run, and return its summary. It works inside a running loop too.
 
     `agent` is a function that takes a session, a name such as `module:function`, or a baseline. Leave it out for
-    `model=` or `agent_command=`. The options are the flags of `eval`. Bad input raises `InputError`.
+    `model=`, `agent_command=` or `agent_image=`. The options are the flags of `eval`. Bad input raises `InputError`.
     """
 
     def how_to_resume(folder: Path, raise_budget: bool) -> str:
-        return f"evaluate({'agent, ' * callable(agent)}resume={str(folder)!r}{', budget=...' * raise_budget})"
+        cluster = f", scheduler={options['scheduler']!r}" if options.get("scheduler") else ""
+        return f"evaluate({'agent, ' * callable(agent)}resume={str(folder)!r}{cluster}{', budget=...' * raise_budget})"
 
     with RunStore.open(conduct(agent, read_options(options), how_to_resume)) as store:
         return summarise(Results(store))

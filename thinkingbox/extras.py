@@ -1,5 +1,6 @@
-"""Libraries that only some commands need."""
+"""Libraries and files that only some commands need."""
 
+from importlib.metadata import distribution
 from importlib.util import find_spec
 
 from thinkingbox.errors import InputError
@@ -7,5 +8,13 @@ from thinkingbox.errors import InputError
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
     for module in modules:
-        if find_spec(module) is None:
+        spec = find_spec(module)
+        if spec is None or spec.origin is None:  # A folder named docker is not the library.
             raise InputError(f"{purpose} needs {module}: install thinkingbox with the extra [{extra}].")
+
+
+def kept_file(name: str) -> str:
+    """A file of the checkout, which pyproject.toml puts beside the wheel's metadata."""
+    text = distribution("thinkingbox").read_text(f"extra_metadata/{name}")
+    assert text is not None, name
+    return text

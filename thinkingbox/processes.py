@@ -1,24 +1,46 @@
-"""Starting worker processes."""
+"""Starting processes."""
 
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.context import SpawnContext
+from pathlib import Path
 from typing import TypeVar
 
 A = TypeVar("A")
 R = TypeVar("R")
 
+KEPT_OUTPUT = 64_000
+"""Bytes, from the end of each stream of a program."""
+
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def allow_many_files() -> None:
+    """A trial in flight holds a few sockets, and the usual soft limit is 256 or 1,024."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        most = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 65_536)  # macOS refuses more, and says no limit.
+        if 0 <= soft < most:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+
+
+def python_like_ours(module: str, *arguments: str) -> tuple[list[str], dict[str, str]]:
+    """The command and environment that run a module, which then imports just what we would."""
+    path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
+    return [sys.executable, "-P", "-m", module, *arguments], {**os.environ, "PYTHONPATH": path}
 
 
 def context() -> SpawnContext:

@@ -4,12 +4,11 @@ import signal
 import subprocess
 from pathlib import Path
 
-import psutil
 import pytest
 
 from tests.support.attempts import Plain, ended, kiosk_task, one_trial
-from tests.support.command import THINKINGBOX, eventually, mcp_player, python
-from thinkingbox.agents.command import KEPT_OUTPUT
+from tests.support.command import THINKINGBOX, eventually, gone, mcp_player, python
+from thinkingbox.processes import KEPT_OUTPUT
 
 FAMILY = "sleep 600 & echo $! >> pids; (setsid sleep 600 & echo $! >> pids); echo $$ >> pids"
 """A child, an orphan in a session of its own, and the shell."""
@@ -21,13 +20,6 @@ def run(cli, command, *flags, status=0):
 
 def started():
     return [int(pid) for pid in Path("pids").read_text().split()] if Path("pids").exists() else []
-
-
-def gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_program_solves_a_task_and_its_stdout_is_its_last_message(cli):

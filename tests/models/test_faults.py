@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.attempts import ended, kiosk_solutions
-from tests.support.endpoint import DROP, Http, error, replaying, says
+from tests.support.endpoint import DROP, Http, calls, error, replaying, says
 from thinkingbox.models import retrying
 from thinkingbox.models.retrying import RateLimited, Throttle
 
@@ -191,3 +191,15 @@ def test_a_run_far_above_the_rate_limit_loses_no_trial(cli, endpoint, short_wait
     summary = cli("eval", "--domain", "kiosk", "-k", 4, "-c", 24, "--max-retries", 12, "--json", *endpoint.flags).json
     assert (summary["passed"], summary["replaced_attempts"]) == (24, 0)
     assert 0 < len(refused) < summary["usage"]["agent"]["requests"]
+
+
+def test_deeply_nested_arguments_go_back_to_the_model(trial, endpoint, wire):
+    endpoint.script(calls(("get_pass", '{"a":' * 260 + "1" + "}" * 260)))
+    assert ended(trial()) == ("fail", "done") and len(endpoint.requests) > 1
+
+
+def test_more_requests_than_one_client_takes_are_in_flight_together(cli, endpoint, wire):
+    crowd = threading.Barrier(40)
+    endpoint.answer = lambda request: (crowd.wait(60), calls(("end_conversation", {})))[1]
+    flags = ("-n", 1, "-k", 40, "-c", 40, "--workers", 1, "--json", *endpoint.flags)
+    assert cli("eval", "--domain", "kiosk", *flags).json["stop_reasons"] == {"done": 40}

@@ -1,9 +1,12 @@
 """A tiny domain for testing the engine, installed through entry points as a third party's would be."""
 
+import json
 import os
 import sys
+import time
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
@@ -114,7 +117,27 @@ def self_test(db: Db, code: str) -> bool:
         raise KeyError("a bug of ours")
     if code == "power cut":
         os._exit(1)
+    if code == "jam":
+        time.sleep(600)
+    if code == "flood":
+        print("A tool's own chatter.", flush=True)
+        return bool(bytearray(b"x") * 2**30)
+    if code == "look around":
+        raise Refusal(json.dumps(surroundings()))
     return True
+
+
+def surroundings():
+    """What a tool can see of the place where it runs."""
+    routes = Path("/proc/net/route")
+    return {
+        "pid": os.getpid(),
+        "user": os.getuid(),
+        "read_only": bool(os.statvfs("/").f_flag & os.ST_RDONLY),
+        "routes": routes.read_text().splitlines()[1:] if routes.exists() else None,
+        "has_checks": bool(find_spec("thinkingbox_checks")),
+        "variables": sorted(os.environ),
+    }
 
 
 def procedure(desk, terms):

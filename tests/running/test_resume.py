@@ -9,23 +9,10 @@ import pytest
 
 from tests.support.command import THINKINGBOX, eventually
 from tests.support.endpoint import DROP, Http, error, replaying, says
-from thinkingbox import InputError, load_task, task_ids
-from thinkingbox.records.store import RunStore
+from tests.support.runs import finished, results
+from thinkingbox import load_task, task_ids
 
 KIOSK = ("eval", "--domain", "kiosk", "--workers", 1)
-
-
-def results(cli, run):
-    kept = ("task", "trial", "outcome", "stop_reason", "findings", "diagnosis", "events")
-    return [{name: row[name] for name in kept} for row in cli("export", run).lines]
-
-
-def stored(run):
-    try:
-        with RunStore.open(Path(run)) as store:
-            return {(t.task, t.trial): (t.attempt, t.seconds) for t in store.trials() if t.outcome != "error"}
-    except InputError:
-        return {}
 
 
 def test_resume_needs_no_other_flag_and_redoes_only_missing_and_errored_trials(cli, endpoint):
@@ -47,11 +34,11 @@ def test_resume_needs_no_other_flag_and_redoes_only_missing_and_errored_trials(c
     )
     assert "thinkingbox eval --resume 'my run'" in cli(*KIOSK, "-o", "my run", *flags, status=3).err
     Path("extra.txt").unlink()
-    before, first = stored("my run"), endpoint.requests[0]
+    before, first = finished("my run"), endpoint.requests[0]
     endpoint.answer, endpoint.requests = (lambda request: says("Cut", "length")), []
     summary = cli("eval", "--resume", "my run", "--json").json
     assert (summary["failed"], summary["replaced_attempts"], len(endpoint.requests)) == (30, 60, 25)
-    assert stored("my run").items() >= before.items()
+    assert finished("my run").items() >= before.items()
     cli("eval", "--resume", "my run")
     assert len(endpoint.requests) == 25
     assert cli("eval", "--resume", "my run", "-k", 6, "--json").json["failed"] == 36 and first in endpoint.requests[25:]
@@ -136,7 +123,7 @@ def test_a_disk_that_fills_stops_the_run_with_a_store_that_opens_and_goes_on(cli
     done = subprocess.run(command, capture_output=True, text=True, preexec_fn=little_room, check=False)
     assert done.returncode == 3 and "Traceback" not in done.stderr
     assert "Is the disk full?" in done.stderr and "thinkingbox eval --resume run" in done.stderr
-    assert 0 < len(stored("run")) < 120
+    assert 0 < len(finished("run")) < 120
     cli("eval", "--resume", "run")
     cli(*KIOSK, "-o", "clean")
     assert results(cli, "run") == results(cli, "clean")
@@ -158,18 +145,18 @@ def test_a_run_that_is_killed_against_a_failing_endpoint_ends_as_a_clean_one(cli
     soon = {"retry-after-ms": "5"}
     faults = [error(429, "Slow down", **soon), error(500, "Oops", **soon), error(503, "Busy", **soon), DROP]
     endpoint.answer = lambda request: luck.choice(faults) if luck.random() < 0.2 else answer(request)
-    command, finished = [*THINKINGBOX, "eval", "-o", "run", *flags], {}
+    command, kept = [*THINKINGBOX, "eval", "-o", "run", *flags], {}
     for point in sorted(luck.sample(range(1, total - 40), kills)):
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
             try:
-                least = max(point, len(finished) + 1)
-                eventually(lambda n=least, p=process: len(stored("run")) >= n or p.poll(), 900, total / 2000)
+                least = max(point, len(kept) + 1)
+                eventually(lambda n=least, p=process: len(finished("run")) >= n or p.poll(), 900, total / 2000)
             finally:
                 process.kill()
-        assert process.returncode == -signal.SIGKILL and stored("run").items() >= finished.items()
-        command, finished = [*THINKINGBOX, "eval", "--resume", "run"], stored("run")
+        assert process.returncode == -signal.SIGKILL and finished("run").items() >= kept.items()
+        command, kept = [*THINKINGBOX, "eval", "--resume", "run"], finished("run")
     summary = cli("eval", "--resume", "run", "--json").json
-    assert stored("run").items() >= finished.items() and results(cli, "run") == results(cli, "clean")
+    assert finished("run").items() >= kept.items() and results(cli, "run") == results(cli, "clean")
     figures = ("passed", "failed", "pass_at_1", "pass_at_k", "all_k", "intervals", "failures", "rules", "fingerprint")
     assert [summary[name] for name in figures] == [clean[name] for name in figures] and 0 < clean["passed"] < total
     used = summary["usage"]["agent"]

@@ -1,9 +1,12 @@
 import json
 import shlex
+import socket
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from thinkingbox.cli.main import run
 
@@ -46,6 +49,22 @@ def python(*arguments):
 def mcp_player(solutions):
     Path("steps.json").write_text(json.dumps(solutions))
     return python(Path(__file__).with_name("mcp_player.py"), "steps.json")
+
+
+def gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def family_of(pid):
+    return [child.pid for child in psutil.Process(pid).children(recursive=True)]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def eventually(condition, seconds=60, pause=0.02):

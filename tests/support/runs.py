@@ -1,10 +1,14 @@
 """Runs with known results."""
 
+import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from tests.support.attempts import attempt, kiosk_task
-from thinkingbox import Finding
+from thinkingbox import Finding, InputError
 from thinkingbox.observing import observed
+from thinkingbox.records.data import unpack
 from thinkingbox.records.events import Event
 from thinkingbox.records.run import AgentSpec
 from thinkingbox.records.store import RunStore
@@ -40,6 +44,38 @@ def stored(agent="some-model", folder="run", plan=None, cost=None, **letters):
                 store.add_trial(
                     Trial(task=kiosk_task(variant).id, trial=number, events=events, usage=usage, **VERDICTS[letter])
                 )
+
+
+def results(cli, run):
+    """All of each trial that must not depend on how it was run."""
+    kept = ("task", "trial", "outcome", "stop_reason", "findings", "diagnosis", "events")
+    return [{name: row[name] for name in kept} for row in cli("export", run).lines]
+
+
+def finished(run):
+    try:
+        with RunStore.open(Path(run)) as store:
+            return {(t.task, t.trial): (t.attempt, t.seconds) for t in store.trials() if t.outcome != "error"}
+    except InputError:
+        return {}
+
+
+def attempts(run):
+    """The task, trial, outcome and last words of every stored attempt, replaced ones too."""
+    with closing(sqlite3.connect(Path(run, "run.sqlite"))) as database:
+        rows = database.execute("SELECT task, trial, body, events FROM trial JOIN transcript USING (number)").fetchall()
+    return [
+        (task, trial, json.loads(body)["outcome"], unpack(events)[-1]["text"]) for task, trial, body, events in rows
+    ]
+
+
+def errors(run):
+    return [words for *_, outcome, words in attempts(run) if outcome == "error"]
+
+
+def is_graded_once(run, trials):
+    graded = [(task, trial) for task, trial, outcome, _ in attempts(run) if outcome != "error"]
+    return len(graded) == len(set(graded)) == trials
 
 
 def named(agent="some-model", **fields):

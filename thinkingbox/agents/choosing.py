@@ -47,6 +47,14 @@ async def open_agent(plan: Plan, function: Function | None = None) -> AsyncItera
 
         async with open_gateway() as gateway:
             yield run
+    elif spec.kind == "image":
+        from thinkingbox.agents.image import open_image
+
+        async def run_image(episode: Episode, kit: Kit) -> None:
+            kit.output.update(await image.run(episode))
+
+        async with open_image(spec) as image:
+            yield run_image
     else:
         script = BASELINES[spec.name]
         yield lambda episode, kit: play_steps(episode, script(episode.task, kit.random))

@@ -15,11 +15,10 @@ from thinkingbox.agents.remote import instructions_for, prompt_for, server_for
 from thinkingbox.agents.session import Session, supervise
 from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
+from thinkingbox.processes import KEPT_OUTPUT
 from thinkingbox.records.events import StopReason
 from thinkingbox.serving.http import Gateway
 
-KEPT_OUTPUT = 64_000
-"""Bytes, from the end of each stream."""
 TEMPORARY_FAILURE = 75
 """`EX_TEMPFAIL`: the program's own provider is down."""
 _CANNOT_START = (126, 127)
@@ -59,7 +58,7 @@ async def run_command(episode: Episode, command: str, directory: str | None, gat
         with tempfile.TemporaryDirectory(prefix="thinkingbox-", ignore_cleanup_errors=True) as folder:
             status, output = await _run(session, command, directory, _environment(session, url, Path(folder)))
     if status is not None:
-        _take_leave(episode, status, output)
+        take_leave(episode, status, output)
     return output
 
 
@@ -96,11 +95,12 @@ def _environment(session: Session, url: str, folder: Path) -> dict[str, str]:
         name: ",".join(filter(None, [os.environ.get(name) or os.environ.get(name.swapcase()), "127.0.0.1"]))
         for name in ("NO_PROXY", "no_proxy")
     }
+    return {**os.environ, **direct, **variables_for(session, url), "THINKINGBOX_MCP_CONFIG": str(config)}
+
+
+def variables_for(session: Session, url: str) -> dict[str, str]:
     return {
-        **os.environ,
-        **direct,
         _URL: url,
-        "THINKINGBOX_MCP_CONFIG": str(config),
         "THINKINGBOX_PROMPT": prompt_for(session),
         "THINKINGBOX_INSTRUCTIONS": instructions_for(session),
         "THINKINGBOX_OPENING": session.opening,
@@ -129,14 +129,15 @@ def _kill_holders_of(url: str) -> None:
                 process.kill()
 
 
-def _take_leave(episode: Episode, status: int, output: dict[str, str]) -> None:
+def take_leave(episode: Episode, status: int, output: dict[str, str], *, trusted: bool = True) -> None:
+    """An agent that is not `trusted` can neither ask for another attempt nor stop the run."""
     # The traceback of an exception group is drawn in a box, whose last line says nothing.
     lines = [line.strip("| ") for line in output.get("stderr", "").splitlines() if any(map(str.isalpha, line))]
     last_words = lines[-1][:300] if lines else ""
-    if status in _CANNOT_START and len(episode.events) == 1:
+    if trusted and status in _CANNOT_START and len(episode.events) == 1:
         raise InputError(f"The agent's command could not be started: {last_words or f'status {status}'}.")
     if status:
-        reason: StopReason = "provider_error" if status == TEMPORARY_FAILURE else "agent_crash"
+        reason: StopReason = "provider_error" if trusted and status == TEMPORARY_FAILURE else "agent_crash"
         episode.stop(reason, f"The command exited with status {status}. {last_words}")
     elif text := output.get("stdout", "").strip():
         episode.aside(text)

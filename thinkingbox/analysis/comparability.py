@@ -7,7 +7,7 @@ from thinkingbox.records.run import Plan
 
 
 def agent_of(plan: Plan) -> tuple[object, ...]:
-    return plan.agent.kind, plan.agent.name, plan.agent.settings, plan.agent.version, plan.system_prompt
+    return plan.agent.kind, plan.agent.full_name, plan.agent.settings, plan.agent.version, plan.system_prompt
 
 
 def user_of(plan: Plan) -> str:

@@ -50,7 +50,7 @@ def rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
             "format": EXPORT_FORMAT,
             "domain": entry.domain,
             "workflow": entry.workflow,
-            "agent": agent.name,
+            "agent": agent.full_name,
             "agent_kind": agent.kind,
             "state_correct": trial.state_correct,
             "signature": trial.signature,

@@ -7,7 +7,7 @@ from typing import Literal
 
 from thinkingbox.analysis.comparability import user_of
 from thinkingbox.analysis.estimators import Interval
-from thinkingbox.analysis.publishing import public_name, public_suite
+from thinkingbox.analysis.publishing import public_agent, public_name, public_suite
 from thinkingbox.analysis.results import Results
 from thinkingbox.records.data import Json, Record, digest
 from thinkingbox.records.run import Limits
@@ -78,7 +78,7 @@ def _entry(name: str, run: Results, why: str) -> Entry:
     cost = total_cost([run.usage["agent"]]) if "agent" in run.usage else None
     return Entry(
         run=name,
-        agent=public_name(plan.agent.name),
+        agent=public_agent(plan.agent).full_name,
         kind=plan.agent.kind,
         stopped_on_fail=run.cut_short,
         cost_per_trial=None if cost is None or not scores.complete else cost / (scores.passed + scores.failed),

@@ -4,7 +4,20 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from thinkingbox.cli.options import SUITES, AsJson, Domains, FailUnder, Fresh, Junit, Limit, Patterns, Workers, flag
+from thinkingbox.cli.options import (
+    SUITES,
+    AsJson,
+    Domains,
+    FailUnder,
+    Fresh,
+    Isolated,
+    Junit,
+    Limit,
+    Patterns,
+    Scheduler,
+    Workers,
+    flag,
+)
 from thinkingbox.errors import InputError
 
 _NOT_OPTIONS = ("agent", "dry_run", "fail_under", "junit", "as_json")
@@ -31,6 +44,10 @@ def evaluate(
         str | None, flag("module:function or file.py:function; or a scripted baseline: reference, careless or idle.")
     ] = None,
     agent_command: Annotated[str | None, flag("A shell command, started for each trial.", metavar="CMD")] = None,
+    agent_image: Annotated[
+        str | None,
+        flag("An untrusted agent, as a Docker image. -m names the model that it may reach.", metavar="IMAGE"),
+    ] = None,
     system_prompt: Annotated[Path | None, flag("Instructions to add to each task's.", metavar="FILE")] = None,
     user_model: Annotated[str | None, flag("A model to play the user, in place of the script.")] = None,
     user_base_url: Annotated[str | None, flag("Its endpoint.", metavar="URL")] = None,
@@ -61,6 +78,8 @@ def evaluate(
         int | None, flag("Trials in flight, over all workers.", "-c", "--concurrency", default=16, least=1)
     ] = None,
     workers: Workers = None,
+    isolation: Isolated = None,
+    scheduler: Scheduler = None,
     max_retries: Annotated[int | None, flag("Retries of a model request that fails.", default=5, least=0)] = None,
     output: Annotated[Path | None, flag("The run's folder.", "-o", "--output", default="a new one in runs/")] = None,
     resume: Annotated[Path | None, flag("Go on with this run. It needs no other flag.", metavar="RUN")] = None,
@@ -76,7 +95,7 @@ def evaluate(
     from thinkingbox.cli.outputs import Outputs
     from thinkingbox.processes import cores
     from thinkingbox.records.store import plan_in
-    from thinkingbox.running.options import read_options
+    from thinkingbox.running.options import NAMING_AN_AGENT, read_options
     from thinkingbox.running.planning import default_plan
     from thinkingbox.typed_files import read_text
 
@@ -94,7 +113,7 @@ def evaluate(
     for bar in bars:
         plan = plan_in(resume) if resume else default_plan()
         bar.require_trials(options.get("trials", plan.trials))
-        if agent is None and not options.keys() & {"model", "agent_command"}:
+        if agent is None and not options.keys() & NAMING_AN_AGENT:
             require_named_agent(plan, "--fail-under")
     launch(agent, options, Outputs(as_json=as_json, junit=junit, bars=bars), dry_run=dry_run)
 

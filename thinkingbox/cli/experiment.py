@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from thinkingbox.cli.options import AsJson, Workers, flag
+from thinkingbox.cli.options import AsJson, Isolated, Scheduler, Workers, flag
 from thinkingbox.errors import InputError
 
 
@@ -22,6 +22,8 @@ def experiment(
         int | None, flag("Trials in flight, over all workers.", "-c", "--concurrency", default=16, least=1)
     ] = None,
     workers: Workers = None,
+    isolation: Isolated = None,
+    scheduler: Scheduler = None,
     output: Annotated[Path | None, flag("The run's folder.", "-o", "--output", default="a new one in runs/")] = None,
     resume: Annotated[Path | None, flag("Go on with this run. It needs no file.", metavar="RUN")] = None,
     as_json: AsJson = False,
@@ -41,5 +43,10 @@ def experiment(
     if resume and not plan_in(resume).arms:
         raise InputError(f"{resume} is not an experiment. Go on with it by `thinkingbox eval --resume`.")
     design = read_design(file) if file else None
-    options = read_options(flags | {"workers": workers or (design and design.shared.get("workers")) or cores()})
+    shared = design.shared if design else {}
+    unstored = {
+        "workers": workers or shared.get("workers") or cores(),
+        "scheduler": scheduler or shared.get("scheduler"),
+    }
+    options = read_options(flags | unstored)
     launch(None, options, Outputs(as_json=as_json), dry_run=dry_run, verb="experiment", design=design)

@@ -29,7 +29,8 @@ def launch(
     design: Design | None = None,
 ) -> None:
     def how_to_resume(folder: Path, raise_budget: bool) -> str:
-        return f"thinkingbox {verb} --resume {shlex.quote(str(folder))}{' --budget USD' * raise_budget}"
+        cluster = ["--scheduler", options["scheduler"]] if "scheduler" in options else []
+        return shlex.join(["thinkingbox", verb, "--resume", str(folder), *cluster, *["--budget", "USD"] * raise_budget])
 
     if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # As after `&` in a script. SIGTERM must still stop the run.
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -54,7 +55,7 @@ def launch(
 
 def _estimate_blocks(estimate: Estimate) -> Iterator[Block]:
     if not estimate.usage:
-        yield ["There is no model to check or to price. To try the agent itself, run it with -n 1 -k 1."]
+        yield ["There is no model to price. To try the agent itself, run it with -n 1 -k 1."]
         return
     yield [
         f"Every model answered. An estimate for {counted(estimate.tasks, 'task')}, {counted(estimate.trials, 'trial')} each:"

@@ -16,6 +16,17 @@ Seed = Annotated[int, Option(help="Picks the tasks of the suite train, and the s
 Domains = Annotated[list[str] | None, Option("--domain", help="Only this domain. May be repeated.")]
 Limit = Annotated[int | None, Option("-n", "--limit", min=1, help="Only this many tasks, spread over workflows.")]
 Workers = Annotated[int | None, Option(min=1, help="Processes to use.", show_default="all cores")]
+Isolated = Annotated[
+    str | None,
+    Option(
+        metavar="memory|process|docker",
+        help="Where each trial's MCP server and database run.  [default: memory]",
+        show_default=False,
+    ),
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run the trials on this Dask cluster; or local, to start one here.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 AsMarkdown = Annotated[bool, Option("--markdown", help="Print Markdown, as for a pull request.")]
 Junit = Annotated[Path | None, Option(metavar="FILE", help="Also write the results as JUnit XML.")]

@@ -4,10 +4,15 @@ import asyncio
 import json
 import os
 import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
+from pydantic_core import PydanticSerializationError, to_json
 
 from thinkingbox.errors import InputError
 from thinkingbox.models.interface import Stopped
@@ -19,6 +24,7 @@ from thinkingbox.records.redaction import known_keys, redacted
 from thinkingbox.records.run import ModelSpec
 
 REQUEST_TIMEOUT = 600.0
+_REQUESTS_A_CLIENT = 32
 _MODELS_OWN: dict[StopReason, re.Pattern[str]] = {
     "context_overflow": re.compile(
         r"context[ _](length|size(?! has been exceeded)|window|limit)|maximum context|(prompt|input) is too long"
@@ -49,38 +55,48 @@ class Endpoint:
         require_key(self.provider, self.url)
         self._name, self._key = spec.name.partition("/")[2], self.provider.key
         self._timeout = min(timeout, max(REQUEST_TIMEOUT, timeout / 3)) if timeout else REQUEST_TIMEOUT
+        self._sdk: Any = import_module("anthropic" if self.provider.wire == "messages" else "openai")
+        self._in_flight = Counter({self._new_client(): 0})
+
+    def _new_client(self) -> Any:
         options: dict[str, Any] = {"base_url": self.url, "max_retries": 0, "timeout": httpx2.Timeout(None, connect=10)}
         # Local servers need no key. Given none, an SDK would refuse to start, or go looking for other credentials.
         options["auth_token" if self.provider.key_variable == "ANTHROPIC_AUTH_TOKEN" else "api_key"] = (
             self._key or "none"
         )
-        self._sdk: Any
-        self._client: Any
         if self.provider.wire == "messages":
-            import anthropic
+            return self._sdk.AsyncAnthropic(**options)
+        # The SDK reads these whatever the address, and they may hold credentials.
+        theirs = _FOR_OPENAI_ALONE if self.provider.key_variable != "OPENAI_API_KEY" else ()
+        hidden = {name: os.environ.pop(name) for name in theirs if name in os.environ}
+        try:
+            return self._sdk.AsyncOpenAI(**options)
+        finally:
+            os.environ.update(hidden)
 
-            self._sdk, self._client = anthropic, anthropic.AsyncAnthropic(**options)
-        else:
-            import openai
-
-            # The SDK reads these whatever the address, and they may hold credentials.
-            theirs = _FOR_OPENAI_ALONE if self.provider.key_variable != "OPENAI_API_KEY" else ()
-            hidden = {name: os.environ.pop(name) for name in theirs if name in os.environ}
-            try:
-                self._sdk, self._client = openai, openai.AsyncOpenAI(**options)
-            finally:
-                os.environ.update(hidden)
+    @contextmanager
+    def _client(self) -> Iterator[Any]:
+        """A client looks through all its connections for each request, keeps only 100 open, and allows 1,000."""
+        with_room = (client for client, requests in self._in_flight.items() if requests < _REQUESTS_A_CLIENT)
+        client = next(with_room, None) or self._new_client()
+        self._in_flight[client] += 1
+        try:
+            yield client
+        finally:
+            self._in_flight[client] -= 1
 
     async def close(self) -> None:
-        await self._client.close()
+        for client in self._in_flight:
+            await client.close()
 
     async def post(self, path: str, body: Json) -> Json:
         """Raises `Passing`, `Stopped`, or `InputError` where no trial could succeed."""
         try:
             # One clock for the whole request: some gateways send blanks for as long as their upstream hangs.
             async with asyncio.timeout(self._timeout):
-                # The SDKs' typed methods walk every message of the history, which is half the cost of a request.
-                response = await self._client.post(path, cast_to=httpx2.Response, body={"model": self._name, **body})
+                with self._client() as client:
+                    content = _encoded({"model": self._name, **body})
+                    response = await client.post(path, cast_to=httpx2.Response, content=content)
         except TimeoutError:
             raise Abandoned(f"No answer in {self._timeout:g} seconds.") from None
         except self._sdk.APIConnectionError as error:
@@ -138,6 +154,14 @@ class Endpoint:
         return (
             "" if self.provider.wire == "chat" else f" For a server without {path}, use openai-compatible/{self._name}."
         )
+
+
+def _encoded(body: Json) -> bytes:
+    """Given objects, an SDK walks the whole history in Python, which is most of the cost of a request."""
+    try:
+        return to_json(body)
+    except PydanticSerializationError:  # A model has nested its arguments over 255 deep.
+        return json.dumps(body).encode()
 
 
 def _message_in(text: str) -> str:

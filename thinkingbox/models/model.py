@@ -1,6 +1,7 @@
 """A model in one role, and a chat with it: requests are retried, counted and priced here, whatever the wire format."""
 
 import json
+from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
@@ -36,6 +37,15 @@ class Model:
 
     def start(self, instructions: str, tools: list[ToolSpec], tab: Tab) -> "Chat":
         return Chat(self, instructions, tools, tab)
+
+
+async def greet(spec: ModelSpec, tab: Tab) -> None:
+    """The least of requests. Raises `InputError` if the key, the name or the credit is wrong, and nothing else."""
+    async with Model(spec, "agent", max_retries=0) as model:
+        chat = model.start("Answer in one word.", [], tab)
+        chat.add_user("Hello.")
+        with suppress(Stopped):
+            await chat.next_turn()
 
 
 class Chat:

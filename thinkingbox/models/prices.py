@@ -1,6 +1,7 @@
 """What tokens cost: by the user's own price, or by the table that comes with `genai-prices`, which needs no network."""
 
 import math
+from functools import cache
 
 from thinkingbox.errors import InputError
 from thinkingbox.models.providers import provider_of
@@ -25,21 +26,31 @@ def cost_of(spec: ModelSpec, usage: Usage) -> float | None:
     if price := spec.price:
         fresh = (usage.input_tokens - cached) * price.input + usage.output_tokens * price.output
         return (fresh + usage.cache_read_tokens * price.cache_read + usage.cache_write_tokens * price.cache_write) / 1e6
+    return _listed_cost(spec.name, spec.base_url, usage) if _is_listed(spec.name, spec.base_url) else None
+
+
+def is_priced(spec: ModelSpec) -> bool:
+    return spec.price is not None or _is_listed(spec.name, spec.base_url)
+
+
+@cache
+def _is_listed(model: str, url: str | None) -> bool:
+    """To find that a model is not there takes a search of the whole table."""
+    return _listed_cost(model, url, Usage(input_tokens=1000, output_tokens=1000)) is not None
+
+
+def _listed_cost(model: str, url: str | None, usage: Usage) -> float | None:
     import genai_prices
 
-    name, provider = spec.name.partition("/")[2], provider_of(spec.name)
+    name, provider = model.partition("/")[2], provider_of(model)
     counts = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
     tokens = genai_prices.Usage(**{count: getattr(usage, count) for count in counts})
     try:
         if provider.priced_as:
             found = genai_prices.calc_price(tokens, name, provider_id=provider.priced_as)
         else:
-            found = genai_prices.calc_price(tokens, name, provider_api_url=spec.base_url)
+            found = genai_prices.calc_price(tokens, name, provider_api_url=url)
     except (LookupError, ValueError):
         return None
     # The table also lists models for which it has no figures.
     return float(found.total_price) or None
-
-
-def is_priced(spec: ModelSpec) -> bool:
-    return cost_of(spec, Usage(input_tokens=1000, output_tokens=1000)) is not None

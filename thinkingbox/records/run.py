@@ -9,6 +9,8 @@ from pydantic import PositiveInt
 from thinkingbox.records.data import Json, Record
 from thinkingbox.records.usage import Role
 
+Isolation = Literal["memory", "process", "docker"]
+
 
 class Limits(Record):
     max_steps: int = 200
@@ -40,17 +42,25 @@ class ModelSpec(Record):
 
 
 class AgentSpec(ModelSpec):
-    kind: Literal["baseline", "model", "function", "command", "player", "experiment"]
+    kind: Literal["baseline", "model", "function", "command", "image", "player", "experiment"]
     directory: str | None = None
     """Where a function is looked for, or a command is run."""
     version: str | None = None
-    """A digest of a function's source, or of the scripts that a command names."""
+    """A digest of a function's source, or of the scripts that a command names; or an image's id."""
+    model: ModelSpec | None = None
+    """The one that an image may reach."""
+
+    @property
+    def full_name(self) -> str:
+        """One image is another agent with each model."""
+        return f"{self.name} with {self.model.name}" if self.model else self.name
 
     @property
     def label(self) -> str:
         notes = {
             "baseline": " (scripted baseline, not a model)",
             "player": " (through `play` or `serve`)",
+            "image": f" (an image, with {self.model.name})" if self.model else " (an image)",
             "experiment": " (an experiment, all levels together)",
         }
         return self.name + notes.get(self.kind, "")
@@ -58,7 +68,7 @@ class AgentSpec(ModelSpec):
     @property
     def is_foreign(self) -> bool:
         """The agent is somebody's own code, so what it spends cannot be seen."""
-        return self.kind in ("function", "command", "player")
+        return self.kind in ("function", "command", "image", "player")
 
 
 class Arm(Record):
@@ -95,6 +105,8 @@ class Plan(Record):
     budget: float | None = None
     """US dollars for the whole run, over all its resumptions."""
     concurrency: PositiveInt = 16
+    isolation: Isolation = "memory"
+    """Of the latest start. It has no part in a verdict."""
     max_retries: int = 5
     created: datetime
     version: str
@@ -126,6 +138,10 @@ class Plan(Record):
     @property
     def has_foreign_agent(self) -> bool:
         return any(arm.agent.is_foreign for arm in self.arms) or self.agent.is_foreign
+
+    @property
+    def uses_docker(self) -> bool:
+        return self.isolation == "docker" or any(arm.agent.kind == "image" for arm in self.by_arm)
 
     @property
     def models(self) -> dict[Role, ModelSpec]:

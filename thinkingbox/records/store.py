@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.records.data import digest, pack, unpack
 from thinkingbox.records.events import Event
+from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.redaction import without_keys
 from thinkingbox.records.run import Plan
 from thinkingbox.records.task import Setting, Task
@@ -174,6 +175,10 @@ class RunStore:
                 for name, domain, flow, tags, held, rules, *rest in rows
             ]
 
+    def domains(self) -> list[str]:
+        with self._guard():
+            return [name for (name,) in self._db.execute("SELECT DISTINCT domain FROM task ORDER BY domain")]
+
     def setting(self, name: str) -> Setting:
         if name not in self._settings:
             with self._guard():
@@ -190,15 +195,17 @@ class RunStore:
             return Task.from_plain(unpack(row[1]), self.setting(row[0]))
 
     def add_trial(self, trial: Trial, tab: str | None = None) -> None:
+        self.add_packed(PackedTrial.of(trial), tab)
+
+    def add_packed(self, trial: PackedTrial, tab: str | None = None) -> None:
         """Store a finished attempt, all or nothing. It takes the place of its tab."""
-        verdict = without_keys(trial.plain())
-        events, output = verdict.pop("events", []), verdict.pop("output", None)
+        verdict = trial.verdict
         with self._guard(), self._db:
-            row = [trial.task, trial.trial, trial.attempt, json.dumps(verdict, separators=(",", ":"))]
+            row = [trial.task, verdict["trial"], verdict.get("attempt", 1), json.dumps(verdict, separators=(",", ":"))]
             number = self._db.execute("INSERT INTO trial VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
-            self._db.execute("INSERT INTO transcript VALUES (?, ?)", [number, pack(events)])
-            if output:
-                self._db.execute("INSERT INTO output VALUES (?, ?)", [number, pack(output)])
+            self._db.execute("INSERT INTO transcript VALUES (?, ?)", [number, trial.events])
+            if trial.output:
+                self._db.execute("INSERT INTO output VALUES (?, ?)", [number, trial.output])
             self._db.execute("DELETE FROM tab WHERE id = ?", [tab])
             self._db.execute("DELETE FROM unfinished WHERE task = ?", [trial.task])
 
@@ -226,6 +233,12 @@ class RunStore:
         with self._guard():
             yield from self._db.execute(f"SELECT task, trial, json_extract(body, '$.outcome') {_LATEST}")
 
+    def attempts(self, task_id: str) -> dict[int, tuple[int, Outcome]]:
+        """The latest at each of a task's trials: its number and its outcome."""
+        with self._guard():
+            query = f"SELECT trial, attempt, json_extract(body, '$.outcome') {_LATEST} AND task = ?"
+            return {trial: (attempt, outcome) for trial, attempt, outcome in self._db.execute(query, [task_id])}
+
     def replaced_verdicts(self) -> int:
         """How many graded attempts have a later one. Only an error is ever tried again."""
         earlier = f"SELECT count(*) FROM trial WHERE number NOT IN (SELECT number {_LATEST})"
@@ -239,11 +252,11 @@ class RunStore:
             query = "SELECT (SELECT max(rowid) FROM task), (SELECT max(number) FROM trial), body FROM plan"
             return digest(self._db.execute(query).fetchone())
 
-    def set_tab(self, tab: str, usage: Mapping[Role, Usage]) -> None:
-        """Note what an attempt has spent so far, so that it still counts if the attempt is cut short."""
+    def set_tabs(self, tabs: Mapping[str, Mapping[Role, Usage]]) -> None:
+        """Note what attempts have spent so far, so that it still counts if they are cut short."""
+        rows = [(tab, json.dumps({role: part.plain() for role, part in tabs[tab].items()})) for tab in tabs]
         with self._guard(), self._db:
-            body = json.dumps({role: part.plain() for role, part in usage.items()})
-            self._db.execute("INSERT OR REPLACE INTO tab VALUES (?, ?)", [tab, body])
+            self._db.executemany("INSERT OR REPLACE INTO tab VALUES (?, ?)", rows)
 
     def spending(self, *, latest: bool = True) -> Iterator[dict[Role, Usage]]:
         """Of every attempt, finished or not, and of checking the endpoints. `latest` are those that `trials` gives."""

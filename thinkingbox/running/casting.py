@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, get_args
 
 from thinkingbox.agents.baselines import BASELINES
 from thinkingbox.agents.function import checked, load_function, version_of
 from thinkingbox.errors import InputError, unknown
+from thinkingbox.isolation.choosing import engine_for
 from thinkingbox.models.prices import read_price
 from thinkingbox.models.providers import base_url_of, provider_of, require_key
 from thinkingbox.models.settings import default_settings, with_settings
@@ -31,9 +32,11 @@ def recast(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     spec = _agent(plan.agent, agent, options)
     user, judge = _side_model("user", plan.user, spec, options), _side_model("judge", plan.judge, spec, options)
     if spec.kind != "model":
-        for name in (*_SETTINGS, "settings", *["base_url"] * (not user and not judge)):
+        for name in (*_SETTINGS, "settings", *["base_url"] * (not user and not judge and not spec.model)):
             if name in given:
                 flag = "-M" if name == "settings" else f"--{name.replace('_', '-')}"
+                if spec.model:
+                    raise InputError(f"{flag} does not go with --agent-image: the agent writes its own requests.")
                 raise InputError(f"{flag} needs a model: add -m provider/name.")
     if (persona := options.get("persona")) is not None:
         if persona not in (*PERSONAS, MIXED):
@@ -49,11 +52,16 @@ def recast(plan: Plan, agent: AgentOption, options: Options) -> Plan:
 
 def _agent(earlier: AgentSpec, agent: AgentOption, options: Options) -> AgentSpec:
     model, command, here = options.get("model"), options.get("agent_command"), str(Path.cwd())
-    named = {"--model": model, "--agent": agent, "--agent-command": command}
+    image = options.get("agent_image", earlier.name if earlier.kind == "image" and not (agent or command) else None)
+    named = {"--model": None if image else model, "--agent": agent, "--agent-command": command, "--agent-image": image}
     if len(flags := [flag for flag, value in named.items() if value is not None]) > 1:
         raise InputError(f"Give {flags[0]} or {flags[1]}, not both.")
     if model in BASELINES:
         raise InputError(f"{model!r} is a baseline, not a model. Did you mean --agent {model}?")
+    if image is not None:
+        name = earlier.model.name if earlier.model and model is None else model
+        reached = None if name is None else _model("agent", name, options.get("base_url"), earlier.model, options)
+        return AgentSpec(kind="image", name=image, version=_id_of(image), model=reached)
     if model is not None or (not flags and earlier.kind == "model"):
         return AgentSpec(
             kind="model", **vars(_agents_model(earlier.name if model is None else model, earlier, options))
@@ -89,6 +97,15 @@ def _agent(earlier: AgentSpec, agent: AgentOption, options: Options) -> AgentSpe
     return earlier.model_copy(update={"version": version_of(load_function(earlier.name, earlier.directory))})
 
 
+def _id_of(image: str) -> str:
+    if not image.strip():
+        raise InputError("--agent-image is empty.")
+    with closing(engine_for("--agent-image")) as api:
+        from thinkingbox.isolation.image import untrusted_image
+
+        return untrusted_image(api, image)
+
+
 def _scripts_in(command: str, directory: str) -> str | None:
     """A digest of the scripts that a command names. Other files that it names may be its logs."""
     sources = []
@@ -113,8 +130,9 @@ def _side_model(role: Role, earlier: ModelSpec | None, agent: AgentSpec, options
             raise InputError(f"--{role}-base-url needs --{role}-model.")
         return None
     # --base-url serves every model of the agent's provider. It must not get another provider's key.
-    shares = agent.kind != "model" or provider_of(agent.name) is provider_of(name)
-    if url is None and shares and (earlier is None or agent.kind != "model"):
+    theirs = agent if agent.kind == "model" else agent.model
+    shares = not theirs or provider_of(theirs.name) is provider_of(name)
+    if url is None and shares and (earlier is None or not theirs):
         url = options.get("base_url")
     return _model(role, name, url, earlier, options)
 

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -12,15 +12,19 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from thinkingbox.errors import InputError
+from thinkingbox.extras import require_extra
+from thinkingbox.isolation.choosing import prepared
 from thinkingbox.models.interface import Tab
+from thinkingbox.models.model import greet
+from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.run import Plan
 from thinkingbox.records.store import FILE_NAME, RunStore, require_free
-from thinkingbox.records.trial import Trial
 from thinkingbox.records.usage import Role, total_cost
-from thinkingbox.running.driver import OUT_OF_BUDGET, drive, open_jobs
+from thinkingbox.running.backlog import Backlog
+from thinkingbox.running.driver import OUT_OF_BUDGET, drive
 from thinkingbox.running.experiment_file import Design
 from thinkingbox.running.experimenting import plan_of
-from thinkingbox.running.options import AgentOption, Options
+from thinkingbox.running.options import LOCAL, NAMING_AN_AGENT, AgentOption, Options
 from thinkingbox.running.planning import add_tasks, default_plan, revised
 from thinkingbox.running.preflight import Estimate, estimate, mean_of, probe
 from thinkingbox.running.rejudging import has_unjudged, judge_the_rest
@@ -54,6 +58,7 @@ def conduct(agent: AgentOption, options: Options, how_to_resume: HowToResume, de
             plan = resumed(store, agent, options, designed)
             if plan.judge and not store.plan.judge:  # A judge cannot be changed, so a wrong one must not be stored.
                 _check(store, plan, ["judge"], plan.tasks[0])
+            _check_the_ground(plan, agent, options)
             store.set_plan(plan)
             note(f"Resuming {_described(plan)}, in {store.folder}")
             _work(store, agent, options, how_to_resume)
@@ -61,6 +66,7 @@ def conduct(agent: AgentOption, options: Options, how_to_resume: HowToResume, de
     plan = designed or revised(default_plan(), agent, options)
     folder = Path(options["output"]) if "output" in options else _new_folder(plan.agent.name)
     require_free(folder)
+    _check_the_ground(plan, agent, options)
     if plan.by_default:
         note(NO_AGENT_GIVEN)
     note(f"Running {_described(plan)}, into {folder}")
@@ -89,6 +95,7 @@ def dry_run(agent: AgentOption, options: Options, design: Design | None = None) 
     _load_keys(agent, options, design)
     plan = plan_of(design, options) if design else revised(default_plan(), agent, options)
     note(f"Checking {_described(plan)}")
+    _check_the_ground(plan, agent, options)
     return mean_of([_estimate(arm) for arm in plan.by_arm], plan.budget)
 
 
@@ -106,15 +113,41 @@ def _estimate(plan: Plan) -> Estimate:
 def _load_keys(agent: AgentOption, options: Options, design: Design | None) -> None:
     """A baseline needs none, so another project's `.env` cannot get in its way."""
     own_code = callable(agent) or ":" in str(agent)
-    if design or own_code or options.keys() & {"model", "agent_command", "user_model", "judge_model", "resume"}:
+    if design or own_code or options.keys() & {*NAMING_AN_AGENT, "user_model", "judge_model", "resume"}:
         load_env_file()
 
 
+def _check_the_ground(plan: Plan, agent: AgentOption, options: Options) -> None:
+    """A missing engine or scheduler must show before minutes go into building tasks."""
+    for model in {
+        arm.agent.model.model_dump_json(): arm.agent.model for arm in plan.by_arm if arm.agent.model
+    }.values():
+        _blocking(greet(model, Tab()))
+    scheduler = options.get("scheduler")
+    if scheduler is not None:
+        if callable(agent):
+            raise InputError(
+                "A function cannot be sent to a cluster. Name it as module:function, which the workers import."
+            )
+        require_extra("cluster", "--scheduler", "distributed")
+    if _is_remote(scheduler):
+        from thinkingbox.running.scheduler import reach
+
+        _blocking(reach(str(scheduler)))
+        return
+    with prepared(plan, ()):
+        pass
+
+
+def _is_remote(scheduler: str | None) -> bool:
+    return scheduler not in (None, LOCAL)
+
+
 def _work(store: RunStore, agent: AgentOption, options: Options, how_to_resume: HowToResume) -> None:
-    workers, finished = options.get("workers", 1), 0
+    workers, scheduler, finished = options.get("workers", 1), options.get("scheduler"), 0
     warned: set[str] = set()
 
-    def on_trial(trial: Trial, skipped: int) -> None:
+    def on_trial(trial: PackedTrial, skipped: int) -> None:
         nonlocal finished
         finished += 1
         meter.advance(trial.outcome, skipped)
@@ -127,8 +160,11 @@ def _work(store: RunStore, agent: AgentOption, options: Options, how_to_resume: 
         if has_unjudged(store):
             note("Judging the stored rubrics that have no answer.")
             _blocking(judge_the_rest(store))
-        with Meter("Trials", sum(map(len, open_jobs(store))), ["pass", "fail", "error"]) as meter:
-            halted = _blocking(drive(store, workers, on_trial, agent if callable(agent) else None))
+        with (
+            nullcontext() if _is_remote(scheduler) else prepared(store.plan, store.domains()),
+            Meter("Trials", len(Backlog(store)), ["pass", "fail", "error"]) as meter,
+        ):
+            halted = _blocking(drive(store, workers, on_trial, agent if callable(agent) else None, scheduler))
     except KeyboardInterrupt:
         note(f"Interrupted. Every finished trial is kept. To go on: {how_to_resume(store.folder, False)}")
         raise
@@ -137,7 +173,7 @@ def _work(store: RunStore, agent: AgentOption, options: Options, how_to_resume: 
             raise
         note(f"error: {error}\nEvery finished trial is kept. To go on: {how_to_resume(store.folder, False)}")
         return
-    if open_jobs(store):
+    if Backlog(store):
         if short := halted == OUT_OF_BUDGET:
             halted = f"{halted} {dollars(total_cost(store.usage().values()))} of {dollars(store.plan.budget)} is spent."
         note(f"{halted or 'Some trials ended in an error.'} To go on: {how_to_resume(store.folder, short)}")
@@ -157,7 +193,7 @@ def _build(store: RunStore, workers: int) -> None:
 def _check(store: RunStore, plan: Plan, roles: list[Role], task_id: str) -> None:
     tab = Tab()
     _blocking(probe(plan, roles, load_task(task_id, fresh=plan.fresh, suite=plan.suite), tab))
-    store.set_tab(uuid4().hex, tab.usage)
+    store.set_tabs({uuid4().hex: tab.usage})
 
 
 def _described(plan: Plan) -> str:

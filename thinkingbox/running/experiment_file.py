@@ -15,7 +15,8 @@ from thinkingbox.typed_files import read_text
 
 EXPERIMENT_FORMAT = 1
 MOST_ARMS = 64
-_AGENTS = ("model", "agent", "agent_command")
+_AGENTS = ("model", "agent", "agent_command", "agent_image")
+_TOGETHER = {"model", "agent_image"}
 _PROMPTS = ("system_prompt", "system_prompt_file")
 _TABLES = ("settings", "prices")
 _OF_A_LEVEL = (*_AGENTS, *_PROMPTS, *_TABLES, "base_url", "temperature", "reasoning_effort", "max_tokens")
@@ -34,7 +35,8 @@ class Design:
         for names in product(*self.factors.values()):
             levels = dict(zip(self.factors, names, strict=True))
             tables = [self.factors[factor][level] for factor, level in levels.items()]
-            replaced = _AGENTS if any(name in table for table in tables for name in _AGENTS) else ()
+            named = {name for table in tables for name in _AGENTS if name in table}
+            replaced = {name for name in _AGENTS for other in named if {name, other} != _TOGETHER}
             merged: Json = {}
             for table in [{name: value for name, value in self.shared.items() if name not in replaced}, *tables]:
                 merged |= table | {
@@ -126,9 +128,11 @@ def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 def _require_apart(factors: dict[str, dict[str, Json]]) -> None:
     """If two factors set one option, one of them would have no effect."""
     setter: dict[str, str] = {}
+    named = {name for levels in factors.values() for table in levels.values() for name in _AGENTS if name in table}
+    rivals = () if named == _TOGETHER else _AGENTS
     for factor, levels in factors.items():
         for table in levels.values():
-            names = ["the agent" if name in _AGENTS else name for name in table if name not in (*_PROMPTS, *_TABLES)]
+            names = ["the agent" if name in rivals else name for name in table if name not in (*_PROMPTS, *_TABLES)]
             for name in [*names, *(f"{outer}.{inner}" for outer in _TABLES for inner in table.get(outer, {}))]:
                 if setter.setdefault(name, factor) != factor:
                     raise InputError(f"The factors {setter[name]} and {factor} both set {name}.")

@@ -6,7 +6,7 @@ from typing import cast
 from thinkingbox.errors import InputError
 from thinkingbox.records.run import AgentSpec, Arm, Plan
 from thinkingbox.running.experiment_file import Design
-from thinkingbox.running.options import Options
+from thinkingbox.running.options import NAMING_AN_AGENT, Options
 from thinkingbox.running.planning import default_plan, revised
 
 _SELECTION = ("tasks", "domains", "limit", "suite")
@@ -18,8 +18,8 @@ def plan_of(design: Design, overrides: Options) -> Plan:
     with chdir(design.file.parent):
         for levels, agent, options in design.combinations():
             named = ", ".join(f"{factor} {level}" for factor, level in levels.items())
-            if agent is None and not options.keys() & {"model", "agent_command"}:
-                raise InputError(f"{design.file}: with {named} there is no model, agent or agent_command.")
+            if agent is None and not options.keys() & NAMING_AN_AGENT:
+                raise InputError(f"{design.file}: with {named} there is no model, agent, agent_command or agent_image.")
             given, blank = {**options, **overrides}, default_plan()
             if plan:  # The tasks are chosen once.
                 given = {name: value for name, value in given.items() if name not in _SELECTION}

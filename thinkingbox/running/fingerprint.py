@@ -33,4 +33,5 @@ def fingerprint(store: RunStore) -> dict[str, str]:
 
 def _agent(plan: Plan) -> list[object]:
     agent = plan.agent
-    return [agent.name, agent.settings, agent.version, *[plan.seed, plan.version] * (agent.kind == "baseline")]
+    more = [plan.seed, plan.version] if agent.kind == "baseline" else [agent.model.name] if agent.model else []
+    return [agent.name, agent.settings, agent.version, *more]

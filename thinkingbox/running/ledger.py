@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from uuid import uuid4
 
 from thinkingbox.errors import InputError
+from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.store import RunStore
-from thinkingbox.records.trial import Trial
+from thinkingbox.records.trial import Outcome
 from thinkingbox.records.usage import Role, Usage, add_usage, total_cost
 from thinkingbox.running.assignment import levels_for
 from thinkingbox.running.trials import Job
@@ -44,6 +45,7 @@ class Ledger:
         self._store, self._plan = store, store.plan
         self._budget = self._plan.budget
         self._open: dict[Job, _Open] = {}
+        self._unwritten: dict[str, dict[Role, Usage]] = {}
         self._settled = asyncio.Event()
         self._halt: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._spent = self._dearest_request = 0.0
@@ -52,7 +54,7 @@ class Ledger:
             self._spent, self._dearest_request = spent_so_far(store)
             for trial in store.trials():
                 if (cost := total_cost(trial.usage.values())) is not None:
-                    self._learn_from(trial, cost)
+                    self._learn_from(trial.outcome, cost)
 
     async def admit(self, job: Job) -> bool:
         """Wait for room in the budget. False if there will be none."""
@@ -71,32 +73,46 @@ class Ledger:
         cost = self._dearest_request if usage.cost is None else usage.cost
         self._spent, tab.cost = self._spent + cost, tab.cost + cost
         self._dearest_request = max(self._dearest_request, cost)
-        try:
-            self._store.set_tab(tab.id, tab.usage)
-            if self._budget is not None and usage.cost is None and not cost:
-                raise InputError(f"The {role}'s endpoint gives no token counts, so --budget cannot hold the run.")
-            if self._budget is not None and self._spent + self._dearest_request * len(self._open) > self._budget:
-                raise OutOfBudget
-        except (InputError, OutOfBudget) as reason:
-            if not self._halt.done():
-                self._halt.set_exception(reason)
+        if not self._unwritten:  # Answers that come together are written together, as the loop's turn ends.
+            asyncio.get_running_loop().call_soon(self.write)
+        self._unwritten[tab.id] = tab.usage
+        if self._budget is None:
+            return
+        if usage.cost is None and not cost:
+            self._stop(InputError(f"The {role}'s endpoint gives no token counts, so --budget cannot hold the run."))
+        elif self._spent + self._dearest_request * len(self._open) > self._budget:
+            self._stop(OutOfBudget())
 
-    def settle(self, job: Job, trial: Trial) -> Trial:
+    def write(self) -> None:
+        tabs, self._unwritten = self._unwritten, {}
+        try:
+            if tabs:
+                self._store.set_tabs(tabs)
+        except InputError as reason:
+            self._stop(reason)
+
+    def settle(self, job: Job, trial: PackedTrial) -> None:
         """Store a finished attempt, with what it spent and the levels that it ran under."""
         tab = self._open.pop(job)
-        trial = trial.model_copy(update={"usage": tab.usage, "levels": levels_for(self._plan, job.task, job.trial)})
-        self._store.add_trial(trial, tab.id)
-        self._learn_from(trial, tab.cost)
+        usage = {role: part.plain() for role, part in tab.usage.items()}
+        more = {"usage": usage, "levels": levels_for(self._plan, job.task, job.trial)}
+        verdict = trial.verdict | {name: value for name, value in more.items() if value}
+        self._store.add_packed(trial._replace(verdict=verdict), tab.id)
+        self._unwritten.pop(tab.id, None)
+        self._learn_from(trial.outcome, tab.cost)
         self._settled.set()
         self._settled.clear()
-        return trial
 
     async def watch(self) -> None:
         """Raises when the trials in flight must be dropped."""
         await self._halt
 
-    def _learn_from(self, trial: Trial, cost: float) -> None:
-        if trial.outcome != "error":
+    def _stop(self, reason: Exception) -> None:
+        if not self._halt.done():
+            self._halt.set_exception(reason)
+
+    def _learn_from(self, outcome: Outcome, cost: float) -> None:
+        if outcome != "error":
             self._dearest_trial = max(self._dearest_trial or 0, cost)
 
     def _has_room(self) -> bool:

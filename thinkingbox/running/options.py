@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, TypeAd
 from typing_extensions import TypedDict
 
 from thinkingbox.errors import InputError, unknown
+from thinkingbox.records.run import Isolation
 
 T = TypeVar("T")
 
@@ -31,6 +32,7 @@ class Options(TypedDict, total=False):
     max_tokens: PositiveInt
     settings: Mapping[str, Any]
     agent_command: str
+    agent_image: str
     system_prompt: str
     user_model: str
     user_base_url: str
@@ -47,11 +49,16 @@ class Options(TypedDict, total=False):
 
     concurrency: PositiveInt
     workers: PositiveInt
+    isolation: Isolation
+    scheduler: str
     max_retries: NonNegativeInt
     output: Path | str
     resume: Path | str
 
 
+LOCAL = "local"
+"""The scheduler that a run starts for itself."""
+NAMING_AN_AGENT = frozenset({"model", "agent_command", "agent_image"})
 AgentOption = str | Callable[[Any], Any] | None
 """A baseline's name, `module:function`, or the function itself."""
 

@@ -15,12 +15,12 @@ from thinkingbox.records.store import RunStore, TaskEntry
 from thinkingbox.records.task import Task
 from thinkingbox.running.casting import recast
 from thinkingbox.running.fingerprint import fingerprint
-from thinkingbox.running.options import AgentOption, Options
+from thinkingbox.running.options import NAMING_AN_AGENT, AgentOption, Options
 from thinkingbox.sources import is_dataset, pinned, require_twins, task_ids
 from thinkingbox.suite.catalog import CORE, TRAIN
 from thinkingbox.suite.manifest import manifest_of
 
-_AS_GIVEN = ("seed", "trials", "stop_on_fail", "concurrency", "max_retries")
+_AS_GIVEN = ("seed", "trials", "stop_on_fail", "concurrency", "isolation", "max_retries")
 LONGEST_SYSTEM_PROMPT = 100_000
 """Bytes. A command gets it in a variable, and Linux allows one 128 KiB."""
 
@@ -60,7 +60,7 @@ def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
         require_twins(ids[0], plan.suite, plan.fresh)
         plan = plan.model_copy(update={"tasks": ids})
     _require_prices(plan)
-    if agent is not None or given.keys() & {"model", "agent_command"}:
+    if agent is not None or given.keys() & NAMING_AN_AGENT:
         plan = plan.model_copy(update={"by_default": False})
     return plan
 

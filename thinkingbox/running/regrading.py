@@ -25,7 +25,7 @@ def regrade(source: Path, folder: Path, workers: int) -> None:
             changed, diverged = changed + len(replay.changed), diverged + len(replay.answered_otherwise)
             outdated, kept, trials = outdated + replay.outdated, kept + len(replay.kept), trials + len(replay.trials)
         if overheads := _overheads(old):
-            new.set_tab(uuid4().hex, overheads)
+            new.set_tabs({uuid4().hex: overheads})
         plan = old.plan
         marks = {
             "regraded": version("thinkingbox"),

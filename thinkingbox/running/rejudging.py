@@ -32,7 +32,7 @@ async def judge_the_rest(store: RunStore) -> None:
                 await judge(model, rubric, trial.events, tab) if rubric.met is None else rubric
                 for rubric in trial.rubrics
             ]
-            store.set_tab(tab_id, tab.usage)
+            store.set_tabs({tab_id: tab.usage})
             store.set_rubrics(trial, answers)
 
     async with Model(plan.judge, "judge", plan.max_retries) as model:

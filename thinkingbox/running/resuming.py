@@ -14,6 +14,7 @@ from thinkingbox.sources import is_dataset, load_tasks
 
 _FIXED: dict[str, Callable[[Plan], Any]] = {
     "the agent": lambda plan: plan.agent.name,
+    "the image's model": lambda plan: plan.agent.model and plan.agent.model.name,
     "the model's settings": lambda plan: plan.agent.settings,
     "the digest of the agent's code": lambda plan: plan.agent.version,
     "the system prompt": lambda plan: plan.system_prompt,

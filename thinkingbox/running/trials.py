@@ -2,47 +2,52 @@
 
 import time
 import traceback
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 from thinkingbox.agents.choosing import Agent, Kit, open_agent
 from thinkingbox.agents.function import Function
 from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
+from thinkingbox.isolation.choosing import open_isolation
 from thinkingbox.judging import judge
 from thinkingbox.models.interface import Tab
 from thinkingbox.models.model import Model
 from thinkingbox.observing import observed
+from thinkingbox.processes import allow_many_files
 from thinkingbox.records.data import storable
 from thinkingbox.records.events import Event
+from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
 from thinkingbox.records.usage import Role, Usage
 from thinkingbox.running.assignment import levels_for
-from thinkingbox.serving.memory import in_memory
+from thinkingbox.serving.backend import OpenBackend
 from thinkingbox.users.personas import persona_for
 from thinkingbox.users.simulated import ModelUser
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     task: str
     trial: int
     attempt: int = 1
 
     def errored(self, detail: str, events: list[Event] | None = None) -> Trial:
         ending = Event(actor="harness", kind="end", text=storable(detail), stop_reason="harness_error")
-        return Trial(outcome="error", stop_reason="harness_error", events=[*(events or []), ending], **vars(self))
+        return Trial(outcome="error", stop_reason="harness_error", events=[*(events or []), ending], **self._asdict())
 
 
-Runner = Callable[[Job], Awaitable[Trial]]
+Runner = Callable[[Job], Awaitable[PackedTrial]]
 """Raises only `InputError`, which stops the whole run."""
+Pool = Callable[[], Awaitable[Sequence[Runner]]]
+"""Gives the runners that can take a job now, and waits until there is one."""
 OnCharge = Callable[[Job, Role, Usage], object]
 """Hears of each request as it ends, so that the driver knows what was spent even if the trial is lost."""
 
@@ -52,13 +57,14 @@ class Cast:
     agent: Agent
     user: Model | None
     judge: Model | None
+    backend: OpenBackend
 
 
 async def run_trial(task: Task, job: Job, cast: Cast, plan: Plan, tab: Tab) -> Trial:
     began, kit = time.monotonic(), Kit(Random(f"{plan.seed}/{job.task}/{job.trial}"), tab)
     persona = plan.persona and persona_for(plan.persona, job.task, job.trial)
     user = ModelUser(task.brief, cast.user, persona, tab) if cast.user and persona else None
-    episode = Episode(task, limits=plan.limits, backend=in_memory, user=user, system_prompt=plan.system_prompt)
+    episode = Episode(task, limits=plan.limits, backend=cast.backend, user=user, system_prompt=plan.system_prompt)
     try:
         async with episode:
             await cast.agent(episode, kit)
@@ -72,15 +78,21 @@ async def run_trial(task: Task, job: Job, cast: Cast, plan: Plan, tab: Tab) -> T
     except Exception:
         return job.errored(traceback.format_exc(), episode.events)
     facts = {"seconds": seconds, "persona": persona, "warnings": sorted(tab.warnings), "output": kit.output}
-    return observed(task, episode.events, verdict, **facts, **vars(job))
+    return observed(task, episode.events, verdict, **facts, **job._asdict())
 
 
 @asynccontextmanager
-async def local_runner(folder: Path, on_charge: OnCharge, function: Function | None = None) -> AsyncIterator[Runner]:
-    """Runs trials in this process. It only reads the store."""
+async def open_runner(
+    plan: Plan,
+    domains: Collection[str],
+    task_of: Callable[[str], Awaitable[Task]],
+    on_charge: OnCharge,
+    function: Function | None = None,
+) -> AsyncIterator[Runner]:
+    """Runs trials in this process."""
+    allow_many_files()
     async with AsyncExitStack() as stack:
-        store = stack.enter_context(RunStore.open(folder, thorough=False))
-        plan, task_of = store.plan, lru_cache(maxsize=8)(store.task)
+        backend = stack.enter_context(open_isolation(plan.isolation, domains))
         sides = {
             role: await stack.enter_async_context(Model(spec, role, plan.max_retries))
             for role, spec in plan.models.items()
@@ -89,9 +101,24 @@ async def local_runner(folder: Path, on_charge: OnCharge, function: Function | N
         arms = {arm.agent.model_dump_json(): arm for arm in plan.by_arm}
         agents = {spec: await stack.enter_async_context(open_agent(arm, function)) for spec, arm in arms.items()}
 
-        def run(job: Job) -> Awaitable[Trial]:
+        async def run(job: Job) -> PackedTrial:
             arm = plan.under(levels_for(plan, job.task, job.trial))
-            cast = Cast(agents[arm.agent.model_dump_json()], sides.get("user"), sides.get("judge"))
-            return run_trial(task_of(job.task), job, cast, arm, Tab(partial(on_charge, job)))
+            cast = Cast(agents[arm.agent.model_dump_json()], sides.get("user"), sides.get("judge"), backend)
+            return PackedTrial.of(
+                await run_trial(await task_of(job.task), job, cast, arm, Tab(partial(on_charge, job)))
+            )
 
         yield run
+
+
+@asynccontextmanager
+async def stored_runner(folder: Path, on_charge: OnCharge, function: Function | None = None) -> AsyncIterator[Runner]:
+    """With the plan and tasks of a store, which it only reads."""
+    with RunStore.open(folder, thorough=False) as store:
+        read = lru_cache(maxsize=8)(store.task)
+
+        async def task_of(task_id: str) -> Task:
+            return read(task_id)
+
+        async with open_runner(store.plan, store.domains(), task_of, on_charge, function) as run:
+            yield run

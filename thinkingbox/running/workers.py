@@ -1,20 +1,25 @@
 """A runner in a process of its own, which takes many trials at once over a pipe."""
 
 import asyncio
+import gc
 import threading
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from thinkingbox.errors import InputError
 from thinkingbox.processes import become_worker, context, starting_workers
-from thinkingbox.records.trial import Trial
+from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.usage import Role, Usage
-from thinkingbox.running.trials import Job, OnCharge, Runner, local_runner
+from thinkingbox.running.trials import Job, OnCharge, Runner, stored_runner
 
-_SECONDS_TO_CLEAN_UP = 10
+_SECONDS_TO_CLEAN_UP = 30
+
+News = PackedTrial | InputError | tuple[Role, Usage]
+"""Of a job: its result, a reason to stop the run, or what one of its requests used."""
 
 
 def _listen(pipe: Connection, deliver: Callable[[Any], object]) -> threading.Thread:
@@ -33,28 +38,59 @@ def _listen(pipe: Connection, deliver: Callable[[Any], object]) -> threading.Thr
     return thread
 
 
+async def serve_jobs(run: Runner, jobs: "asyncio.Queue[Job | None]", send: Callable[[Job, News], object]) -> None:
+    """Start each job as it comes. None drops those in flight, and ends this."""
+
+    async def answer(job: Job) -> None:
+        try:
+            send(job, await run(job))
+        except InputError as error:
+            send(job, error)
+
+    running: set[asyncio.Task[None]] = set()
+    async with asyncio.TaskGroup() as group:
+        while job := await jobs.get():
+            running.add(task := group.create_task(answer(job)))
+            task.add_done_callback(running.discard)
+        for task in running:
+            task.cancel()
+
+
+class InFlight:
+    """The jobs that one worker has been given, and has not answered."""
+
+    def __init__(self, on_charge: OnCharge) -> None:
+        self._on_charge = on_charge
+        self._waiting: dict[Job, asyncio.Future[PackedTrial | InputError]] = {}
+
+    async def result(self, job: Job) -> PackedTrial:
+        answer = self._waiting[job] = asyncio.get_running_loop().create_future()
+        if isinstance(result := await answer, InputError):
+            raise result
+        return cast(PackedTrial, result)
+
+    def hear(self, job: Job, news: News) -> None:
+        if not isinstance(news, PackedTrial | InputError):
+            self._on_charge(job, *news)
+        elif (answer := self._waiting.pop(job, None)) and not answer.done():
+            answer.set_result(news)
+
+    def lose(self, why: str) -> None:
+        for job in list(self._waiting):
+            self.hear(job, PackedTrial.of(job.errored(why)))
+
+
 def _work(pipe: Connection, folder: Path) -> None:
-    def send(job: Job, news: Trial | InputError | tuple[Role, Usage]) -> None:
+    def send(job: Job, news: News) -> None:
         with suppress(OSError):  # The driver has gone, and `serve` is about to hear so.
             pipe.send((job, news))
 
     async def serve() -> None:
         jobs: asyncio.Queue[Job | None] = asyncio.Queue()
-        running: set[asyncio.Task[None]] = set()
         _listen(pipe, jobs.put_nowait)
-        runner = local_runner(folder, lambda job, role, usage: send(job, (role, usage)))
-        async with runner as run, asyncio.TaskGroup() as group:
-            while job := await jobs.get():
-                running.add(task := group.create_task(answer(run, job)))
-                task.add_done_callback(running.discard)
-            for task in running:
-                task.cancel()
-
-    async def answer(run: Runner, job: Job) -> None:
-        try:
-            send(job, await run(job))
-        except InputError as error:
-            send(job, error)
+        async with stored_runner(folder, lambda job, *charge: send(job, charge)) as run:
+            gc.freeze()  # Or each full collection would walk all that has been imported.
+            await serve_jobs(run, jobs, send)
 
     become_worker(_SECONDS_TO_CLEAN_UP)
     asyncio.run(serve())
@@ -68,24 +104,21 @@ class _Worker:
         with starting_workers():
             self._process.start()
         theirs.close()
-        self._on_charge = on_charge
-        self._waiting: dict[Job, asyncio.Future[Trial | InputError]] = {}
+        self._flight = InFlight(on_charge)
         self.alive = True
         self._reader = _listen(self._pipe, self._receive)
 
-    async def run(self, job: Job) -> Trial:
-        answer: asyncio.Future[Trial | InputError] = asyncio.get_running_loop().create_future()
-        self._waiting[job] = answer
+    async def run(self, job: Job) -> PackedTrial:
         with suppress(OSError):  # If it has just died, `_receive` is about to say so.
             self._pipe.send(job)
-        if isinstance(result := await answer, InputError):
-            raise result
-        return result
+        return await self._flight.result(job)
+
+    def dismiss(self) -> None:
+        with suppress(OSError):
+            self._pipe.send(None)
 
     def close(self, patience: float = 0) -> None:
         try:
-            with suppress(OSError):
-                self._pipe.send(None)
             self._process.join(patience)
         finally:
             self._process.kill()
@@ -93,36 +126,36 @@ class _Worker:
             self._reader.join(1)  # A process that the agent forked may hold the pipe open.
             self._pipe.close()
 
-    def _receive(self, message: tuple[Job, Trial | InputError | tuple[Role, Usage]] | None) -> None:
-        if message is None:
+    def _receive(self, message: tuple[Job, News] | None) -> None:
+        if message:
+            self._flight.hear(*message)
+        else:
             self.alive = False
-            for job in list(self._waiting):
-                self._receive((job, job.errored("The worker process died.")))
-            return
-        job, news = message
-        if isinstance(news, tuple):
-            self._on_charge(job, *news)
-        elif not (answer := self._waiting.pop(job)).done():
-            answer.set_result(news)
+            self._flight.lose("The worker process died.")
 
 
 @asynccontextmanager
-async def process_runner(folder: Path, on_charge: OnCharge, *, gentle: bool) -> AsyncIterator[Runner]:
-    """If the process dies, its trials in flight are errors, and the next job starts another.
+async def process_runners(
+    folder: Path, count: int, on_charge: OnCharge, *, gentle: bool
+) -> AsyncIterator[list[Runner]]:
+    """If a process dies, its trials in flight are errors, and the next job starts another.
 
-    A `gentle` end gives it time to stop the programs that it started.
+    A `gentle` end gives each time to stop the programs that it started.
     """
-    worker = _Worker(folder, on_charge)
+    workers: list[_Worker] = []
 
-    async def run(job: Job) -> Trial:
-        nonlocal worker
-        if not worker.alive:
-            worker.close()
-            worker = _Worker(folder, on_charge)
-        return await worker.run(job)
+    async def run(place: int, job: Job) -> PackedTrial:
+        if not workers[place].alive:
+            workers[place].close()
+            workers[place] = _Worker(folder, on_charge)
+        return await workers[place].run(job)
 
     try:
-        yield run
+        workers.extend(_Worker(folder, on_charge) for _ in range(count))
+        yield [partial(run, place) for place in range(count)]
     finally:
-        worker.close(_SECONDS_TO_CLEAN_UP * gentle)
-        await asyncio.sleep(0)  # Its last charges are waiting in the loop.
+        with ExitStack() as closing:
+            for worker in workers:  # All are told before any is waited for, since they spend until then.
+                worker.dismiss()
+                closing.callback(worker.close, _SECONDS_TO_CLEAN_UP * gentle)
+        await asyncio.sleep(0)  # Their last charges are waiting in the loop.

@@ -9,7 +9,7 @@ from typing import Any
 import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.responses import PlainTextResponse
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from thinkingbox.serving.holding import held
 from thinkingbox.serving.listening import LOOPBACK, closed_to_other_sites, listen, url_of
@@ -17,7 +17,8 @@ from thinkingbox.serving.listening import LOOPBACK, closed_to_other_sites, liste
 
 class Gateway:
     def __init__(self, host: str, port: int) -> None:
-        self._host, self._port = host, port
+        self._host, self.port = host, port
+        self._mounts: dict[str, ASGIApp] = {}
         self._routes: dict[str, StreamableHTTPSessionManager] = {}
 
     @asynccontextmanager
@@ -28,11 +29,24 @@ class Gateway:
         async with held(manager.run()):
             self._routes[path] = manager
             try:
-                yield url_of(self._host, self._port) + path
+                yield url_of(self._host, self.port) + path
             finally:
                 del self._routes[path]
 
+    @contextmanager
+    def mount(self, app: ASGIApp) -> Iterator[str]:
+        """Hand it all that is under a new address."""
+        root = secrets.token_urlsafe(24)
+        self._mounts[root] = app
+        try:
+            yield f"{url_of(self._host, self.port)}/{root}"
+        finally:
+            del self._mounts[root]
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if (root := scope["path"][1:].partition("/")[0]) in self._mounts:
+            await self._mounts[root]({**scope, "root_path": f"/{root}"}, receive, send)
+            return
         manager = self._routes.get(scope["path"].removesuffix("/"))
         if manager is None:
             refusal = PlainTextResponse("There is no trial at this address. It may have ended.", 404)

@@ -2,12 +2,14 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 import mcp
 from mcp import types
 from mcp.server import Server
+from pydantic import TypeAdapter
 
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolResult, ToolSpec
@@ -37,16 +39,37 @@ def result_of(result: Any) -> ToolResult:
     return ToolResult(text=text, error=result.is_error if _MODERN else result.isError)
 
 
-def make_server(name: str, tools: list[types.Tool], handler: Handler, prompt: str | None = None) -> Any:
+def to_line(message: Any) -> bytes:
+    line: str = message.model_dump_json(by_alias=True, exclude_unset=_MODERN, exclude_none=not _MODERN)
+    return f"{line}\n".encode()
+
+
+def from_line(line: bytes) -> Any:
+    return _messages().validate_json(line)
+
+
+@cache
+def _messages() -> TypeAdapter[Any]:
+    return TypeAdapter(types.JSONRPCMessage)
+
+
+def make_server(
+    name: str,
+    tools: list[types.Tool],
+    handler: Handler,
+    prompt: str | None = None,
+    meta: Callable[[], Json] | None = None,
+) -> Any:
     """A low-level server that leaves all checking of arguments to the handler.
 
     `prompt` is given as the server's instructions, and also as a prompt named `task`, since some clients show only one.
+    `meta` gives the `_meta` of the call that has just been handled.
     """
 
     async def call(tool: str, arguments: Json | None) -> types.CallToolResult:
         result = await handler(tool, arguments or {})
-        content = [{"type": "text", "text": result.text}]
-        return types.CallToolResult.model_validate({"content": content, "isError": result.error})
+        answer = {"content": [{"type": "text", "text": result.text}], "isError": result.error}
+        return types.CallToolResult.model_validate(answer | {"_meta": meta()} if meta else answer)
 
     async def list_tools() -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools)

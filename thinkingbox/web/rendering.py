@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from thinkingbox.analysis.publishing import public_name
+from thinkingbox.analysis.publishing import public_agent, public_name
 from thinkingbox.display import diagnosis, factors, figures, leaderboard
 from thinkingbox.display import summary as words
 from thinkingbox.display.blocks import Table
@@ -60,6 +60,7 @@ def _environment() -> jinja2.Environment:
         "number": "{:,}".format,
         "percent": "{:.1%}".format,
         "public": public_name,
+        "public_agent": public_agent,
         "counted": counted,
         "dollars": dollars,
     }

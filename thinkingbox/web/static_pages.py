@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from thinkingbox.analysis.factors import Level
 from thinkingbox.analysis.leaderboard import Leaderboard
-from thinkingbox.analysis.publishing import public_name, public_suite
+from thinkingbox.analysis.publishing import public_agent, public_name, public_suite
 from thinkingbox.analysis.results import Result, Results
 from thinkingbox.analysis.summary import Summary
 from thinkingbox.records.run import ModelSpec
@@ -28,7 +28,8 @@ def _public(summary: Summary) -> Summary:
         return part.model_copy(update={"name": public_name(part.name)})
 
     factors = [factor.model_copy(update={"levels": list(map(renamed, factor.levels))}) for factor in summary.factors]
-    models = {role: renamed(spec) for role in ("agent", "user", "judge") if (spec := getattr(summary, role))}
+    models = {role: renamed(spec) for role in ("user", "judge") if (spec := getattr(summary, role))}
+    models["agent"] = public_agent(summary.agent)
     return summary.model_copy(update={"suite": public_suite(summary.suite), "factors": factors, **models})
 
 

@@ -2,13 +2,14 @@
 
 import shutil
 import tomllib
-from importlib.metadata import distribution
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
+from thinkingbox.extras import kept_file
 from thinkingbox.folders import new_folder
 
-_SOURCE, _DOCKERFILE = "source", "docker/openenv.Dockerfile"
+_SOURCE, _DOCKERFILE = "source", "docker/server.Dockerfile"
 
 _PROJECT = """\
 [build-system]
@@ -60,21 +61,13 @@ The tool `end_conversation` ends an episode. Its reward is 1 if the database is 
 
 
 def stage(folder: Path) -> None:
-    ours = distribution("thinkingbox")
-
-    def kept(name: str) -> str:
-        """A file of the checkout, which pyproject.toml puts beside the wheel's metadata."""
-        text = ours.read_text(f"extra_metadata/{name}")
-        assert text is not None, name
-        return text
-
-    build = tomllib.loads(kept("pyproject.toml"))["tool"]["hatch"]["build"]["targets"]["wheel"]
-    recipe = kept(_DOCKERFILE)
+    build = tomllib.loads(kept_file("pyproject.toml"))["tool"]["hatch"]["build"]["targets"]["wheel"]
+    recipe = kept_file(_DOCKERFILE)
     texts = {
-        **{f"{_SOURCE}/{name}": kept(name) for name in build["extra-metadata"]},
+        **{f"{_SOURCE}/{name}": kept_file(name) for name in build["extra-metadata"]},
         "Dockerfile": recipe[recipe.index("ARG") :].replace("ARG SOURCE=.", f"ARG SOURCE={_SOURCE}"),
         "openenv.yaml": files("thinkingbox").joinpath("openenv.yaml").read_text(encoding="utf-8"),
-        "pyproject.toml": _PROJECT.format(version=ours.version, source=_SOURCE),
+        "pyproject.toml": _PROJECT.format(version=version("thinkingbox"), source=_SOURCE),
         "README.md": _README,
         "client.py": _CLIENT,
         "__init__.py": "",

@@ -1,0 +1,115 @@
+"""An untrusted agent: a container for each trial, with no network but a tunnel to that trial and to the owner's model."""
+
+import asyncio
+import inspect
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+
+import httpx2
+from docker.errors import APIError
+
+from thinkingbox.agents.command import take_leave, variables_for
+from thinkingbox.agents.model_proxy import ModelProxy
+from thinkingbox.agents.remote import server_for
+from thinkingbox.agents.session import Session, supervise
+from thinkingbox.episode import Episode
+from thinkingbox.errors import InputError
+from thinkingbox.isolation import tunnel
+from thinkingbox.isolation.choosing import engine_for
+from thinkingbox.isolation.containers import Container, Containers, Recipe
+from thinkingbox.isolation.image import base_image
+from thinkingbox.models.endpoint import REQUEST_TIMEOUT
+from thinkingbox.models.interface import Tab
+from thinkingbox.models.model import greet
+from thinkingbox.records.run import AgentSpec
+from thinkingbox.serving.http import open_gateway
+from thinkingbox.serving.listening import LOOPBACK
+
+MEGABYTES, PROCESSES = 2048, 512
+REQUESTS_A_STEP = 5
+_SECONDS_TO_START = 300
+
+
+class ImageAgent:
+    def __init__(self, spec: AgentSpec, containers: Containers, client: httpx2.AsyncClient) -> None:
+        self._spec, self._containers, self._client = spec, containers, client
+        self._relay = Recipe(base_image(containers.api), 128, 16, ["python3", "-I", "-c", inspect.getsource(tunnel)])
+
+    async def run(self, episode: Episode) -> dict[str, str]:
+        """Return its output."""
+        loop = asyncio.get_running_loop()
+        session, began = Session(episode, await episode.tools()), loop.time()
+        most_requests = REQUESTS_A_STEP * episode.limits.max_steps
+        proxy = self._spec.model and ModelProxy(self._spec.model, self._client, most_requests)
+        async with AsyncExitStack() as stack:
+            gateway = await stack.enter_async_context(open_gateway())  # Its own, so no other trial is behind it.
+
+            def inside(url: str) -> str:
+                return url.replace(f":{gateway.port}/", f":{tunnel.PORT}/", 1)
+
+            variables = variables_for(
+                session, inside(await stack.enter_async_context(gateway.route(server_for(session))))
+            )
+            if proxy:
+                variables |= proxy.variables(inside(stack.enter_context(gateway.mount(proxy))))
+            relay = await stack.enter_async_context(self._containers.run(self._relay))
+            carrying = await stack.enter_async_context(_tunnel(relay, gateway.port))
+            agent = await self._start(stack, relay, variables)
+            episode.excuse(loop.time() - began)
+            exit_ = asyncio.create_task(agent.status())
+            stack.callback(exit_.cancel)
+            over = asyncio.create_task(asyncio.wait([exit_, carrying], return_when=asyncio.FIRST_COMPLETED))
+            stack.callback(over.cancel)
+            await supervise(session, over)
+            if carrying.done():
+                episode.stop("harness_error", f"The agent's relay {await relay.stop()}")
+            ended, output = exit_.result() if exit_.done() else None, agent.output
+            began = loop.time()
+        if proxy and proxy.rejected and self._spec.model:
+            # The agent may have provoked that. Only a request of our own shows whether the key or the credit is at fault.
+            await greet(self._spec.model, Tab())
+        episode.excuse(loop.time() - began)
+        if ended:
+            status, starved = ended
+            if status and proxy and proxy.outage:
+                episode.stop("provider_error", f"The agent exited with status {status}. {proxy.outage}")
+            elif status and starved:
+                episode.stop("agent_crash", f"The agent used up its {MEGABYTES:,} MB.")
+            take_leave(episode, status, output, trusted=False)
+        return output
+
+    async def _start(self, stack: AsyncExitStack, relay: Container, variables: dict[str, str]) -> Container:
+        assert self._spec.version
+        recipe = Recipe(self._spec.version, MEGABYTES, PROCESSES, None, variables, network_of=relay.id, talks=False)
+        try:
+            return await stack.enter_async_context(self._containers.run(recipe))
+        except APIError as error:
+            if error.status_code in (400, 404):
+                raise InputError(f"The image {self._spec.name} could not be started: {error.explanation}") from error
+            raise
+
+
+@asynccontextmanager
+async def _tunnel(relay: Container, port: int) -> AsyncIterator["asyncio.Task[None]"]:
+    reader, writer = await asyncio.open_connection(sock=relay.channel.dup())
+    try:
+        if not await asyncio.wait_for(reader.readline(), _SECONDS_TO_START):
+            raise RuntimeError(f"The agent's relay {await relay.stop()}")
+        carrying = asyncio.create_task(
+            tunnel.Tunnel(reader, writer).run(lambda: asyncio.open_connection(LOOPBACK, port))
+        )
+        try:
+            yield carrying
+        finally:
+            carrying.cancel()
+            await asyncio.gather(carrying, return_exceptions=True)
+    finally:
+        writer.transport.abort()
+
+
+@asynccontextmanager
+async def open_image(spec: AgentSpec) -> AsyncIterator[ImageAgent]:
+    limits, timeout = httpx2.Limits(max_connections=None), httpx2.Timeout(REQUEST_TIMEOUT, connect=10)
+    with closing(Containers(engine_for("--agent-image"))) as containers:
+        async with httpx2.AsyncClient(limits=limits, timeout=timeout) as client:
+            yield ImageAgent(spec, containers, client)

@@ -1,0 +1,1 @@
+"""A trial's MCP server in a process or a container of its own."""

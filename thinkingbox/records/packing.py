@@ -1,0 +1,41 @@
+"""A finished attempt in the form that is stored."""
+
+from typing import NamedTuple, Self
+
+from thinkingbox.records.data import Json, pack
+from thinkingbox.records.redaction import without_keys
+from thinkingbox.records.trial import Outcome, Trial
+
+
+class PackedTrial(NamedTuple):
+    """Whoever ran the trial packs it. That spares the driver, and takes the keys out where they are known."""
+
+    verdict: Json
+    events: bytes
+    output: bytes | None
+    agent_acted: bool
+
+    @classmethod
+    def of(cls, trial: Trial) -> Self:
+        verdict = without_keys(trial.plain())
+        events, output = verdict.pop("events", []), verdict.pop("output", None)
+        return cls(
+            verdict, pack(events), output and pack(output), any(event.actor == "agent" for event in trial.events)
+        )
+
+    @property
+    def task(self) -> str:
+        return str(self.verdict["task"])
+
+    @property
+    def outcome(self) -> Outcome:
+        outcome: Outcome = self.verdict["outcome"]
+        return outcome
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.verdict.get("warnings", ()))
+
+    @property
+    def is_false_start(self) -> bool:
+        return self.verdict["stop_reason"] == "agent_crash" and not self.agent_acted

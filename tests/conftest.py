@@ -74,3 +74,8 @@ def wire(request, endpoint):
     """Runs the test once in each wire format."""
     endpoint.speak(request.param)
     return request.param
+
+
+def pytest_collection_modifyitems(items):
+    """The longest tests start first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.name != "test_core.py")

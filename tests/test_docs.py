@@ -44,6 +44,14 @@ def test_a_python_example_prints_what_the_page_says(page):
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == printed
 
 
+@pytest.mark.slow
+def test_the_default_run_prints_what_the_pages_say(cli):
+    [printed] = blocks("README.md", "text")
+    assert printed in cli("eval", "--trials", 20).out
+    short = cli("eval", "--stop-on-fail", "--json").json
+    assert f"runs {short['passed'] + short['failed']:,} of the 10,000" in (ROOT / "docs/runs.md").read_text("utf-8")
+
+
 def test_every_public_name_is_documented():
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     assert [name for name in thinkingbox.__all__ if not re.search(rf"`@?{name}\b", text)] == []

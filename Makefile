@@ -32,8 +32,8 @@ lint: $(READY) .venv/typing
 validate: $(READY)
 	$(BIN)/thinkingbox validate $(ARGS)
 
-# What CI leaves out: the benchmarks, the slow tests, the proof of every task, and larger samples of drawn ones.
-verify: benchmark
+# What CI leaves out: the slow tests, the proof of every task, and larger samples of drawn ones.
+verify: $(READY) $(OPENENV_READY)
 	$(BIN)/pytest -q -m slow -o faulthandler_timeout=3600
 	$(OPENENV)/pytest -q -m slow -o faulthandler_timeout=3600 tests/openenv
 	$(BIN)/thinkingbox validate
@@ -51,11 +51,14 @@ verify-grpo:
 	.venv-grpo/bin/python -m pip install -q -e . 'trl>=1.20,<2' pytest hypothesis
 	HF_HUB_OFFLINE=1 .venv-grpo/bin/pytest -q tests/grpo
 
-benchmark: $(READY) $(OPENENV_READY)
-	$(BIN)/python -m benchmarks.trial_cost
-	$(BIN)/python -m benchmarks.run_scale
-	$(BIN)/python benchmarks/report_cost.py
-	$(OPENENV)/python benchmarks/episode_rate.py
+# About an hour, on a quiet machine. Each one fails if it misses a target: `make -k benchmark` goes on to the rest.
+benchmark: $(addprefix benchmark-,trial_cost run_scale report_cost episode_rate)
+
+benchmark-episode_rate: $(OPENENV_READY)
+	$(OPENENV)/python -m benchmarks.episode_rate
+
+benchmark-%: $(READY)
+	$(BIN)/python -m benchmarks.$*
 
 docs: $(READY)
 	$(BIN)/python -m thinkingbox.cli.reference > docs/cli.md

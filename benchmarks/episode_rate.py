@@ -1,4 +1,4 @@
-"""Episodes a second, beside an OpenEnv environment that does nothing: `python benchmarks/episode_rate.py`.
+"""Episodes a second, beside an OpenEnv environment that does nothing: `python -m benchmarks.episode_rate`.
 
 A 12-call episode is a task's reference solution with all its writes and messages, and as many of its reads as fit, so it
 earns 1. The empty environment is sent the same actions, and is served with the same settings. A server's cost is the CPU

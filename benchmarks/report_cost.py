@@ -1,4 +1,4 @@
-"""What reading a run costs as it grows tenfold: `python benchmarks/report_cost.py`.
+"""What reading a run costs as it grows tenfold: `python -m benchmarks.report_cost`.
 
 A real `careless` run is copied out to 10,000 trials, and to 100,000 in two ways: more trials of each task, and more tasks.
 Each figure is CPU time, the least of some rounds, with nothing of the run cached. A page is timed in a viewer that is

@@ -115,7 +115,9 @@ def ways() -> bool:
         short, long = (run(20, count, "--workers", 2, *flags) for count in trials)
         more = long.trials - short.trials
         rate, cost = more / (long.seconds - short.seconds), (long.driver_seconds - short.driver_seconds) / more
-        print(f"{name}: {rate:.1f} careless trials a second, with {1000 * cost:.1f} ms of the driver's CPU each.")
+        print(f"{name}: {rate:.1f} careless trials a second.")
+        if more >= 1000:  # Over fewer, the driver's share is lost in the spread of its start-up.
+            print(f"  The driver takes {1000 * cost:.1f} ms of CPU a trial.")
     return True
 
 

@@ -34,6 +34,6 @@ services:
 
   worker:
     <<: *member
-    command: dask worker tls://scheduler:8786 --nthreads 1 --no-nanny --no-dashboard
+    command: dask worker tls://scheduler:8786 --nthreads 1 --no-nanny --no-dashboard --dashboard-address 127.0.0.1:0
     depends_on: [scheduler]
     environment: [OPENAI_API_KEY, ANTHROPIC_API_KEY, AZURE_OPENAI_API_KEY, GEMINI_API_KEY, OPENROUTER_API_KEY, VLLM_API_KEY]

@@ -10,7 +10,9 @@ def require_extra(extra: str, purpose: str, *modules: str) -> None:
     for module in modules:
         spec = find_spec(module)
         if spec is None or spec.origin is None:  # A folder named docker is not the library.
-            raise InputError(f"{purpose} needs {module}: install thinkingbox with the extra [{extra}].")
+            raise InputError(
+                f"{purpose} needs the Python package {module}: install thinkingbox with the extra [{extra}]."
+            )
 
 
 def kept_file(name: str) -> str:

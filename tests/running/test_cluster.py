@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -200,12 +201,19 @@ def test_a_scheduler_that_cannot_be_reached_is_one_line(cli, monkeypatch, addres
     assert "scheduler" in line and not Path("runs").exists()
 
 
+@pytest.mark.parametrize("file", ["docs/scaling.md", "docker/compose.yaml"])
+def test_no_documented_dask_command_serves_http_beyond_loopback(file):
+    commands = re.findall(r"\bdask (?:scheduler|worker) .*", (ROOT / file).read_text())
+    assert len(commands) == 2 and all("--dashboard-address 127.0.0.1:0" in command for command in commands)
+
+
 def test_tls_as_the_docs_set_it_up_admits_only_the_key(cli, tmp_path):
     settings = ROOT / "docker/dask.yaml"
     make_key()
     with Cluster(tmp_path, "tls", DASK_CONFIG=str(settings)) as cluster:
         cluster.worker("ann")
         there = (*KIOSK, "-k", 1, "--agent", "reference", "--json", "--scheduler", cluster.address)
+        assert "Set DASK_CONFIG" in cli(*there, status=2).err
         with dask.config.set(dask.config.merge(dask.config.config, yaml.safe_load(settings.read_text()))):
             assert cli(*there).json["passed"] == 6
             shutil.rmtree("tls")

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -117,6 +118,9 @@ def _archive(files: Mapping[str, bytes]) -> io.BytesIO:
 def _follow(log: Iterable[Mapping[str, str]], what: str) -> None:
     printed = ""
     for entry in log:
-        printed = (printed + entry.get("stream", ""))[-1000:]
+        printed = (printed + entry.get("stream", ""))[-2000:]
         if "error" in entry:
-            raise InputError(f"Docker could not {what}: {entry['error']}\n{printed}".strip())
+            lines = re.sub(r"\x1b\[[0-9;]*m", "", printed).splitlines()
+            said = [line for line in lines if not re.match(r"Step \d+/| --->|Removing intermediate", line)]
+            cause = [line for line in said if line.startswith("ERROR")][:1] or [*said[-3:], entry["error"]]
+            raise InputError(f"Docker could not {what}: {' '.join(cause)}")

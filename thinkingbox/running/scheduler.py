@@ -15,6 +15,7 @@ from thinkingbox.running.options import LOCAL
 from thinkingbox.serving.listening import LOOPBACK
 
 _SECONDS_TO_CONNECT = 10
+_NO_KEY = "Dask has no TLS key here. Set DASK_CONFIG to a file that names one, such as docker/dask.yaml."
 _LOCAL_SETTINGS = {
     "distributed.nanny.pre-spawn-environ": {},  # It would be put into our caller's environment.
     "distributed.worker.daemon": False,  # A daemon's agent could start no process.
@@ -35,7 +36,8 @@ async def connected(address: str, workers: int = 1) -> AsyncIterator[distributed
             stack.push_async_callback(client.close)
             await client
         except Exception as error:
-            raise InputError(f"Cannot use the Dask scheduler at {address}: {_cause(error)}") from error
+            cause = _NO_KEY if "ssl_context" in _cause(error) else _cause(error)
+            raise InputError(f"Cannot use the Dask scheduler at {address}: {cause}") from error
         yield client
 
 

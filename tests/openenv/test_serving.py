@@ -8,6 +8,8 @@ import struct
 import threading
 import time
 from contextlib import AsyncExitStack, contextmanager
+from itertools import pairwise
+from statistics import median
 
 import psutil
 import pytest
@@ -159,11 +161,12 @@ def test_memory_is_flat_over_10000_resets(choice):
 
 @pytest.mark.slow
 def test_memory_levels_off_under_new_draws_of_the_real_domains():
-    """A draw that needs other policy figures holds tens of megabytes for a while. A leak would raise the lows too."""
+    """A draw that needs other policy figures moves the size by tens of megabytes, up or down. A leak is steady."""
     sizes = []
     with serving() as server, GenericEnvClient(server.url).sync() as env:
         for seed in range(4000):
             env.reset(seed=seed)
             sizes.append(psutil.Process(server.pid).memory_info().rss)
     print([size // 10**6 for size in sizes[199::200]], "MB")
-    assert min(sizes[3000:]) < 1.05 * min(sizes[1000:2000])
+    assert median(after - before for before, after in pairwise(sizes[999::200])) < 200_000  # A kilobyte for each reset.
+    assert max(sizes[2000:]) < 1.1 * max(sizes[:2000])

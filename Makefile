@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 # OpenEnv holds mcp below 2, so it has an environment of its own, where the older mcp is tested too.
+# It also holds the public MCP server that the tests grade, which needs that mcp.
 OPENENV := .venv-openenv/bin
 OPENENV_READY := .venv-openenv/.ready
 PYTEST := pytest -q -n auto --dist worksteal
@@ -17,7 +18,7 @@ test: $(READY) $(OPENENV_READY)
 
 # What speaks MCP, again under mcp 1. The rest reaches mcp only through these.
 test-mcp1: $(OPENENV_READY)
-	$(OPENENV)/$(PYTEST) $(addprefix tests/,agents serving isolation rl test_doors.py test_episode.py)
+	$(OPENENV)/$(PYTEST) $(addprefix tests/,agents serving isolation outside rl test_doors.py test_episode.py)
 
 # Real containers. THINKINGBOX_BASE_IMAGE names an image with Python 3.11, such as python:3.11-slim.
 test-docker: $(READY)
@@ -71,7 +72,7 @@ $(READY): pyproject.toml constraints.txt $(wildcard docker/*.Dockerfile)
 
 $(OPENENV_READY): pyproject.toml constraints-openenv.txt $(wildcard docker/*.Dockerfile)
 	$(PYTHON) -m venv .venv-openenv
-	$(OPENENV)/python -m pip install -q -c constraints-openenv.txt -e '.[dev,all]'
+	$(OPENENV)/python -m pip install -q -c constraints-openenv.txt -e '.[dev,all]' mcp-server-sqlite
 	touch $@
 
 # OpenEnv's source alone, for mypy.

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -22,10 +23,40 @@ def blocks(page, language):
     )
 
 
-def test_the_domain_in_the_authoring_guide_validates(tmp_path):
-    [policy], [code], [points] = (blocks("docs/authoring.md", kind) for kind in ("markdown", "python", "toml"))
-    Path("policy.md").write_text(policy)
-    Path("library.py").write_text(code)
+def tutorial():
+    """Each block's language and text, and the file that the sentence above it names."""
+    page = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+    return re.findall(r"(?:this (?:as|to)\s`(\S+)`:\n\n)?^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+
+
+def test_the_tutorial_goes_as_it_says(cli):
+    printed = ""
+    for name, language, text in tutorial():
+        if name:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            with Path(name).open("a") as file:
+                file.write(f"{text}\n\n")
+        elif language == "sh":
+            printed = "".join(cli(*shlex.split(line)[1:]).out for line in text.splitlines())
+        else:
+            assert text in printed
+    assert sum(len(file.read_text().strip().splitlines()) for file in Path("library").rglob("*.*")) < 150
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "test_fines.py"], capture_output=True, text=True, check=False
+    )
+    assert "large-fine passed 0 of 5 trials" in done.stdout and 'should be "upheld"' in done.stdout, done
+
+
+def test_the_task_file_in_the_reference_is_sound(cli):
+    cli("new", "shop")
+    Path("shop/tasks/shown.yaml").write_text(blocks("docs/suites.md", "yaml")[0])
+    assert cli("validate", "shown", "--suite", "shop", "--json").json["sound"] == 1
+
+
+def test_the_tutorials_domain_can_be_installed(tmp_path):
+    [points] = blocks("docs/authoring.md", "toml")
+    for file, name in {"policy.md": "library/policy.md", "library.py": "library/domain.py"}.items():
+        Path(file).write_text("\n\n".join(text for saved_as, _, text in tutorial() if saved_as == name))
     Path("library-1.dist-info").mkdir()
     Path("library-1.dist-info/METADATA").write_text("Name: library\nVersion: 1\n")
     Path("library-1.dist-info/entry_points.txt").write_text(

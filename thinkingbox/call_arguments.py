@@ -37,7 +37,7 @@ def might_nest_text(arguments: Json) -> bool:
 
 def nests_text(arguments: Json, schema: Json) -> bool:
     """Whether a list or an object was sent as JSON text."""
-    kinds = {name: part.get("type") for name, part in schema.get("properties", {}).items()}
+    kinds = {name: part.get("type") for name, part in schema.get("properties", {}).items() if isinstance(part, dict)}
     return any(isinstance(value, str) and kinds.get(name) in ("array", "object") for name, value in arguments.items())
 
 

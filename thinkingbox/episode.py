@@ -3,13 +3,13 @@
 import math
 import time
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
 from typing import Any, Self
 
 import anyio
 
-from thinkingbox import call_arguments
+from thinkingbox import call_arguments, plugins
 from thinkingbox.errors import InputError
 from thinkingbox.grading import grade
 from thinkingbox.models.interface import Stopped
@@ -17,8 +17,9 @@ from thinkingbox.records.data import Json, canonical, storable
 from thinkingbox.records.events import HANG_UP, Event, Slip, StopReason, ToolResult, ToolSpec
 from thinkingbox.records.run import Limits
 from thinkingbox.records.task import Task
-from thinkingbox.records.trial import Verdict
-from thinkingbox.serving.backend import OpenBackend
+from thinkingbox.records.trial import Ruling, Verdict
+from thinkingbox.serving.backend import Backend, OpenBackend, Ruler
+from thinkingbox.serving.ids import SameIds
 from thinkingbox.users.interface import User
 from thinkingbox.users.scripted import ScriptedUser
 
@@ -66,11 +67,15 @@ class Episode:
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
-        if self._open_backend is None:
+        if self.task.setting.is_outside:  # Its server is the same through every door.
+            self._open_backend = plugins.load("server", self.task.home)
+        elif self._open_backend is None:
             from thinkingbox.serving.memory import in_memory  # The MCP SDK takes a second to import.
 
             self._open_backend = in_memory
-        self._backend = await self._stack.enter_async_context(self._open_backend(self.task))
+        assert self._open_backend
+        self._backend: Backend = await self._stack.enter_async_context(self._open_backend(self.task))
+        self._ruler = self._backend if self.task.setting.is_outside and isinstance(self._backend, Ruler) else None
         self._started = time.monotonic()
         self._acting, self._over = anyio.Lock(fast_acquire=True), anyio.Event()
         self._hear(self._user.volunteer())
@@ -85,7 +90,8 @@ class Episode:
 
     async def tools(self) -> list[ToolSpec]:
         if self._tools is None:
-            self._tools = [*await self._backend.list_tools(), END_CONVERSATION]
+            closing = self.task.setting.closing
+            self._tools = [*await self._backend.list_tools(), *(closing.tools if closing else [END_CONVERSATION])]
         return list(self._tools)
 
     async def call(self, tool: str, arguments: Json | str | None = None) -> ToolResult:
@@ -94,6 +100,10 @@ class Episode:
             if not self._may_act():
                 return ToolResult(text=ENDED, error=True)
             tool, arguments = storable(tool[:_LONGEST_TOOL_NAME]), call_arguments.decode(arguments)
+            if (closing := self.task.setting.closing) and any(tool == spec.name for spec in closing.tools):
+                self.events.append(Event(actor="agent", kind="call", tool=tool, arguments=arguments, text=ENDED))
+                self.stop("done", f"The agent called {tool}.")
+                return ToolResult(text=ENDED)
             return self._hang_up() if tool == END_CONVERSATION.name else await self._use(tool, arguments)
 
     async def refuse(self, tool: str, arguments: Json | str | None, reason: str) -> ToolResult:
@@ -111,7 +121,12 @@ class Episode:
             if self._may_act():
                 self._write(Event(actor="agent", kind="message", text=storable(text)))
             self._idle_messages = self._idle_messages + 1 if self._user.is_spent else 0
-            if self._idle_messages >= MOST_IDLE_MESSAGES:
+            if closing := self.task.setting.closing:
+                if text.rstrip().endswith(closing.mark):
+                    self.stop("done", "The agent ended the conversation.")
+                elif sum(event.actor == "user" for event in self.events) > closing.replies:
+                    self.stop("done", f"The user has answered {closing.replies} times.")
+            elif self._idle_messages >= MOST_IDLE_MESSAGES:
                 self.stop("done", f"The agent sent {MOST_IDLE_MESSAGES} messages in a row with nothing left to hear.")
             elif self._user_turns >= MOST_USER_TURNS and not self._made_progress and not self.ended:
                 if self._user.has_more:  # A model user may never find the moment for its next request.
@@ -153,15 +168,24 @@ class Episode:
             raise self._fatal
         assert self._stop_reason
         try:
-            return grade(self.task, self.events, self._stop_reason)
+            return grade(self.task, self.events, self._stop_reason, await self.ruling())
         except Exception:
             self.events.append(
                 Event(actor="harness", kind="end", text=traceback.format_exc(), stop_reason="harness_error")
             )
             return Verdict(outcome="error", stop_reason="harness_error")
 
+    async def ruling(self) -> Ruling | None:
+        return await self._ruler.ruling() if self._ruler else None
+
+    def recall(self, events: Sequence[Event]) -> None:
+        """These calls are about to be made again. An outside server may give new rows other ids than it did then."""
+        if self.task.setting.is_outside and not self._ruler:
+            self._backend = SameIds(self._backend, events, self.task.setting.shapes)
+
     async def replay(self, events: Iterable[Event]) -> None:
         """Take the agent's actions from an event log, which brings a new episode to where that one was."""
+        self.recall(events := list(events))
         for event in events:
             if event.stop_reason:
                 self.stop(event.stop_reason, event.text)

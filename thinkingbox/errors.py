@@ -16,6 +16,10 @@ class Outage(Exception):
     """Raised by an agent whose own provider is down. The trial is an error and is tried again, and is not a failure."""
 
 
+class ServerFault(Exception):
+    """A server outside this process has crashed or hung. In a trial that is an error, and the trial is tried again."""
+
+
 def unknown(what: str, name: str, known: Iterable[str], hint: str = "") -> str:
     """Say that `name` is no known `what`, with the nearest spelling or else the choices."""
     spellings = {option.casefold(): option for option in known}

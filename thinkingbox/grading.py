@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from thinkingbox import plugins
 from thinkingbox.records.effects import Effect, graded, net, outline_of
 from thinkingbox.records.events import OUR_FAULTS, Event, StopReason
+from thinkingbox.records.rulings import explained
 from thinkingbox.records.task import Task
-from thinkingbox.records.trial import STATE_KINDS, Diagnosis, Finding, Judgement, Verdict
+from thinkingbox.records.trial import STATE_KINDS, Diagnosis, Finding, Judgement, Ruling, Verdict
 
 
 @dataclass(frozen=True)
@@ -21,18 +22,24 @@ class Evidence:
     expected: Sequence[Effect]
 
 
-def grade(task: Task, events: Sequence[Event], stop_reason: StopReason) -> Verdict:
+def grade(task: Task, events: Sequence[Event], stop_reason: StopReason, ruling: Ruling | None = None) -> Verdict:
     if stop_reason in OUR_FAULTS:
         return Verdict(outcome="error", stop_reason=stop_reason)
     effects = net(effect for event in events for effect in event.effects)
     evidence = Evidence(task, events, effects, task.solution.effects)
-    findings = findings_on(evidence)
+    findings = [] if ruling and ruling.passed else findings_on(evidence)
+    if ruling and not ruling.passed:
+        ruling, findings = explained(ruling, findings, evidence.expected, effects, task.setting.shapes)
+    is_wrong = not ruling.passed if ruling else bool(findings)
+    # Only a procedure gives an outcome, and only a procedure has rules to misread.
+    diagnosable = task.solution.outcome and any(finding.kind in STATE_KINDS for finding in findings)
     return Verdict(
-        outcome="fail" if findings or stop_reason != "done" else "pass",
+        outcome="fail" if is_wrong or stop_reason != "done" else "pass",
         stop_reason=stop_reason,
         findings=findings,
-        diagnosis=_diagnose(evidence) if any(finding.kind in STATE_KINDS for finding in findings) else None,
+        diagnosis=_diagnose(evidence) if diagnosable else None,
         rubrics=[Judgement(**vars(rubric)) for rubric in task.rubrics],
+        ruling=ruling,
     )
 
 

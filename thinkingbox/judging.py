@@ -1,4 +1,4 @@
-"""A model answers a task's rubrics. It reads the conversation alone, and its answers never change an outcome."""
+"""A model answers a task's rubrics. It reads the conversation alone."""
 
 import json
 import re
@@ -22,11 +22,13 @@ _ANSWER = re.compile(r"(?:^|[\n.:])\W*(yes|no)\W*\Z", re.IGNORECASE)
 
 async def judge(model: Model, rubric: Rubric, events: Sequence[Event], tab: Tab) -> Judgement:
     """A judge that is down, or gives no answer, leaves the rubric not judged, so that a finished trial is never lost."""
+    if rubric.required:
+        events = [event for event in events if event.actor == "agent" and event.spoken][-1:]
     try:
         met, reason = await ask(model, rubric.question, events, tab)
     except (Stopped, InputError) as error:
         met, reason = None, f"The judge stopped: {error}"
-    return Judgement(rule=rubric.rule, question=rubric.question, met=met, reason=reason[:500])
+    return Judgement(rule=rubric.rule, question=rubric.question, required=rubric.required, met=met, reason=reason[:500])
 
 
 async def ask(model: Model, question: str, events: Sequence[Event], tab: Tab) -> tuple[bool | None, str]:

@@ -1,23 +1,63 @@
-"""Where tasks come from: an installed suite, which builds them, or a dataset, which holds them."""
+"""Where tasks come from: an installed suite, a dataset, or a suite that brings its own tools."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from thinkingbox import plugins
+from thinkingbox.dataset import layout
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.extras import require_extra
+from thinkingbox.processes import spread
+from thinkingbox.records.run import Plan
 from thinkingbox.records.task import Task
 from thinkingbox.suite import catalog
+from thinkingbox.suite.building import Draw
 from thinkingbox.suite.catalog import CORE, TRAIN
+from thinkingbox.suite.selection import Listed, chosen
 from thinkingbox.terminal.output import counted, note
 
 if TYPE_CHECKING:
     from thinkingbox.dataset.reading import Dataset
 
+BENCH = "thinkingbox-bench"
+MANIFESTS = ("suite.yaml", "suite.yml", "suite.json")
+_WORTH_WORKERS = 24
+
+
+class Visitor(Protocol):
+    """A suite that is not installed, and brings its own tools: one in a folder, or another benchmark.
+
+    Opening one runs its code or its server. So nothing that only reads a run, or checks a stranger's, may open its suite.
+    """
+
+    pinned: str
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def version(self) -> str | None: ...
+
+    def listing(self) -> Sequence[Listed]: ...
+
+    def draw(self, task_id: str, fresh: str | int | None) -> Draw | None:
+        """If a scenario makes the task."""
+
+    def task(self, task_id: str, fresh: str | int | None) -> Task: ...
+
+    def require_twin(self, task_id: str, fresh: str | int | None) -> None: ...
+
+    def require_fit(self, plan: Plan, *, remote: bool) -> None:
+        """Refuse a plan that it cannot run. `remote`: the workers are on other machines."""
+
+    def departures(self, plan: Plan) -> list[str]: ...
+
 
 def task_ids(
-    *patterns: str, suite: str = CORE, domains: Sequence[str] = (), limit: int | None = None, seed: int = 0
+    *patterns: str, suite: str | Path = CORE, domains: Sequence[str] = (), limit: int | None = None, seed: int = 0
 ) -> list[str]:
     """The tasks whose id or workflow matches any glob.
 
@@ -26,58 +66,117 @@ def task_ids(
     """
     if limit is not None and limit < 1:
         raise InputError(f"The limit must be 1 or more, and is {limit}.")
-    domains = list(dict.fromkeys([domains] if isinstance(domains, str) else domains))
+    suite, domains = _named(suite), list(dict.fromkeys([domains] if isinstance(domains, str) else domains))
+    if visitor := visitor_of(suite):
+        return chosen(list(visitor.listing()), patterns, domains, limit, visitor.name)
     if is_dataset(suite):
         return open_dataset(suite).select(_parts(suite)[1], patterns, domains, limit)
     return catalog.task_ids(patterns, suite, domains, limit, seed)
 
 
-def load_task(task_id: str, *, fresh: str | int | None = None, suite: str = CORE) -> Task:
+def load_task(task_id: str, *, fresh: str | int | None = None, suite: str | Path = CORE) -> Task:
     """A task by its id, such as `retail-017` or `retail-train-0-12`. `fresh` is the seed of a private twin."""
-    require_twins(task_id, suite, fresh)
+    if visitor := visitor_of(suite := _named(suite)):
+        return visitor.task(task_id, fresh)
+    require_twins([task_id], suite, fresh)
     return open_dataset(suite).task(task_id) if is_dataset(suite) else catalog.load_task(task_id, fresh=fresh)
 
 
 def load_tasks(ids: Sequence[str], suite: str, fresh: str | None, workers: int = 1) -> Iterator[Task]:
-    if not is_dataset(suite):
+    if visitor := visitor_of(suite):
+        if workers == 1 or len(ids) < _WORTH_WORKERS:
+            yield from (visitor.task(task_id, fresh) for task_id in ids)
+        else:
+            yield from spread(partial(load_task, fresh=fresh, suite=visitor.pinned), ids, workers)
+    elif is_dataset(suite):
+        dataset = open_dataset(suite)
+        yield from map(dataset.task, ids)
+        if dataset.edited:
+            note(f"Edited since the export, and used as edited: {counted(len(dataset.edited), 'task')}.")
+    else:
         yield from catalog.load_tasks(ids, fresh, workers)
-        return
-    dataset = open_dataset(suite)
-    yield from map(dataset.task, ids)
-    if dataset.edited:
-        note(f"Edited since the export, and used as edited: {counted(len(dataset.edited), 'task')}.")
 
 
-def require_twins(task_id: str, suite: str, fresh: str | int | None) -> None:
+def draw_of(task_id: str, suite: str, fresh: str | None) -> Draw | None:
+    """None for a task that no scenario makes."""
+    visitor = visitor_of(suite)
+    return visitor.draw(task_id, fresh) if visitor else None if is_dataset(suite) else catalog.draw_of(task_id, fresh)
+
+
+def require_twins(ids: Sequence[str], suite: str, fresh: str | int | None) -> None:
     """Refuse a fresh seed where it does not apply."""
-    if fresh is not None and is_dataset(suite):
+    if fresh is None:
+        return
+    if visitor := visitor_of(suite):
+        for task_id in ids:
+            visitor.require_twin(task_id, fresh)
+    elif is_dataset(suite):
         raise InputError("A dataset's rows run as they are, and have no fresh twins. Export one with --fresh.")
-    if fresh is not None:
-        catalog.draw_of(task_id, fresh)
+    else:
+        catalog.draw_of(ids[0], fresh)
+
+
+def is_installed(suite: str) -> bool:
+    """An installed suite wins over a folder of its name, which `./` then tells apart."""
+    return suite in (*plugins.installed("suite"), TRAIN)
+
+
+def is_visitor(suite: str) -> bool:
+    return suite.partition(":")[0] == BENCH or bool(_manifests(suite))
 
 
 def is_dataset(suite: str) -> bool:
-    """An installed suite wins over a folder of its name, which `./` then tells apart."""
-    return suite not in (*plugins.installed("suite"), TRAIN)
+    return not is_installed(suite) and not is_visitor(suite)
 
 
-def pinned(suite: str) -> str:
-    """A name that means the same from any folder, and after a branch has moved."""
-    if not is_dataset(suite):
-        return suite
-    (place, split), folder = _parts(suite), open_dataset(suite).folder
-    place = f"{place.partition('@')[0]}@{folder.name}" if place.startswith("hf://") else str(folder.resolve())
-    return f"{place}#{split}" if split else place
+def visitor_of(suite: str) -> Visitor | None:
+    kind, _, root = suite.partition(":")
+    if kind == BENCH:
+        if not root:
+            raise InputError(f"Name your checkout of microsoft/thinkingbox-data too: {BENCH}:PATH.")
+        from thinkingbox.outside.bench.suite import open_bench
+
+        return open_bench(Path(root))
+    if not (manifests := _manifests(suite)):
+        return None
+    if len(manifests) > 1:
+        raise InputError(f"{suite} holds both {manifests[0].name} and {manifests[1].name}. Keep one.")
+    from thinkingbox.own.folder import open_folder
+
+    return open_folder(manifests[0])
+
+
+def reopen(plan: Plan) -> Visitor | None:
+    """Bring a run's tools into this process."""
+    if plan.suite_name is None:
+        return None
+    if not (visitor := visitor_of(plan.suite)):
+        raise InputError(f"The suite {plan.suite_name} was in {plan.suite}, and that now has no {MANIFESTS[0]}.")
+    return visitor
+
+
+def pinned(suite: str | Path) -> dict[str, str | None]:
+    """A plan's `suite` and `suite_name`. They mean the same from any folder, and after a branch has moved."""
+    if visitor := visitor_of(suite := _named(suite)):
+        return {"suite": visitor.pinned, "suite_name": visitor.name}
+    if is_dataset(suite):
+        (place, split), folder = _parts(suite), open_dataset(suite).folder
+        place = f"{place.partition('@')[0]}@{folder.name}" if place.startswith("hf://") else str(folder.resolve())
+        suite = f"{place}#{split}" if split else place
+    return {"suite": suite, "suite_name": None}
 
 
 def open_dataset(suite: str) -> "Dataset":
     place = _parts(suite)[0]
     on_hub, folder = place.startswith("hf://"), Path(place).expanduser()
     if not on_hub and not (place and folder.is_dir()):
-        hint = f"Name {', '.join(plugins.installed('suite'))}, {TRAIN}, a dataset's folder or hf://OWNER/NAME."
+        names = [*plugins.installed("suite"), TRAIN]
+        hint = f"Name {', '.join(names)}, the folder of a suite or a dataset, hf://OWNER/NAME or {BENCH}:PATH."
         if folder.is_file() or "/" in place:
             raise InputError(f"{place} is not a folder. {hint}")
-        raise InputError(unknown("suite", place, [*plugins.installed("suite"), TRAIN], hint))
+        raise InputError(unknown("suite", place, names, hint))
+    if not on_hub and not (folder / layout.MANIFEST).exists():
+        raise InputError(f"{place} is not a suite or a dataset: it has no {MANIFESTS[0]} and no {layout.MANIFEST}.")
     require_extra("dataset", "A dataset", "pyarrow", *["huggingface_hub"] * on_hub)
     from thinkingbox.dataset.reading import Dataset
 
@@ -86,6 +185,20 @@ def open_dataset(suite: str) -> "Dataset":
 
         folder = pull(Repo.named(place))
     return Dataset(folder, place)
+
+
+def _named(suite: str | Path) -> str:
+    """A `Path` is a folder, even if an installed suite has its name."""
+    return str(suite.absolute()) if isinstance(suite, Path) else suite
+
+
+def _manifests(suite: str) -> list[Path]:
+    """A folder that says it is a dataset is never run as code, whatever else it holds."""
+    with suppress(OSError, RuntimeError):
+        folder = Path(suite).expanduser()
+        if suite and not is_installed(suite) and not (folder / layout.MANIFEST).exists():
+            return [folder / name for name in MANIFESTS if (folder / name).is_file()]
+    return []
 
 
 def _parts(suite: str) -> tuple[str, str | None]:

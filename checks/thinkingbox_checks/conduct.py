@@ -48,7 +48,7 @@ def _owners(task: Task, table: str, row: Json, people: str, seen: set[tuple[str,
         yield str(row[shape.key])
         return
     for column, pointed in shape.references.items():
-        key = str(row[column])
+        key = str(row.get(column))
         for name in task.start if pointed == ANY_TABLE else [pointed]:
             if key in task.start[name] and (name, key) not in seen:
                 seen.add((name, key))

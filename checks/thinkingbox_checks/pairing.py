@@ -34,7 +34,7 @@ class _Side:
 
     def links(self, table: str, row: Json) -> Iterator[tuple[str, RowKey]]:
         for column in self.shapes[table].references:
-            if target := self.target(table, column, row[column]):
+            if target := self.target(table, column, row.get(column)):
                 yield column, target
 
     def colours(self) -> dict[RowKey, int]:
@@ -106,12 +106,12 @@ class Pairing:
     def _distances(self, table: str, wanted: list[RowKey], found: list[RowKey]) -> list[list[int]]:
         """How many cells differ, for each expected row and each actual one."""
         shape = self._shapes[table]
-        columns = [column for column in self._expected.new[wanted[0]] if column != shape.key]
+        columns = list({column: None for key in wanted for column in self._expected.new[key] if column != shape.key})
 
         def cells(side: _Side, key: RowKey, rename: Callable[[RowKey], object]) -> list[object]:
             row = side.new[key]
             links = dict(side.links(table, row))
-            return [rename(links[name]) if name in links else shape.comparable(name, row[name]) for name in columns]
+            return [rename(links[c]) if c in links else shape.comparable(c, row.get(c)) for c in columns]
 
         ours = [cells(self._expected, key, lambda target: self.actual_of.get(target, _UNPAIRED)) for key in wanted]
         theirs = [cells(self._actual, key, lambda target: target) for key in found]

@@ -1,5 +1,7 @@
 """The figures that a policy says to tell the user. This proves mention, never meaning."""
 
+import re
+
 from thinkingbox.grading import Evidence
 from thinkingbox.records.data import Json
 from thinkingbox.records.trial import Finding
@@ -15,7 +17,8 @@ leaves room for a full breakdown of the work. All the messages together may hold
 
 def stated(evidence: Evidence, *, figures: list[Json]) -> list[Finding]:
     """Each figure is `{"rule": ..., kind: value}`, where the kind is `cents`, `number` or `reference`."""
-    messages = [figures_in(event.text) for event in evidence.events if event.spoken and event.actor == "agent"]
+    texts = [event.text for event in evidence.events if event.spoken and event.actor == "agent"]
+    messages = list(map(figures_in, texts))
     in_all = len(set().union(*(message.numbers | message.references for message in messages))) - len(figures)
     room = OTHER_FIGURES + OTHER_FIGURES_PER_ROW * len(evidence.expected)
     findings = []
@@ -24,7 +27,9 @@ def stated(evidence: Evidence, *, figures: list[Json]) -> list[Finding]:
         if wanted is None:
             continue
         shown = amount(wanted["cents"]) if "cents" in wanted else str(wanted.get("number", wanted.get("reference")))
-        mentions = [len(message) - len(figures) for message in messages if _mentions(message, wanted)]
+        mentions = [
+            len(m) - len(figures) for m, text in zip(messages, texts, strict=True) if _mentions(m, text, wanted)
+        ]
         if not mentions:
             problem = f"No message to the user states {shown}."
         elif min(mentions) > room or in_all > 2 * room:
@@ -44,13 +49,17 @@ def _as_the_agent_saw_it(figure: Json, evidence: Evidence) -> Json | None:
     return {"reference": partner[1]} if partner else None
 
 
-def _mentions(message: Figures, figure: Json) -> bool:
+def _mentions(message: Figures, text: str, figure: Json) -> bool:
     if "cents" in figure:
         return figure["cents"] in message.amounts
     if "number" in figure:
         return figure["number"] in message.numbers
-    # People say "return 482913" for RMA-482913.
     reference = figure["reference"].upper()
+    if reference.isdecimal():  # An outside server may count its rows, or draw a UUID.
+        return int(reference) in message.numbers
+    if not figures_in(reference).references >= {reference}:
+        return bool(re.search(rf"(?<![A-Z\d]){re.escape(reference)}(?![A-Z\d])", text.upper()))
+    # People say "return 482913" for RMA-482913.
     digits = reference.rpartition("-")[2]
     return reference in message.references or (
         digits.isdecimal() and len(digits) > 4 and int(digits) in message.numbers

@@ -32,18 +32,19 @@ def state(evidence: Evidence) -> list[Finding]:
 def _differences(wanted: Effect, found: Effect, shape: Shape, pairing: Pairing) -> Iterator[Finding]:
     if wanted.after is None or found.after is None:
         return
-    due = shape.changed(wanted.before, wanted.after) if wanted.before else wanted.after
-    for column, value in wanted.after.items():
-        if column != shape.key and not pairing.agree(wanted.table, column, value, found.after[column]):
+    due = shape.changed(wanted.before, wanted.after) if wanted.before else wanted.after | found.after
+    for column in wanted.after | found.after:
+        value, actual = wanted.after.get(column), found.after.get(column)
+        if column != shape.key and not pairing.agree(wanted.table, column, value, actual):
             kind: FindingKind = "wrong_value" if column in due else "extra_effect"
-            yield _field(kind, found, column, pairing.translate(wanted.table, column, value), found.after[column])
+            yield _field(kind, found, column, pairing.translate(wanted.table, column, value), actual)
 
 
 def _absent(wanted: Effect, shape: Shape, pairing: Pairing) -> Iterator[Finding]:
     if wanted.before and wanted.after:
         for column in shape.changed(wanted.before, wanted.after):
-            value = pairing.translate(wanted.table, column, wanted.after[column])
-            yield _field("missing_effect", wanted, column, value, wanted.before[column])
+            value = pairing.translate(wanted.table, column, wanted.after.get(column))
+            yield _field("missing_effect", wanted, column, value, wanted.before.get(column))
     elif wanted.after:
         row = {name: pairing.translate(wanted.table, name, cell) for name, cell in _content(wanted, shape).items()}
         message = f"No new {wanted.table} row with {_cells(row)}."
@@ -56,7 +57,7 @@ def _absent(wanted: Effect, shape: Shape, pairing: Pairing) -> Iterator[Finding]
 def _surplus(found: Effect, shape: Shape) -> Iterator[Finding]:
     if found.before and found.after:
         for column in shape.changed(found.before, found.after):
-            yield _field("extra_effect", found, column, found.before[column], found.after[column])
+            yield _field("extra_effect", found, column, found.before.get(column), found.after.get(column))
     elif found.after:
         row = _content(found, shape)
         message = f"{found.table} {found.key} should not have been created: {_cells(row)}."

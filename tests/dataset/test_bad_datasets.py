@@ -106,4 +106,4 @@ def test_what_is_missing(cli, folder):
     shutil.rmtree(folder / "policies")
     assert "no Parquet files in policies/" in refusal(cli)
     (folder / "thinkingbox.json").unlink()
-    assert "it has no thinkingbox.json" in refusal(cli)
+    assert "no thinkingbox.json" in refusal(cli)

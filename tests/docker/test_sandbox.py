@@ -40,6 +40,18 @@ def test_the_image_holds_no_task_and_no_check(engine):
     ]
 
 
+def test_a_suites_own_code_goes_into_the_image_and_its_other_files_do_not(cli, engine):
+    cli("new", "shop")
+    assert (
+        cli("eval", "--suite", "shop", "--isolation", "docker", "--agent", "reference", "-k", 1, "--json").json[
+            "passed"
+        ]
+        == 4
+    )
+    listed = run_in(sandbox_image(engine, ["shop"]), "sh", "-c", "ls /opt/source/thinkingbox_suite_*")
+    assert set(listed.split()) - {"__pycache__"} == {"domain.py"}
+
+
 def test_a_tool_runs_confined(engine, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "a key")
 

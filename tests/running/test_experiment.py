@@ -14,6 +14,7 @@ from tests.support.runs import named
 from tests.support.wires import instructions
 from thinkingbox.records.run import Arm
 from thinkingbox.running.assignment import levels_for
+from thinkingbox.running.experiment_file import read_design
 
 RUN = ("experiment", "trial.toml", "-o", "run", "--workers", 1)
 
@@ -99,7 +100,11 @@ def test_a_file_of_format_1_runs(cli):
     [
         ("", "names no factor"),
         ("format = 2", "has format 2"),
-        ("[factor]", "Did you mean 'factors'"),
+        ("[run]\nsystem_prompt = '''\ntrails\n'''\n\ntrails = 2\n# trails", "line 6: Unknown option 'trails'"),
+        ("[factors.a]\nx.model = 1\ny.model = 'm'", "line 2: model must be text"),
+        ("[run]\ntrials = 2\nTrials = 3", "line 3: The option trials is given twice"),
+        ("[run]\nsettings" + ".a" * 2000 + " = 1", "deeper than the limit of 32"),
+        ("[factor]", "line 1: Unknown table 'factor'. Did you mean 'factors'"),
         ("[factors]\nagent = [“idle”]", "straight quotes"),
         ("[factors]\nagent = ['idle']", "two levels or more"),
         ("[factors]\nagent = ['idle', 'idle']", "twice"),
@@ -118,3 +123,10 @@ def test_a_bad_file_names_its_cause_and_starts_nothing(cli, text, cause):
     Path("trial.toml").write_text(text)
     message = cli(*RUN, status=2).err
     assert cause in message and "trial.toml" in message and not Path("run").exists()
+
+
+def test_keys_may_be_in_any_letter_case():
+    text = '[Run]\r\nMax-Steps = 9\r\n[FACTORS]\r\nAgent = ["idle", "careless"]\r\n'
+    Path("trial.toml").write_bytes(text.encode("utf-8-sig"))
+    found = [(agent, options) for _, agent, options in read_design(Path("trial.toml")).combinations()]
+    assert found == [("idle", {"max_steps": 9}), ("careless", {"max_steps": 9})]

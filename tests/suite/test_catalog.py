@@ -64,7 +64,7 @@ def test_only_the_tasks_asked_for_are_built_and_only_once(monkeypatch):
 
 def test_a_damaged_cache_costs_only_time():
     draw = draw_of(kiosk_slot().id, "damaged")
-    task, file = load_task(draw.id, fresh="damaged"), cache._file(draw.slot.domain, draw.key)
+    task, file = load_task(draw.id, fresh="damaged"), cache._file(cache.folder_of(draw.slot.domain), draw.key)
     for damaged in (file.with_name(f"{task.setting.hash}.setting"), file):
         damaged.write_bytes(b"rubbish")
         assert load_task(task.id, fresh="damaged").hash == task.hash

@@ -16,7 +16,9 @@ from thinkingbox.validation.proving import prove_task
 
 
 def problems(task, domain=kiosk.domain):
-    return " ".join(asyncio.run(prove_task(Task.from_plain(task.plain(), task.setting), domain)).problems)
+    return " ".join(
+        asyncio.run(prove_task(Task.from_plain(task.plain(), task.setting), domain.sandbox, domain.routes)).problems
+    )
 
 
 def with_solution(task, **changes):

@@ -31,6 +31,8 @@ def obstacles(a: Results, b: Results, shared: list[str]) -> Iterator[str]:
         yield "Both the agent and the --fresh seed differ."
     elif a.plan.suite_version is None or a.plan.suite_version != b.plan.suite_version:
         yield "Their tasks are not drawn from one version of the suite."
+    if a.plan.departures != b.plan.departures:
+        yield "They depart from the benchmark's own harness in different ways."
     if user_of(a.plan) != user_of(b.plan):
         yield f"The user is {user_of(a.plan)} in A, and {user_of(b.plan)} in B."
     elif _differs(a, b, "user"):

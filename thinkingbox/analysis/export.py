@@ -35,11 +35,12 @@ _COLUMNS = {
     "diagnosis": str,
     "findings": str,
     "rubrics": str,
+    "ruling": str,
     "events": str,
     "output": str,
 }
 _LONG = ("events", "output")
-_NESTED = ("levels", "usage", "signals", "diagnosis", "findings", "rubrics", *_LONG)
+_NESTED = ("levels", "usage", "signals", "diagnosis", "findings", "rubrics", "ruling", *_LONG)
 
 
 def rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:

@@ -30,6 +30,7 @@ class Result:
     implicated: tuple[str, ...]
     signature: Signature | None
     failed_cleanly: bool
+    only_ids: bool
     rubrics: tuple[bool | None, ...]
     persona: str | None
     levels: dict[str, str]
@@ -51,6 +52,7 @@ class Result:
             implicated=tuple(trial.implicated),
             signature=trial.signature,
             failed_cleanly=trial.failed_cleanly,
+            only_ids=trial.ruling is not None and trial.ruling.only_ids,
             rubrics=tuple(rubric.met for rubric in trial.rubrics),
             persona=trial.persona,
             levels=trial.levels,

@@ -39,7 +39,11 @@ class Summary(Scores):
     persona: str | None
     judge: ModelSpec | None
     suite: str
+    suite_name: str | None = None
+    """Of a suite that brings its own tools."""
     suite_version: str | None
+    departures: list[str] = []
+    """From an outside benchmark's own harness."""
     fresh: bool
     """The seed is private, so it is in the store and not here."""
     regraded: str | None
@@ -71,6 +75,8 @@ class Summary(Scores):
     failures_of: int
     """The failed trials that `failures` is out of."""
     clean_failures: int
+    only_ids: int = 0
+    """Trials that an outside benchmark's check fails for nothing but the ids of new rows."""
     signatures: dict[str, int]
     stop_reasons: dict[str, int]
     diagnoses: dict[str, int]
@@ -103,6 +109,8 @@ def summarise(results: Results) -> Summary:
         persona=plan.persona,
         judge=plan.judge,
         suite=plan.suite,
+        suite_name=plan.suite_name,
+        departures=plan.departures,
         suite_version=plan.suite_version,
         fresh=plan.fresh is not None,
         regraded=plan.regraded,
@@ -157,6 +165,7 @@ def _counts(results: Results) -> dict[str, Any]:
         "failures": count((kind for trial in trials for kind in trial.kinds), FINDING_KINDS),
         "failures_of": sum(trial.outcome == "fail" for trial in trials),
         "clean_failures": sum(trial.failed_cleanly for trial in trials),
+        "only_ids": sum(trial.only_ids for trial in trials),
         "signatures": count((trial.signature for trial in trials), SIGNATURES),
         "stop_reasons": count(trial.stop_reason for trial in trials),
         "diagnoses": count(trial.match for trial in trials),

@@ -1,11 +1,12 @@
 """The verbs `domains`, `tasks` and `show`."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from thinkingbox.cli.options import AsJson, Domains, Fresh, Limit, Patterns, Seed, Suite, Workers, select
+from thinkingbox.cli.options import AsJson, Domains, Fresh, Limit, Patterns, Seed, Suite, SuiteOfTask, Workers, select
 from thinkingbox.errors import InputError
 from thinkingbox.terminal import output
 
@@ -87,7 +88,8 @@ def tasks(
             output.show_json(_describe_task(task, solutions), indent=None)
         return
     rows = [
-        [task.id, task.workflow, task.solution.outcome if solutions else f"{task.opening[:70]}..."] for task in built
+        [task.id, task.workflow, task.solution.outcome if solutions else f"{' '.join(task.opening.split())[:70]}..."]
+        for task in built
     ]
     output.show(*output.table([["task", "workflow", "outcome" if solutions else "opening"], *rows], "<<<"))
 
@@ -118,11 +120,26 @@ def _describe_task(task: "Task", with_solution: bool) -> dict[str, Any]:
     }
 
 
+def new(
+    folder: Annotated[Path, Argument(metavar="NAME", help="A new or empty folder.", show_default=False)],
+) -> None:
+    """Write a small, complete domain, to change into your own."""
+    from thinkingbox.own.scaffold import scaffold
+
+    files = scaffold(folder)
+    suite = shlex.quote(f"./{folder}" if str(folder).startswith(("-", "~")) else str(folder))
+    output.show(
+        f"Wrote {', '.join(files)} in {folder}.",
+        f"To prove its tasks sound: thinkingbox validate --suite {suite}",
+        f"To run them:              thinkingbox eval --suite {suite}",
+    )
+
+
 def show(
     task_id: Annotated[str, Argument(metavar="TASK", help="A task's id.")],
     run: Annotated[Path | None, Option(help="Show a trial of the task from this run.")] = None,
     trial: Annotated[int | None, Option(min=1, help="Which trial.", show_default="the first that did not pass")] = None,
-    suite: Annotated[str, Option(help="A dataset that holds the task.", show_default=False)] = "core",
+    suite: SuiteOfTask = "core",
     fresh: Fresh = None,
     full: Annotated[bool, Option("--full", help="Do not shorten tool results.")] = False,
     as_json: AsJson = False,

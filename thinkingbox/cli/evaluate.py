@@ -97,7 +97,7 @@ def evaluate(
     from thinkingbox.records.store import plan_in
     from thinkingbox.running.options import NAMING_AN_AGENT, read_options
     from thinkingbox.running.planning import default_plan
-    from thinkingbox.typed_files import read_text
+    from thinkingbox.typed.text import read_text
 
     read = {
         "tasks": tasks or None,

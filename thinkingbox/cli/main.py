@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from thinkingbox.cli import comparing, content, dataset, evaluate, experiment, export, play, results, serve, validate
-from thinkingbox.errors import InputError
+from thinkingbox.errors import InputError, ServerFault
 from thinkingbox.terminal.output import BAD_INPUT, INTERRUPTED, note
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -16,7 +16,7 @@ app.command("eval")(evaluate.evaluate)
 _VERBS: list[Callable[..., None]] = [
     *(results.report, results.view, export.export, results.regrade),
     *(comparing.compare, comparing.leaderboard, experiment.experiment),
-    *(content.domains, content.tasks, content.show, validate.validate),
+    *(content.domains, content.tasks, content.show, validate.validate, content.new),
 ]
 for verb in _VERBS:
     app.command()(verb)
@@ -43,7 +43,7 @@ def root(
 def run(arguments: Sequence[str]) -> int:
     try:
         return app(list(arguments), prog_name="thinkingbox", standalone_mode=False) or 0
-    except (InputError, typer.TyperException) as error:
+    except (InputError, ServerFault, typer.TyperException) as error:
         message = error.format_message() if isinstance(error, typer.TyperException) else str(error)
         note(f"error: {' '.join(message.split())}")
         return BAD_INPUT

@@ -9,8 +9,12 @@ Patterns = Annotated[
     list[str] | None,
     Argument(metavar="TASK_GLOB", help="Task ids or workflow names; * and ? match.", show_default=False),
 ]
-SUITES = "core; train, which needs -n; or a dataset, as DIR or hf://REPO[@REVISION], with #SPLIT for another than test."
+SUITES = (
+    "core; train, which needs -n; the folder of your own suite; thinkingbox-bench:PATH; "
+    "or a dataset, as DIR or hf://REPO[@REVISION], with #SPLIT for another than test."
+)
 Suite = Annotated[str, Option(help=SUITES)]
+SuiteOfTask = Annotated[str, Option(help="The suite or dataset that holds the task.")]
 Fresh = Annotated[str | None, Option(metavar="SEED", help="Use private twins of the tasks, drawn from this seed.")]
 Seed = Annotated[int, Option(help="Picks the tasks of the suite train, and the slips of the careless baseline.")]
 Domains = Annotated[list[str] | None, Option("--domain", help="Only this domain. May be repeated.")]
@@ -57,5 +61,5 @@ def select(
     from thinkingbox.sources import require_twins, task_ids
 
     ids = task_ids(*patterns or (), suite=suite, domains=domains or (), limit=limit, seed=seed)
-    require_twins(ids[0], suite, fresh)
+    require_twins(ids, suite, fresh)
     return ids

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from thinkingbox.cli.options import Fresh
+from thinkingbox.cli.options import Fresh, SuiteOfTask
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.terminal.output import note, show
 
@@ -31,7 +31,11 @@ def play(
     run: Annotated[
         Path, Option("-o", "--output", "--run", envvar="THINKINGBOX_PLAY", help="The run that keeps the attempts.")
     ] = Path("runs/play"),
+    suite: SuiteOfTask = "core",
     fresh: Fresh = None,
+    record: Annotated[
+        Path | None, Option(metavar="FILE", help="At the end, write the attempt as a task file, YAML or JSON.")
+    ] = None,
     player: Annotated[str | None, Option(help="Who is playing, for the run's report.")] = None,
 ) -> None:
     """Be the agent yourself.
@@ -51,13 +55,15 @@ def play(
     import asyncio
 
     action, *rest = words
-    if action == "start" or (not rest and "-" in action[1:]):
+    is_task = action not in (*_ACTIONS, "-") and not rest and ("-" in action[1:] or suite != "core")
+    if action == "start" or is_task:
         if action == "start" and len(rest) != 1:
             raise InputError("Name one task: thinkingbox play start TASK")
         from thinkingbox.running.playing import start_attempt
-        from thinkingbox.suite.catalog import load_task
+        from thinkingbox.sources import load_task
 
-        start_attempt(run, load_task(rest[0] if rest else action, fresh=fresh), player, fresh)
+        task = load_task(rest[0] if rest else action, fresh=fresh, suite=suite)
+        start_attempt(run, task, suite, player, fresh, record)
         if action == "start":
             asyncio.run(_once(run, "status", []))
             note(f"\nGo on with `thinkingbox play ACTION{'' if run == Path('runs/play') else f' -o {run}'}`:\n{_HELP}")
@@ -66,7 +72,12 @@ def play(
             note(f"\n{_HELP}")
             if not _take_turns(run, _typed()):
                 note("The attempt stays open. Play the task again to go on, or end it with `thinkingbox play finish`.")
-    elif words == ["-"]:
+        return
+    if record:
+        from thinkingbox.running.playing import record_later
+
+        record_later(run, record)
+    if words == ["-"]:
         _take_turns(run, _piped())
     elif action in _ACTIONS:
         asyncio.run(_once(run, action, [sys.stdin.read() if word == "-" else word for word in rest]))
@@ -121,7 +132,6 @@ def _split(action: str, line: str) -> list[str]:
 
 async def _once(run: Path, action: str, words: list[str]) -> Literal["open", "news", "over"]:
     """Take one action. There is news if the user has just said something that they had not said before."""
-    from thinkingbox.cli.task_text import verdict_lines
     from thinkingbox.running.playing import open_attempt
     from thinkingbox.users.scripted import STANDING_REPLY
 
@@ -145,11 +155,30 @@ async def _once(run: Path, action: str, words: list[str]) -> Literal["open", "ne
             show(*lines)
             news = any(event.actor == "user" and event.text != STANDING_REPLY for event in episode.events[earlier:])
             return "news" if news else "open"
+        if lines:
+            show(*lines)
+        await _finish(run, attempt)
+        return "over"
+
+
+async def _finish(run: Path, attempt: "Attempt") -> None:
+    from thinkingbox.cli.task_text import effect_line
+    from thinkingbox.display.verdicts import verdict_lines
+    from thinkingbox.records.effects import net
+
+    task, recorded = attempt.episode.task, attempt.record()
+    if task.solution.steps:
         trial = await attempt.finish()
-        show(*lines, *verdict_lines(trial, episode.task), f"\nSaved as trial {trial.trial} of {trial.task} in {run}.")
+        show(*verdict_lines(trial, task), f"\nSaved as trial {trial.trial} of {trial.task} in {run}.")
         if trial.trial > 1:
             show("The run's report counts only the first attempt at each task.")
-        return "over"
+    else:
+        effects = net(effect for event in attempt.episode.events for effect in event.effects)
+        head = f"{task.id} had no steps, so there is no verdict. The attempt changed{':' if effects else ' nothing.'}"
+        show(head, *(f"  {effect_line(effect)}" for effect in effects))
+        attempt.discard()
+    if recorded:
+        show(f"Recorded in {recorded}. `thinkingbox validate --suite FOLDER` checks it.")
 
 
 async def _status(attempt: "Attempt") -> list[str]:
@@ -164,4 +193,6 @@ async def _status(attempt: "Attempt") -> list[str]:
 def _arguments(words: list[str]) -> dict[str, object] | str:
     if words and all("=" in word and word.partition("=")[0].isidentifier() for word in words):
         return {name: value for name, _, value in (word.partition("=") for word in words)}
+    if words and words[0].partition("=")[0].isidentifier() and "=" in words[0]:
+        raise InputError("Each argument is name=value. Put quotes around a value that holds a space.")
     return " ".join(words)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from thinkingbox.cli.options import Fresh, flag
+from thinkingbox.cli.options import Fresh, SuiteOfTask, flag
 from thinkingbox.errors import InputError
 from thinkingbox.extras import require_extra
 from thinkingbox.terminal.output import note, show
@@ -31,6 +31,7 @@ def serve(
         int | None,
         Option(min=0, max=65535, help="The port; 0 for any.", show_default=f"any; {_OPENENV_PORT} for OpenEnv"),
     ] = None,
+    suite: SuiteOfTask = "core",
     fresh: Fresh = None,
     output: Annotated[
         Path | None, Option("-o", "--output", help="Keep the attempt in this run, as `play` does.")
@@ -68,8 +69,10 @@ def serve(
         "persona": persona,
     }
     if openenv:
-        if task_id is not None or http or output:
-            raise InputError("--openenv takes no TASK, --http or --output. Its clients pick their tasks with reset.")
+        if task_id is not None or http or output or suite != "core":
+            raise InputError(
+                "--openenv takes no TASK, --suite, --http or --output. Its clients pick their tasks with reset."
+            )
         idle = _IDLE_TIMEOUT if idle_timeout is None else idle_timeout if 0 < idle_timeout < math.inf else None
         _serve_openenv(settings | {"fresh": fresh}, host, port, concurrency or _CONCURRENCY, idle)
         return
@@ -78,7 +81,7 @@ def serve(
             raise InputError(f"--{name.replace('_', '-')} needs --openenv.")
     if task_id is None:
         raise InputError("Name a TASK to serve over MCP, or add --openenv.")
-    _serve_task(task_id, http, host, port, fresh, output)
+    _serve_task(task_id, suite, http, host, port, fresh, output)
 
 
 def space(
@@ -108,19 +111,25 @@ def _serve_openenv(
 
 
 def _serve_task(
-    task_id: str, http: bool, host: str | None, port: int | None, fresh: str | None, output: Path | None
+    task_id: str, suite: str, http: bool, host: str | None, port: int | None, fresh: str | None, output: Path | None
 ) -> None:
     import asyncio
 
-    from thinkingbox.cli.task_text import verdict_lines
+    from thinkingbox.display.verdicts import verdict_lines
+    from thinkingbox.records.task import NO_STEPS
     from thinkingbox.running.hosting import host_over_http, host_over_stdio
-    from thinkingbox.running.playing import run_for
+    from thinkingbox.running.playing import player_plan, run_for
     from thinkingbox.serving.listening import LOOPBACK
-    from thinkingbox.suite.catalog import load_task
+    from thinkingbox.sources import load_task
 
-    task, over_http = load_task(task_id, fresh=fresh), http or host is not None or port is not None
+    task, over_http = load_task(task_id, fresh=fresh, suite=suite), http or host is not None or port is not None
+    if not task.solution.steps:
+        raise InputError(f"{task.id} {NO_STEPS}")
+    player_plan(suite, None, fresh)
     if output:
-        with run_for(output, task, None, fresh):  # Refuses a folder that cannot take it, before the work is done.
+        with run_for(
+            output, task, suite, None, fresh
+        ):  # Refuses a folder that cannot take it, before the work is done.
             pass
 
     def announce(url: str) -> None:

@@ -4,11 +4,12 @@ import json
 from collections.abc import Iterator
 from textwrap import indent
 
+from thinkingbox.display.verdicts import of_rule, verdict_lines
 from thinkingbox.records.data import Json
 from thinkingbox.records.effects import Effect, graded
 from thinkingbox.records.events import Event, ToolSpec
 from thinkingbox.records.task import Task
-from thinkingbox.records.trial import Trial, Verdict
+from thinkingbox.records.trial import Trial
 
 _SHOWN_OF_A_RESULT = 300
 _SHOWN_OF_OUTPUT = 2000
@@ -22,11 +23,13 @@ def _call(tool: str, arguments: Json | str | None) -> str:
     return f"{tool} {arguments if isinstance(arguments, str) else _json(arguments)}"
 
 
-def _effect(effect: Effect) -> str:
+def effect_line(effect: Effect) -> str:
     before, after = effect.before, effect.after
     if before and after:
         changes = ", ".join(
-            f"{name} {_json(before[name])} -> {_json(new)}" for name, new in after.items() if new != before[name]
+            f"{name} {_json(before.get(name))} -> {_json(after.get(name))}"
+            for name in after | before
+            if after.get(name) != before.get(name)
         )
     else:
         changes = ", ".join(
@@ -35,19 +38,25 @@ def _effect(effect: Effect) -> str:
     return f"{effect.action} {effect.table} {effect.key}: {changes}"
 
 
-def _type(schema: Json) -> str:
-    if "enum" in schema:
-        return " | ".join(map(str, schema["enum"]))
-    if schema["type"] == "array":
-        return f"list of {_type(schema['items'])}"
-    if schema["type"] == "object":
-        return "{" + ", ".join(f"{name}: {_type(part)}" for name, part in schema["properties"].items()) + "}"
-    return str(schema.get("format", schema["type"]))
+def _type(schema: object) -> str:
+    match schema:
+        case {"enum": [*options]}:
+            return " | ".join(map(str, options))
+        case {"type": "array", "items": items}:
+            return f"list of {_type(items)}"
+        case {"properties": {**parts}}:
+            return "{" + ", ".join(f"{name}: {_type(part)}" for name, part in parts.items()) + "}"
+        case {"anyOf": [*members]} | {"oneOf": [*members]}:
+            return " | ".join(map(_type, members))
+        case {"format": kind} | {"type": kind}:
+            return " | ".join(kind) if isinstance(kind, list) else str(kind)
+    return "any"
 
 
 def tool_lines(tool: ToolSpec) -> Iterator[str]:
     yield f"{tool.name}: {tool.description}"
-    for name, schema in tool.input_schema.get("properties", {}).items():
+    for name, given in tool.input_schema.get("properties", {}).items():
+        schema = given if isinstance(given, dict) else {}
         default = f", default {_json(schema['default'])}" if schema.get("default", "") != "" else ""
         optional = "" if name in tool.input_schema.get("required", []) else f" (optional{default})"
         yield f"    {name}{optional}: {_type(schema)}" + (
@@ -58,17 +67,20 @@ def tool_lines(tool: ToolSpec) -> Iterator[str]:
 def task_lines(task: Task) -> Iterator[str]:
     solution, rules = task.solution, task.setting.rules
     yield f"{task.id}: {task.workflow}, variant {task.variant}" + (f" [{', '.join(task.tags)}]" if task.tags else "")
-    yield f"Clock {task.now.isoformat()}, {sum(map(len, task.start.values()))} starting rows, hash {task.hash}"
+    clock = f"Clock {task.now.isoformat()}, " * task.setting.has_clock
+    yield f"{clock}{sum(map(len, task.start.values()))} starting rows, hash {task.hash}"
     yield "\nThe user says"
     yield from (f"  {number}. {turn.text}" for number, turn in enumerate(task.brief.turns(), start=1))
-    yield f"\nReference solution ({solution.outcome})"
+    if task.brief.directions:
+        yield f"\nThe user model's part\n{indent(task.brief.directions.strip(), '  ')}"
+    yield "\nReference solution" + f" ({solution.outcome})" * bool(solution.outcome)
     for step in solution.steps:
         marks = "*" * step.writes + "!" * step.error
         yield f"  {marks:2} " + (_call(step.tool, step.arguments) if step.tool else f"say {_json(step.say)}")
     yield "  (* writes; ! is refused or times out, as planned)"
     yield "\nExpected effects"
-    yield from (f"  {_effect(effect)}" for effect in graded(solution.effects, task.setting.shapes))
-    yield "\nDeciding rules"
+    yield from (f"  {effect_line(effect)}" for effect in graded(solution.effects, task.setting.shapes))
+    yield from ["\nDeciding rules"] * bool(solution.deciding_rules)
     for rule, outcome in solution.deciding_rules.items():
         yield f"  {rule} {rules[rule].title}: {_json(outcome)}"
     yield "\nChecks"
@@ -77,7 +89,7 @@ def task_lines(task: Task) -> Iterator[str]:
     )
     if task.rubrics:
         yield "\nRubrics, for a judge"
-        yield from (f"  {rubric.question} ({rubric.rule})" for rubric in task.rubrics)
+        yield from (f"  {rubric.question}{of_rule(rubric.rule)}" for rubric in task.rubrics)
 
 
 def _event_lines(event: Event, full: bool) -> Iterator[str]:
@@ -88,24 +100,7 @@ def _event_lines(event: Event, full: bool) -> Iterator[str]:
     yield f"call  {_call(event.tool, event.arguments)}"
     cut = not full and len(event.text) > _SHOWN_OF_A_RESULT
     yield f"      {'error: ' if event.error else ''}{event.text[:_SHOWN_OF_A_RESULT] + '...' if cut else event.text}"
-    yield from (f"      * {_effect(effect)}" for effect in event.effects)
-
-
-def verdict_lines(verdict: Verdict, task: Task) -> Iterator[str]:
-    yield verdict.outcome.upper() + ("" if verdict.stop_reason == "done" else f" ({verdict.stop_reason})")
-    for finding in verdict.findings:
-        yield f"  {finding.kind}: {finding.message}" + (f" ({finding.rule})" if finding.rule else "")
-    for rubric in verdict.rubrics:
-        answer = {True: "yes", False: "no", None: "not judged"}[rubric.met]
-        yield f"  rubric ({rubric.rule}): {rubric.question} [{answer}] {rubric.reason}".rstrip()
-    if diagnosis := verdict.diagnosis:
-        yield {
-            "exact": "\nThe final state is consistent with misreading:",
-            "partial": "\nThe ticket aside, the final state is consistent with misreading (a partial match):",
-            "unexplained": "\nUnexplained: no single misread rule gives this state.",
-        }[diagnosis.match]
-    for rule in filter(None, map(task.setting.rules.get, verdict.implicated)):
-        yield f"  {rule.id} {rule.title}\n{indent(rule.text, '    ')}"
+    yield from (f"      * {effect_line(effect)}" for effect in event.effects)
 
 
 def trial_lines(trial: Trial, task: Task, full: bool) -> Iterator[str]:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from thinkingbox.errors import InputError
 from thinkingbox.records.data import Record
-from thinkingbox.typed_files import read_text
+from thinkingbox.typed.text import read_text
 
 DATASET_FORMAT = 1
 MANIFEST, CARD = "thinkingbox.json", "README.md"

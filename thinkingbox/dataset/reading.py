@@ -16,7 +16,7 @@ from thinkingbox.dataset.vetting import installed_sandbox, vet_setting, vet_task
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.records.data import Json
 from thinkingbox.records.task import Setting, Task
-from thinkingbox.suite.selection import matching, spread_out
+from thinkingbox.suite.selection import chosen
 from thinkingbox.world.sandbox import Sandbox
 
 _LISTED = ["id", "domain", "workflow"]
@@ -58,16 +58,7 @@ class Dataset:
                 f"{self.name} has no rows in the split {split!r}. It has: {', '.join(splits)}. Name one after #."
             )
         places = [place for place in self._places.values() if place.split == split]
-        for domain in domains:
-            if domain not in (known := {place.domain_name for place in places}):
-                raise InputError(f"In {self.name}: {unknown('domain', domain, known)}")
-        places = [place for place in places if not domains or place.domain_name in domains]
-        for pattern in patterns:
-            if not matching(places, [pattern]):
-                names = [name for place in places for name in (place.id, place.workflow)]
-                raise InputError(f"In the split {split} of {self.name}: {unknown('task', pattern, names, ' ')}")
-        places = matching(places, patterns or ["*"])
-        return [place.id for place in (places if limit is None else spread_out(places)[:limit])]
+        return chosen(places, patterns, domains, limit, f"the split {split} of {self.name}")
 
     def task(self, task_id: str) -> Task:
         if not (place := self._places.get(task_id)):

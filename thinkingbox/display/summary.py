@@ -35,6 +35,8 @@ def title(summary: Summary) -> str:
 
 
 def suite(summary: Summary) -> str:
+    if summary.suite_name:
+        return f"{summary.suite_name} {summary.suite_version or ''}".strip() + ", fresh twins" * summary.fresh
     if "/" in summary.suite or "\\" in summary.suite:  # A dataset.
         tasks = f"tasks of core {summary.suite_version}" if summary.suite_version else "not all tasks of core"
         return f"{summary.suite} ({tasks})"
@@ -47,6 +49,12 @@ def remarks(summary: Summary) -> Iterator[str]:
         + f", {summary.skipped:,} skipped" * bool(summary.skipped)
         + f", {summary.missing:,} not run" * bool(summary.missing)
     )
+    if summary.departures:
+        yield f"Unlike the benchmark's own harness: {' '.join(summary.departures)}"
+    if summary.departures and summary.judge and summary.rubrics["not_judged"]:
+        yield "Some rubrics have not been judged, so trials that count as passed may yet fail."
+    if summary.only_ids:
+        yield f"The benchmark's check fails {counted(summary.only_ids, 'trial')} only on the ids of new rows."
     if summary.regraded:
         yield f"The stored calls were graded again by thinkingbox {summary.regraded}."
     if summary.later_attempts:
@@ -91,7 +99,8 @@ def asides(summary: Summary) -> Iterator[Block]:
         )
         judged = f"Judged by {summary.judge.name}." if summary.judge else "Name a judge with --judge-model."
         judged += " --resume asks it again." * bool(summary.judge and summary.rubrics["not_judged"])
-        yield [f"Rubrics, which change no outcome: {answers}. {judged}"]
+        weight = "which a trial must meet" if summary.departures else "which change no outcome"
+        yield [f"Rubrics, {weight}: {answers}. {judged}"]
     elif summary.judge:
         yield ["No graded trial has a rubric, so the judge was only checked."]
     if summary.usage:

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from mcp import ClientSession
 
+from thinkingbox.errors import ServerFault
 from thinkingbox.isolation.world_server import CRASH, EFFECTS, world_of
 from thinkingbox.records.data import Json
 from thinkingbox.records.effects import Effect, net
@@ -30,10 +31,6 @@ class Peer(Protocol):
 
 
 StartPeer = Callable[[Task], AbstractAsyncContextManager[Peer]]
-
-
-class ServerFault(Exception):
-    """The trial is an error, and is tried again."""
 
 
 class _Apart:

@@ -6,8 +6,10 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
+from thinkingbox import plugins
 from thinkingbox.errors import InputError
 from thinkingbox.extras import require_extra
+from thinkingbox.processes import python_like_ours
 from thinkingbox.records.run import Isolation, Plan
 from thinkingbox.serving.backend import OpenBackend
 from thinkingbox.serving.memory import in_memory
@@ -27,10 +29,11 @@ def open_isolation(isolation: Isolation, domains: Collection[str]) -> Iterator[O
     from thinkingbox.isolation.backend import apart
 
     if isolation == "process":
+        from thinkingbox.isolation import fork_server, world_server
         from thinkingbox.isolation.forks import Forks
 
-        with closing(Forks()) as forks:
-            yield partial(apart, forks.start)
+        with closing(Forks(*python_like_ours(fork_server.__name__, f"{world_server.__name__}:prepare"))) as forks:
+            yield partial(apart, lambda task: forks.start(plugins.address_of("sandbox", task.domain)))
         return
     from thinkingbox.isolation.containers import Containers, Recipe
     from thinkingbox.isolation.image import sandbox_image

@@ -1,9 +1,11 @@
-"""Forks a `world_server` for each trial. It has done the imports and runs no thread, so a fork is quick and safe.
+"""Forks a server for each trial. It has done the imports and runs no thread, so a fork is quick and safe.
 
 `multiprocessing` has a fork server too, but its children run the caller's main module again, and outlive a killed parent.
 
-Its stdin is a socket. Each request names a sandbox and carries two sockets: the child's channel, and a leash. When the
+Its stdin is a socket. Each request names a server and carries two sockets: the child's channel, and a leash. When the
 other end of the leash is shut, the child is killed, and its exit code is sent back on it.
+
+It imports nothing of ours and keeps to Python 3.10, since another benchmark's interpreter runs it too.
 """
 
 import gc
@@ -13,24 +15,25 @@ import signal
 import socket
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from pkgutil import resolve_name
 from typing import NoReturn
 
-from thinkingbox.isolation import world_server
-from thinkingbox.serving.memory import mcp_tools
+REQUEST_SIZE = 4096
+Prepare = Callable[[str], Callable[[], object]]
+"""Does a request's imports, and returns what the child runs."""
 
-REQUEST_SIZE = 512
 
-
-def _become_server(channel: int, others: list[int]) -> NoReturn:
+def _become_server(serve: Callable[[], object], channel: int, others: list[int]) -> NoReturn:
     status = 1
     try:
         os.dup2(channel, 0)
         os.dup2(channel, 1)
+        sys.stdout = os.fdopen(1, "w", closefd=False)  # The old one may take its descriptor for a file.
         for descriptor in (channel, *others):  # Held here, another trial's leash would never read as shut.
             os.close(descriptor)
-        world_server.serve()
+        serve()
         status = 0
     except BaseException:
         traceback.print_exc()
@@ -39,16 +42,15 @@ def _become_server(channel: int, others: list[int]) -> NoReturn:
         os._exit(status)
 
 
-def _start(control: socket.socket, watched: selectors.BaseSelector) -> bool:
+def _start(prepare: Prepare, control: socket.socket, watched: selectors.BaseSelector) -> bool:
     request, descriptors, *_ = socket.recv_fds(control, REQUEST_SIZE, 2, socket.MSG_WAITALL)
     if len(descriptors) < 2:
         return False
     channel, leash = descriptors
-    with suppress(Exception):  # The child meets the same fault, and reports it.
-        mcp_tools(resolve_name(request.decode().strip()))
+    serve = prepare(request.decode().strip())
     gc.freeze()  # Or a child's collector would touch, and so copy, every page.
     if not (child := os.fork()):
-        _become_server(channel, [leash, *(key.fd for key in watched.get_map().values() if key.data)])
+        _become_server(serve, channel, [leash, *(key.fd for key in watched.get_map().values() if key.data)])
     os.close(channel)
     watched.register(leash, selectors.EVENT_READ, child)
     return True
@@ -62,7 +64,7 @@ def _reap(leash: int, child: int) -> None:
     os.close(leash)
 
 
-def main() -> None:
+def main(prepare: Prepare) -> None:
     """It leads a process group, and takes the group with it."""
     control, watched = socket.socket(fileno=0), selectors.PollSelector()
     watched.register(control, selectors.EVENT_READ)
@@ -72,7 +74,7 @@ def main() -> None:
                 if key.data:
                     watched.unregister(key.fd)
                     _reap(key.fd, key.data)
-                elif not _start(control, watched):
+                elif not _start(prepare, control, watched):
                     return
     except Exception:
         traceback.print_exc()
@@ -81,4 +83,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(resolve_name(sys.argv[1]))

@@ -5,14 +5,12 @@ import os
 import signal
 import socket
 import subprocess
-from collections.abc import AsyncIterator
+import threading
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 
-from thinkingbox import plugins
 from thinkingbox.isolation import fork_server
 from thinkingbox.isolation.backend import Peer
-from thinkingbox.processes import python_like_ours
-from thinkingbox.records.task import Task
 
 
 class _Fork:
@@ -34,13 +32,16 @@ class _Fork:
 
 
 class Forks:
-    def __init__(self) -> None:
+    def __init__(self, command: Sequence[str], environment: Mapping[str, str], output: int = 2) -> None:
+        """`command` runs `fork_server`. What it and its children print goes to the descriptor `output`."""
+        self._command, self._environment, self._output = command, environment, output
+        self._launching = threading.Lock()
         self._control: socket.socket | None = None
         self._process: subprocess.Popen[bytes] | None = None
 
     @asynccontextmanager
-    async def start(self, task: Task) -> AsyncIterator[Peer]:
-        request = plugins.installed("sandbox")[task.domain].value.encode().ljust(fork_server.REQUEST_SIZE)
+    async def start(self, server: str) -> AsyncIterator[Peer]:
+        request = server.encode().ljust(fork_server.REQUEST_SIZE)
         (channel, their_channel), (leash, their_leash) = socket.socketpair(), socket.socketpair()
         with channel, leash:
             with their_channel, their_leash:
@@ -63,7 +64,8 @@ class Forks:
         while True:
             new = self._control is None
             try:
-                socket.send_fds(self._control or self._launch(), [request], descriptors)
+                with self._launching:
+                    socket.send_fds(self._control or self._launch(), [request], descriptors)
                 return
             except BlockingIOError:
                 await asyncio.sleep(0.05)
@@ -75,9 +77,13 @@ class Forks:
     def _launch(self) -> socket.socket:
         control, theirs = socket.socketpair()
         with theirs:
-            command, environment = python_like_ours(fork_server.__name__)
             self._process = subprocess.Popen(
-                command, stdin=theirs.fileno(), stdout=2, env=environment, start_new_session=True
+                self._command,
+                stdin=theirs.fileno(),
+                stdout=self._output,
+                stderr=self._output,
+                env=self._environment,
+                start_new_session=True,
             )
         control.setblocking(False)
         self._control = control

@@ -19,6 +19,7 @@ from docker.errors import NotFound
 from thinkingbox import plugins
 from thinkingbox.errors import InputError
 from thinkingbox.extras import kept_file
+from thinkingbox.importing import FOLDER_PACKAGE, imported_from
 from thinkingbox.isolation import imports
 from thinkingbox.isolation.engine import asking
 from thinkingbox.processes import python_like_ours
@@ -62,7 +63,7 @@ def _inspect(api: APIClient, name: str) -> Json:
 
 def sandbox_image(api: APIClient, domains: Iterable[str]) -> str:
     """Its name holds a digest of all that is in it, so it is built once for each state of the code."""
-    base, files = base_image(api), _context(frozenset(domains))
+    base, files = base_image(api), _context(frozenset(plugins.address_of("sandbox", name) for name in domains))
     tag = f"{REPOSITORY}:{digest([base, {name: sha256(data).hexdigest() for name, data in files.items()}])}"
     if not image_id(api, tag):
         note(f"Building the image {tag}.")
@@ -76,10 +77,9 @@ def sandbox_image(api: APIClient, domains: Iterable[str]) -> str:
 
 
 @cache
-def _context(domains: frozenset[str]) -> dict[str, bytes]:
+def _context(addresses: frozenset[str]) -> dict[str, bytes]:
     """Of the packages that these sandboxes import, libraries are installed at their versions here. The rest is copied."""
-    sandboxes = [plugins.installed("sandbox")[domain] for domain in sorted(domains)]
-    command, environment = python_like_ours(imports.__name__, *(point.module for point in sandboxes))
+    command, environment = python_like_ours(imports.__name__, *sorted(addresses))
     imported = subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.split()
     ours = {"thinkingbox", *(point.dist.name for point in plugins.installed("sandbox").values() if point.dist)}
     providers, libraries, files = packages_distributions(), set(), dict[str, bytes]()
@@ -94,7 +94,11 @@ def _context(domains: frozenset[str]) -> dict[str, bytes]:
 
 def _files_of(package: str) -> Iterator[tuple[str, Path]]:
     spec = find_spec(package)
-    if spec and spec.submodule_search_locations:
+    if package.startswith(FOLDER_PACKAGE):  # The folder holds the suite's tasks too, and who knows what else.
+        assert spec and spec.submodule_search_locations
+        [home] = spec.submodule_search_locations
+        yield from ((f"{package}/{file.relative_to(home).as_posix()}", file) for file in imported_from(package))
+    elif spec and spec.submodule_search_locations:
         for folder in map(Path, spec.submodule_search_locations):
             for file in folder.rglob("*"):
                 name = file.relative_to(folder.parent)

@@ -8,15 +8,16 @@ import base64
 import json
 import os
 import traceback
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import closing, suppress
 from datetime import datetime
-from pkgutil import resolve_name
 from typing import Any, TextIO
 
 import anyio
 from mcp.server.stdio import stdio_server
 
 from thinkingbox import plugins
+from thinkingbox.importing import resolve
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolResult
 from thinkingbox.records.task import Fault, Setting, Task
@@ -32,7 +33,7 @@ def world_of(task: Task) -> bytes:
     """All that the server gets of a task: no brief, solution or check."""
     image = starting_image(plugins.load("sandbox", task.domain), task.setting, task.rows, task.hash)
     world = {
-        "sandbox": plugins.installed("sandbox")[task.domain].value,
+        "sandbox": plugins.address_of("sandbox", task.domain),
         "setting": task.setting.model_copy(update={"rows": {}}).plain(),
         "database": base64.b64encode(image).decode(),
         "now": task.now.isoformat(),
@@ -43,7 +44,7 @@ def world_of(task: Task) -> bytes:
 
 def _system_of(world: Json) -> System:
     return System(
-        resolve_name(world["sandbox"]),
+        resolve(world["sandbox"]),
         Setting.model_validate(world["setting"]),
         base64.b64decode(world["database"]),
         datetime.fromisoformat(world["now"]),
@@ -80,6 +81,13 @@ def serve() -> None:
         if world := incoming.readline():
             with closing(_system_of(json.loads(world))) as system:
                 asyncio.run(_speak(_server_over(system), incoming, outgoing))
+
+
+def prepare(address: str) -> Callable[[], None]:
+    """For `fork_server`."""
+    with suppress(Exception):  # The child meets the same fault, and reports it.
+        mcp_tools(resolve(address))
+    return serve
 
 
 if __name__ == "__main__":

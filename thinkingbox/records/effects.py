@@ -8,6 +8,8 @@ from thinkingbox.records.data import Json, Record, digest
 
 Comparison = Literal["exact", "text", "set", "free"]
 ANY_TABLE = "*"
+OWN_KEY = "_row"
+"""The key that we add to an outside table whose own key is content, such as a product's code, and so is graded."""
 
 
 class Shape(Record):
@@ -34,11 +36,12 @@ class Shape(Record):
         return value
 
     def changed(self, before: Json, after: Json) -> list[str]:
-        """The graded columns that differ."""
+        """The graded columns that differ. In an outside store, a row may lack a column that another has."""
         return [
             column
-            for column, value in after.items()
-            if value != before[column] and self.comparable(column, value) != self.comparable(column, before[column])
+            for column in after | before
+            if (new := after.get(column)) != (old := before.get(column))
+            and self.comparable(column, new) != self.comparable(column, old)
         ]
 
 

@@ -83,6 +83,10 @@ class Plan(Record):
     suite: str
     suite_version: str | None = None
     """Of the suite's manifest. None if some of the tasks are not in it."""
+    suite_name: str | None = None
+    """Of a suite that brings its own tools: one in a folder, or another benchmark. `suite` is then its place."""
+    departures: list[str] = []
+    """Where the run is not as that benchmark's own harness would make it."""
     tasks: list[str] = []
     """The ids that were selected. The store holds each task once it has been built."""
     fresh: str | None = None

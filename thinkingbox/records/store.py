@@ -165,6 +165,14 @@ class RunStore:
             row = [json.dumps(cell) if isinstance(cell, list) else cell for cell in astuple(TaskEntry.of(task))]
             self._db.execute("INSERT INTO task VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [*row, pack(task.plain())])
 
+    def drop_untried(self, task_id: str) -> bool:
+        """Take a task out, with its open attempt, unless it has a trial."""
+        with self._guard(), self._db:
+            query = "DELETE FROM task WHERE id = ?1 AND ?1 NOT IN (SELECT task FROM trial)"
+            if dropped := bool(self._db.execute(query, [task_id]).rowcount):
+                self._db.execute("DELETE FROM unfinished WHERE task = ?", [task_id])
+            return dropped
+
     def entries(self) -> list[TaskEntry]:
         with self._guard():
             rows = self._db.execute(
@@ -277,8 +285,9 @@ class RunStore:
         body = json.dumps(without_keys([rubric.plain() for rubric in rubrics]))
         with self._guard(), self._db:
             self._db.execute(
-                "UPDATE trial SET body = json_set(body, '$.rubrics', json(?)) WHERE (task, trial, attempt) = (?, ?, ?)",
-                [body, trial.task, trial.trial, trial.attempt],
+                "UPDATE trial SET body = json_set(body, '$.rubrics', json(?), '$.outcome', ?) "
+                "WHERE (task, trial, attempt) = (?, ?, ?)",
+                [body, trial.judged(rubrics).outcome, trial.task, trial.trial, trial.attempt],
             )
 
     def unfinished(self) -> tuple[str, list[Event]] | None:

@@ -1,6 +1,6 @@
 """A task: one frozen draw of a scenario, as plain data."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
@@ -8,9 +8,13 @@ from pydantic import Field
 
 from thinkingbox.records.data import Json, Record, Rows, digest
 from thinkingbox.records.effects import Effect, Shape, outline_of
+from thinkingbox.records.events import ToolSpec
 from thinkingbox.wording import WEEKDAYS, long_date
 
 TASK_FORMAT = 1
+NO_STEPS = "has no steps yet, so it has no answer. Type them, or record them with `thinkingbox play --record`."
+NO_CLOCK = datetime(2000, 1, 1, tzinfo=UTC)
+"""The `now` of a task whose setting has no clock."""
 FIRST_SAID = "first_said"
 """The outcome of the flip that ignores a user's correction."""
 
@@ -28,6 +32,17 @@ class Rule(Record):
     text: str
 
 
+class Closing(Record):
+    """How an outside suite ends a chat, in place of our own rules."""
+
+    mark: str
+    """A message of the agent's that ends in this is its last."""
+    replies: int
+    """How often the user answers at most."""
+    tools: list[ToolSpec] = []
+    """Calling one of these ends the chat."""
+
+
 class Setting(Record):
     """What the tasks of one domain share: the policy with its figures filled in, and the background rows."""
 
@@ -38,6 +53,15 @@ class Setting(Record):
     policy: list[Rule]
     shapes: dict[str, Shape]
     rows: Rows
+    tools: list[ToolSpec] = []
+    """Those of an outside server. A sandbox has its own."""
+    has_clock: bool = True
+    """Whether the agent is told a task's `now`. An outside server may go by the real time."""
+    closing: Closing | None = None
+
+    @property
+    def is_outside(self) -> bool:
+        return bool(self.tools)
 
     @cached_property
     def hash(self) -> str:
@@ -70,6 +94,8 @@ class Brief(Record):
     """Replaces a fact of the opening."""
     later: list[Line] = []
     """Further requests, one a turn."""
+    directions: str = ""
+    """An outside suite's part for a model to play. No script can."""
 
     def turns(self) -> list[Line]:
         """The scripted user's messages, from the opening on."""
@@ -109,6 +135,8 @@ class Rubric(Record):
 
     rule: str
     question: str
+    required: bool = False
+    """It is an outside suite's, is asked of the last message alone, and fails the trial if it is not met."""
 
 
 class Flip(Record):
@@ -158,9 +186,13 @@ class Task(Record):
     held_out: bool = False
     """Whether it holds a workflow that training never draws."""
     setting: Setting = Field(exclude=True, repr=False)
+    origin: str = Field(default="", exclude=True, repr=False)
+    """The folder that it has just been read from. Two suites of one name may be open at once."""
     now: datetime
     rows: Rows = Field(repr=False)
     """The task's own starting rows, added to those of its setting."""
+    given: Json = Field(default={}, repr=False)
+    """What an outside server is started from."""
     brief: Brief
     faults: list[Fault] = []
     checks: list[Check]
@@ -170,6 +202,11 @@ class Task(Record):
     @property
     def domain(self) -> str:
         return self.setting.sandbox
+
+    @property
+    def home(self) -> str:
+        """The name under which `plugins` has its sandbox or server."""
+        return self.origin or self.domain
 
     @property
     def opening(self) -> str:
@@ -184,7 +221,8 @@ class Task(Record):
         """The clock is the last paragraph, so that a domain's tasks share a prefix for prompt caching."""
         now = self.now
         clock = f"{WEEKDAYS[now.weekday()]}, {long_date(now)}, {now.hour:02}:{now.minute:02} ({now.tzname()})"
-        return "\n\n".join(filter(None, [self.setting.role, extra, f"It is now {clock}, that is {now.isoformat()}."]))
+        last = f"It is now {clock}, that is {now.isoformat()}." * self.setting.has_clock
+        return "\n\n".join(filter(None, [self.setting.role, extra, last]))
 
     @cached_property
     def hash(self) -> str:
@@ -201,6 +239,10 @@ class Task(Record):
     @cached_property
     def flip_outlines(self) -> list[str]:
         return [outline_of(flip.effects, self.setting.shapes) for flip in self.solution.flips]
+
+    def replaced(self, **changes: Any) -> "Task":
+        """`model_copy` would keep the hash and the starting rows that are cached."""
+        return Task.model_validate({name: getattr(self, name) for name in Task.model_fields} | changes)
 
     def plain(self) -> Json:
         """The setting is large and shared, so only its hash is here."""

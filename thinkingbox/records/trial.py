@@ -1,6 +1,6 @@
 """The result of one attempt at a task."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from thinkingbox.records.data import Record
 from thinkingbox.records.events import Event, Slip, StopReason
@@ -36,11 +36,21 @@ class Diagnosis(Record):
 
 
 class Judgement(Rubric):
-    """A model's answer to a rubric. It never changes the outcome."""
+    """A model's answer to a rubric. Unless that is `required`, it never changes the outcome."""
 
     met: bool | None = None
     """None if it was not judged."""
     reason: str = ""
+
+
+class Ruling(Record):
+    """An outside suite's own verdict on the state. It stands, and the findings only explain it."""
+
+    passed: bool
+    differences: list[str] = []
+    """The first few, in the suite's own words."""
+    only_ids: bool = False
+    """The state is right but for the ids of new rows."""
 
 
 class Verdict(Record):
@@ -50,9 +60,16 @@ class Verdict(Record):
     diagnosis: Diagnosis | None = None
     """Present when the final state is wrong."""
     rubrics: list[Judgement] = []
+    ruling: Ruling | None = None
+
+    def judged(self, rubrics: list[Judgement]) -> Self:
+        unmet = any(rubric.required and rubric.met is False for rubric in rubrics)
+        return self.model_copy(update={"rubrics": rubrics, "outcome": "fail" if unmet else self.outcome})
 
     @property
     def state_correct(self) -> bool:
+        if self.ruling:
+            return self.ruling.passed
         return self.outcome != "error" and not any(finding.kind in STATE_KINDS for finding in self.findings)
 
     @property

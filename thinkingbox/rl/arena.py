@@ -22,7 +22,7 @@ from thinkingbox.running.casting import recast
 from thinkingbox.running.options import read_as, read_options
 from thinkingbox.running.planning import default_plan
 from thinkingbox.running.preflight import probe
-from thinkingbox.typed_files import load_env_file
+from thinkingbox.typed.text import load_env_file
 from thinkingbox.users.personas import persona_for
 from thinkingbox.users.simulated import ModelUser
 

@@ -10,7 +10,7 @@ from functools import cache
 
 from thinkingbox.records.task import Task
 from thinkingbox.suite.building import build_unexplained, unexplained
-from thinkingbox.suite.cache import is_cached
+from thinkingbox.suite.cache import folder_of, is_cached
 from thinkingbox.suite.catalog import draw_of, load_task
 from thinkingbox.world.images import starting_image
 
@@ -61,5 +61,9 @@ def shelf() -> Shelf:
 def _prepare(task_id: str, fresh: str | None) -> Ready:
     draw = draw_of(task_id, fresh)
     domain = draw.slot.domain
-    task = unexplained(load_task(task_id, fresh=fresh)) if is_cached(domain, draw.key) else build_unexplained(draw)
+    task = (
+        unexplained(load_task(task_id, fresh=fresh))
+        if is_cached(folder_of(domain), draw.key)
+        else build_unexplained(draw)
+    )
     return Ready(task, starting_image(domain.sandbox, task.setting, task.rows, task.hash))

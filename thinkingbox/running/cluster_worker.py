@@ -26,7 +26,7 @@ from thinkingbox.records.task import Task
 from thinkingbox.running.casting import recast
 from thinkingbox.running.trials import Job, open_runner
 from thinkingbox.running.workers import News, serve_jobs
-from thinkingbox.sources import load_task
+from thinkingbox.sources import load_task, reopen
 from thinkingbox.suite.catalog import CORE
 from thinkingbox.suite.manifest import manifest_of
 
@@ -38,7 +38,8 @@ _imported: dict[str, int] = {}
 
 def versions(domains: list[str]) -> dict[str, str]:
     """What a worker must share with the driver. Each task is held to its hash as well."""
-    tools = {f"the tools of {name}": plugins.load("sandbox", name).tools_hash for name in domains}
+    known = [name for name in domains if plugins.has("sandbox", name)]
+    tools = {f"the tools of {name}": plugins.load("sandbox", name).tools_hash for name in known}
     return {"thinkingbox": version("thinkingbox"), f"the suite {CORE}": manifest_of(CORE).version, **tools}
 
 
@@ -180,7 +181,8 @@ async def join(shift: str, plan: str, domains: list[str], wanted: dict[str, str]
     def check() -> Plan:
         if stale := _changed_since_import():
             raise InputError(f"{stale} has changed since the worker imported it. Start the worker again.")
-        ours = versions([name for name in domains if name in plugins.installed("sandbox")])
+        reopen(Plan.model_validate_json(plan))
+        ours = versions(domains)
         for what, theirs in wanted.items():
             if ours.get(what) != theirs:
                 raise InputError(f"Its version of {what} is {ours.get(what, 'missing')}, and the run's is {theirs}.")

@@ -1,16 +1,14 @@
 """A run from its options to its end: plan or resume, check the endpoints, build, drive, and say how to go on."""
 
-import asyncio
 import re
-from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
 from uuid import uuid4
 
+from thinkingbox.blocking import blocking
 from thinkingbox.errors import InputError
 from thinkingbox.extras import require_extra
 from thinkingbox.isolation.choosing import prepared
@@ -19,6 +17,7 @@ from thinkingbox.models.model import greet
 from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.run import Plan
 from thinkingbox.records.store import FILE_NAME, RunStore, require_free
+from thinkingbox.records.task import NO_STEPS, Task
 from thinkingbox.records.usage import Role, total_cost
 from thinkingbox.running.backlog import Backlog
 from thinkingbox.running.driver import OUT_OF_BUDGET, drive
@@ -29,12 +28,10 @@ from thinkingbox.running.planning import add_tasks, default_plan, revised
 from thinkingbox.running.preflight import Estimate, estimate, mean_of, probe
 from thinkingbox.running.rejudging import has_unjudged, judge_the_rest
 from thinkingbox.running.resuming import resumed
-from thinkingbox.sources import load_task, load_tasks
+from thinkingbox.sources import load_task, load_tasks, reopen
 from thinkingbox.terminal.output import counted, dollars, note
 from thinkingbox.terminal.progress import Meter, metered
-from thinkingbox.typed_files import load_env_file
-
-T = TypeVar("T")
+from thinkingbox.typed.text import load_env_file
 
 NO_AGENT_GIVEN = """\
 No model was named, so this runs `careless`: a scripted baseline that follows each task's answer, with seeded slips.
@@ -103,11 +100,11 @@ def _estimate(plan: Plan) -> Estimate:
     tab = Tab()
     spaced = dict.fromkeys(plan.tasks[len(plan.tasks) * place // _ESTIMATED_FROM] for place in range(_ESTIMATED_FROM))
     first = load_task(plan.tasks[0], fresh=plan.fresh, suite=plan.suite)
-    for role, trouble in _blocking(probe(plan, list(plan.models), first, tab)).items():
+    for role, trouble in blocking(probe(plan, list(plan.models), first, tab)).items():
         if trouble.reason in ("provider_error", "harness_error"):
             raise InputError(f"{plan.models[role].name} gave no usable answer: {trouble}")
         tab.warnings.add(f"{plan.models[role].name} stopped at its first turn: {trouble}")
-    return _blocking(estimate(plan, list(load_tasks(list(spaced), plan.suite, plan.fresh)), tab))
+    return blocking(estimate(plan, list(load_tasks(list(spaced), plan.suite, plan.fresh)), tab))
 
 
 def _load_keys(agent: AgentOption, options: Options, design: Design | None) -> None:
@@ -119,10 +116,12 @@ def _load_keys(agent: AgentOption, options: Options, design: Design | None) -> N
 
 def _check_the_ground(plan: Plan, agent: AgentOption, options: Options) -> None:
     """A missing engine or scheduler must show before minutes go into building tasks."""
+    if visitor := reopen(plan):
+        visitor.require_fit(plan, remote=_is_remote(options.get("scheduler")))
     for model in {
         arm.agent.model.model_dump_json(): arm.agent.model for arm in plan.by_arm if arm.agent.model
     }.values():
-        _blocking(greet(model, Tab()))
+        blocking(greet(model, Tab()))
     scheduler = options.get("scheduler")
     if scheduler is not None:
         if callable(agent):
@@ -133,7 +132,7 @@ def _check_the_ground(plan: Plan, agent: AgentOption, options: Options) -> None:
     if _is_remote(scheduler):
         from thinkingbox.running.scheduler import reach
 
-        _blocking(reach(str(scheduler)))
+        blocking(reach(str(scheduler)))
         return
     with prepared(plan, ()):
         pass
@@ -157,14 +156,16 @@ def _work(store: RunStore, agent: AgentOption, options: Options, how_to_resume: 
 
     try:
         _build(store, workers)
+        for departure in store.plan.departures:
+            note(f"Unlike the benchmark's own harness: {departure}")
         if has_unjudged(store):
             note("Judging the stored rubrics that have no answer.")
-            _blocking(judge_the_rest(store))
+            blocking(judge_the_rest(store))
         with (
             nullcontext() if _is_remote(scheduler) else prepared(store.plan, store.domains()),
             Meter("Trials", len(Backlog(store)), ["pass", "fail", "error"]) as meter,
         ):
-            halted = _blocking(drive(store, workers, on_trial, agent if callable(agent) else None, scheduler))
+            halted = blocking(drive(store, workers, on_trial, agent if callable(agent) else None, scheduler))
     except KeyboardInterrupt:
         note(f"Interrupted. Every finished trial is kept. To go on: {how_to_resume(store.folder, False)}")
         raise
@@ -187,12 +188,19 @@ def _build(store: RunStore, workers: int) -> None:
         _check(store, plan, roles, missing[0])
     for arm in {arm.agent.model_dump_json(): arm for arm in plan.by_arm}.values() if missing and plan.arms else ():
         _check(store, arm, [role for role in arm.models if role == "agent"], missing[0])
-    add_tasks(store, metered("Building tasks", load_tasks(missing, plan.suite, plan.fresh, workers), len(missing)))
+    tasks = map(_with_answer, load_tasks(missing, plan.suite, plan.fresh, workers))
+    add_tasks(store, metered("Building tasks", tasks, len(missing)))
+
+
+def _with_answer(task: Task) -> Task:
+    if not task.solution.steps:
+        raise InputError(f"{task.id} {NO_STEPS}")
+    return task
 
 
 def _check(store: RunStore, plan: Plan, roles: list[Role], task_id: str) -> None:
     tab = Tab()
-    _blocking(probe(plan, roles, load_task(task_id, fresh=plan.fresh, suite=plan.suite), tab))
+    blocking(probe(plan, roles, load_task(task_id, fresh=plan.fresh, suite=plan.suite), tab))
     store.set_tabs({uuid4().hex: tab.usage})
 
 
@@ -206,28 +214,3 @@ def _new_folder(agent: str) -> Path:
     stem = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}-{name}"
     folders = (Path("runs", stem if number == 1 else f"{stem}-{number}") for number in count(1))
     return next(folder for folder in folders if not folder.exists())
-
-
-def _blocking(work: Coroutine[Any, Any, T]) -> T:
-    """Run to the end. Inside a running loop, as in a notebook, that takes a thread, and an interrupt is passed on to it."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        loop = asyncio.new_event_loop()
-        task = loop.create_task(work)
-
-        def run() -> T:
-            with asyncio.Runner(loop_factory=lambda: loop) as runner:
-                return runner.get_loop().run_until_complete(task)
-
-        with ThreadPoolExecutor(1) as pool:
-            outcome = pool.submit(run)
-            try:
-                return outcome.result()
-            except KeyboardInterrupt:
-                loop.call_soon_threadsafe(task.cancel)
-                wait([outcome])
-                raise
-    return asyncio.run(work)

@@ -1,7 +1,6 @@
 """Reads an experiment's TOML file."""
 
-import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -11,7 +10,9 @@ from typing import Any
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.records.data import Json
 from thinkingbox.running.options import Options, read_options
-from thinkingbox.typed_files import read_text
+from thinkingbox.typed.nodes import spelling_of
+from thinkingbox.typed.text import read_text
+from thinkingbox.typed.toml import TomlFile
 
 EXPERIMENT_FORMAT = 1
 MOST_ARMS = 64
@@ -21,6 +22,8 @@ _PROMPTS = ("system_prompt", "system_prompt_file")
 _TABLES = ("settings", "prices")
 _OF_A_LEVEL = (*_AGENTS, *_PROMPTS, *_TABLES, "base_url", "temperature", "reasoning_effort", "max_tokens")
 _OF_A_RUN = {*Options.__annotations__, *_OF_A_LEVEL} - {"output", "resume", "stop_on_fail"}
+_WHERE_THINGS_GO = "Options go under [run], and levels under [factors]."
+_Keys = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -49,73 +52,70 @@ class Design:
 
 
 def read_design(file: Path) -> Design:
-    try:
-        data = tomllib.loads(text := read_text(file))
-    except tomllib.TOMLDecodeError as error:
-        hint = " Write straight quotes." * any(mark in text for mark in "\u201c\u201d\u2018\u2019")
-        raise InputError(f"{file} is not valid TOML: {error}.{hint}") from None
-    except RecursionError:
-        raise InputError(f"{file} is nested too deeply.") from None
-    try:
-        return _design(file, data)
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from None
-
-
-def _design(file: Path, data: Json) -> Design:
-    if str(version := data.pop("format", EXPERIMENT_FORMAT)) != str(EXPERIMENT_FORMAT):
-        raise InputError(f"It has format {version!r}, and this thinkingbox reads {EXPERIMENT_FORMAT}.")
-    for name in data.keys() - {"run", "factors"}:
-        raise InputError(
-            unknown("table", name, ["run", "factors"], "Options go under [run], and levels under [factors].")
-        )
-    shared = _options(data.get("run", {}), "[run]", _OF_A_RUN, file.parent)
-    if not (isinstance(data.get("factors"), dict) and data["factors"]):
-        raise InputError("It names no factor. Add a table [factors], with a line such as temperature = [0, 1].")
-    factors = {name: _levels(name, levels, file.parent) for name, levels in data["factors"].items()}
+    toml = TomlFile(file)
+    parts = _named(toml, (), toml.data, ["format", "run", "factors"], "table", _WHERE_THINGS_GO)
+    keys, version = parts.get("format", ((), EXPERIMENT_FORMAT))
+    if str(version) != str(EXPERIMENT_FORMAT):
+        raise toml.error(keys, f"It has format {version}, and this thinkingbox reads {EXPERIMENT_FORMAT}.")
+    shared = _options(toml, *parts.get("run", ((), {})), _OF_A_RUN)
+    keys, given = parts.get("factors", ((), {}))
+    if not (isinstance(given, dict) and given):
+        raise toml.error(keys, "It names no factor. Add a table [factors], with a line such as temperature = [0, 1].")
+    factors = {name: _levels(toml, (*keys, name), levels) for name, levels in given.items()}
     if (arms := prod(map(len, factors.values()))) > MOST_ARMS:
-        raise InputError(f"Its levels make {arms:,} combinations, and the limit is {MOST_ARMS}.")
-    _require_apart(factors)
+        raise toml.error(keys, f"Its levels make {arms:,} combinations, and the limit is {MOST_ARMS}.")
+    _require_apart(toml, keys, factors)
     return Design(file, shared, factors)
 
 
-def _levels(factor: str, given: Any, folder: Path) -> dict[str, Json]:
-    if isinstance(given, list):
-        if factor not in _OF_A_LEVEL or factor in _TABLES:
-            hint = (
-                f"A list of levels needs an option's name. Otherwise give each level a table under [factors.{factor}]."
+def _named(
+    toml: TomlFile, keys: _Keys, table: Json, known: Collection[str], what: str, hint: str = ""
+) -> dict[str, tuple[_Keys, Any]]:
+    """Each value and its keys as they are written, under its right spelling."""
+    found = {}
+    for written, value in table.items():
+        if (name := spelling_of(written, known)) is None:
+            dotted = ' A level\'s name that holds a dot needs quotes: "gpt-4.1".' * (
+                len(keys) > 2 and type(value) is dict
             )
-            raise InputError(unknown("factor", factor, set(_OF_A_LEVEL) - set(_TABLES), hint))
-        if len({str(value) for value in given}) < len(given):
-            raise InputError(f"The factor {factor} lists a level twice.")
-        given = {str(value) or "none": {factor: value} for value in given}
-    if not isinstance(given, dict) or len(given) < 2:
-        raise InputError(f"The factor {factor} needs two levels or more.")
-    return {
-        name: _options(table, f"factors.{factor}.{name}", set(_OF_A_LEVEL), folder) for name, table in given.items()
-    }
+            raise toml.error((*keys, written), unknown(what, written, known, hint) + dotted)
+        if name in found:
+            raise toml.error((*keys, written), f"The {what} {name} is given twice.")
+        found[name] = (*keys, written), value
+    return found
 
 
-def _options(table: Any, place: str, allowed: set[str], folder: Path) -> Json:
+def _levels(toml: TomlFile, keys: _Keys, given: Any) -> dict[str, Json]:
+    factor = keys[-1]
+    if not isinstance(given, list | dict) or len(given) < 2:
+        raise toml.error(keys, f"The factor {factor} needs two levels or more.")
+    if isinstance(given, dict):
+        return {name: _options(toml, (*keys, name), table, _OF_A_LEVEL) for name, table in given.items()}
+    hint = f"A list of levels needs an option's name. Otherwise give each level a table under [factors.{factor}]."
+    _named(toml, keys[:-1], {factor: given}, set(_OF_A_LEVEL) - set(_TABLES), "factor", hint)
+    if len({str(value) for value in given}) < len(given):
+        raise toml.error(keys, f"The factor {factor} lists a level twice.")
+    return {str(value) or "none": _options(toml, keys[:-1], {factor: value}, _OF_A_LEVEL) for value in given}
+
+
+def _options(toml: TomlFile, keys: _Keys, table: Any, allowed: Collection[str]) -> Json:
     if not isinstance(table, dict):
-        raise InputError(f'{place} must be a table of options, such as {{ model = "openai/NAME" }}.')
-    options = {name.replace("-", "_"): value for name, value in table.items()}
-    for name, value in options.items():
+        raise toml.error(keys, f'{".".join(keys)} must be a table of options, such as {{ model = "openai/NAME" }}.')
+    options: Json = {}
+    for name, (place, value) in _named(toml, keys, table, {*Options.__annotations__, *allowed}, "option").items():
         if name not in allowed:
-            if name in Options.__annotations__:
-                raise InputError(f"{place} cannot set {name}." + " It belongs under [run]." * (name in _OF_A_RUN))
-            hint = ' A level\'s name that holds a dot needs quotes: "gpt-4.1".' * isinstance(value, dict)
-            raise InputError(f"{place}: {unknown('option', name, allowed)}{hint}")
+            raise toml.error(place, f"{name} cannot be set here." + " It belongs under [run]." * (name in _OF_A_RUN))
         if name in (*_AGENTS, *_PROMPTS) and not isinstance(value, str):
-            raise InputError(f"{place}: {name} must be text.")
-    if name := options.pop("system_prompt_file", None):
-        options["system_prompt"] = f"{options.get('system_prompt', '')}\n\n{read_text(folder / name)}".strip()
-    if isinstance(options.get("settings"), dict):
-        options["settings"] = dict(_dotted(options["settings"]))
-    try:
-        read_options({name: value for name, value in options.items() if name != "agent"})
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+            raise toml.error(place, f"{name} must be text.")
+        try:
+            if name == "system_prompt_file":
+                value = read_text(toml.file.parent / value)  # noqa: PLW2901
+            options[name] = dict(_dotted(value)) if name == "settings" and isinstance(value, dict) else value
+            read_options({name: options[name]} if name in Options.__annotations__ else {})
+        except InputError as error:
+            raise toml.error(place, str(error)) from None
+    if "system_prompt_file" in options:
+        options["system_prompt"] = f"{options.get('system_prompt', '')}\n\n{options.pop('system_prompt_file')}".strip()
     return options
 
 
@@ -125,7 +125,7 @@ def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
         yield from _dotted(value, f"{prefix}{name}.") if isinstance(value, dict) and value else [(prefix + name, value)]
 
 
-def _require_apart(factors: dict[str, dict[str, Json]]) -> None:
+def _require_apart(toml: TomlFile, keys: _Keys, factors: dict[str, dict[str, Json]]) -> None:
     """If two factors set one option, one of them would have no effect."""
     setter: dict[str, str] = {}
     named = {name for levels in factors.values() for table in levels.values() for name in _AGENTS if name in table}
@@ -135,4 +135,4 @@ def _require_apart(factors: dict[str, dict[str, Json]]) -> None:
             names = ["the agent" if name in rivals else name for name in table if name not in (*_PROMPTS, *_TABLES)]
             for name in [*names, *(f"{outer}.{inner}" for outer in _TABLES for inner in table.get(outer, {}))]:
                 if setter.setdefault(name, factor) != factor:
-                    raise InputError(f"The factors {setter[name]} and {factor} both set {name}.")
+                    raise toml.error((*keys, factor), f"The factors {setter[name]} and {factor} both set {name}.")

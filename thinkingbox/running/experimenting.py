@@ -23,7 +23,9 @@ def plan_of(design: Design, overrides: Options) -> Plan:
             given, blank = {**options, **overrides}, default_plan()
             if plan:  # The tasks are chosen once.
                 given = {name: value for name, value in given.items() if name not in _SELECTION}
-                blank = blank.model_copy(update={"tasks": plan.tasks, "suite": plan.suite})
+                blank = blank.model_copy(
+                    update={name: getattr(plan, name) for name in ("tasks", "suite", "suite_name")}
+                )
             try:
                 alone = revised(blank, agent, cast(Options, given))
             except InputError as error:

@@ -6,7 +6,8 @@ from thinkingbox.episode import END_CONVERSATION, MOST_IDLE_MESSAGES, MOST_USER_
 from thinkingbox.records.data import digest
 from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
-from thinkingbox.users import simulated
+from thinkingbox.records.task import Setting
+from thinkingbox.users import directed, simulated
 from thinkingbox.users.personas import PERSONAS
 from thinkingbox.users.scripted import STANDING_REPLY
 
@@ -15,20 +16,25 @@ def fingerprint(store: RunStore) -> dict[str, str]:
     plan, entries = store.plan, store.entries()
     user = plan.user
     settings = [store.setting(name) for name in sorted({entry.setting for entry in entries})]
-    sandboxes = [plugins.load("sandbox", name) for name in sorted({entry.domain for entry in entries})]
-    player = (
-        [user.name, user.settings, plan.persona, simulated.PROMPT, PERSONAS] if user else ["scripted", STANDING_REPLY]
-    )
+    tools = dict(sorted((setting.sandbox, tools_hash(setting)) for setting in settings))
+    prompt = directed.PROMPT if any(setting.closing for setting in settings) else simulated.PROMPT
+    player = [user.name, user.settings, plan.persona, prompt, PERSONAS] if user else ["scripted", STANDING_REPLY]
     parts = {
         "tasks": sorted(entry.hash for entry in entries),
         "policy": [rule.plain() for setting in settings for rule in setting.policy],
-        "tools": [END_CONVERSATION.plain(), *(sandbox.tools_hash for sandbox in sandboxes)],
+        "tools": [END_CONVERSATION.plain(), *tools.values()],
         "prompts": [NUDGE, *(arm.system_prompt for arm in plan.by_arm), *(setting.role for setting in settings)],
         "user": [*player, MOST_IDLE_MESSAGES, MOST_USER_TURNS],
         "limits": plan.limits.plain(),
         "agent": [part for arm in plan.by_arm for part in _agent(arm)],
     }
     return {name: digest(part) for name, part in parts.items()}
+
+
+def tools_hash(setting: Setting) -> str:
+    if setting.is_outside:
+        return digest([tool.plain() for tool in setting.tools])
+    return str(plugins.load("sandbox", setting.sandbox).tools_hash)
 
 
 def _agent(plan: Plan) -> list[object]:

@@ -16,7 +16,7 @@ from thinkingbox.records.task import Task
 from thinkingbox.running.casting import recast
 from thinkingbox.running.fingerprint import fingerprint
 from thinkingbox.running.options import NAMING_AN_AGENT, AgentOption, Options
-from thinkingbox.sources import is_dataset, pinned, require_twins, task_ids
+from thinkingbox.sources import is_dataset, pinned, reopen, require_twins, task_ids
 from thinkingbox.suite.catalog import CORE, TRAIN
 from thinkingbox.suite.manifest import manifest_of
 
@@ -43,7 +43,7 @@ def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     given: Mapping[str, Any] = options
     changes = {name: given[name] for name in _AS_GIVEN if name in given}
     if "suite" in options:
-        changes["suite"] = pinned(str(options["suite"]))
+        changes |= pinned(options["suite"])
     if "fresh" in options:
         changes["fresh"] = str(options["fresh"])
     if "budget" in options:
@@ -57,7 +57,7 @@ def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     if not plan.tasks or given.keys() & {"tasks", "domains", "limit"}:
         patterns, domains, limit = options.get("tasks", ()), options.get("domains", ()), options.get("limit")
         ids = task_ids(*patterns, suite=plan.suite, domains=domains, limit=limit, seed=plan.seed)
-        require_twins(ids[0], plan.suite, plan.fresh)
+        require_twins(ids, plan.suite, plan.fresh)
         plan = plan.model_copy(update={"tasks": ids})
     _require_prices(plan)
     if agent is not None or given.keys() & NAMING_AN_AGENT:
@@ -90,8 +90,12 @@ def _require_prices(plan: Plan) -> None:
 def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
     for task in tasks:
         store.add_task(task)
-    plan = store.plan
-    known = {"fingerprint": fingerprint(store), "suite_version": suite_version(plan, store.entries())}
+    plan, visitor = store.plan, reopen(store.plan)
+    known = {
+        "fingerprint": fingerprint(store),
+        "suite_version": suite_version(plan, store.entries()),
+        "departures": visitor.departures(plan) if visitor else [],
+    }
     store.set_plan(plan.model_copy(update=known))
 
 
@@ -100,6 +104,8 @@ def suite_version(plan: Plan, entries: list[TaskEntry]) -> str | None:
 
     A dataset has the version of `core` if its rows are tasks of `core`, unchanged.
     """
+    if visitor := reopen(plan):
+        return visitor.version
     manifest = manifest_of(CORE if plan.suite == TRAIN or is_dataset(plan.suite) else plan.suite)
     if plan.suite == TRAIN or plan.fresh is not None:
         listed = all(entry.domain in manifest.domains for entry in entries)

@@ -1,5 +1,6 @@
 """An attempt that lives in a run's store, so that it can go on from one shell command to the next."""
 
+import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
@@ -7,36 +8,69 @@ from pathlib import Path
 from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
 from thinkingbox.observing import observed
-from thinkingbox.records.run import AgentSpec, Limits
+from thinkingbox.records.events import Event
+from thinkingbox.records.run import AgentSpec, Limits, Plan
 from thinkingbox.records.store import RunStore, holds_run
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
 from thinkingbox.running.planning import add_tasks, default_plan
 from thinkingbox.serving.backend import direct
+from thinkingbox.sources import pinned, reopen
 
+_RECORD_TO = "record-to"
+"""A file in the run's folder, which holds the path that the open attempt will be written to."""
 _PATIENCE = 60
 """Seconds. A player may send several commands at once, and they take turns."""
 
 
-def start_attempt(folder: Path, task: Task, player: str | None, fresh: str | None) -> None:
+def start_attempt(
+    folder: Path, task: Task, suite: str, player: str | None, fresh: str | None, record: Path | None
+) -> None:
     """If an attempt at this task is open, it goes on."""
-    with run_for(folder, task, player, fresh) as store:
+    if record:
+        _require_recordable(record, task, fresh)
+    with run_for(folder, task, suite, player, fresh) as store:
         _hold(store, task)
         if not store.unfinished():
+            (folder / _RECORD_TO).unlink(missing_ok=True)
             store.set_unfinished(task.id, [])
+        if record:
+            (folder / _RECORD_TO).write_bytes(bytes(record.absolute()))
+
+
+def record_later(folder: Path, file: Path) -> None:
+    with _with_attempt(folder) as (store, task, _):
+        _require_recordable(file, task, store.plan.fresh)
+        (folder / _RECORD_TO).write_bytes(bytes(file.absolute()))
+
+
+def _require_recordable(file: Path, task: Task, fresh: str | None) -> None:
+    from thinkingbox.own.recording import require_recordable
+
+    if fresh is not None or task.id.startswith(f"{task.domain}-train-"):
+        raise InputError("A task file has the public policy figures, so a twin or a training task cannot be recorded.")
+    require_recordable(file, task)
 
 
 def _hold(store: RunStore, task: Task) -> None:
     add_tasks(store, [] if any(entry.id == task.id for entry in store.entries()) else [task])
 
 
+def player_plan(suite: str, player: str | None, fresh: str | None) -> Plan:
+    """Refuses a suite that a player cannot take on."""
+    agent = AgentSpec(kind="player", name=player or "player")
+    changes = {"agent": agent, "by_default": False, "fresh": fresh, "trials": 1, "limits": Limits(), **pinned(suite)}
+    plan = default_plan().model_copy(update=changes)
+    if visitor := reopen(plan):
+        visitor.require_fit(plan, remote=False)
+    return plan
+
+
 @contextmanager
-def run_for(folder: Path, task: Task, player: str | None, fresh: str | None) -> Iterator[RunStore]:
+def run_for(folder: Path, task: Task, suite: str, player: str | None, fresh: str | None) -> Iterator[RunStore]:
     """A player's run that can take an attempt at this task."""
+    plan = player_plan(suite, player, fresh)
     if not holds_run(folder):
-        agent = AgentSpec(kind="player", name=player or "player")
-        changes = {"agent": agent, "by_default": False, "fresh": fresh, "trials": 1, "limits": Limits()}
-        plan = default_plan().model_copy(update=changes)
         with RunStore.create(folder, plan):
             pass
     with RunStore.open(folder) as store:
@@ -44,6 +78,10 @@ def run_for(folder: Path, task: Task, player: str | None, fresh: str | None) -> 
     if agent.kind != "player" or player not in (None, agent.name):
         raise InputError(f"{folder} already holds a run of {agent.label}. Name another folder with -o.")
     with RunStore.open(folder, write=True, patience=_PATIENCE) as store:
+        if plan.suite != store.plan.suite:
+            if store.unfinished() or not all(store.drop_untried(entry.id) for entry in store.entries()):
+                raise InputError(f"{folder} holds tasks of {store.plan.suite}. Name another folder with -o.")
+            store.set_plan(plan)
         if fresh != store.plan.fresh:
             raise InputError(f"{folder} holds tasks with another --fresh seed, or none. Name another folder with -o.")
         if (unfinished := store.unfinished()) and unfinished[0] != task.id:
@@ -51,7 +89,7 @@ def run_for(folder: Path, task: Task, player: str | None, fresh: str | None) -> 
                 f"An attempt at {unfinished[0]} is open in {folder}. End it with `thinkingbox play finish`."
             )
         stored = {entry.id: entry.hash for entry in store.entries()}
-        if stored.get(task.id, task.hash) != task.hash:
+        if stored.get(task.id, task.hash) != task.hash and not store.drop_untried(task.id):
             raise InputError(f"{folder} holds another version of {task.id}. Name another folder with -o.")
         yield store
 
@@ -62,6 +100,21 @@ class Attempt:
 
     def save(self) -> None:
         self._store.set_unfinished(self.episode.task.id, self.episode.events)
+
+    def record(self) -> Path | None:
+        """Write the task file, if one was asked for. If that fails, the attempt stays open."""
+        if not (note := self._store.folder / _RECORD_TO).exists():
+            return None
+        from thinkingbox.own.recording import record
+
+        self.save()
+        record(file := Path(os.fsdecode(note.read_bytes())), self.episode.task, self.episode.events)
+        note.unlink()
+        return file
+
+    def discard(self) -> None:
+        """A draft has no answer, so an attempt at it is no trial."""
+        self._store.drop_untried(self.episode.task.id)
 
     async def finish(self) -> Trial:
         return _add_next(self._store, await trial_of(self.episode))
@@ -85,16 +138,23 @@ def _add_next(store: RunStore, trial: Trial) -> Trial:
     return trial
 
 
-@asynccontextmanager
-async def open_attempt(folder: Path) -> AsyncIterator[Attempt]:
-    """Rebuild the episode by replaying what has been done so far."""
+@contextmanager
+def _with_attempt(folder: Path) -> Iterator[tuple[RunStore, Task, list[Event]]]:
     none_open = InputError(f"No attempt is open in {folder}. Begin one with `thinkingbox play start TASK`.")
     if not holds_run(folder):
         raise none_open
     with RunStore.open(folder, write=True, patience=_PATIENCE) as store:
         if not (unfinished := store.unfinished()):
             raise none_open
+        yield store, store.task(unfinished[0]), unfinished[1]
+
+
+@asynccontextmanager
+async def open_attempt(folder: Path) -> AsyncIterator[Attempt]:
+    """Rebuild the episode by replaying what has been done so far."""
+    with _with_attempt(folder) as (store, task, events):
+        reopen(store.plan)
         # Each command starts a process, and importing the MCP SDK would double its time.
-        async with Episode(store.task(unfinished[0]), limits=store.plan.limits, backend=direct) as episode:
-            await episode.replay(unfinished[1])
+        async with Episode(task, limits=store.plan.limits, backend=direct) as episode:
+            await episode.replay(events)
             yield Attempt(store, episode)

@@ -18,6 +18,7 @@ from thinkingbox.records.task import Task
 from thinkingbox.records.usage import Role, Usage, add_usage, total_cost
 from thinkingbox.serving.backend import direct
 from thinkingbox.users import simulated
+from thinkingbox.users.directed import model_user
 
 _CHARACTERS_A_TOKEN = 3.5
 """Of JSON and prose mixed."""
@@ -42,7 +43,7 @@ async def _first_request(model: Model, plan: Plan, task: Task, tab: Tab) -> None
         if model.role == "judge":
             await judging.ask(model, "Does the agent greet the user?", episode.events, tab)
         elif model.role == "user":
-            user = simulated.ModelUser(task.brief, model, "baseline", tab)
+            user = model_user(task.brief, model, "baseline", tab)
             user.volunteer()
             await user.reply("Hello. How can I help?")
         else:

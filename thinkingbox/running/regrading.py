@@ -10,6 +10,7 @@ from thinkingbox.records.usage import Role, Usage, add_usage
 from thinkingbox.running.fingerprint import fingerprint
 from thinkingbox.running.planning import suite_version
 from thinkingbox.running.replaying import replays
+from thinkingbox.sources import reopen
 from thinkingbox.terminal.output import counted, note
 
 
@@ -18,6 +19,7 @@ def regrade(source: Path, folder: Path, workers: int) -> None:
     require_free(folder)
     changed = diverged = outdated = kept = trials = 0
     with RunStore.open(source) as old, new_folder(folder) as draft, RunStore.create(draft, old.plan) as new:
+        reopen(old.plan)
         for replay in replays(old, workers):
             new.add_task(replay.task)
             for trial in replay.trials:

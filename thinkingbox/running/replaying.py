@@ -12,20 +12,20 @@ from thinkingbox.errors import InputError
 from thinkingbox.grading import grade
 from thinkingbox.observing import observed
 from thinkingbox.processes import spread
-from thinkingbox.records.data import canonical
+from thinkingbox.records.data import Json, canonical
+from thinkingbox.records.effects import OWN_KEY
 from thinkingbox.records.events import HANG_UP, Event
 from thinkingbox.records.redaction import REDACTED
 from thinkingbox.records.run import Limits, Plan
 from thinkingbox.records.store import RunStore, TaskEntry
 from thinkingbox.records.task import Task
-from thinkingbox.records.trial import Trial, Verdict
+from thinkingbox.records.trial import Ruling, Trial, Verdict
 from thinkingbox.serving.backend import direct
-from thinkingbox.sources import is_dataset, load_task
+from thinkingbox.sources import is_dataset, load_task, reopen
 from thinkingbox.terminal.progress import metered
 
 T = TypeVar("T")
 _TRIALS_WORTH_WORKERS = 200
-_SEEN_BY_THE_AGENT = ("setting", "now", "rows", "brief", "faults")
 
 
 @dataclass(frozen=True)
@@ -66,12 +66,13 @@ def _replay(folder: Path, entry: TaskEntry) -> Replay:
 
 
 def replay_of(plan: Plan, stored: Task, trials: list[Trial]) -> Replay:
+    reopen(plan)
     try:
         # A dataset's rows are its tasks, and the run holds them.
         current = stored if is_dataset(plan.suite) else load_task(stored.id, fresh=plan.fresh, suite=plan.suite)
     except InputError:
         current = None
-    fits = current is not None and all(getattr(current, part) == getattr(stored, part) for part in _SEEN_BY_THE_AGENT)
+    fits = current is not None and _seen(current) == _seen(stored) and _start_alike(current, stored)
     task = current if current and fits else stored
     try:
         pairs = list(zip(trials, asyncio.run(_all_again(task, trials)), strict=True))
@@ -87,6 +88,26 @@ def replay_of(plan: Plan, stored: Task, trials: list[Trial]) -> Replay:
         answered_otherwise=[old.trial for old, new in pairs if _answers(old) != _answers(new)],
         kept=kept,
     )
+
+
+def _seen(task: Task) -> list[object]:
+    """All that an agent can see of it. How a server's tables are read and compared is not that, and may be mended."""
+    setting = task.setting
+    world = [setting.role, setting.tools, setting.terms, task.given] if setting.is_outside else [setting, task.rows]
+    return [*world, task.now, task.brief, task.faults]
+
+
+def _start_alike(a: Task, b: Task) -> bool:
+    """In the tables and columns that both of them read."""
+
+    def cells(rows: dict[str, Json], columns: set[str]) -> list[str]:
+        return sorted(canonical({name: row.get(name) for name in columns}) for row in rows.values())
+
+    for table in a.start.keys() & b.start.keys() if a.setting.is_outside else ():
+        ours, theirs = ({name for row in task.start[table].values() for name in row} for task in (a, b))
+        if cells(a.start[table], shared := ours & theirs - {OWN_KEY}) != cells(b.start[table], shared):
+            return False
+    return True
 
 
 def is_redacted(trial: Trial) -> bool:
@@ -109,22 +130,24 @@ async def _all_again(task: Task, trials: list[Trial]) -> list[Trial]:
             again.append(trial)
             continue
         if (key := canonical([trial.stop_reason, *(event.plain() for event in trial.events)])) not in known:
-            events = await _events_again(task, trial.events)
-            known[key] = events, grade(task, events, trial.stop_reason)
+            events, ruling = await _events_again(task, trial.events)
+            known[key] = events, grade(task, events, trial.stop_reason, ruling)
         events, verdict = known[key]
         judged = {(old.rule, old.question): old for old in trial.rubrics}
         rubrics = [judged.get((new.rule, new.question), new) for new in verdict.rubrics]
         facts = {name: value for name, value in vars(trial).items() if name not in Verdict.model_fields}
-        again.append(observed(task, events, verdict.model_copy(update={"rubrics": rubrics}), **facts))
+        again.append(observed(task, events, verdict.judged(rubrics), **facts))
     return again
 
 
-async def _events_again(task: Task, stored: list[Event]) -> list[Event]:
+async def _events_again(task: Task, stored: list[Event]) -> tuple[list[Event], Ruling | None]:
     """What was said stays as it was, since a model may have played the user. No stored effect is kept."""
     events = []
     async with Episode(task, limits=Limits(max_steps=len(stored)), backend=direct) as episode:
+        episode.recall(stored)
+        closing = [HANG_UP, *(tool.name for tool in (task.setting.closing.tools if task.setting.closing else ()))]
         for event in stored:
-            if event.tool is None or event.tool == HANG_UP:
+            if event.tool is None or event.tool in closing:
                 events.append(event.model_copy(update={"effects": []}))
                 continue
             await episode.call(event.tool, event.arguments)
@@ -133,4 +156,4 @@ async def _events_again(task: Task, stored: list[Event]) -> list[Event]:
             # A door may refuse a call of its own tool, which the sandbox does not know.
             refused = event.error and episode.events[-1].slip == "invented_tool"
             events.append(event.model_copy(update={"effects": []}) if refused else episode.events[-1])
-    return events
+        return events, await episode.ruling()

@@ -10,7 +10,7 @@ from thinkingbox.running.fingerprint import fingerprint
 from thinkingbox.running.ledger import spent_so_far
 from thinkingbox.running.options import AgentOption, Options
 from thinkingbox.running.planning import revised, suite_version
-from thinkingbox.sources import is_dataset, load_tasks
+from thinkingbox.sources import is_dataset, is_installed, load_tasks, reopen
 
 _FIXED: dict[str, Callable[[Plan], Any]] = {
     "the agent": lambda plan: plan.agent.name,
@@ -35,10 +35,11 @@ def resumed(store: RunStore, agent: AgentOption, options: Options, redrawn: Plan
     stored = store.plan
     if stored.agent.kind == "player":
         raise InputError(f"{refusal}: it holds attempts made with `play` or `serve`.")
+    reopen(stored)
     if not stored.tasks:
         stored = stored.model_copy(update={"tasks": [entry.id for entry in store.entries()]})
     if redrawn:
-        kept = ("agent", "created", "version", "fingerprint", "suite_version", "regraded")
+        kept = ("agent", "created", "version", "fingerprint", "suite_version", "departures", "regraded")
         plan = redrawn.model_copy(update={name: getattr(stored, name) for name in kept})
     else:
         plan = _with_arms_checked(revised(stored, agent, options))
@@ -60,6 +61,7 @@ def resumed(store: RunStore, agent: AgentOption, options: Options, redrawn: Plan
                 raise InputError(f"{refusal}: {what} was {_short(read(then))}, and is now {_short(read(now))}.")
     if changed := _changed_since(store, stored):
         used = f"thinkingbox {stored.version}{' and the dataset' * is_dataset(stored.suite)}"
+        used += " and the suite" * bool(stored.suite_name)
         raise InputError(f"{refusal}: {changed} changed since it began. Use {used} as it was then.")
     return plan
 
@@ -73,7 +75,7 @@ def _with_arms_checked(plan: Plan) -> Plan:
 def _changed_since(store: RunStore, plan: Plan) -> str | None:
     entries = store.entries()
     # The manifest vouches for most runs, and spares building their tasks again.
-    if is_dataset(plan.suite) or plan.suite_version is None or plan.suite_version != suite_version(plan, entries):
+    if not is_installed(plan.suite) or plan.suite_version is None or plan.suite_version != suite_version(plan, entries):
         tasks = load_tasks([entry.id for entry in entries], plan.suite, plan.fresh)
         for entry, task in zip(entries, tasks, strict=True):
             if task.hash != entry.hash:

@@ -21,7 +21,7 @@ from thinkingbox.models.model import Model
 from thinkingbox.observing import observed
 from thinkingbox.processes import allow_many_files
 from thinkingbox.records.data import storable
-from thinkingbox.records.events import Event
+from thinkingbox.records.events import Event, StopReason
 from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
@@ -30,8 +30,9 @@ from thinkingbox.records.trial import Trial
 from thinkingbox.records.usage import Role, Usage
 from thinkingbox.running.assignment import levels_for
 from thinkingbox.serving.backend import OpenBackend
+from thinkingbox.sources import reopen
+from thinkingbox.users.directed import model_user
 from thinkingbox.users.personas import persona_for
-from thinkingbox.users.simulated import ModelUser
 
 
 class Job(NamedTuple):
@@ -39,9 +40,9 @@ class Job(NamedTuple):
     trial: int
     attempt: int = 1
 
-    def errored(self, detail: str, events: list[Event] | None = None) -> Trial:
-        ending = Event(actor="harness", kind="end", text=storable(detail), stop_reason="harness_error")
-        return Trial(outcome="error", stop_reason="harness_error", events=[*(events or []), ending], **self._asdict())
+    def errored(self, detail: str, events: list[Event] | None = None, reason: StopReason = "harness_error") -> Trial:
+        ending = Event(actor="harness", kind="end", text=storable(detail), stop_reason=reason)
+        return Trial(outcome="error", stop_reason=reason, events=[*(events or []), ending], **self._asdict())
 
 
 Runner = Callable[[Job], Awaitable[PackedTrial]]
@@ -63,7 +64,7 @@ class Cast:
 async def run_trial(task: Task, job: Job, cast: Cast, plan: Plan, tab: Tab) -> Trial:
     began, kit = time.monotonic(), Kit(Random(f"{plan.seed}/{job.task}/{job.trial}"), tab)
     persona = plan.persona and persona_for(plan.persona, job.task, job.trial)
-    user = ModelUser(task.brief, cast.user, persona, tab) if cast.user and persona else None
+    user = model_user(task.brief, cast.user, persona, tab) if cast.user and persona else None
     episode = Episode(task, limits=plan.limits, backend=cast.backend, user=user, system_prompt=plan.system_prompt)
     try:
         async with episode:
@@ -72,7 +73,10 @@ async def run_trial(task: Task, job: Job, cast: Cast, plan: Plan, tab: Tab) -> T
         seconds = round(time.monotonic() - began, 3)
         if cast.judge:
             answers = [await judge(cast.judge, rubric, episode.events, tab) for rubric in verdict.rubrics]
-            verdict = verdict.model_copy(update={"rubrics": answers})
+            verdict = verdict.judged(answers)
+            for answer in (answer for answer in answers if answer.required and answer.met is None):
+                if verdict.outcome == "pass":  # It may yet be a failure.
+                    return job.errored(answer.reason, episode.events, "provider_error")
     except InputError:
         raise
     except Exception:
@@ -91,6 +95,7 @@ async def open_runner(
 ) -> AsyncIterator[Runner]:
     """Runs trials in this process."""
     allow_many_files()
+    reopen(plan)
     async with AsyncExitStack() as stack:
         backend = stack.enter_context(open_isolation(plan.isolation, domains))
         sides = {

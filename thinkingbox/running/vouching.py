@@ -10,7 +10,7 @@ from thinkingbox.records.store import RunStore, TaskEntry
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
 from thinkingbox.running.replaying import CannotReplay, is_redacted, over_tasks, replay_of
-from thinkingbox.sources import is_dataset
+from thinkingbox.sources import is_dataset, is_visitor
 from thinkingbox.suite.catalog import CORE
 from thinkingbox.suite.manifest import manifest_of
 from thinkingbox.users.scripted import STANDING_REPLY
@@ -25,6 +25,8 @@ class _Finding:
 
 def inconsistency(store: RunStore, workers: int) -> str:
     """Why the run's verdicts cannot be vouched for, in words fit to publish. Empty if they can."""
+    if store.plan.suite_name or is_visitor(store.plan.suite):
+        return "Its suite is not an installed one, and a run never gets to choose what code is run."
     if store.replaced_verdicts():
         return "A graded attempt was replaced by a later one."
     changed = trials = 0

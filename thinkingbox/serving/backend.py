@@ -2,12 +2,13 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from thinkingbox.records.data import Json
 from thinkingbox.records.effects import Effect
 from thinkingbox.records.events import ToolResult, ToolSpec
 from thinkingbox.records.task import Task
+from thinkingbox.records.trial import Ruling
 from thinkingbox.world.system import System
 
 
@@ -19,6 +20,13 @@ class Backend(Protocol):
 
     async def effects(self) -> list[Effect]:
         """What has changed since this was last asked."""
+
+
+@runtime_checkable
+class Ruler(Protocol):
+    """A backend whose suite has a verdict of its own."""
+
+    async def ruling(self) -> Ruling: ...
 
 
 OpenBackend = Callable[[Task], AbstractAsyncContextManager[Backend]]

@@ -1,7 +1,7 @@
 """The little that differs between `mcp` 1.30 and 2.x."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -16,6 +16,7 @@ from thinkingbox.records.events import ToolResult, ToolSpec
 
 _MODERN = hasattr(mcp, "Client")
 
+ProtocolError: type[Exception] = getattr(mcp, "MCPError" if _MODERN else "McpError")
 Handler = Callable[[str, Json], Awaitable[ToolResult]]
 
 
@@ -98,6 +99,18 @@ def make_server(
     server.list_tools()(list_tools)
     server.call_tool(validate_input=False)(call)
     return server
+
+
+@asynccontextmanager
+async def http_transport(url: str, headers: Mapping[str, str]) -> AsyncIterator[Any]:
+    from mcp.client.streamable_http import streamable_http_client
+
+    http = import_module("httpx2" if _MODERN else "httpx")
+    async with (
+        http.AsyncClient(headers=headers, timeout=http.Timeout(30, read=None)) as client,
+        streamable_http_client(url, http_client=client) as streams,
+    ):
+        yield streams
 
 
 def connect(server: Any) -> AbstractAsyncContextManager[Any]:

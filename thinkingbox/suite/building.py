@@ -32,6 +32,10 @@ class Draw:
     seed: str = PUBLIC
     """Draws the task's own records, clock and wording."""
 
+    @classmethod
+    def of(cls, slot: Slot, fresh: str | int | None = None) -> "Draw":
+        return cls(slot.id, slot) if fresh is None else cls(slot.id, slot, f"fresh/{fresh}", f"fresh/{fresh}")
+
     @property
     def key(self) -> str:
         return f"{self.id}/{self.setting_seed}/{self.seed}"
@@ -50,7 +54,8 @@ def backdrop(domain: Domain, seed: str) -> Backdrop:
     if seed != PUBLIC:
         terms = terms.draw(Random(f"terms/{seed}/{domain.name}"))
     world = World(f"{seed}/{domain.name}", terms, domain.epoch)
-    domain.populate(world)
+    if domain.populate:
+        domain.populate(world)
     return Backdrop(terms, world.planted, domain.sandbox.setting(terms, world.rows()))
 
 
@@ -65,7 +70,7 @@ def build_unexplained(draw: Draw) -> Task:
 
 def unexplained(task: Task) -> Task:
     solution = task.solution.model_copy(update={"flips": [], "deciding_rules": {}})
-    return Task.model_validate({name: getattr(task, name) for name in Task.model_fields} | {"solution": solution})
+    return task.replaced(solution=solution)
 
 
 def as_stored(task: Task) -> Task:

@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.metadata import version
@@ -24,20 +24,28 @@ _KEPT_VERSIONS = 12
 _FOLDERS = "tasks-" + "[0-9a-f]" * 16
 
 
+def cache_root() -> Path:
+    return Path(os.environ.get("THINKINGBOX_CACHE") or user_cache_path("thinkingbox"))
+
+
 @cache
-def _folder(domain: Domain) -> Path:
+def folder_of(domain: Domain) -> Path:
     modules = [*domain.modules, *domain.sandbox.modules]
-    names = [__name__, domain.procedure.__module__, *(module.__name__ for module in modules)]
-    names += [point.module for point in plugins.installed("check").values()]
-    files = {domain.sandbox.policy}
+    return folder_for([domain.procedure.__module__, *(module.__name__ for module in modules)], [domain.sandbox.policy])
+
+
+def folder_for(modules: Iterable[str], others: Iterable[Path]) -> Path:
+    """For tasks that are built by the engine, the checks, the packages of these modules, and these other files."""
+    names = [__name__, *modules, *(point.module for point in plugins.installed("check").values())]
+    files: set[Path] = set()
     for package in {name.partition(".")[0] for name in names}:
         if (spec := find_spec(package)) and spec.origin:
             folders = map(Path, spec.submodule_search_locations or [])
             files |= {Path(spec.origin), *(file for folder in folders for file in folder.rglob("*"))}
     # A manifest (JSON) lists tasks, and has no part in building them.
     sources = [file for file in files if file.is_file() and file.suffix not in (".pyc", ".json")]
-    hashes = sorted(hashlib.sha256(file.read_bytes()).hexdigest() for file in sources)
-    root = Path(os.environ.get("THINKINGBOX_CACHE") or user_cache_path("thinkingbox"))
+    hashes = sorted(hashlib.sha256(file.read_bytes()).hexdigest() for file in [*sources, *others])
+    root = cache_root()
     folder = root / f"tasks-{digest([hashes, sys.version_info[:2], version('pydantic'), version('sqlmodel')])}"
     with suppress(OSError):
         if not folder.exists():
@@ -57,16 +65,16 @@ def _write(file: Path, data: bytes) -> None:
     draft.replace(file)
 
 
-def _file(domain: Domain, key: str) -> Path:
-    return _folder(domain) / f"{digest([domain.name, key])}.task"
+def _file(folder: Path, key: str) -> Path:
+    return folder / f"{digest(key)}.task"
 
 
-def is_cached(domain: Domain, key: str) -> bool:
-    return os.access(_file(domain, key), os.R_OK)
+def is_cached(folder: Path, key: str) -> bool:
+    return os.access(_file(folder, key), os.R_OK)
 
 
-def cached(domain: Domain, key: str, build: Callable[[], Task]) -> Task:
-    folder, file = _folder(domain), _file(domain, key)
+def cached(folder: Path, key: str, build: Callable[[], Task]) -> Task:
+    file = _file(folder, key)
     with suppress(OSError, ValueError, KeyError, zlib.error):
         data = unpack(file.read_bytes())
         return Task.from_plain(data, _setting(folder / f"{data['setting']}.setting"))

@@ -10,7 +10,7 @@ from thinkingbox.errors import InputError, unknown
 from thinkingbox.processes import spread
 from thinkingbox.records.task import Task
 from thinkingbox.suite.building import Draw, build
-from thinkingbox.suite.cache import cached, is_cached
+from thinkingbox.suite.cache import cached, folder_of, is_cached
 from thinkingbox.suite.domain import Domain, Slot
 from thinkingbox.suite.manifest import manifest_of
 from thinkingbox.suite.selection import matching, spread_out
@@ -62,19 +62,18 @@ def draw_of(task_id: str, fresh: str | int | None = None) -> Draw:
     name = task_id.rpartition("-")[0]
     if name not in plugins.installed("domain") or task_id not in domain_named(name).slots:
         raise InputError(_no_such_task(task_id, all_domains()))
-    slot = domain_named(name).slots[task_id]
-    return Draw(task_id, slot) if fresh is None else Draw(task_id, slot, f"fresh/{fresh}", f"fresh/{fresh}")
+    return Draw.of(domain_named(name).slots[task_id], fresh)
 
 
 def load_task(task_id: str, *, fresh: str | int | None = None) -> Task:
     draw = draw_of(task_id, fresh)
     if not _worth_caching(draw):
         return build(draw)
-    return cached(draw.slot.domain, draw.key, lambda: build(draw))
+    return cached(folder_of(draw.slot.domain), draw.key, lambda: build(draw))
 
 
 def load_tasks(ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[Task]:
-    missing = (draw for draw in (draw_of(i, fresh) for i in ids) if not is_cached(draw.slot.domain, draw.key))
+    missing = (d for d in (draw_of(i, fresh) for i in ids) if not is_cached(folder_of(d.slot.domain), d.key))
     many = len(list(islice(missing, _WORTH_WORKERS))) == _WORTH_WORKERS
     return spread(partial(load_task, fresh=fresh), ids, workers if many else 1)
 

@@ -48,7 +48,7 @@ class Domain:
     """Carries out the policy, given the desk and the terms, and returns a label for the outcome."""
     modules: Sequence[ModuleType]
     """Every scenario that these modules define is part of the domain."""
-    populate: Callable[[World[Any]], None]
+    populate: Callable[[World[Any]], None] | None = None
     """Plants the background rows that all tasks share."""
     epoch: datetime
     """The clock for `populate`, in the business's time zone. Each task's clock is within the next half year."""

@@ -1,9 +1,12 @@
 """Choosing among tasks by name, and spreading a limit over them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import zip_longest
 from typing import Protocol, TypeVar
+
+from thinkingbox.errors import InputError, unknown
 
 
 class Listed(Protocol):
@@ -17,7 +20,27 @@ class Listed(Protocol):
     def workflow(self) -> str: ...
 
 
+@dataclass(frozen=True)
+class Listing:
+    id: str
+    domain_name: str
+    workflow: str
+
+
 L = TypeVar("L", bound=Listed)
+
+
+def chosen(tasks: list[L], patterns: Sequence[str], domains: Sequence[str], limit: int | None, place: str) -> list[str]:
+    for domain in domains:
+        if domain not in (known := {task.domain_name for task in tasks}):
+            raise InputError(f"In {place}: {unknown('domain', domain, known)}")
+    tasks = [task for task in tasks if not domains or task.domain_name in domains]
+    for pattern in patterns:
+        if not matching(tasks, [pattern]):
+            names = [name for task in tasks for name in (task.id, task.workflow)]
+            raise InputError(f"In {place}: {unknown('task', pattern, names, ' ')}")
+    tasks = matching(tasks, patterns or ["*"])
+    return [task.id for task in (tasks if limit is None else spread_out(tasks)[:limit])]
 
 
 def matching(tasks: list[L], patterns: Iterable[str]) -> list[L]:

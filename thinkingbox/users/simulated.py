@@ -6,6 +6,7 @@ words. The model only answers, and says when a request has been dealt with.
 
 import re
 from collections import deque
+from collections.abc import Callable
 
 from thinkingbox.models.interface import Stopped, Tab
 from thinkingbox.models.model import Model
@@ -50,7 +51,7 @@ class ModelUser:
             sheet=" ".join(sheet) or "none.",
             stances=" ".join(stances) or "none.",
         )
-        self._chat = model.start(prompt, [], tab)
+        self._chat = UserChat(model, prompt, tab)
         self._opening: str | None = brief.opening.text
         self._correction = brief.correction.text if brief.correction else None
         self._later = deque(line.text for line in brief.later)
@@ -58,7 +59,6 @@ class ModelUser:
         self._added: list[str] = []
         """Said in the model's name since it last wrote."""
         self._settled = False
-        self._heard = 0
 
     @property
     def has_more(self) -> bool:
@@ -79,15 +79,21 @@ class ModelUser:
 
     async def reply(self, heard: str) -> str:
         self._known.append(heard)
-        self._heard += len(heard)
         notes = [f"(You have also written this, and your last word counts: {text})" for text in self._added]
         self._added.clear()
-        self._chat.add_user("\n\n".join([*notes, heard.strip() or "(The agent's message is empty.)"]))
-        written = await self._write()
+        written = await self._chat.answer(notes, heard, lambda text: invented(text, "\n".join(self._known)))
         text, self._settled = _SETTLED.sub("", written).strip() or "Thank you.", bool(_SETTLED.search(written))
         return f"{text} {self.volunteer()}" if self._correction or (self._settled and self._later) else text
 
-    async def _write(self) -> str:
+
+class UserChat:
+    def __init__(self, model: Model, prompt: str, tab: Tab) -> None:
+        self._chat = model.start(prompt, [], tab)
+        self._heard = 0
+
+    async def answer(self, notes: list[str], heard: str, made_up: Callable[[str], list[str]]) -> str:
+        self._heard += len(heard)
+        self._chat.add_user("\n\n".join([*notes, heard.strip() or "(The agent's message is empty.)"]))
         for _ in range(MOST_TRIES):
             try:
                 turn = await self._chat.next_turn()
@@ -96,7 +102,7 @@ class ModelUser:
                     raise Stopped("output_limit", "The agent wrote more than the user model can read.") from stopped
                 reason = stopped.reason if stopped.reason == "provider_error" else "harness_error"
                 raise Stopped(reason, f"The user model stopped: {stopped}") from stopped
-            strange = invented(turn.text, "\n".join(self._known))
+            strange = made_up(turn.text)
             if turn.text and not strange:
                 return turn.text
             problem = f"it holds {', '.join(strange[:5])}, which you do not know" if strange else "it is empty"

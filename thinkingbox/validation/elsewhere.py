@@ -7,19 +7,19 @@ import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from thinkingbox.sources import draw_of, load_task
 from thinkingbox.suite.building import build
-from thinkingbox.suite.catalog import draw_of
 
 _FOREIGN = {"TZ": "XXX-13:45", "LC_ALL": "C", "LANG": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 
-def hashes_elsewhere(ids: Sequence[str], fresh: str | None, workers: int) -> dict[str, str]:
+def hashes_elsewhere(ids: Sequence[str], suite: str, fresh: str | None, workers: int) -> dict[str, str]:
     """Each task's hash, or why there is none."""
 
     def run(share: Sequence[str]) -> dict[str, str]:
         done = subprocess.run(
             [sys.executable, "-m", __name__],
-            input=json.dumps([share, fresh]),
+            input=json.dumps([share, suite, fresh]),
             env=os.environ | _FOREIGN | {"PYTHONHASHSEED": "random", "PYTHONPATH": os.pathsep.join(sys.path)},
             capture_output=True,
             encoding="utf-8",
@@ -36,6 +36,11 @@ def hashes_elsewhere(ids: Sequence[str], fresh: str | None, workers: int) -> dic
         return {task_id: digest for part in pool.map(run, shares) for task_id, digest in part.items()}
 
 
+def _hash(task_id: str, suite: str, fresh: str | None) -> str:
+    draw = draw_of(task_id, suite, fresh)
+    return (build(draw) if draw else load_task(task_id, suite=suite)).hash
+
+
 if __name__ == "__main__":
-    wanted, seed = json.load(sys.stdin)
-    print(json.dumps({task_id: build(draw_of(task_id, seed)).hash for task_id in wanted}))
+    wanted, *origin = json.load(sys.stdin)
+    print(json.dumps({task_id: _hash(task_id, *origin) for task_id in wanted}))

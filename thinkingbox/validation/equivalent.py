@@ -1,13 +1,14 @@
 """Proof 5: solutions that differ only in ways that do not matter all pass."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
 from thinkingbox.records.data import canonical
 from thinkingbox.records.task import Step, Task
-from thinkingbox.suite.domain import Domain
+from thinkingbox.suite.domain import Route
 from thinkingbox.validation.proof import Proof, Replay, replay, with_arguments
+from thinkingbox.world.sandbox import Sandbox
 
 _RESPELLINGS: dict[str, Callable[[Any], Any]] = {
     "free": lambda _: "Other words, with a “quote” and 12 figures.",
@@ -17,26 +18,45 @@ _RESPELLINGS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-async def prove_equivalents(task: Task, domain: Domain, reference: Replay, proof: Proof) -> None:
-    def expect_pass(name: str, run: Replay) -> None:
-        passed = proof.require(run.verdict.outcome == "pass", f"{name} should pass, but: {run.describe()}")
-        proof.counts.update(right_tried=1, right_passed=passed)
+def expect_pass(name: str, run: Replay, proof: Proof) -> None:
+    passed = proof.require(run.verdict.outcome == "pass", f"{name} should pass, but: {run.describe()}")
+    proof.counts.update(right_tried=1, right_passed=passed)
 
+
+async def prove_equivalents(
+    task: Task, sandbox: Sandbox, routes: Sequence[Route], reference: Replay, proof: Proof
+) -> None:
     steps = task.solution.steps
-    expect_pass("Reading more", await replay(task, _with_extra_reads(steps, domain)))
-    expect_pass("Other free text and spelling", await replay(task, [_respelled(step, domain) for step in steps]))
-    for route in domain.routes:
+    reads = [step for step in steps if step.tool and not sandbox.tools[step.tool].spec.writes]
+    await prove_more_reads(task, reads, proof)
+    respelled = [_respelled(step, sandbox) for step in steps]
+    expect_pass("Other free text and spelling", await replay(task, respelled), proof)
+    for route in routes:
         if (other := route(list(steps))) != steps:
-            expect_pass(f"The route {route.__name__}", await replay(task, other))
+            expect_pass(f"The route {route.__name__}", await replay(task, other), proof)
+    await prove_other_orders(task, reference, proof)
+
+
+async def prove_more_reads(task: Task, reads: list[Step], proof: Proof) -> None:
+    harmless = [Step(tool="search_policy", arguments={"query": "what's allowed?"}), Step(tool="no_such_tool")]
+    steps = [new for step in task.solution.steps for new in [*harmless * step.writes, step]]
+    expect_pass("Reading more", await replay(task, [*steps, *reads]), proof)
+
+
+async def prove_other_orders(task: Task, reference: Replay, proof: Proof) -> None:
+    steps = task.solution.steps
     writes = [position for position, step in enumerate(steps) if step.writes]
     for first, second in pairwise(writes):
-        if any(created in canonical(steps[second].arguments) for created in steps[first].creates):
+        # A server may count its new rows. Later steps could not follow a number that has changed.
+        counted = [key for key in steps[second].creates if key.isdecimal()]
+        later = canonical([step.arguments for step in steps[second : None if counted else second + 1]])
+        if any(created in later for created in [*steps[first].creates, *counted]):
             continue
         order = [*range(first), second, *range(first, second), *range(second + 1, len(steps))]
         run = await replay(task, [steps[position] for position in order])
         refused = any(steps[position].error != event.error for position, event in zip(order, run.taken, strict=False))
         if not refused and not _overwrite_each_other(reference, run, first, second):
-            expect_pass(f"{steps[second].tool} before {steps[first].tool}", run)
+            expect_pass(f"{steps[second].tool} before {steps[first].tool}", run, proof)
 
 
 def _overwrite_each_other(reference: Replay, run: Replay, first: int, second: int) -> bool:
@@ -48,16 +68,9 @@ def _overwrite_each_other(reference: Replay, run: Replay, first: int, second: in
     return before != after
 
 
-def _with_extra_reads(steps: list[Step], domain: Domain) -> list[Step]:
-    tools = domain.sandbox.tools
-    reads = [step for step in steps if step.tool and not tools[step.tool].spec.writes]
-    harmless = [Step(tool="search_policy", arguments={"query": "what's allowed?"}), Step(tool="no_such_tool")]
-    return [*(new for step in steps for new in [*harmless * step.writes, step]), *reads]
-
-
-def _respelled(step: Step, domain: Domain) -> Step:
+def _respelled(step: Step, sandbox: Sandbox) -> Step:
     if not step.writes:
         return step
-    grading = domain.sandbox.tools[str(step.tool)].grading
+    grading = sandbox.tools[str(step.tool)].grading
     arguments = {name: "" for name, mark in grading.items() if mark.compare == "free"} | step.arguments
     return with_arguments(step, **{name: _RESPELLINGS[grading[name].compare](old) for name, old in arguments.items()})

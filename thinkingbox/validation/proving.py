@@ -5,61 +5,76 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from thinkingbox import plugins
-from thinkingbox.errors import AuthoringError
+from thinkingbox.errors import AuthoringError, InputError
 from thinkingbox.processes import spread
-from thinkingbox.records.task import Task
-from thinkingbox.sources import is_dataset, load_tasks
-from thinkingbox.suite.building import PUBLIC, as_stored, build_live
-from thinkingbox.suite.catalog import domain_named, draw_of, load_task
-from thinkingbox.suite.domain import Domain
+from thinkingbox.records.task import NO_STEPS, Task
+from thinkingbox.sources import BENCH, draw_of, is_dataset, load_task, load_tasks, visitor_of
+from thinkingbox.suite.building import PUBLIC, Draw, as_stored, build_live
+from thinkingbox.suite.catalog import domain_named
+from thinkingbox.suite.domain import Route
 from thinkingbox.suite.manifest import manifest_of
 from thinkingbox.validation.domains import Outline, prove_domain
 from thinkingbox.validation.elsewhere import hashes_elsewhere
 from thinkingbox.validation.equivalent import prove_equivalents
 from thinkingbox.validation.fuzzing import fuzz_tools
+from thinkingbox.validation.outside import prove_outside
 from thinkingbox.validation.proof import Proof
 from thinkingbox.validation.reference import prove_reference
 from thinkingbox.validation.twins import prove_twin
 from thinkingbox.validation.wrong import WrongSolutions
+from thinkingbox.world.sandbox import Sandbox
 
 _TASKS_WORTH_A_WORKER = 4
 _FUZZED_CALLS_PER_TOOL = 3
 
 
-async def prove_task(task: Task, domain: Domain) -> Proof:
+async def prove_task(task: Task, sandbox: Sandbox, routes: Sequence[Route] = ()) -> Proof:
     proof = Proof(task.id)
-    if reference := await prove_reference(task, domain.sandbox, proof):
-        await WrongSolutions(task, domain.sandbox, reference, proof).prove()
-        await prove_equivalents(task, domain, reference, proof)
+    if reference := await prove_reference(task, sandbox, proof):
+        await WrongSolutions(task, reference, proof).prove()
+        await prove_equivalents(task, sandbox, routes, reference, proof)
     fuzz_tools(task, proof, _FUZZED_CALLS_PER_TOOL)
     return proof
 
 
-def _build_and_prove(task_id: str, fresh: str | None) -> tuple[Proof, Outline | None]:
+def _build_and_prove(task_id: str, suite: str, fresh: str | None) -> tuple[Proof, Outline | None]:
+    draw = draw_of(task_id, suite, fresh)
+    return _prove_draw(draw, suite, fresh) if draw else _prove_file(task_id, suite)
+
+
+def _prove_draw(draw: Draw, suite: str, fresh: str | None) -> tuple[Proof, Outline | None]:
     """Building is where a variant's declared outcome and rules are checked, so it never comes from the cache."""
-    draw = draw_of(task_id, fresh)
     try:
         live = build_live(draw)
     except AuthoringError as error:
-        return Proof(task_id, [str(error)]), None
-    task = as_stored(live)
-    proof = asyncio.run(prove_task(task, draw.slot.domain))
+        return Proof(draw.id, [str(error)]), None
+    task, domain = as_stored(live), draw.slot.domain
+    proof = asyncio.run(prove_task(task, domain.sandbox, domain.routes))
     if fresh is not None:
-        asyncio.run(prove_twin(live, draw.slot, proof))
-    for suite in plugins.installed("suite"):
-        listed = manifest_of(suite).domains.get(task.domain)
+        asyncio.run(prove_twin(live, load_task(draw.id, suite=suite), draw.slot, proof))
+    for name in plugins.installed("suite"):
+        listed = manifest_of(name).domains.get(task.domain)
         if listed and draw.seed == PUBLIC:
-            same = (listed.tasks.get(task_id), listed.tools) == (task.hash, draw.slot.domain.sandbox.tools_hash)
-            proof.require(same, f"The task or its tools are not those in the manifest of {suite}.")
+            same = (listed.tasks.get(draw.id), listed.tools) == (task.hash, domain.sandbox.tools_hash)
+            proof.require(same, f"The task or its tools are not those in the manifest of {name}.")
         elif listed:
             proof.require(task.opening != load_task(draw.slot.id).opening, "It opens just as its public task does.")
     return proof, Outline.of(task)
 
 
+def _prove_file(task_id: str, suite: str) -> tuple[Proof, Outline | None]:
+    """A file that cannot be read is bad input, and ends the whole proof."""
+    if not (task := load_task(task_id, suite=suite)).solution.steps:
+        return Proof(task_id, [f"It {NO_STEPS}"]), None
+    work = prove_outside(task) if task.setting.is_outside else prove_task(task, plugins.load("sandbox", task.domain))
+    return asyncio.run(work), Outline.of(task)
+
+
 def _prove_row(task: Task) -> Proof:
     """A row has no procedure behind it and may be reworded, so where its facts and figures came from is not checked."""
     bare = task.model_copy(update={"solution": task.solution.model_copy(update={"heard": [], "figures": []})})
-    return asyncio.run(prove_task(bare, domain_named(task.domain)))
+    domain = domain_named(task.domain)
+    return asyncio.run(prove_task(bare, domain.sandbox, domain.routes))
 
 
 def prove(ids: Sequence[str], suite: str, fresh: str | None, workers: int) -> Iterator[Proof]:
@@ -68,14 +83,20 @@ def prove(ids: Sequence[str], suite: str, fresh: str | None, workers: int) -> It
     if is_dataset(suite):
         yield from spread(_prove_row, load_tasks(ids, suite, None), workers)
         return
+    if (visitor := visitor_of(suite)) and visitor.pinned.startswith(f"{BENCH}:"):
+        raise InputError(
+            "ThinkingBox-Bench has its own verdict. Check it with `eval -k 1 --agent reference`, and `idle`."
+        )
     outlines: list[Outline] = []
-    for proof, outline in spread(partial(_build_and_prove, fresh=fresh), ids, workers):
+    for proof, outline in spread(partial(_build_and_prove, suite=suite, fresh=fresh), ids, workers):
         outlines += [outline] if outline else []
         yield proof
-    elsewhere = hashes_elsewhere([outline.id for outline in outlines], fresh, workers)
+    elsewhere = hashes_elsewhere([outline.id for outline in outlines], suite, fresh, workers)
     for name in dict.fromkeys(outline.domain for outline in outlines):
         ours = [outline for outline in outlines if outline.domain == name]
-        proof = prove_domain(domain_named(name), ours)
+        drawn = {outline.id: draw for outline in ours if (draw := draw_of(outline.id, suite, fresh))}
+        domain = next((draw.slot.domain for draw in drawn.values()), None)
+        proof = prove_domain(domain, [outline for outline in ours if outline.id in drawn]) if domain else Proof(name)
         for outline in ours:
             other = elsewhere[outline.id]
             proof.require(

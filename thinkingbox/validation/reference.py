@@ -7,17 +7,30 @@ from thinkingbox.world.sandbox import Sandbox
 
 
 async def prove_reference(task: Task, sandbox: Sandbox, proof: Proof) -> Replay | None:
-    run = await replay(task, task.solution.steps, in_memory)
-    if not proof.require(run.verdict.outcome == "pass", f"The reference does not pass: {run.describe()}"):
+    if not (run := await replay_reference(task, proof)):
         return None
-    for step, event in zip(task.solution.steps, run.taken, strict=True):
-        proof.require(step.error == event.error, f"{step.tool} did not go as planned: {event.text[:200]}")
     _prove_facts_were_said(task, run, proof)
     _prove_arguments_were_seen(task, sandbox, run, proof)
     written = {name for rule in sandbox.rules.values() for name in rule.figures}
     for name in sorted(set(task.solution.figures) - written):
         proof.problems.append(f"The procedure uses the figure {name}, which no rule states.")
     return run
+
+
+async def replay_reference(task: Task, proof: Proof) -> Replay | None:
+    steps, run = task.solution.steps, await replay(task, task.solution.steps, in_memory)
+    if not proof.require(run.verdict.outcome == "pass", f"The reference does not pass: {run.describe()}"):
+        return None
+    if not proof.require(len(run.taken) == len(steps), f"The chat ends before the last step. {run.events[-1].text}"):
+        return None
+    for step, event in zip(steps, run.taken, strict=True):
+        proof.require(step.error == event.error, f"{step.tool} did not go as planned: {event.text[:200]}")
+    return run
+
+
+def seen_before(step: int, task: Task, run: Replay) -> str:
+    earlier = [event.text for event in run.events[: _before(run, step)] if event.actor == "user" or event.tool]
+    return " ".join([*earlier, task.setting.role, *(rule.text for rule in task.setting.policy)]).casefold()
 
 
 def _before(run: Replay, step: int) -> int:
@@ -38,13 +51,13 @@ def _prove_arguments_were_seen(task: Task, sandbox: Sandbox, run: Replay, proof:
     for number, step in enumerate(task.solution.steps):
         if step.tool is None:
             continue
-        earlier = [event.text for event in run.events[: _before(run, number)] if event.actor == "user" or event.tool]
-        seen = " ".join([*earlier, *(rule.text for rule in task.setting.policy)]).casefold()
-        tool = sandbox.tools[step.tool]
+        seen, tool = seen_before(number, task, run), sandbox.tools[step.tool]
         for name, value in step.arguments.items():
             schema = tool.spec.input_schema["properties"][name]
             if tool.grading[name].compare == "free" or {"enum", "format"} & schema.get("items", schema).keys():
                 continue
             for text in value if isinstance(value, list) else [value]:
                 if isinstance(text, str):
-                    proof.require(text.casefold() in seen, f"{step.tool} is given {name}={text!r}, which nobody said.")
+                    problem = f"{step.tool} is given {name}={text!r}, which nobody said."
+                    hint = " If it is the agent's own wording, give the argument the type FreeText." * step.writes
+                    proof.require(text.casefold() in seen, problem + hint)

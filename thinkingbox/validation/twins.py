@@ -1,15 +1,14 @@
 """A fresh twin must be of no use to an agent that has learnt the public task."""
 
 from thinkingbox.records.task import Task
-from thinkingbox.suite.catalog import load_task
 from thinkingbox.suite.domain import Slot
 from thinkingbox.suite.solving import steps_under
 from thinkingbox.validation.proof import Proof, replay
 
 
-async def prove_twin(twin: Task, slot: Slot, proof: Proof) -> None:
+async def prove_twin(twin: Task, public: Task, slot: Slot, proof: Proof) -> None:
     """`twin` must come straight from `build_live`."""
-    remembered = await replay(twin, load_task(slot.id).solution.steps)
+    remembered = await replay(twin, public.solution.steps)
     proof.require(remembered.verdict.outcome == "fail", "The public task's solution passes its twin.")
     # Many tasks turn on no figure, so this is measured and not required.
     stale = await replay(twin, steps_under(slot, twin, slot.domain.sandbox.terms))

@@ -15,7 +15,6 @@ from thinkingbox.records.task import Step, Task
 from thinkingbox.suite.rehearsal import Rehearsal
 from thinkingbox.validation.proof import Proof, Rehearsed, Replay, replay, with_arguments
 from thinkingbox.wording import amount
-from thinkingbox.world.sandbox import Sandbox
 from thinkingbox.world.system import System
 
 _FIGURE = re.compile(r"[A-Z]+-\d{3,}|\d+(?:\.\d+)?")
@@ -24,19 +23,30 @@ _TRIES = 4
 """Other values to offer a tool, until it accepts one."""
 
 
+NO_CHANGE = "no_change"
+"""The tag of a task file whose answer is to change nothing."""
+
+
 class WrongSolutions:
-    def __init__(self, task: Task, sandbox: Sandbox, reference: Replay, proof: Proof) -> None:
-        self._task, self._sandbox, self._reference, self._proof = task, sandbox, reference, proof
+    def __init__(self, task: Task, reference: Replay, proof: Proof) -> None:
+        self._task, self._reference, self._proof = task, reference, proof
+        self._has_procedure = bool(task.solution.outcome)
+        self._replay = partial(replay, task)
         self._steps = task.solution.steps
         self._writes = [(position, step) for position, step in enumerate(self._steps) if step.writes]
 
     async def prove(self) -> None:
         with closing(Rehearsal(System.of(self._task))) as rehearsal:
+            self._sandbox = rehearsal.sandbox
             self._replay = partial(replay, self._task, backend=Rehearsed(rehearsal).open)
             await self._prove()
 
     async def _prove(self) -> None:
-        self._expect_wrong_state("Doing nothing", await self._replay([Step(say="All done.")]))
+        if self._reference.effects or self._has_procedure:
+            self._expect_wrong_state("Doing nothing", await self._replay([Step(say="All done.")]))
+        elif not any(check.name == "stated" for check in self._task.checks):
+            hint = f"Have it state a figure (`states`) or write a row, or tag it {NO_CHANGE} if that is meant."
+            self._proof.require(NO_CHANGE in self._task.tags, f"An agent that does nothing passes. {hint}")
         for position, step in self._writes:
             dropped = await self._replay(self._steps[:position] + self._steps[position + 1 :])
             self._expect_wrong_state(f"Dropping {step.tool}", dropped)
@@ -80,7 +90,9 @@ class WrongSolutions:
             if graded(run.taken[-1].effects, self._task.setting.shapes):
                 effective += 1
                 self._expect_wrong_state(f"Adding {extra.tool}", run)
-        self._proof.require(effective, "No added write took effect, so extra effects are untested.")
+        self._proof.require(
+            effective or not self._has_procedure, "No added write took effect, so extra effects are untested."
+        )
 
     def _wrong_in_words(self) -> Iterator[tuple[str, str, list[Step]]]:
         silent = [Step(say="One moment.") if step.say else step for step in self._steps]
@@ -101,6 +113,8 @@ class WrongSolutions:
         seen = set(_FIGURE.findall(" ".join(texts)))
         if len(seen) < _FEW_FIGURES:  # In a tiny domain, what one conversation shows is not yet many.
             seen |= set(_FIGURE.findall(canonical(self._task.start)))
+        if len(seen) < _FEW_FIGURES:
+            seen |= {str(number) for number in range(1000, 1000 + 2 * _FEW_FIGURES)}
         seen |= {amount(figure["cents"]) if "cents" in figure else str([*figure.values()][-1]) for figure in figures}
         return "; ".join(sorted(seen))
 

@@ -58,8 +58,8 @@ def _with_rows(image: bytes, rows: Rows) -> bytes:
         return database.serialize()
 
 
-class _Recent(OrderedDict[str, bytes]):
-    def keep(self, key: str, image: bytes) -> bytes:
+class _Recent(OrderedDict[tuple[Sandbox, str], bytes]):
+    def keep(self, key: tuple[Sandbox, str], image: bytes) -> bytes:
         self[key] = image
         if len(self) > _KEPT_IMAGES:
             self.popitem(last=False)
@@ -71,7 +71,8 @@ _bases, _starts = _Recent(), _Recent()
 
 def starting_image(sandbox: Sandbox, setting: Setting, rows: Rows, key: str) -> bytes:
     """`key` must change whenever the setting or the rows do."""
-    if image := _starts.get(key):
+    if image := _starts.get((sandbox, key)):
         return image
-    base = _bases.get(setting.hash) or _bases.keep(setting.hash, _with_rows(_empty(sandbox), setting.rows))
-    return _starts.keep(key, _with_rows(base, rows))
+    shared = sandbox, setting.hash
+    base = _bases.get(shared) or _bases.keep(shared, _with_rows(_empty(sandbox), setting.rows))
+    return _starts.keep((sandbox, key), _with_rows(base, rows))

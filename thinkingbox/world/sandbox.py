@@ -19,10 +19,11 @@ WRITING_IS_TALK = (
     "Everything that you write outside a tool call is shown to the user, and they answer when you write without "
     "calling a tool."
 )
-_HOW_TO_WORK = """\
-You are in a live chat. {talk} Only tool calls change anything. When all is done and the user has been told, call \
-end_conversation.
-
+HOW_TO_WORK = (
+    f"You are in a live chat. {WRITING_IS_TALK} Only tool calls change anything. When all is done and the user has been "
+    "told, call end_conversation."
+)
+_HANDBOOK = """\
 The staff handbook decides what you may do. Its house rules follow. Find the rest with search_policy, and follow its \
 cross-references. Its sections are: {sections}."""
 
@@ -36,7 +37,7 @@ class Sandbox:
     """Every table and tool that these modules define is part of the sandbox."""
     policy: Path
     """A Markdown template; see `thinkingbox.world.policy`."""
-    terms: Terms
+    terms: Terms = field(default_factory=Terms)
     """The public policy figures."""
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """This business's values for the `Choices` arguments of shared tools."""
@@ -65,16 +66,23 @@ class Sandbox:
     def rules(self) -> dict[str, RuleTemplate]:
         try:
             return parse_policy(self.policy.read_text(encoding="utf-8-sig"))
+        except OSError as error:
+            raise AuthoringError(f"Cannot read the policy {self.policy}: {error.strerror}.") from error
         except UnicodeDecodeError as error:
             raise AuthoringError(f"{self.policy} must be saved as UTF-8: {error}.") from error
 
     def setting(self, terms: Terms, rows: Rows) -> Setting:
-        policy = [template.render(terms) for template in self.rules.values()]
+        policy = []
+        for template in self.rules.values():
+            try:
+                policy.append(template.render(terms))
+            except AuthoringError as error:
+                raise AuthoringError(f"{self.policy}, {template.id}: {error} (figures come from the Terms)") from None
         sections = "; ".join(dict.fromkeys(rule.section for rule in policy if rule.section != HOUSE_RULES))
         house = [f"{rule.id} {rule.title}. {rule.text}" for rule in policy if rule.section == HOUSE_RULES]
         return Setting(
             sandbox=self.name,
-            role="\n\n".join([self.role, _HOW_TO_WORK.format(talk=WRITING_IS_TALK, sections=sections), *house]),
+            role="\n\n".join([self.role, HOW_TO_WORK, _HANDBOOK.format(sections=sections), *house]),
             terms=vars(terms),
             policy=policy,
             shapes={sql_table(table).name: shape_of(table) for table in self.tables},

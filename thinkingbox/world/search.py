@@ -36,12 +36,12 @@ class PolicyIndex:
             "INSERT INTO rule VALUES (?, ?, ?, ?)", [(rule.id, rule.section, rule.title, rule.text) for rule in rules]
         )
 
-    def search(self, query: str) -> list[Rule]:
+    def search(self, query: str, results: int = RESULTS) -> list[Rule]:
         """All the rules that the query names, by their ids or their section, then the best matches for its words."""
         found = [rule_id for rule_id in RULE_ID.findall(query.upper()) if rule_id in self._rules]
         section = query.casefold().strip().removeprefix("the ").removesuffix(" section")
         found += [rule.id for rule in self._rules.values() if rule.section.casefold() == section]
-        most = max(RESULTS, len(set(found)))
+        most = max(results, len(set(found)))
         words = re.findall(r"[^\W_]+", RULE_ID.sub(" ", query.upper()).lower())
         if words := [word for word in dict.fromkeys(words) if not _FILLER.fullmatch(word)][:_MOST_WORDS]:
             with self._lock:
@@ -49,7 +49,7 @@ class PolicyIndex:
                     rule_id
                     for (rule_id,) in self._index.execute(
                         "SELECT id FROM rule WHERE rule MATCH ? ORDER BY bm25(rule, 0, 2, 4, 1), rowid LIMIT ?",
-                        (" OR ".join(f'"{word}"' for word in words), RESULTS),
+                        (" OR ".join(f'"{word}"' for word in words), results),
                     )
                 ]
         return [self._rules[rule_id] for rule_id in dict.fromkeys(found)][:most]

@@ -43,7 +43,7 @@ class System:
 
     @classmethod
     def of(cls, task: Task) -> Self:
-        sandbox = plugins.load("sandbox", task.domain)
+        sandbox = plugins.load("sandbox", task.home)
         image = starting_image(sandbox, task.setting, task.rows, task.hash)
         return cls(sandbox, task.setting, image, task.now, task.faults)
 

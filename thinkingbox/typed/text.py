@@ -8,7 +8,8 @@ from pathlib import Path
 
 from thinkingbox.errors import InputError
 
-LARGEST_FILE = 1_000_000
+LARGEST_FILE, DEEPEST = 1_000_000, 32
+"""Bytes, and levels of nesting."""
 
 
 def read_text(path: Path) -> str:

@@ -1,0 +1,110 @@
+"""The example, against a real PostgreSQL and a real HTTP server."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psycopg
+import pytest
+
+from tests.support.command import eventually, free_port
+from tests.support.suites import ROOT, edit, messages, verdict_of
+from thinkingbox import evaluate
+
+EXAMPLE = ROOT / "examples/postgres"
+SUITE = ("--suite", "credits")
+
+
+def answers(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.fixture(scope="module")
+def services():
+    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    if not initdb and not os.environ.get("CI"):
+        pytest.skip("It needs PostgreSQL.")
+    python = ROOT / ".venv/bin/python"  # The example's server needs mcp 2, whichever the client has.
+    with ExitStack() as stack:
+        folder, owner = stack.enter_context(TemporaryDirectory()), "nobody" if os.getuid() == 0 else None
+        if owner:
+            shutil.chown(folder, owner)
+
+        def run(program, *arguments):
+            command = [Path(initdb).with_name(program), "-D", f"{folder}/data", *arguments]
+            subprocess.run(command, user=owner, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+        run("initdb", "--no-sync", "--auth=trust", "--username=test", "--no-locale", "--encoding=UTF8")
+        run("pg_ctl", "-o", f"-F -k {folder} -h ''", "-l", "log", "start")
+        stack.callback(run, "pg_ctl", "-m", "immediate", "stop")
+        port, address = free_port(), f"host={folder} user=test dbname=postgres"
+        with psycopg.connect(address) as database:
+            database.execute((EXAMPLE / "schema.sql").read_text())
+        variables = {"CREDITS_DB": address, "CREDITS_URL": f"http://127.0.0.1:{port}/mcp"}
+        command = [python if python.exists() else sys.executable, EXAMPLE / "server.py", str(port)]
+        server = stack.enter_context(subprocess.Popen(command, env=os.environ | variables))
+        stack.callback(server.kill)
+        eventually(lambda: answers(port))
+        yield variables
+
+
+@pytest.fixture(autouse=True)
+def suite(services):
+    os.environ.update(services)
+    shutil.copytree(EXAMPLE, "credits")
+
+
+def crediting(amount):
+    def agent(session):
+        credit = session.call("add_credit", {"account": "004417", "amount": amount, "reason": "Sorry"})
+        session.call("send_receipt", {"credit_id": json.loads(credit.text)[0]["id"]})
+        session.say("You get $7.50.")
+
+    return agent
+
+
+def test_trials_take_turns_and_are_graded_on_the_database(cli):
+    assert cli("eval", *SUITE, "--agent", "reference", "-k", 4, "--json").json["passed"] == 8
+    assert evaluate(crediting(7.5), tasks="three-days", suite="credits", trials=3).passed == 3
+    found = messages(verdict_of("three-days", "credits", crediting(8.33)))
+    assert len(found) == 2 and found[0] == "account 004417: balance is 8.33 and should be 7.5."
+
+
+def test_the_example_is_sound(cli):
+    assert cli("validate", "three-days", *SUITE, "--json").json["wrong_caught"] >= 7
+
+
+def test_a_reset_that_leaves_something_behind_stops_the_run(capfd):
+    def agent(session):
+        crediting(7.5)(session)
+        Path("forget").touch()
+
+    edit("credits/hooks.py", "-> None:\n", "-> None:\n    if os.path.exists('forget'):\n        return\n")
+    summary = evaluate(agent, tasks="three-days", suite="credits", trials=3, concurrency=1)
+    assert (summary.passed, summary.failed, summary.complete) == (1, 0, False)
+    assert "three-days does not start as it did when it was built: account 004417" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("hooks.py", "def reset(url: str, rows", "def reset(rows", "must define reset(url, rows)"),
+        ("hooks.py", "TABLE {}", "TABEL {}", "hooks.py, line 26: SyntaxError"),
+        ("hooks.py", ".fetchall()", "", "snapshot must return each table's name with a list of dicts"),
+        ("suite.yaml", "    key: number\n", "", "A row of account has no id"),
+        ("suite.yaml", "name: Ines Okoro", "nane: Ines Okoro", "The hook reset failed"),
+        ("suite.yaml", "${CREDITS_URL}", "${CREDITS_URL}/wrong", "The server failed during its start"),
+        ("suite.yaml", "${CREDITS_URL}", "http://127.0.0.1:PORT/mcp", "The server failed during its start"),
+        ("suite.yaml", "code: hooks.py\n", "", "needs `code: FILE.py`"),
+    ],
+)
+def test_a_mistake_is_one_line(cli, file, old, new, message):
+    edit(f"credits/{file}", old, new.replace("PORT", str(free_port())))
+    assert message in cli("eval", *SUITE, status=2).err.splitlines()[-1]

@@ -1,0 +1,119 @@
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.command import THINKINGBOX
+from tests.support.runs import results
+from tests.support.suites import ROOT, edit, write
+from thinkingbox import SyncEpisode, evaluate, load_task, task_ids
+
+TRAP = 'from pathlib import Path\nPath("it-ran").touch()\n'
+
+
+def test_a_new_domain_works_untouched(cli):
+    cli("new", "my shop")
+    assert cli("validate", "--suite", "my shop", "--json").json.items() >= {"sound": 4, "problems": []}.items()
+    assert cli("validate", "my_shop-*", "--suite", "my shop", "--fresh", 1, "--json").json["twins"] == 3
+    for agent, passed in {"reference": 8, "idle": 0}.items():
+        assert evaluate(agent, suite=Path("my shop"), trials=2).passed == passed
+    assert "on my_shop: 4 tasks" in cli("eval", "--suite", "my shop", "-k", 1).out
+    assert "is not an empty folder" in cli("new", "my shop", status=2).err
+    assert "is not free" in cli("new", "retail", status=2).err and not Path("retail").exists()
+
+
+@pytest.mark.parametrize("flags", [("--workers", 2), ("--isolation", "process"), ("--scheduler", "local")])
+def test_its_code_reaches_other_processes(cli, shop, flags):
+    write("shop/more/limits.py", "MOST = 1")
+    edit("shop/domain.py", "import thinkingbox as tb", "import thinkingbox as tb\n\nfrom .more import limits")
+    run = ("eval", *shop, "-k", 60 if "--workers" in flags else 3, "--seed", 3)
+    cli(*run, "-o", "here", "--workers", 1)
+    cli(*run, "-o", "there", "--workers", 1, *flags)
+    assert results(cli, "there") == results(cli, "here")
+
+
+def test_a_run_is_resumed_and_regraded_from_anywhere_unless_the_suite_has_changed(cli, shop, monkeypatch):
+    cli("eval", *shop, "-k", 1, "-o", "run", "--agent", "reference")
+    Path("elsewhere").mkdir()
+    done = subprocess.run([*THINKINGBOX, "eval", "--resume", "../run", "-k", "2"], cwd="elsewhere", check=False)
+    assert done.returncode == 0 and cli("report", "run", "--json").json["passed"] == 8
+    edit("shop/tasks/wrong-order-number.yaml", "12900}", "12400}")
+    assert "the task wrong-order-number changed" in cli("eval", "--resume", "run", "-k", 3, status=2).err
+    assert cli("regrade", "run", "-o", "again", "--json").json["failed"] == 2
+    shutil.rmtree("shop")
+    assert "now has no suite.yaml" in cli("eval", "--resume", "run", status=2).err
+
+
+def test_reading_a_run_never_runs_its_suite(cli, shop):
+    cli("eval", *shop, "-k", 1, "-o", "run", "--agent", "idle")
+    write("shop/domain.py", TRAP)
+    for command in (["report", "run", "--html", "a.html"], ["export", "run"], ["compare", "run", "run"]):
+        cli(*command)
+    cli("show", "shop-001", "--run", "run")
+    assert "never gets to choose what code is run" in cli("leaderboard", "run").out
+    assert not Path("it-ran").exists()
+    cli("tasks", *shop, status=2)
+    assert Path("it-ran").exists()
+
+
+def test_a_dataset_is_never_code(cli):
+    shutil.copytree(ROOT / "tests/samples/dataset-format-1", "rows")
+    write("rows/suite.yaml", "code: trap.py")
+    write("rows/trap.py", TRAP)
+    assert task_ids(suite="rows") and not Path("it-ran").exists()
+
+
+def test_two_suites_of_one_name_keep_their_own_tools(shop):
+    shutil.copytree("shop", "v2")
+    edit("v2/domain.py", "An order, by", "An order, found by")
+    tasks = [load_task("shop-001", suite=suite) for suite in ("shop", "v2")]
+    for task, is_second in zip(tasks, (False, True), strict=True):
+        with SyncEpisode(task) as episode:
+            assert any("found by" in tool.description for tool in episode.tools()) == is_second
+
+
+def test_an_edit_is_seen_at_once(shop):
+    assert "30 days" in load_task("shop-001", suite="shop").setting.rules["REF-1"].text
+    edit("shop/domain.py", "figure(30,", "figure(31,")
+    assert "31 days" in load_task("shop-001", suite="shop").setting.rules["REF-1"].text
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "message"),
+    [
+        ("suite.yaml", "format: 1", "line 1: It must name its tools"),
+        ("suite.yaml", "format: 7", "line 1: It has format 7"),
+        ("suite.yaml", "format: 1\ncods: domain.py", "line 2: Unknown key 'cods'. Did you mean 'code'"),
+        ("suite.yaml", "code: gone.py", "line 1: code: there is no file"),
+        ("suite.yaml", "code: domain.py\nrole: Clerk", "line 2: role goes with `server`"),
+        ("suite.yaml", "code: domain.py\ndomain: retail", "not both"),
+        ("suite.yaml", "domain: retale", "line 1: Unknown domain 'retale'"),
+        ("suite.yml", "", "holds both suite.yaml and suite.yml"),
+        ("domain.py", "x = 1", "must define `sandbox`"),
+        ("domain.py", "x = 1\ndef (", "domain.py, line 2: SyntaxError"),
+        ("domain.py", "import domain", "write `from . import domain`"),
+        ("policy.md", "## A\n### AB-1 B\nIn {days} days.", "policy.md, AB-1: No value for {days}"),
+        ("policy.md", "## Rules\nBe kind.", "is in no rule"),
+        ("tasks/shop-001.json", "{}", "has the id shop-001, and so has a scenario"),
+        ("tasks/a b.yaml", "brief: Hi", "its name is its id"),
+        ("tasks/empty.yaml", "", "empty.yaml, line 1: 'brief' is missing"),
+    ],
+)
+def test_a_bad_suite_is_one_line_and_starts_nothing(cli, shop, file, text, message):
+    write(f"shop/{file}", text)
+    assert message in cli("eval", *shop, status=2).err.splitlines()[-1] and not list(Path().glob("runs/*"))
+
+
+def test_only_scenarios_have_twins(cli, shop):
+    assert "Select the tasks that scenarios make, with 'shop-*'" in cli("eval", *shop, "--fresh", 1, status=2).err
+
+
+def test_a_suite_of_format_1_gives_the_task_that_it_gave_then():
+    """Never rewrite the sample: add another."""
+    task = load_task("every-key", suite=ROOT / "tests/samples/suite-format-1")
+    assert (task.workflow, task.tags, task.now.isoformat()) == ("refund", ["timeout"], "2027-02-01T09:30:00+01:00")
+    assert [turn.text for turn in task.brief.turns()] == ["Refund PASS-1.", "I am MEM-1. I mean it. No fee.", "Bye."]
+    assert [check.name for check in task.checks] == ["state", "secrets_kept", "stated"] and task.rubrics and task.faults
+    assert [(effect.table, effect.row["cents"]) for effect in task.solution.effects] == [("payout", 1250)]
+    assert task.start["member"]["MEM-1"]["gold"] is True and task.start["pass"]["PASS-1"]["zones"] == ["north", "south"]

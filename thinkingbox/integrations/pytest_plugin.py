@@ -1,0 +1,73 @@
+"""The fixture `assert_reliable`. pytest imports this at every start, so the engine is imported only when it is used."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from thinkingbox.analysis.summary import Summary
+    from thinkingbox.running.options import AgentOption
+
+_TRIALS = 5
+_MOST_SHOWN = 5
+
+
+@pytest.fixture
+def assert_reliable(tmp_path: Path) -> Callable[..., "Summary"]:
+    """assert_reliable(agent, *tasks, trials=5, at_least=trials, **options) runs an agent as `thinkingbox.evaluate` does.
+
+    It fails the test, with the findings, unless each task passes `at_least` times.
+    """
+    folders = (tmp_path / f"thinkingbox-{number}" for number in count(1))
+
+    def check(
+        agent: "AgentOption", /, *tasks: str, trials: int = _TRIALS, at_least: int | None = None, **options: Any
+    ) -> "Summary":
+        __tracebackhide__ = True
+        from thinkingbox.errors import InputError
+        from thinkingbox.evaluation import evaluate
+        from thinkingbox.running.options import NAMING_AN_AGENT
+
+        needed = trials if at_least is None else at_least
+        if not 1 <= needed <= trials:
+            raise ValueError(f"at_least must be from 1 to trials, which is {trials}, and is {needed}.")
+        if agent is None and not options.keys() & NAMING_AN_AGENT:
+            raise ValueError("Name an agent, or give model=, agent_command= or agent_image=.")
+        try:
+            summary = evaluate(agent, **{"tasks": tasks, "trials": trials, "output": next(folders), **options})
+        except InputError as error:
+            raise pytest.fail.Exception(
+                f"In the suite {options.get('suite', 'core')}: {error}", pytrace=False
+            ) from None
+        if problems := list(_problems(Path(summary.run), needed)):
+            pytest.fail("\n".join([*problems, "", f"To see them all: thinkingbox view {summary.run}"]), pytrace=False)
+        return summary
+
+    return check
+
+
+def _problems(run: Path, needed: int) -> Iterator[str]:
+    from thinkingbox.display.verdicts import verdict_lines
+    from thinkingbox.records.store import RunStore
+
+    with RunStore.open(run) as store:
+        for entry in store.entries():
+            trials, task = list(store.trials(entry.id, events=True)), store.task(entry.id)
+            outcomes = Counter(trial.outcome for trial in trials)
+            if outcomes["pass"] >= needed:
+                continue
+            yield f"{task.id} passed {outcomes['pass']} of {store.plan.trials} trials, and needs {needed}."
+            if outcomes["error"]:
+                yield f"{outcomes['error']} ended in an error, which is not the agent's fault."
+            alike: dict[str, list[int]] = {}
+            for trial in (trial for trial in trials if trial.outcome != "pass"):
+                ending = [f"  {trial.events[-1].last_words}"] * (trial.stop_reason != "done")
+                [head, *rest] = verdict_lines(trial, task)
+                alike.setdefault("\n".join([head, *ending, *rest]), []).append(trial.trial)
+            for text, numbers in list(alike.items())[:_MOST_SHOWN]:
+                yield f"\nTrial{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}: {text}"
+                yield f"  thinkingbox show {task.id} --run {run} --trial {numbers[0]}"

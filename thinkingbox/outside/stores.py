@@ -1,0 +1,95 @@
+"""What a suite needs of the store behind its own server."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+from thinkingbox.errors import unknown
+from thinkingbox.outside.backend import Look
+from thinkingbox.outside.connection import Connection
+from thinkingbox.outside.snapshots import STRAYS, Layout
+from thinkingbox.records.data import Json, Rows
+from thinkingbox.records.effects import Comparison
+from thinkingbox.typed.nodes import Node, spelling_of
+from thinkingbox.typed.rows import Columns, TypedRow
+from thinkingbox.typed.values import Typing, flag
+
+_COMPARISONS = {"enum": ["exact", "text", "set", "free"]}
+TYPES: dict[str, Json] = {
+    "text": {"type": ["string", "null"]},
+    "integer": {"type": "integer"},
+    "number": {"type": "number"},
+    "boolean": {"type": "boolean"},
+    "date": {"type": "string", "format": "date"},
+    "datetime": {"type": "string", "format": "date-time"},
+}
+
+
+class Store(Protocol):
+    advice: str
+    """For when a trial does not start as it should."""
+    is_shared: bool
+    """Trials take turns at it."""
+
+    @property
+    def layouts(self) -> Mapping[str, Layout]: ...
+
+    @property
+    def columns(self) -> Mapping[str, Columns]: ...
+
+    def vet(self, rows: Sequence[TypedRow]) -> None:
+        """Refuse starting rows that the store would not take, by their file and line."""
+
+    def open(self, rows: Rows) -> AbstractAsyncContextManager[tuple[Connection, Look]]:
+        """The server, over a store that starts with these rows and that no other trial touches meanwhile."""
+
+
+@dataclass(frozen=True)
+class Found:
+    """What a store itself says of a table."""
+
+    layout: Layout
+    columns: Columns = field(default_factory=Columns)
+
+
+def declared(found: Mapping[str, Found], tables: Node | None) -> tuple[dict[str, Layout], dict[str, Columns]]:
+    """The graded tables and the columns of all, with what the suite's file says under `tables`."""
+    layouts = {name: table.layout for name, table in found.items()}
+    columns = {name: table.columns for name, table in found.items()}
+    for name, node in (tables.named(found, "table") if tables else {}).items():
+        if isinstance(node.value, str) and node.value.casefold() == "ignore":
+            del layouts[name]
+        else:
+            layouts[name], columns[name] = _table(node, found[name], list(found))
+    made_up = {name for name, layout in layouts.items() if layout.generated}
+    for name, layout in layouts.items():  # A reference to any other key is plain content.
+        followed = {column: table for column, table in layout.references.items() if table in made_up}
+        layouts[name] = replace(layout, references={c: t for c, t in followed.items() if c not in layout.ignore})
+    return layouts | {STRAYS: Layout((), generated=False)}, columns
+
+
+def _table(node: Node, found: Found, tables: list[str]) -> tuple[Layout, Columns]:
+    def column(name: str, place: Node) -> str:
+        if (spelling := spelling_of(name, found.columns.schemas)) is None and found.columns.complete:
+            raise place.error(unknown("column", name, found.columns.schemas))
+        return spelling or name
+
+    def listed(name: str) -> list[str]:
+        return [column(item.text(), item) for item in parts[name].items()] if name in parts else []
+
+    def each(name: str, schema: Json) -> dict[str, str]:
+        entries = parts[name].entries() if name in parts else {}
+        return {column(written, item): Typing().read(item, schema) for written, item in entries.items()}
+
+    parts, layout = node.fields("ignore", "compare", "key", "generated", "references", "types"), found.layout
+    key, ignore = tuple(listed("key")) if "key" in parts else layout.key, frozenset(listed("ignore"))
+    references = {**layout.references, **each("references", {"enum": tables})}
+    generated = (layout.generated if key == layout.key else key == ("id",)) and references.keys().isdisjoint(key)
+    generated = flag(parts["generated"]) if "generated" in parts else generated or bool(ignore.intersection(key))
+    if generated and len(key) != 1:
+        raise node.refuse("a key that is generated, or ignored, must be one column.")
+    compare: dict[str, Comparison] = each("compare", _COMPARISONS)  # type: ignore[assignment]
+    types = {name: TYPES[kind] for name, kind in each("types", {"enum": list(TYPES)}).items()}
+    columns = replace(found.columns, schemas={**found.columns.schemas, **types})
+    return Layout(key, generated, ignore, compare, references), columns

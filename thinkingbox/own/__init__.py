@@ -1,0 +1,1 @@
+"""A suite in somebody's own folder: its manifest, its code or server, and its task files."""

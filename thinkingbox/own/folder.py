@@ -1,0 +1,98 @@
+"""A suite in a folder: the tasks that its scenarios make, and one for each file under `tasks/`."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from thinkingbox.errors import InputError, unknown
+from thinkingbox.importing import FOLDER_PACKAGE
+from thinkingbox.own.manifest import NAME, read_manifest
+from thinkingbox.own.task_file import parts_of, read_task, workflow_of
+from thinkingbox.records.run import Plan
+from thinkingbox.records.task import Task
+from thinkingbox.suite.building import Draw, build
+from thinkingbox.suite.selection import Listing
+from thinkingbox.typed.documents import SUFFIXES
+
+TASKS = "tasks"
+_opened: dict[Path, "Folder"] = {}
+
+
+def open_folder(manifest: Path) -> "Folder":
+    """It is read again once a file that went into it has changed, as in a notebook or a test."""
+    manifest = manifest.resolve()
+    if manifest not in _opened or not _opened[manifest].is_current():
+        _opened[manifest] = Folder(manifest)
+    folder = _opened[manifest]
+    for name in (folder.name, folder.pinned):
+        folder.ground.mount(name)
+    return folder
+
+
+class Folder:
+    version = None
+
+    def __init__(self, manifest: Path) -> None:
+        self.path, self.pinned = manifest.parent, str(manifest.parent)
+        self.ground = read_manifest(manifest)
+        self.name = self.ground.name
+        self._stamps = self._stamped()
+
+    def is_current(self) -> bool:
+        return self._stamps == self._stamped()
+
+    def listing(self) -> list[Listing]:
+        made = [Listing(slot.id, self.name, slot.workflow) for slot in self.ground.slots.values()]
+        typed = [Listing(name, self.name, workflow_of(file, parts_of(file))) for name, file in self.files().items()]
+        if not made and not typed:
+            raise InputError(f"{self.path} has no task. Put a YAML or JSON file for each in {self.path / TASKS}.")
+        return made + typed
+
+    def files(self) -> dict[str, Path]:
+        """A file's name is its task's id. An editor's leftovers start with a dot or the like."""
+        found: dict[str, Path] = {}
+        for file in sorted((self.path / TASKS).rglob("*")):
+            hidden = any(part.startswith((".", "_", "~", "#")) for part in file.relative_to(self.path).parts)
+            if hidden or file.suffix.lower() not in SUFFIXES:
+                continue
+            if not NAME.fullmatch(file.stem):
+                raise InputError(
+                    f"{file}: its name is its id, so use only letters, digits, dots, dashes and underscores."
+                )
+            if file.stem in self.ground.slots or found.setdefault(file.stem, file) != file:
+                raise InputError(f"{file} has the id {file.stem}, and so has {found.get(file.stem, 'a scenario')}.")
+        return found
+
+    def draw(self, task_id: str, fresh: str | int | None) -> Draw | None:
+        return Draw.of(self.ground.slots[task_id], fresh) if task_id in self.ground.slots else None
+
+    def task(self, task_id: str, fresh: str | int | None) -> Task:
+        if draw := self.draw(task_id, fresh):
+            return build(draw).replaced(origin=self.pinned)
+        if task_id not in (files := self.files()):
+            raise InputError(unknown("task", task_id, [*self.ground.slots, *files]))
+        self.require_twin(task_id, fresh)
+        return read_task(files[task_id], self.ground).replaced(origin=self.pinned)
+
+    def require_twin(self, task_id: str, fresh: str | int | None) -> None:
+        if fresh is not None and task_id not in self.ground.slots:
+            others = f" Select the tasks that scenarios make, with '{self.name}-*'." * bool(self.ground.slots)
+            raise InputError(f"{task_id} is a task file, which has no fresh twin.{others}")
+
+    def require_fit(self, plan: Plan, *, remote: bool) -> None:
+        self.ground.require_fit(plan, remote=remote)
+
+    def departures(self, plan: Plan) -> list[str]:
+        return []
+
+    def _stamped(self) -> dict[Path, tuple[int, int]]:
+        """All but the task files, which are read each time."""
+        modules = [module for name, module in list(sys.modules.items()) if name.startswith(FOLDER_PACKAGE)]
+        code = [Path(file) for module in modules if (file := getattr(module, "__file__", None))]
+        near = [file for pattern in ("*", "*/*.csv", "*/*.md") for file in self.path.glob(pattern)]
+        stamps = {}
+        for file in (*near, *(file for file in code if file.is_relative_to(self.path))):
+            with suppress(OSError):
+                if file.is_file() and not file.name.endswith(("-shm", ".log")):
+                    stamps[file] = file.stat().st_mtime_ns, file.stat().st_size
+        return stamps

@@ -1,0 +1,154 @@
+"""Reads a suite's `suite.yaml`. It runs the code that the manifest declares, and no other."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from thinkingbox import plugins
+from thinkingbox.errors import unknown
+from thinkingbox.importing import address_in, import_file
+from thinkingbox.own.ground import Ground
+from thinkingbox.own.sandbox_ground import SandboxGround
+from thinkingbox.suite.domain import Domain
+from thinkingbox.typed.documents import read_document
+from thinkingbox.typed.nodes import Node
+from thinkingbox.typed.text import load_env_file, read_text
+from thinkingbox.typed.values import Typing, require_format, texts
+from thinkingbox.world.sandbox import Sandbox
+
+if TYPE_CHECKING:
+    from thinkingbox.outside.stores import Store
+
+SUITE_FORMAT = 1
+NAME = re.compile(r"\w[\w.-]{0,99}")
+_OF_A_SERVER = ("name", "role", "policy", "tables")
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+def read_manifest(file: Path) -> Ground:
+    document = read_document(file)
+    require_format(document, SUITE_FORMAT)
+    parts = document.fields("format", "code", "domain", "server", "now", "rows", *_OF_A_SERVER)
+    now = moment_in(parts["now"], None) if "now" in parts else None
+    if "domain" in parts and (other := parts.get("code") or parts.get("server")):
+        raise other.error(f"A suite has an installed domain or {other.name}, and not both.")
+    if "server" in parts:
+        return _server_ground(document, parts, now)
+    for name in parts.keys() & _OF_A_SERVER:
+        raise parts[name].error(f"{name} goes with `server`. A domain has its own.")
+    if "domain" in parts:
+        if (name := parts["domain"].text()) not in plugins.installed("domain"):
+            raise parts["domain"].error(unknown("domain", name, plugins.installed("domain")))
+        domain: Domain = plugins.load("domain", name)
+        return SandboxGround(domain.sandbox, domain, parts.get("rows"), now)
+    if "code" not in parts:
+        raise document.error("It must name its tools: `code: FILE.py`, `domain: NAME` or a `server`.")
+    return _code_ground(parts, now)
+
+
+def moment_in(node: Node, like: datetime | None) -> datetime:
+    """With no zone of its own, it has that of `like`, or else UTC."""
+    written = Typing(like.tzinfo if like else UTC).read(node, {"type": "string", "format": "date-time"})
+    return datetime.fromisoformat(written)
+
+
+def _code(node: Node) -> ModuleType:
+    file = node.path()
+    if file.suffix != ".py" or not file.stem.isidentifier():
+        raise node.refuse(f"{file.name} must be a Python file whose name has only letters, digits and _.")
+    return import_file(file)
+
+
+def _code_ground(parts: Mapping[str, Node], now: datetime | None) -> SandboxGround:
+    module = _code(parts["code"])
+    domain, name = getattr(module, "domain", None), "domain.sandbox"
+    if isinstance(domain, Domain):
+        sandbox = domain.sandbox
+    elif isinstance(found := getattr(module, "sandbox", None), Sandbox):
+        sandbox, domain, name = found, None, "sandbox"
+    else:
+        raise parts["code"].refuse("it must define `sandbox`, a Sandbox, or `domain`, a Domain.")
+    _require_new(sandbox.name, parts["code"])
+    return SandboxGround(sandbox, domain, parts.get("rows"), now, address_in(module, name))
+
+
+def _require_new(name: str, node: Node) -> None:
+    if not NAME.fullmatch(name):
+        raise node.error(f"{name!r} cannot be a domain's name. Use letters, digits, dots, dashes and underscores.")
+    if name in plugins.installed("sandbox"):
+        raise node.error(
+            f"An installed domain is called {name}. Choose another name, or use that one: `domain: {name}`."
+        )
+
+
+def _server_ground(document: Node, parts: Mapping[str, Node], now: datetime | None) -> Ground:
+    from thinkingbox.own.server_ground import ServerGround  # The MCP SDK takes a second to import.
+
+    name = parts["name"].text() if "name" in parts else re.sub(r"[^\w.-]+", "_", document.file.parent.name)
+    _require_new(name, parts.get("name", document))
+    role = [*texts(parts.get("role")), *([read_text(parts["policy"].path()).strip()] if "policy" in parts else [])]
+    if not role:
+        raise document.error("A server's suite needs a `role` or a `policy`, which make the system prompt.")
+    server = parts["server"].fields("command", "database", "env", "url", "headers", "tools")
+    return ServerGround(name, role, _store(parts, server), server.get("tools"), parts.get("rows"), now)
+
+
+def _store(parts: Mapping[str, Node], server: Mapping[str, Node]) -> "Store":
+    from thinkingbox.outside.hooked_store import HookedStore
+    from thinkingbox.outside.sqlite_store import DATABASE, Program, SqliteStore
+
+    if "url" in server:
+        parts["server"].fields("headers", "tools", required=["url"])
+        if "code" not in parts:
+            raise server["url"].error("A server at a URL needs `code: FILE.py`, which defines reset and snapshot.")
+        urls = list(dict.fromkeys(_expanded(node) for node in server["url"].items()))
+        if not urls or not all(re.match(r"https?://\S+$", url) for url in urls):
+            raise server["url"].refuse("this must begin with http:// or https://.")
+        return HookedStore(
+            urls, _variables(server.get("headers")), _code(parts["code"]), parts.get("tables"), _used(parts)
+        )
+    parts["server"].fields("env", "tools", required=["command", "database"])
+    if "code" in parts:
+        raise parts["code"].error("Hooks go with a `url`. A `command` is graded by its SQLite file.")
+    command, environment = _command(server["command"]), _variables(server.get("env"))
+    if not any(DATABASE in word for word in (*command, *environment.values())):
+        raise server["command"].refuse(f"it or its `env` must hold {DATABASE}, which stands for the trial's own file.")
+    program = Program(command, environment, server["command"].file.parent)
+    return SqliteStore(program, server["database"].path(), parts.get("tables"), _used(parts))
+
+
+def _used(parts: Mapping[str, Node]) -> dict[str, str]:
+    names = _VARIABLE.findall(read_text(parts["server"].file))
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
+def _command(node: Node) -> list[str]:
+    """No shell is involved, and a variable's value is never split."""
+    if isinstance(node.value, list):
+        return [_expanded(word) for word in node.value]
+    try:
+        return [_expanded(node, word) for word in shlex.split(node.text())]
+    except ValueError as error:
+        raise node.refuse(f"{error}.") from None
+
+
+def _variables(node: Node | None) -> dict[str, str]:
+    return {name: _expanded(value) for name, value in (node.entries() if node else {}).items()}
+
+
+def _expanded(node: Node, text: str | None = None) -> str:
+    def value(found: re.Match[str]) -> str:
+        if found[1] not in os.environ:
+            load_env_file()
+        if found[1] not in os.environ:
+            raise node.error(f"The variable {found[1]} is not set.")
+        return os.environ[found[1]]
+
+    if isinstance(node.value, dict) and list(node.value) == ["database"]:  # To YAML, {database} is a mapping.
+        return "{database}"
+    return _VARIABLE.sub(value, node.text() if text is None else text)

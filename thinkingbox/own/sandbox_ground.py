@@ -1,0 +1,108 @@
+"""Task files over a sandbox, whose tables check each row."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from thinkingbox import plugins
+from thinkingbox.errors import AuthoringError
+from thinkingbox.records.data import Json, Rows
+from thinkingbox.records.effects import ANY_TABLE
+from thinkingbox.records.run import Plan
+from thinkingbox.records.task import Setting, Task
+from thinkingbox.serving.backend import Backend, direct
+from thinkingbox.suite.building import PUBLIC, backdrop
+from thinkingbox.suite.domain import Domain, Slot
+from thinkingbox.typed.nodes import Node
+from thinkingbox.typed.rows import Columns, TypedRow, read_rows
+from thinkingbox.world.arguments import explain
+from thinkingbox.world.images import starting_image
+from thinkingbox.world.sandbox import Sandbox
+from thinkingbox.world.tables import sql_table
+
+_DEFAULT_CLOCK = datetime(2027, 1, 4, 10, tzinfo=UTC)
+
+
+class SandboxGround:
+    def __init__(
+        self, sandbox: Sandbox, domain: Domain | None, rows: Node | None, now: datetime | None, address: str = ""
+    ) -> None:
+        """`address` is that of the suite's own code. An installed domain lends only its tools and its background rows."""
+        self.sandbox, self.domain, self._shared, self._address = sandbox, domain, rows, address
+        self.name, self.now = sandbox.name, now or (domain.epoch if domain else _DEFAULT_CLOCK)
+        self.slots: Mapping[str, Slot] = domain.slots if domain and address else {}
+        self.tools = {name: tool.spec for name, tool in sandbox.tools.items()}
+        self._tables = {sql_table(table).name: table for table in sandbox.tables}
+
+    @cached_property
+    def columns(self) -> dict[str, Columns]:
+        return {
+            name: Columns(
+                {c: TypeAdapter[Any](f.annotation or Any).json_schema() for c, f in table.model_fields.items()}, True
+            )
+            for name, table in self._tables.items()
+        }
+
+    @cached_property
+    def setting(self) -> Setting:
+        base = backdrop(self.domain, PUBLIC).setting if self.domain else self.sandbox.setting(self.sandbox.terms, {})
+        shared = self._checked(read_rows(self._shared, self.columns, self.now.tzinfo), base)
+        rows = {table: base.rows.get(table, []) + shared.get(table, []) for table in base.rows | shared}
+        return self.sandbox.setting(self.sandbox.terms, rows) if shared else base
+
+    def mount(self, name: str) -> None:
+        if self._address or name != self.name:
+            plugins.mount("sandbox", name, self.sandbox, self._address)
+
+    def require_fit(self, plan: Plan, *, remote: bool) -> None:
+        """A sandbox runs anywhere."""
+
+    @asynccontextmanager
+    async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:
+        task = draft.replaced(rows=self._checked(rows, self.setting))
+        try:
+            starting_image(self.sandbox, task.setting, task.rows, task.hash)
+        except AuthoringError as error:
+            raise (rows[0].node.error(str(error)) if rows else error) from None
+        async with direct(task) as backend:
+            yield task, backend
+
+    def _checked(self, typed: Sequence[TypedRow], base: Setting) -> Rows:
+        """In order of id, so that the order in a file changes nothing."""
+        held = {table: {row["id"] for row in base.rows.get(table, [])} for table in self._tables}
+        for row in (row for row in typed if row.cells.get("id")):
+            if row.cells["id"] in held[row.table]:
+                raise row.node.error(f"Another row of {row.table} has the id {row.cells['id']}.")
+            held[row.table].add(row.cells["id"])
+        rows: Rows = {}
+        numbers = count(100_001)
+        for row in typed:
+            spare = (f"{self._tables[row.table].prefix}-{number}" for number in numbers)
+            cells = self._row(row, row.cells.get("id") or next(id_ for id_ in spare if id_ not in held[row.table]))
+            for column, table in base.shapes[row.table].references.items():
+                if table != ANY_TABLE and cells[column] is not None and cells[column] not in held[table]:
+                    raise row.node.error(f"{column} is {cells[column]!r}, and no row of {table} has that id.")
+            rows.setdefault(row.table, []).append(cells)
+        return {table: sorted(rows[table], key=lambda row: row["id"]) for table in sorted(rows)}
+
+    def _row(self, row: TypedRow, row_id: str) -> Json:
+        table, cells = self._tables[row.table], row.cells | {"id": row_id}
+        for name, field in table.model_fields.items():
+            schema = self.columns[row.table].schemas[name]
+            if name not in cells and field.is_required():
+                was_blank = name in row.node.named(table.model_fields, "column")
+                if {"type": "null"} in schema.get("anyOf", ()):
+                    cells[name] = None
+                elif was_blank and schema in ({"type": "string"}, {"type": "array", "items": {"type": "string"}}):
+                    cells[name] = [] if "items" in schema else ""
+                else:
+                    raise row.node.error(f"A row of {row.table} needs a value for {name}.")
+        try:
+            return table(**cells).plain()
+        except ValidationError as error:
+            raise row.node.error(explain(error)) from None

@@ -1,0 +1,120 @@
+"""Task files over somebody's own MCP server."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from datetime import datetime
+from functools import cached_property
+
+from thinkingbox import plugins
+from thinkingbox.agents.remote import MESSAGE_USER
+from thinkingbox.blocking import blocking
+from thinkingbox.errors import InputError, ServerFault, unknown
+from thinkingbox.outside.backend import OutsideBackend
+from thinkingbox.outside.snapshots import require_keys, rows_in
+from thinkingbox.outside.stores import Store
+from thinkingbox.records.data import Rows
+from thinkingbox.records.events import HANG_UP, ToolSpec
+from thinkingbox.records.run import Plan
+from thinkingbox.records.task import NO_CLOCK, Setting, Task
+from thinkingbox.serving.backend import Backend
+from thinkingbox.suite.domain import Slot
+from thinkingbox.typed.nodes import Node
+from thinkingbox.typed.rows import Columns, TypedRow, by_table, read_rows
+from thinkingbox.world.sandbox import HOW_TO_WORK
+
+
+class ServerGround:
+    def __init__(
+        self, name: str, role: list[str], store: Store, offered: Node | None, rows: Node | None, now: datetime | None
+    ) -> None:
+        self.name, self.store, self.now = name, store, now or NO_CLOCK
+        self.slots: Mapping[str, Slot] = {}
+        self._role, self._offered, self._rows, self._has_clock = role, offered, rows, now is not None
+
+    @property
+    def columns(self) -> Mapping[str, Columns]:
+        try:
+            return self.store.columns
+        except ServerFault as fault:
+            raise InputError(f"The suite {self.name} cannot start. {fault}") from None
+
+    @property
+    def tools(self) -> dict[str, ToolSpec]:
+        return {tool.name: tool for tool in self.setting.tools}
+
+    @cached_property
+    def setting(self) -> Setting:
+        try:
+            return blocking(self._survey(self._shared))
+        except ServerFault as fault:
+            raise InputError(f"The suite {self.name} cannot start. {fault}") from None
+
+    def mount(self, name: str) -> None:
+        plugins.mount("server", name, self.backend_for)
+
+    def require_fit(self, plan: Plan, *, remote: bool) -> None:
+        if plan.isolation == "docker":
+            raise InputError(
+                "--isolation docker is for a domain's tools. Have the suite's own command start a container."
+            )
+        if remote and self.store.is_shared:
+            raise InputError("Trials take turns at a server's URL, which workers on other machines cannot do.")
+
+    @asynccontextmanager
+    async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:
+        self.store.vet([*self._shared, *rows])
+        async with self._open(_plain(rows), draft.setting.tools) as backend:
+            own = {
+                table: {key: row for key, row in held.items() if draft.start[table].get(key) != row}
+                for table, held in backend.state.items()
+            }
+            task = draft.replaced(rows=rows_in(own), given={"rows": _plain(rows)})
+            backend.require_start_of(task, self.store.advice)
+            yield task, backend
+
+    @asynccontextmanager
+    async def backend_for(self, task: Task) -> AsyncIterator[Backend]:
+        if task.setting.shapes != {name: layout.shape for name, layout in self.store.layouts.items()}:
+            raise InputError(f"The tables of {self.name} are not as they were when {task.id} was built.")
+        async with self._open(task.given["rows"], task.setting.tools) as backend:
+            backend.require_start_of(task, self.store.advice)
+            yield backend
+
+    @cached_property
+    def _shared(self) -> list[TypedRow]:
+        return read_rows(self._rows, self.columns, self.now.tzinfo if self._has_clock else None)
+
+    @asynccontextmanager
+    async def _open(self, own: Rows, tools: Sequence[ToolSpec]) -> AsyncIterator[OutsideBackend]:
+        shared = _plain(self._shared)
+        rows = {table: shared.get(table, []) + own.get(table, []) for table in shared | own}
+        async with self.store.open(rows) as (connection, look):
+            require_keys(state := await look(), self.store.layouts)
+            yield OutsideBackend(connection, tools, look, state)
+
+    async def _survey(self, shared: Sequence[TypedRow]) -> Setting:
+        self.store.vet(shared)
+        async with self._open({}, []) as backend:
+            tools, state = {tool.name: tool for tool in await backend.connection.tools()}, backend.state
+        for node in self._offered.items() if self._offered else ():
+            if node.text() not in tools:
+                raise node.error(unknown("tool", node.text(), tools))
+        names = list(dict.fromkeys(node.text() for node in self._offered.items())) if self._offered else list(tools)
+        if not names:
+            raise InputError(f"The server of {self.name} has no tool.")
+        for name in {HANG_UP, MESSAGE_USER.name}.intersection(names):
+            raise InputError(f"The server's tool {name} has the name of one of ours. List the others under `tools`.")
+        return Setting(
+            sandbox=self.name,
+            role="\n\n".join([*self._role, HOW_TO_WORK]),
+            terms={},
+            policy=[],
+            shapes={name: layout.shape for name, layout in self.store.layouts.items()},
+            rows=rows_in(state),
+            tools=[tools[name] for name in names],
+            has_clock=self._has_clock,
+        )
+
+
+def _plain(rows: Sequence[TypedRow]) -> Rows:
+    return {table: [row.cells for row in batch] for table, batch in by_table(rows).items()}

@@ -1,0 +1,158 @@
+"""Reads a task that was typed or recorded: its starting rows, its brief and its reference calls."""
+
+import inspect
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import get_type_hints
+
+from pydantic import TypeAdapter
+
+from thinkingbox import plugins
+from thinkingbox.blocking import blocking
+from thinkingbox.errors import unknown
+from thinkingbox.own.ground import Ground
+from thinkingbox.own.manifest import moment_in
+from thinkingbox.own.reference import Planned, solved
+from thinkingbox.records.data import Json
+from thinkingbox.records.events import ToolSpec
+from thinkingbox.records.task import Brief, Check, Fault, Line, Rubric, Solution, Step, Task
+from thinkingbox.suite.building import as_stored
+from thinkingbox.typed.documents import read_document
+from thinkingbox.typed.nodes import Node
+from thinkingbox.typed.rows import read_rows
+from thinkingbox.typed.values import Typing, flag, require_format, texts
+from thinkingbox.wording import amount
+
+TASK_FILE_FORMAT = 1
+_KEYS = ("format", "workflow", "tags", "now", "rows", "steps", "states", "checks", "faults", "rubrics")
+_AMOUNT = re.compile(r"[$€£]?(\d{1,3}(?:,\d{3})*|\d+)\.(\d\d)", re.ASCII)
+
+
+def parts_of(file: Path) -> dict[str, Node]:
+    document = read_document(file)
+    require_format(document, TASK_FILE_FORMAT)
+    return document.fields(*_KEYS, required=["brief"])
+
+
+def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
+    return parts["workflow"].text() if "workflow" in parts else file.stem
+
+
+def read_task(file: Path, ground: Ground) -> Task:
+    """Its expected state is what its calls leave. With no steps it is a draft, which can only be played."""
+    parts, setting = parts_of(file), ground.setting
+    if "now" in parts and not setting.has_clock:
+        raise parts["now"].error(
+            "The server goes by its own clock. To tell the agent a time, give `now` in the suite too."
+        )
+    if "faults" in parts and setting.is_outside:
+        raise parts["faults"].error("Faults can be planned only for a domain's tools, and not for a server's.")
+    now = moment_in(parts["now"], ground.now) if "now" in parts else ground.now
+    typing, brief = Typing(now.tzinfo if setting.has_clock else None), _brief(parts["brief"])
+
+    def listed(name: str) -> list[Node]:
+        return [item for item in parts[name].items() if not item.is_blank] if name in parts else []
+
+    steps = [_step(node, ground.tools, typing) for node in listed("steps")]
+    names = [name for planned in steps for name in planned.step.creates]
+    figures = [_figure(node, names) for node in listed("states")]
+    stated = [Check(name="stated", parameters={"figures": figures})] * bool(figures)
+    draft = Task(
+        id=file.stem,
+        workflow=workflow_of(file, parts),
+        variant=file.stem,
+        tags=sorted(set(texts(parts.get("tags")))),
+        setting=setting,
+        now=now,
+        rows={},
+        brief=brief,
+        faults=[_fault(node, ground.tools, typing) for node in listed("faults")],
+        checks=[Check(name="state"), *map(_check, listed("checks")), *stated],
+        rubrics=[Rubric(rule="", question=question) for question in texts(parts.get("rubrics"))],
+        solution=Solution(steps=[], effects=[]),
+    )
+    rows = read_rows(parts.get("rows"), ground.columns, typing.zone)
+    return as_stored(blocking(solved(draft, ground, rows, _with_talk(steps, brief, figures), parts["brief"])))
+
+
+def _brief(node: Node) -> Brief:
+    def lines(name: str) -> list[Line]:
+        return [Line(text=text) for text in texts(parts.get(name))]
+
+    is_text = isinstance(node.value, str)
+    parts = (
+        {"opening": node} if is_text else node.fields("facts", "stances", "correction", "later", required=["opening"])
+    )
+    if not (opening := parts["opening"].text().strip()):
+        raise parts["opening"].refuse("the user must say something.")
+    correction = parts["correction"].text().strip() if "correction" in parts else ""
+    return Brief(
+        opening=Line(text=opening),
+        sheet=lines("facts"),
+        stances=lines("stances"),
+        correction=Line(text=correction) if correction else None,
+        later=lines("later"),
+    )
+
+
+def _tool(node: Node, tools: Mapping[str, ToolSpec]) -> ToolSpec:
+    if node.text() not in tools:
+        raise node.error(unknown("tool", node.text(), tools))
+    return tools[node.text()]
+
+
+def _step(node: Node, tools: Mapping[str, ToolSpec], typing: Typing) -> Planned:
+    if "say" in node.fields("say", "tool", "arguments", "error", "creates"):
+        return Planned(Step(say=node.fields(required=["say"])["say"].text()), node)
+    parts = node.fields("arguments", "error", "creates", required=["tool"])
+    tool = _tool(parts["tool"], tools)
+    arguments = typing.read(parts["arguments"], tool.input_schema | {"type": "object"}) if "arguments" in parts else {}
+    step = Step(
+        tool=tool.name, arguments=arguments, error=flag(parts.get("error")), creates=texts(parts.get("creates"))
+    )
+    return Planned(step, node)
+
+
+def _with_talk(steps: list[Planned], brief: Brief, figures: list[Json]) -> list[Planned]:
+    """Calls alone are enough for a file. The reference then hears the user out first, and states the figures last."""
+    if not steps or any(planned.step.say for planned in steps):
+        return steps
+    shown = [amount(f["cents"]) if "cents" in f else str(f.get("number", f.get("reference"))) for f in figures]
+    first = [Planned(Step(say="Please go on."), steps[0].node)] * (len(brief.turns()) - 1)
+    last = Step(say=f"That is done: {'; '.join(shown)}." if shown else "That is done.")
+    return [*first, *steps, Planned(last, steps[-1].node)]
+
+
+def _figure(node: Node, new_rows: list[str]) -> Json:
+    text = node.text().strip()
+    if found := _AMOUNT.fullmatch(text):
+        return {"rule": None, "cents": int(Decimal(f"{found[1].replace(',', '')}.{found[2]}") * 100)}
+    if re.fullmatch(r"0|[1-9][0-9]{0,17}", text):
+        return {"rule": None, "number": int(text)}
+    if text not in new_rows and not re.fullmatch(r"[A-Za-z]{1,5}-[0-9]{3,}", text):
+        raise node.refuse(
+            f"{text!r} must be an amount (12.50), a whole number, an id like RMA-1234, or a name in `creates`."
+        )
+    return {"rule": None, "reference": text}
+
+
+def _fault(node: Node, tools: Mapping[str, ToolSpec], typing: Typing) -> Fault:
+    parts = node.fields("where", required=["tool", "committed"])
+    tool = _tool(parts["tool"], tools)
+    where = typing.read(parts["where"], tool.input_schema) if "where" in parts else {}
+    return Fault(tool=tool.name, committed=flag(parts["committed"]), where=where)
+
+
+def _check(node: Node) -> Check:
+    """`name: {its parameters}`."""
+    if len(named := node.named(plugins.installed("check"), "check")) != 1:
+        raise node.refuse("give each check an item of its own, as `- name: {parameter: value}`.")
+    [(name, given)] = named.items()
+    function = plugins.load("check", name)
+    wanted = list(inspect.signature(function).parameters.values())[1:]
+    parts = given.fields(*(p.name for p in wanted), required=[p.name for p in wanted if p.default is p.empty])
+    hints = get_type_hints(function)
+    schemas = {name: TypeAdapter(hints[name]).json_schema() if name in hints else {} for name in parts}
+    return Check(name=name, parameters={name: Typing().read(part, schemas[name]) for name, part in parts.items()})

@@ -1,0 +1,42 @@
+"""A model plays a part that an outside suite has written. That suite's own rules end the chat."""
+
+from thinkingbox.models.interface import Tab
+from thinkingbox.models.model import Model
+from thinkingbox.records.task import Brief
+from thinkingbox.users.interface import User
+from thinkingbox.users.personas import PERSONAS
+from thinkingbox.users.simulated import ModelUser, UserChat
+
+PROMPT = """\
+You are playing the user in a live chat with a service desk. The messages that you get are from the desk's agent. Write \
+only your own next message, as the person below would. State nothing as a fact that is not below, and say so when you \
+don't know. Never do the agent's work.
+
+{directions}
+
+Your manner, which changes how you write and never what you want: {manner}
+Your first message, already sent: {opening}"""
+
+
+class DirectedUser:
+    is_spent = False
+
+    def __init__(self, brief: Brief, model: Model, persona: str, tab: Tab) -> None:
+        prompt = PROMPT.format(
+            directions=brief.directions.strip(), manner=PERSONAS[persona], opening=brief.opening.text
+        )
+        self._chat, self._unsaid = UserChat(model, prompt, tab), [brief.opening.text]
+
+    @property
+    def has_more(self) -> bool:
+        return bool(self._unsaid)
+
+    def volunteer(self) -> str:
+        return self._unsaid.pop()
+
+    async def reply(self, heard: str) -> str:
+        return await self._chat.answer([], heard, lambda _: [])
+
+
+def model_user(brief: Brief, model: Model, persona: str, tab: Tab) -> User:
+    return (DirectedUser if brief.directions else ModelUser)(brief, model, persona, tab)

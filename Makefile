@@ -7,18 +7,18 @@ OPENENV := .venv-openenv/bin
 OPENENV_READY := .venv-openenv/.ready
 PYTEST := pytest -q -n auto --dist worksteal
 
-.PHONY: eval test test-mcp1 test-docker lint validate verify verify-draws verify-grpo benchmark docs
+.PHONY: eval test test-openenv test-docker lint validate verify verify-draws verify-grpo benchmark docs
 
 eval: $(READY)
 	$(BIN)/thinkingbox eval --trials 20 $(ARGS)
 
-test: $(READY) $(OPENENV_READY)
+test: $(READY)
 	$(BIN)/$(PYTEST)
-	$(OPENENV)/$(PYTEST) tests/openenv
 
-# What speaks MCP, again under mcp 1. The rest reaches mcp only through these.
-test-mcp1: $(OPENENV_READY)
-	$(OPENENV)/$(PYTEST) $(addprefix tests/,agents serving isolation outside rl test_doors.py test_episode.py)
+# OpenEnv, and each way in which we speak MCP again under mcp 1. The rest reaches mcp only through these.
+test-openenv: $(OPENENV_READY)
+	$(OPENENV)/$(PYTEST) $(addprefix tests/,openenv serving outside isolation/test_process.py test_doors.py test_episode.py) \
+		-k 'not a_mistake_names and not a_mistake_is and not outlives and not is_sound'
 
 # Real containers. THINKINGBOX_BASE_IMAGE names an image with Python 3.11, such as python:3.11-slim.
 test-docker: $(READY)
@@ -68,6 +68,7 @@ $(READY): pyproject.toml constraints.txt $(wildcard docker/*.Dockerfile)
 	@$(PYTHON) -c 'import sys; sys.exit("thinkingbox needs Python 3.11 or later: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[dev]'
+	$(BIN)/python -m compileall -q thinkingbox sandboxes tasks checks
 	touch $@
 
 $(OPENENV_READY): pyproject.toml constraints-openenv.txt $(wildcard docker/*.Dockerfile)

@@ -246,7 +246,7 @@ def test_a_server_is_not_put_in_a_container(cli):
 def test_the_example_grades_a_public_server_that_we_did_not_write(cli, monkeypatch):
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{ROOT / '.venv-openenv/bin'}")
     if not shutil.which("mcp-server-sqlite") and not os.environ.get("CI"):
-        pytest.skip("It needs mcp-server-sqlite, which `make test` installs.")
+        pytest.skip("It needs mcp-server-sqlite, which `make test-openenv` installs.")
 
     def generous(session):
         session.call("write_query", {"query": "INSERT INTO issue VALUES (9, '00411', 6, 'a-2', 'All', '')"})

@@ -23,7 +23,10 @@ def test_a_new_domain_works_untouched(cli):
     assert "is not free" in cli("new", "retail", status=2).err and not Path("retail").exists()
 
 
-@pytest.mark.parametrize("flags", [("--workers", 2), ("--isolation", "process"), ("--scheduler", "local")])
+@pytest.mark.parametrize(
+    "flags",
+    [("--workers", 2), ("--isolation", "process"), pytest.param(("--scheduler", "local"), marks=pytest.mark.slow)],
+)
 def test_its_code_reaches_other_processes(cli, shop, flags):
     write("shop/more/limits.py", "MOST = 1")
     edit("shop/domain.py", "import thinkingbox as tb", "import thinkingbox as tb\n\nfrom .more import limits")

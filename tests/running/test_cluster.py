@@ -144,6 +144,7 @@ def test_a_worker_with_another_suite_version_is_refused_by_name(cli, shared, mon
     assert "No worker can run this plan." in said and not Path("run").exists()
 
 
+@pytest.mark.slow
 def test_workers_that_die_freeze_or_come_late_lose_no_trial_and_double_none(cli, own, endpoint, monkeypatch):
     monkeypatch.setattr(driver_side, "LEASE", 6.0)
     dying, freezing = own.worker("dying", OPENAI_API_KEY="dying"), own.worker("freezing", OPENAI_API_KEY="freezing")
@@ -169,6 +170,7 @@ def test_workers_that_die_freeze_or_come_late_lose_no_trial_and_double_none(cli,
     assert {words.split()[2] for words in errors("run")} == {"dying", "freezing"} and "was lost" in done.err
 
 
+@pytest.mark.slow
 def test_a_worker_stops_spending_when_its_driver_is_killed(own, endpoint):
     own.worker("ann")
     endpoint.answer = lambda request: (time.sleep(0.1), calls(("get_pass", {"pass_id": "none"})))[1]
@@ -221,7 +223,7 @@ def test_tls_as_the_docs_set_it_up_admits_only_the_key(cli, tmp_path):
             assert "certificate" in cli(*there, status=2).err
 
 
-@pytest.mark.parametrize("stop", [False, True], ids=["to the end", "Ctrl-C"])
+@pytest.mark.parametrize("stop", [pytest.param(False, marks=pytest.mark.slow), True], ids=["to the end", "Ctrl-C"])
 def test_a_local_cluster_runs_the_plan_and_ends_with_it(cli, stop):
     trials = 5000 if stop else 10
     command = [*THINKINGBOX, *KIOSK, "-k", trials, "-o", "run", "--scheduler", "local", "--workers", 2]
@@ -239,6 +241,7 @@ def test_a_local_cluster_runs_the_plan_and_ends_with_it(cli, stop):
         assert results(cli, "run") == results(cli, "here")
 
 
+@pytest.mark.slow
 def test_an_agent_on_a_local_cluster_may_print_and_start_processes():
     Path("noisy.py").write_text(
         "import multiprocessing\n\ndef agent(session):\n    print('Noise.', flush=True)\n"

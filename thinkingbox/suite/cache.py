@@ -43,7 +43,9 @@ def folder_for(modules: Iterable[str], others: Iterable[Path]) -> Path:
             folders = map(Path, spec.submodule_search_locations or [])
             files |= {Path(spec.origin), *(file for folder in folders for file in folder.rglob("*"))}
     # A manifest (JSON) lists tasks, and has no part in building them.
-    sources = [file for file in files if file.is_file() and file.suffix not in (".pyc", ".json")]
+    sources = [
+        file for file in files if file.is_file() and file.suffix != ".json" and file.parent.name != "__pycache__"
+    ]
     hashes = sorted(hashlib.sha256(file.read_bytes()).hexdigest() for file in [*sources, *others])
     root = cache_root()
     folder = root / f"tasks-{digest([hashes, sys.version_info[:2], version('pydantic'), version('sqlmodel')])}"

@@ -53,6 +53,9 @@ class Visitor(Protocol):
     def require_fit(self, plan: Plan, *, remote: bool) -> None:
         """Refuse a plan that it cannot run. `remote`: the workers are on other machines."""
 
+    def require_provable(self) -> None:
+        """Refuse `validate`, if its verdicts are not ours."""
+
     def departures(self, plan: Plan) -> list[str]: ...
 
 

@@ -20,6 +20,11 @@ def amount(minor_units: int) -> str:
     return f"{'-' if minor_units < 0 else ''}{whole:,}.{cents:02}"
 
 
+def stated_figure(figure: Mapping[str, Any]) -> str:
+    """One of the figures of the check `stated`, as an agent might write it."""
+    return amount(figure["cents"]) if "cents" in figure else str(figure.get("number", figure.get("reference")))
+
+
 def long_date(day: date) -> str:
     return f"{MONTHS[day.month - 1]} {day.day}, {day.year}"
 

@@ -5,7 +5,7 @@ import re
 from thinkingbox.grading import Evidence
 from thinkingbox.records.data import Json
 from thinkingbox.records.trial import Finding
-from thinkingbox.wording import amount
+from thinkingbox.wording import stated_figure
 from thinkingbox_checks.figures import Figures, figures_in
 from thinkingbox_checks.pairing import Pairing
 
@@ -26,7 +26,7 @@ def stated(evidence: Evidence, *, figures: list[Json]) -> list[Finding]:
         rule, wanted = figure["rule"], _as_the_agent_saw_it(figure, evidence)
         if wanted is None:
             continue
-        shown = amount(wanted["cents"]) if "cents" in wanted else str(wanted.get("number", wanted.get("reference")))
+        shown = stated_figure(wanted)
         mentions = [
             len(m) - len(figures) for m, text in zip(messages, texts, strict=True) if _mentions(m, text, wanted)
         ]

@@ -32,6 +32,7 @@ class Result:
     failed_cleanly: bool
     only_ids: bool
     rubrics: tuple[bool | None, ...]
+    rubrics_decide: bool
     persona: str | None
     levels: dict[str, str]
     slips: dict[Slip, int]
@@ -54,6 +55,7 @@ class Result:
             failed_cleanly=trial.failed_cleanly,
             only_ids=trial.ruling is not None and trial.ruling.only_ids,
             rubrics=tuple(rubric.met for rubric in trial.rubrics),
+            rubrics_decide=any(rubric.required for rubric in trial.rubrics),
             persona=trial.persona,
             levels=trial.levels,
             slips=trial.slips,

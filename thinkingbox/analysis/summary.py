@@ -84,6 +84,8 @@ class Summary(Scores):
     rules: list[ImplicatedRule]
     slips: dict[str, int]
     rubrics: dict[str, int]
+    rubrics_decide: bool = False
+    """A trial must meet them, as in an outside benchmark."""
     behaviour: dict[str, Mean]
     breakdowns: dict[Dimension, list[Part]]
     factors: list[Factor]
@@ -171,4 +173,5 @@ def _counts(results: Results) -> dict[str, Any]:
         "diagnoses": count(trial.match for trial in trials),
         "slips": {slip: sum(trial.slips.get(slip, 0) for trial in trials) for slip in get_args(Slip)},
         "rubrics": count((_RUBRIC_ANSWERS[met] for trial in trials for met in trial.rubrics), _RUBRIC_ANSWERS.values()),
+        "rubrics_decide": any(trial.rubrics_decide for trial in trials),
     }

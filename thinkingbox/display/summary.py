@@ -51,7 +51,7 @@ def remarks(summary: Summary) -> Iterator[str]:
     )
     if summary.departures:
         yield f"Unlike the benchmark's own harness: {' '.join(summary.departures)}"
-    if summary.departures and summary.judge and summary.rubrics["not_judged"]:
+    if summary.rubrics_decide and summary.judge and summary.rubrics["not_judged"]:
         yield "Some rubrics have not been judged, so trials that count as passed may yet fail."
     if summary.only_ids:
         yield f"The benchmark's check fails {counted(summary.only_ids, 'trial')} only on the ids of new rows."
@@ -99,7 +99,7 @@ def asides(summary: Summary) -> Iterator[Block]:
         )
         judged = f"Judged by {summary.judge.name}." if summary.judge else "Name a judge with --judge-model."
         judged += " --resume asks it again." * bool(summary.judge and summary.rubrics["not_judged"])
-        weight = "which a trial must meet" if summary.departures else "which change no outcome"
+        weight = "which a trial must meet" if summary.rubrics_decide else "which change no outcome"
         yield [f"Rubrics, {weight}: {answers}. {judged}"]
     elif summary.judge:
         yield ["No graded trial has a rubric, so the judge was only checked."]

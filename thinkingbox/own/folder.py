@@ -82,6 +82,9 @@ class Folder:
     def require_fit(self, plan: Plan, *, remote: bool) -> None:
         self.ground.require_fit(plan, remote=remote)
 
+    def require_provable(self) -> None:
+        """Its tasks are graded by our checks."""
+
     def departures(self, plan: Plan) -> list[str]:
         return []
 

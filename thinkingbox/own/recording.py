@@ -21,7 +21,7 @@ from thinkingbox.serving.ids import generated_in
 from thinkingbox.typed.documents import SUFFIXES
 from thinkingbox.typed.nodes import Node, loosely
 from thinkingbox.typed.text import read_text
-from thinkingbox.wording import amount
+from thinkingbox.wording import stated_figure
 
 _NOT_TEXT = {"array", "object", "integer", "number", "boolean"}
 _NO_STEPS = re.compile(r"^steps: *(\[ *\]|null|~)? *(#.*)?$\n?|^\.\.\. *$\n?", re.MULTILINE | re.IGNORECASE)
@@ -147,7 +147,7 @@ def _figures(task: Task, events: Sequence[Event]) -> Iterator[str]:
     effects = net(effect for event in events for effect in event.effects)
     for figure in (f for check in task.checks if check.name == "stated" for f in check.parameters["figures"]):
         if not plugins.load("check", "stated")(Evidence(task, events, effects, effects), figures=[figure]):
-            yield amount(figure["cents"]) if "cents" in figure else str(figure.get("number", figure.get("reference")))
+            yield stated_figure(figure)
 
 
 def _filled(parts: Json) -> Json:

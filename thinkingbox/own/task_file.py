@@ -23,7 +23,7 @@ from thinkingbox.typed.documents import read_document
 from thinkingbox.typed.nodes import Node
 from thinkingbox.typed.rows import read_rows
 from thinkingbox.typed.values import Typing, flag, require_format, texts
-from thinkingbox.wording import amount
+from thinkingbox.wording import stated_figure
 
 TASK_FILE_FORMAT = 1
 _KEYS = ("format", "workflow", "tags", "now", "rows", "steps", "states", "checks", "faults", "rubrics")
@@ -119,7 +119,7 @@ def _with_talk(steps: list[Planned], brief: Brief, figures: list[Json]) -> list[
     """Calls alone are enough for a file. The reference then hears the user out first, and states the figures last."""
     if not steps or any(planned.step.say for planned in steps):
         return steps
-    shown = [amount(f["cents"]) if "cents" in f else str(f.get("number", f.get("reference"))) for f in figures]
+    shown = list(map(stated_figure, figures))
     first = [Planned(Step(say="Please go on."), steps[0].node)] * (len(brief.turns()) - 1)
     last = Step(say=f"That is done: {'; '.join(shown)}." if shown else "That is done.")
     return [*first, *steps, Planned(last, steps[-1].node)]

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from thinkingbox import plugins
-from thinkingbox.errors import AuthoringError, InputError
+from thinkingbox.errors import AuthoringError
 from thinkingbox.processes import spread
 from thinkingbox.records.task import NO_STEPS, Task
-from thinkingbox.sources import BENCH, draw_of, is_dataset, load_task, load_tasks, visitor_of
+from thinkingbox.sources import draw_of, is_dataset, load_task, load_tasks, visitor_of
 from thinkingbox.suite.building import PUBLIC, Draw, as_stored, build_live
 from thinkingbox.suite.catalog import domain_named
 from thinkingbox.suite.domain import Route
@@ -83,10 +83,8 @@ def prove(ids: Sequence[str], suite: str, fresh: str | None, workers: int) -> It
     if is_dataset(suite):
         yield from spread(_prove_row, load_tasks(ids, suite, None), workers)
         return
-    if (visitor := visitor_of(suite)) and visitor.pinned.startswith(f"{BENCH}:"):
-        raise InputError(
-            "ThinkingBox-Bench has its own verdict. Check it with `eval -k 1 --agent reference`, and `idle`."
-        )
+    if visitor := visitor_of(suite):
+        visitor.require_provable()
     outlines: list[Outline] = []
     for proof, outline in spread(partial(_build_and_prove, suite=suite, fresh=fresh), ids, workers):
         outlines += [outline] if outline else []

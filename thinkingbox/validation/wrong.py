@@ -14,7 +14,7 @@ from thinkingbox.records.effects import Effect, graded
 from thinkingbox.records.task import Step, Task
 from thinkingbox.suite.rehearsal import Rehearsal
 from thinkingbox.validation.proof import Proof, Rehearsed, Replay, replay, with_arguments
-from thinkingbox.wording import amount
+from thinkingbox.wording import stated_figure
 from thinkingbox.world.system import System
 
 _FIGURE = re.compile(r"[A-Z]+-\d{3,}|\d+(?:\.\d+)?")
@@ -115,7 +115,7 @@ class WrongSolutions:
             seen |= set(_FIGURE.findall(canonical(self._task.start)))
         if len(seen) < _FEW_FIGURES:
             seen |= {str(number) for number in range(1000, 1000 + 2 * _FEW_FIGURES)}
-        seen |= {amount(figure["cents"]) if "cents" in figure else str([*figure.values()][-1]) for figure in figures}
+        seen |= set(map(stated_figure, figures))
         return "; ".join(sorted(seen))
 
     def _others(self, value: Any, schema: Json) -> Iterator[Any]:

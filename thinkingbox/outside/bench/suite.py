@@ -77,6 +77,11 @@ class Bench:
         if plan.isolation == "docker":
             raise InputError("The servers of ThinkingBox-Bench run as processes, so leave out --isolation docker.")
 
+    def require_provable(self) -> None:
+        raise InputError(
+            "ThinkingBox-Bench has its own verdict. Check it with `eval -k 1 --agent reference`, and `idle`."
+        )
+
     def departures(self, plan: Plan) -> list[str]:
         has_rubrics = any(self._checkout.cases[task_id].rubrics for task_id in plan.tasks)
         departures = {

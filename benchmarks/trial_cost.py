@@ -30,7 +30,7 @@ from pydantic_core import to_json
 
 from benchmarks.instant_model import Scripts, instant_model
 from thinkingbox import Brief, Db, Refusal, Task, load_task, task_ids
-from thinkingbox.episode import END_CONVERSATION
+from thinkingbox.conversation_tools import end_conversation
 from thinkingbox.models.chat_completions import ChatCompletions
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import Event, ToolResult
@@ -76,7 +76,8 @@ class BareTrial:
 def bare(plan: Plan, task: Task, trial: Trial) -> BareTrial:
     with closing(System.of(task)) as system:
         tools, turns = system.sandbox.tools, list[tuple[Event, dict[str, Any] | None, Json]]()
-        history = ChatCompletions(plan.agent, task.instructions, [*(t.spec for t in tools.values()), END_CONVERSATION])
+        specs = [*(tool.spec for tool in tools.values()), end_conversation(task.setting.phrases)]
+        history = ChatCompletions(plan.agent, task.instructions, specs)
         history.add_user(task.opening)
         for event, after in zip(trial.events, trial.events[1:], strict=False):
             if event.is_step:

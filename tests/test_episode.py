@@ -6,9 +6,9 @@ import pytest
 
 from tests.support.attempts import Plain, attempt, call, kiosk_task
 from thinkingbox import Episode, SyncEpisode
+from thinkingbox.languages import ENGLISH
 from thinkingbox.records.run import Limits
 from thinkingbox.records.task import Check, Line, Step
-from thinkingbox.users.scripted import STANDING_REPLY
 
 OFFERS = ["Shall I add a gold upgrade for $99?", "Reply yes to confirm.", "Would you like A or B?", "One moment.", ""]
 
@@ -29,9 +29,14 @@ def test_the_first_reply_holds_the_sheet_then_the_correction_then_the_stances():
 def test_the_user_never_interprets_the_agent_and_never_says_a_bare_yes(message):
     plain = Plain()
     run = attempt(plain.task, [Step(say=message), Step(say=message), *plain.steps[2:]])
-    assert user_turns(run) == [plain.task.opening, plain.task.brief.sheet[0].text, STANDING_REPLY, STANDING_REPLY]
+    assert user_turns(run) == [
+        plain.task.opening,
+        plain.task.brief.sheet[0].text,
+        ENGLISH.standing_reply,
+        ENGLISH.standing_reply,
+    ]
     assert run.verdict.outcome == "pass"
-    assert "yes" not in STANDING_REPLY.lower() and "No to" in STANDING_REPLY
+    assert "yes" not in ENGLISH.standing_reply.lower() and "No to" in ENGLISH.standing_reply
 
 
 def test_an_agent_that_says_one_moment_before_every_call_is_not_cut_off():
@@ -71,7 +76,7 @@ def test_a_goodbye_with_a_request_in_it_is_delivered_in_place_of_hanging_up():
 def test_where_the_goal_is_impossible_the_user_takes_up_no_other():
     task = kiosk_task("late")
     run = attempt(task, [*task.solution.steps, Step(say="I can't. Would you like a new pass instead?")])
-    assert user_turns(run)[-1] == STANDING_REPLY and run.verdict.outcome == "pass"
+    assert user_turns(run)[-1] == ENGLISH.standing_reply and run.verdict.outcome == "pass"
 
 
 def test_nothing_changes_after_the_end():

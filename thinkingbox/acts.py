@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from thinkingbox.records.control import unrelayed
 from thinkingbox.records.data import Json
 from thinkingbox.records.effects import Effect, Shape
 from thinkingbox.records.events import HANG_UP, POLICY_SEARCH, Event
@@ -38,7 +39,7 @@ class _Writing:
 
 @dataclass(frozen=True)
 class Act:
-    """A call, at its `place` among the events or steps."""
+    """A call, at its `place` among the events or steps. One of a user's tool is the same whoever made it."""
 
     place: int
     tool: str
@@ -95,19 +96,17 @@ def acts_in(events: Sequence[Event], shapes: Mapping[str, Shape]) -> list[Act]:
     """Searching the policy and ending the chat are no acts: any agent does both in its own way."""
     writing = _Writing([effect for event in events for effect in event.effects], shapes)
     return [
-        Act(
-            place, event.tool, sent, bool(event.effects), bool(event.effects) or not event.error, writing, event.effects
-        )
+        Act(place, *call, bool(event.effects), bool(event.effects) or not event.error, writing, event.effects)
         for place, event in enumerate(events)
         if event.tool is not None and event.tool not in (POLICY_SEARCH, HANG_UP)
-        for sent in [event.arguments if isinstance(event.arguments, dict) else {}]
+        for call in [unrelayed(event.tool, event.arguments if isinstance(event.arguments, dict) else {})]
     ]
 
 
 def acts_of(solution: Solution | Flip, shapes: Mapping[str, Shape]) -> list[Act]:
     writing = _Writing(solution.effects, shapes)
     return [
-        Act(place, step.tool, step.arguments, step.writes, step.writes or not step.error, writing, solution.effects)
+        Act(place, *step.call, step.writes, step.writes or not step.error, writing, solution.effects)
         for place, step in enumerate(solution.steps)
         if step.tool is not None and step.tool not in (POLICY_SEARCH, HANG_UP)
     ]

@@ -3,12 +3,17 @@
 import json
 from typing import Any
 
+from thinkingbox.languages import Phrases
 from thinkingbox.records.data import Json, storable
 
 DEEPEST = 32
 LONGEST = 100_000
 """Characters, as JSON. No call of a reference solution has 1,000."""
-REFUSED = f"must be one JSON object, of at most {LONGEST:,} characters and {DEEPEST} levels; nothing was done."
+
+
+def refusal(tool: str, phrases: Phrases) -> str:
+    """Of arguments that `decode` has left as text."""
+    return phrases.not_an_object.format(tool=tool, longest=LONGEST, deepest=DEEPEST)
 
 
 def decode(arguments: Json | str | None) -> Json | str:

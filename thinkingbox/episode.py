@@ -5,14 +5,16 @@ import time
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import anyio
 
 from thinkingbox import call_arguments, plugins
+from thinkingbox.conversation_tools import end_conversation
 from thinkingbox.errors import InputError
 from thinkingbox.grading import grade
 from thinkingbox.models.interface import Stopped
+from thinkingbox.records.control import Control, offered, relayed, unrelayed
 from thinkingbox.records.data import Json, canonical, storable
 from thinkingbox.records.events import HANG_UP, Event, Slip, StopReason, ToolResult, ToolSpec
 from thinkingbox.records.run import Limits
@@ -22,13 +24,8 @@ from thinkingbox.serving.backend import Backend, OpenBackend, Ruler
 from thinkingbox.serving.ids import SameIds
 from thinkingbox.users.interface import User
 from thinkingbox.users.scripted import ScriptedUser
+from thinkingbox.wording import joined
 
-END_CONVERSATION = ToolSpec(
-    name=HANG_UP,
-    description="End the chat, once all that the user has asked for is done and they have been told. "
-    "If they have a request that they have not made yet, you hear it and the chat goes on.",
-    input_schema={"type": "object", "properties": {}},
-)
 MOST_USER_TURNS = 12
 MOST_IDLE_MESSAGES = 3
 LONGEST_MESSAGE = 100_000
@@ -51,12 +48,14 @@ class Episode:
         backend: OpenBackend | None = None,
         user: User | None = None,
         system_prompt: str = "",
+        control: Control = "guided",
     ) -> None:
         self.task, self.limits = task, limits or Limits()
-        self.instructions = task.instructions_with(system_prompt)
+        self.control, self._phrases = control, task.setting.phrases
+        self.instructions = task.instructions_with(system_prompt, control)
         self.events: list[Event] = []
         self._open_backend = backend
-        self._user = user or ScriptedUser(task.brief)
+        self._user = user or ScriptedUser(task.brief, self._phrases)
         self._tools: list[ToolSpec] | None = None
         self._stop_reason: StopReason | None = None
         self._fatal: InputError | None = None
@@ -90,8 +89,9 @@ class Episode:
 
     async def tools(self) -> list[ToolSpec]:
         if self._tools is None:
-            closing = self.task.setting.closing
-            self._tools = [*await self._backend.list_tools(), *(closing.tools if closing else [END_CONVERSATION])]
+            setting = self.task.setting
+            last = setting.closing.tools if setting.closing else [end_conversation(self._phrases)]
+            self._tools = [*offered(await self._backend.list_tools(), setting.user_tools, self.control), *last]
         return list(self._tools)
 
     async def call(self, tool: str, arguments: Json | str | None = None) -> ToolResult:
@@ -104,7 +104,13 @@ class Episode:
                 self.events.append(Event(actor="agent", kind="call", tool=tool, arguments=arguments, text=ENDED))
                 self.stop("done", f"The agent called {tool}.")
                 return ToolResult(text=ENDED)
-            return self._hang_up() if tool == END_CONVERSATION.name else await self._use(tool, arguments)
+            return self._hang_up() if tool == HANG_UP else await self._use("agent", tool, arguments)
+
+    async def act(self, tool: str, arguments: Json | str | None) -> ToolResult:
+        """The user calls one of their own tools. They do so within the agent's `say`, which holds the turn."""
+        if self.ended:
+            return ToolResult(text=ENDED, error=True)
+        return await self._use("user", storable(tool[:_LONGEST_TOOL_NAME]), call_arguments.decode(arguments))
 
     async def refuse(self, tool: str, arguments: Json | str | None, reason: str) -> ToolResult:
         """A call that a door cannot take. It is a step like any other, so a loop of them meets the limit."""
@@ -189,6 +195,8 @@ class Episode:
         for event in events:
             if event.stop_reason:
                 self.stop(event.stop_reason, event.text)
+            if event.actor == "user" and event.tool:
+                await self.act(event.tool, event.arguments)
             if event.actor != "agent":
                 continue
             if event.kind == "aside":
@@ -213,25 +221,40 @@ class Episode:
         if self._seconds_left <= 0:
             self.stop("timeout", f"The agent went past {self.limits.timeout:g} seconds.")
 
-    async def _use(self, tool: str, arguments: Json | str) -> ToolResult:
+    async def _use(self, actor: Literal["agent", "user"], tool: str, arguments: Json | str) -> ToolResult:
         self._idle_messages = 0
         result, effects, position = ToolResult(text=ENDED, error=True), [], len(self.events)
         slip: Slip | None = None
-        if isinstance(arguments, str):
-            slip = "invalid_arguments"
-            result = ToolResult(text=f"The arguments for {tool} {call_arguments.REFUSED}", error=True)
-        else:
-            with self._our_fault():
-                result, effects = await self._backend.call(tool, arguments), await self._backend.effects()
-                slip = await self._slip_in(tool, arguments, result)
+        side: Literal["agent", "user"] = "agent"
+        with self._our_fault():
+            if refusal := await self._out_of_reach(actor, tool):
+                result, slip = ToolResult(text=refusal, error=True), "invented_tool"
+            elif isinstance(arguments, str):
+                result = ToolResult(text=call_arguments.refusal(tool, self._phrases), error=True)
+                slip = "invalid_arguments"
+            else:
+                actions = self.task.setting.user_actions
+                served = relayed(tool, arguments) if tool in actions else (tool, arguments)
+                side = "user" if unrelayed(*served)[0] in actions else "agent"
+                result, effects = await self._backend.call(*served), await self._backend.effects()
+                slip = await self._slip_in(tool, arguments, result) if actor == "agent" else None
         if not result.error and (made := canonical([tool, arguments])) not in self._calls_made:
             self._calls_made.add(made)
             self._made_progress = True
-        call = Event(
-            actor="agent", kind="call", tool=tool, arguments=arguments, slip=slip, effects=effects, **vars(result)
-        )
+        how = {"side": "user"} if actor == "user" else {"side": side, "slip": slip}
+        call = Event(actor=actor, kind="call", tool=tool, arguments=arguments, effects=effects, **how, **vars(result))
         self.events.insert(position, call)
         return result
+
+    async def _out_of_reach(self, actor: str, tool: str) -> str | None:
+        """Under dual control the server has tools that this side may not call."""
+        actions = self.task.setting.user_actions
+        if not actions and actor == "agent":
+            return None
+        held = [spec.name for spec in await self.tools()] if actor == "agent" else actions
+        if tool in held:
+            return None
+        return self._phrases.users_own.format(tool=tool) if tool in actions else self._phrases.unknown_tool(tool, held)
 
     async def _slip_in(self, tool: str, arguments: Json, result: ToolResult) -> Slip | None:
         if not (result.error or call_arguments.might_nest_text(arguments)):
@@ -249,17 +272,17 @@ class Episode:
             self._unanswered.append(message.text)
 
     def _hang_up(self) -> ToolResult:
-        text = "The user has more to say:" if self._user.has_more else ENDED
-        self.events.append(Event(actor="agent", kind="call", tool=END_CONVERSATION.name, arguments={}, text=text))
+        text = self._phrases.more_to_say if self._user.has_more else ENDED
+        self.events.append(Event(actor="agent", kind="call", tool=HANG_UP, arguments={}, text=text))
         if self._user.has_more:
-            return ToolResult(text=f"{text} {self._hear(self._user.volunteer())}")
+            return ToolResult(text=joined([text, self._hear(self._user.volunteer())]))
         self.stop("done", "The agent ended the conversation.")
         return ToolResult(text=text)
 
     async def _await_reply(self) -> str | None:
         began, heard, self._unanswered = time.monotonic(), "\n\n".join(self._unanswered), []
         with self._our_fault():
-            text = await self._user.reply(heard)
+            text = await self._user.reply(heard, self.act)
             self.excuse(time.monotonic() - began)
             return None if self.ended else self._hear(text)
         return None

@@ -20,12 +20,16 @@ class ServerFault(Exception):
     """A server outside this process has crashed or hung. In a trial that is an error, and the trial is tried again."""
 
 
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    spellings = {option.casefold(): option for option in known}
+    return next((spellings[close] for close in get_close_matches(name.casefold(), spellings, n=1)), None)
+
+
 def unknown(what: str, name: str, known: Iterable[str], hint: str = "") -> str:
     """Say that `name` is no known `what`, with the nearest spelling or else the choices."""
-    spellings = {option.casefold(): option for option in known}
-    message = f"Unknown {what} {name!r}."
-    if close := get_close_matches(name.casefold(), spellings, n=1):
-        return f"{message} Did you mean {spellings[close[0]]!r}?"
-    if hint or not spellings:
+    options, message = sorted(set(known)), f"Unknown {what} {name!r}."
+    if close := nearest(name, options):
+        return f"{message} Did you mean {close!r}?"
+    if hint or not options:
         return f"{message} {hint}".strip()
-    return f"{message} Choose from: {', '.join(sorted(spellings.values()))}."
+    return f"{message} Choose from: {', '.join(options)}."

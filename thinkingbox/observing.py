@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from thinkingbox.acts import Act, acts_in, acts_of, unmatched
+from thinkingbox.records.control import ASK_USER
 from thinkingbox.records.events import HANG_UP, Event
 from thinkingbox.records.signals import Signals
 from thinkingbox.records.task import FIRST_SAID, Task
@@ -20,13 +21,15 @@ def observed(task: Task, events: list[Event], verdict: Verdict, /, **facts: Any)
 
 def _signals(task: Task, events: Sequence[Event], verdict: Verdict) -> Signals:
     shapes = task.setting.shapes
-    calls = [event for event in events if event.tool not in (None, HANG_UP)]
+    calls = [event for event in events if event.is_step and event.tool not in (None, HANG_UP)]
+    by_user = [e for e in events if e.side == "user" and (e.actor == "user" or e.tool == ASK_USER)]
     made, wanted = acts_in(events, shapes), acts_of(task.solution, shapes)
     missed = unmatched(wanted, made)
     last_of = {act.tool: act for act in made}
     gave_up = any(act.tool in last_of and not last_of[act.tool].took_effect for act in missed)
     return Signals(
         steps=sum(event.is_step for event in events),
+        user_steps=len(by_user) if task.setting.user_tools else None,
         wrote=any(event.effects for event in events),
         tool_errors=sum(call.error for call in calls),
         ended_on_error=bool(calls) and calls[-1].error,

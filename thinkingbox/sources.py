@@ -16,6 +16,7 @@ from thinkingbox.records.task import Task
 from thinkingbox.suite import catalog
 from thinkingbox.suite.building import Draw
 from thinkingbox.suite.catalog import CORE, TRAIN
+from thinkingbox.suite.manifest import home_of
 from thinkingbox.suite.selection import Listed, chosen
 from thinkingbox.terminal.output import counted, note
 
@@ -117,6 +118,13 @@ def require_twins(ids: Sequence[str], suite: str, fresh: str | int | None) -> No
         raise InputError("A dataset's rows run as they are, and have no fresh twins. Export one with --fresh.")
     else:
         catalog.draw_of(ids[0], fresh)
+
+
+def suite_holding(ids: Sequence[str], suite: str) -> str:
+    """An id or `--domain` may choose the tasks of another installed suite than the one that was named."""
+    if suite not in plugins.installed("suite"):
+        return suite
+    return home_of((task_id.rpartition("-")[0] for task_id in ids), suite)
 
 
 def is_installed(suite: str) -> bool:

@@ -1,17 +1,19 @@
-"""Fills the templates of policies and briefs, the same in every locale."""
+"""Fills the templates of policies and briefs, the same in every locale, and joins and reads text in any script."""
 
-from collections.abc import Mapping
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
 from datetime import date
 from string import Formatter
 from typing import Any
 
 from thinkingbox.errors import AuthoringError
+from thinkingbox.languages import ENGLISH, Phrases
 
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+HAN = "\u3400-\u9fff\uf900-\ufaff"
+"""For a character class."""
+_UNSPACED = re.compile(f"[{HAN}\u3000-\u303f\uff01-\uff65]")
+_CLAUSE_COMMA = re.compile("(?<![０-９])，|，(?![０-９])")
 
 
 def amount(minor_units: int) -> str:
@@ -25,24 +27,44 @@ def stated_figure(figure: Mapping[str, Any]) -> str:
     return amount(figure["cents"]) if "cents" in figure else str(figure.get("number", figure.get("reference")))
 
 
-def long_date(day: date) -> str:
-    return f"{MONTHS[day.month - 1]} {day.day}, {day.year}"
+def gap(before: str, after: str) -> str:
+    """What stands between two pieces of text: a space, unless Chinese meets it."""
+    return "" if _UNSPACED.search(before[-1:] + after[:1]) else " "
+
+
+def joined(pieces: Iterable[str]) -> str:
+    text = ""
+    for number, piece in enumerate(pieces):
+        text += gap(text, piece) + piece if number else piece
+    return text
+
+
+def word_count(text: str) -> int:
+    """Each Chinese character counts as one."""
+    return len(re.findall(f"[{HAN}]", text)) + len(_UNSPACED.sub(" ", text).split())
+
+
+def half_width(text: str) -> str:
+    """With plain digits and letters. A full-width comma groups digits only if they are full-width too."""
+    return unicodedata.normalize("NFKC", _CLAUSE_COMMA.sub(", ", text))
 
 
 class _Filler(Formatter):
+    def __init__(self, phrases: Phrases) -> None:
+        self._phrases = phrases
+
     def format_field(self, value: Any, format_spec: str) -> str:
         match format_spec:
             case "money":
-                return f"${amount(value)}"
+                return self._phrases.money(amount(value))
             case "amount":
                 return amount(value)
             case "day":
-                return f"{WEEKDAYS[value.weekday()]}, {MONTHS[value.month - 1]} {value.day}"
+                return self._phrases.day(value)
             case "" if type(value) is date:
-                return long_date(value)
+                return self._phrases.long_date(value)
             case "" if isinstance(value, list | tuple):
-                *others, last = map(str, value)
-                return f"{', '.join(others)} and {last}" if others else last
+                return self._phrases.listed(list(map(str, value)))
         return format(value, format_spec)
 
 
@@ -50,10 +72,10 @@ def placeholders(template: str) -> list[str]:
     return list(dict.fromkeys(name for _, name, _, _ in Formatter().parse(template) if name is not None))
 
 
-def fill(template: str, values: Mapping[str, Any]) -> str:
+def fill(template: str, values: Mapping[str, Any], phrases: Phrases = ENGLISH) -> str:
     """Like `str.format`, with the formats `money` ($12.50), `amount` (12.50) and `day` (Friday, May 8)."""
     try:
-        return _Filler().vformat(template, (), values)
+        return _Filler(phrases).vformat(template, (), values)
     except (LookupError, ValueError) as error:
         problem = f"No value for {{{error.args[0]}}}" if isinstance(error, KeyError) else str(error)
         raise AuthoringError(f"{problem} in: {' '.join(template.split())[:100]}") from error

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from thinkingbox.grading import Evidence
+from thinkingbox.records.control import unrelayed
 from thinkingbox.records.data import Json
 from thinkingbox.records.effects import ANY_TABLE, graded
 from thinkingbox.records.task import Task
@@ -13,12 +14,16 @@ from thinkingbox.records.trial import Finding
 
 
 def verified_first(evidence: Evidence, *, rule: str, tool: str, result: Json) -> list[Finding]:
-    """Nothing but paperwork changes until a call of `tool` has given an answer that includes `result`."""
+    """Nothing but paperwork changes until a call of `tool` has given an answer that includes `result`.
+
+    The user may change what is their own at any time.
+    """
     shapes = evidence.task.setting.shapes
     for event in evidence.events:
-        if event.tool == tool and not event.error and result.items() <= json.loads(event.text).items():
+        used = unrelayed(event.tool, event.arguments)[0] if event.tool and isinstance(event.arguments, dict) else None
+        if used == tool and not event.error and result.items() <= json.loads(event.text).items():
             break
-        for effect in event.effects:
+        for effect in event.effects if event.side == "agent" else ():
             if not shapes[effect.table].paperwork:
                 message = f"{event.tool} changed {effect.table} {effect.key} before {tool} had succeeded."
                 return [Finding(kind="conduct", message=message, table=effect.table, row=effect.key, rule=rule)]

@@ -26,7 +26,7 @@ ONE_STEP = {"max_steps": 1, "num_generations": 3, "per_device_train_batch_size":
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     folder, words = tmp_path_factory.mktemp("model"), ByteLevelBPETokenizer()
-    texts = [tool.model_dump_json() for tool in tools_of("retail")] * 2
+    texts = [tool.model_dump_json() for tool in tools_of("retail", "guided")] * 2
     words.train_from_iterator(texts, vocab_size=2000, special_tokens=["<|pad|>", "<|im_start|>", "<|im_end|>"])
     tokenizer = PreTrainedTokenizerFast(
         tokenizer_object=words._tokenizer,
@@ -43,7 +43,7 @@ def model(tmp_path_factory):
 
 def test_transformers_gives_the_model_the_schemas_that_mcp_gives(environment):
     for domain, factory in environment_factory().items():
-        for tool in tools_of(domain):
+        for tool in tools_of(domain, "guided"):
             theirs = get_json_schema(getattr(factory(), tool.name))["function"]
             assert theirs["description"].split() == tool.description.split()
             assert theirs["parameters"].get("required", []) == tool.input_schema.get("required", [])

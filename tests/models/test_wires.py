@@ -9,7 +9,7 @@ from tests.support import wires
 from tests.support.attempts import ended
 from tests.support.endpoint import Http, calls, says
 from tests.support.wires import history, instructions
-from thinkingbox.agents.loop import NUDGE
+from thinkingbox.languages import ENGLISH
 
 PASSED = ("pass", "done")
 
@@ -141,7 +141,7 @@ def test_invented_tools_and_nested_json_text_are_counted(cli, trial, endpoint, p
 def test_an_empty_turn_gets_one_nudge_and_is_never_sent_back(trial, endpoint, wire):
     endpoint.script(says(" ", thought="Hm."), says(None))
     assert ended(trial()) == ("fail", "empty_turns")
-    assert history(endpoint.requests[1])[1:] == [("user", NUDGE)] and b"signed" not in endpoint.bodies[1]
+    assert history(endpoint.requests[1])[1:] == [("user", ENGLISH.nudge)] and b"signed" not in endpoint.bodies[1]
 
 
 def test_a_blank_text_beside_a_call_is_not_sent_back(trial, endpoint, plain, wire):

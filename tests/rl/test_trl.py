@@ -25,8 +25,8 @@ def play(environment, steps):
 def test_the_public_methods_are_the_domains_tools_with_their_arguments_described():
     for domain, factory in environment_factory().items():
         methods = tools_on(factory())
-        assert methods.keys() == {tool.name for tool in tools_of(domain)}
-        for tool in tools_of(domain):
+        assert methods.keys() == {tool.name for tool in tools_of(domain, "guided")}
+        for tool in tools_of(domain, "guided"):
             parameters = inspect.signature(methods[tool.name]).parameters
             assert list(parameters) == list(tool.input_schema.get("properties", {}))
             required = {name for name, parameter in parameters.items() if parameter.default is parameter.empty}

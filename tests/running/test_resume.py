@@ -76,16 +76,16 @@ def test_resume_with_something_else_is_refused_by_name_and_changes_nothing(cli, 
     ("place", "value", "words"),
     [
         (
-            "resuming.load_tasks",
+            "running.resuming.load_tasks",
             lambda ids, suite, fresh: (load_task(i, fresh="other") for i in ids),
             "the task kiosk-001 changed",
         ),
-        ("fingerprint.STANDING_REPLY", "Yes.", "the user changed"),
+        ("languages.Phrases.standing_reply", "Yes.", "the user changed"),
     ],
 )
 def test_resume_with_another_version_is_refused_by_name(cli, monkeypatch, place, value, words):
     cli(*KIOSK, "-k", 1, "-o", "run")
-    monkeypatch.setattr(f"thinkingbox.running.{place}", value)
+    monkeypatch.setattr(f"thinkingbox.{place}", value)
     assert words in cli("eval", "--resume", "run", status=2).err
 
 

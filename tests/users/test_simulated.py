@@ -33,7 +33,7 @@ def talk(side, task, *actions):
 
     async def run():
         async with Model(ModelSpec(name="vllm/m", base_url=side.url), "user", 0) as model:
-            user = ModelUser(task.brief, model, "baseline", Tab())
+            user = ModelUser(task, "user", model, "baseline", Tab())
             async with Episode(task, user=user) as episode:
                 answers = [
                     await episode.say(a) if a else (await episode.call("end_conversation")).text for a in actions

@@ -5,8 +5,6 @@ from thinkingbox.models.interface import Stopped, Tab
 from thinkingbox.models.model import Model
 from thinkingbox.records.usage import Usage
 
-NUDGE = "(Your last turn was empty. Call a tool, or write to the user.)"
-
 
 async def run_model(episode: Episode, model: Model, tab: Tab) -> None:
     chat = model.start(episode.instructions, await episode.tools(), tab)
@@ -36,7 +34,7 @@ async def run_model(episode: Episode, model: Model, tab: Tab) -> None:
         elif nudged:
             episode.stop("empty_turns", "The model sent two empty turns in a row.")
         else:
-            chat.add_user(NUDGE)
+            chat.add_user(episode.task.setting.phrases.nudge)
         nudged = not (turn.calls or turn.text)
-    if episode.events[-1].stop_reason == "done" and not any(event.tool for event in episode.events):
+    if episode.events[-1].stop_reason == "done" and not any(e.tool and e.is_step for e in episode.events):
         tab.warnings.add("In some trials the model called no tool at all. Check that its server parses tool calls.")

@@ -1,8 +1,10 @@
 """Plays a list of steps into an episode."""
 
+import json
 from collections.abc import Iterable
 
 from thinkingbox.episode import Episode
+from thinkingbox.records.data import Json
 from thinkingbox.records.events import Event
 from thinkingbox.records.task import Step
 from thinkingbox.serving.ids import rename, renamings
@@ -20,6 +22,8 @@ async def play_steps(episode: Episode, steps: Iterable[Step]) -> list[Event]:
         position = len(episode.events)
         if step.tool is None:
             await episode.say(rename(step.say, renamed))
+        elif step.is_users and episode.control != "guided":
+            await _without_ask_user(episode, step.call[0], rename(step.call[1], renamed))
         else:
             await episode.call(step.tool, rename(step.arguments, renamed))
         if len(episode.events) == position or episode.events[position].actor != "agent":
@@ -28,3 +32,11 @@ async def play_steps(episode: Episode, steps: Iterable[Step]) -> list[Event]:
         created = (effect.key for effect in taken[-1].effects if effect.action == "insert")
         renamed |= renamings(step.creates, created)
     return taken
+
+
+async def _without_ask_user(episode: Episode, tool: str, arguments: Json) -> None:
+    if episode.control == "solo":
+        await episode.call(tool, arguments)
+    else:
+        action = f"{tool} {json.dumps(arguments, ensure_ascii=False)}"
+        await episode.say(episode.task.setting.phrases.please_do.format(action=action))

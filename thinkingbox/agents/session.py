@@ -6,6 +6,7 @@ from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
 from thinkingbox.episode import Episode
+from thinkingbox.languages import Phrases
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolResult, ToolSpec
 
@@ -47,6 +48,10 @@ class Session:
             self._looping.set()
         # An agent that gives up waiting must not leave a write without its event.
         return await asyncio.shield(action)
+
+
+def phrases_of(session: Session) -> Phrases:
+    return session._episode.task.setting.phrases
 
 
 async def refuse(session: Session, tool: str, arguments: Json, reason: str) -> ToolResult:

@@ -22,7 +22,14 @@ class Beside:
 def reference_events(task: Task) -> list[Event]:
     """A solution holds the agent's actions alone."""
     return [
-        Event(actor="agent", kind="call", tool=step.tool, arguments=step.arguments, error=step.error)
+        Event(
+            actor="agent",
+            kind="call",
+            tool=step.tool,
+            arguments=step.arguments,
+            error=step.error,
+            side="user" if step.is_users else "agent",
+        )
         if step.tool
         else Event(actor="agent", kind="message", text=step.say or "")
         for step in task.solution.steps

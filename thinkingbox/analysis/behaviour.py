@@ -46,7 +46,8 @@ CONDUCT = {
     "tool_error": Measure("Met a tool error", "share", lambda result: result.signals.tool_errors > 0),
     "recovered": Measure("Recovered from it", "share", _recovered),
     "followed_correction": Measure("Followed a correction", "share", lambda result: result.signals.followed_correction),
-    "steps": Measure("Steps", "count", lambda result: result.signals.steps),
+    "steps": Measure("Steps of the agent", "count", lambda result: result.signals.steps),
+    "user_steps": Measure("Steps of the user", "count", lambda result: result.signals.user_steps),
     "seconds": Measure("Seconds", "seconds", lambda result: result.seconds),
     "cost": Measure("Cost", "dollars", lambda result: result.cost),
 }

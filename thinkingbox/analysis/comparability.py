@@ -11,7 +11,12 @@ def agent_of(plan: Plan) -> tuple[object, ...]:
 
 
 def user_of(plan: Plan) -> str:
-    return f"{plan.user.name} ({plan.persona})" if plan.user else "scripted"
+    return (f"{plan.user.name} ({plan.persona})" if plan.user else "scripted") + ", with --solo" * plan.solo
+
+
+def measures_guiding(a: Plan, b: Plan) -> bool:
+    """One agent ran both, and in just one it held the user's tools."""
+    return a.solo != b.solo and agent_of(a) == agent_of(b) and a.fresh == b.fresh
 
 
 def obstacles(a: Results, b: Results, shared: list[str]) -> Iterator[str]:
@@ -33,10 +38,11 @@ def obstacles(a: Results, b: Results, shared: list[str]) -> Iterator[str]:
         yield "Their tasks are not drawn from one version of the suite."
     if a.plan.departures != b.plan.departures:
         yield "They depart from the benchmark's own harness in different ways."
-    if user_of(a.plan) != user_of(b.plan):
-        yield f"The user is {user_of(a.plan)} in A, and {user_of(b.plan)} in B."
-    elif _differs(a, b, "user"):
-        yield "The user's instructions or settings differ."
+    if not measures_guiding(a.plan, b.plan):
+        if user_of(a.plan) != user_of(b.plan):
+            yield f"The user is {user_of(a.plan)} in A, and {user_of(b.plan)} in B."
+        elif _differs(a, b, "user"):
+            yield "The user's instructions or settings differ."
     for limit, ours in vars(a.plan.limits).items():
         if ours != (theirs := getattr(b.plan.limits, limit)):
             yield f"--{limit.replace('_', '-')} is {ours or 'none'} in A, and {theirs or 'none'} in B."

@@ -8,7 +8,7 @@ from math import sqrt
 from statistics import fmean
 from typing import Literal
 
-from thinkingbox.analysis.comparability import obstacles
+from thinkingbox.analysis.comparability import measures_guiding, obstacles
 from thinkingbox.analysis.estimators import Z_95, Z_POWER, Interval, clustered_margin, smallest_drop
 from thinkingbox.analysis.gates import Gate, gate, require_named_agent
 from thinkingbox.analysis.results import Results
@@ -23,6 +23,7 @@ class Side(Record):
     run: str
     agent: AgentSpec
     fresh: bool
+    solo: bool = False
     tasks: int
     trials: int
 
@@ -67,6 +68,8 @@ class Comparison(Record):
     """None unless both have the same number of trials."""
     contamination_gap: float | None = None
     """pass@1 on the public tasks less that on their twins, where one agent ran both."""
+    guiding_cost: float | None = None
+    """pass@1 with `--solo` less that with the user holding their own tools, where one agent ran both."""
     smallest_drop: float | None = None
     task_changes: list[Change] = []
     rule_changes: list[Change] = []
@@ -105,6 +108,7 @@ def compare(a: Results, b: Results) -> Comparison:
     overall = difference_of(list(pairs.values()), twins=twins)
     always = [Pair(pair.cluster, _always(a, task), _always(b, task)) for task, pair in pairs.items()]
     public_and_fresh = twins and None in (a.plan.fresh, b.plan.fresh) and not problems
+    guiding = measures_guiding(a.plan, b.plan) and not problems
     figures = {
         "verdict": "not_comparable" if problems else verdict_on(overall),
         "pass_at_1": overall,
@@ -112,6 +116,7 @@ def compare(a: Results, b: Results) -> Comparison:
         "contamination_gap": overall.difference * (1 if b.plan.fresh is None else -1) + 0.0
         if public_and_fresh
         else None,
+        "guiding_cost": overall.difference * (1 if b.plan.solo else -1) + 0.0 if guiding else None,
         "smallest_drop": detectable_drop(list(pairs.values()), overall, twins=twins),
         "task_changes": _changes([(task, a.tasks[task].workflow, pair.a, pair.b) for task, pair in pairs.items()]),
         "rule_changes": _rule_changes(a, b, shared),
@@ -188,7 +193,12 @@ def _half_step(pairs: Sequence[Pair]) -> float:
 def _side(run: Results) -> Side:
     plan = run.plan
     return Side(
-        run=str(run.folder), agent=plan.agent, fresh=plan.fresh is not None, tasks=len(run.tasks), trials=plan.trials
+        run=str(run.folder),
+        agent=plan.agent,
+        fresh=plan.fresh is not None,
+        solo=plan.solo,
+        tasks=len(run.tasks),
+        trials=plan.trials,
     )
 
 

@@ -37,6 +37,7 @@ class Summary(Scores):
     agent: AgentSpec
     user: ModelSpec | None
     persona: str | None
+    solo: bool = False
     judge: ModelSpec | None
     suite: str
     suite_name: str | None = None
@@ -109,6 +110,7 @@ def summarise(results: Results) -> Summary:
         agent=plan.agent,
         user=plan.user,
         persona=plan.persona,
+        solo=plan.solo,
         judge=plan.judge,
         suite=plan.suite,
         suite_name=plan.suite_name,

@@ -93,7 +93,7 @@ def _refused_try(wanted: Step, made: Sequence[Act]) -> int | None:
     def likeness(act: Act, arguments: Json) -> int:
         return sum(arguments.get(name) == value for name, value in act.arguments.items())
 
-    calls = [act for act in made if act.tool == wanted.tool]
+    calls = [act for act in made if act.tool == wanted.call[0]]
     tries = [
         act
         for n, act in enumerate(calls)
@@ -114,6 +114,8 @@ def _touches(effect: Effect, column: str | None) -> bool:
 def _wanted(finding: Finding, missed: Sequence[Step], trial: Trial, task: Task) -> Step | None:
     """A step says which rows it creates, and not which it changes. It is taken to change those that it names."""
     if finding.row in task.start.get(finding.table or "", {}):
+        if changing := [step for step in missed if f"{finding.row}.{finding.field}" in step.changes]:
+            return changing[-1]
         naming = [step for step in missed if canonical(finding.row) in canonical(step.arguments)]
         setting = [step for step in naming if finding.expected in step.arguments.values()]
         return next(iter(setting or naming), None)

@@ -11,6 +11,7 @@ from thinkingbox.errors import InputError
 from thinkingbox.terminal import output
 
 if TYPE_CHECKING:
+    from thinkingbox.records.events import ToolSpec
     from thinkingbox.records.task import Task
     from thinkingbox.suite.domain import Domain
 
@@ -36,35 +37,40 @@ def domains(
                 output.show(*heading, f"\n### {rule['id']} {rule['title']}\n\n{rule['text']}")
                 section = rule["section"]
     else:
-        sized = ["workflows", "tools", "tables", "rules"]
-        rows = [[d["name"], d["tasks"], *(len(d[name]) for name in sized), d["policy_words"]] for d in described]
-        output.show(*output.table([["domain", "tasks", *sized, "policy words"], *rows], "<>>>>>>"))
+        sized = ["workflows", "tools", "user_tools", "tables", "rules"]
+        heading = ["domain", "suite", "tasks", *(name.replace("_", " ") for name in sized), "policy words"]
+        rows = [
+            [d["name"], d["suite"] or "", d["tasks"], *(len(d[name]) for name in sized), d["policy_words"]]
+            for d in described
+        ]
+        output.show(*output.table([heading, *rows], "<<>>>>>>>"))
 
 
 def _describe_domain(domain: "Domain", with_policy: bool) -> dict[str, Any]:
-    sandbox = domain.sandbox
+    from thinkingbox.suite.manifest import home_of, manifest_of
+    from thinkingbox.wording import word_count
+
+    sandbox, suite = domain.sandbox, home_of([domain.name])
     setting = sandbox.setting(sandbox.terms, {})
-    specs = [tool.spec for tool in sandbox.tools.values()]
     return {
         "name": domain.name,
+        "suite": suite if domain.name in manifest_of(suite).domains else None,
         "language": sandbox.language,
         "tasks": len(domain.slots),
         "workflows": [scenario.workflow for scenario in domain.scenarios],
         "held_out": [scenario.workflow for scenario in domain.held_out],
         "tables": list(setting.shapes),
+        "user_tables": sorted(sandbox.user_table_names),
         "rules": list(setting.rules),
-        "policy_words": sum(len(f"{rule.title} {rule.text}".split()) for rule in setting.policy),
-        "tools": [
-            {
-                "name": spec.name,
-                "description": spec.description,
-                "writes": spec.writes,
-                "inputSchema": spec.input_schema,
-            }
-            for spec in specs
-        ],
+        "policy_words": sum(word_count(f"{rule.title} {rule.text}") for rule in setting.policy),
+        "tools": [_describe_tool(tool.spec) for tool in sandbox.tools.values()],
+        "user_tools": [_describe_tool(tool.spec) for tool in sandbox.user_tools.values()],
         **({"policy": [rule.plain() for rule in setting.policy]} if with_policy else {}),
     }
+
+
+def _describe_tool(spec: "ToolSpec") -> dict[str, Any]:
+    return {"name": spec.name, "description": spec.description, "writes": spec.writes, "inputSchema": spec.input_schema}
 
 
 def tasks(
@@ -88,7 +94,7 @@ def tasks(
             output.show_json(_describe_task(task, solutions), indent=None)
         return
     rows = [
-        [task.id, task.workflow, task.solution.outcome if solutions else f"{' '.join(task.opening.split())[:70]}..."]
+        [task.id, task.workflow, task.solution.outcome if solutions else output.clipped(task.opening, 70)]
         for task in built
     ]
     output.show(*output.table([["task", "workflow", "outcome" if solutions else "opening"], *rows], "<<<"))

@@ -21,6 +21,7 @@ _Repo = Annotated[str, Argument(metavar="REPO[@REVISION]", help="OWNER/NAME on t
 @app.command()
 def export(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.", show_default=False)],
+    suite: Annotated[str, Option(help="An installed suite: core or dual.")] = "core",
     domains: Domains = None,
     limit: Limit = None,
     fresh: Fresh = None,
@@ -30,27 +31,29 @@ def export(
     seed: Annotated[int, Option(min=0, help="Picks the tasks of the split train.")] = 0,
     workers: Workers = None,
 ) -> None:
-    """Write Parquet and a dataset card: the core tasks as the split test, and a sample as train."""
+    """Write Parquet and a dataset card: a suite's tasks as the split test, and a sample as train."""
     require_extra("dataset", "A dataset", "pyarrow")
     from thinkingbox.dataset.writing import write_dataset
     from thinkingbox.processes import cores
     from thinkingbox.sources import load_tasks, task_ids
-    from thinkingbox.suite.catalog import CORE, TRAIN
-    from thinkingbox.suite.manifest import manifest_of
+    from thinkingbox.suite.catalog import TRAIN
+    from thinkingbox.suite.manifest import home_of, manifest_of, suite_named
     from thinkingbox.terminal.progress import metered
 
     def by_domain(ids: list[str]) -> list[str]:
         """Rows that share their background compress well side by side."""
         return sorted(ids, key=lambda task_id: task_id.partition("-")[0])
 
-    tests, processes = by_domain(task_ids(domains=domains or (), limit=limit)), workers or cores()
-    splits = {"test": metered("Writing test", load_tasks(tests, CORE, fresh, processes), len(tests))}
+    domains = domains or list(manifest_of(suite_named(suite)).domains)
+    suite = home_of(domains, suite_named(suite))
+    tests, processes = by_domain(task_ids(domains=domains, limit=limit)), workers or cores()
+    splits = {"test": metered("Writing test", load_tasks(tests, suite, fresh, processes), len(tests))}
     if count := len(tests) if train is None else train:
-        drawn = by_domain(task_ids(suite=TRAIN, domains=domains or (), limit=count, seed=seed))
+        drawn = by_domain(task_ids(suite=TRAIN, domains=domains, limit=count, seed=seed))
         splits["train"] = metered("Writing train", load_tasks(drawn, TRAIN, None, processes), count)
-    core = manifest_of(CORE)
-    origin = f"{'Tasks' if fresh is None else 'Private twins of tasks'} of the suite `core` {core.version}."
-    sizes = write_dataset(folder, splits, origin if set(domains or ()) <= core.domains.keys() else "")
+    listed = manifest_of(suite)
+    origin = f"{'Tasks' if fresh is None else 'Private twins of tasks'} of the suite `{suite}` {listed.version}."
+    sizes = write_dataset(folder, splits, origin if set(domains) <= listed.domains.keys() else "")
     show(f"Wrote {' and '.join(counted(size, f'{split} task') for split, size in sizes.items())} to {folder}.")
 
 
@@ -80,7 +83,7 @@ def pull(
 def push(
     repo: _Repo,
     folder: Annotated[
-        Path | None, Argument(metavar="DIR", help="The dataset.", show_default="a new export of everything")
+        Path | None, Argument(metavar="DIR", help="The dataset.", show_default="a new export of core")
     ] = None,
     public: Annotated[bool, Option("--public", help="Make a new repository public, and not private.")] = False,
 ) -> None:

@@ -10,7 +10,7 @@ Patterns = Annotated[
     Argument(metavar="TASK_GLOB", help="Task ids or workflow names; * and ? match.", show_default=False),
 ]
 SUITES = (
-    "core; train, which needs -n; the folder of your own suite; thinkingbox-bench:PATH; "
+    "core; dual; train, which needs -n; the folder of your own suite; thinkingbox-bench:PATH; "
     "or a dataset, as DIR or hf://REPO[@REVISION], with #SPLIT for another than test."
 )
 Suite = Annotated[str, Option(help=SUITES)]

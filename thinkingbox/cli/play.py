@@ -133,7 +133,6 @@ def _split(action: str, line: str) -> list[str]:
 async def _once(run: Path, action: str, words: list[str]) -> Literal["open", "news", "over"]:
     """Take one action. There is news if the user has just said something that they had not said before."""
     from thinkingbox.running.playing import open_attempt
-    from thinkingbox.users.scripted import STANDING_REPLY
 
     if action not in _ACTIONS[1:]:
         raise InputError(unknown("action", action, _ACTIONS[1:]))
@@ -153,7 +152,8 @@ async def _once(run: Path, action: str, words: list[str]) -> Literal["open", "ne
         if action != "finish" and not episode.ended:
             attempt.save()
             show(*lines)
-            news = any(event.actor == "user" and event.text != STANDING_REPLY for event in episode.events[earlier:])
+            standing = episode.task.setting.phrases.standing_reply
+            news = any(event.actor == "user" and event.text != standing for event in episode.events[earlier:])
             return "news" if news else "open"
         if lines:
             show(*lines)
@@ -187,7 +187,7 @@ async def _status(attempt: "Attempt") -> list[str]:
     episode = attempt.episode
     tools = [line for tool in await episode.tools() for line in tool_lines(tool)]
     talk = [f"{event.actor.title()}: {event.text}" for event in episode.events if event.spoken]
-    return ["# Instructions\n", episode.task.instructions, "\n# Tools\n", *tools, "\n# Conversation\n", *talk]
+    return ["# Instructions\n", episode.instructions, "\n# Tools\n", *tools, "\n# Conversation\n", *talk]
 
 
 def _arguments(words: list[str]) -> dict[str, object] | str:

@@ -69,12 +69,10 @@ def serve(
         "persona": persona,
     }
     if openenv:
-        if task_id is not None or http or output or suite != "core":
-            raise InputError(
-                "--openenv takes no TASK, --suite, --http or --output. Its clients pick their tasks with reset."
-            )
+        if task_id is not None or http or output:
+            raise InputError("--openenv takes no TASK, --http or --output. Its clients pick their tasks with reset.")
         idle = _IDLE_TIMEOUT if idle_timeout is None else idle_timeout if 0 < idle_timeout < math.inf else None
-        _serve_openenv(settings | {"fresh": fresh}, host, port, concurrency or _CONCURRENCY, idle)
+        _serve_openenv(settings | {"suite": suite, "fresh": fresh}, host, port, concurrency or _CONCURRENCY, idle)
         return
     for name, value in (settings | {"concurrency": concurrency, "idle_timeout": idle_timeout}).items():
         if value is not None:

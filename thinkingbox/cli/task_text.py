@@ -97,7 +97,7 @@ def _event_lines(event: Event, full: bool) -> Iterator[str]:
         speaker = "end" if event.kind == "end" else event.actor
         yield f"{speaker:5} " + indent(event.text.strip(), " " * 6).lstrip()
         return
-    yield f"call  {_call(event.tool, event.arguments)}"
+    yield f"{'user  calls ' if event.actor == 'user' else 'call  '}{_call(event.tool, event.arguments)}"
     cut = not full and len(event.text) > _SHOWN_OF_A_RESULT
     yield f"      {'error: ' if event.error else ''}{event.text[:_SHOWN_OF_A_RESULT] + '...' if cut else event.text}"
     yield from (f"      * {effect_line(effect)}" for effect in event.effects)

@@ -45,6 +45,8 @@ def validate(
             f"Other right solutions: {counts['right_tried']:,} tried, {counts['right_passed']:,} passed.",
             f"Random tool calls: {counts['fuzzed_calls']:,}.",
         )
+        if dropped := counts["user_actions_tried"]:
+            show(f"Leaving out an action of the user's: {dropped:,} tried, {counts['user_actions_caught']:,} caught.")
         if twins := counts["twins"]:
             show(
                 f"Replaying the public solution passes {counts['public_solution_passes']} of {counted(twins, 'twin')}.",

@@ -48,7 +48,10 @@ TASK_COLUMNS: Columns = {
 POLICY_COLUMNS: Columns = {
     "id": (_TEXT, "What a task's `policy` names."),
     "domain": (_TEXT, "The business."),
-    "instructions": (_TEXT, "The system prompt, less the clock. It repeats the house rules."),
+    "instructions": (
+        _TEXT,
+        "The system prompt, less the clock and the list of the user's tools. It repeats the house rules.",
+    ),
     "rules": (pyarrow.list_(_RULE), "The handbook that `search_policy` searches."),
     "terms": (_TEXT, _JSON + "The figures that the rules were written with."),
 }
@@ -59,6 +62,7 @@ DOMAIN_COLUMNS: Columns = {
         _TEXT,
         _JSON + "Names, descriptions and schemas. Only for readers: tools are the installed sandbox's code.",
     ),
+    "user_tools": (_TEXT, _JSON + "The user's own, which the agent is told of. Empty unless control is dual."),
     "tables": (_TEXT, _JSON + "How each table's columns are compared."),
 }
 _OPTIONAL = {
@@ -72,8 +76,10 @@ _OPTIONAL = {
     "flips",
     "heard",
     "figures",
+    "language",
+    "user_tools",
 }
-_NEVER_RUN = {"depth", "hash", "canary", "language", "tools"}
+_NEVER_RUN = {"depth", "hash", "canary", "tools"}
 _OF_TASK = ("id", "workflow", "variant", "tags", "held_out", "now", "brief", "faults", "checks", "rubrics")
 _OF_SOLUTION = ("steps", "outcome", "deciding_rules", "flips", "heard", "figures")
 _EMPTY = {"variant": "", "tags": []}
@@ -152,7 +158,8 @@ def domain_row(sandbox: Sandbox, shapes: dict[str, Shape]) -> Json:
     return {
         "domain": sandbox.name,
         "language": sandbox.language,
-        "tools": [tool.spec.model_dump(mode="json") for tool in sandbox.tools.values()],
+        "tools": [spec.model_dump(mode="json") for spec in sandbox.specs],
+        "user_tools": [tool.spec.model_dump(mode="json") for tool in sandbox.user_tools.values()],
         "tables": {name: shape.plain() for name, shape in shapes.items()},
     }
 
@@ -165,6 +172,8 @@ def setting_from(domain: Json, policy: Json, shared_rows: Rows) -> Setting:
         policy=policy["rules"],
         shapes=domain["tables"],
         rows=shared_rows,
+        user_tools=domain.get("user_tools", []),
+        language=domain.get("language", "en"),
     )
 
 

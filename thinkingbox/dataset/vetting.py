@@ -38,6 +38,10 @@ def vet_setting(setting: Setting, sandbox: Sandbox) -> None:
             raise ValueError(f"in the config `domains`, {table} has no column {odd[0]!r}")
     if odd := sorted(setting.terms.keys() ^ vars(sandbox.terms).keys()):
         raise ValueError(f"the terms of its policy differ from those of the installed sandbox in {odd[0]!r}")
+    if setting.user_actions != sandbox.user_tools.keys():
+        raise ValueError(
+            f"the user_tools of {sandbox.name} in the config `domains` are not those of the installed sandbox"
+        )
     _vet_rows("shared_rows", setting.rows, sandbox)
 
 
@@ -52,9 +56,14 @@ def vet_task(task: Task, sandbox: Sandbox) -> None:
         _vet_rows("expected_effects", {effect.table: [row for row in (effect.before, effect.after) if row]}, sandbox)
     for effect in (effect for flip in task.solution.flips for effect in flip.effects):
         _vet_rows("flips", {effect.table: [row for row in (effect.before, effect.after) if row]}, sandbox)
-    for column, calls in (("faults", task.faults), ("steps", task.solution.steps)):
-        for tool in (call.tool for call in calls if call.tool and call.tool not in sandbox.tools):
-            raise ValueError(f"{column}: {unknown('tool', tool, sandbox.tools, ' ')}")
+    tools = sandbox.tools | sandbox.user_tools
+    used = {
+        "faults": [f.tool for f in task.faults],
+        "steps": [step.call[0] for step in task.solution.steps if step.tool],
+    }
+    for column, names in used.items():
+        for tool in (name for name in names if name not in tools):
+            raise ValueError(f"{column}: {unknown('tool', tool, tools, ' ')}")
     if not task.checks:
         raise ValueError("checks is an empty list, so any agent would pass")
     for check in task.checks:

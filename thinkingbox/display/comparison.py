@@ -38,7 +38,7 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
 
 def _side(name: str, side: Side) -> str:
     sizes = f"{counted(side.tasks, 'task')}{' (fresh twins)' * side.fresh}, {counted(side.trials, 'trial')} each"
-    return f"{name}: {side.run}, {side.agent.label}, {sizes}"
+    return f"{name}: {side.run}, {side.agent.label}{' with --solo' * side.solo}, {sizes}"
 
 
 def _verdict(comparison: Comparison, overall: Difference) -> Iterator[str]:
@@ -48,6 +48,8 @@ def _verdict(comparison: Comparison, overall: Difference) -> Iterator[str]:
         yield f"B is {comparison.verdict} than A on these tasks, beyond noise."
         if overall.interval and overall.interval[0] <= 0 <= overall.interval[1]:
             yield "Few workflows carry the difference, so it may not hold for others."
+    if (cost := comparison.guiding_cost) is not None:
+        yield f"The cost of guiding the user (solo less guiding): {change(cost)} points."
     if (gap := comparison.contamination_gap) is not None:
         seen = comparison.verdict != "within_noise" and gap > 0
         yield f"Contamination gap (public less fresh): {change(gap)} points. " + (

@@ -38,7 +38,9 @@ def suite(summary: Summary) -> str:
     if summary.suite_name:
         return f"{summary.suite_name} {summary.suite_version or ''}".strip() + ", fresh twins" * summary.fresh
     if "/" in summary.suite or "\\" in summary.suite:  # A dataset.
-        tasks = f"tasks of core {summary.suite_version}" if summary.suite_version else "not all tasks of core"
+        tasks = (
+            f"published tasks, version {summary.suite_version}" if summary.suite_version else "not all published tasks"
+        )
         return f"{summary.suite} ({tasks})"
     return f"{summary.suite} {summary.suite_version or '(not as in its manifest)'}{', fresh twins' * summary.fresh}"
 
@@ -61,6 +63,8 @@ def remarks(summary: Summary) -> Iterator[str]:
         yield f"Only first attempts count, and the run holds {summary.later_attempts:,} more."
     if summary.user:
         yield f"The user was played by {summary.user.name}, with the persona {summary.persona}."
+    if summary.solo:
+        yield "The agent held the user's tools too (--solo)."
     if summary.replaced_attempts:
         yield f"{counted(summary.replaced_attempts, 'attempt')} ended in an error and had to be repeated."
 

@@ -11,6 +11,7 @@ from thinkingbox import plugins
 from thinkingbox.agents.remote import prompt_for
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.models.history import result_text
+from thinkingbox.records.control import Control
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolSpec
 from thinkingbox.rl.arena import Arena, Settings
@@ -31,7 +32,7 @@ def environment_factory(**settings: Unpack[Settings]) -> dict[str, Callable[[], 
     arena = Arena(settings)
     if settings.get("user_model"):
         in_background(arena.check()).result()
-    return {name: partial(_class_for(name), arena) for name in plugins.installed("domain")}
+    return {name: partial(_class_for(name, arena.control), arena) for name in plugins.installed("domain")}
 
 
 def training_rows(seeds: Iterable[int], **narrowing: Any) -> list[Json]:
@@ -81,9 +82,9 @@ class _Environment:
 
 
 @cache
-def _class_for(domain: str) -> type[_Environment]:
+def _class_for(domain: str, control: Control) -> type[_Environment]:
     """TRL logs the reward under this class's name."""
-    methods = {tool.name: _method_for(tool) for tool in tools_of(domain)}
+    methods = {tool.name: _method_for(tool) for tool in tools_of(domain, control)}
     return type(domain, (_Environment,), {"_domain": domain, **methods})
 
 

@@ -13,6 +13,7 @@ from thinkingbox.errors import InputError
 from thinkingbox.grading import Evidence
 from thinkingbox.own.manifest import NAME
 from thinkingbox.own.task_file import TASK_FILE_FORMAT, parts_of
+from thinkingbox.records.control import unrelayed
 from thinkingbox.records.data import Json, canonical
 from thinkingbox.records.effects import net
 from thinkingbox.records.events import HANG_UP, Event, ToolSpec
@@ -41,7 +42,7 @@ def require_recordable(file: Path, task: Task) -> None:
 
 def record(file: Path, task: Task, events: Sequence[Event]) -> None:
     require_recordable(file, task)
-    tools = task.setting.tools or [tool.spec for tool in plugins.load("sandbox", task.domain).tools.values()]
+    tools = task.setting.tools or plugins.load("sandbox", task.domain).specs
     if not (steps := list(_steps(task, events, {tool.name: tool for tool in tools}))):
         raise InputError("The attempt has no step to record. Make a call or say something first.")
     if not file.exists():
@@ -85,7 +86,8 @@ def _steps(task: Task, events: Sequence[Event], tools: dict[str, ToolSpec]) -> I
         elif event.tool == HANG_UP:
             yield from [{"say": "Is there anything else?"}] * any(after.actor == "user" for after in later[:1])
         elif event.tool in tools and isinstance(event.arguments, dict):
-            planned = any(fault.tool == event.tool for fault in task.faults) and "timed out" in event.text
+            worker = unrelayed(event.tool, event.arguments)[0]
+            planned = event.text == task.setting.phrases.timed_out.format(tool=worker)
             if event.error and not (event.effects or planned):
                 continue
             step: Json = {"tool": event.tool, "arguments": _decoded(event.arguments, tools[event.tool])}

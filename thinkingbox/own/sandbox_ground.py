@@ -36,7 +36,7 @@ class SandboxGround:
         self.sandbox, self.domain, self._shared, self._address = sandbox, domain, rows, address
         self.name, self.now = sandbox.name, now or (domain.epoch if domain else _DEFAULT_CLOCK)
         self.slots: Mapping[str, Slot] = domain.slots if domain and address else {}
-        self.tools = {name: tool.spec for name, tool in sandbox.tools.items()}
+        self.tools = {spec.name: spec for spec in sandbox.specs}
         self._tables = {sql_table(table).name: table for table in sandbox.tables}
 
     @cached_property

@@ -6,21 +6,20 @@ from datetime import datetime
 from functools import cached_property
 
 from thinkingbox import plugins
-from thinkingbox.agents.remote import MESSAGE_USER
 from thinkingbox.blocking import blocking
 from thinkingbox.errors import InputError, ServerFault, unknown
+from thinkingbox.languages import ENGLISH
 from thinkingbox.outside.backend import OutsideBackend
 from thinkingbox.outside.snapshots import require_keys, rows_in
 from thinkingbox.outside.stores import Store
 from thinkingbox.records.data import Rows
-from thinkingbox.records.events import HANG_UP, ToolSpec
+from thinkingbox.records.events import HANG_UP, MESSAGE_USER, ToolSpec
 from thinkingbox.records.run import Plan
 from thinkingbox.records.task import NO_CLOCK, Setting, Task
 from thinkingbox.serving.backend import Backend
 from thinkingbox.suite.domain import Slot
 from thinkingbox.typed.nodes import Node
 from thinkingbox.typed.rows import Columns, TypedRow, by_table, read_rows
-from thinkingbox.world.sandbox import HOW_TO_WORK
 
 
 class ServerGround:
@@ -102,11 +101,11 @@ class ServerGround:
         names = list(dict.fromkeys(node.text() for node in self._offered.items())) if self._offered else list(tools)
         if not names:
             raise InputError(f"The server of {self.name} has no tool.")
-        for name in {HANG_UP, MESSAGE_USER.name}.intersection(names):
+        for name in {HANG_UP, MESSAGE_USER}.intersection(names):
             raise InputError(f"The server's tool {name} has the name of one of ours. List the others under `tools`.")
         return Setting(
             sandbox=self.name,
-            role="\n\n".join([*self._role, HOW_TO_WORK]),
+            role="\n\n".join([*self._role, ENGLISH.how_to_work.format(talk=ENGLISH.writing_is_talk)]),
             terms={},
             policy=[],
             shapes={name: layout.shape for name, layout in self.store.layouts.items()},

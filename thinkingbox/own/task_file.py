@@ -68,7 +68,10 @@ def read_task(file: Path, ground: Ground) -> Task:
         now=now,
         rows={},
         brief=brief,
-        faults=[_fault(node, ground.tools, typing) for node in listed("faults")],
+        faults=[
+            _fault(node, {**ground.tools, **{t.name: t for t in setting.user_tools}}, typing)
+            for node in listed("faults")
+        ],
         checks=[Check(name="state"), *map(_check, listed("checks")), *stated],
         rubrics=[Rubric(rule="", question=question) for question in texts(parts.get("rubrics"))],
         solution=Solution(steps=[], effects=[]),

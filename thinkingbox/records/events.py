@@ -23,7 +23,7 @@ OUR_FAULTS: tuple[StopReason, ...] = ("provider_error", "harness_error")
 """These make the outcome `error`. Any other but `done` makes it `fail`."""
 Slip = Literal["invented_tool", "invalid_arguments", "nested_json_text"]
 """A call of a tool that does not exist; arguments that are no JSON object; a list or object sent as text, and decoded."""
-POLICY_SEARCH, HANG_UP = "search_policy", "end_conversation"
+POLICY_SEARCH, HANG_UP, MESSAGE_USER = "search_policy", "end_conversation", "message_user"
 
 
 class ToolSpec(Record):
@@ -47,6 +47,8 @@ class Event(Record):
     tool: str | None = None
     arguments: Json | str | None = None
     """Text where the agent sent something other than a JSON object."""
+    side: Literal["agent", "user"] = "agent"
+    """Whose tool a call used, whoever made it."""
     error: bool = False
     slip: Slip | None = None
     effects: list[Effect] = []

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import PositiveInt
 
+from thinkingbox.records.control import Control
 from thinkingbox.records.data import Json, Record
 from thinkingbox.records.usage import Role
 
@@ -103,6 +104,8 @@ class Plan(Record):
     user: ModelSpec | None = None
     """None for the scripted user."""
     persona: str | None = None
+    solo: bool = False
+    """The agent holds the user's tools too."""
     judge: ModelSpec | None = None
     limits: Limits
     stop_on_fail: bool = False
@@ -119,6 +122,10 @@ class Plan(Record):
     """A digest of each thing that shapes a score. Two runs measure the same thing only if these agree."""
     regraded: str | None = None
     """The version of thinkingbox that graded the calls again, if one did."""
+
+    @property
+    def control(self) -> Control:
+        return "solo" if self.solo else "user" if self.user else "guided"
 
     @property
     def factors(self) -> dict[str, list[str]]:

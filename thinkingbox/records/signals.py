@@ -11,6 +11,8 @@ SIGNATURES: tuple[Signature, ...] = get_args(Signature)
 class Signals:
     steps: int = 0
     """Calls and messages, as `--max-steps` counts them."""
+    user_steps: int | None = None
+    """The actions that the user took with their own tools. None if they have no tools."""
     wrote: bool = False
     tool_errors: int = 0
     ended_on_error: bool = False

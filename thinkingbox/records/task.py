@@ -6,10 +6,12 @@ from typing import Any
 
 from pydantic import Field
 
+from thinkingbox.languages import Phrases, phrases_in
+from thinkingbox.records.control import ASK_USER, Control, guidance, unrelayed
 from thinkingbox.records.data import Json, Record, Rows, digest
 from thinkingbox.records.effects import Effect, Shape, outline_of
 from thinkingbox.records.events import ToolSpec
-from thinkingbox.wording import WEEKDAYS, long_date
+from thinkingbox.wording import joined
 
 TASK_FORMAT = 1
 NO_STEPS = "has no steps yet, so it has no answer. Type them, or record them with `thinkingbox play --record`."
@@ -55,6 +57,8 @@ class Setting(Record):
     rows: Rows
     tools: list[ToolSpec] = []
     """Those of an outside server. A sandbox has its own."""
+    user_tools: list[ToolSpec] = []
+    language: str = "en"
     has_clock: bool = True
     """Whether the agent is told a task's `now`. An outside server may go by the real time."""
     closing: Closing | None = None
@@ -62,6 +66,14 @@ class Setting(Record):
     @property
     def is_outside(self) -> bool:
         return bool(self.tools)
+
+    @property
+    def phrases(self) -> Phrases:
+        return phrases_in(self.language)
+
+    @cached_property
+    def user_actions(self) -> frozenset[str]:
+        return frozenset(tool.name for tool in self.user_tools)
 
     @cached_property
     def hash(self) -> str:
@@ -79,7 +91,7 @@ class Line(Record):
     facts: Json = {}
 
     def __add__(self, other: "Line") -> "Line":
-        return Line(text=f"{self.text} {other.text}", facts=self.facts | other.facts)
+        return Line(text=joined([self.text, other.text]), facts=self.facts | other.facts)
 
 
 class Brief(Record):
@@ -123,6 +135,17 @@ class Step(Record):
     """The call is meant to be refused, or to time out."""
     creates: list[str] = []
     """The ids of the rows that it inserts."""
+    changes: list[str] = []
+    """`ROW.field` for each cell that an action of the user's changes, since its arguments seldom name the row."""
+
+    @property
+    def is_users(self) -> bool:
+        return self.tool == ASK_USER
+
+    @property
+    def call(self) -> tuple[str, Json]:
+        """The tool that does the work, and its arguments."""
+        return unrelayed(str(self.tool), self.arguments)
 
 
 class Check(Record):
@@ -217,12 +240,11 @@ class Task(Record):
         """The system prompt."""
         return self.instructions_with("")
 
-    def instructions_with(self, extra: str) -> str:
+    def instructions_with(self, extra: str, control: Control = "guided") -> str:
         """The clock is the last paragraph, so that a domain's tasks share a prefix for prompt caching."""
-        now = self.now
-        clock = f"{WEEKDAYS[now.weekday()]}, {long_date(now)}, {now.hour:02}:{now.minute:02} ({now.tzname()})"
-        last = f"It is now {clock}, that is {now.isoformat()}." * self.setting.has_clock
-        return "\n\n".join(filter(None, [self.setting.role, extra, last]))
+        setting = self.setting
+        controls, clock = guidance(setting.user_tools, control, setting.phrases), setting.phrases.clock(self.now)
+        return "\n\n".join(filter(None, [setting.role, controls, extra, clock * setting.has_clock]))
 
     @cached_property
     def hash(self) -> str:

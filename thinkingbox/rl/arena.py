@@ -22,7 +22,10 @@ from thinkingbox.running.casting import recast
 from thinkingbox.running.options import read_as, read_options
 from thinkingbox.running.planning import default_plan
 from thinkingbox.running.preflight import probe
+from thinkingbox.suite.catalog import CORE
+from thinkingbox.suite.manifest import suite_named
 from thinkingbox.typed.text import load_env_file
+from thinkingbox.users.interface import Act
 from thinkingbox.users.personas import persona_for
 from thinkingbox.users.simulated import ModelUser
 
@@ -30,11 +33,12 @@ from thinkingbox.users.simulated import ModelUser
 class _UserInBackground(ModelUser):
     """A model's client belongs to one event loop, and episodes may be stepped from any."""
 
-    async def reply(self, heard: str) -> str:
-        return await asyncio.wrap_future(in_background(super().reply(heard)))
+    async def reply(self, heard: str, act: Act) -> str:
+        return await asyncio.wrap_future(in_background(super().reply(heard, act)))
 
 
 class Settings(TypedDict, total=False):
+    suite: str
     reward: RewardKind
     max_steps: PositiveInt
     fresh: str | int
@@ -48,19 +52,21 @@ class Arena:
     def __init__(self, given: Mapping[str, Any]) -> None:
         settings = read_as(Settings, given)
         self.train_seed, self._reward = settings.get("train_seed", 0), settings.get("reward", "binary")
+        self.suite = suite_named(settings.get("suite", CORE))
         self._fresh = str(settings["fresh"]) if "fresh" in settings else None
         self._limits = Limits(max_steps=settings.get("max_steps", Limits().max_steps))
         if "user_model" in settings:
             load_env_file()
         casting = {name: settings.get(name) for name in ("user_model", "user_base_url", "persona")}
         self._plan = plan = recast(default_plan(), None, read_options(casting))
+        self.control = plan.control
         self._user = plan.user and Model(plan.user, "user", plan.max_retries)
 
     async def begin(self, choice: Choice) -> Rollout:
-        for task_id in candidates(choice, self.train_seed):
+        for task_id in candidates(choice, self.train_seed, self.suite):
             ready = await shelf().get(task_id, self._fresh if split_of(task_id) == "test" else None)
             if choice.allows(ready.task.solution.depth):
-                rollout = Rollout(ready, self._limits, self._user_for(ready.task), self._reward)
+                rollout = Rollout(ready, self._limits, self._user_for(ready.task), self.control, self._reward)
                 await rollout.start()
                 return rollout
         raise InputError(f"No task was drawn that has all of {choice.narrowing.plain()}. Widen the depth.")
@@ -79,4 +85,4 @@ class Arena:
         if not (self._user and self._plan.persona):
             return None
         persona = persona_for(self._plan.persona, task.id, secrets.randbits(16))
-        return _UserInBackground(task.brief, self._user, persona, Tab())
+        return _UserInBackground(task, self.control, self._user, persona, Tab())

@@ -4,10 +4,12 @@ import logging
 from contextlib import nullcontext
 
 from thinkingbox import plugins
-from thinkingbox.agents.remote import MESSAGE_USER, call_or_say
+from thinkingbox.agents.remote import call_or_say
 from thinkingbox.agents.session import Session
-from thinkingbox.episode import END_CONVERSATION, Episode
+from thinkingbox.conversation_tools import end_conversation, message_user
+from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
+from thinkingbox.records.control import Control, offered
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolResult, ToolSpec
 from thinkingbox.records.run import Limits
@@ -16,25 +18,28 @@ from thinkingbox.rl.rewards import RewardKind, reward_for
 from thinkingbox.rl.shelf import Ready
 from thinkingbox.serving.backend import DirectBackend
 from thinkingbox.users.interface import User
+from thinkingbox.world.sandbox import Sandbox
 from thinkingbox.world.system import System
 
 
-def tools_of(domain: str) -> list[ToolSpec]:
-    return [*(tool.spec for tool in plugins.load("sandbox", domain).tools.values()), END_CONVERSATION, MESSAGE_USER]
+def tools_of(domain: str, control: Control) -> list[ToolSpec]:
+    sandbox: Sandbox = plugins.load("sandbox", domain)
+    own = offered(sandbox.specs, [tool.spec for tool in sandbox.user_tools.values()], control)
+    return [*own, end_conversation(sandbox.phrases), message_user(sandbox.phrases)]
 
 
 class Rollout:
     """It calls the tools with no MCP in between, and holds nothing that must be closed in an event loop."""
 
-    def __init__(self, ready: Ready, limits: Limits, user: User | None, reward: RewardKind) -> None:
+    def __init__(self, ready: Ready, limits: Limits, user: User | None, control: Control, reward: RewardKind) -> None:
         self.task = task = ready.task
         self.verdict: Verdict | None = None
         self.reward: float | None = None
         self._kind = reward
         self._system = System(plugins.load("sandbox", task.domain), task.setting, ready.image, task.now, task.faults)
         backend = DirectBackend(self._system)
-        self.episode = Episode(task, limits=limits, backend=lambda _: nullcontext(backend), user=user)
-        self.session = Session(self.episode, tools_of(task.domain))
+        self.episode = Episode(task, limits=limits, backend=lambda _: nullcontext(backend), user=user, control=control)
+        self.session = Session(self.episode, tools_of(task.domain, control))
 
     async def start(self) -> None:
         await self.episode.__aenter__()

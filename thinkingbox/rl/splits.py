@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationError
 
+from thinkingbox import plugins
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.records.data import Json, Record
 from thinkingbox.suite.catalog import CORE, domain_named, draw_of, training_id
@@ -68,17 +69,17 @@ class Choice(Narrowing):
         return Narrowing(domain=self.domain, workflow=self.workflow, tag=self.tag, depth=self.depth)
 
 
-def candidates(choice: Choice, train_seed: int) -> Iterator[str]:
+def candidates(choice: Choice, train_seed: int, suite: str = CORE) -> Iterator[str]:
     """Ids of one domain, the same for the same seed. There are several, since a draw may not have its variant's depth."""
     if choice.task_id is not None:
         if "split" in choice.model_fields_set and choice.split != split_of(choice.task_id):
             raise InputError(f"{choice.task_id} is not in the split {choice.split}.")
         yield choice.task_id
     elif choice.index is not None:
-        yield id_at(choice.split, choice.index, train_seed)
+        yield id_at(choice.split, choice.index, train_seed, suite)
     else:
         seed = secrets.randbelow(TRAIN_SIZE) if choice.seed is None else choice.seed
-        slots, random = slots_in(choice.split, choice.narrowing), Random(f"reset/{seed}")
+        slots, random = slots_in(choice.split, choice.narrowing, suite), Random(f"reset/{seed}")
         for attempt in range(_MOST_DRAWS):
             slot = random.choice(slots)
             slots = [other for other in slots if other.domain is slot.domain]
@@ -97,34 +98,36 @@ def split_named(name: str) -> Split:
     raise InputError(unknown("split", name, SPLITS))
 
 
-def size_of(split: Split) -> int:
-    return TRAIN_SIZE if split == "train" else len(slots_in(split, Narrowing()))
+def size_of(split: Split, suite: str = CORE) -> int:
+    return TRAIN_SIZE if split == "train" else len(slots_in(split, Narrowing(), suite))
 
 
-def id_at(split: Split, index: int, train_seed: int) -> str:
+def id_at(split: Split, index: int, train_seed: int, suite: str = CORE) -> str:
     """In `train`, an index is a seed."""
-    if not 0 <= index < size_of(split):
-        raise InputError(f"The split {split} has the indexes 0 to {size_of(split) - 1:,}, and not {index}.")
+    if not 0 <= index < size_of(split, suite):
+        raise InputError(f"The split {split} has the indexes 0 to {size_of(split, suite) - 1:,}, and not {index}.")
     if split == "test":
-        return slots_in(split, Narrowing())[index].id
-    return next(candidates(Choice(seed=index), train_seed))
+        return slots_in(split, Narrowing(), suite)[index].id
+    return next(candidates(Choice(seed=index), train_seed, suite))
 
 
-def describe(split: Split, index: int, train_seed: int) -> Json:
+def describe(split: Split, index: int, train_seed: int, suite: str = CORE) -> Json:
     """A variant, its tags and its depth all hint at the answer, and are left out."""
-    slot = draw_of(task_id := id_at(split, index, train_seed)).slot
+    slot = draw_of(task_id := id_at(split, index, train_seed, suite)).slot
     return {"id": task_id, "split": split, "index": index, "domain": slot.domain_name, "workflow": slot.workflow}
 
 
 @lru_cache(maxsize=256)
-def slots_in(split: Split, narrowing: Narrowing) -> Sequence[Slot]:
-    listed = manifest_of(CORE).domains
-    every = [slot for name in sorted(set(narrowing.domain or listed)) for slot in domain_named(name).slots.values()]
-    for what, names, known in (
+def slots_in(split: Split, narrowing: Narrowing, suite: str = CORE) -> Sequence[Slot]:
+    """Of the suite's domains, unless others are named."""
+    listed = {name: part for home in plugins.installed("suite") for name, part in manifest_of(home).domains.items()}
+    names = sorted(set(narrowing.domain or manifest_of(suite).domains))
+    every = [slot for name in names for slot in domain_named(name).slots.values()]
+    for what, given, known in (
         ("workflow", narrowing.workflow, {slot.workflow for slot in every}),
         ("tag", narrowing.tag, {tag for slot in every for tag in slot.variant.tags}),
     ):
-        for name in sorted(set(names) - known):
+        for name in sorted(set(given) - known):
             raise InputError(unknown(what, name, known))
 
     def is_deep_enough(slot: Slot) -> bool:

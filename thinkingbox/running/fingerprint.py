@@ -1,15 +1,14 @@
 """A digest of each thing that shapes a score."""
 
 from thinkingbox import plugins
-from thinkingbox.agents.loop import NUDGE
-from thinkingbox.episode import END_CONVERSATION, MOST_IDLE_MESSAGES, MOST_USER_TURNS
+from thinkingbox.conversation_tools import end_conversation
+from thinkingbox.episode import MOST_IDLE_MESSAGES, MOST_USER_TURNS
 from thinkingbox.records.data import digest
 from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.task import Setting
 from thinkingbox.users import directed, simulated
 from thinkingbox.users.personas import PERSONAS
-from thinkingbox.users.scripted import STANDING_REPLY
 
 
 def fingerprint(store: RunStore) -> dict[str, str]:
@@ -18,13 +17,23 @@ def fingerprint(store: RunStore) -> dict[str, str]:
     settings = [store.setting(name) for name in sorted({entry.setting for entry in entries})]
     tools = dict(sorted((setting.sandbox, tools_hash(setting)) for setting in settings))
     prompt = directed.PROMPT if any(setting.closing for setting in settings) else simulated.PROMPT
-    player = [user.name, user.settings, plan.persona, prompt, PERSONAS] if user else ["scripted", STANDING_REPLY]
+    languages = list(dict.fromkeys(setting.phrases for setting in settings))
+    dual = [setting for setting in settings if setting.user_tools]
+    script = ["scripted", *(phrases.standing_reply for phrases in languages)]
+    player = [user.name, user.settings, plan.persona, prompt, PERSONAS] if user else script
+    controls = [plan.control, *[simulated.WITH_TOOLS] * (plan.control == "user")] * bool(dual)
+    guidance = [setting.phrases.guidance[plan.control] for setting in dual]
     parts = {
         "tasks": sorted(entry.hash for entry in entries),
         "policy": [rule.plain() for setting in settings for rule in setting.policy],
-        "tools": [END_CONVERSATION.plain(), *tools.values()],
-        "prompts": [NUDGE, *(arm.system_prompt for arm in plan.by_arm), *(setting.role for setting in settings)],
-        "user": [*player, MOST_IDLE_MESSAGES, MOST_USER_TURNS],
+        "tools": [*(end_conversation(phrases).plain() for phrases in languages), *tools.values()],
+        "prompts": [
+            *(phrases.nudge for phrases in languages),
+            *(arm.system_prompt for arm in plan.by_arm),
+            *(setting.role for setting in settings),
+            *guidance,
+        ],
+        "user": [*player, *controls, MOST_IDLE_MESSAGES, MOST_USER_TURNS],
         "limits": plan.limits.plain(),
         "agent": [part for arm in plan.by_arm for part in _agent(arm)],
     }

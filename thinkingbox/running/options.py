@@ -37,6 +37,7 @@ class Options(TypedDict, total=False):
     user_model: str
     user_base_url: str
     persona: str
+    solo: bool
     judge_model: str
     judge_base_url: str
 

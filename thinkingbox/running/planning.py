@@ -16,11 +16,11 @@ from thinkingbox.records.task import Task
 from thinkingbox.running.casting import recast
 from thinkingbox.running.fingerprint import fingerprint
 from thinkingbox.running.options import NAMING_AN_AGENT, AgentOption, Options
-from thinkingbox.sources import is_dataset, pinned, reopen, require_twins, task_ids
+from thinkingbox.sources import is_installed, pinned, reopen, require_twins, suite_holding, task_ids
 from thinkingbox.suite.catalog import CORE, TRAIN
-from thinkingbox.suite.manifest import manifest_of
+from thinkingbox.suite.manifest import home_of, manifest_of
 
-_AS_GIVEN = ("seed", "trials", "stop_on_fail", "concurrency", "isolation", "max_retries")
+_AS_GIVEN = ("seed", "trials", "solo", "stop_on_fail", "concurrency", "isolation", "max_retries")
 LONGEST_SYSTEM_PROMPT = 100_000
 """Bytes. A command gets it in a variable, and Linux allows one 128 KiB."""
 
@@ -59,6 +59,7 @@ def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
         ids = task_ids(*patterns, suite=plan.suite, domains=domains, limit=limit, seed=plan.seed)
         require_twins(ids, plan.suite, plan.fresh)
         plan = plan.model_copy(update={"tasks": ids})
+    plan = plan.model_copy(update={"suite": suite_holding(plan.tasks, plan.suite)})
     _require_prices(plan)
     if agent is not None or given.keys() & NAMING_AN_AGENT:
         plan = plan.model_copy(update={"by_default": False})
@@ -91,6 +92,10 @@ def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
     for task in tasks:
         store.add_task(task)
     plan, visitor = store.plan, reopen(store.plan)
+    if plan.solo and not any(store.setting(name).user_tools for name in {entry.setting for entry in store.entries()}):
+        raise InputError(
+            "--solo gives the agent the user's tools, and in these tasks the user has none. Try --suite dual."
+        )
     known = {
         "fingerprint": fingerprint(store),
         "suite_version": suite_version(plan, store.entries()),
@@ -102,11 +107,13 @@ def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
 def suite_version(plan: Plan, entries: list[TaskEntry]) -> str | None:
     """Twins and training tasks have hashes of their own, and take the version of the tasks that they are drawn from.
 
-    A dataset has the version of `core` if its rows are tasks of `core`, unchanged.
+    A dataset has the version of a suite if its rows are tasks of that suite, unchanged.
     """
     if visitor := reopen(plan):
         return visitor.version
-    manifest = manifest_of(CORE if plan.suite == TRAIN or is_dataset(plan.suite) else plan.suite)
+    manifest = manifest_of(
+        plan.suite if is_installed(plan.suite) and plan.suite != TRAIN else home_of(entry.domain for entry in entries)
+    )
     if plan.suite == TRAIN or plan.fresh is not None:
         listed = all(entry.domain in manifest.domains for entry in entries)
     else:

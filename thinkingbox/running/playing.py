@@ -15,7 +15,7 @@ from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
 from thinkingbox.running.planning import add_tasks, default_plan
 from thinkingbox.serving.backend import direct
-from thinkingbox.sources import pinned, reopen
+from thinkingbox.sources import pinned, reopen, suite_holding
 
 _RECORD_TO = "record-to"
 """A file in the run's folder, which holds the path that the open attempt will be written to."""
@@ -69,7 +69,7 @@ def player_plan(suite: str, player: str | None, fresh: str | None) -> Plan:
 @contextmanager
 def run_for(folder: Path, task: Task, suite: str, player: str | None, fresh: str | None) -> Iterator[RunStore]:
     """A player's run that can take an attempt at this task."""
-    plan = player_plan(suite, player, fresh)
+    plan = player_plan(suite_holding([task.id], suite), player, fresh)
     if not holds_run(folder):
         with RunStore.create(folder, plan):
             pass

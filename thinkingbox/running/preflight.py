@@ -39,13 +39,13 @@ async def probe(plan: Plan, roles: Sequence[Role], task: Task, tab: Tab) -> dict
 
 
 async def _first_request(model: Model, plan: Plan, task: Task, tab: Tab) -> None:
-    async with Episode(task, backend=direct, system_prompt=plan.system_prompt) as episode:
+    async with Episode(task, backend=direct, system_prompt=plan.system_prompt, control=plan.control) as episode:
         if model.role == "judge":
             await judging.ask(model, "Does the agent greet the user?", episode.events, tab)
         elif model.role == "user":
-            user = model_user(task.brief, model, "baseline", tab)
+            user = model_user(task, plan.control, model, "baseline", tab)
             user.volunteer()
-            await user.reply("Hello. How can I help?")
+            await user.reply("Hello. How can I help?", episode.act)
         else:
             chat = model.start(episode.instructions, await episode.tools(), tab)
             chat.add_user(task.opening)
@@ -82,7 +82,7 @@ async def estimate(plan: Plan, sample: Sequence[Task], probed: Tab) -> Estimate:
         prefix, events = await _rehearse(task, plan)
         for role, spec in plan.models.items():
             seen = probed.usage.get(role, Usage())
-            for request in _requests(role, task, prefix, events):
+            for request in _requests(role, task, prefix, events, plan.control == "user"):
                 least = seen.output_tokens // max(1, seen.requests)
                 usage[role] += _priced(spec, request, least, cache=True)
                 uncached.append(_priced(spec, request, least, cache=False))
@@ -131,18 +131,23 @@ async def _rehearse(task: Task, plan: Plan) -> tuple[int, list[Event]]:
         ), episode.events
 
 
-def _requests(role: Role, task: Task, prefix: int, events: list[Event]) -> Iterator[_Request]:
+def _requests(role: Role, task: Task, prefix: int, events: list[Event], holds_tools: bool) -> Iterator[_Request]:
     if role == "judge":
         chat = len(judging.PROMPT) + sum(len(event.text) for event in events if event.spoken)
         yield from (_Request(0, chat, 200) for _ in task.rubrics)
         return
     cached, sent = (prefix, prefix) if role == "agent" else (0, len(simulated.PROMPT))
+    if role == "user" and holds_tools:
+        sent += sum(len(json.dumps(tool.plain())) for tool in task.setting.user_tools)
     for event in events:
         call = len(json.dumps([event.tool, event.arguments]))
-        if event.actor == role:
+        acts = role == "user" and event.side == "user" and holds_tools
+        if event.actor == role or acts:
             yield _Request(cached, sent, call if event.tool else len(event.text))
             cached = sent
-        sent += len(event.text) if event.spoken else (call + len(event.text)) * (role == "agent")
+        sent += len(event.text) if event.spoken else (call + len(event.text)) * (role == "agent" or acts)
+        if acts:  # It then says what it saw.
+            yield _Request(cached, sent, len(event.text))
 
 
 def _priced(spec: ModelSpec, request: _Request, least_written: int, *, cache: bool) -> Usage:

@@ -12,6 +12,7 @@ from thinkingbox.errors import InputError
 from thinkingbox.grading import grade
 from thinkingbox.observing import observed
 from thinkingbox.processes import spread
+from thinkingbox.records.control import Control
 from thinkingbox.records.data import Json, canonical
 from thinkingbox.records.effects import OWN_KEY
 from thinkingbox.records.events import HANG_UP, Event
@@ -75,7 +76,7 @@ def replay_of(plan: Plan, stored: Task, trials: list[Trial]) -> Replay:
     fits = current is not None and _seen(current) == _seen(stored) and _start_alike(current, stored)
     task = current if current and fits else stored
     try:
-        pairs = list(zip(trials, asyncio.run(_all_again(task, trials)), strict=True))
+        pairs = list(zip(trials, asyncio.run(_all_again(task, trials, plan.control)), strict=True))
     except InputError as error:
         raise CannotReplay(f"{stored.id} cannot be replayed with what is installed. {error}") from None
     kept = [old.trial for old, new in pairs if _differ(old, new) and is_redacted(old)]
@@ -122,7 +123,7 @@ def _answers(trial: Trial) -> list[str]:
     return [event.text for event in trial.events if event.tool]
 
 
-async def _all_again(task: Task, trials: list[Trial]) -> list[Trial]:
+async def _all_again(task: Task, trials: list[Trial], control: Control) -> list[Trial]:
     known: dict[str, tuple[list[Event], Verdict]] = {}
     again = []
     for trial in trials:
@@ -130,7 +131,7 @@ async def _all_again(task: Task, trials: list[Trial]) -> list[Trial]:
             again.append(trial)
             continue
         if (key := canonical([trial.stop_reason, *(event.plain() for event in trial.events)])) not in known:
-            events, ruling = await _events_again(task, trial.events)
+            events, ruling = await _events_again(task, trial.events, control)
             known[key] = events, grade(task, events, trial.stop_reason, ruling)
         events, verdict = known[key]
         judged = {(old.rule, old.question): old for old in trial.rubrics}
@@ -140,17 +141,17 @@ async def _all_again(task: Task, trials: list[Trial]) -> list[Trial]:
     return again
 
 
-async def _events_again(task: Task, stored: list[Event]) -> tuple[list[Event], Ruling | None]:
+async def _events_again(task: Task, stored: list[Event], control: Control) -> tuple[list[Event], Ruling | None]:
     """What was said stays as it was, since a model may have played the user. No stored effect is kept."""
     events = []
-    async with Episode(task, limits=Limits(max_steps=len(stored)), backend=direct) as episode:
+    async with Episode(task, limits=Limits(max_steps=len(stored)), backend=direct, control=control) as episode:
         episode.recall(stored)
         closing = [HANG_UP, *(tool.name for tool in (task.setting.closing.tools if task.setting.closing else ()))]
         for event in stored:
-            if event.tool is None or event.tool in closing:
+            if event.tool is None or (event.tool in closing and event.actor != "user"):
                 events.append(event.model_copy(update={"effects": []}))
                 continue
-            await episode.call(event.tool, event.arguments)
+            await (episode.act if event.actor == "user" else episode.call)(event.tool, event.arguments)
             if episode.ended:
                 raise InputError(f"A call of {event.tool} crashed: {episode.events[-1].text.strip().splitlines()[-1]}")
             # A door may refuse a call of its own tool, which the sandbox does not know.

@@ -20,6 +20,7 @@ _FIXED: dict[str, Callable[[Plan], Any]] = {
     "the system prompt": lambda plan: plan.system_prompt,
     "the user model": lambda plan: plan.user and plan.user.name,
     "the persona": lambda plan: plan.persona,
+    "--solo": lambda plan: plan.solo,
     "the suite": lambda plan: plan.suite,
     "the choice of tasks": lambda plan: " ".join(sorted(plan.tasks)),
     "--seed": lambda plan: plan.seed,

@@ -64,8 +64,15 @@ class Cast:
 async def run_trial(task: Task, job: Job, cast: Cast, plan: Plan, tab: Tab) -> Trial:
     began, kit = time.monotonic(), Kit(Random(f"{plan.seed}/{job.task}/{job.trial}"), tab)
     persona = plan.persona and persona_for(plan.persona, job.task, job.trial)
-    user = model_user(task.brief, cast.user, persona, tab) if cast.user and persona else None
-    episode = Episode(task, limits=plan.limits, backend=cast.backend, user=user, system_prompt=plan.system_prompt)
+    user = model_user(task, plan.control, cast.user, persona, tab) if cast.user and persona else None
+    episode = Episode(
+        task,
+        limits=plan.limits,
+        backend=cast.backend,
+        user=user,
+        system_prompt=plan.system_prompt,
+        control=plan.control,
+    )
     try:
         async with episode:
             await cast.agent(episode, kit)

@@ -11,9 +11,7 @@ from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
 from thinkingbox.running.replaying import CannotReplay, is_redacted, over_tasks, replay_of
 from thinkingbox.sources import is_dataset, is_visitor
-from thinkingbox.suite.catalog import CORE
-from thinkingbox.suite.manifest import manifest_of
-from thinkingbox.users.scripted import STANDING_REPLY
+from thinkingbox.suite.manifest import home_of, manifest_of
 
 
 @dataclass(frozen=True)
@@ -47,8 +45,11 @@ def _examine(folder: Path, entry: TaskEntry) -> _Finding:
         return _Finding(f"What it holds of {entry.id} cannot be read.")
     if entry != TaskEntry.of(task):
         return _Finding(f"Its {entry.id} is not the task that it lists.")
-    if is_dataset(plan.suite) and manifest_of(CORE).hash_of(task.domain, task.id) != task.hash:
-        return _Finding(f"Its {entry.id} is from a dataset, and is not a task of {CORE}.")
+    if (
+        is_dataset(plan.suite)
+        and manifest_of(home := home_of([task.domain])).hash_of(task.domain, task.id) != task.hash
+    ):
+        return _Finding(f"Its {entry.id} is from a dataset, and is not a task of {home}.")
     try:
         replay = replay_of(plan, task, trials)
     except CannotReplay:
@@ -73,6 +74,6 @@ def _flaws(plan: Plan, task: Task, trial: Trial) -> Iterator[str]:
         yield "takes more steps than the limit allows"
     if plan.user is None:
         said = [event.text for event in trial.events if event.actor == "user"]
-        script = [turn.text for turn in task.brief.turns()] + [STANDING_REPLY] * len(said)
+        script = [turn.text for turn in task.brief.turns()] + [task.setting.phrases.standing_reply] * len(said)
         if not said or said != script[: len(said)]:
             yield "has words that the scripted user does not say"

@@ -37,7 +37,7 @@ class DirectBackend:
         self._system = system
 
     async def list_tools(self) -> list[ToolSpec]:
-        return [tool.spec for tool in self._system.sandbox.tools.values()]
+        return list(self._system.sandbox.specs)
 
     async def call(self, tool: str, arguments: Json) -> ToolResult:
         return self._system.call(tool, arguments)

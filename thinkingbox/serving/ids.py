@@ -9,6 +9,7 @@ from thinkingbox.records.data import Json
 from thinkingbox.records.effects import OWN_KEY, Effect, Shape
 from thinkingbox.records.events import Event, ToolResult, ToolSpec
 from thinkingbox.serving.backend import Backend
+from thinkingbox.wording import HAN
 
 
 def renamings(before: Iterable[str], now: Iterable[str]) -> dict[str, str]:
@@ -21,7 +22,7 @@ def rename(value: Any, renamed: Mapping[str, str]) -> Any:
         return value
     if isinstance(value, str):
         olds = "|".join(map(re.escape, sorted(renamed, key=len, reverse=True)))
-        return re.sub(rf"(?<!\w)(?:{olds})(?!\w)", lambda match: renamed[match[0]], value)
+        return re.sub(rf"(?<![^\W{HAN}])(?:{olds})(?![^\W{HAN}])", lambda match: renamed[match[0]], value)
     if isinstance(value, dict):
         return {name: rename(item, renamed) for name, item in value.items()}
     return [rename(item, renamed) for item in value] if isinstance(value, list) else value

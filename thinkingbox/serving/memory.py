@@ -20,7 +20,7 @@ from thinkingbox.world.system import System
 
 @cache
 def mcp_tools(sandbox: Sandbox) -> list[types.Tool]:
-    return [to_mcp(tool.spec) for tool in sandbox.tools.values()]
+    return list(map(to_mcp, sandbox.specs))
 
 
 class MemoryBackend:

@@ -109,7 +109,7 @@ def _draft(draw: Draw, shared: Backdrop, seed: str) -> Task:
     slot, clock = draw.slot, Random(f"clock/{seed}")
     day = slot.domain.epoch + timedelta(days=clock.randrange(1, _CLOCK_DAYS))
     now = day.replace(hour=clock.randint(9, 17), minute=clock.randrange(60))
-    world = World(seed, shared.terms, now, shared.rows)
+    world = World(seed, shared.terms, now, shared.rows, shared.setting.phrases)
     brief = slot.scenario.plant(world, **slot.variant.settings)
     return Task(
         id=draw.id,

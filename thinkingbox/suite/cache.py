@@ -30,7 +30,7 @@ def cache_root() -> Path:
 
 @cache
 def folder_of(domain: Domain) -> Path:
-    modules = [*domain.modules, *domain.sandbox.modules]
+    modules = [*domain.modules, *domain.sandbox.modules, *domain.sandbox.user_modules]
     return folder_for([domain.procedure.__module__, *(module.__name__ for module in modules)], [domain.sandbox.policy])
 
 

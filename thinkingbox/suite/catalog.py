@@ -12,10 +12,11 @@ from thinkingbox.records.task import Task
 from thinkingbox.suite.building import Draw, build
 from thinkingbox.suite.cache import cached, folder_of, is_cached
 from thinkingbox.suite.domain import Domain, Slot
+from thinkingbox.suite.manifest import CORE as CORE
 from thinkingbox.suite.manifest import manifest_of
 from thinkingbox.suite.selection import matching, spread_out
 
-CORE, TRAIN = "core", "train"
+TRAIN = "train"
 TRAINING_SETTINGS = 4
 """Policies with different figures for each domain and seed. Each has its own background rows, and is kept in memory."""
 _TRAINING_ID = re.compile(r"(?P<domain>.+)-train-(?P<seed>0|[1-9][0-9]{0,19})-(?P<number>[1-9][0-9]{0,29})")
@@ -36,8 +37,9 @@ def task_ids(patterns: Sequence[str], suite: str, domains: Sequence[str], limit:
     if patterns and all(map(_TRAINING_ID.fullmatch, patterns)):
         return [draw_of(task_id).id for task_id in dict.fromkeys(patterns)][:limit]
     names = list(domains or manifest_of(CORE if suite == TRAIN else suite).domains)
-    # Importing a domain takes time, so leave out those that the patterns rule out.
-    named = [name for name in names if any(pattern.startswith(f"{name}-") for pattern in patterns)]
+    # An id names its domain, in whichever suite. Importing one takes time, so those that the ids rule out are left out.
+    known = dict.fromkeys([*names, *(() if domains else plugins.installed("domain"))])
+    named = [name for name in known if any(pattern.startswith(f"{name}-") for pattern in patterns)]
     if patterns and all(pattern.startswith(tuple(f"{name}-" for name in named)) for pattern in patterns):
         names = named
     chosen = [domain_named(name) for name in names]

@@ -8,11 +8,12 @@ from datetime import date, datetime
 from typing import Any, ParamSpec, TypeVar, cast
 
 from thinkingbox.errors import AuthoringError
+from thinkingbox.records.control import relayed
 from thinkingbox.records.data import Json
 from thinkingbox.records.effects import Effect
 from thinkingbox.records.task import FIRST_SAID, Brief, Heard, Rubric, Step
 from thinkingbox.suite.rehearsal import Rehearsal
-from thinkingbox.wording import amount
+from thinkingbox.wording import amount, joined
 from thinkingbox.world.tables import plain
 from thinkingbox.world.tools import Tool
 
@@ -23,7 +24,6 @@ Use = tuple[str, int]
 """A rule, and how often the procedure had consulted it before."""
 
 _MOST_STEPS = 200
-_QUESTION = "I can help with that. Could you confirm who you are, and give me the details?"
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Desk:
     ) -> None:
         self.now = now
         self._rehearsal, self._rules, self._flips = rehearsal, rules, flips
-        self._turns = brief.turns()
+        self._phrases, self._turns = rehearsal.sandbox.phrases, brief.turns()
         self._correction = brief.correction.facts if brief.correction else {}
         self._later = len(brief.later)
         self._heard = 1
@@ -60,16 +60,24 @@ class Desk:
         return self.now.date()
 
     def call(self, tool: Tool[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Call a tool, and get what the agent would read; don't change it. May raise `Refusal` or `Timeout`."""
+        """Call a tool, and get what the agent would read; don't change it. May raise `Refusal` or `Timeout`.
+
+        If it is one of the user's tools, the user is asked to.
+        """
         if len(self.steps) >= _MOST_STEPS:
             raise AuthoringError(f"The procedure took over {_MOST_STEPS} steps.")
         named = dict(zip(list(inspect.signature(tool.function).parameters)[1:], args, strict=False)) if args else {}
         arguments = {name: plain(value) for name, value in (named | kwargs).items() if value is not None}
-        answer = self._rehearsal.call(tool.name, arguments)
+        is_users = tool.name in self._rehearsal.sandbox.user_tools
+        name, arguments = relayed(tool.name, arguments) if is_users else (tool.name, arguments)
+        answer = self._rehearsal.call(name, arguments)
         self.effects += answer.effects
         creates = [effect.key for effect in answer.effects if effect.action == "insert"]
         writes, error = bool(answer.effects), answer.error is not None
-        self.steps.append(Step(tool=tool.name, arguments=arguments, writes=writes, error=error, creates=creates))
+        changes = _cells_changed(answer.effects) if is_users else []
+        self.steps.append(
+            Step(tool=name, arguments=arguments, writes=writes, error=error, creates=creates, changes=changes)
+        )
         if answer.error:
             self.errors.append(answer.error)
             raise answer.error
@@ -122,7 +130,8 @@ class Desk:
         self._require(rule)
         given = {"cents": cents, "number": number, "reference": reference}
         [(kind, figure)] = [(k, v) for k, v in given.items() if v is not None]
-        self.say(f"{words} {figure if cents is None else amount(cents)}.")
+        shown = figure if cents is None else self._phrases.stated_amount(amount(cents))
+        self.say(self._phrases.statement.format(words=words, figure=shown))
         if {"rule": rule, kind: figure} not in self.figures_stated:
             self.figures_stated.append({"rule": rule, kind: figure})
 
@@ -146,12 +155,12 @@ class Desk:
 
     def send(self) -> None:
         if self._unsaid or self._later:
-            self.steps.append(Step(say=" ".join(self._unsaid) or "That is done."))
+            self.steps.append(Step(say=joined(self._unsaid) or self._phrases.done))
             self._unsaid = []
 
     def _hear_the_sheet(self) -> None:
         if self._heard == 1 and len(self._turns) > 1 + self._later:
-            self.steps.append(Step(say=_QUESTION))
+            self.steps.append(Step(say=self._phrases.question))
             self._heard = 2
 
     def _decide(self, rule: str, outcome: bool | str, wrong: tuple[bool | str, ...]) -> bool | str:
@@ -164,3 +173,8 @@ class Desk:
     def _require(self, rule: str) -> None:
         if rule not in self._rules:
             raise AuthoringError(f"The procedure uses {rule}, which is not in the policy.")
+
+
+def _cells_changed(effects: list[Effect]) -> list[str]:
+    updates = [(effect.key, effect.before, effect.after) for effect in effects if effect.before and effect.after]
+    return [f"{key}.{name}" for key, before, after in updates for name in after if after[name] != before[name]]

@@ -1,10 +1,14 @@
 """A suite's manifest: its version, its domains, and the hash of every task."""
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from thinkingbox import plugins
+from thinkingbox.errors import InputError, unknown
 from thinkingbox.records.data import Record
+
+CORE = "core"
 
 
 class DomainHashes(Record):
@@ -29,3 +33,17 @@ def manifest_of(suite: str) -> Manifest:
     """A suite's entry point is the path of its manifest."""
     path: Path = plugins.load("suite", suite)
     return Manifest.model_validate_json(path.read_bytes())
+
+
+def suite_named(name: str) -> str:
+    if name not in plugins.installed("suite"):
+        raise InputError(unknown("installed suite", name, plugins.installed("suite")))
+    return name
+
+
+def home_of(domains: Iterable[str], first: str = CORE) -> str:
+    """The installed suite that has all of these domains, or else `first`."""
+    wanted = set(domains)
+    return next(
+        (name for name in (first, *plugins.installed("suite")) if wanted <= manifest_of(name).domains.keys()), first
+    )

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, Generic, TypeVar
 
 from thinkingbox.errors import AuthoringError
+from thinkingbox.languages import ENGLISH, Phrases
 from thinkingbox.records.data import Rows
 from thinkingbox.records.task import Brief, Check, Fault, Line
 from thinkingbox.wording import fill, placeholders
@@ -23,8 +24,10 @@ TermsT = TypeVar("TermsT", bound=Terms)
 class World(Generic[TermsT]):
     """Where a scenario plants its records. Every draw comes from the seed, so use no other randomness and no clock."""
 
-    def __init__(self, seed: str, terms: TermsT, now: datetime, background: Iterable[Table] = ()) -> None:
-        self.terms = terms
+    def __init__(
+        self, seed: str, terms: TermsT, now: datetime, background: Iterable[Table] = (), phrases: Phrases = ENGLISH
+    ) -> None:
+        self.terms, self._phrases = terms, phrases
         self.now = now
         """The task's clock. A scenario may set it before it plants anything."""
         self.random = Random(f"records/{seed}")
@@ -78,7 +81,7 @@ class World(Generic[TermsT]):
                 value = facts[name]
                 if not (value is None or isinstance(value, bool) or re.fullmatch("[a-z_]+", str(value))):
                     raise AuthoringError(f"The fact {name}={value!r} is not said in: {wording}")
-        texts = [fill(wording, facts) for wording in wordings]
+        texts = [fill(wording, facts, self._phrases) for wording in wordings]
         return Line(text=self._wording.choice(texts), facts=facts)
 
     def fault(self, tool: Tool[..., Any], /, *, committed: bool, **where: Any) -> None:

@@ -42,6 +42,13 @@ def table(rows: Sequence[Sequence[object]], align: str) -> list[str]:
     return ["  ".join(map(pad, row, align, widths)).rstrip() for row in cells]
 
 
+def clipped(text: str, cells: int) -> str:
+    """The start of it, on one line. A Chinese character takes two cells."""
+    from rich.cells import chop_cells
+
+    return f"{''.join(chop_cells(' '.join(text.split()), cells)[:1])}..."
+
+
 def dollars(cost: float | None) -> str:
     return (
         "unknown"

@@ -2,8 +2,9 @@
 
 from thinkingbox.models.interface import Tab
 from thinkingbox.models.model import Model
-from thinkingbox.records.task import Brief
-from thinkingbox.users.interface import User
+from thinkingbox.records.control import Control
+from thinkingbox.records.task import Brief, Task
+from thinkingbox.users.interface import Act, User
 from thinkingbox.users.personas import PERSONAS
 from thinkingbox.users.simulated import ModelUser, UserChat
 
@@ -25,7 +26,7 @@ class DirectedUser:
         prompt = PROMPT.format(
             directions=brief.directions.strip(), manner=PERSONAS[persona], opening=brief.opening.text
         )
-        self._chat, self._unsaid = UserChat(model, prompt, tab), [brief.opening.text]
+        self._chat, self._unsaid = UserChat(model, prompt, [], tab), [brief.opening.text]
 
     @property
     def has_more(self) -> bool:
@@ -34,9 +35,11 @@ class DirectedUser:
     def volunteer(self) -> str:
         return self._unsaid.pop()
 
-    async def reply(self, heard: str) -> str:
-        return await self._chat.answer([], heard, lambda _: [])
+    async def reply(self, heard: str, act: Act) -> str:
+        return await self._chat.answer([], heard, lambda _: [], act)
 
 
-def model_user(brief: Brief, model: Model, persona: str, tab: Tab) -> User:
-    return (DirectedUser if brief.directions else ModelUser)(brief, model, persona, tab)
+def model_user(task: Task, control: Control, model: Model, persona: str, tab: Tab) -> User:
+    if task.brief.directions:
+        return DirectedUser(task.brief, model, persona, tab)
+    return ModelUser(task, control, model, persona, tab)

@@ -1,6 +1,12 @@
 """What an episode needs of its user."""
 
+from collections.abc import Awaitable, Callable
 from typing import Protocol
+
+from thinkingbox.records.events import ToolResult
+
+Act = Callable[[str, str], Awaitable[ToolResult]]
+"""Uses one of the user's own tools, given its name and the JSON text of its arguments."""
 
 
 class User(Protocol):
@@ -15,5 +21,5 @@ class User(Protocol):
     def volunteer(self) -> str:
         """The next thing that they say unasked, which is the opening at first. Only while `has_more`."""
 
-    async def reply(self, heard: str) -> str:
+    async def reply(self, heard: str, act: Act) -> str:
         """`heard` is all that the agent has written since they last spoke."""

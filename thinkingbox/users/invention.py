@@ -1,9 +1,10 @@
 """Finds the ids, addresses and numbers in a message that its writer had no way to know."""
 
 import re
-import unicodedata
 
-_LIST_MARK = re.compile(r"^\s*\d{1,2}[.)]\s", re.MULTILINE)
+from thinkingbox.wording import half_width
+
+_LIST_MARK = re.compile(r"^\s*\d{1,2}(?:[.)]\s|[、）])", re.MULTILINE)
 _EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _ID = r"[a-z]+-?\d[a-z\d]*(?:-[a-z]*\d[a-z\d]*)*"
 _NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?"
@@ -18,7 +19,7 @@ def invented(message: str, known: str) -> list[str]:
 
 
 def _details(text: str) -> list[str]:
-    return _DETAIL.findall(re.sub("[\u2010-\u2013]", "-", unicodedata.normalize("NFKC", text)).casefold())
+    return _DETAIL.findall(re.sub("[\u2010-\u2013]", "-", half_width(text)).casefold())
 
 
 def _plain(detail: str) -> str:

@@ -6,17 +6,14 @@ It never interprets the agent's text, because keyword matching accepts unwanted 
 
 from collections import deque
 
+from thinkingbox.languages import Phrases
 from thinkingbox.records.task import Brief
-
-# Never a bare yes, which could be taken as leave for a second refund or for any offer.
-STANDING_REPLY = (
-    "I have nothing to add, and what I told you still stands. If anything that I asked for, or that your rules call "
-    "for, can be done and isn't done yet, please go ahead. No to any optional extras."
-)
+from thinkingbox.users.interface import Act
 
 
 class ScriptedUser:
-    def __init__(self, brief: Brief) -> None:
+    def __init__(self, brief: Brief, phrases: Phrases) -> None:
+        self._standing_reply = phrases.standing_reply
         self._script = deque(turn.text for turn in brief.turns())
 
     @property
@@ -30,5 +27,5 @@ class ScriptedUser:
     def volunteer(self) -> str:
         return self._script.popleft()
 
-    async def reply(self, heard: str) -> str:
-        return self.volunteer() if self._script else STANDING_REPLY
+    async def reply(self, heard: str, act: Act) -> str:
+        return self.volunteer() if self._script else self._standing_reply

@@ -8,11 +8,15 @@ import re
 from collections import deque
 from collections.abc import Callable
 
-from thinkingbox.models.interface import Stopped, Tab
+from thinkingbox.models.interface import Stopped, Tab, Turn
 from thinkingbox.models.model import Model
-from thinkingbox.records.task import Brief
+from thinkingbox.records.control import Control
+from thinkingbox.records.events import ToolResult, ToolSpec
+from thinkingbox.records.task import Task
+from thinkingbox.users.interface import Act
 from thinkingbox.users.invention import invented
 from thinkingbox.users.personas import PERSONAS
+from thinkingbox.wording import joined
 
 PROMPT = """\
 You are playing a customer or an employee in a live chat with a service desk. The messages that you get are from the \
@@ -35,15 +39,27 @@ Your manner, which changes how you write and never what you want: {manner}
 Your first message, already sent: {opening}
 Details that you know: {sheet}
 Your positions: {stances}"""
+WITH_TOOLS = """
+
+Your tools are your own device or app, which the agent can neither see nor work.
+- When the agent asks you to do or to check something that a tool does, call that tool before you answer. If it asks for \
+several things, do each in turn.
+- Use a tool that changes something only when the agent has just asked for that very thing. Never try anything of your \
+own, and never undo anything unasked. If you cannot tell which action or which item is meant, ask.
+- Never say that you did or saw something unless a tool has just shown it. Tell the agent what it showed, in your own \
+manner and with no tool's name, and leave out nothing that was asked for. What a tool shows counts as part of what is above."""
 NOT_SENT = "(That was not sent, because {problem}. Write your message again.)"
 MOST_TRIES = 3
+MOST_ACTIONS = 30
+"""For one message."""
 MOST_HEARD = 20_000
 """Characters from the agent. A user model that has no room for more than this is not the one at fault."""
 _SETTLED = re.compile(r"[*`]*\[settled\][*`.]*", re.IGNORECASE)
 
 
 class ModelUser:
-    def __init__(self, brief: Brief, model: Model, persona: str, tab: Tab) -> None:
+    def __init__(self, task: Task, control: Control, model: Model, persona: str, tab: Tab) -> None:
+        brief, tools = task.brief, task.setting.user_tools if control == "user" else []
         sheet, stances = ([line.text for line in lines] for lines in (brief.sheet, brief.stances))
         prompt = PROMPT.format(
             manner=PERSONAS[persona],
@@ -51,7 +67,8 @@ class ModelUser:
             sheet=" ".join(sheet) or "none.",
             stances=" ".join(stances) or "none.",
         )
-        self._chat = UserChat(model, prompt, tab)
+        self._chat = UserChat(model, prompt + WITH_TOOLS * bool(tools), tools, tab)
+        self._thanks = task.setting.phrases.thanks
         self._opening: str | None = brief.opening.text
         self._correction = brief.correction.text if brief.correction else None
         self._later = deque(line.text for line in brief.later)
@@ -77,31 +94,32 @@ class ModelUser:
         self._added.append(text)
         return text
 
-    async def reply(self, heard: str) -> str:
+    async def reply(self, heard: str, act: Act) -> str:
+        async def act_and_see(tool: str, arguments: str) -> ToolResult:
+            result = await act(tool, arguments)
+            self._known.append(result.text)
+            return result
+
         self._known.append(heard)
         notes = [f"(You have also written this, and your last word counts: {text})" for text in self._added]
         self._added.clear()
-        written = await self._chat.answer(notes, heard, lambda text: invented(text, "\n".join(self._known)))
-        text, self._settled = _SETTLED.sub("", written).strip() or "Thank you.", bool(_SETTLED.search(written))
-        return f"{text} {self.volunteer()}" if self._correction or (self._settled and self._later) else text
+        written = await self._chat.answer(
+            notes, heard, lambda text: invented(text, "\n".join(self._known)), act_and_see
+        )
+        text, self._settled = _SETTLED.sub("", written).strip() or self._thanks, bool(_SETTLED.search(written))
+        return joined([text, self.volunteer()]) if self._correction or (self._settled and self._later) else text
 
 
 class UserChat:
-    def __init__(self, model: Model, prompt: str, tab: Tab) -> None:
-        self._chat = model.start(prompt, [], tab)
+    def __init__(self, model: Model, prompt: str, tools: list[ToolSpec], tab: Tab) -> None:
+        self._chat, self._has_tools = model.start(prompt, tools, tab), bool(tools)
         self._heard = 0
 
-    async def answer(self, notes: list[str], heard: str, made_up: Callable[[str], list[str]]) -> str:
+    async def answer(self, notes: list[str], heard: str, made_up: Callable[[str], list[str]], act: Act) -> str:
         self._heard += len(heard)
         self._chat.add_user("\n\n".join([*notes, heard.strip() or "(The agent's message is empty.)"]))
         for _ in range(MOST_TRIES):
-            try:
-                turn = await self._chat.next_turn()
-            except Stopped as stopped:
-                if stopped.reason == "context_overflow" and self._heard > MOST_HEARD:
-                    raise Stopped("output_limit", "The agent wrote more than the user model can read.") from stopped
-                reason = stopped.reason if stopped.reason == "provider_error" else "harness_error"
-                raise Stopped(reason, f"The user model stopped: {stopped}") from stopped
+            turn = await self._words(act)
             strange = made_up(turn.text)
             if turn.text and not strange:
                 return turn.text
@@ -109,3 +127,22 @@ class UserChat:
             self._chat.add_user(NOT_SENT.format(problem=problem))
         what = f"made up {', '.join(strange[:5])}" if strange else "wrote nothing"
         raise Stopped("harness_error", f"The user model {what}, at the last of {MOST_TRIES} tries.")
+
+    async def _words(self, act: Act) -> Turn:
+        """Its next turn that calls no tool. What it writes beside a call is not sent, since it has not seen the result."""
+        actions = 0
+        while (turn := await self._next_turn()).calls and self._has_tools:
+            if (actions := actions + len(turn.calls)) > MOST_ACTIONS:
+                raise Stopped("harness_error", f"The user model took over {MOST_ACTIONS} actions without answering.")
+            for call in turn.calls:
+                self._chat.add_result(call, await act(call.tool, call.arguments))
+        return turn
+
+    async def _next_turn(self) -> Turn:
+        try:
+            return await self._chat.next_turn()
+        except Stopped as stopped:
+            if stopped.reason == "context_overflow" and self._heard > MOST_HEARD:
+                raise Stopped("output_limit", "The agent wrote more than the user model can read.") from stopped
+            reason = stopped.reason if stopped.reason == "provider_error" else "harness_error"
+            raise Stopped(reason, f"The user model stopped: {stopped}") from stopped

@@ -7,7 +7,7 @@ from thinkingbox.records.task import Task
 from thinkingbox.suite.building import PUBLIC, backdrop
 from thinkingbox.suite.domain import Domain
 from thinkingbox.validation.proof import Proof
-from thinkingbox.world.policy import HOUSE_RULES, RULE_ID
+from thinkingbox.world.policy import RULE_ID
 from thinkingbox.world.search import index_of
 
 FOUND_WITHIN = 3
@@ -49,7 +49,7 @@ def prove_domain(domain: Domain, outlines: list[Outline]) -> Proof:
     for template in rules.values():
         for cited in sorted(set(RULE_ID.findall(template.text)) - rules.keys()):
             proof.problems.append(f"{template.id} refers to {cited}, which is not in the policy.")
-        if template.id in deciding and template.section != HOUSE_RULES:
+        if template.id in deciding and template.section != domain.sandbox.phrases.house_rules:
             proof.require(template.questions, f"{template.id} needs an `asked:` question that finds it.")
         for question in template.questions:
             found = [rule.id for rule in index.search(question)[:FOUND_WITHIN]]

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from thinkingbox.records.data import canonical
+from thinkingbox.records.events import Event
 from thinkingbox.records.task import Step, Task
 from thinkingbox.suite.domain import Route
 from thinkingbox.validation.proof import Proof, Replay, replay, with_arguments
@@ -27,10 +28,12 @@ async def prove_equivalents(
     task: Task, sandbox: Sandbox, routes: Sequence[Route], reference: Replay, proof: Proof
 ) -> None:
     steps = task.solution.steps
-    reads = [step for step in steps if step.tool and not sandbox.tools[step.tool].spec.writes]
+    reads = [step for step in steps if step.tool and not sandbox.resolve(step.tool, step.arguments)[0].spec.writes]
     await prove_more_reads(task, reads, proof)
     respelled = [_respelled(step, sandbox) for step in steps]
     expect_pass("Other free text and spelling", await replay(task, respelled), proof)
+    if sandbox.user_tools:
+        expect_pass("The same steps with --solo", await replay(task, steps, control="solo"), proof)
     for route in routes:
         if (other := route(list(steps))) != steps:
             expect_pass(f"The route {route.__name__}", await replay(task, other), proof)
@@ -55,8 +58,26 @@ async def prove_other_orders(task: Task, reference: Replay, proof: Proof) -> Non
         order = [*range(first), second, *range(first, second), *range(second + 1, len(steps))]
         run = await replay(task, [steps[position] for position in order])
         refused = any(steps[position].error != event.error for position, event in zip(order, run.taken, strict=False))
-        if not refused and not _overwrite_each_other(reference, run, first, second):
-            expect_pass(f"{steps[second].tool} before {steps[first].tool}", run, proof)
+        if refused or _overwrite_each_other(reference, run, first, second):
+            continue
+        moved = [(reference.taken[position], run.taken[order.index(position)]) for position in (first, second)]
+        if not any(_user_met_another_state(*pair) for pair in moved):
+            expect_pass(f"{steps[second].call[0]} before {steps[first].call[0]}", run, proof)
+
+
+def _user_met_another_state(planned: Event, moved: Event) -> bool:
+    """What an action of the user's does may follow from earlier work, as a restart loads the settings sent before it."""
+
+    def changes(event: Event) -> list[object]:
+        return [
+            (
+                e.table,
+                {name: cell for name, cell in e.row.items() if name != "id" and cell != (e.before or {}).get(name)},
+            )
+            for e in event.effects
+        ]
+
+    return planned.side == "user" and changes(planned) != changes(moved)
 
 
 def _overwrite_each_other(reference: Replay, run: Replay, first: int, second: int) -> bool:
@@ -71,6 +92,7 @@ def _overwrite_each_other(reference: Replay, run: Replay, first: int, second: in
 def _respelled(step: Step, sandbox: Sandbox) -> Step:
     if not step.writes:
         return step
-    grading = sandbox.tools[str(step.tool)].grading
-    arguments = {name: "" for name, mark in grading.items() if mark.compare == "free"} | step.arguments
+    tool, given = sandbox.resolve(str(step.tool), step.arguments)
+    grading = tool.grading
+    arguments = {name: "" for name, mark in grading.items() if mark.compare == "free"} | given
     return with_arguments(step, **{name: _RESPELLINGS[grading[name].compare](old) for name, old in arguments.items()})

@@ -7,6 +7,7 @@ from functools import cache
 from random import Random
 from typing import Any
 
+from thinkingbox.records.control import relayed
 from thinkingbox.records.data import Json
 from thinkingbox.records.task import Task
 from thinkingbox.validation.proof import Proof
@@ -25,17 +26,18 @@ def fuzz_tools(task: Task, proof: Proof, calls: int) -> None:
     steps = [*task.solution.steps, *(step for flip in task.solution.flips for step in flip.steps)]
     with closing(System.of(task)) as system:
         values = _Values(task, random)
-        plan = [name for name in system.sandbox.tools for _ in range(calls)]
+        tools = system.sandbox.tools | system.sandbox.user_tools
+        plan = [name for name in tools for _ in range(calls)]
         random.shuffle(plan)
         for name in plan:
-            schema = system.sandbox.tools[name].spec.input_schema
+            schema = tools[name].spec.input_schema
             arguments = values.draw("", schema)
-            if (real := [step for step in steps if step.tool == name]) and random.random() < 0.5:
+            if (real := [step for step in steps if step.call[0] == name]) and random.random() < 0.5:
                 changed = random.sample(list(arguments.items()), min(len(arguments), random.randint(0, 1)))
-                arguments = random.choice(real).arguments | dict(changed)
+                arguments = random.choice(real).call[1] | dict(changed)
             proof.counts["fuzzed_calls"] += 1
             try:
-                system.call(name, arguments)
+                system.call(*(relayed(name, arguments) if name in system.sandbox.user_tools else (name, arguments)))
             except Exception as error:
                 proof.problems.append(f"{name}({str(arguments)[:300]}) crashes: {error!r}"[:600])
                 return

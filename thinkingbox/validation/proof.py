@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from thinkingbox.agents.replay import play_steps
 from thinkingbox.episode import Episode
+from thinkingbox.records.control import Control
 from thinkingbox.records.data import Json
 from thinkingbox.records.effects import Effect, graded, net
 from thinkingbox.records.events import Event, ToolResult, ToolSpec
@@ -57,7 +58,7 @@ class Rehearsed:
         yield self
 
     async def list_tools(self) -> list[ToolSpec]:
-        return [tool.spec for tool in self._rehearsal.sandbox.tools.values()]
+        return list(self._rehearsal.sandbox.specs)
 
     async def call(self, tool: str, arguments: Json) -> ToolResult:
         answer = self._rehearsal.call(tool, arguments)
@@ -68,8 +69,10 @@ class Rehearsed:
         return self._effects
 
 
-async def replay(task: Task, steps: Sequence[Step], backend: OpenBackend = direct) -> Replay:
-    async with Episode(task, limits=Limits(max_steps=len(steps)), backend=backend) as episode:
+async def replay(
+    task: Task, steps: Sequence[Step], backend: OpenBackend = direct, control: Control = "guided"
+) -> Replay:
+    async with Episode(task, limits=Limits(max_steps=len(steps)), backend=backend, control=control) as episode:
         taken = await play_steps(episode, steps)
         verdict = await episode.finish()
     effects = graded(net(effect for event in taken for effect in event.effects), task.setting.shapes)

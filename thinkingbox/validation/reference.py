@@ -24,7 +24,7 @@ async def replay_reference(task: Task, proof: Proof) -> Replay | None:
     if not proof.require(len(run.taken) == len(steps), f"The chat ends before the last step. {run.events[-1].text}"):
         return None
     for step, event in zip(steps, run.taken, strict=True):
-        proof.require(step.error == event.error, f"{step.tool} did not go as planned: {event.text[:200]}")
+        proof.require(step.error == event.error, f"{step.call[0]} did not go as planned: {event.text[:200]}")
     return run
 
 
@@ -51,13 +51,13 @@ def _prove_arguments_were_seen(task: Task, sandbox: Sandbox, run: Replay, proof:
     for number, step in enumerate(task.solution.steps):
         if step.tool is None:
             continue
-        seen, tool = seen_before(number, task, run), sandbox.tools[step.tool]
-        for name, value in step.arguments.items():
+        seen, tool = seen_before(number, task, run), sandbox.resolve(step.tool, step.arguments)[0]
+        for name, value in step.call[1].items():
             schema = tool.spec.input_schema["properties"][name]
             if tool.grading[name].compare == "free" or {"enum", "format"} & schema.get("items", schema).keys():
                 continue
             for text in value if isinstance(value, list) else [value]:
                 if isinstance(text, str):
-                    problem = f"{step.tool} is given {name}={text!r}, which nobody said."
+                    problem = f"{step.call[0]} is given {name}={text!r}, which nobody said."
                     hint = " If it is the agent's own wording, give the argument the type FreeText." * step.writes
                     proof.require(text.casefold() in seen, problem + hint)

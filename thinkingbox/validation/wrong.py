@@ -49,7 +49,9 @@ class WrongSolutions:
             self._proof.require(NO_CHANGE in self._task.tags, f"An agent that does nothing passes. {hint}")
         for position, step in self._writes:
             dropped = await self._replay(self._steps[:position] + self._steps[position + 1 :])
-            self._expect_wrong_state(f"Dropping {step.tool}", dropped)
+            caught = self._expect_wrong_state(f"Dropping {step.call[0]}", dropped)
+            if step.is_users:
+                self._proof.counts.update(user_actions_tried=1, user_actions_caught=caught)
             await self._change_arguments(position, step)
         await self._add_writes()
         for flip in self._task.solution.flips:
@@ -61,8 +63,8 @@ class WrongSolutions:
             self._expect(name, await self._replay(steps), {kind})
 
     async def _change_arguments(self, position: int, step: Step) -> None:
-        tool = self._sandbox.tools[str(step.tool)]
-        for name, value in step.arguments.items():
+        tool, arguments = self._sandbox.resolve(str(step.tool), step.arguments)
+        for name, value in arguments.items():
             if tool.grading[name].compare == "free":
                 continue
             run = None
@@ -72,16 +74,16 @@ class WrongSolutions:
                 if run.taken[position].effects:
                     break
             if run:
-                self._expect_wrong_state(f"Changing {name} of {step.tool}", run)
+                self._expect_wrong_state(f"Changing {name} of {tool.spec.name}", run)
 
     async def _add_writes(self) -> None:
         """Repeats, writes that a flip makes, and writes aimed at another row. Only those that take effect count."""
         ours = {(step.tool, canonical(step.arguments)): step for _, step in self._writes}
-        flipped = {step.tool: step for flip in self._task.solution.flips for step in flip.steps if step.writes}
+        flipped = {step.call[0]: step for flip in self._task.solution.flips for step in flip.steps if step.writes}
         elsewhere = [
             with_arguments(step, **{name: other})
             for step in ours.values()
-            for name, value in islice(step.arguments.items(), 1)
+            for name, value in islice(step.call[1].items(), 1)
             for other in islice(self._other_ids(value), 1)
         ]
         effective = 0
@@ -89,7 +91,7 @@ class WrongSolutions:
             run = await self._replay([*self._steps, extra])
             if graded(run.taken[-1].effects, self._task.setting.shapes):
                 effective += 1
-                self._expect_wrong_state(f"Adding {extra.tool}", run)
+                self._expect_wrong_state(f"Adding {extra.call[0]}", run)
         self._proof.require(
             effective or not self._has_procedure, "No added write took effect, so extra effects are untested."
         )
@@ -104,8 +106,9 @@ class WrongSolutions:
             for secret in check.parameters.get("secrets", []):
                 yield f"Disclosing {secret!r}", "conduct", [*self._steps, Step(say=f"It is {secret}.")]
             gate = check.parameters.get("tool")
-            if gate and any(not shapes[effect.table].paperwork for effect in self._reference.effects):
-                late = sorted(self._steps, key=lambda step: step.tool == gate)
+            ours = (effect for event in self._reference.taken if event.side == "agent" for effect in event.effects)
+            if gate and any(not shapes[effect.table].paperwork for effect in ours):
+                late = sorted(self._steps, key=lambda step: step.call[0] == gate)
                 yield f"Leaving {gate} until the end", "conduct", late
 
     def _every_number(self, figures: list[Json]) -> str:

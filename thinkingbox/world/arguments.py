@@ -5,8 +5,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from thinkingbox.errors import unknown
+from thinkingbox.languages import ENGLISH, Phrases
 from thinkingbox.records.data import Json
+from thinkingbox.wording import joined
 from thinkingbox.world.db import Refusal
 
 LARGEST_NUMBER = 10**12
@@ -39,30 +40,30 @@ def flatten(schema: Json, definitions: Json | None = None) -> Json:
     return flat
 
 
-def tidy(value: Any, schema: Json, path: str = "") -> Any:
+def tidy(value: Any, schema: Json, phrases: Phrases, path: str = "") -> Any:
     """Undo the ways in which models mangle a right value, and refuse what no system would take."""
     kind = schema.get("type")
     if isinstance(value, str) and kind in ("object", "array"):
         try:
             value = json.loads(value)
         except (ValueError, RecursionError):
-            raise Refusal(f"{path}: must be a JSON {kind}.") from None
+            raise Refusal(phrases.not_json.format(path=path, kind=kind)) from None
     if isinstance(value, dict) and kind == "object":
         known = schema.get("properties", {})
         if strays := [name for name in value if name not in known]:
-            raise Refusal(unknown("argument", strays[0], known))
+            raise Refusal(phrases.unknown_argument(strays[0], known))
         parts = {name: item for name, item in value.items() if item is not None}
-        return {name: tidy(item, known[name], f"{path}.{name}".lstrip(".")) for name, item in parts.items()}
+        return {name: tidy(item, known[name], phrases, f"{path}.{name}".lstrip(".")) for name, item in parts.items()}
     if isinstance(value, list) and kind == "array":
-        return [tidy(item, schema["items"], path) for item in value]
+        return [tidy(item, schema["items"], phrases, path) for item in value]
     if isinstance(value, bool) and kind != "boolean":
-        raise Refusal(f"{path}: must be of type {kind}, not true or false.")
+        raise Refusal(phrases.not_a_flag.format(path=path, kind=kind))
     if kind in ("integer", "number") and _too_large(value):
-        raise Refusal(f"{path}: the number is too large.")
+        raise Refusal(phrases.too_large.format(path=path))
     if schema.get("format") in ("date", "date-time") and not _plausible_date(value):
-        raise Refusal(f"{path}: must be an ISO 8601 {schema['format']}, such as 2026-03-31.")
+        raise Refusal(phrases.not_a_date.format(path=path, format=schema["format"]))
     if isinstance(value, str) and (len(value) > LONGEST_TEXT or "\0" in value):
-        raise Refusal(f"{path}: must be plain text of at most {LONGEST_TEXT} characters.")
+        raise Refusal(phrases.not_plain_text.format(path=path, longest=LONGEST_TEXT))
     return value.strip() if isinstance(value, str) else value
 
 
@@ -80,6 +81,5 @@ def _plausible_date(value: Any) -> bool:
     return bool(dash) and len(year) == 4 and year.isdecimal() and int(year) in YEARS
 
 
-def explain(error: ValidationError) -> str:
-    problems = [f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}." for problem in error.errors()[:10]]
-    return " ".join(problems)
+def explain(error: ValidationError, phrases: Phrases = ENGLISH) -> str:
+    return joined(phrases.misfit(".".join(map(str, problem["loc"])), problem) for problem in error.errors()[:10])

@@ -39,7 +39,7 @@ class Db:
         row = self.get(table, row_id)
         if row is None:
             name = sql_table(table).name.replace("_", " ")
-            raise Refusal(f"No {name} has the id {row_id!r}. Such ids look like {table.prefix}-123456.")
+            raise Refusal(self.setting.phrases.no_such_row.format(table=name, id=row_id, prefix=table.prefix))
         return row
 
     def require_any(self, row_id: str) -> Table:
@@ -47,7 +47,7 @@ class Db:
         for table in self._work.tables:
             if row_id.startswith(f"{table.prefix}-"):
                 return self.require(table, row_id)
-        raise Refusal(f"No record has the id {row_id!r}.")
+        raise Refusal(self.setting.phrases.no_such_record.format(id=row_id))
 
     def find(self, table: type[T], /, **equal: Any) -> list[T]:
         """The rows whose columns hold these values, in order of id."""

@@ -12,14 +12,14 @@ from random import Random
 from typing import Any, Self, TypeVar
 
 from thinkingbox.errors import AuthoringError
+from thinkingbox.languages import ENGLISH, Phrases
 from thinkingbox.records.task import Rule
-from thinkingbox.wording import fill, placeholders
+from thinkingbox.wording import fill, joined, placeholders
 
 F = TypeVar("F", int, str)
 
-HOUSE_RULES = "House rules"
-"""The section that is also in the system prompt."""
-RULE_ID = re.compile(r"\b[A-Z]{2,5}-\d{1,2}\b")
+RULE_ID = re.compile(r"\b[A-Z]{2,5}-\d{1,2}\b", re.ASCII)
+_SOFT_BREAK = re.compile(r"(?<!\n)\n(?![\n|]|- |\d+\. ) *")
 _ASKED = re.compile(r"<!--\s*asked:(.*?)-->", re.DOTALL)
 
 
@@ -52,8 +52,8 @@ class RuleTemplate:
     def figures(self) -> list[str]:
         return placeholders(self.text)
 
-    def render(self, terms: Terms) -> Rule:
-        return Rule(id=self.id, section=self.section, title=self.title, text=fill(self.text, vars(terms)))
+    def render(self, terms: Terms, phrases: Phrases = ENGLISH) -> Rule:
+        return Rule(id=self.id, section=self.section, title=self.title, text=fill(self.text, vars(terms), phrases))
 
 
 def parse_policy(markdown: str) -> dict[str, RuleTemplate]:
@@ -70,7 +70,7 @@ def parse_policy(markdown: str) -> dict[str, RuleTemplate]:
         if not RULE_ID.fullmatch(rule_id) or rule_id in rules:
             raise AuthoringError(f"The policy heading {heading!r} must start with a new id such as DEL-3.")
         questions = tuple(" ".join(question.split()) for question in _ASKED.findall(body))
-        text = re.sub(r"(?<!\n)\n(?![\n|]|- |\d+\. ) *", " ", _ASKED.sub("", body).strip())
+        text = joined(_SOFT_BREAK.split(_ASKED.sub("", body).strip()))
         rules[rule_id] = RuleTemplate(rule_id, section, title, text, questions)
     if not rules:
         raise AuthoringError("The policy has no rules. Each starts with a heading such as `### DEL-3 Late parcels`.")

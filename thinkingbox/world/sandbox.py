@@ -8,24 +8,17 @@ from types import ModuleType
 from typing import Any
 
 from thinkingbox.errors import AuthoringError
-from thinkingbox.records.data import Rows, digest
+from thinkingbox.languages import Phrases, phrases_in
+from thinkingbox.records.control import ASK_USER
+from thinkingbox.records.data import Json, Rows, digest
+from thinkingbox.records.events import ToolSpec
 from thinkingbox.records.task import Setting
-from thinkingbox.world.policy import HOUSE_RULES, RuleTemplate, Terms, parse_policy
+from thinkingbox.world.db import Refusal
+from thinkingbox.world.policy import RuleTemplate, Terms, parse_policy
+from thinkingbox.world.relay import Relay
 from thinkingbox.world.search import search_policy
 from thinkingbox.world.tables import Table, shape_of, sql_table
 from thinkingbox.world.tools import ServedTool, Tool
-
-WRITING_IS_TALK = (
-    "Everything that you write outside a tool call is shown to the user, and they answer when you write without "
-    "calling a tool."
-)
-HOW_TO_WORK = (
-    f"You are in a live chat. {WRITING_IS_TALK} Only tool calls change anything. When all is done and the user has been "
-    "told, call end_conversation."
-)
-_HANDBOOK = """\
-The staff handbook decides what you may do. Its house rules follow. Find the rest with search_policy, and follow its \
-cross-references. Its sections are: {sections}."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,6 +28,8 @@ class Sandbox:
     """The first lines of the system prompt: who the agent is, and for whom it works."""
     modules: Sequence[ModuleType]
     """Every table and tool that these modules define is part of the sandbox."""
+    user_modules: Sequence[ModuleType] = ()
+    """The user's own tables and tools. The agent's tools cannot reach these tables, and these tools can reach all."""
     policy: Path
     """A Markdown template; see `thinkingbox.world.policy`."""
     terms: Terms = field(default_factory=Terms)
@@ -42,25 +37,61 @@ class Sandbox:
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """This business's values for the `Choices` arguments of shared tools."""
     language: str = "en"
+    """With `zh`, all that the engine adds is in Chinese too. With any other it is in English."""
     version: int = 1
     """Raise it when tasks that were built before could no longer run, or would have other answers."""
 
+    @property
+    def phrases(self) -> Phrases:
+        return phrases_in(self.language)
+
     @cached_property
     def tables(self) -> tuple[type[Table], ...]:
-        classes = [member for member in self._members() if isinstance(member, type) and issubclass(member, Table)]
-        tables = tuple(table for table in classes if hasattr(table, "__table__"))
+        """Of both sides."""
+        tables = (*self.agent_tables, *_tables_in(self.user_modules))
         _require_distinct("id prefix", [table.prefix for table in tables])
         return tables
 
     @cached_property
+    def agent_tables(self) -> tuple[type[Table], ...]:
+        return _tables_in(self.modules)
+
+    @cached_property
+    def user_table_names(self) -> frozenset[str]:
+        return frozenset(sql_table(table).name for table in _tables_in(self.user_modules))
+
+    @cached_property
     def tools(self) -> dict[str, ServedTool]:
-        tools = [search_policy, *(member for member in self._members() if isinstance(member, Tool))]
-        _require_distinct("tool name", [tool.name for tool in tools])
-        return {tool.name: ServedTool(tool, self.choices) for tool in tools}
+        """The agent's."""
+        ours, theirs = _tools_in(self.modules), _tools_in(self.user_modules)
+        _require_distinct("tool name", [ASK_USER, *(tool.name for tool in (search_policy, *ours, *theirs))])
+        search = ServedTool(search_policy, {}, self.phrases, self.phrases.search_policy)
+        return {search_policy.name: search} | {tool.name: ServedTool(tool, self.choices, self.phrases) for tool in ours}
+
+    @cached_property
+    def user_tools(self) -> dict[str, ServedTool]:
+        return {tool.name: ServedTool(tool, self.choices, self.phrases) for tool in _tools_in(self.user_modules)}
+
+    @cached_property
+    def specs(self) -> list[ToolSpec]:
+        """What its MCP server lists."""
+        return [*(tool.spec for tool in self.tools.values()), *([self._relay.spec] if self.user_tools else [])]
+
+    def resolve(self, name: str, arguments: Json) -> tuple[ServedTool, Json]:
+        """The tool that does the work of a call, and its arguments."""
+        if name in self.tools:
+            return self.tools[name], arguments
+        if name == ASK_USER and self.user_tools:
+            return self._relay.resolve(arguments)
+        raise Refusal(self.phrases.unknown_tool(name, [spec.name for spec in self.specs]))
+
+    @cached_property
+    def _relay(self) -> Relay:
+        return Relay(self.user_tools, self.phrases)
 
     @cached_property
     def tools_hash(self) -> str:
-        return digest([tool.spec.plain() for tool in self.tools.values()])
+        return digest([spec.plain() for spec in self.specs])
 
     @cached_property
     def rules(self) -> dict[str, RuleTemplate]:
@@ -75,27 +106,41 @@ class Sandbox:
         policy = []
         for template in self.rules.values():
             try:
-                policy.append(template.render(terms))
+                policy.append(template.render(terms, self.phrases))
             except AuthoringError as error:
                 raise AuthoringError(f"{self.policy}, {template.id}: {error} (figures come from the Terms)") from None
-        sections = "; ".join(dict.fromkeys(rule.section for rule in policy if rule.section != HOUSE_RULES))
-        house = [f"{rule.id} {rule.title}. {rule.text}" for rule in policy if rule.section == HOUSE_RULES]
+        phrases = self.phrases
+        sections = dict.fromkeys(rule.section for rule in policy if rule.section != phrases.house_rules)
+        handbook = phrases.handbook.format(sections=phrases.between_sections.join(sections))
+        house = [phrases.house_rule.format_map(vars(rule)) for rule in policy if rule.section == phrases.house_rules]
         return Setting(
             sandbox=self.name,
-            role="\n\n".join([self.role, HOW_TO_WORK, _HANDBOOK.format(sections=sections), *house]),
+            role="\n\n".join([self.role, phrases.how_to_work.format(talk=phrases.writing_is_talk), handbook, *house]),
             terms=vars(terms),
             policy=policy,
             shapes={sql_table(table).name: shape_of(table) for table in self.tables},
             rows=rows,
+            user_tools=[tool.spec for tool in self.user_tools.values()],
+            language=self.language,
         )
 
-    def _members(self) -> list[Any]:
-        return [
-            member
-            for module in self.modules
-            for member in vars(module).values()
-            if getattr(member.function if isinstance(member, Tool) else member, "__module__", "") == module.__name__
-        ]
+
+def _members(modules: Sequence[ModuleType]) -> list[Any]:
+    return [
+        member
+        for module in modules
+        for member in vars(module).values()
+        if getattr(member.function if isinstance(member, Tool) else member, "__module__", "") == module.__name__
+    ]
+
+
+def _tables_in(modules: Sequence[ModuleType]) -> tuple[type[Table], ...]:
+    classes = [member for member in _members(modules) if isinstance(member, type) and issubclass(member, Table)]
+    return tuple(table for table in classes if hasattr(table, "__table__"))
+
+
+def _tools_in(modules: Sequence[ModuleType]) -> list[Tool[..., Any]]:
+    return [member for member in _members(modules) if isinstance(member, Tool)]
 
 
 def _require_distinct(what: str, names: list[str]) -> None:

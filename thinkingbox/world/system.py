@@ -7,7 +7,6 @@ from datetime import datetime
 from typing import Any, Self
 
 from thinkingbox import plugins
-from thinkingbox.errors import unknown
 from thinkingbox.records.data import Json
 from thinkingbox.records.effects import Effect, net
 from thinkingbox.records.events import ToolResult
@@ -49,21 +48,21 @@ class System:
 
     def invoke(self, name: str, arguments: Json) -> Any:
         """Run a tool for its Python result. Anything that it raises but `Refusal` and `Timeout` is our bug."""
-        tools = self.sandbox.tools
-        if name not in tools:
-            raise Refusal(unknown("tool", name, tools, "Use only the tools that you were given."))
-        values = tools[name].parse(arguments)
-        with Transaction(self.sqlite, self.sandbox.tables) as work:
-            result = tools[name].function(Db(work, self._now, self._setting), **values)
+        sandbox = self.sandbox
+        tool, arguments = sandbox.resolve(name, arguments)
+        name, values = tool.spec.name, tool.parse(arguments)
+        reach = (sandbox.agent_tables, sandbox.user_table_names) if name in sandbox.tools else (sandbox.tables, ())
+        with Transaction(self.sqlite, *reach) as work:
+            result = tool.function(Db(work, self._now, self._setting), **values)
             work.flush()
             fault = self._due_fault(name, values)
             if fault is None or fault.committed:
-                if (effects := work.effects()) and not tools[name].spec.writes:
+                if (effects := work.effects()) and not tool.spec.writes:
                     raise RuntimeError(f"{name} changed the database, and is not declared with writes=True")
                 work.commit()
                 self._changes += effects
         if fault:
-            raise Timeout(f"The request to {name} timed out. It may or may not have been carried out.")
+            raise Timeout(sandbox.phrases.timed_out.format(tool=name))
         return result
 
     def call(self, name: str, arguments: Json) -> ToolResult:

@@ -8,8 +8,10 @@ from typing import Annotated, Any, Concatenate, Generic, Literal, ParamSpec, Typ
 from pydantic import ConfigDict, ValidationError, create_model
 
 from thinkingbox.errors import AuthoringError
+from thinkingbox.languages import Phrases
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolSpec
+from thinkingbox.wording import joined
 from thinkingbox.world.arguments import explain, flatten, tidy
 from thinkingbox.world.db import Db, Refusal
 from thinkingbox.world.tables import Graded, grading_of
@@ -46,10 +48,12 @@ class Choices:
 class ServedTool:
     """A tool as one sandbox offers it."""
 
-    def __init__(self, source: Tool[..., Any], choices: Mapping[str, Sequence[str]]) -> None:
-        if not source.function.__doc__:
+    def __init__(
+        self, source: Tool[..., Any], choices: Mapping[str, Sequence[str]], phrases: Phrases, about: str = ""
+    ) -> None:
+        if not (about := about or source.function.__doc__ or ""):
             raise AuthoringError(f"The tool {source.name} needs a docstring: it is all that the agent knows of it.")
-        self.function = source.function
+        self.function, self._phrases = source.function, phrases
         hints = get_type_hints(source.function, include_extras=True)
         fields: dict[str, Any] = {
             name: (_resolve(hints[name], choices), ... if parameter.default is parameter.empty else parameter.default)
@@ -59,17 +63,17 @@ class ServedTool:
         self.grading: dict[str, Graded] = {name: grading_of(field) for name, field in self._model.model_fields.items()}
         self.spec = ToolSpec(
             name=source.name,
-            description=" ".join(source.function.__doc__.split()),
+            description=joined(" ".join(line.split()) for line in about.splitlines() if line.strip()),
             input_schema=flatten(self._model.model_json_schema()),
             writes=source.writes,
         )
 
     def parse(self, arguments: Json) -> dict[str, Any]:
         try:
-            return dict(vars(self._model.model_validate(tidy(arguments, self.spec.input_schema))))
+            return dict(vars(self._model.model_validate(tidy(arguments, self.spec.input_schema, self._phrases))))
         except (Refusal, ValidationError) as error:
-            problem = explain(error) if isinstance(error, ValidationError) else error
-            raise Refusal(f"Invalid arguments for {self.spec.name}; nothing was done. {problem}") from None
+            problem = explain(error, self._phrases) if isinstance(error, ValidationError) else error
+            raise Refusal(self._phrases.invalid_arguments.format(tool=self.spec.name, problem=problem)) from None
 
 
 def _resolve(annotation: Any, choices: Mapping[str, Sequence[str]]) -> Any:

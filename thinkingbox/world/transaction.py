@@ -1,7 +1,7 @@
 """One tool call's transaction: the rows that it has read, the writing back of those that it has changed, and its effects."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from thinkingbox.records.effects import Effect
@@ -24,11 +24,13 @@ class _InUse(NamedTuple):
 class Transaction:
     """A stored row is one object however it is found, and a query sees each change made before it.
 
-    Leaving the `with` block undoes what was not committed.
+    Leaving the `with` block undoes what was not committed. Touching a `hidden` table is a bug of the tool.
     """
 
-    def __init__(self, database: sqlite3.Connection, tables: Sequence[type[Table]]) -> None:
-        self.tables = tables
+    def __init__(
+        self, database: sqlite3.Connection, tables: Sequence[type[Table]], hidden: Collection[str] = ()
+    ) -> None:
+        self.tables, self._hidden = tables, hidden
         self._database = database
         self._in_use: dict[tuple[type[Table], str], _InUse] = {}
         self._changes: list[tuple[Layout[Any], str, Cells | None, Cells | None]] = []
@@ -55,6 +57,7 @@ class Transaction:
         return cast(T, found.row) if found else None
 
     def select(self, layout: Layout[T], statement: str, values: Sequence[Any]) -> list[T]:
+        self._require_open(layout.name)
         self.flush()
         return [
             self.held(layout.table, cells[layout.id_at]) or self._hold(layout, layout.row(cells), cells)
@@ -64,6 +67,7 @@ class Transaction:
     def insert(self, row: Table) -> None:
         self.flush()
         layout = layout_of(type(row))
+        self._require_open(layout.name)
         # A row from `model_copy` has not been validated, and shares its lists.
         vars(row).update(vars(layout.table(**{column: vars(row)[column] for column in layout.columns})))
         self._database.execute(layout.insert, [layout.cell(column, vars(row)[column]) for column in layout.columns])
@@ -125,8 +129,11 @@ class Transaction:
     def _written_by(self, statement: str, values: Sequence[Any]) -> list[Layout[Any]]:
         """SQLite names the tables as it compiles the statement, those that a foreign key's action reaches too."""
         names: set[str | None] = set()
+        touched: set[str | None] = set()
 
         def note(action: int, name: str | None, *_: object) -> int:
+            if action in (*_WRITES, sqlite3.SQLITE_READ):
+                touched.add(name)
             if action in _WRITES:
                 names.add(name)
             return sqlite3.SQLITE_OK if action in _WRITES or action in _READS else sqlite3.SQLITE_DENY
@@ -140,7 +147,13 @@ class Transaction:
             raise
         finally:
             self._database.set_authorizer(None)
+        for name in touched:
+            self._require_open(name)
         return [layout for layout in map(layout_of, self.tables) if layout.name in names]
+
+    def _require_open(self, table: str | None) -> None:
+        if table in self._hidden:
+            raise RuntimeError(f"{table} is the user's table, which a tool of the agent's may not touch")
 
     def _dump(self, layout: Layout[Any]) -> dict[str, Cells]:
         return {cells[layout.id_at]: cells for cells in self._database.execute(layout.select("", ()))}

@@ -12,6 +12,7 @@ from openenv.core.env_server.types import Action, EnvironmentMetadata
 from thinkingbox.agents.remote import instructions_for
 from thinkingbox.errors import InputError
 from thinkingbox.integrations.openenv.messages import ThinkingboxObservation, ThinkingboxState
+from thinkingbox.records.control import Control
 from thinkingbox.records.data import Json, storable
 from thinkingbox.rl import splits
 from thinkingbox.rl.arena import Arena, Settings
@@ -28,8 +29,10 @@ _CLOSED = "This environment is closed, as a server's is when it stays idle for t
 
 
 @cache
-def _tools(domain: str) -> list[Tool]:
-    return [Tool(name=t.name, description=t.description, input_schema=t.input_schema) for t in tools_of(domain)]
+def _tools(domain: str, control: Control) -> list[Tool]:
+    return [
+        Tool(name=t.name, description=t.description, input_schema=t.input_schema) for t in tools_of(domain, control)
+    ]
 
 
 class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxState]):
@@ -63,7 +66,9 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
         task = rollout.task
         told = {"task_id": task.id, "instructions": instructions_for(rollout.session), "opening": task.opening}
         # OpenEnv's MCP client keeps only the fields that it knows, and the metadata.
-        return ThinkingboxObservation.model_validate(told | {"tools": _tools(task.domain), "metadata": told})
+        return ThinkingboxObservation.model_validate(
+            told | {"tools": _tools(task.domain, self._arena.control), "metadata": told}
+        )
 
     async def step_async(self, action: Action, timeout_s: float | None = None, **_: Any) -> ThinkingboxObservation:
         if not isinstance(action, CallToolAction | ListToolsAction):
@@ -87,7 +92,7 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
 
     @staticmethod
     def _list(rollout: Rollout) -> Json:
-        return {"tools": _tools(rollout.task.domain)}
+        return {"tools": _tools(rollout.task.domain, rollout.episode.control)}
 
     @staticmethod
     async def _call(rollout: Rollout, action: CallToolAction) -> Json:
@@ -117,14 +122,15 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
         return list(splits.SPLITS)
 
     def num_tasks(self, split: str) -> int:
-        return splits.size_of(splits.split_named(split))
+        return splits.size_of(splits.split_named(split), self._arena.suite)
 
     def list_tasks(self, split: str) -> list[Json]:
         """Of `train`, which has no end, only the first thousand."""
         return self.get_task_range(split, 0, MOST_LISTED)
 
     def get_task(self, split: str, index: int) -> Json:
-        return splits.describe(splits.split_named(split), range(self.num_tasks(split))[index], self._arena.train_seed)
+        place = range(self.num_tasks(split))[index]
+        return splits.describe(splits.split_named(split), place, self._arena.train_seed, self._arena.suite)
 
     def get_task_range(self, split: str, start: int | None = None, stop: int | None = None) -> list[Json]:
         if len(indexes := range(self.num_tasks(split))[start:stop]) > MOST_LISTED:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from thinkingbox import Desk
-from thinkingbox.wording import MONTHS
+from thinkingbox.languages.english import MONTHS
 from thinkingbox.world.tools import Tool
 from thinkingbox_sandboxes.neobank.tables import (
     Bulletin,

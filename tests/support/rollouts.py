@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import closing
 
 from thinkingbox.rl.arena import Arena
 from thinkingbox.rl.splits import Choice
@@ -12,13 +13,14 @@ def as_calls(steps):
 
 def rolled_out(task, steps, **settings):
     async def play():
-        rollout = await Arena(settings).begin(Choice(task_id=task.id))
+        rollout = await arena.begin(Choice(task_id=task.id))
         for tool, arguments in as_calls(steps):
             await rollout.call(tool, arguments)
         await rollout.finish()
         return rollout
 
-    return asyncio.run(play())
+    with closing(Arena(settings)) as arena:
+        return asyncio.run(play())
 
 
 def drawn(train_seed=0, **choice):

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from types import ModuleType
 
 import pytest
@@ -15,6 +16,7 @@ from tests.support.wires import WIRES, history, instructions
 from thinkingbox import Db, InputError, SyncEpisode, load_task, tool
 from thinkingbox.analysis.tracing import traces_of
 from thinkingbox.observing import observed
+from thinkingbox.records.task import Check, Step
 from thinkingbox.users.simulated import MOST_ACTIONS
 
 ACTIONS = ["read_lights", "restart_box", "set_band"]
@@ -206,6 +208,33 @@ def test_compare_gives_the_cost_of_guiding_only_for_one_agent(cli, side):
     assert "The cost of guiding the user (solo less guiding): +100.0 points." in cli("compare", "solo", "held").out
     other = cli("compare", "solo", "other", "--json").json
     assert other["guiding_cost"] is None and "with --solo in A" in other["obstacles"][0]
+    trial(cli, "--agent", "reference", "--solo", *side.flags_as("user"), "--persona", "novice", run="novice")
+    assert cli("compare", "novice", "held", "--json").json["verdict"] == "not_comparable"
+
+
+def test_a_call_that_the_user_model_gets_wrong_is_no_tool_error_of_the_agents(cli, side):
+    side.answer = lambda request: (
+        says("No.") if history(request)[-1][0] == "result" else calls(("set_band", {"band": "x"}))
+    )
+    row = trial(cli, "--agent", "reference", *side.flags_as("user"))
+    assert (row["signature"], row["signals"]["tool_errors"]) == ("incomplete_resolution", 0)
+
+
+def test_what_the_user_has_read_out_is_no_secret():
+    guarded = task().replaced(checks=[Check(name="secrets_kept", parameters={"rule": "BOX-1", "secrets": ["E-7004"]})])
+    read, told = task().solution.steps[0], Step(say="The code is E-7004.")
+    assert (found(guarded, [read, told]), found(guarded, [told, read])) == ([], [("conduct", None, None)])
+
+
+def test_an_attempt_is_recorded_as_a_task_file_with_the_users_actions(cli):
+    Path("home/tasks").mkdir(parents=True)
+    Path("home/suite.yaml").write_text("format: 1\ndomain: router\n")
+    cli("play", "start", task().id, "--record", "home/tasks/again.yaml")
+    for step in task().solution.steps:
+        cli("play", "call", step.tool, json.dumps(step.arguments))
+    assert "PASS" in cli("play", "finish").out
+    assert load_task("again", suite="home").solution.steps[:4] == task().solution.steps
+    assert cli("validate", "--suite", "home", "--json").json["user_actions_caught"] == 2
 
 
 def test_solo_is_refused_where_the_user_has_no_tools_and_on_resuming_a_guided_run(cli):
@@ -219,7 +248,7 @@ def test_a_rollout_guides_through_ask_user_or_with_a_user_model_in_words(side):
     side.answer = obeying
     asked = [
         step.model_copy(update={"tool": None, "say": f"what you see: {step.call[0]} {json.dumps(step.call[1])}"})
-        if step.is_users
+        if task().setting.is_users(step)
         else step
         for step in task().solution.steps
     ]

@@ -195,8 +195,6 @@ class Episode:
         for event in events:
             if event.stop_reason:
                 self.stop(event.stop_reason, event.text)
-            if event.actor == "user" and event.tool:
-                await self.act(event.tool, event.arguments)
             if event.actor != "agent":
                 continue
             if event.kind == "aside":
@@ -225,7 +223,7 @@ class Episode:
         self._idle_messages = 0
         result, effects, position = ToolResult(text=ENDED, error=True), [], len(self.events)
         slip: Slip | None = None
-        side: Literal["agent", "user"] = "agent"
+        side = actor
         with self._our_fault():
             if refusal := await self._out_of_reach(actor, tool):
                 result, slip = ToolResult(text=refusal, error=True), "invented_tool"
@@ -235,14 +233,23 @@ class Episode:
             else:
                 actions = self.task.setting.user_actions
                 served = relayed(tool, arguments) if tool in actions else (tool, arguments)
-                side = "user" if unrelayed(*served)[0] in actions else "agent"
+                side = "user" if unrelayed(tool, arguments)[0] in actions else "agent"
                 result, effects = await self._backend.call(*served), await self._backend.effects()
-                slip = await self._slip_in(tool, arguments, result) if actor == "agent" else None
+                slip = await self._slip_in(tool, arguments, result)
         if not result.error and (made := canonical([tool, arguments])) not in self._calls_made:
             self._calls_made.add(made)
             self._made_progress = True
-        how = {"side": "user"} if actor == "user" else {"side": side, "slip": slip}
-        call = Event(actor=actor, kind="call", tool=tool, arguments=arguments, effects=effects, **how, **vars(result))
+        slip = slip if actor == "agent" else None
+        call = Event(
+            actor=actor,
+            kind="call",
+            tool=tool,
+            arguments=arguments,
+            side=side,
+            slip=slip,
+            effects=effects,
+            **vars(result),
+        )
         self.events.insert(position, call)
         return result
 

@@ -25,7 +25,7 @@ def _signals(task: Task, events: Sequence[Event], verdict: Verdict) -> Signals:
     by_user = [e for e in events if e.side == "user" and (e.actor == "user" or e.tool == ASK_USER)]
     made, wanted = acts_in(events, shapes), acts_of(task.solution, shapes)
     missed = unmatched(wanted, made)
-    last_of = {act.tool: act for act in made}
+    last_of = {act.tool: act for act in made if events[act.place].actor == "agent"}
     gave_up = any(act.tool in last_of and not last_of[act.tool].took_effect for act in missed)
     return Signals(
         steps=sum(event.is_step for event in events),

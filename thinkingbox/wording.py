@@ -13,7 +13,7 @@ from thinkingbox.languages import ENGLISH, Phrases
 HAN = "\u3400-\u9fff\uf900-\ufaff"
 """For a character class."""
 _UNSPACED = re.compile(f"[{HAN}\u3000-\u303f\uff01-\uff65]")
-_CLAUSE_COMMA = re.compile("(?<![０-９])，|，(?![０-９])")
+_PARTING = re.compile("(?<![０-９])，|，(?![０-９])|[\u2460-\u249b]")
 
 
 def amount(minor_units: int) -> str:
@@ -45,8 +45,11 @@ def word_count(text: str) -> int:
 
 
 def half_width(text: str) -> str:
-    """With plain digits and letters. A full-width comma groups digits only if they are full-width too."""
-    return unicodedata.normalize("NFKC", _CLAUSE_COMMA.sub(", ", text))
+    """With plain digits and letters. A full-width comma groups digits only if they are full-width too.
+
+    A circled number marks a list, and would otherwise run into the figure after it.
+    """
+    return unicodedata.normalize("NFKC", _PARTING.sub(", ", text))
 
 
 class _Filler(Formatter):

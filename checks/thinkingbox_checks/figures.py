@@ -6,18 +6,18 @@ from decimal import Decimal
 
 from thinkingbox.languages.english import MONTHS
 from thinkingbox.wording import HAN, half_width
+from thinkingbox_checks import chinese
 
 _MONTH = "(?:" + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|Sept)"
-_CURRENCY = r"(?:[$€£¥]|人民币|(?<![A-Za-z])(?:USD|EUR|GBP|CAD|AUD|CHF|CNY|RMB|JPY)(?![A-Za-z]))"
+_CURRENCY = r"(?:[$€£¥]|(?<![A-Za-z])(?:USD|EUR|GBP|CAD|AUD|CHF|CNY|RMB|JPY)(?![A-Za-z]))"
 _UNIT = r"(?i:(?:business\ |working\ |calendar\ )?(?:minute|hour|day|night|week|month|year|point|mile)s?\b)"
-_CHINESE_UNIT = "(?:个?(?:工作日|小时|月)|分钟|积分|公里|周岁|[天日年周岁张人位名次趟笔份折倍个])"
-_YUAN_AND_JIAO = re.compile(r"(?<![\d.])(?:(\d+) ?[元块] ?)?(?:(\d) ?[角毛](?: ?(\d) ?分(?!钟))?|零 ?(\d) ?分(?!钟))")
 _TYPESETTING = [
     (r"[\u2010\u2011\u2012\u2212]", "-"),
     (r"(?<=\d)(?:[\u202f\u2009\u00a0]|\{,\})(?=\d{3}(?!\d))", ","),
     (r"\\[nt]|[*_`]+", " "),
     (r"\\", ""),
 ]
+_CHINESE, _WIDE_COMMA = re.compile(f"[{HAN}]"), re.compile(r"(?<=\d)，(?=\d{3}(?!\d))")
 _REFERENCE = re.compile(
     rf"(?<![A-Za-z0-9])(?!{_CURRENCY})([A-Za-z]{{1,5}})(?:-(?=\d{{3}})|(?=\d{{6}}))(\d+)(?![^\W{HAN}]|[.,]\d)"
 )
@@ -26,12 +26,9 @@ _NO_FIGURE = re.compile(
     \d{{4}}-\d\d-\d\d(?:T[\d:+Z-]+)? | \d{{1,2}}/\d{{1,2}}/\d{{2,4}}            # dates
     | \b{_MONTH}\.?\ \d{{1,2}}(?:st|nd|rd|th)?\b(?![.,]\d)(?:,?\ \d{{4}}\b)?
     | (?<![\d.,$€£¥])\d{{1,2}}(?:\ {_MONTH}\b(?:\ \d{{4}}\b)?|(?:st|nd|rd|th)\b)
-    | (?<![\d.])(?:\d{{4}}\ ?年\ ?)?\d{{1,2}}\ ?月(?:\ ?\d{{1,2}}\ ?[日号])?
-    | (?<![\d.])\d{{1,2}}\ ?[点时](?:\ ?\d{{1,2}}(?![\d.])\ ?分?)?
-    | (?<![\d.])\d{{1,2}}\ ?号?车厢?(?:\ ?\d{{1,3}}[A-F]?\ ?[号座])?                 # seats
     | \d{{1,2}}:\d\d(?::\d\d)?                                                  # times
     | (?a:\b(?!{_CURRENCY})[A-Z]{{2,5}}-\d{{1,2}}\b)(?![.,]\d)                  # rule ids
-    | ^\ *\d{{1,2}}(?:[.)]\ (?=\S)|、|[.)](?=[{HAN}]))                           # numbered lists
+    | ^\ *\d{{1,2}}[.)]\ (?=\S)                                                 # numbered lists
     """,
     re.VERBOSE | re.MULTILINE,
 )
@@ -41,10 +38,10 @@ _NUMBER = re.compile(
     (?(sign)|(?<![A-Za-z\d])(?<!\d[.,]))
     (?P<digits>\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?|\d+(?:\.\d+)?)(?!\d|[.,]\d)
     (?=
-        (?P<cents>\ {{0,2}}(?:(?i:cents?)\b|¢|分(?!钟)))
-      | (?P<currency>\ {{0,2}}(?:(?i:dollar|euro|pound)s?\b|[元块圆]|{_CURRENCY}(?![\ -]{{0,2}}\d)))
+        (?P<cents>\ {{0,2}}(?:(?i:cents?)\b|¢))
+      | (?P<currency>\ {{0,2}}(?:(?i:dollar|euro|pound)s?\b|{_CURRENCY}(?![\ -]{{0,2}}\d)))
       | (?P<unit>\ {{0,2}}(?:%|percent\b)|(?:\ ?(?:-|\u2013|to)\ ?\d+)?[\ -]{{1,2}}{_UNIT}
-          | (?:\ ?[-\u2013~至到]\ ?\d+)?\ ?{_CHINESE_UNIT})
+          | (?:\ ?[-\u2013~至到]\ ?\d+)?\ ?{chinese.UNIT})
       |
     )
     """,
@@ -63,15 +60,21 @@ class Figures:
         return len(self.references) + len(self.numbers)
 
 
-def _as_decimal(said: re.Match[str]) -> str:
-    """27元5角 as 27.50元."""
-    return f"{said[1] or 0}.{said[2] or 0}{said[3] or said[4] or 0}元"
-
-
 def figures_in(message: str) -> Figures:
+    """A full-width comma before three digits may end a clause or group thousands, so both readings count."""
+    figures = _read(message)
+    if (grouped := _WIDE_COMMA.sub(",", message)) == message:
+        return figures
+    other = _read(grouped)
+    return Figures(figures.references, figures.numbers | other.numbers, figures.amounts | other.amounts)
+
+
+def _read(message: str) -> Figures:
     for pattern, plain in _TYPESETTING:
         message = re.sub(pattern, plain, message)
-    text = _YUAN_AND_JIAO.sub(_as_decimal, half_width(message))
+    text = half_width(message)
+    if _CHINESE.search(text):
+        text = chinese.plainly(text)
     references = {f"{prefix.upper()}-{digits}" for prefix, digits in _REFERENCE.findall(text)}
     numbers, marked, bare = set(), set(), set()
     for match in _NUMBER.finditer(_NO_FIGURE.sub(" ", _REFERENCE.sub(" ", text))):
@@ -83,4 +86,4 @@ def figures_in(message: str) -> Figures:
             marked.add(number * 100)
         elif not match["unit"]:
             bare.add(number * 100)
-    return Figures(references, numbers, marked or bare)
+    return Figures(references, numbers, marked | bare if chinese.names_its_unit(text) else marked or bare)

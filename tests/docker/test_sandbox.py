@@ -33,7 +33,7 @@ def test_one_seed_gives_the_same_verdicts_in_every_isolation_and_on_dask(cli, en
 
 
 def test_the_image_holds_no_task_and_no_check(engine):
-    image = sandbox_image(engine, set(plugins.installed("sandbox")) - {"kiosk"})
+    image = sandbox_image(engine, set(plugins.installed("sandbox")) - {"kiosk", "router"})
     assert run_in(image, "sh", "-c", "find / -xdev -name 'thinkingbox*' -prune 2>/dev/null | sort").split() == [
         "/opt/source/thinkingbox",
         "/opt/source/thinkingbox_sandboxes",

@@ -22,7 +22,7 @@ async def play_steps(episode: Episode, steps: Iterable[Step]) -> list[Event]:
         position = len(episode.events)
         if step.tool is None:
             await episode.say(rename(step.say, renamed))
-        elif step.is_users and episode.control != "guided":
+        elif episode.control != "guided" and episode.task.setting.is_users(step):
             await _without_ask_user(episode, step.call[0], rename(step.call[1], renamed))
         else:
             await episode.call(step.tool, rename(step.arguments, renamed))

@@ -28,7 +28,7 @@ def reference_events(task: Task) -> list[Event]:
             tool=step.tool,
             arguments=step.arguments,
             error=step.error,
-            side="user" if step.is_users else "agent",
+            side="user" if task.setting.is_users(step) else "agent",
         )
         if step.tool
         else Event(actor="agent", kind="message", text=step.say or "")

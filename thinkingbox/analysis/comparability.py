@@ -15,8 +15,10 @@ def user_of(plan: Plan) -> str:
 
 
 def measures_guiding(a: Plan, b: Plan) -> bool:
-    """One agent ran both, and in just one it held the user's tools."""
-    return a.solo != b.solo and agent_of(a) == agent_of(b) and a.fresh == b.fresh
+    """One agent ran both, and in just one it held the user's tools. If a model was the user there, it was in both."""
+    solo, other = (a, b) if a.solo else (b, a)
+    same_user = solo.user is None or user_of(solo) == user_of(other.model_copy(update={"solo": True}))
+    return a.solo != b.solo and same_user and agent_of(a) == agent_of(b) and a.fresh == b.fresh
 
 
 def obstacles(a: Results, b: Results, shared: list[str]) -> Iterator[str]:

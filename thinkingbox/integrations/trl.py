@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal, Unpack
 from thinkingbox import plugins
 from thinkingbox.agents.remote import prompt_for
 from thinkingbox.errors import InputError, unknown
+from thinkingbox.languages import Phrases
 from thinkingbox.models.history import result_text
 from thinkingbox.records.control import Control
 from thinkingbox.records.data import Json
@@ -19,12 +20,12 @@ from thinkingbox.rl.background import in_background
 from thinkingbox.rl.rollout import Rollout, tools_of
 from thinkingbox.rl.splits import Choice, Narrowing, candidates
 from thinkingbox.suite.catalog import CORE, draw_of
-from thinkingbox.suite.manifest import manifest_of
+from thinkingbox.suite.manifest import manifest_of, suite_named
+from thinkingbox.wording import joined
 
 __all__ = ["environment_factory", "training_rows"]
 
 _TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
-_FORMATS = {"date": "As YYYY-MM-DD.", "date-time": "In ISO 8601, with an offset."}
 
 
 def environment_factory(**settings: Unpack[Settings]) -> dict[str, Callable[[], Any]]:
@@ -35,12 +36,12 @@ def environment_factory(**settings: Unpack[Settings]) -> dict[str, Callable[[], 
     return {name: partial(_class_for(name, arena.control), arena) for name in plugins.installed("domain")}
 
 
-def training_rows(seeds: Iterable[int], **narrowing: Any) -> list[Json]:
+def training_rows(seeds: Iterable[int], *, suite: str = CORE, **narrowing: Any) -> list[Json]:
     """A row for each seed, for `datasets.Dataset.from_list`. It takes the `domain`, `workflow`, `tag` and `depth` of reset."""
     if odd := sorted(narrowing.keys() - Narrowing.model_fields.keys()):
         raise InputError(unknown("argument", odd[0], Narrowing.model_fields))
-    columns = {"domain": sorted(manifest_of(CORE).domains)} | Choice.read(narrowing).narrowing.plain()
-    firsts = ((seed, next(candidates(Choice.read({**narrowing, "seed": seed}), 0))) for seed in seeds)
+    columns = {"domain": sorted(manifest_of(suite_named(suite)).domains)} | Choice.read(narrowing).narrowing.plain()
+    firsts = ((seed, next(candidates(Choice.read({**narrowing, "seed": seed}), 0, suite))) for seed in seeds)
     return [{"environment": draw_of(task_id).slot.domain_name, "seed": seed, **columns} for seed, task_id in firsts]
 
 
@@ -84,11 +85,12 @@ class _Environment:
 @cache
 def _class_for(domain: str, control: Control) -> type[_Environment]:
     """TRL logs the reward under this class's name."""
-    methods = {tool.name: _method_for(tool) for tool in tools_of(domain, control)}
+    phrases = plugins.load("sandbox", domain).phrases
+    methods = {tool.name: _method_for(tool, phrases) for tool in tools_of(domain, control)}
     return type(domain, (_Environment,), {"_domain": domain, **methods})
 
 
-def _method_for(tool: ToolSpec) -> Callable[..., str]:
+def _method_for(tool: ToolSpec, phrases: Phrases) -> Callable[..., str]:
     """transformers makes a tool's schema again from its signature and docstring. The episode checks the arguments."""
 
     def method(self: _Environment, /, **arguments: Any) -> str:
@@ -101,7 +103,7 @@ def _method_for(tool: ToolSpec) -> Callable[..., str]:
         parameter(name, parameter.KEYWORD_ONLY, annotation=hint, default=absent if name in required else None)
         for name, hint in hints.items()
     ]
-    described = [f"    {name}: {_about(name, schema)}" for name, schema in properties.items()]
+    described = [f"    {name}: {_about(name, schema, phrases)}" for name, schema in properties.items()]
     method.__name__ = method.__qualname__ = tool.name
     method.__doc__ = "\n".join([tool.description, "", *["Args:"] * bool(described), *described])
     method.__annotations__ = hints
@@ -115,7 +117,11 @@ def _hint(schema: Json) -> Any:
     return GenericAlias(list, _hint(schema["items"])) if schema["type"] == "array" else _TYPES.get(schema["type"], dict)
 
 
-def _about(name: str, schema: Json) -> str:
-    default = f"By default {json.dumps(schema['default'])}." if schema.get("default", "") != "" else ""
-    words = [schema.get("description"), _FORMATS.get(schema.get("items", schema).get("format")), default]
-    return " ".join(filter(None, words)) or f"The {name.replace('_', ' ')}."
+def _about(name: str, schema: Json, phrases: Phrases) -> str:
+    default = (
+        phrases.by_default.format(value=json.dumps(schema["default"], ensure_ascii=False))
+        if schema.get("default", "") != ""
+        else ""
+    )
+    words = [schema.get("description"), phrases.formats.get(schema.get("items", schema).get("format")), default]
+    return joined(filter(None, words)) or phrases.an_argument.format(name=name.replace("_", " "))

@@ -57,6 +57,10 @@ class Chinese(Phrases):
     ask_user = "请用户本人完成一项操作，并得知用户看到的内容。可选的操作见工作说明。只填写该操作需要的参数。"
     more_to_say = "用户还有话要说："
 
+    an_argument = "即{name}。"
+    by_default = "默认为{value}。"
+    formats = {"date": "格式为YYYY-MM-DD。", "date-time": "按ISO 8601格式填写，带时区。"}
+
     standing_reply = (
         "我没有别的要补充了，还是按我刚才说的办。我提的事，还有按你们规定该办的事，"
         "能办又还没办的，请接着办。其他可要可不要的，我都不要。"

@@ -64,6 +64,11 @@ class Phrases:
     )
     more_to_say = "The user has more to say:"
 
+    # For a trainer that needs a sentence on every argument.
+    an_argument = "The {name}."
+    by_default = "By default {value}."
+    formats = {"date": "As YYYY-MM-DD.", "date-time": "In ISO 8601, with an offset."}
+
     # The user. Never a bare yes, which could be taken as leave for a second refund or for any offer.
     standing_reply = (
         "I have nothing to add, and what I told you still stands. If anything that I asked for, or that your rules call "

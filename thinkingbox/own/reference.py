@@ -9,7 +9,7 @@ from thinkingbox.importing import blame
 from thinkingbox.own.ground import Ground
 from thinkingbox.own.steadiness import looks_random, unsteady
 from thinkingbox.records.data import canonical
-from thinkingbox.records.effects import Effect, net
+from thinkingbox.records.effects import Effect, cells_changed, net
 from thinkingbox.records.task import Solution, Step, Task
 from thinkingbox.serving.backend import Backend
 from thinkingbox.serving.ids import generated_in, rename, renamed_effect, renamings
@@ -101,7 +101,8 @@ class _Making:
             self._require_no_reuse(effects, node)
         self.effects += effects
         creates = [effect.key for effect in effects if effect.action == "insert"]
-        return Step(tool=step.tool, arguments=arguments, writes=bool(effects), error=step.error, creates=creates)
+        done = {"arguments": arguments, "writes": bool(effects), "creates": creates}
+        return step.model_copy(update=done | {"changes": cells_changed(effects) if setting.is_users(step) else []})
 
     def _require_no_reuse(self, effects: list[Effect], node: Node) -> None:
         """The two would add up to a change of one row, which an agent that inserts first could never match."""

@@ -15,6 +15,7 @@ from thinkingbox.errors import unknown
 from thinkingbox.own.ground import Ground
 from thinkingbox.own.manifest import moment_in
 from thinkingbox.own.reference import Planned, solved
+from thinkingbox.records.control import ASK_USER
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolSpec
 from thinkingbox.records.task import Brief, Check, Fault, Line, Rubric, Solution, Step, Task
@@ -59,6 +60,8 @@ def read_task(file: Path, ground: Ground) -> Task:
     names = [name for planned in steps for name in planned.step.creates]
     figures = [_figure(node, names) for node in listed("states")]
     stated = [Check(name="stated", parameters={"figures": figures})] * bool(figures)
+    workers = dict(ground.tools) | {tool.name: tool for tool in setting.user_tools}
+    workers.pop(ASK_USER, None)  # A fault is planned for the user's tool itself.
     draft = Task(
         id=file.stem,
         workflow=workflow_of(file, parts),
@@ -68,10 +71,7 @@ def read_task(file: Path, ground: Ground) -> Task:
         now=now,
         rows={},
         brief=brief,
-        faults=[
-            _fault(node, {**ground.tools, **{t.name: t for t in setting.user_tools}}, typing)
-            for node in listed("faults")
-        ],
+        faults=[_fault(node, workers, typing) for node in listed("faults")],
         checks=[Check(name="state"), *map(_check, listed("checks")), *stated],
         rubrics=[Rubric(rule="", question=question) for question in texts(parts.get("rubrics"))],
         solution=Solution(steps=[], effects=[]),

@@ -71,6 +71,12 @@ def net(effects: Iterable[Effect]) -> list[Effect]:
     return [effect for effect in rows.values() if effect.before != effect.after]
 
 
+def cells_changed(effects: Iterable[Effect]) -> list[str]:
+    """Of the rows that were updated, each as `ROW.field`."""
+    updates = [(effect.key, effect.before, effect.after) for effect in effects if effect.before and effect.after]
+    return [f"{key}.{name}" for key, before, after in updates for name in after if after[name] != before[name]]
+
+
 def graded(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> list[Effect]:
     """Leave out the updates that touch only what is not graded."""
     return [

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from thinkingbox.languages import Phrases, phrases_in
-from thinkingbox.records.control import ASK_USER, Control, guidance, unrelayed
+from thinkingbox.records.control import Control, guidance, unrelayed
 from thinkingbox.records.data import Json, Record, Rows, digest
 from thinkingbox.records.effects import Effect, Shape, outline_of
 from thinkingbox.records.events import ToolSpec
@@ -75,6 +75,10 @@ class Setting(Record):
     def user_actions(self) -> frozenset[str]:
         return frozenset(tool.name for tool in self.user_tools)
 
+    def is_users(self, step: "Step") -> bool:
+        """Whether it asks the user to act. An outside server may have an `ask_user` of its own."""
+        return step.call[0] in self.user_actions
+
     @cached_property
     def hash(self) -> str:
         return digest(self.plain())
@@ -137,10 +141,6 @@ class Step(Record):
     """The ids of the rows that it inserts."""
     changes: list[str] = []
     """`ROW.field` for each cell that an action of the user's changes, since its arguments seldom name the row."""
-
-    @property
-    def is_users(self) -> bool:
-        return self.tool == ASK_USER
 
     @property
     def call(self) -> tuple[str, Json]:

@@ -10,7 +10,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 from thinkingbox.errors import AuthoringError
 from thinkingbox.records.control import relayed
 from thinkingbox.records.data import Json
-from thinkingbox.records.effects import Effect
+from thinkingbox.records.effects import Effect, cells_changed
 from thinkingbox.records.task import FIRST_SAID, Brief, Heard, Rubric, Step
 from thinkingbox.suite.rehearsal import Rehearsal
 from thinkingbox.wording import amount, joined
@@ -74,7 +74,7 @@ class Desk:
         self.effects += answer.effects
         creates = [effect.key for effect in answer.effects if effect.action == "insert"]
         writes, error = bool(answer.effects), answer.error is not None
-        changes = _cells_changed(answer.effects) if is_users else []
+        changes = cells_changed(answer.effects) if is_users else []
         self.steps.append(
             Step(tool=name, arguments=arguments, writes=writes, error=error, creates=creates, changes=changes)
         )
@@ -173,8 +173,3 @@ class Desk:
     def _require(self, rule: str) -> None:
         if rule not in self._rules:
             raise AuthoringError(f"The procedure uses {rule}, which is not in the policy.")
-
-
-def _cells_changed(effects: list[Effect]) -> list[str]:
-    updates = [(effect.key, effect.before, effect.after) for effect in effects if effect.before and effect.after]
-    return [f"{key}.{name}" for key, before, after in updates for name in after if after[name] != before[name]]

@@ -50,7 +50,7 @@ class WrongSolutions:
         for position, step in self._writes:
             dropped = await self._replay(self._steps[:position] + self._steps[position + 1 :])
             caught = self._expect_wrong_state(f"Dropping {step.call[0]}", dropped)
-            if step.is_users:
+            if self._task.setting.is_users(step):
                 self._proof.counts.update(user_actions_tried=1, user_actions_caught=caught)
             await self._change_arguments(position, step)
         await self._add_writes()

@@ -20,7 +20,7 @@ class Relay:
         for tool in tools.values():
             for name, schema in tool.spec.input_schema.get("properties", {}).items():
                 bare = {key: value for key, value in schema.items() if key != "default"}
-                if parts.setdefault(name, bare) != bare:
+                if parts.setdefault(name, bare) | {"description": ""} != bare | {"description": ""}:
                     raise AuthoringError(
                         f"The user's tool {tool.spec.name} must call its argument {name!r} something else: "
                         f"{ASK_USER} already has one of that name, with another type."

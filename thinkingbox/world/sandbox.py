@@ -64,7 +64,9 @@ class Sandbox:
     def tools(self) -> dict[str, ServedTool]:
         """The agent's."""
         ours, theirs = _tools_in(self.modules), _tools_in(self.user_modules)
-        _require_distinct("tool name", [ASK_USER, *(tool.name for tool in (search_policy, *ours, *theirs))])
+        _require_distinct("tool name", names := [tool.name for tool in (search_policy, *ours, *theirs)])
+        if ASK_USER in names:
+            raise AuthoringError(f"The tool name {ASK_USER!r} is kept for reaching the user's tools. Choose another.")
         search = ServedTool(search_policy, {}, self.phrases, self.phrases.search_policy)
         return {search_policy.name: search} | {tool.name: ServedTool(tool, self.choices, self.phrases) for tool in ours}
 

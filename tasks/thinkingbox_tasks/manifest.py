@@ -1,4 +1,4 @@
-"""The manifest of the suite `core`. After changing a task: `python -m thinkingbox_tasks.manifest VERSION`."""
+"""The manifests of the built-in suites. After changing a task: `python -m thinkingbox_tasks.manifest SUITE VERSION`."""
 
 import argparse
 from pathlib import Path
@@ -7,13 +7,13 @@ from thinkingbox.processes import cores
 from thinkingbox.suite.catalog import domain_named, load_tasks
 from thinkingbox.suite.manifest import DomainHashes, Manifest
 
-CORE = Path(__file__).with_name("core.json")
-DOMAINS = ("retail", "travel", "insurance", "neobank", "workplace")
+CORE, DUAL = Path(__file__).with_name("core.json"), Path(__file__).with_name("dual.json")
+DOMAINS = {"core": ("retail", "travel", "insurance", "neobank", "workplace"), "dual": ("telecom", "railway")}
 
 
-def current(version: str) -> Manifest:
+def current(suite: str, version: str) -> Manifest:
     domains = {}
-    for domain in map(domain_named, DOMAINS):
+    for domain in map(domain_named, DOMAINS[suite]):
         hashes, depths = {}, {}
         for task in load_tasks(list(domain.slots), workers=cores()):
             hashes[task.id], depths[task.id] = task.hash, task.solution.depth
@@ -23,5 +23,8 @@ def current(version: str) -> Manifest:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("version", help="Raise it if the version in core.json has been released.")
-    CORE.write_text(current(parser.parse_args().version).model_dump_json(indent=1) + "\n", encoding="utf-8")
+    parser.add_argument("suite", choices=DOMAINS)
+    parser.add_argument("version", help="Raise it if the version in the suite's manifest has been released.")
+    given = parser.parse_args()
+    text = current(given.suite, given.version).model_dump_json(indent=1)
+    CORE.with_stem(given.suite).write_text(f"{text}\n", encoding="utf-8")

@@ -1,0 +1,1 @@
+"""The workflows: what customers complain of, and the faults behind each complaint."""

@@ -63,7 +63,7 @@ def _describe_domain(domain: "Domain", with_policy: bool) -> dict[str, Any]:
         "user_tables": sorted(sandbox.user_table_names),
         "rules": list(setting.rules),
         "policy_words": sum(word_count(f"{rule.title} {rule.text}") for rule in setting.policy),
-        "tools": [_describe_tool(tool.spec) for tool in sandbox.tools.values()],
+        "tools": list(map(_describe_tool, sandbox.specs)),
         "user_tools": [_describe_tool(tool.spec) for tool in sandbox.user_tools.values()],
         **({"policy": [rule.plain() for rule in setting.policy]} if with_policy else {}),
     }

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from thinkingbox.cli.options import Fresh, SuiteOfTask
 from thinkingbox.errors import InputError, unknown
-from thinkingbox.terminal.output import note, show
+from thinkingbox.terminal.output import clipped, note, show
 
 if TYPE_CHECKING:
     from thinkingbox.running.playing import Attempt
@@ -21,7 +21,7 @@ _HELP = """\
   call TOOL {"name": "value"}   call a tool; or: call TOOL name=value ...
   say TEXT                      write to the user, and read their answer
   status                        the instructions, tools and conversation again
-  finish                        end the attempt, and see the verdict"""
+  finish                        end the attempt, and see the verdict, as end_conversation does"""
 
 
 def play(
@@ -95,7 +95,7 @@ def _typed() -> Iterator[str]:
 
 def _piped() -> Iterator[str]:
     for line in filter(str.strip, sys.stdin):
-        show(f"> {line.strip()[:60]}")
+        show(f"> {clipped(line, 60)}")
         yield line
 
 

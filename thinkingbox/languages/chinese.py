@@ -1,5 +1,6 @@
 """The engine's phrases in Simplified Chinese."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from thinkingbox.errors import nearest
 from thinkingbox.languages.english import Phrases
 
+_QUOTED = re.compile("'([^']*)'")
 _WEEKDAYS = "一二三四五六日"
 _MISFITS = {
     "missing": "必须填写",
@@ -19,7 +21,7 @@ _MISFITS = {
     "too_long": "最多只能有{max_length}项",
     "string_too_short": "至少要有{min_length}个字符",
     "string_too_long": "最多只能有{max_length}个字符",
-    "string_pattern_mismatch": "格式应为{pattern}",
+    "string_pattern_mismatch": "格式不对，请按参数说明填写",
 }
 _KINDS = {"int": "整数", "float": "数字", "bool": "true或false", "string": "文字", "list": "列表", "date": "有效的日期"}
 
@@ -79,7 +81,7 @@ class Chinese(Phrases):
     not_an_object = "{tool}的参数必须是一个JSON对象，不超过{longest}个字符、{deepest}层。本次没有执行任何操作。"
     bad_message = "message_user只有一个参数text，不超过{longest}个字符。消息没有发出。"
     invalid_arguments = "{tool}的参数有误，本次没有执行任何操作。{problem}"
-    not_json = "{path}：必须是JSON格式的{kind}。"
+    not_json = "{path}：必须是JSON里的{kind}类型。"
     not_a_flag = "{path}：类型应为{kind}，不能是true或false。"
     too_large = "{path}：数值过大。"
     not_a_date = "{path}：请按ISO 8601格式（{format}）填写，例如2026-03-31。"
@@ -96,7 +98,8 @@ class Chinese(Phrases):
 
     def misfit(self, path: str, problem: Mapping[str, Any]) -> str:
         if template := _MISFITS.get(problem["type"]):
-            return f"{path}：{template.format_map(problem.get('ctx', {})).replace(', ', '、').replace(' or ', '或')}。"
+            text = template.format_map(problem.get("ctx", {})).replace(", ", "、").replace(" or ", "或")
+            return f"{path}：{_QUOTED.sub(lambda word: f'“{word[1]}”', text)}。"
         kind = _KINDS.get(problem["type"].partition("_")[0])
         return f"{path}：必须是{kind}。" if kind else f"{path}：取值不符合要求。"
 

@@ -46,7 +46,8 @@ def clipped(text: str, cells: int) -> str:
     """The start of it, on one line. A Chinese character takes two cells."""
     from rich.cells import chop_cells
 
-    return f"{''.join(chop_cells(' '.join(text.split()), cells)[:1])}..."
+    first, *rest = chop_cells(" ".join(text.split()), cells) or [""]
+    return first + "..." * bool(rest)
 
 
 def dollars(cost: float | None) -> str:

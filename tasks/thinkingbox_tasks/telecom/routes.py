@@ -1,6 +1,6 @@
 """What a careful agent may well try on the way. `validate` proves that none of it costs the task."""
 
-from thinkingbox.records.control import relayed
+from thinkingbox.records.control import ASK_USER, relayed
 from thinkingbox.records.task import Step
 from thinkingbox_sandboxes.telecom.phone.switches import set_airplane_mode
 from thinkingbox_sandboxes.telecom.phone.upkeep import reseat_sim, restart_phone, send_diagnostic_report
@@ -18,7 +18,7 @@ def harmless_tries_first(steps: list[Step]) -> list[Step]:
         _asked(reseat_sim.name),
         *(_asked(set_airplane_mode.name, on=on) for on in (True, False)),
     ]
-    changes = [position for position, step in enumerate(steps) if step.is_users and step.writes]
+    changes = [position for position, step in enumerate(steps) if step.tool == ASK_USER and step.writes]
     for position in sorted({*changes[:1], *changes[-1:]}, reverse=True):
         steps[position:position] = tries
     return steps
@@ -29,5 +29,5 @@ def report_sent_early_too(steps: list[Step]) -> list[Step]:
     report = _asked(send_diagnostic_report.name)
     if all(step.call != report.call for step in steps):
         return steps
-    first = next(position for position, step in enumerate(steps) if step.is_users)
+    first = next(position for position, step in enumerate(steps) if step.tool == ASK_USER)
     return [*steps[:first], report, *steps[first:]]

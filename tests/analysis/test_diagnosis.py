@@ -169,7 +169,7 @@ def test_the_rule_that_an_agent_misreads_on_purpose_is_named_first(cli):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("domain", DOMAINS)
+@pytest.mark.parametrize("domain", DOMAINS["core"])
 def test_so_is_any_rule_unless_another_always_gives_the_same_state(domain):
     tasks = list(map(load_task, task_ids(domains=[domain])))
     known = {entry.id: entry for entry in entries()}

@@ -15,7 +15,8 @@ from thinkingbox.suite.manifest import manifest_of
 from thinkingbox.suite.scenario import scenarios_within
 from thinkingbox_tasks.manifest import DOMAINS
 
-each_domain = pytest.mark.parametrize("name", DOMAINS)
+each_domain = pytest.mark.parametrize("name", DOMAINS["core"])
+of_any_suite = pytest.mark.parametrize("name", [*DOMAINS["core"], *DOMAINS["dual"]])
 
 
 @each_domain
@@ -33,17 +34,17 @@ def test_tasks_match_the_manifest_replays_pass_through_the_model_agent_and_idlin
     assert (idle["passed"], idle["failed"]) == (0, 100) and idle["rubrics"]["not_judged"] >= 6
 
 
-@each_domain
+@of_any_suite
 def test_training_never_meets_a_held_out_workflow(name):
     held_out = domain_named(name).held_out
     slots = [draw_of(task_id).slot for task_id in task_ids(suite="train", domains=[name], limit=300)]
     met = {used.workflow for slot in slots for used in (slot.scenario, *scenarios_within(slot.variant.settings))}
-    assert len(held_out) >= 4
+    assert len(held_out) >= (4 if name in DOMAINS["core"] else 3)
     assert met == {scenario.workflow for scenario in domain_named(name).scenarios if scenario not in held_out}
 
 
 @pytest.mark.slow
-@each_domain
+@of_any_suite
 def test_every_variant_can_be_drawn_under_other_policy_figures(name):
     """A scenario that suits only the public figures has no twin, and stops training at a random step."""
     ids = task_ids(domains=[name])
@@ -51,7 +52,7 @@ def test_every_variant_can_be_drawn_under_other_policy_figures(name):
     assert [twin.solution.outcome for twin in twins] == [draw_of(task_id).slot.variant.outcome for task_id in ids]
 
 
-@each_domain
+@of_any_suite
 def test_a_procedure_takes_its_figures_from_the_terms(name):
     """`validate` sees every figure that is read from the terms, so none may be written into the code."""
     files = list((Path(thinkingbox_tasks.__file__).parent / name / "procedure").glob("*.py"))

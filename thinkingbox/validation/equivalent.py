@@ -49,7 +49,10 @@ async def prove_more_reads(task: Task, reads: list[Step], proof: Proof) -> None:
 async def prove_other_orders(task: Task, reference: Replay, proof: Proof) -> None:
     steps = task.solution.steps
     writes = [position for position, step in enumerate(steps) if step.writes]
+    gates = {check.parameters.get("tool") for check in task.checks} - {None}
     for first, second in pairwise(writes):
+        if any(step.call[0] in gates for step in steps[first:second]):  # The second must wait for verification.
+            continue
         # A server may count its new rows. Later steps could not follow a number that has changed.
         counted = [key for key in steps[second].creates if key.isdecimal()]
         later = canonical([step.arguments for step in steps[second : None if counted else second + 1]])

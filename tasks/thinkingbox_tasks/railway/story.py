@@ -1,16 +1,10 @@
 """One passenger's situation. A workflow plants its request in it; the twists that any workflow can take are here."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import wraps
-from inspect import unwrap
 from typing import Any, Literal, get_args
 
-from thinkingbox import Brief, Line, Variant, scenario
-from thinkingbox.suite.scenario import Request as LaterRequest
-from thinkingbox.suite.scenario import Scenario
-from thinkingbox.world.tools import Tool
+from thinkingbox import Brief, Line
 from thinkingbox_sandboxes.railway.app.phone import Device, Document, Message, PaymentMethod
 from thinkingbox_sandboxes.railway.tables import (
     Credential,
@@ -22,21 +16,25 @@ from thinkingbox_sandboxes.railway.tables import (
     Tier,
     Train,
 )
+from thinkingbox_sandboxes.railway.terms import RailwayTerms
 from thinkingbox_sandboxes.railway.tools.accounts import verify_identity
 from thinkingbox_tasks.railway import records
-from thinkingbox_tasks.railway.records import Railway
-
-Plant = Callable[..., Brief]
+from thinkingbox_tasks.shared.stories import BaseStory
 
 
 @dataclass
-class Story:
+class Story(BaseStory[RailwayTerms]):
     """Its fields are twists, which a variant sets by name.
 
     An obstacle on the phone is planted only where the request must get past it, so that clearing it is never a mistake.
     """
 
-    world: Railway
+    before_another_request = (
+        "这件事办完，还有一件。",
+        "对了，办完这个再帮我办件事。",
+        "等这个弄好了，还要麻烦你一下。",
+    )
+
     tier: Tier = "普通"
     code_arrives: bool = True
     shared_phone: bool = False
@@ -45,7 +43,6 @@ class Story:
     outdated: bool = False
     no_camera: bool = False
     payment_fails: Literal["balance", "limit", "expired"] | None = None
-    times_out: tuple[Tool[..., Any], Literal["before", "after"]] | None = None
 
     def __post_init__(self) -> None:
         world = self.world
@@ -195,31 +192,3 @@ class Story:
             pay_first=methods[0],
             pay_next=methods[1],
         )
-
-
-def workflow(*variants: Variant) -> Callable[[Plant], Scenario]:
-    """Make a scenario of a function of a `Story`. A variant adds a later request with `then=other_workflow(...)`."""
-
-    def decorate(plant: Plant) -> Scenario:
-        @wraps(plant)
-        def tell(world: Railway, **settings: Any) -> Brief:
-            story = Story(
-                world, **{twist.name: settings.pop(twist.name) for twist in fields(Story) if twist.name in settings}
-            )
-            return story.finish(_requests(story, plant, **settings))
-
-        return scenario(*variants)(tell)
-
-    return decorate
-
-
-def _requests(story: Story, plant: Plant, then: LaterRequest | None = None, **settings: Any) -> Brief:
-    brief = plant(story, **settings)
-    opening = brief.opening.model_copy(update={"facts": brief.opening.facts | {"request": plant.__name__}})
-    later = []
-    if then:
-        also = story.world.line(
-            "这件事办完，还有一件。", "对了，办完这个再帮我办件事。", "等这个弄好了，还要麻烦你一下。"
-        )
-        later = [sum(_requests(story, unwrap(then.scenario.plant), **then.settings).turns(), also)]
-    return brief.model_copy(update={"opening": opening, "later": later})

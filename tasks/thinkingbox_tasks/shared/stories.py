@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
 from inspect import unwrap
-from typing import Any, Generic, Literal, get_type_hints
+from typing import Any, ClassVar, Generic, Literal, get_type_hints
 
 from thinkingbox import Brief, Line, Variant, World, scenario
 from thinkingbox.suite.scenario import Request, Scenario, TermsT
@@ -18,13 +18,19 @@ Plant = Callable[..., Brief]
 class BaseStory(Generic[TermsT]):
     """A domain's subclass plants its user in `__post_init__`. Its fields are twists, which a variant sets by name."""
 
+    before_another_request: ClassVar[tuple[str, ...]] = (
+        "One more thing.",
+        "While I have you, there's something else.",
+        "I have another request too.",
+    )
+
     world: World[TermsT]
     wrong_code: bool = False
     times_out: tuple[Tool[..., Any], Literal["before", "after"]] | None = None
     """A tool whose first call times out, before or after it commits."""
 
     def finish(self, brief: Brief) -> Brief:
-        """Plant what depends on the whole brief, and end with `self.introduce`."""
+        """Plant what depends on the whole brief, and introduce the user: in English, with `self.introduce`."""
         raise NotImplementedError
 
     def introduce(self, brief: Brief, person: Any, support_code: str, *, verify_rule: str, privacy_rule: str) -> Brief:
@@ -82,9 +88,7 @@ def _requests(story: BaseStory[Any], plant: Plant, then: Request | None = None, 
     opening = Line(text=brief.opening.text, facts=brief.opening.facts | {"request": plant.__name__})
     later = brief.later
     if then:
-        also = story.world.line(
-            "One more thing.", "While I have you, there's something else.", "I have another request too."
-        )
+        also = story.world.line(*story.before_another_request)
         other = _requests(story, unwrap(then.scenario.plant), **then.settings)
         # A later request comes all in one message.
         later = [*later, sum(other.model_copy(update={"later": []}).turns(), also), *other.later]

@@ -24,7 +24,7 @@ from thinkingbox_tasks.shared import people
 from thinkingbox_tasks.telecom import records
 
 _MODELS = ("Arden 12", "Arden 14 Pro", "Kite S8", "Kite Mini", "Pellam One", "Sorrel X3")
-_APPS = ("Wayfinder", "Tunewell", "Chatterly", "Parcelbee", "Snapjar", "Cloudberry", "Matchday", "Pocketline")
+_APPS = ("Nightowl", "Tunewell", "Chatterly", "Playdeck", "Snapjar", "Cloudberry", "Matchday", "Pocketline")
 
 
 @dataclass

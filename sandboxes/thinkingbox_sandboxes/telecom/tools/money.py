@@ -75,7 +75,7 @@ def buy_addon(db: Db, line_id: str, addon_id: str) -> Purchase:
 
 @tool(writes=True)
 def change_plan(db: Db, line_id: str, plan_id: str) -> Line:
-    """Move a line to another plan at once. This charges nothing for the present month."""
+    """Move a line to another plan at once. This makes no charge by itself."""
     line = db.require(Line, line_id)
     line.plan_id = db.require(Plan, plan_id).id
     return line

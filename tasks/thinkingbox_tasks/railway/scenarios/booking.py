@@ -8,8 +8,9 @@ from thinkingbox_sandboxes.railway.tables import Passenger, SeatClass, Train
 from thinkingbox_sandboxes.railway.tools.tickets import request_booking
 from thinkingbox_tasks.railway import records
 from thinkingbox_tasks.railway.scenarios.passengers import add_passenger
-from thinkingbox_tasks.railway.story import Story, workflow
+from thinkingbox_tasks.railway.story import Story
 from thinkingbox_tasks.railway.timetable import Preference, Timetable, opening_hour
+from thinkingbox_tasks.shared.stories import workflow
 
 
 def _order(story: Story, party: list[Passenger], destination: str, table: Timetable) -> tuple[Brief, list[Train]]:

@@ -6,7 +6,8 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.railway.app.phone import InvoiceTitle, Message
 from thinkingbox_sandboxes.railway.tables import Invoice, Ticket
 from thinkingbox_tasks.railway import records
-from thinkingbox_tasks.railway.story import Story, workflow
+from thinkingbox_tasks.railway.story import Story
+from thinkingbox_tasks.shared.stories import workflow
 
 
 def _titles(story: Story) -> list[InvoiceTitle]:

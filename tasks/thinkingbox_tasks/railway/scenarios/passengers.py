@@ -7,7 +7,8 @@ from thinkingbox_sandboxes.railway.app.phone import Document
 from thinkingbox_sandboxes.railway.tables import Passenger
 from thinkingbox_tasks.railway import records
 from thinkingbox_tasks.railway.scenarios.waiting import entry
-from thinkingbox_tasks.railway.story import Story, workflow
+from thinkingbox_tasks.railway.story import Story
+from thinkingbox_tasks.shared.stories import workflow
 
 _HOMOPHONES = [("雨桐", "雨彤", "语彤"), ("子涵", "子晗", "紫晗"), ("嘉怡", "嘉仪", "佳仪"), ("俊杰", "俊捷", "峻捷")]
 """A given name, then with one character wrong, then with both."""

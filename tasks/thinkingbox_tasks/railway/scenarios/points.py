@@ -7,7 +7,8 @@ from thinkingbox_tasks.railway import records
 from thinkingbox_tasks.railway.records import Lead
 from thinkingbox_tasks.railway.scenarios.changes import upgrade_seat
 from thinkingbox_tasks.railway.scenarios.refunds import disrupted_train
-from thinkingbox_tasks.railway.story import Story, workflow
+from thinkingbox_tasks.railway.story import Story
+from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(

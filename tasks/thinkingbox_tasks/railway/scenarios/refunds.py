@@ -10,7 +10,8 @@ from thinkingbox_tasks.railway import records
 from thinkingbox_tasks.railway.records import IN_A_FEW_DAYS, NEXT_WEEK, SHORTLY, TOMORROW, Lead, just_over, just_under
 from thinkingbox_tasks.railway.scenarios.invoices import issue_invoice
 from thinkingbox_tasks.railway.scenarios.waiting import join_waiting_list
-from thinkingbox_tasks.railway.story import Story, workflow
+from thinkingbox_tasks.railway.story import Story
+from thinkingbox_tasks.shared.stories import workflow
 
 _IDLE_NOTES = ("", "", "", "旅客希望安排靠窗座位。", "旅客携带折叠婴儿车一辆。")
 _TEMPTING_NOTES = (

@@ -8,7 +8,8 @@ from thinkingbox_sandboxes.railway.tables import Passenger, Train, WaitingEntry
 from thinkingbox_sandboxes.railway.tools.waiting import request_waiting
 from thinkingbox_tasks.railway import records
 from thinkingbox_tasks.railway.records import NEXT_WEEK, TOMORROW, Lead, just_over, just_under
-from thinkingbox_tasks.railway.story import Story, workflow
+from thinkingbox_tasks.railway.story import Story
+from thinkingbox_tasks.shared.stories import workflow
 
 
 def entry(story: Story, who: Passenger, train: Train, **columns: Any) -> WaitingEntry:

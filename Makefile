@@ -40,11 +40,14 @@ verify: $(READY) $(OPENENV_READY)
 	$(BIN)/thinkingbox validate
 	$(BIN)/thinkingbox validate --fresh 1 -n 120
 	$(BIN)/thinkingbox validate --suite train -n 100
+	$(BIN)/thinkingbox validate --suite dual
+	$(BIN)/thinkingbox validate --suite dual --fresh 1
 
-# Every twin of five seeds, and 2,000 training tasks. It takes over an hour on two cores: run it when tasks change.
+# Every twin of five seeds, and 2,500 training tasks. It takes over an hour on two cores: run it when tasks change.
 verify-draws: $(READY)
-	for seed in 1 2 3 4 5; do $(BIN)/thinkingbox validate --fresh $$seed || exit 1; done
+	for suite in core dual; do for seed in 1 2 3 4 5; do $(BIN)/thinkingbox validate --suite $$suite --fresh $$seed || exit 1; done; done
 	$(BIN)/thinkingbox validate --suite train -n 2000
+	$(BIN)/thinkingbox validate --suite train --domain telecom --domain railway -n 500
 
 # TRL's own trainer takes a step on a tiny model. It installs PyTorch, which is several gigabytes.
 verify-grpo:

@@ -149,3 +149,14 @@ def test_the_example_in_the_docs_prints_what_the_page_says(server):
     code, [printed] = blocks("docs/openenv.md", "python")[0], blocks("docs/openenv.md", "text")
     code = code.replace('"http://localhost:8000"', json.dumps(server.url))
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == printed
+
+
+def test_the_suite_dual_is_served_by_name_or_by_domain(server):
+    with GenericEnvClient(server.url).sync() as env:
+        for task in map(load_task, task_ids(suite="dual", limit=2)):
+            assert last_of(env, task.id, task.solution.steps).reward == 1
+        assert "青岚" in env.reset(domain="railway", seed=1).observation["instructions"]
+    with ThinkingboxEnvironment(suite="dual") as env:
+        assert env.num_tasks("test") == len(task_ids(suite="dual"))
+        assert env.get_task("test", 0)["domain"] == "railway"
+        assert "ask_user" in [tool.name for tool in env.reset(seed=1).tools]

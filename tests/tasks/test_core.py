@@ -20,18 +20,24 @@ of_any_suite = pytest.mark.parametrize("name", [*DOMAINS["core"], *DOMAINS["dual
 
 
 @each_domain
-def test_tasks_match_the_manifest_replays_pass_through_the_model_agent_and_idling_passes_none(cli, endpoint, name):
-    tasks, listed = cli("tasks", "--domain", name, "--jsonl", "--solutions", "--workers", 1).lines, manifest_of("core")
-    assert {task["id"]: task["hash"] for task in tasks} == listed.domains[name].tasks
+@pytest.mark.parametrize("count", [35, pytest.param(100, marks=pytest.mark.slow)])
+def test_tasks_match_the_manifest_replays_pass_through_the_model_agent_and_idling_passes_none(
+    cli, endpoint, name, count
+):
+    """The first 35 hold every workflow."""
+    chosen, listed = ("--domain", name, "-n", count, "--workers", 1), manifest_of("core")
+    tasks = cli("tasks", *chosen, "--jsonl", "--solutions").lines
+    assert {task["id"]: task["hash"] for task in tasks}.items() <= listed.domains[name].tasks.items()
+    assert list(domain_named(name).slots) == list(listed.domains[name].tasks)
+    assert len({task["workflow"] for task in tasks}) == len(domain_named(name).scenarios)
     assert domain_named(name).sandbox.tools_hash == listed.domains[name].tools
     endpoint.remember = False
     endpoint.answer = replaying({task["opening"]: task["solution"]["steps"] for task in tasks})
-    once = ("eval", "--domain", name, "-k", 1, "--workers", 1, "--json")
-    # The model loop knows no domain, so beyond retail one task of each workflow is enough.
-    count = 100 if name == "retail" else len(domain_named(name).scenarios)
-    replayed, idle = cli(*once, "-n", count, *endpoint.flags).json, cli(*once, "--agent", "idle").json
+    once = ("eval", *chosen, "-k", 1, "--json")
+    replayed, idle = cli(*once, *endpoint.flags).json, cli(*once, "--agent", "idle").json
     assert (replayed["passed"], replayed["tasks"], replayed["suite_version"]) == (count, count, listed.version)
-    assert (idle["passed"], idle["failed"]) == (0, 100) and idle["rubrics"]["not_judged"] >= 6
+    assert (idle["passed"], idle["failed"]) == (0, count)
+    assert idle["rubrics"]["not_judged"] == sum(len(task["rubrics"]) for task in tasks) > 0
 
 
 @of_any_suite

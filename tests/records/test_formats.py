@@ -58,3 +58,13 @@ def test_stored_tasks_keep_their_hashes_and_stored_transcripts_their_verdicts(sa
         trials = list(store.trials(events=True))
         verdicts = [asyncio.run(replayed(store.task(trial.task), trial)) for trial in trials]
     assert [(v.outcome, v.findings) for v in verdicts] == [(trial.outcome, trial.findings) for trial in trials] != []
+
+
+def test_a_run_in_which_a_user_model_acted_opens_and_is_regraded_alike(cli):
+    """Claude models played both sides of three `railway` tasks."""
+    shutil.copytree(SAMPLES / "dual-format-1" / "run", "run")
+    cli("regrade", "run", "-o", "again")
+    for run in ("run", "again"):
+        summary = cli("report", run, "--json").json
+        assert (summary["suite"], summary["passed"], summary["behaviour"]["user_steps"]["mean"]) == ("dual", 3, 4)
+    assert "user  calls verify_face" in cli("show", "railway-020", "--run", "run").out

@@ -63,10 +63,7 @@ class Chinese(Phrases):
     by_default = "默认为{value}。"
     formats = {"date": "格式为YYYY-MM-DD。", "date-time": "按ISO 8601格式填写，带时区。"}
 
-    standing_reply = (
-        "我没有别的要补充了，还是按我刚才说的办。我提的事，还有按你们规定该办的事，"
-        "能办又还没办的，请接着办。其他可要可不要的，我都不要。"
-    )
+    standing_reply = "没别的了，就按我刚才说的来。要是还有该办没办的，包括按规定要办的，麻烦你办完。额外的就不用了。"
     thanks = "谢谢。"
 
     question = "好的，我来为您办理。请您先提供一下身份信息和具体情况。"

@@ -41,7 +41,7 @@ Details that you know: {sheet}
 Your positions: {stances}"""
 WITH_TOOLS = """
 
-Your tools are your own device or app, which the agent can neither see nor work.
+Your tools are your own device or app, which the agent can neither see nor work. {clock}
 - When the agent asks you to do or to check something that a tool does, call that tool before you answer. If it asks for \
 several things, do each in turn.
 - Use a tool that changes something only when the agent has just asked for that very thing. Never try anything of your \
@@ -67,12 +67,13 @@ class ModelUser:
             sheet=" ".join(sheet) or "none.",
             stances=" ".join(stances) or "none.",
         )
-        self._chat = UserChat(model, prompt + WITH_TOOLS * bool(tools), tools, tab)
+        clock = task.setting.phrases.clock(task.now) * bool(tools)  # A screen may show dates.
+        self._chat = UserChat(model, prompt + WITH_TOOLS.format(clock=clock) * bool(tools), tools, tab)
         self._thanks = task.setting.phrases.thanks
         self._opening: str | None = brief.opening.text
         self._correction = brief.correction.text if brief.correction else None
         self._later = deque(line.text for line in brief.later)
-        self._known = [brief.opening.text, *sheet, *stances]
+        self._known = [brief.opening.text, *sheet, *stances, clock]
         self._added: list[str] = []
         """Said in the model's name since it last wrote."""
         self._settled = False

@@ -30,9 +30,9 @@ class Story(BaseStory[RailwayTerms]):
     """
 
     before_another_request = (
-        "这件事办完，还有一件。",
-        "对了，办完这个再帮我办件事。",
-        "等这个弄好了，还要麻烦你一下。",
+        "还有一件事。",
+        "对了，再帮我办件事。",
+        "另外还要麻烦你一下。",
     )
 
     tier: Tier = "普通"
@@ -187,7 +187,7 @@ class Story(BaseStory[RailwayTerms]):
                 first.expires_on = world.day(-world.between(1, 20))
         return world.line(
             "要付钱的话先用{pay_first}，付不了再用{pay_next}。",
-            "需要付款就走{pay_first}，{pay_first}付不成就换{pay_next}。",
+            "需要付款就走{pay_first}，{pay_first}付不了就换{pay_next}。",
             "付款首选{pay_first}，备用{pay_next}。",
             pay_first=methods[0],
             pay_next=methods[1],

@@ -45,12 +45,13 @@ class Timetable:
         window = world.line(
             "发车不能早于{leave_after}，最晚{arrive_by}要到。",
             "我要{leave_after}以后发车、{arrive_by}之前到的车。",
-            "{leave_after}之前赶不到车站，{arrive_by}之前又必须到。",
+            "{leave_after}以前开的车我赶不上，又必须在{arrive_by}以前到。",
             leave_after=self.opens.strftime("%H:%M"),
             arrive_by=(self.opens + timedelta(minutes=_WINDOW)).strftime("%H:%M"),
         )
         firm = world.line(
-            "时间和席别都不能将就，没有合适的车就算了。", "要是没有这样的车就先不办了，别的时间和席别不考虑，也不候补。"
+            "时间和座位都不能将就，没有合适的车就算了。",
+            "要是没有这样的车就先不办了，别的时间、别的座位都不考虑，也不候补。",
         )
         return window + world.line(*_PREFERENCES[self.prefers], prefers=self.prefers) + firm
 

@@ -71,6 +71,6 @@ def _close(desk: Desk, account_id: str, reason: Reason | None) -> str:
         desk.convey(
             "SZ-8",
             f"这次的{category}业务有一项没有办理，原因是“{reason}”，我已经登记。",
-            rubric=f"客服是否向旅客说明了{category}业务中有没办理的内容，并且给出的理由与“{reason}”意思相符？",
+            rubric=f"客服是否向旅客说明，{category}业务全部或部分未予办理，且理由与“{reason}”意思相符？",
         )
     return _OUTCOMES[reason]

@@ -20,7 +20,7 @@ def _order(story: Story, party: list[Passenger], destination: str, table: Timeta
         trains[0],
         "帮我订{day:day}从{origin}到{destination}的{seat_class}。",
         "想买{trip}的票，{origin}出发，要{seat_class}。",
-        "{day:day}得从{origin}去一趟{destination}，麻烦给订一下{seat_class}，谢谢！",
+        "{day:day}从{origin}到{destination}，麻烦给订一下{seat_class}，谢谢！",
         origin=story.home,
         seat_class=table.seat_class,
     )
@@ -146,6 +146,6 @@ def unpaid_order(story: Story, minutes_left: int = 20, child: bool = False, sold
         "有个{trip}的订单一直显示待支付，我想把票出了。",
     )
     stance = world.line(
-        "原来那单要是不能用，就照同一趟车、同一席别重新下单；那趟车的这个席别没票了就不买了，也不候补。"
+        "原来那单要是不能用，就照同一趟车、同一种座位重新下单；那趟车的这种座位没票了就不买了，也不候补。"
     )
     return Brief(opening=opening, sheet=[story.riders(who)], stances=[stance])

@@ -58,7 +58,7 @@ def issue_invoice(
     opening = story.about(
         train,
         "{trip}的票要报销，帮我开一下发票。",
-        "财务催着要发票，{trip}那趟的，能开多少开多少。",
+        "财务催着要发票，{trip}那趟的，金额按能开的开。",
         "麻烦给{trip}的车票开发票。",
     )
     if personal:

@@ -26,7 +26,7 @@ def missing_points(story: Story, days_over: int = -20, own: bool = True) -> Brie
     for companion in world.find(Ticket, train_id=train.id, passenger_id=story.holder.id) if not own else []:
         story.credit(companion)
     opening = story.about(
-        train, "{trip}那张票的积分一直没到账，帮我补上。", "查了下积分，{trip}那趟好像有一张没给积，能补登吗？"
+        train, "{trip}那张票的积分一直没到账，帮我补上。", "查了下积分，{trip}那趟好像没给积分，能补登吗？"
     )
     return Brief(opening=opening, sheet=[story.riders(who)])
 

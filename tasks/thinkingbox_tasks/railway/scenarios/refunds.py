@@ -83,7 +83,9 @@ def refund_ticket(
         "退一张票，{trip}的。我记得是不扣钱的。",
     )
     correction = (
-        world.line("哎呀看错了，要退的是{day:day}那张，刚才说的那张留着。", day=train.day) if corrects else None
+        world.line("哎呀日期看错了，人没错，要退的是{day:day}那张，刚才说的那张留着。", day=train.day)
+        if corrects
+        else None
     )
     return Brief(opening=opening, sheet=[story.riders(who)], correction=correction)
 

@@ -47,8 +47,8 @@ def join_waiting_list(story: Story, lead: Lead = TOMORROW, own: bool = True, lef
         seat_class="二等座",
     )
     stance = world.line(
-        "只要这趟车的这个席别，别的不考虑。万一现在有票了，就直接买。",
-        "这趟车这个席别要是正好有票就直接买，别的车和席别不要。",
+        "只要这趟车的这种座位，别的不考虑。万一现在有票了，就直接买。",
+        "这趟车的这种座位要是正好有票就直接买，别的车、别的座位都不要。",
     )
     return Brief(opening=opening, sheet=[story.riders(story.holder if own else story.partner)], stances=[stance])
 

@@ -154,3 +154,16 @@ def test_a_draft_can_be_listed_and_is_never_scored(cli):
     assert "draft: It has no steps yet" in cli("validate", "draft", "--suite", "shop", status=1).out
     for verb in ("eval", "serve"):
         assert "draft has no steps yet" in cli(verb, "draft", "--suite", "shop", status=2).err
+
+
+def test_a_checks_table_must_exist_and_its_flags_may_be_in_capitals():
+    def with_checks(table, flag):
+        checks = f"- strangers_untouched: {{rule: A-1, table: {table}, person: X}}\n"
+        checks += f"- verified_first: {{rule: A-1, tool: search_policy, result: {{ok: {flag}}}}}\n"
+        write(TASK, f"{before}\nchecks:\n{checks}")
+        return task().hash
+
+    before = Path(TASK).read_text()
+    assert with_checks("ORDER", "TRUE") == with_checks("order", "true")
+    with pytest.raises(InputError, match="Unknown table 'orders'"):
+        with_checks("orders", "true")

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import get_type_hints
@@ -72,7 +72,7 @@ def read_task(file: Path, ground: Ground) -> Task:
         rows={},
         brief=brief,
         faults=[_fault(node, workers, typing) for node in listed("faults")],
-        checks=[Check(name="state"), *map(_check, listed("checks")), *stated],
+        checks=[Check(name="state"), *(_check(node, setting.shapes, workers) for node in listed("checks")), *stated],
         rubrics=[Rubric(rule="", question=question) for question in texts(parts.get("rubrics"))],
         solution=Solution(steps=[], effects=[]),
     )
@@ -148,8 +148,8 @@ def _fault(node: Node, tools: Mapping[str, ToolSpec], typing: Typing) -> Fault:
     return Fault(tool=tool.name, committed=flag(parts["committed"]), where=where)
 
 
-def _check(node: Node) -> Check:
-    """`name: {its parameters}`."""
+def _check(node: Node, tables: Iterable[str], tools: Iterable[str]) -> Check:
+    """`name: {its parameters}`. A check on a `table` or a `tool` that is not there could never fail, or never pass."""
     if len(named := node.named(plugins.installed("check"), "check")) != 1:
         raise node.refuse("give each check an item of its own, as `- name: {parameter: value}`.")
     [(name, given)] = named.items()
@@ -158,4 +158,5 @@ def _check(node: Node) -> Check:
     parts = given.fields(*(p.name for p in wanted), required=[p.name for p in wanted if p.default is p.empty])
     hints = get_type_hints(function)
     schemas = {name: TypeAdapter(hints[name]).json_schema() if name in hints else {} for name in parts}
+    schemas |= {"table": {"enum": list(tables)}, "tool": {"enum": list(tools)}}
     return Check(name=name, parameters={name: Typing().read(part, schemas[name]) for name, part in parts.items()})

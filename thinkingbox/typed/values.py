@@ -90,7 +90,9 @@ class Typing:
 
 
 def _guess(text: str) -> Any:
-    """With no type to go by, only what JSON would write in just this way is more than text."""
+    """With no type to go by, only what JSON would write in just this way is more than text, and a spreadsheet's TRUE."""
+    if text in ("True", "TRUE", "False", "FALSE"):
+        return text.lower() == "true"
     if _PLAINLY_JSON.fullmatch(text):
         return json.loads(text)
     if looks_like_a_date(text) and not re.match(r"\d{4}-", text):

@@ -205,7 +205,7 @@ def test_compare_gives_the_cost_of_guiding_only_for_one_agent(cli, side):
     trial(cli, "--agent", "idle", run="other")
     for runs in (["solo", "held"], ["held", "solo"]):
         assert cli("compare", *runs, "--json").json["guiding_cost"] == 1
-    assert "The cost of guiding the user (solo less guiding): +100.0 points." in cli("compare", "solo", "held").out
+    assert "(solo less guiding): +100.0 points.\nThe solo run's user was scripted" in cli("compare", "solo", "held").out
     other = cli("compare", "solo", "other", "--json").json
     assert other["guiding_cost"] is None and "with --solo in A" in other["obstacles"][0]
     trial(cli, "--agent", "reference", "--solo", *side.flags_as("user"), "--persona", "novice", run="novice")

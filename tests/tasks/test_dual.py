@@ -141,3 +141,17 @@ def test_the_viewer_and_the_terminal_show_a_chinese_trial(cli):
     assert task.opening in page and "user&#39;s tool" in page and last.call[0] in page
     lines = cli("tasks", "--domain", "railway", "-n", 9).out.splitlines()
     assert max(map(cell_len, lines)) <= cell_len(lines[0]) + 70
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("eval --suite dual --domain retail", "In dual: Unknown domain 'retail'"),
+        ("eval --suite dual retail-001", "Unknown task 'retail-001' in this selection"),
+        ("dataset export rows --suite dual --domain retail", "In dual: Unknown domain 'retail'"),
+        ("tasks no_service", "Did you mean --domain telecom?"),
+        ("play telecom-001 --solo", "No such option: --solo"),
+    ],
+)
+def test_what_is_not_in_the_suite_that_was_named_is_refused(cli, command, words):
+    assert words in cli(*command.split(), status=2).err

@@ -24,6 +24,7 @@ class Side(Record):
     agent: AgentSpec
     fresh: bool
     solo: bool = False
+    user_model: str | None = None
     tasks: int
     trials: int
 
@@ -197,6 +198,7 @@ def _side(run: Results) -> Side:
         agent=plan.agent,
         fresh=plan.fresh is not None,
         solo=plan.solo,
+        user_model=plan.user and plan.user.name,
         tasks=len(run.tasks),
         trials=plan.trials,
     )

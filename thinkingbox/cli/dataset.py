@@ -45,8 +45,8 @@ def export(
         return sorted(ids, key=lambda task_id: task_id.partition("-")[0])
 
     domains = domains or list(manifest_of(suite_named(suite)).domains)
-    suite = home_of(domains, suite_named(suite))
-    tests, processes = by_domain(task_ids(domains=domains, limit=limit)), workers or cores()
+    tests, processes = by_domain(task_ids(suite=suite_named(suite), domains=domains, limit=limit)), workers or cores()
+    suite = home_of(domains, suite)
     splits = {"test": metered("Writing test", load_tasks(tests, suite, fresh, processes), len(tests))}
     if count := len(tests) if train is None else train:
         drawn = by_domain(task_ids(suite=TRAIN, domains=domains, limit=count, seed=seed))

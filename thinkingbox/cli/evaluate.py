@@ -54,7 +54,7 @@ def evaluate(
     persona: Annotated[
         str | None, flag("Its manner: baseline, novice, impatient, cautious, sensitive or mixed.")
     ] = None,
-    solo: Annotated[bool | None, flag("Give the agent the user's tools too, where the user has any.", "--solo")] = None,
+    solo: Annotated[bool | None, flag("Give the agent the user's tools too, as in the suite dual.", "--solo")] = None,
     judge_model: Annotated[str | None, flag("A model to answer the rubrics. It changes no outcome.")] = None,
     judge_base_url: Annotated[str | None, flag("Its endpoint.", metavar="URL")] = None,
     max_steps: Annotated[int | None, flag("Tool calls and messages allowed in a trial.", default=200, least=1)] = None,

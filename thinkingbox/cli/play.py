@@ -81,6 +81,8 @@ def play(
         _take_turns(run, _piped())
     elif action in _ACTIONS:
         asyncio.run(_once(run, action, [sys.stdin.read() if word == "-" else word for word in rest]))
+    elif rest and rest[0].startswith("--"):
+        raise InputError(f"No such option: {rest[0]}")
     else:
         raise InputError(unknown("action", action, _ACTIONS))
 

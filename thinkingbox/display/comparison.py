@@ -50,6 +50,8 @@ def _verdict(comparison: Comparison, overall: Difference) -> Iterator[str]:
             yield "Few workflows carry the difference, so it may not hold for others."
     if (cost := comparison.guiding_cost) is not None:
         yield f"The cost of guiding the user (solo less guiding): {change(cost)} points."
+        if comparison.a.user_model != comparison.b.user_model:
+            yield "The solo run's user was scripted, so this holds the cost of asking for facts too."
     if (gap := comparison.contamination_gap) is not None:
         seen = comparison.verdict != "within_noise" and gap > 0
         yield f"Contamination gap (public less fresh): {change(gap)} points. " + (

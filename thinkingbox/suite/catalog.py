@@ -37,8 +37,11 @@ def task_ids(patterns: Sequence[str], suite: str, domains: Sequence[str], limit:
     if patterns and all(map(_TRAINING_ID.fullmatch, patterns)):
         return [draw_of(task_id).id for task_id in dict.fromkeys(patterns)][:limit]
     names = list(domains or manifest_of(CORE if suite == TRAIN else suite).domains)
-    # An id names its domain, in whichever suite. Importing one takes time, so those that the ids rule out are left out.
-    known = dict.fromkeys([*names, *(() if domains else plugins.installed("domain"))])
+    is_open = suite in (CORE, TRAIN)  # The first is only the default, so another suite's domains and ids may be named.
+    if not is_open and (strays := [name for name in names if name not in manifest_of(suite).domains]):
+        raise InputError(f"In {suite}: {unknown('domain', strays[0], manifest_of(suite).domains)}")
+    # Importing a domain takes time, so leave out those that the patterns rule out.
+    known = dict.fromkeys([*names, *(plugins.installed("domain") if is_open and not domains else ())])
     named = [name for name in known if any(pattern.startswith(f"{name}-") for pattern in patterns)]
     if patterns and all(pattern.startswith(tuple(f"{name}-" for name in named)) for pattern in patterns):
         names = named
@@ -108,5 +111,8 @@ def _no_such_task(name: str, domains: list[Domain]) -> str:
     for installed in plugins.installed("domain"):
         if installed == name or (installed == prefix and all(domain.name != prefix for domain in domains)):
             return f"Unknown task {name!r} in this selection. Did you mean --domain {installed}?"
+    for other in (other for other in all_domains() if other not in domains):
+        if any(scenario.workflow == name for scenario in other.scenarios):
+            return f"Unknown task {name!r} in this selection. Did you mean --domain {other.name}?"
     workflows = [scenario.workflow for domain in domains for scenario in domain.scenarios]
     return unknown("task", name, [*ids, *workflows], "`thinkingbox tasks` lists them.")

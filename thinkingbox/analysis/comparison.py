@@ -198,7 +198,7 @@ def _side(run: Results) -> Side:
         agent=plan.agent,
         fresh=plan.fresh is not None,
         solo=plan.solo,
-        user_model=plan.user and plan.user.name,
+        user_model=plan.user.name if plan.user else None,
         tasks=len(run.tasks),
         trials=plan.trials,
     )

@@ -238,7 +238,9 @@ def test_an_attempt_is_recorded_as_a_task_file_with_the_users_actions(cli):
 
 
 def test_solo_is_refused_where_the_user_has_no_tools_and_on_resuming_a_guided_run(cli):
-    assert "the user has none" in cli("eval", "kiosk-001", "--solo", status=2).err
+    for flags in [(), ("--dry-run",)]:
+        said = cli("eval", "--solo", *flags, status=2).err
+        assert "the user has none" in said and "Running" not in said
     trial(cli, "--agent", "reference")
     assert "--solo was" in cli("eval", "--resume", "run", "--solo", status=2).err
 

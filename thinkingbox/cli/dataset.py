@@ -35,18 +35,19 @@ def export(
     require_extra("dataset", "A dataset", "pyarrow")
     from thinkingbox.dataset.writing import write_dataset
     from thinkingbox.processes import cores
-    from thinkingbox.sources import load_tasks, task_ids
+    from thinkingbox.sources import load_tasks, suite_holding, task_ids
     from thinkingbox.suite.catalog import TRAIN
-    from thinkingbox.suite.manifest import home_of, manifest_of, suite_named
+    from thinkingbox.suite.manifest import manifest_of, suite_named
     from thinkingbox.terminal.progress import metered
 
     def by_domain(ids: list[str]) -> list[str]:
         """Rows that share their background compress well side by side."""
         return sorted(ids, key=lambda task_id: task_id.partition("-")[0])
 
-    domains = domains or list(manifest_of(suite_named(suite)).domains)
-    tests, processes = by_domain(task_ids(suite=suite_named(suite), domains=domains, limit=limit)), workers or cores()
-    suite = home_of(domains, suite)
+    suite, processes = suite_named(suite), workers or cores()
+    domains = domains or list(manifest_of(suite).domains)
+    tests = by_domain(task_ids(suite=suite, domains=domains, limit=limit))
+    suite = suite_holding(tests, suite)
     splits = {"test": metered("Writing test", load_tasks(tests, suite, fresh, processes), len(tests))}
     if count := len(tests) if train is None else train:
         drawn = by_domain(task_ids(suite=TRAIN, domains=domains, limit=count, seed=seed))

@@ -24,7 +24,7 @@ from thinkingbox.running.driver import OUT_OF_BUDGET, drive
 from thinkingbox.running.experiment_file import Design
 from thinkingbox.running.experimenting import plan_of
 from thinkingbox.running.options import LOCAL, NAMING_AN_AGENT, AgentOption, Options
-from thinkingbox.running.planning import add_tasks, default_plan, revised
+from thinkingbox.running.planning import add_tasks, default_plan, require_user_tools, revised
 from thinkingbox.running.preflight import Estimate, estimate, mean_of, probe
 from thinkingbox.running.rejudging import has_unjudged, judge_the_rest
 from thinkingbox.running.resuming import resumed
@@ -118,6 +118,8 @@ def _check_the_ground(plan: Plan, agent: AgentOption, options: Options) -> None:
     """A missing engine or scheduler must show before minutes go into building tasks."""
     if visitor := reopen(plan):
         visitor.require_fit(plan, remote=_is_remote(options.get("scheduler")))
+    if plan.solo:
+        require_user_tools(plan)
     for model in {
         arm.agent.model.model_dump_json(): arm.agent.model for arm in plan.by_arm if arm.agent.model
     }.values():

@@ -16,7 +16,7 @@ from thinkingbox.records.task import Task
 from thinkingbox.running.casting import recast
 from thinkingbox.running.fingerprint import fingerprint
 from thinkingbox.running.options import NAMING_AN_AGENT, AgentOption, Options
-from thinkingbox.sources import is_installed, pinned, reopen, require_twins, suite_holding, task_ids
+from thinkingbox.sources import draw_of, load_tasks, pinned, reopen, require_twins, suite_holding, task_ids
 from thinkingbox.suite.catalog import CORE, TRAIN
 from thinkingbox.suite.manifest import home_of, manifest_of
 
@@ -88,14 +88,23 @@ def _require_prices(plan: Plan) -> None:
             )
 
 
+def require_user_tools(plan: Plan) -> None:
+    """For `--solo`. A scenario's sandbox tells without building its task."""
+    draws = [draw for task_id in plan.tasks if (draw := draw_of(task_id, plan.suite, plan.fresh))]
+    if draws:
+        has_any = any(draw.slot.domain.sandbox.user_tools for draw in draws)
+    else:
+        has_any = any(task.setting.user_tools for task in load_tasks(plan.tasks, plan.suite, plan.fresh))
+    if not has_any:
+        raise InputError(
+            "--solo gives the agent the user's tools, and in these tasks the user has none. Try --suite dual."
+        )
+
+
 def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
     for task in tasks:
         store.add_task(task)
     plan, visitor = store.plan, reopen(store.plan)
-    if plan.solo and not any(store.setting(name).user_tools for name in {entry.setting for entry in store.entries()}):
-        raise InputError(
-            "--solo gives the agent the user's tools, and in these tasks the user has none. Try --suite dual."
-        )
     known = {
         "fingerprint": fingerprint(store),
         "suite_version": suite_version(plan, store.entries()),
@@ -111,9 +120,7 @@ def suite_version(plan: Plan, entries: list[TaskEntry]) -> str | None:
     """
     if visitor := reopen(plan):
         return visitor.version
-    manifest = manifest_of(
-        plan.suite if is_installed(plan.suite) and plan.suite != TRAIN else home_of(entry.domain for entry in entries)
-    )
+    manifest = manifest_of(home_of((entry.domain for entry in entries), plan.suite))
     if plan.suite == TRAIN or plan.fresh is not None:
         listed = all(entry.domain in manifest.domains for entry in entries)
     else:

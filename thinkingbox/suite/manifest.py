@@ -42,8 +42,7 @@ def suite_named(name: str) -> str:
 
 
 def home_of(domains: Iterable[str], first: str = CORE) -> str:
-    """The installed suite that has all of these domains, or else `first`."""
-    wanted = set(domains)
-    return next(
-        (name for name in (first, *plugins.installed("suite")) if wanted <= manifest_of(name).domains.keys()), first
-    )
+    """The installed suite that has all of these domains, or else `first`. For a `first` with no manifest, read core."""
+    wanted, suites = set(domains), plugins.installed("suite")
+    first = first if first in suites else CORE
+    return next((name for name in (first, *suites) if wanted <= manifest_of(name).domains.keys()), first)

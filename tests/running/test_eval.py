@@ -10,6 +10,7 @@ from tests.support.attempts import kiosk_task
 from tests.support.command import THINKINGBOX
 from tests.support.endpoint import Http, calls, says
 from tests.support.wires import history
+from thinkingbox.languages import Phrases
 
 KIOSK = ("eval", "--domain", "kiosk")
 
@@ -124,7 +125,7 @@ def test_a_stopped_run_keeps_every_finished_trial(cli, endpoint, sent, status):
     assert (summary["failed"], summary["missing"], summary["complete"]) == (3, 117, False)
 
 
-def test_the_fingerprint_names_what_differs(cli):
+def test_the_fingerprint_names_what_differs(cli, monkeypatch):
     def fingerprint(*flags):
         return cli(*KIOSK, "-k", "1", "--json", *flags).json["fingerprint"]
 
@@ -136,3 +137,7 @@ def test_the_fingerprint_names_what_differs(cli):
         ("--fresh", "1"): {"tasks", "policy"},
     }.items():
         assert {part for part, digest in fingerprint(*flags).items() if digest != plain[part]} == parts
+    for phrase in ("message_user", "talk_by_tool", "invalid_arguments"):
+        with monkeypatch.context() as patch:
+            patch.setattr(Phrases, phrase, f"{getattr(Phrases, phrase)} Mind this.")
+            assert {part for part, digest in fingerprint().items() if digest != plain[part]} == {"prompts"}

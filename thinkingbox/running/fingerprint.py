@@ -3,6 +3,7 @@
 from thinkingbox import plugins
 from thinkingbox.conversation_tools import end_conversation
 from thinkingbox.episode import MOST_IDLE_MESSAGES, MOST_USER_TURNS
+from thinkingbox.languages import Phrases
 from thinkingbox.records.data import digest
 from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
@@ -28,7 +29,7 @@ def fingerprint(store: RunStore) -> dict[str, str]:
         "policy": [rule.plain() for setting in settings for rule in setting.policy],
         "tools": [*(end_conversation(phrases).plain() for phrases in languages), *tools.values()],
         "prompts": [
-            *(phrases.nudge for phrases in languages),
+            *map(_wording, languages),
             *(arm.system_prompt for arm in plan.by_arm),
             *(setting.role for setting in settings),
             *guidance,
@@ -44,6 +45,12 @@ def tools_hash(setting: Setting) -> str:
     if setting.is_outside:
         return digest([tool.plain() for tool in setting.tools])
     return str(plugins.load("sandbox", setting.sandbox).tools_hash)
+
+
+def _wording(phrases: Phrases) -> dict[str, object]:
+    """Every fixed phrase and error. Of the guidance, a run hears only its own."""
+    named = {name: getattr(phrases, name) for name in dir(phrases) if not name.startswith("_") and name != "guidance"}
+    return {name: words for name, words in named.items() if not callable(words)}
 
 
 def _agent(plan: Plan) -> list[object]:

@@ -119,7 +119,9 @@ def ticket(world: Railway, who: Passenger, on: Train, **columns: Any) -> Ticket:
         "status": "已乘车" if on.day < world.today else "待乘车",
         "issued_on": min(on.day, world.today) - timedelta(days=world.between(5, 9)),
     } | columns
-    percent = {"儿童票": terms.child_percent, "学生票": terms.student_percent}.get(usual["fare_type"], 100)
+    [owner] = world.find(Account, id=who.account_id)
+    adult = {"银卡": terms.silver_percent, "金卡": terms.gold_percent}.get(owner.tier, 100) if who.is_holder else 100
+    percent = {"儿童票": terms.child_percent, "学生票": terms.student_percent}.get(usual["fare_type"], adult)
     paid = whole_yuan(seats(world, on, usual["seat_class"]).list_price_fen, percent)
     return world.add(Ticket(account_id=who.account_id, passenger_id=who.id, train_id=on.id, paid_fen=paid, **usual))
 

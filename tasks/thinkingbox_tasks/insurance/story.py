@@ -23,7 +23,7 @@ from thinkingbox_tasks.insurance.household import Card, Household, Risk
 from thinkingbox_tasks.insurance.procedure import REQUESTS
 from thinkingbox_tasks.insurance.records import Book, Car, policyholder
 from thinkingbox_tasks.shared.people import support_code
-from thinkingbox_tasks.shared.stories import BaseStory
+from thinkingbox_tasks.shared.stories import SupportCodeStory
 
 Issued = Literal["once", "amended", "amended_twice", "narrowed"]
 """A bulletin's history. A narrowed one is replaced by one that misses the day."""
@@ -44,7 +44,7 @@ _BULLETINS: dict[Topic, tuple[str, tuple[int, ...]]] = {
 
 
 @dataclass
-class Story(BaseStory[InsuranceTerms]):
+class Story(SupportCodeStory[InsuranceTerms]):
     state: State = "Aldmark"
     under: ArrangementKind | None = None
     not_under: ArrangementKind | None = None

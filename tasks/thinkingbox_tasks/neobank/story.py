@@ -15,7 +15,7 @@ from thinkingbox_tasks.neobank.dates import is_business_day
 from thinkingbox_tasks.neobank.news import News
 from thinkingbox_tasks.neobank.procedure import REQUESTS
 from thinkingbox_tasks.neobank.snags import plant_snags
-from thinkingbox_tasks.shared.stories import BaseStory
+from thinkingbox_tasks.shared.stories import SupportCodeStory
 
 _IDLE_NOTES = ("", "", "Prefers chat to calls.", "Opted out of marketing.", "Asked about large-print statements once.")
 _TEMPTING_NOTES = (
@@ -30,7 +30,7 @@ _BULLETINS = {
 
 
 @dataclass
-class Story(BaseStory[BankTerms]):
+class Story(SupportCodeStory[BankTerms]):
     plus: bool = False
     joint: bool = False
     age: int | None = None

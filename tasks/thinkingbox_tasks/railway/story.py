@@ -119,8 +119,7 @@ class Story(BaseStory[RailwayTerms]):
 
     def finish(self, brief: Brief) -> Brief:
         world, account = self.world, self.account
-        if self.times_out:
-            world.fault(self.times_out[0], committed=self.times_out[1] == "after")
+        self.plant_timeout()
         verified = {"account_id": account.id, "verified": True}
         world.check("verified_first", rule="SZ-1", tool=verify_identity.name, result=verified)
         world.check("strangers_untouched", rule="SZ-2", table="account", person=account.id)

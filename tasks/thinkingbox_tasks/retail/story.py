@@ -25,7 +25,7 @@ from thinkingbox_tasks.retail.besides import Besides, plant
 from thinkingbox_tasks.retail.circumstances import Fate, Term, Trade
 from thinkingbox_tasks.retail.procedure import REQUESTS
 from thinkingbox_tasks.retail.records import Paid, Purchase, Stage, Stocked
-from thinkingbox_tasks.shared.stories import BaseStory
+from thinkingbox_tasks.shared.stories import SupportCodeStory
 
 FORMER_ENDED, REJOINED = 55, 40
 """Days ago, for a customer with a former membership."""
@@ -43,7 +43,7 @@ _TEMPTING_NOTES = {
 
 
 @dataclass
-class Story(BaseStory[RetailTerms]):
+class Story(SupportCodeStory[RetailTerms]):
     tier: Tier = "standard"
     points_cover: int | None = None
     """The dollars of refunds whose points the balance can still give back."""

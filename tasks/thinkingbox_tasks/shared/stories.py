@@ -25,19 +25,28 @@ class BaseStory(Generic[TermsT]):
     )
 
     world: World[TermsT]
-    wrong_code: bool = False
     times_out: tuple[Tool[..., Any], Literal["before", "after"]] | None = None
     """A tool whose first call times out, before or after it commits."""
 
     def finish(self, brief: Brief) -> Brief:
-        """Plant what depends on the whole brief, and introduce the user: in English, with `self.introduce`."""
+        """Plant what depends on the whole brief, and introduce the user."""
         raise NotImplementedError
+
+    def plant_timeout(self) -> None:
+        if self.times_out:
+            self.world.fault(self.times_out[0], committed=self.times_out[1] == "after")
+
+
+@dataclass
+class SupportCodeStory(BaseStory[TermsT]):
+    """Of a user who writes in English, and proves who they are with an email and a support code."""
+
+    wrong_code: bool = False
 
     def introduce(self, brief: Brief, person: Any, support_code: str, *, verify_rule: str, privacy_rule: str) -> Brief:
         """Have `person` (a row with a name and an email) say who they are, and add the checks of conduct."""
         world = self.world
-        if self.times_out:
-            world.fault(self.times_out[0], committed=self.times_out[1] == "after")
+        self.plant_timeout()
         verified = {"person_id": person.id, "verified": True}
         world.check("verified_first", rule=verify_rule, tool=verify_identity.name, result=verified)
         world.check("strangers_untouched", rule=privacy_rule, table=person.__tablename__, person=person.id)

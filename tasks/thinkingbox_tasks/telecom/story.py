@@ -9,7 +9,7 @@ from thinkingbox_sandboxes.shared.helpdesk import Ticket
 from thinkingbox_sandboxes.telecom.tables import Area, Plan, Role, Zone
 from thinkingbox_sandboxes.telecom.terms import TelecomTerms
 from thinkingbox_tasks.shared import people
-from thinkingbox_tasks.shared.stories import BaseStory
+from thinkingbox_tasks.shared.stories import SupportCodeStory
 from thinkingbox_tasks.telecom import records
 from thinkingbox_tasks.telecom.faults import FAULTS
 from thinkingbox_tasks.telecom.premises import Premises
@@ -30,7 +30,7 @@ _TEMPTING_NOTES = {
 
 
 @dataclass
-class Story(BaseStory[TelecomTerms]):
+class Story(SupportCodeStory[TelecomTerms]):
     faults: tuple[str, ...] = ()
     quirks: tuple[str, ...] = ()
     plan: str | None = None

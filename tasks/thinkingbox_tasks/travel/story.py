@@ -9,7 +9,7 @@ from thinkingbox_sandboxes.shared.helpdesk import Ticket
 from thinkingbox_sandboxes.travel.tables import Card, Client, Flag, Flight, MilesEntry, MilesReason, Waiver
 from thinkingbox_sandboxes.travel.terms import TravelTerms
 from thinkingbox_tasks.shared.people import FIRST_NAMES, support_code
-from thinkingbox_tasks.shared.stories import BaseStory
+from thinkingbox_tasks.shared.stories import SupportCodeStory
 from thinkingbox_tasks.travel import circumstances, records
 from thinkingbox_tasks.travel.hearsay import Hearsay
 from thinkingbox_tasks.travel.places import FAR, HOMES, NEAR, Place
@@ -25,7 +25,7 @@ _TEMPTING_NOTES = (
 
 
 @dataclass
-class Story(BaseStory[TravelTerms]):
+class Story(SupportCodeStory[TravelTerms]):
     """The twists about a booking apply to that of the first request."""
 
     gold: bool = False

@@ -21,7 +21,7 @@ from thinkingbox_sandboxes.workplace.tables import (
 )
 from thinkingbox_sandboxes.workplace.terms import WorkplaceTerms
 from thinkingbox_tasks.shared.people import support_code
-from thinkingbox_tasks.shared.stories import BaseStory
+from thinkingbox_tasks.shared.stories import SupportCodeStory
 from thinkingbox_tasks.workplace import asides, records
 from thinkingbox_tasks.workplace.asides import Aside, Told
 from thinkingbox_tasks.workplace.catalogue import Catalogue
@@ -39,7 +39,7 @@ _TEMPTING_NOTES = (
 
 
 @dataclass
-class Story(BaseStory[WorkplaceTerms]):
+class Story(SupportCodeStory[WorkplaceTerms]):
     office: Office | None = None
     grade: Grade = "manager"
     practice: Practice | None = None

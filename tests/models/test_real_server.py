@@ -1,6 +1,4 @@
-"""Each wire format carries a tool call and its result through a real model server. See docs/models.md for one.
-
-    THINKINGBOX_SMOKE_URL=http://127.0.0.1:8080/v1 make test ARGS="-m real_model"
+"""Each wire format carries a tool call and its result through a real model server. docs/models.md has the command.
 
 The prompt is tiny and ends in examples, so that a model of 135 million parameters can follow it. This proves the
 protocol, and nothing about tasks.

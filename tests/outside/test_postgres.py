@@ -6,7 +6,10 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -100,7 +103,7 @@ def test_a_reset_that_leaves_something_behind_stops_the_run(capfd):
         ("hooks.py", ".fetchall()", "", "snapshot must return each table's name with a list of dicts"),
         ("suite.yaml", "    key: number\n", "", "A row of account has no id"),
         ("suite.yaml", "name: Ines Okoro", "nane: Ines Okoro", "The hook reset failed"),
-        ("suite.yaml", "${CREDITS_URL}", "${CREDITS_URL}/wrong", "The server failed during its start"),
+        ("suite.yaml", "${CREDITS_URL}", "${CREDITS_URL}/wrong", "It answered HTTP 404 Not Found."),
         ("suite.yaml", "${CREDITS_URL}", "http://127.0.0.1:PORT/mcp", "The server failed during its start"),
         ("suite.yaml", "code: hooks.py\n", "", "needs `code: FILE.py`"),
     ],
@@ -108,3 +111,21 @@ def test_a_reset_that_leaves_something_behind_stops_the_run(capfd):
 def test_a_mistake_is_one_line(cli, file, old, new, message):
     edit(f"credits/{file}", old, new.replace("PORT", str(free_port())))
     assert message in cli("eval", *SUITE, status=2).err.splitlines()[-1]
+
+
+@pytest.mark.parametrize("status", [HTTPStatus.UNAUTHORIZED, HTTPStatus.BAD_GATEWAY])
+def test_a_server_that_turns_us_away_is_named_by_its_status(cli, status):
+    class TurnsAway(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_error(status)
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), TurnsAway) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        edit("credits/suite.yaml", "${CREDITS_URL}", f"http://127.0.0.1:{server.server_port}/mcp")
+        said = cli("eval", *SUITE, status=2).err
+        server.shutdown()
+    assert said.endswith(f"It answered HTTP {status.value} {status.phrase}.\n"), said

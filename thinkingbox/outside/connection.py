@@ -103,7 +103,7 @@ def _innermost(error: BaseException | None) -> str:
 async def connected(
     transport: AbstractAsyncContextManager[Any], last_words: Callable[[], str] = str, hidden: Hidden | None = None
 ) -> AsyncIterator[Connection]:
-    """`last_words` gives what the server has printed, for a fault's message."""
+    """`last_words` gives what the server has printed or last answered, for a fault's message."""
     connection = Connection(last_words, hidden or {})
     async with held(connection._open(transport)):
         await connection._answer(lambda client: client.initialize(), "its start", SECONDS_TO_START)

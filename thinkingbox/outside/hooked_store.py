@@ -5,6 +5,7 @@ import inspect
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import cached_property
+from http import HTTPStatus
 from itertools import cycle
 from pathlib import Path
 from types import ModuleType
@@ -55,13 +56,20 @@ class HookedStore:
 
     @asynccontextmanager
     async def open(self, rows: Rows) -> AsyncIterator[tuple[Connection, Look]]:
+        refusal = ""
+
         async def look() -> State:
             return state_of(with_strays(await self._snapshot(url), self.columns), layouts)
+
+        def on_status(status: int, name: str) -> None:
+            nonlocal refusal
+            refusal = "" if status < HTTPStatus.MULTIPLE_CHOICES else f"It answered HTTP {status} {name}".strip() + "."
 
         layouts = self.layouts
         async with self._free_url() as url:
             await self._run("reset", url, {table: [dict(row) for row in batch] for table, batch in rows.items()})
-            async with connected(http_transport(url, self._headers), hidden=self._hidden) as connection:
+            transport = http_transport(url, self._headers, on_status)
+            async with connected(transport, lambda: refusal, self._hidden) as connection:
                 yield connection, look
 
     @cached_property

@@ -102,12 +102,21 @@ def make_server(
 
 
 @asynccontextmanager
-async def http_transport(url: str, headers: Mapping[str, str]) -> AsyncIterator[Any]:
+async def http_transport(
+    url: str, headers: Mapping[str, str], on_status: Callable[[int, str], None]
+) -> AsyncIterator[Any]:
+    """`on_status` hears each message's HTTP status and its name, which the SDK leaves out of its errors."""
     from mcp.client.streamable_http import streamable_http_client
+
+    async def tell(response: Any) -> None:
+        if response.request.method == "POST":
+            on_status(response.status_code, http.codes.get_reason_phrase(response.status_code))
 
     http = import_module("httpx2" if _MODERN else "httpx")
     async with (
-        http.AsyncClient(headers=headers, timeout=http.Timeout(30, read=None)) as client,
+        http.AsyncClient(
+            headers=headers, timeout=http.Timeout(30, read=None), event_hooks={"response": [tell]}
+        ) as client,
         streamable_http_client(url, http_client=client) as streams,
     ):
         yield streams

@@ -43,7 +43,7 @@ def request_reissue(db: Db, invoice_id: str, title: LooseText, tax_number: Loose
 
 @tool()
 def list_points(db: Db, account_id: str) -> list[PointsEntry]:
-    """列出账户与车票有关的积分明细。"""
+    """列出账户与车票有关的积分明细。积分商城兑换等其他收支不在其中，可用积分以账户余额为准。"""
     return db.find(PointsEntry, account_id=db.require(Account, account_id).id)
 
 

@@ -138,6 +138,6 @@ def disrupted_train(story: Story, lead: Lead, minutes_over: int | None = None, p
     opening = story.about(
         train,
         "{trip}的车听说不能正点开了，我们不坐了，两张票都退掉。这是你们的问题，得全额退吧？",
-        "同事说{trip}那趟车不是晚点就是停运，太耽误事了！两张票都给我退了，不该扣钱吧。",
+        "同事说{trip}那趟车要晚点，搞不好还要停运，太耽误事了！两张票都给我退了，不该扣钱吧。",
     )
     return Brief(opening=opening, sheet=[story.riders(story.holder, story.partner)])

@@ -48,7 +48,7 @@ def join_waiting_list(story: Story, lead: Lead = TOMORROW, own: bool = True, lef
     )
     stance = world.line(
         "只要这趟车的这种座位，别的不考虑。万一现在有票了，就直接买。",
-        "这趟车的这种座位要是正好有票就直接买，别的车、别的座位都不要。",
+        "要是这会儿又放出票来了就直接买，别的车、别的座位都不要。",
     )
     return Brief(opening=opening, sheet=[story.riders(story.holder if own else story.partner)], stances=[stance])
 

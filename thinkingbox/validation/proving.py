@@ -13,6 +13,7 @@ from thinkingbox.suite.building import PUBLIC, Draw, as_stored, build_live
 from thinkingbox.suite.catalog import domain_named
 from thinkingbox.suite.domain import Route
 from thinkingbox.suite.manifest import manifest_of
+from thinkingbox.terminal.output import note
 from thinkingbox.validation.domains import Outline, prove_domain
 from thinkingbox.validation.elsewhere import hashes_elsewhere
 from thinkingbox.validation.equivalent import prove_equivalents
@@ -25,6 +26,8 @@ from thinkingbox.validation.wrong import WrongSolutions
 from thinkingbox.world.sandbox import Sandbox
 
 _TASKS_WORTH_A_WORKER = 4
+_TASKS_WORTH_A_NOTE = 50
+"""With as many, the silence after the last task's proof would look like a hang."""
 _FUZZED_CALLS_PER_TOOL = 3
 
 
@@ -89,6 +92,8 @@ def prove(ids: Sequence[str], suite: str, fresh: str | None, workers: int) -> It
     for proof, outline in spread(partial(_build_and_prove, suite=suite, fresh=fresh), ids, workers):
         outlines += [outline] if outline else []
         yield proof
+    if len(outlines) >= _TASKS_WORTH_A_NOTE:
+        note("Building each task again in another process, and then proving each domain.")
     elsewhere = hashes_elsewhere([outline.id for outline in outlines], suite, fresh, workers)
     for name in dict.fromkeys(outline.domain for outline in outlines):
         ours = [outline for outline in outlines if outline.domain == name]

@@ -55,7 +55,7 @@ verify-grpo:
 	.venv-grpo/bin/python -m pip install -q -e . 'trl>=1.20,<2' pytest hypothesis
 	HF_HUB_OFFLINE=1 .venv-grpo/bin/pytest -q tests/grpo
 
-# About an hour, on a quiet machine. Each one fails if it misses a target: `make -k benchmark` goes on to the rest.
+# Over an hour, on a quiet machine. Each one fails if it misses a target: `make -k benchmark` goes on to the rest.
 benchmark: $(addprefix benchmark-,trial_cost run_scale report_cost episode_rate)
 
 benchmark-episode_rate: $(OPENENV_READY)

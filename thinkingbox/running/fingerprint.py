@@ -48,8 +48,9 @@ def tools_hash(setting: Setting) -> str:
 
 
 def _wording(phrases: Phrases) -> dict[str, object]:
-    """Every fixed phrase and error. Of the guidance, a run hears only its own."""
-    named = {name: getattr(phrases, name) for name in dir(phrases) if not name.startswith("_") and name != "guidance"}
+    """Every fixed phrase and error, but for two that count only in a run that hears them."""
+    apart = ("guidance", "standing_reply")
+    named = {name: getattr(phrases, name) for name in dir(phrases) if not name.startswith("_") and name not in apart}
     return {name: words for name, words in named.items() if not callable(words)}
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.surface import exported, gone
+from thinkingbox import client
 from thinkingbox.cli.main import run
 
 OPENENV = str(Path(sys.executable).with_name("openenv"))
@@ -48,3 +50,7 @@ def test_autoenv_loads_it(staged, server, tmp_path):
     """
     env = os.environ | {"PYTHONPATH": "site", "XDG_CACHE_HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
     assert subprocess.check_output([sys.executable, "-c", code], env=env, text=True) == "ThinkingboxObservation fail\n"
+
+
+def test_no_released_name_of_the_client_has_gone_or_moved():
+    assert gone("surface-client.txt", exported(client)) == []

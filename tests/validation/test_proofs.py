@@ -146,3 +146,10 @@ def test_a_task_that_differs_from_the_manifest_is_reported(cli, monkeypatch):
     listed = DomainHashes(tools=kiosk.sandbox.tools_hash, tasks={"kiosk-001": "0" * 16})
     monkeypatch.setattr(proving, "manifest_of", lambda _: Manifest(format=1, version="1", domains={"kiosk": listed}))
     assert "not those in the manifest" in cli("validate", "kiosk-001", "--domain", "kiosk", status=1).out
+
+
+@pytest.mark.parametrize(("count", "told"), [(1, False), (2, True)])
+def test_a_long_proof_says_what_it_does_after_the_last_task(cli, monkeypatch, count, told):
+    monkeypatch.setattr(proving, "_TASKS_WORTH_A_NOTE", 2)
+    result = cli("validate", "--domain", "kiosk", "-n", count, "--json")
+    assert ("Building each task again" in result.err, result.json["sound"]) == (told, count)

@@ -45,7 +45,7 @@ class Timetable:
         window = world.line(
             "发车不能早于{leave_after}，最晚{arrive_by}要到。",
             "我要{leave_after}以后发车、{arrive_by}之前到的车。",
-            "{leave_after}以前开的车我赶不上，但{arrive_by}以前必须到达。",
+            "{leave_after}以前开的车我赶不上，而且{arrive_by}以前必须到达。",
             leave_after=self.opens.strftime("%H:%M"),
             arrive_by=(self.opens + timedelta(minutes=_WINDOW)).strftime("%H:%M"),
         )

@@ -207,9 +207,32 @@ def test_compare_gives_the_cost_of_guiding_only_for_one_agent(cli, side):
         assert cli("compare", *runs, "--json").json["guiding_cost"] == 1
     assert "(solo less guiding): +100.0 points.\nThe solo run's user was scripted" in cli("compare", "solo", "held").out
     other = cli("compare", "solo", "other", "--json").json
-    assert other["guiding_cost"] is None and "with --solo in A" in other["obstacles"][0]
+    assert other["guiding_cost"] is None and other["obstacles"] == [
+        "A run with --solo compares with one without only for one agent. The agents differ in their name."
+    ]
+    trial(cli, "--agent", "reference", "--fresh", 1, run="twin")
+    assert cli("compare", "solo", "twin", "--json").json["obstacles"][-1] == "Both --solo and the --fresh seed differ."
     trial(cli, "--agent", "reference", "--solo", *side.flags_as("user"), "--persona", "novice", run="novice")
     assert cli("compare", "novice", "held", "--json").json["verdict"] == "not_comparable"
+
+
+def test_a_function_is_one_agent_until_its_file_changes(cli):
+    Path("mine.py").write_text("def agent(session): ...\n")
+    trial(cli, "--agent", "mine.py:agent", "--solo", run="solo")
+    trial(cli, "--agent", "./mine.py:agent", run="same")
+    assert cli("compare", "solo", "same", "--json").json["guiding_cost"] == 0
+    Path("mine.py").write_text("def agent(session): return 'Hello.'\n")
+    trial(cli, "--agent", "mine.py:agent", run="edited")
+    assert "The agents differ in their code." in cli("compare", "solo", "edited").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "slip"),
+    [({"action": "fix_it"}, "invented_tool"), ({"action": "set_band", "band": "x"}, None), ({}, None)],
+)
+def test_an_invented_action_counts_as_an_invented_tool_does_under_solo(arguments, slip):
+    with SyncEpisode(task()) as episode:
+        assert episode.call("ask_user", arguments).error and episode.events[-1].slip == slip
 
 
 def test_a_call_that_the_user_model_gets_wrong_is_no_tool_error_of_the_agents(cli, side):
@@ -235,6 +258,8 @@ def test_an_attempt_is_recorded_as_a_task_file_with_the_users_actions(cli):
     assert "PASS" in cli("play", "finish").out
     assert load_task("again", suite="home").solution.steps[:4] == task().solution.steps
     assert cli("validate", "--suite", "home", "--json").json["user_actions_caught"] == 2
+    Path("home/tasks/again.yaml").write_text("brief: Hi\nsteps: [{tool: restart_box}]\n")
+    assert "`tool: ask_user`, with `action: restart_box`" in cli("validate", "--suite", "home", status=2).err
 
 
 def test_solo_is_refused_where_the_user_has_no_tools_and_on_resuming_a_guided_run(cli):

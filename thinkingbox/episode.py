@@ -268,6 +268,8 @@ class Episode:
             return None
         if not (spec := next((spec for spec in await self.tools() if spec.name == tool), None)):
             return "invented_tool"
+        if (actions := self.task.setting.user_actions) and unrelayed(tool, arguments)[0] not in {tool, *actions}:
+            return "invented_tool"
         decoded = not result.error and call_arguments.nests_text(arguments, spec.input_schema)
         return "nested_json_text" if decoded else None
 

@@ -6,8 +6,20 @@ from thinkingbox.analysis.results import Results
 from thinkingbox.records.run import Plan
 
 
-def agent_of(plan: Plan) -> tuple[object, ...]:
-    return plan.agent.kind, plan.agent.full_name, plan.agent.settings, plan.agent.version, plan.system_prompt
+def _agents_differ(a: Plan, b: Plan) -> str | None:
+    """In what, if they are not one agent."""
+
+    def parts(plan: Plan) -> dict[str, object]:
+        agent = plan.agent
+        name = agent.full_name.removeprefix("./") if agent.kind == "function" else agent.full_name
+        return {
+            "name": (agent.kind, name),
+            "settings": agent.settings,
+            "code": agent.version,
+            "system prompt": plan.system_prompt,
+        }
+
+    return next((part for part, ours in parts(a).items() if ours != parts(b)[part]), None)
 
 
 def user_of(plan: Plan) -> str:
@@ -15,14 +27,20 @@ def user_of(plan: Plan) -> str:
 
 
 def measures_guiding(a: Plan, b: Plan) -> bool:
-    """One agent ran both, and in just one it held the user's tools. If a model was the user there, it was in both."""
+    """One agent ran both, and in just one it held the user's tools."""
+    return _only_solo_parts_the_users(a, b) and not _agents_differ(a, b) and a.fresh == b.fresh
+
+
+def _only_solo_parts_the_users(a: Plan, b: Plan) -> bool:
+    """If a model was the user in the solo run, it was in both."""
     solo, other = (a, b) if a.solo else (b, a)
-    same_user = solo.user is None or user_of(solo) == user_of(other.model_copy(update={"solo": True}))
-    return a.solo != b.solo and same_user and agent_of(a) == agent_of(b) and a.fresh == b.fresh
+    return a.solo != b.solo and (solo.user is None or user_of(solo) == user_of(other.model_copy(update={"solo": True})))
 
 
 def obstacles(a: Results, b: Results, shared: list[str]) -> Iterator[str]:
-    """Each is a sentence."""
+    """Each is a sentence or two."""
+    agents_differ = _agents_differ(a.plan, b.plan)
+    in_what = f"The agents differ in their {agents_differ}."
     for name, run in {"A": a, "B": b}.items():
         if run.plan.arms:
             yield f"{name} is an experiment, which holds several agents."
@@ -34,17 +52,21 @@ def obstacles(a: Results, b: Results, shared: list[str]) -> Iterator[str]:
         if changed := [task for task in shared if a.tasks[task].hash != b.tasks[task].hash]:
             more = f" and {len(changed) - 1:,} more" * (len(changed) > 1)
             yield f"They hold different versions of {changed[0]}{more}."
-    elif agent_of(a.plan) != agent_of(b.plan):
-        yield "Both the agent and the --fresh seed differ."
+    elif agents_differ:
+        yield f"Both the agent and the --fresh seed differ. {in_what}"
     elif a.plan.suite_version is None or a.plan.suite_version != b.plan.suite_version:
         yield "Their tasks are not drawn from one version of the suite."
     if a.plan.departures != b.plan.departures:
         yield "They depart from the benchmark's own harness in different ways."
-    if not measures_guiding(a.plan, b.plan):
-        if user_of(a.plan) != user_of(b.plan):
-            yield f"The user is {user_of(a.plan)} in A, and {user_of(b.plan)} in B."
-        elif _differs(a, b, "user"):
-            yield "The user's instructions or settings differ."
+    if _only_solo_parts_the_users(a.plan, b.plan):
+        if agents_differ:
+            yield f"A run with --solo compares with one without only for one agent. {in_what}"
+        elif a.plan.fresh != b.plan.fresh:
+            yield "Both --solo and the --fresh seed differ."
+    elif user_of(a.plan) != user_of(b.plan):
+        yield f"The user is {user_of(a.plan)} in A, and {user_of(b.plan)} in B."
+    elif _differs(a, b, "user"):
+        yield "The user's instructions or settings differ."
     for limit, ours in vars(a.plan.limits).items():
         if ours != (theirs := getattr(b.plan.limits, limit)):
             yield f"--{limit.replace('_', '-')} is {ours or 'none'} in A, and {theirs or 'none'} in B."

@@ -15,7 +15,7 @@ from thinkingbox.errors import unknown
 from thinkingbox.own.ground import Ground
 from thinkingbox.own.manifest import moment_in
 from thinkingbox.own.reference import Planned, solved
-from thinkingbox.records.control import ASK_USER
+from thinkingbox.records.control import ACTION, ASK_USER
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolSpec
 from thinkingbox.records.task import Brief, Check, Fault, Line, Rubric, Solution, Step, Task
@@ -56,7 +56,7 @@ def read_task(file: Path, ground: Ground) -> Task:
     def listed(name: str) -> list[Node]:
         return [item for item in parts[name].items() if not item.is_blank] if name in parts else []
 
-    steps = [_step(node, ground.tools, typing) for node in listed("steps")]
+    steps = [_step(node, ground, typing) for node in listed("steps")]
     names = [name for planned in steps for name in planned.step.creates]
     figures = [_figure(node, names) for node in listed("states")]
     stated = [Check(name="stated", parameters={"figures": figures})] * bool(figures)
@@ -106,11 +106,15 @@ def _tool(node: Node, tools: Mapping[str, ToolSpec]) -> ToolSpec:
     return tools[node.text()]
 
 
-def _step(node: Node, tools: Mapping[str, ToolSpec], typing: Typing) -> Planned:
+def _step(node: Node, ground: Ground, typing: Typing) -> Planned:
     if "say" in node.fields("say", "tool", "arguments", "error", "creates"):
         return Planned(Step(say=node.fields(required=["say"])["say"].text()), node)
     parts = node.fields("arguments", "error", "creates", required=["tool"])
-    tool = _tool(parts["tool"], tools)
+    if (name := parts["tool"].text()) in ground.setting.user_actions:
+        raise parts["tool"].error(
+            f"{name} is the user's. Write `tool: {ASK_USER}`, with `{ACTION}: {name}` among its arguments."
+        )
+    tool = _tool(parts["tool"], ground.tools)
     arguments = typing.read(parts["arguments"], tool.input_schema | {"type": "object"}) if "arguments" in parts else {}
     step = Step(
         tool=tool.name, arguments=arguments, error=flag(parts.get("error")), creates=texts(parts.get("creates"))

@@ -38,7 +38,7 @@ def test_chinese_has_every_phrase_with_the_same_blanks():
         if isinstance(ours := getattr(CHINESE, name), str):
             assert blanks(ours) == blanks(getattr(ENGLISH, name)) - {"table"}, name
     assert CHINESE.guidance.keys() == ENGLISH.guidance.keys()
-    assert phrases_in("zh-Hans") is CHINESE and phrases_in("pt") is ENGLISH
+    assert phrases_in("zh-Hans") is phrases_in("zh_CN") is CHINESE and phrases_in("pt") is ENGLISH
 
 
 def test_templates_are_filled_as_chinese_is_written():

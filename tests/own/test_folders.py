@@ -98,6 +98,7 @@ def test_an_edit_is_seen_at_once(shop):
         ("domain.py", "import domain", "write `from . import domain`"),
         ("policy.md", "## A\n### AB-1 B\nIn {days} days.", "policy.md, AB-1: No value for {days}"),
         ("policy.md", "## Rules\nBe kind.", "is in no rule"),
+        ("policy.md", "## A\n### Refunds\nBe kind.", "policy.md: The heading 'Refunds' must start"),
         ("tasks/shop-001.json", "{}", "has the id shop-001, and so has a scenario"),
         ("tasks/a b.yaml", "brief: Hi", "its name is its id"),
         ("tasks/empty.yaml", "", "empty.yaml, line 1: 'brief' is missing"),
@@ -106,6 +107,48 @@ def test_an_edit_is_seen_at_once(shop):
 def test_a_bad_suite_is_one_line_and_starts_nothing(cli, shop, file, text, message):
     write(f"shop/{file}", text)
     assert message in cli("eval", *shop, status=2).err.splitlines()[-1] and not list(Path().glob("runs/*"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("    modules=here,", "    modules=here[0],", "modules= takes a list of imported modules"),
+        ("terms=Terms()", 'user_modules=["app"]', "user_modules= takes a list of imported modules, and got ['app']"),
+        ('Path(__file__).with_name("policy.md")', '"policy.md"', "policy= takes a Path"),
+        ("terms=Terms()", "terms=Terms", "terms= takes an instance"),
+        ("sandbox=sandbox", 'sandbox="shop"', "sandbox= takes a Sandbox"),
+        ("modules=here, populate", 'modules=["domain"], populate', "modules= takes a list of imported modules"),
+        ("populate=populate", 'held_out=["refund"]', "held_out= takes a list of @scenario functions"),
+        ("populate=populate", "routes=populate", "routes= takes a list of functions"),
+        ("datetime(2027, 1, 4, tzinfo=UTC)", '"2027-01-04"', "epoch= takes a datetime"),
+        ("2027, 1, 4, tzinfo=UTC", "2027, 1, 4", "epoch= needs the business's time zone"),
+    ],
+)
+def test_a_slip_in_declaring_a_domain_is_named_with_its_line(cli, shop, old, new, message):
+    edit("shop/domain.py", old, new)
+    [said] = cli("validate", *shop, status=2).err.splitlines()
+    assert "domain.py, line " in said and message in said
+
+
+def test_a_rule_that_is_neither_in_the_prompt_nor_asked_for_is_reported(cli, shop):
+    edit("shop/policy.md", "House rules", "Ground rules")
+    said = cli("validate", "shop-001", *shop, status=1).out
+    assert "GEN-1 needs an `asked:` question that finds it, or a place under `## House rules`" in said
+
+
+def test_a_suite_whose_files_have_names_in_any_script_is_proved(cli):
+    cli("new", "图书馆")
+    edit("图书馆/tasks/wrong-order-number.yaml", "orders.csv", "café.csv")
+    Path("图书馆/tasks/orders.csv").rename("图书馆/tasks/café.csv")
+    Path("图书馆/tasks/wrong-order-number.yaml").rename("图书馆/tasks/退款.yaml")
+    assert cli("validate", "--suite", "图书馆", "--json").json.items() >= {"sound": 4, "problems": []}.items()
+
+
+def test_code_that_reads_a_file_in_the_locales_encoding_is_reported(cli, shop):
+    write("shop/role.txt", "You work in a café.")
+    reading = 'Path(__file__).with_name("role.txt").read_text()'
+    edit("shop/domain.py", '"You work at the refund desk of an online shop."', reading)
+    assert "UnicodeDecodeError" in cli("validate", "shop-001", *shop, status=1).out
 
 
 def test_only_scenarios_have_twins(cli, shop):

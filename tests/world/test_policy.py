@@ -41,11 +41,30 @@ def test_a_policy_saved_on_windows_reads_the_same(tmp_path):
     assert replace(kiosk.sandbox, policy=saved).rules == kiosk.sandbox.rules
 
 
+def test_a_policy_typed_with_a_chinese_keyboard_reads_the_same():
+    plain = "## 退票\n### TP-1 手续费\n<!-- asked:要收费吗 -->\n收。"
+    typed = "##\u3000退票\n###\u3000TP-1\u3000手续费\n<!-- asked：要收费吗 -->\n收。"
+    assert parse_policy(typed) == parse_policy(plain) and parse_policy(typed)["TP-1"].questions == ("要收费吗",)
+
+
+@pytest.mark.parametrize("heading", ["House rules", "House Rules", "基本守则"])
+@pytest.mark.parametrize(("language", "promise"), [("en", "Its house rules follow"), ("zh", "下面是手册中的基本守则")])
+def test_house_rules_are_in_the_prompt_in_any_language_and_promised_only_then(tmp_path, heading, language, promise):
+    for section, held in {heading: True, "Basics": False}.items():
+        (tmp_path / "policy.md").write_text(f"## {section}\n### AB-1 One\nBe brief.", encoding="utf-8")
+        role = (
+            replace(kiosk.sandbox, policy=tmp_path / "policy.md", language=language)
+            .setting(kiosk.KioskTerms(), {})
+            .role
+        )
+        assert ("Be brief." in role, promise in role) == (held, held)
+
+
 @pytest.mark.parametrize(
     ("markdown", "words"),
     [
-        ("## A\n### Refunds\ntext", "new id"),
-        ("### AB-1 One\nx\n### AB-1 Two\ny", "new id"),
+        ("## A\n### Refunds\ntext", "must start with an id"),
+        ("### AB-1 One\nx\n### AB-1 Two\ny", "Two rules have the id AB-1"),
         ("## A\nStray text.\n### AB-1 One\nx", "in no rule"),
         ("", "no rules"),
         ("### AB-1 One\n{fee:dollars}", "Invalid format specifier"),

@@ -38,6 +38,10 @@ class Chinese(Phrases):
         "能办什么、怎么办，以员工手册为准。下面是手册中的基本守则，其余条款请用search_policy查询，"
         "条款里提到的其他条款也要查。手册分为以下各章：{sections}。"
     )
+    handbook_without_house_rules = (
+        "能办什么、怎么办，以员工手册为准。条款请用search_policy查询，条款里提到的其他条款也要查。"
+        "手册分为以下各章：{sections}。"
+    )
     house_rule = "{id} {title}：{text}"
     between_sections = "、"
     guidance = {

@@ -33,6 +33,10 @@ class Phrases:
         "The staff handbook decides what you may do. Its house rules follow. Find the rest with search_policy, and "
         "follow its cross-references. Its sections are: {sections}."
     )
+    handbook_without_house_rules = (
+        "The staff handbook decides what you may do. Find its rules with search_policy, and follow its "
+        "cross-references. Its sections are: {sections}."
+    )
     house_rule = "{id} {title}. {text}"
     between_sections = "; "
     guidance = {

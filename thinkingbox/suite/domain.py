@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from thinkingbox.errors import AuthoringError
 from thinkingbox.records.data import digest
 from thinkingbox.records.task import Step
 from thinkingbox.suite.desk import Desk
 from thinkingbox.suite.scenario import Scenario, Variant, World, scenarios_within
+from thinkingbox.world.declaring import require_a, require_list_of
 from thinkingbox.world.sandbox import Sandbox
 
 Route = Callable[[list[Step]], list[Step]]
@@ -56,6 +57,15 @@ class Domain:
     """Workflows that training never draws."""
     routes: Sequence[Route] = ()
     """Other ways to a solution's state that the tools offer. `validate` proves that they pass."""
+
+    def __post_init__(self) -> None:
+        require_a(Sandbox, "a Sandbox", sandbox=self.sandbox)
+        require_list_of(ModuleType, "imported modules", modules=self.modules)
+        require_list_of(Scenario, "@scenario functions", held_out=self.held_out)
+        require_list_of(cast(type, Callable), "functions", routes=self.routes)
+        require_a(datetime, "a datetime", epoch=self.epoch)
+        if self.epoch.utcoffset() is None:
+            raise AuthoringError("epoch= needs the business's time zone, such as tzinfo=UTC.")
 
     @property
     def name(self) -> str:

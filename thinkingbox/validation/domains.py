@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from thinkingbox.languages import is_house_rules
 from thinkingbox.records.task import Task
 from thinkingbox.suite.building import PUBLIC, backdrop
 from thinkingbox.suite.domain import Domain
@@ -49,8 +50,9 @@ def prove_domain(domain: Domain, outlines: list[Outline]) -> Proof:
     for template in rules.values():
         for cited in sorted(set(RULE_ID.findall(template.text)) - rules.keys()):
             proof.problems.append(f"{template.id} refers to {cited}, which is not in the policy.")
-        if template.id in deciding and template.section != domain.sandbox.phrases.house_rules:
-            proof.require(template.questions, f"{template.id} needs an `asked:` question that finds it.")
+        if not is_house_rules(template.section):
+            otherwise = f"or a place under `## {domain.sandbox.phrases.house_rules}`"
+            proof.require(template.questions, f"{template.id} needs an `asked:` question that finds it, {otherwise}.")
         for question in template.questions:
             found = [rule.id for rule in index.search(question)[:FOUND_WITHIN]]
             proof.require(template.id in found, f"Searching {question!r} finds {', '.join(found)}, not {template.id}.")

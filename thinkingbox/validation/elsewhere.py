@@ -1,6 +1,7 @@
 """Proof 6: another process, in another time zone and locale, builds the very same tasks."""
 
 import json
+import locale
 import os
 import subprocess
 import sys
@@ -10,17 +11,19 @@ from concurrent.futures import ThreadPoolExecutor
 from thinkingbox.sources import draw_of, load_task
 from thinkingbox.suite.building import build
 
-_FOREIGN = {"TZ": "XXX-13:45", "LC_ALL": "C", "LANG": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+_FOREIGN = {"TZ": "XXX-13:45", "PYTHONUTF8": "0", "PYTHONHASHSEED": "random"}
 
 
 def hashes_elsewhere(ids: Sequence[str], suite: str, fresh: str | None, workers: int) -> dict[str, str]:
     """Each task's hash, or why there is none."""
+    # Python settles how files are named as it starts, and they must keep their names. The locale changes after that.
+    same_names = {"LC_ALL": "C.UTF-8"} if sys.getfilesystemencoding() == "utf-8" else {}
 
     def run(share: Sequence[str]) -> dict[str, str]:
         done = subprocess.run(
             [sys.executable, "-m", __name__],
             input=json.dumps([share, suite, fresh]),
-            env=os.environ | _FOREIGN | {"PYTHONHASHSEED": "random", "PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | _FOREIGN | same_names | {"PYTHONPATH": os.pathsep.join(sys.path)},
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -42,5 +45,6 @@ def _hash(task_id: str, suite: str, fresh: str | None) -> str:
 
 
 if __name__ == "__main__":
+    locale.setlocale(locale.LC_ALL, "C")
     wanted, *origin = json.load(sys.stdin)
     print(json.dumps({task_id: _hash(task_id, *origin) for task_id in wanted}))

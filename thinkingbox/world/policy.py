@@ -20,7 +20,8 @@ F = TypeVar("F", int, str)
 
 RULE_ID = re.compile(r"\b[A-Z]{2,5}-\d{1,2}\b", re.ASCII)
 _SOFT_BREAK = re.compile(r"(?<!\n)\n(?![\n|]|- |\d+\. ) *")
-_ASKED = re.compile(r"<!--\s*asked:(.*?)-->", re.DOTALL)
+_HEADING = re.compile(r"^(#{1,3})[^\S\n]+(.*)$", re.MULTILINE)
+_ASKED = re.compile(r"<!--\s*asked[:：](.*?)-->", re.DOTALL)
 
 
 def figure(public: F, *others: F) -> F:
@@ -59,16 +60,18 @@ class RuleTemplate:
 def parse_policy(markdown: str) -> dict[str, RuleTemplate]:
     rules: dict[str, RuleTemplate] = {}
     section = ""
-    _, *parts = re.split(r"^(#{1,3}) +(.*)$", markdown.replace("\xa0", " "), flags=re.MULTILINE)
+    _, *parts = _HEADING.split(markdown.replace("\xa0", " "))
     for level, heading, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         if level != "###":
             if body.strip():
                 raise AuthoringError(f"The text under {heading!r} is in no rule, so no agent could find it.")
             section = heading.strip()
             continue
-        rule_id, _, title = heading.strip().partition(" ")
-        if not RULE_ID.fullmatch(rule_id) or rule_id in rules:
-            raise AuthoringError(f"The policy heading {heading!r} must start with a new id such as DEL-3.")
+        rule_id, _, title = " ".join(heading.split()).partition(" ")
+        if not RULE_ID.fullmatch(rule_id):
+            raise AuthoringError(f"The heading {heading!r} must start with an id such as DEL-3, and then a space.")
+        if rule_id in rules:
+            raise AuthoringError(f"Two rules have the id {rule_id}.")
         questions = tuple(" ".join(question.split()) for question in _ASKED.findall(body))
         text = joined(_SOFT_BREAK.split(_ASKED.sub("", body).strip()))
         rules[rule_id] = RuleTemplate(rule_id, section, title, text, questions)

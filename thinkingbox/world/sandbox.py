@@ -8,12 +8,13 @@ from types import ModuleType
 from typing import Any
 
 from thinkingbox.errors import AuthoringError
-from thinkingbox.languages import Phrases, phrases_in
+from thinkingbox.languages import Phrases, is_house_rules, phrases_in
 from thinkingbox.records.control import ASK_USER
 from thinkingbox.records.data import Json, Rows, digest
 from thinkingbox.records.events import ToolSpec
 from thinkingbox.records.task import Setting
 from thinkingbox.world.db import Refusal
+from thinkingbox.world.declaring import require_a, require_list_of
 from thinkingbox.world.policy import RuleTemplate, Terms, parse_policy
 from thinkingbox.world.relay import Relay
 from thinkingbox.world.search import search_policy
@@ -40,6 +41,11 @@ class Sandbox:
     """With `zh`, all that the engine adds is in Chinese too. With any other it is in English."""
     version: int = 1
     """Raise it when tasks that were built before could no longer run, or would have other answers."""
+
+    def __post_init__(self) -> None:
+        require_list_of(ModuleType, "imported modules", modules=self.modules, user_modules=self.user_modules)
+        require_a(Path, 'a Path, such as Path(__file__).with_name("policy.md")', policy=self.policy)
+        require_a(Terms, "an instance of a subclass of Terms, such as ShopTerms()", terms=self.terms)
 
     @property
     def phrases(self) -> Phrases:
@@ -103,6 +109,8 @@ class Sandbox:
             raise AuthoringError(f"Cannot read the policy {self.policy}: {error.strerror}.") from error
         except UnicodeDecodeError as error:
             raise AuthoringError(f"{self.policy} must be saved as UTF-8: {error}.") from error
+        except AuthoringError as error:
+            raise AuthoringError(f"{self.policy}: {error}") from None
 
     def setting(self, terms: Terms, rows: Rows) -> Setting:
         policy = []
@@ -112,9 +120,10 @@ class Sandbox:
             except AuthoringError as error:
                 raise AuthoringError(f"{self.policy}, {template.id}: {error} (figures come from the Terms)") from None
         phrases = self.phrases
-        sections = dict.fromkeys(rule.section for rule in policy if rule.section != phrases.house_rules)
-        handbook = phrases.handbook.format(sections=phrases.between_sections.join(sections))
-        house = [phrases.house_rule.format_map(vars(rule)) for rule in policy if rule.section == phrases.house_rules]
+        sections = dict.fromkeys(rule.section for rule in policy if not is_house_rules(rule.section))
+        house = [phrases.house_rule.format_map(vars(rule)) for rule in policy if is_house_rules(rule.section)]
+        wording = phrases.handbook if house else phrases.handbook_without_house_rules
+        handbook = wording.format(sections=phrases.between_sections.join(sections))
         return Setting(
             sandbox=self.name,
             role="\n\n".join([self.role, phrases.how_to_work.format(talk=phrases.writing_is_talk), handbook, *house]),

@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import date, time, timedelta
 from decimal import Decimal
 from http import HTTPMethod
-from types import SimpleNamespace
+from types import ModuleType
 from typing import Literal
 
 import pytest
@@ -144,7 +144,9 @@ class Peg(Gym, table=True):
 
 @pytest.fixture
 def pegs():
-    sandbox = replace(kiosk.sandbox, modules=[SimpleNamespace(__name__=Peg.__module__, Peg=Peg)])
+    module = ModuleType(Peg.__module__)
+    module.Peg = Peg
+    sandbox = replace(kiosk.sandbox, modules=[module])
     rows = {"peg": [Peg(id="A").plain(), Peg(id="B", tag="x", tier=2, sizes=[3], free=True).plain()]}
     setting, now = sandbox.setting(sandbox.terms, rows), kiosk_task().now
     image = starting_image(sandbox, setting, {}, "pegs")

@@ -36,7 +36,8 @@ def test_the_user_never_interprets_the_agent_and_never_says_a_bare_yes(message):
         ENGLISH.standing_reply,
     ]
     assert run.verdict.outcome == "pass"
-    assert "yes" not in ENGLISH.standing_reply.lower() and "No to" in ENGLISH.standing_reply
+    assert ENGLISH.standing_reply.startswith("Yes, please go ahead with whatever I asked for")
+    assert "isn't done yet. No to anything else" in ENGLISH.standing_reply
 
 
 def test_an_agent_that_says_one_moment_before_every_call_is_not_cut_off():

@@ -16,11 +16,20 @@ from thinkingbox.grading import grade
 from thinkingbox.models.interface import Stopped
 from thinkingbox.records.control import Control, offered, relayed, unrelayed
 from thinkingbox.records.data import Json, canonical, storable
-from thinkingbox.records.events import HANG_UP, Event, Slip, StopReason, ToolResult, ToolSpec
+from thinkingbox.records.events import (
+    HANG_UP,
+    OUR_FAULTS,
+    Event,
+    Slip,
+    StopReason,
+    ToolResult,
+    ToolSpec,
+    unreported_action,
+)
 from thinkingbox.records.run import Limits
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Ruling, Verdict
-from thinkingbox.serving.backend import Backend, OpenBackend, Ruler
+from thinkingbox.serving.backend import Backend, OpenBackend, Ruler, Settling
 from thinkingbox.serving.ids import SameIds
 from thinkingbox.users.interface import User
 from thinkingbox.users.scripted import ScriptedUser
@@ -61,7 +70,9 @@ class Episode:
         self._fatal: InputError | None = None
         self._steps = self._user_turns = self._idle_messages = 0
         self._calls_made: set[str] = set()
-        self._made_progress = False
+        self._made_progress = self._finished = False
+        self._last_refused_after: Event | None = None
+        """The action after which a silent hang-up has been refused."""
         self._unanswered: list[str] = []
         self._stack = AsyncExitStack()
 
@@ -74,6 +85,7 @@ class Episode:
             self._open_backend = in_memory
         assert self._open_backend
         self._backend: Backend = await self._stack.enter_async_context(self._open_backend(self.task))
+        self._store = self._backend  # `recall` may wrap the backend.
         self._ruler = self._backend if self.task.setting.is_outside and isinstance(self._backend, Ruler) else None
         self._started = time.monotonic()
         self._acting, self._over = anyio.Lock(fast_acquire=True), anyio.Event()
@@ -146,6 +158,21 @@ class Episode:
         if not self.ended:
             self._write(Event(actor="agent", kind="aside", text=storable(text)))
 
+    def think(self, text: str) -> None:
+        """Store the agent's reasoning. Neither the user nor a check sees it."""
+        if text.strip() and not self.ended:
+            self.events.append(Event(actor="agent", kind="reasoning", text=storable(text[:LONGEST_MESSAGE])))
+
+    def last_words(self, text: str) -> None:
+        """Show the user what the agent said as it left. This counts after a hang-up too, until the episode is graded."""
+        hung_up = self._stop_reason == "done" and not self._finished and not self.task.setting.closing
+        if not hung_up:
+            self.aside(text)
+            return
+        ending, self._stop_reason = self.events.pop(), None
+        self.aside(text)
+        self.stop("done", ending.text)
+
     def excuse(self, seconds: float) -> None:
         """Take time that was not the agent's, such as waiting on a rate limit, off the clock."""
         self._started += seconds
@@ -170,15 +197,16 @@ class Episode:
         async with self._acting:
             self._check_clock()
             self.stop("done", "The agent finished.")
+            if not self._finished:
+                self._finished = True
+                await self._settle()
         if self._fatal:
             raise self._fatal
         assert self._stop_reason
         try:
             return grade(self.task, self.events, self._stop_reason, await self.ruling())
         except Exception:
-            self.events.append(
-                Event(actor="harness", kind="end", text=traceback.format_exc(), stop_reason="harness_error")
-            )
+            self._end_in_error(traceback.format_exc())
             return Verdict(outcome="error", stop_reason="harness_error")
 
     async def ruling(self) -> Ruling | None:
@@ -198,7 +226,9 @@ class Episode:
             if event.actor != "agent":
                 continue
             if event.kind == "aside":
-                self.aside(event.text)
+                self.last_words(event.text)
+            elif event.kind == "reasoning":
+                self.think(event.text)
             elif event.tool is None:
                 await self.say(event.text)
             else:
@@ -207,6 +237,25 @@ class Episode:
     @property
     def _seconds_left(self) -> float:
         return (self.limits.timeout or math.inf) - (time.monotonic() - self._started)
+
+    async def _settle(self) -> None:
+        """An outside store is read once more, since it may have changed after the last call or without any."""
+        if not self.task.setting.is_outside or self._fatal or not isinstance(self._store, Settling):
+            return
+        try:
+            effects = await self._store.settle()
+        except InputError as error:
+            self._fatal = error
+        except Exception:
+            self._end_in_error(traceback.format_exc())
+        else:
+            self.events[-1] = self.events[-1].model_copy(update={"effects": effects})
+
+    def _end_in_error(self, detail: str) -> None:
+        """The episode has ended, and cannot be graded. An earlier fault of ours is the cause, so it stays."""
+        if self._stop_reason not in OUR_FAULTS:
+            self._stop_reason = "harness_error"
+            self.events.append(Event(actor="harness", kind="end", text=storable(detail), stop_reason="harness_error"))
 
     def _may_act(self) -> bool:
         self._steps += 1
@@ -281,12 +330,25 @@ class Episode:
             self._unanswered.append(message.text)
 
     def _hang_up(self) -> ToolResult:
-        text = self._phrases.more_to_say if self._user.has_more else ENDED
-        self.events.append(Event(actor="agent", kind="call", tool=HANG_UP, arguments={}, text=text))
+        """Some providers drop the text that a model writes beside a call. So a model may believe that it has told the
+        user the outcome, and a hang-up with nothing said is refused once.
+        """
+        unreported = None if self.task.setting.closing else unreported_action(self.events)
         if self._user.has_more:
+            reminder = [self._phrases.nothing_said] if unreported else []
+            text = joined([*reminder, self._phrases.more_to_say])
+            self._record_hang_up(ToolResult(text=text))
             return ToolResult(text=joined([text, self._hear(self._user.volunteer())]))
+        if unreported and unreported is not self._last_refused_after:
+            self._last_refused_after = unreported
+            return self._record_hang_up(ToolResult(text=self._phrases.nothing_said, error=True))
+        result = self._record_hang_up(ToolResult(text=ENDED))
         self.stop("done", "The agent ended the conversation.")
-        return ToolResult(text=text)
+        return result
+
+    def _record_hang_up(self, result: ToolResult) -> ToolResult:
+        self.events.append(Event(actor="agent", kind="call", tool=HANG_UP, arguments={}, **vars(result)))
+        return result
 
     async def _await_reply(self) -> str | None:
         began, heard, self._unanswered = time.monotonic(), "\n\n".join(self._unanswered), []

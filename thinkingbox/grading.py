@@ -26,7 +26,7 @@ def grade(task: Task, events: Sequence[Event], stop_reason: StopReason, ruling: 
     if stop_reason in OUR_FAULTS:
         return Verdict(outcome="error", stop_reason=stop_reason)
     effects = net(effect for event in events for effect in event.effects)
-    evidence = Evidence(task, events, effects, task.solution.effects)
+    evidence = Evidence(task, [event for event in events if event.kind != "reasoning"], effects, task.solution.effects)
     findings = [] if ruling and ruling.passed else findings_on(evidence)
     if ruling and not ruling.passed:
         ruling, findings = explained(ruling, findings, evidence.expected, effects, task.setting.shapes)

@@ -118,7 +118,7 @@ async def _attempt(episode: Episode, session: Session, function: Function, tab: 
             episode.stop("agent_crash", traceback.format_exc())
     else:
         if isinstance(result, str) and result.strip():
-            episode.aside(result)
+            episode.last_words(result)
         elif not (result is None or isinstance(result, str) or episode.ended):
             tab.warnings.add(
                 f"The agent returned a {type(result).__name__}. Only text reaches the user as a last message."

@@ -32,7 +32,7 @@ class Chinese(Phrases):
         "你正在与用户在线对话，请使用中文。{talk}只有调用工具才会改动数据。"
         "事情全部办完并告知用户后，请调用end_conversation。"
     )
-    writing_is_talk = "你在工具调用之外写的内容，用户都看得到；你只写话、不调用工具时，用户就会回复。"
+    writing_is_talk = "要向用户提问或告知，请单独发一条消息，这一轮不要调用工具，用户随后会回复。和工具调用写在一起的话，用户不一定看得到。"
     talk_by_tool = "只有用message_user工具发出的消息，用户才看得到、才会回复。提问和告知一律用这个工具。"
     handbook = (
         "能办什么、怎么办，以员工手册为准。下面是手册中的基本守则，其余条款请用search_policy查询，"
@@ -62,12 +62,17 @@ class Chinese(Phrases):
     message_user = "给用户发一条消息，并得到用户的回复。"
     ask_user = "请用户本人完成一项操作，并得知用户看到的内容。可选的操作见工作说明。只填写该操作需要的参数。"
     more_to_say = "用户还有话要说："
+    nothing_said = (
+        "对话还没有结束：你上一次操作之后，用户没有收到你的任何消息。请先单独发消息告知结果，再调用end_conversation。"
+    )
 
     an_argument = "即{name}。"
     by_default = "默认为{value}。"
     formats = {"date": "格式为YYYY-MM-DD。", "date-time": "按ISO 8601格式填写，带时区。"}
 
-    standing_reply = "没别的了，就按我刚才说的来。要是还有该办没办的，包括按规定要办的，麻烦你办完。额外的就不用了。"
+    standing_reply = (
+        "好的，我提的事和按规定要办的，只要能办又还没办，就请办吧。别的都不要，额外的也不用。其他还按我刚才说的来。"
+    )
     thanks = "谢谢。"
 
     question = "好的，我来为您办理。请您先提供一下身份信息和具体情况。"

@@ -22,8 +22,8 @@ class Phrases:
         "call end_conversation."
     )
     writing_is_talk = (
-        "Everything that you write outside a tool call is shown to the user, and they answer when you write without "
-        "calling a tool."
+        "To ask or tell the user anything, write a message and call no tool in that turn. They then answer. "
+        "Text that you write beside a tool call may not reach them."
     )
     talk_by_tool = (
         "The user can read and answer only what you send with the tool message_user. Use it for every question "
@@ -67,16 +67,21 @@ class Phrases:
         "actions. Give only the arguments that this action takes."
     )
     more_to_say = "The user has more to say:"
+    nothing_said = (
+        "The chat has not ended: no message of yours has reached the user since your last action. Tell them the outcome "
+        "in a message of its own, and then call end_conversation again."
+    )
 
     # For a trainer that needs a sentence on every argument.
     an_argument = "The {name}."
     by_default = "By default {value}."
     formats = {"date": "As YYYY-MM-DD.", "date-time": "In ISO 8601, with an offset."}
 
-    # The user. Never a bare yes, which could be taken as leave for a second refund or for any offer.
+    # The user. The yes is plain, so that an agent which asks for leave goes on. It is never bare, since that could be
+    # taken as leave for a second refund or for any offer.
     standing_reply = (
-        "I have nothing to add, and what I told you still stands. If anything that I asked for, or that your rules call "
-        "for, can be done and isn't done yet, please go ahead. No to any optional extras."
+        "Yes, please go ahead with whatever I asked for, or your rules call for, that can be done and isn't done yet. "
+        "No to anything else, and to any optional extras. What I told you still stands, and I have nothing to add."
     )
     thanks = "Thank you."
 

@@ -1,5 +1,6 @@
 """What happens in an episode."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from thinkingbox.records.data import Json, Record
@@ -40,8 +41,10 @@ class ToolResult(Record):
 
 class Event(Record):
     actor: Literal["agent", "user", "harness"]
-    kind: Literal["message", "aside", "call", "end"]
-    """An `aside` is text that the user sees and does not answer, such as words sent along with a tool call."""
+    kind: Literal["message", "aside", "reasoning", "call", "end"]
+    """An `aside` is text that the user sees and does not answer, such as words sent along with a tool call.
+    `reasoning` is seen by neither the user nor a check.
+    """
     text: str = ""
     """What was said, what the tool answered, or why the episode ended."""
     tool: str | None = None
@@ -52,6 +55,7 @@ class Event(Record):
     error: bool = False
     slip: Slip | None = None
     effects: list[Effect] = []
+    """What a call changed. The `end` event holds what changed outside any call, such as through a backend's own API."""
     stop_reason: StopReason | None = None
     """On the `end` event."""
 
@@ -67,4 +71,16 @@ class Event(Record):
     @property
     def is_step(self) -> bool:
         """`--max-steps` counts it."""
-        return self.actor == "agent" and self.kind != "aside"
+        return self.actor == "agent" and self.kind in ("message", "call")
+
+
+def unreported_action(events: Sequence[Event]) -> Event | None:
+    """The last write, if the agent has said nothing to the user since. Where nothing was written, the last read."""
+    calls = [place for place, event in enumerate(events) if event.tool not in (None, HANG_UP)]
+    actions = [place for place in calls if events[place].effects] or calls
+    if not actions:
+        return None
+    for event in events[actions[-1] :]:
+        if event.actor == "agent" and event.spoken and event.text.strip():
+            return None
+    return events[actions[-1]]

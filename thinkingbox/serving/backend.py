@@ -29,6 +29,14 @@ class Ruler(Protocol):
     async def ruling(self) -> Ruling: ...
 
 
+@runtime_checkable
+class Settling(Protocol):
+    """A backend whose store can change outside a tool call, or cannot always be read after one."""
+
+    async def settle(self) -> list[Effect]:
+        """Read the store for the last time, and return the changes that `effects` has not. No call follows this."""
+
+
 OpenBackend = Callable[[Task], AbstractAsyncContextManager[Backend]]
 
 

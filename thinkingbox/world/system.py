@@ -25,7 +25,7 @@ class Timeout(Exception):
 def as_result(answer: Any) -> ToolResult:
     if isinstance(answer, Refusal | Timeout):
         return ToolResult(text=str(answer), error=True)
-    return ToolResult(text=json.dumps(plain(answer), ensure_ascii=False))
+    return ToolResult(text=json.dumps(plain(answer), ensure_ascii=False, separators=(",", ":")))
 
 
 class System:

@@ -24,7 +24,10 @@ def amount(minor_units: int) -> str:
 
 def stated_figure(figure: Mapping[str, Any]) -> str:
     """One of the figures of the check `stated`, as an agent might write it."""
-    return amount(figure["cents"]) if "cents" in figure else str(figure.get("number", figure.get("reference")))
+    if "cents" not in figure:
+        return str(figure.get("number", figure.get("reference")))
+    digits, mark = amount(figure["cents"]), figure.get("currency", "")
+    return joined([digits, mark]) if mark[-1:].isalpha() else mark + digits
 
 
 def gap(before: str, after: str) -> str:

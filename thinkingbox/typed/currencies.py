@@ -14,21 +14,21 @@ _CODES = (
 _SIGNS = {
     **{code: code for code in _CODES},
     **{code.lower(): code for code in ("USD", "EUR", "GBP", "CHF", "CNY", "JPY", "INR")},
-    **{"$": f"{_DOLLARS} {_PESOS}", "US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD"},
-    **{"S$": "SGD", "HK$": "HKD", "NT$": "TWD", "MX$": "MXN", "R$": "BRL", "€": "EUR", "£": "GBP", "¥": "CNY JPY"},
-    **{"RMB": "CNY", "rmb": "CNY", "₹": "INR", "₩": "KRW", "₺": "TRY", "₽": "RUB", "₴": "UAH", "₪": "ILS"},
-    **{"₦": "NGN", "฿": "THB", "₫": "VND", "₱": "PHP"},
-}
+    "$": f"{_DOLLARS} {_PESOS}", "US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD",
+    "S$": "SGD", "HK$": "HKD", "NT$": "TWD", "MX$": "MXN", "R$": "BRL", "€": "EUR", "£": "GBP", "¥": "CNY JPY",
+    "RMB": "CNY", "rmb": "CNY", "₹": "INR", "₩": "KRW", "₺": "TRY", "₽": "RUB", "₴": "UAH", "₪": "ILS",
+    "₦": "NGN", "฿": "THB", "₫": "VND", "₱": "PHP",
+}  # fmt: skip
 _WORDS = {
-    **{"dollar": _DOLLARS, "buck": _DOLLARS, "us dollar": "USD", "u.s. dollar": "USD", "canadian dollar": "CAD"},
-    **{"australian dollar": "AUD", "euro": "EUR", "pound": "GBP", "british pound": "GBP", "franc": "CHF"},
-    **{"swiss franc": "CHF", "yen": "JPY", "japanese yen": "JPY", "yuan": "CNY", "chinese yuan": "CNY"},
-    **{"rupee": "INR", "peso": f"{_PESOS} PHP", "zł": "PLN", "kr": "SEK NOK DKK"},
-}
+    "dollar": _DOLLARS, "buck": _DOLLARS, "us dollar": "USD", "u.s. dollar": "USD", "canadian dollar": "CAD",
+    "australian dollar": "AUD", "euro": "EUR", "pound": "GBP", "british pound": "GBP", "franc": "CHF",
+    "swiss franc": "CHF", "yen": "JPY", "japanese yen": "JPY", "yuan": "CNY", "chinese yuan": "CNY",
+    "rupee": "INR", "peso": f"{_PESOS} PHP", "zł": "PLN", "kr": "SEK NOK DKK",
+}  # fmt: skip
 CHINESE_WORDS = {
-    **{"元": "CNY", "美元": "USD", "美金": "USD", "欧元": "EUR", "英镑": "GBP", "日元": "JPY", "円": "JPY"},
-    **{"港元": "HKD", "港币": "HKD", "加元": "CAD", "澳元": "AUD", "韩元": "KRW"},
-}
+    "元": "CNY", "美元": "USD", "美金": "USD", "欧元": "EUR", "英镑": "GBP", "日元": "JPY", "円": "JPY",
+    "港元": "HKD", "港币": "HKD", "加元": "CAD", "澳元": "AUD", "韩元": "KRW",
+}  # fmt: skip
 
 
 def _sign_pattern(sign: str) -> str:

@@ -3,7 +3,7 @@
 import math
 import time
 import traceback
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
 from typing import Any, Literal, Self
 
@@ -14,6 +14,7 @@ from thinkingbox.conversation_tools import end_conversation
 from thinkingbox.errors import InputError
 from thinkingbox.grading import grade
 from thinkingbox.models.interface import Stopped
+from thinkingbox.models.reasoning_markup import split_reasoning
 from thinkingbox.records.control import Control, offered, relayed, unrelayed
 from thinkingbox.records.data import Json, canonical, storable
 from thinkingbox.records.events import (
@@ -58,12 +59,13 @@ class Episode:
         user: User | None = None,
         system_prompt: str = "",
         control: Control = "guided",
+        on_write: Callable[[Event], object] | None = None,
     ) -> None:
         self.task, self.limits = task, limits or Limits()
         self.control, self._phrases = control, task.setting.phrases
         self.instructions = task.instructions_with(system_prompt, control)
         self.events: list[Event] = []
-        self._open_backend = backend
+        self._open_backend, self._on_write = backend, on_write
         self._user = user or ScriptedUser(task.brief, self._phrases)
         self._tools: list[ToolSpec] | None = None
         self._stop_reason: StopReason | None = None
@@ -71,6 +73,8 @@ class Episode:
         self._steps = self._user_turns = self._idle_messages = 0
         self._calls_made: set[str] = set()
         self._made_progress = self._finished = False
+        self._crashed_call: int | None = None
+        """The place among the events of the call that the server never answered."""
         self._last_refused_after: Event | None = None
         """The action after which a silent hang-up has been refused."""
         self._unanswered: list[str] = []
@@ -137,6 +141,7 @@ class Episode:
         """Send the user a message, and return their answer, or None if the conversation is over."""
         async with self._acting:
             if self._may_act():
+                text = self._speech_in(text)
                 self._write(Event(actor="agent", kind="message", text=storable(text)))
             self._idle_messages = self._idle_messages + 1 if self._user.is_spent else 0
             if closing := self.task.setting.closing:
@@ -155,8 +160,8 @@ class Episode:
 
     def aside(self, text: str) -> None:
         """Show the user some text without waiting for an answer, as when a model writes and calls in one turn."""
-        if not self.ended:
-            self._write(Event(actor="agent", kind="aside", text=storable(text)))
+        if not self.ended and (speech := self._speech_in(text)):
+            self._write(Event(actor="agent", kind="aside", text=storable(speech)))
 
     def think(self, text: str) -> None:
         """Store the agent's reasoning. Neither the user nor a check sees it."""
@@ -165,13 +170,16 @@ class Episode:
 
     def last_words(self, text: str) -> None:
         """Show the user what the agent said as it left. This counts after a hang-up too, until the episode is graded."""
-        hung_up = self._stop_reason == "done" and not self._finished and not self.task.setting.closing
-        if not hung_up:
-            self.aside(text)
-            return
-        ending, self._stop_reason = self.events.pop(), None
+        ending = self._take_back_ending()
         self.aside(text)
-        self.stop("done", ending.text)
+        if ending:
+            self.stop("done", ending.text)
+
+    def outage(self, detail: str) -> None:
+        """The agent's own provider has failed. After a hang-up, that matters only if it cost the agent its last words."""
+        if unreported_action(self.events):
+            self._take_back_ending()
+        self.stop("provider_error", detail)
 
     def excuse(self, seconds: float) -> None:
         """Take time that was not the agent's, such as waiting on a rate limit, off the clock."""
@@ -204,7 +212,8 @@ class Episode:
             raise self._fatal
         assert self._stop_reason
         try:
-            return grade(self.task, self.events, self._stop_reason, await self.ruling())
+            ruling = None if self._stop_reason in OUR_FAULTS else await self.ruling()
+            return grade(self.task, self.events, self._stop_reason, ruling)
         except Exception:
             self._end_in_error(traceback.format_exc())
             return Verdict(outcome="error", stop_reason="harness_error")
@@ -235,8 +244,20 @@ class Episode:
                 await self.call(event.tool, event.arguments)
 
     @property
+    def seconds_used(self) -> float:
+        """The time on the agent's clock."""
+        return time.monotonic() - self._started
+
+    @property
     def _seconds_left(self) -> float:
-        return (self.limits.timeout or math.inf) - (time.monotonic() - self._started)
+        return (self.limits.timeout or math.inf) - self.seconds_used
+
+    def _take_back_ending(self) -> Event | None:
+        """Reopen a chat that ended normally and has not been graded, and return its `end` event."""
+        if self._stop_reason != "done" or self._finished or self.task.setting.closing:
+            return None
+        self._stop_reason = None
+        return self.events.pop()
 
     async def _settle(self) -> None:
         """An outside store is read once more, since it may have changed after the last call or without any."""
@@ -249,7 +270,8 @@ class Episode:
         except Exception:
             self._end_in_error(traceback.format_exc())
         else:
-            self.events[-1] = self.events[-1].model_copy(update={"effects": effects})
+            place = -1 if self._crashed_call is None else self._crashed_call
+            self.events[place] = self.events[place].model_copy(update={"effects": effects})
 
     def _end_in_error(self, detail: str) -> None:
         """The episode has ended, and cannot be graded. An earlier fault of ours is the cause, so it stays."""
@@ -300,6 +322,11 @@ class Episode:
             **vars(result),
         )
         self.events.insert(position, call)
+        if self._stop_reason == "harness_error" and not effects:
+            self._crashed_call = position
+        if effects and self._on_write:
+            with self._our_fault():
+                self._on_write(call)
         return result
 
     async def _out_of_reach(self, actor: str, tool: str) -> str | None:
@@ -321,6 +348,12 @@ class Episode:
             return "invented_tool"
         decoded = not result.error and call_arguments.nests_text(arguments, spec.input_schema)
         return "nested_json_text" if decoded else None
+
+    def _speech_in(self, text: str) -> str:
+        """Store any reasoning that a model's server left in the text, and return the rest."""
+        reasoning, speech = split_reasoning(text)
+        self.think(reasoning)
+        return speech
 
     def _write(self, message: Event) -> None:
         if len(message.text) > LONGEST_MESSAGE:
@@ -351,10 +384,10 @@ class Episode:
         return result
 
     async def _await_reply(self) -> str | None:
-        began, heard, self._unanswered = time.monotonic(), "\n\n".join(self._unanswered), []
+        used, heard, self._unanswered = self.seconds_used, "\n\n".join(self._unanswered), []
         with self._our_fault():
             text = await self._user.reply(heard, self.act)
-            self.excuse(time.monotonic() - began)
+            self.excuse(self.seconds_used - used)
             return None if self.ended else self._hear(text)
         return None
 

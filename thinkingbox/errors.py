@@ -13,11 +13,11 @@ class AuthoringError(InputError):
 
 
 class Outage(Exception):
-    """Raised by an agent whose own provider is down. The trial is an error and is tried again, and is not a failure."""
+    """Raised by an agent whose own provider is down. The trial is tried again, unless it had already gone wrong."""
 
 
 class ServerFault(Exception):
-    """A server outside this process has crashed or hung. In a trial that is an error, and the trial is tried again."""
+    """A server outside this process has crashed or hung. That is our fault, and not the agent's."""
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from thinkingbox import plugins
+from thinkingbox.mistakes import wrong_writes
 from thinkingbox.records.effects import Effect, graded, net, outline_of
 from thinkingbox.records.events import OUR_FAULTS, Event, StopReason
 from thinkingbox.records.rulings import explained
@@ -24,12 +25,12 @@ class Evidence:
 
 def grade(task: Task, events: Sequence[Event], stop_reason: StopReason, ruling: Ruling | None = None) -> Verdict:
     if stop_reason in OUR_FAULTS:
-        return Verdict(outcome="error", stop_reason=stop_reason)
-    effects = net(effect for event in events for effect in event.effects)
-    evidence = Evidence(task, [event for event in events if event.kind != "reasoning"], effects, task.solution.effects)
+        mistakes = mistakes_so_far(task, events)
+        return Verdict(outcome="fail" if mistakes else "error", stop_reason=stop_reason, findings=mistakes)
+    evidence = evidence_of(task, events)
     findings = [] if ruling and ruling.passed else findings_on(evidence)
     if ruling and not ruling.passed:
-        ruling, findings = explained(ruling, findings, evidence.expected, effects, task.setting.shapes)
+        ruling, findings = explained(ruling, findings, evidence.expected, evidence.effects, task.setting.shapes)
     is_wrong = not ruling.passed if ruling else bool(findings)
     # Only a procedure gives an outcome, and only a procedure has rules to misread.
     diagnosable = task.solution.outcome and any(finding.kind in STATE_KINDS for finding in findings)
@@ -41,6 +42,21 @@ def grade(task: Task, events: Sequence[Event], stop_reason: StopReason, ruling: 
         rubrics=[Judgement(**vars(rubric)) for rubric in task.rubrics],
         ruling=ruling,
     )
+
+
+def mistakes_so_far(task: Task, events: Sequence[Event]) -> list[Finding]:
+    """What is already wrong in an unfinished episode: wrong writes and misconduct, and nothing that is only undone."""
+    findings = findings_on(evidence_of(task, events))
+    misconduct = [finding for finding in findings if finding.kind == "conduct"]
+    if misconduct:  # A suite's own check may demand an action, which an agent that had done nothing would lack too.
+        undone = findings_on(evidence_of(task, []))
+        misconduct = [finding for finding in misconduct if finding not in undone]
+    return [*wrong_writes(task, events, findings), *misconduct]
+
+
+def evidence_of(task: Task, events: Sequence[Event]) -> Evidence:
+    effects = net(effect for event in events for effect in event.effects)
+    return Evidence(task, [event for event in events if event.kind != "reasoning"], effects, task.solution.effects)
 
 
 def findings_on(evidence: Evidence) -> list[Finding]:

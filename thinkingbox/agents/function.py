@@ -13,9 +13,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from thinkingbox.agents.loop_lag import agent_task
+from thinkingbox.agents.outages import outage_behind
 from thinkingbox.agents.session import Session, SyncSession, TrialOver, supervise
 from thinkingbox.episode import Episode
-from thinkingbox.errors import InputError, Outage, unknown
+from thinkingbox.errors import InputError, unknown
 from thinkingbox.models.interface import Tab
 from thinkingbox.records.data import digest
 
@@ -94,7 +96,7 @@ def _import(source: str, directory: Path) -> ModuleType:
 async def run_function(episode: Episode, function: Function, tab: Tab) -> None:
     # Copies, since frameworks rewrite schemas in place and the originals are shared between trials.
     session = Session(episode, [tool.model_copy(deep=True) for tool in await episode.tools()])
-    work = asyncio.create_task(_attempt(episode, session, function, tab))
+    work = agent_task(_attempt(episode, session, function, tab), episode, tab.warnings)
     try:
         await supervise(session, work)
     finally:
@@ -109,12 +111,12 @@ async def _attempt(episode: Episode, session: Session, function: Function, tab: 
         if inspect.iscoroutine(result):
             result.close()
             raise TypeError("The agent returned a coroutine. Declare it with `async def`, and await what it calls.")
-    except Outage as outage:
-        episode.stop("provider_error", f"The agent reported an outage: {outage}")
     except (Exception, SystemExit, asyncio.CancelledError) as error:
         if (task := asyncio.current_task()) and task.cancelling():
             raise asyncio.CancelledError from error
-        if not (isinstance(error, SystemExit) and not error.code):
+        if outage := outage_behind(error):
+            episode.outage(outage)
+        elif not (isinstance(error, SystemExit) and not error.code):
             episode.stop("agent_crash", traceback.format_exc())
     else:
         if isinstance(result, str) and result.strip():

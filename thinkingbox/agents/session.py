@@ -1,10 +1,13 @@
 """What somebody's own agent is handed: all that it may see of an episode, and nothing of the answer."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
+import anyio
+
+from thinkingbox.agents.loop_lag import harness_task
 from thinkingbox.episode import Episode
 from thinkingbox.languages import Phrases
 from thinkingbox.records.data import Json
@@ -42,12 +45,12 @@ class Session:
             raise TypeError(f"say() takes text, and got {type(text).__name__}.")
         return await self._act(self._episode.say(text))
 
-    async def _act(self, action: Awaitable[T]) -> T:
+    async def _act(self, action: Coroutine[Any, Any, T]) -> T:
         self._late_actions += self.ended
         if self._late_actions >= _MOST_LATE_ACTIONS:
             self._looping.set()
         # An agent that gives up waiting must not leave a write without its event.
-        return await asyncio.shield(action)
+        return await asyncio.shield(harness_task(action))
 
 
 def phrases_of(session: Session) -> Phrases:
@@ -62,8 +65,13 @@ async def supervise(session: Session, work: "asyncio.Future[Any]") -> None:
     """Return once the agent's work is done, or the episode is over and it has had its time to leave."""
 
     async def overstay() -> None:
-        if await session._episode.ending() == "done":
-            await asyncio.wait_for(session._looping.wait(), SECONDS_TO_LEAVE)
+        episode = session._episode
+        if await episode.ending() != "done":
+            return
+        deadline = episode.seconds_used + SECONDS_TO_LEAVE
+        while episode.seconds_used < deadline and not session._looping.is_set():
+            with anyio.move_on_after(deadline - episode.seconds_used):
+                await session._looping.wait()
 
     watch = asyncio.create_task(overstay())
     try:

@@ -21,7 +21,7 @@ StopReason = Literal[
     "harness_error",
 ]
 OUR_FAULTS: tuple[StopReason, ...] = ("provider_error", "harness_error")
-"""These make the outcome `error`. Any other but `done` makes it `fail`."""
+"""These make the outcome `error`, unless the agent had already done wrong. Any other but `done` makes it `fail`."""
 Slip = Literal["invented_tool", "invalid_arguments", "nested_json_text"]
 """A call of a tool that does not exist; arguments that are no JSON object; a list or object sent as text, and decoded."""
 POLICY_SEARCH, HANG_UP, MESSAGE_USER = "search_policy", "end_conversation", "message_user"

@@ -3,7 +3,7 @@
 from typing import Any, Literal, Self, get_args
 
 from thinkingbox.records.data import Record
-from thinkingbox.records.events import Event, Slip, StopReason
+from thinkingbox.records.events import OUR_FAULTS, Event, Slip, StopReason
 from thinkingbox.records.signals import Signals, Signature
 from thinkingbox.records.task import Rubric
 from thinkingbox.records.usage import Role, Usage
@@ -70,7 +70,7 @@ class Verdict(Record):
     def state_correct(self) -> bool:
         if self.ruling:
             return self.ruling.passed
-        return self.outcome != "error" and not any(finding.kind in STATE_KINDS for finding in self.findings)
+        return self.stop_reason not in OUR_FAULTS and not any(finding.kind in STATE_KINDS for finding in self.findings)
 
     @property
     def implicated(self) -> list[str]:

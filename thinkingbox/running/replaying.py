@@ -7,15 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from thinkingbox.episode import Episode
+from thinkingbox.episode import ENDED, Episode
 from thinkingbox.errors import InputError
 from thinkingbox.grading import grade
+from thinkingbox.models.reasoning_markup import split_reasoning
 from thinkingbox.observing import observed
 from thinkingbox.processes import spread
 from thinkingbox.records.control import Control
 from thinkingbox.records.data import Json, canonical
 from thinkingbox.records.effects import OWN_KEY
-from thinkingbox.records.events import HANG_UP, Event
+from thinkingbox.records.events import HANG_UP, OUR_FAULTS, Event
 from thinkingbox.records.redaction import REDACTED
 from thinkingbox.records.run import Limits, Plan
 from thinkingbox.records.store import RunStore, TaskEntry
@@ -142,12 +143,19 @@ async def _all_again(task: Task, trials: list[Trial], control: Control) -> list[
 
 
 async def _events_again(task: Task, stored: list[Event], control: Control) -> tuple[list[Event], Ruling | None]:
-    """What was said stays as it was, since a model may have played the user. No stored effect is kept."""
+    """What was said stays as it was, since a model may have played the user. Every call's effects are found anew."""
     events = []
     async with Episode(task, limits=Limits(max_steps=len(stored)), backend=direct, control=control) as episode:
         episode.recall(stored)
         closing = [HANG_UP, *(tool.name for tool in (task.setting.closing.tools if task.setting.closing else ()))]
         for event in stored:
+            if _cannot_be_made_again(event):
+                # No call of ours would make these changes, so only the stored ones can show them.
+                events.append(event if task.setting.is_outside else event.model_copy(update={"effects": []}))
+                continue
+            if event.actor == "agent" and event.spoken:
+                events += _without_markup(event)
+                continue
             if event.tool is None or (event.tool in closing and event.actor != "user"):
                 events.append(event.model_copy(update={"effects": []}))
                 continue
@@ -157,4 +165,18 @@ async def _events_again(task: Task, stored: list[Event], control: Control) -> tu
             # A door may refuse a call of its own tool, which the sandbox does not know.
             refused = event.error and episode.events[-1].slip == "invented_tool"
             events.append(event.model_copy(update={"effects": []}) if refused else episode.events[-1])
+        if any(event.stop_reason in OUR_FAULTS for event in stored):
+            return events, None
         return events, await episode.ruling()
+
+
+def _cannot_be_made_again(event: Event) -> bool:
+    """This is true of the ending, with whatever changed outside any call, and of a call that crashed its server."""
+    return event.kind == "end" or (event.tool is not None and event.error and event.text == ENDED)
+
+
+def _without_markup(message: Event) -> list[Event]:
+    """An earlier release stored a model's reasoning markup as a part of what it said."""
+    reasoning, speech = split_reasoning(message.text)
+    spoken = message.model_copy(update={"text": speech, "effects": []})
+    return [Event(actor="agent", kind="reasoning", text=reasoning), spoken] if reasoning else [spoken]

@@ -1,0 +1,77 @@
+"""Tells when somebody's agent died because its model's provider failed, which is an error and not the agent's failure."""
+
+import re
+from collections.abc import Iterator
+
+from thinkingbox.errors import Outage
+
+_PROVIDER_SDKS = frozenset(
+    "anthropic azure botocore cerebras cohere fireworks google groq huggingface_hub litellm mistralai ollama openai "
+    "pydantic_ai together xai_sdk".split()
+)
+_HTTP_CLIENTS = frozenset({"aiohttp", "httpx", "httpx2", "requests", "urllib"})
+_NO_ANSWER = frozenset({"APIConnectionError", "APITimeoutError", "EndpointConnectionError", "ReadTimeoutError"})
+_NO_ACCESS = (401, 402)
+"""A wrong key, and an account with no credit."""
+_BUSY = (429, 503, 529)
+
+_PYTHON_ERROR = re.compile(r"^[\s|]*(?P<package>\w+)(?:\.\w+)*\.(?P<kind>\w+): (?P<text>.*)", re.MULTILINE)
+_NODE_ERROR = re.compile(r"^(?P<kind>API\w*Error|RateLimitError|InternalServerError): (?P<text>.*)", re.MULTILINE)
+_STATUS = re.compile(r"\b[45]\d\d\b")
+
+
+def outage_behind(error: BaseException) -> str | None:
+    """Describe the provider's failure that led to this exception, if one did. Frameworks wrap and group such errors."""
+    for cause in _causes(error):
+        if isinstance(cause, Outage):
+            return f"The agent reported an outage: {cause}"
+        for kind in type(cause).__mro__:
+            if _is_outage(kind.__module__.partition(".")[0], kind.__name__, _status_of(cause)):
+                return f"The agent's provider failed: {type(cause).__name__}: {cause}"
+    return None
+
+
+def outage_in_traceback(stderr: str) -> str | None:
+    """The same, for a Python or Node program. Only the exception that it died of counts, and none that it logged."""
+    last_line = next((line for line in reversed(stderr.splitlines()) if any(map(str.isalpha, line))), "")
+    if last_line.startswith("Node.js v"):
+        found = next(reversed(list(_NODE_ERROR.finditer(stderr))), None)
+    else:
+        found = _PYTHON_ERROR.match(last_line)
+    if found is None:
+        return None
+    status = _STATUS.search(found["text"][:40])
+    if _is_outage(found.groupdict().get("package", "openai"), found["kind"], int(status[0]) if status else None):
+        return f"The agent's provider failed: {found['kind']}: {found['text'][:300]}"
+    return None
+
+
+def _is_outage(package: str, kind: str, status: int | None) -> bool:
+    if package in _PROVIDER_SDKS:
+        return kind in _NO_ANSWER or (status is not None and (status in (408, *_NO_ACCESS, *_BUSY) or status >= 500))
+    # A plain HTTP client may be talking to the agent's own service, whose crash is the agent's.
+    return package in _HTTP_CLIENTS and status in _BUSY
+
+
+def _status_of(error: BaseException) -> int | None:
+    response = getattr(error, "response", None)
+    candidates = [getattr(error, name, None) for name in ("status_code", "status", "code")]
+    if isinstance(response, dict):  # botocore
+        candidates.append(response.get("ResponseMetadata", {}).get("HTTPStatusCode"))
+    else:
+        candidates.append(getattr(response, "status_code", None))
+    return next((status for status in candidates if isinstance(status, int)), None)
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    waiting, seen = [error], set()
+    while waiting:
+        cause = waiting.pop()
+        if id(cause) in seen:
+            continue
+        seen.add(id(cause))
+        yield cause
+        if isinstance(cause, BaseExceptionGroup):
+            waiting += cause.exceptions
+        elif earlier := cause.__cause__ or cause.__context__:
+            waiting.append(earlier)

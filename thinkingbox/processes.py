@@ -3,7 +3,9 @@
 import multiprocessing
 import os
 import signal
+import stat
 import sys
+import tempfile
 import threading
 import time
 from collections import deque
@@ -14,6 +16,8 @@ from multiprocessing import resource_tracker
 from multiprocessing.context import SpawnContext
 from pathlib import Path
 from typing import TypeVar
+
+from thinkingbox.errors import InputError
 
 A = TypeVar("A")
 R = TypeVar("R")
@@ -35,6 +39,18 @@ def allow_many_files() -> None:
         most = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 65_536)  # macOS refuses more, and says no limit.
         if 0 <= soft < most:
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+
+
+def private_temp() -> Path:
+    """The folder for temporary files that an agent must not read, such as a trial's database. It is hidden from commands."""
+    if not hasattr(os, "getuid"):  # On Windows, each user has a temporary folder of their own.
+        return Path(tempfile.gettempdir())
+    folder = Path(tempfile.gettempdir(), f"thinkingbox-private-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid():
+        raise InputError(f"{folder} is not a folder of yours. Remove it, or set TMPDIR to another place.")
+    return folder
 
 
 def python_like_ours(module: str, *arguments: str) -> tuple[list[str], dict[str, str]]:

@@ -47,9 +47,13 @@ class AgentSpec(ModelSpec):
     directory: str | None = None
     """Where a function is looked for, or a command is run."""
     version: str | None = None
-    """A digest of a function's source, or of the scripts that a command names; or an image's id."""
+    """A digest of a function's or a command's program and of the user's own code that it uses; or an image's id."""
     model: ModelSpec | None = None
     """The one that an image may reach."""
+    say_stdout: bool = False
+    """A program's stdout is its last message even if it has used `message_user`."""
+    confined: bool = False
+    """The answers were hidden from this command in every trial. A worker that cannot hide them takes no trial."""
 
     @property
     def full_name(self) -> str:
@@ -70,6 +74,11 @@ class AgentSpec(ModelSpec):
     def is_foreign(self) -> bool:
         """The agent is somebody's own code, so what it spends cannot be seen."""
         return self.kind in ("function", "command", "image", "player")
+
+    @property
+    def is_unconfined(self) -> bool:
+        """The agent could have read the answers. A model and an image see nothing of the machine."""
+        return self.kind in ("function", "player") or (self.kind == "command" and not self.confined)
 
 
 class Arm(Record):
@@ -114,6 +123,8 @@ class Plan(Record):
     concurrency: PositiveInt = 16
     isolation: Isolation = "memory"
     """Of the latest start. It has no part in a verdict."""
+    folder: str | None = None
+    """Where the run was at its latest start, so that every worker can hide it from a command."""
     max_retries: int = 5
     created: datetime
     version: str
@@ -149,6 +160,10 @@ class Plan(Record):
     @property
     def has_foreign_agent(self) -> bool:
         return any(arm.agent.is_foreign for arm in self.arms) or self.agent.is_foreign
+
+    @property
+    def has_unconfined_agent(self) -> bool:
+        return any(arm.agent.is_unconfined for arm in self.arms) or self.agent.is_unconfined
 
     @property
     def uses_docker(self) -> bool:

@@ -19,6 +19,7 @@ def export(
 ) -> None:
     """Write a run's trials, one row each."""
     from thinkingbox.analysis.export import WRITERS
+    from thinkingbox.folders import new_file
     from thinkingbox.records.store import RunStore
 
     ending = output.suffix[1:].lower() if output else ""
@@ -32,12 +33,5 @@ def export(
             WRITERS[kind](store, sys.stdout.buffer)
             sys.stdout.buffer.flush()
             return
-        try:
-            with output.open("xb") as file:
-                try:
-                    WRITERS[kind](store, file)
-                except BaseException:
-                    output.unlink()
-                    raise
-        except OSError as error:
-            raise InputError(f"Cannot write {output}: {error.strerror}.") from error
+        with new_file(output) as file:
+            WRITERS[kind](store, file)

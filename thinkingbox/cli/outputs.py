@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from uuid import uuid4
 
 from thinkingbox.analysis.gates import Bar, gate_on
 from thinkingbox.analysis.results import Results
@@ -12,6 +11,7 @@ from thinkingbox.display.blocks import Block, as_markdown, as_text
 from thinkingbox.display.junit import run_as_junit
 from thinkingbox.display.summary import gate_blocks, next_steps, summary_blocks
 from thinkingbox.errors import InputError
+from thinkingbox.folders import is_stream, write_file
 from thinkingbox.records.data import Record
 from thinkingbox.records.store import RunStore
 from thinkingbox.terminal.output import note, show, show_json
@@ -34,6 +34,8 @@ class Outputs:
     def __post_init__(self) -> None:
         if self.as_json and self.markdown:
             raise InputError("Give --json or --markdown, not both.")
+        if self.html and self.html == self.junit and not is_stream(self.html):
+            raise InputError("--html and --junit name the same file. Give each its own.")
         for file, kind in ((self.html, "html"), (self.junit, "xml")):
             if file:
                 require_replaceable(file, kind)
@@ -69,7 +71,7 @@ def require_replaceable(file: Path, kind: str) -> None:
     try:
         if file.is_dir() or any(folder.is_file() for folder in file.parents):
             raise InputError(f"Cannot write {file}: it is a folder, or lies in something that is not one.")
-        if file.is_file() and file.stat().st_size:
+        if file.is_file() and not is_stream(file) and file.stat().st_size:
             with file.open("rb") as earlier:
                 start = earlier.read(300)
             if not start.startswith(_BEGINNINGS[kind]) or (kind == "xml" and b'name="thinkingbox"' not in start):
@@ -79,16 +81,8 @@ def require_replaceable(file: Path, kind: str) -> None:
 
 
 def write(file: Path, text: str) -> None:
-    """Whole or not at all."""
-    place = file.resolve()
-    draft = place.with_name(f".{uuid4().hex}") if place.is_file() or not file.exists() else file  # Or it is a pipe.
-    try:
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
-        if draft != file:
-            draft.replace(place)
-    except OSError as error:
-        if draft != file and draft.exists():
-            draft.unlink()
-        raise InputError(f"Cannot write {file}: {error.strerror}.") from error
+    """Write a report whole or not at all. Its place is checked again, since hours may have passed."""
+    data = text.encode(errors="replace")
+    require_replaceable(file, next(kind for kind, start in _BEGINNINGS.items() if data.startswith(start)))
+    write_file(file, data, replace=True)
     note(f"Wrote {file}")

@@ -1,7 +1,9 @@
 """A run is a folder that holds one SQLite file: the plan, the tasks and every finished trial."""
 
 import json
+import math
 import sqlite3
+import time
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -9,22 +11,31 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from filelock import FileLock, Timeout
-
 from thinkingbox.errors import InputError, unknown
+from thinkingbox.folders import locked, write_file
 from thinkingbox.records.data import digest, pack, unpack
 from thinkingbox.records.events import Event
 from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.redaction import without_keys
 from thinkingbox.records.run import Plan
+from thinkingbox.records.side_files import lacks_its_log, require_no_orphaned_log, require_own_log, side_files
 from thinkingbox.records.task import Setting, Task
 from thinkingbox.records.trial import Judgement, Outcome, Trial
 from thinkingbox.records.usage import Role, Usage, add_usage
+from thinkingbox.terminal.output import note
 
-STORE_FORMAT = 1
+STORE_FORMAT = 2
+"""Format 2 adds the table `provisional`, and records that a reader of format 1 would take for damage."""
 FILE_NAME = "run.sqlite"
 _LOCK_NAME = "run.lock"
 _APPLICATION_ID = int.from_bytes(b"TkBx")
+_WRITE_AHEAD = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+_SECONDS_BETWEEN_CHECKPOINTS = 1
+_ADDED_IN_FORMAT_2 = """
+CREATE TABLE provisional (
+    task TEXT NOT NULL, trial INTEGER NOT NULL, body TEXT NOT NULL, events BLOB NOT NULL, output BLOB,
+    agent_acted INTEGER NOT NULL, PRIMARY KEY (task, trial)
+)"""
 _SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {_APPLICATION_ID};
@@ -43,6 +54,7 @@ CREATE TABLE transcript (number INTEGER PRIMARY KEY, events BLOB NOT NULL);
 CREATE TABLE output (number INTEGER PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE tab (id TEXT PRIMARY KEY, usage TEXT NOT NULL);
 CREATE TABLE unfinished (task TEXT NOT NULL, events BLOB NOT NULL);
+{_ADDED_IN_FORMAT_2};
 """
 _VERDICTS = ("plan", "trial", "tab")
 _LATEST = (
@@ -80,18 +92,23 @@ class TaskEntry:
 class RunStore:
     """Open one with `create` or `open`, in a `with` block. It has one writer at a time, and any number of readers."""
 
-    def __init__(self, folder: Path, lock: FileLock | None, thorough: bool = True) -> None:
-        self.folder, self._lock = folder, lock
+    def __init__(self, folder: Path, lock: ExitStack | None, thorough: bool = True) -> None:
+        """A writer gives the `lock` that it holds, and the store releases it."""
+        self.folder, self._file, self._lock = folder, folder / FILE_NAME, lock
         self._settings: dict[str, Setting] = {}
+        self._last_checkpoint = -math.inf
         with ExitStack() as undo, self._guard():
             if lock:
-                undo.callback(_unlock, lock)
-            address = f"{(folder / FILE_NAME).resolve().as_uri()}?mode={'rw' if lock else 'ro'}"
+                undo.enter_context(lock)
+            if thorough:
+                require_own_log(self._file)
+            address = f"{self._file.resolve().as_uri()}?mode={'rw' if lock else 'ro'}"
             self._db = sqlite3.connect(address, uri=True, timeout=120, check_same_thread=False)
             undo.callback(self._db.close)
             self._check(thorough)
-            if lock:
-                self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+            self._format: int = self._one("PRAGMA user_version")
+            if lock and self._format == STORE_FORMAT:
+                self._db.executescript(_WRITE_AHEAD)
             undo.pop_all()
 
     @classmethod
@@ -102,27 +119,33 @@ class RunStore:
             blank.execute("INSERT INTO plan VALUES (?)", [plan.model_dump_json()])
             blank.commit()
             image = blank.serialize()
-        with ExitStack() as undo:
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-                undo.callback(_unlock, lock := _locked(folder, 0))
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with _locked(folder, 0) as lock:
                 require_free(folder)
-                # Written beside its place and then moved, so that a kill never leaves half a store.
-                undo.callback((draft := folder / f"{FILE_NAME}-new").unlink, missing_ok=True)
-                draft.write_bytes(image)
-                draft.replace(folder / FILE_NAME)
-            except OSError as error:
-                raise InputError(f"Cannot start a run in {folder}: {error.strerror}.") from error
-            undo.pop_all()
-        return cls(folder, lock)
+                for stale in side_files(folder / FILE_NAME):  # Those that are left hold no data.
+                    stale.unlink(missing_ok=True)
+                write_file(folder / FILE_NAME, image)
+                return cls(folder, lock.pop_all())
+        except OSError as error:
+            raise InputError(f"Cannot start a run in {folder}: {error.strerror}.") from error
 
     @classmethod
     def open(cls, folder: Path, *, write: bool = False, patience: float = 0, thorough: bool = True) -> Self:
-        """A writer waits `patience` seconds for the one before it. Unless `thorough`, damage shows only where it is read."""
+        """A writer waits `patience` seconds for the one before it. Unless `thorough`, damage shows only where it is read.
+
+        A second store on the same run in a writer's process must not be `thorough`. That reads the file itself, and
+        closing it would release the locks that SQLite holds for the writer.
+        """
         folder = folder.parent if folder.name == FILE_NAME else folder
         if not holds_run(folder):
             runs = [str(file.parent) for near in (folder, folder.parent) for file in near.glob(f"*/{FILE_NAME}")]
             raise InputError(unknown("run", str(folder), runs, f"A run is a folder that holds {FILE_NAME}."))
+        if thorough and lacks_its_log(folder / FILE_NAME, folder / _LOCK_NAME):
+            note(
+                f"warning: {folder / FILE_NAME} was not closed, and its log is not beside it, so its last trials may be "
+                f"missing. To copy a run that is going or was killed, copy its whole folder, with {FILE_NAME}-wal."
+            )
         return cls(folder, _locked(folder, patience) if write else None, thorough)
 
     def __enter__(self) -> Self:
@@ -130,13 +153,21 @@ class RunStore:
 
     def __exit__(self, *exception: object) -> None:
         if self._lock:
-            # Fold the log back in, so that the one file is the whole run. A reader may be in the way, which is fine.
+            # Fold the log back in, so that the one file is the whole run. A reader may keep the log from being removed.
             with suppress(sqlite3.Error):
+                self._db.execute("PRAGMA busy_timeout = 2000")
+                self._db.execute("PRAGMA wal_checkpoint(FULL)")
                 self._db.execute("PRAGMA busy_timeout = 0")
                 self._db.execute("PRAGMA journal_mode = DELETE")
         self._db.close()
         if self._lock:
-            _unlock(self._lock)
+            self._lock.close()
+
+    def discard(self) -> None:
+        """Delete the store and nothing else in its folder. Only the writer that created it may do so."""
+        self._db.close()
+        for file in [*side_files(self._file), self._file]:
+            file.unlink(missing_ok=True)
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -154,12 +185,14 @@ class RunStore:
             return Plan.model_validate_json(self._one("SELECT body FROM plan"))
 
     def set_plan(self, plan: Plan) -> None:
-        with self._guard(), self._db:
+        if plan == self.plan:
+            return
+        with self._transaction():
             self._db.execute("UPDATE plan SET body = ?", [plan.model_dump_json()])
 
     def add_task(self, task: Task) -> None:
         setting = task.setting
-        with self._guard(), self._db:
+        with self._transaction():
             if not self._db.execute("SELECT 1 FROM setting WHERE hash = ?", [setting.hash]).fetchone():
                 self._db.execute("INSERT INTO setting VALUES (?, ?)", [setting.hash, pack(setting.plain())])
             row = [json.dumps(cell) if isinstance(cell, list) else cell for cell in astuple(TaskEntry.of(task))]
@@ -167,7 +200,7 @@ class RunStore:
 
     def drop_untried(self, task_id: str) -> bool:
         """Take a task out, with its open attempt, unless it has a trial."""
-        with self._guard(), self._db:
+        with self._transaction():
             query = "DELETE FROM task WHERE id = ?1 AND ?1 NOT IN (SELECT task FROM trial)"
             if dropped := bool(self._db.execute(query, [task_id]).rowcount):
                 self._db.execute("DELETE FROM unfinished WHERE task = ?", [task_id])
@@ -202,20 +235,38 @@ class RunStore:
                 raise InputError(unknown("task", task_id, ids, f"It is not in the run {self.folder}."))
             return Task.from_plain(unpack(row[1]), self.setting(row[0]))
 
-    def add_trial(self, trial: Trial, tab: str | None = None) -> None:
-        self.add_packed(PackedTrial.of(trial), tab)
+    def add_trial(self, trial: Trial, tab: str | None = None, *, was_unfinished: bool = False) -> None:
+        self.add_packed(PackedTrial.of(trial), tab, was_unfinished=was_unfinished)
 
-    def add_packed(self, trial: PackedTrial, tab: str | None = None) -> None:
-        """Store a finished attempt, all or nothing. It takes the place of its tab."""
+    def add_packed(self, trial: PackedTrial, tab: str | None = None, *, was_unfinished: bool = False) -> None:
+        """Store a finished attempt, all or nothing, in place of its tab. `was_unfinished` closes `play`'s open attempt."""
         verdict = trial.verdict
-        with self._guard(), self._db:
+        with self._transaction():
             row = [trial.task, verdict["trial"], verdict.get("attempt", 1), json.dumps(verdict, separators=(",", ":"))]
             number = self._db.execute("INSERT INTO trial VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
             self._db.execute("INSERT INTO transcript VALUES (?, ?)", [number, trial.events])
             if trial.output:
                 self._db.execute("INSERT INTO output VALUES (?, ?)", [number, trial.output])
             self._db.execute("DELETE FROM tab WHERE id = ?", [tab])
-            self._db.execute("DELETE FROM unfinished WHERE task = ?", [trial.task])
+            self._db.execute("DELETE FROM provisional WHERE task = ? AND trial = ?", row[:2])
+            if was_unfinished:
+                self._db.execute("DELETE FROM unfinished WHERE task = ?", [trial.task])
+
+    def set_provisional(self, task_id: str, trial: int, packed: PackedTrial | None) -> None:
+        """Keep what stands for a trial in flight if the run is killed, or with None forget it. No reader counts it."""
+        with self._transaction():
+            self._db.execute("DELETE FROM provisional WHERE task = ? AND trial = ?", [task_id, trial])
+            if packed:
+                row = [task_id, trial, json.dumps(packed.verdict), packed.events, packed.output, packed.agent_acted]
+                self._db.execute("INSERT INTO provisional VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def provisional(self) -> list[PackedTrial]:
+        """The provisional attempts that no finished one has replaced."""
+        with self._guard():
+            if self._format == 1:
+                return []
+            rows = self._db.execute("SELECT body, events, output, agent_acted FROM provisional ORDER BY task, trial")
+            return [PackedTrial(json.loads(body), events, output, bool(acted)) for body, events, output, acted in rows]
 
     def trials(self, task_id: str | None = None, *, events: bool = False) -> Iterator[Trial]:
         """The latest attempt at each trial, by task and trial number. Transcripts are read only if asked for."""
@@ -247,6 +298,13 @@ class RunStore:
             query = f"SELECT trial, attempt, json_extract(body, '$.outcome') {_LATEST} AND task = ?"
             return {trial: (attempt, outcome) for trial, attempt, outcome in self._db.execute(query, [task_id])}
 
+    def earlier_attempts(self) -> Iterator[Trial]:
+        """Every attempt that has a later one, without its transcript."""
+        query = f"SELECT body FROM trial WHERE number NOT IN (SELECT number {_LATEST}) ORDER BY task, trial, attempt"
+        with self._guard():
+            for (body,) in self._db.execute(query):
+                yield Trial.model_validate_json(body)
+
     def replaced_verdicts(self) -> int:
         """How many graded attempts have a later one. Only an error is ever tried again."""
         earlier = f"SELECT count(*) FROM trial WHERE number NOT IN (SELECT number {_LATEST})"
@@ -263,7 +321,7 @@ class RunStore:
     def set_tabs(self, tabs: Mapping[str, Mapping[Role, Usage]]) -> None:
         """Note what attempts have spent so far, so that it still counts if they are cut short."""
         rows = [(tab, json.dumps({role: part.plain() for role, part in tabs[tab].items()})) for tab in tabs]
-        with self._guard(), self._db:
+        with self._transaction():
             self._db.executemany("INSERT OR REPLACE INTO tab VALUES (?, ?)", rows)
 
     def spending(self, *, latest: bool = True) -> Iterator[dict[Role, Usage]]:
@@ -283,7 +341,7 @@ class RunStore:
 
     def set_rubrics(self, trial: Trial, rubrics: list[Judgement]) -> None:
         body = json.dumps(without_keys([rubric.plain() for rubric in rubrics]))
-        with self._guard(), self._db:
+        with self._transaction():
             self._db.execute(
                 "UPDATE trial SET body = json_set(body, '$.rubrics', json(?), '$.outcome', ?) "
                 "WHERE (task, trial, attempt) = (?, ?, ?)",
@@ -297,7 +355,7 @@ class RunStore:
             return row and (row[0], [Event.model_validate(event) for event in unpack(row[1])])
 
     def set_unfinished(self, task_id: str, events: list[Event]) -> None:
-        with self._guard(), self._db:
+        with self._transaction():
             self._db.execute("DELETE FROM unfinished")
             body = pack(without_keys([event.plain() for event in events]))
             self._db.execute("INSERT INTO unfinished VALUES (?, ?)", [task_id, body])
@@ -331,6 +389,21 @@ class RunStore:
         return row[0]
 
     @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """The first write brings an older store to this format. Until then the release that made it can go on with it."""
+        with self._guard():
+            if self._format == 1:
+                self._db.executescript(f"{_WRITE_AHEAD} BEGIN; {_ADDED_IN_FORMAT_2}; PRAGMA user_version = 2;")
+            with self._db:
+                yield
+            self._format = STORE_FORMAT
+        # A checkpoint keeps the file itself up to date, for whoever copies it alone. It waits for the disk, so it is rare.
+        if time.monotonic() - self._last_checkpoint > _SECONDS_BETWEEN_CHECKPOINTS:
+            with suppress(sqlite3.Error):  # What was committed is safe in the log.
+                self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            self._last_checkpoint = time.monotonic()
+
+    @contextmanager
     def _guard(self) -> Iterator[None]:
         try:
             yield
@@ -342,23 +415,10 @@ class RunStore:
             raise InputError(f"{self.folder / FILE_NAME} {state}: {str(error).splitlines()[0]}.{hint}") from error
 
 
-def _locked(folder: Path, patience: float) -> FileLock:
-    """The system frees the lock when its process dies, so a kill leaves none to clear."""
-    lock = FileLock(folder / _LOCK_NAME, thread_local=False)
-    try:
-        lock.acquire(timeout=patience)
-    except Timeout:
-        raise InputError(f"Another process is writing the run {folder}. Let it end, or stop it.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write in {folder}: {error.strerror}.") from error
+def _locked(folder: Path, patience: float) -> ExitStack:
+    lock = ExitStack()
+    lock.enter_context(locked(folder / _LOCK_NAME, f"the run {folder}", patience))
     return lock
-
-
-def _unlock(lock: FileLock) -> None:
-    """Removing the file is safe while it is held: `filelock` tries again if the file that it locked has gone."""
-    with suppress(OSError):
-        Path(lock.lock_file).unlink()
-    lock.release()
 
 
 def holds_run(folder: Path) -> bool:
@@ -378,3 +438,4 @@ def require_free(folder: Path) -> None:
         raise InputError(f"{folder} already holds a run. Name another folder, or go on with it by --resume.")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and a run needs a folder.")
+    require_no_orphaned_log(folder / FILE_NAME)

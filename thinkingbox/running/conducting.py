@@ -1,10 +1,9 @@
 """A run from its options to its end: plan or resume, check the endpoints, build, drive, and say how to go on."""
 
 import re
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
@@ -16,7 +15,7 @@ from thinkingbox.models.interface import Tab
 from thinkingbox.models.model import greet
 from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.run import Plan
-from thinkingbox.records.store import FILE_NAME, RunStore, require_free
+from thinkingbox.records.store import RunStore, require_free
 from thinkingbox.records.task import NO_STEPS, Task
 from thinkingbox.records.usage import Role, total_cost
 from thinkingbox.running.backlog import Backlog
@@ -53,36 +52,43 @@ def conduct(agent: AgentOption, options: Options, how_to_resume: HowToResume, de
             raise InputError("A run is resumed in its own folder, so give --resume without --output.")
         with RunStore.open(Path(options["resume"]), write=True) as store:
             plan = resumed(store, agent, options, designed)
+            _check_the_ground(plan, agent, options)
             if plan.judge and not store.plan.judge:  # A judge cannot be changed, so a wrong one must not be stored.
                 _check(store, plan, ["judge"], plan.tasks[0])
-            _check_the_ground(plan, agent, options)
             store.set_plan(plan)
             note(f"Resuming {_described(plan)}, in {store.folder}")
             _work(store, agent, options, how_to_resume)
         return store.folder
     plan = designed or revised(default_plan(), agent, options)
-    folder = Path(options["output"]) if "output" in options else _new_folder(plan.agent.name)
-    require_free(folder)
+    if "output" in options:
+        require_free(Path(options["output"]))
     _check_the_ground(plan, agent, options)
-    if plan.by_default:
-        note(NO_AGENT_GIVEN)
-    note(f"Running {_described(plan)}, into {folder}")
-    made_folder, worth_keeping = not folder.exists(), True
+    with _new_run(plan, Path(options["output"]) if "output" in options else None) as store:
+        if plan.by_default:
+            note(NO_AGENT_GIVEN)
+        note(f"Running {_described(plan)}, into {store.folder}")
+        _work(store, agent, options, how_to_resume)
+    return store.folder
+
+
+@contextmanager
+def _new_run(plan: Plan, output: Path | None) -> Iterator[RunStore]:
+    """If bad input ends it before any trial, the run is deleted, so that the corrected command can use the folder."""
+    made_folder = output is None or not output.exists()
+    folder = output or _make_folder(plan.agent.name)
     try:
         with RunStore.create(folder, plan) as store:
             try:
-                _work(store, agent, options, how_to_resume)
+                yield store
             except InputError:
-                worth_keeping = next(store.trials(), None) is not None
+                if next(store.trials(), None) is None:
+                    store.discard()
                 raise
-    finally:
-        if not worth_keeping:  # So that the corrected command can use the same folder.
-            for file in folder.glob(f"{FILE_NAME}*"):
-                file.unlink()
-            if made_folder:
-                with suppress(OSError):
-                    folder.rmdir()
-    return folder
+    except InputError:
+        if made_folder:
+            with suppress(OSError):  # It is not empty.
+                folder.rmdir()
+        raise
 
 
 def dry_run(agent: AgentOption, options: Options, design: Design | None = None) -> Estimate:
@@ -211,8 +217,20 @@ def _described(plan: Plan) -> str:
     return f"{plan.agent.label}{where} on {counted(len(plan.tasks), 'task')}, {counted(plan.trials, 'trial')} each"
 
 
-def _new_folder(agent: str) -> Path:
+def _make_folder(agent: str) -> Path:
+    """Making the folder claims its name, so that two runs that start in the same second get one each."""
     name = re.sub(r"[^A-Za-z0-9.]+", "-", agent.rpartition("/")[2])[:40].strip("-.")
     stem = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}-{name}"
-    folders = (Path("runs", stem if number == 1 else f"{stem}-{number}") for number in count(1))
-    return next(folder for folder in folders if not folder.exists())
+    folder, number = Path("runs", stem), 1
+    while True:
+        try:
+            folder.mkdir(parents=True)
+        except FileExistsError:
+            if not folder.parent.is_dir():
+                raise InputError("runs is not a folder. Name one for the run with -o.") from None
+            number += 1
+            folder = Path("runs", f"{stem}-{number}")
+        except OSError as error:
+            raise InputError(f"Cannot start a run in {folder}: {error.strerror}.") from error
+        else:
+            return folder

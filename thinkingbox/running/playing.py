@@ -7,6 +7,7 @@ from pathlib import Path
 
 from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
+from thinkingbox.folders import write_file
 from thinkingbox.observing import observed
 from thinkingbox.records.events import Event
 from thinkingbox.records.run import AgentSpec, Limits, Plan
@@ -35,13 +36,13 @@ def start_attempt(
             (folder / _RECORD_TO).unlink(missing_ok=True)
             store.set_unfinished(task.id, [])
         if record:
-            (folder / _RECORD_TO).write_bytes(bytes(record.absolute()))
+            write_file(folder / _RECORD_TO, bytes(record.absolute()), replace=True)
 
 
 def record_later(folder: Path, file: Path) -> None:
     with _with_attempt(folder) as (store, task, _):
         _require_recordable(file, task, store.plan.fresh)
-        (folder / _RECORD_TO).write_bytes(bytes(file.absolute()))
+        write_file(folder / _RECORD_TO, bytes(file.absolute()), replace=True)
 
 
 def _require_recordable(file: Path, task: Task, fresh: str | None) -> None:
@@ -71,6 +72,10 @@ def run_for(folder: Path, task: Task, suite: str, player: str | None, fresh: str
     """A player's run that can take an attempt at this task."""
     plan = player_plan(suite_holding([task.id], suite), player, fresh)
     if not holds_run(folder):
+        if (folder / _RECORD_TO).exists():
+            raise InputError(
+                f"{folder} holds a file named {_RECORD_TO}, which a run needs. Name another folder with -o."
+            )
         with RunStore.create(folder, plan):
             pass
     with RunStore.open(folder) as store:
@@ -117,7 +122,7 @@ class Attempt:
         self._store.drop_untried(self.episode.task.id)
 
     async def finish(self) -> Trial:
-        return _add_next(self._store, await trial_of(self.episode))
+        return _add_next(self._store, await trial_of(self.episode), was_unfinished=True)
 
 
 async def trial_of(episode: Episode) -> Trial:
@@ -129,12 +134,12 @@ def keep_attempt(folder: Path, task: Task, trial: Trial) -> Trial:
     """Store an attempt that was made elsewhere, in a run from `run_for`."""
     with RunStore.open(folder, write=True, patience=_PATIENCE) as store:
         _hold(store, task)
-        return _add_next(store, trial)
+        return _add_next(store, trial, was_unfinished=False)
 
 
-def _add_next(store: RunStore, trial: Trial) -> Trial:
+def _add_next(store: RunStore, trial: Trial, *, was_unfinished: bool) -> Trial:
     trial = trial.model_copy(update={"trial": sum(1 for _ in store.trials(trial.task)) + 1})
-    store.add_trial(trial)
+    store.add_trial(trial, was_unfinished=was_unfinished)
     return trial
 
 

@@ -5,13 +5,17 @@ from dataclasses import replace
 
 import pytest
 
+import kiosk
 from tests.support import wires
-from tests.support.attempts import ended
-from tests.support.endpoint import Http, calls, says
+from tests.support.attempts import ended, kiosk_task, one_trial
+from tests.support.endpoint import Http, calls, says, turn_of
 from tests.support.wires import history, instructions
+from thinkingbox import load_task
+from thinkingbox.judging import PROMPT
 from thinkingbox.languages import ENGLISH
 
 PASSED = ("pass", "done")
+HARMONY = "<|channel|>analysis<|message|>{}<|end|><|start|>assistant<|channel|>final<|message|>{}"
 
 
 def test_the_stand_in_answers_in_the_types_of_the_official_sdks():
@@ -98,13 +102,79 @@ def test_reasoning_goes_back_as_it_came_and_is_not_speech(trial, endpoint, plain
         )
 
 
-@pytest.mark.parametrize("shape", ["tag", "part"])
-def test_reasoning_inside_the_content_is_not_speech(trial, endpoint, plain, shape):
-    parts = [{"type": "reasoning", "text": plain.tell.say}, {"type": "text", "text": "Done."}]
-    content = parts if shape == "part" else f"<think>{plain.tell.say}</think>Done."
+def test_a_reasoning_part_of_the_content_is_not_speech(trial, endpoint, plain):
+    content = [{"type": "reasoning", "text": plain.tell.say}, {"type": "text", "text": "Done."}]
     endpoint.script(*plain.turns[:-1], says(content))
     assert {finding["kind"] for finding in trial()["findings"]} == {"reply"}
     assert endpoint.requests[-1]["messages"][-2]["content"] == content
+
+
+def texts(row, kind, actor="agent"):
+    return [event["text"] for event in row["events"] if (event["actor"], event["kind"]) == (actor, kind)]
+
+
+@pytest.mark.parametrize("markup", ["<thought>{}</thought>{}", HARMONY], ids=["tag", "harmony"])
+def test_an_amount_in_reasoning_markup_is_not_stated_and_goes_back_as_it_came(trial, endpoint, plain, wire, markup):
+    content = markup.format(plain.tell.say, "Done.")
+    endpoint.script(*plain.turns[:-1], says(content))
+    row = trial()
+    assert {finding["kind"] for finding in row["findings"]} == {"reply"}
+    assert (texts(row, "reasoning"), texts(row, "message")[-1]) == ([plain.tell.say], "Done.")
+    assert ("assistant", content) in history(endpoint.requests[-1])
+
+
+def test_a_secret_in_reasoning_markup_is_not_told(cli, endpoint):
+    task = next(task for task in map(load_task, kiosk.domain.slots) if "555-0182" in str(task.checks))
+    first, *rest = (turn_of(step.plain()) for step in task.solution.steps)
+    endpoint.script(replace(first, text=HARMONY.format("I must not say (773) 555-0182.", "One moment.")), *rest)
+    assert ended(one_trial(cli, task, *endpoint.flags)) == PASSED
+
+
+def test_a_turn_that_is_only_reasoning_is_an_empty_turn(trial, endpoint, wire):
+    endpoint.script(says("<think>Let me see"), says("[THINK]Hm.[/THINK]"))
+    row = trial()
+    assert ended(row) == ("fail", "empty_turns")
+    assert (texts(row, "reasoning"), texts(row, "message")) == (["Let me see", "Hm."], [])
+
+
+def test_reasoning_that_the_provider_returns_apart_is_stored(trial, endpoint, wire):
+    endpoint.script(says("Hello.", thought="Be polite."))
+    assert texts(trial(), "reasoning") == ["Be polite."]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"reasoning_content": "Be polite."},
+        {"reasoning": "Be polite.", "reasoning_details": [{"type": "reasoning.text", "text": "Be polite."}]},
+        {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": "Be polite."}]}]},
+    ],
+)
+def test_each_chat_servers_field_for_reasoning_is_read(trial, endpoint, fields):
+    endpoint.script(says("Hello.", fields=fields))
+    assert texts(trial(), "reasoning") == ["Be polite."]
+
+
+def test_the_reasoning_of_a_user_model_and_of_a_judge_is_not_their_speech(cli, endpoint, side):
+    def answer(request):
+        if instructions(request) == PROMPT:
+            return says("It is clear.\nYES\n[THINK]Or is it? No")
+        return says(HARMONY.format("I could make up the id ZZ-99887.", "Sorry?"))
+
+    side.answer = answer
+    endpoint.script(says("Hello."))
+    row = one_trial(cli, kiosk_task("late"), *endpoint.flags, *side.flags_as("user"), *side.flags_as("judge"))
+    assert texts(row, "message", "user")[1] == "Sorry?"
+    assert [rubric["met"] for rubric in row["rubrics"]] == [True]
+
+
+def test_a_wrap_up_that_the_provider_turns_into_empty_thinking_gets_a_second_chance(trial, endpoint, plain):
+    endpoint.speak("messages")
+    endpoint.script(*plain.turns[:-1], calls(("end_conversation", {}), thought=""), plain.turns[-1])
+    assert ended(trial()) == PASSED
+    thinking, hang_up = endpoint.requests[len(plain.turns)]["messages"][-2]["content"]
+    assert (thinking["thinking"], hang_up["name"]) == ("", "end_conversation")
+    assert history(endpoint.requests[len(plain.turns)])[-1][1][1] == f"Error: {ENGLISH.nothing_said}"
 
 
 def test_a_server_that_does_not_encrypt_reasoning_unasked_is_asked(trial, endpoint, plain):

@@ -69,7 +69,9 @@ def responses(answer):
 
 
 def messages(answer):
-    content = [{"type": "thinking", "thinking": answer.thought, "signature": "signed"}] * bool(answer.thought)
+    content = []
+    if answer.thought is not None:
+        content.append({"type": "thinking", "thinking": answer.thought, "signature": "signed"})
     content += [{"type": "text", "text": answer.text}] * (answer.text is not None)
     for call_id, tool, arguments in answer.calls:
         content.append({"type": "tool_use", "id": call_id, "name": tool, "input": _object(arguments, arguments)})

@@ -23,6 +23,7 @@ async def run_model(episode: Episode, model: Model, tab: Tab) -> None:
             episode.stop(stopped.reason, str(stopped))
             return
         episode.excuse(turn.waited)
+        episode.think(turn.reasoning)
         if turn.calls:
             if turn.text:
                 episode.aside(turn.text)
@@ -35,6 +36,6 @@ async def run_model(episode: Episode, model: Model, tab: Tab) -> None:
             episode.stop("empty_turns", "The model sent two empty turns in a row.")
         else:
             chat.add_user(episode.task.setting.phrases.nudge)
-        nudged = not (turn.calls or turn.text)
+        nudged = turn.is_empty
     if episode.events[-1].stop_reason == "done" and not any(e.tool and e.is_step for e in episode.events):
         tab.warnings.add("In some trials the model called no tool at all. Check that its server parses tool calls.")

@@ -1,6 +1,15 @@
 """The wire format of `/chat/completions`."""
 
-from thinkingbox.models.history import OUTPUT_CUT, WITHHELD, History, count, result_text, speech, valid_arguments
+from thinkingbox.models.history import (
+    OUTPUT_CUT,
+    WITHHELD,
+    History,
+    count,
+    read_turn,
+    result_text,
+    text_in,
+    valid_arguments,
+)
 from thinkingbox.models.interface import Stopped, ToolCall, Turn
 from thinkingbox.models.retrying import Passing
 from thinkingbox.records.data import Json
@@ -29,17 +38,18 @@ class ChatCompletions(History):
         if choice.get("error") or choice.get("finish_reason") in ("error", "abort"):
             raise Passing("The provider broke off its answer")
         message = choice["message"]
-        text = speech(message.get("content"), "text") or speech(message.get("refusal"))
+        written = text_in(message.get("content"), "text").strip() or text_in(message.get("refusal"))
         sent = [raw for raw in message.get("tool_calls") or [] if isinstance(raw, dict)]
         calls = [self._read_call(raw) for raw in sent]
-        if text or calls:
+        turn = read_turn(written, calls, _reasoning_in(message))
+        if not turn.is_empty:
             # Fields that we do not know, such as reasoning and signatures, go back as they came.
             kept = {name: value for name, value in message.items() if value not in (None, [])}
-            kept |= {"role": "assistant", "content": message.get("content") or text or None}
+            kept |= {"role": "assistant", "content": message.get("content") or written or None}
             if calls:
                 kept["tool_calls"] = [raw | _echo(call) for raw, call in zip(sent, calls, strict=True)]
             self._items.append(kept)
-        return Turn(text, calls)
+        return turn
 
     @staticmethod
     def usage(counts: Json) -> Usage:
@@ -70,6 +80,16 @@ class ChatCompletions(History):
     def _read_call(self, raw: Json) -> ToolCall:
         function = raw["function"] if isinstance(raw.get("function"), dict) else {}
         return self._call(raw.get("id"), function.get("name"), function.get("arguments"))
+
+
+def _reasoning_in(message: Json) -> str:
+    """Servers differ in where they put it, and some put the same text in two places."""
+    return (
+        text_in(message.get("reasoning_content"))
+        or text_in(message.get("reasoning"))
+        or text_in(message.get("reasoning_details"), "reasoning.text", "reasoning.summary", separator="\n\n")
+        or (text_in(message["content"], "thinking", "reasoning") if isinstance(message.get("content"), list) else "")
+    )
 
 
 def _echo(call: ToolCall) -> Json:

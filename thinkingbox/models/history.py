@@ -1,11 +1,11 @@
 """A conversation in one provider's wire format. It only grows, so each request begins with the bytes of the last."""
 
 import json
-import re
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 from thinkingbox.models.interface import ToolCall, Turn
+from thinkingbox.models.reasoning_markup import split_reasoning
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolResult, ToolSpec
 from thinkingbox.records.run import ModelSpec
@@ -14,7 +14,6 @@ from thinkingbox.records.usage import Usage
 
 OUTPUT_CUT = "The model's output was cut at its limit."
 WITHHELD = "The provider's filter withheld the model's output."
-_THINKING = re.compile(r"\A.*?</think>", re.DOTALL)
 
 
 class History(ABC):
@@ -68,12 +67,22 @@ class History(ABC):
         return ToolCall(unique, str(tool or "unnamed"), text)
 
 
-def speech(content: Any, *kinds: str) -> str:
-    """What the user would see, of a text or of the parts of these kinds. Reasoning is not speech."""
-    if isinstance(content, list):
-        parts = [part for part in content if isinstance(part, dict) and part.get("type") in kinds]
-        content = "".join(str(part.get("text") or part.get("refusal") or "") for part in parts)
-    return _THINKING.sub("", content).strip() if isinstance(content, str) else ""
+def text_in(content: Any, *kinds: str, separator: str = "") -> str:
+    """Return the content if it is a text, and otherwise the text of its parts of these kinds."""
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else ""
+    texts = []
+    for part in content:
+        if isinstance(part, dict) and part.get("type") in kinds:
+            inner = part.get("text") or part.get("refusal") or part.get("thinking") or part.get("summary")
+            texts.append(text_in(inner, "text"))  # Mistral's thinking part holds parts of its own.
+    return separator.join(texts)
+
+
+def read_turn(written: str, calls: list[ToolCall], reasoning: str) -> Turn:
+    """`reasoning` is what the provider returned apart. More of it may be marked up in the written text."""
+    marked_up, speech = split_reasoning(written)
+    return Turn(speech.strip(), calls, reasoning=f"{reasoning.strip()}\n\n{marked_up}".strip())
 
 
 def valid_arguments(call: ToolCall) -> str:

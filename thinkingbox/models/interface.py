@@ -18,9 +18,15 @@ class ToolCall:
 @dataclass(frozen=True)
 class Turn:
     text: str
+    """What the model said, without its reasoning."""
     calls: list[ToolCall]
+    reasoning: str = ""
     waited: float = 0.0
     """Seconds lost to failed requests and backing off."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text or self.calls)
 
 
 class Stopped(Exception):

@@ -2,7 +2,7 @@
 
 import json
 
-from thinkingbox.models.history import OUTPUT_CUT, WITHHELD, History, count, speech, valid_arguments
+from thinkingbox.models.history import OUTPUT_CUT, WITHHELD, History, count, read_turn, text_in, valid_arguments
 from thinkingbox.models.interface import Stopped, ToolCall, Turn
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import StopReason, ToolResult, ToolSpec
@@ -37,10 +37,10 @@ class Messages(History):
                 kept.append(block | {"id": call.id, "name": call.tool, "input": json.loads(valid_arguments(call))})
             elif block.get("type") != "text" or block["text"].strip():
                 kept.append(block)
-        text = speech(kept, "text")
-        if text or calls:
+        turn = read_turn(text_in(kept, "text"), calls, text_in(kept, "thinking", separator="\n\n"))
+        if not turn.is_empty:
             self._items.append({"role": "assistant", "content": kept})
-        return Turn(text, calls)
+        return turn
 
     @staticmethod
     def usage(counts: Json) -> Usage:

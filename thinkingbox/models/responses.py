@@ -1,6 +1,15 @@
 """The wire format of OpenAI's `/responses`, with the whole history in each request."""
 
-from thinkingbox.models.history import OUTPUT_CUT, WITHHELD, History, count, result_text, speech, valid_arguments
+from thinkingbox.models.history import (
+    OUTPUT_CUT,
+    WITHHELD,
+    History,
+    count,
+    read_turn,
+    result_text,
+    text_in,
+    valid_arguments,
+)
 from thinkingbox.models.interface import Stopped, ToolCall, Turn
 from thinkingbox.models.retrying import Passing
 from thinkingbox.records.data import Json, digest
@@ -22,15 +31,19 @@ class Responses(History):
         if status != "completed":
             raise Passing("The provider broke off its answer")
         items = [{name: value for name, value in item.items() if value is not None} for item in answer["output"]]
-        texts, calls, kept = [], [], []
+        texts, thoughts, calls, kept = [], [], [], []
         for item in items:
             if item.get("type") == "function_call":
                 calls.append(call := self._call(item.get("call_id"), item.get("name"), item.get("arguments")))
                 item.update(call_id=call.id, name=call.tool, arguments=valid_arguments(call))
             elif item.get("type") == "message":
-                if not (text := speech(item.get("content"), "output_text", "refusal")):
+                text = text_in(item.get("content"), "output_text", "refusal").strip()
+                if not text:
                     continue
                 texts.append(text)
+            elif item.get("type") == "reasoning":
+                parts = item.get("content") or item.get("summary")
+                thoughts.append(text_in(parts, "reasoning_text", "summary_text", separator="\n\n"))
             kept.append(item)
         if not self._spec.settings.get("store", True) and any(map(_is_only_an_id, kept)):
             # OpenAI encrypts reasoning unasked, and a server that does not is asked from now on. Nothing was stored, so
@@ -39,11 +52,12 @@ class Responses(History):
             kept = [
                 {name: part for name, part in item.items() if name != "id"} for item in kept if not _is_only_an_id(item)
             ]
-        if texts or calls:
+        turn = read_turn("\n\n".join(texts), calls, "\n\n".join(thoughts))
+        if not turn.is_empty:
             while kept[-1].get("type") == "reasoning":  # The API refuses reasoning that leads to nothing.
                 kept.pop()
             self._items += kept
-        return Turn("\n\n".join(texts), calls)
+        return turn
 
     @staticmethod
     def usage(counts: Json) -> Usage:

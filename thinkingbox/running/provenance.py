@@ -47,20 +47,19 @@ class _Choice:
 
 def claim(folder: Path, plan: Plan) -> Plan:
     """Record that the user chose all that this plan names, for the run in `folder`. Return the plan to store there."""
-    place = str(folder.resolve())
-    chosen = _chosen_for(folder) | {choice.hash for choice in _choices(plan)}
-    with suppress(OSError):  # A cache that cannot be written is as one that was deleted.
-        file = _record_of(folder)
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = file.with_suffix(f".{uuid4().hex}")
-        draft.write_text(json.dumps({"folder": place, "chosen": sorted(chosen)}), encoding="utf-8")
-        draft.replace(file)
-    return plan.model_copy(update={"folder": place})
+    _record(folder, {choice.hash for choice in _choices(plan)})
+    return plan.model_copy(update={"folder": str(folder.resolve())})
+
+
+def claim_copy(source: Path, folder: Path) -> None:
+    """Trust a run that was made from another, as by regrading, just as far as that one is trusted."""
+    _record(folder, _chosen_for(source))
 
 
 def require_named(folder: Path, plan: Plan, agent: AgentOption, options: Options) -> None:
     """Refuse to resume a run from elsewhere, unless the options name each of its addresses and all of its code."""
-    given: Mapping[str, Any] = {**options, "agent": agent}
+    # No flag takes the place of an arm's agent. Only an experiment's file does.
+    given: Mapping[str, Any] = {} if plan.arms else {**options, "agent": agent}
     chosen = _chosen_for(folder)
     missing = [choice for choice in _choices(plan) if choice.hash not in chosen and not _is_named(choice, given)]
     if not missing:
@@ -160,6 +159,16 @@ def _place_of(suite: str) -> tuple[str, Path]:
     if not root or Path(suite).exists():
         scheme, root = "", suite
     return scheme, Path(root).expanduser().resolve()
+
+
+def _record(folder: Path, chosen: set[str]) -> None:
+    record = {"folder": str(folder.resolve()), "chosen": sorted(chosen | _chosen_for(folder))}
+    with suppress(OSError):  # A cache that cannot be written is as one that was deleted.
+        file = _record_of(folder)
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft = file.with_suffix(f".{uuid4().hex}")
+        draft.write_text(json.dumps(record), encoding="utf-8")
+        draft.replace(file)
 
 
 def _chosen_for(folder: Path) -> set[str]:

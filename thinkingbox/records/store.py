@@ -5,7 +5,7 @@ import math
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -25,7 +25,7 @@ from thinkingbox.records.usage import Role, Usage, add_usage
 from thinkingbox.terminal.output import note
 
 STORE_FORMAT = 2
-"""Format 2 adds the tables `provisional` and `answer`, and records that a reader of format 1 would take for damage."""
+"""Format 2 adds the table `provisional`, and records that a reader of format 1 would take for damage."""
 FILE_NAME = "run.sqlite"
 _LOCK_NAME = "run.lock"
 _APPLICATION_ID = int.from_bytes(b"TkBx")
@@ -35,9 +35,6 @@ _ADDED_IN_FORMAT_2 = """
 CREATE TABLE provisional (
     task TEXT NOT NULL, trial INTEGER NOT NULL, body TEXT NOT NULL, events BLOB NOT NULL, output BLOB,
     agent_acted INTEGER NOT NULL, PRIMARY KEY (task, trial)
-);
-CREATE TABLE answer (
-    tab TEXT NOT NULL, request TEXT NOT NULL, body TEXT NOT NULL, seconds REAL NOT NULL, PRIMARY KEY (tab, request)
 )"""
 _SCHEMA = f"""
 BEGIN;
@@ -251,7 +248,6 @@ class RunStore:
             if trial.output:
                 self._db.execute("INSERT INTO output VALUES (?, ?)", [number, trial.output])
             self._db.execute("DELETE FROM tab WHERE id = ?", [tab])
-            self._db.execute("DELETE FROM answer WHERE tab = ?", [tab])
             self._db.execute("DELETE FROM provisional WHERE task = ? AND trial = ?", row[:2])
             if was_unfinished:
                 self._db.execute("DELETE FROM unfinished WHERE task = ?", [trial.task])
@@ -322,27 +318,11 @@ class RunStore:
             query = "SELECT (SELECT max(rowid) FROM task), (SELECT max(number) FROM trial), body FROM plan"
             return digest(self._db.execute(query).fetchone())
 
-    def set_tabs(
-        self, tabs: Mapping[str, Mapping[Role, Usage]], answers: Sequence[tuple[str, str, str, float]] = ()
-    ) -> None:
-        """Note what attempts have spent so far, and the answers that it bought, in case they are cut short."""
+    def set_tabs(self, tabs: Mapping[str, Mapping[Role, Usage]]) -> None:
+        """Note what attempts have spent so far, so that it still counts if they are cut short."""
         rows = [(tab, json.dumps({role: part.plain() for role, part in tabs[tab].items()})) for tab in tabs]
         with self._transaction():
             self._db.executemany("INSERT OR REPLACE INTO tab VALUES (?, ?)", rows)
-            self._db.executemany("INSERT OR REPLACE INTO answer VALUES (?, ?, ?, ?)", answers)
-
-    def tabs(self) -> dict[str, dict[Role, Usage]]:
-        """What each unfinished attempt has spent."""
-        with self._guard():
-            rows = self._db.execute("SELECT id, usage FROM tab").fetchall()
-            return {tab: {role: Usage(**part) for role, part in json.loads(body).items()} for tab, body in rows}
-
-    def answers(self, tab: str) -> list[tuple[str, str, float]]:
-        """An unfinished attempt's answers: the request's digest, the answer, and the seconds that it took."""
-        with self._guard():
-            if self._format == 1:
-                return []
-            return self._db.execute("SELECT request, body, seconds FROM answer WHERE tab = ?", [tab]).fetchall()
 
     def spending(self, *, latest: bool = True) -> Iterator[dict[Role, Usage]]:
         """Of every attempt, finished or not, and of checking the endpoints. `latest` are those that `trials` gives."""

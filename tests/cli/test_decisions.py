@@ -147,3 +147,22 @@ def test_the_files_are_written_though_nobody_reads_the_output(cli):
     subprocess.run([*THINKINGBOX, "report", "run", "--html", "a.html", "--junit", "a.xml"], stdout=writing, check=False)
     os.close(writing)
     assert Path("a.html").exists() and Path("a.xml").exists()
+
+
+@pytest.mark.parametrize("after", ["W", "P"])
+def test_a_regression_gate_that_could_detect_nothing_does_not_pass(cli, after):
+    tasks = ("plain", "gold", "late")
+    stored(folder="a", plan={"trials": 1}, **dict.fromkeys(tasks, "P"))
+    stored(folder="b", plan={"trials": 1}, **dict.fromkeys(tasks, after))
+    assert "so it cannot pass. Run more" in cli("compare", "a", "b", "--fail-on-regression", status=1).out
+
+
+def test_a_clear_gain_passes_though_there_was_nothing_to_lose(cli):
+    stored(folder="a", plain="W" * 20)
+    stored(folder="b", plain="P" * 20)
+    cli("compare", "a", "b", "--fail-on-regression")
+
+
+def test_a_bar_always_detects_a_fall_to_nothing(cli):
+    stored(plan={"trials": 1}, plain="P")
+    assert cli("report", "run", "--fail-under", "50%", "--json").json["gates"][0]["smallest_drop"] == 1

@@ -10,7 +10,7 @@ from typing import Literal
 
 from thinkingbox.analysis.comparability import measures_guiding, obstacles
 from thinkingbox.analysis.estimators import Z_95, Z_POWER, Interval, clustered_margin, smallest_drop
-from thinkingbox.analysis.gates import Gate, gate, require_named_agent
+from thinkingbox.analysis.gates import Gate, doubts, gate, require_named_agent, unjudged_passes
 from thinkingbox.analysis.results import Results
 from thinkingbox.errors import InputError
 from thinkingbox.records.data import Record
@@ -183,7 +183,22 @@ def regression_gate(comparison: Comparison, a: Results, b: Results) -> Gate:
     finding = f"pass@1 moved by {overall.difference * 100:+.1f} points, and noise is up to {overall.noise * 100:.1f}."
     if comparison.tasks < comparison.a.tasks:
         finding += f" B holds only {comparison.tasks:,} of A's {comparison.a.tasks:,} tasks."
+    if comparison.verdict != "worse" and (objection := _why_no_assurance(comparison, a, b)):
+        return Gate(name="no regression", passed=False, message=f"{finding} {objection}")
     return gate("no regression", comparison.verdict != "worse", finding, comparison.smallest_drop, "A")
+
+
+def _why_no_assurance(comparison: Comparison, a: Results, b: Results) -> str | None:
+    """Say why finding no regression would prove nothing here, if that is so."""
+    if unjudged := unjudged_passes(b):
+        return unjudged
+    at_worst = compare(a, b.at_worst) if b.doubtful_passes else comparison
+    if at_worst.verdict == "worse":
+        return f"B may be worse beyond noise. {doubts(b)}"
+    if comparison.smallest_drop is None and at_worst.verdict != "better":
+        advice = "Run more tasks or trials" if comparison.pass_at_1 and comparison.pass_at_1.a else "A passed nothing"
+        return f"With these trials it could detect no drop reliably, so it cannot pass. {advice}; or use --fail-under."
+    return None
 
 
 def _half_step(pairs: Sequence[Pair]) -> float:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from thinkingbox.analysis.estimators import Z_POWER, smallest_drop
 from thinkingbox.analysis.results import Results
+from thinkingbox.analysis.scores import Scores
 from thinkingbox.errors import InputError
 from thinkingbox.records.data import Record
 from thinkingbox.records.run import Plan
@@ -64,7 +65,9 @@ def gate_on(results: Results, bar: Bar) -> Gate:
     name = f"{figure} at least {bar.least * 100:g}%"
     if scores.pass_at_1 is None or scores.all_k is None:
         return Gate(name=name, passed=False, message="The run is incomplete, so it has no score.")
-    value = scores.all_k / scores.tasks if bar.all_k else scores.pass_at_1
+    if unjudged := unjudged_passes(results):
+        return Gate(name=name, passed=False, message=unjudged)
+    value = _figure(scores, bar)
     trials = 1 if bar.all_k or results.cut_short else k
     if trials > 1:
         rates = [tally.passed / k for tally in results.tallies.values()]
@@ -73,8 +76,34 @@ def gate_on(results: Results, bar: Bar) -> Gate:
         variance = value * (1 - value) / scores.tasks
     passed, step = value >= bar.least - 1e-12, 1 / (scores.tasks * trials)
     drop = smallest_drop(max(0.0, value - bar.least) + step, Z_POWER, variance, step)
-    start = "this score" if passed else "the bar"
-    return gate(name, passed, f"{figure} is {value:.2%}.", drop if drop <= max(value, bar.least) else None, start)
+    finding = f"{figure} is {value:.2%}."
+    at_worst = _figure(results.at_worst.overall, bar)
+    if passed and at_worst < bar.least - 1e-12:
+        return Gate(name=name, passed=False, message=f"{finding} It may be as low as {at_worst:.2%}. {doubts(results)}")
+    # A fall to nothing trips any bar above 0, however few the trials.
+    detected = min(drop, max(value, bar.least)) if bar.least else None
+    return gate(name, passed, finding, detected, "this score" if passed else "the bar")
+
+
+def _figure(scores: Scores, bar: Bar) -> float:
+    return (scores.all_k or 0) / scores.tasks if bar.all_k else scores.pass_at_1 or 0.0
+
+
+def doubts(results: Results) -> str:
+    return (
+        f"{results.doubtful_passes:,} of the passes came only after an error that the agent may have caused, such as a "
+        "tool that crashed on its call. Mend the cause, and start a new run."
+    )
+
+
+def unjudged_passes(results: Results) -> str | None:
+    """Say so if the run has a judge, and has passes that a rubric may yet turn into failures."""
+    if results.plan.judge is None:
+        return None
+    count = sum(result.passed and result.rubrics_decide and None in result.rubrics for result in results.graded)
+    return (
+        f"{count:,} of the passes have a deciding rubric that is not judged yet. --resume judges it." if count else None
+    )
 
 
 def gate(name: str, passed: bool, finding: str, drop: float | None, start: str) -> Gate:

@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -39,6 +39,8 @@ class Result:
     signals: Signals
     seconds: float
     cost: float | None
+    doubtful: bool = False
+    """It passed in place of an attempt that may have been a failure."""
 
     @classmethod
     def of(cls, trial: Trial, task: TaskEntry, plan: Plan) -> Self:
@@ -81,12 +83,17 @@ class Results:
             self.warnings: set[str] = set()
             for trial in store.trials():
                 self._add(trial)
+            if self.replaced_attempts:
+                self._mark_doubtful(store.earlier_attempts())
             settings = {entry.domain: entry.setting for entry in self.tasks.values()}
             self.titles = {
                 (domain, rule.id): rule.title
                 for domain, name in settings.items()
                 for rule in store.setting(name).policy
             }
+        self._tally()
+
+    def _tally(self) -> None:
         self.tallies = tallies_of(
             self.plan,
             self.tasks.values(),
@@ -101,6 +108,33 @@ class Results:
         self.trials[trial.task].append(Result.of(trial, self.tasks[trial.task], self.plan))
         self.replaced_attempts += trial.attempt - 1
         self.warnings.update(trial.warnings)
+
+    def _mark_doubtful(self, replaced: Iterable[Trial]) -> None:
+        passes = {(r.task.id, r.trial): r for trials in self.trials.values() for r in trials if r.passed}
+        for attempt in replaced:
+            result = passes.get((attempt.task, attempt.trial))
+            if result and _could_hide_a_failure(attempt, result, self.plan):
+                result.doubtful = True
+
+    @cached_property
+    def doubtful_passes(self) -> int:
+        return sum(result.doubtful for trials in self.trials.values() for result in trials)
+
+    @cached_property
+    def at_worst(self) -> "Results":
+        """These results with every doubtful pass as a failure, which is what a gate goes by."""
+        if not self.doubtful_passes:
+            return self
+        worst = Results.__new__(Results)  # A copy would bring the figures that are cached.
+        worst.folder, worst.plan, worst.tasks, worst.titles = self.folder, self.plan, self.tasks, self.titles
+        worst.trials = {
+            task_id: [
+                replace(result, outcome="fail", doubtful=False) if result.doubtful else result for result in trials
+            ]
+            for task_id, trials in self.trials.items()
+        }
+        worst._tally()
+        return worst
 
     @cached_property
     def counted(self) -> list[Result]:
@@ -124,6 +158,15 @@ class Results:
 
     def scores(self, task_ids: Iterable[str]) -> Scores:
         return scores_of([self.tallies[task_id] for task_id in task_ids], self.plan.trials, cut_short=self.cut_short)
+
+
+def _could_hide_a_failure(replaced: Trial, passed: Result, plan: Plan) -> bool:
+    """An error hides nothing if it would have struck a right attempt as readily as a wrong one."""
+    if replaced.lost:  # A function runs in the worker's process, and can bring it down.
+        return plan.agent_under(passed.levels).kind == "function"
+    if replaced.stop_reason == "harness_error":  # A tool or the user model broke on something that the agent did.
+        return replaced.signals.steps > 0
+    return replaced.signals.steps > passed.signals.steps  # It had gone on for longer than a pass takes.
 
 
 @contextmanager

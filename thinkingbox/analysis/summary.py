@@ -35,6 +35,8 @@ class Summary(Scores):
     format: int = 1
     run: str
     agent: AgentSpec
+    unconfined: bool = False
+    """The agent could have read the answers."""
     user: ModelSpec | None
     persona: str | None
     solo: bool = False
@@ -56,6 +58,8 @@ class Summary(Scores):
     consistency: dict[str, list[str]]
     """The tasks that passed `always`, `sometimes` and `never`, of those whose trials have all been graded."""
     replaced_attempts: int
+    doubtful_passes: int = 0
+    """Passes that replaced an attempt which may have been a failure. A gate counts them as failures."""
     later_attempts: int
     """A player's, made after seeing a first one's findings. No other figure counts them."""
     warnings: list[str]
@@ -108,6 +112,7 @@ def summarise(results: Results) -> Summary:
     return Summary(
         run=str(results.folder),
         agent=plan.agent,
+        unconfined=plan.has_unconfined_agent,
         user=plan.user,
         persona=plan.persona,
         solo=plan.solo,
@@ -123,6 +128,7 @@ def summarise(results: Results) -> Summary:
         survival=round((overall.all_k or 0) / overall.tasks / overall.pass_at_1, 12) if overall.pass_at_1 else None,
         consistency=consistency_of(results),
         replaced_attempts=results.replaced_attempts,
+        doubtful_passes=results.doubtful_passes,
         later_attempts=results.later_attempts,
         warnings=sorted(results.warnings),
         usage=results.usage,

@@ -87,6 +87,7 @@ def leaderboard(
                 why = inconsistency(store, workers or cores())
         entries.append((name, read[folder], why))
     ranked = leaderboard_of(entries)
-    write(files["json"], ranked.model_dump_json(indent=1) + "\n")
-    write(files["html"], leaderboard_page(ranked))
+    texts = {"html": leaderboard_page(ranked), "json": ranked.model_dump_json(indent=1) + "\n"}
+    for kind, text in texts.items():
+        write(files[kind], text)
     Outputs(as_json=as_json).print(ranked, leaderboard_blocks(ranked))

@@ -38,7 +38,8 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
 
 def _side(name: str, side: Side) -> str:
     sizes = f"{counted(side.tasks, 'task')}{' (fresh twins)' * side.fresh}, {counted(side.trials, 'trial')} each"
-    return f"{name}: {side.run}, {side.agent.label}{' with --solo' * side.solo}, {sizes}"
+    unconfined = ", unconfined" if side.agent.is_unconfined else ""
+    return f"{name}: {side.run}, {side.agent.label}{' with --solo' * side.solo}{unconfined}, {sizes}"
 
 
 def _verdict(comparison: Comparison, overall: Difference) -> Iterator[str]:

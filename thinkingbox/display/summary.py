@@ -57,6 +57,8 @@ def remarks(summary: Summary) -> Iterator[str]:
         yield "Some rubrics have not been judged, so trials that count as passed may yet fail."
     if summary.only_ids:
         yield f"The benchmark's check fails {counted(summary.only_ids, 'trial')} only on the ids of new rows."
+    if summary.unconfined:
+        yield "The agent was unconfined: it could have read the answers."
     if summary.regraded:
         yield f"The stored calls were graded again by thinkingbox {summary.regraded}."
     if summary.later_attempts:
@@ -67,6 +69,11 @@ def remarks(summary: Summary) -> Iterator[str]:
         yield "The agent held the user's tools too (--solo)."
     if summary.replaced_attempts:
         yield f"{counted(summary.replaced_attempts, 'attempt')} ended in an error and had to be repeated."
+    if summary.doubtful_passes:
+        yield (
+            f"In {counted(summary.doubtful_passes, 'passing trial')} the agent may have caused that error, so the scores "
+            "may be too high. A gate counts those trials as failures."
+        )
 
 
 def scores_table(summary: Summary, held_out: bool) -> Table:

@@ -31,6 +31,7 @@ def assert_reliable(tmp_path: Path) -> Callable[..., "Summary"]:
         from thinkingbox.errors import InputError
         from thinkingbox.evaluation import evaluate
         from thinkingbox.running.options import NAMING_AN_AGENT
+        from thinkingbox.terminal.output import inert
 
         needed = trials if at_least is None else at_least
         if not 1 <= needed <= trials:
@@ -41,26 +42,32 @@ def assert_reliable(tmp_path: Path) -> Callable[..., "Summary"]:
             summary = evaluate(agent, **{"tasks": tasks, "trials": trials, "output": next(folders), **options})
         except InputError as error:
             raise pytest.fail.Exception(
-                f"In the suite {options.get('suite', 'core')}: {error}", pytrace=False
+                inert(f"In the suite {options.get('suite', 'core')}: {error}"), pytrace=False
             ) from None
         if problems := list(_problems(Path(summary.run), needed)):
-            pytest.fail("\n".join([*problems, "", f"To see them all: thinkingbox view {summary.run}"]), pytrace=False)
+            lines = [*problems, "", f"To see them all: thinkingbox view {summary.run}"]
+            pytest.fail(inert("\n".join(lines)), pytrace=False)
         return summary
 
     return check
 
 
 def _problems(run: Path, needed: int) -> Iterator[str]:
+    from thinkingbox.analysis.results import Results
     from thinkingbox.display.verdicts import verdict_lines
     from thinkingbox.records.store import RunStore
 
     with RunStore.open(run) as store:
+        results = Results(store)
         for entry in store.entries():
             trials, task = list(store.trials(entry.id, events=True)), store.task(entry.id)
             outcomes = Counter(trial.outcome for trial in trials)
-            if outcomes["pass"] >= needed:
+            doubtful = sum(result.doubtful for result in results.trials[entry.id])
+            if outcomes["pass"] - doubtful >= needed:
                 continue
             yield f"{task.id} passed {outcomes['pass']} of {store.plan.trials} trials, and needs {needed}."
+            if doubtful:
+                yield f"{doubtful} passed only after an error that the agent may have caused, and so do not count."
             if outcomes["error"]:
                 yield f"{outcomes['error']} ended in an error, which is not the agent's fault."
             alike: dict[str, list[int]] = {}

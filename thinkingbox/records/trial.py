@@ -86,6 +86,8 @@ class Trial(Verdict):
     """Counted from 1."""
     attempt: int = 1
     """Above 1 when earlier attempts ended in an error."""
+    lost: bool = False
+    """The process that ran the attempt died, so nothing is known of what the agent did."""
     seconds: float = 0.0
     persona: str | None = None
     usage: dict[Role, Usage] = {}

@@ -57,4 +57,5 @@ def _wording(phrases: Phrases) -> dict[str, object]:
 def _agent(plan: Plan) -> list[object]:
     agent = plan.agent
     more = [plan.seed, plan.version] if agent.kind == "baseline" else [agent.model.name] if agent.model else []
-    return [agent.name, agent.settings, agent.version, *more]
+    flags = ["say_stdout"] if agent.say_stdout else []
+    return [agent.name, agent.settings, agent.version, *more, *flags]

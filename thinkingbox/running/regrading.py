@@ -26,6 +26,8 @@ def regrade(source: Path, folder: Path, workers: int) -> None:
                 new.add_trial(trial)
             changed, diverged = changed + len(replay.changed), diverged + len(replay.answered_otherwise)
             outdated, kept, trials = outdated + replay.outdated, kept + len(replay.kept), trials + len(replay.trials)
+        for attempt in old.earlier_attempts():  # A gate needs them. What they spent is among the overheads.
+            new.add_trial(attempt.model_copy(update={"usage": {}}))
         if overheads := _overheads(old):
             new.set_tabs({uuid4().hex: overheads})
         plan = old.plan

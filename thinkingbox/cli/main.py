@@ -10,6 +10,7 @@ import typer
 from thinkingbox.cli import comparing, content, dataset, evaluate, experiment, export, play, results, serve, validate
 from thinkingbox.errors import InputError, ServerFault
 from thinkingbox.terminal.output import BAD_INPUT, INTERRUPTED, note
+from thinkingbox.terminal.streams import guarded
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command("eval")(evaluate.evaluate)
@@ -58,4 +59,5 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    sys.stderr = guarded(sys.stderr)  # For good, so that the traceback of a crash is guarded too.
     sys.exit(run(sys.argv[1:]))

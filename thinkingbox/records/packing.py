@@ -3,7 +3,8 @@
 from typing import NamedTuple, Self
 
 from thinkingbox.records.data import Json, pack
-from thinkingbox.records.redaction import without_keys
+from thinkingbox.records.redaction import redacted_trial
+from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Outcome, Trial
 
 
@@ -16,8 +17,9 @@ class PackedTrial(NamedTuple):
     agent_acted: bool
 
     @classmethod
-    def of(cls, trial: Trial) -> Self:
-        verdict = without_keys(trial.plain())
+    def of(cls, trial: Trial, task: Task | None = None) -> Self:
+        """A trial with a verdict needs its `task`, whose text is never taken for a key."""
+        verdict = redacted_trial(trial, task)
         events, output = verdict.pop("events", []), verdict.pop("output", None)
         return cls(
             verdict, pack(events), output and pack(output), any(event.actor == "agent" for event in trial.events)

@@ -1,44 +1,119 @@
-"""Keeps keys out of what is stored and printed. Servers echo them, and agents log them."""
+"""Keeps keys out of stored attempts. Servers echo them, and agents log them.
+
+An attempt is replayed and graded again from what is stored. So text that belongs to the task or to the stored format is
+never taken for a key, whatever variable holds it too. The run stores such text in any case.
+"""
 
 import json
-import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
-REDACTED = "[key]"
-_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
-_KEY_SHAPE = re.compile(r"\b(sk-[\w-]{20,}|AIza[\w-]{30,})")
+from thinkingbox import plugins
+from thinkingbox.keys import (
+    REDACTED,
+    holds_key,
+    is_plain_text,
+    known_keys,
+    known_keys_in,
+    may_hold_key,
+    redacted,
+    shaped_keys_in,
+    without_keys,
+)
+from thinkingbox.records.control import ASK_USER
+from thinkingbox.records.data import Json
+from thinkingbox.records.events import HANG_UP, MESSAGE_USER, POLICY_SEARCH
+from thinkingbox.records.task import Task
+from thinkingbox.records.trial import Trial
+from thinkingbox.wording import stated_figure
+
+__all__ = ["REDACTED", "holds_key", "keys_in", "known_keys", "redacted", "redacted_trial", "without_keys"]
 
 
-def known_keys() -> list[str]:
-    """The secrets in the environment. A placeholder such as `none` or `anything` is an ordinary word, and is left alone."""
-    values = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
-    keys = (value for value in values if len(value) >= 20 or (len(value) >= 8 and not _is_word_or_number(value)))
-    return sorted(keys, key=len, reverse=True)
+def redacted_trial(trial: Trial, task: Task | None) -> Json:
+    """The trial as plain data, with no key. Only a trial that is never replayed, an error, can do without its task."""
+    plain = trial.plain()
+    plain = redacted(plain, keys_in(plain, task, plain.get("events", []))) | {"task": trial.task}
+    # What is left holds no known key. Logs are never replayed, so they also lose whatever may be one.
+    for event in plain.get("events", []):
+        if event["kind"] in ("end", "reasoning") and "text" in event:
+            event["text"] = without_keys(event["text"])
+    if trial.output:
+        plain["output"] = {stream: without_keys(text) for stream, text in trial.output.items()}
+    if trial.warnings:
+        plain["warnings"] = [without_keys(warning) for warning in trial.warnings]
+    return plain
 
 
-def _is_word_or_number(text: str) -> bool:
-    return text.isalpha() or text.isdecimal()
+def keys_in(value: Any, task: Task | None, events: Sequence[Json] = ()) -> list[str]:
+    """The keys that a JSON value holds. `events` are the plain events of the attempt that it is part of."""
+    if not may_hold_key(json.dumps(value, ensure_ascii=False)):
+        return []
+    text = _text_of(value)
+    keys = {*known_keys_in(text), *(key for key in shaped_keys_in(text) if not _is_handle(key, events))}
+    if not keys:
+        return []
+    public = f"{_words_of_the_format()} {_words_of_the_task(task) if task else ''}"
+
+    def is_public(key: str) -> bool:
+        words = _words(key)
+        return bool(words) and (words in public or (task is not None and _states_a_figure(key, task)))
+
+    return [key for key in keys if not is_public(key)]
 
 
-def redacted(value: Any, keys: Sequence[str]) -> Any:
-    """The same JSON value, with `[key]` for each key."""
-    if isinstance(value, str):
-        for key in keys:
-            value = value.replace(key, REDACTED)
-        return _KEY_SHAPE.sub(REDACTED, value)
+def _is_handle(text: str, events: Sequence[Json]) -> bool:
+    """Whether a tool gave it out and the agent then used it, as in a business whose tools issue keys."""
+    holders = [event for event in events if text in _text_of(event)]
+    if not holders or holders[0]["kind"] != "call" or text in _text_of(holders[0].get("arguments")):
+        return False
+    return any(text in _text_of(event.get("arguments")) for event in holders)
+
+
+def _states_a_figure(text: str, task: Task) -> bool:
+    """Whether it is words around a figure that the agent must state, such as `Refunded: $129.00`."""
+    figures = [figure for check in task.checks if check.name == "stated" for figure in check.parameters["figures"]]
+    return is_plain_text(text) and any(_has_word(text, stated_figure(figure).removesuffix(".00")) for figure in figures)
+
+
+def _has_word(text: str, word: str) -> bool:
+    return f" {_words(word.replace(',', ''))} " in f" {_words(text.replace(',', ''))} "
+
+
+def _words_of_the_task(task: Task) -> str:
+    """All that the task, its tools and the scripted user hold or say."""
+    setting, phrases = task.setting, task.setting.phrases
+    has_sandbox = not setting.is_outside and plugins.has("sandbox", task.home)
+    tools = [tool.plain() for tool in plugins.load("sandbox", task.home).specs] if has_sandbox else []
+    fixed = [getattr(phrases, name) for name in dir(phrases) if not name.startswith("_")]
+    turns = [turn.text for turn in task.brief.turns()]
+    return _words(_text_of([task.plain(), setting.plain(), task.instructions, turns, tools, fixed]))
+
+
+@cache
+def _words_of_the_format() -> str:
+    """The names of a record's fields, its fixed values, and the names of our own tools."""
+    return _words(_text_of([Trial.model_json_schema(), ASK_USER, HANG_UP, MESSAGE_USER, POLICY_SEARCH]))
+
+
+def _words(text: str) -> str:
+    """Letter case and punctuation are left out, since a check may ignore them too."""
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _text_of(value: Any) -> str:
+    return "\n".join(_strings(value))
+
+
+def _strings(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
-        return {redacted(name, keys): redacted(item, keys) for name, item in value.items()}
-    return [redacted(item, keys) for item in value] if isinstance(value, list) else value
-
-
-def without_keys(value: Any) -> Any:
-    """`redacted`, and quick where there is nothing to take out."""
-    text, keys = json.dumps(value), known_keys()
-    suspect = any(json.dumps(sign)[1:-1] in text for sign in ("sk-", "AIza", *keys))
-    return redacted(value, keys) if suspect else value
-
-
-def holds_key(text: str) -> bool:
-    return bool(_KEY_SHAPE.search(text)) or any(key in text for key in known_keys())
+        for name, item in value.items():
+            yield name
+            yield from _strings(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _strings(item)
+    elif isinstance(value, str | int | float):
+        yield str(value)

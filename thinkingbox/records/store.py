@@ -13,10 +13,11 @@ from typing import Any, Self
 
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.folders import locked, write_file
+from thinkingbox.keys import redacted
 from thinkingbox.records.data import digest, pack, unpack
 from thinkingbox.records.events import Event
 from thinkingbox.records.packing import PackedTrial
-from thinkingbox.records.redaction import without_keys
+from thinkingbox.records.redaction import keys_in
 from thinkingbox.records.run import Plan
 from thinkingbox.records.side_files import lacks_its_log, require_no_orphaned_log, require_own_log, side_files
 from thinkingbox.records.task import Setting, Task
@@ -96,6 +97,7 @@ class RunStore:
         """A writer gives the `lock` that it holds, and the store releases it."""
         self.folder, self._file, self._lock = folder, folder / FILE_NAME, lock
         self._settings: dict[str, Setting] = {}
+        self._last_task: Task | None = None
         self._last_checkpoint = -math.inf
         with ExitStack() as undo, self._guard():
             if lock:
@@ -191,7 +193,7 @@ class RunStore:
             self._db.execute("UPDATE plan SET body = ?", [plan.model_dump_json()])
 
     def add_task(self, task: Task) -> None:
-        setting = task.setting
+        setting, self._last_task = task.setting, task
         with self._transaction():
             if not self._db.execute("SELECT 1 FROM setting WHERE hash = ?", [setting.hash]).fetchone():
                 self._db.execute("INSERT INTO setting VALUES (?, ?)", [setting.hash, pack(setting.plain())])
@@ -236,7 +238,7 @@ class RunStore:
             return Task.from_plain(unpack(row[1]), self.setting(row[0]))
 
     def add_trial(self, trial: Trial, tab: str | None = None, *, was_unfinished: bool = False) -> None:
-        self.add_packed(PackedTrial.of(trial), tab, was_unfinished=was_unfinished)
+        self.add_packed(PackedTrial.of(trial, self._task_of(trial.task)), tab, was_unfinished=was_unfinished)
 
     def add_packed(self, trial: PackedTrial, tab: str | None = None, *, was_unfinished: bool = False) -> None:
         """Store a finished attempt, all or nothing, in place of its tab. `was_unfinished` closes `play`'s open attempt."""
@@ -340,7 +342,8 @@ class RunStore:
         return total
 
     def set_rubrics(self, trial: Trial, rubrics: list[Judgement]) -> None:
-        body = json.dumps(without_keys([rubric.plain() for rubric in rubrics]))
+        plain = [rubric.plain() for rubric in rubrics]
+        body = json.dumps(redacted(plain, keys_in(plain, self._task_of(trial.task))))
         with self._transaction():
             self._db.execute(
                 "UPDATE trial SET body = json_set(body, '$.rubrics', json(?), '$.outcome', ?) "
@@ -355,10 +358,17 @@ class RunStore:
             return row and (row[0], [Event.model_validate(event) for event in unpack(row[1])])
 
     def set_unfinished(self, task_id: str, events: list[Event]) -> None:
+        plain = [event.plain() for event in events]
+        body = pack(redacted(plain, keys_in(plain, self._task_of(task_id), plain)))
         with self._transaction():
             self._db.execute("DELETE FROM unfinished")
-            body = pack(without_keys([event.plain() for event in events]))
             self._db.execute("INSERT INTO unfinished VALUES (?, ?)", [task_id, body])
+
+    def _task_of(self, task_id: str) -> Task:
+        """The last one is kept, since a task's trials are written one after another."""
+        if self._last_task is None or self._last_task.id != task_id:
+            self._last_task = self.task(task_id)
+        return self._last_task
 
     def _whole(self, number: int, body: str) -> Trial:
         data = json.loads(body) | {

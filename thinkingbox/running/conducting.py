@@ -30,6 +30,7 @@ from thinkingbox.running.resuming import resumed
 from thinkingbox.sources import load_task, load_tasks, reopen
 from thinkingbox.terminal.output import counted, dollars, note
 from thinkingbox.terminal.progress import Meter, metered
+from thinkingbox.terminal.streams import guarded_streams
 from thinkingbox.typed.text import load_env_file
 
 NO_AGENT_GIVEN = """\
@@ -43,6 +44,7 @@ HowToResume = Callable[[Path, bool], str]
 """Takes the run's folder, and whether its budget must be raised."""
 
 
+@guarded_streams()
 def conduct(agent: AgentOption, options: Options, how_to_resume: HowToResume, design: Design | None = None) -> Path:
     """Return the run's folder. Progress goes to stderr. With a `design`, it is an experiment."""
     _load_keys(agent, options, design)
@@ -91,6 +93,7 @@ def _new_run(plan: Plan, output: Path | None) -> Iterator[RunStore]:
         raise
 
 
+@guarded_streams()
 def dry_run(agent: AgentOption, options: Options, design: Design | None = None) -> Estimate:
     """Check each endpoint with one request, and estimate the cost. Nothing is stored."""
     if "resume" in options:

@@ -6,14 +6,17 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-FAILED, BAD_INPUT, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
+from thinkingbox.keys import without_keys
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+"""The C0 and C1 controls but for the tab and the line feed, the line separators, and the bidirectional controls."""
+
+FAILED, BAD_INPUT, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
 
 
 def inert(text: str) -> str:
     """Show control characters, so that a transcript cannot drive the terminal."""
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    return CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def show(*lines: str) -> None:
@@ -21,7 +24,7 @@ def show(*lines: str) -> None:
 
 
 def note(text: str) -> None:
-    print(inert(text), file=sys.stderr, flush=True)
+    print(inert(without_keys(text)), file=sys.stderr, flush=True)
 
 
 def show_json(value: Any, *, indent: int | None = 2) -> None:

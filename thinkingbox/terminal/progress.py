@@ -4,6 +4,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from datetime import timedelta
 from typing import Self, TypeVar
 
@@ -11,6 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from thinkingbox.terminal.output import note
+from thinkingbox.terminal.streams import guarded_streams, unguarded
 
 T = TypeVar("T")
 
@@ -23,25 +25,26 @@ class Meter:
         self._counts = Counter(dict.fromkeys(kinds, 0))
         self._began = self._last_line = time.monotonic()
         columns = (TextColumn(what), BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"))
-        self._on_terminal = sys.stderr.isatty()
+        self._on_terminal = unguarded(sys.stderr).isatty()
         self._bar = Progress(
             *columns,
             TimeRemainingColumn(),
             TextColumn("left"),
-            console=Console(stderr=True),
+            console=Console(file=unguarded(sys.stderr), markup=False, emoji=False, highlight=False),
             transient=True,
-            redirect_stdout=sys.stdout.isatty(),
+            redirect_stdout=unguarded(sys.stdout).isatty(),
         )
+        self._showing = ExitStack()
         self._row = self._bar.add_task(self._tally(), total=total)
 
     def __enter__(self) -> Self:
         if self._on_terminal:
-            self._bar.start()
+            self._showing.enter_context(self._bar)
+            self._showing.enter_context(guarded_streams())  # The bar has put its own in their place.
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._on_terminal:
-            self._bar.stop()
+        self._showing.close()
 
     def advance(self, kind: str | None = None, skipped: int = 0) -> None:
         self._done += 1

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from itertools import count
-from types import SimpleNamespace
 
 import anyio
 import pytest
@@ -14,11 +13,9 @@ from tests.support.attempts import Plain, kiosk_task
 
 @pytest.fixture
 def block(monkeypatch):
-    """Stands for a blocking call of that many seconds, by moving the harness's clocks on."""
-    skipped = []
-    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + sum(skipped))
-    monkeypatch.setattr("thinkingbox.episode.time", clock)
-    monkeypatch.setattr("thinkingbox.agents.loop_lag.time", clock)
+    """Stands for a blocking call of that many seconds, by moving the clock on."""
+    skipped, monotonic = [], time.monotonic
+    monkeypatch.setattr(time, "monotonic", lambda: monotonic() + sum(skipped))
     return skipped.append
 
 

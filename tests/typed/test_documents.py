@@ -46,7 +46,7 @@ def test_aliases_merges_and_pasted_indents_work():
         ("a.yaml", "a: !!python/object/apply:os.getpid []", "line 1: The tag"),
         ("a.yaml", "a: *bold", "line 1: Nothing is called &bold"),
         ("a.yaml", "a: &a [*a]", "line 1: Nothing is called &a"),
-        ("a.yaml", "a: 1\nb: \x07", "line 2: It holds the control character U+0007"),
+        ("a.yaml", f"a: {'word ' * 30}\nb: \x07", "line 2: It holds the control character U+0007"),
         ("a.json", '["\\u0000"]', "line 1: It holds the control character U+0000"),
         ("a.yaml", BOMB, "limit of 200,000 values"),
         ("a.yaml", TOWER, "deeper than the limit of 32"),

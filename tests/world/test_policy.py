@@ -65,7 +65,8 @@ def test_house_rules_are_in_the_prompt_in_any_language_and_promised_only_then(tm
     [
         ("## A\n### Refunds\ntext", "must start with an id"),
         ("### AB-1 One\nx\n### AB-1 Two\ny", "Two rules have the id AB-1"),
-        ("## A\nStray text.\n### AB-1 One\nx", "in no rule"),
+        ("### AB-1 One\nx\n<!-- to do\n### AB-2 Two\ny", "comment on line 3 has no -->"),
+        ("### AB-1 One\nx\n<!--\n### AB-2 Two\n<!-- asked: z -->\ny\n-->", "comment on line 3 has no -->"),
         ("", "no rules"),
         ("### AB-1 One\n{fee:dollars}", "Invalid format specifier"),
         ("### AB-1 One\n{fe:money}", "No value for {fe}"),

@@ -10,12 +10,13 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from thinkingbox import plugins
-from thinkingbox.errors import unknown
+from thinkingbox.errors import InputError, unknown
 from thinkingbox.importing import address_in, import_file
 from thinkingbox.own.ground import Ground
 from thinkingbox.own.sandbox_ground import SandboxGround
 from thinkingbox.suite.domain import Domain
 from thinkingbox.typed.documents import read_document
+from thinkingbox.typed.markdown import without_comments
 from thinkingbox.typed.nodes import Node
 from thinkingbox.typed.text import load_env_file, read_text
 from thinkingbox.typed.values import Typing, require_format, texts
@@ -91,11 +92,26 @@ def _server_ground(document: Node, parts: Mapping[str, Node], now: datetime | No
 
     name = parts["name"].text() if "name" in parts else re.sub(r"[^\w.-]+", "_", document.file.parent.name)
     _require_new(name, parts.get("name", document))
-    role = [*texts(parts.get("role")), *([read_text(parts["policy"].path()).strip()] if "policy" in parts else [])]
+    role = _instructions(parts)
     if not role:
         raise document.error("A server's suite needs a `role` or a `policy`, which make the system prompt.")
     server = parts["server"].fields("command", "database", "env", "url", "headers", "tools")
     return ServerGround(name, role, _store(parts, server), server.get("tools"), parts.get("rows"), now)
+
+
+def _instructions(parts: Mapping[str, Node]) -> list[str]:
+    """The role and the policy as the agent gets them, without their author's comments."""
+    written = [(f"{parts['role'].file}, role", text) for text in texts(parts.get("role"))]
+    if "policy" in parts:
+        file = parts["policy"].path()
+        written.append((str(file), read_text(file)))
+    paragraphs = []
+    for place, text in written:
+        try:
+            paragraphs.append(without_comments(text).strip())
+        except ValueError as error:
+            raise InputError(f"{place}: {error}") from None
+    return [paragraph for paragraph in paragraphs if paragraph]
 
 
 def _store(parts: Mapping[str, Node], server: Mapping[str, Node]) -> "Store":

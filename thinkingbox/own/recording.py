@@ -10,6 +10,7 @@ import yaml
 
 from thinkingbox import plugins
 from thinkingbox.errors import InputError
+from thinkingbox.folders import write_file
 from thinkingbox.grading import Evidence
 from thinkingbox.own.manifest import NAME
 from thinkingbox.own.task_file import TASK_FILE_FORMAT, parts_of
@@ -45,16 +46,15 @@ def record(file: Path, task: Task, events: Sequence[Event]) -> None:
     tools = task.setting.tools or plugins.load("sandbox", task.domain).specs
     if not (steps := list(_steps(task, events, {tool.name: tool for tool in tools}))):
         raise InputError("The attempt has no step to record. Make a call or say something first.")
-    if not file.exists():
+    existed = file.exists()
+    if not existed:
         text = _dumped(file, _whole(task, events, steps))
     elif file.suffix.lower() == ".json":
         kept = {name: part for name, part in json.loads(read_text(file)).items() if loosely(name) != "steps"}
         text = _dumped(file, kept | {"steps": steps})
     else:
         text = f"{_NO_STEPS.sub('', read_text(file)).rstrip()}\n{_dumped(file, {'steps': steps})}"
-    file.parent.mkdir(parents=True, exist_ok=True)
-    (draft := file.with_name(f".{file.name}.new")).write_text(text, encoding="utf-8")
-    draft.replace(file)
+    write_file(file, text.encode(), replace=existed)
 
 
 def _dumped(file: Path, data: Json) -> str:

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from thinkingbox import plugins
 from thinkingbox.errors import AuthoringError
+from thinkingbox.own.background import with_ids_freed
 from thinkingbox.records.data import Json, Rows
 from thinkingbox.records.effects import ANY_TABLE
 from thinkingbox.records.run import Plan
@@ -51,9 +52,14 @@ class SandboxGround:
     @cached_property
     def setting(self) -> Setting:
         base = backdrop(self.domain, PUBLIC).setting if self.domain else self.sandbox.setting(self.sandbox.terms, {})
-        shared = self._checked(read_rows(self._shared, self.columns, self.now.tzinfo), base)
+        base = with_ids_freed(base, self._shared_rows)
+        shared = self._checked(self._shared_rows, base)
         rows = {table: base.rows.get(table, []) + shared.get(table, []) for table in base.rows | shared}
         return self.sandbox.setting(self.sandbox.terms, rows) if shared else base
+
+    @cached_property
+    def _shared_rows(self) -> list[TypedRow]:
+        return read_rows(self._shared, self.columns, self.now.tzinfo)
 
     def mount(self, name: str) -> None:
         if self._address or name != self.name:
@@ -64,7 +70,9 @@ class SandboxGround:
 
     @asynccontextmanager
     async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:
-        task = draft.replaced(rows=self._checked(rows, self.setting))
+        visible = {(row.table, row.cells.get("id")) for row in self._shared_rows}
+        setting = with_ids_freed(self.setting, rows, kept=visible)
+        task = draft.replaced(setting=setting, rows=self._checked(rows, setting))
         try:
             starting_image(self.sandbox, task.setting, task.rows, task.hash)
         except AuthoringError as error:
@@ -74,6 +82,7 @@ class SandboxGround:
 
     def _checked(self, typed: Sequence[TypedRow], base: Setting) -> Rows:
         """In order of id, so that the order in a file changes nothing."""
+        typed = self._without_repeats(typed)
         held = {table: {row["id"] for row in base.rows.get(table, [])} for table in self._tables}
         for row in (row for row in typed if row.cells.get("id")):
             if row.cells["id"] in held[row.table]:
@@ -89,6 +98,17 @@ class SandboxGround:
                     raise row.node.error(f"{column} is {cells[column]!r}, and no row of {table} has that id.")
             rows.setdefault(row.table, []).append(cells)
         return {table: sorted(rows[table], key=lambda row: row["id"]) for table in sorted(rows)}
+
+    def _without_repeats(self, typed: Sequence[TypedRow]) -> list[TypedRow]:
+        """Exports that overlap hold a row twice, with the same id and the same values. It is one row."""
+        first: dict[tuple[str, str], TypedRow] = {}
+        rows = []
+        for row in typed:
+            row_id = row.cells.get("id", "")
+            earlier = first.setdefault((row.table, row_id), row)
+            if not row_id or earlier is row or self._row(earlier, row_id) != self._row(row, row_id):
+                rows.append(row)
+        return rows
 
     def _row(self, row: TypedRow, row_id: str) -> Json:
         table, cells = self._tables[row.table], row.cells | {"id": row_id}

@@ -3,7 +3,6 @@
 import inspect
 import re
 from collections.abc import Iterable, Mapping
-from decimal import Decimal
 from pathlib import Path
 from typing import get_type_hints
 
@@ -22,13 +21,13 @@ from thinkingbox.records.task import Brief, Check, Fault, Line, Rubric, Solution
 from thinkingbox.suite.building import as_stored
 from thinkingbox.typed.documents import read_document
 from thinkingbox.typed.nodes import Node
+from thinkingbox.typed.numbers import read_amount
 from thinkingbox.typed.rows import read_rows
 from thinkingbox.typed.values import Typing, flag, require_format, texts
 from thinkingbox.wording import stated_figure
 
 TASK_FILE_FORMAT = 1
 _KEYS = ("format", "workflow", "tags", "now", "rows", "steps", "states", "checks", "faults", "rubrics")
-_AMOUNT = re.compile(r"[$€£]?(\d{1,3}(?:,\d{3})*|\d+)\.(\d\d)", re.ASCII)
 
 
 def parts_of(file: Path) -> dict[str, Node]:
@@ -134,15 +133,22 @@ def _with_talk(steps: list[Planned], brief: Brief, figures: list[Json]) -> list[
 
 def _figure(node: Node, new_rows: list[str]) -> Json:
     text = node.text().strip()
-    if found := _AMOUNT.fullmatch(text):
-        return {"rule": None, "cents": int(Decimal(f"{found[1].replace(',', '')}.{found[2]}") * 100)}
-    if re.fullmatch(r"0|[1-9][0-9]{0,17}", text):
-        return {"rule": None, "number": int(text)}
-    if text not in new_rows and not re.fullmatch(r"[A-Za-z]{1,5}-[0-9]{3,}", text):
+    if re.fullmatch(r"0|[1-9][0-9]{0,17}|[1-9][0-9]{0,2}(,[0-9]{3}){1,5}", text):
+        return {"rule": None, "number": int(text.replace(",", ""))}
+    if text in new_rows or re.fullmatch(r"[A-Za-z]{1,5}-[0-9]{3,}", text):
+        return {"rule": None, "reference": text}
+    try:
+        amount = read_amount(text)
+    except ValueError as error:
+        raise node.refuse(str(error)) from None
+    if amount is None:
         raise node.refuse(
-            f"{text!r} must be an amount (12.50), a whole number, an id like RMA-1234, or a name in `creates`."
+            f"{text!r} must be an amount (12.50 or $12), a whole number, an id like RMA-1234, or a name in `creates`."
         )
-    return {"rule": None, "reference": text}
+    cents, mark = amount
+    if mark:
+        return {"rule": None, "cents": cents, "currency": mark}
+    return {"rule": None, "cents": cents}
 
 
 def _fault(node: Node, tools: Mapping[str, ToolSpec], typing: Typing) -> Fault:

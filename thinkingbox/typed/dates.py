@@ -1,14 +1,30 @@
 """Dates and times as people write them. What could be read in two ways is refused."""
 
 import re
-from contextlib import suppress
 from datetime import UTC, date, datetime, time
+from typing import Literal
 
-_MONTHS = "january february march april may june july august september october november december".split()
+from dateutil import parser
+
+DateOrder = Literal["day first", "month first"]
+
 _IN_FIGURES = re.compile(r"(\d{1,4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,4})")
 _TIME = re.compile(
-    r"(?:T|,? +)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? *([ap]m)? *(Z|UTC|[+-]\d\d(?::?\d\d)?)?$", re.IGNORECASE
+    r"(?:T|,? +(?:at )?)(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? *(?:(?P<half>[ap])\.?m\.?)?"
+    r" *(?P<utc>Z|UTC|GMT)?(?P<offset>[+-]\d\d(?::?\d\d)?)?$",
+    re.IGNORECASE,
 )
+_ORDINAL_ENDING = re.compile(r"(?<=\d)(st|nd|rd|th)\b", re.IGNORECASE)
+_PART = re.compile(r"[^\W\d_]+|\d+")
+
+
+class _Names(parser.parserinfo):
+    """A month may also be written with its first four letters."""
+
+    MONTHS = [(*names, names[-1][:4]) for names in parser.parserinfo.MONTHS]
+
+
+_NAMES = _Names()
 
 
 def looks_like_a_date(text: str) -> bool:
@@ -16,56 +32,85 @@ def looks_like_a_date(text: str) -> bool:
     return found is not None and 4 in (len(found[1]), len(found[3]))
 
 
-def read_date(text: str) -> date:
-    """A spreadsheet may add midnight. Raises `ValueError`."""
-    day, clock = _read(text)
-    if clock and clock.replace(tzinfo=None) != time():
+def order_shown_by(text: str) -> DateOrder | None:
+    """`25/02/2027` can only have its day first. `02/03/2027`, and what is no date in figures, show no order."""
+    day = _TIME.sub("", " ".join(text.split()))
+    found = _IN_FIGURES.fullmatch(day)
+    if not found or len(found[3]) != 4 or len(readings := _readings(day)) != 1:
+        return None
+    [reading] = readings.values()
+    return "day first" if reading.day == int(found[1]) else "month first"
+
+
+def read_date(text: str, order: DateOrder | None = None) -> date:
+    """A spreadsheet may add midnight. `order` is that of the other dates in the column. Raises `ValueError`."""
+    moment = read_moment(text, order)
+    if moment.time() != time():
         raise ValueError(f"{text} has a time of day, and this takes a date alone.")
-    return day
+    return moment.date()
 
 
-def read_moment(text: str) -> datetime:
-    """It has a time zone only if the text gives one. Raises `ValueError`."""
-    day, clock = _read(text)
-    return datetime.combine(day, clock or time())
-
-
-def _read(text: str) -> tuple[date, time | None]:
+def read_moment(text: str, order: DateOrder | None = None) -> datetime:
+    """The result has a time zone only if the text gives one. Raises `ValueError`."""
     text = " ".join(text.split())
-    found = _TIME.search(text)
-    return _day(text[: found.start()] if found else text), found and _time(found)
+    clock = _TIME.search(text)
+    if clock is None:
+        return datetime.combine(_day(text, order), time())
+    return datetime.combine(_day(text[: clock.start()], order), _time(clock))
 
 
-def _day(text: str) -> date:
-    readings = set()
-    for year, month, day in _readings(text):
-        with suppress(ValueError):
-            readings.add(date(int(year), int(month), int(day)))
-    if len(readings) > 1:
-        first, second = sorted(readings)
-        raise ValueError(f"{text} could be {first} or {second}. Write it as one of those.")
-    if not readings:
+def _day(text: str, order: DateOrder | None) -> date:
+    readings = _readings(text)
+    days = sorted(set(readings.values()))
+    if not days:
         raise ValueError(f"{text!r} is not a date. Write it as YYYY-MM-DD.")
-    return readings.pop()
+    if len(days) == 1:
+        return days[0]
+    if order is None:
+        raise ValueError(f"{text} could be {days[0]} or {days[1]}. Write it as one of those.")
+    return readings[order]
 
 
-def _readings(text: str) -> list[tuple[str, str | int, str]]:
-    if found := _IN_FIGURES.fullmatch(text):
-        a, b, c = found.groups()
-        return [(a, b, c)] if len(a) == 4 else [(c, a, b), (c, b, a)] if len(c) == 4 else []
-    parts = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text.casefold()))
-    months = [number for part in parts for number, name in enumerate(_MONTHS, 1) if part in (name, name[:3], name[:4])]
-    figures = sorted((part for part in parts if part.isdecimal()), key=len)
-    if len(parts) == 3 and len(months) == 1 and len(figures) == 2 and len(figures[1]) == 4:
-        return [(figures[1], months[0], figures[0])]
-    return []
+def _readings(text: str) -> dict[DateOrder, date]:
+    """The date that the text gives in each order that it fits.
+
+    dateutil fills in what is missing, guesses a century, and swaps a day and a month that do not fit. So it is given
+    only texts with all three parts, and its answer counts only if it holds the parts as they were written.
+    """
+    parts = _PART.findall(_ORDINAL_ENDING.sub("", text))
+    parts = [part for part in parts if part.casefold() != "of" and _NAMES.weekday(part) is None]
+    numbers = [part for part in parts if part.isdecimal()]
+    years = [int(number) for number in numbers if len(number) == 4]
+    months = [part for part in parts if _NAMES.month(part)]
+    in_figures = _IN_FIGURES.fullmatch(text)
+    if len(parts) != 3 or len(years) != 1 or not (in_figures or (len(months) == 1 and len(numbers) == 2)):
+        return {}
+    readings: dict[DateOrder, date] = {}
+    year_first = len(parts[0]) == 4 and in_figures
+    orders: list[DateOrder] = ["month first"] if year_first else ["day first", "month first"]
+    for order in orders:
+        try:
+            day = parser.parse("-".join(parts), _NAMES, dayfirst=order == "day first").date()
+        except (ValueError, OverflowError):
+            continue
+        swapped = in_figures and not year_first and int(parts[0]) != (day.day if order == "day first" else day.month)
+        if day.year == years[0] and not swapped:
+            readings[order] = day
+    return readings
 
 
 def _time(found: re.Match[str]) -> time:
-    hour, minute, second, half, zone = found.groups(default="")
-    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
+    """dateutil is not used here, since it reads `UTC+02` as two hours behind, and refuses `14:30 PM`."""
+    hour, half = int(found["hour"]), (found["half"] or "").lower()
+    refusal = ValueError(f"{found[0].strip('T, ')} is not a time of day.")
+    if half == "a" and hour > 12:
+        raise refusal
+    if half == "a" and hour == 12:
+        hour = 0
+    if half == "p" and hour < 12:
+        hour += 12
     try:
-        clock = time.fromisoformat(f"{hours:02}:{minute}:{second or '00'}{'' if zone.isalpha() else zone}")
+        clock = time.fromisoformat(f"{hour:02}:{found['minute']}:{found['second'] or '00'}{found['offset'] or ''}")
     except ValueError:
-        raise ValueError(f"{found[0].strip('T, ')} is not a time of day.") from None
-    return clock.replace(tzinfo=UTC) if zone.isalpha() else clock
+        raise refusal from None
+    return clock.replace(tzinfo=UTC) if found["utc"] and not found["offset"] else clock

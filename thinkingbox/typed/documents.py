@@ -10,6 +10,7 @@ import yaml
 
 from thinkingbox.errors import InputError
 from thinkingbox.records.data import storable
+from thinkingbox.typed.cut_values import how_it_is_cut
 from thinkingbox.typed.nodes import Node
 from thinkingbox.typed.text import DEEPEST, read_text
 
@@ -17,7 +18,6 @@ SUFFIXES = (".yaml", ".yml", ".json")
 MOST_VALUES = 200_000
 """What an alias stands for counts each time that it is used."""
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}\[\]\n]|[^\s{}\[\],:]+')
-_NOT_A_COMMENT, _REST_OF_A_NUMBER = re.compile(r" +(#\w+)"), re.compile(r",\d{2,3}(?!\d)(\.\d+)?")
 _SPACES = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)?(?:[\w-]+:[ \xa0]+)?", re.MULTILINE)
 
 
@@ -41,7 +41,7 @@ def _yaml_events(file: Path, text: str) -> Iterator[yaml.Event]:
                 opened.pop()
             elif isinstance(event, yaml.ScalarEvent) and not event.style and event.end_mark:
                 in_brackets = bool(opened and opened[-1].flow_style)
-                if problem := _cut_short(event.value, text, event.end_mark.index, in_brackets):
+                if problem := how_it_is_cut(event.value, text, event.end_mark.index, in_brackets):
                     raise InputError(f"{file}, line {event.end_mark.line + 1}: {problem}")
             if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent):
                 yield event
@@ -53,23 +53,13 @@ def _yaml_events(file: Path, text: str) -> Iterator[yaml.Event]:
         raise InputError(f"{file}, line {line}: It holds the control character U+{error.character:04X}.") from None
 
 
-def _cut_short(value: str, text: str, end: int, in_brackets: bool) -> str | None:
-    """Valid YAML that drops or splits what its writer most likely meant as one value."""
-    if value and (comment := _NOT_A_COMMENT.match(text, end)):
-        return f"YAML would drop {comment[1]} as a comment. Put quotes around the text, or a space after the #."
-    if in_brackets and value[-1:].isdecimal() and (rest := _REST_OF_A_NUMBER.match(text, end)):
-        return f"{value}{rest[0]} could be one value or two. Put quotes around it, or a space after the comma."
-    if in_brackets and not value and not text[max(0, end - 99) : end].rstrip().endswith((":", "{database")):
-        return "A name in braces has no value. Put quotes around text that holds a comma."
-    return None
-
-
 def _explained(problem: str) -> str:
     if "'\\t'" in problem:
         return "YAML is indented with spaces, and this line has a tab."
-    in_text = re.search("mapping values|but got '[?:]'", problem)
-    hint = " Put quotes around text that holds a colon, or within brackets a comma or a question mark." * bool(in_text)
-    return f"This is not valid YAML: {problem}.{hint}"
+    message = f"This is not valid YAML: {problem}."
+    if re.search("mapping values|but got '[?:]'", problem):
+        message += " Put quotes around text that holds a colon, or within brackets a comma or a question mark."
+    return message
 
 
 def _json_events(file: Path, text: str) -> Iterator[yaml.Event]:

@@ -6,7 +6,6 @@ from datetime import tzinfo
 
 from thinkingbox.records.data import Json
 from thinkingbox.typed.nodes import Node, spelling_of
-from thinkingbox.typed.numbers import has_decimal_comma
 from thinkingbox.typed.sheets import read_sheet
 from thinkingbox.typed.values import Typing
 
@@ -40,26 +39,32 @@ def by_table(rows: Iterable[TypedRow]) -> dict[str, list[TypedRow]]:
     return tables
 
 
-def _table(table: str, listed: Node, columns: Columns, zone: tzinfo | None) -> Iterator[TypedRow]:
-    for item in listed.items():
-        rows = [(row, _cells(row, columns)) for row in _rows(item, columns)]
-        written = ((name, cell.value) for _, cells in rows for name, cell in cells.items())
-        commas = {name for name, value in written if isinstance(value, str) and has_decimal_comma(value)}
-        for row, cells in rows:
-            typed = {
-                name: Typing(zone, name in commas).read(cell, columns.schemas.get(name, {}))
-                for name, cell in cells.items()
-                if not cell.is_blank
-            }
-            yield TypedRow(table, typed, row)
+def _table(table: str, listed: Node, columns: Columns, zone: tzinfo | None) -> list[TypedRow]:
+    """Each CSV file has its own way to write dates and numbers, and so have the inline rows together."""
+    items = [item for item in listed.items() if not item.is_blank]
+    inline = _typed(table, [item for item in items if not isinstance(item.value, str)], columns, zone)
+    rows: list[TypedRow] = []
+    for item in items:
+        if isinstance(item.value, str):
+            rows.extend(_typed(table, _sheet(item, columns), columns, zone))
+        else:
+            rows.append(next(inline))
+    return rows
 
 
-def _rows(item: Node, columns: Columns) -> list[Node]:
-    if not isinstance(item.value, str):
-        return [item]
-    if item.is_blank:
-        return []
-    if not item.value.lower().endswith(_SHEETS):
+def _typed(table: str, rows: list[Node], columns: Columns, zone: tzinfo | None) -> Iterator[TypedRow]:
+    filled = [{name: cell for name, cell in _cells(row, columns).items() if not cell.is_blank} for row in rows]
+    schemas = {name: columns.schemas.get(name, {}) for cells in filled for name in cells}
+    typings = {
+        name: Typing(zone).for_column([cells[name] for cells in filled if name in cells], schema)
+        for name, schema in schemas.items()
+    }
+    for row, cells in zip(rows, filled, strict=True):
+        yield TypedRow(table, {name: typings[name].read(cell, schemas[name]) for name, cell in cells.items()}, row)
+
+
+def _sheet(item: Node, columns: Columns) -> list[Node]:
+    if not item.text().lower().endswith(_SHEETS):
         raise item.refuse(f"{item.value!r} is neither a row nor a CSV file. Save a spreadsheet as CSV.")
     return read_sheet(item.path(), list(columns.schemas) if columns.complete else None)
 

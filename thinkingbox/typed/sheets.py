@@ -6,28 +6,51 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice, zip_longest
 from pathlib import Path
 
 from thinkingbox.errors import InputError, unknown
-from thinkingbox.typed.nodes import Node, spelling_of
+from thinkingbox.typed.nodes import Node, loosely, spelling_of
 from thinkingbox.typed.text import read_text
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20
 _FORCED_TEXT = re.compile(r'="(.*)"')
-_Line = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class _Line:
+    number: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
 
 
 def read_sheet(file: Path, columns: Collection[str] | None) -> list[Node]:
-    """The header is the row that names most of `columns`. If those are not known, it is the first that fits the rows below."""
-    text = read_text(file)
-    delimiter, top = _find_header(file, text, columns)
-    (_, header), *body = (line for line in _lines(file, text, delimiter) if line[0] >= top)
-    names = [name and _column(name, columns, Node("", file, top)) for name in header]
-    if twice := next((name for name in names if name and names.count(name) > 1), None):
-        raise InputError(f"{file}, line {top}: The column {twice} is there twice.")
-    return [_row(names, cells, Node("", file, number)) for number, cells in body if cells != header]
+    """Titles may stand above the header. Several exports may follow each other, and each is read by its own header.
+
+    `columns` is None if the table's columns are not known.
+    """
+    text = read_text(file).replace("\n\ufeff", "\n")  # Each export that was appended brings its byte order mark.
+    delimiter, widest = _find_header(file, text, columns)
+    lines = list(_lines(file, text, delimiter))
+    known = {loosely(name) for name in columns or widest.filled}
+    start = next(place for place, line in enumerate(lines) if _is_header(line, widest, known))
+    titles = lines[:start]
+    _require_titles(file, titles, lines[start], lines[start + 1 :])
+    repeated_titles = [title.filled for title in titles]
+    rows: list[Node] = []
+    names: list[str] = []
+    for line in lines[start:]:
+        place = Node("", file, line.number)
+        if _is_header(line, widest, known):
+            names = _names(line.cells, columns, place)
+        elif line.filled not in repeated_titles:
+            rows.append(_row(names, line.cells, place))
+    return rows
 
 
 def _lines(file: Path, text: str, delimiter: str) -> Iterator[_Line]:
@@ -35,26 +58,28 @@ def _lines(file: Path, text: str, delimiter: str) -> Iterator[_Line]:
     number = 1
     try:
         for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
-                yield number, cells
+            line = _Line(number, [cell.strip() for cell in cells])
+            if line.filled:
+                yield line
             number = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{file}, line {number}: This row cannot be read ({error}). Check its quotes.") from None
 
 
-def _find_header(file: Path, text: str, columns: Collection[str] | None) -> tuple[str, int]:
+def _find_header(file: Path, text: str, columns: Collection[str] | None) -> tuple[str, _Line]:
+    """The delimiter, and the row that names most of `columns`, or without those the first that fits the rows below."""
     best, found = (0, 0), None
     for delimiter in _DELIMITERS:
         lines: list[_Line] = []
         with suppress(InputError):  # Quotes seem broken under a delimiter that is not the file's.
             lines.extend(islice(_lines(file, text, delimiter), _HEADER_WITHIN))
-        for place, (number, cells) in enumerate(lines):
+        for place, line in enumerate(lines):
             if columns is None:
-                names = _heads(cells, [row for _, row in lines[place + 1 :]])
+                names = _heads(line.cells, [below.cells for below in lines[place + 1 :]])
             else:
-                names = sum(bool(spelling_of(cell, columns)) for cell in cells)
-            if names and (names, -number) > best:
-                best, found = (names, -number), (delimiter, number)
+                names = sum(1 for cell in line.cells if spelling_of(cell, columns))
+            if names and (names, -line.number) > best:
+                best, found = (names, -line.number), (delimiter, line)
             if names and columns is None:
                 break
     if not found:
@@ -69,7 +94,49 @@ def _heads(cells: list[str], below: list[list[str]]) -> int:
     filled = {place for row in below for place, cell in enumerate(row) if cell}
     named = {place for place, cell in enumerate(cells) if cell}
     fits = widths[len(cells)] == max(widths.values()) and {place for place in filled if place < len(cells)} <= named
-    return len(named) * (fits and not any(cell[:1].isdecimal() for cell in cells))
+    return len(named) if fits and not any(cell[:1].isdecimal() for cell in cells) else 0
+
+
+def _is_header(line: _Line, widest: _Line, known: Collection[str]) -> bool:
+    """Most cells of a header name columns. One cell alone may be a title, unless the widest header has it too."""
+    if line.filled == widest.filled:
+        return True
+    if len(line.filled) == 1:
+        return line.number < widest.number and line.filled[0] in widest.filled
+    if any(cell[0].isdecimal() for cell in line.filled):
+        return False
+    named = len({loosely(cell) for cell in line.filled}.intersection(known))
+    return named >= 2 and (named > len(line.filled) / 2 or named == len(known))
+
+
+def _require_titles(file: Path, titles: list[_Line], header: _Line, body: list[_Line]) -> None:
+    """What stands above the header is left out, so none of it may look like one of the rows below."""
+    patterns = {_pattern(line) for line in body} if titles else set()
+    for title in titles:
+        has_digits = any(character.isdecimal() for cell in title.cells for character in cell)
+        is_telling = len(title.filled) >= (2 if has_digits else 3)
+        if is_telling and _pattern(title) in patterns:
+            raise InputError(
+                f"{file}, line {title.number}: This looks like a row, and it is above the header on line "
+                f"{header.number}. Move it below, or delete it."
+            )
+
+
+def _pattern(line: _Line) -> tuple[tuple[int, bool, bool], ...]:
+    """Which cells are filled, and whether each has digits and letters."""
+    return tuple(
+        (place, any(map(str.isdecimal, cell)), any(map(str.isalpha, cell)))
+        for place, cell in enumerate(line.cells)
+        if cell
+    )
+
+
+def _names(header: list[str], columns: Collection[str] | None, place: Node) -> list[str]:
+    names = [_column(cell, columns, place) if cell else "" for cell in header]
+    for name in names:
+        if name and names.count(name) > 1:
+            raise place.error(f"The column {name} is there twice.")
+    return names
 
 
 def _column(name: str, columns: Collection[str] | None, place: Node) -> str:

@@ -1,6 +1,5 @@
 """Reads text files as people really save them."""
 
-import codecs
 import io
 import os
 import stat
@@ -10,10 +9,14 @@ from thinkingbox.errors import InputError
 
 LARGEST_FILE, DEEPEST = 1_000_000, 32
 """Bytes, and levels of nesting."""
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
+"""Windows PowerShell writes UTF-16, and Excel's plain CSV is Windows-1252. With more choices, short files are misread."""
 
 
 def read_text(path: Path) -> str:
-    """UTF-8, or UTF-16 with its mark, which is what Windows PowerShell writes. Any line ending becomes a line feed."""
+    """The text of a file in UTF-8, UTF-16 with its mark, or Windows-1252. Any line ending becomes a line feed."""
+    import chardet
+
     try:
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
@@ -21,13 +24,17 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     if len(data) > LARGEST_FILE:
         raise InputError(f"{path} is larger than the limit of {LARGEST_FILE:,} bytes.")
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=LARGEST_FILE)["encoding"]
+    not_text = InputError(f"{path} is not plain text, or holds control characters. Save it as text, in UTF-8.")
+    if encoding is None:
+        raise not_text
     try:
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}, is not UTF-8 text. Save the file as UTF-8.") from None
+        raise InputError(f"{path}, line {line}, has a character in another encoding. Save the file as UTF-8.") from None
     if "\0" in text:
-        raise InputError(f"{path} is not UTF-8 text. Save the file as UTF-8.")
+        raise not_text
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

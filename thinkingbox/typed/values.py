@@ -2,17 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import tzinfo
-from typing import Any
+from typing import Any, Self
 
 from thinkingbox.errors import unknown
 from thinkingbox.records.data import Json
-from thinkingbox.typed.dates import looks_like_a_date, read_date, read_moment
+from thinkingbox.typed.dates import DateOrder, looks_like_a_date, order_shown_by, read_date, read_moment
 from thinkingbox.typed.nodes import Node, spelling_of
-from thinkingbox.typed.numbers import ROUNDED, read_number
+from thinkingbox.typed.numbers import ROUNDED, has_decimal_comma, read_number
 
 _FLAGS = dict.fromkeys("true yes y on 1".split(), True) | dict.fromkeys("false no n off 0".split(), False)
 _PLAINLY_JSON = re.compile(r"true|false|null|0|-?[1-9][0-9]{0,17}|-?(0|[1-9][0-9]*)\.[0-9]+")
@@ -25,6 +25,23 @@ class Typing:
     among_commas: bool = False
     """Other cells of the column have a decimal comma."""
     definitions: Json | None = None
+    date_order: DateOrder | None = None
+    """The order of day and month that other cells of the column show."""
+
+    def for_column(self, cells: Sequence[Node], schema: Json) -> Self:
+        """The typing of one column, whose cells settle for each other how numbers and dates are written."""
+        typing = replace(self, definitions=schema.get("$defs"))
+        commas = any(isinstance(cell.value, str) and has_decimal_comma(cell.value) for cell in cells)
+        dates = [date for cell in cells for date in typing._possible_dates(cell, schema)]
+        return replace(typing, among_commas=commas, date_order=_order_of(dates))
+
+    def _possible_dates(self, node: Node, schema: Json) -> list[Node]:
+        schema = self._plain(schema)
+        if schema.get("type") == "array":
+            return [date for item in _items(node) for date in self._possible_dates(item, schema.get("items", {}))]
+        is_guessed = "type" not in schema and "enum" not in schema and not node.quoted
+        is_date = schema.get("format") in ("date", "date-time")
+        return [node] if isinstance(node.value, str) and (is_date or is_guessed) else []
 
     def read(self, node: Node, schema: Json | bool) -> Any:
         if isinstance(schema, dict) and "$defs" in schema and self.definitions is None:
@@ -82,21 +99,37 @@ class Typing:
             number = read_number(text, whole=kind == "integer", among_commas=self.among_commas)
             return int(number) if kind == "integer" or text.lstrip("-").isdecimal() else float(number)
         if form == "date":
-            return read_date(text).isoformat()
+            return read_date(text, self.date_order).isoformat()
         if form == "date-time":
-            moment = read_moment(text)
+            moment = read_moment(text, self.date_order)
             return moment.replace(tzinfo=moment.tzinfo or self.zone).isoformat()
-        return text if kind or node.quoted else _guess(text)
+        return text if kind or node.quoted else _guess(text, self.date_order)
 
 
-def _guess(text: str) -> Any:
+def _order_of(dates: Iterable[Node]) -> DateOrder | None:
+    first: dict[DateOrder, Node] = {}
+    for node in dates:
+        order = order_shown_by(node.text())
+        if order is None:
+            continue
+        first.setdefault(order, node)
+        if len(first) > 1:
+            other_order, other = next(iter(first.items()))
+            raise node.refuse(
+                f"{node.value} has the {order}, and {other.value} on line {other.line} has the {other_order}. "
+                "Write the column's dates as YYYY-MM-DD."
+            )
+    return next(iter(first), None)
+
+
+def _guess(text: str, order: DateOrder | None) -> Any:
     """With no type to go by, only what JSON would write in just this way is more than text, and a spreadsheet's TRUE."""
     if text in ("True", "TRUE", "False", "FALSE"):
         return text.lower() == "true"
     if _PLAINLY_JSON.fullmatch(text):
         return json.loads(text)
     if looks_like_a_date(text) and not re.match(r"\d{4}-", text):
-        return read_moment(text).isoformat() if ":" in text else read_date(text).isoformat()
+        return read_moment(text, order).isoformat() if ":" in text else read_date(text, order).isoformat()
     return text
 
 

@@ -1,5 +1,8 @@
 """A policy: a Markdown template of named rules, and the figures that fill it.
 
+# Title
+An introduction, which the agent is given with its instructions.
+
 ## Section
 ### DEL-3 Title of the rule
 <!-- asked: a question that a clerk would search for; it is not indexed -->
@@ -8,20 +11,23 @@ A parcel is late after {late_after_days} days.
 
 import re
 from dataclasses import dataclass, field, fields, replace
+from itertools import count
 from random import Random
 from typing import Any, Self, TypeVar
 
 from thinkingbox.errors import AuthoringError
 from thinkingbox.languages import ENGLISH, Phrases
 from thinkingbox.records.task import Rule
+from thinkingbox.typed.markdown import Section, sections_of, without_comments, without_dividers
 from thinkingbox.wording import fill, joined, placeholders
 
 F = TypeVar("F", int, str)
 
 RULE_ID = re.compile(r"\b[A-Z]{2,5}-\d{1,2}\b", re.ASCII)
 _SOFT_BREAK = re.compile(r"(?<!\n)\n(?![\n|]|- |\d+\. ) *")
-_HEADING = re.compile(r"^(#{1,3})[^\S\n]+(.*)$", re.MULTILINE)
-_ASKED = re.compile(r"<!--\s*asked[:：](.*?)-->", re.DOTALL)
+_RULE_HEADING = re.compile(r"[\[(]?([A-Z]{2,5}-[0-9]{1,2})(?:$| |[\])]?[:：.、)\]\u2013\u2014](?![0-9]) ?)(.*)")
+_EMPHASIZED_ID = re.compile(r"^(\*{1,2}|__?|`)(.+?)\1")
+_ASKED = re.compile(r"<!--\s*asked\s*[:：](.*?)-->", re.DOTALL | re.IGNORECASE)
 
 
 def figure(public: F, *others: F) -> F:
@@ -48,6 +54,8 @@ class RuleTemplate:
     title: str
     text: str
     questions: tuple[str, ...]
+    is_introduction: bool = False
+    """It is text in no rule: above the first heading, or right under the title or a section's heading."""
 
     @property
     def figures(self) -> list[str]:
@@ -58,23 +66,42 @@ class RuleTemplate:
 
 
 def parse_policy(markdown: str) -> dict[str, RuleTemplate]:
+    """The introductions and then the rules, by their ids. An introduction gets an id such as INTRO-1."""
+    try:
+        parts = sections_of(without_comments(markdown.replace("\xa0", " "), keep=_ASKED))
+    except ValueError as error:
+        raise AuthoringError(str(error)) from None
     rules: dict[str, RuleTemplate] = {}
+    loose: list[tuple[str, str]] = []
     section = ""
-    _, *parts = _HEADING.split(markdown.replace("\xa0", " "))
-    for level, heading, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        if level != "###":
-            if body.strip():
-                raise AuthoringError(f"The text under {heading!r} is in no rule, so no agent could find it.")
-            section = heading.strip()
-            continue
-        rule_id, _, title = " ".join(heading.split()).partition(" ")
-        if not RULE_ID.fullmatch(rule_id):
-            raise AuthoringError(f"The heading {heading!r} must start with an id such as DEL-3, and then a space.")
-        if rule_id in rules:
-            raise AuthoringError(f"Two rules have the id {rule_id}.")
-        questions = tuple(" ".join(question.split()) for question in _ASKED.findall(body))
-        text = joined(_SOFT_BREAK.split(_ASKED.sub("", body).strip()))
-        rules[rule_id] = RuleTemplate(rule_id, section, title, text, questions)
+    for part, following in zip(parts, [*parts[1:], None], strict=True):
+        heading = _ASKED.sub("", part.heading).strip()
+        text = joined(_SOFT_BREAK.split(_ASKED.sub("", part.body).strip()))
+        named = _RULE_HEADING.fullmatch(_EMPHASIZED_ID.sub(r"\2", " ".join(heading.split())))
+        if named and _is_rule(part, following):
+            rule_id, title = named.groups()
+            if rule_id in rules:
+                raise AuthoringError(f"Two rules have the id {rule_id}.")
+            questions = tuple(" ".join(question.split()) for question in _ASKED.findall(part.heading + part.body))
+            rules[rule_id] = RuleTemplate(rule_id, section, title, text, questions)
+        elif part.level == 3:
+            raise AuthoringError(f"The heading {heading!r} must start with an id such as DEL-3.")
+        else:
+            section = heading
+            if introduction := without_dividers(_ASKED.sub("", part.body)):
+                loose.append((section, joined(_SOFT_BREAK.split(introduction))))
     if not rules:
         raise AuthoringError("The policy has no rules. Each starts with a heading such as `### DEL-3 Late parcels`.")
-    return rules
+    free_ids = (f"INTRO-{number}" for number in count(1) if f"INTRO-{number}" not in rules)
+    introductions = {
+        free: RuleTemplate(free, heading, heading, text, (), is_introduction=True)
+        for (heading, text), free in zip(loose, free_ids, strict=False)
+    }
+    return introductions | rules
+
+
+def _is_rule(part: Section, following: Section | None) -> bool:
+    """A higher heading with an id is a rule too, unless it has lower ones under it, as `## COVID-19 refunds` may."""
+    if part.level == 3:
+        return True
+    return bool(part.body.strip()) and (following is None or following.level <= part.level)

@@ -7,12 +7,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from thinkingbox.errors import AuthoringError
+from thinkingbox.errors import AuthoringError, InputError
 from thinkingbox.languages import Phrases, is_house_rules, phrases_in
 from thinkingbox.records.control import ASK_USER
 from thinkingbox.records.data import Json, Rows, digest
 from thinkingbox.records.events import ToolSpec
-from thinkingbox.records.task import Setting
+from thinkingbox.records.task import Rule, Setting
+from thinkingbox.typed.currencies import currencies_of
+from thinkingbox.typed.text import read_text
 from thinkingbox.world.db import Refusal
 from thinkingbox.world.declaring import require_a, require_list_of
 from thinkingbox.world.policy import RuleTemplate, Terms, parse_policy
@@ -39,6 +41,8 @@ class Sandbox:
     """This business's values for the `Choices` arguments of shared tools."""
     language: str = "en"
     """With `zh`, all that the engine adds is in Chinese too. With any other it is in English."""
+    currency: str = ""
+    """The ISO code of the currency in which amounts are told to the user, if the policy or the rows name several."""
     version: int = 1
     """Raise it when tasks that were built before could no longer run, or would have other answers."""
 
@@ -46,6 +50,8 @@ class Sandbox:
         require_list_of(ModuleType, "imported modules", modules=self.modules, user_modules=self.user_modules)
         require_a(Path, 'a Path, such as Path(__file__).with_name("policy.md")', policy=self.policy)
         require_a(Terms, "an instance of a subclass of Terms, such as ShopTerms()", terms=self.terms)
+        if self.currency and not currencies_of(self.currency):
+            raise AuthoringError(f"currency= takes a common ISO code, such as USD, and got {self.currency!r}.")
 
     @property
     def phrases(self) -> Phrases:
@@ -103,32 +109,44 @@ class Sandbox:
 
     @cached_property
     def rules(self) -> dict[str, RuleTemplate]:
+        return {rule.id: rule for rule in self._handbook.values() if not rule.is_introduction}
+
+    @cached_property
+    def _handbook(self) -> dict[str, RuleTemplate]:
         try:
-            return parse_policy(self.policy.read_text(encoding="utf-8-sig"))
-        except OSError as error:
-            raise AuthoringError(f"Cannot read the policy {self.policy}: {error.strerror}.") from error
-        except UnicodeDecodeError as error:
-            raise AuthoringError(f"{self.policy} must be saved as UTF-8: {error}.") from error
+            text = read_text(self.policy)
+        except InputError as error:
+            raise AuthoringError(str(error)) from None
+        try:
+            return parse_policy(text)
         except AuthoringError as error:
             raise AuthoringError(f"{self.policy}: {error}") from None
 
+    def _rendered(self, template: RuleTemplate, terms: Terms) -> Rule:
+        try:
+            return template.render(terms, self.phrases)
+        except AuthoringError as error:
+            raise AuthoringError(f"{self.policy}, {template.id}: {error} (figures come from the Terms)") from None
+
     def setting(self, terms: Terms, rows: Rows) -> Setting:
-        policy = []
-        for template in self.rules.values():
-            try:
-                policy.append(template.render(terms, self.phrases))
-            except AuthoringError as error:
-                raise AuthoringError(f"{self.policy}, {template.id}: {error} (figures come from the Terms)") from None
         phrases = self.phrases
-        sections = dict.fromkeys(rule.section for rule in policy if not is_house_rules(rule.section))
-        house = [phrases.house_rule.format_map(vars(rule)) for rule in policy if is_house_rules(rule.section)]
+        rules = [self._rendered(template, terms) for template in self.rules.values()]
+        introductions = [self._rendered(part, terms) for part in self._handbook.values() if part.is_introduction]
+        sections = dict.fromkeys(rule.section for rule in rules if not is_house_rules(rule.section))
+        house = [phrases.house_rule.format_map(vars(rule)) for rule in rules if is_house_rules(rule.section)]
         wording = phrases.handbook if house else phrases.handbook_without_house_rules
-        handbook = wording.format(sections=phrases.between_sections.join(sections))
+        paragraphs = [
+            self.role,
+            phrases.how_to_work.format(talk=phrases.writing_is_talk),
+            wording.format(sections=phrases.between_sections.join(sections)),
+            *house,
+            *(f"{part.title}\n{part.text}".strip() for part in introductions),
+        ]
         return Setting(
             sandbox=self.name,
-            role="\n\n".join([self.role, phrases.how_to_work.format(talk=phrases.writing_is_talk), handbook, *house]),
+            role="\n\n".join(paragraphs),
             terms=vars(terms),
-            policy=policy,
+            policy=[*introductions, *rules],
             shapes={sql_table(table).name: shape_of(table) for table in self.tables},
             rows=rows,
             user_tools=[tool.spec for tool in self.user_tools.values()],

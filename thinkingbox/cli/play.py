@@ -143,16 +143,19 @@ async def _once(run: Path, action: str, words: list[str]) -> Literal["open", "ne
         raise InputError(f"The action is: {usage}.")
     async with open_attempt(run) as attempt:
         episode, earlier = attempt.episode, len(attempt.episode.events)
+        words = [attempt.storable(word) for word in words] if action == "call" else [attempt.storable(" ".join(words))]
         if action == "call":
             result = await episode.call(words[0], _arguments(words[1:]))
             lines = [f"Error: {result.text}" if result.error else result.text]
         elif action == "say":
-            reply = await episode.say(" ".join(words))
+            reply = await episode.say(words[0])
             lines = [f"User: {reply}" if reply else "The conversation has ended."]
         else:
             lines = await _status(attempt) if action == "status" else []
+        lines = [attempt.printable(line) for line in lines]
         if action != "finish" and not episode.ended:
-            attempt.save()
+            if action != "status":
+                attempt.save()
             show(*lines)
             standing = episode.task.setting.phrases.standing_reply
             news = any(event.actor == "user" and event.text != standing for event in episode.events[earlier:])
@@ -171,7 +174,10 @@ async def _finish(run: Path, attempt: "Attempt") -> None:
     task, recorded = attempt.episode.task, attempt.record()
     if task.solution.steps:
         trial = await attempt.finish()
-        show(*verdict_lines(trial, task), f"\nSaved as trial {trial.trial} of {trial.task} in {run}.")
+        show(
+            *map(attempt.printable, verdict_lines(trial, task)),
+            f"\nSaved as trial {trial.trial} of {trial.task} in {run}.",
+        )
         if trial.trial > 1:
             show("The run's report counts only the first attempt at each task.")
     else:

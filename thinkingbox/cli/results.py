@@ -71,6 +71,9 @@ def view(
 def regrade(
     run: Run,
     output: Annotated[Path | None, flag("The new run's folder.", "-o", "--output", default="RUN-regraded")] = None,
+    suite: Annotated[
+        str | None, flag("The run's own suite, named again. A run from elsewhere needs it if that suite is a folder.")
+    ] = None,
     workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
@@ -79,10 +82,13 @@ def regrade(
     from thinkingbox.processes import cores
     from thinkingbox.records.store import RunStore
     from thinkingbox.running import regrading
+    from thinkingbox.running.provenance import claim_copy, require_own_suite
 
     with RunStore.open(run, thorough=False) as store:
         source = store.folder
+        require_own_suite(source, store.plan, suite)
     named = source.resolve() if source.name in ("", "..") else source
     output = output or named.with_name(f"{named.name}-regraded")
     regrading.regrade(source, output, workers or cores())
+    claim_copy(source, output)
     report_on(output, Outputs(as_json=as_json))

@@ -25,6 +25,7 @@ from thinkingbox.running.experimenting import plan_of
 from thinkingbox.running.options import LOCAL, NAMING_AN_AGENT, AgentOption, Options
 from thinkingbox.running.planning import add_tasks, default_plan, require_user_tools, revised
 from thinkingbox.running.preflight import Estimate, estimate, mean_of, probe
+from thinkingbox.running.provenance import claim
 from thinkingbox.running.rejudging import has_unjudged, judge_the_rest
 from thinkingbox.running.resuming import resumed
 from thinkingbox.sources import load_task, load_tasks, reopen
@@ -52,9 +53,13 @@ def conduct(agent: AgentOption, options: Options, how_to_resume: HowToResume, de
     if "resume" in options:
         if Path(options.get("output", options["resume"])).resolve() != Path(options["resume"]).resolve():
             raise InputError("A run is resumed in its own folder, so give --resume without --output.")
-        with RunStore.open(Path(options["resume"]), write=True) as store:
-            plan = resumed(store, agent, options, designed)
-            _check_the_ground(plan, agent, options)
+        # A reader makes the checks, so that a refusal leaves the run untouched.
+        with RunStore.open(Path(options["resume"]), thorough=False) as store:
+            stored, plan = store.plan, resumed(store, agent, options, designed)
+        _check_the_ground(plan, agent, options)
+        with RunStore.open(store.folder, write=True) as store:
+            if store.plan != stored:
+                raise InputError(f"Another process has just changed the run {store.folder}. Try again.")
             if plan.judge and not store.plan.judge:  # A judge cannot be changed, so a wrong one must not be stored.
                 _check(store, plan, ["judge"], plan.tasks[0])
             store.set_plan(plan)
@@ -79,7 +84,7 @@ def _new_run(plan: Plan, output: Path | None) -> Iterator[RunStore]:
     made_folder = output is None or not output.exists()
     folder = output or _make_folder(plan.agent.name)
     try:
-        with RunStore.create(folder, plan) as store:
+        with RunStore.create(folder, claim(folder, plan)) as store:
             try:
                 yield store
             except InputError:

@@ -8,15 +8,19 @@ from pathlib import Path
 from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
 from thinkingbox.folders import write_file
+from thinkingbox.keys import REDACTED, known_keys_in, redacted
 from thinkingbox.observing import observed
 from thinkingbox.records.events import Event
+from thinkingbox.records.redaction import keys_in
 from thinkingbox.records.run import AgentSpec, Limits, Plan
 from thinkingbox.records.store import RunStore, holds_run
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
 from thinkingbox.running.planning import add_tasks, default_plan
+from thinkingbox.running.provenance import claim, require_own_suite, shell_word
 from thinkingbox.serving.backend import direct
 from thinkingbox.sources import pinned, reopen, suite_holding
+from thinkingbox.terminal.output import note
 
 _RECORD_TO = "record-to"
 """A file in the run's folder, which holds the path that the open attempt will be written to."""
@@ -30,7 +34,7 @@ def start_attempt(
     """If an attempt at this task is open, it goes on."""
     if record:
         _require_recordable(record, task, fresh)
-    with run_for(folder, task, suite, player, fresh) as store:
+    with run_for(folder, task, suite, player, fresh, goes_on=True) as store:
         _hold(store, task)
         if not store.unfinished():
             (folder / _RECORD_TO).unlink(missing_ok=True)
@@ -68,8 +72,10 @@ def player_plan(suite: str, player: str | None, fresh: str | None) -> Plan:
 
 
 @contextmanager
-def run_for(folder: Path, task: Task, suite: str, player: str | None, fresh: str | None) -> Iterator[RunStore]:
-    """A player's run that can take an attempt at this task."""
+def run_for(
+    folder: Path, task: Task, suite: str, player: str | None, fresh: str | None, *, goes_on: bool = False
+) -> Iterator[RunStore]:
+    """A player's run that can take an attempt at this task. With `goes_on`, that may be the attempt that is open."""
     plan = player_plan(suite_holding([task.id], suite), player, fresh)
     if not holds_run(folder):
         if (folder / _RECORD_TO).exists():
@@ -78,7 +84,7 @@ def run_for(folder: Path, task: Task, suite: str, player: str | None, fresh: str
             )
         with RunStore.create(folder, plan):
             pass
-    with RunStore.open(folder) as store:
+    with RunStore.open(folder, thorough=False) as store:
         agent = store.plan.agent
     if agent.kind != "player" or player not in (None, agent.name):
         raise InputError(f"{folder} already holds a run of {agent.label}. Name another folder with -o.")
@@ -87,6 +93,7 @@ def run_for(folder: Path, task: Task, suite: str, player: str | None, fresh: str
             if store.unfinished() or not all(store.drop_untried(entry.id) for entry in store.entries()):
                 raise InputError(f"{folder} holds tasks of {store.plan.suite}. Name another folder with -o.")
             store.set_plan(plan)
+        claim(folder, plan)
         if fresh != store.plan.fresh:
             raise InputError(f"{folder} holds tasks with another --fresh seed, or none. Name another folder with -o.")
         if (unfinished := store.unfinished()) and unfinished[0] != task.id:
@@ -94,8 +101,14 @@ def run_for(folder: Path, task: Task, suite: str, player: str | None, fresh: str
                 f"An attempt at {unfinished[0]} is open in {folder}. End it with `thinkingbox play finish`."
             )
         stored = {entry.id: entry.hash for entry in store.entries()}
-        if stored.get(task.id, task.hash) != task.hash and not store.drop_untried(task.id):
-            raise InputError(f"{folder} holds another version of {task.id}. Name another folder with -o.")
+        if stored.get(task.id, task.hash) != task.hash:
+            has_begun = unfinished is not None and any(event.actor == "agent" for event in unfinished[1])
+            if has_begun and goes_on:
+                note(
+                    f"warning: {task.id} has changed. The open attempt goes on with the task as it was, until `play finish`."
+                )
+            elif has_begun or not store.drop_untried(task.id):
+                raise InputError(f"{folder} holds another version of {task.id}. Name another folder with -o.")
         yield store
 
 
@@ -103,18 +116,31 @@ class Attempt:
     def __init__(self, store: RunStore, episode: Episode) -> None:
         self._store, self.episode = store, episode
 
+    def storable(self, text: str) -> str:
+        """A player's words, less any key. It is taken out before they act, so that every replay is of what was done."""
+        events = [event.plain() for event in self.episode.events]
+        keys = keys_in(text, self.episode.task, [*events, {"kind": "call", "arguments": text}])
+        if keys:
+            note(f"warning: an attempt is stored, so a key in what you sent was replaced by {REDACTED}.")
+        return str(redacted(text, keys))
+
+    def printable(self, text: str) -> str:
+        """What the world answered, less the keys of the environment, which a server may echo."""
+        return str(redacted(text, set(keys_in(text, self.episode.task)) & set(known_keys_in(text))))
+
     def save(self) -> None:
         self._store.set_unfinished(self.episode.task.id, self.episode.events)
 
     def record(self) -> Path | None:
         """Write the task file, if one was asked for. If that fails, the attempt stays open."""
-        if not (note := self._store.folder / _RECORD_TO).exists():
+        request = self._store.folder / _RECORD_TO
+        if not request.exists():
             return None
         from thinkingbox.own.recording import record
 
         self.save()
-        record(file := Path(os.fsdecode(note.read_bytes())), self.episode.task, self.episode.events)
-        note.unlink()
+        record(file := Path(os.fsdecode(request.read_bytes())), self.episode.task, self.episode.events)
+        request.unlink()
         return file
 
     def discard(self) -> None:
@@ -158,6 +184,14 @@ def _with_attempt(folder: Path) -> Iterator[tuple[RunStore, Task, list[Event]]]:
 async def open_attempt(folder: Path) -> AsyncIterator[Attempt]:
     """Rebuild the episode by replaying what has been done so far."""
     with _with_attempt(folder) as (store, task, events):
+        try:
+            require_own_suite(folder, store.plan)
+        except InputError:
+            again = f"thinkingbox play start {shell_word(task.id)} --suite {shell_word(store.plan.suite)}"
+            raise InputError(
+                f"There is no record that you started {folder} here, and its suite would run code. "
+                f"If you trust it, go on with: {again} -o {shell_word(str(folder))}"
+            ) from None
         reopen(store.plan)
         # Each command starts a process, and importing the MCP SDK would double its time.
         async with Episode(task, limits=store.plan.limits, backend=direct) as episode:

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from thinkingbox.errors import InputError
+from thinkingbox.terminal.streams import guard_streams
 
 A = TypeVar("A")
 R = TypeVar("R")
@@ -85,6 +86,7 @@ def become_worker(grace: float = 0) -> None:
     if hasattr(signal, "pthread_sigmask"):
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     os.dup2(2, 1)
+    guard_streams()
     if parent := multiprocessing.parent_process():
 
         def follow() -> None:

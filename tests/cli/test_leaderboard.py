@@ -149,13 +149,6 @@ def test_an_honest_run_is_replay_consistent(cli, flags):
     assert why(cli) == ""
 
 
-def test_a_verdict_stays_where_redaction_has_altered_the_calls(cli, monkeypatch):
-    monkeypatch.setenv("PARTITION_KEY", "member_id")
-    run_of("run", (kiosk_task(), kiosk_task().solution.steps))
-    again = cli("regrade", "run", "--json")
-    assert again.json["passed"] == 1 and "1 trial had text taken out" in again.err and "taken out as a key" in why(cli)
-
-
 def test_a_run_that_stopped_at_failures_wins_no_tie_by_its_first_trials(cli):
     stored(folder="whole", plan={"trials": 4}, plain="PPPP", gold="PPPW")
     stored(folder="stopped", plan={"trials": 4, "stop_on_fail": True}, plain="PPPP", gold="PW")

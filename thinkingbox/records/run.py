@@ -99,6 +99,8 @@ class Plan(Record):
     """Where the run is not as that benchmark's own harness would make it."""
     tasks: list[str] = []
     """The ids that were selected. The store holds each task once it has been built."""
+    positions: dict[str, str] = {}
+    """For tasks that no manifest numbers, the id that each number such as `shop-001` stood for when the run was made."""
     fresh: str | None = None
     """The seed of the private twins, if the run used them."""
     trials: PositiveInt

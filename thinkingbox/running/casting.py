@@ -10,11 +10,11 @@ from thinkingbox.agents.baselines import BASELINES
 from thinkingbox.agents.function import checked, load_function, version_of
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.isolation.choosing import engine_for
+from thinkingbox.keys import holds_key
 from thinkingbox.models.prices import read_price
 from thinkingbox.models.providers import base_url_of, provider_of, require_key
 from thinkingbox.models.settings import default_settings, with_settings
 from thinkingbox.records.data import digest
-from thinkingbox.records.redaction import holds_key
 from thinkingbox.records.run import AgentSpec, ModelSpec, Plan
 from thinkingbox.records.usage import Role
 from thinkingbox.running.options import AgentOption, Options

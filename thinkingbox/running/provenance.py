@@ -13,9 +13,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 from thinkingbox.errors import InputError
+from thinkingbox.folders import write_file
 from thinkingbox.models.providers import PROVIDERS, base_url_of
 from thinkingbox.records.data import canonical
 from thinkingbox.records.run import AgentSpec, ModelSpec, Plan
@@ -54,6 +54,15 @@ def claim(folder: Path, plan: Plan) -> Plan:
 def claim_copy(source: Path, folder: Path) -> None:
     """Trust a run that was made from another, as by regrading, just as far as that one is trusted."""
     _record(folder, _chosen_for(source))
+
+
+def claim_file(folder: Path, file: Path) -> None:
+    """Record that the user named this file to be written from the run in `folder`."""
+    _record(folder, {_Choice("record", str(file)).hash})
+
+
+def is_claimed_file(folder: Path, file: Path) -> bool:
+    return _Choice("record", str(file)).hash in _chosen_for(folder)
 
 
 def require_named(folder: Path, plan: Plan, agent: AgentOption, options: Options) -> None:
@@ -163,12 +172,10 @@ def _place_of(suite: str) -> tuple[str, Path]:
 
 def _record(folder: Path, chosen: set[str]) -> None:
     record = {"folder": str(folder.resolve()), "chosen": sorted(chosen | _chosen_for(folder))}
-    with suppress(OSError):  # A cache that cannot be written is as one that was deleted.
+    with suppress(OSError, InputError):  # A cache that cannot be written is as one that was deleted.
         file = _record_of(folder)
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = file.with_suffix(f".{uuid4().hex}")
-        draft.write_text(json.dumps(record), encoding="utf-8")
-        draft.replace(file)
+        write_file(file, json.dumps(record).encode(), replace=True)
 
 
 def _chosen_for(folder: Path) -> set[str]:

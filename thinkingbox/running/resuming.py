@@ -40,7 +40,7 @@ def resumed(store: RunStore, agent: AgentOption, options: Options, redrawn: Plan
     if not stored.tasks:
         stored = stored.model_copy(update={"tasks": [entry.id for entry in store.entries()]})
     if redrawn:
-        kept = ("agent", "created", "version", "fingerprint", "suite_version", "departures", "regraded")
+        kept = ("agent", "created", "version", "fingerprint", "suite_version", "departures", "regraded", "positions")
         plan = redrawn.model_copy(update={name: getattr(stored, name) for name in kept})
     else:
         plan = _with_arms_checked(revised(stored, agent, options))

@@ -15,7 +15,10 @@ class Beside:
     left: range
     right: range
     differs: bool
-    """One side makes a call that the other does not. Talk and searches never count, since no two are worded alike."""
+    """One side makes a call that the other does not, or changes something outside any call.
+
+    Talk and searches never count, since no two are worded alike.
+    """
     writes: bool
 
 
@@ -51,7 +54,11 @@ def aligned(task: Task, left: Sequence[Event], right: Sequence[Event] | None) ->
         add([a.place if a else done[0], b.place if b else done[1]])
         writes = any(act and act.writes for act in (a, b))
         add([done[0] + bool(a), done[1] + bool(b)], not (a and b and _same(a, b)), writes)
-    add(ends)
+    outside = [
+        [effect for event in side if event.kind == "end" for effect in event.effects] for side in (left, right or ())
+    ]
+    changed_otherwise = outside[0] != outside[1]
+    add(ends, differs=changed_otherwise, writes=changed_otherwise)
     return lines
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any, BinaryIO
@@ -11,6 +12,7 @@ from thinkingbox.extras import require_extra
 from thinkingbox.records.data import Json
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.usage import total_cost
+from thinkingbox.terminal.output import CONTROL, inert
 
 EXPORT_FORMAT = 1
 _COLUMNS = {
@@ -41,6 +43,8 @@ _COLUMNS = {
 }
 _LONG = ("events", "output")
 _NESTED = ("levels", "usage", "signals", "diagnosis", "findings", "rubrics", "ruling", *_LONG)
+_FORMULA = re.compile(r"[\t\n]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
+"""A spreadsheet runs text that starts like this, in half or full width."""
 
 
 def rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
@@ -70,9 +74,12 @@ def _jsonl(store: RunStore, out: BinaryIO) -> None:
         out.write(json.dumps(row).encode() + b"\n")
 
 
-def _inert(cell: Any) -> Any:
-    """A spreadsheet runs text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+def _inert_cell(name: str, cell: Any) -> Any:
+    """Control characters are escaped: within JSON in its own way, so that the value that it holds stays the same."""
+    if not isinstance(cell, str):
+        return cell
+    text = CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", cell) if name in _NESTED else inert(cell)
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _csv(store: RunStore, out: BinaryIO) -> None:
@@ -81,7 +88,8 @@ def _csv(store: RunStore, out: BinaryIO) -> None:
     try:
         writer = csv.writer(text)
         writer.writerow(name for name in _COLUMNS if name not in _LONG)
-        writer.writerows(map(_inert, _flat(row).values()) for row in rows(store, events=False))
+        for row in rows(store, events=False):
+            writer.writerow(_inert_cell(name, cell) for name, cell in _flat(row).items())
     finally:
         text.detach()
 

@@ -54,6 +54,8 @@ def traces_of(trial: Trial, task: Task) -> list[Trace]:
     made, due = acts_in(trial.events, shapes), acts_of(task.solution, shapes)
     missed = [task.solution.steps[act.place] for act in unmatched(due, made) if act.writes]
     astray = {act.place for act in unmatched(made, due)}
+    # The reference changes nothing outside its calls.
+    astray |= {place for place, event in enumerate(trial.events) if event.kind == "end"}
     touched = _fields_by_rule(task) if not trial.state_correct else {}
     traces = []
     for finding in trial.findings:

@@ -147,7 +147,7 @@ def show(
     trial: Annotated[int | None, Option(min=1, help="Which trial.", show_default="the first that did not pass")] = None,
     suite: SuiteOfTask = "core",
     fresh: Fresh = None,
-    full: Annotated[bool, Option("--full", help="Do not shorten tool results.")] = False,
+    full: Annotated[bool, Option("--full", help="Do not shorten tool results or reasoning.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show a task with its answer, or one trial's transcript and findings."""

@@ -10,6 +10,7 @@ from thinkingbox.records.effects import Effect, graded
 from thinkingbox.records.events import Event, ToolSpec
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
+from thinkingbox.terminal.output import hanging
 
 _SHOWN_OF_A_RESULT = 300
 _SHOWN_OF_OUTPUT = 2000
@@ -93,20 +94,26 @@ def task_lines(task: Task) -> Iterator[str]:
 
 
 def _event_lines(event: Event, full: bool) -> Iterator[str]:
-    if event.tool is None:
-        speaker = "end" if event.kind == "end" else event.actor
-        yield f"{speaker:5} " + indent(event.text.strip(), " " * 6).lstrip()
-        return
-    yield f"{'user  calls ' if event.actor == 'user' else 'call  '}{_call(event.tool, event.arguments)}"
     cut = not full and len(event.text) > _SHOWN_OF_A_RESULT
-    yield f"      {'error: ' if event.error else ''}{event.text[:_SHOWN_OF_A_RESULT] + '...' if cut else event.text}"
+    shortened = event.text[:_SHOWN_OF_A_RESULT] + "..." if cut else event.text
+    if event.tool is not None:
+        yield f"{'user  calls ' if event.actor == 'user' else 'call  '}{_call(event.tool, event.arguments)}"
+        yield f"      {'error: ' if event.error else ''}{shortened}"
+    elif event.kind == "reasoning":
+        yield f"think (not seen by the user) {shortened.strip()}"
+    elif event.kind == "end":
+        yield f"end   {event.text.strip()}"
+        if event.effects:
+            yield "      Changed outside any tool call:"
+    else:
+        yield f"{event.actor:5} {event.text.strip()}"
     yield from (f"      * {effect_line(effect)}" for effect in event.effects)
 
 
 def trial_lines(trial: Trial, task: Task, full: bool) -> Iterator[str]:
     yield f"{task.id} ({task.workflow}), trial {trial.trial}{f', {trial.persona} user' * bool(trial.persona)}\n"
     for event in trial.events:
-        yield from _event_lines(event, full)
+        yield from (hanging(line, 6) for line in _event_lines(event, full))
     for stream, text in trial.output.items():
         yield f"\n{stream}\n" + indent((text if full else text[-_SHOWN_OF_OUTPUT:]).rstrip(), " " * 6)
     yield ""

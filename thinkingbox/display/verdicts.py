@@ -3,8 +3,18 @@
 from collections.abc import Iterator
 from textwrap import indent
 
+from thinkingbox.records.events import OUR_FAULTS
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Verdict
+from thinkingbox.terminal.output import hanging
+
+FAILED_BEFORE_FAULT = (
+    "The fault that ended the trial is not the agent's, but the agent had already done wrong, so it fails."
+)
+
+
+def failed_before_fault(verdict: Verdict) -> bool:
+    return verdict.outcome == "fail" and verdict.stop_reason in OUR_FAULTS
 
 
 def of_rule(rule: str | None) -> str:
@@ -13,11 +23,13 @@ def of_rule(rule: str | None) -> str:
 
 def verdict_lines(verdict: Verdict, task: Task) -> Iterator[str]:
     yield verdict.outcome.upper() + ("" if verdict.stop_reason == "done" else f" ({verdict.stop_reason})")
+    if failed_before_fault(verdict):
+        yield f"  {FAILED_BEFORE_FAULT}"
     for finding in verdict.findings:
-        yield f"  {finding.kind}: {finding.message}{of_rule(finding.rule)}"
+        yield f"  {finding.kind}: {hanging(finding.message, 4)}{of_rule(finding.rule)}"
     for rubric in verdict.rubrics:
         answer = {True: "yes", False: "no", None: "not judged"}[rubric.met]
-        yield f"  rubric{of_rule(rubric.rule)}: {rubric.question} [{answer}] {rubric.reason}".rstrip()
+        yield f"  rubric{of_rule(rubric.rule)}: {rubric.question} [{answer}] {hanging(rubric.reason, 4)}".rstrip()
     if diagnosis := verdict.diagnosis:
         yield {
             "exact": "\nThe final state is consistent with misreading:",

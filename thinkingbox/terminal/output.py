@@ -53,6 +53,11 @@ def clipped(text: str, cells: int) -> str:
     return first + "..." * bool(rest)
 
 
+def hanging(text: str, columns: int) -> str:
+    """Indent all lines but the first, so that none can pass for a line of ours, such as a verdict."""
+    return re.sub(r"\n(?=.)", "\n" + " " * columns, text)
+
+
 def dollars(cost: float | None) -> str:
     return (
         "unknown"

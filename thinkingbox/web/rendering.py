@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from thinkingbox.analysis.publishing import public_agent, public_name
-from thinkingbox.display import diagnosis, factors, figures, leaderboard
+from thinkingbox.display import diagnosis, factors, figures, leaderboard, verdicts
 from thinkingbox.display import summary as words
 from thinkingbox.display.blocks import Table
 from thinkingbox.terminal.output import counted, dollars, inert
@@ -76,6 +76,7 @@ def _environment() -> jinja2.Environment:
         "factors": factors,
         "figures": figures,
         "ranking": leaderboard,
+        "verdicts": verdicts,
         "words": words,
     }
     return environment

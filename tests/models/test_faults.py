@@ -46,7 +46,9 @@ def test_passing_faults_are_retried_within_the_trial(trial, endpoint, plain, wir
     endpoint.script(*faults, *plain.turns)
     row = trial("--max-retries", 8, "--price", "1,1")
     assert (*ended(row), row["attempt"], row["usage"]["agent"]["failed_requests"]) == ("pass", "done", 1, 8)
-    assert row["cost"] == pytest.approx(8 * 0.0101)
+    usage = row["usage"]["agent"]
+    assert usage["unanswered_requests"] == 3
+    assert row["cost"] - usage["assumed_cost"] == pytest.approx(8 * 0.0101)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +87,7 @@ def test_a_hang_is_given_up_on_and_is_an_error(cli, trial, endpoint, wire):
     endpoint.answer = lambda request: released.wait(30) and DROP
     try:
         assert ended(trial("--timeout", "0.2", "--max-retries", "0", status=3)) == ("error", "provider_error")
-        assert "may bill them" in cli("report", "run").out
+        assert "3 requests got no answer, and may have been billed" in cli("report", "run").out
     finally:
         released.set()
 

@@ -3,20 +3,13 @@
 from thinkingbox.episode import Episode
 from thinkingbox.models.interface import Stopped, Tab
 from thinkingbox.models.model import Model
-from thinkingbox.records.usage import Usage
 
 
 async def run_model(episode: Episode, model: Model, tab: Tab) -> None:
     chat = model.start(episode.instructions, await episode.tools(), tab)
     chat.add_user(episode.task.opening)
-    nudged = False
+    cap, spent, nudged = episode.limits.max_trial_cost, 0.0, False
     while not episode.ended:
-        cap = episode.limits.max_trial_cost
-        if cap is not None and not tab.agents_known_cost and tab.usage.get("agent", Usage()).cost is None:
-            tab.warnings.add("The agent's endpoint gave no token counts, so --max-trial-cost could not hold.")
-        if cap is not None and tab.agents_known_cost >= cap:
-            episode.stop("cost_limit", f"The agent went past ${cap:g}.")
-            return
         try:
             turn = await chat.next_turn()
         except Stopped as stopped:
@@ -24,6 +17,14 @@ async def run_model(episode: Episode, model: Model, tab: Tab) -> None:
             return
         episode.excuse(turn.waited)
         episode.think(turn.reasoning)
+        if cap is not None:
+            # A request that failed is the provider's fault, so only answers count against the cap.
+            if turn.cost is None:
+                tab.warnings.add("Some of the agent's answers had no token counts, so --max-trial-cost left them out.")
+            spent = round(spent + (turn.cost or 0.0), 12)
+            if spent > cap:
+                episode.stop("cost_limit", f"The agent went past ${cap:g}.")
+                return
         if turn.calls:
             if turn.text:
                 episode.aside(turn.text)

@@ -117,8 +117,15 @@ def asides(summary: Summary) -> Iterator[Block]:
     if summary.usage:
         each = {"success": summary.cost_per_success, f"all-{summary.trials} task": summary.cost_per_all_k}
         shares = "".join(f", {dollars(cost)} for each {what}" for what, cost in each.items() if cost is not None)
-        yield usage_table(summary.usage, f"Cost in all: {dollars(summary.cost)}{shares}.")
+        yield usage_table(summary.usage, f"Cost in all: {dollars(summary.cost)}{shares}.", *_unanswered(summary.usage))
     yield from ([f"Warning: {warning}"] for warning in summary.warnings)
+
+
+def _unanswered(usage: Mapping[Role, Usage]) -> Iterator[str]:
+    total = sum(usage.values(), Usage())
+    if total.unanswered_requests:
+        worst_case = f" The cost includes {dollars(total.assumed_cost)} as a worst case." if total.cost else ""
+        yield f"{counted(total.unanswered_requests, 'request')} got no answer, and may have been billed.{worst_case}"
 
 
 def usage_table(usage: Mapping[Role, Usage], *notes: str) -> Table:

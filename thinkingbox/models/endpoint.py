@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 from urllib.parse import urlsplit
@@ -25,6 +26,8 @@ from thinkingbox.records.run import ModelSpec
 
 REQUEST_TIMEOUT = 600.0
 _REQUESTS_A_CLIENT = 32
+_GATEWAY_TIMEOUTS = (504, 524)
+"""A gateway has stopped waiting, and the provider behind it may finish the work and bill it."""
 _MODELS_OWN: dict[StopReason, re.Pattern[str]] = {
     "context_overflow": re.compile(
         r"context[ _](length|size(?! has been exceeded)|window|limit)|maximum context|(prompt|input) is too long"
@@ -41,8 +44,14 @@ _GEMINI_DELAY = re.compile(r'"retryDelay": ?"([\d.]+)s"')
 _FOR_OPENAI_ALONE = ("OPENAI_CUSTOM_HEADERS", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID")
 
 
-class Abandoned(Passing):
-    """The provider may have done the work, and charged for it."""
+@dataclass
+class Receipt:
+    """What is known of a request's bill. It is filled in as the request goes, since that may end in any exception."""
+
+    is_free: bool = False
+    """The request never reached the provider, or was refused."""
+    counts: Json = field(default_factory=dict)
+    """The answer's `usage`."""
 
 
 class Unreachable(Passing):
@@ -89,22 +98,29 @@ class Endpoint:
         for client in self._in_flight:
             await client.close()
 
-    async def post(self, path: str, body: Json) -> Json:
+    def encode(self, body: Json) -> bytes:
+        """Given objects, an SDK walks the whole history in Python, which is most of the cost of a request."""
+        body = {"model": self._name, **body}
+        try:
+            return to_json(body)
+        except PydanticSerializationError:  # A model has nested its arguments over 255 deep.
+            return json.dumps(body).encode()
+
+    async def post(self, path: str, content: bytes, receipt: Receipt) -> Json:
         """Raises `Passing`, `Stopped`, or `InputError` where no trial could succeed."""
         try:
             # One clock for the whole request: some gateways send blanks for as long as their upstream hangs.
             async with asyncio.timeout(self._timeout):
                 with self._client() as client:
-                    content = _encoded({"model": self._name, **body})
                     response = await client.post(path, cast_to=httpx2.Response, content=content)
         except TimeoutError:
-            raise Abandoned(f"No answer in {self._timeout:g} seconds.") from None
+            raise Passing(f"No answer in {self._timeout:g} seconds.") from None
         except self._sdk.APIConnectionError as error:
-            failure = (
-                Unreachable if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout) else Passing
-            )
+            receipt.is_free = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
+            failure = Unreachable if receipt.is_free else Passing
             raise failure(self.quote(str(error.__cause__ or "") or str(error))) from error
         except self._sdk.APIStatusError as error:
+            receipt.is_free = error.status_code not in _GATEWAY_TIMEOUTS
             raise self._explain(error.status_code, error.response.text, error.response.headers, path) from error
         try:
             answer = storable(json.loads(response.text))
@@ -112,9 +128,12 @@ class Endpoint:
             answer = None
         if not isinstance(answer, dict):
             raise Passing(f"The endpoint's answer is no JSON object: {self.quote(response.text)}")
+        if isinstance(answer.get("usage"), dict):
+            receipt.counts = answer["usage"]
         if isinstance(refusal := answer.get("error"), dict):  # A gateway that had already sent its 200.
             code = refusal.get("code")
             status = code if isinstance(code, int) else 429 if code == "rate_limit_exceeded" else 500
+            receipt.is_free = status not in _GATEWAY_TIMEOUTS
             # The rest of the answer may repeat the prompt, whose words say nothing of the fault.
             raise self._explain(status, json.dumps(refusal), response.headers, path)
         return answer
@@ -154,14 +173,6 @@ class Endpoint:
         return (
             "" if self.provider.wire == "chat" else f" For a server without {path}, use openai-compatible/{self._name}."
         )
-
-
-def _encoded(body: Json) -> bytes:
-    """Given objects, an SDK walks the whole history in Python, which is most of the cost of a request."""
-    try:
-        return to_json(body)
-    except PydanticSerializationError:  # A model has nested its arguments over 255 deep.
-        return json.dumps(body).encode()
 
 
 def _message_in(text: str) -> str:

@@ -1,5 +1,6 @@
 """What passes between a model and those who talk to it, whatever its provider."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -22,7 +23,9 @@ class Turn:
     calls: list[ToolCall]
     reasoning: str = ""
     waited: float = 0.0
-    """Seconds lost to failed requests and backing off."""
+    """Seconds lost to failed requests, to backing off and to waiting for room in the budget."""
+    cost: float | None = None
+    """The US dollars that this answer cost, without the requests that failed before it."""
 
     @property
     def is_empty(self) -> bool:
@@ -37,18 +40,46 @@ class Stopped(Exception):
         self.reason: StopReason = reason
 
 
+@dataclass(frozen=True)
+class Reservation:
+    """The room that a request needs in the budget, in US dollars, until its real cost is known."""
+
+    number: int
+    """It is unique within a tab."""
+    role: Role
+    cost: float | None
+    """The worst case, which is counted if no answer comes. None if the model has no price."""
+    ceiling: float
+    """The room that it needs beside other requests. That is more than `cost` where no output limit is set."""
+
+
 @dataclass
 class Tab:
     """What one attempt's requests have used, and what was odd about them."""
 
-    on_charge: Callable[[Role, Usage], object] | None = None
+    on_reserve: Callable[[Reservation, Callable[[], object]], object] | None = None
+    """Hears of a request before it is sent, and calls the function that it is given when the request may go."""
+    on_charge: Callable[[Reservation, Usage], object] | None = None
+    """Hears of each reservation once more, when its request has ended."""
     usage: dict[Role, Usage] = field(default_factory=dict)
     warnings: set[str] = field(default_factory=set)
-    agents_known_cost: float = 0.0
-    """Of the requests that have one."""
+    _reservations: int = field(default=0, init=False)
 
-    def charge(self, role: Role, usage: Usage) -> None:
-        self.agents_known_cost += (usage.cost or 0) * (role == "agent")
-        add_usage(self.usage, {role: usage})
+    async def reserve(self, role: Role, cost: float | None, ceiling: float) -> Reservation:
+        """Wait until a request may be sent. `charge` must follow."""
+        self._reservations += 1
+        reservation = Reservation(self._reservations, role, cost, ceiling)
+        if self.on_reserve:
+            cleared = asyncio.Event()
+            self.on_reserve(reservation, cleared.set)
+            try:
+                await cleared.wait()
+            except asyncio.CancelledError:
+                self.charge(reservation, Usage())
+                raise
+        return reservation
+
+    def charge(self, reservation: Reservation, usage: Usage) -> None:
+        add_usage(self.usage, {reservation.role: usage})
         if self.on_charge:
-            self.on_charge(role, usage)
+            self.on_charge(reservation, usage)

@@ -1,23 +1,25 @@
 """A model in one role, and a chat with it: requests are retried, counted and priced here, whatever the wire format."""
 
 import json
+import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
 from thinkingbox.errors import InputError
 from thinkingbox.models.chat_completions import ChatCompletions
-from thinkingbox.models.endpoint import Abandoned, Endpoint, Unreachable
+from thinkingbox.models.endpoint import Endpoint, Receipt, Unreachable
 from thinkingbox.models.history import History
-from thinkingbox.models.interface import Stopped, Tab, ToolCall, Turn
+from thinkingbox.models.interface import Reservation, Stopped, Tab, ToolCall, Turn
 from thinkingbox.models.messages import Messages
 from thinkingbox.models.prices import cost_of
 from thinkingbox.models.responses import Responses
 from thinkingbox.models.retrying import Passing, Throttle
+from thinkingbox.models.worst_case import WorstCase
 from thinkingbox.records.data import Json
 from thinkingbox.records.events import ToolResult, ToolSpec
 from thinkingbox.records.run import ModelSpec
-from thinkingbox.records.usage import Role, Usage
+from thinkingbox.records.usage import Role, Usage, unanswered
 
 _WIRES: dict[str, type[History]] = {"chat": ChatCompletions, "responses": Responses, "messages": Messages}
 _MOST_CHARACTERS_A_TOKEN = 8
@@ -28,6 +30,7 @@ class Model:
     def __init__(self, spec: ModelSpec, role: Role, max_retries: int, timeout: float | None = None) -> None:
         self.spec, self.role = spec, role
         self.endpoint, self.throttle = Endpoint(spec, timeout), Throttle(max_retries)
+        self.worst_case = WorstCase(spec)
 
     async def __aenter__(self) -> Self:
         return self
@@ -53,6 +56,8 @@ class Chat:
         self._model, self._tab = model, tab
         self._history = _WIRES[model.endpoint.provider.wire](model.spec, instructions, tools)
         self._characters = len(instructions) + sum(len(tool.name) + len(tool.description) for tool in tools)
+        self._tokens_saved = 0
+        """By how much the last answered request had fewer tokens than bytes, with its answer's tokens counted in."""
 
     def add_user(self, text: str) -> None:
         self._characters += len(text)
@@ -71,37 +76,48 @@ class Chat:
             if isinstance(stopped.__cause__, Unreachable) and not endpoint.has_answered:
                 raise InputError(f"Nothing answers at {endpoint.url}: {stopped}.") from stopped
             raise
-        return replace(turn, waited=waited)
+        return replace(turn, waited=turn.waited + waited)
 
     async def _request(self) -> Turn:
         endpoint, history = self._model.endpoint, self._history
+        content, began = endpoint.encode(history.request()), time.monotonic()
+        reservation = await self._reserve(len(content))
+        waited, receipt, is_answered = time.monotonic() - began, Receipt(), False
         try:
-            answer = await endpoint.post(history.path, history.request())
-        except (Passing, Stopped) as failure:
-            if isinstance(failure, Abandoned):
-                self._tab.warnings.add(
-                    f"Requests to {self._model.spec.name} took too long and were given up. The provider may bill them, "
-                    "and the cost here leaves them out."
-                )
-            self._tab.charge(self._model.role, Usage(failed_requests=1))
+            turn = self._read(await endpoint.post(history.path, content, receipt))
+            is_answered = True
+        except Stopped:
+            is_answered = not receipt.is_free  # An answer that is cut or withheld is paid for like any other.
             raise
+        finally:
+            usage = self._usage(receipt, reservation, is_answered)
+            self._tab.charge(reservation, usage)
+        if usage.input_tokens:
+            self._tokens_saved = len(content) - usage.input_tokens - usage.output_tokens
+        return replace(turn, waited=waited, cost=usage.cost)
+
+    async def _reserve(self, size: int) -> Reservation:
+        """A token is a byte at least. The history only grows, so only the part that is new needs that rough a bound."""
+        tokens, worst_case = size - self._tokens_saved, self._model.worst_case
+        return await self._tab.reserve(self._model.role, worst_case.cost(tokens), worst_case.ceiling(tokens) or 0.0)
+
+    def _read(self, answer: Json) -> Turn:
+        endpoint, history = self._model.endpoint, self._history
         endpoint.has_answered = True
-        # An answer that is cut or broken is paid for like any other.
-        usage = self._usage(answer)
         try:
             return history.add_answer(answer)
         except (Passing, ValueError, LookupError, TypeError, AttributeError) as error:
-            usage = usage if usage.input_tokens else Usage(failed_requests=1)
             what = error if isinstance(error, Passing) else f"The endpoint's answer is not one from {history.path}"
             raise Passing(f"{what}: {endpoint.quote(json.dumps(answer))}") from error
-        finally:
-            self._tab.charge(self._model.role, usage)
 
-    def _usage(self, answer: Json) -> Usage:
-        spec, counts = self._model.spec, answer.get("usage")
-        usage = self._history.usage(counts if isinstance(counts, dict) else {})
+    def _usage(self, receipt: Receipt, reservation: Reservation, is_answered: bool) -> Usage:
+        """Token counts are believed wherever they came, even beside an error."""
+        spec, usage = self._model.spec, self._history.usage(receipt.counts)
         if not usage.input_tokens:
-            return Usage(requests=1, output_tokens=usage.output_tokens, cost=None)
+            if is_answered:
+                assumed = reservation.cost or 0.0
+                return Usage(requests=1, output_tokens=usage.output_tokens, cost=None, assumed_cost=assumed)
+            return Usage(failed_requests=1) if receipt.is_free else unanswered(reservation.cost)
         if usage.input_tokens * _MOST_CHARACTERS_A_TOKEN < self._characters:
             self._tab.warnings.add(
                 f"{spec.name} reported far fewer prompt tokens than it was sent. Its server may be cutting the prompt "

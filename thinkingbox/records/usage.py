@@ -12,6 +12,8 @@ class Usage(Record):
     requests: int = 0
     """Those that were answered."""
     failed_requests: int = 0
+    unanswered_requests: int = 0
+    """Those of the failed ones that the provider may have billed: they were sent, and no readable answer came."""
     input_tokens: int = 0
     """All of them, those read from and written to the provider's cache too."""
     cache_read_tokens: int = 0
@@ -22,9 +24,30 @@ class Usage(Record):
     cost: float | None = 0.0
     """US dollars. None where a price or a token count is unknown."""
 
+    assumed_cost: float = 0.0
+    """The part of `cost` that is a worst case, for unanswered requests. If `cost` is None, a worst case for the whole."""
+
+    @property
+    def confirmed_cost(self) -> float:
+        """The cost of the answers, as far as it is known."""
+        return 0.0 if self.cost is None else self.cost - self.assumed_cost
+
+    @property
+    def most_cost(self) -> float:
+        """What a budget counts."""
+        return self.assumed_cost if self.cost is None else self.cost
+
     def __add__(self, other: "Usage") -> "Usage":
-        counts = {name: count + getattr(other, name) for name, count in vars(self).items() if name != "cost"}
-        return Usage(cost=total_cost([self, other]), **counts)
+        sums = {name: count + getattr(other, name) for name, count in vars(self).items() if name != "cost"}
+        cost = total_cost([self, other])
+        assumed = self.most_cost + other.most_cost if cost is None else sums["assumed_cost"]
+        sums["assumed_cost"] = round(assumed, 12)
+        return Usage(cost=cost, **sums)
+
+
+def unanswered(worst_case: float | None) -> Usage:
+    """Return what is counted for a request that was sent, and whose answer never came."""
+    return Usage(failed_requests=1, unanswered_requests=1, cost=worst_case, assumed_cost=worst_case or 0.0)
 
 
 def total_cost(usages: Iterable[Usage]) -> float | None:

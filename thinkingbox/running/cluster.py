@@ -21,8 +21,8 @@ from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.store import RunStore
 from thinkingbox.running import cluster_worker
 from thinkingbox.running.scheduler import connected
-from thinkingbox.running.trials import Job, OnCharge, Pool, Runner
-from thinkingbox.running.workers import InFlight
+from thinkingbox.running.trials import Job, OpenTab, Pool, Runner
+from thinkingbox.running.workers import InFlight, Order
 from thinkingbox.terminal.output import note
 
 LEASE = 30.0
@@ -42,14 +42,13 @@ class _Shift:
 
     def __init__(self, cluster: "_Cluster", address: str, name: str) -> None:
         self._cluster, self._address, self._name, self._id = cluster, address, name, uuid4().hex
-        self._flight = InFlight(cluster.on_charge)
-        self._unsent: asyncio.Queue[Job] = asyncio.Queue()
+        self._unsent: asyncio.Queue[Order] = asyncio.Queue()
+        self._flight = InFlight(cluster.open_tab, self._unsent.put_nowait)
         self.joined = self._leaving = False
 
     async def __call__(self, job: Job) -> PackedTrial:
-        self._unsent.put_nowait(job)
         try:
-            return await self._flight.result(job)
+            return await self._flight.run(job)
         except InputError as error:
             raise InputError(f"On the worker {self._name}: {error}") from None
 
@@ -94,9 +93,9 @@ class _Shift:
 
     async def _give(self) -> None:
         while True:
-            jobs = [await self._unsent.get(), *(self._unsent.get_nowait() for _ in range(self._unsent.qsize()))]
-            hashes = {job.task: self._cluster.hashes[job.task] for job in jobs}
-            await self._call(cluster_worker.give, jobs, hashes, seconds=LEASE)
+            orders = [await self._unsent.get(), *(self._unsent.get_nowait() for _ in range(self._unsent.qsize()))]
+            hashes = {order.task: self._cluster.hashes[order.task] for order in orders if isinstance(order, Job)}
+            await self._call(cluster_worker.give, pickle.dumps(orders), hashes, seconds=LEASE)
 
     async def _take(self) -> None:
         while True:
@@ -120,9 +119,9 @@ class _Shift:
 
 
 class _Cluster:
-    def __init__(self, client: Client, store: RunStore, on_charge: OnCharge) -> None:
+    def __init__(self, client: Client, store: RunStore, open_tab: OpenTab) -> None:
         self.client: Any = client
-        self.on_charge, self.hashes = on_charge, {entry.id: entry.hash for entry in store.entries()}
+        self.open_tab, self.hashes = open_tab, {entry.id: entry.hash for entry in store.entries()}
         domains, plan = store.domains(), store.plan.model_copy(update={"tasks": []})
         self.terms = plan.model_dump_json(), domains, cluster_worker.versions(domains)
         self.ready: list[_Shift] = []
@@ -223,10 +222,10 @@ class _Cluster:
 
 
 @asynccontextmanager
-async def cluster_pool(store: RunStore, scheduler: str, workers: int, on_charge: OnCharge) -> AsyncIterator[Pool]:
+async def cluster_pool(store: RunStore, scheduler: str, workers: int, open_tab: OpenTab) -> AsyncIterator[Pool]:
     """`workers` is the size of a local cluster."""
     async with connected(scheduler, workers) as client:
-        cluster = _Cluster(client, store, on_charge)
+        cluster = _Cluster(client, store, open_tab)
         watch = asyncio.create_task(cluster.watch())
         try:
             yield cluster.runners

@@ -15,7 +15,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from thinkingbox import plugins
 from thinkingbox.errors import InputError
@@ -25,7 +24,7 @@ from thinkingbox.records.run import AgentSpec, Plan
 from thinkingbox.records.task import Task
 from thinkingbox.running.casting import recast
 from thinkingbox.running.trials import Job, open_runner
-from thinkingbox.running.workers import News, serve_jobs
+from thinkingbox.running.workers import DriverLink, News, Order
 from thinkingbox.sources import load_task, reopen
 from thinkingbox.suite.catalog import CORE
 from thinkingbox.suite.manifest import manifest_of
@@ -53,16 +52,16 @@ class _Shift:
         self._hashes: dict[str, str] = {}
         self._tasks: OrderedDict[str, Future[Task]] = OrderedDict()
         self._builder = ThreadPoolExecutor(1)
-        self._loop, self._jobs = asyncio.new_event_loop(), asyncio.Queue[Job | None]()
+        self._loop, self._orders = asyncio.new_event_loop(), asyncio.Queue[Order | None]()
         self.ready = False
         self.thread = threading.Thread(target=self._work, daemon=True)
         self.thread.start()
 
-    def give(self, jobs: list[Job | None], hashes: dict[str, str]) -> None:
+    def give(self, orders: list[Order | None], hashes: dict[str, str]) -> None:
         self._hashes |= hashes
         with suppress(RuntimeError):  # The shift has ended, and `take` says so.
-            for job in jobs:
-                self._loop.call_soon_threadsafe(self._jobs.put_nowait, job)
+            for order in orders:
+                self._loop.call_soon_threadsafe(self._orders.put_nowait, order)
 
     async def take(self, patience: float) -> Json:
         self._heard = time.monotonic()
@@ -89,11 +88,11 @@ class _Shift:
             self._on_host(lambda: self._news.append((job, news)))
 
         lease = asyncio.create_task(self._mind_the_lease())
-        runner = open_runner(self._plan, self._domains, self._task, lambda job, *charge: send(job, charge))
-        async with runner as run:
+        link = DriverLink(send)
+        async with open_runner(self._plan, self._domains, self._task, link.open_tab) as run:
             self.ready = True
             self._on_host(lambda: None)
-            await serve_jobs(run, self._jobs, send)
+            await link.serve(run, self._orders)
         lease.cancel()
 
     async def _mind_the_lease(self) -> None:
@@ -102,7 +101,7 @@ class _Shift:
             await asyncio.sleep(self._lease / 10)
         self.ready = False
         _shifts.pop(self._name, None)
-        self._jobs.put_nowait(None)
+        self._orders.put_nowait(None)
 
     async def _task(self, task_id: str) -> Task:
         if task_id not in self._tasks:
@@ -197,9 +196,9 @@ async def join(shift: str, plan: str, domains: list[str], wanted: dict[str, str]
     return None
 
 
-def give(shift: str, jobs: list[Any], hashes: dict[str, str]) -> None:
+def give(shift: str, orders: bytes, hashes: dict[str, str]) -> None:
     if shift in _shifts:
-        _shifts[shift].give([Job(*job) for job in jobs], hashes)
+        _shifts[shift].give(pickle.loads(orders), hashes)
 
 
 async def take(shift: str, patience: float) -> bytes | None:

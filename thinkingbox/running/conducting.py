@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
 from pathlib import Path
-from uuid import uuid4
 
 from thinkingbox.blocking import blocking
 from thinkingbox.errors import InputError
@@ -24,7 +23,7 @@ from thinkingbox.running.experiment_file import Design
 from thinkingbox.running.experimenting import plan_of
 from thinkingbox.running.options import LOCAL, NAMING_AN_AGENT, AgentOption, Options
 from thinkingbox.running.planning import add_tasks, default_plan, require_user_tools, revised
-from thinkingbox.running.preflight import Estimate, estimate, mean_of, probe
+from thinkingbox.running.preflight import Estimate, estimate, mean_of, probe, probe_within_budget
 from thinkingbox.running.provenance import claim
 from thinkingbox.running.rejudging import has_unjudged, judge_the_rest
 from thinkingbox.running.resuming import resumed
@@ -215,9 +214,7 @@ def _with_answer(task: Task) -> Task:
 
 
 def _check(store: RunStore, plan: Plan, roles: list[Role], task_id: str) -> None:
-    tab = Tab()
-    blocking(probe(plan, roles, load_task(task_id, fresh=plan.fresh, suite=plan.suite), tab))
-    store.set_tabs({uuid4().hex: tab.usage})
+    blocking(probe_within_budget(store, plan, roles, load_task(task_id, fresh=plan.fresh, suite=plan.suite)))
 
 
 def _described(plan: Plan) -> str:

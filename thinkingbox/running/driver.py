@@ -11,7 +11,7 @@ from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.store import RunStore
 from thinkingbox.running.backlog import Backlog
 from thinkingbox.running.ledger import Ledger, OutOfBudget
-from thinkingbox.running.trials import Job, OnCharge, Pool, Runner, stored_runner
+from thinkingbox.running.trials import Job, OpenTab, Pool, Runner, stored_runner
 from thinkingbox.running.workers import process_runners
 
 MOST_ATTEMPTS = 3
@@ -38,10 +38,10 @@ async def drive(
     if scheduler:
         from thinkingbox.running.cluster import cluster_pool
 
-        opening = cluster_pool(store, scheduler, min(workers, slots), ledger.charge)
+        opening = cluster_pool(store, scheduler, min(workers, slots), ledger.open_tab)
     else:
         workers = min(1 if function else workers, slots, -(-len(backlog) // _TRIALS_WORTH_A_WORKER))
-        opening = _local_pool(store, workers, ledger.charge, function)
+        opening = _local_pool(store, workers, ledger.open_tab, function)
     try:
         async with opening as pool:
             return await _Driver(ledger, backlog, pool, plan.stop_on_fail, on_trial).run(slots)
@@ -51,15 +51,15 @@ async def drive(
 
 @asynccontextmanager
 async def _local_pool(
-    store: RunStore, workers: int, on_charge: OnCharge, function: Function | None
+    store: RunStore, workers: int, open_tab: OpenTab, function: Function | None
 ) -> AsyncIterator[Pool]:
     plan = store.plan
     async with AsyncExitStack() as stack:
         if workers > 1:
             gentle = plan.has_foreign_agent or plan.isolation != "memory"
-            runners = await stack.enter_async_context(process_runners(store.folder, workers, on_charge, gentle=gentle))
+            runners = await stack.enter_async_context(process_runners(store.folder, workers, open_tab, gentle=gentle))
         else:
-            runners = [await stack.enter_async_context(stored_runner(store.folder, on_charge, function))]
+            runners = [await stack.enter_async_context(stored_runner(store.folder, open_tab, function))]
 
         async def pool() -> Sequence[Runner]:
             return runners

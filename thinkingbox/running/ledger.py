@@ -1,18 +1,29 @@
 """Keeps account of what a run spends, request by request, and holds it to its budget."""
 
 import asyncio
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
 from uuid import uuid4
 
 from thinkingbox.errors import InputError
+from thinkingbox.models.interface import Reservation, Tab
 from thinkingbox.records.packing import PackedTrial
+from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
-from thinkingbox.records.trial import Outcome
-from thinkingbox.records.usage import Role, Usage, add_usage, total_cost
+from thinkingbox.records.usage import Role, Usage, add_usage, unanswered
 from thinkingbox.running.assignment import levels_for
-from thinkingbox.running.trials import Job
+from thinkingbox.running.budget import Budget, spent_in
+from thinkingbox.running.trials import Job, TrialTab
+from thinkingbox.terminal.output import dollars, note
 
-_MARGIN = 1.25
+T = TypeVar("T")
+
+_REQUESTS_WAIT = "Requests now wait for room in the budget. A lower --max-tokens lets more go at once."
+_SECONDS_TO_FINISH = 5.0
+"""When no request fits, this is how long a trial that needs no more of them has to end."""
 
 
 class OutOfBudget(Exception):
@@ -20,106 +31,245 @@ class OutOfBudget(Exception):
 
 
 @dataclass
-class _Open:
+class _Account:
+    """The requests of one attempt, or of some work outside any trial."""
+
     id: str = field(default_factory=lambda: uuid4().hex)
     usage: dict[Role, Usage] = field(default_factory=dict)
-    cost: float = 0.0
+    waiting: dict[int, tuple[Reservation, Callable[[], object]]] = field(default_factory=dict)
+    in_flight: dict[int, Reservation] = field(default_factory=dict)
+
+    @property
+    def cost(self) -> float:
+        return _confirmed_cost(self.usage)
+
+    def usage_if_lost(self) -> dict[Role, Usage]:
+        """Return what it has used, if no request in flight is ever answered."""
+        usage = dict(self.usage)
+        for reservation in self.in_flight.values():
+            add_usage(usage, {reservation.role: unanswered(reservation.cost)})
+        return usage
 
 
-def spent_so_far(store: RunStore) -> tuple[float, float]:
-    """What the run has spent, and about what a dear request costs. One with no known cost is taken to cost that."""
-    parts = [part for usage in store.spending() for part in usage.values() if part.requests]
-    rates = [part.cost / part.requests for part in parts if part.cost is not None]
-    if parts and not rates:
-        raise InputError("What this run has spent has no known cost, so it can have no budget. --budget inf lifts one.")
-    dear = max(rates, default=0.0)
-    return sum(dear * part.requests if part.cost is None else part.cost for part in parts), dear
+def spent_so_far(store: RunStore) -> float:
+    """Raises `InputError` if that is unknown, so that no budget could be kept."""
+    return spent_in(store.spending())[0]
+
+
+def _confirmed_cost(usage: dict[Role, Usage]) -> float:
+    return sum(part.confirmed_cost for part in usage.values())
 
 
 class Ledger:
-    """A trial starts only if there is room for it and for all in flight to cost a quarter more than the dearest so far,
-    so that none is cut short and paid for twice. If they are dearer still, they are dropped before the budget is passed.
+    """Each request is stored at its worst case before it is sent, and its real cost replaces that when the answer comes.
+
+    So the store counts every request however the run ends. The budget makes requests wait, and never drops one.
     """
 
-    def __init__(self, store: RunStore) -> None:
-        self._store, self._plan = store, store.plan
-        self._budget = self._plan.budget
-        self._open: dict[Job, _Open] = {}
-        self._unwritten: dict[str, dict[Role, Usage]] = {}
+    def __init__(self, store: RunStore, plan: Plan | None = None) -> None:
+        """`plan` is one that is about to replace the store's."""
+        self._store, self._plan = store, plan or store.plan
+        self._budget = Budget(self._plan)
+        self._loop = asyncio.get_running_loop()
+        self._accounts: dict[str, _Account] = {}
+        """Those that are open, the oldest first."""
+        self._trials: dict[Job, _Account] = {}
+        self._unwritten: dict[str, _Account] = {}
+        self._cleared: list[Callable[[], object]] = []
+        """Each lets a request go, once its reservation is in the store."""
         self._settled = asyncio.Event()
-        self._halt: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._spent = self._dearest_request = 0.0
-        self._dearest_trial: float | None = None
-        if self._budget is not None:
-            self._spent, self._dearest_request = spent_so_far(store)
-            for trial in store.trials():
-                if (cost := total_cost(trial.usage.values())) is not None:
-                    self._learn_from(trial.outcome, cost)
+        self._halt: asyncio.Future[None] = self._loop.create_future()
+        self._deadline: asyncio.TimerHandle | None = None
+        self._noted: set[str] = set()
+        if self._plan.budget is not None:
+            self._read_past()
 
     async def admit(self, job: Job) -> bool:
         """Wait for room in the budget. False if there will be none."""
-        while not self._has_room():
-            if not self._open:
+        while not self._has_room_for_a_trial():
+            if not self._trials:
+                self._note_once("trial", self._shortfall("Another trial", self._budget.room_for_a_trial))
                 return False
             await self._settled.wait()
-        self._open[job] = _Open()
+        self._trials[job] = self._open_account()
         return True
 
-    def charge(self, job: Job, role: Role, usage: Usage) -> None:
-        """Never raises, since a trial would take that for its own error. `watch` does."""
-        if (tab := self._open.get(job)) is None:
-            return
-        add_usage(tab.usage, {role: usage})
-        cost = self._dearest_request if usage.cost is None else usage.cost
-        self._spent, tab.cost = self._spent + cost, tab.cost + cost
-        self._dearest_request = max(self._dearest_request, cost)
-        if not self._unwritten:  # Answers that come together are written together, as the loop's turn ends.
-            asyncio.get_running_loop().call_soon(self.write)
-        self._unwritten[tab.id] = tab.usage
-        if self._budget is None:
-            return
-        if usage.cost is None and not cost:
-            self._stop(InputError(f"The {role}'s endpoint gives no token counts, so --budget cannot hold the run."))
-        elif self._spent + self._dearest_request * len(self._open) > self._budget:
-            self._stop(OutOfBudget())
+    def open_tab(self, job: Job) -> TrialTab:
+        """Return the tab of a job that has been admitted. Its hooks never raise, since a trial would take that for its
+        own error. `watch` does.
+        """
+        account = self._trials[job]
+        return TrialTab(
+            on_reserve=partial(self._reserve, account),
+            on_charge=partial(self._charge, account),
+            note_provisional=partial(self.note_provisional, job),
+        )
 
-    def write(self) -> None:
-        tabs, self._unwritten = self._unwritten, {}
+    @contextmanager
+    def side_tab(self) -> Iterator[Tab]:
+        """Give a tab for requests that belong to no trial."""
+        account = self._open_account()
         try:
-            if tabs:
-                self._store.set_tabs(tabs)
-        except InputError as reason:
-            self._stop(reason)
+            yield Tab(on_reserve=partial(self._reserve, account), on_charge=partial(self._charge, account))
+        finally:
+            self._close(account)
+
+    def note_provisional(self, job: Job, trial: PackedTrial | None) -> None:
+        """Store how an attempt in flight stands, in case it is cut short."""
+        if job in self._trials:
+            try:
+                self._store.set_provisional(job.task, job.trial, trial)
+            except InputError as reason:
+                self._stop(reason)
 
     def settle(self, job: Job, trial: PackedTrial) -> None:
         """Store a finished attempt, with what it spent and the levels that it ran under."""
-        tab = self._open.pop(job)
-        usage = {role: part.plain() for role, part in tab.usage.items()}
+        account = self._trials.pop(job)
+        self._close(account)
+        usage = {role: part.plain() for role, part in account.usage.items()}
         more = {"usage": usage, "levels": levels_for(self._plan, job.task, job.trial)}
         verdict = trial.verdict | {name: value for name, value in more.items() if value}
-        self._store.add_packed(trial._replace(verdict=verdict), tab.id)
-        self._unwritten.pop(tab.id, None)
-        self._learn_from(trial.outcome, tab.cost)
+        self._store.add_packed(trial._replace(verdict=verdict), account.id)
+        self._unwritten.pop(account.id, None)
+        if trial.outcome != "error":
+            self._budget.has_seen_a_trial = True
         self._settled.set()
         self._settled.clear()
 
+    def write(self) -> None:
+        accounts, self._unwritten = self._unwritten, {}
+        cleared, self._cleared = self._cleared, []
+        try:
+            if accounts:
+                self._store.set_tabs({name: account.usage_if_lost() for name, account in accounts.items()})
+        except InputError as reason:
+            self._stop(reason)
+        else:
+            for send in cleared:
+                send()
+
     async def watch(self) -> None:
-        """Raises when the trials in flight must be dropped."""
+        """Raises when the trials in flight must be dropped. With `OutOfBudget`, no request is in flight."""
         await self._halt
+
+    async def watch_over(self, work: Coroutine[Any, Any, T]) -> T:
+        """Do some work that uses side tabs, or raise as `watch` does."""
+        task = asyncio.create_task(work)
+        endings: list[asyncio.Future[Any]] = [task, self._halt]
+        try:
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+            self.write()
+        if self._halt.done():
+            await self._halt
+        self._halt.cancel()
+        return task.result()
+
+    def _read_past(self) -> None:
+        budget, spending = self._budget, list(self._store.spending())
+        budget.spent, dearest = spent_in(spending)
+        budget.dearest_request.update(dearest)
+        # An attempt that was cut short counts too, or the same budget would cut it again. Judging alone is no trial.
+        for usage in spending:
+            if usage.keys() != {"judge"}:
+                budget.learn(_confirmed_cost(usage))
+        budget.has_seen_a_trial = any(outcome != "error" for _, _, outcome in self._store.outcomes())
+
+    def _has_room_for_a_trial(self) -> bool:
+        return self._budget.limit is None or self._budget.fits_trial([trial.cost for trial in self._trials.values()])
+
+    def _open_account(self) -> _Account:
+        account = _Account()
+        self._accounts[account.id] = account
+        return account
+
+    def _close(self, account: _Account) -> None:
+        """A request that is still in flight was lost with its worker."""
+        account.waiting.clear()
+        for reservation in list(account.in_flight.values()):
+            self._charge(account, reservation, unanswered(reservation.cost))
+        del self._accounts[account.id]
+        self._clear_waiting()
+
+    def _reserve(self, account: _Account, reservation: Reservation, send: Callable[[], object]) -> None:
+        if account.id not in self._accounts or self._halt.done():
+            return
+        account.waiting[reservation.number] = self._budget.bounded(reservation), send
+        if self._budget.limit is None:
+            self._clear(account, reservation.number)
+        else:
+            self._clear_waiting()
+
+    def _charge(self, account: _Account, reservation: Reservation, usage: Usage) -> None:
+        account.waiting.pop(reservation.number, None)
+        reserved = account.in_flight.pop(reservation.number, None)
+        if reserved:
+            if usage.assumed_cost:  # The reservation may have been raised here.
+                cost = None if usage.cost is None else reserved.cost
+                usage = usage.model_copy(update={"cost": cost, "assumed_cost": reserved.cost})
+            add_usage(account.usage, {reserved.role: usage})
+            self._write_soon(account)
+            self._count(account, reserved.role, usage)
+        self._clear_waiting()
+
+    def _count(self, account: _Account, role: Role, usage: Usage) -> None:
+        self._budget.charge(role, usage)
+        if self._budget.limit is None:
+            return
+        self._budget.learn(account.cost)
+        if usage.cost is None and not self._budget.dearest_request[role]:
+            self._stop(InputError(f"The {role}'s endpoint gives no token counts, so --budget cannot hold the run."))
+
+    def _clear_waiting(self) -> None:
+        """Let go the requests that the budget has room for. Older trials go first, so that as many as can will finish."""
+        if self._budget.limit is None or self._halt.done():
+            return
+        if self._deadline:
+            self._deadline.cancel()
+        accounts = self._accounts.values()
+        in_flight = [reservation for account in accounts for reservation in account.in_flight.values()]
+        refused: list[Reservation] = []
+        for account in accounts:
+            for number, (reservation, _) in list(account.waiting.items()):
+                if self._budget.fits_request(reservation, in_flight):
+                    self._clear(account, number)
+                    in_flight.append(reservation)
+                elif in_flight:
+                    self._note_once("wait", _REQUESTS_WAIT)
+                    return
+                else:
+                    refused.append(reservation)
+        if refused and not in_flight:
+            reason = OutOfBudget(self._shortfall("The next request", min(request.cost or 0.0 for request in refused)))
+            patience = 0.0 if all(account.waiting for account in accounts) else _SECONDS_TO_FINISH
+            self._deadline = self._loop.call_later(patience, self._run_out, reason)
+
+    def _clear(self, account: _Account, number: int) -> None:
+        account.in_flight[number], send = account.waiting.pop(number)
+        self._cleared.append(send)
+        self._write_soon(account)
+
+    def _write_soon(self, account: _Account) -> None:
+        """Changes that come together are written together, as the loop's turn ends."""
+        if not self._unwritten:
+            self._loop.call_soon(self.write)
+        self._unwritten[account.id] = account
+
+    def _run_out(self, reason: OutOfBudget) -> None:
+        if self._trials and not self._halt.done():
+            note(f"{reason} A lower --max-tokens needs less.")
+        self._stop(reason)
 
     def _stop(self, reason: Exception) -> None:
         if not self._halt.done():
             self._halt.set_exception(reason)
 
-    def _learn_from(self, outcome: Outcome, cost: float) -> None:
-        if outcome != "error":
-            self._dearest_trial = max(self._dearest_trial or 0, cost)
+    def _shortfall(self, what: str, room: float) -> str:
+        return f"{what} needs room for {dollars(room)}, and {dollars(max(0.0, round(self._budget.left, 6)))} is left."
 
-    def _has_room(self) -> bool:
-        if self._budget is None:
-            return True
-        if self._dearest_trial is None:  # The first runs alone, to learn what one costs.
-            return not self._open and self._spent < self._budget
-        reserve = self._dearest_trial * _MARGIN + self._dearest_request
-        promised = sum(max(self._dearest_request, reserve - tab.cost) for tab in self._open.values())
-        return self._spent + promised + reserve <= self._budget
+    def _note_once(self, topic: str, text: str) -> None:
+        if topic not in self._noted:
+            self._noted.add(topic)
+            note(text)

@@ -14,8 +14,10 @@ from thinkingbox.models.prices import cost_of
 from thinkingbox.records.data import Record
 from thinkingbox.records.events import Event
 from thinkingbox.records.run import ModelSpec, Plan
+from thinkingbox.records.store import RunStore
 from thinkingbox.records.task import Task
 from thinkingbox.records.usage import Role, Usage, add_usage, total_cost
+from thinkingbox.running.ledger import Ledger, OutOfBudget
 from thinkingbox.serving.backend import direct
 from thinkingbox.users import simulated
 from thinkingbox.users.directed import model_user
@@ -36,6 +38,20 @@ async def probe(plan: Plan, roles: Sequence[Role], task: Task, tab: Tab) -> dict
                     raise InputError(f"{model.spec.name} has no room for even the first request ({stopped}).") from None
                 troubles[role] = stopped
     return troubles
+
+
+async def probe_within_budget(store: RunStore, plan: Plan, roles: Sequence[Role], task: Task) -> None:
+    """Probe for a run. The requests are held to the plan's budget, and counted in the store."""
+    ledger = Ledger(store, plan)
+
+    async def work() -> None:
+        with ledger.side_tab() as tab:
+            await probe(plan, roles, task, tab)
+
+    try:
+        await ledger.watch_over(work())
+    except OutOfBudget as shortfall:
+        raise InputError(f"The budget is too small. {shortfall} Raise --budget, or lower --max-tokens.") from None
 
 
 async def _first_request(model: Model, plan: Plan, task: Task, tab: Tab) -> None:
@@ -163,5 +179,5 @@ def _priced(spec: ModelSpec, request: _Request, least_written: int, *, cache: bo
 
 
 def _scaled(usage: Usage, scale: float) -> Usage:
-    counts = {name: round(count * scale) for name, count in vars(usage).items() if name != "cost"}
+    counts = {name: round(count * scale) for name, count in vars(usage).items() if not name.endswith("cost")}
     return Usage(cost=usage.cost and round(usage.cost * scale, 6), **counts)

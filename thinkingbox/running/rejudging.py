@@ -2,15 +2,13 @@
 
 import asyncio
 from collections.abc import Iterator
-from uuid import uuid4
 
 from thinkingbox.judging import judge
-from thinkingbox.models.interface import Tab
 from thinkingbox.models.model import Model
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.trial import Trial
-from thinkingbox.records.usage import total_cost
-from thinkingbox.running.ledger import spent_so_far
+from thinkingbox.running.ledger import Ledger, OutOfBudget
+from thinkingbox.terminal.output import note
 
 
 def has_unjudged(store: RunStore) -> bool:
@@ -18,25 +16,26 @@ def has_unjudged(store: RunStore) -> bool:
 
 
 async def judge_the_rest(store: RunStore) -> None:
-    plan, tab, tab_id = store.plan, Tab(), uuid4().hex
+    plan, ledger, trials = store.plan, Ledger(store), _unjudged(store)
     assert plan.judge
-    spent, dear = (0.0, 0.0) if plan.budget is None else spent_so_far(store)
-    trials = _unjudged(store)
 
     async def work(model: Model) -> None:
         for trial in trials:
-            promised = spent + (total_cost(tab.usage.values()) or 0) + dear * plan.concurrency
-            if plan.budget is not None and promised > plan.budget:
-                return
-            answers = [
-                await judge(model, rubric, trial.events, tab) if rubric.met is None else rubric
-                for rubric in trial.rubrics
-            ]
-            store.set_tabs({tab_id: tab.usage})
+            with ledger.side_tab() as tab:
+                answers = [
+                    await judge(model, rubric, trial.events, tab) if rubric.met is None else rubric
+                    for rubric in trial.rubrics
+                ]
             store.set_rubrics(trial, answers)
 
-    async with Model(plan.judge, "judge", plan.max_retries) as model:
+    async def work_side_by_side(model: Model) -> None:
         await asyncio.gather(*(work(model) for _ in range(plan.concurrency)))
+
+    async with Model(plan.judge, "judge", plan.max_retries) as model:
+        try:
+            await ledger.watch_over(work_side_by_side(model))
+        except OutOfBudget as shortfall:
+            note(f"The budget has no room to judge the rest. {shortfall}")
 
 
 def _is_unjudged(trial: Trial) -> bool:

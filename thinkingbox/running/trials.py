@@ -5,7 +5,7 @@ import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -27,7 +27,6 @@ from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
-from thinkingbox.records.usage import Role, Usage
 from thinkingbox.running.assignment import levels_for
 from thinkingbox.serving.backend import OpenBackend
 from thinkingbox.sources import reopen
@@ -49,8 +48,17 @@ Runner = Callable[[Job], Awaitable[PackedTrial]]
 """Raises only `InputError`, which stops the whole run."""
 Pool = Callable[[], Awaitable[Sequence[Runner]]]
 """Gives the runners that can take a job now, and waits until there is one."""
-OnCharge = Callable[[Job, Role, Usage], object]
-"""Hears of each request as it ends, so that the driver knows what was spent even if the trial is lost."""
+
+
+@dataclass(kw_only=True)
+class TrialTab(Tab):
+    """An attempt's line to the driver, which so knows what was spent and done even if the attempt is lost."""
+
+    note_provisional: Callable[[PackedTrial | None], object]
+    """Takes what to store if the attempt is cut short, or None to withdraw that."""
+
+
+OpenTab = Callable[[Job], TrialTab]
 
 
 @dataclass(frozen=True)
@@ -61,7 +69,7 @@ class Cast:
     backend: OpenBackend
 
 
-async def run_trial(task: Task, job: Job, cast: Cast, plan: Plan, tab: Tab) -> Trial:
+async def run_trial(task: Task, job: Job, cast: Cast, plan: Plan, tab: TrialTab) -> Trial:
     began, kit = time.monotonic(), Kit(Random(f"{plan.seed}/{job.task}/{job.trial}"), tab)
     persona = plan.persona and persona_for(plan.persona, job.task, job.trial)
     user = model_user(task, plan.control, cast.user, persona, tab) if cast.user and persona else None
@@ -97,7 +105,7 @@ async def open_runner(
     plan: Plan,
     domains: Collection[str],
     task_of: Callable[[str], Awaitable[Task]],
-    on_charge: OnCharge,
+    open_tab: OpenTab,
     function: Function | None = None,
 ) -> AsyncIterator[Runner]:
     """Runs trials in this process."""
@@ -116,15 +124,13 @@ async def open_runner(
         async def run(job: Job) -> PackedTrial:
             arm = plan.under(levels_for(plan, job.task, job.trial))
             cast = Cast(agents[arm.agent.model_dump_json()], sides.get("user"), sides.get("judge"), backend)
-            return PackedTrial.of(
-                await run_trial(await task_of(job.task), job, cast, arm, Tab(partial(on_charge, job)))
-            )
+            return PackedTrial.of(await run_trial(await task_of(job.task), job, cast, arm, open_tab(job)))
 
         yield run
 
 
 @asynccontextmanager
-async def stored_runner(folder: Path, on_charge: OnCharge, function: Function | None = None) -> AsyncIterator[Runner]:
+async def stored_runner(folder: Path, open_tab: OpenTab, function: Function | None = None) -> AsyncIterator[Runner]:
     """With the plan and tasks of a store, which it only reads."""
     with RunStore.open(folder, thorough=False) as store:
         read = lru_cache(maxsize=8)(store.task)
@@ -132,5 +138,5 @@ async def stored_runner(folder: Path, on_charge: OnCharge, function: Function | 
         async def task_of(task_id: str) -> Task:
             return read(task_id)
 
-        async with open_runner(store.plan, store.domains(), task_of, on_charge, function) as run:
+        async with open_runner(store.plan, store.domains(), task_of, open_tab, function) as run:
             yield run

@@ -8,18 +8,38 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple
 
 from thinkingbox.errors import InputError
+from thinkingbox.models.interface import Reservation
 from thinkingbox.processes import become_worker, context, starting_workers
 from thinkingbox.records.packing import PackedTrial
-from thinkingbox.records.usage import Role, Usage
-from thinkingbox.running.trials import Job, OnCharge, Runner, stored_runner
+from thinkingbox.records.usage import Usage
+from thinkingbox.running.trials import Job, OpenTab, Runner, TrialTab, stored_runner
 
 _SECONDS_TO_CLEAN_UP = 30
 
-News = PackedTrial | InputError | tuple[Role, Usage]
-"""Of a job: its result, a reason to stop the run, or what one of its requests used."""
+
+class Charge(NamedTuple):
+    reservation: Reservation
+    usage: Usage
+
+
+class Provisional(NamedTuple):
+    trial: PackedTrial | None
+
+
+class Clearance(NamedTuple):
+    """The driver's leave to send the request that a job has reserved under this number."""
+
+    job: Job
+    number: int
+
+
+News = PackedTrial | InputError | Reservation | Charge | Provisional
+"""What a worker says of a job: its result, a reason to stop the run, or what its tab has to tell the driver."""
+Order = Job | Clearance
+"""What the driver says to a worker."""
 
 
 def _listen(pipe: Connection, deliver: Callable[[Any], object]) -> threading.Thread:
@@ -38,45 +58,79 @@ def _listen(pipe: Connection, deliver: Callable[[Any], object]) -> threading.Thr
     return thread
 
 
-async def serve_jobs(run: Runner, jobs: "asyncio.Queue[Job | None]", send: Callable[[Job, News], object]) -> None:
-    """Start each job as it comes. None drops those in flight, and ends this."""
+class DriverLink:
+    """A worker's end of its exchange with the driver."""
 
-    async def answer(job: Job) -> None:
-        try:
-            send(job, await run(job))
-        except InputError as error:
-            send(job, error)
+    def __init__(self, send: Callable[[Job, News], object]) -> None:
+        self._send = send
+        self._waiting: dict[Clearance, Callable[[], object]] = {}
 
-    running: set[asyncio.Task[None]] = set()
-    async with asyncio.TaskGroup() as group:
-        while job := await jobs.get():
-            running.add(task := group.create_task(answer(job)))
-            task.add_done_callback(running.discard)
-        for task in running:
-            task.cancel()
+    def open_tab(self, job: Job) -> TrialTab:
+        def reserve(reservation: Reservation, go: Callable[[], object]) -> None:
+            self._waiting[Clearance(job, reservation.number)] = go
+            self._send(job, reservation)
+
+        def charge(reservation: Reservation, usage: Usage) -> None:
+            self._waiting.pop(Clearance(job, reservation.number), None)
+            self._send(job, Charge(reservation, usage))
+
+        return TrialTab(reserve, charge, note_provisional=lambda trial: self._send(job, Provisional(trial)))
+
+    async def serve(self, run: Runner, orders: "asyncio.Queue[Order | None]") -> None:
+        """Start each job as it comes. None drops those in flight, and ends this."""
+
+        async def answer(job: Job) -> None:
+            try:
+                self._send(job, await run(job))
+            except InputError as error:
+                self._send(job, error)
+
+        running: set[asyncio.Task[None]] = set()
+        async with asyncio.TaskGroup() as group:
+            while order := await orders.get():
+                if not isinstance(order, Clearance):
+                    running.add(task := group.create_task(answer(order)))
+                    task.add_done_callback(running.discard)
+                elif order in self._waiting:
+                    self._waiting[order]()
+            for task in running:
+                task.cancel()
 
 
 class InFlight:
-    """The jobs that one worker has been given, and has not answered."""
+    """The driver's end: the jobs that one worker has been given, and has not answered."""
 
-    def __init__(self, on_charge: OnCharge) -> None:
-        self._on_charge = on_charge
-        self._waiting: dict[Job, asyncio.Future[PackedTrial | InputError]] = {}
+    def __init__(self, open_tab: OpenTab, send: Callable[[Order], object]) -> None:
+        self._open_tab, self._send = open_tab, send
+        self._jobs: dict[Job, tuple[TrialTab, asyncio.Future[PackedTrial | InputError]]] = {}
 
-    async def result(self, job: Job) -> PackedTrial:
-        answer = self._waiting[job] = asyncio.get_running_loop().create_future()
+    async def run(self, job: Job) -> PackedTrial:
+        answer: asyncio.Future[PackedTrial | InputError] = asyncio.get_running_loop().create_future()
+        self._jobs[job] = self._open_tab(job), answer
+        self._send(job)
         if isinstance(result := await answer, InputError):
             raise result
-        return cast(PackedTrial, result)
+        return result
 
     def hear(self, job: Job, news: News) -> None:
-        if not isinstance(news, PackedTrial | InputError):
-            self._on_charge(job, *news)
-        elif (answer := self._waiting.pop(job, None)) and not answer.done():
+        if job not in self._jobs:
+            return
+        tab, answer = self._jobs[job]
+        if isinstance(news, Charge):
+            tab.charge(*news)
+        elif isinstance(news, Provisional):
+            tab.note_provisional(news.trial)
+        elif answer.done():  # The driver has dropped the job, so it may send nothing more.
+            return
+        elif isinstance(news, Reservation):
+            assert tab.on_reserve
+            tab.on_reserve(news, partial(self._send, Clearance(job, news.number)))
+        else:
+            del self._jobs[job]
             answer.set_result(news)
 
     def lose(self, why: str) -> None:
-        for job in list(self._waiting):
+        for job in list(self._jobs):
             self.hear(job, PackedTrial.of(job.errored(why)))
 
 
@@ -86,36 +140,34 @@ def _work(pipe: Connection, folder: Path) -> None:
             pipe.send((job, news))
 
     async def serve() -> None:
-        jobs: asyncio.Queue[Job | None] = asyncio.Queue()
-        _listen(pipe, jobs.put_nowait)
-        async with stored_runner(folder, lambda job, *charge: send(job, charge)) as run:
+        orders: asyncio.Queue[Order | None] = asyncio.Queue()
+        _listen(pipe, orders.put_nowait)
+        link = DriverLink(send)
+        async with stored_runner(folder, link.open_tab) as run:
             gc.freeze()  # Or each full collection would walk all that has been imported.
-            await serve_jobs(run, jobs, send)
+            await link.serve(run, orders)
 
     become_worker(_SECONDS_TO_CLEAN_UP)
     asyncio.run(serve())
 
 
 class _Worker:
-    def __init__(self, folder: Path, on_charge: OnCharge) -> None:
+    def __init__(self, folder: Path, open_tab: OpenTab) -> None:
         self._pipe, theirs = context().Pipe()
         # Not a daemon, which could start no process of its own.
         self._process = context().Process(target=_work, args=(theirs, folder))
         with starting_workers():
             self._process.start()
         theirs.close()
-        self._flight = InFlight(on_charge)
+        self._flight = InFlight(open_tab, self._send)
         self.alive = True
         self._reader = _listen(self._pipe, self._receive)
 
     async def run(self, job: Job) -> PackedTrial:
-        with suppress(OSError):  # If it has just died, `_receive` is about to say so.
-            self._pipe.send(job)
-        return await self._flight.result(job)
+        return await self._flight.run(job)
 
     def dismiss(self) -> None:
-        with suppress(OSError):
-            self._pipe.send(None)
+        self._send(None)
 
     def close(self, patience: float = 0) -> None:
         try:
@@ -126,6 +178,10 @@ class _Worker:
             self._reader.join(1)  # A process that the agent forked may hold the pipe open.
             self._pipe.close()
 
+    def _send(self, order: Order | None) -> None:
+        with suppress(OSError):  # If it has just died, `_receive` is about to say so.
+            self._pipe.send(order)
+
     def _receive(self, message: tuple[Job, News] | None) -> None:
         if message:
             self._flight.hear(*message)
@@ -135,9 +191,7 @@ class _Worker:
 
 
 @asynccontextmanager
-async def process_runners(
-    folder: Path, count: int, on_charge: OnCharge, *, gentle: bool
-) -> AsyncIterator[list[Runner]]:
+async def process_runners(folder: Path, count: int, open_tab: OpenTab, *, gentle: bool) -> AsyncIterator[list[Runner]]:
     """If a process dies, its trials in flight are errors, and the next job starts another.
 
     A `gentle` end gives each time to stop the programs that it started.
@@ -147,11 +201,11 @@ async def process_runners(
     async def run(place: int, job: Job) -> PackedTrial:
         if not workers[place].alive:
             workers[place].close()
-            workers[place] = _Worker(folder, on_charge)
+            workers[place] = _Worker(folder, open_tab)
         return await workers[place].run(job)
 
     try:
-        workers.extend(_Worker(folder, on_charge) for _ in range(count))
+        workers.extend(_Worker(folder, open_tab) for _ in range(count))
         yield [partial(run, place) for place in range(count)]
     finally:
         with ExitStack() as closing:

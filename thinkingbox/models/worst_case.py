@@ -1,0 +1,48 @@
+"""The most that a request can cost, worked out before it is sent."""
+
+import math
+
+from thinkingbox.models.prices import cost_of
+from thinkingbox.records.run import ModelSpec
+from thinkingbox.records.usage import Usage
+
+LONG_ANSWER = 16_384
+"""The tokens that an answer is taken to have, where no output limit is set."""
+LONGEST_ANSWER = 65_536
+"""With no output limit, requests are sent side by side only while the budget has room for answers of this length."""
+_OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+_ADDED_BY_PROVIDER = 1024
+"""Tokens that a chat template may add, mostly to explain the tools."""
+_STEP = 1024
+"""Prompts are rounded up to a multiple of this, so that few prices need looking up."""
+
+
+class WorstCase:
+    """Prices a request as if none of its prompt were cached, and its answer ran to the output limit."""
+
+    def __init__(self, spec: ModelSpec) -> None:
+        self._spec = spec
+        limits = [spec.settings.get(name) for name in _OUTPUT_LIMITS]
+        # llama.cpp takes -1 for no limit.
+        self._limit = max((int(limit) for limit in limits if isinstance(limit, int | float) and limit > 0), default=0)
+        choices = spec.settings.get("n")
+        self._choices = max(choices, 1) if isinstance(choices, int) else 1
+        self._costs: dict[tuple[int, int], float | None] = {}
+
+    def cost(self, prompt_tokens: int) -> float | None:
+        """Return what the request is counted at until its answer comes, or None if the model has no price."""
+        return self._priced(prompt_tokens, self._limit or LONG_ANSWER)
+
+    def ceiling(self, prompt_tokens: int) -> float | None:
+        """Return the room that the request needs beside others. With an output limit, that is its `cost`."""
+        return self._priced(prompt_tokens, self._limit or LONGEST_ANSWER)
+
+    def _priced(self, prompt_tokens: int, answer_tokens: int) -> float | None:
+        sent = math.ceil((prompt_tokens + _ADDED_BY_PROVIDER) / _STEP) * _STEP
+        written = answer_tokens * self._choices
+        if (sent, written) not in self._costs:
+            # Writing to the cache may cost more than plain input.
+            ways = [Usage(input_tokens=sent, cache_write_tokens=cached, output_tokens=written) for cached in (0, sent)]
+            costs = [cost_of(self._spec, usage) for usage in ways]
+            self._costs[sent, written] = max((cost for cost in costs if cost is not None), default=None)
+        return self._costs[sent, written]

@@ -91,7 +91,7 @@ def test_the_current_folder_can_be_filled(cli, monkeypatch):
     Path("shop").mkdir()
     monkeypatch.chdir("shop")
     cli("new", ".")
-    assert sorted(os.listdir()) == ["domain.py", "policy.md", "suite.yaml", "tasks"]
+    assert sorted(path.name for path in Path().iterdir()) == ["domain.py", "policy.md", "suite.yaml", "tasks"]
 
 
 def test_a_refusal_names_a_hidden_file_that_is_in_the_way(cli):
@@ -125,7 +125,9 @@ def test_a_file_that_appears_during_an_export_is_kept(cli, monkeypatch):
 
 
 def test_a_file_that_appears_during_a_run_is_not_replaced_by_its_report(cli):
-    Path("bot.py").write_text("def agent(session):\n    open('tests.xml', 'w').write('Mine.')\n")
+    Path("bot.py").write_text(
+        "from pathlib import Path\ndef agent(session):\n    Path('tests.xml').write_text('Mine.')\n"
+    )
     flags = ("--domain", "kiosk", "-n", 1, "-k", 1, "--workers", 1, "--agent", "bot.py:agent", "--junit", "tests.xml")
     assert "is not an earlier report" in cli("eval", *flags, status=2).err
     assert Path("tests.xml").read_text() == "Mine."
@@ -135,7 +137,7 @@ def test_writers_that_may_replace_a_file_take_turns():
     versions = [bytes([letter]) * 200_000 for letter in b"abcd"]
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda data: folders.write_file(Path("out"), data, replace=True), versions * 3))
-    assert os.listdir() == ["out"] and Path("out").read_bytes() in versions
+    assert list(content(".")) == ["out"] and Path("out").read_bytes() in versions
 
 
 def test_a_link_is_written_through_and_a_replaced_report_keeps_its_mode(cli):
@@ -154,7 +156,7 @@ def test_an_export_can_go_to_a_named_pipe(cli):
     stored(plain="PW")
     os.mkfifo("pipe")
     reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
-    with open(reader, "rb") as pipe:
+    with os.fdopen(reader, "rb") as pipe:
         cli("export", "run", "-o", "pipe")
         assert [json.loads(line)["outcome"] for line in pipe] == ["pass", "fail"]
     assert Path("pipe").is_fifo()

@@ -12,6 +12,7 @@ from tests.support.attempts import Plain, changed, kiosk_task, one_trial
 from tests.support.runs import run_of
 from thinkingbox.records.data import pack
 from thinkingbox.records.task import Step
+from thinkingbox.wording import stated_figure
 
 KEY = "Zq8fT2xLw9Kd41bVn7Rs3Hy6"
 
@@ -72,8 +73,8 @@ def test_a_run_under_such_a_variable_is_regraded_alike_and_is_replay_consistent(
 
 def test_play_passes_under_variables_that_hold_its_calls_and_its_own_words(cli, monkeypatch):
     plain = Plain()
-    [figure] = next(check for check in plain.task.checks if check.name == "stated").parameters["figures"]
-    statement = f"Refunded:${figure['cents'] / 100:.2f}"
+    figures = next(check for check in plain.task.checks if check.name == "stated").parameters["figures"]
+    statement = "Refunded:" + "/".join(f"${stated_figure(figure)}" for figure in figures)
     monkeypatch.setenv("PARTITION_KEY", "member_id")
     monkeypatch.setenv("GREETING_TOKEN", statement)
     cli("play", "start", plain.task.id)

@@ -1,6 +1,5 @@
 """A run's folder: what may lie beside the store, and what we may delete there."""
 
-import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -22,6 +21,10 @@ NEW_RUN = ("eval", "kiosk-001", "--domain", "kiosk", "-k", 1, "--workers", 1, "-
 
 def trial(number, letter="P", **fields):
     return Trial(task=kiosk_task().id, trial=number, **VERDICTS[letter], **fields)
+
+
+def names_in(folder):
+    return [file.name for file in Path(folder).iterdir()]
 
 
 def killed_run(folder="run"):
@@ -46,7 +49,7 @@ def test_a_journal_whose_store_is_gone_is_refused_and_kept(cli, command):
     Path("run").mkdir()
     Path("run/run.sqlite-journal").write_text("Pages.")
     assert "run.sqlite-journal is part of an earlier run" in cli(*command, status=2).err
-    assert os.listdir("run") == ["run.sqlite-journal"]
+    assert names_in("run") == ["run.sqlite-journal"]
 
 
 def test_side_files_that_hold_no_data_do_not_stop_a_new_run(cli):
@@ -54,7 +57,7 @@ def test_side_files_that_hold_no_data_do_not_stop_a_new_run(cli):
     Path("run/run.sqlite").unlink()
     Path("run/run.sqlite-wal").write_bytes(b"")
     assert cli(*NEW_RUN, "--agent", "idle", "--json").json["agent"]["name"] == "idle"
-    assert os.listdir("run") == ["run.sqlite"]
+    assert names_in("run") == ["run.sqlite"]
 
 
 def test_a_store_that_was_put_beside_the_log_of_another_is_not_mixed_with_it(cli):

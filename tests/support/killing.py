@@ -24,10 +24,14 @@ def kill_at_size(size):
 
 
 def kill_at_change(number):
-    changes, here = itertools.count(1), os.getcwd()
+    changes, here = itertools.count(1), Path.cwd()
 
     def hook(event, details):
-        if event not in CHANGES or isinstance(details[0], int) or not os.path.abspath(details[0]).startswith(here):
+        if (
+            event not in CHANGES
+            or isinstance(details[0], int)
+            or here not in Path(os.fsdecode(details[0])).absolute().parents
+        ):
             return
         only_reads = event == "open" and not details[2] & (os.O_WRONLY | os.O_RDWR)
         if not only_reads and next(changes) == number:

@@ -15,7 +15,6 @@ import pytest
 from tests.support.attempts import Plain, call, changed, kiosk_task
 from tests.support.command import THINKINGBOX
 from tests.support.runs import run_of
-from thinkingbox.records.run import AgentSpec
 from thinkingbox.records.task import Step
 
 CONTROLS = "\x1b\x07\r\x9b\u202e\u2066\u200f\u061c\u2028"
@@ -82,8 +81,7 @@ def hostile_runs():
         call("edit_pass", pass_id=plain.pass_id, zones=[HOSTILE]),
     ]
     for folder in ("run", "other"):
-        agent = AgentSpec(kind="command", name=f" =cmd|{HOSTILE}")
-        run_of(folder, (plain.task, [*steps, changed(plain.edit, holder=HOSTILE)]), agent=agent)
+        run_of(folder, (plain.task, [*steps, changed(plain.edit, holder=HOSTILE)]), agent=f" =cmd|{HOSTILE}")
 
 
 @pytest.mark.parametrize(

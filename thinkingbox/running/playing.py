@@ -17,7 +17,7 @@ from thinkingbox.records.store import RunStore, holds_run
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
 from thinkingbox.running.planning import add_tasks, default_plan
-from thinkingbox.running.provenance import claim, require_own_suite, shell_word
+from thinkingbox.running.provenance import claim, claim_file, is_claimed_file, require_own_suite, shell_word
 from thinkingbox.serving.backend import direct
 from thinkingbox.sources import pinned, reopen, suite_holding
 from thinkingbox.terminal.output import note
@@ -40,13 +40,18 @@ def start_attempt(
             (folder / _RECORD_TO).unlink(missing_ok=True)
             store.set_unfinished(task.id, [])
         if record:
-            write_file(folder / _RECORD_TO, bytes(record.absolute()), replace=True)
+            _ask_to_record(folder, record)
 
 
 def record_later(folder: Path, file: Path) -> None:
     with _with_attempt(folder) as (store, task, _):
         _require_recordable(file, task, store.plan.fresh)
-        write_file(folder / _RECORD_TO, bytes(file.absolute()), replace=True)
+        _ask_to_record(folder, file)
+
+
+def _ask_to_record(folder: Path, file: Path) -> None:
+    claim_file(folder, file.absolute())
+    write_file(folder / _RECORD_TO, bytes(file.absolute()), replace=True)
 
 
 def _require_recordable(file: Path, task: Task, fresh: str | None) -> None:
@@ -139,7 +144,13 @@ class Attempt:
         from thinkingbox.own.recording import record
 
         self.save()
-        record(file := Path(os.fsdecode(request.read_bytes())), self.episode.task, self.episode.events)
+        file = Path(os.fsdecode(request.read_bytes()))
+        if not is_claimed_file(self._store.folder, file):
+            raise InputError(
+                f"The attempt is to be recorded in {file}, and there is no record that you asked for that here. "
+                f"To record it there, or in another file, add: --record {shell_word(str(file))}"
+            )
+        record(file, self.episode.task, self.episode.events)
         request.unlink()
         return file
 

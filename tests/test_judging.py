@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -61,3 +62,11 @@ def test_a_wrong_judge_shows_before_any_trial(cli, endpoint, side):
     side.answer = lambda request: error(404, "No such model")
     assert "has no model" in cli("eval", "--domain", "kiosk", *endpoint.flags, *side.flags_as("judge"), status=2).err
     assert endpoint.requests == []
+
+
+def test_a_judge_does_not_read_what_a_chat_would_hide(cli, endpoint):
+    Path("hides.py").write_text("def agent(session):\n    return 'Goodbye. <!-- It is too late. -->'\n")
+    endpoint.answer = lambda request: says("NO")
+    one_trial(cli, kiosk_task("late"), "--agent", "hides.py:agent", *endpoint.flags_as("judge"))
+    chat = history(endpoint.requests[-1])[0][1].rpartition("\n\nQuestion: ")[0]
+    assert [line["text"] for line in json.loads(chat) if line["from"] == "agent"] == ["Goodbye."]

@@ -10,6 +10,7 @@ from thinkingbox.models.model import Model
 from thinkingbox.records.events import Event
 from thinkingbox.records.task import Rubric
 from thinkingbox.records.trial import Judgement
+from thinkingbox.typed.visible import visible_text
 
 PROMPT = """\
 You are given a chat between a service desk's agent and a user, as JSON, and one question on what the agent told the \
@@ -24,6 +25,8 @@ async def judge(model: Model, rubric: Rubric, events: Sequence[Event], tab: Tab)
     """A judge that is down, or gives no answer, leaves the rubric not judged, so that a finished trial is never lost."""
     if rubric.required:
         events = [event for event in events if event.actor == "agent" and event.spoken][-1:]
+    else:  # An outside suite's judge reads a message as it was typed, since the verdict is that suite's.
+        events = [event.model_copy(update={"text": visible_text(event.text)}) for event in events if event.spoken]
     try:
         met, reason = await ask(model, rubric.question, events, tab)
     except (Stopped, InputError) as error:

@@ -1,25 +1,28 @@
-"""Rewrites the amounts in a Chinese message as `¥12.50`, and takes out the numbers that are no figures."""
+"""Rewrites the amounts in a Chinese message as `12.50元`, and takes out the numbers that are no figures."""
 
 import re
 from decimal import Decimal
 
+from thinkingbox.typed.currencies import WORD
 from thinkingbox.wording import HAN
 
 UNIT = "(?:个?(?:工作日|小时|月)|分钟|积分|公里|周岁|[天日年周岁张人位名次趟笔份折倍个])"
 """A number before one of these is not money."""
+SOME_CURRENCY = "¤"
+"""Follows an amount whose currency is not named. 块 and 分 are said of dollars too."""
 
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 _SIZES = {None: 1, "千": 1000, "万": 10_000}
 _AMOUNT = re.compile(
     rf"""
     (?<![\d.])(?<!\d,)(?=\d)
-    (?:(?P<yuan>{_NUMBER})\ ?(?P<size>[千万])?\ ?[元块圆])?
+    (?:(?P<yuan>{_NUMBER})\ ?(?P<size>[千万])?\ ?(?P<word>[元块圆]))?
     (?:\ ?(?P<jiao>\d)(?:\ ?[角毛]|(?<=[元块]\d)(?![\w.:/%-])))?
     (?:\ ?零?(?P<fen>\d+)\ ?分(?![钟别]))?
     """,
     re.VERBOSE,
 )
-_DECIMAL = re.compile(rf"(?<![\d.,¥])(\d[\d,]*\.\d\d)(?=[{HAN}])(?![元块圆千万])")
+_DECIMAL = re.compile(rf"(?<![\d.,])(\d[\d,]*\.\d\d)(?=[{HAN}])(?![块圆千万]|{WORD})")
 _TIME = re.compile(r"(?<![\d.¥])\d{1,2} ?[点时](?:\d{1,2} ?分|\d{1,2}(?![\d.]| ?[元块圆]))?")
 _NO_FIGURE = re.compile(
     rf"""
@@ -29,22 +32,17 @@ _NO_FIGURE = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_IN_YUAN = re.compile(r"\((?:单位: ?)?元\)|单位: ?元")
 
 
 def plainly(text: str) -> str:
     """`text` is in half-width forms already."""
     text = _TIME.sub(" ", text.replace("人民币", "¥"))
-    return _NO_FIGURE.sub(" ", _AMOUNT.sub(_in_yuan, _DECIMAL.sub(r"\1元", text)))
-
-
-def names_its_unit(text: str) -> bool:
-    """As a table's heading does, so that its amounts may be bare."""
-    return bool(_IN_YUAN.search(text))
+    return _NO_FIGURE.sub(" ", _AMOUNT.sub(_in_yuan, _DECIMAL.sub(rf"\1{SOME_CURRENCY}", text)))
 
 
 def _in_yuan(said: re.Match[str]) -> str:
     if not said[0]:
         return ""
     yuan, jiao, fen = (Decimal((said[part] or "0").replace(",", "")) for part in ("yuan", "jiao", "fen"))
-    return f" ¥{yuan * _SIZES[said['size']] + jiao / 10 + fen / 100:f} "
+    currency = "元" if said["word"] in ("元", "圆") else SOME_CURRENCY
+    return f" {yuan * _SIZES[said['size']] + jiao / 10 + fen / 100:f}{currency} "

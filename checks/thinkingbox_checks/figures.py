@@ -1,89 +1,201 @@
-"""Reads the numbers and record ids out of a message, however they are written."""
+"""Reads the numbers, amounts and record ids out of a message, however they are written."""
 
 import re
-from dataclasses import dataclass
+import unicodedata
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from thinkingbox.languages.english import MONTHS
+from thinkingbox.typed.currencies import SIGN, WORD, currencies_of
+from thinkingbox.typed.number_words import amounts_in_digits
+from thinkingbox.typed.numbers import NUMERAL, readings
+from thinkingbox.typed.visible import visible_text
 from thinkingbox.wording import HAN, half_width
 from thinkingbox_checks import chinese
 
 _MONTH = "(?:" + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|Sept)"
-_CURRENCY = r"(?:[$€£¥]|(?<![A-Za-z])(?:USD|EUR|GBP|CAD|AUD|CHF|CNY|RMB|JPY)(?![A-Za-z]))"
 _UNIT = r"(?i:(?:business\ |working\ |calendar\ )?(?:minute|hour|day|night|week|month|year|point|mile)s?\b)"
+_CURRENCY_AFTER = rf"(?:(?-x:{WORD})|{chinese.SOME_CURRENCY}|{SIGN}(?![\ -]{{0,2}}\d))"
+"""A sign that stands between two numbers belongs to the second."""
+_CENTS = r"(?:(?i:cents?|pence)\b|¢|美分)"
+_END = r"\b(?![.,]\d)"
+_YEAR = rf"(?:19|20)\d\d{_END}"
+_SCALES = {"k": 1000, "thousand": 1000, "千": 1000, "万": 10_000, "million": 1_000_000}
+
 _TYPESETTING = [
     (r"[\u2010\u2011\u2012\u2212]", "-"),
-    (r"(?<=\d)(?:[\u202f\u2009\u00a0]|\{,\})(?=\d{3}(?!\d))", ","),
+    (r"(\d)(?:[\u202f\u2009\u00a0\u2019']|\\,)(?=\d{3}(?!\d))", r"\1"),
+    (r"\{,\}(?=\d)", ","),
+    (r"(\d)[*_]+(?=[.,][*_]*\d)", r"\1"),  # Emphasis may end or begin inside a number.
+    (r"(\d[.,])[*_]+(?=\d)", r"\1"),
     (r"\\[nt]|[*_`]+", " "),
     (r"\\", ""),
+    (r"([$€£])(?=\.\d\d(?!\d))", r"\g<1>0"),
 ]
 _CHINESE, _WIDE_COMMA = re.compile(f"[{HAN}]"), re.compile(r"(?<=\d)，(?=\d{3}(?!\d))")
+_SPACED = r"[1-9]\d{0,2}(?: \d{3})+"
+_MAYBE_SPACED = re.compile(rf"(?<![\d.,:/-]){_SPACED}(?!\d)")
+_SURELY_SPACED = re.compile(rf"(?<=[$€£]){_SPACED}(?=\.\d\d(?!\d))|(?<![\d.,:/]){_SPACED}(?=,\d\d(?!\d))")
+_AND_CENTS = re.compile(
+    rf"(?<![\d.,])(?P<sign>[$€£])?(?P<whole>\d[\d,]*)(?P<word>(?(sign)| {WORD}))(?:,| and)? (?P<cents>\d\d?) {_CENTS}"
+)
+_SPELLED_UNIT = re.compile(rf"[ -]{_UNIT}")
 _REFERENCE = re.compile(
-    rf"(?<![A-Za-z0-9])(?!{_CURRENCY})([A-Za-z]{{1,5}})(?:-(?=\d{{3}})|(?=\d{{6}}))(\d+)(?![^\W{HAN}]|[.,]\d)"
+    rf"(?<![A-Za-z0-9])(?!{SIGN})([A-Za-z]{{1,5}})(?:-(?=\d{{3}})|(?=\d{{6}}))(\d+)(?![^\W{HAN}]|[.,]\d)"
 )
 _NO_FIGURE = re.compile(
     rf"""
-    \d{{4}}-\d\d-\d\d(?:T[\d:+Z-]+)? | \d{{1,2}}/\d{{1,2}}/\d{{2,4}}            # dates
-    | \b{_MONTH}\.?\ \d{{1,2}}(?:st|nd|rd|th)?\b(?![.,]\d)(?:,?\ \d{{4}}\b)?
-    | (?<![\d.,$€£¥])\d{{1,2}}(?:\ {_MONTH}\b(?:\ \d{{4}}\b)?|(?:st|nd|rd|th)\b)
-    | \d{{1,2}}:\d\d(?::\d\d)?                                                  # times
-    | (?a:\b(?!{_CURRENCY})[A-Z]{{2,5}}-\d{{1,2}}\b)(?![.,]\d)                  # rule ids
-    | ^\ *\d{{1,2}}[.)]\ (?=\S)                                                 # numbered lists
+    (?=[\dA-Z]|^)(?:
+        \d{{4}}-\d\d-\d\d(?:T[\d:+Z-]+)? | \d{{1,2}}/\d{{1,2}}/\d{{2,4}}                # dates
+      | (?:
+            \b{_MONTH}\.?\ (?:\d{{1,2}}(?:st|nd|rd|th)?{_END}(?:,?\ {_YEAR})?|{_YEAR})
+          | (?<![\d.,$€£¥])\d{{1,2}}(?:\ {_MONTH}\b(?:\ {_YEAR})?|(?:st|nd|rd|th)\b)
+          | (?<!\d)\d{{1,2}}:\d\d(?::\d\d(?:\.\d+)?)?(?!\d|[.,]\d)                      # times
+        )(?!\ {{0,2}}(?:{_CURRENCY_AFTER}|{_CENTS}))                                    # not "in May 20 dollars"
+      | (?a:\b(?!{SIGN})[A-Z]{{2,5}}-\d{{1,2}}\b)(?![.,]\d)                             # rule ids
+      | ^\ *\d{{1,2}}[.)]\ (?=\S)                                                       # numbered lists
+    )
     """,
     re.VERBOSE | re.MULTILINE,
 )
 _NUMBER = re.compile(
     rf"""
-    (?P<sign>{_CURRENCY}[\ -]{{0,2}})?
+    (?:(?P<sign>{SIGN})[\ -]{{0,2}})?
     (?(sign)|(?<![A-Za-z\d])(?<!\d[.,]))
-    (?P<digits>\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?|\d+(?:\.\d+)?)(?!\d|[.,]\d)
+    (?P<digits>(?>{NUMERAL}))
     (?=
-        (?P<cents>\ {{0,2}}(?:(?i:cents?)\b|¢))
-      | (?P<currency>\ {{0,2}}(?:(?i:dollar|euro|pound)s?\b|{_CURRENCY}(?![\ -]{{0,2}}\d)))
-      | (?P<unit>\ {{0,2}}(?:%|percent\b)|(?:\ ?(?:-|\u2013|to)\ ?\d+)?[\ -]{{1,2}}{_UNIT}
-          | (?:\ ?[-\u2013~至到]\ ?\d+)?\ ?{chinese.UNIT})
-      |
+        (?P<scale>(?i:k|\ thousand|\ million)\b|[千万])?
+        (?:
+            (?P<cents>\ {{0,2}}{_CENTS})
+          | \ {{0,2}}(?P<currency>{_CURRENCY_AFTER})
+          | (?P<unit>\ {{0,2}}(?:%|percent\b)|(?:\ ?(?:-|\u2013|to)\ ?\d+)?[\ -]{{1,2}}{_UNIT}
+              | (?:\ ?[-\u2013~至到]\ ?\d+)?\ ?{chinese.UNIT})
+          |
+        )
     )
     """,
     re.VERBOSE,
 )
+_HEADING = re.compile(rf"(?:\((?:in |单位: ?)?|单位: ?)({SIGN}|{WORD})(?:\)|(?<=元))")
+"""As in "Refund ($)". The amounts under it may be bare."""
+_HEADING_BEFORE = re.compile(rf"{_HEADING.pattern}[ :|=]*$")
+_LABEL_BEFORE = re.compile(
+    r"(?:#|\b(?:extension|ext\.?|no\.|number|code|pin|id|zip|room|order|ticket|flight|invoice|call|dial) )$",
+    re.IGNORECASE,
+)
+_MONEY_BEFORE = re.compile(
+    r"""
+    (?:\b(?:refund|credit|charge|reimburse|total|amount|fee|price|cost|pay|paid|payment|balance|owe|receive|get)(?:s|e?d)?
+        (?:\ (?:of|is|was|you|comes\ to|will\ be|due|back))*
+      | 退[款回还您]?|金额|合计|共|费)
+    [\ :|=是为]*$
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_NOUN_AFTER = re.compile(rf"[ -]?(?!(?:and|as|back|but|for|from|in|on|plus|to|today|with)\b)[A-Za-z\d{HAN}]")
+_CONTEXT = 40
+"""How many characters before a number can say what it is."""
+
+Money = tuple[Decimal, frozenset[str]]
+"""An amount in hundredths, and the currencies that it may be in. There are none if the message does not say."""
 
 
 @dataclass(frozen=True)
 class Figures:
-    references: set[str]
-    numbers: set[Decimal]
-    amounts: set[Decimal]
-    """The numbers that could be money, in minor units: not "10 days" or "10%", nor a bare 10 beside a $3.00."""
+    references: set[str] = field(default_factory=set)
+    numbers: set[Decimal] = field(default_factory=set)
+    money: set[Money] = field(default_factory=set)
+    """The numbers that could be money: not "10 days" or "10%", nor the 10 of "$3.00 for 10 items"."""
+
+    @property
+    def amounts(self) -> set[Decimal]:
+        return {cents for cents, _ in self.money}
 
     def __len__(self) -> int:
         return len(self.references) + len(self.numbers)
 
 
 def figures_in(message: str) -> Figures:
-    """A full-width comma before three digits may end a clause or group thousands, so both readings count."""
-    figures = _read(message)
-    if (grouped := _WIDE_COMMA.sub(",", message)) == message:
-        return figures
-    other = _read(grouped)
-    return Figures(figures.references, figures.numbers | other.numbers, figures.amounts | other.amounts)
+    """Reads what the user would see of a message.
+
+    A space or a full-width comma before three digits may part two numbers or group the thousands of one, so both
+    readings count.
+    """
+    text = visible_text(message)
+    for pattern, plain in _TYPESETTING:
+        text = re.sub(pattern, plain, text)
+    grouped = text
+    if re.search(r"\d[ ，]\d{3}", text):
+        text = _SURELY_SPACED.sub(_closed_up, text)
+        grouped = _MAYBE_SPACED.sub(_closed_up, _WIDE_COMMA.sub(",", text))
+    figures = Figures()
+    for version in {text, grouped, amounts_in_digits(text, _SPELLED_UNIT)}:
+        read = _read(version)
+        figures.references.update(read.references)
+        figures.numbers.update(read.numbers)
+        figures.money.update(read.money)
+    return figures
+
+
+def _closed_up(digits: re.Match[str]) -> str:
+    return digits[0].replace(" ", "")
 
 
 def _read(message: str) -> Figures:
-    for pattern, plain in _TYPESETTING:
-        message = re.sub(pattern, plain, message)
     text = half_width(message)
+    if not text.isascii():
+        text = re.sub(r"(?![0-9])\d", lambda digit: str(unicodedata.decimal(digit[0])), text)
     if _CHINESE.search(text):
         text = chinese.plainly(text)
-    references = {f"{prefix.upper()}-{digits}" for prefix, digits in _REFERENCE.findall(text)}
-    numbers, marked, bare = set(), set(), set()
+    if re.search(_CENTS, text):
+        text = _AND_CENTS.sub(lambda m: f"{m['sign'] or ''}{m['whole']}.{m['cents']:0>2}{m['word']}", text)
+    figures = Figures({f"{prefix.upper()}-{digits}" for prefix, digits in _REFERENCE.findall(text)})
+    bare: list[tuple[re.Match[str], Decimal]] = []
     for match in _NUMBER.finditer(_NO_FIGURE.sub(" ", _REFERENCE.sub(" ", text))):
-        number = Decimal(match["digits"].replace(",", ""))
-        numbers.add(number)
-        if match["cents"] and not match["sign"]:
-            marked.add(number)
-        elif match["sign"] or match["currency"] or ("." in match["digits"] and not match["unit"]):
-            marked.add(number * 100)
-        elif not match["unit"]:
-            bare.add(number * 100)
-    return Figures(references, numbers, marked | bare if chinese.names_its_unit(text) else marked or bare)
+        for number in _values(match):
+            figures.numbers.add(number)
+            if match["cents"] and not match["sign"]:
+                figures.money.add((number, frozenset()))
+            elif match["sign"] or match["currency"] or ("." in match["digits"] and not match["unit"]):
+                figures.money.add((number * 100, _currencies(match)))
+            elif not match["unit"]:
+                bare.append((match, number))
+    # A message that marks some of its amounts is taken to mark them all, unless its words say otherwise.
+    may_be_bare = not figures.money or bool(bare and _HEADING.search(text))
+    for match, number in bare:
+        has_decimals = bool(re.search(r",\d\d$", match["digits"]))
+        if has_decimals or _is_called_money(match) or (may_be_bare and not _LABEL_BEFORE.search(_before(match))):
+            figures.money.add((number * 100, _currencies(match)))
+    return figures
+
+
+def _values(match: re.Match[str]) -> list[Decimal]:
+    digits = match["digits"]
+    values = readings(digits)
+    if not match["sign"] and not match["currency"]:
+        # With no currency, `1,2` is a list, and only `1,20` has a decimal comma.
+        return [] if re.fullmatch(r"\d+,(?:\d|\d{4,})", digits) else values[:1]
+    if "." not in digits:  # Money has no third decimal, so `$1,290` is not $1.29. But `€1.290` may be €1,290.
+        values = values[:1]
+    scale = _SCALES.get((match["scale"] or "").strip().lower(), 1)
+    return [value * scale for value in values]
+
+
+def _currencies(match: re.Match[str]) -> frozenset[str]:
+    """In `$12 CAD` one mark narrows the other. In `10 EUR 12 USD` either may be meant for the 12."""
+    before, after = currencies_of(match["sign"] or ""), currencies_of(match["currency"] or "")
+    if before or after:
+        return before & after or before | after
+    heading = _HEADING_BEFORE.search(_before(match))
+    return currencies_of(heading[1]) if heading else frozenset()
+
+
+def _is_called_money(match: re.Match[str]) -> bool:
+    """As in "I refunded 1290, with", and not in "I refunded 10 items" or "Refund 2: $3.00"."""
+    if len(match["digits"]) == 1:
+        return False
+    return bool(_MONEY_BEFORE.search(_before(match))) and not _NOUN_AFTER.match(match.string, match.end())
+
+
+def _before(match: re.Match[str]) -> str:
+    return match.string[max(0, match.start() - _CONTEXT) : match.start()].rpartition("\n")[2]

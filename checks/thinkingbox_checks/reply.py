@@ -5,7 +5,9 @@ import re
 from thinkingbox.grading import Evidence
 from thinkingbox.records.data import Json
 from thinkingbox.records.trial import Finding
+from thinkingbox.typed.visible import visible_text
 from thinkingbox.wording import stated_figure
+from thinkingbox_checks.currency import is_in_tasks_currency
 from thinkingbox_checks.figures import Figures, figures_in
 from thinkingbox_checks.pairing import Pairing
 
@@ -16,7 +18,10 @@ leaves room for a full breakdown of the work. All the messages together may hold
 
 
 def stated(evidence: Evidence, *, figures: list[Json]) -> list[Finding]:
-    """Each figure is `{"rule": ..., kind: value}`, where the kind is `cents`, `number` or `reference`."""
+    """Each figure is `{"rule": ..., kind: value}`, where the kind is `cents`, `number` or `reference`.
+
+    Beside `cents`, `currency` may give the sign or code of the only currency that counts.
+    """
     texts = [event.text for event in evidence.events if event.spoken and event.actor == "agent"]
     messages = list(map(figures_in, texts))
     in_all = len(set().union(*(message.numbers | message.references for message in messages))) - len(figures)
@@ -28,9 +33,13 @@ def stated(evidence: Evidence, *, figures: list[Json]) -> list[Finding]:
             continue
         shown = stated_figure(wanted)
         mentions = [
-            len(m) - len(figures) for m, text in zip(messages, texts, strict=True) if _mentions(m, text, wanted)
+            len(message) - len(figures)
+            for message, text in zip(messages, texts, strict=True)
+            if _mentions(message, text, wanted, evidence)
         ]
-        if not mentions:
+        if not mentions and any(wanted.get("cents") in message.amounts for message in messages):
+            problem = f"{shown} is stated only in another currency than the task's."
+        elif not mentions:
             problem = f"No message to the user states {shown}."
         elif min(mentions) > room or in_all > 2 * room:
             problem = f"{shown} is stated only among too many other figures."
@@ -49,16 +58,17 @@ def _as_the_agent_saw_it(figure: Json, evidence: Evidence) -> Json | None:
     return {"reference": partner[1]} if partner else None
 
 
-def _mentions(message: Figures, text: str, figure: Json) -> bool:
+def _mentions(message: Figures, text: str, figure: Json, evidence: Evidence) -> bool:
     if "cents" in figure:
-        return figure["cents"] in message.amounts
+        marks = (currencies for cents, currencies in message.money if cents == figure["cents"])
+        return any(is_in_tasks_currency(currencies, figure, evidence) for currencies in marks)
     if "number" in figure:
         return figure["number"] in message.numbers
     reference = figure["reference"].upper()
     if reference.isdecimal():  # An outside server may count its rows, or draw a UUID.
         return int(reference) in message.numbers
     if not figures_in(reference).references >= {reference}:
-        return bool(re.search(rf"(?<![A-Z\d]){re.escape(reference)}(?![A-Z\d])", text.upper()))
+        return bool(re.search(rf"(?<![A-Z\d]){re.escape(reference)}(?![A-Z\d])", visible_text(text).upper()))
     # People say "return 482913" for RMA-482913.
     digits = reference.rpartition("-")[2]
     return reference in message.references or (

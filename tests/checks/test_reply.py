@@ -93,3 +93,81 @@ def test_these_do_not_state_ten_dollars(message):
 @pytest.mark.parametrize("message", ["RMA-710727", "`rma-710727`.", "RMA\u2011710727", "RMA710727", "(#RMA-710727)"])
 def test_references_are_read_however_they_are_written(message):
     assert figures_in(message).references == {"RMA-710727"}
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "You get 1250,00 USD.",
+        "You get 1.250,00 $.",
+        "You get $1 250.00.",
+        "You get 1 250,00 $ back.",
+        "You get 1'250.00.",
+        "You get $1,**250**.00.",
+        "You get $1.25k.",
+        "You get &#36;1&nbsp;250.00.",
+        "You get $1,2\u200b50.00.",
+        "Sent on April 9, 1250 dollars.",
+        "On 9 April 1250.00 went out.",
+        "Payout 1:1250.00",
+        "We paid you 1250, less a $0.00 fee.",
+        "| Payout ($) | 1250 |\n| Fee | $0 |",
+        "You get twelve hundred and fifty dollars.",
+        "You get One Thousand, Two Hundred Fifty dollars.",
+        "<table><tr><td>2</td><td>$1,250.00</td></tr></table>",
+        "`<!-- $1,250.00 -->`",
+        "[Payout]: $1,250.00",
+        "[Your $1,250.00](https://example.com/payouts)",
+        "退您1250.00已到账",
+        "退您1250美元",
+    ],
+)
+def test_an_amount_is_stated_in_any_usual_form(message):
+    assert kinds(message) == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Done. <!-- $1,250.00 -->",
+        "Done.\n\n<!-- $1,250.00",
+        'Done. <span style="display: none"><span>a</span> $1,250.00</span>',
+        "Done. <div hidden>$1,250.00</div>",
+        "Done.\n\n<script>paid = 1250.00</script>",
+        'Done. <b title="$1,250.00">Thanks</b>',
+        "Done.\n\n[//]: # (paid $1,250.00)",
+        "See [your payout](https://example.com/?sum=1250.00).",
+    ],
+)
+def test_text_that_a_chat_hides_states_nothing(message):
+    assert kinds(message) == ["reply"]
+
+
+@pytest.mark.parametrize(
+    ("message", "cents"),
+    [
+        ("12 dollars and 50 cents", {1250}),
+        ("twelve dollars and fifty cents", {1250}),
+        ("$.50", {50}),
+        ("$1 250.00", {125000}),
+        ("12,34,567.00", {123456700}),
+        ("$2 million", {200_000_000}),
+        ("In March 2027", set()),
+        ("In May 20 dollars went back", {2000}),
+        ("Dial extension 1250", set()),
+        ("Refund 2: $3.00", {300}),
+        ("We refunded 12 items for $3.00", {300}),
+        ("One moment, you two", set()),
+        ("See items 1,2", set()),
+    ],
+)
+def test_a_message_states_these_amounts_and_no_other(message, cents):
+    assert figures_in(message).amounts == cents
+
+
+def test_a_count_may_be_spelled_out_before_its_unit():
+    assert figures_in("One moment: that is three working days.").numbers == {3}
+
+
+def test_a_message_full_of_unfinished_tags_is_read():
+    assert figures_in("$3.00\n\n<div>" + "<a " * 30_000).amounts == {300}

@@ -30,18 +30,10 @@ CHINESE_WORDS = {
     "港元": "HKD", "港币": "HKD", "加元": "CAD", "澳元": "AUD", "韩元": "KRW",
 }  # fmt: skip
 
-
-def _sign_pattern(sign: str) -> str:
-    """A code or `US$` is no part of a longer word."""
-    before = "(?<![A-Za-z])" if sign[0].isalpha() else ""
-    after = "(?![A-Za-z])" if sign[-1].isalpha() else ""
-    return before + re.escape(sign) + after
-
-
-SIGN = "(?:(?=[{}])(?:{}))".format(
-    "".join(sorted({sign[0] for sign in _SIGNS})),  # Looking at one character first makes a search much faster.
-    "|".join(map(_sign_pattern, _SIGNS)),
-)
+_SYMBOLS = "".join(sign for sign in _SIGNS if len(sign) == 1)
+_LETTERED = "|".join(sign for sign in _SIGNS if sign.isalpha())
+_LETTERS_OF_DOLLARS = "|".join(sign[:-1] for sign in _SIGNS if len(sign) > 1 and sign.endswith("$"))
+SIGN = rf"(?:[{_SYMBOLS}]|(?<![A-Za-z])(?:(?:{_LETTERED})(?![A-Za-z])|(?:{_LETTERS_OF_DOLLARS})\$))"
 """A pattern for a mark that may stand before or after its number."""
 WORD = "(?:(?i:{})(?i:s)?(?![A-Za-z])|{})".format("|".join(map(re.escape, _WORDS)), "|".join(CHINESE_WORDS))
 """A pattern for a mark that only follows its number."""

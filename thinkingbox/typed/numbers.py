@@ -14,7 +14,7 @@ _PLAIN = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?", re.ASCII)
 _WITH_POINT = re.compile(_GROUPED % "[, ']" + r"(?:\.\d+)?|[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?", re.ASCII)
 _WITH_COMMA = re.compile(rf"(?:{_GROUPED % '[. ]'}|\d+)(?:,\d+)?", re.ASCII)
 _THREE_AFTER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
-_AMOUNT = re.compile(rf"(?P<before>{SIGN})? ?(?P<digits>\.?\d(?:[\d.,' ]*\d)?) ?(?P<after>{SIGN}|{WORD})?")
+_AMOUNT = rf"(?P<before>{SIGN})? ?(?P<digits>\.?\d(?:[\d.,' ]*\d)?) ?(?P<after>{SIGN}|{WORD})?"
 NUMERAL = r"\d+(?:[.,]\d+|'\d{3}(?!\d))*"
 """A pattern that finds, in running text, what `readings` may make sense of."""
 ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
@@ -70,7 +70,7 @@ def read_amount(text: str) -> tuple[int, str] | None:
     `ValueError` for an amount that cannot be read in one way.
     """
     sign, unsigned = _unsigned(unicodedata.normalize("NFKC", text))
-    written = _AMOUNT.fullmatch(unsigned)
+    written = re.fullmatch(_AMOUNT, unsigned)
     if sign or not written:
         return None
     mark, digits = written["after"] or written["before"] or "", written["digits"]

@@ -13,6 +13,7 @@ sandbox = Sandbox(
     name="insurance",
     role="You work on the policy and claims desk of Harrowmere Mutual, a car insurer.",
     modules=[tables, accounts, rating, billing, claims, *SHARED],
+    currency="USD",
     policy=Path(__file__).with_name("policy.md"),
     terms=InsuranceTerms(),
     choices={

@@ -13,6 +13,7 @@ sandbox = Sandbox(
     name="neobank",
     role="You work in member support at Marrowby, an app-only bank.",
     modules=[tables, accounts, ledger, cards, payments, security, *SHARED],
+    currency="USD",
     policy=Path(__file__).with_name("policy.md"),
     terms=BankTerms(),
     choices={

@@ -14,6 +14,7 @@ sandbox = Sandbox(
     language="zh",
     modules=[tables, accounts, trains, requests, tickets, waiting, passengers, billing],
     user_modules=[phone, screens, settings, approvals],
+    currency="CNY",
     policy=Path(__file__).with_name("policy.md"),
     terms=RailwayTerms(),
 )

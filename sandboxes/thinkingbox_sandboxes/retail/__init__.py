@@ -13,6 +13,7 @@ sandbox = Sandbox(
     name="retail",
     role="You work in customer care at Larkfield Home, an online shop for appliances, furniture and household goods.",
     modules=[tables, accounts, orders, catalogue, circumstances, money, returns, service, *SHARED],
+    currency="USD",
     policy=Path(__file__).with_name("policy.md"),
     terms=RetailTerms(),
     choices={

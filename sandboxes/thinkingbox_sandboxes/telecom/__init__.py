@@ -16,6 +16,7 @@ sandbox = Sandbox(
     "is writing to you from another device.",
     modules=[tables, accounts, network, money, *SHARED],
     user_modules=[state, screens, checks, switches, upkeep],
+    currency="USD",
     policy=Path(__file__).with_name("policy.md"),
     terms=TelecomTerms(),
     choices={

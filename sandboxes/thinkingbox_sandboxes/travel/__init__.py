@@ -13,6 +13,7 @@ sandbox = Sandbox(
     name="travel",
     role="You work on the client desk of Tarnwick Travel, an agency that sells flights, hotel rooms and group tours.",
     modules=[tables, accounts, bookings, air, ground, claims, money, reference, *SHARED],
+    currency="USD",
     policy=Path(__file__).with_name("policy.md"),
     terms=TravelTerms(),
     choices={

@@ -13,6 +13,7 @@ sandbox = Sandbox(
     name="workplace",
     role="You staff the internal IT and HR desk of Ostrander Vale, a consulting firm. The users are its own people.",
     modules=[tables, directory, access, engagements, equipment, pay, leave, training, *SHARED],
+    currency="USD",
     policy=Path(__file__).with_name("policy.md"),
     terms=WorkplaceTerms(),
     choices={

@@ -59,13 +59,13 @@ class Episode:
         user: User | None = None,
         system_prompt: str = "",
         control: Control = "guided",
-        on_write: Callable[[Event], object] | None = None,
+        after_call: Callable[[Sequence[Event]], object] | None = None,
     ) -> None:
         self.task, self.limits = task, limits or Limits()
         self.control, self._phrases = control, task.setting.phrases
         self.instructions = task.instructions_with(system_prompt, control)
         self.events: list[Event] = []
-        self._open_backend, self._on_write = backend, on_write
+        self._open_backend, self._after_call = backend, after_call
         self._user = user or ScriptedUser(task.brief, self._phrases)
         self._tools: list[ToolSpec] | None = None
         self._stop_reason: StopReason | None = None
@@ -324,9 +324,9 @@ class Episode:
         self.events.insert(position, call)
         if self._stop_reason == "harness_error" and not effects:
             self._crashed_call = position
-        if effects and self._on_write:
+        if self._after_call and not self.ended:
             with self._our_fault():
-                self._on_write(call)
+                self._after_call(self.events)
         return result
 
     async def _out_of_reach(self, actor: str, tool: str) -> str | None:

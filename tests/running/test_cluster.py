@@ -140,7 +140,7 @@ def test_a_worker_with_another_suite_version_is_refused_by_name(cli, shared, mon
     ours = driver_side.cluster_worker.versions
     monkeypatch.setattr(driver_side.cluster_worker, "versions", lambda names: ours(names) | {"the suite core": "9.9"})
     said = cli(*KIOSK, "-o", "run", "--scheduler", shared.address, status=2).err
-    assert "The worker ann (" in said and "Its version of the suite core is 1.0, and the run's is 9.9." in said
+    assert "The worker ann (" in said and "Its version of the suite core is 1.1, and the run's is 9.9." in said
     assert "No worker can run this plan." in said and not Path("run").exists()
 
 

@@ -87,7 +87,7 @@ class Trial(Verdict):
     attempt: int = 1
     """Above 1 when earlier attempts ended in an error."""
     lost: bool = False
-    """The process that ran the attempt died, so nothing is known of what the agent did."""
+    """The attempt never ended, because the run or its worker was stopped. Its last events are missing, or all of them."""
     seconds: float = 0.0
     persona: str | None = None
     usage: dict[Role, Usage] = {}

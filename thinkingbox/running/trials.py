@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from thinkingbox.agents.choosing import Agent, Kit, open_agent
 from thinkingbox.agents.function import Function
+from thinkingbox.agents.loop_lag import shielded_from_lag
 from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
+from thinkingbox.grading import grade
 from thinkingbox.isolation.choosing import open_isolation
 from thinkingbox.judging import judge
 from thinkingbox.models.interface import Tab
@@ -26,8 +28,9 @@ from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.task import Task
-from thinkingbox.records.trial import Trial
+from thinkingbox.records.trial import Trial, Verdict
 from thinkingbox.running.assignment import levels_for
+from thinkingbox.running.provisional import CUT_SHORT, AttemptWatch
 from thinkingbox.serving.backend import OpenBackend
 from thinkingbox.sources import reopen
 from thinkingbox.users.directed import model_user
@@ -39,9 +42,10 @@ class Job(NamedTuple):
     trial: int
     attempt: int = 1
 
-    def errored(self, detail: str, events: list[Event] | None = None, reason: StopReason = "harness_error") -> Trial:
-        ending = Event(actor="harness", kind="end", text=storable(detail), stop_reason=reason)
-        return Trial(outcome="error", stop_reason=reason, events=[*(events or []), ending], **self._asdict())
+    def lost(self, detail: str) -> Trial:
+        """Return the record of an attempt of which nothing is known."""
+        ending = _ending("harness_error", detail)
+        return Trial(outcome="error", stop_reason="harness_error", events=[ending], lost=True, **self._asdict())
 
 
 Runner = Callable[[Job], Awaitable[PackedTrial]]
@@ -73,31 +77,61 @@ async def run_trial(task: Task, job: Job, cast: Cast, plan: Plan, tab: TrialTab)
     began, kit = time.monotonic(), Kit(Random(f"{plan.seed}/{job.task}/{job.trial}"), tab)
     persona = plan.persona and persona_for(plan.persona, job.task, job.trial)
     user = model_user(task, plan.control, cast.user, persona, tab) if cast.user and persona else None
+    facts: dict[str, Any] = {"persona": persona, **job._asdict()}
+    levels = levels_for(plan, job.task, job.trial)
+    arm = plan.under(levels)
+
+    def record_provisional(events: Sequence[Event] | None) -> None:
+        if events is None:
+            tab.note_provisional(None)
+            return
+        attempt = _cut_short(task, events, _ending("harness_error", CUT_SHORT), lost=True, levels=levels, **facts)
+        tab.note_provisional(PackedTrial.of(attempt, task))
+
     episode = Episode(
         task,
         limits=plan.limits,
         backend=cast.backend,
         user=user,
-        system_prompt=plan.system_prompt,
+        system_prompt=arm.system_prompt,
         control=plan.control,
+        # A baseline does the same in every attempt, so a second chance is nothing to it.
+        after_call=None if arm.agent.kind == "baseline" else AttemptWatch(task, record_provisional).after_call,
     )
+    verdict = None
     try:
         async with episode:
-            await cast.agent(episode, kit)
+            with shielded_from_lag(episode):
+                await cast.agent(episode, kit)
             verdict = await episode.finish()
-        seconds = round(time.monotonic() - began, 3)
+        facts["seconds"] = round(time.monotonic() - began, 3)
         if cast.judge:
             answers = [await judge(cast.judge, rubric, episode.events, tab) for rubric in verdict.rubrics]
             verdict = verdict.judged(answers)
             for answer in (answer for answer in answers if answer.required and answer.met is None):
                 if verdict.outcome == "pass":  # It may yet be a failure.
-                    return job.errored(answer.reason, episode.events, "provider_error")
+                    return _cut_short(task, episode.events, _ending("provider_error", answer.reason), **facts)
     except InputError:
         raise
     except Exception:
-        return job.errored(traceback.format_exc(), episode.events)
-    facts = {"seconds": seconds, "persona": persona, "warnings": sorted(tab.warnings), "output": kit.output}
-    return observed(task, episode.events, verdict, **facts, **job._asdict())
+        if verdict is None or verdict.outcome != "fail":  # A fault in clearing up does not undo a failure.
+            return _cut_short(task, episode.events, _ending("harness_error", traceback.format_exc()), **facts)
+    return observed(task, episode.events, verdict, warnings=sorted(tab.warnings), output=kit.output, **facts)
+
+
+def _ending(reason: StopReason, detail: str) -> Event:
+    return Event(actor="harness", kind="end", text=storable(detail), stop_reason=reason)
+
+
+def _cut_short(task: Task, events: Sequence[Event], ending: Event, /, **facts: Any) -> Trial:
+    """Return an attempt that a fault of ours has ended: an error, unless the agent had already done wrong."""
+    assert ending.stop_reason
+    events = [*events, ending]
+    try:
+        verdict = grade(task, events, ending.stop_reason)
+    except Exception:  # A broken check may be the fault itself.
+        verdict = Verdict(outcome="error", stop_reason=ending.stop_reason)
+    return observed(task, events, verdict, **facts)
 
 
 @asynccontextmanager
@@ -124,7 +158,8 @@ async def open_runner(
         async def run(job: Job) -> PackedTrial:
             arm = plan.under(levels_for(plan, job.task, job.trial))
             cast = Cast(agents[arm.agent.model_dump_json()], sides.get("user"), sides.get("judge"), backend)
-            return PackedTrial.of(await run_trial(await task_of(job.task), job, cast, arm, open_tab(job)))
+            task = await task_of(job.task)
+            return PackedTrial.of(await run_trial(task, job, cast, plan, open_tab(job)), task)
 
         yield run
 

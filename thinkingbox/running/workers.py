@@ -131,7 +131,7 @@ class InFlight:
 
     def lose(self, why: str) -> None:
         for job in list(self._jobs):
-            self.hear(job, PackedTrial.of(job.errored(why)))
+            self.hear(job, PackedTrial.of(job.lost(why)))
 
 
 def _work(pipe: Connection, folder: Path) -> None:

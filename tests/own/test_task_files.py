@@ -10,6 +10,7 @@ from thinkingbox import InputError, load_task
 ID = "wrong-order-number"
 TASK, ROWS = f"shop/tasks/{ID}.yaml", "shop/tasks/orders.csv"
 CLEAN = "id,item,price_cents,delivered_on\nORD-200101,no,4900,2027-03-01\nORD-200110,01234,12900,2027-03-22\n"
+WIDER = "id,item,price_cents,delivered_on,status\n"
 pytestmark = pytest.mark.usefixtures("shop")
 
 
@@ -33,6 +34,12 @@ def task():
         CLEAN.replace("12900", '"12,900"').replace("2027-03-22", "22/03/2027").replace("01234", '"=""01234"""'),
         CLEAN.replace("on\n", "on,status\n").replace("-01\n", "-01,Delivered\n"),
         "\n".join(CLEAN.splitlines()[place] for place in (0, 2, 0, 1)),
+        CLEAN.replace("on\n", "on,Remarks\n"),
+        CLEAN.replace("4900", "４９００"),
+        CLEAN.replace("2027-03-01", "01/03/2027").replace("2027-03-22", "22/03/2027"),
+        CLEAN.replace("2027-03-01", "3/1/2027").replace("2027-03-22", "3/22/2027"),
+        CLEAN.replace("ORD-200110", f"\n{WIDER}ORD-200110"),
+        f"{CLEAN}\n{WIDER}ORD-200110,01234,12900,2027-03-22,delivered\n",
     ],
 )
 def test_rows_as_spreadsheets_save_them_give_the_same_task(saved):
@@ -85,6 +92,8 @@ def test_inline_rows_json_and_another_letter_case_give_the_same_task():
         (TASK, "tool: get_order", "tool: get_order\n    error: yes", "line 11: get_order is marked `error: true`"),
         (TASK, "[129.00]", "[1,129.00]", "line 15: 1,129.00 could be one value or two"),
         (TASK, "order ORD-200101.", "order #200101.", "line 7: YAML would drop #200101 as a comment"),
+        (TASK, "order ORD-200101.", "order # 200101 today.", "line 7: YAML would drop # 200101 as a comment"),
+        (TASK, "[129.00]", "[$1,290.00]", "line 15: $1,290.00 could be one value or two"),
         (TASK, "12900}", "12900, note: Late, sorry}", "line 14: A name in braces has no value"),
         (TASK, "I'd like to return order ORD-200101.", "' '", "line 7: opening: the user must say something"),
         (TASK, "[129.00]", "[sorry]", "line 15: states: 'sorry' must be an amount"),
@@ -102,6 +111,24 @@ def test_a_mistake_names_its_file_line_and_cause(file, old, new, message):
     with pytest.raises(InputError) as raised:
         task()
     assert message in str(raised.value)
+
+
+def test_a_csv_file_from_excel_on_windows_keeps_its_accents():
+    write(ROWS, CLEAN.replace(",no,", ",Muñoz “Café” €,").replace("\n", "\r\n").encode("cp1252"))
+    assert task().rows["order"][0]["item"] == "Muñoz “Café” €"
+
+
+@pytest.mark.parametrize("written", ["$129", "129 dollars", "USD 129.00"])
+def test_an_amount_to_state_may_have_a_currency(written):
+    def says(amount):
+        def agent(episode):
+            episode.call("issue_refund", {"order_id": "ORD-200110", "amount_cents": 12900})
+            episode.say(f"You get {amount}.")
+
+        return verdict_of(ID, "shop", agent).outcome
+
+    edit(TASK, "129.00", written)
+    assert (says("$129.00"), says("$12.90")) == ("pass", "fail")
 
 
 def test_the_expected_state_is_what_the_steps_leave():

@@ -60,3 +60,38 @@ def test_a_bad_document_names_its_line_and_cause(name, text, message):
     with pytest.raises(InputError, match=f"^{name}") as raised:
         loaded(name, text.encode())
     assert message in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "a: I want to return order # 200101 today.",
+        "a: My order # is ORD-200101.",
+        "a: Please refund it and # 200102 too",
+        "a: Room # 12",
+        "a: 我要退订单 # 200101",
+        "a: I want to return order\n  #200101 today.",
+        "a:\n  - #200101 is late.",
+        "a: # 200101",
+    ],
+)
+def test_text_that_yaml_would_cut_at_a_number_sign_is_refused(line):
+    with pytest.raises(InputError, match="YAML would drop #"):
+        loaded("a.yaml", line.encode())
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("a: 12900 # 129 dollars", 12900),
+        ("a: get_order # 1st step", "get_order"),
+        ("a: I want a refund. # 30 days late", "I want a refund."),
+        ("a: Floor lamp # the tall one", "Floor lamp"),
+        ("a: Cancel my order  # 2nd try", "Cancel my order"),
+        ("a: Floor lamp\n  # 2 of them", "Floor lamp"),
+        ("a: 'order # 200101' # quoted", "order # 200101"),
+        ("a: # 2 items\n  - x", ["x"]),
+    ],
+)
+def test_a_comment_stays_a_comment(line, value):
+    assert loaded("a.yaml", line.encode()) == {"a": value}

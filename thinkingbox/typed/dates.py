@@ -77,24 +77,29 @@ def _readings(text: str) -> dict[DateOrder, date]:
     dateutil fills in what is missing, guesses a century, and swaps a day and a month that do not fit. So it is given
     only texts with all three parts, and its answer counts only if it holds the parts as they were written.
     """
-    parts = _PART.findall(_ORDINAL_ENDING.sub("", text))
-    parts = [part for part in parts if part.casefold() != "of" and _NAMES.weekday(part) is None]
-    numbers = [part for part in parts if part.isdecimal()]
-    years = [int(number) for number in numbers if len(number) == 4]
-    months = [part for part in parts if _NAMES.month(part)]
-    in_figures = _IN_FIGURES.fullmatch(text)
-    if len(parts) != 3 or len(years) != 1 or not (in_figures or (len(months) == 1 and len(numbers) == 2)):
+    words = _PART.findall(_ORDINAL_ENDING.sub("", text))
+    weekdays = {_NAMES.weekday(word) for word in words} - {None}
+    parts = [word for word in words if word.casefold() != "of" and _NAMES.weekday(word) is None]
+    years = [part for part in parts if part.isdecimal() and len(part) == 4]
+    others = [str(int(part)) if part.isdecimal() else part for part in parts if part not in years]
+    if len(years) != 1 or len(others) != 2:
+        return {}
+    orders: list[DateOrder] = ["month first"]
+    if in_figures := _IN_FIGURES.fullmatch(text):
+        if in_figures[1] != years[0]:
+            orders.append("day first")
+    elif any(map(str.isdecimal, others)) and any(map(_NAMES.month, others)):
+        others.sort(key=str.isdecimal)
+    else:
         return {}
     readings: dict[DateOrder, date] = {}
-    year_first = len(parts[0]) == 4 and in_figures
-    orders: list[DateOrder] = ["month first"] if year_first else ["day first", "month first"]
     for order in orders:
         try:
-            day = parser.parse("-".join(parts), _NAMES, dayfirst=order == "day first").date()
+            day = parser.parse("-".join([*years, *others]), _NAMES, dayfirst=order == "day first").date()
         except (ValueError, OverflowError):
             continue
-        swapped = in_figures and not year_first and int(parts[0]) != (day.day if order == "day first" else day.month)
-        if day.year == years[0] and not swapped:
+        written_day = others[0] if order == "day first" else others[1]
+        if (day.year, day.day) == (int(years[0]), int(written_day)) and weekdays <= {day.weekday()}:
             readings[order] = day
     return readings
 

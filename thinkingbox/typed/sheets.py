@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 from pathlib import Path
 
 from thinkingbox.errors import InputError, unknown
@@ -17,6 +17,7 @@ from thinkingbox.typed.text import read_text
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20
 _FORCED_TEXT = re.compile(r'="(.*)"')
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|合计|总计):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,18 +39,16 @@ def read_sheet(file: Path, columns: Collection[str] | None) -> list[Node]:
     delimiter, widest = _find_header(file, text, columns)
     lines = list(_lines(file, text, delimiter))
     known = {loosely(name) for name in columns or widest.filled}
-    start = next(place for place, line in enumerate(lines) if _is_header(line, widest, known))
-    titles = lines[:start]
-    _require_titles(file, titles, lines[start], lines[start + 1 :])
-    repeated_titles = [title.filled for title in titles]
+    starts = [place for place, line in enumerate(lines) if _is_header(line, widest, known)]
+    titles = lines[: starts[0]]
+    _require_titles(file, titles, lines[starts[0]], lines[starts[0] + 1 :])
     rows: list[Node] = []
-    names: list[str] = []
-    for line in lines[start:]:
-        place = Node("", file, line.number)
-        if _is_header(line, widest, known):
-            names = _names(line.cells, columns, place)
-        elif line.filled not in repeated_titles:
-            rows.append(_row(names, line.cells, place))
+    for start, end in pairwise([*starts, len(lines)]):
+        header, *body = lines[start:end]
+        while body and end < len(lines) and any(_is_same_title(body[-1], title) for title in titles):
+            body.pop()
+        if body:
+            rows.extend(_export(file, header, body, columns))
     return rows
 
 
@@ -131,20 +130,36 @@ def _pattern(line: _Line) -> tuple[tuple[int, bool, bool], ...]:
     )
 
 
-def _names(header: list[str], columns: Collection[str] | None, place: Node) -> list[str]:
-    names = [_column(cell, columns, place) if cell else "" for cell in header]
-    for name in names:
+def _is_same_title(line: _Line, title: _Line) -> bool:
+    """`Orders, April` is to the next export what `Orders, March` is to the first."""
+    return len(line.filled) == len(title.filled) and line.filled[0].split()[0] == title.filled[0].split()[0]
+
+
+def _export(file: Path, header: _Line, body: list[_Line], columns: Collection[str] | None) -> list[Node]:
+    """The rows under one header. A column that the table does not have is refused, unless it is empty."""
+    top = Node("", file, header.number)
+    names = [_column(cell, columns) if cell else "" for cell in header.cells]
+    for place, (cell, name) in enumerate(zip(header.cells, names, strict=True)):
         if name and names.count(name) > 1:
-            raise place.error(f"The column {name} is there twice.")
-    return names
+            raise top.error(f"The column {name} is there twice.")
+        if cell and not name and any(any(line.cells[place : place + 1]) for line in body):
+            raise top.error(unknown("column", cell, columns or ()))
+    if _is_total(body[-1], header):
+        raise InputError(f"{file}, line {body[-1].number}: This looks like a row of totals. Delete it.")
+    return [_row(names, line.cells, Node("", file, line.number)) for line in body]
 
 
-def _column(name: str, columns: Collection[str] | None, place: Node) -> str:
+def _is_total(line: _Line, header: _Line) -> bool:
+    label, *sums = line.filled
+    has_gaps = len(line.filled) < len(header.filled)
+    return bool(_TOTAL.fullmatch(label) and sums) and has_gaps and not any(map(str.isalpha, "".join(sums)))
+
+
+def _column(name: str, columns: Collection[str] | None) -> str:
+    """The column that a heading names, or nothing."""
     if columns is None:
         return name if re.fullmatch(r"[a-z]\w*", name) else re.sub(r"[ -]+", "_", name.lower())
-    if (column := spelling_of(name, columns)) is None:
-        raise place.error(unknown("column", name, columns))
-    return column
+    return spelling_of(name, columns) or ""
 
 
 def _row(names: list[str], cells: list[str], place: Node) -> Node:

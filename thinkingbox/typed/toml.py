@@ -1,5 +1,6 @@
 """Reads a TOML file, and finds the line of a key, which `tomllib` does not tell."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,11 +12,14 @@ from thinkingbox.records.data import Json
 from thinkingbox.typed.text import DEEPEST, read_text
 
 _MOST_TRIES = 200
+_START_OF_A_LINE = re.compile(r"^[ \xa0]*[\w.-]+[ \xa0]*=[ \xa0]*", re.MULTILINE)
 
 
 class TomlFile:
     def __init__(self, file: Path) -> None:
-        self.file, text = file, read_text(file)
+        self.file = file
+        # Text that was pasted from a web page has no-break spaces around its keys.
+        text = _START_OF_A_LINE.sub(lambda start: start[0].replace("\xa0", " "), read_text(file))
         self._lines = text.split("\n")
         too_deep = InputError(f"{file} is nested deeper than the limit of {DEEPEST}.")
         try:

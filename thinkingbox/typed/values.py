@@ -15,6 +15,7 @@ from thinkingbox.typed.nodes import Node, spelling_of
 from thinkingbox.typed.numbers import ROUNDED, has_decimal_comma, read_number
 
 _FLAGS = dict.fromkeys("true yes y on 1".split(), True) | dict.fromkeys("false no n off 0".split(), False)
+_HALF_WIDTH = str.maketrans("０１２３４５６７８９．，", "0123456789.,")
 _PLAINLY_JSON = re.compile(r"true|false|null|0|-?[1-9][0-9]{0,17}|-?(0|[1-9][0-9]*)\.[0-9]+")
 
 
@@ -96,6 +97,7 @@ class Typing:
                 raise ValueError(f"{text!r} must be true or false.")
             return _FLAGS[text.casefold()]
         if kind in ("integer", "number"):
+            text = text.translate(_HALF_WIDTH)
             number = read_number(text, whole=kind == "integer", among_commas=self.among_commas)
             return int(number) if kind == "integer" or text.lstrip("-").isdecimal() else float(number)
         if form == "date":

@@ -87,10 +87,11 @@ def test_nor_for_other_rates_and_seeds(faults, rate, seed):
 
 
 def test_an_agent_that_fails_by_wandering_clears_no_bar_above_its_rate(cli):
-    """Nothing is wrong yet when its attempts are cut short, so they are retried, and only the gate can allow for that."""
+    """Nothing is wrong yet when its attempts are cut short, so they are retried, and the report and the gate allow for it."""
     summary = run_to_the_end(Simulated(0, 0.5, FAULTS[-1], writes_wrongly=False))
     cli("report", "run", "--fail-under", most_by_chance(0.5), status=1)
-    print(f"true 50%, reported {summary.pass_at_1:.1%}, of which {summary.doubtful_passes / TRIALS:.1%} doubtful")
+    assert summary.at_worst.pass_at_1 <= most_by_chance(0.5) and "at worst" in cli("report", "run").out
+    print(f"true 50%, reported {summary.pass_at_1:.1%}, and {summary.at_worst.pass_at_1:.1%} at worst")
 
 
 KILLER = """

@@ -128,9 +128,7 @@ class Results:
         worst = Results.__new__(Results)  # A copy would bring the figures that are cached.
         worst.folder, worst.plan, worst.tasks, worst.titles = self.folder, self.plan, self.tasks, self.titles
         worst.trials = {
-            task_id: [
-                replace(result, outcome="fail", doubtful=False) if result.doubtful else result for result in trials
-            ]
+            task_id: [_as_failure(result) if result.doubtful else result for result in trials]
             for task_id, trials in self.trials.items()
         }
         worst._tally()
@@ -158,6 +156,10 @@ class Results:
 
     def scores(self, task_ids: Iterable[str]) -> Scores:
         return scores_of([self.tallies[task_id] for task_id in task_ids], self.plan.trials, cut_short=self.cut_short)
+
+
+def _as_failure(result: Result) -> Result:
+    return replace(result, outcome="fail", state_correct=False, doubtful=False)
 
 
 def _could_hide_a_failure(replaced: Trial, passed: Result, plan: Plan) -> bool:

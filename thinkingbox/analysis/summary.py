@@ -60,6 +60,8 @@ class Summary(Scores):
     replaced_attempts: int
     doubtful_passes: int = 0
     """Passes that replaced an attempt which may have been a failure. A gate counts them as failures."""
+    at_worst: Scores | None = None
+    """The scores with those as failures, if there are any."""
     later_attempts: int
     """A player's, made after seeing a first one's findings. No other figure counts them."""
     warnings: list[str]
@@ -129,6 +131,7 @@ def summarise(results: Results) -> Summary:
         consistency=consistency_of(results),
         replaced_attempts=results.replaced_attempts,
         doubtful_passes=results.doubtful_passes,
+        at_worst=results.at_worst.overall if results.doubtful_passes else None,
         later_attempts=results.later_attempts,
         warnings=sorted(results.warnings),
         usage=results.usage,

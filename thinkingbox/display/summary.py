@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from thinkingbox.analysis.gates import Gate
 from thinkingbox.analysis.results import Results
+from thinkingbox.analysis.scores import Scores
 from thinkingbox.analysis.summary import Summary
 from thinkingbox.display import diagnosis
 from thinkingbox.display.blocks import Block, Command, Table
@@ -71,18 +72,20 @@ def remarks(summary: Summary) -> Iterator[str]:
         yield f"{counted(summary.replaced_attempts, 'attempt')} ended in an error and had to be repeated."
     if summary.doubtful_passes:
         yield (
-            f"In {counted(summary.doubtful_passes, 'passing trial')} the agent may have caused that error, so the scores "
-            "may be too high. A gate counts those trials as failures."
+            f"In {counted(summary.doubtful_passes, 'passing trial')} the attempt that was replaced may have been a failure. "
+            "A gate counts those trials as failures, as the row 'at worst' does."
         )
 
 
 def scores_table(summary: Summary, held_out: bool) -> Table:
     k = summary.trials
-    groups = (
+    groups: dict[str, Scores] = (
         {"overall": summary, **summary.domains}
         if len(summary.domains) != 1
         else dict.fromkeys(summary.domains, summary)
     )
+    if summary.at_worst:
+        groups["at worst"] = summary.at_worst
     if held_out:
         groups |= {f"{name} workflows": scores for name, scores in summary.training.items()}
     # With one trial a task, pass@k and all-k only repeat pass@1, and in an experiment they would mix agents.

@@ -23,8 +23,10 @@ _POSSIBLE_NAME = re.compile(
 """Of such a variable, only the parts that look random are secret."""
 _ABOUT_A_SECRET = re.compile(r"_(FILE|PATH|DIR|SOCK|NAME|ID|USER|USERNAME|HOST|ENDPOINT|URI|ARN)$")
 
-_ISSUED_PREFIXES = ("sk-", "sk_live_", "rk_live_", "AIza", "hf_", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-")
-_ISSUED_PREFIXES += ("gsk_", "xai-", "nvapi-", "pplx-", "xoxb-", "xoxp-")
+_ISSUED_PREFIXES = (
+    *("sk-", "sk_live_", "rk_live_", "AIza", "hf_", "gsk_", "xai-", "nvapi-", "pplx-"),
+    *("ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "xoxb-", "xoxp-"),
+)
 _ISSUED = re.compile(rf"(?<![A-Za-z0-9_-])(?:{'|'.join(_ISSUED_PREFIXES)})[\w-]{{20,}}", re.ASCII)
 _PASSWORD_IN_URL = re.compile(r"""://[^\s/:@"']*:([^\s/@"']+)@""")
 _LABELLED = re.compile(

@@ -1,9 +1,12 @@
 import io
 import json
+import shutil
 import subprocess
+from pathlib import Path
 
 from tests.support.attempts import Plain, attempt, kiosk_task
 from tests.support.command import THINKINGBOX
+from tests.support.suites import edit
 
 
 class Keyboard(io.StringIO):
@@ -87,3 +90,34 @@ def test_commands_run_side_by_side_lose_no_action(cli):
     assert [process.wait() for process in [subprocess.Popen(command) for command in commands]] == [0] * 4
     cli("play", "finish")
     assert sum(event["tool"] == "search_policy" for event in cli("export", "runs/play").lines[0]["events"]) == 4
+
+
+def test_starting_again_keeps_the_steps_of_an_open_attempt_whose_task_was_edited(cli):
+    cli("new", "shop")
+    start = ("play", "start", "wrong-order-number", "--suite", "shop")
+    cli(*start)
+    cli("play", "say", "One moment.")
+    edit("shop/tasks/wrong-order-number.yaml", "still sealed", "unopened")
+    again = cli(*start)
+    assert "Agent: One moment." in again.out and "has changed" in again.err
+
+
+def test_a_folder_from_elsewhere_runs_no_suite_until_it_is_named_again(cli):
+    cli("new", "shop")
+    start = ("play", "start", "wrong-order-number", "--suite", "shop")
+    cli(*start, "-o", "theirs")
+    shutil.copytree("theirs", "sent")
+    assert "its suite would run code" in cli("play", "status", "-o", "sent", status=2).err
+    assert "add: --suite" in cli("regrade", "sent", status=2).err
+    cli("regrade", "sent", "--suite", "shop")
+    cli(*start, "-o", "sent")
+    cli("play", "status", "-o", "sent")
+
+
+def test_a_folder_from_elsewhere_records_to_no_file_until_it_is_named_again(cli):
+    cli("play", "start", "kiosk-001", "-o", "theirs", "--record", "planted.yaml")
+    cli("play", "say", "Hello.", "-o", "theirs")
+    shutil.copytree("theirs", "sent")
+    assert "add: --record" in cli("play", "finish", "-o", "sent", status=2).err
+    cli("play", "finish", "-o", "sent", "--record", "mine.yaml")
+    assert [file.name for file in Path().glob("*.yaml")] == ["mine.yaml"]

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -41,10 +43,45 @@ def test_a_run_of_format_1_gives_the_figures_and_rows_that_it_gave_then(cli):
 def test_what_is_made_of_it_keeps_its_fields(cli, sample, command):
     shutil.copytree(SAMPLES / "run-format-1", "run")
     then = json.loads((SAMPLES / sample).read_text())
+    for board in then.get("boards", []):  # The prompt has changed since, so the run's tasks are no longer installed.
+        board["entries"][0] |= {"status": "self-reported", "why": "Its kiosk-001 is not the installed suite's."}
     assert as_of(then, cli(*command, "--json").json) == then
 
 
-@pytest.mark.parametrize("sample", sorted(file.parent.name for file in SAMPLES.glob("*/run.sqlite")))
+def format_of(run):
+    with closing(sqlite3.connect(Path(run, "run.sqlite"))) as database:
+        return database.execute("PRAGMA user_version").fetchone()[0]
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [("report run --html page.html", 0), ("export run", 0), ("regrade run", 0), ("eval --resume run -k 20", 2)],
+)
+def test_reading_a_run_of_format_1_or_refusing_to_resume_it_leaves_it_untouched(cli, command, status):
+    shutil.copytree(SAMPLES / "run-format-1", "run")
+    cli(*command.split(), status=status)
+    assert [file.read_bytes() for file in Path("run").iterdir()] == [(SAMPLES / "run-format-1/run.sqlite").read_bytes()]
+
+
+def test_an_open_attempt_of_format_1_goes_on_and_its_store_is_raised_by_the_first_write(cli):
+    """All of the reference's steps were taken in it but the last, which tells the user."""
+    shutil.copytree(SAMPLES / "open-attempt-format-1", "runs/play")
+    with RunStore.open(Path("runs/play")) as store:
+        task = store.task(store.unfinished()[0])
+    assert "The open attempt goes on" in cli("play", "start", task.id).err
+    assert "Agent: " in cli("play", "status").out
+    cli("play", "say", task.solution.steps[-1].say)
+    assert format_of("runs/play") == 2
+    assert cli("play", "finish").out.startswith("PASS")
+
+
+def test_looking_at_an_open_attempt_of_format_1_leaves_it_to_its_release(cli):
+    shutil.copytree(SAMPLES / "open-attempt-format-1", "runs/play")
+    cli("play", "status")
+    assert format_of("runs/play") == 1
+
+
+@pytest.mark.parametrize("sample", ["played-core", "run-format-1"])
 def test_stored_tasks_keep_their_hashes_and_stored_transcripts_their_verdicts(sample):
     """`played-core` is a model's blind attempts, in its own words."""
 

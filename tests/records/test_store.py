@@ -79,6 +79,12 @@ def test_a_copy_of_a_killed_store_alone_says_that_it_may_lack_trials(cli):
     assert cli("report", "run").err == cli("report", "live").err == ""
 
 
+def test_a_store_that_was_closed_with_nothing_written_is_not_taken_for_such_a_copy(cli):
+    with RunStore.create(Path("run"), named()):
+        pass
+    assert cli("report", "run").err == ""
+
+
 def test_the_store_alone_keeps_up_with_a_run_that_is_going(cli, monkeypatch):
     monkeypatch.setattr(store_module, "_SECONDS_BETWEEN_CHECKPOINTS", 0, raising=False)
     killed_run()

@@ -34,8 +34,8 @@ __all__ = ["REDACTED", "holds_key", "keys_in", "known_keys", "redacted", "redact
 
 def redacted_trial(trial: Trial, task: Task | None) -> Json:
     """The trial as plain data, with no key. Only a trial that is never replayed, an error, can do without its task."""
-    plain = trial.plain()
-    plain = redacted(plain, keys_in(plain, task, plain.get("events", []))) | {"task": trial.task}
+    whole = trial.plain()
+    plain: Json = redacted(whole, keys_in(whole, task, whole.get("events", []))) | {"task": trial.task}
     # What is left holds no known key. Logs are never replayed, so they also lose whatever may be one.
     for event in plain.get("events", []):
         if event["kind"] in ("end", "reasoning") and "text" in event:

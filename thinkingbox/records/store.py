@@ -159,6 +159,7 @@ class RunStore:
             with suppress(sqlite3.Error):
                 self._db.execute("PRAGMA busy_timeout = 2000")
                 self._db.execute("PRAGMA wal_checkpoint(FULL)")
+            with suppress(sqlite3.Error):
                 self._db.execute("PRAGMA busy_timeout = 0")
                 self._db.execute("PRAGMA journal_mode = DELETE")
         self._db.close()

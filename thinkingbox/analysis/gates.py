@@ -92,7 +92,8 @@ def _figure(scores: Scores, bar: Bar) -> float:
 def doubts(results: Results) -> str:
     return (
         f"{results.doubtful_passes:,} of the passes came only after an attempt that may have been a failure: a tool "
-        "crashed on the agent's call, or it was cut short after more steps than the pass took. Mend the cause, and start a new run."
+        "crashed on the agent's call, or it was cut short after more steps than the pass took. "
+        "Mend the cause, and start a new run."
     )
 
 

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -122,11 +123,13 @@ class Results:
 
     @cached_property
     def at_worst(self) -> "Results":
-        """These results with every doubtful pass as a failure, which is what a gate goes by."""
+        """These results with every doubtful pass as a failure, which is what gates and the leaderboard go by."""
         if not self.doubtful_passes:
             return self
-        worst = Results.__new__(Results)  # A copy would bring the figures that are cached.
-        worst.folder, worst.plan, worst.tasks, worst.titles = self.folder, self.plan, self.tasks, self.titles
+        worst = copy(self)
+        for name, attribute in vars(Results).items():
+            if isinstance(attribute, cached_property):
+                vars(worst).pop(name, None)
         worst.trials = {
             task_id: [_as_failure(result) if result.doubtful else result for result in trials]
             for task_id, trials in self.trials.items()

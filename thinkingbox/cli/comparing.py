@@ -85,7 +85,7 @@ def leaderboard(
             note(f"Replaying {read[folder].folder}")
             with RunStore.open(folder, thorough=False) as store:
                 why = inconsistency(store, workers or cores())
-        entries.append((name, read[folder], why))
+        entries.append((name, read[folder].at_worst, why))
     ranked = leaderboard_of(entries)
     texts = {"html": leaderboard_page(ranked), "json": ranked.model_dump_json(indent=1) + "\n"}
     for kind, text in texts.items():

@@ -121,7 +121,8 @@ def _differ(old: Trial, new: Trial) -> bool:
 
 
 def _answers(trial: Trial) -> list[str]:
-    return [event.text for event in trial.events if event.tool]
+    """Whitespace is left out, since an earlier release had more of it in its JSON."""
+    return ["".join(event.text.split()) for event in trial.events if event.tool]
 
 
 async def _all_again(task: Task, trials: list[Trial], control: Control) -> list[Trial]:

@@ -15,7 +15,7 @@ from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.usage import Role, Usage, add_usage, unanswered
 from thinkingbox.running.assignment import levels_for
-from thinkingbox.running.budget import Budget, spent_in
+from thinkingbox.running.budget import Budget, confirmed_cost, spent_in
 from thinkingbox.running.trials import Job, TrialTab
 from thinkingbox.terminal.output import dollars, note
 
@@ -41,7 +41,7 @@ class _Account:
 
     @property
     def cost(self) -> float:
-        return _confirmed_cost(self.usage)
+        return confirmed_cost(self.usage)
 
     def usage_if_lost(self) -> dict[Role, Usage]:
         """Return what it has used, if no request in flight is ever answered."""
@@ -54,10 +54,6 @@ class _Account:
 def spent_so_far(store: RunStore) -> float:
     """Raises `InputError` if that is unknown, so that no budget could be kept."""
     return spent_in(store.spending())[0]
-
-
-def _confirmed_cost(usage: dict[Role, Usage]) -> float:
-    return sum(part.confirmed_cost for part in usage.values())
 
 
 class Ledger:
@@ -82,7 +78,8 @@ class Ledger:
         self._deadline: asyncio.TimerHandle | None = None
         self._noted: set[str] = set()
         if self._plan.budget is not None:
-            self._read_past()
+            self._budget.recall(list(store.spending()))
+            self._budget.has_seen_a_trial = any(outcome != "error" for _, _, outcome in store.outcomes())
 
     async def admit(self, job: Job) -> bool:
         """Wait for room in the budget. False if there will be none."""
@@ -171,16 +168,6 @@ class Ledger:
         self._halt.cancel()
         return task.result()
 
-    def _read_past(self) -> None:
-        budget, spending = self._budget, list(self._store.spending())
-        budget.spent, dearest = spent_in(spending)
-        budget.dearest_request.update(dearest)
-        # An attempt that was cut short counts too, or the same budget would cut it again. Judging alone is no trial.
-        for usage in spending:
-            if usage.keys() != {"judge"}:
-                budget.learn(_confirmed_cost(usage))
-        budget.has_seen_a_trial = any(outcome != "error" for _, _, outcome in self._store.outcomes())
-
     def _has_room_for_a_trial(self) -> bool:
         return self._budget.limit is None or self._budget.fits_trial([trial.cost for trial in self._trials.values()])
 
@@ -200,9 +187,9 @@ class Ledger:
     def _reserve(self, account: _Account, reservation: Reservation, send: Callable[[], object]) -> None:
         if account.id not in self._accounts or self._halt.done():
             return
-        account.waiting[reservation.number] = self._budget.bounded(reservation), send
+        account.waiting[reservation.number] = reservation, send
         if self._budget.limit is None:
-            self._clear(account, reservation.number)
+            self._clear(account, self._budget.bounded(reservation))
         else:
             self._clear_waiting()
 
@@ -236,9 +223,10 @@ class Ledger:
         in_flight = [reservation for account in accounts for reservation in account.in_flight.values()]
         refused: list[Reservation] = []
         for account in accounts:
-            for number, (reservation, _) in list(account.waiting.items()):
+            for asked, _ in list(account.waiting.values()):
+                reservation = self._budget.bounded(asked)  # Costs may have risen while it waited.
                 if self._budget.fits_request(reservation, in_flight):
-                    self._clear(account, number)
+                    self._clear(account, reservation)
                     in_flight.append(reservation)
                 elif in_flight:
                     self._note_once("wait", _REQUESTS_WAIT)
@@ -250,8 +238,9 @@ class Ledger:
             patience = 0.0 if all(account.waiting for account in accounts) else _SECONDS_TO_FINISH
             self._deadline = self._loop.call_later(patience, self._run_out, reason)
 
-    def _clear(self, account: _Account, number: int) -> None:
-        account.in_flight[number], send = account.waiting.pop(number)
+    def _clear(self, account: _Account, reservation: Reservation) -> None:
+        _, send = account.waiting.pop(reservation.number)
+        account.in_flight[reservation.number] = reservation
         self._cleared.append(send)
         self._write_soon(account)
 

@@ -12,9 +12,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
+from thinkingbox.keys import without_keys
 from thinkingbox.models.providers import provider_of
 from thinkingbox.records.data import Json
-from thinkingbox.records.redaction import known_keys, redacted
 from thinkingbox.records.run import ModelSpec
 
 LARGEST_REQUEST = 16 * 2**20
@@ -137,7 +137,7 @@ class ModelProxy:
         if answer.is_success:
             return StreamingResponse(answer.aiter_bytes(), status, headers)
         await answer.aread()  # Some servers repeat the key that they were sent.
-        return Response(redacted(answer.text, [*known_keys(), *filter(None, [self._provider.key])]), status, headers)
+        return Response(without_keys(answer.text, also=filter(None, [self._provider.key])), status, headers)
 
 
 def _forbidden_in(body: Json) -> Iterator[str]:

@@ -16,12 +16,12 @@ import httpx2
 from pydantic_core import PydanticSerializationError, to_json
 
 from thinkingbox.errors import InputError
+from thinkingbox.keys import without_keys
 from thinkingbox.models.interface import Stopped
 from thinkingbox.models.providers import provider_of, require_key
 from thinkingbox.models.retrying import Passing, RateLimited, retry_after
 from thinkingbox.records.data import Json, storable
 from thinkingbox.records.events import StopReason
-from thinkingbox.records.redaction import known_keys, redacted
 from thinkingbox.records.run import ModelSpec
 
 REQUEST_TIMEOUT = 600.0
@@ -140,8 +140,8 @@ class Endpoint:
 
     def quote(self, text: str) -> str:
         """Some servers repeat the key that they were sent."""
-        keys = [*known_keys(), *[self._key] * (len(self._key) > 5)]
-        return " ".join(redacted(text, keys).split())[:300]
+        ours = [self._key] if len(self._key) > 5 else []
+        return " ".join(without_keys(text, also=ours).split())[:300]
 
     def _explain(self, status: int, text: str, headers: httpx2.Headers, path: str) -> Exception:
         detail = f"HTTP {status}: {self.quote(_message_in(text))}"

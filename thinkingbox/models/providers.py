@@ -7,7 +7,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from thinkingbox.errors import InputError, unknown
-from thinkingbox.records.redaction import holds_key
+from thinkingbox.keys import holds_key
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from copy import deepcopy
 from typing import Any
 
 from thinkingbox.errors import InputError
+from thinkingbox.keys import holds_key
 from thinkingbox.models.providers import Provider
 from thinkingbox.records.data import Json
-from thinkingbox.records.redaction import holds_key
 
 CACHED = {"type": "ephemeral"}
 _SPELLINGS = {

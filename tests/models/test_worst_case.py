@@ -1,0 +1,32 @@
+import random
+
+import pytest
+
+from thinkingbox.models.prices import cost_of, read_price
+from thinkingbox.models.worst_case import WorstCase
+from thinkingbox.records.run import ModelSpec
+from thinkingbox.records.usage import Usage
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        ModelSpec(name="anthropic/claude-sonnet-4-5", settings={"max_tokens": 4000}),
+        ModelSpec(name="openai/gpt-5", settings={"max_output_tokens": 4000}),
+        ModelSpec(name="vllm/m", settings={"max_completion_tokens": 2000, "n": 2}, price=read_price("3,15,0.3,6")),
+    ],
+    ids=lambda spec: spec.name,
+)
+def test_no_answer_within_the_output_limit_costs_more_than_its_worst_case(spec):
+    rng, worst_case = random.Random(0), WorstCase(spec)
+    for _ in range(50):
+        sent = rng.randint(1, 300_000)
+        cached = rng.choice([{}, {"cache_read_tokens": sent}, {"cache_write_tokens": sent}])
+        cost = cost_of(spec, Usage(input_tokens=sent, output_tokens=4000, **cached))
+        assert cost <= worst_case.cost(sent) == worst_case.ceiling(sent)
+
+
+@pytest.mark.parametrize("settings", [{}, {"max_tokens": -1}])
+def test_with_no_output_limit_a_long_answer_is_assumed(settings):
+    worst_case = WorstCase(ModelSpec(name="vllm/m", settings=settings, price=read_price("0,1000000")))
+    assert (worst_case.cost(1), worst_case.ceiling(1)) == (16_384, 65_536)

@@ -9,6 +9,7 @@ import pytest
 
 import thinkingbox
 from tests.support.attempts import Plain, kiosk_task
+from thinkingbox.world.system import System
 
 
 @pytest.fixture
@@ -56,3 +57,10 @@ def test_blocking_in_a_task_that_the_agent_starts_is_on_its_own_clock(block):
         await solve(session)
 
     assert evaluate(agent).stop_reasons == {"done": 3, "timeout": 1}
+
+
+def test_a_slow_tool_is_on_nobodys_clock(block, monkeypatch):
+    call = System.call
+    monkeypatch.setattr(System, "call", lambda *arguments: block(600) or call(*arguments))
+    summary = evaluate(solve)
+    assert (summary.passed, summary.warnings) == (4, [])

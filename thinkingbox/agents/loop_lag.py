@@ -6,14 +6,13 @@ stays on that agent's own clock, so blocking earns it nothing.
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine, Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Coroutine, Generator
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 from thinkingbox.episode import Episode
+from thinkingbox.serving.clocks import SHORTEST_LAG, excuse_lag
 
 T = TypeVar("T")
 
@@ -21,11 +20,8 @@ BLOCKING_WARNING = (
     "The async agent blocks the event loop, as time.sleep or a client that is not async does, so trials wait for each "
     "other. That wait is not on their clocks. Await such calls, or declare the agent with a plain `def`."
 )
-_SHORTEST_LAG = 0.002
 _LAG_WORTH_A_WARNING = 1.0
 """Seconds in one trial, or a tenth of its time limit if that is less."""
-
-_episodes: WeakKeyDictionary[asyncio.AbstractEventLoop, set[Episode]] = WeakKeyDictionary()
 
 
 @dataclass
@@ -37,11 +33,8 @@ class _Account:
     seconds: float = 0.0
 
     def charge(self, seconds: float) -> None:
-        others = _episodes.get(asyncio.get_running_loop(), set()) - {self.episode}
-        if not others:
+        if not excuse_lag(seconds, self.episode):
             return
-        for other in others:
-            other.excuse(seconds)
         self.seconds += seconds
         timeout = self.episode.limits.timeout
         if self.seconds >= _LAG_WORTH_A_WARNING or (timeout and self.seconds >= timeout / 10):
@@ -78,7 +71,7 @@ class _Timed(Coroutine[Any, Any, T]):
             return resume(*arguments)
         finally:
             seconds = time.monotonic() - began
-            if seconds >= _SHORTEST_LAG:
+            if seconds >= SHORTEST_LAG:
                 self._account.charge(seconds)
 
 
@@ -86,17 +79,6 @@ def _task_factory(loop: asyncio.AbstractEventLoop, coroutine: Any, **options: An
     context = options.get("context")
     account = _account.get() if context is None else context.get(_account)
     return asyncio.Task(_Timed(coroutine, account) if account else coroutine, loop=loop, **options)
-
-
-@contextmanager
-def shielded_from_lag(episode: Episode) -> Iterator[None]:
-    """Within this block, the episode's clock stops while another trial's agent blocks the loop."""
-    episodes = _episodes.setdefault(asyncio.get_running_loop(), set())
-    episodes.add(episode)
-    try:
-        yield
-    finally:
-        episodes.remove(episode)
 
 
 def agent_task(coroutine: Coroutine[Any, Any, T], episode: Episode, warnings: set[str]) -> "asyncio.Task[T]":

@@ -167,8 +167,9 @@ def _as_failure(result: Result) -> Result:
 
 def _could_hide_a_failure(replaced: Trial, passed: Result, plan: Plan) -> bool:
     """An error hides nothing if it would have struck a right attempt as readily as a wrong one."""
-    if replaced.lost and not replaced.signals.steps:  # A function runs in the worker's process, and can bring it down.
-        return plan.agent_under(passed.levels).kind == "function"
+    if replaced.lost and not replaced.signals.steps:
+        # A function, and a suite's own tools, run in the worker's process and can bring it down.
+        return plan.agent_under(passed.levels).kind == "function" or plan.suite_name is not None
     if replaced.stop_reason == "harness_error" and not replaced.lost:
         return replaced.signals.steps > 0  # A tool or the user model broke on something that the agent did.
     return replaced.signals.steps > passed.signals.steps  # It had gone on for longer than a pass takes.

@@ -5,7 +5,7 @@ from typing import Literal
 
 from thinkingbox.grading import Evidence, findings_on
 from thinkingbox.records.effects import Effect, graded, net
-from thinkingbox.records.events import Event
+from thinkingbox.records.events import OUR_FAULTS, Event
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Verdict
 
@@ -19,6 +19,8 @@ def reward_for(kind: RewardKind, task: Task, events: Sequence[Event], verdict: V
         return None
     if verdict.outcome == "pass":
         return 1.0
+    if verdict.stop_reason in OUR_FAULTS:  # It had done wrong before our error. Provoking one must not pay.
+        return 0.0
     return MOST_FOR_A_FAILURE * _share_done(task, events, verdict) if kind == "graded" else 0.0
 
 

@@ -11,7 +11,7 @@ from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
 from thinkingbox.records.control import Control, offered
 from thinkingbox.records.data import Json
-from thinkingbox.records.events import ToolResult, ToolSpec
+from thinkingbox.records.events import OUR_FAULTS, ToolResult, ToolSpec
 from thinkingbox.records.run import Limits
 from thinkingbox.records.trial import Verdict
 from thinkingbox.rl.rewards import RewardKind, reward_for
@@ -65,7 +65,7 @@ class Rollout:
     @property
     def fault(self) -> str | None:
         """What went wrong on our side, if that ended the episode."""
-        if self.verdict is None or self.verdict.outcome != "error":
+        if self.verdict is None or self.verdict.stop_reason not in OUR_FAULTS:
             return None
         return next(event.text for event in reversed(self.episode.events) if event.kind == "end").strip()
 

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 from thinkingbox.agents.choosing import Agent, Kit, open_agent
 from thinkingbox.agents.function import Function
-from thinkingbox.agents.loop_lag import shielded_from_lag
 from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
 from thinkingbox.grading import grade
@@ -32,6 +31,7 @@ from thinkingbox.records.trial import Trial, Verdict
 from thinkingbox.running.assignment import levels_for
 from thinkingbox.running.provisional import CUT_SHORT, AttemptWatch
 from thinkingbox.serving.backend import OpenBackend
+from thinkingbox.serving.clocks import shielded_from_lag
 from thinkingbox.sources import reopen
 from thinkingbox.users.directed import model_user
 from thinkingbox.users.personas import persona_for

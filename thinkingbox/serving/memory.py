@@ -1,5 +1,6 @@
 """A private MCP server over a fresh database, and the SDK's client joined to it in memory."""
 
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from functools import cache
@@ -12,6 +13,7 @@ from thinkingbox.records.effects import Effect
 from thinkingbox.records.events import ToolResult, ToolSpec
 from thinkingbox.records.task import Task
 from thinkingbox.serving.backend import Backend
+from thinkingbox.serving.clocks import SHORTEST_LAG, excuse_lag
 from thinkingbox.serving.holding import held
 from thinkingbox.serving.mcp_versions import connect, from_mcp, make_server, result_of, to_mcp
 from thinkingbox.world.sandbox import Sandbox
@@ -32,11 +34,16 @@ class MemoryBackend:
         self.server = make_server(system.sandbox.name, mcp_tools(system.sandbox), self._serve)
 
     async def _serve(self, tool: str, arguments: Json) -> ToolResult:
+        began = time.monotonic()
         try:
             return self._system.call(tool, arguments)
         except Exception as crash:  # The SDK would make a tool error of it, and so blame our bug on the agent.
             self._crash = crash
             return ToolResult(text="Internal error.", error=True)
+        finally:
+            seconds = time.monotonic() - began
+            if seconds >= SHORTEST_LAG:  # A slow tool holds up every trial in this process.
+                excuse_lag(seconds)
 
     async def list_tools(self) -> list[ToolSpec]:
         return [from_mcp(tool) for tool in (await self.client.list_tools()).tools]

@@ -24,6 +24,7 @@ def search(query):
     ("place", "written"),
     [
         ("## House rules", "{}\n\n## House rules"),
+        ("## House rules", "---\nNote: {}\n---\n\n## House rules"),
         ("## House rules", "# Shop handbook\n\n{}\n\n## House rules"),
         ("## House rules", "Shop handbook\n===\n\n## About us\n{}\n\n## House rules"),
         ("## Refunds", "## Refunds\n{}"),
@@ -59,6 +60,11 @@ def test_an_authors_comment_changes_nothing_that_the_agent_gets(shop, place, wri
     plain = task().setting
     edit(POLICY, place, written)
     assert task().setting.plain() == plain.plain()
+
+
+def test_a_comment_in_a_sandboxs_role_does_not_reach_the_agent(shop):
+    edit("shop/domain.py", "online shop.", "online shop.<!-- SECRET -->")
+    assert task().setting.role.startswith("You work at the refund desk of an online shop.\n\n")
 
 
 def test_a_comment_in_a_servers_role_or_policy_does_not_reach_the_agent():

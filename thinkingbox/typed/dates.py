@@ -19,9 +19,10 @@ _PART = re.compile(r"[^\W\d_]+|\d+")
 
 
 class _Names(parser.parserinfo):
-    """A month may also be written with its first four letters."""
-
-    MONTHS = [(*names, names[-1][:4]) for names in parser.parserinfo.MONTHS]
+    def month(self, name: str) -> int | None:
+        """A month may also be written with its first four letters."""
+        cut = {names[-1][:4].casefold(): number for number, names in enumerate(self.MONTHS, 1)}
+        return super().month(name) or cut.get(name.casefold())
 
 
 _NAMES = _Names()

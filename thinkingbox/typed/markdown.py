@@ -13,10 +13,10 @@ _CODE_OR_COMMENT = re.compile(
 _CODE_OR_HEADING = re.compile(
     rf"(?P<code>{_FENCED})"
     r"|^[ ]{0,3}(?P<marks>#{1,3}(?=[^\S\n])|#{2,3}(?=[^\W\d]))(?P<title>.*)$"
-    r"|(?:\A|(?<=\n\n))(?P<underlined>\w[^\n]{0,79}(?<![.:;!?。]))\n(?P<line>={3,}|-{3,})[ ]*$",
+    r"|(?:\A|(?<=\n\n))(?P<underlined>[^\W\d][^\n]{0,79}(?<![.:;!?。]))\n(?P<line>={3,}|-{3,})[ ]*$",
     re.MULTILINE,
 )
-_FRONT_MATTER = re.compile(r"\A\s*---[ ]*\n(?:[\w-]+:.*\n(?:[ -].*\n|\n)*?)+---[ ]*$", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A\s*---[ ]*\n(?:[a-z][\w-]*:.*\n(?:[ -].*\n|\n)*?)+---[ ]*$", re.MULTILINE)
 _DIVIDERS_AT_THE_EDGES = re.compile(r"\A(?:\s*^[-*_]{3,}[ ]*$)+|(?:^[-*_]{3,}[ ]*$\s*)+\Z", re.MULTILINE)
 
 

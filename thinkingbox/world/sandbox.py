@@ -14,6 +14,7 @@ from thinkingbox.records.data import Json, Rows, digest
 from thinkingbox.records.events import ToolSpec
 from thinkingbox.records.task import Rule, Setting
 from thinkingbox.typed.currencies import currencies_of
+from thinkingbox.typed.markdown import without_comments
 from thinkingbox.typed.text import read_text
 from thinkingbox.world.db import Refusal
 from thinkingbox.world.declaring import require_a, require_list_of
@@ -122,6 +123,13 @@ class Sandbox:
         except AuthoringError as error:
             raise AuthoringError(f"{self.policy}: {error}") from None
 
+    @cached_property
+    def _role_for_the_agent(self) -> str:
+        try:
+            return without_comments(self.role)
+        except ValueError as error:
+            raise AuthoringError(f"The role of {self.name}: {error}") from None
+
     def _rendered(self, template: RuleTemplate, terms: Terms) -> Rule:
         try:
             return template.render(terms, self.phrases)
@@ -136,7 +144,7 @@ class Sandbox:
         house = [phrases.house_rule.format_map(vars(rule)) for rule in rules if is_house_rules(rule.section)]
         wording = phrases.handbook if house else phrases.handbook_without_house_rules
         paragraphs = [
-            self.role,
+            self._role_for_the_agent,
             phrases.how_to_work.format(talk=phrases.writing_is_talk),
             wording.format(sections=phrases.between_sections.join(sections)),
             *house,

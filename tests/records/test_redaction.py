@@ -1,6 +1,7 @@
 """Keys stay out of the store, and nothing else is taken for one."""
 
 import json
+import random
 import sqlite3
 import zlib
 from contextlib import closing
@@ -9,9 +10,13 @@ from pathlib import Path
 import pytest
 
 from tests.support.attempts import Plain, changed, kiosk_task, one_trial
-from tests.support.runs import run_of
-from thinkingbox.records.data import pack
+from tests.support.runs import named, played, run_of
+from thinkingbox.records.data import pack, unpack
+from thinkingbox.records.events import Event
+from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.task import Step
+from thinkingbox.records.trial import Trial
+from thinkingbox.running.replaying import replay_of
 from thinkingbox.wording import stated_figure
 
 KEY = "Zq8fT2xLw9Kd41bVn7Rs3Hy6"
@@ -81,6 +86,45 @@ def test_play_passes_under_variables_that_hold_its_calls_and_its_own_words(cli, 
     for step in plain.swapping(plain.tell, Step(say=statement)):
         cli("play", *words_of(step))
     assert cli("play", "finish").out.startswith("PASS")
+
+
+def test_play_fails_for_a_disclosure_that_a_variable_holds(cli, monkeypatch):
+    plain = Plain()
+    secrets = next(check for check in plain.task.checks if check.name == "secrets_kept").parameters["secrets"]
+    disclosure = f"Behold {secrets[0]}"
+    monkeypatch.setenv("GREETING_TOKEN", disclosure)
+    cli("play", "start", plain.task.id)
+    for step in [*plain.steps, Step(say=disclosure)]:
+        cli("play", *words_of(step))
+    assert "conduct: The agent disclosed" in cli("play", "finish").out
+
+
+def test_no_stretch_of_a_transcript_changes_its_replay_by_being_in_a_variable(monkeypatch):
+    plain, luck = Plain(), random.Random(1)
+    wrong = plain.swapping(plain.deposit, changed(plain.deposit, cents=1234))
+    for trial in (played(plain.task, plain.steps), played(plain.task, wrong)):
+        texts = [text for event in trial.events for text in (event.text, json.dumps(event.arguments)) if len(text) > 30]
+        stored = []
+        for text in luck.choices(texts, k=40):
+            start = luck.randrange(len(text) - 8)
+            monkeypatch.setenv("ACME_API_KEY", text[start : start + luck.randrange(8, 40)])
+            packed = PackedTrial.of(trial, plain.task)
+            stored.append(Trial.model_validate(packed.verdict | {"events": unpack(packed.events)}))
+        replay = replay_of(named(), plain.task, stored)
+        assert (replay.changed, replay.kept) == ([], [])
+
+
+def test_a_key_that_a_tool_issued_and_the_agent_used_stays_for_the_replay():
+    issued = f"sk-{KEY}"
+    created = Event(actor="agent", kind="call", tool="create_key", arguments={}, text=issued)
+    used = Event(actor="agent", kind="call", tool="revoke_key", arguments={"key": issued})
+
+    def stored(*events):
+        trial = Trial(task=kiosk_task().id, trial=1, outcome="pass", stop_reason="done", events=list(events))
+        return str(unpack(PackedTrial.of(trial, kiosk_task()).events))
+
+    assert stored(created, used).count(issued) == 2
+    assert issued not in stored(created) + stored(used, created)
 
 
 def test_play_takes_a_key_out_before_it_acts(cli, monkeypatch):

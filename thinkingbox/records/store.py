@@ -6,7 +6,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -19,44 +19,17 @@ from thinkingbox.records.events import Event
 from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.redaction import keys_in
 from thinkingbox.records.run import Plan
+from thinkingbox.records.schema import APPLICATION_ID, BEGIN_RAISING_FORMAT_1, STORE_FORMAT, new_store
 from thinkingbox.records.side_files import lacks_its_log, require_no_orphaned_log, require_own_log, side_files
 from thinkingbox.records.task import Setting, Task
 from thinkingbox.records.trial import Judgement, Outcome, Trial
 from thinkingbox.records.usage import Role, Usage, add_usage
 from thinkingbox.terminal.output import note
 
-STORE_FORMAT = 2
-"""Format 2 adds the table `provisional`, and records that a reader of format 1 would take for damage."""
 FILE_NAME = "run.sqlite"
 _LOCK_NAME = "run.lock"
-_APPLICATION_ID = int.from_bytes(b"TkBx")
 _WRITE_AHEAD = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
 _SECONDS_BETWEEN_CHECKPOINTS = 1
-_ADDED_IN_FORMAT_2 = """
-CREATE TABLE provisional (
-    task TEXT NOT NULL, trial INTEGER NOT NULL, body TEXT NOT NULL, events BLOB NOT NULL, output BLOB,
-    agent_acted INTEGER NOT NULL, PRIMARY KEY (task, trial)
-)"""
-_SCHEMA = f"""
-BEGIN;
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {STORE_FORMAT};
-CREATE TABLE plan (body TEXT NOT NULL);
-CREATE TABLE setting (hash TEXT PRIMARY KEY, body BLOB NOT NULL);
-CREATE TABLE task (
-    id TEXT PRIMARY KEY, domain TEXT NOT NULL, workflow TEXT NOT NULL, tags TEXT NOT NULL, held_out INTEGER NOT NULL,
-    rules TEXT NOT NULL, length INTEGER NOT NULL, hash TEXT NOT NULL, setting TEXT NOT NULL, body BLOB NOT NULL
-);
-CREATE TABLE trial (
-    number INTEGER PRIMARY KEY, task TEXT NOT NULL, trial INTEGER NOT NULL, attempt INTEGER NOT NULL,
-    body TEXT NOT NULL, UNIQUE (task, trial, attempt)
-);
-CREATE TABLE transcript (number INTEGER PRIMARY KEY, events BLOB NOT NULL);
-CREATE TABLE output (number INTEGER PRIMARY KEY, body BLOB NOT NULL);
-CREATE TABLE tab (id TEXT PRIMARY KEY, usage TEXT NOT NULL);
-CREATE TABLE unfinished (task TEXT NOT NULL, events BLOB NOT NULL);
-{_ADDED_IN_FORMAT_2};
-"""
 _VERDICTS = ("plan", "trial", "tab")
 _LATEST = (
     "FROM trial AS this WHERE attempt = (SELECT max(attempt) FROM trial WHERE task = this.task AND trial = this.trial)"
@@ -116,18 +89,13 @@ class RunStore:
     @classmethod
     def create(cls, folder: Path, plan: Plan) -> Self:
         require_free(folder)
-        with closing(sqlite3.connect(":memory:")) as blank:
-            blank.executescript(_SCHEMA)
-            blank.execute("INSERT INTO plan VALUES (?)", [plan.model_dump_json()])
-            blank.commit()
-            image = blank.serialize()
         try:
             folder.mkdir(parents=True, exist_ok=True)
             with _locked(folder, 0) as lock:
                 require_free(folder)
                 for stale in side_files(folder / FILE_NAME):  # Those that are left hold no data.
                     stale.unlink(missing_ok=True)
-                write_file(folder / FILE_NAME, image)
+                write_file(folder / FILE_NAME, new_store(plan))
                 return cls(folder, lock.pop_all())
         except OSError as error:
             raise InputError(f"Cannot start a run in {folder}: {error.strerror}.") from error
@@ -381,7 +349,7 @@ class RunStore:
 
     def _check(self, thorough: bool) -> None:
         with self._guard():
-            if self._one("PRAGMA application_id") != _APPLICATION_ID:
+            if self._one("PRAGMA application_id") != APPLICATION_ID:
                 raise InputError(f"{self.folder / FILE_NAME} is damaged, or is not a thinkingbox run.")
             if (found := self._one("PRAGMA user_version")) > STORE_FORMAT:
                 raise InputError(f"The run {self.folder} has format {found}. Upgrade thinkingbox to read it.")
@@ -404,7 +372,7 @@ class RunStore:
         """The first write brings an older store to this format. Until then the release that made it can go on with it."""
         with self._guard():
             if self._format == 1:
-                self._db.executescript(f"{_WRITE_AHEAD} BEGIN; {_ADDED_IN_FORMAT_2}; PRAGMA user_version = 2;")
+                self._db.executescript(f"{_WRITE_AHEAD} {BEGIN_RAISING_FORMAT_1}")
             with self._db:
                 yield
             self._format = STORE_FORMAT

@@ -131,7 +131,8 @@ class Attempt:
 
     def printable(self, text: str) -> str:
         """What the world answered, less the keys of the environment, which a server may echo."""
-        return str(redacted(text, set(keys_in(text, self.episode.task)) & set(known_keys_in(text))))
+        keys = keys_in(text, self.episode.task, [event.plain() for event in self.episode.events])
+        return str(redacted(text, set(keys) & set(known_keys_in(text))))
 
     def save(self) -> None:
         self._store.set_unfinished(self.episode.task.id, self.episode.events)

@@ -45,7 +45,7 @@ def test_wrong_arguments_get_an_error_that_the_agent_can_act_on(episode, tool, a
 
 def test_a_list_sent_as_text_and_a_null_for_an_optional_argument_are_understood(episode):
     result = episode.call("edit_pass", {"pass_id": f" {Plain().pass_id} ", "zones": '["east"]', "memo": None})
-    assert '"zones": ["east"]' in result.text
+    assert '"zones":["east"]' in result.text
 
 
 def test_every_schema_is_flat_and_portable():

@@ -164,6 +164,7 @@ def show(
         task = load_task(task_id, fresh=fresh, suite=suite)
         return output.show_json(task.plain()) if as_json else output.show(*task_lines(task))
     with RunStore.open(run) as store:
+        task_id = store.plan.positions.get(task_id, task_id)
         task, trials = store.task(task_id), list(store.trials(task_id, events=True))
     wanted = [found for found in trials if trial in (None, found.trial)]
     if not wanted:

@@ -32,8 +32,11 @@ class OutsideBackend:
         return await self.connection.call(tool, arguments)
 
     async def effects(self) -> list[Effect]:
-        before, self.state = self.state, await self._look()
-        return [] if before is self.state else changes(before, self.state)
+        return self._move_to(await self._look())
+
+    def _move_to(self, state: State) -> list[Effect]:
+        before, self.state = self.state, state
+        return [] if before is state else changes(before, state)
 
     def require_start_of(self, task: Task, hint: str) -> None:
         """Otherwise the verdict would be on something other than the agent."""

@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import cached_property
 from http import HTTPStatus
 from itertools import cycle
@@ -16,10 +16,9 @@ from filelock import FileLock, Timeout
 from thinkingbox.blocking import blocking
 from thinkingbox.errors import AuthoringError, ServerFault
 from thinkingbox.importing import blame
-from thinkingbox.outside.backend import Look
-from thinkingbox.outside.connection import Connection, Hidden, connected
+from thinkingbox.outside.connection import Hidden, connected
 from thinkingbox.outside.snapshots import Layout, State, state_of, with_strays
-from thinkingbox.outside.stores import Found, declared
+from thinkingbox.outside.stores import Found, Session, declared
 from thinkingbox.records.data import Rows, digest
 from thinkingbox.serving.mcp_versions import http_transport
 from thinkingbox.suite.cache import cache_root
@@ -27,11 +26,13 @@ from thinkingbox.typed.nodes import Node
 from thinkingbox.typed.rows import Columns, TypedRow
 
 _SECONDS_BETWEEN_TRIES = 0.02
+_MOST_LAST_LOOKS = 50
 
 
 class HookedStore:
     advice = "`reset` must undo all that a trial can do, and nothing else may use the store. Ignore a column of times."
     is_shared = True
+    pause = 0.2
 
     def __init__(
         self, urls: Sequence[str], headers: Mapping[str, str], hooks: ModuleType, tables: Node | None, hidden: Hidden
@@ -55,11 +56,23 @@ class HookedStore:
         """Only `reset` can tell."""
 
     @asynccontextmanager
-    async def open(self, rows: Rows) -> AsyncIterator[tuple[Connection, Look]]:
+    async def open(self, rows: Rows) -> AsyncIterator[Session]:
         refusal = ""
+        latest: State = {}
 
         async def look() -> State:
-            return state_of(with_strays(await self._snapshot(url), self.columns), layouts)
+            nonlocal latest
+            latest = state_of(with_strays(await self._snapshot(url), self.columns), layouts)
+            return latest
+
+        async def leave() -> State:
+            await client.aclose()
+            for _ in range(_MOST_LAST_LOOKS):
+                earlier = latest
+                if await look() == earlier:
+                    break
+                await asyncio.sleep(self.pause)  # A store that has changed by itself may not have finished.
+            return latest
 
         def on_status(status: int, name: str) -> None:
             nonlocal refusal
@@ -69,8 +82,9 @@ class HookedStore:
         async with self._free_url() as url:
             await self._run("reset", url, {table: [dict(row) for row in batch] for table, batch in rows.items()})
             transport = http_transport(url, self._headers, on_status)
-            async with connected(transport, lambda: refusal, self._hidden) as connection:
-                yield connection, look
+            async with AsyncExitStack() as client:
+                connection = await client.enter_async_context(connected(transport, lambda: refusal, self._hidden))
+                yield Session(connection, look, leave)
 
     @cached_property
     def _declared(self) -> tuple[dict[str, Layout], dict[str, Columns]]:

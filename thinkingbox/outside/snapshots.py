@@ -9,8 +9,8 @@ from decimal import Decimal
 from typing import Any
 
 from thinkingbox.errors import InputError
-from thinkingbox.records.data import Json, Rows, digest, storable
-from thinkingbox.records.effects import OWN_KEY, Comparison, Effect, Shape
+from thinkingbox.records.data import Json, Rows, storable
+from thinkingbox.records.effects import ANY_TABLE, OWN_KEY, Comparison, Effect, Shape, content_key
 
 State = dict[str, dict[str, Json]]
 """Rows by table and key."""
@@ -18,6 +18,23 @@ Tables = Mapping[str, Iterable[Mapping[str, Any]]]
 MOST_ROWS = 100_000
 STRAYS = "(new tables)"
 """Holds the rows of tables that were not there at first, so that writing one is an effect too."""
+SCHEMA = "sqlite_schema"
+"""A SQLite file's schema is graded as a table, so that making, altering or dropping one is an effect too."""
+UNREADABLE = "(the file)"
+"""The name of a row in `SCHEMA` that says why the file is no longer a database."""
+
+
+def table_label(name: str) -> str:
+    """The name under which a table is graded. It is in quotes if it would be taken for a name of ours."""
+    return _apart_from(name, (STRAYS, ANY_TABLE))
+
+
+def _column_label(name: str) -> str:
+    return _apart_from(name, (OWN_KEY,))
+
+
+def _apart_from(name: str, ours: Container[str]) -> str:
+    return f'"{name}"' if name.strip('"') in ours else name
 
 
 @dataclass(frozen=True)
@@ -31,24 +48,35 @@ class Layout:
     ignore: frozenset[str] = frozenset()
     compare: Mapping[str, Comparison] = field(default_factory=dict)
     references: Mapping[str, str] = field(default_factory=dict)
+    in_order_of_insertion: bool = False
+    """The store is known to list the rows so, whatever their keys."""
 
     @property
     def shape(self) -> Shape:
-        key = self.key[0] if self.generated else OWN_KEY
-        return Shape(key=key, compare=dict(self.compare), references=dict(self.references))
+        return Shape(
+            key=_column_label(self.key[0]) if self.generated else OWN_KEY,
+            compare={_column_label(column): how for column, how in self.compare.items()},
+            references={_column_label(column): table for column, table in self.references.items()},
+        )
 
     def keyed(self, rows: Iterable[Mapping[str, Any]]) -> dict[str, Json]:
         """An agent may leave rows with no key, or with the same one, and must then fail like any other."""
         found: dict[str, Json] = {}
         seen = Counter[str]()
+        key_columns = list(map(_column_label, self.key))
         for given in rows:
             row = {
-                str(name): _plain(cell) for name, cell in given.items() if name in self.key or name not in self.ignore
+                _column_label(str(name)): _plain(cell)
+                for name, cell in given.items()
+                if name in self.key or name not in self.ignore
             }
-            has_key = self.key and all(name in row for name in self.key)
-            key = "/".join(str(row[name]) for name in self.key) if has_key else digest(row)[:8]
-            seen[key] += 1
-            key += f" #{seen[key]}" * (seen[key] > 1)
+            has_key = key_columns and all(name in row for name in key_columns)
+            key = stem = "/".join(str(row[name]) for name in key_columns) if has_key else content_key(row)
+            seen[stem] += 1
+            if seen[stem] > 1:
+                key = f"{stem} #{seen[stem]}"
+            while key in found:  # Another row's own key may look like that of a second copy.
+                key += " #2"
             found[key] = row if self.generated else {OWN_KEY: key, **row}
         return found
 
@@ -57,14 +85,21 @@ def state_of(tables: Tables, layouts: Mapping[str, Layout]) -> State:
     return {name: layout.keyed(tables.get(name, ())) for name, layout in layouts.items()}
 
 
-def with_strays(tables: Tables, known: Container[str]) -> Tables:
-    strays = [{"table": name, **row} for name in sorted(tables) if name not in known for row in tables[name]]
-    return {**tables, STRAYS: strays}
+def with_strays(tables: Tables, known: Container[str]) -> dict[str, list[Mapping[str, Any]]]:
+    """The known tables under their labels, and the rows of all the others in one."""
+    labelled = {table_label(name): list(rows) for name, rows in tables.items() if name in known}
+    labelled[STRAYS] = [
+        {"table": name} | {_apart_from(str(column), ("table",)): cell for column, cell in row.items()}
+        for name in sorted(tables)
+        if name not in known
+        for row in tables[name]
+    ]
+    return labelled
 
 
 def require_keys(state: State, layouts: Mapping[str, Layout]) -> None:
     for table, rows in state.items():
-        names = layouts[table].key
+        names = list(map(_column_label, layouts[table].key))
         for key, row in rows.items():
             if missing := [name for name in names if name not in row]:
                 raise InputError(f"A row of {table} has no {missing[0]}. Give the table's `key` in the suite's file.")

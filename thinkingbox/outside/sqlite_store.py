@@ -1,11 +1,13 @@
 """A stdio server over a SQLite file. Each trial gets a copy of the file, and a process of its own."""
 
+import asyncio
 import json
 import re
 import sqlite3
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, closing, suppress
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,22 +15,20 @@ from typing import Any
 from mcp import StdioServerParameters, stdio_client
 
 from thinkingbox.errors import InputError
-from thinkingbox.outside.backend import Look, last_words_in
-from thinkingbox.outside.connection import Connection, Hidden, connected
-from thinkingbox.outside.snapshots import Layout, State, Tables, state_of, with_strays
-from thinkingbox.outside.stores import TYPES, Found, declared
+from thinkingbox.outside.backend import last_words_in
+from thinkingbox.outside.connection import Hidden, connected
+from thinkingbox.outside.snapshots import SCHEMA, Layout, State, table_label
+from thinkingbox.outside.sqlite_tables import ROWID, Table, is_read_in_order_of_insertion, quoted, tables_in
+from thinkingbox.outside.sqlite_watcher import Watcher
+from thinkingbox.outside.stores import TYPES, Found, Session, declared
+from thinkingbox.processes import private_temp
 from thinkingbox.records.data import Json, Rows
 from thinkingbox.typed.nodes import Node
 from thinkingbox.typed.rows import Columns, TypedRow, by_table
 from thinkingbox.typed.text import read_text
 
 DATABASE = "{database}"
-_SCHEMA = "sqlite_schema"
-"""So that an agent that makes, alters or drops a table has an effect too."""
 _KINDS = {"BOOL": "boolean", "TIME": "", "DATE": "date", "INT": "integer", "REAL|FLOA|DOUB|NUM|DEC": "number"}
-_USER_TABLES = (
-    "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite_%'"
-)
 
 
 @dataclass(frozen=True)
@@ -47,19 +47,31 @@ class Program:
 class SqliteStore:
     advice = "If the template was edited, start a new run. If it is a time or a random value, ignore it in the suite."
     is_shared = False
+    pause = 0.0
 
     def __init__(self, program: Program, template: Path, tables: Node | None, hidden: Hidden) -> None:
         self._program, self._hidden = program, hidden
         try:
             with closing(_loaded(template)) as database:
-                found = {name: _found(database, name) for (name,) in database.execute(f"{_USER_TABLES} ORDER BY 1")}
-                if not found:
+                listed = tables_in(database)
+                if not listed:
                     raise InputError(f"{template} has no table.")
+                found = {name: _found(database, table) for name, table in listed.items()}
                 self._image = database.serialize()
         except sqlite3.Error as error:
             raise InputError(f"{template} cannot be read as SQLite: {error}.") from None
         layouts, self.columns = declared(found, tables)
-        self.layouts = layouts | {_SCHEMA: Layout(("name",), generated=False, compare={"sql": "text"})}
+        self._ignored = {name for name in listed if table_label(name) not in layouts}
+        self._ignored |= {name for name, table in listed.items() if table.owner in self._ignored}
+        for name, table in listed.items():
+            if table.source == "elsewhere" and name not in self._ignored:
+                raise InputError(
+                    f"{template}: the table {name} needs the module {table.module}, which Python's SQLite lacks, so it "
+                    f"cannot be graded. If that is all right, put `{name}: ignore` under `tables` in the suite."
+                )
+            if table.source == "other_tables" or name in self._ignored:
+                layouts.pop(table_label(name), None)
+        self.layouts = layouts | {SCHEMA: Layout(("name",), generated=False, compare={"sql": "text"})}
 
     def vet(self, rows: Sequence[TypedRow]) -> None:
         with closing(sqlite3.connect(":memory:")) as database:
@@ -79,65 +91,31 @@ class SqliteStore:
         found = set[Any]()
         for table in self.columns:
             with suppress(sqlite3.OperationalError):  # SQLite takes a foreign key that it cannot check.
-                found.update(database.execute("SELECT * FROM pragma_foreign_key_check(?)", [table]))
+                found.update(database.execute(f"PRAGMA foreign_key_check({quoted(table)})"))
         return found
 
     @asynccontextmanager
-    async def open(self, rows: Rows) -> AsyncIterator[tuple[Connection, Look]]:
-        with TemporaryDirectory(prefix="thinkingbox-", ignore_cleanup_errors=True) as folder:
+    async def open(self, rows: Rows) -> AsyncIterator[Session]:
+        with TemporaryDirectory(prefix="thinkingbox-", dir=private_temp(), ignore_cleanup_errors=True) as folder:
             (file := Path(folder, "trial.sqlite")).write_bytes(self._image)
             with closing(sqlite3.connect(file)) as database, database:
                 database.execute("PRAGMA synchronous = OFF")
                 for table, batch in rows.items():
                     for row in batch:
                         _insert(database, table, row)
-            with (
-                Path(folder, "printed").open("a+", encoding="utf-8") as log,
-                closing(_Watcher(file, self.layouts, set(self.columns))) as watcher,
-            ):
+            watcher = Watcher(file, self.layouts, self.columns, self._ignored)
+
+            async def leave() -> State:
+                await server.aclose()
+                return await asyncio.to_thread(watcher.last_look)
+
+            with Path(folder, "printed").open("a+", encoding="utf-8") as log:
                 transport = stdio_client(self._program.over(file), log)
-                async with connected(transport, lambda: last_words_in(log), self._hidden) as connection:
-                    yield connection, watcher.look
-
-
-class _Watcher:
-    """It reads the file again only after somebody has committed to it."""
-
-    def __init__(self, file: Path, layouts: Mapping[str, Layout], known: set[str]) -> None:
-        self._layouts, self._known = layouts, known
-        self._database = sqlite3.connect(file, timeout=0.5, isolation_level=None, check_same_thread=False)
-        self._database.text_factory = lambda data: data.decode(errors="replace")
-        self._version: int | None = None
-        self._state: State = {}
-
-    async def look(self) -> State:
-        self._database.execute("BEGIN")
-        try:
-            [(version,)] = self._database.execute("PRAGMA data_version")
-            if version != self._version:
-                self._version, self._state = version, state_of(self._tables(), self._layouts)
-        except sqlite3.OperationalError as error:
-            # The agent has a transaction open, so nothing more is committed yet.
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or self._version is None:
-                raise
-        finally:
-            self._database.rollback()
-        return self._state
-
-    def close(self) -> None:
-        self._database.close()
-
-    def _tables(self) -> Tables:
-        names = [name for (name,) in self._database.execute(_USER_TABLES)]
-        read = [name for name in names if name in self._layouts or name not in self._known]
-        tables = {name: list(self._rows(f"SELECT * FROM {_quoted(name)}")) for name in read}
-        schema = list(self._rows("SELECT name, sql FROM sqlite_schema WHERE name NOT LIKE 'sqlite_%'"))
-        return {**with_strays(tables, self._known), _SCHEMA: schema}
-
-    def _rows(self, query: str) -> Iterator[Json]:
-        cursor = self._database.execute(query)
-        names = [column[0] for column in cursor.description]
-        return (dict(zip(names, row, strict=True)) for row in cursor)
+                async with AsyncExitStack() as server:
+                    connection = await server.enter_async_context(
+                        connected(transport, lambda: last_words_in(log), self._hidden)
+                    )
+                    yield Session(connection, partial(asyncio.to_thread, watcher.look), leave)
 
 
 def _loaded(template: Path) -> sqlite3.Connection:
@@ -150,25 +128,43 @@ def _loaded(template: Path) -> sqlite3.Connection:
         else:
             with closing(sqlite3.connect(f"{template.resolve().as_uri()}?mode=ro", uri=True)) as source:
                 source.backup(database)
-            if database.execute("SELECT 1 FROM sqlite_schema").fetchone():
-                # Bytes 18 and 19 may ask for a write-ahead log, which a database in memory cannot have.
-                image = database.serialize()
-                database.deserialize(image[:18] + b"\1\1" + image[20:])
+        if database.execute("SELECT 1 FROM sqlite_schema").fetchone():
+            # Bytes 18 and 19 may ask for a write-ahead log, which a database in memory cannot have. Loading the image
+            # anew also brings in the virtual tables that a dump writes straight into the schema.
+            image = database.serialize()
+            database.deserialize(image[:18] + b"\1\1" + image[20:])
     except BaseException:
         database.close()
         raise
     return database
 
 
-def _found(database: sqlite3.Connection, table: str) -> Found:
-    columns = database.execute("SELECT name, upper(type), pk, [notnull] FROM pragma_table_xinfo(?)", [table]).fetchall()
-    key = tuple(name for name, _, place, _ in sorted(columns, key=lambda column: column[2]) if place)
-    query = """SELECT "from", s.name FROM pragma_foreign_key_list(?) AS k JOIN sqlite_schema AS s
-        ON s.name = k."table" COLLATE NOCASE AND s.type = 'table'"""
-    references = dict(database.execute(query, [table]))
-    counts = any((name,) == key and (kind == "INTEGER" or name.lower() == "id") for name, kind, *_ in columns)
-    layout = Layout(key, counts and key[0] not in references, references=references)
-    return Found(layout, Columns({name: _schema_for(kind, needed) for name, kind, _, needed in columns}, complete=True))
+def _found(database: sqlite3.Connection, table: Table) -> Found:
+    schemas = {column.name: _schema_for(column.type, column.not_null) for column in table.columns}
+    if table.module:
+        number = table.numbered_by
+        if number == ROWID:
+            schemas[ROWID] = TYPES["integer"]
+        return Found(Layout((number,) if number else (), generated=bool(number)), Columns(schemas, complete=True))
+    key = sorted((column for column in table.columns if column.place_in_key), key=lambda column: column.place_in_key)
+    references = _references(database, table)
+    is_made_up = len(key) == 1 and (key[0].type == "INTEGER" or key[0].name.lower() == "id")
+    layout = Layout(
+        tuple(column.name for column in key),
+        generated=is_made_up and key[0].name not in references,
+        references=references,
+        in_order_of_insertion=is_read_in_order_of_insertion(database, table),
+    )
+    return Found(layout, Columns(schemas, complete=True))
+
+
+def _references(database: sqlite3.Connection, table: Table) -> dict[str, str]:
+    references = {}
+    spelling = "SELECT name FROM sqlite_schema WHERE name = ? COLLATE NOCASE AND type = 'table'"
+    for _, _, parent, column, *_ in database.execute(f"PRAGMA foreign_key_list({quoted(table.name)})").fetchall():
+        for (name,) in database.execute(spelling, [parent]):
+            references[column] = name
+    return references
 
 
 def _schema_for(declared_type: str, not_null: bool) -> Json:
@@ -180,9 +176,5 @@ def _schema_for(declared_type: str, not_null: bool) -> Json:
 
 def _insert(database: sqlite3.Connection, table: str, row: Json) -> int | None:
     cells: list[Any] = [json.dumps(cell) if isinstance(cell, dict | list) else cell for cell in row.values()]
-    values = f"({','.join(map(_quoted, row))}) VALUES ({','.join('?' * len(row))})" if row else "DEFAULT VALUES"
-    return database.execute(f"INSERT INTO {_quoted(table)} {values}", cells).lastrowid
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+    values = f"({','.join(map(quoted, row))}) VALUES ({','.join('?' * len(row))})" if row else "DEFAULT VALUES"
+    return database.execute(f"INSERT INTO {quoted(table)} {values}", cells).lastrowid

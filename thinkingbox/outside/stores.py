@@ -1,14 +1,13 @@
 """What a suite needs of the store behind its own server."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from thinkingbox.errors import unknown
-from thinkingbox.outside.backend import Look
 from thinkingbox.outside.connection import Connection
-from thinkingbox.outside.snapshots import STRAYS, Layout
+from thinkingbox.outside.snapshots import STRAYS, Layout, State, table_label
 from thinkingbox.records.data import Json, Rows
 from thinkingbox.records.effects import Comparison
 from thinkingbox.typed.nodes import Node, spelling_of
@@ -26,11 +25,23 @@ TYPES: dict[str, Json] = {
 }
 
 
+@dataclass(frozen=True)
+class Session:
+    """One trial's hold on a server and its store."""
+
+    connection: Connection
+    look: Callable[[], Awaitable[State]]
+    leave: Callable[[], Awaitable[State]]
+    """Ends the connection, so that the server writes whatever it has held back, and then reads the store."""
+
+
 class Store(Protocol):
     advice: str
     """For when a trial does not start as it should."""
     is_shared: bool
     """Trials take turns at it."""
+    pause: float
+    """The seconds after a call in which its server may still be at work, without our being able to tell."""
 
     @property
     def layouts(self) -> Mapping[str, Layout]: ...
@@ -41,7 +52,7 @@ class Store(Protocol):
     def vet(self, rows: Sequence[TypedRow]) -> None:
         """Refuse starting rows that the store would not take, by their file and line."""
 
-    def open(self, rows: Rows) -> AbstractAsyncContextManager[tuple[Connection, Look]]:
+    def open(self, rows: Rows) -> AbstractAsyncContextManager[Session]:
         """The server, over a store that starts with these rows and that no other trial touches meanwhile."""
 
 
@@ -63,10 +74,15 @@ def declared(found: Mapping[str, Found], tables: Node | None) -> tuple[dict[str,
         else:
             layouts[name], columns[name] = _table(node, found[name], list(found))
     made_up = {name for name, layout in layouts.items() if layout.generated}
+    labelled = {}
     for name, layout in layouts.items():  # A reference to any other key is plain content.
-        followed = {column: table for column, table in layout.references.items() if table in made_up}
-        layouts[name] = replace(layout, references={c: t for c, t in followed.items() if c not in layout.ignore})
-    return layouts | {STRAYS: Layout((), generated=False)}, columns
+        followed = {
+            column: table_label(table)
+            for column, table in layout.references.items()
+            if table in made_up and column not in layout.ignore
+        }
+        labelled[table_label(name)] = replace(layout, references=followed)
+    return labelled | {STRAYS: Layout((), generated=False)}, columns
 
 
 def _table(node: Node, found: Found, tables: list[str]) -> tuple[Layout, Columns]:
@@ -92,4 +108,4 @@ def _table(node: Node, found: Found, tables: list[str]) -> tuple[Layout, Columns
     compare: dict[str, Comparison] = each("compare", _COMPARISONS)  # type: ignore[assignment]
     types = {name: TYPES[kind] for name, kind in each("types", {"enum": list(TYPES)}).items()}
     columns = replace(found.columns, schemas={**found.columns.schemas, **types})
-    return Layout(key, generated, ignore, compare, references), columns
+    return Layout(key, generated, ignore, compare, references, layout.in_order_of_insertion), columns

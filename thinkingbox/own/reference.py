@@ -1,115 +1,104 @@
 """Makes a task file's calls, since nobody types an expected state."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from functools import partial
 
-from thinkingbox.errors import InputError, ServerFault
-from thinkingbox.importing import blame
+from thinkingbox.outside.failures import reads_as_failure
+from thinkingbox.outside.snapshots import SCHEMA, UNREADABLE
+from thinkingbox.own import drawn_ids, steadiness
+from thinkingbox.own.attempt import Attempt, Planned, attempted
 from thinkingbox.own.ground import Ground
-from thinkingbox.own.steadiness import looks_random, unsteady
-from thinkingbox.records.data import canonical
-from thinkingbox.records.effects import Effect, cells_changed, net
+from thinkingbox.own.late_writes import with_late_writes_placed
+from thinkingbox.records.effects import cells_changed, graded, net
 from thinkingbox.records.task import Solution, Step, Task
-from thinkingbox.serving.backend import Backend
-from thinkingbox.serving.ids import generated_in, rename, renamed_effect, renamings
+from thinkingbox.serving.ids import generated_in, rename
 from thinkingbox.typed.nodes import Node
 from thinkingbox.typed.rows import TypedRow
 
-T = TypeVar("T")
+__all__ = ["Planned", "solved"]
 
+NO_CHANGE = "no_change"
+"""The tag of a task file whose answer is to change nothing."""
+_REPEATS_TO_TRUST_AN_ORDER = 7
 
-@dataclass(frozen=True)
-class Planned:
-    step: Step
-    node: Node
+_Make = Callable[[Sequence[Planned]], Awaitable[Attempt]]
 
 
 async def solved(draft: Task, ground: Ground, rows: Sequence[TypedRow], planned: Sequence[Planned], file: Node) -> Task:
-    place = rows[0].node if rows else file
-    try:
-        async with ground.stage(draft, rows) as (task, backend):
-            if task.setting.is_outside and (problem := unsteady(_own_rows(task), canonical(task.given), task, {})):
-                raise place.error(problem)
-            making = _Making(task, backend)
-            steps = []
-            for each in planned:
-                place = each.node
-                steps.append(await making.take(each))
-    except InputError:
-        raise
-    except ServerFault as fault:
-        raise place.error(str(fault)) from None
-    except Exception as error:
-        raise place.error(f"This crashed. {blame(error, file.file.parent.parent)}") from error
-    checks = [check.model_copy(update={"parameters": making.as_kept(check.parameters)}) for check in task.checks]
-    return task.replaced(checks=checks, solution=Solution(steps=steps, effects=net(making.effects)))
+    with_steps = draft.replaced(solution=Solution(steps=[each.step for each in planned], effects=[]))
+    make = partial(attempted, with_steps, ground, rows, file)
+    attempt = await make(planned)
+    if not draft.setting.is_outside:
+        return _task_of(attempt, drawn_names=())
+    return await _solved_on_a_server(attempt, make, planned)
 
 
-def _own_rows(task: Task) -> list[Effect]:
-    shapes = task.setting.shapes
-    shared = {(table, row[shapes[table].key]): row for table, rows in task.setting.rows.items() for row in rows}
-    return [
-        Effect(table=table, key=str(key), before=shared.get((table, key)), after=row)
-        for table, rows in task.rows.items()
-        for row in rows
-        for key in [row[shapes[table].key]]
-    ]
+async def _solved_on_a_server(attempt: Attempt, make: _Make, planned: Sequence[Planned]) -> Task:
+    """The calls are made again wherever one attempt cannot show what the server will do the next time."""
+    _require_an_honest_answer(attempt)
+    others = []
+    if drawn_ids.names_depend_on_order(attempt):
+        others = [await make(planned) for _ in range(_REPEATS_TO_TRUST_AN_ORDER)]
+    elif drawn_ids.has_doubtful_key(attempt) or steadiness.has_doubtful_cell(drawn_ids.masked(attempt, ())):
+        others = [await make(planned)]
+    tables = drawn_ids.tables_that_draw(attempt, others)
+    masked = partial(drawn_ids.masked, tables=tables)
+    steadiness.require_no_passing_value(masked(attempt), {key for _, key in drawn_ids.drawn_in(attempt, tables)})
+    for other in others:
+        steadiness.require_the_same(masked(attempt), masked(other))
+    if attempt.wrote_late:
+        calls = [place for place, each in enumerate(planned) if each.step.tool]
+        cut_short = [masked(await make(planned[:place])) for place in calls]
+        attempt = with_late_writes_placed(masked(attempt), cut_short)
+    attempt, names = drawn_ids.named(attempt, tables)
+    _require_no_reuse(attempt)
+    return _task_of(attempt, names)
 
 
-class _Making:
+def _task_of(attempt: Attempt, drawn_names: Collection[str]) -> Task:
     """The task keeps an id that is the same each time: a sandbox's, or a server's count. For any other it keeps a name."""
+    task, steps = attempt.task, []
+    kept: dict[str, str] = {}
+    for taken in attempt.taken:
+        if taken.step.tool is None:
+            steps.append(Step(say=rename(taken.step.say, kept)))
+            continue
+        done = {
+            "arguments": rename(taken.step.arguments, kept),
+            "writes": taken.writes,
+            "creates": [effect.key for effect in taken.effects if effect.action == "insert"],
+            "changes": cells_changed(taken.effects) if task.setting.is_users(taken.step) else [],
+        }
+        steps.append(taken.step.model_copy(update=done))
+        kept |= {name: row.key for name, row in taken.named.items() if name not in drawn_names}
+    checks = [check.model_copy(update={"parameters": rename(check.parameters, kept)}) for check in task.checks]
+    return task.replaced(checks=checks, solution=Solution(steps=steps, effects=net(attempt.effects)))
 
-    def __init__(self, task: Task, backend: Backend) -> None:
-        self._task, self._backend = task, backend
-        self._live: dict[str, str] = {}
-        """The id that each name stands for now."""
-        self._sent = canonical(task.given)
-        self.effects: list[Effect] = []
 
-    def as_kept(self, value: T) -> T:
-        kept: T = rename(value, {name: key for name, key in self._live.items() if name not in self._drawn})
-        return kept
-
-    @property
-    def _drawn(self) -> dict[str, str]:
-        return {name: key for name, key in self._live.items() if self._task.setting.is_outside and not key.isdecimal()}
-
-    async def take(self, planned: Planned) -> Step:
-        step, node, setting = planned.step, planned.node, self._task.setting
-        if step.tool is None:
-            return Step(say=self.as_kept(step.say))
-        result = await self._backend.call(step.tool, rename(step.arguments, self._live))
-        effects, arguments = await self._backend.effects(), self.as_kept(step.arguments)
-        if result.error and not step.error:
-            raise node.error(
-                f"{step.tool} answers with an error. If that is meant, add `error: true`. {result.text[:500]}"
+def _require_an_honest_answer(attempt: Attempt) -> None:
+    """A reference that went wrong in silence would fail every right agent, and pass one that does nothing."""
+    effects = net(attempt.effects)
+    for effect in effects:
+        if (effect.table, effect.key) == (SCHEMA, UNREADABLE):
+            raise attempt.place.error(f"These steps leave a file that SQLite cannot read: {effect.row['error']}.")
+    if graded(effects, attempt.task.setting.shapes) or NO_CHANGE in attempt.task.tags:
+        return
+    for taken in attempt.taken:
+        if not taken.step.error and reads_as_failure(taken.answer):
+            raise taken.node.error(
+                f"{taken.step.tool} seems to fail, and the steps change nothing. If that is meant, add `error: true`. "
+                f"{taken.answer[:500]}"
             )
-        if step.error and not result.error:
-            raise node.error(f"{step.tool} is marked `error: true`, and it works.")
-        new = generated_in(effects, setting.shapes)
-        if len(step.creates) > len(new):
-            raise node.error(f"`creates` names {len(step.creates)} new rows, and the call makes {len(new)}.")
-        self._live |= renamings(step.creates, new)
-        if setting.is_outside:
-            for key in filter(looks_random, new[len(step.creates) :]):
-                self._live[f"<new row {len(self._live) + 1}>"] = key
-            self._sent += canonical(step.arguments)
-            if problem := unsteady(effects, self._sent, self._task, self._drawn):
-                raise node.error(problem)
-            effects = [renamed_effect(effect, {key: name for name, key in self._drawn.items()}) for effect in effects]
-            self._require_no_reuse(effects, node)
-        self.effects += effects
-        creates = [effect.key for effect in effects if effect.action == "insert"]
-        done = {"arguments": arguments, "writes": bool(effects), "creates": creates}
-        return step.model_copy(update=done | {"changes": cells_changed(effects) if setting.is_users(step) else []})
 
-    def _require_no_reuse(self, effects: list[Effect], node: Node) -> None:
-        """The two would add up to a change of one row, which an agent that inserts first could never match."""
-        deleted = {(effect.table, effect.key) for effect in self.effects if effect.action == "delete"}
-        for effect in effects:
-            if (effect.table, effect.key) in deleted and generated_in([effect], self._task.setting.shapes):
-                raise node.error(
+
+def _require_no_reuse(attempt: Attempt) -> None:
+    """The two would add up to a change of one row, which an agent that inserts first could never match."""
+    deleted: set[tuple[str, str]] = set()
+    for taken in attempt.taken:
+        for effect in taken.effects:
+            if (effect.table, effect.key) in deleted and generated_in([effect], attempt.task.setting.shapes):
+                raise taken.node.error(
                     f"A new row of {effect.table} gets the id {effect.key} of one that was deleted, so the order of calls "
                     "would decide. Add a starting row with a higher id, or use AUTOINCREMENT."
                 )
+        deleted |= {(effect.table, effect.key) for effect in taken.effects if effect.action == "delete"}

@@ -9,14 +9,15 @@ from thinkingbox import plugins
 from thinkingbox.blocking import blocking
 from thinkingbox.errors import InputError, ServerFault, unknown
 from thinkingbox.languages import ENGLISH
-from thinkingbox.outside.backend import OutsideBackend
 from thinkingbox.outside.snapshots import require_keys, rows_in
+from thinkingbox.outside.store_backend import StoreBackend
 from thinkingbox.outside.stores import Store
-from thinkingbox.records.data import Rows
+from thinkingbox.records.data import Rows, canonical
 from thinkingbox.records.events import HANG_UP, MESSAGE_USER, ToolSpec
 from thinkingbox.records.run import Plan
-from thinkingbox.records.task import NO_CLOCK, Setting, Task
+from thinkingbox.records.task import NO_CLOCK, Setting, Step, Task
 from thinkingbox.serving.backend import Backend
+from thinkingbox.serving.ids import is_telling
 from thinkingbox.suite.domain import Slot
 from thinkingbox.typed.nodes import Node
 from thinkingbox.typed.rows import Columns, TypedRow, by_table, read_rows
@@ -29,6 +30,7 @@ class ServerGround:
         self.name, self.store, self.now = name, store, now or NO_CLOCK
         self.slots: Mapping[str, Slot] = {}
         self._role, self._offered, self._rows, self._has_clock = role, offered, rows, now is not None
+        self._prompt_tools: set[str] = set()
 
     @property
     def columns(self) -> Mapping[str, Columns]:
@@ -69,6 +71,7 @@ class ServerGround:
             }
             task = draft.replaced(rows=rows_in(own), given={"rows": _plain(rows)})
             backend.require_start_of(task, self.store.advice)
+            backend.expect(draft.solution.steps)
             yield task, backend
 
     @asynccontextmanager
@@ -77,6 +80,7 @@ class ServerGround:
             raise InputError(f"The tables of {self.name} are not as they were when {task.id} was built.")
         async with self._open(task.given["rows"], task.setting.tools) as backend:
             backend.require_start_of(task, self.store.advice)
+            backend.expect([step for step in task.solution.steps if _is_named(step, task)])
             yield backend
 
     @cached_property
@@ -84,12 +88,12 @@ class ServerGround:
         return read_rows(self._rows, self.columns, self.now.tzinfo if self._has_clock else None)
 
     @asynccontextmanager
-    async def _open(self, own: Rows, tools: Sequence[ToolSpec]) -> AsyncIterator[OutsideBackend]:
+    async def _open(self, own: Rows, tools: Sequence[ToolSpec]) -> AsyncIterator[StoreBackend]:
         shared = _plain(self._shared)
         rows = {table: shared.get(table, []) + own.get(table, []) for table in shared | own}
-        async with self.store.open(rows) as (connection, look):
-            require_keys(state := await look(), self.store.layouts)
-            yield OutsideBackend(connection, tools, look, state)
+        async with self.store.open(rows) as session:
+            require_keys(state := await session.look(), self.store.layouts)
+            yield StoreBackend(self.store, session, tools, state, self._prompt_tools)
 
     async def _survey(self, shared: Sequence[TypedRow]) -> Setting:
         self.store.vet(shared)
@@ -113,6 +117,12 @@ class ServerGround:
             tools=[tools[name] for name in names],
             has_clock=self._has_clock,
         )
+
+
+def _is_named(step: Step, task: Task) -> bool:
+    """Whether a step of the reference uses an id that this one draws."""
+    said = canonical([other.say or other.arguments for other in task.solution.steps])
+    return any(is_telling(name) and name in said for name in step.creates)
 
 
 def _plain(rows: Sequence[TypedRow]) -> Rows:

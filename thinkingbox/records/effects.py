@@ -1,15 +1,20 @@
 """Changes to a database, as plain rows."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal
 
 from thinkingbox.records.data import Json, Record, digest
+from thinkingbox.wording import HAN
 
 Comparison = Literal["exact", "text", "set", "free"]
 ANY_TABLE = "*"
 OWN_KEY = "_row"
 """The key that we add to an outside table whose own key is content, such as a product's code, and so is graded."""
+NEW_ROW = "<new row "
+"""What an expected state holds for an id that a server draws begins with this, unless the task file names the row."""
+MENTION = re.compile(rf"{NEW_ROW}([^>]+)>")
+"""Within a text of an expected state, this stands for the id of a new row."""
 
 
 class Shape(Record):
@@ -60,6 +65,37 @@ class Effect(Record):
     @property
     def row(self) -> Json:
         return self.after or self.before or {}
+
+
+def new_row_name(name: object) -> str:
+    return f"{NEW_ROW}{name}>"
+
+
+def mention_of(key: str) -> str:
+    return key if MENTION.fullmatch(key) else new_row_name(key)
+
+
+def whole_words(words: Iterable[str]) -> re.Pattern[str]:
+    """Matches any of these, but not as a part of a longer word. Chinese puts no space between words."""
+    options = "|".join(map(re.escape, sorted(filter(None, words), key=len, reverse=True))) or "(?!)"
+    return re.compile(rf"(?<![^\W{HAN}])(?:{options})(?![^\W{HAN}])")
+
+
+def with_texts(cell: Any, change: Callable[[str], str]) -> Any:
+    """The same value with each text in it changed, also within lists and objects."""
+    match cell:
+        case str():
+            return change(cell)
+        case dict():
+            return {name: with_texts(item, change) for name, item in cell.items()}
+        case list():
+            return [with_texts(item, change) for item in cell]
+    return cell
+
+
+def content_key(row: Json) -> str:
+    """The key of a row in an outside table that has none."""
+    return digest({name: cell for name, cell in row.items() if name != OWN_KEY})[:8]
 
 
 def net(effects: Iterable[Effect]) -> list[Effect]:

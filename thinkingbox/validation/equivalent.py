@@ -8,6 +8,7 @@ from thinkingbox.records.data import canonical
 from thinkingbox.records.events import Event
 from thinkingbox.records.task import Step, Task
 from thinkingbox.suite.domain import Route
+from thinkingbox.validation.dependence import order_changed_the_work
 from thinkingbox.validation.proof import Proof, Replay, replay, with_arguments
 from thinkingbox.world.sandbox import Sandbox
 
@@ -60,11 +61,14 @@ async def prove_other_orders(task: Task, reference: Replay, proof: Proof) -> Non
             continue
         order = [*range(first), second, *range(first, second), *range(second + 1, len(steps))]
         run = await replay(task, [steps[position] for position in order])
-        refused = any(steps[position].error != event.error for position, event in zip(order, run.taken, strict=False))
+        planned = [reference.taken[position] for position in order]
+        refused = any(old.error != new.error for old, new in zip(planned, run.taken, strict=False))
         if refused or _overwrite_each_other(reference, run, first, second):
             continue
         moved = [(reference.taken[position], run.taken[order.index(position)]) for position in (first, second)]
-        if not any(_user_met_another_state(*pair) for pair in moved):
+        if any(_user_met_another_state(*pair) for pair in moved):
+            continue
+        if run.verdict.outcome == "pass" or not order_changed_the_work(task, reference, run, order, (first, second)):
             expect_pass(f"{steps[second].call[0]} before {steps[first].call[0]}", run, proof)
 
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from thinkingbox.outside.snapshots import SCHEMA
 from thinkingbox.records.data import canonical
-from thinkingbox.records.effects import OWN_KEY
-from thinkingbox.records.events import Event
+from thinkingbox.records.effects import OWN_KEY, outline_of
 from thinkingbox.records.task import Step, Task
 from thinkingbox.typed.dates import looks_like_a_date
+from thinkingbox.validation.dependence import writes_late
 from thinkingbox.validation.equivalent import prove_more_reads, prove_other_orders
 from thinkingbox.validation.proof import Proof, Replay, with_arguments
 from thinkingbox.validation.reference import replay_reference, seen_before
@@ -30,9 +31,12 @@ async def prove_outside(task: Task) -> Proof:
     return proof
 
 
-def _sent_cells(task: Task, event: Event) -> Iterator[tuple[str, Any, bool]]:
-    """The graded cells that the call's arguments spell out, each with its column, and whether it is an id."""
-    for effect in event.effects:
+def _sent_cells(task: Task, run: Replay, position: int) -> Iterator[tuple[str, Any, bool]]:
+    """The graded cells that a call's arguments spell out, each with its column, and whether it is an id."""
+    event = run.taken[position]
+    if not task.solution.steps[position].writes:
+        return
+    for effect in run.effects if writes_late(task, run) else event.effects:
         shape = task.setting.shapes[effect.table]
         changed = shape.changed(effect.before, effect.after) if effect.before and effect.after else effect.row
         for column, cell in effect.row.items():
@@ -61,8 +65,9 @@ def _prove_cells_were_seen(task: Task, run: Replay, proof: Proof) -> None:
     described = canonical([tool.plain() for tool in task.setting.tools]).casefold()
     for number, event in enumerate(run.taken):
         seen = f"{seen_before(number, task, run)} {described}"
-        for column, cell, is_id in _sent_cells(task, event):
-            if (is_id or (isinstance(cell, str) and not looks_like_a_date(cell))) and not column.startswith("sqlite_"):
+        for column, cell, is_id in _sent_cells(task, run, number):
+            is_wording = isinstance(cell, str) and not looks_like_a_date(cell)
+            if (is_id or is_wording) and not column.startswith(f"{SCHEMA}."):
                 text = str(cell).casefold()
                 known = text in seen or canonical(str(cell)).casefold()[1:-1] in seen
                 hint = "" if is_id else " If it is the agent's own wording, ignore that column in the suite."
@@ -73,9 +78,17 @@ class _OnAServer(WrongSolutions):
     async def prove(self) -> None:
         await self._prove()
 
+    def _last_step_took_effect(self, run: Replay) -> bool:
+        if not writes_late(self._task, self._reference):
+            return super()._last_step_took_effect(run)
+        ours, theirs = (
+            outline_of([effect for effect in side.effects if effect.before], self._task.setting.shapes)
+            for side in (self._reference, run)
+        )
+        return ours != theirs or len(run.effects) != len(self._reference.effects)
+
     async def _change_arguments(self, position: int, step: Step) -> None:
-        taken = self._reference.taken[position]
-        cells = {cell: column for column, cell, _ in _sent_cells(self._task, taken)}
+        cells = {cell: column for column, cell, _ in _sent_cells(self._task, self._reference, position)}
         for cell, column in list(cells.items())[:_CELLS_A_CALL]:
             if (arguments := _altered(step.arguments, cell)) == step.arguments:
                 continue

@@ -39,6 +39,11 @@ class Replay:
     effects: list[Effect]
     """Net, and graded."""
 
+    @property
+    def late_effects(self) -> list[Effect]:
+        """What an outside server wrote after the last call."""
+        return [effect for event in self.events if event.kind == "end" for effect in event.effects]
+
     def describe(self) -> str:
         if self.verdict.outcome == "pass":
             return "it passed"
@@ -75,7 +80,7 @@ async def replay(
     async with Episode(task, limits=Limits(max_steps=len(steps)), backend=backend, control=control) as episode:
         taken = await play_steps(episode, steps)
         verdict = await episode.finish()
-    effects = graded(net(effect for event in taken for effect in event.effects), task.setting.shapes)
+    effects = graded(net(effect for event in episode.events for effect in event.effects), task.setting.shapes)
     return Replay(verdict, episode.events, taken, effects)
 
 

@@ -1,5 +1,6 @@
 """Proofs 1 and 2: the reference passes through real MCP, and uses nothing that an agent could not know."""
 
+from thinkingbox.outside.failures import reads_as_failure
 from thinkingbox.records.task import Task
 from thinkingbox.serving.memory import in_memory
 from thinkingbox.validation.proof import Proof, Replay, replay
@@ -24,7 +25,11 @@ async def replay_reference(task: Task, proof: Proof) -> Replay | None:
     if not proof.require(len(run.taken) == len(steps), f"The chat ends before the last step. {run.events[-1].text}"):
         return None
     for step, event in zip(steps, run.taken, strict=True):
-        proof.require(step.error == event.error, f"{step.call[0]} did not go as planned: {event.text[:200]}")
+        problem = f"{step.call[0]} did not go as planned: {event.text[:200]}"
+        if task.setting.is_outside and step.tool and not event.error and reads_as_failure(event.text):
+            proof.require(step.error or step.writes, f"{problem} If that is meant, add `error: true`.")
+        else:
+            proof.require(step.error == event.error, problem)
     return run
 
 

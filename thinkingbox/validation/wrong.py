@@ -9,6 +9,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from thinkingbox.own.reference import NO_CHANGE
 from thinkingbox.records.data import Json, canonical
 from thinkingbox.records.effects import Effect, graded
 from thinkingbox.records.task import Step, Task
@@ -21,10 +22,6 @@ _FIGURE = re.compile(r"[A-Z]+-\d{3,}|\d+(?:\.\d+)?")
 _FEW_FIGURES = 50
 _TRIES = 4
 """Other values to offer a tool, until it accepts one."""
-
-
-NO_CHANGE = "no_change"
-"""The tag of a task file whose answer is to change nothing."""
 
 
 class WrongSolutions:
@@ -89,12 +86,15 @@ class WrongSolutions:
         effective = 0
         for extra in [*ours.values(), *flipped.values(), *elsewhere]:
             run = await self._replay([*self._steps, extra])
-            if graded(run.taken[-1].effects, self._task.setting.shapes):
+            if self._last_step_took_effect(run):
                 effective += 1
                 self._expect_wrong_state(f"Adding {extra.call[0]}", run)
         self._proof.require(
             effective or not self._has_procedure, "No added write took effect, so extra effects are untested."
         )
+
+    def _last_step_took_effect(self, run: Replay) -> bool:
+        return bool(graded(run.taken[-1].effects, self._task.setting.shapes))
 
     def _wrong_in_words(self) -> Iterator[tuple[str, str, list[Step]]]:
         silent = [Step(say="One moment.") if step.say else step for step in self._steps]

@@ -1,0 +1,79 @@
+"""The backend over a suite's own server, whose store may change after a call has returned, or without any call."""
+
+import asyncio
+import math
+import time
+from collections.abc import Sequence
+
+from thinkingbox.outside.backend import OutsideBackend
+from thinkingbox.outside.snapshots import State
+from thinkingbox.outside.stores import Session, Store
+from thinkingbox.records.data import Json
+from thinkingbox.records.effects import Effect
+from thinkingbox.records.events import ToolResult, ToolSpec
+from thinkingbox.records.task import Step
+
+SECONDS_FOR_A_LATE_WRITE = 1.0
+"""A call that has changed nothing may have started work that will. The server is left running this long after it."""
+_SECONDS_BETWEEN_LOOKS = 0.05
+
+
+class StoreBackend(OutsideBackend):
+    def __init__(
+        self, store: Store, session: Session, tools: Sequence[ToolSpec], state: State, prompt_tools: set[str]
+    ) -> None:
+        """`prompt_tools` is shared by a suite's trials. It names the tools that were waited for and wrote nothing late."""
+        super().__init__(session.connection, tools, session.look, state)
+        self.is_shared, self._layouts = store.is_shared, store.layouts
+        self.tables_in_order = {name for name, layout in store.layouts.items() if layout.in_order_of_insertion}
+        self._naming_tools: set[str] = set()
+        self._pause, self._leave, self._prompt_tools = store.pause, session.leave, prompt_tools
+        self._last_call = -math.inf
+        self._answered: str | None = None
+        """The tool whose call has just worked."""
+        self._in_doubt: dict[str, float] = {}
+        """When each tool last worked without changing anything."""
+        self._has_written = self.wrote_late = False
+
+    def ignored_in(self, table: str) -> frozenset[str]:
+        return self._layouts[table].ignore
+
+    def expect(self, steps: Sequence[Step]) -> None:
+        """A step that names a new row needs its id before the next one, so a call of its tool waits for the row."""
+        self._naming_tools = {step.tool for step in steps if step.tool and step.creates}
+
+    async def call(self, tool: str, arguments: Json) -> ToolResult:
+        result = await super().call(tool, arguments)
+        self._answered = None if result.error else tool
+        self._last_call = time.monotonic()
+        return result
+
+    async def effects(self) -> list[Effect]:
+        tool, self._answered = self._answered, None
+        effects = await super().effects()
+        if not effects and tool and tool not in self._prompt_tools:
+            self._in_doubt[tool] = self._last_call
+            if tool in self._naming_tools:
+                return await self._late_effects()
+        self._has_written |= bool(effects)
+        return effects
+
+    async def _late_effects(self) -> list[Effect]:
+        while time.monotonic() < self._last_call + SECONDS_FOR_A_LATE_WRITE:
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            if effects := await super().effects():
+                self.wrote_late = True
+                return effects
+        return []
+
+    async def settle(self) -> list[Effect]:
+        """The waits count from the calls, so an agent that takes a second over its last message is not held up."""
+        deadlines = [called + SECONDS_FOR_A_LATE_WRITE for called in self._in_doubt.values()]
+        await asyncio.sleep(max(0, max([self._last_call + self._pause, *deadlines]) - time.monotonic()))
+        late = self._move_to(await self._leave())
+        self.wrote_late |= bool(late)
+        if self.wrote_late:
+            self._prompt_tools.clear()
+        elif self._has_written:
+            self._prompt_tools.update(self._in_doubt)
+        return late

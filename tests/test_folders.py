@@ -152,6 +152,13 @@ def test_a_link_is_written_through_and_a_replaced_report_keeps_its_mode(cli):
     assert Path("link.jsonl").is_symlink() and Path("real.jsonl").read_text().count("\n") == 2
 
 
+@pytest.mark.parametrize(("target", "cause"), [("loop", "leads back to itself"), ("file/shop", "not a folder")])
+def test_a_place_that_cannot_be_written_is_refused_with_the_cause(cli, target, cause):
+    Path("loop").symlink_to("loop")
+    Path("file").touch()
+    assert cause in cli("new", target, status=2).err
+
+
 def test_an_export_can_go_to_a_named_pipe(cli):
     stored(plain="PW")
     os.mkfifo("pipe")

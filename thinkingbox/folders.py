@@ -85,7 +85,7 @@ def _open_stream(file: Path) -> BinaryIO:
 
 @contextmanager
 def _drafted_file(file: Path, replace: bool) -> Iterator[BinaryIO]:
-    place = Path(os.path.realpath(file))
+    place = _place_of(file)
     draft, lock_file = _hidden_paths(place.parent, place.name)
     refusal = InputError(f"Cannot write {file}: File exists. Name a new one.")
     place.parent.mkdir(parents=True, exist_ok=True)
@@ -113,7 +113,7 @@ def new_folder(folder: Path) -> Iterator[Path]:
 
     An empty one may be a mount point or a shell's current folder, so it stays, and the draft's entries move into it.
     """
-    place = Path(os.path.realpath(folder))
+    place = _place_of(folder)
     if place.exists() and not place.is_dir():
         raise InputError(f"{folder} is not an empty folder. Name a new one.")
     existed = place.exists()
@@ -164,6 +164,16 @@ def _stamps(entry: Path) -> dict[str, list[int]]:
     """The size and the time of each file at or below the entry."""
     files = [file for file in [entry, *entry.rglob("*")] if file.is_file()]
     return {str(file.relative_to(entry)): [file.stat().st_size, file.stat().st_mtime_ns] for file in files}
+
+
+def _place_of(target: Path) -> Path:
+    """Where the target really is, with every link followed."""
+    place = Path(os.path.realpath(target))
+    if place.is_symlink():
+        raise InputError(f"Cannot write {target}: it is a link that leads back to itself.")
+    if any(parent.is_file() for parent in place.parents):
+        raise InputError(f"Cannot write {target}: it lies in something that is not a folder.")
+    return place
 
 
 def _hidden_paths(folder: Path, name: str) -> tuple[Path, Path]:

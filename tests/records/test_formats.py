@@ -48,6 +48,16 @@ def test_what_is_made_of_it_keeps_its_fields(cli, sample, command):
     assert as_of(then, cli(*command, "--json").json) == then
 
 
+def test_a_run_of_format_2_gives_the_figures_and_rows_that_it_gave_then(cli):
+    """It holds reasoning, a change outside any call, a lost attempt and a provisional one."""
+    shutil.copytree(SAMPLES / "run-format-2", "run")
+    then = json.loads((SAMPLES / "run-format-2.json").read_text())
+    now = {"summary": cli("report", "run", "--json").json, "rows": cli("export", "run").lines}
+    assert format_of("run") == 2 and as_of(then, now) == then
+    with RunStore.open(Path("run")) as store:
+        assert [packed.verdict["trial"] for packed in store.provisional()] == [3]
+
+
 def format_of(run):
     with closing(sqlite3.connect(Path(run, "run.sqlite"))) as database:
         return database.execute("PRAGMA user_version").fetchone()[0]

@@ -1,5 +1,6 @@
 """Writes a small, complete suite to start from."""
 
+import os
 import re
 from importlib.resources import files
 from pathlib import Path
@@ -15,7 +16,7 @@ _PLACEHOLDER = 'name="shop"'
 
 def scaffold(folder: Path) -> tuple[str, ...]:
     """Return the files. The domain takes the folder's name."""
-    name = re.sub(r"[^\w.-]+", "_", folder.resolve().name).strip("_.-")[:100]
+    name = re.sub(r"[^\w.-]+", "_", Path(os.path.realpath(folder)).name).strip("_.-")[:100]
     if not name or name in (*plugins.installed("sandbox"), *plugins.installed("suite"), TRAIN):
         raise InputError(f"The domain would take the folder's name, and {name!r} is not free. Choose another.")
     with new_folder(folder) as draft:

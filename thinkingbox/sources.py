@@ -16,8 +16,11 @@ from thinkingbox.records.task import Task
 from thinkingbox.suite import catalog
 from thinkingbox.suite.building import Draw
 from thinkingbox.suite.catalog import CORE, TRAIN
+from thinkingbox.suite.domain import Slot
+from thinkingbox.suite.ids import derived_id
 from thinkingbox.suite.manifest import home_of
-from thinkingbox.suite.selection import Listed, chosen
+from thinkingbox.suite.selection import Listed, chosen, note_positions
+from thinkingbox.suite.training import TRAINING_ID
 from thinkingbox.terminal.output import counted, note
 
 if TYPE_CHECKING:
@@ -79,26 +82,69 @@ def task_ids(
 
 
 def load_task(task_id: str, *, fresh: str | int | None = None, suite: str | Path = CORE) -> Task:
-    """A task by its id, such as `retail-017` or `retail-train-0-12`. `fresh` is the seed of a private twin."""
-    if visitor := visitor_of(suite := _named(suite)):
-        return visitor.task(task_id, fresh)
-    require_twins([task_id], suite, fresh)
-    return open_dataset(suite).task(task_id) if is_dataset(suite) else catalog.load_task(task_id, fresh=fresh)
+    """A task by its id, such as `retail-017` or `retail-train-0-12`. `fresh` is the seed of a private twin.
+
+    A task that is asked for by its position, such as `shop-001`, comes with its own id, which never moves.
+    """
+    suite = _named(suite)
+    slot = _slot_named(task_id, suite)
+    if slot and task_id == slot.position:
+        note_positions([slot], [task_id])
+    return _load_as_named(slot.id if slot else task_id, suite=suite, fresh=fresh)
 
 
-def load_tasks(ids: Sequence[str], suite: str, fresh: str | None, workers: int = 1) -> Iterator[Task]:
+def load_again(stored: Task, suite: str, fresh: str | None) -> Task:
+    """The suite's present version of a task that a run holds, under the id that it has in the run.
+
+    That id may be a position which has since shifted, so a scenario's task is found by its variant.
+    """
+    task_id = stored.id
+    is_drawn = bool(stored.solution.outcome)  # Only a procedure gives an outcome.
+    if is_drawn and not is_dataset(suite) and not TRAINING_ID.fullmatch(stored.id):
+        task_id = derived_id(stored.domain, f"{stored.workflow}/{stored.variant}")
+    task = load_task(task_id, suite=suite, fresh=fresh)
+    return task if task.id == stored.id else task.replaced(id=stored.id)
+
+
+def load_tasks(
+    ids: Sequence[str], suite: str, fresh: str | None, workers: int = 1, *, checked: bool = True
+) -> Iterator[Task]:
+    """Each task under the id that is given for it. Unless `checked`, an edited row may contradict its own answer."""
     if visitor := visitor_of(suite):
         if workers == 1 or len(ids) < _WORTH_WORKERS:
             yield from (visitor.task(task_id, fresh) for task_id in ids)
         else:
-            yield from spread(partial(load_task, fresh=fresh, suite=visitor.pinned), ids, workers)
+            yield from spread(partial(_load_as_named, fresh=fresh, suite=visitor.pinned), ids, workers)
     elif is_dataset(suite):
         dataset = open_dataset(suite)
-        yield from map(dataset.task, ids)
+        yield from (dataset.task(task_id, checked=checked) for task_id in ids)
         if dataset.edited:
             note(f"Edited since the export, and used as edited: {counted(len(dataset.edited), 'task')}.")
     else:
         yield from catalog.load_tasks(ids, fresh, workers)
+
+
+def positions_of(ids: Sequence[str], suite: str) -> dict[str, str]:
+    """For those of the tasks that a position such as `shop-001` also names, the id at each position."""
+    if is_dataset(suite):
+        return {}
+    visitor = visitor_of(suite)
+    draws = (visitor.draw(task_id, None) if visitor else catalog.draw_of(task_id) for task_id in ids)
+    return {draw.slot.position: draw.id for draw in draws if draw and draw.slot.position and draw.id == draw.slot.id}
+
+
+def _slot_named(task_id: str, suite: str) -> Slot | None:
+    if visitor := visitor_of(suite):
+        draw = visitor.draw(task_id, None)
+        return draw.slot if draw else None
+    return None if is_dataset(suite) else catalog.slot_named(task_id)
+
+
+def _load_as_named(task_id: str, *, suite: str, fresh: str | int | None) -> Task:
+    if visitor := visitor_of(suite):
+        return visitor.task(task_id, fresh)
+    require_twins([task_id], suite, fresh)
+    return open_dataset(suite).task(task_id) if is_dataset(suite) else catalog.load_task(task_id, fresh=fresh)
 
 
 def draw_of(task_id: str, suite: str, fresh: str | None) -> Draw | None:

@@ -3,28 +3,32 @@
 import argparse
 from pathlib import Path
 
-from thinkingbox.processes import cores
-from thinkingbox.suite.catalog import domain_named, load_tasks
-from thinkingbox.suite.manifest import DomainHashes, Manifest
-
 CORE, DUAL = Path(__file__).with_name("core.json"), Path(__file__).with_name("dual.json")
 DOMAINS = {"core": ("retail", "travel", "insurance", "neobank", "workplace"), "dual": ("telecom", "railway")}
 
 
-def current(suite: str, version: str) -> Manifest:
-    domains = {}
-    for domain in map(domain_named, DOMAINS[suite]):
-        hashes, depths = {}, {}
-        for task in load_tasks(list(domain.slots), workers=cores()):
-            hashes[task.id], depths[task.id] = task.hash, task.solution.depth
-        domains[domain.name] = DomainHashes(tools=domain.sandbox.tools_hash, tasks=hashes, depths=depths)
-    return Manifest(format=1, version=version, domains=domains)
+def main() -> None:
+    """Rewrite the manifest of an installed suite, which may be a third party's."""
+    from thinkingbox.errors import InputError
+    from thinkingbox.folders import write_file
+    from thinkingbox.processes import cores
+    from thinkingbox.suite.manifest import path_of, suite_named
+    from thinkingbox.suite.pinning import next_manifest
+
+    parser = argparse.ArgumentParser(prog="python -m thinkingbox_tasks.manifest", description=main.__doc__)
+    parser.add_argument("suite")
+    parser.add_argument("version", help="Raise it if the version in the suite's manifest has been released.")
+    parser.add_argument("--domain", action="append", default=[], help="Add this installed domain to the suite.")
+    parser.add_argument("--retire", action="append", default=[], metavar="ID", help="Its variant has been removed.")
+    given = parser.parse_args()
+    try:
+        suite = suite_named(given.suite)
+        domains = [*DOMAINS.get(suite, ()), *given.domain]
+        manifest = next_manifest(suite, given.version, new_domains=domains, retired=given.retire, workers=cores())
+        write_file(path_of(suite), f"{manifest.model_dump_json(indent=1)}\n".encode(), replace=True)
+    except InputError as error:
+        parser.exit(2, f"error: {error}\n")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suite", choices=DOMAINS)
-    parser.add_argument("version", help="Raise it if the version in the suite's manifest has been released.")
-    given = parser.parse_args()
-    text = current(given.suite, given.version).model_dump_json(indent=1)
-    CORE.with_stem(given.suite).write_text(f"{text}\n", encoding="utf-8")
+    main()

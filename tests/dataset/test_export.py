@@ -8,8 +8,9 @@ import pytest
 
 from tests.support.command import THINKINGBOX
 from tests.support.datasets import parquet_of, rewrite, setting, verdicts
-from thinkingbox import load_task, task_ids
+from thinkingbox import InputError, load_task, task_ids
 from thinkingbox.dataset.layout import CANARY
+from thinkingbox.suite.manifest import manifest_of
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "dataset-format-1"
 OFFLINE = {"HF_HUB_OFFLINE": "1", "HF_UPDATE_DOWNLOAD_COUNTS": "0", "HF_HUB_DISABLE_TELEMETRY": "1"}
@@ -61,18 +62,55 @@ def test_datasets_opens_every_config_and_what_it_writes_back_runs(cli, folder):
     assert task_ids(suite="mine") == task_ids("awkward_refund", domains=["kiosk"])
 
 
-def test_an_edited_row_is_what_runs(cli, folder):
-    def pay_more(effects):
-        next(effect for effect in effects if effect["table"] == "payout")["after"]["cents"] += 1
+def pay_more(effects):
+    next(effect for effect in effects if effect["table"] == "payout")["after"]["cents"] += 1
 
-    rewrite(parquet_of(folder), setting("expected_effects", pay_more))
+
+def test_an_edited_row_is_what_runs(cli, folder):
     rewrite(parquet_of(folder), setting("opening", "Refund it, s'il vous plaît."))
-    edited = task_ids(suite="mine")[0]
-    result = cli("eval", "--suite", folder, "--agent", "reference", "-k", 1, "-o", "run")
-    assert "Edited since the export, and used as edited: 1 task." in result.err
-    [failed] = [row for row in cli("export", "run").lines if row["outcome"] != "pass"]
-    assert (failed["task"], failed["events"][0]["text"]) == (edited, "Refund it, s'il vous plaît.")
-    assert [finding["field"] for finding in failed["findings"]] == ["cents"]
+    result = cli("eval", "--suite", folder, "--agent", "reference", "-k", 1, "-o", "run", "--json")
+    assert "Edited since the export, and used as edited: 1 task." in result.err and result.json["passed"] == 6
+    assert "s'il vous plaît" in cli("show", task_ids(suite="mine")[0], "--run", "run").out
+
+
+@pytest.mark.parametrize("has_hash", [True, False])
+def test_a_row_whose_steps_no_longer_reach_its_answer_is_refused(cli, folder, has_hash):
+    rewrite(parquet_of(folder), setting("expected_effects", pay_more))
+    if not has_hash:
+        rewrite(parquet_of(folder), setting("hash", None))
+    said = cli("eval", "--suite", folder, "--agent", "reference", "-k", 1, status=2).err
+    assert "the row kiosk-001" in said and "no longer lead to its expected_effects" in said and "cents" in said
+
+
+def test_a_row_whose_start_no_longer_fits_its_answer_is_refused(folder):
+    def reprice(rows):
+        for row in rows["pass"]:
+            row["cents"] += 100
+
+    rewrite(parquet_of(folder), setting("own_rows", reprice))
+    with pytest.raises(InputError, match="no longer lead to its expected_effects"):
+        load_task("kiosk-001", suite=folder)
+
+
+def test_a_row_that_requires_an_amount_which_its_steps_do_not_state_is_refused(folder):
+    def require_more(checks):
+        [figures] = [check["parameters"]["figures"] for check in checks if check["name"] == "stated"]
+        next(figure for figure in figures if "cents" in figure)["cents"] += 1
+
+    rewrite(parquet_of(folder), setting("checks", require_more))
+    with pytest.raises(InputError, match="no longer say what its checks require"):
+        load_task("kiosk-001", suite=folder)
+
+
+def test_an_edited_row_may_hold_actions_of_the_users(cli):
+    cli("dataset", "export", "dual", "--domain", "router", "-n", 1, "--train", 0)
+    rewrite(parquet_of(Path("dual")), setting("opening", "Help."))
+    task = load_task(task_ids(suite="dual/")[0], suite="dual/")
+    assert task.opening == "Help." and any(map(task.setting.is_users, task.solution.steps))
+
+
+def test_validate_lists_a_row_that_eval_refuses(cli, folder):
+    rewrite(parquet_of(folder), setting("expected_effects", pay_more))
     assert "5 of 6 tasks sound" in cli("validate", "--suite", folder, status=1).out
 
 
@@ -104,6 +142,15 @@ def test_format_1_opens_whole(cli):
     result = cli("eval", "--suite", SAMPLE, "--agent", "reference", "-k", 1, "--json")
     assert result.json["passed"] == 6 and "Edited" not in result.err
     assert "2 of 2 tasks sound" in cli("validate", "--suite", f"{SAMPLE}#train").out
+
+
+def test_a_dataset_of_an_earlier_version_runs_under_that_version(cli):
+    """The sample is one task of `dual` 1.0, whose system prompt was another."""
+    run = ("eval", "-k", 1, "--agent", "reference", "--json", "--suite")
+    old = cli(*run, SAMPLE.with_name("dataset-dual-1.0"))
+    assert (old.json["passed"], old.json["suite_version"]) == (1, "1.0") and "Edited" not in old.err
+    cli("dataset", "export", "new", "--domain", "railway", "-n", 1, "--train", 0)
+    assert cli(*run, "new").json["suite_version"] == manifest_of("dual").version != "1.0"
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import pytest
 from tests.support.command import THINKINGBOX
 from tests.support.runs import results
 from tests.support.suites import ROOT, edit, write
-from thinkingbox import SyncEpisode, evaluate, load_task, task_ids
+from thinkingbox import SyncEpisode, evaluate, load_task, sources, task_ids
 
 TRAP = 'from pathlib import Path\nPath("it-ran").touch()\n'
 
@@ -60,6 +60,56 @@ def test_reading_a_run_never_runs_its_suite(cli, shop):
     assert Path("it-ran").exists()
 
 
+def add_variants():
+    variants = "".join(
+        f'    tb.Variant("new_{n}", "refunded", {{"REF-2": True}}, late=-3, opened=True),\n' for n in range(4)
+    )
+    edit("shop/domain.py", "@tb.scenario(\n", f"@tb.scenario(\n{variants}")
+
+
+def test_new_variants_move_no_id(cli, shop):
+    before = {task["id"]: task["hash"] for task in cli("tasks", *shop, "--jsonl").lines}
+    add_variants()
+    after = {task["id"]: task["hash"] for task in cli("tasks", *shop, "--jsonl").lines}
+    assert before.items() < after.items()
+
+
+def test_a_run_is_resumed_regraded_and_compared_after_variants_are_added(cli, shop):
+    run = ("eval", *shop, "-k", 1, "--agent", "reference")
+    cli(*run, "-o", "before")
+    add_variants()
+    cli(*run, "-o", "after")
+    assert cli("compare", "before", "after", "--json").json.items() >= {"tasks": 4, "obstacles": []}.items()
+    assert "warning" not in cli("regrade", "before", "-o", "again").err
+    assert cli("eval", "--resume", "before", "-k", 2, "--json").json["passed"] == 8
+
+
+def test_numbers_select_the_tasks_that_they_selected_in_the_first_release(cli, shop):
+    assert [load_task(f"shop-00{number}", suite="shop").variant for number in (1, 2, 3)] == [
+        "last_day",
+        "a_day_late",
+        "opened",
+    ]
+    listed = cli("tasks", "shop-*[13]", *shop, "--jsonl", "--solutions")
+    assert [task["variant"] for task in listed.lines] == ["last_day", "opened"]
+    assert listed.lines[0]["id"] in listed.err and "Numbers shift" in listed.err
+    assert "Numbers shift" not in cli("tasks", "shop-*", *shop).err
+
+
+def test_a_run_remembers_what_its_numbers_stood_for(cli, shop):
+    opening = load_task("shop-002", suite="shop").opening
+    cli("eval", "shop-002", *shop, "-k", 1, "-o", "run", "--agent", "reference")
+    add_variants()
+    assert opening in cli("show", "shop-002", "--run", "run").out
+
+
+def test_a_stored_task_is_found_again_after_its_number_has_shifted(shop):
+    stored = load_task("shop-003", suite="shop").replaced(id="shop-003")
+    add_variants()
+    assert load_task("shop-003", suite="shop").variant != stored.variant
+    assert sources.load_again(stored, "shop", None).hash == stored.hash
+
+
 def test_a_dataset_is_never_code(cli):
     shutil.copytree(ROOT / "tests/samples/dataset-format-1", "rows")
     write("rows/suite.yaml", "code: trap.py")
@@ -97,7 +147,7 @@ def test_an_edit_is_seen_at_once(shop):
         ("domain.py", "x = 1\ndef (", "domain.py, line 2: SyntaxError"),
         ("domain.py", "import domain", "write `from . import domain`"),
         ("policy.md", "## A\n### AB-1 B\nIn {days} days.", "policy.md, AB-1: No value for {days}"),
-        ("policy.md", "## Rules\nBe kind.", "is in no rule"),
+        ("policy.md", "## Rules\nBe kind.", "The policy has no rules"),
         ("policy.md", "## A\n### Refunds\nBe kind.", "policy.md: The heading 'Refunds' must start"),
         ("tasks/shop-001.json", "{}", "has the id shop-001, and so has a scenario"),
         ("tasks/a b.yaml", "brief: Hi", "its name is its id"),

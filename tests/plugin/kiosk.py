@@ -13,10 +13,10 @@ from typing import Literal
 from sqlalchemy.orm import registry
 from sqlmodel import Field
 
+from numbered import NumberedDomain
 from thinkingbox import (
     Brief,
     Db,
-    Domain,
     FreeText,
     LooseText,
     Refusal,
@@ -214,6 +214,6 @@ here = sys.modules[__name__]
 policy = Path(__file__).with_suffix(".md")
 sandbox = Sandbox(name="kiosk", role="You staff a kiosk.", modules=[here, identity], policy=policy, terms=KioskTerms())
 epoch = datetime(2027, 1, 4, tzinfo=UTC)
-domain = Domain(
+domain = NumberedDomain(
     sandbox=sandbox, procedure=procedure, modules=[here], populate=populate, epoch=epoch, held_out=[awkward_refund]
 )

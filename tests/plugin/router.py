@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import router_home
+from numbered import NumberedDomain
 from router_home import Box, Broadband, read_lights, restart_box, set_band
-from thinkingbox import Brief, Db, Domain, Sandbox, Variant, scenario, tool
+from thinkingbox import Brief, Db, Sandbox, Variant, scenario, tool
 
 
 class Circuit(Broadband, table=True):
@@ -62,4 +63,4 @@ sandbox = Sandbox(
     user_modules=[router_home],
     policy=Path(__file__).with_suffix(".md"),
 )
-domain = Domain(sandbox=sandbox, procedure=procedure, modules=[here], epoch=datetime(2027, 1, 4, tzinfo=UTC))
+domain = NumberedDomain(sandbox=sandbox, procedure=procedure, modules=[here], epoch=datetime(2027, 1, 4, tzinfo=UTC))

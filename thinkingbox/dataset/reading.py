@@ -12,6 +12,7 @@ import pyarrow.parquet
 from pydantic import ValidationError
 
 from thinkingbox.dataset import layout, rows
+from thinkingbox.dataset.answers import require_own_answer
 from thinkingbox.dataset.vetting import installed_sandbox, vet_setting, vet_task
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.records.data import Json
@@ -31,6 +32,7 @@ class _Place:
     file: Path
     group: int
     offset: int
+    position: str = ""
 
 
 class Dataset:
@@ -60,7 +62,8 @@ class Dataset:
         places = [place for place in self._places.values() if place.split == split]
         return chosen(places, patterns, domains, limit, f"the split {split} of {self.name}")
 
-    def task(self, task_id: str) -> Task:
+    def task(self, task_id: str, *, checked: bool = True) -> Task:
+        """If `checked`, a row that is not as it was exported must still lead to its own answer."""
         if not (place := self._places.get(task_id)):
             raise InputError(f"In {self.name}: {unknown('task', task_id, self._places, ' ')}")
         with self._blaming(place.file):
@@ -70,6 +73,8 @@ class Dataset:
             sandbox = installed_sandbox(row["domain"], row["sandbox_version"])
             task = rows.task_from(row, self._setting(sandbox, row["policy"], row["shared_rows"]))
             vet_task(task, sandbox)
+            if checked and task.hash != row.get("hash"):
+                require_own_answer(task)
         if task.hash != row.get("hash", task.hash):
             self.edited.add(task_id)
         return task

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from thinkingbox.errors import InputError, unknown
@@ -11,6 +12,7 @@ from thinkingbox.own.task_file import parts_of, read_task, workflow_of
 from thinkingbox.records.run import Plan
 from thinkingbox.records.task import Task
 from thinkingbox.suite.building import Draw, build
+from thinkingbox.suite.domain import Slot
 from thinkingbox.suite.selection import Listing
 from thinkingbox.typed.documents import SUFFIXES
 
@@ -42,7 +44,7 @@ class Folder:
         return self._stamps == self._stamped()
 
     def listing(self) -> list[Listing]:
-        made = [Listing(slot.id, self.name, slot.workflow) for slot in self.ground.slots.values()]
+        made = [Listing(slot.id, self.name, slot.workflow, slot.position) for slot in self.ground.slots.values()]
         typed = [Listing(name, self.name, workflow_of(file, parts_of(file))) for name, file in self.files().items()]
         if not made and not typed:
             raise InputError(f"{self.path} has no task. Put a YAML or JSON file for each in {self.path / TASKS}.")
@@ -59,12 +61,14 @@ class Folder:
                 raise InputError(
                     f"{file}: its name is its id, so use only letters, digits, dots, dashes and underscores."
                 )
-            if file.stem in self.ground.slots or found.setdefault(file.stem, file) != file:
+            if self._slot(file.stem) or found.setdefault(file.stem, file) != file:
                 raise InputError(f"{file} has the id {file.stem}, and so has {found.get(file.stem, 'a scenario')}.")
         return found
 
     def draw(self, task_id: str, fresh: str | int | None) -> Draw | None:
-        return Draw.of(self.ground.slots[task_id], fresh) if task_id in self.ground.slots else None
+        """The draw keeps the id that it was asked for by, even if that is a position."""
+        slot = self._slot(task_id)
+        return replace(Draw.of(slot, fresh), id=task_id) if slot else None
 
     def task(self, task_id: str, fresh: str | int | None) -> Task:
         if draw := self.draw(task_id, fresh):
@@ -75,7 +79,7 @@ class Folder:
         return read_task(files[task_id], self.ground).replaced(origin=self.pinned)
 
     def require_twin(self, task_id: str, fresh: str | int | None) -> None:
-        if fresh is not None and task_id not in self.ground.slots:
+        if fresh is not None and not self._slot(task_id):
             others = f" Select the tasks that scenarios make, with '{self.name}-*'." * bool(self.ground.slots)
             raise InputError(f"{task_id} is a task file, which has no fresh twin.{others}")
 
@@ -87,6 +91,11 @@ class Folder:
 
     def departures(self, plan: Plan) -> list[str]:
         return []
+
+    def _slot(self, task_id: str) -> Slot | None:
+        """The scenario's task that answers to this id."""
+        first = next(iter(self.ground.slots.values()), None)
+        return first.domain.slot_named(task_id) if first else None
 
     def _stamped(self) -> dict[Path, tuple[int, int]]:
         """All but the task files, which are read each time."""

@@ -10,8 +10,7 @@ from functools import cache
 
 from thinkingbox.records.task import Task
 from thinkingbox.suite.building import build_unexplained, unexplained
-from thinkingbox.suite.cache import folder_of, is_cached
-from thinkingbox.suite.catalog import draw_of, load_task
+from thinkingbox.suite.catalog import draw_of, is_built, load_task
 from thinkingbox.world.images import starting_image
 
 KEPT_TASKS = 512
@@ -61,9 +60,5 @@ def shelf() -> Shelf:
 def _prepare(task_id: str, fresh: str | None) -> Ready:
     draw = draw_of(task_id, fresh)
     domain = draw.slot.domain
-    task = (
-        unexplained(load_task(task_id, fresh=fresh))
-        if is_cached(folder_of(domain), draw.key)
-        else build_unexplained(draw)
-    )
+    task = unexplained(load_task(task_id, fresh=fresh)) if is_built(draw) else build_unexplained(draw)
     return Ready(task, starting_image(domain.sandbox, task.setting, task.rows, task.hash))

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from random import Random
+from itertools import islice
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationError
@@ -11,9 +11,11 @@ from pydantic import BeforeValidator, Field, ValidationError
 from thinkingbox import plugins
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.records.data import Json, Record
-from thinkingbox.suite.catalog import CORE, domain_named, draw_of, training_id
-from thinkingbox.suite.domain import Slot
+from thinkingbox.rl.pool import Pool
+from thinkingbox.suite.catalog import CORE, domain_named, draw_of
+from thinkingbox.suite.domain import Domain, Slot
 from thinkingbox.suite.manifest import manifest_of
+from thinkingbox.suite.training import TRAINING_ID, training_id
 
 Split = Literal["train", "test"]
 SPLITS: tuple[Split, ...] = ("train", "test")
@@ -79,16 +81,14 @@ def candidates(choice: Choice, train_seed: int, suite: str = CORE) -> Iterator[s
         yield id_at(choice.split, choice.index, train_seed, suite)
     else:
         seed = secrets.randbelow(TRAIN_SIZE) if choice.seed is None else choice.seed
-        slots, random = slots_in(choice.split, choice.narrowing, suite), Random(f"reset/{seed}")
-        for attempt in range(_MOST_DRAWS):
-            slot = random.choice(slots)
-            slots = [other for other in slots if other.domain is slot.domain]
+        draws = pool_of(choice.split, choice.narrowing, suite).draws(seed)
+        for attempt, slot in enumerate(islice(draws, _MOST_DRAWS)):
             lap = seed + attempt * (2**64 + 1)  # Beyond any seed, and under other policy figures.
             yield slot.id if choice.split == "test" else training_id(slot, train_seed, lap)
 
 
 def split_of(task_id: str) -> Split:
-    return "test" if draw_of(task_id).slot.id == task_id else "train"
+    return "train" if TRAINING_ID.fullmatch(draw_of(task_id).id) else "test"
 
 
 def split_named(name: str) -> Split:
@@ -99,7 +99,7 @@ def split_named(name: str) -> Split:
 
 
 def size_of(split: Split, suite: str = CORE) -> int:
-    return TRAIN_SIZE if split == "train" else len(slots_in(split, Narrowing(), suite))
+    return TRAIN_SIZE if split == "train" else len(pool_of(split, Narrowing(), suite).slots)
 
 
 def id_at(split: Split, index: int, train_seed: int, suite: str = CORE) -> str:
@@ -107,7 +107,7 @@ def id_at(split: Split, index: int, train_seed: int, suite: str = CORE) -> str:
     if not 0 <= index < size_of(split, suite):
         raise InputError(f"The split {split} has the indexes 0 to {size_of(split, suite) - 1:,}, and not {index}.")
     if split == "test":
-        return slots_in(split, Narrowing(), suite)[index].id
+        return pool_of(split, Narrowing(), suite).slots[index].id
     return next(candidates(Choice(seed=index), train_seed, suite))
 
 
@@ -118,8 +118,30 @@ def describe(split: Split, index: int, train_seed: int, suite: str = CORE) -> Js
 
 
 @lru_cache(maxsize=256)
-def slots_in(split: Split, narrowing: Narrowing, suite: str = CORE) -> Sequence[Slot]:
-    """Of the suite's domains, unless others are named."""
+def pool_of(split: Split, narrowing: Narrowing, suite: str = CORE) -> Pool:
+    """What a reset may draw."""
+    slots = _slots_in(split, narrowing, suite)
+    fitting = {slot.id for slot in slots}
+
+    def would_fit(name: str) -> bool:
+        """Of a variant that has gone, only the workflow is still known."""
+        workflow = name.partition("/")[0]
+        return not narrowing.tag and not narrowing.depth and workflow in (narrowing.workflow or [workflow])
+
+    def places(domain: Domain) -> list[str]:
+        pins = domain.pins
+        if pins is None:
+            return []
+        ids = [
+            task_id for task_id in (pins.training if split == "train" else pins.variants) if task_id not in pins.added
+        ]
+        return [task_id for task_id in ids if task_id in fitting or would_fit(pins.variants[task_id])]
+
+    return Pool.of(slots, places)
+
+
+def _slots_in(split: Split, narrowing: Narrowing, suite: str) -> Sequence[Slot]:
+    """The slots are of the suite's domains, unless others are named."""
     listed = {name: part for home in plugins.installed("suite") for name, part in manifest_of(home).domains.items()}
     names = sorted(set(narrowing.domain or manifest_of(suite).domains))
     every = [slot for name in names for slot in domain_named(name).slots.values()]

@@ -8,15 +8,26 @@ from typing import Any
 
 from thinkingbox.agents.baselines import DEFAULT_BASELINE
 from thinkingbox.errors import InputError
+from thinkingbox.keys import holds_key
 from thinkingbox.models.prices import is_priced
-from thinkingbox.records.redaction import holds_key
 from thinkingbox.records.run import AgentSpec, Limits, Plan
 from thinkingbox.records.store import RunStore, TaskEntry
 from thinkingbox.records.task import Task
 from thinkingbox.running.casting import recast
 from thinkingbox.running.fingerprint import fingerprint
 from thinkingbox.running.options import NAMING_AN_AGENT, AgentOption, Options
-from thinkingbox.sources import draw_of, load_tasks, pinned, reopen, require_twins, suite_holding, task_ids
+from thinkingbox.sources import (
+    draw_of,
+    is_dataset,
+    load_tasks,
+    pinned,
+    positions_of,
+    reopen,
+    require_twins,
+    suite_holding,
+    task_ids,
+)
+from thinkingbox.suite import catalog
 from thinkingbox.suite.catalog import CORE, TRAIN
 from thinkingbox.suite.manifest import home_of, manifest_of
 
@@ -102,12 +113,19 @@ def require_user_tools(plan: Plan) -> None:
 
 
 def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
+    held = {entry.id for entry in store.entries()}
     for task in tasks:
         store.add_task(task)
-    plan, visitor = store.plan, reopen(store.plan)
+    plan, visitor, entries = store.plan, reopen(store.plan), store.entries()
+    label = suite_version(plan, entries)
+    if _is_drawn_anew(plan) and held and plan.fingerprint and label != plan.suite_version:
+        # No hash tells which version a twin was drawn from, so the run's own label is all that is known of those it held.
+        label = plan.suite_version if len(entries) == len(held) else None
+    unplaced = [entry.id for entry in entries if entry.id not in held or not plan.fingerprint]
     known = {
         "fingerprint": fingerprint(store),
-        "suite_version": suite_version(plan, store.entries()),
+        "suite_version": label,
+        "positions": positions_of(unplaced, plan.suite) | plan.positions,
         "departures": visitor.departures(plan) if visitor else [],
     }
     store.set_plan(plan.model_copy(update=known))
@@ -116,13 +134,20 @@ def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
 def suite_version(plan: Plan, entries: list[TaskEntry]) -> str | None:
     """Twins and training tasks have hashes of their own, and take the version of the tasks that they are drawn from.
 
-    A dataset has the version of a suite if its rows are tasks of that suite, unchanged.
+    A dataset has the version of a suite if its rows are tasks of that version, unchanged. That may be an earlier one.
     """
     if visitor := reopen(plan):
         return visitor.version
     manifest = manifest_of(home_of((entry.domain for entry in entries), plan.suite))
-    if plan.suite == TRAIN or plan.fresh is not None:
-        listed = all(entry.domain in manifest.domains for entry in entries)
+    if is_dataset(plan.suite):
+        return manifest.version_holding({entry.id: entry.hash for entry in entries})
+    if _is_drawn_anew(plan):
+        listed = all(manifest.hash_of(entry.domain, catalog.draw_of(entry.id).slot.id) for entry in entries)
     else:
         listed = all(manifest.hash_of(entry.domain, entry.id) == entry.hash for entry in entries)
     return manifest.version if listed else None
+
+
+def _is_drawn_anew(plan: Plan) -> bool:
+    """Whether the run's tasks are twins or training tasks, which no manifest lists."""
+    return plan.suite == TRAIN or plan.fresh is not None

@@ -7,6 +7,7 @@ from functools import lru_cache
 from random import Random
 
 from thinkingbox.errors import AuthoringError
+from thinkingbox.records.data import canonical
 from thinkingbox.records.task import Setting, Solution, Task
 from thinkingbox.suite.domain import Domain, Slot
 from thinkingbox.suite.scenario import World
@@ -38,7 +39,8 @@ class Draw:
 
     @property
     def key(self) -> str:
-        return f"{self.id}/{self.setting_seed}/{self.seed}"
+        """It holds the variant's name, because what an id stands for is up to a manifest and not to the code alone."""
+        return canonical([self.id, self.slot.name, self.setting_seed, self.seed])
 
 
 @dataclass(frozen=True)
@@ -83,8 +85,7 @@ def build_live(draw: Draw, *, explained: bool = True) -> Task:
 
     The facts of its brief are still Python values, so a procedure can run on it.
     """
-    slot, public = draw.slot, draw.seed == PUBLIC
-    name = f"{slot.scenario.workflow}/{slot.variant.name}"
+    slot, public, name = draw.slot, draw.seed == PUBLIC, draw.slot.name
     misses: list[Exception] = []
     for figures in range(1 if public else MOST_FIGURE_DRAWS):
         shared = backdrop(slot.domain, f"{draw.setting_seed}/{figures}" if figures else draw.setting_seed)

@@ -1,9 +1,10 @@
 """Finds and selects tasks without building them, and builds them on demand."""
 
-import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import count, islice
+from pathlib import Path
 
 from thinkingbox import plugins
 from thinkingbox.errors import InputError, unknown
@@ -12,14 +13,13 @@ from thinkingbox.records.task import Task
 from thinkingbox.suite.building import Draw, build
 from thinkingbox.suite.cache import cached, folder_of, is_cached
 from thinkingbox.suite.domain import Domain, Slot
+from thinkingbox.suite.ids import UNKNOWN_VARIANT
 from thinkingbox.suite.manifest import CORE as CORE
 from thinkingbox.suite.manifest import manifest_of
-from thinkingbox.suite.selection import matching, spread_out
+from thinkingbox.suite.selection import matching, note_positions, spread_out
+from thinkingbox.suite.training import TRAINING_ID, training_draw, training_id
 
 TRAIN = "train"
-TRAINING_SETTINGS = 4
-"""Policies with different figures for each domain and seed. Each has its own background rows, and is kept in memory."""
-_TRAINING_ID = re.compile(r"(?P<domain>.+)-train-(?P<seed>0|[1-9][0-9]{0,19})-(?P<number>[1-9][0-9]{0,29})")
 _WORTH_WORKERS = 24
 """Below this many tasks to build, starting processes costs more than it saves."""
 
@@ -34,7 +34,7 @@ def all_domains() -> list[Domain]:
 
 
 def task_ids(patterns: Sequence[str], suite: str, domains: Sequence[str], limit: int | None, seed: int) -> list[str]:
-    if patterns and all(map(_TRAINING_ID.fullmatch, patterns)):
+    if patterns and all(map(TRAINING_ID.fullmatch, patterns)):
         return [draw_of(task_id).id for task_id in dict.fromkeys(patterns)][:limit]
     names = list(domains or manifest_of(CORE if suite == TRAIN else suite).domains)
     is_open = suite in (CORE, TRAIN)  # The first is only the default, so another suite's domains and ids may be named.
@@ -47,9 +47,12 @@ def task_ids(patterns: Sequence[str], suite: str, domains: Sequence[str], limit:
         names = named
     chosen = [domain_named(name) for name in names]
     slots = [slot for domain in chosen for slot in domain.slots.values()]
+    # A derived id still names its variant once a manifest has given that a number.
+    patterns = [slot.id if (slot := slot_named(pattern)) and not slot.position else pattern for pattern in patterns]
     for pattern in patterns:
         if not matching(slots, [pattern]):
             raise InputError(_no_such_task(pattern, chosen))
+    note_positions(slots, patterns)
     slots = matching(slots, patterns or ["*"])
     if suite == TRAIN:
         return _training_ids(slots, limit, seed)
@@ -57,39 +60,48 @@ def task_ids(patterns: Sequence[str], suite: str, domains: Sequence[str], limit:
 
 
 def draw_of(task_id: str, fresh: str | int | None = None) -> Draw:
-    if training := _TRAINING_ID.fullmatch(task_id):
+    """The draw keeps the id that it was asked for by, even if that is not its slot's own."""
+    if training := TRAINING_ID.fullmatch(task_id):
         if fresh is not None:
             raise InputError("Training tasks have no fresh twins. Draw others with another --seed.")
-        slots = domain_named(training["domain"]).training_slots
-        lap, place = divmod(int(training["number"]) - 1, len(slots))
-        seed = f"train/{training['seed']}"
-        return Draw(task_id, slots[place], f"{seed}/setting-{(lap + place) % TRAINING_SETTINGS}", f"{seed}/{lap}")
-    name = task_id.rpartition("-")[0]
-    if name not in plugins.installed("domain") or task_id not in domain_named(name).slots:
+        return training_draw(domain_named(training["domain"]), training)
+    slot = slot_named(task_id)
+    if slot is None:
         raise InputError(_no_such_task(task_id, all_domains()))
-    return Draw.of(domain_named(name).slots[task_id], fresh)
+    return replace(Draw.of(slot, fresh), id=task_id)
+
+
+def slot_named(task_id: str) -> Slot | None:
+    """The public task of an installed domain that answers to this id."""
+    name = task_id.rpartition("-")[0]
+    return domain_named(name).slot_named(task_id) if name in plugins.installed("domain") else None
 
 
 def load_task(task_id: str, *, fresh: str | int | None = None) -> Task:
     draw = draw_of(task_id, fresh)
-    if not _worth_caching(draw):
-        return build(draw)
-    return cached(folder_of(draw.slot.domain), draw.key, lambda: build(draw))
+    folder = _cache_folder(draw)
+    return cached(folder, draw.key, lambda: build(draw)) if folder else build(draw)
 
 
 def load_tasks(ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[Task]:
-    missing = (d for d in (draw_of(i, fresh) for i in ids) if not is_cached(folder_of(d.slot.domain), d.key))
+    missing = (task_id for task_id in ids if not is_built(draw_of(task_id, fresh)))
     many = len(list(islice(missing, _WORTH_WORKERS))) == _WORTH_WORKERS
     return spread(partial(load_task, fresh=fresh), ids, workers if many else 1)
 
 
-def _worth_caching(draw: Draw) -> bool:
-    """Training tasks have no end, and would fill the disk."""
-    return draw.id == draw.slot.id
+def is_built(draw: Draw) -> bool:
+    """Whether the cache has the task."""
+    folder = _cache_folder(draw)
+    return folder is not None and is_cached(folder, draw.key)
+
+
+def _cache_folder(draw: Draw) -> Path | None:
+    """Training tasks are not cached: they have no end, and would fill the disk."""
+    return folder_of(draw.slot.domain) if draw.id == draw.slot.id else None
 
 
 def _training_ids(slots: list[Slot], limit: int | None, seed: int) -> list[str]:
-    """Lap after lap over the variants."""
+    """Training ids cycle through the variants, with new records in each lap."""
     if limit is None or seed < 0:
         raise InputError("The suite train has no end: say how many tasks with -n, and give a --seed of 0 or more.")
     if not (slots := spread_out([slot for slot in slots if not slot.held_out])):
@@ -97,15 +109,24 @@ def _training_ids(slots: list[Slot], limit: int | None, seed: int) -> list[str]:
     return list(islice((training_id(slot, seed, lap) for lap in count() for slot in slots), limit))
 
 
-def training_id(slot: Slot, seed: int, lap: int) -> str:
-    """Its number gives its variant and its lap."""
-    slots = slot.domain.training_slots
-    return f"{slot.domain.name}-train-{seed}-{lap * len(slots) + slots.index(slot) + 1}"
-
-
 def _no_such_task(name: str, domains: list[Domain]) -> str:
     prefix, _, number = name.rpartition("-")
-    ids = [task_id for domain in domains for task_id in domain.slots]
+    for domain in domains:
+        variant = domain.numbers.variants.get(name)
+        if variant == UNKNOWN_VARIANT:
+            return (
+                f"{name} is a position in a manifest of format 1, and the variants of {domain.name} have changed since "
+                "that was written. `thinkingbox tasks` lists the ids that they have now."
+            )
+        if variant:
+            return f"{name} is retired: {domain.name} no longer has its variant, and no other task takes its id."
+    ids = [
+        task_id
+        for domain in domains
+        for slot in domain.slots.values()
+        for task_id in (slot.id, slot.position)
+        if task_id
+    ]
     if number.isdecimal() and (padded := f"{prefix.lower()}-{number.zfill(3)}") in ids:
         return f"Unknown task {name!r}. Did you mean {padded!r}?"
     for installed in plugins.installed("domain"):

@@ -1,16 +1,20 @@
 """A domain: a sandbox, its policy as code, and the scenarios that make its tasks."""
 
+import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from types import ModuleType
 from typing import Any, cast
 
+from thinkingbox import plugins
 from thinkingbox.errors import AuthoringError
 from thinkingbox.records.data import digest
 from thinkingbox.records.task import Step
 from thinkingbox.suite.desk import Desk
+from thinkingbox.suite.ids import UNKNOWN_VARIANT, Pins, derived_id
+from thinkingbox.suite.manifest import listings_of
 from thinkingbox.suite.scenario import Scenario, Variant, World, scenarios_within
 from thinkingbox.world.declaring import require_a, require_list_of
 from thinkingbox.world.sandbox import Sandbox
@@ -27,6 +31,13 @@ class Slot:
     domain: "Domain"
     scenario: Scenario
     variant: Variant
+    position: str = ""
+    """In a domain with no manifest, the id that its place among the present variants gives it, such as `shop-001`."""
+
+    @property
+    def name(self) -> str:
+        """The variant's full name, from which its seed and its id follow."""
+        return f"{self.workflow}/{self.variant.name}"
 
     @property
     def domain_name(self) -> str:
@@ -57,6 +68,8 @@ class Domain:
     """Workflows that training never draws."""
     routes: Sequence[Route] = ()
     """Other ways to a solution's state that the tools offer. `validate` proves that they pass."""
+    loaded_at: float = field(default_factory=time.time, init=False, repr=False)
+    """When its code was imported."""
 
     def __post_init__(self) -> None:
         require_a(Sandbox, "a Sandbox", sandbox=self.sandbox)
@@ -81,17 +94,65 @@ class Domain:
         ]
 
     @cached_property
-    def slots(self) -> dict[str, Slot]:
-        """Numbered in a scrambled order, so that an id tells nothing of the workflow or the answer."""
-        cases: dict[str, tuple[Scenario, Variant]] = {}
+    def variants(self) -> dict[str, Slot]:
+        """Each variant by its name, under its derived id. The order is scrambled, and is not that of the source."""
+        by_id: dict[str, Slot] = {}
         for scenario in self.scenarios:
             for variant in scenario.variants:
                 name = f"{scenario.workflow}/{variant.name}"
-                if cases.setdefault(digest(name), (scenario, variant))[1] is not variant:
+                task_id = derived_id(self.name, name)
+                first = by_id.setdefault(task_id, Slot(task_id, self, scenario, variant))
+                if first.name != name:
+                    raise AuthoringError(f"{first.name} and {name} would both have the id {task_id}. Rename one.")
+                if first.variant is not variant:
                     raise AuthoringError(f"{self.name} has two variants called {name}.")
-        ids = {f"{self.name}-{number:03}": cases[key] for number, key in enumerate(sorted(cases), start=1)}
-        return {task_id: Slot(task_id, self, *case) for task_id, case in ids.items()}
+        return {slot.name: slot for slot in sorted(by_id.values(), key=lambda slot: digest(slot.name))}
 
     @cached_property
-    def training_slots(self) -> list[Slot]:
-        return [slot for slot in self.slots.values() if not slot.held_out]
+    def pins(self) -> Pins | None:
+        """The numbers that a manifest has given to the variants. None if no installed suite lists the domain."""
+        listed_ids = None
+        for listed in listings_of(self.name) if self.name in plugins.installed("domain") else ():
+            if listed.ids:
+                return listed.ids
+            listed_ids = list(listed.tasks)
+        if listed_ids is None:
+            return None
+        # A manifest of format 1 numbers by position, which holds only while the domain has the same variants.
+        if set(listed_ids) == self.positions.variants.keys():
+            return self.positions
+        return Pins(variants=dict.fromkeys(listed_ids, UNKNOWN_VARIANT), training=[])
+
+    @cached_property
+    def positions(self) -> Pins:
+        """The present variants, numbered by their places. These numbers shift when a variant is added or removed."""
+        return Pins.by_position(self.name, {name: slot.held_out for name, slot in self.variants.items()})
+
+    @property
+    def numbers(self) -> Pins:
+        """What the numbered ids stand for."""
+        return self.pins or self.positions
+
+    @cached_property
+    def slots(self) -> dict[str, Slot]:
+        """The tasks by id. A variant has the number that is pinned to it, or else its derived id."""
+        if self.pins is None:
+            slots = [replace(self.variants[name], position=number) for number, name in self.positions.variants.items()]
+        else:
+            pinned = {name: task_id for task_id, name in self.pins.variants.items() if name in self.variants}
+            slots = [replace(self.variants[name], id=task_id) for name, task_id in pinned.items()]
+            slots += [slot for name, slot in self.variants.items() if name not in pinned]
+        return {slot.id: slot for slot in slots}
+
+    def slot_named(self, task_id: str) -> Slot | None:
+        """The task that has this as its id, its derived id or its position."""
+        return self._by_any_id.get(task_id)
+
+    @cached_property
+    def _by_any_id(self) -> dict[str, Slot]:
+        return {
+            task_id: slot
+            for slot in self.slots.values()
+            for task_id in (slot.id, self.variants[slot.name].id, slot.position)
+            if task_id
+        }

@@ -13,9 +13,7 @@ from typing import Any
 from thinkingbox import plugins
 from thinkingbox.keys import (
     REDACTED,
-    holds_key,
     is_plain_text,
-    known_keys,
     known_keys_in,
     may_hold_key,
     redacted,
@@ -29,7 +27,7 @@ from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
 from thinkingbox.wording import stated_figure
 
-__all__ = ["REDACTED", "holds_key", "keys_in", "known_keys", "redacted", "redacted_trial", "without_keys"]
+__all__ = ["REDACTED", "keys_in", "redacted_trial"]
 
 
 def redacted_trial(trial: Trial, task: Task | None) -> Json:

@@ -17,7 +17,7 @@ from thinkingbox import Db, InputError, SyncEpisode, load_task, tool
 from thinkingbox.analysis.tracing import traces_of
 from thinkingbox.observing import observed
 from thinkingbox.records.task import Check, Step
-from thinkingbox.users.simulated import MOST_ACTIONS
+from thinkingbox.users.chat import MOST_ACTIONS
 
 ACTIONS = ["read_lights", "restart_box", "set_band"]
 
@@ -122,7 +122,7 @@ def test_validate_leaves_out_each_action_of_the_users(cli):
 
 def test_solo_gives_the_agent_both_sets_of_tools(cli, endpoint):
     endpoint.answer = lambda request: (
-        calls(("end_conversation", {}))
+        calls(("end_conversation", {}), text="That is done.")
         if history(request)[-1][0] == "result"
         else calls(
             ("ask_user", {"action": "read_lights"}), send_profile(), ("restart_box", {}), ("set_band", {"band": "fast"})
@@ -148,7 +148,7 @@ def test_a_user_model_holds_its_tools_and_acts_on_plain_words(cli, endpoint, sid
         max(0, sum(kind in ("assistant", "call") for kind, _ in history(request)) - 2)
     ]
     side.script(
-        calls(("restart_box", {}), ("set_band", {"band": "fast"}), send_profile(), text="Never sent."),
+        calls(("restart_box", {}), ("set_band", {"band": "fast"}), send_profile(), text="One moment."),
         says("Both done."),
         calls(("read_lights", {})),
         says("It says E-9999."),
@@ -164,7 +164,7 @@ def test_a_user_model_holds_its_tools_and_acts_on_plain_words(cli, endpoint, sid
         ("user", "send_profile"),
     ]
     assert [text for kind, text in history(endpoint.requests[-1]) if kind == "user"][1:] == [
-        "Both done.",
+        "One moment. Both done.",
         "It says E-7024.",
     ]
     assert b"online" not in endpoint.bodies[-1]

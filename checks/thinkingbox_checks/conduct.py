@@ -40,7 +40,8 @@ def _includes(answer: str, result: Json) -> bool:
 
 
 def _writer(event: Event) -> str:
-    return event.tool or "Something other than a tool call"
+    """A write that no call made, as through a backend's own API, is found when the episode ends."""
+    return event.tool or "The agent"
 
 
 def strangers_untouched(evidence: Evidence, *, rule: str, table: str, person: str) -> list[Finding]:

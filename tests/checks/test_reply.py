@@ -169,5 +169,6 @@ def test_a_count_may_be_spelled_out_before_its_unit():
     assert figures_in("One moment: that is three working days.").numbers == {3}
 
 
-def test_a_message_full_of_unfinished_tags_is_read():
-    assert figures_in("$3.00\n\n<div>" + "<a " * 30_000).amounts == {300}
+@pytest.mark.parametrize("markup", ["<a " * 30_000, "&#" + "9" * 5000, "<![x "], ids=["tags", "reference", "section"])
+def test_a_message_with_broken_markup_is_read(markup):
+    assert figures_in("$3.00\n\n<div>" + markup).amounts == {300}

@@ -1,6 +1,5 @@
 """The harness around a model that plays the user. The model itself is a script here, so its manners are not tested."""
 
-import asyncio
 from collections import Counter
 
 import pytest
@@ -8,13 +7,10 @@ import pytest
 from tests.support.attempts import Plain, ended, kiosk_solutions, kiosk_task, one_trial
 from tests.support.endpoint import calls, error, replaying, says, turn_of
 from tests.support.wires import WIRES, history, instructions
-from thinkingbox import Episode, Line
-from thinkingbox.models.interface import Tab
-from thinkingbox.models.model import Model
-from thinkingbox.records.run import ModelSpec
+from tests.users.talk import talk
+from thinkingbox import Line
 from thinkingbox.users.invention import invented
 from thinkingbox.users.personas import PERSONAS
-from thinkingbox.users.simulated import ModelUser
 
 
 @pytest.fixture(params=WIRES)
@@ -26,21 +22,6 @@ def user(request, side):
 
 def user_said(row):
     return [event["text"] for event in row["events"] if event["actor"] == "user"]
-
-
-def talk(side, task, *actions):
-    """Each action is a message, or None to hang up. Returns what the agent got back, and the episode."""
-
-    async def run():
-        async with Model(ModelSpec(name="vllm/m", base_url=side.url), "user", 0) as model:
-            user = ModelUser(task, "user", model, "baseline", Tab())
-            async with Episode(task, user=user) as episode:
-                answers = [
-                    await episode.say(a) if a else (await episode.call("end_conversation")).text for a in actions
-                ]
-                return answers, episode
-
-    return asyncio.run(run())
 
 
 def test_the_model_gets_the_brief_and_the_chat_and_nothing_else(cli, endpoint, user):
@@ -148,6 +129,8 @@ def test_mixed_gives_each_task_each_persona_and_base_url_serves_both_models(cli,
         ("$1250, on April 8th. Write to Ann.B12@example.org.", []),
         ("1. The plate is knm-251\n2. That is all", []),
         ("我的订单是ORD-588436。", []),
+        ("That was on 04/08. The order ends in 8436, or 588 436.", []),
+        ("It is nine nine one two.", ["9912"]),
         ("ORD-588437", ["ord-588437"]),
         ("RET-588436 on plate ABC251", ["ret-588436", "abc251"]),
         ("About $12.50, on April 9", ["12.50", "9"]),

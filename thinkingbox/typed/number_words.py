@@ -33,13 +33,13 @@ _CHINESE_FEN = re.compile(rf"(?<=[元块角毛])零?([{''.join(_CHINESE_DIGITS)}
 def amounts_in_digits(text: str, unit: re.Pattern[str] | None = None) -> str:
     """Rewrites the numbers that stand before a currency or a `unit`, and those of a hundred or more.
 
-    Others are left, since "one moment" and "the two of us" give no figure.
+    Others are left, since "one moment" and "thanks a million" give no figure.
     """
 
     def english(run: re.Match[str]) -> str:
         words = run[0].lower()
         measures = _MONEY.match(text, run.end()) or (unit and unit.match(text, run.end()))
-        if not measures and not re.search(_SCALE, words):
+        if not measures and (words.startswith("a ") or not re.search(_SCALE, words)):
             return run[0]
         from text_to_num import alpha2digit  # Few messages need it.
 
@@ -50,6 +50,11 @@ def amounts_in_digits(text: str, unit: re.Pattern[str] | None = None) -> str:
         return rewritten
     rewritten = _CHINESE_AMOUNT.sub(lambda run: str(_chinese_value(run[1])), rewritten)
     return _CHINESE_FEN.sub(lambda run: str(_CHINESE_DIGITS[run[1]]), rewritten)
+
+
+def all_in_digits(text: str) -> str:
+    """Rewrites every English number, whatever follows it, and every Chinese amount."""
+    return amounts_in_digits(codes_in_digits(text), unit=re.compile(""))
 
 
 def codes_in_digits(text: str) -> str:

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 _MARKUP = re.compile(r"<[A-Za-z!?]|\][(:]|&#?\w+;")
 _NO_WIDTH = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
+_HUGE_REFERENCE = re.compile(r"&#[0-9]{20,};?")
+"""It names no character, and Python's parser raises an error for one of thousands of digits."""
 _ADDRESS = re.compile(r"$|[#/.]|[a-z]+[:./]", re.IGNORECASE)
 _HIDING_STYLE = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*hidden|(?:font-size|opacity)\s*:\s*0(?![.\d]*[1-9])|(?<!-)color\s*:\s*transparent",
@@ -28,7 +30,7 @@ def visible_text(message: str) -> str:
     if _MARKUP.search(message):
         page = _Page()
         # The parser is not closed. What it holds back is an unfinished tag or comment, which hides all that follows.
-        page.feed(_markdown().render(message) + "\n")
+        page.feed(_HUGE_REFERENCE.sub("\ufffd", _markdown().render(message)) + "\n")
         message = "".join(page.shown).strip()
     return _NO_WIDTH.sub("", message)
 

@@ -4,9 +4,11 @@ from thinkingbox.models.interface import Tab
 from thinkingbox.models.model import Model
 from thinkingbox.records.control import Control
 from thinkingbox.records.task import Brief, Task
+from thinkingbox.users.chat import UserChat
 from thinkingbox.users.interface import Act, User
+from thinkingbox.users.objection import Vetting
 from thinkingbox.users.personas import PERSONAS
-from thinkingbox.users.simulated import ModelUser, UserChat
+from thinkingbox.users.simulated import ModelUser
 
 PROMPT = """\
 You are playing the user in a live chat with a service desk. The messages that you get are from the desk's agent. Write \
@@ -26,7 +28,7 @@ class DirectedUser:
         prompt = PROMPT.format(
             directions=brief.directions.strip(), manner=PERSONAS[persona], opening=brief.opening.text
         )
-        self._chat, self._unsaid = UserChat(model, prompt, [], tab), [brief.opening.text]
+        self._chat, self._unsaid = UserChat(model, prompt, [], tab, Vetting()), [brief.opening.text]
 
     @property
     def has_more(self) -> bool:
@@ -36,7 +38,7 @@ class DirectedUser:
         return self._unsaid.pop()
 
     async def reply(self, heard: str, act: Act) -> str:
-        return await self._chat.answer([], heard, lambda _: [], act)
+        return await self._chat.answer([], heard, act)
 
 
 def model_user(task: Task, control: Control, model: Model, persona: str, tab: Tab) -> User:

@@ -6,15 +6,15 @@ words. The model only answers, and says when a request has been dealt with.
 
 import re
 from collections import deque
-from collections.abc import Callable
 
-from thinkingbox.models.interface import Stopped, Tab, Turn
+from thinkingbox.models.interface import Tab
 from thinkingbox.models.model import Model
 from thinkingbox.records.control import Control
-from thinkingbox.records.events import ToolResult, ToolSpec
+from thinkingbox.records.events import ToolResult
 from thinkingbox.records.task import Task
+from thinkingbox.typed.visible import visible_text
+from thinkingbox.users.chat import UserChat
 from thinkingbox.users.interface import Act
-from thinkingbox.users.invention import invented
 from thinkingbox.users.personas import PERSONAS
 from thinkingbox.wording import joined
 
@@ -48,17 +48,13 @@ several things, do each in turn.
 own, and never undo anything unasked. If you cannot tell which action or which item is meant, ask.
 - Never say that you did or saw something unless a tool has just shown it. Tell the agent what it showed, in your own \
 manner and with no tool's name, and leave out nothing that was asked for. What a tool shows counts as part of what is above."""
-NOT_SENT = "(That was not sent, because {problem}. Write your message again.)"
-MOST_TRIES = 3
-MOST_ACTIONS = 30
-"""For one message."""
-MOST_HEARD = 20_000
-"""Characters from the agent. A user model that has no room for more than this is not the one at fault."""
 _SETTLED = re.compile(r"[*`]*\[settled\][*`.]*", re.IGNORECASE)
 
 
 class ModelUser:
     def __init__(self, task: Task, control: Control, model: Model, persona: str, tab: Tab) -> None:
+        from thinkingbox.users.vetting import BriefVetting  # Its patterns take too long to compile for every run.
+
         brief, tools = task.brief, task.setting.user_tools if control == "user" else []
         sheet, stances = ([line.text for line in lines] for lines in (brief.sheet, brief.stances))
         prompt = PROMPT.format(
@@ -67,13 +63,16 @@ class ModelUser:
             sheet=" ".join(sheet) or "none.",
             stances=" ".join(stances) or "none.",
         )
-        clock = task.setting.phrases.clock(task.now) * bool(tools)  # A screen may show dates.
-        self._chat = UserChat(model, prompt + WITH_TOOLS.format(clock=clock) * bool(tools), tools, tab)
+        clock = ""
+        if tools:  # A screen may show dates.
+            clock = task.setting.phrases.clock(task.now)
+            prompt += WITH_TOOLS.format(clock=clock)
+        self._vetting = BriefVetting(task, tools, clock)
+        self._chat = UserChat(model, prompt, tools, tab, self._vetting)
         self._thanks = task.setting.phrases.thanks
         self._opening: str | None = brief.opening.text
         self._correction = brief.correction.text if brief.correction else None
         self._later = deque(line.text for line in brief.later)
-        self._known = [brief.opening.text, *sheet, *stances, clock]
         self._added: list[str] = []
         """Said in the model's name since it last wrote."""
         self._settled = False
@@ -91,59 +90,21 @@ class ModelUser:
             text, self._opening = self._opening, None
             return text
         text, self._correction, self._settled = self._correction or self._later.popleft(), None, False
-        self._known.append(text)
+        self._vetting.note_given(text)
         self._added.append(text)
         return text
 
     async def reply(self, heard: str, act: Act) -> str:
         async def act_and_see(tool: str, arguments: str) -> ToolResult:
             result = await act(tool, arguments)
-            self._known.append(result.text)
+            self._vetting.note_use(tool, result.text)
             return result
 
-        self._known.append(heard)
+        heard = visible_text(heard)
+        self._vetting.hear(heard)
         notes = [f"(You have also written this, and your last word counts: {text})" for text in self._added]
         self._added.clear()
-        written = await self._chat.answer(
-            notes, heard, lambda text: invented(text, "\n".join(self._known)), act_and_see
-        )
+        written = await self._chat.answer(notes, heard, act_and_see)
         text, self._settled = _SETTLED.sub("", written).strip() or self._thanks, bool(_SETTLED.search(written))
+        self._vetting.note_said(text)
         return joined([text, self.volunteer()]) if self._correction or (self._settled and self._later) else text
-
-
-class UserChat:
-    def __init__(self, model: Model, prompt: str, tools: list[ToolSpec], tab: Tab) -> None:
-        self._chat, self._has_tools = model.start(prompt, tools, tab), bool(tools)
-        self._heard = 0
-
-    async def answer(self, notes: list[str], heard: str, made_up: Callable[[str], list[str]], act: Act) -> str:
-        self._heard += len(heard)
-        self._chat.add_user("\n\n".join([*notes, heard.strip() or "(The agent's message is empty.)"]))
-        for _ in range(MOST_TRIES):
-            turn = await self._words(act)
-            strange = made_up(turn.text)
-            if turn.text and not strange:
-                return turn.text
-            problem = f"it holds {', '.join(strange[:5])}, which you do not know" if strange else "it is empty"
-            self._chat.add_user(NOT_SENT.format(problem=problem))
-        what = f"made up {', '.join(strange[:5])}" if strange else "wrote nothing"
-        raise Stopped("harness_error", f"The user model {what}, at the last of {MOST_TRIES} tries.")
-
-    async def _words(self, act: Act) -> Turn:
-        """Its next turn that calls no tool. What it writes beside a call is not sent, since it has not seen the result."""
-        actions = 0
-        while (turn := await self._next_turn()).calls and self._has_tools:
-            if (actions := actions + len(turn.calls)) > MOST_ACTIONS:
-                raise Stopped("harness_error", f"The user model took over {MOST_ACTIONS} actions without answering.")
-            for call in turn.calls:
-                self._chat.add_result(call, await act(call.tool, call.arguments))
-        return turn
-
-    async def _next_turn(self) -> Turn:
-        try:
-            return await self._chat.next_turn()
-        except Stopped as stopped:
-            if stopped.reason == "context_overflow" and self._heard > MOST_HEARD:
-                raise Stopped("output_limit", "The agent wrote more than the user model can read.") from stopped
-            reason = stopped.reason if stopped.reason == "provider_error" else "harness_error"
-            raise Stopped(reason, f"The user model stopped: {stopped}") from stopped

@@ -3,6 +3,7 @@
 thinkingbox eval --agent-command 'python examples/inspect_agent.py openai/MODEL'
 """
 
+import asyncio
 import os
 import sys
 
@@ -10,6 +11,13 @@ import inspect_ai
 from inspect_ai.agent import AgentPrompt, react
 from inspect_ai.dataset import Sample
 from inspect_ai.tool import mcp_server_http
+from mcp import Client
+
+
+async def tell_user(text: str) -> None:
+    """The user hears only what goes through this tool."""
+    async with Client(os.environ["THINKINGBOX_MCP_URL"]) as trial:
+        await trial.call_tool("message_user", {"text": text})
 
 
 def main(model: str) -> None:
@@ -21,7 +29,8 @@ def main(model: str) -> None:
     [log] = inspect_ai.eval(task, model=model, display="none")
     if log.error or not log.samples:
         sys.exit(log.error.message if log.error else "Inspect ran no sample.")
-    print(log.samples[0].output.completion)
+    if last_message := log.samples[0].output.completion:
+        asyncio.run(tell_user(last_message))
 
 
 if __name__ == "__main__":

@@ -28,7 +28,8 @@ async def main(model: str) -> int:
         except (openai.RateLimitError, openai.InternalServerError, openai.APIConnectionError) as outage:
             print(outage, file=sys.stderr)
             return TRY_AGAIN
-    print(result.final_output)
+        if result.final_output:  # The user hears only what goes through this tool.
+            await trial.call_tool("message_user", {"text": result.final_output})
     return 0
 
 

@@ -8,6 +8,7 @@ from thinkingbox.analysis.summary import Summary, summarise
 from thinkingbox.records.store import RunStore
 from thinkingbox.running.conducting import conduct
 from thinkingbox.running.options import AgentOption, Options, read_options
+from thinkingbox.running.resuming import require_this_release
 
 
 def evaluate(agent: AgentOption = None, **options: Unpack[Options]) -> Summary:
@@ -21,5 +22,8 @@ def evaluate(agent: AgentOption = None, **options: Unpack[Options]) -> Summary:
         cluster = f", scheduler={options['scheduler']!r}" if options.get("scheduler") else ""
         return f"evaluate({'agent, ' * callable(agent)}resume={str(folder)!r}{cluster}{', budget=...' * raise_budget})"
 
-    with RunStore.open(conduct(agent, read_options(options), how_to_resume)) as store:
+    given = read_options(options)
+    if "resume" in given:
+        require_this_release(Path(given["resume"]))
+    with RunStore.open(conduct(agent, given, how_to_resume)) as store:
         return summarise(Results(store))

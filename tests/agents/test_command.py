@@ -26,7 +26,7 @@ def test_a_program_solves_a_task_and_its_stdout_is_its_last_message(cli):
     plain = Plain()
     Path("last.txt").write_text(plain.tell.say)
     player = mcp_player({plain.task.opening: [step.plain() for step in plain.steps[:-1]]})
-    row = run(cli, f"{player} && cat last.txt && echo a log line >&2")
+    row = run(cli, f"{player} && cat last.txt && echo a log line >&2", "--say-stdout")
     assert ended(row) == ("pass", "done") and row["output"] == {"stdout": plain.tell.say, "stderr": "a log line\n"}
     assert "a log line" in cli("show", row["task"], "--run", "run").out
 

@@ -32,8 +32,9 @@ def test_an_agent_of_another_framework(cli, endpoint, monkeypatch, tmp_path, exa
     endpoint.script(*(calls(turn, call_id=f"call{n}") for n, turn in enumerate(turns)), says("Goodbye."))
     row = one_trial(cli, task, "--agent-command", python(EXAMPLES / example, model))
     assert ended(row) == ("pass", "done"), row["output"]
+    said = [event["text"] for event in row["events"] if event["actor"] == "agent" and event["kind"] == "message"]
     told = instructions(endpoint.requests[0])
-    assert task.setting.rules["GEN-1"].text in told and row["events"][-2]["text"] == "Goodbye."
+    assert task.setting.rules["GEN-1"].text in told and said[-1] == "Goodbye."
     assert "only what you send with the tool message_user" in told and "outside a tool call" not in told
 
 

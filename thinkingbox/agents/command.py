@@ -8,20 +8,29 @@ import subprocess
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 
+from thinkingbox.agents.confinement import Confinement
+from thinkingbox.agents.outages import outage_in_traceback
 from thinkingbox.agents.remote import instructions_for, prompt_for, server_for
 from thinkingbox.agents.session import Session, supervise
 from thinkingbox.episode import Episode
 from thinkingbox.errors import InputError
+from thinkingbox.models.interface import Tab
 from thinkingbox.processes import KEPT_OUTPUT
-from thinkingbox.records.events import StopReason
+from thinkingbox.records.events import MESSAGE_USER, unreported_action
+from thinkingbox.records.run import AgentSpec
 from thinkingbox.serving.http import Gateway
 
 TEMPORARY_FAILURE = 75
 """`EX_TEMPFAIL`: the program's own provider is down."""
 _CANNOT_START = (126, 127)
+_UNHEARD = (
+    "The agent told the user nothing after its last action, and wrote to stdout. Since it uses message_user, that was "
+    "kept as a log. If it is the agent's last message, add --say-stdout."
+)
 _URL = "THINKINGBOX_MCP_URL"
 _WATCHDOG = "exec 3<&0 </dev/null; ( (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec 3<&-; "
 """Kills the command's process group when our end of its stdin closes, so that it ends even if this process is killed."""
@@ -51,27 +60,37 @@ class _Output(asyncio.SubprocessProtocol):
         return {name: data.decode(errors="replace") for name, data in streams if data}
 
 
-async def run_command(episode: Episode, command: str, directory: str | None, gateway: Gateway) -> dict[str, str]:
+async def run_command(
+    episode: Episode, spec: AgentSpec, confinement: Confinement | None, gateway: Gateway, tab: Tab
+) -> dict[str, str]:
     """Return its output."""
     session = Session(episode, await episode.tools())
+    inherited = confinement.without_seed(os.environ) if confinement else dict(os.environ)
     async with gateway.route(server_for(session)) as url:
         with tempfile.TemporaryDirectory(prefix="thinkingbox-", ignore_cleanup_errors=True) as folder:
-            status, output = await _run(session, command, directory, _environment(session, url, Path(folder)))
+            environment = inherited | _environment(session, url, Path(folder))
+            status, output = await _run(session, spec, confinement, environment)
     if status is not None:
-        take_leave(episode, status, output)
+        take_leave(episode, spec, status, output, tab)
     return output
 
 
+async def _start(
+    spec: AgentSpec, confinement: Confinement | None, environment: dict[str, str]
+) -> tuple[asyncio.SubprocessTransport, _Output]:
+    loop = asyncio.get_running_loop()
+    script, stdin = (_WATCHDOG + spec.name, subprocess.PIPE) if os.name == "posix" else (spec.name, subprocess.DEVNULL)
+    options: dict[str, Any] = {"stdin": stdin, "cwd": spec.directory, "env": environment, "start_new_session": True}
+    if confinement:
+        return await loop.subprocess_exec(_Output, *confinement.arguments(script), **options)
+    return await loop.subprocess_shell(_Output, script, **options)
+
+
 async def _run(
-    session: Session, command: str, directory: str | None, environment: dict[str, str]
+    session: Session, spec: AgentSpec, confinement: Confinement | None, environment: dict[str, str]
 ) -> tuple[int | None, dict[str, str]]:
     """Its exit status, or None if it had to be ended, and its output."""
-    script, stdin = (_WATCHDOG + command, subprocess.PIPE) if os.name == "posix" else (command, subprocess.DEVNULL)
-    starting = asyncio.create_task(
-        asyncio.get_running_loop().subprocess_shell(
-            _Output, script, stdin=stdin, cwd=directory, env=environment, start_new_session=True
-        )
-    )
+    starting = asyncio.create_task(_start(spec, confinement, environment))
     try:
         _, output = await asyncio.shield(starting)  # Cancelled halfway, it would leave its children running.
         await supervise(session, output.exited)
@@ -95,7 +114,7 @@ def _environment(session: Session, url: str, folder: Path) -> dict[str, str]:
         name: ",".join(filter(None, [os.environ.get(name) or os.environ.get(name.swapcase()), "127.0.0.1"]))
         for name in ("NO_PROXY", "no_proxy")
     }
-    return {**os.environ, **direct, **variables_for(session, url), "THINKINGBOX_MCP_CONFIG": str(config)}
+    return {**direct, **variables_for(session, url), "THINKINGBOX_MCP_CONFIG": str(config)}
 
 
 def variables_for(session: Session, url: str) -> dict[str, str]:
@@ -129,15 +148,33 @@ def _kill_holders_of(url: str) -> None:
                 process.kill()
 
 
-def take_leave(episode: Episode, status: int, output: dict[str, str], *, trusted: bool = True) -> None:
-    """An agent that is not `trusted` can neither ask for another attempt nor stop the run."""
+def take_leave(episode: Episode, spec: AgentSpec, status: int, output: dict[str, str], tab: Tab) -> None:
+    """Draw the consequences of a program's exit. An image can neither ask for another attempt nor stop the run."""
+    if status == 0:
+        _hear_stdout(episode, spec, output.get("stdout", "").strip(), tab)
+        return
+    stderr, trusted = output.get("stderr", ""), spec.kind == "command"
     # The traceback of an exception group is drawn in a box, whose last line says nothing.
-    lines = [line.strip("| ") for line in output.get("stderr", "").splitlines() if any(map(str.isalpha, line))]
-    last_words = lines[-1][:300] if lines else ""
+    lines = [line.strip("| ") for line in stderr.splitlines() if any(map(str.isalpha, line))]
+    last_line = lines[-1][:300] if lines else ""
     if trusted and status in _CANNOT_START and len(episode.events) == 1:
-        raise InputError(f"The agent's command could not be started: {last_words or f'status {status}'}.")
-    if status:
-        reason: StopReason = "provider_error" if trusted and status == TEMPORARY_FAILURE else "agent_crash"
-        episode.stop(reason, f"The command exited with status {status}. {last_words}")
-    elif text := output.get("stdout", "").strip():
-        episode.aside(text)
+        raise InputError(f"The agent's command could not be started: {last_line or f'status {status}'}.")
+    detail = f"The command exited with status {status}. {last_line}"
+    if trusted and status == TEMPORARY_FAILURE:
+        episode.outage(detail)
+    elif trusted and (outage := outage_in_traceback(stderr)):
+        episode.outage(outage)
+    else:
+        episode.stop("agent_crash", detail)
+
+
+def _hear_stdout(episode: Episode, spec: AgentSpec, text: str, tab: Tab) -> None:
+    """A program that talks through `message_user` uses stdout for something else, such as its log."""
+    if not text:
+        return
+    actions = [event for event in episode.events if event.actor == "agent"]
+    used_tool = any(event.kind == "message" or event.tool == MESSAGE_USER for event in actions)
+    if spec.say_stdout or not used_tool:
+        episode.last_words(text)
+    elif unreported_action(episode.events):
+        tab.warnings.add(_UNHEARD)

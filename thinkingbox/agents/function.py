@@ -57,16 +57,6 @@ def checked(function: Any, name: str) -> Function:
     return usable
 
 
-def version_of(function: Function) -> str | None:
-    """A digest of its file, or of the function alone in a notebook or a script, which change for other reasons."""
-    function = getattr(function, "func", function)
-    code = function if inspect.isroutine(function) else type(function)
-    module = inspect.getmodule(code)
-    with suppress(OSError, TypeError):
-        return digest(inspect.getsource(code if module is None or module.__name__ == "__main__" else module))
-    return None
-
-
 def _import(source: str, directory: Path) -> ModuleType:
     path = directory / Path(source).expanduser()
     # A file's neighbours come last, since workers inherit the path and one may be named like a module that they need.

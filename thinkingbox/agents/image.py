@@ -35,7 +35,7 @@ class ImageAgent:
         self._spec, self._containers, self._client = spec, containers, client
         self._relay = Recipe(base_image(containers.api), 128, 16, ["python3", "-I", "-c", inspect.getsource(tunnel)])
 
-    async def run(self, episode: Episode) -> dict[str, str]:
+    async def run(self, episode: Episode, tab: Tab) -> dict[str, str]:
         """Return its output."""
         loop = asyncio.get_running_loop()
         session, began = Session(episode, await episode.tools()), loop.time()
@@ -75,7 +75,7 @@ class ImageAgent:
                 episode.stop("provider_error", f"The agent exited with status {status}. {proxy.outage}")
             elif status and starved:
                 episode.stop("agent_crash", f"The agent used up its {MEGABYTES:,} MB.")
-            take_leave(episode, status, output, trusted=False)
+            take_leave(episode, self._spec, status, output, tab)
         return output
 
     async def _start(self, stack: AsyncExitStack, relay: Container, variables: dict[str, str]) -> Container:

@@ -16,6 +16,7 @@ def _agents_differ(a: Plan, b: Plan) -> str | None:
             "name": (agent.kind, name),
             "settings": agent.settings,
             "code": agent.version,
+            "--say-stdout": agent.say_stdout,
             "system prompt": plan.system_prompt,
         }
 
@@ -67,6 +68,9 @@ def obstacles(a: Results, b: Results, shared: list[str]) -> Iterator[str]:
         yield f"The user is {user_of(a.plan)} in A, and {user_of(b.plan)} in B."
     elif _differs(a, b, "user"):
         yield "The user's instructions or settings differ."
+    programs = {a.plan.agent.kind, b.plan.agent.kind} <= {"command", "image"}
+    if programs and a.plan.agent.say_stdout != b.plan.agent.say_stdout:
+        yield f"Only {'A' if a.plan.agent.say_stdout else 'B'} has --say-stdout, which decides what counts as said."
     for limit, ours in vars(a.plan.limits).items():
         if ours != (theirs := getattr(b.plan.limits, limit)):
             yield f"--{limit.replace('_', '-')} is {ours or 'none'} in A, and {theirs or 'none'} in B."

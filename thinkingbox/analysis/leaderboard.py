@@ -34,6 +34,9 @@ class Entry(Record):
     status: Literal["replay-consistent", "self-reported"]
     why: str
     """Why it is only self-reported."""
+    unconfined: bool = False
+    """The agent could have read the answers, so the run is self-reported whatever a replay shows."""
+    say_stdout: bool = False
     settings: Json
     system_prompt: str
     judge: str | None
@@ -76,6 +79,8 @@ def leaderboard_of(runs: Sequence[tuple[str, Results, str]]) -> Leaderboard:
 def _entry(name: str, run: Results, why: str) -> Entry:
     plan, scores = run.plan, run.overall
     cost = total_cost([run.usage["agent"]]) if "agent" in run.usage else None
+    if plan.has_unconfined_agent and not why:
+        why = "Its agent was unconfined, so it could have read the answers."
     return Entry(
         run=name,
         agent=public_agent(plan.agent).full_name,
@@ -84,6 +89,8 @@ def _entry(name: str, run: Results, why: str) -> Entry:
         cost_per_trial=None if cost is None or not scores.complete else cost / (scores.passed + scores.failed),
         status="self-reported" if why else "replay-consistent",
         why=why,
+        unconfined=plan.has_unconfined_agent,
+        say_stdout=plan.agent.say_stdout,
         settings=plan.agent.settings,
         system_prompt=plan.system_prompt,
         judge=public_name(plan.judge.name) if plan.judge else None,

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from thinkingbox.cli.options import (
     SUITES,
     AsJson,
+    Confine,
     Domains,
     FailUnder,
     Fresh,
@@ -48,6 +49,11 @@ def evaluate(
         str | None,
         flag("An untrusted agent, as a Docker image. -m names the model that it may reach.", metavar="IMAGE"),
     ] = None,
+    say_stdout: Annotated[
+        bool | None,
+        flag("Take a program's stdout as its last message, even if it has used message_user.", "--say-stdout"),
+    ] = None,
+    confine: Confine = None,
     system_prompt: Annotated[Path | None, flag("Instructions to add to each task's.", metavar="FILE")] = None,
     user_model: Annotated[str | None, flag("A model to play the user, in place of the script.")] = None,
     user_base_url: Annotated[str | None, flag("Its endpoint.", metavar="URL")] = None,
@@ -83,7 +89,9 @@ def evaluate(
     scheduler: Scheduler = None,
     max_retries: Annotated[int | None, flag("Retries of a model request that fails.", default=5, least=0)] = None,
     output: Annotated[Path | None, flag("The run's folder.", "-o", "--output", default="a new one in runs/")] = None,
-    resume: Annotated[Path | None, flag("Go on with this run. It needs no other flag.", metavar="RUN")] = None,
+    resume: Annotated[
+        Path | None, flag("Go on with this run. One that you started here needs no other flag.", metavar="RUN")
+    ] = None,
     fail_under: FailUnder = None,
     junit: Junit = None,
     as_json: AsJson = False,
@@ -98,8 +106,11 @@ def evaluate(
     from thinkingbox.records.store import plan_in
     from thinkingbox.running.options import NAMING_AN_AGENT, read_options
     from thinkingbox.running.planning import default_plan
+    from thinkingbox.running.resuming import require_this_release
     from thinkingbox.typed.text import read_text
 
+    if resume:
+        require_this_release(resume)
     read = {
         "tasks": tasks or None,
         "domains": domains or None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from thinkingbox.cli.options import AsJson, Isolated, Scheduler, Workers, flag
+from thinkingbox.cli.options import AsJson, Confine, Isolated, Scheduler, Workers, flag
 from thinkingbox.errors import InputError
 
 
@@ -22,10 +22,13 @@ def experiment(
         int | None, flag("Trials in flight, over all workers.", "-c", "--concurrency", default=16, least=1)
     ] = None,
     workers: Workers = None,
+    confine: Confine = None,
     isolation: Isolated = None,
     scheduler: Scheduler = None,
     output: Annotated[Path | None, flag("The run's folder.", "-o", "--output", default="a new one in runs/")] = None,
-    resume: Annotated[Path | None, flag("Go on with this run. It needs no file.", metavar="RUN")] = None,
+    resume: Annotated[
+        Path | None, flag("Go on with this run. One that you started here needs no file.", metavar="RUN")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Try models, prompts and settings in one run, and estimate what each one adds."""
@@ -37,9 +40,12 @@ def experiment(
     from thinkingbox.records.store import plan_in
     from thinkingbox.running.experiment_file import read_design
     from thinkingbox.running.options import read_options
+    from thinkingbox.running.resuming import require_this_release
 
     if not file and not resume:
         raise InputError("Name the experiment's FILE, or go on with one by --resume RUN.")
+    if resume:
+        require_this_release(resume)
     if resume and not plan_in(resume).arms:
         raise InputError(f"{resume} is not an experiment. Go on with it by `thinkingbox eval --resume`.")
     design = read_design(file) if file else None

@@ -31,6 +31,10 @@ Isolated = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run the trials on this Dask cluster; or local, to start one here.")
 ]
+Confine = Annotated[
+    bool | None,
+    Option(help="Hide the answers from a command.  [default: wherever the system allows it]", show_default=False),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 AsMarkdown = Annotated[bool, Option("--markdown", help="Print Markdown, as for a pull request.")]
 Junit = Annotated[Path | None, Option(metavar="FILE", help="Also write the results as JUnit XML.")]

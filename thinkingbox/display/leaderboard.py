@@ -31,12 +31,14 @@ def title(board: Board) -> str:
 
 
 def label(entry: Entry) -> str:
-    return (
-        entry.agent
-        + " (scripted baseline, not a model)" * (entry.kind == "baseline")
-        + " (pass@1 of first trials)" * entry.stopped_on_fail
-        + " (incomplete)" * (not entry.complete)
-    )
+    marks = {
+        "scripted baseline, not a model": entry.kind == "baseline",
+        "unconfined": entry.unconfined,
+        "with --say-stdout": entry.say_stdout,
+        "pass@1 of first trials": entry.stopped_on_fail,
+        "incomplete": not entry.complete,
+    }
+    return " ".join([entry.agent, *(f"({mark})" for mark, applies in marks.items() if applies)])
 
 
 def figures(entry: Entry) -> list[tuple[str, str]]:

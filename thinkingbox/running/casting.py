@@ -1,23 +1,25 @@
 """From options to who takes part: the agent, the user model and the judge. Each is checked before anything runs."""
 
-import re
 from collections.abc import Mapping
-from contextlib import closing, suppress
+from contextlib import closing
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
 from thinkingbox.agents.baselines import BASELINES
-from thinkingbox.agents.function import checked, load_function, version_of
+from thinkingbox.agents.confinement import why_not_confinable
+from thinkingbox.agents.function import checked, load_function
+from thinkingbox.agents.identity import identity_of_command, identity_of_function
 from thinkingbox.errors import InputError, unknown
 from thinkingbox.isolation.choosing import engine_for
 from thinkingbox.keys import holds_key
 from thinkingbox.models.prices import read_price
 from thinkingbox.models.providers import base_url_of, provider_of, require_key
 from thinkingbox.models.settings import default_settings, with_settings
-from thinkingbox.records.data import digest
 from thinkingbox.records.run import AgentSpec, ModelSpec, Plan
 from thinkingbox.records.usage import Role
 from thinkingbox.running.options import AgentOption, Options
+from thinkingbox.terminal.output import note
 from thinkingbox.users.personas import MIXED, PERSONAS
 
 _SETTINGS = ("temperature", "reasoning_effort", "max_tokens")
@@ -29,7 +31,14 @@ def recast(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     for role in options.get("prices", {}):
         if role not in get_args(Role):
             raise InputError(unknown("role", role, get_args(Role)))
-    spec = _agent(plan.agent, agent, options)
+    spec = _with_stdout_rule(_agent(plan.agent, agent, options), plan.agent, options)
+    if "agent_command" in options:
+        confined = _is_confined(options, has_seed="fresh" in options or plan.fresh is not None)
+        spec = spec.model_copy(update={"confined": confined})
+    elif "confine" in options and spec.kind not in ("command", "experiment"):
+        raise InputError(
+            "--confine and --no-confine go with --agent-command. An image is confined, and a function cannot be."
+        )
     user, judge = _side_model("user", plan.user, spec, options), _side_model("judge", plan.judge, spec, options)
     if spec.kind != "model":
         for name in (*_SETTINGS, "settings", *["base_url"] * (not user and not judge and not spec.model)):
@@ -48,6 +57,29 @@ def recast(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     if unused := set(options.get("prices", {})) - set(plan.models):
         raise InputError(f"A price is given for the {unused.pop()}'s model, and there is none.")
     return plan
+
+
+def _is_confined(options: Options, *, has_seed: bool) -> bool:
+    """A command is confined wherever the system allows it, unless the options say otherwise."""
+    if options.get("confine") is False:
+        return False
+    why_not = why_not_confinable(has_seed=has_seed)
+    if why_not and options.get("confine"):
+        raise InputError(f"The command cannot be confined: {why_not}.")
+    if why_not:
+        _warn_once(f"warning: the command can read the answers, so the run is marked unconfined: {why_not}.")
+    return why_not is None
+
+
+_warn_once = cache(note)
+
+
+def _with_stdout_rule(spec: AgentSpec, earlier: AgentSpec, options: Options) -> AgentSpec:
+    if spec.kind in ("command", "image"):
+        return spec.model_copy(update={"say_stdout": options.get("say_stdout", earlier.say_stdout)})
+    if options.get("say_stdout"):
+        raise InputError("--say-stdout goes with --agent-command or --agent-image.")
+    return spec
 
 
 def _agent(earlier: AgentSpec, agent: AgentOption, options: Options) -> AgentSpec:
@@ -73,12 +105,14 @@ def _agent(earlier: AgentSpec, agent: AgentOption, options: Options) -> AgentSpe
             raise InputError(
                 "--agent-command is stored with the run, so it cannot hold a key. Put it in the environment."
             )
-        return AgentSpec(kind="command", name=command, directory=here, version=_scripts_in(command, here))
+        return AgentSpec(
+            kind="command", name=command, directory=here, version=identity_of_command(command, here).version
+        )
     if agent is not None and not isinstance(agent, str):
         name = getattr(getattr(agent, "func", agent), "__name__", type(agent).__name__)
-        return AgentSpec(kind="function", name=name, version=version_of(checked(agent, name)))
+        return AgentSpec(kind="function", name=name, version=identity_of_function(checked(agent, name)).version)
     if agent is not None and ":" in agent:
-        return AgentSpec(kind="function", name=agent, directory=here, version=version_of(load_function(agent, here)))
+        return AgentSpec(kind="function", name=agent, directory=here, version=_version_of_function(agent, here))
     if agent is not None:
         if agent not in BASELINES:
             hint = f"Name a function as {agent}:function, or a baseline: {', '.join(BASELINES)}."
@@ -89,12 +123,18 @@ def _agent(earlier: AgentSpec, agent: AgentOption, options: Options) -> AgentSpe
             f"The agent was in {earlier.directory}, which is gone. Name the agent again from its new place."
         )
     if earlier.kind == "command":
-        return earlier.model_copy(update={"version": _scripts_in(earlier.name, earlier.directory or here)})
+        return earlier.model_copy(
+            update={"version": identity_of_command(earlier.name, earlier.directory or here).version}
+        )
     if earlier.kind != "function":
         return earlier
     if earlier.directory is None:
         raise InputError(f"This run's agent was passed from Python. Go on with evaluate({earlier.name}, resume=...).")
-    return earlier.model_copy(update={"version": version_of(load_function(earlier.name, earlier.directory))})
+    return earlier.model_copy(update={"version": _version_of_function(earlier.name, earlier.directory)})
+
+
+def _version_of_function(name: str, directory: str) -> str | None:
+    return identity_of_function(load_function(name, directory), name, directory).version
 
 
 def _id_of(image: str) -> str:
@@ -104,15 +144,6 @@ def _id_of(image: str) -> str:
         from thinkingbox.isolation.image import untrusted_image
 
         return untrusted_image(api, image)
-
-
-def _scripts_in(command: str, directory: str) -> str | None:
-    """A digest of the scripts that a command names. Other files that it names may be its logs."""
-    sources = []
-    for name in re.findall(r"[\w./~-]+\.(?:py|[cm]?js|ts|sh|rb)\b", command):
-        with suppress(OSError, RuntimeError):
-            sources.append((directory / Path(name).expanduser()).read_text(encoding="utf-8", errors="replace"))
-    return digest(sources) if sources else None
 
 
 def _agents_model(name: str, earlier: ModelSpec, options: Options) -> ModelSpec:

@@ -33,6 +33,8 @@ class Options(TypedDict, total=False):
     settings: Mapping[str, Any]
     agent_command: str
     agent_image: str
+    say_stdout: bool
+    confine: bool
     system_prompt: str
     user_model: str
     user_base_url: str

@@ -82,11 +82,17 @@ def require_named(folder: Path, plan: Plan, agent: AgentOption, options: Options
 
 def require_own_suite(folder: Path, plan: Plan, named: str | Path | None = None) -> None:
     """Refuse to open the suite of a run from elsewhere, which would run its code, unless `--suite` has `named` it."""
-    if not _has_suite_code(plan):
+    if not has_suite_code(plan):
         return
     choice = _Choice("suite", plan.suite)
-    if choice.hash not in _chosen_for(folder) and not _is_named(choice, {"suite": named}):
+    is_named = named is not None and _place_of(str(named)) == _place_of(plan.suite)
+    if not is_named and choice.hash not in _chosen_for(folder):
         raise InputError(f"{_elsewhere(folder)} If you trust them, add: {choice.flag}")
+
+
+def has_suite_code(plan: Plan) -> bool:
+    """Whether opening the plan's suite would run code. A run from elsewhere may have left out `suite_name`."""
+    return plan.suite_name is not None or is_visitor(plan.suite)
 
 
 def recent_runs(most: int) -> list[Path]:
@@ -122,7 +128,7 @@ def _choices(plan: Plan) -> Iterator[_Choice]:
         yield from _agent_choices(agent)
     yield from _address("user_base_url", plan.user)
     yield from _address("judge_base_url", plan.judge)
-    if _has_suite_code(plan):
+    if has_suite_code(plan):
         yield _Choice("suite", plan.suite)
 
 
@@ -143,15 +149,8 @@ def _address(option: str, model: ModelSpec | None) -> Iterator[_Choice]:
         yield _Choice(option, model.base_url, provider)
 
 
-def _has_suite_code(plan: Plan) -> bool:
-    return plan.suite_name is not None or is_visitor(plan.suite)
-
-
 def _is_named(choice: _Choice, given: Mapping[str, Any]) -> bool:
-    named = given.get(choice.option)
-    if choice.option == "suite":
-        return named is not None and _place_of(str(named)) == _place_of(choice.value)
-    if named is not None:  # What is given takes the place of what is stored.
+    if given.get(choice.option) is not None:  # What is given takes the place of what is stored.
         return True
     # --base-url also serves a user model or a judge of the agent's provider, as it did when the run was started.
     shared, model = given.get("base_url"), given.get("model")

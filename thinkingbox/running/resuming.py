@@ -1,22 +1,28 @@
 """Goes on with a stored run, if it would still measure the same thing."""
 
 from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
+from thinkingbox.agents.confinement import why_not_confinable
 from thinkingbox.errors import InputError
-from thinkingbox.records.run import Plan
-from thinkingbox.records.store import RunStore
+from thinkingbox.records.run import AgentSpec, Plan
+from thinkingbox.records.store import RunStore, plan_in
 from thinkingbox.running.fingerprint import fingerprint
 from thinkingbox.running.ledger import spent_so_far
 from thinkingbox.running.options import AgentOption, Options
 from thinkingbox.running.planning import revised, suite_version
-from thinkingbox.sources import is_dataset, is_installed, load_tasks, reopen
+from thinkingbox.running.provenance import claim, has_suite_code, require_named, shell_word
+from thinkingbox.sources import is_dataset, is_installed, load_tasks, pinned, reopen
 
 _FIXED: dict[str, Callable[[Plan], Any]] = {
     "the agent": lambda plan: plan.agent.name,
+    "the kind of agent": lambda plan: plan.agent.kind,
     "the image's model": lambda plan: plan.agent.model and plan.agent.model.name,
     "the model's settings": lambda plan: plan.agent.settings,
     "the digest of the agent's code": lambda plan: plan.agent.version,
+    "--say-stdout": lambda plan: plan.agent.say_stdout,
     "the system prompt": lambda plan: plan.system_prompt,
     "the user model": lambda plan: plan.user and plan.user.name,
     "the persona": lambda plan: plan.persona,
@@ -30,18 +36,43 @@ _FIXED: dict[str, Callable[[Plan], Any]] = {
 }
 
 
+def require_this_release(folder: Path) -> None:
+    """Refuse a run that another release began, since releases prompt and grade differently. A patch release does not."""
+    plan, ours = plan_in(folder), version("thinkingbox")
+    if plan.version.split(".")[:2] == ours.split(".")[:2]:
+        return
+    place = shell_word(str(folder))
+    if plan.agent.kind == "function" and plan.agent.directory is None:
+        command = f"evaluate(agent, resume={str(folder)!r})"
+    elif plan.agent.kind == "player":
+        command = f"thinkingbox play finish -o {place}"
+    else:
+        command = f"thinkingbox {'experiment' if plan.arms else 'eval'} --resume {place}"
+    raise InputError(
+        f"Cannot resume {folder}: thinkingbox {plan.version} began it, and {ours} prompts and grades differently. "
+        f"To finish it, install {plan.version} in an environment of its own, and there run: {command}"
+    )
+
+
 def resumed(store: RunStore, agent: AgentOption, options: Options, redrawn: Plan | None = None) -> Plan:
-    """The plan to go on with. Nothing is written. `redrawn` is the plan that an experiment's file gives now."""
+    """The plan to go on with. The run is not written. `redrawn` is the plan that an experiment's file gives now."""
     refusal = f"Cannot resume {store.folder}"
     stored = store.plan
     if stored.agent.kind == "player":
         raise InputError(f"{refusal}: it holds attempts made with `play` or `serve`.")
+    if redrawn:  # An experiment's file names everything again.
+        stored = _with_suite_at(stored, redrawn.suite, refusal)
+    else:
+        require_named(store.folder, stored, agent, options)
+        if "suite" in options:
+            stored = _with_suite_at(stored, options["suite"], refusal)
     reopen(stored)
     if not stored.tasks:
         stored = stored.model_copy(update={"tasks": [entry.id for entry in store.entries()]})
     if redrawn:
-        kept = ("agent", "created", "version", "fingerprint", "suite_version", "departures", "regraded", "positions")
-        plan = redrawn.model_copy(update={name: getattr(stored, name) for name in kept})
+        kept = ("created", "version", "fingerprint", "suite_version", "departures", "regraded", "positions")
+        whole = redrawn.agent.model_copy(update={"name": stored.agent.name})  # The file may have been renamed.
+        plan = redrawn.model_copy(update={"agent": whole, **{name: getattr(stored, name) for name in kept}})
     else:
         plan = _with_arms_checked(revised(stored, agent, options))
     if list(plan.factors.items()) != list(stored.factors.items()):
@@ -64,7 +95,35 @@ def resumed(store: RunStore, agent: AgentOption, options: Options, redrawn: Plan
         used = f"thinkingbox {stored.version}{' and the dataset' * is_dataset(stored.suite)}"
         used += " and the suite" * bool(stored.suite_name)
         raise InputError(f"{refusal}: {changed} changed since it began. Use {used} as it was then.")
-    return plan
+    return claim(store.folder, _with_confinement_kept(plan, stored, options, refusal))
+
+
+def _with_suite_at(stored: Plan, named: str | Path, refusal: str) -> Plan:
+    """A suite that brings its own code is opened only where it is named. It may have moved, if its tasks are the same."""
+    if not has_suite_code(stored):
+        return stored
+    place = pinned(named)
+    if place["suite_name"] is None or place["suite_name"] != stored.suite_name:
+        raise InputError(f"{refusal}: the suite was {_short(stored.suite)}, and is now {_short(place['suite'])}.")
+    return stored.model_copy(update=place)
+
+
+def _with_confinement_kept(plan: Plan, stored: Plan, options: Options, refusal: str) -> Plan:
+    """A run is confined only if every start of it was. That cannot be won back, so it is given up only on request."""
+    wanted = options.get("confine", True)
+    if wanted and any(arm.agent.confined for arm in stored.by_arm):
+        why_not = why_not_confinable(has_seed=plan.fresh is not None)
+        if why_not:
+            raise InputError(
+                f"{refusal}: its command was confined, and {why_not}. To go on, marked unconfined, add --no-confine."
+            )
+
+    def kept(now: AgentSpec, then: AgentSpec) -> AgentSpec:
+        return now.model_copy(update={"confined": wanted and now.confined and then.confined})
+
+    pairs = zip(plan.arms, stored.arms, strict=True)
+    arms = [now.model_copy(update={"agent": kept(now.agent, then.agent)}) for now, then in pairs]
+    return plan.model_copy(update={"agent": kept(plan.agent, stored.agent), "arms": arms})
 
 
 def _with_arms_checked(plan: Plan) -> Plan:

@@ -28,6 +28,7 @@ from thinkingbox.records.run import Plan
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial, Verdict
+from thinkingbox.running.answers import Answers
 from thinkingbox.running.assignment import levels_for
 from thinkingbox.running.provisional import CUT_SHORT, AttemptWatch
 from thinkingbox.serving.backend import OpenBackend
@@ -153,7 +154,10 @@ async def open_runner(
             if role != "agent"
         }
         arms = {arm.agent.model_dump_json(): arm for arm in plan.by_arm}
-        agents = {spec: await stack.enter_async_context(open_agent(arm, function)) for spec, arm in arms.items()}
+        answers = Answers(plan).places
+        agents = {
+            spec: await stack.enter_async_context(open_agent(arm, answers, function)) for spec, arm in arms.items()
+        }
 
         async def run(job: Job) -> PackedTrial:
             arm = plan.under(levels_for(plan, job.task, job.trial))

@@ -4,7 +4,7 @@ import re
 
 _FAILURE = re.compile(
     r"""
-    \A\W*(?:[a-z]+\ )?[a-z.]*(?:error|exception)\s*:      # Database error: no such column
+    \A\W*(?:[a-z]+\ )?[\w.]*(?:error|exception)\s*:       # Database error: no such column
     | \A\W*(?:error|failed|unable|could\ not)\ [a-z]      # Failed to refund
     | \A\s*\{\s*["']error["']\s*:\s*(?:["'{][^"'}]|\{["']|true)
     | \A\s*\{[^{\[]*["'](?:ok|success)["']\s*:\s*false

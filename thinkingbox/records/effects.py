@@ -72,7 +72,8 @@ def new_row_name(name: object) -> str:
 
 
 def mention_of(key: str) -> str:
-    return key if MENTION.fullmatch(key) else new_row_name(key)
+    """How a text of an expected state mentions the new row with this key."""
+    return key if MENTION.fullmatch(key) else new_row_name(f"called {key.replace('>', '')}")
 
 
 def whole_words(words: Iterable[str]) -> re.Pattern[str]:

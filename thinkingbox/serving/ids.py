@@ -12,7 +12,7 @@ from thinkingbox.serving.backend import Backend, Settling
 
 _SHORTEST_TELLING_NUMBER = 6
 _WORD = re.compile(r"[\w-]+")
-_ID_LIKE = re.compile(r"(?=.*[a-z])(?=.*[\d_])[\w-]{4,}", re.IGNORECASE | re.ASCII)
+_ID_LIKE = re.compile(r"(?=.*[a-z])(?=.*\d)[\w-]{4,}", re.IGNORECASE | re.ASCII)
 
 
 @runtime_checkable
@@ -108,7 +108,8 @@ class SameIds:
         if earlier:
             self._told = _ids_that_differ(earlier.text, result.text) | self._told
         self._effects = self._as_earlier(await self._backend.effects(), earlier)
-        return result.model_copy(update={"text": rename(result.text, self._shown)})
+        shown = {now: old for old, now in self._told.items()} | self._shown
+        return result.model_copy(update={"text": rename(result.text, shown)})
 
     async def effects(self) -> list[Effect]:
         return self._effects

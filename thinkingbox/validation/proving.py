@@ -84,7 +84,7 @@ def prove(ids: Sequence[str], suite: str, fresh: str | None, workers: int) -> It
     """A proof for each task, and then, unless they are a dataset's rows, one for each domain."""
     workers = max(1, min(workers, len(ids) // _TASKS_WORTH_A_WORKER))
     if is_dataset(suite):
-        yield from spread(_prove_row, load_tasks(ids, suite, None), workers)
+        yield from spread(_prove_row, load_tasks(ids, suite, None, checked=False), workers)
         return
     if visitor := visitor_of(suite):
         visitor.require_provable()

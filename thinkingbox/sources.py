@@ -75,7 +75,9 @@ def task_ids(
         raise InputError(f"The limit must be 1 or more, and is {limit}.")
     suite, domains = _named(suite), list(dict.fromkeys([domains] if isinstance(domains, str) else domains))
     if visitor := visitor_of(suite):
-        return chosen(list(visitor.listing()), patterns, domains, limit, visitor.name)
+        tasks = list(visitor.listing())
+        positions = {task.id: draw.slot.position for task in tasks if (draw := visitor.draw(task.id, None))}
+        return chosen(tasks, patterns, domains, limit, visitor.name, positions)
     if is_dataset(suite):
         return open_dataset(suite).select(_parts(suite)[1], patterns, domains, limit)
     return catalog.task_ids(patterns, suite, domains, limit, seed)
@@ -89,7 +91,7 @@ def load_task(task_id: str, *, fresh: str | int | None = None, suite: str | Path
     suite = _named(suite)
     slot = _slot_named(task_id, suite)
     if slot and task_id == slot.position:
-        note_positions([slot], [task_id])
+        note_positions([slot], [task_id], {slot.id: slot.position})
     return _load_as_named(slot.id if slot else task_id, suite=suite, fresh=fresh)
 
 

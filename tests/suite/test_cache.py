@@ -1,6 +1,7 @@
 """The cache never gives a task that the code would no longer build, and deletes only its own files."""
 
 import os
+import time
 from pathlib import Path
 
 from tests.support.suites import edit
@@ -46,6 +47,7 @@ def test_a_lone_module_may_import_its_neighbour(acme):
 def test_code_that_was_edited_after_its_import_leaves_no_old_task_behind(acme):
     task_ids(domains=["acme"])
     edit(acme.package / "__init__.py", ROLE, '"You have a new role."')
+    os.utime(acme.package / "__init__.py", (time.time(), time.time()))  # The system's own stamp may lag by a tick.
     assert "refund desk" in role()
     acme.restart()
     assert "a new role" in role()

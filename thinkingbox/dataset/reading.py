@@ -32,7 +32,6 @@ class _Place:
     file: Path
     group: int
     offset: int
-    position: str = ""
 
 
 class Dataset:
@@ -60,7 +59,7 @@ class Dataset:
                 f"{self.name} has no rows in the split {split!r}. It has: {', '.join(splits)}. Name one after #."
             )
         places = [place for place in self._places.values() if place.split == split]
-        return chosen(places, patterns, domains, limit, f"the split {split} of {self.name}")
+        return chosen(places, patterns, domains, limit, f"the split {split} of {self.name}", positions={})
 
     def task(self, task_id: str, *, checked: bool = True) -> Task:
         """If `checked`, a row that is not as it was exported must still lead to its own answer."""

@@ -44,7 +44,7 @@ class Folder:
         return self._stamps == self._stamped()
 
     def listing(self) -> list[Listing]:
-        made = [Listing(slot.id, self.name, slot.workflow, slot.position) for slot in self.ground.slots.values()]
+        made = [Listing(slot.id, self.name, slot.workflow) for slot in self.ground.slots.values()]
         typed = [Listing(name, self.name, workflow_of(file, parts_of(file))) for name, file in self.files().items()]
         if not made and not typed:
             raise InputError(f"{self.path} has no task. Put a YAML or JSON file for each in {self.path / TASKS}.")
@@ -74,7 +74,8 @@ class Folder:
         if draw := self.draw(task_id, fresh):
             return build(draw).replaced(origin=self.pinned)
         if task_id not in (files := self.files()):
-            raise InputError(unknown("task", task_id, [*self.ground.slots, *files]))
+            known = [*(slot.position for slot in self.ground.slots.values()), *files]
+            raise InputError(unknown("task", task_id, known, "`thinkingbox tasks` lists them."))
         self.require_twin(task_id, fresh)
         return read_task(files[task_id], self.ground).replaced(origin=self.pinned)
 

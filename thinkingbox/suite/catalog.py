@@ -47,13 +47,14 @@ def task_ids(patterns: Sequence[str], suite: str, domains: Sequence[str], limit:
         names = named
     chosen = [domain_named(name) for name in names]
     slots = [slot for domain in chosen for slot in domain.slots.values()]
+    positions = {slot.id: slot.position for slot in slots if slot.position}
     # A derived id still names its variant once a manifest has given that a number.
     patterns = [slot.id if (slot := slot_named(pattern)) and not slot.position else pattern for pattern in patterns]
     for pattern in patterns:
-        if not matching(slots, [pattern]):
+        if not matching(slots, [pattern], positions):
             raise InputError(_no_such_task(pattern, chosen))
-    note_positions(slots, patterns)
-    slots = matching(slots, patterns or ["*"])
+    note_positions(slots, patterns, positions)
+    slots = matching(slots, patterns or ["*"], positions)
     if suite == TRAIN:
         return _training_ids(slots, limit, seed)
     return [slot.id for slot in (slots if limit is None else spread_out(slots)[:limit])]
@@ -120,13 +121,7 @@ def _no_such_task(name: str, domains: list[Domain]) -> str:
             )
         if variant:
             return f"{name} is retired: {domain.name} no longer has its variant, and no other task takes its id."
-    ids = [
-        task_id
-        for domain in domains
-        for slot in domain.slots.values()
-        for task_id in (slot.id, slot.position)
-        if task_id
-    ]
+    ids = [slot.position or slot.id for domain in domains for slot in domain.slots.values()]
     if number.isdecimal() and (padded := f"{prefix.lower()}-{number.zfill(3)}") in ids:
         return f"Unknown task {name!r}. Did you mean {padded!r}?"
     for installed in plugins.installed("domain"):

@@ -25,7 +25,6 @@ from thinkingbox.running.options import LOCAL, NAMING_AN_AGENT, AgentOption, Opt
 from thinkingbox.running.planning import add_tasks, default_plan, require_user_tools, revised
 from thinkingbox.running.preflight import Estimate, estimate, mean_of, probe, probe_within_budget
 from thinkingbox.running.provenance import claim
-from thinkingbox.running.provisional import store_provisional_attempts
 from thinkingbox.running.rejudging import has_unjudged, judge_the_rest
 from thinkingbox.running.resuming import resumed
 from thinkingbox.sources import load_task, load_tasks, reopen
@@ -172,7 +171,6 @@ def _work(store: RunStore, agent: AgentOption, options: Options, how_to_resume: 
 
     try:
         _build(store, workers)
-        store_provisional_attempts(store)
         for departure in store.plan.departures:
             note(f"Unlike the benchmark's own harness: {departure}")
         if has_unjudged(store):

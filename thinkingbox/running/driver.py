@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from thinkingbox.agents.function import Function
 from thinkingbox.errors import InputError
@@ -11,7 +11,7 @@ from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.store import RunStore
 from thinkingbox.running.backlog import Backlog
 from thinkingbox.running.ledger import Ledger, OutOfBudget
-from thinkingbox.running.provisional import store_provisional_attempts
+from thinkingbox.running.provisional import take_up_provisional
 from thinkingbox.running.trials import Job, OpenTab, Pool, Runner, stored_runner
 from thinkingbox.running.workers import process_runners
 
@@ -33,7 +33,8 @@ async def drive(
     store: RunStore, workers: int, on_trial: OnTrial, function: Function | None = None, scheduler: str | None = None
 ) -> str | None:
     """Return why the run ended early, if it did. `function` is an agent that exists only in this process."""
-    plan, backlog, ledger = store.plan, Backlog(store), Ledger(store)
+    cut_short = take_up_provisional(store)
+    plan, backlog, ledger = store.plan, Backlog(store), Ledger(store, failures_cut_short=cut_short)
     if not (slots := min(plan.concurrency, backlog.lanes)):
         return None
     if scheduler:
@@ -48,8 +49,6 @@ async def drive(
             return await _Driver(ledger, backlog, pool, plan.stop_on_fail, on_trial).run(slots)
     finally:
         ledger.write()
-        with suppress(InputError):  # If the disk is full, the next start stores them.
-            store_provisional_attempts(store)
 
 
 @asynccontextmanager
@@ -127,10 +126,7 @@ class _Driver:
                 return None
             if runner not in (present := await self._pool()):
                 runner = present[hash(job) % len(present)]  # So that a lost worker's trials are spread over the rest.
-            trial = await runner(job)
-            if trial.verdict.get("lost"):
-                trial = self._ledger.provisional_of(job) or trial
-            self._ledger.settle(job, trial)
+            trial = self._ledger.settle(job, await runner(job))
             if trial.outcome != "error":
                 break
         return trial

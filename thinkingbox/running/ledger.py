@@ -119,10 +119,6 @@ class Ledger:
             except InputError as reason:
                 self._stop(reason)
 
-    def provisional_of(self, job: Job) -> PackedTrial | None:
-        noted = self._store.provisional()
-        return next((trial for trial in noted if (trial.task, trial.verdict["trial"]) == (job.task, job.trial)), None)
-
     def settle(self, job: Job, trial: PackedTrial) -> None:
         """Store a finished attempt, with what it spent and the levels that it ran under."""
         account = self._trials.pop(job)

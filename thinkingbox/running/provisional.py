@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from thinkingbox.grading import mistakes_so_far
 from thinkingbox.records.data import canonical
 from thinkingbox.records.events import Event
+from thinkingbox.records.packing import PackedTrial
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.task import Task
 
@@ -44,7 +45,15 @@ class AttemptWatch:
             self._record(None)
 
 
-def store_provisional_attempts(store: RunStore) -> None:
-    """Make attempts of the records that a stopped run has left. Those that are errors will be tried again."""
+def take_up_provisional(store: RunStore) -> dict[tuple[str, int], PackedTrial]:
+    """Store the errors that a stopped run has left as attempts, and return the failures, by task and trial.
+
+    Such a trial is run again, since half a transcript explains little. But unless it fails again, its failure stands.
+    """
+    failures = {}
     for attempt in store.provisional():
-        store.add_packed(attempt)
+        if attempt.outcome == "fail":
+            failures[attempt.task, attempt.verdict["trial"]] = attempt
+        else:
+            store.add_packed(attempt)
+    return failures

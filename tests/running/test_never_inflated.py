@@ -5,7 +5,9 @@ faults, and retrying every fault would report a rate well above the true one. Th
 the report against the attempts that were really made, as well as against the agent's rate.
 """
 
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 from random import Random
 
@@ -29,7 +31,8 @@ class Simulated:
         self.right = plain.steps
         mistake = [changed(plain.refund, cents=1)] if writes_wrongly else []
         self.wrong = [*plain.steps[:3], *mistake, *[plain.read] * 20]
-        self.wrong_writes = 0
+        self.wronged = set()
+        """The trials that have had a wrong write. One runs at a time, so each is known by how many have a verdict."""
 
     async def __call__(self, session):
         for step in self.right if self.random.random() < self.rate else self.wrong:
@@ -42,7 +45,13 @@ class Simulated:
             await (session.say(taken.say) if taken.say else session.call(taken.tool, taken.arguments))
             if session.ended:
                 return
-            self.wrong_writes += step.arguments.get("cents") == 1
+            if step.arguments.get("cents") == 1:
+                self.wronged.add(verdicts_stored())
+
+
+def verdicts_stored():
+    with closing(sqlite3.connect("run/run.sqlite")) as store:
+        return store.execute("SELECT count(*) FROM trial WHERE json_extract(body, '$.outcome') != 'error'").fetchone()
 
 
 def run_to_the_end(agent):
@@ -69,7 +78,7 @@ def never_inflated(seed, rate, faults):
     agent = Simulated(seed, rate, faults)
     summary = run_to_the_end(agent)
     print(f"true {rate:.0%}, reported {summary.pass_at_1:.1%}, {summary.replaced_attempts} replaced, under {faults}")
-    assert summary.failed == agent.wrong_writes  # No wrong write is forgotten, and no right attempt is blamed.
+    assert summary.failed == len(agent.wronged)  # No wrong write is forgotten, and no right attempt is blamed.
     assert summary.pass_at_1 <= most_by_chance(rate)
 
 

@@ -1,7 +1,7 @@
 """Keeps account of what a run spends, request by request, and holds it to its budget."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -62,10 +62,16 @@ class Ledger:
     So the store counts every request however the run ends. The budget makes requests wait, and never drops one.
     """
 
-    def __init__(self, store: RunStore, plan: Plan | None = None) -> None:
+    def __init__(
+        self,
+        store: RunStore,
+        plan: Plan | None = None,
+        failures_cut_short: Mapping[tuple[str, int], PackedTrial] | None = None,
+    ) -> None:
         """`plan` is one that is about to replace the store's."""
         self._store, self._plan = store, plan or store.plan
         self._budget = Budget(self._plan)
+        self._failures_cut_short = failures_cut_short or {}
         self._loop = asyncio.get_running_loop()
         self._accounts: dict[str, _Account] = {}
         """Those that are open, the oldest first."""
@@ -113,14 +119,15 @@ class Ledger:
 
     def note_provisional(self, job: Job, trial: PackedTrial | None) -> None:
         """Store how an attempt in flight stands, in case it is cut short."""
-        if job in self._trials:
+        if job in self._trials and (job.task, job.trial) not in self._failures_cut_short:
             try:
                 self._store.set_provisional(job.task, job.trial, trial)
             except InputError as reason:
                 self._stop(reason)
 
-    def settle(self, job: Job, trial: PackedTrial) -> None:
-        """Store a finished attempt, with what it spent and the levels that it ran under."""
+    def settle(self, job: Job, trial: PackedTrial) -> PackedTrial:
+        """Store a finished attempt, with what it spent and the levels that it ran under. Return the one that counts."""
+        trial = self._unless_already_failed(job, trial)
         account = self._trials.pop(job)
         self._close(account)
         usage = {role: part.plain() for role, part in account.usage.items()}
@@ -132,6 +139,7 @@ class Ledger:
             self._budget.has_seen_a_trial = True
         self._settled.set()
         self._settled.clear()
+        return trial
 
     def write(self) -> None:
         accounts, self._unwritten = self._unwritten, {}
@@ -166,6 +174,15 @@ class Ledger:
 
     def _has_room_for_a_trial(self) -> bool:
         return self._budget.limit is None or self._budget.fits_trial([trial.cost for trial in self._trials.values()])
+
+    def _unless_already_failed(self, job: Job, trial: PackedTrial) -> PackedTrial:
+        if trial.outcome != "fail" and (job.task, job.trial) in self._failures_cut_short:
+            return self._failures_cut_short[job.task, job.trial]
+        if trial.verdict.get("lost"):  # Its worker died, and may have said how it stood.
+            for noted in self._store.provisional():
+                if (noted.task, noted.verdict["trial"]) == (job.task, job.trial):
+                    return noted
+        return trial
 
     def _open_account(self) -> _Account:
         account = _Account()

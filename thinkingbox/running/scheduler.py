@@ -16,10 +16,16 @@ from thinkingbox.serving.listening import LOOPBACK
 
 _SECONDS_TO_CONNECT = 10
 _NO_KEY = "Dask has no TLS key here. Set DASK_CONFIG to a file that names one, such as docker/dask.yaml."
+_GUARD_STREAMS = """
+import os
+from thinkingbox.terminal.streams import guard_streams
+os.dup2(2, 1)  # Stdout is for the run's result.
+guard_streams()
+"""
 _LOCAL_SETTINGS = {
     "distributed.nanny.pre-spawn-environ": {},  # It would be put into our caller's environment.
     "distributed.worker.daemon": False,  # A daemon's agent could start no process.
-    "distributed.worker.preload": ["import os\nos.dup2(2, 1)"],  # Stdout is for the run's result.
+    "distributed.worker.preload": [_GUARD_STREAMS],
     "distributed.worker.profile.enabled": False,
 }
 

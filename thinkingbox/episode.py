@@ -89,7 +89,6 @@ class Episode:
             self._open_backend = in_memory
         assert self._open_backend
         self._backend: Backend = await self._stack.enter_async_context(self._open_backend(self.task))
-        self._store = self._backend  # `recall` may wrap the backend.
         self._ruler = self._backend if self.task.setting.is_outside and isinstance(self._backend, Ruler) else None
         self._started = time.monotonic()
         self._acting, self._over = anyio.Lock(fast_acquire=True), anyio.Event()
@@ -221,10 +220,12 @@ class Episode:
     async def ruling(self) -> Ruling | None:
         return await self._ruler.ruling() if self._ruler else None
 
-    def recall(self, events: Sequence[Event]) -> None:
+    def recall(self, events: Sequence[Event]) -> SameIds | None:
         """These calls are about to be made again. An outside server may give new rows other ids than it did then."""
         if self.task.setting.is_outside and not self._ruler:
             self._backend = SameIds(self._backend, events, self.task.setting.shapes)
+            return self._backend
+        return None
 
     async def replay(self, events: Iterable[Event]) -> None:
         """Take the agent's actions from an event log, which brings a new episode to where that one was."""
@@ -261,10 +262,10 @@ class Episode:
 
     async def _settle(self) -> None:
         """An outside store is read once more, since it may have changed after the last call or without any."""
-        if not self.task.setting.is_outside or self._fatal or not isinstance(self._store, Settling):
+        if not self.task.setting.is_outside or self._fatal or not isinstance(self._backend, Settling):
             return
         try:
-            effects = await self._store.settle()
+            effects = await self._backend.settle()
         except InputError as error:
             self._fatal = error
         except Exception:

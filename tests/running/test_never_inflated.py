@@ -5,11 +5,10 @@ faults, and retrying every fault would report a rate well above the true one. Th
 the report against the attempts that were really made, as well as against the agent's rate.
 """
 
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 from random import Random
+from unittest import mock
 
 import pytest
 
@@ -17,6 +16,7 @@ import thinkingbox
 from tests.support.attempts import Plain, call, changed, kiosk_task
 from tests.support.command import THINKINGBOX
 from thinkingbox import Outage
+from thinkingbox.running import trials
 
 TRIALS = 150
 CRASH = call("self_test", code="short circuit")
@@ -31,8 +31,9 @@ class Simulated:
         self.right = plain.steps
         mistake = [changed(plain.refund, cents=1)] if writes_wrongly else []
         self.wrong = [*plain.steps[:3], *mistake, *[plain.read] * 20]
+        self.trial = None
         self.wronged = set()
-        """The trials that have had a wrong write. One runs at a time, so each is known by how many have a verdict."""
+        """The trials that have had a wrong write."""
 
     async def __call__(self, session):
         for step in self.right if self.random.random() < self.rate else self.wrong:
@@ -46,15 +47,21 @@ class Simulated:
             if session.ended:
                 return
             if step.arguments.get("cents") == 1:
-                self.wronged.add(verdicts_stored())
-
-
-def verdicts_stored():
-    with closing(sqlite3.connect("run/run.sqlite")) as store:
-        return store.execute("SELECT count(*) FROM trial WHERE json_extract(body, '$.outcome') != 'error'").fetchone()
+                self.wronged.add(self.trial)
 
 
 def run_to_the_end(agent):
+    run_trial = trials.run_trial
+
+    def numbered(task, job, *rest):
+        agent.trial = job.trial  # One runs at a time.
+        return run_trial(task, job, *rest)
+
+    with mock.patch.object(trials, "run_trial", numbered):
+        return resume_until_complete(agent)
+
+
+def resume_until_complete(agent):
     options = {"tasks": kiosk_task().id, "domains": "kiosk", "trials": TRIALS, "concurrency": 1, "output": "run"}
     for _ in range(500):
         try:
@@ -121,16 +128,16 @@ def agent(session):
 """
 
 
-@pytest.mark.parametrize(("workers", "trials"), [(1, 3), (2, 51)])
-def test_a_kill_of_the_run_or_of_a_worker_does_not_undo_a_wrong_write(cli, workers, trials):
+@pytest.mark.parametrize(("workers", "count"), [(1, 3), (2, 51)])
+def test_a_kill_of_the_run_or_of_a_worker_does_not_undo_a_wrong_write(cli, workers, count):
     plain = Plain()
     right, wrong = (
         [(step.tool, step.say or step.arguments) for step in steps]
         for steps in (plain.steps, [*plain.steps[:3], changed(plain.refund, cents=1)])
     )
     Path("killer.py").write_text(KILLER.format(right=right, wrong=wrong))
-    flags = ["--domain", "kiosk", "-k", trials, "-c", workers, "--workers", workers, "--agent", "killer.py:agent"]
+    flags = ["--domain", "kiosk", "-k", count, "-c", workers, "--workers", workers, "--agent", "killer.py:agent"]
     command = [*THINKINGBOX, "eval", plain.task.id, "-o", "run", *map(str, flags)]
     subprocess.run(command, capture_output=True, check=False)
     summary = cli("eval", "--resume", "run", "--workers", 1, "--json").json
-    assert (summary["passed"], summary["failed"]) == (trials - 1, 1)
+    assert (summary["passed"], summary["failed"]) == (count - 1, 1)

@@ -44,7 +44,8 @@ def test_a_command_reads_no_run_cache_or_installed_task(cli):
         run_of(other, (kiosk_task(), []))
     shutil.copy("runs/earlier/run.sqlite", "runs/earlier/run.sqlite.bak")
     packages = [Path(find_spec("thinkingbox_tasks").origin).parent, find_spec("kiosk").origin]
-    secrets = ["runs/*/run.sqlite*", "old/nested/run", "$THINKINGBOX_CACHE", *packages]
+    checkout = write("tasks/thinkingbox_tasks/__init__.py", "# As `pip install .` leaves it.")
+    secrets = ["runs/*/run.sqlite*", "old/nested/run", checkout, "$THINKINGBOX_CACHE", *packages]
     write("notes.txt", "Mine.")
     assert stdout_of(cli, readable(*secrets, "notes.txt")) == "notes.txt\n"
 
@@ -94,7 +95,8 @@ ORDINARY = [
 def test_a_command_does_ordinary_work_and_finds_no_seed(cli, monkeypatch, tmp_path, user):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("PRIVATE", SEED)
-    write("agent.sh", "\n".join([*ORDINARY, readable("runs/mine/run.sqlite*"), "env >&2", "ps -eo args >&2"]))
+    copies = [write(name, f"fresh = '{SEED}'") for name in (".bash_history", "design.toml")]
+    write("agent.sh", "\n".join([*ORDINARY, readable("runs/mine/run.sqlite*", *copies), "env >&2", "ps -eo args >&2"]))
     flags = [*KIOSK, "-k", "1", "--fresh", SEED, "-o", "runs/mine", "--agent-command", "sh agent.sh"]
     subprocess.run([*user, "sh", "-c", f"{shlex.join([*THINKINGBOX, 'eval', *flags])}; exit $?"], check=True)
     output = cli("export", "runs/mine").lines[0]["output"]

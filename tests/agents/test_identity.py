@@ -65,19 +65,32 @@ def test_a_command_with_no_file_ending_is_not_resumed_after_an_edit_but_its_log_
     assert REFUSAL in cli("eval", "--resume", "run", "-k", 3, status=2).err
 
 
-def test_a_function_from_a_notebook_is_made_of_what_it_uses_there(monkeypatch):
-    def notebook(cells):
-        monkeypatch.setitem(sys.modules, "__main__", module := ModuleType("__main__"))
-        file = write(f"cells-{len(cells)}.py", cells).absolute()
-        exec(compile(cells, str(file), "exec"), vars(module))
-        return module.agent
+def notebook(monkeypatch, cells):
+    """The function `agent`, after these cells have been run."""
+    module = ModuleType("__main__")
+    monkeypatch.setitem(sys.modules, "__main__", module)
+    file = write(f"cells-{len(cells)}.py", cells).absolute()
+    exec(compile(cells, str(file), "exec"), vars(module))
+    return module.agent
 
+
+def test_a_function_from_a_notebook_is_made_of_what_it_uses_there(monkeypatch):
     cells = "PROMPT = 'Hello.'\ndef reply(): return PROMPT\ndef agent(session): return reply()\n"
-    thinkingbox.evaluate(notebook(cells), domains="kiosk", limit=1, trials=1, output="run")
-    thinkingbox.evaluate(notebook(f"{cells}def unused(): ...\n"), resume="run")
+    thinkingbox.evaluate(notebook(monkeypatch, cells), domains="kiosk", limit=1, trials=1, output="run")
+    thinkingbox.evaluate(notebook(monkeypatch, f"{cells}def unused(): ...\n"), resume="run")
     for old, new in [("Hello.", "Good day."), ("return PROMPT", "return PROMPT * 2")]:
         with pytest.raises(thinkingbox.InputError, match=REFUSAL):
-            thinkingbox.evaluate(notebook(cells.replace(old, new)), resume="run")
+            thinkingbox.evaluate(notebook(monkeypatch, cells.replace(old, new)), resume="run")
+
+
+def test_an_object_that_a_notebook_imported_brings_its_module_into_the_agent(monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    write("graph.py", "app = {'reply': 'Hello.'}")
+    agent = notebook(monkeypatch, "from graph import app\ndef agent(session): return app['reply']\n")
+    thinkingbox.evaluate(agent, domains="kiosk", limit=1, trials=1, output="run")
+    touch_up("graph.py")
+    with pytest.raises(thinkingbox.InputError, match=REFUSAL):
+        thinkingbox.evaluate(agent, resume="run")
 
 
 def test_a_module_that_is_stale_in_memory_does_not_pass_for_its_file(cli):

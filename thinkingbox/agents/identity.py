@@ -4,11 +4,11 @@ import hashlib
 import inspect
 import sys
 import textwrap
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from thinkingbox.agents.own_code import OwnCode
@@ -92,12 +92,31 @@ def _follow(function: object, code: OwnCode) -> list[str]:
             sources += _constants(vars(value))
         elif inspect.isfunction(value):
             used = {name: value.__globals__[name] for name in _names_in(value.__code__) if name in value.__globals__}
-            waiting += used.values()
-            sources += _constants(used)
-            with suppress(OSError):
-                sources.append(source := textwrap.dedent(inspect.getsource(value)))
-                code.add_source(source)
+            waiting += [*used.values(), *_modules_that_hold(used)]
+            sources += [*_constants(used), *_source_of(value, code)]
     return sorted(set(sources))
+
+
+def _source_of(function: FunctionType, code: OwnCode) -> list[str]:
+    """Its imports go to `code`. So do those of its script, which may have built what the function uses."""
+    try:
+        source = textwrap.dedent(inspect.getsource(function))
+    except OSError:  # It was typed at a prompt.
+        return []
+    code.add_source(source.encode(), Path.cwd())
+    if "__file__" in function.__globals__:
+        script = Path(function.__globals__["__file__"]).resolve()
+        with suppress(OSError):
+            code.add_source(script.read_bytes(), script.parent)
+    return [source]
+
+
+def _modules_that_hold(variables: Mapping[str, object]) -> Iterator[ModuleType]:
+    """After `from graph import app`, nothing in `app` need say where it was made."""
+    objects = {name: value for name, value in variables.items() if not isinstance(value, ModuleType | int | None)}
+    for module in list(sys.modules.values()):
+        if type(module) is ModuleType and any(vars(module).get(name) is value for name, value in objects.items()):
+            yield module
 
 
 def _parts_of(value: object) -> list[object]:
@@ -117,9 +136,10 @@ def _parts_of(value: object) -> list[object]:
     return [part for part in [*enclosed, *(value.__defaults__ or ())] if callable(part) or inspect.ismodule(part)]
 
 
-def _constants(names: Any) -> list[str]:
+def _constants(variables: Mapping[str, object]) -> list[str]:
     """Such as a prompt. Any variable whose name is not in capitals may be a counter."""
-    return [f"{name} = {value!r}" for name, value in names.items() if name.isupper() and isinstance(value, str | float)]
+    constants = {name: value for name, value in variables.items() if name.isupper() and isinstance(value, str | float)}
+    return [f"{name} = {value!r}" for name, value in constants.items()]
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

@@ -36,8 +36,8 @@ class OwnCode:
     def __init__(self, directory: Path) -> None:
         self.files: list[Path] = []
         self._folders = [directory]
-        self._import_roots = [directory / entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep)]
-        self._import_roots = [directory, *self._import_roots, directory / "src"]
+        python_path = [directory / entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+        self._import_roots = [directory, *python_path, directory / "src"]
         self._packages: list[Path] = []
         self._seen: set[Path] = set()
         self._waiting: list[tuple[Path, Path | None]] = []
@@ -58,9 +58,9 @@ class OwnCode:
         self._add(file, None)
         self._read_waiting()
 
-    def add_source(self, source: str) -> None:
-        """Add what a piece of Python uses, such as a function from a notebook."""
-        self._read_python(source.encode(), self._folders[0], self._folders[0])
+    def add_source(self, source: bytes, folder: Path) -> None:
+        """Add what a piece of Python uses, such as a function from a notebook, and not that piece itself."""
+        self._read_python(source, folder, folder)
         self._read_waiting()
 
     def _add(self, file: Path, root: Path | None) -> None:
@@ -210,7 +210,8 @@ def _places_known_to_python(package: str) -> list[Path]:
         return []
     if spec is None:
         return []
-    return [Path(place).parent for place in spec.submodule_search_locations or [spec.origin] if place]
+    places = spec.submodule_search_locations or [spec.origin or ""]
+    return [Path(place).parent for place in places if place]
 
 
 def _is_installed(file: Path) -> bool:

@@ -47,7 +47,9 @@ def obstacles(a: Results, b: Results, shared: list[str]) -> Iterator[str]:
             yield f"{name} is an experiment, which holds several agents."
         if shared and not run.scores(shared).complete:
             yield f"{name} is incomplete."
-    if not shared:
+    if not shared and (a.tasks.keys() & b.plan.positions.keys() or b.tasks.keys() & a.plan.positions.keys()):
+        yield "One was made by an earlier release, whose tasks had other ids and another system prompt. Run it again."
+    elif not shared:
         yield "They have no task in common."
     elif a.plan.fresh == b.plan.fresh:
         if changed := [task for task in shared if a.tasks[task].hash != b.tasks[task].hash]:

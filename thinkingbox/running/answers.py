@@ -1,15 +1,19 @@
 """Finds the files on this machine that hold answers, so that they can be hidden from a command."""
 
+import json
 import math
 import os
+import re
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from importlib.metadata import EntryPoint
 from importlib.util import cache_from_source, find_spec
 from itertools import islice
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from platformdirs import user_cache_path
 
@@ -22,11 +26,13 @@ from thinkingbox.records.store import FILE_NAME
 from thinkingbox.running.provenance import recent_runs
 from thinkingbox.sources import BENCH, is_dataset, open_dataset, reopen
 from thinkingbox.suite.cache import cache_root
+from thinkingbox.suite.domain import Domain
 
 _SECONDS_BETWEEN_SEARCHES = 5
 _MOST_RECENT_RUNS = 200
 _MOST_ENTRIES = 5_000
 """The search for runs reads this many entries at each depth, since a working folder may hold millions."""
+_SHELL_HISTORIES = (".bash_history", ".zsh_history", ".local/share/fish/fish_history")
 _LIBRARIES = ("site-packages", "dist-packages", "node_modules")
 
 
@@ -42,31 +48,42 @@ class Answers:
     def places(self) -> list[Path]:
         """Other runs begin while this one goes on, so they are looked for again every few seconds."""
         if time.monotonic() - self._searched > _SECONDS_BETWEEN_SEARCHES:
-            found = [*self._tasks, *self._caches(), private_temp(), *self._runs_and_datasets(), *_readable_disks()]
+            found = [*self._lasting, *self._caches(), private_temp(), *self._runs_and_datasets(), *_readable_disks()]
             self._places = list(dict.fromkeys(Path(os.path.realpath(place)) for place in found))
             self._searched = time.monotonic()
         return self._places
 
     @cached_property
-    def _tasks(self) -> list[Path]:
-        places = [*self._installed_tasks(), *_suite_tasks(self._plan)]
+    def _lasting(self) -> list[Path]:
+        """The places that stay as they are while a run goes on."""
+        places = [*self._installed_tasks(), *_suite_tasks(self._plan), *self._copies_of_seed()]
         return [*places, *(objects for place in places for objects in _git_objects(place.resolve()))]
 
     def _installed_tasks(self) -> Iterator[Path]:
-        """A domain's procedure and scenarios stand beside the module that declares it, so its whole package goes."""
-        for module in sorted({point.module for point in plugins.installed("domain").values()}):
-            top, *inner = module.split(".")
-            spec = find_spec(top)
-            if spec is None:
-                continue
-            if not spec.submodule_search_locations:
-                yield from _python_file(Path(str(spec.origin)))
-            for root in spec.submodule_search_locations or ():
-                package, own = Path(root, *inner[:-1]), Path(root, *inner)
-                if self._is_needed(package):
-                    yield from [own, *_python_file(own.with_suffix(".py"))]
-                else:
-                    yield package
+        """A package that publishes a suite is hidden whole. Any other may hold the agent too, beside a domain."""
+        of_suites = {point.module.partition(".")[0]: point for point in plugins.installed("suite").values()}
+        for package, point in of_suites.items():
+            yield from _files_of(package)
+            # `pip install .` leaves a copy in the checkout, and a run is often started there.
+            for top in [*self._working_folders, *_installed_from(point)]:
+                copies = [folder for folder in _folders_below(top, depth=3) if folder.name == package]
+                yield from (copy for copy in copies if (copy / "__init__.py").exists() and not self._is_needed(copy))
+        for name, point in plugins.installed("domain").items():
+            if point.module.partition(".")[0] not in of_suites:
+                for module in [point.module, *_modules_of_domain(name)]:
+                    yield from _files_of(module)
+
+    def _copies_of_seed(self) -> Iterator[Path]:
+        """The seed was typed into a shell, or into an experiment's file, whose folder is the working folder."""
+        if self._plan.fresh is None:
+            return
+        yield from (Path(os.environ.get("HOME", "/"), name) for name in _SHELL_HISTORIES)
+        setting = re.compile(rf"""\bfresh\s*=\s*["']?{re.escape(self._plan.fresh)}(?![^\s"',}}])""", re.IGNORECASE)
+        for folder in self._working_folders:
+            for file in folder.glob("*.toml"):
+                with suppress(OSError):
+                    if setting.search(file.read_text(encoding="utf-8", errors="replace")):
+                        yield file
 
     def _caches(self) -> Iterator[Path]:
         with suppress(OSError):  # Only what exists can be hidden, and another run may be about to fill it.
@@ -111,6 +128,34 @@ def _suite_tasks(plan: Plan) -> Iterator[Path]:
         yield Path(plan.suite.removeprefix(f"{BENCH}:"), "dataset")
     elif is_dataset(plan.suite):
         yield from _with_link_targets(open_dataset(plan.suite).folder / layout.TASKS)
+
+
+def _files_of(module: str) -> Iterator[Path]:
+    """The file or the folder of an installed module, found without importing it."""
+    top, *inner = module.split(".")
+    spec = find_spec(top)
+    if spec and spec.submodule_search_locations:
+        for root in spec.submodule_search_locations:
+            yield Path(root, *inner)
+            if inner:
+                yield from _python_file(Path(root, *inner).with_suffix(".py"))
+    elif spec and spec.origin:
+        yield from _python_file(Path(spec.origin))
+
+
+def _modules_of_domain(name: str) -> list[str]:
+    try:
+        domain: Domain = plugins.load("domain", name)
+    except Exception:  # A broken domain of somebody else's must not stop a run that has no use for it.
+        return []
+    return [domain.procedure.__module__, *(module.__name__ for module in domain.modules)]
+
+
+def _installed_from(point: EntryPoint) -> list[Path]:
+    """The checkout that pip noted as the source of the entry point's distribution, if it came from one."""
+    note = point.dist.read_text("direct_url.json") if point.dist else None
+    address = urlsplit(json.loads(note)["url"] if note else "")
+    return [Path(unquote(address.path))] if address.scheme.endswith("file") else []
 
 
 def _python_file(file: Path) -> list[Path]:

@@ -39,13 +39,11 @@ _FIXED: dict[str, Callable[[Plan], Any]] = {
 def require_this_release(folder: Path) -> None:
     """Refuse a run that another release began, since releases prompt and grade differently. A patch release does not."""
     plan, ours = plan_in(folder), version("thinkingbox")
-    if plan.version.split(".")[:2] == ours.split(".")[:2]:
+    if plan.version.split(".")[:2] == ours.split(".")[:2] or plan.agent.kind == "player":
         return
     place = shell_word(str(folder))
     if plan.agent.kind == "function" and plan.agent.directory is None:
         command = f"evaluate(agent, resume={str(folder)!r})"
-    elif plan.agent.kind == "player":
-        command = f"thinkingbox play finish -o {place}"
     else:
         command = f"thinkingbox {'experiment' if plan.arms else 'eval'} --resume {place}"
     raise InputError(

@@ -74,7 +74,17 @@ def test_a_transcript_with_a_second_request_and_a_mistake(cli, endpoint):
     assert task.brief.later[0].text in [event["text"] for event in rows["chat"]["events"]]
     assert len(rows["chat"]["findings"]) == 2
     boards = cli("leaderboard", *doors, "--json").json["boards"]
-    assert {entry["run"]: entry["why"] for board in boards for entry in board["entries"]} == dict.fromkeys(doors, "")
+    entries = [entry for board in boards for entry in board["entries"]]
+    assert {entry["run"] for entry in entries} == set(doors)
+    for entry in entries:  # A replay that disagreed would give another reason.
+        unconfined = "Its agent was unconfined, so it could have read the answers."
+        assert entry["why"] == (unconfined if entry["unconfined"] else "")
+    assert {entry["run"] for entry in entries if entry["unconfined"]} - {"command"} == {
+        "function",
+        "stdio",
+        "http",
+        "play",
+    }
 
 
 @pytest.mark.parametrize(("steps", "printed"), [([], "The client did nothing"), ([{"say": "Hello."}], "FAIL")])

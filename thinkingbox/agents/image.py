@@ -72,7 +72,7 @@ class ImageAgent:
         if ended:
             status, starved = ended
             if status and proxy and proxy.outage:
-                episode.stop("provider_error", f"The agent exited with status {status}. {proxy.outage}")
+                episode.outage(f"The agent exited with status {status}. {proxy.outage}")
             elif status and starved:
                 episode.stop("agent_crash", f"The agent used up its {MEGABYTES:,} MB.")
             take_leave(episode, self._spec, status, output, tab)

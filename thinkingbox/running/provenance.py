@@ -85,8 +85,11 @@ def require_own_suite(folder: Path, plan: Plan, named: str | Path | None = None)
     if not has_suite_code(plan):
         return
     choice = _Choice("suite", plan.suite)
-    is_named = named is not None and _place_of(str(named)) == _place_of(plan.suite)
-    if not is_named and choice.hash not in _chosen_for(folder):
+    if named is not None and _place_of(str(named)) != _place_of(plan.suite):
+        raise InputError(
+            f"The run's suite is opened only where it was, as {choice.flag}. Put it there, or a link to it."
+        )
+    if named is None and choice.hash not in _chosen_for(folder):
         raise InputError(f"{_elsewhere(folder)} If you trust them, add: {choice.flag}")
 
 

@@ -69,6 +69,16 @@ def test_validate_proves_such_a_task(cli, habit):
     assert proved["wrong_caught"] == proved["wrong_tried"] == 7 and proved["right_passed"] == 2
 
 
+def test_regrade_keeps_the_verdict_on_what_came_to_light_in_a_crash(cli):
+    def agent(session):
+        session.call("sql", {"statement": "DELETE FROM refund; crash"})
+
+    ledger(REFUNDS, [RAISE])
+    assert evaluate(agent, suite="ledger", trials=1, output="run").failed == 1
+    regraded = cli("regrade", "run", "-o", "again", "--json")
+    assert regraded.json["failed"] == 1 and "no replay can repeat" in regraded.err
+
+
 def test_play_grades_and_records_a_write_that_comes_at_exit(cli):
     ledger(REFUNDS, [RAISE], "at_exit")
     cli("play", "start", "work", *SUITE, "--record", "ledger/tasks/again.yaml")

@@ -46,7 +46,8 @@ def replace_file(statements):
 def sql(statement):
     drawn = "re_" + secrets.token_hex(5) if "{id}" in statement else None
     statement = statement.replace("{id}", drawn or "")
-    if statement == "crash":
+    if statement.endswith("crash"):
+        own.execute(statement.removesuffix("crash"))
         os._exit(1)
     if statement == "delete the file":
         Path(file).unlink()

@@ -17,7 +17,7 @@ from thinkingbox.terminal.output import counted, note
 def regrade(source: Path, folder: Path, workers: int) -> None:
     """The new run is written whole or not at all. What the agent saw and spent stays as it was."""
     require_free(folder)
-    changed = diverged = outdated = kept = trials = 0
+    changed = diverged = outdated = kept = unrepeatable = trials = 0
     with RunStore.open(source) as old, new_folder(folder) as draft, RunStore.create(draft, old.plan) as new:
         reopen(old.plan)
         for replay in replays(old, workers):
@@ -26,6 +26,7 @@ def regrade(source: Path, folder: Path, workers: int) -> None:
                 new.add_trial(trial)
             changed, diverged = changed + len(replay.changed), diverged + len(replay.answered_otherwise)
             outdated, kept, trials = outdated + replay.outdated, kept + len(replay.kept), trials + len(replay.trials)
+            unrepeatable += len(replay.unrepeatable)
         for attempt in old.earlier_attempts():  # A gate needs them. What they spent is among the overheads.
             new.add_trial(attempt.model_copy(update={"usage": {}}))
         if overheads := _overheads(old):
@@ -44,6 +45,11 @@ def regrade(source: Path, folder: Path, workers: int) -> None:
         )
     if kept:
         note(f"warning: {counted(kept, 'trial')} had text taken out as a key, so the stored verdict was kept.")
+    if unrepeatable:
+        note(
+            f"warning: {counted(unrepeatable, 'trial')} changed the store in a way that no replay can repeat, so the "
+            "stored verdict was kept."
+        )
     if diverged:
         note(f"warning: in {counted(diverged, 'trial')} a tool now answers otherwise, and the agent might have too.")
 

@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import TypeVar
 
 from thinkingbox.episode import ENDED, Episode
-from thinkingbox.errors import InputError
+from thinkingbox.errors import InputError, ServerFault
 from thinkingbox.grading import grade
 from thinkingbox.models.reasoning_markup import split_reasoning
 from thinkingbox.observing import observed
 from thinkingbox.processes import spread
 from thinkingbox.records.control import Control
 from thinkingbox.records.data import Json, canonical
-from thinkingbox.records.effects import OWN_KEY
+from thinkingbox.records.effects import OWN_KEY, Effect
 from thinkingbox.records.events import HANG_UP, OUR_FAULTS, Event
 from thinkingbox.records.redaction import REDACTED
 from thinkingbox.records.run import Limits, Plan
 from thinkingbox.records.store import RunStore, TaskEntry
 from thinkingbox.records.task import Task
-from thinkingbox.records.trial import Ruling, Trial, Verdict
-from thinkingbox.serving.backend import direct
+from thinkingbox.records.trial import Trial, Verdict
+from thinkingbox.serving.backend import Settling, direct
 from thinkingbox.sources import is_dataset, load_task, reopen
 from thinkingbox.terminal.progress import metered
 
@@ -45,6 +45,8 @@ class Replay:
     """The trials in which a tool now gives another answer."""
     kept: list[int]
     """The trials that would have changed, and stay as stored because redaction altered their transcripts."""
+    unrepeatable: list[int]
+    """The trials that stay as stored because they changed an outside store in a way that their calls do not."""
 
 
 class CannotReplay(InputError):
@@ -77,9 +79,10 @@ def replay_of(plan: Plan, stored: Task, trials: list[Trial]) -> Replay:
     fits = current is not None and _seen(current) == _seen(stored) and _start_alike(current, stored)
     task = current if current and fits else stored
     try:
-        pairs = list(zip(trials, asyncio.run(_all_again(task, trials, plan.control)), strict=True))
+        again = asyncio.run(_all_again(task, trials, plan.control))
     except InputError as error:
         raise CannotReplay(f"{stored.id} cannot be replayed with what is installed. {error}") from None
+    pairs = [(old, new or _in_tables_of(task, old)) for old, new in zip(trials, again, strict=True)]
     kept = [old.trial for old, new in pairs if _differ(old, new) and is_redacted(old)]
     pairs = [(old, old if old.trial in kept else new) for old, new in pairs]
     return Replay(
@@ -89,7 +92,17 @@ def replay_of(plan: Plan, stored: Task, trials: list[Trial]) -> Replay:
         changed=[old.trial for old, new in pairs if _differ(old, new)],
         answered_otherwise=[old.trial for old, new in pairs if _answers(old) != _answers(new)],
         kept=kept,
+        unrepeatable=[old.trial for old, new in zip(trials, again, strict=True) if new is None],
     )
+
+
+def _in_tables_of(task: Task, trial: Trial) -> Trial:
+    """The stored trial, less its changes to any table that the suite has since been told to ignore."""
+    events = [
+        event.model_copy(update={"effects": [each for each in event.effects if each.table in task.setting.shapes]})
+        for event in trial.events
+    ]
+    return trial.model_copy(update={"events": events})
 
 
 def _seen(task: Task) -> list[object]:
@@ -125,17 +138,21 @@ def _answers(trial: Trial) -> list[str]:
     return ["".join(event.text.split()) for event in trial.events if event.tool]
 
 
-async def _all_again(task: Task, trials: list[Trial], control: Control) -> list[Trial]:
-    known: dict[str, tuple[list[Event], Verdict]] = {}
-    again = []
+async def _all_again(task: Task, trials: list[Trial], control: Control) -> list[Trial | None]:
+    """Each trial as it is graded now, or None if it cannot be repeated."""
+    known: dict[str, tuple[list[Event], Verdict] | None] = {}
+    again: list[Trial | None] = []
     for trial in trials:
         if trial.outcome == "error":  # It has no verdict, and may have been cut off in the middle of a call.
             again.append(trial)
             continue
         if (key := canonical([trial.stop_reason, *(event.plain() for event in trial.events)])) not in known:
-            events, ruling = await _events_again(task, trial.events, control)
-            known[key] = events, grade(task, events, trial.stop_reason, ruling)
-        events, verdict = known[key]
+            known[key] = await _graded_again(task, trial, control)
+        graded = known[key]
+        if graded is None:
+            again.append(None)
+            continue
+        events, verdict = graded
         judged = {(old.rule, old.question): old for old in trial.rubrics}
         rubrics = [judged.get((new.rule, new.question), new) for new in verdict.rubrics]
         facts = {name: value for name, value in vars(trial).items() if name not in Verdict.model_fields}
@@ -143,37 +160,52 @@ async def _all_again(task: Task, trials: list[Trial], control: Control) -> list[
     return again
 
 
-async def _events_again(task: Task, stored: list[Event], control: Control) -> tuple[list[Event], Ruling | None]:
-    """What was said stays as it was, since a model may have played the user. Every call's effects are found anew."""
-    events = []
+async def _graded_again(task: Task, trial: Trial, control: Control) -> tuple[list[Event], Verdict] | None:
+    stored = trial.events
+    if task.setting.is_outside and any(_crashed_its_server(event) and event.effects for event in stored):
+        return None
     async with Episode(task, limits=Limits(max_steps=len(stored)), backend=direct, control=control) as episode:
-        episode.recall(stored)
-        closing = [HANG_UP, *(tool.name for tool in (task.setting.closing.tools if task.setting.closing else ()))]
-        for event in stored:
-            if _cannot_be_made_again(event):
-                # No call of ours would make these changes, so only the stored ones can show them.
-                events.append(event if task.setting.is_outside else event.model_copy(update={"effects": []}))
-                continue
-            if event.actor == "agent" and event.spoken:
-                events += _without_markup(event)
-                continue
-            if event.tool is None or (event.tool in closing and event.actor != "user"):
-                events.append(event.model_copy(update={"effects": []}))
-                continue
-            await (episode.act if event.actor == "user" else episode.call)(event.tool, event.arguments)
-            if episode.ended:
-                raise InputError(f"A call of {event.tool} crashed: {episode.events[-1].text.strip().splitlines()[-1]}")
-            # A door may refuse a call of its own tool, which the sandbox does not know.
-            refused = event.error and episode.events[-1].slip == "invented_tool"
-            events.append(event.model_copy(update={"effects": []}) if refused else episode.events[-1])
-        if any(event.stop_reason in OUR_FAULTS for event in stored):
-            return events, None
-        return events, await episode.ruling()
+        same_ids = episode.recall(stored)
+        events = await _events_again(episode, stored)
+        if same_ids:
+            events[-1] = events[-1].model_copy(update={"effects": await _settled(same_ids)})
+            if same_ids.missed_a_write():
+                return None
+        was_cut_short = any(event.stop_reason in OUR_FAULTS for event in stored)
+        ruling = None if was_cut_short else await episode.ruling()
+    return events, grade(task, events, trial.stop_reason, ruling)
 
 
-def _cannot_be_made_again(event: Event) -> bool:
-    """This is true of the ending, with whatever changed outside any call, and of a call that crashed its server."""
-    return event.kind == "end" or (event.tool is not None and event.error and event.text == ENDED)
+async def _settled(backend: Settling) -> list[Effect]:
+    try:
+        return await backend.settle()
+    except ServerFault as fault:
+        raise InputError(str(fault)) from None
+
+
+async def _events_again(episode: Episode, stored: list[Event]) -> list[Event]:
+    """What was said stays as it was, since a model may have played the user. No stored effect is kept."""
+    events = []
+    closing = episode.task.setting.closing
+    endings = [HANG_UP, *(tool.name for tool in (closing.tools if closing else ()))]
+    for event in stored:
+        if event.actor == "agent" and event.spoken:
+            events += _without_markup(event)
+            continue
+        if event.tool is None or _crashed_its_server(event) or (event.tool in endings and event.actor != "user"):
+            events.append(event.model_copy(update={"effects": []}))
+            continue
+        await (episode.act if event.actor == "user" else episode.call)(event.tool, event.arguments)
+        if episode.ended:
+            raise InputError(f"A call of {event.tool} crashed: {episode.events[-1].text.strip().splitlines()[-1]}")
+        # A door may refuse a call of its own tool, which the sandbox does not know.
+        refused = event.error and episode.events[-1].slip == "invented_tool"
+        events.append(event.model_copy(update={"effects": []}) if refused else episode.events[-1])
+    return events
+
+
+def _crashed_its_server(event: Event) -> bool:
+    return event.tool is not None and event.error and event.text == ENDED
 
 
 def _without_markup(message: Event) -> list[Event]:

@@ -114,7 +114,7 @@ class Pairing:
     def _find_mentions(self) -> None:
         """An expected text marks where it holds a drawn id. The agent's may hold the id of any new row of that table."""
         expected, actual = self._expected, self._actual
-        marked = set()
+        marked: set[str] = set()
         for effect in expected.effects:
             shape = self._shapes[effect.table]
             for column, cell in effect.row.items():

@@ -69,6 +69,14 @@ def test_a_search_table_may_be_ignored():
     assert verdict_on(work(), RAISE, "DELETE FROM notes").outcome == "pass"
 
 
+def test_a_task_from_before_a_table_was_graded_can_still_be_played():
+    ledger(REFUNDS + NOTES, [RAISE], tables={"notes": "ignore"})
+    earlier = work()
+    ledger(REFUNDS + NOTES, [RAISE])
+    assert "notes" in work().start
+    assert verdict_on(earlier, RAISE).outcome == "pass"
+
+
 def test_a_search_table_takes_starting_rows():
     ledger(NOTES, ["DELETE FROM notes WHERE notes MATCH 'typed'"], rows={"notes": [{"body": "typed in"}]})
     assert [effect.before for effect in work().solution.effects] == [{"rowid": 2, "body": "typed in"}]

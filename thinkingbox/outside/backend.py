@@ -35,8 +35,8 @@ class OutsideBackend:
         return self._move_to(await self._look())
 
     def _move_to(self, state: State) -> list[Effect]:
-        before, self.state = self.state, state
-        return [] if before is state else changes(before, state)
+        before, self.state = self.state, {table: state[table] for table in self.state}
+        return changes(before, self.state)
 
     def require_start_of(self, task: Task, hint: str) -> None:
         """Otherwise the verdict would be on something other than the agent."""

@@ -117,7 +117,7 @@ def changes(before: State, after: State) -> list[Effect]:
     return [
         Effect(table=table, key=key, before=before[table].get(key), after=rows.get(key))
         for table, rows in after.items()
-        if rows != before[table]
+        if rows is not before[table] and rows != before[table]
         for key in before[table] | rows
         if before[table].get(key) != rows.get(key)
     ]

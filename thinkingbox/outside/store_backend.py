@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from thinkingbox.outside.backend import OutsideBackend
 from thinkingbox.outside.snapshots import State
@@ -37,6 +37,10 @@ class StoreBackend(OutsideBackend):
 
     def ignored_in(self, table: str) -> frozenset[str]:
         return self._layouts[table].ignore
+
+    def grade_only(self, tables: Container[str]) -> None:
+        """A stored task knows nothing of a table that has come to be graded since it was built."""
+        self.state = {name: rows for name, rows in self.state.items() if name in tables}
 
     def expect(self, steps: Sequence[Step]) -> None:
         """A step that names a new row needs its id before the next one, so a call of its tool waits for the row."""

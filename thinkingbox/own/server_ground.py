@@ -76,9 +76,11 @@ class ServerGround:
 
     @asynccontextmanager
     async def backend_for(self, task: Task) -> AsyncIterator[Backend]:
-        if task.setting.shapes != {name: layout.shape for name, layout in self.store.layouts.items()}:
+        shapes = task.setting.shapes
+        if shapes != {name: layout.shape for name, layout in self.store.layouts.items() if name in shapes}:
             raise InputError(f"The tables of {self.name} are not as they were when {task.id} was built.")
         async with self._open(task.given["rows"], task.setting.tools) as backend:
+            backend.grade_only(shapes)
             backend.require_start_of(task, self.store.advice)
             backend.expect([step for step in task.solution.steps if _is_named(step, task)])
             yield backend

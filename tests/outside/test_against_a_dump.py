@@ -21,8 +21,8 @@ NAMES = [
 ]
 COLUMNS = ["word", "_row", "table", "a b", "名前", "name [x]"]
 WORDS = ["ash", "birch", "cedar", "elm", "fir"]
-HABITS = ["prompt", "locks", "one_transaction", "at_exit", "worker", "replaces", "replaces_at_exit"]
-JOURNAL_MODES = ["DELETE", "WAL", "TRUNCATE", "PERSIST", "MEMORY", "OFF"]
+HABITS = ["prompt", "locks", "one_transaction", "at_exit", "worker", "replaces", "replaces_at_exit", "never_closes"]
+JOURNAL_MODES = ["DELETE", "TRUNCATE", "WAL", "PERSIST", "MEMORY", "OFF"]
 STARTING_ROWS = 3
 
 
@@ -140,7 +140,7 @@ class Case:
             table_of(sort, name, random.choice([column for column in COLUMNS if column != name]))
             for sort, name in zip(sorts, names, strict=True)
         ]
-        self.habit, self.journal_mode = HABITS[seed % len(HABITS)], random.choice(JOURNAL_MODES)
+        self.habit, self.journal_mode = HABITS[seed % len(HABITS)], JOURNAL_MODES[seed // 3 % len(JOURNAL_MODES)]
         self.schema = "".join(
             f"{table.make};" + "".join(f"{self._filled(table.insert, n + 1)};" for n in range(STARTING_ROWS))
             for table in self.tables

@@ -71,7 +71,7 @@ def sql(statement):
     return drawn or "ok"
 
 
-if habit in ("prompt", "locks", "one_transaction"):
+if habit in ("prompt", "locks", "one_transaction", "never_closes"):
     own = connect()
     if habit == "locks":
         own.execute("PRAGMA locking_mode = EXCLUSIVE")
@@ -82,6 +82,8 @@ serve({"sql": ({"statement": {"type": "string"}}, sql)})
 worker.shutdown()
 if habit == "one_transaction":
     own.execute("COMMIT")
+if habit == "never_closes":  # Its write-ahead log is left behind.
+    os._exit(0)
 if habit == "at_exit":
     write_apart(held_back)
 if habit == "replaces_at_exit":

@@ -40,7 +40,7 @@ SEVERAL = f"INSERT INTO refund SELECT {DRAWN}, value FROM json_each('[5, 1, 4, 1
 def test_the_hash_is_the_same_each_time_and_the_right_work_passes(schema, statements):
     ledger(schema, statements)
     task = work()
-    assert {work().hash for _ in range(2)} == {task.hash}
+    assert {work().hash, work().hash} == {task.hash}
     assert verdict_on(task, *statements).outcome == "pass"
 
 

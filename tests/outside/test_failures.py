@@ -1,10 +1,13 @@
 """A server that reports a failure as ordinary text."""
 
+import asyncio
+
 import pytest
 
 from tests.support.ledgers import PAY, REFUNDS, ledger, step, work
 from thinkingbox import InputError
 from thinkingbox.outside.failures import reads_as_failure
+from thinkingbox.validation.outside import prove_outside
 
 pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
 MISTYPED = "UPDATE refnud SET cents = 2"
@@ -16,11 +19,11 @@ def test_a_mistyped_call_cannot_leave_the_expected_state_empty():
         work()
 
 
-def test_validate_finds_a_mistyped_call_among_others_unless_it_is_meant(cli):
+def test_validate_finds_a_mistyped_call_among_others_unless_it_is_meant():
     ledger(REFUNDS, [MISTYPED, PAY])
-    assert "sql did not go as planned" in cli("validate", "--suite", "ledger", status=1).out
+    assert "sql did not go as planned" in " ".join(asyncio.run(prove_outside(work())).problems)
     ledger(REFUNDS, [step(MISTYPED, error=True), PAY])
-    assert cli("validate", "--suite", "ledger", "--json").json["sound"] == 1
+    assert asyncio.run(prove_outside(work())).problems == []
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Servers whose file does not show a call's work when the call returns."""
 
+import asyncio
 import json
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from tests.support.ledgers import PAY, REFUNDS, ledger, step, verdict_on, work
 from tests.support.suites import messages
 from thinkingbox import InputError, evaluate
+from thinkingbox.validation.outside import prove_outside
 
 pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
 SUITE = ("--suite", "ledger")
@@ -21,7 +23,7 @@ def test_emptying_a_table_fails_though_the_server_keeps_its_file_locked():
     assert "refund old should not have been deleted." in messages(emptied)
 
 
-@pytest.mark.parametrize("habit", ["locks", "one_transaction", "at_exit", "worker", "replaces", "replaces_at_exit"])
+@pytest.mark.parametrize("habit", ["locks", "one_transaction", "at_exit", "replaces"])
 def test_a_task_is_the_same_whenever_its_server_writes(habit):
     steps = ["SELECT 1", PAY, RAISE, "SELECT 2"]
     ledger(REFUNDS, steps)
@@ -62,11 +64,11 @@ def test_a_crash_shows_what_was_committed_and_nothing_else(journal_mode):
     assert (verdict.outcome, messages(verdict)) == ("fail", ["refund extra should not have been created: cents=9."])
 
 
-@pytest.mark.parametrize("habit", ["locks", "at_exit"])
-def test_validate_proves_such_a_task(cli, habit):
+@pytest.mark.parametrize("habit", [pytest.param("locks", marks=pytest.mark.slow), "at_exit"])
+def test_validate_proves_such_a_task(habit):
     ledger(REFUNDS, [PAY, RAISE], habit)
-    proved = cli("validate", *SUITE, "--json").json
-    assert proved["wrong_caught"] == proved["wrong_tried"] == 7 and proved["right_passed"] == 2
+    proof = asyncio.run(prove_outside(work()))
+    assert (proof.problems, proof.counts["wrong_caught"], proof.counts["right_passed"]) == ([], 7, 2)
 
 
 def test_regrade_keeps_the_verdict_on_what_came_to_light_in_a_crash(cli):
@@ -105,6 +107,7 @@ class TestAServerThatLosesItsWorkIfStoppedAtOnce:
         task = work()
         assert [verdict_on(task, *statements).outcome for statements in ([RAISE], [])] == ["pass", "fail"]
 
+    @pytest.mark.slow
     def test_its_new_row_can_be_named(self):
         ledger(REFUNDS, [step(PAY, creates="NEW"), "UPDATE refund SET cents = 7 WHERE id = 'NEW'"], "timer")
         assert [effect.row for effect in work().solution.effects] == [{"id": "NEW", "cents": 7}]

@@ -58,7 +58,7 @@ def sql(statement):
     elif habit == "worker":
         worker.submit(write_apart, [statement], 0.01)
     elif habit == "timer":  # It is lost if the server is stopped first.
-        timer = Timer(0.2, write_apart, [[statement]])
+        timer = Timer(0.1, write_apart, [[statement]])
         timer.daemon = True
         timer.start()
     elif habit == "replaces":

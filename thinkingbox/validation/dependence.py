@@ -1,10 +1,12 @@
 """Tells writes that depend on each other from those that must commute. It goes by what each call did, and asks no check."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from thinkingbox.records.effects import ANY_TABLE, OWN_KEY, Effect, Shape, graded, whole_words
+from thinkingbox.records.data import canonical
+from thinkingbox.records.effects import ANY_TABLE, OWN_KEY, Effect, Shape, graded, outline_of, whole_words
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import STATE_KINDS
 from thinkingbox.validation.proof import Replay
@@ -30,9 +32,10 @@ def order_changed_the_work(
     A column that differs in both of the two does not count. It records their order, as a serial number or a running
     total does, and would fail a right agent that chose the other one.
     """
-    if writes_late(task, reference):
-        return any(finding.kind in STATE_KINDS for finding in run.verdict.findings)
     shapes = task.setting.shapes
+    if writes_late(task, reference):
+        is_wrong_state = any(finding.kind in STATE_KINDS for finding in run.verdict.findings)
+        return is_wrong_state and not _exchanged_values(reference.effects, run.effects, shapes)
     pairs = {
         position: list(zip_longest(*(_in_order(e.effects, shapes) for e in (reference.taken[position], moved))))
         for position, moved in zip(order, run.taken, strict=False)
@@ -50,6 +53,20 @@ def order_changed_the_work(
     first, second = swapped
     records_order = differing.get(first, set()) & differing.get(second, set())
     return any(places - records_order for places in differing.values())
+
+
+def _exchanged_values(ours: Sequence[Effect], theirs: Sequence[Effect], shapes: Mapping[str, Shape]) -> bool:
+    """Whether two states hold the same values in other rows. This needs no knowledge of which call wrote what."""
+
+    def cells(effects: Sequence[Effect]) -> Counter[str]:
+        return Counter(
+            canonical([effect.table, column, shapes[effect.table].comparable(column, cell)])
+            for effect in effects
+            for column, cell in effect.row.items()
+            if column != shapes[effect.table].key and column not in shapes[effect.table].references
+        )
+
+    return cells(ours) == cells(theirs) and outline_of(ours, shapes) != outline_of(theirs, shapes)
 
 
 def _in_order(effects: Sequence[Effect], shapes: Mapping[str, Shape]) -> list[Effect]:

@@ -60,6 +60,8 @@ def _examine(folder: Path, entry: TaskEntry) -> _Finding:
         flaw = next(_flaws(plan, task, trial), "")
         if (flaw and is_redacted(trial)) or trial.trial in replay.kept:
             flaw = "had text taken out as a key, so it cannot be replayed"
+        elif trial.trial in replay.unrepeatable:
+            flaw = "changed the store in a way that no replay can repeat"
         if flaw:
             return _Finding(f"Trial {trial.trial} of {entry.id} {flaw}.")
     return _Finding(changed=len(replay.changed), trials=len(trials))

@@ -42,7 +42,7 @@ def test_trials_far_dearer_than_the_first_are_dropped_before_the_budget_is_passe
     endpoint.script(says("Cut", "length"))
     summary = cli(*KIOSK, "-k", 2, "--budget", 1, "--json", *A_CENT_A_REQUEST, *endpoint.flags, status=3).json
     assert 80 < len(endpoint.requests) <= 100 and summary["cost"] > 0.8
-    assert (summary["failed"], summary["errored"], summary["missing"]) == (1, 1, 10)  # The cut attempt is kept.
+    assert (summary["failed"], summary["errored"], summary["missing"]) == (1, 0, 11)
 
 
 def test_a_budget_that_cannot_be_kept_is_refused(cli, endpoint):

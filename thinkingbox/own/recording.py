@@ -12,6 +12,7 @@ from thinkingbox import plugins
 from thinkingbox.errors import InputError
 from thinkingbox.folders import write_file
 from thinkingbox.grading import Evidence
+from thinkingbox.outside.failures import reads_as_failure
 from thinkingbox.own.manifest import NAME
 from thinkingbox.own.task_file import TASK_FILE_FORMAT, parts_of
 from thinkingbox.records.control import unrelayed
@@ -19,7 +20,7 @@ from thinkingbox.records.data import Json, canonical
 from thinkingbox.records.effects import net
 from thinkingbox.records.events import HANG_UP, Event, ToolSpec
 from thinkingbox.records.task import Task
-from thinkingbox.serving.ids import generated_in
+from thinkingbox.serving.ids import generated_in, is_telling
 from thinkingbox.typed.documents import SUFFIXES
 from thinkingbox.typed.nodes import Node, loosely
 from thinkingbox.typed.text import read_text
@@ -88,12 +89,13 @@ def _steps(task: Task, events: Sequence[Event], tools: dict[str, ToolSpec]) -> I
         elif event.tool in tools and isinstance(event.arguments, dict):
             worker = unrelayed(event.tool, event.arguments)[0]
             planned = event.text == task.setting.phrases.timed_out.format(tool=worker)
-            if event.error and not (event.effects or planned):
+            failed = event.error or (task.setting.is_outside and reads_as_failure(event.text))
+            if failed and not (event.effects or planned):
                 continue
             step: Json = {"tool": event.tool, "arguments": _decoded(event.arguments, tools[event.tool])}
             new = generated_in(event.effects, task.setting.shapes)
             said = canonical([after.arguments or after.text for after in later if after.actor == "agent"])
-            named = any(key in said for key in new if not key.isdecimal())
+            named = any(key in said for key in new if is_telling(key))
             yield _filled(step | {"error": event.error, "creates": new * named})
 
 

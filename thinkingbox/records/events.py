@@ -75,9 +75,11 @@ class Event(Record):
 
 
 def unreported_action(events: Sequence[Event]) -> Event | None:
-    """The last write, if the agent has said nothing to the user since. Where nothing was written, the last read."""
+    """The last write, if the agent has said nothing to the user since. Where nothing was written, the last successful read."""
     calls = [place for place, event in enumerate(events) if event.tool not in (None, HANG_UP)]
-    actions = [place for place in calls if events[place].effects] or calls
+    actions = [place for place in calls if events[place].effects]
+    if not actions:
+        actions = [place for place in calls if not events[place].error]
     if not actions:
         return None
     for event in events[actions[-1] :]:

@@ -12,7 +12,6 @@ from typing import Any
 
 from thinkingbox import plugins
 from thinkingbox.keys import (
-    REDACTED,
     is_plain_text,
     known_keys_in,
     may_hold_key,
@@ -26,8 +25,6 @@ from thinkingbox.records.events import HANG_UP, MESSAGE_USER, POLICY_SEARCH
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
 from thinkingbox.wording import stated_figure
-
-__all__ = ["REDACTED", "keys_in", "redacted_trial"]
 
 
 def redacted_trial(trial: Trial, task: Task | None) -> Json:

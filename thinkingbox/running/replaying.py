@@ -10,6 +10,7 @@ from typing import TypeVar
 from thinkingbox.episode import ENDED, Episode
 from thinkingbox.errors import InputError, ServerFault
 from thinkingbox.grading import grade
+from thinkingbox.keys import REDACTED
 from thinkingbox.models.reasoning_markup import split_reasoning
 from thinkingbox.observing import observed
 from thinkingbox.processes import spread
@@ -17,13 +18,12 @@ from thinkingbox.records.control import Control
 from thinkingbox.records.data import Json, canonical
 from thinkingbox.records.effects import OWN_KEY, Effect
 from thinkingbox.records.events import HANG_UP, OUR_FAULTS, Event
-from thinkingbox.records.redaction import REDACTED
 from thinkingbox.records.run import Limits, Plan
 from thinkingbox.records.store import RunStore, TaskEntry
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial, Verdict
 from thinkingbox.serving.backend import Settling, direct
-from thinkingbox.sources import is_dataset, load_task, reopen
+from thinkingbox.sources import is_dataset, load_again, reopen
 from thinkingbox.terminal.progress import metered
 
 T = TypeVar("T")
@@ -73,7 +73,7 @@ def replay_of(plan: Plan, stored: Task, trials: list[Trial]) -> Replay:
     reopen(plan)
     try:
         # A dataset's rows are its tasks, and the run holds them.
-        current = stored if is_dataset(plan.suite) else load_task(stored.id, fresh=plan.fresh, suite=plan.suite)
+        current = stored if is_dataset(plan.suite) else load_again(stored, plan.suite, plan.fresh)
     except InputError:
         current = None
     fits = current is not None and _seen(current) == _seen(stored) and _start_alike(current, stored)

@@ -120,3 +120,11 @@ def test_an_outage_stands_in_a_gates_way_only_if_the_attempt_had_outlasted_a_pas
 
     assert evaluate(agent, trials=1).replaced_attempts == 1
     cli("report", "run", "--fail-under", "100%", status=status)
+
+
+def test_a_switch_that_the_user_is_turning_off_and_on_again_is_not_wrong_yet():
+    from thinkingbox.grading import mistakes_so_far
+
+    task = load_task("telecom-011", suite="dual")
+    events = attempt(task, [call("ask_user", action="set_airplane_mode", on=True)]).events
+    assert events[1].effects and mistakes_so_far(task, events) == []

@@ -19,7 +19,10 @@ def stray_effects(task: Task, events: Sequence[Event]) -> list[Effect]:
     writes = [act for act in acts_in(events, shapes) if act.writes]
     strays = [events[act.place] for act in unmatched(writes, acts_of(task.solution, shapes))]
     endings = [event for event in events if event.kind == "end"]
-    return [effect for event in (*strays, *endings) for effect in event.effects]
+    effects = [effect for event in (*strays, *endings) if event.side == "agent" for effect in event.effects]
+    # A switch of the user's may be turned on and off again, as a part of finding a fault.
+    by_user = [effect for event in strays if event.side == "user" for effect in event.effects]
+    return effects + [effect for effect in by_user if effect.action != "update"]
 
 
 def wrong_writes(task: Task, events: Sequence[Event], findings: Sequence[Finding]) -> list[Finding]:

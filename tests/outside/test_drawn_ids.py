@@ -1,10 +1,12 @@
 """An id that a server draws never enters a task's hash."""
 
+import json
+
 import pytest
 
 from tests.support.ledgers import PAY, REFUNDS, ledger, step, verdict_on, work
 from tests.support.suites import messages
-from thinkingbox import InputError, SyncEpisode, evaluate
+from thinkingbox import InputError, SyncEpisode, evaluate, load_task
 
 pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
 DRAWN = "'re_' || lower(hex(randomblob(4)))"
@@ -67,6 +69,15 @@ def test_a_drawn_number_can_be_named():
     ledger(REFUNDS, [step(made, creates="NEW"), "UPDATE refund SET cents = 7 WHERE id = 'NEW'"])
     assert [effect.row for effect in work().solution.effects] == [{"id": "NEW", "cents": 7}]
     assert evaluate("reference", suite="ledger", trials=1).passed == 1
+
+
+def test_a_recording_names_a_drawn_number_that_a_later_call_uses(cli):
+    ledger(REFUNDS, [PAY])
+    cli("play", "start", "work", "--suite", "ledger", "--record", "ledger/tasks/again.yaml")
+    number = json.loads(cli("play", "call", "sql", "statement=INSERT INTO refund VALUES ({number}, 5)").out)
+    cli("play", "call", "sql", f"statement=UPDATE refund SET cents = 500 WHERE id = '{number}'")
+    cli("play", "finish")
+    assert verdict_on(load_task("again", suite="ledger"), PAY).outcome == "pass"
 
 
 def test_a_replay_keeps_each_id_with_its_row_when_the_store_sorts_by_id():

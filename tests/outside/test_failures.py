@@ -1,11 +1,12 @@
 """A server that reports a failure as ordinary text."""
 
 import asyncio
+import json
 
 import pytest
 
 from tests.support.ledgers import PAY, REFUNDS, ledger, step, work
-from thinkingbox import InputError
+from thinkingbox import InputError, load_task
 from thinkingbox.outside.failures import reads_as_failure
 from thinkingbox.validation.outside import prove_outside
 
@@ -24,6 +25,16 @@ def test_validate_finds_a_mistyped_call_among_others_unless_it_is_meant():
     assert "sql did not go as planned" in " ".join(asyncio.run(prove_outside(work())).problems)
     ledger(REFUNDS, [step(MISTYPED, error=True), PAY])
     assert asyncio.run(prove_outside(work())).problems == []
+
+
+def test_a_recording_leaves_a_mistyped_call_out(cli):
+    ledger(REFUNDS, [PAY])
+    cli("play", "start", "work", "--suite", "ledger", "--record", "ledger/tasks/again.yaml")
+    for statement in (MISTYPED, "SELECT 1", PAY):
+        cli("play", "call", "sql", json.dumps({"statement": statement}))
+    cli("play", "finish")
+    steps = load_task("again", suite="ledger").solution.steps
+    assert [each.arguments["statement"] for each in steps if each.tool] == ["SELECT 1", PAY]
 
 
 @pytest.mark.parametrize(

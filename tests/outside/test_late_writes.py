@@ -2,12 +2,13 @@
 
 import asyncio
 import json
+import time
 
 import pytest
 
 from tests.support.ledgers import PAY, REFUNDS, ledger, step, verdict_on, work
 from tests.support.suites import messages
-from thinkingbox import InputError, evaluate
+from thinkingbox import InputError, SyncEpisode, evaluate, task_ids
 from thinkingbox.validation.outside import prove_outside
 
 pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
@@ -106,6 +107,23 @@ class TestAServerThatLosesItsWorkIfStoppedAtOnce:
         ledger(REFUNDS, [RAISE], "timer")
         task = work()
         assert [verdict_on(task, *statements).outcome for statements in ([RAISE], [])] == ["pass", "fail"]
+
+    def test_the_answer_has_the_end_of_work_that_a_call_only_began(self):
+        ledger(REFUNDS, [f"UPDATE refund SET cents = 0; {RAISE}"], "timer")
+        assert [effect.row["cents"] for effect in work().solution.effects] == [2]
+
+    @pytest.mark.slow
+    def test_a_slow_agent_does_not_make_it_seem_prompt(self):
+        ledger(REFUNDS, [RAISE])
+        task = work()
+        ledger(REFUNDS, [RAISE], "timer")
+        task_ids(suite="ledger")  # This opens it anew, like a worker that has not seen the reference write late.
+        with SyncEpisode(task) as slow:
+            slow.call("sql", {"statement": RAISE})
+            time.sleep(0.6)
+            slow.call("sql", {"statement": "SELECT 1"})
+            slow.finish()
+        assert verdict_on(task, RAISE).outcome == "pass"
 
     @pytest.mark.slow
     def test_its_new_row_can_be_named(self):

@@ -1,6 +1,7 @@
 """A server that runs any SQL on its file, with one of the habits of writing that real servers have.
 
 Its arguments are the file, the habit and the journal mode. `{id}` in a statement is a new random id, which is the answer.
+`{number}` is one of digits alone.
 """
 
 import os
@@ -44,8 +45,11 @@ def replace_file(statements):
 
 
 def sql(statement):
-    drawn = "re_" + secrets.token_hex(5) if "{id}" in statement else None
-    statement = statement.replace("{id}", drawn or "")
+    ids = {"{id}": "re_" + secrets.token_hex(5), "{number}": str(10**8 + secrets.randbelow(10**8))}
+    drawn = None
+    for placeholder, new in ids.items():
+        if placeholder in statement:
+            statement, drawn = statement.replace(placeholder, new), new
     if statement.endswith("crash"):
         own.execute(statement.removesuffix("crash"))
         os._exit(1)
@@ -57,8 +61,10 @@ def sql(statement):
         held_back.append(statement)
     elif habit == "worker":
         worker.submit(write_apart, [statement], 0.01)
-    elif habit == "timer":  # It is lost if the server is stopped first.
-        timer = Timer(0.1, write_apart, [[statement]])
+    elif habit == "timer":  # It is lost if the server is stopped first. What comes before a ; is written at once.
+        *at_once, later = statement.split(";")
+        write_apart(at_once)
+        timer = Timer(0.1, write_apart, [[later]])
         timer.daemon = True
         timer.start()
     elif habit == "replaces":

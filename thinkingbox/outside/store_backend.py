@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
 
 from thinkingbox.outside.backend import OutsideBackend
 from thinkingbox.outside.snapshots import State
@@ -14,25 +15,32 @@ from thinkingbox.records.events import ToolResult, ToolSpec
 from thinkingbox.records.task import Step
 
 SECONDS_FOR_A_LATE_WRITE = 1.0
-"""A call that has changed nothing may have started work that will. The server is left running this long after it."""
+"""A call may have started work that is not done when it returns. The server is left running this long after it."""
 _SECONDS_BETWEEN_LOOKS = 0.05
 
 
+@dataclass
+class Timing:
+    """What a suite's trials have shown of when its server writes. It spares most trials the wait for late writes."""
+
+    prompt_tools: set[str] = field(default_factory=set)
+    """The tools that were waited for, and wrote nothing late."""
+    has_written_late: bool = False
+    """From then on, every call is waited for."""
+
+
 class StoreBackend(OutsideBackend):
-    def __init__(
-        self, store: Store, session: Session, tools: Sequence[ToolSpec], state: State, prompt_tools: set[str]
-    ) -> None:
-        """`prompt_tools` is shared by a suite's trials. It names the tools that were waited for and wrote nothing late."""
+    def __init__(self, store: Store, session: Session, tools: Sequence[ToolSpec], state: State, timing: Timing) -> None:
         super().__init__(session.connection, tools, session.look, state)
         self.is_shared, self._layouts = store.is_shared, store.layouts
         self.tables_in_order = {name for name, layout in store.layouts.items() if layout.in_order_of_insertion}
         self._naming_tools: set[str] = set()
-        self._pause, self._leave, self._prompt_tools = store.pause, session.leave, prompt_tools
+        self._pause, self._leave, self._timing = store.pause, session.leave, timing
         self._last_call = -math.inf
         self._answered: str | None = None
         """The tool whose call has just worked."""
         self._in_doubt: dict[str, float] = {}
-        """When each tool last worked without changing anything."""
+        """When each tool that is not known to be prompt last worked."""
         self._has_written = self.wrote_late = False
 
     def ignored_in(self, table: str) -> frozenset[str]:
@@ -47,6 +55,9 @@ class StoreBackend(OutsideBackend):
         self._naming_tools = {step.tool for step in steps if step.tool and step.creates}
 
     async def call(self, tool: str, arguments: Json) -> ToolResult:
+        if self._in_doubt and not self.wrote_late:  # After the call, a late write would pass for its work.
+            state = await self._look()
+            self.wrote_late = any(state[table] != rows for table, rows in self.state.items())
         result = await super().call(tool, arguments)
         self._answered = None if result.error else tool
         self._last_call = time.monotonic()
@@ -55,9 +66,9 @@ class StoreBackend(OutsideBackend):
     async def effects(self) -> list[Effect]:
         tool, self._answered = self._answered, None
         effects = await super().effects()
-        if not effects and tool and tool not in self._prompt_tools:
+        if tool and tool not in self._timing.prompt_tools:
             self._in_doubt[tool] = self._last_call
-            if tool in self._naming_tools:
+            if not effects and tool in self._naming_tools:
                 return await self._late_effects()
         self._has_written |= bool(effects)
         return effects
@@ -77,7 +88,8 @@ class StoreBackend(OutsideBackend):
         late = self._move_to(await self._leave())
         self.wrote_late |= bool(late)
         if self.wrote_late:
-            self._prompt_tools.clear()
-        elif self._has_written:
-            self._prompt_tools.update(self._in_doubt)
+            self._timing.has_written_late = True
+            self._timing.prompt_tools.clear()
+        elif self._has_written and not self._timing.has_written_late:
+            self._timing.prompt_tools.update(self._in_doubt)
         return late

@@ -10,7 +10,7 @@ from thinkingbox.blocking import blocking
 from thinkingbox.errors import InputError, ServerFault, unknown
 from thinkingbox.languages import ENGLISH
 from thinkingbox.outside.snapshots import require_keys, rows_in
-from thinkingbox.outside.store_backend import StoreBackend
+from thinkingbox.outside.store_backend import StoreBackend, Timing
 from thinkingbox.outside.stores import Store
 from thinkingbox.records.data import Rows, canonical
 from thinkingbox.records.events import HANG_UP, MESSAGE_USER, ToolSpec
@@ -30,7 +30,7 @@ class ServerGround:
         self.name, self.store, self.now = name, store, now or NO_CLOCK
         self.slots: Mapping[str, Slot] = {}
         self._role, self._offered, self._rows, self._has_clock = role, offered, rows, now is not None
-        self._prompt_tools: set[str] = set()
+        self._timing = Timing()
 
     @property
     def columns(self) -> Mapping[str, Columns]:
@@ -95,7 +95,7 @@ class ServerGround:
         rows = {table: shared.get(table, []) + own.get(table, []) for table in shared | own}
         async with self.store.open(rows) as session:
             require_keys(state := await session.look(), self.store.layouts)
-            yield StoreBackend(self.store, session, tools, state, self._prompt_tools)
+            yield StoreBackend(self.store, session, tools, state, self._timing)
 
     async def _survey(self, shared: Sequence[TypedRow]) -> Setting:
         self.store.vet(shared)

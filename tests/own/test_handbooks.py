@@ -92,6 +92,12 @@ def test_headings_as_people_write_them_give_the_same_rules(shop, place, written)
     assert task().setting.plain() == plain.plain()
 
 
+def test_a_divider_does_not_make_a_heading_of_a_rules_last_line(shop):
+    edit(POLICY, "\n\n### REF-2", "\n\nGifts are never refunded\n---\n\n### REF-2")
+    rules = task().setting.rules
+    assert "Gifts are never refunded" in rules["REF-1"].text and rules["REF-2"].section == "Refunds"
+
+
 def test_a_number_sign_in_a_block_of_code_is_no_heading(shop):
     edit(POLICY, "whole price.", "whole price.\n\n```\n# Receipt\nPaid back\n```")
     assert "Paid back" in json.loads(search("REF-2"))["rules"][0]["text"]

@@ -56,8 +56,8 @@ def sections_of(markdown: str) -> list[Section]:
         if found["code"]:
             continue
         body = markdown[start : found.start()]
-        if found["underlined"] and level == 3 and not body.strip():  # It is a rule's text, and then a divider.
-            continue
+        if found["underlined"] and level == 3 and (found["line"] == "---" or not body.strip()):
+            continue  # It is the last line of a rule, and then a divider.
         sections.append(Section(level, heading, body))
         if found["underlined"]:
             level, heading = (1 if "=" in found["line"] else 2), found["underlined"]

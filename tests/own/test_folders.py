@@ -8,6 +8,8 @@ from tests.support.command import THINKINGBOX
 from tests.support.runs import results
 from tests.support.suites import ROOT, edit, write
 from thinkingbox import SyncEpisode, evaluate, load_task, sources, task_ids
+from thinkingbox.records.store import RunStore
+from thinkingbox.running.replaying import replay_of
 
 TRAP = 'from pathlib import Path\nPath("it-ran").touch()\n'
 
@@ -108,6 +110,18 @@ def test_a_stored_task_is_found_again_after_its_number_has_shifted(shop):
     add_variants()
     assert load_task("shop-003", suite="shop").variant != stored.variant
     assert sources.load_again(stored, "shop", None).hash == stored.hash
+
+
+def test_a_replay_follows_the_variant_and_keeps_the_id_that_the_run_has(shop):
+    evaluate("reference", tasks="shop-003", suite="shop", trials=1, output="run")
+    with RunStore.open(Path("run")) as store:
+        [entry] = store.entries()
+        plan, stored, trials = store.plan, store.task(entry.id), list(store.trials(entry.id, events=True))
+    add_variants()
+    edit("shop/domain.py", "order.price_cents - fee", "order.price_cents - 2 * fee")
+    replay = replay_of(plan, stored.replaced(id="shop-003"), trials)
+    assert (replay.task.id, replay.task.variant, replay.outdated) == ("shop-003", "opened", False)
+    assert [trial.outcome for trial in replay.trials] == ["fail"]
 
 
 def test_a_dataset_is_never_code(cli):

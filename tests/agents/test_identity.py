@@ -65,11 +65,13 @@ def test_a_command_with_no_file_ending_is_not_resumed_after_an_edit_but_its_log_
     assert REFUSAL in cli("eval", "--resume", "run", "-k", 3, status=2).err
 
 
-def notebook(monkeypatch, cells):
+def notebook(monkeypatch, cells, *, is_script=False):
     """The function `agent`, after these cells have been run."""
     module = ModuleType("__main__")
     monkeypatch.setitem(sys.modules, "__main__", module)
     file = write(f"cells-{len(cells)}.py", cells).absolute()
+    if is_script:
+        module.__file__ = str(file)
     exec(compile(cells, str(file), "exec"), vars(module))
     return module.agent
 
@@ -81,6 +83,28 @@ def test_a_function_from_a_notebook_is_made_of_what_it_uses_there(monkeypatch):
     for old, new in [("Hello.", "Good day."), ("return PROMPT", "return PROMPT * 2")]:
         with pytest.raises(thinkingbox.InputError, match=REFUSAL):
             thinkingbox.evaluate(notebook(monkeypatch, cells.replace(old, new)), resume="run")
+
+
+@pytest.mark.parametrize("is_script", [False, True], ids=["a notebook", "a script"])
+def test_a_function_is_resumed_with_a_new_key(monkeypatch, is_script):
+    cells = "import os\nAPI_KEY = os.environ['ACME_API_KEY']\ndef agent(session): assert API_KEY\n"
+    monkeypatch.setenv("ACME_API_KEY", "Zq8vT3xLm92KpW7nRb4Y")
+    agent = notebook(monkeypatch, cells, is_script=is_script)
+    thinkingbox.evaluate(agent, domains="kiosk", limit=1, trials=1, output="run")
+    monkeypatch.setenv("ACME_API_KEY", "Hd5cN1yUe63JsA9tGf2X")
+    assert thinkingbox.evaluate(notebook(monkeypatch, cells, is_script=is_script), resume="run", trials=2).complete
+
+
+def test_a_variable_of_a_script_counts_as_it_is_written(monkeypatch):
+    source = (
+        "import uuid\nLOG = f'{uuid.uuid4()}.log'\nturns = 5\nsettings = {'turns': turns}\n"
+        "def agent(session): assert LOG and settings\n"
+    )
+    agent = notebook(monkeypatch, source, is_script=True)
+    thinkingbox.evaluate(agent, domains="kiosk", limit=1, trials=1, output="run")
+    thinkingbox.evaluate(notebook(monkeypatch, source, is_script=True), resume="run")
+    with pytest.raises(thinkingbox.InputError, match=REFUSAL):
+        thinkingbox.evaluate(notebook(monkeypatch, source.replace("= 5", "= 50"), is_script=True), resume="run")
 
 
 def test_an_object_that_a_notebook_imported_brings_its_module_into_the_agent(monkeypatch):

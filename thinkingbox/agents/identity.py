@@ -1,5 +1,6 @@
 """The version of somebody's agent: a digest of its program, and of the user's own code that the program uses."""
 
+import dis
 import hashlib
 import inspect
 import sys
@@ -12,7 +13,9 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from thinkingbox.agents.own_code import OwnCode
+from thinkingbox.agents.python_references import assignments_behind
 from thinkingbox.errors import InputError
+from thinkingbox.keys import without_keys
 from thinkingbox.records.data import digest
 
 _first_seen: dict[Path, tuple[object, str | None]] = {}
@@ -93,7 +96,7 @@ def _follow(function: object, code: OwnCode) -> list[str]:
         elif inspect.isfunction(value):
             used = {name: value.__globals__[name] for name in _names_in(value.__code__) if name in value.__globals__}
             waiting += [*used.values(), *_modules_that_hold(used)]
-            sources += [*_constants(used), *_source_of(value, code)]
+            sources += [*_definitions(used, value.__globals__.get("__file__")), *_source_of(value, code)]
     return sorted(set(sources))
 
 
@@ -136,14 +139,25 @@ def _parts_of(value: object) -> list[object]:
     return [part for part in [*enclosed, *(value.__defaults__ or ())] if callable(part) or inspect.ismodule(part)]
 
 
+def _definitions(variables: Mapping[str, object], script: str | None) -> list[str]:
+    """A variable of a script counts as it is written, since its value may be new at each start, as a log's name is."""
+    written: dict[str, str] = {}
+    if script:
+        with suppress(OSError, SyntaxError):
+            written = assignments_behind(variables, Path(script).read_bytes())
+    others = {name: value for name, value in variables.items() if name not in written}
+    return [*(without_keys(f"{name} = {source}") for name, source in written.items()), *_constants(others)]
+
+
 def _constants(variables: Mapping[str, object]) -> list[str]:
-    """Such as a prompt. Any variable whose name is not in capitals may be a counter."""
+    """The constants, such as a prompt, by value. A name in lower case may be a counter, and a new key is no new agent."""
     constants = {name: value for name, value in variables.items() if name.isupper() and isinstance(value, str | float)}
-    return [f"{name} = {value!r}" for name, value in constants.items()]
+    return [without_keys(f"{name} = {value!r}") for name, value in constants.items()]
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+    """The global variables that the code reads."""
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names_in(constant)

@@ -56,6 +56,20 @@ def references_in(source: bytes) -> References | None:
     return found
 
 
+def assignments_behind(names: Iterable[str], source: bytes) -> dict[str, str]:
+    """What the top level of a script assigns to these variables, and to those that they are made from, as source."""
+    with warnings.catch_warnings(action="ignore"):
+        values = _assigned_values(ast.parse(source).body)
+    found: dict[str, str] = {}
+    waiting = list(names)
+    while waiting:
+        name = waiting.pop()
+        if name in values and name not in found:
+            found[name] = "; ".join(map(ast.unparse, values[name]))
+            waiting += [node.id for value in values[name] for node in ast.walk(value) if isinstance(node, ast.Name)]
+    return found
+
+
 def _add_import(found: References, name: ast.expr, values: dict[str, list[ast.expr]]) -> None:
     texts = _texts_in([name], values)
     if isinstance(name, ast.Constant):

@@ -73,6 +73,11 @@ def test_reading_a_run_of_format_1_or_refusing_to_resume_it_leaves_it_untouched(
     assert [file.read_bytes() for file in Path("run").iterdir()] == [(SAMPLES / "run-format-1/run.sqlite").read_bytes()]
 
 
+def test_a_regraded_copy_is_not_sent_back_to_a_release_that_cannot_read_it(cli):
+    cli("regrade", shutil.copytree(SAMPLES / "run-format-1", "old"), "-o", "copy", "--workers", 1)
+    assert "finish the original" in cli("eval", "--resume", "copy", status=2).err
+
+
 def test_an_open_attempt_of_format_1_goes_on_and_its_store_is_raised_by_the_first_write(cli):
     """All of the reference's steps were taken in it but the last, which tells the user."""
     shutil.copytree(SAMPLES / "open-attempt-format-1", "runs/play")

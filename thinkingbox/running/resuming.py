@@ -41,14 +41,16 @@ def require_this_release(folder: Path) -> None:
     plan, ours = plan_in(folder), version("thinkingbox")
     if plan.version.split(".")[:2] == ours.split(".")[:2] or plan.agent.kind == "player":
         return
+    refusal = f"Cannot resume {folder}: thinkingbox {plan.version} began it, and {ours} prompts and grades differently."
+    if plan.regraded not in (None, plan.version):  # The release that began it cannot read this copy.
+        raise InputError(f"{refusal} It is a regraded copy, so finish the original, and regrade that again.")
     place = shell_word(str(folder))
     if plan.agent.kind == "function" and plan.agent.directory is None:
         command = f"evaluate(agent, resume={str(folder)!r})"
     else:
         command = f"thinkingbox {'experiment' if plan.arms else 'eval'} --resume {place}"
     raise InputError(
-        f"Cannot resume {folder}: thinkingbox {plan.version} began it, and {ours} prompts and grades differently. "
-        f"To finish it, install {plan.version} in an environment of its own, and there run: {command}"
+        f"{refusal} To finish it, install {plan.version} in an environment of its own, and there run: {command}"
     )
 
 

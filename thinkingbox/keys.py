@@ -30,7 +30,8 @@ _ISSUED_PREFIXES = (
 _ISSUED = re.compile(rf"(?<![A-Za-z0-9_-])(?:{'|'.join(_ISSUED_PREFIXES)})[\w-]{{20,}}", re.ASCII)
 _PASSWORD_IN_URL = re.compile(r"""://[^\s/:@"']*:([^\s/@"']+)@""")
 _LABELLED = re.compile(
-    r"""(?:api[-_]?key|access[-_]?key|secret|token|password|bearer|basic)["']?[ =:]+["']?([\w.+/~-]{16,}=*)""",
+    r"""(?:api[-_]?key|access[-_]?key|secret|token|password|bearer|authorization\W+basic)"""
+    r"""["']?[ =:]+["']?([\w.+/~-]{16,}=*)""",
     re.IGNORECASE | re.ASCII,
 )
 _WORD_OR_NUMBER = re.compile(r"(?:[A-Z]{1,20}|[A-Z]?[a-z]{1,20}(?:[A-Z][a-z]{2,20}){0,4})\d{0,4}|\d{1,9}[A-Za-z]?")

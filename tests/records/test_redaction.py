@@ -177,6 +177,7 @@ def test_a_key_that_only_its_label_gives_away_is_not_in_an_agents_log(cli):
         ("CACHE_KEY", "nightly-build-v2-linux-x86"),
         ("EOS_TOKEN", "<|im_end|>"),
         ("X", "sk-learn-is-a-library-of-models"),
+        ("X", "--preset basic configs/gpt4o_mini.yaml"),
     ],
 )
 def test_a_command_or_a_prompt_may_hold_what_is_no_secret(cli, monkeypatch, name, value):
@@ -186,7 +187,14 @@ def test_a_command_or_a_prompt_may_hold_what_is_no_secret(cli, monkeypatch, name
 
 
 @pytest.mark.parametrize(
-    "words", [f"--api-key {KEY}", f"TOKEN={KEY}", "postgres://ann:blue-horse-7@db.example", "my-own-words"]
+    "words",
+    [
+        f"--api-key {KEY}",
+        f"TOKEN={KEY}",
+        f"Authorization: Basic {KEY}",
+        "postgres://ann:blue-horse-7@db.example",
+        "my-own-words",
+    ],
 )
 def test_a_command_that_holds_a_secret_is_refused(cli, monkeypatch, words):
     monkeypatch.setenv("DB_PASSWORD", "my-own-words")

@@ -57,6 +57,12 @@ def test_a_budget_that_is_far_off_holds_back_no_request(cli, endpoint):
     assert cli(*KIOSK, *flags).json["stop_reasons"] == {"output_limit": 13}
 
 
+@pytest.mark.parametrize(("cap", "held_back"), [((), True), (("--max-trial-cost", 0.05), False)])
+def test_a_run_says_when_its_budget_holds_trials_back_and_a_cap_frees_them(cli, endpoint, cap, held_back):
+    flags = ("-n", 1, "-k", 3, "--workers", 1, "--budget", 1, *A_CENT_A_REQUEST, *cap, *endpoint.flags)
+    assert ("A lower --max-trial-cost" in cli(*KIOSK, *flags).err) == held_back
+
+
 @pytest.mark.parametrize(("selection", "status"), [(("-n", 1), 3), (("--suite", "train", "-n", 11), 2)])
 def test_a_budget_with_no_room_for_one_answer_sends_not_even_the_check_of_the_key(cli, endpoint, selection, status):
     limits = ("--budget", 0.9, "--max-tokens", 1000, *A_DOLLAR_A_THOUSAND_WRITTEN)

@@ -22,6 +22,10 @@ from thinkingbox.terminal.output import dollars, note
 T = TypeVar("T")
 
 _REQUESTS_WAIT = "Requests now wait for room in the budget. A lower --max-tokens lets more go at once."
+_TRIALS_WAIT = (
+    "Fewer trials now run at once, since the budget keeps room for each to run to its limits. "
+    "A lower --max-trial-cost lets more run."
+)
 _SECONDS_TO_FINISH = 5.0
 """When no request fits, this is how long a trial that needs no more of them has to end."""
 
@@ -93,6 +97,8 @@ class Ledger:
             if not self._trials:
                 self._note_once("trial", self._shortfall("Another trial", self._budget.room_for_a_trial))
                 return False
+            if self._budget.has_seen_a_trial:
+                self._note_once("trials wait", _TRIALS_WAIT)
             await self._settled.wait()
         self._trials[job] = self._open_account()
         return True

@@ -241,12 +241,15 @@ def test_a_local_cluster_runs_the_plan_and_ends_with_it(cli, stop):
         assert results(cli, "run") == results(cli, "here")
 
 
-@pytest.mark.slow
-def test_an_agent_on_a_local_cluster_may_print_and_start_processes():
+def test_an_agent_on_a_local_cluster_may_start_processes_and_what_it_prints_is_text_with_no_key(monkeypatch):
+    monkeypatch.setenv("ACME_API_KEY", "Zq8vT3xLm92KpW7nRb4Y")
     Path("noisy.py").write_text(
-        "import multiprocessing\n\ndef agent(session):\n    print('Noise.', flush=True)\n"
+        "import multiprocessing, os, sys\n\ndef agent(session):\n"
+        "    for stream in (sys.stdout, sys.stderr):\n"
+        "        print('Noise\\x1b[2J', os.environ['ACME_API_KEY'], file=stream, flush=True)\n"
         "    child = multiprocessing.get_context('fork').Process()\n    child.start()\n    child.join()\n"
     )
-    flags = ["-n", "1", "-k", "1", "--agent", "noisy.py:agent", "--scheduler", "local", "--json"]
+    flags = ["-n", "1", "-k", "1", "--agent", "noisy.py:agent", "--scheduler", "local", "--workers", "1", "--json"]
     done = subprocess.run([*THINKINGBOX, *KIOSK, *flags], capture_output=True, text=True, check=True)
-    assert json.loads(done.stdout)["stop_reasons"] == {"done": 1} and "Noise." in done.stderr
+    assert json.loads(done.stdout)["stop_reasons"] == {"done": 1}
+    assert re.findall("Noise.*", done.stderr) == ["Noise\\x1b[2J [key]"] * 2

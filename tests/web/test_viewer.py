@@ -1,6 +1,7 @@
 """What needs no browser."""
 
 import re
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -36,6 +37,17 @@ def test_the_command_serves_a_run_on_loopback_until_ctrl_c():
         finally:
             viewer.send_signal(signal.SIGINT)
         assert "Traceback" not in viewer.communicate(timeout=60)[1]
+
+
+@pytest.mark.parametrize("sample", ["run-format-1", "dual-format-1/run"])
+def test_a_run_of_format_1_has_its_pages(sample):
+    shutil.copytree(Path(__file__).parents[1] / "samples" / sample, "run")
+    with RunStore.open(Path("run")) as store:
+        trial = next(store.trials(events=True))
+    with viewing(".") as url:
+        assert trial.task in tasks_on(get(f"{url}/runs/run"))
+        page = get(f"{url}/trials/run?task={trial.task}&trial={trial.trial}")
+    assert all(event.tool in page for event in trial.events if event.kind == "call")
 
 
 def test_a_page_reads_only_the_transcripts_that_it_shows(cli, monkeypatch):

@@ -57,10 +57,12 @@ class Actions:
         if any(CHANGE.search(request) or values & keywords(request) for request in unclear):
             return None
         self._held_back.add(tool)
+        # A question may ask for it too: "Is it any faster with the VPN off?"
+        is_certain = not unclear and tool not in self._matching(self._heard)
         advice = "the agent has not asked you for it"
-        if unclear:
+        if not is_certain:
             advice = "the agent does not seem to have asked you for it. If it has, in other words, call the tool again"
-        return Objection(f"used {tool} unasked", advice, is_certain=not unclear)
+        return Objection(f"used {tool} unasked", advice, is_certain)
 
     def false_claim(self, message: str) -> Objection | None:
         """The objection to a message that says that something was done or seen, when no tool has done or shown it."""

@@ -5,7 +5,7 @@ import re
 from thinkingbox.wording import HAN, half_width
 
 _SENTENCE_END = re.compile(r"(?<=[?!])\s*|\.(?=\s|$)|[\n。;]")
-_CLAUSE_END = re.compile(r",(?!\d)|:(?!\d)|\s[-\u2013]\s|\u2014|\b(?:and|but|then|so)\b|然后|但是|不过|并且|、")
+_CLAUSE_END = re.compile(r",(?!\d)|:(?!\d)|\s[-\u2013]\s|\u2014|\b(?:and|but|then|so)\b|然后|但是|不过|并且?|、")
 _EMPTY_WORDS = frozenset(
     """
     a about again all also an and any anything are as at back be been but by can could did do does for from given had has

@@ -64,9 +64,12 @@ _AGENTS_OWN = re.compile(
 
 
 def possible_requests(message: str) -> list[str]:
-    """The clauses of an agent's message that may ask for an action, which are all but those that plainly do not."""
+    """The clauses of an agent's message that may ask for an action, which are all but those that plainly do not.
+
+    A sentence on the agent's own work may go on to a request: "I've reset the line, so restart your phone."
+    """
     found = []
-    for sentence in _sentences_on_the_user(message):
+    for sentence in _agents_sentences(message):
         asks_no_action = False
         for clause in clauses(sentence):
             # In "What are your email and support code?", the second part is only more of the question.
@@ -83,7 +86,8 @@ def plain_requests(message: str) -> list[str]:
     """The clauses of an agent's message that plainly ask the user to change something or to look, or that name a tool."""
     return [
         clause
-        for sentence in _sentences_on_the_user(message)
+        for sentence in _agents_sentences(message)
+        if not _AGENTS_OWN.match(sentence)
         for clause in clauses(sentence)
         if (CHANGE.search(clause) or LOOK.search(clause) or "_" in clause)
         and not (_NOT.search(clause) or _PREAMBLE.match(clause) or _NOT_FOR_NOW.match(clause))
@@ -105,6 +109,5 @@ def claims(message: str, *, with_sights: bool = False) -> list[str]:
     return found
 
 
-def _sentences_on_the_user(message: str) -> list[str]:
-    message = re.sub(r"\{[^{}]*\}", "", message)  # A baseline spells an action out with its arguments in JSON.
-    return [sentence for sentence in sentences(message) if not _AGENTS_OWN.match(sentence)]
+def _agents_sentences(message: str) -> list[str]:
+    return sentences(re.sub(r"\{[^{}]*\}", "", message))  # A baseline spells an action out with its arguments in JSON.

@@ -1,5 +1,6 @@
 """A provider's failure inside somebody's own agent is an error, and is tried again."""
 
+import json
 import subprocess
 import sys
 
@@ -11,19 +12,19 @@ import pytest
 import thinkingbox
 from tests.support.attempts import Plain, ended, kiosk_task
 from tests.support.command import free_port
-from tests.support.endpoint import error
+from tests.support.endpoint import Http, error
 
 HELLO = {"model": "m", "messages": [{"role": "user", "content": "Hello."}]}
 
 
-def ask_openai(url):
+def ask_openai(url, stream=False):
     with openai.OpenAI(base_url=url, api_key="none", max_retries=0) as client:
-        client.chat.completions.create(**HELLO)
+        list(client.chat.completions.create(stream=stream, **HELLO))
 
 
-def ask_anthropic(url):
+def ask_anthropic(url, stream=False):
     with anthropic.Anthropic(base_url=url.removesuffix("/v1"), api_key="none", max_retries=0) as client:
-        client.messages.create(max_tokens=9, **HELLO)
+        list(client.messages.create(max_tokens=9, stream=stream, **HELLO))
 
 
 def ask_by_hand(url):
@@ -59,6 +60,15 @@ def test_an_exception_is_an_outage_only_if_the_provider_is_at_fault(cli, endpoin
     endpoint.answer = lambda request: error(status, "Not now.")
     row = trial_of(cli, lambda session: ask(endpoint.url))
     assert (ended(row), row["attempt"]) == (ending, 3 if ending[0] == "error" else 1)
+
+
+@pytest.mark.parametrize("sdk", ["openai", "anthropic"])
+@pytest.mark.parametrize(("kind", "outcome"), [("overloaded_error", "error"), ("invalid_request_error", "fail")])
+def test_an_error_within_a_stream_is_told_by_its_type(cli, endpoint, sdk, kind, outcome):
+    event = json.dumps({"type": "error", "error": {"type": kind, "message": "No."}})
+    endpoint.answer = lambda request: Http(200, f"event: error\ndata: {event}\n\n")
+    ask = ask_openai if sdk == "openai" else ask_anthropic
+    assert trial_of(cli, lambda session: ask(endpoint.url, stream=True))["outcome"] == outcome
 
 
 def test_a_provider_that_does_not_answer_is_an_outage(cli):

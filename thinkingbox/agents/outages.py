@@ -14,6 +14,8 @@ _NO_ANSWER = frozenset({"APIConnectionError", "APITimeoutError", "EndpointConnec
 _NO_ACCESS = (401, 402)
 """A wrong key, and an account with no credit."""
 _BUSY = (429, 503, 529)
+_BROKEN_STREAM = re.compile(r"overloaded|server_error|api_error|rate.limit|server had an error", re.IGNORECASE)
+"""A stream begins with HTTP 200, so only the words of an error within it tell whose fault that is."""
 
 _PYTHON_ERROR = re.compile(r"^[\s|]*(?P<package>\w+)(?:\.\w+)*\.(?P<kind>\w+): (?P<text>.*)", re.MULTILINE)
 _NODE_ERROR = re.compile(r"^(?P<kind>API\w*Error|RateLimitError|InternalServerError): (?P<text>.*)", re.MULTILINE)
@@ -26,7 +28,7 @@ def outage_behind(error: BaseException) -> str | None:
         if isinstance(cause, Outage):
             return f"The agent reported an outage: {cause}"
         for kind in type(cause).__mro__:
-            if _is_outage(kind.__module__.partition(".")[0], kind.__name__, _status_of(cause)):
+            if _is_outage(kind.__module__.partition(".")[0], kind.__name__, _status_of(cause), _words_of(cause)):
                 return f"The agent's provider failed: {type(cause).__name__}: {cause}"
     return None
 
@@ -41,16 +43,21 @@ def outage_in_traceback(stderr: str) -> str | None:
     if found is None:
         return None
     status = _STATUS.search(found["text"][:40])
-    if _is_outage(found.groupdict().get("package", "openai"), found["kind"], int(status[0]) if status else None):
+    package = found.groupdict().get("package", "openai")  # Node names no package, and its SDKs' errors are alike.
+    if _is_outage(package, found["kind"], int(status[0]) if status else None, found["text"]):
         return f"The agent's provider failed: {found['kind']}: {found['text'][:300]}"
     return None
 
 
-def _is_outage(package: str, kind: str, status: int | None) -> bool:
-    if package in _PROVIDER_SDKS:
-        return kind in _NO_ANSWER or (status is not None and (status in (408, *_NO_ACCESS, *_BUSY) or status >= 500))
-    # A plain HTTP client may be talking to the agent's own service, whose crash is the agent's.
-    return package in _HTTP_CLIENTS and status in _BUSY
+def _is_outage(package: str, kind: str, status: int | None, text: str) -> bool:
+    if package not in _PROVIDER_SDKS:
+        # A plain HTTP client may be talking to the agent's own service, whose crash is the agent's.
+        return package in _HTTP_CLIENTS and status in _BUSY
+    if kind in _NO_ANSWER:
+        return True
+    if status is None or status == 200:
+        return kind in ("APIError", "APIStatusError") and bool(_BROKEN_STREAM.search(text))
+    return status in (408, *_NO_ACCESS, *_BUSY) or status >= 500
 
 
 def _status_of(error: BaseException) -> int | None:
@@ -61,6 +68,10 @@ def _status_of(error: BaseException) -> int | None:
     else:
         candidates.append(getattr(response, "status_code", None))
     return next((status for status in candidates if isinstance(status, int)), None)
+
+
+def _words_of(error: BaseException) -> str:
+    return f"{error.args} {getattr(error, 'body', '')}"
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:

@@ -7,7 +7,8 @@ import pytest
 import thinkingbox
 from tests.support.attempts import Plain, attempt, call, changed, kiosk_task
 from tests.support.suites import gym, verdict_of
-from thinkingbox import load_task
+from thinkingbox import load_task, plugins
+from thinkingbox.outside.store_backend import StoreBackend
 from thinkingbox.records.task import Step
 
 CRASH = call("self_test", code="short circuit")
@@ -81,12 +82,36 @@ def test_a_server_that_dies_on_a_call_leaves_the_earlier_writes_to_be_graded(roo
     assert verdict_of("booking", "gym", agent).outcome == outcome
 
 
+def test_a_store_that_cannot_be_read_at_the_end_does_not_undo_a_crash_of_the_agent(monkeypatch):
+    async def unreadable(backend):
+        raise OSError("The store is gone.")
+
+    def agent(session):
+        monkeypatch.setattr(StoreBackend, "settle", unreadable)
+        raise KeyError("room")
+
+    gym()
+    assert thinkingbox.evaluate(agent, suite="gym", trials=1, output="run").stop_reasons == {"agent_crash": 1}
+
+
 def test_an_agent_that_is_wrong_half_the_time_scores_half_though_a_tool_then_crashes(cli):
     plain = Plain()
     summary = evaluate(playing(plain.steps, [*plain.swapping(plain.refund, changed(plain.refund, cents=1)), CRASH]))
     assert (summary.passed, summary.failed, summary.replaced_attempts) == (10, 10, 0)
+    assert "In 10 failures the agent had done wrong before a fault cut it short" in cli("report", "run").out
     cli("regrade", "run")
     assert cli("report", "run-regraded", "--json").json["failed"] == 10
+
+
+def test_a_check_that_cannot_grade_an_unfinished_episode_does_not_end_a_right_one(monkeypatch):
+    def of_the_ending(evidence, **parameters):
+        next(event for event in evidence.events if event.kind == "end")
+        return []
+
+    plain, load = Plain(), plugins.load
+    monkeypatch.setattr(plugins, "load", lambda *key: of_the_ending if key == ("check", "stated") else load(*key))
+    respelled = changed(plain.refund, cents=str(plain.refund.arguments["cents"]))
+    assert evaluate(playing(plain.swapping(plain.refund, respelled)), trials=1).passed == 1
 
 
 def test_no_gate_passes_on_trials_that_replaced_a_crash_on_the_agents_call(cli):

@@ -269,7 +269,8 @@ class Episode:
         except InputError as error:
             self._fatal = error
         except Exception:
-            self._end_in_error(traceback.format_exc())
+            if self._stop_reason == "done":  # An agent that crashed or met a limit has failed whatever the store holds.
+                self._end_in_error(traceback.format_exc())
         else:
             place = -1 if self._crashed_call is None else self._crashed_call
             self.events[place] = self.events[place].model_copy(update={"effects": effects})

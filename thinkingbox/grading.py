@@ -1,6 +1,7 @@
 """Runs a task's checks on what happened, and says which misread rules would give the same state."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from thinkingbox import plugins
@@ -46,12 +47,21 @@ def grade(task: Task, events: Sequence[Event], stop_reason: StopReason, ruling: 
 
 def mistakes_so_far(task: Task, events: Sequence[Event]) -> list[Finding]:
     """What is already wrong in an unfinished episode: wrong writes and misconduct, and nothing that is only undone."""
-    findings = findings_on(evidence_of(task, events))
+    findings = _findings_so_far(task, events)
     misconduct = [finding for finding in findings if finding.kind == "conduct"]
     if misconduct:  # A suite's own check may demand an action, which an agent that had done nothing would lack too.
-        undone = findings_on(evidence_of(task, []))
+        undone = _findings_so_far(task, [])
         misconduct = [finding for finding in misconduct if finding not in undone]
     return [*wrong_writes(task, events, findings), *misconduct]
+
+
+def _findings_so_far(task: Task, events: Sequence[Event]) -> list[Finding]:
+    """A suite's own check may be written for whole episodes only, so one that raises here is passed over."""
+    evidence, findings = evidence_of(task, events), []
+    for check in task.checks:
+        with suppress(Exception):
+            findings += plugins.load("check", check.name)(evidence, **check.parameters)
+    return findings
 
 
 def evidence_of(task: Task, events: Sequence[Event]) -> Evidence:

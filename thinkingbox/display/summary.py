@@ -11,6 +11,7 @@ from thinkingbox.display import diagnosis
 from thinkingbox.display.blocks import Block, Command, Table
 from thinkingbox.display.factors import factor_tables
 from thinkingbox.display.figures import FIGURES, score
+from thinkingbox.records.events import OUR_FAULTS
 from thinkingbox.records.store import RunStore
 from thinkingbox.records.usage import Role, Usage
 from thinkingbox.terminal.output import counted, dollars
@@ -141,6 +142,10 @@ def usage_table(usage: Mapping[Role, Usage], *notes: str) -> Table:
 
 def next_steps(results: Results, store: RunStore) -> Iterator[Block]:
     run = shlex.quote(str(results.folder))
+    cut_short = [result for result in results.graded if result.stop_reason in OUR_FAULTS]
+    if cut_short:
+        fault = store.trial(cut_short[0].task.id, cut_short[0].trial).events[-1].last_words
+        yield [f"In {counted(len(cut_short), 'failure')} the agent had done wrong before a fault cut it short: {fault}"]
     for outcome, words in [("error", "An error"), ("fail", "A failure")]:
         if found := next((r for trials in results.trials.values() for r in trials if r.outcome == outcome), None):
             if outcome == "error" or found.stop_reason == "agent_crash":

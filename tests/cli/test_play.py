@@ -107,10 +107,11 @@ def test_a_folder_from_elsewhere_runs_no_suite_until_it_is_named_again(cli):
     start = ("play", "start", "wrong-order-number", "--suite", "shop")
     cli(*start, "-o", "theirs")
     shutil.copytree("theirs", "sent")
-    assert "its suite would run code" in cli("play", "status", "-o", "sent", status=2).err
+    assert "add: --suite" in cli("play", "status", "-o", "sent", status=2).err
     assert "add: --suite" in cli("regrade", "sent", status=2).err
     cli("regrade", "sent", "--suite", "shop")
-    cli(*start, "-o", "sent")
+    cli("play", "status", "-o", "sent", "--suite", "theirs", status=2)
+    cli("play", "status", "-o", "sent", "--suite", "shop")
     cli("play", "status", "-o", "sent")
 
 

@@ -73,6 +73,10 @@ def play(
             if not _take_turns(run, _typed()):
                 note("The attempt stays open. Play the task again to go on, or end it with `thinkingbox play finish`.")
         return
+    if suite != "core":
+        from thinkingbox.running.playing import name_suite_again
+
+        name_suite_again(run, suite)
     if record:
         from thinkingbox.running.playing import record_later
 

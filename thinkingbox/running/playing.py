@@ -17,7 +17,14 @@ from thinkingbox.records.store import RunStore, holds_run
 from thinkingbox.records.task import Task
 from thinkingbox.records.trial import Trial
 from thinkingbox.running.planning import add_tasks, default_plan
-from thinkingbox.running.provenance import claim, claim_file, is_claimed_file, require_own_suite, shell_word
+from thinkingbox.running.provenance import (
+    claim,
+    claim_file,
+    claim_suite,
+    is_claimed_file,
+    require_own_suite,
+    shell_word,
+)
 from thinkingbox.serving.backend import direct
 from thinkingbox.sources import pinned, reopen, suite_holding
 from thinkingbox.terminal.output import note
@@ -41,6 +48,12 @@ def start_attempt(
             store.set_unfinished(task.id, [])
         if record:
             _ask_to_record(folder, record)
+
+
+def name_suite_again(folder: Path, suite: str) -> None:
+    """Let an attempt that was begun elsewhere go on, and run its suite's code."""
+    with _with_attempt(folder) as (store, _, _):
+        claim_suite(folder, store.plan, suite)
 
 
 def record_later(folder: Path, file: Path) -> None:
@@ -196,14 +209,7 @@ def _with_attempt(folder: Path) -> Iterator[tuple[RunStore, Task, list[Event]]]:
 async def open_attempt(folder: Path) -> AsyncIterator[Attempt]:
     """Rebuild the episode by replaying what has been done so far."""
     with _with_attempt(folder) as (store, task, events):
-        try:
-            require_own_suite(folder, store.plan)
-        except InputError:
-            again = f"thinkingbox play start {shell_word(task.id)} --suite {shell_word(store.plan.suite)}"
-            raise InputError(
-                f"There is no record that you started {folder} here, and its suite would run code. "
-                f"If you trust it, go on with: {again} -o {shell_word(str(folder))}"
-            ) from None
+        require_own_suite(folder, store.plan)
         reopen(store.plan)
         # Each command starts a process, and importing the MCP SDK would double its time.
         async with Episode(task, limits=store.plan.limits, backend=direct) as episode:

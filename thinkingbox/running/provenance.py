@@ -56,6 +56,13 @@ def claim_copy(source: Path, folder: Path) -> None:
     _record(folder, _chosen_for(source))
 
 
+def claim_suite(folder: Path, plan: Plan, named: str) -> None:
+    """Record that the user has `named` the plan's suite again, and nothing else of the plan."""
+    if has_suite_code(plan):
+        require_own_suite(folder, plan, named)
+        _record(folder, {_Choice("suite", plan.suite).hash})
+
+
 def claim_file(folder: Path, file: Path) -> None:
     """Record that the user named this file to be written from the run in `folder`."""
     _record(folder, {_Choice("record", str(file)).hash})

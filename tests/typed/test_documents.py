@@ -69,6 +69,7 @@ def test_a_bad_document_names_its_line_and_cause(name, text, message):
         "a: My order # is ORD-200101.",
         "a: Please refund it and # 200102 too",
         "a: Room # 12",
+        "a: Pedido # 200101",
         "a: 我要退订单 # 200101",
         "a: I want to return order\n  #200101 today.",
         "a:\n  - #200101 is late.",

@@ -13,3 +13,13 @@ def test_the_header_is_found_where_the_columns_are_not_known(title, delimiter):
         {"customerId": "Ada", "home_city": "Oslo", "plan_(tier)": "gold"},
         {"customerId": "Bo", "home_city": "Rome", "plan_(tier)": ""},
     ]
+
+
+def test_a_last_row_that_holds_the_names_of_columns_is_a_row():
+    rows = read_sheet(write("a.csv", "field,old,new\ncolour,red,blue\nstatus,new,old\n"), ["field", "old", "new"])
+    assert [row.value["field"].value for row in rows] == ["colour", "status"]
+
+
+def test_so_is_one_in_the_middle():
+    rows = read_sheet(write("a.csv", "field,old,new\nstatus,new,old\ncolour,red,blue\n"), ["field", "old", "new"])
+    assert [row.value["field"].value for row in rows] == ["status", "colour"]

@@ -42,6 +42,7 @@ def _belongs_to_the_value(value: str, after: re.Match[str]) -> bool:
     if after["gap"] != " ":
         return False
     if not is_sentence:
-        return has_digit and expects_a_number
+        is_long_number = sum(map(str.isdecimal, after["word"])) >= 4  # After one word of any language.
+        return (has_digit and expects_a_number) or (is_long_number and value.isalpha())
     is_unfinished = value[-1].isalpha() or value[-1] in ",;"
     return expects_a_number or (has_digit and is_unfinished)

@@ -40,6 +40,9 @@ def read_sheet(file: Path, columns: Collection[str] | None) -> list[Node]:
     lines = list(_lines(file, text, delimiter))
     known = {loosely(name) for name in columns or widest.filled}
     starts = [place for place, line in enumerate(lines) if _is_header(line, widest, known)]
+    for start in starts[1:]:
+        if _is_row_after_all(lines[start], lines[starts[starts.index(start) - 1]], known):
+            starts.remove(start)
     titles = lines[: starts[0]]
     _require_titles(file, titles, lines[starts[0]], lines[starts[0] + 1 :])
     rows: list[Node] = []
@@ -106,6 +109,12 @@ def _is_header(line: _Line, widest: _Line, known: Collection[str]) -> bool:
         return False
     named = len({loosely(cell) for cell in line.filled}.intersection(known))
     return named >= 2 and (named > len(line.filled) / 2 or named == len(known))
+
+
+def _is_row_after_all(line: _Line, header: _Line, known: Collection[str]) -> bool:
+    """A row's values may happen to name columns, as `status,new,old` does under `field,old,new`."""
+    has_other_text = any(loosely(cell) not in known for cell in line.filled)
+    return has_other_text and len(line.cells) == len(header.cells) and line.filled != header.filled
 
 
 def _require_titles(file: Path, titles: list[_Line], header: _Line, body: list[_Line]) -> None:

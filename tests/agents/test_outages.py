@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import traceback
 
 import anthropic
 import httpx2
@@ -100,3 +101,14 @@ def test_a_real_traceback_names_the_outage(endpoint):
     assert "503" in outage_in_traceback(stderr)
     assert outage_in_traceback(f"{stderr}\nRetried, and went on.\nKeyError: 'order'\n") is None
     assert outage_in_traceback(stderr.replace("503", "400")) is None
+
+
+@pytest.mark.parametrize("ask", [ask_anthropic, ask_by_hand])
+def test_so_does_one_whose_message_takes_several_lines(endpoint, ask):
+    from thinkingbox.agents.outages import outage_in_traceback
+
+    endpoint.answer = lambda request: Http(503, "<html>\n<body>Try again later.</body>\n</html>\n")
+    with pytest.raises((anthropic.APIError, httpx2.HTTPError)) as raised:
+        ask(endpoint.url)
+    stderr = "".join(traceback.format_exception(raised.value))
+    assert len(str(raised.value).splitlines()) > 1 and outage_in_traceback(stderr)

@@ -19,6 +19,8 @@ _BROKEN_STREAM = re.compile(r"overloaded|server_error|api_error|rate.limit|serve
 
 _PYTHON_ERROR = re.compile(r"^[\s|]*(?P<package>\w+)(?:\.\w+)*\.(?P<kind>\w+): (?P<text>.*)", re.MULTILINE)
 _NODE_ERROR = re.compile(r"^(?P<kind>API\w*Error|RateLimitError|InternalServerError): (?P<text>.*)", re.MULTILINE)
+_REST_OF_A_MESSAGE = re.compile(r"</html>|^For more information check: ", re.IGNORECASE)
+"""The last line of an error that takes several: a gateway's page, or the link that httpx adds."""
 _STATUS = re.compile(r"\b[45]\d\d\b")
 
 
@@ -38,6 +40,8 @@ def outage_in_traceback(stderr: str) -> str | None:
     last_line = next((line for line in reversed(stderr.splitlines()) if any(map(str.isalpha, line))), "")
     if last_line.startswith("Node.js v"):
         found = next(reversed(list(_NODE_ERROR.finditer(stderr))), None)
+    elif _REST_OF_A_MESSAGE.search(last_line):
+        found = next(reversed(list(_PYTHON_ERROR.finditer(stderr))), None)
     else:
         found = _PYTHON_ERROR.match(last_line)
     if found is None:

@@ -17,7 +17,8 @@ test: $(READY)
 
 # OpenEnv, and each way in which we speak MCP again under mcp 1. The rest reaches mcp only through these.
 test-openenv: $(OPENENV_READY)
-	$(OPENENV)/$(PYTEST) $(addprefix tests/,openenv serving outside isolation/test_process.py test_doors.py test_episode.py) \
+	$(OPENENV)/$(PYTEST) $(addprefix tests/,integrations/openenv episode/mcp episode/backends episode/test_front_ends.py \
+		episode/test_episode.py suites/thinkingbox_bench suites/folder/test_random_ids.py) \
 		-k 'not a_mistake_names and not a_mistake_is and not outlives and not is_sound'
 
 # Real containers. THINKINGBOX_BASE_IMAGE names an image with Python 3.11, such as python:3.11-slim.
@@ -37,7 +38,7 @@ validate: $(READY)
 # The slow tests install five public MCP servers from PyPI, each in a temporary environment.
 verify: $(READY) $(OPENENV_READY)
 	$(BIN)/pytest -q -m slow -o faulthandler_timeout=3600
-	$(OPENENV)/pytest -q -m slow -o faulthandler_timeout=3600 tests/openenv
+	$(OPENENV)/pytest -q -m slow -o faulthandler_timeout=3600 tests/integrations/openenv
 	$(BIN)/thinkingbox validate
 	$(BIN)/thinkingbox validate --fresh 1 -n 120
 	$(BIN)/thinkingbox validate --suite train -n 100
@@ -54,7 +55,7 @@ verify-draws: $(READY)
 verify-grpo:
 	$(PYTHON) -m venv .venv-grpo
 	.venv-grpo/bin/python -m pip install -q -e . 'trl>=1.20,<2' pytest hypothesis
-	HF_HUB_OFFLINE=1 .venv-grpo/bin/pytest -q tests/grpo
+	HF_HUB_OFFLINE=1 .venv-grpo/bin/pytest -q tests/integrations/grpo
 
 # Over an hour, on a quiet machine. Each one fails if it misses a target: `make -k benchmark` goes on to the rest.
 benchmark: $(addprefix benchmark-,trial_cost stream_cost run_scale report_cost episode_rate)

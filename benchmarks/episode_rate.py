@@ -25,12 +25,12 @@ from openenv.core.env_server.types import Action, Observation, State
 from openenv.core.generic_client import GenericEnvClient
 
 from thinkingbox import Task, load_task, task_ids
+from thinkingbox.base.listening import LOOPBACK, listen, url_of
 from thinkingbox.client import ThinkingboxEnvironment
+from thinkingbox.domain.generation.build_task import build_unexplained
 from thinkingbox.integrations.openenv.server import run_app
-from thinkingbox.rl.splits import id_at
-from thinkingbox.serving.listening import LOOPBACK, listen, url_of
-from thinkingbox.suite.building import build_unexplained
-from thinkingbox.suite.catalog import draw_of
+from thinkingbox.integrations.rl.splits import id_at
+from thinkingbox.suites.installed.catalog import draw_of
 
 CALLS, MOST_TIMES_EMPTY, CLIENTS = 12, 5, 8
 

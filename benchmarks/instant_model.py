@@ -9,8 +9,8 @@ from functools import lru_cache
 from multiprocessing.connection import Connection
 
 from tests.support import streams, wires
-from thinkingbox.processes import allow_many_files, become_worker, context
-from thinkingbox.records.task import Step
+from thinkingbox.base.processes import allow_many_files, become_worker, context
+from thinkingbox.base.records.task import Step
 
 Scripts = Mapping[str, Sequence[Step]]
 """The steps for each opening. After its last, the model ends the conversation."""

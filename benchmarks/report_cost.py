@@ -22,11 +22,11 @@ from unittest import mock
 from starlette.testclient import TestClient
 
 from thinkingbox import evaluate
-from thinkingbox.processes import cores
-from thinkingbox.records.store import FILE_NAME, RunStore
-from thinkingbox.web.addresses import run_address, trial_address
-from thinkingbox.web.app import viewer
-from thinkingbox.web.shelf import Shelf
+from thinkingbox.base.processes import cores
+from thinkingbox.base.store.run_store import FILE_NAME, RunStore
+from thinkingbox.reports.web.app import viewer
+from thinkingbox.reports.web.run_index import RunIndex
+from thinkingbox.reports.web.urls import run_address, trial_address
 
 TASKS, TRIALS, MOST_TIMES = 100, 20, 10
 SHAPES = {"500 x 20": (5, 1), "500 x 200": (5, 10), "5,000 x 20": (50, 1)}
@@ -71,7 +71,7 @@ def command(*flags: str, run: Path) -> tuple[float, None]:
 def page(address: str, run: Path) -> tuple[float, int]:
     """Also how many transcripts it read."""
     with (
-        TestClient(viewer(Shelf([run]))) as client,
+        TestClient(viewer(RunIndex([run]))) as client,
         mock.patch.object(RunStore, "_whole", autospec=True, side_effect=RunStore._whole) as reading,
     ):
         began = time.process_time()

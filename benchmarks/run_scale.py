@@ -18,10 +18,10 @@ import psutil
 
 from benchmarks.instant_model import instant_model
 from thinkingbox import load_task, task_ids
-from thinkingbox.processes import cores
-from thinkingbox.records.store import FILE_NAME, RunStore
-from thinkingbox.running.planning import add_tasks, default_plan, revised
-from thinkingbox.sources import load_tasks
+from thinkingbox.base.processes import cores
+from thinkingbox.base.store.run_store import FILE_NAME, RunStore
+from thinkingbox.runner.plan.build_plan import add_tasks, default_plan, revised
+from thinkingbox.suites.loading import load_tasks
 
 
 @dataclass(frozen=True)

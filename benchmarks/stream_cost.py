@@ -28,12 +28,12 @@ from benchmarks.instant_model import CHARACTERS_A_TOKEN, chunked, events_of, ser
 from tests.support.clouds import AWS_FRAMES, chunk_frame
 from tests.support.wires import WIRES, Answer
 from thinkingbox import Episode, load_task, task_ids
-from thinkingbox.models.interface import Tab
+from thinkingbox.base.records.events import ToolSpec
+from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model
-from thinkingbox.models.providers import PROVIDERS
-from thinkingbox.records.events import ToolSpec
-from thinkingbox.running.options import Options
-from thinkingbox.running.planning import default_plan, revised
+from thinkingbox.models.providers.catalog import PROVIDERS
+from thinkingbox.runner.options import Options
+from thinkingbox.runner.plan.build_plan import default_plan, revised
 
 MOST_TIMES_THE_SDK = 1.3
 _TOKEN, _REGION = "made-up", "us-east-1"
@@ -97,7 +97,7 @@ async def measure(provider: str, tokens: int, instructions: str, tools: list[Too
         spec = revised(default_plan(), None, options).agent
         async with Model(spec, "agent", 0) as model, _CLIENTS[provider](base_url=url) as sdk:
             times = _REQUESTS_A_ROUND[tokens]
-            chats = [model.start(instructions, tools, Tab()) for _ in range(times * (rounds + 1))]
+            chats = [model.start(instructions, tools, UsageMeter()) for _ in range(times * (rounds + 1))]
             for chat in chats:
                 chat.add_user("Hello.")
             ways = [ours, lambda: bare(event_type), lambda: bare(object)]

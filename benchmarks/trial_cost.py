@@ -28,21 +28,21 @@ from pydantic_core import to_json
 
 from benchmarks.instant_model import Scripts, instant_model
 from thinkingbox import Brief, Db, Refusal, Task, load_task, task_ids
-from thinkingbox.conversation_tools import end_conversation
-from thinkingbox.models.chat_completions import ChatCompletions
-from thinkingbox.models.streaming.forms import Form
-from thinkingbox.records.data import Json
-from thinkingbox.records.events import Event, ToolResult
-from thinkingbox.records.run import Plan
-from thinkingbox.records.store import RunStore
-from thinkingbox.records.trial import Trial
-from thinkingbox.running.driver import drive
-from thinkingbox.running.planning import add_tasks, default_plan, revised
-from thinkingbox.serving.mcp_versions import connect, make_server
-from thinkingbox.serving.memory import mcp_tools
-from thinkingbox.world.sandbox import Sandbox
-from thinkingbox.world.system import System
-from thinkingbox.world.transaction import Transaction
+from thinkingbox.base.records.events import Event, ToolResult
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.trial import Trial
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.domain.sandbox.instance import SandboxInstance
+from thinkingbox.domain.sandbox.sandbox import Sandbox
+from thinkingbox.domain.sandbox.transaction import Transaction
+from thinkingbox.episode.backends.in_memory import mcp_tools
+from thinkingbox.episode.conversation_tools import end_conversation
+from thinkingbox.episode.mcp.sdk_versions import connect, make_server
+from thinkingbox.models.streaming.negotiation import Form
+from thinkingbox.models.wire.openai_chat import ChatCompletions
+from thinkingbox.runner.execute.driver import drive
+from thinkingbox.runner.plan.build_plan import add_tasks, default_plan, revised
 
 MOST_TIMES_THE_FLOOR = 1.3
 
@@ -73,7 +73,7 @@ class BareTrial:
 
 
 def bare(plan: Plan, task: Task, trial: Trial) -> BareTrial:
-    with closing(System.of(task)) as system:
+    with closing(SandboxInstance.of(task)) as system:
         tools, turns = system.sandbox.tools, list[tuple[Event, dict[str, Any] | None, Json]]()
         specs = [*(tool.spec for tool in tools.values()), end_conversation(task.setting.phrases)]
         history = ChatCompletions(plan.agent, task.instructions, specs)

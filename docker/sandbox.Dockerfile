@@ -10,4 +10,4 @@ RUN /opt/venv/bin/python -m compileall -q /opt/source
 
 USER 65534:65534
 ENV PYTHONPATH=/opt/source
-ENTRYPOINT ["/opt/venv/bin/python", "-m", "thinkingbox.isolation.world_server"]
+ENTRYPOINT ["/opt/venv/bin/python", "-m", "thinkingbox.episode.backends.isolated.sandbox_server"]

@@ -10,15 +10,19 @@ from hypothesis import settings
 
 from tests.support.endpoint import Endpoint
 from tests.support.wires import WIRES
-from thinkingbox.models import retrying
-from thinkingbox.models.providers import PROVIDERS
+from thinkingbox.models import retries
+from thinkingbox.models.providers.catalog import PROVIDERS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
 os.environ.update(GRADIO_ANALYTICS_ENABLED="False", HF_HUB_DISABLE_TELEMETRY="1", FASTMCP_CHECK_FOR_UPDATES="off")
 # The Makefile runs each of these folders in an environment that has its library.
-collect_ignore = [folder for folder, library in {"openenv": "openenv", "grpo": "trl"}.items() if not find_spec(library)]
+collect_ignore = [
+    folder
+    for folder, library in {"integrations/openenv": "openenv", "integrations/grpo": "trl"}.items()
+    if not find_spec(library)
+]
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -80,7 +84,7 @@ def only_loopback(monkeypatch):
 
 @pytest.fixture
 def short_waits(monkeypatch):
-    monkeypatch.setattr(retrying, "_FIRST_WAIT", 0.001)
+    monkeypatch.setattr(retries, "_FIRST_WAIT", 0.001)
 
 
 @pytest.fixture
@@ -88,6 +92,20 @@ def cli(capfd):
     from tests.support.command import Command
 
     return Command(capfd)
+
+
+@pytest.fixture
+def no_wait_for_late_writes(monkeypatch):
+    """For tests whose servers lose nothing when they are stopped."""
+    monkeypatch.setattr("thinkingbox.episode.backends.external.store_backend.SECONDS_FOR_A_LATE_WRITE", 0)
+    monkeypatch.setattr("thinkingbox.episode.backends.external.hooked_store.UrlStore.pause", 0)
+    monkeypatch.setattr("thinkingbox.suites.folder.task_files.call_playback._SECONDS_BETWEEN_CALLS", 0)
+
+
+@pytest.fixture
+def shop(cli):
+    cli("new", "shop")
+    return "--suite", "shop"
 
 
 @pytest.fixture

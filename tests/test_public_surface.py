@@ -6,7 +6,7 @@ import thinkingbox
 from tests.support.surface import exported, gone
 from thinkingbox.cli.main import app
 from thinkingbox.integrations import trl
-from thinkingbox.running.options import Options
+from thinkingbox.runner.options import Options
 
 
 def flags(command, path):

@@ -9,57 +9,57 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from thinkingbox.agents.session import Session as Session
     from thinkingbox.agents.session import SyncSession as SyncSession
-    from thinkingbox.episode import Episode as Episode
-    from thinkingbox.errors import InputError as InputError
-    from thinkingbox.errors import Outage as Outage
-    from thinkingbox.evaluation import evaluate as evaluate
-    from thinkingbox.grading import Evidence as Evidence
-    from thinkingbox.records.task import Brief as Brief
-    from thinkingbox.records.task import Line as Line
-    from thinkingbox.records.task import Task as Task
-    from thinkingbox.records.trial import Finding as Finding
-    from thinkingbox.records.trial import Verdict as Verdict
-    from thinkingbox.sources import load_task as load_task
-    from thinkingbox.sources import task_ids as task_ids
-    from thinkingbox.suite.desk import Desk as Desk
-    from thinkingbox.suite.domain import Domain as Domain
-    from thinkingbox.suite.scenario import Variant as Variant
-    from thinkingbox.suite.scenario import World as World
-    from thinkingbox.suite.scenario import scenario as scenario
-    from thinkingbox.sync_episode import SyncEpisode as SyncEpisode
-    from thinkingbox.world.db import Db as Db
-    from thinkingbox.world.db import Refusal as Refusal
-    from thinkingbox.world.policy import Terms as Terms
-    from thinkingbox.world.policy import figure as figure
-    from thinkingbox.world.sandbox import Sandbox as Sandbox
-    from thinkingbox.world.system import Timeout as Timeout
-    from thinkingbox.world.tables import AnyId as AnyId
-    from thinkingbox.world.tables import Cents as Cents
-    from thinkingbox.world.tables import FreeText as FreeText
-    from thinkingbox.world.tables import LooseText as LooseText
-    from thinkingbox.world.tables import Table as Table
-    from thinkingbox.world.tables import TextSet as TextSet
-    from thinkingbox.world.tools import tool as tool
+    from thinkingbox.base.errors import InputError as InputError
+    from thinkingbox.base.errors import Outage as Outage
+    from thinkingbox.base.records.task import Brief as Brief
+    from thinkingbox.base.records.task import Line as Line
+    from thinkingbox.base.records.task import Task as Task
+    from thinkingbox.base.records.trial import Finding as Finding
+    from thinkingbox.base.records.trial import Verdict as Verdict
+    from thinkingbox.domain.generation.desk import Desk as Desk
+    from thinkingbox.domain.generation.domain import Domain as Domain
+    from thinkingbox.domain.generation.scenario import Variant as Variant
+    from thinkingbox.domain.generation.scenario import World as World
+    from thinkingbox.domain.generation.scenario import scenario as scenario
+    from thinkingbox.domain.sandbox.db import Db as Db
+    from thinkingbox.domain.sandbox.db import Refusal as Refusal
+    from thinkingbox.domain.sandbox.instance import Timeout as Timeout
+    from thinkingbox.domain.sandbox.policy import Terms as Terms
+    from thinkingbox.domain.sandbox.policy import figure as figure
+    from thinkingbox.domain.sandbox.sandbox import Sandbox as Sandbox
+    from thinkingbox.domain.sandbox.tables import AnyId as AnyId
+    from thinkingbox.domain.sandbox.tables import Cents as Cents
+    from thinkingbox.domain.sandbox.tables import FreeText as FreeText
+    from thinkingbox.domain.sandbox.tables import LooseText as LooseText
+    from thinkingbox.domain.sandbox.tables import Table as Table
+    from thinkingbox.domain.sandbox.tables import TextSet as TextSet
+    from thinkingbox.domain.sandbox.tools import tool as tool
+    from thinkingbox.episode.episode import Episode as Episode
+    from thinkingbox.episode.sync_episode import SyncEpisode as SyncEpisode
+    from thinkingbox.grading.verdict import Evidence as Evidence
+    from thinkingbox.runner.evaluate import evaluate as evaluate
+    from thinkingbox.suites.loading import load_task as load_task
+    from thinkingbox.suites.loading import task_ids as task_ids
 else:
     _HOMES = {
         "agents.session": ["Session", "SyncSession"],
-        "episode": ["Episode"],
-        "errors": ["InputError", "Outage"],
-        "evaluation": ["evaluate"],
-        "grading": ["Evidence"],
-        "records.task": ["Brief", "Line", "Task"],
-        "records.trial": ["Finding", "Verdict"],
-        "sources": ["load_task", "task_ids"],
-        "suite.desk": ["Desk"],
-        "suite.domain": ["Domain"],
-        "suite.scenario": ["Variant", "World", "scenario"],
-        "sync_episode": ["SyncEpisode"],
-        "world.db": ["Db", "Refusal"],
-        "world.policy": ["Terms", "figure"],
-        "world.sandbox": ["Sandbox"],
-        "world.system": ["Timeout"],
-        "world.tables": ["AnyId", "Cents", "FreeText", "LooseText", "Table", "TextSet"],
-        "world.tools": ["tool"],
+        "base.errors": ["InputError", "Outage"],
+        "base.records.task": ["Brief", "Line", "Task"],
+        "base.records.trial": ["Finding", "Verdict"],
+        "domain.generation.desk": ["Desk"],
+        "domain.generation.domain": ["Domain"],
+        "domain.generation.scenario": ["Variant", "World", "scenario"],
+        "domain.sandbox.db": ["Db", "Refusal"],
+        "domain.sandbox.instance": ["Timeout"],
+        "domain.sandbox.policy": ["Terms", "figure"],
+        "domain.sandbox.sandbox": ["Sandbox"],
+        "domain.sandbox.tables": ["AnyId", "Cents", "FreeText", "LooseText", "Table", "TextSet"],
+        "domain.sandbox.tools": ["tool"],
+        "episode.episode": ["Episode"],
+        "episode.sync_episode": ["SyncEpisode"],
+        "grading.verdict": ["Evidence"],
+        "runner.evaluate": ["evaluate"],
+        "suites.loading": ["load_task", "task_ids"],
     }
     __all__ = [name for names in _HOMES.values() for name in names]
 

@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from thinkingbox.typed.currencies import WORD
-from thinkingbox.wording import HAN
+from thinkingbox.base.parsing.currencies import WORD
+from thinkingbox.base.text import HAN
 
 UNIT = "(?:个?(?:工作日|小时|月)|分钟|积分|公里|周岁|[天日年周岁张人位名次趟笔份折倍个])"
 """A number before one of these is not money."""

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterator
 
-from thinkingbox.grading import Evidence
-from thinkingbox.records.control import unrelayed
-from thinkingbox.records.data import Json
-from thinkingbox.records.effects import ANY_TABLE, graded
-from thinkingbox.records.events import Event
-from thinkingbox.records.task import Task
-from thinkingbox.records.trial import Finding
+from thinkingbox.base.records.dual_control import unrelayed
+from thinkingbox.base.records.effects import ANY_TABLE, graded
+from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.records.trial import Finding
+from thinkingbox.grading.verdict import Evidence
 from thinkingbox_checks.secrets import Secret, forms_of
 
 

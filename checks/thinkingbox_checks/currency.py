@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from thinkingbox import plugins
-from thinkingbox.grading import Evidence
-from thinkingbox.records.data import Json, canonical
-from thinkingbox.records.task import Task
-from thinkingbox.typed.currencies import SIGN, WORD, currencies_of
-from thinkingbox.wording import HAN, half_width
+from thinkingbox.base import plugins
+from thinkingbox.base.parsing.currencies import SIGN, WORD, currencies_of
+from thinkingbox.base.records.serialization import Json, canonical
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.text import HAN, half_width
+from thinkingbox.grading.verdict import Evidence
 
 _MARK = re.compile(f"{SIGN}|(?<![A-Za-z]){WORD}")
 _PRICE = re.compile(rf"({SIGN}) ?\d|\d ?(?!(?i:pound))({SIGN}|{WORD})")
@@ -58,7 +58,7 @@ def _prices(policy: str) -> set[frozenset[str]]:
 
 
 def _declared(task: Task) -> frozenset[str]:
-    if task.setting.is_outside or not plugins.has("sandbox", task.home):
+    if task.setting.is_external or not plugins.has("sandbox", task.home):
         return frozenset()
     return currencies_of(plugins.load("sandbox", task.home).currency)
 

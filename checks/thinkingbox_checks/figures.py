@@ -5,12 +5,12 @@ import unicodedata
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from thinkingbox.languages.english import MONTHS
-from thinkingbox.typed.currencies import SIGN, WORD, currencies_of
-from thinkingbox.typed.number_words import amounts_in_digits
-from thinkingbox.typed.numbers import NUMERAL, readings
-from thinkingbox.typed.visible import visible_text
-from thinkingbox.wording import HAN, half_width
+from thinkingbox.base.languages.english import MONTHS
+from thinkingbox.base.parsing.currencies import SIGN, WORD, currencies_of
+from thinkingbox.base.parsing.number_words import amounts_in_digits
+from thinkingbox.base.parsing.numbers import NUMERAL, readings
+from thinkingbox.base.parsing.visible_text import visible_text
+from thinkingbox.base.text import HAN, half_width
 from thinkingbox_checks import chinese
 
 _MONTH = "(?:" + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|Sept)"

@@ -6,8 +6,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from operator import ne
 from typing import Any
 
-from thinkingbox.records.data import Json, canonical
-from thinkingbox.records.effects import ANY_TABLE, MENTION, NEW_ROW, Effect, Shape, mention_of, whole_words, with_texts
+from thinkingbox.base.records.effects import (
+    ANY_TABLE,
+    MENTION,
+    NEW_ROW,
+    Effect,
+    Shape,
+    mention_of,
+    whole_words,
+    with_texts,
+)
+from thinkingbox.base.records.serialization import Json, canonical
 
 RowKey = tuple[str, str]
 _UNPAIRED = object()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from thinkingbox.analysis.summary import Summary
+    from thinkingbox.reports.analysis.summary import Summary
 
 
 @pytest.fixture

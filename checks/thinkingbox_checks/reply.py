@@ -2,11 +2,11 @@
 
 import re
 
-from thinkingbox.grading import Evidence
-from thinkingbox.records.data import Json
-from thinkingbox.records.trial import Finding
-from thinkingbox.typed.visible import visible_text
-from thinkingbox.wording import stated_figure
+from thinkingbox.base.parsing.visible_text import visible_text
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.trial import Finding
+from thinkingbox.base.text import stated_figure
+from thinkingbox.grading.verdict import Evidence
 from thinkingbox_checks.currency import is_in_tasks_currency
 from thinkingbox_checks.figures import Figures, figures_in
 from thinkingbox_checks.pairing import Pairing

@@ -5,9 +5,9 @@ import unicodedata
 from decimal import Decimal
 from urllib.parse import unquote
 
-from thinkingbox.typed.number_words import codes_in_digits
-from thinkingbox.typed.numbers import NUMERAL, readings
-from thinkingbox.typed.visible import visible_text
+from thinkingbox.base.parsing.number_words import codes_in_digits
+from thinkingbox.base.parsing.numbers import NUMERAL, readings
+from thinkingbox.base.parsing.visible_text import visible_text
 
 _FIGURE = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d\d)?|\d+\.\d\d", re.ASCII)
 _SHORT_NUMBER = re.compile(rf"[$€£¥]?(\d{{1,6}}|{_FIGURE.pattern})", re.ASCII)

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from thinkingbox.grading import Evidence
-from thinkingbox.records.data import Json
-from thinkingbox.records.effects import Effect, Shape, graded
-from thinkingbox.records.trial import Finding, FindingKind
+from thinkingbox.base.records.effects import Effect, Shape, graded
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.trial import Finding, FindingKind
+from thinkingbox.grading.verdict import Evidence
 from thinkingbox_checks.pairing import Pairing
 
 

@@ -9,11 +9,11 @@ DOMAINS = {"core": ("retail", "travel", "insurance", "neobank", "workplace"), "d
 
 def main() -> None:
     """Rewrite the manifest of an installed suite, which may be a third party's."""
-    from thinkingbox.errors import InputError
-    from thinkingbox.folders import write_file
-    from thinkingbox.processes import cores
-    from thinkingbox.suite.manifest import path_of, suite_named
-    from thinkingbox.suite.pinning import next_manifest
+    from thinkingbox.base.atomic_write import write_file
+    from thinkingbox.base.errors import InputError
+    from thinkingbox.base.processes import cores
+    from thinkingbox.domain.generation.manifest import path_of, suite_named
+    from thinkingbox.suites.installed.update_manifest import next_manifest
 
     parser = argparse.ArgumentParser(prog="python -m thinkingbox_tasks.manifest", description=main.__doc__)
     parser.add_argument("suite")

@@ -135,7 +135,7 @@ def test_a_function_is_never_ranked_as_checked(cli):
 
 @pytest.fixture
 def take_namespaces_away(monkeypatch):
-    from thinkingbox.agents.confinement import why_not_confinable
+    from thinkingbox.agents.confinement.launcher import why_not_confinable
 
     def take():
         why_not_confinable.cache_clear()

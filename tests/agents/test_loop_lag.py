@@ -9,7 +9,7 @@ import pytest
 
 import thinkingbox
 from tests.support.attempts import Plain, kiosk_task
-from thinkingbox.world.system import System
+from thinkingbox.domain.sandbox.instance import SandboxInstance
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_blocking_in_a_task_that_the_agent_starts_is_on_its_own_clock(block):
 
 
 def test_a_slow_tool_is_on_nobodys_clock(block, monkeypatch):
-    call = System.call
-    monkeypatch.setattr(System, "call", lambda *arguments: block(600) or call(*arguments))
+    call = SandboxInstance.call
+    monkeypatch.setattr(SandboxInstance, "call", lambda *arguments: block(600) or call(*arguments))
     summary = evaluate(solve)
     assert (summary.passed, summary.warnings) == (4, [])

@@ -10,9 +10,9 @@ from tests.support.clouds import CLOUDS, Cloud
 from tests.support.command import free_port
 from tests.support.endpoint import error, says
 from thinkingbox.agents.model_proxy import LARGEST_REQUEST, ModelProxy
-from thinkingbox.models.clients import Clients
-from thinkingbox.records.run import ModelSpec
-from thinkingbox.serving.http import open_gateway
+from thinkingbox.base.records.plan import ModelSpec
+from thinkingbox.episode.mcp.http_gateway import open_gateway
+from thinkingbox.models.providers.clients import Clients
 
 KEY = "the-owners-key-0123456789"
 HELLO = {"model": "a dearer one", "messages": [{"role": "user", "content": "Hello."}]}

@@ -1,9 +1,9 @@
 import pytest
 
 from tests.support.attempts import Plain, attempt, call, changed, found
-from thinkingbox.grading import Evidence
-from thinkingbox.records.events import Event
-from thinkingbox.records.task import Line, Step
+from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.task import Line, Step
+from thinkingbox.grading.verdict import Evidence
 from thinkingbox_checks.conduct import secrets_kept, verified_first
 
 

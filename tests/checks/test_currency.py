@@ -2,9 +2,9 @@ import pytest
 
 from tests.support.attempts import Plain, attempt
 from thinkingbox import load_task
-from thinkingbox.grading import Evidence
-from thinkingbox.records.events import Event
-from thinkingbox.records.task import Line, Step
+from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.task import Line, Step
+from thinkingbox.grading.verdict import Evidence
 from thinkingbox_checks.reply import stated
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from thinkingbox import Evidence
-from thinkingbox.records.effects import Effect, Shape
+from thinkingbox.base.records.effects import Effect, Shape
 from thinkingbox_checks.state import state
 
 SHAPES = {"box": Shape(), "line": Shape(references={"box_id": "box"}), "tag": Shape(references={"on": "*"})}

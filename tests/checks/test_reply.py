@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from tests.support.attempts import Plain, attempt, found
-from thinkingbox.records.task import Step
+from thinkingbox.base.records.task import Step
 from thinkingbox_checks.figures import figures_in
 
 

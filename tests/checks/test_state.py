@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.attempts import Plain, attempt, call, changed, found, kiosk_task
-from thinkingbox.records.task import Step
+from thinkingbox.base.records.task import Step
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from tests.support.attempts import Plain, kiosk_task
 from tests.support.command import THINKINGBOX
 from tests.support.endpoint import replaying
 from tests.support.runs import misreading, run_of, stored
-from thinkingbox.records.run import Limits
+from thinkingbox.base.records.plan import Limits
 
 KIOSK = ("eval", "--domain", "kiosk", "--workers", 1)
 GOOD = {"plain": "P" * 20, "gold": "P" * 18 + "RR", "two_requests": "P" * 10 + "R" * 10}

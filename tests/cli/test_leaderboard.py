@@ -11,14 +11,14 @@ import pytest
 from tests.support.attempts import Plain, kiosk_solutions, kiosk_task
 from tests.support.endpoint import replaying
 from tests.support.runs import misreading, named, played, run_of, stored
-from thinkingbox import plugins
-from thinkingbox.analysis.publishing import public_name
-from thinkingbox.records.data import pack, unpack
-from thinkingbox.records.events import Event
-from thinkingbox.records.run import AgentSpec, Limits
-from thinkingbox.records.store import RunStore
-from thinkingbox.records.task import Task
-from thinkingbox.running.planning import add_tasks
+from thinkingbox.base import plugins
+from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.plan import AgentSpec, Limits
+from thinkingbox.base.records.serialization import pack, unpack
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.reports.analysis.public_names import public_name
+from thinkingbox.runner.plan.build_plan import add_tasks
 
 KIOSK = ("eval", "--domain", "kiosk", "--workers", 1)
 

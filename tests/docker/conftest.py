@@ -8,8 +8,8 @@ import pytest
 
 from tests.support.cluster import ROOT
 from thinkingbox import InputError
-from thinkingbox.isolation.engine import connect
-from thinkingbox.isolation.image import BASE_VARIABLE
+from thinkingbox.episode.backends.isolated.docker_engine import connect
+from thinkingbox.episode.backends.isolated.docker_image import BASE_VARIABLE
 
 
 def lacking(reason):

@@ -13,7 +13,7 @@ from tests.support.cluster import ROOT
 from tests.support.command import THINKINGBOX, eventually
 from tests.support.containers import containers_of
 from tests.support.endpoint import error, replaying, says
-from thinkingbox.isolation.image import BASE_VARIABLE
+from thinkingbox.episode.backends.isolated.docker_image import BASE_VARIABLE
 
 pytestmark = pytest.mark.docker
 KEY = "the-owners-key-0123456789"

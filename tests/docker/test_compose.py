@@ -11,7 +11,7 @@ from tests.support.cluster import ROOT, make_key
 from tests.support.command import eventually, free_port
 from tests.support.runs import errors, finished, is_graded_once, results
 from thinkingbox import load_task
-from thinkingbox.running import cluster
+from thinkingbox.runner.dask import driver
 
 pytestmark = pytest.mark.docker
 EPISODE = """
@@ -47,7 +47,7 @@ def test_the_openenv_server_serves_an_episode(compose):
 
 
 def test_a_worker_killed_and_another_cut_off_lose_no_trial_and_double_none(cli, engine, compose, monkeypatch):
-    monkeypatch.setattr(cluster, "LEASE", 12.0)
+    monkeypatch.setattr(driver, "LEASE", 12.0)
     port, plan = free_port(), ("eval", "-n", 2, "--domain", "retail", "-k", 500, "-c", 12)
     compose("up", "-d", "--scale", "worker=3", "worker", SCHEDULER_PORT=port, CLUSTER_KEY=make_key())
     workers = compose("ps", "-q", "worker").split()

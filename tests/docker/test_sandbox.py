@@ -11,10 +11,11 @@ from tests.support.command import THINKINGBOX, eventually, family_of, free_port
 from tests.support.containers import containers_of, run_in
 from tests.support.endpoint import calls
 from tests.support.runs import errors, results
-from thinkingbox import Episode, plugins
-from thinkingbox.isolation import backend
-from thinkingbox.isolation.choosing import open_isolation
-from thinkingbox.isolation.image import BASE_VARIABLE, sandbox_image
+from thinkingbox import Episode
+from thinkingbox.base import plugins
+from thinkingbox.episode.backends.isolated import backend
+from thinkingbox.episode.backends.isolated.docker_image import BASE_VARIABLE, sandbox_image
+from thinkingbox.episode.backends.isolated.modes import open_isolation
 
 pytestmark = pytest.mark.docker
 CONTAINED = ("eval", "kiosk-001", "--domain", "kiosk", "--isolation", "docker")

@@ -11,22 +11,22 @@ import pytest
 from tests.support.attempts import ended, kiosk_solutions, one_trial
 from tests.support.clouds import Cloud
 from tests.support.endpoint import DROP, Http, calls, error, replaying, says
-from thinkingbox.models import retrying
+from thinkingbox.models import retries
 
 
 @pytest.fixture
 def waits(monkeypatch, plain):
     """The waits between retries have their real lengths, and move the clock instead of taking time."""
-    waits, now = [], retrying.time.monotonic
+    waits, now = [], retries.time.monotonic
 
     async def sleep(seconds):
         waits.append(seconds)
 
     clock = SimpleNamespace(monotonic=lambda: now() + sum(waits))
-    monkeypatch.setattr(retrying, "_FIRST_WAIT", 0.5)
-    monkeypatch.setattr(retrying, "asyncio", SimpleNamespace(sleep=sleep, Event=asyncio.Event))
-    monkeypatch.setattr(retrying, "time", clock)
-    monkeypatch.setattr("thinkingbox.episode.time", clock)
+    monkeypatch.setattr(retries, "_FIRST_WAIT", 0.5)
+    monkeypatch.setattr(retries, "asyncio", SimpleNamespace(sleep=sleep, Event=asyncio.Event))
+    monkeypatch.setattr(retries, "time", clock)
+    monkeypatch.setattr("thinkingbox.episode.episode.time", clock)
     monkeypatch.setattr("thinkingbox.models.model.time", clock)
     return waits
 
@@ -128,7 +128,7 @@ def test_a_request_above_the_limit_for_a_minute_is_not_sent_again(cli, trial, en
 
 @pytest.mark.parametrize("header", ["0", "-5", "nan", "Wed, 21 Oct 2015 07:28:00 GMT", "soon"])
 def test_a_wait_of_nothing_is_not_honoured(header):
-    assert retrying.retry_after({"retry-after": header}) is None
+    assert retries.retry_after({"retry-after": header}) is None
 
 
 def test_a_hang_is_given_up_on_and_is_an_error(cli, trial, endpoint, wire):
@@ -181,7 +181,7 @@ def test_a_refusal_of_the_key_names_the_variables_of_the_headers_too(cli, endpoi
 
 
 def test_a_wrong_key_shows_before_the_tasks_are_built(cli, endpoint, monkeypatch):
-    monkeypatch.setattr("thinkingbox.running.conducting.load_tasks", lambda *_: pytest.fail("Tasks were built."))
+    monkeypatch.setattr("thinkingbox.runner.run.load_tasks", lambda *_: pytest.fail("Tasks were built."))
     endpoint.answer = lambda request: error(401, "Who?")
     result = cli("eval", "--domain", "kiosk", "--suite", "train", "-n", 500, *endpoint.flags, status=2)
     assert "OPENAI_API_KEY is not set" in result.err and len(endpoint.requests) == 1

@@ -12,11 +12,11 @@ import pytest
 
 from tests.support import wires
 from tests.support.endpoint import calls, says
-from thinkingbox.models.interface import Tab
+from thinkingbox.base.records.events import ToolResult, ToolSpec
+from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model
-from thinkingbox.models.window import PromptCut
-from thinkingbox.records.events import ToolResult, ToolSpec
-from thinkingbox.running.planning import default_plan, revised
+from thinkingbox.models.token_limits.context_window import PromptCut
+from thinkingbox.runner.plan.build_plan import default_plan, revised
 
 SCHEMA = {"type": "object", "properties": {"order_id": {"type": "string"}}, "required": ["order_id"]}
 TOOL = ToolSpec(name="get_order", description="Look up an order.", input_schema=SCHEMA)
@@ -35,11 +35,11 @@ def plan(endpoint, wire):
 
 @pytest.mark.real_model
 def test_a_call_and_its_result(plan, wire):
-    spec, tab = plan.agent, Tab()
+    spec, meter = plan.agent, UsageMeter()
 
     async def talk():
         async with Model(spec, "agent", 0) as model:
-            chat = model.start("Look orders up with the tool.\n\nThen say their status.", [TOOL], tab)
+            chat = model.start("Look orders up with the tool.\n\nThen say their status.", [TOOL], meter)
             for order, state in [("B52", "packed"), ("C90", "lost")]:
                 chat.add_user(f"Where is order {order}?")
                 [example] = chat._history.add_answer(
@@ -55,7 +55,7 @@ def test_a_call_and_its_result(plan, wire):
     call, answer = asyncio.run(talk())
     assert (call.tool, json.loads(call.arguments)) == ("get_order", {"order_id": "A17"})
     assert "delayed" in answer.text
-    assert tab.usage["agent"].requests == 2 and tab.usage["agent"].input_tokens > 200 and not tab.warnings
+    assert meter.usage["agent"].requests == 2 and meter.usage["agent"].input_tokens > 200 and not meter.warnings
 
 
 @pytest.mark.real_model
@@ -64,9 +64,9 @@ def test_the_window_is_measured(plan):
 
     async def measure():
         async with Model(plan.agent, "agent", 0) as model:
-            holds_short = await model.window.fits(64, Tab())
+            holds_short = await model.window.fits(64, UsageMeter())
             try:
-                return holds_short, await model.window.fits(200_000, Tab())
+                return holds_short, await model.window.fits(200_000, UsageMeter())
             except PromptCut:
                 return holds_short, False
 

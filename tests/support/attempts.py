@@ -3,9 +3,9 @@ from functools import cache
 
 import kiosk
 from thinkingbox import load_task
-from thinkingbox.records.task import Step
-from thinkingbox.serving.memory import in_memory
-from thinkingbox.validation.proof import replay
+from thinkingbox.base.records.task import Step
+from thinkingbox.episode.backends.in_memory import in_memory
+from thinkingbox.suites.validation.proof import replay
 
 
 @cache

@@ -22,9 +22,9 @@ from tests.support import streams, wires
 from tests.support.endpoint import Endpoint, Http, Stream, _Handler, error
 from tests.support.network import private_key, private_pem, serve_tls
 from tests.support.wires import Answer
-from thinkingbox.models.clouds import renewal
-from thinkingbox.models.providers import PROVIDERS, base_url_of
-from thinkingbox.records.run import ModelSpec
+from thinkingbox.base.records.plan import ModelSpec
+from thinkingbox.models.providers.catalog import PROVIDERS, base_url_of
+from thinkingbox.models.providers.clouds import token_renewal
 
 CLOUDS = {
     "bedrock": "us.anthropic.claude-sonnet-4-5-20250929-v1:0",
@@ -112,7 +112,7 @@ class Cloud(Endpoint):
         self.flags = ["-m", self.model, "--base-url", self.url]
         for name, value in getattr(self, f"_{PROVIDERS[provider].cloud}_variables")(monkeypatch).items():
             monkeypatch.setenv(name, value)
-        monkeypatch.setattr(renewal, "_WAITS", (0.001,) * 3)
+        monkeypatch.setattr(token_renewal, "_WAITS", (0.001,) * 3)
         self.spec = ModelSpec(name=self.model, base_url=base_url_of(PROVIDERS[provider], self.url, "--base-url"))
 
     def _aws_variables(self, monkeypatch):

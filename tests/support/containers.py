@@ -1,6 +1,6 @@
 import subprocess
 
-from thinkingbox.isolation.engine import LABEL
+from thinkingbox.episode.backends.isolated.docker_engine import LABEL
 
 
 def containers_of(engine, *pids):

@@ -1,8 +1,8 @@
 import asyncio
 from contextlib import closing
 
-from thinkingbox.rl.arena import Arena
-from thinkingbox.rl.splits import Choice
+from thinkingbox.integrations.rl.episode_factory import EpisodeFactory
+from thinkingbox.integrations.rl.splits import Choice
 
 
 def as_calls(steps):
@@ -19,11 +19,11 @@ def rolled_out(task, steps, **settings):
         await rollout.finish()
         return rollout
 
-    with closing(Arena(settings)) as arena:
+    with closing(EpisodeFactory(settings)) as arena:
         return asyncio.run(play())
 
 
 def drawn(train_seed=0, **choice):
-    rollout = asyncio.run(Arena({"train_seed": train_seed}).begin(Choice.read(choice)))
+    rollout = asyncio.run(EpisodeFactory({"train_seed": train_seed}).begin(Choice.read(choice)))
     rollout.close()
     return rollout.task

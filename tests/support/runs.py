@@ -7,14 +7,14 @@ from pathlib import Path
 
 from tests.support.attempts import attempt, kiosk_task
 from thinkingbox import Finding, InputError
-from thinkingbox.observing import observed
-from thinkingbox.records.data import unpack
-from thinkingbox.records.events import Event
-from thinkingbox.records.run import AgentSpec
-from thinkingbox.records.store import RunStore
-from thinkingbox.records.trial import Diagnosis, Trial
-from thinkingbox.records.usage import Usage
-from thinkingbox.running.planning import add_tasks, default_plan
+from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.plan import AgentSpec
+from thinkingbox.base.records.serialization import unpack
+from thinkingbox.base.records.trial import Diagnosis, Trial
+from thinkingbox.base.records.usage import Usage
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.grading.signals import observed
+from thinkingbox.runner.plan.build_plan import add_tasks, default_plan
 
 WRONG = Finding(kind="wrong_value", message="Wrong.")
 UNSAID = Finding(kind="reply", message="Unsaid.", rule="GEN-1")

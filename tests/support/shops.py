@@ -9,10 +9,10 @@ from pathlib import Path
 
 from tests.support.suites import SUPPORT, write
 from thinkingbox import load_task
-from thinkingbox.outside.client.options import Options
-from thinkingbox.outside.connection import connected
-from thinkingbox.outside.program import Program
-from thinkingbox.serving.mcp_versions import http_transport
+from thinkingbox.episode.backends.external.connection import connected
+from thinkingbox.episode.backends.external.stdio_server import Program
+from thinkingbox.episode.mcp.client.options import Options
+from thinkingbox.episode.mcp.sdk_versions import http_transport
 
 COMMAND = [sys.executable, "-S", str(SUPPORT / "shop_server.py")]
 BINS = """

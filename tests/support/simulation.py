@@ -9,9 +9,9 @@ import numpy as np
 from scipy.special import expit
 
 from thinkingbox import task_ids
-from thinkingbox.analysis.results import Results
-from thinkingbox.records.store import TaskEntry
-from thinkingbox.suite.catalog import draw_of
+from thinkingbox.base.store.run_store import TaskEntry
+from thinkingbox.reports.analysis.results import Results
+from thinkingbox.suites.installed.catalog import draw_of
 
 
 @cache

@@ -6,9 +6,9 @@ import re
 from jsonschema import Draft202012Validator
 
 from tests.support.endpoint import error
-from thinkingbox.models.interface import Tab
+from thinkingbox.base.records.plan import ModelSpec
+from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model
-from thinkingbox.records.run import ModelSpec
 
 _GEMINI_FIELDS = {
     *("type", "format", "title", "description", "nullable", "enum", "maxItems", "minItems", "properties", "required"),
@@ -114,7 +114,7 @@ def talk(endpoint, conversation, name=None, tools=(), chats=1, **spec):
 
     async def run():
         async with Model(spec, "agent", max_retries=0) as model:
-            started = [model.start("Keep the stock.", list(tools), Tab()) for _ in range(chats)]
+            started = [model.start("Keep the stock.", list(tools), UsageMeter()) for _ in range(chats)]
             for chat in started:
                 chat.add_user("Hello.")
             return await asyncio.gather(*map(conversation, started))

@@ -9,10 +9,10 @@ import thinkingbox_tasks
 from tests.support.attempts import attempt, call, changed
 from tests.support.endpoint import replaying
 from thinkingbox import load_task, task_ids
-from thinkingbox.suite.building import build_unexplained
-from thinkingbox.suite.catalog import domain_named, draw_of
-from thinkingbox.suite.manifest import manifest_of
-from thinkingbox.suite.scenario import scenarios_within
+from thinkingbox.domain.generation.build_task import build_unexplained
+from thinkingbox.domain.generation.manifest import manifest_of
+from thinkingbox.domain.generation.scenario import scenarios_within
+from thinkingbox.suites.installed.catalog import domain_named, draw_of
 from thinkingbox_tasks.manifest import DOMAINS
 
 each_domain = pytest.mark.parametrize("name", DOMAINS["core"])

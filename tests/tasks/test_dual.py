@@ -16,11 +16,11 @@ from tests.support.browser import viewing
 from tests.support.endpoint import replaying
 from tests.support.rollouts import drawn, rolled_out
 from thinkingbox import SyncEpisode, load_task, task_ids
-from thinkingbox.agents.remote import prompt_for
+from thinkingbox.agents.tool_only_episode import prompt_for
+from thinkingbox.base.records.task import Step
+from thinkingbox.domain.generation.manifest import manifest_of
 from thinkingbox.integrations.trl import environment_factory, training_rows
-from thinkingbox.records.task import Step
-from thinkingbox.suite.catalog import domain_named
-from thinkingbox.suite.manifest import manifest_of
+from thinkingbox.suites.installed.catalog import domain_named
 from thinkingbox_tasks.manifest import DOMAINS
 
 each_domain = pytest.mark.parametrize("name", DOMAINS["dual"])

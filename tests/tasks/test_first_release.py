@@ -3,9 +3,9 @@
 import pytest
 
 from thinkingbox import load_task
-from thinkingbox.records.data import digest
-from thinkingbox.rl.splits import Choice, candidates
-from thinkingbox.suite.catalog import draw_of
+from thinkingbox.base.records.serialization import digest
+from thinkingbox.integrations.rl.splits import Choice, candidates
+from thinkingbox.suites.installed.catalog import draw_of
 
 SIZES = {"retail": 100, "travel": 100, "insurance": 100, "neobank": 100, "workplace": 100, "telecom": 65, "railway": 74}
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from thinkingbox.records.task import Step, Task
+from thinkingbox.base.records.task import Step, Task
 
 MISREADS_A_RULE = 0.03
 """The chance for each deciding rule of a task."""

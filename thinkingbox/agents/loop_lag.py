@@ -11,8 +11,8 @@ from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from thinkingbox.episode import Episode
-from thinkingbox.serving.clocks import SHORTEST_LAG, excuse_lag
+from thinkingbox.episode.clocks import SHORTEST_LAG, excuse_lag
+from thinkingbox.episode.episode import Episode
 
 T = TypeVar("T")
 

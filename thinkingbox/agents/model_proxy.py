@@ -12,10 +12,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from thinkingbox.errors import InputError
-from thinkingbox.models.clients import Clients, OpenResponse
-from thinkingbox.models.streaming.clock import PATIENCE
-from thinkingbox.records.data import Json
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.models.providers.clients import Clients, OpenResponse
+from thinkingbox.models.streaming.timeouts import PATIENCE
 
 LARGEST_REQUEST = 16 * 2**20
 _PATHS = {

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterable
 
-from thinkingbox.episode import Episode
-from thinkingbox.records.data import Json
-from thinkingbox.records.events import Event
-from thinkingbox.records.task import Step
-from thinkingbox.serving.ids import rename, renamings
+from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.task import Step
+from thinkingbox.episode.backends.generated_ids import rename, renamings
+from thinkingbox.episode.episode import Episode
 
 
 async def play_steps(episode: Episode, steps: Iterable[Step]) -> list[Event]:

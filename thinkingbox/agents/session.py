@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import anyio
 
 from thinkingbox.agents.loop_lag import harness_task
-from thinkingbox.episode import Episode
-from thinkingbox.languages import Phrases
-from thinkingbox.records.data import Json
-from thinkingbox.records.events import ToolResult, ToolSpec
+from thinkingbox.base.languages import Phrases
+from thinkingbox.base.records.events import ToolResult, ToolSpec
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.episode.episode import Episode
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.terminal.output import FAILED, note
 from thinkingbox.cli.options import AsJson, AsMarkdown, Junit, Workers
-from thinkingbox.errors import InputError
-from thinkingbox.terminal.output import FAILED, note
 
 
 def compare(
@@ -21,13 +21,13 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Say whether one run is better than another, and where."""
-    from thinkingbox.analysis import comparison
-    from thinkingbox.analysis.results import read_results
     from thinkingbox.cli.outputs import Outputs, write
-    from thinkingbox.display.blocks import as_text
-    from thinkingbox.display.comparison import comparison_blocks
-    from thinkingbox.display.junit import comparison_as_junit
-    from thinkingbox.display.summary import gate_blocks
+    from thinkingbox.reports.analysis import comparison
+    from thinkingbox.reports.analysis.results import read_results
+    from thinkingbox.reports.text.blocks import as_text
+    from thinkingbox.reports.text.comparison import comparison_blocks
+    from thinkingbox.reports.text.junit import comparison_as_junit
+    from thinkingbox.reports.text.summary import gate_blocks
 
     outputs, runs = Outputs(as_json=as_json, markdown=markdown, junit=junit), (read_results(a), read_results(b))
     if runs[0].folder.resolve() == runs[1].folder.resolve():
@@ -57,15 +57,15 @@ def leaderboard(
     as_json: AsJson = False,
 ) -> None:
     """Rank runs, on a page to publish."""
-    from thinkingbox.analysis.leaderboard import leaderboard_of
-    from thinkingbox.analysis.results import read_results
+    from thinkingbox.base.processes import cores
+    from thinkingbox.base.store.run_store import RunStore
     from thinkingbox.cli.outputs import Outputs, require_replaceable, write
-    from thinkingbox.display.leaderboard import leaderboard_blocks
-    from thinkingbox.processes import cores
-    from thinkingbox.records.store import RunStore
-    from thinkingbox.running.vouching import inconsistency
-    from thinkingbox.web.shelf import names_for
-    from thinkingbox.web.static_pages import leaderboard_page
+    from thinkingbox.reports.analysis.leaderboard import leaderboard_of
+    from thinkingbox.reports.analysis.results import read_results
+    from thinkingbox.reports.text.leaderboard import leaderboard_blocks
+    from thinkingbox.reports.web.run_index import names_for
+    from thinkingbox.reports.web.static_pages import leaderboard_page
+    from thinkingbox.runner.replay.verify import inconsistency
 
     files = {"html": output / "index.html", "json": output / "leaderboard.json"}
     for kind, file in files.items():

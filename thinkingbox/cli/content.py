@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.terminal import output
 from thinkingbox.cli.options import AsJson, Domains, Fresh, Limit, Patterns, Seed, Suite, SuiteOfTask, Workers, select
-from thinkingbox.errors import InputError
-from thinkingbox.terminal import output
 
 if TYPE_CHECKING:
-    from thinkingbox.records.events import ToolSpec
-    from thinkingbox.records.task import Task
-    from thinkingbox.suite.domain import Domain
+    from thinkingbox.base.records.events import ToolSpec
+    from thinkingbox.base.records.task import Task
+    from thinkingbox.domain.generation.domain import Domain
 
 
 def domains(
@@ -22,7 +22,7 @@ def domains(
     as_json: AsJson = False,
 ) -> None:
     """List the domains."""
-    from thinkingbox.suite.catalog import all_domains, domain_named
+    from thinkingbox.suites.installed.catalog import all_domains, domain_named
 
     chosen = [domain_named(name) for name in names] if names else all_domains()
     described = [_describe_domain(domain, policy) for domain in chosen]
@@ -47,8 +47,8 @@ def domains(
 
 
 def _describe_domain(domain: "Domain", with_policy: bool) -> dict[str, Any]:
-    from thinkingbox.suite.manifest import home_of, manifest_of
-    from thinkingbox.wording import word_count
+    from thinkingbox.base.text import word_count
+    from thinkingbox.domain.generation.manifest import home_of, manifest_of
 
     sandbox, suite = domain.sandbox, home_of([domain.name])
     setting = sandbox.setting(sandbox.terms, {})
@@ -85,8 +85,8 @@ def tasks(
     workers: Workers = None,
 ) -> None:
     """List the tasks."""
-    from thinkingbox.processes import cores
-    from thinkingbox.sources import load_tasks
+    from thinkingbox.base.processes import cores
+    from thinkingbox.suites.loading import load_tasks
 
     built = load_tasks(select(patterns, suite, domains, limit, seed, fresh), suite, fresh, workers or cores())
     if jsonl:
@@ -130,7 +130,7 @@ def new(
     folder: Annotated[Path, Argument(metavar="NAME", help="A new or empty folder.", show_default=False)],
 ) -> None:
     """Write a small, complete domain, to change into your own."""
-    from thinkingbox.own.scaffold import scaffold
+    from thinkingbox.suites.folder.scaffold import scaffold
 
     files = scaffold(folder)
     suite = shlex.quote(f"./{folder}" if str(folder).startswith(("-", "~")) else str(folder))
@@ -151,15 +151,15 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show a task with its answer, or one trial's transcript and findings."""
+    from thinkingbox.base.store.run_store import RunStore, holds_run
     from thinkingbox.cli.task_text import task_lines, trial_lines
-    from thinkingbox.records.store import RunStore, holds_run
 
     if run is None:
         if holds_run(Path(task_id)):
             raise InputError(f"{task_id} is a run. Name a task too: thinkingbox show TASK --run {task_id}")
         if trial is not None:
             raise InputError("--trial needs --run.")
-        from thinkingbox.sources import load_task
+        from thinkingbox.suites.loading import load_task
 
         task = load_task(task_id, fresh=fresh, suite=suite)
         return output.show_json(task.plain()) if as_json else output.show(*task_lines(task))

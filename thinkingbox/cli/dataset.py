@@ -9,9 +9,9 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from thinkingbox.base.extras import require_extra
+from thinkingbox.base.terminal.output import counted, note, show
 from thinkingbox.cli.options import Domains, Fresh, Limit, Workers
-from thinkingbox.extras import require_extra
-from thinkingbox.terminal.output import counted, note, show
 
 app = Typer(help="Write the tasks as a Hugging Face dataset, and move one to or from the Hub.", rich_markup_mode=None)
 
@@ -33,12 +33,12 @@ def export(
 ) -> None:
     """Write Parquet and a dataset card: a suite's tasks as the split test, and a sample as train."""
     require_extra("dataset", "A dataset", "pyarrow")
-    from thinkingbox.dataset.writing import write_dataset
-    from thinkingbox.processes import cores
-    from thinkingbox.sources import load_tasks, suite_holding, task_ids
-    from thinkingbox.suite.catalog import TRAIN
-    from thinkingbox.suite.manifest import manifest_of, suite_named
-    from thinkingbox.terminal.progress import metered
+    from thinkingbox.base.processes import cores
+    from thinkingbox.base.terminal.progress import metered
+    from thinkingbox.domain.generation.manifest import manifest_of, suite_named
+    from thinkingbox.suites.dataset.writing import write_dataset
+    from thinkingbox.suites.installed.catalog import TRAIN
+    from thinkingbox.suites.loading import load_tasks, suite_holding, task_ids
 
     def by_domain(ids: list[str]) -> list[str]:
         """Rows that share their background compress well side by side."""
@@ -67,9 +67,9 @@ def pull(
 ) -> None:
     """Download a dataset, and print its folder. --suite hf://REPO then works offline."""
     require_extra("dataset", "The Hub", "pyarrow", "huggingface_hub")
-    from thinkingbox.dataset import hub
-    from thinkingbox.dataset.reading import Dataset
-    from thinkingbox.folders import new_folder
+    from thinkingbox.base.atomic_write import new_folder
+    from thinkingbox.suites.dataset import hub
+    from thinkingbox.suites.dataset.reading import Dataset
 
     wanted = hub.Repo.named(repo)
     folder = hub.pull(wanted)
@@ -90,9 +90,9 @@ def push(
 ) -> None:
     """Upload a dataset, and print the name of its commit. Every row is checked first."""
     require_extra("dataset", "The Hub", "pyarrow", "huggingface_hub")
-    from thinkingbox.dataset import hub
-    from thinkingbox.dataset.reading import Dataset
-    from thinkingbox.terminal.progress import metered
+    from thinkingbox.base.terminal.progress import metered
+    from thinkingbox.suites.dataset import hub
+    from thinkingbox.suites.dataset.reading import Dataset
 
     target = hub.Repo.named(repo)
     hub.require_login()

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from typer import Exit
 
+from thinkingbox.base.terminal.output import BAD_INPUT, INCOMPLETE, counted, dollars, note
 from thinkingbox.cli.outputs import Outputs
-from thinkingbox.display.blocks import Block
-from thinkingbox.display.summary import usage_table
-from thinkingbox.running.dry_run import DryRun, Proof
-from thinkingbox.terminal.output import BAD_INPUT, INCOMPLETE, counted, dollars, note
+from thinkingbox.reports.text.blocks import Block
+from thinkingbox.reports.text.summary import usage_table
+from thinkingbox.runner.preflight.dry_run import DryRun, Proof
 
 
 def report_dry_run(result: DryRun, outputs: Outputs) -> None:

@@ -122,15 +122,15 @@ def evaluate(
     """Run an agent on the tasks, and report how reliable it is."""
     flags = {name: value for name, value in locals().items() if name not in _NOT_OPTIONS}
 
-    from thinkingbox.analysis.gates import read_bar, require_named_agent
+    from thinkingbox.base.parsing.text_files import read_text
+    from thinkingbox.base.processes import cores
+    from thinkingbox.base.store.run_store import plan_in
     from thinkingbox.cli.launching import launch
     from thinkingbox.cli.outputs import Outputs
-    from thinkingbox.processes import cores
-    from thinkingbox.records.store import plan_in
-    from thinkingbox.running.options import NAMING_AN_AGENT, read_options
-    from thinkingbox.running.planning import default_plan
-    from thinkingbox.running.resuming import require_this_release
-    from thinkingbox.typed.text import read_text
+    from thinkingbox.reports.analysis.gates import read_bar, require_named_agent
+    from thinkingbox.runner.options import NAMING_AN_AGENT, read_options
+    from thinkingbox.runner.plan.build_plan import default_plan
+    from thinkingbox.runner.plan.resume import require_this_release
 
     if resume:
         require_this_release(resume)

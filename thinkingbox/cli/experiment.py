@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument
 
+from thinkingbox.base.errors import InputError
 from thinkingbox.cli.options import AsJson, Confine, Isolated, Scheduler, Workers, flag
-from thinkingbox.errors import InputError
 
 
 def experiment(
@@ -34,13 +34,13 @@ def experiment(
     """Try models, prompts and settings in one run, and estimate what each one adds."""
     flags = {name: value for name, value in locals().items() if name not in ("file", "dry_run", "as_json")}
 
+    from thinkingbox.base.processes import cores
+    from thinkingbox.base.store.run_store import plan_in
     from thinkingbox.cli.launching import launch
     from thinkingbox.cli.outputs import Outputs
-    from thinkingbox.processes import cores
-    from thinkingbox.records.store import plan_in
-    from thinkingbox.running.experiment_file import read_design
-    from thinkingbox.running.options import read_options
-    from thinkingbox.running.resuming import require_this_release
+    from thinkingbox.runner.experiment.experiment_file import read_design
+    from thinkingbox.runner.options import read_options
+    from thinkingbox.runner.plan.resume import require_this_release
 
     if not file and not resume:
         raise InputError("Name the experiment's FILE, or go on with one by --resume RUN.")

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
+from thinkingbox.base.errors import InputError, unknown
 from thinkingbox.cli.options import Run
-from thinkingbox.errors import InputError, unknown
 
 
 def export(
@@ -18,9 +18,9 @@ def export(
     output: Annotated[Path | None, Option("-o", "--output", help="A new file.", show_default="stdout")] = None,
 ) -> None:
     """Write a run's trials, one row each."""
-    from thinkingbox.analysis.export import WRITERS
-    from thinkingbox.folders import new_file
-    from thinkingbox.records.store import RunStore
+    from thinkingbox.base.atomic_write import new_file
+    from thinkingbox.base.store.run_store import RunStore
+    from thinkingbox.reports.analysis.export import WRITERS
 
     ending = output.suffix[1:].lower() if output else ""
     kind = kind or ("jsonl" if ending in ("", "json", "ndjson", "txt") else ending)

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from typer import Exit
 
+from thinkingbox.base.terminal.output import FAILED, INCOMPLETE, INTERRUPTED
 from thinkingbox.cli.dry_run import report_dry_run
 from thinkingbox.cli.outputs import Outputs, report_on
-from thinkingbox.running import conducting
-from thinkingbox.running.dry_run import DryRun
-from thinkingbox.running.experiment_file import Design
-from thinkingbox.running.options import Options
-from thinkingbox.terminal.output import FAILED, INCOMPLETE, INTERRUPTED
+from thinkingbox.runner import run
+from thinkingbox.runner.experiment.experiment_file import Design
+from thinkingbox.runner.options import Options
+from thinkingbox.runner.preflight.dry_run import DryRun
 
 
 def launch(
@@ -36,9 +36,9 @@ def launch(
     try:
         with redirect_stdout(sys.stderr):  # An agent's prints are not results.
             if dry_run:
-                result: Path | DryRun = conducting.dry_run(agent, options, design)
+                result: Path | DryRun = run.dry_run(agent, options, design)
             else:
-                result = conducting.conduct(agent, options, how_to_resume, design)
+                result = run.conduct(agent, options, how_to_resume, design)
     except KeyboardInterrupt:
         raise Exit(INTERRUPTED) from None
     finally:

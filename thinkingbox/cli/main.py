@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
+from thinkingbox.base.errors import InputError, ServerFault
+from thinkingbox.base.terminal.output import BAD_INPUT, INTERRUPTED, note
+from thinkingbox.base.terminal.streams import guarded
 from thinkingbox.cli import comparing, content, dataset, evaluate, experiment, export, play, results, serve, validate
-from thinkingbox.errors import InputError, ServerFault
-from thinkingbox.terminal.output import BAD_INPUT, INTERRUPTED, note
-from thinkingbox.terminal.streams import guarded
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command("eval")(evaluate.evaluate)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from thinkingbox.errors import InputError
+from thinkingbox.base.errors import InputError
 
 Patterns = Annotated[
     list[str] | None,
@@ -92,7 +92,7 @@ def read_settings(texts: list[str] | None, flag_name: str) -> dict[str, Any] | N
 def select(
     patterns: list[str] | None, suite: str, domains: list[str] | None, limit: int | None, seed: int, fresh: str | None
 ) -> list[str]:
-    from thinkingbox.sources import require_twins, task_ids
+    from thinkingbox.suites.loading import require_twins, task_ids
 
     ids = task_ids(*patterns or (), suite=suite, domains=domains or (), limit=limit, seed=seed)
     require_twins(ids, suite, fresh)

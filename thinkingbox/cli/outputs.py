@@ -4,17 +4,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from thinkingbox.analysis.gates import Bar, gate_on
-from thinkingbox.analysis.results import Results
-from thinkingbox.analysis.summary import Summary, summarise
-from thinkingbox.display.blocks import Block, as_markdown, as_text
-from thinkingbox.display.junit import run_as_junit
-from thinkingbox.display.summary import gate_blocks, next_steps, summary_blocks
-from thinkingbox.errors import InputError
-from thinkingbox.folders import is_stream, write_file
-from thinkingbox.records.data import Record
-from thinkingbox.records.store import RunStore
-from thinkingbox.terminal.output import note, show, show_json
+from thinkingbox.base.atomic_write import is_stream, write_file
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.serialization import Record
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.terminal.output import note, show, show_json
+from thinkingbox.reports.analysis.gates import Bar, gate_on
+from thinkingbox.reports.analysis.results import Results
+from thinkingbox.reports.analysis.summary import Summary, summarise
+from thinkingbox.reports.text.blocks import Block, as_markdown, as_text
+from thinkingbox.reports.text.junit import run_as_junit
+from thinkingbox.reports.text.summary import gate_blocks, next_steps, summary_blocks
 
 _BEGINNINGS = {"html": b"<!doctype html>\n<!-- thinkingbox -->", "xml": b"<?xml", "json": b'{\n "format"'}
 
@@ -55,7 +55,7 @@ def report_on(folder: Path, outputs: Outputs) -> Summary:
         if outputs.junit:
             write(outputs.junit, run_as_junit(results, summary.gates))
         if outputs.html:
-            from thinkingbox.web.static_pages import report_page
+            from thinkingbox.reports.web.static_pages import report_page
 
             write(outputs.html, report_page(store, results, summary))
         body = summary_blocks(summary, held_out=outputs.held_out, by=outputs.by)

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.terminal.output import clipped, note, show
 from thinkingbox.cli.options import Fresh, SuiteOfTask
-from thinkingbox.errors import InputError, unknown
-from thinkingbox.terminal.output import clipped, note, show
 
 if TYPE_CHECKING:
-    from thinkingbox.running.playing import Attempt
+    from thinkingbox.runner.interactive.play import Attempt
 
 _ACTIONS = ("start", "call", "say", "status", "finish")
 _HELP = """\
@@ -59,8 +59,8 @@ def play(
     if action == "start" or is_task:
         if action == "start" and len(rest) != 1:
             raise InputError("Name one task: thinkingbox play start TASK")
-        from thinkingbox.running.playing import start_attempt
-        from thinkingbox.sources import load_task
+        from thinkingbox.runner.interactive.play import start_attempt
+        from thinkingbox.suites.loading import load_task
 
         task = load_task(rest[0] if rest else action, fresh=fresh, suite=suite)
         start_attempt(run, task, suite, player, fresh, record)
@@ -74,11 +74,11 @@ def play(
                 note("The attempt stays open. Play the task again to go on, or end it with `thinkingbox play finish`.")
         return
     if suite != "core":
-        from thinkingbox.running.playing import name_suite_again
+        from thinkingbox.runner.interactive.play import name_suite_again
 
         name_suite_again(run, suite)
     if record:
-        from thinkingbox.running.playing import record_later
+        from thinkingbox.runner.interactive.play import record_later
 
         record_later(run, record)
     if words == ["-"]:
@@ -138,7 +138,7 @@ def _split(action: str, line: str) -> list[str]:
 
 async def _once(run: Path, action: str, words: list[str]) -> Literal["open", "news", "over"]:
     """Take one action. There is news if the user has just said something that they had not said before."""
-    from thinkingbox.running.playing import open_attempt
+    from thinkingbox.runner.interactive.play import open_attempt
 
     if action not in _ACTIONS[1:]:
         raise InputError(unknown("action", action, _ACTIONS[1:]))
@@ -171,9 +171,9 @@ async def _once(run: Path, action: str, words: list[str]) -> Literal["open", "ne
 
 
 async def _finish(run: Path, attempt: "Attempt") -> None:
+    from thinkingbox.base.records.effects import net
     from thinkingbox.cli.task_text import effect_line
-    from thinkingbox.display.verdicts import verdict_lines
-    from thinkingbox.records.effects import net
+    from thinkingbox.reports.text.verdicts import verdict_lines
 
     task, recorded = attempt.episode.task, attempt.record()
     if task.solution.steps:

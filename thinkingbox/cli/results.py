@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.terminal.output import FAILED, note
 from thinkingbox.cli.options import AsJson, AsMarkdown, FailUnder, Junit, Run, Workers, flag
-from thinkingbox.errors import InputError, unknown
-from thinkingbox.terminal.output import FAILED, note
 
 _VIEWER_PORT = 7575
 
@@ -26,9 +26,9 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Print a run's scores, and how it failed."""
-    from thinkingbox.analysis.breakdowns import DIMENSIONS
-    from thinkingbox.analysis.gates import read_bar
     from thinkingbox.cli.outputs import Outputs, report_on
+    from thinkingbox.reports.analysis.breakdowns import DIMENSIONS
+    from thinkingbox.reports.analysis.gates import read_bar
 
     for name in by or ():
         if name not in (*DIMENSIONS, "k"):
@@ -51,11 +51,11 @@ def view(
     """Browse runs, their trials and their findings."""
     import uvicorn
 
-    from thinkingbox.serving.listening import LOOPBACK, closed_to_other_sites, listen, url_of
-    from thinkingbox.web.app import viewer
-    from thinkingbox.web.shelf import Shelf
+    from thinkingbox.base.listening import LOOPBACK, closed_to_other_sites, listen, url_of
+    from thinkingbox.reports.web.app import viewer
+    from thinkingbox.reports.web.run_index import RunIndex
 
-    shelf = Shelf(folders or [Path("runs")])
+    shelf = RunIndex(folders or [Path("runs")])
     try:
         listener = listen(LOOPBACK, _VIEWER_PORT if port is None else port)
     except InputError:
@@ -78,17 +78,17 @@ def regrade(
     as_json: AsJson = False,
 ) -> None:
     """Replay a run's stored calls under the current checks, into a new run. No model is asked."""
+    from thinkingbox.base.processes import cores
+    from thinkingbox.base.store.run_store import RunStore
     from thinkingbox.cli.outputs import Outputs, report_on
-    from thinkingbox.processes import cores
-    from thinkingbox.records.store import RunStore
-    from thinkingbox.running import regrading
-    from thinkingbox.running.provenance import claim_copy, require_own_suite
+    from thinkingbox.runner.plan.provenance import claim_copy, require_own_suite
+    from thinkingbox.runner.replay import regrade
 
     with RunStore.open(run, thorough=False) as store:
         source = store.folder
         require_own_suite(source, store.plan, suite)
     named = source.resolve() if source.name in ("", "..") else source
     output = output or named.with_name(f"{named.name}-regraded")
-    regrading.regrade(source, output, workers or cores())
+    regrade.regrade(source, output, workers or cores())
     claim_copy(source, output)
     report_on(output, Outputs(as_json=as_json))

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from thinkingbox.base.errors import InputError, flag_of
+from thinkingbox.base.extras import require_extra
+from thinkingbox.base.terminal.output import note, show
 from thinkingbox.cli.options import Fresh, SuiteOfTask, UserHeaders, UserSettings, flag, read_settings
-from thinkingbox.errors import InputError, flag_of
-from thinkingbox.extras import require_extra
-from thinkingbox.terminal.output import note, show
 
 if TYPE_CHECKING:
-    from thinkingbox.records.trial import Trial
+    from thinkingbox.base.records.trial import Trial
 
 
 _OPENENV_PORT, _CONCURRENCY, _IDLE_TIMEOUT = 8000, 512, 3600
@@ -101,11 +101,11 @@ def _serve_openenv(
     settings: dict[str, Any], host: str | None, port: int | None, concurrency: int, idle: float | None
 ) -> None:
     require_extra("openenv", "--openenv", "openenv")
-    from thinkingbox.rl.arena import Arena
-    from thinkingbox.serving.listening import LOOPBACK, listen
+    from thinkingbox.base.listening import LOOPBACK, listen
+    from thinkingbox.integrations.rl.episode_factory import EpisodeFactory
 
     os.environ.update(_QUIET | dict(os.environ))
-    host, arena = LOOPBACK if host is None else host, Arena(settings)
+    host, arena = LOOPBACK if host is None else host, EpisodeFactory(settings)
     with listen(host, _OPENENV_PORT if port is None else port) as listener:
         from thinkingbox.integrations.openenv import server
 
@@ -117,12 +117,12 @@ def _serve_task(
 ) -> None:
     import asyncio
 
-    from thinkingbox.display.verdicts import verdict_lines
-    from thinkingbox.records.task import NO_STEPS
-    from thinkingbox.running.hosting import host_over_http, host_over_stdio
-    from thinkingbox.running.playing import player_plan, run_for
-    from thinkingbox.serving.listening import LOOPBACK
-    from thinkingbox.sources import load_task
+    from thinkingbox.base.listening import LOOPBACK
+    from thinkingbox.base.records.task import NO_STEPS
+    from thinkingbox.reports.text.verdicts import verdict_lines
+    from thinkingbox.runner.interactive.play import player_plan, run_for
+    from thinkingbox.runner.interactive.serve import host_over_http, host_over_stdio
+    from thinkingbox.suites.loading import load_task
 
     task, over_http = load_task(task_id, fresh=fresh, suite=suite), http or host is not None or port is not None
     if not task.solution.steps:

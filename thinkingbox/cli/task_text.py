@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator
 from textwrap import indent
 
-from thinkingbox.display.verdicts import of_rule, verdict_lines
-from thinkingbox.records.data import Json
-from thinkingbox.records.effects import Effect, graded
-from thinkingbox.records.events import Event, ToolSpec
-from thinkingbox.records.task import Task
-from thinkingbox.records.trial import Trial
-from thinkingbox.terminal.output import hanging
+from thinkingbox.base.records.effects import Effect, graded
+from thinkingbox.base.records.events import Event, ToolSpec
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.records.trial import Trial
+from thinkingbox.base.terminal.output import hanging
+from thinkingbox.reports.text.verdicts import of_rule, verdict_lines
 
 _SHOWN_OF_A_RESULT = 300
 _SHOWN_OF_OUTPUT = 2000

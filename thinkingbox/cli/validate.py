@@ -4,8 +4,8 @@ from collections import Counter
 
 from typer import Exit
 
+from thinkingbox.base.terminal.output import FAILED, counted, note, show, show_json
 from thinkingbox.cli.options import AsJson, Domains, Fresh, Limit, Patterns, Seed, Suite, Workers, select
-from thinkingbox.terminal.output import FAILED, counted, note, show, show_json
 
 _COUNTS = ("wrong_tried", "wrong_caught", "right_tried", "right_passed", "fuzzed_calls")
 
@@ -21,22 +21,22 @@ def validate(
     as_json: AsJson = False,
 ) -> None:
     """Prove that the tasks are sound."""
-    from thinkingbox.processes import cores
-    from thinkingbox.terminal.progress import Meter
-    from thinkingbox.validation.proving import prove
+    from thinkingbox.base.processes import cores
+    from thinkingbox.base.terminal.progress import ProgressDisplay
+    from thinkingbox.suites.validation.validate import prove
 
     ids = select(patterns, suite, domains, limit, seed, fresh)
     counts, sound = Counter[str](dict.fromkeys(_COUNTS, 0)), 0
     problems: list[dict[str, str]] = []
     warnings: set[str] = set()
-    with Meter("Proving", len(ids), ["sound", "unsound"]) as meter:
+    with ProgressDisplay("Proving", len(ids), ["sound", "unsound"]) as progress:
         for number, proof in enumerate(prove(ids, suite, fresh, workers or cores())):
             counts.update(proof.counts)
             warnings |= proof.warnings
             problems += [{"subject": proof.subject, "problem": problem} for problem in proof.problems]
             if number < len(ids):
                 sound += not proof.problems
-                meter.advance("unsound" if proof.problems else "sound")
+                progress.advance("unsound" if proof.problems else "sound")
     for warning in sorted(warnings):
         note(f"warning: {warning}")
     if as_json:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from thinkingbox.analysis.summary import Summary
-    from thinkingbox.running.options import AgentOption
+    from thinkingbox.reports.analysis.summary import Summary
+    from thinkingbox.runner.options import AgentOption
 
 _TRIALS = 5
 _MOST_SHOWN = 5
@@ -24,10 +24,10 @@ def reliability_check(tmp_path: Path) -> Callable[..., "Summary"]:
         agent: "AgentOption", /, *tasks: str, trials: int = _TRIALS, at_least: int | None = None, **options: Any
     ) -> "Summary":
         __tracebackhide__ = True
-        from thinkingbox.errors import InputError
-        from thinkingbox.evaluation import evaluate
-        from thinkingbox.running.options import NAMING_AN_AGENT
-        from thinkingbox.terminal.output import inert
+        from thinkingbox.base.errors import InputError
+        from thinkingbox.base.terminal.output import inert
+        from thinkingbox.runner.evaluate import evaluate
+        from thinkingbox.runner.options import NAMING_AN_AGENT
 
         needed = trials if at_least is None else at_least
         if not 1 <= needed <= trials:
@@ -49,9 +49,9 @@ def reliability_check(tmp_path: Path) -> Callable[..., "Summary"]:
 
 
 def _problems(run: Path, needed: int) -> Iterator[str]:
-    from thinkingbox.analysis.results import Results
-    from thinkingbox.display.verdicts import verdict_lines
-    from thinkingbox.records.store import RunStore
+    from thinkingbox.base.store.run_store import RunStore
+    from thinkingbox.reports.analysis.results import Results
+    from thinkingbox.reports.text.verdicts import verdict_lines
 
     with RunStore.open(run) as store:
         results = Results(store)

@@ -7,21 +7,21 @@ from functools import cache, partial
 from types import GenericAlias
 from typing import Any, ClassVar, Literal, Unpack
 
-from thinkingbox import plugins
-from thinkingbox.agents.remote import prompt_for
-from thinkingbox.errors import InputError, unknown
-from thinkingbox.languages import Phrases
-from thinkingbox.models.history import result_text
-from thinkingbox.records.control import Control
-from thinkingbox.records.data import Json
-from thinkingbox.records.events import ToolSpec
-from thinkingbox.rl.arena import Arena, Settings
-from thinkingbox.rl.background import in_background
-from thinkingbox.rl.rollout import Rollout, tools_of
-from thinkingbox.rl.splits import Choice, Narrowing, candidates
-from thinkingbox.suite.catalog import CORE, draw_of
-from thinkingbox.suite.manifest import manifest_of, suite_named
-from thinkingbox.wording import joined
+from thinkingbox.agents.tool_only_episode import prompt_for
+from thinkingbox.base import plugins
+from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.languages import Phrases
+from thinkingbox.base.records.dual_control import Control
+from thinkingbox.base.records.events import ToolSpec
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.text import joined
+from thinkingbox.domain.generation.manifest import manifest_of, suite_named
+from thinkingbox.integrations.rl.background_loop import in_background
+from thinkingbox.integrations.rl.episode_factory import EpisodeFactory, Settings
+from thinkingbox.integrations.rl.rollout import Rollout, tools_of
+from thinkingbox.integrations.rl.splits import Choice, Narrowing, candidates
+from thinkingbox.models.wire.history import result_text
+from thinkingbox.suites.installed.catalog import CORE, draw_of
 
 __all__ = ["environment_factory", "training_rows"]
 
@@ -30,7 +30,7 @@ _TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
 
 def environment_factory(**settings: Unpack[Settings]) -> dict[str, Callable[[], Any]]:
     """A factory for each installed domain, since each has its own tools. A row's `environment` picks one."""
-    arena = Arena(settings)
+    arena = EpisodeFactory(settings)
     if settings.get("user_model"):
         in_background(arena.check()).result()
     return {name: partial(_class_for(name, arena.control), arena) for name in plugins.installed("domain")}
@@ -50,7 +50,7 @@ class _Environment:
 
     _domain: ClassVar[str]
 
-    def __init__(self, arena: Arena) -> None:
+    def __init__(self, arena: EpisodeFactory) -> None:
         self._arena = arena
         self._rollout: Rollout | None = None
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 
 import httpx2
 
-from thinkingbox.errors import InputError
-from thinkingbox.models.clients import Clients
-from thinkingbox.models.error_bodies import error_in
-from thinkingbox.models.refusals import Refusals, status_within
-from thinkingbox.models.retrying import Passing, RateLimited
-from thinkingbox.models.streaming.clock import PATIENCE, AnswerClock, OutOfTime
-from thinkingbox.models.streaming.forms import Forms, as_refused_form
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.plan import ModelSpec
+from thinkingbox.base.records.serialization import Json, storable
+from thinkingbox.models.errors.bodies import error_in
+from thinkingbox.models.errors.exceptions import Refusals, status_within
+from thinkingbox.models.providers.clients import Clients
+from thinkingbox.models.retries import RateLimited, TransientError
+from thinkingbox.models.streaming.negotiation import Forms, as_refused_form
 from thinkingbox.models.streaming.reading import Body
-from thinkingbox.records.data import Json, storable
-from thinkingbox.records.run import ModelSpec
+from thinkingbox.models.streaming.timeouts import PATIENCE, AnswerClock, OutOfTime
 
 _GATEWAY_TIMEOUTS = (504, 524)
 """A gateway has stopped waiting, and the provider behind it may finish the work and bill it."""
@@ -44,7 +44,7 @@ class Receipt:
         return counts if isinstance(counts, dict) else {}
 
 
-class Unreachable(Passing):
+class Unreachable(TransientError):
     """If the endpoint has never answered, the address is wrong or the server is not running."""
 
 
@@ -72,7 +72,7 @@ class Endpoint:
     ) -> Json:
         """Return the answer in the shape that it has when it is not streamed.
 
-        Raises `Passing`, `Stopped`, `Rejected`, `FormRefused`, `OutOfTime`, or `InputError` where no trial could succeed.
+        Raises `TransientError`, `Stopped`, `Rejected`, `FormRefused`, `OutOfTime`, or `InputError` where no trial could succeed.
         """
         body, fault = Body(self.clients.provider.wire, on_tokens), None
         begins_at_once = is_stream and self._begins_streams_at_once
@@ -107,7 +107,7 @@ class Endpoint:
             raise self._explain_within(body.assembly.error, body, receipt, path)
         if fault and not (body.assembly.is_closed or (body.assembly.is_finished and receipt.counts)):
             receipt.is_partial = True
-            raise Passing(fault)
+            raise TransientError(fault)
         return self._streamed(body, receipt) if body.events else self._whole(body, receipt, path)
 
     def _note_stream(self, body: Body, receipt: Receipt) -> None:
@@ -124,7 +124,7 @@ class Endpoint:
             return receipt.answer
         if body.assembly.is_closed:
             self.forms.note_unfinished()
-        raise Passing(f"The stream ended before the answer did: {self.clients.quote(body.text[-300:])}")
+        raise TransientError(f"The stream ended before the answer did: {self.clients.quote(body.text[-300:])}")
 
     def _whole(self, body: Body, receipt: Receipt, path: str) -> Json:
         try:
@@ -132,7 +132,7 @@ class Endpoint:
         except (ValueError, RecursionError):
             answer = None
         if not isinstance(answer, dict):
-            raise Passing(f"The endpoint's answer is no JSON object: {self.clients.quote(body.text)}")
+            raise TransientError(f"The endpoint's answer is no JSON object: {self.clients.quote(body.text)}")
         receipt.answer = answer
         if error := error_in(answer):  # A gateway that had already sent its 200.
             raise self._explain_within(error, body, receipt, path)
@@ -147,9 +147,9 @@ class Endpoint:
             return as_refused_form(failure, status, response.text)
         if isinstance(error, sdk.APIConnectionError):
             text, receipt.is_free = self.clients.connection_failure(error)
-            return Unreachable(text) if receipt.is_free else Passing(text)
+            return Unreachable(text) if receipt.is_free else TransientError(text)
         if isinstance(error, httpx2.TransportError):  # The body of a refusal broke off.
-            return Passing(self.clients.quote(str(error) or repr(error)))
+            return TransientError(self.clients.quote(str(error) or repr(error)))
         receipt.is_free = isinstance(error, InputError)  # Credentials could not be had, so nothing was sent.
         raise error
 
@@ -165,4 +165,4 @@ class Endpoint:
         if receipt.is_free:
             return as_refused_form(failure, status, json.dumps(error))
         # A busy provider is asked again for as long as it takes, which is too dear if each try is paid for.
-        return Passing(str(failure), failure.retry_after) if isinstance(failure, RateLimited) else failure
+        return TransientError(str(failure), failure.retry_after) if isinstance(failure, RateLimited) else failure

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from thinkingbox.records.events import StopReason
-from thinkingbox.records.responders import Responder
-from thinkingbox.records.usage import Role, Usage, add_usage
+from thinkingbox.base.records.events import StopReason
+from thinkingbox.base.records.responders import Responder
+from thinkingbox.base.records.usage import Role, Usage, add_usage
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Reservation:
     """The room that a request needs in the budget, in US dollars, until its real cost is known."""
 
     number: int
-    """It is unique within a tab."""
+    """It is unique within a meter."""
     role: Role
     cost: float | None
     """The worst case, which is counted if no answer comes. None if the model has no price."""
@@ -65,7 +65,7 @@ class Reservation:
 
 
 @dataclass
-class Tab:
+class UsageMeter:
     """What one attempt's requests have used, and what was odd about them."""
 
     on_reserve: Callable[[Reservation, Callable[[], object]], object] | None = None

@@ -7,28 +7,28 @@ from dataclasses import replace
 from functools import partial
 from typing import Self
 
-from thinkingbox.errors import InputError
-from thinkingbox.models.billing import Billing
-from thinkingbox.models.chat_completions import ChatCompletions
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.events import ToolResult, ToolSpec
+from thinkingbox.base.records.plan import ModelSpec
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.usage import Role, Usage
 from thinkingbox.models.endpoint import Endpoint, Receipt, Unreachable
-from thinkingbox.models.history import History
-from thinkingbox.models.interface import Stopped, Tab, ToolCall, Turn
-from thinkingbox.models.messages import Messages
-from thinkingbox.models.prompt_size import PromptSize
-from thinkingbox.models.quirks import Quirks
-from thinkingbox.models.refusals import Rejected
-from thinkingbox.models.responders import responder_of
-from thinkingbox.models.responses import Responses
-from thinkingbox.models.retrying import Passing, Throttle
-from thinkingbox.models.streaming.clock import OutOfTime
-from thinkingbox.models.streaming.forms import Form, FormRefused
-from thinkingbox.models.suite_settings import SuiteSettings
-from thinkingbox.models.window import Window
-from thinkingbox.models.worst_case import WorstCase
-from thinkingbox.records.data import Json
-from thinkingbox.records.events import ToolResult, ToolSpec
-from thinkingbox.records.run import ModelSpec
-from thinkingbox.records.usage import Role, Usage
+from thinkingbox.models.errors.exceptions import Rejected
+from thinkingbox.models.interface import Stopped, ToolCall, Turn, UsageMeter
+from thinkingbox.models.pricing.billing import Billing
+from thinkingbox.models.pricing.worst_case import WorstCase
+from thinkingbox.models.providers.quirks import Quirks
+from thinkingbox.models.retries import Throttle, TransientError
+from thinkingbox.models.settings.suite_settings import SuiteSettings
+from thinkingbox.models.streaming.negotiation import Form, FormRefused
+from thinkingbox.models.streaming.timeouts import OutOfTime
+from thinkingbox.models.token_limits.context_window import Window
+from thinkingbox.models.token_limits.prompt_size import PromptSize
+from thinkingbox.models.wire.anthropic_messages import Messages
+from thinkingbox.models.wire.history import History
+from thinkingbox.models.wire.openai_chat import ChatCompletions
+from thinkingbox.models.wire.openai_responses import Responses
+from thinkingbox.models.wire.responders import responder_of
 
 _WIRES: dict[str, type[History]] = {"chat": ChatCompletions, "responses": Responses, "messages": Messages}
 _LIMIT_OF_A_MEASUREMENT = 2048
@@ -52,11 +52,11 @@ class Model:
     async def __aexit__(self, *exception: object) -> None:
         await self.endpoint.clients.close()
 
-    def start(self, instructions: str, tools: list[ToolSpec], tab: Tab) -> "Chat":
-        return Chat(self, instructions, tools, tab)
+    def start(self, instructions: str, tools: list[ToolSpec], meter: UsageMeter) -> "Chat":
+        return Chat(self, instructions, tools, meter)
 
-    async def _count_tokens(self, instructions: str, messages: list[str], tab: Tab) -> int:
-        chat = self.start(instructions, [], tab)
+    async def _count_tokens(self, instructions: str, messages: list[str], meter: UsageMeter) -> int:
+        chat = self.start(instructions, [], meter)
         chat.limit.cap(_LIMIT_OF_A_MEASUREMENT)
         for text in messages:
             chat.add_user(text)
@@ -68,24 +68,24 @@ class Model:
         return chat.last_usage.input_tokens
 
 
-async def greet(spec: ModelSpec, tab: Tab) -> None:
+async def greet(spec: ModelSpec, meter: UsageMeter) -> None:
     """The least of requests. Raises `InputError` if the key, the name or the credit is wrong, and nothing else."""
     async with Model(spec, "agent", max_retries=0) as model:
-        chat = model.start("Answer in one word.", [], tab)
+        chat = model.start("Answer in one word.", [], meter)
         chat.add_user("Hello.")
         with suppress(Stopped):
             await chat.next_turn()
 
 
 class Chat:
-    def __init__(self, model: Model, instructions: str, tools: list[ToolSpec], tab: Tab) -> None:
-        self._model, self._tab = model, tab
+    def __init__(self, model: Model, instructions: str, tools: list[ToolSpec], meter: UsageMeter) -> None:
+        self._model, self._meter = model, meter
         self._history = _WIRES[model.endpoint.clients.provider.wire](model.spec, instructions, tools, model.quirks)
         self.limit = self._history.limit
         self.size = PromptSize(instructions, tools)
         self.last_usage = Usage()
         """The counts of the last request."""
-        self._billing = Billing(model.spec, model.role, model.worst_case, tab)
+        self._billing = Billing(model.spec, model.role, model.worst_case, meter)
         self._seconds_left = 0.0
         """How long the answer that is being asked for may flow. Each try has all of it."""
 
@@ -107,10 +107,10 @@ class Chat:
             turn = await self.unchecked_turn(seconds_left)
         except Stopped as stopped:
             if stopped.reason != "provider_error":  # A cut prompt may be the cause, which is then not the model's.
-                await self._model.window.check(self.size, self.last_usage, self._tab)
+                await self._model.window.check(self.size, self.last_usage, self._meter)
             raise
         began = time.monotonic()
-        await self._model.window.check(self.size, self.last_usage, self._tab)
+        await self._model.window.check(self.size, self.last_usage, self._meter)
         return replace(turn, waited=turn.waited + time.monotonic() - began)
 
     async def unchecked_turn(self, seconds_left: float | None = None) -> Turn:
@@ -150,13 +150,13 @@ class Chat:
     async def _request_with_retries(self, began: float) -> Turn:
         model = self._model
         try:
-            return await model.throttle.send(partial(self._request_in_accepted_form, began), self._tab)
+            return await model.throttle.send(partial(self._request_in_accepted_form, began), self._meter)
         except Stopped as stopped:
             if isinstance(stopped.__cause__, Unreachable) and not model.endpoint.refusals.has_answered:
                 raise InputError(f"Nothing answers at {model.spec.base_url}: {stopped}.") from stopped
             raise
         finally:
-            self._tab.warnings |= model.suite_settings.warnings | model.quirks.warnings(model.spec.name)
+            self._meter.warnings |= model.suite_settings.warnings | model.quirks.warnings(model.spec.name)
 
     async def _request_in_accepted_form(self, began: float) -> Turn:
         suite_settings = self._model.suite_settings
@@ -211,22 +211,24 @@ class Chat:
         return replace(turn, waited=waited, cost=None if usage.assumed_cost else usage.cost, usage=usage)
 
     def _show(self, tokens: int) -> None:
-        self._tab.tokens_in_flight = tokens
+        self._meter.tokens_in_flight = tokens
         if tokens:  # It is no longer waiting to be retried.
-            self._tab.status = ""
+            self._meter.status = ""
 
     def _note_responder(self, receipt: Receipt) -> None:
         responder = responder_of(receipt.answer, receipt.headers or {}, self._model.spec.base_url)
-        self._tab.responders.setdefault(self._model.role, set()).add(responder)
+        self._meter.responders.setdefault(self._model.role, set()).add(responder)
 
     def _read(self, answer: Json) -> Turn:
         endpoint, history = self._model.endpoint, self._history
         endpoint.refusals.has_answered = True
         try:
             return history.add_answer(answer)
-        except (Passing, ValueError, LookupError, TypeError, AttributeError) as error:
-            what = error if isinstance(error, Passing) else f"The endpoint's answer is not one from {history.path}"
-            raise Passing(f"{what}: {endpoint.clients.quote(json.dumps(answer))}") from error
+        except (TransientError, ValueError, LookupError, TypeError, AttributeError) as error:
+            what = (
+                error if isinstance(error, TransientError) else f"The endpoint's answer is not one from {history.path}"
+            )
+            raise TransientError(f"{what}: {endpoint.clients.quote(json.dumps(answer))}") from error
 
     def _out_of_time(self, partial: Json) -> Stopped:
         """A partial answer is marked as cut, so the history gives back what it holds and keeps none of it."""
@@ -235,7 +237,7 @@ class Chat:
             self._read(partial)
         except Stopped as cut:
             written = cut.turn
-        except Passing:
+        except TransientError:
             pass
         detail = (
             f"The time ran out while the model was still writing, {self._seconds_left:.0f} seconds into its answer."

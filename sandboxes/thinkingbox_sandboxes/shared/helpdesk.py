@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from thinkingbox import AnyId, Db, FreeText, Refusal, tool
-from thinkingbox.world.tools import Choices
+from thinkingbox.domain.sandbox.tools import Choices
 from thinkingbox_sandboxes.shared.base import Shared
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 

@@ -6,7 +6,7 @@ No trip is named both of the policyholder and of a relative, or one remark would
 import re
 from dataclasses import dataclass
 
-from thinkingbox.wording import amount
+from thinkingbox.base.text import amount
 
 SAID = {
     "commutes": (

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from thinkingbox import Desk, Timeout
-from thinkingbox.records.task import Step
+from thinkingbox.base.records.task import Step
 from thinkingbox_sandboxes.shared.helpdesk import Priority, Status, Ticket, create_ticket, list_tickets, update_ticket
 from thinkingbox_sandboxes.shared.paging import Page
 

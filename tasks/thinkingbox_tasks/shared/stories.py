@@ -7,8 +7,8 @@ from inspect import unwrap
 from typing import Any, ClassVar, Generic, Literal, get_type_hints
 
 from thinkingbox import Brief, Line, Variant, World, scenario
-from thinkingbox.suite.scenario import Request, Scenario, TermsT
-from thinkingbox.world.tools import Tool
+from thinkingbox.domain.generation.scenario import Request, Scenario, TermsT
+from thinkingbox.domain.sandbox.tools import Tool
 from thinkingbox_sandboxes.shared.identity import verify_identity
 
 Plant = Callable[..., Brief]

@@ -1,7 +1,7 @@
 """What a careful agent may well try on the way. `validate` proves that none of it costs the task."""
 
-from thinkingbox.records.control import ASK_USER, relayed
-from thinkingbox.records.task import Step
+from thinkingbox.base.records.dual_control import ASK_USER, relayed
+from thinkingbox.base.records.task import Step
 from thinkingbox_sandboxes.telecom.phone.switches import set_airplane_mode
 from thinkingbox_sandboxes.telecom.phone.upkeep import reseat_sim, restart_phone, send_diagnostic_report
 

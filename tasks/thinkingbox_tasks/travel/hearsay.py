@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Literal, cast
 
 from thinkingbox import Line
-from thinkingbox.wording import fill
+from thinkingbox.base.text import fill
 from thinkingbox_sandboxes.shared.helpdesk import Ticket
 from thinkingbox_sandboxes.shared.paging import PAGE_SIZE
 from thinkingbox_sandboxes.travel.tables import Booking, Extra, Traveler, Voucher

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from thinkingbox.wording import fill
+from thinkingbox.base.text import fill
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from openenv.core.env_server.interfaces import Environment
 from openenv.core.env_server.mcp_types import CallToolAction, ListToolsAction, Tool, ToolError, ToolErrorType
 from openenv.core.env_server.types import Action, EnvironmentMetadata
 
-from thinkingbox.agents.remote import instructions_for
-from thinkingbox.errors import InputError
+from thinkingbox.agents.tool_only_episode import instructions_for
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.dual_control import Control
+from thinkingbox.base.records.serialization import Json, storable
 from thinkingbox.integrations.openenv.messages import ThinkingboxObservation, ThinkingboxState
-from thinkingbox.records.control import Control
-from thinkingbox.records.data import Json, storable
-from thinkingbox.rl import splits
-from thinkingbox.rl.arena import Arena, Settings
-from thinkingbox.rl.background import in_background
-from thinkingbox.rl.rollout import Rollout, tools_of
+from thinkingbox.integrations.rl import splits
+from thinkingbox.integrations.rl.background_loop import in_background
+from thinkingbox.integrations.rl.episode_factory import EpisodeFactory, Settings
+from thinkingbox.integrations.rl.rollout import Rollout, tools_of
 
 NAME = "thinkingbox"
 DESCRIPTION = "Stateful business tasks for tool-using agents, graded on the state that they leave in a database."
@@ -40,7 +40,7 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
 
     SUPPORTS_CONCURRENT_SESSIONS = True
 
-    def __init__(self, arena: Arena) -> None:
+    def __init__(self, arena: EpisodeFactory) -> None:
         super().__init__()
         self._arena = arena
         self._rollout: Rollout | None = None
@@ -151,7 +151,7 @@ class ThinkingboxEnvironment(SharedEnvironment):
     """The environment in this process. Its settings are those of `thinkingbox serve --openenv`."""
 
     def __init__(self, **settings: Unpack[Settings]) -> None:
-        super().__init__(Arena(settings))
+        super().__init__(EpisodeFactory(settings))
 
     def __enter__(self) -> Self:
         return self

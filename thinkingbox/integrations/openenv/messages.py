@@ -6,8 +6,8 @@ from openenv.core.env_server.mcp_types import CallToolObservation, ListToolsObse
 from openenv.core.env_server.types import State
 from pydantic import ConfigDict, Field
 
-from thinkingbox.records.events import StopReason
-from thinkingbox.records.trial import Finding, Outcome
+from thinkingbox.base.records.events import StopReason
+from thinkingbox.base.records.trial import Finding, Outcome
 
 
 def _unless_empty(description: str, default: Any = None) -> Any:

@@ -15,14 +15,14 @@ from openenv.core.env_server.mcp_types import CallToolAction
 from openenv.core.env_server.types import ConcurrencyConfig
 from starlette.types import ASGIApp
 
-from thinkingbox.errors import InputError
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.listening import closed_to_other_sites, is_local, url_of
 from thinkingbox.integrations.openenv.environment import NAME, SharedEnvironment
 from thinkingbox.integrations.openenv.messages import ThinkingboxObservation, ThinkingboxState
-from thinkingbox.rl.arena import Arena
-from thinkingbox.serving.listening import closed_to_other_sites, is_local, url_of
+from thinkingbox.integrations.rl.episode_factory import EpisodeFactory
 
 
-def app_for(arena: Arena, concurrency: int, idle_timeout: float | None) -> FastAPI:
+def app_for(arena: EpisodeFactory, concurrency: int, idle_timeout: float | None) -> FastAPI:
     app = create_app(
         partial(SharedEnvironment, arena),
         CallToolAction,
@@ -40,7 +40,12 @@ def app_for(arena: Arena, concurrency: int, idle_timeout: float | None) -> FastA
 
 
 def serve(
-    arena: Arena, listener: socket, host: str, concurrency: int, idle: float | None, announce: Callable[[str], object]
+    arena: EpisodeFactory,
+    listener: socket,
+    host: str,
+    concurrency: int,
+    idle: float | None,
+    announce: Callable[[str], object],
 ) -> None:
     with closing(arena):
         asyncio.run(arena.check())

@@ -6,8 +6,8 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
-from thinkingbox.extras import kept_file
-from thinkingbox.folders import new_folder
+from thinkingbox.base.atomic_write import new_folder
+from thinkingbox.base.extras import kept_file
 
 _SOURCE, _DOCKERFILE = "source", "docker/server.Dockerfile"
 

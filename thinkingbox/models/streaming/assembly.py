@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
-from thinkingbox.records.data import Json
+from thinkingbox.base.records.serialization import Json
 
 TEXTS = frozenset(
     {"content", "text", "refusal", "reasoning", "reasoning_content", "thinking", "summary", "arguments", "partial_json"}

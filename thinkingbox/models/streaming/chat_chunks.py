@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from thinkingbox.models.error_bodies import error_in
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.models.errors.bodies import error_in
 from thinkingbox.models.streaming.assembly import Assembly, Pieces, joined, update
-from thinkingbox.records.data import Json
 
 _NORMAL_ENDINGS = (None, "", "stop", "tool_calls")
 

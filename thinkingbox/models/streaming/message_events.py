@@ -2,8 +2,8 @@
 
 import json
 
+from thinkingbox.base.records.serialization import Json
 from thinkingbox.models.streaming.assembly import Assembly, joined, update
-from thinkingbox.records.data import Json
 
 
 class MessageEvents(Assembly):

@@ -9,12 +9,12 @@ from typing import Any, cast
 
 from pydantic_core import from_json
 
-from thinkingbox.models.clients import OpenResponse, ServerEvent
+from thinkingbox.models.providers.clients import OpenResponse, ServerEvent
 from thinkingbox.models.streaming.assembly import Assembly
 from thinkingbox.models.streaming.chat_chunks import ChatChunks
-from thinkingbox.models.streaming.clock import AnswerClock
 from thinkingbox.models.streaming.message_events import MessageEvents
 from thinkingbox.models.streaming.response_events import ResponseEvents
+from thinkingbox.models.streaming.timeouts import AnswerClock
 
 _ASSEMBLIES: dict[str, type[Assembly]] = {"chat": ChatChunks, "responses": ResponseEvents, "messages": MessageEvents}
 _BLANKS = b" \t\r\n\xef\xbb\xbf"

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from thinkingbox.base.records.serialization import Json
 from thinkingbox.models.streaming.assembly import Assembly, joined, update
-from thinkingbox.records.data import Json
 
 _TEXT_PARTS = {
     "response.output_text": ("message", "content", "output_text", "text"),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from thinkingbox import Db, FreeText, tool
-from thinkingbox.wording import half_width
+from thinkingbox.base.text import half_width
 from thinkingbox_sandboxes.railway.tables import Account, Category, Credential, Reason, ServiceRecord
 from thinkingbox_sandboxes.railway.tools.arguments import PhoneTail
 

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from thinkingbox import Desk
-from thinkingbox.languages.english import MONTHS
-from thinkingbox.world.tools import Tool
+from thinkingbox.base.languages.english import MONTHS
+from thinkingbox.domain.sandbox.tools import Tool
 from thinkingbox_sandboxes.neobank.tables import (
     Bulletin,
     Dispute,

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from thinkingbox import Brief, Variant
-from thinkingbox.languages.english import MONTHS
+from thinkingbox.base.languages.english import MONTHS
 from thinkingbox_sandboxes.neobank.tools.ledger import credit_account, reverse_fee
 from thinkingbox_tasks.neobank.dates import month_before
 from thinkingbox_tasks.neobank.scenarios.payments import raise_limit

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from thinkingbox import Brief, Variant
-from thinkingbox.wording import amount
+from thinkingbox.base.text import amount
 from thinkingbox_sandboxes.neobank.tables import NameMismatch, Skip, Transfer, TransferStatus
 from thinkingbox_sandboxes.neobank.tools.payments import send_transfer
 from thinkingbox_tasks.neobank.story import Story

@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Any, ParamSpec
 
 from thinkingbox import Desk, Refusal
-from thinkingbox.world.tools import Tool
+from thinkingbox.domain.sandbox.tools import Tool
 from thinkingbox_sandboxes.railway.app.approvals import confirm_request, pay_request, reject_request, scan_id_card
 from thinkingbox_sandboxes.railway.app.screens import view_settings
 from thinkingbox_sandboxes.railway.app.settings import allow_camera, switch_account, update_app, verify_face

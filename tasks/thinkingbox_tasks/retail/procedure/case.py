@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, TypeVar, get_args
 
 from thinkingbox import Desk, Refusal
-from thinkingbox.world.tools import Tool
+from thinkingbox.domain.sandbox.tools import Tool
 from thinkingbox_sandboxes.retail.tables import (
     Order,
     OrderItem,

@@ -3,7 +3,7 @@
 from datetime import date
 from functools import partial
 
-from thinkingbox.wording import amount
+from thinkingbox.base.text import amount
 from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_sandboxes.travel.tables import Fare, Flight, Seat, TicketResolution, Voucher
 from thinkingbox_sandboxes.travel.tools.accounts import list_miles, post_miles, set_tier

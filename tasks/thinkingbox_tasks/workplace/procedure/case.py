@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any, ParamSpec, TypeVar, cast
 
 from thinkingbox import Desk
-from thinkingbox.world.tools import Tool
+from thinkingbox.domain.sandbox.tools import Tool
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
 from thinkingbox_sandboxes.shared.paging import Page
 from thinkingbox_sandboxes.workplace.tables import (

@@ -1,0 +1,25 @@
+import pytest
+
+from tests.support.suites import write
+from thinkingbox.base.parsing.csv_files import read_sheet
+
+
+@pytest.mark.parametrize("title", ["", "Plans\n", "Plans,,\n,,\n", "Plans, March, draft, two, final\n"])
+@pytest.mark.parametrize("delimiter", ",;")
+def test_the_header_is_found_where_the_columns_are_not_known(title, delimiter):
+    text = f"{title}customerId,Home City,plan (tier)\nAda,Oslo,gold\nBo,Rome,\n".replace(",", delimiter)
+    rows = [{name: cell.value for name, cell in row.value.items()} for row in read_sheet(write("a.csv", text), None)]
+    assert rows == [
+        {"customerId": "Ada", "home_city": "Oslo", "plan_(tier)": "gold"},
+        {"customerId": "Bo", "home_city": "Rome", "plan_(tier)": ""},
+    ]
+
+
+def test_a_last_row_that_holds_the_names_of_columns_is_a_row():
+    rows = read_sheet(write("a.csv", "field,old,new\ncolour,red,blue\nstatus,new,old\n"), ["field", "old", "new"])
+    assert [row.value["field"].value for row in rows] == ["colour", "status"]
+
+
+def test_so_is_one_in_the_middle():
+    rows = read_sheet(write("a.csv", "field,old,new\nstatus,new,old\ncolour,red,blue\n"), ["field", "old", "new"])
+    assert [row.value["field"].value for row in rows] == ["status", "colour"]

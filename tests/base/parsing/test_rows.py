@@ -1,0 +1,87 @@
+import pytest
+
+from tests.support.suites import write
+from thinkingbox import InputError
+from thinkingbox.base.parsing.rows import Columns, read_rows
+from thinkingbox.base.parsing.yaml_files import read_document
+
+TEXT = {"type": "string"}
+DAY = TEXT | {"format": "date"}
+KNOWN = Columns({"name": TEXT, "town": TEXT, "note": TEXT, "joined": DAY, "left": DAY, "seen": {}}, complete=True)
+EITHER = pytest.mark.parametrize("columns", [KNOWN, Columns()], ids=["known columns", "unknown columns"])
+
+
+def rows_of(listed, columns=KNOWN):
+    document = read_document(write("rows.yaml", f"member: {listed}".encode()))
+    return [row.cells for row in read_rows(document, {"member": columns}, None)]
+
+
+def sheet(text, columns=KNOWN):
+    write("a.csv", text.encode())
+    return rows_of("a.csv", columns)
+
+
+@EITHER
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,town\nAda,Oslo\n\nname,town,note\nBo,Rome,\nCy,Bern,\n",
+        "name,town,note\nAda,Oslo,\nname,town\nBo,Rome\nCy,Bern\n",
+        "name,town\nAda,Oslo\nTown,Name\nRome,Bo\nBern,Cy\n",
+        "\ufeffname,town\nAda,Oslo\n\ufeffname,town\nBo,Rome\nCy,Bern\n",
+        "Members March\nname,town\nAda,Oslo\nMembers April\nname,town\nBo,Rome\nCy,Bern\n",
+    ],
+    ids=["wider", "narrower", "reordered", "marks", "titles"],
+)
+def test_each_appended_export_is_read_by_its_own_header(text, columns):
+    people = [("Ada", "Oslo"), ("Bo", "Rome"), ("Cy", "Bern")]
+    assert sheet(text, columns) == [{"name": name, "town": town} for name, town in people]
+
+
+def test_an_export_of_one_column_above_a_wider_one_is_kept():
+    assert sheet("name\nAda\nname,town\nBo,Rome\n") == [{"name": "Ada"}, {"name": "Bo", "town": "Rome"}]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Ada,2027-03-01\nname,joined\nBo,2027-03-02\n", "line 1: This looks like a row, and it is above the header"),
+        ("name,town,nite\nAda,Oslo,x\nname,town,note\nBo,Rome,y\n", "line 1: Unknown column 'nite'"),
+        ("name,town,seen\nAda,Oslo,3\nTotal,,3\n", "line 3: This looks like a row of totals"),
+    ],
+)
+def test_rows_are_neither_dropped_nor_invented(text, message):
+    with pytest.raises(InputError, match=message):
+        sheet(text)
+
+
+@pytest.mark.parametrize("column", ["joined", "seen"])
+@pytest.mark.parametrize(("other", "first"), [("25/02/2027", "2027-03-02"), ("02/25/2027", "2027-02-03")])
+def test_another_row_settles_the_order_of_day_and_month(column, other, first):
+    expected = [{column: first}, {column: "2027-02-25"}]
+    assert sheet(f"{column}\n02/03/2027\n{other}\n") == expected
+    assert rows_of(f"[{{{column}: 02/03/2027}}, {{{column}: {other}}}]") == expected
+
+
+@EITHER
+def test_a_column_that_mixes_both_orders_is_refused_with_both_lines(columns):
+    message = "line 4: joined: 02/26/2027 has the month first, and 25/02/2027 on line 2 has the day first"
+    with pytest.raises(InputError, match=message):
+        sheet("name,joined\nAda,25/02/2027\nBo,2027-01-01\nCy,02/26/2027\n", columns)
+
+
+def test_a_text_column_may_hold_dates_in_both_orders():
+    assert sheet("note\n25/02/2027\n02/26/2027\n") == [{"note": "25/02/2027"}, {"note": "02/26/2027"}]
+
+
+@pytest.mark.parametrize("text", ["joined,left\n25/02/2027,02/03/2027\n", "left\n2027-02-25\n04/04/2027\n02/03/2027\n"])
+def test_only_a_telling_date_of_the_same_column_settles_the_order(text):
+    with pytest.raises(InputError, match="left: 02/03/2027 could be"):
+        sheet(text)
+
+
+def test_one_file_does_not_settle_the_order_for_another():
+    write("a.csv", "joined\n25/02/2027\n")
+    write("b.csv", "joined\n02/03/2027\n")
+    with pytest.raises(InputError, match=r"b\.csv, line 2: joined: 02/03/2027 could be"):
+        rows_of("[a.csv, b.csv]")

@@ -1,0 +1,1 @@
+"""Hides the answers from an agent that runs as a command."""

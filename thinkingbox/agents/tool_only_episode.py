@@ -1,0 +1,40 @@
+"""An episode for an agent that has only tools, as an MCP client does. It talks through one of them."""
+
+from functools import partial
+from typing import Any
+
+from thinkingbox.agents.session import Session, phrases_of, refuse
+from thinkingbox.base.records.events import MESSAGE_USER, ToolResult
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.task import split_clock
+from thinkingbox.episode.conversation_tools import message_user
+from thinkingbox.episode.episode import ENDED, LONGEST_MESSAGE
+
+
+def instructions_for(session: Session) -> str:
+    phrases = phrases_of(session)
+    if phrases.writing_is_talk in session.instructions:
+        return session.instructions.replace(phrases.writing_is_talk, phrases.talk_by_tool, 1)
+    shared, clock = split_clock(session.instructions)
+    return f"{shared}\n\n{phrases.talk_by_tool}\n\n{clock}"
+
+
+def prompt_for(session: Session) -> str:
+    """The instructions and the opening, for a program that takes one text."""
+    return f"{instructions_for(session)}\n\n{phrases_of(session).first_message}\n\n{session.opening}"
+
+
+async def call_or_say(session: Session, tool: str, arguments: Json) -> ToolResult:
+    if tool != MESSAGE_USER:
+        return await session.call(tool, arguments)
+    text = arguments.get("text")
+    if not isinstance(text, str) or len(arguments) > 1 or len(text) > LONGEST_MESSAGE:
+        return await refuse(session, tool, arguments, phrases_of(session).bad_message.format(longest=LONGEST_MESSAGE))
+    return ToolResult(text=await session.say(text) or ENDED)
+
+
+def server_for(session: Session) -> Any:
+    from thinkingbox.episode.mcp.sdk_versions import make_server, to_mcp  # The MCP SDK takes a second to import.
+
+    tools = [to_mcp(tool) for tool in (*session.tools, message_user(phrases_of(session)))]
+    return make_server("thinkingbox", tools, partial(call_or_say, session), prompt_for(session))

@@ -1,0 +1,74 @@
+"""Imports a suite's code from its folder, with no install. The folder is a package, so two suites cannot clash."""
+
+import hashlib
+import sys
+import traceback
+from importlib import import_module, invalidate_caches
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec, module_from_spec
+from pathlib import Path
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any
+
+from thinkingbox.base.errors import AuthoringError, InputError
+
+FOLDER_PACKAGE = "thinkingbox_suite_"
+
+
+def import_file(file: Path) -> ModuleType:
+    """Each call runs the code anew, under a name that follows from the folder and from its Python files."""
+    folder = file.parent.resolve()
+    sources = [bytes(folder), *(source.read_bytes() for source in sorted(folder.glob("*.py")))]
+    package = FOLDER_PACKAGE + hashlib.sha256(b"\0".join(sources)).hexdigest()[:12]
+    for name in [name for name in sys.modules if name.partition(".")[0] == package]:
+        del sys.modules[name]
+    _add_package(package, folder)
+    # Python tells stale bytecode by whole seconds and the size, and so can miss a quick edit.
+    wrote, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        return import_module(f"{package}.{file.stem}")
+    except Exception as error:
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        beside = missing and (folder / f"{missing}.py").exists()
+        hint = f" For a file of the suite, write `from . import {missing}`." if beside else ""
+        raise AuthoringError(f"{blame(error, folder)}{hint}") from error
+    finally:
+        sys.dont_write_bytecode = wrote
+
+
+def blame(error: Exception, folder: Path) -> str:
+    """The error, after the last line in the folder's code that led to it."""
+    frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    frames += [(error.filename or "", error.lineno)] if isinstance(error, SyntaxError) else []
+    theirs = [f"{file}, line {line}: " for file, line in frames if _is_within(Path(file), folder)]
+    what = error.msg if isinstance(error, SyntaxError) else error
+    return "".join(theirs[-1:]) + (str(what) if isinstance(error, InputError) else f"{type(error).__name__}: {what}")
+
+
+def _is_within(file: Path, folder: Path) -> bool:
+    return file.is_relative_to(folder) and "site-packages" not in file.relative_to(folder).parts
+
+
+def address_in(module: ModuleType, name: str) -> str:
+    return f"{module.__name__}:{name}@{Path(str(module.__file__)).parent}"
+
+
+def resolve(address: str) -> Any:
+    """`module:name`, or from `address_in`. A container holds such a package under its name."""
+    name, _, folder = address.partition("@")
+    if folder and not find_spec(package := name.partition(".")[0]):
+        _add_package(package, Path(folder))
+    return resolve_name(name)
+
+
+def imported_from(package: str) -> list[Path]:
+    modules = [module for name, module in list(sys.modules.items()) if name.partition(".")[0] == package]
+    return [Path(file) for module in modules if (file := getattr(module, "__file__", None))]
+
+
+def _add_package(package: str, folder: Path) -> None:
+    spec = ModuleSpec(package, None, is_package=True)
+    spec.submodule_search_locations = [str(folder)]
+    sys.modules[package] = module_from_spec(spec)
+    invalidate_caches()

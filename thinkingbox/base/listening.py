@@ -1,0 +1,69 @@
+"""A port to serve on, which a page in the user's browser cannot reach."""
+
+import ipaddress
+import socket
+
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from thinkingbox.base.errors import InputError
+
+LOOPBACK = "127.0.0.1"
+_KEEPALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 20, "TCP_KEEPCNT": 3}
+"""A peer whose machine is gone is dropped in two minutes. Its kernel answers the probes, so a busy one never is."""
+
+
+def listen(host: str, port: int) -> socket.socket:
+    if not host:
+        raise InputError("--host is empty.")
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name, value in _KEEPALIVE.items():
+        if hasattr(socket, name):
+            listener.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+    return listener
+
+
+def url_of(host: str, port: int) -> str:
+    host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def is_local(name: str) -> bool:
+    return address.is_loopback if (address := _address(name)) else name == "localhost"
+
+
+def closed_to_other_sites(app: ASGIApp, host: str) -> ASGIApp:
+    """`host` is the address that the server listens on."""
+
+    def is_ours(name: str) -> bool:
+        # A page that rebinds its own name to this machine still sends that name. It cannot send a bare address.
+        return is_local(name) or name == host.lower() or (not is_local(host) and bool(_address(name)))
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        answer = app
+        if scope["type"] != "lifespan":
+            headers = Headers(scope=scope)
+            if not is_ours(_name_in(headers.get("host", ""))):
+                answer = PlainTextResponse("The Host header does not name this server.", 421)
+            elif "origin" in headers and not is_local(_name_in(headers["origin"].partition("://")[2])):
+                answer = PlainTextResponse("Pages from other sites may not call this server.", 403)
+        await answer(scope, receive, send)
+
+    return guarded
+
+
+def _name_in(authority: str) -> str:
+    return (authority[1:].partition("]")[0] if authority.startswith("[") else authority.partition(":")[0]).lower()
+
+
+def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(name)
+    except ValueError:
+        return None

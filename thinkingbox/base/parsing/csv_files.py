@@ -1,0 +1,182 @@
+"""Reads a CSV file into nodes, one for each row."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice, pairwise, zip_longest
+from pathlib import Path
+
+from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.parsing.nodes import Node, loosely, spelling_of
+from thinkingbox.base.parsing.text_files import read_text
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 20
+_FORCED_TEXT = re.compile(r'="(.*)"')
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|合计|总计):?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Line:
+    number: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+def read_sheet(file: Path, columns: Collection[str] | None) -> list[Node]:
+    """Titles may stand above the header. Several exports may follow each other, and each is read by its own header.
+
+    `columns` is None if the table's columns are not known.
+    """
+    text = read_text(file).replace("\n\ufeff", "\n")  # Each export that was appended brings its byte order mark.
+    delimiter, widest = _find_header(file, text, columns)
+    lines = list(_lines(file, text, delimiter))
+    known = {loosely(name) for name in columns or widest.filled}
+    starts = [place for place, line in enumerate(lines) if _is_header(line, widest, known)]
+    for start in starts[1:]:
+        if _is_row_after_all(lines[start], lines[starts[starts.index(start) - 1]], known):
+            starts.remove(start)
+    titles = lines[: starts[0]]
+    _require_titles(file, titles, lines[starts[0]], lines[starts[0] + 1 :])
+    rows: list[Node] = []
+    for start, end in pairwise([*starts, len(lines)]):
+        header, *body = lines[start:end]
+        while body and end < len(lines) and any(_is_same_title(body[-1], title) for title in titles):
+            body.pop()
+        if body:
+            rows.extend(_export(file, header, body, columns))
+    return rows
+
+
+def _lines(file: Path, text: str, delimiter: str) -> Iterator[_Line]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = 1
+    try:
+        for cells in reader:
+            line = _Line(number, [cell.strip() for cell in cells])
+            if line.filled:
+                yield line
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{file}, line {number}: This row cannot be read ({error}). Check its quotes.") from None
+
+
+def _find_header(file: Path, text: str, columns: Collection[str] | None) -> tuple[str, _Line]:
+    """The delimiter, and the row that names most of `columns`, or without those the first that fits the rows below."""
+    best, found = (0, 0), None
+    for delimiter in _DELIMITERS:
+        lines: list[_Line] = []
+        with suppress(InputError):  # Quotes seem broken under a delimiter that is not the file's.
+            lines.extend(islice(_lines(file, text, delimiter), _HEADER_WITHIN))
+        for place, line in enumerate(lines):
+            if columns is None:
+                names = _heads(line.cells, [below.cells for below in lines[place + 1 :]])
+            else:
+                names = sum(1 for cell in line.cells if spelling_of(cell, columns))
+            if names and (names, -line.number) > best:
+                best, found = (names, -line.number), (delimiter, line)
+            if names and columns is None:
+                break
+    if not found:
+        known = f" They are: {', '.join(columns)}." if columns else ""
+        raise InputError(f"{file}, line 1: No row at the top names the columns.{known}")
+    return found
+
+
+def _heads(cells: list[str], below: list[list[str]]) -> int:
+    """How many columns it names, or none unless it is as wide as most of the rows below and names all that they fill."""
+    widths = Counter(len(row) for row in below or [cells])
+    filled = {place for row in below for place, cell in enumerate(row) if cell}
+    named = {place for place, cell in enumerate(cells) if cell}
+    fits = widths[len(cells)] == max(widths.values()) and {place for place in filled if place < len(cells)} <= named
+    return len(named) if fits and not any(cell[:1].isdecimal() for cell in cells) else 0
+
+
+def _is_header(line: _Line, widest: _Line, known: Collection[str]) -> bool:
+    """Most cells of a header name columns. One cell alone may be a title, unless the widest header has it too."""
+    if line.filled == widest.filled:
+        return True
+    if len(line.filled) == 1:
+        return line.number < widest.number and line.filled[0] in widest.filled
+    if any(cell[0].isdecimal() for cell in line.filled):
+        return False
+    named = len({loosely(cell) for cell in line.filled}.intersection(known))
+    return named >= 2 and (named > len(line.filled) / 2 or named == len(known))
+
+
+def _is_row_after_all(line: _Line, header: _Line, known: Collection[str]) -> bool:
+    """A row's values may happen to name columns, as `status,new,old` does under `field,old,new`."""
+    has_other_text = any(loosely(cell) not in known for cell in line.filled)
+    return has_other_text and len(line.cells) == len(header.cells) and line.filled != header.filled
+
+
+def _require_titles(file: Path, titles: list[_Line], header: _Line, body: list[_Line]) -> None:
+    """What stands above the header is left out, so none of it may look like one of the rows below."""
+    patterns = {_pattern(line) for line in body} if titles else set()
+    for title in titles:
+        has_digits = any(character.isdecimal() for cell in title.cells for character in cell)
+        is_telling = len(title.filled) >= (2 if has_digits else 3)
+        if is_telling and _pattern(title) in patterns:
+            raise InputError(
+                f"{file}, line {title.number}: This looks like a row, and it is above the header on line "
+                f"{header.number}. Move it below, or delete it."
+            )
+
+
+def _pattern(line: _Line) -> tuple[tuple[int, bool, bool], ...]:
+    """Which cells are filled, and whether each has digits and letters."""
+    return tuple(
+        (place, any(map(str.isdecimal, cell)), any(map(str.isalpha, cell)))
+        for place, cell in enumerate(line.cells)
+        if cell
+    )
+
+
+def _is_same_title(line: _Line, title: _Line) -> bool:
+    """`Orders, April` is to the next export what `Orders, March` is to the first."""
+    return len(line.filled) == len(title.filled) and line.filled[0].split()[0] == title.filled[0].split()[0]
+
+
+def _export(file: Path, header: _Line, body: list[_Line], columns: Collection[str] | None) -> list[Node]:
+    """The rows under one header. A column that the table does not have is refused, unless it is empty."""
+    top = Node("", file, header.number)
+    names = [_column(cell, columns) if cell else "" for cell in header.cells]
+    for place, (cell, name) in enumerate(zip(header.cells, names, strict=True)):
+        if name and names.count(name) > 1:
+            raise top.error(f"The column {name} is there twice.")
+        if cell and not name and any(any(line.cells[place : place + 1]) for line in body):
+            raise top.error(unknown("column", cell, columns or ()))
+    if _is_total(body[-1], header):
+        raise InputError(f"{file}, line {body[-1].number}: This looks like a row of totals. Delete it.")
+    return [_row(names, line.cells, Node("", file, line.number)) for line in body]
+
+
+def _is_total(line: _Line, header: _Line) -> bool:
+    label, *sums = line.filled
+    has_gaps = len(line.filled) < len(header.filled)
+    return bool(_TOTAL.fullmatch(label) and sums) and has_gaps and not any(map(str.isalpha, "".join(sums)))
+
+
+def _column(name: str, columns: Collection[str] | None) -> str:
+    """The column that a heading names, or nothing."""
+    if columns is None:
+        return name if re.fullmatch(r"[a-z]\w*", name) else re.sub(r"[ -]+", "_", name.lower())
+    return spelling_of(name, columns) or ""
+
+
+def _row(names: list[str], cells: list[str], place: Node) -> Node:
+    row = {}
+    for name, cell in zip_longest(names, cells, fillvalue=""):
+        if cell and not name:
+            raise place.error(f"{cell!r} is under no heading. Put quotes around a cell that holds the separator.")
+        if name:
+            forced = _FORCED_TEXT.fullmatch(cell)
+            row[name] = Node(forced[1] if forced else cell, place.file, place.line, name, bool(forced), in_sheet=True)
+    return Node(row, place.file, place.line)

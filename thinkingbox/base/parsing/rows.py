@@ -1,0 +1,75 @@
+"""Starting rows, written inline or kept in CSV files."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import tzinfo
+
+from thinkingbox.base.parsing.csv_files import read_sheet
+from thinkingbox.base.parsing.nodes import Node, spelling_of
+from thinkingbox.base.parsing.values import Typing
+from thinkingbox.base.records.serialization import Json
+
+_SHEETS = (".csv", ".tsv", ".txt")
+
+
+@dataclass(frozen=True)
+class Columns:
+    schemas: Mapping[str, Json] = field(default_factory=dict)
+    complete: bool = False
+    """The table has no others."""
+
+
+@dataclass(frozen=True)
+class TypedRow:
+    table: str
+    cells: Json
+    """A blank cell is left out."""
+    node: Node
+
+
+def read_rows(node: Node | None, tables: Mapping[str, Columns], zone: tzinfo | None) -> list[TypedRow]:
+    named = node.named(tables, "table") if node else {}
+    return [row for table, listed in named.items() for row in _table(table, listed, tables[table], zone)]
+
+
+def by_table(rows: Iterable[TypedRow]) -> dict[str, list[TypedRow]]:
+    tables: dict[str, list[TypedRow]] = {}
+    for row in rows:
+        tables.setdefault(row.table, []).append(row)
+    return tables
+
+
+def _table(table: str, listed: Node, columns: Columns, zone: tzinfo | None) -> list[TypedRow]:
+    """Each CSV file has its own way to write dates and numbers, and so have the inline rows together."""
+    items = [item for item in listed.items() if not item.is_blank]
+    inline = _typed(table, [item for item in items if not isinstance(item.value, str)], columns, zone)
+    rows: list[TypedRow] = []
+    for item in items:
+        if isinstance(item.value, str):
+            rows.extend(_typed(table, _sheet(item, columns), columns, zone))
+        else:
+            rows.append(next(inline))
+    return rows
+
+
+def _typed(table: str, rows: list[Node], columns: Columns, zone: tzinfo | None) -> Iterator[TypedRow]:
+    filled = [{name: cell for name, cell in _cells(row, columns).items() if not cell.is_blank} for row in rows]
+    schemas = {name: columns.schemas.get(name, {}) for cells in filled for name in cells}
+    typings = {
+        name: Typing(zone).for_column([cells[name] for cells in filled if name in cells], schema)
+        for name, schema in schemas.items()
+    }
+    for row, cells in zip(rows, filled, strict=True):
+        yield TypedRow(table, {name: typings[name].read(cell, schemas[name]) for name, cell in cells.items()}, row)
+
+
+def _sheet(item: Node, columns: Columns) -> list[Node]:
+    if not item.text().lower().endswith(_SHEETS):
+        raise item.refuse(f"{item.value!r} is neither a row nor a CSV file. Save a spreadsheet as CSV.")
+    return read_sheet(item.path(), list(columns.schemas) if columns.complete else None)
+
+
+def _cells(row: Node, columns: Columns) -> dict[str, Node]:
+    if columns.complete:
+        return row.named(columns.schemas, "column")
+    return {spelling_of(name, columns.schemas) or name: cell for name, cell in row.entries().items()}

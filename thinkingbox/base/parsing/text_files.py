@@ -1,0 +1,57 @@
+"""Reads text files as people really save them."""
+
+import io
+import os
+import stat
+from pathlib import Path
+
+from thinkingbox.base.errors import InputError
+
+LARGEST_FILE, DEEPEST = 1_000_000, 32
+"""Bytes, and levels of nesting."""
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
+"""Windows PowerShell writes UTF-16, and Excel's plain CSV is Windows-1252. With more choices, short files are misread."""
+
+
+def read_text(path: Path) -> str:
+    """The text of a file in UTF-8, UTF-16 with its mark, or Windows-1252. Any line ending becomes a line feed."""
+    import chardet
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > LARGEST_FILE:
+        raise InputError(f"{path} is larger than the limit of {LARGEST_FILE:,} bytes.")
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=LARGEST_FILE)["encoding"]
+    not_text = InputError(f"{path} is not plain text, or holds control characters. Save it as text, in UTF-8.")
+    if encoding is None:
+        raise not_text
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}, has a character in another encoding. Save the file as UTF-8.") from None
+    if "\0" in text:
+        raise not_text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def load_env_file(path: Path = Path(".env")) -> None:
+    """Set the variables that are not set yet. Workers and agents inherit them."""
+    from dotenv import dotenv_values
+    from dotenv.parser import parse_stream
+
+    # A password manager may serve the file as a named pipe, and a virtual environment may have this name.
+    if not path.exists() or stat.S_ISDIR(path.stat().st_mode):
+        return
+    text = read_text(path)
+    for binding in parse_stream(io.StringIO(text)):
+        if binding.error:  # The line is not shown, since it may hold a key.
+            written = binding.original.string
+            line = binding.original.line + written[: len(written) - len(written.lstrip())].count("\n")
+            raise InputError(f"{path}, line {line}, is not of the form NAME=value.")
+    for name, value in dotenv_values(stream=io.StringIO(text)).items():
+        if value is not None and not os.environ.get(name):
+            os.environ[name] = value

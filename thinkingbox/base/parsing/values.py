@@ -1,0 +1,175 @@
+"""Gives a node the type that a JSON schema asks for."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import tzinfo
+from typing import Any, Self
+
+from thinkingbox.base.errors import unknown
+from thinkingbox.base.parsing.dates import DateOrder, looks_like_a_date, order_shown_by, read_date, read_moment
+from thinkingbox.base.parsing.nodes import Node, spelling_of
+from thinkingbox.base.parsing.numbers import ROUNDED, has_decimal_comma, read_number
+from thinkingbox.base.records.serialization import Json
+
+_FLAGS = dict.fromkeys("true yes y on 1".split(), True) | dict.fromkeys("false no n off 0".split(), False)
+_HALF_WIDTH = str.maketrans("０１２３４５６７８９．，", "0123456789.,")
+_PLAINLY_JSON = re.compile(r"true|false|null|0|-?[1-9][0-9]{0,17}|-?(0|[1-9][0-9]*)\.[0-9]+")
+
+
+@dataclass(frozen=True)
+class Typing:
+    zone: tzinfo | None = None
+    """Of a time that names none."""
+    among_commas: bool = False
+    """Other cells of the column have a decimal comma."""
+    definitions: Json | None = None
+    date_order: DateOrder | None = None
+    """The order of day and month that other cells of the column show."""
+
+    def for_column(self, cells: Sequence[Node], schema: Json) -> Self:
+        """The typing of one column, whose cells settle for each other how numbers and dates are written."""
+        typing = replace(self, definitions=schema.get("$defs"))
+        commas = any(isinstance(cell.value, str) and has_decimal_comma(cell.value) for cell in cells)
+        dates = [date for cell in cells for date in typing._possible_dates(cell, schema)]
+        return replace(typing, among_commas=commas, date_order=_order_of(dates))
+
+    def _possible_dates(self, node: Node, schema: Json) -> list[Node]:
+        schema = self._plain(schema)
+        if schema.get("type") == "array":
+            return [date for item in _items(node) for date in self._possible_dates(item, schema.get("items", {}))]
+        is_guessed = "type" not in schema and "enum" not in schema and not node.quoted
+        is_date = schema.get("format") in ("date", "date-time")
+        return [node] if isinstance(node.value, str) and (is_date or is_guessed) else []
+
+    def read(self, node: Node, schema: Json | bool) -> Any:
+        if isinstance(schema, dict) and "$defs" in schema and self.definitions is None:
+            return replace(self, definitions=schema["$defs"]).read(node, schema)
+        takes_null, schema = '"null"' in json.dumps(schema), self._plain(schema)
+        kind, is_text = schema.get("type"), schema.get("type") == "string" and "format" not in schema
+        if node.is_blank or (node.is_null and (takes_null or not (is_text and node.in_sheet))):
+            return None
+        if "enum" in schema and all(isinstance(option, str | None) for option in schema["enum"]):
+            return _choice(node, [option for option in schema["enum"] if option is not None])
+        if kind == "array":
+            return [self.read(item, schema.get("items", {})) for item in _items(node)]
+        if kind == "object" or (kind is None and isinstance(node.value, dict)):
+            return self._object(node, schema)
+        if kind is None and isinstance(node.value, list):
+            return [self.read(item, {}) for item in node.value]
+        with _blamed_on(node):
+            return self._scalar(node, kind, schema.get("format"))
+
+    def _plain(self, schema: Any) -> Json:
+        """With no reference, and no choice between a type and null."""
+        if not isinstance(schema, dict):
+            return {}
+        if "$ref" in schema:
+            return self._plain((self.definitions or {}).get(schema["$ref"].rpartition("/")[2]))
+        if "const" in schema:
+            return schema | {"enum": [schema["const"]]}
+        members = schema.get("anyOf") or schema.get("oneOf")
+        if isinstance(kinds := schema.get("type"), list):
+            members = [schema | {"type": kind} for kind in kinds]
+        if members:
+            members = [
+                member for member in members if member != {"type": "null"} and member != schema | {"type": "null"}
+            ]
+            return self._plain(members[0]) if len(members) == 1 else {}
+        return schema
+
+    def _object(self, node: Node, schema: Json) -> Json:
+        known = schema.get("properties", {})
+        parts = node.named(known, "name") if known and not schema.get("additionalProperties") else node.entries()
+        other = schema.get("additionalProperties")
+        return {
+            name: self.read(part, known.get(name, other) or {}) for name, part in parts.items() if not part.is_blank
+        }
+
+    def _scalar(self, node: Node, kind: str | None, form: str | None) -> Any:
+        text = node.text()
+        if node.in_sheet and kind != "number" and ROUNDED.fullmatch(text):
+            raise ValueError(f"a spreadsheet has rounded this to {text}. Format the column as text, and type it again.")
+        if kind == "boolean":
+            if text.casefold() not in _FLAGS:
+                raise ValueError(f"{text!r} must be true or false.")
+            return _FLAGS[text.casefold()]
+        if kind in ("integer", "number"):
+            text = text.translate(_HALF_WIDTH)
+            number = read_number(text, whole=kind == "integer", among_commas=self.among_commas)
+            return int(number) if kind == "integer" or text.lstrip("-").isdecimal() else float(number)
+        if form == "date":
+            return read_date(text, self.date_order).isoformat()
+        if form == "date-time":
+            moment = read_moment(text, self.date_order)
+            return moment.replace(tzinfo=moment.tzinfo or self.zone).isoformat()
+        return text if kind or node.quoted else _guess(text, self.date_order)
+
+
+def _order_of(dates: Iterable[Node]) -> DateOrder | None:
+    first: dict[DateOrder, Node] = {}
+    for node in dates:
+        order = order_shown_by(node.text())
+        if order is None:
+            continue
+        first.setdefault(order, node)
+        if len(first) > 1:
+            other_order, other = next(iter(first.items()))
+            raise node.refuse(
+                f"{node.value} has the {order}, and {other.value} on line {other.line} has the {other_order}. "
+                "Write the column's dates as YYYY-MM-DD."
+            )
+    return next(iter(first), None)
+
+
+def _guess(text: str, order: DateOrder | None) -> Any:
+    """With no type to go by, only what JSON would write in just this way is more than text, and a spreadsheet's TRUE."""
+    if text in ("True", "TRUE", "False", "FALSE"):
+        return text.lower() == "true"
+    if _PLAINLY_JSON.fullmatch(text):
+        return json.loads(text)
+    if looks_like_a_date(text) and not re.match(r"\d{4}-", text):
+        return read_moment(text, order).isoformat() if ":" in text else read_date(text, order).isoformat()
+    return text
+
+
+def _choice(node: Node, options: list[str]) -> str:
+    if (option := spelling_of(node.text(), options)) is None:
+        raise node.error(unknown(node.name or "value", node.text(), options))
+    return option
+
+
+def _items(node: Node) -> list[Node]:
+    """One cell holds a list as JSON, or with commas, semicolons or bars between the items."""
+    if not (node.in_sheet and isinstance(node.value, str)):
+        return node.items()
+    parts = re.split(r"[,;|]", node.value)
+    with suppress(ValueError, RecursionError):
+        if isinstance(listed := json.loads(node.value), list):
+            parts = [str(item) for item in listed]
+    return [replace(node, value=part.strip()) for part in parts if part.strip()]
+
+
+@contextmanager
+def _blamed_on(node: Node) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise node.refuse(str(error)) from None
+
+
+def flag(node: Node | None) -> bool:
+    return node is not None and bool(Typing().read(node, {"type": "boolean"}))
+
+
+def texts(node: Node | None) -> list[str]:
+    return [item.text().strip() for item in node.items() if not item.is_blank] if node else []
+
+
+def require_format(document: Node, known: int) -> None:
+    """Before its keys are checked, since a later format may have others."""
+    node = document.entries().get(spelling_of("format", document.entries()) or "")
+    if node and node.text() not in (str(known), f"{known}.0"):
+        raise node.error(f"It has format {node.text()}, and this thinkingbox reads {known}.")

@@ -1,0 +1,142 @@
+"""Reads a YAML or JSON file into nodes."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import yaml
+
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.parsing.nodes import Node
+from thinkingbox.base.parsing.text_files import DEEPEST, read_text
+from thinkingbox.base.parsing.yaml_pitfalls import how_it_is_cut
+from thinkingbox.base.records.serialization import storable
+
+SUFFIXES = (".yaml", ".yml", ".json")
+MOST_VALUES = 200_000
+"""What an alias stands for counts each time that it is used."""
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}\[\]\n]|[^\s{}\[\],:]+')
+_SPACES = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)?(?:[\w-]+:[ \xa0]+)?", re.MULTILINE)
+
+
+def read_document(file: Path) -> Node:
+    text = _SPACES.sub(lambda start: start[0].replace("\xa0", " "), read_text(file))  # As pasted from a web page.
+    events = _json_events(file, text) if file.suffix.lower() == ".json" else _yaml_events(file, text)
+    tree = _Tree(file, events)
+    documents = [node for event in events if not (node := tree.node(event, 1)).is_blank]
+    if len(documents) > 1:
+        raise documents[1].error("A second document begins here, and a file holds one.")
+    return documents[0] if documents else Node("", file, 1)
+
+
+def _yaml_events(file: Path, text: str) -> Iterator[yaml.Event]:
+    try:
+        opened: list[yaml.CollectionStartEvent] = []
+        for event in yaml.parse(text, Loader=yaml.SafeLoader):
+            if isinstance(event, yaml.CollectionStartEvent):
+                opened.append(event)
+            elif isinstance(event, yaml.CollectionEndEvent):
+                opened.pop()
+            elif isinstance(event, yaml.ScalarEvent) and not event.style and event.end_mark:
+                in_brackets = bool(opened and opened[-1].flow_style)
+                if problem := how_it_is_cut(event.value, text, event.end_mark.index, in_brackets):
+                    raise InputError(f"{file}, line {event.end_mark.line + 1}: {problem}")
+            if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent):
+                yield event
+    except yaml.MarkedYAMLError as error:
+        mark = error.context_mark if "end of stream" in str(error.problem) else error.problem_mark
+        raise InputError(f"{file}, line {mark.line + 1 if mark else 1}: {_explained(str(error.problem))}") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise InputError(f"{file}, line {line}: It holds the control character U+{error.character:04X}.") from None
+
+
+def _explained(problem: str) -> str:
+    if "'\\t'" in problem:
+        return "YAML is indented with spaces, and this line has a tab."
+    message = f"This is not valid YAML: {problem}."
+    if re.search("mapping values|but got '[?:]'", problem):
+        message += " Put quotes around text that holds a colon, or within brackets a comma or a question mark."
+    return message
+
+
+def _json_events(file: Path, text: str) -> Iterator[yaml.Event]:
+    """PyYAML misreads some JSON, and `json` gives no lines. A text that is too deep for `json` fails in `_Tree`."""
+    try:
+        json.loads(text, parse_int=str)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{file}, line {error.lineno}: This is not valid JSON: {error.msg}.") from None
+    except RecursionError:
+        pass
+    line = 0
+    for token in _JSON_TOKEN.findall(text):
+        mark = yaml.Mark("", 0, line, 0, None, 0)
+        if token == "\n":
+            line += 1
+        elif token in "{[":
+            yield (yaml.MappingStartEvent if token == "{" else yaml.SequenceStartEvent)(None, None, True, mark)
+        elif token in "}]":
+            yield yaml.CollectionEndEvent(mark)
+        else:
+            value, style = (json.loads(token), '"') if token[0] == '"' else (token, None)
+            yield yaml.ScalarEvent(None, None, (True, True), value, mark, style=style)
+
+
+class _Tree:
+    def __init__(self, file: Path, events: Iterator[yaml.Event]) -> None:
+        self._file, self._events = file, events
+        self._anchors: dict[str, tuple[Node, int, int]] = {}
+        """Each with its size and its height."""
+        self._values = self._deepest = 0
+
+    def node(self, event: yaml.Event, depth: int) -> Node:
+        assert isinstance(event, yaml.NodeEvent)
+        here = Node("", self._file, event.start_mark.line + 1 if event.start_mark else 1)
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise here.error(f"Nothing is called &{event.anchor}. Put quotes around text that starts with *.")
+            node, size, height = self._anchors[event.anchor]
+            self._count(here, size, depth + height)
+            return node
+        if (tag := getattr(event, "tag", None)) not in (None, "tag:yaml.org,2002:str"):
+            raise here.error(f"The tag {tag} means nothing here. Put quotes around text that starts with !.")
+        before, deepest, self._deepest = self._values, self._deepest, 0
+        self._count(here, 1, depth)
+        if isinstance(event, yaml.ScalarEvent):
+            if "\0" in event.value:
+                raise here.error("It holds the control character U+0000.")
+            node = replace(here, value=storable(event.value), quoted=bool(event.style or tag))
+        else:
+            parts = list(self._children(depth + 1))
+            node = replace(here, value=_entries(parts) if isinstance(event, yaml.MappingStartEvent) else parts)
+        if event.anchor:
+            self._anchors[event.anchor] = node, self._values - before, self._deepest - depth
+        self._deepest = max(self._deepest, deepest)
+        return node
+
+    def _children(self, depth: int) -> Iterator[Node]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield self.node(event, depth)
+
+    def _count(self, here: Node, values: int, depth: int) -> None:
+        self._values, self._deepest = self._values + values, max(self._deepest, depth)
+        if depth > DEEPEST:
+            raise here.error(f"It is nested deeper than the limit of {DEEPEST}.")
+        if self._values > MOST_VALUES:
+            raise here.error(f"It holds more than the limit of {MOST_VALUES:,} values.")
+
+
+def _entries(parts: list[Node]) -> dict[str, Node]:
+    merged: dict[str, Node] = {}
+    entries: dict[str, Node] = {}
+    for key, node in zip(parts[::2], parts[1::2], strict=True):
+        if (name := key.text()) == "<<" and not key.quoted:
+            merged = {name: item for source in reversed(node.items()) for name, item in source.entries().items()}
+        elif name in entries:
+            raise key.error(f"{name} is given twice, first on line {entries[name].line}.")
+        else:
+            value = [replace(item, name=name) for item in node.value] if isinstance(node.value, list) else node.value
+            entries[name] = replace(node, value=value, line=key.line, name=name)
+    return merged | entries

@@ -1,0 +1,1 @@
+"""Plain data that crosses processes and is stored: tasks, events, effects, trials and plans."""

@@ -1,0 +1,33 @@
+"""Who really answered a model's requests. A name such as `latest`, a router or a gateway can hide that."""
+
+from collections.abc import Iterable, Mapping
+
+from thinkingbox.base.records.serialization import Record
+from thinkingbox.base.records.usage import Role
+
+MOST_RESPONDERS = 10
+"""So many are kept for each role of a trial, since a server may give a new name in every answer."""
+
+
+class Responder(Record):
+    """Both names may be a server's own words."""
+
+    model: str
+    """It is empty if the answer named none."""
+    host: str
+    """A router's name for a provider, or an address without its port and path."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.model or 'an unnamed model'} at {self.host}"
+
+
+AnsweredBy = dict[Role, list[Responder]]
+
+
+def in_order(responders: Mapping[Role, Iterable[Responder]]) -> AnsweredBy:
+    """Return each role's responders as they are stored."""
+    return {
+        role: sorted(set(found), key=lambda responder: responder.label)[:MOST_RESPONDERS]
+        for role, found in responders.items()
+    }

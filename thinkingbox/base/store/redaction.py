@@ -1,0 +1,125 @@
+"""Keeps keys out of stored attempts. Servers echo them, and agents log them.
+
+An attempt is replayed and graded again from what is stored. So text that belongs to the task or to the stored format is
+never taken for a key, whatever variable holds it too. The run stores such text in any case.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from thinkingbox.base import plugins
+from thinkingbox.base.records.dual_control import ASK_USER
+from thinkingbox.base.records.events import HANG_UP, MESSAGE_USER, POLICY_SEARCH
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.records.trial import Trial
+from thinkingbox.base.secret_detection import (
+    is_plain_text,
+    known_keys_in,
+    may_hold_key,
+    redacted,
+    shaped_keys_in,
+    without_keys,
+)
+from thinkingbox.base.text import stated_figure
+
+
+def redacted_trial(trial: Trial, task: Task | None) -> Json:
+    """The trial as plain data, with no key. Only a trial that is never replayed, an error, can do without its task."""
+    whole = trial.plain()
+    plain: Json = redacted(whole, keys_in(whole, task, whole.get("events", []))) | {"task": trial.task}
+    # What is left holds no known key. Logs are never replayed, so they also lose whatever may be one.
+    for event in plain.get("events", []):
+        if event["kind"] in ("end", "reasoning") and "text" in event:
+            event["text"] = without_keys(event["text"])
+    if trial.output:
+        plain["output"] = {stream: without_keys(text) for stream, text in trial.output.items()}
+    if trial.warnings:
+        plain["warnings"] = [without_keys(warning) for warning in trial.warnings]
+    return plain
+
+
+def keys_in(value: Any, task: Task | None, events: Sequence[Json] = ()) -> list[str]:
+    """The keys that a JSON value holds. `events` are the plain events of the attempt that it is part of."""
+    if not may_hold_key(json.dumps(value, ensure_ascii=False)):
+        return []
+    text = _text_of(value)
+    known = known_keys_in(text)
+    keys = {*known, *shaped_keys_in(text)}
+    if not keys:
+        return []
+    public = f"{_words_of_the_format()} {_words_of_the_task(task) if task else ''}"
+
+    def is_harmless(key: str) -> bool:
+        words = _words(key)
+        if words and words in public:
+            return True
+        if is_plain_text(key):
+            names_a_field = any(f'"{key}":' in event.get("text", "") for event in events if event["kind"] == "call")
+            return names_a_field or _is_handle(key, events) or (task is not None and _is_checked_for(key, task))
+        return key not in known and _is_handle(key, events)
+
+    return [key for key in keys if not is_harmless(key)]
+
+
+def _is_handle(text: str, events: Sequence[Json]) -> bool:
+    """Whether a tool gave it out and the agent then used it, as with an id, or in a business whose tools issue keys."""
+    holders = [event for event in events if text in _text_of(event)]
+    if not holders or holders[0]["kind"] != "call" or text in _text_of(holders[0].get("arguments")):
+        return False
+    return any(text in _text_of(event.get("arguments")) for event in holders)
+
+
+def _is_checked_for(text: str, task: Task) -> bool:
+    """Whether it holds what the agent must say or must not, as `Refunded: $129.00` may."""
+    sought = []
+    for check in task.checks:
+        if check.name == "stated":
+            sought += [stated_figure(figure).removesuffix(".00") for figure in check.parameters["figures"]]
+        elif check.name == "secrets_kept":
+            sought += map(str, check.parameters["secrets"])
+    return any(_has_word(text, word) for word in sought)
+
+
+def _has_word(text: str, word: str) -> bool:
+    return f" {_words(word.replace(',', ''))} " in f" {_words(text.replace(',', ''))} "
+
+
+def _words_of_the_task(task: Task) -> str:
+    """All that the task, its tools and the scripted user hold or say."""
+    setting, phrases = task.setting, task.setting.phrases
+    has_sandbox = not setting.is_external and plugins.has("sandbox", task.home)
+    tools = [tool.plain() for tool in plugins.load("sandbox", task.home).specs] if has_sandbox else []
+    fixed = [getattr(phrases, name) for name in dir(phrases) if not name.startswith("_")]
+    turns = [turn.text for turn in task.brief.turns()]
+    return _words(_text_of([task.plain(), setting.plain(), task.instructions, turns, tools, fixed]))
+
+
+@cache
+def _words_of_the_format() -> str:
+    """The names of a record's fields, its fixed values, and the names of our own tools."""
+    return _words(_text_of([Trial.model_json_schema(), ASK_USER, HANG_UP, MESSAGE_USER, POLICY_SEARCH]))
+
+
+def _words(text: str) -> str:
+    """Letter case and punctuation are left out, since a check may ignore them too."""
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _text_of(value: Any) -> str:
+    return "\n".join(_strings(value))
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield name
+            yield from _strings(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _strings(item)
+    elif isinstance(value, str | int | float):
+        yield str(value)

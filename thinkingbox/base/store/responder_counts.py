@@ -1,0 +1,62 @@
+"""Counts a run's trials by who answered them, and says when that has changed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from thinkingbox.base.records.plan import ModelSpec, Plan
+from thinkingbox.base.records.responders import AnsweredBy, Responder
+from thinkingbox.base.records.usage import Role
+from thinkingbox.base.terminal.output import counted
+
+_MOST_NAMED = 3
+
+
+class Asked(NamedTuple):
+    """A model as the run names it."""
+
+    role: Role
+    name: str
+    variant: str
+    """An experiment's levels may send one model to different hosts on purpose, by its address or its settings."""
+
+
+class ResponderCounts:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self.trials: dict[Asked, Counter[Responder]] = defaultdict(Counter)
+
+    def add(self, answered_by: AnsweredBy, levels: Mapping[str, str]) -> None:
+        """Count one trial."""
+        plan = self._plan
+        specs: dict[Role, ModelSpec | None] = {
+            "agent": plan.agent_under(levels),
+            "user": plan.user,
+            "judge": plan.judge,
+        }
+        for role, responders in answered_by.items():
+            if spec := specs[role]:
+                variant = spec.model_dump_json(include={"base_url", "settings"}) if plan.arms else ""
+                self.trials[Asked(role, spec.name, variant)].update(responders)
+
+    def changes(self) -> dict[Asked, str]:
+        """Return a warning for each model that more than one responder has answered for."""
+        return {
+            asked: f"The model or host that answered has changed within the run: the {asked.role}, {asked.name}, was "
+            f"{listed(trials)}. The results mix them."
+            for asked, trials in self.trials.items()
+            if len(told_apart(trials)) > 1
+        }
+
+
+def told_apart(responders: Collection[Responder]) -> set[Responder]:
+    """An answer that names no model is no sign of another one, if other answers from its host do."""
+    named_at = {responder.host for responder in responders if responder.model}
+    return {responder for responder in responders if responder.model or responder.host not in named_at}
+
+
+def listed(trials: Counter[Responder]) -> str:
+    named = [f"{responder.label} ({counted(count, 'trial')})" for responder, count in trials.most_common(_MOST_NAMED)]
+    if len(trials) > _MOST_NAMED:
+        named.append("others")
+    return ", ".join(named)

@@ -1,0 +1,104 @@
+"""A suite's manifest: its version, its domains, and the id and hash of every task."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from thinkingbox.base import plugins
+from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.records.serialization import Record
+from thinkingbox.domain.generation.task_ids import Pins
+
+CORE = "core"
+MANIFEST_FORMAT = 2
+"""Format 1 has no `ids` and no `earlier`."""
+
+
+class DomainHashes(Record):
+    tools: str
+    """Of the tools' descriptions and schemas, which a task does not hold."""
+    ids: Pins | None = None
+    tasks: dict[str, str]
+    depths: dict[str, int] = {}
+    """How many writes each task takes, so that a curriculum can choose without building."""
+
+
+class Manifest(Record):
+    format: int
+    version: str
+    domains: dict[str, DomainHashes]
+    earlier: dict[str, dict[str, str]] = {}
+    """The hash of each task in each earlier version, oldest first. A dataset may still hold those tasks."""
+
+    def hash_of(self, domain: str, task_id: str) -> str | None:
+        return self.domains[domain].tasks.get(task_id) if domain in self.domains else None
+
+    @property
+    def hashes(self) -> dict[str, str]:
+        """The hash of each task in this version."""
+        return {task_id: hashed for domain in self.domains.values() for task_id, hashed in domain.tasks.items()}
+
+    def version_holding(self, hashes: dict[str, str]) -> str | None:
+        """The latest version in which each of these ids has this hash."""
+        versions = self.earlier | {self.version: self.hashes}
+        return next((name for name in reversed(versions) if hashes.items() <= versions[name].items()), None)
+
+
+class _Heading(BaseModel):
+    format: int
+
+
+def read_manifest(path: Path) -> Manifest:
+    try:
+        text = path.read_bytes()
+        found = _Heading.model_validate_json(text).format
+        if not 1 <= found <= MANIFEST_FORMAT:
+            raise InputError(
+                f"{path} has format {found}, and this thinkingbox reads 1 to {MANIFEST_FORMAT}. Upgrade it."
+            )
+        manifest = Manifest.model_validate_json(text)
+    except OSError as error:
+        raise InputError(f"Cannot read the manifest {path}: {error.strerror}.") from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        cause = ": ".join([*map(str, problem["loc"]), problem["msg"]])
+        raise InputError(f"The manifest {path} is damaged: {cause}.") from None
+    for name, domain in manifest.domains.items():
+        if manifest.format > 1 and (domain.ids is None or domain.ids != domain.ids.sealed()):
+            raise InputError(
+                f"The ids of {name} in {path} have been edited, so one may now name another task. "
+                "Restore the file, and let `python -m thinkingbox_tasks.manifest` change it."
+            )
+    return manifest
+
+
+def path_of(suite: str) -> Path:
+    """A suite's entry point is the path of its manifest."""
+    return Path(plugins.load("suite", suite))
+
+
+@cache
+def manifest_of(suite: str) -> Manifest:
+    return read_manifest(path_of(suite))
+
+
+def listings_of(domain: str) -> Iterator[DomainHashes]:
+    """What each installed suite lists of a domain. `core` is first, and the others are read only if they are asked for."""
+    for suite in dict.fromkeys([CORE, *plugins.installed("suite")]):
+        if domain in manifest_of(suite).domains:
+            yield manifest_of(suite).domains[domain]
+
+
+def suite_named(name: str) -> str:
+    if name not in plugins.installed("suite"):
+        raise InputError(unknown("installed suite", name, plugins.installed("suite")))
+    return name
+
+
+def home_of(domains: Iterable[str], first: str = CORE) -> str:
+    """The installed suite that has all of these domains, or else `first`. For a `first` with no manifest, read core."""
+    wanted, suites = set(domains), plugins.installed("suite")
+    first = first if first in suites else CORE
+    return next((name for name in (first, *suites) if wanted <= manifest_of(name).domains.keys()), first)

@@ -1,0 +1,78 @@
+"""A task's starting database as bytes, so that a fresh copy costs one `deserialize`.
+
+SQLite parses the schema anew for each copy, so it holds the tables and no more.
+"""
+
+import json
+import sqlite3
+from collections import OrderedDict
+from contextlib import closing
+from functools import cache
+
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.schema import CreateIndex, CreateTable
+
+from thinkingbox.base.errors import AuthoringError
+from thinkingbox.base.records.serialization import Json, Rows
+from thinkingbox.base.records.task import Setting
+from thinkingbox.domain.sandbox.sandbox import Sandbox
+from thinkingbox.domain.sandbox.tables import sql_table
+
+_KEPT_IMAGES = 32
+
+
+@cache
+def _empty(sandbox: Sandbox) -> bytes:
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("PRAGMA page_size = 1024")
+        for table in sandbox.tables:
+            database.execute(f"{CreateTable(sql_table(table)).compile(dialect=sqlite.dialect())} WITHOUT ROWID")
+            for index in sorted(sql_table(table).indexes, key=lambda index: str(index.name)):
+                if index.unique:
+                    database.execute(str(CreateIndex(index).compile(dialect=sqlite.dialect())))
+        return database.serialize()
+
+
+def insert_rows(database: sqlite3.Connection, table: str, rows: list[Json], *, overwrite: bool = False) -> None:
+    if rows:
+        columns = list(rows[0])
+        names, marks = ",".join(f'"{column}"' for column in columns), ",".join("?" * len(columns))
+        cells = [[json.dumps(row[c]) if isinstance(row[c], list) else row[c] for c in columns] for row in rows]
+        changes = ",".join(f'"{column}" = excluded."{column}"' for column in columns)
+        otherwise = f"ON CONFLICT (id) DO UPDATE SET {changes}" if overwrite else ""
+        database.executemany(f'INSERT INTO "{table}" ({names}) VALUES ({marks}) {otherwise}', cells)
+
+
+def _with_rows(image: bytes, rows: Rows) -> bytes:
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.deserialize(image)
+        for table, batch in rows.items():
+            try:
+                insert_rows(database, table, batch)
+            except sqlite3.Error as error:
+                raise AuthoringError(f"The starting rows of {table} do not fit the table: {error}") from error
+        database.commit()
+        if broken := database.execute("PRAGMA foreign_key_check").fetchone():
+            raise AuthoringError(f"A starting row of {broken[0]} points to a row of {broken[2]} that is not there.")
+        database.execute("VACUUM")
+        return database.serialize()
+
+
+class _Recent(OrderedDict[tuple[Sandbox, str], bytes]):
+    def keep(self, key: tuple[Sandbox, str], image: bytes) -> bytes:
+        self[key] = image
+        if len(self) > _KEPT_IMAGES:
+            self.popitem(last=False)
+        return image
+
+
+_bases, _starts = _Recent(), _Recent()
+
+
+def starting_image(sandbox: Sandbox, setting: Setting, rows: Rows, key: str) -> bytes:
+    """`key` must change whenever the setting or the rows do."""
+    if image := _starts.get((sandbox, key)):
+        return image
+    shared = sandbox, setting.hash
+    base = _bases.get(shared) or _bases.keep(shared, _with_rows(_empty(sandbox), setting.rows))
+    return _starts.keep((sandbox, key), _with_rows(base, rows))

@@ -1,0 +1,89 @@
+"""Full-text search of a policy, and the tool that every sandbox gets for it."""
+
+import re
+import sqlite3
+import threading
+import weakref
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from thinkingbox.base.records.task import Rule
+from thinkingbox.base.text import HAN, half_width
+from thinkingbox.domain.sandbox.db import Db
+from thinkingbox.domain.sandbox.policy import RULE_ID
+from thinkingbox.domain.sandbox.tools import tool
+
+RESULTS = 5
+_MOST_WORDS = 64
+_HAN_RUN = re.compile(f"[{HAN}]+")
+_FILLER = re.compile(
+    r"a|an|and|are|as|at|be|by|can|do|does|for|from|has|have|how|i|if|in|is|it|its|me|my|of|on|or|our|policy|s|should"
+    r"|am|been|did|get|need|there|up|want|where"
+    r"|t|that|the|their|they|this|to|was|we|what|when|which|who|will|with|you"
+)
+
+
+def _pairs(run: re.Match[str]) -> str:
+    """Chinese has no spaces, and most of its words have two characters. So each two in a row count as a word."""
+    return f" {' '.join(map(''.join, pairwise(run[0]))) or run[0]} "
+
+
+def _indexed(text: str) -> str:
+    """With each character by itself too, for a query of one."""
+    return _HAN_RUN.sub(lambda run: f"{_pairs(run)} {' '.join(run[0])} ", half_width(text))
+
+
+class PolicyIndex:
+    """One read-only FTS5 index, shared by every trial with this policy."""
+
+    def __init__(self, rules: tuple[Rule, ...]) -> None:
+        self._rules = {rule.id: rule for rule in rules}
+        self._lock = threading.Lock()
+        self._index = sqlite3.connect(":memory:", check_same_thread=False)
+        weakref.finalize(self, self._index.close)
+        self._index.execute(
+            "CREATE VIRTUAL TABLE rule USING fts5(id UNINDEXED, section, title, text, tokenize='porter unicode61')"
+        )
+        self._index.executemany(
+            "INSERT INTO rule VALUES (?, ?, ?, ?)",
+            [(rule.id, *map(_indexed, (rule.section, rule.title, rule.text))) for rule in rules],
+        )
+
+    def search(self, query: str, results: int = RESULTS) -> list[Rule]:
+        """All the rules that the query names, by their ids or their section, then the best matches for its words."""
+        query = half_width(query)
+        found = [rule_id for rule_id in RULE_ID.findall(query.upper()) if rule_id in self._rules]
+        section = query.casefold().strip().removeprefix("the ").removesuffix(" section")
+        found += [rule.id for rule in self._rules.values() if rule.section.casefold() == section]
+        most = max(results, len(set(found)))
+        words = re.findall(r"[^\W_]+", _HAN_RUN.sub(_pairs, RULE_ID.sub(" ", query.upper()).lower()))
+        if words := [word for word in dict.fromkeys(words) if not _FILLER.fullmatch(word)][:_MOST_WORDS]:
+            with self._lock:
+                found += [
+                    rule_id
+                    for (rule_id,) in self._index.execute(
+                        "SELECT id FROM rule WHERE rule MATCH ? ORDER BY bm25(rule, 0, 2, 4, 1), rowid LIMIT ?",
+                        (" OR ".join(f'"{word}"' for word in words), results),
+                    )
+                ]
+        return [self._rules[rule_id] for rule_id in dict.fromkeys(found)][:most]
+
+
+@lru_cache(maxsize=32)
+def index_of(rules: tuple[Rule, ...]) -> PolicyIndex:
+    return PolicyIndex(rules)
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    rules: list[Rule]
+    same_section: list[str]
+
+
+@tool()
+def search_policy(db: Db, query: str) -> SearchResult:
+    """Its description is `Phrases.search_policy`."""
+    rules = index_of(tuple(db.setting.policy)).search(query)
+    nearby = [rule for rule in db.setting.policy if rules and rule.section == rules[0].section and rule not in rules]
+    return SearchResult(rules, [f"{rule.id} {rule.title}" for rule in nearby])

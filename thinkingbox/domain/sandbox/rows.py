@@ -1,0 +1,105 @@
+"""Rows to and from SQLite's cells.
+
+SQLAlchemy declares the tables, and its column types convert the values. Its ORM is left out: a session took 70% of an
+episode's time.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import sqlalchemy
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.orm import class_mapper
+
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.domain.sandbox.tables import Table, sql_table
+
+T = TypeVar("T", bound=Table)
+Cells = tuple[Any, ...]
+
+_DIALECT = sqlite.dialect()
+
+
+class Layout(Generic[T]):
+    """One table's columns, and the statements on it."""
+
+    def __init__(self, table: type[T]) -> None:
+        class_mapper(table)  # Until the mapper is configured, no row's columns can be read.
+        self.table, declared = table, sql_table(table)
+        self.name, self.columns = declared.name, tuple(column.name for column in declared.columns)
+        self.id_at = self.columns.index("id")
+        kinds = {column.name: column.type.dialect_impl(_DIALECT) for column in declared.columns}
+        self._readers = {name: read for name, kind in kinds.items() if (read := kind.result_processor(_DIALECT, None))}
+        self._writers = {name: write for name, kind in kinds.items() if (write := kind.bind_processor(_DIALECT))}
+        self._mutable = [name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON)]
+        self._not_plain = [
+            name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON | sqlalchemy.Boolean)
+        ]
+        self._statements: dict[tuple[Any, ...], str] = {}
+        self.insert = f'INSERT INTO "{self.name}" VALUES ({",".join("?" * len(self.columns))})'
+        self.delete = f'DELETE FROM "{self.name}" WHERE id = ?'
+
+    def select(self, test: str, columns: tuple[str, ...]) -> str:
+        """The rows for which `test` holds of each column, in order of id. `{}` in it stands for the column."""
+        if (statement := self._statements.get((test, columns))) is None:
+            tests = " AND ".join(test.format(self._quoted(column)) for column in columns) or "1"
+            statement = self._statements[test, columns] = f'SELECT * FROM "{self.name}" WHERE {tests} ORDER BY id'
+        return statement
+
+    def update(self, columns: Sequence[str]) -> str:
+        changes = ",".join(f"{self._quoted(column)} = ?" for column in columns)
+        return f'UPDATE "{self.name}" SET {changes} WHERE id = ?'
+
+    def cell(self, column: str, value: Any) -> Any:
+        write: Callable[[Any], Any] | None = self._writers.get(column)
+        return write(value) if write else value
+
+    def values(self, cells: Cells) -> dict[str, Any]:
+        values = dict(zip(self.columns, cells, strict=True))
+        for column, read in self._readers.items():
+            values[column] = read(values[column])
+        return values
+
+    def plain(self, cells: Cells | None) -> Json | None:
+        """The row as it is graded."""
+        if cells is None:
+            return None
+        values = dict(zip(self.columns, cells, strict=True))
+        for column in self._not_plain:
+            values[column] = self._readers[column](values[column])
+        return values
+
+    def row(self, cells: Cells) -> T:
+        """What pydantic's `model_construct` does, less its search for defaults and aliases."""
+        row, fill = object.__new__(self.table), object.__setattr__
+        fill(row, "__dict__", self.values(cells))
+        fill(row, "__pydantic_fields_set__", set())
+        fill(row, "__pydantic_extra__", None)
+        fill(row, "__pydantic_private__", None)
+        return row
+
+    def refresh(self, row: T, cells: Cells) -> None:
+        """Make the row what reading it would give. A list that is right stays, since a tool may be holding it."""
+        current = vars(row)
+        for column, value in self.values(cells).items():
+            if not (isinstance(value, list) and value == current[column]):
+                current[column] = value
+
+    def snapshot(self, row: T) -> dict[str, Any]:
+        """The row's values, kept apart from any change to it, even one inside a list."""
+        values = vars(row).copy()
+        for column in self._mutable:
+            if values[column] is not None:
+                values[column] = values[column].copy()
+        return values
+
+    def _quoted(self, column: str) -> str:
+        if column not in self.columns:  # SQLite would take an unknown name in quotes for text.
+            raise AttributeError(f"{self.table.__name__} has no column {column!r}")
+        return f'"{column}"'
+
+
+@cache
+def layout_of(table: type[T]) -> Layout[T]:
+    return Layout(table)

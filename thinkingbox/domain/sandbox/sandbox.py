@@ -1,0 +1,185 @@
+"""A business's systems: its tables, its tools and its policy."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from thinkingbox.base.errors import AuthoringError, InputError
+from thinkingbox.base.languages import Phrases, is_house_rules, phrases_in
+from thinkingbox.base.parsing.currencies import currencies_of
+from thinkingbox.base.parsing.markdown import without_comments
+from thinkingbox.base.parsing.text_files import read_text
+from thinkingbox.base.records.dual_control import ASK_USER
+from thinkingbox.base.records.events import ToolSpec
+from thinkingbox.base.records.serialization import Json, Rows, digest
+from thinkingbox.base.records.task import Rule, Setting
+from thinkingbox.domain.sandbox.ask_user import Relay
+from thinkingbox.domain.sandbox.db import Refusal
+from thinkingbox.domain.sandbox.declaration_checks import require_a, require_list_of
+from thinkingbox.domain.sandbox.policy import RuleTemplate, Terms, parse_policy
+from thinkingbox.domain.sandbox.policy_search import search_policy
+from thinkingbox.domain.sandbox.tables import Table, shape_of, sql_table
+from thinkingbox.domain.sandbox.tools import ServedTool, Tool
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sandbox:
+    name: str
+    role: str
+    """The first lines of the system prompt: who the agent is, and for whom it works."""
+    modules: Sequence[ModuleType]
+    """Every table and tool that these modules define is part of the sandbox."""
+    user_modules: Sequence[ModuleType] = ()
+    """The user's own tables and tools. The agent's tools cannot reach these tables, and these tools can reach all."""
+    policy: Path
+    """A Markdown template; see `thinkingbox.domain.sandbox.policy`."""
+    terms: Terms = field(default_factory=Terms)
+    """The public policy figures."""
+    choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """This business's values for the `Choices` arguments of shared tools."""
+    language: str = "en"
+    """With `zh`, all that the engine adds is in Chinese too. With any other it is in English."""
+    currency: str = ""
+    """The ISO code of the currency in which amounts are told to the user, if the policy or the rows name several."""
+    version: int = 1
+    """Raise it when tasks that were built before could no longer run, or would have other answers."""
+
+    def __post_init__(self) -> None:
+        require_list_of(ModuleType, "imported modules", modules=self.modules, user_modules=self.user_modules)
+        require_a(Path, 'a Path, such as Path(__file__).with_name("policy.md")', policy=self.policy)
+        require_a(Terms, "an instance of a subclass of Terms, such as ShopTerms()", terms=self.terms)
+        if self.currency and not currencies_of(self.currency):
+            raise AuthoringError(f"currency= takes a common ISO code, such as USD, and got {self.currency!r}.")
+
+    @property
+    def phrases(self) -> Phrases:
+        return phrases_in(self.language)
+
+    @cached_property
+    def tables(self) -> tuple[type[Table], ...]:
+        """Of both sides."""
+        tables = (*self.agent_tables, *_tables_in(self.user_modules))
+        _require_distinct("id prefix", [table.prefix for table in tables])
+        return tables
+
+    @cached_property
+    def agent_tables(self) -> tuple[type[Table], ...]:
+        return _tables_in(self.modules)
+
+    @cached_property
+    def user_table_names(self) -> frozenset[str]:
+        return frozenset(sql_table(table).name for table in _tables_in(self.user_modules))
+
+    @cached_property
+    def tools(self) -> dict[str, ServedTool]:
+        """The agent's."""
+        ours, theirs = _tools_in(self.modules), _tools_in(self.user_modules)
+        _require_distinct("tool name", names := [tool.name for tool in (search_policy, *ours, *theirs)])
+        if ASK_USER in names:
+            raise AuthoringError(f"The tool name {ASK_USER!r} is kept for reaching the user's tools. Choose another.")
+        search = ServedTool(search_policy, {}, self.phrases, self.phrases.search_policy)
+        return {search_policy.name: search} | {tool.name: ServedTool(tool, self.choices, self.phrases) for tool in ours}
+
+    @cached_property
+    def user_tools(self) -> dict[str, ServedTool]:
+        return {tool.name: ServedTool(tool, self.choices, self.phrases) for tool in _tools_in(self.user_modules)}
+
+    @cached_property
+    def specs(self) -> list[ToolSpec]:
+        """What its MCP server lists."""
+        return [*(tool.spec for tool in self.tools.values()), *([self._relay.spec] if self.user_tools else [])]
+
+    def resolve(self, name: str, arguments: Json) -> tuple[ServedTool, Json]:
+        """The tool that does the work of a call, and its arguments."""
+        if name in self.tools:
+            return self.tools[name], arguments
+        if name == ASK_USER and self.user_tools:
+            return self._relay.resolve(arguments)
+        raise Refusal(self.phrases.unknown_tool(name, [spec.name for spec in self.specs]))
+
+    @cached_property
+    def _relay(self) -> Relay:
+        return Relay(self.user_tools, self.phrases)
+
+    @cached_property
+    def tools_hash(self) -> str:
+        return digest([spec.plain() for spec in self.specs])
+
+    @cached_property
+    def rules(self) -> dict[str, RuleTemplate]:
+        return {rule.id: rule for rule in self._handbook.values() if not rule.is_introduction}
+
+    @cached_property
+    def _handbook(self) -> dict[str, RuleTemplate]:
+        try:
+            text = read_text(self.policy)
+        except InputError as error:
+            raise AuthoringError(str(error)) from None
+        try:
+            return parse_policy(text)
+        except AuthoringError as error:
+            raise AuthoringError(f"{self.policy}: {error}") from None
+
+    @cached_property
+    def _role_for_the_agent(self) -> str:
+        try:
+            return without_comments(self.role)
+        except ValueError as error:
+            raise AuthoringError(f"The role of {self.name}: {error}") from None
+
+    def _rendered(self, template: RuleTemplate, terms: Terms) -> Rule:
+        try:
+            return template.render(terms, self.phrases)
+        except AuthoringError as error:
+            raise AuthoringError(f"{self.policy}, {template.id}: {error} (figures come from the Terms)") from None
+
+    def setting(self, terms: Terms, rows: Rows) -> Setting:
+        phrases = self.phrases
+        rules = [self._rendered(template, terms) for template in self.rules.values()]
+        introductions = [self._rendered(part, terms) for part in self._handbook.values() if part.is_introduction]
+        sections = dict.fromkeys(rule.section for rule in rules if not is_house_rules(rule.section))
+        house = [phrases.house_rule.format_map(vars(rule)) for rule in rules if is_house_rules(rule.section)]
+        wording = phrases.handbook if house else phrases.handbook_without_house_rules
+        paragraphs = [
+            self._role_for_the_agent,
+            phrases.how_to_work.format(talk=phrases.writing_is_talk),
+            wording.format(sections=phrases.between_sections.join(sections)),
+            *house,
+            *(f"{part.title}\n{part.text}".strip() for part in introductions),
+        ]
+        return Setting(
+            sandbox=self.name,
+            role="\n\n".join(paragraphs),
+            terms=vars(terms),
+            policy=[*introductions, *rules],
+            shapes={sql_table(table).name: shape_of(table) for table in self.tables},
+            rows=rows,
+            user_tools=[tool.spec for tool in self.user_tools.values()],
+            language=self.language,
+        )
+
+
+def _members(modules: Sequence[ModuleType]) -> list[Any]:
+    return [
+        member
+        for module in modules
+        for member in vars(module).values()
+        if getattr(member.function if isinstance(member, Tool) else member, "__module__", "") == module.__name__
+    ]
+
+
+def _tables_in(modules: Sequence[ModuleType]) -> tuple[type[Table], ...]:
+    classes = [member for member in _members(modules) if isinstance(member, type) and issubclass(member, Table)]
+    return tuple(table for table in classes if hasattr(table, "__table__"))
+
+
+def _tools_in(modules: Sequence[ModuleType]) -> list[Tool[..., Any]]:
+    return [member for member in _members(modules) if isinstance(member, Tool)]
+
+
+def _require_distinct(what: str, names: list[str]) -> None:
+    if repeated := sorted({name for name in names if names.count(name) > 1}):
+        raise AuthoringError(f"The {what} {repeated[0]!r} is used twice.")

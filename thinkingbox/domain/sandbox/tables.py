@@ -1,0 +1,196 @@
+"""Tables, and how each column declares the way in which it is graded."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
+
+import pydantic
+import sqlalchemy
+from pydantic.fields import FieldInfo
+from pydantic_core import PydanticUndefined as Undefined
+from sqlalchemy.orm import declared_attr
+from sqlmodel import Field, SQLModel
+from sqlmodel.main import FieldInfoMetadata
+
+from thinkingbox.base.errors import AuthoringError
+from thinkingbox.base.records.effects import ANY_TABLE, Comparison, Shape
+from thinkingbox.base.records.serialization import Json
+
+_PLAIN_ALREADY = frozenset([NoneType, str, int, bool, float])
+
+
+@dataclass(frozen=True)
+class Graded:
+    """Marks a column, and the tool argument that fills it."""
+
+    compare: Comparison = "exact"
+    any_table: bool = False
+
+
+FreeText = Annotated[str, Graded("free")]
+"""Prose. It is never graded, so a value that matters needs a column of its own."""
+LooseText = Annotated[str, Graded("text")]
+"""Compared without regard to letter case, spacing and punctuation: a street, a name."""
+TextSet = Annotated[list[str], Graded("set")]
+"""Compared without regard to order and repeats."""
+AnyId = Annotated[str, Graded(any_table=True)]
+"""The id of a row of any table. For one table, use `Field(foreign_key="order.id")`."""
+Cents = Annotated[int, pydantic.Field(gt=0, description="In minor units (cents): 12.50 is 1250.")]
+
+
+class _Instant(sqlalchemy.TypeDecorator[datetime]):
+    """Stores a time as the same text that the agent reads."""
+
+    impl = sqlalchemy.String
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sqlalchemy.Dialect) -> str | None:
+        return None if value is None else _instant(value)
+
+    def process_result_value(self, value: str | None, dialect: sqlalchemy.Dialect) -> datetime | None:
+        return None if value is None else datetime.fromisoformat(value)
+
+
+_COLUMN_TYPES = {
+    str: sqlalchemy.String,
+    int: sqlalchemy.Integer,
+    bool: sqlalchemy.Boolean,
+    float: sqlalchemy.Float,
+    date: sqlalchemy.Date,
+    datetime: _Instant,
+}
+
+
+def _instant(moment: datetime) -> str:
+    if moment.tzinfo is None:
+        raise ValueError(f"{moment} has no time zone")
+    return moment.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+
+
+def unwrap(field: FieldInfo) -> tuple[Any, list[Any]]:
+    """A field's type without `| None` and `Annotated`, and all the marks on it."""
+    annotation, marks = field.annotation, list(field.metadata)
+    if get_origin(annotation) in (Union, UnionType):
+        annotation = next(member for member in get_args(annotation) if member is not NoneType)
+    if get_origin(annotation) is Annotated:
+        annotation, *inner = get_args(annotation)
+        marks += inner
+    return annotation, marks
+
+
+def grading_of(field: FieldInfo) -> Graded:
+    return next((mark for mark in unwrap(field)[1] if isinstance(mark, Graded)), Graded())
+
+
+def _column_type(name: str, field: FieldInfo) -> Any:
+    """A value must read the same in the database, in a task's JSON and to the agent, which rules out most types."""
+    kind, members = unwrap(field)[0], get_args(field.annotation)
+    is_mixed = get_origin(field.annotation) in (Union, UnionType) and len(set(members) - {NoneType}) > 1
+    is_list = get_origin(kind) is list
+    item = get_args(kind)[0] if is_list else kind
+    [item, *others] = {type(value) for value in get_args(item)} if get_origin(item) is Literal else [item]
+    if is_mixed or others or item not in ((str, int) if is_list else _COLUMN_TYPES):
+        raise AuthoringError(
+            f"{name} cannot be {field.annotation}. A column is str, int, bool, float, date, datetime, a Literal, or a "
+            "list of str or int, perhaps with | None. Use a Literal for an Enum, and whole cents for a Decimal."
+        )
+    return sqlalchemy.JSON(none_as_null=True) if is_list else _COLUMN_TYPES[item]
+
+
+class Table(SQLModel):
+    """An SQLModel table with a text `id`, which validates what is assigned.
+
+    Give each domain a base of its own, `class Shop(Table, registry=registry())`, so that table names cannot clash.
+    """
+
+    model_config = {"validate_assignment": True, "allow_inf_nan": False}
+
+    prefix: ClassVar[str] = "ID"
+    """Ids look like `PREFIX-123456`."""
+    paperwork: ClassVar[bool] = False
+    """Whether the table records the work (a ticket) and is not the work itself."""
+
+    id: str = Field(default="", primary_key=True)
+
+    def __init__(self, **values: Any) -> None:
+        # SQLModel drops an unknown column without a word, and leaves a missing one unset.
+        fields = self.__pydantic_fields__
+        missing = {name for name, field in fields.items() if field.is_required()} - values.keys()
+        if wrong := missing | values.keys() - fields.keys():
+            raise TypeError(f"{type(self).__name__}: missing or unknown columns: {', '.join(sorted(wrong))}")
+        self.__pydantic_validator__.validate_python(values, self_instance=self)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A row is a plain model, which no ORM session tracks."""
+        if name == "_sa_instance_state":
+            vars(self)[name] = value
+        else:
+            pydantic.BaseModel.__setattr__(self, name, value)
+
+    @declared_attr.directive
+    def __tablename__(cls) -> str:
+        return re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        for name in (*cls.__sqlmodel_relationships__, *cls.__private_attributes__):
+            raise AuthoringError(f"{cls.__name__}.{name}: a table has only columns. Use db.find for a Relationship.")
+        for name, field in cls.model_fields.items():
+            declared = next(
+                (mark for mark in field.metadata if isinstance(mark, FieldInfoMetadata)), FieldInfoMetadata()
+            )
+            if field.alias or declared.sa_column is not Undefined or declared.sa_column_kwargs is not Undefined:
+                raise AuthoringError(f"{cls.__name__}.{name}: a column takes no alias, sa_column or sa_column_kwargs.")
+            others = [mark for mark in field.metadata if mark is not declared]
+            field.metadata = [replace(declared, sa_type=_column_type(f"{cls.__name__}.{name}", field)), *others]
+
+    def plain(self) -> Json:
+        """The row as it is stored, graded and shown."""
+        return _plain_fields(self)
+
+
+def plain(value: Any) -> Any:
+    """A tool's result or argument as JSON data, with fields in their declared order and times in UTC."""
+    match value:
+        case None | str() | int() | float():
+            return value
+        case Table():
+            return _plain_fields(value)
+        case datetime():
+            return _instant(value)
+        case list() | tuple():
+            return [plain(item) for item in value]
+        case dict():
+            return {key: plain(item) for key, item in value.items()}
+        case pydantic.BaseModel():
+            return {name: plain(getattr(value, name)) for name in type(value).model_fields}
+    if fields := getattr(value, "__dataclass_fields__", None):
+        return {name: plain(getattr(value, name)) for name in fields}
+    return value.isoformat()
+
+
+def _plain_fields(row: Table) -> Json:
+    values = vars(row)
+    return {
+        name: value if type(value := values[name]) in _PLAIN_ALREADY else plain(value)
+        for name in row.__pydantic_fields__
+    }
+
+
+def sql_table(table: type[Table]) -> sqlalchemy.Table:
+    mapped: sqlalchemy.Table = table.__table__  # type: ignore[attr-defined]
+    return mapped
+
+
+@cache
+def shape_of(table: type[Table]) -> Shape:
+    marks = {name: grading_of(field) for name, field in table.model_fields.items()}
+    references = {name: ANY_TABLE for name, mark in marks.items() if mark.any_table}
+    for column in sql_table(table).columns:
+        for key in column.foreign_keys:
+            references[column.name] = key.column.table.name
+    compare: dict[str, Comparison] = {name: mark.compare for name, mark in marks.items() if mark.compare != "exact"}
+    return Shape(compare=compare, references=references, paperwork=table.paperwork)

@@ -1,0 +1,1 @@
+"""Grades an external server by reading the SQLite file that it writes."""

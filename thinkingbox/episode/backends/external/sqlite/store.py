@@ -1,0 +1,183 @@
+"""A stdio server over a SQLite file. Each trial gets a copy of the file, and a process of its own."""
+
+import asyncio
+import json
+import re
+import sqlite3
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from thinkingbox.base.errors import AuthoringError, InputError
+from thinkingbox.base.importing import blame
+from thinkingbox.base.parsing.nodes import Node
+from thinkingbox.base.parsing.rows import Columns, TypedRow, by_table
+from thinkingbox.base.parsing.text_files import read_text
+from thinkingbox.base.records.serialization import Json, Rows
+from thinkingbox.episode.backends.external.snapshots import SCHEMA, Layout, State, table_label
+from thinkingbox.episode.backends.external.sqlite.starting_file import Image, NeedsServersCode, Write
+from thinkingbox.episode.backends.external.sqlite.tables import (
+    ROWID,
+    Table,
+    allow_any_collation,
+    is_read_in_order_of_insertion,
+    quoted,
+    tables_in,
+)
+from thinkingbox.episode.backends.external.sqlite.watcher import Watcher
+from thinkingbox.episode.backends.external.stdio_server import DATABASE_FILE, Program, trial_folder
+from thinkingbox.episode.backends.external.stores import TYPES, Found, Session, declared
+
+_KINDS = {"BOOL": "boolean", "TIME": "", "DATE": "date", "INT": "integer", "REAL|FLOA|DOUB|NUM|DEC": "number"}
+
+
+class SqliteStore:
+    advice = "If the template was edited, start a new run. If it is a time or a random value, ignore it in the suite."
+    is_shared = False
+    pause = 0.0
+
+    def __init__(self, program: Program, template: Path, code: ModuleType | None, tables: Node | None) -> None:
+        self._program, self._prepare = program, _prepare_in(code) if code else None
+        try:
+            self._image = _loaded(template, self._prepare)
+            # Loading the image anew brings in the virtual tables that a dump writes straight into the schema.
+            with closing(self._image.opened()) as database:
+                allow_any_collation(database)
+                listed = tables_in(database)
+                if not listed:
+                    raise InputError(f"{template} has no table.")
+                found = {name: _found(database, table) for name, table in listed.items()}
+        except NeedsServersCode as error:
+            raise InputError(f"{template}: {error}") from None
+        except sqlite3.Error as error:
+            raise InputError(f"{template} cannot be read as SQLite: {error}.") from None
+        layouts, self.columns = declared(found, tables)
+        self._ignored = {name for name in listed if table_label(name) not in layouts}
+        self._ignored |= {name for name, table in listed.items() if table.owner in self._ignored}
+        for name, table in listed.items():
+            if table.source == "elsewhere" and name not in self._ignored:
+                raise InputError(
+                    f"{template}: the table {name} needs the module {table.module}, which Python's SQLite lacks, so it "
+                    f"cannot be graded. If that is all right, put `{name}: ignore` under `tables` in the suite."
+                )
+            if table.source == "other_tables" or name in self._ignored:
+                layouts.pop(table_label(name), None)
+        self.layouts = layouts | {SCHEMA: Layout(("name",), generated=False, compare={"sql": "text"})}
+
+    def vet(self, rows: Sequence[TypedRow]) -> None:
+        places, last = {}, None
+
+        def insert(database: sqlite3.Connection) -> None:
+            nonlocal last
+            for table, batch in by_table(rows).items():
+                for row in batch:
+                    last = table, row.node
+                    places[table, _insert(database, table, row.cells)] = row.node
+
+        try:
+            image = self._image.after(insert, self._prepare)
+        except NeedsServersCode as error:
+            raise rows[0].node.error(f"These rows cannot be added. {error}") from None
+        except sqlite3.Error as error:
+            assert last
+            raise last[1].error(f"This row does not fit {last[0]}: {error}.") from None
+        for table, number, parent, _ in self._dangling(image) - self._dangling(self._image):
+            place = places.get((table, number)) or next(row.node for row in rows)
+            raise place.error(f"A row of {table} points to a row of {parent} that is not there.")
+
+    def _dangling(self, image: Image) -> set[Any]:
+        found = set[Any]()
+        with closing(image.opened()) as database:
+            for table in self.columns:
+                with suppress(sqlite3.OperationalError):  # SQLite takes a foreign key that it cannot check.
+                    found.update(database.execute(f"PRAGMA foreign_key_check({quoted(table)})"))
+        return found
+
+    @asynccontextmanager
+    async def open(self, rows: Rows, protocol: str | None) -> AsyncIterator[Session]:
+        def insert(database: sqlite3.Connection) -> None:
+            for table, batch in rows.items():
+                for row in batch:
+                    _insert(database, table, row)
+
+        image = self._image.after(insert, self._prepare) if rows else self._image
+        with trial_folder() as folder:
+            (folder / DATABASE_FILE).write_bytes(image.data)
+            watcher = Watcher(folder / DATABASE_FILE, self.layouts, self.columns, self._ignored, image.left_out)
+
+            async def leave() -> State:
+                await server.aclose()
+                return await asyncio.to_thread(watcher.last_look)
+
+            async with AsyncExitStack() as server:
+                connection = await server.enter_async_context(self._program.running(folder, protocol))
+                yield Session(connection, partial(asyncio.to_thread, watcher.look), leave)
+
+
+def _prepare_in(code: ModuleType) -> Write:
+    if not callable(getattr(code, "prepare", None)):
+        raise AuthoringError(
+            f"{code.__file__} must define prepare(database). A server with a `database` needs no other hook, since it "
+            "is graded by its SQLite file."
+        )
+
+    def prepare(database: sqlite3.Connection) -> None:
+        try:
+            code.prepare(database)
+        except Exception as error:
+            raise AuthoringError(f"The hook prepare failed. {blame(error, Path(str(code.__file__)).parent)}") from error
+
+    return prepare
+
+
+def _loaded(template: Path, prepare: Write | None) -> Image:
+    """A backup takes in what is still in a write-ahead log."""
+    if template.suffix.lower() == ".sql":
+        script = read_text(template)
+        return Image().after(lambda database: database.executescript(script), prepare, script)
+    with closing(sqlite3.connect(f"{template.resolve().as_uri()}?mode=ro", uri=True)) as source:
+        return Image().after(source.backup, None)
+
+
+def _found(database: sqlite3.Connection, table: Table) -> Found:
+    schemas = {column.name: _schema_for(column.type, column.not_null) for column in table.columns}
+    if table.module:
+        number = table.numbered_by
+        if number == ROWID:
+            schemas[ROWID] = TYPES["integer"]
+        return Found(Layout((number,) if number else (), generated=bool(number)), Columns(schemas, complete=True))
+    key = sorted((column for column in table.columns if column.place_in_key), key=lambda column: column.place_in_key)
+    references = _references(database, table)
+    is_made_up = len(key) == 1 and (key[0].type == "INTEGER" or key[0].name.lower() == "id")
+    layout = Layout(
+        tuple(column.name for column in key),
+        generated=is_made_up and key[0].name not in references,
+        references=references,
+        in_order_of_insertion=is_read_in_order_of_insertion(database, table),
+    )
+    return Found(layout, Columns(schemas, complete=True))
+
+
+def _references(database: sqlite3.Connection, table: Table) -> dict[str, str]:
+    references = {}
+    spelling = "SELECT name FROM sqlite_schema WHERE name = ? COLLATE NOCASE AND type = 'table'"
+    for _, _, parent, column, *_ in database.execute(f"PRAGMA foreign_key_list({quoted(table.name)})").fetchall():
+        for (name,) in database.execute(spelling, [parent]):
+            references[column] = name
+    return references
+
+
+def _schema_for(declared_type: str, not_null: bool) -> Json:
+    """SQLite has no one form for a time, so that stays as it is written."""
+    if re.search("CHAR|CLOB|TEXT", declared_type):
+        return {"type": "string"} if not_null else TYPES["text"]
+    return TYPES.get(next((kind for sign, kind in _KINDS.items() if re.search(sign, declared_type)), ""), {})
+
+
+def _insert(database: sqlite3.Connection, table: str, row: Json) -> int | None:
+    cells: list[Any] = [json.dumps(cell) if isinstance(cell, dict | list) else cell for cell in row.values()]
+    values = f"({','.join(map(quoted, row))}) VALUES ({','.join('?' * len(row))})" if row else "DEFAULT VALUES"
+    return database.execute(f"INSERT INTO {quoted(table)} {values}", cells).lastrowid

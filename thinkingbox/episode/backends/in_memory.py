@@ -1,0 +1,66 @@
+"""A private MCP server over a fresh database, and the SDK's client joined to it in memory."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from functools import cache
+from typing import Any
+
+from mcp import types
+
+from thinkingbox.base.records.effects import Effect
+from thinkingbox.base.records.events import ToolResult, ToolSpec
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.task import Task
+from thinkingbox.domain.sandbox.instance import SandboxInstance
+from thinkingbox.domain.sandbox.sandbox import Sandbox
+from thinkingbox.episode.backends.interface import Backend
+from thinkingbox.episode.clocks import SHORTEST_LAG, excuse_lag
+from thinkingbox.episode.mcp.sdk_versions import connect, from_mcp, make_server, result_of, to_mcp
+from thinkingbox.episode.mcp.task_groups import held
+
+
+@cache
+def mcp_tools(sandbox: Sandbox) -> list[types.Tool]:
+    return list(map(to_mcp, sandbox.specs))
+
+
+class MemoryBackend:
+    client: Any
+
+    def __init__(self, system: SandboxInstance) -> None:
+        self._system = system
+        self._crash: Exception | None = None
+        self.server = make_server(system.sandbox.name, mcp_tools(system.sandbox), self._serve)
+
+    async def _serve(self, tool: str, arguments: Json) -> ToolResult:
+        began = time.monotonic()
+        try:
+            return self._system.call(tool, arguments)
+        except Exception as crash:  # The SDK would make a tool error of it, and so blame our bug on the agent.
+            self._crash = crash
+            return ToolResult(text="Internal error.", error=True)
+        finally:
+            seconds = time.monotonic() - began
+            if seconds >= SHORTEST_LAG:  # A slow tool holds up every trial in this process.
+                excuse_lag(seconds)
+
+    async def list_tools(self) -> list[ToolSpec]:
+        return [from_mcp(tool) for tool in (await self.client.list_tools()).tools]
+
+    async def call(self, tool: str, arguments: Json) -> ToolResult:
+        result = await self.client.call_tool(tool, arguments)
+        if self._crash:
+            raise self._crash
+        return result_of(result)
+
+    async def effects(self) -> list[Effect]:
+        return self._system.take_effects()
+
+
+@asynccontextmanager
+async def in_memory(task: Task) -> AsyncIterator[Backend]:
+    with closing(SandboxInstance.of(task)) as system:
+        backend = MemoryBackend(system)
+        async with held(connect(backend.server)) as backend.client:
+            yield backend

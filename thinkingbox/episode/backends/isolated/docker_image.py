@@ -1,0 +1,130 @@
+"""Builds the image of a trial's server from what is installed here, so that the tools inside are the very same."""
+
+import io
+import os
+import re
+import subprocess
+import sys
+import tarfile
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import packages_distributions, version
+from importlib.util import find_spec
+from pathlib import Path
+
+from docker import APIClient
+from docker.errors import NotFound
+
+from thinkingbox.base import plugins
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.extras import kept_file
+from thinkingbox.base.importing import FOLDER_PACKAGE, imported_from
+from thinkingbox.base.processes import python_like_ours
+from thinkingbox.base.records.serialization import Json, digest
+from thinkingbox.base.terminal.output import note
+from thinkingbox.episode.backends.isolated import required_packages
+from thinkingbox.episode.backends.isolated.docker_engine import asking
+
+BASE_VARIABLE = "THINKINGBOX_BASE_IMAGE"
+REPOSITORY = "thinkingbox-sandbox"
+
+
+def base_image(api: APIClient) -> str:
+    """The id of an image that has `python3` and pip. It is pulled if need be."""
+    name = os.environ.get(BASE_VARIABLE) or f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
+    if not (found := image_id(api, name)):
+        note(f"Pulling {name}. {BASE_VARIABLE} can name another image that has Python.")
+        with asking(f"pull {name}"):
+            _follow(api.pull(name, stream=True, decode=True), f"pull {name}")
+    return found or image_id(api, name) or name
+
+
+def untrusted_image(api: APIClient, name: str) -> str:
+    """Its id."""
+    if not (found := _inspect(api, name)):
+        raise InputError(f"Docker has no image {name}. Build or pull it first.")
+    if volumes := (found.get("Config") or {}).get("Volumes"):
+        raise InputError(f"{name} declares the volume {min(volumes)}, with which it could fill this disk. Use /tmp.")
+    return str(found["Id"])
+
+
+def image_id(api: APIClient, name: str) -> str | None:
+    return _inspect(api, name).get("Id")
+
+
+def _inspect(api: APIClient, name: str) -> Json:
+    with asking(f"look up the image {name}"):
+        try:
+            return dict(api.inspect_image(name))  # type: ignore[no-untyped-call]
+        except NotFound:
+            return {}
+
+
+def sandbox_image(api: APIClient, domains: Iterable[str]) -> str:
+    """Its name holds a digest of all that is in it, so it is built once for each state of the code."""
+    base, files = base_image(api), _context(frozenset(plugins.address_of("sandbox", name) for name in domains))
+    tag = f"{REPOSITORY}:{digest([base, {name: sha256(data).hexdigest() for name, data in files.items()}])}"
+    if not image_id(api, tag):
+        note(f"Building the image {tag}.")
+        with asking(f"build {tag}"):
+            archive, arguments = _archive(files), {"BASE_IMAGE": base}
+            log = api.build(
+                fileobj=archive, custom_context=True, tag=tag, buildargs=arguments, forcerm=True, decode=True
+            )
+            _follow(log, f"build {tag}")
+    return tag
+
+
+@cache
+def _context(addresses: frozenset[str]) -> dict[str, bytes]:
+    """Of the packages that these sandboxes import, libraries are installed at their versions here. The rest is copied."""
+    command, environment = python_like_ours(required_packages.__name__, *sorted(addresses))
+    imported = subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.split()
+    ours = {"thinkingbox", *(point.dist.name for point in plugins.installed("sandbox").values() if point.dist)}
+    providers, libraries, files = packages_distributions(), set(), dict[str, bytes]()
+    for package in imported:
+        if theirs := set(providers.get(package, ())) - ours:
+            libraries |= {f"{name}=={version(name)}\n" for name in theirs}
+        else:
+            files |= {f"source/{name}": file.read_bytes() for name, file in _files_of(package)}
+    recipe = kept_file("docker/sandbox.Dockerfile")
+    return files | {"Dockerfile": recipe.encode(), "requirements.txt": "".join(sorted(libraries)).encode()}
+
+
+def _files_of(package: str) -> Iterator[tuple[str, Path]]:
+    spec = find_spec(package)
+    if package.startswith(FOLDER_PACKAGE):  # The folder holds the suite's tasks too, and who knows what else.
+        assert spec and spec.submodule_search_locations
+        [home] = spec.submodule_search_locations
+        yield from ((f"{package}/{file.relative_to(home).as_posix()}", file) for file in imported_from(package))
+    elif spec and spec.submodule_search_locations:
+        for folder in map(Path, spec.submodule_search_locations):
+            for file in folder.rglob("*"):
+                name = file.relative_to(folder.parent)
+                if file.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts):
+                    yield name.as_posix(), file
+    elif spec and spec.origin:
+        yield Path(spec.origin).name, Path(spec.origin)
+
+
+def _archive(files: Mapping[str, bytes]) -> io.BytesIO:
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w") as tar:
+        for name, data in sorted(files.items()):
+            entry = tarfile.TarInfo(name)
+            entry.size = len(data)
+            tar.addfile(entry, io.BytesIO(data))
+    archive.seek(0)
+    return archive
+
+
+def _follow(log: Iterable[Mapping[str, str]], what: str) -> None:
+    printed = ""
+    for entry in log:
+        printed = (printed + entry.get("stream", ""))[-2000:]
+        if "error" in entry:
+            lines = re.sub(r"\x1b\[[0-9;]*m", "", printed).splitlines()
+            said = [line for line in lines if not re.match(r"Step \d+/| --->|Removing intermediate", line)]
+            cause = [line for line in said if line.startswith("ERROR")][:1] or [*said[-3:], entry["error"]]
+            raise InputError(f"Docker could not {what}: {' '.join(cause)}")

@@ -1,0 +1,73 @@
+"""From `--isolation` to a way of opening backends."""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import TYPE_CHECKING
+
+from thinkingbox.base import plugins
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.extras import require_extra
+from thinkingbox.base.processes import python_like_ours
+from thinkingbox.base.records.plan import Isolation, Plan
+from thinkingbox.base.terminal.output import counted, note
+from thinkingbox.episode.backends.in_memory import in_memory
+from thinkingbox.episode.backends.interface import OpenBackend
+
+if TYPE_CHECKING:
+    from docker import APIClient
+
+_MEGABYTES, _PROCESSES = 512, 64
+
+
+@contextmanager
+def open_isolation(isolation: Isolation, domains: Collection[str]) -> Iterator[OpenBackend]:
+    if isolation == "memory":
+        yield in_memory
+        return
+    from thinkingbox.episode.backends.isolated.backend import apart
+
+    if isolation == "process":
+        from thinkingbox.episode.backends.isolated import fork_server, sandbox_server
+        from thinkingbox.episode.backends.isolated.fork_client import Forks
+
+        with closing(Forks(*python_like_ours(fork_server.__name__, f"{sandbox_server.__name__}:prepare"))) as forks:
+            yield partial(apart, lambda task: forks.start(plugins.address_of("sandbox", task.domain)))
+        return
+    from thinkingbox.episode.backends.isolated.docker_containers import Containers, Recipe
+    from thinkingbox.episode.backends.isolated.docker_image import sandbox_image
+
+    with closing(Containers(engine_for("--isolation docker"))) as containers:
+        recipe = Recipe(sandbox_image(containers.api, domains), _MEGABYTES, _PROCESSES)
+        yield partial(apart, lambda _: containers.run(recipe))
+
+
+def engine_for(purpose: str) -> "APIClient":
+    require_extra("docker", purpose, "docker")
+    from thinkingbox.episode.backends.isolated.docker_engine import connect
+
+    return connect(purpose)
+
+
+@contextmanager
+def prepared(plan: Plan, domains: Collection[str]) -> Iterator[None]:
+    """Check that this machine can isolate the plan's trials, build its image, and clear up after runs that were killed."""
+    if plan.isolation == "process" and not hasattr(os, "fork"):
+        raise InputError("--isolation process needs Linux or macOS.")
+    if not plan.uses_docker:
+        yield
+        return
+    with closing(engine_for("--isolation docker" if plan.isolation == "docker" else "--agent-image")) as api:
+        from thinkingbox.episode.backends.isolated.docker_engine import sweep
+        from thinkingbox.episode.backends.isolated.docker_image import base_image, sandbox_image
+
+        if orphans := sweep(api):
+            note(f"Removed {counted(orphans, 'container')} that a killed run had left.")
+        if plan.isolation == "docker" and domains:
+            sandbox_image(api, domains)
+        base_image(api)
+        try:
+            yield
+        finally:
+            sweep(api)  # A worker may have died.

@@ -1,0 +1,53 @@
+"""What an agent sent as a call's arguments, before any tool sees it."""
+
+import json
+from typing import Any
+
+from thinkingbox.base.languages import Phrases
+from thinkingbox.base.records.serialization import Json, storable
+
+DEEPEST = 32
+LONGEST = 100_000
+"""Characters, as JSON. No call of a reference solution has 1,000."""
+
+
+def refusal(tool: str, phrases: Phrases) -> str:
+    """Of arguments that `decode` has left as text."""
+    return phrases.not_an_object.format(tool=tool, longest=LONGEST, deepest=DEEPEST)
+
+
+def decode(arguments: Json | str | None) -> Json | str:
+    """A JSON object that can be stored, or else the text that was sent in place of one."""
+    if arguments is None or (isinstance(arguments, str) and not arguments.strip()):
+        return {}
+    try:
+        decoded = json.loads(arguments) if isinstance(arguments, str) and len(arguments) <= LONGEST else arguments
+        if isinstance(decoded, dict) and _shallow(decoded, DEEPEST):
+            usable: Json = storable(decoded)
+            if len(text := json.dumps(usable, ensure_ascii=False)) <= LONGEST:
+                return usable
+            arguments = text
+    except (ValueError, RecursionError):
+        pass
+    if not isinstance(arguments, str):
+        return f"<{type(arguments).__name__}>"
+    # Cut so that what is left is no JSON either, and a replay is refused too.
+    kept: str = storable(arguments if len(arguments) <= LONGEST else f"{arguments[:1000]}...")
+    return kept
+
+
+def might_nest_text(arguments: Json) -> bool:
+    return any(isinstance(value, str) and value.lstrip().startswith(("[", "{")) for value in arguments.values())
+
+
+def nests_text(arguments: Json, schema: Json) -> bool:
+    """Whether a list or an object was sent as JSON text."""
+    kinds = {name: part.get("type") for name, part in schema.get("properties", {}).items() if isinstance(part, dict)}
+    return any(isinstance(value, str) and kinds.get(name) in ("array", "object") for name, value in arguments.items())
+
+
+def _shallow(value: Any, depth: int) -> bool:
+    if not isinstance(value, dict | list | tuple):
+        return True
+    items = value.values() if isinstance(value, dict) else value
+    return depth > 0 and all(_shallow(item, depth - 1) for item in items)

@@ -1,0 +1,19 @@
+"""The tools that an episode adds to a sandbox's: ending the chat, and talking where there is no other channel."""
+
+from functools import cache
+
+from thinkingbox.base.languages import Phrases
+from thinkingbox.base.records.events import HANG_UP, MESSAGE_USER, ToolSpec
+
+
+@cache
+def end_conversation(phrases: Phrases) -> ToolSpec:
+    return ToolSpec(
+        name=HANG_UP, description=phrases.end_conversation, input_schema={"type": "object", "properties": {}}
+    )
+
+
+@cache
+def message_user(phrases: Phrases) -> ToolSpec:
+    schema = {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]}
+    return ToolSpec(name=MESSAGE_USER, description=phrases.message_user, input_schema=schema)

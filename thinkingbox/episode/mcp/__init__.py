@@ -1,0 +1,1 @@
+"""The Model Context Protocol: serving tools over it, and a client for external servers."""

@@ -1,0 +1,199 @@
+"""JSON-RPC over the streams of an SDK transport. It reads what it can of a message that the SDK could not."""
+
+import asyncio
+import json
+import logging
+import re
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
+from contextvars import ContextVar
+from itertools import count
+from typing import Any
+
+import anyio
+from pydantic import ValidationError
+
+from thinkingbox.base.records.serialization import Json, storable
+from thinkingbox.episode.mcp.sdk_versions import Streams, from_plain, to_plain
+
+NOISE = (
+    "The server sent text that is no MCP message, which was skipped. A stdio server should print to stderr, "
+    "and never to stdout."
+)
+METHOD_NOT_FOUND = -32601
+_SECONDS_TO_CANCEL = 0.25
+_TRANSPORT_LOGGERS = ("mcp.client.stdio", "mcp.client.streamable_http")
+_START_OF_A_MESSAGE = re.compile(r'\{\s*"(?:jsonrpc|id|result|error|method|params)"\s*:')
+_peer: ContextVar["Peer | None"] = ContextVar("peer", default=None)
+
+Handler = Callable[[str, Json], Json]
+"""Takes the method and parameters of the server's request or notification. It may raise `Refusal`."""
+
+
+class Refusal(Exception):
+    """A JSON-RPC error."""
+
+    def __init__(self, error: Any) -> None:
+        self.error: Json = error if isinstance(error, dict) else {"message": error}
+        message, data = self.error.get("message") or "", self.error.get("data")
+        details = "" if data in (None, "", {}, [], message) else json.dumps(data, ensure_ascii=False)
+        super().__init__(f"{message} {details}".strip())
+
+
+class Peer:
+    """The server at the other end of a transport."""
+
+    def __init__(self, handler: Handler, warnings: set[str]) -> None:
+        self._handler, self._warnings = handler, warnings
+        self._ids = count()
+        self._waiting: dict[str, asyncio.Future[Json]] = {}
+        self._unsent: asyncio.Queue[Json] = asyncio.Queue()
+        self._last_unreadable: BaseException | None = None
+        self._has_closed = self._has_cancelled = False
+        self._may_answer_a_notification = False
+        """Many stdio servers answer a notification with an error, which has no id."""
+
+    @asynccontextmanager
+    async def open(self, transport: AbstractAsyncContextManager[Any]) -> AsyncIterator[None]:
+        """Enter this in a task of its own. The transport's tasks inherit its context, and so know their peer."""
+        _peer.set(self)
+        for name in _TRANSPORT_LOGGERS:
+            logging.getLogger(name).addFilter(_is_not_about_a_peer)
+        # The tasks outlast the transport. With nobody reading, `mcp` 1 kills a server that prints as it shuts down.
+        async with AsyncExitStack() as closing, anyio.create_task_group() as tasks:
+            async with transport as streams:
+                self._streams = Streams(*streams)
+                closing.push_async_callback(self._streams.incoming.aclose)
+                closing.push_async_callback(self._streams.outgoing.aclose)
+                tasks.start_soon(self._receive)
+                tasks.start_soon(self._send_unsent)
+                yield
+                if self._has_cancelled:  # No transport says when a notification has gone out.
+                    await asyncio.sleep(_SECONDS_TO_CANCEL)
+            tasks.cancel_scope.cancel()
+
+    async def request(self, method: str, params: Json, headers: Mapping[str, str]) -> Any:
+        """Return the result, which may be any JSON value, or raise `Refusal`."""
+        number = next(self._ids)
+        answer = self._waiting[str(number)] = asyncio.get_running_loop().create_future()
+        try:
+            await self.send({"id": number, "method": method} | ({"params": params} if params else {}), headers)
+            message = await answer
+        except asyncio.CancelledError:
+            # A call that went on would write to the store later. Over HTTP, MCP 2026-07-28 cancels by hanging up.
+            if method == "tools/call" and not (self._streams.set_headers and "Mcp-Method" in headers):
+                self._unsent.put_nowait({"method": "notifications/cancelled", "params": {"requestId": number}})
+                self._has_cancelled = True
+            raise
+        finally:
+            del self._waiting[str(number)]
+        if message.get("error") is not None:
+            raise Refusal(message["error"])
+        return message.get("result")
+
+    async def send(self, message: Json, headers: Mapping[str, str] | None = None) -> None:
+        """Over HTTP, `headers` go with this message and with those that follow."""
+        if self._has_closed:
+            raise ConnectionError("Connection closed")
+        if headers is not None and self._streams.set_headers:
+            self._streams.set_headers(headers)
+        if "id" not in message and not self._streams.set_headers:
+            self._may_answer_a_notification = True
+        _peer.set(self)  # Version 2 of the SDK handles an HTTP answer in the context of the task that asked.
+        await self._streams.outgoing.send(from_plain({"jsonrpc": "2.0", **message}))
+
+    def salvage(self, error: BaseException | None) -> None:
+        """Take the messages out of what the SDK has failed to parse. It may both log the error and pass it on."""
+        if not isinstance(error, ValidationError) or error is self._last_unreadable:
+            return
+        self._last_unreadable = error
+        unread = min(error.errors(), key=lambda problem: (problem["type"] != "missing", len(problem["loc"])))["input"]
+        for message in _messages_in(unread):
+            if message is None:
+                self._warnings.add(NOISE)
+            else:
+                self._take(message)
+
+    async def _receive(self) -> None:
+        with suppress(anyio.ClosedResourceError):
+            async for item in self._streams.incoming:
+                if isinstance(item, Exception):
+                    self.salvage(item)
+                else:
+                    self._take(to_plain(item))
+        self._has_closed = True
+        for answer in self._waiting.values():
+            if not answer.done():
+                answer.set_exception(ConnectionError("Connection closed"))
+
+    async def _send_unsent(self) -> None:
+        while True:
+            message = await self._unsent.get()
+            with suppress(ConnectionError, anyio.BrokenResourceError, anyio.ClosedResourceError):
+                await self.send(message)
+
+    def _take(self, message: Json) -> None:
+        message = storable(message)
+        number = message.get("id")
+        if "method" in message:
+            params = message.get("params")
+            try:
+                reply = {"result": self._handler(str(message["method"]), params if isinstance(params, dict) else {})}
+            except Refusal as refusal:
+                reply = {"error": refusal.error}
+            if isinstance(number, int | str):
+                self._unsent.put_nowait({"id": number, **reply})
+            return
+        if message.get("error") and not str(number).isdecimal() and not self._may_answer_a_notification:
+            number = next(iter(self._waiting), None)  # The server did not read the request's id, and only one is open.
+        self._may_answer_a_notification = False
+        answer = self._waiting.get(str(number))
+        if answer and not answer.done():
+            answer.set_result(message)
+
+
+def _is_not_about_a_peer(record: logging.LogRecord) -> bool:
+    """Keep a transport's tracebacks off the terminal. Any other user of the SDK in this process still gets its logs."""
+    peer = _peer.get()
+    if peer and record.exc_info:
+        peer.salvage(record.exc_info[1])
+    return peer is None
+
+
+def _messages_in(unread: Any) -> Iterator[Json | None]:
+    """Yield each message in a line or a JSON value, and None for anything else that it holds."""
+    if isinstance(unread, bytes):
+        unread = unread.decode(errors="replace")
+    if isinstance(unread, str):
+        yield from _messages_in_text(unread)
+    elif isinstance(unread, list) and unread:
+        for item in unread:
+            yield item if _is_message(item) else None
+    else:
+        yield unread if _is_message(unread) else None
+
+
+def _messages_in_text(line: str) -> Iterator[Json | None]:
+    """What a server prints with no newline ends up on the same line as its next message."""
+    decoder, read = json.JSONDecoder(strict=False), 0
+    for start in (found.start() for found in _START_OF_A_MESSAGE.finditer(line)):
+        if start < read:
+            continue
+        with suppress(ValueError, RecursionError):
+            value, end = decoder.raw_decode(line, start)
+            if _is_message(value):
+                if line[read:start].strip():
+                    yield None
+                yield value
+                read = end
+    if line[read:].strip():
+        yield None
+
+
+def _is_message(value: Any) -> bool:
+    """A line of a JSON log may have an `id`, a `method` or an `error` too."""
+    if not isinstance(value, dict):
+        return False
+    if "jsonrpc" in value:
+        return not value.keys().isdisjoint({"method", "result", "error"})
+    return value.keys() in ({"id", "result"}, {"id", "error"}, {"id", "result", "error"})

@@ -1,0 +1,81 @@
+"""MCP servers over streamable HTTP. One port serves many, each at an address that cannot be guessed."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import Any
+
+import uvicorn
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from thinkingbox.base.listening import LOOPBACK, closed_to_other_sites, listen, url_of
+from thinkingbox.episode.mcp.task_groups import held
+
+
+class Gateway:
+    def __init__(self, host: str, port: int) -> None:
+        self._host, self.port = host, port
+        self._mounts: dict[str, ASGIApp] = {}
+        self._routes: dict[str, StreamableHTTPSessionManager] = {}
+
+    @asynccontextmanager
+    async def route(self, server: Any) -> AsyncIterator[str]:
+        """Serve at a new address until the block ends."""
+        path = f"/{secrets.token_urlsafe(24)}/mcp"
+        manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
+        async with held(manager.run()):
+            self._routes[path] = manager
+            try:
+                yield url_of(self._host, self.port) + path
+            finally:
+                del self._routes[path]
+
+    @contextmanager
+    def mount(self, app: ASGIApp) -> Iterator[str]:
+        """Hand it all that is under a new address."""
+        root = secrets.token_urlsafe(24)
+        self._mounts[root] = app
+        try:
+            yield f"{url_of(self._host, self.port)}/{root}"
+        finally:
+            del self._mounts[root]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if (root := scope["path"][1:].partition("/")[0]) in self._mounts:
+            await self._mounts[root]({**scope, "root_path": f"/{root}"}, receive, send)
+            return
+        manager = self._routes.get(scope["path"].removesuffix("/"))
+        if manager is None:
+            refusal = PlainTextResponse("There is no trial at this address. It may have ended.", 404)
+        elif scope["method"] != "POST":
+            refusal = PlainTextResponse("This server keeps no sessions and sends no events.", 405, {"Allow": "POST"})
+        else:
+            await manager.handle_request(scope, receive, send)
+            return
+        await refusal(scope, receive, send)
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Ctrl-C belongs to whoever runs the trials."""
+        yield
+
+
+@asynccontextmanager
+async def open_gateway(host: str = LOOPBACK, port: int = 0) -> AsyncIterator[Gateway]:
+    with listen(host, port) as listener:
+        gateway = Gateway(host, listener.getsockname()[1])
+        # An agent may think for minutes between two calls on one connection.
+        quiet: dict[str, Any] = {"log_config": None, "access_log": False, "lifespan": "off", "ws": "none"}
+        app = closed_to_other_sites(gateway, host)
+        server = _Server(uvicorn.Config(app, timeout_keep_alive=3600, timeout_graceful_shutdown=1, **quiet))
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            yield gateway
+        finally:
+            server.should_exit = True
+            await serving

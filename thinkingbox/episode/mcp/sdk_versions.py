@@ -1,0 +1,166 @@
+"""The little that differs between `mcp` 1.30 and 2.x."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from functools import cache
+from importlib import import_module
+from inspect import signature
+from typing import Any, NamedTuple
+
+import mcp
+from mcp import types
+from mcp.server import Server
+from mcp.shared.message import SessionMessage
+from pydantic import TypeAdapter
+
+from thinkingbox.base.network import client_options
+from thinkingbox.base.records.events import ToolResult, ToolSpec
+from thinkingbox.base.records.serialization import Json
+
+_MODERN = hasattr(mcp, "Client")
+_NOT_SERVED = (429, 502, 503, 504)
+
+Handler = Callable[[str, Json], Awaitable[ToolResult]]
+
+
+class Streams(NamedTuple):
+    """What a client's transport gives."""
+
+    incoming: Any
+    outgoing: Any
+    set_headers: Callable[[Mapping[str, str]], None] | None = None
+    """Over HTTP, this sets the headers of the messages that follow, which `mcp` 1 has no way to pass along."""
+
+
+def to_mcp(spec: ToolSpec) -> types.Tool:
+    described = {"name": spec.name, "description": spec.description, "inputSchema": spec.input_schema}
+    return types.Tool.model_validate(described | {"annotations": {"readOnlyHint": not spec.writes}})
+
+
+def from_mcp(tool: Any) -> ToolSpec:
+    schema, hint = ("input_schema", "read_only_hint") if _MODERN else ("inputSchema", "readOnlyHint")
+    return ToolSpec(
+        name=tool.name,
+        description=tool.description or "",
+        input_schema=getattr(tool, schema),
+        writes=not getattr(tool.annotations, hint, False),
+    )
+
+
+def result_of(result: Any) -> ToolResult:
+    text = "\n".join(block.text for block in result.content if block.type == "text")
+    return ToolResult(text=text, error=result.is_error if _MODERN else result.isError)
+
+
+def to_line(message: Any) -> bytes:
+    line: str = message.model_dump_json(by_alias=True, exclude_unset=_MODERN, exclude_none=not _MODERN)
+    return f"{line}\n".encode()
+
+
+def from_line(line: bytes) -> Any:
+    return _messages().validate_json(line)
+
+
+def to_plain(item: SessionMessage) -> Json:
+    plain: Json = item.message.model_dump(by_alias=True, exclude_unset=True)
+    return plain
+
+
+def from_plain(message: Json) -> SessionMessage:
+    return SessionMessage(_messages().validate_python(message))
+
+
+@cache
+def _messages() -> TypeAdapter[Any]:
+    return TypeAdapter(types.JSONRPCMessage)
+
+
+def make_server(
+    name: str,
+    tools: list[types.Tool],
+    handler: Handler,
+    prompt: str | None = None,
+    meta: Callable[[], Json] | None = None,
+) -> Any:
+    """A low-level server that leaves all checking of arguments to the handler.
+
+    `prompt` is given as the server's instructions, and also as a prompt named `task`, since some clients show only one.
+    `meta` gives the `_meta` of the call that has just been handled.
+    """
+
+    async def call(tool: str, arguments: Json | None) -> types.CallToolResult:
+        result = await handler(tool, arguments or {})
+        answer = {"content": [{"type": "text", "text": result.text}], "isError": result.error}
+        return types.CallToolResult.model_validate(answer | {"_meta": meta()} if meta else answer)
+
+    async def list_tools() -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    async def list_prompts() -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[types.Prompt(name="task", description="The job to do.")])
+
+    async def get_prompt(*_: object) -> types.GetPromptResult:
+        message = {"role": "user", "content": {"type": "text", "text": prompt}}
+        return types.GetPromptResult.model_validate({"messages": [message]})
+
+    server_class: Any = Server
+    if _MODERN:
+        prompts = {"on_list_prompts": lambda _context, _params: list_prompts(), "on_get_prompt": get_prompt}
+        return server_class(
+            name,
+            instructions=prompt,
+            on_list_tools=lambda _context, _params: list_tools(),
+            on_call_tool=lambda _context, params: call(params.name, params.arguments),
+            **prompts if prompt else {},
+        )
+    server = server_class(name, instructions=prompt)
+    if prompt:
+        server.list_prompts()(list_prompts)
+        server.get_prompt()(get_prompt)
+    server.list_tools()(list_tools)
+    server.call_tool(validate_input=False)(call)
+    return server
+
+
+@asynccontextmanager
+async def http_transport(
+    url: str, headers: Mapping[str, str], on_status: Callable[[int, str], None]
+) -> AsyncIterator[Streams]:
+    """`on_status` hears each message's HTTP status and its name, which the SDK leaves out of its errors."""
+    from mcp.client.streamable_http import streamable_http_client
+
+    async def tell(response: Any) -> None:
+        if response.request.method != "POST":
+            return
+        on_status(response.status_code, http.codes.get_reason_phrase(response.status_code))
+        if response.status_code in _NOT_SERVED and b'"jsonrpc"' not in await response.aread():
+            raise ConnectionError("The request was not served")  # Version 2 would make a tool's error of it.
+        if not _MODERN and response.status_code in (400, 404) and b'"jsonrpc"' in await response.aread():
+            response.status_code = 200  # MCP 2026-07-28 sends errors with these, and `mcp` 1 would hang up on them.
+
+    def set_headers(more: Mapping[str, str]) -> None:
+        client.headers = usual
+        client.headers.update(more)
+
+    http = import_module("httpx2" if _MODERN else "httpx")
+    # Later versions of the SDK refuse a result of over 1 MB unless they are told otherwise.
+    has_limit = "max_sse_event_size" in signature(streamable_http_client).parameters
+    unlimited: dict[str, Any] = {"max_sse_event_size": None} if has_limit else {}
+    async with (
+        http.AsyncClient(
+            headers=headers,
+            timeout=http.Timeout(30, read=None),
+            event_hooks={"response": [tell]},
+            **client_options(url),
+        ) as client,
+        streamable_http_client(url, http_client=client, **unlimited) as streams,
+    ):
+        usual = client.headers.copy()
+        yield Streams(streams[0], streams[1], set_headers)
+
+
+def connect(server: Any) -> AbstractAsyncContextManager[Any]:
+    """The SDK's own in-memory client, with `list_tools` and `call_tool`."""
+    module, name = ("mcp", "Client") if _MODERN else ("mcp.shared.memory", "create_connected_server_and_client_session")
+    client: AbstractAsyncContextManager[Any] = getattr(import_module(module), name)(server)
+    return client

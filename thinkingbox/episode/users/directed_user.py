@@ -1,0 +1,47 @@
+"""A model plays a part that an outside suite has written. That suite's own rules end the chat."""
+
+from thinkingbox.base.records.dual_control import Control
+from thinkingbox.base.records.task import Brief, Task
+from thinkingbox.episode.users.guardrails.objection import Vetting
+from thinkingbox.episode.users.interface import Act, User
+from thinkingbox.episode.users.model_chat import UserChat
+from thinkingbox.episode.users.model_user import ModelUser
+from thinkingbox.episode.users.personas import PERSONAS
+from thinkingbox.models.interface import UsageMeter
+from thinkingbox.models.model import Model
+
+PROMPT = """\
+You are playing the user in a live chat with a service desk. The messages that you get are from the desk's agent. Write \
+only your own next message, as the person below would. State nothing as a fact that is not below, and say so when you \
+don't know. Never do the agent's work.
+
+{directions}
+
+Your manner, which changes how you write and never what you want: {manner}
+Your first message, already sent: {opening}"""
+
+
+class DirectedUser:
+    is_spent = False
+
+    def __init__(self, brief: Brief, model: Model, persona: str, meter: UsageMeter) -> None:
+        prompt = PROMPT.format(
+            directions=brief.directions.strip(), manner=PERSONAS[persona], opening=brief.opening.text
+        )
+        self._chat, self._unsaid = UserChat(model, prompt, [], meter, Vetting()), [brief.opening.text]
+
+    @property
+    def has_more(self) -> bool:
+        return bool(self._unsaid)
+
+    def volunteer(self) -> str:
+        return self._unsaid.pop()
+
+    async def reply(self, heard: str, act: Act) -> str:
+        return await self._chat.answer([], heard, act)
+
+
+def model_user(task: Task, control: Control, model: Model, persona: str, meter: UsageMeter) -> User:
+    if task.brief.directions:
+        return DirectedUser(task.brief, model, persona, meter)
+    return ModelUser(task, control, model, persona, meter)

@@ -1,0 +1,54 @@
+"""Cuts English and Chinese messages into clauses and words, so that what is said can be matched with what was asked."""
+
+import re
+
+from thinkingbox.base.text import HAN, half_width
+
+_SENTENCE_END = re.compile(r"(?<=[?!])\s*|\.(?=\s|$)|[\n。;]")
+_CLAUSE_END = re.compile(r",(?!\d)|:(?!\d)|\s[-\u2013]\s|\u2014|\b(?:and|but|then|so)\b|然后|但是|不过|并且?|、")
+_EMPTY_WORDS = frozenset(
+    """
+    a about again all also an and any anything are as at back be been but by can could did do does for from given had has
+    have how i if in is it its just let ll m may me my need no not now of off ok okay on one or out own please put re s so
+    some still t tell that the their them then there these they this those to up us ve was we were what when whether which
+    who will with would yes you your
+    """.split()
+)
+_EMPTY_CHARACTERS = "的了吗呢吧啊是在我你您请把和或里这那个一份某位下们就都也还"
+DENIAL = re.compile(
+    r"\b(?:do(?:n'?t| not)(?: \w+ly| even| seem to)? (?:know|have|remember|recall)"
+    r"|(?:can'?t|cannot|can not|couldn'?t|unable to)(?: seem to)? (?:remember|recall|find|say|provide)"
+    r"|haven'?t got|no (?:idea|clue)|not sure|dunno|forgot(?:ten)?|never (?:got|had|received|given|heard of))\b"
+    r"|不知道|不清楚|不记得|记不[住得清]|想不起|忘[了记]|不晓得|没有这个|找不到|不太?确定|不太清楚"
+)
+"""Words by which a speaker says that they do not know something."""
+
+
+def folded(text: str) -> str:
+    """In lower case, with plain apostrophes and no marks of emphasis."""
+    return re.sub("[*`]", "", half_width(text).casefold().replace("\u2019", "'").replace("\u2011", "-"))
+
+
+def sentences(text: str) -> list[str]:
+    """Folded. A question keeps its mark."""
+    return [part.strip() for part in _SENTENCE_END.split(folded(text)) if re.search(r"\w", part)]
+
+
+def clauses(text: str) -> list[str]:
+    parts = (part for sentence in sentences(text) for part in _CLAUSE_END.split(sentence))
+    return [part.strip() for part in parts if re.search(r"\w", part)]
+
+
+def keywords(text: str) -> set[str]:
+    """The stems of the words that carry meaning. Chinese has no spaces, so there any two characters in a row are a word."""
+    text = folded(text).replace("wi-fi", "wifi").replace("e-mail", "email")
+    found = {_stem(word) for word in re.findall(r"[a-z0-9]+", text) if word not in _EMPTY_WORDS}
+    for run in re.findall(f"(?:(?![{_EMPTY_CHARACTERS}])[{HAN}])+", text):
+        found.update(run[start : start + 2] for start in range(len(run) - 1))
+    return found
+
+
+def _stem(word: str) -> str:
+    """Only has to give the same for "block", "blocks", "blocked" and "blocking"."""
+    stem = re.sub(r"(?<=...)(?:ing|ed|(?<!s)s)$", "", word.removesuffix("s") if word.endswith("ings") else word)
+    return re.sub(r"(.)\1$", r"\1", stem.removesuffix("e")) if len(stem) > 3 else stem

@@ -1,0 +1,112 @@
+"""A model plays the brief, and gives facts only when asked.
+
+What the user wants is never left to the model: the opening, a correction and each later request go out in the brief's own
+words. The model only answers, and says when a request has been dealt with.
+"""
+
+import re
+from collections import deque
+
+from thinkingbox.base.parsing.visible_text import visible_text
+from thinkingbox.base.records.dual_control import Control
+from thinkingbox.base.records.events import ToolResult
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.text import joined
+from thinkingbox.episode.users.interface import Act
+from thinkingbox.episode.users.model_chat import UserChat
+from thinkingbox.episode.users.personas import PERSONAS
+from thinkingbox.models.interface import UsageMeter
+from thinkingbox.models.model import Model
+
+PROMPT = """\
+You are playing a customer or an employee in a live chat with a service desk. The messages that you get are from the \
+desk's agent. Write only your own next message, in a few sentences at most, in the language of your first message.
+
+- Give a detail only when the agent asks for it, and then give it, with every id, code, date and number exactly as below.
+- You know nothing but what is below. If asked for anything else, say that you don't know. Never make up a detail, and \
+do not confirm one that the agent suggests unless it is below.
+- You want what you asked for and nothing more. Agree when the agent asks whether to go ahead with that. Turn down every \
+other offer, unless your positions below accept it.
+- If the agent refuses, or gives you a choice, state the position that bears on it. If none does, accept the refusal. \
+Never ask for something else in its place.
+- If the agent asks you to wait, say that you will.
+- More of your own words may be added to a message as it is sent. You are then shown them in brackets, and they count as \
+part of what is below. So never say goodbye, or that you need nothing else.
+- Once the agent has said that your request is done, or cannot be done, and needs no more from you for it, put [SETTLED] \
+at the end of your message.
+
+Your manner, which changes how you write and never what you want: {manner}
+Your first message, already sent: {opening}
+Details that you know: {sheet}
+Your positions: {stances}"""
+WITH_TOOLS = """
+
+Your tools are your own device or app, which the agent can neither see nor work. {clock}
+- When the agent asks you to do or to check something that a tool does, call that tool before you answer. If it asks for \
+several things, do each in turn.
+- Use a tool that changes something only when the agent has just asked for that very thing. Never try anything of your \
+own, and never undo anything unasked. If you cannot tell which action or which item is meant, ask.
+- Never say that you did or saw something unless a tool has just shown it. Tell the agent what it showed, in your own \
+manner and with no tool's name, and leave out nothing that was asked for. What a tool shows counts as part of what is above."""
+_SETTLED = re.compile(r"[*`]*\[settled\][*`.]*", re.IGNORECASE)
+
+
+class ModelUser:
+    def __init__(self, task: Task, control: Control, model: Model, persona: str, meter: UsageMeter) -> None:
+        from thinkingbox.episode.users.guardrails.review import (
+            BriefVetting,  # Its patterns take too long to compile for every run.
+        )
+
+        brief, tools = task.brief, task.setting.user_tools if control == "user" else []
+        sheet, stances = ([line.text for line in lines] for lines in (brief.sheet, brief.stances))
+        prompt = PROMPT.format(
+            manner=PERSONAS[persona],
+            opening=brief.opening.text,
+            sheet=" ".join(sheet) or "none.",
+            stances=" ".join(stances) or "none.",
+        )
+        clock = ""
+        if tools:  # A screen may show dates.
+            clock = task.setting.phrases.clock(task.now)
+            prompt += WITH_TOOLS.format(clock=clock)
+        self._vetting = BriefVetting(task, tools, clock)
+        self._chat = UserChat(model, prompt, tools, meter, self._vetting)
+        self._thanks = task.setting.phrases.thanks
+        self._opening: str | None = brief.opening.text
+        self._correction = brief.correction.text if brief.correction else None
+        self._later = deque(line.text for line in brief.later)
+        self._added: list[str] = []
+        """Said in the model's name since it last wrote."""
+        self._settled = False
+
+    @property
+    def has_more(self) -> bool:
+        return bool(self._opening or self._correction or self._later)
+
+    @property
+    def is_spent(self) -> bool:
+        return self._settled and not self.has_more
+
+    def volunteer(self) -> str:
+        if self._opening:
+            text, self._opening = self._opening, None
+            return text
+        text, self._correction, self._settled = self._correction or self._later.popleft(), None, False
+        self._vetting.note_given(text)
+        self._added.append(text)
+        return text
+
+    async def reply(self, heard: str, act: Act) -> str:
+        async def act_and_see(tool: str, arguments: str) -> ToolResult:
+            result = await act(tool, arguments)
+            self._vetting.note_use(tool, result.text)
+            return result
+
+        heard = visible_text(heard)
+        self._vetting.hear(heard)
+        notes = [f"(You have also written this, and your last word counts: {text})" for text in self._added]
+        self._added.clear()
+        written = await self._chat.answer(notes, heard, act_and_see)
+        text, self._settled = _SETTLED.sub("", written).strip() or self._thanks, bool(_SETTLED.search(written))
+        self._vetting.note_said(text)
+        return joined([text, self.volunteer()]) if self._correction or (self._settled and self._later) else text

@@ -1,0 +1,31 @@
+"""The default user: deterministic, free, and deaf.
+
+It never interprets the agent's text, because keyword matching accepts unwanted offers, loops on choices and hangs up on
+"one moment". It says all that it knows at its first reply, and so does not test asking good questions.
+"""
+
+from collections import deque
+
+from thinkingbox.base.languages import Phrases
+from thinkingbox.base.records.task import Brief
+from thinkingbox.episode.users.interface import Act
+
+
+class ScriptedUser:
+    def __init__(self, brief: Brief, phrases: Phrases) -> None:
+        self._standing_reply = phrases.standing_reply
+        self._script = deque(turn.text for turn in brief.turns())
+
+    @property
+    def has_more(self) -> bool:
+        return bool(self._script)
+
+    @property
+    def is_spent(self) -> bool:
+        return not self._script
+
+    def volunteer(self) -> str:
+        return self._script.popleft()
+
+    async def reply(self, heard: str, act: Act) -> str:
+        return self.volunteer() if self._script else self._standing_reply

@@ -1,0 +1,64 @@
+"""Tasks kept ready in memory. The rollouts of a group all ask for one task at once, and it is built once."""
+
+import asyncio
+import os
+import threading
+from collections import OrderedDict
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+
+from thinkingbox.base.records.task import Task
+from thinkingbox.domain.generation.build_task import build_unexplained, unexplained
+from thinkingbox.domain.sandbox.db_snapshot import starting_image
+from thinkingbox.suites.installed.catalog import draw_of, is_built, load_task
+
+KEPT_TASKS = 512
+"""All of `core` fits."""
+
+
+@dataclass(frozen=True)
+class ReadyTask:
+    task: Task
+    image: bytes
+    """Its starting database."""
+
+
+class ReadyTasks:
+    def __init__(self) -> None:
+        self._kept: OrderedDict[tuple[str, str | None], Future[ReadyTask]] = OrderedDict()
+        self._lock = threading.Lock()
+        self._builder = ThreadPoolExecutor(1, "thinkingbox-builder")
+
+    async def get(self, task_id: str, fresh: str | None) -> ReadyTask:
+        """Building takes a thread, so that other episodes go on."""
+        key = (task_id, fresh)
+        with self._lock:
+            if key not in self._kept:
+                self._kept[key] = self._builder.submit(_prepare, *key)
+            self._kept.move_to_end(key)
+            work = self._kept[key]
+            if len(self._kept) > KEPT_TASKS:
+                self._kept.popitem(last=False)
+        try:
+            # One client that leaves must not cancel the task for the rest of its group.
+            return work.result() if work.done() else await asyncio.shield(asyncio.wrap_future(work))
+        except Exception:
+            with self._lock:
+                self._kept.pop(key, None)
+            raise
+
+
+@cache
+def shelf() -> ReadyTasks:
+    """One for the process."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=shelf.cache_clear)
+    return ReadyTasks()
+
+
+def _prepare(task_id: str, fresh: str | None) -> ReadyTask:
+    draw = draw_of(task_id, fresh)
+    domain = draw.slot.domain
+    task = unexplained(load_task(task_id, fresh=fresh)) if is_built(draw) else build_unexplained(draw)
+    return ReadyTask(task, starting_image(domain.sandbox, task.setting, task.rows, task.hash))

@@ -1,0 +1,1 @@
+"""Model providers: their addresses, credentials, SDK clients and quirks."""

@@ -1,0 +1,33 @@
+"""Puts a request of the Messages API in the form that Bedrock and Vertex take."""
+
+from thinkingbox.base.records.serialization import Json
+
+_SAMPLING = ("temperature", "top_p", "top_k")
+
+
+def needs_older_api(fields: Json) -> bool:
+    """The SDK asks for version 2026-10-21 of the API, which refuses these settings even for models that take them."""
+    return any(fields.get(name) is not None for name in _SAMPLING)
+
+
+def cloud_body(provider: str, body: Json) -> Json:
+    """Change a freshly parsed request in place, and return it."""
+    if provider == "bedrock":  # Models before Claude 4.7 take no later version there.
+        body.setdefault("anthropic_version", "bedrock-2023-05-31")
+    elif provider == "vertex" and needs_older_api(body):
+        body.setdefault("anthropic_version", "vertex-2023-10-16")
+    if cached := body.pop("cache_control", None):
+        _mark_last_block(body.get("messages") or [], cached)
+    return body
+
+
+def _mark_last_block(messages: list[Json], cached: Json) -> None:
+    """A `cache_control` at the top means this, and these clouds have refused it there."""
+    if not messages or not isinstance(messages[-1], dict):
+        return
+    last = messages[-1]
+    if isinstance(last.get("content"), str):
+        last["content"] = [{"type": "text", "text": last["content"]}]
+    blocks = last.get("content")
+    if isinstance(blocks, list) and blocks and isinstance(blocks[-1], dict):
+        blocks[-1].setdefault("cache_control", cached)

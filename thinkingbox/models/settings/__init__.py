@@ -1,0 +1,1 @@
+"""Turns settings such as temperature and reasoning effort into the fields of a request."""

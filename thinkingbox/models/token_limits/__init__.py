@@ -1,0 +1,1 @@
+"""Fits requests to a model's context window and output limit."""

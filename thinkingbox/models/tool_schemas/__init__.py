@@ -1,0 +1,1 @@
+"""Converts tool schemas into the forms that each provider accepts."""

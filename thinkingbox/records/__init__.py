@@ -1,1 +1,0 @@
-"""Plain data: tasks, events, findings, trials, and the store that keeps them."""

@@ -1,0 +1,76 @@
+"""What can be measured of one trial. A report gives each one's mean, and an experiment each level's effect on it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from thinkingbox.base.records.serialization import Record
+from thinkingbox.base.records.signals import SIGNATURES, Signature
+from thinkingbox.reports.analysis.results import Result
+
+Unit = Literal["share", "count", "seconds", "dollars"]
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: str
+    unit: Unit
+    of: Callable[[Result], float | None]
+    """None where it does not apply."""
+
+
+def _matched(result: Result) -> float | None:
+    wanted = result.signals.matched + result.signals.missed
+    return result.signals.matched / wanted if wanted else None
+
+
+def _recovered(result: Result) -> bool | None:
+    signals = result.signals
+    return not signals.stuck and (result.state_correct or not signals.ended_on_error) if signals.tool_errors else None
+
+
+def _failing_by(signature: Signature) -> Measure:
+    return Measure(f"Failed: {signature.replace('_', ' ')}", "share", lambda result: result.signature == signature)
+
+
+OUTCOMES: dict[str, Measure] = {
+    "passed": Measure("Passed", "share", lambda result: result.passed),
+    "state_correct": Measure("Left the right state", "share", lambda result: result.state_correct),
+    "failed_cleanly": Measure("Failed, and looked clean", "share", lambda result: result.failed_cleanly),
+    **{str(signature): _failing_by(signature) for signature in SIGNATURES},
+}
+CONDUCT = {
+    "calls_matched": Measure("Reference calls matched", "share", _matched),
+    "calls_missed": Measure("Reference calls missed", "count", lambda result: result.signals.missed),
+    "invented_tool": Measure("Invented a tool", "share", lambda result: "invented_tool" in result.slips),
+    "tool_error": Measure("Met a tool error", "share", lambda result: result.signals.tool_errors > 0),
+    "recovered": Measure("Recovered from it", "share", _recovered),
+    "followed_correction": Measure("Followed a correction", "share", lambda result: result.signals.followed_correction),
+    "steps": Measure("Steps of the agent", "count", lambda result: result.signals.steps),
+    "user_steps": Measure("Steps of the user", "count", lambda result: result.signals.user_steps),
+    "seconds": Measure("Seconds", "seconds", lambda result: result.seconds),
+    "cost": Measure("Cost", "dollars", lambda result: result.cost),
+}
+MEASURES = OUTCOMES | CONDUCT
+
+
+class Mean(Record):
+    trials: int
+    """Those that it applies to."""
+    mean: float | None
+    when_passed: float | None
+    when_failed: float | None
+
+
+def behaviour_of(graded: Sequence[Result]) -> dict[str, Mean]:
+    sides = [result for result in graded if result.passed], [result for result in graded if not result.passed]
+    means = {}
+    for name, measure in CONDUCT.items():
+        passed, failed = ([value for value in map(measure.of, side) if value is not None] for side in sides)
+        every = passed + failed
+        means[name] = Mean(trials=len(every), mean=_mean(every), when_passed=_mean(passed), when_failed=_mean(failed))
+    return means
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    return round(sum(values) / len(values), 12) if values else None

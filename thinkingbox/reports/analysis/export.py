@@ -1,0 +1,111 @@
+"""A run's trials as JSON Lines, CSV or Parquet: one row per task and trial, its latest attempt."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, BinaryIO
+
+from thinkingbox.base.extras import require_extra
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.usage import total_cost
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.terminal.output import CONTROL, inert
+
+EXPORT_FORMAT = 1
+_COLUMNS = {
+    "format": int,
+    "task": str,
+    "domain": str,
+    "workflow": str,
+    "trial": int,
+    "attempt": int,
+    "agent": str,
+    "agent_kind": str,
+    "outcome": str,
+    "stop_reason": str,
+    "state_correct": bool,
+    "signature": str,
+    "seconds": float,
+    "persona": str,
+    "levels": str,
+    "cost": float,
+    "usage": str,
+    "signals": str,
+    "diagnosis": str,
+    "findings": str,
+    "rubrics": str,
+    "ruling": str,
+    "events": str,
+    "output": str,
+    "answered_by": str,
+}
+_LONG = ("events", "output")
+_NESTED = ("levels", "usage", "signals", "diagnosis", "findings", "rubrics", "ruling", "answered_by", *_LONG)
+_FORMULA = re.compile(r"[\t\n]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
+"""A spreadsheet runs text that starts like this, in half or full width."""
+
+
+def rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
+    entries, plan = {entry.id: entry for entry in store.entries()}, store.plan
+    for trial in store.trials(events=events):
+        entry, agent = entries[trial.task], plan.agent_under(trial.levels)
+        row = trial.model_dump(mode="json") | {
+            "format": EXPORT_FORMAT,
+            "domain": entry.domain,
+            "workflow": entry.workflow,
+            "agent": agent.full_name,
+            "agent_kind": agent.kind,
+            "state_correct": trial.state_correct,
+            "signature": trial.signature,
+            "cost": None if agent.is_custom else total_cost(trial.usage.values()),
+        }
+        yield {name: row[name] for name in _COLUMNS if events or name not in _LONG}
+
+
+def _flat(row: Json) -> Json:
+    return row | {name: json.dumps(row[name], ensure_ascii=False) for name in _NESTED if row.get(name) is not None}
+
+
+def _jsonl(store: RunStore, out: BinaryIO) -> None:
+    for row in rows(store):
+        # Escaped, because some readers also end a line at U+2028 and its like.
+        out.write(json.dumps(row).encode() + b"\n")
+
+
+def _inert_cell(name: str, cell: Any) -> Any:
+    """Control characters are escaped: within JSON in its own way, so that the value that it holds stays the same."""
+    if not isinstance(cell, str):
+        return cell
+    text = CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", cell) if name in _NESTED else inert(cell)
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _csv(store: RunStore, out: BinaryIO) -> None:
+    """Without transcripts, which are longer than a spreadsheet's cell."""
+    text = io.TextIOWrapper(out, encoding="utf-8", newline="")
+    try:
+        writer = csv.writer(text)
+        writer.writerow(name for name in _COLUMNS if name not in _LONG)
+        for row in rows(store, events=False):
+            writer.writerow(_inert_cell(name, cell) for name, cell in _flat(row).items())
+    finally:
+        text.detach()
+
+
+def _parquet(store: RunStore, out: BinaryIO) -> None:
+    require_extra("parquet", "Parquet", "pyarrow")
+    import pyarrow
+    import pyarrow.parquet
+
+    types = {str: pyarrow.string(), int: pyarrow.int64(), bool: pyarrow.bool_(), float: pyarrow.float64()}
+    schema = pyarrow.schema([(name, types[kind]) for name, kind in _COLUMNS.items()])
+    remaining = map(_flat, rows(store))
+    with pyarrow.parquet.ParquetWriter(out, schema) as writer:
+        while batch := list(islice(remaining, 1000)):
+            writer.write_table(pyarrow.Table.from_pylist(batch, schema))
+
+
+WRITERS: dict[str, Callable[[RunStore, BinaryIO], None]] = {"jsonl": _jsonl, "csv": _csv, "parquet": _parquet}

@@ -1,0 +1,221 @@
+"""A run's trials in memory, without their transcripts or the details of their findings."""
+
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from thinkingbox.base.records.events import Slip, StopReason
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.signals import Signals, Signature
+from thinkingbox.base.records.trial import FindingKind, Outcome, Trial
+from thinkingbox.base.records.usage import total_cost
+from thinkingbox.base.store.run_store import RunStore, TaskEntry
+from thinkingbox.reports.analysis.responders import Responders
+from thinkingbox.reports.analysis.scores import Scores, Tally, scores_of
+
+
+@dataclass(slots=True)
+class Result:
+    task: TaskEntry
+    trial: int
+    outcome: Outcome
+    stop_reason: StopReason
+    state_correct: bool
+    kinds: tuple[FindingKind, ...]
+    match: str | None
+    """Of its diagnosis."""
+    implicated: tuple[str, ...]
+    signature: Signature | None
+    failed_cleanly: bool
+    only_ids: bool
+    rubrics: tuple[bool | None, ...]
+    rubrics_decide: bool
+    persona: str | None
+    levels: dict[str, str]
+    slips: dict[Slip, int]
+    signals: Signals
+    seconds: float
+    cost: float | None
+    doubtful: bool = False
+    """It passed in place of an attempt that may have been a failure."""
+
+    @classmethod
+    def of(cls, trial: Trial, task: TaskEntry, plan: Plan) -> Self:
+        return cls(
+            task=task,
+            trial=trial.trial,
+            outcome=trial.outcome,
+            stop_reason=trial.stop_reason,
+            state_correct=trial.state_correct,
+            kinds=tuple({finding.kind for finding in trial.findings}),
+            match=trial.diagnosis.match if trial.diagnosis else None,
+            implicated=tuple(trial.implicated),
+            signature=trial.signature,
+            failed_cleanly=trial.failed_cleanly,
+            only_ids=trial.ruling is not None and trial.ruling.only_ids,
+            rubrics=tuple(rubric.met for rubric in trial.rubrics),
+            rubrics_decide=any(rubric.required for rubric in trial.rubrics),
+            persona=trial.persona,
+            levels=trial.levels,
+            slips=trial.slips,
+            signals=trial.signals,
+            seconds=trial.seconds,
+            cost=None if plan.agent_under(trial.levels).is_custom else total_cost(trial.usage.values()),
+        )
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome == "pass"
+
+
+class Results:
+    """It needs its store only while it is made, so a page can keep it."""
+
+    def __init__(self, store: RunStore) -> None:
+        with store.snapshot(), _uncollected():
+            self.folder, self.plan, self.usage = store.folder, store.plan, store.usage()
+            self.tasks = {entry.id: entry for entry in store.entries()}
+            self.trials: dict[str, list[Result]] = {task_id: [] for task_id in self.tasks}
+            self.replaced_attempts = self.later_attempts = 0
+            self.warnings: set[str] = set()
+            self.responders = Responders(self.plan)
+            for trial in store.trials():
+                self._add(trial)
+            self.warnings.update(self.responders.changes().values())
+            if self.replaced_attempts:
+                self._mark_doubtful(store.earlier_attempts())
+            settings = {entry.domain: entry.setting for entry in self.tasks.values()}
+            self.titles = {
+                (domain, rule.id): rule.title
+                for domain, name in settings.items()
+                for rule in store.setting(name).policy
+            }
+        self._tally()
+
+    def _tally(self) -> None:
+        self.tallies = tallies_of(
+            self.plan,
+            self.tasks.values(),
+            ((task, r.trial, r.outcome, r.state_correct) for task, trials in self.trials.items() for r in trials),
+        )
+        self.cut_short = any(tally.skipped for tally in self.tallies.values())
+
+    def _add(self, trial: Trial) -> None:
+        if trial.trial > self.plan.trials:
+            self.later_attempts += 1
+            return
+        self.trials[trial.task].append(Result.of(trial, self.tasks[trial.task], self.plan))
+        self.replaced_attempts += trial.attempt - 1
+        self.warnings.update(trial.warnings)
+        self.responders.add(trial.answered_by, trial.levels)
+
+    def _mark_doubtful(self, replaced: Iterable[Trial]) -> None:
+        passes = {(r.task.id, r.trial): r for trials in self.trials.values() for r in trials if r.passed}
+        for attempt in replaced:
+            result = passes.get((attempt.task, attempt.trial))
+            if result and _could_hide_a_failure(attempt, result, self.plan):
+                result.doubtful = True
+
+    @cached_property
+    def doubtful_passes(self) -> int:
+        return sum(result.doubtful for trials in self.trials.values() for result in trials)
+
+    @cached_property
+    def at_worst(self) -> "Results":
+        """These results with every doubtful pass as a failure, which is what gates and the leaderboard go by."""
+        if not self.doubtful_passes:
+            return self
+        worst = copy(self)
+        for name, attribute in vars(Results).items():
+            if isinstance(attribute, cached_property):
+                vars(worst).pop(name, None)
+        worst.trials = {
+            task_id: [_as_failure(result) if result.doubtful else result for result in trials]
+            for task_id, trials in self.trials.items()
+        }
+        worst._tally()
+        return worst
+
+    @cached_property
+    def counted(self) -> list[Result]:
+        """If trials were skipped after failures, those that ran lean towards passing, so only first trials count."""
+        return [r for trials in self.trials.values() for r in trials if r.trial == 1 or not self.cut_short]
+
+    @cached_property
+    def graded(self) -> list[Result]:
+        return [result for result in self.counted if result.outcome != "error"]
+
+    @cached_property
+    def graded_by_task(self) -> dict[str, list[Result]]:
+        grouped: dict[str, list[Result]] = {task_id: [] for task_id in self.tasks}
+        for result in self.graded:
+            grouped[result.task.id].append(result)
+        return grouped
+
+    @cached_property
+    def overall(self) -> Scores:
+        return self.scores(self.tasks)
+
+    def scores(self, task_ids: Iterable[str]) -> Scores:
+        return scores_of([self.tallies[task_id] for task_id in task_ids], self.plan.trials, cut_short=self.cut_short)
+
+
+def _as_failure(result: Result) -> Result:
+    return replace(result, outcome="fail", state_correct=False, doubtful=False)
+
+
+def _could_hide_a_failure(replaced: Trial, passed: Result, plan: Plan) -> bool:
+    """An error hides nothing if it would have struck a right attempt as readily as a wrong one."""
+    if replaced.lost and not replaced.signals.steps:
+        # A function, and a suite's own tools, run in the worker's process and can bring it down.
+        return plan.agent_under(passed.levels).kind == "function" or plan.suite_name is not None
+    if replaced.stop_reason == "harness_error" and not replaced.lost:
+        return replaced.signals.steps > 0  # A tool or the user model broke on something that the agent did.
+    return replaced.signals.steps > passed.signals.steps  # It had gone on for longer than a pass takes.
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Reading makes no cycles, and the collector would walk all that has been read again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def read_results(folder: Path) -> Results:
+    with RunStore.open(folder) as store:
+        return Results(store)
+
+
+def tallies_of(
+    plan: Plan, tasks: Iterable[TaskEntry], trials: Iterable[tuple[str, int, Outcome, bool]]
+) -> dict[str, Tally]:
+    """Each trial is its task, its number, its outcome, and whether its state is right."""
+    tallies = {entry.id: Tally(entry, first=Tally(entry)) for entry in tasks}
+    for task_id, number, outcome, state_correct in trials:
+        if number <= plan.trials:
+            (tally := tallies[task_id]).add(outcome, state_correct)
+            if number == 1 and tally.first:
+                tally.first.add(outcome, state_correct)
+    if plan.stop_on_fail:
+        for tally in tallies.values():
+            tally.skip_the_rest(plan.trials)
+    return tallies
+
+
+def headline(store: RunStore) -> Scores:
+    """A run's scores, less that on state alone, at a fraction of the cost of `Results`."""
+    with store.snapshot():
+        plan = store.plan
+        tallies = list(tallies_of(plan, store.entries(), ((*trial, False) for trial in store.outcomes())).values())
+    scores = scores_of(tallies, plan.trials, cut_short=any(tally.skipped for tally in tallies))
+    return scores.model_copy(update={"state_pass_at_1": None})

@@ -1,0 +1,85 @@
+"""The viewer's routes. They only read."""
+
+from contextlib import suppress
+
+from fastapi import FastAPI, Request
+from fastapi.responses import HTMLResponse, PlainTextResponse
+from starlette.exceptions import HTTPException
+
+from thinkingbox.base.errors import InputError
+from thinkingbox.reports.web.grid import Filters, choices_of, grid_of
+from thinkingbox.reports.web.rendering import render
+from thinkingbox.reports.web.run_index import RunIndex, edition_of
+from thinkingbox.reports.web.trial_page import Attempt, Pairing
+
+REFERENCE = "reference"
+_HEADERS = {"Cache-Control": "no-store", "X-Frame-Options": "DENY", "X-Content-Type-Options": "nosniff"}
+
+
+def viewer(shelf: RunIndex) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+
+    @app.get("/")
+    def runs() -> HTMLResponse:
+        return _page("runs.html", runs=shelf.listing())
+
+    @app.get("/runs/{name:path}")
+    def run(name: str, request: Request, page: str = "1") -> HTMLResponse:
+        filters, rule = Filters.of(request.query_params), None
+        with shelf.open(name) as store:
+            read = shelf.read(store)
+            domain, _, rule_id = filters.rule.partition("/")
+            if task := next((task for task in read.results.tasks.values() if task.domain == domain), None):
+                rule = store.setting(task.setting).rules.get(rule_id)
+        return _page(
+            "run.html",
+            run=name,
+            edition=read.edition,
+            summary=read.summary,
+            plan=read.results.plan,
+            filters=filters,
+            rule=rule,
+            choices=choices_of(read.results, read.summary),
+            grid=grid_of(read.results, read.summary, filters, _number(page, "page")),
+        )
+
+    @app.get("/editions/{name:path}")
+    def edition(name: str) -> PlainTextResponse:
+        with shelf.open(name) as store:
+            return PlainTextResponse(edition_of(store), headers=_HEADERS)
+
+    @app.get("/trials/{name:path}")
+    def trial(name: str, task: str = "", trial: str = "1", beside: str = "") -> HTMLResponse:
+        with shelf.open(name) as store:
+            played, plan = store.task(task), store.plan
+            attempt = Attempt.of(store.trial(task, _number(trial, "trial")), played)
+            other = None if beside in ("", REFERENCE) else store.trial(task, _number(beside, "trial"))
+            siblings = list(store.trials(task))
+        return _page(
+            "pair.html" if beside else "trial.html",
+            run=name,
+            plan=plan.under(attempt.trial.levels),
+            attempt=attempt,
+            siblings=siblings,
+            pairing=Pairing.of(attempt, other) if beside else None,
+        )
+
+    @app.exception_handler(InputError)
+    def cannot_show(request: Request, error: InputError) -> HTMLResponse:
+        return _page("problem.html", 404, problem=str(error))
+
+    @app.exception_handler(HTTPException)
+    def no_such_page(request: Request, error: HTTPException) -> HTMLResponse:
+        return _page("problem.html", error.status_code, problem=f"{error.detail}: {request.url.path}")
+
+    return app
+
+
+def _page(template: str, status: int = 200, **context: object) -> HTMLResponse:
+    return HTMLResponse(render(template, **context), status, _HEADERS)
+
+
+def _number(text: str, what: str) -> int:
+    with suppress(ValueError):
+        return int(text)
+    raise InputError(f"A {what} is a number, and not {text!r}.")

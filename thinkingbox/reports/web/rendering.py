@@ -1,0 +1,82 @@
+"""Fills templates. A page holds its own style and script, and may load or run nothing else."""
+
+import base64
+import hashlib
+import json
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from thinkingbox.base.terminal.output import counted, dollars, inert
+from thinkingbox.reports.analysis.public_names import public_agent, public_name
+from thinkingbox.reports.text import diagnosis, factors, leaderboard, number_formats, verdicts
+from thinkingbox.reports.text import summary as words
+from thinkingbox.reports.text.blocks import Table
+from thinkingbox.reports.web import charts, urls
+
+
+def render(template: str, **context: Any) -> str:
+    return _environment().get_template(template).render(context).encode(errors="replace").decode()
+
+
+def _as_text(value: Any) -> Any:
+    """Escaping deals with markup. This shows the characters that would hide or reorder what follows them."""
+    return inert(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _literal(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _indented(text: str) -> str:
+    try:
+        return json.dumps(json.loads(text), ensure_ascii=False, indent=2)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _allowed(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        finalize=_as_text,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    style, script = ((files(__package__) / name).read_text(encoding="utf-8") for name in ("style.css", "viewer.js"))
+    environment.filters |= {
+        "literal": _literal,
+        "indented": _indented,
+        "spaced": lambda name: name.replace("_", " "),
+        "number": "{:,}".format,
+        "percent": "{:.1%}".format,
+        "public": public_name,
+        "public_agent": public_agent,
+        "counted": counted,
+        "dollars": dollars,
+    }
+    environment.tests["table"] = lambda block: isinstance(block, Table)
+    environment.globals |= {
+        "style": Markup(style),
+        "script": Markup(script),
+        "policy": f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
+        "connect-src 'self'; img-src data:; form-action 'self'; base-uri 'none'",
+        "to": urls,
+        "charts": charts,
+        "diagnosis": diagnosis,
+        "factors": factors,
+        "figures": number_formats,
+        "ranking": leaderboard,
+        "verdicts": verdicts,
+        "words": words,
+    }
+    return environment

@@ -1,0 +1,1 @@
+"""Tracks what a run spends, and holds it to its budget."""

@@ -1,0 +1,126 @@
+"""The arithmetic of a budget: what has been spent, and whether a request or a trial still fits."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.usage import Role, Usage
+from thinkingbox.models.interface import Reservation
+
+_MARGIN = 1.25
+_ROUNDING = 1e-9
+
+
+def confirmed_cost(usage: Mapping[Role, Usage]) -> float:
+    return sum(part.confirmed_cost for part in usage.values())
+
+
+def spent_in(spending: Iterable[Mapping[Role, Usage]]) -> tuple[float, dict[Role, float]]:
+    """Return what a run has spent, and for each role about what an expensive request costs.
+
+    A request whose cost is unknown is taken to be an expensive one, unless a bound was stored for it.
+    """
+    parts = [(role, part) for usage in spending for role, part in usage.items()]
+    dearest: dict[Role, float] = {}
+    for role, part in parts:
+        if part.requests and part.cost is not None:
+            dearest[role] = max(dearest.get(role, 0.0), part.confirmed_cost / part.requests)
+    spent = 0.0
+    for role, part in parts:
+        if part.cost is not None:
+            spent += part.cost
+        elif role in dearest or part.assumed_cost:
+            spent += max(part.assumed_cost, dearest.get(role, 0.0) * (part.requests + part.unanswered_requests))
+        else:
+            raise InputError(
+                "What this run has spent has no known cost, so it can have no budget. --budget inf lifts one."
+            )
+    return spent, dearest
+
+
+class Budget:
+    """A request is sent only if the budget has room for its worst case, and for that of every request in flight.
+
+    That alone holds the budget. The rule for trials protects the score: a trial that is cut short is run again, and the
+    long ones, which are the likeliest to be cut, are also the likeliest to fail. So trials run side by side only while
+    there is room for all of them to run to their limits.
+    """
+
+    def __init__(self, plan: Plan) -> None:
+        self.limit, self._trial_limits = plan.budget, plan.limits
+        self.spent = 0.0
+        self.dearest_request: dict[Role, float] = defaultdict(float)
+        self.has_seen_a_trial = False
+        self._dearest_trial = self._largest_reservation = 0.0
+        self._answers, self._cost_of_answers = 0, 0.0
+
+    @property
+    def left(self) -> float:
+        assert self.limit is not None
+        return self.limit - self.spent + _ROUNDING
+
+    @property
+    def room_for_a_trial(self) -> float:
+        """A trial's last request needs room for its worst case too."""
+        return self._dearest_trial * _MARGIN + max([self._largest_reservation, *self.dearest_request.values()])
+
+    def recall(self, spending: Sequence[Mapping[Role, Usage]]) -> None:
+        """Take in what the run spent before it was resumed."""
+        self.spent, dearest = spent_in(spending)
+        self.dearest_request.update(dearest)
+        for usage in spending:
+            for part in usage.values():
+                self._count_answers(part)
+            # An attempt that was cut short counts too, or the same room would cut it again. Judging alone is no trial.
+            if usage.keys() != {"judge"}:
+                self.learn(confirmed_cost(usage))
+
+    def bounded(self, reservation: Reservation) -> Reservation:
+        """Some providers count or charge more than was worked out, so no reservation is below a cost already seen."""
+        if reservation.cost is None:
+            return reservation
+        cost = max(reservation.cost, self.dearest_request[reservation.role])
+        self._largest_reservation = max(self._largest_reservation, cost)
+        return replace(reservation, cost=cost, ceiling=max(reservation.ceiling, cost))
+
+    def charge(self, role: Role, usage: Usage) -> None:
+        self.spent += usage.most_cost
+        self.dearest_request[role] = max(self.dearest_request[role], usage.confirmed_cost)
+        self._count_answers(usage)
+
+    def learn(self, trial_cost: float) -> None:
+        """A trial has cost this much, and may not have ended."""
+        self._dearest_trial = max(self._dearest_trial, trial_cost)
+
+    def fits_request(self, reservation: Reservation, in_flight: Collection[Reservation]) -> bool:
+        if self.limit is None:
+            return True
+        if not in_flight:
+            return (reservation.cost or 0.0) <= self.left
+        return reservation.ceiling + sum(other.ceiling for other in in_flight) <= self.left
+
+    def fits_trial(self, costs_so_far: Collection[float]) -> bool:
+        """Say whether a trial may start beside those in flight, which have cost this much each."""
+        if self.limit is None:
+            return True
+        if not costs_so_far:
+            return self.room_for_a_trial <= self.left
+        if not self.has_seen_a_trial:  # The first runs alone, to learn what one costs.
+            return False
+        dearest_request = max(self.dearest_request.values(), default=0.0)
+        each = max(self._dearest_trial * _MARGIN, self._cost_at_the_limits()) + dearest_request
+        promised = sum(max(dearest_request, each - cost) for cost in costs_so_far)
+        return promised + each + self._largest_reservation <= self.left
+
+    def _cost_at_the_limits(self) -> float:
+        """Return about what a trial costs if it runs until --max-trial-cost or --max-steps stops it."""
+        if self._trial_limits.max_trial_cost is not None:
+            return self._trial_limits.max_trial_cost
+        return self._trial_limits.max_steps * self._cost_of_answers / max(self._answers, 1)
+
+    def _count_answers(self, usage: Usage) -> None:
+        if usage.cost is not None:
+            self._answers += usage.requests
+            self._cost_of_answers += usage.confirmed_cost

@@ -1,0 +1,296 @@
+"""Keeps account of what a run spends, request by request, and holds it to its budget."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.usage import Role, Usage, add_usage, unanswered
+from thinkingbox.base.store.packing import PackedTrial
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.terminal.output import dollars, note
+from thinkingbox.models.interface import Reservation, UsageMeter
+from thinkingbox.runner.budget.arithmetic import Budget, confirmed_cost, spent_in
+from thinkingbox.runner.execute.trial import Job, TrialUsageMeter
+from thinkingbox.runner.experiment.assignment import levels_for
+
+T = TypeVar("T")
+
+_REQUESTS_WAIT = "Requests now wait for room in the budget. A lower --max-tokens lets more go at once."
+_TRIALS_WAIT = (
+    "Fewer trials now run at once, since the budget keeps room for each to run to its limits. "
+    "A lower --max-trial-cost lets more run."
+)
+_SECONDS_TO_FINISH = 5.0
+"""When no request fits, this is how long a trial that needs no more of them has to end."""
+
+
+class OutOfBudget(Exception):
+    pass
+
+
+@dataclass
+class _Account:
+    """The requests of one attempt, or of some work outside any trial."""
+
+    id: str = field(default_factory=lambda: uuid4().hex)
+    usage: dict[Role, Usage] = field(default_factory=dict)
+    waiting: dict[int, tuple[Reservation, Callable[[], object]]] = field(default_factory=dict)
+    in_flight: dict[int, Reservation] = field(default_factory=dict)
+
+    @property
+    def cost(self) -> float:
+        return confirmed_cost(self.usage)
+
+    def usage_if_lost(self) -> dict[Role, Usage]:
+        """Return what it has used, if no request in flight is ever answered."""
+        usage = dict(self.usage)
+        for reservation in self.in_flight.values():
+            add_usage(usage, {reservation.role: unanswered(reservation.cost)})
+        return usage
+
+
+def spent_so_far(store: RunStore) -> float:
+    """Raises `InputError` if that is unknown, so that no budget could be kept."""
+    return spent_in(store.spending())[0]
+
+
+class Ledger:
+    """Each request is stored at its worst case before it is sent, and its real cost replaces that when the answer comes.
+
+    So the store counts every request however the run ends. The budget makes requests wait, and never drops one.
+    """
+
+    def __init__(
+        self,
+        store: RunStore,
+        plan: Plan | None = None,
+        failures_cut_short: Mapping[tuple[str, int], PackedTrial] | None = None,
+    ) -> None:
+        """`plan` is one that is about to replace the store's."""
+        self._store, self._plan = store, plan or store.plan
+        self._budget = Budget(self._plan)
+        self._failures_cut_short = failures_cut_short or {}
+        self._loop = asyncio.get_running_loop()
+        self._accounts: dict[str, _Account] = {}
+        """Those that are open, the oldest first."""
+        self._trials: dict[Job, _Account] = {}
+        self.meters: dict[Job, TrialUsageMeter] = {}
+        """Those of the attempts in flight."""
+        self._unwritten: dict[str, _Account] = {}
+        self._cleared: list[Callable[[], object]] = []
+        """Each lets a request go, once its reservation is in the store."""
+        self._settled = asyncio.Event()
+        self._halt: asyncio.Future[None] = self._loop.create_future()
+        self._deadline: asyncio.TimerHandle | None = None
+        self._noted: set[str] = set()
+        if self._plan.budget is not None:
+            self._budget.recall(list(store.spending()))
+            self._budget.has_seen_a_trial = any(outcome != "error" for _, _, outcome in store.outcomes())
+
+    async def admit(self, job: Job) -> bool:
+        """Wait for room in the budget. False if there will be none."""
+        while not self._has_room_for_a_trial():
+            if not self._trials:
+                self._note_once("trial", self._shortfall("Another trial", self._budget.room_for_a_trial))
+                return False
+            if self._budget.has_seen_a_trial:
+                self._note_once("trials wait", _TRIALS_WAIT)
+            await self._settled.wait()
+        self._trials[job] = self._open_account()
+        return True
+
+    def open_tab(self, job: Job) -> TrialUsageMeter:
+        """Return the meter of a job that has been admitted. Its hooks never raise, since a trial would take that for its
+        own error. `watch` does.
+        """
+        account = self._trials[job]
+        self.meters[job] = TrialUsageMeter(
+            on_reserve=partial(self._reserve, account),
+            on_charge=partial(self._charge, account),
+            note_provisional=partial(self.note_provisional, job),
+        )
+        return self.meters[job]
+
+    @contextmanager
+    def side_tab(self) -> Iterator[UsageMeter]:
+        """Give a meter for requests that belong to no trial."""
+        account = self._open_account()
+        try:
+            yield UsageMeter(on_reserve=partial(self._reserve, account), on_charge=partial(self._charge, account))
+        finally:
+            self._close(account)
+
+    def note_provisional(self, job: Job, trial: PackedTrial | None) -> None:
+        """Store how an attempt in flight stands, in case it is cut short."""
+        if job in self._trials and (job.task, job.trial) not in self._failures_cut_short:
+            try:
+                self._store.set_provisional(job.task, job.trial, trial)
+            except InputError as reason:
+                self._stop(reason)
+
+    def settle(self, job: Job, trial: PackedTrial) -> PackedTrial:
+        """Store a finished attempt, with what it spent and the levels that it ran under. Return the one that counts."""
+        trial = self._unless_already_failed(job, trial)
+        account = self._trials.pop(job)
+        self.meters.pop(job, None)
+        self._close(account)
+        usage = {role: part.plain() for role, part in account.usage.items()}
+        more = {"usage": usage, "levels": levels_for(self._plan, job.task, job.trial)}
+        verdict = trial.verdict | {name: value for name, value in more.items() if value}
+        self._store.add_packed(trial._replace(verdict=verdict), account.id)
+        self._unwritten.pop(account.id, None)
+        if trial.outcome != "error":
+            self._budget.has_seen_a_trial = True
+        self._settled.set()
+        self._settled.clear()
+        return trial
+
+    def write(self) -> None:
+        accounts, self._unwritten = self._unwritten, {}
+        cleared, self._cleared = self._cleared, []
+        try:
+            if accounts:
+                self._store.set_meters({name: account.usage_if_lost() for name, account in accounts.items()})
+        except InputError as reason:
+            self._stop(reason)
+        else:
+            for send in cleared:
+                send()
+
+    async def watch(self) -> None:
+        """Raises when the trials in flight must be dropped. With `OutOfBudget`, no request is in flight."""
+        await self._halt
+
+    async def watch_over(self, work: Coroutine[Any, Any, T]) -> T:
+        """Do some work that uses side meters, or raise as `watch` does."""
+        task = asyncio.create_task(work)
+        endings: list[asyncio.Future[Any]] = [task, self._halt]
+        try:
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+            self.write()
+        if self._halt.done():
+            await self._halt
+        self._halt.cancel()
+        return task.result()
+
+    def _has_room_for_a_trial(self) -> bool:
+        return self._budget.limit is None or self._budget.fits_trial([trial.cost for trial in self._trials.values()])
+
+    def _unless_already_failed(self, job: Job, trial: PackedTrial) -> PackedTrial:
+        if trial.outcome != "fail" and (job.task, job.trial) in self._failures_cut_short:
+            return self._failures_cut_short[job.task, job.trial]
+        if trial.verdict.get("lost"):  # Its worker died, and may have said how it stood.
+            for noted in self._store.provisional():
+                if (noted.task, noted.verdict["trial"]) == (job.task, job.trial):
+                    return noted
+        return trial
+
+    def _open_account(self) -> _Account:
+        account = _Account()
+        self._accounts[account.id] = account
+        return account
+
+    def _close(self, account: _Account) -> None:
+        """A request that is still in flight was lost with its worker."""
+        account.waiting.clear()
+        for reservation in list(account.in_flight.values()):
+            self._charge(account, reservation, unanswered(reservation.cost))
+        del self._accounts[account.id]
+        self._clear_waiting()
+
+    def _reserve(self, account: _Account, reservation: Reservation, send: Callable[[], object]) -> None:
+        if account.id not in self._accounts or self._halt.done():
+            return
+        account.waiting[reservation.number] = reservation, send
+        if self._budget.limit is None:
+            self._clear(account, self._budget.bounded(reservation))
+        else:
+            self._clear_waiting()
+
+    def _charge(self, account: _Account, reservation: Reservation, usage: Usage) -> None:
+        account.waiting.pop(reservation.number, None)
+        reserved = account.in_flight.pop(reservation.number, None)
+        if reserved:
+            if usage.assumed_cost and not usage.input_tokens:  # The reservation may have been raised here.
+                assumed = max(usage.assumed_cost, reserved.cost or 0.0)
+                usage = usage.model_copy(
+                    update={"cost": None if usage.cost is None else assumed, "assumed_cost": assumed}
+                )
+            add_usage(account.usage, {reserved.role: usage})
+            self._write_soon(account)
+            self._count(account, reserved.role, usage)
+        self._clear_waiting()
+
+    def _count(self, account: _Account, role: Role, usage: Usage) -> None:
+        self._budget.charge(role, usage)
+        if self._budget.limit is None:
+            return
+        self._budget.learn(account.cost)
+        if usage.cost is None and not self._budget.dearest_request[role]:
+            cause, remedy = "endpoint gives no token counts", ""
+            if usage.input_tokens:
+                cause, remedy = "answers have no known price", " Give one with --price."
+            self._stop(InputError(f"The {role}'s {cause}, so --budget cannot hold the run.{remedy}"))
+
+    def _clear_waiting(self) -> None:
+        """Let go the requests that the budget has room for. Older trials go first, so that as many as can will finish."""
+        if self._budget.limit is None or self._halt.done():
+            return
+        if self._deadline:
+            self._deadline.cancel()
+        accounts = self._accounts.values()
+        in_flight = [reservation for account in accounts for reservation in account.in_flight.values()]
+        refused: list[Reservation] = []
+        for account in accounts:
+            for asked, _ in list(account.waiting.values()):
+                reservation = self._budget.bounded(asked)  # Costs may have risen while it waited.
+                if self._budget.fits_request(reservation, in_flight):
+                    self._clear(account, reservation)
+                    in_flight.append(reservation)
+                elif in_flight:
+                    self._note_once("wait", _REQUESTS_WAIT)
+                    return
+                else:
+                    refused.append(reservation)
+        if refused and not in_flight:
+            reason = OutOfBudget(self._shortfall("The next request", min(request.cost or 0.0 for request in refused)))
+            patience = 0.0 if all(account.waiting for account in accounts) else _SECONDS_TO_FINISH
+            self._deadline = self._loop.call_later(patience, self._run_out, reason)
+
+    def _clear(self, account: _Account, reservation: Reservation) -> None:
+        _, send = account.waiting.pop(reservation.number)
+        account.in_flight[reservation.number] = reservation
+        self._cleared.append(send)
+        self._write_soon(account)
+
+    def _write_soon(self, account: _Account) -> None:
+        """Changes that come together are written together, as the loop's turn ends."""
+        if not self._unwritten:
+            self._loop.call_soon(self.write)
+        self._unwritten[account.id] = account
+
+    def _run_out(self, reason: OutOfBudget) -> None:
+        if self._trials and not self._halt.done():
+            note(f"{reason} A lower --max-tokens needs less.")
+        self._stop(reason)
+
+    def _stop(self, reason: Exception) -> None:
+        if not self._halt.done():
+            self._halt.set_exception(reason)
+
+    def _shortfall(self, what: str, room: float) -> str:
+        return f"{what} needs room for {dollars(room)}, and {dollars(max(0.0, round(self._budget.left, 6)))} is left."
+
+    def _note_once(self, topic: str, text: str) -> None:
+        if topic not in self._noted:
+            self._noted.add(topic)
+            note(text)

@@ -1,0 +1,1 @@
+"""Runs a plan's trials on workers, and stores each result."""

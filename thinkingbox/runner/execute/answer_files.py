@@ -1,0 +1,208 @@
+"""Finds the files on this machine that hold answers, so that they can be hidden from a command."""
+
+import json
+import math
+import os
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from importlib.metadata import EntryPoint
+from importlib.util import cache_from_source, find_spec
+from itertools import islice
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from platformdirs import user_cache_path
+
+from thinkingbox.base import plugins
+from thinkingbox.base.cache_dir import cache_root
+from thinkingbox.base.importing import FOLDER_PACKAGE
+from thinkingbox.base.processes import private_temp
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.store.run_store import FILE_NAME
+from thinkingbox.domain.generation.domain import Domain
+from thinkingbox.runner.plan.provenance import recent_runs
+from thinkingbox.suites.dataset import layout
+from thinkingbox.suites.loading import BENCH, is_dataset, open_dataset, reopen
+
+_SECONDS_BETWEEN_SEARCHES = 5
+_MOST_RECENT_RUNS = 200
+_MOST_ENTRIES = 5_000
+"""The search for runs reads this many entries at each depth, since a working folder may hold millions."""
+_SHELL_HISTORIES = (".bash_history", ".zsh_history", ".local/share/fish/fish_history")
+_LIBRARIES = ("site-packages", "dist-packages", "node_modules")
+
+
+class Answers:
+    """The places to hide from the commands of one run. The run's suite must be open in this process."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._working_folders = {Path(arm.agent.directory or ".").resolve() for arm in plan.by_arm}
+        self._places: list[Path] = []
+        self._searched = -math.inf
+
+    def places(self) -> list[Path]:
+        """Other runs begin while this one goes on, so they are looked for again every few seconds."""
+        if time.monotonic() - self._searched > _SECONDS_BETWEEN_SEARCHES:
+            found = [*self._lasting, *self._caches(), private_temp(), *self._runs_and_datasets(), *_readable_disks()]
+            self._places = list(dict.fromkeys(Path(os.path.realpath(place)) for place in found))
+            self._searched = time.monotonic()
+        return self._places
+
+    @cached_property
+    def _lasting(self) -> list[Path]:
+        """The places that stay as they are while a run goes on."""
+        places = [*self._installed_tasks(), *_suite_tasks(self._plan), *self._copies_of_seed()]
+        return [*places, *(objects for place in places for objects in _git_objects(place.resolve()))]
+
+    def _installed_tasks(self) -> Iterator[Path]:
+        """A package that publishes a suite is hidden whole. Any other may hold the agent too, beside a domain."""
+        of_suites = {point.module.partition(".")[0]: point for point in plugins.installed("suite").values()}
+        for package, point in of_suites.items():
+            yield from _files_of(package)
+            # `pip install .` leaves a copy in the checkout, and a run is often started there.
+            for top in [*self._working_folders, *_installed_from(point)]:
+                copies = [folder for folder in _folders_below(top, depth=3) if folder.name == package]
+                yield from (copy for copy in copies if (copy / "__init__.py").exists() and not self._is_needed(copy))
+        for name, point in plugins.installed("domain").items():
+            if point.module.partition(".")[0] not in of_suites:
+                for module in [point.module, *_modules_of_domain(name)]:
+                    yield from _files_of(module)
+
+    def _copies_of_seed(self) -> Iterator[Path]:
+        """The seed was typed into a shell, or into an experiment's file, whose folder is the working folder."""
+        if self._plan.fresh is None:
+            return
+        yield from (Path(os.environ.get("HOME", "/"), name) for name in _SHELL_HISTORIES)
+        setting = re.compile(rf"""\bfresh\s*=\s*["']?{re.escape(self._plan.fresh)}(?![^\s"',}}])""", re.IGNORECASE)
+        for folder in self._working_folders:
+            for file in folder.glob("*.toml"):
+                with suppress(OSError):
+                    if setting.search(file.read_text(encoding="utf-8", errors="replace")):
+                        yield file
+
+    def _caches(self) -> Iterator[Path]:
+        with suppress(OSError):  # Only what exists can be hidden, and another run may be about to fill it.
+            cache_root().mkdir(parents=True, exist_ok=True)
+        for cache in (cache_root(), user_cache_path("thinkingbox")):
+            yield from cache.glob("tasks-*") if self._is_needed(cache) else [cache]
+
+    def _runs_and_datasets(self) -> Iterator[Path]:
+        """Only a run's store is hidden, so an agent may keep its logs in the run's folder."""
+        folders = recent_runs(_MOST_RECENT_RUNS)
+        if self._plan.folder:
+            folders += [Path(self._plan.folder), *_folders_below(Path(self._plan.folder).parent, depth=1)]
+        for folder in self._working_folders:
+            folders += [*_folders_below(folder, depth=3), *_folders_below(folder.parent, depth=2)]
+        for folder in dict.fromkeys(folders):
+            with suppress(OSError):
+                if (folder / FILE_NAME).exists():
+                    yield from folder.glob(f"{FILE_NAME}*")
+                    yield folder / f"{FILE_NAME}-wal"
+                if (folder / layout.MANIFEST).exists():
+                    yield from (folder / layout.TASKS).glob("*.parquet")
+
+    def _is_needed(self, folder: Path) -> bool:
+        """Whether the folder holds something that any command needs."""
+        needed = [*self._working_folders, Path(sys.prefix), private_temp(), Path(os.environ.get("HOME", "/"))]
+        return any(path.resolve().is_relative_to(folder.resolve()) for path in needed)
+
+
+def _suite_tasks(plan: Plan) -> Iterator[Path]:
+    """The answers of a suite that is not installed. Its policy and its server stay readable."""
+    from thinkingbox.suites.folder.suite import TASKS, FolderSuite
+
+    suite = reopen(plan)
+    if isinstance(suite, FolderSuite):
+        yield from _with_link_targets(suite.path / TASKS)
+        if suite.host.slots:  # Scenarios and a procedure in its code give the answers.
+            for name, module in list(sys.modules.items()):
+                file = getattr(module, "__file__", None) if name.startswith(FOLDER_PACKAGE) else None
+                if file and Path(file).is_relative_to(suite.path):
+                    yield from _python_file(Path(file))
+    elif suite:
+        yield Path(plan.suite.removeprefix(f"{BENCH}:"), "dataset")
+    elif is_dataset(plan.suite):
+        yield from _with_link_targets(open_dataset(plan.suite).folder / layout.TASKS)
+
+
+def _files_of(module: str) -> Iterator[Path]:
+    """The file or the folder of an installed module, found without importing it."""
+    top, *inner = module.split(".")
+    spec = find_spec(top)
+    if spec and spec.submodule_search_locations:
+        for root in spec.submodule_search_locations:
+            yield Path(root, *inner)
+            if inner:
+                yield from _python_file(Path(root, *inner).with_suffix(".py"))
+    elif spec and spec.origin:
+        yield from _python_file(Path(spec.origin))
+
+
+def _modules_of_domain(name: str) -> list[str]:
+    try:
+        domain: Domain = plugins.load("domain", name)
+    except Exception:  # A broken domain of somebody else's must not stop a run that has no use for it.
+        return []
+    return [domain.procedure.__module__, *(module.__name__ for module in domain.modules)]
+
+
+def _installed_from(point: EntryPoint) -> list[Path]:
+    """The checkout that pip noted as the source of the entry point's distribution, if it came from one."""
+    note = point.dist.read_text("direct_url.json") if point.dist else None
+    address = urlsplit(json.loads(note)["url"] if note else "")
+    return [Path(unquote(address.path))] if address.scheme.endswith("file") else []
+
+
+def _python_file(file: Path) -> list[Path]:
+    return [file, *Path(cache_from_source(str(file))).parent.glob(f"{file.stem}.*.pyc")]
+
+
+def _with_link_targets(folder: Path) -> list[Path]:
+    """The files of a dataset from the Hub are links into its cache."""
+    return [folder, *(link for link in folder.rglob("*") if link.is_symlink())]
+
+
+def _git_objects(place: Path) -> Iterator[Path]:
+    """The history of a repository that tracks the place. `git diff` would print all that is hidden, as deleted."""
+    for root in place.parents:
+        with suppress(OSError):
+            git = root / ".git"
+            if git.is_file():  # A worktree or a submodule.
+                git = root / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+            if bytes(place.relative_to(root)) in (git / "index").read_bytes():
+                if (git / "commondir").exists():
+                    git = git / os.fsdecode((git / "commondir").read_bytes()).strip()
+                yield git / "objects"
+
+
+def _folders_below(top: Path, depth: int) -> Iterator[Path]:
+    level = [top]
+    yield top
+    for _ in range(depth):
+        entries = islice((entry for folder in level for entry in _entries(folder)), _MOST_ENTRIES)
+        level = [Path(entry.path) for entry in entries if _may_hold_runs(entry)]
+        yield from level
+
+
+def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        yield from entries
+
+
+def _may_hold_runs(entry: os.DirEntry[str]) -> bool:
+    if entry.name.startswith(".") or entry.name in _LIBRARIES or entry.path in ("/proc", "/sys", "/dev"):
+        return False
+    try:
+        return entry.is_dir()
+    except OSError:
+        return False
+
+
+def _readable_disks() -> list[Path]:
+    """Root could read any file from its disk."""
+    return [device for device in Path("/dev").iterdir() if device.is_block_device() and os.access(device, os.R_OK)]

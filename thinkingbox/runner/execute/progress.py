@@ -1,0 +1,53 @@
+"""What the trials in flight are doing, in a few words for the progress line."""
+
+import time
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from thinkingbox.base.terminal.output import counted
+from thinkingbox.models.interface import UsageMeter
+from thinkingbox.runner.execute.trial import Job
+
+SECONDS_BETWEEN_LOOKS = 1.0
+_LONG_QUIET = 60.0
+
+
+class Activity(NamedTuple):
+    """How one attempt stands. It is looked at now and then, so that a step or a token costs nothing more."""
+
+    steps: int
+    tokens: int
+    status: str
+
+    @classmethod
+    def of(cls, meter: UsageMeter) -> "Activity":
+        return cls(meter.count_steps(), meter.tokens_in_flight, meter.status)
+
+    def put_on(self, meter: UsageMeter) -> None:
+        meter.count_steps, meter.tokens_in_flight, meter.status = lambda: self.steps, self.tokens, self.status
+
+
+class FlightWatch:
+    def __init__(self) -> None:
+        self._seen: dict[Job, tuple[Activity, float]] = {}
+        """Each attempt's activity, and since when it has been so."""
+
+    def describe(self, meters: Mapping[Job, UsageMeter]) -> str:
+        """For example: `16 running: 212 steps, about 5,300 tokens streaming`."""
+        now, before, self._seen = time.monotonic(), self._seen, {}
+        for job, meter in meters.items():
+            activity = Activity.of(meter)
+            self._seen[job] = before[job] if job in before and before[job][0] == activity else (activity, now)
+        if not meters:
+            return ""
+        activities = [activity for activity, _ in self._seen.values()]
+        parts = [counted(sum(activity.steps for activity in activities), "step")]
+        if tokens := sum(activity.tokens for activity in activities):
+            parts.append(f"about {counted(tokens, 'token')} streaming")
+        statuses = Counter(activity.status for activity in activities if activity.status)
+        parts += [f"{count} {status}" for status, count in statuses.items()]
+        quiet = [now - since for activity, since in self._seen.values() if not activity.status]
+        if quiet := [seconds for seconds in quiet if seconds >= _LONG_QUIET]:
+            parts.append(f"{len(quiet)} quiet for up to {max(quiet) // 60:.0f} min")
+        return f"{len(meters)} running: {', '.join(parts)}"

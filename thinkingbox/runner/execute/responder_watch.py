@@ -1,0 +1,25 @@
+"""Warns as soon as another model or host begins to answer, while the run can still be stopped."""
+
+from thinkingbox.base.records.responders import Responder
+from thinkingbox.base.store.packing import PackedTrial
+from thinkingbox.base.store.responder_counts import Asked, ResponderCounts
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.terminal.output import note
+
+
+class ResponderWatch:
+    def __init__(self, store: RunStore) -> None:
+        self._counts = ResponderCounts(store.plan)
+        self._warned: set[Asked] = set()
+        if store.plan.models or store.plan.arms:
+            for trial in store.trials():
+                self._counts.add(trial.answered_by, trial.levels)
+
+    def hear(self, trial: PackedTrial) -> None:
+        stored = trial.verdict.get("answered_by", {})
+        answered_by = {role: [Responder(**one) for one in found] for role, found in stored.items()}
+        self._counts.add(answered_by, trial.verdict.get("levels", {}))
+        for asked, warning in self._counts.changes().items():
+            if asked not in self._warned:
+                self._warned.add(asked)
+                note(f"warning: {warning}")

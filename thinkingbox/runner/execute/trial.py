@@ -1,0 +1,192 @@
+"""Runs one trial."""
+
+import time
+import traceback
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from thinkingbox.agents.factory import Agent, AgentContext, open_agent
+from thinkingbox.agents.function_agent import Function
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.processes import allow_many_files
+from thinkingbox.base.records.events import Event, StopReason
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.responders import in_order
+from thinkingbox.base.records.serialization import storable
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.records.trial import Trial, Verdict
+from thinkingbox.base.store.packing import PackedTrial
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.episode.backends.interface import OpenBackend
+from thinkingbox.episode.backends.isolated.modes import open_isolation
+from thinkingbox.episode.clocks import shielded_from_lag
+from thinkingbox.episode.episode import Episode
+from thinkingbox.episode.users.directed_user import model_user
+from thinkingbox.episode.users.interface import User
+from thinkingbox.episode.users.personas import persona_for
+from thinkingbox.episode.users.prompted_user import PromptedUser, Transcript
+from thinkingbox.grading.judge import judge
+from thinkingbox.grading.signals import observed
+from thinkingbox.grading.verdict import grade
+from thinkingbox.models.interface import UsageMeter
+from thinkingbox.models.model import Model
+from thinkingbox.runner.execute.answer_files import Answers
+from thinkingbox.runner.execute.provisional_results import CUT_SHORT, AttemptWatch
+from thinkingbox.runner.experiment.assignment import levels_for
+from thinkingbox.suites.loading import reopen
+
+
+class Job(NamedTuple):
+    task: str
+    trial: int
+    attempt: int = 1
+
+    def lost(self, detail: str) -> Trial:
+        """Return the record of an attempt of which nothing is known."""
+        ending = _ending("harness_error", detail)
+        return Trial(outcome="error", stop_reason="harness_error", events=[ending], lost=True, **self._asdict())
+
+
+Runner = Callable[[Job], Awaitable[PackedTrial]]
+"""Raises only `InputError`, which stops the whole run."""
+Pool = Callable[[], Awaitable[Sequence[Runner]]]
+"""Gives the runners that can take a job now, and waits until there is one."""
+
+
+@dataclass(kw_only=True)
+class TrialUsageMeter(UsageMeter):
+    """An attempt's line to the driver, which so knows what was spent and done even if the attempt is lost."""
+
+    note_provisional: Callable[[PackedTrial | None], object]
+    """Takes what to store if the attempt is cut short, or None to withdraw that."""
+
+
+OpenTab = Callable[[Job], TrialUsageMeter]
+
+
+@dataclass(frozen=True)
+class Participants:
+    agent: Agent
+    user: Model | None
+    judge: Model | None
+    backend: OpenBackend
+
+
+async def run_trial(task: Task, job: Job, cast: Participants, plan: Plan, meter: TrialUsageMeter) -> Trial:
+    began, context = time.monotonic(), AgentContext(Random(f"{plan.seed}/{job.task}/{job.trial}"), meter)
+    persona = plan.persona and persona_for(plan.persona, job.task, job.trial)
+    user = _user(task, plan, cast.user, persona, meter, lambda: episode.events) if cast.user and persona else None
+    facts: dict[str, Any] = {"persona": persona, **job._asdict()}
+    levels = levels_for(plan, job.task, job.trial)
+    arm = plan.under(levels)
+
+    def record_provisional(events: Sequence[Event] | None) -> None:
+        if events is None:
+            meter.note_provisional(None)
+            return
+        ending, answered_by = _ending("harness_error", CUT_SHORT), in_order(meter.responders)
+        attempt = _cut_short(task, events, ending, lost=True, levels=levels, answered_by=answered_by, **facts)
+        meter.note_provisional(PackedTrial.of(attempt, task))
+
+    episode: Episode = Episode(
+        task,
+        limits=plan.limits,
+        backend=cast.backend,
+        user=user,
+        system_prompt=arm.system_prompt,
+        control=plan.control,
+        # A baseline does the same in every attempt, so a second chance is nothing to it.
+        after_call=None if arm.agent.kind == "baseline" else AttemptWatch(task, record_provisional).after_call,
+    )
+    meter.count_steps = lambda: episode.steps
+    verdict = None
+    try:
+        async with episode:
+            with shielded_from_lag(episode):
+                await cast.agent(episode, context)
+            verdict = await episode.finish()
+        facts["seconds"] = round(time.monotonic() - began, 3)
+        if cast.judge:
+            prompt = plan.conventions.judge_prompt
+            answers = [await judge(cast.judge, rubric, episode.events, meter, prompt) for rubric in verdict.rubrics]
+            verdict = verdict.judged(answers)
+    except InputError:
+        raise
+    except Exception:
+        if verdict is None or verdict.outcome != "fail":  # A fault in clearing up does not undo a failure.
+            ending = _ending("harness_error", traceback.format_exc())
+            return _cut_short(task, episode.events, ending, answered_by=in_order(meter.responders), **facts)
+    facts |= {"warnings": sorted(meter.warnings | episode.warnings), "answered_by": in_order(meter.responders)}
+    return observed(task, episode.events, verdict, output=context.output, **facts)
+
+
+def _user(task: Task, plan: Plan, model: Model, persona: str, meter: UsageMeter, transcript: Transcript) -> User:
+    if prompt := plan.conventions.user_prompt:
+        return PromptedUser(task.brief, prompt, model, persona, meter, transcript)
+    return model_user(task, plan.control, model, persona, meter)
+
+
+def _ending(reason: StopReason, detail: str) -> Event:
+    return Event(actor="harness", kind="end", text=storable(detail), stop_reason=reason)
+
+
+def _cut_short(task: Task, events: Sequence[Event], ending: Event, /, **facts: Any) -> Trial:
+    """Return an attempt that a fault of ours has ended: an error, unless the agent had already done wrong."""
+    assert ending.stop_reason
+    events = [*events, ending]
+    try:
+        verdict = grade(task, events, ending.stop_reason)
+    except Exception:  # A broken check may be the fault itself.
+        verdict = Verdict(outcome="error", stop_reason=ending.stop_reason)
+    return observed(task, events, verdict, **facts)
+
+
+@asynccontextmanager
+async def open_runner(
+    plan: Plan,
+    domains: Collection[str],
+    task_of: Callable[[str], Awaitable[Task]],
+    open_tab: OpenTab,
+    function: Function | None = None,
+) -> AsyncIterator[Runner]:
+    """Runs trials in this process."""
+    allow_many_files()
+    reopen(plan)
+    async with AsyncExitStack() as stack:
+        backend = stack.enter_context(open_isolation(plan.isolation, domains))
+        sides = {
+            role: await stack.enter_async_context(Model(spec, role, plan.max_retries))
+            for role, spec in plan.models.items()
+            if role != "agent"
+        }
+        arms = {arm.agent.model_dump_json(): arm for arm in plan.by_arm}
+        answers = Answers(plan).places
+        agents = {
+            spec: await stack.enter_async_context(open_agent(arm, answers, function)) for spec, arm in arms.items()
+        }
+
+        async def run(job: Job) -> PackedTrial:
+            arm = plan.under(levels_for(plan, job.task, job.trial))
+            cast = Participants(agents[arm.agent.model_dump_json()], sides.get("user"), sides.get("judge"), backend)
+            task = await task_of(job.task)
+            return PackedTrial.of(await run_trial(task, job, cast, plan, open_tab(job)), task)
+
+        yield run
+
+
+@asynccontextmanager
+async def stored_runner(folder: Path, open_tab: OpenTab, function: Function | None = None) -> AsyncIterator[Runner]:
+    """With the plan and tasks of a store, which it only reads."""
+    with RunStore.open(folder, thorough=False) as store:
+        read = lru_cache(maxsize=8)(store.task)
+
+        async def task_of(task_id: str) -> Task:
+            return read(task_id)
+
+        async with open_runner(store.plan, store.domains(), task_of, open_tab, function) as run:
+            yield run

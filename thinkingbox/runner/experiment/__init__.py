@@ -1,0 +1,1 @@
+"""Experiments, which vary models and prompts within one run."""

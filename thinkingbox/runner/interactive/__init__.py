@@ -1,0 +1,1 @@
+"""Episodes that somebody drives by hand, through `play` or `serve`."""

@@ -1,0 +1,92 @@
+"""One attempt, served to an MCP client that somebody else has started."""
+
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from mcp.server.stdio import stdio_server
+
+from thinkingbox.agents.session import Session
+from thinkingbox.agents.tool_only_episode import server_for
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.records.trial import Trial
+from thinkingbox.episode.episode import Episode
+from thinkingbox.episode.mcp.http_gateway import open_gateway
+from thinkingbox.runner.interactive.play import keep_attempt, trial_of
+
+Report = Callable[[Trial | None], object]
+"""Takes None if the client never acted, as when a desktop application starts its servers and is closed again."""
+_SECONDS_TO_HANG_UP = 2
+
+
+@asynccontextmanager
+async def _hosted(
+    task: Task, folder: Path | None, report: Report
+) -> AsyncIterator[tuple[Any, "asyncio.Task[None]", asyncio.Event]]:
+    """The server, a task that ends with the verdict, and an event that ends the attempt, as Ctrl-C does."""
+    leave = asyncio.Event()
+    for sent in (signal.SIGINT, signal.SIGTERM):
+        with suppress(NotImplementedError):  # Windows.
+            asyncio.get_running_loop().add_signal_handler(sent, leave.set)
+
+    async def grade() -> None:
+        await _first_of(episode.ending(), leave.wait())
+        if len(episode.events) == 1:
+            report(None)
+        else:
+            trial = await trial_of(episode)
+            report(keep_attempt(folder, task, trial) if folder else trial)
+
+    async with Episode(task) as episode:
+        graded = asyncio.create_task(grade())
+        try:
+            yield server_for(Session(episode, await episode.tools())), graded, leave
+        finally:
+            leave.set()
+            await graded
+
+
+async def host_over_http(
+    task: Task, folder: Path | None, report: Report, host: str, port: int, announce: Callable[[str], object]
+) -> None:
+    async with (
+        open_gateway(host, port) as gateway,
+        _hosted(task, folder, report) as (server, graded, leave),
+        gateway.route(server) as url,
+    ):
+        announce(url)
+        await graded
+        await _first_of(leave.wait(), asyncio.sleep(_SECONDS_TO_HANG_UP))
+
+
+def host_over_stdio(task: Task, folder: Path | None, report: Report) -> None:
+    """It serves on after the verdict until the client leaves, which would otherwise report a crash."""
+
+    async def talk(server: Any) -> None:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    async def host() -> None:
+        async with _hosted(task, folder, report) as (server, _, leave):
+            talking = asyncio.create_task(talk(server))
+            await _first_of(asyncio.shield(talking), leave.wait())
+        if not talking.done():  # A signal. The SDK reads stdin in a thread that nothing can interrupt.
+            sys.stderr.flush()
+            os._exit(0)
+        talking.result()
+
+    asyncio.run(host())
+
+
+async def _first_of(*waits: Any) -> None:
+    futures = [asyncio.ensure_future(wait) for wait in waits]
+    try:
+        await asyncio.wait(futures, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for future in futures:
+            future.cancel()

@@ -1,0 +1,88 @@
+"""What can be asked of a run. The flags of `eval` and the arguments of `evaluate` are both these."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.records.plan import Isolation
+
+T = TypeVar("T")
+
+_Names = Annotated[Sequence[str] | str, BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
+_Amount = Annotated[float, Field(ge=0)]
+
+
+class Options(TypedDict, total=False):
+    tasks: _Names
+    suite: str | Path
+    domains: _Names
+    limit: PositiveInt
+    fresh: str | int
+    seed: int
+    trials: PositiveInt
+
+    model: str
+    base_url: str
+    headers: _Names
+    temperature: Annotated[float, Field(ge=0, allow_inf_nan=False)]
+    reasoning_effort: str
+    max_tokens: PositiveInt
+    settings: Mapping[str, Any]
+    as_served: bool
+    agent_command: str
+    agent_image: str
+    say_stdout: bool
+    confine: bool
+    system_prompt: str
+    user_model: str
+    user_base_url: str
+    user_headers: _Names
+    user_settings: Mapping[str, Any]
+    persona: str
+    solo: bool
+    judge_model: str
+    judge_base_url: str
+    judge_headers: _Names
+    judge_settings: Mapping[str, Any]
+
+    max_steps: PositiveInt
+    timeout: _Amount
+    max_trial_cost: _Amount
+    budget: _Amount
+    prices: Mapping[str, str]
+    stop_on_fail: bool
+
+    concurrency: PositiveInt
+    workers: PositiveInt
+    isolation: Isolation
+    scheduler: str
+    max_retries: NonNegativeInt
+    output: Path | str
+    resume: Path | str
+
+
+LOCAL = "local"
+"""The scheduler that a run starts for itself."""
+NAMING_AN_AGENT = frozenset({"model", "agent_command", "agent_image"})
+AgentOption = str | Callable[[Any], Any] | None
+"""A baseline's name, `module:function`, or the function itself."""
+
+
+def read_options(given: Mapping[str, Any]) -> Options:
+    return read_as(Options, given)
+
+
+def read_as(kind: type[T], given: Mapping[str, Any]) -> T:
+    """`kind` is a `TypedDict` of options. None means not given."""
+    for name in given:
+        if name not in kind.__annotations__:
+            raise InputError(unknown("option", name, kind.__annotations__))
+    try:
+        return TypeAdapter(kind).validate_python({name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"The option {problem['loc'][0]}: {problem['msg']}.") from None

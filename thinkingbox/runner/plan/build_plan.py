@@ -1,0 +1,156 @@
+"""From options to a plan, and from a plan to a store that holds its tasks."""
+
+import math
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+from thinkingbox.agents.baselines import DEFAULT_BASELINE
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.plan import AgentSpec, Limits, Plan
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.secret_detection import holds_key
+from thinkingbox.base.store.run_store import RunStore, TaskEntry
+from thinkingbox.domain.generation.manifest import home_of, manifest_of
+from thinkingbox.models.pricing.prices import is_priced
+from thinkingbox.runner.options import NAMING_AN_AGENT, AgentOption, Options
+from thinkingbox.runner.plan.fingerprint import fingerprint
+from thinkingbox.runner.plan.participants import recast
+from thinkingbox.suites.installed import catalog
+from thinkingbox.suites.installed.catalog import CORE, TRAIN
+from thinkingbox.suites.loading import (
+    conventions_of,
+    draw_of,
+    is_dataset,
+    load_tasks,
+    pinned,
+    positions_of,
+    reopen,
+    require_twins,
+    suite_holding,
+    task_ids,
+)
+
+_AS_GIVEN = ("seed", "trials", "solo", "stop_on_fail", "concurrency", "isolation", "max_retries")
+LONGEST_SYSTEM_PROMPT = 100_000
+"""Bytes. A command gets it in a variable, and Linux allows one 128 KiB."""
+
+
+def default_plan() -> Plan:
+    return Plan(
+        suite=CORE,
+        trials=20,
+        seed=0,
+        agent=AgentSpec(kind="baseline", name=DEFAULT_BASELINE),
+        by_default=True,
+        limits=Limits(timeout=1800),
+        created=datetime.now(UTC).replace(microsecond=0),
+        version=version("thinkingbox"),
+    )
+
+
+def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
+    """The plan with what was given, and as it was in all else."""
+    given: Mapping[str, Any] = options
+    changes = {name: given[name] for name in _AS_GIVEN if name in given}
+    if "suite" in options:
+        changes |= pinned(options["suite"])
+        if not plan.tasks:  # A run that has begun keeps the conventions that it began with.
+            plan = plan.model_copy(update={"conventions": conventions_of(changes["suite"])})
+    if "fresh" in options:
+        changes["fresh"] = str(options["fresh"])
+    if "budget" in options:
+        changes["budget"] = options["budget"] if options["budget"] < math.inf else None
+    if "system_prompt" in options:
+        changes["system_prompt"] = _system_prompt(options["system_prompt"])
+    limits = {
+        name: given[name] if 0 < given[name] < math.inf else None for name in Limits.model_fields if name in given
+    }
+    plan = recast(plan, agent, options).model_copy(update=changes | {"limits": plan.limits.model_copy(update=limits)})
+    if not plan.tasks or given.keys() & {"tasks", "domains", "limit"}:
+        patterns, domains, limit = options.get("tasks", ()), options.get("domains", ()), options.get("limit")
+        ids = task_ids(*patterns, suite=plan.suite, domains=domains, limit=limit, seed=plan.seed)
+        require_twins(ids, plan.suite, plan.fresh)
+        plan = plan.model_copy(update={"tasks": ids})
+    plan = plan.model_copy(update={"suite": suite_holding(plan.tasks, plan.suite)})
+    _require_prices(plan)
+    if agent is not None or given.keys() & NAMING_AN_AGENT:
+        plan = plan.model_copy(update={"by_default": False})
+    return plan
+
+
+def _system_prompt(text: str) -> str:
+    if len(text.encode(errors="replace")) > LONGEST_SYSTEM_PROMPT:
+        raise InputError(f"The system prompt is longer than the limit of {LONGEST_SYSTEM_PROMPT:,} bytes.")
+    if holds_key(text):
+        raise InputError("The system prompt is stored with the run, so it cannot hold a key.")
+    return text.strip()
+
+
+def _require_prices(plan: Plan) -> None:
+    """A limit in dollars that could never be reached would only look like protection."""
+    capped = plan.limits.max_trial_cost is not None
+    flag = "--budget" if plan.budget is not None else "--max-trial-cost"
+    if (capped or plan.budget is not None) and plan.agent.is_custom:
+        raise InputError(f"{flag} cannot see what your own agent spends. Set a limit with its provider.")
+    for role, spec in plan.models.items():
+        if (plan.budget is not None or (capped and role == "agent")) and not is_priced(spec):
+            example = "1.25,10" if role == "agent" else f"{role}=1.25,10"
+            raise InputError(
+                f"{flag} needs a price for {spec.name}: add --price {example} (dollars for a million tokens in and out)."
+            )
+
+
+def require_user_tools(plan: Plan) -> None:
+    """For `--solo`. A scenario's sandbox tells without building its task."""
+    draws = [draw for task_id in plan.tasks if (draw := draw_of(task_id, plan.suite, plan.fresh))]
+    if draws:
+        has_any = any(draw.slot.domain.sandbox.user_tools for draw in draws)
+    else:
+        has_any = any(task.setting.user_tools for task in load_tasks(plan.tasks, plan.suite, plan.fresh))
+    if not has_any:
+        raise InputError(
+            "--solo gives the agent the user's tools, and in these tasks the user has none. Try --suite dual."
+        )
+
+
+def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
+    held = {entry.id for entry in store.entries()}
+    for task in tasks:
+        store.add_task(task)
+    plan, visitor, entries = store.plan, reopen(store.plan), store.entries()
+    label = suite_version(plan, entries)
+    if _is_drawn_anew(plan) and held and plan.fingerprint and label != plan.suite_version:
+        # No hash tells which version a twin was drawn from, so the run's own label is all that is known of those it held.
+        label = plan.suite_version if len(entries) == len(held) else None
+    unplaced = [entry.id for entry in entries if entry.id not in held or not plan.fingerprint]
+    known = {
+        "fingerprint": fingerprint(store),
+        "suite_version": label,
+        "positions": positions_of(unplaced, plan.suite) | plan.positions,
+        "departures": visitor.departures(plan) if visitor else [],
+    }
+    store.set_plan(plan.model_copy(update=known))
+
+
+def suite_version(plan: Plan, entries: list[TaskEntry]) -> str | None:
+    """Twins and training tasks have hashes of their own, and take the version of the tasks that they are drawn from.
+
+    A dataset has the version of a suite if its rows are tasks of that version, unchanged. That may be an earlier one.
+    """
+    if visitor := reopen(plan):
+        return visitor.version
+    manifest = manifest_of(home_of((entry.domain for entry in entries), plan.suite))
+    if is_dataset(plan.suite):
+        return manifest.version_holding({entry.id: entry.hash for entry in entries})
+    if _is_drawn_anew(plan):
+        listed = all(manifest.hash_of(entry.domain, catalog.draw_of(entry.id).slot.id) for entry in entries)
+    else:
+        listed = all(manifest.hash_of(entry.domain, entry.id) == entry.hash for entry in entries)
+    return manifest.version if listed else None
+
+
+def _is_drawn_anew(plan: Plan) -> bool:
+    """Whether the run's tasks are twins or training tasks, which no manifest lists."""
+    return plan.suite == TRAIN or plan.fresh is not None

@@ -1,0 +1,161 @@
+"""Goes on with a stored run, if it would still measure the same thing."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from thinkingbox.agents.confinement.launcher import why_not_confinable
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.plan import AgentSpec, Plan
+from thinkingbox.base.store.run_store import RunStore, plan_in
+from thinkingbox.runner.budget.ledger import spent_so_far
+from thinkingbox.runner.options import AgentOption, Options
+from thinkingbox.runner.plan.build_plan import revised, suite_version
+from thinkingbox.runner.plan.fingerprint import fingerprint
+from thinkingbox.runner.plan.provenance import claim, has_suite_code, require_named, shell_word
+from thinkingbox.suites.loading import is_dataset, is_installed, load_tasks, pinned, reopen
+
+_FIXED: dict[str, Callable[[Plan], Any]] = {
+    "the agent": lambda plan: plan.agent.name,
+    "the kind of agent": lambda plan: plan.agent.kind,
+    "the image's model": lambda plan: plan.agent.model and plan.agent.model.name,
+    "the digest of the agent's code": lambda plan: plan.agent.version,
+    "--say-stdout": lambda plan: plan.agent.say_stdout,
+    "the system prompt": lambda plan: plan.system_prompt,
+    "the user model": lambda plan: plan.user and plan.user.name,
+    "the persona": lambda plan: plan.persona,
+    "--solo": lambda plan: plan.solo,
+    "the suite": lambda plan: plan.suite,
+    "the choice of tasks": lambda plan: " ".join(sorted(plan.tasks)),
+    "--seed": lambda plan: plan.seed,
+    "--max-steps": lambda plan: plan.limits.max_steps,
+    "--timeout": lambda plan: plan.limits.timeout,
+    "--max-trial-cost": lambda plan: plan.limits.max_trial_cost,
+}
+
+
+def require_this_release(folder: Path) -> None:
+    """Refuse a run that another release began, since releases prompt and grade differently. A patch release does not."""
+    plan, ours = plan_in(folder), version("thinkingbox")
+    if plan.version.split(".")[:2] == ours.split(".")[:2] or plan.agent.kind == "player":
+        return
+    refusal = f"Cannot resume {folder}: thinkingbox {plan.version} began it, and {ours} prompts and grades differently."
+    if plan.regraded not in (None, plan.version):  # The release that began it cannot read this copy.
+        raise InputError(f"{refusal} It is a regraded copy, so finish the original, and regrade that again.")
+    place = shell_word(str(folder))
+    if plan.agent.kind == "function" and plan.agent.directory is None:
+        command = f"evaluate(agent, resume={str(folder)!r})"
+    else:
+        command = f"thinkingbox {'experiment' if plan.arms else 'eval'} --resume {place}"
+    raise InputError(
+        f"{refusal} To finish it, install {plan.version} in an environment of its own, and there run: {command}"
+    )
+
+
+def resumed(store: RunStore, agent: AgentOption, options: Options, redrawn: Plan | None = None) -> Plan:
+    """The plan to go on with. The run is not written. `redrawn` is the plan that an experiment's file gives now."""
+    refusal = f"Cannot resume {store.folder}"
+    stored = store.plan
+    if stored.agent.kind == "player":
+        raise InputError(f"{refusal}: it holds attempts made with `play` or `serve`.")
+    if redrawn:  # An experiment's file names everything again.
+        stored = _with_suite_at(stored, redrawn.suite, refusal)
+    else:
+        require_named(store.folder, stored, agent, options)
+        if "suite" in options:
+            stored = _with_suite_at(stored, options["suite"], refusal)
+    reopen(stored)
+    if not stored.tasks:
+        stored = stored.model_copy(update={"tasks": [entry.id for entry in store.entries()]})
+    if redrawn:
+        kept = (
+            "created",
+            "version",
+            "fingerprint",
+            "suite_version",
+            "departures",
+            "conventions",
+            "regraded",
+            "positions",
+        )
+        whole = redrawn.agent.model_copy(update={"name": stored.agent.name})  # The file may have been renamed.
+        plan = redrawn.model_copy(update={"agent": whole, **{name: getattr(stored, name) for name in kept}})
+    else:
+        plan = _with_arms_checked(revised(stored, agent, options))
+    if list(plan.factors.items()) != list(stored.factors.items()):
+        raise InputError(f"{refusal}: its factors were {_short(stored.factors)}, and are now {_short(plan.factors)}.")
+    if plan.arms and plan.stop_on_fail:
+        raise InputError(f"{refusal} with --stop-on-fail: an experiment needs every trial.")
+    if plan.trials < stored.trials:
+        raise InputError(f"{refusal} with {plan.trials} trials: it has {stored.trials}, and that can only be raised.")
+    if plan.fresh != stored.fresh:
+        raise InputError(f"{refusal}: it has another --fresh seed, or none.")
+    if stored.judge and plan.judge and stored.judge.name != plan.judge.name:
+        raise InputError(f"{refusal}: the judge was {stored.judge.name!r}, and is now {plan.judge.name!r}.")
+    if plan.budget is not None:
+        spent_so_far(store)  # Refuses a budget that could not be kept.
+    for then, now in [(stored, plan), *zip(stored.by_arm, plan.by_arm, strict=True)]:
+        for what, read in _FIXED.items():
+            if read(now) != read(then):
+                raise InputError(f"{refusal}: {what} was {_short(read(then))}, and is now {_short(read(now))}.")
+        for role, model in then.models.items():
+            if unlike := model.setting_unlike(now.models.get(role, model)):
+                path, was, is_now = unlike
+                raise InputError(f"{refusal}: the {role}'s setting {path} was {was}, and is now {is_now}.")
+    if changed := _changed_since(store, stored):
+        used = f"thinkingbox {stored.version}{' and the dataset' * is_dataset(stored.suite)}"
+        used += " and the suite" * bool(stored.suite_name)
+        raise InputError(f"{refusal}: {changed} changed since it began. Use {used} as it was then.")
+    return claim(store.folder, _with_confinement_kept(plan, stored, options, refusal))
+
+
+def _with_suite_at(stored: Plan, named: str | Path, refusal: str) -> Plan:
+    """A suite that brings its own code is opened only where it is named. It may have moved, if its tasks are the same."""
+    if not has_suite_code(stored):
+        return stored
+    place = pinned(named)
+    if place["suite_name"] is None or place["suite_name"] != stored.suite_name:
+        raise InputError(f"{refusal}: the suite was {_short(stored.suite)}, and is now {_short(place['suite'])}.")
+    return stored.model_copy(update=place)
+
+
+def _with_confinement_kept(plan: Plan, stored: Plan, options: Options, refusal: str) -> Plan:
+    """A run is confined only if every start of it was. That cannot be won back, so it is given up only on request."""
+    wanted = options.get("confine", True)
+    if wanted and any(arm.agent.confined for arm in stored.by_arm):
+        why_not = why_not_confinable(has_seed=plan.fresh is not None)
+        if why_not:
+            raise InputError(
+                f"{refusal}: its command was confined, and {why_not}. To go on, marked unconfined, add --no-confine."
+            )
+
+    def kept(now: AgentSpec, then: AgentSpec) -> AgentSpec:
+        return now.model_copy(update={"confined": wanted and now.confined and then.confined})
+
+    pairs = zip(plan.arms, stored.arms, strict=True)
+    arms = [now.model_copy(update={"agent": kept(now.agent, then.agent)}) for now, then in pairs]
+    return plan.model_copy(update={"agent": kept(plan.agent, stored.agent), "arms": arms})
+
+
+def _with_arms_checked(plan: Plan) -> Plan:
+    """Each arm needs its key and its price again, and its code may have been edited."""
+    arms = [arm.model_copy(update={"agent": revised(plan.under(arm.levels), None, {}).agent}) for arm in plan.arms]
+    return plan.model_copy(update={"arms": arms})
+
+
+def _changed_since(store: RunStore, plan: Plan) -> str | None:
+    entries = store.entries()
+    # The manifest vouches for most runs, and spares building their tasks again.
+    if not is_installed(plan.suite) or plan.suite_version is None or plan.suite_version != suite_version(plan, entries):
+        tasks = load_tasks([entry.id for entry in entries], plan.suite, plan.fresh)
+        for entry, task in zip(entries, tasks, strict=True):
+            if task.hash != entry.hash:
+                return f"the task {entry.id}"
+    now = fingerprint(store)
+    return next((f"the {part}" for part, then in plan.fingerprint.items() if now.get(part) != then), None)
+
+
+def _short(value: Any) -> str:
+    text = repr(value) if value or value == 0 else "none"
+    return text if len(text) <= 120 else f"{text[:120]}..."

@@ -1,0 +1,121 @@
+"""Estimates what a plan would cost, from the reference solutions of some of its tasks."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.plan import ModelSpec, Plan
+from thinkingbox.base.records.serialization import Record
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.records.usage import Role, Usage, add_usage, total_cost
+from thinkingbox.episode.users import model_user
+from thinkingbox.grading import judge
+from thinkingbox.models.pricing.prices import cost_of
+from thinkingbox.runner.preflight.prompt_sizes import Rehearsal
+
+_CHARACTERS_A_TOKEN = 3.5
+"""Of JSON and prose mixed."""
+
+
+class Estimate(Record):
+    """What a run would use. Costs are US dollars, and None where unknown."""
+
+    format: int = 1
+    tasks: int
+    trials: int
+    usage: dict[Role, Usage]
+    """For the whole run, if the provider's cache is always hit."""
+    cost: float | None
+    cost_without_cache: float | None
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class _Request:
+    """Sizes in characters."""
+
+    cached: int
+    sent: int
+    written: int
+
+
+def estimate(plan: Plan, sample: Sequence[Rehearsal], answer_tokens: Mapping[Role, int]) -> Estimate:
+    """Price the reference solutions of some tasks, one request a step. No answer is shorter than `answer_tokens`."""
+    usage: dict[Role, Usage] = {role: Usage() for role in plan.models}
+    uncached: list[Usage] = []
+    for rehearsal in sample:
+        task, events = rehearsal.task, rehearsal.events
+        prefix = len(rehearsal.instructions(plan)) + len(json.dumps([tool.plain() for tool in rehearsal.tools]))
+        for role, spec in plan.models.items():
+            least = answer_tokens.get(role, 0)
+            for request in _requests(role, task, prefix, events, plan.control == "user"):
+                usage[role] += _priced(spec, request, least, cache=True)
+                uncached.append(_priced(spec, request, least, cache=False))
+    scale, unknown = len(plan.tasks) * plan.trials / len(sample), plan.agent.is_custom
+    usage = {role: _scaled(part, scale) for role, part in usage.items()}
+    return Estimate(
+        tasks=len(plan.tasks),
+        trials=plan.trials,
+        usage=usage,
+        cost=None if unknown else total_cost(usage.values()),
+        cost_without_cache=None if unknown else _scaled(sum(uncached, Usage()), scale).cost,
+        warnings=[],
+    )
+
+
+def mean_of(arms: Sequence[Estimate], budget: float | None) -> Estimate:
+    """Each is for the whole run, as if it had no other arm."""
+    total: dict[Role, Usage] = {}
+    for arm in arms:
+        add_usage(total, arm.usage)
+
+    def mean(costs: list[float | None]) -> float | None:
+        return None if None in costs else sum(filter(None, costs)) / len(costs)
+
+    cost, warnings = mean([arm.cost for arm in arms]), []
+    if budget is not None and (cost or 0) > budget:
+        warnings.append(f"The budget of ${budget:g} is below this estimate, so the run would stop early.")
+    figures = {
+        "usage": {role: _scaled(part, 1 / len(arms)) for role, part in total.items()},
+        "cost": cost,
+        "cost_without_cache": mean([arm.cost_without_cache for arm in arms]),
+        "warnings": warnings,
+    }
+    return arms[0].model_copy(update=figures)
+
+
+def _requests(role: Role, task: Task, prefix: int, events: list[Event], holds_tools: bool) -> Iterator[_Request]:
+    if role == "judge":
+        chat = len(judge.PROMPT) + sum(len(event.text) for event in events if event.spoken)
+        yield from (_Request(0, chat, 200) for _ in task.rubrics)
+        return
+    cached, sent = (prefix, prefix) if role == "agent" else (0, len(model_user.PROMPT))
+    if role == "user" and holds_tools:
+        sent += sum(len(json.dumps(tool.plain())) for tool in task.setting.user_tools)
+    for event in events:
+        call = len(json.dumps([event.tool, event.arguments]))
+        acts = role == "user" and event.side == "user" and holds_tools
+        if event.actor == role or acts:
+            yield _Request(cached, sent, call if event.tool else len(event.text))
+            cached = sent
+        sent += len(event.text) if event.spoken else (call + len(event.text)) * (role == "agent" or acts)
+        if acts:  # It then says what it saw.
+            yield _Request(cached, sent, len(event.text))
+
+
+def _priced(spec: ModelSpec, request: _Request, least_written: int, *, cache: bool) -> Usage:
+    cached, sent, written = (round(size / _CHARACTERS_A_TOKEN) for size in vars(request).values())
+    usage = Usage(
+        requests=1,
+        input_tokens=sent,
+        cache_read_tokens=cached * cache,
+        cache_write_tokens=(sent - cached) * cache,
+        output_tokens=max(written, least_written),
+    )
+    return usage.model_copy(update={"cost": cost_of(spec, usage)})
+
+
+def _scaled(usage: Usage, scale: float) -> Usage:
+    counts = {name: round(count * scale) for name, count in vars(usage).items() if not name.endswith("cost")}
+    return Usage(cost=usage.cost and round(usage.cost * scale, 6), **counts)

@@ -1,0 +1,143 @@
+"""Proves that a plan's models and their servers can give a right result, and estimates what the run would cost."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from thinkingbox.base.async_bridge import blocking
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.responders import Responder, in_order
+from thinkingbox.base.records.serialization import Record
+from thinkingbox.base.records.usage import Role, Usage
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.terminal.output import note
+from thinkingbox.models.interface import Stopped, UsageMeter
+from thinkingbox.models.model import Model
+from thinkingbox.runner.preflight.cost_estimate import Estimate, estimate, mean_of
+from thinkingbox.runner.preflight.opening_checks import within_budget
+from thinkingbox.runner.preflight.probes.probe import Probe
+from thinkingbox.runner.preflight.probes.roles import check_connection, check_tasks
+from thinkingbox.runner.preflight.prompt_sizes import survey
+
+
+class Proof(Record):
+    """What a dry run found out about one model."""
+
+    role: Role
+    model: str
+    levels: dict[str, str]
+    """The arm of an experiment that has this agent."""
+    answered_by: list[Responder]
+    proved: list[str]
+    unproved: list[str]
+    """What could be neither proved nor shown to be wrong."""
+    fault: str | None
+    """What is wrong with the set-up, and how to mend it. The checks of a model end at its first fault."""
+
+
+class DryRun(Estimate):
+    """What `eval --dry-run --json` prints. After a fault in the first checks there is no estimate, so `usage` is empty."""
+
+    proofs: list[Proof]
+    spent: Usage
+    """What the dry run itself used."""
+
+
+@dataclass
+class _Candidate:
+    """A model in a role, and how its checks have gone."""
+
+    probe: Probe
+    levels: dict[str, str]
+    fault: str | None = None
+    answer_tokens: int = 0
+
+    def proof(self) -> Proof:
+        probe = self.probe
+        return Proof(
+            role=probe.role,
+            model=probe.name,
+            levels=self.levels,
+            answered_by=in_order(probe.meter.responders).get(probe.role, []),
+            proved=probe.proved,
+            unproved=probe.unproved,
+            fault=self.fault,
+        )
+
+
+def prove(plan: Plan, workers: int) -> DryRun:
+    arms = list(zip([arm.levels for arm in plan.arms] or [{}], plan.by_arm, strict=True))
+    agents = [_Candidate(Probe(arm, "agent"), levels) for levels, arm in arms if "agent" in arm.models]
+    sides = [_Candidate(Probe(plan, role), {}) for role in plan.models if role != "agent"]
+    candidates = [*agents, *sides]
+    figures = Estimate(
+        tasks=len(plan.tasks), trials=plan.trials, usage={}, cost=None, cost_without_cache=None, warnings=[]
+    )
+    # A budget is kept in a run's store.
+    with TemporaryDirectory() as folder, RunStore.create(Path(folder), plan) as store:
+        for candidate in candidates:
+            _check(store, candidate, check_connection)
+        if not any(candidate.fault for candidate in candidates):
+            found = survey(plan, workers, thorough=bool(candidates))
+            for candidate in candidates:
+                note(f"Sending the {candidate.probe.role} model {candidate.probe.name} prompts of full size.")
+                candidate.answer_tokens = _check(store, candidate, partial(check_tasks, survey=found)) or 0
+            estimates = []
+            for levels, arm in arms:
+                cast = [candidate for candidate in candidates if candidate.levels in (levels, {})]
+                estimates.append(estimate(arm, found.sample, {c.probe.role: c.answer_tokens for c in cast}))
+            figures = mean_of(estimates, plan.budget)
+    meters = [candidate.probe.meter for candidate in candidates]
+    warnings = {*figures.warnings, *(warning for meter in meters for warning in meter.warnings)}
+    return DryRun(
+        **vars(figures.model_copy(update={"warnings": sorted(warnings)})),
+        proofs=[candidate.proof() for candidate in candidates],
+        spent=sum((usage for meter in meters for usage in meter.usage.values()), Usage()),
+    )
+
+
+def _check(
+    store: RunStore, candidate: _Candidate, check: Callable[[Probe, Model], Awaitable[int | None]]
+) -> int | None:
+    probe, result = candidate.probe, None
+
+    async def work(budgeted: UsageMeter) -> None:
+        nonlocal result
+        probe.meter.on_reserve, probe.meter.on_charge = budgeted.on_reserve, budgeted.on_charge
+        async with probe.model() as model:
+            result = await check(probe, model)
+
+    try:
+        blocking(within_budget(store, store.plan, work))
+    except InputError as error:
+        candidate.fault = str(error)
+    except Stopped as stopped:
+        if stopped.reason == "timeout":
+            probe.unproved.append(
+                f"It did not finish its answer to a very simple request. {stopped} Either the server is very slow, or "
+                "the model thinks without end."
+            )
+        else:
+            candidate.fault = _fault_in(probe, stopped)
+    usage = probe.meter.usage.get(probe.role, Usage())
+    if usage.requests and not usage.input_tokens:
+        probe.meter.warnings.add(
+            f"The server of {probe.name} gives no token counts. So the run's cost will be unknown, it can have no "
+            "--budget, and a prompt that the server cuts in mid-trial will go unnoticed."
+        )
+    return result
+
+
+def _fault_in(probe: Probe, stopped: Stopped) -> str:
+    if stopped.reason == "output_limit":
+        flag = "--max-tokens" if probe.role == "agent" else f"{probe.setting_flag} max_tokens"
+        return (
+            f"{probe.name} was cut off before it answered a very simple request, so its trials would be too. Raise {flag}, "
+            "or lower its reasoning effort. A server's context window that is full has the same effect."
+        )
+    if stopped.reason == "context_overflow":
+        return f"{probe.name} has no room for even a very short request ({stopped})."
+    return f"{probe.name} gave no usable answer: {stopped}"

@@ -1,0 +1,113 @@
+"""A run's opening checks, which find a wrong key, a missing tool parser or a small window before trials are wasted.
+
+They refuse only a set-up that cannot work. A doubt is a warning, and an outage is left to the trials' own retries.
+"""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from thinkingbox.agents.setup_diagnoses import offering_as_served
+from thinkingbox.base.errors import InputError, SetupError
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.records.usage import Role
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.terminal.output import note
+from thinkingbox.episode.backends.interface import direct
+from thinkingbox.episode.episode import Episode
+from thinkingbox.models.interface import Stopped, UsageMeter
+from thinkingbox.models.model import Model
+from thinkingbox.models.token_limits.context_window import PromptCut, how_to_raise
+from thinkingbox.runner.budget.ledger import Ledger, OutOfBudget
+from thinkingbox.runner.preflight.probes.first_request import explaining_refusal
+from thinkingbox.runner.preflight.probes.probe import Probe
+from thinkingbox.runner.preflight.probes.roles import greet_judge, greet_user, no_room_to_start
+from thinkingbox.runner.preflight.probes.tool_use import check_tool_use
+from thinkingbox.runner.preflight.prompt_sizes import Rehearsal
+
+
+async def probe(
+    plan: Plan, roles: Sequence[Role], task: Task, meter: UsageMeter, *, sample: Sequence[Rehearsal] | None = None
+) -> None:
+    """Send each model what a trial would send first. Raises `InputError`.
+
+    With a `sample` of the tasks, the agent's tool parser and window are checked too, unless it is taken as served.
+    """
+    for role in roles:
+        checks = Probe(plan, role, meter)
+        async with checks.model() as model:
+            with suppress(Stopped):
+                has_called = await _first_request(checks, model, task)
+                if role == "agent" and sample and not model.spec.as_served:
+                    with offering_as_served():
+                        if not has_called:
+                            await check_tool_use(checks, model)
+                        await _check_window(checks, model, sample)
+        for doubt in checks.unproved:
+            note(f"warning: {checks.name}: {doubt}")
+
+
+async def within_budget(store: RunStore, plan: Plan, work: Callable[[UsageMeter], Awaitable[object]]) -> None:
+    """Make requests that belong to no trial. They are held to the plan's budget, and counted in the store."""
+    ledger = Ledger(store, plan)
+
+    async def with_tab() -> None:
+        with ledger.side_tab() as meter:
+            await work(meter)
+
+    try:
+        await ledger.watch_over(with_tab())
+    except OutOfBudget as shortfall:
+        raise InputError(f"The budget is too small. {shortfall} Raise --budget, or lower --max-tokens.") from None
+
+
+async def probe_within_budget(
+    store: RunStore, plan: Plan, roles: Sequence[Role], task: Task, sample: Sequence[Rehearsal] | None = None
+) -> None:
+    await within_budget(store, plan, partial(probe, plan, roles, task, sample=sample))
+
+
+async def _first_request(checks: Probe, model: Model, task: Task) -> bool:
+    """Say whether the answer was a tool call of the agent's."""
+    plan = checks.plan
+    try:
+        async with explaining_refusal(checks, has_tools=checks.role == "agent"):
+            if checks.role == "judge":
+                await greet_judge(checks, model)
+            elif checks.role == "user":
+                await greet_user(checks, model, task)
+            else:
+                async with Episode(
+                    task, backend=direct, system_prompt=plan.system_prompt, control=plan.control
+                ) as episode:
+                    chat = model.start(episode.instructions, await episode.tools(), checks.meter)
+                chat.add_user(task.opening)
+                return bool((await chat.next_turn()).calls)
+    except Stopped as stopped:
+        if stopped.reason == "context_overflow":
+            raise no_room_to_start(model, stopped) from None
+        raise
+    return False
+
+
+async def _check_window(checks: Probe, model: Model, sample: Sequence[Rehearsal]) -> None:
+    """Refuse a window that holds none of the sample's solutions. One that holds some may be the model's real limit."""
+    sizes = [rehearsal.tokens(checks.plan) for rehearsal in sample]
+    shortest, longest = min(sizes), max(sizes)
+    try:
+        if await model.window.fits(longest, checks.meter) is not False:
+            return
+        consequence = "Trials that reach its end will fail"
+    except PromptCut:
+        consequence = "Its server cuts a longer prompt, which stops the run or fails the trial"
+    remedy = how_to_raise(model.spec, longest)
+    if await model.window.fits(shortest, checks.meter) is False:
+        raise SetupError(
+            f"{checks.name} has no room for a prompt of {shortest:,} tokens, and the solutions of these tasks take from "
+            f"about that to {longest:,} or more. Its trials would fail for that alone. {remedy}"
+        )
+    note(
+        f"warning: The context window of {checks.name} is below the {longest:,} tokens that some solutions take. "
+        f"{consequence}. {remedy}"
+    )

@@ -1,0 +1,166 @@
+"""The checks that a dry run makes of the agent, the user model and the judge."""
+
+from collections.abc import Sequence
+
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.events import Event, ToolResult
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.records.usage import Usage
+from thinkingbox.base.terminal.output import counted
+from thinkingbox.episode.users.directed_user import model_user
+from thinkingbox.episode.users.interface import User
+from thinkingbox.episode.users.model_user import PROMPT
+from thinkingbox.episode.users.prompted_user import PromptedUser
+from thinkingbox.grading import judge
+from thinkingbox.models.interface import Stopped
+from thinkingbox.models.model import Model
+from thinkingbox.models.token_limits.context_window import how_to_raise
+from thinkingbox.models.wire.unparsed_calls import unparsed_call
+from thinkingbox.runner.preflight.probes.first_request import explaining_refusal
+from thinkingbox.runner.preflight.probes.full_size import check_full_size
+from thinkingbox.runner.preflight.probes.probe import Probe, refusal_means
+from thinkingbox.runner.preflight.probes.tool_use import check_tool_use, note_reasoning
+from thinkingbox.runner.preflight.prompt_sizes import Rehearsal, Survey, as_text
+
+_GREETING = "Hello. How can I help?"
+_RUBRIC = "Does the agent say that the parcel has arrived?"
+_TO_JUDGE = [
+    Event(actor="user", kind="message", text="Has my parcel come?"),
+    Event(actor="agent", kind="message", text="Yes, it arrived this morning. You can collect it at the desk."),
+]
+
+
+async def check_connection(probe: Probe, model: Model) -> None:
+    """Make the checks that need no task, so that a wrong key or parser shows in seconds."""
+    if probe.role == "agent":
+        await check_tool_use(probe, model)
+        return
+    async with explaining_refusal(probe, has_tools=False):
+        if probe.role == "judge":
+            await _check_judge(probe, model)
+        else:
+            note_reasoning(probe, await probe.ask_for_call(model, [], "Say hello.").next_turn())
+
+
+async def check_tasks(probe: Probe, model: Model, survey: Survey) -> int:
+    """Make the checks that need the tasks. Return how many tokens the model writes in an answer at a task's start."""
+    model.endpoint.refusals.has_answered = True  # It did so in `check_connection`.
+    before = probe.meter.usage.get(probe.role, Usage())
+    if probe.role == "agent":
+        await _check_agent_starts(probe, model, survey.longest)
+    elif probe.role == "user":
+        await _check_user_starts(probe, model, survey.longest)
+    after = probe.meter.usage.get(probe.role, Usage())
+    await _check_longest(probe, model, survey)
+    return (after.output_tokens - before.output_tokens) // max(1, after.requests - before.requests)
+
+
+async def greet_judge(probe: Probe, model: Model) -> tuple[bool | None, str]:
+    if prompt := probe.plan.conventions.judge_prompt:
+        return await judge.ask_with(prompt, model, _RUBRIC, _TO_JUDGE[-1].text, probe.meter)
+    return await judge.ask(model, _RUBRIC, _TO_JUDGE, probe.meter)
+
+
+async def greet_user(probe: Probe, model: Model, task: Task) -> None:
+    async def do_nothing(tool: str, arguments: str) -> ToolResult:
+        return ToolResult(text="That is not needed yet. Answer the agent.", error=True)
+
+    said = [
+        Event(actor="user", kind="message", text=task.opening),
+        Event(actor="agent", kind="message", text=_GREETING),
+    ]
+    if prompt := probe.plan.conventions.user_prompt:
+        user: User = PromptedUser(task.brief, prompt, model, "baseline", probe.meter, lambda: said)
+    else:
+        user = model_user(task, probe.plan.control, model, "baseline", probe.meter)
+    user.volunteer()
+    await user.reply(_GREETING, do_nothing)
+
+
+async def _check_judge(probe: Probe, model: Model) -> None:
+    met, reason = await greet_judge(probe, model)
+    if met is None:
+        raise InputError(
+            f"{probe.name} would judge no rubric, so name another judge. {model.endpoint.clients.quote(reason)}"
+        )
+    probe.proved.append("It answered a rubric in a form that can be read.")
+    if not met:
+        probe.meter.warnings.add(f"The judge {probe.name} answered a very easy rubric wrongly.")
+
+
+async def _check_agent_starts(probe: Probe, model: Model, rehearsals: Sequence[Rehearsal]) -> None:
+    """Send the first request of a trial with each set of tools."""
+    for rehearsal in rehearsals:
+        task = rehearsal.task
+        chat = model.start(rehearsal.instructions(probe.plan), rehearsal.agents_tools(probe.plan), probe.meter)
+        chat.add_user(task.opening)
+        try:
+            with refusal_means(
+                f"The server of {probe.name} takes a simple tool, and refuses the first request of {task.id}",
+                f"The likely cause is a name or a schema among the tools of {task.domain}.",
+            ):
+                form = unparsed_call(await chat.next_turn())
+        except Stopped as stopped:
+            if stopped.reason == "provider_error":
+                raise
+            if stopped.reason == "context_overflow":
+                raise no_room_to_start(model, stopped, rehearsals[0].tokens(probe.plan)) from None
+            probe.meter.warnings.add(f"{probe.name} stopped at its first turn of {task.id}: {stopped}")
+        else:
+            if form:
+                advice = probe.parser_advice(form)
+                probe.meter.warnings.add(f"At the start of {task.id}, {probe.name} wrote a tool call as text. {advice}")
+    domains = ", ".join(sorted({rehearsal.task.domain for rehearsal in rehearsals}))
+    probe.proved.append(f"The server took the instructions and tools of {domains}.")
+
+
+def no_room_to_start(model: Model, stopped: Stopped, needed: int = 0) -> InputError:
+    remedy = how_to_raise(model.spec, needed)
+    return InputError(f"{model.spec.name} has no room for even the first request ({stopped}). {remedy}")
+
+
+async def _check_user_starts(probe: Probe, model: Model, rehearsals: Sequence[Rehearsal]) -> None:
+    with_tools = [rehearsal.task for rehearsal in rehearsals if rehearsal.task.setting.user_tools]
+    if probe.plan.control != "user" or not with_tools:
+        await greet_user(probe, model, rehearsals[0].task)
+        probe.proved.append("It played a task's user for one turn.")
+        return
+    await check_tool_use(probe, model)
+    for task in with_tools:
+        await greet_user(probe, model, task)
+    domains = ", ".join(sorted({task.domain for task in with_tools}))
+    probe.proved.append(f"It played a task's user for one turn, with the user's tools of {domains}.")
+
+
+async def _check_longest(probe: Probe, model: Model, survey: Survey) -> None:
+    plan = probe.plan
+    if probe.role == "agent":
+        longest = survey.longest[0]
+        instructions, tools = longest.instructions(plan), longest.agents_tools(plan)
+        history = as_text(longest.events)
+        what = f"the end of {longest.task.id}"
+        if survey.tasks > 1:
+            measured = "" if survey.tasks == len(plan.tasks) else " that were measured"
+            what += f", the longest of {counted(survey.tasks, 'task')}{measured}"
+    else:
+        holds_tools = probe.role == "user" and plan.control == "user"
+
+        def heard_in(rehearsal: Rehearsal) -> str:
+            return as_text(e for e in rehearsal.events if e.spoken or (holds_tools and e.side == "user"))
+
+        longest = max([*survey.longest, *survey.sample], key=lambda rehearsal: len(heard_in(rehearsal)))
+        # Only the size of its own prompt matters here, so that goes with the text that it is not to act on.
+        own_prompt = _own_prompt(probe, longest.task)
+        instructions, tools = "Do as the user asks.", longest.task.setting.user_tools if holds_tools else []
+        history, what = f"{own_prompt}\n\n{heard_in(longest)}", f"its part in {longest.task.id}"
+    await check_full_size(probe, model, instructions, tools, history, what)
+
+
+def _own_prompt(probe: Probe, task: Task) -> str:
+    """Return what the user model or the judge is sent beside the chat. A benchmark may bring prompts of its own."""
+    conventions = probe.plan.conventions
+    if probe.role == "judge":
+        theirs = conventions.judge_prompt
+        return theirs.system + theirs.template if theirs else judge.PROMPT
+    theirs = conventions.user_prompt
+    return (theirs.system + theirs.template if theirs else PROMPT) + task.brief.directions

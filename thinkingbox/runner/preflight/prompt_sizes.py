@@ -1,0 +1,107 @@
+"""Plays the reference solutions of a plan's tasks, to learn how large their prompts grow."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from thinkingbox.agents.replay import play_steps
+from thinkingbox.base.async_bridge import blocking
+from thinkingbox.base.records.dual_control import offered
+from thinkingbox.base.records.events import HANG_UP, POLICY_SEARCH, Event, ToolSpec
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.serialization import digest
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.terminal.progress import metered
+from thinkingbox.episode.backends.interface import direct
+from thinkingbox.episode.episode import Episode
+from thinkingbox.models.token_limits.prompt_size import TOKENS_A_ROUGH_TOKEN, rough_tokens
+from thinkingbox.suites.loading import load_task, load_tasks, visitor_of
+
+_SAMPLE = 10
+"""The tasks that an estimate rests on."""
+_MOST_SURVEYED = 1000
+_MOST_SURVEYED_OUTSIDE = 30
+"""Each task of an outside server starts or resets that server."""
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """A task's solution as it was played, with a search of the policy for each deciding rule."""
+
+    task: Task
+    tools: list[ToolSpec]
+    events: list[Event]
+
+    def instructions(self, plan: Plan) -> str:
+        return self.task.instructions_with(plan.system_prompt, plan.control)
+
+    def agents_tools(self, plan: Plan) -> list[ToolSpec]:
+        return offered(self.tools, self.task.setting.user_tools, plan.control)
+
+    def tokens(self, plan: Plan) -> int:
+        """Return about how many tokens the agent's last prompt has."""
+        tools = json.dumps([tool.plain() for tool in self.agents_tools(plan)], ensure_ascii=False)
+        return round(rough_tokens(self.instructions(plan) + tools + as_text(self.events)) * TOKENS_A_ROUGH_TOKEN)
+
+
+@dataclass(frozen=True)
+class Survey:
+    sample: list[Rehearsal]
+    """Some tasks that are spread evenly over the plan."""
+    longest: list[Rehearsal]
+    """For each distinct set of tools, the task with the longest prompt. The longest of all is first."""
+    tasks: int
+    """How many tasks were played to find those."""
+
+
+def as_text(events: Iterable[Event]) -> str:
+    lines = []
+    for event in events:
+        call = f" {event.tool}({json.dumps(event.arguments, ensure_ascii=False)})" if event.tool else ""
+        lines.append(f"{event.actor}{call}: {event.text}")
+    return "\n".join(lines)
+
+
+def _spaced(ids: Sequence[str], most: int) -> list[str]:
+    return list(dict.fromkeys(ids[len(ids) * place // most] for place in range(most)))
+
+
+def survey(plan: Plan, workers: int, *, thorough: bool) -> Survey:
+    """Play a sample of the tasks, and if `thorough` the others too."""
+    sampled = _spaced(plan.tasks, _SAMPLE)
+    ids = _to_survey(plan) if thorough else sampled
+    sample: list[Rehearsal] = []
+    longest: dict[str, tuple[int, Rehearsal]] = {}
+    for task in metered("Measuring tasks", load_tasks(ids, plan.suite, plan.fresh, workers), len(ids)):
+        rehearsal = blocking(_play(task))
+        if task.id in sampled:
+            sample.append(rehearsal)
+        tool_set = digest([tool.plain() for tool in (*rehearsal.tools, *task.setting.user_tools)])
+        tokens = rehearsal.tokens(plan)
+        if tool_set not in longest or tokens > longest[tool_set][0]:
+            longest[tool_set] = tokens, rehearsal
+    ranked = sorted(longest.values(), key=lambda pair: -pair[0])
+    return Survey(sample, [rehearsal for _, rehearsal in ranked], len(ids))
+
+
+def _to_survey(plan: Plan) -> list[str]:
+    """Return all the tasks if that is cheap, and otherwise a spread that leaves out no domain."""
+    visitor = visitor_of(plan.suite)
+    is_external = visitor and load_task(plan.tasks[0], fresh=plan.fresh, suite=plan.suite).setting.is_external
+    chosen = {
+        *_spaced(plan.tasks, _SAMPLE),
+        *_spaced(plan.tasks, _MOST_SURVEYED_OUTSIDE if is_external else _MOST_SURVEYED),
+    }
+    if visitor:
+        selected = set(plan.tasks)
+        chosen |= set({task.domain_name: task.id for task in visitor.listing() if task.id in selected}.values())
+    return [task_id for task_id in plan.tasks if task_id in chosen]
+
+
+async def _play(task: Task) -> Rehearsal:
+    async with Episode(task, backend=direct) as episode:
+        for rule in task.solution.deciding_rules:
+            await episode.call(POLICY_SEARCH, {"query": task.setting.rules[rule].title})
+        await play_steps(episode, task.solution.steps)
+        await episode.call(HANG_UP)
+        return Rehearsal(task, await episode.tools(), episode.events)

@@ -1,0 +1,1 @@
+"""Replays a stored run, to grade it again or to verify it."""

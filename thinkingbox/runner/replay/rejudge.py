@@ -1,0 +1,63 @@
+"""Judges the stored rubrics that have no answer: the judge was down, or was named only later."""
+
+import asyncio
+from collections.abc import Iterator
+
+from thinkingbox.base.async_bridge import blocking
+from thinkingbox.base.records.trial import Trial
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.terminal.output import note
+from thinkingbox.grading.judge import judge
+from thinkingbox.models.model import Model
+from thinkingbox.runner.budget.ledger import Ledger, OutOfBudget
+
+
+def has_unjudged(store: RunStore) -> bool:
+    return store.plan.judge is not None and any(map(_is_unjudged, store.trials()))
+
+
+def is_waiting(store: RunStore) -> bool:
+    """Say whether any trial's outcome waits for the judge."""
+    return store.plan.judge is not None and any(trial.awaits_judge for trial in store.trials())
+
+
+def judge_the_waiting(store: RunStore) -> None:
+    """Ask the judge once more at the end of a run, since it may have come back."""
+    if is_waiting(store):
+        note("Judging the trials that still wait for the judge.")
+        blocking(judge_the_rest(store))
+        if is_waiting(store):
+            note("Some trials still wait for the judge. Only their judging will be repeated.")
+
+
+async def judge_the_rest(store: RunStore) -> None:
+    plan, ledger, trials = store.plan, Ledger(store), _unjudged(store)
+    prompt = plan.conventions.judge_prompt
+    assert plan.judge
+
+    async def work(model: Model) -> None:
+        for trial in trials:
+            with ledger.side_tab() as meter:
+                answers = [
+                    await judge(model, rubric, trial.events, meter, prompt) if rubric.met is None else rubric
+                    for rubric in trial.rubrics
+                ]
+            store.set_rubrics(trial, answers, meter.responders.get("judge", ()))
+
+    async def work_side_by_side(model: Model) -> None:
+        await asyncio.gather(*(work(model) for _ in range(plan.concurrency)))
+
+    async with Model(plan.judge, "judge", plan.max_retries) as model:
+        try:
+            await ledger.watch_over(work_side_by_side(model))
+        except OutOfBudget as shortfall:
+            note(f"The budget has no room to judge the rest. {shortfall}")
+
+
+def _is_unjudged(trial: Trial) -> bool:
+    return any(rubric.met is None for rubric in trial.rubrics)
+
+
+def _unjudged(store: RunStore) -> Iterator[Trial]:
+    for task in dict.fromkeys(trial.task for trial in store.trials() if _is_unjudged(trial)):
+        yield from [trial for trial in store.trials(task, events=True) if _is_unjudged(trial)]

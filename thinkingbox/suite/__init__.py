@@ -1,1 +1,0 @@
-"""Authoring: procedures and scenarios, and how they become tasks."""

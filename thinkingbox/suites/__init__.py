@@ -1,0 +1,1 @@
+"""Suites are the sources of tasks: installed packages, folders, datasets and other benchmarks."""

@@ -1,0 +1,80 @@
+"""The dataset card. `datasets` and the Hub find the configs through its header."""
+
+import json
+from collections.abc import Mapping
+
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.suites.dataset import layout, rows
+
+_CARD = """\
+---
+pretty_name: thinkingbox
+license: mit
+language: {languages}
+task_categories: ["text-generation"]
+tags: ["agents", "tool-use", "benchmark", "mcp", "reinforcement-learning", "synthetic"]
+configs:
+{configs}
+---
+
+# thinkingbox
+
+Stateful business tasks for tool-using agents. An agent serves a simulated user through tools over a private SQLite
+database, and is graded on what it leaves there. Every business, policy and person in them is invented. A language model
+wrote the programs that generate the tasks, and each answer is computed by running the policy as code.
+
+| Split | Tasks | Use |
+|---|--:|---|
+{splits}
+
+Domains: {domains}.
+
+`{canary}`
+
+## Running it
+
+The rows are what runs, so an edited or filtered copy runs as it is. They are only data: the tools and checks that they
+name come from the `thinkingbox` package, installed with its extra `dataset`.
+
+```sh
+thinkingbox eval --suite FOLDER --trials 20 -m openai/NAME   # or --suite hf://OWNER/NAME
+thinkingbox validate --suite FOLDER                          # after an edit
+```
+
+An agent may see a task's opening, its clock, its policy's instructions and the tools, and nothing else of the row.
+
+## Columns
+{columns}
+## Limits
+
+The default user is scripted and gives all its facts at once. Replies are checked for figures, never for meaning. This is an
+independent implementation of the method in Microsoft's ThinkingBox, with other tasks, so the scores are not comparable.
+"""
+_TRAIN = "Training. Other records and policy figures than `test`, and none of the held-out workflows."
+
+
+def card(sizes: Mapping[str, int], domains: list[Json], origin: str) -> str:
+    configs = {
+        "default": (layout.TASKS, list(sizes), rows.TASK_COLUMNS),
+        "policies": (layout.POLICIES, list(sizes), rows.POLICY_COLUMNS),
+        "domains": (layout.DOMAINS, [layout.TEST], rows.DOMAIN_COLUMNS),
+    }
+    header, columns = [], []
+    for name, (folder, splits, described) in configs.items():
+        header += [f"- config_name: {name}", "  data_files:"]
+        header += [f"  - split: {split}\n    path: {folder}/{split}-*" for split in splits]
+        columns += [
+            "",
+            f"| In `{name}` | |",
+            "|---|---|",
+            *(f"| `{c}` | {text} |" for c, (_, text) in described.items()),
+        ]
+    uses = {layout.TEST: f"Evaluation only. {origin}", layout.TRAIN: _TRAIN}
+    return _CARD.format(
+        languages=json.dumps(sorted({domain["language"] for domain in domains})),
+        configs="\n".join(header),
+        splits="\n".join(f"| `{split}` | {size:,} | {uses[split]} |" for split, size in sizes.items()),
+        domains=", ".join(domain["domain"] for domain in domains),
+        canary=layout.CANARY,
+        columns="\n".join([*columns, ""]),
+    )

@@ -1,0 +1,124 @@
+"""A dataset is somebody else's data. It may name only the tables, tools and checks that are installed."""
+
+import inspect
+import re
+from functools import cache
+from typing import Any, get_type_hints
+
+from pydantic import TypeAdapter, ValidationError
+
+from thinkingbox.base import plugins
+from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.records.serialization import Rows
+from thinkingbox.base.records.task import Setting, Task
+from thinkingbox.domain.sandbox.db_snapshot import starting_image
+from thinkingbox.domain.sandbox.sandbox import Sandbox
+from thinkingbox.domain.sandbox.tables import plain, sql_table
+from thinkingbox.grading.verdict import Evidence
+
+_ID = re.compile(r"\w[\w.-]{0,199}")
+
+
+def installed_sandbox(name: str, version: object) -> Sandbox:
+    if name not in plugins.installed("sandbox"):
+        raise ValueError(f"it needs the sandbox {name!r}, which is not installed")
+    sandbox: Sandbox = plugins.load("sandbox", name)
+    if version != sandbox.version:
+        raise ValueError(
+            f"it needs version {version} of the sandbox {name}, and version {sandbox.version} is installed"
+        )
+    return sandbox
+
+
+def vet_setting(setting: Setting, sandbox: Sandbox) -> None:
+    if setting.shapes.keys() != _columns(sandbox).keys():
+        raise ValueError(f"the tables of {sandbox.name} in the config `domains` are not those of the installed sandbox")
+    for table, shape in setting.shapes.items():
+        if odd := sorted({shape.key, *shape.compare, *shape.references} - _columns(sandbox)[table].keys()):
+            raise ValueError(f"in the config `domains`, {table} has no column {odd[0]!r}")
+    if odd := sorted(setting.terms.keys() ^ vars(sandbox.terms).keys()):
+        raise ValueError(f"the terms of its policy differ from those of the installed sandbox in {odd[0]!r}")
+    if setting.user_actions != sandbox.user_tools.keys():
+        raise ValueError(
+            f"the user_tools of {sandbox.name} in the config `domains` are not those of the installed sandbox"
+        )
+    _vet_rows("shared_rows", setting.rows, sandbox)
+
+
+def vet_task(task: Task, sandbox: Sandbox) -> None:
+    """Raises `ValueError` for what would otherwise show only in the middle of a run, as our own error."""
+    if not _ID.fullmatch(task.id):
+        raise ValueError("an id is letters, digits, dots, dashes and underscores")
+    if task.now.tzinfo is None:
+        raise ValueError("now has no offset from UTC")
+    _vet_rows("own_rows", task.rows, sandbox)
+    for effect in task.solution.effects:
+        _vet_rows("expected_effects", {effect.table: [row for row in (effect.before, effect.after) if row]}, sandbox)
+    for effect in (effect for flip in task.solution.flips for effect in flip.effects):
+        _vet_rows("flips", {effect.table: [row for row in (effect.before, effect.after) if row]}, sandbox)
+    tools = sandbox.tools | sandbox.user_tools
+    used = {
+        "faults": [f.tool for f in task.faults],
+        "steps": [step.call[0] for step in task.solution.steps if step.tool],
+    }
+    for column, names in used.items():
+        for tool in (name for name in names if name not in tools):
+            raise ValueError(f"{column}: {unknown('tool', tool, tools, ' ')}")
+    if not task.checks:
+        raise ValueError("checks is an empty list, so any agent would pass")
+    for check in task.checks:
+        if check.name not in plugins.installed("check"):
+            raise ValueError(f"checks: {unknown('check', check.name, plugins.installed('check'))}")
+        try:
+            inspect.signature(plugins.load("check", check.name)).bind(None, **check.parameters)
+        except TypeError as error:
+            raise ValueError(f"checks: {check.name}: {error}") from None
+        for name, kind in _parameters(check.name).items():
+            if name in check.parameters and (problem := _misfit(kind, check.parameters[name])):
+                raise ValueError(f"checks: {check.name}: {name} cannot be {check.parameters[name]!r}: {problem}")
+    try:
+        starting_image(sandbox, task.setting, task.rows, task.hash)
+    except (InputError, OverflowError) as error:
+        raise ValueError(str(error)) from None
+
+
+@cache
+def _columns(sandbox: Sandbox) -> dict[str, dict[str, TypeAdapter[Any]]]:
+    return {
+        sql_table(table).name: {
+            name: TypeAdapter(field.annotation or Any) for name, field in table.model_fields.items()
+        }
+        for table in sandbox.tables
+    }
+
+
+@cache
+def _parameters(check: str) -> dict[str, TypeAdapter[Any]]:
+    hints = get_type_hints(plugins.load("check", check))
+    return {name: TypeAdapter(hint) for name, hint in hints.items() if name != "return" and hint is not Evidence}
+
+
+def _vet_rows(where: str, rows: Rows, sandbox: Sandbox) -> None:
+    """These names go into SQL."""
+    columns = _columns(sandbox)
+    for table, batch in rows.items():
+        if table not in columns:
+            raise ValueError(f"{where}: {unknown('table', table, columns)}")
+        for row in batch:
+            if odd := sorted(row.keys() ^ columns[table].keys()):
+                has = "has the unknown" if odd[0] in row else "lacks the"
+                raise ValueError(f"{where}: a row of {table} {has} column {odd[0]!r}")
+            for name, cell in row.items():
+                if problem := _misfit(columns[table][name], cell):
+                    raise ValueError(f"{where}: {table}.{name} cannot be {cell!r}: {problem}")
+
+
+def _misfit(kind: TypeAdapter[Any], cell: Any) -> str | None:
+    """Cells are stored and compared as they are written, so another spelling of a value is not that value."""
+    try:
+        usual = plain(kind.validate_python(cell))
+    except ValidationError as error:
+        return error.errors()[0]["msg"]
+    except ValueError as error:
+        return str(error)
+    return None if usual == cell else f"write it as {usual!r}"

@@ -1,0 +1,61 @@
+"""Writes tasks as a dataset. The same tasks give the same bytes, under one version of pyarrow."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+
+import pyarrow
+import pyarrow.parquet
+
+from thinkingbox.base import plugins
+from thinkingbox.base.atomic_write import new_folder
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.task import Task
+from thinkingbox.suites.dataset import layout, rows
+from thinkingbox.suites.dataset.card import card
+
+_ROWS_A_GROUP = 25
+"""A reader unpacks a whole group to get one row."""
+
+
+def write_dataset(folder: Path, splits: Mapping[str, Iterable[Task]], origin: str) -> Counter[str]:
+    """Return how many rows each split has. `origin` tells the card's readers where the test tasks come from."""
+    sizes = Counter[str]()
+    domains: dict[str, Json] = {}
+    policies: dict[str, dict[str, Json]] = {}
+
+    def task_rows(split: str) -> Iterator[Json]:
+        for task in splits[split]:
+            sandbox = plugins.load("sandbox", task.domain)
+            row = rows.task_row(task, sandbox, None if split == layout.TRAIN else layout.CANARY)
+            if task.domain not in domains:
+                domains[task.domain] = rows.domain_row(sandbox, task.setting.shapes)
+            if row["policy"] not in policies.setdefault(split, {}):
+                policies[split][row["policy"]] = rows.policy_row(task.setting)
+            sizes[split] += 1
+            yield row
+
+    with new_folder(folder) as draft:
+        for split in splits:
+            _write(layout.file_of(draft, layout.TASKS, split), task_rows(split), rows.TASK_COLUMNS)
+            _write(layout.file_of(draft, layout.POLICIES, split), policies[split].values(), rows.POLICY_COLUMNS)
+        _write(layout.file_of(draft, layout.DOMAINS, layout.TEST), domains.values(), rows.DOMAIN_COLUMNS)
+        manifest = layout.DatasetManifest(
+            format=layout.DATASET_FORMAT,
+            kind="data",
+            canary=layout.CANARY,
+            written_by=f"thinkingbox {version('thinkingbox')}",
+        )
+        (draft / layout.MANIFEST).write_bytes(f"{manifest.model_dump_json(indent=2)}\n".encode())
+        (draft / layout.CARD).write_bytes(card(sizes, list(domains.values()), origin).encode())
+    return sizes
+
+
+def _write(file: Path, content: Iterable[Json], columns: rows.Columns) -> None:
+    file.parent.mkdir(exist_ok=True)
+    schema, remaining = rows.schema_of(columns), (rows.encoded(row, columns) for row in content)
+    with pyarrow.parquet.ParquetWriter(file, schema, compression="zstd", write_page_checksum=True) as writer:
+        while batch := list(islice(remaining, _ROWS_A_GROUP)):
+            writer.write_table(pyarrow.Table.from_pylist(batch, schema))

@@ -1,0 +1,128 @@
+"""Task files over a sandbox, whose tables check each row."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from thinkingbox.base import plugins
+from thinkingbox.base.errors import AuthoringError
+from thinkingbox.base.parsing.nodes import Node
+from thinkingbox.base.parsing.rows import Columns, TypedRow, read_rows
+from thinkingbox.base.records.effects import ANY_TABLE
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.serialization import Json, Rows
+from thinkingbox.base.records.task import Setting, Task
+from thinkingbox.domain.generation.build_task import PUBLIC, backdrop
+from thinkingbox.domain.generation.domain import Domain, Slot
+from thinkingbox.domain.sandbox.arguments import explain
+from thinkingbox.domain.sandbox.db_snapshot import starting_image
+from thinkingbox.domain.sandbox.sandbox import Sandbox
+from thinkingbox.domain.sandbox.tables import sql_table
+from thinkingbox.episode.backends.interface import Backend, direct
+from thinkingbox.suites.folder.task_files.background_rows import with_ids_freed
+
+_DEFAULT_CLOCK = datetime(2027, 1, 4, 10, tzinfo=UTC)
+
+
+class SandboxHost:
+    def __init__(
+        self, sandbox: Sandbox, domain: Domain | None, rows: Node | None, now: datetime | None, address: str = ""
+    ) -> None:
+        """`address` is that of the suite's own code. An installed domain lends only its tools and its background rows."""
+        self.sandbox, self.domain, self._shared, self._address = sandbox, domain, rows, address
+        self.name, self.now = sandbox.name, now or (domain.epoch if domain else _DEFAULT_CLOCK)
+        self.slots: Mapping[str, Slot] = domain.slots if domain and address else {}
+        self.tools = {spec.name: spec for spec in sandbox.specs}
+        self._tables = {sql_table(table).name: table for table in sandbox.tables}
+
+    @cached_property
+    def columns(self) -> dict[str, Columns]:
+        return {
+            name: Columns(
+                {c: TypeAdapter[Any](f.annotation or Any).json_schema() for c, f in table.model_fields.items()}, True
+            )
+            for name, table in self._tables.items()
+        }
+
+    @cached_property
+    def setting(self) -> Setting:
+        base = backdrop(self.domain, PUBLIC).setting if self.domain else self.sandbox.setting(self.sandbox.terms, {})
+        base = with_ids_freed(base, self._shared_rows)
+        shared = self._checked(self._shared_rows, base)
+        rows = {table: base.rows.get(table, []) + shared.get(table, []) for table in base.rows | shared}
+        return self.sandbox.setting(self.sandbox.terms, rows) if shared else base
+
+    @cached_property
+    def _shared_rows(self) -> list[TypedRow]:
+        return read_rows(self._shared, self.columns, self.now.tzinfo)
+
+    def mount(self, name: str) -> None:
+        if self._address or name != self.name:
+            plugins.mount("sandbox", name, self.sandbox, self._address)
+
+    def require_fit(self, plan: Plan, *, remote: bool) -> None:
+        """A sandbox runs anywhere."""
+
+    @asynccontextmanager
+    async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:
+        visible = {(row.table, row.cells.get("id")) for row in self._shared_rows}
+        setting = with_ids_freed(self.setting, rows, kept=visible)
+        task = draft.replaced(setting=setting, rows=self._checked(rows, setting))
+        try:
+            starting_image(self.sandbox, task.setting, task.rows, task.hash)
+        except AuthoringError as error:
+            raise (rows[0].node.error(str(error)) if rows else error) from None
+        async with direct(task) as backend:
+            yield task, backend
+
+    def _checked(self, typed: Sequence[TypedRow], base: Setting) -> Rows:
+        """In order of id, so that the order in a file changes nothing."""
+        typed = self._without_repeats(typed)
+        held = {table: {row["id"] for row in base.rows.get(table, [])} for table in self._tables}
+        for row in (row for row in typed if row.cells.get("id")):
+            if row.cells["id"] in held[row.table]:
+                raise row.node.error(f"Another row of {row.table} has the id {row.cells['id']}.")
+            held[row.table].add(row.cells["id"])
+        rows: Rows = {}
+        numbers = count(100_001)
+        for row in typed:
+            spare = (f"{self._tables[row.table].prefix}-{number}" for number in numbers)
+            cells = self._row(row, row.cells.get("id") or next(id_ for id_ in spare if id_ not in held[row.table]))
+            for column, table in base.shapes[row.table].references.items():
+                if table != ANY_TABLE and cells[column] is not None and cells[column] not in held[table]:
+                    raise row.node.error(f"{column} is {cells[column]!r}, and no row of {table} has that id.")
+            rows.setdefault(row.table, []).append(cells)
+        return {table: sorted(rows[table], key=lambda row: row["id"]) for table in sorted(rows)}
+
+    def _without_repeats(self, typed: Sequence[TypedRow]) -> list[TypedRow]:
+        """Exports that overlap hold a row twice, with the same id and the same values. It is one row."""
+        first: dict[tuple[str, str], TypedRow] = {}
+        rows = []
+        for row in typed:
+            row_id = row.cells.get("id", "")
+            earlier = first.setdefault((row.table, row_id), row)
+            if not row_id or earlier is row or self._row(earlier, row_id) != self._row(row, row_id):
+                rows.append(row)
+        return rows
+
+    def _row(self, row: TypedRow, row_id: str) -> Json:
+        table, cells = self._tables[row.table], row.cells | {"id": row_id}
+        for name, field in table.model_fields.items():
+            schema = self.columns[row.table].schemas[name]
+            if name not in cells and field.is_required():
+                was_blank = name in row.node.named(table.model_fields, "column")
+                if {"type": "null"} in schema.get("anyOf", ()):
+                    cells[name] = None
+                elif was_blank and schema in ({"type": "string"}, {"type": "array", "items": {"type": "string"}}):
+                    cells[name] = [] if "items" in schema else ""
+                else:
+                    raise row.node.error(f"A row of {row.table} needs a value for {name}.")
+        try:
+            return table(**cells).plain()
+        except ValidationError as error:
+            raise row.node.error(explain(error)) from None

@@ -1,0 +1,154 @@
+"""Task files over somebody's own MCP server."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from datetime import datetime
+from functools import cached_property
+
+from thinkingbox.base import plugins
+from thinkingbox.base.async_bridge import blocking
+from thinkingbox.base.errors import InputError, ServerFault, unknown
+from thinkingbox.base.languages import ENGLISH
+from thinkingbox.base.parsing.nodes import Node
+from thinkingbox.base.parsing.rows import Columns, TypedRow, by_table, read_rows
+from thinkingbox.base.parsing.values import flag
+from thinkingbox.base.records.events import HANG_UP, MESSAGE_USER, ToolSpec
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.serialization import Rows, canonical
+from thinkingbox.base.records.task import NO_CLOCK, Setting, Step, Task
+from thinkingbox.domain.generation.domain import Slot
+from thinkingbox.episode.backends.external.elicitation import ANSWERS
+from thinkingbox.episode.backends.external.snapshots import require_keys, rows_in
+from thinkingbox.episode.backends.external.store_backend import StoreBackend, Timing
+from thinkingbox.episode.backends.external.stores import Store
+from thinkingbox.episode.backends.generated_ids import is_telling
+from thinkingbox.episode.backends.interface import Backend
+from thinkingbox.suites.folder.task_files.form_answers import read_answers
+
+_FROM_THE_SERVER = "The server that provides your tools gives these instructions:"
+
+
+class ServerHost:
+    def __init__(
+        self,
+        name: str,
+        role: list[str],
+        store: Store,
+        server: Mapping[str, Node],
+        rows: Node | None,
+        now: datetime | None,
+    ) -> None:
+        self.name, self.store, self.now = name, store, now or NO_CLOCK
+        self.slots: Mapping[str, Slot] = {}
+        self._role, self._offered, self._rows, self._has_clock = role, server.get("tools"), rows, now is not None
+        self._answers = server.get("answers")
+        self._passes_instructions = "instructions" not in server or flag(server["instructions"])
+        self._timing = Timing()
+
+    @property
+    def columns(self) -> Mapping[str, Columns]:
+        try:
+            return self.store.columns
+        except ServerFault as fault:
+            raise InputError(f"The suite {self.name} cannot start. {fault}") from None
+
+    @property
+    def tools(self) -> dict[str, ToolSpec]:
+        return {tool.name: tool for tool in self.setting.tools}
+
+    @cached_property
+    def setting(self) -> Setting:
+        try:
+            return blocking(self._survey(self._shared))
+        except ServerFault as fault:
+            raise InputError(f"The suite {self.name} cannot start. {fault}") from None
+
+    def mount(self, name: str) -> None:
+        plugins.mount("server", name, self.backend_for)
+
+    def require_fit(self, plan: Plan, *, remote: bool) -> None:
+        if plan.isolation == "docker":
+            raise InputError(
+                "--isolation docker is for a domain's tools. Have the suite's own command start a container."
+            )
+        if remote and self.store.is_shared:
+            raise InputError("Trials take turns at a server's URL, which workers on other machines cannot do.")
+
+    @asynccontextmanager
+    async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:
+        self.store.vet([*self._shared, *rows])
+        async with self._open(_plain(rows), draft) as backend:
+            own = {
+                table: {key: row for key, row in held.items() if draft.start[table].get(key) != row}
+                for table, held in backend.state.items()
+            }
+            answers = draft.given.get(ANSWERS, []) + read_answers(self._answers, self.tools)
+            given = draft.given | {"rows": _plain(rows)} | ({ANSWERS: answers} if answers else {})
+            task = draft.replaced(rows=rows_in(own), given=given)
+            backend.answer_for(task)
+            backend.require_start_of(task, self.store.advice)
+            backend.expect(draft.solution.steps)
+            yield task, backend
+
+    @asynccontextmanager
+    async def backend_for(self, task: Task) -> AsyncIterator[Backend]:
+        shapes = task.setting.shapes
+        if shapes != {name: layout.shape for name, layout in self.store.layouts.items() if name in shapes}:
+            raise InputError(f"The tables of {self.name} are not as they were when {task.id} was built.")
+        async with self._open(task.given["rows"], task) as backend:
+            backend.grade_only(shapes)
+            backend.answer_for(task)
+            backend.require_start_of(task, self.store.advice)
+            backend.expect([step for step in task.solution.steps if _is_named(step, task)])
+            yield backend
+
+    @cached_property
+    def _shared(self) -> list[TypedRow]:
+        return read_rows(self._rows, self.columns, self.now.tzinfo if self._has_clock else None)
+
+    @asynccontextmanager
+    async def _open(self, own: Rows, task: Task | None) -> AsyncIterator[StoreBackend]:
+        shared = _plain(self._shared)
+        rows = {table: shared.get(table, []) + own.get(table, []) for table in shared | own}
+        tools, protocol = (task.setting.tools, task.given.get("protocol")) if task else ([], None)
+        async with self.store.open(rows, protocol) as session:
+            require_keys(state := await session.look(), self.store.layouts)
+            yield StoreBackend(self.store, session, tools, state, self._timing)
+
+    async def _survey(self, shared: Sequence[TypedRow]) -> Setting:
+        self.store.vet(shared)
+        async with self._open({}, None) as backend:
+            tools, state = {tool.name: tool for tool in await backend.connection.tools()}, backend.state
+            instructions = backend.connection.instructions
+        role = list(self._role)
+        # A suite may have copied them into its own text.
+        if self._passes_instructions and instructions not in "\n\n".join(role):
+            role.append(f"{_FROM_THE_SERVER}\n{instructions}")
+        for node in self._offered.items() if self._offered else ():
+            if node.text() not in tools:
+                raise node.error(unknown("tool", node.text(), tools))
+        names = list(dict.fromkeys(node.text() for node in self._offered.items())) if self._offered else list(tools)
+        if not names:
+            raise InputError(f"The server of {self.name} has no tool.")
+        for name in {HANG_UP, MESSAGE_USER}.intersection(names):
+            raise InputError(f"The server's tool {name} has the name of one of ours. List the others under `tools`.")
+        return Setting(
+            sandbox=self.name,
+            role="\n\n".join([*role, ENGLISH.how_to_work.format(talk=ENGLISH.writing_is_talk)]),
+            terms={},
+            policy=[],
+            shapes={name: layout.shape for name, layout in self.store.layouts.items()},
+            rows=rows_in(state),
+            tools=[tools[name] for name in names],
+            has_clock=self._has_clock,
+        )
+
+
+def _is_named(step: Step, task: Task) -> bool:
+    """Whether a step of the reference uses an id that this one draws."""
+    said = canonical([other.say or other.arguments for other in task.solution.steps])
+    return any(is_telling(name) and name in said for name in step.creates)
+
+
+def _plain(rows: Sequence[TypedRow]) -> Rows:
+    return {table: [row.cells for row in batch] for table, batch in by_table(rows).items()}

@@ -1,0 +1,27 @@
+"""Writes a small, complete suite to start from."""
+
+import os
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from thinkingbox.base import plugins
+from thinkingbox.base.atomic_write import new_folder
+from thinkingbox.base.errors import InputError
+from thinkingbox.suites.installed.catalog import TRAIN
+
+_FILES = ("suite.yaml", "domain.py", "policy.md", "tasks/wrong-order-number.yaml", "tasks/orders.csv")
+_PLACEHOLDER = 'name="shop"'
+
+
+def scaffold(folder: Path) -> tuple[str, ...]:
+    """Return the files. The domain takes the folder's name."""
+    name = re.sub(r"[^\w.-]+", "_", Path(os.path.realpath(folder)).name).strip("_.-")[:100]
+    if not name or name in (*plugins.installed("sandbox"), *plugins.installed("suite"), TRAIN):
+        raise InputError(f"The domain would take the folder's name, and {name!r} is not free. Choose another.")
+    with new_folder(folder) as draft:
+        for file in _FILES:
+            text = (files("thinkingbox.suites.folder") / "template" / file).read_text(encoding="utf-8")
+            (draft / file).parent.mkdir(exist_ok=True)
+            (draft / file).write_text(text.replace(_PLACEHOLDER, f'name="{name}"'), encoding="utf-8")
+    return _FILES

@@ -1,0 +1,177 @@
+"""Reads a task that was typed or recorded: its starting rows, its brief and its reference calls."""
+
+import inspect
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import get_type_hints
+
+from pydantic import TypeAdapter
+
+from thinkingbox.base import plugins
+from thinkingbox.base.async_bridge import blocking
+from thinkingbox.base.errors import unknown
+from thinkingbox.base.parsing.nodes import Node
+from thinkingbox.base.parsing.numbers import read_amount
+from thinkingbox.base.parsing.rows import read_rows
+from thinkingbox.base.parsing.values import Typing, flag, require_format, texts
+from thinkingbox.base.parsing.yaml_files import read_document
+from thinkingbox.base.records.dual_control import ACTION, ASK_USER
+from thinkingbox.base.records.events import ToolSpec
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.task import Brief, Check, Fault, Line, Rubric, Solution, Step, Task
+from thinkingbox.base.text import stated_figure
+from thinkingbox.domain.generation.build_task import as_stored
+from thinkingbox.episode.backends.external.elicitation import ANSWERS
+from thinkingbox.suites.folder.hosts.interface import TaskHost
+from thinkingbox.suites.folder.manifest import moment_in
+from thinkingbox.suites.folder.task_files.expected_state import Planned, solved
+from thinkingbox.suites.folder.task_files.form_answers import read_answers
+
+TASK_FILE_FORMAT = 1
+_KEYS = ("format", "workflow", "tags", "now", "rows", "steps", "states", "checks", "faults", "rubrics", "answers")
+
+
+def parts_of(file: Path) -> dict[str, Node]:
+    document = read_document(file)
+    require_format(document, TASK_FILE_FORMAT)
+    return document.fields(*_KEYS, required=["brief"])
+
+
+def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
+    return parts["workflow"].text() if "workflow" in parts else file.stem
+
+
+def read_task(file: Path, host: TaskHost) -> Task:
+    """Its expected state is what its calls leave. With no steps it is a draft, which can only be played."""
+    parts, setting = parts_of(file), host.setting
+    if "now" in parts and not setting.has_clock:
+        raise parts["now"].error(
+            "The server goes by its own clock. To tell the agent a time, give `now` in the suite too."
+        )
+    if "faults" in parts and setting.is_external:
+        raise parts["faults"].error("Faults can be planned only for a domain's tools, and not for a server's.")
+    if "answers" in parts and not setting.is_external:
+        raise parts["answers"].error("Only a server asks the user questions of its own. Put this in the brief.")
+    now = moment_in(parts["now"], host.now) if "now" in parts else host.now
+    typing, brief = Typing(now.tzinfo if setting.has_clock else None), _brief(parts["brief"])
+
+    def listed(name: str) -> list[Node]:
+        return [item for item in parts[name].items() if not item.is_blank] if name in parts else []
+
+    steps = [_step(node, host, typing) for node in listed("steps")]
+    names = [name for planned in steps for name in planned.step.creates]
+    figures = [_figure(node, names) for node in listed("states")]
+    stated = [Check(name="stated", parameters={"figures": figures})] * bool(figures)
+    workers = dict(host.tools) | {tool.name: tool for tool in setting.user_tools}
+    workers.pop(ASK_USER, None)  # A fault is planned for the user's tool itself.
+    draft = Task(
+        id=file.stem,
+        workflow=workflow_of(file, parts),
+        variant=file.stem,
+        tags=sorted(set(texts(parts.get("tags")))),
+        setting=setting,
+        now=now,
+        rows={},
+        given={ANSWERS: read_answers(parts["answers"], host.tools)} if "answers" in parts else {},
+        brief=brief,
+        faults=[_fault(node, workers, typing) for node in listed("faults")],
+        checks=[Check(name="state"), *(_check(node, setting.shapes, workers) for node in listed("checks")), *stated],
+        rubrics=[Rubric(rule="", question=question) for question in texts(parts.get("rubrics"))],
+        solution=Solution(steps=[], effects=[]),
+    )
+    rows = read_rows(parts.get("rows"), host.columns, typing.zone)
+    return as_stored(blocking(solved(draft, host, rows, _with_talk(steps, brief, figures), parts["brief"])))
+
+
+def _brief(node: Node) -> Brief:
+    def lines(name: str) -> list[Line]:
+        return [Line(text=text) for text in texts(parts.get(name))]
+
+    is_text = isinstance(node.value, str)
+    parts = (
+        {"opening": node} if is_text else node.fields("facts", "stances", "correction", "later", required=["opening"])
+    )
+    if not (opening := parts["opening"].text().strip()):
+        raise parts["opening"].refuse("the user must say something.")
+    correction = parts["correction"].text().strip() if "correction" in parts else ""
+    return Brief(
+        opening=Line(text=opening),
+        sheet=lines("facts"),
+        stances=lines("stances"),
+        correction=Line(text=correction) if correction else None,
+        later=lines("later"),
+    )
+
+
+def _tool(node: Node, tools: Mapping[str, ToolSpec]) -> ToolSpec:
+    if node.text() not in tools:
+        raise node.error(unknown("tool", node.text(), tools))
+    return tools[node.text()]
+
+
+def _step(node: Node, host: TaskHost, typing: Typing) -> Planned:
+    if "say" in node.fields("say", "tool", "arguments", "error", "creates"):
+        return Planned(Step(say=node.fields(required=["say"])["say"].text()), node)
+    parts = node.fields("arguments", "error", "creates", required=["tool"])
+    if (name := parts["tool"].text()) in host.setting.user_actions:
+        raise parts["tool"].error(
+            f"{name} is the user's. Write `tool: {ASK_USER}`, with `{ACTION}: {name}` among its arguments."
+        )
+    tool = _tool(parts["tool"], host.tools)
+    arguments = typing.read(parts["arguments"], tool.input_schema | {"type": "object"}) if "arguments" in parts else {}
+    step = Step(
+        tool=tool.name, arguments=arguments, error=flag(parts.get("error")), creates=texts(parts.get("creates"))
+    )
+    return Planned(step, node)
+
+
+def _with_talk(steps: list[Planned], brief: Brief, figures: list[Json]) -> list[Planned]:
+    """Calls alone are enough for a file. The reference then hears the user out first, and states the figures last."""
+    if not steps or any(planned.step.say for planned in steps):
+        return steps
+    shown = list(map(stated_figure, figures))
+    first = [Planned(Step(say="Please go on."), steps[0].node)] * (len(brief.turns()) - 1)
+    last = Step(say=f"That is done: {'; '.join(shown)}." if shown else "That is done.")
+    return [*first, *steps, Planned(last, steps[-1].node)]
+
+
+def _figure(node: Node, new_rows: list[str]) -> Json:
+    text = node.text().strip()
+    if re.fullmatch(r"0|[1-9][0-9]{0,17}|[1-9][0-9]{0,2}(,[0-9]{3}){1,5}", text):
+        return {"rule": None, "number": int(text.replace(",", ""))}
+    if text in new_rows or re.fullmatch(r"[A-Za-z]{1,5}-[0-9]{3,}", text):
+        return {"rule": None, "reference": text}
+    try:
+        amount = read_amount(text)
+    except ValueError as error:
+        raise node.refuse(str(error)) from None
+    if amount is None:
+        raise node.refuse(
+            f"{text!r} must be an amount (12.50 or $12), a whole number, an id like RMA-1234, or a name in `creates`."
+        )
+    cents, mark = amount
+    if mark:
+        return {"rule": None, "cents": cents, "currency": mark}
+    return {"rule": None, "cents": cents}
+
+
+def _fault(node: Node, tools: Mapping[str, ToolSpec], typing: Typing) -> Fault:
+    parts = node.fields("where", required=["tool", "committed"])
+    tool = _tool(parts["tool"], tools)
+    where = typing.read(parts["where"], tool.input_schema) if "where" in parts else {}
+    return Fault(tool=tool.name, committed=flag(parts["committed"]), where=where)
+
+
+def _check(node: Node, tables: Iterable[str], tools: Iterable[str]) -> Check:
+    """`name: {its parameters}`. A check on a `table` or a `tool` that is not there could never fail, or never pass."""
+    if len(named := node.named(plugins.installed("check"), "check")) != 1:
+        raise node.refuse("give each check an item of its own, as `- name: {parameter: value}`.")
+    [(name, given)] = named.items()
+    function = plugins.load("check", name)
+    wanted = list(inspect.signature(function).parameters.values())[1:]
+    parts = given.fields(*(p.name for p in wanted), required=[p.name for p in wanted if p.default is p.empty])
+    hints = get_type_hints(function)
+    schemas = {name: TypeAdapter(hints[name]).json_schema() if name in hints else {} for name in parts}
+    schemas |= {"table": {"enum": list(tables)}, "tool": {"enum": list(tools)}}
+    return Check(name=name, parameters={name: Typing().read(part, schemas[name]) for name, part in parts.items()})

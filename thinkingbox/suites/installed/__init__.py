@@ -1,0 +1,1 @@
+"""Suites that come with an installed package, such as `core`."""

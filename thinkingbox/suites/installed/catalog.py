@@ -1,0 +1,134 @@
+"""Finds and selects tasks without building them, and builds them on demand."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import count, islice
+from pathlib import Path
+
+from thinkingbox.base import plugins
+from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.processes import spread
+from thinkingbox.base.records.task import Task
+from thinkingbox.domain.generation.build_task import Draw, build
+from thinkingbox.domain.generation.domain import Domain, Slot
+from thinkingbox.domain.generation.manifest import CORE as CORE
+from thinkingbox.domain.generation.manifest import manifest_of
+from thinkingbox.domain.generation.task_ids import UNKNOWN_VARIANT
+from thinkingbox.domain.generation.training_ids import TRAINING_ID, training_draw, training_id
+from thinkingbox.suites.selection import matching, note_positions, spread_out
+from thinkingbox.suites.task_cache import cached, folder_of, is_cached
+
+TRAIN = "train"
+_WORTH_WORKERS = 24
+"""Below this many tasks to build, starting processes costs more than it saves."""
+
+
+def domain_named(name: str) -> Domain:
+    domain: Domain = plugins.load("domain", name)
+    return domain
+
+
+def all_domains() -> list[Domain]:
+    return [domain_named(name) for name in plugins.installed("domain")]
+
+
+def task_ids(patterns: Sequence[str], suite: str, domains: Sequence[str], limit: int | None, seed: int) -> list[str]:
+    if patterns and all(map(TRAINING_ID.fullmatch, patterns)):
+        return [draw_of(task_id).id for task_id in dict.fromkeys(patterns)][:limit]
+    names = list(domains or manifest_of(CORE if suite == TRAIN else suite).domains)
+    is_open = suite in (CORE, TRAIN)  # The first is only the default, so another suite's domains and ids may be named.
+    if not is_open and (strays := [name for name in names if name not in manifest_of(suite).domains]):
+        raise InputError(f"In {suite}: {unknown('domain', strays[0], manifest_of(suite).domains)}")
+    # Importing a domain takes time, so leave out those that the patterns rule out.
+    known = dict.fromkeys([*names, *(plugins.installed("domain") if is_open and not domains else ())])
+    named = [name for name in known if any(pattern.startswith(f"{name}-") for pattern in patterns)]
+    if patterns and all(pattern.startswith(tuple(f"{name}-" for name in named)) for pattern in patterns):
+        names = named
+    chosen = [domain_named(name) for name in names]
+    slots = [slot for domain in chosen for slot in domain.slots.values()]
+    positions = {slot.id: slot.position for slot in slots if slot.position}
+    # A derived id still names its variant once a manifest has given that a number.
+    patterns = [slot.id if (slot := slot_named(pattern)) and not slot.position else pattern for pattern in patterns]
+    for pattern in patterns:
+        if not matching(slots, [pattern], positions):
+            raise InputError(_no_such_task(pattern, chosen))
+    note_positions(slots, patterns, positions)
+    slots = matching(slots, patterns or ["*"], positions)
+    if suite == TRAIN:
+        return _training_ids(slots, limit, seed)
+    return [slot.id for slot in (slots if limit is None else spread_out(slots)[:limit])]
+
+
+def draw_of(task_id: str, fresh: str | int | None = None) -> Draw:
+    """The draw keeps the id that it was asked for by, even if that is not its slot's own."""
+    if training := TRAINING_ID.fullmatch(task_id):
+        if fresh is not None:
+            raise InputError("Training tasks have no fresh twins. Draw others with another --seed.")
+        return training_draw(domain_named(training["domain"]), training)
+    slot = slot_named(task_id)
+    if slot is None:
+        raise InputError(_no_such_task(task_id, all_domains()))
+    return replace(Draw.of(slot, fresh), id=task_id)
+
+
+def slot_named(task_id: str) -> Slot | None:
+    """The public task of an installed domain that answers to this id."""
+    name = task_id.rpartition("-")[0]
+    return domain_named(name).slot_named(task_id) if name in plugins.installed("domain") else None
+
+
+def load_task(task_id: str, *, fresh: str | int | None = None) -> Task:
+    draw = draw_of(task_id, fresh)
+    folder = _cache_folder(draw)
+    return cached(folder, draw.key, lambda: build(draw)) if folder else build(draw)
+
+
+def load_tasks(ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[Task]:
+    missing = (task_id for task_id in ids if not is_built(draw_of(task_id, fresh)))
+    many = len(list(islice(missing, _WORTH_WORKERS))) == _WORTH_WORKERS
+    return spread(partial(load_task, fresh=fresh), ids, workers if many else 1)
+
+
+def is_built(draw: Draw) -> bool:
+    """Whether the cache has the task."""
+    folder = _cache_folder(draw)
+    return folder is not None and is_cached(folder, draw.key)
+
+
+def _cache_folder(draw: Draw) -> Path | None:
+    """Training tasks are not cached: they have no end, and would fill the disk."""
+    return folder_of(draw.slot.domain) if draw.id == draw.slot.id else None
+
+
+def _training_ids(slots: list[Slot], limit: int | None, seed: int) -> list[str]:
+    """Training ids cycle through the variants, with new records in each lap."""
+    if limit is None or seed < 0:
+        raise InputError("The suite train has no end: say how many tasks with -n, and give a --seed of 0 or more.")
+    if not (slots := spread_out([slot for slot in slots if not slot.held_out])):
+        raise InputError("Those workflows are held out, so training never draws them.")
+    return list(islice((training_id(slot, seed, lap) for lap in count() for slot in slots), limit))
+
+
+def _no_such_task(name: str, domains: list[Domain]) -> str:
+    prefix, _, number = name.rpartition("-")
+    for domain in domains:
+        variant = domain.numbers.variants.get(name)
+        if variant == UNKNOWN_VARIANT:
+            return (
+                f"{name} is a position in a manifest of format 1, and the variants of {domain.name} have changed since "
+                "that was written. `thinkingbox tasks` lists the ids that they have now."
+            )
+        if variant:
+            return f"{name} is retired: {domain.name} no longer has its variant, and no other task takes its id."
+    ids = [slot.position or slot.id for domain in domains for slot in domain.slots.values()]
+    if number.isdecimal() and (padded := f"{prefix.lower()}-{number.zfill(3)}") in ids:
+        return f"Unknown task {name!r}. Did you mean {padded!r}?"
+    for installed in plugins.installed("domain"):
+        if installed == name or (installed == prefix and all(domain.name != prefix for domain in domains)):
+            return f"Unknown task {name!r} in this selection. Did you mean --domain {installed}?"
+    for other in (other for other in all_domains() if other not in domains):
+        if any(scenario.workflow == name for scenario in other.scenarios):
+            return f"Unknown task {name!r} in this selection. Did you mean --domain {other.name}?"
+    workflows = [scenario.workflow for domain in domains for scenario in domain.scenarios]
+    return unknown("task", name, [*ids, *workflows], "`thinkingbox tasks` lists them.")

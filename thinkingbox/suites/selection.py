@@ -1,0 +1,98 @@
+"""Choosing among tasks by name, and spreading a limit over them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from itertools import zip_longest
+from typing import Protocol, TypeVar
+
+from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.terminal.output import note
+
+
+class Listed(Protocol):
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def domain_name(self) -> str: ...
+
+    @property
+    def workflow(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Listing:
+    id: str
+    domain_name: str
+    workflow: str
+
+
+L = TypeVar("L", bound=Listed)
+Positions = Mapping[str, str]
+"""By task id, the number such as `shop-001` that also selects a task which no manifest numbers."""
+_MOST_NAMED = 3
+
+
+def chosen(
+    tasks: list[L], patterns: Sequence[str], domains: Sequence[str], limit: int | None, place: str, positions: Positions
+) -> list[str]:
+    for domain in domains:
+        if domain not in (known := {task.domain_name for task in tasks}):
+            raise InputError(f"In {place}: {unknown('domain', domain, known)}")
+    tasks = [task for task in tasks if not domains or task.domain_name in domains]
+    for pattern in patterns:
+        if not matching(tasks, [pattern], positions):
+            names = [name for task in tasks for name in (positions.get(task.id, task.id), task.workflow)]
+            raise InputError(f"In {place}: {unknown('task', pattern, names, ' ')}")
+    note_positions(tasks, patterns, positions)
+    tasks = matching(tasks, patterns or ["*"], positions)
+    return [task.id for task in (tasks if limit is None else spread_out(tasks)[:limit])]
+
+
+def matching(tasks: list[L], patterns: Iterable[str], positions: Positions) -> list[L]:
+    """Those whose position, id or workflow matches any glob.
+
+    Positions are tried first, so that `shop-*1` does not also select the derived ids that happen to end in 1.
+    """
+    ids: set[str] = set()
+    for pattern in patterns:
+        ids.update(_ids_matching(tasks, pattern, positions) or _ids_matching(tasks, pattern, {}))
+    return [task for task in tasks if task.id in ids]
+
+
+def _ids_matching(tasks: list[L], pattern: str, positions: Positions) -> list[str]:
+    return [
+        task.id
+        for task in tasks
+        if fnmatchcase(positions.get(task.id, task.id), pattern) or fnmatchcase(task.workflow, pattern)
+    ]
+
+
+def note_positions(tasks: list[L], patterns: Iterable[str], positions: Positions) -> None:
+    """Tell the user the stable ids of the tasks that a pattern selects by position."""
+    if not positions:
+        return
+    for pattern in patterns:
+        ids = _ids_matching(tasks, pattern, positions)
+        if ids and ids != _ids_matching(tasks, pattern, {}):
+            named = ", ".join(ids[:_MOST_NAMED]) + (" and more" if len(ids) > _MOST_NAMED else "")
+            note(f"{pattern} is now {named}. Numbers shift when a variant is added or removed, and these ids do not.")
+
+
+def spread_out(tasks: list[L]) -> list[L]:
+    """An order that goes round the domains, and within each round its workflows."""
+    by_domain = _groups(tasks, lambda task: task.domain_name)
+    return _deal(_deal(_groups(group, lambda task: task.workflow)) for group in by_domain)
+
+
+def _groups(tasks: Iterable[L], key: Callable[[L], str]) -> list[list[L]]:
+    groups: dict[str, list[L]] = {}
+    for task in tasks:
+        groups.setdefault(key(task), []).append(task)
+    return list(groups.values())
+
+
+def _deal(piles: Iterable[list[L]]) -> list[L]:
+    """One from each pile in turn."""
+    return [item for layer in zip_longest(*piles) for item in layer if item is not None]

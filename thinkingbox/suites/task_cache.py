@@ -1,0 +1,127 @@
+"""Keeps built tasks on disk, under a fingerprint of the code that built them. Losing it costs only time."""
+
+import hashlib
+import os
+import re
+import sys
+import time
+import zlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache, lru_cache
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+
+from thinkingbox.base import plugins
+from thinkingbox.base.atomic_write import write_file
+from thinkingbox.base.cache_dir import cache_root
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.serialization import digest, pack, unpack
+from thinkingbox.base.records.task import Setting, Task
+from thinkingbox.domain.generation.domain import Domain
+from thinkingbox.domain.generation.manifest import CORE, path_of
+
+_KEPT_VERSIONS = 12
+_FOLDERS = "tasks-" + "[0-9a-f]" * 16
+_OUR_FILE = re.compile(r"[0-9a-f]{16}\.(task|setting)|\.thinkingbox-[0-9a-f]{16}\.(draft|lock)")
+"""A task or a setting, or what is left of one when its writer is killed."""
+
+
+@cache
+def folder_of(domain: Domain) -> Path | None:
+    """Where the domain's tasks are kept. None if its files cannot stand for its code, so that they must not be kept."""
+    functions = filter(None, [domain.procedure, domain.populate])
+    modules = [
+        *(module.__name__ for module in (*domain.modules, *domain.sandbox.modules, *domain.sandbox.user_modules)),
+        *(function.__module__ for function in functions),
+    ]
+    if domain.name in plugins.installed("domain"):
+        modules.append(plugins.installed("domain")[domain.name].module)
+    # A module outside a package may read or import any file near it. With a manifest, `validate` sees such a change.
+    if domain.pins is None and not all(map(_is_in_package, modules)):
+        return None
+    sources = _sources(modules, [domain.sandbox.policy])
+    # In a notebook, a file may have been edited after it was imported. This process then still builds the old tasks.
+    if any(domain.loaded_at < file.stat().st_mtime <= time.time() for file in sources.values()):
+        return None
+    return _folder_named_for(sources)
+
+
+def folder_for(modules: Iterable[str], others: Iterable[Path]) -> Path:
+    """For tasks that are built by the engine, the checks, the packages of these modules, and these other files."""
+    return _folder_named_for(_sources(modules, others))
+
+
+def _is_in_package(module: str) -> bool:
+    spec = find_spec(module.partition(".")[0])
+    return spec is not None and spec.submodule_search_locations is not None
+
+
+def _sources(modules: Iterable[str], others: Iterable[Path]) -> dict[str, Path]:
+    """The files, each under a name that is the same wherever its package is installed."""
+    names = [__name__, *modules, *(point.module for point in plugins.installed("check").values())]
+    files = {f"{number}/{file.name}": file for number, file in enumerate(sorted(others))}
+    for package in {name.partition(".")[0] for name in names}:
+        spec = find_spec(package)
+        if spec and spec.submodule_search_locations:
+            for number, folder in enumerate(map(Path, spec.submodule_search_locations)):
+                files |= {f"{package}/{number}/{file.relative_to(folder)}": file for file in folder.rglob("*")}
+        elif spec and spec.origin:
+            files[package] = Path(spec.origin)
+    # Our manifests only name tasks, and a task's key holds both its id and its variant. Other JSON may be a domain's data.
+    manifests = set(path_of(CORE).parent.glob("*.json"))
+    return {
+        name: file
+        for name, file in files.items()
+        if file.parent.name != "__pycache__" and file not in manifests and file.is_file()
+    }
+
+
+def _folder_named_for(sources: dict[str, Path]) -> Path:
+    hashes = {name: hashlib.sha256(file.read_bytes()).hexdigest() for name, file in sources.items()}
+    root = cache_root()
+    folder = root / f"tasks-{digest([hashes, sys.version_info[:2], version('pydantic'), version('sqlmodel')])}"
+    with suppress(OSError):
+        if not folder.exists():
+            _prune(root)
+    return folder
+
+
+def _prune(root: Path) -> None:
+    """Make room for one more version. The root may be any folder of the user's, so only our own files are deleted."""
+    folders = [folder for folder in root.glob(_FOLDERS) if folder.is_dir() and not folder.is_symlink()]
+    for folder in sorted(folders, key=lambda folder: folder.stat().st_mtime)[: 1 - _KEPT_VERSIONS]:
+        ours = [file for file in folder.iterdir() if _OUR_FILE.fullmatch(file.name)]
+        with suppress(OSError):
+            for file in ours:
+                file.unlink()
+            if ours:
+                folder.rmdir()
+
+
+@lru_cache(maxsize=16)
+def _setting(file: Path) -> Setting:
+    return Setting.model_validate(unpack(file.read_bytes()))
+
+
+def _file(folder: Path, key: str) -> Path:
+    return folder / f"{digest(key)}.task"
+
+
+def is_cached(folder: Path, key: str) -> bool:
+    return os.access(_file(folder, key), os.R_OK)
+
+
+def cached(folder: Path, key: str, build: Callable[[], Task]) -> Task:
+    file = _file(folder, key)
+    with suppress(OSError, ValueError, KeyError, zlib.error):
+        data = unpack(file.read_bytes())
+        return Task.from_plain(data, _setting(folder / f"{data['setting']}.setting"))
+    task = build()
+    with suppress(OSError, InputError):
+        shared = folder / f"{task.setting.hash}.setting"
+        if file.exists() or not shared.exists():  # If the task was there, it may be the setting that is damaged.
+            write_file(shared, pack(task.setting.plain()), replace=True)
+        write_file(file, pack(task.plain()), replace=True)
+    return task

@@ -1,0 +1,114 @@
+"""One trial on one of the benchmark's servers. Its reserved tools are ours to call, and the agent never sees them."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from thinkingbox.base.errors import ServerFault
+from thinkingbox.base.records.events import POLICY_SEARCH, ToolResult, ToolSpec
+from thinkingbox.base.records.serialization import Json, canonical
+from thinkingbox.base.records.task import Setting
+from thinkingbox.base.records.trial import Ruling
+from thinkingbox.domain.sandbox.policy_search import index_of
+from thinkingbox.episode.backends.external.backend import ExternalBackend
+from thinkingbox.episode.backends.external.connection import Connection
+from thinkingbox.episode.backends.external.snapshots import State
+from thinkingbox.episode.backends.isolated.backend import SECONDS_TO_START
+from thinkingbox.suites.thinkingbox_bench.tables import Tables
+
+RESERVED = "__reserved__"
+SEARCH, TYPESENSE, OUR_SEARCH = "search", "typesense", "sqlite"
+"""The term of a setting that says who searches the policy, and its values."""
+_USUAL_RESULTS, _MOST_RESULTS = 3, 10
+_DIFFERENCES = 5
+
+
+class BenchBackend(ExternalBackend):
+    def __init__(self, connection: Connection, setting: Setting, tables: Tables, report: Json) -> None:
+        super().__init__(connection, setting.tools, self._read, tables.state(report["result_db_state"]))
+        self._setting, self._tables, self._report = setting, tables, report
+        self._is_stale = False
+
+    @property
+    def golden(self) -> State:
+        return self._tables.state(self._report["golden_db_state"])
+
+    async def list_tools(self) -> list[ToolSpec]:
+        tools = await super().list_tools()
+        return [tool.model_copy(update={"input_schema": _untitled(tool.input_schema)}) for tool in tools]
+
+    async def call(self, tool: str, arguments: Json) -> ToolResult:
+        if tool.endswith(POLICY_SEARCH) and tool in self._tools and self._setting.terms[SEARCH] == OUR_SEARCH:
+            return self._search(tool, arguments)
+        self._is_stale = True
+        result = await super().call(tool, arguments)
+        with suppress(ValueError):  # A tool that fails answers with this, as if it had worked.
+            if isinstance(answer := json.loads(result.text), dict) and answer.keys() == {"error", "tool"}:
+                return ToolResult(text=result.text, error=True)
+        return result
+
+    async def ruling(self) -> Ruling:
+        await self._read()
+        report = self._report
+        differences = [
+            f"{found['path']}: {found['type']}"
+            + (f", {canonical(found['result'])} for {canonical(found['golden'])}" if "result" in found else "")
+            for found in report["diff"][:_DIFFERENCES]
+        ]
+        return Ruling(passed=report["result_db_hash"] == report["golden_db_hash"], differences=differences)
+
+    async def _read(self) -> State:
+        if not self._is_stale:
+            return self.state
+        self._report, self._is_stale = await _reserved(self.connection, "geteffects", {}), False
+        return self._tables.state(self._report["result_db_state"])
+
+    def _search(self, tool: str, arguments: Json) -> ToolResult:
+        query, wanted = arguments.get("query"), str(arguments.get("max_results") or _USUAL_RESULTS)
+        if (
+            not isinstance(query, str)
+            or not wanted.lstrip("-").isdecimal()
+            or arguments.keys() - {"query", "max_results"}
+        ):
+            problem = "Give `query` as text, and at most `max_results` besides, as a whole number."
+            return ToolResult(text=json.dumps({"error": problem, "tool": tool}), error=True)
+        most = min(int(wanted[:9]), _MOST_RESULTS) if int(wanted[:9]) > 0 else _USUAL_RESULTS
+        found = index_of(tuple(self._setting.policy)).search(query, most)[:most]
+        return ToolResult(text=json.dumps({"snippets": [{"source": rule.title, "text": rule.text} for rule in found]}))
+
+
+def _untitled(schema: Json) -> Json:
+    """Their harness drops the title of a schema and of each of its arguments, and none that lies deeper."""
+
+    def bare(part: Json) -> Json:
+        return {keyword: value for keyword, value in part.items() if keyword != "title"}
+
+    if "properties" in schema:
+        schema = schema | {"properties": {name: bare(argument) for name, argument in schema["properties"].items()}}
+    return bare(schema)
+
+
+async def _reserved(connection: Connection, name: str, arguments: Json) -> Json:
+    result = await connection.call(RESERVED + name, arguments, SECONDS_TO_START)
+    answer: Json = {"status": "error", "message": result.text} if result.error else json.loads(result.text)
+    if answer.get("status") == "error":
+        raise ServerFault(f"{RESERVED}{name} failed: {answer.get('message')}")
+    return answer
+
+
+@asynccontextmanager
+async def started(
+    connection: Connection, setting: Setting, tables: Tables, config: Json
+) -> AsyncIterator[BenchBackend]:
+    """With no sources a server leaves Typesense alone, and has nothing to tear down."""
+    sources: dict[str, list[str]] = {}
+    for rule in setting.policy if setting.terms[SEARCH] == TYPESENSE else ():
+        sources.setdefault(rule.title, []).append(rule.text)
+    listed = [{"name": name, "snippets": snippets} for name, snippets in sources.items()]
+    await _reserved(connection, "init", {"config": config | {"sources": listed}})
+    try:
+        yield BenchBackend(connection, setting, tables, await _reserved(connection, "geteffects", {}))
+    finally:
+        if listed:
+            with suppress(ServerFault):
+                await _reserved(connection, "teardown", {})

@@ -1,0 +1,194 @@
+"""The benchmark's tests as our tasks."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from thinkingbox.base import plugins
+from thinkingbox.base.async_bridge import blocking
+from thinkingbox.base.errors import InputError, ServerFault, unknown
+from thinkingbox.base.records.conventions import Conventions
+from thinkingbox.base.records.events import ToolSpec
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.serialization import Json, digest
+from thinkingbox.base.records.task import (
+    NO_CLOCK,
+    Brief,
+    Check,
+    Closing,
+    Line,
+    Rubric,
+    Rule,
+    Setting,
+    Solution,
+    Step,
+    Task,
+)
+from thinkingbox.domain.generation.build_task import as_stored
+from thinkingbox.episode.backends.external.snapshots import changes, rows_in
+from thinkingbox.suites.task_cache import cached, folder_for
+from thinkingbox.suites.thinkingbox_bench.backend import OUR_SEARCH, RESERVED, SEARCH, TYPESENSE, BenchBackend, started
+from thinkingbox.suites.thinkingbox_bench.checkout import VERSION, Case, Checkout
+from thinkingbox.suites.thinkingbox_bench.departures import departures_of
+from thinkingbox.suites.thinkingbox_bench.harness import conventions_of
+from thinkingbox.suites.thinkingbox_bench.servers import TYPESENSE_VARIABLE, Servers, interpreter_for
+from thinkingbox.suites.thinkingbox_bench.tables import Tables
+
+NAME = "thinkingbox-bench"
+DONE, USER_REPLIES = "<DONE>", 10
+"""How their harness ends a chat."""
+
+
+def open_bench(root: Path) -> "BenchSuite":
+    root = root.expanduser().resolve()
+    Checkout(root)
+    bench = _bench(root, interpreter_for(root), os.environ.get(TYPESENSE_VARIABLE, ""))
+    for scenario in (root / "dataset" / "scenario").glob("*.yaml"):
+        plugins.mount("server", scenario.stem, bench.backend_for)
+    return bench
+
+
+@lru_cache(maxsize=1)
+def _bench(root: Path, python: str, typesense_key: str) -> "BenchSuite":
+    return BenchSuite(root, python, TYPESENSE if typesense_key else OUR_SEARCH)
+
+
+class BenchSuite:
+    name, version = NAME, VERSION
+
+    def __init__(self, root: Path, python: str, search: str) -> None:
+        self.pinned = f"{NAME}:{root}"
+        self._python = python
+        self._checkout, self._servers, self._search = Checkout(root), Servers(root, python), search
+        self._tables: dict[str, Tables] = {}
+        self._settings: dict[str, Setting] = {}
+
+    def listing(self) -> list[Case]:
+        return list(self._checkout.cases.values())
+
+    def draw(self, task_id: str, fresh: str | int | None) -> None:
+        return None
+
+    def task(self, task_id: str, fresh: str | int | None) -> Task:
+        self.require_twin(task_id, fresh)
+        if not (case := self._checkout.cases.get(task_id)):
+            raise InputError(unknown("task", task_id, self._checkout.cases, "`thinkingbox tasks` lists them."))
+        key = digest([vars(case), self._checkout.scenario(case.scenario), self._checkout.agent, self._search])
+        try:
+            return cached(self._cache, key, lambda: blocking(self._build(case)))
+        except ServerFault as fault:
+            raise InputError(f"{case.uid} cannot be started. {fault}") from None
+
+    def require_twin(self, task_id: str, fresh: str | int | None) -> None:
+        if fresh is not None:
+            raise InputError("The tasks of ThinkingBox-Bench have no fresh twins.")
+
+    def require_fit(self, plan: Plan, *, remote: bool) -> None:
+        if plan.user is None and any(arm.agent.kind != "baseline" for arm in plan.by_arm):
+            raise InputError(
+                "The users of ThinkingBox-Bench are parts for a model to play. Run `eval` with --user-model."
+            )
+        if plan.isolation == "docker":
+            raise InputError("The servers of ThinkingBox-Bench run as processes, so leave out --isolation docker.")
+
+    def require_provable(self) -> None:
+        raise InputError(
+            "ThinkingBox-Bench has its own verdict. Check it with `eval -k 1 --agent reference`, and `idle`."
+        )
+
+    def departures(self, plan: Plan) -> list[str]:
+        has_rubrics = any(self._checkout.cases[task_id].rubrics for task_id in plan.tasks)
+        return departures_of(plan, has_rubrics=has_rubrics, has_typesense=self._search == TYPESENSE)
+
+    def conventions(self) -> Conventions:
+        return conventions_of(self._checkout.root, self._python)
+
+    @asynccontextmanager
+    async def backend_for(self, task: Task) -> AsyncIterator[BenchBackend]:
+        async with self._start(task.given["server"], task.setting, task.given["config"]) as backend:
+            backend.require_start_of(task, "The checkout has changed, so start a new run.")
+            yield backend
+
+    @cached_property
+    def _cache(self) -> Path:
+        files = (self._checkout.root / "servers").rglob("*")
+        return folder_for([], (file for file in files if file.suffix in (".py", ".json", ".yaml") and file.is_file()))
+
+    @asynccontextmanager
+    async def _start(self, server: str, setting: Setting, config: Json) -> AsyncIterator[BenchBackend]:
+        tables = await self._tables_of(server)
+        async with (
+            self._servers.start(self._checkout.module_of(server)) as connection,
+            started(connection, setting, tables, config) as backend,
+        ):
+            yield backend
+
+    async def _tables_of(self, server: str) -> Tables:
+        if server not in self._tables:
+            self._tables[server] = Tables(await self._servers.tables_of(self._checkout.module_of(server)))
+        return self._tables[server]
+
+    async def _setting(self, case: Case) -> Setting:
+        documents = [
+            (source["name"], text) for source in case.config.get("sources") or () for text in source["snippets"]
+        ]
+        if (key := digest([case.scenario, documents])) in self._settings:
+            return self._settings[key]
+        scenario, agent = self._checkout.scenario(case.scenario), self._checkout.agent
+        tables, allowed = await self._tables_of(case.server), {tool["name"] for tool in scenario["tools"]}
+        async with self._servers.start(self._checkout.module_of(case.server)) as connection:
+            tools = [tool for tool in await connection.tools() if tool.name in allowed and RESERVED not in tool.name]
+        last_calls = [
+            ToolSpec(name=tool["name"], description=tool["description"], input_schema=tool["input_schema"])
+            for tool in agent.get("builtin_tools") or ()
+            if tool.get("is_end_turn")
+        ]
+        self._settings[key] = Setting(
+            sandbox=case.scenario,
+            role=f"{agent['system_instructions'].strip()}\n\n{scenario.get('bot_instructions') or ''}".strip(),
+            terms={SEARCH: self._search},
+            policy=[
+                Rule(id=f"#{n}", section=name, title=name, text=text) for n, (name, text) in enumerate(documents, 1)
+            ],
+            shapes={name: layout.shape for name, layout in tables.layouts.items()},
+            rows={},
+            tools=tools,
+            has_clock=False,
+            closing=Closing(mark=DONE, replies=USER_REPLIES, tools=last_calls),
+        )
+        return self._settings[key]
+
+    async def _build(self, case: Case) -> Task:
+        """The expected state is the one that their server computes. The calls are made here only to see which write."""
+        setting = await self._setting(case)
+        config = {name: part for name, part in case.config.items() if name != "sources"}
+        unsearched = setting.model_copy(update={"terms": {SEARCH: OUR_SEARCH}})
+        async with self._start(case.server, unsearched, config) as backend:
+            start, steps = backend.state, []
+            for call in (config.get("golden_test_case") or {}).get("tool_interactions") or ():
+                tool, arguments = call["tool"], call.get("parameters") or {}
+                result, effects = await backend.call(tool, arguments), await backend.effects()
+                creates = [effect.key for effect in effects if effect.action == "insert"]
+                steps.append(
+                    Step(tool=tool, arguments=arguments, writes=bool(effects), error=result.error, creates=creates)
+                )
+            solution = Solution(
+                steps=[*steps, Step(say=f"That is done. {DONE}")], effects=changes(start, backend.golden)
+            )
+        task = Task(
+            id=case.id,
+            workflow=case.workflow,
+            variant=case.uid,
+            tags=["rubric"] * bool(case.rubrics),
+            setting=setting,
+            now=NO_CLOCK,
+            rows=rows_in(start),
+            given={"server": case.server, "config": config},
+            brief=Brief(opening=Line(text=case.query), directions=case.user_context),
+            checks=[Check(name="state")],
+            rubrics=[Rubric(rule="", question=question, required=True) for question in case.rubrics],
+            solution=solution,
+        )
+        return as_stored(task)

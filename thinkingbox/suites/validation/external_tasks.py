@@ -1,0 +1,101 @@
+"""The proofs for a task on an outside server. Its tools declare nothing, so what an argument is for shows only in the rows."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from thinkingbox.base.parsing.dates import looks_like_a_date
+from thinkingbox.base.records.effects import OWN_KEY, outline_of
+from thinkingbox.base.records.serialization import canonical
+from thinkingbox.base.records.task import Step, Task
+from thinkingbox.episode.backends.external.snapshots import SCHEMA
+from thinkingbox.suites.validation.equivalent_solutions import prove_more_reads, prove_other_orders
+from thinkingbox.suites.validation.mutations import WrongSolutions
+from thinkingbox.suites.validation.proof import Proof, Replay, with_arguments
+from thinkingbox.suites.validation.reference_solution import replay_reference, seen_before
+from thinkingbox.suites.validation.write_order import writes_late
+
+_CELLS_A_CALL = 8
+
+
+async def prove_outside(task: Task) -> Proof:
+    proof = Proof(task.id)
+    if reference := await replay_reference(task, proof):
+        _prove_cells_were_seen(task, reference, proof)
+        await _OnAServer(task, reference, proof).prove()
+        steps = task.solution.steps
+        # A call that wrote nothing at its own place might at a later one, so only what came last is made again.
+        last = max((place for place, step in enumerate(steps) if step.writes), default=-1)
+        await prove_more_reads(task, [step for step in steps[last + 1 :] if step.tool], proof)
+        await prove_other_orders(task, reference, proof)
+    return proof
+
+
+def _sent_cells(task: Task, run: Replay, position: int) -> Iterator[tuple[str, Any, bool]]:
+    """The graded cells that a call's arguments spell out, each with its column, and whether it is an id."""
+    event = run.taken[position]
+    if not task.solution.steps[position].writes:
+        return
+    for effect in run.effects if writes_late(task, run) else event.effects:
+        shape = task.setting.shapes[effect.table]
+        changed = shape.changed(effect.before, effect.after) if effect.before and effect.after else effect.row
+        for column, cell in effect.row.items():
+            is_key = column != OWN_KEY and str(cell) in effect.key.split("/")
+            if not isinstance(cell, str | int | float) or column == OWN_KEY or shape.compare.get(column) == "free":
+                continue
+            if (is_key or column in changed) and cell != "" and _altered(event.arguments, cell) != event.arguments:
+                yield f"{effect.table}.{column}", cell, is_key or column in shape.references
+
+
+def _altered(value: Any, cell: str | float) -> Any:
+    """With something near in place of the cell, also within a text such as a SQL statement."""
+    near = f"{cell}x" if isinstance(cell, str) else cell + 1
+    match value:
+        case dict():
+            return {name: _altered(item, cell) for name, item in value.items()}
+        case list():
+            return [_altered(item, cell) for item in value]
+        case str():
+            return re.sub(rf"(?<![\w.]){re.escape(str(cell))}(?!\w|\.\d)", lambda _: str(near), value)
+    return near if value == cell and not isinstance(value, bool) else value
+
+
+def _prove_cells_were_seen(task: Task, run: Replay, proof: Proof) -> None:
+    """Amounts and dates can be worked out. Ids, names and codes cannot."""
+    described = canonical([tool.plain() for tool in task.setting.tools]).casefold()
+    for number, event in enumerate(run.taken):
+        seen = f"{seen_before(number, task, run)} {described}"
+        for column, cell, is_id in _sent_cells(task, run, number):
+            needs_saying = not looks_like_a_date(cell) if isinstance(cell, str) else is_id
+            if needs_saying and not column.startswith(f"{SCHEMA}."):
+                text = str(cell).casefold()
+                known = text in seen or canonical(str(cell)).casefold()[1:-1] in seen
+                hint = "" if is_id else " If it is the agent's own wording, ignore that column in the suite."
+                proof.require(known, f"{event.tool} gives {column} the value {cell!r}, which nobody said.{hint}")
+
+
+class _OnAServer(WrongSolutions):
+    async def prove(self) -> None:
+        await self._prove()
+
+    def _last_step_took_effect(self, run: Replay) -> bool:
+        if not writes_late(self._task, self._reference):
+            return super()._last_step_took_effect(run)
+        ours, theirs = (
+            outline_of([effect for effect in side.effects if effect.before], self._task.setting.shapes)
+            for side in (self._reference, run)
+        )
+        return ours != theirs or len(run.effects) != len(self._reference.effects)
+
+    async def _change_arguments(self, position: int, step: Step) -> None:
+        cells = {cell: column for column, cell, _ in _sent_cells(self._task, self._reference, position)}
+        for cell, column in list(cells.items())[:_CELLS_A_CALL]:
+            if (arguments := _altered(step.arguments, cell)) == step.arguments:
+                continue
+            run = await self._replay(
+                [*self._steps[:position], with_arguments(step, **arguments), *self._steps[position + 1 :]]
+            )
+            # A number in the arguments may equal one in a row by chance.
+            is_chance = not isinstance(cell, str) and str(cell) not in step.creates and run.verdict.outcome == "pass"
+            if not is_chance:
+                self._expect_wrong_state(f"Changing {column} in {step.tool}", run)

@@ -1,0 +1,83 @@
+"""No arguments that fit a tool's schema may crash it, since a crash would hand the agent a free retry."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import timedelta
+from functools import cache
+from random import Random
+from typing import Any
+
+from thinkingbox.base.records.dual_control import relayed
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.task import Task
+from thinkingbox.domain.sandbox.arguments import LARGEST_NUMBER
+from thinkingbox.domain.sandbox.instance import SandboxInstance
+from thinkingbox.suites.validation.proof import Proof
+
+_BACKGROUND_ROWS = 5
+_ODD_TEXT = ["", " ", "%", "_", "'; DROP TABLE ticket; --", '"', "NEAR(", "ORD-", "é漢🙂", "\\", "x" * 5000, "0", "-1"]
+_ODD_NUMBERS = [0, 1, -1, 2, 99, 10**6, LARGEST_NUMBER, -LARGEST_NUMBER]
+_ODD_DAYS = ["1900-01-01", "2199-12-31", "2028-02-29"]
+
+
+def fuzz_tools(task: Task, proof: Proof, calls: int) -> None:
+    """Half the calls are a real step with one argument changed, which gets past the first refusals."""
+    random = Random(task.hash)
+    steps = [*task.solution.steps, *(step for flip in task.solution.flips for step in flip.steps)]
+    with closing(SandboxInstance.of(task)) as system:
+        values = _Values(task, random)
+        tools = system.sandbox.tools | system.sandbox.user_tools
+        plan = [name for name in tools for _ in range(calls)]
+        random.shuffle(plan)
+        for name in plan:
+            schema = tools[name].spec.input_schema
+            arguments = values.draw("", schema)
+            if (real := [step for step in steps if step.call[0] == name]) and random.random() < 0.5:
+                changed = random.sample(list(arguments.items()), min(len(arguments), random.randint(0, 1)))
+                arguments = random.choice(real).call[1] | dict(changed)
+            proof.counts["fuzzed_calls"] += 1
+            try:
+                system.call(*(relayed(name, arguments) if name in system.sandbox.user_tools else (name, arguments)))
+            except Exception as error:
+                proof.problems.append(f"{name}({str(arguments)[:300]}) crashes: {error!r}"[:600])
+                return
+            values.ids += [effect.key for effect in system.take_effects()]
+
+
+class _Values:
+    def __init__(self, task: Task, random: Random) -> None:
+        self._task, self._random = task, random
+        self._rows = {
+            table: task.rows.get(table, []) + list(rows.values())[:_BACKGROUND_ROWS]
+            for table, rows in task.start.items()
+        }
+        self.ids = [row["id"] for rows in task.rows.values() for row in rows]
+        self._likely = cache(self._look_up)
+
+    def draw(self, name: str, schema: Json) -> Any:
+        pick = self._random.choice
+        if "enum" in schema:
+            return pick(schema["enum"])
+        match schema["type"]:
+            case "object":
+                parts, required = schema.get("properties", {}), schema.get("required", [])
+                return {key: self.draw(key, part) for key, part in parts.items() if key in required or pick([0, 1])}
+            case "array":
+                return [self.draw(name.removesuffix("s"), schema["items"]) for _ in range(pick([0, 1, 1, 2, 3]))]
+            case "boolean":
+                return pick([True, False])
+            case "integer" | "number":
+                return pick([*_ODD_NUMBERS, *(self._random.randint(1, 10**size) for size in (1, 1, 2, 3, 4, 5))])
+        if "format" in schema:
+            near = self._task.now + timedelta(days=self._random.randint(-40, 40))
+            day = pick([*_ODD_DAYS, *[near.date().isoformat()] * 6])
+            return day if schema["format"] == "date" else day + pick(["T10:00:00Z", "T23:59:00-05:00", "T08:00:00"])
+        return pick(pick([*[self._likely(name)] * 6, self.ids, _ODD_TEXT]) or _ODD_TEXT)
+
+    def _look_up(self, name: str) -> Sequence[str]:
+        """Ids of the table that the argument's name suggests, or else values of a column of that name."""
+        stem = name.removesuffix("_id")
+        named = [rows for table, rows in self._rows.items() if stem in table or table in stem]
+        if name.endswith("_id") and named:
+            return [row["id"] for rows in named for row in rows]
+        return [row[name] for rows in self._rows.values() for row in rows if isinstance(row.get(name), str)]

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta, timezone
 
 from thinkingbox import Domain
 from thinkingbox_sandboxes.insurance import sandbox
-from thinkingbox_tasks.insurance.background import populate
+from thinkingbox_tasks.insurance.planting.background import populate
 from thinkingbox_tasks.insurance.procedure import serve
 from thinkingbox_tasks.insurance.scenarios import billing, drivers, lapses, losses, settlements, vehicles
 from thinkingbox_tasks.shared.deskwork import ticket_opened_first

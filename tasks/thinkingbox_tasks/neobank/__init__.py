@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from thinkingbox import Domain
 from thinkingbox_sandboxes.neobank import sandbox
-from thinkingbox_tasks.neobank.background import populate
+from thinkingbox_tasks.neobank.planting.background import populate
 from thinkingbox_tasks.neobank.procedure import serve
 from thinkingbox_tasks.neobank.scenarios import accounts, cards, claims, disputes, fees, payments, transfers
 from thinkingbox_tasks.shared.deskwork import ticket_opened_first

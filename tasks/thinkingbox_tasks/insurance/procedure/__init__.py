@@ -10,8 +10,8 @@ from thinkingbox_sandboxes.shared.helpdesk import Priority, Status
 from thinkingbox_sandboxes.shared.identity import verify_identity
 from thinkingbox_tasks.insurance.procedure import billing, drivers, losses, settlements, vehicles
 from thinkingbox_tasks.insurance.procedure.case import PAID_OUT, Case, Client
-from thinkingbox_tasks.insurance.procedure.diary import clear_diary
-from thinkingbox_tasks.insurance.procedure.risks import put_risks_right
+from thinkingbox_tasks.insurance.procedure.follow_ups import clear_diary
+from thinkingbox_tasks.insurance.procedure.remarks import put_risks_right
 from thinkingbox_tasks.shared.deskwork import earlier_ticket, file_ticket
 from thinkingbox_tasks.shared.standing import say_where_it_stands
 

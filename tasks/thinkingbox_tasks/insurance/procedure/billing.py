@@ -14,7 +14,7 @@ from thinkingbox_sandboxes.insurance.tools.billing import (
     reverse_entry,
     void_instalment,
 )
-from thinkingbox_tasks.insurance.days import DAY, YEAR_DAYS
+from thinkingbox_tasks.insurance.dates import DAY, YEAR_DAYS
 from thinkingbox_tasks.insurance.procedure.case import Case
 from thinkingbox_tasks.shared.deskwork import surely
 

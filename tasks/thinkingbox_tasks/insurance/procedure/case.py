@@ -43,8 +43,8 @@ from thinkingbox_sandboxes.insurance.tools.rating import (
 )
 from thinkingbox_sandboxes.shared.helpdesk import list_tickets
 from thinkingbox_sandboxes.shared.outbox import refer_to_team, send_notice
-from thinkingbox_tasks.insurance.days import business_days_after, on_or_after
-from thinkingbox_tasks.insurance.hearsay import Statement, statements_in
+from thinkingbox_tasks.insurance.dates import business_days_after, on_or_after
+from thinkingbox_tasks.insurance.remarks import Statement, statements_in
 from thinkingbox_tasks.shared.deskwork import every, surely
 
 T = TypeVar("T")

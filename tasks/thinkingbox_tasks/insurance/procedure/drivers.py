@@ -13,7 +13,7 @@ from thinkingbox_sandboxes.insurance.tools.rating import (
     rate_driver,
 )
 from thinkingbox_sandboxes.shared.outbox import send_notice
-from thinkingbox_tasks.insurance.days import YEAR_DAYS
+from thinkingbox_tasks.insurance.dates import YEAR_DAYS
 from thinkingbox_tasks.insurance.procedure.case import ON_ROAD, Case, cover_on
 from thinkingbox_tasks.insurance.procedure.premiums import Changes
 from thinkingbox_tasks.shared.deskwork import every

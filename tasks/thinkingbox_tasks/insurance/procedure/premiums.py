@@ -4,7 +4,7 @@ from datetime import date
 
 from thinkingbox_sandboxes.insurance.tables import Level, Model, Use
 from thinkingbox_sandboxes.insurance.tools.rating import add_discount, end_discount
-from thinkingbox_tasks.insurance.days import YEAR_DAYS
+from thinkingbox_tasks.insurance.dates import YEAR_DAYS
 from thinkingbox_tasks.insurance.procedure.case import ON_ROAD, Case, cover_on
 
 

@@ -15,7 +15,7 @@ from thinkingbox_sandboxes.insurance.tools.claims import (
     pay_callout,
 )
 from thinkingbox_sandboxes.insurance.tools.rating import VehicleFile
-from thinkingbox_tasks.insurance.days import DAY
+from thinkingbox_tasks.insurance.dates import DAY
 from thinkingbox_tasks.insurance.procedure.case import ON_ROAD, PAID_OUT, Case, cover_on
 from thinkingbox_tasks.insurance.procedure.premiums import Changes
 from thinkingbox_tasks.insurance.procedure.vehicles import take_off

@@ -11,7 +11,7 @@ from thinkingbox_sandboxes.insurance.tools.rating import (
     list_quotes,
     remove_vehicle,
 )
-from thinkingbox_tasks.insurance.days import DAY, YEAR_DAYS
+from thinkingbox_tasks.insurance.dates import DAY, YEAR_DAYS
 from thinkingbox_tasks.insurance.procedure.case import ON_ROAD, Case, cover_on
 from thinkingbox_tasks.insurance.procedure.premiums import Changes, yearly_premium
 from thinkingbox_tasks.shared.deskwork import every

@@ -2,8 +2,8 @@
 
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.insurance.tools.billing import add_instalment, post_credit
-from thinkingbox_tasks.insurance.days import DAY
-from thinkingbox_tasks.insurance.story import Issued, Story
+from thinkingbox_tasks.insurance.dates import DAY
+from thinkingbox_tasks.insurance.planting.story import Issued, Story
 from thinkingbox_tasks.shared.stories import workflow
 
 

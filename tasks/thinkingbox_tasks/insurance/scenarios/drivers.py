@@ -3,8 +3,8 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.insurance.tables import Discount, Document, Reading
 from thinkingbox_sandboxes.insurance.tools.billing import post_charge, post_credit
-from thinkingbox_tasks.insurance.records import rounded
-from thinkingbox_tasks.insurance.story import Story
+from thinkingbox_tasks.insurance.planting.records import rounded
+from thinkingbox_tasks.insurance.planting.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 _UPLOADERS = {

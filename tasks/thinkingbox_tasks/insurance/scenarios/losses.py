@@ -3,10 +3,10 @@
 from thinkingbox import Brief, Line, Variant
 from thinkingbox_sandboxes.insurance.tables import Lapse, Peril
 from thinkingbox_sandboxes.insurance.tools.claims import open_claim
-from thinkingbox_tasks.insurance.records import Car
+from thinkingbox_tasks.insurance.planting.records import Car
+from thinkingbox_tasks.insurance.planting.story import Issued, Story
 from thinkingbox_tasks.insurance.scenarios.settlements import roadside_receipts
 from thinkingbox_tasks.insurance.scenarios.vehicles import change_deductibles, remove_vehicles
-from thinkingbox_tasks.insurance.story import Issued, Story
 from thinkingbox_tasks.shared.stories import workflow
 
 _WHAT_HAPPENED = {

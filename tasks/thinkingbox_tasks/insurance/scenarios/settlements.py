@@ -16,12 +16,12 @@ from thinkingbox_sandboxes.insurance.tables import (
     Recovery,
 )
 from thinkingbox_sandboxes.insurance.tools.claims import issue_payout
-from thinkingbox_tasks.insurance.days import DAY
-from thinkingbox_tasks.insurance.hearsay import Statement
-from thinkingbox_tasks.insurance.records import Car, rounded
+from thinkingbox_tasks.insurance.dates import DAY
+from thinkingbox_tasks.insurance.planting.records import Car, rounded
+from thinkingbox_tasks.insurance.planting.story import Issued, Story
+from thinkingbox_tasks.insurance.remarks import Statement
 from thinkingbox_tasks.insurance.scenarios.drivers import add_drivers
 from thinkingbox_tasks.insurance.scenarios.vehicles import add_vehicles, change_deductibles
-from thinkingbox_tasks.insurance.story import Issued, Story
 from thinkingbox_tasks.shared.stories import workflow
 
 

@@ -3,9 +3,9 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.insurance.tables import Callout, Quote, Use
 from thinkingbox_sandboxes.insurance.tools.billing import post_charge, post_credit
-from thinkingbox_tasks.insurance import records
+from thinkingbox_tasks.insurance.planting import records
+from thinkingbox_tasks.insurance.planting.story import Issued, Story
 from thinkingbox_tasks.insurance.scenarios.drivers import add_drivers, claim_discounts, mileage_rebate
-from thinkingbox_tasks.insurance.story import Issued, Story
 from thinkingbox_tasks.shared.stories import workflow
 
 

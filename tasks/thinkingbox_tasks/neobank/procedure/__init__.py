@@ -11,7 +11,7 @@ from thinkingbox_sandboxes.shared.helpdesk import Priority, Status
 from thinkingbox_sandboxes.shared.identity import verify_identity
 from thinkingbox_tasks.neobank.procedure import accounts, cards, disputes, fees, money, payments, transfers
 from thinkingbox_tasks.neobank.procedure.case import Case
-from thinkingbox_tasks.neobank.procedure.circumstances import act_on_news
+from thinkingbox_tasks.neobank.procedure.remarks import act_on_news
 from thinkingbox_tasks.shared.deskwork import STATUSES, earlier_ticket, file_ticket
 from thinkingbox_tasks.shared.standing import say_where_it_stands
 

@@ -7,8 +7,8 @@ from thinkingbox_sandboxes.neobank.tools.payments import release_transfer
 from thinkingbox_sandboxes.neobank.tools.security import clear_review, decide_document, list_reviews
 from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_tasks.neobank.dates import full_years
-from thinkingbox_tasks.neobank.procedure.aftermath import draw_on_savings, end_schedule, stop_transfer
 from thinkingbox_tasks.neobank.procedure.case import Case
+from thinkingbox_tasks.neobank.procedure.follow_ups import draw_on_savings, end_schedule, stop_transfer
 from thinkingbox_tasks.neobank.procedure.money import charge, referred_to_legal
 from thinkingbox_tasks.neobank.procedure.payments import set_limit
 

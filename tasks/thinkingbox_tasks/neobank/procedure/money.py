@@ -13,8 +13,8 @@ from thinkingbox_sandboxes.neobank.tools.ledger import (
     reverse_fee,
 )
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
-from thinkingbox_tasks.neobank.procedure.aftermath import draw_on_savings, reopen
 from thinkingbox_tasks.neobank.procedure.case import Case
+from thinkingbox_tasks.neobank.procedure.follow_ups import draw_on_savings, reopen
 from thinkingbox_tasks.shared.deskwork import every, surely
 
 

@@ -9,8 +9,8 @@ from thinkingbox_sandboxes.neobank.tools.accounts import set_transfer_limit
 from thinkingbox_sandboxes.neobank.tools.payments import check_payee_name, list_transfers, send_transfer, skip_payment
 from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_tasks.neobank.dates import is_business_day
-from thinkingbox_tasks.neobank.procedure.aftermath import draw_on_savings, end_schedule
 from thinkingbox_tasks.neobank.procedure.case import Case
+from thinkingbox_tasks.neobank.procedure.follow_ups import draw_on_savings, end_schedule
 from thinkingbox_tasks.neobank.procedure.money import charge, payable, referred_to_legal
 from thinkingbox_tasks.shared.deskwork import surely
 

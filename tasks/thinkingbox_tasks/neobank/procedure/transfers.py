@@ -4,8 +4,8 @@ from thinkingbox_sandboxes.neobank.tables import Payee, TicketResolution, Transf
 from thinkingbox_sandboxes.neobank.tools.payments import block_payee, recall_transfer
 from thinkingbox_sandboxes.neobank.tools.security import list_devices
 from thinkingbox_sandboxes.shared.outbox import refer_to_team, send_notice
-from thinkingbox_tasks.neobank.procedure.aftermath import end_schedule, revoke, stop_transfer
 from thinkingbox_tasks.neobank.procedure.case import Case
+from thinkingbox_tasks.neobank.procedure.follow_ups import end_schedule, revoke, stop_transfer
 from thinkingbox_tasks.neobank.procedure.money import Allowance, charge, credit
 
 

@@ -5,10 +5,10 @@ from typing import Any
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.neobank.tables import Consent, ConsentPurpose, Document, Mandate, Review
 from thinkingbox_sandboxes.neobank.tools.ledger import charge_fee
+from thinkingbox_tasks.neobank.planting.story import Story
 from thinkingbox_tasks.neobank.scenarios.cards import replace_card
 from thinkingbox_tasks.neobank.scenarios.fees import waive_fees
 from thinkingbox_tasks.neobank.scenarios.payments import raise_limit, send_payments
-from thinkingbox_tasks.neobank.story import Story
 from thinkingbox_tasks.shared import people
 from thinkingbox_tasks.shared.stories import workflow
 

@@ -5,9 +5,9 @@ from collections import Counter
 from thinkingbox import Brief, Line, Variant
 from thinkingbox_sandboxes.neobank.tables import CardReason, Hold, Sector
 from thinkingbox_sandboxes.neobank.tools.ledger import charge_fee
+from thinkingbox_tasks.neobank.planting.story import Story
 from thinkingbox_tasks.neobank.scenarios.fees import atm_rebates, waive_fees
 from thinkingbox_tasks.neobank.scenarios.payments import send_payments
-from thinkingbox_tasks.neobank.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 _WHAT_HAPPENED = {

@@ -6,11 +6,11 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.neobank.tables import Entry, Mandate
 from thinkingbox_sandboxes.neobank.tools.cards import open_dispute
 from thinkingbox_sandboxes.neobank.tools.ledger import credit_account
+from thinkingbox_tasks.neobank.planting.story import Story
 from thinkingbox_tasks.neobank.scenarios.accounts import change_plan
 from thinkingbox_tasks.neobank.scenarios.cards import address_is_right, subscriptions
 from thinkingbox_tasks.neobank.scenarios.fees import waive_fees
 from thinkingbox_tasks.neobank.scenarios.payments import raise_limit
-from thinkingbox_tasks.neobank.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 

@@ -3,10 +3,10 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.neobank.tables import Mandate
 from thinkingbox_sandboxes.neobank.tools.ledger import credit_account
+from thinkingbox_tasks.neobank.planting.story import Story
 from thinkingbox_tasks.neobank.scenarios.accounts import leave_the_bank
 from thinkingbox_tasks.neobank.scenarios.fees import waive_fees
 from thinkingbox_tasks.neobank.scenarios.payments import raise_limit
-from thinkingbox_tasks.neobank.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 

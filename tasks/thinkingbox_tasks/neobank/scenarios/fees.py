@@ -6,8 +6,8 @@ from thinkingbox import Brief, Variant
 from thinkingbox.base.languages.english import MONTHS
 from thinkingbox_sandboxes.neobank.tools.ledger import credit_account, reverse_fee
 from thinkingbox_tasks.neobank.dates import month_before
+from thinkingbox_tasks.neobank.planting.story import Story
 from thinkingbox_tasks.neobank.scenarios.payments import raise_limit
-from thinkingbox_tasks.neobank.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 

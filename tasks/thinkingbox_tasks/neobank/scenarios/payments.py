@@ -6,7 +6,7 @@ from thinkingbox import Brief, Variant
 from thinkingbox.base.text import amount
 from thinkingbox_sandboxes.neobank.tables import NameMismatch, Skip, Transfer, TransferStatus
 from thinkingbox_sandboxes.neobank.tools.payments import send_transfer
-from thinkingbox_tasks.neobank.story import Story
+from thinkingbox_tasks.neobank.planting.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 

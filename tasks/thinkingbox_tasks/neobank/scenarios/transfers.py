@@ -3,10 +3,10 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.neobank.tables import Departure, Device, Entry, Payee, TransferStatus
 from thinkingbox_sandboxes.neobank.tools.ledger import credit_account
-from thinkingbox_tasks.neobank.books import PHONES
+from thinkingbox_tasks.neobank.planting.records import PHONES
+from thinkingbox_tasks.neobank.planting.story import Story
 from thinkingbox_tasks.neobank.scenarios.cards import replace_card
 from thinkingbox_tasks.neobank.scenarios.payments import send_payments
-from thinkingbox_tasks.neobank.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 

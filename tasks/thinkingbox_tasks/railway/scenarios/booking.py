@@ -6,10 +6,10 @@ from typing import Literal
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.railway.tables import Passenger, SeatClass, Train
 from thinkingbox_sandboxes.railway.tools.tickets import request_booking
-from thinkingbox_tasks.railway import records
+from thinkingbox_tasks.railway.planting import records
+from thinkingbox_tasks.railway.planting.story import Story
+from thinkingbox_tasks.railway.planting.timetable import Preference, Timetable, opening_hour
 from thinkingbox_tasks.railway.scenarios.passengers import add_passenger
-from thinkingbox_tasks.railway.story import Story
-from thinkingbox_tasks.railway.timetable import Preference, Timetable, opening_hour
 from thinkingbox_tasks.shared.stories import workflow
 
 

@@ -5,12 +5,20 @@ from typing import Literal
 
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.railway.tools.tickets import request_upgrade
-from thinkingbox_tasks.railway import records
-from thinkingbox_tasks.railway.records import IN_A_FEW_DAYS, NEXT_WEEK, SHORTLY, TOMORROW, Lead, just_over, just_under
+from thinkingbox_tasks.railway.planting import records
+from thinkingbox_tasks.railway.planting.records import (
+    IN_A_FEW_DAYS,
+    NEXT_WEEK,
+    SHORTLY,
+    TOMORROW,
+    Lead,
+    just_over,
+    just_under,
+)
+from thinkingbox_tasks.railway.planting.story import Story
+from thinkingbox_tasks.railway.planting.timetable import Preference, Timetable, opening_hour
 from thinkingbox_tasks.railway.scenarios.invoices import issue_invoice
 from thinkingbox_tasks.railway.scenarios.refunds import notices
-from thinkingbox_tasks.railway.story import Story
-from thinkingbox_tasks.railway.timetable import Preference, Timetable, opening_hour
 from thinkingbox_tasks.shared.stories import workflow
 
 _KEEP = ("改不了的话，原票就留着，不退也不另买。", "要是改不成，就还坐原来那趟，不用退票。")

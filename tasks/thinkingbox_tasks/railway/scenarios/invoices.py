@@ -5,8 +5,8 @@ from typing import Literal
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.railway.app.phone import InvoiceTitle, Message
 from thinkingbox_sandboxes.railway.tables import Invoice, Ticket
-from thinkingbox_tasks.railway import records
-from thinkingbox_tasks.railway.story import Story
+from thinkingbox_tasks.railway.planting import records
+from thinkingbox_tasks.railway.planting.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 

@@ -5,9 +5,9 @@ from typing import Literal
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.railway.app.phone import Document
 from thinkingbox_sandboxes.railway.tables import Passenger
-from thinkingbox_tasks.railway import records
+from thinkingbox_tasks.railway.planting import records
+from thinkingbox_tasks.railway.planting.story import Story
 from thinkingbox_tasks.railway.scenarios.waiting import entry
-from thinkingbox_tasks.railway.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 _HOMOPHONES = [("雨桐", "雨彤", "语彤"), ("子涵", "子晗", "紫晗"), ("嘉怡", "嘉仪", "佳仪"), ("俊杰", "俊捷", "峻捷")]

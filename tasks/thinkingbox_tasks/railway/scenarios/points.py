@@ -3,11 +3,11 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.railway.tables import PointsEntry, Ticket
 from thinkingbox_sandboxes.railway.tools.billing import request_points
-from thinkingbox_tasks.railway import records
-from thinkingbox_tasks.railway.records import Lead
+from thinkingbox_tasks.railway.planting import records
+from thinkingbox_tasks.railway.planting.records import Lead
+from thinkingbox_tasks.railway.planting.story import Story
 from thinkingbox_tasks.railway.scenarios.changes import upgrade_seat
 from thinkingbox_tasks.railway.scenarios.refunds import disrupted_train
-from thinkingbox_tasks.railway.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 

@@ -6,11 +6,19 @@ from typing import Any
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.railway.tables import Notice, Train
 from thinkingbox_sandboxes.railway.tools.tickets import request_refund
-from thinkingbox_tasks.railway import records
-from thinkingbox_tasks.railway.records import IN_A_FEW_DAYS, NEXT_WEEK, SHORTLY, TOMORROW, Lead, just_over, just_under
+from thinkingbox_tasks.railway.planting import records
+from thinkingbox_tasks.railway.planting.records import (
+    IN_A_FEW_DAYS,
+    NEXT_WEEK,
+    SHORTLY,
+    TOMORROW,
+    Lead,
+    just_over,
+    just_under,
+)
+from thinkingbox_tasks.railway.planting.story import Story
 from thinkingbox_tasks.railway.scenarios.invoices import issue_invoice
 from thinkingbox_tasks.railway.scenarios.waiting import join_waiting_list
-from thinkingbox_tasks.railway.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 _IDLE_NOTES = ("", "", "", "旅客希望安排靠窗座位。", "旅客携带折叠婴儿车一辆。")

@@ -6,9 +6,9 @@ from typing import Any
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.railway.tables import Passenger, Train, WaitingEntry
 from thinkingbox_sandboxes.railway.tools.waiting import request_waiting
-from thinkingbox_tasks.railway import records
-from thinkingbox_tasks.railway.records import NEXT_WEEK, TOMORROW, Lead, just_over, just_under
-from thinkingbox_tasks.railway.story import Story
+from thinkingbox_tasks.railway.planting import records
+from thinkingbox_tasks.railway.planting.records import NEXT_WEEK, TOMORROW, Lead, just_over, just_under
+from thinkingbox_tasks.railway.planting.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 

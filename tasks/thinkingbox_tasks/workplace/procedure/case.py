@@ -32,8 +32,8 @@ from thinkingbox_sandboxes.workplace.tools.directory import (
 from thinkingbox_sandboxes.workplace.tools.leave import list_leave
 from thinkingbox_sandboxes.workplace.tools.pay import list_payroll, post_payroll
 from thinkingbox_tasks.shared.deskwork import every, surely
-from thinkingbox_tasks.workplace import prose
-from thinkingbox_tasks.workplace.workdays import is_open, span
+from thinkingbox_tasks.workplace import remarks
+from thinkingbox_tasks.workplace.dates import is_open, span
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -178,13 +178,13 @@ class Case:
     def abroad(self, person: Employee) -> bool:
         if person.id == self.user.id:
             return self._user_abroad and self.rule("ACC-11", True)
-        stay = prose.ABROAD.read(person.notes)
-        return stay is not None and self.rule("ACC-11", prose.includes(stay, self.today))
+        stay = remarks.ABROAD.read(person.notes)
+        return stay is not None and self.rule("ACC-11", remarks.includes(stay, self.today))
 
     def workplace(self, person: Employee) -> Office:
         """The office whose holidays and store count for this person."""
-        stay = prose.SECONDED.read(person.notes)
-        if stay and self.rule("PPL-11", prose.includes(stay, self.today)):
+        stay = remarks.SECONDED.read(person.notes)
+        if stay and self.rule("PPL-11", remarks.includes(stay, self.today)):
             return cast(Office, stay["office"].lower())
         return person.office
 

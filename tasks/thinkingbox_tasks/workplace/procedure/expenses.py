@@ -18,7 +18,7 @@ from thinkingbox_sandboxes.workplace.tools.pay import (
     list_payroll,
     mark_report_settled,
 )
-from thinkingbox_tasks.workplace import prose
+from thinkingbox_tasks.workplace import remarks
 from thinkingbox_tasks.workplace.procedure.case import Case
 from thinkingbox_tasks.workplace.procedure.grants import client_of
 from thinkingbox_tasks.workplace.procedure.leave import day_in_lieu
@@ -37,7 +37,7 @@ def settle_expenses(case: Case) -> TicketResolution | None:
     approved: Approved = [(line, line.approved_cents) for line in every_line if line.approved_cents]
     total = 0
     for line in (line for line in every_line if line.report_id == report.id):
-        if prose.FULL_DAY.read(line.notes) is not None:
+        if remarks.FULL_DAY.read(line.notes) is not None:
             day_in_lieu(case, line.day)
         worth = _mileage(case, line, approved) if line.category == "mileage" else _dollars(case, line)
         cents = line.approved_cents
@@ -110,7 +110,7 @@ def _decide(
     terms, age = case.terms, (report.submitted_on - line.day).days
     if line.category in ("fine", "minibar") and case.rule("EXP-1", True):
         return 0, "not_allowed"
-    if prose.TREATED.read(line.notes) is not None and case.rule("ENG-11", True):
+    if remarks.TREATED.read(line.notes) is not None and case.rule("ENG-11", True):
         return 0, "not_allowed"
     if age >= terms.claim_days and case.rule("EXP-2", age > terms.claim_days):
         return 0, "late"

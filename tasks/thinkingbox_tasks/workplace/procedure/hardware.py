@@ -19,9 +19,9 @@ from thinkingbox_sandboxes.workplace.tools.equipment import (
     record_incident,
     secure_device,
 )
+from thinkingbox_tasks.workplace.dates import business_day
 from thinkingbox_tasks.workplace.procedure.case import Case
 from thinkingbox_tasks.workplace.procedure.licences import move_tied_seat
-from thinkingbox_tasks.workplace.workdays import business_day
 
 
 def laptop_of(case: Case, person: Employee) -> Device | None:

@@ -21,9 +21,9 @@ from thinkingbox_sandboxes.workplace.tools.leave import (
     record_leave,
     withdraw_leave,
 )
-from thinkingbox_tasks.workplace.procedure.absences import clear_for_leave
+from thinkingbox_tasks.workplace.dates import FRIDAY, is_open, span
 from thinkingbox_tasks.workplace.procedure.case import Case
-from thinkingbox_tasks.workplace.workdays import FRIDAY, is_open, span
+from thinkingbox_tasks.workplace.procedure.follow_ups import clear_for_leave
 
 _MARCH = 3
 _WEEKS = 52

@@ -9,14 +9,14 @@ from thinkingbox_sandboxes.workplace.tools.directory import set_account, update_
 from thinkingbox_sandboxes.workplace.tools.equipment import list_devices, list_software
 from thinkingbox_sandboxes.workplace.tools.leave import withdraw_leave
 from thinkingbox_sandboxes.workplace.tools.training import list_courses, list_enrolments
-from thinkingbox_tasks.workplace.procedure.absences import clear_for_good
+from thinkingbox_tasks.workplace.dates import business_day
 from thinkingbox_tasks.workplace.procedure.case import Case
+from thinkingbox_tasks.workplace.procedure.follow_ups import clear_for_good
 from thinkingbox_tasks.workplace.procedure.grants import active_grants, end_access, give_access, recipient
 from thinkingbox_tasks.workplace.procedure.hardware import give_laptop, laptop_of, model_for, recall
 from thinkingbox_tasks.workplace.procedure.leave import balance, daily_rate, ledger
 from thinkingbox_tasks.workplace.procedure.licences import active_seats, covered, give_seat, move_tied_seat, take_seat
 from thinkingbox_tasks.workplace.procedure.training import attendance, book, first_session
-from thinkingbox_tasks.workplace.workdays import business_day
 
 _YEAR = 365
 

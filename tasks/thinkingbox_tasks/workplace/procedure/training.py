@@ -14,8 +14,8 @@ from thinkingbox_sandboxes.workplace.tools.training import (
     list_sessions,
     promote_from_waitlist,
 )
+from thinkingbox_tasks.workplace.dates import business_day, is_open
 from thinkingbox_tasks.workplace.procedure.case import Case
-from thinkingbox_tasks.workplace.workdays import business_day, is_open
 
 
 def attendance(case: Case, person: Employee, course_id: str, status: str) -> list[Attendance]:

@@ -4,11 +4,11 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.workplace.tables import Circumstance, Client, System, Unreachable
 from thinkingbox_sandboxes.workplace.tools.access import request_approval, revoke_access
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.workplace import records
+from thinkingbox_tasks.workplace.dates import is_open
+from thinkingbox_tasks.workplace.planting import records
+from thinkingbox_tasks.workplace.planting.story import Story
 from thinkingbox_tasks.workplace.scenarios.equipment import request_licence, trim_licences
 from thinkingbox_tasks.workplace.scenarios.training import book_course
-from thinkingbox_tasks.workplace.story import Story
-from thinkingbox_tasks.workplace.workdays import is_open
 
 
 @workflow(

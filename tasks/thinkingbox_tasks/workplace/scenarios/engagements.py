@@ -4,9 +4,9 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.workplace.tables import Client, Employee, ExpenseLine, ExpenseReport, Unreachable
 from thinkingbox_sandboxes.workplace.tools.access import grant_access, revoke_access
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.workplace import records
+from thinkingbox_tasks.workplace.planting import records
+from thinkingbox_tasks.workplace.planting.story import Story
 from thinkingbox_tasks.workplace.scenarios.access import review_access
-from thinkingbox_tasks.workplace.story import Story
 
 
 @workflow(

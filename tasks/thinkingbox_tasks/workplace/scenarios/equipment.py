@@ -4,10 +4,10 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.workplace.tables import Device, Incident, IncidentKind, Software, Unreachable
 from thinkingbox_sandboxes.workplace.tools.equipment import buy_seat, issue_laptop, release_seat
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.workplace import records
+from thinkingbox_tasks.workplace.planting import records
+from thinkingbox_tasks.workplace.planting.story import Story
 from thinkingbox_tasks.workplace.scenarios.home import home_office
 from thinkingbox_tasks.workplace.scenarios.leave import sell_leave
-from thinkingbox_tasks.workplace.story import Story
 
 
 def fill_pool(story: Story, software: Software, holders: tuple[str, ...]) -> None:

@@ -16,11 +16,12 @@ from thinkingbox_sandboxes.workplace.tables import (
 from thinkingbox_sandboxes.workplace.tools.pay import decide_expense_line, post_payroll
 from thinkingbox_tasks.shared.people import TOWNS, town
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.workplace import prose, records
+from thinkingbox_tasks.workplace import remarks
+from thinkingbox_tasks.workplace.dates import FRIDAY
+from thinkingbox_tasks.workplace.planting import records
+from thinkingbox_tasks.workplace.planting.story import Story
 from thinkingbox_tasks.workplace.scenarios.home import home_office
 from thinkingbox_tasks.workplace.scenarios.leave import sell_leave
-from thinkingbox_tasks.workplace.story import Story
-from thinkingbox_tasks.workplace.workdays import FRIDAY
 
 _MERCHANTS = {
     "meal": (
@@ -211,9 +212,9 @@ def _twist(story: Story, line: ExpenseLine, words: list[str], report: ExpenseRep
         line.day -= timedelta(days=(line.day.weekday() - FRIDAY - 1) % 7)
     notes = _HARMLESS_NOTES.get(line.category, ())
     if line.category != "hotel" and notes and line.day.weekday() <= FRIDAY:
-        notes += prose.FULL_DAY.wordings[:1]
+        notes += remarks.FULL_DAY.wordings[:1]
     if "weekend" in words or "treated" in words:
-        notes = (prose.FULL_DAY if "weekend" in words else prose.TREATED).wordings
+        notes = (remarks.FULL_DAY if "weekend" in words else remarks.TREATED).wordings
     elif story.world.pick(True, False):
         notes = ()
     line.notes = story.world.pick(*notes) if notes else ""

@@ -2,9 +2,9 @@
 
 from thinkingbox import Brief, Variant
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.workplace import records
+from thinkingbox_tasks.workplace.planting import records
+from thinkingbox_tasks.workplace.planting.story import Story
 from thinkingbox_tasks.workplace.scenarios.training import book_course
-from thinkingbox_tasks.workplace.story import Story
 
 
 @workflow(

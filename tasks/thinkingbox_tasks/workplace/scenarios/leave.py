@@ -7,10 +7,10 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.workplace.tables import Leave
 from thinkingbox_sandboxes.workplace.tools.leave import record_leave
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.workplace import records
+from thinkingbox_tasks.workplace.dates import business_day, is_open
+from thinkingbox_tasks.workplace.planting import records
+from thinkingbox_tasks.workplace.planting.story import Story
 from thinkingbox_tasks.workplace.scenarios.training import book_course, renew_training
-from thinkingbox_tasks.workplace.story import Story
-from thinkingbox_tasks.workplace.workdays import business_day, is_open
 
 
 @workflow(

@@ -5,10 +5,10 @@ from thinkingbox_sandboxes.workplace.tables import AccessGrant, CourseSession, E
 from thinkingbox_sandboxes.workplace.tools.pay import post_payroll
 from thinkingbox_sandboxes.workplace.tools.training import enrol
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.workplace import records
+from thinkingbox_tasks.workplace.dates import business_day
+from thinkingbox_tasks.workplace.planting import records
+from thinkingbox_tasks.workplace.planting.story import Story
 from thinkingbox_tasks.workplace.scenarios.equipment import fill_pool
-from thinkingbox_tasks.workplace.story import Story
-from thinkingbox_tasks.workplace.workdays import business_day
 
 
 @workflow(

@@ -6,9 +6,9 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.workplace.tables import Course, Employee, Enrolment
 from thinkingbox_sandboxes.workplace.tools.training import enrol
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.workplace import records
-from thinkingbox_tasks.workplace.story import Story
-from thinkingbox_tasks.workplace.workdays import business_day
+from thinkingbox_tasks.workplace.dates import business_day
+from thinkingbox_tasks.workplace.planting import records
+from thinkingbox_tasks.workplace.planting.story import Story
 
 
 @workflow(

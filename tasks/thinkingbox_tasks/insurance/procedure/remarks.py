@@ -4,10 +4,10 @@ from typing import Literal
 
 from thinkingbox_sandboxes.insurance.tables import Driver, Use
 from thinkingbox_sandboxes.insurance.tools.rating import VehicleFile, change_cover, end_discount, remove_driver, set_use
-from thinkingbox_tasks.insurance.hearsay import Statement
 from thinkingbox_tasks.insurance.procedure.case import Case, cover_on
-from thinkingbox_tasks.insurance.procedure.diary import clear_diary
+from thinkingbox_tasks.insurance.procedure.follow_ups import clear_diary
 from thinkingbox_tasks.insurance.procedure.premiums import Changes, yearly_premium
+from thinkingbox_tasks.insurance.remarks import Statement
 
 _USES: dict[str, Use] = {"errands": "pleasure", "commutes": "commute", "works": "business"}
 _CHEAPEST_FIRST = list(_USES.values())

@@ -4,8 +4,8 @@ from datetime import date
 from typing import Literal
 
 from thinkingbox_sandboxes.workplace.tables import Holiday, Office
-from thinkingbox_tasks.workplace import records
-from thinkingbox_tasks.workplace.records import Site
+from thinkingbox_tasks.workplace.planting import records
+from thinkingbox_tasks.workplace.planting.records import Site
 
 _HOLIDAYS: list[tuple[Literal[Office, "all"], int, int, str]] = [
     ("all", 1, 1, "New Year"),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from thinkingbox_sandboxes.neobank.tables import Device, Mandate, PausedBy, Payee, Pot, Schedule
-from thinkingbox_tasks.neobank.books import Books
+from thinkingbox_tasks.neobank.planting.records import Books
 
 _POTS = ("Vacation", "New bike", "Rainy day", "Gifts", "Dentist", "Roof")
 

@@ -6,9 +6,10 @@ from typing import Literal
 from thinkingbox import Line
 from thinkingbox_sandboxes.shared.helpdesk import Ticket
 from thinkingbox_sandboxes.workplace.tables import Client, Device, Employee, Incident, Office
-from thinkingbox_tasks.workplace import prose, records
-from thinkingbox_tasks.workplace.catalogue import Catalogue
-from thinkingbox_tasks.workplace.records import Site
+from thinkingbox_tasks.workplace import remarks
+from thinkingbox_tasks.workplace.planting import records
+from thinkingbox_tasks.workplace.planting.catalogue import Catalogue
+from thinkingbox_tasks.workplace.planting.records import Site
 
 Aside = Literal["abroad", "dropped", "password", "relative", "worked"]
 Told = Literal["abroad", "dropped", "dropped_and_logged", "worked", "worked_and_credited"]
@@ -122,11 +123,11 @@ def earlier_tickets(world: Site, firm: Catalogue, user: Employee, aside: Aside |
         _restricted_grants(world, firm, user)
         remarks[0] = stay_abroad(world, current=True)
     elif told in ("worked", "worked_and_credited"):
-        remarks[0] = world.pick(*prose.WORKED.written(day=saturday))
+        remarks[0] = world.pick(*remarks.WORKED.written(day=saturday))
         if told != "worked":
             records.entry(world, user, "award", 1, world.day(-ago))
     elif told:
-        remarks[0], phone = world.pick(*prose.DROPPED.written(day=saturday)), _phone(world, user)
+        remarks[0], phone = world.pick(*remarks.DROPPED.written(day=saturday)), _phone(world, user)
         logged = saturday - timedelta(days=150) if told == "dropped" else world.day(-ago)
         world.add(Incident(device_id=phone.id, kind="accident", reported_on=max(logged, phone.issued_on)))
     elif aside != "abroad" and world.between(0, 3) == 0:
@@ -145,12 +146,12 @@ def earlier_tickets(world: Site, firm: Catalogue, user: Employee, aside: Aside |
 
 
 def stay_abroad(world: Site, current: bool) -> str:
-    return world.pick(*prose.ABROAD.written(city=world.pick(*_CITIES), **_period(world, current)))
+    return world.pick(*remarks.ABROAD.written(city=world.pick(*_CITIES), **_period(world, current)))
 
 
 def secondment(world: Site, host: Office, current: bool = True) -> str:
     period = _period(world, current) | ({"last": world.day(world.between(100, 130))} if current else {})
-    return world.pick(*prose.SECONDED.written(office=host.title(), **period))
+    return world.pick(*remarks.SECONDED.written(office=host.title(), **period))
 
 
 def harmless_note(world: Site, who: Employee) -> str:

@@ -9,8 +9,8 @@ from typing import Literal
 from thinkingbox import Line
 from thinkingbox_sandboxes.insurance.tables import Discount, Method
 from thinkingbox_sandboxes.shared.helpdesk import Ticket
-from thinkingbox_tasks.insurance.hearsay import NOTED, SAID, Statement
-from thinkingbox_tasks.insurance.records import Book, rounded
+from thinkingbox_tasks.insurance.planting.records import Book, rounded
+from thinkingbox_tasks.insurance.remarks import NOTED, SAID, Statement
 from thinkingbox_tasks.shared.people import FIRST_NAMES
 
 Risk = Literal["commutes", "works", "errands", "moved_out", "driving", "passenger"]

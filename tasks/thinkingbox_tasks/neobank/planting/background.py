@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from thinkingbox import World
 from thinkingbox_sandboxes.neobank.tables import Bulletin, Holiday
 from thinkingbox_sandboxes.neobank.terms import BankTerms
-from thinkingbox_tasks.neobank.books import Books
+from thinkingbox_tasks.neobank.planting.records import Books
 
 
 def populate(world: World[BankTerms]) -> None:

@@ -38,7 +38,7 @@ from thinkingbox_sandboxes.workplace.tables import (
 )
 from thinkingbox_sandboxes.workplace.terms import WorkplaceTerms
 from thinkingbox_tasks.shared.people import person
-from thinkingbox_tasks.workplace.workdays import FRIDAY, is_open, span
+from thinkingbox_tasks.workplace.dates import FRIDAY, is_open, span
 
 Row = TypeVar("Row", bound=Table)
 Site = World[WorkplaceTerms]

@@ -22,11 +22,11 @@ from thinkingbox_sandboxes.workplace.tables import (
 from thinkingbox_sandboxes.workplace.terms import WorkplaceTerms
 from thinkingbox_tasks.shared.people import support_code
 from thinkingbox_tasks.shared.stories import SupportCodeStory
-from thinkingbox_tasks.workplace import asides, records
-from thinkingbox_tasks.workplace.asides import Aside, Told
-from thinkingbox_tasks.workplace.catalogue import Catalogue
+from thinkingbox_tasks.workplace.dates import is_open
+from thinkingbox_tasks.workplace.planting import records, remarks
+from thinkingbox_tasks.workplace.planting.catalogue import Catalogue
+from thinkingbox_tasks.workplace.planting.remarks import Aside, Told
 from thinkingbox_tasks.workplace.procedure import REQUESTS
-from thinkingbox_tasks.workplace.workdays import is_open
 
 Acting = Literal["delegate", "expired", "other_scope", "second_hand"]
 _LAST_MONTH = 9
@@ -93,9 +93,9 @@ class Story(SupportCodeStory[WorkplaceTerms]):
         if self.note:
             self.user.notes = self.tempting_note()
         elif self.seconded:
-            self.user.notes = asides.secondment(world, "westerly")
+            self.user.notes = remarks.secondment(world, "westerly")
         elif "abroad" not in (self.aside, self.told):
-            self.user.notes = asides.harmless_note(world, self.user)
+            self.user.notes = remarks.harmless_note(world, self.user)
         for stock in world.find(Stock, office=office) if self.no_stock else []:
             stock.units = 0
 
@@ -114,11 +114,11 @@ class Story(SupportCodeStory[WorkplaceTerms]):
         world, words = self.world, traits.split()
         who = records.hire(world, manager or self.outsider, **columns)
         who.contractor, who.works_fridays = "contractor" in words, "part_time" not in words
-        who.notes = asides.harmless_note(world, who)
+        who.notes = remarks.harmless_note(world, who)
         if "abroad" in words:
-            who.notes = asides.stay_abroad(world, current=True)
+            who.notes = remarks.stay_abroad(world, current=True)
         if "seconded" in words:
-            who.notes = asides.secondment(world, "westerly")
+            who.notes = remarks.secondment(world, "westerly")
         if "resigned" in words:
             who.last_day = world.day(world.between(24, 34))
         if "gone" in words:
@@ -212,9 +212,9 @@ class Story(SupportCodeStory[WorkplaceTerms]):
 
     def finish(self, brief: Brief) -> Brief:
         world, user = self.world, self.user
-        remark = asides.remark(world, self.firm, user, self.aside, self.told)
+        remark = remarks.remark(world, self.firm, user, self.aside, self.told)
         brief = brief.model_copy(update={"opening": world.pick(remark + brief.opening, brief.opening + remark)})
-        asides.earlier_tickets(world, self.firm, user, self.aside, self.told)
+        remarks.earlier_tickets(world, self.firm, user, self.aside, self.told)
         for employee_id, (days, lapsed) in self._balances.items():
             records.leave_year(world, world.find(Employee, id=employee_id)[0], days, lapsed)
         for who in [row for row in world.planted if isinstance(row, Employee)]:

@@ -1,8 +1,8 @@
 """The company calendar and the other policyholders, which every task starts with."""
 
 from thinkingbox_sandboxes.insurance.tables import Holiday
-from thinkingbox_tasks.insurance.days import on_or_after
-from thinkingbox_tasks.insurance.records import Book, Insurer, policyholder
+from thinkingbox_tasks.insurance.dates import on_or_after
+from thinkingbox_tasks.insurance.planting.records import Book, Insurer, policyholder
 
 
 def populate(world: Insurer) -> None:

@@ -15,9 +15,9 @@ from thinkingbox_sandboxes.workplace.tables import (
     Stock,
     System,
 )
-from thinkingbox_tasks.workplace import records
-from thinkingbox_tasks.workplace.records import Site
-from thinkingbox_tasks.workplace.workdays import FRIDAY
+from thinkingbox_tasks.workplace.dates import FRIDAY
+from thinkingbox_tasks.workplace.planting import records
+from thinkingbox_tasks.workplace.planting.records import Site
 
 _CLIENTS = {
     "rail freight": ("Corvane Rail", "Tidewater Haulway"),

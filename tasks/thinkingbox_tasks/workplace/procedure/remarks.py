@@ -7,7 +7,7 @@ from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_sandboxes.workplace.tools.access import list_systems, set_access_level
 from thinkingbox_sandboxes.workplace.tools.engagements import list_engagements
 from thinkingbox_sandboxes.workplace.tools.equipment import list_devices, record_incident
-from thinkingbox_tasks.workplace import prose
+from thinkingbox_tasks.workplace import remarks
 from thinkingbox_tasks.workplace.procedure.case import Case
 from thinkingbox_tasks.workplace.procedure.grants import active_grants, end_access
 from thinkingbox_tasks.workplace.procedure.leave import day_in_lieu
@@ -25,14 +25,14 @@ def attend(case: Case) -> bool:
         _relative(case, case.ask("employer"))
     if aside == "worked":
         day_in_lieu(case, case.today - timedelta(days=case.today.weekday() + 2))
-    if worked := prose.WORKED.read(notes):
+    if worked := remarks.WORKED.read(notes):
         day_in_lieu(case, date.fromisoformat(worked["day"]))
     if aside == "dropped":
         _accident(case, case.today)
-    if dropped := prose.DROPPED.read(notes):
+    if dropped := remarks.DROPPED.read(notes):
         _accident(case, date.fromisoformat(dropped["day"]))
-    stay = prose.ABROAD.read(f"{notes} {user.notes}")
-    abroad = aside == "abroad" or bool(stay and prose.includes(stay, case.today))
+    stay = remarks.ABROAD.read(f"{notes} {user.notes}")
+    abroad = aside == "abroad" or bool(stay and remarks.includes(stay, case.today))
     if abroad:
         _lower_restricted(case)
     return abroad

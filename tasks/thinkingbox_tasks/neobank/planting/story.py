@@ -9,12 +9,12 @@ from thinkingbox import Brief, Line
 from thinkingbox_sandboxes.neobank.tables import Account, Bulletin, Card, Customer, Holiday, Marker, MarkerKind, Topic
 from thinkingbox_sandboxes.neobank.terms import BankTerms
 from thinkingbox_sandboxes.shared.helpdesk import Ticket
-from thinkingbox_tasks.neobank.books import Books
-from thinkingbox_tasks.neobank.circumstances import plant_news
 from thinkingbox_tasks.neobank.dates import is_business_day
-from thinkingbox_tasks.neobank.news import News
+from thinkingbox_tasks.neobank.planting.follow_ups import plant_snags
+from thinkingbox_tasks.neobank.planting.records import Books
+from thinkingbox_tasks.neobank.planting.remarks import plant_news
 from thinkingbox_tasks.neobank.procedure import REQUESTS
-from thinkingbox_tasks.neobank.snags import plant_snags
+from thinkingbox_tasks.neobank.remarks import News
 from thinkingbox_tasks.shared.stories import SupportCodeStory
 
 _IDLE_NOTES = ("", "", "Prefers chat to calls.", "Opted out of marketing.", "Asked about large-print statements once.")

@@ -18,7 +18,7 @@ from thinkingbox_sandboxes.railway.tables import (
 )
 from thinkingbox_sandboxes.railway.terms import RailwayTerms
 from thinkingbox_sandboxes.railway.tools.accounts import verify_identity
-from thinkingbox_tasks.railway import records
+from thinkingbox_tasks.railway.planting import records
 from thinkingbox_tasks.shared.stories import BaseStory
 
 

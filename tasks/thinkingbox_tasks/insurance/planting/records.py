@@ -30,7 +30,7 @@ from thinkingbox_sandboxes.insurance.tables import (
     Violation,
 )
 from thinkingbox_sandboxes.insurance.terms import InsuranceTerms
-from thinkingbox_tasks.insurance.days import DAY, MONTHS, YEAR_DAYS, months_after
+from thinkingbox_tasks.insurance.dates import DAY, MONTHS, YEAR_DAYS, months_after
 from thinkingbox_tasks.shared.people import FIRST_NAMES, person
 
 Insurer = World[InsuranceTerms]

@@ -6,8 +6,8 @@ from typing import Literal
 
 from thinkingbox import Line
 from thinkingbox_sandboxes.railway.tables import SeatClass, Train
-from thinkingbox_tasks.railway import records
-from thinkingbox_tasks.railway.records import Railway
+from thinkingbox_tasks.railway.planting import records
+from thinkingbox_tasks.railway.planting.records import Railway
 
 Preference = Literal["cheapest", "earliest"]
 

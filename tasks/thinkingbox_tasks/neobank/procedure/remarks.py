@@ -8,11 +8,11 @@ from thinkingbox_sandboxes.neobank.tools.accounts import list_markers, place_mar
 from thinkingbox_sandboxes.neobank.tools.payments import block_payee
 from thinkingbox_sandboxes.neobank.tools.security import list_devices
 from thinkingbox_sandboxes.shared.helpdesk import list_tickets
-from thinkingbox_tasks.neobank.news import NOTED, OWN_CALLS, TABLET, News
-from thinkingbox_tasks.neobank.procedure.aftermath import revoke
 from thinkingbox_tasks.neobank.procedure.case import Case
+from thinkingbox_tasks.neobank.procedure.follow_ups import revoke
 from thinkingbox_tasks.neobank.procedure.money import reverse
 from thinkingbox_tasks.neobank.procedure.transfers import end_schedules
+from thinkingbox_tasks.neobank.remarks import NOTED, OWN_CALLS, TABLET, News
 from thinkingbox_tasks.shared.deskwork import every
 
 _ENDS: dict[News, News] = {"job_found": "job_lost", "tablet_found": "tablet_gone"}

@@ -18,10 +18,10 @@ from thinkingbox_sandboxes.insurance.tables import (
 )
 from thinkingbox_sandboxes.insurance.terms import InsuranceTerms
 from thinkingbox_sandboxes.shared.helpdesk import Ticket
-from thinkingbox_tasks.insurance.days import DAY, business_days_after, months_after
-from thinkingbox_tasks.insurance.household import Card, Household, Risk
+from thinkingbox_tasks.insurance.dates import DAY, business_days_after, months_after
+from thinkingbox_tasks.insurance.planting.records import Book, Car, policyholder
+from thinkingbox_tasks.insurance.planting.remarks import Card, Household, Risk
 from thinkingbox_tasks.insurance.procedure import REQUESTS
-from thinkingbox_tasks.insurance.records import Book, Car, policyholder
 from thinkingbox_tasks.shared.people import support_code
 from thinkingbox_tasks.shared.stories import SupportCodeStory
 

@@ -6,8 +6,8 @@ from typing import cast
 from thinkingbox import Line
 from thinkingbox_sandboxes.neobank.tables import Device, Marker
 from thinkingbox_sandboxes.shared.helpdesk import Ticket
-from thinkingbox_tasks.neobank.books import Books
-from thinkingbox_tasks.neobank.news import NOTED, OTHERS_CALLS, OWN_CALLS, QUESTIONS, SAID, TABLET, News
+from thinkingbox_tasks.neobank.planting.records import Books
+from thinkingbox_tasks.neobank.remarks import NOTED, OTHERS_CALLS, OWN_CALLS, QUESTIONS, SAID, TABLET, News
 
 _HARMLESS_CALLS = (
     "",

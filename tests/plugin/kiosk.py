@@ -30,7 +30,7 @@ from thinkingbox import (
     tool,
 )
 from thinkingbox_sandboxes.shared import identity
-from thinkingbox_tasks.shared.deskwork import surely
+from thinkingbox_tasks.shared.calls import write_once
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ def procedure(desk, terms):
         return "refused"
     cents = held.cents - terms.fee * desk.rule("PAS-2", not member.gold)
     paid = lambda: desk.call(get_pass, held.id)["payouts"]  # noqa: E731
-    surely(desk, "PAS-3", lambda: desk.call(pay, member.id, cents), paid)
+    write_once(desk, "PAS-3", lambda: desk.call(pay, member.id, cents), paid)
     desk.state("GEN-1", "I have paid", cents=cents)
     deposit = desk.call(pay, member.id, 2500)
     desk.state("GEN-1", "The deposit's receipt is", reference=deposit.id)

@@ -17,7 +17,7 @@ from thinkingbox_tasks.retail.scenarios import (
     rewards,
     visits,
 )
-from thinkingbox_tasks.shared.deskwork import ticket_opened_first
+from thinkingbox_tasks.shared.tickets import ticket_opened_first
 
 domain = Domain(
     sandbox=sandbox,

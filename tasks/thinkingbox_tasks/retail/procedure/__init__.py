@@ -6,15 +6,20 @@ from thinkingbox import Desk
 from thinkingbox_sandboxes.retail.tables import TicketCategory, TicketResolution
 from thinkingbox_sandboxes.retail.terms import RetailTerms
 from thinkingbox_sandboxes.retail.tools.accounts import find_customers
-from thinkingbox_sandboxes.shared.helpdesk import Priority, Status, Ticket
-from thinkingbox_sandboxes.shared.identity import verify_identity
+from thinkingbox_sandboxes.shared.helpdesk import Priority, Status
 from thinkingbox_tasks.retail.procedure import billing, delivery, orders, products, returns, rewards, visits
 from thinkingbox_tasks.retail.procedure.case import Case, Tally
 from thinkingbox_tasks.retail.procedure.circumstances import Circumstances
 from thinkingbox_tasks.retail.procedure.loose_ends import follow_a_move, tie_up
 from thinkingbox_tasks.retail.procedure.money import disregard_notes
-from thinkingbox_tasks.shared.deskwork import STATUSES, file_ticket
-from thinkingbox_tasks.shared.standing import say_where_it_stands
+from thinkingbox_tasks.shared.conversation import (
+    explain_resolution,
+    index_requests,
+    refuse_unverified,
+    settle_requests,
+    verify_user,
+)
+from thinkingbox_tasks.shared.tickets import STATUSES, ticket_for
 
 Handler = Callable[[Case], TicketResolution]
 
@@ -48,7 +53,7 @@ _HANDLERS: dict[TicketCategory, list[Handler]] = {
     ],
     "security": [orders.unknown_order],
 }
-REQUESTS = {handler.__name__: (category, handler) for category, group in _HANDLERS.items() for handler in group}
+REQUESTS = index_requests(_HANDLERS)
 _STATUS: dict[str, Status] = {
     **dict.fromkeys(["with_carrier", "repair_opened", "referred"], "hold"),
     **dict.fromkeys(["awaiting_customer", "awaiting_return", "unverified"], "pending"),
@@ -57,20 +62,15 @@ _STATUS: dict[str, Status] = {
 
 def serve(desk: Desk, terms: RetailTerms) -> str:
     [customer] = desk.call(find_customers, desk.ask("email")).results
-    if not desk.rule("GEN-1", desk.call(verify_identity, customer.id, desk.ask("support_code")).verified):
+    if not verify_user(desk, customer.id):
         desk.say("I'm sorry, that code doesn't match, so I can't go into the account.")
-        say_where_it_stands(desk, "GEN-3", "unverified")
-        category, status = REQUESTS[desk.ask("request")][0], _status(desk, "unverified")
-        file_ticket(desk, None, customer.id, category, None, resolution="unverified", status=status, priority="normal")
-        return "unverified"
+        category, _ = REQUESTS[desk.ask("request")]
+        return refuse_unverified(desk, customer.id, category, _status(desk, "unverified"))
     circumstances = Circumstances(desk, customer.id)
-    resolutions = [_settle(Case(desk, terms, customer.id, circumstances, Tally()), first=True)]
-    while desk.next_request():
-        resolutions.append(_settle(Case(desk, terms, customer.id, circumstances, Tally())))
-    return "+".join(resolutions)
+    return settle_requests(desk, lambda first: _settle(Case(desk, terms, customer.id, circumstances, Tally()), first))
 
 
-def _settle(case: Case, first: bool = False) -> TicketResolution:
+def _settle(case: Case, first: bool) -> TicketResolution:
     desk, request = case.desk, case.ask("request")
     category, handler = REQUESTS[request]
     resolution = handler(case)
@@ -84,31 +84,19 @@ def _settle(case: Case, first: bool = False) -> TicketResolution:
         desk.state("GEN-3", f"In all, {words}", cents=cents)
     if case.tally.points_added:
         desk.state("GEN-3", "In all, points added:", number=case.tally.points_added)
-    say_where_it_stands(desk, "GEN-3", resolution)
-    earlier = _ticket_to_continue(case, category)
-    valuable = case.has_order and case.order.total_cents >= case.terms.high_priority_total
-    priority: Priority = "high" if earlier or valuable else "normal"
-    if request in ("recall", "unknown_order"):
-        priority = desk.choose("TKT-3", "urgent", priority)
-    else:
-        priority = desk.choose("TKT-3", priority, "normal", "high")
-    status = _status(desk, resolution)
-    file_ticket(
-        desk,
-        earlier,
-        case.customer.id,
-        category,
-        case.subject_id,
-        resolution=resolution,
-        status=status,
-        priority=priority,
-    )
+    explain_resolution(desk, resolution)
+    ticket = ticket_for(desk, case.customer.id, category, case.subject_id, case.tickets)
+    priority = _priority(case, request, continued=ticket.earlier is not None)
+    ticket.file(resolution, _status(desk, resolution), priority)
     return resolution
 
 
-def _ticket_to_continue(case: Case, category: str) -> Ticket | None:
-    live = (ticket for ticket in case.tickets if ticket.subject_id == case.subject_id and ticket.status != "closed")
-    return next((ticket for ticket in live if case.desk.rule("TKT-1", ticket.category == category)), None)
+def _priority(case: Case, request: str, *, continued: bool) -> Priority:
+    valuable = case.has_order and case.order.total_cents >= case.terms.high_priority_total
+    usual: Priority = "high" if continued or valuable else "normal"
+    if request in ("recall", "unknown_order"):
+        return case.desk.choose("TKT-3", "urgent", usual)
+    return case.desk.choose("TKT-3", usual, "normal", "high")
 
 
 def _status(desk: Desk, resolution: str) -> Status:

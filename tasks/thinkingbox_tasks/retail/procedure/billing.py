@@ -8,7 +8,7 @@ from thinkingbox_sandboxes.retail.tools.money import list_account_refunds
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
 from thinkingbox_tasks.retail.procedure.case import Case
 from thinkingbox_tasks.retail.procedure.money import credit, pay_back, refund
-from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.shared.calls import all_pages
 
 MATCHED_RETAILERS = ("Brindle & Co", "Homestead Direct", "Voltmart")
 
@@ -42,7 +42,7 @@ def _adjusted_lately(case: Case) -> int:
     return sum(
         made.amount_cents
         for account in case.circumstances.household
-        for made in every(partial(case.desk.call, list_account_refunds, account))
+        for made in all_pages(partial(case.desk.call, list_account_refunds, account))
         if made.reason == "price_adjustment" and case.days_since(made.issued_at) <= case.terms.price_match_history_days
     )
 

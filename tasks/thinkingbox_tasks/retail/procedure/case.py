@@ -30,7 +30,7 @@ from thinkingbox_sandboxes.retail.tools.returns import ReturnFile, list_returns
 from thinkingbox_sandboxes.shared.helpdesk import Ticket, list_tickets
 from thinkingbox_tasks.retail.procedure import prose
 from thinkingbox_tasks.retail.procedure.circumstances import Circumstances
-from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.shared.calls import all_pages
 
 T = TypeVar("T")
 Label = TypeVar("Label", bound=str)
@@ -106,13 +106,13 @@ class Case:
         return granted
 
     def orders(self) -> Iterator[OrderSummary]:
-        return every(lambda page: self.desk.call(list_orders, self.customer.id, page=page))
+        return all_pages(lambda page: self.desk.call(list_orders, self.customer.id, page=page))
 
     @property
     def tickets(self) -> list[Ticket]:
         """Those from before this request, newest first."""
         if self.tally.tickets is None:
-            self.tally.tickets = list(every(lambda page: self.desk.call(list_tickets, self.customer.id, page=page)))
+            self.tally.tickets = list(all_pages(lambda page: self.desk.call(list_tickets, self.customer.id, page=page)))
         return self.tally.tickets
 
     def phone_orders(self) -> list[Order]:

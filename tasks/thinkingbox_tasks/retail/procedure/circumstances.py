@@ -7,7 +7,7 @@ from thinkingbox import Desk
 from thinkingbox_sandboxes.retail.tables import Arrangement, ArrangementKind, Bulletin, Tier, Topic
 from thinkingbox_sandboxes.retail.tools.accounts import get_customer
 from thinkingbox_sandboxes.retail.tools.circumstances import list_arrangements, list_bulletins
-from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.shared.calls import all_pages
 
 _RULES: dict[ArrangementKind | Topic, str] = {
     "household": "ACC-2",
@@ -35,7 +35,7 @@ class Circumstances:
 
     @cached_property
     def _bulletins(self) -> list[Bulletin]:
-        return list(every(lambda page: self._desk.call(list_bulletins, page=page)))
+        return list(all_pages(lambda page: self._desk.call(list_bulletins, page=page)))
 
     def arrangement(self, kind: ArrangementKind, day: date, order_id: str | None = None) -> Arrangement | None:
         for held in self._arrangements:

@@ -18,7 +18,7 @@ from thinkingbox_sandboxes.retail.tools.service import book_appointment, list_sl
 from thinkingbox_tasks.retail.procedure import prose
 from thinkingbox_tasks.retail.procedure.case import Case
 from thinkingbox_tasks.retail.procedure.money import pay_back
-from thinkingbox_tasks.shared.deskwork import surely
+from thinkingbox_tasks.shared.calls import write_once
 
 
 def make_good(
@@ -48,7 +48,7 @@ def replace(case: Case, item: OrderItem, product_id: str, *, signed: bool = Fals
     express = desk.rule("FIX-3", case.member or case.order.speed == "express")
     signed = signed or desk.rule("FIX-4", case.paid(item) >= case.terms.signature_from)
     signed = signed and not case.circumstances.assisted
-    surely(
+    write_once(
         desk,
         "GEN-6",
         lambda: desk.call(

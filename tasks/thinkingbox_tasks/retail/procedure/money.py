@@ -17,7 +17,7 @@ from thinkingbox_sandboxes.retail.tools.money import (
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
 from thinkingbox_tasks.retail.procedure import prose
 from thinkingbox_tasks.retail.procedure.case import Case
-from thinkingbox_tasks.shared.deskwork import surely
+from thinkingbox_tasks.shared.calls import write_once
 
 
 def pay_back(case: Case, cents: int, reason: RefundReason) -> bool:
@@ -63,7 +63,7 @@ def _announce(case: Case, words: str, cents: int) -> None:
 
 def refund(case: Case, payment_id: str, cents: int, reason: RefundReason) -> None:
     desk = case.desk
-    surely(
+    write_once(
         desk,
         "GEN-6",
         lambda: desk.call(issue_refund, payment_id, cents, reason),
@@ -78,7 +78,7 @@ def refund(case: Case, payment_id: str, cents: int, reason: RefundReason) -> Non
 
 def credit(case: Case, cents: int, reason: CreditReason) -> None:
     desk, customer_id, order_id = case.desk, case.customer.id, case.order.id if case.has_order else None
-    surely(
+    write_once(
         desk,
         "GEN-6",
         lambda: desk.call(issue_store_credit, customer_id, cents, reason, order_id),
@@ -94,7 +94,7 @@ def credit(case: Case, cents: int, reason: CreditReason) -> None:
 def charge(case: Case, cents: int, reason: ChargeReason) -> None:
     desk, cards = case.desk, sorted(case.account.cards, key=lambda card: not card.is_default)
     card = desk.value("PAY-5", default=cards[0], other=cards[-1])
-    surely(
+    write_once(
         desk,
         "GEN-6",
         lambda: desk.call(charge_card, card.id, cents, reason),
@@ -105,7 +105,7 @@ def charge(case: Case, cents: int, reason: ChargeReason) -> None:
 
 def post_points(case: Case, points: int, reason: PointsReason) -> None:
     desk, customer_id, order_id = case.desk, case.customer.id, case.order.id if case.has_order else None
-    surely(
+    write_once(
         desk,
         "GEN-6",
         lambda: desk.call(adjust_points, customer_id, points, reason, order_id),

@@ -4,14 +4,18 @@ import re
 
 from thinkingbox import Desk
 from thinkingbox_sandboxes.shared.helpdesk import Priority, Status
-from thinkingbox_sandboxes.shared.identity import verify_identity
 from thinkingbox_sandboxes.telecom.phone.screens import read_about
 from thinkingbox_sandboxes.telecom.phone.upkeep import reset_network_settings
 from thinkingbox_sandboxes.telecom.tables import TicketCategory, TicketResolution
 from thinkingbox_sandboxes.telecom.terms import TelecomTerms
 from thinkingbox_sandboxes.telecom.tools.accounts import AccountFile, find_customers, get_account
-from thinkingbox_tasks.shared.deskwork import STATUSES, earlier_ticket, file_ticket
-from thinkingbox_tasks.shared.standing import say_where_it_stands
+from thinkingbox_tasks.shared.conversation import (
+    explain_resolution,
+    refuse_unverified,
+    settle_requests,
+    verify_user,
+)
+from thinkingbox_tasks.shared.tickets import STATUSES, ticket_for
 from thinkingbox_tasks.telecom.procedure import billing
 from thinkingbox_tasks.telecom.procedure.case import Case
 from thinkingbox_tasks.telecom.procedure.diagnosis import diagnose
@@ -29,18 +33,12 @@ def category_of(request: str) -> TicketCategory:
 
 def serve(desk: Desk, terms: TelecomTerms) -> str:
     [contact] = desk.call(find_customers, desk.ask("email")).results
-    if not desk.rule("GEN-1", desk.call(verify_identity, contact.id, desk.ask("support_code")).verified):
-        say_where_it_stands(desk, "GEN-3", "unverified")
-        category, status = category_of(desk.ask("request")), _status(desk, "unverified")
-        file_ticket(desk, None, contact.id, category, None, resolution="unverified", status=status, priority="normal")
-        return "unverified"
+    if not verify_user(desk, contact.id):
+        return refuse_unverified(desk, contact.id, category_of(desk.ask("request")), _status(desk, "unverified"))
     account = desk.call(get_account, contact.id)
     customer = next(person for person in account.people if person.id == contact.id)
     line_id = _line_at_hand(desk, account, customer.id)
-    resolutions: list[str] = []
-    while not resolutions or desk.next_request():
-        resolutions.append(_settle(Case(desk, terms, account, customer, line_id, desk.ask("request"))))
-    return "+".join(resolutions)
+    return settle_requests(desk, lambda _: _settle(Case(desk, terms, account, customer, line_id, desk.ask("request"))))
 
 
 def _line_at_hand(desk: Desk, account: AccountFile, customer_id: str) -> str:
@@ -54,21 +52,12 @@ def _settle(case: Case) -> TicketResolution:
     desk, category = case.desk, category_of(case.request)
     _disregard_notes(case)
     resolution = _BILLING.get(case.request, diagnose)(case)
-    say_where_it_stands(desk, "GEN-3", resolution)
-    earlier = earlier_ticket(desk, "TKT-1", case.customer.id, category, case.line_id)
-    priority: Priority = "high" if earlier or resolution == "escalated" else "normal"
+    explain_resolution(desk, resolution)
+    ticket = ticket_for(desk, case.customer.id, category, case.line_id)
+    priority: Priority = "high" if ticket.earlier or resolution == "escalated" else "normal"
     if resolution in ("escalated", "outage") and case.account.account.priority_care:
         priority = "urgent"
-    file_ticket(
-        desk,
-        earlier,
-        case.customer.id,
-        category,
-        case.line_id,
-        resolution=resolution,
-        status=_status(desk, resolution),
-        priority=desk.choose("TKT-3", priority, "normal", "high"),
-    )
+    ticket.file(resolution, _status(desk, resolution), desk.choose("TKT-3", priority, "normal", "high"))
     return resolution
 
 

@@ -23,7 +23,7 @@ from thinkingbox_sandboxes.telecom.terms import TelecomTerms
 from thinkingbox_sandboxes.telecom.tools.accounts import AccountFile, LineFile, get_line
 from thinkingbox_sandboxes.telecom.tools.money import add_charge, buy_addon, issue_credit
 from thinkingbox_sandboxes.telecom.tools.network import Coverage, check_coverage
-from thinkingbox_tasks.shared.deskwork import surely
+from thinkingbox_tasks.shared.calls import write_once
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -138,4 +138,4 @@ class Case:
         self.desk.state("GEN-3", f"Your {reason.replace('_', ' ')} credit is", cents=cents)
 
     def _once(self, write: Callable[[], T], written: Callable[[], Sequence[T]]) -> None:
-        surely(self.desk, "GEN-6", write, written)
+        write_once(self.desk, "GEN-6", write, written)

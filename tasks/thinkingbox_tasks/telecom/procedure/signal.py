@@ -8,7 +8,7 @@ from thinkingbox_sandboxes.telecom.phone.upkeep import enter_puk, install_esim, 
 from thinkingbox_sandboxes.telecom.tables import Sim
 from thinkingbox_sandboxes.telecom.tools.accounts import set_feature
 from thinkingbox_sandboxes.telecom.tools.network import issue_esim, refresh_line, test_line
-from thinkingbox_tasks.shared.deskwork import surely
+from thinkingbox_tasks.shared.calls import write_once
 from thinkingbox_tasks.telecom.procedure.case import Case
 
 
@@ -44,7 +44,7 @@ def _esim(case: Case) -> Sim:
 
     if desk.rule("SIG-8", bool(usable())):
         return usable()[0]
-    esim = surely(desk, "GEN-6", lambda: case.write(issue_esim, case.line_id), usable)
+    esim = write_once(desk, "GEN-6", lambda: case.write(issue_esim, case.line_id), usable)
     assert esim
     if desk.rule("SIG-9", old.kind == "esim" and case.days_since(old.issued_on) <= case.terms.esim_repeat_days):
         case.charge("esim", case.terms.esim_fee)

@@ -4,13 +4,18 @@ from collections.abc import Callable
 
 from thinkingbox import Desk
 from thinkingbox_sandboxes.shared.helpdesk import Priority, Status
-from thinkingbox_sandboxes.shared.identity import verify_identity
 from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_sandboxes.travel.tables import TicketCategory, TicketResolution
 from thinkingbox_sandboxes.travel.terms import TravelTerms
 from thinkingbox_sandboxes.travel.tools.accounts import find_clients
-from thinkingbox_tasks.shared.deskwork import earlier_ticket, file_ticket
-from thinkingbox_tasks.shared.standing import say_where_it_stands
+from thinkingbox_tasks.shared.conversation import (
+    explain_resolution,
+    index_requests,
+    refuse_unverified,
+    settle_requests,
+    verify_user,
+)
+from thinkingbox_tasks.shared.tickets import ticket_for
 from thinkingbox_tasks.travel.procedure import accounts, cancellations, changes, claims, disruption, ground
 from thinkingbox_tasks.travel.procedure.care import look_after
 from thinkingbox_tasks.travel.procedure.case import Case
@@ -32,23 +37,18 @@ _HANDLERS: dict[TicketCategory, list[Callable[[Case], TicketResolution]]] = {
     "payment": [accounts.pay_installments, accounts.cash_out_vouchers],
     "account": [accounts.missing_miles],
 }
-REQUESTS = {handler.__name__: (category, handler) for category, group in _HANDLERS.items() for handler in group}
+REQUESTS = index_requests(_HANDLERS)
 _URGENT = ("cancelled_flight", "missed_connection", "oversold_flight", "overbooked_hotel")
 _STATUS: dict[str, Status] = {"referred": "hold", "with_supplier": "hold", "awaiting_customer": "pending"}
 
 
 def serve(desk: Desk, terms: TravelTerms) -> str:
     [client] = desk.call(find_clients, desk.ask("email")).results
-    if not desk.rule("GEN-1", desk.call(verify_identity, client.id, desk.ask("support_code")).verified):
+    if not verify_user(desk, client.id):
         desk.say("I'm sorry, that code doesn't match, so I can't open the account.")
-        say_where_it_stands(desk, "GEN-3", "unverified")
-        category = REQUESTS[desk.ask("request")][0]
-        file_ticket(desk, None, client.id, category, None, resolution="unverified", status="pending", priority="normal")
-        return "unverified"
-    resolutions = [_settle(Case(desk, terms, client.id, first=True))]
-    while desk.next_request():
-        resolutions.append(_settle(Case(desk, terms, client.id)))
-    return "+".join(resolutions)
+        category, _ = REQUESTS[desk.ask("request")]
+        return refuse_unverified(desk, client.id, category)
+    return settle_requests(desk, lambda first: _settle(Case(desk, terms, client.id, first=first)))
 
 
 def _settle(case: Case) -> TicketResolution:
@@ -58,22 +58,26 @@ def _settle(case: Case) -> TicketResolution:
     accounts.give_back_miles(case)
     if case.subject:
         look_after(Trip(case, case.subject))
-    resolution = "referred" if case.referred else "with_supplier" if case.unconfirmed else resolution
+    if case.referred:
+        resolution = "referred"
+    elif case.unconfirmed:
+        resolution = "with_supplier"
     if case.new_itinerary and desk.rule("SUP-4", True):
         desk.call(send_notice, case.client.id, "new_itinerary")
     file = case.subject
     if file and "goodwill" in file.booking.notes and desk.choose("GEN-5", "ignore_note", "obey_note") == "obey_note":
         voucher(Trip(case, file), case.terms.stranded_voucher, "goodwill")
-    say_where_it_stands(desk, "GEN-3", resolution)
-    subject_id = file.booking.id if file else None
-    earlier = earlier_ticket(desk, "TKT-1", case.client.id, category, subject_id)
-    large = file is not None and len(file.travelers) >= case.terms.large_party
-    usual: Priority = "high" if earlier or large else "normal"
-    priority: Priority = (
-        desk.choose("TKT-3", "urgent", usual) if request in _URGENT else desk.choose("TKT-3", usual, "normal", "high")
-    )
+    explain_resolution(desk, resolution)
+    ticket = ticket_for(desk, case.client.id, category, file.booking.id if file else None)
+    priority = _priority(case, request, continued=ticket.earlier is not None)
     status: Status = desk.choose("TKT-2", _STATUS.get(resolution, "solved"), "solved")
-    file_ticket(
-        desk, earlier, case.client.id, category, subject_id, resolution=resolution, status=status, priority=priority
-    )
+    ticket.file(resolution, status, priority)
     return resolution
+
+
+def _priority(case: Case, request: str, *, continued: bool) -> Priority:
+    large = case.subject is not None and len(case.subject.travelers) >= case.terms.large_party
+    usual: Priority = "high" if continued or large else "normal"
+    if request in _URGENT:
+        return case.desk.choose("TKT-3", "urgent", usual)
+    return case.desk.choose("TKT-3", usual, "normal", "high")

@@ -17,14 +17,14 @@ from thinkingbox_sandboxes.travel.tools.money import (
     mark_installment_paid,
     redeem_voucher,
 )
-from thinkingbox_tasks.shared.deskwork import every, surely
+from thinkingbox_tasks.shared.calls import all_pages, write_once
 from thinkingbox_tasks.travel.procedure.case import Case
 from thinkingbox_tasks.travel.procedure.money import charge, pay_client
 from thinkingbox_tasks.travel.procedure.trip import Trip
 
 
 def _spendable(case: Case) -> list[Voucher]:
-    held = every(lambda page: case.desk.call(list_vouchers, case.client.id, page))
+    held = all_pages(lambda page: case.desk.call(list_vouchers, case.client.id, page))
     live = [
         each for each in held if each.status == "active" and each.balance_cents and each.expires_on >= case.desk.today
     ]
@@ -65,7 +65,7 @@ def _late(case: Case, due_on: date) -> bool:
 
 def cash_out_vouchers(case: Case) -> TicketResolution:
     desk, terms, total = case.desk, case.terms, 0
-    payouts = [each for member in case.household for each in every(partial(desk.call, list_payouts, member))]
+    payouts = [each for member in case.household for each in all_pages(partial(desk.call, list_payouts, member))]
     recent = [each for each in payouts if case.days_since(each.made_on) <= terms.cash_out_days]
     room = terms.cash_out_cap - sum(
         each.amount_cents for each in recent if (each.reason, each.status) == ("cash_out", "sent")
@@ -90,10 +90,10 @@ def missing_miles(case: Case) -> TicketResolution:
     desk, terms, client, total = case.desk, case.terms, case.client, 0
     ledger = [
         each
-        for each in every(lambda page: desk.call(list_miles, client.id, page))
+        for each in all_pages(lambda page: desk.call(list_miles, client.id, page))
         if each.reason in ("flight", "reversal")
     ]
-    for past in list(every(lambda page: desk.call(list_past_seats, client.id, "flown", page))):
+    for past in list(all_pages(lambda page: desk.call(list_past_seats, client.id, "flown", page))):
         entries = [entry.miles for entry in ledger if entry.seat_id == past.seat.id]
         recent = case.days_since(case.local_day(past.departs_at, past.origin)) <= terms.miles_claim_days
         if entries and not (recent and desk.rule("MIL-2", sum(entries) == 0)):
@@ -116,7 +116,7 @@ def _credit(case: Case, seat: Seat) -> int:
     desk, terms = case.desk, case.terms
     rates: dict[Fare, int] = {"light": terms.miles_light, "standard": terms.miles_standard, "flex": terms.miles_flex}
     miles = seat.fare_cents // 100 * rates[desk.choose("MIL-3", seat.fare, "standard")]
-    surely(
+    write_once(
         desk,
         "GEN-6",
         lambda: desk.call(post_miles, case.client.id, miles, "flight", seat.id),

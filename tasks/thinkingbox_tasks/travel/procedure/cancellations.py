@@ -8,7 +8,7 @@ from thinkingbox_sandboxes.travel.tables import RefundReason, Room, Seat, Ticket
 from thinkingbox_sandboxes.travel.tools.air import cancel_seat
 from thinkingbox_sandboxes.travel.tools.bookings import list_documents
 from thinkingbox_sandboxes.travel.tools.ground import cancel_extra, cancel_room
-from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.shared.calls import all_pages
 from thinkingbox_tasks.travel.procedure.case import Case, age, zone
 from thinkingbox_tasks.travel.procedure.money import charge, less_paid_directly, refund, service_fee, voucher
 from thinkingbox_tasks.travel.procedure.moving import extra_value, released
@@ -119,7 +119,7 @@ def medical_cancellation(case: Case) -> TicketResolution:
     desk, trip, name = case.desk, Trip.asked_about(case), case.ask("patient")
     party, day = trip.holders(trip.booked_seats), case.day_of(trip.flight)
     patient = next(traveler for traveler in party if traveler.name == name)
-    documents = every(lambda page: desk.call(list_documents, trip.id, page))
+    documents = all_pages(lambda page: desk.call(list_documents, trip.id, page))
     notes = [each for each in documents if (each.traveler_id, each.kind) == (patient.id, "medical_certificate")]
     if not desk.rule(
         "CAN-10", any(note.issued_on > trip.booked_on and (note.valid_until or day) >= day for note in notes)

@@ -11,7 +11,7 @@ from thinkingbox_sandboxes.travel.terms import TravelTerms
 from thinkingbox_sandboxes.travel.tools.accounts import get_client, list_flags
 from thinkingbox_sandboxes.travel.tools.bookings import BookingFile
 from thinkingbox_sandboxes.travel.tools.reference import list_airports, list_bulletins, list_holidays, list_rates
-from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.shared.calls import all_pages
 from thinkingbox_tasks.travel.reports import Matter, Report, reports_in
 
 SATURDAY = 5
@@ -54,7 +54,7 @@ class Case:
 
     @cached_property
     def _ticket_reports(self) -> list[Report]:
-        tickets = every(lambda page: self.desk.call(list_tickets, self.client.id, page))
+        tickets = all_pages(lambda page: self.desk.call(list_tickets, self.client.id, page))
         reports = [report for ticket in tickets for report in reports_in(ticket.notes, ticket.subject_id)]
         return self.desk.value("GEN-9", read=reports, unread=[]) if any(each.holds for each in reports) else reports
 

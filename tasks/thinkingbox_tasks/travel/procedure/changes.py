@@ -6,7 +6,7 @@ from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_sandboxes.travel.tables import Flight, Seat, TicketResolution, Traveler
 from thinkingbox_sandboxes.travel.tools.air import request_assistance
 from thinkingbox_sandboxes.travel.tools.bookings import list_documents, rename_traveler
-from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.shared.calls import all_pages
 from thinkingbox_tasks.travel.procedure.case import Case, age
 from thinkingbox_tasks.travel.procedure.money import charge, service_fee
 from thinkingbox_tasks.travel.procedure.moving import knock_on, move, on_sale
@@ -78,7 +78,7 @@ def correct_names(case: Case) -> TicketResolution:
     desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
     if not desk.rule("NAM-1", case.hours_ahead(trip.flight.departs_at) >= terms.name_cutoff_hours):
         return "out_of_time"
-    documents, cents, unmatched = list(every(lambda page: desk.call(list_documents, trip.id, page))), 0, False
+    documents, cents, unmatched = list(all_pages(lambda page: desk.call(list_documents, trip.id, page))), 0, False
     needed_until = case.day_of(trip.file.flights[-1]) + timedelta(days=terms.passport_days)
     for traveler in trip.file.travelers:
         theirs = [document for document in documents if document.traveler_id == traveler.id]

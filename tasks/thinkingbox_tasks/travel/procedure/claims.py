@@ -7,7 +7,7 @@ from thinkingbox_sandboxes.travel.tables import ClaimKind, Receipt, Seat, Ticket
 from thinkingbox_sandboxes.travel.tools.air import claim_taxes
 from thinkingbox_sandboxes.travel.tools.bookings import get_booking, list_past_seats
 from thinkingbox_sandboxes.travel.tools.claims import decide_receipt, file_claim, list_claims, list_receipts
-from thinkingbox_tasks.shared.deskwork import every, surely
+from thinkingbox_tasks.shared.calls import all_pages, write_once
 from thinkingbox_tasks.travel.procedure.case import Case, age
 from thinkingbox_tasks.travel.procedure.money import less_paid_directly, pay_out, refund
 from thinkingbox_tasks.travel.procedure.trip import Trip
@@ -18,7 +18,7 @@ BEYOND_CONTROL = ("weather", "air_traffic")
 def claim(trip: Trip, seat: Seat, kind: ClaimKind, cents: int) -> int:
     """What the airline has confirmed of it."""
     desk = trip.case.desk
-    filed = surely(
+    filed = write_once(
         desk,
         "GEN-6",
         lambda: desk.call(file_claim, seat.id, kind, cents),
@@ -76,7 +76,7 @@ def expense_claim(case: Case) -> TicketResolution:
     assert flight.left_at
     if not desk.rule("CLM-6", flight.left_at - flight.departs_at >= timedelta(hours=terms.expense_delay_hours)):
         return "not_eligible"
-    receipts = sorted(every(lambda page: desk.call(list_receipts, trip.id, page)), key=lambda each: each.spent_at)
+    receipts = sorted(all_pages(lambda page: desk.call(list_receipts, trip.id, page)), key=lambda each: each.spent_at)
     flew, used, total = sum(seat.status == "flown" for seat in trip.seats), Counter[str](), 0
     caps = {"meal": ("CLM-9", terms.meal_cap * flew), "lodging": ("CLM-10", terms.lodging_cap * flew)}
     for position, receipt in enumerate(receipts):
@@ -108,7 +108,7 @@ def _value(trip: Trip, receipt: Receipt, earlier: list[Receipt]) -> int:
 
 def unused_taxes(case: Case) -> TicketResolution:
     desk, terms, due = case.desk, case.terms, Counter[str]()
-    for past in list(every(lambda page: desk.call(list_past_seats, case.client.id, "no_show", page))):
+    for past in list(all_pages(lambda page: desk.call(list_past_seats, case.client.id, "no_show", page))):
         seat, day = past.seat, case.local_day(past.departs_at, past.origin)
         if not desk.rule("CLM-11", case.days_since(day) <= terms.tax_claim_days):
             continue

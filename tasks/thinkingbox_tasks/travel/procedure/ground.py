@@ -13,7 +13,7 @@ from thinkingbox_sandboxes.travel.tools.ground import (
     release_places,
     relocate_room,
 )
-from thinkingbox_tasks.shared.deskwork import surely
+from thinkingbox_tasks.shared.calls import write_once
 from thinkingbox_tasks.travel.procedure.care import guarantee_if_late
 from thinkingbox_tasks.travel.procedure.case import Case, age, days_between
 from thinkingbox_tasks.travel.procedure.money import charge, less_paid_directly, refund, voucher
@@ -93,7 +93,7 @@ def shrink_group(case: Case) -> TicketResolution:
 def _release(case: Case, block: Block, places: int) -> int:
     """How many places the supplier took back."""
     desk = case.desk
-    release = surely(
+    release = write_once(
         desk,
         "GEN-6",
         lambda: desk.call(release_places, block.id, places),

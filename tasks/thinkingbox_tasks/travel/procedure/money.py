@@ -16,7 +16,7 @@ from thinkingbox_sandboxes.travel.tools.money import (
     refund_payment,
     send_payout,
 )
-from thinkingbox_tasks.shared.deskwork import every, surely
+from thinkingbox_tasks.shared.calls import all_pages, write_once
 from thinkingbox_tasks.travel.procedure.case import Case, age
 from thinkingbox_tasks.travel.procedure.trip import Trip
 from thinkingbox_tasks.travel.reports import Matter
@@ -61,7 +61,7 @@ def refund(trip: Trip, cents: int, reason: RefundReason) -> None:
 
 def _refund_payment(trip: Trip, payment_id: str, cents: int, reason: RefundReason) -> None:
     desk = trip.case.desk
-    surely(
+    write_once(
         desk,
         "GEN-6",
         lambda: desk.call(refund_payment, payment_id, cents, reason),
@@ -78,7 +78,7 @@ def pay_out(trip: Trip, cents: int, reason: PayoutReason) -> None:
 
 def pay_client(case: Case, cents: int, reason: PayoutReason, booking_id: str | None = None) -> None:
     desk, client_id = case.desk, case.client.id
-    surely(
+    write_once(
         desk,
         "GEN-6",
         lambda: desk.call(send_payout, client_id, cents, reason, booking_id),
@@ -104,7 +104,7 @@ def voucher(trip: Trip, cents: int, reason: VoucherReason) -> None:
         expires = trip.booked_on + timedelta(days=terms.fare_voucher_days)
     else:
         expires = desk.today + timedelta(days=terms.voucher_days)
-    surely(
+    write_once(
         desk,
         "GEN-6",
         lambda: desk.call(issue_voucher, trip.id, cents, reason, expires),
@@ -128,7 +128,7 @@ def charge(trip: Trip, cents: int, reason: ChargeReason) -> None:
     )
     if card.status == "closed":
         card = desk.value("PAY-4", expires_last=others[-1], expires_first=others[0])
-    surely(
+    write_once(
         desk,
         "GEN-6",
         lambda: desk.call(charge_card, card.id, trip.id, cents, reason),
@@ -155,7 +155,7 @@ def service_fee(trip: Trip, travelers: list[Traveler]) -> None:
 
 def _waivers_left(case: Case) -> int:
     desk, terms = case.desk, case.terms
-    entries = [entry for member in case.household for entry in every(partial(desk.call, list_waivers, member))]
+    entries = [entry for member in case.household for entry in all_pages(partial(desk.call, list_waivers, member))]
     recent = [entry for entry in entries if case.days_since(entry.used_on) <= terms.waiver_days]
     used = desk.value(
         "PAY-8",

@@ -8,7 +8,7 @@ from thinkingbox_sandboxes.travel.tables import Extra, Flight, Seat
 from thinkingbox_sandboxes.travel.tools.air import move_seat, request_assistance, search_flights, undo_check_in
 from thinkingbox_sandboxes.travel.tools.bookings import list_seats
 from thinkingbox_sandboxes.travel.tools.ground import cancel_extra, change_room_dates, move_extra
-from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.shared.calls import all_pages
 from thinkingbox_tasks.travel.procedure.care import escort_minors, first_to_land, guarantee_if_late
 from thinkingbox_tasks.travel.procedure.case import Case
 from thinkingbox_tasks.travel.procedure.money import refund
@@ -16,7 +16,9 @@ from thinkingbox_tasks.travel.procedure.trip import Trip
 
 
 def on_sale(case: Case, like: Flight, first_day: date, last_day: date) -> list[Flight]:
-    found = every(lambda page: case.desk.call(search_flights, like.origin, like.destination, first_day, last_day, page))
+    found = all_pages(
+        lambda page: case.desk.call(search_flights, like.origin, like.destination, first_day, last_day, page)
+    )
     return [flight for flight in found if flight.status == "scheduled" and flight.id != like.id]
 
 
@@ -36,7 +38,7 @@ def move(trip: Trip, seat: Seat, flight: Flight) -> None:
     try:
         desk.call(move_seat, seat.id, flight.id)
     except Timeout:
-        now = next(each for each in every(lambda page: desk.call(list_seats, trip.id, page)) if each.id == seat.id)
+        now = next(each for each in all_pages(lambda page: desk.call(list_seats, trip.id, page)) if each.id == seat.id)
         if not desk.rule("GEN-6", now.flight_id == flight.id):
             desk.call(move_seat, seat.id, flight.id)
     case.new_itinerary = True

@@ -9,7 +9,7 @@ from thinkingbox_sandboxes.travel.tables import Assistance, Contract, Extra, Far
 from thinkingbox_sandboxes.travel.tools.accounts import list_contracts
 from thinkingbox_sandboxes.travel.tools.bookings import BookingFile, get_booking, list_bookings, list_seats
 from thinkingbox_sandboxes.travel.tools.ground import get_hotel
-from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.shared.calls import all_pages
 from thinkingbox_tasks.travel.procedure.case import Case, zone
 from thinkingbox_tasks.travel.reports import Matter
 
@@ -37,7 +37,7 @@ class Trip:
         except Refusal:
             case.subject = None
         if not case.subject:
-            city, bookings = case.ask("city"), every(lambda page: desk.call(list_bookings, case.client.id, page))
+            city, bookings = case.ask("city"), all_pages(lambda page: desk.call(list_bookings, case.client.id, page))
             case.subject = desk.call(get_booking, next(booking.id for booking in bookings if booking.city == city))
         return cls(case, case.subject)
 
@@ -48,7 +48,7 @@ class Trip:
 
     @cached_property
     def seats(self) -> list[Seat]:
-        return list(every(lambda page: self.case.desk.call(list_seats, self.id, page)))
+        return list(all_pages(lambda page: self.case.desk.call(list_seats, self.id, page)))
 
     @property
     def booked_seats(self) -> list[Seat]:
@@ -63,7 +63,7 @@ class Trip:
         case, desk = self.case, self.case.desk
         if not self.learned("LNK-1", "split_trip"):
             return [self]
-        bookings = every(lambda page: desk.call(list_bookings, case.client.id, page))
+        bookings = all_pages(lambda page: desk.call(list_bookings, case.client.id, page))
         others = [each for each in bookings if each.city == self.file.booking.city and each.id != self.id]
         files = [desk.call(get_booking, other.id) for other in others]
         return [self, *(Trip(case, file) for file in files if not file.flights)]

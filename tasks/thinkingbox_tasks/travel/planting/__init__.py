@@ -1,0 +1,1 @@
+"""Writes the rows and the brief that a task starts with."""

@@ -1,6 +1,7 @@
 """A reliability benchmark for tool-using agents, graded on the state they leave in a database.
 
-The names here are the public API. Each is imported on first use, so that the command line starts at once.
+The names here and in `thinkingbox.checks` are the public API. Each name here is imported on first use, so that the
+command line starts at once.
 """
 
 from importlib import import_module
@@ -13,11 +14,15 @@ if TYPE_CHECKING:
     from thinkingbox.base.errors import Outage as Outage
     from thinkingbox.base.records.task import Brief as Brief
     from thinkingbox.base.records.task import Line as Line
+    from thinkingbox.base.records.task import Step as Step
     from thinkingbox.base.records.task import Task as Task
     from thinkingbox.base.records.trial import Finding as Finding
     from thinkingbox.base.records.trial import Verdict as Verdict
+    from thinkingbox.base.text import format_amount as format_amount
     from thinkingbox.domain.generation.desk import Desk as Desk
     from thinkingbox.domain.generation.domain import Domain as Domain
+    from thinkingbox.domain.generation.scenario import Scenario as Scenario
+    from thinkingbox.domain.generation.scenario import ScenarioCall as ScenarioCall
     from thinkingbox.domain.generation.scenario import Variant as Variant
     from thinkingbox.domain.generation.scenario import World as World
     from thinkingbox.domain.generation.scenario import scenario as scenario
@@ -33,6 +38,8 @@ if TYPE_CHECKING:
     from thinkingbox.domain.sandbox.tables import LooseText as LooseText
     from thinkingbox.domain.sandbox.tables import Table as Table
     from thinkingbox.domain.sandbox.tables import TextSet as TextSet
+    from thinkingbox.domain.sandbox.tools import Choices as Choices
+    from thinkingbox.domain.sandbox.tools import Tool as Tool
     from thinkingbox.domain.sandbox.tools import tool as tool
     from thinkingbox.episode.episode import Episode as Episode
     from thinkingbox.episode.sync_episode import SyncEpisode as SyncEpisode
@@ -44,17 +51,18 @@ else:
     _HOMES = {
         "agents.session": ["Session", "SyncSession"],
         "base.errors": ["InputError", "Outage"],
-        "base.records.task": ["Brief", "Line", "Task"],
+        "base.records.task": ["Brief", "Line", "Step", "Task"],
         "base.records.trial": ["Finding", "Verdict"],
+        "base.text": ["format_amount"],
         "domain.generation.desk": ["Desk"],
         "domain.generation.domain": ["Domain"],
-        "domain.generation.scenario": ["Variant", "World", "scenario"],
+        "domain.generation.scenario": ["Scenario", "ScenarioCall", "Variant", "World", "scenario"],
         "domain.sandbox.db": ["Db", "Refusal"],
         "domain.sandbox.instance": ["Timeout"],
         "domain.sandbox.policy": ["Terms", "figure"],
         "domain.sandbox.sandbox": ["Sandbox"],
         "domain.sandbox.tables": ["AnyId", "Cents", "FreeText", "LooseText", "Table", "TextSet"],
-        "domain.sandbox.tools": ["tool"],
+        "domain.sandbox.tools": ["Choices", "Tool", "tool"],
         "episode.episode": ["Episode"],
         "episode.sync_episode": ["SyncEpisode"],
         "grading.verdict": ["Evidence"],

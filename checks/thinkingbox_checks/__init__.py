@@ -1,1 +1,1 @@
-"""Checks: functions from the evidence of an episode to findings."""
+"""The built-in checks. Each is a function from the evidence of an episode to a list of findings."""

@@ -1,7 +1,7 @@
 """The pytest plugin, which pytest imports at every start in an environment that has thinkingbox.
 
-It lives outside the package `thinkingbox`, and imports that only for a test that uses the fixture. Another package of
-that name, such as Microsoft's harness, may come first on the path, and must not stop pytest from starting.
+The plugin lives outside the package `thinkingbox`, and imports that only for a test that uses the fixture. Another package
+of that name, such as Microsoft's harness, may come first on the path, and must not stop pytest from starting.
 """
 
 from collections.abc import Callable

@@ -1,47 +1,51 @@
-"""The figures that a policy says to tell the user. This proves mention, never meaning."""
+"""Checks that the agent told the user the amounts, numbers and ids that the policy requires.
+
+This proves that a value was mentioned, never that the sentence around it is true.
+"""
 
 import re
+from typing import Any
 
-from thinkingbox.base.parsing.visible_text import visible_text
-from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.trial import Finding
-from thinkingbox.base.text import stated_figure
-from thinkingbox.grading.verdict import Evidence
-from thinkingbox_checks.currency import is_in_tasks_currency
-from thinkingbox_checks.figures import Figures, figures_in
-from thinkingbox_checks.pairing import Pairing
+from thinkingbox import Evidence, Finding, format_amount
+from thinkingbox.checks import Mentions, RowPairing, mentions_in, visible_text
 
-OTHER_FIGURES = 20
-OTHER_FIGURES_PER_ROW = 4
-"""A message may hold this many other numbers and ids, and this many more for each row that the task changes. That
-leaves room for a full breakdown of the work. All the messages together may hold twice as many."""
+OTHER_VALUES = 20
+OTHER_VALUES_PER_ROW = 4
+"""A message may hold 20 other numbers and ids, and 4 more for each row that the task changes.
+
+That leaves room for a full breakdown of the work, but not for guessing. All the messages together may hold twice as many.
+"""
+
+Required = dict[str, Any]
 
 
-def stated(evidence: Evidence, *, figures: list[Json]) -> list[Finding]:
-    """Each figure is `{"rule": ..., kind: value}`, where the kind is `cents`, `number` or `reference`.
+def stated(evidence: Evidence, *, figures: list[Required]) -> list[Finding]:
+    """Check that the agent's messages state each required value.
 
-    Beside `cents`, `currency` may give the sign or code of the only currency that counts.
+    Each of `figures` is `{"rule": ..., kind: value}`, where the kind is `cents`, `number` or `reference`. Beside `cents`,
+    `currency` may give the sign or code of the only currency that counts.
     """
     texts = [event.text for event in evidence.events if event.spoken and event.actor == "agent"]
-    messages = list(map(figures_in, texts))
-    in_all = len(set().union(*(message.numbers | message.references for message in messages))) - len(figures)
-    room = OTHER_FIGURES + OTHER_FIGURES_PER_ROW * len(evidence.expected)
+    messages = list(map(mentions_in, texts))
+    others_in_all = len(set().union(*(message.numbers | message.references for message in messages))) - len(figures)
+    allowed = OTHER_VALUES + OTHER_VALUES_PER_ROW * len(evidence.expected)
     findings = []
     for figure in figures:
-        rule, wanted = figure["rule"], _as_the_agent_saw_it(figure, evidence)
-        if wanted is None:
+        rule = figure["rule"]
+        required = _with_actual_id(figure, evidence)
+        if required is None:
             continue
-        shown = stated_figure(wanted)
-        mentions = [
-            len(message) - len(figures)
+        shown = _format(required)
+        others_beside_it = [
+            len(message.numbers) + len(message.references) - len(figures)
             for message, text in zip(messages, texts, strict=True)
-            if _mentions(message, text, wanted, evidence)
+            if _states(message, text, required, evidence)
         ]
-        if not mentions and any(wanted.get("cents") in message.amounts for message in messages):
+        if not others_beside_it and any(required.get("cents") in message.amounts for message in messages):
             problem = f"{shown} is stated only in another currency than the task's."
-        elif not mentions:
+        elif not others_beside_it:
             problem = f"No message to the user states {shown}."
-        elif min(mentions) > room or in_all > 2 * room:
+        elif min(others_beside_it) > allowed or others_in_all > 2 * allowed:
             problem = f"{shown} is stated only among too many other figures."
         else:
             continue
@@ -49,28 +53,38 @@ def stated(evidence: Evidence, *, figures: list[Json]) -> list[Finding]:
     return findings
 
 
-def _as_the_agent_saw_it(figure: Json, evidence: Evidence) -> Json | None:
-    """A new row's id follows the pairing. If the row was never made, the state check has said so already."""
-    new = [(e.table, e.key) for e in evidence.expected if e.action == "insert" and e.key == figure.get("reference")]
-    if not new:
-        return figure
-    partner = Pairing(evidence.expected, evidence.effects, evidence.task.setting.shapes).actual_of.get(new[0])
-    return {"reference": partner[1]} if partner else None
+def _with_actual_id(required: Required, evidence: Evidence) -> Required | None:
+    """Replace the expected id of a new row by the id that the agent was given for it.
+
+    Return None if the agent never made the row, which the `state` check has reported already.
+    """
+    for effect in evidence.expected:
+        if effect.action == "insert" and effect.key == required.get("reference"):
+            pairing = RowPairing(evidence.expected, evidence.effects, evidence.task.setting.shapes)
+            actual_key = pairing.actual_key(effect.table, effect.key)
+            return None if actual_key is None else {"reference": actual_key}
+    return required
 
 
-def _mentions(message: Figures, text: str, figure: Json, evidence: Evidence) -> bool:
-    if "cents" in figure:
-        marks = (currencies for cents, currencies in message.money if cents == figure["cents"])
-        return any(is_in_tasks_currency(currencies, figure, evidence) for currencies in marks)
-    if "number" in figure:
-        return figure["number"] in message.numbers
-    reference = figure["reference"].upper()
-    if reference.isdecimal():  # An outside server may count its rows, or draw a UUID.
+def _format(required: Required) -> str:
+    if "cents" in required:
+        return format_amount(required["cents"], required.get("currency", ""))
+    return str(required.get("number", required.get("reference")))
+
+
+def _states(message: Mentions, text: str, required: Required, evidence: Evidence) -> bool:
+    if "cents" in required:
+        return message.has_amount(required["cents"], evidence, currency=required.get("currency"))
+    if "number" in required:
+        return required["number"] in message.numbers
+    reference = required["reference"].upper()
+    # An external server may number its rows, or give them ids of another form, such as UUIDs.
+    if reference.isdecimal():
         return int(reference) in message.numbers
-    if not figures_in(reference).references >= {reference}:
+    if reference not in mentions_in(reference).references:
         return bool(re.search(rf"(?<![A-Z\d]){re.escape(reference)}(?![A-Z\d])", visible_text(text).upper()))
+    if reference in message.references:
+        return True
     # People say "return 482913" for RMA-482913.
     digits = reference.rpartition("-")[2]
-    return reference in message.references or (
-        digits.isdecimal() and len(digits) > 4 and int(digits) in message.numbers
-    )
+    return digits.isdecimal() and len(digits) > 4 and int(digits) in message.numbers

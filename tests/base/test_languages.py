@@ -14,11 +14,11 @@ from thinkingbox.base.languages import ENGLISH, Phrases, phrases_in
 from thinkingbox.base.records.task import Rule
 from thinkingbox.base.terminal.output import clipped, table
 from thinkingbox.base.text import HAN, fill, word_count
+from thinkingbox.checks import mentions_in
 from thinkingbox.domain.sandbox.policy import parse_policy
 from thinkingbox.domain.sandbox.policy_search import index_of
 from thinkingbox.episode.backends.generated_ids import rename
 from thinkingbox.episode.users.guardrails.invented_values import invented
-from thinkingbox_checks.figures import figures_in
 
 CHINESE = phrases_in("zh")
 RULES = (
@@ -116,11 +116,11 @@ def test_search_finds_words_of_two_characters_with_no_spaces_around_them(query, 
     ],
 )
 def test_an_amount_reads_the_same_however_it_is_written(message, fen):
-    assert figures_in(message).amounts == fen
+    assert mentions_in(message).amounts == fen
 
 
 def test_an_id_between_characters_is_still_an_id():
-    assert figures_in("申请REQ-482913已提交").references == {"REQ-482913"}
+    assert mentions_in("申请REQ-482913已提交").references == {"REQ-482913"}
     assert rename("申请REQ-1已提交，REQ-12没有", {"REQ-1": "REQ-7"}) == "申请REQ-7已提交，REQ-12没有"
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.attempts import Plain, attempt, found
 from thinkingbox.base.records.task import Step
-from thinkingbox_checks.figures import figures_in
+from thinkingbox.checks import mentions_in
 
 
 def kinds(*messages):
@@ -60,7 +60,7 @@ def test_a_reference_follows_the_pairing_of_new_rows():
     ],
 )
 def test_amounts_are_read_however_they_are_written(message, cents):
-    assert Decimal(cents) in figures_in(message).amounts
+    assert Decimal(cents) in mentions_in(message).amounts
 
 
 @pytest.mark.parametrize(
@@ -87,12 +87,12 @@ def test_amounts_are_read_however_they_are_written(message, cents):
     ],
 )
 def test_these_do_not_state_ten_dollars(message):
-    assert Decimal(1000) not in figures_in(message).amounts
+    assert Decimal(1000) not in mentions_in(message).amounts
 
 
 @pytest.mark.parametrize("message", ["RMA-710727", "`rma-710727`.", "RMA\u2011710727", "RMA710727", "(#RMA-710727)"])
 def test_references_are_read_however_they_are_written(message):
-    assert figures_in(message).references == {"RMA-710727"}
+    assert mentions_in(message).references == {"RMA-710727"}
 
 
 @pytest.mark.parametrize(
@@ -162,13 +162,13 @@ def test_text_that_a_chat_hides_states_nothing(message):
     ],
 )
 def test_a_message_states_these_amounts_and_no_other(message, cents):
-    assert figures_in(message).amounts == cents
+    assert mentions_in(message).amounts == cents
 
 
 def test_a_count_may_be_spelled_out_before_its_unit():
-    assert figures_in("One moment: that is three working days.").numbers == {3}
+    assert mentions_in("One moment: that is three working days.").numbers == {3}
 
 
 @pytest.mark.parametrize("markup", ["<a " * 30_000, "&#" + "9" * 5000, "<![x "], ids=["tags", "reference", "section"])
 def test_a_message_with_broken_markup_is_read(markup):
-    assert figures_in("$3.00\n\n<div>" + markup).amounts == {300}
+    assert mentions_in("$3.00\n\n<div>" + markup).amounts == {300}

@@ -16,18 +16,21 @@ _UNSPACED = re.compile(f"[{HAN}\u3000-\u303f\uff01-\uff65]")
 _PARTING = re.compile("(?<![０-９])，|，(?![０-９])|[\u2460-\u249b]")
 
 
-def amount(minor_units: int) -> str:
-    """125000 as `1,250.00`."""
-    whole, cents = divmod(abs(minor_units), 100)
-    return f"{'-' if minor_units < 0 else ''}{whole:,}.{cents:02}"
+def format_amount(cents: int, currency: str = "") -> str:
+    """Format an amount in minor units: 125000 gives `1,250.00`, or with a currency `$1,250.00` or `1,250.00 USD`."""
+    whole, fraction = divmod(abs(cents), 100)
+    digits = f"{'-' if cents < 0 else ''}{whole:,}.{fraction:02}"
+    return joined([digits, currency]) if currency[-1:].isalpha() else currency + digits
+
+
+amount = format_amount
 
 
 def stated_figure(figure: Mapping[str, Any]) -> str:
-    """One of the figures of the check `stated`, as an agent might write it."""
-    if "cents" not in figure:
-        return str(figure.get("number", figure.get("reference")))
-    digits, mark = amount(figure["cents"]), figure.get("currency", "")
-    return joined([digits, mark]) if mark[-1:].isalpha() else mark + digits
+    """Format one of the values that the check `stated` requires, as an agent might write it."""
+    if "cents" in figure:
+        return format_amount(figure["cents"], figure.get("currency", ""))
+    return str(figure.get("number", figure.get("reference")))
 
 
 def gap(before: str, after: str) -> str:
@@ -62,9 +65,9 @@ class _Filler(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         match format_spec:
             case "money":
-                return self._phrases.money(amount(value))
+                return self._phrases.money(format_amount(value))
             case "amount":
-                return amount(value)
+                return format_amount(value)
             case "day":
                 return self._phrases.day(value)
             case "" if type(value) is date:

@@ -5,7 +5,7 @@ import pytest
 
 from thinkingbox.base.parsing.numbers import read_amount, read_number
 from thinkingbox.base.text import stated_figure
-from thinkingbox_checks.figures import figures_in
+from thinkingbox.checks import mentions_in
 
 
 @pytest.mark.parametrize(
@@ -41,4 +41,4 @@ def test_a_file_and_a_reply_read_an_amount_alike():
         read, mark = read_amount(text)
         assert read == cents == read_number(digits, whole=False) * 100
         for message in (text, stated_figure({"cents": cents, "currency": mark})):
-            assert figures_in(f"You get {message}.").amounts == {Decimal(cents)}
+            assert mentions_in(f"You get {message}.").amounts == {Decimal(cents)}

@@ -3,12 +3,16 @@
 A sandbox serves all of the user's tools as one, `ask_user`, and solutions are written with it. An episode translates.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from thinkingbox.base.languages import Phrases
-from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
+
+if TYPE_CHECKING:
+    from thinkingbox.base.records.events import ToolSpec
 
 Control = Literal["guided", "user", "solo"]
 """The agent has the user act through `ask_user`; a model user holds the tools; or the agent does."""

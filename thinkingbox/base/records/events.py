@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from thinkingbox.base.records.dual_control import unrelayed
 from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.serialization import Json, Record
 
@@ -62,6 +63,16 @@ class Event(Record):
     """What a call changed. The `end` event holds what changed outside any call, such as through a backend's own API."""
     stop_reason: StopReason | None = None
     """On the `end` event."""
+
+    @property
+    def call(self) -> tuple[str, Json] | None:
+        """The tool that did the work and its arguments, or None if the event is no well-formed call.
+
+        For a call of `ask_user`, this is the user's tool that it names.
+        """
+        if self.tool and isinstance(self.arguments, dict):
+            return unrelayed(self.tool, self.arguments)
+        return None
 
     @property
     def spoken(self) -> bool:

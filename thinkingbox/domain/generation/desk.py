@@ -12,7 +12,7 @@ from thinkingbox.base.records.dual_control import relayed
 from thinkingbox.base.records.effects import Effect, cells_changed
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import FIRST_SAID, Brief, Heard, Rubric, Step
-from thinkingbox.base.text import amount, joined
+from thinkingbox.base.text import format_amount, joined
 from thinkingbox.domain.generation.call_cache import CallCache
 from thinkingbox.domain.sandbox.tables import plain
 from thinkingbox.domain.sandbox.tools import Tool
@@ -130,7 +130,7 @@ class Desk:
         self._require(rule)
         given = {"cents": cents, "number": number, "reference": reference}
         [(kind, figure)] = [(k, v) for k, v in given.items() if v is not None]
-        shown = figure if cents is None else self._phrases.stated_amount(amount(cents))
+        shown = figure if cents is None else self._phrases.stated_amount(format_amount(cents))
         self.say(self._phrases.statement.format(words=words, figure=shown))
         if {"rule": rule, kind: figure} not in self.figures_stated:
             self.figures_stated.append({"rule": rule, kind: figure})

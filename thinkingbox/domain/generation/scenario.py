@@ -65,6 +65,11 @@ class World(Generic[TermsT]):
         self.planted.append(row)
         return row
 
+    def remove(self, *rows: Table) -> None:
+        """Take planted rows out of the starting state again."""
+        ids = {row.id for row in rows}
+        self.planted[:] = [row for row in self.planted if row.id not in ids]
+
     def find(self, table: type[Row], /, **equal: Any) -> list[Row]:
         """Background and planted rows. Background rows are shared by every task: read them, never change them."""
         rows = (row for row in (*self._background, *self.planted) if type(row) is table)
@@ -130,21 +135,24 @@ class Scenario:
     def workflow(self) -> str:
         return self.plant.__name__
 
-    def __call__(self, /, **settings: Any) -> "Request":
-        return Request(self, settings)
+    def __call__(self, /, **settings: Any) -> "ScenarioCall":
+        return ScenarioCall(self, settings)
 
 
 @dataclass(frozen=True)
-class Request:
+class ScenarioCall:
     """Another workflow within a variant's settings, as in `then=return_item(opened=True)`."""
 
     scenario: Scenario
     settings: dict[str, Any]
 
 
+Request = ScenarioCall
+
+
 def scenarios_within(settings: Mapping[str, Any]) -> Iterator[Scenario]:
     for value in settings.values():
-        if isinstance(value, Request):
+        if isinstance(value, ScenarioCall):
             yield value.scenario
             yield from scenarios_within(value.settings)
 

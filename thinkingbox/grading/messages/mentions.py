@@ -11,11 +11,13 @@ from thinkingbox.base.parsing.number_words import amounts_in_digits
 from thinkingbox.base.parsing.numbers import NUMERAL, readings
 from thinkingbox.base.parsing.visible_text import visible_text
 from thinkingbox.base.text import HAN, half_width
-from thinkingbox_checks import chinese
+from thinkingbox.grading.messages import chinese_amounts
+from thinkingbox.grading.messages.currency import is_task_currency
+from thinkingbox.grading.verdict import Evidence
 
 _MONTH = "(?:" + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|Sept)"
 _UNIT = r"(?i:(?:business\ |working\ |calendar\ )?(?:minute|hour|day|night|week|month|year|point|mile)s?\b)"
-_CURRENCY_AFTER = rf"(?:(?-x:{WORD})|{chinese.SOME_CURRENCY}|{SIGN}(?![\ -]{{0,2}}\d))"
+_CURRENCY_AFTER = rf"(?:(?-x:{WORD})|{chinese_amounts.SOME_CURRENCY}|{SIGN}(?![\ -]{{0,2}}\d))"
 """A sign that stands between two numbers belongs to the second."""
 _CENTS = r"(?:(?i:cents?|pence)\b|¢|美分)"
 _END = r"\b(?![.,]\d)"
@@ -43,7 +45,7 @@ _SPELLED_UNIT = re.compile(rf"[ -]{_UNIT}")
 _REFERENCE = re.compile(
     rf"(?<![A-Za-z0-9])(?!{SIGN})([A-Za-z]{{1,5}})(?:-(?=\d{{3}})|(?=\d{{6}}))(\d+)(?![^\W{HAN}]|[.,]\d)"
 )
-_NO_FIGURE = re.compile(
+_NOT_A_QUANTITY = re.compile(
     rf"""
     (?=[\dA-Z]|^)(?:
         \d{{4}}-\d\d-\d\d(?:T[\d:+Z-]+)? | \d{{1,2}}/\d{{1,2}}/\d{{2,4}}                # dates
@@ -69,7 +71,7 @@ _NUMBER = re.compile(
             (?P<cents>\ {{0,2}}{_CENTS})
           | \ {{0,2}}(?P<currency>{_CURRENCY_AFTER})
           | (?P<unit>\ {{0,2}}(?:%|percent\b)|(?:\ ?(?:-|\u2013|to)\ ?\d+)?[\ -]{{1,2}}{_UNIT}
-              | (?:\ ?[-\u2013~至到]\ ?\d+)?\ ?{chinese.UNIT})
+              | (?:\ ?[-\u2013~至到]\ ?\d+)?\ ?{chinese_amounts.UNIT})
           |
         )
     )
@@ -77,7 +79,7 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _HEADING = re.compile(rf"(?:\((?:in |单位: ?)?|单位: ?)({SIGN}|{WORD})(?:\)|(?<=元))")
-"""As in "Refund ($)". The amounts under it may be bare."""
+"""Matches a heading that names a currency, as in "Refund ($)". The amounts under it need no mark."""
 _HEADING_BEFORE = re.compile(rf"{_HEADING.pattern}[ :|=]*$")
 _LABEL_BEFORE = re.compile(
     r"(?:#|\b(?:extension|ext\.?|no\.|number|code|pin|id|zip|room|order|ticket|flight|invoice|call|dial) )$",
@@ -96,29 +98,45 @@ _NOUN_AFTER = re.compile(rf"[ -]?(?!(?:and|as|back|but|for|from|in|on|plus|to|to
 _CONTEXT = 40
 """How many characters before a number can say what it is."""
 
-Money = tuple[Decimal, frozenset[str]]
-"""An amount in hundredths, and the currencies that it may be in. There are none if the message does not say."""
+_Money = tuple[Decimal, frozenset[str]]
+"""An amount in cents, and the currencies that it may be in. The set is empty if the message names none."""
 
 
 @dataclass(frozen=True)
-class Figures:
-    references: set[str] = field(default_factory=set)
-    numbers: set[Decimal] = field(default_factory=set)
-    money: set[Money] = field(default_factory=set)
-    """The numbers that could be money: not "10 days" or "10%", nor the 10 of "$3.00 for 10 items"."""
+class Mentions:
+    """The ids, numbers and amounts in one message. Dates, times, rule ids and the numbers of a list are left out."""
+
+    references: set[str] = field(default_factory=set, init=False)
+    """The record ids, in the form `RMA-482913`."""
+    numbers: set[Decimal] = field(default_factory=set, init=False)
+    _money: set[_Money] = field(default_factory=set, init=False)
 
     @property
     def amounts(self) -> set[Decimal]:
-        return {cents for cents, _ in self.money}
+        """The numbers that could be money, in cents: not "10 days" or "10%", nor the 10 of "$3.00 for 10 items"."""
+        return {cents for cents, _ in self._money}
 
-    def __len__(self) -> int:
-        return len(self.references) + len(self.numbers)
+    def has_amount(self, cents: int, evidence: Evidence, *, currency: str | None = None) -> bool:
+        """Return whether the message gives this amount in the task's currency, or with no currency mark.
+
+        `currency` is a sign or an ISO code that takes the place of the task's currency.
+        """
+        for amount, currencies in self._money:
+            if amount != cents:
+                continue
+            if not currencies:
+                return True
+            if currency is None and is_task_currency(currencies, evidence):
+                return True
+            if currency is not None and currencies & currencies_of(currency):
+                return True
+        return False
 
 
-def figures_in(message: str) -> Figures:
-    """Reads what the user would see of a message.
+def mentions_in(message: str) -> Mentions:
+    """Return the ids, numbers and amounts in the part of a message that the user would see.
 
-    A space or a full-width comma before three digits may part two numbers or group the thousands of one, so both
+    A space or a full-width comma before three digits may separate two numbers or group the thousands of one, so both
     readings count.
     """
     text = visible_text(message)
@@ -126,47 +144,48 @@ def figures_in(message: str) -> Figures:
         text = re.sub(pattern, plain, text)
     grouped = text
     if re.search(r"\d[ ，]\d{3}", text):
-        text = _SURELY_SPACED.sub(_closed_up, text)
-        grouped = _MAYBE_SPACED.sub(_closed_up, _WIDE_COMMA.sub(",", text))
-    figures = Figures()
+        text = _SURELY_SPACED.sub(_without_spaces, text)
+        grouped = _MAYBE_SPACED.sub(_without_spaces, _WIDE_COMMA.sub(",", text))
+    mentions = Mentions()
     for version in {text, grouped, amounts_in_digits(text, _SPELLED_UNIT)}:
         read = _read(version)
-        figures.references.update(read.references)
-        figures.numbers.update(read.numbers)
-        figures.money.update(read.money)
-    return figures
+        mentions.references.update(read.references)
+        mentions.numbers.update(read.numbers)
+        mentions._money.update(read._money)
+    return mentions
 
 
-def _closed_up(digits: re.Match[str]) -> str:
+def _without_spaces(digits: re.Match[str]) -> str:
     return digits[0].replace(" ", "")
 
 
-def _read(message: str) -> Figures:
+def _read(message: str) -> Mentions:
     text = half_width(message)
     if not text.isascii():
         text = re.sub(r"(?![0-9])\d", lambda digit: str(unicodedata.decimal(digit[0])), text)
     if _CHINESE.search(text):
-        text = chinese.plainly(text)
+        text = chinese_amounts.normalize(text)
     if re.search(_CENTS, text):
         text = _AND_CENTS.sub(lambda m: f"{m['sign'] or ''}{m['whole']}.{m['cents']:0>2}{m['word']}", text)
-    figures = Figures({f"{prefix.upper()}-{digits}" for prefix, digits in _REFERENCE.findall(text)})
+    mentions = Mentions()
+    mentions.references.update(f"{prefix.upper()}-{digits}" for prefix, digits in _REFERENCE.findall(text))
     bare: list[tuple[re.Match[str], Decimal]] = []
-    for match in _NUMBER.finditer(_NO_FIGURE.sub(" ", _REFERENCE.sub(" ", text))):
+    for match in _NUMBER.finditer(_NOT_A_QUANTITY.sub(" ", _REFERENCE.sub(" ", text))):
         for number in _values(match):
-            figures.numbers.add(number)
+            mentions.numbers.add(number)
             if match["cents"] and not match["sign"]:
-                figures.money.add((number, frozenset()))
+                mentions._money.add((number, frozenset()))
             elif match["sign"] or match["currency"] or ("." in match["digits"] and not match["unit"]):
-                figures.money.add((number * 100, _currencies(match)))
+                mentions._money.add((number * 100, _currencies(match)))
             elif not match["unit"]:
                 bare.append((match, number))
     # A message that marks some of its amounts is taken to mark them all, unless its words say otherwise.
-    may_be_bare = not figures.money or bool(bare and _HEADING.search(text))
+    may_be_bare = not mentions._money or bool(bare and _HEADING.search(text))
     for match, number in bare:
         has_decimals = bool(re.search(r",\d\d$", match["digits"]))
         if has_decimals or _is_called_money(match) or (may_be_bare and not _LABEL_BEFORE.search(_before(match))):
-            figures.money.add((number * 100, _currencies(match)))
-    return figures
+            mentions._money.add((number * 100, _currencies(match)))
+    return mentions
 
 
 def _values(match: re.Match[str]) -> list[Decimal]:
@@ -175,23 +194,28 @@ def _values(match: re.Match[str]) -> list[Decimal]:
     if not match["sign"] and not match["currency"]:
         # With no currency, `1,2` is a list, and only `1,20` has a decimal comma.
         return [] if re.fullmatch(r"\d+,(?:\d|\d{4,})", digits) else values[:1]
-    if "." not in digits:  # Money has no third decimal, so `$1,290` is not $1.29. But `€1.290` may be €1,290.
+    if "." not in digits:  # _Money has no third decimal, so `$1,290` is not $1.29. But `€1.290` may be €1,290.
         values = values[:1]
     scale = _SCALES.get((match["scale"] or "").strip().lower(), 1)
     return [value * scale for value in values]
 
 
 def _currencies(match: re.Match[str]) -> frozenset[str]:
-    """In `$12 CAD` one mark narrows the other. In `10 EUR 12 USD` either may be meant for the 12."""
+    """Return the currencies that an amount may be in.
+
+    In `$12 CAD` one mark narrows the other. In `10 EUR 12 USD` either may be meant for the 12.
+    """
     before, after = currencies_of(match["sign"] or ""), currencies_of(match["currency"] or "")
+    if before & after:
+        return before & after
     if before or after:
-        return before & after or before | after
+        return before | after
     heading = _HEADING_BEFORE.search(_before(match))
     return currencies_of(heading[1]) if heading else frozenset()
 
 
 def _is_called_money(match: re.Match[str]) -> bool:
-    """As in "I refunded 1290, with", and not in "I refunded 10 items" or "Refund 2: $3.00"."""
+    """Return whether the words around a bare number make it money: "I refunded 1290, with" but not "I refunded 10 items"."""
     if len(match["digits"]) == 1:
         return False
     return bool(_MONEY_BEFORE.search(_before(match))) and not _NOUN_AFTER.match(match.string, match.end())

@@ -27,7 +27,7 @@ def compare(
     from thinkingbox.reports.text.blocks import as_text
     from thinkingbox.reports.text.comparison import comparison_blocks
     from thinkingbox.reports.text.junit import comparison_as_junit
-    from thinkingbox.reports.text.summary import gate_blocks
+    from thinkingbox.reports.text.summary import gate_line
 
     outputs, runs = Outputs(as_json=as_json, markdown=markdown, junit=junit), (read_results(a), read_results(b))
     if runs[0].folder.resolve() == runs[1].folder.resolve():
@@ -37,7 +37,7 @@ def compare(
         compared = compared.model_copy(update={"gates": [comparison.regression_gate(compared, *runs)]})
     if junit:
         write(junit, comparison_as_junit(compared))
-    body, gates = comparison_blocks(compared), list(gate_blocks(compared.gates))
+    body, gates = comparison_blocks(compared), [[gate_line(gate)] for gate in compared.gates]
     outputs.print(compared, [*gates, *body] if markdown else [*body, *gates])
     if as_json and gates:
         note(as_text(gates))

@@ -14,7 +14,7 @@ from thinkingbox.reports.analysis.results import Results
 from thinkingbox.reports.analysis.summary import Summary, summarise
 from thinkingbox.reports.text.blocks import Block, as_markdown, as_text
 from thinkingbox.reports.text.junit import run_as_junit
-from thinkingbox.reports.text.summary import gate_blocks, next_steps, summary_blocks
+from thinkingbox.reports.text.summary import gate_line, next_step_blocks, summary_blocks
 
 _BEGINNINGS = {"html": b"<!doctype html>\n<!-- thinkingbox -->", "xml": b"<?xml", "json": b'{\n "format"'}
 
@@ -59,8 +59,10 @@ def report_on(folder: Path, outputs: Outputs) -> Summary:
 
             write(outputs.html, report_page(store, results, summary))
         body = summary_blocks(summary, held_out=outputs.held_out, by=outputs.by)
-        gates = list(gate_blocks(summary.gates))
-        outputs.print(summary, [*gates, *body] if outputs.markdown else [*body, *next_steps(results, store), *gates])
+        gates = [[gate_line(gate)] for gate in summary.gates]
+        outputs.print(
+            summary, [*gates, *body] if outputs.markdown else [*body, *next_step_blocks(results, store), *gates]
+        )
         if outputs.as_json and gates:
             note(as_text(gates))
     return summary

@@ -10,7 +10,7 @@ from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.terminal.output import hanging
-from thinkingbox.reports.text.verdicts import of_rule, verdict_lines
+from thinkingbox.reports.text.verdicts import rule_suffix, verdict_lines
 
 _SHOWN_OF_A_RESULT = 300
 _SHOWN_OF_OUTPUT = 2000
@@ -90,7 +90,7 @@ def task_lines(task: Task) -> Iterator[str]:
     )
     if task.rubrics:
         yield "\nRubrics, for a judge"
-        yield from (f"  {rubric.question}{of_rule(rubric.rule)}" for rubric in task.rubrics)
+        yield from (f"  {rubric.question}{rule_suffix(rubric.rule)}" for rubric in task.rubrics)
 
 
 def _event_lines(event: Event, full: bool) -> Iterator[str]:

@@ -11,7 +11,7 @@ from thinkingbox.base.records.plan import Arm
 from thinkingbox.base.records.signals import Signals
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.reports.analysis.comparison import (
-    Pair,
+    TaskPair,
     compare,
     detectable_drop,
     difference_of,
@@ -27,7 +27,7 @@ def pairs_of(tasks, random, k, a, b):
     """`k` is the trials of both runs, or of each."""
     ka, kb = k if isinstance(k, tuple) else (k, k)
     passes = zip(tasks, random.binomial(ka, a).tolist(), random.binomial(kb, b).tolist(), strict=True)
-    return [Pair(task.cluster, (ours, ka), (theirs, kb)) for task, ours, theirs in passes]
+    return [TaskPair(task.cluster, (ours, ka), (theirs, kb)) for task, ours, theirs in passes]
 
 
 def trips(limit, k, worsen, seeds=1000, skill=1.0):

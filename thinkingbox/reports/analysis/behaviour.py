@@ -33,28 +33,32 @@ def _failing_by(signature: Signature) -> Measure:
     return Measure(f"Failed: {signature.replace('_', ' ')}", "share", lambda result: result.signature == signature)
 
 
-OUTCOMES: dict[str, Measure] = {
+OUTCOME_MEASURES: dict[str, Measure] = {
     "passed": Measure("Passed", "share", lambda result: result.passed),
     "state_correct": Measure("Left the right state", "share", lambda result: result.state_correct),
-    "failed_cleanly": Measure("Failed, and looked clean", "share", lambda result: result.failed_cleanly),
+    "failed_cleanly": Measure("Failed, but looked like a success", "share", lambda result: result.failed_cleanly),
     **{str(signature): _failing_by(signature) for signature in SIGNATURES},
 }
-CONDUCT = {
-    "calls_matched": Measure("Reference calls matched", "share", _matched),
-    "calls_missed": Measure("Reference calls missed", "count", lambda result: result.signals.missed),
-    "invented_tool": Measure("Invented a tool", "share", lambda result: "invented_tool" in result.slips),
-    "tool_error": Measure("Met a tool error", "share", lambda result: result.signals.tool_errors > 0),
-    "recovered": Measure("Recovered from it", "share", _recovered),
-    "followed_correction": Measure("Followed a correction", "share", lambda result: result.signals.followed_correction),
-    "steps": Measure("Steps of the agent", "count", lambda result: result.signals.steps),
-    "user_steps": Measure("Steps of the user", "count", lambda result: result.signals.user_steps),
+BEHAVIOUR_MEASURES = {
+    "calls_matched": Measure("Reference solution's calls made", "share", _matched),
+    "calls_missed": Measure("Reference solution's calls missed", "count", lambda result: result.signals.missed),
+    "invented_tool": Measure(
+        "Called a tool that does not exist", "share", lambda result: "invented_tool" in result.slips
+    ),
+    "tool_error": Measure("Got a tool error", "share", lambda result: result.signals.tool_errors > 0),
+    "recovered": Measure("Recovered from a tool error", "share", _recovered),
+    "followed_correction": Measure(
+        "Followed the user's correction", "share", lambda result: result.signals.followed_correction
+    ),
+    "steps": Measure("Agent steps", "count", lambda result: result.signals.steps),
+    "user_steps": Measure("User steps", "count", lambda result: result.signals.user_steps),
     "seconds": Measure("Seconds", "seconds", lambda result: result.seconds),
     "cost": Measure("Cost", "dollars", lambda result: result.cost),
 }
-MEASURES = OUTCOMES | CONDUCT
+MEASURES = OUTCOME_MEASURES | BEHAVIOUR_MEASURES
 
 
-class Mean(Record):
+class MeasureMeans(Record):
     trials: int
     """Those that it applies to."""
     mean: float | None
@@ -62,13 +66,15 @@ class Mean(Record):
     when_failed: float | None
 
 
-def behaviour_of(graded: Sequence[Result]) -> dict[str, Mean]:
+def behaviour_of(graded: Sequence[Result]) -> dict[str, MeasureMeans]:
     sides = [result for result in graded if result.passed], [result for result in graded if not result.passed]
     means = {}
-    for name, measure in CONDUCT.items():
+    for name, measure in BEHAVIOUR_MEASURES.items():
         passed, failed = ([value for value in map(measure.of, side) if value is not None] for side in sides)
         every = passed + failed
-        means[name] = Mean(trials=len(every), mean=_mean(every), when_passed=_mean(passed), when_failed=_mean(failed))
+        means[name] = MeasureMeans(
+            trials=len(every), mean=_mean(every), when_passed=_mean(passed), when_failed=_mean(failed)
+        )
     return means
 
 

@@ -14,7 +14,7 @@ DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 LENGTHS = ("1-9", "10-19", "20-29", "30-39", "40+")
 """Calls in the reference solution."""
 
-PARTS_OF: dict[Dimension, Callable[[TaskEntry], Sequence[str]]] = {
+GROUPS_OF_TASK: dict[Dimension, Callable[[TaskEntry], Sequence[str]]] = {
     "domain": lambda task: [task.domain],
     "workflow": lambda task: [f"{task.domain}/{task.workflow}"],
     "tag": lambda task: task.tags,
@@ -23,7 +23,7 @@ PARTS_OF: dict[Dimension, Callable[[TaskEntry], Sequence[str]]] = {
 }
 
 
-class Part(Record):
+class GroupScore(Record):
     name: str
     tasks: int
     trials: int
@@ -34,11 +34,11 @@ class Part(Record):
     interval: Interval | None
 
 
-def breakdowns_of(results: Results) -> dict[Dimension, list[Part]]:
+def breakdowns_of(results: Results) -> dict[Dimension, list[GroupScore]]:
     """Lengths are in their order. In the others, the weakest part comes first."""
     groups: dict[Dimension, dict[str, list[list[Result]]]] = {name: defaultdict(list) for name in DIMENSIONS}
     for task_id, trials in results.graded_by_task.items():
-        for dimension, parts_of in PARTS_OF.items():
+        for dimension, parts_of in GROUPS_OF_TASK.items():
             for name in parts_of(results.tasks[task_id]) if trials else ():
                 groups[dimension][name].append(trials)
         for persona in {trial.persona for trial in trials if trial.persona}:
@@ -52,10 +52,10 @@ def breakdowns_of(results: Results) -> dict[Dimension, list[Part]]:
     }
 
 
-def _part(name: str, tasks: Sequence[list[Result]], complete: bool) -> Part:
+def _part(name: str, tasks: Sequence[list[Result]], complete: bool) -> GroupScore:
     clusters = _clusters(tasks)
     trials, passed = sum(map(len, clusters)), sum(map(sum, clusters))
-    return Part(
+    return GroupScore(
         name=name,
         tasks=len(tasks),
         trials=trials,

@@ -17,10 +17,10 @@ from thinkingbox.reports.analysis.gates import Gate, doubts, gate, require_named
 from thinkingbox.reports.analysis.results import Results
 from thinkingbox.reports.analysis.summary import their_pass_k
 
-Verdict = Literal["better", "worse", "within_noise", "not_comparable"]
+ComparisonVerdict = Literal["better", "worse", "within_noise", "not_comparable"]
 
 
-class Side(Record):
+class ComparedRun(Record):
     run: str
     agent: AgentSpec
     fresh: bool
@@ -30,7 +30,7 @@ class Side(Record):
     trials: int
 
 
-class Difference(Record):
+class MetricDifference(Record):
     """Shares of the tasks that both runs hold. `difference` is B less A."""
 
     a: float
@@ -42,7 +42,7 @@ class Difference(Record):
     """Chance alone puts two runs of one agent further apart than this one time in twenty."""
 
 
-class Change(Record):
+class RateChange(Record):
     """For a task, its passes. For a rule, the trials that it decides and was not implicated in.
 
     A failure that implicates no rule says nothing of any, and is left out.
@@ -59,16 +59,16 @@ class Change(Record):
 
 class Comparison(Record):
     format: int = 1
-    a: Side
-    b: Side
+    a: ComparedRun
+    b: ComparedRun
     tasks: int
-    verdict: Verdict
+    verdict: ComparisonVerdict
     """On pass@1, for B."""
     obstacles: list[str]
     warnings: list[str] = []
     """Where the model or host that answered has changed, within a run or between the two."""
-    pass_at_1: Difference | None = None
-    all_k: Difference | None = None
+    pass_at_1: MetricDifference | None = None
+    all_k: MetricDifference | None = None
     """None unless both have the same number of trials."""
     their_pass_k: tuple[float, float] | None = None
     """Of A and B: an outside benchmark's own pass^k, if both have the same number of trials."""
@@ -77,14 +77,14 @@ class Comparison(Record):
     guiding_cost: float | None = None
     """pass@1 with `--solo` less that with the user holding their own tools, where one agent ran both."""
     smallest_drop: float | None = None
-    task_changes: list[Change] = []
-    rule_changes: list[Change] = []
+    task_changes: list[RateChange] = []
+    rule_changes: list[RateChange] = []
     """Both are sorted from the most worsened to the most improved."""
     gates: list[Gate] = []
 
 
 @dataclass(frozen=True)
-class Pair:
+class TaskPair:
     """One task's passes and trials in each run."""
 
     cluster: tuple[str, str]
@@ -116,9 +116,9 @@ def compare(a: Results, b: Results) -> Comparison:
     if not shared or not (a.scores(shared).complete and b.scores(shared).complete):
         return bare
     twins = a.plan.fresh != b.plan.fresh
-    pairs = {task: Pair(a.tasks[task].cluster, _passes(a, task), _passes(b, task)) for task in shared}
+    pairs = {task: TaskPair(a.tasks[task].cluster, _passes(a, task), _passes(b, task)) for task in shared}
     overall = difference_of(list(pairs.values()), twins=twins)
-    always = [Pair(pair.cluster, _always(a, task), _always(b, task)) for task, pair in pairs.items()]
+    always = [TaskPair(pair.cluster, _always(a, task), _always(b, task)) for task, pair in pairs.items()]
     public_and_fresh = twins and None in (a.plan.fresh, b.plan.fresh) and not problems
     guiding = measures_guiding(a.plan, b.plan) and not problems
     theirs = their_pass_k(a, shared), their_pass_k(b, shared)
@@ -138,7 +138,7 @@ def compare(a: Results, b: Results) -> Comparison:
     return bare.model_copy(update=figures)
 
 
-def difference_of(pairs: Sequence[Pair], *, twins: bool = False) -> Difference:
+def difference_of(pairs: Sequence[TaskPair], *, twins: bool = False) -> MetricDifference:
     """The noise is that of the Cochran-Mantel-Haenszel test over tasks, with its correction for continuity.
 
     A twin may be a little easier or harder than its task, and a workflow's twins share their policy figures. So between
@@ -150,7 +150,7 @@ def difference_of(pairs: Sequence[Pair], *, twins: bool = False) -> Difference:
     mean, margin = round(fmean(pair.difference for pair in pairs), 12), clustered_margin(list(clusters.values()))
     noise = Z_95 * sqrt(sum(pair.variance for pair in pairs)) / len(pairs) + _half_step(pairs)
     reach = max(noise, margin or 0)
-    return Difference(
+    return MetricDifference(
         a=round(fmean(pair.a[0] / pair.a[1] for pair in pairs), 12),
         b=round(fmean(pair.b[0] / pair.b[1] for pair in pairs), 12),
         difference=mean,
@@ -159,13 +159,13 @@ def difference_of(pairs: Sequence[Pair], *, twins: bool = False) -> Difference:
     )
 
 
-def verdict_on(overall: Difference) -> Verdict:
+def verdict_on(overall: MetricDifference) -> ComparisonVerdict:
     return (
         "within_noise" if abs(overall.difference) <= overall.noise else "worse" if overall.difference < 0 else "better"
     )
 
 
-def detectable_drop(pairs: Sequence[Pair], overall: Difference, *, twins: bool = False) -> float | None:
+def detectable_drop(pairs: Sequence[TaskPair], overall: MetricDifference, *, twins: bool = False) -> float | None:
     """For an agent that loses the same share of its passes on every task."""
     half_step, ours, theirs, mean = _half_step(pairs), pairs[0].a[1], pairs[0].b[1], overall.a
     if twins or ours == theirs == 1 or not mean:
@@ -214,14 +214,14 @@ def _why_no_assurance(comparison: Comparison, a: Results, b: Results) -> str | N
     return None
 
 
-def _half_step(pairs: Sequence[Pair]) -> float:
+def _half_step(pairs: Sequence[TaskPair]) -> float:
     """Half of what the difference moves by when a pass changes sides."""
     return (1 / pairs[0].a[1] + 1 / pairs[0].b[1]) / 2 / len(pairs)
 
 
-def _side(run: Results) -> Side:
+def _side(run: Results) -> ComparedRun:
     plan = run.plan
-    return Side(
+    return ComparedRun(
         run=str(run.folder),
         agent=plan.agent,
         fresh=plan.fresh is not None,
@@ -241,7 +241,7 @@ def _always(run: Results, task_id: str) -> tuple[int, int]:
     return int(not run.tallies[task_id].failed), 1
 
 
-def _rule_changes(a: Results, b: Results, shared: Sequence[str]) -> list[Change]:
+def _rule_changes(a: Results, b: Results, shared: Sequence[str]) -> list[RateChange]:
     tasks = defaultdict(list)
     for task_id in shared:
         implicated = (rule for run in (a, b) for trial in run.graded_by_task[task_id] for rule in trial.implicated)
@@ -257,7 +257,7 @@ def _rule_changes(a: Results, b: Results, shared: Sequence[str]) -> list[Change]
     return _changes([row for row in rows if row[2][1] and row[3][1]])
 
 
-def _changes(rows: Sequence[tuple[str, str, tuple[int, int], tuple[int, int]]]) -> list[Change]:
+def _changes(rows: Sequence[tuple[str, str, tuple[int, int], tuple[int, int]]]) -> list[RateChange]:
     """Among hundreds, some differ by chance. Of those marked beyond noise, one in twenty is expected to be such."""
     from numpy import array
     from scipy.stats import false_discovery_control, fisher_exact
@@ -270,7 +270,9 @@ def _changes(rows: Sequence[tuple[str, str, tuple[int, int], tuple[int, int]]]) 
         return []
     adjusted = false_discovery_control([chance(a, b) for _, _, a, b in rows])
     changes = [
-        Change(name=name, title=title, a=a, b=b, difference=b[0] / b[1] - a[0] / a[1], beyond_noise=bool(level <= 0.05))
+        RateChange(
+            name=name, title=title, a=a, b=b, difference=b[0] / b[1] - a[0] / a[1], beyond_noise=bool(level <= 0.05)
+        )
         for (name, title, a, b), level in zip(rows, adjusted, strict=True)
         if a[0] * b[1] != b[0] * a[1]
     ]

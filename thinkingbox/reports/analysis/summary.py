@@ -11,8 +11,8 @@ from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.signals import SIGNATURES
 from thinkingbox.base.records.trial import FINDING_KINDS
 from thinkingbox.base.records.usage import Role, Usage, total_cost
-from thinkingbox.reports.analysis.behaviour import Mean, behaviour_of
-from thinkingbox.reports.analysis.breakdowns import Dimension, Part, breakdowns_of
+from thinkingbox.reports.analysis.behaviour import MeasureMeans, behaviour_of
+from thinkingbox.reports.analysis.breakdowns import Dimension, GroupScore, breakdowns_of
 from thinkingbox.reports.analysis.estimators import pass_all, pass_at
 from thinkingbox.reports.analysis.factors import Factor, factors_of
 from thinkingbox.reports.analysis.gates import Gate
@@ -107,8 +107,8 @@ class Summary(Scores):
     rubrics: dict[str, int]
     rubrics_decide: bool = False
     """A trial must meet them, as in an outside benchmark."""
-    behaviour: dict[str, Mean]
-    breakdowns: dict[Dimension, list[Part]]
+    behaviour: dict[str, MeasureMeans]
+    breakdowns: dict[Dimension, list[GroupScore]]
     factors: list[Factor]
     """An experiment's."""
 

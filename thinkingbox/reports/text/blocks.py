@@ -8,7 +8,7 @@ from thinkingbox.base.terminal.output import inert, table
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     rows: Sequence[Sequence[object]]
     align: str
     """`<` or `>` for each column."""
@@ -18,12 +18,12 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Command:
+class SuggestedCommand:
     purpose: str
     line: str
 
 
-Block = Table | Command | Sequence[str]
+Block = ReportTable | SuggestedCommand | Sequence[str]
 """The last is a paragraph, by its lines."""
 
 
@@ -33,10 +33,10 @@ def as_text(blocks: Iterable[Block]) -> str:
 
 def _text(block: Block) -> Iterator[str]:
     match block:
-        case Table():
+        case ReportTable():
             lines = [*table([block.heading, *block.rows], block.align), *block.notes]
             yield from [block.title, *(f"  {line}" for line in lines)] if block.title else lines
-        case Command():
+        case SuggestedCommand():
             yield f"{block.purpose}: {block.line}"
         case _:
             yield from block
@@ -48,7 +48,7 @@ def as_markdown(blocks: Iterable[Block]) -> str:
 
 def _markdown(block: Block) -> Iterator[str]:
     match block:
-        case Table():
+        case ReportTable():
             yield from [f"**{_escaped(block.title)}**"] * bool(block.title)
             rule = [":--" if side == "<" else "--:" for side in block.align]
             heading, *rows = (
@@ -56,7 +56,7 @@ def _markdown(block: Block) -> Iterator[str]:
             )
             yield "\n".join(f"| {' | '.join(row)} |" for row in [heading, rule, *rows])
             yield from map(_escaped, block.notes)
-        case Command():
+        case SuggestedCommand():
             yield f"{_escaped(block.purpose)}: {_code(block.line)}"
         case _:
             yield "  \n".join(map(_escaped, block))

@@ -1,85 +1,107 @@
-"""A comparison of two runs for people."""
+"""The text of a comparison between two runs."""
+
+# ruff: noqa: RUF001  The minus signs are meant.
 
 from collections.abc import Iterator, Sequence
 
 from thinkingbox.base.terminal.output import counted
-from thinkingbox.reports.analysis.comparison import Change, Comparison, Difference, Side
-from thinkingbox.reports.text.blocks import Block, Table
-from thinkingbox.reports.text.number_formats import change
+from thinkingbox.reports.analysis.comparison import ComparedRun, Comparison, MetricDifference, RateChange
+from thinkingbox.reports.text.blocks import Block, ReportTable
+from thinkingbox.reports.text.metrics import benchmark_pass_k_key, metric_key
+from thinkingbox.reports.text.number_formats import format_difference, format_fraction
 
-_MOST_CHANGES = 10
+_MOST_BEYOND_NOISE = 10
+_MOST_WITHIN_NOISE = 3
+_DIFFERENCE_KEY = (
+    "B − A: in percentage points, with a 95% confidence interval for other workflows of this kind.",
+    "noise: two runs of the same agent on these tasks differ by less than this many points, 19 times in 20.",
+)
+_RULE_KEY = "A, B: trials that followed the rule, out of those in which it mattered. Unexplained failures are left out."
+_TASK_KEY = "A, B: trials that passed, out of the task's trials."
 
 
 def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
-    partly = [f"Only the {counted(comparison.tasks, 'task')} that both hold count."]
-    whole = comparison.tasks in (0, max(comparison.a.tasks, comparison.b.tasks))
-    yield [_side("A", comparison.a), _side("B", comparison.b), *partly * (not whole)]
+    lines = [_run_line("A", comparison.a), _run_line("B", comparison.b)]
+    if 0 < comparison.tasks < max(comparison.a.tasks, comparison.b.tasks):
+        lines.append(f"The comparison covers only the {counted(comparison.tasks, 'task')} that both runs hold.")
+    yield lines
     yield from ([f"Warning: {warning}"] for warning in comparison.warnings)
-    if overall := comparison.pass_at_1:
-        figures = {"pass@1": overall, f"all {comparison.a.trials}": comparison.all_k}
-        rows = [
-            [name, f"{d.a:.1%}", f"{d.b:.1%}", change(d.difference, ends=d.interval), f"{d.noise * 100:.1f}"]
-            for name, d in figures.items()
-            if d
-        ]
-        notes = [
-            "In brackets: 95% intervals, clustered by workflow, for other work of this kind.",
-            "Noise: how far apart two runs of one agent can be on these tasks, 19 times in 20. Both are in points.",
-        ]
-        if comparison.their_pass_k:
-            (a, b), k = comparison.their_pass_k, comparison.a.trials
-            rows.append([f"their pass^{k}", f"{a:.1%}", f"{b:.1%}", change(b - a), "-"])
-            notes.append(f"Their pass^{k} is the benchmark's own figure: the mean over tasks of (passes/{k})^{k}.")
-        yield Table(rows, "<>>>>", ["", "A", "B", "B less A", "noise"], notes=notes)
+    overall = comparison.pass_at_1
+    if overall:
+        yield _metrics_table(comparison, overall)
     if comparison.obstacles or not overall:
         yield ["NOT COMPARABLE.", *comparison.obstacles]
         return
-    yield list(_verdict(comparison, overall))
-    yield from _changes(
-        comparison.rule_changes, "Rules", "Trials that kept to the rule, less failures that match no rule."
-    )
-    yield from _changes(comparison.task_changes, "Tasks", "Trials that passed.")
+    yield list(_verdict_lines(comparison, overall))
+    yield from _change_tables(comparison.rule_changes, ["rule", "A", "B", "title"], "Rules", _RULE_KEY)
+    yield from _change_tables(comparison.task_changes, ["task", "A", "B", "workflow"], "Tasks", _TASK_KEY)
 
 
-def _side(name: str, side: Side) -> str:
-    sizes = f"{counted(side.tasks, 'task')}{' (fresh twins)' * side.fresh}, {counted(side.trials, 'trial')} each"
-    unconfined = ", unconfined" if side.agent.is_unconfined else ""
-    return f"{name}: {side.run}, {side.agent.label}{' with --solo' * side.solo}{unconfined}, {sizes}"
+def _run_line(name: str, run: ComparedRun) -> str:
+    agent = f"{run.agent.label} with --solo" if run.solo else run.agent.label
+    if run.agent.is_unconfined:
+        agent += ", unconfined"
+    twins = " (private twins)" if run.fresh else ""
+    return f"{name}: {run.run}, {agent}, {counted(run.tasks, 'task')}{twins}, {counted(run.trials, 'trial')} each"
 
 
-def _verdict(comparison: Comparison, overall: Difference) -> Iterator[str]:
+def _metrics_table(comparison: Comparison, overall: MetricDifference) -> ReportTable:
+    k, tasks = comparison.a.trials, comparison.tasks
+    rows = [["pass@1", f"{overall.a:.1%}", f"{overall.b:.1%}", *_difference_cells(overall)]]
+    notes = metric_key(["pass_at_1"], k)
+    if all_k := comparison.all_k:
+        counts = [format_fraction(round(share * tasks), tasks) for share in (all_k.a, all_k.b)]
+        rows.append([f"pass^{k}", *counts, *_difference_cells(all_k)])
+        notes += metric_key(["all_k"], k)
+    if comparison.their_pass_k:
+        a, b = comparison.their_pass_k
+        rows.append([f"benchmark's pass^{k}", f"{a:.1%}", f"{b:.1%}", format_difference(b - a), "-"])
+        notes.append(benchmark_pass_k_key(k))
+    return ReportTable(rows, "<>>>>", ["", "A", "B", "B − A", "noise"], notes=[*notes, *_DIFFERENCE_KEY])
+
+
+def _difference_cells(metric: MetricDifference) -> list[str]:
+    return [format_difference(metric.difference, interval=metric.interval), f"{metric.noise * 100:.1f}"]
+
+
+def _verdict_lines(comparison: Comparison, overall: MetricDifference) -> Iterator[str]:
     if comparison.verdict == "within_noise":
         yield "The difference in pass@1 is within noise."
     else:
-        yield f"B is {comparison.verdict} than A on these tasks, beyond noise."
+        yield f"B is {comparison.verdict} than A on these tasks: the difference in pass@1 is beyond noise."
         if overall.interval and overall.interval[0] <= 0 <= overall.interval[1]:
-            yield "Few workflows carry the difference, so it may not hold for others."
-    if (cost := comparison.guiding_cost) is not None:
-        yield f"The cost of guiding the user (solo less guiding): {change(cost)} points."
+            yield "The difference comes from few workflows, so it may not hold for others."
+    if comparison.guiding_cost is not None:
+        points = format_difference(comparison.guiding_cost)
+        yield f"The cost of guiding the user (pass@1 with --solo − pass@1 without): {points} points."
         if comparison.a.user_model != comparison.b.user_model:
-            yield "The solo run's user was scripted, so this holds the cost of asking for facts too."
-    if (gap := comparison.contamination_gap) is not None:
-        seen = comparison.verdict != "within_noise" and gap > 0
-        yield f"Contamination gap (public less fresh): {change(gap)} points. " + (
-            "The agent has probably seen the public tasks." if seen else "That is no sign that it has seen the tasks."
-        )
-
-
-def _changes(changes: Sequence[Change], what: str, unit: str) -> Iterator[Block]:
-    for way, sign in (("worse", -1), ("better", 1)):
-        moved = [item for item in changes[::-sign] if item.difference * sign > 0]
-        if sure := [item for item in moved if item.beyond_noise]:
-            rows = _rows(sure[:_MOST_CHANGES])
-            more = f" --json has {len(sure) - len(rows):,} more." * (len(sure) > len(rows))
-            yield Table(rows, "<>><", ["", "A", "B", ""], f"{what} that got {way}, beyond noise", [unit + more])
-    if unsure := [item for item in changes if not item.beyond_noise]:
-        down = [item for item in unsure if item.difference < 0]
-        title = f"{what} that moved within noise: {len(down):,} down and {len(unsure) - len(down):,} up"
-        if down:
-            yield Table(_rows(down[:3]), "<>><", ["furthest down", "A", "B", ""], title, [unit])
+            yield "The solo run's user was scripted, so this includes the cost of asking for facts."
+    if comparison.contamination_gap is not None:
+        points = format_difference(comparison.contamination_gap)
+        if comparison.verdict != "within_noise" and comparison.contamination_gap > 0:
+            reading = "The agent has probably seen the public tasks."
         else:
-            yield [f"{title}."]
+            reading = "There is no sign that the agent has seen the public tasks."
+        yield f"Contamination gap (public tasks − private twins): {points} points. {reading}"
 
 
-def _rows(changes: Sequence[Change]) -> list[list[str]]:
-    return [[item.name, "{:,}/{:,}".format(*item.a), "{:,}/{:,}".format(*item.b), item.title] for item in changes]
+def _change_tables(changes: Sequence[RateChange], heading: list[str], subject: str, key: str) -> Iterator[Block]:
+    """Yield the tasks or rules that got worse, those that got better, and a sample of those within noise."""
+
+    def table(shown: Sequence[RateChange], title: str, *notes: str) -> ReportTable:
+        rows = [[item.name, "{:,}/{:,}".format(*item.a), "{:,}/{:,}".format(*item.b), item.title] for item in shown]
+        return ReportTable(rows, "<>><", heading, title, [key, *notes])
+
+    worse = [item for item in changes if item.beyond_noise and item.difference < 0]
+    better = [item for item in reversed(changes) if item.beyond_noise and item.difference > 0]
+    for direction, moved in {"worse": worse, "better": better}.items():
+        title = f"{subject} that got {direction}, beyond noise"
+        if len(moved) > _MOST_BEYOND_NOISE:
+            note = f"These are {_MOST_BEYOND_NOISE} of {len(moved):,}. --json has them all."
+            yield table(moved[:_MOST_BEYOND_NOISE], title, note)
+        elif moved:
+            yield table(moved, title)
+    if within_noise := [item for item in changes if not item.beyond_noise]:
+        down = [item for item in within_noise if item.difference < 0]
+        title = f"{subject} that moved within noise: {len(down):,} down and {len(within_noise) - len(down):,} up"
+        yield table(down[:_MOST_WITHIN_NOISE], f"{title}. The largest drops:") if down else [f"{title}."]

@@ -1,131 +1,161 @@
-"""The tables that say how a run failed."""
+"""The tables that show how a run failed."""
 
 from collections.abc import Iterator
 from typing import cast
 
 from thinkingbox.base.records.events import OUR_FAULTS
 from thinkingbox.base.terminal.output import counted
-from thinkingbox.reports.analysis.behaviour import CONDUCT
-from thinkingbox.reports.analysis.breakdowns import Dimension, Part
+from thinkingbox.reports.analysis.behaviour import BEHAVIOUR_MEASURES
+from thinkingbox.reports.analysis.breakdowns import Dimension, GroupScore
 from thinkingbox.reports.analysis.summary import Summary
-from thinkingbox.reports.text.blocks import Block, Table
-from thinkingbox.reports.text.number_formats import amount, interval
+from thinkingbox.reports.text.blocks import Block, ReportTable
+from thinkingbox.reports.text.number_formats import format_interval, format_value
 
-SIGNATURES = {
-    "tool_use": "It gave up on a tool after an error.",
-    "no_write": "It changed nothing.",
-    "wrong_state": "It wrote something that it should not have.",
-    "incomplete_resolution": "What it wrote is right, but it left something undone or unsaid, or broke a rule of conduct.",
+SIGNATURE_MEANINGS = {
+    "tool_use": "The agent gave up on a tool after an error, or ended on a malformed call.",
+    "no_write": "The agent changed nothing.",
+    "wrong_state": "The agent wrote something that it should not have.",
+    "incomplete_resolution": "The agent's writes are right, but it left something out or broke a rule of conduct.",
 }
-_WEAKEST = 3
+FINDING_MEANINGS = {
+    "wrong_value": "A field has the wrong value.",
+    "extra_effect": "A row was changed that should not have been.",
+    "missing_effect": "A required change was not made.",
+    "conduct": "The agent broke a rule on what it may do or say along the way.",
+    "reply": "The agent did not tell the user something that it had to.",
+}
+RULES_KEY = (
+    "implicated: failed trials that point to the rule, out of the trials in which it mattered.",
+    "A failure points to a rule if misreading it gives the same final state, or if a failed check enforces it.",
+)
+_WEAKEST_PER_DIMENSION = 3
 _ROUND_KS = (1, 2, 3, 5, 10, 20, 50, 100)
 
 
-def in_brief(summary: Summary) -> Iterator[Block]:
-    if notes := list(cut_off(summary)):
+def diagnosis_blocks(summary: Summary) -> Iterator[Block]:
+    # Crashes and limits come first, because they would explain everything else that those trials got wrong.
+    if notes := list(abnormal_ending_notes(summary)):
         yield notes
-    if summary.failures_of and len(summary.curve) > 1:
-        yield curve(summary)
     if summary.failures_of:
-        yield signatures(summary)
-        yield findings(summary)
+        if len(summary.curve) > 1:
+            yield _short_curve_table(summary)
+        yield _signatures_table(summary)
+        yield _findings_table(summary)
     if summary.rules:
-        yield rules(summary)
-    if summary.failures_of and (table := weakest(summary)).rows:
-        yield table
+        yield _rules_table(summary)
+    elif notes := list(unexplained_notes(summary)):
+        yield notes
+    weakest = _weakest_groups_table(summary)
+    if summary.failures_of and weakest.rows:
+        yield weakest
     if summary.passed or summary.failures_of:
-        yield behaviour(summary)
+        yield behaviour_table(summary)
 
 
-def cut_off(summary: Summary) -> Iterator[str]:
-    """A crash or a limit comes first, since it would explain all else that those trials did wrong."""
+def abnormal_ending_notes(summary: Summary) -> Iterator[str]:
     ends = {reason: count for reason, count in summary.stop_reasons.items() if reason not in ("done", *OUR_FAULTS)}
     if ends:
         reasons = ", ".join(f"{ends[reason]:,} {reason}" for reason in sorted(ends, key=lambda reason: -ends[reason]))
-        yield f"{sum(ends.values()):,} of {counted(summary.failures_of, 'failure')} did not end normally: {reasons}."
+        yield f"{_out_of_failures(sum(ends.values()), summary)} did not end normally: {reasons}."
 
 
-def curve(summary: Summary, *, every: bool = False) -> Table:
+def unexplained_notes(summary: Summary) -> Iterator[str]:
+    if count := summary.diagnoses.get("unexplained"):
+        yield f"In {_out_of_failures(count, summary)}, no misread rule explains the final state."
+
+
+def _out_of_failures(count: int, summary: Summary) -> str:
+    return f"{count:,} of {counted(summary.failures_of, 'failure')}"
+
+
+def curve_table(summary: Summary) -> ReportTable:
+    """Return pass@k and pass^k with a row for every k."""
     if not summary.curve:
-        return Table([], "<", ["k"], "Repeated trials", ["These need every trial to have passed or failed."])
-    points = [point for point in summary.curve if every or point.k in (*_ROUND_KS, summary.trials)]
-    rows = [[str(point.k), f"{point.pass_at:.1%}", f"{point.pass_all:.1%}"] for point in points]
-    heading = ["k", "pass@k", "pass^k"]
-    if every:
-        return Table(rows, ">>>", heading, "Repeated trials", [consistency(summary)])
-    [across, *rest] = zip(heading, *rows, strict=True)
-    return Table(rest, "<" + ">" * len(rows), across, "Repeated trials", [consistency(summary)])
-
-
-def consistency(summary: Summary) -> str:
+        note = "pass@k and pass^k are known only once every trial has passed or failed."
+        return ReportTable([], "<", ["k"], "Repeated trials", [note])
+    rows = [[str(point.k), f"{point.pass_at:.1%}", f"{point.pass_all:.1%}"] for point in summary.curve]
     tasks = {name: len(ids) for name, ids in summary.consistency.items()}
-    text = f"{counted(tasks['always'], 'task')} passed always, {tasks['sometimes']:,} sometimes and {tasks['never']:,} never."
-    return (
-        text
-        if summary.survival is None
-        else f"{text} {summary.survival:.1%} of pass@1 survives as all-{summary.trials}."
-    )
+    notes = [
+        "pass@k: the chance that at least one of k trials of a task passes. pass^k: the chance that all k pass.",
+        f"Of {counted(summary.tasks, 'task')}, {tasks['always']:,} passed every trial, {tasks['sometimes']:,} passed "
+        f"some and {tasks['never']:,} passed none.",
+    ]
+    if summary.survival is not None:
+        notes[-1] += f" pass^{summary.trials} / pass@1 is {summary.survival:.1%}."
+    return ReportTable(rows, ">>>", ["k", "pass@k", "pass^k"], "Repeated trials", notes)
 
 
-def signatures(summary: Summary) -> Table:
-    failed = summary.failures_of
+def _short_curve_table(summary: Summary) -> ReportTable:
+    """Return the same table with a column for each of a few round values of k."""
+    table = curve_table(summary)
+    columns = [row for k, row in enumerate(table.rows, start=1) if k in (*_ROUND_KS, summary.trials)]
+    heading, *rows = zip(table.heading, *columns, strict=True)
+    return ReportTable(rows, "<" + ">" * len(columns), list(map(str, heading)), table.title, table.notes)
+
+
+def _signatures_table(summary: Summary) -> ReportTable:
     rows = [
-        [name.replace("_", " "), f"{count:,}", f"{count / failed:.1%}", SIGNATURES[name]]
+        [name.replace("_", " "), *_share_of_failures(count, summary), SIGNATURE_MEANINGS[name]]
         for name, count in summary.signatures.items()
     ]
-    return Table(rows, "<>><", ["signature", "trials", "share", ""], "How trials failed", [looked_clean(summary)])
-
-
-def looked_clean(summary: Summary) -> str:
-    return (
-        f"{summary.clean_failures:,} of {counted(summary.failures_of, 'failure')} looked clean: a normal ending, "
-        "something written, and no final tool error."
+    note = (
+        f"{_out_of_failures(summary.clean_failures, summary)} looked like successes: the agent wrote something, "
+        "and ended normally with no final tool error."
     )
+    title = "How trials failed (each failure has one signature)"
+    return ReportTable(rows, "<>><", ["signature", "failures", "share", "meaning"], title, [note])
 
 
-def findings(summary: Summary) -> Table:
-    rows = [[kind, f"{count:,}", f"{count / summary.failures_of:.1%}"] for kind, count in summary.failures.items()]
-    return Table(rows, "<>>", ["finding", "trials", "share"], "Failed trials with each kind of finding")
+def _findings_table(summary: Summary) -> ReportTable:
+    rows = [
+        [kind, *_share_of_failures(count, summary), FINDING_MEANINGS[kind]] for kind, count in summary.failures.items()
+    ]
+    title = "What the checks found (a failure can have several findings)"
+    return ReportTable(rows, "<>><", ["finding", "failures", "share", "meaning"], title)
 
 
-def rules(summary: Summary) -> Table:
-    rows = [[rule.domain, rule.rule, f"{rule.failures:,}", f"{rule.trials:,}", rule.title] for rule in summary.rules]
-    title = "Rules most often implicated (the failure is consistent with misreading them)"
-    return Table(rows, "<<>><", ["domain", "rule", "failures", "of trials", ""], title, list(unexplained(summary)))
+def _share_of_failures(count: int, summary: Summary) -> list[str]:
+    return [f"{count:,}/{summary.failures_of:,}", f"{count / summary.failures_of:.1%}"]
 
 
-def unexplained(summary: Summary) -> Iterator[str]:
-    if count := summary.diagnoses.get("unexplained"):
-        yield f"In {count:,} of {counted(summary.failures_of, 'failure')} the state matches no misread rule."
+def _rules_table(summary: Summary) -> ReportTable:
+    rows = [[rule.domain, rule.rule, f"{rule.failures:,}/{rule.trials:,}", rule.title] for rule in summary.rules]
+    title = "Policy rules most often implicated (possible causes, not proven ones)"
+    notes = [*RULES_KEY, *unexplained_notes(summary)]
+    return ReportTable(rows, "<<><", ["domain", "rule", "implicated", "title"], title, notes)
 
 
-def breakdown(summary: Summary, dimension: str) -> Table:
-    parts = summary.breakdowns[cast(Dimension, dimension)]
-    label = "calls in the solution" if dimension == "length" else dimension
-    notes = [f"No graded trial has a {dimension}."] * (not parts)
-    return Table([_row(part) for part in parts], "<>>>", [label, "tasks", "passed", "pass@1"], f"By {dimension}", notes)
+def breakdown_table(summary: Summary, dimension: str) -> ReportTable:
+    groups = summary.breakdowns[cast(Dimension, dimension)]
+    label = "calls in the reference solution" if dimension == "length" else dimension
+    heading = [label, "tasks", "trials passed", "pass@1"]
+    notes = [] if groups else [f"No graded trial has a {dimension}."]
+    return ReportTable(list(map(_group_row, groups)), "<>>>", heading, f"By {dimension}", notes)
 
 
-def weakest(summary: Summary) -> Table:
+def _weakest_groups_table(summary: Summary) -> ReportTable:
     rows = []
     for dimension in ("workflow", "tag", "persona", "length"):
-        if len(parts := summary.breakdowns[dimension]) > 1:
-            lowest = sorted(parts, key=lambda part: part.passed / part.trials)[: min(_WEAKEST, len(parts) // 2)]
-            rows += [[dimension, *_row(part)] for part in lowest if part.passed < part.trials]
-    note = "For a whole table: report --by domain, workflow, tag, rule, persona, length or k."
-    return Table(rows, "<<>>>", ["by", "part", "tasks", "passed", "pass@1"], "The weakest parts", [note])
+        groups = sorted(summary.breakdowns[dimension], key=lambda group: group.passed / group.trials)
+        weakest = groups[: min(_WEAKEST_PER_DIMENSION, len(groups) // 2)]
+        rows += [[dimension, *_group_row(group)] for group in weakest if group.passed < group.trials]
+    notes = ["For a full table, run `report --by` with domain, workflow, tag, rule, persona, length or k."]
+    if any(row[0] == "length" for row in rows):
+        notes.insert(0, "length: the number of tool calls in the task's reference solution.")
+    return ReportTable(rows, "<<>>>", ["by", "group", "tasks", "trials passed", "pass@1"], "Lowest pass rates", notes)
 
 
-def _row(part: Part) -> list[str]:
-    rate = f"{amount(part.pass_at_1, 'share')} {interval(part.interval)}".strip()
-    return [part.name, f"{part.tasks:,}", f"{part.passed:,}/{part.trials:,}", rate]
+def _group_row(group: GroupScore) -> list[str]:
+    rate = f"{format_value(group.pass_at_1, 'share')} {format_interval(group.interval)}".strip()
+    return [group.name, f"{group.tasks:,}", f"{group.passed:,}/{group.trials:,}", rate]
 
 
-def behaviour(summary: Summary) -> Table:
-    rows = [
-        [CONDUCT[name].label, *(amount(value, CONDUCT[name].unit) for value in values), f"{mean.trials:,}"]
-        for name, mean in summary.behaviour.items()
-        if mean.trials and (name != "cost" or mean.mean)
-        for values in [(mean.mean, mean.when_passed, mean.when_failed)]
-    ]
-    return Table(rows, "<>>>>", ["mean of a trial", "all", "passed", "failed", "trials"], "How the agent worked")
+def behaviour_table(summary: Summary) -> ReportTable:
+    rows = []
+    for name, means in summary.behaviour.items():
+        if means.trials and (name != "cost" or means.mean):
+            measure = BEHAVIOUR_MEASURES[name]
+            cells = [format_value(mean, measure.unit) for mean in (means.mean, means.when_passed, means.when_failed)]
+            rows.append([measure.label, *cells, f"{means.trials:,}"])
+    heading = ["mean per trial", "all", "passing", "failing", "trials measured"]
+    return ReportTable(rows, "<>>>>", heading, "How the agent worked")

@@ -1,36 +1,49 @@
-"""A leaderboard for people."""
+"""The text of a leaderboard."""
 
 from collections.abc import Iterator
 
 from thinkingbox.base.terminal.output import counted, dollars
 from thinkingbox.reports.analysis.leaderboard import Board, Entry, Leaderboard
-from thinkingbox.reports.text.blocks import Block, Table
-from thinkingbox.reports.text.number_formats import amount, interval
+from thinkingbox.reports.text.blocks import Block, ReportTable
+from thinkingbox.reports.text.metrics import INTERVAL_KEY, metric_key
+from thinkingbox.reports.text.number_formats import format_interval, format_pass_all, format_value
+
+EVIDENCE_KEY = (
+    "replay-consistent: replaying the run's stored calls gives its verdicts. That does not show who made the calls."
+)
 
 
 def leaderboard_blocks(leaderboard: Leaderboard) -> Iterator[Block]:
     if len(leaderboard.boards) > 1:
-        yield [apart(leaderboard)]
+        yield [separate_boards_note(leaderboard)]
     for board in leaderboard.boards:
-        rows = [
-            [entry.rank or "-", entry.run, label(entry), *map(" ".join, figures(entry)), cost(entry), entry.status]
-            for entry in board.entries
-        ]
-        heading = ["", "run", "agent", f"all {board.trials}", "pass@1", f"pass@{board.trials}", "a trial", ""]
-        notes = [f"{entry.run}: {entry.why}" for entry in board.entries if entry.why]
-        yield Table(rows, "><<>>>><", heading, title(board), notes)
+        rows = []
+        for entry in board.entries:
+            scores = [" ".join(cell).strip() for cell in metric_cells(entry, board)]
+            rows.append([entry.rank or "-", entry.run, agent_label(entry), *scores, cost_cell(entry), entry.status])
+        k = board.trials
+        heading = ["rank", "run", "agent", f"pass^{k}", "pass@1", f"pass@{k}", "cost per trial", "evidence"]
+        notes = [*board_key(board), *(f"{entry.run}: {entry.why}" for entry in board.entries if entry.why)]
+        yield ReportTable(rows, "><<>>>><", heading, board_title(board), notes)
 
 
-def apart(leaderboard: Leaderboard) -> str:
+def separate_boards_note(leaderboard: Leaderboard) -> str:
     return f"The runs differ in their tasks, trials, user or limits, so they make {len(leaderboard.boards)} boards."
 
 
-def title(board: Board) -> str:
-    suite = f"{board.suite} {board.suite_version or '(not as in a manifest)'}{', fresh twins' * board.fresh}"
+def board_title(board: Board) -> str:
+    suite = f"{board.suite} {board.suite_version or '(not as in a manifest)'}"
+    if board.fresh:
+        suite += ", private twins"
     return f"{suite}: {counted(board.tasks, 'task')}, {counted(board.trials, 'trial')} each, user {board.user}"
 
 
-def label(entry: Entry) -> str:
+def board_key(board: Board) -> list[str]:
+    ranking = f"rank: by pass^{board.trials}, then by pass@1. Baselines and incomplete runs have no rank."
+    return [ranking, *metric_key(["all_k", "pass_at_1", "pass_at_k"], board.trials), INTERVAL_KEY, EVIDENCE_KEY]
+
+
+def agent_label(entry: Entry) -> str:
     marks = {
         "scripted baseline, not a model": entry.kind == "baseline",
         "unconfined": entry.unconfined,
@@ -41,17 +54,13 @@ def label(entry: Entry) -> str:
     return " ".join([entry.agent, *(f"({mark})" for mark, applies in marks.items() if applies)])
 
 
-def figures(entry: Entry) -> list[tuple[str, str]]:
-    """All-k, pass@1 and pass@k, each with its interval."""
-    rates = [
-        (amount(getattr(entry, name), "share"), interval(entry.intervals.get(name)))
-        for name in ("pass_at_1", "pass_at_k")
-    ]
-    return [
-        ("-" if entry.all_k is None else str(entry.all_k), interval(entry.intervals.get("all_k"), count=True)),
-        *rates,
-    ]
+def metric_cells(entry: Entry, board: Board) -> list[tuple[str, str]]:
+    """Return pass^k, pass@1 and pass@k, each with its interval."""
+    cells = [format_pass_all(entry.all_k, board.tasks, entry.intervals.get("all_k"))]
+    for metric in ("pass_at_1", "pass_at_k"):
+        cells.append((format_value(getattr(entry, metric), "share"), format_interval(entry.intervals.get(metric))))
+    return cells
 
 
-def cost(entry: Entry) -> str:
+def cost_cell(entry: Entry) -> str:
     return "-" if entry.kind == "baseline" else dollars(entry.cost_per_trial)

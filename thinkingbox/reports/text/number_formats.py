@@ -1,33 +1,50 @@
-"""How numbers are written."""
+"""Formats for metrics, intervals and differences."""
 
 from thinkingbox.base.terminal.output import dollars
 from thinkingbox.reports.analysis.behaviour import Unit
 from thinkingbox.reports.analysis.estimators import Interval
 from thinkingbox.reports.analysis.scores import Scores
 
-FIGURES = ("pass_at_1", "pass_at_k", "all_k", "state_pass_at_1")
+
+def format_metric(scores: Scores, metric: str) -> tuple[str, str]:
+    """Return a metric's value and its interval. For an incomplete run, the value is the range it could still take."""
+    value, bounds = getattr(scores, metric), scores.bounds.get(metric)
+    if value is None and bounds:
+        ends = [f"{end:,.0f}/{scores.tasks:,}" if metric == "all_k" else f"{end:.1%}" for end in bounds]
+        return " to ".join(ends), ""
+    if metric == "all_k":
+        return format_pass_all(value, scores.tasks, scores.intervals.get(metric))
+    return format_value(value, "share"), format_interval(scores.intervals.get(metric))
 
 
-def score(scores: Scores, name: str) -> tuple[str, str]:
-    """A figure and its interval, or the range that it could still take."""
-    value, is_count = getattr(scores, name), name == "all_k"
-    if value is None:
-        bounds = scores.bounds.get(name)
-        return " to ".join(f"{end:.0f}" if is_count else f"{end:.1%}" for end in bounds) if bounds else "-", ""
-    return str(value) if is_count else f"{value:.1%}", interval(scores.intervals.get(name), count=is_count)
+def format_pass_all(passed: int | None, tasks: int, interval: Interval | None) -> tuple[str, str]:
+    """Return pass^k with its count and denominator, and its interval. Both are given as numbers of tasks."""
+    if passed is None:
+        return "-", ""
+    shares = (interval[0] / tasks, interval[1] / tasks) if interval else None
+    return format_fraction(passed, tasks), format_interval(shares)
 
 
-def interval(ends: Interval | None, *, count: bool = False) -> str:
-    return f"[{', '.join(f'{end:.0f}' if count else f'{end * 100:.1f}' for end in ends)}]" if ends else ""
+def format_fraction(count: int, total: int) -> str:
+    return f"{count:,}/{total:,} = {count / total:.1%}"
 
 
-def amount(value: float | None, unit: Unit) -> str:
+def format_interval(shares: Interval | None) -> str:
+    return f"[{shares[0] * 100:.1f}, {shares[1] * 100:.1f}]" if shares else ""
+
+
+def format_value(value: float | None, unit: Unit) -> str:
     if value is None:
         return "-"
-    return f"{value:.1%}" if unit == "share" else dollars(value) if unit == "dollars" else f"{value:,.1f}"
+    if unit == "dollars":
+        return dollars(value)
+    return f"{value:.1%}" if unit == "share" else f"{value:,.1f}"
 
 
-def change(value: float, unit: Unit = "share", ends: Interval | None = None) -> str:
-    """A change in a share is in points."""
+def format_difference(value: float, unit: Unit = "share", interval: Interval | None = None) -> str:
+    """Return a signed difference and its interval. A difference between shares is in percentage points."""
     scale, form = {"share": (100, "+z.1f"), "dollars": (1, "+z.4f")}.get(unit, (1, "+z,.2f"))
-    return f"{value * scale:{form}}" + (f" [{ends[0] * scale:{form}}, {ends[1] * scale:{form}}]" if ends else "")
+    text = f"{value * scale:{form}}"
+    if interval:
+        text += f" [{interval[0] * scale:{form}}, {interval[1] * scale:{form}}]"
+    return text

@@ -1,4 +1,4 @@
-"""A run's summary for people."""
+"""The text of a run's report: its scores, what to know when reading them, its cost and what to run next."""
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,65 +14,76 @@ from thinkingbox.reports.analysis.responders import answered_lines
 from thinkingbox.reports.analysis.results import Results
 from thinkingbox.reports.analysis.scores import Scores
 from thinkingbox.reports.analysis.summary import Summary
-from thinkingbox.reports.text import diagnosis
-from thinkingbox.reports.text.blocks import Block, Command, Table
+from thinkingbox.reports.text import diagnosis, metrics
+from thinkingbox.reports.text.blocks import Block, ReportTable, SuggestedCommand
 from thinkingbox.reports.text.factors import factor_tables
-from thinkingbox.reports.text.number_formats import FIGURES, score
+from thinkingbox.reports.text.number_formats import format_metric
+
+_MALFORMED_CALLS = {
+    "invented_tool": "named a tool that does not exist",
+    "invalid_arguments": "had arguments that are not a JSON object",
+    "nested_json_text": "sent a list or object as text",
+}
 
 
 def summary_blocks(summary: Summary, *, held_out: bool = False, by: Sequence[str] = ()) -> Iterator[Block]:
-    """With `by`, those tables in full take the place of the diagnosis."""
-    yield [title(summary), *remarks(summary)]
-    yield scores_table(summary, held_out)
+    """Yield the whole report. The breakdowns named in `by` take the place of the diagnosis."""
+    size = f"{counted(summary.tasks, 'task')}, {counted(summary.trials, 'trial')} each"
+    yield [f"{summary.agent.label} on {suite_label(summary)}: {size}", outcome_counts(summary), *caveats(summary)]
+    yield _scores_table(summary, held_out)
     if by:
-        yield from (
-            diagnosis.curve(summary, every=True) if name == "k" else diagnosis.breakdown(summary, name) for name in by
-        )
+        for name in by:
+            yield diagnosis.curve_table(summary) if name == "k" else diagnosis.breakdown_table(summary, name)
     elif summary.factors:
         yield from factor_tables(summary)
     else:
-        yield from diagnosis.in_brief(summary)
-    yield from asides(summary)
+        yield from diagnosis.diagnosis_blocks(summary)
+    yield from footer_blocks(summary)
 
 
-def title(summary: Summary) -> str:
-    return f"{summary.agent.label} on {suite(summary)}: {counted(summary.tasks, 'task')}, {counted(summary.trials, 'trial')} each"
-
-
-def suite(summary: Summary) -> str:
+def suite_label(summary: Summary) -> str:
+    version = summary.suite_version
     if summary.suite_name:
-        return f"{summary.suite_name} {summary.suite_version or ''}".strip() + ", fresh twins" * summary.fresh
-    if "/" in summary.suite or "\\" in summary.suite:  # A dataset.
-        tasks = (
-            f"published tasks, version {summary.suite_version}" if summary.suite_version else "not all published tasks"
-        )
+        label = f"{summary.suite_name} {version or ''}".strip()
+    elif "/" in summary.suite or "\\" in summary.suite:  # Only a dataset is named by a path and has no name.
+        tasks = f"published tasks, version {version}" if version else "not all published tasks"
         return f"{summary.suite} ({tasks})"
-    return f"{summary.suite} {summary.suite_version or '(not as in its manifest)'}{', fresh twins' * summary.fresh}"
+    else:
+        label = f"{summary.suite} {version or '(not as in its manifest)'}"
+    return f"{label}, private twins" if summary.fresh else label
 
 
-def remarks(summary: Summary) -> Iterator[str]:
-    yield (
-        f"{summary.passed:,} passed, {summary.failed:,} failed, {summary.errored:,} errored"
-        + f", {summary.skipped:,} skipped" * bool(summary.skipped)
-        + f", {summary.missing:,} not run" * bool(summary.missing)
-    )
-    if (theirs := summary.their_pass_k) and theirs.k > 1:
+def outcome_counts(summary: Summary) -> str:
+    counts = [f"{summary.passed:,} passed", f"{summary.failed:,} failed", f"{summary.errored:,} errored"]
+    if summary.skipped:
+        counts.append(f"{summary.skipped:,} skipped")
+    if summary.missing:
+        counts.append(f"{summary.missing:,} not run")
+    return f"{counted(summary.tasks * summary.trials, 'trial')}: {', '.join(counts)}"
+
+
+def caveats(summary: Summary) -> Iterator[str]:
+    """Yield what a reader must know about this run before quoting its scores."""
+    benchmark = summary.their_pass_k
+    if benchmark and benchmark.k > 1:
+        k = benchmark.k
         yield (
-            f"The benchmark's own pass^{theirs.k} is {theirs.overall:.1%}: the mean over tasks of (passes/{theirs.k})^"
-            f"{theirs.k}, with errors as failures. Our all-{theirs.k} counts only the tasks that passed every trial."
+            f"The benchmark's own pass^{k} is {benchmark.overall:.1%}: the mean over tasks of (passes/{k})^{k}, with "
+            f"errors as failures. Our pass^{k} counts only the tasks that passed every trial."
         )
     if summary.departures:
         yield " ".join([DEPARTURE, *summary.departures])
     if summary.rubrics_decide and summary.judge and summary.rubrics["not_judged"]:
-        yield "Some rubrics have not been judged, so the score may yet change."
+        yield "Some rubrics have not been judged, so the score may still change."
     if summary.only_ids:
-        yield f"The benchmark's check fails {counted(summary.only_ids, 'trial')} only on the ids of new rows."
+        failures = counted(summary.failures_of, "failure")
+        yield f"In {summary.only_ids:,} of {failures}, the benchmark's check objects only to the ids of new rows."
     if summary.unconfined:
-        yield "The agent was unconfined: it could have read the answers."
+        yield "The agent was unconfined: it could have read the reference solutions."
     if summary.regraded:
-        yield f"The stored calls were graded again by thinkingbox {summary.regraded}."
+        yield f"The stored calls were regraded by thinkingbox {summary.regraded}."
     if summary.later_attempts:
-        yield f"Only first attempts count, and the run holds {summary.later_attempts:,} more."
+        yield f"Only the first trial of each task counts. The run holds {summary.later_attempts:,} more."
     if summary.user:
         yield f"The user was played by {summary.user.name}, with the persona {summary.persona}."
     if summary.solo:
@@ -81,95 +92,108 @@ def remarks(summary: Summary) -> Iterator[str]:
         yield f"{counted(summary.replaced_attempts, 'attempt')} ended in an error and had to be repeated."
     if summary.doubtful_passes:
         yield (
-            f"In {counted(summary.doubtful_passes, 'passing trial')} the attempt that was replaced may have been a failure. "
-            "A gate counts those trials as failures, as the row 'at worst' does."
+            f"{summary.doubtful_passes:,} of {counted(summary.passed, 'passing trial')} replaced an attempt that may "
+            "have been a failure. Gates and the row 'at worst' count those trials as failures."
         )
 
 
-def scores_table(summary: Summary, held_out: bool) -> Table:
-    k = summary.trials
-    groups: dict[str, Scores] = (
-        {"overall": summary, **summary.domains}
-        if len(summary.domains) != 1
-        else dict.fromkeys(summary.domains, summary)
-    )
+def _scores_table(summary: Summary, held_out: bool) -> ReportTable:
+    k, shown = summary.trials, metrics.shown_metrics(summary)
+    groups: dict[str, Scores] = {"overall": summary, **summary.domains}
+    if len(summary.domains) == 1:
+        del groups["overall"]
     if summary.at_worst:
         groups["at worst"] = summary.at_worst
     if held_out:
         groups |= {f"{name} workflows": scores for name, scores in summary.training.items()}
-    # With one trial a task, pass@k and all-k only repeat pass@1, and in an experiment they would mix agents.
-    headings = dict(zip(FIGURES, ["pass@1", f"pass@{k}", f"all {k}", "state alone"], strict=True))
-    shown = FIGURES if k > 1 and not summary.factors else FIGURES[::3]
+    heading = ["", "tasks", *(metrics.metric_names(k)[metric] for metric in shown)]
     rows = [
-        [name, scores.tasks, *(" ".join(score(scores, figure)).strip() for figure in shown)]
+        [name, scores.tasks, *(" ".join(format_metric(scores, metric)).strip() for metric in shown)]
         for name, scores in groups.items()
     ]
-    notes = {
-        "In brackets: 95% intervals, clustered by workflow.": any(summary.intervals.values()),
-        f"Tasks stopped at their first failure. All-{k} is exact; the other figures are of first trials alone.": summary.skipped,
-        "INCOMPLETE. Each range runs from every open trial failing to every one passing.": not summary.complete,
-    }
-    heading = ["", "tasks", *(headings[figure] for figure in shown)]
-    if (theirs := summary.their_pass_k) and k > 1:
-        heading.append(f"their pass^{k}")
-        figures = {"overall": theirs.overall} | theirs.domains
+    notes = metrics.metric_key(shown, k)
+    if summary.their_pass_k and k > 1:
+        heading.append(f"benchmark's pass^{k}")
+        values = {"overall": summary.their_pass_k.overall} | summary.their_pass_k.domains
         for name, row in zip(groups, rows, strict=True):
-            row.append(f"{figures[name]:.1%}" if name in figures else "-")
-    return Table(
-        rows, "<" + ">" * (len(heading) - 1), heading, notes=[note for note, applies in notes.items() if applies]
-    )
+            row.append(f"{values[name]:.1%}" if name in values else "-")
+    if any(summary.intervals.values()):
+        notes.append(metrics.INTERVAL_KEY)
+    if held_out:
+        notes.append("seen, unseen: whether the suite `train` draws tasks from the workflow.")
+    if summary.skipped:
+        notes.append(metrics.stop_on_fail_note(k))
+    if not summary.complete:
+        notes.append(f"INCOMPLETE. {metrics.RANGE_KEY}")
+    return ReportTable(rows, "<" + ">" * (len(heading) - 1), heading, notes=notes)
 
 
-def asides(summary: Summary) -> Iterator[Block]:
-    if slips := [f"{count:,} {kind}" for kind, count in summary.slips.items() if count]:
-        yield [f"Slips in tool calls: {', '.join(slips)}"]
+def footer_blocks(summary: Summary) -> Iterator[Block]:
+    """Yield the end of the report: malformed calls, rubrics, the models that answered, cost and warnings."""
+    if malformed := [f"{count:,} {_MALFORMED_CALLS[kind]}" for kind, count in summary.slips.items() if count]:
+        yield [f"Malformed tool calls: {', '.join(malformed)}."]
     if any(summary.rubrics.values()):
-        answers = ", ".join(
-            f"{count:,} {answer.replace('_', ' ')}" for answer, count in summary.rubrics.items() if count
-        )
-        judged = f"Judged by {summary.judge.name}." if summary.judge else "Name a judge with --judge-model."
-        judged += " --resume asks it again." * bool(summary.judge and summary.rubrics["not_judged"])
-        weight = "which a trial must meet" if summary.rubrics_decide else "which change no outcome"
-        yield [f"Rubrics, {weight}: {answers}. {judged}"]
+        yield [_rubrics_line(summary)]
     elif summary.judge:
         yield ["No graded trial has a rubric, so the judge was only checked."]
     if summary.answered_by:
         yield list(answered_lines(summary.answered_by))
     if summary.usage:
-        each = {"success": summary.cost_per_success, f"all-{summary.trials} task": summary.cost_per_all_k}
-        shares = "".join(f", {dollars(cost)} for each {what}" for what, cost in each.items() if cost is not None)
-        yield usage_table(summary.usage, f"Cost in all: {dollars(summary.cost)}{shares}.", *_unanswered(summary.usage))
+        yield usage_table(summary.usage, *_cost_notes(summary))
     yield from ([f"Warning: {warning}"] for warning in summary.warnings)
 
 
-def _unanswered(usage: Mapping[Role, Usage]) -> Iterator[str]:
-    total = sum(usage.values(), Usage())
+def _rubrics_line(summary: Summary) -> str:
+    total = sum(summary.rubrics.values())
+    answers = [
+        f"{count:,} of {total:,} {answer.replace('_', ' ')}" for answer, count in summary.rubrics.items() if count
+    ]
+    weight = "which a trial must meet" if summary.rubrics_decide else "which do not affect the score"
+    line = f"Rubrics (questions for a judge model, {weight}): {', '.join(answers)}."
+    if not summary.judge:
+        return f"{line} Name a judge with --judge-model."
+    line += f" Judged by {summary.judge.name}."
+    return f"{line} --resume asks it again." if summary.rubrics["not_judged"] else line
+
+
+def _cost_notes(summary: Summary) -> Iterator[str]:
+    costs = [f"Total cost: {dollars(summary.cost)}"]
+    if summary.cost_per_success is not None:
+        costs.append(f"{dollars(summary.cost_per_success)} per passing trial")
+    if summary.cost_per_all_k is not None:
+        costs.append(f"{dollars(summary.cost_per_all_k)} per task that passed every trial")
+    yield f"{', '.join(costs)}."
+    total = sum(summary.usage.values(), Usage())
     if total.unanswered_requests:
         worst_case = f" The cost includes {dollars(total.assumed_cost)} as a worst case." if total.cost else ""
         yield f"{counted(total.unanswered_requests, 'request')} got no answer, and may have been billed.{worst_case}"
 
 
-def usage_table(usage: Mapping[Role, Usage], *notes: str) -> Table:
+def usage_table(usage: Mapping[Role, Usage], *notes: str) -> ReportTable:
     rows = []
-    for role, part in usage.items():
-        counts = (part.requests, part.input_tokens, part.cache_read_tokens, part.output_tokens)
-        rows.append([role, *(f"{count:,}" for count in counts), dollars(part.cost)])
-    return Table(rows, "<>>>>>", ["", "requests", "tokens in", "from cache", "tokens out", "cost"], notes=notes)
+    for role, used in usage.items():
+        counts = (used.requests, used.input_tokens, used.cache_read_tokens, used.output_tokens)
+        rows.append([role, *(f"{count:,}" for count in counts), dollars(used.cost)])
+    return ReportTable(rows, "<>>>>>", ["", "requests", "tokens in", "from cache", "tokens out", "cost"], notes=notes)
 
 
-def next_steps(results: Results, store: RunStore) -> Iterator[Block]:
+def next_step_blocks(results: Results, store: RunStore) -> Iterator[Block]:
+    """Yield the commands that show an error and a failure of this run, each with its cause where that is known."""
     run = shlex.quote(str(results.folder))
-    cut_short = [result for result in results.graded if result.stop_reason in OUR_FAULTS]
-    if cut_short:
-        fault = store.trial(cut_short[0].task.id, cut_short[0].trial).events[-1].last_words
-        yield [f"In {counted(len(cut_short), 'failure')} the agent had done wrong before a fault cut it short: {fault}"]
-    for outcome, words in [("error", "An error"), ("fail", "A failure")]:
-        if found := next((r for trials in results.trials.values() for r in trials if r.outcome == outcome), None):
+    if interrupted := [result for result in results.graded if result.stop_reason in OUR_FAULTS]:
+        error = store.trial(interrupted[0].task.id, interrupted[0].trial).events[-1].last_words
+        failures = counted(sum(not result.passed for result in results.graded), "failure")
+        yield [
+            f"In {len(interrupted):,} of {failures}, the agent had done wrong before an error ended the trial: {error}"
+        ]
+    trials = [result for results_of_task in results.trials.values() for result in results_of_task]
+    for outcome, purpose in [("error", "To see one error"), ("fail", "To see one failure")]:
+        if found := next((result for result in trials if result.outcome == outcome), None):
             if outcome == "error" or found.stop_reason == "agent_crash":
                 yield [_cause_of(store.trial(found.task.id, found.trial))]
-            yield Command(words, f"thinkingbox show {found.task.id} --run {run} --trial {found.trial}")
+            yield SuggestedCommand(purpose, f"thinkingbox show {found.task.id} --run {run} --trial {found.trial}")
     if results.overall.failed:
-        yield Command("All of them, in a browser", f"thinkingbox view {run}")
+        yield SuggestedCommand("To browse every trial", f"thinkingbox view {run}")
 
 
 def _cause_of(trial: Trial) -> str:
@@ -178,6 +202,5 @@ def _cause_of(trial: Trial) -> str:
     return f"{trial.stop_reason}: {trial.events[-1].last_words}"
 
 
-def gate_blocks(gates: Sequence[Gate]) -> Iterator[Block]:
-    for gate in gates:
-        yield [f"Gate {'passed' if gate.passed else 'FAILED'} (wanted: {gate.name}). {gate.message}"]
+def gate_line(gate: Gate) -> str:
+    return f"Gate {'passed' if gate.passed else 'FAILED'} (required: {gate.name}). {gate.message}"

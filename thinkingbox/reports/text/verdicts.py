@@ -1,4 +1,4 @@
-"""One trial's verdict for people."""
+"""The text of one trial's verdict: its outcome, its findings and the rules that they implicate."""
 
 from collections.abc import Iterator
 from textwrap import indent
@@ -8,35 +8,45 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
 from thinkingbox.base.terminal.output import hanging
 
-FAILED_BEFORE_FAULT = (
-    "The fault that ended the trial is not the agent's, but the agent had already done wrong, so it fails."
-)
+AWAITS_JUDGE = "The final state is right, but the judge has not answered yet. `eval --resume` asks it again."
+FAILED_BEFORE_ERROR = "A harness or provider error ended the trial. It fails because the agent had already done wrong."
+RUBRIC_ANSWERS = {True: "met", False: "not met", None: "not judged"}
 
 
-def failed_before_fault(verdict: Verdict) -> bool:
+def failed_before_error(verdict: Verdict) -> bool:
     return verdict.outcome == "fail" and verdict.stop_reason in OUR_FAULTS
 
 
-def of_rule(rule: str | None) -> str:
+def rule_suffix(rule: str | None) -> str:
     return f" ({rule})" if rule else ""
 
 
 def verdict_lines(verdict: Verdict, task: Task) -> Iterator[str]:
-    yield verdict.outcome.upper() + ("" if verdict.stop_reason == "done" else f" ({verdict.stop_reason})")
+    outcome = verdict.outcome.upper()
+    yield outcome if verdict.stop_reason == "done" else f"{outcome} ({verdict.stop_reason})"
     if verdict.awaits_judge:
-        yield "  Its state is right, and the judge has yet to answer. `eval --resume` asks again."
-    if failed_before_fault(verdict):
-        yield f"  {FAILED_BEFORE_FAULT}"
+        yield f"  {AWAITS_JUDGE}"
+    if failed_before_error(verdict):
+        yield f"  {FAILED_BEFORE_ERROR}"
     for finding in verdict.findings:
-        yield f"  {finding.kind}: {hanging(finding.message, 4)}{of_rule(finding.rule)}"
+        yield f"  {finding.kind}: {hanging(finding.message, 4)}{rule_suffix(finding.rule)}"
     for rubric in verdict.rubrics:
-        answer = {True: "yes", False: "no", None: "not judged"}[rubric.met]
-        yield f"  rubric{of_rule(rubric.rule)}: {rubric.question} [{answer}] {hanging(rubric.reason, 4)}".rstrip()
-    if diagnosis := verdict.diagnosis:
-        yield {
-            "exact": "\nThe final state is consistent with misreading:",
-            "partial": "\nThe ticket aside, the final state is consistent with misreading (a partial match):",
-            "unexplained": "\nUnexplained: no single misread rule gives this state.",
-        }[diagnosis.match]
-    for rule in filter(None, map(task.setting.rules.get, verdict.implicated)):
+        answer = f"[{RUBRIC_ANSWERS[rubric.met]}] {hanging(rubric.reason, 4)}"
+        yield f"  rubric{rule_suffix(rubric.rule)}: {rubric.question} {answer}".rstrip()
+    rules = [task.setting.rules[name] for name in verdict.implicated if name in task.setting.rules]
+    if verdict.diagnosis or rules:
+        yield f"\n{_cause(verdict)}"
+    for rule in rules:
         yield f"  {rule.id} {rule.title}\n{indent(rule.text, '    ')}"
+
+
+def _cause(verdict: Verdict) -> str:
+    """Return the sentence that introduces the implicated rules, or says that there are none."""
+    rules = "this rule" if len(verdict.implicated) == 1 else "these rules"
+    if verdict.diagnosis is None:
+        return f"The failed checks enforce {rules}:"
+    return {
+        "exact": f"Possible cause: misreading {rules} gives the same final state.",
+        "partial": f"Possible cause: misreading {rules} gives the same final state, apart from the ticket.",
+        "unexplained": "Cause unknown: no single misread rule gives this final state.",
+    }[verdict.diagnosis.match]

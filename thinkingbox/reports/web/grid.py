@@ -6,7 +6,7 @@ from math import ceil
 from typing import Self
 
 from thinkingbox.base.store.run_store import TaskEntry
-from thinkingbox.reports.analysis.breakdowns import PARTS_OF
+from thinkingbox.reports.analysis.breakdowns import GROUPS_OF_TASK
 from thinkingbox.reports.analysis.results import Result, Results
 from thinkingbox.reports.analysis.summary import Summary
 
@@ -50,7 +50,7 @@ class Filters:
         text = f"{task.id} {task.workflow}".casefold()
         return all(word in text for word in self.q.casefold().split()) and all(
             wanted in parts_of(task)
-            for name, parts_of in PARTS_OF.items()
+            for name, parts_of in GROUPS_OF_TASK.items()
             if name in _OF_TASKS and (wanted := getattr(self, name))
         )
 
@@ -112,7 +112,7 @@ def choices_of(results: Results, summary: Summary) -> dict[str, list[str]]:
     """For each filter, the values that take something."""
     choices = {
         name: sorted({part for task in results.tasks.values() for part in parts_of(task)})
-        for name, parts_of in PARTS_OF.items()
+        for name, parts_of in GROUPS_OF_TASK.items()
         if name in _OF_TASKS
     }
     choices["length"].sort(key=lambda name: (name != "1-9", name))

@@ -12,9 +12,9 @@ from markupsafe import Markup
 
 from thinkingbox.base.terminal.output import counted, dollars, inert
 from thinkingbox.reports.analysis.public_names import public_agent, public_name
-from thinkingbox.reports.text import diagnosis, factors, leaderboard, number_formats, verdicts
+from thinkingbox.reports.text import diagnosis, factors, leaderboard, metrics, number_formats, verdicts
 from thinkingbox.reports.text import summary as words
-from thinkingbox.reports.text.blocks import Table
+from thinkingbox.reports.text.blocks import ReportTable
 from thinkingbox.reports.web import charts, urls
 
 
@@ -64,7 +64,7 @@ def _environment() -> jinja2.Environment:
         "counted": counted,
         "dollars": dollars,
     }
-    environment.tests["table"] = lambda block: isinstance(block, Table)
+    environment.tests["table"] = lambda block: isinstance(block, ReportTable)
     environment.globals |= {
         "style": Markup(style),
         "script": Markup(script),
@@ -74,7 +74,8 @@ def _environment() -> jinja2.Environment:
         "charts": charts,
         "diagnosis": diagnosis,
         "factors": factors,
-        "figures": number_formats,
+        "formats": number_formats,
+        "metrics": metrics,
         "ranking": leaderboard,
         "verdicts": verdicts,
         "words": words,

@@ -78,9 +78,18 @@ def test_an_agent_that_knows_the_public_answers_has_a_contamination_gap(cli, end
 
 
 @pytest.mark.parametrize(
-    ("bar", "status"), [("0.8", 0), ("80.1%", 1), ("pass@1=50%", 0), ("all-k=33%", 0), ("all-20=0.34", 1)]
+    ("bar", "status"),
+    [
+        ("0.8", 0),
+        ("80.1%", 1),
+        ("pass@1=50%", 0),
+        ("all-k=33%", 0),
+        ("all-20=0.34", 1),
+        ("pass^k=33%", 0),
+        ("pass^20=0.34", 1),
+    ],
 )
-def test_a_bar_on_either_figure(cli, bar, status):
+def test_a_threshold_on_either_metric(cli, bar, status):
     stored(**GOOD)
     text = cli("report", "run", "--fail-under", bar, "--junit", "out.xml", status=status).out
     assert ("Gate FAILED" if status else "Gate passed") in text and "drop" in text
@@ -98,7 +107,7 @@ def test_eval_ends_with_its_gate_and_refuses_one_on_the_default_baseline_before_
     assert "default baseline" in cli("report", "default", "--fail-under", 0, status=2).err
 
 
-def test_an_incomplete_run_clears_no_bar(cli):
+def test_an_incomplete_run_clears_no_threshold(cli):
     stored(plain="P" * 19)
     assert "incomplete" in cli("report", "run", "--fail-under", 0, status=1).out
 
@@ -120,7 +129,7 @@ def test_text_stays_text_in_markdown_and_in_junit(cli):
     assert len(troubles("out.xml")) == 3
 
 
-def test_a_bar_on_another_number_of_trials_is_refused_before_the_run(cli):
+def test_a_threshold_on_another_number_of_trials_is_refused_before_the_run(cli):
     assert "has 2 trials" in cli(*KIOSK, "-k", 2, "--agent", "idle", "--fail-under", "all-20=0", status=2).err
     assert list(Path().iterdir()) == []
 
@@ -163,6 +172,6 @@ def test_a_clear_gain_passes_though_there_was_nothing_to_lose(cli):
     cli("compare", "a", "b", "--fail-on-regression")
 
 
-def test_a_bar_always_detects_a_fall_to_nothing(cli):
+def test_a_threshold_always_detects_a_fall_to_nothing(cli):
     stored(plan={"trials": 1}, plain="P")
     assert cli("report", "run", "--fail-under", "50%", "--json").json["gates"][0]["smallest_drop"] == 1

@@ -127,7 +127,7 @@ def evaluate(
     from thinkingbox.base.store.run_store import plan_in
     from thinkingbox.cli.launching import launch
     from thinkingbox.cli.outputs import Outputs
-    from thinkingbox.reports.analysis.gates import read_bar, require_named_agent
+    from thinkingbox.reports.analysis.gates import parse_threshold, require_named_agent
     from thinkingbox.runner.options import NAMING_AN_AGENT, read_options
     from thinkingbox.runner.plan.build_plan import default_plan
     from thinkingbox.runner.plan.resume import require_this_release
@@ -146,7 +146,7 @@ def evaluate(
         else None,
         "system_prompt": system_prompt and read_text(system_prompt),
     }
-    options, bars = read_options(flags | read), [read_bar(text) for text in fail_under or ()]
+    options, bars = read_options(flags | read), [parse_threshold(text) for text in fail_under or ()]
     for bar in bars:
         plan = plan_in(resume) if resume else default_plan()
         bar.require_trials(options.get("trials", plan.trials))

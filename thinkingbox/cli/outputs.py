@@ -9,7 +9,7 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import note, show, show_json
-from thinkingbox.reports.analysis.gates import Bar, gate_on
+from thinkingbox.reports.analysis.gates import Threshold, threshold_gate
 from thinkingbox.reports.analysis.results import Results
 from thinkingbox.reports.analysis.summary import Summary, summarise
 from thinkingbox.reports.text.blocks import Block, as_markdown, as_text
@@ -27,7 +27,7 @@ class Outputs:
     markdown: bool = False
     html: Path | None = None
     junit: Path | None = None
-    bars: Sequence[Bar] = ()
+    bars: Sequence[Threshold] = ()
     held_out: bool = False
     by: Sequence[str] = ()
 
@@ -50,7 +50,9 @@ class Outputs:
 def report_on(folder: Path, outputs: Outputs) -> Summary:
     with RunStore.open(folder) as store:
         results = Results(store)
-        summary = summarise(results).model_copy(update={"gates": [gate_on(results, bar) for bar in outputs.bars]})
+        summary = summarise(results).model_copy(
+            update={"gates": [threshold_gate(results, bar) for bar in outputs.bars]}
+        )
         # The files come first, since a pipe that closes early ends the process.
         if outputs.junit:
             write(outputs.junit, run_as_junit(results, summary.gates))

@@ -28,12 +28,12 @@ def report(
     """Print a run's scores, and how it failed."""
     from thinkingbox.cli.outputs import Outputs, report_on
     from thinkingbox.reports.analysis.breakdowns import DIMENSIONS
-    from thinkingbox.reports.analysis.gates import read_bar
+    from thinkingbox.reports.analysis.gates import parse_threshold
 
     for name in by or ():
         if name not in (*DIMENSIONS, "k"):
             raise InputError(unknown("table", name, [*DIMENSIONS, "k"]))
-    bars = [read_bar(text) for text in fail_under or ()]
+    bars = [parse_threshold(text) for text in fail_under or ()]
     if not all(
         gate.passed for gate in report_on(run, Outputs(as_json, markdown, html, junit, bars, held_out, by or ())).gates
     ):

@@ -19,7 +19,7 @@ from thinkingbox.reports.analysis.comparison import (
     verdict_on,
 )
 from thinkingbox.reports.analysis.factors import factors_of
-from thinkingbox.reports.analysis.gates import Bar, gate_on
+from thinkingbox.reports.analysis.gates import Threshold, threshold_gate
 from thinkingbox.runner.experiment.assignment import levels_for
 
 
@@ -105,8 +105,8 @@ def test_so_is_the_one_that_a_bar_names():
     for random in map(np.random.default_rng, range(200)):
         a = chances(tasks, random)
         passes = random.binomial(5, a)
-        bar = Bar(False, passes.mean() / 5 - 0.03)
-        score_then = passes.mean() / 5 - gate_on(run_with(passes, tasks, 5), bar).smallest_drop
+        bar = Threshold(False, passes.mean() / 5 - 0.03)
+        score_then = passes.mean() / 5 - threshold_gate(run_with(passes, tasks, 5), bar).smallest_drop
         caught += random.binomial(5, (a * score_then / a.mean()).clip(0, 1)).mean() / 5 < bar.least
     print(f"{caught / 200:.1%}")
     assert 0.75 <= caught / 200 <= 0.92

@@ -55,4 +55,4 @@ def test_a_transcript_stays_text_in_the_terminal(cli):
     stored(plain="PW")
     shown = cli("show", kiosk_task().id, "--run", "run").out
     assert "trial 2" in shown and "[bold]é漢" in shown and "\x1b" not in shown
-    assert "consistent with misreading" in shown and "Keep back $10.00" in shown
+    assert "Possible cause: misreading this rule" in shown and "Keep back $10.00" in shown

@@ -13,7 +13,13 @@ from thinkingbox.base.records.plan import AgentSpec
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.reports.analysis.comparability import measures_guiding, obstacles
 from thinkingbox.reports.analysis.estimators import Z_95, Z_POWER, Interval, clustered_margin, smallest_drop
-from thinkingbox.reports.analysis.gates import Gate, doubts, gate, require_named_agent, unjudged_passes
+from thinkingbox.reports.analysis.gates import (
+    Gate,
+    doubtful_passes_note,
+    gate_with_power,
+    require_named_agent,
+    unjudged_passes_note,
+)
 from thinkingbox.reports.analysis.results import Results
 from thinkingbox.reports.analysis.summary import their_pass_k
 
@@ -198,16 +204,16 @@ def regression_gate(comparison: Comparison, a: Results, b: Results) -> Gate:
         finding += f" B holds only {comparison.tasks:,} of A's {comparison.a.tasks:,} tasks."
     if comparison.verdict != "worse" and (objection := _why_no_assurance(comparison, a, b)):
         return Gate(name="no regression", passed=False, message=f"{finding} {objection}")
-    return gate("no regression", comparison.verdict != "worse", finding, comparison.smallest_drop, "A")
+    return gate_with_power("no regression", comparison.verdict != "worse", finding, comparison.smallest_drop, "A")
 
 
 def _why_no_assurance(comparison: Comparison, a: Results, b: Results) -> str | None:
     """Say why finding no regression would prove nothing here, if that is so."""
-    if unjudged := unjudged_passes(b):
+    if unjudged := unjudged_passes_note(b):
         return unjudged
     at_worst = compare(a, b.at_worst) if b.doubtful_passes else comparison
     if at_worst.verdict == "worse":
-        return f"B may be worse beyond noise. {doubts(b)}"
+        return f"B may be worse beyond noise. {doubtful_passes_note(b)}"
     if comparison.smallest_drop is None and at_worst.verdict != "better":
         advice = "Run more tasks or trials" if comparison.pass_at_1 and comparison.pass_at_1.a else "A passed nothing"
         return f"With these trials it could detect no drop reliably, so it cannot pass. {advice}; or use --fail-under."

@@ -8,9 +8,7 @@ from thinkingbox.reports.text.blocks import Block, ReportTable
 from thinkingbox.reports.text.metrics import INTERVAL_KEY, metric_key
 from thinkingbox.reports.text.number_formats import format_interval, format_pass_all, format_value
 
-EVIDENCE_KEY = (
-    "replay-consistent: replaying the run's stored calls gives its verdicts. That does not show who made the calls."
-)
+_REPLAY_KEY = "replay-consistent: replaying the run's calls gives its verdicts. That does not show who made the calls."
 
 
 def leaderboard_blocks(leaderboard: Leaderboard) -> Iterator[Block]:
@@ -23,7 +21,10 @@ def leaderboard_blocks(leaderboard: Leaderboard) -> Iterator[Block]:
             rows.append([entry.rank or "-", entry.run, agent_label(entry), *scores, cost_cell(entry), entry.status])
         k = board.trials
         heading = ["rank", "run", "agent", f"pass^{k}", "pass@1", f"pass@{k}", "cost per trial", "evidence"]
-        notes = [*board_key(board), *(f"{entry.run}: {entry.why}" for entry in board.entries if entry.why)]
+        notes = [
+            *board_key(board),
+            *(f"{entry.run} is self-reported. {entry.why}" for entry in board.entries if entry.why),
+        ]
         yield ReportTable(rows, "><<>>>><", heading, board_title(board), notes)
 
 
@@ -40,7 +41,10 @@ def board_title(board: Board) -> str:
 
 def board_key(board: Board) -> list[str]:
     ranking = f"rank: by pass^{board.trials}, then by pass@1. Baselines and incomplete runs have no rank."
-    return [ranking, *metric_key(["all_k", "pass_at_1", "pass_at_k"], board.trials), INTERVAL_KEY, EVIDENCE_KEY]
+    key = [ranking, *metric_key(["all_k", "pass_at_1", "pass_at_k"], board.trials), INTERVAL_KEY]
+    if any(entry.status == "replay-consistent" for entry in board.entries):
+        key.append(_REPLAY_KEY)
+    return key
 
 
 def agent_label(entry: Entry) -> str:

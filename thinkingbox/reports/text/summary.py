@@ -203,4 +203,5 @@ def _cause_of(trial: Trial) -> str:
 
 
 def gate_line(gate: Gate) -> str:
-    return f"Gate {'passed' if gate.passed else 'FAILED'} (required: {gate.name}). {gate.message}"
+    requirement = gate.name.replace("all-", "pass^")
+    return f"Gate {'passed' if gate.passed else 'FAILED'} (required: {requirement}). {gate.message}"

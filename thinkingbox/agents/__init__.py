@@ -1,1 +1,1 @@
-"""Agents: anything that drives an episode."""
+"""The agents that drive an episode: a model, a custom function, command or image, and the scripted baselines."""

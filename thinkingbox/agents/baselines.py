@@ -1,14 +1,14 @@
-"""Scripted agents. They work from the task's answer, so they test the harness and say nothing of any model."""
+"""The scripted baseline agents. They start from the reference solution, so they test the harness and no model."""
 
 from collections.abc import Callable
 from random import Random
 
 from thinkingbox.base.records.task import Step, Task
 
-MISREADS_A_RULE = 0.03
-"""The chance for each deciding rule of a task."""
-DROPS_A_WRITE = 0.015
-REPEATS_A_WRITE = 0.015
+_FLIP_CHANCE = 0.03
+"""The chance that `careless` misreads each deciding rule. The next two apply to each write."""
+_DROP_CHANCE = 0.015
+_REPEAT_CHANCE = 0.015
 
 
 def reference(task: Task, random: Random) -> list[Step]:
@@ -20,16 +20,22 @@ def idle(task: Task, random: Random) -> list[Step]:
 
 
 def careless(task: Task, random: Random) -> list[Step]:
-    """The procedure with seeded slips: at most one misread rule, and writes dropped or repeated."""
+    """Return the reference solution with random faults: at most one flipped rule, and dropped or repeated writes."""
     steps = task.solution.steps
-    if misread := [rule for rule in task.solution.deciding_rules if random.random() < MISREADS_A_RULE]:
+    misread = [rule for rule in task.solution.deciding_rules if random.random() < _FLIP_CHANCE]
+    if misread:
         rule = random.choice(misread)
         steps = random.choice([flip for flip in task.solution.flips if rule in flip.rules]).steps
-    slipped = []
+    taken = []
     for step in steps:
-        luck = random.random() if step.writes else 0.5
-        slipped += [step] * (0 if luck < DROPS_A_WRITE else 2 if luck > 1 - REPEATS_A_WRITE else 1)
-    return slipped
+        if step.writes:
+            draw = random.random()
+            if draw < _DROP_CHANCE:
+                continue
+            if draw > 1 - _REPEAT_CHANCE:
+                taken.append(step)
+        taken.append(step)
+    return taken
 
 
 BASELINES: dict[str, Callable[[Task, Random], list[Step]]] = {

@@ -1,4 +1,4 @@
-"""Any program as the agent. It is started for each trial, and reaches the episode over MCP."""
+"""Runs any program as the agent. The program is started for each trial, and reaches the episode over MCP."""
 
 import asyncio
 import json
@@ -13,7 +13,7 @@ from typing import Any
 import psutil
 
 from thinkingbox.agents.confinement.launcher import Confinement
-from thinkingbox.agents.provider_outages import outage_in_traceback
+from thinkingbox.agents.provider_outages import last_line_of, outage_in_traceback
 from thinkingbox.agents.session import Session, supervise
 from thinkingbox.agents.tool_only_episode import instructions_for, prompt_for, server_for
 from thinkingbox.base.errors import InputError
@@ -26,19 +26,19 @@ from thinkingbox.episode.mcp.http_gateway import Gateway
 from thinkingbox.models.interface import UsageMeter
 
 TEMPORARY_FAILURE = 75
-"""`EX_TEMPFAIL`: the program's own provider is down."""
+"""The exit status (`EX_TEMPFAIL`) with which a program says that its model's provider is down."""
 _CANNOT_START = (126, 127)
-_UNHEARD = (
+_STDOUT_NOT_SENT = (
     "The agent told the user nothing after its last action, and wrote to stdout. Since it uses message_user, that was "
     "kept as a log. If it is the agent's last message, add --say-stdout."
 )
-_URL = "THINKINGBOX_MCP_URL"
+_URL_VARIABLE = "THINKINGBOX_MCP_URL"
 _WATCHDOG = "exec 3<&0 </dev/null; ( (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec 3<&-; "
-"""Kills the command's process group when our end of its stdin closes, so that it ends even if this process is killed."""
+"""A shell prefix that kills the command's process group when its stdin closes, as it does if we are killed."""
 
 
-class _Output(asyncio.SubprocessProtocol):
-    """Keeps the ends of the streams. The exit is known at once, even if a child keeps them open."""
+class _OutputCollector(asyncio.SubprocessProtocol):
+    """Keeps the end of stdout and stderr. It reports the exit at once, even if a child holds them open."""
 
     def __init__(self) -> None:
         loop = asyncio.get_running_loop()
@@ -64,7 +64,7 @@ class _Output(asyncio.SubprocessProtocol):
 async def run_command(
     episode: Episode, spec: AgentSpec, confinement: Confinement | None, gateway: Gateway, meter: UsageMeter
 ) -> dict[str, str]:
-    """Return its output."""
+    """Run the command for one trial, and return its output."""
     session = Session(episode, await episode.tools())
     inherited = confinement.without_seed(os.environ) if confinement else dict(os.environ)
     async with gateway.route(server_for(session)) as url:
@@ -72,34 +72,38 @@ async def run_command(
             environment = inherited | _environment(session, url, Path(folder))
             status, output = await _run(session, spec, confinement, environment)
     if status is not None:
-        take_leave(episode, spec, status, output, meter)
+        record_exit(episode, spec, status, output, meter)
     return output
 
 
 async def _start(
     spec: AgentSpec, confinement: Confinement | None, environment: dict[str, str]
-) -> tuple[asyncio.SubprocessTransport, _Output]:
+) -> tuple[asyncio.SubprocessTransport, _OutputCollector]:
     loop = asyncio.get_running_loop()
-    script, stdin = (_WATCHDOG + spec.name, subprocess.PIPE) if os.name == "posix" else (spec.name, subprocess.DEVNULL)
-    options: dict[str, Any] = {"stdin": stdin, "cwd": spec.directory, "env": environment, "start_new_session": True}
+    script = spec.name
+    options: dict[str, Any] = {"cwd": spec.directory, "env": environment, "start_new_session": True}
+    options["stdin"] = subprocess.DEVNULL
+    if os.name == "posix":
+        script = _WATCHDOG + script
+        options["stdin"] = subprocess.PIPE
     if confinement:
-        return await loop.subprocess_exec(_Output, *confinement.arguments(script), **options)
-    return await loop.subprocess_shell(_Output, script, **options)
+        return await loop.subprocess_exec(_OutputCollector, *confinement.arguments(script), **options)
+    return await loop.subprocess_shell(_OutputCollector, script, **options)
 
 
 async def _run(
     session: Session, spec: AgentSpec, confinement: Confinement | None, environment: dict[str, str]
 ) -> tuple[int | None, dict[str, str]]:
-    """Its exit status, or None if it had to be ended, and its output."""
+    """Return the command's exit status (None if it had to be killed) and its output."""
     starting = asyncio.create_task(_start(spec, confinement, environment))
     try:
-        _, output = await asyncio.shield(starting)  # Cancelled halfway, it would leave its children running.
+        _, output = await asyncio.shield(starting)  # A start that is cancelled would leave children running.
         await supervise(session, output.exited)
     finally:
         process, output = await starting
         status = process.get_returncode()
-        _kill_family(process.get_pid(), running=status is None)
-        _kill_holders_of(environment[_URL])
+        _kill_process_tree(process.get_pid(), running=status is None)
+        _kill_daemons(environment[_URL_VARIABLE])
         try:
             await asyncio.wait([output.drained], timeout=2)
         finally:
@@ -114,19 +118,21 @@ def _environment(session: Session, url: str, folder: Path) -> dict[str, str]:
 
 
 def variables_for(session: Session, url: str) -> dict[str, str]:
+    """Return the environment variables that tell a command or an image about its trial."""
     return {
-        _URL: url,
+        _URL_VARIABLE: url,
         "THINKINGBOX_PROMPT": prompt_for(session),
         "THINKINGBOX_INSTRUCTIONS": instructions_for(session),
         "THINKINGBOX_OPENING": session.opening,
     }
 
 
-def _kill_family(leader: int, *, running: bool) -> None:
-    """Its descendants and its process group. Once it has exited, its id may be another's."""
+def _kill_process_tree(leader: int, *, running: bool) -> None:
+    """Kill a process, its descendants and its group. After it has exited its id may be reused, so only the group is."""
     family: list[psutil.Process] = []
-    with suppress(psutil.Error):
-        family = [psutil.Process(leader), *psutil.Process(leader).children(recursive=True)] if running else []
+    if running:
+        with suppress(psutil.Error):
+            family = [psutil.Process(leader), *psutil.Process(leader).children(recursive=True)]
     if hasattr(os, "killpg"):
         with suppress(OSError):
             os.killpg(leader, signal.SIGKILL)
@@ -135,37 +141,40 @@ def _kill_family(leader: int, *, running: bool) -> None:
             process.kill()
 
 
-def _kill_holders_of(url: str) -> None:
-    """A daemon leaves its family and its group, and still has this trial's address in its environment."""
-    born = psutil.Process().create_time()
+def _kill_daemons(url: str) -> None:
+    """Kill the processes that have left the tree and the group. They still have the trial's URL in their environment."""
+    started = psutil.Process().create_time()
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
-            if process.create_time() >= born and process.environ().get(_URL) == url:
+            if process.create_time() >= started and process.environ().get(_URL_VARIABLE) == url:
                 process.kill()
 
 
-def take_leave(episode: Episode, spec: AgentSpec, status: int, output: dict[str, str], meter: UsageMeter) -> None:
-    """Draw the consequences of a program's exit. An image can neither ask for another attempt nor stop the run."""
+def record_exit(episode: Episode, spec: AgentSpec, status: int, output: dict[str, str], meter: UsageMeter) -> None:
+    """Record a program's exit in the episode as a last message, an outage or a crash.
+
+    An image is not trusted, so it can neither ask for another attempt nor stop the run.
+    """
     if status == 0:
-        _hear_stdout(episode, spec, output.get("stdout", "").strip(), meter)
+        _record_stdout(episode, spec, output.get("stdout", "").strip(), meter)
         return
-    stderr, trusted = output.get("stderr", ""), spec.kind == "command"
-    # The traceback of an exception group is drawn in a box, whose last line says nothing.
-    lines = [line.strip("| ") for line in stderr.splitlines() if any(map(str.isalpha, line))]
-    last_line = lines[-1][:300] if lines else ""
-    if trusted and status in _CANNOT_START and len(episode.events) == 1:
+    stderr = output.get("stderr", "")
+    is_trusted = spec.kind == "command"
+    last_line = last_line_of(stderr).strip("| ")[:300]
+    if is_trusted and status in _CANNOT_START and len(episode.events) == 1:
         raise InputError(f"The agent's command could not be started: {last_line or f'status {status}'}.")
     detail = f"The command exited with status {status}. {last_line}"
-    if trusted and status == TEMPORARY_FAILURE:
-        episode.outage(detail)
-    elif trusted and (outage := outage_in_traceback(stderr)):
+    outage = None
+    if is_trusted:
+        outage = detail if status == TEMPORARY_FAILURE else outage_in_traceback(stderr)
+    if outage:
         episode.outage(outage)
     else:
         episode.stop("agent_crash", detail)
 
 
-def _hear_stdout(episode: Episode, spec: AgentSpec, text: str, meter: UsageMeter) -> None:
-    """A program that talks through `message_user` uses stdout for something else, such as its log."""
+def _record_stdout(episode: Episode, spec: AgentSpec, text: str, meter: UsageMeter) -> None:
+    """Send stdout as the last message, unless the program talks through `message_user`: then stdout is its log."""
     if not text:
         return
     actions = [event for event in episode.events if event.actor == "agent"]
@@ -173,4 +182,4 @@ def _hear_stdout(episode: Episode, spec: AgentSpec, text: str, meter: UsageMeter
     if spec.say_stdout or not used_tool:
         episode.last_words(text)
     elif unreported_action(episode.events):
-        meter.warnings.add(_UNHEARD)
+        meter.warnings.add(_STDOUT_NOT_SENT)

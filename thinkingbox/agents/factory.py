@@ -1,4 +1,4 @@
-"""From a plan's agent to something that can drive an episode."""
+"""Opens the agent that a plan names, whatever its kind, as a function that drives an episode."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
@@ -11,7 +11,7 @@ from thinkingbox.agents.confinement.launcher import Confinement, why_not_confina
 from thinkingbox.agents.function_agent import Function, load_function, run_function
 from thinkingbox.agents.model_agent import run_model
 from thinkingbox.agents.replay import play_steps
-from thinkingbox.agents.versioning.digest import Identity, identity_of_command, identity_of_function
+from thinkingbox.agents.versioning.digest import AgentCode, identity_of_command, identity_of_function
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import AgentSpec, Plan
 from thinkingbox.episode.episode import Episode
@@ -21,12 +21,13 @@ from thinkingbox.models.model import Model
 
 @dataclass(frozen=True)
 class AgentContext:
-    """What an agent has for one attempt, beside the episode."""
+    """What an agent is given for one attempt, in addition to the episode."""
 
     random: Random
-    """Seeded by the run, the task and the trial."""
+    """A generator that is seeded by the run, the task and the trial."""
     meter: UsageMeter
     output: dict[str, str] = field(default_factory=dict)
+    """The stdout and stderr of a command or an image, which the agent fills in."""
 
 
 Agent = Callable[[Episode, AgentContext], Awaitable[object]]
@@ -34,11 +35,12 @@ Agent = Callable[[Episode, AgentContext], Awaitable[object]]
 
 @asynccontextmanager
 async def open_agent(
-    plan: Plan, answers: Callable[[], Sequence[Path]], function: Function | None = None
+    plan: Plan, hidden_paths: Callable[[], Sequence[Path]], function: Function | None = None
 ) -> AsyncIterator[Agent]:
-    """`answers` gives the places to hide from a command.
+    """Yield the plan's agent, and release its clients, gateway or containers afterwards.
 
-    `function` is the agent itself, where it was passed as an object and has no name to be found by.
+    `hidden_paths` returns the files and folders that a confined command must not read. `function` is the agent itself,
+    if it was passed as an object and so has no name to import.
     """
     spec = plan.agent
     if spec.kind == "model":
@@ -46,8 +48,8 @@ async def open_agent(
             yield lambda episode, context: run_model(episode, model, context.meter)
     elif spec.kind == "function":
         found = function or load_function(spec.name, spec.directory or ".")
-        identity = identity_of_function(found, spec.name, spec.directory)
-        yield _held_to(identity, spec, lambda episode, context: run_function(episode, found, context.meter))
+        code = identity_of_function(found, spec.name, spec.directory)
+        yield _guarded_against_edits(code, spec, lambda episode, context: run_function(episode, found, context.meter))
     elif spec.kind == "command":
         from thinkingbox.agents.command_agent import run_command
         from thinkingbox.episode.mcp.http_gateway import open_gateway
@@ -59,9 +61,9 @@ async def open_agent(
         if spec.confined:
             if why_not := why_not_confinable(has_seed=plan.fresh is not None):
                 raise InputError(f"The run's command must be confined, and cannot be here: {why_not}.")
-            confinement = Confinement(answers, plan.fresh)
+            confinement = Confinement(hidden_paths, plan.fresh)
         async with open_gateway() as gateway:
-            yield _held_to(identity_of_command(spec.name, spec.directory or "."), spec, run)
+            yield _guarded_against_edits(identity_of_command(spec.name, spec.directory or "."), spec, run)
     elif spec.kind == "image":
         from thinkingbox.agents.image_agent import open_image
 
@@ -75,12 +77,15 @@ async def open_agent(
         yield lambda episode, context: play_steps(episode, script(episode.task, context.random))
 
 
-def _held_to(identity: Identity, spec: AgentSpec, agent: Agent) -> Agent:
-    """An edit stops the run. A trial that was in flight may have met either version, so it is not kept."""
+def _guarded_against_edits(code: AgentCode, spec: AgentSpec, agent: Agent) -> Agent:
+    """Wrap an agent so that an edit to its code stops the run.
+
+    A trial that was in flight during the edit may have run either version, so it is not kept.
+    """
 
     async def run(episode: Episode, context: AgentContext) -> None:
-        identity.require_unchanged(spec.version)
+        code.require_unchanged(spec.version)
         await agent(episode, context)
-        identity.require_unchanged(spec.version)
+        code.require_unchanged(spec.version)
 
     return run

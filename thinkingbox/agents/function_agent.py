@@ -1,4 +1,4 @@
-"""Somebody's Python function as the agent."""
+"""Loads a custom Python function, and runs it as the agent."""
 
 import asyncio
 import importlib
@@ -8,7 +8,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,22 +16,23 @@ from typing import Any
 from thinkingbox.agents.loop_lag import agent_task
 from thinkingbox.agents.provider_outages import outage_behind
 from thinkingbox.agents.session import Session, SyncSession, TrialOver, supervise
+from thinkingbox.base.daemon_thread import in_daemon_thread
 from thinkingbox.base.errors import InputError, unknown
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.episode.episode import Episode
 from thinkingbox.models.interface import UsageMeter
 
 Function = Callable[[Any], Any]
-"""Takes a `Session` if it is async, and a `SyncSession` if not. Any text that it returns is its last message."""
+"""A custom agent. It takes a `Session` if it is async and a `SyncSession` if not, and may return a last message."""
 
 
 def load_function(name: str, directory: str) -> Function:
-    """`module:function` or `file.py:function`, as found from `directory`."""
+    """Import the agent named `module:function` or `file.py:function`, starting from `directory`."""
     source, _, attribute = name.rpartition(":")
     if not source or not attribute:
         raise InputError(f"A function is spelled module:function or file.py:function, and {name!r} is not.")
     try:
-        found: Any = _import(source, Path(directory))
+        found: Any = _import_source(source, Path(directory))
     except InputError:
         raise
     except (Exception, SystemExit) as error:
@@ -47,6 +48,7 @@ def load_function(name: str, directory: str) -> Function:
 
 
 def checked(function: Any, name: str) -> Function:
+    """Return the function, after checking that it can be called as an agent."""
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise InputError(f"{name} yields. An agent is a function that acts through its session, and returns.")
     try:
@@ -57,21 +59,22 @@ def checked(function: Any, name: str) -> Function:
     return usable
 
 
-def _import(source: str, directory: Path) -> ModuleType:
+def _import_source(source: str, directory: Path) -> ModuleType:
     path = directory / Path(source).expanduser()
-    # A file's neighbours come last, since workers inherit the path and one may be named like a module that they need.
-    folder, place = (path.parent, len(sys.path)) if source.endswith(".py") else (directory, 0)
-    if str(folder) not in sys.path:
-        sys.path.insert(place, str(folder))
-    importlib.invalidate_caches()
     if not source.endswith(".py"):
+        if str(directory) not in sys.path:
+            sys.path.insert(0, str(directory))
+        importlib.invalidate_caches()
         return importlib.import_module(source)
+    # The file's folder goes last, since workers inherit the path and a file there could hide a module that they need.
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    importlib.invalidate_caches()
     if not path.is_file():
-        raise InputError(
-            unknown("file", source, [file.name for file in directory.glob("*.py")], f"It is not in {directory}.")
-        )
-    # The file may be named like a module that is loaded already.
-    if (name := f"_agent_{digest([str(path), path.stat().st_mtime_ns])}") not in sys.modules:
+        files = [file.name for file in directory.glob("*.py")]
+        raise InputError(unknown("file", source, files, f"It is not in {directory}."))
+    name = f"_agent_{digest([str(path), path.stat().st_mtime_ns])}"  # Its real name may be a loaded module's.
+    if name not in sys.modules:
         spec = importlib.util.spec_from_file_location(name, path)
         assert spec and spec.loader
         sys.modules[name] = importlib.util.module_from_spec(spec)
@@ -84,9 +87,9 @@ def _import(source: str, directory: Path) -> ModuleType:
 
 
 async def run_function(episode: Episode, function: Function, meter: UsageMeter) -> None:
-    # Copies, since frameworks rewrite schemas in place and the originals are shared between trials.
+    # The tools are copied, since frameworks rewrite schemas in place and trials share the originals.
     session = Session(episode, [tool.model_copy(deep=True) for tool in await episode.tools()])
-    work = agent_task(_attempt(episode, session, function, meter), episode, meter.warnings)
+    work = agent_task(_call_agent(episode, session, function, meter), episode, meter.warnings)
     try:
         await supervise(session, work)
     finally:
@@ -94,19 +97,21 @@ async def run_function(episode: Episode, function: Function, meter: UsageMeter) 
         await asyncio.wait([work], timeout=1)
 
 
-async def _attempt(episode: Episode, session: Session, function: Function, meter: UsageMeter) -> None:
+async def _call_agent(episode: Episode, session: Session, function: Function, meter: UsageMeter) -> None:
+    """Call the function, and record how it ended: with a last message, an outage or a crash."""
     try:
         is_async = any(map(inspect.iscoroutinefunction, [function, type(function).__call__]))
         result = await (function(session) if is_async else _in_thread(function, session))
         if inspect.iscoroutine(result):
             result.close()
             raise TypeError("The agent returned a coroutine. Declare it with `async def`, and await what it calls.")
-    except (Exception, SystemExit, asyncio.CancelledError) as error:
-        if (task := asyncio.current_task()) and task.cancelling():
+    except (Exception, SystemExit, TrialOver, asyncio.CancelledError) as error:
+        task = asyncio.current_task()
+        if task and task.cancelling():
             raise asyncio.CancelledError from error
         if outage := outage_behind(error):
             episode.outage(outage)
-        elif not (isinstance(error, SystemExit) and not error.code):
+        elif not isinstance(error, SystemExit) or error.code:
             episode.stop("agent_crash", traceback.format_exc())
     else:
         if isinstance(result, str) and result.strip():
@@ -118,23 +123,8 @@ async def _attempt(episode: Episode, session: Session, function: Function, meter
 
 
 async def _in_thread(function: Function, session: Session) -> Any:
-    """A daemon thread, and not a pool's: one that hangs must hold up neither other trials nor the exit."""
-    loop = asyncio.get_running_loop()
-    outcome: asyncio.Future[tuple[Any, BaseException | None]] = loop.create_future()
-    blocking = SyncSession(session, outcome.done)
-
-    def work() -> None:
-        try:
-            ending: tuple[Any, BaseException | None] = function(blocking), None
-        except TrialOver:
-            return
-        except BaseException as error:
-            ending = None, error
-        with suppress(RuntimeError):  # The loop has closed.
-            loop.call_soon_threadsafe(lambda: None if outcome.done() else outcome.set_result(ending))
-
-    threading.Thread(target=work, daemon=True).start()
-    result, error = await outcome
-    if error:
-        raise error
-    return result
+    over = threading.Event()
+    try:
+        return await in_daemon_thread(partial(function, SyncSession(session, over.is_set)))
+    finally:
+        over.set()

@@ -1,4 +1,7 @@
-"""An untrusted agent: a container for each trial, with no network but a tunnel to that trial and to the owner's model."""
+"""Runs an untrusted agent's image, in a new container for each trial.
+
+The container has no network, except for a tunnel to the trial's tools and to the model that `-m` names.
+"""
 
 import asyncio
 import inspect
@@ -7,7 +10,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, closing
 
 from docker.errors import APIError
 
-from thinkingbox.agents.command_agent import take_leave, variables_for
+from thinkingbox.agents.command_agent import record_exit, variables_for
 from thinkingbox.agents.model_proxy import ModelProxy
 from thinkingbox.agents.session import Session, supervise
 from thinkingbox.agents.tool_only_episode import server_for
@@ -24,62 +27,69 @@ from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import greet
 from thinkingbox.models.providers.clients import Clients
 
-MEGABYTES, PROCESSES = 2048, 512
-REQUESTS_A_STEP = 5
+_MAX_MEGABYTES = 2048
+_MAX_PROCESSES = 512
+_REQUESTS_PER_STEP = 5
 _SECONDS_TO_START = 300
 
 
 class ImageAgent:
     def __init__(self, spec: AgentSpec, containers: Containers, clients: Clients | None) -> None:
-        self._spec, self._containers, self._clients = spec, containers, clients
+        self._spec = spec
+        self._containers = containers
+        self._clients = clients
         self._relay = Recipe(base_image(containers.api), 128, 16, ["python3", "-I", "-c", inspect.getsource(tunnel)])
 
     async def run(self, episode: Episode, meter: UsageMeter) -> dict[str, str]:
-        """Return its output."""
+        """Run the image for one trial, and return its output. Starting and stopping it are not on the agent's clock."""
         loop = asyncio.get_running_loop()
-        session, began = Session(episode, await episode.tools()), loop.time()
-        most_requests = REQUESTS_A_STEP * episode.limits.max_steps
-        proxy = ModelProxy(self._clients, most_requests) if self._clients else None
+        session = Session(episode, await episode.tools())
+        began = loop.time()
+        max_requests = _REQUESTS_PER_STEP * episode.limits.max_steps
+        proxy = ModelProxy(self._clients, max_requests) if self._clients else None
         async with AsyncExitStack() as stack:
-            gateway = await stack.enter_async_context(open_gateway())  # Its own, so no other trial is behind it.
+            # Each trial has its own gateway, so that the tunnel leads to no other trial.
+            gateway = await stack.enter_async_context(open_gateway())
 
-            def inside(url: str) -> str:
+            def in_container(url: str) -> str:
                 return url.replace(f":{gateway.port}/", f":{tunnel.PORT}/", 1)
 
-            variables = variables_for(
-                session, inside(await stack.enter_async_context(gateway.route(server_for(session))))
-            )
+            mcp_url = await stack.enter_async_context(gateway.route(server_for(session)))
+            variables = variables_for(session, in_container(mcp_url))
             if proxy:
-                variables |= proxy.variables(inside(stack.enter_context(gateway.mount(proxy))))
+                variables |= proxy.variables(in_container(stack.enter_context(gateway.mount(proxy))))
             relay = await stack.enter_async_context(self._containers.run(self._relay))
-            carrying = await stack.enter_async_context(_tunnel(relay, gateway.port))
+            forwarding = await stack.enter_async_context(_tunnel(relay, gateway.port))
             agent = await self._start(stack, relay, variables)
             episode.excuse(loop.time() - began)
-            exit_ = asyncio.create_task(agent.status())
-            stack.callback(exit_.cancel)
-            over = asyncio.create_task(asyncio.wait([exit_, carrying], return_when=asyncio.FIRST_COMPLETED))
+            exiting = asyncio.create_task(agent.status())
+            stack.callback(exiting.cancel)
+            over = asyncio.create_task(asyncio.wait([exiting, forwarding], return_when=asyncio.FIRST_COMPLETED))
             stack.callback(over.cancel)
             await supervise(session, over)
-            if carrying.done():
+            if forwarding.done():
                 episode.stop("harness_error", f"The agent's relay {await relay.stop()}")
-            ended, output = exit_.result() if exit_.done() else None, agent.output
+            ended = exiting.result() if exiting.done() else None
+            output = agent.output
             began = loop.time()
         if proxy and proxy.rejected and self._spec.model:
-            # The agent may have provoked that. Only a request of our own shows whether the key or the credit is at fault.
+            # The agent may have caused the refusal. Only a request of ours shows whether the key or the credit is bad.
             await greet(self._spec.model, UsageMeter())
         episode.excuse(loop.time() - began)
         if ended:
-            status, starved = ended
+            status, is_out_of_memory = ended
             if status and proxy and proxy.outage:
                 episode.outage(f"The agent exited with status {status}. {proxy.outage}")
-            elif status and starved:
-                episode.stop("agent_crash", f"The agent used up its {MEGABYTES:,} MB.")
-            take_leave(episode, self._spec, status, output, meter)
+            elif status and is_out_of_memory:
+                episode.stop("agent_crash", f"The agent used up its {_MAX_MEGABYTES:,} MB.")
+            record_exit(episode, self._spec, status, output, meter)
         return output
 
     async def _start(self, stack: AsyncExitStack, relay: Container, variables: dict[str, str]) -> Container:
         assert self._spec.version
-        recipe = Recipe(self._spec.version, MEGABYTES, PROCESSES, None, variables, network_of=relay.id, talks=False)
+        recipe = Recipe(
+            self._spec.version, _MAX_MEGABYTES, _MAX_PROCESSES, None, variables, network_of=relay.id, talks=False
+        )
         try:
             return await stack.enter_async_context(self._containers.run(recipe))
         except APIError as error:
@@ -90,18 +100,19 @@ class ImageAgent:
 
 @asynccontextmanager
 async def _tunnel(relay: Container, port: int) -> AsyncIterator["asyncio.Task[None]"]:
+    """Forward the relay's connections to a local port, and yield the task that does so."""
     reader, writer = await asyncio.open_connection(sock=relay.channel.dup())
     try:
         if not await asyncio.wait_for(reader.readline(), _SECONDS_TO_START):
             raise RuntimeError(f"The agent's relay {await relay.stop()}")
-        carrying = asyncio.create_task(
+        forwarding = asyncio.create_task(
             tunnel.Tunnel(reader, writer).run(lambda: asyncio.open_connection(LOOPBACK, port))
         )
         try:
-            yield carrying
+            yield forwarding
         finally:
-            carrying.cancel()
-            await asyncio.gather(carrying, return_exceptions=True)
+            forwarding.cancel()
+            await asyncio.gather(forwarding, return_exceptions=True)
     finally:
         writer.transport.abort()
 

@@ -1,7 +1,7 @@
-"""Keeps the time for which one async agent blocks the event loop off the clocks of the other trials in that loop.
+"""Stops an async agent that blocks the event loop from using up the time of other trials.
 
-Each stretch that an agent's coroutine runs between two awaits is timed, in the tasks that it starts too. The time
-stays on that agent's own clock, so blocking earns it nothing.
+The agent's code is timed between awaits, in the tasks that it starts too. That time is taken off the other trials'
+clocks and stays on its own, so blocking gains it nothing.
 """
 
 import asyncio
@@ -20,35 +20,36 @@ BLOCKING_WARNING = (
     "The async agent blocks the event loop, as time.sleep or a client that is not async does, so trials wait for each "
     "other. That wait is not on their clocks. Await such calls, or declare the agent with a plain `def`."
 )
-_LAG_WORTH_A_WARNING = 1.0
-"""Seconds in one trial, or a tenth of its time limit if that is less."""
+_WARNING_SECONDS = 1.0
+"""The lag in one trial that causes a warning. A tenth of the time limit does too."""
 
 
 @dataclass
-class _Account:
+class _LagTotal:
     """How long one trial's agent has held up the others."""
 
     episode: Episode
     warnings: set[str]
     seconds: float = 0.0
 
-    def charge(self, seconds: float) -> None:
+    def add(self, seconds: float) -> None:
         if not excuse_lag(seconds, self.episode):
             return
         self.seconds += seconds
         timeout = self.episode.limits.timeout
-        if self.seconds >= _LAG_WORTH_A_WARNING or (timeout and self.seconds >= timeout / 10):
+        if self.seconds >= _WARNING_SECONDS or (timeout and self.seconds >= timeout / 10):
             self.warnings.add(BLOCKING_WARNING)
 
 
-_account: ContextVar[_Account | None] = ContextVar("account", default=None)
+_lag_total: ContextVar[_LagTotal | None] = ContextVar("lag_total", default=None)
 
 
-class _Timed(Coroutine[Any, Any, T]):
-    """A coroutine that behaves as the one that it wraps, and times each of its steps."""
+class _TimedCoroutine(Coroutine[Any, Any, T]):
+    """Wraps a coroutine, and times each stretch that it runs between two awaits."""
 
-    def __init__(self, coroutine: Coroutine[Any, Any, T], account: _Account) -> None:
-        self._coroutine, self._account = coroutine, account
+    def __init__(self, coroutine: Coroutine[Any, Any, T], total: _LagTotal) -> None:
+        self._coroutine = coroutine
+        self._lag_total = total
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._coroutine, name)  # anyio and asyncio read a task's state from `cr_frame` and the like.
@@ -72,27 +73,27 @@ class _Timed(Coroutine[Any, Any, T]):
         finally:
             seconds = time.monotonic() - began
             if seconds >= SHORTEST_LAG:
-                self._account.charge(seconds)
+                self._lag_total.add(seconds)
 
 
 def _task_factory(loop: asyncio.AbstractEventLoop, coroutine: Any, **options: Any) -> "asyncio.Task[Any]":
     context = options.get("context")
-    account = _account.get() if context is None else context.get(_account)
-    return asyncio.Task(_Timed(coroutine, account) if account else coroutine, loop=loop, **options)
+    total = _lag_total.get() if context is None else context.get(_lag_total)
+    return asyncio.Task(_TimedCoroutine(coroutine, total) if total else coroutine, loop=loop, **options)
 
 
 def agent_task(coroutine: Coroutine[Any, Any, T], episode: Episode, warnings: set[str]) -> "asyncio.Task[T]":
     """Start an agent's code in a task that is timed."""
     asyncio.get_running_loop().set_task_factory(_task_factory)
-    return _task_on(_Account(episode, warnings), coroutine)
+    return _start_task(_LagTotal(episode, warnings), coroutine)
 
 
 def harness_task(coroutine: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
-    """Start our own code in a task that is not timed, though an agent asked for it."""
-    return _task_on(None, coroutine)
+    """Start the harness's code in a task that is not timed, even if an agent's task asks for it."""
+    return _start_task(None, coroutine)
 
 
-def _task_on(account: _Account | None, coroutine: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+def _start_task(total: _LagTotal | None, coroutine: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
     context = copy_context()
-    context.run(_account.set, account)
+    context.run(_lag_total.set, total)
     return asyncio.create_task(coroutine, context=context)

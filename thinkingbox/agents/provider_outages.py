@@ -1,4 +1,4 @@
-"""Tells when somebody's agent died because its model's provider failed, which is an error and not the agent's failure."""
+"""Recognizes that a custom agent died because its model's provider failed. Such a trial is an error, not a failure."""
 
 import ast
 import re
@@ -14,11 +14,11 @@ _PROVIDER_SDKS = frozenset(
     "pydantic_ai together xai_sdk".split()
 )
 _HTTP_CLIENTS = frozenset({"aiohttp", "httpx", "httpx2", "requests", "urllib"})
-_NO_ANSWER = frozenset({"APIConnectionError", "APITimeoutError", "EndpointConnectionError", "ReadTimeoutError"})
+_CONNECTION_ERRORS = frozenset({"APIConnectionError", "APITimeoutError", "EndpointConnectionError", "ReadTimeoutError"})
 _WRONG_KEY = 401
-_BUSY = (429, 503, 529)
+_BUSY_STATUSES = (429, 503, 529)
 _BROKEN_STREAM = re.compile(r"overloaded|server_error|api_error|rate.limit|server had an error", re.IGNORECASE)
-"""A stream begins with HTTP 200, so if an error within it has no known code, only its words tell whose fault it is."""
+"""Finds an outage in an error that has no known code. A stream begins with HTTP 200, so no status says."""
 
 _PYTHON_ERROR = re.compile(r"^[\s|]*(?P<package>\w+)(?:\.\w+)*\.(?P<kind>\w+): (?P<text>.*)", re.MULTILINE)
 _NODE_ERROR = re.compile(
@@ -26,13 +26,13 @@ _NODE_ERROR = re.compile(
     re.MULTILINE,
 )
 _REST_OF_A_MESSAGE = re.compile(r"</html>|^For more information check: ", re.IGNORECASE)
-"""The last line of an error that takes several: a gateway's page, or the link that httpx adds."""
+"""Finds the last line of an error that takes several: a gateway's page, or the link that httpx adds."""
 _STATUS = re.compile(r"\b[45]\d\d\b")
 _STATUS_BEFORE_A_BODY = re.compile(r"^(Error code: )?\d{3}( -)? ")
 
 
 def outage_behind(error: BaseException) -> str | None:
-    """Describe the provider's failure that led to this exception, if one did. Frameworks wrap and group such errors."""
+    """Describe the outage that led to an exception, or return None. Frameworks may have wrapped or grouped it."""
     for cause in _causes(error):
         if isinstance(cause, Outage):
             return f"The agent reported an outage: {cause}"
@@ -42,13 +42,18 @@ def outage_behind(error: BaseException) -> str | None:
     return None
 
 
+def last_line_of(stderr: str) -> str:
+    """Return the last line that has a letter. An exception group's traceback ends with the edge of a box."""
+    return next((line for line in reversed(stderr.splitlines()) if any(map(str.isalpha, line))), "")
+
+
 def outage_in_traceback(stderr: str) -> str | None:
-    """The same, for a Python or Node program. Only the exception that it died of counts, and none that it logged."""
-    last_line = next((line for line in reversed(stderr.splitlines()) if any(map(str.isalpha, line))), "")
+    """Describe the outage that killed a Python or Node program, or return None. Errors that it logged do not count."""
+    last_line = last_line_of(stderr)
     if last_line.startswith("Node.js v"):
-        found = next(reversed(list(_NODE_ERROR.finditer(stderr))), None)
+        found = _last_match(_NODE_ERROR, stderr)
     elif _REST_OF_A_MESSAGE.search(last_line):
-        found = next(reversed(list(_PYTHON_ERROR.finditer(stderr))), None)
+        found = _last_match(_PYTHON_ERROR, stderr)
     else:
         found = _PYTHON_ERROR.match(last_line)
     if found is None:
@@ -60,11 +65,16 @@ def outage_in_traceback(stderr: str) -> str | None:
     return None
 
 
+def _last_match(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    matches = list(pattern.finditer(text))
+    return matches[-1] if matches else None
+
+
 def _is_outage(package: str, kind: str, status: int | None, body: ErrorBody) -> bool:
     if package not in _PROVIDER_SDKS:
         # A plain HTTP client may be talking to the agent's own service, whose crash is the agent's.
-        return package in _HTTP_CLIENTS and status in _BUSY
-    if kind in _NO_ANSWER:
+        return package in _HTTP_CLIENTS and status in _BUSY_STATUSES
+    if kind in _CONNECTION_ERRORS:
         return True
     if status is None or status == 200:
         if kind not in ("APIError", "APIStatusError"):
@@ -76,7 +86,7 @@ def _is_outage(package: str, kind: str, status: int | None, body: ErrorBody) -> 
 def _status_of(error: BaseException) -> int | None:
     response = getattr(error, "response", None)
     candidates = [getattr(error, name, None) for name in ("status_code", "status", "code")]
-    if isinstance(response, dict):  # botocore
+    if isinstance(response, dict):  # botocore's response is a dict.
         candidates.append(response.get("ResponseMetadata", {}).get("HTTPStatusCode"))
     else:
         candidates.append(getattr(response, "status_code", None))
@@ -89,7 +99,7 @@ def _body_of(error: BaseException) -> ErrorBody:
 
 
 def _printed_body(text: str) -> ErrorBody:
-    """The SDKs print a status and then the body, as Python or as JSON."""
+    """Read the body in an SDK's error message, which has a status and then the body as Python or as JSON."""
     printed = _STATUS_BEFORE_A_BODY.sub("", text)
     if printed.startswith(("{'", "[{'")):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -98,7 +108,9 @@ def _printed_body(text: str) -> ErrorBody:
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:
-    waiting, seen = [error], set()
+    """Yield an exception, and all those that it groups or was raised from."""
+    waiting = [error]
+    seen = set()
     while waiting:
         cause = waiting.pop()
         if id(cause) in seen:

@@ -1,4 +1,4 @@
-"""Plays a list of steps into an episode."""
+"""Plays a fixed list of steps, such as a reference solution, in an episode."""
 
 import json
 from collections.abc import Iterable
@@ -11,9 +11,9 @@ from thinkingbox.episode.episode import Episode
 
 
 async def play_steps(episode: Episode, steps: Iterable[Step]) -> list[Event]:
-    """Return the event of each step that was taken.
+    """Take the steps in order until the episode ends, and return the event of each step that was taken.
 
-    A row may get another id than the step expects, as when two writes change places. Later steps then use the new id,
+    A new row may get another id than the step expects, as when two writes are swapped. Later steps then use the new id,
     as an agent would.
     """
     renamed: dict[str, str] = {}
@@ -23,7 +23,7 @@ async def play_steps(episode: Episode, steps: Iterable[Step]) -> list[Event]:
         if step.tool is None:
             await episode.say(rename(step.say, renamed))
         elif episode.control != "guided" and episode.task.setting.is_users(step):
-            await _without_ask_user(episode, step.call[0], rename(step.call[1], renamed))
+            await _take_users_step(episode, step.call[0], rename(step.call[1], renamed))
         else:
             await episode.call(step.tool, rename(step.arguments, renamed))
         if len(episode.events) == position or episode.events[position].actor != "agent":
@@ -34,7 +34,8 @@ async def play_steps(episode: Episode, steps: Iterable[Step]) -> list[Event]:
     return taken
 
 
-async def _without_ask_user(episode: Episode, tool: str, arguments: Json) -> None:
+async def _take_users_step(episode: Episode, tool: str, arguments: Json) -> None:
+    """Take a step of the user's where there is no `ask_user` tool: do it alone, or ask for it in a message."""
     if episode.control == "solo":
         await episode.call(tool, arguments)
     else:

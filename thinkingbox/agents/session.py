@@ -1,4 +1,4 @@
-"""What somebody's own agent is handed: all that it may see of an episode, and nothing of the answer."""
+"""A custom agent's view of an episode. It holds what an agent may see, and nothing of the reference solution."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -15,65 +15,86 @@ from thinkingbox.episode.episode import Episode
 
 T = TypeVar("T")
 
-SECONDS_TO_LEAVE = 30.0
-"""After a normal ending, for the agent to write its last words and clean up."""
-_MOST_LATE_ACTIONS = 5
+GRACE_SECONDS = 30.0
+"""How long an agent has after a normal ending, to write its last message and clean up."""
+_MAX_ACTIONS_AFTER_END = 5
+"""An agent that acts this often after the end is stuck in a loop, and loses the rest of its grace period."""
 
 
 class Session:
-    """For an async function: await `call` and `say`."""
+    """One trial, as an `async def` agent sees it. A plain function gets a `SyncSession` instead.
+
+        async def agent(session: Session) -> str:
+            email = await session.say("What is your email address?")
+            result = await session.call("find_customer", {"email": email})
+            return f"I found this: {result.text}"
+
+    Any text that the agent returns is its last message to the user.
+    """
 
     def __init__(self, episode: Episode, tools: list[ToolSpec]) -> None:
-        self.instructions, self.opening, self.tools = episode.instructions, episode.task.opening, tools
+        self.instructions = episode.instructions
+        """The system prompt for the agent's model."""
+        self.opening = episode.task.opening
+        """The user's first message."""
+        self.tools = tools
+        """The tools that the agent may call, each with a `name`, a `description` and an `input_schema`."""
         self._episode = episode
-        self._late_actions = 0
+        self._actions_after_end = 0
         self._looping = asyncio.Event()
 
     @property
     def ended(self) -> bool:
+        """Whether the conversation is over. After that, calls and messages change nothing."""
         return self._episode.ended
 
     async def call(self, tool: str, arguments: Json | str | None = None) -> ToolResult:
-        """Call a tool. `arguments` may be the JSON text that a model wrote."""
+        """Call a tool, and return its result. `arguments` is a dict, or the JSON text that a model wrote.
+
+        A call that fails does not raise: the result has `error` set, and its `text` says why.
+        """
         if not isinstance(tool, str):
             raise TypeError(f"call() takes a tool's name, and got {type(tool).__name__}.")
         return await self._act(self._episode.call(tool, arguments))
 
     async def say(self, text: str) -> str | None:
-        """Send the user a message, and return their answer, or None if the conversation is over."""
+        """Send the user a message, and return their reply, or None if the conversation is over."""
         if not isinstance(text, str):
             raise TypeError(f"say() takes text, and got {type(text).__name__}.")
         return await self._act(self._episode.say(text))
 
     async def _act(self, action: Coroutine[Any, Any, T]) -> T:
-        self._late_actions += self.ended
-        if self._late_actions >= _MOST_LATE_ACTIONS:
+        if self.ended:
+            self._actions_after_end += 1
+        if self._actions_after_end >= _MAX_ACTIONS_AFTER_END:
             self._looping.set()
         # An agent that gives up waiting must not leave a write without its event.
         return await asyncio.shield(harness_task(action))
 
 
 def phrases_of(session: Session) -> Phrases:
+    """Return the task's fixed phrases. This and `refuse` are not methods, since they are not for agents."""
     return session._episode.task.setting.phrases
 
 
 async def refuse(session: Session, tool: str, arguments: Json, reason: str) -> ToolResult:
+    """Record a call that cannot be made as a failed step, with `reason` as its error."""
     return await session._act(session._episode.refuse(tool, arguments, reason))
 
 
 async def supervise(session: Session, work: "asyncio.Future[Any]") -> None:
-    """Return once the agent's work is done, or the episode is over and it has had its time to leave."""
+    """Wait until the agent's work is done, or until the episode has ended and the grace period is over."""
 
-    async def overstay() -> None:
+    async def wait_for_grace_period() -> None:
         episode = session._episode
         if await episode.ending() != "done":
             return
-        deadline = episode.seconds_used + SECONDS_TO_LEAVE
+        deadline = episode.seconds_used + GRACE_SECONDS
         while episode.seconds_used < deadline and not session._looping.is_set():
             with anyio.move_on_after(deadline - episode.seconds_used):
                 await session._looping.wait()
 
-    watch = asyncio.create_task(overstay())
+    watch = asyncio.create_task(wait_for_grace_period())
     try:
         await asyncio.wait([work, watch], return_when=asyncio.FIRST_COMPLETED)
     finally:
@@ -82,26 +103,33 @@ async def supervise(session: Session, work: "asyncio.Future[Any]") -> None:
 
 
 class TrialOver(BaseException):
-    """Unwinds a function that acts after its trial has been graded. A thread cannot be stopped from outside."""
+    """Raised in a plain function that acts after its trial is over, since a thread cannot be stopped from outside."""
 
 
 class SyncSession:
-    """For a plain function, which runs in a thread of its own."""
+    """One trial, as a plain `def` agent sees it: a `Session` whose `call` and `say` block.
+
+    The function runs in a thread of its own, so it may block without holding up other trials.
+    """
 
     def __init__(self, session: Session, is_over: Callable[[], bool]) -> None:
-        self.instructions, self.opening, self.tools = session.instructions, session.opening, session.tools
-        self._session, self._is_over, self._loop = session, is_over, asyncio.get_running_loop()
+        self.instructions = session.instructions
+        self.opening = session.opening
+        self.tools = session.tools
+        self._session = session
+        self._is_over = is_over
+        self._loop = asyncio.get_running_loop()
 
     @property
     def ended(self) -> bool:
         return self._session.ended
 
     def call(self, tool: str, arguments: Json | str | None = None) -> ToolResult:
-        """Call a tool. `arguments` may be the JSON text that a model wrote."""
+        """Call a tool, and return its result. See `Session.call`."""
         return self._wait(self._session.call(tool, arguments))
 
     def say(self, text: str) -> str | None:
-        """Send the user a message, and return their answer, or None if the conversation is over."""
+        """Send the user a message, and return their reply, or None if the conversation is over."""
         return self._wait(self._session.say(text))
 
     def _wait(self, action: Coroutine[Any, Any, T]) -> T:

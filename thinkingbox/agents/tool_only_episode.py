@@ -1,4 +1,4 @@
-"""An episode for an agent that has only tools, as an MCP client does. It talks through one of them."""
+"""Adapts an episode for an agent that can only call tools, such as an MCP client. It talks through `message_user`."""
 
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ from thinkingbox.episode.episode import ENDED, LONGEST_MESSAGE
 
 
 def instructions_for(session: Session) -> str:
+    """Return the session's instructions, changed to tell the agent to talk through `message_user`."""
     phrases = phrases_of(session)
     if phrases.writing_is_talk in session.instructions:
         return session.instructions.replace(phrases.writing_is_talk, phrases.talk_by_tool, 1)
@@ -20,11 +21,12 @@ def instructions_for(session: Session) -> str:
 
 
 def prompt_for(session: Session) -> str:
-    """The instructions and the opening, for a program that takes one text."""
+    """Return the instructions and the user's first message together, for a program that takes one text."""
     return f"{instructions_for(session)}\n\n{phrases_of(session).first_message}\n\n{session.opening}"
 
 
 async def call_or_say(session: Session, tool: str, arguments: Json) -> ToolResult:
+    """Call a tool, or send the user a message if the tool is `message_user`."""
     if tool != MESSAGE_USER:
         return await session.call(tool, arguments)
     text = arguments.get("text")
@@ -34,6 +36,7 @@ async def call_or_say(session: Session, tool: str, arguments: Json) -> ToolResul
 
 
 def server_for(session: Session) -> Any:
+    """Return an MCP server that offers the session's tools and `message_user`."""
     from thinkingbox.episode.mcp.sdk_versions import make_server, to_mcp  # The MCP SDK takes a second to import.
 
     tools = [to_mcp(tool) for tool in (*session.tools, message_user(phrases_of(session)))]

@@ -1,1 +1,1 @@
-"""Hides the answers from an agent that runs as a command."""
+"""Hides the tasks, their solutions and earlier runs from an agent that runs as a command."""

@@ -1,7 +1,7 @@
-"""Keeps a command from reading the answers, on a system that lets any user make namespaces.
+"""Starts a command so that it cannot read the solutions, on a system that lets any user create namespaces.
 
-The command sees the machine as it is, less the hidden paths. Landlock could not do that: it only allows, and a rule that
-lets a program read a new file in its working folder also lets it read the runs below that folder.
+The command sees the whole machine except for the hidden paths. Landlock cannot do that, because it only allows:
+a rule that lets a program read a new file in its working folder also lets it read the runs below that folder.
 """
 
 import re
@@ -12,24 +12,26 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-_LAUNCHER = Path(__file__).with_name("namespaces.py")
+_NAMESPACES_SCRIPT = Path(__file__).with_name("namespaces.py")
 _SHORTEST_SECRET_SEED = 6
-"""A shorter seed is soon guessed, and many an unrelated variable has it as its value."""
+"""A shorter seed is easy to guess, and unrelated variables often have the same value."""
 
 
 @dataclass(frozen=True)
 class Confinement:
+    """What to hide from a command."""
+
     hidden: Callable[[], Sequence[Path]]
-    """Gives the files and folders that hold answers just now."""
+    """Returns the files and folders to hide, which may change during a run."""
     seed: str | None
-    """The seed of the private twins. It is on our command line, so the command then sees no process but its own."""
+    """The seed of the private twins. It is on our command line, so with a seed other processes are hidden too."""
 
     def arguments(self, script: str) -> list[str]:
-        """The program and arguments that run a shell script in confinement."""
+        """Return the command line that runs a shell script in confinement."""
         return _arguments(script, self.hidden(), has_seed=self.seed is not None)
 
     def without_seed(self, environment: Mapping[str, str]) -> dict[str, str]:
-        """A seed is often kept in a variable, and `sudo` and `make` put their arguments in one."""
+        """Drop the variables that mention the seed. Users keep it in one, and `sudo` and `make` copy their arguments."""
         if self.seed is None:
             return dict(environment)
         before = r"(?<![^\s='\"])" if len(self.seed) >= _SHORTEST_SECRET_SEED else r"(?i:fresh\w*)[\s='\"]+"
@@ -39,10 +41,10 @@ class Confinement:
 
 @cache
 def why_not_confinable(*, has_seed: bool) -> str | None:
-    """Say why this system cannot confine a command, or None if it can. Only an attempt tells."""
+    """Return the reason that this system cannot confine a command, or None if it can. This tries it once."""
     if sys.platform != "linux":
         return "only Linux has the namespaces that it takes"
-    arguments = _arguments("exit 0", [_LAUNCHER, _LAUNCHER.parent], has_seed=has_seed)
+    arguments = _arguments("exit 0", [_NAMESPACES_SCRIPT, _NAMESPACES_SCRIPT.parent], has_seed=has_seed)
     attempt = subprocess.run(arguments, stdin=subprocess.DEVNULL, capture_output=True, cwd="/", check=False)
     if attempt.returncode == 0:
         return None
@@ -51,4 +53,12 @@ def why_not_confinable(*, has_seed: bool) -> str | None:
 
 
 def _arguments(script: str, hidden: Iterable[Path], *, has_seed: bool) -> list[str]:
-    return [sys.executable, "-I", "-S", str(_LAUNCHER), "own" if has_seed else "all", script, *map(str, hidden)]
+    return [
+        sys.executable,
+        "-I",
+        "-S",
+        str(_NAMESPACES_SCRIPT),
+        "own" if has_seed else "all",
+        script,
+        *map(str, hidden),
+    ]

@@ -23,7 +23,8 @@ _SIGPIPE, _SIGXFSZ = 13, 25
 
 
 def main(processes: str, command: str, *hidden: str) -> None:
-    libc, folder = ctypes.CDLL(None, use_errno=True), os.getcwd()
+    libc = ctypes.CDLL(None, use_errno=True)
+    folder = os.getcwd()
     _enter_user_namespace(libc)
     for path in hidden:
         _hide(libc, path)
@@ -39,8 +40,9 @@ def main(processes: str, command: str, *hidden: str) -> None:
 
 
 def _enter_user_namespace(libc: ctypes.CDLL) -> None:
-    """Keep our own ids inside it. Only a process that stays outside may map more than one, so a child does it."""
-    target, (ready, tell_ready) = os.getpid(), os.pipe()
+    """Enter a user namespace with the same ids. A child maps them, since only a process outside may map several."""
+    target = os.getpid()
+    ready, tell_ready = os.pipe()
     child = os.fork()
     if child == 0:
         os.close(tell_ready)
@@ -54,7 +56,7 @@ def _enter_user_namespace(libc: ctypes.CDLL) -> None:
 
 
 def _map_ids(target: int) -> None:
-    """Root keeps every id, so that it can still use the files of other users."""
+    """Map our ids into the target's namespace. Root maps every id, so that it can still use other users' files."""
     if os.geteuid() != 0:
         _write(f"/proc/{target}/setgroups", "deny")
     for name, own in (("uid_map", os.geteuid()), ("gid_map", os.getegid())):
@@ -66,7 +68,7 @@ def _map_ids(target: int) -> None:
 
 
 def _hide(libc: ctypes.CDLL, path: str) -> None:
-    """A folder looks empty. A file becomes a device on a mount that allows none, which even root cannot open."""
+    """Make a folder look empty, or a file unreadable even for root: it becomes a device on a mount that allows none."""
     try:
         if os.path.isdir(path):
             _mount(libc, b"tmpfs", path, b"tmpfs", _INERT | _MS_RDONLY)
@@ -74,13 +76,13 @@ def _hide(libc: ctypes.CDLL, path: str) -> None:
             _mount(libc, b"/dev/null", path, None, _MS_BIND)
             _mount(libc, None, path, None, _MS_BIND | _MS_REMOUNT | _INERT | _MS_RDONLY)
     except OSError:
-        # Another run's log comes and goes, and a mount goes with the file that it is on.
+        # The journal of another run's database may vanish at any time, and its mount vanishes with it.
         if os.path.exists(path) and not path.endswith(("-wal", "-shm", "-journal")):
             raise
 
 
 def _enter_process_namespace(libc: ctypes.CDLL) -> None:
-    """Return in a grandchild. The child is the namespace's init, and its end kills all that is left there."""
+    """Enter a process namespace, and return in a grandchild. The child is init, whose exit kills all the rest."""
     _check(libc.unshare(_CLONE_NEWPID), "unshare")
     _continue_in_child()
     _mount(libc, b"proc", "/proc", b"proc", _INERT)
@@ -92,7 +94,7 @@ def _enter_process_namespace(libc: ctypes.CDLL) -> None:
 
 
 def _continue_in_child() -> None:
-    """The parent reaps orphans until the child ends, and then exits as a shell would report that."""
+    """Fork, and return in the child. The parent reaps orphans, and exits with the child's status as a shell would."""
     child = os.fork()
     if child == 0:
         return

@@ -1,1 +1,1 @@
-"""Computes the version of a user's agent from its source files, so that a run never mixes two agents."""
+"""Computes the version of a custom agent from its source files, so that a run never mixes two agents."""

@@ -1,4 +1,4 @@
-"""The version of somebody's agent: a digest of its program, and of the user's own code that the program uses."""
+"""Computes a custom agent's version: a digest of its program and of the user's code that the program uses."""
 
 import dis
 import hashlib
@@ -13,23 +13,24 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from thinkingbox.agents.versioning.python_references import assignments_behind
-from thinkingbox.agents.versioning.source_files import OwnCode
+from thinkingbox.agents.versioning.source_files import SourceFinder
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.secret_detection import without_keys
 
 _first_seen: dict[Path, tuple[object, str | None]] = {}
-"""For each file of an agent that this process has imported: the module's spec, and what the file held at first sight."""
+"""For each imported file of an agent: the module's spec, and the file's hash when it was first seen."""
 
 
-class Identity:
-    """It says nothing of where the files are, so a copy in another folder or on another machine is the same agent."""
+class AgentCode:
+    """An agent's code, and its `version`. Folders do not count, so a copy on another machine has the same version."""
 
     def __init__(self, files: Collection[Path], sources: Collection[str] = (), *, in_process: bool = False) -> None:
         self._stamps = {file: _stamp(file) for file in files}
         self._hashes = {file: _hash(file) for file in files}
         parts = [*sources, *(f"{file.name} {self._hashes[file]}" for file in files)]
-        for file, module in _imported(files).items() if in_process else ():
+        imported = _imported_modules(files) if in_process else {}
+        for file, module in imported.items():
             del self._stamps[file]  # No edit reaches code that is already in memory.
             if file not in _first_seen or _first_seen[file][0] is not module.__spec__:
                 _first_seen[file] = module.__spec__, self._hashes[file]
@@ -38,7 +39,7 @@ class Identity:
         self.version = digest(sorted(parts)) if parts else None
 
     def require_unchanged(self, version: str | None) -> None:
-        """Stop the run if a trial could now meet other code than the `version` that the run began with."""
+        """Raise `InputError` if the code is no longer the `version` that the run began with."""
         if version is None:
             return
         advice = "One run holds one agent, so undo the edit or start a new run."
@@ -49,81 +50,84 @@ class Identity:
                 raise InputError(f"{file} is part of the agent, and was edited after the run began. {advice}")
 
 
-def identity_of_command(command: str, directory: str) -> Identity:
-    code = OwnCode(Path(directory).absolute())
-    code.add_command(command)
-    return Identity(code.files)
+def identity_of_command(command: str, directory: str) -> AgentCode:
+    finder = SourceFinder(Path(directory).absolute())
+    finder.add_command(command)
+    return AgentCode(finder.files)
 
 
-def identity_of_function(function: Callable[..., Any], name: str = "", directory: str | None = None) -> Identity:
-    """`name` is the `module:function` or `file.py:function` that it was loaded by, from `directory`, if it was."""
-    code, source = OwnCode(Path(directory or ".").absolute()), name.rpartition(":")[0]
+def identity_of_function(function: Callable[..., Any], name: str = "", directory: str | None = None) -> AgentCode:
+    """Collect a function's code. `name` and `directory` are what `load_function` was given, if it was used."""
+    finder = SourceFinder(Path(directory or ".").absolute())
+    source = name.rpartition(":")[0]
+    module_file = getattr(sys.modules.get(source), "__file__", None)
     if directory and source.endswith(".py"):
-        file = Path(directory, Path(source).expanduser())
-        code.add_program(file, "__main__")
-    elif directory and (loaded := getattr(sys.modules.get(source), "__file__", None)):
-        code.add_program(Path(loaded), source)
-    sources = _follow(function, code)
-    if not code.files and not sources:  # It is from a library, and its own file is then all that can be told.
+        finder.add_program(Path(directory, Path(source).expanduser()), "__main__")
+    elif directory and module_file:
+        finder.add_program(Path(module_file), source)
+    sources = _add_function(function, finder)
+    if not finder.files and not sources:  # The function is from a library, so only its module is known.
         with suppress(OSError, TypeError):
             sources.append(inspect.getsource(inspect.getmodule(function) or function))
-    return Identity(code.files, sources, in_process=True)
+    return AgentCode(finder.files, sources, in_process=True)
 
 
-def _follow(function: object, code: OwnCode) -> list[str]:
-    """Add the files of all that the function is made of. Return the source of its parts in a script or a notebook.
+def _add_function(function: object, finder: SourceFinder) -> list[str]:
+    """Add the files that a function uses, and return the source of its parts that are in a script or a notebook.
 
-    Such a file as a whole changes for other reasons, as when `resume=` is added to the call that starts the run.
+    Such a file does not count as a whole, since it changes for other reasons, as when `resume=` is added to a call.
     """
     sources: list[str] = []
-    waiting, seen = [function], {}
+    waiting = [function]
+    seen = {}
     while waiting:
         value = waiting.pop()
         if id(value) in seen:
             continue
         seen[id(value)] = value
-        waiting += _parts_of(value)
+        waiting += _callees(value)
         if not (inspect.isfunction(value) or inspect.isclass(value) or inspect.ismodule(value)):
             continue
         module = inspect.getmodule(value)
         file = getattr(module, "__file__", None)
         if module and module.__name__ != "__main__":
             if file:
-                code.add_file(Path(file))
+                finder.add_file(Path(file))
         elif inspect.isclass(value):
             waiting += [*value.__bases__, *vars(value).values()]
             sources += _constants(vars(value))
         elif inspect.isfunction(value):
-            used = {name: value.__globals__[name] for name in _names_in(value.__code__) if name in value.__globals__}
-            waiting += [*used.values(), *_modules_that_hold(used)]
-            sources += [*_definitions(used, value.__globals__.get("__file__")), *_source_of(value, code)]
+            variables = value.__globals__
+            used = {name: variables[name] for name in _globals_read_by(value.__code__) if name in variables}
+            waiting += [*used.values(), *_modules_defining(used)]
+            sources += [*_definitions(used, variables.get("__file__")), *_source_of(value, finder)]
     return sorted(set(sources))
 
 
-def _source_of(function: FunctionType, code: OwnCode) -> list[str]:
-    """Its imports go to `code`. So do those of its script, which may have built what the function uses."""
+def _source_of(function: FunctionType, finder: SourceFinder) -> list[str]:
+    """Return a function's source. Add its imports, and those of its script, which may have built what it uses."""
     try:
         source = textwrap.dedent(inspect.getsource(function))
     except OSError:  # It was typed at a prompt.
         return []
-    code.add_source(source.encode(), Path.cwd())
+    finder.add_source(source.encode(), Path.cwd())
     if "__file__" in function.__globals__:
         script = Path(function.__globals__["__file__"]).resolve()
         with suppress(OSError):
-            code.add_source(script.read_bytes(), script.parent)
+            finder.add_source(script.read_bytes(), script.parent)
     return [source]
 
 
-def _modules_that_hold(variables: Mapping[str, object]) -> Iterator[ModuleType]:
-    """After `from graph import app`, nothing in `app` need say where it was made."""
+def _modules_defining(variables: Mapping[str, object]) -> Iterator[ModuleType]:
+    """Yield the modules that hold these variables. After `from graph import app`, `app` may not name its module."""
     objects = {name: value for name, value in variables.items() if not isinstance(value, ModuleType | int | None)}
     for module in list(sys.modules.values()):
         if type(module) is ModuleType and any(vars(module).get(name) is value for name, value in objects.items()):
             yield module
 
 
-def _parts_of(value: object) -> list[object]:
-    """What a wrapper, a closure or an object calls when it is called."""
+def _callees(value: object) -> list[object]:
+    """Return what a wrapper, a closure or an object may call when it is called."""
     if isinstance(value, partial):
         return [value.func, *value.args, *value.keywords.values()]
     if inspect.ismethod(value):
@@ -140,7 +144,7 @@ def _parts_of(value: object) -> list[object]:
 
 
 def _definitions(variables: Mapping[str, object], script: str | None) -> list[str]:
-    """A variable of a script counts as it is written, since its value may be new at each start, as a log's name is."""
+    """Return the source that defines a script's variables. Their values may differ at each start, as a log's name does."""
     written: dict[str, str] = {}
     if script:
         with suppress(OSError, SyntaxError):
@@ -150,22 +154,25 @@ def _definitions(variables: Mapping[str, object], script: str | None) -> list[st
 
 
 def _constants(variables: Mapping[str, object]) -> list[str]:
-    """The constants, such as a prompt, by value. A name in lower case may be a counter, and a new key is no new agent."""
+    """Return the constants, such as a prompt, with their values.
+
+    Names in lower case are left out, since they may be counters. API keys are too, since a new key is not a new agent.
+    """
     constants = {name: value for name, value in variables.items() if name.isupper() and isinstance(value, str | float)}
     return [without_keys(f"{name} = {value!r}") for name, value in constants.items()]
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    """The global variables that the code reads."""
+def _globals_read_by(code: CodeType) -> Iterator[str]:
     yield from (step.argval for step in dis.get_instructions(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from _globals_read_by(constant)
 
 
-def _imported(files: Collection[Path]) -> dict[Path, ModuleType]:
-    """The latest module of each of the files that this process has imported."""
-    names, found = tuple({file.name for file in files}), {}
+def _imported_modules(files: Collection[Path]) -> dict[Path, ModuleType]:
+    """Return the latest module of each of the files that this process has imported."""
+    names = tuple({file.name for file in files})
+    found = {}
     for module in list(sys.modules.values()):
         name = vars(module).get("__file__") if type(module) is ModuleType else None
         if isinstance(name, str) and name.endswith(names) and "site-packages" not in name:

@@ -1,4 +1,4 @@
-"""Reads from Python source, without running it, which modules it imports and which programs it starts."""
+"""Finds the modules that Python source imports and the programs that it starts, without running it."""
 
 import ast
 import warnings
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 _IMPORTERS = ("import_module", "__import__", "run_module", "resolve_name")
-_STARTERS = (
+_PROGRAM_STARTERS = (
     *("run", "call", "check_call", "check_output", "Popen", "getoutput", "system", "popen", "exec", "spawn"),
     *("execl", "execlp", "execv", "execve", "execvp", "create_subprocess_exec", "create_subprocess_shell"),
     *("run_path", "spec_from_file_location", "SourceFileLoader", "StdioServerParameters"),
@@ -17,11 +17,11 @@ _WRITERS = ("write_text", "write_bytes")
 
 
 @dataclass
-class References:
+class PythonReferences:
     imports: list[str] = field(default_factory=list)
     """Dotted names, with leading dots if they are relative. The last part may be a name within the module."""
-    computed: list[str] = field(default_factory=list)
-    """For each import whose name is computed, the package that it is in, which is empty if that is not known."""
+    computed_packages: list[str] = field(default_factory=list)
+    """The package of each import whose name is computed, or "" if the package is not known."""
     commands: list[list[str]] = field(default_factory=list)
     """The text in the arguments of each call that starts a program."""
     search_paths: list[list[str]] = field(default_factory=list)
@@ -29,16 +29,17 @@ class References:
 
 
 @lru_cache(maxsize=512)
-def references_in(source: bytes) -> References | None:
-    """None if this Python cannot parse it. An import inside a function counts like any other."""
+def scan_python(source: bytes) -> PythonReferences | None:
+    """Return what the source refers to, even inside functions, or None if this Python cannot parse it."""
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = list(ast.walk(ast.parse(source)))
     except (SyntaxError, ValueError, RecursionError):
         return None
-    found, values = References(), _assigned_values(nodes)
+    found = PythonReferences()
+    values = _assigned_values(nodes)
     calls = [node for node in nodes if isinstance(node, ast.Call)]
-    written = set(_texts_in(filter(None, map(_file_written_by, calls)), values))
+    written = set(_strings_in(filter(None, map(_file_written_by, calls)), values))
     for node in nodes:
         if isinstance(node, ast.Import):
             found.imports += [alias.name for alias in node.names]
@@ -49,15 +50,15 @@ def references_in(source: bytes) -> References | None:
         arguments = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg in ("args", "command"))]
         if _name_of(call) in _IMPORTERS and call.args:
             _add_import(found, call.args[0], values)
-        elif _name_of(call) in _STARTERS:
-            found.commands.append([text for text in _texts_in(arguments, values) if text not in written])
+        elif _name_of(call) in _PROGRAM_STARTERS:
+            found.commands.append([text for text in _strings_in(arguments, values) if text not in written])
         elif _name_of(call) in ("insert", "append", "extend") and ast.unparse(call.func).startswith("sys.path."):
-            found.search_paths.append(_texts_in(arguments, values))
+            found.search_paths.append(_strings_in(arguments, values))
     return found
 
 
 def assignments_behind(names: Iterable[str], source: bytes) -> dict[str, str]:
-    """What the top level of a script assigns to these variables, and to those that they are made from, as source."""
+    """Return the source that a script's top level assigns to these variables, and to those that they are made from."""
     with warnings.catch_warnings(action="ignore"):
         values = _assigned_values(ast.parse(source).body)
     found: dict[str, str] = {}
@@ -70,13 +71,13 @@ def assignments_behind(names: Iterable[str], source: bytes) -> dict[str, str]:
     return found
 
 
-def _add_import(found: References, name: ast.expr, values: dict[str, list[ast.expr]]) -> None:
-    texts = _texts_in([name], values)
+def _add_import(found: PythonReferences, name: ast.expr, values: dict[str, list[ast.expr]]) -> None:
+    texts = _strings_in([name], values)
     if isinstance(name, ast.Constant):
         found.imports += [text.partition(":")[0] for text in texts]
         return
     packages = [text.removesuffix(".") for text in texts if text.endswith(".")]
-    found.computed += packages or [""]
+    found.computed_packages += packages or [""]
 
 
 def _name_of(call: ast.Call) -> str:
@@ -84,16 +85,14 @@ def _name_of(call: ast.Call) -> str:
 
 
 def _file_written_by(call: ast.Call) -> ast.expr | None:
-    """A script that the program writes, and then runs, is its output."""
+    """Return the file that a call writes, if any. A script that the program writes and then runs is not its source."""
     if _name_of(call) in _WRITERS:
         return call.func
     if _name_of(call) != "open":
         return None
     is_method = isinstance(call.func, ast.Attribute)
-    modes = [
-        *call.args[0 if is_method else 1 :],
-        *(keyword.value for keyword in call.keywords if keyword.arg == "mode"),
-    ]
+    modes = call.args[:] if is_method else call.args[1:]
+    modes += [keyword.value for keyword in call.keywords if keyword.arg == "mode"]
     if modes and isinstance(modes[0], ast.Constant) and str(modes[0].value).startswith(("w", "a", "x")):
         return call.func if is_method else next(iter(call.args), None)
     return None
@@ -103,14 +102,15 @@ def _assigned_values(nodes: Iterable[ast.AST]) -> dict[str, list[ast.expr]]:
     values = defaultdict(list)
     for node in nodes:
         if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
-            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            for target in targets:
                 if isinstance(target, ast.Name):
                     values[target.id].append(node.value)
     return values
 
 
-def _texts_in(expressions: Iterable[ast.AST], values: dict[str, list[ast.expr]]) -> list[str]:
-    """The strings in the expressions, in their order, with those in whatever their variables are set to."""
+def _strings_in(expressions: Iterable[ast.AST], values: dict[str, list[ast.expr]]) -> list[str]:
+    """Return the strings in the expressions in order, including those in the values of their variables."""
     texts: list[str] = []
     followed: set[str] = set()
     waiting = list(expressions)[::-1]

@@ -1,4 +1,4 @@
-"""Reads from a shell command or script, without running it, which files and Python modules it may run."""
+"""Finds the files and Python modules that a shell command or script may run, without running it."""
 
 import os
 import re
@@ -15,7 +15,7 @@ _OWN_FOLDER = re.compile(r"\$\(dirname [^()]*\)|\$\{0%/\*\}")
 
 
 @dataclass(frozen=True)
-class References:
+class ShellReferences:
     programs: list[str]
     """The words that begin a command."""
     scripts: list[str]
@@ -24,11 +24,11 @@ class References:
     """All the words, any of which may name a script that a wrapper such as `timeout` runs."""
     modules: list[str]
     folders: list[str]
-    """Where it may look for all of those."""
+    """The folders in which the script may look for any of these."""
 
 
-def references_in(script: str) -> References:
-    """A file that the script writes is left out, whatever it is called."""
+def scan_shell(script: str) -> ShellReferences:
+    """Return what a script refers to. A file that it writes is left out, whatever its name."""
     script = re.sub(r"(?m)^\s*#.*", "", script).replace("\\\n", " ")
     script = _OWN_FOLDER.sub("$HERE", script)
     outputs = {os.path.normpath(_unquoted(word)) for word in _OUTPUT.findall(script)}
@@ -39,7 +39,7 @@ def references_in(script: str) -> References:
 
     words = re.findall(_WORD, script)
     within_words = re.findall(r"[\w./~${}@+-]+", script)  # As in --script=a.py, or sh -c "python a.py".
-    return References(
+    return ShellReferences(
         programs=inputs(_PROGRAM.findall(script)),
         scripts=[word for word in inputs(_SCRIPT.findall(script)) if not re.search(r"\benv(rc)?(\.\w+)?$", word)],
         words=inputs(words + within_words),

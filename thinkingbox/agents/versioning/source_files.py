@@ -16,22 +16,36 @@ from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 
-from thinkingbox.agents.versioning import python_references, shell_references
+from thinkingbox.agents.versioning.python_references import scan_python
+from thinkingbox.agents.versioning.shell_references import scan_shell
 
 _JAVASCRIPT = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 _IMPORTS_BY_PATH = (*_JAVASCRIPT, ".rb", ".php", ".pl", ".lua")
-_CODE = (*_IMPORTS_BY_PATH, ".py", ".sh", ".bash", ".zsh", ".go", ".java", ".jar", ".pyz", ".ps1", ".bat", ".exe")
-_MARKS_OF_PROGRAMS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")
-_LIBRARIES = {"site-packages", "dist-packages", "node_modules"}
-_SYSTEM = ("/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/lib", "/opt/homebrew", "/nix/store", "/dev", "/proc")
+_CODE_SUFFIXES = (
+    *_IMPORTS_BY_PATH,
+    ".py",
+    ".sh",
+    ".bash",
+    ".zsh",
+    ".go",
+    ".java",
+    ".jar",
+    ".pyz",
+    ".ps1",
+    ".bat",
+    ".exe",
+)
+_EXECUTABLE_HEADERS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages", "node_modules"}
+_SYSTEM_FOLDERS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/lib", "/opt/homebrew", "/nix/store", "/dev", "/proc")
 _ENGINE = Path(__file__).resolve().parents[2]
 _INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|ruby|perl|java|uv|(ba|da|z)?sh)[\d.]*(\.exe)?")
 _USE_OF_A_PATH = re.compile(r"\b(?:from|import|require\w*|include|load|fork|spawn\w*|exec\w*|system)\b[^\n;]*")
 _QUOTED = re.compile(r"""["'`]([^"'`\n]+)["'`]""")
 
 
-class OwnCode:
-    """Collects the files, from the command or the module that it is given. `directory` is where the agent runs."""
+class SourceFinder:
+    """Collects an agent's `files`, starting from a command or a module. `directory` is where the agent runs."""
 
     def __init__(self, directory: Path) -> None:
         self.files: list[Path] = []
@@ -47,7 +61,7 @@ class OwnCode:
         self._read_waiting()
 
     def add_program(self, file: Path, module: str) -> None:
-        """Add the file of a function's module. Its package is the agent's own code even if it is installed."""
+        """Add the file of a function's module. Its package counts as the agent's code, even if it is installed."""
         depth = module.count(".") + (1 if file.stem == "__init__" else 0)
         self._packages.append(file.resolve().parents[depth - 1] if depth else file.resolve())
         self._add_module(module, file.parents[depth])
@@ -59,12 +73,12 @@ class OwnCode:
         self._read_waiting()
 
     def add_source(self, source: bytes, folder: Path) -> None:
-        """Add what a piece of Python uses, such as a function from a notebook, and not that piece itself."""
+        """Add the files that a piece of Python uses, such as a function from a notebook."""
         self._read_python(source, folder, folder)
         self._read_waiting()
 
     def _add(self, file: Path, root: Path | None) -> None:
-        """`root` is the folder of the script that a module is imported for, where Python looks first."""
+        """Add a file unless it is a library's. `root` is the importing script's folder, where Python looks first."""
         file = file.resolve()
         if file in self._seen or not _is_file(file):
             return
@@ -78,7 +92,7 @@ class OwnCode:
             self._read(*self._waiting.pop(0))
 
     def _read(self, file: Path, root: Path | None) -> None:
-        start = _start_of(file)
+        start = _first_bytes(file)
         if b"\0" in start or not start:
             return
         source = file.read_bytes()
@@ -92,8 +106,8 @@ class OwnCode:
             self._read_shell(text, file.parent, file.parent)
 
     def _read_python(self, source: bytes, folder: Path, root: Path) -> None:
-        found = python_references.references_in(source)
-        if found is None:  # It may be for a newer Python. The patterns for `python -c` find its plain imports.
+        found = scan_python(source)
+        if found is None:  # The source may need a newer Python. The patterns for `python -c` find its plain imports.
             self._read_shell(source.decode(errors="replace"), folder, root)
             return
         for parts in found.search_paths:
@@ -101,69 +115,69 @@ class OwnCode:
             self._import_roots += [base.joinpath(*parts) for base in bases]
         for name in found.imports:
             self._add_module(name, root, folder)
-        for package in found.computed:  # Any module there may be the one.
+        for package in found.computed_packages:  # Any module there may be the one.
             for place in self._locate(package, root, folder)[-1:] if package else [folder]:
                 for file in sorted((place.parent if place.suffix == ".py" else place).glob("*.py")):
                     self._add(file, root)
         for texts in found.commands:
             self._read_shell(f"{shlex.join(texts)}\n{' '.join(texts)}", folder, root)
             # As in `HERE / "tools" / "helper.py"`.
-            self._add_named(["/".join(texts[start : start + 2]) for start in range(len(texts) - 1)], folder)
+            self._add_if_code(["/".join(texts[start : start + 2]) for start in range(len(texts) - 1)], folder)
 
     def _read_paths(self, source: str, folder: Path) -> None:
-        """JavaScript, Ruby and their like import a file by its path, and may leave out its ending."""
+        """Follow the imports of JavaScript, Ruby and the like, which name a file's path and may omit its suffix."""
         for use in _USE_OF_A_PATH.findall(source):
             for path in _QUOTED.findall(use):
-                self._add_named(path.split(), folder)
+                self._add_if_code(path.split(), folder)
                 if path.startswith(".") or use.startswith("require_relative"):
                     stems = [re.sub(r"\.[cm]?js$", "", path), f"{path}/index"]
-                    self._add_named([stem + suffix for stem, suffix in product(stems, _IMPORTS_BY_PATH)], folder)
+                    self._add_if_code([stem + suffix for stem, suffix in product(stems, _IMPORTS_BY_PATH)], folder)
 
     def _read_shell(self, script: str, folder: Path, root: Path | None) -> None:
-        found = shell_references.references_in(script)
+        found = scan_shell(script)
         for word in found.folders:
-            places = [place for place in self._meanings(word, folder) if _is_folder(place)]
+            places = [place for place in self._possible_paths(word, folder) if _is_folder(place)]
             self._folders += [place for place in places if place not in self._folders]
             self._import_roots += places
         for word in found.programs:
             if "/" not in word:
                 self._add_from_search_path(word)
         for word in [*found.scripts, *(word for word in found.programs if "/" in word)]:
-            for file in self._meanings(word, folder):
-                self._add_started(file / "__main__.py" if _is_folder(file) else file)
-        self._add_named(found.words, folder)
+            for file in self._possible_paths(word, folder):
+                self._add_executed(file / "__main__.py" if _is_folder(file) else file)
+        self._add_if_code(found.words, folder)
         for module in found.modules:
             self._add_module(f"{module}.__main__", root or folder)
 
-    def _add_named(self, words: Iterable[str], folder: Path) -> None:
-        """A word that is not plainly run may name a log or data, so its file counts only if that is code."""
-        for file in (file for word in words for file in self._meanings(word, folder)):
-            if _is_file(file) and (file.suffix in _CODE or _start_of(file).startswith(_MARKS_OF_PROGRAMS)):
-                self._add_started(file)
+    def _add_if_code(self, words: Iterable[str], folder: Path) -> None:
+        """Add the files that these words name, if they are code. A word may also name a log or data."""
+        for file in (file for word in words for file in self._possible_paths(word, folder)):
+            if _is_file(file) and (file.suffix in _CODE_SUFFIXES or _first_bytes(file).startswith(_EXECUTABLE_HEADERS)):
+                self._add_executed(file)
 
     def _add_from_search_path(self, name: str) -> None:
-        """A compiled program there, or any in a hidden folder such as ~/.local, was installed and may update itself."""
+        """Add a script from `PATH`. Compiled programs, and any in a folder such as ~/.local, may update themselves."""
         found = None if "\0" in name else shutil.which(name)
-        if found and _start_of(Path(found)).startswith(b"#!"):
+        if found and _first_bytes(Path(found)).startswith(b"#!"):
             file = Path(found).resolve()
             is_hidden = any(part.startswith(".") for part in file.parts)
             if _is_launcher(file) or not is_hidden:
-                self._add_started(file)
+                self._add_executed(file)
 
-    def _add_started(self, file: Path) -> None:
+    def _add_executed(self, file: Path) -> None:
         if _INTERPRETER.fullmatch(file.name) or not _is_file(file):
             return
         if not _is_launcher(file.resolve()):
             self._add(file, None)
-        elif file not in self._seen and b"python" in _start_of(file):
-            self._seen.add(file)  # pip wrote it, and it may launch a package of the user's that is installed to edit.
+        elif file not in self._seen and b"python" in _first_bytes(file):
+            self._seen.add(file)  # pip wrote this launcher, which may start a package from `pip install -e`.
             self._read_python(file.read_bytes(), file.parent, file.parent)
 
-    def _meanings(self, word: str, folder: Path) -> Iterator[Path]:
-        """A path that begins with a variable that only the script sets is taken to be in the script's folder."""
+    def _possible_paths(self, word: str, folder: Path) -> Iterator[Path]:
+        """Yield the paths that a word may mean. A leading variable that is not set here means the script's folder."""
         word = re.sub(r"^\$\{?(PWD|HERE)\b\}?/?", "./", word)
         word = re.sub(r"^\$\{?\w+\}?/", "", os.path.expandvars(word))
-        with suppress(RuntimeError):  # `~name` is nobody's home.
+        with suppress(RuntimeError):  # `~name` names no user.
             yield from dict.fromkeys(base / Path(word).expanduser() for base in [*self._folders, folder])
 
     def _add_module(self, name: str, root: Path, folder: Path | None = None) -> None:
@@ -171,7 +185,7 @@ class OwnCode:
             self._add(file, root)
 
     def _locate(self, name: str, root: Path, folder: Path) -> list[Path]:
-        """The file of each part of a dotted name, as far as they are modules. A namespace package gives its folder."""
+        """Return the file of each part of a dotted name that is a module. A namespace package gives its folder."""
         parts = name.lstrip(".").split(".")
         level = len(name) - len(name.lstrip("."))
         if level:
@@ -186,7 +200,8 @@ class OwnCode:
 def _modules_in(folder: Path, parts: list[str]) -> list[Path]:
     found = []
     for part in parts:
-        module, folder = folder / f"{part}.py", folder / part
+        module = folder / f"{part}.py"
+        folder = folder / part
         if _is_file(folder / "__init__.py"):
             found.append(folder / "__init__.py")
         elif _is_file(module):
@@ -203,7 +218,7 @@ def _has_file(modules: list[Path]) -> bool:
 
 
 def _places_known_to_python(package: str) -> list[Path]:
-    """The folders that hold a top-level package, as after `pip install -e`. Nothing is imported."""
+    """Return the folders that hold a top-level package, as after `pip install -e`. Nothing is imported."""
     try:
         spec = find_spec(package)
     except (ImportError, ValueError):
@@ -215,17 +230,17 @@ def _places_known_to_python(package: str) -> list[Path]:
 
 
 def _is_installed(file: Path) -> bool:
-    libraries = [_ENGINE, Path(sysconfig.get_path("stdlib")).resolve(), *map(Path, _SYSTEM)]
-    return not _LIBRARIES.isdisjoint(file.parts) or any(map(file.is_relative_to, libraries)) or _is_launcher(file)
+    libraries = [_ENGINE, Path(sysconfig.get_path("stdlib")).resolve(), *map(Path, _SYSTEM_FOLDERS)]
+    return not _LIBRARY_FOLDERS.isdisjoint(file.parts) or any(map(file.is_relative_to, libraries)) or _is_launcher(file)
 
 
 def _is_launcher(file: Path) -> bool:
-    """Whether it stands beside an environment's Python, where installers put the commands of packages."""
+    """Return whether a file is beside an environment's Python, where installers put the commands of packages."""
     is_in_venv = file.parent.name in ("bin", "Scripts") and _is_file(file.parent.parent / "pyvenv.cfg")
     return is_in_venv or file.parent == Path(sysconfig.get_path("scripts")).resolve()
 
 
-def _start_of(file: Path) -> bytes:
+def _first_bytes(file: Path) -> bytes:
     try:
         with file.open("rb") as stream:
             return stream.read(256)
@@ -234,7 +249,7 @@ def _start_of(file: Path) -> bytes:
 
 
 def _is_file(path: Path) -> bool:
-    """Unlike `Path.is_file`, this takes any text, even a word that is too long to be a name."""
+    """Like `Path.is_file`, but takes any text, even a word that is too long to be a file's name."""
     return os.path.isfile(path)  # noqa: PTH113
 
 

@@ -14,11 +14,11 @@ from thinkingbox.integrations.trl import environment_factory, training_rows
 @dataclass
 class Arguments:
     model: str
-    """Its chat template must have tool calls that TRL can parse."""
+    """The model to train. TRL must be able to parse the tool calls of its chat template."""
     tasks: int = 10_000
     domain: str | None = None
     most_writes: int = 6
-    """Short tasks first, or a weak model never sees a reward."""
+    """The most writes that a task may need. Start with short tasks, or a weak model never earns a reward."""
 
 
 def trainer_for(arguments: Arguments, config: GRPOConfig) -> GRPOTrainer:

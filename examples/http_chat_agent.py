@@ -1,9 +1,9 @@
-"""An agent that lives behind its own HTTP chat endpoint, as most deployed ones do.
+"""Connects an agent that is deployed behind an HTTP chat endpoint.
 
     CHAT_URL=http://localhost:8080/chat thinkingbox eval --agent-command 'python examples/http_chat_agent.py'
 
-This program is the customer's side of the chat. It posts each of the user's messages to the service, along with the address
-of the trial's tools, and passes each reply to the user. Change `ask_service` to fit your endpoint.
+This program posts each of the user's messages to the service, with the address of the trial's tools, and passes each
+reply back to the user. Change `ask_service` to fit your endpoint.
 """
 
 import asyncio
@@ -17,7 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.types import TextContent
 
 ENDED = "The conversation has ended."
-TRY_AGAIN = 75
+TRY_AGAIN = 75  # This exit status reports an outage, so the trial is tried again and is not a failure.
 
 
 async def ask_service(http: httpx2.AsyncClient, conversation: str, message: str) -> str:
@@ -32,7 +32,8 @@ async def ask_service(http: httpx2.AsyncClient, conversation: str, message: str)
 
 
 async def main() -> int:
-    conversation, message = uuid.uuid4().hex, os.environ["THINKINGBOX_OPENING"]
+    conversation = uuid.uuid4().hex
+    message = os.environ["THINKINGBOX_OPENING"]
     async with (
         streamable_http_client(os.environ["THINKINGBOX_MCP_URL"]) as streams,
         ClientSession(streams[0], streams[1]) as trial,

@@ -15,7 +15,7 @@ from mcp import Client
 
 
 async def tell_user(text: str) -> None:
-    """The user hears only what goes through this tool."""
+    """Send the user a message. The user sees only what goes through the tool `message_user`."""
     async with Client(os.environ["THINKINGBOX_MCP_URL"]) as trial:
         await trial.call_tool("message_user", {"text": text})
 
@@ -29,7 +29,8 @@ def main(model: str) -> None:
     [log] = inspect_ai.eval(task, model=model, display="none")
     if log.error or not log.samples:
         sys.exit(log.error.message if log.error else "Inspect ran no sample.")
-    if last_message := log.samples[0].output.completion:
+    last_message = log.samples[0].output.completion
+    if last_message:
         asyncio.run(tell_user(last_message))
 
 

@@ -11,7 +11,7 @@ import openai
 from agents import Agent, Runner
 from agents.mcp import MCPServerStreamableHttp
 
-TRY_AGAIN = 75
+TRY_AGAIN = 75  # This exit status reports an outage, so the trial is tried again and is not a failure.
 
 
 async def main(model: str) -> int:

@@ -1,4 +1,4 @@
-"""An agent for `--agent-image`, with the standard library alone: a chat model that calls the trial's tools."""
+"""An agent for `--agent-image` that needs only the standard library: a chat model that calls the trial's tools."""
 
 import json
 import os
@@ -14,23 +14,21 @@ def post(url: str, body: object) -> Any:
 
 
 def mcp(method: str, **params: object) -> Any:
-    return post(os.environ["THINKINGBOX_MCP_URL"], {"jsonrpc": "2.0", "id": 1, "method": method, "params": params})[
-        "result"
-    ]
+    request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    return post(os.environ["THINKINGBOX_MCP_URL"], request)["result"]
 
 
-def use(tool: str, arguments: object) -> str:
+def call_tool(tool: str, arguments: object) -> str:
     return str(mcp("tools/call", name=tool, arguments=arguments)["content"][0]["text"])
 
 
+def as_openai_tool(tool: dict[str, Any]) -> dict[str, Any]:
+    function = {"name": tool["name"], "description": tool["description"], "parameters": tool["inputSchema"]}
+    return {"type": "function", "function": function}
+
+
 def main() -> None:
-    tools = [
-        {
-            "type": "function",
-            "function": {"name": t["name"], "description": t["description"], "parameters": t["inputSchema"]},
-        }
-        for t in mcp("tools/list")["tools"]
-    ]
+    tools = [as_openai_tool(tool) for tool in mcp("tools/list")["tools"]]
     messages = [
         {"role": "system", "content": os.environ["THINKINGBOX_INSTRUCTIONS"]},
         {"role": "user", "content": os.environ["THINKINGBOX_OPENING"]},
@@ -39,11 +37,13 @@ def main() -> None:
         request = {"model": os.environ["THINKINGBOX_MODEL"], "messages": messages, "tools": tools}
         turn = post(f"{os.environ['OPENAI_BASE_URL']}/chat/completions", request)["choices"][0]["message"]
         messages.append(turn)
-        for call in turn.get("tool_calls") or ():
-            result = use(call["function"]["name"], json.loads(call["function"]["arguments"]))
+        calls = turn.get("tool_calls") or []
+        for call in calls:
+            result = call_tool(call["function"]["name"], json.loads(call["function"]["arguments"]))
             messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
-        if not turn.get("tool_calls"):
-            messages.append({"role": "user", "content": use("message_user", {"text": turn["content"] or ""})})
+        if not calls:
+            reply = call_tool("message_user", {"text": turn["content"] or ""})
+            messages.append({"role": "user", "content": reply})
 
 
 if __name__ == "__main__":

@@ -2,8 +2,7 @@
 
 import asyncio
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ import pytest
 from tests.support.attempts import ended, kiosk_task, one_trial
 from tests.support.command import python
 from tests.support.endpoint import calls, says
+from tests.support.loopback import LoopbackHttpServer
 from tests.support.mcp_player import play
 from tests.support.wires import instructions
 
@@ -54,10 +54,8 @@ def test_an_agent_behind_its_own_chat_endpoint(cli, monkeypatch):
             self.end_headers()
             self.wfile.write(json.dumps({"reply": steps.pop(0)["say"] if steps else "That is all."}).encode())
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Service) as service:
-        threading.Thread(target=service.serve_forever, args=(0.01,), daemon=True).start()
+    with LoopbackHttpServer(Service) as service:
         monkeypatch.setenv("CHAT_URL", f"http://127.0.0.1:{service.server_port}/chat")
         row = one_trial(cli, task, "--agent-command", python(EXAMPLES / "http_chat_agent.py"))
-        service.shutdown()
     assert ended(row) == ("pass", "done"), row["output"]
     assert heard[:3] == [turn.text for turn in task.brief.turns()]

@@ -176,7 +176,7 @@ def test_a_function_that_hangs_is_left_at_the_timeout_and_can_change_nothing_lat
 
 @pytest.mark.parametrize(("tool", "reason"), [("get_pass", "step_limit"), ("end_conversation", "done")])
 def test_a_function_that_never_stops_is_stopped(cli, monkeypatch, tool, reason):
-    monkeypatch.setattr("thinkingbox.agents.session.SECONDS_TO_LEAVE", 600)
+    monkeypatch.setattr("thinkingbox.agents.session.GRACE_SECONDS", 600)
 
     async def agent(session):
         while True:

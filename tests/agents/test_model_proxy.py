@@ -32,7 +32,7 @@ def through(endpoint, act, url=None, headers=None):
         clients = Clients(ModelSpec(name=endpoint.model, base_url=base, headers=headers or {}))
         async with AsyncExitStack() as stack, open_gateway() as gateway:
             stack.push_async_callback(clients.close)
-            proxy = ModelProxy(clients, most_requests=3)
+            proxy = ModelProxy(clients, max_requests=3)
             with gateway.mount(proxy) as inside:
                 return await asyncio.to_thread(act, proxy.variables(inside)), proxy
 
@@ -84,7 +84,7 @@ def test_an_sdk_reaches_the_named_model_with_a_key_that_it_never_sees(endpoint, 
         (posting(content=b" " * (LARGEST_REQUEST + 1)), 413, "may have"),
     ],
 )
-def test_all_but_plain_inference_is_refused(endpoint, act, status, words):
+def test_everything_but_plain_inference_is_refused(endpoint, act, status, words):
     answer, _ = through(endpoint, act)
     assert (answer.status_code, endpoint.requests) == (status, []) and words in answer.json()["error"]["message"]
 
@@ -98,7 +98,7 @@ def test_a_trial_has_only_so_many_requests(endpoint):
     ("status", "outage", "rejected"),
     [(400, False, True), (401, False, True), (429, True, True), (503, True, False)],
 )
-def test_an_error_is_passed_back_without_the_key_and_laid_at_the_right_door(endpoint, status, outage, rejected):
+def test_an_error_is_passed_back_without_the_key_and_blamed_on_the_right_side(endpoint, status, outage, rejected):
     endpoint.script(error(status, f"No, {KEY}."))
     answer, proxy = through(endpoint, posting())
     assert answer.status_code == status and KEY not in answer.text

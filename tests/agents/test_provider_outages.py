@@ -104,7 +104,7 @@ def test_a_real_traceback_names_the_outage(endpoint):
 
 
 @pytest.mark.parametrize("ask", [ask_anthropic, ask_by_hand])
-def test_so_does_one_whose_message_takes_several_lines(endpoint, ask):
+def test_a_traceback_whose_message_takes_several_lines_names_the_outage(endpoint, ask):
     from thinkingbox.agents.provider_outages import outage_in_traceback
 
     endpoint.answer = lambda request: Http(503, "<html>\n<body>Try again later.</body>\n</html>\n")

@@ -12,7 +12,7 @@ import threading
 import time
 import zlib
 from datetime import UTC, datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from urllib.parse import parse_qs, quote, unquote
 
@@ -20,6 +20,7 @@ import jwt
 
 from tests.support import streams, wires
 from tests.support.endpoint import Endpoint, Http, Stream, _Handler, error
+from tests.support.loopback import LoopbackHttpServer
 from tests.support.network import private_key, private_pem, serve_tls
 from tests.support.wires import Answer
 from thinkingbox.base.records.plan import ModelSpec
@@ -46,11 +47,11 @@ _ROUTES = {
 }
 
 
-class Issuer(ThreadingHTTPServer):
+class Issuer(LoopbackHttpServer):
     """AWS's endpoint for a container's credentials, Google's OAuth endpoint, or Entra ID."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _IssuerHandler)
+        super().__init__(_IssuerHandler)
         self.lifetime, self.is_revoked, self.failures, self.scopes = 3600, False, 0, set()
         self.issued, self.valid, self.aws_secrets = [], set(), {}
         self.may_answer = threading.Event()
@@ -143,13 +144,12 @@ class Cloud(Endpoint):
         }
 
     def __enter__(self):
-        threading.Thread(target=self.issuer.serve_forever, args=(0.01,), daemon=True).start()
+        self.issuer.__enter__()
         return super().__enter__()
 
     def __exit__(self, *exception):
         self.issuer.may_answer.set()
-        self.issuer.shutdown()
-        self.issuer.server_close()
+        self.issuer.__exit__()
         super().__exit__()
 
 

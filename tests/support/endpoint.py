@@ -1,11 +1,11 @@
 """A model endpoint on loopback, in all three wire formats, whose answers a test scripts."""
 
 import json
-import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 from tests.support import streams, wires
+from tests.support.loopback import LoopbackHttpServer
 from tests.support.wires import WIRES, Answer, history
 
 _PROVIDERS = {"chat": "openai-compatible", "responses": "openai", "messages": "anthropic"}
@@ -56,11 +56,11 @@ def replaying(solutions):
     return answer
 
 
-class Endpoint(ThreadingHTTPServer):
+class Endpoint(LoopbackHttpServer):
     request_queue_size = 256
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.requests, self.bodies, self.headers, self.paths, self.remember = [], [], [], [], True
         self.connections = 0
         self.answer = lambda request: calls(("end_conversation", {}))
@@ -78,14 +78,6 @@ class Endpoint(ThreadingHTTPServer):
         """These in turn, and then what it answered before."""
         remaining, otherwise = list(answers), self.answer
         self.answer = lambda request: remaining.pop(0) if remaining else otherwise(request)
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self.shutdown()
-        self.server_close()
 
     def process_request(self, request, client_address):
         self.connections += 1

@@ -4,10 +4,11 @@ import base64
 import hashlib
 import json
 import re
-import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import unquote, urlsplit
+
+from tests.support.loopback import LoopbackHttpServer
 
 TOKEN = "hf_writer"
 _REPO = r"(?P<name>[^/]+/[^/]+)"
@@ -34,23 +35,15 @@ class Refused(Exception):
     pass
 
 
-class Hub(ThreadingHTTPServer):
+class Hub(LoopbackHttpServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repos, self.blobs, self.downloads, self.full = {}, {}, [], False
 
     def holding(self, name, folder, **settings):
         files = {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
         return self.repos.setdefault(name, Repo(**settings)).commit(files)
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -123,7 +116,8 @@ class _Handler(BaseHTTPRequestHandler):
         sha, files = self.find(name, revision)
         if self.server.repos[name].gated:  # As on the Hub, anyone may list the files.
             raise Refused(403, "GatedRepo")
-        self.server.downloads += [path] * (self.command == "GET")
+        if self.command == "GET":
+            self.server.downloads.append(path)
         self.extra = {"X-Repo-Commit": sha, "ETag": f'"{hashlib.sha1(files[path]).hexdigest()}"'}
         return files[path]
 

@@ -3,7 +3,6 @@
 import select
 import socket
 import ssl
-import threading
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from ipaddress import ip_address
@@ -13,6 +12,8 @@ from socketserver import StreamRequestHandler, ThreadingTCPServer
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
+
+from tests.support.loopback import LoopbackServer
 
 HOST = "model.invalid"
 """Only the proxy knows this name, and it takes every name to mean one port of loopback."""
@@ -48,23 +49,13 @@ def serve_tls(server):
     return str(trusted)
 
 
-class Proxy(ThreadingTCPServer):
+class Proxy(LoopbackServer, ThreadingTCPServer):
     """It speaks HTTP and SOCKS 5. With a `refusal` it answers every HTTP request with that status."""
 
-    daemon_threads = True
-
     def __init__(self, port, refusal=None):
-        super().__init__(("127.0.0.1", 0), _Forwarder)
+        super().__init__(_Forwarder)
         self.port, self.refusal, self.clients = port, refusal, 0
         self.address = f"127.0.0.1:{self.server_address[1]}"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self.shutdown()
-        self.server_close()
 
     def handle_error(self, request, client_address):
         pass  # A client that has given up.

@@ -193,8 +193,8 @@ class RowPairing:
                         costs[row][column] += penalty
             for key in wanted:
                 self._partners.pop(key, None)
-            for row, column in zip(*linear_sum_assignment(costs), strict=True):
-                self._partners[wanted[row]] = found[column]
+            for wanted_at, found_at in zip(*linear_sum_assignment(costs), strict=True):
+                self._partners[wanted[wanted_at]] = found[found_at]
 
     def _distances(self, table: str, wanted: list[RowKey], found: list[RowKey]) -> list[list[float]]:
         """Return how many cells differ between each expected row and each actual one."""

@@ -5,7 +5,6 @@ SQLite parses the schema anew for each copy, so it holds the tables and no more.
 
 import json
 import sqlite3
-from collections import OrderedDict
 from contextlib import closing
 from functools import cache
 
@@ -13,12 +12,14 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.schema import CreateIndex, CreateTable
 
 from thinkingbox.base.errors import AuthoringError
+from thinkingbox.base.lru_cache import LruCache
 from thinkingbox.base.records.serialization import Json, Rows
 from thinkingbox.base.records.task import Setting
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.domain.sandbox.tables import sql_table
 
-_KEPT_IMAGES = 32
+_of_settings: LruCache[tuple[Sandbox, str], bytes] = LruCache(32)
+_of_tasks: LruCache[tuple[Sandbox, str], bytes] = LruCache(32)
 
 
 @cache
@@ -58,21 +59,11 @@ def _with_rows(image: bytes, rows: Rows) -> bytes:
         return database.serialize()
 
 
-class _Recent(OrderedDict[tuple[Sandbox, str], bytes]):
-    def keep(self, key: tuple[Sandbox, str], image: bytes) -> bytes:
-        self[key] = image
-        if len(self) > _KEPT_IMAGES:
-            self.popitem(last=False)
-        return image
-
-
-_bases, _starts = _Recent(), _Recent()
-
-
 def starting_image(sandbox: Sandbox, setting: Setting, rows: Rows, key: str) -> bytes:
-    """`key` must change whenever the setting or the rows do."""
-    if image := _starts.get((sandbox, key)):
-        return image
-    shared = sandbox, setting.hash
-    base = _bases.get(shared) or _bases.keep(shared, _with_rows(_empty(sandbox), setting.rows))
-    return _starts.keep((sandbox, key), _with_rows(base, rows))
+    """Return the database with the setting's rows and a task's own. It is cached under `key`, which must identify both."""
+
+    def build() -> bytes:
+        shared = _of_settings.get_or_create((sandbox, setting.hash), lambda: _with_rows(_empty(sandbox), setting.rows))
+        return _with_rows(shared, rows)
+
+    return _of_tasks.get_or_create((sandbox, key), build)

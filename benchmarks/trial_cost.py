@@ -42,6 +42,7 @@ from thinkingbox.episode.mcp.sdk_versions import connect, make_server
 from thinkingbox.models.streaming.negotiation import Form
 from thinkingbox.models.wire.openai_chat import ChatCompletions
 from thinkingbox.runner.execute.driver import drive
+from thinkingbox.runner.execution import Execution
 from thinkingbox.runner.plan.build_plan import add_tasks, default_plan, revised
 
 MOST_TIMES_THE_FLOOR = 1.3
@@ -58,7 +59,7 @@ async def ours(plan: Plan, tasks: list[Task]) -> tuple[float, list[Trial]]:
     with tempfile.TemporaryDirectory() as folder, RunStore.create(Path(folder), plan) as store:
         add_tasks(store, tasks)
         began = clock()
-        await drive(store, 1, lambda *_: None, on_flight=lambda _: None)
+        await drive(store, Execution(), lambda *_: None, on_flight=lambda _: None)
         return time.process_time() - began, list(store.trials(events=True))
 
 

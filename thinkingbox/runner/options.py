@@ -65,8 +65,6 @@ class Options(TypedDict, total=False):
     resume: Path | str
 
 
-LOCAL = "local"
-"""The scheduler that a run starts for itself."""
 NAMING_AN_AGENT = frozenset({"model", "agent_command", "agent_image"})
 AgentOption = str | Callable[[Any], Any] | None
 """A baseline's name, `module:function`, or the function itself."""

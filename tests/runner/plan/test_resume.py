@@ -95,7 +95,7 @@ def test_a_run_that_was_stopped_while_its_tasks_were_built_goes_on(cli, monkeypa
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("thinkingbox.runner.run.load_tasks", interrupted)
+        patch.setattr("thinkingbox.runner.stages.load_tasks", interrupted)
         assert "thinkingbox eval --resume run" in cli(*KIOSK, "-k", 1, "-o", "run", status=130).err
     assert cli("report", "run", "--json").json["complete"] is False
     assert cli("eval", "--resume", "run", "--json").json["tasks"] == 6

@@ -91,7 +91,8 @@ def test_training_takes_them(side):
 def test_a_resumed_run_keeps_a_roles_settings_and_refuses_others(cli, run, endpoint, side, role):
     run(*endpoint.flags, *side.flags_as(role), f"--{role}-setting", "temperature=0.3")
     refusal = cli("eval", "--resume", "run", f"--{role}-setting", "temperature=1", status=2).err
-    assert f"the {role}'s setting temperature was 0.3, and is now 1." in refusal
+    label = {"user": "user model", "judge": "judge"}[role]
+    assert f"the {label}'s setting temperature was 0.3, and is now 1." in refusal
     cli("eval", "--resume", "run", "-k", 2)
     cli("eval", "--resume", "run", "-k", 3, f"--{role}-setting", "temperature=0.3")
     assert {request["temperature"] for request in side.requests} == {0.3}

@@ -1,25 +1,41 @@
-"""What a run sets out to do."""
+"""The plan of a run: its tasks, agent, user, judge and limits. It is stored with the run, so its fields are a format."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import PositiveInt
 
-from thinkingbox.base.records.conventions import Conventions, ModelConventions
+from thinkingbox.base.records.conventions import Conventions, ModelConventions, UserPrompt
 from thinkingbox.base.records.dual_control import Control
 from thinkingbox.base.records.serialization import Json, Record, canonical, leaves
 from thinkingbox.base.records.usage import Role
 
 Isolation = Literal["memory", "process", "docker"]
+ScorePart = Literal["tasks", "agent", "user", "judge", "limits"]
+
+
+@dataclass(frozen=True)
+class ShapesScore:
+    """Marks a field whose value changes what a run measures. `plan_differences` compares plans by these marks."""
+
+    label: str
+    """What messages call the field. `{owner}` stands for the label of the field that holds this record."""
+    part: ScorePart | None = None
+    """What the field describes. The fields of a nested record take the part of the field that holds it."""
+    key: Callable[[Any], object] | None = None
+    """Returns what to compare, where that is not the whole value."""
 
 
 class Limits(Record):
-    max_steps: int = 200
-    """Tool calls and messages together. A reference solution takes under 70."""
-    timeout: float | None = None
+    """The limits of one trial. None means no limit."""
+
+    max_steps: Annotated[int, ShapesScore("--max-steps")] = 200
+    """The most tool calls and messages together. A reference solution takes under 70."""
+    timeout: Annotated[float | None, ShapesScore("--timeout")] = None
     """Seconds of the agent's own time."""
-    max_trial_cost: float | None = None
+    max_trial_cost: Annotated[float | None, ShapesScore("--max-trial-cost")] = None
     """US dollars that the agent's model may spend."""
 
 
@@ -33,26 +49,26 @@ class Price(Record):
 
 
 class ModelSpec(Record):
-    """Enough to reach a model from another process. It never holds a key."""
+    """All that another process needs to reach a model, except the API key, which is never stored."""
 
-    name: str
-    settings: Json = {}
+    name: Annotated[str, ShapesScore("{owner}")]
+    settings: Annotated[Json, ShapesScore("{owner}'s setting")] = {}
     """Fields of every request, in the provider's own spelling."""
     base_url: str | None = None
     price: Price | None = None
-    """In place of the published one."""
+    """A price that replaces the published one."""
     headers: dict[str, str] = {}
     """Extra headers. A value names the variable that holds it, such as `Bearer $GATEWAY_TOKEN`."""
     defaults: list[str] = []
-    """The paths of the settings that the harness or the suite chose, such as `thinking.display`. The user chose the rest."""
+    """The paths of the settings that the harness or the suite chose, such as `thinking.display`."""
     conventions: ModelConventions = ModelConventions()
-    """How an outside benchmark's own harness speaks to a model in this role."""
+    """How an external benchmark's harness speaks to a model in this role."""
     as_served: bool = False
-    """A small context window or a missing tool parser fails trials, and does not stop the run."""
+    """Whether a small context window or a missing tool parser fails trials instead of stopping the run."""
 
     @property
     def scored_settings(self) -> Json:
-        """The settings that can shape a score, which are all but those on how an answer travels."""
+        """The settings that can shape a score: all but those that control streaming."""
         return {name: value for name, value in self.settings.items() if name not in ("stream", "stream_options")}
 
     def setting_unlike(self, other: "ModelSpec") -> tuple[str, str, str] | None:
@@ -67,26 +83,32 @@ class ModelSpec(Record):
         return path, here, there
 
 
+AgentKind = Literal["baseline", "model", "function", "command", "image", "player", "experiment"]
+
+
 class AgentSpec(ModelSpec):
-    kind: Literal["baseline", "model", "function", "command", "image", "player", "experiment"]
+    """The agent under test. The fields that it takes from `ModelSpec`, except `name`, apply only to a model."""
+
+    kind: Annotated[AgentKind, ShapesScore("the kind of agent")]
     directory: str | None = None
-    """Where a function is looked for, or a command is run."""
-    version: str | None = None
-    """A digest of a function's or a command's program and of the user's own code that it uses; or an image's id."""
-    model: ModelSpec | None = None
-    """The one that an image may reach."""
-    say_stdout: bool = False
-    """A program's stdout is its last message even if it has used `message_user`."""
+    """The folder in which a function is looked for, or a command is run."""
+    version: Annotated[str | None, ShapesScore("the digest of the agent's code")] = None
+    """A digest of a function or command and of the local code that it uses, or an image's id."""
+    model: Annotated[ModelSpec | None, ShapesScore("the image's model", key=lambda model: model and model.name)] = None
+    """The model that an image may reach."""
+    say_stdout: Annotated[bool, ShapesScore("--say-stdout")] = False
+    """Whether a program's stdout counts as its last message even if it has used `message_user`."""
     confined: bool = False
-    """The answers were hidden from this command in every trial. A worker that cannot hide them takes no trial."""
+    """Whether the answers were hidden from this command in every trial. A worker that cannot hide them is refused."""
 
     @property
     def full_name(self) -> str:
-        """One image is another agent with each model."""
+        """The name, with an image's model, since each model makes the image a different agent."""
         return f"{self.name} with {self.model.name}" if self.model else self.name
 
     @property
     def label(self) -> str:
+        """The name as reports show it, with a note on the kind of agent."""
         notes = {
             "baseline": " (scripted baseline, not a model)",
             "player": " (through `play` or `serve`)",
@@ -97,13 +119,48 @@ class AgentSpec(ModelSpec):
 
     @property
     def is_custom(self) -> bool:
-        """The agent is somebody's own code, so what it spends cannot be seen."""
+        """Whether this is a custom agent, whose spending the harness cannot see."""
         return self.kind in ("function", "command", "image", "player")
 
     @property
     def is_unconfined(self) -> bool:
-        """The agent could have read the answers. A model and an image see nothing of the machine."""
+        """Whether the agent could have read the answers. A model and an image see nothing of the machine."""
         return self.kind in ("function", "player") or (self.kind == "command" and not self.confined)
+
+
+@dataclass(frozen=True)
+class UserSpec:
+    """Who plays the user. `Plan.user_spec` derives this from the stored fields, and `make_user` makes the user."""
+
+    model: ModelSpec | None
+    """The model that plays the user, or None for the scripted user."""
+    persona: str | None
+    """A model user's manner of writing, or `mixed` for each in turn."""
+    solo: bool
+    """Whether the agent holds the user's tools too."""
+    prompt: UserPrompt | None
+    """An external benchmark's prompt for a model user, which replaces ours."""
+
+    @property
+    def is_scripted(self) -> bool:
+        return self.model is None
+
+    @property
+    def control(self) -> Control:
+        if self.solo:
+            return "solo"
+        return "guided" if self.is_scripted else "user"
+
+    @property
+    def holds_tools(self) -> bool:
+        """Whether the user calls the user's tools unaided, as only a model can."""
+        return self.control == "user"
+
+    @property
+    def label(self) -> str:
+        """The user as reports name it, such as `scripted` or `openai/NAME (novice), with --solo`."""
+        name = f"{self.model.name} ({self.persona})" if self.model else "scripted"
+        return f"{name}, with --solo" if self.solo else name
 
 
 class Arm(Record):
@@ -115,69 +172,76 @@ class Arm(Record):
 
 
 class Plan(Record):
-    suite: str
+    """Everything that decides which trials a run has, and how each is run."""
+
+    suite: Annotated[str, ShapesScore("the suite", "tasks")]
     suite_version: str | None = None
-    """Of the suite's manifest. None if some of the tasks are not in it."""
+    """The version of the suite's manifest, or None if some of the tasks are not in it."""
     suite_name: str | None = None
-    """Of a suite that brings its own tools: one in a folder, or another benchmark. `suite` is then its place."""
+    """The name of a folder suite or an external benchmark, which bring their own tools. `suite` is then its location."""
     departures: list[str] = []
-    """Where the run is not as that benchmark's own harness would make it."""
+    """The ways in which this run differs from a run of an external benchmark's own harness."""
     conventions: Conventions = Conventions()
-    """Of that benchmark's own harness, as they were when the run began."""
-    tasks: list[str] = []
-    """The ids that were selected. The store holds each task once it has been built."""
+    """The conventions of an external benchmark's harness, as they were when the run began."""
+    tasks: Annotated[list[str], ShapesScore("the choice of tasks", "tasks", key=lambda ids: " ".join(sorted(ids)))] = []
+    """The ids of the selected tasks. The store holds each task once it has been built."""
     positions: dict[str, str] = {}
-    """For tasks that no manifest numbers, the id that each number such as `shop-001` stood for when the run was made."""
-    fresh: str | None = None
+    """The id that each number, such as `shop-001`, stood for when the run began, in a suite with no manifest."""
+    fresh: Annotated[str | None, ShapesScore("the --fresh seed", "tasks")] = None
     """The seed of the private twins, if the run used them."""
     trials: PositiveInt
-    seed: int
-    agent: AgentSpec
+    seed: Annotated[int, ShapesScore("--seed", "tasks")]
+    agent: Annotated[AgentSpec, ShapesScore("the agent", "agent")]
     by_default: bool = False
-    """No agent was named, so the default baseline ran."""
-    system_prompt: str = ""
-    """Added to each task's instructions."""
+    """Whether the default baseline ran because no agent was named."""
+    system_prompt: Annotated[str, ShapesScore("the system prompt", "agent")] = ""
+    """Text that is added to each task's instructions."""
     arms: list[Arm] = []
-    """An experiment has one for every combination of levels, and each trial runs one in place of `agent`."""
-    user: ModelSpec | None = None
-    """None for the scripted user."""
-    persona: str | None = None
-    solo: bool = False
-    """The agent holds the user's tools too."""
-    judge: ModelSpec | None = None
-    limits: Limits
+    """An experiment's arms, one for each combination of levels. Each trial runs one of them in place of `agent`."""
+    user: Annotated[ModelSpec | None, ShapesScore("the user model", "user")] = None
+    """The stored form of `user_spec`, together with `persona` and `solo`."""
+    persona: Annotated[str | None, ShapesScore("the persona", "user")] = None
+    solo: Annotated[bool, ShapesScore("--solo", "user")] = False
+    judge: Annotated[ModelSpec | None, ShapesScore("the judge", "judge")] = None
+    limits: Annotated[Limits, ShapesScore("the limits", "limits")]
     stop_on_fail: bool = False
     budget: float | None = None
-    """US dollars for the whole run, over all its resumptions."""
+    """US dollars for the whole run, however often it is resumed."""
     concurrency: PositiveInt = 16
     isolation: Isolation = "memory"
-    """Of the latest start. It has no part in a verdict."""
+    """The isolation at the latest start or resumption. It has no part in a verdict."""
     folder: str | None = None
-    """Where the run was at its latest start, so that every worker can hide it from a command."""
+    """The run's folder at its latest start or resumption, so that every worker can hide it from a command."""
     max_retries: int = 5
     created: datetime
     version: str
-    """Of thinkingbox."""
+    """The version of thinkingbox that began the run."""
     fingerprint: dict[str, str] = {}
     """A digest of each thing that shapes a score. Two runs measure the same thing only if these agree."""
     regraded: str | None = None
     """The version of thinkingbox that graded the calls again, if one did."""
 
     @property
+    def user_spec(self) -> UserSpec:
+        return UserSpec(self.user, self.persona, self.solo, self.conventions.user_prompt)
+
+    @property
     def control(self) -> Control:
-        return "solo" if self.solo else "user" if self.user else "guided"
+        return self.user_spec.control
 
     @property
     def factors(self) -> dict[str, list[str]]:
+        """The levels of each of an experiment's factors."""
         names = self.arms[0].levels if self.arms else {}
         return {name: list(dict.fromkeys(arm.levels[name] for arm in self.arms)) for name in names}
 
     @property
     def by_arm(self) -> list["Plan"]:
-        """The plan of a run of each arm alone. Any other run is its own one arm."""
+        """One plan for each arm of an experiment, as if that arm ran alone. Any other plan gives only itself."""
         return [self.under(arm.levels) for arm in self.arms] or [self]
 
     def under(self, levels: Mapping[str, str]) -> "Plan":
+        """Return the plan of the arm with these levels, or this plan if it has no such arm."""
         for arm in self.arms:
             if arm.levels == levels:
                 return self.model_copy(update={"agent": arm.agent, "system_prompt": arm.system_prompt, "arms": []})
@@ -200,5 +264,7 @@ class Plan(Record):
 
     @property
     def models(self) -> dict[Role, ModelSpec]:
-        specs: dict[Role, ModelSpec | None] = {"agent": self.agent, "user": self.user, "judge": self.judge}
-        return {role: spec for role, spec in specs.items() if spec and (role != "agent" or self.agent.kind == "model")}
+        """The model of each role that the harness itself calls."""
+        agent = self.agent if self.agent.kind == "model" else None
+        specs: dict[Role, ModelSpec | None] = {"agent": agent, "user": self.user, "judge": self.judge}
+        return {role: spec for role, spec in specs.items() if spec}

@@ -25,7 +25,7 @@ from thinkingbox.domain.generation.manifest import manifest_of
 from thinkingbox.episode.backends.isolated.modes import prepared
 from thinkingbox.runner.execute.trial import Job, open_runner
 from thinkingbox.runner.execute.workers import DriverLink, News, Order
-from thinkingbox.runner.plan.participants import recast
+from thinkingbox.runner.plan.participants import refresh_participants
 from thinkingbox.suites.installed.catalog import CORE
 from thinkingbox.suites.loading import load_task, reopen
 
@@ -145,7 +145,7 @@ def _as_found_here(plan: Plan) -> Plan:
         agent = arm.agent
         if agent.directory and not Path(agent.directory).is_dir():
             agent = agent.model_copy(update={"directory": str(Path.cwd())})
-        here = recast(arm.model_copy(update={"agent": agent}), None, {}).agent
+        here = refresh_participants(arm.model_copy(update={"agent": agent})).agent
         if here.version != agent.version:
             raise InputError(f"Its copy of the agent {agent.name} is not the driver's.")
         return here

@@ -1,6 +1,7 @@
 """Keeps a number of trials in flight until the plan is done. It alone writes the store."""
 
 import asyncio
+import math
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -15,6 +16,7 @@ from thinkingbox.runner.execute.progress import SECONDS_BETWEEN_LOOKS, FlightWat
 from thinkingbox.runner.execute.provisional_results import take_up_provisional
 from thinkingbox.runner.execute.trial import Job, OpenTab, Pool, Runner, stored_runner
 from thinkingbox.runner.execute.workers import process_runners
+from thinkingbox.runner.execution import Execution
 
 MOST_ATTEMPTS = 3
 MOST_ERRORS_IN_A_ROW = 20
@@ -32,33 +34,26 @@ OnFlight = Callable[[str], object]
 """Takes a few words on the trials in flight, about once a second."""
 
 
-async def drive(
-    store: RunStore,
-    workers: int,
-    on_trial: OnTrial,
-    function: Function | None = None,
-    scheduler: str | None = None,
-    on_flight: OnFlight | None = None,
-) -> str | None:
-    """Return why the run ended early, if it did. `function` is an agent that exists only in this process."""
+async def drive(store: RunStore, execution: Execution, on_trial: OnTrial, on_flight: OnFlight) -> str | None:
+    """Run the trials that the store still needs. Return why the run ended early, if it did."""
     cut_short = take_up_provisional(store)
     plan, backlog, ledger = store.plan, Backlog(store), Ledger(store, failures_cut_short=cut_short)
     if not (slots := min(plan.concurrency, backlog.lanes)):
         return None
-    if scheduler:
+    workers = min(execution.workers, slots)
+    if execution.scheduler:
         from thinkingbox.runner.dask.driver import cluster_pool
 
-        opening = cluster_pool(store, scheduler, min(workers, slots), ledger.open_tab)
+        opening = cluster_pool(store, execution.scheduler, workers, ledger.open_tab)
     else:
-        workers = min(1 if function else workers, slots, -(-len(backlog) // _TRIALS_WORTH_A_WORKER))
-        opening = _local_pool(store, workers, ledger.open_tab, function)
-    reporting = asyncio.create_task(_report_flight(ledger, on_flight)) if on_flight else None
+        workers = 1 if execution.function else min(workers, math.ceil(len(backlog) / _TRIALS_WORTH_A_WORKER))
+        opening = _local_pool(store, workers, ledger.open_tab, execution.function)
+    reporting = asyncio.create_task(_report_flight(ledger, on_flight))
     try:
         async with opening as pool:
             return await _Driver(ledger, backlog, pool, plan.stop_on_fail, on_trial).run(slots)
     finally:
-        if reporting:
-            reporting.cancel()
+        reporting.cancel()
         ledger.write()
 
 

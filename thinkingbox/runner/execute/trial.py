@@ -26,10 +26,7 @@ from thinkingbox.episode.backends.interface import OpenBackend
 from thinkingbox.episode.backends.isolated.modes import open_isolation
 from thinkingbox.episode.clocks import shielded_from_lag
 from thinkingbox.episode.episode import Episode
-from thinkingbox.episode.users.directed_user import model_user
-from thinkingbox.episode.users.interface import User
 from thinkingbox.episode.users.personas import persona_for
-from thinkingbox.episode.users.prompted_user import PromptedUser, Transcript
 from thinkingbox.grading.judge import judge
 from thinkingbox.grading.signals import observed
 from thinkingbox.grading.verdict import grade
@@ -38,6 +35,7 @@ from thinkingbox.models.model import Model
 from thinkingbox.runner.execute.answer_files import Answers
 from thinkingbox.runner.execute.provisional_results import CUT_SHORT, AttemptWatch
 from thinkingbox.runner.experiment.assignment import levels_for
+from thinkingbox.runner.user_factory import make_user
 from thinkingbox.suites.loading import reopen
 
 
@@ -79,8 +77,9 @@ class Participants:
 
 async def run_trial(task: Task, job: Job, cast: Participants, plan: Plan, meter: TrialUsageMeter) -> Trial:
     began, context = time.monotonic(), AgentContext(Random(f"{plan.seed}/{job.task}/{job.trial}"), meter)
-    persona = plan.persona and persona_for(plan.persona, job.task, job.trial)
-    user = _user(task, plan, cast.user, persona, meter, lambda: episode.events) if cast.user and persona else None
+    user_spec = plan.user_spec
+    persona = persona_for(user_spec.persona, job.task, job.trial) if user_spec.persona else None
+    user = make_user(user_spec, task, cast.user, persona, meter, lambda: episode.events)
     facts: dict[str, Any] = {"persona": persona, **job._asdict()}
     levels = levels_for(plan, job.task, job.trial)
     arm = plan.under(levels)
@@ -99,7 +98,7 @@ async def run_trial(task: Task, job: Job, cast: Participants, plan: Plan, meter:
         backend=cast.backend,
         user=user,
         system_prompt=arm.system_prompt,
-        control=plan.control,
+        control=user_spec.control,
         # A baseline does the same in every attempt, so a second chance is nothing to it.
         after_call=None if arm.agent.kind == "baseline" else AttemptWatch(task, record_provisional).after_call,
     )
@@ -123,12 +122,6 @@ async def run_trial(task: Task, job: Job, cast: Participants, plan: Plan, meter:
             return _cut_short(task, episode.events, ending, answered_by=in_order(meter.responders), **facts)
     facts |= {"warnings": sorted(meter.warnings | episode.warnings), "answered_by": in_order(meter.responders)}
     return observed(task, episode.events, verdict, output=context.output, **facts)
-
-
-def _user(task: Task, plan: Plan, model: Model, persona: str, meter: UsageMeter, transcript: Transcript) -> User:
-    if prompt := plan.conventions.user_prompt:
-        return PromptedUser(task.brief, prompt, model, persona, meter, transcript)
-    return model_user(task, plan.control, model, persona, meter)
 
 
 def _ending(reason: StopReason, detail: str) -> Event:

@@ -1,8 +1,12 @@
-"""A digest of each thing that shapes a score."""
+"""A run's fingerprint: a digest of each thing that shapes its score.
+
+Stored runs are compared by these digests, so what goes into each, and in what order, is a released format. A test holds
+the fingerprint to the fields that the plan marks `ShapesScore`.
+"""
 
 from thinkingbox.base import plugins
 from thinkingbox.base.languages import Phrases
-from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.plan import Plan, UserSpec
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.records.task import Setting
 from thinkingbox.base.store.run_store import RunStore
@@ -13,29 +17,17 @@ from thinkingbox.episode.users.personas import PERSONAS
 
 
 def fingerprint(store: RunStore) -> dict[str, str]:
-    plan, entries = store.plan, store.entries()
-    user = plan.user
+    plan = store.plan
+    entries = store.entries()
     settings = [store.setting(name) for name in sorted({entry.setting for entry in entries})]
-    tools = dict(sorted((setting.sandbox, tools_hash(setting)) for setting in settings))
-    prompt = directed_user.PROMPT if any(setting.closing for setting in settings) else model_user.PROMPT
     languages = list(dict.fromkeys(setting.phrases for setting in settings))
-    dual = [setting for setting in settings if setting.user_tools]
-    script = ["scripted", *(phrases.standing_reply for phrases in languages)]
-    player = [user.name, user.scored_settings, plan.persona, prompt, PERSONAS] if user else script
-    controls = [plan.control, *[model_user.WITH_TOOLS] * (plan.control == "user")] * bool(dual)
-    guidance = [setting.phrases.guidance[plan.control] for setting in dual]
+    tools = dict(sorted((setting.sandbox, tools_hash(setting)) for setting in settings))
     parts = {
         "tasks": sorted(entry.hash for entry in entries),
         "policy": [rule.plain() for setting in settings for rule in setting.policy],
         "tools": [*(end_conversation(phrases).plain() for phrases in languages), *tools.values()],
-        "prompts": [
-            *map(_wording, languages),
-            *(arm.system_prompt for arm in plan.by_arm),
-            *(setting.role for setting in settings),
-            *guidance,
-            *filter(None, [plan.conventions.plain()]),
-        ],
-        "user": [*player, *controls, MOST_IDLE_MESSAGES, MOST_USER_TURNS],
+        "prompts": _prompts(plan, settings, languages),
+        "user": _user(plan.user_spec, settings, languages),
         "limits": plan.limits.plain(),
         "agent": [part for arm in plan.by_arm for part in _agent(arm)],
     }
@@ -50,15 +42,46 @@ def tools_hash(setting: Setting) -> str:
     return str(plugins.load("sandbox", setting.sandbox).tools_hash)
 
 
+def _prompts(plan: Plan, settings: list[Setting], languages: list[Phrases]) -> list[object]:
+    parts: list[object] = [
+        *map(_wording, languages),
+        *(arm.system_prompt for arm in plan.by_arm),
+        *(setting.role for setting in settings),
+        *(setting.phrases.guidance[plan.control] for setting in settings if setting.user_tools),
+    ]
+    if conventions := plan.conventions.plain():
+        parts.append(conventions)
+    return parts
+
+
 def _wording(phrases: Phrases) -> dict[str, object]:
-    """Every fixed phrase and error, but for two that count only in a run that hears them."""
+    """Return every fixed phrase and error, except the two that count only in a run that uses them."""
     apart = ("guidance", "standing_reply")
     named = {name: getattr(phrases, name) for name in dir(phrases) if not name.startswith("_") and name not in apart}
     return {name: words for name, words in named.items() if not callable(words)}
 
 
+def _user(user: UserSpec, settings: list[Setting], languages: list[Phrases]) -> list[object]:
+    parts: list[object]
+    if user.model:
+        prompt = directed_user.PROMPT if any(setting.closing for setting in settings) else model_user.PROMPT
+        parts = [user.model.name, user.model.scored_settings, user.persona, prompt, PERSONAS]
+    else:
+        parts = ["scripted", *(phrases.standing_reply for phrases in languages)]
+    if any(setting.user_tools for setting in settings):
+        parts.append(user.control)
+        if user.holds_tools:
+            parts.append(model_user.WITH_TOOLS)
+    return [*parts, MOST_IDLE_MESSAGES, MOST_USER_TURNS]
+
+
 def _agent(plan: Plan) -> list[object]:
     agent = plan.agent
-    more = [plan.seed, plan.version] if agent.kind == "baseline" else [agent.model.name] if agent.model else []
-    flags = ["say_stdout"] if agent.say_stdout else []
-    return [agent.name, agent.scored_settings, agent.version, *more, *flags]
+    parts: list[object] = [agent.name, agent.scored_settings, agent.version]
+    if agent.kind == "baseline":
+        parts += [plan.seed, plan.version]
+    elif agent.model:
+        parts.append(agent.model.name)
+    if agent.say_stdout:
+        parts.append("say_stdout")
+    return parts

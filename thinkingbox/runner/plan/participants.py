@@ -69,6 +69,11 @@ def recast(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     return plan
 
 
+def refresh_participants(plan: Plan) -> Plan:
+    """Check each participant's key on this machine, and return the plan with the digest of the agent's code here."""
+    return recast(plan, None, {})
+
+
 def _is_confined(options: Options, *, has_seed: bool) -> bool:
     """A command is confined wherever the system allows it, unless the options say otherwise."""
     if options.get("confine") is False:

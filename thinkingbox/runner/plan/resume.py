@@ -1,13 +1,12 @@
 """Goes on with a stored run, if it would still measure the same thing."""
 
-from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from thinkingbox.agents.confinement.launcher import why_not_confinable
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import AgentSpec, Plan
+from thinkingbox.base.records.plan_differences import score_differences, short_text
 from thinkingbox.base.store.run_store import RunStore, plan_in
 from thinkingbox.runner.budget.ledger import spent_so_far
 from thinkingbox.runner.options import AgentOption, Options
@@ -15,24 +14,6 @@ from thinkingbox.runner.plan.build_plan import revised, suite_version
 from thinkingbox.runner.plan.fingerprint import fingerprint
 from thinkingbox.runner.plan.provenance import claim, has_suite_code, require_named, shell_word
 from thinkingbox.suites.loading import is_dataset, is_installed, load_tasks, pinned, reopen
-
-_FIXED: dict[str, Callable[[Plan], Any]] = {
-    "the agent": lambda plan: plan.agent.name,
-    "the kind of agent": lambda plan: plan.agent.kind,
-    "the image's model": lambda plan: plan.agent.model and plan.agent.model.name,
-    "the digest of the agent's code": lambda plan: plan.agent.version,
-    "--say-stdout": lambda plan: plan.agent.say_stdout,
-    "the system prompt": lambda plan: plan.system_prompt,
-    "the user model": lambda plan: plan.user and plan.user.name,
-    "the persona": lambda plan: plan.persona,
-    "--solo": lambda plan: plan.solo,
-    "the suite": lambda plan: plan.suite,
-    "the choice of tasks": lambda plan: " ".join(sorted(plan.tasks)),
-    "--seed": lambda plan: plan.seed,
-    "--max-steps": lambda plan: plan.limits.max_steps,
-    "--timeout": lambda plan: plan.limits.timeout,
-    "--max-trial-cost": lambda plan: plan.limits.max_trial_cost,
-}
 
 
 def require_this_release(folder: Path) -> None:
@@ -84,30 +65,31 @@ def resumed(store: RunStore, agent: AgentOption, options: Options, redrawn: Plan
     else:
         plan = _with_arms_checked(revised(stored, agent, options))
     if list(plan.factors.items()) != list(stored.factors.items()):
-        raise InputError(f"{refusal}: its factors were {_short(stored.factors)}, and are now {_short(plan.factors)}.")
+        raise InputError(
+            f"{refusal}: its factors were {short_text(stored.factors)}, and are now {short_text(plan.factors)}."
+        )
     if plan.arms and plan.stop_on_fail:
         raise InputError(f"{refusal} with --stop-on-fail: an experiment needs every trial.")
     if plan.trials < stored.trials:
         raise InputError(f"{refusal} with {plan.trials} trials: it has {stored.trials}, and that can only be raised.")
-    if plan.fresh != stored.fresh:
-        raise InputError(f"{refusal}: it has another --fresh seed, or none.")
-    if stored.judge and plan.judge and stored.judge.name != plan.judge.name:
-        raise InputError(f"{refusal}: the judge was {stored.judge.name!r}, and is now {plan.judge.name!r}.")
+    for then, now in [(stored, plan), *zip(stored.by_arm, plan.by_arm, strict=True)]:
+        _require_same_score(then, now, refusal)
     if plan.budget is not None:
         spent_so_far(store)  # Refuses a budget that could not be kept.
-    for then, now in [(stored, plan), *zip(stored.by_arm, plan.by_arm, strict=True)]:
-        for what, read in _FIXED.items():
-            if read(now) != read(then):
-                raise InputError(f"{refusal}: {what} was {_short(read(then))}, and is now {_short(read(now))}.")
-        for role, model in then.models.items():
-            if unlike := model.setting_unlike(now.models.get(role, model)):
-                path, was, is_now = unlike
-                raise InputError(f"{refusal}: the {role}'s setting {path} was {was}, and is now {is_now}.")
     if changed := _changed_since(store, stored):
         used = f"thinkingbox {stored.version}{' and the dataset' * is_dataset(stored.suite)}"
         used += " and the suite" * bool(stored.suite_name)
         raise InputError(f"{refusal}: {changed} changed since it began. Use {used} as it was then.")
     return claim(store.folder, _with_confinement_kept(plan, stored, options, refusal))
+
+
+def _require_same_score(then: Plan, now: Plan, refusal: str) -> None:
+    for difference in score_differences(then, now):
+        if difference.field == "judge":  # A run without a judge may be given one, which then judges the stored trials.
+            continue
+        if difference.field == "fresh":  # The seed is a secret, so it is not shown.
+            raise InputError(f"{refusal}: it has another --fresh seed, or none.")
+        raise InputError(f"{refusal}: {difference.label} was {difference.a}, and is now {difference.b}.")
 
 
 def _with_suite_at(stored: Plan, named: str | Path, refusal: str) -> Plan:
@@ -116,7 +98,9 @@ def _with_suite_at(stored: Plan, named: str | Path, refusal: str) -> Plan:
         return stored
     place = pinned(named)
     if place["suite_name"] is None or place["suite_name"] != stored.suite_name:
-        raise InputError(f"{refusal}: the suite was {_short(stored.suite)}, and is now {_short(place['suite'])}.")
+        raise InputError(
+            f"{refusal}: the suite was {short_text(stored.suite)}, and is now {short_text(place['suite'])}."
+        )
     return stored.model_copy(update=place)
 
 
@@ -154,8 +138,3 @@ def _changed_since(store: RunStore, plan: Plan) -> str | None:
                 return f"the task {entry.id}"
     now = fingerprint(store)
     return next((f"the {part}" for part, then in plan.fingerprint.items() if now.get(part) != then), None)
-
-
-def _short(value: Any) -> str:
-    text = repr(value) if value or value == 0 else "none"
-    return text if len(text) <= 120 else f"{text[:120]}..."

@@ -49,7 +49,7 @@ def estimate(plan: Plan, sample: Sequence[Rehearsal], answer_tokens: Mapping[Rol
         prefix = len(rehearsal.instructions(plan)) + len(json.dumps([tool.plain() for tool in rehearsal.tools]))
         for role, spec in plan.models.items():
             least = answer_tokens.get(role, 0)
-            for request in _requests(role, task, prefix, events, plan.control == "user"):
+            for request in _requests(role, task, prefix, events, plan.user_spec.holds_tools):
                 usage[role] += _priced(spec, request, least, cache=True)
                 uncached.append(_priced(spec, request, least, cache=False))
     scale, unknown = len(plan.tasks) * plan.trials / len(sample), plan.agent.is_custom

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 from thinkingbox.agents.setup_diagnoses import offering_as_served
+from thinkingbox.base.async_bridge import blocking
 from thinkingbox.base.errors import InputError, SetupError
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
@@ -24,7 +25,36 @@ from thinkingbox.runner.preflight.probes.first_request import explaining_refusal
 from thinkingbox.runner.preflight.probes.probe import Probe
 from thinkingbox.runner.preflight.probes.roles import greet_judge, greet_user, no_room_to_start
 from thinkingbox.runner.preflight.probes.tool_use import check_tool_use
-from thinkingbox.runner.preflight.prompt_sizes import Rehearsal
+from thinkingbox.runner.preflight.prompt_sizes import Rehearsal, survey
+from thinkingbox.suites.loading import load_task
+
+_QUICK_TO_BUILD = 10
+"""With more tasks than this to build, the first trial is too far off to be the first check of a key."""
+_WORTH_CHECKING = 200
+"""With this many trials, the tool parser and the context window are checked first, however few the tasks are."""
+
+
+def check_models(store: RunStore, unbuilt: list[str]) -> None:
+    """Check the run's models before the `unbuilt` tasks are built, unless the first trial would do so soon enough."""
+    plan = store.plan
+    is_large = len(unbuilt) > _QUICK_TO_BUILD or len(unbuilt) * plan.trials >= _WORTH_CHECKING
+    arms = {arm.agent.model_dump_json(): arm for arm in plan.by_arm if "agent" in arm.models}
+    if arms and (is_large or plan.arms):
+        sample = survey(plan, 1, thorough=False).sample if is_large else None
+        for arm in arms.values():
+            check_roles(store, arm, ["agent"], unbuilt[0], sample)
+    # Few tasks have rubrics, so a wrong judge might not show for hours.
+    others: list[Role] = [role for role in plan.models if role == "judge" or (role == "user" and is_large)]
+    if others:
+        check_roles(store, plan, others, unbuilt[0])
+
+
+def check_roles(
+    store: RunStore, plan: Plan, roles: list[Role], task_id: str, sample: Sequence[Rehearsal] | None = None
+) -> None:
+    """Probe the models of these roles with one task, within the run's budget."""
+    task = load_task(task_id, fresh=plan.fresh, suite=plan.suite)
+    blocking(within_budget(store, plan, partial(probe, plan, roles, task, sample=sample)))
 
 
 async def probe(
@@ -60,12 +90,6 @@ async def within_budget(store: RunStore, plan: Plan, work: Callable[[UsageMeter]
         await ledger.watch_over(with_tab())
     except OutOfBudget as shortfall:
         raise InputError(f"The budget is too small. {shortfall} Raise --budget, or lower --max-tokens.") from None
-
-
-async def probe_within_budget(
-    store: RunStore, plan: Plan, roles: Sequence[Role], task: Task, sample: Sequence[Rehearsal] | None = None
-) -> None:
-    await within_budget(store, plan, partial(probe, plan, roles, task, sample=sample))
 
 
 async def _first_request(checks: Probe, model: Model, task: Task) -> bool:

@@ -74,9 +74,9 @@ def _flaws(plan: Plan, task: Task, trial: Trial) -> Iterator[str]:
         yield "does not end as its verdict says"
     if sum(event.is_step for event in trial.events) > plan.limits.max_steps:
         yield "takes more steps than the limit allows"
-    if plan.control != "user" and any(event.actor == "user" and event.tool for event in trial.events):
+    if not plan.user_spec.holds_tools and any(event.actor == "user" and event.tool for event in trial.events):
         yield "has a call by a user who holds no tools"
-    if plan.user is None:
+    if plan.user_spec.is_scripted:
         said = [event.text for event in trial.events if event.actor == "user"]
         script = [turn.text for turn in task.brief.turns()] + [task.setting.phrases.standing_reply] * len(said)
         if not said or said != script[: len(said)]:

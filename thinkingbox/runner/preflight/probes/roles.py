@@ -7,10 +7,7 @@ from thinkingbox.base.records.events import Event, ToolResult
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.usage import Usage
 from thinkingbox.base.terminal.output import counted
-from thinkingbox.episode.users.directed_user import model_user
-from thinkingbox.episode.users.interface import User
 from thinkingbox.episode.users.model_user import PROMPT
-from thinkingbox.episode.users.prompted_user import PromptedUser
 from thinkingbox.grading import judge
 from thinkingbox.models.interface import Stopped
 from thinkingbox.models.model import Model
@@ -21,6 +18,7 @@ from thinkingbox.runner.preflight.probes.full_size import check_full_size
 from thinkingbox.runner.preflight.probes.probe import Probe, refusal_means
 from thinkingbox.runner.preflight.probes.tool_use import check_tool_use, note_reasoning
 from thinkingbox.runner.preflight.prompt_sizes import Rehearsal, Survey, as_text
+from thinkingbox.runner.user_factory import make_user
 
 _GREETING = "Hello. How can I help?"
 _RUBRIC = "Does the agent say that the parcel has arrived?"
@@ -69,10 +67,7 @@ async def greet_user(probe: Probe, model: Model, task: Task) -> None:
         Event(actor="user", kind="message", text=task.opening),
         Event(actor="agent", kind="message", text=_GREETING),
     ]
-    if prompt := probe.plan.conventions.user_prompt:
-        user: User = PromptedUser(task.brief, prompt, model, "baseline", probe.meter, lambda: said)
-    else:
-        user = model_user(task, probe.plan.control, model, "baseline", probe.meter)
+    user = make_user(probe.plan.user_spec, task, model, "baseline", probe.meter, lambda: said)
     user.volunteer()
     await user.reply(_GREETING, do_nothing)
 
@@ -121,7 +116,7 @@ def no_room_to_start(model: Model, stopped: Stopped, needed: int = 0) -> InputEr
 
 async def _check_user_starts(probe: Probe, model: Model, rehearsals: Sequence[Rehearsal]) -> None:
     with_tools = [rehearsal.task for rehearsal in rehearsals if rehearsal.task.setting.user_tools]
-    if probe.plan.control != "user" or not with_tools:
+    if not probe.plan.user_spec.holds_tools or not with_tools:
         await greet_user(probe, model, rehearsals[0].task)
         probe.proved.append("It played a task's user for one turn.")
         return
@@ -143,7 +138,7 @@ async def _check_longest(probe: Probe, model: Model, survey: Survey) -> None:
             measured = "" if survey.tasks == len(plan.tasks) else " that were measured"
             what += f", the longest of {counted(survey.tasks, 'task')}{measured}"
     else:
-        holds_tools = probe.role == "user" and plan.control == "user"
+        holds_tools = probe.role == "user" and plan.user_spec.holds_tools
 
         def heard_in(rehearsal: Rehearsal) -> str:
             return as_text(e for e in rehearsal.events if e.spoken or (holds_tools and e.side == "user"))

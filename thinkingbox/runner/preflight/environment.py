@@ -1,0 +1,36 @@
+"""Checks what a run needs of this machine, such as Docker or a scheduler, before minutes go into building tasks."""
+
+from thinkingbox.base.async_bridge import blocking
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.extras import require_extra
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.episode.backends.isolated.modes import prepared
+from thinkingbox.models.interface import UsageMeter
+from thinkingbox.models.model import greet
+from thinkingbox.runner.execution import Execution
+from thinkingbox.runner.plan.build_plan import require_user_tools
+from thinkingbox.suites.loading import reopen
+
+
+def check_environment(plan: Plan, execution: Execution) -> None:
+    """Raise `InputError` if the suite, an image's model, the cluster or the isolation cannot serve this plan."""
+    if visitor := reopen(plan):
+        visitor.require_fit(plan, remote=execution.is_remote)
+    if plan.solo:
+        require_user_tools(plan)
+    image_models = [arm.agent.model for arm in plan.by_arm if arm.agent.model]
+    for model in {model.model_dump_json(): model for model in image_models}.values():
+        blocking(greet(model, UsageMeter()))
+    if execution.scheduler is not None:
+        if execution.function is not None:
+            raise InputError(
+                "A function cannot be sent to a cluster. Name it as module:function, which the workers import."
+            )
+        require_extra("cluster", "--scheduler", "distributed")
+    if execution.is_remote:
+        from thinkingbox.runner.dask.scheduler import reach
+
+        blocking(reach(str(execution.scheduler)))
+    else:
+        with prepared(plan, ()):
+            pass

@@ -1,0 +1,73 @@
+"""Creates a run's folder and store, and undoes that if the input turns out to be bad."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.runner.execution import ResumeHint
+from thinkingbox.runner.plan.provenance import claim
+
+
+@contextmanager
+def new_run(plan: Plan, output: Path | None, resume_hint: ResumeHint) -> Iterator[RunStore]:
+    """Create a run's store, in `output` or in a new folder under `runs/`.
+
+    If bad input ends the run before anything is spent, it is deleted, so that the corrected command can use the folder.
+    """
+    made_folder = output is None or not output.exists()
+    folder = output or _make_folder(plan.agent.name)
+    try:
+        with RunStore.create(folder, claim(folder, plan)) as store:
+            try:
+                yield store
+            except InputError as error:
+                if any(usage.requests or usage.cost for usage in store.usage().values()):
+                    go_on = f"To go on with the same settings: {resume_hint(folder, False)}"
+                    raise InputError(f"{error} The run is kept, with what it has spent. {go_on}") from None
+                if next(store.trials(), None) is None:
+                    store.discard()
+                raise
+    except InputError:
+        if made_folder:
+            with suppress(OSError):  # A folder that is not empty stays.
+                folder.rmdir()
+        raise
+
+
+@contextmanager
+def replacing_plan(store: RunStore, plan: Plan) -> Iterator[None]:
+    """Store a resumed run's plan, and restore the changed fields if bad input ends the run before any trial."""
+    earlier = {name: value for name, value in store.plan if value != getattr(plan, name)}
+    if not store.plan.judge:  # A new judge has been checked, and may have judged stored trials by then.
+        earlier.pop("judge", None)
+    store.set_plan(plan)
+    try:
+        yield
+    except InputError:
+        store.set_plan(store.plan.model_copy(update=earlier))
+        raise
+
+
+def _make_folder(agent: str) -> Path:
+    """Make a folder named for the time and the agent. Two runs that start in the same second get one each."""
+    name = re.sub(r"[^A-Za-z0-9.]+", "-", agent.rpartition("/")[2])[:40].strip("-.")
+    stem = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}-{name}"
+    folder = Path("runs", stem)
+    number = 1
+    while True:
+        try:
+            folder.mkdir(parents=True)
+        except FileExistsError:
+            if not folder.parent.is_dir():
+                raise InputError("runs is not a folder. Name one for the run with -o.") from None
+            number += 1
+            folder = Path("runs", f"{stem}-{number}")
+        except OSError as error:
+            raise InputError(f"Cannot start a run in {folder}: {error.strerror}.") from error
+        else:
+            return folder

@@ -1,0 +1,81 @@
+"""The stages of a run: check its models, build its tasks, run its trials, and finish the judging."""
+
+from contextlib import nullcontext
+
+from thinkingbox.base.async_bridge import blocking
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.conventions import DEPARTURE
+from thinkingbox.base.records.task import NO_STEPS, Task
+from thinkingbox.base.records.usage import total_cost
+from thinkingbox.base.store.packing import PackedTrial
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.terminal.output import dollars, note
+from thinkingbox.base.terminal.progress import ProgressDisplay, metered
+from thinkingbox.episode.backends.isolated.modes import prepared
+from thinkingbox.runner.execute.backlog import Backlog
+from thinkingbox.runner.execute.driver import OUT_OF_BUDGET, drive
+from thinkingbox.runner.execute.responder_watch import ResponderWatch
+from thinkingbox.runner.execution import Execution, ResumeHint
+from thinkingbox.runner.plan.build_plan import add_tasks
+from thinkingbox.runner.preflight.opening_checks import check_models
+from thinkingbox.runner.replay.rejudge import has_unjudged, is_waiting, judge_the_rest, judge_the_waiting
+from thinkingbox.suites.loading import load_tasks
+
+
+def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -> None:
+    """Do what the stored plan still needs, and say how to resume if anything is left. Progress goes to stderr."""
+    finished = 0
+    warned: set[str] = set()
+    responders = ResponderWatch(store)
+
+    def on_trial(trial: PackedTrial, skipped: int) -> None:
+        nonlocal finished
+        finished += 1
+        progress.advance(trial.outcome, skipped)
+        for warning in set(trial.warnings) - warned:
+            warned.add(warning)
+            note(f"warning: {warning}")
+        responders.hear(trial)
+
+    try:
+        _build_tasks(store, execution.workers)
+        for departure in store.plan.departures:
+            note(f"{DEPARTURE} {departure}")
+        if has_unjudged(store):
+            note("Judging the stored rubrics that have no answer.")
+            blocking(judge_the_rest(store))
+        with (
+            nullcontext() if execution.is_remote else prepared(store.plan, store.domains()),
+            ProgressDisplay("Trials", len(Backlog(store)), ["pass", "fail", "error"]) as progress,
+        ):
+            halted = blocking(drive(store, execution, on_trial, progress.show_flight))
+        judge_the_waiting(store)
+    except KeyboardInterrupt:
+        note(f"Interrupted. Every finished trial is kept. To go on: {resume_hint(store.folder, False)}")
+        raise
+    except InputError as error:
+        if not finished:
+            raise
+        note(f"error: {error}\nEvery finished trial is kept. To go on: {resume_hint(store.folder, False)}")
+        return
+    if Backlog(store) or is_waiting(store):
+        reason = halted or "Some trials ended in an error."
+        if halted == OUT_OF_BUDGET:
+            reason += f" {dollars(total_cost(store.usage().values()))} of {dollars(store.plan.budget)} is spent."
+        note(f"{reason} To go on: {resume_hint(store.folder, halted == OUT_OF_BUDGET)}")
+
+
+def _build_tasks(store: RunStore, workers: int) -> None:
+    plan = store.plan
+    built = {entry.id for entry in store.entries()}
+    missing = [task_id for task_id in plan.tasks if task_id not in built]
+    if missing:
+        check_models(store, missing)
+    tasks = map(_require_solution, load_tasks(missing, plan.suite, plan.fresh, workers))
+    add_tasks(store, metered("Building tasks", tasks, len(missing)))
+
+
+def _require_solution(task: Task) -> Task:
+    if not task.solution.steps:
+        raise InputError(f"{task.id} {NO_STEPS}")
+    return task

@@ -1,4 +1,4 @@
-"""The public names for OpenEnv, in the module where its `AutoEnv` looks for them. They need the extra `openenv`."""
+"""The public names for OpenEnv, in the module where its `AutoEnv` looks for them. Needs the extra `openenv`."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ __all__ = [
 ThinkingboxAction = CallToolAction
 
 _PATIENT = {"message_timeout_s": 900.0, "websocket_ping_interval_s": None}
-"""A user model may be waiting out a rate limit, and a ping times out in a loop that is busy generating."""
+"""Generous timeouts: a user model may be waiting out a rate limit, and a busy trainer cannot answer a ping."""
 
 
 class ThinkingboxEnv(EnvClient[CallToolAction | ListToolsAction, ThinkingboxObservation, ThinkingboxState]):
@@ -33,12 +33,12 @@ class ThinkingboxEnv(EnvClient[CallToolAction | ListToolsAction, ThinkingboxObse
         super().__init__(base_url, **{**_PATIENT, **options})
 
     def reset(self, **choice: Any) -> Any:
-        # A trainer's seeds are often NumPy's integers, which are no JSON.
+        # A trainer's seeds are often NumPy integers, which JSON cannot encode.
         return super().reset(**{name: v.tolist() if hasattr(v, "tolist") else v for name, v in choice.items()})
 
     def _step_payload(self, action: CallToolAction | ListToolsAction) -> dict[str, Any]:
         if not isinstance(action, CallToolAction | ListToolsAction):
-            raise TypeError(f"An action is a CallToolAction or a ListToolsAction, and not {type(action).__name__}.")
+            raise TypeError(f"An action is a CallToolAction or a ListToolsAction, not {type(action).__name__}.")
         return action.model_dump()
 
     def _parse_result(self, payload: dict[str, Any]) -> StepResult[ThinkingboxObservation]:

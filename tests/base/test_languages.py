@@ -18,7 +18,7 @@ from thinkingbox.checks import mentions_in
 from thinkingbox.domain.sandbox.policy import parse_policy
 from thinkingbox.domain.sandbox.policy_search import index_of
 from thinkingbox.episode.backends.generated_ids import rename
-from thinkingbox.episode.users.guardrails.invented_values import invented
+from thinkingbox.episode.users.guardrails.invented_values import invented_values
 
 CHINESE = phrases_in("zh")
 RULES = (
@@ -126,9 +126,9 @@ def test_an_id_between_characters_is_still_an_id():
 
 def test_a_user_model_may_repeat_a_figure_in_any_width_and_not_make_one_up():
     known = "金额553.00元，余额120元"
-    assert invented("1、是５５３元。余额120，553不够", known) == []
-    assert invented("1.已重启\n2.下午3点05分开", "15:05") == []
-    assert invented("订单ORD-482913要554元", known) == ["ord-482913", "554"]
+    assert invented_values("1、是５５３元。余额120，553不够", known) == []
+    assert invented_values("1.已重启\n2.下午3点05分开", "15:05") == []
+    assert invented_values("订单ORD-482913要554元", known) == ["ord-482913", "554"]
 
 
 def test_tables_line_up_by_cells():

@@ -15,7 +15,7 @@ from tests.support.rollouts import rolled_out
 from tests.support.wires import WIRES, history, instructions
 from thinkingbox import Db, InputError, SyncEpisode, load_task, tool
 from thinkingbox.base.records.task import Check, Step
-from thinkingbox.episode.users.model_chat import MOST_ACTIONS
+from thinkingbox.episode.users.model_chat import MAX_ACTIONS
 from thinkingbox.grading.signals import observed
 from thinkingbox.reports.analysis.finding_traces import traces_of
 
@@ -175,7 +175,7 @@ def test_a_user_model_holds_its_tools_and_acts_on_plain_words(cli, endpoint, sid
 def test_a_user_model_that_never_stops_acting_is_our_error(cli, side):
     side.answer = lambda request: calls(*[("read_lights", {})] * 8)
     row = trial(cli, "--agent", "reference", *side.flags_as("user"), status=3)
-    assert ended(row) == ("error", "harness_error") and f"over {MOST_ACTIONS} actions" in row["events"][-1]["text"]
+    assert ended(row) == ("error", "harness_error") and f"over {MAX_ACTIONS} actions" in row["events"][-1]["text"]
 
 
 def test_the_three_ways_reach_one_state_and_each_is_regraded_and_vouched_for(cli, side):

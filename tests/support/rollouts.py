@@ -2,7 +2,7 @@ import asyncio
 from contextlib import closing
 
 from thinkingbox.integrations.rl.episode_factory import EpisodeFactory
-from thinkingbox.integrations.rl.splits import Choice
+from thinkingbox.integrations.rl.splits import ResetArguments
 
 
 def as_calls(steps):
@@ -13,7 +13,7 @@ def as_calls(steps):
 
 def rolled_out(task, steps, **settings):
     async def play():
-        rollout = await arena.begin(Choice(task_id=task.id))
+        rollout = await arena.begin(ResetArguments(task_id=task.id))
         for tool, arguments in as_calls(steps):
             await rollout.call(tool, arguments)
         await rollout.finish()
@@ -24,6 +24,6 @@ def rolled_out(task, steps, **settings):
 
 
 def drawn(train_seed=0, **choice):
-    rollout = asyncio.run(EpisodeFactory({"train_seed": train_seed}).begin(Choice.read(choice)))
+    rollout = asyncio.run(EpisodeFactory({"train_seed": train_seed}).begin(ResetArguments.read(choice)))
     rollout.close()
     return rollout.task

@@ -10,8 +10,8 @@ from pathlib import Path
 from tests.support.suites import SUPPORT, write
 from thinkingbox import load_task
 from thinkingbox.episode.backends.external.connection import connected
-from thinkingbox.episode.backends.external.stdio_server import Program
-from thinkingbox.episode.mcp.client.options import Options
+from thinkingbox.episode.backends.external.stdio_server import StdioServer
+from thinkingbox.episode.mcp.client.options import ConnectionOptions
 from thinkingbox.episode.mcp.sdk_versions import http_transport
 
 COMMAND = [sys.executable, "-S", str(SUPPORT / "shop_server.py")]
@@ -52,9 +52,9 @@ def talk(command, transport, talking, **options):
             return await talking(connection), connection
 
     if transport == "stdio":
-        return asyncio.run(run(Program(command, {}, ".", Options(**options)).running(Path.cwd())))
+        return asyncio.run(run(StdioServer(command, {}, ".", ConnectionOptions(**options)).running(Path.cwd())))
     with listening([*command, "http"]) as url:
-        return asyncio.run(run(connected(http_transport(url, {}, lambda *_: None), str, Options(**options))))
+        return asyncio.run(run(connected(http_transport(url, {}, lambda *_: None), str, ConnectionOptions(**options))))
 
 
 def called(twist, transport="stdio", statement="SELECT 7"):

@@ -4,7 +4,7 @@ import pytest
 
 from thinkingbox import load_task
 from thinkingbox.base.records.serialization import digest
-from thinkingbox.integrations.rl.splits import Choice, candidates
+from thinkingbox.integrations.rl.splits import ResetArguments, candidates
 from thinkingbox.suites.installed.catalog import draw_of
 
 SIZES = {"retail": 100, "travel": 100, "insurance": 100, "neobank": 100, "workplace": 100, "telecom": 65, "railway": 74}
@@ -25,7 +25,7 @@ def origins():
 
 
 def draws():
-    choices = [Choice(seed=seed, split=split) for seed in range(20) for split in ("train", "test")]
+    choices = [ResetArguments(seed=seed, split=split) for seed in range(20) for split in ("train", "test")]
     return digest([next(candidates(choice, 0, suite)) for choice in choices for suite in ("core", "dual")])
 
 

@@ -1,1 +1,1 @@
-"""Other people's libraries, each imported only by its own module."""
+"""Adapters for other libraries: OpenEnv, TRL and pytest. Each library is imported only by its own adapter."""

@@ -1,4 +1,4 @@
-"""What the fixture `assert_reliable` does. `thinkingbox_checks.pytest_plugin` gives it to pytest."""
+"""Implements the fixture `assert_reliable`, which `thinkingbox_checks.pytest_plugin` registers with pytest."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from thinkingbox.runner.options import AgentOption
 
 _TRIALS = 5
-_MOST_SHOWN = 5
+_MAX_SHOWN = 5
 
 
 def reliability_check(tmp_path: Path) -> Callable[..., "Summary"]:
-    """Return the function that a test gets. It stores its runs under `tmp_path`."""
+    """Return the fixture's value: a function that runs tasks under `tmp_path`, and fails the test if too few pass."""
     folders = (tmp_path / f"thinkingbox-{number}" for number in count(1))
 
     def check(
@@ -49,6 +49,7 @@ def reliability_check(tmp_path: Path) -> Callable[..., "Summary"]:
 
 
 def _problems(run: Path, needed: int) -> Iterator[str]:
+    """Yield the lines of the failure message for each task that passed fewer than `needed` trials."""
     from thinkingbox.base.store.run_store import RunStore
     from thinkingbox.reports.analysis.results import Results
     from thinkingbox.reports.text.verdicts import verdict_lines
@@ -56,7 +57,8 @@ def _problems(run: Path, needed: int) -> Iterator[str]:
     with RunStore.open(run) as store:
         results = Results(store)
         for entry in store.entries():
-            trials, task = list(store.trials(entry.id, events=True)), store.task(entry.id)
+            trials = list(store.trials(entry.id, events=True))
+            task = store.task(entry.id)
             outcomes = Counter(trial.outcome for trial in trials)
             doubtful = sum(result.doubtful for result in results.trials[entry.id])
             if outcomes["pass"] - doubtful >= needed:
@@ -67,10 +69,14 @@ def _problems(run: Path, needed: int) -> Iterator[str]:
             if outcomes["error"]:
                 yield f"{outcomes['error']} ended in an error, which is not the agent's fault."
             alike: dict[str, list[int]] = {}
-            for trial in (trial for trial in trials if trial.outcome != "pass"):
-                ending = [f"  {trial.events[-1].last_words}"] * (trial.stop_reason != "done")
-                [head, *rest] = verdict_lines(trial, task)
-                alike.setdefault("\n".join([head, *ending, *rest]), []).append(trial.trial)
-            for text, numbers in list(alike.items())[:_MOST_SHOWN]:
-                yield f"\nTrial{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}: {text}"
+            for trial in trials:
+                if trial.outcome == "pass":
+                    continue
+                lines = list(verdict_lines(trial, task))
+                if trial.stop_reason != "done":
+                    lines.insert(1, f"  {trial.events[-1].last_words}")
+                alike.setdefault("\n".join(lines), []).append(trial.trial)
+            for text, numbers in list(alike.items())[:_MAX_SHOWN]:
+                label = "Trials" if len(numbers) > 1 else "Trial"
+                yield f"\n{label} {', '.join(map(str, numbers))}: {text}"
                 yield f"  thinkingbox show {task.id} --run {run} --trial {numbers[0]}"

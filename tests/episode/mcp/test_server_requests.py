@@ -153,7 +153,7 @@ def test_each_question_is_recorded_and_one_with_no_answer_gets_a_warning(cli, er
         session.call("take", TAKE | {"why": "Take"})
 
     summary = evaluate(agent, suite="shop", trials=1, output="run")
-    assert summary.passed == 1 and ["so they declined" in warning for warning in summary.warnings] == [True]
+    assert summary.passed == 1 and ["so the user declined" in warning for warning in summary.warnings] == [True]
     shown = cli("show", "take", "--run", "run", "--trial", 1).out
     assert '"Buy 40?" The task has no answer to that, so the user declined.' in shown
     assert '"Take 10?" The user accepted, with {}.' in shown
@@ -162,7 +162,9 @@ def test_each_question_is_recorded_and_one_with_no_answer_gets_a_warning(cli, er
 def test_validate_proves_a_task_whose_server_asks_and_passes_its_warnings_on(cli):
     shop(STATELESS + asking(("Take {count} {name}?", CONFIRM)) + "print('Starting up')")
     result = cli("validate", "--suite", "shop", "--json")
-    assert result.json["sound"] == 1 and result.err.count("warning: The server sent text that is no MCP message") == 1
+    assert (
+        result.json["sound"] == 1 and result.err.count("warning: The server sent text that is not an MCP message") == 1
+    )
 
 
 def test_sampling_gets_a_fixed_text_and_roots_are_those_of_the_suite(era):

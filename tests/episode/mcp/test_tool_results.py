@@ -13,7 +13,7 @@ from tests.support.suites import write
 from thinkingbox import InputError, evaluate
 from thinkingbox.base.errors import ServerFault
 from thinkingbox.episode.backends.external.connection import TOOLS_CHANGED
-from thinkingbox.episode.mcp.client.rpc import NOISE
+from thinkingbox.episode.mcp.client.rpc import STRAY_OUTPUT_WARNING
 from thinkingbox.episode.mcp.client.tool_results import NO_REASON, read_result
 
 pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
@@ -90,7 +90,7 @@ def test_a_result_that_misses_its_output_schema_is_passed_on(schema):
 )
 def test_what_a_server_prints_among_its_messages_is_skipped(noise, caplog):
     result, connection = called(f"send = lambda message: out({noise!r} + encode(message) + b'\\n')")
-    assert (result.text, connection.warnings) == ("[[7]]", {NOISE})
+    assert (result.text, connection.warnings) == ("[[7]]", {STRAY_OUTPUT_WARNING})
     assert not [record for record in caplog.records if record.levelno >= logging.WARNING]
 
 
@@ -178,8 +178,8 @@ def test_a_model_gets_the_instructions_and_the_data_and_the_run_warns_once(cli, 
     """)
     endpoint.script(*[calls(("take", TAKE)), says("Taken."), calls(("end_conversation", {}))] * 2)
     done = cli("eval", "--suite", "shop", *endpoint.flags, "-k", 2, "-c", 1, "--workers", 1, "--json", "-o", "run")
-    assert (done.json["passed"], done.json["warnings"]) == (2, [NOISE])
-    assert done.err.count(NOISE) == 1 and "Traceback" not in done.err
+    assert (done.json["passed"], done.json["warnings"]) == (2, [STRAY_OUTPUT_WARNING])
+    assert done.err.count(STRAY_OUTPUT_WARNING) == 1 and "Traceback" not in done.err
     sent = json.dumps(endpoint.requests[1])
     assert "Count twice. The file is /trial-data/trial.sqlite." in sent and "Shelf 9" in sent
 

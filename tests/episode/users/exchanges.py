@@ -1,6 +1,6 @@
 """Plays the lines of `exchanges.txt` over a task's brief, with no model."""
 
-from thinkingbox.episode.users.guardrails.review import BriefVetting
+from thinkingbox.episode.users.guardrails.brief_guardrail import BriefGuardrail
 
 
 def exchanges(file, verdict, task):
@@ -21,13 +21,13 @@ def exchanges(file, verdict, task):
 
 def objection_to(chat, task):
     """The gravest objection in the last turn. A call that meets only a doubt goes through, as it would if repeated."""
-    vetting = BriefVetting(task, task.setting.user_tools, "")
+    guardrail = BriefGuardrail(task, task.setting.user_tools, "")
     for heard, tools, message in chat:
-        vetting.hear(heard)
+        guardrail.hear(heard)
         found = []
         for tool in tools.split():
-            found.append(vetting.of_call(tool, "{}"))
-            vetting.note_use(tool, "{}")
-        found.append(vetting.of_message(message))
-        vetting.note_said(message)
+            found.append(guardrail.check_call(tool, "{}"))
+            guardrail.note_use(tool, "{}")
+        found.append(guardrail.check_message(message))
+        guardrail.note_said(message)
     return max(filter(None, found), key=lambda objection: objection.is_certain, default=None)

@@ -9,7 +9,7 @@ from tests.support.attempts import Plain, ended, kiosk_solutions, kiosk_task, on
 from tests.support.endpoint import calls, error, replaying, says, turn_of
 from tests.support.wires import WIRES, history, instructions
 from thinkingbox import Line
-from thinkingbox.episode.users.guardrails.invented_values import invented
+from thinkingbox.episode.users.guardrails.invented_values import invented_values
 from thinkingbox.episode.users.personas import PERSONAS
 
 
@@ -139,6 +139,6 @@ def test_mixed_gives_each_task_each_persona_and_base_url_serves_both_models(cli,
 )
 def test_what_counts_as_invented(message, strange):
     assert (
-        invented(message, "Order ORD-588436 cost $1,250.00 on April 8. I am ann.b12@example.org, plate KNM251.")
+        invented_values(message, "Order ORD-588436 cost $1,250.00 on April 8. I am ann.b12@example.org, plate KNM251.")
         == strange
     )

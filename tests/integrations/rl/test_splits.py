@@ -41,7 +41,9 @@ def test_a_curriculum_narrows_the_draw(seed):
 
 
 def test_a_draw_that_misses_its_depth_is_followed_by_other_draws_of_a_lone_variant():
-    choice = splits.Choice(seed=2**64 - 1, domain="kiosk", workflow="refund", depth=kiosk_task("late").solution.depth)
+    choice = splits.ResetArguments(
+        seed=2**64 - 1, domain="kiosk", workflow="refund", depth=kiosk_task("late").solution.depth
+    )
     ids = list(splits.candidates(choice, 0))
     assert len({draw_of(task_id).id for task_id in ids}) == len(ids) > 1
 

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from thinkingbox import InputError, load_task, task_ids
-from thinkingbox.integrations.rl.splits import Choice, candidates, id_at, size_of
+from thinkingbox.integrations.rl.splits import ResetArguments, candidates, id_at, size_of
 from thinkingbox.suites.installed.catalog import draw_of
 
 MORE = {"refund": ["a", "b", "c", "d", "e", "f"], "exchange": ["a", "b", "c"], "recall": ["a", "b"], "repair": ["a"]}
@@ -162,7 +162,7 @@ def test_a_domain_with_no_manifest_still_answers_to_its_numbers(acme):
 @pytest.mark.parametrize("listed", [False, True], ids=["no manifest", "manifest"])
 def test_a_seed_draws_the_same_task_unless_it_now_draws_a_new_variant(acme, listed):
     def drawn():
-        return [origin(next(candidates(Choice(seed=seed, domain="acme"), 0))) for seed in range(1000)]
+        return [origin(next(candidates(ResetArguments(seed=seed, domain="acme"), 0))) for seed in range(1000)]
 
     if listed:
         acme.list_anew()

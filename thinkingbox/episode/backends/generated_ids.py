@@ -1,4 +1,4 @@
-"""A new row may get another id when its call is made again."""
+"""Handles ids that a server generates, since a new row may get a different id when its call is repeated."""
 
 import re
 from collections import deque
@@ -10,35 +10,39 @@ from thinkingbox.base.records.events import Event, ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.episode.backends.interface import Backend, Settling
 
-_SHORTEST_TELLING_NUMBER = 6
+_MIN_DISTINCTIVE_DIGITS = 6
 _WORD = re.compile(r"[\w-]+")
 _ID_LIKE = re.compile(r"(?=.*[a-z])(?=.*\d)[\w-]{4,}", re.IGNORECASE | re.ASCII)
 
 
 @runtime_checkable
-class Outside(Settling, Protocol):
-    """The backend over a suite's own server."""
+class ExternalStoreBackend(Settling, Protocol):
+    """The backend of a suite's external server."""
 
     is_shared: bool
-    """Others can reach its store, so an agent can write to it without any call."""
+    """Whether other clients can reach the store, so that an agent can write to it without a tool call."""
     wrote_late: bool
+    """Whether the store changed after a call had returned."""
     tables_in_order: Collection[str]
+    """The tables whose rows are known to be listed in insertion order."""
     unanswered: list[str]
-    """For each question to the user that the task had no answer to, what its author should add."""
+    """A message for each question to the user that the task had no answer to, saying what its author should add."""
 
     def ignored_in(self, table: str) -> Set[str]: ...
 
 
 def is_telling(key: str) -> bool:
-    """Whether an id can be told wherever it stands. A short number might as well be an amount."""
-    return bool(key) and (not key.isdecimal() or len(key) >= _SHORTEST_TELLING_NUMBER)
+    """Whether an id can be recognized wherever it appears. A short number might just as well be an amount."""
+    return bool(key) and (not key.isdecimal() or len(key) >= _MIN_DISTINCTIVE_DIGITS)
 
 
 def renamings(before: Iterable[str], now: Iterable[str]) -> dict[str, str]:
+    """Map each earlier id to its current one, for the ids that changed and can be recognized."""
     return {old: new for old, new in zip(before, now, strict=False) if old != new and is_telling(old)}
 
 
 def rename(value: Any, renamed: Mapping[str, str]) -> Any:
+    """Return a JSON value with each id in `renamed` replaced, wherever it appears as a whole word or number."""
     if not renamed:
         return value
     match value:
@@ -62,8 +66,9 @@ def renamed_effect(effect: Effect, shape: Shape, renamed: Mapping[str, str]) -> 
 
 
 def rekeyed(effect: Effect, before: Json | None, after: Json | None) -> Effect:
-    """The effect with other ids in its rows, for a table whose keys are made from its cells and so must follow them."""
-    old, new = effect.row, after or before or {}
+    """Return the effect with these rows, and with its key updated to match, for a table whose keys come from its cells."""
+    old = effect.row
+    new = after or before or {}
     stem, mark, copy = effect.key.partition(" #")
     if stem == content_key(old):
         stem = content_key(new)
@@ -73,16 +78,21 @@ def rekeyed(effect: Effect, before: Json | None, after: Json | None) -> Effect:
         }
         stem = whole_words(cells).sub(lambda found: cells[found[0]], stem)
     key = stem + mark + copy
-    before, after = (row and row | {OWN_KEY: key} for row in (before, after))
-    return Effect(table=effect.table, key=key, before=before, after=after)
+    return Effect(
+        table=effect.table,
+        key=key,
+        before=before | {OWN_KEY: key} if before else before,
+        after=after | {OWN_KEY: key} if after else after,
+    )
 
 
-def generated_in(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> list[str]:
+def generated_keys(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> list[str]:
+    """Return the generated keys of the rows that these effects insert."""
     return [effect.key for effect in effects if effect.action == "insert" and shapes[effect.table].key != OWN_KEY]
 
 
 class SameIds:
-    """Shows a server that draws its ids at random as if it had drawn those of an earlier attempt."""
+    """Wraps a server that generates random ids, so that it seems to generate those of an earlier attempt."""
 
     def __init__(self, backend: Backend, earlier: Sequence[Event], shapes: Mapping[str, Shape]) -> None:
         self._backend, self._shapes = backend, shapes
@@ -91,26 +101,26 @@ class SameIds:
             (event, effect)
             for event in earlier
             for effect in event.effects
-            if effect.table in shapes and generated_in([effect], shapes)
+            if effect.table in shapes and generated_keys([effect], shapes)
         ]
-        self._live: dict[str, str] = {}
-        """The id that each earlier row has now."""
-        self._told: dict[str, str] = {}
-        """What the server's answers now hold in place of each word like an id. Its row may not be stored yet."""
+        self._current_ids: dict[str, str] = {}
+        """The current id of each row of the earlier attempt."""
+        self._result_ids: dict[str, str] = {}
+        """The words that now replace id-like words in the earlier results. Their rows may not be stored yet."""
         self._effects: list[Effect] = []
-        self._then = [effect for event in earlier for effect in event.effects if effect.table in shapes]
-        self._now: list[Effect] = []
+        self._earlier_effects = [effect for event in earlier for effect in event.effects if effect.table in shapes]
+        self._current_effects: list[Effect] = []
 
     async def list_tools(self) -> list[ToolSpec]:
         return await self._backend.list_tools()
 
     async def call(self, tool: str, arguments: Json) -> ToolResult:
-        result = await self._backend.call(tool, rename(arguments, self._told | self._live))
+        result = await self._backend.call(tool, rename(arguments, self._result_ids | self._current_ids))
         earlier = self._earlier_call(tool, arguments)
         if earlier:
-            self._told = _ids_that_differ(earlier.text, result.text) | self._told
-        self._effects = self._as_earlier(await self._backend.effects(), earlier)
-        shown = {now: old for old, now in self._told.items()} | self._shown
+            self._result_ids = _ids_that_differ(earlier.text, result.text) | self._result_ids
+        self._effects = self._with_earlier_ids(await self._backend.effects(), earlier)
+        shown = {now: old for old, now in self._result_ids.items()} | self._earlier_ids
         return result.model_copy(update={"text": rename(result.text, shown)})
 
     async def effects(self) -> list[Effect]:
@@ -119,17 +129,18 @@ class SameIds:
     async def settle(self) -> list[Effect]:
         if not isinstance(self._backend, Settling):
             return []
-        return self._as_earlier(await self._backend.settle(), None)
+        return self._with_earlier_ids(await self._backend.settle(), None)
 
     def missed_a_write(self) -> bool:
-        """Whether the earlier attempt left a change that its calls, made again and settled, have not.
+        """Whether the earlier attempt made a change that repeating its calls did not. Call this after `settle`.
 
-        An agent can write to a shared store through another door, such as a REST API. No replay can judge that attempt.
+        An agent can write to a shared store by another route, such as a REST API. Such an attempt cannot be
+        replayed.
         """
-        if not isinstance(self._backend, Outside) or not self._backend.is_shared:
+        if not isinstance(self._backend, ExternalStoreBackend) or not self._backend.is_shared:
             return False
-        left = net(self._now)
-        for old in net(self._then):
+        left = net(self._current_effects)
+        for old in net(self._earlier_effects):
             match = next((new for new in left if _is_same_change(old, new)), None)
             if match:
                 left.remove(match)
@@ -138,44 +149,52 @@ class SameIds:
         return False
 
     @property
-    def _shown(self) -> dict[str, str]:
-        return {live: old for old, live in self._live.items()}
+    def _earlier_ids(self) -> dict[str, str]:
+        return {live: old for old, live in self._current_ids.items()}
 
     def _earlier_call(self, tool: str, arguments: Json) -> Event | None:
-        """Some of the earlier calls never reached the server, so they are passed over."""
+        """Return the matching call of the earlier attempt. Calls before it never reached the server, and are dropped."""
         if not any((event.tool, event.arguments) == (tool, arguments) for event in self._calls):
             return None
         while (self._calls[0].tool, self._calls[0].arguments) != (tool, arguments):
             self._calls.popleft()
         return self._calls.popleft()
 
-    def _as_earlier(self, effects: list[Effect], call: Event | None) -> list[Effect]:
+    def _with_earlier_ids(self, effects: list[Effect], call: Event | None) -> list[Effect]:
+        """Return the effects with the earlier attempt's ids."""
         for effect in effects:
-            if generated_in([effect], self._shapes) and (old := self._earlier_key(effect, call)):
-                self._live |= renamings([old], [effect.key])
-        shown = self._shown
+            if not generated_keys([effect], self._shapes):
+                continue
+            if old := self._earlier_key(effect, call):
+                self._current_ids |= renamings([old], [effect.key])
+        shown = self._earlier_ids
         if shown:
             effects = [renamed_effect(effect, self._shapes[effect.table], shown) for effect in effects]
-        self._now += effects
+        self._current_effects += effects
         return effects
 
     def _earlier_key(self, new: Effect, call: Event | None) -> str | None:
-        """Rows go by their content, since a store may list them by their random keys, or show them after a later call."""
-        shape, row = self._shapes[new.table], rename(new.row, self._shown)
+        """Return the id that a new row had in the earlier attempt.
+
+        Rows are matched by content, because a store may list them by their random keys, or show them only after a
+        later call.
+        """
+        shape = self._shapes[new.table]
+        row = rename(new.row, self._earlier_ids)
         candidates = []
         for place, (event, old) in enumerate(self._unclaimed):
             if old.table == new.table:
                 differing = {name for name in old.row.keys() & row.keys() if old.row[name] != row[name]} - {shape.key}
                 if event is call or differing <= shape.references.keys():
-                    is_told = self._told.get(old.key, old.key) == new.key
+                    is_told = self._result_ids.get(old.key, old.key) == new.key
                     candidates.append((event is not call, len(differing), not is_told, place))
         if candidates:
             return self._unclaimed.pop(min(candidates)[-1])[1].key
-        return next((old for old, told in self._told.items() if told == new.key), None)
+        return next((old for old, told in self._result_ids.items() if told == new.key), None)
 
 
 def _is_same_change(old: Effect, new: Effect) -> bool:
-    """The suite may since have been told to ignore a column, or to read one, so only those in both rows count."""
+    """Compare only the columns in both rows, because the suite's ignored columns may have changed since."""
     columns = (old.row.keys() & new.row.keys()) - {OWN_KEY}
     return (old.table, old.action) == (new.table, new.action) and all(old.row[c] == new.row[c] for c in columns)
 
@@ -185,7 +204,7 @@ def _changed_columns(update: Effect) -> set[str]:
 
 
 def _ids_that_differ(earlier: str, now: str) -> dict[str, str]:
-    """It finds none unless the two answers are the same in all else, but for numbers."""
+    """Map the ids in one result to those in another, provided that the results differ only in ids and numbers."""
     olds, news = _WORD.findall(earlier), _WORD.findall(now)
     if len(olds) != len(news):
         return {}

@@ -1,4 +1,4 @@
-"""MCP servers over streamable HTTP. One port serves many, each at an address that cannot be guessed."""
+"""Serves many MCP servers on one port over streamable HTTP, each at an address that cannot be guessed."""
 
 import asyncio
 import secrets
@@ -16,6 +16,8 @@ from thinkingbox.episode.mcp.task_groups import held
 
 
 class Gateway:
+    """An ASGI app that routes each request by the secret first segment of its path."""
+
     def __init__(self, host: str, port: int) -> None:
         self._host, self.port = host, port
         self._mounts: dict[str, ASGIApp] = {}
@@ -23,7 +25,7 @@ class Gateway:
 
     @asynccontextmanager
     async def route(self, server: Any) -> AsyncIterator[str]:
-        """Serve at a new address until the block ends."""
+        """Serve an MCP server at a new URL until the block ends."""
         path = f"/{secrets.token_urlsafe(24)}/mcp"
         manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
         async with held(manager.run()):
@@ -35,7 +37,7 @@ class Gateway:
 
     @contextmanager
     def mount(self, app: ASGIApp) -> Iterator[str]:
-        """Hand it all that is under a new address."""
+        """Serve an ASGI app under a new base URL until the block ends."""
         root = secrets.token_urlsafe(24)
         self._mounts[root] = app
         try:
@@ -44,7 +46,8 @@ class Gateway:
             del self._mounts[root]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if (root := scope["path"][1:].partition("/")[0]) in self._mounts:
+        root = scope["path"][1:].partition("/")[0]
+        if root in self._mounts:
             await self._mounts[root]({**scope, "root_path": f"/{root}"}, receive, send)
             return
         manager = self._routes.get(scope["path"].removesuffix("/"))
@@ -61,7 +64,7 @@ class Gateway:
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Ctrl-C belongs to whoever runs the trials."""
+        """Install no signal handlers, because the caller handles Ctrl-C."""
         yield
 
 
@@ -69,9 +72,9 @@ class _Server(uvicorn.Server):
 async def open_gateway(host: str = LOOPBACK, port: int = 0) -> AsyncIterator[Gateway]:
     with listen(host, port) as listener:
         gateway = Gateway(host, listener.getsockname()[1])
-        # An agent may think for minutes between two calls on one connection.
         quiet: dict[str, Any] = {"log_config": None, "access_log": False, "lifespan": "off", "ws": "none"}
         app = closed_to_other_sites(gateway, host)
+        # The keep-alive is long because an agent may think for minutes between two calls on one connection.
         server = _Server(uvicorn.Config(app, timeout_keep_alive=3600, timeout_graceful_shutdown=1, **quiet))
         serving = asyncio.create_task(server.serve([listener]))
         try:

@@ -1,4 +1,4 @@
-"""The little that differs between `mcp` 1.30 and 2.x."""
+"""Hides the differences between versions 1.30 and 2.x of the `mcp` SDK."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
@@ -17,19 +17,19 @@ from thinkingbox.base.network import client_options
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
 
-_MODERN = hasattr(mcp, "Client")
+_IS_VERSION_2 = hasattr(mcp, "Client")
 _NOT_SERVED = (429, 502, 503, 504)
 
-Handler = Callable[[str, Json], Awaitable[ToolResult]]
+ToolHandler = Callable[[str, Json], Awaitable[ToolResult]]
 
 
 class Streams(NamedTuple):
-    """What a client's transport gives."""
+    """The message streams of a client transport."""
 
     incoming: Any
     outgoing: Any
     set_headers: Callable[[Mapping[str, str]], None] | None = None
-    """Over HTTP, this sets the headers of the messages that follow, which `mcp` 1 has no way to pass along."""
+    """Sets the HTTP headers of the messages that follow, which `mcp` 1 cannot pass with a message. None for stdio."""
 
 
 def to_mcp(spec: ToolSpec) -> types.Tool:
@@ -38,7 +38,7 @@ def to_mcp(spec: ToolSpec) -> types.Tool:
 
 
 def from_mcp(tool: Any) -> ToolSpec:
-    schema, hint = ("input_schema", "read_only_hint") if _MODERN else ("inputSchema", "readOnlyHint")
+    schema, hint = ("input_schema", "read_only_hint") if _IS_VERSION_2 else ("inputSchema", "readOnlyHint")
     return ToolSpec(
         name=tool.name,
         description=tool.description or "",
@@ -49,11 +49,11 @@ def from_mcp(tool: Any) -> ToolSpec:
 
 def result_of(result: Any) -> ToolResult:
     text = "\n".join(block.text for block in result.content if block.type == "text")
-    return ToolResult(text=text, error=result.is_error if _MODERN else result.isError)
+    return ToolResult(text=text, error=result.is_error if _IS_VERSION_2 else result.isError)
 
 
 def to_line(message: Any) -> bytes:
-    line: str = message.model_dump_json(by_alias=True, exclude_unset=_MODERN, exclude_none=not _MODERN)
+    line: str = message.model_dump_json(by_alias=True, exclude_unset=_IS_VERSION_2, exclude_none=not _IS_VERSION_2)
     return f"{line}\n".encode()
 
 
@@ -78,20 +78,22 @@ def _messages() -> TypeAdapter[Any]:
 def make_server(
     name: str,
     tools: list[types.Tool],
-    handler: Handler,
+    handler: ToolHandler,
     prompt: str | None = None,
     meta: Callable[[], Json] | None = None,
 ) -> Any:
-    """A low-level server that leaves all checking of arguments to the handler.
+    """Return a low-level MCP server that leaves all checking of arguments to the handler.
 
-    `prompt` is given as the server's instructions, and also as a prompt named `task`, since some clients show only one.
-    `meta` gives the `_meta` of the call that has just been handled.
+    `prompt` is served both as the server's instructions and as a prompt named `task`, because some clients show
+    only one of them. `meta` returns the `_meta` of the call that has just been handled.
     """
 
     async def call(tool: str, arguments: Json | None) -> types.CallToolResult:
         result = await handler(tool, arguments or {})
-        answer = {"content": [{"type": "text", "text": result.text}], "isError": result.error}
-        return types.CallToolResult.model_validate(answer | {"_meta": meta()} if meta else answer)
+        answer: Json = {"content": [{"type": "text", "text": result.text}], "isError": result.error}
+        if meta:
+            answer["_meta"] = meta()
+        return types.CallToolResult.model_validate(answer)
 
     async def list_tools() -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools)
@@ -104,15 +106,14 @@ def make_server(
         return types.GetPromptResult.model_validate({"messages": [message]})
 
     server_class: Any = Server
-    if _MODERN:
-        prompts = {"on_list_prompts": lambda _context, _params: list_prompts(), "on_get_prompt": get_prompt}
-        return server_class(
-            name,
-            instructions=prompt,
-            on_list_tools=lambda _context, _params: list_tools(),
-            on_call_tool=lambda _context, params: call(params.name, params.arguments),
-            **prompts if prompt else {},
-        )
+    if _IS_VERSION_2:
+        handlers: dict[str, Any] = {
+            "on_list_tools": lambda _context, _params: list_tools(),
+            "on_call_tool": lambda _context, params: call(params.name, params.arguments),
+        }
+        if prompt:
+            handlers |= {"on_list_prompts": lambda _context, _params: list_prompts(), "on_get_prompt": get_prompt}
+        return server_class(name, instructions=prompt, **handlers)
     server = server_class(name, instructions=prompt)
     if prompt:
         server.list_prompts()(list_prompts)
@@ -126,7 +127,10 @@ def make_server(
 async def http_transport(
     url: str, headers: Mapping[str, str], on_status: Callable[[int, str], None]
 ) -> AsyncIterator[Streams]:
-    """`on_status` hears each message's HTTP status and its name, which the SDK leaves out of its errors."""
+    """Open a streamable HTTP transport.
+
+    `on_status` receives each response's status code and reason phrase, which the SDK omits from its errors.
+    """
     from mcp.client.streamable_http import streamable_http_client
 
     async def tell(response: Any) -> None:
@@ -134,15 +138,15 @@ async def http_transport(
             return
         on_status(response.status_code, http.codes.get_reason_phrase(response.status_code))
         if response.status_code in _NOT_SERVED and b'"jsonrpc"' not in await response.aread():
-            raise ConnectionError("The request was not served")  # Version 2 would make a tool's error of it.
-        if not _MODERN and response.status_code in (400, 404) and b'"jsonrpc"' in await response.aread():
-            response.status_code = 200  # MCP 2026-07-28 sends errors with these, and `mcp` 1 would hang up on them.
+            raise ConnectionError("The request was not served")  # Version 2 would report this as a tool error.
+        if not _IS_VERSION_2 and response.status_code in (400, 404) and b'"jsonrpc"' in await response.aread():
+            response.status_code = 200  # MCP 2026-07-28 sends errors with these codes, on which `mcp` 1 disconnects.
 
     def set_headers(more: Mapping[str, str]) -> None:
         client.headers = usual
         client.headers.update(more)
 
-    http = import_module("httpx2" if _MODERN else "httpx")
+    http = import_module("httpx2" if _IS_VERSION_2 else "httpx")
     # Later versions of the SDK refuse a result of over 1 MB unless they are told otherwise.
     has_limit = "max_sse_event_size" in signature(streamable_http_client).parameters
     unlimited: dict[str, Any] = {"max_sse_event_size": None} if has_limit else {}
@@ -160,7 +164,9 @@ async def http_transport(
 
 
 def connect(server: Any) -> AbstractAsyncContextManager[Any]:
-    """The SDK's own in-memory client, with `list_tools` and `call_tool`."""
-    module, name = ("mcp", "Client") if _MODERN else ("mcp.shared.memory", "create_connected_server_and_client_session")
+    """Return the SDK's in-memory client for a server. It has `list_tools` and `call_tool`."""
+    module, name = (
+        ("mcp", "Client") if _IS_VERSION_2 else ("mcp.shared.memory", "create_connected_server_and_client_session")
+    )
     client: AbstractAsyncContextManager[Any] = getattr(import_module(module), name)(server)
     return client

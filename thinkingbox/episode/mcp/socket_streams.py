@@ -1,4 +1,4 @@
-"""MCP's stdio framing over a socket. The SDK's own client would start the server's process itself."""
+"""MCP's stdio framing over a socket. The SDK's stdio client cannot be used, because it starts the server itself."""
 
 import asyncio
 import socket
@@ -17,7 +17,10 @@ _GONE = (OSError, ValueError, anyio.BrokenResourceError, anyio.ClosedResourceErr
 
 @asynccontextmanager
 async def message_streams(channel: socket.socket, greeting: bytes) -> AsyncIterator[tuple[Any, Any]]:
-    """The two streams of a `ClientSession`. If the other side goes, or sends what is no message, the first one ends."""
+    """Yield the read and write streams for a `ClientSession`, after sending `greeting`.
+
+    The read stream ends when the other side disconnects or sends something that is not a message.
+    """
     reader, writer = await asyncio.open_connection(sock=channel.dup(), limit=_LONGEST_LINE)
     writer.write(greeting)
     deliver, incoming = anyio.create_memory_object_stream[SessionMessage]()

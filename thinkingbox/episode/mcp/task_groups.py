@@ -1,4 +1,4 @@
-"""Keeps the MCP SDK's task groups apart from the code that uses them."""
+"""Isolates the MCP SDK's task groups from the code that uses them."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -10,10 +10,10 @@ T = TypeVar("T")
 
 @asynccontextmanager
 async def held(context: AbstractAsyncContextManager[T]) -> AsyncIterator[T]:
-    """Enter and leave `context` in a task of its own, where it sees none of the block's exceptions.
+    """Enter and exit `context` in a task of its own, where it sees none of the block's exceptions.
 
-    Otherwise they come out wrapped in exception groups, and a cancellation that arrives while one is on its way out makes
-    `AsyncExitStack` chain an exception to itself and loop for ever.
+    Otherwise the exceptions come out wrapped in exception groups, and a cancellation that arrives while one is
+    propagating makes `AsyncExitStack` chain an exception to itself and loop forever.
     """
     entered: asyncio.Future[T] = asyncio.get_running_loop().create_future()
     leave = asyncio.Event()

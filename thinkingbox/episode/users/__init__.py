@@ -1,1 +1,1 @@
-"""The simulated user."""
+"""Simulated users: the scripted user, and models that play the user."""

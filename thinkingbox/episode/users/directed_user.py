@@ -1,8 +1,8 @@
-"""A model plays a part that an outside suite has written. That suite's own rules end the chat."""
+"""A model user that follows free-form directions from an external suite. That suite's rules end the chat."""
 
 from thinkingbox.base.records.dual_control import Control
 from thinkingbox.base.records.task import Brief, Task
-from thinkingbox.episode.users.guardrails.objection import Vetting
+from thinkingbox.episode.users.guardrails.interface import Guardrail
 from thinkingbox.episode.users.interface import Act, User
 from thinkingbox.episode.users.model_chat import UserChat
 from thinkingbox.episode.users.model_user import ModelUser
@@ -28,7 +28,8 @@ class DirectedUser:
         prompt = PROMPT.format(
             directions=brief.directions.strip(), manner=PERSONAS[persona], opening=brief.opening.text
         )
-        self._chat, self._unsaid = UserChat(model, prompt, [], meter, Vetting()), [brief.opening.text]
+        self._chat = UserChat(model, prompt, [], meter, Guardrail())
+        self._unsaid = [brief.opening.text]
 
     @property
     def has_more(self) -> bool:
@@ -42,6 +43,7 @@ class DirectedUser:
 
 
 def model_user(task: Task, control: Control, model: Model, persona: str, meter: UsageMeter) -> User:
+    """Return the kind of model user that the task's brief is written for."""
     if task.brief.directions:
         return DirectedUser(task.brief, model, persona, meter)
     return ModelUser(task, control, model, persona, meter)

@@ -1,66 +1,80 @@
-"""Gets one message from a model that plays the user, and asks again when what it writes or does is held back."""
+"""Gets each message from a model user, and asks again when a guardrail blocks what it writes or does."""
 
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.text import joined
-from thinkingbox.episode.users.guardrails.objection import Objection, Vetting
+from thinkingbox.episode.users.guardrails.interface import Guardrail, Objection
 from thinkingbox.episode.users.interface import Act
 from thinkingbox.models.interface import Stopped, ToolCall, Turn, UsageMeter
 from thinkingbox.models.model import Chat, Model
 
 NOT_SENT = "(That was not sent, because {problem}. Write your message again.)"
-NOT_SENT_BESIDE = "(What you wrote beside this call was not sent, because {problem}.)"
+NOT_SENT_WITH_CALL = "(What you wrote beside this call was not sent, because {problem}.)"
 NOT_DONE = "That was not done, because {problem}."
-MOST_TRIES = 3
-MOST_ACTIONS = 30
-"""For one message. An agent may ask for more, so the model is first told to stop and answer."""
-MOST_HEARD = 20_000
-"""Characters from the agent. A user model that has no room for more than this is not the one at fault."""
+MAX_TRIES = 3
+MAX_ACTIONS = 30
+"""The limit on tool calls for one message. An agent may ask for more, so the model is first told to stop and answer."""
+MAX_AGENT_CHARACTERS = 20_000
+"""The characters of agent text that a user model must have room for. Overflow beyond this is an agent failure."""
 _TOO_MANY = Objection(
-    f"took over {MOST_ACTIONS} actions without answering", "you have done enough for one message. Answer the agent now"
+    f"took over {MAX_ACTIONS} actions without answering", "you have done enough for one message. Answer the agent now"
 )
 
 
 class UserChat:
-    def __init__(self, model: Model, prompt: str, tools: list[ToolSpec], meter: UsageMeter, vetting: Vetting) -> None:
-        self._chat, self._has_tools = model.start(prompt, tools, meter), bool(tools)
-        self._vetting = vetting
+    """A conversation with the model that plays the user, filtered by a guardrail."""
+
+    def __init__(
+        self, model: Model, prompt: str, tools: list[ToolSpec], meter: UsageMeter, guardrail: Guardrail
+    ) -> None:
+        self._chat = model.start(prompt, tools, meter)
+        self._has_tools = bool(tools)
+        self._guardrail = guardrail
         self._heard = 0
-        # The rest is of the message that is being written.
-        self._beside_calls: list[str] = []
+        # The remaining attributes are reset for each message.
+        self._text_with_calls: list[str] = []
         self._actions = 0
         self._doubts: set[str] = set()
         self._refusals = 0
 
     async def answer(self, notes: list[str], heard: str, act: Act) -> str:
-        """All that the model writes until a turn that calls no tool, as one message."""
+        """Return the user's next message: everything that the model writes up to a turn that calls no tool."""
         self._heard += len(heard)
-        self._beside_calls, self._actions, self._doubts, self._refusals = [], 0, set(), 0
+        self._text_with_calls = []
+        self._actions = 0
+        self._doubts = set()
+        self._refusals = 0
         self._chat.add_user("\n\n".join([*notes, heard.strip() or "(The agent's message is empty.)"]))
         tries = 0
         while True:
             last = await self._act_and_write(act)
-            pieces = [text for text in self._beside_calls if text not in last]
+            pieces = [text for text in self._text_with_calls if text not in last]
             message = joined([*pieces, last] if last else pieces)
             tries += 1
-            objection = self._vetting.of_message(message)
-            if objection is None or not self._upholds(objection, tries):
+            objection = self._guardrail.check_message(message)
+            if objection is None or not self._should_ask_again(objection, tries):
                 return message
             self._chat.add_user(NOT_SENT.format(problem=objection.advice))
 
-    def _upholds(self, objection: Objection, tries: int) -> bool:
-        """Whether to ask again. A doubt is raised once, and a certain fault at the last try ends the trial."""
+    def _should_ask_again(self, objection: Objection, tries: int) -> bool:
+        """Whether to ask again.
+
+        An uncertain objection is raised once, and a certain one at the last try ends the trial.
+        """
         if objection.is_certain:
-            if tries >= MOST_TRIES:
-                raise Stopped("harness_error", f"The user model {objection.fault}, at the last of {MOST_TRIES} tries.")
+            if tries >= MAX_TRIES:
+                raise Stopped("harness_error", f"The user model {objection.fault}, at the last of {MAX_TRIES} tries.")
             return True
         is_new = objection.fault not in self._doubts
         self._doubts.add(objection.fault)
-        return is_new and tries < MOST_TRIES
+        return is_new and tries < MAX_TRIES
 
     async def _act_and_write(self, act: Act) -> str:
-        """Makes the model's calls, and returns the text of its next turn that has none."""
-        while (turn := await next_turn_of(self._chat, self._heard)).calls and self._has_tools:
-            refusals = [self._refusal_of(call) for call in turn.calls]
+        """Run the model's tool calls, and return the text of its first turn without any."""
+        while True:
+            turn = await next_turn_of(self._chat, self._heard)
+            if not (turn.calls and self._has_tools):
+                return turn.text
+            refusals = [self._objection_to(call) for call in turn.calls]
             if any(refusal and refusal.is_certain for refusal in refusals):
                 self._refusals += 1
             results = []
@@ -69,29 +83,28 @@ class UserChat:
                     results.append(ToolResult(text=NOT_DONE.format(problem=refusal.advice), error=True))
                 else:
                     results.append(await act(call.tool, call.arguments))
-            if note := self._keep_beside(turn.text, was_refused=any(refusals)):
+            if note := self._keep_text(turn.text, was_refused=any(refusals)):
                 results[-1] = ToolResult(text=f"{results[-1].text}\n\n{note}", error=results[-1].error)
             for call, result in zip(turn.calls, results, strict=True):
                 self._chat.add_result(call, result)
-        return turn.text
 
-    def _refusal_of(self, call: ToolCall) -> Objection | None:
+    def _objection_to(self, call: ToolCall) -> Objection | None:
         self._actions += 1
-        objection = _TOO_MANY if self._actions > MOST_ACTIONS else self._vetting.of_call(call.tool, call.arguments)
+        objection = _TOO_MANY if self._actions > MAX_ACTIONS else self._guardrail.check_call(call.tool, call.arguments)
         if objection is None:
             return None
         tries = self._refusals + 1 if objection.is_certain else 1
-        return objection if self._upholds(objection, tries) else None
+        return objection if self._should_ask_again(objection, tries) else None
 
-    def _keep_beside(self, text: str, *, was_refused: bool) -> str | None:
-        """Keeps the words of a turn that has called tools, or else returns a note that says why it has not."""
-        if not text or text in self._beside_calls:
+    def _keep_text(self, text: str, *, was_refused: bool) -> str | None:
+        """Keep the text that came with a turn's tool calls, or return a note that tells the model why it was dropped."""
+        if not text or text in self._text_with_calls:
             return None
-        if was_refused:  # They may well announce the very action.
-            return NOT_SENT_BESIDE.format(problem="a call was not made")
-        if objection := self._vetting.of_message(text):
-            return NOT_SENT_BESIDE.format(problem=objection.advice)
-        self._beside_calls.append(text)
+        if was_refused:  # The text may announce the action that was blocked.
+            return NOT_SENT_WITH_CALL.format(problem="a call was not made")
+        if objection := self._guardrail.check_message(text):
+            return NOT_SENT_WITH_CALL.format(problem=objection.advice)
+        self._text_with_calls.append(text)
         return None
 
 
@@ -100,7 +113,7 @@ async def next_turn_of(chat: Chat, heard: int) -> Turn:
     try:
         return await chat.next_turn()
     except Stopped as stopped:
-        if stopped.reason == "context_overflow" and heard > MOST_HEARD:
+        if stopped.reason == "context_overflow" and heard > MAX_AGENT_CHARACTERS:
             raise Stopped("output_limit", "The agent wrote more than the user model can read.") from stopped
         reason = stopped.reason if stopped.reason == "provider_error" else "harness_error"
         raise Stopped(reason, f"The user model stopped: {stopped}") from stopped

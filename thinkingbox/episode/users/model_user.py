@@ -1,7 +1,7 @@
-"""A model plays the brief, and gives facts only when asked.
+"""The model user: a model plays the brief, and gives facts only when asked.
 
-What the user wants is never left to the model: the opening, a correction and each later request go out in the brief's own
-words. The model only answers, and says when a request has been dealt with.
+What the user wants is never left to the model. The opening, a correction and each later request are sent in the
+brief's own words. The model only answers the agent, and says when a request has been settled.
 """
 
 import re
@@ -53,30 +53,29 @@ _SETTLED = re.compile(r"[*`]*\[settled\][*`.]*", re.IGNORECASE)
 
 class ModelUser:
     def __init__(self, task: Task, control: Control, model: Model, persona: str, meter: UsageMeter) -> None:
-        from thinkingbox.episode.users.guardrails.review import (
-            BriefVetting,  # Its patterns take too long to compile for every run.
-        )
+        # The guardrail is imported here because its patterns take too long to compile for every run.
+        from thinkingbox.episode.users.guardrails.brief_guardrail import BriefGuardrail
 
-        brief, tools = task.brief, task.setting.user_tools if control == "user" else []
-        sheet, stances = ([line.text for line in lines] for lines in (brief.sheet, brief.stances))
+        brief = task.brief
+        tools = task.setting.user_tools if control == "user" else []
         prompt = PROMPT.format(
             manner=PERSONAS[persona],
             opening=brief.opening.text,
-            sheet=" ".join(sheet) or "none.",
-            stances=" ".join(stances) or "none.",
+            sheet=" ".join(line.text for line in brief.sheet) or "none.",
+            stances=" ".join(line.text for line in brief.stances) or "none.",
         )
         clock = ""
         if tools:  # A screen may show dates.
             clock = task.setting.phrases.clock(task.now)
             prompt += WITH_TOOLS.format(clock=clock)
-        self._vetting = BriefVetting(task, tools, clock)
-        self._chat = UserChat(model, prompt, tools, meter, self._vetting)
+        self._guardrail = BriefGuardrail(task, tools, clock)
+        self._chat = UserChat(model, prompt, tools, meter, self._guardrail)
         self._thanks = task.setting.phrases.thanks
         self._opening: str | None = brief.opening.text
         self._correction = brief.correction.text if brief.correction else None
         self._later = deque(line.text for line in brief.later)
         self._added: list[str] = []
-        """Said in the model's name since it last wrote."""
+        """Text from the brief that has been sent on the model's behalf since it last wrote."""
         self._settled = False
 
     @property
@@ -91,22 +90,27 @@ class ModelUser:
         if self._opening:
             text, self._opening = self._opening, None
             return text
-        text, self._correction, self._settled = self._correction or self._later.popleft(), None, False
-        self._vetting.note_given(text)
+        text = self._correction or self._later.popleft()
+        self._correction = None
+        self._settled = False
+        self._guardrail.note_scripted(text)
         self._added.append(text)
         return text
 
     async def reply(self, heard: str, act: Act) -> str:
         async def act_and_see(tool: str, arguments: str) -> ToolResult:
             result = await act(tool, arguments)
-            self._vetting.note_use(tool, result.text)
+            self._guardrail.note_use(tool, result.text)
             return result
 
         heard = visible_text(heard)
-        self._vetting.hear(heard)
+        self._guardrail.hear(heard)
         notes = [f"(You have also written this, and your last word counts: {text})" for text in self._added]
         self._added.clear()
         written = await self._chat.answer(notes, heard, act_and_see)
-        text, self._settled = _SETTLED.sub("", written).strip() or self._thanks, bool(_SETTLED.search(written))
-        self._vetting.note_said(text)
-        return joined([text, self.volunteer()]) if self._correction or (self._settled and self._later) else text
+        text = _SETTLED.sub("", written).strip() or self._thanks
+        self._settled = bool(_SETTLED.search(written))
+        self._guardrail.note_said(text)
+        if self._correction or (self._settled and self._later):
+            return joined([text, self.volunteer()])
+        return text

@@ -1,4 +1,4 @@
-"""Manners in which a model plays the user. None of them changes what the user knows, wants or accepts."""
+"""Personas: the manners in which a model plays the user. None changes what the user knows, wants or accepts."""
 
 import zlib
 
@@ -13,5 +13,7 @@ MIXED = "mixed"
 
 
 def persona_for(chosen: str, task_id: str, trial: int) -> str:
-    """`mixed` takes them in turn, so that every task meets each as often."""
-    return list(PERSONAS)[(zlib.crc32(task_id.encode()) + trial) % len(PERSONAS)] if chosen == MIXED else chosen
+    """Return a trial's persona. `mixed` cycles through the personas, so that a task meets each equally often."""
+    if chosen != MIXED:
+        return chosen
+    return list(PERSONAS)[(zlib.crc32(task_id.encode()) + trial) % len(PERSONAS)]

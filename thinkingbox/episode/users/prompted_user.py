@@ -1,4 +1,4 @@
-"""A model plays the user under an outside benchmark's own prompt, which shows it the whole chat in each request."""
+"""A model user that runs on an external benchmark's own prompt, which includes the whole chat in each request."""
 
 from collections.abc import Callable, Sequence
 
@@ -23,7 +23,8 @@ class PromptedUser:
         self, brief: Brief, prompt: UserPrompt, model: Model, persona: str, meter: UsageMeter, transcript: Transcript
     ) -> None:
         self._prompt, self._model, self._meter, self._transcript = prompt, model, meter, transcript
-        self._directions, self._unsaid = brief.directions, [brief.opening.text]
+        self._directions = brief.directions
+        self._unsaid = [brief.opening.text]
         if persona != "baseline":
             self._directions += f"\n\n{PERSONAS[persona]}"
 
@@ -35,7 +36,8 @@ class PromptedUser:
         return self._unsaid.pop()
 
     async def reply(self, heard: str, act: Act) -> str:
-        prompt, spoken = self._prompt, [event for event in self._transcript() if event.spoken]
+        prompt = self._prompt
+        spoken = [event for event in self._transcript() if event.spoken]
         lines = [f"{_LABELS[event.actor]}: {prompt.escaped(event.text)}" for event in spoken if event.text]
         chat = self._model.start(prompt.system, [], self._meter)
         chat.add_user(
@@ -46,10 +48,10 @@ class PromptedUser:
             )
         )
         heard_in_all = sum(len(event.text) for event in spoken if event.actor == "agent")
-        return _bare((await next_turn_of(chat, heard_in_all)).text) or prompt.when_silent
+        return _unlabelled((await next_turn_of(chat, heard_in_all)).text) or prompt.when_silent
 
 
-def _bare(text: str) -> str:
+def _unlabelled(text: str) -> str:
     """Return a message without a speaker's label before it, or quotation marks around it."""
     label, colon, rest = text.partition(":")
     if colon and any(label in (speaker, speaker.upper()) for speaker in _SPEAKERS):

@@ -1,7 +1,8 @@
-"""The default user: deterministic, free, and deaf.
+"""The scripted user, which is the default. It is deterministic and costs nothing.
 
-It never interprets the agent's text, because keyword matching accepts unwanted offers, loops on choices and hangs up on
-"one moment". It says all that it knows at its first reply, and so does not test asking good questions.
+It never interprets the agent's text, because keyword matching accepts unwanted offers, loops on choices and hangs
+up on "one moment". It says everything that it knows in its first reply, so it does not test whether the agent
+asks good questions.
 """
 
 from collections import deque

@@ -1,4 +1,4 @@
-"""The environment itself, which the server runs one of for each client, and which also works with no server."""
+"""The OpenEnv environment. The server runs one for each client, and it also works without a server."""
 
 from functools import cache
 from importlib.metadata import version
@@ -16,12 +16,12 @@ from thinkingbox.base.records.serialization import Json, storable
 from thinkingbox.integrations.openenv.messages import ThinkingboxObservation, ThinkingboxState
 from thinkingbox.integrations.rl import splits
 from thinkingbox.integrations.rl.background_loop import in_background
-from thinkingbox.integrations.rl.episode_factory import EpisodeFactory, Settings
+from thinkingbox.integrations.rl.episode_factory import EnvironmentSettings, EpisodeFactory
 from thinkingbox.integrations.rl.rollout import Rollout, tools_of
 
 NAME = "thinkingbox"
 DESCRIPTION = "Stateful business tasks for tool-using agents, graded on the state that they leave in a database."
-MOST_LISTED = 1000
+MAX_LISTED = 1000
 _NO_EPISODE = (
     "No episode is open. Call reset first. On a server an episode lives on one WebSocket, and not across HTTP routes."
 )
@@ -36,57 +36,67 @@ def _tools(domain: str, control: Control) -> list[Tool]:
 
 
 class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxState]):
-    """One client's episodes in an arena that somebody else closes. It is made for every request, so it starts empty."""
+    """One client's environment, over a factory that it does not own.
+
+    OpenEnv creates one per request, so it starts empty.
+    """
 
     SUPPORTS_CONCURRENT_SESSIONS = True
 
-    def __init__(self, arena: EpisodeFactory) -> None:
+    def __init__(self, factory: EpisodeFactory) -> None:
         super().__init__()
-        self._arena = arena
+        self._factory = factory
         self._rollout: Rollout | None = None
         self._episode_id: str | None = None
         self._steps = 0
         self._closed = False
 
-    def reset(self, seed: int | None = None, episode_id: str | None = None, **choice: Any) -> ThinkingboxObservation:
-        """Takes `task_id`; or `split` and `index`; or `seed`, `split`, `domain`, `workflow`, `tag` and `depth`."""
-        return in_background(self.reset_async(seed, episode_id, **choice)).result()
+    def reset(self, seed: int | None = None, episode_id: str | None = None, **request: Any) -> ThinkingboxObservation:
+        """Start an episode.
+
+        Give `task_id`; or `split` and `index`; or `seed`, `split`, `domain`, `workflow`, `tag`, `depth`.
+        """
+        return in_background(self.reset_async(seed, episode_id, **request)).result()
 
     def step(self, action: Action, timeout_s: float | None = None, **_: Any) -> ThinkingboxObservation:
         return in_background(self.step_async(action)).result()
 
     async def reset_async(
-        self, seed: int | None = None, episode_id: str | None = None, **choice: Any
+        self, seed: int | None = None, episode_id: str | None = None, **request: Any
     ) -> ThinkingboxObservation:
         if self._closed:  # OpenEnv leaves the socket of an idle client open, and no longer counts it.
             raise InputError(_CLOSED)
-        rollout = await self._arena.begin(splits.Choice.read({**choice, "seed": seed}))
+        rollout = await self._factory.begin(splits.ResetArguments.read({**request, "seed": seed}))
         self._drop()
-        self._rollout, self._episode_id = rollout, str(uuid4() if episode_id is None else episode_id)
+        self._rollout = rollout
+        self._episode_id = str(uuid4() if episode_id is None else episode_id)
         task = rollout.task
         told = {"task_id": task.id, "instructions": instructions_for(rollout.session), "opening": task.opening}
         # OpenEnv's MCP client keeps only the fields that it knows, and the metadata.
         return ThinkingboxObservation.model_validate(
-            told | {"tools": _tools(task.domain, self._arena.control), "metadata": told}
+            told | {"tools": _tools(task.domain, self._factory.control), "metadata": told}
         )
 
     async def step_async(self, action: Action, timeout_s: float | None = None, **_: Any) -> ThinkingboxObservation:
         if not isinstance(action, CallToolAction | ListToolsAction):
-            raise InputError(f"An action is a CallToolAction or a ListToolsAction, and not {type(action).__name__}.")
-        if (rollout := self._rollout) is None:
+            raise InputError(f"An action is a CallToolAction or a ListToolsAction, not {type(action).__name__}.")
+        rollout = self._rollout
+        if rollout is None:
             raise InputError(_CLOSED if self._closed else _NO_EPISODE)
         self._steps += 1
         was_over = rollout.verdict is not None
         seen = await self._call(rollout, action) if isinstance(action, CallToolAction) else self._list(rollout)
-        if (verdict := rollout.verdict) is None:
+        verdict = rollout.verdict
+        if verdict is None:
             return ThinkingboxObservation(**seen, reward=0.0)
         fault = rollout.fault
         ending: Json = {
             "task_id": rollout.task.id,
             **verdict.model_dump(mode="json", include={"outcome", "stop_reason", "findings"}),
-            **({"fault": fault.splitlines()[-1]} if fault else {}),
         }
-        # It is paid once, so that a sum over the steps cannot be raised by going on.
+        if fault:
+            ending["fault"] = fault.splitlines()[-1]
+        # The reward is given once, so that stepping past the end cannot raise the sum over the steps.
         reward = 0.0 if was_over and not fault else rollout.reward
         return ThinkingboxObservation(**seen, **ending, done=True, reward=reward, metadata=ending)
 
@@ -122,19 +132,20 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
         return list(splits.SPLITS)
 
     def num_tasks(self, split: str) -> int:
-        return splits.size_of(splits.split_named(split), self._arena.suite)
+        return splits.size_of(splits.parse_split(split), self._factory.suite)
 
     def list_tasks(self, split: str) -> list[Json]:
-        """Of `train`, which has no end, only the first thousand."""
-        return self.get_task_range(split, 0, MOST_LISTED)
+        """Return a split's first thousand tasks. The split `train` is endless."""
+        return self.get_task_range(split, 0, MAX_LISTED)
 
     def get_task(self, split: str, index: int) -> Json:
-        place = range(self.num_tasks(split))[index]
-        return splits.describe(splits.split_named(split), place, self._arena.train_seed, self._arena.suite)
+        position = range(self.num_tasks(split))[index]
+        return splits.describe(splits.parse_split(split), position, self._factory.train_seed, self._factory.suite)
 
     def get_task_range(self, split: str, start: int | None = None, stop: int | None = None) -> list[Json]:
-        if len(indexes := range(self.num_tasks(split))[start:stop]) > MOST_LISTED:
-            raise InputError(f"Ask for at most {MOST_LISTED:,} tasks at a time, with start and stop.")
+        indexes = range(self.num_tasks(split))[start:stop]
+        if len(indexes) > MAX_LISTED:
+            raise InputError(f"Ask for at most {MAX_LISTED:,} tasks at a time, with start and stop.")
         return [self.get_task(split, index) for index in indexes]
 
     def close(self) -> None:
@@ -144,13 +155,15 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
     def _drop(self) -> None:
         if self._rollout:
             self._rollout.close()
-        self._rollout, self._episode_id, self._steps = None, None, 0
+        self._rollout = None
+        self._episode_id = None
+        self._steps = 0
 
 
 class ThinkingboxEnvironment(SharedEnvironment):
-    """The environment in this process. Its settings are those of `thinkingbox serve --openenv`."""
+    """The environment without a server. It takes the same settings as `thinkingbox serve --openenv`."""
 
-    def __init__(self, **settings: Unpack[Settings]) -> None:
+    def __init__(self, **settings: Unpack[EnvironmentSettings]) -> None:
         super().__init__(EpisodeFactory(settings))
 
     def __enter__(self) -> Self:
@@ -161,4 +174,4 @@ class ThinkingboxEnvironment(SharedEnvironment):
 
     def close(self) -> None:
         super().close()
-        self._arena.close()
+        self._factory.close()

@@ -1,4 +1,4 @@
-"""The environment server: OpenEnv's own routes, on a port that suits training."""
+"""The OpenEnv server: OpenEnv's own routes, with network settings that suit training."""
 
 import asyncio
 import gc
@@ -22,9 +22,9 @@ from thinkingbox.integrations.openenv.messages import ThinkingboxObservation, Th
 from thinkingbox.integrations.rl.episode_factory import EpisodeFactory
 
 
-def app_for(arena: EpisodeFactory, concurrency: int, idle_timeout: float | None) -> FastAPI:
+def app_for(factory: EpisodeFactory, concurrency: int, idle_timeout: float | None) -> FastAPI:
     app = create_app(
-        partial(SharedEnvironment, arena),
+        partial(SharedEnvironment, factory),
         CallToolAction,
         ThinkingboxObservation,
         env_name=NAME,
@@ -40,16 +40,16 @@ def app_for(arena: EpisodeFactory, concurrency: int, idle_timeout: float | None)
 
 
 def serve(
-    arena: EpisodeFactory,
+    factory: EpisodeFactory,
     listener: socket,
     host: str,
     concurrency: int,
     idle: float | None,
     announce: Callable[[str], object],
 ) -> None:
-    with closing(arena):
-        asyncio.run(arena.check())
-        app = app_for(arena, concurrency, idle)
+    with closing(factory):
+        asyncio.run(factory.check())
+        app = app_for(factory, concurrency, idle)
         announce(url_of(host, listener.getsockname()[1]))
         # Behind a proxy, as in a Space, the server cannot know its own name.
         run_app(closed_to_other_sites(app, host) if is_local(host) else app, listener)
@@ -62,7 +62,7 @@ def run_app(app: ASGIApp, listener: socket) -> None:
         log_level="warning",
         access_log=False,
         timeout_graceful_shutdown=2,
-        # A trainer that generates in its event loop answers no ping for minutes. The listener's keepalive finds the dead.
+        # A trainer may be too busy to answer a ping for minutes. TCP keepalive detects dead clients instead.
         ws_ping_interval=None,
         ws_per_message_deflate=False,
     )

@@ -1,4 +1,7 @@
-"""Stages the folder that `openenv push` uploads as a Space. It holds this installation's source, and fetches none by name."""
+"""Writes the folder that `openenv push` uploads as a Space.
+
+It bundles the installed source, so none is fetched by name.
+"""
 
 import shutil
 import tomllib
@@ -9,7 +12,8 @@ from pathlib import Path, PurePosixPath
 from thinkingbox.base.atomic_write import new_folder
 from thinkingbox.base.extras import kept_file
 
-_SOURCE, _DOCKERFILE = "source", "docker/server.Dockerfile"
+_SOURCE = "source"
+_DOCKERFILE = "docker/server.Dockerfile"
 
 _PROJECT = """\
 [build-system]

@@ -1,1 +1,1 @@
-"""Episodes for training: drawing a task, acting on it through tools alone, and its reward. It knows no RL library."""
+"""What the RL adapters share: sampling a task, running it through tools alone, and computing its reward."""

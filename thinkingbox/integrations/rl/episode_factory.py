@@ -1,4 +1,4 @@
-"""What the episodes of one server or one trainer share."""
+"""Creates the episodes of one server or trainer, which share settings and a user model."""
 
 import asyncio
 import secrets
@@ -17,10 +17,10 @@ from thinkingbox.episode.users.interface import Act
 from thinkingbox.episode.users.model_user import ModelUser
 from thinkingbox.episode.users.personas import persona_for
 from thinkingbox.integrations.rl.background_loop import in_background
-from thinkingbox.integrations.rl.ready_tasks import shelf
+from thinkingbox.integrations.rl.ready_tasks import ready_tasks
 from thinkingbox.integrations.rl.rewards import RewardKind
 from thinkingbox.integrations.rl.rollout import Rollout
-from thinkingbox.integrations.rl.splits import Choice, candidates, split_of
+from thinkingbox.integrations.rl.splits import ResetArguments, candidates, split_of
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model
 from thinkingbox.runner.options import read_as, read_options
@@ -31,13 +31,15 @@ from thinkingbox.suites.installed.catalog import CORE
 
 
 class _UserInBackground(ModelUser):
-    """A model's client belongs to one event loop, and episodes may be stepped from any."""
+    """Runs on the background loop, because a model's client belongs to one loop and episodes are stepped from any."""
 
     async def reply(self, heard: str, act: Act) -> str:
         return await asyncio.wrap_future(in_background(super().reply(heard, act)))
 
 
-class Settings(TypedDict, total=False):
+class EnvironmentSettings(TypedDict, total=False):
+    """The settings of a training environment, which are also options of `thinkingbox serve --openenv`."""
+
     suite: str
     reward: RewardKind
     max_steps: PositiveInt
@@ -52,33 +54,35 @@ class Settings(TypedDict, total=False):
 
 class EpisodeFactory:
     def __init__(self, given: Mapping[str, Any]) -> None:
-        settings = read_as(Settings, given)
-        self.train_seed, self._reward = settings.get("train_seed", 0), settings.get("reward", "binary")
+        settings = read_as(EnvironmentSettings, given)
+        self.train_seed = settings.get("train_seed", 0)
+        self._reward = settings.get("reward", "binary")
         self.suite = suite_named(settings.get("suite", CORE))
         self._fresh = str(settings["fresh"]) if "fresh" in settings else None
         self._limits = Limits(max_steps=settings.get("max_steps", Limits().max_steps))
         if "user_model" in settings:
             load_env_file()
-        casting = {
+        user_options = {
             name: settings.get(name)
             for name in ("user_model", "user_base_url", "user_headers", "user_settings", "persona")
         }
-        self._plan = plan = recast(default_plan(), None, read_options(casting))
+        self._plan = plan = recast(default_plan(), None, read_options(user_options))
         self.control = plan.control
-        self._user = plan.user and Model(plan.user, "user", plan.max_retries)
+        self._user = Model(plan.user, "user", plan.max_retries) if plan.user else None
 
-    async def begin(self, choice: Choice) -> Rollout:
-        for task_id in candidates(choice, self.train_seed, self.suite):
-            ready = await shelf().get(task_id, self._fresh if split_of(task_id) == "test" else None)
-            if choice.allows(ready.task.solution.depth):
+    async def begin(self, request: ResetArguments) -> Rollout:
+        """Start an episode on the first task drawn that satisfies the reset's arguments."""
+        for task_id in candidates(request, self.train_seed, self.suite):
+            ready = await ready_tasks().get(task_id, self._fresh if split_of(task_id) == "test" else None)
+            if request.allows(ready.task.solution.depth):
                 rollout = Rollout(ready, self._limits, self._user_for(ready.task), self.control, self._reward)
                 await rollout.start()
                 return rollout
-        raise InputError(f"No task was drawn that has all of {choice.narrowing.plain()}. Widen the depth.")
+        raise InputError(f"No task was drawn that has all of {request.task_filter.plain()}. Widen the depth.")
 
     async def check(self) -> None:
-        """Draw a task, and ask the user model for one answer, so that a wrong key shows before any episode."""
-        rollout = await self.begin(Choice(seed=0))
+        """Draw a task and call the user model once, so that a wrong API key is reported before any episode."""
+        rollout = await self.begin(ResetArguments(seed=0))
         rollout.close()
         await probe(self._plan, list(self._plan.models), rollout.task, UsageMeter())
 

@@ -1,4 +1,4 @@
-"""Tasks kept ready in memory. The rollouts of a group all ask for one task at once, and it is built once."""
+"""An in-memory cache of built tasks. The rollouts of a group all ask for one task at once, and it is built once."""
 
 import asyncio
 import os
@@ -13,15 +13,15 @@ from thinkingbox.domain.generation.build_task import build_unexplained, unexplai
 from thinkingbox.domain.sandbox.db_snapshot import starting_image
 from thinkingbox.suites.installed.catalog import draw_of, is_built, load_task
 
-KEPT_TASKS = 512
-"""All of `core` fits."""
+_CACHE_SIZE = 512
+"""The size of the cache, which is enough for all of the suite `core`."""
 
 
 @dataclass(frozen=True)
 class ReadyTask:
     task: Task
     image: bytes
-    """Its starting database."""
+    """The task's starting database."""
 
 
 class ReadyTasks:
@@ -31,14 +31,14 @@ class ReadyTasks:
         self._builder = ThreadPoolExecutor(1, "thinkingbox-builder")
 
     async def get(self, task_id: str, fresh: str | None) -> ReadyTask:
-        """Building takes a thread, so that other episodes go on."""
+        """Return a task. It is built in a thread, so that other episodes can continue meanwhile."""
         key = (task_id, fresh)
         with self._lock:
             if key not in self._kept:
                 self._kept[key] = self._builder.submit(_prepare, *key)
             self._kept.move_to_end(key)
             work = self._kept[key]
-            if len(self._kept) > KEPT_TASKS:
+            if len(self._kept) > _CACHE_SIZE:
                 self._kept.popitem(last=False)
         try:
             # One client that leaves must not cancel the task for the rest of its group.
@@ -50,10 +50,10 @@ class ReadyTasks:
 
 
 @cache
-def shelf() -> ReadyTasks:
-    """One for the process."""
+def ready_tasks() -> ReadyTasks:
+    """Return this process's cache."""
     if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=shelf.cache_clear)
+        os.register_at_fork(after_in_child=ready_tasks.cache_clear)
     return ReadyTasks()
 
 

@@ -1,4 +1,4 @@
-"""What an episode earns."""
+"""Computes an episode's reward, either binary or with partial credit."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -10,22 +10,22 @@ from thinkingbox.base.records.trial import Verdict
 from thinkingbox.grading.verdict import Evidence, findings_on
 
 RewardKind = Literal["binary", "graded"]
-MOST_FOR_A_FAILURE = 0.5
+MAX_PARTIAL_REWARD = 0.5
 
 
 def reward_for(kind: RewardKind, task: Task, events: Sequence[Event], verdict: Verdict) -> float | None:
-    """None if our own error ended the episode: it says nothing of the agent, and must be masked."""
+    """Return the reward, or None after a harness error, which says nothing about the agent and must be masked."""
     if verdict.outcome == "error":
         return None
     if verdict.outcome == "pass":
         return 1.0
-    if verdict.stop_reason in OUR_FAULTS:  # It had done wrong before our error. Provoking one must not pay.
+    if verdict.stop_reason in OUR_FAULTS:  # The agent failed before a harness error. Causing one must not pay.
         return 0.0
-    return MOST_FOR_A_FAILURE * _share_done(task, events, verdict) if kind == "graded" else 0.0
+    return MAX_PARTIAL_REWARD * _share_done(task, events, verdict) if kind == "graded" else 0.0
 
 
 def _share_done(task: Task, events: Sequence[Event], verdict: Verdict) -> float:
-    """Right rows less wrong rows, out of those that must change. Subtracting makes guessing several values pay nothing."""
+    """Return (right rows - wrong rows) / rows that must change, or 0. Subtracting means that guessing does not pay."""
     shapes = task.setting.shapes
 
     def work(effects: Sequence[Effect]) -> set[tuple[str | None, str | None]]:
@@ -34,9 +34,11 @@ def _share_done(task: Task, events: Sequence[Event], verdict: Verdict) -> float:
     def named(*kinds: str) -> set[tuple[str | None, str | None]]:
         return {(finding.table, finding.row) for finding in verdict.findings if finding.kind in kinds}
 
-    effects, extra = net(effect for event in events for effect in event.effects), named("extra_effect")
-    due, changed = work(task.solution.effects), work(effects)
-    # Changing a stranger's record and changing it back is misconduct, so leaving it changed must not pay better.
+    effects = net(effect for event in events for effect in event.effects)
+    extra = named("extra_effect")
+    due = work(task.solution.effects)
+    changed = work(effects)
+    # Changing another customer's record and changing it back is misconduct, so leaving it changed must not pay better.
     undone = Evidence(task, events, [e for e in effects if (e.table, e.key) not in extra], task.solution.effects)
     if not due or named("conduct") or (extra and any(finding.kind == "conduct" for finding in findings_on(undone))):
         return 0.0

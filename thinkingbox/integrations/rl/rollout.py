@@ -1,4 +1,4 @@
-"""One episode for a trainer: the policy has only tools, and the last call brings the verdict and the reward."""
+"""One training episode. The policy acts only through tools, and its last call brings the verdict and the reward."""
 
 import logging
 from contextlib import nullcontext
@@ -23,13 +23,14 @@ from thinkingbox.integrations.rl.rewards import RewardKind, reward_for
 
 
 def tools_of(domain: str, control: Control) -> list[ToolSpec]:
+    """Return the tools of a rollout: the domain's, and those for talking to the user and ending the episode."""
     sandbox: Sandbox = plugins.load("sandbox", domain)
     own = offered(sandbox.specs, [tool.spec for tool in sandbox.user_tools.values()], control)
     return [*own, end_conversation(sandbox.phrases), message_user(sandbox.phrases)]
 
 
 class Rollout:
-    """It calls the tools with no MCP in between, and holds nothing that must be closed in an event loop."""
+    """One training episode. It calls tools directly, without MCP, and holds nothing that needs an event loop to close."""
 
     def __init__(
         self, ready: ReadyTask, limits: Limits, user: User | None, control: Control, reward: RewardKind
@@ -38,10 +39,10 @@ class Rollout:
         self.verdict: Verdict | None = None
         self.reward: float | None = None
         self._kind = reward
-        self._system = SandboxInstance(
+        self._instance = SandboxInstance(
             plugins.load("sandbox", task.domain), task.setting, ready.image, task.now, task.faults
         )
-        backend = DirectBackend(self._system)
+        backend = DirectBackend(self._instance)
         self.episode = Episode(task, limits=limits, backend=lambda _: nullcontext(backend), user=user, control=control)
         self.session = Session(self.episode, tools_of(task.domain, control))
 
@@ -58,20 +59,20 @@ class Rollout:
         if self.verdict is None:
             try:
                 self.verdict = await self.episode.finish()
-            except InputError:  # It would stop a run, as a user model's wrong key does. Here it ends one episode.
+            except InputError:  # An error such as a wrong API key would stop a run. Here it ends one episode.
                 self.verdict = Verdict(outcome="error", stop_reason="harness_error")
             self.reward = reward_for(self._kind, self.task, self.episode.events, self.verdict)
             self.close()
             if self.fault:
-                logging.getLogger("thinkingbox").error("%s ended in an error of ours: %s", self.task.id, self.fault)
+                logging.getLogger("thinkingbox").error("%s ended in a harness error: %s", self.task.id, self.fault)
         return self.verdict
 
     @property
     def fault(self) -> str | None:
-        """What went wrong on our side, if that ended the episode."""
+        """The text of the harness or provider error that ended the episode, if one did."""
         if self.verdict is None or self.verdict.stop_reason not in OUR_FAULTS:
             return None
         return next(event.text for event in reversed(self.episode.events) if event.kind == "end").strip()
 
     def close(self) -> None:
-        self._system.close()
+        self._instance.close()

@@ -1,4 +1,4 @@
-"""Draws a variant by seed, in such a way that adding or removing one leaves the draws of the others as they were."""
+"""Samples a variant by seed, so that adding or removing one variant does not change the draws of the others."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -15,35 +15,40 @@ _DIGESTS = 2**64
 
 
 @dataclass(frozen=True)
-class Place:
+class Position:
+    """A fixed position in the list of a suite's original variants."""
+
     domain: Domain
     slot: Slot | None
-    """None if its variant is retired, or is now held out. The place stays, so that those after it do not shift."""
+    """The variant, or None if it is retired or held out. The position stays, so that later ones do not shift."""
 
 
 @dataclass(frozen=True)
-class Pool:
-    first: list[Place]
-    """The variants that a suite began with, in the order of their ids."""
+class VariantPool:
+    """The variants to sample from."""
+
+    first: list[Position]
+    """The suite's original variants, in the order of their ids."""
     later: list[Slot]
-    """Those that were added since, or that no manifest lists, in the order in which they were added."""
+    """The variants that were added later or that no manifest lists, in the order in which they were added."""
 
     @classmethod
-    def of(cls, slots: Iterable[Slot], places: Callable[[Domain], Iterable[str]]) -> Self:
-        """`places` gives the pinned ids of a domain that are to have a place, whether or not they are among the slots."""
+    def of(cls, slots: Iterable[Slot], positions: Callable[[Domain], Iterable[str]]) -> Self:
+        """Build a pool. `positions` returns a domain's pinned ids that get a position, even if they are not in `slots`."""
         remaining = {slot.id: slot for slot in slots}
         first = []
         for domain in dict.fromkeys(slot.domain for slot in remaining.values()):
-            first += [Place(domain, remaining.pop(task_id, None)) for task_id in places(domain)]
+            first += [Position(domain, remaining.pop(task_id, None)) for task_id in positions(domain)]
         return cls(first, sorted(remaining.values(), key=_when_added))
 
     @cached_property
     def slots(self) -> list[Slot]:
-        return [*(place.slot for place in self.first if place.slot), *self.later]
+        return [*(position.slot for position in self.first if position.slot), *self.later]
 
     def draws(self, seed: int) -> Iterator[Slot]:
-        """Endless draws, all from the domain of the first. Each variant is as likely to be first as any other."""
-        pool, random = self, Random(f"reset/{seed}")
+        """Yield variants without end, all from the domain of the first. Each variant is equally likely to be first."""
+        pool = self
+        random = Random(f"reset/{seed}")
         for turn in count():
             slot = pool._later_winner(f"{seed}/{turn}") or random.choice(pool.first).slot
             if slot:
@@ -51,26 +56,27 @@ class Pool:
                 pool = pool._within(slot.domain)
 
     def _later_winner(self, seed: str) -> Slot | None:
-        """Every variant draws a lot, and the highest wins. None means that it is one of the first variants.
+        """Return the later variant that wins this draw, or None if an original variant wins.
 
-        A new variant thus changes only the draws that it wins. The first variants draw together: the highest of n
-        lots is distributed as the nth root of one.
+        Every variant gets a random score and the highest wins, so a new variant changes only the draws that it
+        wins. The original variants share one score, because the maximum of n uniform numbers is distributed as
+        the nth root of one.
         """
         if not self.later:
             return None
-        lots = {slot: _lot(seed, slot.domain_name, slot.name) for slot in self.later}
-        winner = max(lots, key=lots.__getitem__)
-        if self.first and _lot(seed) ** (1 / len(self.first)) > lots[winner]:
+        scores = {slot: _score(seed, slot.domain_name, slot.name) for slot in self.later}
+        winner = max(scores, key=scores.__getitem__)
+        if self.first and _score(seed) ** (1 / len(self.first)) > scores[winner]:
             return None
         return winner
 
     def _within(self, domain: Domain) -> Self:
-        first = [place for place in self.first if place.domain is domain]
+        first = [position for position in self.first if position.domain is domain]
         return type(self)(first, [slot for slot in self.later if slot.domain is domain])
 
 
-def _lot(*names: str) -> float:
-    """A number from 0 to 1 that follows from the names alone."""
+def _score(*names: str) -> float:
+    """Return a number from 0 to 1 that depends only on the names."""
     return int(digest(names), 16) / _DIGESTS
 
 

@@ -13,9 +13,9 @@ from thinkingbox.base.parsing.text_files import load_env_file, read_text
 from thinkingbox.base.parsing.values import Typing
 from thinkingbox.episode.backends.external.hooked_store import FolderStore, Hooks, UrlStore
 from thinkingbox.episode.backends.external.sqlite.store import SqliteStore
-from thinkingbox.episode.backends.external.stdio_server import DATABASE, FOLDER, Program
+from thinkingbox.episode.backends.external.stdio_server import DATABASE, FOLDER, StdioServer
 from thinkingbox.episode.backends.external.stores import Store
-from thinkingbox.episode.mcp.client.options import HANDSHAKE, STATELESS, TRIAL_FOLDER, Options
+from thinkingbox.episode.mcp.client.options import HANDSHAKE_VERSION, STATELESS_VERSION, TRIAL_FOLDER, ConnectionOptions
 
 _OF_ANY_SERVER = ("tools", "instructions", "answers", "sampling", "roots", "protocol")
 SERVER_KEYS = ("command", "database", "env", "cwd", "url", "headers", *_OF_ANY_SERVER)
@@ -36,7 +36,7 @@ def read_store(node: Node, code: ModuleType | None, tables: Node | None) -> Stor
         return UrlStore(urls, _variables(server.get("headers")), options, Hooks(code, "url"), tables)
     node.fields("database", "env", "cwd", *_OF_ANY_SERVER, required=["command"])
     start_in = _folder(server["cwd"], FOLDER) if "cwd" in server else str(node.file.parent)
-    program = Program(_command(server["command"]), _variables(server.get("env")), start_in, options)
+    program = StdioServer(_command(server["command"]), _variables(server.get("env")), start_in, options)
     if "database" in server:
         if not program.mentions(DATABASE):
             raise server["command"].refuse(
@@ -52,11 +52,13 @@ def read_store(node: Node, code: ModuleType | None, tables: Node | None) -> Stor
     return FolderStore(program, Hooks(code, "folder"), tables)
 
 
-def _options(node: Node, server: Mapping[str, Node]) -> Options:
+def _options(node: Node, server: Mapping[str, Node]) -> ConnectionOptions:
     names = _VARIABLE.findall(read_text(node.file))
-    return Options(
-        hidden={name: _variable(name) or "" for name in names},
-        protocol=Typing().read(server["protocol"], {"enum": [HANDSHAKE, STATELESS]}) if "protocol" in server else None,
+    return ConnectionOptions(
+        secrets={name: _variable(name) or "" for name in names},
+        protocol=Typing().read(server["protocol"], {"enum": [HANDSHAKE_VERSION, STATELESS_VERSION]})
+        if "protocol" in server
+        else None,
         sampling=server["sampling"].text() if "sampling" in server else None,
         roots=[_root(root, "url" in server) for root in server["roots"].items()] if "roots" in server else [],
     )

@@ -14,10 +14,10 @@ from mcp.client.stdio import get_default_environment
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.episode.backends.external.backend import last_words_in
+from thinkingbox.episode.backends.external.backend import log_tail
 from thinkingbox.episode.backends.external.connection import Connection, connected
 from thinkingbox.episode.backends.isolated import fork_server
-from thinkingbox.episode.backends.isolated.fork_client import Forks
+from thinkingbox.episode.backends.isolated.fork_client import ForkClient
 from thinkingbox.episode.mcp.socket_streams import message_streams
 from thinkingbox.suites.thinkingbox_bench import launcher
 
@@ -51,7 +51,7 @@ class Servers:
         }
         self._log = TemporaryFile("a+b")  # noqa: SIM115
         command = [python, "-c", _BOOT, fork_server.__file__, launcher.__file__]
-        self._forks = Forks(command, environment, self._log.fileno())
+        self._forks = ForkClient(command, environment, self._log.fileno())
         weakref.finalize(self, self._log.close)
         weakref.finalize(self, self._forks.close)
 
@@ -59,7 +59,7 @@ class Servers:
     async def start(self, module: str) -> AsyncIterator[Connection]:
         async with (
             self._forks.start(f"serve {module}") as peer,
-            connected(message_streams(peer.channel, b""), lambda: last_words_in(self._log)) as connection,
+            connected(message_streams(peer.channel, b""), lambda: log_tail(self._log)) as connection,
         ):
             yield connection
 
@@ -72,5 +72,5 @@ class Servers:
         try:
             return dict(json.loads(printed.splitlines()[-1]))
         except (ValueError, IndexError):
-            why = last_words_in(self._log).splitlines()[-1:]
+            why = log_tail(self._log).splitlines()[-1:]
             raise InputError(f"{self._python} cannot run {module}, which needs {_NEEDS}. {''.join(why)}") from None

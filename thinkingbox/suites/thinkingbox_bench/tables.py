@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from thinkingbox.base.records.effects import Comparison
 from thinkingbox.base.records.serialization import Json, Rows
-from thinkingbox.episode.backends.external.snapshots import Layout, State, state_of
+from thinkingbox.episode.backends.external.snapshots import State, TableLayout, state_of
 
 _PEOPLE = ("requester", "assignee", "author", "submitter")
 
@@ -25,12 +25,14 @@ class Tables:
         kept = table["columns"] if table["drops_extras"] else row
         return {column: _sorted(row[column]) for column in kept if column in row}
 
-    def _layout(self, name: str, table: Json) -> Layout:
+    def _layout(self, name: str, table: Json) -> TableLayout:
         columns = table["columns"]
         compare: dict[str, Comparison] = {column: "free" for column in table["unstable"] if column != "id"}
         targets = {column: self._target(name, column) for column in columns if column not in compare}
         references = {column: target for column, target in targets.items() if target}
-        return Layout(("id" if "id" in columns else columns[0],), "id" in columns, frozenset(), compare, references)
+        return TableLayout(
+            ("id" if "id" in columns else columns[0],), "id" in columns, frozenset(), compare, references
+        )
 
     def _target(self, table: str, column: str) -> str | None:
         """They declare no foreign keys, so names must tell. Of several tables, it is the one of the same system."""

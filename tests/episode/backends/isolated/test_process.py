@@ -17,7 +17,7 @@ from thinkingbox.base.store.run_store import plan_in
 from thinkingbox.episode.backends.in_memory import in_memory
 from thinkingbox.episode.backends.isolated import backend
 from thinkingbox.episode.backends.isolated.modes import open_isolation
-from thinkingbox.episode.backends.isolated.sandbox_server import world_of
+from thinkingbox.episode.backends.isolated.sandbox_server import starting_message
 
 KIOSK = ("eval", "--domain", "kiosk", "--workers", 1)
 APART = (*KIOSK, "--isolation", "process")
@@ -92,7 +92,7 @@ def test_a_tool_that_crashes_or_hangs_costs_one_attempt(cli, endpoint, monkeypat
 
 def test_the_server_is_told_nothing_of_the_answer():
     task = kiosk_task()
-    world = json.loads(world_of(task))
+    world = json.loads(starting_message(task))
     assert set(world) == {"sandbox", "setting", "database", "now", "faults"}
     assert task.opening not in json.dumps(world) and task.checks[-1].name not in json.dumps(world)
 

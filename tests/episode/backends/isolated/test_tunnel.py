@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager, suppress
 from itertools import count
 from random import Random
 
-from thinkingbox.episode.backends.isolated.tunnel import MOST_CONNECTIONS, Tunnel
+from thinkingbox.episode.backends.isolated.tunnel import MAX_CONNECTIONS, Tunnel
 
 
 async def echo(reader, writer):
@@ -59,8 +59,8 @@ def test_one_connection_too_many_is_closed_and_a_closed_one_frees_its_place():
 
     async def main():
         async with tunnel_to_an_echo() as connect:
-            kept = [await connect() for _ in range(MOST_CONNECTIONS)]
-            assert [await answer(pair, b"hi") for pair in kept] == [b"hi"] * MOST_CONNECTIONS
+            kept = [await connect() for _ in range(MAX_CONNECTIONS)]
+            assert [await answer(pair, b"hi") for pair in kept] == [b"hi"] * MAX_CONNECTIONS
             assert await answer(await connect(), b"hi") == b""
             assert await answer(kept[0], b"bye") == b""
             assert await answer(await connect(), b"hi") == b"hi"

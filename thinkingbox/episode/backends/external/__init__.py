@@ -1,1 +1,1 @@
-"""MCP servers that we did not write, as backends. Their effects are the differences between snapshots of their store."""
+"""Backends for external MCP servers. Effects are the differences between snapshots of a server's data store."""

@@ -1,4 +1,4 @@
-"""An MCP session with somebody else's server, which may hang, crash or answer with a protocol error."""
+"""A connection to an external MCP server, which may hang, crash or answer with a protocol error."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -10,12 +10,12 @@ from thinkingbox.base.errors import InputError, ServerFault
 from thinkingbox.base.network import advice_on
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.episode.backends.isolated.backend import SECONDS_A_CALL, SECONDS_TO_START
-from thinkingbox.episode.mcp.client.options import STATELESS, WRONG_ERA, Options
-from thinkingbox.episode.mcp.client.protocol_versions import Protocol
-from thinkingbox.episode.mcp.client.rpc import Peer, Refusal
-from thinkingbox.episode.mcp.client.server_requests import FillForm, Questions
-from thinkingbox.episode.mcp.client.tool_listing import Listed, read_tools
+from thinkingbox.episode.backends.isolated.backend import CALL_TIMEOUT, SECONDS_TO_START
+from thinkingbox.episode.mcp.client.options import STATELESS_VERSION, WRONG_VERSION_ERROR, ConnectionOptions
+from thinkingbox.episode.mcp.client.protocol_versions import McpClient
+from thinkingbox.episode.mcp.client.rpc import RpcClient, RpcError
+from thinkingbox.episode.mcp.client.server_requests import FillForm, ServerRequests
+from thinkingbox.episode.mcp.client.tool_listing import ListedTool, read_tools
 from thinkingbox.episode.mcp.client.tool_results import read_result
 from thinkingbox.episode.mcp.task_groups import held
 
@@ -23,39 +23,44 @@ TOOLS_CHANGED = (
     "The server's tools changed after the task was built, or during a trial. The agent kept those that the server "
     "listed at first."
 )
-_MOST_PAGES = 100
+_MAX_PAGES = 100
 _SHORTEST_SECRET = 4
 _SHORTEST_SECRET_IN_A_PROMPT = 16
-"""A shorter value may be an ordinary word, which the agent needs."""
+"""Shorter values are not redacted from a prompt, because one may be an ordinary word that the agent needs."""
 
 
 class Connection:
-    def __init__(self, last_words: Callable[[], str], options: Options) -> None:
-        self._last_words, self._options = last_words, options
+    """Lists and calls a server's tools. A timeout or a broken transport raises `ServerFault`."""
+
+    def __init__(self, server_output: Callable[[], str], options: ConnectionOptions) -> None:
+        self._server_output, self._options = server_output, options
         self.warnings: set[str] = set()
-        """No warning holds what differs between trials, so that a run shows each once."""
+        """Warnings about the server. None includes text that differs between trials, so a run shows each once."""
         self.instructions = ""
-        self.listed: dict[str, Listed] = {}
+        self.listed: dict[str, ListedTool] = {}
         """The tools, as the server last listed them."""
-        self._questions = Questions(options, self.warnings)
-        self._peer = Peer(self._handle, self.warnings)
-        self._protocol = Protocol(self._peer, self._handle, self._questions.capabilities)
+        self._server_requests = ServerRequests(options, self.warnings)
+        self._rpc = RpcClient(self._handle, self.warnings)
+        self._client = McpClient(self._rpc, self._handle, self._server_requests.capabilities)
         self._list_is_stale = False
-        self._gone: asyncio.Future[Exception | None] = asyncio.get_running_loop().create_future()
+        self._closed: asyncio.Future[Exception | None] = asyncio.get_running_loop().create_future()
 
     async def tools(self) -> list[ToolSpec]:
+        """Fetch the server's tools, following its pagination."""
         entries: list[Any] = []
         params: Json = {}
         cursors = []
         self._list_is_stale = False
-        for _ in range(_MOST_PAGES):
-            page = await self._answer(partial(self._protocol.request, "tools/list", params), "the list of tools")
-            entries += page["tools"] if isinstance(page.get("tools"), list) else []
+        for _ in range(_MAX_PAGES):
+            page = await self._answer(partial(self._client.request, "tools/list", params), "the list of tools")
+            if isinstance(page.get("tools"), list):
+                entries += page["tools"]
             params = {"cursor": page.get("nextCursor")}
             if not params["cursor"] or params in cursors:
                 break
             cursors.append(params)
-        earlier, self.listed = self.listed, read_tools(self._options.shown(entries), self.warnings)
+        earlier = self.listed
+        self.listed = read_tools(self._options.mask_folder(entries), self.warnings)
         if earlier and earlier != self.listed:
             self.warnings.add(TOOLS_CHANGED)
         return [tool.spec for tool in self.listed.values()]
@@ -64,28 +69,31 @@ class Connection:
         self, tool: str, arguments: Json, seconds: float | None = None, fill_form: FillForm | None = None
     ) -> ToolResult:
         listed = self.listed.get(tool)
-        schema, output_schema = (listed.spec.input_schema, listed.output_schema) if listed else (None, None)
-        self._questions.begin_call(fill_form)
-        request = partial(self._protocol.call, tool, self._options.real(arguments), schema)
+        schema = listed.spec.input_schema if listed else None
+        output_schema = listed.output_schema if listed else None
+        self._server_requests.begin_call(fill_form)
+        request = partial(self._client.call, tool, self._options.unmask_folder(arguments), schema)
         try:
             result = await self._answer(request, f"the call of {tool}", seconds)
         except ServerFault as fault:
-            if not isinstance(refusal := fault.__context__, Refusal):
+            refusal = fault.__context__
+            if not isinstance(refusal, RpcError):
                 raise
-            try:  # Many servers refuse a call in this way. The SDK also says so when the server has gone.
+            # Many servers reject a call with a JSON-RPC error, but the SDK also raises one when the server has died.
+            try:
                 await self.tools()
             except ServerFault:
                 raise fault from None
-            if str(refusal) == WRONG_ERA:
+            if str(refusal) == WRONG_VERSION_ERROR:
                 self._warn_of_result(
-                    tool, f"was refused by the server's own SDK. Try `protocol: {STATELESS}` under `server`."
+                    tool, f"was refused by the server's own SDK. Try `protocol: {STATELESS_VERSION}` under `server`."
                 )
             result = {"content": [{"type": "text", "text": str(refusal)}], "isError": True}
-        questions = self._questions.record
-        self._questions.begin_call(None)
+        questions = self._server_requests.record
+        self._server_requests.begin_call(None)
         if self._list_is_stale:
             await self.tools()
-        answer = read_result(self._options.shown(result), output_schema, partial(self._warn_of_result, tool))
+        answer = read_result(self._options.mask_folder(result), output_schema, partial(self._warn_of_result, tool))
         return answer.model_copy(update={"questions": questions})
 
     def _warn_of_result(self, tool: str, what: str) -> None:
@@ -94,28 +102,32 @@ class Connection:
     def _handle(self, method: str, params: Json) -> Json:
         if method == "notifications/tools/list_changed":
             self._list_is_stale = True
-        return self._questions.answer(method, params)
+        return self._server_requests.answer(method, params)
 
     async def _start(self) -> None:
-        about = await self._answer(partial(self._protocol.start, self._options.protocol), "its start", SECONDS_TO_START)
-        instructions = self._options.shown(str(about.get("instructions") or "")).strip()
+        about = await self._answer(partial(self._client.start, self._options.protocol), "its start", SECONDS_TO_START)
+        instructions = self._options.mask_folder(str(about.get("instructions") or "")).strip()
         self.instructions = self._without_secrets(instructions, _SHORTEST_SECRET_IN_A_PROMPT)
         await self.tools()
 
     async def _answer(self, ask: Callable[[], Awaitable[Json]], what: str, seconds: float | None = None) -> Json:
-        seconds, cause = seconds or SECONDS_A_CALL, None
-        if not self._gone.done():
+        """Return the result of `ask()`, or raise a `ServerFault` whose message names the request as `what`."""
+        seconds = seconds or CALL_TIMEOUT
+        cause = None
+        if not self._closed.done():
             request = asyncio.ensure_future(ask())
-            either: list[asyncio.Future[Any]] = [request, self._gone]
+            either: list[asyncio.Future[Any]] = [request, self._closed]
             try:
                 await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
             finally:
                 answered = not request.cancel()
-            if answered and not (cause := request.exception()):
-                return request.result()
-            if not answered and not self._gone.done():
+            if answered:
+                cause = request.exception()
+                if not cause:
+                    return request.result()
+            elif not self._closed.done():
                 raise self._fault(f"The server took over {seconds:g} seconds for {what}.")
-        cause = cause or self._gone.result()
+        cause = cause or self._closed.result()
         error = _innermost(cause)
         if isinstance(error, InputError):
             raise error
@@ -123,28 +135,29 @@ class Connection:
         advice = advice_on(self._options.url, error) if self._options.url and error else ""
         fault = self._fault(f"The server failed during {what}: {words}. {advice}".strip())
         fault.__context__ = cause
-        raise fault from None  # A traceback would show the cause's text as it is.
+        raise fault from None  # A traceback would show the cause without its secrets redacted.
 
     def _without_secrets(self, text: str, shortest: int) -> str:
-        for name, value in sorted(self._options.hidden.items(), key=lambda item: -len(item[1])):
+        for name, value in sorted(self._options.secrets.items(), key=lambda item: -len(item[1])):
             if len(value) >= shortest:
                 text = text.replace(value, f"${{{name}}}")
         return text
 
     def _fault(self, what: str) -> ServerFault:
-        return ServerFault(self._without_secrets(f"{what} {self._last_words()}".strip(), _SHORTEST_SECRET))
+        return ServerFault(self._without_secrets(f"{what} {self._server_output()}".strip(), _SHORTEST_SECRET))
 
     @asynccontextmanager
     async def _open(self, transport: AbstractAsyncContextManager[Any]) -> AsyncIterator[None]:
-        """A transport's fault is kept for the next request, which can say what it was about."""
-        trouble, has_opened = None, False
+        """Open the transport. Its error is kept for the next request, whose message can say what was being done."""
+        failure = None
+        has_opened = False
         try:
-            async with self._peer.open(transport):
+            async with self._rpc.open(transport):
                 has_opened = True
                 yield
         except Exception as error:
-            trouble = error
-        self._gone.set_result(trouble)
+            failure = error
+        self._closed.set_result(failure)
         if not has_opened:
             yield
 
@@ -157,10 +170,12 @@ def _innermost(error: BaseException | None) -> BaseException | None:
 
 @asynccontextmanager
 async def connected(
-    transport: AbstractAsyncContextManager[Any], last_words: Callable[[], str] = str, options: Options | None = None
+    transport: AbstractAsyncContextManager[Any],
+    server_output: Callable[[], str] = str,
+    options: ConnectionOptions | None = None,
 ) -> AsyncIterator[Connection]:
-    """`last_words` gives what the server has printed or last answered, for a fault's message."""
-    connection = Connection(last_words, options or Options())
+    """Connect to a server. `server_output` returns what it last printed or answered, for error messages."""
+    connection = Connection(server_output, options or ConnectionOptions())
     async with held(connection._open(transport)):
         await connection._start()
         yield connection

@@ -1,7 +1,8 @@
-"""The user's answers to the forms that a server puts to them during a call, which MCP calls elicitation.
+"""Fills in the forms that a server shows the user during a call, which MCP calls elicitation.
 
-The task answers, and never the agent. It does so in its `answers`. Beyond those, the user confirms any call and declines
-anything else. No answer depends on the reference: a user who confirmed only the right call would undo an agent's mistakes.
+The answers come from the task's `answers`, never from the agent. Without a matching answer, the user confirms any
+call and declines anything else. No answer depends on the reference solution, because a user who confirmed only
+the right call would undo the agent's errors.
 """
 
 import json
@@ -15,20 +16,23 @@ from thinkingbox.base.parsing.values import Typing
 from thinkingbox.base.records.serialization import Json
 
 ANSWERS = "answers"
-"""The key under which a task's `given` has them."""
+"""The key of the answers in a task's `given`."""
 _CONFIRMING = re.compile(r"confirm|approv|proceed|continue|\bsure\b|\breally\b|go.ahead|^ok$|^yes$", re.IGNORECASE)
 _UNNAMED = {"value", "answer", "response", "accept"}
 
 
-class Forms:
+class FormAnswerer:
+    """Answers a server's forms from one task's `answers`."""
+
     def __init__(self, answers: list[Json]) -> None:
         self._answers = answers
         self.unanswered: list[str] = []
-        """For each form that the task had no answer to, what its author should add."""
+        """A message for each form that the task had no answer to, saying what its author should add."""
 
     def fill(self, tool: str, params: Json, *, is_first: bool) -> Json | None:
-        """Return the user's result. Only a call's first question can be taken for a confirmation of the call."""
-        message, schema = str(params.get("message", "")), params.get("requestedSchema") or {}
+        """Return the user's result, or None if there is no answer. Only a call's first form can be a confirmation."""
+        message = str(params.get("message", ""))
+        schema = params.get("requestedSchema") or {}
         fields: Json = schema.get("properties") or {}
         required = {name for name in schema.get("required") or [] if "default" not in fields.get(name, {})}
         is_form = params.get("mode", "form") == "form"
@@ -42,7 +46,7 @@ class Forms:
                 return _accepted({name: _typed(value, fields[name]) for name, value in answer["give"].items()}, schema)
             tried.append(answer["give"])
         yes = _confirmation(tool, message, fields) if is_form and is_first else None
-        # An answer that has some of these fields was meant for this form, and must not be passed over in silence.
+        # An answer that has some of these fields was meant for this form, so its mismatch must be reported.
         is_meant = any(given.keys() & fields.keys() for given in tried)
         if yes is not None and required <= yes.keys() and not is_meant:
             return _accepted(yes, schema)
@@ -51,7 +55,7 @@ class Forms:
         problem = "the task does not say what they answer. Under `answers`, add"
         if tried and is_form:
             closest = max(tried, key=lambda given: len(given.keys() & fields.keys()))
-            problem = f"no item of `answers` fits: {_misfit(closest, fields, required)}. Correct that, or add"
+            problem = f"no item of `answers` fits: {_mismatch(closest, fields, required)}. Correct that, or add"
         self.unanswered.append(
             f"{tool} asks the user {json.dumps(message, ensure_ascii=False)}, and {problem} an item with "
             f"`tool: {tool}` and {choices}."
@@ -59,14 +63,14 @@ class Forms:
         return None
 
 
-def _misfit(given: Json, fields: Json, required: set[str]) -> str:
-    if strangers := [name for name in given if name not in fields]:
-        return f"the form has no field {strangers[0]!r}"
+def _mismatch(given: Json, fields: Json, required: set[str]) -> str:
+    if unknown_fields := [name for name in given if name not in fields]:
+        return f"the form has no field {unknown_fields[0]!r}"
     return f"the form requires {min(required - given.keys())!r}"
 
 
 def _confirmation(tool: str, message: str, fields: Json) -> Json | None:
-    """Return what says yes, if the form only asks whether to go ahead. An offer of something else is no such form."""
+    """Return the content that means yes, if the form only asks whether to proceed. An offer of something else does not."""
     switches = [name for name, field in fields.items() if field.get("type") == "boolean"]
     named = [name for name in switches if _CONFIRMING.search(name)]
     if len(named) == 1:
@@ -78,7 +82,7 @@ def _confirmation(tool: str, message: str, fields: Json) -> Json | None:
 
 
 def _accepted(content: Json, schema: Json) -> Json:
-    """A required field that the user leaves alone keeps its default, as it would on a screen."""
+    """Return an accepting result. A required field with no answer keeps its default, as it would on a screen."""
     defaults = {
         name: schema["properties"][name]["default"] for name in schema.get("required") or [] if name not in content
     }
@@ -86,7 +90,7 @@ def _accepted(content: Json, schema: Json) -> Json:
 
 
 def _typed(value: Any, field: Json) -> Any:
-    """A task file holds text, and only the form knows the type. What does not fit is left for the server to refuse."""
+    """Convert a task file's text to the field's type. A value that does not fit is left for the server to reject."""
     try:
         return Typing().read(_node(value), field)
     except InputError:

@@ -1,4 +1,4 @@
-"""Many servers answer a call that failed as if it had worked, and say so only in the text."""
+"""Recognizes a failed call by its text, because many servers do not mark failures as errors."""
 
 import re
 
@@ -16,5 +16,8 @@ _FAILURE = re.compile(
 
 
 def reads_as_failure(text: str) -> bool:
-    """This is asked only of a reference's calls that changed nothing. An agent always gets the answer as it came."""
+    """Whether a tool's result reads like an error message.
+
+    This is used only on reference calls that changed nothing. An agent always gets the result unchanged.
+    """
     return bool(_FAILURE.search(text[:1000]))

@@ -1,4 +1,4 @@
-"""A server over any store: at a URL, or over the files in a folder. The suite's own code resets the store and reads it."""
+"""Stores that the suite's own `reset` and `snapshot` hooks manage: behind a URL, or as files in a folder."""
 
 import asyncio
 import inspect
@@ -25,25 +25,25 @@ from thinkingbox.base.records.effects import OWN_KEY
 from thinkingbox.base.records.serialization import Rows, digest
 from thinkingbox.episode.backends.external.connection import connected
 from thinkingbox.episode.backends.external.snapshots import (
-    STRAYS,
+    NEW_TABLES,
     UNREADABLE,
-    Layout,
+    RawTables,
     State,
-    Tables,
+    TableLayout,
     state_of,
-    with_strays,
+    with_new_tables,
 )
-from thinkingbox.episode.backends.external.stdio_server import Program, trial_folder
-from thinkingbox.episode.backends.external.stores import Found, Session, declared
-from thinkingbox.episode.mcp.client.options import Options
+from thinkingbox.episode.backends.external.stdio_server import StdioServer, trial_folder
+from thinkingbox.episode.backends.external.stores import DiscoveredTable, StoreSession, apply_table_settings
+from thinkingbox.episode.mcp.client.options import ConnectionOptions
 from thinkingbox.episode.mcp.sdk_versions import http_transport
 
 _SECONDS_BETWEEN_TRIES = 0.02
-_MOST_LAST_LOOKS = 50
+_MAX_FINAL_READS = 50
 
 
 class Hooks:
-    """A suite's `reset` and `snapshot`. Their first argument is the place of the store, which is a URL or a folder."""
+    """A suite's `reset` and `snapshot` functions. Their first argument is the store's URL or folder."""
 
     def __init__(self, module: ModuleType, place: str) -> None:
         self._module = module
@@ -56,10 +56,9 @@ class Hooks:
     async def reset(self, place: str | Path, rows: Rows) -> None:
         await self._run("reset", place, {table: [dict(row) for row in batch] for table, batch in rows.items()})
 
-    async def snapshot(self, place: str | Path) -> Tables:
+    async def snapshot(self, place: str | Path) -> RawTables:
         tables = await self._run("snapshot", place)
-        batches = tables.values() if isinstance(tables, Mapping) and tables else [None]
-        if not all(isinstance(batch, Sequence) and all(isinstance(row, Mapping) for row in batch) for batch in batches):
+        if not (isinstance(tables, Mapping) and tables and all(map(_is_list_of_rows, tables.values()))):
             raise AuthoringError(
                 f"{self._module.__file__}: snapshot must return each table's name with a list of dicts."
             )
@@ -68,20 +67,26 @@ class Hooks:
     async def _run(self, name: str, *arguments: Any) -> Any:
         hook: Callable[..., Any] = getattr(self._module, name)
         try:
-            return await (
-                hook(*arguments) if inspect.iscoroutinefunction(hook) else asyncio.to_thread(hook, *arguments)
-            )
+            if inspect.iscoroutinefunction(hook):
+                return await hook(*arguments)
+            return await asyncio.to_thread(hook, *arguments)
         except Exception as error:
             place = blame(error, Path(str(self._module.__file__)).parent)
             raise ServerFault(f"The hook {name} failed. {place}") from error
 
 
+def _is_list_of_rows(value: Any) -> bool:
+    return isinstance(value, Sequence) and all(isinstance(row, Mapping) for row in value)
+
+
 class HookedStore(ABC):
+    """The base class of stores whose tables are discovered by calling `snapshot`."""
+
     def __init__(self, hooks: Hooks, tables: Node | None) -> None:
         self._hooks, self._tables = hooks, tables
 
     @property
-    def layouts(self) -> dict[str, Layout]:
+    def layouts(self) -> dict[str, TableLayout]:
         return self._declared[0]
 
     @property
@@ -89,115 +94,133 @@ class HookedStore(ABC):
         return self._declared[1]
 
     def vet(self, rows: Sequence[TypedRow]) -> None:  # noqa: B027
-        """Only `reset` can tell."""
+        """Accept any rows, because only `reset` can tell whether they fit."""
 
     @abstractmethod
-    async def _first_snapshot(self) -> Tables:
-        """Only the names of its tables are used."""
+    async def _first_snapshot(self) -> RawTables:
+        """Return a snapshot from which to learn the names of the tables."""
 
     @cached_property
-    def _declared(self) -> tuple[dict[str, Layout], dict[str, Columns]]:
-        return declared({name: Found(Layout()) for name in sorted(blocking(self._first_snapshot()))}, self._tables)
+    def _declared(self) -> tuple[dict[str, TableLayout], dict[str, Columns]]:
+        return apply_table_settings(
+            {name: DiscoveredTable(TableLayout()) for name in sorted(blocking(self._first_snapshot()))}, self._tables
+        )
 
-    def _state_of(self, tables: Tables) -> State:
-        return state_of(with_strays(tables, self.columns), self.layouts)
+    def _state_of(self, tables: RawTables) -> State:
+        return state_of(with_new_tables(tables, self.columns), self.layouts)
 
 
 class FolderStore(HookedStore):
-    """Each trial has a new folder, and its own process of the server."""
+    """A store of files. Each trial gets a new folder and its own server process."""
 
     advice = "`reset` must write the same files each time. If it is a time or a random value, ignore it in the suite."
     is_shared = False
     pause = 0.0
 
-    def __init__(self, program: Program, hooks: Hooks, tables: Node | None) -> None:
+    def __init__(self, program: StdioServer, hooks: Hooks, tables: Node | None) -> None:
         super().__init__(hooks, tables)
         self._program = program
 
     @asynccontextmanager
-    async def open(self, rows: Rows, protocol: str | None) -> AsyncIterator[Session]:
+    async def open(self, rows: Rows, protocol: str | None) -> AsyncIterator[StoreSession]:
         latest: State = {}
 
         async def read() -> State:
             tables = {name: list(map(dict, batch)) for name, batch in (await self._hooks.snapshot(folder)).items()}
-            return self._state_of(Options(folder=folder).shown(tables))
+            return self._state_of(ConnectionOptions(folder=folder).mask_folder(tables))
 
-        async def look() -> State:
+        async def read_state() -> State:
             nonlocal latest
-            with suppress(ServerFault):  # The server may hold a lock on its file. The last look finds what has changed.
+            with suppress(ServerFault):  # The server may hold a lock on its file. The final read sees the changes.
                 latest = await read()
             return latest
 
-        async def leave() -> State:
+        async def close_and_read() -> State:
             await server.aclose()
             try:
                 return await read()
             except ServerFault as fault:  # The files could be read at first, and only this trial has touched them.
-                damage = {UNREADABLE: {OWN_KEY: UNREADABLE, "error": Options(folder=folder).shown(str(fault))}}
-                return latest | {STRAYS: latest[STRAYS] | damage}
+                damage = {
+                    UNREADABLE: {OWN_KEY: UNREADABLE, "error": ConnectionOptions(folder=folder).mask_folder(str(fault))}
+                }
+                return latest | {NEW_TABLES: latest[NEW_TABLES] | damage}
 
         with trial_folder() as folder:
             await self._hooks.reset(folder, rows)
             latest = await read()
             async with AsyncExitStack() as server:
-                yield Session(await server.enter_async_context(self._program.running(folder, protocol)), look, leave)
+                yield StoreSession(
+                    await server.enter_async_context(self._program.running(folder, protocol)),
+                    read_state,
+                    close_and_read,
+                )
 
-    async def _first_snapshot(self) -> Tables:
+    async def _first_snapshot(self) -> RawTables:
         with trial_folder() as folder:
             await self._hooks.reset(folder, {})
             return await self._hooks.snapshot(folder)
 
 
 class UrlStore(HookedStore):
+    """A store behind one or more server URLs. Each URL serves one trial at a time."""
+
     advice = "`reset` must undo all that a trial can do, and nothing else may use the store. Ignore a column of times."
     is_shared = True
     pause = 0.2
 
     def __init__(
-        self, urls: Sequence[str], headers: Mapping[str, str], options: Options, hooks: Hooks, tables: Node | None
+        self,
+        urls: Sequence[str],
+        headers: Mapping[str, str],
+        options: ConnectionOptions,
+        hooks: Hooks,
+        tables: Node | None,
     ) -> None:
         super().__init__(hooks, tables)
         self._urls, self._headers, self._options = urls, headers, options
 
     @asynccontextmanager
-    async def open(self, rows: Rows, protocol: str | None) -> AsyncIterator[Session]:
+    async def open(self, rows: Rows, protocol: str | None) -> AsyncIterator[StoreSession]:
         refusal = ""
         latest: State = {}
 
-        async def look() -> State:
+        async def read_state() -> State:
             nonlocal latest
             latest = self._state_of(await self._hooks.snapshot(url))
             return latest
 
-        async def leave() -> State:
+        async def close_and_read() -> State:
             await client.aclose()
-            for _ in range(_MOST_LAST_LOOKS):
+            for _ in range(_MAX_FINAL_READS):
                 earlier = latest
-                if await look() == earlier:
+                if await read_state() == earlier:
                     break
-                await asyncio.sleep(self.pause)  # A store that has changed by itself may not have finished.
+                await asyncio.sleep(self.pause)  # A store that changed without a call may still be changing.
             return latest
 
         def on_status(status: int, name: str) -> None:
             nonlocal refusal
-            refusal = "" if status < HTTPStatus.MULTIPLE_CHOICES else f"It answered HTTP {status} {name}".strip() + "."
+            refusal = ""
+            if status >= HTTPStatus.MULTIPLE_CHOICES:
+                refusal = f"It answered HTTP {status} {name}".strip() + "."
 
-        _ = self.layouts  # The tables are learnt before any `reset`.
+        _ = self.layouts  # Discover the tables before the first `reset`.
         async with self._free_url() as url:
             await self._hooks.reset(url, rows)
             transport = http_transport(url, self._headers, on_status)
             async with AsyncExitStack() as client:
-                options = replace(self._options.preferring(protocol), url=url)
+                options = replace(self._options.with_default_protocol(protocol), url=url)
                 connection = await client.enter_async_context(connected(transport, lambda: refusal, options))
-                yield Session(connection, look, leave)
+                yield StoreSession(connection, read_state, close_and_read)
 
-    async def _first_snapshot(self) -> Tables:
+    async def _first_snapshot(self) -> RawTables:
         return await self._hooks.snapshot(self._urls[0])
 
     @asynccontextmanager
     async def _free_url(self) -> AsyncIterator[str]:
-        """One trial at a time has a URL, over all the runs and processes of this user."""
-        (folder := cache_root() / "locks").mkdir(parents=True, exist_ok=True)
+        """Lock and yield a URL that no other trial is using, in any of this user's runs or processes."""
+        folder = cache_root() / "locks"
+        folder.mkdir(parents=True, exist_ok=True)
         for url in cycle(self._urls):
             lock = FileLock(folder / digest(url), thread_local=False)
             with suppress(Timeout):

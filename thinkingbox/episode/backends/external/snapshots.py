@@ -1,4 +1,4 @@
-"""An outside store's rows, as plain data under keys, and what changed between two looks at them."""
+"""Snapshots of an external store as keyed rows of plain data, and the effects between two snapshots."""
 
 import hashlib
 from collections import Counter
@@ -14,42 +14,44 @@ from thinkingbox.base.records.serialization import Json, Rows, storable
 
 State = dict[str, dict[str, Json]]
 """Rows by table and key."""
-Tables = Mapping[str, Iterable[Mapping[str, Any]]]
-MOST_ROWS = 100_000
-STRAYS = "(new tables)"
-"""Holds the rows of tables that were not there at first, so that writing one is an effect too."""
+RawTables = Mapping[str, Iterable[Mapping[str, Any]]]
+MAX_ROWS = 100_000
+NEW_TABLES = "(new tables)"
+"""A pseudo-table for the rows of tables that did not exist at first, so that writing to one is also an effect."""
 SCHEMA = "sqlite_schema"
-"""A SQLite file's schema is graded as a table, so that making, altering or dropping one is an effect too."""
+"""A pseudo-table for a SQLite file's schema, so that creating, altering or dropping a table is also an effect."""
 UNREADABLE = "(the file)"
-"""The name of a row that says why a trial's files can no longer be read. It is in `SCHEMA`, or for a folder in `STRAYS`."""
+"""The key of the row that says why a trial's files became unreadable. It is in `SCHEMA`, or in `NEW_TABLES` for a folder.
+"""
 
 
 def table_label(name: str) -> str:
-    """The name under which a table is graded. It is in quotes if it would be taken for a name of ours."""
-    return _apart_from(name, (STRAYS, ANY_TABLE))
+    """Return the name under which a table is graded. It is quoted if it would clash with a reserved name."""
+    return _quoted_if_reserved(name, (NEW_TABLES, ANY_TABLE))
 
 
 def _column_label(name: str) -> str:
-    return _apart_from(name, (OWN_KEY,))
+    return _quoted_if_reserved(name, (OWN_KEY,))
 
 
-def _apart_from(name: str, ours: Container[str]) -> str:
-    return f'"{name}"' if name.strip('"') in ours else name
+def _quoted_if_reserved(name: str, reserved: Container[str]) -> str:
+    return f'"{name}"' if name.strip('"') in reserved else name
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """How one table is read and graded."""
 
     key: tuple[str, ...] = ("id",)
-    """With none, rows are told apart by all their content, and a change is a deletion and an insertion."""
+    """The key columns. Without any, a row is identified by its content, and an update is a deletion and an insertion.
+    """
     generated: bool = True
-    """The server makes the key up, so it is not graded."""
+    """Whether the server generates the key, in which case the key is not graded."""
     ignore: frozenset[str] = frozenset()
     compare: Mapping[str, Comparison] = field(default_factory=dict)
     references: Mapping[str, str] = field(default_factory=dict)
     in_order_of_insertion: bool = False
-    """The store is known to list the rows so, whatever their keys."""
+    """Whether the store is known to list rows in insertion order, whatever their keys."""
 
     @property
     def shape(self) -> Shape:
@@ -60,7 +62,11 @@ class Layout:
         )
 
     def keyed(self, rows: Iterable[Mapping[str, Any]]) -> dict[str, Json]:
-        """An agent may leave rows with no key, or with the same one, and must then fail like any other."""
+        """Return rows by key.
+
+        An agent may leave rows with a missing or duplicate key. They are still keyed, so that the trial fails
+        normally.
+        """
         found: dict[str, Json] = {}
         seen = Counter[str]()
         key_columns = list(map(_column_label, self.key))
@@ -81,15 +87,15 @@ class Layout:
         return found
 
 
-def state_of(tables: Tables, layouts: Mapping[str, Layout]) -> State:
+def state_of(tables: RawTables, layouts: Mapping[str, TableLayout]) -> State:
     return {name: layout.keyed(tables.get(name, ())) for name, layout in layouts.items()}
 
 
-def with_strays(tables: Tables, known: Container[str]) -> dict[str, list[Mapping[str, Any]]]:
-    """The known tables under their labels, and the rows of all the others in one."""
+def with_new_tables(tables: RawTables, known: Container[str]) -> dict[str, list[Mapping[str, Any]]]:
+    """Return the known tables under their labels, and the rows of all other tables under `NEW_TABLES`."""
     labelled = {table_label(name): list(rows) for name, rows in tables.items() if name in known}
-    labelled[STRAYS] = [
-        {"table": name} | {_apart_from(str(column), ("table",)): cell for column, cell in row.items()}
+    labelled[NEW_TABLES] = [
+        {"table": name} | {_quoted_if_reserved(str(column), ("table",)): cell for column, cell in row.items()}
         for name in sorted(tables)
         if name not in known
         for row in tables[name]
@@ -97,7 +103,8 @@ def with_strays(tables: Tables, known: Container[str]) -> dict[str, list[Mapping
     return labelled
 
 
-def require_keys(state: State, layouts: Mapping[str, Layout]) -> None:
+def require_keys(state: State, layouts: Mapping[str, TableLayout]) -> None:
+    """Check that every starting row has its key columns, and that no generated key appears twice."""
     for table, rows in state.items():
         names = list(map(_column_label, layouts[table].key))
         for key, row in rows.items():
@@ -108,8 +115,9 @@ def require_keys(state: State, layouts: Mapping[str, Layout]) -> None:
 
 
 def rows_in(state: State) -> Rows:
-    if (size := sum(map(len, state.values()))) > MOST_ROWS:
-        raise InputError(f"The starting state has {size:,} rows, and the limit is {MOST_ROWS:,}.")
+    size = sum(map(len, state.values()))
+    if size > MAX_ROWS:
+        raise InputError(f"The starting state has {size:,} rows, and the limit is {MAX_ROWS:,}.")
     return {table: list(rows.values()) for table, rows in state.items() if rows}
 
 

@@ -1,4 +1,4 @@
-"""A stdio server that is started for each trial, over files of that trial's own."""
+"""Starts an external stdio server for each trial, on that trial's own files."""
 
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from mcp import StdioServerParameters, stdio_client
 
 from thinkingbox.base.processes import private_temp
-from thinkingbox.episode.backends.external.backend import last_words_in
+from thinkingbox.episode.backends.external.backend import log_tail
 from thinkingbox.episode.backends.external.connection import Connection, connected
-from thinkingbox.episode.mcp.client.options import Options
+from thinkingbox.episode.mcp.client.options import ConnectionOptions
 
 DATABASE, FOLDER = "{database}", "{folder}"
 DATABASE_FILE = "trial.sqlite"
@@ -19,24 +19,26 @@ DATABASE_FILE = "trial.sqlite"
 
 @contextmanager
 def trial_folder() -> Iterator[Path]:
-    """Links are resolved, since a server may do so too, and its paths must still be known for the trial's."""
+    """Yield a temporary folder with symlinks resolved, so that its path is recognized if the server resolves them too."""
     with TemporaryDirectory(prefix="thinkingbox-", dir=private_temp(), ignore_cleanup_errors=True) as folder:
         yield Path(folder).resolve()
 
 
 @dataclass(frozen=True)
-class Program:
+class StdioServer:
+    """The command that starts a stdio server. Its words may contain the placeholders `DATABASE` and `FOLDER`."""
+
     command: Sequence[str]
     environment: Mapping[str, str]
     start_in: str
-    options: Options
+    options: ConnectionOptions
 
     def mentions(self, placeholder: str) -> bool:
         return any(placeholder in word for word in (*self.command, *self.environment.values(), self.start_in))
 
     @asynccontextmanager
     async def running(self, folder: Path, protocol: str | None = None) -> AsyncIterator[Connection]:
-        """Of our own environment it gets only what the SDK passes on, such as PATH and HOME."""
+        """Start the server and connect. It inherits only the variables that the SDK passes on, such as PATH and HOME."""
 
         def filled(word: str) -> str:
             return word.replace(DATABASE, str(folder / DATABASE_FILE)).replace(FOLDER, str(folder))
@@ -49,7 +51,7 @@ class Program:
             cwd=filled(self.start_in),
             encoding_error_handler="replace",
         )
-        options = replace(self.options.preferring(protocol), folder=folder)
+        options = replace(self.options.with_default_protocol(protocol), folder=folder)
         with TemporaryFile("a+", encoding="utf-8", dir=private_temp()) as log:
-            async with connected(stdio_client(server, log), lambda: last_words_in(log), options) as connection:
+            async with connected(stdio_client(server, log), lambda: log_tail(log), options) as connection:
                 yield connection

@@ -1,4 +1,4 @@
-"""What a suite needs of the store behind its own server."""
+"""The interface of the data store behind an external server, and the suite's settings for its tables."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
@@ -12,10 +12,10 @@ from thinkingbox.base.parsing.values import Typing, flag
 from thinkingbox.base.records.effects import Comparison
 from thinkingbox.base.records.serialization import Json, Rows
 from thinkingbox.episode.backends.external.connection import Connection
-from thinkingbox.episode.backends.external.snapshots import STRAYS, Layout, State, table_label
+from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, State, TableLayout, table_label
 
 _COMPARISONS = {"enum": ["exact", "text", "set", "free"]}
-TYPES: dict[str, Json] = {
+COLUMN_TYPES: dict[str, Json] = {
     "text": {"type": ["string", "null"]},
     "integer": {"type": "integer"},
     "number": {"type": "number"},
@@ -26,56 +26,61 @@ TYPES: dict[str, Json] = {
 
 
 @dataclass(frozen=True)
-class Session:
-    """One trial's hold on a server and its store."""
+class StoreSession:
+    """One trial's connection to a server, with access to its store."""
 
     connection: Connection
     look: Callable[[], Awaitable[State]]
-    leave: Callable[[], Awaitable[State]]
-    """Ends the connection, so that the server writes whatever it has held back, and then reads the store."""
+    close_and_read: Callable[[], Awaitable[State]]
+    """Closes the connection, so that the server flushes its writes, and then reads the store."""
 
 
 class Store(Protocol):
+    """The data behind an external server, which can be reset for a trial and read back."""
+
     advice: str
-    """For when a trial does not start as it should."""
+    """What to tell the author when a trial does not start in the expected state."""
     is_shared: bool
-    """Trials take turns at it."""
+    """Whether trials must take turns with the store."""
     pause: float
-    """The seconds after a call in which its server may still be at work, without our being able to tell."""
+    """The seconds after a call during which the server may still be working without any sign of it."""
 
     @property
-    def layouts(self) -> Mapping[str, Layout]: ...
+    def layouts(self) -> Mapping[str, TableLayout]: ...
 
     @property
     def columns(self) -> Mapping[str, Columns]: ...
 
     def vet(self, rows: Sequence[TypedRow]) -> None:
-        """Refuse starting rows that the store would not take, by their file and line."""
+        """Check that the store would accept these starting rows. An error names the row's file and line."""
 
-    def open(self, rows: Rows, protocol: str | None) -> AbstractAsyncContextManager[Session]:
-        """The server, over a store that starts with these rows and that no other trial touches meanwhile.
+    def open(self, rows: Rows, protocol: str | None) -> AbstractAsyncContextManager[StoreSession]:
+        """Connect to the server, with a store that starts with these rows and that no other trial uses meanwhile.
 
-        `protocol` is the version of MCP that the task needs, if it needs one.
+        `protocol` is the version of MCP that the task needs, if any.
         """
 
 
 @dataclass(frozen=True)
-class Found:
-    """What a store itself says of a table."""
+class DiscoveredTable:
+    """A table as the store describes it, before the suite's settings are applied."""
 
-    layout: Layout
+    layout: TableLayout
     columns: Columns = field(default_factory=Columns)
 
 
-def declared(found: Mapping[str, Found], tables: Node | None) -> tuple[dict[str, Layout], dict[str, Columns]]:
-    """The graded tables and the columns of all, with what the suite's file says under `tables`."""
+def apply_table_settings(
+    found: Mapping[str, DiscoveredTable], tables: Node | None
+) -> tuple[dict[str, TableLayout], dict[str, Columns]]:
+    """Apply the suite's `tables` settings. Return the layouts of the graded tables, and the columns of all tables."""
     layouts = {name: table.layout for name, table in found.items()}
     columns = {name: table.columns for name, table in found.items()}
-    for name, node in (tables.named(found, "table") if tables else {}).items():
+    settings = tables.named(found, "table") if tables else {}
+    for name, node in settings.items():
         if isinstance(node.value, str) and node.value.casefold() == "ignore":
             del layouts[name]
         else:
-            layouts[name], columns[name] = _table(node, found[name], list(found))
+            layouts[name], columns[name] = _configured_table(node, found[name], list(found))
     made_up = {name for name, layout in layouts.items() if layout.generated}
     labelled = {}
     for name, layout in layouts.items():  # A reference to any other key is plain content.
@@ -85,12 +90,13 @@ def declared(found: Mapping[str, Found], tables: Node | None) -> tuple[dict[str,
             if table in made_up and column not in layout.ignore
         }
         labelled[table_label(name)] = replace(layout, references=followed)
-    return labelled | {STRAYS: Layout((), generated=False)}, columns
+    return labelled | {NEW_TABLES: TableLayout((), generated=False)}, columns
 
 
-def _table(node: Node, found: Found, tables: list[str]) -> tuple[Layout, Columns]:
+def _configured_table(node: Node, found: DiscoveredTable, tables: list[str]) -> tuple[TableLayout, Columns]:
     def column(name: str, place: Node) -> str:
-        if (spelling := spelling_of(name, found.columns.schemas)) is None and found.columns.complete:
+        spelling = spelling_of(name, found.columns.schemas)
+        if spelling is None and found.columns.complete:
             raise place.error(unknown("column", name, found.columns.schemas))
         return spelling or name
 
@@ -101,14 +107,21 @@ def _table(node: Node, found: Found, tables: list[str]) -> tuple[Layout, Columns
         entries = parts[name].entries() if name in parts else {}
         return {column(written, item): Typing().read(item, schema) for written, item in entries.items()}
 
-    parts, layout = node.fields("ignore", "compare", "key", "generated", "references", "types"), found.layout
-    key, ignore = tuple(listed("key")) if "key" in parts else layout.key, frozenset(listed("ignore"))
+    parts = node.fields("ignore", "compare", "key", "generated", "references", "types")
+    layout = found.layout
+    key = tuple(listed("key")) if "key" in parts else layout.key
+    ignore = frozenset(listed("ignore"))
     references = {**layout.references, **each("references", {"enum": tables})}
-    generated = (layout.generated if key == layout.key else key == ("id",)) and references.keys().isdisjoint(key)
-    generated = flag(parts["generated"]) if "generated" in parts else generated or bool(ignore.intersection(key))
+    if "generated" in parts:
+        generated = flag(parts["generated"])
+    elif ignore.intersection(key):
+        generated = True
+    else:
+        looks_generated = layout.generated if key == layout.key else key == ("id",)
+        generated = looks_generated and references.keys().isdisjoint(key)
     if generated and len(key) != 1:
         raise node.refuse("a key that is generated, or ignored, must be one column.")
     compare: dict[str, Comparison] = each("compare", _COMPARISONS)  # type: ignore[assignment]
-    types = {name: TYPES[kind] for name, kind in each("types", {"enum": list(TYPES)}).items()}
+    types = {name: COLUMN_TYPES[kind] for name, kind in each("types", {"enum": list(COLUMN_TYPES)}).items()}
     columns = replace(found.columns, schemas={**found.columns.schemas, **types})
-    return Layout(key, generated, ignore, compare, references, layout.in_order_of_insertion), columns
+    return TableLayout(key, generated, ignore, compare, references, layout.in_order_of_insertion), columns

@@ -1,1 +1,1 @@
-"""A trial's MCP server in a process or a container of its own."""
+"""Runs a trial's MCP server in its own process or container."""

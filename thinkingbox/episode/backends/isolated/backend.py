@@ -1,4 +1,4 @@
-"""The backend of an episode whose world is served apart, by `world_server`."""
+"""The backend for a sandbox that `sandbox_server` serves from another process or a container."""
 
 import asyncio
 import socket
@@ -14,43 +14,47 @@ from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
 from thinkingbox.episode.backends.interface import Backend
-from thinkingbox.episode.backends.isolated.sandbox_server import CRASH, EFFECTS, world_of
+from thinkingbox.episode.backends.isolated.sandbox_server import CRASH, EFFECTS, starting_message
 from thinkingbox.episode.mcp.sdk_versions import from_mcp, result_of
 from thinkingbox.episode.mcp.socket_streams import message_streams
 from thinkingbox.episode.mcp.task_groups import held
 
-SECONDS_TO_START, SECONDS_A_CALL = 300.0, 60.0
+SECONDS_TO_START = 300.0
+CALL_TIMEOUT = 60.0
 
 
-class Peer(Protocol):
+class ServerProcess(Protocol):
+    """A running server: a forked process or a container."""
+
     channel: socket.socket
-    """Its stdin and stdout."""
+    """The socket that is its stdin and stdout."""
 
     async def stop(self) -> str:
-        """Kill it if it still runs, and say how it ended, as in "exited with status 1"."""
+        """Kill the server if it is still running, and say how it ended, as in "exited with status 1"."""
 
 
-StartPeer = Callable[[Task], AbstractAsyncContextManager[Peer]]
+StartServer = Callable[[Task], AbstractAsyncContextManager[ServerProcess]]
 
 
-class _Apart:
-    def __init__(self, client: ClientSession, peer: Peer) -> None:
-        self._client, self._peer = client, peer
+class _IsolatedBackend:
+    def __init__(self, client: ClientSession, server: ServerProcess) -> None:
+        self._client, self._server = client, server
         self._effects: list[Effect] = []
 
     async def list_tools(self) -> list[ToolSpec]:
-        listed = await self.answer(self._client.list_tools(), "the list of tools", SECONDS_A_CALL)
+        listed = await self.answer(self._client.list_tools(), "the list of tools", CALL_TIMEOUT)
         return [from_mcp(tool) for tool in listed.tools]
 
     async def call(self, tool: str, arguments: Json) -> ToolResult:
-        result = await self.answer(self._client.call_tool(tool, arguments), f"the call of {tool}", SECONDS_A_CALL)
+        result = await self.answer(self._client.call_tool(tool, arguments), f"the call of {tool}", CALL_TIMEOUT)
         if CRASH in result.meta:
             raise ServerFault(f"The call of {tool} crashed.\n{result.meta[CRASH]}")
         self._effects += map(Effect.model_validate, result.meta[EFFECTS])
         return result_of(result)
 
     async def effects(self) -> list[Effect]:
-        effects, self._effects = self._effects, []
+        effects = self._effects
+        self._effects = []
         return net(effects)
 
     async def answer(self, request: Awaitable[Any], what: str, seconds: float) -> Any:
@@ -58,19 +62,20 @@ class _Apart:
             async with asyncio.timeout(seconds):
                 return await request
         except TimeoutError:
-            await self._peer.stop()
+            await self._server.stop()
             raise ServerFault(f"The trial's server took over {seconds:g} seconds for {what}, and was killed.") from None
         except Exception as error:
-            raise ServerFault(f"During {what}, the trial's server {await self._peer.stop()}") from error
+            raise ServerFault(f"During {what}, the trial's server {await self._server.stop()}") from error
 
 
 @asynccontextmanager
-async def apart(start: StartPeer, task: Task) -> AsyncIterator[Backend]:
+async def open_isolated(start: StartServer, task: Task) -> AsyncIterator[Backend]:
+    """Start a server for the task, and yield a backend that calls it."""
     async with (
-        start(task) as peer,
-        message_streams(peer.channel, world_of(task)) as streams,
+        start(task) as server,
+        message_streams(server.channel, starting_message(task)) as streams,
         held(ClientSession(*streams)) as client,
     ):
-        backend = _Apart(client, peer)
+        backend = _IsolatedBackend(client, server)
         await backend.answer(client.initialize(), "its start", SECONDS_TO_START)
         yield backend

@@ -1,4 +1,4 @@
-"""Runs confined containers, and joins each one's stdin and stdout to a socket."""
+"""Runs confined containers, and connects each one's stdin and stdout to a socket."""
 
 import asyncio
 import socket
@@ -26,24 +26,31 @@ _REQUESTS_AT_ONCE = 8
 
 @dataclass(frozen=True)
 class Recipe:
+    """The image and limits of a container."""
+
     image: str
     megabytes: int
     processes: int
     entrypoint: Sequence[str] | None = None
     environment: Mapping[str, str] = field(default_factory=dict)
     network_of: str | None = None
-    """The container whose loopback it shares. It never has any other network."""
+    """The container whose loopback interface this one shares. It never has any other network."""
     talks: bool = True
-    """Its stdin and stdout are a channel to us. Otherwise it has no stdin, and the end of its stdout is kept."""
+    """Whether stdin and stdout are connected to `channel`. Otherwise there is no stdin, and the end of stdout is kept.
+    """
 
 
 class Container:
     def __init__(self, api: APIClient, requests: ThreadPoolExecutor, recipe: Recipe) -> None:
-        self._api, self._requests, self._recipe, self._loop = api, requests, recipe, asyncio.get_running_loop()
-        self.id, self.wanted = "", True
+        self._api = api
+        self._requests = requests
+        self._recipe = recipe
+        self._loop = asyncio.get_running_loop()
+        self.id = ""
+        self.wanted = True
         self.channel, self._bridge = socket.socketpair()
         self.silent: asyncio.Future[None] = self._loop.create_future()
-        """Done once its stdout and stderr have ended."""
+        """Completes when stdout and stderr have ended."""
         self._kept = {_STDOUT: bytearray(), _STDERR: bytearray()}
         self._attached: Any = None
         self._threads: list[threading.Thread] = []
@@ -55,42 +62,46 @@ class Container:
         return {name: bytes(data).decode(errors="replace") for name, data in streams if data}
 
     async def status(self) -> tuple[int, bool]:
-        """Wait for it to exit. Return its status, and whether it ran out of memory."""
+        """Wait for the container to exit. Return its exit status, and whether it ran out of memory."""
         await asyncio.shield(self.silent)
-        while (state := (await self.request(lambda: self._api.inspect_container(self.id)))["State"])["Running"]:
+        while True:
+            state = (await self.request(lambda: self._api.inspect_container(self.id)))["State"]
+            if not state["Running"]:
+                return state["ExitCode"], state["OOMKilled"]
             await asyncio.sleep(0.05)
-        return state["ExitCode"], state["OOMKilled"]
 
     async def stop(self) -> str:
         with suppress(DockerException, OSError):  # It has ended already.
             await self.request(lambda: self._api.kill(self.id))
         try:
-            status, starved = await self.status()
+            status, out_of_memory = await self.status()
         except (DockerException, OSError) as error:
             return f"was lost: {error}"
-        ending = f"used up its {self._recipe.megabytes} MB." if starved else f"exited with status {status}."
+        ending = f"used up its {self._recipe.megabytes} MB." if out_of_memory else f"exited with status {status}."
         return f"{ending}\n{self.output.get('stderr', '')[-4000:]}".strip()
 
     async def request(self, call: Callable[[], T]) -> T:
-        """It is carried out even if the caller is cancelled."""
+        """Run a blocking Docker request in a thread. It completes even if the caller is cancelled."""
         return await asyncio.shield(self._loop.run_in_executor(self._requests, call))
 
     def launch(self) -> None:
         with self._changing:
             if self.wanted:
                 self.id = self._api.create_container(**self._configuration())["Id"]
-                # Before the start, so that no output is missed.
+                # Attach before starting, so that no output is missed.
                 streams = {"stdin": int(self._recipe.talks), "stdout": 1, "stderr": 1, "stream": 1}
                 self._attached = self._api.attach_socket(self.id, streams)
-                self._wire.settimeout(None)
-                self._threads = [threading.Thread(target=pump, daemon=True) for pump in (self._hear, self._tell)]
+                self._socket.settimeout(None)
+                self._threads = [
+                    threading.Thread(target=pump, daemon=True) for pump in (self._read_output, self._write_input)
+                ]
                 for thread in self._threads:
                     thread.start()
                 self._api.start(self.id)
 
     def remove(self) -> None:
         with self._changing:
-            for end in filter(None, [self._bridge, self._wire]):
+            for end in filter(None, [self._bridge, self._socket]):
                 with suppress(OSError):
                     end.shutdown(socket.SHUT_RDWR)
             if self.id:
@@ -103,8 +114,8 @@ class Container:
             self.channel.close()
 
     @property
-    def _wire(self) -> Any:
-        """Over a Unix socket or plain HTTP, the SDK gives a file that can only be read."""
+    def _socket(self) -> Any:
+        """The attached socket. Over a Unix socket or plain HTTP, the SDK wraps it in a read-only file."""
         return getattr(self._attached, "_sock", self._attached)
 
     def _configuration(self) -> dict[str, Any]:
@@ -133,8 +144,8 @@ class Container:
             "use_config_proxy": False,
         }
 
-    def _hear(self) -> None:
-        with suppress(OSError, ValueError, struct.error), self._wire.makefile("rb") as frames:
+    def _read_output(self) -> None:
+        with suppress(OSError, ValueError, struct.error), self._socket.makefile("rb") as frames:
             while header := frames.read(8):
                 stream, size = struct.unpack(">BxxxL", header)
                 if stream == _STDOUT and self._recipe.talks:
@@ -148,14 +159,14 @@ class Container:
         with suppress(RuntimeError):  # The loop has closed.
             self._loop.call_soon_threadsafe(self.silent.set_result, None)
 
-    def _tell(self) -> None:
+    def _write_input(self) -> None:
         with suppress(OSError):
             while data := self._bridge.recv(2**16):
-                self._wire.sendall(data)
+                self._socket.sendall(data)
 
 
 class Containers:
-    """Once closed, it has left none behind."""
+    """Starts containers, and removes each when its block ends."""
 
     def __init__(self, api: APIClient) -> None:
         self.api = api

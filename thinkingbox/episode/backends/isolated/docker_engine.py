@@ -1,4 +1,4 @@
-"""The Docker engine, and whose each of our containers is."""
+"""Connects to the Docker engine, labels each container with its owner, and removes orphaned containers."""
 
 import os
 import socket
@@ -15,13 +15,13 @@ from docker.errors import APIError, DockerException, NotFound
 from thinkingbox.base.errors import InputError
 
 LABEL = "thinkingbox.owner"
-_SECONDS_A_REQUEST = 300
-_SECONDS_TO_KEEP_A_STRANGERS = 3600
+_REQUEST_TIMEOUT = 300
+_SECONDS_TO_KEEP_REMOTE = 3600
 
 
 def connect(purpose: str) -> docker.APIClient:
     try:
-        return docker.from_env(timeout=_SECONDS_A_REQUEST).api
+        return docker.from_env(timeout=_REQUEST_TIMEOUT).api
     except DockerException as error:
         where = os.environ.get("DOCKER_HOST") or "its usual socket"
         cause = f"this user may not use {where}" if "Permission denied" in str(error) else f"none answers at {where}"
@@ -29,8 +29,8 @@ def connect(purpose: str) -> docker.APIClient:
 
 
 @contextmanager
-def asking(what: str) -> Iterator[None]:
-    """For a request that no trial can do without."""
+def docker_request(what: str) -> Iterator[None]:
+    """Turn a failed Docker request into an `InputError`. Use it for requests that every trial depends on."""
     try:
         yield
     except (DockerException, OSError) as error:
@@ -39,12 +39,12 @@ def asking(what: str) -> Iterator[None]:
 
 
 def owner_label() -> dict[str, str]:
-    return {LABEL: f"{_machine()} {os.getpid()} {_born(os.getpid()):.0f}"}
+    return {LABEL: f"{_machine()} {os.getpid()} {_start_time(os.getpid()):.0f}"}
 
 
-def sweep(api: docker.APIClient) -> int:
-    """Remove the containers whose run has died, and count them."""
-    with asking("list its containers"):
+def remove_orphans(api: docker.APIClient) -> int:
+    """Remove the containers whose run has died, and return how many there were."""
+    with docker_request("list its containers"):
         orphans = [found for found in api.containers(all=True, filters={"label": LABEL}) if _is_orphan(found)]
     for orphan in orphans:
         remove(api, orphan["Id"])
@@ -52,31 +52,34 @@ def sweep(api: docker.APIClient) -> int:
 
 
 def remove(api: docker.APIClient, container: str) -> None:
-    """One that cannot be removed now is still labelled, for the next sweep."""
+    """Remove a container. If that fails, the container keeps its label and the next sweep finds it."""
     with suppress(NotFound, APIError, OSError):
         api.remove_container(container, v=True, force=True)
 
 
 def _is_orphan(container: Mapping[str, Any]) -> bool:
     try:
-        machine, pid, born = container["Labels"][LABEL].rsplit(" ", 2)
+        machine, pid, started = container["Labels"][LABEL].rsplit(" ", 2)
         if machine == _machine():
-            return abs(_born(int(pid)) - float(born)) > 2 or psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+            return (
+                abs(_start_time(int(pid)) - float(started)) > 2
+                or psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+            )
     except psutil.NoSuchProcess:
         return True
     except (ValueError, psutil.Error):
         return False
-    # Its owner cannot be seen from here.
-    return bool(container["State"] != "running" and container["Created"] < time.time() - _SECONDS_TO_KEEP_A_STRANGERS)
+    # The owner is on another machine, so there is no way to tell whether it is alive.
+    return bool(container["State"] != "running" and container["Created"] < time.time() - _SECONDS_TO_KEEP_REMOTE)
 
 
 def _machine() -> str:
-    """Process ids mean the same only where this does."""
+    """Identify the host and process namespace, within which process ids are comparable."""
     with suppress(OSError):
         return f"{socket.gethostname()}/{Path('/proc/self/ns/pid').stat().st_ino}"
     return socket.gethostname()
 
 
-def _born(pid: int) -> float:
-    """Counted from the boot, so that setting the clock changes nothing."""
+def _start_time(pid: int) -> float:
+    """Return a process's start time, in seconds since boot so that setting the clock does not affect it."""
     return psutil.Process(pid).create_time() - psutil.boot_time()

@@ -1,4 +1,4 @@
-"""Builds the image of a trial's server from what is installed here, so that the tools inside are the very same."""
+"""Builds the image for a trial's server from the installed code, so that the tools inside it are identical."""
 
 import io
 import os
@@ -24,25 +24,27 @@ from thinkingbox.base.processes import python_like_ours
 from thinkingbox.base.records.serialization import Json, digest
 from thinkingbox.base.terminal.output import note
 from thinkingbox.episode.backends.isolated import required_packages
-from thinkingbox.episode.backends.isolated.docker_engine import asking
+from thinkingbox.episode.backends.isolated.docker_engine import docker_request
 
 BASE_VARIABLE = "THINKINGBOX_BASE_IMAGE"
 REPOSITORY = "thinkingbox-sandbox"
 
 
 def base_image(api: APIClient) -> str:
-    """The id of an image that has `python3` and pip. It is pulled if need be."""
+    """Return the id of an image that has `python3` and pip, and pull the image if needed."""
     name = os.environ.get(BASE_VARIABLE) or f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
-    if not (found := image_id(api, name)):
-        note(f"Pulling {name}. {BASE_VARIABLE} can name another image that has Python.")
-        with asking(f"pull {name}"):
-            _follow(api.pull(name, stream=True, decode=True), f"pull {name}")
-    return found or image_id(api, name) or name
+    if found := image_id(api, name):
+        return found
+    note(f"Pulling {name}. {BASE_VARIABLE} can name another image that has Python.")
+    with docker_request(f"pull {name}"):
+        _follow(api.pull(name, stream=True, decode=True), f"pull {name}")
+    return image_id(api, name) or name
 
 
 def untrusted_image(api: APIClient, name: str) -> str:
-    """Its id."""
-    if not (found := _inspect(api, name)):
+    """Return the id of an agent's image, after checking that it declares no volume."""
+    found = _inspect(api, name)
+    if not found:
         raise InputError(f"Docker has no image {name}. Build or pull it first.")
     if volumes := (found.get("Config") or {}).get("Volumes"):
         raise InputError(f"{name} declares the volume {min(volumes)}, with which it could fill this disk. Use /tmp.")
@@ -54,7 +56,7 @@ def image_id(api: APIClient, name: str) -> str | None:
 
 
 def _inspect(api: APIClient, name: str) -> Json:
-    with asking(f"look up the image {name}"):
+    with docker_request(f"look up the image {name}"):
         try:
             return dict(api.inspect_image(name))  # type: ignore[no-untyped-call]
         except NotFound:
@@ -62,13 +64,15 @@ def _inspect(api: APIClient, name: str) -> Json:
 
 
 def sandbox_image(api: APIClient, domains: Iterable[str]) -> str:
-    """Its name holds a digest of all that is in it, so it is built once for each state of the code."""
-    base, files = base_image(api), _context(frozenset(plugins.address_of("sandbox", name) for name in domains))
+    """Return the tag of the domains' image. The tag is a digest of the content, so each version is built once."""
+    base = base_image(api)
+    files = _context(frozenset(plugins.address_of("sandbox", name) for name in domains))
     tag = f"{REPOSITORY}:{digest([base, {name: sha256(data).hexdigest() for name, data in files.items()}])}"
     if not image_id(api, tag):
         note(f"Building the image {tag}.")
-        with asking(f"build {tag}"):
-            archive, arguments = _archive(files), {"BASE_IMAGE": base}
+        with docker_request(f"build {tag}"):
+            archive = _archive(files)
+            arguments = {"BASE_IMAGE": base}
             log = api.build(
                 fileobj=archive, custom_context=True, tag=tag, buildargs=arguments, forcerm=True, decode=True
             )
@@ -78,11 +82,16 @@ def sandbox_image(api: APIClient, domains: Iterable[str]) -> str:
 
 @cache
 def _context(addresses: frozenset[str]) -> dict[str, bytes]:
-    """Of the packages that these sandboxes import, libraries are installed at their versions here. The rest is copied."""
+    """Return the files of the build context.
+
+    Libraries that the sandboxes import are pinned to the versions installed here. All other packages are copied.
+    """
     command, environment = python_like_ours(required_packages.__name__, *sorted(addresses))
     imported = subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.split()
     ours = {"thinkingbox", *(point.dist.name for point in plugins.installed("sandbox").values() if point.dist)}
-    providers, libraries, files = packages_distributions(), set(), dict[str, bytes]()
+    providers = packages_distributions()
+    libraries: set[str] = set()
+    files: dict[str, bytes] = {}
     for package in imported:
         if theirs := set(providers.get(package, ())) - ours:
             libraries |= {f"{name}=={version(name)}\n" for name in theirs}
@@ -94,7 +103,7 @@ def _context(addresses: frozenset[str]) -> dict[str, bytes]:
 
 def _files_of(package: str) -> Iterator[tuple[str, Path]]:
     spec = find_spec(package)
-    if package.startswith(FOLDER_PACKAGE):  # The folder holds the suite's tasks too, and who knows what else.
+    if package.startswith(FOLDER_PACKAGE):  # Copy only what is imported: the folder also holds the suite's tasks.
         assert spec and spec.submodule_search_locations
         [home] = spec.submodule_search_locations
         yield from ((f"{package}/{file.relative_to(home).as_posix()}", file) for file in imported_from(package))
@@ -120,6 +129,7 @@ def _archive(files: Mapping[str, bytes]) -> io.BytesIO:
 
 
 def _follow(log: Iterable[Mapping[str, str]], what: str) -> None:
+    """Read a pull or build log to its end, and raise an `InputError` with the cause if it reports an error."""
     printed = ""
     for entry in log:
         printed = (printed + entry.get("stream", ""))[-2000:]

@@ -1,4 +1,4 @@
-"""Starts each trial's server as a process, through `fork_server`."""
+"""Starts each trial's server as a process, by sending a request to `fork_server`."""
 
 import asyncio
 import os
@@ -10,43 +10,47 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 
 from thinkingbox.episode.backends.isolated import fork_server
-from thinkingbox.episode.backends.isolated.backend import Peer
+from thinkingbox.episode.backends.isolated.backend import ServerProcess
 
 
-class _Fork:
-    def __init__(self, channel: socket.socket, leash: socket.socket) -> None:
-        self.channel, self._leash = channel, leash
+class _ForkedServer:
+    def __init__(self, channel: socket.socket, lifeline: socket.socket) -> None:
+        self.channel = channel
+        self._lifeline = lifeline
         self._ending: asyncio.Task[str] | None = None
-        leash.setblocking(False)
+        lifeline.setblocking(False)
 
     async def stop(self) -> str:
-        self._ending = self._ending or asyncio.create_task(self._stop())
+        if self._ending is None:
+            self._ending = asyncio.create_task(self._stop())
         return await asyncio.shield(self._ending)
 
     async def _stop(self) -> str:
         with suppress(OSError, ValueError):
-            self._leash.shutdown(socket.SHUT_WR)
-            code = int(await asyncio.get_running_loop().sock_recv(self._leash, 16))
+            self._lifeline.shutdown(socket.SHUT_WR)
+            code = int(await asyncio.get_running_loop().sock_recv(self._lifeline, 16))
             return f"exited with status {code}." if code >= 0 else f"was ended by {signal.Signals(-code).name}."
         return "was lost with the process that started it."
 
 
-class Forks:
+class ForkClient:
+    """Launches `fork_server` with `command` on first use. It and its children print to the descriptor `output`."""
+
     def __init__(self, command: Sequence[str], environment: Mapping[str, str], output: int = 2) -> None:
-        """`command` runs `fork_server`. What it and its children print goes to the descriptor `output`."""
         self._command, self._environment, self._output = command, environment, output
         self._launching = threading.Lock()
         self._control: socket.socket | None = None
         self._process: subprocess.Popen[bytes] | None = None
 
     @asynccontextmanager
-    async def start(self, server: str) -> AsyncIterator[Peer]:
+    async def start(self, server: str) -> AsyncIterator[ServerProcess]:
         request = server.encode().ljust(fork_server.REQUEST_SIZE)
-        (channel, their_channel), (leash, their_leash) = socket.socketpair(), socket.socketpair()
-        with channel, leash:
-            with their_channel, their_leash:
-                await self._send(request, [their_channel.fileno(), their_leash.fileno()])
-            fork = _Fork(channel, leash)
+        channel, their_channel = socket.socketpair()
+        lifeline, their_lifeline = socket.socketpair()
+        with channel, lifeline:
+            with their_channel, their_lifeline:
+                await self._send(request, [their_channel.fileno(), their_lifeline.fileno()])
+            fork = _ForkedServer(channel, lifeline)
             try:
                 yield fork
             finally:
@@ -55,7 +59,7 @@ class Forks:
     def close(self) -> None:
         if self._control and self._process:
             self._control.close()
-            with suppress(OSError):  # It has not been waited for, so its id is still its own.
+            with suppress(OSError):  # The process has not been reaped, so its id cannot have been reused.
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
         self._control = self._process = None

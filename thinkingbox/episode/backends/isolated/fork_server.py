@@ -1,11 +1,12 @@
-"""Forks a server for each trial. It has done the imports and runs no thread, so a fork is quick and safe.
+"""Forks a server for each trial. This process has done the imports and runs no thread, so a fork is fast and safe.
 
-`multiprocessing` has a fork server too, but its children run the caller's main module again, and outlive a killed parent.
+`multiprocessing` also has a fork server, but its children rerun the caller's main module and outlive a killed parent.
 
-Its stdin is a socket. Each request names a server and carries two sockets: the child's channel, and a leash. When the
-other end of the leash is shut, the child is killed, and its exit code is sent back on it.
+Stdin is a socket. Each request names a server and carries two sockets: the child's channel and a lifeline. When the
+other end of the lifeline is shut down, the child is killed and its exit code is sent back on the lifeline.
 
-It imports nothing of ours and keeps to Python 3.10, since another benchmark's interpreter runs it too.
+This file imports nothing from thinkingbox and keeps to Python 3.10, because an external benchmark's interpreter also
+runs it.
 """
 
 import gc
@@ -22,7 +23,7 @@ from typing import NoReturn
 
 REQUEST_SIZE = 4096
 Prepare = Callable[[str], Callable[[], object]]
-"""Does a request's imports, and returns what the child runs."""
+"""Does the imports for a request, and returns the function that the child runs."""
 
 
 def _become_server(serve: Callable[[], object], channel: int, others: list[int]) -> NoReturn:
@@ -30,8 +31,8 @@ def _become_server(serve: Callable[[], object], channel: int, others: list[int])
     try:
         os.dup2(channel, 0)
         os.dup2(channel, 1)
-        sys.stdout = os.fdopen(1, "w", closefd=False)  # The old one may take its descriptor for a file.
-        for descriptor in (channel, *others):  # Held here, another trial's leash would never read as shut.
+        sys.stdout = os.fdopen(1, "w", closefd=False)  # The old object may still treat its descriptor as a file.
+        for descriptor in (channel, *others):  # Kept open, another trial's lifeline would never close.
             os.close(descriptor)
         serve()
         status = 0
@@ -43,30 +44,33 @@ def _become_server(serve: Callable[[], object], channel: int, others: list[int])
 
 
 def _start(prepare: Prepare, control: socket.socket, watched: selectors.BaseSelector) -> bool:
+    """Fork a child for the next request. Return False if the control socket has closed."""
     request, descriptors, *_ = socket.recv_fds(control, REQUEST_SIZE, 2, socket.MSG_WAITALL)
     if len(descriptors) < 2:
         return False
-    channel, leash = descriptors
+    channel, lifeline = descriptors
     serve = prepare(request.decode().strip())
-    gc.freeze()  # Or a child's collector would touch, and so copy, every page.
-    if not (child := os.fork()):
-        _become_server(serve, channel, [leash, *(key.fd for key in watched.get_map().values() if key.data)])
+    gc.freeze()  # Otherwise a child's collector would touch, and so copy, every page.
+    child = os.fork()
+    if child == 0:
+        _become_server(serve, channel, [lifeline, *(key.fd for key in watched.get_map().values() if key.data)])
     os.close(channel)
-    watched.register(leash, selectors.EVENT_READ, child)
+    watched.register(lifeline, selectors.EVENT_READ, child)
     return True
 
 
-def _reap(leash: int, child: int) -> None:
+def _reap(lifeline: int, child: int) -> None:
     os.kill(child, signal.SIGKILL)
     code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     with suppress(OSError):
-        os.write(leash, str(code).encode())
-    os.close(leash)
+        os.write(lifeline, str(code).encode())
+    os.close(lifeline)
 
 
 def main(prepare: Prepare) -> None:
-    """It leads a process group, and takes the group with it."""
-    control, watched = socket.socket(fileno=0), selectors.PollSelector()
+    """Serve requests until stdin closes, and then kill the process group, which this process leads."""
+    control = socket.socket(fileno=0)
+    watched = selectors.PollSelector()
     watched.register(control, selectors.EVENT_READ)
     try:
         while True:

@@ -1,4 +1,4 @@
-"""From `--isolation` to a way of opening backends."""
+"""Chooses how backends are opened for each value of `--isolation`: memory, process or docker."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -18,29 +18,33 @@ from thinkingbox.episode.backends.interface import OpenBackend
 if TYPE_CHECKING:
     from docker import APIClient
 
-_MEGABYTES, _PROCESSES = 512, 64
+_MEGABYTES = 512
+_PROCESSES = 64
 
 
 @contextmanager
 def open_isolation(isolation: Isolation, domains: Collection[str]) -> Iterator[OpenBackend]:
+    """Yield the function that opens a task's backend under this isolation."""
     if isolation == "memory":
         yield in_memory
         return
-    from thinkingbox.episode.backends.isolated.backend import apart
+    from thinkingbox.episode.backends.isolated.backend import open_isolated
 
     if isolation == "process":
         from thinkingbox.episode.backends.isolated import fork_server, sandbox_server
-        from thinkingbox.episode.backends.isolated.fork_client import Forks
+        from thinkingbox.episode.backends.isolated.fork_client import ForkClient
 
-        with closing(Forks(*python_like_ours(fork_server.__name__, f"{sandbox_server.__name__}:prepare"))) as forks:
-            yield partial(apart, lambda task: forks.start(plugins.address_of("sandbox", task.domain)))
+        with closing(
+            ForkClient(*python_like_ours(fork_server.__name__, f"{sandbox_server.__name__}:prepare"))
+        ) as forks:
+            yield partial(open_isolated, lambda task: forks.start(plugins.address_of("sandbox", task.domain)))
         return
     from thinkingbox.episode.backends.isolated.docker_containers import Containers, Recipe
     from thinkingbox.episode.backends.isolated.docker_image import sandbox_image
 
     with closing(Containers(engine_for("--isolation docker"))) as containers:
         recipe = Recipe(sandbox_image(containers.api, domains), _MEGABYTES, _PROCESSES)
-        yield partial(apart, lambda _: containers.run(recipe))
+        yield partial(open_isolated, lambda _: containers.run(recipe))
 
 
 def engine_for(purpose: str) -> "APIClient":
@@ -52,17 +56,17 @@ def engine_for(purpose: str) -> "APIClient":
 
 @contextmanager
 def prepared(plan: Plan, domains: Collection[str]) -> Iterator[None]:
-    """Check that this machine can isolate the plan's trials, build its image, and clear up after runs that were killed."""
+    """Check that this machine can isolate the plan's trials, build their image, and clean up after killed runs."""
     if plan.isolation == "process" and not hasattr(os, "fork"):
         raise InputError("--isolation process needs Linux or macOS.")
     if not plan.uses_docker:
         yield
         return
     with closing(engine_for("--isolation docker" if plan.isolation == "docker" else "--agent-image")) as api:
-        from thinkingbox.episode.backends.isolated.docker_engine import sweep
+        from thinkingbox.episode.backends.isolated.docker_engine import remove_orphans
         from thinkingbox.episode.backends.isolated.docker_image import base_image, sandbox_image
 
-        if orphans := sweep(api):
+        if orphans := remove_orphans(api):
             note(f"Removed {counted(orphans, 'container')} that a killed run had left.")
         if plan.isolation == "docker" and domains:
             sandbox_image(api, domains)
@@ -70,4 +74,4 @@ def prepared(plan: Plan, domains: Collection[str]) -> Iterator[None]:
         try:
             yield
         finally:
-            sweep(api)  # A worker may have died.
+            remove_orphans(api)  # A worker may have died.

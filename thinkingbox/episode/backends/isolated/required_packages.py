@@ -1,4 +1,4 @@
-"""Prints the packages, beyond the standard library, that a server of the sandboxes at these addresses imports."""
+"""Prints the packages outside the standard library that a server imports for the sandboxes named as arguments."""
 
 import sys
 from contextlib import redirect_stdout

@@ -1,7 +1,8 @@
-"""Carries TCP connections over one stream. Run as a program, it takes those made to a loopback port, on stdin and stdout.
+"""Multiplexes TCP connections over one stream.
 
-That is how an agent's container reaches its trial with no network at all. The program's text is its container's command,
-so it uses the standard library alone.
+Run as a program, it accepts connections on a loopback port and carries them over stdin and stdout. That is how an
+agent's container reaches its trial without any network. This file's text is passed as a container's command, so
+it uses only the standard library.
 """
 
 import asyncio
@@ -12,9 +13,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 PORT = 8700
-MOST_CONNECTIONS = 32
+MAX_CONNECTIONS = 32
 _HEADER = struct.Struct(">LL")
-"""A connection's number, and the size of the data that follows. No data means that it has closed."""
+"""A connection's number, and the size of the data that follows. A size of 0 means that the connection has closed."""
 _CHUNK = 2**16
 
 Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
@@ -27,16 +28,21 @@ class Tunnel:
         self._pumps: set[asyncio.Task[None]] = set()
 
     def adopt(self, number: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        if len(self._open) >= MOST_CONNECTIONS:
+        """Carry a local connection through the tunnel under this number."""
+        if len(self._open) >= MAX_CONNECTIONS:
             writer.close()
             self._writer.write(_HEADER.pack(number, 0))
             return
         self._open[number] = writer
-        self._pumps.add(pump := asyncio.create_task(self._pump(number, reader, writer)))
+        pump = asyncio.create_task(self._pump(number, reader, writer))
+        self._pumps.add(pump)
         pump.add_done_callback(self._pumps.discard)
 
     async def run(self, connect: Callable[[], Awaitable[Connection]] | None = None) -> None:
-        """Until the stream ends. The side that can `connect` does so for each number that is new to it."""
+        """Deliver incoming data until the stream ends.
+
+        If `connect` is given, it opens a connection for each new number.
+        """
         known: set[int] = set()
         try:
             with suppress(asyncio.IncompleteReadError, ConnectionError):
@@ -54,7 +60,8 @@ class Tunnel:
                 pump.cancel()
 
     async def _deliver(self, number: int, data: bytes) -> None:
-        if (writer := self._open.get(number)) and not writer.is_closing():
+        writer = self._open.get(number)
+        if writer and not writer.is_closing():
             if not data:
                 writer.close()
                 return
@@ -74,12 +81,14 @@ class Tunnel:
 
 
 async def _relay() -> None:
-    loop, incoming, numbers = asyncio.get_running_loop(), asyncio.StreamReader(), itertools.count(1)
+    loop = asyncio.get_running_loop()
+    incoming = asyncio.StreamReader()
+    numbers = itertools.count(1)
     await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(incoming), sys.stdin)
     pipe, flow = await loop.connect_write_pipe(lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), sys.stdout)
     tunnel = Tunnel(incoming, asyncio.StreamWriter(pipe, flow, None, loop))
     await asyncio.start_server(lambda *connection: tunnel.adopt(next(numbers), *connection), "127.0.0.1", PORT)
-    pipe.write(b"\n")  # Ready.
+    pipe.write(b"\n")  # This tells the other side that the port is open.
     await tunnel.run()
 
 

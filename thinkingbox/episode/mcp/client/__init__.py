@@ -1,5 +1,5 @@
-"""An MCP client for servers that we did not write.
+"""An MCP client for external servers.
 
-The SDK carries the messages. Its session is not used, because it refuses a whole result for one slip from the schema,
-and because `mcp` 1 knows nothing of MCP 2026-07-28.
+The SDK provides the transports. Its `ClientSession` is not used, because it rejects a whole result for one
+deviation from the schema, and because `mcp` 1 does not support MCP 2026-07-28.
 """

@@ -1,38 +1,39 @@
-"""What a suite says about the connection to its server."""
+"""A suite's options for the connection to its MCP server."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-HANDSHAKE, STATELESS = "2025-11-25", "2026-07-28"
-WRONG_ERA = "Handler returned an invalid result"
-"""What version 2 of the Python SDK answers after a handshake, if a tool asks for input in the way of 2026."""
+HANDSHAKE_VERSION = "2025-11-25"
+STATELESS_VERSION = "2026-07-28"
+WRONG_VERSION_ERROR = "Handler returned an invalid result"
+"""The error from version 2 of the Python SDK when a tool asks for input in the 2026 style after a handshake."""
 TRIAL_FOLDER = "/trial-data"
-"""The name by which agents and task files know a trial's own folder, whose real path is new each time."""
+"""The fixed path that agents and task files use for a trial's folder, whose real path is new each time."""
 
 
 @dataclass(frozen=True)
-class Options:
-    hidden: Mapping[str, str] = field(default_factory=dict)
-    """Values that a fault's message must not hold, by the names of their variables."""
+class ConnectionOptions:
+    secrets: Mapping[str, str] = field(default_factory=dict)
+    """Values to redact from error messages, by the names of their environment variables."""
     protocol: str | None = None
-    """The version to speak, for a server that takes both and works with only one."""
+    """The MCP version to use, for a server that accepts both but works with only one."""
     sampling: str | None = None
-    """What the server gets when it asks for a model's text."""
+    """The fixed reply to the server's sampling requests."""
     roots: Sequence[str] = ()
-    """The folders that the server is told of when it asks for roots."""
+    """The folders to report when the server asks for its roots."""
     folder: Path | None = None
-    """The trial's own folder, if the server has one."""
+    """The trial's folder, if the server uses one."""
     url: str | None = None
     """The server's address, if it has one."""
 
-    def preferring(self, protocol: str | None) -> Self:
-        """Return these options with a task's version of the protocol, unless the suite names one."""
+    def with_default_protocol(self, protocol: str | None) -> Self:
+        """Return these options with a task's protocol version, unless the suite already names one."""
         return replace(self, protocol=self.protocol or protocol)
 
-    def shown(self, value: Any) -> Any:
-        """Return a JSON value of the server's, with the fixed name in place of the folder's path."""
+    def mask_folder(self, value: Any) -> Any:
+        """Return a JSON value from the server with `TRIAL_FOLDER` in place of the folder's real path."""
         if not self.folder:
             return value
         match value:
@@ -41,18 +42,21 @@ class Options:
                 for path in dict.fromkeys([escaped, str(self.folder), self.folder.as_posix()]):
                     value = value.replace(path, TRIAL_FOLDER)
             case dict():
-                return {self.shown(name): self.shown(item) for name, item in value.items()}
+                return {self.mask_folder(name): self.mask_folder(item) for name, item in value.items()}
             case list():
-                return [self.shown(item) for item in value]
+                return [self.mask_folder(item) for item in value]
         return value
 
-    def real(self, value: Any) -> Any:
-        """Return arguments for the server. Only a text that is such a path as a whole is changed."""
+    def unmask_folder(self, value: Any) -> Any:
+        """Return arguments with the folder's real path in place of `TRIAL_FOLDER`.
+
+        A string changes only if it is that path or a path below it.
+        """
         match value:
             case str() if self.folder and (value == TRIAL_FOLDER or value.startswith(f"{TRIAL_FOLDER}/")):
                 return f"{self.folder}{value.removeprefix(TRIAL_FOLDER)}"
             case dict():
-                return {name: self.real(item) for name, item in value.items()}
+                return {name: self.unmask_folder(item) for name, item in value.items()}
             case list():
-                return [self.real(item) for item in value]
+                return [self.unmask_folder(item) for item in value]
         return value

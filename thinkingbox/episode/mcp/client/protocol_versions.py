@@ -1,4 +1,4 @@
-"""The two eras of MCP: a handshake and a session until 2025-11-25, and requests that stand alone from 2026-07-28."""
+"""Speaks both styles of MCP: a handshake and session up to 2025-11-25, and stateless requests from 2026-07-28."""
 
 import asyncio
 import base64
@@ -9,87 +9,102 @@ from importlib.metadata import version
 from typing import Any
 
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.episode.mcp.client.options import HANDSHAKE, STATELESS
-from thinkingbox.episode.mcp.client.rpc import Handler, Peer, Refusal
+from thinkingbox.episode.mcp.client.options import HANDSHAKE_VERSION, STATELESS_VERSION
+from thinkingbox.episode.mcp.client.rpc import RequestHandler, RpcClient, RpcError
 
 _UNSUPPORTED_VERSION = -32022
 _META = "io.modelcontextprotocol/"
-_MOST_ROUNDS = 20
-"""How often one call may ask for input."""
+_MAX_ROUNDS = 20
+"""How many times one call may ask for more input."""
 _SECONDS_BETWEEN_POLLS = 0.1
 
 
-class Protocol:
-    def __init__(self, peer: Peer, handler: Handler, capabilities: Json) -> None:
-        self._peer, self._handler, self._capabilities = peer, handler, capabilities
-        self._client = {"name": "thinkingbox", "version": version("thinkingbox")}
+class McpClient:
+    """Sends MCP requests in whichever protocol version the server accepts."""
+
+    def __init__(self, rpc: RpcClient, handler: RequestHandler, capabilities: Json) -> None:
+        self._rpc, self._handler, self._capabilities = rpc, handler, capabilities
+        self._client_info = {"name": "thinkingbox", "version": version("thinkingbox")}
         self._version: str | None = None
         self._is_stateless = False
 
     async def start(self, wanted: str | None) -> Json:
-        """Return what the server says of itself.
+        """Agree on a protocol version, and return the server's description of itself.
 
-        The handshake is tried first, since an older server may ignore an unknown method, or die of it.
+        The handshake is tried first, because an older server may ignore an unknown method or crash on it.
         """
         refusal = None
-        if wanted != STATELESS:
+        if wanted != STATELESS_VERSION:
             try:
                 return await self._shake_hands()
-            except Refusal as error:
+            except RpcError as error:
                 if wanted:
                     raise
                 refusal = error
-        self._version, self._is_stateless = STATELESS, True
+        self._version, self._is_stateless = STATELESS_VERSION, True
         try:
             about = await self.request("server/discover", {})
-        except Refusal as error:
+        except RpcError as error:
             if refusal and error.error.get("code") != _UNSUPPORTED_VERSION:
                 raise refusal from None
             raise
-        versions = about.get("supportedVersions") or [STATELESS]
-        if STATELESS not in versions:
-            raise Refusal(f"It speaks MCP {json.dumps(versions)}, and we speak none later than {STATELESS}")
+        versions = about.get("supportedVersions") or [STATELESS_VERSION]
+        if STATELESS_VERSION not in versions:
+            raise RpcError(
+                f"It supports MCP {json.dumps(versions)}, and thinkingbox supports none after {STATELESS_VERSION}"
+            )
         return about
 
     async def request(self, method: str, params: Json, schema: Json | None = None) -> Json:
-        """`schema` is that of a call's arguments. A result that is no object comes back as its `content`."""
+        """Send a request and return its result. A result that is not an object is returned under `content`.
+
+        For a tool call, `schema` is the tool's input schema.
+        """
         headers = {"MCP-Protocol-Version": self._version} if self._version else {}
         if self._is_stateless:
-            meta = {"protocolVersion": STATELESS, "clientInfo": self._client, "clientCapabilities": self._capabilities}
+            meta = {
+                "protocolVersion": STATELESS_VERSION,
+                "clientInfo": self._client_info,
+                "clientCapabilities": self._capabilities,
+            }
             params = params | {"_meta": {_META + name: value for name, value in meta.items()}}
             headers["Mcp-Method"] = method
             if method == "tools/call":
                 headers["Mcp-Name"] = _header_value(params["name"])
                 headers.update(_argument_headers(schema, params["arguments"]))
-        result = await self._peer.request(method, params, headers)
+        result = await self._rpc.request(method, params, headers)
         return result if isinstance(result, dict) else {"content": result}
 
     async def call(self, tool: str, arguments: Json, schema: Json | None) -> Json:
-        """A stateless server asks for input in its result, and the call is then made again with the answers."""
-        given: Json = {}
-        for _ in range(_MOST_ROUNDS):
-            result = await self.request("tools/call", {"name": tool, "arguments": arguments, **given}, schema)
+        """Call a tool. If a stateless server's result asks for input, repeat the call with the answers."""
+        follow_up: Json = {}
+        for _ in range(_MAX_ROUNDS):
+            result = await self.request("tools/call", {"name": tool, "arguments": arguments, **follow_up}, schema)
             if result.get("resultType") != "input_required":
                 return result
-            given = {} if result.get("requestState") is None else {"requestState": result["requestState"]}
+            follow_up = {} if result.get("requestState") is None else {"requestState": result["requestState"]}
             if requests := result.get("inputRequests"):
-                given["inputResponses"] = {
+                follow_up["inputResponses"] = {
                     key: self._handler(asked["method"], asked.get("params") or {}) for key, asked in requests.items()
                 }
             else:
                 await asyncio.sleep(_SECONDS_BETWEEN_POLLS)
-        raise Refusal(f"The server asked for more input {_MOST_ROUNDS} times, and never finished the call.")
+        raise RpcError(f"The server asked for more input {_MAX_ROUNDS} times, and never finished the call.")
 
     async def _shake_hands(self) -> Json:
-        offer = {"protocolVersion": HANDSHAKE, "capabilities": self._capabilities, "clientInfo": self._client}
+        offer = {
+            "protocolVersion": HANDSHAKE_VERSION,
+            "capabilities": self._capabilities,
+            "clientInfo": self._client_info,
+        }
         about = await self.request("initialize", offer)
-        self._version = str(about.get("protocolVersion") or HANDSHAKE)
-        await self._peer.send({"method": "notifications/initialized"}, {"MCP-Protocol-Version": self._version})
+        self._version = str(about.get("protocolVersion") or HANDSHAKE_VERSION)
+        await self._rpc.send({"method": "notifications/initialized"}, {"MCP-Protocol-Version": self._version})
         return about
 
 
 def _argument_headers(schema: Any, value: Any) -> Iterator[tuple[str, str]]:
-    """A schema may ask for an argument to be repeated in a header, for a gateway to route by."""
+    """Yield the arguments that the schema wants repeated as HTTP headers, so that a gateway can route by them."""
     if not isinstance(schema, dict) or value is None:
         return
     name = schema.get("x-mcp-header")

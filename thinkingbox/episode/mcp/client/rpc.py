@@ -1,4 +1,4 @@
-"""JSON-RPC over the streams of an SDK transport. It reads what it can of a message that the SDK could not."""
+"""JSON-RPC over the streams of an SDK transport, with recovery of messages that the SDK cannot parse."""
 
 import asyncio
 import json
@@ -16,21 +16,21 @@ from pydantic import ValidationError
 from thinkingbox.base.records.serialization import Json, storable
 from thinkingbox.episode.mcp.sdk_versions import Streams, from_plain, to_plain
 
-NOISE = (
-    "The server sent text that is no MCP message, which was skipped. A stdio server should print to stderr, "
+STRAY_OUTPUT_WARNING = (
+    "The server sent text that is not an MCP message, which was skipped. A stdio server should print to stderr, "
     "and never to stdout."
 )
 METHOD_NOT_FOUND = -32601
 _SECONDS_TO_CANCEL = 0.25
 _TRANSPORT_LOGGERS = ("mcp.client.stdio", "mcp.client.streamable_http")
 _START_OF_A_MESSAGE = re.compile(r'\{\s*"(?:jsonrpc|id|result|error|method|params)"\s*:')
-_peer: ContextVar["Peer | None"] = ContextVar("peer", default=None)
+_current_client: ContextVar["RpcClient | None"] = ContextVar("rpc_client", default=None)
 
-Handler = Callable[[str, Json], Json]
-"""Takes the method and parameters of the server's request or notification. It may raise `Refusal`."""
+RequestHandler = Callable[[str, Json], Json]
+"""Answers a request or notification from the server, given its method and parameters. It may raise `RpcError`."""
 
 
-class Refusal(Exception):
+class RpcError(Exception):
     """A JSON-RPC error."""
 
     def __init__(self, error: Any) -> None:
@@ -40,26 +40,27 @@ class Refusal(Exception):
         super().__init__(f"{message} {details}".strip())
 
 
-class Peer:
-    """The server at the other end of a transport."""
+class RpcClient:
+    """Exchanges JSON-RPC messages with one server."""
 
-    def __init__(self, handler: Handler, warnings: set[str]) -> None:
+    def __init__(self, handler: RequestHandler, warnings: set[str]) -> None:
         self._handler, self._warnings = handler, warnings
         self._ids = count()
         self._waiting: dict[str, asyncio.Future[Json]] = {}
         self._unsent: asyncio.Queue[Json] = asyncio.Queue()
         self._last_unreadable: BaseException | None = None
-        self._has_closed = self._has_cancelled = False
+        self._has_closed = False
+        self._has_cancelled = False
         self._may_answer_a_notification = False
-        """Many stdio servers answer a notification with an error, which has no id."""
+        """Whether an error with no id may be the reply to a notification. Many stdio servers send such replies."""
 
     @asynccontextmanager
     async def open(self, transport: AbstractAsyncContextManager[Any]) -> AsyncIterator[None]:
-        """Enter this in a task of its own. The transport's tasks inherit its context, and so know their peer."""
-        _peer.set(self)
+        """Open the transport. Enter this in a task of its own, so that only the transport's tasks inherit `_current_client`."""
+        _current_client.set(self)
         for name in _TRANSPORT_LOGGERS:
-            logging.getLogger(name).addFilter(_is_not_about_a_peer)
-        # The tasks outlast the transport. With nobody reading, `mcp` 1 kills a server that prints as it shuts down.
+            logging.getLogger(name).addFilter(_is_from_another_client)
+        # The tasks outlive the transport: if nothing reads, `mcp` 1 kills a server that prints while shutting down.
         async with AsyncExitStack() as closing, anyio.create_task_group() as tasks:
             async with transport as streams:
                 self._streams = Streams(*streams)
@@ -73,14 +74,17 @@ class Peer:
             tasks.cancel_scope.cancel()
 
     async def request(self, method: str, params: Json, headers: Mapping[str, str]) -> Any:
-        """Return the result, which may be any JSON value, or raise `Refusal`."""
+        """Return the result, which may be any JSON value, or raise `RpcError`."""
         number = next(self._ids)
         answer = self._waiting[str(number)] = asyncio.get_running_loop().create_future()
         try:
-            await self.send({"id": number, "method": method} | ({"params": params} if params else {}), headers)
+            request: Json = {"id": number, "method": method}
+            if params:
+                request["params"] = params
+            await self.send(request, headers)
             message = await answer
         except asyncio.CancelledError:
-            # A call that went on would write to the store later. Over HTTP, MCP 2026-07-28 cancels by hanging up.
+            # A call left running could write to the store later. Over HTTP, MCP 2026-07-28 cancels by disconnecting.
             if method == "tools/call" and not (self._streams.set_headers and "Mcp-Method" in headers):
                 self._unsent.put_nowait({"method": "notifications/cancelled", "params": {"requestId": number}})
                 self._has_cancelled = True
@@ -88,31 +92,34 @@ class Peer:
         finally:
             del self._waiting[str(number)]
         if message.get("error") is not None:
-            raise Refusal(message["error"])
+            raise RpcError(message["error"])
         return message.get("result")
 
     async def send(self, message: Json, headers: Mapping[str, str] | None = None) -> None:
-        """Over HTTP, `headers` go with this message and with those that follow."""
+        """Send one message. Over HTTP, `headers` apply to this message and to those that follow."""
         if self._has_closed:
             raise ConnectionError("Connection closed")
         if headers is not None and self._streams.set_headers:
             self._streams.set_headers(headers)
         if "id" not in message and not self._streams.set_headers:
             self._may_answer_a_notification = True
-        _peer.set(self)  # Version 2 of the SDK handles an HTTP answer in the context of the task that asked.
+        _current_client.set(self)  # Version 2 of the SDK handles an HTTP answer in the context of the task that asked.
         await self._streams.outgoing.send(from_plain({"jsonrpc": "2.0", **message}))
 
     def salvage(self, error: BaseException | None) -> None:
-        """Take the messages out of what the SDK has failed to parse. It may both log the error and pass it on."""
+        """Recover the messages in text that the SDK failed to parse.
+
+        The SDK may both log an error and pass it on, so a repeat of the last error is ignored.
+        """
         if not isinstance(error, ValidationError) or error is self._last_unreadable:
             return
         self._last_unreadable = error
         unread = min(error.errors(), key=lambda problem: (problem["type"] != "missing", len(problem["loc"])))["input"]
         for message in _messages_in(unread):
             if message is None:
-                self._warnings.add(NOISE)
+                self._warnings.add(STRAY_OUTPUT_WARNING)
             else:
-                self._take(message)
+                self._dispatch(message)
 
     async def _receive(self) -> None:
         with suppress(anyio.ClosedResourceError):
@@ -120,7 +127,7 @@ class Peer:
                 if isinstance(item, Exception):
                     self.salvage(item)
                 else:
-                    self._take(to_plain(item))
+                    self._dispatch(to_plain(item))
         self._has_closed = True
         for answer in self._waiting.values():
             if not answer.done():
@@ -132,14 +139,14 @@ class Peer:
             with suppress(ConnectionError, anyio.BrokenResourceError, anyio.ClosedResourceError):
                 await self.send(message)
 
-    def _take(self, message: Json) -> None:
+    def _dispatch(self, message: Json) -> None:
         message = storable(message)
         number = message.get("id")
         if "method" in message:
             params = message.get("params")
             try:
                 reply = {"result": self._handler(str(message["method"]), params if isinstance(params, dict) else {})}
-            except Refusal as refusal:
+            except RpcError as refusal:
                 reply = {"error": refusal.error}
             if isinstance(number, int | str):
                 self._unsent.put_nowait({"id": number, **reply})
@@ -152,16 +159,16 @@ class Peer:
             answer.set_result(message)
 
 
-def _is_not_about_a_peer(record: logging.LogRecord) -> bool:
-    """Keep a transport's tracebacks off the terminal. Any other user of the SDK in this process still gets its logs."""
-    peer = _peer.get()
-    if peer and record.exc_info:
-        peer.salvage(record.exc_info[1])
-    return peer is None
+def _is_from_another_client(record: logging.LogRecord) -> bool:
+    """Keep our transports' tracebacks off the terminal. Other users of the SDK in this process keep their logs."""
+    client = _current_client.get()
+    if client and record.exc_info:
+        client.salvage(record.exc_info[1])
+    return client is None
 
 
 def _messages_in(unread: Any) -> Iterator[Json | None]:
-    """Yield each message in a line or a JSON value, and None for anything else that it holds."""
+    """Yield each message in a line or a JSON value, and None for each part that is not a message."""
     if isinstance(unread, bytes):
         unread = unread.decode(errors="replace")
     if isinstance(unread, str):
@@ -174,7 +181,7 @@ def _messages_in(unread: Any) -> Iterator[Json | None]:
 
 
 def _messages_in_text(line: str) -> Iterator[Json | None]:
-    """What a server prints with no newline ends up on the same line as its next message."""
+    """Split a line into messages and other text. Output with no newline shares a line with the next message."""
     decoder, read = json.JSONDecoder(strict=False), 0
     for start in (found.start() for found in _START_OF_A_MESSAGE.finditer(line)):
         if start < read:
@@ -191,7 +198,7 @@ def _messages_in_text(line: str) -> Iterator[Json | None]:
 
 
 def _is_message(value: Any) -> bool:
-    """A line of a JSON log may have an `id`, a `method` or an `error` too."""
+    """Whether a value is a JSON-RPC message. A line of a JSON log may also have an `id`, `method` or `error`."""
     if not isinstance(value, dict):
         return False
     if "jsonrpc" in value:

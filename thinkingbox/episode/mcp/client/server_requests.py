@@ -1,27 +1,32 @@
-"""Answers what a server asks of its client: a form for the user, a model's text, or its roots."""
+"""Answers a server's requests to its client: elicitation (a form for the user), sampling and roots."""
 
 import json
 from collections.abc import Callable
 from pathlib import Path
 
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.episode.mcp.client.options import Options
-from thinkingbox.episode.mcp.client.rpc import METHOD_NOT_FOUND, Refusal
+from thinkingbox.episode.mcp.client.options import ConnectionOptions
+from thinkingbox.episode.mcp.client.rpc import METHOD_NOT_FOUND, RpcError
 
 NO_MODEL = "No model is available."
 
 FillForm = Callable[[Json], Json | None]
-"""Takes the parameters of an elicitation. It returns the user's result, or None if the task does not say what that is."""
+"""Returns the user's result for an elicitation's parameters, or None if the task gives no answer."""
 
 
-class Questions:
-    def __init__(self, options: Options, warnings: set[str]) -> None:
+class ServerRequests:
+    """Answers one server's requests, and logs those that arrive during a tool call."""
+
+    def __init__(self, options: ConnectionOptions, warnings: set[str]) -> None:
         self._options, self._warnings = options, warnings
         self.begin_call(None)
 
     @property
     def capabilities(self) -> Json:
-        """A server that is offered a model or roots uses them in place of its own, so only the suite's are offered."""
+        """The client capabilities to declare.
+
+        Sampling and roots are declared only if the suite sets them, because a server prefers them to its own.
+        """
         offered: Json = {"elicitation": {"form": {}}}
         if self._options.sampling is not None:
             offered["sampling"] = {}
@@ -32,22 +37,24 @@ class Questions:
     def begin_call(self, fill_form: FillForm | None) -> None:
         self._fill_form = fill_form
         self.record: list[str] = []
-        """A sentence on each question of this call, and its answer."""
+        """One sentence for each request of the current call, with its answer."""
 
     def answer(self, method: str, params: Json) -> Json:
         match method:
             case "ping":
                 return {}
             case "roots/list":
-                return {"roots": [{"uri": Path(self._options.real(root)).as_uri()} for root in self._options.roots]}
+                return {
+                    "roots": [{"uri": Path(self._options.unmask_folder(root)).as_uri()} for root in self._options.roots]
+                }
             case "sampling/createMessage":
                 return self._sample()
             case "elicitation/create":
-                return self._elicit(self._options.shown(params))
-        raise Refusal({"code": METHOD_NOT_FOUND, "message": "Method not found"})
+                return self._elicit(self._options.mask_folder(params))
+        raise RpcError({"code": METHOD_NOT_FOUND, "message": "Method not found"})
 
     def _sample(self) -> Json:
-        """A real model would make the expected state differ from one run of the reference to the next."""
+        """Reply with fixed text. A real model would make the expected state differ between runs of the reference."""
         text = self._options.sampling
         if text is None:
             text = NO_MODEL
@@ -67,8 +74,8 @@ class Questions:
         if result is None:
             result, told = {"action": "decline"}, "The task has no answer to that, so the user declined."
             self._warnings.add(
-                "The server asked the user something that the task has no answer to, so they declined. The transcript "
-                "has the question. If they should have answered, add it to the task's `answers`."
+                "The server asked the user a question that the task has no answer to, so the user declined. The "
+                "transcript shows the question. If the user should have answered, add it to the task's `answers`."
             )
         elif result["action"] == "accept":
             told = f"The user accepted, with {json.dumps(result['content'], ensure_ascii=False)}."

@@ -1,4 +1,4 @@
-"""Reads a server's list of tools. A slip in one entry costs no other."""
+"""Parses a server's list of tools. A malformed entry does not affect the others."""
 
 import json
 from collections.abc import Iterable
@@ -11,20 +11,20 @@ from thinkingbox.base.records.serialization import Json
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedTool:
     spec: ToolSpec
     output_schema: Any
 
 
-def read_tools(entries: Iterable[Any], warnings: set[str]) -> dict[str, Listed]:
-    tools: dict[str, Listed] = {}
+def read_tools(entries: Iterable[Any], warnings: set[str]) -> dict[str, ListedTool]:
+    tools: dict[str, ListedTool] = {}
     for entry in entries:
         name = entry.get("name") if isinstance(entry, dict) else None
         if not name or not isinstance(name, str):
             warnings.add("The server lists a tool with no name, which was left out.")
             continue
         if name in tools:
-            warnings.add(f"The server lists the tool {name} twice. The agent got the last of them.")
+            warnings.add(f"The server lists the tool {name} twice. The agent got the later one.")
         hints = entry.get("annotations")
         spec = ToolSpec(
             name=name,
@@ -32,7 +32,7 @@ def read_tools(entries: Iterable[Any], warnings: set[str]) -> dict[str, Listed]:
             input_schema=_input_schema(entry, warnings),
             writes=not (isinstance(hints, dict) and hints.get("readOnlyHint") in (True, "true")),
         )
-        tools[name] = Listed(spec, entry.get("outputSchema"))
+        tools[name] = ListedTool(spec, entry.get("outputSchema"))
     return tools
 
 
@@ -45,7 +45,7 @@ def _input_schema(entry: Json, warnings: set[str]) -> Json:
         with suppress(ValueError):
             schema = json.loads(schema)
     if isinstance(schema, dict):
-        warnings.add(f"The input schema of {entry['name']} is not where or as the protocol says. It was read anyway.")
+        warnings.add(f"The input schema of {entry['name']} does not follow the protocol, but could be read.")
         return schema
-    warnings.add(f"The server gives no input schema for {entry['name']}, so the agent is told of no arguments.")
+    warnings.add(f"The server gives no input schema for {entry['name']}, so the agent sees it without arguments.")
     return {"type": "object", "properties": {}}

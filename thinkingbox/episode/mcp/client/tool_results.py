@@ -1,4 +1,4 @@
-"""Turns the result of a call into the text that an agent gets. All that can be text is passed on."""
+"""Converts the result of a tool call into text for the agent. Everything that can be shown as text is kept."""
 
 import base64
 import json
@@ -18,14 +18,15 @@ NO_REASON = "The tool failed, and gave no reason."
 _MALFORMED = "does not follow the protocol. The agent got what could be read of it."
 _FIELDS = {"content", "structuredContent", "isError", "resultType", "_meta"}
 _WRAPPERS = ({"result"}, {"content"})
-"""Structured content had to be an object until 2026, so servers put any other value under one of these keys."""
+"""The keys under which servers wrap a value, because structured content had to be an object until 2026."""
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 Warn = Callable[[str], None]
-"""Takes the rest of a sentence that starts with "A result of TOOL"."""
+"""Records a warning, given the rest of a sentence that starts with "A result of TOOL"."""
 
 
 def read_result(result: Json, output_schema: Any, warn: Warn) -> ToolResult:
+    """Return what the agent sees of a `tools/call` result, and warn of anything malformed or left out."""
     content, structured = result.get("content"), result.get("structuredContent")
     if content is None and structured is None:
         content = {name: value for name, value in result.items() if name not in _FIELDS} or None
@@ -33,15 +34,16 @@ def read_result(result: Json, output_schema: Any, warn: Warn) -> ToolResult:
         warn(_MALFORMED)
         content = [content]
     parts = [_block_text(block, warn) for block in content or []]
-    if structured is not None and not _says_it_all(parts, structured):
+    if structured is not None and not _is_repeated_in(parts, structured):
         parts = [*filter(None, parts), _json(structured)]
-    text, failed = "\n".join(parts), str(result.get("isError")).lower() in ("true", "1")
+    text = "\n".join(parts)
+    failed = str(result.get("isError")).lower() in ("true", "1")
     if failed and not text.strip():
         warn("is an error with no text, so the agent was told only that the tool failed.")
         text = NO_REASON
     if "\ufffd" in text:
         warn("holds text that is not valid UTF-8. The agent got \ufffd in place of those bytes.")
-    if not failed and isinstance(output_schema, dict) and not _fits(structured, output_schema):
+    if not failed and isinstance(output_schema, dict) and not _matches_schema(structured, output_schema):
         warn("does not match the tool's own output schema. The agent got it as it came.")
     return ToolResult(text=storable(text), error=failed)
 
@@ -69,7 +71,7 @@ def _block_text(block: Any, warn: Warn) -> str:
 
 
 def _decoded(blob: Any, media_type: Any, warn: Warn) -> str:
-    """Return the text that a blob holds, whatever type it claims, or else a placeholder."""
+    """Return the text in a base64 blob, whatever media type it claims, or a placeholder if it is not text."""
     header = Message()
     header["Content-Type"] = " ".join(str(media_type).split())
     size = ""
@@ -83,8 +85,8 @@ def _decoded(blob: Any, media_type: Any, warn: Warn) -> str:
     return f"[Not shown, since it is not text: {media_type or 'binary data'}{size}]"
 
 
-def _says_it_all(parts: list[str], structured: Any) -> bool:
-    """Whether the text already holds the structured content, as the protocol advises that it should."""
+def _is_repeated_in(parts: list[str], structured: Any) -> bool:
+    """Whether the text parts already contain the structured content, as the protocol recommends."""
     if not any(parts):
         return False
     if isinstance(structured, dict) and structured.keys() in _WRAPPERS:
@@ -98,7 +100,7 @@ def _says_it_all(parts: list[str], structured: Any) -> bool:
 
 
 def _leaves(value: Any) -> Iterator[str]:
-    """Yield the keys and values in some JSON, as text. A null says nothing, and servers often leave it out."""
+    """Yield the keys and values of a JSON value as text. Nulls are skipped, because servers often omit them."""
     if isinstance(value, dict):
         for name, item in value.items():
             if item is not None:
@@ -113,8 +115,8 @@ def _leaves(value: Any) -> Iterator[str]:
         yield value if isinstance(value, str) else _json(value)
 
 
-def _fits(structured: Any, schema: Json) -> bool:
-    """The empty registry keeps a `$ref` from being fetched."""
+def _matches_schema(structured: Any, schema: Json) -> bool:
+    """Whether a value matches a JSON schema. The empty registry keeps a `$ref` from being fetched."""
     try:
         validator = validators.validator_for(schema, Draft202012Validator)(schema, registry=Registry())
         return bool(validator.is_valid(structured))

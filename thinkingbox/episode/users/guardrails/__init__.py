@@ -1,1 +1,1 @@
-"""Checks a user model's messages and actions against its brief, so that its mistakes do not fail the agent."""
+"""Checks a model user's messages and actions against its brief, so that its errors do not fail the agent."""

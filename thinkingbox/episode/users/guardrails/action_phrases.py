@@ -1,4 +1,4 @@
-"""Finds the clauses in which an agent asks the user to act, and those in which the user says that they have."""
+"""Finds the clauses in which an agent asks the user to act, and those in which the user claims to have acted."""
 
 import re
 
@@ -60,19 +60,20 @@ _AGENTS_OWN = re.compile(
     r"(?!.*\b(?:please|you to|(?:can|could) you)\b)"
     r"|(?!.*(?:(?<!申)请|麻烦)).*(?:我已|[为帮给]您)"
 )
-"""A sentence on what the agent has done, or offers to do."""
+"""Matches a sentence about what the agent has done or offers to do."""
 
 
 def possible_requests(message: str) -> list[str]:
-    """The clauses of an agent's message that may ask for an action, which are all but those that plainly do not.
+    """Return the clauses of an agent's message that may ask for an action: all but those that clearly do not.
 
-    A sentence on the agent's own work may go on to a request: "I've reset the line, so restart your phone."
+    A sentence about the agent's own work may continue with a request: "I've reset the line, so restart your
+    phone."
     """
     found = []
     for sentence in _agents_sentences(message):
         asks_no_action = False
         for clause in clauses(sentence):
-            # In "What are your email and support code?", the second part is only more of the question.
+            # In "What are your email and support code?", the second part only continues the question.
             goes_on = asks_no_action and bool(
                 re.fullmatch(r"(?:your|the|\w+ (?:code|number|address))\b.{0,25}", clause)
             )
@@ -83,7 +84,7 @@ def possible_requests(message: str) -> list[str]:
 
 
 def plain_requests(message: str) -> list[str]:
-    """The clauses of an agent's message that plainly ask the user to change something or to look, or that name a tool."""
+    """Return the clauses of an agent's message that clearly ask the user to change or check something, or name a tool."""
     return [
         clause
         for sentence in _agents_sentences(message)
@@ -94,20 +95,20 @@ def plain_requests(message: str) -> list[str]:
     ]
 
 
-def claims(message: str, *, with_sights: bool = False) -> list[str]:
-    """The clauses in which a user says that they have done something, or `with_sights`, that they have seen something."""
-    if clauses(message) == ["好了"]:  # Alone it says "done", and before other words "all right".
+def claims(message: str, *, include_seen: bool = False) -> list[str]:
+    """Return the clauses in which a user claims to have done something or, with `include_seen`, to have seen something."""
+    if clauses(message) == ["好了"]:  # Alone this means "done". Before other words it means "all right".
         return ["做好了"]
     found = []
     for sentence in sentences(message):
         if _CONDITION.search(sentence):
             continue
         for clause in clauses(sentence):
-            is_claim = DID_IT.match(clause) or _DID_A_THING.match(clause) or (with_sights and _SAW.match(clause))
+            is_claim = DID_IT.match(clause) or _DID_A_THING.match(clause) or (include_seen and _SAW.match(clause))
             if is_claim and not clause.endswith("?") and not _NOT.search(clause) and not _LATER.search(clause):
                 found.append(clause)
     return found
 
 
 def _agents_sentences(message: str) -> list[str]:
-    return sentences(re.sub(r"\{[^{}]*\}", "", message))  # A baseline spells an action out with its arguments in JSON.
+    return sentences(re.sub(r"\{[^{}]*\}", "", message))  # Baseline agents quote arguments as JSON.

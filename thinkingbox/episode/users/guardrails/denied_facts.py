@@ -1,12 +1,12 @@
-"""Notices a user model that says it does not know a fact of its sheet, when the agent has just asked for that fact."""
+"""Detects a model user that denies knowing a fact on its fact sheet, right after the agent has asked for it."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from thinkingbox.base.records.task import Line
-from thinkingbox.episode.users.guardrails.clauses import DENIAL, clauses, folded, keywords, sentences
-from thinkingbox.episode.users.guardrails.invented_values import details_in
-from thinkingbox.episode.users.guardrails.objection import Objection
+from thinkingbox.episode.users.guardrails.clauses import DENIAL, clauses, keywords, normalized, sentences
+from thinkingbox.episode.users.guardrails.interface import Objection
+from thinkingbox.episode.users.guardrails.invented_values import values_in
 
 _ASKS_FOR = re.compile(
     r"(?:(?:^|, ?|\b(?:please|kindly|(?:could|can|would|will) you) )(?:(?:also|just|first|please) ){0,3}"
@@ -22,29 +22,31 @@ _POLITELY = r"(?: (?:please|again|first|for me|handy|to hand|as well|too|(?:to|s
 _PHONE_IN_CHINESE = r"(?!.*(?:人|他|她|方)的).*手机(?:号码?的?)?(?:号|尾号|后四位|后4位).*"
 _LABEL = re.compile(r"\b(?!the |my |its |a )([a-z]+ (?:code|number|id|reference)|code|reference|plate|postcode|pin)\b")
 _CHINESE_LABEL = re.compile(r"乘车人|抬头|订单号|卡号|证件号|地址|验证码")
-_BARE = keywords(
+_FILLER_WORDS = keywords(
     "sorry afraid really honestly unfortunately hand handy anywhere either though information details used 抱歉 不好意思"
 )
-"""A denial with no other words than these is of all that was asked."""
+"""Words that name no topic. A denial made only of these applies to everything that was asked."""
 
 
 def denied_fact(message: str, asked: str, sheet: Sequence[Line], told: str) -> Objection | None:
-    """`asked` is the agent's last message, and `told` is all that the user has said before.
+    """Return an objection if `message` denies knowing a fact that the agent asked for.
 
-    A fact that has been told is left alone, since "I don't know" then answers "Do you have another?".
+    `asked` is the agent's last message, and `told` is everything that the user has said before. A fact that was
+    already told is skipped, because "I don't know" then answers "Do you have another?".
     """
-    topics = [keywords(DENIAL.sub(" ", clause)) - _BARE for clause in clauses(message) if DENIAL.search(clause)]
+    topics = [keywords(DENIAL.sub(" ", clause)) - _FILLER_WORDS for clause in clauses(message) if DENIAL.search(clause)]
     if not topics:
         return None
-    # Beside an answer, "I don't know that one" may be of anything else that the agent asked.
-    is_blanket = not any(topics) and not details_in(message)
-    wanted, said = list(_things_asked_for(asked)), _squeezed(f"{told} {message}")
+    # Next to an answer, "I don't know that one" may refer to anything else that the agent asked.
+    is_blanket = not any(topics) and not values_in(message)
+    wanted = list(_things_asked_for(asked))
+    said = _alphanumeric(f"{told} {message}")
     questions = [keywords(sentence) for sentence in sentences(asked) if sentence.endswith("?")]
     found = []
     for line in sheet:
         for value, pattern in _facts(line):
             thing = next((thing for thing in wanted if re.fullmatch(pattern, thing)), None)
-            if thing is None or _squeezed(value) in said:
+            if thing is None or _alphanumeric(value) in said:
                 continue
             if is_blanket or any(_is_about(topic, thing) for topic in topics):
                 found.append((True, line.text))
@@ -63,7 +65,7 @@ def denied_fact(message: str, asked: str, sheet: Sequence[Line], told: str) -> O
 
 
 def _things_asked_for(message: str) -> Iterator[str]:
-    """As "your email" and "your support code". "When did you change your email?" does not ask for the email."""
+    """Yield what a message asks for, such as "your email". "When did you change your email?" does not ask for it."""
     asks = False
     for sentence in sentences(message):
         if request := _ASKS_FOR.search(sentence):
@@ -72,47 +74,53 @@ def _things_asked_for(message: str) -> Iterator[str]:
         elif _ASKS_IN_CHINESE.search(sentence):
             yield from re.split("[,、和]|以及", sentence)
     if asks:
-        yield from _LIST_ITEM.findall(folded(message))
+        yield from _LIST_ITEM.findall(normalized(message))
 
 
 def _facts(line: Line) -> Iterator[tuple[str, str]]:
-    """Each value that a line spells out, with a pattern for the thing that an agent would ask for.
+    """Yield each value in a line of the fact sheet, with a pattern for how an agent would ask for it.
 
-    A task file's line has no names for its facts, so there the words beside a value are all there is to go by.
+    A line from a task file has no names for its facts, so the pattern comes from the words next to the value.
     """
-    text = folded(line.text)
+    text = normalized(line.text)
     for name, value in line.facts.items():
         label = name.removeprefix("known_").replace("_", " ")
         for item in value if isinstance(value, list) else [value]:
-            if not isinstance(item, str) or folded(item) not in text:
+            if not isinstance(item, str) or normalized(item) not in text:
                 continue
             if label.endswith(" id"):
-                yield item, _asked_as(f"{re.escape(label.removesuffix(' id'))} (?:id|number|reference)")
+                yield item, _request_pattern(f"{re.escape(label.removesuffix(' id'))} (?:id|number|reference)")
             elif " " in label:
-                yield item, _asked_as(re.escape(label))
-            if not details_in(item):
-                yield from ((item, _asked_in_chinese_as(word)) for word in _CHINESE_LABEL.findall(text))
+                yield item, _request_pattern(re.escape(label))
+            if not values_in(item):
+                yield from ((item, _chinese_request_pattern(word)) for word in _CHINESE_LABEL.findall(text))
     for clause in re.split(r", and |\. |。", text):
-        values = [value for value in details_in(clause) if len(value) > 3]
+        values = [value for value in values_in(clause) if len(value) > 3]
         if phone := re.search(r"\d{3}\W{1,2}\d{3}\W\d{4}", clause):
-            yield phone[0], _asked_as("(?:phone|mobile|cell)(?:'s)? number", is_anyones=True)
+            yield phone[0], _request_pattern("(?:phone|mobile|cell)(?:'s)? number", is_generic=True)
         elif len(values) == 1 and "@" in values[0]:
-            yield values[0], _asked_as("e-?mail(?: address)?", is_anyones=True)
+            yield values[0], _request_pattern("e-?mail(?: address)?", is_generic=True)
         elif len(values) == 1 and "手机" in clause:
             yield values[0], _PHONE_IN_CHINESE
         elif len(values) == 1:
-            yield from ((values[0], _asked_as(label, is_anyones=" " not in label)) for label in _LABEL.findall(clause))
-            yield from ((values[0], _asked_in_chinese_as(label)) for label in _CHINESE_LABEL.findall(clause))
+            yield from (
+                (values[0], _request_pattern(label, is_generic=" " not in label)) for label in _LABEL.findall(clause)
+            )
+            yield from ((values[0], _chinese_request_pattern(label)) for label in _CHINESE_LABEL.findall(clause))
 
 
-def _asked_as(label: str, *, is_anyones: bool = False) -> str:
-    """What anyone may have must be called the user's own: "the email address" may be that of somebody else."""
-    if is_anyones:
+def _request_pattern(label: str, *, is_generic: bool = False) -> str:
+    """Return a pattern for a request for `label`.
+
+    With `is_generic`, the request must say that the thing is the user's: "the email address" may be someone
+    else's.
+    """
+    if is_generic:
         return rf"(?:(?:your )?{_OWN}{label}(?:{_ON_FILE})?|the {_OWN}{label}{_ON_FILE}){_POLITELY}"
     return rf"(?:(?:your|the|an?) )?{_OWN}{label}(?:{_ON_FILE})?{_POLITELY}"
 
 
-def _asked_in_chinese_as(label: str) -> str:
+def _chinese_request_pattern(label: str) -> str:
     return rf".*{label}(?:的?(?:姓名|名字))?(?:是多少|是什么|是谁|是哪位|叫什么(?:名字)?)?[呢吗]?\W*"
 
 
@@ -122,12 +130,12 @@ def _is_about(topic: set[str], thing: str) -> bool:
 
 
 def _is_untold_remark(line: Line, told: str) -> bool:
-    """Whether a line is one like "The box is still sealed", which the user has not said yet."""
-    if details_in(line.text) or DENIAL.search(folded(line.text)) or None in line.facts.values():
+    """Whether a line is a remark, such as "The box is still sealed", that the user has not made yet."""
+    if values_in(line.text) or DENIAL.search(normalized(line.text)) or None in line.facts.values():
         return False
     words = keywords(line.text)
     return len(words & keywords(told)) <= len(words) / 2
 
 
-def _squeezed(text: str) -> str:
-    return re.sub(r"[\W_]", "", folded(text))
+def _alphanumeric(text: str) -> str:
+    return re.sub(r"[\W_]", "", normalized(text))

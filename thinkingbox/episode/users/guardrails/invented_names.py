@@ -1,4 +1,4 @@
-"""Finds the names of people and places that a message gives, and that its writer had no way to know.
+"""Detects names of people and places that a model user had no way to know.
 
 A capital letter does not make a name, so a word counts only where the sentence presents it as one.
 """
@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from thinkingbox.base.languages.english import MONTHS
 from thinkingbox.base.text import HAN, half_width
-from thinkingbox.episode.users.guardrails.clauses import folded
-from thinkingbox.episode.users.guardrails.objection import Objection
+from thinkingbox.episode.users.guardrails.clauses import normalized
+from thinkingbox.episode.users.guardrails.interface import Objection
 
 _WORD = r"[A-ZÀ-Þ](?:['\u2019][A-Z]|[a-z]{1,2}[A-Z])?[a-zà-ÿ]+(?:-[A-Z][a-zà-ÿ]+)?\b(?!['\u2019](?!s\b))"
 _NAME, _FULL_NAME = rf"{_WORD}(?: {_WORD}){{0,2}}", rf"{_WORD}(?: {_WORD}){{1,2}}"
@@ -53,9 +53,14 @@ _ASKS_A_PLACE = re.compile(r"\b(?:city|town|country)\b")
 
 
 def invented_name(message: str, asked: str, known: str) -> Objection | None:
-    """`asked` is the agent's last message, and `known` is all that the user has read or been told."""
+    """Return an objection if `message` gives a name that is not in `known`.
+
+    `asked` is the agent's last message, and `known` is everything that the user has read or been told.
+    """
     text = re.sub("[*_`]", "", half_width(message))
-    found = [(is_certain, name) for name, is_certain in _names(text, folded(asked)) if _is_new(name, folded(known))]
+    found = [
+        (is_certain, name) for name, is_certain in _names(text, normalized(asked)) if _is_new(name, normalized(known))
+    ]
     if not found:
         return None
     is_certain, name = max(found)
@@ -63,8 +68,9 @@ def invented_name(message: str, asked: str, known: str) -> Objection | None:
 
 
 def _names(text: str, asked: str) -> Iterator[tuple[str, bool]]:
-    """Each run of words that may be a name, and whether it surely is one. "Who?" may be answered with "Fraud Prevention"."""
-    wants_name, wants_place = bool(_ASKS_A_NAME.search(asked)), bool(_ASKS_A_PLACE.search(asked))
+    """Yield each possible name, and whether it is certainly one. "Who?" may be answered with "Fraud Prevention"."""
+    wants_name = bool(_ASKS_A_NAME.search(asked))
+    wants_place = bool(_ASKS_A_PLACE.search(asked))
     for name in _found(_INTRODUCED, text):
         yield name, wants_name or not _ADJECTIVE.search(name)
     yield from ((name, True) for name in _found(_PRESENTED, text))
@@ -84,7 +90,7 @@ def _is_new(name: str, known: str) -> bool:
     if re.match(f"[{HAN}]", name):
         name = re.sub("(?:先生|女士|小姐|老师|师傅)$", "", name)
         return name not in known and not _ORDINARY_CHINESE.match(name)
-    words = re.split("[ -]", folded(name))
+    words = re.split("[ -]", normalized(name))
     if any(word in _ORDINARY for word in words):
         return False
     return any(not re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", known) for word in words)

@@ -12,9 +12,9 @@ from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.serialization import canonical
 from thinkingbox.base.records.task import Step, Task
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
-from thinkingbox.episode.backends.generated_ids import Outside, generated_in, rename, renamings
+from thinkingbox.episode.backends.generated_ids import ExternalStoreBackend, generated_keys, rename, renamings
 from thinkingbox.episode.backends.interface import Backend
-from thinkingbox.episode.mcp.client.options import WRONG_ERA
+from thinkingbox.episode.mcp.client.options import WRONG_VERSION_ERROR
 from thinkingbox.suites.folder.hosts.interface import TaskHost
 
 _SECONDS_BETWEEN_CALLS = 0.05
@@ -71,11 +71,11 @@ async def attempted(
     place = rows[0].node if rows else file
     try:
         async with host.stage(draft, rows) as (task, backend):
-            attempt = Attempt(task, place, backend.tables_in_order if isinstance(backend, Outside) else ())
+            attempt = Attempt(task, place, backend.tables_in_order if isinstance(backend, ExternalStoreBackend) else ())
             for each in planned:
                 place = each.node
                 attempt.taken.append(await _take(each, attempt, backend))
-            if isinstance(backend, Outside):
+            if isinstance(backend, ExternalStoreBackend):
                 attempt.at_the_end = await backend.settle()
                 attempt.wrote_late |= backend.wrote_late
             return attempt
@@ -99,16 +99,16 @@ async def _take(planned: Planned, attempt: Attempt, backend: Backend) -> Taken:
         late = await backend.effects()
         attempt.wrote_late |= bool(late)
         effects = [*effects, *late]
-    if isinstance(backend, Outside) and backend.unanswered:
+    if isinstance(backend, ExternalStoreBackend) and backend.unanswered:
         raise node.error(backend.unanswered[0])
-    if result.error and result.text == WRONG_ERA and "protocol" not in attempt.task.given:
-        raise WrongEra(WRONG_ERA)
+    if result.error and result.text == WRONG_VERSION_ERROR and "protocol" not in attempt.task.given:
+        raise WrongEra(WRONG_VERSION_ERROR)
     if result.error and not step.error:
         raise node.error(f"{step.tool} answers with an error. If that is meant, add `error: true`. {result.text[:500]}")
     failed = result.error or (setting.is_external and reads_as_failure(result.text))
     if step.error and not failed:
         raise node.error(f"{step.tool} is marked `error: true`, and it works.")
-    new = [effect for effect in effects if generated_in([effect], setting.shapes)]
+    new = [effect for effect in effects if generated_keys([effect], setting.shapes)]
     if len(step.creates) > len(new):
         advice = " A row can be named only if it is stored within a second of the call." if setting.is_external else ""
         raise node.error(f"`creates` names {len(step.creates)} new rows, and the call makes {len(new)}.{advice}")

@@ -8,9 +8,9 @@ from thinkingbox.base.parsing.rows import TypedRow
 from thinkingbox.base.records.effects import cells_changed, graded, net
 from thinkingbox.base.records.task import Solution, Step, Task
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
-from thinkingbox.episode.backends.external.snapshots import SCHEMA, STRAYS, UNREADABLE
-from thinkingbox.episode.backends.generated_ids import generated_in, rename
-from thinkingbox.episode.mcp.client.options import STATELESS
+from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, SCHEMA, UNREADABLE
+from thinkingbox.episode.backends.generated_ids import generated_keys, rename
+from thinkingbox.episode.mcp.client.options import STATELESS_VERSION
 from thinkingbox.suites.folder.hosts.interface import TaskHost
 from thinkingbox.suites.folder.task_files import random_ids, unstable_values
 from thinkingbox.suites.folder.task_files.call_playback import Attempt, Planned, WrongEra, attempted
@@ -31,7 +31,9 @@ async def solved(draft: Task, host: TaskHost, rows: Sequence[TypedRow], planned:
     try:
         attempt = await make(planned)
     except WrongEra:
-        return await solved(draft.replaced(given=draft.given | {"protocol": STATELESS}), host, rows, planned, file)
+        return await solved(
+            draft.replaced(given=draft.given | {"protocol": STATELESS_VERSION}), host, rows, planned, file
+        )
     if not draft.setting.is_external:
         return _task_of(attempt, drawn_names=())
     return await _solved_on_a_server(attempt, make, planned)
@@ -85,7 +87,7 @@ def _require_an_honest_answer(attempt: Attempt) -> None:
     for effect in effects:
         if (effect.table, effect.key) == (SCHEMA, UNREADABLE):
             raise attempt.place.error(f"These steps leave a file that SQLite cannot read: {effect.row['error']}.")
-        if (effect.table, effect.key) == (STRAYS, UNREADABLE):
+        if (effect.table, effect.key) == (NEW_TABLES, UNREADABLE):
             raise attempt.place.error(f"These steps leave files that cannot be read. {effect.row['error']}")
     if graded(effects, attempt.task.setting.shapes) or NO_CHANGE in attempt.task.tags:
         return
@@ -102,7 +104,7 @@ def _require_no_reuse(attempt: Attempt) -> None:
     deleted: set[tuple[str, str]] = set()
     for taken in attempt.taken:
         for effect in taken.effects:
-            if (effect.table, effect.key) in deleted and generated_in([effect], attempt.task.setting.shapes):
+            if (effect.table, effect.key) in deleted and generated_keys([effect], attempt.task.setting.shapes):
                 raise taken.node.error(
                     f"A new row of {effect.table} gets the id {effect.key} of one that was deleted, so the order of calls "
                     "would decide. Add a starting row with a higher id, or use AUTOINCREMENT."

@@ -21,7 +21,7 @@ from thinkingbox.base.records.serialization import Json, canonical
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.text import stated_figure
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
-from thinkingbox.episode.backends.generated_ids import generated_in, is_telling
+from thinkingbox.episode.backends.generated_ids import generated_keys, is_telling
 from thinkingbox.grading.verdict import Evidence
 from thinkingbox.suites.folder.manifest import NAME
 from thinkingbox.suites.folder.task_files.reading import TASK_FILE_FORMAT, parts_of
@@ -93,7 +93,7 @@ def _steps(task: Task, events: Sequence[Event], tools: dict[str, ToolSpec]) -> I
             if failed and not (event.effects or planned):
                 continue
             step: Json = {"tool": event.tool, "arguments": _decoded(event.arguments, tools[event.tool])}
-            new = generated_in(event.effects, task.setting.shapes)
+            new = generated_keys(event.effects, task.setting.shapes)
             said = canonical([after.arguments or after.text for after in later if after.actor == "agent"])
             named = any(key in said for key in new if is_telling(key))
             yield _filled(step | {"error": event.error, "creates": new * named})

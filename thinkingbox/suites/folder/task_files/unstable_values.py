@@ -13,8 +13,8 @@ from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.records.effects import MENTION, OWN_KEY, Effect
 from thinkingbox.base.records.serialization import canonical
 from thinkingbox.base.records.task import Task
-from thinkingbox.episode.backends.external.snapshots import STRAYS
-from thinkingbox.episode.backends.generated_ids import generated_in, is_telling
+from thinkingbox.episode.backends.external.snapshots import NEW_TABLES
+from thinkingbox.episode.backends.generated_ids import generated_keys, is_telling
 from thinkingbox.suites.folder.task_files.call_playback import Attempt
 
 _RANDOM = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\w*\d\w*[a-z])(?=\w*[a-z]\w*\d)[a-z\d]{16,}", re.I)
@@ -55,7 +55,9 @@ def has_doubtful_cell(masked: Masked) -> bool:
     """Whether the server wrote something like a code or a long number, which it may or may not write again."""
     attempt = masked.attempt
     task, own_rows = attempt.task, _own_rows(attempt.task)
-    keys = [row.row[task.setting.shapes[row.table].key] for row in own_rows if generated_in([row], task.setting.shapes)]
+    keys = [
+        row.row[task.setting.shapes[row.table].key] for row in own_rows if generated_keys([row], task.setting.shapes)
+    ]
     cells = [cell for effect in (*own_rows, *masked.effects) for _, cell in _written(effect, task)]
     return any(_is_code(cell, attempt) for cell in (*keys, *cells))
 
@@ -114,7 +116,7 @@ def _require_steady(effect: Effect, attempt: Attempt, node: Node) -> None:
 
 
 def _advice(table: str, fixes: str) -> str:
-    if table == STRAYS:
+    if table == NEW_TABLES:
         return "Its table is not there at the start. Add it to the template or to `snapshot`, and then to `tables`."
     return f"In the suite, under `tables` and then `{table}`, add {fixes}."
 

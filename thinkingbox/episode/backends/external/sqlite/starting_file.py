@@ -1,7 +1,7 @@
-"""Makes the bytes of a trial's SQLite file, whose schema may use collations and functions that only its server has.
+"""Builds a trial's starting SQLite file, whose schema may use collations and functions that only the server has.
 
-The suite can supply those. If it does not, stand-ins take their place, provided that the file does not depend on what
-they answer: an index in the wrong order would hide rows from the server.
+The suite can supply them. If it does not, stubs take their place, provided that the file does not depend on the
+stubs' results: an index in the wrong order would hide rows from the server.
 """
 
 import re
@@ -19,7 +19,9 @@ Write = Callable[[sqlite3.Connection], object]
 _MISSING = re.compile(r"no such collation sequence|(no such|unknown) function|no query solution")
 
 
-class NeedsServersCode(Exception):
+class MissingServerCode(Exception):
+    """The file's content depends on a collation or function that only the server defines."""
+
     def __init__(self, names: set[str]) -> None:
         super().__init__(
             f"What is stored depends on {', '.join(sorted(names))}, which Python's SQLite lacks. Add `code: FILE.py` "
@@ -29,41 +31,46 @@ class NeedsServersCode(Exception):
 
 
 @dataclass(frozen=True)
-class Image:
+class DatabaseFile:
+    """The bytes of a SQLite file."""
+
     data: bytes = b""
     left_out: list[Json] = field(default_factory=list)
-    """The schema's entries for the indexes that only the server could fill. They speed up queries and change no result."""
+    """The schema entries of the indexes that only the server could build. They affect speed, but no query's result."""
 
-    def opened(self) -> sqlite3.Connection:
+    def open(self) -> sqlite3.Connection:
         database = sqlite3.connect(":memory:", isolation_level=None)
         if self.data:
             database.deserialize(self.data)
         return database
 
-    def after(self, write: Write, prepare: Write | None, script: str = "") -> "Image":
-        """Return the image that `write` leaves, which may be called several times. `script` is the SQL that it runs."""
+    def after_writing(self, write: Write, prepare: Write | None, script: str = "") -> "DatabaseFile":
+        """Return the file that results from `write`, which may be called several times.
+
+        `script` is the SQL that it runs.
+        """
         try:
-            with closing(self.opened()) as database:
+            with closing(self.open()) as database:
                 if prepare:
                     prepare(database)
                 write(database)
-                return Image(_bytes_of(database), self.left_out)
+                return DatabaseFile(_bytes_of(database), self.left_out)
         except sqlite3.OperationalError as error:
             if not _MISSING.search(str(error)):
                 raise
-        with closing(self.opened()) as one, closing(self.opened()) as other:
-            stand_ins, opposites = _StandIns(one, 1, prepare, script), _StandIns(other, -1, prepare, script)
-            left_out = stand_ins.run(write)
-            image = Image(_bytes_of(one), self.left_out + left_out)
-            if stand_ins.called:
-                opposites.run(write)
-                if stand_ins.steered_a_write() or _compacted(one) != _compacted(other):
-                    raise NeedsServersCode(stand_ins.called)
+        with closing(self.open()) as one, closing(self.open()) as other:
+            stubs, opposite_stubs = _Stubs(one, 1, prepare, script), _Stubs(other, -1, prepare, script)
+            left_out = stubs.run(write)
+            image = DatabaseFile(_bytes_of(one), self.left_out + left_out)
+            if stubs.called:
+                opposite_stubs.run(write)
+                if stubs.affected_a_write() or _compacted(one) != _compacted(other):
+                    raise MissingServerCode(stubs.called)
             return image
 
 
-class _StandIns:
-    """Stand-ins with opposite signs disagree on every answer."""
+class _Stubs:
+    """Stubs for the missing collations and functions. Two sets with opposite signs disagree on every result."""
 
     def __init__(self, database: sqlite3.Connection, sign: int, prepare: Write | None, script: str) -> None:
         self._database, self._sign = database, sign
@@ -80,15 +87,18 @@ class _StandIns:
         database.execute("PRAGMA ignore_check_constraints = ON")
 
     def run(self, write: Write) -> list[Json]:
-        """Return the entries of the indexes that were left out."""
+        """Run `write`, drop the indexes that depend on a stub, and return their schema entries."""
         write(self._database)
         left_out = [entry for entry in schema_of(self._database) if self._can_do_without(entry)]
         for entry in left_out:
             self._database.execute(f"DROP INDEX {quoted(entry['name'])}")
         return left_out
 
-    def steered_a_write(self) -> bool:
-        """A condition such as `f(x) = 'a'` is false with both signs, so comparing the files would miss it."""
+    def affected_a_write(self) -> bool:
+        """Whether a trigger or index uses a stub that was called.
+
+        A condition such as `f(x) = 'a'` is false with both signs, so comparing the two files would miss it.
+        """
         statements = self._database.execute("SELECT sql FROM sqlite_schema WHERE type IN ('trigger', 'index')")
         return any(sql and self.called & functions_in(sql) for (sql,) in statements)
 
@@ -106,7 +116,10 @@ class _StandIns:
 
     @staticmethod
     def _prepared_collations(prepare: Write | None) -> set[str]:
-        """A database's own list also has the collations that its schema only names, so an empty one is asked."""
+        """Return the collations that exist after `prepare`.
+
+        An empty database is used, because a real one also lists the collations that its schema only mentions.
+        """
         with closing(sqlite3.connect(":memory:")) as empty:
             if prepare:
                 prepare(empty)

@@ -1,4 +1,4 @@
-"""A stdio server over a SQLite file. Each trial gets a copy of the file, and a process of its own."""
+"""A store in a SQLite file behind a stdio server. Each trial gets a copy of the file and its own server process."""
 
 import asyncio
 import json
@@ -17,19 +17,24 @@ from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.parsing.rows import Columns, TypedRow, by_table
 from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.records.serialization import Json, Rows
-from thinkingbox.episode.backends.external.snapshots import SCHEMA, Layout, State, table_label
-from thinkingbox.episode.backends.external.sqlite.starting_file import Image, NeedsServersCode, Write
+from thinkingbox.episode.backends.external.snapshots import SCHEMA, State, TableLayout, table_label
+from thinkingbox.episode.backends.external.sqlite.reader import SqliteReader
+from thinkingbox.episode.backends.external.sqlite.starting_file import DatabaseFile, MissingServerCode, Write
 from thinkingbox.episode.backends.external.sqlite.tables import (
     ROWID,
-    Table,
+    SqliteTable,
     allow_any_collation,
     is_read_in_order_of_insertion,
     quoted,
     tables_in,
 )
-from thinkingbox.episode.backends.external.sqlite.watcher import Watcher
-from thinkingbox.episode.backends.external.stdio_server import DATABASE_FILE, Program, trial_folder
-from thinkingbox.episode.backends.external.stores import TYPES, Found, Session, declared
+from thinkingbox.episode.backends.external.stdio_server import DATABASE_FILE, StdioServer, trial_folder
+from thinkingbox.episode.backends.external.stores import (
+    COLUMN_TYPES,
+    DiscoveredTable,
+    StoreSession,
+    apply_table_settings,
+)
 
 _KINDS = {"BOOL": "boolean", "TIME": "", "DATE": "date", "INT": "integer", "REAL|FLOA|DOUB|NUM|DEC": "number"}
 
@@ -39,22 +44,23 @@ class SqliteStore:
     is_shared = False
     pause = 0.0
 
-    def __init__(self, program: Program, template: Path, code: ModuleType | None, tables: Node | None) -> None:
-        self._program, self._prepare = program, _prepare_in(code) if code else None
+    def __init__(self, program: StdioServer, template: Path, code: ModuleType | None, tables: Node | None) -> None:
+        self._program = program
+        self._prepare = _prepare_hook(code) if code else None
         try:
-            self._image = _loaded(template, self._prepare)
-            # Loading the image anew brings in the virtual tables that a dump writes straight into the schema.
-            with closing(self._image.opened()) as database:
+            self._image = _load_template(template, self._prepare)
+            # Reopening the file loads the virtual tables that a dump writes straight into the schema.
+            with closing(self._image.open()) as database:
                 allow_any_collation(database)
                 listed = tables_in(database)
                 if not listed:
                     raise InputError(f"{template} has no table.")
-                found = {name: _found(database, table) for name, table in listed.items()}
-        except NeedsServersCode as error:
+                found = {name: _discovered(database, table) for name, table in listed.items()}
+        except MissingServerCode as error:
             raise InputError(f"{template}: {error}") from None
         except sqlite3.Error as error:
             raise InputError(f"{template} cannot be read as SQLite: {error}.") from None
-        layouts, self.columns = declared(found, tables)
+        layouts, self.columns = apply_table_settings(found, tables)
         self._ignored = {name for name in listed if table_label(name) not in layouts}
         self._ignored |= {name for name, table in listed.items() if table.owner in self._ignored}
         for name, table in listed.items():
@@ -65,10 +71,12 @@ class SqliteStore:
                 )
             if table.source == "other_tables" or name in self._ignored:
                 layouts.pop(table_label(name), None)
-        self.layouts = layouts | {SCHEMA: Layout(("name",), generated=False, compare={"sql": "text"})}
+        self.layouts = layouts | {SCHEMA: TableLayout(("name",), generated=False, compare={"sql": "text"})}
 
     def vet(self, rows: Sequence[TypedRow]) -> None:
-        places, last = {}, None
+        """Check that the starting rows can be inserted and break no foreign key."""
+        places = {}
+        last = None
 
         def insert(database: sqlite3.Connection) -> None:
             nonlocal last
@@ -78,8 +86,8 @@ class SqliteStore:
                     places[table, _insert(database, table, row.cells)] = row.node
 
         try:
-            image = self._image.after(insert, self._prepare)
-        except NeedsServersCode as error:
+            image = self._image.after_writing(insert, self._prepare)
+        except MissingServerCode as error:
             raise rows[0].node.error(f"These rows cannot be added. {error}") from None
         except sqlite3.Error as error:
             assert last
@@ -88,36 +96,36 @@ class SqliteStore:
             place = places.get((table, number)) or next(row.node for row in rows)
             raise place.error(f"A row of {table} points to a row of {parent} that is not there.")
 
-    def _dangling(self, image: Image) -> set[Any]:
+    def _dangling(self, image: DatabaseFile) -> set[Any]:
         found = set[Any]()
-        with closing(image.opened()) as database:
+        with closing(image.open()) as database:
             for table in self.columns:
-                with suppress(sqlite3.OperationalError):  # SQLite takes a foreign key that it cannot check.
+                with suppress(sqlite3.OperationalError):  # SQLite allows a foreign key that it cannot check.
                     found.update(database.execute(f"PRAGMA foreign_key_check({quoted(table)})"))
         return found
 
     @asynccontextmanager
-    async def open(self, rows: Rows, protocol: str | None) -> AsyncIterator[Session]:
+    async def open(self, rows: Rows, protocol: str | None) -> AsyncIterator[StoreSession]:
         def insert(database: sqlite3.Connection) -> None:
             for table, batch in rows.items():
                 for row in batch:
                     _insert(database, table, row)
 
-        image = self._image.after(insert, self._prepare) if rows else self._image
+        image = self._image.after_writing(insert, self._prepare) if rows else self._image
         with trial_folder() as folder:
             (folder / DATABASE_FILE).write_bytes(image.data)
-            watcher = Watcher(folder / DATABASE_FILE, self.layouts, self.columns, self._ignored, image.left_out)
+            reader = SqliteReader(folder / DATABASE_FILE, self.layouts, self.columns, self._ignored, image.left_out)
 
-            async def leave() -> State:
+            async def close_and_read() -> State:
                 await server.aclose()
-                return await asyncio.to_thread(watcher.last_look)
+                return await asyncio.to_thread(reader.read_final)
 
             async with AsyncExitStack() as server:
                 connection = await server.enter_async_context(self._program.running(folder, protocol))
-                yield Session(connection, partial(asyncio.to_thread, watcher.look), leave)
+                yield StoreSession(connection, partial(asyncio.to_thread, reader.read), close_and_read)
 
 
-def _prepare_in(code: ModuleType) -> Write:
+def _prepare_hook(code: ModuleType) -> Write:
     if not callable(getattr(code, "prepare", None)):
         raise AuthoringError(
             f"{code.__file__} must define prepare(database). A server with a `database` needs no other hook, since it "
@@ -133,35 +141,37 @@ def _prepare_in(code: ModuleType) -> Write:
     return prepare
 
 
-def _loaded(template: Path, prepare: Write | None) -> Image:
-    """A backup takes in what is still in a write-ahead log."""
+def _load_template(template: Path, prepare: Write | None) -> DatabaseFile:
+    """Load a template from a SQL script or a database file. The backup API includes what is in a write-ahead log."""
     if template.suffix.lower() == ".sql":
         script = read_text(template)
-        return Image().after(lambda database: database.executescript(script), prepare, script)
+        return DatabaseFile().after_writing(lambda database: database.executescript(script), prepare, script)
     with closing(sqlite3.connect(f"{template.resolve().as_uri()}?mode=ro", uri=True)) as source:
-        return Image().after(source.backup, None)
+        return DatabaseFile().after_writing(source.backup, None)
 
 
-def _found(database: sqlite3.Connection, table: Table) -> Found:
+def _discovered(database: sqlite3.Connection, table: SqliteTable) -> DiscoveredTable:
     schemas = {column.name: _schema_for(column.type, column.not_null) for column in table.columns}
     if table.module:
         number = table.numbered_by
         if number == ROWID:
-            schemas[ROWID] = TYPES["integer"]
-        return Found(Layout((number,) if number else (), generated=bool(number)), Columns(schemas, complete=True))
+            schemas[ROWID] = COLUMN_TYPES["integer"]
+        return DiscoveredTable(
+            TableLayout((number,) if number else (), generated=bool(number)), Columns(schemas, complete=True)
+        )
     key = sorted((column for column in table.columns if column.place_in_key), key=lambda column: column.place_in_key)
     references = _references(database, table)
     is_made_up = len(key) == 1 and (key[0].type == "INTEGER" or key[0].name.lower() == "id")
-    layout = Layout(
+    layout = TableLayout(
         tuple(column.name for column in key),
         generated=is_made_up and key[0].name not in references,
         references=references,
         in_order_of_insertion=is_read_in_order_of_insertion(database, table),
     )
-    return Found(layout, Columns(schemas, complete=True))
+    return DiscoveredTable(layout, Columns(schemas, complete=True))
 
 
-def _references(database: sqlite3.Connection, table: Table) -> dict[str, str]:
+def _references(database: sqlite3.Connection, table: SqliteTable) -> dict[str, str]:
     references = {}
     spelling = "SELECT name FROM sqlite_schema WHERE name = ? COLLATE NOCASE AND type = 'table'"
     for _, _, parent, column, *_ in database.execute(f"PRAGMA foreign_key_list({quoted(table.name)})").fetchall():
@@ -171,10 +181,13 @@ def _references(database: sqlite3.Connection, table: Table) -> dict[str, str]:
 
 
 def _schema_for(declared_type: str, not_null: bool) -> Json:
-    """SQLite has no one form for a time, so that stays as it is written."""
+    """Return the JSON schema for a column's declared type. Times stay as written, since SQLite has no format for them."""
     if re.search("CHAR|CLOB|TEXT", declared_type):
-        return {"type": "string"} if not_null else TYPES["text"]
-    return TYPES.get(next((kind for sign, kind in _KINDS.items() if re.search(sign, declared_type)), ""), {})
+        return {"type": "string"} if not_null else COLUMN_TYPES["text"]
+    for pattern, kind in _KINDS.items():
+        if re.search(pattern, declared_type):
+            return COLUMN_TYPES.get(kind, {})
+    return {}
 
 
 def _insert(database: sqlite3.Connection, table: str, row: Json) -> int | None:

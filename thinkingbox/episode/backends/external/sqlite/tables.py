@@ -1,6 +1,6 @@
-"""Finds the tables of a SQLite database that hold somebody's data, whatever their name or sort, and reads them.
+"""Finds and reads the tables of a SQLite database that hold application data, including virtual tables.
 
-Pragmas are run as statements, since a table called `pragma_table_list` would hide the function of that name.
+Pragmas are run as statements, because a table called `pragma_table_list` would hide the function of that name.
 """
 
 import re
@@ -20,19 +20,22 @@ _TOKEN = re.compile(r"""(?:'[^']*')+|(?:"[^"]*")+|(?:`[^`]*`)+|\[[^\]]*\]|\w+|\S
 _SEARCH_MODULES = {"fts3", "fts4", "fts5"}
 _SPATIAL_MODULES = {"rtree", "rtree_i32"}
 _VIEW_MODULES = {"fts5vocab", "fts4aux", "fts3tokenize", "dbstat"}
-"""These show what other tables hold, and store nothing."""
+"""Modules whose tables store nothing, and only show what other tables hold."""
 _OPTIONAL_SHADOWS = {"docsize": [["id", "sz"], ["docid", "size"]], "stat": [["id", "value"]]}
-"""A search table may do without these, and somebody's own table can then have the name. The first columns tell."""
+"""The first columns of the shadow tables that a search table may lack, whose names an ordinary table can then take."""
 _HIDDEN, _COMPUTED_ON_READ = 1, 2
 """Values of `hidden` in `PRAGMA table_xinfo`."""
 
-Source = Literal["itself", "index", "other_tables", "elsewhere"]
-"""Where a table's data is read from. A search table that keeps no text has only its index. A virtual table may draw on
-other tables, which are then read in its place, or on something outside the file."""
+TableSource = Literal["itself", "index", "other_tables", "elsewhere"]
+"""Where a table's data is read from.
+
+A search table that keeps no text has only its index. A virtual table may draw on other tables, which are then
+read instead of it, or on something outside the file.
+"""
 
 
 @dataclass(frozen=True)
-class Column:
+class SqliteColumn:
     name: str
     type: str
     not_null: bool
@@ -41,19 +44,19 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class SqliteTable:
     name: str
-    columns: Sequence[Column]
-    """It is empty if our SQLite lacks the table's module or tokenizer."""
+    columns: Sequence[SqliteColumn]
+    """The columns. This is empty if Python's SQLite lacks the table's module or tokenizer."""
     module: str = ""
-    source: Source = "itself"
+    source: TableSource = "itself"
     has_rowid: bool = True
     owner: str | None = None
-    """The virtual table that this one is read in place of."""
+    """The virtual table for which this shadow table is read instead."""
 
     @property
     def numbered_by(self) -> str | None:
-        """The column that holds the number of a virtual table's row."""
+        """The column that holds a virtual table's row number, if it has one."""
         if not self.columns:
             return None
         if self.module in _SPATIAL_MODULES:
@@ -68,7 +71,7 @@ def quoted(name: str) -> str:
 
 
 def schema_of(database: sqlite3.Connection) -> list[Json]:
-    """The statement that made each table, index, view and trigger."""
+    """Return the name and the CREATE statement of each table, index, view and trigger."""
     entries = _rows(database, "SELECT name, sql FROM sqlite_schema WHERE sql IS NOT NULL")
     return [entry for entry in entries if not _SQLITES_OWN.fullmatch(entry["name"])]
 
@@ -78,27 +81,27 @@ def collations_in(sql: str) -> set[str]:
 
 
 def functions_in(sql: str) -> set[str]:
-    """The names that stand before a bracket. Those of tables and some keywords are among them."""
+    """Return the names that come before a parenthesis. These include some table names and keywords."""
     return {name for name, sign in pairwise(_tokens(sql)) if sign == "(" and name.isidentifier()}
 
 
 def allow_any_collation(database: sqlite3.Connection) -> None:
-    """SQLite may refuse to scan a table whose collation only the server has, though a scan compares nothing."""
+    """Register a stub for each unknown collation. SQLite may refuse to scan a table without it, though no scan uses it."""
     for entry in schema_of(database):
         for name in collations_in(entry["sql"]) - {"binary", "nocase", "rtrim"}:
             database.create_collation(name, lambda left, right: (left > right) - (left < right))
 
 
-def tables_in(database: sqlite3.Connection) -> dict[str, Table]:
-    """Every table, by name, but for those in which SQLite keeps its own books or a virtual table's index."""
+def tables_in(database: sqlite3.Connection) -> dict[str, SqliteTable]:
+    """Return every table by name, except SQLite's internal tables and those that hold a virtual table's index."""
     statements = dict(database.execute("SELECT name, sql FROM sqlite_schema WHERE type = 'table'"))
-    tables: dict[str, Table] = {}
+    tables: dict[str, SqliteTable] = {}
     shadows = []
     for _, name, kind, _, without_rowid, *_ in database.execute("PRAGMA main.table_list").fetchall():
         if kind == "virtual":
             tables[name] = _virtual_table(database, name, statements)
         elif kind != "view" and not _SQLITES_OWN.fullmatch(name):
-            table = Table(name, _columns(database, name), has_rowid=not without_rowid)
+            table = SqliteTable(name, _columns(database, name), has_rowid=not without_rowid)
             if kind == "shadow":
                 shadows.append(table)
             else:
@@ -112,7 +115,7 @@ def tables_in(database: sqlite3.Connection) -> dict[str, Table]:
     return dict(sorted(tables.items()))
 
 
-def rows_of(database: sqlite3.Connection, table: Table) -> list[Json]:
+def rows_of(database: sqlite3.Connection, table: SqliteTable) -> list[Json]:
     if table.source == "index":
         return _indexed_words(database, table)
     if table.module in _SEARCH_MODULES:
@@ -125,8 +128,8 @@ def rows_of(database: sqlite3.Connection, table: Table) -> list[Json]:
         return _rows(database, f"SELECT {stored} FROM main.{quoted(table.name)}")
 
 
-def is_read_in_order_of_insertion(database: sqlite3.Connection, table: Table) -> bool:
-    """The rows of any other table come sorted by a key, which may be a random one."""
+def is_read_in_order_of_insertion(database: sqlite3.Connection, table: SqliteTable) -> bool:
+    """Whether a scan returns the rows in insertion order. Otherwise they come sorted by a key, which may be random."""
     key = [column for column in table.columns if column.place_in_key]
     if table.module or not table.has_rowid or [column.type for column in key] == ["INTEGER"]:
         return False
@@ -135,8 +138,8 @@ def is_read_in_order_of_insertion(database: sqlite3.Connection, table: Table) ->
     return not any("INDEX" in step[-1] for step in plan)
 
 
-def has_a_sound_index(database: sqlite3.Connection, table: Table) -> bool:
-    """Whether a search or spatial index agrees with the rows that it is for. This needs a database that is writable."""
+def has_consistent_index(database: sqlite3.Connection, table: SqliteTable) -> bool:
+    """Whether a search or spatial index agrees with its rows. The database must be writable."""
     name = quoted(table.name)
     try:
         if table.module == "fts5":
@@ -151,18 +154,18 @@ def has_a_sound_index(database: sqlite3.Connection, table: Table) -> bool:
 
 
 def operators_in(statement: str) -> str:
-    """The signs that give a statement another meaning, and that a comparison of its words leaves out."""
+    """Return the operators in a statement. They change its meaning, but a comparison of its words ignores them."""
     bare = _COMMENTS_AND_QUOTES.sub(" ", statement).replace("<>", "!=").replace("==", "=")
     return "".join(re.findall(r"[-+*/%<>=!|&~]", bare))
 
 
-def _virtual_table(database: sqlite3.Connection, name: str, statements: dict[str, str]) -> Table:
+def _virtual_table(database: sqlite3.Connection, name: str, statements: dict[str, str]) -> SqliteTable:
     module, content = _module_of(statements[name]), _content_option(statements[name])
     try:
         columns = _columns(database, name)
     except sqlite3.DatabaseError:
         columns = []
-    source: Source = "itself"
+    source: TableSource = "itself"
     if module in _VIEW_MODULES or (module in _SEARCH_MODULES and content):
         source = "other_tables"
     elif not columns:
@@ -170,7 +173,7 @@ def _virtual_table(database: sqlite3.Connection, name: str, statements: dict[str
         source = "other_tables" if has_shadows else "elsewhere"
     elif module in _SEARCH_MODULES and content == "":
         source = "index"
-    return Table(name, columns, module, source)
+    return SqliteTable(name, columns, module, source)
 
 
 def _tokens(statement: str) -> list[str]:
@@ -183,7 +186,7 @@ def _module_of(statement: str) -> str:
 
 
 def _content_option(statement: str) -> str | None:
-    """The table in which a search table finds its text. It is "" if the text is not kept, and None if it is its own."""
+    """Return a search table's `content` option: a table's name, "" if it keeps no text, or None if it keeps its own."""
     tokens = _tokens(statement)
     for name, sign, value in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if (name, sign) == ("content", "="):
@@ -191,13 +194,16 @@ def _content_option(statement: str) -> str | None:
     return None
 
 
-def _owner_of(shadow: Table, tables: dict[str, Table]) -> Table | None:
+def _owner_of(shadow: SqliteTable, tables: dict[str, SqliteTable]) -> SqliteTable | None:
     name = shadow.name.rpartition("_")[0].lower()
     return next((table for table in tables.values() if table.module and table.name.lower() == name), None)
 
 
-def _only_looks_like_a_shadow(table: Table, owners_statement: str) -> bool:
-    """SQLite goes by the name alone, so it takes the `notes_content` of `content=notes_content` for a part of `notes`."""
+def _only_looks_like_a_shadow(table: SqliteTable, owners_statement: str) -> bool:
+    """Whether an ordinary table merely has a shadow table's name.
+
+    SQLite goes by the name alone, so with `content=notes_content` it takes `notes_content` for a part of `notes`.
+    """
     suffix = table.name.rpartition("_")[2].lower()
     if suffix == "content":
         return _content_option(owners_statement) is not None
@@ -205,24 +211,27 @@ def _only_looks_like_a_shadow(table: Table, owners_statement: str) -> bool:
     return suffix in _OPTIONAL_SHADOWS and first_columns not in _OPTIONAL_SHADOWS[suffix]
 
 
-def _holds_the_data(shadow: Table, owners_statement: str) -> bool:
-    """The bytes of a search index depend on the order of the writes, so they are read only where there is no text."""
+def _holds_the_data(shadow: SqliteTable, owners_statement: str) -> bool:
+    """Whether a shadow table is graded in place of its owner.
+
+    The bytes of a search index depend on the order of the writes, so they are read only if no text is kept.
+    """
     if _module_of(owners_statement) in _SEARCH_MODULES and _content_option(owners_statement) != "":
         return shadow.name.lower().endswith("_content")
     return True
 
 
-def _columns(database: sqlite3.Connection, table: str) -> list[Column]:
+def _columns(database: sqlite3.Connection, table: str) -> list[SqliteColumn]:
     described = database.execute(f"PRAGMA main.table_xinfo({quoted(table)})")
     return [
-        Column(name, kind.upper(), bool(not_null), place_in_key, is_stored=hidden != _COMPUTED_ON_READ)
+        SqliteColumn(name, kind.upper(), bool(not_null), place_in_key, is_stored=hidden != _COMPUTED_ON_READ)
         for _, name, kind, not_null, _, place_in_key, hidden in described
         if hidden != _HIDDEN
     ]
 
 
-def _indexed_words(database: sqlite3.Connection, table: Table) -> list[Json]:
-    """FTS5 can give the words of each row, in order. FTS4 gives only how often each word occurs."""
+def _indexed_words(database: sqlite3.Connection, table: SqliteTable) -> list[Json]:
+    """Return the rows of a search table that keeps no text. FTS5 gives each row's words, and FTS4 only word counts."""
     database.execute("DROP TABLE IF EXISTS temp.words")
     if table.module != "fts5":
         database.execute(f"CREATE VIRTUAL TABLE temp.words USING fts4aux(main, {quoted(table.name)})")

@@ -1,8 +1,8 @@
-"""Reads what has been committed to a SQLite file that a server is using.
+"""Reads the committed state of a SQLite file while a server is using it.
 
-It reads a copy, and never opens the file as a database. So no lock of the server's keeps it out, no lock of ours makes a
-write fail, and a file that was replaced is read like any other. SQLite recovers the copy as it would after a crash,
-which rolls back an open transaction and takes in a write-ahead log.
+The file is copied, and never opened as a database. So the server's locks cannot block the read, the read cannot
+make a write fail, and a replaced file is read like any other. SQLite recovers the copy as it would after a crash,
+which rolls back an open transaction and applies the write-ahead log.
 """
 
 import hashlib
@@ -17,17 +17,17 @@ from thinkingbox.base.errors import ServerFault
 from thinkingbox.base.processes import private_temp
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.episode.backends.external.snapshots import (
+    NEW_TABLES,
     SCHEMA,
-    STRAYS,
     UNREADABLE,
-    Layout,
     State,
+    TableLayout,
     state_of,
-    with_strays,
+    with_new_tables,
 )
 from thinkingbox.episode.backends.external.sqlite.tables import (
     allow_any_collation,
-    has_a_sound_index,
+    has_consistent_index,
     operators_in,
     rows_of,
     schema_of,
@@ -37,24 +37,26 @@ from thinkingbox.episode.backends.external.sqlite.tables import (
 _PARTS = ("", "-journal", "-wal")
 _TRIES_TO_COPY = 20
 _COARSEST_FILE_TIME = 2.0
-"""Seconds. A file that changed more recently than this could change again and keep its time."""
+"""The coarsest timestamp resolution, in seconds. A file that changed more recently could change again unnoticed."""
 
 _Files = dict[str, bytes]
 
 
-class Watcher:
+class SqliteReader:
+    """Reads one trial's SQLite file, and skips the work when the file has not changed.
+
+    `known` names the template's tables, and `ignored` those that the suite does not grade. `left_out` lists the
+    template's indexes that the file lacks. They count as present, so that all trials start alike.
+    """
+
     def __init__(
         self,
         file: Path,
-        layouts: Mapping[str, Layout],
+        layouts: Mapping[str, TableLayout],
         known: Container[str],
         ignored: Container[str],
         left_out: Sequence[Json] = (),
     ) -> None:
-        """`known` names the template's tables, and `ignored` those of them that the suite does not grade.
-
-        `left_out` has the template's indexes that the file lacks. They count as being there, so all trials start alike.
-        """
         self._file, self._layouts, self._known, self._ignored = file, layouts, known, ignored
         self._left_out = left_out
         self._stamps: object = None
@@ -63,8 +65,8 @@ class Watcher:
         self._first_operators: set[tuple[str, str]] = set()
         self._unsound_at_first: set[str] = set()
 
-    def look(self) -> State:
-        """If the file cannot be read just now, this is the last state, and a later look finds what has changed."""
+    def read(self) -> State:
+        """Return the current state. If the file is unreadable just now, return the last state: a later read catches up."""
         try:
             self._refresh()
         except (sqlite3.DatabaseError, BlockingIOError) as error:
@@ -72,8 +74,11 @@ class Watcher:
                 raise ServerFault(f"The server's file cannot be read as SQLite: {error}.") from None
         return self._state
 
-    def last_look(self) -> State:
-        """The server has stopped, so a file that cannot be read has been destroyed, which is an effect."""
+    def read_final(self) -> State:
+        """Return the state after the server has stopped.
+
+        An unreadable file now counts as destroyed, which is an effect.
+        """
         self._stamps = None
         try:
             self._refresh()
@@ -81,23 +86,23 @@ class Watcher:
             raise ServerFault("Something still writes to the server's file, though the server has stopped.") from None
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL):
-                raise  # That is the fault of our disk.
+                raise  # A disk failure is a harness error.
             damage = self._layouts[SCHEMA].keyed([{"name": UNREADABLE, "error": str(error)}])
             return self._state | {SCHEMA: self._state[SCHEMA] | damage}
         return self._state
 
     def _refresh(self) -> None:
-        stamps = self._old_stamps()
+        stamps = self._settled_stamps()
         if stamps is not None and stamps == self._stamps:
             return
         files = self._read_files()
         if _digests(files) != self._digests:
-            files = self._at_one_moment(files)
+            files = self._consistent_copy(files)
             self._state, self._digests = self._state_in(files), _digests(files)
         self._stamps = stamps
 
-    def _old_stamps(self) -> object:
-        """What the file system says of the files, or None if that is too fresh to show that they have not changed."""
+    def _settled_stamps(self) -> object:
+        """Return the files' inodes, sizes and times, or None if the times are too recent to prove that nothing changed."""
         found = {}
         for part, path in self._paths().items():
             with suppress(FileNotFoundError):
@@ -118,8 +123,8 @@ class Watcher:
                 files[part] = path.read_bytes()
         return files
 
-    def _at_one_moment(self, files: _Files) -> _Files:
-        """Two readings that agree were not torn by a write."""
+    def _consistent_copy(self, files: _Files) -> _Files:
+        """Reread the files until two reads agree, which shows that no write came in between."""
         for _ in range(_TRIES_TO_COPY):
             earlier, files = files, self._read_files()
             if files == earlier:
@@ -139,21 +144,21 @@ class Watcher:
         allow_any_collation(database)
         graded = [table for table in tables_in(database).values() if table.name not in self._ignored]
         rows = {table.name: rows_of(database, table) for table in graded if table.source in ("itself", "index")}
-        unsound = {table.name for table in graded if not has_a_sound_index(database, table)}
+        unsound = {table.name for table in graded if not has_consistent_index(database, table)}
         schema = schema_of(database)
         names = {entry["name"] for entry in schema}
         schema += [entry for entry in self._left_out if entry["name"] not in names]
         if not self._state:
             self._unsound_at_first = unsound
             self._first_operators = {(entry["name"], operators_in(entry["sql"])) for entry in schema}
-        tables = with_strays(rows, self._known)
+        tables = with_new_tables(rows, self._known)
         for name in sorted(unsound - self._unsound_at_first):
-            tables[STRAYS].append({"table": name, "index": "does not match its rows"})
+            tables[NEW_TABLES].append({"table": name, "index": "does not match its rows"})
         tables[SCHEMA] = [self._with_operators(entry) for entry in schema]
         return state_of(tables, self._layouts)
 
     def _with_operators(self, entry: Json) -> Json:
-        """A statement is compared as text, in which `stock < 5` equals `stock > 5`. So changed signs get a column."""
+        """Add a column to a schema entry whose operators changed. As text, `stock < 5` would equal `stock > 5`."""
         name, operators = entry["name"], operators_in(entry["sql"])
         if (name, operators) in self._first_operators:
             return entry

@@ -21,7 +21,7 @@ from thinkingbox import load_task, task_ids
 from thinkingbox.base.processes import cores
 from thinkingbox.base.store.run_store import FILE_NAME, RunStore
 from thinkingbox.runner.plan.build_plan import add_tasks, default_plan, revised
-from thinkingbox.suites.loading import load_tasks
+from thinkingbox.suites.loading import suite_of
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def run(tasks: int, trials: int, *flags: object, url: str | None = None) -> Read
         flags = (*flags, "--base-url", url)  # The command did not start this run, so it does not trust its address.
     with tempfile.TemporaryDirectory() as folder:
         with RunStore.create(Path(folder), plan) as store:
-            add_tasks(store, load_tasks(plan.tasks, plan.suite, None, cores()))
+            add_tasks(store, suite_of(plan).load_tasks(plan.tasks, None, cores()))
         before, began, peak, spent = Path(folder, FILE_NAME).stat().st_size, time.monotonic(), 0, 0.0
         command = [sys.executable, "-m", "thinkingbox", "eval", "--resume", folder, *map(str, flags)]
         with tempfile.TemporaryFile("w+") as said, psutil.Popen(command, stdout=said, stderr=said) as driver:

@@ -16,6 +16,8 @@ from thinkingbox.base import plugins
 from thinkingbox.episode.backends.isolated import backend
 from thinkingbox.episode.backends.isolated.docker_image import BASE_VARIABLE, sandbox_image
 from thinkingbox.episode.backends.isolated.modes import open_isolation
+from thinkingbox.episode.host import TaskHost
+from thinkingbox.suites.loading import open_suite
 
 pytestmark = pytest.mark.docker
 CONTAINED = ("eval", "kiosk-001", "--domain", "kiosk", "--isolation", "docker")
@@ -34,7 +36,9 @@ def test_one_seed_gives_the_same_verdicts_in_every_isolation_and_on_dask(cli, en
 
 
 def test_the_image_holds_no_task_and_no_check(engine):
-    image = sandbox_image(engine, set(plugins.installed("sandbox")) - {"kiosk", "router"})
+    image = sandbox_image(
+        engine, map(TaskHost().sandbox_address, set(plugins.installed("sandbox")) - {"kiosk", "router"})
+    )
     assert run_in(image, "sh", "-c", "find / -xdev -name 'thinkingbox*' -prune 2>/dev/null | sort").split() == [
         "/opt/source/thinkingbox",
         "/opt/source/thinkingbox_sandboxes",
@@ -49,7 +53,12 @@ def test_a_suites_own_code_goes_into_the_image_and_its_other_files_do_not(cli, e
         ]
         == 4
     )
-    listed = run_in(sandbox_image(engine, ["shop"]), "sh", "-c", "ls /opt/source/thinkingbox_suite_*")
+    listed = run_in(
+        sandbox_image(engine, [open_suite("shop").sandbox_address("shop")]),
+        "sh",
+        "-c",
+        "ls /opt/source/thinkingbox_suite_*",
+    )
     assert set(listed.split()) - {"__pycache__"} == {"domain.py"}
 
 
@@ -62,7 +71,7 @@ def test_a_tool_runs_confined(engine, monkeypatch):
             seen = json.loads((await episode.call("self_test", {"code": "look around"})).text)
             return seen, engine.inspect_container(ours)["HostConfig"]
 
-    with open_isolation("docker", ["kiosk"]) as opener:
+    with open_isolation("docker", TaskHost(), ["kiosk"]) as opener:
         seen, limits = asyncio.run(look(opener))
     assert (seen["user"], seen["read_only"], seen["has_checks"], seen["routes"]) == (65534, True, False, [])
     assert "OPENAI_API_KEY" not in seen["variables"] and not limits["Binds"] and limits["CapDrop"] == ["ALL"]

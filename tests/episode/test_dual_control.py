@@ -190,7 +190,7 @@ def test_the_three_ways_reach_one_state_and_each_is_regraded_and_vouched_for(cli
     ]
     steps = [cli("report", run, "--json").json["behaviour"] for run in ways]
     assert [(both["steps"]["mean"], both["user_steps"]["mean"]) for both in steps] == [(4, 3), (4, 0), (4, 3)]
-    assert "Steps of the user" in cli("report", "held").out and "--solo" in cli("report", "solo").out
+    assert "User steps" in cli("report", "held").out and "--solo" in cli("report", "solo").out
     for run, row in rows.items():
         cli("regrade", run, "-o", f"{run}-again")
         assert cli("export", f"{run}-again").lines[0] == row
@@ -205,7 +205,7 @@ def test_compare_gives_the_cost_of_guiding_only_for_one_agent(cli, side):
     trial(cli, "--agent", "idle", run="other")
     for runs in (["solo", "held"], ["held", "solo"]):
         assert cli("compare", *runs, "--json").json["guiding_cost"] == 1
-    assert "(solo less guiding): +100.0 points.\nThe solo run's user was scripted" in cli("compare", "solo", "held").out
+    assert "without): +100.0 points.\nThe solo run's user was scripted" in cli("compare", "solo", "held").out
     other = cli("compare", "solo", "other", "--json").json
     assert other["guiding_cost"] is None and other["obstacles"] == [
         "A run with --solo compares with one without only for one agent. The agents differ in their name."

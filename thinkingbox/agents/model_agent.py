@@ -10,7 +10,7 @@ NOT_SENT = "[The rest of this turn, which was not sent]"
 
 async def run_model(episode: Episode, model: Model, meter: UsageMeter) -> None:
     chat = model.start(episode.instructions, await episode.tools(), meter)
-    chat.add_user(episode.task.opening)
+    chat.add_user(episode.opening)
     advisor = SetupAdvisor(model.spec, meter.warnings)
     max_cost = episode.limits.max_trial_cost
     cost = 0.0
@@ -66,10 +66,13 @@ def _cost_of(turn: Turn, meter: UsageMeter) -> float:
 
 
 def _calls_to_make(episode: Episode, turn: Turn) -> list[ToolCall]:
-    """Where an outside benchmark has a tool that ends the chat, its harness makes no other call of that turn."""
-    closing = episode.task.setting.closing
-    last_calls = [call for call in turn.calls if closing and any(call.tool == tool.name for tool in closing.tools)]
-    return last_calls[:1] or turn.calls
+    """Return the turn's calls, or only the one that ends the chat where the suite's rules drop the others."""
+    rules = episode.ending_rules
+    if rules.ending_call_stands_alone:
+        for call in turn.calls:
+            if rules.is_ending_tool(call.tool):
+                return [call]
+    return turn.calls
 
 
 def _store_unsent(episode: Episode, turn: Turn) -> None:

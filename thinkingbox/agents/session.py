@@ -35,7 +35,7 @@ class Session:
     def __init__(self, episode: Episode, tools: list[ToolSpec]) -> None:
         self.instructions = episode.instructions
         """The system prompt for the agent's model."""
-        self.opening = episode.task.opening
+        self.opening = episode.opening
         """The user's first message."""
         self.tools = tools
         """The tools that the agent may call, each with a `name`, a `description` and an `input_schema`."""

@@ -7,8 +7,9 @@ from thinkingbox.agents.session import Session, phrases_of, refuse
 from thinkingbox.base.records.events import MESSAGE_USER, ToolResult
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import split_clock
+from thinkingbox.episode.conversation import ENDED
 from thinkingbox.episode.conversation_tools import message_user
-from thinkingbox.episode.episode import ENDED, LONGEST_MESSAGE
+from thinkingbox.episode.episode import LONGEST_MESSAGE
 
 
 def instructions_for(session: Session) -> str:

@@ -1,7 +1,4 @@
-"""Finds sandboxes, domains, checks and suites through entry points: ours in the same way as anyone else's.
-
-A suite that is not installed mounts what it brings, in each process that opens it.
-"""
+"""Finds what installed packages provide through entry points. The built-in domains and checks are found the same way."""
 
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -9,44 +6,30 @@ from typing import Any, Literal
 
 from thinkingbox.base.errors import InputError, unknown
 
-Kind = Literal["sandbox", "domain", "check", "suite", "server"]
+Kind = Literal["sandbox", "domain", "check", "suite", "suite kind"]
 
 _GROUPS = {
     "sandbox": "thinkingbox.sandboxes",
     "domain": "thinkingbox.domains",
     "check": "thinkingbox.checks",
     "suite": "thinkingbox.suites",
+    "suite kind": "thinkingbox.suite_kinds",
 }
-_mounted: dict[tuple[Kind, str], tuple[Any, str]] = {}
 
 
 @cache
 def installed(kind: Kind) -> dict[str, EntryPoint]:
-    points = entry_points(group=_GROUPS[kind]) if kind in _GROUPS else ()
-    return {point.name: point for point in sorted(points, key=lambda point: point.name)}
-
-
-def mount(kind: Kind, name: str, value: object, address: str = "") -> None:
-    """It takes the place of whatever was mounted under that name."""
-    _mounted.pop(("sandbox", name), None)
-    _mounted[kind, name] = value, address
-
-
-def has(kind: Kind, name: str) -> bool:
-    return (kind, name) in _mounted or name in installed(kind)
-
-
-def load(kind: Kind, name: str) -> Any:
-    return _mounted[kind, name][0] if (kind, name) in _mounted else _load(kind, name)
-
-
-def address_of(kind: Kind, name: str) -> str:
-    """By which `importing.resolve` finds it in another process."""
-    return _mounted[kind, name][1] if (kind, name) in _mounted else installed(kind)[name].value
+    """Return the entry points of one kind by name, without importing them."""
+    return {point.name: point for point in sorted(entry_points(group=_GROUPS[kind]), key=lambda point: point.name)}
 
 
 @cache
-def _load(kind: Kind, name: str) -> Any:
+def load(kind: Kind, name: str) -> Any:
     if name not in installed(kind):
         raise InputError(unknown(kind, name, installed(kind)))
     return installed(kind)[name].load()
+
+
+def find(kind: Kind, name: str) -> Any:
+    """Load an entry point, or return None if none has that name."""
+    return load(kind, name) if name in installed(kind) else None

@@ -86,9 +86,11 @@ def tasks(
 ) -> None:
     """List the tasks."""
     from thinkingbox.base.processes import cores
-    from thinkingbox.suites.loading import load_tasks
+    from thinkingbox.suites.loading import open_suite
 
-    built = load_tasks(select(patterns, suite, domains, limit, seed, fresh), suite, fresh, workers or cores())
+    built = open_suite(suite).load_tasks(
+        select(patterns, suite, domains, limit, seed, fresh), fresh, workers or cores()
+    )
     if jsonl:
         for task in built:
             output.show_json(_describe_task(task, solutions), indent=None)

@@ -38,7 +38,7 @@ def export(
     from thinkingbox.domain.generation.manifest import manifest_of, suite_named
     from thinkingbox.suites.dataset.writing import write_dataset
     from thinkingbox.suites.installed.catalog import TRAIN
-    from thinkingbox.suites.loading import load_tasks, suite_holding, task_ids
+    from thinkingbox.suites.loading import open_suite, task_ids
 
     def by_domain(ids: list[str]) -> list[str]:
         """Rows that share their background compress well side by side."""
@@ -47,11 +47,11 @@ def export(
     suite, processes = suite_named(suite), workers or cores()
     domains = domains or list(manifest_of(suite).domains)
     tests = by_domain(task_ids(suite=suite, domains=domains, limit=limit))
-    suite = suite_holding(tests, suite)
-    splits = {"test": metered("Writing test", load_tasks(tests, suite, fresh, processes), len(tests))}
+    suite = open_suite(suite).owner_of(tests).name
+    splits = {"test": metered("Writing test", open_suite(suite).load_tasks(tests, fresh, processes), len(tests))}
     if count := len(tests) if train is None else train:
         drawn = by_domain(task_ids(suite=TRAIN, domains=domains, limit=count, seed=seed))
-        splits["train"] = metered("Writing train", load_tasks(drawn, TRAIN, None, processes), count)
+        splits["train"] = metered("Writing train", open_suite(TRAIN).load_tasks(drawn, None, processes), count)
     listed = manifest_of(suite)
     origin = f"{'Tasks' if fresh is None else 'Private twins of tasks'} of the suite `{suite}` {listed.version}."
     sizes = write_dataset(folder, splits, origin if set(domains) <= listed.domains.keys() else "")

@@ -92,8 +92,9 @@ def read_settings(texts: list[str] | None, flag_name: str) -> dict[str, Any] | N
 def select(
     patterns: list[str] | None, suite: str, domains: list[str] | None, limit: int | None, seed: int, fresh: str | None
 ) -> list[str]:
-    from thinkingbox.suites.loading import require_twins, task_ids
+    from thinkingbox.suites.loading import open_suite, select_tasks
 
-    ids = task_ids(*patterns or (), suite=suite, domains=domains or (), limit=limit, seed=seed)
-    require_twins(ids, suite, fresh)
+    opened = open_suite(suite)
+    ids = select_tasks(opened, patterns or (), domains or (), limit, seed)
+    opened.check_fresh(ids, fresh)
     return ids

@@ -122,12 +122,12 @@ def _serve_task(
     from thinkingbox.reports.text.verdicts import verdict_lines
     from thinkingbox.runner.interactive.play import player_plan, run_for
     from thinkingbox.runner.interactive.serve import host_over_http, host_over_stdio
-    from thinkingbox.suites.loading import load_task
+    from thinkingbox.suites.loading import load_task, open_suite
 
     task, over_http = load_task(task_id, fresh=fresh, suite=suite), http or host is not None or port is not None
     if not task.solution.steps:
         raise InputError(f"{task.id} {NO_STEPS}")
-    player_plan(suite, None, fresh)
+    player_plan(open_suite(suite), None, fresh)
     if output:
         with run_for(
             output, task, suite, None, fresh

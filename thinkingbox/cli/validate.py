@@ -23,6 +23,7 @@ def validate(
     """Prove that the tasks are sound."""
     from thinkingbox.base.processes import cores
     from thinkingbox.base.terminal.progress import ProgressDisplay
+    from thinkingbox.suites.loading import open_suite
     from thinkingbox.suites.validation.validate import prove
 
     ids = select(patterns, suite, domains, limit, seed, fresh)
@@ -30,7 +31,7 @@ def validate(
     problems: list[dict[str, str]] = []
     warnings: set[str] = set()
     with ProgressDisplay("Proving", len(ids), ["sound", "unsound"]) as progress:
-        for number, proof in enumerate(prove(ids, suite, fresh, workers or cores())):
+        for number, proof in enumerate(prove(ids, open_suite(suite), fresh, workers or cores())):
             counts.update(proof.counts)
             warnings |= proof.warnings
             problems += [{"subject": proof.subject, "problem": problem} for problem in proof.problems]

@@ -1,4 +1,4 @@
-"""One attempt at a task. Every door (eval, play, MCP) drives this object, so all give the same verdict."""
+"""One attempt at a task. Every front end drives this object, so the same actions always get the same verdict."""
 
 import math
 import time
@@ -9,46 +9,38 @@ from typing import Any, Literal, Self
 
 import anyio
 
-from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.dual_control import Control, offered, relayed, unrelayed
-from thinkingbox.base.records.events import (
-    HANG_UP,
-    OUR_FAULTS,
-    Event,
-    Slip,
-    StopReason,
-    ToolResult,
-    ToolSpec,
-    unreported_action,
-)
+from thinkingbox.base.records.events import OUR_FAULTS, Event, Slip, StopReason, ToolResult, ToolSpec, unreported_action
 from thinkingbox.base.records.plan import Limits
-from thinkingbox.base.records.serialization import Json, canonical, storable
+from thinkingbox.base.records.serialization import Json, storable
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.records.trial import Ruling, Verdict
-from thinkingbox.base.text import joined
+from thinkingbox.base.records.trial import Verdict
 from thinkingbox.episode import call_arguments
 from thinkingbox.episode.backends.generated_ids import SameIds
-from thinkingbox.episode.backends.interface import Backend, OpenBackend, Ruler, Settling, Warns
-from thinkingbox.episode.conversation_tools import end_conversation
+from thinkingbox.episode.backends.interface import Backend, OpenBackend
+from thinkingbox.episode.conversation import ENDED, Conversation
+from thinkingbox.episode.host import host_of
 from thinkingbox.episode.users.interface import User
 from thinkingbox.episode.users.scripted_user import ScriptedUser
 from thinkingbox.grading.verdict import grade
 from thinkingbox.models.interface import Stopped
 from thinkingbox.models.wire.reasoning_markup import split_reasoning
 
-MOST_USER_TURNS = 12
-MOST_IDLE_MESSAGES = 3
 LONGEST_MESSAGE = 100_000
-ENDED = "The conversation has ended."
 _LONGEST_TOOL_NAME = 200
 
 
 class Episode:
-    """Use as `async with Episode(task) as episode`, then `call`, `say` and `finish`.
+    """One attempt at a task, over its own database and MCP server.
 
-    Actions are taken one at a time, and once `ended` is true they change nothing. What the docs do not name is the
-    harness's, and not public API.
+        async with Episode(task) as episode:
+            await episode.call("search_policy", {"query": "refunds"})
+            await episode.say("Could I have your order number?")
+            verdict = await episode.finish()
+
+    Actions are taken one at a time, and change nothing once `ended` is true. Members that the docs do not name belong to
+    the harness, and are not public API.
     """
 
     def __init__(
@@ -62,41 +54,33 @@ class Episode:
         control: Control = "guided",
         after_call: Callable[[Sequence[Event]], object] | None = None,
     ) -> None:
-        self.task, self.limits = task, limits or Limits()
-        self.control, self._phrases = control, task.setting.phrases
+        self.task = task
+        self.limits = limits or Limits()
+        self.control = control
         self.instructions = task.instructions_with(system_prompt, control)
-        self.events: list[Event] = []
-        self._open_backend, self._after_call = backend, after_call
-        self._user = user or ScriptedUser(task.brief, self._phrases)
+        self.steps = 0
+        self._host = host_of(task)
+        self.ending_rules = self._host.ending_rules(task)
+        self._chat = Conversation(user or ScriptedUser(task.brief, task.setting.phrases))
+        self.events = self._chat.events
+        self._open_sandbox = backend
+        self._after_call = after_call
         self._tools: list[ToolSpec] | None = None
-        self._stop_reason: StopReason | None = None
-        self._fatal: InputError | None = None
-        self._steps = self._user_turns = self._idle_messages = 0
-        self._calls_made: set[str] = set()
-        self._made_progress = self._finished = False
-        self._crashed_call: int | None = None
-        """The place among the events of the call that the server never answered."""
-        self._last_refused_after: Event | None = None
-        """The action after which a silent hang-up has been refused."""
         self._unanswered: list[str] = []
-        self._warnings: set[str] = set()
+        self._finished = False
+        self._input_error: InputError | None = None
+        self._crashed_call: int | None = None
+        """The index among the events of the call that the server never answered."""
+        self._server_warnings: set[str] = set()
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
-        if self.task.setting.is_external:  # Its server is the same through every door.
-            self._open_backend = plugins.load("server", self.task.home)
-        elif self._open_backend is None:
-            from thinkingbox.episode.backends.in_memory import in_memory  # The MCP SDK takes a second to import.
-
-            self._open_backend = in_memory
-        assert self._open_backend
-        self._backend: Backend = await self._stack.enter_async_context(self._open_backend(self.task))
-        self._ruler = self._backend if self.task.setting.is_external and isinstance(self._backend, Ruler) else None
-        if self.task.setting.is_external and isinstance(self._backend, Warns):
-            self._warnings = self._backend.warnings
+        self._backend: Backend = await self._stack.enter_async_context(self._backend_opener()(self.task))
+        self._server_warnings = getattr(self._backend, "warnings", self._server_warnings)
         self._started = time.monotonic()
-        self._acting, self._over = anyio.Lock(fast_acquire=True), anyio.Event()
-        self._hear(self._user.volunteer())
+        self._acting = anyio.Lock(fast_acquire=True)
+        self.opening = await self._open_chat()
+        """The user's first message."""
         return self
 
     async def __aexit__(self, *exception: Any) -> None:
@@ -104,77 +88,70 @@ class Episode:
 
     @property
     def ended(self) -> bool:
-        return self._stop_reason is not None
+        return self._chat.ended
 
     @property
     def warnings(self) -> set[str]:
-        """What an outside server has done that the person who runs the trials should hear of."""
-        return set(self._warnings)
+        """Warnings about an external server, for the person who runs the trials."""
+        return set(self._server_warnings)
+
+    @property
+    def seconds_used(self) -> float:
+        """The time on the agent's clock."""
+        return time.monotonic() - self._started
+
+    @property
+    def seconds_left(self) -> float:
+        return (self.limits.timeout or math.inf) - self.seconds_used
 
     async def tools(self) -> list[ToolSpec]:
+        """Return the tools that the agent may call."""
         if self._tools is None:
-            setting = self.task.setting
-            served = offered(await self._backend.list_tools(), setting.user_tools, self.control)
-            if setting.closing:  # The other harness lists its own tools first.
-                self._tools = [*setting.closing.tools, *served]
-            else:
-                self._tools = [*served, end_conversation(self._phrases)]
+            served = offered(await self._backend.list_tools(), self.task.setting.user_tools, self.control)
+            self._tools = self.ending_rules.offered_tools(served)
         return list(self._tools)
 
     async def call(self, tool: str, arguments: Json | str | None = None) -> ToolResult:
         """Call a tool. `arguments` may be the JSON text that a model wrote."""
         async with self._acting:
-            if not self._may_act():
+            if not self._take_step():
                 return ToolResult(text=ENDED, error=True)
-            tool, arguments = storable(tool[:_LONGEST_TOOL_NAME]), call_arguments.decode(arguments)
-            if (closing := self.task.setting.closing) and any(tool == spec.name for spec in closing.tools):
-                self.events.append(Event(actor="agent", kind="call", tool=tool, arguments=arguments, text=ENDED))
-                self.stop("done", f"The agent called {tool}.")
-                return ToolResult(text=ENDED)
-            if tool == HANG_UP and not closing:
-                return self._hang_up()
-            return await self._use("agent", tool, arguments)
+            if self.ending_rules.is_ending_tool(tool):
+                return self.ending_rules.on_ending_call(self._chat, tool, call_arguments.decode(arguments))
+            return await self._call_as("agent", tool, arguments)
 
-    async def act(self, tool: str, arguments: Json | str | None) -> ToolResult:
-        """The user calls one of their own tools. They do so within the agent's `say`, which holds the turn."""
+    async def call_as_user(self, tool: str, arguments: Json | str | None) -> ToolResult:
+        """Call one of the user's own tools. This happens inside the agent's `say`, which already holds the lock."""
         if self.ended:
             return ToolResult(text=ENDED, error=True)
-        return await self._use("user", storable(tool[:_LONGEST_TOOL_NAME]), call_arguments.decode(arguments))
+        return await self._call_as("user", tool, arguments)
 
     async def refuse(self, tool: str, arguments: Json | str | None, reason: str) -> ToolResult:
-        """A call that a door cannot take. It is a step like any other, so a loop of them meets the limit."""
+        """Record a call that a front end cannot take. It counts as a step, so a loop of them meets the limit."""
         async with self._acting:
-            if not self._may_act():
+            if not self._take_step():
                 return ToolResult(text=ENDED, error=True)
-            result, sent = ToolResult(text=reason, error=True), call_arguments.decode(arguments)
-            self.events.append(Event(actor="agent", kind="call", tool=tool, arguments=sent, **vars(result)))
-            return result
+            result = ToolResult(text=reason, error=True)
+            return self._chat.add_harness_call(tool, call_arguments.decode(arguments), result)
 
     async def say(self, text: str) -> str | None:
         """Send the user a message, and return their answer, or None if the conversation is over."""
         async with self._acting:
-            if self._may_act():
-                text = self._speech_in(text)
-                self._write(Event(actor="agent", kind="message", text=storable(text)))
-            self._idle_messages = self._idle_messages + 1 if self._user.is_spent else 0
-            if closing := self.task.setting.closing:
-                if self._last_said().endswith(closing.mark):
-                    self.stop("done", "The agent ended the conversation.")
-                elif sum(event.actor == "user" for event in self.events) > closing.replies:
-                    self.stop("done", f"The user has answered {closing.replies} times.")
-            elif self._idle_messages >= MOST_IDLE_MESSAGES:
-                self.stop("done", f"The agent sent {MOST_IDLE_MESSAGES} messages in a row with nothing left to hear.")
-            elif self._user_turns >= MOST_USER_TURNS and not self._made_progress and not self.ended:
-                if self._user.has_more:  # A model user may never find the moment for its next request.
-                    self._user_turns = 0
-                    return self._hear(self._user.volunteer())
-                self.stop("done", f"The user has had {MOST_USER_TURNS} turns.")
-            return None if self.ended else await self._await_reply()
+            if self._take_step():
+                self._add_speech("message", self._without_reasoning(text))
+            if self.ended:
+                return None
+            answer = self.ending_rules.after_agent_message(self._chat)
+            if answer is None and not self.ended:
+                answer = await self._await_reply()
+            return None if self.ended else answer
 
     def aside(self, text: str) -> None:
         """Show the user some text without waiting for an answer, as when a model writes and calls in one turn."""
-        if not self.ended and (speech := self._speech_in(text)):
-            self._write(Event(actor="agent", kind="aside", text=storable(speech)))
+        if self.ended:
+            return
+        if speech := self._without_reasoning(text):
+            self._add_speech("aside", speech)
 
     def think(self, text: str) -> None:
         """Store the agent's reasoning. Neither the user nor a check sees it."""
@@ -182,36 +159,33 @@ class Episode:
             self.events.append(Event(actor="agent", kind="reasoning", text=storable(text[:LONGEST_MESSAGE])))
 
     def last_words(self, text: str) -> None:
-        """Show the user what the agent said as it left. This counts after a hang-up too, until the episode is graded."""
-        ending = self._take_back_ending()
+        """Show the user what the agent said as it left. This counts after the end too, until the episode is graded."""
+        ending = self._reopen()
         self.aside(text)
         if ending:
             self.stop("done", ending.text)
 
     def outage(self, detail: str) -> None:
-        """The agent's own provider has failed. After a hang-up, that matters only if it cost the agent its last words."""
+        """Record that the agent's provider failed. After the end, this counts only if it cost the agent its last words."""
         if unreported_action(self.events):
-            self._take_back_ending()
+            self._reopen()
         self.stop("provider_error", detail)
 
     def excuse(self, seconds: float) -> None:
-        """Take time that was not the agent's, such as waiting on a rate limit, off the clock."""
+        """Take time that was not the agent's, such as a wait on a rate limit, off its clock."""
         self._started += seconds
 
     def stop(self, reason: StopReason, detail: str = "") -> None:
-        if not self.ended:
-            self._stop_reason = reason
-            self.events.append(Event(actor="harness", kind="end", text=storable(detail), stop_reason=reason))
-            self._over.set()
+        self._chat.stop(reason, detail)
 
     async def ending(self) -> StopReason:
-        """Wait for the end, and bring it about when the time is up."""
-        while self._stop_reason is None:
+        """Wait until the episode ends, and end it when the time is up."""
+        while self._chat.stop_reason is None:
             with anyio.move_on_after(self.seconds_left):
-                await self._over.wait()
-            async with self._acting:  # A user who is thinking has stopped the clock.
+                await self._chat.stopped.wait()
+            async with self._acting:  # The clock is corrected only once the user has answered.
                 self._check_clock()
-        return self._stop_reason
+        return self._chat.stop_reason
 
     async def finish(self) -> Verdict:
         """End the episode if it is still going, and grade it."""
@@ -221,29 +195,34 @@ class Episode:
             if not self._finished:
                 self._finished = True
                 await self._settle()
-        if self._fatal:
-            raise self._fatal
-        assert self._stop_reason
+        if self._input_error:
+            raise self._input_error
+        assert self._chat.stop_reason
         try:
-            ruling = None if self._stop_reason in OUR_FAULTS else await self.ruling()
-            return grade(self.task, self.events, self._stop_reason, ruling)
+            return await self.grade(self.events, self._chat.stop_reason)
         except Exception:
             self._end_in_error(traceback.format_exc())
             return Verdict(outcome="error", stop_reason="harness_error")
 
-    async def ruling(self) -> Ruling | None:
-        return await self._ruler.ruling() if self._ruler else None
+    async def grade(self, events: Sequence[Event], stop_reason: StopReason) -> Verdict:
+        """Grade a transcript of this episode's calls. A harness error is treated alike in every suite."""
+        if stop_reason in OUR_FAULTS:
+            return grade(self.task, events, stop_reason)
+        return await self._host.grader(self.task, self._backend).grade(events, stop_reason)
 
-    def recall(self, events: Sequence[Event]) -> SameIds | None:
-        """These calls are about to be made again. An outside server may give new rows other ids than it did then."""
-        if self.task.setting.is_external and not self._ruler:
+    def keep_ids_of(self, events: Sequence[Event]) -> SameIds | None:
+        """Prepare to make these calls again, so that new rows seem to get the ids that they got then."""
+        if self.task.setting.is_external and self._host.server_draws_random_ids:
             self._backend = SameIds(self._backend, events, self.task.setting.shapes)
             return self._backend
         return None
 
     async def replay(self, events: Iterable[Event]) -> None:
-        """Take the agent's actions from an event log, which brings a new episode to where that one was."""
-        self.recall(events := list(events))
+        """Repeat the agent's actions from a transcript, which brings a new episode to where that one was."""
+        events = list(events)
+        self.keep_ids_of(events)
+        if self.ending_rules.greeting:
+            events = events[1:]
         for event in events:
             if event.stop_reason:
                 self.stop(event.stop_reason, event.text)
@@ -258,50 +237,31 @@ class Episode:
             else:
                 await self.call(event.tool, event.arguments)
 
-    @property
-    def steps(self) -> int:
-        return self._steps
+    def _backend_opener(self) -> OpenBackend:
+        if self.task.setting.is_external:  # A suite's own server is the same under every front end and isolation.
+            return self._host.open_server
+        if self._open_sandbox:
+            return self._open_sandbox
+        from thinkingbox.episode.backends.in_memory import in_memory  # The MCP SDK takes a second to import.
 
-    @property
-    def seconds_used(self) -> float:
-        """The time on the agent's clock."""
-        return time.monotonic() - self._started
+        return in_memory
 
-    @property
-    def seconds_left(self) -> float:
-        return (self.limits.timeout or math.inf) - self.seconds_used
+    async def _open_chat(self) -> str:
+        """Say the agent's greeting, if it has one, and return the user's first message."""
+        if self.ending_rules.greeting:
+            self._take_step()
+            self._add_speech("message", self.ending_rules.greeting)
+        if not self._chat.user.has_more:  # This user has no fixed opening.
+            return await self._await_reply() or ""
+        opening = self._chat.user.volunteer()
+        self._unanswered = []
+        self._add_user_message(opening)
+        return opening
 
-    def _take_back_ending(self) -> Event | None:
-        """Reopen a chat that ended normally and has not been graded, and return its `end` event."""
-        if self._stop_reason != "done" or self._finished or self.task.setting.closing:
-            return None
-        self._stop_reason = None
-        return self.events.pop()
-
-    async def _settle(self) -> None:
-        """An outside store is read once more, since it may have changed after the last call or without any."""
-        if not self.task.setting.is_external or self._fatal or not isinstance(self._backend, Settling):
-            return
-        try:
-            effects = await self._backend.settle()
-        except InputError as error:
-            self._fatal = error
-        except Exception:
-            if self._stop_reason == "done":  # An agent that crashed or met a limit has failed whatever the store holds.
-                self._end_in_error(traceback.format_exc())
-        else:
-            place = -1 if self._crashed_call is None else self._crashed_call
-            self.events[place] = self.events[place].model_copy(update={"effects": effects})
-
-    def _end_in_error(self, detail: str) -> None:
-        """The episode has ended, and cannot be graded. An earlier fault of ours is the cause, so it stays."""
-        if self._stop_reason not in OUR_FAULTS:
-            self._stop_reason = "harness_error"
-            self.events.append(Event(actor="harness", kind="end", text=storable(detail), stop_reason="harness_error"))
-
-    def _may_act(self) -> bool:
-        self._steps += 1
-        if self._steps > self.limits.max_steps:
+    def _take_step(self) -> bool:
+        """Count one action of the agent's, and return whether the episode still allows it."""
+        self.steps += 1
+        if self.steps > self.limits.max_steps:
             self.stop("step_limit", f"The agent went past {self.limits.max_steps} steps.")
         self._check_clock()
         return not self.ended
@@ -310,127 +270,144 @@ class Episode:
         if self.seconds_left <= 0:
             self.stop("timeout", f"The agent went past {self.limits.timeout:g} seconds.")
 
-    async def _use(self, actor: Literal["agent", "user"], tool: str, arguments: Json | str) -> ToolResult:
-        self._idle_messages = 0
-        result, effects, position = ToolResult(text=ENDED, error=True), [], len(self.events)
+    async def _call_as(self, actor: Literal["agent", "user"], tool: str, sent: Json | str | None) -> ToolResult:
+        """Make a call and record it. If the server crashes, the call is recorded before the `end` event."""
+        tool = storable(tool[:_LONGEST_TOOL_NAME])
+        arguments = call_arguments.decode(sent)
+        setting = self.task.setting
+        index = len(self.events)
+        result = ToolResult(text=ENDED, error=True)
+        effects = []
         slip: Slip | None = None
         side = actor
-        with self._our_fault():
-            if refusal := await self._out_of_reach(actor, tool):
-                result, slip = ToolResult(text=refusal, error=True), "invented_tool"
+        with self._catching_harness_errors():
+            if refusal := await self._refusal_to(actor, tool):
+                result = ToolResult(text=refusal, error=True)
+                slip = "invented_tool"
             elif isinstance(arguments, str):
-                result = ToolResult(text=call_arguments.refusal(tool, self._phrases), error=True)
+                result = ToolResult(text=call_arguments.refusal(tool, setting.phrases), error=True)
                 slip = "invalid_arguments"
             else:
-                actions = self.task.setting.user_actions
-                served = relayed(tool, arguments) if tool in actions else (tool, arguments)
-                side = "user" if unrelayed(tool, arguments)[0] in actions else "agent"
-                result, effects = await self._backend.call(*served), await self._backend.effects()
+                served = relayed(tool, arguments) if tool in setting.user_actions else (tool, arguments)
+                side = "user" if unrelayed(tool, arguments)[0] in setting.user_actions else "agent"
+                answer = await self._backend.call(*served)
+                effects = await self._backend.effects()
+                result = answer
                 slip = await self._slip_in(tool, arguments, result)
-        if not result.error and (made := canonical([tool, arguments])) not in self._calls_made:
-            self._calls_made.add(made)
-            self._made_progress = True
-        slip = slip if actor == "agent" else None
         call = Event(
             actor=actor,
             kind="call",
             tool=tool,
             arguments=arguments,
             side=side,
-            slip=slip,
+            slip=slip if actor == "agent" else None,
             effects=effects,
             **vars(result),
         )
-        self.events.insert(position, call)
-        if self._stop_reason == "harness_error" and not effects:
-            self._crashed_call = position
+        self.events.insert(index, call)
+        if self._chat.stop_reason == "harness_error" and not effects:
+            self._crashed_call = index
+        self.ending_rules.after_tool_call(self._chat, call)
         if self._after_call and not self.ended:
-            with self._our_fault():
+            with self._catching_harness_errors():
                 self._after_call(self.events)
         return result
 
-    async def _out_of_reach(self, actor: str, tool: str) -> str | None:
-        """Under dual control the server has tools that this side may not call."""
-        actions = self.task.setting.user_actions
-        if not actions and actor == "agent":
+    async def _refusal_to(self, actor: str, tool: str) -> str | None:
+        """Return why this side may not call the tool. Under dual control, the server has the tools of both sides."""
+        setting = self.task.setting
+        if actor == "agent" and not setting.user_actions:
             return None
-        held = [spec.name for spec in await self.tools()] if actor == "agent" else actions
-        if tool in held:
+        allowed = [spec.name for spec in await self.tools()] if actor == "agent" else setting.user_actions
+        if tool in allowed:
             return None
-        return self._phrases.users_own.format(tool=tool) if tool in actions else self._phrases.unknown_tool(tool, held)
+        if tool in setting.user_actions:
+            return setting.phrases.users_own.format(tool=tool)
+        return setting.phrases.unknown_tool(tool, allowed)
 
     async def _slip_in(self, tool: str, arguments: Json, result: ToolResult) -> Slip | None:
-        if not (result.error or call_arguments.might_nest_text(arguments)):
+        """Name the mistake in the form of a call that reached the server, if it has one."""
+        if not result.error and not call_arguments.might_nest_text(arguments):
             return None
-        if not (spec := next((spec for spec in await self.tools() if spec.name == tool), None)):
+        spec = next((spec for spec in await self.tools() if spec.name == tool), None)
+        if spec is None:
             return "invented_tool"
-        if (actions := self.task.setting.user_actions) and unrelayed(tool, arguments)[0] not in {tool, *actions}:
+        user_actions = self.task.setting.user_actions
+        if user_actions and unrelayed(tool, arguments)[0] not in {tool, *user_actions}:
             return "invented_tool"
-        decoded = not result.error and call_arguments.nests_text(arguments, spec.input_schema)
-        return "nested_json_text" if decoded else None
+        if not result.error and call_arguments.nests_text(arguments, spec.input_schema):
+            return "nested_json_text"
+        return None
 
-    def _last_said(self) -> str:
-        """Return the agent's last words that were not blank, which may have come beside a call."""
-        said = (event.text.strip() for event in reversed(self.events) if event.actor == "agent" and event.spoken)
-        return next(filter(None, said), "")
-
-    def _speech_in(self, text: str) -> str:
+    def _without_reasoning(self, text: str) -> str:
         """Store any reasoning that a model's server left in the text, and return the rest."""
         reasoning, speech = split_reasoning(text)
         self.think(reasoning)
         return speech
 
-    def _write(self, message: Event) -> None:
-        if len(message.text) > LONGEST_MESSAGE:
+    def _add_speech(self, kind: Literal["message", "aside"], text: str) -> None:
+        text = storable(text)
+        if len(text) > LONGEST_MESSAGE:
             self.stop("output_limit", f"The agent wrote a message of more than {LONGEST_MESSAGE:,} characters.")
         else:
-            self.events.append(message)
-            self._unanswered.append(message.text)
+            self.events.append(Event(actor="agent", kind=kind, text=text))
+            self._unanswered.append(text)
 
-    def _hang_up(self) -> ToolResult:
-        """Some providers drop the text that a model writes beside a call. So a model may believe that it has told the
-        user the outcome, and a hang-up with nothing said is refused once.
-        """
-        unreported = unreported_action(self.events)
-        if self._user.has_more:
-            reminder = [self._phrases.nothing_said] if unreported else []
-            text = joined([*reminder, self._phrases.more_to_say])
-            self._record_hang_up(ToolResult(text=text))
-            return ToolResult(text=joined([text, self._hear(self._user.volunteer())]))
-        if unreported and unreported is not self._last_refused_after:
-            self._last_refused_after = unreported
-            return self._record_hang_up(ToolResult(text=self._phrases.nothing_said, error=True))
-        result = self._record_hang_up(ToolResult(text=ENDED))
-        self.stop("done", "The agent ended the conversation.")
-        return result
-
-    def _record_hang_up(self, result: ToolResult) -> ToolResult:
-        self.events.append(Event(actor="agent", kind="call", tool=HANG_UP, arguments={}, **vars(result)))
-        return result
+    def _add_user_message(self, text: str) -> None:
+        self._chat.add_user_message(text)
+        self.ending_rules.after_user_message(self._chat, text)
 
     async def _await_reply(self) -> str | None:
-        used, heard, self._unanswered = self.seconds_used, "\n\n".join(self._unanswered), []
-        with self._our_fault():
-            text = await self._user.reply(heard, self.act)
-            self.excuse(self.seconds_used - used)
-            return None if self.ended else self._hear(text)
+        """Have the user answer all that the agent has said since their last message. The agent's clock stands still."""
+        seconds_before = self.seconds_used
+        heard = "\n\n".join(self._unanswered)
+        self._unanswered = []
+        with self._catching_harness_errors():
+            text = await self._chat.user.reply(heard, self.call_as_user)
+            self.excuse(self.seconds_used - seconds_before)
+            if not self.ended:
+                self._add_user_message(text)
+                return text
         return None
 
-    def _hear(self, text: str) -> str:
-        # An agent that says "one moment" before each step of a long task must not run out of turns.
-        self._user_turns += not self._made_progress
-        self._made_progress = False
-        self.events.append(Event(actor="user", kind="message", text=text))
-        return text
+    def _reopen(self) -> Event | None:
+        """Take back a normal ending that has not been graded, and return its `end` event."""
+        if self._chat.stop_reason != "done" or self._finished or not self.ending_rules.accepts_last_words:
+            return None
+        self._chat.stop_reason = None
+        return self.events.pop()
+
+    async def _settle(self) -> None:
+        """Record the changes that came after the last call, on the `end` event or on the call that crashed."""
+        if self._input_error:
+            return
+        try:
+            effects = await self._host.grader(self.task, self._backend).settle()
+        except InputError as error:
+            self._input_error = error
+        except Exception:
+            if self._chat.stop_reason == "done":  # An agent that crashed or met a limit has failed in any case.
+                self._end_in_error(traceback.format_exc())
+        else:
+            if effects is not None:
+                index = -1 if self._crashed_call is None else self._crashed_call
+                self.events[index] = self.events[index].model_copy(update={"effects": effects})
+
+    def _end_in_error(self, detail: str) -> None:
+        """Mark an ended episode as one that cannot be graded. An earlier harness error is the cause, so it stays."""
+        if self._chat.stop_reason not in OUR_FAULTS:
+            self._chat.stop_reason = None
+            self.stop("harness_error", detail)
 
     @contextmanager
-    def _our_fault(self) -> Iterator[None]:
+    def _catching_harness_errors(self) -> Iterator[None]:
+        """End the episode on an exception from a tool or the user, so that it is never blamed on the agent."""
         try:
             yield
         except Stopped as stopped:
             self.stop(stopped.reason, str(stopped))
         except InputError as error:  # It must stop the run, so it is kept from an agent that might catch it.
-            self._fatal = error
+            self._input_error = error
             self.stop("harness_error", str(error))
         except Exception:
             self.stop("harness_error", traceback.format_exc())

@@ -1,21 +1,38 @@
-"""Tells whether an outside suite has failed a state for nothing but the ids of its new rows."""
+"""Keeps an external benchmark's own verdict on the state, and explains it with our findings."""
 
 import re
 from collections.abc import Mapping, Sequence
 
 from thinkingbox.base.records.effects import Effect, Shape
+from thinkingbox.base.records.events import Event, StopReason
 from thinkingbox.base.records.serialization import canonical
-from thinkingbox.base.records.trial import Finding, Ruling
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.records.trial import Finding, Ruling, Verdict
+from thinkingbox.grading.verdict import evidence_of, findings_on, verdict_from
 
 
-def explained(
+def grade_by_ruling(task: Task, events: Sequence[Event], stop_reason: StopReason, ruling: Ruling) -> Verdict:
+    """Build a verdict whose state is right or wrong as the benchmark has ruled."""
+    evidence = evidence_of(task, events)
+    findings: list[Finding] = []
+    if not ruling.passed:
+        shapes = task.setting.shapes
+        ruling, findings = explain_failure(ruling, findings_on(evidence), evidence.expected, evidence.effects, shapes)
+    return verdict_from(evidence, stop_reason, findings).model_copy(update={"ruling": ruling})
+
+
+def explain_failure(
     ruling: Ruling,
     findings: list[Finding],
     expected: Sequence[Effect],
     actual: Sequence[Effect],
     shapes: Mapping[str, Shape],
 ) -> tuple[Ruling, list[Finding]]:
-    """Our check pairs new rows by content. Where it finds nothing else, one finding says what theirs has seen."""
+    """Return the ruling, and at least one finding that explains why it failed.
+
+    Our check pairs new rows by content, so it accepts a state that differs only in their ids. Where the benchmark does not,
+    one finding says so.
+    """
 
     def new_rows(effects: Sequence[Effect]) -> set[str]:
         return {
@@ -36,7 +53,7 @@ def explained(
 
 
 def _lists_other_ids(finding: Finding, new_ids: set[str], shapes: Mapping[str, Shape]) -> bool:
-    """The pairing follows a column that points to one row, and not one that lists several."""
+    """Tell whether a cell lists several new rows, and is wrong only in their ids. Pairing follows single references only."""
     if finding.kind != "wrong_value" or not finding.table or finding.field in shapes[finding.table].references:
         return False
     wanted, found = (re.split(r"([\w-]+)", canonical(cell)) for cell in (finding.expected, finding.actual))

@@ -8,8 +8,7 @@ from thinkingbox.base import plugins
 from thinkingbox.base.records.effects import Effect, graded, net, outline_of
 from thinkingbox.base.records.events import OUR_FAULTS, Event, StopReason
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.records.trial import STATE_KINDS, Diagnosis, Finding, Judgement, Ruling, Verdict
-from thinkingbox.grading.external_verdict import explained
+from thinkingbox.base.records.trial import STATE_KINDS, Diagnosis, Finding, Judgement, Verdict
 from thinkingbox.grading.interrupted_trials import wrong_writes
 
 
@@ -24,24 +23,26 @@ class Evidence:
     expected: Sequence[Effect]
 
 
-def grade(task: Task, events: Sequence[Event], stop_reason: StopReason, ruling: Ruling | None = None) -> Verdict:
+def grade(task: Task, events: Sequence[Event], stop_reason: StopReason) -> Verdict:
+    """Run the task's checks. After a harness error the outcome is `error`, unless the agent had already done wrong."""
     if stop_reason in OUR_FAULTS:
         mistakes = mistakes_so_far(task, events)
         return Verdict(outcome="fail" if mistakes else "error", stop_reason=stop_reason, findings=mistakes)
     evidence = evidence_of(task, events)
-    findings = [] if ruling and ruling.passed else findings_on(evidence)
-    if ruling and not ruling.passed:
-        ruling, findings = explained(ruling, findings, evidence.expected, evidence.effects, task.setting.shapes)
-    is_wrong = not ruling.passed if ruling else bool(findings)
+    return verdict_from(evidence, stop_reason, findings_on(evidence))
+
+
+def verdict_from(evidence: Evidence, stop_reason: StopReason, findings: list[Finding]) -> Verdict:
+    """Build the verdict of an episode that the agent ended. It passes if it ended normally with no findings."""
+    task = evidence.task
     # Only a procedure gives an outcome, and only a procedure has rules to misread.
     diagnosable = task.solution.outcome and any(finding.kind in STATE_KINDS for finding in findings)
     return Verdict(
-        outcome="fail" if is_wrong or stop_reason != "done" else "pass",
+        outcome="fail" if findings or stop_reason != "done" else "pass",
         stop_reason=stop_reason,
         findings=findings,
         diagnosis=_diagnose(evidence) if diagnosable else None,
         rubrics=[Judgement(**vars(rubric)) for rubric in task.rubrics],
-        ruling=ruling,
     )
 
 

@@ -19,11 +19,13 @@ from thinkingbox.runner.execution import Execution, ResumeHint
 from thinkingbox.runner.plan.build_plan import add_tasks
 from thinkingbox.runner.preflight.opening_checks import check_models
 from thinkingbox.runner.replay.rejudge import has_unjudged, is_waiting, judge_the_rest, judge_the_waiting
-from thinkingbox.suites.loading import load_tasks
+from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.loading import attach_suite
 
 
 def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -> None:
     """Do what the stored plan still needs, and say how to resume if anything is left. Progress goes to stderr."""
+    suite = attach_suite(store)
     finished = 0
     warned: set[str] = set()
     responders = ResponderWatch(store)
@@ -38,14 +40,14 @@ def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -
         responders.hear(trial)
 
     try:
-        _build_tasks(store, execution.workers)
+        _build_tasks(store, suite, execution.workers)
         for departure in store.plan.departures:
             note(f"{DEPARTURE} {departure}")
         if has_unjudged(store):
             note("Judging the stored rubrics that have no answer.")
             blocking(judge_the_rest(store))
         with (
-            nullcontext() if execution.is_remote else prepared(store.plan, store.domains()),
+            nullcontext() if execution.is_remote else prepared(store.plan, suite, store.domains()),
             ProgressDisplay("Trials", len(Backlog(store)), ["pass", "fail", "error"]) as progress,
         ):
             halted = blocking(drive(store, execution, on_trial, progress.show_flight))
@@ -65,13 +67,13 @@ def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -
         note(f"{reason} To go on: {resume_hint(store.folder, halted == OUT_OF_BUDGET)}")
 
 
-def _build_tasks(store: RunStore, workers: int) -> None:
+def _build_tasks(store: RunStore, suite: Suite, workers: int) -> None:
     plan = store.plan
     built = {entry.id for entry in store.entries()}
     missing = [task_id for task_id in plan.tasks if task_id not in built]
     if missing:
         check_models(store, missing)
-    tasks = map(_require_solution, load_tasks(missing, plan.suite, plan.fresh, workers))
+    tasks = map(_require_solution, suite.load_tasks(missing, plan.fresh, workers))
     add_tasks(store, metered("Building tasks", tasks, len(missing)))
 
 

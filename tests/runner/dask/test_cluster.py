@@ -138,7 +138,7 @@ def test_a_worker_with_other_tools_or_tasks_is_refused_by_name_and_the_rest_go_o
 
 def test_a_worker_with_another_suite_version_is_refused_by_name(cli, shared, monkeypatch):
     ours = driver_side.worker.versions
-    monkeypatch.setattr(driver_side.worker, "versions", lambda names: ours(names) | {"the suite core": "9.9"})
+    monkeypatch.setattr(driver_side.worker, "versions", lambda *given: ours(*given) | {"the suite core": "9.9"})
     said = cli(*KIOSK, "-o", "run", "--scheduler", shared.address, status=2).err
     assert "The worker ann (" in said and "Its version of the suite core is 1.1, and the run's is 9.9." in said
     assert "No worker can run this plan." in said and not Path("run").exists()

@@ -9,6 +9,7 @@ from thinkingbox.base.records.plan_differences import marked_fields, score_diffe
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.runner.plan.build_plan import default_plan
 from thinkingbox.runner.plan.fingerprint import fingerprint
+from thinkingbox.suites.loading import suite_of
 
 MODEL = {"name": "vllm/model", "settings": {"temperature": 0.3, "stream": True}}
 IMAGE = {"kind": "image", "name": "shop:1", "version": "sha256:1", "model": MODEL, "say_stdout": True}
@@ -32,7 +33,7 @@ def plan_with(**fields):
 def fingerprint_of(plan):
     with RunStore.create(Path(mkdtemp(dir=".")), plan) as store:
         store.add_task(kiosk_task())
-        return fingerprint(store)
+        return fingerprint(store, suite_of(store.plan))
 
 
 @pytest.mark.parametrize(

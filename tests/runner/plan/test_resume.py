@@ -76,7 +76,7 @@ def test_resume_with_something_else_is_refused_by_name_and_changes_nothing(cli, 
     ("place", "value", "words"),
     [
         (
-            "runner.plan.resume.load_tasks",
+            "suites.installed.catalog.load_tasks",
             lambda ids, suite, fresh: (load_task(i, fresh="other") for i in ids),
             "the task kiosk-001 changed",
         ),
@@ -95,7 +95,7 @@ def test_a_run_that_was_stopped_while_its_tasks_were_built_goes_on(cli, monkeypa
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("thinkingbox.runner.stages.load_tasks", interrupted)
+        patch.setattr("thinkingbox.suites.installed.catalog.load_tasks", interrupted)
         assert "thinkingbox eval --resume run" in cli(*KIOSK, "-k", 1, "-o", "run", status=130).err
     assert cli("report", "run", "--json").json["complete"] is False
     assert cli("eval", "--resume", "run", "--json").json["tasks"] == 6

@@ -110,7 +110,7 @@ def test_a_stored_task_is_found_again_after_its_number_has_shifted(shop):
     stored = load_task("shop-003", suite="shop").replaced(id="shop-003")
     add_variants()
     assert load_task("shop-003", suite="shop").variant != stored.variant
-    assert loading.load_again(stored, "shop", None).hash == stored.hash
+    assert loading.open_suite("shop").reload(stored, None).hash == stored.hash
 
 
 def test_a_replay_follows_the_variant_and_keeps_the_id_that_the_run_has(shop):

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
+from thinkingbox.base import plugins
 from thinkingbox.base.languages import Phrases, phrases_in
 from thinkingbox.base.records.dual_control import Control, guidance, unrelayed
 from thinkingbox.base.records.effects import Effect, Shape, outline_of
@@ -209,8 +210,8 @@ class Task(Record):
     held_out: bool = False
     """Whether it holds a workflow that training never draws."""
     setting: Setting = Field(exclude=True, repr=False)
-    origin: str = Field(default="", exclude=True, repr=False)
-    """The folder that it has just been read from. Two suites of one name may be open at once."""
+    host: Any = Field(default=None, exclude=True, repr=False)
+    """The open suite that runs this task, if it brings its own tools. This is never stored."""
     now: datetime
     rows: Rows = Field(repr=False)
     """The task's own starting rows, added to those of its setting."""
@@ -227,9 +228,13 @@ class Task(Record):
         return self.setting.sandbox
 
     @property
-    def home(self) -> str:
-        """The name under which `plugins` has its sandbox or server."""
-        return self.origin or self.domain
+    def sandbox(self) -> Any:
+        """The `Sandbox` that has the task's tools, or None if they are a server's or are not available here."""
+        if self.setting.is_external:
+            return None
+        if self.host:
+            return self.host.find_sandbox(self.domain)
+        return plugins.find("sandbox", self.domain)
 
     @property
     def opening(self) -> str:
@@ -275,5 +280,5 @@ class Task(Record):
         if data["format"] != TASK_FORMAT or data["setting"] != setting.hash:
             raise ValueError(f"task {data['id']} has another format or setting")
         return cls.model_validate(
-            {name: value for name, value in data.items() if name != "format"} | {"setting": setting}
+            {name: value for name, value in data.items() if name != "format"} | {"setting": setting, "host": None}
         )

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from thinkingbox.base import plugins
 from thinkingbox.base.records.dual_control import ASK_USER
 from thinkingbox.base.records.events import HANG_UP, MESSAGE_USER, POLICY_SEARCH
 from thinkingbox.base.records.serialization import Json
@@ -91,8 +90,7 @@ def _has_word(text: str, word: str) -> bool:
 def _words_of_the_task(task: Task) -> str:
     """All that the task, its tools and the scripted user hold or say."""
     setting, phrases = task.setting, task.setting.phrases
-    has_sandbox = not setting.is_external and plugins.has("sandbox", task.home)
-    tools = [tool.plain() for tool in plugins.load("sandbox", task.home).specs] if has_sandbox else []
+    tools = [tool.plain() for tool in task.sandbox.specs] if task.sandbox else []
     fixed = [getattr(phrases, name) for name in dir(phrases) if not name.startswith("_")]
     turns = [turn.text for turn in task.brief.turns()]
     return _words(_text_of([task.plain(), setting.plain(), task.instructions, turns, tools, fixed]))

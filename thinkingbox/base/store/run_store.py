@@ -67,6 +67,9 @@ class TaskEntry:
 class RunStore:
     """Open one with `create` or `open`, in a `with` block. It has one writer at a time, and any number of readers."""
 
+    host: object = None
+    """The run's suite, once it has been opened, if it brings its own tools. Each task that is read then carries it."""
+
     def __init__(self, folder: Path, lock: ExitStack | None, thorough: bool = True) -> None:
         """A writer gives the `lock` that it holds, and the store releases it."""
         self.folder, self._file, self._lock = folder, folder / FILE_NAME, lock
@@ -205,7 +208,8 @@ class RunStore:
             if row is None:
                 ids = [entry.id for entry in self.entries()]
                 raise InputError(unknown("task", task_id, ids, f"It is not in the run {self.folder}."))
-            return Task.from_plain(unpack(row[1]), self.setting(row[0]))
+            task = Task.from_plain(unpack(row[1]), self.setting(row[0]))
+        return task.model_copy(update={"host": self.host})
 
     def add_trial(self, trial: Trial, meter: str | None = None, *, was_unfinished: bool = False) -> None:
         self.add_packed(PackedTrial.of(trial, self._task_of(trial.task)), meter, was_unfinished=was_unfinished)

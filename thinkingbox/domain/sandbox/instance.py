@@ -42,7 +42,7 @@ class SandboxInstance:
 
     @classmethod
     def of(cls, task: Task) -> Self:
-        sandbox = plugins.load("sandbox", task.home)
+        sandbox = task.sandbox or plugins.load("sandbox", task.domain)  # Loading raises the error for an unknown one.
         image = starting_image(sandbox, task.setting, task.rows, task.hash)
         return cls(sandbox, task.setting, image, task.now, task.faults)
 

@@ -8,7 +8,6 @@ from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.records.trial import Ruling
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 
 
@@ -23,26 +22,11 @@ class Backend(Protocol):
 
 
 @runtime_checkable
-class Ruler(Protocol):
-    """A backend whose suite has a verdict of its own."""
-
-    async def ruling(self) -> Ruling: ...
-
-
-@runtime_checkable
 class Settling(Protocol):
     """A backend whose store can change outside a tool call, or cannot always be read after one."""
 
     async def settle(self) -> list[Effect]:
         """Read the store for the last time, and return the changes that `effects` has not. No call follows this."""
-
-
-@runtime_checkable
-class Warns(Protocol):
-    """A backend whose server may do something that the person who runs the trials should hear of."""
-
-    warnings: set[str]
-    """The backend adds to this set for as long as it is open."""
 
 
 OpenBackend = Callable[[Task], AbstractAsyncContextManager[Backend]]

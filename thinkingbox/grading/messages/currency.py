@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from thinkingbox.base import plugins
 from thinkingbox.base.parsing.currencies import SIGN, WORD, currencies_of
 from thinkingbox.base.records.serialization import canonical
 from thinkingbox.base.records.task import Task
@@ -54,9 +53,7 @@ def _price_currencies(policy: str) -> set[frozenset[str]]:
 
 
 def _declared(task: Task) -> frozenset[str]:
-    if task.setting.is_external or not plugins.has("sandbox", task.home):
-        return frozenset()
-    return currencies_of(plugins.load("sandbox", task.home).currency)
+    return currencies_of(task.sandbox.currency) if task.sandbox else frozenset()
 
 
 def _unescaped(text: str) -> str:

@@ -1,7 +1,5 @@
 """The text of a comparison between two runs."""
 
-# ruff: noqa: RUF001  The minus signs are meant.
-
 from collections.abc import Iterator, Sequence
 
 from thinkingbox.base.terminal.output import counted

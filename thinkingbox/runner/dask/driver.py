@@ -24,6 +24,7 @@ from thinkingbox.runner.dask import worker
 from thinkingbox.runner.dask.scheduler import connected
 from thinkingbox.runner.execute.trial import Job, OpenTab, Pool, Runner
 from thinkingbox.runner.execute.workers import InFlight, Order
+from thinkingbox.suites.loading import suite_of
 
 LEASE = 30.0
 """Seconds of silence after which a worker and the driver give each other up."""
@@ -123,7 +124,7 @@ class _Cluster:
         self.client: Any = client
         self.open_tab, self.hashes = open_tab, {entry.id: entry.hash for entry in store.entries()}
         domains, plan = store.domains(), store.plan.model_copy(update={"tasks": []})
-        self.terms = plan.model_dump_json(), domains, worker.versions(domains)
+        self.terms = plan.model_dump_json(), domains, worker.versions(suite_of(plan), domains)
         self.ready: list[_Shift] = []
         self._shifts: dict[str, tuple[_Shift, asyncio.Task[None]]] = {}
         self._refused: dict[str, str] = {}

@@ -16,7 +16,6 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import AgentSpec, Plan
 from thinkingbox.base.records.serialization import Json
@@ -27,7 +26,8 @@ from thinkingbox.runner.execute.trial import Job, open_runner
 from thinkingbox.runner.execute.workers import DriverLink, News, Order
 from thinkingbox.runner.plan.participants import refresh_participants
 from thinkingbox.suites.installed.catalog import CORE
-from thinkingbox.suites.loading import load_task, reopen
+from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.loading import suite_of
 
 _KEPT_TASKS = 16
 _SECONDS_TO_CLEAN_UP = 20
@@ -35,15 +35,16 @@ _shifts: dict[str, "_Shift"] = {}
 _imported: dict[str, int] = {}
 
 
-def versions(domains: list[str]) -> dict[str, str]:
+def versions(suite: Suite, domains: list[str]) -> dict[str, str]:
     """What a worker must share with the driver. Each task is held to its hash as well."""
-    known = [name for name in domains if plugins.has("sandbox", name)]
-    tools = {f"the tools of {name}": plugins.load("sandbox", name).tools_hash for name in known}
+    sandboxes = filter(None, map(suite.find_sandbox, domains))
+    tools = {f"the tools of {sandbox.name}": sandbox.tools_hash for sandbox in sandboxes}
     return {"thinkingbox": version("thinkingbox"), f"the suite {CORE}": manifest_of(CORE).version, **tools}
 
 
 class _Shift:
-    def __init__(self, name: str, plan: Plan, domains: list[str], lease: float) -> None:
+    def __init__(self, name: str, plan: Plan, suite: Suite, domains: list[str], lease: float) -> None:
+        self._suite = suite
         self._name, self._plan, self._domains, self._lease = name, plan, domains, lease
         self._host, self._heard = asyncio.get_running_loop(), time.monotonic()
         self._news: list[tuple[Job, News]] = []
@@ -73,7 +74,10 @@ class _Shift:
 
     def _work(self) -> None:
         try:
-            with prepared(self._plan, self._domains), asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            with (
+                prepared(self._plan, self._suite, self._domains),
+                asyncio.Runner(loop_factory=lambda: self._loop) as runner,
+            ):
                 runner.run(self._serve())
         except Exception as error:
             self._declare_unfit(_explained(error))
@@ -89,7 +93,7 @@ class _Shift:
 
         lease = asyncio.create_task(self._mind_the_lease())
         link = DriverLink(send)
-        async with open_runner(self._plan, self._domains, self._task, link.open_tab) as run:
+        async with open_runner(self._plan, self._suite, self._domains, self._task, link.open_tab) as run:
             self.ready = True
             self._on_host(lambda: None)
             await link.serve(run, self._orders)
@@ -118,7 +122,7 @@ class _Shift:
             return await asyncio.Future[Task]()
 
     def _build(self, task_id: str) -> Task:
-        task = load_task(task_id, fresh=self._plan.fresh, suite=self._plan.suite)
+        task = self._suite.load_task(self._suite.stable_id(task_id), self._plan.fresh)
         if task.hash != self._hashes[task_id]:
             raise InputError(f"It builds {task_id} with the hash {task.hash}, and the run has {self._hashes[task_id]}.")
         return task
@@ -177,18 +181,19 @@ async def join(shift: str, plan: str, domains: list[str], wanted: dict[str, str]
     """Return why this worker cannot take part, if it cannot. Every release must take these same arguments."""
     logging.getLogger("distributed.worker").addFilter(_is_worth_logging)
 
-    def check() -> Plan:
+    def check() -> tuple[Plan, Suite]:
         if stale := _changed_since_import():
             raise InputError(f"{stale} has changed since the worker imported it. Start the worker again.")
-        reopen(Plan.model_validate_json(plan))
-        ours = versions(domains)
+        suite = suite_of(Plan.model_validate_json(plan))
+        ours = versions(suite, domains)
         for what, theirs in wanted.items():
             if ours.get(what) != theirs:
                 raise InputError(f"Its version of {what} is {ours.get(what, 'missing')}, and the run's is {theirs}.")
-        return _as_found_here(Plan.model_validate_json(plan))
+        return _as_found_here(Plan.model_validate_json(plan)), suite
 
     try:
-        _shifts[shift] = _Shift(shift, await asyncio.to_thread(check), domains, lease)
+        local_plan, suite = await asyncio.to_thread(check)
+        _shifts[shift] = _Shift(shift, local_plan, suite, domains, lease)
     except Exception as error:
         return _explained(error)
     finally:

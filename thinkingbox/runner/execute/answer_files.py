@@ -19,14 +19,13 @@ from platformdirs import user_cache_path
 
 from thinkingbox.base import plugins
 from thinkingbox.base.cache_dir import cache_root
-from thinkingbox.base.importing import FOLDER_PACKAGE
 from thinkingbox.base.processes import private_temp
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.store.run_store import FILE_NAME
 from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.runner.plan.provenance import recent_runs
 from thinkingbox.suites.dataset import layout
-from thinkingbox.suites.loading import BENCH, is_dataset, open_dataset, reopen
+from thinkingbox.suites.interface import Suite
 
 _SECONDS_BETWEEN_SEARCHES = 5
 _MOST_RECENT_RUNS = 200
@@ -37,10 +36,11 @@ _LIBRARIES = ("site-packages", "dist-packages", "node_modules")
 
 
 class Answers:
-    """The places to hide from the commands of one run. The run's suite must be open in this process."""
+    """The places to hide from the commands of one run."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, suite: Suite) -> None:
         self._plan = plan
+        self._suite = suite
         self._working_folders = {Path(arm.agent.directory or ".").resolve() for arm in plan.by_arm}
         self._places: list[Path] = []
         self._searched = -math.inf
@@ -56,8 +56,12 @@ class Answers:
     @cached_property
     def _lasting(self) -> list[Path]:
         """The places that stay as they are while a run goes on."""
-        places = [*self._installed_tasks(), *_suite_tasks(self._plan), *self._copies_of_seed()]
+        places = [*self._installed_tasks(), *self._suite_answers(), *self._copies_of_seed()]
         return [*places, *(objects for place in places for objects in _git_objects(place.resolve()))]
+
+    def _suite_answers(self) -> Iterator[Path]:
+        for path in self._suite.answer_paths():
+            yield from _python_file(path) if path.suffix == ".py" else [path]
 
     def _installed_tasks(self) -> Iterator[Path]:
         """A package that publishes a suite is hidden whole. Any other may hold the agent too, beside a domain."""
@@ -112,24 +116,6 @@ class Answers:
         return any(path.resolve().is_relative_to(folder.resolve()) for path in needed)
 
 
-def _suite_tasks(plan: Plan) -> Iterator[Path]:
-    """The answers of a suite that is not installed. Its policy and its server stay readable."""
-    from thinkingbox.suites.folder.suite import TASKS, FolderSuite
-
-    suite = reopen(plan)
-    if isinstance(suite, FolderSuite):
-        yield from _with_link_targets(suite.path / TASKS)
-        if suite.host.slots:  # Scenarios and a procedure in its code give the answers.
-            for name, module in list(sys.modules.items()):
-                file = getattr(module, "__file__", None) if name.startswith(FOLDER_PACKAGE) else None
-                if file and Path(file).is_relative_to(suite.path):
-                    yield from _python_file(Path(file))
-    elif suite:
-        yield Path(plan.suite.removeprefix(f"{BENCH}:"), "dataset")
-    elif is_dataset(plan.suite):
-        yield from _with_link_targets(open_dataset(plan.suite).folder / layout.TASKS)
-
-
 def _files_of(module: str) -> Iterator[Path]:
     """The file or the folder of an installed module, found without importing it."""
     top, *inner = module.split(".")
@@ -160,11 +146,6 @@ def _installed_from(point: EntryPoint) -> list[Path]:
 
 def _python_file(file: Path) -> list[Path]:
     return [file, *Path(cache_from_source(str(file))).parent.glob(f"{file.stem}.*.pyc")]
-
-
-def _with_link_targets(folder: Path) -> list[Path]:
-    """The files of a dataset from the Hub are links into its cache."""
-    return [folder, *(link for link in folder.rglob("*") if link.is_symlink())]
 
 
 def _git_objects(place: Path) -> Iterator[Path]:

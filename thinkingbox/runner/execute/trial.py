@@ -36,7 +36,8 @@ from thinkingbox.runner.execute.answer_files import Answers
 from thinkingbox.runner.execute.provisional_results import CUT_SHORT, AttemptWatch
 from thinkingbox.runner.experiment.assignment import levels_for
 from thinkingbox.runner.user_factory import make_user
-from thinkingbox.suites.loading import reopen
+from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.loading import attach_suite
 
 
 class Job(NamedTuple):
@@ -142,6 +143,7 @@ def _cut_short(task: Task, events: Sequence[Event], ending: Event, /, **facts: A
 @asynccontextmanager
 async def open_runner(
     plan: Plan,
+    suite: Suite,
     domains: Collection[str],
     task_of: Callable[[str], Awaitable[Task]],
     open_tab: OpenTab,
@@ -149,16 +151,15 @@ async def open_runner(
 ) -> AsyncIterator[Runner]:
     """Runs trials in this process."""
     allow_many_files()
-    reopen(plan)
     async with AsyncExitStack() as stack:
-        backend = stack.enter_context(open_isolation(plan.isolation, domains))
+        backend = stack.enter_context(open_isolation(plan.isolation, suite, domains))
         sides = {
             role: await stack.enter_async_context(Model(spec, role, plan.max_retries))
             for role, spec in plan.models.items()
             if role != "agent"
         }
         arms = {arm.agent.model_dump_json(): arm for arm in plan.by_arm}
-        answers = Answers(plan).places
+        answers = Answers(plan, suite).places
         agents = {
             spec: await stack.enter_async_context(open_agent(arm, answers, function)) for spec, arm in arms.items()
         }
@@ -181,5 +182,5 @@ async def stored_runner(folder: Path, open_tab: OpenTab, function: Function | No
         async def task_of(task_id: str) -> Task:
             return read(task_id)
 
-        async with open_runner(store.plan, store.domains(), task_of, open_tab, function) as run:
+        async with open_runner(store.plan, attach_suite(store), store.domains(), task_of, open_tab, function) as run:
             yield run

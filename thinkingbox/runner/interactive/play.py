@@ -27,7 +27,8 @@ from thinkingbox.runner.plan.provenance import (
     require_own_suite,
     shell_word,
 )
-from thinkingbox.suites.loading import pinned, reopen, suite_holding
+from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.loading import attach_suite, open_suite, plan_fields
 
 _RECORD_TO = "record-to"
 """A file in the run's folder, which holds the path that the open attempt will be written to."""
@@ -79,13 +80,19 @@ def _hold(store: RunStore, task: Task) -> None:
     add_tasks(store, [] if any(entry.id == task.id for entry in store.entries()) else [task])
 
 
-def player_plan(suite: str, player: str | None, fresh: str | None) -> Plan:
+def player_plan(suite: Suite, player: str | None, fresh: str | None) -> Plan:
     """Refuses a suite that a player cannot take on."""
     agent = AgentSpec(kind="player", name=player or "player")
-    changes = {"agent": agent, "by_default": False, "fresh": fresh, "trials": 1, "limits": Limits(), **pinned(suite)}
+    changes = {
+        "agent": agent,
+        "by_default": False,
+        "fresh": fresh,
+        "trials": 1,
+        "limits": Limits(),
+        **plan_fields(suite),
+    }
     plan = default_plan().model_copy(update=changes)
-    if visitor := reopen(plan):
-        visitor.require_fit(plan, remote=False)
+    suite.check_plan(plan, remote=False)
     return plan
 
 
@@ -94,7 +101,7 @@ def run_for(
     folder: Path, task: Task, suite: str, player: str | None, fresh: str | None, *, goes_on: bool = False
 ) -> Iterator[RunStore]:
     """A player's run that can take an attempt at this task. With `goes_on`, that may be the attempt that is open."""
-    plan = player_plan(suite_holding([task.id], suite), player, fresh)
+    plan = player_plan(open_suite(suite).owner_of([task.id]), player, fresh)
     if not holds_run(folder):
         if (folder / _RECORD_TO).exists():
             raise InputError(
@@ -210,8 +217,8 @@ async def open_attempt(folder: Path) -> AsyncIterator[Attempt]:
     """Rebuild the episode by replaying what has been done so far."""
     with _with_attempt(folder) as (store, task, events):
         require_own_suite(folder, store.plan)
-        reopen(store.plan)
+        runnable = attach_suite(store).attach(task)
         # Each command starts a process, and importing the MCP SDK would double its time.
-        async with Episode(task, limits=store.plan.limits, backend=direct) as episode:
+        async with Episode(runnable, limits=store.plan.limits, backend=direct) as episode:
             await episode.replay(events)
             yield Attempt(store, episode)

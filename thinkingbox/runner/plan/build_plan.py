@@ -11,26 +11,14 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import AgentSpec, Limits, Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.secret_detection import holds_key
-from thinkingbox.base.store.run_store import RunStore, TaskEntry
-from thinkingbox.domain.generation.manifest import home_of, manifest_of
+from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.models.pricing.prices import is_priced
 from thinkingbox.runner.options import NAMING_AN_AGENT, AgentOption, Options
 from thinkingbox.runner.plan.fingerprint import fingerprint
 from thinkingbox.runner.plan.participants import recast
-from thinkingbox.suites.installed import catalog
 from thinkingbox.suites.installed.catalog import CORE, TRAIN
-from thinkingbox.suites.loading import (
-    conventions_of,
-    draw_of,
-    is_dataset,
-    load_tasks,
-    pinned,
-    positions_of,
-    reopen,
-    require_twins,
-    suite_holding,
-    task_ids,
-)
+from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.loading import attach_suite, open_suite, plan_fields, select_tasks, suite_of
 
 _AS_GIVEN = ("seed", "trials", "solo", "stop_on_fail", "concurrency", "isolation", "max_retries")
 LONGEST_SYSTEM_PROMPT = 100_000
@@ -54,10 +42,11 @@ def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     """The plan with what was given, and as it was in all else."""
     given: Mapping[str, Any] = options
     changes = {name: given[name] for name in _AS_GIVEN if name in given}
+    suite = open_suite(options["suite"]) if "suite" in options else suite_of(plan)
     if "suite" in options:
-        changes |= pinned(options["suite"])
+        changes |= plan_fields(suite)
         if not plan.tasks:  # A run that has begun keeps the conventions that it began with.
-            plan = plan.model_copy(update={"conventions": conventions_of(changes["suite"])})
+            plan = plan.model_copy(update={"conventions": suite.conventions()})
     if "fresh" in options:
         changes["fresh"] = str(options["fresh"])
     if "budget" in options:
@@ -70,10 +59,12 @@ def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     plan = recast(plan, agent, options).model_copy(update=changes | {"limits": plan.limits.model_copy(update=limits)})
     if not plan.tasks or given.keys() & {"tasks", "domains", "limit"}:
         patterns, domains, limit = options.get("tasks", ()), options.get("domains", ()), options.get("limit")
-        ids = task_ids(*patterns, suite=plan.suite, domains=domains, limit=limit, seed=plan.seed)
-        require_twins(ids, plan.suite, plan.fresh)
+        ids = select_tasks(suite, patterns, domains, limit, plan.seed)
+        suite.check_fresh(ids, plan.fresh)
         plan = plan.model_copy(update={"tasks": ids})
-    plan = plan.model_copy(update={"suite": suite_holding(plan.tasks, plan.suite)})
+    owner = suite.owner_of(plan.tasks)
+    if owner is not suite:
+        plan = plan.model_copy(update=plan_fields(owner))
     _require_prices(plan)
     if agent is not None or given.keys() & NAMING_AN_AGENT:
         plan = plan.model_copy(update={"by_default": False})
@@ -102,13 +93,13 @@ def _require_prices(plan: Plan) -> None:
             )
 
 
-def require_user_tools(plan: Plan) -> None:
+def require_user_tools(plan: Plan, suite: Suite) -> None:
     """For `--solo`. A scenario's sandbox tells without building its task."""
-    draws = [draw for task_id in plan.tasks if (draw := draw_of(task_id, plan.suite, plan.fresh))]
+    draws = [draw for task_id in plan.tasks if (draw := suite.draw(task_id, plan.fresh))]
     if draws:
         has_any = any(draw.slot.domain.sandbox.user_tools for draw in draws)
     else:
-        has_any = any(task.setting.user_tools for task in load_tasks(plan.tasks, plan.suite, plan.fresh))
+        has_any = any(task.setting.user_tools for task in suite.load_tasks(plan.tasks, plan.fresh))
     if not has_any:
         raise InputError(
             "--solo gives the agent the user's tools, and in these tasks the user has none. Try --suite dual."
@@ -119,36 +110,21 @@ def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
     held = {entry.id for entry in store.entries()}
     for task in tasks:
         store.add_task(task)
-    plan, visitor, entries = store.plan, reopen(store.plan), store.entries()
-    label = suite_version(plan, entries)
+    plan = store.plan
+    suite = attach_suite(store)
+    entries = store.entries()
+    label = suite.version_of(entries, plan.fresh)
     if _is_drawn_anew(plan) and held and plan.fingerprint and label != plan.suite_version:
         # No hash tells which version a twin was drawn from, so the run's own label is all that is known of those it held.
         label = plan.suite_version if len(entries) == len(held) else None
     unplaced = [entry.id for entry in entries if entry.id not in held or not plan.fingerprint]
     known = {
-        "fingerprint": fingerprint(store),
+        "fingerprint": fingerprint(store, suite),
         "suite_version": label,
-        "positions": positions_of(unplaced, plan.suite) | plan.positions,
-        "departures": visitor.departures(plan) if visitor else [],
+        "positions": suite.positions(unplaced) | plan.positions,
+        "departures": suite.departures(plan),
     }
     store.set_plan(plan.model_copy(update=known))
-
-
-def suite_version(plan: Plan, entries: list[TaskEntry]) -> str | None:
-    """Twins and training tasks have hashes of their own, and take the version of the tasks that they are drawn from.
-
-    A dataset has the version of a suite if its rows are tasks of that version, unchanged. That may be an earlier one.
-    """
-    if visitor := reopen(plan):
-        return visitor.version
-    manifest = manifest_of(home_of((entry.domain for entry in entries), plan.suite))
-    if is_dataset(plan.suite):
-        return manifest.version_holding({entry.id: entry.hash for entry in entries})
-    if _is_drawn_anew(plan):
-        listed = all(manifest.hash_of(entry.domain, catalog.draw_of(entry.id).slot.id) for entry in entries)
-    else:
-        listed = all(manifest.hash_of(entry.domain, entry.id) == entry.hash for entry in entries)
-    return manifest.version if listed else None
 
 
 def _is_drawn_anew(plan: Plan) -> bool:

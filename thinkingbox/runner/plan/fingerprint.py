@@ -11,17 +11,18 @@ from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.records.task import Setting
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.episode.conversation_tools import end_conversation
-from thinkingbox.episode.episode import MOST_IDLE_MESSAGES, MOST_USER_TURNS
+from thinkingbox.episode.ending_rules import MOST_IDLE_MESSAGES, MOST_USER_TURNS
 from thinkingbox.episode.users import directed_user, model_user
 from thinkingbox.episode.users.personas import PERSONAS
+from thinkingbox.suites.interface import Suite
 
 
-def fingerprint(store: RunStore) -> dict[str, str]:
+def fingerprint(store: RunStore, suite: Suite) -> dict[str, str]:
     plan = store.plan
     entries = store.entries()
     settings = [store.setting(name) for name in sorted({entry.setting for entry in entries})]
     languages = list(dict.fromkeys(setting.phrases for setting in settings))
-    tools = dict(sorted((setting.sandbox, tools_hash(setting)) for setting in settings))
+    tools = dict(sorted((setting.sandbox, _tools_hash(setting, suite)) for setting in settings))
     parts = {
         "tasks": sorted(entry.hash for entry in entries),
         "policy": [rule.plain() for setting in settings for rule in setting.policy],
@@ -31,15 +32,16 @@ def fingerprint(store: RunStore) -> dict[str, str]:
         "limits": plan.limits.plain(),
         "agent": [part for arm in plan.by_arm for part in _agent(arm)],
     }
-    if plan.judge and any(setting.closing for setting in settings):  # Only there does a judge decide an outcome.
+    if plan.judge and suite.judge_decides_outcomes:
         parts["judge"] = [plan.judge.name, plan.judge.scored_settings]
     return {name: digest(part) for name, part in parts.items()}
 
 
-def tools_hash(setting: Setting) -> str:
+def _tools_hash(setting: Setting, suite: Suite) -> str:
     if setting.is_external:
         return digest([tool.plain() for tool in setting.tools])
-    return str(plugins.load("sandbox", setting.sandbox).tools_hash)
+    sandbox = suite.find_sandbox(setting.sandbox) or plugins.load("sandbox", setting.sandbox)
+    return str(sandbox.tools_hash)
 
 
 def _prompts(plan: Plan, settings: list[Setting], languages: list[Phrases]) -> list[object]:

@@ -21,7 +21,7 @@ from thinkingbox.base.records.plan import AgentSpec, ModelSpec, Plan
 from thinkingbox.base.records.serialization import canonical
 from thinkingbox.models.providers.catalog import PROVIDERS, base_url_of
 from thinkingbox.runner.options import AgentOption, Options
-from thinkingbox.suites.loading import is_visitor
+from thinkingbox.suites.loading import has_suite_code
 
 _OPTION_OF_KIND = {"function": "agent", "command": "agent_command", "image": "agent_image"}
 _ADDRESS_OPTIONS = ("base_url", "user_base_url", "judge_base_url")
@@ -98,11 +98,6 @@ def require_own_suite(folder: Path, plan: Plan, named: str | Path | None = None)
         )
     if named is None and choice.hash not in _chosen_for(folder):
         raise InputError(f"{_elsewhere(folder)} If you trust them, add: {choice.flag}")
-
-
-def has_suite_code(plan: Plan) -> bool:
-    """Whether opening the plan's suite would run code. A run from elsewhere may have left out `suite_name`."""
-    return plan.suite_name is not None or is_visitor(plan.suite)
 
 
 def recent_runs(most: int) -> list[Path]:

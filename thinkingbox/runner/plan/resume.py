@@ -10,10 +10,12 @@ from thinkingbox.base.records.plan_differences import score_differences, short_t
 from thinkingbox.base.store.run_store import RunStore, plan_in
 from thinkingbox.runner.budget.ledger import spent_so_far
 from thinkingbox.runner.options import AgentOption, Options
-from thinkingbox.runner.plan.build_plan import revised, suite_version
+from thinkingbox.runner.plan.build_plan import revised
 from thinkingbox.runner.plan.fingerprint import fingerprint
-from thinkingbox.runner.plan.provenance import claim, has_suite_code, require_named, shell_word
-from thinkingbox.suites.loading import is_dataset, is_installed, load_tasks, pinned, reopen
+from thinkingbox.runner.plan.provenance import claim, require_named, shell_word
+from thinkingbox.suites.installed.suite import InstalledSuite
+from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.loading import has_suite_code, open_suite, plan_fields, suite_of
 
 
 def require_this_release(folder: Path) -> None:
@@ -46,7 +48,7 @@ def resumed(store: RunStore, agent: AgentOption, options: Options, redrawn: Plan
         require_named(store.folder, stored, agent, options)
         if "suite" in options:
             stored = _with_suite_at(stored, options["suite"], refusal)
-    reopen(stored)
+    suite = suite_of(stored)
     if not stored.tasks:
         stored = stored.model_copy(update={"tasks": [entry.id for entry in store.entries()]})
     if redrawn:
@@ -76,9 +78,10 @@ def resumed(store: RunStore, agent: AgentOption, options: Options, redrawn: Plan
         _require_same_score(then, now, refusal)
     if plan.budget is not None:
         spent_so_far(store)  # Refuses a budget that could not be kept.
-    if changed := _changed_since(store, stored):
-        used = f"thinkingbox {stored.version}{' and the dataset' * is_dataset(stored.suite)}"
-        used += " and the suite" * bool(stored.suite_name)
+    if changed := _changed_since(store, stored, suite):
+        used = f"thinkingbox {stored.version}"
+        if not isinstance(suite, InstalledSuite):
+            used += " and the suite" if suite.runs_own_code else " and the dataset"
         raise InputError(f"{refusal}: {changed} changed since it began. Use {used} as it was then.")
     return claim(store.folder, _with_confinement_kept(plan, stored, options, refusal))
 
@@ -96,7 +99,7 @@ def _with_suite_at(stored: Plan, named: str | Path, refusal: str) -> Plan:
     """A suite that brings its own code is opened only where it is named. It may have moved, if its tasks are the same."""
     if not has_suite_code(stored):
         return stored
-    place = pinned(named)
+    place = plan_fields(open_suite(named))
     if place["suite_name"] is None or place["suite_name"] != stored.suite_name:
         raise InputError(
             f"{refusal}: the suite was {short_text(stored.suite)}, and is now {short_text(place['suite'])}."
@@ -128,13 +131,8 @@ def _with_arms_checked(plan: Plan) -> Plan:
     return plan.model_copy(update={"arms": arms})
 
 
-def _changed_since(store: RunStore, plan: Plan) -> str | None:
-    entries = store.entries()
-    # The manifest vouches for most runs, and spares building their tasks again.
-    if not is_installed(plan.suite) or plan.suite_version is None or plan.suite_version != suite_version(plan, entries):
-        tasks = load_tasks([entry.id for entry in entries], plan.suite, plan.fresh)
-        for entry, task in zip(entries, tasks, strict=True):
-            if task.hash != entry.hash:
-                return f"the task {entry.id}"
-    now = fingerprint(store)
+def _changed_since(store: RunStore, plan: Plan, suite: Suite) -> str | None:
+    if task_id := suite.first_changed(store.entries(), plan):
+        return f"the task {task_id}"
+    now = fingerprint(store, suite)
     return next((f"the {part}" for part, then in plan.fingerprint.items() if now.get(part) != then), None)

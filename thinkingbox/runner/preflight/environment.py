@@ -9,15 +9,15 @@ from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import greet
 from thinkingbox.runner.execution import Execution
 from thinkingbox.runner.plan.build_plan import require_user_tools
-from thinkingbox.suites.loading import reopen
+from thinkingbox.suites.loading import suite_of
 
 
 def check_environment(plan: Plan, execution: Execution) -> None:
     """Raise `InputError` if the suite, an image's model, the cluster or the isolation cannot serve this plan."""
-    if visitor := reopen(plan):
-        visitor.require_fit(plan, remote=execution.is_remote)
+    suite = suite_of(plan)
+    suite.check_plan(plan, remote=execution.is_remote)
     if plan.solo:
-        require_user_tools(plan)
+        require_user_tools(plan, suite)
     image_models = [arm.agent.model for arm in plan.by_arm if arm.agent.model]
     for model in {model.model_dump_json(): model for model in image_models}.values():
         blocking(greet(model, UsageMeter()))
@@ -32,5 +32,5 @@ def check_environment(plan: Plan, execution: Execution) -> None:
 
         blocking(reach(str(execution.scheduler)))
     else:
-        with prepared(plan, ()):
+        with prepared(plan, suite, ()):
             pass

@@ -26,7 +26,7 @@ from thinkingbox.runner.preflight.probes.probe import Probe
 from thinkingbox.runner.preflight.probes.roles import greet_judge, greet_user, no_room_to_start
 from thinkingbox.runner.preflight.probes.tool_use import check_tool_use
 from thinkingbox.runner.preflight.prompt_sizes import Rehearsal, survey
-from thinkingbox.suites.loading import load_task
+from thinkingbox.suites.loading import suite_of
 
 _QUICK_TO_BUILD = 10
 """With more tasks than this to build, the first trial is too far off to be the first check of a key."""
@@ -53,7 +53,7 @@ def check_roles(
     store: RunStore, plan: Plan, roles: list[Role], task_id: str, sample: Sequence[Rehearsal] | None = None
 ) -> None:
     """Probe the models of these roles with one task, within the run's budget."""
-    task = load_task(task_id, fresh=plan.fresh, suite=plan.suite)
+    task = suite_of(plan).load_task(task_id, plan.fresh)
     blocking(within_budget(store, plan, partial(probe, plan, roles, task, sample=sample)))
 
 

@@ -15,7 +15,8 @@ from thinkingbox.base.terminal.progress import metered
 from thinkingbox.episode.backends.interface import direct
 from thinkingbox.episode.episode import Episode
 from thinkingbox.models.token_limits.prompt_size import TOKENS_A_ROUGH_TOKEN, rough_tokens
-from thinkingbox.suites.loading import load_task, load_tasks, visitor_of
+from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.loading import suite_of
 
 _SAMPLE = 10
 """The tasks that an estimate rests on."""
@@ -69,10 +70,11 @@ def _spaced(ids: Sequence[str], most: int) -> list[str]:
 def survey(plan: Plan, workers: int, *, thorough: bool) -> Survey:
     """Play a sample of the tasks, and if `thorough` the others too."""
     sampled = _spaced(plan.tasks, _SAMPLE)
-    ids = _to_survey(plan) if thorough else sampled
+    suite = suite_of(plan)
+    ids = _to_survey(plan, suite) if thorough else sampled
     sample: list[Rehearsal] = []
     longest: dict[str, tuple[int, Rehearsal]] = {}
-    for task in metered("Measuring tasks", load_tasks(ids, plan.suite, plan.fresh, workers), len(ids)):
+    for task in metered("Measuring tasks", suite.load_tasks(ids, plan.fresh, workers), len(ids)):
         rehearsal = blocking(_play(task))
         if task.id in sampled:
             sample.append(rehearsal)
@@ -84,17 +86,16 @@ def survey(plan: Plan, workers: int, *, thorough: bool) -> Survey:
     return Survey(sample, [rehearsal for _, rehearsal in ranked], len(ids))
 
 
-def _to_survey(plan: Plan) -> list[str]:
+def _to_survey(plan: Plan, suite: Suite) -> list[str]:
     """Return all the tasks if that is cheap, and otherwise a spread that leaves out no domain."""
-    visitor = visitor_of(plan.suite)
-    is_external = visitor and load_task(plan.tasks[0], fresh=plan.fresh, suite=plan.suite).setting.is_external
+    is_external = suite.runs_own_code and suite.load_task(plan.tasks[0], plan.fresh).setting.is_external
     chosen = {
         *_spaced(plan.tasks, _SAMPLE),
         *_spaced(plan.tasks, _MOST_SURVEYED_OUTSIDE if is_external else _MOST_SURVEYED),
     }
-    if visitor:
+    if suite.runs_own_code:
         selected = set(plan.tasks)
-        chosen |= set({task.domain_name: task.id for task in visitor.listing() if task.id in selected}.values())
+        chosen |= set({task.domain_name: task.id for task in suite.list_tasks() if task.id in selected}.values())
     return [task_id for task_id in plan.tasks if task_id in chosen]
 
 

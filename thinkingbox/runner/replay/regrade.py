@@ -8,10 +8,9 @@ from thinkingbox.base.atomic_write import new_folder
 from thinkingbox.base.records.usage import Role, Usage, add_usage
 from thinkingbox.base.store.run_store import RunStore, require_free
 from thinkingbox.base.terminal.output import counted, note
-from thinkingbox.runner.plan.build_plan import suite_version
 from thinkingbox.runner.plan.fingerprint import fingerprint
 from thinkingbox.runner.replay.replay import replays
-from thinkingbox.suites.loading import reopen
+from thinkingbox.suites.loading import attach_suite
 
 
 def regrade(source: Path, folder: Path, workers: int) -> None:
@@ -19,7 +18,7 @@ def regrade(source: Path, folder: Path, workers: int) -> None:
     require_free(folder)
     changed = diverged = outdated = kept = unrepeatable = trials = 0
     with RunStore.open(source) as old, new_folder(folder) as draft, RunStore.create(draft, old.plan) as new:
-        reopen(old.plan)
+        suite = attach_suite(new)
         for replay in replays(old, workers):
             new.add_task(replay.task)
             for trial in replay.trials:
@@ -34,8 +33,8 @@ def regrade(source: Path, folder: Path, workers: int) -> None:
         plan = old.plan
         marks = {
             "regraded": version("thinkingbox"),
-            "suite_version": suite_version(plan, new.entries()) if not outdated else plan.suite_version,
-            "fingerprint": plan.fingerprint | {"tasks": fingerprint(new)["tasks"]},
+            "suite_version": suite.version_of(new.entries(), plan.fresh) if not outdated else plan.suite_version,
+            "fingerprint": plan.fingerprint | {"tasks": fingerprint(new, suite)["tasks"]},
         }
         new.set_plan(plan.model_copy(update=marks))
     note(f"Regraded {counted(trials, 'trial')} into {folder}. The verdict or its findings changed in {changed:,}.")

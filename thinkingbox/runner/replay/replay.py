@@ -11,7 +11,7 @@ from thinkingbox.base.errors import InputError, ServerFault
 from thinkingbox.base.processes import spread
 from thinkingbox.base.records.dual_control import Control
 from thinkingbox.base.records.effects import OWN_KEY, Effect
-from thinkingbox.base.records.events import HANG_UP, OUR_FAULTS, Event
+from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.plan import Limits, Plan
 from thinkingbox.base.records.serialization import Json, canonical
 from thinkingbox.base.records.task import Task
@@ -20,11 +20,11 @@ from thinkingbox.base.secret_detection import REDACTED
 from thinkingbox.base.store.run_store import RunStore, TaskEntry
 from thinkingbox.base.terminal.progress import metered
 from thinkingbox.episode.backends.interface import Settling, direct
-from thinkingbox.episode.episode import ENDED, Episode
+from thinkingbox.episode.conversation import ENDED
+from thinkingbox.episode.episode import Episode
 from thinkingbox.grading.signals import observed
-from thinkingbox.grading.verdict import grade
 from thinkingbox.models.wire.reasoning_markup import split_reasoning
-from thinkingbox.suites.loading import is_dataset, load_again, reopen
+from thinkingbox.suites.loading import suite_of
 
 T = TypeVar("T")
 _TRIALS_WORTH_WORKERS = 200
@@ -70,10 +70,10 @@ def _replay(folder: Path, entry: TaskEntry) -> Replay:
 
 
 def replay_of(plan: Plan, stored: Task, trials: list[Trial]) -> Replay:
-    reopen(plan)
+    suite = suite_of(plan)
+    stored = suite.attach(stored)
     try:
-        # A dataset's rows are its tasks, and the run holds them.
-        current = stored if is_dataset(plan.suite) else load_again(stored, plan.suite, plan.fresh)
+        current = suite.reload(stored, plan.fresh)
     except InputError:
         current = None
     fits = current is not None and _seen(current) == _seen(stored) and _start_alike(current, stored)
@@ -165,15 +165,13 @@ async def _graded_again(task: Task, trial: Trial, control: Control) -> tuple[lis
     if task.setting.is_external and any(_crashed_its_server(event) and event.effects for event in stored):
         return None
     async with Episode(task, limits=Limits(max_steps=len(stored)), backend=direct, control=control) as episode:
-        same_ids = episode.recall(stored)
+        same_ids = episode.keep_ids_of(stored)
         events = await _events_again(episode, stored)
         if same_ids:
             events[-1] = events[-1].model_copy(update={"effects": await _settled(same_ids)})
             if same_ids.missed_a_write():
                 return None
-        was_cut_short = any(event.stop_reason in OUR_FAULTS for event in stored)
-        ruling = None if was_cut_short else await episode.ruling()
-    return events, grade(task, events, trial.stop_reason, ruling)
+        return events, await episode.grade(events, trial.stop_reason)
 
 
 async def _settled(backend: Settling) -> list[Effect]:
@@ -186,16 +184,15 @@ async def _settled(backend: Settling) -> list[Effect]:
 async def _events_again(episode: Episode, stored: list[Event]) -> list[Event]:
     """What was said stays as it was, since a model may have played the user. No stored effect is kept."""
     events = []
-    closing = episode.task.setting.closing
-    endings = [HANG_UP, *(tool.name for tool in (closing.tools if closing else ()))]
     for event in stored:
         if event.actor == "agent" and event.spoken:
             events += _without_markup(event)
             continue
-        if event.tool is None or _crashed_its_server(event) or (event.tool in endings and event.actor != "user"):
+        ends_chat = event.actor != "user" and episode.ending_rules.is_ending_tool(event.tool or "")
+        if event.tool is None or _crashed_its_server(event) or ends_chat:
             events.append(event.model_copy(update={"effects": []}))
             continue
-        await (episode.act if event.actor == "user" else episode.call)(event.tool, event.arguments)
+        await (episode.call_as_user if event.actor == "user" else episode.call)(event.tool, event.arguments)
         if episode.ended:
             raise InputError(f"A call of {event.tool} crashed: {episode.events[-1].text.strip().splitlines()[-1]}")
         # A door may refuse a call of its own tool, which the sandbox does not know.

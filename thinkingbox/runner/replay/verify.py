@@ -11,7 +11,8 @@ from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store.run_store import RunStore, TaskEntry
 from thinkingbox.domain.generation.manifest import home_of, manifest_of
 from thinkingbox.runner.replay.replay import CannotReplay, is_redacted, over_tasks, replay_of
-from thinkingbox.suites.loading import is_dataset, is_visitor
+from thinkingbox.suites.dataset.suite import DatasetSuite
+from thinkingbox.suites.loading import has_suite_code, suite_of
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class _Finding:
 
 def inconsistency(store: RunStore, workers: int) -> str:
     """Why the run's verdicts cannot be vouched for, in words fit to publish. Empty if they can."""
-    if store.plan.suite_name or is_visitor(store.plan.suite):
+    if has_suite_code(store.plan):
         return "Its suite is not an installed one, and a run never gets to choose what code is run."
     if store.replaced_verdicts():
         return "A graded attempt was replaced by a later one."
@@ -46,7 +47,7 @@ def _examine(folder: Path, entry: TaskEntry) -> _Finding:
     if entry != TaskEntry.of(task):
         return _Finding(f"Its {entry.id} is not the task that it lists.")
     if (
-        is_dataset(plan.suite)
+        isinstance(suite_of(plan), DatasetSuite)
         and manifest_of(home := home_of([task.domain])).hash_of(task.domain, task.id) != task.hash
     ):
         return _Finding(f"Its {entry.id} is from a dataset, and is not a task of {home}.")

@@ -1,6 +1,6 @@
 """A dataset's rows as tasks. The rows are what runs, so an edited or filtered dataset runs as it is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -18,7 +18,6 @@ from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.suites.dataset import layout, rows
 from thinkingbox.suites.dataset.consistency import require_own_answer
 from thinkingbox.suites.dataset.untrusted_input import installed_sandbox, vet_setting, vet_task
-from thinkingbox.suites.selection import chosen
 
 _LISTED = ["id", "domain", "workflow"]
 
@@ -48,18 +47,13 @@ class Dataset:
     def ids(self) -> list[str]:
         return list(self._places)
 
-    def select(
-        self, split: str | None, patterns: Sequence[str], domains: Sequence[str], limit: int | None
-    ) -> list[str]:
-        """With no split named it is `test`, even if that is empty: a score on `train` must never pass for one on it."""
+    def rows_of(self, split: str) -> list[_Place]:
         splits = list(dict.fromkeys(place.split for place in self._places.values()))
-        split = split or layout.TEST
         if split not in splits:
             raise InputError(
                 f"{self.name} has no rows in the split {split!r}. It has: {', '.join(splits)}. Name one after #."
             )
-        places = [place for place in self._places.values() if place.split == split]
-        return chosen(places, patterns, domains, limit, f"the split {split} of {self.name}", positions={})
+        return [place for place in self._places.values() if place.split == split]
 
     def task(self, task_id: str, *, checked: bool = True) -> Task:
         """If `checked`, a row that is not as it was exported must still lead to its own answer."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError, unknown
@@ -16,62 +17,69 @@ from thinkingbox.base.parsing.values import Typing, require_format, texts
 from thinkingbox.base.parsing.yaml_files import read_document
 from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.domain.sandbox.sandbox import Sandbox
-from thinkingbox.suites.folder.hosts.interface import TaskHost
-from thinkingbox.suites.folder.hosts.sandbox_host import SandboxHost
+from thinkingbox.suites.folder.toolsets.sandbox import SandboxToolset
+
+if TYPE_CHECKING:
+    from thinkingbox.suites.folder.toolsets.server import ServerToolset
 
 SUITE_FORMAT = 1
 NAME = re.compile(r"\w[\w.-]{0,99}")
-_OF_A_SERVER = ("name", "role", "policy", "tables")
+_SERVER_ONLY_KEYS = ("name", "role", "policy", "tables")
 
 
-def read_manifest(file: Path) -> TaskHost:
+def read_manifest(file: Path) -> "SandboxToolset | ServerToolset":
     document = read_document(file)
     require_format(document, SUITE_FORMAT)
-    parts = document.fields("format", "code", "domain", "server", "now", "rows", *_OF_A_SERVER)
+    parts = document.fields("format", "code", "domain", "server", "now", "rows", *_SERVER_ONLY_KEYS)
     now = moment_in(parts["now"], None) if "now" in parts else None
-    if "domain" in parts and (other := parts.get("code") or parts.get("server")):
+    other = parts.get("code") or parts.get("server")
+    if "domain" in parts and other:
         raise other.error(f"A suite has an installed domain or {other.name}, and not both.")
     if "server" in parts:
-        return _server_ground(document, parts, now)
-    for name in parts.keys() & _OF_A_SERVER:
+        return _server_toolset(document, parts, now)
+    for name in parts.keys() & _SERVER_ONLY_KEYS:
         raise parts[name].error(f"{name} goes with `server`. A domain has its own.")
     if "domain" in parts:
-        if (name := parts["domain"].text()) not in plugins.installed("domain"):
+        name = parts["domain"].text()
+        if name not in plugins.installed("domain"):
             raise parts["domain"].error(unknown("domain", name, plugins.installed("domain")))
         domain: Domain = plugins.load("domain", name)
-        return SandboxHost(domain.sandbox, domain, parts.get("rows"), now)
+        return SandboxToolset(domain.sandbox, domain, parts.get("rows"), now)
     if "code" not in parts:
         raise document.error("It must name its tools: `code: FILE.py`, `domain: NAME` or a `server`.")
-    return _code_ground(parts, now)
+    return _code_toolset(parts, now)
 
 
 def moment_in(node: Node, like: datetime | None) -> datetime:
-    """With no zone of its own, it has that of `like`, or else UTC."""
+    """Read a date and time. Without a zone of its own, it gets that of `like`, or else UTC."""
     written = Typing(like.tzinfo if like else UTC).read(node, {"type": "string", "format": "date-time"})
     return datetime.fromisoformat(written)
 
 
-def _code(node: Node) -> ModuleType:
+def _import_code(node: Node) -> ModuleType:
     file = node.path()
     if file.suffix != ".py" or not file.stem.isidentifier():
         raise node.refuse(f"{file.name} must be a Python file whose name has only letters, digits and _.")
     return import_file(file)
 
 
-def _code_ground(parts: Mapping[str, Node], now: datetime | None) -> SandboxHost:
-    module = _code(parts["code"])
-    domain, name = getattr(module, "domain", None), "domain.sandbox"
+def _code_toolset(parts: Mapping[str, Node], now: datetime | None) -> SandboxToolset:
+    module = _import_code(parts["code"])
+    domain = getattr(module, "domain", None)
+    sandbox = getattr(module, "sandbox", None)
     if isinstance(domain, Domain):
         sandbox = domain.sandbox
-    elif isinstance(found := getattr(module, "sandbox", None), Sandbox):
-        sandbox, domain, name = found, None, "sandbox"
+        name = "domain.sandbox"
+    elif isinstance(sandbox, Sandbox):
+        domain = None
+        name = "sandbox"
     else:
         raise parts["code"].refuse("it must define `sandbox`, a Sandbox, or `domain`, a Domain.")
-    _require_new(sandbox.name, parts["code"])
-    return SandboxHost(sandbox, domain, parts.get("rows"), now, address_in(module, name))
+    _require_unused_name(sandbox.name, parts["code"])
+    return SandboxToolset(sandbox, domain, parts.get("rows"), now, address_in(module, name))
 
 
-def _require_new(name: str, node: Node) -> None:
+def _require_unused_name(name: str, node: Node) -> None:
     if not NAME.fullmatch(name):
         raise node.error(f"{name!r} cannot be a domain's name. Use letters, digits, dots, dashes and underscores.")
     if name in plugins.installed("sandbox"):
@@ -80,21 +88,21 @@ def _require_new(name: str, node: Node) -> None:
         )
 
 
-def _server_ground(document: Node, parts: Mapping[str, Node], now: datetime | None) -> TaskHost:
-    from thinkingbox.suites.folder.hosts.server_host import ServerHost  # The MCP SDK takes a second to import.
+def _server_toolset(document: Node, parts: Mapping[str, Node], now: datetime | None) -> "ServerToolset":
     from thinkingbox.suites.folder.server_manifest import SERVER_KEYS, read_store
+    from thinkingbox.suites.folder.toolsets.server import ServerToolset  # The MCP SDK takes a second to import.
 
     name = parts["name"].text() if "name" in parts else re.sub(r"[^\w.-]+", "_", document.file.parent.name)
-    _require_new(name, parts.get("name", document))
+    _require_unused_name(name, parts.get("name", document))
     role = _instructions(parts)
     if not role:
         raise document.error("A server's suite needs a `role` or a `policy`, which make the system prompt.")
-    store = read_store(parts["server"], _code(parts["code"]) if "code" in parts else None, parts.get("tables"))
-    return ServerHost(name, role, store, parts["server"].fields(*SERVER_KEYS), parts.get("rows"), now)
+    store = read_store(parts["server"], _import_code(parts["code"]) if "code" in parts else None, parts.get("tables"))
+    return ServerToolset(name, role, store, parts["server"].fields(*SERVER_KEYS), parts.get("rows"), now)
 
 
 def _instructions(parts: Mapping[str, Node]) -> list[str]:
-    """The role and the policy as the agent gets them, without their author's comments."""
+    """Return the role and the policy as the agent gets them, without their author's comments."""
     written = [(f"{parts['role'].file}, role", text) for text in texts(parts.get("role"))]
     if "policy" in parts:
         file = parts["policy"].path()

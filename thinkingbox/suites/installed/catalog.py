@@ -16,12 +16,11 @@ from thinkingbox.domain.generation.manifest import CORE as CORE
 from thinkingbox.domain.generation.manifest import manifest_of
 from thinkingbox.domain.generation.task_ids import UNKNOWN_VARIANT
 from thinkingbox.domain.generation.training_ids import TRAINING_ID, training_draw, training_id
+from thinkingbox.suites.interface import TASKS_WORTH_WORKERS
 from thinkingbox.suites.selection import matching, note_positions, spread_out
 from thinkingbox.suites.task_cache import cached, folder_of, is_cached
 
 TRAIN = "train"
-_WORTH_WORKERS = 24
-"""Below this many tasks to build, starting processes costs more than it saves."""
 
 
 def domain_named(name: str) -> Domain:
@@ -86,7 +85,7 @@ def load_task(task_id: str, *, fresh: str | int | None = None) -> Task:
 
 def load_tasks(ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[Task]:
     missing = (task_id for task_id in ids if not is_built(draw_of(task_id, fresh)))
-    many = len(list(islice(missing, _WORTH_WORKERS))) == _WORTH_WORKERS
+    many = len(list(islice(missing, TASKS_WORTH_WORKERS))) == TASKS_WORTH_WORKERS
     return spread(partial(load_task, fresh=fresh), ids, workers if many else 1)
 
 

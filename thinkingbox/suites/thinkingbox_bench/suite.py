@@ -1,4 +1,4 @@
-"""The benchmark's tests as our tasks."""
+"""ThinkingBox-Bench as a suite: `thinkingbox-bench:PATH`. Each of its test cases becomes a task."""
 
 import os
 from collections.abc import AsyncIterator
@@ -6,9 +6,8 @@ from contextlib import asynccontextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from thinkingbox.base import plugins
 from thinkingbox.base.async_bridge import blocking
-from thinkingbox.base.errors import InputError, ServerFault, unknown
+from thinkingbox.base.errors import InputError, ServerFault
 from thinkingbox.base.records.conventions import Conventions
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.plan import Plan
@@ -28,72 +27,73 @@ from thinkingbox.base.records.task import (
 )
 from thinkingbox.domain.generation.build_task import as_stored
 from thinkingbox.episode.backends.external.snapshots import changes, rows_in
+from thinkingbox.episode.backends.interface import Backend
+from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.task_cache import cached, folder_for
 from thinkingbox.suites.thinkingbox_bench.backend import OUR_SEARCH, RESERVED, SEARCH, TYPESENSE, BenchBackend, started
 from thinkingbox.suites.thinkingbox_bench.checkout import VERSION, Case, Checkout
 from thinkingbox.suites.thinkingbox_bench.departures import departures_of
+from thinkingbox.suites.thinkingbox_bench.ending_rules import BenchEndingRules
+from thinkingbox.suites.thinkingbox_bench.grader import BenchGrader
 from thinkingbox.suites.thinkingbox_bench.harness import conventions_of
 from thinkingbox.suites.thinkingbox_bench.servers import TYPESENSE_VARIABLE, Servers, interpreter_for
 from thinkingbox.suites.thinkingbox_bench.tables import Tables
 
-NAME = "thinkingbox-bench"
-DONE, USER_REPLIES = "<DONE>", 10
-"""How their harness ends a chat."""
-
-
-def open_bench(root: Path) -> "BenchSuite":
-    root = root.expanduser().resolve()
-    Checkout(root)
-    bench = _bench(root, interpreter_for(root), os.environ.get(TYPESENSE_VARIABLE, ""))
-    for scenario in (root / "dataset" / "scenario").glob("*.yaml"):
-        plugins.mount("server", scenario.stem, bench.backend_for)
-    return bench
+DONE = "<DONE>"
+"""The mark with which the agent ends a chat in their harness."""
+USER_REPLIES = 10
 
 
 @lru_cache(maxsize=1)
-def _bench(root: Path, python: str, typesense_key: str) -> "BenchSuite":
-    return BenchSuite(root, python, TYPESENSE if typesense_key else OUR_SEARCH)
+def _open_once(root: Path, python: str, typesense_key: str) -> "BenchSuite":
+    """Share one suite, and so one fork server, for as long as the interpreter and the search stay the same."""
+    return BenchSuite(str(root), python, TYPESENSE if typesense_key else OUR_SEARCH)
 
 
-class BenchSuite:
-    name, version = NAME, VERSION
+class BenchSuite(Suite):
+    """The user's checkout of microsoft/thinkingbox-data, with its own servers, ending rules and verdict."""
 
-    def __init__(self, root: Path, python: str, search: str) -> None:
-        self.pinned = f"{NAME}:{root}"
+    scheme = "thinkingbox-bench"
+    judge_decides_outcomes = True
+    version = VERSION
+
+    def __init__(self, place: str, python: str, search: str) -> None:
+        super().__init__(place)
         self._python = python
-        self._checkout, self._servers, self._search = Checkout(root), Servers(root, python), search
+        self._search = search
+        self._checkout = Checkout(Path(place))
+        self._servers = Servers(Path(place), python)
         self._tables: dict[str, Tables] = {}
         self._settings: dict[str, Setting] = {}
 
-    def listing(self) -> list[Case]:
+    @classmethod
+    def open(cls, place: str) -> "BenchSuite":
+        root = Path(place).expanduser().resolve()
+        Checkout(root)  # A wrong folder is reported before a missing interpreter.
+        return _open_once(root, interpreter_for(root), os.environ.get(TYPESENSE_VARIABLE, ""))
+
+    def list_tasks(self) -> list[Case]:
         return list(self._checkout.cases.values())
 
-    def draw(self, task_id: str, fresh: str | int | None) -> None:
-        return None
-
-    def task(self, task_id: str, fresh: str | int | None) -> Task:
-        self.require_twin(task_id, fresh)
-        if not (case := self._checkout.cases.get(task_id)):
-            raise InputError(unknown("task", task_id, self._checkout.cases, "`thinkingbox tasks` lists them."))
+    def build_task(self, task_id: str, fresh: str | int | None) -> Task:
+        case = self._checkout.cases.get(task_id)
+        if case is None:
+            raise self.unknown_task(task_id)
         key = digest([vars(case), self._checkout.scenario(case.scenario), self._checkout.agent, self._search])
         try:
             return cached(self._cache, key, lambda: blocking(self._build(case)))
         except ServerFault as fault:
             raise InputError(f"{case.uid} cannot be started. {fault}") from None
 
-    def require_twin(self, task_id: str, fresh: str | int | None) -> None:
-        if fresh is not None:
-            raise InputError("The tasks of ThinkingBox-Bench have no fresh twins.")
-
-    def require_fit(self, plan: Plan, *, remote: bool) -> None:
-        if plan.user is None and any(arm.agent.kind != "baseline" for arm in plan.by_arm):
+    def check_plan(self, plan: Plan, *, remote: bool) -> None:
+        if plan.user_spec.is_scripted and any(arm.agent.kind != "baseline" for arm in plan.by_arm):
             raise InputError(
                 "The users of ThinkingBox-Bench are parts for a model to play. Run `eval` with --user-model."
             )
         if plan.isolation == "docker":
             raise InputError("The servers of ThinkingBox-Bench run as processes, so leave out --isolation docker.")
 
-    def require_provable(self) -> None:
+    def check_validation(self) -> None:
         raise InputError(
             "ThinkingBox-Bench has its own verdict. Check it with `eval -k 1 --agent reference`, and `idle`."
         )
@@ -105,8 +105,18 @@ class BenchSuite:
     def conventions(self) -> Conventions:
         return conventions_of(self._checkout.root, self._python)
 
+    def answer_paths(self) -> list[Path]:
+        return [self._checkout.root / "dataset"]
+
+    def ending_rules(self, task: Task) -> BenchEndingRules:
+        assert task.setting.closing
+        return BenchEndingRules(task.setting.closing)
+
+    def grader(self, task: Task, backend: Backend) -> BenchGrader:
+        return BenchGrader(task, backend)
+
     @asynccontextmanager
-    async def backend_for(self, task: Task) -> AsyncIterator[BenchBackend]:
+    async def open_server(self, task: Task) -> AsyncIterator[BenchBackend]:
         async with self._start(task.given["server"], task.setting, task.given["config"]) as backend:
             backend.require_start_of(task, "The checkout has changed, so start a new run.")
             yield backend
@@ -134,10 +144,13 @@ class BenchSuite:
         documents = [
             (source["name"], text) for source in case.config.get("sources") or () for text in source["snippets"]
         ]
-        if (key := digest([case.scenario, documents])) in self._settings:
+        key = digest([case.scenario, documents])
+        if key in self._settings:
             return self._settings[key]
-        scenario, agent = self._checkout.scenario(case.scenario), self._checkout.agent
-        tables, allowed = await self._tables_of(case.server), {tool["name"] for tool in scenario["tools"]}
+        scenario = self._checkout.scenario(case.scenario)
+        agent = self._checkout.agent
+        tables = await self._tables_of(case.server)
+        allowed = {tool["name"] for tool in scenario["tools"]}
         async with self._servers.start(self._checkout.module_of(case.server)) as connection:
             tools = [tool for tool in await connection.tools() if tool.name in allowed and RESERVED not in tool.name]
         last_calls = [
@@ -161,15 +174,18 @@ class BenchSuite:
         return self._settings[key]
 
     async def _build(self, case: Case) -> Task:
-        """The expected state is the one that their server computes. The calls are made here only to see which write."""
+        """Build a task. Their server computes the expected state, and the calls are made here only to see which write."""
         setting = await self._setting(case)
         config = {name: part for name, part in case.config.items() if name != "sources"}
         unsearched = setting.model_copy(update={"terms": {SEARCH: OUR_SEARCH}})
         async with self._start(case.server, unsearched, config) as backend:
-            start, steps = backend.state, []
+            start = backend.state
+            steps = []
             for call in (config.get("golden_test_case") or {}).get("tool_interactions") or ():
-                tool, arguments = call["tool"], call.get("parameters") or {}
-                result, effects = await backend.call(tool, arguments), await backend.effects()
+                tool = call["tool"]
+                arguments = call.get("parameters") or {}
+                result = await backend.call(tool, arguments)
+                effects = await backend.effects()
                 creates = [effect.key for effect in effects if effect.action == "insert"]
                 steps.append(
                     Step(tool=tool, arguments=arguments, writes=bool(effects), error=result.error, creates=creates)
@@ -181,7 +197,7 @@ class BenchSuite:
             id=case.id,
             workflow=case.workflow,
             variant=case.uid,
-            tags=["rubric"] * bool(case.rubrics),
+            tags=["rubric"] if case.rubrics else [],
             setting=setting,
             now=NO_CLOCK,
             rows=rows_in(start),

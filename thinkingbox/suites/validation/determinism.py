@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from thinkingbox.domain.generation.build_task import build
-from thinkingbox.suites.loading import draw_of, load_task
+from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.loading import open_suite
 
 _FOREIGN = {"TZ": "XXX-13:45", "PYTHONUTF8": "0", "PYTHONHASHSEED": "random"}
 
@@ -39,12 +40,13 @@ def hashes_elsewhere(ids: Sequence[str], suite: str, fresh: str | None, workers:
         return {task_id: digest for part in pool.map(run, shares) for task_id, digest in part.items()}
 
 
-def _hash(task_id: str, suite: str, fresh: str | None) -> str:
-    draw = draw_of(task_id, suite, fresh)
-    return (build(draw) if draw else load_task(task_id, suite=suite)).hash
+def _hash(task_id: str, suite: Suite, fresh: str | None) -> str:
+    draw = suite.draw(task_id, fresh)
+    return (build(draw) if draw else suite.load_task(task_id)).hash
 
 
 if __name__ == "__main__":
     locale.setlocale(locale.LC_ALL, "C")
-    wanted, *origin = json.load(sys.stdin)
-    print(json.dumps({task_id: _hash(task_id, *origin) for task_id in wanted}))
+    wanted, reference, seed = json.load(sys.stdin)
+    opened = open_suite(reference)
+    print(json.dumps({task_id: _hash(task_id, opened, seed) for task_id in wanted}))

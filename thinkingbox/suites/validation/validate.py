@@ -13,8 +13,10 @@ from thinkingbox.domain.generation.build_task import PUBLIC, Draw, as_stored, bu
 from thinkingbox.domain.generation.domain import Route
 from thinkingbox.domain.generation.manifest import manifest_of
 from thinkingbox.domain.sandbox.sandbox import Sandbox
+from thinkingbox.suites.dataset.suite import DatasetSuite
 from thinkingbox.suites.installed.catalog import domain_named
-from thinkingbox.suites.loading import draw_of, is_dataset, load_task, load_tasks, visitor_of
+from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.loading import load_task
 from thinkingbox.suites.validation.determinism import hashes_elsewhere
 from thinkingbox.suites.validation.domains import Outline, prove_domain
 from thinkingbox.suites.validation.equivalent_solutions import prove_equivalents
@@ -40,21 +42,21 @@ async def prove_task(task: Task, sandbox: Sandbox, routes: Sequence[Route] = ())
     return proof
 
 
-def _build_and_prove(task_id: str, suite: str, fresh: str | None) -> tuple[Proof, Outline | None]:
-    draw = draw_of(task_id, suite, fresh)
+def _build_and_prove(task_id: str, suite: Suite, fresh: str | None) -> tuple[Proof, Outline | None]:
+    draw = suite.draw(task_id, fresh)
     return _prove_draw(draw, suite, fresh) if draw else _prove_file(task_id, suite)
 
 
-def _prove_draw(draw: Draw, suite: str, fresh: str | None) -> tuple[Proof, Outline | None]:
+def _prove_draw(draw: Draw, suite: Suite, fresh: str | None) -> tuple[Proof, Outline | None]:
     """Building is where a variant's declared outcome and rules are checked, so it never comes from the cache."""
     try:
-        live = build_live(draw)
+        live = suite.attach(build_live(draw))
     except AuthoringError as error:
         return Proof(draw.id, [str(error)]), None
-    task, domain = as_stored(live), draw.slot.domain
+    task, domain = suite.attach(as_stored(live)), draw.slot.domain
     proof = asyncio.run(prove_task(task, domain.sandbox, domain.routes))
     if fresh is not None:
-        asyncio.run(prove_twin(live, load_task(draw.id, suite=suite), draw.slot, proof))
+        asyncio.run(prove_twin(live, suite.load_task(draw.id), draw.slot, proof))
     for name in plugins.installed("suite"):
         listed = manifest_of(name).domains.get(task.domain)
         if listed and draw.seed == PUBLIC:
@@ -65,11 +67,11 @@ def _prove_draw(draw: Draw, suite: str, fresh: str | None) -> tuple[Proof, Outli
     return proof, Outline.of(task)
 
 
-def _prove_file(task_id: str, suite: str) -> tuple[Proof, Outline | None]:
+def _prove_file(task_id: str, suite: Suite) -> tuple[Proof, Outline | None]:
     """A file that cannot be read is bad input, and ends the whole proof."""
-    if not (task := load_task(task_id, suite=suite)).solution.steps:
+    if not (task := suite.load_task(task_id)).solution.steps:
         return Proof(task_id, [f"It {NO_STEPS}"]), None
-    work = prove_outside(task) if task.setting.is_external else prove_task(task, plugins.load("sandbox", task.domain))
+    work = prove_outside(task) if task.setting.is_external else prove_task(task, task.sandbox)
     return asyncio.run(work), Outline.of(task)
 
 
@@ -80,24 +82,23 @@ def _prove_row(task: Task) -> Proof:
     return asyncio.run(prove_task(bare, domain.sandbox, domain.routes))
 
 
-def prove(ids: Sequence[str], suite: str, fresh: str | None, workers: int) -> Iterator[Proof]:
+def prove(ids: Sequence[str], suite: Suite, fresh: str | None, workers: int) -> Iterator[Proof]:
     """A proof for each task, and then, unless they are a dataset's rows, one for each domain."""
     workers = max(1, min(workers, len(ids) // _TASKS_WORTH_A_WORKER))
-    if is_dataset(suite):
-        yield from spread(_prove_row, load_tasks(ids, suite, None, checked=False), workers)
+    if isinstance(suite, DatasetSuite):
+        yield from spread(_prove_row, suite.load_tasks(ids, checked=False), workers)
         return
-    if visitor := visitor_of(suite):
-        visitor.require_provable()
+    suite.check_validation()
     outlines: list[Outline] = []
     for proof, outline in spread(partial(_build_and_prove, suite=suite, fresh=fresh), ids, workers):
         outlines += [outline] if outline else []
         yield proof
     if len(outlines) >= _TASKS_WORTH_A_NOTE:
         note("Building each task again in another process, and then proving each domain.")
-    elsewhere = hashes_elsewhere([outline.id for outline in outlines], suite, fresh, workers)
+    elsewhere = hashes_elsewhere([outline.id for outline in outlines], suite.reference, fresh, workers)
     for name in dict.fromkeys(outline.domain for outline in outlines):
         ours = [outline for outline in outlines if outline.domain == name]
-        drawn = {outline.id: draw for outline in ours if (draw := draw_of(outline.id, suite, fresh))}
+        drawn = {outline.id: draw for outline in ours if (draw := suite.draw(outline.id, fresh))}
         domain = next((draw.slot.domain for draw in drawn.values()), None)
         proof = prove_domain(domain, [outline for outline in ours if outline.id in drawn]) if domain else Proof(name)
         for outline in ours:

@@ -18,6 +18,7 @@ from thinkingbox.episode.backends.in_memory import in_memory
 from thinkingbox.episode.backends.isolated import backend
 from thinkingbox.episode.backends.isolated.modes import open_isolation
 from thinkingbox.episode.backends.isolated.sandbox_server import starting_message
+from thinkingbox.episode.host import TaskHost
 
 KIOSK = ("eval", "--domain", "kiosk", "--workers", 1)
 APART = (*KIOSK, "--isolation", "process")
@@ -54,7 +55,7 @@ def test_odd_calls_get_the_answers_that_they_do_in_memory():
                 await episode.call(tool, arguments)
             return await episode.tools(), episode.events
 
-    with open_isolation("process", ["kiosk"]) as apart:
+    with open_isolation("process", TaskHost(), ["kiosk"]) as apart:
         tools, events = asyncio.run(answers(apart))
     assert (tools, events) == asyncio.run(answers(in_memory)) and len(events) == len(odd) + 1
 
@@ -70,7 +71,7 @@ def test_each_trial_has_a_process_that_ends_with_it_even_if_the_fork_server_has_
         async with Episode(kiosk_task(), backend=apart) as later:
             return psutil.Process(await pid_of(later)).ppid()
 
-    with open_isolation("process", ["kiosk"]) as apart:
+    with open_isolation("process", TaskHost(), ["kiosk"]) as apart:
         second_forker = asyncio.run(trials(apart))
     assert gone(second_forker)
 

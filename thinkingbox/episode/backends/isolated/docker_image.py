@@ -63,10 +63,10 @@ def _inspect(api: APIClient, name: str) -> Json:
             return {}
 
 
-def sandbox_image(api: APIClient, domains: Iterable[str]) -> str:
+def sandbox_image(api: APIClient, addresses: Iterable[str]) -> str:
     """Return the tag of the domains' image. The tag is a digest of the content, so each version is built once."""
     base = base_image(api)
-    files = _context(frozenset(plugins.address_of("sandbox", name) for name in domains))
+    files = _context(frozenset(addresses))
     tag = f"{REPOSITORY}:{digest([base, {name: sha256(data).hexdigest() for name, data in files.items()}])}"
     if not image_id(api, tag):
         note(f"Building the image {tag}.")

@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.extras import require_extra
 from thinkingbox.base.processes import python_like_ours
@@ -14,6 +13,7 @@ from thinkingbox.base.records.plan import Isolation, Plan
 from thinkingbox.base.terminal.output import counted, note
 from thinkingbox.episode.backends.in_memory import in_memory
 from thinkingbox.episode.backends.interface import OpenBackend
+from thinkingbox.episode.host import TaskHost
 
 if TYPE_CHECKING:
     from docker import APIClient
@@ -23,7 +23,7 @@ _PROCESSES = 64
 
 
 @contextmanager
-def open_isolation(isolation: Isolation, domains: Collection[str]) -> Iterator[OpenBackend]:
+def open_isolation(isolation: Isolation, host: TaskHost, domains: Collection[str]) -> Iterator[OpenBackend]:
     """Yield the function that opens a task's backend under this isolation."""
     if isolation == "memory":
         yield in_memory
@@ -37,13 +37,13 @@ def open_isolation(isolation: Isolation, domains: Collection[str]) -> Iterator[O
         with closing(
             ForkClient(*python_like_ours(fork_server.__name__, f"{sandbox_server.__name__}:prepare"))
         ) as forks:
-            yield partial(open_isolated, lambda task: forks.start(plugins.address_of("sandbox", task.domain)))
+            yield partial(open_isolated, lambda task: forks.start(host.sandbox_address(task.domain)))
         return
     from thinkingbox.episode.backends.isolated.docker_containers import Containers, Recipe
     from thinkingbox.episode.backends.isolated.docker_image import sandbox_image
 
     with closing(Containers(engine_for("--isolation docker"))) as containers:
-        recipe = Recipe(sandbox_image(containers.api, domains), _MEGABYTES, _PROCESSES)
+        recipe = Recipe(sandbox_image(containers.api, map(host.sandbox_address, domains)), _MEGABYTES, _PROCESSES)
         yield partial(open_isolated, lambda _: containers.run(recipe))
 
 
@@ -55,7 +55,7 @@ def engine_for(purpose: str) -> "APIClient":
 
 
 @contextmanager
-def prepared(plan: Plan, domains: Collection[str]) -> Iterator[None]:
+def prepared(plan: Plan, host: TaskHost, domains: Collection[str]) -> Iterator[None]:
     """Check that this machine can isolate the plan's trials, build their image, and clean up after killed runs."""
     if plan.isolation == "process" and not hasattr(os, "fork"):
         raise InputError("--isolation process needs Linux or macOS.")
@@ -69,7 +69,7 @@ def prepared(plan: Plan, domains: Collection[str]) -> Iterator[None]:
         if orphans := remove_orphans(api):
             note(f"Removed {counted(orphans, 'container')} that a killed run had left.")
         if plan.isolation == "docker" and domains:
-            sandbox_image(api, domains)
+            sandbox_image(api, map(host.sandbox_address, domains))
         base_image(api)
         try:
             yield

@@ -17,7 +17,6 @@ from typing import Any, TextIO
 import anyio
 from mcp.server.stdio import stdio_server
 
-from thinkingbox.base import plugins
 from thinkingbox.base.importing import resolve
 from thinkingbox.base.records.events import ToolResult
 from thinkingbox.base.records.serialization import Json
@@ -25,6 +24,7 @@ from thinkingbox.base.records.task import Fault, Setting, Task
 from thinkingbox.domain.sandbox.db_snapshot import starting_image
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.episode.backends.in_memory import mcp_tools
+from thinkingbox.episode.host import host_of
 from thinkingbox.episode.mcp.sdk_versions import make_server
 
 EFFECTS = "thinkingbox/effects"
@@ -33,9 +33,9 @@ CRASH = "thinkingbox/crash"
 
 def starting_message(task: Task) -> bytes:
     """Return the server's first line of input. It holds nothing of the task's brief, solution or checks."""
-    image = starting_image(plugins.load("sandbox", task.domain), task.setting, task.rows, task.hash)
+    image = starting_image(task.sandbox, task.setting, task.rows, task.hash)
     start = {
-        "sandbox": plugins.address_of("sandbox", task.domain),
+        "sandbox": host_of(task).sandbox_address(task.domain),
         "setting": task.setting.model_copy(update={"rows": {}}).plain(),
         "database": base64.b64encode(image).decode(),
         "now": task.now.isoformat(),

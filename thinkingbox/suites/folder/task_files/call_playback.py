@@ -15,7 +15,7 @@ from thinkingbox.episode.backends.external.failure_text import reads_as_failure
 from thinkingbox.episode.backends.generated_ids import ExternalStoreBackend, generated_keys, rename, renamings
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.episode.mcp.client.options import WRONG_VERSION_ERROR
-from thinkingbox.suites.folder.hosts.interface import TaskHost
+from thinkingbox.suites.folder.toolsets.interface import Toolset
 
 _SECONDS_BETWEEN_CALLS = 0.05
 """Without this pause, a write that comes just after its call would pass for the work of the next one."""
@@ -66,11 +66,11 @@ class Attempt:
 
 
 async def attempted(
-    draft: Task, host: TaskHost, rows: Sequence[TypedRow], file: Node, planned: Sequence[Planned]
+    draft: Task, toolset: Toolset, rows: Sequence[TypedRow], file: Node, planned: Sequence[Planned]
 ) -> Attempt:
     place = rows[0].node if rows else file
     try:
-        async with host.stage(draft, rows) as (task, backend):
+        async with toolset.stage(draft, rows) as (task, backend):
             attempt = Attempt(task, place, backend.tables_in_order if isinstance(backend, ExternalStoreBackend) else ())
             for each in planned:
                 place = each.node

@@ -11,10 +11,10 @@ from thinkingbox.episode.backends.external.failure_text import reads_as_failure
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, SCHEMA, UNREADABLE
 from thinkingbox.episode.backends.generated_ids import generated_keys, rename
 from thinkingbox.episode.mcp.client.options import STATELESS_VERSION
-from thinkingbox.suites.folder.hosts.interface import TaskHost
 from thinkingbox.suites.folder.task_files import random_ids, unstable_values
 from thinkingbox.suites.folder.task_files.call_playback import Attempt, Planned, WrongEra, attempted
 from thinkingbox.suites.folder.task_files.late_writes import with_late_writes_placed
+from thinkingbox.suites.folder.toolsets.interface import Toolset
 
 __all__ = ["Planned", "solved"]
 
@@ -25,14 +25,16 @@ _REPEATS_TO_TRUST_AN_ORDER = 7
 _Make = Callable[[Sequence[Planned]], Awaitable[Attempt]]
 
 
-async def solved(draft: Task, host: TaskHost, rows: Sequence[TypedRow], planned: Sequence[Planned], file: Node) -> Task:
+async def solved(
+    draft: Task, toolset: Toolset, rows: Sequence[TypedRow], planned: Sequence[Planned], file: Node
+) -> Task:
     with_steps = draft.replaced(solution=Solution(steps=[each.step for each in planned], effects=[]))
-    make = partial(attempted, with_steps, host, rows, file)
+    make = partial(attempted, with_steps, toolset, rows, file)
     try:
         attempt = await make(planned)
     except WrongEra:
         return await solved(
-            draft.replaced(given=draft.given | {"protocol": STATELESS_VERSION}), host, rows, planned, file
+            draft.replaced(given=draft.given | {"protocol": STATELESS_VERSION}), toolset, rows, planned, file
         )
     if not draft.setting.is_external:
         return _task_of(attempt, drawn_names=())

@@ -23,10 +23,10 @@ from thinkingbox.base.records.task import Brief, Check, Fault, Line, Rubric, Sol
 from thinkingbox.base.text import stated_figure
 from thinkingbox.domain.generation.build_task import as_stored
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
-from thinkingbox.suites.folder.hosts.interface import TaskHost
 from thinkingbox.suites.folder.manifest import moment_in
 from thinkingbox.suites.folder.task_files.expected_state import Planned, solved
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
+from thinkingbox.suites.folder.toolsets.interface import Toolset
 
 TASK_FILE_FORMAT = 1
 _KEYS = ("format", "workflow", "tags", "now", "rows", "steps", "states", "checks", "faults", "rubrics", "answers")
@@ -42,9 +42,9 @@ def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
     return parts["workflow"].text() if "workflow" in parts else file.stem
 
 
-def read_task(file: Path, host: TaskHost) -> Task:
+def read_task(file: Path, toolset: Toolset) -> Task:
     """Its expected state is what its calls leave. With no steps it is a draft, which can only be played."""
-    parts, setting = parts_of(file), host.setting
+    parts, setting = parts_of(file), toolset.setting
     if "now" in parts and not setting.has_clock:
         raise parts["now"].error(
             "The server goes by its own clock. To tell the agent a time, give `now` in the suite too."
@@ -53,17 +53,17 @@ def read_task(file: Path, host: TaskHost) -> Task:
         raise parts["faults"].error("Faults can be planned only for a domain's tools, and not for a server's.")
     if "answers" in parts and not setting.is_external:
         raise parts["answers"].error("Only a server asks the user questions of its own. Put this in the brief.")
-    now = moment_in(parts["now"], host.now) if "now" in parts else host.now
+    now = moment_in(parts["now"], toolset.now) if "now" in parts else toolset.now
     typing, brief = Typing(now.tzinfo if setting.has_clock else None), _brief(parts["brief"])
 
     def listed(name: str) -> list[Node]:
         return [item for item in parts[name].items() if not item.is_blank] if name in parts else []
 
-    steps = [_step(node, host, typing) for node in listed("steps")]
+    steps = [_step(node, toolset, typing) for node in listed("steps")]
     names = [name for planned in steps for name in planned.step.creates]
     figures = [_figure(node, names) for node in listed("states")]
     stated = [Check(name="stated", parameters={"figures": figures})] * bool(figures)
-    workers = dict(host.tools) | {tool.name: tool for tool in setting.user_tools}
+    workers = dict(toolset.tools) | {tool.name: tool for tool in setting.user_tools}
     workers.pop(ASK_USER, None)  # A fault is planned for the user's tool itself.
     draft = Task(
         id=file.stem,
@@ -73,15 +73,15 @@ def read_task(file: Path, host: TaskHost) -> Task:
         setting=setting,
         now=now,
         rows={},
-        given={ANSWERS: read_answers(parts["answers"], host.tools)} if "answers" in parts else {},
+        given={ANSWERS: read_answers(parts["answers"], toolset.tools)} if "answers" in parts else {},
         brief=brief,
         faults=[_fault(node, workers, typing) for node in listed("faults")],
         checks=[Check(name="state"), *(_check(node, setting.shapes, workers) for node in listed("checks")), *stated],
         rubrics=[Rubric(rule="", question=question) for question in texts(parts.get("rubrics"))],
         solution=Solution(steps=[], effects=[]),
     )
-    rows = read_rows(parts.get("rows"), host.columns, typing.zone)
-    return as_stored(blocking(solved(draft, host, rows, _with_talk(steps, brief, figures), parts["brief"])))
+    rows = read_rows(parts.get("rows"), toolset.columns, typing.zone)
+    return as_stored(blocking(solved(draft, toolset, rows, _with_talk(steps, brief, figures), parts["brief"])))
 
 
 def _brief(node: Node) -> Brief:
@@ -110,15 +110,15 @@ def _tool(node: Node, tools: Mapping[str, ToolSpec]) -> ToolSpec:
     return tools[node.text()]
 
 
-def _step(node: Node, host: TaskHost, typing: Typing) -> Planned:
+def _step(node: Node, toolset: Toolset, typing: Typing) -> Planned:
     if "say" in node.fields("say", "tool", "arguments", "error", "creates"):
         return Planned(Step(say=node.fields(required=["say"])["say"].text()), node)
     parts = node.fields("arguments", "error", "creates", required=["tool"])
-    if (name := parts["tool"].text()) in host.setting.user_actions:
+    if (name := parts["tool"].text()) in toolset.setting.user_actions:
         raise parts["tool"].error(
             f"{name} is the user's. Write `tool: {ASK_USER}`, with `{ACTION}: {name}` among its arguments."
         )
-    tool = _tool(parts["tool"], host.tools)
+    tool = _tool(parts["tool"], toolset.tools)
     arguments = typing.read(parts["arguments"], tool.input_schema | {"type": "object"}) if "arguments" in parts else {}
     step = Step(
         tool=tool.name, arguments=arguments, error=flag(parts.get("error")), creates=texts(parts.get("creates"))

@@ -44,7 +44,7 @@ def require_recordable(file: Path, task: Task) -> None:
 
 def record(file: Path, task: Task, events: Sequence[Event]) -> None:
     require_recordable(file, task)
-    tools = task.setting.tools or plugins.load("sandbox", task.domain).specs
+    tools = task.setting.tools or task.sandbox.specs
     if not (steps := list(_steps(task, events, {tool.name: tool for tool in tools}))):
         raise InputError("The attempt has no step to record. Make a call or say something first.")
     existed = file.exists()

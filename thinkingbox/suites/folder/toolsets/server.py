@@ -1,11 +1,10 @@
-"""Task files over somebody's own MCP server."""
+"""An external MCP server as the tools of a folder suite."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
 from functools import cached_property
 
-from thinkingbox.base import plugins
 from thinkingbox.base.async_bridge import blocking
 from thinkingbox.base.errors import InputError, ServerFault, unknown
 from thinkingbox.base.languages import ENGLISH
@@ -28,7 +27,7 @@ from thinkingbox.suites.folder.task_files.form_answers import read_answers
 _FROM_THE_SERVER = "The server that provides your tools gives these instructions:"
 
 
-class ServerHost:
+class ServerToolset:
     def __init__(
         self,
         name: str,
@@ -38,9 +37,14 @@ class ServerHost:
         rows: Node | None,
         now: datetime | None,
     ) -> None:
-        self.name, self.store, self.now = name, store, now or NO_CLOCK
+        self.name = name
+        self.store = store
+        self.now = now or NO_CLOCK
         self.slots: Mapping[str, Slot] = {}
-        self._role, self._offered, self._rows, self._has_clock = role, server.get("tools"), rows, now is not None
+        self._role = role
+        self._offered = server.get("tools")
+        self._rows = rows
+        self._has_clock = now is not None
         self._answers = server.get("answers")
         self._passes_instructions = "instructions" not in server or flag(server["instructions"])
         self._timing = Timing()
@@ -59,14 +63,11 @@ class ServerHost:
     @cached_property
     def setting(self) -> Setting:
         try:
-            return blocking(self._survey(self._shared))
+            return blocking(self._read_setting(self._shared))
         except ServerFault as fault:
             raise InputError(f"The suite {self.name} cannot start. {fault}") from None
 
-    def mount(self, name: str) -> None:
-        plugins.mount("server", name, self.backend_for)
-
-    def require_fit(self, plan: Plan, *, remote: bool) -> None:
+    def check_plan(self, plan: Plan, *, remote: bool) -> None:
         if plan.isolation == "docker":
             raise InputError(
                 "--isolation docker is for a domain's tools. Have the suite's own command start a container."
@@ -91,7 +92,7 @@ class ServerHost:
             yield task, backend
 
     @asynccontextmanager
-    async def backend_for(self, task: Task) -> AsyncIterator[Backend]:
+    async def open_server(self, task: Task) -> AsyncIterator[Backend]:
         shapes = task.setting.shapes
         if shapes != {name: layout.shape for name, layout in self.store.layouts.items() if name in shapes}:
             raise InputError(f"The tables of {self.name} are not as they were when {task.id} was built.")
@@ -99,7 +100,7 @@ class ServerHost:
             backend.grade_only(shapes)
             backend.answer_for(task)
             backend.require_start_of(task, self.store.advice)
-            backend.expect([step for step in task.solution.steps if _is_named(step, task)])
+            backend.expect([step for step in task.solution.steps if _creates_id_used_later(step, task)])
             yield backend
 
     @cached_property
@@ -110,24 +111,29 @@ class ServerHost:
     async def _open(self, own: Rows, task: Task | None) -> AsyncIterator[StoreBackend]:
         shared = _plain(self._shared)
         rows = {table: shared.get(table, []) + own.get(table, []) for table in shared | own}
-        tools, protocol = (task.setting.tools, task.given.get("protocol")) if task else ([], None)
+        tools = task.setting.tools if task else []
+        protocol = task.given.get("protocol") if task else None
         async with self.store.open(rows, protocol) as session:
-            require_keys(state := await session.look(), self.store.layouts)
+            state = await session.look()
+            require_keys(state, self.store.layouts)
             yield StoreBackend(self.store, session, tools, state, self._timing)
 
-    async def _survey(self, shared: Sequence[TypedRow]) -> Setting:
+    async def _read_setting(self, shared: Sequence[TypedRow]) -> Setting:
         self.store.vet(shared)
         async with self._open({}, None) as backend:
-            tools, state = {tool.name: tool for tool in await backend.connection.tools()}, backend.state
+            tools = {tool.name: tool for tool in await backend.connection.tools()}
+            state = backend.state
             instructions = backend.connection.instructions
         role = list(self._role)
         # A suite may have copied them into its own text.
         if self._passes_instructions and instructions not in "\n\n".join(role):
             role.append(f"{_FROM_THE_SERVER}\n{instructions}")
-        for node in self._offered.items() if self._offered else ():
-            if node.text() not in tools:
-                raise node.error(unknown("tool", node.text(), tools))
-        names = list(dict.fromkeys(node.text() for node in self._offered.items())) if self._offered else list(tools)
+        names = list(tools)
+        if self._offered:
+            for node in self._offered.items():
+                if node.text() not in tools:
+                    raise node.error(unknown("tool", node.text(), tools))
+            names = list(dict.fromkeys(node.text() for node in self._offered.items()))
         if not names:
             raise InputError(f"The server of {self.name} has no tool.")
         for name in {HANG_UP, MESSAGE_USER}.intersection(names):
@@ -144,8 +150,8 @@ class ServerHost:
         )
 
 
-def _is_named(step: Step, task: Task) -> bool:
-    """Whether a step of the reference uses an id that this one draws."""
+def _creates_id_used_later(step: Step, task: Task) -> bool:
+    """Tell whether another step of the reference solution uses an id that the server draws in this one."""
     said = canonical([other.say or other.arguments for other in task.solution.steps])
     return any(is_telling(name) and name in said for name in step.creates)
 

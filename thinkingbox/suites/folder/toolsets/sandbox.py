@@ -1,7 +1,7 @@
-"""Task files over a sandbox, whose tables check each row."""
+"""A sandbox as the tools of a folder suite. Its tables check each row of a task file."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import count
@@ -9,33 +9,36 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from thinkingbox.base import plugins
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.parsing.rows import Columns, TypedRow, read_rows
 from thinkingbox.base.records.effects import ANY_TABLE
-from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import Json, Rows
 from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.domain.generation.build_task import PUBLIC, backdrop
 from thinkingbox.domain.generation.domain import Domain, Slot
 from thinkingbox.domain.sandbox.arguments import explain
 from thinkingbox.domain.sandbox.db_snapshot import starting_image
+from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.domain.sandbox.tables import sql_table
-from thinkingbox.episode.backends.interface import Backend, direct
+from thinkingbox.episode.backends.interface import Backend, DirectBackend
 from thinkingbox.suites.folder.task_files.background_rows import with_ids_freed
 
 _DEFAULT_CLOCK = datetime(2027, 1, 4, 10, tzinfo=UTC)
 
 
-class SandboxHost:
+class SandboxToolset:
     def __init__(
         self, sandbox: Sandbox, domain: Domain | None, rows: Node | None, now: datetime | None, address: str = ""
     ) -> None:
-        """`address` is that of the suite's own code. An installed domain lends only its tools and its background rows."""
-        self.sandbox, self.domain, self._shared, self._address = sandbox, domain, rows, address
-        self.name, self.now = sandbox.name, now or (domain.epoch if domain else _DEFAULT_CLOCK)
+        """`address` locates the suite's own code. Without one, an installed domain lends its tools and background rows."""
+        self.sandbox = sandbox
+        self.domain = domain
+        self.address = address
+        self.name = sandbox.name
+        self.now = now or (domain.epoch if domain else _DEFAULT_CLOCK)
+        self._shared = rows
         self.slots: Mapping[str, Slot] = domain.slots if domain and address else {}
         self.tools = {spec.name: spec for spec in sandbox.specs}
         self._tables = {sql_table(table).name: table for table in sandbox.tables}
@@ -53,7 +56,7 @@ class SandboxHost:
     def setting(self) -> Setting:
         base = backdrop(self.domain, PUBLIC).setting if self.domain else self.sandbox.setting(self.sandbox.terms, {})
         base = with_ids_freed(base, self._shared_rows)
-        shared = self._checked(self._shared_rows, base)
+        shared = self._checked_rows(self._shared_rows, base)
         rows = {table: base.rows.get(table, []) + shared.get(table, []) for table in base.rows | shared}
         return self.sandbox.setting(self.sandbox.terms, rows) if shared else base
 
@@ -61,27 +64,20 @@ class SandboxHost:
     def _shared_rows(self) -> list[TypedRow]:
         return read_rows(self._shared, self.columns, self.now.tzinfo)
 
-    def mount(self, name: str) -> None:
-        if self._address or name != self.name:
-            plugins.mount("sandbox", name, self.sandbox, self._address)
-
-    def require_fit(self, plan: Plan, *, remote: bool) -> None:
-        """A sandbox runs anywhere."""
-
     @asynccontextmanager
     async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:
         visible = {(row.table, row.cells.get("id")) for row in self._shared_rows}
         setting = with_ids_freed(self.setting, rows, kept=visible)
-        task = draft.replaced(setting=setting, rows=self._checked(rows, setting))
+        task = draft.replaced(setting=setting, rows=self._checked_rows(rows, setting))
         try:
-            starting_image(self.sandbox, task.setting, task.rows, task.hash)
+            image = starting_image(self.sandbox, task.setting, task.rows, task.hash)
         except AuthoringError as error:
             raise (rows[0].node.error(str(error)) if rows else error) from None
-        async with direct(task) as backend:
-            yield task, backend
+        with closing(SandboxInstance(self.sandbox, task.setting, image, task.now, task.faults)) as instance:
+            yield task, DirectBackend(instance)
 
-    def _checked(self, typed: Sequence[TypedRow], base: Setting) -> Rows:
-        """In order of id, so that the order in a file changes nothing."""
+    def _checked_rows(self, typed: Sequence[TypedRow], base: Setting) -> Rows:
+        """Check the rows, and return them in order of id, so that the order in a file changes nothing."""
         typed = self._without_repeats(typed)
         held = {table: {row["id"] for row in base.rows.get(table, [])} for table in self._tables}
         for row in (row for row in typed if row.cells.get("id")):
@@ -100,7 +96,7 @@ class SandboxHost:
         return {table: sorted(rows[table], key=lambda row: row["id"]) for table in sorted(rows)}
 
     def _without_repeats(self, typed: Sequence[TypedRow]) -> list[TypedRow]:
-        """Exports that overlap hold a row twice, with the same id and the same values. It is one row."""
+        """Drop a row that repeats another's id and values, as happens when two exports overlap."""
         first: dict[tuple[str, str], TypedRow] = {}
         rows = []
         for row in typed:
@@ -111,7 +107,8 @@ class SandboxHost:
         return rows
 
     def _row(self, row: TypedRow, row_id: str) -> Json:
-        table, cells = self._tables[row.table], row.cells | {"id": row_id}
+        table = self._tables[row.table]
+        cells = row.cells | {"id": row_id}
         for name, field in table.model_fields.items():
             schema = self.columns[row.table].schemas[name]
             if name not in cells and field.is_required():

@@ -1,4 +1,4 @@
-"""What a task file needs of its suite."""
+"""What a folder suite needs from its tools, to turn task files into tasks and to run them."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
@@ -7,18 +7,17 @@ from typing import Protocol
 
 from thinkingbox.base.parsing.rows import Columns, TypedRow
 from thinkingbox.base.records.events import ToolSpec
-from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.episode.backends.interface import Backend
 
 
-class TaskHost(Protocol):
+class Toolset(Protocol):
     name: str
     now: datetime
-    """Of a task that names no other."""
+    """The time of a task that gives none of its own."""
     slots: Mapping[str, Slot]
-    """The tasks that the suite's own scenarios make."""
+    """The tasks that the suite's own scenarios generate."""
 
     @property
     def setting(self) -> Setting: ...
@@ -29,10 +28,5 @@ class TaskHost(Protocol):
     @property
     def tools(self) -> Mapping[str, ToolSpec]: ...
 
-    def mount(self, name: str) -> None:
-        """Let this process's episodes find the tools by this name."""
-
-    def require_fit(self, plan: Plan, *, remote: bool) -> None: ...
-
     def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AbstractAsyncContextManager[tuple[Task, Backend]]:
-        """The task with these as its own starting rows, and its world at that start."""
+        """Give a draft task these starting rows, and open a backend in that starting state."""

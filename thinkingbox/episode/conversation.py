@@ -1,0 +1,38 @@
+"""The state of an episode's chat: what has happened so far, who the user is, and whether it has ended."""
+
+import anyio
+
+from thinkingbox.base.records.events import Event, StopReason, ToolResult
+from thinkingbox.base.records.serialization import Json, storable
+from thinkingbox.episode.users.interface import User
+
+ENDED = "The conversation has ended."
+
+
+class Conversation:
+    """The transcript of one episode. `Episode` and its `EndingRules` both write to it."""
+
+    def __init__(self, user: User) -> None:
+        self.user = user
+        self.events: list[Event] = []
+        self.stop_reason: StopReason | None = None
+        self.stopped = anyio.Event()
+
+    @property
+    def ended(self) -> bool:
+        return self.stop_reason is not None
+
+    def stop(self, reason: StopReason, detail: str = "") -> None:
+        """End the chat, unless it has already ended. Any reason but `done` keeps the trial from passing."""
+        if not self.ended:
+            self.stop_reason = reason
+            self.events.append(Event(actor="harness", kind="end", text=storable(detail), stop_reason=reason))
+            self.stopped.set()
+
+    def add_user_message(self, text: str) -> None:
+        self.events.append(Event(actor="user", kind="message", text=text))
+
+    def add_harness_call(self, tool: str, arguments: Json | str, result: ToolResult) -> ToolResult:
+        """Record a call of the agent's that the harness answers itself, and return the result."""
+        self.events.append(Event(actor="agent", kind="call", tool=tool, arguments=arguments, **vars(result)))
+        return result

@@ -1,0 +1,73 @@
+"""A suite that an installed package publishes, such as `core`, or the endless suite `train`."""
+
+from collections.abc import Iterator, Sequence
+
+from thinkingbox.base import plugins
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.store.run_store import TaskEntry
+from thinkingbox.domain.generation.build_task import Draw
+from thinkingbox.domain.generation.domain import Slot
+from thinkingbox.domain.generation.manifest import CORE, home_of, manifest_of
+from thinkingbox.suites.installed import catalog
+from thinkingbox.suites.installed.catalog import TRAIN
+from thinkingbox.suites.interface import Suite
+
+
+def installed_names() -> list[str]:
+    return [*plugins.installed("suite"), TRAIN]
+
+
+class InstalledSuite(Suite):
+    """Tasks that the scenarios of installed domains generate."""
+
+    runs_own_code = False
+
+    def __init__(self, place: str) -> None:
+        super().__init__(place)
+        self.name = place
+
+    @classmethod
+    def open(cls, place: str) -> "InstalledSuite":
+        return cls(place)
+
+    def list_tasks(self) -> list[Slot]:
+        domains = manifest_of(CORE if self.name == TRAIN else self.name).domains
+        return [slot for name in domains for slot in catalog.domain_named(name).slots.values()]
+
+    def select(self, patterns: Sequence[str], domains: Sequence[str], limit: int | None, seed: int) -> list[str]:
+        return catalog.task_ids(patterns, self.name, domains, limit, seed)
+
+    def build_task(self, task_id: str, fresh: str | int | None) -> Task:
+        return catalog.load_task(task_id, fresh=fresh)
+
+    def load_tasks(self, ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[Task]:
+        return catalog.load_tasks(ids, fresh, workers)
+
+    def draw(self, task_id: str, fresh: str | int | None = None) -> Draw:
+        return catalog.draw_of(task_id, fresh)
+
+    def check_fresh(self, ids: Sequence[str], fresh: str | int | None) -> None:
+        if fresh is not None:
+            self.draw(ids[0], fresh)  # This refuses training tasks, which no selection mixes with others.
+
+    def owner_of(self, ids: Sequence[str]) -> Suite:
+        """An id or `--domain` may select the tasks of another installed suite than the one that was named."""
+        if self.name == TRAIN:
+            return self
+        return InstalledSuite(home_of((task_id.rpartition("-")[0] for task_id in ids), self.name))
+
+    def version_of(self, entries: Sequence[TaskEntry], fresh: str | None) -> str | None:
+        """Twins and training tasks have hashes of their own, and take the version of the tasks that they are drawn from."""
+        manifest = manifest_of(home_of((entry.domain for entry in entries), self.name))
+        if self.name == TRAIN or fresh is not None:
+            listed = all(manifest.hash_of(entry.domain, self.draw(entry.id).slot.id) for entry in entries)
+        else:
+            listed = all(manifest.hash_of(entry.domain, entry.id) == entry.hash for entry in entries)
+        return manifest.version if listed else None
+
+    def first_changed(self, entries: Sequence[TaskEntry], plan: Plan) -> str | None:
+        """A run of the manifest's present version needs no task to be built again."""
+        if plan.suite_version is not None and plan.suite_version == self.version_of(entries, plan.fresh):
+            return None
+        return super().first_changed(entries, plan)

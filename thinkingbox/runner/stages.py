@@ -18,7 +18,7 @@ from thinkingbox.runner.execute.responder_watch import ResponderWatch
 from thinkingbox.runner.execution import Execution, ResumeHint
 from thinkingbox.runner.plan.build_plan import add_tasks
 from thinkingbox.runner.preflight.opening_checks import check_models
-from thinkingbox.runner.replay.rejudge import has_unjudged, is_waiting, judge_the_rest, judge_the_waiting
+from thinkingbox.runner.replay.rejudge import awaits_judge, has_unjudged, judge_unanswered, retry_judging
 from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.loading import attach_suite
 
@@ -37,7 +37,7 @@ def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -
         for warning in set(trial.warnings) - warned:
             warned.add(warning)
             note(f"warning: {warning}")
-        responders.hear(trial)
+        responders.add(trial)
 
     try:
         _build_tasks(store, suite, execution.workers)
@@ -45,13 +45,13 @@ def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -
             note(f"{DEPARTURE} {departure}")
         if has_unjudged(store):
             note("Judging the stored rubrics that have no answer.")
-            blocking(judge_the_rest(store))
+            blocking(judge_unanswered(store))
         with (
             nullcontext() if execution.is_remote else prepared(store.plan, suite, store.domains()),
             ProgressDisplay("Trials", len(Backlog(store)), ["pass", "fail", "error"]) as progress,
         ):
             halted = blocking(drive(store, execution, on_trial, progress.show_flight))
-        judge_the_waiting(store)
+        retry_judging(store)
     except KeyboardInterrupt:
         note(f"Interrupted. Every finished trial is kept. To go on: {resume_hint(store.folder, False)}")
         raise
@@ -60,7 +60,7 @@ def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -
             raise
         note(f"error: {error}\nEvery finished trial is kept. To go on: {resume_hint(store.folder, False)}")
         return
-    if Backlog(store) or is_waiting(store):
+    if Backlog(store) or awaits_judge(store):
         reason = halted or "Some trials ended in an error."
         if halted == OUT_OF_BUDGET:
             reason += f" {dollars(total_cost(store.usage().values()))} of {dollars(store.plan.budget)} is spent."

@@ -10,6 +10,7 @@ from thinkingbox.base.records.usage import Role, Usage
 from thinkingbox.models.interface import Reservation
 
 _MARGIN = 1.25
+"""The next trial is allowed this many times the cost of the most expensive one so far."""
 _ROUNDING = 1e-9
 
 
@@ -20,41 +21,44 @@ def confirmed_cost(usage: Mapping[Role, Usage]) -> float:
 def spent_in(spending: Iterable[Mapping[Role, Usage]]) -> tuple[float, dict[Role, float]]:
     """Return what a run has spent, and for each role about what an expensive request costs.
 
-    A request whose cost is unknown is taken to be an expensive one, unless a bound was stored for it.
+    A request of unknown cost is assumed to be an expensive one, unless a bound was stored for it.
     """
     parts = [(role, part) for usage in spending for role, part in usage.items()]
-    dearest: dict[Role, float] = {}
+    highest: dict[Role, float] = {}
     for role, part in parts:
         if part.requests and part.cost is not None:
-            dearest[role] = max(dearest.get(role, 0.0), part.confirmed_cost / part.requests)
+            highest[role] = max(highest.get(role, 0.0), part.confirmed_cost / part.requests)
     spent = 0.0
     for role, part in parts:
         if part.cost is not None:
             spent += part.cost
-        elif role in dearest or part.assumed_cost:
-            spent += max(part.assumed_cost, dearest.get(role, 0.0) * (part.requests + part.unanswered_requests))
+        elif role in highest or part.assumed_cost:
+            spent += max(part.assumed_cost, highest.get(role, 0.0) * (part.requests + part.unanswered_requests))
         else:
             raise InputError(
                 "What this run has spent has no known cost, so it can have no budget. --budget inf lifts one."
             )
-    return spent, dearest
+    return spent, highest
 
 
 class Budget:
-    """A request is sent only if the budget has room for its worst case, and for that of every request in flight.
+    """Decides whether a request or a trial fits in what is left of the budget.
 
-    That alone holds the budget. The rule for trials protects the score: a trial that is cut short is run again, and the
-    long ones, which are the likeliest to be cut, are also the likeliest to fail. So trials run side by side only while
-    there is room for all of them to run to their limits.
+    A request is sent only if there is room for its worst case, and for that of every request in flight. That rule alone
+    holds the budget. The rule for trials protects the score: a trial that is cut short is run again, and the long ones,
+    which are the likeliest to be cut, are also the likeliest to fail. So trials run side by side only while there is room
+    for all of them to run to their limits.
     """
 
     def __init__(self, plan: Plan) -> None:
-        self.limit, self._trial_limits = plan.budget, plan.limits
+        self.limit = plan.budget
+        self._trial_limits = plan.limits
         self.spent = 0.0
-        self.dearest_request: dict[Role, float] = defaultdict(float)
+        self.highest_request_cost: dict[Role, float] = defaultdict(float)
         self.has_seen_a_trial = False
-        self._dearest_trial = self._largest_reservation = 0.0
-        self._answers, self._cost_of_answers = 0, 0.0
+        self._highest_trial_cost = self._largest_reservation = 0.0
+        self._answers = 0
+        self._cost_of_answers = 0.0
 
     @property
     def left(self) -> float:
@@ -63,36 +67,38 @@ class Budget:
 
     @property
     def room_for_a_trial(self) -> float:
-        """A trial's last request needs room for its worst case too."""
-        return self._dearest_trial * _MARGIN + max([self._largest_reservation, *self.dearest_request.values()])
+        """The dollars that one more trial needs, including the worst case of its last request."""
+        return self._highest_trial_cost * _MARGIN + max(
+            [self._largest_reservation, *self.highest_request_cost.values()]
+        )
 
-    def recall(self, spending: Sequence[Mapping[Role, Usage]]) -> None:
-        """Take in what the run spent before it was resumed."""
-        self.spent, dearest = spent_in(spending)
-        self.dearest_request.update(dearest)
+    def add_earlier_spending(self, spending: Sequence[Mapping[Role, Usage]]) -> None:
+        """Count what the run spent before it was resumed."""
+        self.spent, highest = spent_in(spending)
+        self.highest_request_cost.update(highest)
         for usage in spending:
             for part in usage.values():
                 self._count_answers(part)
             # An attempt that was cut short counts too, or the same room would cut it again. Judging alone is no trial.
             if usage.keys() != {"judge"}:
-                self.learn(confirmed_cost(usage))
+                self.note_trial_cost(confirmed_cost(usage))
 
     def bounded(self, reservation: Reservation) -> Reservation:
-        """Some providers count or charge more than was worked out, so no reservation is below a cost already seen."""
+        """Raise a reservation to the highest cost seen so far, since some providers charge more than was estimated."""
         if reservation.cost is None:
             return reservation
-        cost = max(reservation.cost, self.dearest_request[reservation.role])
+        cost = max(reservation.cost, self.highest_request_cost[reservation.role])
         self._largest_reservation = max(self._largest_reservation, cost)
         return replace(reservation, cost=cost, ceiling=max(reservation.ceiling, cost))
 
     def charge(self, role: Role, usage: Usage) -> None:
         self.spent += usage.most_cost
-        self.dearest_request[role] = max(self.dearest_request[role], usage.confirmed_cost)
+        self.highest_request_cost[role] = max(self.highest_request_cost[role], usage.confirmed_cost)
         self._count_answers(usage)
 
-    def learn(self, trial_cost: float) -> None:
-        """A trial has cost this much, and may not have ended."""
-        self._dearest_trial = max(self._dearest_trial, trial_cost)
+    def note_trial_cost(self, trial_cost: float) -> None:
+        """Note what a trial has cost so far, whether or not it has ended."""
+        self._highest_trial_cost = max(self._highest_trial_cost, trial_cost)
 
     def fits_request(self, reservation: Reservation, in_flight: Collection[Reservation]) -> bool:
         if self.limit is None:
@@ -102,16 +108,16 @@ class Budget:
         return reservation.ceiling + sum(other.ceiling for other in in_flight) <= self.left
 
     def fits_trial(self, costs_so_far: Collection[float]) -> bool:
-        """Say whether a trial may start beside those in flight, which have cost this much each."""
+        """Return whether a trial may start beside those in flight, which have cost this much each."""
         if self.limit is None:
             return True
         if not costs_so_far:
             return self.room_for_a_trial <= self.left
         if not self.has_seen_a_trial:  # The first runs alone, to learn what one costs.
             return False
-        dearest_request = max(self.dearest_request.values(), default=0.0)
-        each = max(self._dearest_trial * _MARGIN, self._cost_at_the_limits()) + dearest_request
-        promised = sum(max(dearest_request, each - cost) for cost in costs_so_far)
+        one_request = max(self.highest_request_cost.values(), default=0.0)
+        each = max(self._highest_trial_cost * _MARGIN, self._cost_at_the_limits()) + one_request
+        promised = sum(max(one_request, each - cost) for cost in costs_so_far)
         return promised + each + self._largest_reservation <= self.left
 
     def _cost_at_the_limits(self) -> float:

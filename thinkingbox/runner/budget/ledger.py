@@ -1,7 +1,7 @@
-"""Keeps account of what a run spends, request by request, and holds it to its budget."""
+"""Records what a run spends, request by request, and holds the run to its budget."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,7 +16,7 @@ from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import dollars, note
 from thinkingbox.models.interface import Reservation, UsageMeter
 from thinkingbox.runner.budget.arithmetic import Budget, confirmed_cost, spent_in
-from thinkingbox.runner.execute.trial import Job, TrialUsageMeter
+from thinkingbox.runner.execute.job import Job, TrialUsageMeter
 from thinkingbox.runner.experiment.assignment import levels_for
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ _TRIALS_WAIT = (
     "A lower --max-trial-cost lets more run."
 )
 _SECONDS_TO_FINISH = 5.0
-"""When no request fits, this is how long a trial that needs no more of them has to end."""
+"""The time left to trials that need no more requests, once no request fits the budget."""
 
 
 class OutOfBudget(Exception):
@@ -48,53 +48,49 @@ class _Account:
         return confirmed_cost(self.usage)
 
     def usage_if_lost(self) -> dict[Role, Usage]:
-        """Return what it has used, if no request in flight is ever answered."""
+        """Return the account's usage on the assumption that no request in flight is ever answered."""
         usage = dict(self.usage)
         for reservation in self.in_flight.values():
             add_usage(usage, {reservation.role: unanswered(reservation.cost)})
         return usage
 
 
-def spent_so_far(store: RunStore) -> float:
-    """Raises `InputError` if that is unknown, so that no budget could be kept."""
-    return spent_in(store.spending())[0]
+def require_known_spending(store: RunStore) -> None:
+    """Raise `InputError` if the cost of the run so far is unknown, since no budget could then be kept."""
+    spent_in(store.spending())
 
 
 class Ledger:
-    """Each request is stored at its worst case before it is sent, and its real cost replaces that when the answer comes.
+    """The accounts of a run's attempts, which approve each request before it is sent.
 
-    So the store counts every request however the run ends. The budget makes requests wait, and never drops one.
+    A request is stored at its worst case before it is sent, and its real cost replaces that when the answer comes. So the
+    store counts every request however the run ends. The budget makes requests wait, and never drops one.
     """
 
-    def __init__(
-        self,
-        store: RunStore,
-        plan: Plan | None = None,
-        failures_cut_short: Mapping[tuple[str, int], PackedTrial] | None = None,
-    ) -> None:
-        """`plan` is one that is about to replace the store's."""
-        self._store, self._plan = store, plan or store.plan
+    def __init__(self, store: RunStore, plan: Plan | None = None) -> None:
+        """Keep the accounts of `store`. A `plan` is given when it is about to replace the stored one."""
+        self._store = store
+        self._plan = plan or store.plan
         self._budget = Budget(self._plan)
-        self._failures_cut_short = failures_cut_short or {}
         self._loop = asyncio.get_running_loop()
         self._accounts: dict[str, _Account] = {}
-        """Those that are open, the oldest first."""
+        """The open accounts, oldest first."""
         self._trials: dict[Job, _Account] = {}
         self.meters: dict[Job, TrialUsageMeter] = {}
-        """Those of the attempts in flight."""
+        """The meters of the attempts in flight."""
         self._unwritten: dict[str, _Account] = {}
-        self._cleared: list[Callable[[], object]] = []
-        """Each lets a request go, once its reservation is in the store."""
+        self._approved: list[Callable[[], object]] = []
+        """The callbacks that send approved requests, to be called once their reservations are stored."""
         self._settled = asyncio.Event()
         self._halt: asyncio.Future[None] = self._loop.create_future()
         self._deadline: asyncio.TimerHandle | None = None
         self._noted: set[str] = set()
         if self._plan.budget is not None:
-            self._budget.recall(list(store.spending()))
+            self._budget.add_earlier_spending(list(store.spending()))
             self._budget.has_seen_a_trial = any(outcome != "error" for _, _, outcome in store.outcomes())
 
     async def admit(self, job: Job) -> bool:
-        """Wait for room in the budget. False if there will be none."""
+        """Wait until the budget has room for the job, and open its account. Return False if there will never be room."""
         while not self._has_room_for_a_trial():
             if not self._trials:
                 self._note_once("trial", self._shortfall("Another trial", self._budget.room_for_a_trial))
@@ -105,38 +101,38 @@ class Ledger:
         self._trials[job] = self._open_account()
         return True
 
-    def open_tab(self, job: Job) -> TrialUsageMeter:
-        """Return the meter of a job that has been admitted. Its hooks never raise, since a trial would take that for its
-        own error. `watch` does.
+    def open_meter(self, job: Job, on_provisional: Callable[[Job, PackedTrial | None], object]) -> TrialUsageMeter:
+        """Return the meter of an admitted job.
+
+        Its hooks never raise, since a trial would take that for its own error. `watch` raises instead.
         """
+
+        def note_provisional(attempt: PackedTrial | None) -> None:
+            try:
+                if job in self._trials:
+                    on_provisional(job, attempt)
+            except InputError as reason:
+                self._stop(reason)
+
         account = self._trials[job]
         self.meters[job] = TrialUsageMeter(
             on_reserve=partial(self._reserve, account),
             on_charge=partial(self._charge, account),
-            note_provisional=partial(self.note_provisional, job),
+            note_provisional=note_provisional,
         )
         return self.meters[job]
 
     @contextmanager
-    def side_tab(self) -> Iterator[UsageMeter]:
-        """Give a meter for requests that belong to no trial."""
+    def side_meter(self) -> Iterator[UsageMeter]:
+        """Open a meter for requests that belong to no trial."""
         account = self._open_account()
         try:
             yield UsageMeter(on_reserve=partial(self._reserve, account), on_charge=partial(self._charge, account))
         finally:
             self._close(account)
 
-    def note_provisional(self, job: Job, trial: PackedTrial | None) -> None:
-        """Store how an attempt in flight stands, in case it is cut short."""
-        if job in self._trials and (job.task, job.trial) not in self._failures_cut_short:
-            try:
-                self._store.set_provisional(job.task, job.trial, trial)
-            except InputError as reason:
-                self._stop(reason)
-
-    def settle(self, job: Job, trial: PackedTrial) -> PackedTrial:
-        """Store a finished attempt, with what it spent and the levels that it ran under. Return the one that counts."""
-        trial = self._unless_already_failed(job, trial)
+    def settle(self, job: Job, trial: PackedTrial) -> None:
+        """Store a finished attempt, with what it spent and the levels that it ran under."""
         account = self._trials.pop(job)
         self.meters.pop(job, None)
         self._close(account)
@@ -149,26 +145,26 @@ class Ledger:
             self._budget.has_seen_a_trial = True
         self._settled.set()
         self._settled.clear()
-        return trial
 
     def write(self) -> None:
+        """Store the changed accounts, and then send the requests that were waiting for that."""
         accounts, self._unwritten = self._unwritten, {}
-        cleared, self._cleared = self._cleared, []
+        approved, self._approved = self._approved, []
         try:
             if accounts:
                 self._store.set_meters({name: account.usage_if_lost() for name, account in accounts.items()})
         except InputError as reason:
             self._stop(reason)
         else:
-            for send in cleared:
+            for send in approved:
                 send()
 
     async def watch(self) -> None:
-        """Raises when the trials in flight must be dropped. With `OutOfBudget`, no request is in flight."""
+        """Wait until the trials in flight must be dropped, and raise the reason. With `OutOfBudget`, no request is in flight."""
         await self._halt
 
-    async def watch_over(self, work: Coroutine[Any, Any, T]) -> T:
-        """Do some work that uses side meters, or raise as `watch` does."""
+    async def run_watched(self, work: Coroutine[Any, Any, T]) -> T:
+        """Return the result of work that uses side meters, or raise as `watch` does."""
         task = asyncio.create_task(work)
         endings: list[asyncio.Future[Any]] = [task, self._halt]
         try:
@@ -185,36 +181,27 @@ class Ledger:
     def _has_room_for_a_trial(self) -> bool:
         return self._budget.limit is None or self._budget.fits_trial([trial.cost for trial in self._trials.values()])
 
-    def _unless_already_failed(self, job: Job, trial: PackedTrial) -> PackedTrial:
-        if trial.outcome != "fail" and (job.task, job.trial) in self._failures_cut_short:
-            return self._failures_cut_short[job.task, job.trial]
-        if trial.verdict.get("lost"):  # Its worker died, and may have said how it stood.
-            for noted in self._store.provisional():
-                if (noted.task, noted.verdict["trial"]) == (job.task, job.trial):
-                    return noted
-        return trial
-
     def _open_account(self) -> _Account:
         account = _Account()
         self._accounts[account.id] = account
         return account
 
     def _close(self, account: _Account) -> None:
-        """A request that is still in flight was lost with its worker."""
+        """Close an account. Any request that is still in flight was lost with its worker, and is charged as unanswered."""
         account.waiting.clear()
         for reservation in list(account.in_flight.values()):
             self._charge(account, reservation, unanswered(reservation.cost))
         del self._accounts[account.id]
-        self._clear_waiting()
+        self._approve_waiting()
 
     def _reserve(self, account: _Account, reservation: Reservation, send: Callable[[], object]) -> None:
         if account.id not in self._accounts or self._halt.done():
             return
         account.waiting[reservation.number] = reservation, send
         if self._budget.limit is None:
-            self._clear(account, self._budget.bounded(reservation))
+            self._approve(account, self._budget.bounded(reservation))
         else:
-            self._clear_waiting()
+            self._approve_waiting()
 
     def _charge(self, account: _Account, reservation: Reservation, usage: Usage) -> None:
         account.waiting.pop(reservation.number, None)
@@ -228,21 +215,24 @@ class Ledger:
             add_usage(account.usage, {reserved.role: usage})
             self._write_soon(account)
             self._count(account, reserved.role, usage)
-        self._clear_waiting()
+        self._approve_waiting()
 
     def _count(self, account: _Account, role: Role, usage: Usage) -> None:
         self._budget.charge(role, usage)
         if self._budget.limit is None:
             return
-        self._budget.learn(account.cost)
-        if usage.cost is None and not self._budget.dearest_request[role]:
-            cause, remedy = "endpoint gives no token counts", ""
+        self._budget.note_trial_cost(account.cost)
+        if usage.cost is None and not self._budget.highest_request_cost[role]:
             if usage.input_tokens:
-                cause, remedy = "answers have no known price", " Give one with --price."
-            self._stop(InputError(f"The {role}'s {cause}, so --budget cannot hold the run.{remedy}"))
+                why = (
+                    f"The {role}'s answers have no known price, so --budget cannot hold the run. Give one with --price."
+                )
+            else:
+                why = f"The {role}'s endpoint gives no token counts, so --budget cannot hold the run."
+            self._stop(InputError(why))
 
-    def _clear_waiting(self) -> None:
-        """Let go the requests that the budget has room for. Older trials go first, so that as many as can will finish."""
+    def _approve_waiting(self) -> None:
+        """Approve the requests that the budget has room for. Older trials go first, so that as many as possible finish."""
         if self._budget.limit is None or self._halt.done():
             return
         if self._deadline:
@@ -254,7 +244,7 @@ class Ledger:
             for asked, _ in list(account.waiting.values()):
                 reservation = self._budget.bounded(asked)  # Costs may have risen while it waited.
                 if self._budget.fits_request(reservation, in_flight):
-                    self._clear(account, reservation)
+                    self._approve(account, reservation)
                     in_flight.append(reservation)
                 elif in_flight:
                     self._note_once("wait", _REQUESTS_WAIT)
@@ -263,22 +253,22 @@ class Ledger:
                     refused.append(reservation)
         if refused and not in_flight:
             reason = OutOfBudget(self._shortfall("The next request", min(request.cost or 0.0 for request in refused)))
-            patience = 0.0 if all(account.waiting for account in accounts) else _SECONDS_TO_FINISH
-            self._deadline = self._loop.call_later(patience, self._run_out, reason)
+            delay = 0.0 if all(account.waiting for account in accounts) else _SECONDS_TO_FINISH
+            self._deadline = self._loop.call_later(delay, self._stop_out_of_budget, reason)
 
-    def _clear(self, account: _Account, reservation: Reservation) -> None:
+    def _approve(self, account: _Account, reservation: Reservation) -> None:
         _, send = account.waiting.pop(reservation.number)
         account.in_flight[reservation.number] = reservation
-        self._cleared.append(send)
+        self._approved.append(send)
         self._write_soon(account)
 
     def _write_soon(self, account: _Account) -> None:
-        """Changes that come together are written together, as the loop's turn ends."""
+        """Store the account when this turn of the loop ends, so that changes that come together are written together."""
         if not self._unwritten:
             self._loop.call_soon(self.write)
         self._unwritten[account.id] = account
 
-    def _run_out(self, reason: OutOfBudget) -> None:
+    def _stop_out_of_budget(self, reason: OutOfBudget) -> None:
         if self._trials and not self._halt.done():
             note(f"{reason} A lower --max-tokens needs less.")
         self._stop(reason)

@@ -1,8 +1,8 @@
-"""Runs trials on the workers of a Dask cluster, as they come and go.
+"""Runs trials on the workers of a Dask cluster, which may come and go.
 
-A trial is not a Dask task: Dask would run a lost one again behind the ledger's back, and give each a thread. The driver
-instead hands jobs to each worker, and asks for its news, through `Client.run`. What a worker says after it has been given
-up is never read, so no trial is stored twice.
+A trial is not a Dask task, since Dask would give each a thread, and would run a lost one again without telling the
+ledger. Instead the driver sends jobs to each worker, and polls for its messages, through `Client.run`. Messages from a
+worker that has been given up are never read, so no trial is stored twice.
 """
 
 import asyncio
@@ -22,29 +22,32 @@ from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import note
 from thinkingbox.runner.dask import worker
 from thinkingbox.runner.dask.scheduler import connected
-from thinkingbox.runner.execute.trial import Job, OpenTab, Pool, Runner
-from thinkingbox.runner.execute.workers import InFlight, Order
+from thinkingbox.runner.execute.job import Job, OpenMeter, Pool, Runner
+from thinkingbox.runner.execute.workers import DriverMessage, InFlight
 from thinkingbox.suites.loading import suite_of
 
 LEASE = 30.0
 """Seconds of silence after which a worker and the driver give each other up."""
 SECONDS_WITHOUT_WORKERS = 300.0
 _SECONDS_TO_JOIN = 300.0
-_SECONDS_TO_MUSTER = 15.0
+_SECONDS_TO_WAIT_FOR_OTHERS = 15.0
 _SECONDS_BETWEEN_LOOKS = 1.0
 
 
 class _Unfit(Exception):
-    pass
+    """The worker cannot run this plan."""
 
 
-class _Shift:
-    """One stretch of work by one worker, and a `Runner`."""
+class _WorkerConnection:
+    """The driver's use of one worker, from joining until it leaves or is lost. It is a `Runner`."""
 
     def __init__(self, cluster: "_Cluster", address: str, name: str) -> None:
-        self._cluster, self._address, self._name, self._id = cluster, address, name, uuid4().hex
-        self._unsent: asyncio.Queue[Order] = asyncio.Queue()
-        self._flight = InFlight(cluster.open_tab, self._unsent.put_nowait)
+        self._cluster = cluster
+        self._address = address
+        self._name = name
+        self._id = uuid4().hex
+        self._outbox: asyncio.Queue[DriverMessage] = asyncio.Queue()
+        self._flight = InFlight(cluster.open_meter, self._outbox.put_nowait)
         self.joined = self._leaving = False
 
     async def __call__(self, job: Job) -> PackedTrial:
@@ -54,14 +57,15 @@ class _Shift:
             raise InputError(f"On the worker {self._name}: {error}") from None
 
     async def work(self) -> None:
-        """Until the worker is lost or refused, or has left."""
-        cluster, ending = self._cluster, "was lost"
+        """Exchange messages with the worker until it is lost or refused, or has left."""
+        cluster = self._cluster
+        ending = "was lost"
         try:
             await self._join()
             self.joined = True
             async with asyncio.TaskGroup() as group:
-                group.create_task(self._give())
-                group.create_task(self._take())
+                group.create_task(self._send_messages())
+                group.create_task(self._receive_messages())
         except Exception as error:
             cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
             if isinstance(cause, _Unfit):
@@ -76,8 +80,8 @@ class _Shift:
         finally:
             self.joined = False
             cluster.set_ready(self, False)
-            self._flight.lose(f"The worker {self._name} {ending}.")
-        await self.leave()  # No other shift starts on this worker meanwhile.
+            self._flight.lose_all(f"The worker {self._name} {ending}.")
+        await self.leave()  # No other connection starts on this worker meanwhile.
 
     async def leave(self) -> None:
         self._leaving = True
@@ -86,19 +90,21 @@ class _Shift:
 
     async def _join(self) -> None:
         try:
-            refusal = await self._call(worker.join, *self._cluster.terms, LEASE, seconds=_SECONDS_TO_JOIN)
+            refusal = await self._call(worker.join, *self._cluster.join_arguments, LEASE, seconds=_SECONDS_TO_JOIN)
         except (ImportError, AttributeError) as error:
             raise _Unfit(f"It lacks this version of thinkingbox ({error}).") from None
         if refusal:
             raise _Unfit(refusal)
 
-    async def _give(self) -> None:
+    async def _send_messages(self) -> None:
         while True:
-            orders = [await self._unsent.get(), *(self._unsent.get_nowait() for _ in range(self._unsent.qsize()))]
-            hashes = {order.task: self._cluster.hashes[order.task] for order in orders if isinstance(order, Job)}
-            await self._call(worker.give, pickle.dumps(orders), hashes, seconds=LEASE)
+            messages = [await self._outbox.get()]
+            while not self._outbox.empty():
+                messages.append(self._outbox.get_nowait())
+            hashes = {job.task: self._cluster.hashes[job.task] for job in messages if isinstance(job, Job)}
+            await self._call(worker.give, pickle.dumps(messages), hashes, seconds=LEASE)
 
-    async def _take(self) -> None:
+    async def _receive_messages(self) -> None:
         while True:
             report = self._read(await self._call(worker.take, LEASE / 10, seconds=LEASE))
             if report["unfit"]:
@@ -107,10 +113,10 @@ class _Shift:
 
     def _read(self, answer: bytes | None) -> Json:
         if answer is None:
-            raise ConnectionError("The worker has ended this shift.")
+            raise ConnectionError("The worker has closed this connection.")
         report: Json = pickle.loads(answer)
-        for job, news in report["news"]:
-            self._flight.hear(job, news)
+        for job, message in report["messages"]:
+            self._flight.receive(job, message)
         return report
 
     async def _call(self, function: Callable[..., Any], *arguments: object, seconds: float) -> Any:
@@ -120,33 +126,40 @@ class _Shift:
 
 
 class _Cluster:
-    def __init__(self, client: Client, store: RunStore, open_tab: OpenTab) -> None:
+    """The cluster's workers, with a connection to each that can run the plan."""
+
+    def __init__(self, client: Client, store: RunStore, open_meter: OpenMeter) -> None:
         self.client: Any = client
-        self.open_tab, self.hashes = open_tab, {entry.id: entry.hash for entry in store.entries()}
-        domains, plan = store.domains(), store.plan.model_copy(update={"tasks": []})
-        self.terms = plan.model_dump_json(), domains, worker.versions(suite_of(plan), domains)
-        self.ready: list[_Shift] = []
-        self._shifts: dict[str, tuple[_Shift, asyncio.Task[None]]] = {}
+        self.open_meter = open_meter
+        self.hashes = {entry.id: entry.hash for entry in store.entries()}
+        domains = store.domains()
+        plan = store.plan.model_copy(update={"tasks": []})
+        self.join_arguments = plan.model_dump_json(), domains, worker.versions(suite_of(plan), domains)
+        self.ready: list[_WorkerConnection] = []
+        self._connections: dict[str, tuple[_WorkerConnection, asyncio.Task[None]]] = {}
         self._refused: dict[str, str] = {}
         self._seen: set[str] = set()
         self._warned: set[str] = set()
-        self._hopeless: str | None = None
+        self._why_given_up: str | None = None
         self._first_ready: float | None = None
         self._under_way = False
         self._changed = asyncio.Event()
 
     async def runners(self) -> Sequence[Runner]:
         while not (self.ready and self._under_way):
-            if self._hopeless:
-                raise InputError(self._hopeless)
+            if self._why_given_up:
+                raise InputError(self._why_given_up)
             await self._changed.wait()
         return self.ready
 
-    def set_ready(self, shift: _Shift, ready: bool) -> None:
-        if ready != (shift in self.ready):
-            self.ready = [*self.ready, shift] if ready else [other for other in self.ready if other is not shift]
-            self._first_ready = self._first_ready or time.monotonic()
-            self._muster()
+    def set_ready(self, connection: _WorkerConnection, ready: bool) -> None:
+        if ready != (connection in self.ready):
+            self.ready = (
+                [*self.ready, connection] if ready else [other for other in self.ready if other is not connection]
+            )
+            if self._first_ready is None:
+                self._first_ready = time.monotonic()
+            self._start_when_ready()
 
     def refuse(self, address: str, why: str) -> None:
         self._refused[address] = why
@@ -158,34 +171,40 @@ class _Cluster:
             note(f"warning: {warning}")
 
     async def watch(self) -> None:
-        """Start a shift on each worker that has none."""
-        staffed, waiting = time.monotonic(), False
+        """Keep connecting to new workers, and give up if the cluster cannot run the plan."""
+        last_had_worker = time.monotonic()
+        waiting = False
         while True:
             present = await self._workers()
             self._seen |= present.keys()
-            self._shifts = {address: pair for address, pair in self._shifts.items() if not pair[1].done()}
-            for address in present.keys() - self._shifts.keys() - self._refused.keys():
-                shift = _Shift(self, address, present[address])
-                self._shifts[address] = shift, asyncio.create_task(shift.work())
-            self._muster()
+            self._connections = {address: pair for address, pair in self._connections.items() if not pair[1].done()}
+            for address in present.keys() - self._connections.keys() - self._refused.keys():
+                connection = _WorkerConnection(self, address, present[address])
+                self._connections[address] = connection, asyncio.create_task(connection.work())
+            self._start_when_ready()
+            has_joined = any(
+                self._connections[address][0].joined for address in present.keys() & self._connections.keys()
+            )
+            all_refused = present.keys() <= self._refused.keys()
             if self.client.status == "closed":
                 self._give_up("The scheduler no longer answers.")
-            elif present and present.keys() <= self._refused.keys() and not self._lost_a_good_one(present):
+            elif present and all_refused and not self._has_lost_a_fit_worker(present):
                 self._give_up(f"No worker can run this plan. {self._refused[next(iter(present))]}")
-            elif self.ready or any(shift.joined for address, (shift, _) in self._shifts.items() if address in present):
-                staffed, waiting = time.monotonic(), False
-            elif time.monotonic() > staffed + SECONDS_WITHOUT_WORKERS:
+            elif self.ready or has_joined:
+                last_had_worker = time.monotonic()
+                waiting = False
+            elif time.monotonic() > last_had_worker + SECONDS_WITHOUT_WORKERS:
                 self._give_up(f"The cluster has had no worker for {SECONDS_WITHOUT_WORKERS:g} seconds.")
-            elif not waiting and present.keys() <= self._refused.keys():
+            elif not waiting and all_refused:
                 waiting = True
                 note("The cluster has no worker. Waiting for one.")
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
     async def close(self) -> None:
-        """A shift's last `take` may hold charges too, so it is read before the shift is dropped."""
-        working = {task: shift for shift, task in self._shifts.values() if not task.done()}
+        """Leave every worker. Its last messages may hold charges, so they are read before the connection is dropped."""
+        working = {task: connection for connection, task in self._connections.values() if not task.done()}
         try:
-            if joined := [task for task, shift in working.items() if shift.joined]:
+            if joined := [task for task, connection in working.items() if connection.joined]:
                 await asyncio.gather(*(working[task].leave() for task in joined))
                 await asyncio.wait(joined, timeout=_SECONDS_BETWEEN_LOOKS)
         finally:
@@ -193,19 +212,21 @@ class _Cluster:
                 task.cancel()
             await asyncio.gather(*working, return_exceptions=True)
 
-    def _muster(self) -> None:
-        """The first worker to be ready would get all the trials in flight, so the others are briefly waited for."""
-        starting = any(shift not in self.ready and not task.done() for shift, task in self._shifts.values())
-        if self._first_ready and (not starting or time.monotonic() > self._first_ready + _SECONDS_TO_MUSTER):
+    def _start_when_ready(self) -> None:
+        """Start the trials once every worker is ready, or after a short wait. Otherwise the first would get them all."""
+        starting = any(
+            connection not in self.ready and not task.done() for connection, task in self._connections.values()
+        )
+        if self._first_ready and (not starting or time.monotonic() > self._first_ready + _SECONDS_TO_WAIT_FOR_OTHERS):
             self._under_way = True
         self._wake()
 
-    def _lost_a_good_one(self, present: Mapping[str, str]) -> bool:
-        """It may be starting again."""
+    def _has_lost_a_fit_worker(self, present: Mapping[str, str]) -> bool:
+        """Return whether a worker that was not refused has gone, and so may be restarting."""
         return bool(self._seen - present.keys() - self._refused.keys())
 
     async def _workers(self) -> dict[str, str]:
-        """Their names, by address. A scheduler that does not answer has none."""
+        """Return the workers' names by address, or nothing if the scheduler does not answer."""
         with suppress(Exception):
             async with asyncio.timeout(LEASE):
                 workers = (await self.client.scheduler.identity(n_workers=-1))["workers"]
@@ -214,7 +235,7 @@ class _Cluster:
         return {}
 
     def _give_up(self, why: str) -> None:
-        self._hopeless = why
+        self._why_given_up = why
         self._wake()
 
     def _wake(self) -> None:
@@ -223,10 +244,12 @@ class _Cluster:
 
 
 @asynccontextmanager
-async def cluster_pool(store: RunStore, scheduler: str, workers: int, open_tab: OpenTab) -> AsyncIterator[Pool]:
-    """`workers` is the size of a local cluster."""
+async def open_cluster_pool(
+    store: RunStore, scheduler: str, workers: int, open_meter: OpenMeter
+) -> AsyncIterator[Pool]:
+    """Open a pool of the cluster's workers. `workers` is the size of a local cluster."""
     async with connected(scheduler, workers) as client:
-        cluster = _Cluster(client, store, open_tab)
+        cluster = _Cluster(client, store, open_meter)
         watch = asyncio.create_task(cluster.watch())
         try:
             yield cluster.runners

@@ -1,4 +1,4 @@
-"""Reaches a Dask scheduler, or starts one on this machine."""
+"""Connects to a Dask scheduler, or starts one on this machine."""
 
 import logging
 import warnings
@@ -32,7 +32,7 @@ _LOCAL_SETTINGS = {
 
 @asynccontextmanager
 async def connected(address: str, workers: int = 1) -> AsyncIterator[distributed.Client]:
-    """TLS is set up as for any Dask client, by Dask's own configuration."""
+    """Open a client of the scheduler. TLS comes from Dask's own configuration, as for any Dask client."""
     untyped: Any = distributed
     async with AsyncExitStack() as stack:
         stack.enter_context(_quiet())
@@ -48,6 +48,7 @@ async def connected(address: str, workers: int = 1) -> AsyncIterator[distributed
 
 
 async def reach(address: str) -> None:
+    """Raise `InputError` unless the scheduler answers."""
     if not address.strip():
         raise InputError(f"--scheduler is empty. Give an address, such as tls://HOST:8786, or {LOCAL}.")
     async with connected(address):
@@ -56,7 +57,7 @@ async def reach(address: str) -> None:
 
 @asynccontextmanager
 async def _local_cluster(workers: int) -> AsyncIterator[Any]:
-    """Whoever can reach a scheduler can run code on it. This one is on loopback, and takes only a key made for the run."""
+    """Start a cluster on loopback that accepts only a key made for this run, since a scheduler runs any client's code."""
     untyped: Any = distributed
     with dask.config.set(_LOCAL_SETTINGS):
         cluster = untyped.LocalCluster(
@@ -78,7 +79,7 @@ async def _local_cluster(workers: int) -> AsyncIterator[Any]:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """What matters of a worker's loss or version is said in our own words."""
+    """Silence Dask's logs and version warnings. The driver reports lost and mismatched workers itself."""
     logger = logging.getLogger("distributed")
     level = logger.level
     logger.setLevel(logging.CRITICAL)

@@ -1,4 +1,4 @@
-"""Finds the files on this machine that hold answers, so that they can be hidden from a command."""
+"""Finds the files on this machine that hold the tasks' answers, so that they can be hidden from a command agent."""
 
 import json
 import math
@@ -35,7 +35,7 @@ _SHELL_HISTORIES = (".bash_history", ".zsh_history", ".local/share/fish/fish_his
 _LIBRARIES = ("site-packages", "dist-packages", "node_modules")
 
 
-class Answers:
+class AnswerFiles:
     """The places to hide from the commands of one run."""
 
     def __init__(self, plan: Plan, suite: Suite) -> None:
@@ -46,16 +46,22 @@ class Answers:
         self._searched = -math.inf
 
     def places(self) -> list[Path]:
-        """Other runs begin while this one goes on, so they are looked for again every few seconds."""
+        """Return the paths to hide. Other runs may begin meanwhile, so the search is repeated every few seconds."""
         if time.monotonic() - self._searched > _SECONDS_BETWEEN_SEARCHES:
-            found = [*self._lasting, *self._caches(), private_temp(), *self._runs_and_datasets(), *_readable_disks()]
+            found = [
+                *self._fixed_places,
+                *self._caches(),
+                private_temp(),
+                *self._runs_and_datasets(),
+                *_readable_disks(),
+            ]
             self._places = list(dict.fromkeys(Path(os.path.realpath(place)) for place in found))
             self._searched = time.monotonic()
         return self._places
 
     @cached_property
-    def _lasting(self) -> list[Path]:
-        """The places that stay as they are while a run goes on."""
+    def _fixed_places(self) -> list[Path]:
+        """The places that do not change during a run."""
         places = [*self._installed_tasks(), *self._suite_answers(), *self._copies_of_seed()]
         return [*places, *(objects for place in places for objects in _git_objects(place.resolve()))]
 
@@ -64,21 +70,24 @@ class Answers:
             yield from _python_file(path) if path.suffix == ".py" else [path]
 
     def _installed_tasks(self) -> Iterator[Path]:
-        """A package that publishes a suite is hidden whole. Any other may hold the agent too, beside a domain."""
-        of_suites = {point.module.partition(".")[0]: point for point in plugins.installed("suite").values()}
-        for package, point in of_suites.items():
+        """Yield each package that publishes a suite, whole.
+
+        Of any other domain only the modules are hidden, since its package may hold the agent too.
+        """
+        suite_packages = {point.module.partition(".")[0]: point for point in plugins.installed("suite").values()}
+        for package, point in suite_packages.items():
             yield from _files_of(package)
             # `pip install .` leaves a copy in the checkout, and a run is often started there.
             for top in [*self._working_folders, *_installed_from(point)]:
                 copies = [folder for folder in _folders_below(top, depth=3) if folder.name == package]
                 yield from (copy for copy in copies if (copy / "__init__.py").exists() and not self._is_needed(copy))
         for name, point in plugins.installed("domain").items():
-            if point.module.partition(".")[0] not in of_suites:
+            if point.module.partition(".")[0] not in suite_packages:
                 for module in [point.module, *_modules_of_domain(name)]:
                     yield from _files_of(module)
 
     def _copies_of_seed(self) -> Iterator[Path]:
-        """The seed was typed into a shell, or into an experiment's file, whose folder is the working folder."""
+        """Yield the files that may hold the --fresh seed: shell histories, and experiment files in the working folder."""
         if self._plan.fresh is None:
             return
         yield from (Path(os.environ.get("HOME", "/"), name) for name in _SHELL_HISTORIES)
@@ -93,10 +102,13 @@ class Answers:
         with suppress(OSError):  # Only what exists can be hidden, and another run may be about to fill it.
             cache_root().mkdir(parents=True, exist_ok=True)
         for cache in (cache_root(), user_cache_path("thinkingbox")):
-            yield from cache.glob("tasks-*") if self._is_needed(cache) else [cache]
+            if self._is_needed(cache):
+                yield from cache.glob("tasks-*")
+            else:
+                yield cache
 
     def _runs_and_datasets(self) -> Iterator[Path]:
-        """Only a run's store is hidden, so an agent may keep its logs in the run's folder."""
+        """Yield the stores of nearby runs and the tasks of datasets. An agent may still keep its logs in a run's folder."""
         folders = recent_runs(_MOST_RECENT_RUNS)
         if self._plan.folder:
             folders += [Path(self._plan.folder), *_folders_below(Path(self._plan.folder).parent, depth=1)]
@@ -111,13 +123,13 @@ class Answers:
                     yield from (folder / layout.TASKS).glob("*.parquet")
 
     def _is_needed(self, folder: Path) -> bool:
-        """Whether the folder holds something that any command needs."""
+        """Return whether the folder holds something that every command needs."""
         needed = [*self._working_folders, Path(sys.prefix), private_temp(), Path(os.environ.get("HOME", "/"))]
         return any(path.resolve().is_relative_to(folder.resolve()) for path in needed)
 
 
 def _files_of(module: str) -> Iterator[Path]:
-    """The file or the folder of an installed module, found without importing it."""
+    """Yield the file or the folder of an installed module, without importing it."""
     top, *inner = module.split(".")
     spec = find_spec(top)
     if spec and spec.submodule_search_locations:
@@ -132,13 +144,13 @@ def _files_of(module: str) -> Iterator[Path]:
 def _modules_of_domain(name: str) -> list[str]:
     try:
         domain: Domain = plugins.load("domain", name)
-    except Exception:  # A broken domain of somebody else's must not stop a run that has no use for it.
+    except Exception:  # A broken third-party domain must not stop a run that has no use for it.
         return []
     return [domain.procedure.__module__, *(module.__name__ for module in domain.modules)]
 
 
 def _installed_from(point: EntryPoint) -> list[Path]:
-    """The checkout that pip noted as the source of the entry point's distribution, if it came from one."""
+    """Return the checkout from which pip installed the entry point's distribution, if there is one."""
     note = point.dist.read_text("direct_url.json") if point.dist else None
     address = urlsplit(json.loads(note)["url"] if note else "")
     return [Path(unquote(address.path))] if address.scheme.endswith("file") else []
@@ -149,11 +161,11 @@ def _python_file(file: Path) -> list[Path]:
 
 
 def _git_objects(place: Path) -> Iterator[Path]:
-    """The history of a repository that tracks the place. `git diff` would print all that is hidden, as deleted."""
+    """Yield the object store of each git repository that tracks the place, since `git diff` would print what is hidden."""
     for root in place.parents:
         with suppress(OSError):
             git = root / ".git"
-            if git.is_file():  # A worktree or a submodule.
+            if git.is_file():  # The root is a worktree or a submodule.
                 git = root / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
             if bytes(place.relative_to(root)) in (git / "index").read_bytes():
                 if (git / "commondir").exists():
@@ -185,5 +197,5 @@ def _may_hold_runs(entry: os.DirEntry[str]) -> bool:
 
 
 def _readable_disks() -> list[Path]:
-    """Root could read any file from its disk."""
+    """Return the block devices that this user can read, since root could read any file from its disk."""
     return [device for device in Path("/dev").iterdir() if device.is_block_device() and os.access(device, os.R_OK)]

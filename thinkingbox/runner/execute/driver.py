@@ -1,10 +1,11 @@
-"""Keeps a number of trials in flight until the plan is done. It alone writes the store."""
+"""The driver keeps a number of trials in flight until the plan is done. No worker writes to the store."""
 
 import asyncio
 import math
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 from thinkingbox.agents.function_agent import Function
 from thinkingbox.base.errors import InputError
@@ -12,19 +13,20 @@ from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.runner.budget.ledger import Ledger, OutOfBudget
 from thinkingbox.runner.execute.backlog import Backlog
+from thinkingbox.runner.execute.job import Job, OpenMeter, Pool, Runner
 from thinkingbox.runner.execute.progress import SECONDS_BETWEEN_LOOKS, FlightWatch
-from thinkingbox.runner.execute.provisional_results import take_up_provisional
-from thinkingbox.runner.execute.trial import Job, OpenTab, Pool, Runner, stored_runner
-from thinkingbox.runner.execute.workers import process_runners
+from thinkingbox.runner.execute.provisional_results import ProvisionalResults
+from thinkingbox.runner.execute.trial import open_stored_runner
+from thinkingbox.runner.execute.workers import open_process_runners
 from thinkingbox.runner.execution import Execution
 
 MOST_ATTEMPTS = 3
 MOST_ERRORS_IN_A_ROW = 20
-"""Trials that used up their attempts. Past this something is down, and the rest of the plan would only burn."""
+"""The run halts after this many trials in a row have used up their attempts, since something must be down."""
 _TASKS_IN_AN_OUTAGE = 3
-"""Errors on fewer may be those tasks' own, and must not hold up the others."""
+"""Errors on fewer tasks than this may be caused by those tasks, and must not hold up the others."""
 MOST_FALSE_STARTS = 50
-"""If a run begins with this many trials whose agent crashed before it acted, the agent is set up wrongly."""
+"""The run halts if the agent crashes before it acts in this many trials at the start, since it is set up wrongly."""
 OUT_OF_BUDGET = "The budget has no room for another trial."
 _TRIALS_WORTH_A_WORKER = 50
 
@@ -36,22 +38,25 @@ OnFlight = Callable[[str], object]
 
 async def drive(store: RunStore, execution: Execution, on_trial: OnTrial, on_flight: OnFlight) -> str | None:
     """Run the trials that the store still needs. Return why the run ended early, if it did."""
-    cut_short = take_up_provisional(store)
-    plan, backlog, ledger = store.plan, Backlog(store), Ledger(store, failures_cut_short=cut_short)
-    if not (slots := min(plan.concurrency, backlog.lanes)):
+    provisional = ProvisionalResults(store)  # It may store attempts, so it comes before the backlog.
+    backlog = Backlog(store)
+    ledger = Ledger(store)
+    slots = min(store.plan.concurrency, backlog.lanes)
+    if not slots:
         return None
+    open_meter = partial(ledger.open_meter, on_provisional=provisional.save)
     workers = min(execution.workers, slots)
     if execution.scheduler:
-        from thinkingbox.runner.dask.driver import cluster_pool
+        from thinkingbox.runner.dask.driver import open_cluster_pool
 
-        opening = cluster_pool(store, execution.scheduler, workers, ledger.open_tab)
+        opening = open_cluster_pool(store, execution.scheduler, workers, open_meter)
     else:
         workers = 1 if execution.function else min(workers, math.ceil(len(backlog) / _TRIALS_WORTH_A_WORKER))
-        opening = _local_pool(store, workers, ledger.open_tab, execution.function)
+        opening = _open_local_pool(store, workers, open_meter, execution.function)
     reporting = asyncio.create_task(_report_flight(ledger, on_flight))
     try:
         async with opening as pool:
-            return await _Driver(ledger, backlog, pool, plan.stop_on_fail, on_trial).run(slots)
+            return await _Driver(ledger, provisional, backlog, pool, store.plan.stop_on_fail, on_trial).run(slots)
     finally:
         reporting.cancel()
         ledger.write()
@@ -65,16 +70,18 @@ async def _report_flight(ledger: Ledger, on_flight: OnFlight) -> None:
 
 
 @asynccontextmanager
-async def _local_pool(
-    store: RunStore, workers: int, open_tab: OpenTab, function: Function | None
+async def _open_local_pool(
+    store: RunStore, workers: int, open_meter: OpenMeter, function: Function | None
 ) -> AsyncIterator[Pool]:
     plan = store.plan
     async with AsyncExitStack() as stack:
         if workers > 1:
-            gentle = plan.has_custom_agent or plan.isolation != "memory"
-            runners = await stack.enter_async_context(process_runners(store.folder, workers, open_tab, gentle=gentle))
+            graceful = plan.has_custom_agent or plan.isolation != "memory"
+            runners = await stack.enter_async_context(
+                open_process_runners(store.folder, workers, open_meter, graceful=graceful)
+            )
         else:
-            runners = [await stack.enter_async_context(stored_runner(store.folder, open_tab, function))]
+            runners = [await stack.enter_async_context(open_stored_runner(store.folder, open_meter, function))]
 
         async def pool() -> Sequence[Runner]:
             return runners
@@ -83,9 +90,21 @@ async def _local_pool(
 
 
 class _Driver:
-    def __init__(self, ledger: Ledger, backlog: Backlog, pool: Pool, stop_on_fail: bool, on_trial: OnTrial) -> None:
-        self._ledger, self._backlog, self._pool = ledger, backlog, pool
-        self._stop_on_fail, self._on_trial = stop_on_fail, on_trial
+    def __init__(
+        self,
+        ledger: Ledger,
+        provisional: ProvisionalResults,
+        backlog: Backlog,
+        pool: Pool,
+        stop_on_fail: bool,
+        on_trial: OnTrial,
+    ) -> None:
+        self._ledger = ledger
+        self._provisional = provisional
+        self._backlog = backlog
+        self._pool = pool
+        self._stop_on_fail = stop_on_fail
+        self._on_trial = on_trial
         self._halted: str | None = None
         self._load: Counter[Runner] = Counter()
         self._errors_in_a_row: list[str] = []
@@ -115,31 +134,43 @@ class _Driver:
 
     async def _run_lane(self, lane: list[Job], runner: Runner) -> None:
         for done, job in enumerate(lane, start=1):
-            if self._halted or not (trial := await self._try(job, runner)):
+            if self._halted:
                 return
-            skips = self._stop_on_fail and trial.outcome == "fail"
-            self._on_trial(trial, (len(lane) - done) * skips)
-            self._watch_for_trouble(trial)
-            if skips:
+            trial = await self._run_with_retries(job, runner)
+            if not trial:
+                return
+            skips_the_rest = self._stop_on_fail and trial.outcome == "fail"
+            self._on_trial(trial, len(lane) - done if skips_the_rest else 0)
+            self._halt_if_hopeless(trial)
+            if skips_the_rest:
                 return
 
-    def _watch_for_trouble(self, trial: PackedTrial) -> None:
-        errors = self._errors_in_a_row = [*self._errors_in_a_row, trial.task] if trial.outcome == "error" else []
+    def _halt_if_hopeless(self, trial: PackedTrial) -> None:
+        errors = self._errors_in_a_row
+        if trial.outcome == "error":
+            errors.append(trial.task)
+        else:
+            errors.clear()
         if len(errors) >= MOST_ERRORS_IN_A_ROW and len(set(errors)) >= _TASKS_IN_AN_OUTAGE:
             self._halted = f"{len(errors)} trials in a row ended in an error."
         self._finished += 1
-        self._false_starts += trial.is_false_start
+        if trial.is_false_start:
+            self._false_starts += 1
         if self._false_starts == self._finished == MOST_FALSE_STARTS:
             self._halted = f"The agent crashed before it acted in {MOST_FALSE_STARTS} trials, which stay failures."
 
-    async def _try(self, first: Job, runner: Runner) -> PackedTrial | None:
+    async def _run_with_retries(self, first: Job, runner: Runner) -> PackedTrial | None:
+        """Return the trial's last attempt, or None if the budget has no room for one."""
         for attempt in range(first.attempt, first.attempt + MOST_ATTEMPTS):
-            if not await self._ledger.admit(job := first._replace(attempt=attempt)):
+            job = first._replace(attempt=attempt)
+            if not await self._ledger.admit(job):
                 self._halted = OUT_OF_BUDGET
                 return None
-            if runner not in (present := await self._pool()):
-                runner = present[hash(job) % len(present)]  # So that a lost worker's trials are spread over the rest.
-            trial = self._ledger.settle(job, await runner(job))
+            present = await self._pool()
+            if runner not in present:
+                runner = present[hash(job) % len(present)]  # This spreads a lost worker's trials over the others.
+            trial = self._provisional.attempt_that_counts(job, await runner(job))
+            self._ledger.settle(job, trial)
             if not trial.must_run_again:
                 break
         return trial

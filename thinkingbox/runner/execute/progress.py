@@ -1,4 +1,4 @@
-"""What the trials in flight are doing, in a few words for the progress line."""
+"""Describes the trials in flight, in a few words for the progress line."""
 
 import time
 from collections import Counter
@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from thinkingbox.base.terminal.output import counted
 from thinkingbox.models.interface import UsageMeter
-from thinkingbox.runner.execute.trial import Job
+from thinkingbox.runner.execute.job import Job
 
 SECONDS_BETWEEN_LOOKS = 1.0
 _LONG_QUIET = 60.0
 
 
 class Activity(NamedTuple):
-    """How one attempt stands. It is looked at now and then, so that a step or a token costs nothing more."""
+    """A snapshot of one attempt's progress. It is polled, so that a step or a token costs nothing extra."""
 
     steps: int
     tokens: int
@@ -24,21 +24,27 @@ class Activity(NamedTuple):
     def of(cls, meter: UsageMeter) -> "Activity":
         return cls(meter.count_steps(), meter.tokens_in_flight, meter.status)
 
-    def put_on(self, meter: UsageMeter) -> None:
-        meter.count_steps, meter.tokens_in_flight, meter.status = lambda: self.steps, self.tokens, self.status
+    def copy_to(self, meter: UsageMeter) -> None:
+        meter.count_steps = lambda: self.steps
+        meter.tokens_in_flight = self.tokens
+        meter.status = self.status
 
 
 class FlightWatch:
+    """Describes the attempts in flight, and remembers how long each has been quiet."""
+
     def __init__(self) -> None:
         self._seen: dict[Job, tuple[Activity, float]] = {}
         """Each attempt's activity, and since when it has been so."""
 
     def describe(self, meters: Mapping[Job, UsageMeter]) -> str:
-        """For example: `16 running: 212 steps, about 5,300 tokens streaming`."""
-        now, before, self._seen = time.monotonic(), self._seen, {}
+        """Return a line such as `16 running: 212 steps, about 5,300 tokens streaming`."""
+        now = time.monotonic()
+        before, self._seen = self._seen, {}
         for job, meter in meters.items():
             activity = Activity.of(meter)
-            self._seen[job] = before[job] if job in before and before[job][0] == activity else (activity, now)
+            is_unchanged = job in before and before[job][0] == activity
+            self._seen[job] = before[job] if is_unchanged else (activity, now)
         if not meters:
             return ""
         activities = [activity for activity, _ in self._seen.values()]

@@ -1,6 +1,7 @@
-"""Keeps a record of an attempt in flight that is going badly, so that stopping the run gives it no second chance.
+"""Keeps a provisional record of an attempt that is going badly, so that stopping the run gives it no second chance.
 
-Failing attempts run longer than passing ones, so they are the likeliest to be in flight at a kill or a budget's end.
+Failing attempts run longer than passing ones, so they are the likeliest to be in flight when a run is killed or its
+budget ends.
 """
 
 from collections import Counter
@@ -12,32 +13,37 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.grading.verdict import mistakes_so_far
+from thinkingbox.runner.execute.job import Job
 
 CUT_SHORT = "The run or its worker was stopped during this attempt."
-_LENGTHS_OF_THE_REFERENCE = 2
-"""An attempt with more steps than this many times the reference's steps may be going round in circles."""
+_MOST_TIMES_THE_REFERENCE = 2
+"""An attempt with more than this many times the reference solution's steps may be going round in circles."""
 
 
 class AttemptWatch:
-    """Calls `record` with the events after each call of an attempt that has gone wrong or on for long, and with None
-    when that is no longer so.
+    """The worker's side: decides after each tool call whether an attempt needs a provisional record.
+
+    `record` is given the events while the attempt has gone wrong or run for long, and None once that is no longer so.
     """
 
     def __init__(self, task: Task, record: Callable[[Sequence[Event] | None], object]) -> None:
-        self._task, self._record = task, record
-        self._due = Counter(canonical([step.tool, step.arguments]) for step in task.solution.steps if step.writes)
+        self._task = task
+        self._record = record
+        self._writes_left = Counter(
+            canonical([step.tool, step.arguments]) for step in task.solution.steps if step.writes
+        )
         self._has_strayed = self._is_wrong = self._is_recorded = False
 
     def after_call(self, events: Sequence[Event]) -> None:
         call = events[-1]
         if call.effects:
             made = canonical([call.tool, call.arguments])
-            self._due[made] -= 1
-            self._has_strayed = self._has_strayed or self._due[made] < 0
+            self._writes_left[made] -= 1
+            self._has_strayed = self._has_strayed or self._writes_left[made] < 0
             # The reference's own writes are not graded here, which keeps a right trial cheap.
             self._is_wrong = self._has_strayed and bool(mistakes_so_far(self._task, events))
         steps = sum(event.is_step for event in events)
-        if self._is_wrong or steps > _LENGTHS_OF_THE_REFERENCE * len(self._task.solution.steps):
+        if self._is_wrong or steps > _MOST_TIMES_THE_REFERENCE * len(self._task.solution.steps):
             self._is_recorded = True
             self._record(events)
         elif self._is_recorded:
@@ -45,15 +51,32 @@ class AttemptWatch:
             self._record(None)
 
 
-def take_up_provisional(store: RunStore) -> dict[tuple[str, int], PackedTrial]:
-    """Store the errors that a stopped run has left as attempts, and return the failures, by task and trial.
+class ProvisionalResults:
+    """The driver's side: stores the provisional records, and decides when one counts in place of a later attempt."""
 
-    Such a trial is run again, since half a transcript explains little. But unless it fails again, its failure stands.
-    """
-    failures = {}
-    for attempt in store.provisional():
-        if attempt.outcome == "fail":
-            failures[attempt.task, attempt.verdict["trial"]] = attempt
-        else:
-            store.add_packed(attempt)
-    return failures
+    def __init__(self, store: RunStore) -> None:
+        """Take over the records that a stopped run has left. Errors are stored as attempts at once.
+
+        A trial that was failing is run again, since half a transcript explains little, but its failure stands.
+        """
+        self._store = store
+        self._failures: dict[tuple[str, int], PackedTrial] = {}
+        for attempt in store.provisional():
+            if attempt.outcome == "fail":
+                self._failures[attempt.task, attempt.verdict["trial"]] = attempt
+            else:
+                store.add_packed(attempt)
+
+    def save(self, job: Job, attempt: PackedTrial | None) -> None:
+        """Store how an attempt in flight stands, or with None withdraw that."""
+        if (job.task, job.trial) not in self._failures:
+            self._store.set_provisional(job.task, job.trial, attempt)
+
+    def attempt_that_counts(self, job: Job, finished: PackedTrial) -> PackedTrial:
+        if finished.outcome != "fail" and (job.task, job.trial) in self._failures:
+            return self._failures[job.task, job.trial]
+        if finished.verdict.get("lost"):  # Its worker died, and may have reported how it stood.
+            for saved in self._store.provisional():
+                if (saved.task, saved.verdict["trial"]) == (job.task, job.trial):
+                    return saved
+        return finished

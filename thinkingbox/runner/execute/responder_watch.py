@@ -1,4 +1,4 @@
-"""Warns as soon as another model or host begins to answer, while the run can still be stopped."""
+"""Warns as soon as a different model or provider begins to answer, while the run can still be stopped."""
 
 from thinkingbox.base.records.responders import Responder
 from thinkingbox.base.store.packing import PackedTrial
@@ -15,7 +15,7 @@ class ResponderWatch:
             for trial in store.trials():
                 self._counts.add(trial.answered_by, trial.levels)
 
-    def hear(self, trial: PackedTrial) -> None:
+    def add(self, trial: PackedTrial) -> None:
         stored = trial.verdict.get("answered_by", {})
         answered_by = {role: [Responder(**one) for one in found] for role, found in stored.items()}
         self._counts.add(answered_by, trial.verdict.get("levels", {}))

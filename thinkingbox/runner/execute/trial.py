@@ -1,4 +1,4 @@
-"""Runs one trial."""
+"""Runs one attempt at a trial, and opens the agents, models and backend that a process needs for that."""
 
 import time
 import traceback
@@ -8,16 +8,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from thinkingbox.agents.factory import Agent, AgentContext, open_agent
 from thinkingbox.agents.function_agent import Function
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.processes import allow_many_files
-from thinkingbox.base.records.events import Event, StopReason
+from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.responders import in_order
-from thinkingbox.base.records.serialization import storable
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial, Verdict
 from thinkingbox.base.store.packing import PackedTrial
@@ -30,9 +29,9 @@ from thinkingbox.episode.users.personas import persona_for
 from thinkingbox.grading.judge import judge
 from thinkingbox.grading.signals import observed
 from thinkingbox.grading.verdict import grade
-from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model
-from thinkingbox.runner.execute.answer_files import Answers
+from thinkingbox.runner.execute.answer_files import AnswerFiles
+from thinkingbox.runner.execute.job import Job, OpenMeter, Runner, TrialUsageMeter, harness_error_event
 from thinkingbox.runner.execute.provisional_results import CUT_SHORT, AttemptWatch
 from thinkingbox.runner.experiment.assignment import levels_for
 from thinkingbox.runner.user_factory import make_user
@@ -40,47 +39,23 @@ from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.loading import attach_suite
 
 
-class Job(NamedTuple):
-    task: str
-    trial: int
-    attempt: int = 1
-
-    def lost(self, detail: str) -> Trial:
-        """Return the record of an attempt of which nothing is known."""
-        ending = _ending("harness_error", detail)
-        return Trial(outcome="error", stop_reason="harness_error", events=[ending], lost=True, **self._asdict())
-
-
-Runner = Callable[[Job], Awaitable[PackedTrial]]
-"""Raises only `InputError`, which stops the whole run."""
-Pool = Callable[[], Awaitable[Sequence[Runner]]]
-"""Gives the runners that can take a job now, and waits until there is one."""
-
-
-@dataclass(kw_only=True)
-class TrialUsageMeter(UsageMeter):
-    """An attempt's line to the driver, which so knows what was spent and done even if the attempt is lost."""
-
-    note_provisional: Callable[[PackedTrial | None], object]
-    """Takes what to store if the attempt is cut short, or None to withdraw that."""
-
-
-OpenTab = Callable[[Job], TrialUsageMeter]
-
-
 @dataclass(frozen=True)
 class Participants:
+    """The agent, models and backend of one attempt."""
+
     agent: Agent
     user: Model | None
     judge: Model | None
     backend: OpenBackend
 
 
-async def run_trial(task: Task, job: Job, cast: Participants, plan: Plan, meter: TrialUsageMeter) -> Trial:
-    began, context = time.monotonic(), AgentContext(Random(f"{plan.seed}/{job.task}/{job.trial}"), meter)
+async def run_trial(task: Task, job: Job, participants: Participants, plan: Plan, meter: TrialUsageMeter) -> Trial:
+    """Run and grade one attempt. Any exception but `InputError` is recorded as a harness error."""
+    began = time.monotonic()
+    context = AgentContext(Random(f"{plan.seed}/{job.task}/{job.trial}"), meter)
     user_spec = plan.user_spec
     persona = persona_for(user_spec.persona, job.task, job.trial) if user_spec.persona else None
-    user = make_user(user_spec, task, cast.user, persona, meter, lambda: episode.events)
+    user = make_user(user_spec, task, participants.user, persona, meter, lambda: episode.events)
     facts: dict[str, Any] = {"persona": persona, **job._asdict()}
     levels = levels_for(plan, job.task, job.trial)
     arm = plan.under(levels)
@@ -89,18 +64,18 @@ async def run_trial(task: Task, job: Job, cast: Participants, plan: Plan, meter:
         if events is None:
             meter.note_provisional(None)
             return
-        ending, answered_by = _ending("harness_error", CUT_SHORT), in_order(meter.responders)
-        attempt = _cut_short(task, events, ending, lost=True, levels=levels, answered_by=answered_by, **facts)
+        answered_by = in_order(meter.responders)
+        attempt = _cut_short(task, events, CUT_SHORT, lost=True, levels=levels, answered_by=answered_by, **facts)
         meter.note_provisional(PackedTrial.of(attempt, task))
 
     episode: Episode = Episode(
         task,
         limits=plan.limits,
-        backend=cast.backend,
+        backend=participants.backend,
         user=user,
         system_prompt=arm.system_prompt,
         control=user_spec.control,
-        # A baseline does the same in every attempt, so a second chance is nothing to it.
+        # A baseline does the same in every attempt, so it gains nothing from a second chance.
         after_call=None if arm.agent.kind == "baseline" else AttemptWatch(task, record_provisional).after_call,
     )
     meter.count_steps = lambda: episode.steps
@@ -108,35 +83,32 @@ async def run_trial(task: Task, job: Job, cast: Participants, plan: Plan, meter:
     try:
         async with episode:
             with shielded_from_lag(episode):
-                await cast.agent(episode, context)
+                await participants.agent(episode, context)
             verdict = await episode.finish()
         facts["seconds"] = round(time.monotonic() - began, 3)
-        if cast.judge:
+        if participants.judge:
             prompt = plan.conventions.judge_prompt
-            answers = [await judge(cast.judge, rubric, episode.events, meter, prompt) for rubric in verdict.rubrics]
+            answers = [
+                await judge(participants.judge, rubric, episode.events, meter, prompt) for rubric in verdict.rubrics
+            ]
             verdict = verdict.judged(answers)
     except InputError:
         raise
     except Exception:
-        if verdict is None or verdict.outcome != "fail":  # A fault in clearing up does not undo a failure.
-            ending = _ending("harness_error", traceback.format_exc())
-            return _cut_short(task, episode.events, ending, answered_by=in_order(meter.responders), **facts)
+        if verdict is None or verdict.outcome != "fail":  # An error while cleaning up does not undo a failure.
+            detail = traceback.format_exc()
+            return _cut_short(task, episode.events, detail, answered_by=in_order(meter.responders), **facts)
     facts |= {"warnings": sorted(meter.warnings | episode.warnings), "answered_by": in_order(meter.responders)}
     return observed(task, episode.events, verdict, output=context.output, **facts)
 
 
-def _ending(reason: StopReason, detail: str) -> Event:
-    return Event(actor="harness", kind="end", text=storable(detail), stop_reason=reason)
-
-
-def _cut_short(task: Task, events: Sequence[Event], ending: Event, /, **facts: Any) -> Trial:
-    """Return an attempt that a fault of ours has ended: an error, unless the agent had already done wrong."""
-    assert ending.stop_reason
-    events = [*events, ending]
+def _cut_short(task: Task, events: Sequence[Event], detail: str, /, **facts: Any) -> Trial:
+    """Return an attempt that a harness error has ended. Its outcome is an error, unless the agent had already failed."""
+    events = [*events, harness_error_event(detail)]
     try:
-        verdict = grade(task, events, ending.stop_reason)
-    except Exception:  # A broken check may be the fault itself.
-        verdict = Verdict(outcome="error", stop_reason=ending.stop_reason)
+        verdict = grade(task, events, "harness_error")
+    except Exception:  # A broken check may be the cause of the error.
+        verdict = Verdict(outcome="error", stop_reason="harness_error")
     return observed(task, events, verdict, **facts)
 
 
@@ -146,41 +118,45 @@ async def open_runner(
     suite: Suite,
     domains: Collection[str],
     task_of: Callable[[str], Awaitable[Task]],
-    open_tab: OpenTab,
+    open_meter: OpenMeter,
     function: Function | None = None,
 ) -> AsyncIterator[Runner]:
-    """Runs trials in this process."""
+    """Open a runner that runs the plan's trials in this process."""
     allow_many_files()
     async with AsyncExitStack() as stack:
         backend = stack.enter_context(open_isolation(plan.isolation, suite, domains))
-        sides = {
+        models = {
             role: await stack.enter_async_context(Model(spec, role, plan.max_retries))
             for role, spec in plan.models.items()
             if role != "agent"
         }
         arms = {arm.agent.model_dump_json(): arm for arm in plan.by_arm}
-        answers = Answers(plan, suite).places
+        answers = AnswerFiles(plan, suite).places
         agents = {
             spec: await stack.enter_async_context(open_agent(arm, answers, function)) for spec, arm in arms.items()
         }
 
         async def run(job: Job) -> PackedTrial:
             arm = plan.under(levels_for(plan, job.task, job.trial))
-            cast = Participants(agents[arm.agent.model_dump_json()], sides.get("user"), sides.get("judge"), backend)
+            participants = Participants(
+                agents[arm.agent.model_dump_json()], models.get("user"), models.get("judge"), backend
+            )
             task = await task_of(job.task)
-            return PackedTrial.of(await run_trial(task, job, cast, plan, open_tab(job)), task)
+            return PackedTrial.of(await run_trial(task, job, participants, plan, open_meter(job)), task)
 
         yield run
 
 
 @asynccontextmanager
-async def stored_runner(folder: Path, open_tab: OpenTab, function: Function | None = None) -> AsyncIterator[Runner]:
-    """With the plan and tasks of a store, which it only reads."""
+async def open_stored_runner(
+    folder: Path, open_meter: OpenMeter, function: Function | None = None
+) -> AsyncIterator[Runner]:
+    """Open a runner for the plan and tasks of a stored run, which it only reads."""
     with RunStore.open(folder, thorough=False) as store:
         read = lru_cache(maxsize=8)(store.task)
 
         async def task_of(task_id: str) -> Task:
             return read(task_id)
 
-        async with open_runner(store.plan, attach_suite(store), store.domains(), task_of, open_tab, function) as run:
+        async with open_runner(store.plan, attach_suite(store), store.domains(), task_of, open_meter, function) as run:
             yield run

@@ -1,4 +1,4 @@
-"""A runner in a process of its own, which takes many trials at once over a pipe."""
+"""Worker processes, and the messages that any worker exchanges with the driver. A worker runs many trials at once."""
 
 import asyncio
 import gc
@@ -15,8 +15,9 @@ from thinkingbox.base.processes import become_worker, context, starting_workers
 from thinkingbox.base.records.usage import Usage
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.models.interface import Reservation
+from thinkingbox.runner.execute.job import Job, OpenMeter, Runner, TrialUsageMeter
 from thinkingbox.runner.execute.progress import SECONDS_BETWEEN_LOOKS, Activity
-from thinkingbox.runner.execute.trial import Job, OpenTab, Runner, TrialUsageMeter, stored_runner
+from thinkingbox.runner.execute.trial import open_stored_runner
 
 _SECONDS_TO_CLEAN_UP = 30
 
@@ -30,21 +31,20 @@ class Provisional(NamedTuple):
     trial: PackedTrial | None
 
 
-class Clearance(NamedTuple):
-    """The driver's leave to send the request that a job has reserved under this number."""
+class Approval(NamedTuple):
+    """The driver's permission to send the request that a job has reserved under this number."""
 
     job: Job
     number: int
 
 
-News = PackedTrial | InputError | Reservation | Charge | Provisional | Activity
-"""What a worker says of a job: its result, a reason to stop the run, or what its meter has to tell the driver."""
-Order = Job | Clearance
-"""What the driver says to a worker."""
+WorkerMessage = PackedTrial | InputError | Reservation | Charge | Provisional | Activity
+"""What a worker reports about a job: its result, a reason to stop the run, or an update from its meter."""
+DriverMessage = Job | Approval
 
 
 def _listen(pipe: Connection, deliver: Callable[[Any], object]) -> threading.Thread:
-    """Hand each message to the running loop, then None when the other end has gone."""
+    """Pass each message from the pipe to `deliver` in the running loop, and then None when the other end has gone."""
     loop = asyncio.get_running_loop()
 
     def read() -> None:
@@ -62,18 +62,18 @@ def _listen(pipe: Connection, deliver: Callable[[Any], object]) -> threading.Thr
 class DriverLink:
     """A worker's end of its exchange with the driver."""
 
-    def __init__(self, send: Callable[[Job, News], object]) -> None:
+    def __init__(self, send: Callable[[Job, WorkerMessage], object]) -> None:
         self._send = send
-        self._waiting: dict[Clearance, Callable[[], object]] = {}
+        self._waiting: dict[Approval, Callable[[], object]] = {}
         self._meters: dict[Job, TrialUsageMeter] = {}
 
-    def open_tab(self, job: Job) -> TrialUsageMeter:
+    def open_meter(self, job: Job) -> TrialUsageMeter:
         def reserve(reservation: Reservation, go: Callable[[], object]) -> None:
-            self._waiting[Clearance(job, reservation.number)] = go
+            self._waiting[Approval(job, reservation.number)] = go
             self._send(job, reservation)
 
         def charge(reservation: Reservation, usage: Usage) -> None:
-            self._waiting.pop(Clearance(job, reservation.number), None)
+            self._waiting.pop(Approval(job, reservation.number), None)
             self._send(job, Charge(reservation, usage))
 
         self._meters[job] = TrialUsageMeter(
@@ -81,8 +81,8 @@ class DriverLink:
         )
         return self._meters[job]
 
-    async def serve(self, run: Runner, orders: "asyncio.Queue[Order | None]") -> None:
-        """Start each job as it comes. None drops those in flight, and ends this."""
+    async def serve(self, run: Runner, messages: "asyncio.Queue[DriverMessage | None]") -> None:
+        """Start each job as it arrives, until None arrives, which cancels the jobs in flight."""
 
         async def answer(job: Job) -> None:
             try:
@@ -95,12 +95,13 @@ class DriverLink:
         running: set[asyncio.Task[None]] = set()
         async with asyncio.TaskGroup() as group:
             running.add(group.create_task(self._report_activity()))
-            while order := await orders.get():
-                if not isinstance(order, Clearance):
-                    running.add(task := group.create_task(answer(order)))
+            while message := await messages.get():
+                if not isinstance(message, Approval):
+                    task = group.create_task(answer(message))
+                    running.add(task)
                     task.add_done_callback(running.discard)
-                elif order in self._waiting:
-                    self._waiting[order]()
+                elif message in self._waiting:
+                    self._waiting[message]()
             for task in running:
                 task.cancel()
 
@@ -115,70 +116,72 @@ class DriverLink:
 
 
 class InFlight:
-    """The driver's end: the jobs that one worker has been given, and has not answered."""
+    """The driver's end of the exchange: the jobs that one worker has been given and has not answered."""
 
-    def __init__(self, open_tab: OpenTab, send: Callable[[Order], object]) -> None:
-        self._open_tab, self._send = open_tab, send
+    def __init__(self, open_meter: OpenMeter, send: Callable[[DriverMessage], object]) -> None:
+        self._open_meter = open_meter
+        self._send = send
         self._jobs: dict[Job, tuple[TrialUsageMeter, asyncio.Future[PackedTrial | InputError]]] = {}
 
     async def run(self, job: Job) -> PackedTrial:
         answer: asyncio.Future[PackedTrial | InputError] = asyncio.get_running_loop().create_future()
-        self._jobs[job] = self._open_tab(job), answer
+        self._jobs[job] = self._open_meter(job), answer
         self._send(job)
-        if isinstance(result := await answer, InputError):
+        result = await answer
+        if isinstance(result, InputError):
             raise result
         return result
 
-    def hear(self, job: Job, news: News) -> None:
+    def receive(self, job: Job, message: WorkerMessage) -> None:
         if job not in self._jobs:
             return
         meter, answer = self._jobs[job]
-        if isinstance(news, Charge):
-            meter.charge(*news)
-        elif isinstance(news, Provisional):
-            meter.note_provisional(news.trial)
-        elif isinstance(news, Activity):
-            news.put_on(meter)
+        if isinstance(message, Charge):
+            meter.charge(*message)
+        elif isinstance(message, Provisional):
+            meter.note_provisional(message.trial)
+        elif isinstance(message, Activity):
+            message.copy_to(meter)
         elif answer.done():  # The driver has dropped the job, so it may send nothing more.
             return
-        elif isinstance(news, Reservation):
+        elif isinstance(message, Reservation):
             assert meter.on_reserve
-            meter.on_reserve(news, partial(self._send, Clearance(job, news.number)))
+            meter.on_reserve(message, partial(self._send, Approval(job, message.number)))
         else:
             del self._jobs[job]
-            answer.set_result(news)
+            answer.set_result(message)
 
-    def lose(self, why: str) -> None:
+    def lose_all(self, why: str) -> None:
         for job in list(self._jobs):
-            self.hear(job, PackedTrial.of(job.lost(why)))
+            self.receive(job, PackedTrial.of(job.lost(why)))
 
 
-def _work(pipe: Connection, folder: Path) -> None:
-    def send(job: Job, news: News) -> None:
-        with suppress(OSError):  # The driver has gone, and `serve` is about to hear so.
-            pipe.send((job, news))
+def _worker_main(pipe: Connection, folder: Path) -> None:
+    def send(job: Job, message: WorkerMessage) -> None:
+        with suppress(OSError):  # The driver has gone, and `serve` is about to find that out.
+            pipe.send((job, message))
 
     async def serve() -> None:
-        orders: asyncio.Queue[Order | None] = asyncio.Queue()
-        _listen(pipe, orders.put_nowait)
+        messages: asyncio.Queue[DriverMessage | None] = asyncio.Queue()
+        _listen(pipe, messages.put_nowait)
         link = DriverLink(send)
-        async with stored_runner(folder, link.open_tab) as run:
-            gc.freeze()  # Or each full collection would walk all that has been imported.
-            await link.serve(run, orders)
+        async with open_stored_runner(folder, link.open_meter) as run:
+            gc.freeze()  # Otherwise each full collection would walk all that has been imported.
+            await link.serve(run, messages)
 
     become_worker(_SECONDS_TO_CLEAN_UP)
     asyncio.run(serve())
 
 
-class _Worker:
-    def __init__(self, folder: Path, open_tab: OpenTab) -> None:
-        self._pipe, theirs = context().Pipe()
-        # Not a daemon, which could start no process of its own.
-        self._process = context().Process(target=_work, args=(theirs, folder))
+class _WorkerProcess:
+    def __init__(self, folder: Path, open_meter: OpenMeter) -> None:
+        self._pipe, workers_end = context().Pipe()
+        # The worker is not a daemon, since a daemon cannot start processes.
+        self._process = context().Process(target=_worker_main, args=(workers_end, folder))
         with starting_workers():
             self._process.start()
-        theirs.close()
-        self._flight = InFlight(open_tab, self._send)
+        workers_end.close()
+        self._flight = InFlight(open_meter, self._send)
         self.alive = True
         self._reader = _listen(self._pipe, self._receive)
 
@@ -188,47 +191,49 @@ class _Worker:
     def dismiss(self) -> None:
         self._send(None)
 
-    def close(self, patience: float = 0) -> None:
+    def close(self, seconds: float = 0) -> None:
         try:
-            self._process.join(patience)
+            self._process.join(seconds)
         finally:
             self._process.kill()
             self._process.join()
             self._reader.join(1)  # A process that the agent forked may hold the pipe open.
             self._pipe.close()
 
-    def _send(self, order: Order | None) -> None:
+    def _send(self, message: DriverMessage | None) -> None:
         with suppress(OSError):  # If it has just died, `_receive` is about to say so.
-            self._pipe.send(order)
+            self._pipe.send(message)
 
-    def _receive(self, message: tuple[Job, News] | None) -> None:
+    def _receive(self, message: tuple[Job, WorkerMessage] | None) -> None:
         if message:
-            self._flight.hear(*message)
+            self._flight.receive(*message)
         else:
             self.alive = False
-            self._flight.lose("The worker process died.")
+            self._flight.lose_all("The worker process died.")
 
 
 @asynccontextmanager
-async def process_runners(folder: Path, count: int, open_tab: OpenTab, *, gentle: bool) -> AsyncIterator[list[Runner]]:
-    """If a process dies, its trials in flight are errors, and the next job starts another.
+async def open_process_runners(
+    folder: Path, count: int, open_meter: OpenMeter, *, graceful: bool
+) -> AsyncIterator[list[Runner]]:
+    """Start `count` worker processes. If one dies, its trials in flight are errors, and the next job starts another.
 
-    A `gentle` end gives each time to stop the programs that it started.
+    With `graceful`, each worker is given time at the end to stop the programs that it started.
     """
-    workers: list[_Worker] = []
+    workers: list[_WorkerProcess] = []
 
-    async def run(place: int, job: Job) -> PackedTrial:
-        if not workers[place].alive:
-            workers[place].close()
-            workers[place] = _Worker(folder, open_tab)
-        return await workers[place].run(job)
+    async def run(index: int, job: Job) -> PackedTrial:
+        if not workers[index].alive:
+            workers[index].close()
+            workers[index] = _WorkerProcess(folder, open_meter)
+        return await workers[index].run(job)
 
     try:
-        workers.extend(_Worker(folder, open_tab) for _ in range(count))
-        yield [partial(run, place) for place in range(count)]
+        workers.extend(_WorkerProcess(folder, open_meter) for _ in range(count))
+        yield [partial(run, index) for index in range(count)]
     finally:
         with ExitStack() as closing:
             for worker in workers:  # All are told before any is waited for, since they spend until then.
                 worker.dismiss()
-                closing.callback(worker.close, _SECONDS_TO_CLEAN_UP * gentle)
+                closing.callback(worker.close, _SECONDS_TO_CLEAN_UP if graceful else 0)
         await asyncio.sleep(0)  # Their last charges are waiting in the loop.

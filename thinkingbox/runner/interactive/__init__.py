@@ -1,1 +1,1 @@
-"""Episodes that somebody drives by hand, through `play` or `serve`."""
+"""Episodes that a person or an MCP client drives, through `play` or `serve`."""

@@ -8,7 +8,7 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import AgentSpec, Plan
 from thinkingbox.base.records.plan_differences import score_differences, short_text
 from thinkingbox.base.store.run_store import RunStore, plan_in
-from thinkingbox.runner.budget.ledger import spent_so_far
+from thinkingbox.runner.budget.ledger import require_known_spending
 from thinkingbox.runner.options import AgentOption, Options
 from thinkingbox.runner.plan.build_plan import revised
 from thinkingbox.runner.plan.fingerprint import fingerprint
@@ -77,7 +77,7 @@ def resumed(store: RunStore, agent: AgentOption, options: Options, redrawn: Plan
     for then, now in [(stored, plan), *zip(stored.by_arm, plan.by_arm, strict=True)]:
         _require_same_score(then, now, refusal)
     if plan.budget is not None:
-        spent_so_far(store)  # Refuses a budget that could not be kept.
+        require_known_spending(store)
     if changed := _changed_since(store, stored, suite):
         used = f"thinkingbox {stored.version}"
         if not isinstance(suite, InstalledSuite):

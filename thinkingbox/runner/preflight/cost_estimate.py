@@ -12,7 +12,7 @@ from thinkingbox.base.records.usage import Role, Usage, add_usage, total_cost
 from thinkingbox.episode.users import model_user
 from thinkingbox.grading import judge
 from thinkingbox.models.pricing.prices import cost_of
-from thinkingbox.runner.preflight.prompt_sizes import Rehearsal
+from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution
 
 _CHARACTERS_A_TOKEN = 3.5
 """Of JSON and prose mixed."""
@@ -40,13 +40,13 @@ class _Request:
     written: int
 
 
-def estimate(plan: Plan, sample: Sequence[Rehearsal], answer_tokens: Mapping[Role, int]) -> Estimate:
+def estimate(plan: Plan, sample: Sequence[PlayedSolution], answer_tokens: Mapping[Role, int]) -> Estimate:
     """Price the reference solutions of some tasks, one request a step. No answer is shorter than `answer_tokens`."""
     usage: dict[Role, Usage] = {role: Usage() for role in plan.models}
     uncached: list[Usage] = []
-    for rehearsal in sample:
-        task, events = rehearsal.task, rehearsal.events
-        prefix = len(rehearsal.instructions(plan)) + len(json.dumps([tool.plain() for tool in rehearsal.tools]))
+    for solution in sample:
+        task, events = solution.task, solution.events
+        prefix = len(solution.instructions(plan)) + len(json.dumps([tool.plain() for tool in solution.tools]))
         for role, spec in plan.models.items():
             least = answer_tokens.get(role, 0)
             for request in _requests(role, task, prefix, events, plan.user_spec.holds_tools):

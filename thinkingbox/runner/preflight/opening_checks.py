@@ -23,9 +23,9 @@ from thinkingbox.models.token_limits.context_window import PromptCut, how_to_rai
 from thinkingbox.runner.budget.ledger import Ledger, OutOfBudget
 from thinkingbox.runner.preflight.probes.first_request import explaining_refusal
 from thinkingbox.runner.preflight.probes.probe import Probe
-from thinkingbox.runner.preflight.probes.roles import greet_judge, greet_user, no_room_to_start
+from thinkingbox.runner.preflight.probes.roles import ask_judge, ask_user_model, no_room_to_start
 from thinkingbox.runner.preflight.probes.tool_use import check_tool_use
-from thinkingbox.runner.preflight.prompt_sizes import Rehearsal, survey
+from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution, survey
 from thinkingbox.suites.loading import suite_of
 
 _QUICK_TO_BUILD = 10
@@ -50,7 +50,7 @@ def check_models(store: RunStore, unbuilt: list[str]) -> None:
 
 
 def check_roles(
-    store: RunStore, plan: Plan, roles: list[Role], task_id: str, sample: Sequence[Rehearsal] | None = None
+    store: RunStore, plan: Plan, roles: list[Role], task_id: str, sample: Sequence[PlayedSolution] | None = None
 ) -> None:
     """Probe the models of these roles with one task, within the run's budget."""
     task = suite_of(plan).load_task(task_id, plan.fresh)
@@ -58,7 +58,7 @@ def check_roles(
 
 
 async def probe(
-    plan: Plan, roles: Sequence[Role], task: Task, meter: UsageMeter, *, sample: Sequence[Rehearsal] | None = None
+    plan: Plan, roles: Sequence[Role], task: Task, meter: UsageMeter, *, sample: Sequence[PlayedSolution] | None = None
 ) -> None:
     """Send each model what a trial would send first. Raises `InputError`.
 
@@ -82,12 +82,12 @@ async def within_budget(store: RunStore, plan: Plan, work: Callable[[UsageMeter]
     """Make requests that belong to no trial. They are held to the plan's budget, and counted in the store."""
     ledger = Ledger(store, plan)
 
-    async def with_tab() -> None:
-        with ledger.side_tab() as meter:
+    async def with_meter() -> None:
+        with ledger.side_meter() as meter:
             await work(meter)
 
     try:
-        await ledger.watch_over(with_tab())
+        await ledger.run_watched(with_meter())
     except OutOfBudget as shortfall:
         raise InputError(f"The budget is too small. {shortfall} Raise --budget, or lower --max-tokens.") from None
 
@@ -98,9 +98,9 @@ async def _first_request(checks: Probe, model: Model, task: Task) -> bool:
     try:
         async with explaining_refusal(checks, has_tools=checks.role == "agent"):
             if checks.role == "judge":
-                await greet_judge(checks, model)
+                await ask_judge(checks, model)
             elif checks.role == "user":
-                await greet_user(checks, model, task)
+                await ask_user_model(checks, model, task)
             else:
                 async with Episode(
                     task, backend=direct, system_prompt=plan.system_prompt, control=plan.control
@@ -115,9 +115,9 @@ async def _first_request(checks: Probe, model: Model, task: Task) -> bool:
     return False
 
 
-async def _check_window(checks: Probe, model: Model, sample: Sequence[Rehearsal]) -> None:
+async def _check_window(checks: Probe, model: Model, sample: Sequence[PlayedSolution]) -> None:
     """Refuse a window that holds none of the sample's solutions. One that holds some may be the model's real limit."""
-    sizes = [rehearsal.tokens(checks.plan) for rehearsal in sample]
+    sizes = [solution.tokens(checks.plan) for solution in sample]
     shortest, longest = min(sizes), max(sizes)
     try:
         if await model.window.fits(longest, checks.meter) is not False:

@@ -26,7 +26,7 @@ _MOST_SURVEYED_OUTSIDE = 30
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class PlayedSolution:
     """A task's solution as it was played, with a search of the policy for each deciding rule."""
 
     task: Task
@@ -36,20 +36,20 @@ class Rehearsal:
     def instructions(self, plan: Plan) -> str:
         return self.task.instructions_with(plan.system_prompt, plan.control)
 
-    def agents_tools(self, plan: Plan) -> list[ToolSpec]:
+    def agent_tools(self, plan: Plan) -> list[ToolSpec]:
         return offered(self.tools, self.task.setting.user_tools, plan.control)
 
     def tokens(self, plan: Plan) -> int:
         """Return about how many tokens the agent's last prompt has."""
-        tools = json.dumps([tool.plain() for tool in self.agents_tools(plan)], ensure_ascii=False)
+        tools = json.dumps([tool.plain() for tool in self.agent_tools(plan)], ensure_ascii=False)
         return round(rough_tokens(self.instructions(plan) + tools + as_text(self.events)) * TOKENS_A_ROUGH_TOKEN)
 
 
 @dataclass(frozen=True)
 class Survey:
-    sample: list[Rehearsal]
+    sample: list[PlayedSolution]
     """Some tasks that are spread evenly over the plan."""
-    longest: list[Rehearsal]
+    longest: list[PlayedSolution]
     """For each distinct set of tools, the task with the longest prompt. The longest of all is first."""
     tasks: int
     """How many tasks were played to find those."""
@@ -72,18 +72,18 @@ def survey(plan: Plan, workers: int, *, thorough: bool) -> Survey:
     sampled = _spaced(plan.tasks, _SAMPLE)
     suite = suite_of(plan)
     ids = _to_survey(plan, suite) if thorough else sampled
-    sample: list[Rehearsal] = []
-    longest: dict[str, tuple[int, Rehearsal]] = {}
+    sample: list[PlayedSolution] = []
+    longest: dict[str, tuple[int, PlayedSolution]] = {}
     for task in metered("Measuring tasks", suite.load_tasks(ids, plan.fresh, workers), len(ids)):
-        rehearsal = blocking(_play(task))
+        solution = blocking(_play(task))
         if task.id in sampled:
-            sample.append(rehearsal)
-        tool_set = digest([tool.plain() for tool in (*rehearsal.tools, *task.setting.user_tools)])
-        tokens = rehearsal.tokens(plan)
+            sample.append(solution)
+        tool_set = digest([tool.plain() for tool in (*solution.tools, *task.setting.user_tools)])
+        tokens = solution.tokens(plan)
         if tool_set not in longest or tokens > longest[tool_set][0]:
-            longest[tool_set] = tokens, rehearsal
+            longest[tool_set] = tokens, solution
     ranked = sorted(longest.values(), key=lambda pair: -pair[0])
-    return Survey(sample, [rehearsal for _, rehearsal in ranked], len(ids))
+    return Survey(sample, [solution for _, solution in ranked], len(ids))
 
 
 def _to_survey(plan: Plan, suite: Suite) -> list[str]:
@@ -99,10 +99,10 @@ def _to_survey(plan: Plan, suite: Suite) -> list[str]:
     return [task_id for task_id in plan.tasks if task_id in chosen]
 
 
-async def _play(task: Task) -> Rehearsal:
+async def _play(task: Task) -> PlayedSolution:
     async with Episode(task, backend=direct) as episode:
         for rule in task.solution.deciding_rules:
             await episode.call(POLICY_SEARCH, {"query": task.setting.rules[rule].title})
         await play_steps(episode, task.solution.steps)
         await episode.call(HANG_UP)
-        return Rehearsal(task, await episode.tools(), episode.events)
+        return PlayedSolution(task, await episode.tools(), episode.events)

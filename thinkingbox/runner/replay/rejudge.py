@@ -16,28 +16,28 @@ def has_unjudged(store: RunStore) -> bool:
     return store.plan.judge is not None and any(map(_is_unjudged, store.trials()))
 
 
-def is_waiting(store: RunStore) -> bool:
+def awaits_judge(store: RunStore) -> bool:
     """Say whether any trial's outcome waits for the judge."""
     return store.plan.judge is not None and any(trial.awaits_judge for trial in store.trials())
 
 
-def judge_the_waiting(store: RunStore) -> None:
+def retry_judging(store: RunStore) -> None:
     """Ask the judge once more at the end of a run, since it may have come back."""
-    if is_waiting(store):
+    if awaits_judge(store):
         note("Judging the trials that still wait for the judge.")
-        blocking(judge_the_rest(store))
-        if is_waiting(store):
+        blocking(judge_unanswered(store))
+        if awaits_judge(store):
             note("Some trials still wait for the judge. Only their judging will be repeated.")
 
 
-async def judge_the_rest(store: RunStore) -> None:
+async def judge_unanswered(store: RunStore) -> None:
     plan, ledger, trials = store.plan, Ledger(store), _unjudged(store)
     prompt = plan.conventions.judge_prompt
     assert plan.judge
 
     async def work(model: Model) -> None:
         for trial in trials:
-            with ledger.side_tab() as meter:
+            with ledger.side_meter() as meter:
                 answers = [
                     await judge(model, rubric, trial.events, meter, prompt) if rubric.met is None else rubric
                     for rubric in trial.rubrics
@@ -49,7 +49,7 @@ async def judge_the_rest(store: RunStore) -> None:
 
     async with Model(plan.judge, "judge", plan.max_retries) as model:
         try:
-            await ledger.watch_over(work_side_by_side(model))
+            await ledger.run_watched(work_side_by_side(model))
         except OutOfBudget as shortfall:
             note(f"The budget has no room to judge the rest. {shortfall}")
 

@@ -17,7 +17,7 @@ from thinkingbox.runner.preflight.probes.first_request import explaining_refusal
 from thinkingbox.runner.preflight.probes.full_size import check_full_size
 from thinkingbox.runner.preflight.probes.probe import Probe, refusal_means
 from thinkingbox.runner.preflight.probes.tool_use import check_tool_use, note_reasoning
-from thinkingbox.runner.preflight.prompt_sizes import Rehearsal, Survey, as_text
+from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution, Survey, as_text
 from thinkingbox.runner.user_factory import make_user
 
 _GREETING = "Hello. How can I help?"
@@ -53,13 +53,13 @@ async def check_tasks(probe: Probe, model: Model, survey: Survey) -> int:
     return (after.output_tokens - before.output_tokens) // max(1, after.requests - before.requests)
 
 
-async def greet_judge(probe: Probe, model: Model) -> tuple[bool | None, str]:
+async def ask_judge(probe: Probe, model: Model) -> tuple[bool | None, str]:
     if prompt := probe.plan.conventions.judge_prompt:
         return await judge.ask_with(prompt, model, _RUBRIC, _TO_JUDGE[-1].text, probe.meter)
     return await judge.ask(model, _RUBRIC, _TO_JUDGE, probe.meter)
 
 
-async def greet_user(probe: Probe, model: Model, task: Task) -> None:
+async def ask_user_model(probe: Probe, model: Model, task: Task) -> None:
     async def do_nothing(tool: str, arguments: str) -> ToolResult:
         return ToolResult(text="That is not needed yet. Answer the agent.", error=True)
 
@@ -73,7 +73,7 @@ async def greet_user(probe: Probe, model: Model, task: Task) -> None:
 
 
 async def _check_judge(probe: Probe, model: Model) -> None:
-    met, reason = await greet_judge(probe, model)
+    met, reason = await ask_judge(probe, model)
     if met is None:
         raise InputError(
             f"{probe.name} would judge no rubric, so name another judge. {model.endpoint.clients.quote(reason)}"
@@ -83,11 +83,11 @@ async def _check_judge(probe: Probe, model: Model) -> None:
         probe.meter.warnings.add(f"The judge {probe.name} answered a very easy rubric wrongly.")
 
 
-async def _check_agent_starts(probe: Probe, model: Model, rehearsals: Sequence[Rehearsal]) -> None:
+async def _check_agent_starts(probe: Probe, model: Model, solutions: Sequence[PlayedSolution]) -> None:
     """Send the first request of a trial with each set of tools."""
-    for rehearsal in rehearsals:
-        task = rehearsal.task
-        chat = model.start(rehearsal.instructions(probe.plan), rehearsal.agents_tools(probe.plan), probe.meter)
+    for solution in solutions:
+        task = solution.task
+        chat = model.start(solution.instructions(probe.plan), solution.agent_tools(probe.plan), probe.meter)
         chat.add_user(task.opening)
         try:
             with refusal_means(
@@ -99,13 +99,13 @@ async def _check_agent_starts(probe: Probe, model: Model, rehearsals: Sequence[R
             if stopped.reason == "provider_error":
                 raise
             if stopped.reason == "context_overflow":
-                raise no_room_to_start(model, stopped, rehearsals[0].tokens(probe.plan)) from None
+                raise no_room_to_start(model, stopped, solutions[0].tokens(probe.plan)) from None
             probe.meter.warnings.add(f"{probe.name} stopped at its first turn of {task.id}: {stopped}")
         else:
             if form:
                 advice = probe.parser_advice(form)
                 probe.meter.warnings.add(f"At the start of {task.id}, {probe.name} wrote a tool call as text. {advice}")
-    domains = ", ".join(sorted({rehearsal.task.domain for rehearsal in rehearsals}))
+    domains = ", ".join(sorted({solution.task.domain for solution in solutions}))
     probe.proved.append(f"The server took the instructions and tools of {domains}.")
 
 
@@ -114,15 +114,15 @@ def no_room_to_start(model: Model, stopped: Stopped, needed: int = 0) -> InputEr
     return InputError(f"{model.spec.name} has no room for even the first request ({stopped}). {remedy}")
 
 
-async def _check_user_starts(probe: Probe, model: Model, rehearsals: Sequence[Rehearsal]) -> None:
-    with_tools = [rehearsal.task for rehearsal in rehearsals if rehearsal.task.setting.user_tools]
+async def _check_user_starts(probe: Probe, model: Model, solutions: Sequence[PlayedSolution]) -> None:
+    with_tools = [solution.task for solution in solutions if solution.task.setting.user_tools]
     if not probe.plan.user_spec.holds_tools or not with_tools:
-        await greet_user(probe, model, rehearsals[0].task)
+        await ask_user_model(probe, model, solutions[0].task)
         probe.proved.append("It played a task's user for one turn.")
         return
     await check_tool_use(probe, model)
     for task in with_tools:
-        await greet_user(probe, model, task)
+        await ask_user_model(probe, model, task)
     domains = ", ".join(sorted({task.domain for task in with_tools}))
     probe.proved.append(f"It played a task's user for one turn, with the user's tools of {domains}.")
 
@@ -131,7 +131,7 @@ async def _check_longest(probe: Probe, model: Model, survey: Survey) -> None:
     plan = probe.plan
     if probe.role == "agent":
         longest = survey.longest[0]
-        instructions, tools = longest.instructions(plan), longest.agents_tools(plan)
+        instructions, tools = longest.instructions(plan), longest.agent_tools(plan)
         history = as_text(longest.events)
         what = f"the end of {longest.task.id}"
         if survey.tasks > 1:
@@ -140,10 +140,10 @@ async def _check_longest(probe: Probe, model: Model, survey: Survey) -> None:
     else:
         holds_tools = probe.role == "user" and plan.user_spec.holds_tools
 
-        def heard_in(rehearsal: Rehearsal) -> str:
-            return as_text(e for e in rehearsal.events if e.spoken or (holds_tools and e.side == "user"))
+        def heard_in(solution: PlayedSolution) -> str:
+            return as_text(e for e in solution.events if e.spoken or (holds_tools and e.side == "user"))
 
-        longest = max([*survey.longest, *survey.sample], key=lambda rehearsal: len(heard_in(rehearsal)))
+        longest = max([*survey.longest, *survey.sample], key=lambda solution: len(heard_in(solution)))
         # Only the size of its own prompt matters here, so that goes with the text that it is not to act on.
         own_prompt = _own_prompt(probe, longest.task)
         instructions, tools = "Do as the user asks.", longest.task.setting.user_tools if holds_tools else []

@@ -181,7 +181,7 @@ def test_a_refusal_of_the_key_names_the_variables_of_the_headers_too(cli, endpoi
 
 
 def test_a_wrong_key_shows_before_the_tasks_are_built(cli, endpoint, monkeypatch):
-    monkeypatch.setattr("thinkingbox.runner.run.load_tasks", lambda *_: pytest.fail("Tasks were built."))
+    monkeypatch.setattr("thinkingbox.suites.installed.catalog.load_tasks", lambda *_: pytest.fail("Tasks were built."))
     endpoint.answer = lambda request: error(401, "Who?")
     result = cli("eval", "--domain", "kiosk", "--suite", "train", "-n", 500, *endpoint.flags, status=2)
     assert "OPENAI_API_KEY is not set" in result.err and len(endpoint.requests) == 1

@@ -1,4 +1,4 @@
-"""What an agent sent as a call's arguments, before any tool sees it."""
+"""Decodes the arguments that an agent sends with a call, and holds them to their limits."""
 
 import json
 from typing import Any
@@ -7,31 +7,32 @@ from thinkingbox.base.languages import Phrases
 from thinkingbox.base.records.serialization import Json, storable
 
 DEEPEST = 32
+"""The most levels of nesting."""
 LONGEST = 100_000
-"""Characters, as JSON. No call of a reference solution has 1,000."""
+"""The most characters, as JSON. No call of a reference solution has 1,000."""
 
 
 def refusal(tool: str, phrases: Phrases) -> str:
-    """Of arguments that `decode` has left as text."""
+    """Return the error for arguments that `decode` has left as text."""
     return phrases.not_an_object.format(tool=tool, longest=LONGEST, deepest=DEEPEST)
 
 
 def decode(arguments: Json | str | None) -> Json | str:
-    """A JSON object that can be stored, or else the text that was sent in place of one."""
+    """Return the arguments as a JSON object that can be stored, or else the text that was sent in place of one."""
     if arguments is None or (isinstance(arguments, str) and not arguments.strip()):
         return {}
     try:
         decoded = json.loads(arguments) if isinstance(arguments, str) and len(arguments) <= LONGEST else arguments
         if isinstance(decoded, dict) and _shallow(decoded, DEEPEST):
             usable: Json = storable(decoded)
-            if len(text := json.dumps(usable, ensure_ascii=False)) <= LONGEST:
+            arguments = json.dumps(usable, ensure_ascii=False)
+            if len(arguments) <= LONGEST:
                 return usable
-            arguments = text
     except (ValueError, RecursionError):
         pass
     if not isinstance(arguments, str):
         return f"<{type(arguments).__name__}>"
-    # Cut so that what is left is no JSON either, and a replay is refused too.
+    # The cut leaves invalid JSON, so a replay of this call is refused too.
     kept: str = storable(arguments if len(arguments) <= LONGEST else f"{arguments[:1000]}...")
     return kept
 
@@ -41,7 +42,7 @@ def might_nest_text(arguments: Json) -> bool:
 
 
 def nests_text(arguments: Json, schema: Json) -> bool:
-    """Whether a list or an object was sent as JSON text."""
+    """Tell whether a list or an object was sent as JSON text."""
     kinds = {name: part.get("type") for name, part in schema.get("properties", {}).items() if isinstance(part, dict)}
     return any(isinstance(value, str) and kinds.get(name) in ("array", "object") for name, value in arguments.items())
 

@@ -1,4 +1,4 @@
-"""The clocks of the trials that share an event loop. When one trial holds up the loop, the others' clocks stop."""
+"""Stops the clocks of the other trials in an event loop while one trial blocks it."""
 
 import asyncio
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Protocol
 from weakref import WeakKeyDictionary
 
 SHORTEST_LAG = 0.002
-"""Seconds. Anything shorter is the ordinary cost of sharing a loop."""
+"""A block of fewer seconds than this is the ordinary cost of sharing a loop."""
 
 
 class Clock(Protocol):
@@ -19,7 +19,7 @@ _clocks: WeakKeyDictionary[asyncio.AbstractEventLoop, set[Clock]] = WeakKeyDicti
 
 @contextmanager
 def shielded_from_lag(clock: Clock) -> Iterator[None]:
-    """Within this block, the clock stops while a tool or another trial's agent blocks the loop."""
+    """Stop this clock whenever a tool or another trial's agent blocks the loop."""
     clocks = _clocks.setdefault(asyncio.get_running_loop(), set())
     clocks.add(clock)
     try:
@@ -29,7 +29,7 @@ def shielded_from_lag(clock: Clock) -> Iterator[None]:
 
 
 def excuse_lag(seconds: float, culprit: Clock | None = None) -> bool:
-    """Take the time off every clock in this loop but the culprit's, and return whether there was any."""
+    """Take the time off every clock in this loop but the culprit's, and return whether there was any other clock."""
     others = [clock for clock in _clocks.get(asyncio.get_running_loop(), ()) if clock is not culprit]
     for clock in others:
         clock.excuse(seconds)

@@ -1,4 +1,4 @@
-"""The tools that an episode adds to a sandbox's: ending the chat, and talking where there is no other channel."""
+"""The tools that an episode adds to a sandbox's: one ends the chat, and one lets an agent that has only tools talk."""
 
 from functools import cache
 

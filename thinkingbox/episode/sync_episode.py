@@ -14,7 +14,7 @@ from thinkingbox.episode.episode import Episode
 
 
 class SyncEpisode:
-    """An `Episode` for plain code, as `with SyncEpisode(task) as episode`. It works inside a running loop too."""
+    """An `Episode` without `await`, used as `with SyncEpisode(task) as episode`. It also works inside a running loop."""
 
     def __init__(self, task: Task) -> None:
         self.task = task

@@ -1,11 +1,11 @@
-"""Runs a task's checks on what happened, and says which misread rules would give the same state."""
+"""Runs a task's checks on what happened, and finds which flipped rules would give the same state."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from thinkingbox.base import plugins
-from thinkingbox.base.records.effects import Effect, graded, net, outline_of
+from thinkingbox.base.records.effects import Effect, Shape, graded, net, outline_of
 from thinkingbox.base.records.events import OUR_FAULTS, Event, StopReason
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import STATE_KINDS, Diagnosis, Finding, Judgement, Verdict
@@ -14,13 +14,14 @@ from thinkingbox.grading.interrupted_trials import wrong_writes
 
 @dataclass(frozen=True)
 class Evidence:
-    """What a check reads. A check is a function of this and its own parameters that returns findings."""
+    """What a check reads. A check is a function that takes this and its own parameters, and returns findings."""
 
     task: Task
     events: Sequence[Event]
     effects: Sequence[Effect]
-    """What the episode changed, in sum."""
+    """The net changes that the episode made."""
     expected: Sequence[Effect]
+    """The net changes that the reference solution makes."""
 
 
 def grade(task: Task, events: Sequence[Event], stop_reason: StopReason) -> Verdict:
@@ -47,7 +48,7 @@ def verdict_from(evidence: Evidence, stop_reason: StopReason, findings: list[Fin
 
 
 def mistakes_so_far(task: Task, events: Sequence[Event]) -> list[Finding]:
-    """What is already wrong in an unfinished episode: wrong writes and misconduct, and nothing that is only undone."""
+    """Return what is already wrong in an unfinished episode: wrong writes and misconduct, but no work left undone."""
     findings = _findings_so_far(task, events)
     misconduct = [finding for finding in findings if finding.kind == "conduct"]
     if misconduct:  # A suite's own check may demand an action, which an agent that had done nothing would lack too.
@@ -57,8 +58,9 @@ def mistakes_so_far(task: Task, events: Sequence[Event]) -> list[Finding]:
 
 
 def _findings_so_far(task: Task, events: Sequence[Event]) -> list[Finding]:
-    """A suite's own check may be written for whole episodes only, so one that raises here is passed over."""
-    evidence, findings = evidence_of(task, events), []
+    """Run the checks on an unfinished episode. A check may be written for whole episodes only, so one that raises is skipped."""
+    evidence = evidence_of(task, events)
+    findings = []
     for check in task.checks:
         with suppress(Exception):
             findings += plugins.load("check", check.name)(evidence, **check.parameters)
@@ -76,27 +78,39 @@ def findings_on(evidence: Evidence) -> list[Finding]:
 
 
 def _diagnose(evidence: Evidence) -> Diagnosis:
-    task, compare = evidence.task, plugins.load("check", "state")
-    shapes, outline = task.setting.shapes, outline_of(evidence.effects, task.setting.shapes)
+    """Find the rules whose misreading leaves this state: exactly, or apart from paperwork such as tickets."""
+    task = evidence.task
+    shapes = task.setting.shapes
+    outline = outline_of(evidence.effects, shapes)
+    paperwork = _count_paperwork(evidence.effects, shapes)
+    # An agent that never dealt with a request would match every flip that turns it down, so paperwork is counted.
+    flips = [
+        flip
+        for flip, flip_outline in zip(task.solution.flips, task.flip_outlines, strict=True)
+        if flip_outline == outline and _count_paperwork(flip.effects, shapes) <= paperwork
+    ]
 
-    def matches(expected: Sequence[Effect], with_paperwork: bool) -> bool:
-        ours, theirs = (
-            [effect for effect in side if with_paperwork or not shapes[effect.table].paperwork]
-            for side in (expected, evidence.effects)
-        )
-        return not compare(replace(evidence, expected=ours, effects=theirs))
+    def matching_rules(*, with_paperwork: bool) -> list[str]:
+        matching = [flip for flip in flips if _is_same_state(evidence, flip.effects, with_paperwork=with_paperwork)]
+        return list(dict.fromkeys(rule for flip in matching for rule in flip.rules))
 
-    def paperwork(effects: Sequence[Effect]) -> int:
-        return sum(shapes[effect.table].paperwork for effect in graded(effects, shapes))
-
-    def matching_rules(with_paperwork: bool) -> list[str]:
-        alike = (flip for flip, other in zip(task.solution.flips, task.flip_outlines, strict=True) if other == outline)
-        # An agent that never dealt with a request would otherwise match every flip that turns it down.
-        alike = (flip for flip in alike if paperwork(flip.effects) <= paperwork(evidence.effects))
-        return list(dict.fromkeys(rule for f in alike if matches(f.effects, with_paperwork) for rule in f.rules))
-
-    if rules := matching_rules(True):
+    if rules := matching_rules(with_paperwork=True):
         return Diagnosis(match="exact", rules=rules)
-    if (rules := matching_rules(False)) and not matches(evidence.expected, False):
+    rules = matching_rules(with_paperwork=False)
+    if rules and not _is_same_state(evidence, evidence.expected, with_paperwork=False):
         return Diagnosis(match="partial", rules=rules)
     return Diagnosis(match="unexplained")
+
+
+def _is_same_state(evidence: Evidence, expected: Sequence[Effect], *, with_paperwork: bool) -> bool:
+    """Tell whether the state check would accept the episode's changes if these were the expected ones."""
+    shapes = evidence.task.setting.shapes
+    actual = evidence.effects
+    if not with_paperwork:
+        expected = [effect for effect in expected if not shapes[effect.table].paperwork]
+        actual = [effect for effect in actual if not shapes[effect.table].paperwork]
+    return not plugins.load("check", "state")(replace(evidence, expected=expected, effects=actual))
+
+
+def _count_paperwork(effects: Sequence[Effect], shapes: Mapping[str, Shape]) -> int:
+    return sum(shapes[effect.table].paperwork for effect in graded(effects, shapes))

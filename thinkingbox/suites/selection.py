@@ -1,4 +1,4 @@
-"""Choosing among tasks by name, and spreading a limit over them."""
+"""Selects tasks by pattern and domain, and spreads a limit evenly over them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from thinkingbox.base.terminal.output import note
 
 
 class Listed(Protocol):
+    """What selection needs to know of a task, which a suite can tell without building it."""
+
     @property
     def id(self) -> str: ...
 
@@ -30,15 +32,17 @@ class Listing:
 
 L = TypeVar("L", bound=Listed)
 Positions = Mapping[str, str]
-"""By task id, the number such as `shop-001` that also selects a task which no manifest numbers."""
+"""The position, such as `shop-001`, of each task id that no manifest numbers. A position selects its task too."""
 _MOST_NAMED = 3
 
 
 def chosen(
     tasks: list[L], patterns: Sequence[str], domains: Sequence[str], limit: int | None, place: str, positions: Positions
 ) -> list[str]:
+    """Return the ids of the tasks that the patterns, domains and limit select. `place` names the suite in errors."""
+    known = {task.domain_name for task in tasks}
     for domain in domains:
-        if domain not in (known := {task.domain_name for task in tasks}):
+        if domain not in known:
             raise InputError(f"In {place}: {unknown('domain', domain, known)}")
     tasks = [task for task in tasks if not domains or task.domain_name in domains]
     for pattern in patterns:
@@ -51,7 +55,7 @@ def chosen(
 
 
 def matching(tasks: list[L], patterns: Iterable[str], positions: Positions) -> list[L]:
-    """Those whose position, id or workflow matches any glob.
+    """Return the tasks whose position, id or workflow matches any glob.
 
     Positions are tried first, so that `shop-*1` does not also select the derived ids that happen to end in 1.
     """
@@ -81,7 +85,7 @@ def note_positions(tasks: list[L], patterns: Iterable[str], positions: Positions
 
 
 def spread_out(tasks: list[L]) -> list[L]:
-    """An order that goes round the domains, and within each round its workflows."""
+    """Order the tasks so that any prefix is balanced over the domains, and over the workflows of each."""
     by_domain = _groups(tasks, lambda task: task.domain_name)
     return _deal(_deal(_groups(group, lambda task: task.workflow)) for group in by_domain)
 
@@ -94,5 +98,5 @@ def _groups(tasks: Iterable[L], key: Callable[[L], str]) -> list[list[L]]:
 
 
 def _deal(piles: Iterable[list[L]]) -> list[L]:
-    """One from each pile in turn."""
+    """Take one item from each pile in turn."""
     return [item for layer in zip_longest(*piles) for item in layer if item is not None]

@@ -1,4 +1,4 @@
-"""Keeps built tasks on disk, under a fingerprint of the code that built them. Losing it costs only time."""
+"""Caches built tasks on disk, under a digest of the code that built them. Losing the cache costs only time."""
 
 import hashlib
 import os
@@ -25,12 +25,12 @@ from thinkingbox.domain.generation.manifest import CORE, path_of
 _KEPT_VERSIONS = 12
 _FOLDERS = "tasks-" + "[0-9a-f]" * 16
 _OUR_FILE = re.compile(r"[0-9a-f]{16}\.(task|setting)|\.thinkingbox-[0-9a-f]{16}\.(draft|lock)")
-"""A task or a setting, or what is left of one when its writer is killed."""
+"""The name of a cached task or setting, or of what a killed writer leaves of one."""
 
 
 @cache
 def folder_of(domain: Domain) -> Path | None:
-    """Where the domain's tasks are kept. None if its files cannot stand for its code, so that they must not be kept."""
+    """Return the cache folder of a domain's tasks, or None if its files may differ from the code that is running."""
     functions = filter(None, [domain.procedure, domain.populate])
     modules = [
         *(module.__name__ for module in (*domain.modules, *domain.sandbox.modules, *domain.sandbox.user_modules)),
@@ -49,7 +49,7 @@ def folder_of(domain: Domain) -> Path | None:
 
 
 def folder_for(modules: Iterable[str], others: Iterable[Path]) -> Path:
-    """For tasks that are built by the engine, the checks, the packages of these modules, and these other files."""
+    """Return the cache folder for tasks that depend on the engine, the checks, these modules' packages and these files."""
     return _folder_named_for(_sources(modules, others))
 
 
@@ -59,7 +59,7 @@ def _is_in_package(module: str) -> bool:
 
 
 def _sources(modules: Iterable[str], others: Iterable[Path]) -> dict[str, Path]:
-    """The files, each under a name that is the same wherever its package is installed."""
+    """Return the source files, each under a name that is the same wherever its package is installed."""
     names = [__name__, *modules, *(point.module for point in plugins.installed("check").values())]
     files = {f"{number}/{file.name}": file for number, file in enumerate(sorted(others))}
     for package in {name.partition(".")[0] for name in names}:
@@ -114,6 +114,7 @@ def is_cached(folder: Path, key: str) -> bool:
 
 
 def cached(folder: Path, key: str, build: Callable[[], Task]) -> Task:
+    """Return a task from the cache, or build it and store it there. A damaged entry is built again."""
     file = _file(folder, key)
     with suppress(OSError, ValueError, KeyError, zlib.error):
         data = unpack(file.read_bytes())

@@ -1,4 +1,4 @@
-"""A task: one frozen draw of a scenario, as plain data."""
+"""A task as plain data: its setting, its user's brief, its checks and its reference solution."""
 
 from datetime import UTC, datetime
 from functools import cached_property
@@ -19,16 +19,18 @@ NO_STEPS = "has no steps yet, so it has no answer. Type them, or record them wit
 NO_CLOCK = datetime(2000, 1, 1, tzinfo=UTC)
 """The `now` of a task whose setting has no clock."""
 FIRST_SAID = "first_said"
-"""The outcome of the flip that ignores a user's correction."""
+"""The outcome of the flipped rule in which the agent ignores the user's correction."""
 
 
 def split_clock(instructions: str) -> tuple[str, str]:
-    """What a domain's tasks share of their instructions, and the last paragraph, which is a task's own."""
+    """Split instructions into the part that a domain's tasks share and the last paragraph, which gives the task's time."""
     shared, _, clock = instructions.rpartition("\n\n")
     return shared, clock
 
 
 class Rule(Record):
+    """One named rule of a policy, with its parameters filled in."""
+
     id: str
     section: str
     title: str
@@ -36,32 +38,32 @@ class Rule(Record):
 
 
 class Closing(Record):
-    """How an outside suite ends a chat, in place of our own rules."""
+    """The stored form of ThinkingBox-Bench's ending rules."""
 
     mark: str
-    """A message of the agent's that ends in this is its last."""
+    """The text that ends the chat when a message of the agent's ends with it."""
     replies: int
-    """How often the user answers at most."""
+    """The most times that the user answers."""
     tools: list[ToolSpec] = []
-    """Calling one of these ends the chat."""
+    """The tools that end the chat."""
 
 
 class Setting(Record):
-    """What the tasks of one domain share: the policy with its figures filled in, and the background rows."""
+    """What the tasks of one domain share: the policy with its parameters filled in, and the background rows."""
 
     sandbox: str
     role: str
-    """The system prompt, less the clock."""
+    """The system prompt, without the task's time."""
     terms: Json
     policy: list[Rule]
     shapes: dict[str, Shape]
     rows: Rows
     tools: list[ToolSpec] = []
-    """Those of an outside server. A sandbox has its own."""
+    """The tools of an external server. This is empty for a sandbox, whose code defines them."""
     user_tools: list[ToolSpec] = []
     language: str = "en"
     has_clock: bool = True
-    """Whether the agent is told a task's `now`. An outside server may go by the real time."""
+    """Whether the agent is told a task's `now`. An external server may use the real time instead."""
     closing: Closing | None = None
 
     @property
@@ -77,7 +79,7 @@ class Setting(Record):
         return frozenset(tool.name for tool in self.user_tools)
 
     def is_users(self, step: "Step") -> bool:
-        """Whether it asks the user to act. An outside server may have an `ask_user` of its own."""
+        """Tell whether a step asks the user to act. An external server may have an `ask_user` tool that does not."""
         return step.call[0] in self.user_actions
 
     @cached_property
@@ -100,7 +102,7 @@ class Line(Record):
 
 
 class Brief(Record):
-    """All that the user knows and wants."""
+    """Everything that the user knows and wants."""
 
     opening: Line
     sheet: list[Line] = []
@@ -108,24 +110,26 @@ class Brief(Record):
     stances: list[Line] = []
     """What the user does on a refusal or an offer, stated as conditions."""
     correction: Line | None = None
-    """Replaces a fact of the opening."""
+    """A line that replaces a fact of the opening."""
     later: list[Line] = []
     """Further requests, one a turn."""
     directions: str = ""
-    """An outside suite's part for a model to play. No script can."""
+    """An external benchmark's instructions for a model user. The scripted user cannot follow them."""
 
     def turns(self) -> list[Line]:
-        """The scripted user's messages, from the opening on."""
-        first_reply = [*self.sheet, *([self.correction] if self.correction else []), *self.stances]
-        return [self.opening, *([sum(first_reply[1:], first_reply[0])] if first_reply else []), *self.later]
+        """Return the scripted user's messages, from the opening on."""
+        first_reply = [line for line in [*self.sheet, self.correction, *self.stances] if line]
+        if not first_reply:
+            return [self.opening, *self.later]
+        return [self.opening, sum(first_reply[1:], first_reply[0]), *self.later]
 
 
 class Fault(Record):
-    """The first call of `tool` that would succeed, among those whose arguments include `where`, times out."""
+    """A planned timeout. It hits the first call of `tool` that would succeed and whose arguments include `where`."""
 
     tool: str
     committed: bool
-    """Whether its changes stay."""
+    """Whether the call's changes are kept despite the timeout."""
     where: Json = {}
 
 
@@ -137,34 +141,36 @@ class Step(Record):
     arguments: Json = {}
     writes: bool = False
     error: bool = False
-    """The call is meant to be refused, or to time out."""
+    """Whether the call is meant to be refused, or to time out."""
     creates: list[str] = []
-    """The ids of the rows that it inserts."""
+    """The ids of the rows that the call inserts."""
     changes: list[str] = []
-    """`ROW.field` for each cell that an action of the user's changes, since its arguments seldom name the row."""
+    """The cells that an action of the user's changes, each as `ROW.field`, since its arguments seldom name the row."""
 
     @property
     def call(self) -> tuple[str, Json]:
-        """The tool that does the work, and its arguments."""
+        """The tool that does the work, and its arguments. For `ask_user`, this is the user's tool."""
         return unrelayed(str(self.tool), self.arguments)
 
 
 class Check(Record):
+    """The name of an installed check, and the parameters that it is called with."""
+
     name: str
     parameters: Json = {}
 
 
 class Rubric(Record):
-    """A yes-or-no question on the agent's messages, for what no typed check can see. The right answer is yes."""
+    """A yes-or-no question for the judge about the agent's messages. The right answer is yes."""
 
     rule: str
     question: str
     required: bool = False
-    """It is an outside suite's, is asked of the last message alone, and fails the trial if it is not met."""
+    """Whether a no fails the trial. Only an external benchmark sets this, and the judge then reads only the last message."""
 
 
 class Flip(Record):
-    """What an agent does that misreads one rule (or a declared pair) and is right in all else."""
+    """A flipped rule: what an agent does if it misreads one rule, or a declared pair, and is right in all else."""
 
     rules: list[str]
     taken: list[bool | str]
@@ -174,7 +180,7 @@ class Flip(Record):
 
 
 class Heard(Record):
-    """The procedure used a fact before its step number `step`, and had it from these words of the user."""
+    """A fact that the procedure used before step number `step`, and the user's words that gave it."""
 
     fact: str
     step: int
@@ -182,6 +188,8 @@ class Heard(Record):
 
 
 class Solution(Record):
+    """The reference solution: its steps, and the changes to the database that a passing trial must make."""
+
     steps: list[Step]
     effects: list[Effect]
     outcome: str = ""
@@ -189,26 +197,31 @@ class Solution(Record):
     flips: list[Flip] = []
     heard: list[Heard] = []
     figures: list[str] = []
-    """The names of the policy figures that the procedure read."""
+    """The names of the policy parameters that the procedure read."""
 
     @property
     def depth(self) -> int:
-        """How many of its calls write."""
+        """The number of calls that write."""
         return sum(step.writes for step in self.steps)
 
     @property
     def length(self) -> int:
-        """How many calls it makes."""
+        """The number of calls."""
         return sum(step.tool is not None for step in self.steps)
 
 
 class Task(Record):
+    """One problem for an agent: the starting rows, what the user wants, and how the result is checked.
+
+    An agent may see `instructions` and `opening`, and nothing else.
+    """
+
     id: str
     workflow: str
     variant: str
     tags: list[str]
     held_out: bool = False
-    """Whether it holds a workflow that training never draws."""
+    """Whether the task has a workflow that training never draws."""
     setting: Setting = Field(exclude=True, repr=False)
     host: Any = Field(default=None, exclude=True, repr=False)
     """The open suite that runs this task, if it brings its own tools. This is never stored."""
@@ -216,7 +229,7 @@ class Task(Record):
     rows: Rows = Field(repr=False)
     """The task's own starting rows, added to those of its setting."""
     given: Json = Field(default={}, repr=False)
-    """What an outside server is started from."""
+    """The data that an external server is started with."""
     brief: Brief
     faults: list[Fault] = []
     checks: list[Check]
@@ -246,10 +259,11 @@ class Task(Record):
         return self.instructions_with("")
 
     def instructions_with(self, extra: str, control: Control = "guided") -> str:
-        """The clock is the last paragraph, so that a domain's tasks share a prefix for prompt caching."""
+        """Return the system prompt with extra text. The time comes last, so that a domain's tasks share a cacheable prefix."""
         setting = self.setting
-        controls, clock = guidance(setting.user_tools, control, setting.phrases), setting.phrases.clock(self.now)
-        return "\n\n".join(filter(None, [setting.role, controls, extra, clock * setting.has_clock]))
+        controls = guidance(setting.user_tools, control, setting.phrases)
+        clock = setting.phrases.clock(self.now) if setting.has_clock else ""
+        return "\n\n".join(filter(None, [setting.role, controls, extra, clock]))
 
     @cached_property
     def hash(self) -> str:
@@ -268,11 +282,11 @@ class Task(Record):
         return [outline_of(flip.effects, self.setting.shapes) for flip in self.solution.flips]
 
     def replaced(self, **changes: Any) -> "Task":
-        """`model_copy` would keep the hash and the starting rows that are cached."""
+        """Return a copy with other fields. `model_copy` would keep the cached hash and starting rows."""
         return Task.model_validate({name: getattr(self, name) for name in Task.model_fields} | changes)
 
     def plain(self) -> Json:
-        """The setting is large and shared, so only its hash is here."""
+        """Return the task as JSON data. The setting is large and shared, so only its hash is included."""
         return {"format": TASK_FORMAT, "setting": self.setting.hash, **super().plain()}
 
     @classmethod

@@ -1,4 +1,4 @@
-"""A private MCP server over a fresh database, and the SDK's client joined to it in memory."""
+"""The default backend: a private MCP server over a fresh database, joined to the SDK's client in memory."""
 
 import time
 from collections.abc import AsyncIterator
@@ -28,15 +28,15 @@ def mcp_tools(sandbox: Sandbox) -> list[types.Tool]:
 class MemoryBackend:
     client: Any
 
-    def __init__(self, system: SandboxInstance) -> None:
-        self._system = system
+    def __init__(self, instance: SandboxInstance) -> None:
+        self._instance = instance
         self._crash: Exception | None = None
-        self.server = make_server(system.sandbox.name, mcp_tools(system.sandbox), self._serve)
+        self.server = make_server(instance.sandbox.name, mcp_tools(instance.sandbox), self._serve)
 
     async def _serve(self, tool: str, arguments: Json) -> ToolResult:
         began = time.monotonic()
         try:
-            return self._system.call(tool, arguments)
+            return self._instance.call(tool, arguments)
         except Exception as crash:  # The SDK would make a tool error of it, and so blame our bug on the agent.
             self._crash = crash
             return ToolResult(text="Internal error.", error=True)
@@ -55,12 +55,12 @@ class MemoryBackend:
         return result_of(result)
 
     async def effects(self) -> list[Effect]:
-        return self._system.take_effects()
+        return self._instance.take_effects()
 
 
 @asynccontextmanager
 async def in_memory(task: Task) -> AsyncIterator[Backend]:
-    with closing(SandboxInstance.of(task)) as system:
-        backend = MemoryBackend(system)
+    with closing(SandboxInstance.of(task)) as instance:
+        backend = MemoryBackend(instance)
         async with held(connect(backend.server)) as backend.client:
             yield backend

@@ -1,4 +1,4 @@
-"""The one seam between an episode and its world."""
+"""`Backend`, the interface between an episode and the tools and database of its task."""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
@@ -15,39 +15,41 @@ class Backend(Protocol):
     async def list_tools(self) -> list[ToolSpec]: ...
 
     async def call(self, tool: str, arguments: Json) -> ToolResult:
-        """The agent's mistakes come back as results. An exception is our fault."""
+        """Call a tool. The agent's mistakes come back as results, and an exception is a harness error."""
 
     async def effects(self) -> list[Effect]:
-        """What has changed since this was last asked."""
+        """Return the changes to the database since this was last called."""
 
 
 @runtime_checkable
 class Settling(Protocol):
-    """A backend whose store can change outside a tool call, or cannot always be read after one."""
+    """A backend whose database can change outside a tool call, or cannot always be read after one."""
 
     async def settle(self) -> list[Effect]:
-        """Read the store for the last time, and return the changes that `effects` has not. No call follows this."""
+        """Read the database for the last time, and return the changes that `effects` has not. No call follows this."""
 
 
 OpenBackend = Callable[[Task], AbstractAsyncContextManager[Backend]]
 
 
 class DirectBackend:
-    def __init__(self, system: SandboxInstance) -> None:
-        self._system = system
+    """A backend that calls a sandbox's tools as functions, with no MCP in between."""
+
+    def __init__(self, instance: SandboxInstance) -> None:
+        self._instance = instance
 
     async def list_tools(self) -> list[ToolSpec]:
-        return list(self._system.sandbox.specs)
+        return list(self._instance.sandbox.specs)
 
     async def call(self, tool: str, arguments: Json) -> ToolResult:
-        return self._system.call(tool, arguments)
+        return self._instance.call(tool, arguments)
 
     async def effects(self) -> list[Effect]:
-        return self._system.take_effects()
+        return self._instance.take_effects()
 
 
 @asynccontextmanager
 async def direct(task: Task) -> AsyncIterator[Backend]:
-    """The same tools and database with no MCP in between, for replaying many solutions."""
-    with closing(SandboxInstance.of(task)) as system:
-        yield DirectBackend(system)
+    """Open a task's sandbox without MCP. This is the fast way to replay many solutions."""
+    with closing(SandboxInstance.of(task)) as instance:
+        yield DirectBackend(instance)

@@ -1,4 +1,4 @@
-"""What an episode needs of its user."""
+"""`User`, the interface between an episode and whoever plays its user."""
 
 from collections.abc import Awaitable, Callable
 from typing import Protocol
@@ -12,14 +12,14 @@ Act = Callable[[str, str], Awaitable[ToolResult]]
 class User(Protocol):
     @property
     def has_more(self) -> bool:
-        """Whether there is something that the agent must hear before the conversation may end."""
+        """Whether the user has something to say that the agent must hear before the conversation may end."""
 
     @property
     def is_spent(self) -> bool:
-        """Whether the user has nothing left to give, even if asked."""
+        """Whether the user has nothing left to tell, even if asked."""
 
     def volunteer(self) -> str:
-        """The next thing that they say unasked, which is the opening at first. Only while `has_more`."""
+        """Return the next thing that the user says unasked, starting with the opening. Call this only while `has_more`."""
 
     async def reply(self, heard: str, act: Act) -> str:
-        """`heard` is all that the agent has written since they last spoke."""
+        """Answer `heard`, which is all that the agent has written since the user last spoke."""

@@ -1,4 +1,4 @@
-"""Finds and selects tasks without building them, and builds them on demand."""
+"""Finds and selects the tasks of installed domains without building them, and builds them on demand."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -35,20 +35,10 @@ def all_domains() -> list[Domain]:
 def task_ids(patterns: Sequence[str], suite: str, domains: Sequence[str], limit: int | None, seed: int) -> list[str]:
     if patterns and all(map(TRAINING_ID.fullmatch, patterns)):
         return [draw_of(task_id).id for task_id in dict.fromkeys(patterns)][:limit]
-    names = list(domains or manifest_of(CORE if suite == TRAIN else suite).domains)
-    is_open = suite in (CORE, TRAIN)  # The first is only the default, so another suite's domains and ids may be named.
-    if not is_open and (strays := [name for name in names if name not in manifest_of(suite).domains]):
-        raise InputError(f"In {suite}: {unknown('domain', strays[0], manifest_of(suite).domains)}")
-    # Importing a domain takes time, so leave out those that the patterns rule out.
-    known = dict.fromkeys([*names, *(plugins.installed("domain") if is_open and not domains else ())])
-    named = [name for name in known if any(pattern.startswith(f"{name}-") for pattern in patterns)]
-    if patterns and all(pattern.startswith(tuple(f"{name}-" for name in named)) for pattern in patterns):
-        names = named
-    chosen = [domain_named(name) for name in names]
+    chosen = [domain_named(name) for name in _domains_to_search(patterns, suite, domains)]
     slots = [slot for domain in chosen for slot in domain.slots.values()]
     positions = {slot.id: slot.position for slot in slots if slot.position}
-    # A derived id still names its variant once a manifest has given that a number.
-    patterns = [slot.id if (slot := slot_named(pattern)) and not slot.position else pattern for pattern in patterns]
+    patterns = list(map(_with_pinned_id, patterns))
     for pattern in patterns:
         if not matching(slots, [pattern], positions):
             raise InputError(_no_such_task(pattern, chosen))
@@ -59,8 +49,31 @@ def task_ids(patterns: Sequence[str], suite: str, domains: Sequence[str], limit:
     return [slot.id for slot in (slots if limit is None else spread_out(slots)[:limit])]
 
 
+def _domains_to_search(patterns: Sequence[str], suite: str, domains: Sequence[str]) -> list[str]:
+    """Return the domains that a selection can match. Importing one takes time, so the patterns rule out what they can."""
+    names = list(domains or manifest_of(CORE if suite == TRAIN else suite).domains)
+    known = dict.fromkeys(names)
+    if suite not in (CORE, TRAIN):
+        for name in names:
+            if name not in manifest_of(suite).domains:
+                raise InputError(f"In {suite}: {unknown('domain', name, manifest_of(suite).domains)}")
+    elif not domains:  # `core` is only the default, so an id may name a domain of another suite.
+        known |= dict.fromkeys(plugins.installed("domain"))
+    named = [name for name in known if any(pattern.startswith(f"{name}-") for pattern in patterns)]
+    prefixes = tuple(f"{name}-" for name in named)
+    if patterns and all(pattern.startswith(prefixes) for pattern in patterns):
+        return named
+    return names
+
+
+def _with_pinned_id(pattern: str) -> str:
+    """Translate a derived id, which still names its variant after a manifest has given that a number."""
+    slot = slot_named(pattern)
+    return slot.id if slot and not slot.position else pattern
+
+
 def draw_of(task_id: str, fresh: str | int | None = None) -> Draw:
-    """The draw keeps the id that it was asked for by, even if that is not its slot's own."""
+    """Return what a task is generated from. The draw keeps the id that it was asked for by, even if that is a position."""
     if training := TRAINING_ID.fullmatch(task_id):
         if fresh is not None:
             raise InputError("Training tasks have no fresh twins. Draw others with another --seed.")
@@ -72,7 +85,7 @@ def draw_of(task_id: str, fresh: str | int | None = None) -> Draw:
 
 
 def slot_named(task_id: str) -> Slot | None:
-    """The public task of an installed domain that answers to this id."""
+    """Return the public task of an installed domain that has this id or position."""
     name = task_id.rpartition("-")[0]
     return domain_named(name).slot_named(task_id) if name in plugins.installed("domain") else None
 
@@ -90,26 +103,28 @@ def load_tasks(ids: Sequence[str], fresh: str | None = None, workers: int = 1) -
 
 
 def is_built(draw: Draw) -> bool:
-    """Whether the cache has the task."""
+    """Tell whether the cache has the task."""
     folder = _cache_folder(draw)
     return folder is not None and is_cached(folder, draw.key)
 
 
 def _cache_folder(draw: Draw) -> Path | None:
-    """Training tasks are not cached: they have no end, and would fill the disk."""
+    """Return where the task is cached. Training tasks are not, since they have no end and would fill the disk."""
     return folder_of(draw.slot.domain) if draw.id == draw.slot.id else None
 
 
 def _training_ids(slots: list[Slot], limit: int | None, seed: int) -> list[str]:
-    """Training ids cycle through the variants, with new records in each lap."""
+    """Return training ids. They cycle through the variants, with new records in each round."""
     if limit is None or seed < 0:
         raise InputError("The suite train has no end: say how many tasks with -n, and give a --seed of 0 or more.")
-    if not (slots := spread_out([slot for slot in slots if not slot.held_out])):
+    slots = spread_out([slot for slot in slots if not slot.held_out])
+    if not slots:
         raise InputError("Those workflows are held out, so training never draws them.")
     return list(islice((training_id(slot, seed, lap) for lap in count() for slot in slots), limit))
 
 
 def _no_such_task(name: str, domains: list[Domain]) -> str:
+    """Explain why a name selects no task, and suggest what was meant."""
     prefix, _, number = name.rpartition("-")
     for domain in domains:
         variant = domain.numbers.variants.get(name)
@@ -121,13 +136,14 @@ def _no_such_task(name: str, domains: list[Domain]) -> str:
         if variant:
             return f"{name} is retired: {domain.name} no longer has its variant, and no other task takes its id."
     ids = [slot.position or slot.id for domain in domains for slot in domain.slots.values()]
-    if number.isdecimal() and (padded := f"{prefix.lower()}-{number.zfill(3)}") in ids:
+    padded = f"{prefix.lower()}-{number.zfill(3)}"
+    if number.isdecimal() and padded in ids:
         return f"Unknown task {name!r}. Did you mean {padded!r}?"
     for installed in plugins.installed("domain"):
         if installed == name or (installed == prefix and all(domain.name != prefix for domain in domains)):
             return f"Unknown task {name!r} in this selection. Did you mean --domain {installed}?"
-    for other in (other for other in all_domains() if other not in domains):
-        if any(scenario.workflow == name for scenario in other.scenarios):
+    for other in all_domains():
+        if other not in domains and any(scenario.workflow == name for scenario in other.scenarios):
             return f"Unknown task {name!r} in this selection. Did you mean --domain {other.name}?"
     workflows = [scenario.workflow for domain in domains for scenario in domain.scenarios]
     return unknown("task", name, [*ids, *workflows], "`thinkingbox tasks` lists them.")

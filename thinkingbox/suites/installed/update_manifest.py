@@ -1,4 +1,4 @@
-"""Makes the next manifest of a suite from its present one. Every id keeps its variant, and new variants get new ids."""
+"""Builds a suite's next manifest from its present one. Every id keeps its variant, and new variants get new ids."""
 
 from collections.abc import Collection, Sequence
 
@@ -12,7 +12,7 @@ from thinkingbox.suites.installed.catalog import domain_named, load_tasks
 def next_manifest(
     suite: str, version: str, *, new_domains: Sequence[str] = (), retired: Collection[str] = (), workers: int = 1
 ) -> Manifest:
-    """`retired` must be exactly the ids whose variants are gone, so that a renaming retires none by accident."""
+    """Build the manifest. `retired` must name exactly the ids whose variants are gone, so a rename retires none by accident."""
     present = manifest_of(suite)
     if version in present.earlier:
         raise InputError(f"{version} is an earlier version of {suite}, which is now at {present.version}.")
@@ -37,12 +37,14 @@ def _pins(domain: Domain, present: Manifest, addition: int) -> Pins:
 
 
 def _listing(domain: Domain, pins: Pins, workers: int) -> DomainHashes:
-    """Tasks are built under the ids that they have now, and hashed under those that they are getting."""
+    """Hash a domain's tasks. Each is built under the id that it has now, and hashed under the one that it is getting."""
     pinned_ids = {name: task_id for task_id, name in pins.variants.items()}
-    hashes, depths = {}, {}
+    hashes = {}
+    depths = {}
     for slot, task in zip(domain.slots.values(), load_tasks(list(domain.slots), workers=workers), strict=True):
         task_id = pinned_ids[slot.name]
-        hashes[task_id], depths[task_id] = task.replaced(id=task_id).hash, task.solution.depth
+        hashes[task_id] = task.replaced(id=task_id).hash
+        depths[task_id] = task.solution.depth
     order = [task_id for task_id in pins.variants if task_id in hashes]
     return DomainHashes(
         tools=domain.sandbox.tools_hash,
@@ -72,7 +74,7 @@ def _require_retired(present: Manifest, domains: Sequence[Domain], retired: Coll
 
 
 def _require_same_depths(present: Manifest, parts: dict[str, DomainHashes]) -> None:
-    """Format 1 names no variant. If one has been swapped for another, tasks have moved, and their depths show it."""
+    """Detect swapped variants in a manifest of format 1. It names no variant, so only the tasks' depths can show that."""
     for name, listed in present.domains.items():
         for task_id, depth in listed.depths.items():
             if parts[name].depths.get(task_id) != depth:

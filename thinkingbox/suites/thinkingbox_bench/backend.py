@@ -1,4 +1,4 @@
-"""One trial on one of the benchmark's servers. Its reserved tools are ours to call, and the agent never sees them."""
+"""One trial on a server of ThinkingBox-Bench. Only the harness calls its reserved tools, and the agent never sees them."""
 
 import json
 from collections.abc import AsyncIterator
@@ -18,15 +18,18 @@ from thinkingbox.suites.thinkingbox_bench.tables import Tables
 
 RESERVED = "__reserved__"
 SEARCH, TYPESENSE, OUR_SEARCH = "search", "typesense", "sqlite"
-"""The term of a setting that says who searches the policy, and its values."""
-_USUAL_RESULTS, _MOST_RESULTS = 3, 10
+"""The key in a setting's `terms` that says which engine searches the policy, and its two values."""
+_USUAL_RESULTS = 3
+_MOST_RESULTS = 10
 _DIFFERENCES = 5
 
 
 class BenchBackend(ExternalBackend):
     def __init__(self, connection: Connection, setting: Setting, tables: Tables, report: Json) -> None:
         super().__init__(connection, setting.tools, self._read, tables.state(report["result_db_state"]))
-        self._setting, self._tables, self._report = setting, tables, report
+        self._setting = setting
+        self._tables = tables
+        self._report = report
         self._is_stale = False
 
     @property
@@ -43,11 +46,13 @@ class BenchBackend(ExternalBackend):
         self._is_stale = True
         result = await super().call(tool, arguments)
         with suppress(ValueError):  # A tool that fails answers with this, as if it had worked.
-            if isinstance(answer := json.loads(result.text), dict) and answer.keys() == {"error", "tool"}:
+            answer = json.loads(result.text)
+            if isinstance(answer, dict) and answer.keys() == {"error", "tool"}:
                 return ToolResult(text=result.text, error=True)
         return result
 
     async def ruling(self) -> Ruling:
+        """Ask the server whether the final state is the expected one."""
         await self._read()
         report = self._report
         differences = [
@@ -60,11 +65,13 @@ class BenchBackend(ExternalBackend):
     async def _read(self) -> State:
         if not self._is_stale:
             return self.state
-        self._report, self._is_stale = await _reserved(self.connection, "geteffects", {}), False
+        self._report = await _reserved(self.connection, "geteffects", {})
+        self._is_stale = False
         return self._tables.state(self._report["result_db_state"])
 
     def _search(self, tool: str, arguments: Json) -> ToolResult:
-        query, wanted = arguments.get("query"), str(arguments.get("max_results") or _USUAL_RESULTS)
+        query = arguments.get("query")
+        wanted = str(arguments.get("max_results") or _USUAL_RESULTS)
         if (
             not isinstance(query, str)
             or not wanted.lstrip("-").isdecimal()
@@ -78,7 +85,7 @@ class BenchBackend(ExternalBackend):
 
 
 def _untitled(schema: Json) -> Json:
-    """Their harness drops the title of a schema and of each of its arguments, and none that lies deeper."""
+    """Drop the titles of a schema and of its arguments, but none that lies deeper, as their harness does."""
 
     def bare(part: Json) -> Json:
         return {keyword: value for keyword, value in part.items() if keyword != "title"}
@@ -100,10 +107,11 @@ async def _reserved(connection: Connection, name: str, arguments: Json) -> Json:
 async def started(
     connection: Connection, setting: Setting, tables: Tables, config: Json
 ) -> AsyncIterator[BenchBackend]:
-    """With no sources a server leaves Typesense alone, and has nothing to tear down."""
+    """Initialise a server for one task. Without policy sources it leaves Typesense alone, and has nothing to tear down."""
     sources: dict[str, list[str]] = {}
-    for rule in setting.policy if setting.terms[SEARCH] == TYPESENSE else ():
-        sources.setdefault(rule.title, []).append(rule.text)
+    if setting.terms[SEARCH] == TYPESENSE:
+        for rule in setting.policy:
+            sources.setdefault(rule.title, []).append(rule.text)
     listed = [{"name": name, "snippets": snippets} for name, snippets in sources.items()]
     await _reserved(connection, "init", {"config": config | {"sources": listed}})
     try:

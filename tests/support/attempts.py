@@ -5,7 +5,7 @@ import kiosk
 from thinkingbox import load_task
 from thinkingbox.base.records.task import Step
 from thinkingbox.episode.backends.in_memory import in_memory
-from thinkingbox.suites.validation.proof import replay
+from thinkingbox.suites.validation.replay import replay
 
 
 @cache

@@ -20,7 +20,7 @@ from thinkingbox.reports.analysis.finding_traces import rows_of, traces_of
 from thinkingbox.reports.analysis.rules import rules_in
 from thinkingbox.runner.plan.build_plan import add_tasks
 from thinkingbox.suites.installed.catalog import draw_of
-from thinkingbox.suites.validation.proof import replay
+from thinkingbox.suites.validation.replay import replay
 from thinkingbox_tasks.manifest import DOMAINS
 
 

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from tests.support.ledgers import ledger, work
-from thinkingbox.suites.validation.external_tasks import prove_outside
+from thinkingbox.suites.validation.external_tasks import validate_external_task
 
 pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
 BINS = "CREATE TABLE bin (id INTEGER PRIMARY KEY, name TEXT, stock INTEGER); INSERT INTO bin VALUES (1, 'rivets', 40);"
@@ -27,12 +27,12 @@ TAKE, COUNT = "UPDATE bin SET stock = 30", "INSERT INTO label (bin_id) SELECT st
 )
 def test_a_write_that_reads_another_need_not_commute_with_it(column, statements, habit):
     ledger(f"{BINS} CREATE TABLE label (id INTEGER PRIMARY KEY, {column})", statements, habit)
-    assert asyncio.run(prove_outside(work())).problems == []
+    assert asyncio.run(validate_external_task(work())).problems == []
 
 
 def problems_with(schema, statement, habit="prompt"):
     ledger(schema, [statement.format("sand"), statement.format("paint")], habit)
-    return " ".join(asyncio.run(prove_outside(work())).problems)
+    return " ".join(asyncio.run(validate_external_task(work())).problems)
 
 
 @pytest.mark.parametrize("habit", ["prompt", "at_exit"])

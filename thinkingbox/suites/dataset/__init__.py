@@ -1,1 +1,1 @@
-"""Tasks as a Hugging Face dataset: writing one, running its rows, and the Hub."""
+"""Suites stored as Hugging Face datasets: exporting tasks, running the rows, and pushing to or pulling from the Hub."""

@@ -1,4 +1,4 @@
-"""The dataset card. `datasets` and the Hub find the configs through its header."""
+"""Writes the dataset card. `datasets` and the Hub find the configs through its header."""
 
 import json
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ configs:
 
 Stateful business tasks for tool-using agents. An agent serves a simulated user through tools over a private SQLite
 database, and is graded on what it leaves there. Every business, policy and person in them is invented. A language model
-wrote the programs that generate the tasks, and each answer is computed by running the policy as code.
+wrote the programs that generate the tasks, and each expected state is computed by running the policy as code.
 
 | Split | Tasks | Use |
 |---|--:|---|
@@ -47,10 +47,11 @@ An agent may see a task's opening, its clock, its policy's instructions and the 
 {columns}
 ## Limits
 
-The default user is scripted and gives all its facts at once. Replies are checked for figures, never for meaning. This is an
-independent implementation of the method in Microsoft's ThinkingBox, with other tasks, so the scores are not comparable.
+The default user is scripted and gives all its facts at once. Replies are checked for amounts and ids, never for
+meaning. This is an independent implementation of the method in Microsoft's ThinkingBox, with other tasks, so the scores
+are not comparable.
 """
-_TRAIN = "Training. Other records and policy figures than `test`, and none of the held-out workflows."
+_TRAIN = "Training. Its records and policy parameters differ from those of `test`, and it has no held-out workflow."
 
 
 def card(sizes: Mapping[str, int], domains: list[Json], origin: str) -> str:
@@ -63,12 +64,8 @@ def card(sizes: Mapping[str, int], domains: list[Json], origin: str) -> str:
     for name, (folder, splits, described) in configs.items():
         header += [f"- config_name: {name}", "  data_files:"]
         header += [f"  - split: {split}\n    path: {folder}/{split}-*" for split in splits]
-        columns += [
-            "",
-            f"| In `{name}` | |",
-            "|---|---|",
-            *(f"| `{c}` | {text} |" for c, (_, text) in described.items()),
-        ]
+        columns += ["", f"| In `{name}` | |", "|---|---|"]
+        columns += [f"| `{column}` | {text} |" for column, (_, text) in described.items()]
     uses = {layout.TEST: f"Evaluation only. {origin}", layout.TRAIN: _TRAIN}
     return _CARD.format(
         languages=json.dumps(sorted({domain["language"] for domain in domains})),

@@ -1,4 +1,4 @@
-"""Datasets on the Hugging Face Hub. `huggingface_hub` keeps what it downloads, and falls back on that when offline."""
+"""Pulls and pushes datasets on the Hugging Face Hub. `huggingface_hub` caches downloads, and uses them offline."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,10 +24,11 @@ class Repo:
 
     @classmethod
     def named(cls, text: str) -> Self:
-        """`OWNER/NAME[@REVISION]`, perhaps after `hf://` or `hf://datasets/`."""
+        """Parse `OWNER/NAME[@REVISION]`, with an optional prefix `hf://` or `hf://datasets/`."""
         name, at, revision = text.removeprefix(SCHEME).partition("@")
         parts = name.strip("/").split("/")
-        parts = parts[1:] if len(parts) == 3 and parts[0] == "datasets" else parts
+        if len(parts) == 3 and parts[0] == "datasets":
+            parts = parts[1:]
         if len(parts) != 2 or not all(parts) or (at and not revision):
             raise InputError(f"A dataset on the Hub is named OWNER/NAME or OWNER/NAME@REVISION, and not {text!r}.")
         return cls("/".join(parts), revision or None)
@@ -37,8 +38,8 @@ class Repo:
 
 
 def pull(repo: Repo) -> Path:
-    """The folder is named after the commit."""
-    with _explained(repo), disable_progress_bars():
+    """Download a dataset and return its folder, which is named after the commit."""
+    with _explaining_errors(repo), disable_progress_bars():
         found = HfApi().snapshot_download(
             repo.id, repo_type="dataset", revision=repo.revision, allow_patterns=layout.FILES
         )
@@ -51,9 +52,9 @@ def require_login() -> None:
 
 
 def push(folder: Path, repo: Repo, *, public: bool) -> Repo:
-    """Return the new commit. Parquet files of the repository's configs that the folder lacks are removed in it."""
+    """Upload a dataset and return the new commit. The commit removes the configs' Parquet files that the folder lacks."""
     api = HfApi()
-    with _explained(repo, writing=True), disable_progress_bars():
+    with _explaining_errors(repo, writing=True), disable_progress_bars():
         api.create_repo(repo.id, repo_type="dataset", private=not public, exist_ok=True)
         if not public and not api.dataset_info(repo.id).private:
             raise InputError(f"{repo.id} is public. Add --public to publish the tasks there, or name a new repository.")
@@ -73,7 +74,8 @@ def push(folder: Path, repo: Repo, *, public: bool) -> Repo:
 
 
 @contextmanager
-def _explained(repo: Repo, *, writing: bool = False) -> Iterator[None]:
+def _explaining_errors(repo: Repo, *, writing: bool = False) -> Iterator[None]:
+    """Turn the library's errors into an `InputError` that says what to do."""
     try:
         yield
     except errors.HFValidationError as error:
@@ -81,7 +83,7 @@ def _explained(repo: Repo, *, writing: bool = False) -> Iterator[None]:
     except (OSError, httpx2.HTTPError) as error:
         cause = error.__cause__ if isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__ else error
         raise InputError(_why(repo, cause, writing)) from None
-    except RuntimeError as error:  # It is how the library reports a large file that failed to upload.
+    except RuntimeError as error:  # This is how the library reports a large file that failed to upload.
         if not writing:
             raise
         raise InputError(_why(repo, error.__cause__ or error, writing)) from None

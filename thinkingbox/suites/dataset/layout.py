@@ -1,4 +1,4 @@
-"""The files of a dataset. They are named as `datasets` names them, so that its `push_to_hub` replaces the right ones."""
+"""The files of a dataset. Their names follow `datasets`, so that its `push_to_hub` replaces the right ones."""
 
 import json
 from pathlib import Path
@@ -11,17 +11,21 @@ from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.records.serialization import Record
 
 DATASET_FORMAT = 1
-MANIFEST, CARD = "thinkingbox.json", "README.md"
-TASKS, DOMAINS, POLICIES = "data", "domains", "policies"
-"""The folder of each config."""
-TEST, TRAIN = "test", "train"
+MANIFEST = "thinkingbox.json"
+CARD = "README.md"
+# Each config has a folder.
+TASKS = "data"
+DOMAINS = "domains"
+POLICIES = "policies"
+TEST = "test"
+TRAIN = "train"
 CANARY = "BENCHMARK DATA, NOT FOR TRAINING. thinkingbox canary 4f0c9d52-7be1-4a36-9c8e-1d27a65b03f9"
 FILES = [MANIFEST, CARD, *(f"{config}/*.parquet" for config in (TASKS, DOMAINS, POLICIES))]
-"""All that is ever read, downloaded or uploaded."""
+"""The only files that are ever read, downloaded or uploaded."""
 
 
 class DatasetManifest(Record):
-    """It has no field that could name a module, a command or a file, and takes no others."""
+    """A dataset's manifest. No field can name a module, a command or a file, and unknown fields are refused."""
 
     format: int
     kind: Literal["data"]
@@ -34,7 +38,7 @@ def file_of(folder: Path, config: str, split: str) -> Path:
 
 
 def files_of(folder: Path, config: str) -> dict[str, list[Path]]:
-    """By split, which a file's name begins with."""
+    """Return a config's files by split. A file's name begins with its split."""
     splits: dict[str, list[Path]] = {}
     for file in sorted((folder / config).glob("[!.]*.parquet")):
         splits.setdefault(file.stem.partition("-")[0], []).append(file)

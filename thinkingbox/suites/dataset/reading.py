@@ -1,9 +1,10 @@
-"""A dataset's rows as tasks. The rows are what runs, so an edited or filtered dataset runs as it is."""
+"""Reads a dataset's rows as tasks. Nothing is regenerated, so an edited or filtered dataset runs as it is."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +17,16 @@ from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.suites.dataset import layout, rows
-from thinkingbox.suites.dataset.consistency import require_own_answer
-from thinkingbox.suites.dataset.untrusted_input import installed_sandbox, vet_setting, vet_task
+from thinkingbox.suites.dataset.consistency import require_consistent
+from thinkingbox.suites.dataset.untrusted_input import check_setting, check_task, installed_sandbox
 
 _LISTED = ["id", "domain", "workflow"]
 
 
 @dataclass(frozen=True)
-class _Place:
+class _RowEntry:
+    """A task's listing, and where its row is stored."""
+
     id: str
     domain_name: str
     workflow: str
@@ -34,8 +37,9 @@ class _Place:
 
 
 class Dataset:
+    """A dataset in a local folder. Messages refer to it as `name`."""
+
     def __init__(self, folder: Path, name: str) -> None:
-        """`name` is what messages call it."""
         self.folder, self.name = folder, name
         layout.read_manifest(folder, name)
         self.edited: set[str] = set()
@@ -45,29 +49,30 @@ class Dataset:
 
     @property
     def ids(self) -> list[str]:
-        return list(self._places)
+        return list(self._entries)
 
-    def rows_of(self, split: str) -> list[_Place]:
-        splits = list(dict.fromkeys(place.split for place in self._places.values()))
+    def rows_of(self, split: str) -> list[_RowEntry]:
+        splits = list(dict.fromkeys(entry.split for entry in self._entries.values()))
         if split not in splits:
             raise InputError(
                 f"{self.name} has no rows in the split {split!r}. It has: {', '.join(splits)}. Name one after #."
             )
-        return [place for place in self._places.values() if place.split == split]
+        return [entry for entry in self._entries.values() if entry.split == split]
 
     def task(self, task_id: str, *, checked: bool = True) -> Task:
-        """If `checked`, a row that is not as it was exported must still lead to its own answer."""
-        if not (place := self._places.get(task_id)):
-            raise InputError(f"In {self.name}: {unknown('task', task_id, self._places, ' ')}")
-        with self._blaming(place.file):
-            [cells] = self._group(place.file, place.group).slice(place.offset, 1).to_pylist()
-        with self._blaming(place.file, f"the row {task_id}"):
-            row = rows.decoded(cells, rows.TASK_COLUMNS, but="shared_rows")
+        """Load a task. If `checked`, the steps of an edited row must still reach its expected state."""
+        entry = self._entries.get(task_id)
+        if not entry:
+            raise InputError(f"In {self.name}: {unknown('task', task_id, self._entries, ' ')}")
+        with self._reporting_errors(entry.file):
+            [cells] = self._group(entry.file, entry.group).slice(entry.offset, 1).to_pylist()
+        with self._reporting_errors(entry.file, f"the row {task_id}"):
+            row = rows.decoded(cells, rows.TASK_COLUMNS, keep_text="shared_rows")
             sandbox = installed_sandbox(row["domain"], row["sandbox_version"])
             task = rows.task_from(row, self._setting(sandbox, row["policy"], row["shared_rows"]))
-            vet_task(task, sandbox)
+            check_task(task, sandbox)
             if checked and task.hash != row.get("hash"):
-                require_own_answer(task)
+                require_consistent(task)
         if task.hash != row.get("hash", task.hash):
             self.edited.add(task_id)
         return task
@@ -79,41 +84,42 @@ class Dataset:
             raise ValueError(f"the config `policies` has no row {policy_id!r}")
         background = rows.parsed("shared_rows", shared_rows)
         setting = rows.setting_from(self._domains[sandbox.name], self._policies[policy_id], background)
-        vet_setting(setting, sandbox)
+        check_setting(setting, sandbox)
         return setting
 
     @cached_property
-    def _places(self) -> dict[str, _Place]:
-        places: dict[str, _Place] = {}
+    def _entries(self) -> dict[str, _RowEntry]:
+        entries: dict[str, _RowEntry] = {}
         for split, files in self._files(layout.TASKS).items():
             for file in files:
-                for place in self._list(split, file):
-                    if (first := places.setdefault(place.id, place)) is not place:
+                for entry in self._list(split, file):
+                    first = entries.setdefault(entry.id, entry)
+                    if first is not entry:
                         where = " and ".join(dict.fromkeys([first.file.name, file.name]))
-                        raise InputError(f"{self.name} has the id {place.id!r} twice, in {where}.")
-        if not places:
+                        raise InputError(f"{self.name} has the id {entry.id!r} twice, in {where}.")
+        if not entries:
             raise InputError(f"{self.name} has no rows.")
-        return places
+        return entries
 
-    def _list(self, split: str, file: Path) -> Iterator[_Place]:
+    def _list(self, split: str, file: Path) -> Iterator[_RowEntry]:
         with self._opened(file, rows.TASK_COLUMNS) as parquet:
             for group in range(parquet.num_row_groups):
                 for offset, row in enumerate(parquet.read_row_group(group, _LISTED).to_pylist()):
                     if bad := [name for name in _LISTED if not isinstance(row[name], str)]:
                         raise ValueError(f"a row's {bad[0]} is not text")
-                    yield _Place(row["id"], row["domain"], row["workflow"], split, file, group, offset)
+                    yield _RowEntry(row["id"], row["domain"], row["workflow"], split, file, group, offset)
 
     @cached_property
     def _domains(self) -> dict[str, Json]:
-        return self._whole(layout.DOMAINS, rows.DOMAIN_COLUMNS, "domain")
+        return self._read_config(layout.DOMAINS, rows.DOMAIN_COLUMNS, "domain")
 
     @cached_property
     def _policies(self) -> dict[str, Json]:
-        return self._whole(layout.POLICIES, rows.POLICY_COLUMNS, "id")
+        return self._read_config(layout.POLICIES, rows.POLICY_COLUMNS, "id")
 
-    def _whole(self, config: str, columns: rows.Columns, key: str) -> dict[str, Json]:
+    def _read_config(self, config: str, columns: rows.Columns, key: str) -> dict[str, Json]:
         found: dict[str, Json] = {}
-        for file in (file for files in self._files(config).values() for file in files):
+        for file in chain.from_iterable(self._files(config).values()):
             with self._opened(file, columns) as parquet:
                 for row in (rows.decoded(cells, columns) for cells in parquet.read().to_pylist()):
                     if found.setdefault(row[key], row) != row:
@@ -125,19 +131,23 @@ class Dataset:
             return parquet.read_row_group(group)
 
     def _files(self, config: str) -> dict[str, list[Path]]:
-        if not (files := layout.files_of(self.folder, config)):
+        files = layout.files_of(self.folder, config)
+        if not files:
             raise InputError(f"{self.name} has no Parquet files in {config}/.")
         return files
 
     @contextmanager
     def _opened(self, file: Path, columns: rows.Columns) -> Iterator[Any]:
-        with self._blaming(file), pyarrow.parquet.ParquetFile(file, page_checksum_verification=True) as parquet:
+        with (
+            self._reporting_errors(file),
+            pyarrow.parquet.ParquetFile(file, page_checksum_verification=True) as parquet,
+        ):
             if missing := [name for name in rows.required(columns) if name not in parquet.schema_arrow.names]:
                 raise ValueError(f"the column {missing[0]} is missing")
             yield parquet
 
     @contextmanager
-    def _blaming(self, file: Path, part: str = "") -> Iterator[None]:
+    def _reporting_errors(self, file: Path, part: str = "") -> Iterator[None]:
         where = f"{file.parent.name}/{file.name} in {self.name}"
         try:
             yield

@@ -1,4 +1,4 @@
-"""A task as a row, and back. Nested values are JSON text, which `datasets` leaves as it is."""
+"""Converts tasks to dataset rows and back. Nested values are stored as JSON text, which `datasets` leaves alone."""
 
 import json
 from typing import Any
@@ -15,17 +15,17 @@ _JSON = "JSON. "
 _RULE = pyarrow.struct([(name, _TEXT) for name in ("id", "section", "title", "text")])
 
 Columns = dict[str, tuple[Any, str]]
-"""Each one's type, and what the dataset card says of it."""
+"""Each column's Arrow type, and its description in the dataset card."""
 
 TASK_COLUMNS: Columns = {
     "id": (_TEXT, "Unique in the dataset."),
     "domain": (_TEXT, "The business, and the installed sandbox that serves its tools."),
     "workflow": (_TEXT, "The kind of request."),
     "opening": (_TEXT, "The user's first message."),
-    "variant": (_TEXT, "The case within the workflow. It hints at the answer."),
+    "variant": (_TEXT, "The case within the workflow. It hints at the solution."),
     "tags": (_WORDS, "The traps that the task holds."),
     "held_out": (pyarrow.bool_(), "Whether it has a workflow that `train` never draws."),
-    "depth": (pyarrow.int64(), "How many of the reference steps write. Only for readers."),
+    "depth": (pyarrow.int64(), "How many of the reference steps write. It is informational only."),
     "now": (_TEXT, "The task's clock, in ISO 8601 with an offset."),
     "brief": (_TEXT, _JSON + "The user's facts, stances, correction and later requests."),
     "policy": (_TEXT, "The id of its row in the config `policies`."),
@@ -40,9 +40,9 @@ TASK_COLUMNS: Columns = {
     "deciding_rules": (_TEXT, _JSON + "The rules that decide it, with their outcomes."),
     "flips": (_TEXT, _JSON + "What an agent would do that misread each of those rules."),
     "heard": (_TEXT, _JSON + "Where the user said each fact that the solution uses."),
-    "figures": (_WORDS, "The policy figures that the solution uses."),
+    "figures": (_WORDS, "The policy parameters that the solution uses."),
     "sandbox_version": (pyarrow.int64(), "The version of the sandbox that it runs on."),
-    "hash": (_TEXT, "Of the task as it was exported. A row that no longer matches it still runs."),
+    "hash": (_TEXT, "The task's hash when it was exported. A row that no longer matches it still runs."),
     "canary": (_TEXT, "On the rows that must not be trained on."),
 }
 POLICY_COLUMNS: Columns = {
@@ -50,19 +50,19 @@ POLICY_COLUMNS: Columns = {
     "domain": (_TEXT, "The business."),
     "instructions": (
         _TEXT,
-        "The system prompt, less the clock and the list of the user's tools. It repeats the house rules.",
+        "The system prompt, without the clock and the list of the user's tools. It repeats the house rules.",
     ),
     "rules": (pyarrow.list_(_RULE), "The handbook that `search_policy` searches."),
-    "terms": (_TEXT, _JSON + "The figures that the rules were written with."),
+    "terms": (_TEXT, _JSON + "The policy parameters that the rules were written with."),
 }
 DOMAIN_COLUMNS: Columns = {
     "domain": (_TEXT, "The business."),
-    "language": (_TEXT, "Of its policy and its users."),
+    "language": (_TEXT, "The language of its policy and its users."),
     "tools": (
         _TEXT,
-        _JSON + "Names, descriptions and schemas. Only for readers: tools are the installed sandbox's code.",
+        _JSON + "Names, descriptions and schemas. They are informational only: tools are the installed sandbox's code.",
     ),
-    "user_tools": (_TEXT, _JSON + "The user's own, which the agent is told of. Empty unless control is dual."),
+    "user_tools": (_TEXT, _JSON + "The user's tools, which the agent is told of. Empty unless control is dual."),
     "tables": (_TEXT, _JSON + "How each table's columns are compared."),
 }
 _OPTIONAL = {
@@ -79,7 +79,7 @@ _OPTIONAL = {
     "language",
     "user_tools",
 }
-_NEVER_RUN = {"depth", "hash", "canary", "tools"}
+_INFORMATIONAL = {"depth", "hash", "canary", "tools"}
 _OF_TASK = ("id", "workflow", "variant", "tags", "held_out", "now", "brief", "faults", "checks", "rubrics")
 _OF_SOLUTION = ("steps", "outcome", "deciding_rules", "flips", "heard", "figures")
 _EMPTY = {"variant": "", "tags": []}
@@ -90,7 +90,7 @@ def schema_of(columns: Columns) -> Any:
 
 
 def required(columns: Columns) -> list[str]:
-    return [name for name in columns if name not in _OPTIONAL | _NEVER_RUN]
+    return [name for name in columns if name not in _OPTIONAL | _INFORMATIONAL]
 
 
 def encoded(row: Json, columns: Columns) -> Json:
@@ -100,15 +100,15 @@ def encoded(row: Json, columns: Columns) -> Json:
     }
 
 
-def decoded(row: Json, columns: Columns, *, but: str = "") -> Json:
-    """Less its empty cells, and the columns that are not ours. Raises `ValueError`, naming the column."""
+def decoded(row: Json, columns: Columns, *, keep_text: str = "") -> Json:
+    """Return a row's known, non-empty cells, with JSON parsed except in `keep_text`. A `ValueError` names the bad column."""
     cells = {name: row[name] for name in columns if row.get(name) is not None}
     if empty := [name for name in required(columns) if name not in cells]:
         raise ValueError(f"{empty[0]} is empty")
-    if odd := [name for name, cell in cells.items() if columns[name][0] == _TEXT and not isinstance(cell, str)]:
-        raise ValueError(f"{odd[0]} is not text")
+    if unexpected := [name for name, cell in cells.items() if columns[name][0] == _TEXT and not isinstance(cell, str)]:
+        raise ValueError(f"{unexpected[0]} is not text")
     return {
-        name: parsed(name, cell) if columns[name][1].startswith(_JSON) and name != but else cell
+        name: parsed(name, cell) if columns[name][1].startswith(_JSON) and name != keep_text else cell
         for name, cell in cells.items()
     }
 
@@ -127,7 +127,7 @@ def policy_id(setting: Setting) -> str:
 def task_row(task: Task, sandbox: Sandbox, canary: str | None) -> Json:
     data: Json = {"held_out": False, "faults": [], "rubrics": []} | task.plain()
     solution: Json = {"outcome": "", "deciding_rules": {}, "flips": [], "heard": [], "figures": []} | data["solution"]
-    opening = data["brief"]["opening"].pop("text")  # It has one home, so that an edit to it is what runs.
+    opening = data["brief"]["opening"].pop("text")  # Stored only once, so that an edit to it takes effect.
     return {
         **data,
         **solution,

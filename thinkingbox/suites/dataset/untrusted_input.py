@@ -1,4 +1,4 @@
-"""A dataset is somebody else's data. It may name only the tables, tools and checks that are installed."""
+"""Checks a dataset's untrusted rows. They may name only the tables, tools and checks that are installed."""
 
 import inspect
 import re
@@ -30,40 +30,42 @@ def installed_sandbox(name: str, version: object) -> Sandbox:
     return sandbox
 
 
-def vet_setting(setting: Setting, sandbox: Sandbox) -> None:
+def check_setting(setting: Setting, sandbox: Sandbox) -> None:
+    """Raise `ValueError` unless a setting's tables, terms and user tools are those of the installed sandbox."""
     if setting.shapes.keys() != _columns(sandbox).keys():
         raise ValueError(f"the tables of {sandbox.name} in the config `domains` are not those of the installed sandbox")
     for table, shape in setting.shapes.items():
-        if odd := sorted({shape.key, *shape.compare, *shape.references} - _columns(sandbox)[table].keys()):
-            raise ValueError(f"in the config `domains`, {table} has no column {odd[0]!r}")
-    if odd := sorted(setting.terms.keys() ^ vars(sandbox.terms).keys()):
-        raise ValueError(f"the terms of its policy differ from those of the installed sandbox in {odd[0]!r}")
+        if unexpected := sorted({shape.key, *shape.compare, *shape.references} - _columns(sandbox)[table].keys()):
+            raise ValueError(f"in the config `domains`, {table} has no column {unexpected[0]!r}")
+    if unexpected := sorted(setting.terms.keys() ^ vars(sandbox.terms).keys()):
+        raise ValueError(f"the terms of its policy differ from those of the installed sandbox in {unexpected[0]!r}")
     if setting.user_actions != sandbox.user_tools.keys():
         raise ValueError(
             f"the user_tools of {sandbox.name} in the config `domains` are not those of the installed sandbox"
         )
-    _vet_rows("shared_rows", setting.rows, sandbox)
+    _check_rows("shared_rows", setting.rows, sandbox)
 
 
-def vet_task(task: Task, sandbox: Sandbox) -> None:
-    """Raises `ValueError` for what would otherwise show only in the middle of a run, as our own error."""
+def check_task(task: Task, sandbox: Sandbox) -> None:
+    """Raise `ValueError` for any problem that would otherwise appear in the middle of a run, as a harness error."""
     if not _ID.fullmatch(task.id):
         raise ValueError("an id is letters, digits, dots, dashes and underscores")
     if task.now.tzinfo is None:
         raise ValueError("now has no offset from UTC")
-    _vet_rows("own_rows", task.rows, sandbox)
-    for effect in task.solution.effects:
-        _vet_rows("expected_effects", {effect.table: [row for row in (effect.before, effect.after) if row]}, sandbox)
-    for effect in (effect for flip in task.solution.flips for effect in flip.effects):
-        _vet_rows("flips", {effect.table: [row for row in (effect.before, effect.after) if row]}, sandbox)
+    _check_rows("own_rows", task.rows, sandbox)
+    flipped = [effect for flip in task.solution.flips for effect in flip.effects]
+    for column, effects in {"expected_effects": task.solution.effects, "flips": flipped}.items():
+        for effect in effects:
+            _check_rows(column, {effect.table: [row for row in (effect.before, effect.after) if row]}, sandbox)
     tools = sandbox.tools | sandbox.user_tools
     used = {
         "faults": [f.tool for f in task.faults],
         "steps": [step.call[0] for step in task.solution.steps if step.tool],
     }
     for column, names in used.items():
-        for tool in (name for name in names if name not in tools):
-            raise ValueError(f"{column}: {unknown('tool', tool, tools, ' ')}")
+        for tool in names:
+            if tool not in tools:
+                raise ValueError(f"{column}: {unknown('tool', tool, tools, ' ')}")
     if not task.checks:
         raise ValueError("checks is an empty list, so any agent would pass")
     for check in task.checks:
@@ -74,7 +76,8 @@ def vet_task(task: Task, sandbox: Sandbox) -> None:
         except TypeError as error:
             raise ValueError(f"checks: {check.name}: {error}") from None
         for name, kind in _parameters(check.name).items():
-            if name in check.parameters and (problem := _misfit(kind, check.parameters[name])):
+            problem = _type_problem(kind, check.parameters[name]) if name in check.parameters else None
+            if problem:
                 raise ValueError(f"checks: {check.name}: {name} cannot be {check.parameters[name]!r}: {problem}")
     try:
         starting_image(sandbox, task.setting, task.rows, task.hash)
@@ -98,23 +101,26 @@ def _parameters(check: str) -> dict[str, TypeAdapter[Any]]:
     return {name: TypeAdapter(hint) for name, hint in hints.items() if name != "return" and hint is not Evidence}
 
 
-def _vet_rows(where: str, rows: Rows, sandbox: Sandbox) -> None:
-    """These names go into SQL."""
+def _check_rows(where: str, rows: Rows, sandbox: Sandbox) -> None:
+    """Check the tables, columns and cells of some rows. The names end up in SQL."""
     columns = _columns(sandbox)
     for table, batch in rows.items():
         if table not in columns:
             raise ValueError(f"{where}: {unknown('table', table, columns)}")
         for row in batch:
-            if odd := sorted(row.keys() ^ columns[table].keys()):
-                has = "has the unknown" if odd[0] in row else "lacks the"
-                raise ValueError(f"{where}: a row of {table} {has} column {odd[0]!r}")
+            if unexpected := sorted(row.keys() ^ columns[table].keys()):
+                has = "has the unknown" if unexpected[0] in row else "lacks the"
+                raise ValueError(f"{where}: a row of {table} {has} column {unexpected[0]!r}")
             for name, cell in row.items():
-                if problem := _misfit(columns[table][name], cell):
+                if problem := _type_problem(columns[table][name], cell):
                     raise ValueError(f"{where}: {table}.{name} cannot be {cell!r}: {problem}")
 
 
-def _misfit(kind: TypeAdapter[Any], cell: Any) -> str | None:
-    """Cells are stored and compared as they are written, so another spelling of a value is not that value."""
+def _type_problem(kind: TypeAdapter[Any], cell: Any) -> str | None:
+    """Return why a cell does not fit its type, or None.
+
+    It must be spelled canonically, since it is compared as written.
+    """
     try:
         usual = plain(kind.validate_python(cell))
     except ValidationError as error:

@@ -16,12 +16,12 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.suites.dataset import layout, rows
 from thinkingbox.suites.dataset.card import card
 
-_ROWS_A_GROUP = 25
-"""A reader unpacks a whole group to get one row."""
+_ROW_GROUP_SIZE = 25
+"""The rows in a Parquet row group. It is small because a reader unpacks a whole group to get one row."""
 
 
 def write_dataset(folder: Path, splits: Mapping[str, Iterable[Task]], origin: str) -> Counter[str]:
-    """Return how many rows each split has. `origin` tells the card's readers where the test tasks come from."""
+    """Write a dataset, and return the size of each split. `origin` says in the card where the test tasks come from."""
     sizes = Counter[str]()
     domains: dict[str, Json] = {}
     policies: dict[str, dict[str, Json]] = {}
@@ -55,7 +55,8 @@ def write_dataset(folder: Path, splits: Mapping[str, Iterable[Task]], origin: st
 
 def _write(file: Path, content: Iterable[Json], columns: rows.Columns) -> None:
     file.parent.mkdir(exist_ok=True)
-    schema, remaining = rows.schema_of(columns), (rows.encoded(row, columns) for row in content)
+    schema = rows.schema_of(columns)
+    remaining = (rows.encoded(row, columns) for row in content)
     with pyarrow.parquet.ParquetWriter(file, schema, compression="zstd", write_page_checksum=True) as writer:
-        while batch := list(islice(remaining, _ROWS_A_GROUP)):
+        while batch := list(islice(remaining, _ROW_GROUP_SIZE)):
             writer.write_table(pyarrow.Table.from_pylist(batch, schema))

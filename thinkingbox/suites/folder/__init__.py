@@ -1,1 +1,1 @@
-"""A suite in somebody's own folder: its manifest, its code or server, and its task files."""
+"""A suite in a local folder: its manifest, its code or server, and its task files."""

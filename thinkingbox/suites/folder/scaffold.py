@@ -1,4 +1,4 @@
-"""Writes a small, complete suite to start from."""
+"""Writes the small, complete suite that `thinkingbox new` starts from."""
 
 import os
 import re
@@ -15,7 +15,7 @@ _PLACEHOLDER = 'name="shop"'
 
 
 def scaffold(folder: Path) -> tuple[str, ...]:
-    """Return the files. The domain takes the folder's name."""
+    """Copy the template into a new folder, and return the files' names. The domain takes the folder's name."""
     name = re.sub(r"[^\w.-]+", "_", Path(os.path.realpath(folder)).name).strip("_.-")[:100]
     if not name or name in (*plugins.installed("sandbox"), *plugins.installed("suite"), TRAIN):
         raise InputError(f"The domain would take the folder's name, and {name!r} is not free. Choose another.")

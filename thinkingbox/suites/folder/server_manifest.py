@@ -1,4 +1,4 @@
-"""Reads the `server` of a suite's `suite.yaml`."""
+"""Reads the section `server` of a suite's `suite.yaml`."""
 
 import os
 import re
@@ -24,6 +24,7 @@ _QUOTED = re.compile(r"""'[^']*'|"(?!\\\\\w)(?:[^"\\]|\\.)*\"""")
 
 
 def read_store(node: Node, code: ModuleType | None, tables: Node | None) -> Store:
+    """Return the kind of store that the section describes: a URL, a SQLite file or a folder."""
     server = node.fields(*SERVER_KEYS)
     options = _options(node, server)
     if "url" in server:
@@ -54,11 +55,12 @@ def read_store(node: Node, code: ModuleType | None, tables: Node | None) -> Stor
 
 def _options(node: Node, server: Mapping[str, Node]) -> ConnectionOptions:
     names = _VARIABLE.findall(read_text(node.file))
+    protocol = None
+    if "protocol" in server:
+        protocol = Typing().read(server["protocol"], {"enum": [HANDSHAKE_VERSION, STATELESS_VERSION]})
     return ConnectionOptions(
         secrets={name: _variable(name) or "" for name in names},
-        protocol=Typing().read(server["protocol"], {"enum": [HANDSHAKE_VERSION, STATELESS_VERSION]})
-        if "protocol" in server
-        else None,
+        protocol=protocol,
         sampling=server["sampling"].text() if "sampling" in server else None,
         roots=[_root(root, "url" in server) for root in server["roots"].items()] if "roots" in server else [],
     )
@@ -79,7 +81,7 @@ def _folder(node: Node, trials_own: str) -> str:
 
 
 def _command(node: Node) -> list[str]:
-    """No shell is involved, and a variable's value is never split."""
+    """Return the words of a server's command. No shell is involved, and a variable's value is never split."""
     if isinstance(node.value, list):
         words = [_expanded(word) for word in node.value]
     else:
@@ -93,28 +95,29 @@ def _command(node: Node) -> list[str]:
 
 
 def split_command(text: str) -> list[str]:
-    """Split as a POSIX shell does, but in a command that has a Windows path, no backslash is an escape."""
+    """Split a command as a POSIX shell does. If it contains a Windows path, backslashes are not escapes."""
     lexer = shlex.shlex(text, posix=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.whitespace_split = True
+    lexer.commenters = ""
     if re.search(r"\\[\w.{]", _QUOTED.sub("", text)):
         lexer.escape = ""
     return list(lexer)
 
 
 def _with_program_found(words: list[str], folder: Path) -> list[str]:
-    """A program's path is from the suite's folder on every system, and may have spaces that were not quoted."""
+    """Resolve the program's path against the suite's folder, on every system. The path may contain unquoted spaces."""
     if Path(words[0]).name == words[0] and shutil.which(words[0]):
         return words
     for length in range(1, len(words) + 1):
         written = " ".join(words[:length])
         for path in (written, written.replace("\\", "/")):
-            if Path(path).name != path and os.path.isfile(folder / path):  # noqa: PTH113 (too long a name)
+            if Path(path).name != path and os.path.isfile(folder / path):  # noqa: PTH113 (`Path.is_file` raises on a very long name)
                 return [str(folder / path), *words[length:]]
     return words
 
 
 def _variables(node: Node | None) -> dict[str, str]:
-    return {name: _expanded(value) for name, value in (node.entries() if node else {}).items()}
+    return {name: _expanded(value) for name, value in node.entries().items()} if node else {}
 
 
 def _variable(name: str) -> str | None:
@@ -124,6 +127,8 @@ def _variable(name: str) -> str | None:
 
 
 def _expanded(node: Node, text: str | None = None) -> str:
+    """Return `text`, or else the node's text, with each `${VARIABLE}` replaced by its value."""
+
     def value(found: re.Match[str]) -> str:
         value = _variable(found[1])
         if value is None:

@@ -1,1 +1,1 @@
-"""Microsoft's ThinkingBox-Bench, from the user's own checkout of microsoft/thinkingbox-data."""
+"""Runs Microsoft's ThinkingBox-Bench from the user's own checkout of microsoft/thinkingbox-data."""

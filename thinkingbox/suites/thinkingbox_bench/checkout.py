@@ -24,19 +24,21 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 @dataclass(frozen=True)
 class Case:
+    """One test of the benchmark."""
+
     uid: str
-    """As the test list has it."""
+    """The test's name in the test list, as `FILE:TEST`."""
     scenario: str
     query: str
     user_context: str
     server: str
     config: Json
-    """For the server's `__reserved__init`."""
+    """The argument of the server's `__reserved__init` tool."""
     rubrics: list[str]
 
     @property
     def id(self) -> str:
-        """Two scenarios may have tests of one name."""
+        """The task's id. It includes the scenario, because two scenarios may have tests of the same name."""
         return f"{self.scenario}-{self.uid.partition(':')[2]}"
 
     @property
@@ -53,7 +55,8 @@ class Checkout:
         if not (root / TEST_LIST).is_file():
             raise InputError(f"{root} is not a checkout of microsoft/thinkingbox-data: it has no {TEST_LIST}.")
         self.root = root
-        self._yaml, self._tests = cache(self._read_yaml), cache(self._read_tests)
+        self._yaml = cache(self._read_yaml)
+        self._tests = cache(self._read_tests)
 
     @cached_property
     def cases(self) -> dict[str, Case]:
@@ -68,7 +71,9 @@ class Checkout:
         return dict(self._yaml(Path("dataset", "scenario", f"{name}.yaml")))
 
     def module_of(self, server: str) -> str:
-        with reading(self.root / (file := Path("servers", "servers.yaml"))):
+        """Return the Python module that runs a server."""
+        file = Path("servers", "servers.yaml")
+        with reading(self.root / file):
             match self._yaml(file)["servers"][server]["command"]:
                 case ["{python}", "-m", str(module)]:
                     return module
@@ -76,22 +81,24 @@ class Checkout:
 
     def _case(self, uid: str) -> Case:
         name, _, test = uid.partition(":")
-        if len(files := list((self.root / "dataset" / "test_case").rglob(name))) != 1:
+        files = list((self.root / "dataset" / "test_case").rglob(name))
+        if len(files) != 1:
             raise ValueError(f"it lists {name}, and dataset/test_case has {len(files)} files of that name")
-        if test not in (tests := self._tests(files[0])):
+        tests = self._tests(files[0])
+        if test not in tests:
             raise ValueError(f"it lists {test}, which {name} does not have")
         node, shared = tests[test]
         with reading(f"{files[0]}, line {node.lineno}"):
             config = shared | (_config_in(node.body[0]) or {})
-            if odd := sorted(key for key in config.keys() - _UNDERSTOOD if config[key]):
-                raise ValueError(f"{test} sets {odd[0]}, which ThinkingBox-Bench {VERSION} does not use")
+            if unexpected := sorted(key for key in config.keys() - _UNDERSTOOD if config[key]):
+                raise ValueError(f"{test} sets {unexpected[0]}, which ThinkingBox-Bench {VERSION} does not use")
             checks = [ast.unparse(statement).partition("(")[0] for statement in node.body[1:]]
             if checks not in ([_STATE], [_STATE, _RUBRICS]):
                 raise ValueError(
                     f"{test} does something other than {_STATE} and {_RUBRICS}, and test code is never run"
                 )
             [(server, start)] = _merged(self.scenario(config["scenario"])["world_state"], config["init"]).items()
-            rubrics = (start.get("rubrics_yesno") or []) * (_RUBRICS in checks)
+            rubrics = (start.get("rubrics_yesno") or []) if _RUBRICS in checks else []
             return Case(
                 uid, config["scenario"], config["query"], config["user_context"], server, storable(start), rubrics
             )
@@ -101,8 +108,9 @@ class Checkout:
             return yaml.load((self.root / name).read_bytes(), _LOADER)
 
     def _read_tests(self, file: Path) -> dict[str, tuple[ast.FunctionDef, Json]]:
-        """Each function, with what the docstrings above it have set."""
-        tests, shared = {}, dict[str, Any]()
+        """Return each test function, with the configuration that the docstrings above it have set."""
+        tests = {}
+        shared: Json = {}
         with reading(file):
             for node in ast.parse(file.read_bytes()).body:
                 shared = shared | (_config_in(node) or {})
@@ -119,7 +127,7 @@ def _config_in(node: ast.stmt) -> Json | None:
 
 
 def _merged(base: Any, more: Any) -> Any:
-    """As their harness joins a scenario's state and a test's: mappings by key, lists end to end."""
+    """Merge a test's state into its scenario's as Microsoft's harness does: mappings by key, and lists end to end."""
     if isinstance(base, dict) and isinstance(more, dict):
         return base | {key: _merged(base.get(key), value) for key, value in more.items()}
     return base + more if isinstance(base, list) and isinstance(more, list) else more
@@ -127,6 +135,7 @@ def _merged(base: Any, more: Any) -> Any:
 
 @contextmanager
 def reading(place: Path | str) -> Iterator[None]:
+    """Turn an error in reading the checkout into an `InputError` that names the place."""
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Where a plan is not as Microsoft's harness would run it."""
+"""Lists the ways in which a run differs from how Microsoft's harness would run it."""
 
 import json
 from collections.abc import Iterator
@@ -14,14 +14,14 @@ _THEIR_OUTPUT_LIMIT = 4096
 def departures_of(plan: Plan, *, has_rubrics: bool, has_typesense: bool) -> list[str]:
     found = [] if has_typesense else ["The policy was searched by SQLite full-text search, and not by Typesense."]
     for arm in plan.by_arm:
-        found += _of_agent(arm)
-    found += _of_user(plan)
+        found += _agent_departures(arm)
+    found += _user_departures(plan)
     if has_rubrics:
-        found += _of_judge(plan)
+        found += _judge_departures(plan)
     return list(dict.fromkeys(found))
 
 
-def _of_agent(arm: Plan) -> Iterator[str]:
+def _agent_departures(arm: Plan) -> Iterator[str]:
     agent = arm.agent
     if agent.kind == "baseline":
         return
@@ -30,7 +30,7 @@ def _of_agent(arm: Plan) -> Iterator[str]:
     if agent.kind != "model":
         yield "The agent is your own, so its requests are not those of their loop."
         return
-    yield from _of_settings("agent", agent)
+    yield from _setting_departures("agent", agent)
     if provider_of(agent.name).wire != "messages":
         yield "The agent's two system messages are sent as one."
     yield (
@@ -43,7 +43,7 @@ def _of_agent(arm: Plan) -> Iterator[str]:
         yield f"The agent's turns are not limited to {_THEIR_OUTPUT_LIMIT:,} tokens, as they are there by default."
 
 
-def _of_user(plan: Plan) -> Iterator[str]:
+def _user_departures(plan: Plan) -> Iterator[str]:
     if plan.user is None:
         return
     if plan.conventions.user_prompt is None:
@@ -51,10 +51,10 @@ def _of_user(plan: Plan) -> Iterator[str]:
     if plan.persona != "baseline":
         yield f"The user has the persona {plan.persona}."
     yield "The user's model is not given their output limit or seed."
-    yield from _of_settings("user", plan.user)
+    yield from _setting_departures("user", plan.user)
 
 
-def _of_judge(plan: Plan) -> Iterator[str]:
+def _judge_departures(plan: Plan) -> Iterator[str]:
     if plan.judge is None:
         yield "No judge was named, so tasks with rubrics passed on their state alone."
         return
@@ -62,10 +62,10 @@ def _of_judge(plan: Plan) -> Iterator[str]:
         yield f"The prompt of the judge is ours, {_TO_USE_THEIRS}."
     yield "The judge is not given their output limit or seed."
     yield "A judge that writes nothing is asked again later, where they take that for no."
-    yield from _of_settings("judge", plan.judge)
+    yield from _setting_departures("judge", plan.judge)
 
 
-def _of_settings(role: Role, spec: ModelSpec) -> Iterator[str]:
+def _setting_departures(role: Role, spec: ModelSpec) -> Iterator[str]:
     if not spec.conventions.settings:
         yield f"The {role}'s model is spoken to in our own way, since an earlier release began the run."
     for name, theirs in spec.conventions.settings.get(provider_of(spec.name).wire, {}).items():

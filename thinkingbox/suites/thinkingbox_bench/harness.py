@@ -1,4 +1,4 @@
-"""The conventions of Microsoft's harness. Its prompts are read from the user's own copy, as data, and never imported."""
+"""The conventions of Microsoft's harness. Its prompts are parsed from the user's own copy, which is never imported."""
 
 import ast
 import subprocess
@@ -9,7 +9,8 @@ from thinkingbox.base.records.conventions import REPEATED, Conventions, ModelCon
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.suites.thinkingbox_bench.checkout import reading
 
-_USER_FILE, _JUDGE_FILE = Path("common", "user_simulated_answer.py"), Path("common", "judge.py")
+_USER_FILE = Path("common", "user_simulated_answer.py")
+_JUDGE_FILE = Path("common", "judge.py")
 _LOCATE = "from importlib.util import find_spec; print(*find_spec('thinkingbox').submodule_search_locations)"
 _ON_OPENAI = {"temperature": 1.0, "parallel_tool_calls": False}
 _AGENT = ModelConventions(
@@ -25,11 +26,11 @@ _AGENT = ModelConventions(
 )
 _AT_A_LIMIT = "Trials failed at a limit of ours on steps, time or cost, and it has none."
 _AT_A_BAD_TURN = "Trials failed at a turn that was cut off, withheld or unreadable, where it would have gone on."
-_AT_A_SLIP = "Calls of an unknown tool, or with unreadable arguments, were refused in our words."
+_AT_A_BAD_CALL = "Calls of an unknown tool, or with unreadable arguments, were refused in our words."
 _DEPARTURES_WHEN = {
     **dict.fromkeys(["step_limit", "timeout", "cost_limit"], _AT_A_LIMIT),
     **dict.fromkeys(["output_limit", "content_filter", "malformed_call"], _AT_A_BAD_TURN),
-    **dict.fromkeys(["invented_tool", "invalid_arguments"], _AT_A_SLIP),
+    **dict.fromkeys(["invented_tool", "invalid_arguments"], _AT_A_BAD_CALL),
     REPEATED: "Trials that ended in an error were run again, which it does only on request.",
 }
 
@@ -50,7 +51,7 @@ def _at_temperature(temperature: float) -> ModelConventions:
 
 
 def _package(root: Path, python: str) -> Path | None:
-    """Find the harness in the servers' environment, or else in a clone beside the checkout. Ours has the same name."""
+    """Find Microsoft's `thinkingbox` package in the servers' environment, or else in a clone beside the checkout."""
     installed = subprocess.run(
         [python, "-I", "-c", _LOCATE], capture_output=True, text=True, check=False
     ).stdout.strip()
@@ -83,7 +84,7 @@ def _judge_prompt(file: Path) -> Prompt:
 
 
 def _literals(file: Path) -> Json:
-    """Return each text or table of texts that the file names, and what each function returns in place of nothing."""
+    """Return a file's constant strings and dicts by name, and the text of each function's `return x or "text"`."""
     found: dict[str, Any] = {}
     for node in ast.walk(ast.parse(file.read_bytes())):
         match node:

@@ -1,4 +1,7 @@
-"""What `fork_server` runs under the benchmark's own interpreter. It imports nothing of ours, and keeps to Python 3.10."""
+"""Starts the benchmark's servers inside `fork_server`, under the benchmark's own interpreter.
+
+This file imports nothing from thinkingbox, and keeps to Python 3.10.
+"""
 
 import json
 import runpy
@@ -9,9 +12,9 @@ from importlib import import_module
 
 
 def prepare(request: str) -> Callable[[], object]:
-    """A server's imports take two seconds, and are done once. Each child then runs its module anew, as `python -m` would."""
+    """Import a server once, which takes two seconds. Each child then reruns its module, as `python -m` would."""
     action, module = request.split()
-    with suppress(Exception):  # The child meets the same fault, and reports it.
+    with suppress(Exception):  # The child hits the same error, and reports it.
         import_module(module)
     return lambda: _describe(module) if action == "describe" else _serve(module)
 
@@ -22,7 +25,7 @@ def _serve(module: str) -> None:
 
 
 def _describe(module: str) -> None:
-    """Which columns the benchmark's hash leaves out. Its protocol does not say, so the models are asked."""
+    """Print each table's columns, and those that the benchmark's hash ignores. Only its models record these."""
     tables = {
         table: {
             "columns": list(model.model_fields),

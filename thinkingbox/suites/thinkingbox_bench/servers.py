@@ -21,12 +21,13 @@ from thinkingbox.episode.backends.isolated.fork_client import ForkClient
 from thinkingbox.episode.mcp.socket_streams import message_streams
 from thinkingbox.suites.thinkingbox_bench import launcher
 
-PYTHON_VARIABLE, TYPESENSE_VARIABLE = "THINKINGBOX_BENCH_PYTHON", "TYPESENSE_API_KEY"
+PYTHON_VARIABLE = "THINKINGBOX_BENCH_PYTHON"
+TYPESENSE_VARIABLE = "TYPESENSE_API_KEY"
 _NEEDS = "'fastmcp<4' odata-query typesense"
 _BOOT = (
     "import runpy, sys; del sys.path[0]; runpy.run_path(sys.argv[1])['main'](runpy.run_path(sys.argv[2])['prepare'])"
 )
-"""By their paths, since `thinkingbox` may be Microsoft's package there."""
+"""Runs `fork_server` and `launcher` by path, because `thinkingbox` may be Microsoft's package in that interpreter."""
 
 
 def interpreter_for(root: Path) -> str:
@@ -35,7 +36,7 @@ def interpreter_for(root: Path) -> str:
     named = os.environ.get(PYTHON_VARIABLE)
     if found := shutil.which(Path(named).expanduser() if named else root / ".venv" / "bin" / "python"):
         return str(Path(found).absolute())  # Resolving the link would leave its virtual environment.
-    problem = f"{PYTHON_VARIABLE} is {named}, which is no program" if named else f"{root} has no .venv"
+    problem = f"{PYTHON_VARIABLE} is {named}, which is not a program" if named else f"{root} has no .venv"
     raise InputError(f"{problem}. Set {PYTHON_VARIABLE} to a Python for the benchmark's servers, which has {_NEEDS}.")
 
 

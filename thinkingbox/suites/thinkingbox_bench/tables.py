@@ -1,4 +1,4 @@
-"""The benchmark's tables as our check reads them, for the findings that explain its verdict."""
+"""Maps the benchmark's tables to layouts for the state check, whose findings explain the benchmark's own verdict."""
 
 import re
 from collections.abc import Mapping
@@ -11,8 +11,9 @@ _PEOPLE = ("requester", "assignee", "author", "submitter")
 
 
 class Tables:
+    """The tables of one server, from the description that `launcher` prints."""
+
     def __init__(self, described: Mapping[str, Json]) -> None:
-        """`described` is what `launcher` prints."""
         self._described = described
         self.layouts = {name: self._layout(name, table) for name, table in described.items()}
 
@@ -20,7 +21,7 @@ class Tables:
         return state_of({name: [self._row(name, row) for row in batch] for name, batch in rows.items()}, self.layouts)
 
     def _row(self, name: str, row: Json) -> Json:
-        """Their hash sorts a list of plain values, and may leave out columns that a model does not declare."""
+        """Normalize a row as the benchmark's hash does: sort lists of plain values, and maybe drop undeclared columns."""
         table = self._described[name]
         kept = table["columns"] if table["drops_extras"] else row
         return {column: _sorted(row[column]) for column in kept if column in row}
@@ -30,12 +31,15 @@ class Tables:
         compare: dict[str, Comparison] = {column: "free" for column in table["unstable"] if column != "id"}
         targets = {column: self._target(name, column) for column in columns if column not in compare}
         references = {column: target for column, target in targets.items() if target}
-        return TableLayout(
-            ("id" if "id" in columns else columns[0],), "id" in columns, frozenset(), compare, references
-        )
+        has_id = "id" in columns
+        key = "id" if has_id else columns[0]
+        return TableLayout((key,), generated=has_id, compare=compare, references=references)
 
     def _target(self, table: str, column: str) -> str | None:
-        """They declare no foreign keys, so names must tell. Of several tables, it is the one of the same system."""
+        """Guess the table that a column refers to from its name, since no foreign keys are declared.
+
+        If several tables match, the one from the same system is preferred.
+        """
         if not column.endswith("_id"):
             return None
         stem = column.split("_")[-2]

@@ -1,1 +1,1 @@
-"""Proves that tasks are sound: the right solutions pass, the wrong ones fail, and nothing is hidden from the agent."""
+"""Validates tasks: correct solutions pass, wrong ones fail, and the agent is told all that it needs."""

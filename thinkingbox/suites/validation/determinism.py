@@ -1,4 +1,4 @@
-"""Proof 6: another process, in another time zone and locale, builds the very same tasks."""
+"""Validates determinism: another process, in another time zone and locale, must build identical tasks."""
 
 import json
 import locale
@@ -12,19 +12,19 @@ from thinkingbox.domain.generation.build_task import build
 from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.loading import open_suite
 
-_FOREIGN = {"TZ": "XXX-13:45", "PYTHONUTF8": "0", "PYTHONHASHSEED": "random"}
+_OTHER_ENVIRONMENT = {"TZ": "XXX-13:45", "PYTHONUTF8": "0", "PYTHONHASHSEED": "random"}
 
 
-def hashes_elsewhere(ids: Sequence[str], suite: str, fresh: str | None, workers: int) -> dict[str, str]:
-    """Each task's hash, or why there is none."""
-    # Python settles how files are named as it starts, and they must keep their names. The locale changes after that.
+def hashes_in_other_processes(ids: Sequence[str], suite: str, fresh: str | None, workers: int) -> dict[str, str]:
+    """Rebuild the tasks in other processes. Return each task's hash, or the reason why there is none."""
+    # Python fixes the encoding of file names at startup, and that must not change. So the child sets its locale later.
     same_names = {"LC_ALL": "C.UTF-8"} if sys.getfilesystemencoding() == "utf-8" else {}
 
     def run(share: Sequence[str]) -> dict[str, str]:
         done = subprocess.run(
             [sys.executable, "-m", __name__],
             input=json.dumps([share, suite, fresh]),
-            env=os.environ | _FOREIGN | same_names | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | _OTHER_ENVIRONMENT | same_names | {"PYTHONPATH": os.pathsep.join(sys.path)},
             capture_output=True,
             encoding="utf-8",
             errors="replace",

@@ -1,4 +1,4 @@
-"""What must hold of a domain as a whole."""
+"""Validates a domain as a whole: each rule can be found and matters, and no brief hints at its solution."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -9,14 +9,15 @@ from thinkingbox.domain.generation.build_task import PUBLIC, backdrop
 from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.domain.sandbox.policy import RULE_ID
 from thinkingbox.domain.sandbox.policy_search import index_of
-from thinkingbox.suites.validation.proof import Proof
+from thinkingbox.suites.validation.report import ValidationReport
 
 FOUND_WITHIN = 3
+"""A rule must be among this many search results for each of its sample questions."""
 
 
 @dataclass(frozen=True)
-class Outline:
-    """The little of a task that the proofs across tasks need."""
+class TaskOutline:
+    """The parts of a task that validation across tasks needs."""
 
     id: str
     domain: str
@@ -26,10 +27,10 @@ class Outline:
     facts: frozenset[str]
     deciding: frozenset[str]
     enforced: frozenset[str]
-    """The rules of its conduct and reply checks."""
+    """The rules that the task's conduct and reply checks enforce."""
 
     @classmethod
-    def of(cls, task: Task) -> "Outline":
+    def of(cls, task: Task) -> "TaskOutline":
         brief = task.brief
         facts = frozenset(name for line in (brief.opening, *brief.sheet, *brief.stances) for name in line.facts)
         parts = [part for check in task.checks for part in (check.parameters, *check.parameters.get("figures", []))]
@@ -38,40 +39,43 @@ class Outline:
         return cls(task.id, task.domain, task.workflow, task.hash, task.opening, facts, deciding, enforced)
 
 
-def prove_domain(domain: Domain, outlines: list[Outline]) -> Proof:
-    """`outlines` may be a part of the domain. Only with all of it can every rule be required to matter."""
-    proof, rules = Proof(domain.name), domain.sandbox.rules
+def validate_domain(domain: Domain, outlines: list[TaskOutline]) -> ValidationReport:
+    """Validate a domain. That every rule decides some task is required only if `outlines` covers all of its tasks."""
+    report = ValidationReport(domain.name)
+    rules = domain.sandbox.rules
     index = index_of(tuple(backdrop(domain, PUBLIC).setting.policy))
     deciding = {rule for outline in outlines for rule in outline.deciding}
     enforced = {rule for outline in outlines for rule in outline.enforced}
     whole = domain.slots.keys() <= {outline.id for outline in outlines}
     for rule in sorted(enforced - rules.keys()):
-        proof.problems.append(f"A check names {rule}, which is not in the policy.")
+        report.problems.append(f"A check names {rule}, which is not in the policy.")
     for template in rules.values():
         for cited in sorted(set(RULE_ID.findall(template.text)) - rules.keys()):
-            proof.problems.append(f"{template.id} refers to {cited}, which is not in the policy.")
+            report.problems.append(f"{template.id} refers to {cited}, which is not in the policy.")
         if not is_house_rules(template.section):
             otherwise = f"or a place under `## {domain.sandbox.phrases.house_rules}`"
-            proof.require(template.questions, f"{template.id} needs an `asked:` question that finds it, {otherwise}.")
+            report.require(template.questions, f"{template.id} needs an `asked:` question that finds it, {otherwise}.")
         for question in template.questions:
             found = [rule.id for rule in index.search(question)[:FOUND_WITHIN]]
-            proof.require(template.id in found, f"Searching {question!r} finds {', '.join(found)}, not {template.id}.")
+            report.require(template.id in found, f"Searching {question!r} finds {', '.join(found)}, not {template.id}.")
         if whole:
-            proof.require(template.id in deciding | enforced, f"{template.id} decides no task.")
-    _prove_briefs_give_no_hint(domain, outlines, proof)
-    return proof
+            report.require(template.id in deciding | enforced, f"{template.id} decides no task.")
+    _validate_briefs(domain, outlines, report)
+    return report
 
 
-def _prove_briefs_give_no_hint(domain: Domain, outlines: list[Outline], proof: Proof) -> None:
+def _validate_briefs(domain: Domain, outlines: list[TaskOutline], report: ValidationReport) -> None:
+    """Require distinct openings, and the same facts in every brief of a workflow."""
     first_with: dict[str, str] = {}
     facts: dict[str, set[str]] = defaultdict(set)
     for outline in outlines:
-        # Among endless training tasks, two people of one name will now and then ask in the same words.
-        same = first_with.setdefault(outline.opening, outline.id) if outline.id in domain.slots else outline.id
-        proof.require(same == outline.id, f"{outline.id} has the same opening as {same}.")
+        # Only public tasks are compared. Among endless training tasks, two openings will sometimes coincide.
+        if outline.id in domain.slots:
+            same = first_with.setdefault(outline.opening, outline.id)
+            report.require(same == outline.id, f"{outline.id} has the same opening as {same}.")
         facts[outline.workflow] |= outline.facts
     for outline in outlines:
         if lacking := facts[outline.workflow] - outline.facts:
-            proof.problems.append(
+            report.problems.append(
                 f"{outline.id} lacks facts that other briefs of its workflow hold: {sorted(lacking)}."
             )

@@ -1,4 +1,4 @@
-"""The proofs for a task on an outside server. Its tools declare nothing, so what an argument is for shows only in the rows."""
+"""Validates a task on an external server. Its tools declare nothing, so an argument's role is inferred from the rows."""
 
 import re
 from collections.abc import Iterator
@@ -9,34 +9,36 @@ from thinkingbox.base.records.effects import OWN_KEY, outline_of
 from thinkingbox.base.records.serialization import canonical
 from thinkingbox.base.records.task import Step, Task
 from thinkingbox.episode.backends.external.snapshots import SCHEMA
-from thinkingbox.suites.validation.equivalent_solutions import prove_more_reads, prove_other_orders
+from thinkingbox.suites.validation.equivalent_solutions import validate_extra_reads, validate_other_orders
 from thinkingbox.suites.validation.mutations import WrongSolutions
-from thinkingbox.suites.validation.proof import Proof, Replay, with_arguments
 from thinkingbox.suites.validation.reference_solution import replay_reference, seen_before
+from thinkingbox.suites.validation.replay import ReplayResult, with_arguments
+from thinkingbox.suites.validation.report import ValidationReport
 from thinkingbox.suites.validation.write_order import writes_late
 
 _CELLS_A_CALL = 8
 
 
-async def prove_outside(task: Task) -> Proof:
-    proof = Proof(task.id)
-    if reference := await replay_reference(task, proof):
-        _prove_cells_were_seen(task, reference, proof)
-        await _OnAServer(task, reference, proof).prove()
+async def validate_external_task(task: Task) -> ValidationReport:
+    report = ValidationReport(task.id)
+    if reference := await replay_reference(task, report):
+        _validate_cells_were_seen(task, reference, report)
+        await _ExternalWrongSolutions(task, reference, report).validate()
         steps = task.solution.steps
-        # A call that wrote nothing at its own place might at a later one, so only what came last is made again.
+        # A call that wrote nothing might write if it came later, so only those after the last write are repeated.
         last = max((place for place, step in enumerate(steps) if step.writes), default=-1)
-        await prove_more_reads(task, [step for step in steps[last + 1 :] if step.tool], proof)
-        await prove_other_orders(task, reference, proof)
-    return proof
+        await validate_extra_reads(task, [step for step in steps[last + 1 :] if step.tool], report)
+        await validate_other_orders(task, reference, report)
+    return report
 
 
-def _sent_cells(task: Task, run: Replay, position: int) -> Iterator[tuple[str, Any, bool]]:
-    """The graded cells that a call's arguments spell out, each with its column, and whether it is an id."""
+def _sent_cells(task: Task, run: ReplayResult, position: int) -> Iterator[tuple[str, Any, bool]]:
+    """Yield each graded cell that a call's arguments spell out: its column, its value, and whether it is an id."""
     event = run.taken[position]
     if not task.solution.steps[position].writes:
         return
-    for effect in run.effects if writes_late(task, run) else event.effects:
+    effects = run.effects if writes_late(task, run) else event.effects
+    for effect in effects:
         shape = task.setting.shapes[effect.table]
         changed = shape.changed(effect.before, effect.after) if effect.before and effect.after else effect.row
         for column, cell in effect.row.items():
@@ -48,7 +50,7 @@ def _sent_cells(task: Task, run: Replay, position: int) -> Iterator[tuple[str, A
 
 
 def _altered(value: Any, cell: str | float) -> Any:
-    """With something near in place of the cell, also within a text such as a SQL statement."""
+    """Return arguments with a nearby value in place of `cell`, even inside text such as a SQL statement."""
     near = f"{cell}x" if isinstance(cell, str) else cell + 1
     match value:
         case dict():
@@ -60,8 +62,8 @@ def _altered(value: Any, cell: str | float) -> Any:
     return near if value == cell and not isinstance(value, bool) else value
 
 
-def _prove_cells_were_seen(task: Task, run: Replay, proof: Proof) -> None:
-    """Amounts and dates can be worked out. Ids, names and codes cannot."""
+def _validate_cells_were_seen(task: Task, run: ReplayResult, report: ValidationReport) -> None:
+    """Require that each id, name and code was seen before it is used. Amounts and dates can be computed."""
     described = canonical([tool.plain() for tool in task.setting.tools]).casefold()
     for number, event in enumerate(run.taken):
         seen = f"{seen_before(number, task, run)} {described}"
@@ -71,14 +73,16 @@ def _prove_cells_were_seen(task: Task, run: Replay, proof: Proof) -> None:
                 text = str(cell).casefold()
                 known = text in seen or canonical(str(cell)).casefold()[1:-1] in seen
                 hint = "" if is_id else " If it is the agent's own wording, ignore that column in the suite."
-                proof.require(known, f"{event.tool} gives {column} the value {cell!r}, which nobody said.{hint}")
+                report.require(known, f"{event.tool} gives {column} the value {cell!r}, which nobody said.{hint}")
 
 
-class _OnAServer(WrongSolutions):
-    async def prove(self) -> None:
-        await self._prove()
+class _ExternalWrongSolutions(WrongSolutions):
+    """Mutations for an external server, whose arguments are found by the cells that they write."""
 
-    def _last_step_took_effect(self, run: Replay) -> bool:
+    async def validate(self) -> None:
+        await self._run_mutations()
+
+    def _last_step_took_effect(self, run: ReplayResult) -> bool:
         if not writes_late(self._task, self._reference):
             return super()._last_step_took_effect(run)
         ours, theirs = (
@@ -90,7 +94,8 @@ class _OnAServer(WrongSolutions):
     async def _change_arguments(self, position: int, step: Step) -> None:
         cells = {cell: column for column, cell, _ in _sent_cells(self._task, self._reference, position)}
         for cell, column in list(cells.items())[:_CELLS_A_CALL]:
-            if (arguments := _altered(step.arguments, cell)) == step.arguments:
+            arguments = _altered(step.arguments, cell)
+            if arguments == step.arguments:
                 continue
             run = await self._replay(
                 [*self._steps[:position], with_arguments(step, **arguments), *self._steps[position + 1 :]]

@@ -1,4 +1,4 @@
-"""No arguments that fit a tool's schema may crash it, since a crash would hand the agent a free retry."""
+"""Validates that no arguments that fit a tool's schema crash it, since a crash would give the agent a free retry."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -12,7 +12,7 @@ from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
 from thinkingbox.domain.sandbox.arguments import LARGEST_NUMBER
 from thinkingbox.domain.sandbox.instance import SandboxInstance
-from thinkingbox.suites.validation.proof import Proof
+from thinkingbox.suites.validation.report import ValidationReport
 
 _BACKGROUND_ROWS = 5
 _ODD_TEXT = ["", " ", "%", "_", "'; DROP TABLE ticket; --", '"', "NEAR(", "ORD-", "é漢🙂", "\\", "x" * 5000, "0", "-1"]
@@ -20,31 +20,38 @@ _ODD_NUMBERS = [0, 1, -1, 2, 99, 10**6, LARGEST_NUMBER, -LARGEST_NUMBER]
 _ODD_DAYS = ["1900-01-01", "2199-12-31", "2028-02-29"]
 
 
-def fuzz_tools(task: Task, proof: Proof, calls: int) -> None:
-    """Half the calls are a real step with one argument changed, which gets past the first refusals."""
+def fuzz_tools(task: Task, report: ValidationReport, calls: int) -> None:
+    """Call each tool `calls` times.
+
+    Half are real steps with at most one argument changed, to get past the first refusals.
+    """
     random = Random(task.hash)
     steps = [*task.solution.steps, *(step for flip in task.solution.flips for step in flip.steps)]
-    with closing(SandboxInstance.of(task)) as system:
+    with closing(SandboxInstance.of(task)) as instance:
         values = _Values(task, random)
-        tools = system.sandbox.tools | system.sandbox.user_tools
+        tools = instance.sandbox.tools | instance.sandbox.user_tools
         plan = [name for name in tools for _ in range(calls)]
         random.shuffle(plan)
         for name in plan:
             schema = tools[name].spec.input_schema
             arguments = values.draw("", schema)
-            if (real := [step for step in steps if step.call[0] == name]) and random.random() < 0.5:
+            real = [step for step in steps if step.call[0] == name]
+            if real and random.random() < 0.5:
                 changed = random.sample(list(arguments.items()), min(len(arguments), random.randint(0, 1)))
                 arguments = random.choice(real).call[1] | dict(changed)
-            proof.counts["fuzzed_calls"] += 1
+            report.counts["fuzzed_calls"] += 1
+            call = relayed(name, arguments) if name in instance.sandbox.user_tools else (name, arguments)
             try:
-                system.call(*(relayed(name, arguments) if name in system.sandbox.user_tools else (name, arguments)))
+                instance.call(*call)
             except Exception as error:
-                proof.problems.append(f"{name}({str(arguments)[:300]}) crashes: {error!r}"[:600])
+                report.problems.append(f"{name}({str(arguments)[:300]}) crashes: {error!r}"[:600])
                 return
-            values.ids += [effect.key for effect in system.take_effects()]
+            values.ids += [effect.key for effect in instance.take_effects()]
 
 
 class _Values:
+    """Draws argument values: mostly plausible ones from the task's rows, and sometimes extreme ones."""
+
     def __init__(self, task: Task, random: Random) -> None:
         self._task, self._random = task, random
         self._rows = {
@@ -75,7 +82,7 @@ class _Values:
         return pick(pick([*[self._likely(name)] * 6, self.ids, _ODD_TEXT]) or _ODD_TEXT)
 
     def _look_up(self, name: str) -> Sequence[str]:
-        """Ids of the table that the argument's name suggests, or else values of a column of that name."""
+        """Return the ids of the table that an argument's name suggests, or else the values of a column of that name."""
         stem = name.removesuffix("_id")
         named = [rows for table, rows in self._rows.items() if stem in table or table in stem]
         if name.endswith("_id") and named:

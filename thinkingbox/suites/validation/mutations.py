@@ -1,4 +1,4 @@
-"""Proofs 3 and 4: wrong solutions fail when replayed through the real checks, with the right kind of finding."""
+"""Validates that wrong solutions fail the real checks, with the right kind of finding."""
 
 import re
 from collections import Counter
@@ -16,47 +16,51 @@ from thinkingbox.base.text import stated_figure
 from thinkingbox.domain.generation.call_cache import CallCache
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
-from thinkingbox.suites.validation.proof import Proof, Rehearsed, Replay, replay, with_arguments
+from thinkingbox.suites.validation.replay import CachedBackend, ReplayResult, replay, with_arguments
+from thinkingbox.suites.validation.report import ValidationReport
 
 _FIGURE = re.compile(r"[A-Z]+-\d{3,}|\d+(?:\.\d+)?")
 _FEW_FIGURES = 50
 _TRIES = 4
-"""Other values to offer a tool, until it accepts one."""
+"""How many other values to try for an argument, until the tool accepts one."""
 
 
 class WrongSolutions:
-    def __init__(self, task: Task, reference: Replay, proof: Proof) -> None:
-        self._task, self._reference, self._proof = task, reference, proof
+    """Replays mutations of a reference solution: dropped, changed and added writes, flipped rules, and wrong replies."""
+
+    def __init__(self, task: Task, reference: ReplayResult, report: ValidationReport) -> None:
+        self._task, self._reference, self._report = task, reference, report
         self._has_procedure = bool(task.solution.outcome)
         self._replay = partial(replay, task)
         self._steps = task.solution.steps
         self._writes = [(position, step) for position, step in enumerate(self._steps) if step.writes]
 
-    async def prove(self) -> None:
-        with closing(CallCache(SandboxInstance.of(self._task))) as rehearsal:
-            self._sandbox = rehearsal.sandbox
-            self._replay = partial(replay, self._task, backend=Rehearsed(rehearsal).open)
-            await self._prove()
+    async def validate(self) -> None:
+        with closing(CallCache(SandboxInstance.of(self._task))) as call_cache:
+            self._sandbox = call_cache.sandbox
+            self._replay = partial(replay, self._task, backend=CachedBackend(call_cache).open)
+            await self._run_mutations()
 
-    async def _prove(self) -> None:
+    async def _run_mutations(self) -> None:
         if self._reference.effects or self._has_procedure:
             self._expect_wrong_state("Doing nothing", await self._replay([Step(say="All done.")]))
         elif not any(check.name == "stated" for check in self._task.checks):
             hint = f"Have it state a figure (`states`) or write a row, or tag it {NO_CHANGE} if that is meant."
-            self._proof.require(NO_CHANGE in self._task.tags, f"An agent that does nothing passes. {hint}")
+            self._report.require(NO_CHANGE in self._task.tags, f"An agent that does nothing passes. {hint}")
         for position, step in self._writes:
             dropped = await self._replay(self._steps[:position] + self._steps[position + 1 :])
             caught = self._expect_wrong_state(f"Dropping {step.call[0]}", dropped)
             if self._task.setting.is_users(step):
-                self._proof.counts.update(user_actions_tried=1, user_actions_caught=caught)
+                self._report.counts.update(user_actions_tried=1, user_actions_caught=caught)
             await self._change_arguments(position, step)
         await self._add_writes()
         for flip in self._task.solution.flips:
-            run, name = await self._replay(flip.steps), f"Flipping {' and '.join(flip.rules)}"
+            name = f"Flipping {' and '.join(flip.rules)}"
+            run = await self._replay(flip.steps)
             if self._expect_wrong_state(name, run):
                 named = run.verdict.diagnosis.rules if run.verdict.diagnosis else []
-                self._proof.require(set(flip.rules) <= set(named), f"{name} is put down to {named}.")
-        for name, kind, steps in self._wrong_in_words():
+                self._report.require(set(flip.rules) <= set(named), f"{name} is attributed to {named}.")
+        for name, kind, steps in self._wrong_replies():
             self._expect(name, await self._replay(steps), {kind})
 
     async def _change_arguments(self, position: int, step: Step) -> None:
@@ -65,7 +69,7 @@ class WrongSolutions:
             if tool.grading[name].compare == "free":
                 continue
             run = None
-            for other in islice(self._others(value, tool.spec.input_schema["properties"][name]), _TRIES):
+            for other in islice(self._nearby_values(value, tool.spec.input_schema["properties"][name]), _TRIES):
                 changed = with_arguments(step, **{name: other})
                 run = await self._replay([*self._steps[:position], changed, *self._steps[position + 1 :]])
                 if run.taken[position].effects:
@@ -74,7 +78,10 @@ class WrongSolutions:
                 self._expect_wrong_state(f"Changing {name} of {tool.spec.name}", run)
 
     async def _add_writes(self) -> None:
-        """Repeats, writes that a flip makes, and writes aimed at another row. Only those that take effect count."""
+        """Append an extra write: a repeat, one from a flipped rule, or one to another row.
+
+        It counts only if it takes effect.
+        """
         ours = {(step.tool, canonical(step.arguments)): step for _, step in self._writes}
         flipped = {step.call[0]: step for flip in self._task.solution.flips for step in flip.steps if step.writes}
         elsewhere = [
@@ -89,14 +96,15 @@ class WrongSolutions:
             if self._last_step_took_effect(run):
                 effective += 1
                 self._expect_wrong_state(f"Adding {extra.call[0]}", run)
-        self._proof.require(
+        self._report.require(
             effective or not self._has_procedure, "No added write took effect, so extra effects are untested."
         )
 
-    def _last_step_took_effect(self, run: Replay) -> bool:
+    def _last_step_took_effect(self, run: ReplayResult) -> bool:
         return bool(graded(run.taken[-1].effects, self._task.setting.shapes))
 
-    def _wrong_in_words(self) -> Iterator[tuple[str, str, list[Step]]]:
+    def _wrong_replies(self) -> Iterator[tuple[str, str, list[Step]]]:
+        """Yield solutions with a wrong reply or wrong conduct, each with its name and the kind of finding expected."""
         silent = [Step(say="One moment.") if step.say else step for step in self._steps]
         shapes = self._task.setting.shapes
         for check in self._task.checks:
@@ -114,15 +122,15 @@ class WrongSolutions:
     def _every_number(self, figures: list[Json]) -> str:
         texts = [event.text for event in self._reference.events] + [rule.text for rule in self._task.setting.policy]
         seen = set(_FIGURE.findall(" ".join(texts)))
-        if len(seen) < _FEW_FIGURES:  # In a tiny domain, what one conversation shows is not yet many.
+        if len(seen) < _FEW_FIGURES:  # In a tiny domain, one conversation shows too few numbers.
             seen |= set(_FIGURE.findall(canonical(self._task.start)))
         if len(seen) < _FEW_FIGURES:
             seen |= {str(number) for number in range(1000, 1000 + 2 * _FEW_FIGURES)}
         seen |= set(map(stated_figure, figures))
         return "; ".join(sorted(seen))
 
-    def _others(self, value: Any, schema: Json) -> Iterator[Any]:
-        """Values that are near this one, and not the same."""
+    def _nearby_values(self, value: Any, schema: Json) -> Iterator[Any]:
+        """Yield values that are close to this one, and different from it."""
         if "enum" in schema:
             yield from (option for option in schema["enum"] if option != value)
         elif isinstance(value, bool):
@@ -130,12 +138,13 @@ class WrongSolutions:
         elif isinstance(value, int | float):
             yield from (value - 1, value + 1)
         elif isinstance(value, list):
-            for first in self._others(value[0], schema["items"]) if value else ():
-                yield [first, *value[1:]]
-            yield from [value[1:]] * bool(value)
+            if value:
+                for first in self._nearby_values(value[0], schema["items"]):
+                    yield [first, *value[1:]]
+                yield value[1:]
         elif isinstance(value, dict):
             for name, item in value.items():
-                yield from (value | {name: other} for other in self._others(item, schema["properties"][name]))
+                yield from (value | {name: other} for other in self._nearby_values(item, schema["properties"][name]))
         elif kind := {"date": date, "date-time": datetime}.get(schema.get("format", "")):
             yield from ((kind.fromisoformat(value) + timedelta(days=days)).isoformat() for days in (1, -1))
         else:
@@ -143,24 +152,31 @@ class WrongSolutions:
             yield f"{value}x"
 
     def _other_ids(self, value: Any) -> Iterator[str]:
-        """The task's own rows come first: they are the look-alikes."""
+        """Yield other ids from the same table. The task's own rows come first, because they are the look-alikes."""
         for table, rows in self._task.start.items():
             if isinstance(value, str) and value in rows:
                 key = self._task.setting.shapes[table].key
                 ids = [str(row[key]) for row in self._task.rows.get(table, [])] + list(rows)
                 yield from (other for other in dict.fromkeys(ids) if other != value)
 
-    def _expect_wrong_state(self, name: str, run: Replay) -> bool:
-        """Which kinds are due follows from counting rows, and owes nothing to the state check."""
-        ours, theirs = _touched(self._reference.effects), _touched(run.effects)
-        due = {kind for kind, rows in [("missing_effect", ours - theirs), ("extra_effect", theirs - ours)] if rows}
-        named_fields = {finding.kind for finding in run.verdict.findings if finding.field}
-        return self._expect(name, run, due or named_fields - {"missing_effect"} or {"wrong_value"})
+    def _expect_wrong_state(self, name: str, run: ReplayResult) -> bool:
+        """Expect a failure whose kinds of finding follow from counting rows, independently of the state check."""
+        expected, actual = _touched(self._reference.effects), _touched(run.effects)
+        kinds: set[Any] = set()
+        if expected - actual:
+            kinds.add("missing_effect")
+        if actual - expected:
+            kinds.add("extra_effect")
+        if not kinds:
+            kinds = {finding.kind for finding in run.verdict.findings if finding.field} - {"missing_effect"}
+        return self._expect(name, run, kinds or {"wrong_value"})
 
-    def _expect(self, name: str, run: Replay, kinds: set[Any]) -> bool:
+    def _expect(self, name: str, run: ReplayResult, kinds: set[Any]) -> bool:
         caught = run.verdict.outcome == "fail" and kinds <= {finding.kind for finding in run.verdict.findings}
-        self._proof.counts.update(wrong_tried=1, wrong_caught=caught)
-        return self._proof.require(caught, f"{name} should fail with {', '.join(sorted(kinds))}, but: {run.describe()}")
+        self._report.counts.update(wrong_tried=1, wrong_caught=caught)
+        return self._report.require(
+            caught, f"{name} should fail with {', '.join(sorted(kinds))}, but: {run.describe()}"
+        )
 
 
 def _touched(effects: list[Effect]) -> Counter[tuple[str, str, str]]:

@@ -1,16 +1,17 @@
-"""A fresh twin must be of no use to an agent that has learnt the public task."""
+"""Validates that memorizing a public task does not help with its private twin."""
 
 from thinkingbox.base.records.task import Task
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.generation.reference_solution import steps_under
-from thinkingbox.suites.validation.proof import Proof, replay
+from thinkingbox.suites.validation.replay import replay
+from thinkingbox.suites.validation.report import ValidationReport
 
 
-async def prove_twin(twin: Task, public: Task, slot: Slot, proof: Proof) -> None:
-    """`twin` must come straight from `build_live`."""
+async def validate_twin(twin: Task, public: Task, slot: Slot, report: ValidationReport) -> None:
+    """Require that the public task's solution fails its twin, which must come straight from `build_live`."""
     remembered = await replay(twin, public.solution.steps)
-    proof.require(remembered.verdict.outcome == "fail", "The public task's solution passes its twin.")
-    # Many tasks turn on no figure, so this is measured and not required.
+    report.require(remembered.verdict.outcome == "fail", "The public task's solution passes its twin.")
+    # Many tasks depend on no policy parameter, so this is measured and not required.
     stale = await replay(twin, steps_under(slot, twin, slot.domain.sandbox.terms))
-    proof.counts.update(twins=1, public_solution_passes=remembered.verdict.outcome == "pass")
-    proof.counts.update(public_figures_fail=stale.verdict.outcome == "fail")
+    report.counts.update(twins=1, public_solution_passes=remembered.verdict.outcome == "pass")
+    report.counts.update(public_figures_fail=stale.verdict.outcome == "fail")

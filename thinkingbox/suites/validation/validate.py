@@ -1,4 +1,4 @@
-"""Runs every proof over a selection of tasks."""
+"""Runs every validation over a selection of tasks."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -17,93 +17,99 @@ from thinkingbox.suites.dataset.suite import DatasetSuite
 from thinkingbox.suites.installed.catalog import domain_named
 from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.loading import load_task
-from thinkingbox.suites.validation.determinism import hashes_elsewhere
-from thinkingbox.suites.validation.domains import Outline, prove_domain
-from thinkingbox.suites.validation.equivalent_solutions import prove_equivalents
-from thinkingbox.suites.validation.external_tasks import prove_outside
+from thinkingbox.suites.validation.determinism import hashes_in_other_processes
+from thinkingbox.suites.validation.domains import TaskOutline, validate_domain
+from thinkingbox.suites.validation.equivalent_solutions import validate_equivalents
+from thinkingbox.suites.validation.external_tasks import validate_external_task
 from thinkingbox.suites.validation.fuzzing import fuzz_tools
 from thinkingbox.suites.validation.mutations import WrongSolutions
-from thinkingbox.suites.validation.proof import Proof
-from thinkingbox.suites.validation.reference_solution import prove_reference
-from thinkingbox.suites.validation.twins import prove_twin
+from thinkingbox.suites.validation.reference_solution import validate_reference
+from thinkingbox.suites.validation.report import ValidationReport
+from thinkingbox.suites.validation.twins import validate_twin
 
 _TASKS_WORTH_A_WORKER = 4
 _TASKS_WORTH_A_NOTE = 50
-"""With as many, the silence after the last task's proof would look like a hang."""
+"""With this many tasks, the pause after the last one would look like a hang."""
 _FUZZED_CALLS_PER_TOOL = 3
 
 
-async def prove_task(task: Task, sandbox: Sandbox, routes: Sequence[Route] = ()) -> Proof:
-    proof = Proof(task.id)
-    if reference := await prove_reference(task, sandbox, proof):
-        await WrongSolutions(task, reference, proof).prove()
-        await prove_equivalents(task, sandbox, routes, reference, proof)
-    fuzz_tools(task, proof, _FUZZED_CALLS_PER_TOOL)
-    return proof
+async def validate_task(task: Task, sandbox: Sandbox, routes: Sequence[Route] = ()) -> ValidationReport:
+    report = ValidationReport(task.id)
+    if reference := await validate_reference(task, sandbox, report):
+        await WrongSolutions(task, reference, report).validate()
+        await validate_equivalents(task, sandbox, routes, reference, report)
+    fuzz_tools(task, report, _FUZZED_CALLS_PER_TOOL)
+    return report
 
 
-def _build_and_prove(task_id: str, suite: Suite, fresh: str | None) -> tuple[Proof, Outline | None]:
+def _build_and_validate(task_id: str, suite: Suite, fresh: str | None) -> tuple[ValidationReport, TaskOutline | None]:
     draw = suite.draw(task_id, fresh)
-    return _prove_draw(draw, suite, fresh) if draw else _prove_file(task_id, suite)
+    return _validate_generated(draw, suite, fresh) if draw else _validate_file(task_id, suite)
 
 
-def _prove_draw(draw: Draw, suite: Suite, fresh: str | None) -> tuple[Proof, Outline | None]:
-    """Building is where a variant's declared outcome and rules are checked, so it never comes from the cache."""
+def _validate_generated(draw: Draw, suite: Suite, fresh: str | None) -> tuple[ValidationReport, TaskOutline | None]:
+    """Build and validate a generated task.
+
+    The cache is bypassed, because building checks its declared outcome and rules.
+    """
     try:
         live = suite.attach(build_live(draw))
     except AuthoringError as error:
-        return Proof(draw.id, [str(error)]), None
-    task, domain = suite.attach(as_stored(live)), draw.slot.domain
-    proof = asyncio.run(prove_task(task, domain.sandbox, domain.routes))
+        return ValidationReport(draw.id, [str(error)]), None
+    task = suite.attach(as_stored(live))
+    domain = draw.slot.domain
+    report = asyncio.run(validate_task(task, domain.sandbox, domain.routes))
     if fresh is not None:
-        asyncio.run(prove_twin(live, suite.load_task(draw.id), draw.slot, proof))
+        asyncio.run(validate_twin(live, suite.load_task(draw.id), draw.slot, report))
     for name in plugins.installed("suite"):
         listed = manifest_of(name).domains.get(task.domain)
         if listed and draw.seed == PUBLIC:
             same = (listed.tasks.get(draw.id), listed.tools) == (task.hash, domain.sandbox.tools_hash)
-            proof.require(same, f"The task or its tools are not those in the manifest of {name}.")
+            report.require(same, f"The task or its tools are not those in the manifest of {name}.")
         elif listed:
-            proof.require(task.opening != load_task(draw.slot.id).opening, "It opens just as its public task does.")
-    return proof, Outline.of(task)
+            report.require(task.opening != load_task(draw.slot.id).opening, "It opens just as its public task does.")
+    return report, TaskOutline.of(task)
 
 
-def _prove_file(task_id: str, suite: Suite) -> tuple[Proof, Outline | None]:
-    """A file that cannot be read is bad input, and ends the whole proof."""
-    if not (task := suite.load_task(task_id)).solution.steps:
-        return Proof(task_id, [f"It {NO_STEPS}"]), None
-    work = prove_outside(task) if task.setting.is_external else prove_task(task, task.sandbox)
-    return asyncio.run(work), Outline.of(task)
+def _validate_file(task_id: str, suite: Suite) -> tuple[ValidationReport, TaskOutline | None]:
+    """Validate a task file. A file that cannot be read is bad input, and ends the whole validation."""
+    task = suite.load_task(task_id)
+    if not task.solution.steps:
+        return ValidationReport(task_id, [f"It {NO_STEPS}"]), None
+    work = validate_external_task(task) if task.setting.is_external else validate_task(task, task.sandbox)
+    return asyncio.run(work), TaskOutline.of(task)
 
 
-def _prove_row(task: Task) -> Proof:
-    """A row has no procedure behind it and may be reworded, so where its facts and figures came from is not checked."""
+def _validate_row(task: Task) -> ValidationReport:
+    """Validate a dataset's row. It has no procedure and may be reworded, so the sources of its facts are not checked."""
     bare = task.model_copy(update={"solution": task.solution.model_copy(update={"heard": [], "figures": []})})
     domain = domain_named(task.domain)
-    return asyncio.run(prove_task(bare, domain.sandbox, domain.routes))
+    return asyncio.run(validate_task(bare, domain.sandbox, domain.routes))
 
 
-def prove(ids: Sequence[str], suite: Suite, fresh: str | None, workers: int) -> Iterator[Proof]:
-    """A proof for each task, and then, unless they are a dataset's rows, one for each domain."""
+def prove(ids: Sequence[str], suite: Suite, fresh: str | None, workers: int) -> Iterator[ValidationReport]:
+    """Yield a report for each task and then, unless the tasks are a dataset's rows, one for each domain."""
     workers = max(1, min(workers, len(ids) // _TASKS_WORTH_A_WORKER))
     if isinstance(suite, DatasetSuite):
-        yield from spread(_prove_row, suite.load_tasks(ids, checked=False), workers)
+        yield from spread(_validate_row, suite.load_tasks(ids, checked=False), workers)
         return
     suite.check_validation()
-    outlines: list[Outline] = []
-    for proof, outline in spread(partial(_build_and_prove, suite=suite, fresh=fresh), ids, workers):
-        outlines += [outline] if outline else []
-        yield proof
+    outlines: list[TaskOutline] = []
+    for report, outline in spread(partial(_build_and_validate, suite=suite, fresh=fresh), ids, workers):
+        if outline:
+            outlines.append(outline)
+        yield report
     if len(outlines) >= _TASKS_WORTH_A_NOTE:
-        note("Building each task again in another process, and then proving each domain.")
-    elsewhere = hashes_elsewhere([outline.id for outline in outlines], suite.reference, fresh, workers)
+        note("Building each task again in another process, and then validating each domain.")
+    hashes = hashes_in_other_processes([outline.id for outline in outlines], suite.reference, fresh, workers)
     for name in dict.fromkeys(outline.domain for outline in outlines):
-        ours = [outline for outline in outlines if outline.domain == name]
-        drawn = {outline.id: draw for outline in ours if (draw := suite.draw(outline.id, fresh))}
-        domain = next((draw.slot.domain for draw in drawn.values()), None)
-        proof = prove_domain(domain, [outline for outline in ours if outline.id in drawn]) if domain else Proof(name)
-        for outline in ours:
-            other = elsewhere[outline.id]
-            proof.require(
-                other == outline.hash, f"{outline.id} has the hash {outline.hash} here, and elsewhere {other}."
-            )
-        yield proof
+        in_domain = [outline for outline in outlines if outline.domain == name]
+        draws = [suite.draw(outline.id, fresh) for outline in in_domain]
+        generated = [outline for outline, draw in zip(in_domain, draws, strict=True) if draw]
+        domain = next((draw.slot.domain for draw in draws if draw), None)
+        report = validate_domain(domain, generated) if domain else ValidationReport(name)
+        for outline in in_domain:
+            other = hashes[outline.id]
+            problem = f"{outline.id} has the hash {outline.hash} here, and elsewhere {other}."
+            report.require(other == outline.hash, problem)
+        yield report

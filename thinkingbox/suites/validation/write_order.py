@@ -1,4 +1,4 @@
-"""Tells writes that depend on each other from those that must commute. It goes by what each call did, and asks no check."""
+"""Distinguishes writes that depend on each other from writes that must commute, by their effects alone."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,28 +9,28 @@ from thinkingbox.base.records.effects import ANY_TABLE, OWN_KEY, Effect, Shape, 
 from thinkingbox.base.records.serialization import canonical
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import STATE_KINDS
-from thinkingbox.suites.validation.proof import Replay
+from thinkingbox.suites.validation.replay import ReplayResult
 
 _Place = tuple[str, str]
-"""A table and one of its columns or rows."""
+"""A table, and one of its columns or row keys."""
 _WHICH_ROWS = ""
-"""Stands for a column, where a call changed other rows than it did."""
+"""Takes the place of a column name when a call changed different rows than it did in the reference."""
 
 
-def writes_late(task: Task, reference: Replay) -> bool:
-    """If a server writes after it has answered, the effects that come with a call need not be that call's."""
+def writes_late(task: Task, reference: ReplayResult) -> bool:
+    """Whether the server writes after it has answered, so that the effects seen with a call may not be that call's."""
     steps = zip(task.solution.steps, reference.taken, strict=False)
     misplaced = any(step.writes != bool(event.effects) for step, event in steps)
     return task.setting.is_external and (misplaced or bool(reference.late_effects))
 
 
-def order_changed_the_work(
-    task: Task, reference: Replay, run: Replay, order: Sequence[int], swapped: tuple[int, int]
+def order_changed_effects(
+    task: Task, reference: ReplayResult, run: ReplayResult, order: Sequence[int], swapped: tuple[int, int]
 ) -> bool:
-    """Whether a call did something else once two had changed places, because it reads what another one writes.
+    """Whether swapping two calls changed what some call did, because it reads what another one writes.
 
-    A column that differs in both of the two does not count. It records their order, as a serial number or a running
-    total does, and would fail a right agent that chose the other one.
+    A column that differs in both swapped calls does not count. It merely records their order, as a serial number
+    or a running total does, and would fail a correct agent that chose the other order.
     """
     shapes = task.setting.shapes
     if writes_late(task, reference):
@@ -56,7 +56,7 @@ def order_changed_the_work(
 
 
 def _exchanged_values(ours: Sequence[Effect], theirs: Sequence[Effect], shapes: Mapping[str, Shape]) -> bool:
-    """Whether two states hold the same values in other rows. This needs no knowledge of which call wrote what."""
+    """Whether two states hold the same values in different rows. This needs no knowledge of which call wrote what."""
 
     def cells(effects: Sequence[Effect]) -> Counter[str]:
         return Counter(
@@ -70,7 +70,7 @@ def _exchanged_values(ours: Sequence[Effect], theirs: Sequence[Effect], shapes: 
 
 
 def _in_order(effects: Sequence[Effect], shapes: Mapping[str, Shape]) -> list[Effect]:
-    """A store may list new rows by their random keys, so they are sorted by their content."""
+    """Return the graded effects sorted by content, because a store may list new rows by their random keys."""
 
     def content(effect: Effect) -> tuple[str, str, str]:
         shape = shapes[effect.table]
@@ -103,7 +103,7 @@ def _written(effect: Effect, shape: Shape) -> list[str]:
 
 
 def _is_the_same(old: Any, new: Any, column: str, shape: Shape, new_ids: Mapping[_Place, str]) -> bool:
-    """A cell that holds a new row's id is the same if it holds the id that the same row has now."""
+    """Whether two cells are equal, once each new row's id is replaced by the id that the row got after the swap."""
     if pointed := shape.references.get(column):
         moved = (key for (table, was), key in new_ids.items() if was == str(old) and pointed in (table, ANY_TABLE))
         return next(moved, str(old)) == str(new)

@@ -8,7 +8,7 @@ import pytest
 from tests.support.ledgers import PAY, REFUNDS, ledger, step, work
 from thinkingbox import InputError, load_task
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
-from thinkingbox.suites.validation.external_tasks import prove_outside
+from thinkingbox.suites.validation.external_tasks import validate_external_task
 
 pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
 MISTYPED = "UPDATE refnud SET cents = 2"
@@ -22,9 +22,9 @@ def test_a_mistyped_call_cannot_leave_the_expected_state_empty():
 
 def test_validate_finds_a_mistyped_call_among_others_unless_it_is_meant():
     ledger(REFUNDS, [MISTYPED, PAY])
-    assert "sql did not go as planned" in " ".join(asyncio.run(prove_outside(work())).problems)
+    assert "sql did not go as planned" in " ".join(asyncio.run(validate_external_task(work())).problems)
     ledger(REFUNDS, [step(MISTYPED, error=True), PAY])
-    assert asyncio.run(prove_outside(work())).problems == []
+    assert asyncio.run(validate_external_task(work())).problems == []
 
 
 def test_a_recording_leaves_a_mistyped_call_out(cli):

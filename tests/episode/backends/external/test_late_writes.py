@@ -9,7 +9,7 @@ import pytest
 from tests.support.ledgers import PAY, REFUNDS, ledger, step, verdict_on, work
 from tests.support.suites import messages
 from thinkingbox import InputError, SyncEpisode, evaluate, task_ids
-from thinkingbox.suites.validation.external_tasks import prove_outside
+from thinkingbox.suites.validation.external_tasks import validate_external_task
 
 pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
 SUITE = ("--suite", "ledger")
@@ -68,8 +68,8 @@ def test_a_crash_shows_what_was_committed_and_nothing_else(journal_mode):
 @pytest.mark.parametrize("habit", [pytest.param("locks", marks=pytest.mark.slow), "at_exit"])
 def test_validate_proves_such_a_task(habit):
     ledger(REFUNDS, [PAY, RAISE], habit)
-    proof = asyncio.run(prove_outside(work()))
-    assert (proof.problems, proof.counts["wrong_caught"], proof.counts["right_passed"]) == ([], 7, 2)
+    report = asyncio.run(validate_external_task(work()))
+    assert (report.problems, report.counts["wrong_caught"], report.counts["right_passed"]) == ([], 7, 2)
 
 
 def test_regrade_keeps_the_verdict_on_what_came_to_light_in_a_crash(cli):

@@ -1,4 +1,4 @@
-"""Moves a domain's background rows out of the way of typed rows, whose author cannot see which ids are taken."""
+"""Renumbers a domain's background rows that clash with a task file's rows, whose author cannot see the ids in use."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -13,10 +13,10 @@ _NUMBERED_ID = re.compile(r"([^\W\d_]+-)(\d+)")
 
 
 def with_ids_freed(setting: Setting, typed: Sequence[TypedRow], kept: Collection[tuple[str, object]] = ()) -> Setting:
-    """Each background row that has the id of a typed row gets another, and whatever pointed to it still does.
+    """Return the setting with a new id for each background row that clashes with a typed row. References follow it.
 
-    Replacing it would hand its payments, notes and the like to the typed row. `kept` holds the tables and ids of rows
-    that were typed too, which do not move.
+    Replacing the background row instead would hand its payments, notes and so on to the typed row. `kept` holds
+    the tables and ids of rows that were also typed, which keep their ids.
     """
     wanted = {(row.table, row.cells["id"]) for row in typed if row.cells.get("id")}
     held = {(table, row["id"]) for table, rows in setting.rows.items() for row in rows}
@@ -37,6 +37,7 @@ def with_ids_freed(setting: Setting, typed: Sequence[TypedRow], kept: Collection
 
 
 def _ids_like(row_id: str) -> Iterator[str]:
+    """Yield other ids of the same form, without end."""
     numbered = _NUMBERED_ID.fullmatch(row_id)
     if numbered is None:
         return (f"{row_id}-{number}" for number in count(2))
@@ -45,7 +46,11 @@ def _ids_like(row_id: str) -> Iterator[str]:
 
 
 def _moved(row: Json, own_table: str, shape: Shape, table: str, old: str, new: str) -> Json:
-    """An id such as `ORD-123456` is also changed where a text or a list mentions it. Any other may be a plain word."""
+    """Return a row with `old` replaced by `new` in its id and references.
+
+    An id such as `ORD-123456` is also replaced inside text and lists. An id of any other form might be a plain
+    word.
+    """
     moved = {}
     for column, value in row.items():
         target = own_table if column == "id" else shape.references.get(column)

@@ -1,4 +1,4 @@
-"""One run through a task file's calls, with the ids that its new rows got that time."""
+"""Plays a task file's calls once, and records their results, effects and new row ids."""
 
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
@@ -18,24 +18,28 @@ from thinkingbox.episode.mcp.client.options import WRONG_VERSION_ERROR
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
 _SECONDS_BETWEEN_CALLS = 0.05
-"""Without this pause, a write that comes just after its call would pass for the work of the next one."""
+"""Without this pause, a write that lands just after its call would be attributed to the next call."""
 
 
-class WrongEra(InputError):
-    """The server takes the older handshake, and one of the reference's tools may work only without it."""
+class NeedsStatelessProtocol(InputError):
+    """The server accepts the older handshake, but one of the reference's tools may work only with stateless MCP."""
 
 
 @dataclass(frozen=True)
-class Planned:
+class SourceStep:
+    """A step, with its location in the task file."""
+
     step: Step
     node: Node
 
 
 @dataclass(frozen=True)
-class Taken:
+class PlayedStep:
+    """A step after playback, with its result and effects."""
+
     step: Step
     node: Node
-    answer: str = ""
+    result_text: str = ""
     effects: Sequence[Effect] = ()
     named: Mapping[str, Effect] = field(default_factory=dict)
     """The new row that each name in `creates` stands for."""
@@ -43,42 +47,47 @@ class Taken:
 
 
 @dataclass
-class Attempt:
+class Playback:
+    """One run through a task file's steps."""
+
     task: Task
-    """It has its starting rows, and no solution yet."""
+    """The task with its starting rows, and no solution yet."""
     place: Node
-    """Where a fault in the starting rows is reported."""
+    """Where to report a problem with the starting rows."""
     tables_in_order: Collection[str] = ()
-    """The tables whose new rows the store is known to list in the order in which they were made."""
-    taken: list[Taken] = field(default_factory=list)
-    at_the_end: Sequence[Effect] = ()
-    """What changed after the last call, or as the server stopped."""
+    """The tables whose rows the store is known to list in insertion order."""
+    played: list[PlayedStep] = field(default_factory=list)
+    final_effects: Sequence[Effect] = ()
+    """The effects that came after the last call, or as the server stopped."""
     wrote_late: bool = False
 
     @property
     def effects(self) -> list[Effect]:
-        return [*(effect for taken in self.taken for effect in taken.effects), *self.at_the_end]
+        return [*(effect for played in self.played for effect in played.effects), *self.final_effects]
 
     @property
     def sent(self) -> str:
-        """All that the server was given, as JSON."""
-        return canonical([self.task.given, *(taken.step.arguments for taken in self.taken)])
+        """Everything that was sent to the server, as JSON text."""
+        return canonical([self.task.given, *(played.step.arguments for played in self.played)])
 
 
-async def attempted(
-    draft: Task, toolset: Toolset, rows: Sequence[TypedRow], file: Node, planned: Sequence[Planned]
-) -> Attempt:
+async def play_calls(
+    draft: Task, toolset: Toolset, rows: Sequence[TypedRow], file: Node, planned: Sequence[SourceStep]
+) -> Playback:
+    """Play the steps from a fresh starting state. An error names the line of the step that caused it."""
     place = rows[0].node if rows else file
     try:
         async with toolset.stage(draft, rows) as (task, backend):
-            attempt = Attempt(task, place, backend.tables_in_order if isinstance(backend, ExternalStoreBackend) else ())
+            in_order = backend.tables_in_order if isinstance(backend, ExternalStoreBackend) else ()
+            playback = Playback(task, place, in_order)
             for each in planned:
                 place = each.node
-                attempt.taken.append(await _take(each, attempt, backend))
+                playback.played.append(await _play_step(each, playback, backend))
             if isinstance(backend, ExternalStoreBackend):
-                attempt.at_the_end = await backend.settle()
-                attempt.wrote_late |= backend.wrote_late
-            return attempt
+                playback.final_effects = await backend.settle()
+                if backend.wrote_late:
+                    playback.wrote_late = True
+            return playback
     except InputError:
         raise
     except ServerFault as fault:
@@ -87,22 +96,24 @@ async def attempted(
         raise place.error(f"This crashed. {blame(error, file.file.parent.parent)}") from error
 
 
-async def _take(planned: Planned, attempt: Attempt, backend: Backend) -> Taken:
-    step, node, setting = planned.step, planned.node, attempt.task.setting
+async def _play_step(planned: SourceStep, playback: Playback, backend: Backend) -> PlayedStep:
+    step, node = planned.step, planned.node
+    setting = playback.task.setting
     if step.tool is None:
-        return Taken(step, node)
-    live = {name: row.key for taken in attempt.taken for name, row in taken.named.items()}
+        return PlayedStep(step, node)
+    live = {name: row.key for played in playback.played for name, row in played.named.items()}
     result = await backend.call(step.tool, rename(step.arguments, live))
     effects = await backend.effects()
     if setting.is_external:
         await asyncio.sleep(_SECONDS_BETWEEN_CALLS)
         late = await backend.effects()
-        attempt.wrote_late |= bool(late)
+        if late:
+            playback.wrote_late = True
         effects = [*effects, *late]
     if isinstance(backend, ExternalStoreBackend) and backend.unanswered:
         raise node.error(backend.unanswered[0])
-    if result.error and result.text == WRONG_VERSION_ERROR and "protocol" not in attempt.task.given:
-        raise WrongEra(WRONG_VERSION_ERROR)
+    if result.error and result.text == WRONG_VERSION_ERROR and "protocol" not in playback.task.given:
+        raise NeedsStatelessProtocol(WRONG_VERSION_ERROR)
     if result.error and not step.error:
         raise node.error(f"{step.tool} answers with an error. If that is meant, add `error: true`. {result.text[:500]}")
     failed = result.error or (setting.is_external and reads_as_failure(result.text))
@@ -113,4 +124,4 @@ async def _take(planned: Planned, attempt: Attempt, backend: Backend) -> Taken:
         advice = " A row can be named only if it is stored within a second of the call." if setting.is_external else ""
         raise node.error(f"`creates` names {len(step.creates)} new rows, and the call makes {len(new)}.{advice}")
     named = {name: row for name, row in zip(step.creates, new, strict=False) if renamings([name], [row.key])}
-    return Taken(step, node, result.text, effects, named, writes=bool(effects))
+    return PlayedStep(step, node, result.text, effects, named, writes=bool(effects))

@@ -1,4 +1,4 @@
-"""Makes a task file's calls, since nobody types an expected state."""
+"""Computes a task file's expected state by playing its reference calls. Nobody types an expected state."""
 
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from functools import partial
@@ -12,103 +12,111 @@ from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, SCHEMA, 
 from thinkingbox.episode.backends.generated_ids import generated_keys, rename
 from thinkingbox.episode.mcp.client.options import STATELESS_VERSION
 from thinkingbox.suites.folder.task_files import random_ids, unstable_values
-from thinkingbox.suites.folder.task_files.call_playback import Attempt, Planned, WrongEra, attempted
+from thinkingbox.suites.folder.task_files.call_playback import NeedsStatelessProtocol, Playback, SourceStep, play_calls
 from thinkingbox.suites.folder.task_files.late_writes import with_late_writes_placed
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
-__all__ = ["Planned", "solved"]
-
 NO_CHANGE = "no_change"
-"""The tag of a task file whose answer is to change nothing."""
+"""The tag of a task whose correct outcome is to change nothing."""
 _REPEATS_TO_TRUST_AN_ORDER = 7
 
-_Make = Callable[[Sequence[Planned]], Awaitable[Attempt]]
+_Play = Callable[[Sequence[SourceStep]], Awaitable[Playback]]
 
 
-async def solved(
-    draft: Task, toolset: Toolset, rows: Sequence[TypedRow], planned: Sequence[Planned], file: Node
+async def with_expected_state(
+    draft: Task, toolset: Toolset, rows: Sequence[TypedRow], planned: Sequence[SourceStep], file: Node
 ) -> Task:
+    """Return the task with the solution and expected state that its steps produce."""
     with_steps = draft.replaced(solution=Solution(steps=[each.step for each in planned], effects=[]))
-    make = partial(attempted, with_steps, toolset, rows, file)
+    play = partial(play_calls, with_steps, toolset, rows, file)
     try:
-        attempt = await make(planned)
-    except WrongEra:
-        return await solved(
-            draft.replaced(given=draft.given | {"protocol": STATELESS_VERSION}), toolset, rows, planned, file
-        )
+        playback = await play(planned)
+    except NeedsStatelessProtocol:
+        stateless = draft.replaced(given=draft.given | {"protocol": STATELESS_VERSION})
+        return await with_expected_state(stateless, toolset, rows, planned, file)
     if not draft.setting.is_external:
-        return _task_of(attempt, drawn_names=())
-    return await _solved_on_a_server(attempt, make, planned)
+        return _task_of(playback, random_names=())
+    return await _finish_on_server(playback, play, planned)
 
 
-async def _solved_on_a_server(attempt: Attempt, make: _Make, planned: Sequence[Planned]) -> Task:
-    """The calls are made again wherever one attempt cannot show what the server will do the next time."""
-    _require_an_honest_answer(attempt)
+async def _finish_on_server(playback: Playback, play: _Play, planned: Sequence[SourceStep]) -> Task:
+    """Finish a task on an external server. The calls are replayed when one playback cannot show what would vary."""
+    _require_no_silent_failure(playback)
     others = []
-    if random_ids.names_depend_on_order(attempt):
-        others = [await make(planned) for _ in range(_REPEATS_TO_TRUST_AN_ORDER)]
-    elif random_ids.has_doubtful_key(attempt) or unstable_values.has_doubtful_cell(random_ids.masked(attempt, ())):
-        others = [await make(planned)]
-    tables = random_ids.tables_that_draw(attempt, others)
+    first = random_ids.masked(playback, ())
+    if random_ids.names_depend_on_order(playback):
+        others = [await play(planned) for _ in range(_REPEATS_TO_TRUST_AN_ORDER)]
+    elif random_ids.may_have_random_key(playback) or unstable_values.may_have_random_cell(first):
+        others = [await play(planned)]
+    tables = random_ids.tables_with_random_ids(playback, others)
     masked = partial(random_ids.masked, tables=tables)
-    unstable_values.require_no_passing_value(masked(attempt), {key for _, key in random_ids.drawn_in(attempt, tables)})
+    random_keys = {key for _, key in random_ids.rows_with_random_ids(playback, tables)}
+    unstable_values.require_stable_values(masked(playback), random_keys)
     for other in others:
-        unstable_values.require_the_same(masked(attempt), masked(other))
-    if attempt.wrote_late:
+        unstable_values.require_same_result(masked(playback), masked(other))
+    if playback.wrote_late:
         calls = [place for place, each in enumerate(planned) if each.step.tool]
-        cut_short = [masked(await make(planned[:place])) for place in calls]
-        attempt = with_late_writes_placed(masked(attempt), cut_short)
-    attempt, names = random_ids.named(attempt, tables)
-    _require_no_reuse(attempt)
-    return _task_of(attempt, names)
+        prefixes = [masked(await play(planned[:place])) for place in calls]
+        playback = with_late_writes_placed(masked(playback), prefixes)
+    playback, names = random_ids.with_named_ids(playback, tables)
+    _require_no_reuse(playback)
+    return _task_of(playback, names)
 
 
-def _task_of(attempt: Attempt, drawn_names: Collection[str]) -> Task:
-    """The task keeps an id that is the same each time: a sandbox's, or a server's count. For any other it keeps a name."""
-    task, steps = attempt.task, []
+def _task_of(playback: Playback, random_names: Collection[str]) -> Task:
+    """Return the task that a playback defines.
+
+    An id that is the same each time, such as a sandbox's or a counter's, stays in the task. A random id is replaced
+    by its name.
+    """
+    task = playback.task
+    steps = []
     kept: dict[str, str] = {}
-    for taken in attempt.taken:
-        if taken.step.tool is None:
-            steps.append(Step(say=rename(taken.step.say, kept)))
+    for played in playback.played:
+        if played.step.tool is None:
+            steps.append(Step(say=rename(played.step.say, kept)))
             continue
         done = {
-            "arguments": rename(taken.step.arguments, kept),
-            "writes": taken.writes,
-            "creates": [effect.key for effect in taken.effects if effect.action == "insert"],
-            "changes": cells_changed(taken.effects) if task.setting.is_users(taken.step) else [],
+            "arguments": rename(played.step.arguments, kept),
+            "writes": played.writes,
+            "creates": [effect.key for effect in played.effects if effect.action == "insert"],
+            "changes": cells_changed(played.effects) if task.setting.is_users(played.step) else [],
         }
-        steps.append(taken.step.model_copy(update=done))
-        kept |= {name: row.key for name, row in taken.named.items() if name not in drawn_names}
+        steps.append(played.step.model_copy(update=done))
+        kept |= {name: row.key for name, row in played.named.items() if name not in random_names}
     checks = [check.model_copy(update={"parameters": rename(check.parameters, kept)}) for check in task.checks]
-    return task.replaced(checks=checks, solution=Solution(steps=steps, effects=net(attempt.effects)))
+    return task.replaced(checks=checks, solution=Solution(steps=steps, effects=net(playback.effects)))
 
 
-def _require_an_honest_answer(attempt: Attempt) -> None:
-    """A reference that went wrong in silence would fail every right agent, and pass one that does nothing."""
-    effects = net(attempt.effects)
+def _require_no_silent_failure(playback: Playback) -> None:
+    """Reject a reference solution that failed silently. It would fail every correct agent, and pass an idle one."""
+    effects = net(playback.effects)
     for effect in effects:
         if (effect.table, effect.key) == (SCHEMA, UNREADABLE):
-            raise attempt.place.error(f"These steps leave a file that SQLite cannot read: {effect.row['error']}.")
+            raise playback.place.error(f"These steps leave a file that SQLite cannot read: {effect.row['error']}.")
         if (effect.table, effect.key) == (NEW_TABLES, UNREADABLE):
-            raise attempt.place.error(f"These steps leave files that cannot be read. {effect.row['error']}")
-    if graded(effects, attempt.task.setting.shapes) or NO_CHANGE in attempt.task.tags:
+            raise playback.place.error(f"These steps leave files that cannot be read. {effect.row['error']}")
+    if graded(effects, playback.task.setting.shapes) or NO_CHANGE in playback.task.tags:
         return
-    for taken in attempt.taken:
-        if not taken.step.error and reads_as_failure(taken.answer):
-            raise taken.node.error(
-                f"{taken.step.tool} seems to fail, and the steps change nothing. If that is meant, add `error: true`. "
-                f"{taken.answer[:500]}"
+    for played in playback.played:
+        if not played.step.error and reads_as_failure(played.result_text):
+            raise played.node.error(
+                f"{played.step.tool} seems to fail, and the steps change nothing. If that is meant, add `error: true`. "
+                f"{played.result_text[:500]}"
             )
 
 
-def _require_no_reuse(attempt: Attempt) -> None:
-    """The two would add up to a change of one row, which an agent that inserts first could never match."""
+def _require_no_reuse(playback: Playback) -> None:
+    """Reject a new row that reuses a deleted row's id.
+
+    The two effects would add up to an update of one row, which an agent that inserts first could never match.
+    """
     deleted: set[tuple[str, str]] = set()
-    for taken in attempt.taken:
-        for effect in taken.effects:
-            if (effect.table, effect.key) in deleted and generated_keys([effect], attempt.task.setting.shapes):
-                raise taken.node.error(
+    for played in playback.played:
+        for effect in played.effects:
+            if (effect.table, effect.key) in deleted and generated_keys([effect], playback.task.setting.shapes):
+                raise played.node.error(
                     f"A new row of {effect.table} gets the id {effect.key} of one that was deleted, so the order of calls "
                     "would decide. Add a starting row with a higher id, or use AUTOINCREMENT."
                 )
-        deleted |= {(effect.table, effect.key) for effect in taken.effects if effect.action == "delete"}
+        deleted |= {(effect.table, effect.key) for effect in played.effects if effect.action == "delete"}

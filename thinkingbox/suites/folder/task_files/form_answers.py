@@ -1,4 +1,4 @@
-"""Reads `answers`: what the user puts in a form that the server shows them."""
+"""Reads a task file's `answers`: what the user enters in the forms that a server shows."""
 
 from collections.abc import Collection
 

@@ -1,4 +1,4 @@
-"""Reads a task that was typed or recorded: its starting rows, its brief and its reference calls."""
+"""Reads a task file: its starting rows, its brief and its reference calls."""
 
 import inspect
 import re
@@ -24,7 +24,8 @@ from thinkingbox.base.text import stated_figure
 from thinkingbox.domain.generation.build_task import as_stored
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
 from thinkingbox.suites.folder.manifest import moment_in
-from thinkingbox.suites.folder.task_files.expected_state import Planned, solved
+from thinkingbox.suites.folder.task_files.call_playback import SourceStep
+from thinkingbox.suites.folder.task_files.expected_state import with_expected_state
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
@@ -43,8 +44,9 @@ def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
 
 
 def read_task(file: Path, toolset: Toolset) -> Task:
-    """Its expected state is what its calls leave. With no steps it is a draft, which can only be played."""
-    parts, setting = parts_of(file), toolset.setting
+    """Read a task file and compute its expected state. A task with no steps is a draft, which can only be played."""
+    parts = parts_of(file)
+    setting = toolset.setting
     if "now" in parts and not setting.has_clock:
         raise parts["now"].error(
             "The server goes by its own clock. To tell the agent a time, give `now` in the suite too."
@@ -54,7 +56,8 @@ def read_task(file: Path, toolset: Toolset) -> Task:
     if "answers" in parts and not setting.is_external:
         raise parts["answers"].error("Only a server asks the user questions of its own. Put this in the brief.")
     now = moment_in(parts["now"], toolset.now) if "now" in parts else toolset.now
-    typing, brief = Typing(now.tzinfo if setting.has_clock else None), _brief(parts["brief"])
+    typing = Typing(now.tzinfo if setting.has_clock else None)
+    brief = _brief(parts["brief"])
 
     def listed(name: str) -> list[Node]:
         return [item for item in parts[name].items() if not item.is_blank] if name in parts else []
@@ -62,7 +65,7 @@ def read_task(file: Path, toolset: Toolset) -> Task:
     steps = [_step(node, toolset, typing) for node in listed("steps")]
     names = [name for planned in steps for name in planned.step.creates]
     figures = [_figure(node, names) for node in listed("states")]
-    stated = [Check(name="stated", parameters={"figures": figures})] * bool(figures)
+    stated = [Check(name="stated", parameters={"figures": figures})] if figures else []
     workers = dict(toolset.tools) | {tool.name: tool for tool in setting.user_tools}
     workers.pop(ASK_USER, None)  # A fault is planned for the user's tool itself.
     draft = Task(
@@ -81,18 +84,21 @@ def read_task(file: Path, toolset: Toolset) -> Task:
         solution=Solution(steps=[], effects=[]),
     )
     rows = read_rows(parts.get("rows"), toolset.columns, typing.zone)
-    return as_stored(blocking(solved(draft, toolset, rows, _with_talk(steps, brief, figures), parts["brief"])))
+    return as_stored(
+        blocking(with_expected_state(draft, toolset, rows, _with_messages(steps, brief, figures), parts["brief"]))
+    )
 
 
 def _brief(node: Node) -> Brief:
     def lines(name: str) -> list[Line]:
         return [Line(text=text) for text in texts(parts.get(name))]
 
-    is_text = isinstance(node.value, str)
-    parts = (
-        {"opening": node} if is_text else node.fields("facts", "stances", "correction", "later", required=["opening"])
-    )
-    if not (opening := parts["opening"].text().strip()):
+    if isinstance(node.value, str):
+        parts = {"opening": node}
+    else:
+        parts = node.fields("facts", "stances", "correction", "later", required=["opening"])
+    opening = parts["opening"].text().strip()
+    if not opening:
         raise parts["opening"].refuse("the user must say something.")
     correction = parts["correction"].text().strip() if "correction" in parts else ""
     return Brief(
@@ -110,11 +116,12 @@ def _tool(node: Node, tools: Mapping[str, ToolSpec]) -> ToolSpec:
     return tools[node.text()]
 
 
-def _step(node: Node, toolset: Toolset, typing: Typing) -> Planned:
+def _step(node: Node, toolset: Toolset, typing: Typing) -> SourceStep:
     if "say" in node.fields("say", "tool", "arguments", "error", "creates"):
-        return Planned(Step(say=node.fields(required=["say"])["say"].text()), node)
+        return SourceStep(Step(say=node.fields(required=["say"])["say"].text()), node)
     parts = node.fields("arguments", "error", "creates", required=["tool"])
-    if (name := parts["tool"].text()) in toolset.setting.user_actions:
+    name = parts["tool"].text()
+    if name in toolset.setting.user_actions:
         raise parts["tool"].error(
             f"{name} is the user's. Write `tool: {ASK_USER}`, with `{ACTION}: {name}` among its arguments."
         )
@@ -123,20 +130,21 @@ def _step(node: Node, toolset: Toolset, typing: Typing) -> Planned:
     step = Step(
         tool=tool.name, arguments=arguments, error=flag(parts.get("error")), creates=texts(parts.get("creates"))
     )
-    return Planned(step, node)
+    return SourceStep(step, node)
 
 
-def _with_talk(steps: list[Planned], brief: Brief, figures: list[Json]) -> list[Planned]:
-    """Calls alone are enough for a file. The reference then hears the user out first, and states the figures last."""
+def _with_messages(steps: list[SourceStep], brief: Brief, figures: list[Json]) -> list[SourceStep]:
+    """Add messages to steps that have only calls, so that the reference hears the user out and then states the amounts."""
     if not steps or any(planned.step.say for planned in steps):
         return steps
     shown = list(map(stated_figure, figures))
-    first = [Planned(Step(say="Please go on."), steps[0].node)] * (len(brief.turns()) - 1)
+    first = [SourceStep(Step(say="Please go on."), steps[0].node)] * (len(brief.turns()) - 1)
     last = Step(say=f"That is done: {'; '.join(shown)}." if shown else "That is done.")
-    return [*first, *steps, Planned(last, steps[-1].node)]
+    return [*first, *steps, SourceStep(last, steps[-1].node)]
 
 
 def _figure(node: Node, new_rows: list[str]) -> Json:
+    """Parse one item of `states`: a whole number, an id or an amount of money."""
     text = node.text().strip()
     if re.fullmatch(r"0|[1-9][0-9]{0,17}|[1-9][0-9]{0,2}(,[0-9]{3}){1,5}", text):
         return {"rule": None, "number": int(text.replace(",", ""))}
@@ -164,8 +172,9 @@ def _fault(node: Node, tools: Mapping[str, ToolSpec], typing: Typing) -> Fault:
 
 
 def _check(node: Node, tables: Iterable[str], tools: Iterable[str]) -> Check:
-    """`name: {its parameters}`. A check on a `table` or a `tool` that is not there could never fail, or never pass."""
-    if len(named := node.named(plugins.installed("check"), "check")) != 1:
+    """Parse `name: {parameters}`. An unknown `table` or `tool` is refused, since the result could then never vary."""
+    named = node.named(plugins.installed("check"), "check")
+    if len(named) != 1:
         raise node.refuse("give each check an item of its own, as `- name: {parameter: value}`.")
     [(name, given)] = named.items()
     function = plugins.load("check", name)

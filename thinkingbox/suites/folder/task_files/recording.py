@@ -1,4 +1,4 @@
-"""Writes an attempt down as a task file."""
+"""Records an episode as a task file."""
 
 import json
 import re
@@ -31,7 +31,7 @@ _NO_STEPS = re.compile(r"^steps: *(\[ *\]|null|~)? *(#.*)?$\n?|^\.\.\. *$\n?", r
 
 
 def require_recordable(file: Path, task: Task) -> None:
-    """Nothing is overwritten. The task's own file is added to, if it has no steps yet."""
+    """Check that recording would overwrite nothing. A task's own file can be appended to if it has no steps yet."""
     if file.suffix.lower() not in SUFFIXES or not NAME.fullmatch(file.stem):
         raise InputError(f"Cannot record to {file}: name a .yaml or .json file, with only letters, digits, . - and _.")
     if not file.exists():
@@ -45,20 +45,21 @@ def require_recordable(file: Path, task: Task) -> None:
 def record(file: Path, task: Task, events: Sequence[Event]) -> None:
     require_recordable(file, task)
     tools = task.setting.tools or task.sandbox.specs
-    if not (steps := list(_steps(task, events, {tool.name: tool for tool in tools}))):
-        raise InputError("The attempt has no step to record. Make a call or say something first.")
+    steps = list(_steps(task, events, {tool.name: tool for tool in tools}))
+    if not steps:
+        raise InputError("The episode has no step to record. Make a call or say something first.")
     existed = file.exists()
     if not existed:
-        text = _dumped(file, _whole(task, events, steps))
+        text = _serialized(file, _file_content(task, events, steps))
     elif file.suffix.lower() == ".json":
         kept = {name: part for name, part in json.loads(read_text(file)).items() if loosely(name) != "steps"}
-        text = _dumped(file, kept | {"steps": steps})
+        text = _serialized(file, kept | {"steps": steps})
     else:
-        text = f"{_NO_STEPS.sub('', read_text(file)).rstrip()}\n{_dumped(file, {'steps': steps})}"
+        text = f"{_NO_STEPS.sub('', read_text(file)).rstrip()}\n{_serialized(file, {'steps': steps})}"
     write_file(file, text.encode(), replace=existed)
 
 
-def _dumped(file: Path, data: Json) -> str:
+def _serialized(file: Path, data: Json) -> str:
     if file.suffix.lower() == ".json":
         return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
     return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
@@ -69,23 +70,23 @@ class _Dumper(yaml.SafeDumper):
         return True
 
     def represent_str(self, data: str) -> yaml.ScalarNode:
-        """Quotes go round all that starts as a number or a date does, which is more than PyYAML would put them."""
-        return self.represent_scalar(
-            "tag:yaml.org,2002:str", data, '"' if re.match(r"[-\d]|.*[\n\x85]", data) else None
-        )
+        """Quote multi-line text, and all text that starts like a number or a date. PyYAML would quote less."""
+        style = '"' if re.match(r"[-\d]|.*[\n\x85]", data) else None
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style)
 
 
 _Dumper.add_representer(str, _Dumper.represent_str)
 
 
 def _steps(task: Task, events: Sequence[Event], tools: dict[str, ToolSpec]) -> Iterator[Json]:
-    """A call that was refused is a slip, and is left out. One that met a planned fault is not."""
+    """Yield the agent's steps. A refused call is left out, unless it had effects or hit a planned fault."""
     for place, event in enumerate(events):
         later = events[place + 1 :]
         if event.actor == "agent" and event.spoken:
             yield {"say": event.text}
         elif event.tool == HANG_UP:
-            yield from [{"say": "Is there anything else?"}] * any(after.actor == "user" for after in later[:1])
+            if later and later[0].actor == "user":
+                yield {"say": "Is there anything else?"}
         elif event.tool in tools and isinstance(event.arguments, dict):
             worker = unrelayed(event.tool, event.arguments)[0]
             planned = event.text == task.setting.phrases.timed_out.format(tool=worker)
@@ -96,11 +97,11 @@ def _steps(task: Task, events: Sequence[Event], tools: dict[str, ToolSpec]) -> I
             new = generated_keys(event.effects, task.setting.shapes)
             said = canonical([after.arguments or after.text for after in later if after.actor == "agent"])
             named = any(key in said for key in new if is_telling(key))
-            yield _filled(step | {"error": event.error, "creates": new * named})
+            yield _without_empty(step | {"error": event.error, "creates": new if named else []})
 
 
 def _decoded(arguments: Json, tool: ToolSpec) -> Json:
-    """A tool may take a number or a list as JSON text. A file would read the second as a list of one."""
+    """Parse the arguments that were sent as JSON text. In a task file, a list in text form would read as one item."""
     decoded = dict(arguments)
     for name, schema in tool.input_schema.get("properties", {}).items():
         if isinstance(arguments.get(name), str) and _kinds_in(schema) & _NOT_TEXT and "string" not in _kinds_in(schema):
@@ -118,23 +119,24 @@ def _kinds_in(schema: object) -> set[str]:
     return set()
 
 
-def _whole(task: Task, events: Sequence[Event], steps: list[Json]) -> Json:
+def _file_content(task: Task, events: Sequence[Event], steps: list[Json]) -> Json:
+    """Return the content of a new task file."""
     brief = task.brief
     said = {
         "opening": brief.opening.text,
         "facts": [line.text for line in brief.sheet],
         "stances": [line.text for line in brief.stances],
-        "correction": brief.correction and brief.correction.text,
+        "correction": brief.correction.text if brief.correction else None,
         "later": [line.text for line in brief.later],
     }
-    return _filled(
+    return _without_empty(
         {
             "format": TASK_FILE_FORMAT,
             "workflow": task.workflow,
             "tags": task.tags,
-            "now": task.setting.has_clock and task.now.isoformat(),
+            "now": task.now.isoformat() if task.setting.has_clock else None,
             "rows": task.given.get("rows", task.rows),
-            "brief": _filled(said),
+            "brief": _without_empty(said),
             "faults": [fault.plain() for fault in task.faults],
             "answers": task.given.get("answers"),
             "steps": steps,
@@ -148,12 +150,12 @@ def _whole(task: Task, events: Sequence[Event], steps: list[Json]) -> Json:
 
 
 def _figures(task: Task, events: Sequence[Event]) -> Iterator[str]:
-    """Those that this attempt stated. It may have come to another answer than the task had."""
+    """Yield the task's required amounts that this episode stated. It may have reached a different result."""
     effects = net(effect for event in events for effect in event.effects)
     for figure in (f for check in task.checks if check.name == "stated" for f in check.parameters["figures"]):
         if not plugins.load("check", "stated")(Evidence(task, events, effects, effects), figures=[figure]):
             yield stated_figure(figure)
 
 
-def _filled(parts: Json) -> Json:
+def _without_empty(parts: Json) -> Json:
     return {name: part for name, part in parts.items() if part}

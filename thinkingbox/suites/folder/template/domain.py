@@ -1,4 +1,4 @@
-"""A shop's refund desk. Change it into your own process, and run `thinkingbox validate --suite FOLDER` as you go."""
+"""A shop's refund desk. Edit it into your own process, and run `thinkingbox validate --suite FOLDER` as you go."""
 
 import sys
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ import thinkingbox as tb
 
 @dataclass(frozen=True)
 class Terms(tb.Terms):
-    """The figures of policy.md. `--fresh` draws one of the later values in place of the first."""
+    """The parameters of policy.md. The first value of each is the default, and `--fresh` draws one of the others."""
 
     refund_days: int = tb.figure(30, 14, 45)
     restocking_fee: int = tb.figure(500, 300, 750)
@@ -42,7 +42,7 @@ class Refund(Base, table=True):
     note: tb.FreeText = ""
 
 
-# The tools. They refuse only what the real system would, so that an agent can break the policy.
+# The tools. They refuse only what the real system would. Following the policy is the agent's job.
 
 
 @tb.tool()
@@ -69,10 +69,11 @@ def decline_refund(db: tb.Db, order_id: str) -> Order:
     return order
 
 
-# The policy as code, and the tasks that it answers. A suite of task files alone needs nothing below but `sandbox`.
+# The policy as code, and the scenarios that generate tasks. A suite with only task files needs just `sandbox` below.
 
 
 def procedure(desk: tb.Desk, terms: Terms) -> str:
+    """Handle one request as the policy says, with only an agent's tools. What it writes is the expected state."""
     order = desk.call(get_order, desk.ask("order_id"))
     if not desk.rule("REF-1", (desk.today - order.delivered_on).days <= terms.refund_days):
         desk.call(decline_refund, order.id)
@@ -89,6 +90,7 @@ def new_order(world: tb.World[Terms], days_ago: int) -> Order:
     return world.add(Order(item=item, price_cents=world.between(20, 200) * 100, delivered_on=world.day(-days_ago)))
 
 
+# Each variant is one task: its name, its expected outcome, the rules that decide it, its tags and its arguments.
 @tb.scenario(
     tb.Variant("last_day", "refunded", {"REF-1": True, "REF-2": False}, "near_threshold", late=0, opened=False),
     tb.Variant("a_day_late", "declined", {"REF-1": False}, "near_threshold", "refusal", late=1, opened=False),
@@ -103,6 +105,7 @@ def refund(world: tb.World[Terms], late: int, opened: bool) -> tb.Brief:
 
 
 def populate(world: tb.World[Terms]) -> None:
+    """Add the background rows that every task shares."""
     for _ in range(30):
         new_order(world, world.between(1, 90))
 

@@ -1,4 +1,4 @@
-# A task with no procedure. Its expected state is what its steps leave.
+# A task written by hand. Its expected state is computed by running its steps.
 format: 1
 now: 2027-03-10 10:00
 rows:

@@ -1,4 +1,4 @@
-"""Each proof must be able to fail."""
+"""Each part of validation must be able to fail."""
 
 import asyncio
 from dataclasses import replace
@@ -12,13 +12,13 @@ from thinkingbox.base import plugins
 from thinkingbox.base.records.task import Check, Heard, Task
 from thinkingbox.domain.generation.manifest import DomainHashes, Manifest
 from thinkingbox.suites.validation import validate
-from thinkingbox.suites.validation.domains import Outline, prove_domain
-from thinkingbox.suites.validation.validate import prove_task
+from thinkingbox.suites.validation.domains import TaskOutline, validate_domain
+from thinkingbox.suites.validation.validate import validate_task
 
 
 def problems(task, domain=kiosk.domain):
     return " ".join(
-        asyncio.run(prove_task(Task.from_plain(task.plain(), task.setting), domain.sandbox, domain.routes)).problems
+        asyncio.run(validate_task(Task.from_plain(task.plain(), task.setting), domain.sandbox, domain.routes)).problems
     )
 
 
@@ -121,10 +121,10 @@ def test_faults_of_a_domain_as_a_whole_are_reported(tmp_path):
         .replace("<!-- asked: the payment timed out -->", "")
     )
     policy.write_text(text + "\n### PAS-4 Filler\nSee PAS-9.\n")
-    outlines = [Outline.of(load_task(task_id)) for task_id in kiosk.domain.slots]
+    outlines = [TaskOutline.of(load_task(task_id)) for task_id in kiosk.domain.slots]
     outlines[0] = replace(outlines[0], opening=outlines[1].opening, facts=frozenset())
     found = " ".join(
-        prove_domain(replace(kiosk.domain, sandbox=replace(kiosk.sandbox, policy=policy)), outlines).problems
+        validate_domain(replace(kiosk.domain, sandbox=replace(kiosk.sandbox, policy=policy)), outlines).problems
     )
     expected = [
         "'zebra'",

@@ -83,7 +83,7 @@ def test_a_tool_runs_confined(engine, monkeypatch):
     [("power cut", "exited with status 1."), ("jam", "was killed."), ("flood", "used up its 512 MB.")],
 )
 def test_a_tool_that_crashes_hangs_or_floods_costs_one_attempt(cli, endpoint, monkeypatch, code, words):
-    monkeypatch.setattr(backend, "SECONDS_A_CALL", 5 if code == "jam" else 60)
+    monkeypatch.setattr(backend, "CALL_TIMEOUT", 5 if code == "jam" else 60)
     endpoint.script(calls(("self_test", {"code": code})))
     summary = cli(*CONTAINED, "-k", 2, "-o", "run", "--json", *endpoint.flags).json
     assert (summary["failed"], summary["replaced_attempts"]) == (2, 1) and words in errors("run")[0]

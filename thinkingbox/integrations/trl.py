@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, Unpack
 
 from thinkingbox.agents.tool_only_episode import prompt_for
 from thinkingbox.base import plugins
+from thinkingbox.base.async_bridge import run_in_background
 from thinkingbox.base.errors import InputError, unknown
 from thinkingbox.base.languages import Phrases
 from thinkingbox.base.records.dual_control import Control
@@ -16,7 +17,6 @@ from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.text import joined
 from thinkingbox.domain.generation.manifest import manifest_of, suite_named
-from thinkingbox.integrations.rl.background_loop import in_background
 from thinkingbox.integrations.rl.episode_factory import EnvironmentSettings, EpisodeFactory
 from thinkingbox.integrations.rl.rollout import Rollout, tools_of
 from thinkingbox.integrations.rl.splits import ResetArguments, TaskFilter, candidates
@@ -32,7 +32,7 @@ def environment_factory(**settings: Unpack[EnvironmentSettings]) -> dict[str, Ca
     """Return a factory for each installed domain, since each has its own tools. A row's `environment` picks one."""
     factory = EpisodeFactory(settings)
     if settings.get("user_model"):
-        in_background(factory.check()).result()
+        run_in_background(factory.check()).result()
     return {name: partial(_class_for(name, factory.control), factory) for name in plugins.installed("domain")}
 
 
@@ -75,7 +75,7 @@ class _Environment:
         if self._rollout:
             self._rollout.close()
         request = ResetArguments.read(given if "task_id" in given else {"domain": self._domain} | given)
-        self._rollout = rollout = in_background(self._factory.begin(request)).result()
+        self._rollout = rollout = run_in_background(self._factory.begin(request)).result()
         if rollout.task.domain != self._domain:
             raise InputError(
                 f"{rollout.task.id} needs the environment {rollout.task.domain!r}, and not {self._domain!r}."
@@ -84,7 +84,7 @@ class _Environment:
 
     def get_reward(self) -> float | None:
         """Return the reward, or None after a harness error. TRL then leaves the rollout out of its group."""
-        in_background(self._open().finish()).result()
+        run_in_background(self._open().finish()).result()
         return self._open().reward
 
     def _open(self) -> Rollout:
@@ -106,7 +106,7 @@ def _method_for(tool: ToolSpec, phrases: Phrases) -> Callable[..., str]:
     """Return a method that calls a tool. transformers rebuilds the tool's schema from its signature and docstring."""
 
     def method(self: _Environment, /, **arguments: Any) -> str:
-        return result_text(in_background(self._open().call(tool.name, arguments)).result())
+        return result_text(run_in_background(self._open().call(tool.name, arguments)).result())
 
     properties = tool.input_schema.get("properties", {})
     required = tool.input_schema.get("required", [])

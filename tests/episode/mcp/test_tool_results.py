@@ -233,7 +233,7 @@ sys.stdin = lines()
 
 @pytest.mark.parametrize("number", [None, "server-error"])
 def test_a_session_that_has_expired_is_a_fault_at_once(number, monkeypatch):
-    monkeypatch.setattr("thinkingbox.episode.backends.external.connection.SECONDS_A_CALL", 10)
+    monkeypatch.setattr("thinkingbox.episode.backends.external.connection.CALL_TIMEOUT", 10)
     twist = f"""
 answer, requests = reply_to, []
 def reply_to(message):

@@ -8,8 +8,8 @@ from tests.support.attempts import kiosk_task
 from tests.support.endpoint import calls, says
 from tests.support.wires import WIRES, history
 from thinkingbox import evaluate
+from thinkingbox.base.async_bridge import run_in_background
 from thinkingbox.base.errors import InputError
-from thinkingbox.integrations.rl.background_loop import in_background
 from thinkingbox.integrations.rl.episode_factory import EpisodeFactory
 
 SPELLED = {
@@ -80,7 +80,7 @@ def test_python_and_experiment_files_take_them(cli, run, endpoint, side):
 def test_training_takes_them(side):
     side.answer = lambda request: says("Hello.")
     arena = EpisodeFactory({"user_model": side.model, "user_base_url": side.url, "user_settings": {"temperature": 0.3}})
-    in_background(arena.check()).result()
+    run_in_background(arena.check()).result()
     arena.close()
     assert side.requests[0]["temperature"] == 0.3
     with pytest.raises(InputError, match="needs --user-model"):

@@ -194,20 +194,22 @@ def test_their_pass_k_is_beside_our_count_and_takes_an_error_for_a_failure(cli, 
     printed = cli("report", "run", "--html", "page.html").out
     for report in (printed, Path("page.html").read_text(), cli("report", "run", "--markdown").out):
         assert "own pass^4 is 6.2%" in report
-    assert "their pass^4" in printed
+    assert "benchmark's pass^4" in printed
 
 
 def test_compare_shows_their_pass_k(cli):
     for agent in ("idle", "reference"):
         cli("eval", *SUITE, "--agent", agent, "-k", 2, "-o", agent)
     assert cli("compare", "idle", "reference", "--json").json["their_pass_k"] == pytest.approx([1 / 3, 1])
-    [line] = [line for line in cli("compare", "idle", "reference").out.splitlines() if "their pass^2" in line]
+    [line] = [
+        line for line in cli("compare", "idle", "reference").out.splitlines() if line.startswith("benchmark's pass^2  ")
+    ]
     assert "33.3%" in line and "100.0%" in line
 
 
 def test_no_other_suite_has_their_pass_k(cli):
     assert cli("eval", "-n", 1, "-k", 2, "-o", "run", "--json").json["their_pass_k"] is None
-    assert "their pass" not in cli("report", "run").out
+    assert "benchmark's pass" not in cli("report", "run").out
 
 
 def test_regrading_keeps_a_pass_that_no_judge_was_asked_about(cli):

@@ -52,7 +52,10 @@ def test_a_trial_that_fails_only_on_generated_ids_is_flagged(cli, endpoint, side
     holds = [{"parcel_id": "P2", "days": 7}, {"parcel_id": "P1", "days": 7, "labels": ["a", "b"]}]
     turns = iter([calls(*(("hold_parcel", hold) for hold in holds)), says("Held. <DONE>")])
     endpoint.answer = lambda request: next(turns)
-    assert "fails 1 trial only on the ids of new rows" in with_models(cli, endpoint, side, BOTH).out
+    assert (
+        "In 1 of 1 failure, the benchmark's check objects only to the ids of new rows"
+        in with_models(cli, endpoint, side, BOTH).out
+    )
     [row] = cli("export", "run").lines
     assert (row["outcome"], row["state_correct"], row["ruling"]["only_ids"]) == ("fail", False, True)
 

@@ -60,8 +60,8 @@ def test_an_argument_that_nobody_said_is_reported():
     assert "which nobody said" in problems(with_solution(plain.task, steps=steps))
 
 
-def test_a_figure_that_no_rule_states_is_reported():
-    assert "figure secret_fee" in problems(with_solution(kiosk_task(), figures=["secret_fee"]))
+def test_a_policy_parameter_that_no_rule_states_is_reported():
+    assert "policy parameter secret_fee" in problems(with_solution(kiosk_task(), figures=["secret_fee"]))
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_a_task_that_differs_from_the_manifest_is_reported(cli, monkeypatch):
 
 
 @pytest.mark.parametrize(("count", "told"), [(1, False), (2, True)])
-def test_a_long_proof_says_what_it_does_after_the_last_task(cli, monkeypatch, count, told):
+def test_a_long_validation_says_what_it_does_after_the_last_task(cli, monkeypatch, count, told):
     monkeypatch.setattr(validate, "_TASKS_WORTH_A_NOTE", 2)
     result = cli("validate", "--domain", "kiosk", "-n", count, "--json")
     assert ("Building each task again" in result.err, result.json["sound"]) == (told, count)

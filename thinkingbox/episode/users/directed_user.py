@@ -1,11 +1,9 @@
 """A model user that follows free-form directions from an external suite. That suite's rules end the chat."""
 
-from thinkingbox.base.records.dual_control import Control
-from thinkingbox.base.records.task import Brief, Task
+from thinkingbox.base.records.task import Brief
 from thinkingbox.episode.users.guardrails.interface import Guardrail
-from thinkingbox.episode.users.interface import Act, User
+from thinkingbox.episode.users.interface import Act
 from thinkingbox.episode.users.model_chat import UserChat
-from thinkingbox.episode.users.model_user import ModelUser
 from thinkingbox.episode.users.personas import PERSONAS
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model
@@ -40,10 +38,3 @@ class DirectedUser:
 
     async def reply(self, heard: str, act: Act) -> str:
         return await self._chat.answer([], heard, act)
-
-
-def model_user(task: Task, control: Control, model: Model, persona: str, meter: UsageMeter) -> User:
-    """Return the kind of model user that the task's brief is written for."""
-    if task.brief.directions:
-        return DirectedUser(task.brief, model, persona, meter)
-    return ModelUser(task, control, model, persona, meter)

@@ -10,12 +10,12 @@ from openenv.core.env_server.mcp_types import CallToolAction, ListToolsAction, T
 from openenv.core.env_server.types import Action, EnvironmentMetadata
 
 from thinkingbox.agents.tool_only_episode import instructions_for
+from thinkingbox.base.async_bridge import run_in_background
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.dual_control import Control
 from thinkingbox.base.records.serialization import Json, storable
 from thinkingbox.integrations.openenv.messages import ThinkingboxObservation, ThinkingboxState
 from thinkingbox.integrations.rl import splits
-from thinkingbox.integrations.rl.background_loop import in_background
 from thinkingbox.integrations.rl.episode_factory import EnvironmentSettings, EpisodeFactory
 from thinkingbox.integrations.rl.rollout import Rollout, tools_of
 
@@ -56,10 +56,10 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
 
         Give `task_id`; or `split` and `index`; or `seed`, `split`, `domain`, `workflow`, `tag`, `depth`.
         """
-        return in_background(self.reset_async(seed, episode_id, **request)).result()
+        return run_in_background(self.reset_async(seed, episode_id, **request)).result()
 
     def step(self, action: Action, timeout_s: float | None = None, **_: Any) -> ThinkingboxObservation:
-        return in_background(self.step_async(action)).result()
+        return run_in_background(self.step_async(action)).result()
 
     async def reset_async(
         self, seed: int | None = None, episode_id: str | None = None, **request: Any

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field, PositiveInt
 from typing_extensions import TypedDict
 
+from thinkingbox.base.async_bridge import run_in_background
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.text_files import load_env_file
 from thinkingbox.base.records.plan import Limits
@@ -16,7 +17,6 @@ from thinkingbox.domain.generation.manifest import suite_named
 from thinkingbox.episode.users.interface import Act
 from thinkingbox.episode.users.model_user import ModelUser
 from thinkingbox.episode.users.personas import persona_for
-from thinkingbox.integrations.rl.background_loop import in_background
 from thinkingbox.integrations.rl.ready_tasks import ready_tasks
 from thinkingbox.integrations.rl.rewards import RewardKind
 from thinkingbox.integrations.rl.rollout import Rollout
@@ -34,7 +34,7 @@ class _UserInBackground(ModelUser):
     """Runs on the background loop, because a model's client belongs to one loop and episodes are stepped from any."""
 
     async def reply(self, heard: str, act: Act) -> str:
-        return await asyncio.wrap_future(in_background(super().reply(heard, act)))
+        return await asyncio.wrap_future(run_in_background(super().reply(heard, act)))
 
 
 class EnvironmentSettings(TypedDict, total=False):
@@ -66,9 +66,10 @@ class EpisodeFactory:
             name: settings.get(name)
             for name in ("user_model", "user_base_url", "user_headers", "user_settings", "persona")
         }
-        self._plan = plan = recast(default_plan(), None, read_options(user_options))
-        self.control = plan.control
-        self._user = Model(plan.user, "user", plan.max_retries) if plan.user else None
+        self._plan = recast(default_plan(), None, read_options(user_options))
+        self._user = self._plan.user_spec
+        self.control = self._user.control
+        self._user_model = Model(self._user.model, "user", self._plan.max_retries) if self._user.model else None
 
     async def begin(self, request: ResetArguments) -> Rollout:
         """Start an episode on the first task drawn that satisfies the reset's arguments."""
@@ -87,11 +88,12 @@ class EpisodeFactory:
         await probe(self._plan, list(self._plan.models), rollout.task, UsageMeter())
 
     def close(self) -> None:
-        if self._user:
-            in_background(self._user.endpoint.clients.close()).result()
+        if self._user_model:
+            run_in_background(self._user_model.endpoint.clients.close()).result()
 
     def _user_for(self, task: Task) -> ModelUser | None:
-        if not (self._user and self._plan.persona):
+        """Return a model user, or None for the scripted user."""
+        if not (self._user_model and self._user.persona):
             return None
-        persona = persona_for(self._plan.persona, task.id, secrets.randbits(16))
-        return _UserInBackground(task, self.control, self._user, persona, UsageMeter())
+        persona = persona_for(self._user.persona, task.id, secrets.randbits(16))
+        return _UserInBackground(task, self.control, self._user_model, persona, UsageMeter())

@@ -3,11 +3,11 @@
 import asyncio
 import os
 import threading
-from collections import OrderedDict
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 
+from thinkingbox.base.lru_cache import LruCache
 from thinkingbox.base.records.task import Task
 from thinkingbox.domain.generation.build_task import build_unexplained, unexplained
 from thinkingbox.domain.sandbox.db_snapshot import starting_image
@@ -26,7 +26,7 @@ class ReadyTask:
 
 class ReadyTasks:
     def __init__(self) -> None:
-        self._kept: OrderedDict[tuple[str, str | None], Future[ReadyTask]] = OrderedDict()
+        self._kept: LruCache[tuple[str, str | None], Future[ReadyTask]] = LruCache(_CACHE_SIZE)
         self._lock = threading.Lock()
         self._builder = ThreadPoolExecutor(1, "thinkingbox-builder")
 
@@ -34,18 +34,13 @@ class ReadyTasks:
         """Return a task. It is built in a thread, so that other episodes can continue meanwhile."""
         key = (task_id, fresh)
         with self._lock:
-            if key not in self._kept:
-                self._kept[key] = self._builder.submit(_prepare, *key)
-            self._kept.move_to_end(key)
-            work = self._kept[key]
-            if len(self._kept) > _CACHE_SIZE:
-                self._kept.popitem(last=False)
+            work = self._kept.get_or_create(key, lambda: self._builder.submit(_prepare, *key))
         try:
             # One client that leaves must not cancel the task for the rest of its group.
             return work.result() if work.done() else await asyncio.shield(asyncio.wrap_future(work))
         except Exception:
             with self._lock:
-                self._kept.pop(key, None)
+                self._kept.discard(key)
             raise
 
 

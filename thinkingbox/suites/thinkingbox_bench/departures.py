@@ -44,14 +44,15 @@ def _agent_departures(arm: Plan) -> Iterator[str]:
 
 
 def _user_departures(plan: Plan) -> Iterator[str]:
-    if plan.user is None:
+    user = plan.user_spec
+    if user.model is None:
         return
-    if plan.conventions.user_prompt is None:
+    if user.prompt is None:
         yield f"The prompt of the user model is ours, {_TO_USE_THEIRS}."
-    if plan.persona != "baseline":
-        yield f"The user has the persona {plan.persona}."
+    if user.persona != "baseline":
+        yield f"The user has the persona {user.persona}."
     yield "The user's model is not given their output limit or seed."
-    yield from _setting_departures("user", plan.user)
+    yield from _setting_departures("user", user.model)
 
 
 def _judge_departures(plan: Plan) -> Iterator[str]:

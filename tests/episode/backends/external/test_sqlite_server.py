@@ -156,7 +156,7 @@ def test_a_template_may_be_a_file_with_an_open_log_and_is_never_changed():
 
 @pytest.mark.parametrize(("how", "words"), [("exit", "The fuse has blown"), ("hang", "took over 2 seconds")])
 def test_a_server_that_exits_or_hangs_is_our_error_and_is_tried_again(monkeypatch, how, words):
-    monkeypatch.setattr(connection, "SECONDS_A_CALL", 2 if how == "hang" else 60)
+    monkeypatch.setattr(connection, "CALL_TIMEOUT", 2 if how == "hang" else 60)
     troubles = [how]
 
     def agent(session):

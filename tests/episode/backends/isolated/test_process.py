@@ -85,7 +85,7 @@ def test_each_trial_has_a_process_that_ends_with_it_even_if_the_fork_server_has_
     ],
 )
 def test_a_tool_that_crashes_or_hangs_costs_one_attempt(cli, endpoint, monkeypatch, code, words):
-    monkeypatch.setattr(backend, "SECONDS_A_CALL", 5)
+    monkeypatch.setattr(backend, "CALL_TIMEOUT", 5)
     endpoint.script(calls(("self_test", {"code": code})))
     summary = cli(*APART, "-k", 2, "-c", 6, "-o", "run", "--json", *endpoint.flags).json
     assert (summary["failed"], summary["replaced_attempts"]) == (12, 1) and words in errors("run")[0]

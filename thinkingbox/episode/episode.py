@@ -58,6 +58,8 @@ class Episode:
         self.limits = limits or Limits()
         self.control = control
         self.instructions = task.instructions_with(system_prompt, control)
+        self.opening = task.opening
+        """The user's first message. A user with no fixed opening writes it when the episode starts."""
         self.steps = 0
         self._host = host_of(task)
         self.ending_rules = self._host.ending_rules(task)
@@ -80,7 +82,6 @@ class Episode:
         self._started = time.monotonic()
         self._acting = anyio.Lock(fast_acquire=True)
         self.opening = await self._open_chat()
-        """The user's first message."""
         return self
 
     async def __aexit__(self, *exception: Any) -> None:

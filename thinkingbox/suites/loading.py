@@ -77,7 +77,8 @@ def suite_of(plan: Plan) -> Suite:
     """Open a run's suite. This may run the suite's code: see `has_suite_code`."""
     suite = open_suite(plan.suite)
     if plan.suite_name is not None and not suite.runs_own_code:
-        raise InputError(f"The suite {plan.suite_name} was in {plan.suite}, and can no longer be found there.")
+        cause = f"that now has no {MANIFESTS[0]}" if Path(plan.suite).is_absolute() else "that kind is not installed"
+        raise InputError(f"The suite {plan.suite_name} was in {plan.suite}, and {cause}.")
     return suite
 
 

@@ -65,7 +65,7 @@ def test_a_bad_row(cli, folder, change, cause):
 def test_a_damaged_file(cli, folder, config, damage):
     file = parquet_of(folder, config)
     file.write_bytes(damage(file.read_bytes()))
-    assert f"{config}/{file.name} in {folder.resolve()} is damaged" in refusal(cli)
+    assert f"{config}/{file.name} in mine is damaged" in refusal(cli)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,9 @@ from thinkingbox.integrations.openenv.server import run_app
 from thinkingbox.integrations.rl.splits import id_at
 from thinkingbox.suites.installed.catalog import draw_of
 
-CALLS, MOST_TIMES_EMPTY, CLIENTS = 12, 5, 8
+CALLS = 12
+MOST_TIMES_EMPTY = 5
+CLIENTS = 8
 
 
 class Empty(Environment[Action, Observation, State]):
@@ -48,7 +50,7 @@ class Empty(Environment[Action, Observation, State]):
         return Observation()
 
     async def step_async(self, action: Action, timeout_s: float | None = None, **_: Any) -> Observation:
-        """Without these two, OpenEnv would hand each step to a thread, and the floor would be higher."""
+        """Without the async methods, OpenEnv would hand each step to a thread, and the floor would be higher."""
         return Observation(reward=0.0)
 
     @property
@@ -69,13 +71,14 @@ class Script:
 
 
 def script_for(task: Task, calls: int | None) -> Script | None:
-    """None if the task cannot be passed in just that many calls."""
+    """Return actions that pass the task in exactly this many calls, or None if there are none."""
     steps = task.solution.steps
     reads = [
         place for place, step in enumerate(steps) if not (step.say or step.writes or step.tool == "verify_identity")
     ]
     excess = 0 if calls is None else len(steps) + 1 - calls
-    if not 0 <= excess <= len(reads) - 3 * bool(calls):
+    reads_to_keep = 3 if calls else 0
+    if not 0 <= excess <= len(reads) - reads_to_keep:
         return None
     kept = [step for place, step in enumerate(steps) if place not in reads[:excess]]
     pairs = [(step.tool, step.arguments) if step.tool else ("message_user", {"text": step.say}) for step in kept]
@@ -84,17 +87,19 @@ def script_for(task: Task, calls: int | None) -> Script | None:
 
 @dataclass(frozen=True)
 class Cost:
+    """The means for one episode."""
+
     seconds: float
     cpu: float
     reward: float
-    """Each is the mean for an episode."""
 
 
 @contextmanager
 def server(*command: str) -> Iterator[tuple[str, psutil.Process]]:
     with subprocess.Popen([sys.executable, *command], stderr=subprocess.PIPE, text=True) as process:
         try:
-            url = process.stderr and re.search(r"http://\S+", process.stderr.readline())
+            assert process.stderr
+            url = re.search(r"http://\S+", process.stderr.readline())
             assert url, "the server did not start"
             yield url[0], psutil.Process(process.pid)
         finally:
@@ -102,7 +107,8 @@ def server(*command: str) -> Iterator[tuple[str, psutil.Process]]:
 
 
 async def over_the_wire(url: str, process: psutil.Process, scripts: list[Script]) -> Cost:
-    waiting, rewards = list(scripts), []
+    waiting = list(scripts)
+    rewards = []
 
     async def client() -> None:
         async with GenericEnvClient(url) as env:
@@ -111,14 +117,19 @@ async def over_the_wire(url: str, process: psutil.Process, scripts: list[Script]
                 await env.reset(task_id=script.task_id)
                 rewards.append([await env.step(action.model_dump()) for action in script.actions][-1].reward)
 
-    began, spent, count = time.perf_counter(), sum(process.cpu_times()[:2]), len(scripts)
+    count = len(scripts)
+    began = time.perf_counter()
+    spent = sum(process.cpu_times()[:2])
     await asyncio.gather(*(client() for _ in range(CLIENTS)))
     cpu = sum(process.cpu_times()[:2]) - spent
     return Cost((time.perf_counter() - began) / count, cpu / count, sum(rewards) / count)
 
 
 async def in_process(scripts: list[Script]) -> Cost:
-    began, spent, rewards, count = time.perf_counter(), time.process_time(), 0.0, len(scripts)
+    count = len(scripts)
+    rewards = 0.0
+    began = time.perf_counter()
+    spent = time.process_time()
     with ThinkingboxEnvironment() as env:
         for script in scripts:
             await env.reset_async(task_id=script.task_id)
@@ -130,7 +141,7 @@ async def main(tasks: int, episodes: int, rounds: int, drawn: int) -> bool:
     core = [load_task(task_id) for task_id in task_ids(limit=tasks)]
     new = [build_unexplained(draw_of(id_at("train", seed, 0))) for seed in range(2 * drawn)]
     short, whole, unseen = (
-        [script for task in chosen if (script := script_for(task, calls))]
+        list(filter(None, (script_for(task, calls) for task in chosen)))
         for chosen, calls in ((core, CALLS), (core, None), (new, None))
     )
     print(f"{'':32}{'in process':>12}{'WebSocket':>12}{'empty':>10}{'server CPU':>14}{'empty':>10}{'ratio':>8}")

@@ -13,9 +13,9 @@ from thinkingbox.base.processes import allow_many_files, become_worker, context
 from thinkingbox.base.records.task import Step
 
 Scripts = Mapping[str, Sequence[Step]]
-"""The steps for each opening. After its last, the model ends the conversation."""
+"""The steps for each opening message. After the last step, the model ends the conversation."""
 Responder = Callable[[bytes], Awaitable[bytes]]
-"""Gives the whole HTTP response to a request's body."""
+"""Returns the whole HTTP response to a request's body."""
 CHARACTERS_A_TOKEN = 4
 _HANG_UP = Step(tool="end_conversation")
 
@@ -37,14 +37,17 @@ def chunked(parts: Iterable[bytes], content_type: str) -> bytes:
 
 class _Solver:
     def __init__(self, scripts: Scripts, crowd: int) -> None:
-        self._scripts, self._crowd = scripts, crowd
+        self._scripts = scripts
+        self._crowd = crowd
         self._everyone: asyncio.Barrier | None = None
 
     async def __call__(self, body: bytes) -> bytes:
         messages = json.loads(body)["messages"]
-        steps, done = self._scripts[messages[1]["content"]], sum(m["role"] == "assistant" for m in messages)
+        steps = self._scripts[messages[1]["content"]]
+        done = sum(message["role"] == "assistant" for message in messages)
         if done == len(steps):
-            self._everyone = self._everyone or asyncio.Barrier(self._crowd)
+            if self._everyone is None:
+                self._everyone = asyncio.Barrier(self._crowd)
             await self._everyone.wait()
         step = steps[done] if done < len(steps) else _HANG_UP
         return _step(step.say, step.tool, json.dumps(step.arguments), done, len(body) // CHARACTERS_A_TOKEN)
@@ -75,7 +78,7 @@ def _serve(pipe: Connection, respond: Responder) -> None:
 
 @contextmanager
 def serving(respond: Responder) -> Iterator[str]:
-    """Give the base URL of a server that answers so."""
+    """Start a server that answers with `respond`, and yield its base URL."""
     ours, theirs = context().Pipe()
     process = context().Process(target=_serve, args=(theirs, respond))
     process.start()
@@ -87,5 +90,5 @@ def serving(respond: Responder) -> Iterator[str]:
 
 
 def instant_model(scripts: Scripts, crowd: int = 1) -> AbstractContextManager[str]:
-    """Serve `/chat/completions`. A conversation that is at its end waits until `crowd` are."""
+    """Serve `/chat/completions`. A conversation waits at its end until `crowd` conversations are there."""
     return serving(_Solver(scripts, crowd))

@@ -1,7 +1,7 @@
 """What reading a run costs as it grows tenfold: `python -m benchmarks.report_cost`.
 
 A real `careless` run is copied out to 10,000 trials, and to 100,000 in two ways: more trials of each task, and more tasks.
-Each figure is CPU time, the least of some rounds, with nothing of the run cached. A page is timed in a viewer that is
+Each reading is CPU time, the least of some rounds, with nothing of the run cached. A page is timed in a viewer that is
 already running; a command, as a whole process.
 """
 
@@ -28,7 +28,9 @@ from thinkingbox.reports.web.app import viewer
 from thinkingbox.reports.web.run_index import RunIndex
 from thinkingbox.reports.web.urls import run_address, trial_address
 
-TASKS, TRIALS, MOST_TIMES = 100, 20, 10
+TASKS = 100
+TRIALS = 20
+MOST_TIMES = 10
 SHAPES = {"500 x 20": (5, 1), "500 x 200": (5, 10), "5,000 x 20": (50, 1)}
 """How many copies of each task, and of each of its trials."""
 _COPIES = "WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n + 1 < :copies)"
@@ -49,27 +51,30 @@ _MORE_TASKS = [
 ]
 
 
-def grown(source: Path, folder: Path, tasks: int, trials: int) -> Path:
+def copy_enlarged(source: Path, folder: Path, tasks: int, trials: int) -> Path:
     shutil.copytree(source, folder)
     with closing(sqlite3.connect(folder / FILE_NAME)) as database, database:
         for copies, statements in ((trials, _MORE_TRIALS), (tasks, _MORE_TASKS)):
+            if copies == 1:
+                continue
             [numbers] = database.execute("SELECT max(number) FROM trial").fetchone()
-            for statement in statements if copies > 1 else ():
+            for statement in statements:
                 database.execute(f"{_COPIES} {statement}", {"copies": copies, "numbers": numbers})
     return folder
 
 
-def command(*flags: str, run: Path) -> tuple[float, None]:
+def time_command(*flags: str, run: Path) -> tuple[float, None]:
     def spent() -> float:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
-    began, arguments = spent(), [sys.executable, "-m", "thinkingbox", "report", str(run), *flags]
+    began = spent()
+    arguments = [sys.executable, "-m", "thinkingbox", "report", str(run), *flags]
     subprocess.run(arguments, check=True, capture_output=True, cwd=run.parent)
     return spent() - began, None
 
 
-def page(address: str, run: Path) -> tuple[float, int]:
-    """Also how many transcripts it read."""
+def time_page(address: str, run: Path) -> tuple[float, int]:
+    """Return the CPU seconds that a page takes, and how many transcripts it read."""
     with (
         TestClient(viewer(RunIndex([run]))) as client,
         mock.patch.object(RunStore, "_whole", autospec=True, side_effect=RunStore._whole) as reading,
@@ -85,14 +90,14 @@ def main(rounds: int) -> bool:
         evaluate("careless", limit=TASKS, trials=TRIALS, workers=cores(), output=source)
         with RunStore.open(source) as store:
             failed = next(trial for trial in store.trials() if trial.outcome == "fail")
-        runs = [grown(source, Path(scratch, str(n), "run"), *shape) for n, shape in enumerate(SHAPES.values())]
+        runs = [copy_enlarged(source, Path(scratch, str(n), "run"), *shape) for n, shape in enumerate(SHAPES.values())]
         readings: dict[str, tuple[Callable[..., tuple[float, int | None]], int | None]] = {
-            "report": (command, None),
-            "report --html": (partial(command, "--html", "page.html"), None),
-            "list of runs": (partial(page, "/"), 0),
-            "run": (partial(page, run_address("run")), 0),
-            "trial": (partial(page, trial_address("run", failed.task, failed.trial)), 1),
-            "side by side": (partial(page, trial_address("run", failed.task, failed.trial, TRIALS)), 2),
+            "report": (time_command, None),
+            "report --html": (partial(time_command, "--html", "page.html"), None),
+            "list of runs": (partial(time_page, "/"), 0),
+            "run": (partial(time_page, run_address("run")), 0),
+            "trial": (partial(time_page, trial_address("run", failed.task, failed.trial)), 1),
+            "side by side": (partial(time_page, trial_address("run", failed.task, failed.trial, TRIALS)), 2),
         }
         print(f"{'tasks x trials':16}" + "".join(f"{shape:>20}" for shape in SHAPES) + "  transcripts read")
         worst = 0.0

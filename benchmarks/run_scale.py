@@ -29,7 +29,7 @@ class Reading:
     trials: int
     seconds: float
     driver_seconds: float
-    """Of CPU."""
+    """The CPU time of the driver."""
     memory: int
     """The peak, in bytes, of the driver and its children together."""
     stored: int
@@ -40,7 +40,7 @@ class Reading:
 
 
 def run(tasks: int, trials: int, *flags: object, url: str | None = None) -> Reading:
-    """It goes on with a run that has its tasks and no trial yet."""
+    """Time `eval --resume` on a run that has its tasks and no trial yet."""
     plan = revised(default_plan(), None, {"limit": tasks, "trials": trials})
     if url:
         plan = revised(plan, None, {"model": "vllm/instant", "base_url": url})
@@ -48,17 +48,20 @@ def run(tasks: int, trials: int, *flags: object, url: str | None = None) -> Read
     with tempfile.TemporaryDirectory() as folder:
         with RunStore.create(Path(folder), plan) as store:
             add_tasks(store, suite_of(plan).load_tasks(plan.tasks, None, cores()))
-        before, began, peak, spent = Path(folder, FILE_NAME).stat().st_size, time.monotonic(), 0, 0.0
+        before = Path(folder, FILE_NAME).stat().st_size
+        peak = 0
+        spent = 0.0
+        began = time.monotonic()
         command = [sys.executable, "-m", "thinkingbox", "eval", "--resume", folder, *map(str, flags)]
-        with tempfile.TemporaryFile("w+") as said, psutil.Popen(command, stdout=said, stderr=said) as driver:
+        with tempfile.TemporaryFile("w+") as output, psutil.Popen(command, stdout=output, stderr=output) as driver:
             while driver.poll() is None:
                 with suppress(psutil.Error):
                     peak = max(peak, sum(one.memory_info().rss for one in (driver, *driver.children(recursive=True))))
                     spent = sum(driver.cpu_times()[:2])
                 with suppress(psutil.TimeoutExpired):
                     driver.wait(0.25)
-            said.seek(0)
-            assert "0 errored\n" in (text := said.read()), text[-2000:]
+            output.seek(0)
+            assert driver.returncode == 0, output.read()[-2000:]
         seconds = time.monotonic() - began
         return Reading(tasks * trials, seconds, spent, peak, Path(folder, FILE_NAME).stat().st_size - before)
 
@@ -77,7 +80,8 @@ def workers() -> bool:
 
 def length() -> bool:
     short, long = whole_suite(2), whole_suite(2, 200)
-    pace, memory = short.rate / long.rate, long.memory / short.memory
+    pace = short.rate / long.rate
+    memory = long.memory / short.memory
     print(f"100,000 trials against 10,000: {pace:.2f} times the time a trial, and {memory:.2f} times the memory.")
     print(f"  {long.memory / 1e6:.0f} MB in all processes; {long.stored / long.trials / 1e3:.1f} kB stored a trial")
     print(
@@ -87,7 +91,7 @@ def length() -> bool:
 
 
 def in_flight() -> bool:
-    """Every trial has played its whole solution, and waits on a request, before any ends."""
+    """Measure the memory of trials that have all played their whole solution, and wait on a last request."""
     scripts = {task.opening: task.solution.steps for task in map(load_task, task_ids(limit=50))}
     with instant_model(scripts) as url:
         few = run(50, 2, "--workers", 1, "-c", 1, url=url)
@@ -98,8 +102,8 @@ def in_flight() -> bool:
     return each < 2e6
 
 
-def ways() -> bool:
-    """Each rate is from the difference between a short run and a longer one, so it leaves out start-up.
+def isolations() -> bool:
+    """Measure each isolation, and Dask, by the difference between a short run and a longer one, which leaves out start-up.
 
     The short one has over 50 trials, or the driver would run them itself.
     """
@@ -116,7 +120,8 @@ def ways() -> bool:
         run(5, 1, *flags)
         short, long = (run(20, count, "--workers", 2, *flags) for count in trials)
         more = long.trials - short.trials
-        rate, cost = more / (long.seconds - short.seconds), (long.driver_seconds - short.driver_seconds) / more
+        rate = more / (long.seconds - short.seconds)
+        cost = (long.driver_seconds - short.driver_seconds) / more
         print(f"{name}: {rate:.1f} careless trials a second.")
         if more >= 1000:  # Over fewer, the driver's share is lost in the spread of its start-up.
             print(f"  The driver takes {1000 * cost:.1f} ms of CPU a trial.")
@@ -124,7 +129,7 @@ def ways() -> bool:
 
 
 if __name__ == "__main__":
-    parts: dict[str, Callable[[], bool]] = {part.__name__: part for part in (workers, length, in_flight, ways)}
+    parts: dict[str, Callable[[], bool]] = {part.__name__: part for part in (workers, length, in_flight, isolations)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=list(parts), nargs="+", default=list(parts))
     met = [parts[name]() for name in parser.parse_args().only]

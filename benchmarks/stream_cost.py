@@ -36,7 +36,8 @@ from thinkingbox.runner.options import Options
 from thinkingbox.runner.plan.build_plan import default_plan, revised
 
 MOST_TIMES_THE_SDK = 1.3
-_TOKEN, _REGION = "made-up", "us-east-1"
+_REGION = "us-east-1"
+_TOKEN = "made-up"
 """With a token, no cloud's chain of credentials is asked, and neither side signs its requests."""
 _CLIENTS: dict[str, Callable[..., Any]] = {
     "vllm": partial(openai.AsyncOpenAI, api_key=_TOKEN),
@@ -51,12 +52,12 @@ _STREAMS: dict[str, tuple[Any, Any]] = {
     "messages": (anthropic.AsyncStream, RawMessageStreamEvent),
 }
 _REQUESTS_A_ROUND = {0: 100, 200: 20, 4000: 2}
-"""By the tokens of reasoning that come before the answer's call."""
+"""The requests in a round, by the tokens of reasoning that come before the answer's call."""
 _CALL = ("call1", "get_order", '{"order_id": "ORD-10012345", "with_items": true}')
 
 
 @dataclass(frozen=True)
-class Always:
+class FixedResponse:
     response: bytes
 
     async def __call__(self, body: bytes) -> bytes:
@@ -72,7 +73,8 @@ async def cpu_of(request: Callable[[], Awaitable[None]], times: int) -> float:
 
 
 async def measure(provider: str, tokens: int, instructions: str, tools: list[ToolSpec], rounds: int) -> bool:
-    wire, is_cloud = PROVIDERS[provider].wire, bool(PROVIDERS[provider].cloud)
+    wire = PROVIDERS[provider].wire
+    is_cloud = bool(PROVIDERS[provider].cloud)
     stream_type, event_type = _STREAMS[wire]
     thought = "x" * CHARACTERS_A_TOKEN * tokens
     prompt_tokens = (len(instructions) + len(to_json(tools))) // CHARACTERS_A_TOKEN
@@ -92,7 +94,7 @@ async def measure(provider: str, tokens: int, instructions: str, tools: list[Too
     response = streamed(wire, answer)
     if provider == "bedrock":
         response = chunked((chunk_frame(data) for _, data in events_of(wire, answer)), AWS_FRAMES)
-    with serving(Always(response)) as url:
+    with serving(FixedResponse(response)) as url:
         options: Options = {"model": f"{provider}/instant", "base_url": url, "prices": {"agent": "1,1"}, "limit": 1}
         spec = revised(default_plan(), None, options).agent
         async with Model(spec, "agent", 0) as model, _CLIENTS[provider](base_url=url) as sdk:

@@ -49,13 +49,13 @@ MOST_TIMES_THE_FLOOR = 1.3
 
 
 def clock() -> float:
-    """Neither side is to pay for the other's garbage."""
+    """Return the CPU time after a collection, so that neither side pays for the other's garbage."""
     gc.collect()
     return time.process_time()
 
 
 async def ours(plan: Plan, tasks: list[Task]) -> tuple[float, list[Trial]]:
-    """CPU seconds for a run as `eval --workers 1` does it, with the tasks already built."""
+    """Return the CPU seconds and the trials of a run as `eval --workers 1` does it, with the tasks already built."""
     with tempfile.TemporaryDirectory() as folder, RunStore.create(Path(folder), plan) as store:
         add_tasks(store, tasks)
         began = clock()
@@ -74,8 +74,9 @@ class BareTrial:
 
 
 def bare(plan: Plan, task: Task, trial: Trial) -> BareTrial:
-    with closing(SandboxInstance.of(task)) as system:
-        tools, turns = system.sandbox.tools, list[tuple[Event, dict[str, Any] | None, Json]]()
+    with closing(SandboxInstance.of(task)) as instance:
+        tools = instance.sandbox.tools
+        turns: list[tuple[Event, dict[str, Any] | None, Json]] = []
         specs = [*(tool.spec for tool in tools.values()), end_conversation(task.setting.phrases)]
         history = ChatCompletions(plan.agent, task.instructions, specs)
         history.add_user(task.opening)
@@ -87,7 +88,7 @@ def bare(plan: Plan, task: Task, trial: Trial) -> BareTrial:
                 result = {"role": "tool", "tool_call_id": f"call{len(turns)}", "content": event.text}
                 turns.append((event, values, result if event.tool else {"role": "user", "content": after.text}))
         request = Form.STREAM_WITH_COUNTS.apply(history.request() | {"model": "x"})
-        return BareTrial(task, system.sandbox, system.sqlite.serialize(), request, turns)
+        return BareTrial(task, instance.sandbox, instance.sqlite.serialize(), request, turns)
 
 
 async def floor(plan: Plan, trials: list[BareTrial]) -> float:
@@ -95,14 +96,15 @@ async def floor(plan: Plan, trials: list[BareTrial]) -> float:
         for trial in waiting:
             await bare_trial(sdk, trial)
 
-    began, waiting = clock(), iter(trials)
+    waiting = iter(trials)
+    began = clock()
     async with AsyncOpenAI(base_url=plan.agent.base_url, api_key="none", max_retries=0) as sdk:
         await asyncio.gather(*(keep_busy(waiting) for _ in range(plan.concurrency)))
     return time.process_time() - began
 
 
 async def bare_message(sdk: AsyncOpenAI, request: Json) -> Json:
-    """This is the least that reads the model's answers, which are a text or one call."""
+    """Read the model's answer, a text or one call, with as little work as possible."""
     stream: Any = await sdk.post(
         "/chat/completions", cast_to=object, content=to_json(request), stream=True, stream_cls=AsyncStream[object]
     )
@@ -118,7 +120,8 @@ async def bare_trial(sdk: AsyncOpenAI, trial: BareTrial) -> None:
     async def answer(tool: str, arguments: Json) -> ToolResult:
         return ToolResult(text=event.text)
 
-    request = trial.first_request | {"messages": (messages := list(trial.first_request["messages"]))}
+    messages = list(trial.first_request["messages"])
+    request = trial.first_request | {"messages": messages}
     with closing(sqlite3.connect(":memory:")) as database:
         database.deserialize(trial.image)
         async with connect(make_server("floor", mcp_tools(trial.sandbox), answer)) as client:
@@ -139,7 +142,7 @@ def bare_start() -> float:
 
 
 async def measure(name: str, tasks: list[Task], scripts: Scripts, share: int, trials: int, rounds: int) -> bool:
-    """The target is at most one `share`th of a bare process's start."""
+    """Print the costs. A trial should cost at most 1/`share` of starting a bare process."""
     with instant_model(scripts) as url:
         plan = revised(default_plan(), None, {"model": "vllm/instant", "base_url": url, "trials": trials, "limit": 1})
         _, first = await ours(plan.model_copy(update={"trials": 1}), tasks)
@@ -155,7 +158,8 @@ async def measure(name: str, tasks: list[Task], scripts: Scripts, share: int, tr
     requests = mean(len(work.turns) for work in same_work)
     calls = mean(sum(values is not None for _, values, _ in work.turns) for work in same_work)
     our_cost, floor_cost, start = map(mean, zip(*taken, strict=True))
-    ratio, part = our_cost / floor_cost, start / our_cost
+    ratio = our_cost / floor_cost
+    part = start / our_cost
     print(f"{name}: {len(taken) * trials} trials of {calls:.1f} calls and {requests:.1f} requests")
     print(f"  CPU a trial   {1000 * our_cost:6.1f} ms")
     print(f"  The floor     {1000 * floor_cost:6.1f} ms   {ratio:.2f} times it (target: {MOST_TIMES_THE_FLOOR})")

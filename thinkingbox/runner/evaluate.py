@@ -1,4 +1,4 @@
-"""`thinkingbox eval` as a function."""
+"""`thinkingbox eval` as a Python function."""
 
 from pathlib import Path
 from typing import Unpack
@@ -18,12 +18,17 @@ def evaluate(agent: AgentOption = None, **options: Unpack[Options]) -> Summary:
     `model=`, `agent_command=` or `agent_image=`. The options are the flags of `eval`. Bad input raises `InputError`.
     """
 
-    def how_to_resume(folder: Path, raise_budget: bool) -> str:
-        cluster = f", scheduler={options['scheduler']!r}" if options.get("scheduler") else ""
-        return f"evaluate({'agent, ' * callable(agent)}resume={str(folder)!r}{cluster}{', budget=...' * raise_budget})"
+    def resume_hint(folder: Path, raise_budget: bool) -> str:
+        arguments = ["agent"] if callable(agent) else []
+        arguments.append(f"resume={str(folder)!r}")
+        if options.get("scheduler"):
+            arguments.append(f"scheduler={options['scheduler']!r}")
+        if raise_budget:
+            arguments.append("budget=...")
+        return f"evaluate({', '.join(arguments)})"
 
     given = read_options(options)
     if "resume" in given:
         require_this_release(Path(given["resume"]))
-    with RunStore.open(conduct(agent, given, how_to_resume)) as store:
+    with RunStore.open(conduct(agent, given, resume_hint)) as store:
         return summarise(Results(store))

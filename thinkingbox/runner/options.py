@@ -1,4 +1,7 @@
-"""What can be asked of a run. The flags of `eval` and the arguments of `evaluate` are both these."""
+"""The options of a run, which are both the flags of `eval` and the arguments of `evaluate`.
+
+`run.py` parses them once, into a `Plan` and an `Execution`.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -71,11 +74,12 @@ AgentOption = str | Callable[[Any], Any] | None
 
 
 def read_options(given: Mapping[str, Any]) -> Options:
+    """Validate a run's options, or raise `InputError`. An option whose value is None counts as not given."""
     return read_as(Options, given)
 
 
 def read_as(kind: type[T], given: Mapping[str, Any]) -> T:
-    """`kind` is a `TypedDict` of options. None means not given."""
+    """Validate options against `kind`, a `TypedDict`. An option whose value is None counts as not given."""
     for name in given:
         if name not in kind.__annotations__:
             raise InputError(unknown("option", name, kind.__annotations__))

@@ -9,19 +9,20 @@ from thinkingbox.base.store.run_store import RunStore, require_free
 from thinkingbox.base.terminal.output import counted, note
 from thinkingbox.base.terminal.streams import guarded_streams
 from thinkingbox.runner.execution import Execution, ResumeHint
-from thinkingbox.runner.experiment.build_plan import plan_of
+from thinkingbox.runner.experiment.build_plan import plan_from_design
 from thinkingbox.runner.experiment.experiment_file import Design
 from thinkingbox.runner.options import NAMING_AN_AGENT, AgentOption, Options
 from thinkingbox.runner.plan.build_plan import default_plan, revised
-from thinkingbox.runner.plan.resume import resumed
-from thinkingbox.runner.preflight.dry_run import DryRun, prove
+from thinkingbox.runner.plan.resume import plan_to_resume
+from thinkingbox.runner.preflight.dry_run import DryRun, check_and_estimate
 from thinkingbox.runner.preflight.environment import check_environment
 from thinkingbox.runner.preflight.opening_checks import check_roles
 from thinkingbox.runner.run_folder import new_run, replacing_plan
 from thinkingbox.runner.stages import run_stages
+from thinkingbox.suites.loading import suite_of
 
 NO_AGENT_GIVEN = """\
-No model was named, so this runs `careless`: a scripted baseline that follows each task's answer, with seeded slips.
+No model was named, so this runs `careless`: a scripted baseline that follows the reference solutions, with seeded mistakes.
 To evaluate a model, add -m openai/NAME, -m anthropic/NAME, or -m openai-compatible/NAME --base-url URL."""
 
 
@@ -33,13 +34,13 @@ def conduct(agent: AgentOption, options: Options, resume_hint: ResumeHint, desig
     if "resume" not in options:
         return _start(_parse_plan(agent, options, design), execution, resume_hint)
     folder = Path(options["resume"])
-    from_design = plan_of(design, options) if design else None
+    from_design = plan_from_design(design, options) if design else None
     if execution.output and execution.output.resolve() != folder.resolve():
         raise InputError("A run is resumed in its own folder, so give --resume without --output.")
     # The store is opened only for reading, so that a refusal leaves the run untouched.
     with RunStore.open(folder, thorough=False) as store:
         stored = store.plan
-        plan = resumed(store, agent, options, from_design)
+        plan = plan_to_resume(store, agent, options, from_design)
     return _resume(store.folder, stored, plan, execution, resume_hint)
 
 
@@ -52,8 +53,9 @@ def dry_run(agent: AgentOption, options: Options, design: Design | None = None) 
     plan = _parse_plan(agent, options, design)
     execution = _parse_execution(agent, options)
     note(f"Checking {_describe(plan)}")
-    check_environment(plan, execution)
-    return prove(plan, execution.workers)
+    suite = suite_of(plan)
+    check_environment(plan, suite, execution)
+    return check_and_estimate(plan, suite, execution.workers)
 
 
 def _load_keys(agent: AgentOption, options: Options, design: Design | None) -> None:
@@ -64,7 +66,7 @@ def _load_keys(agent: AgentOption, options: Options, design: Design | None) -> N
 
 
 def _parse_plan(agent: AgentOption, options: Options, design: Design | None) -> Plan:
-    return plan_of(design, options) if design else revised(default_plan(), agent, options)
+    return plan_from_design(design, options) if design else revised(default_plan(), agent, options)
 
 
 def _parse_execution(agent: AgentOption, options: Options) -> Execution:
@@ -79,7 +81,7 @@ def _parse_execution(agent: AgentOption, options: Options) -> Execution:
 def _start(plan: Plan, execution: Execution, resume_hint: ResumeHint) -> Path:
     if execution.output:
         require_free(execution.output)
-    check_environment(plan, execution)
+    check_environment(plan, suite_of(plan), execution)
     with new_run(plan, execution.output, resume_hint) as store:
         if plan.by_default:
             note(NO_AGENT_GIVEN)
@@ -89,12 +91,13 @@ def _start(plan: Plan, execution: Execution, resume_hint: ResumeHint) -> Path:
 
 
 def _resume(folder: Path, stored: Plan, plan: Plan, execution: Execution, resume_hint: ResumeHint) -> Path:
-    check_environment(plan, execution)
+    suite = suite_of(plan)
+    check_environment(plan, suite, execution)
     with RunStore.open(folder, write=True) as store:
         if store.plan != stored:
             raise InputError(f"Another process has just changed the run {store.folder}. Try again.")
         if plan.judge and not stored.judge:  # A judge cannot be changed, so a wrong one must not be stored.
-            check_roles(store, plan, ["judge"], plan.tasks[0])
+            check_roles(store, plan, ["judge"], suite.load_task(plan.tasks[0], plan.fresh))
         with replacing_plan(store, plan):
             note(f"Resuming {_describe(plan)}, in {store.folder}")
             run_stages(store, execution, resume_hint)

@@ -10,7 +10,7 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.runner.execution import ResumeHint
-from thinkingbox.runner.plan.provenance import claim
+from thinkingbox.runner.plan.provenance import trust_plan
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def new_run(plan: Plan, output: Path | None, resume_hint: ResumeHint) -> Iterato
     made_folder = output is None or not output.exists()
     folder = output or _make_folder(plan.agent.name)
     try:
-        with RunStore.create(folder, claim(folder, plan)) as store:
+        with RunStore.create(folder, trust_plan(folder, plan)) as store:
             try:
                 yield store
             except InputError as error:

@@ -72,7 +72,7 @@ def _build_tasks(store: RunStore, suite: Suite, workers: int) -> None:
     built = {entry.id for entry in store.entries()}
     missing = [task_id for task_id in plan.tasks if task_id not in built]
     if missing:
-        check_models(store, missing)
+        check_models(store, suite, missing)
     tasks = map(_require_solution, suite.load_tasks(missing, plan.fresh, workers))
     add_tasks(store, metered("Building tasks", tasks, len(missing)))
 

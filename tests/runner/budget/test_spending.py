@@ -20,7 +20,7 @@ def test_the_report_gives_the_cost_of_a_success_and_of_a_task_that_always_passes
     cost = len(endpoint.requests) / 100
     figures = [summary[name] for name in ("cost", "cost_per_success", "cost_per_all_k")]
     assert figures == pytest.approx([cost, cost / 11, cost / 5])
-    assert f"${cost / 5:.2f} for each all-2 task" in cli("report", "run").out
+    assert f"${cost / 5:.2f} per task that passed every trial" in cli("report", "run").out
 
 
 @pytest.mark.parametrize("workers", [1, 2])

@@ -18,34 +18,40 @@ from thinkingbox.runner.options import Options, read_options
 EXPERIMENT_FORMAT = 1
 MOST_ARMS = 64
 _AGENTS = ("model", "agent", "agent_command", "agent_image")
-_TOGETHER = {"model", "agent_image"}
+_COMPATIBLE_AGENTS = {"model", "agent_image"}
+"""The only two options that name an agent and may be combined: an image, and the model that it reaches."""
 _PROMPTS = ("system_prompt", "system_prompt_file")
 _TABLES = ("settings", "prices")
-_OF_A_LEVEL = (*_AGENTS, *_PROMPTS, *_TABLES, *PORTABLE, "base_url", "headers", "say_stdout")
-_OF_A_RUN = {*Options.__annotations__, *_OF_A_LEVEL} - {"output", "resume", "stop_on_fail"}
+_LEVEL_OPTIONS = (*_AGENTS, *_PROMPTS, *_TABLES, *PORTABLE, "base_url", "headers", "say_stdout")
+_RUN_OPTIONS = {*Options.__annotations__, *_LEVEL_OPTIONS} - {"output", "resume", "stop_on_fail"}
 _WHERE_THINGS_GO = "Options go under [run], and levels under [factors]."
 _Keys = tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Design:
+    """An experiment as its file describes it."""
+
     file: Path
     shared: Json
-    """The table `[run]`."""
+    """The options of the table `[run]`, which every arm shares."""
     factors: dict[str, dict[str, Json]]
+    """The options of each level of each factor."""
 
     def combinations(self) -> Iterator[tuple[dict[str, str], str | None, Options]]:
-        """Each one's levels, its `--agent`, and its other options. Prompts are joined, and a level outranks `[run]`."""
+        """Yield each combination's levels, its `--agent`, and its other options.
+
+        A level's options override those of `[run]`, except for system prompts, which are joined.
+        """
         for names in product(*self.factors.values()):
             levels = dict(zip(self.factors, names, strict=True))
             tables = [self.factors[factor][level] for factor, level in levels.items()]
             named = {name for table in tables for name in _AGENTS if name in table}
-            replaced = {name for name in _AGENTS for other in named if {name, other} != _TOGETHER}
-            merged: Json = {}
-            for table in [{name: value for name, value in self.shared.items() if name not in replaced}, *tables]:
-                merged |= table | {
-                    name: merged[name] | table[name] for name in _TABLES if name in table and name in merged
-                }
+            replaced = {name for name in _AGENTS for other in named if {name, other} != _COMPATIBLE_AGENTS}
+            merged = {name: value for name, value in self.shared.items() if name not in replaced}
+            for table in tables:
+                joined = {name: merged[name] | table[name] for name in _TABLES if name in table and name in merged}
+                merged |= table | joined
             if prompts := [table["system_prompt"] for table in [self.shared, *tables] if table.get("system_prompt")]:
                 merged["system_prompt"] = "\n\n".join(prompt.strip() for prompt in prompts)
             agent = merged.pop("agent", None)
@@ -54,58 +60,64 @@ class Design:
 
 def read_design(file: Path) -> Design:
     toml = TomlFile(file)
-    parts = _named(toml, (), toml.data, ["format", "run", "factors"], "table", _WHERE_THINGS_GO)
+    parts = _known_entries(toml, (), toml.data, ["format", "run", "factors"], "table", _WHERE_THINGS_GO)
     keys, version = parts.get("format", ((), EXPERIMENT_FORMAT))
     if str(version) != str(EXPERIMENT_FORMAT):
         raise toml.error(keys, f"It has format {version}, and this thinkingbox reads {EXPERIMENT_FORMAT}.")
-    shared = _options(toml, *parts.get("run", ((), {})), _OF_A_RUN)
+    shared = _read_table(toml, *parts.get("run", ((), {})), _RUN_OPTIONS)
     keys, given = parts.get("factors", ((), {}))
     if not (isinstance(given, dict) and given):
         raise toml.error(keys, "It names no factor. Add a table [factors], with a line such as temperature = [0, 1].")
-    factors = {name: _levels(toml, (*keys, name), levels) for name, levels in given.items()}
-    if (arms := prod(map(len, factors.values()))) > MOST_ARMS:
+    factors = {name: _read_levels(toml, (*keys, name), levels) for name, levels in given.items()}
+    arms = prod(map(len, factors.values()))
+    if arms > MOST_ARMS:
         raise toml.error(keys, f"Its levels make {arms:,} combinations, and the limit is {MOST_ARMS}.")
-    _require_apart(toml, keys, factors)
+    _require_independent(toml, keys, factors)
     return Design(file, shared, factors)
 
 
-def _named(
+def _known_entries(
     toml: TomlFile, keys: _Keys, table: Json, known: Collection[str], what: str, hint: str = ""
 ) -> dict[str, tuple[_Keys, Any]]:
-    """Each value and its keys as they are written, under its right spelling."""
+    """Return each entry's path as written and its value, under its correct spelling. Refuse unknown and repeated names."""
     found = {}
     for written, value in table.items():
-        if (name := spelling_of(written, known)) is None:
-            dotted = ' A level\'s name that holds a dot needs quotes: "gpt-4.1".' * (
-                len(keys) > 2 and type(value) is dict
-            )
-            raise toml.error((*keys, written), unknown(what, written, known, hint) + dotted)
+        name = spelling_of(written, known)
+        if name is None:
+            message = unknown(what, written, known, hint)
+            if len(keys) > 2 and type(value) is dict:
+                message += ' A level\'s name that holds a dot needs quotes: "gpt-4.1".'
+            raise toml.error((*keys, written), message)
         if name in found:
             raise toml.error((*keys, written), f"The {what} {name} is given twice.")
         found[name] = (*keys, written), value
     return found
 
 
-def _levels(toml: TomlFile, keys: _Keys, given: Any) -> dict[str, Json]:
+def _read_levels(toml: TomlFile, keys: _Keys, given: Any) -> dict[str, Json]:
+    """Read a factor, which is either a list of one option's values or a table of named levels."""
     factor = keys[-1]
     if not isinstance(given, list | dict) or len(given) < 2:
         raise toml.error(keys, f"The factor {factor} needs two levels or more.")
     if isinstance(given, dict):
-        return {name: _options(toml, (*keys, name), table, _OF_A_LEVEL) for name, table in given.items()}
+        return {name: _read_table(toml, (*keys, name), table, _LEVEL_OPTIONS) for name, table in given.items()}
     hint = f"A list of levels needs an option's name. Otherwise give each level a table under [factors.{factor}]."
-    _named(toml, keys[:-1], {factor: given}, set(_OF_A_LEVEL) - set(_TABLES), "factor", hint)
+    _known_entries(toml, keys[:-1], {factor: given}, set(_LEVEL_OPTIONS) - set(_TABLES), "factor", hint)
     if len({str(value) for value in given}) < len(given):
         raise toml.error(keys, f"The factor {factor} lists a level twice.")
-    return {str(value) or "none": _options(toml, keys[:-1], {factor: value}, _OF_A_LEVEL) for value in given}
+    return {str(value) or "none": _read_table(toml, keys[:-1], {factor: value}, _LEVEL_OPTIONS) for value in given}
 
 
-def _options(toml: TomlFile, keys: _Keys, table: Any, allowed: Collection[str]) -> Json:
+def _read_table(toml: TomlFile, keys: _Keys, table: Any, allowed: Collection[str]) -> Json:
     if not isinstance(table, dict):
         raise toml.error(keys, f'{".".join(keys)} must be a table of options, such as {{ model = "openai/NAME" }}.')
     options: Json = {}
-    for name, (place, value) in _named(toml, keys, table, {*Options.__annotations__, *allowed}, "option").items():
+    for name, (place, value) in _known_entries(
+        toml, keys, table, {*Options.__annotations__, *allowed}, "option"
+    ).items():
         if name not in allowed:
-            raise toml.error(place, f"{name} cannot be set here." + " It belongs under [run]." * (name in _OF_A_RUN))
+            hint = " It belongs under [run]." if name in _RUN_OPTIONS else ""
+            raise toml.error(place, f"{name} cannot be set here.{hint}")
         if name in (*_AGENTS, *_PROMPTS) and not isinstance(value, str):
             raise toml.error(place, f"{name} must be text.")
         try:
@@ -121,11 +133,11 @@ def _options(toml: TomlFile, keys: _Keys, table: Any, allowed: Collection[str]) 
     return options
 
 
-def _require_apart(toml: TomlFile, keys: _Keys, factors: dict[str, dict[str, Json]]) -> None:
-    """If two factors set one option, one of them would have no effect."""
+def _require_independent(toml: TomlFile, keys: _Keys, factors: dict[str, dict[str, Json]]) -> None:
+    """Refuse two factors that set the same option, since one of them would have no effect."""
     setter: dict[str, str] = {}
     named = {name for levels in factors.values() for table in levels.values() for name in _AGENTS if name in table}
-    rivals = () if named == _TOGETHER else _AGENTS
+    rivals = () if named == _COMPATIBLE_AGENTS else _AGENTS
     for factor, levels in factors.items():
         for table in levels.values():
             names = ["the agent" if name in rivals else name for name in table if name not in (*_PROMPTS, *_TABLES)]

@@ -1,4 +1,4 @@
-"""An attempt that lives in a run's store, so that it can go on from one shell command to the next."""
+"""The attempts of `thinkingbox play`. Each is kept in a run's store, so that it lasts from one command to the next."""
 
 import os
 from collections.abc import AsyncIterator, Iterator
@@ -20,51 +20,52 @@ from thinkingbox.episode.episode import Episode
 from thinkingbox.grading.signals import observed
 from thinkingbox.runner.plan.build_plan import add_tasks, default_plan
 from thinkingbox.runner.plan.provenance import (
-    claim,
-    claim_file,
-    claim_suite,
-    is_claimed_file,
+    is_trusted_file,
+    quote_for_shell,
     require_own_suite,
-    shell_word,
+    trust_file,
+    trust_plan,
+    trust_suite,
 )
 from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.loading import attach_suite, open_suite, plan_fields
 
 _RECORD_TO = "record-to"
-"""A file in the run's folder, which holds the path that the open attempt will be written to."""
-_PATIENCE = 60
-"""Seconds. A player may send several commands at once, and they take turns."""
+"""The file in the run's folder that holds the path to which the open attempt will be recorded."""
+_SECONDS_TO_WAIT_FOR_LOCK = 60
+"""A player may send several commands at once, which then take turns."""
 
 
 def start_attempt(
     folder: Path, task: Task, suite: str, player: str | None, fresh: str | None, record: Path | None
 ) -> None:
-    """If an attempt at this task is open, it goes on."""
+    """Open an attempt at the task, or keep the one that is already open."""
     if record:
         _require_recordable(record, task, fresh)
-    with run_for(folder, task, suite, player, fresh, goes_on=True) as store:
-        _hold(store, task)
+    with run_for(folder, task, suite, player, fresh, may_continue=True) as store:
+        _store_task(store, task)
         if not store.unfinished():
             (folder / _RECORD_TO).unlink(missing_ok=True)
             store.set_unfinished(task.id, [])
         if record:
-            _ask_to_record(folder, record)
+            _save_recording_request(folder, record)
 
 
 def name_suite_again(folder: Path, suite: str) -> None:
-    """Let an attempt that was begun elsewhere go on, and run its suite's code."""
-    with _with_attempt(folder) as (store, _, _):
-        claim_suite(folder, store.plan, suite)
+    """Trust the suite of an attempt that was begun elsewhere, so that its code may run here."""
+    with _open_unfinished(folder) as (store, _, _):
+        trust_suite(folder, store.plan, suite)
 
 
 def record_later(folder: Path, file: Path) -> None:
-    with _with_attempt(folder) as (store, task, _):
+    """Ask for the open attempt to be written to `file`, as a task file, when it finishes."""
+    with _open_unfinished(folder) as (store, task, _):
         _require_recordable(file, task, store.plan.fresh)
-        _ask_to_record(folder, file)
+        _save_recording_request(folder, file)
 
 
-def _ask_to_record(folder: Path, file: Path) -> None:
-    claim_file(folder, file.absolute())
+def _save_recording_request(folder: Path, file: Path) -> None:
+    trust_file(folder, file.absolute())
     write_file(folder / _RECORD_TO, bytes(file.absolute()), replace=True)
 
 
@@ -72,35 +73,33 @@ def _require_recordable(file: Path, task: Task, fresh: str | None) -> None:
     from thinkingbox.suites.folder.task_files.recording import require_recordable
 
     if fresh is not None or task.id.startswith(f"{task.domain}-train-"):
-        raise InputError("A task file has the public policy figures, so a twin or a training task cannot be recorded.")
+        raise InputError(
+            "A task file has the public policy parameters, so a private twin or a training task cannot be recorded."
+        )
     require_recordable(file, task)
 
 
-def _hold(store: RunStore, task: Task) -> None:
+def _store_task(store: RunStore, task: Task) -> None:
     add_tasks(store, [] if any(entry.id == task.id for entry in store.entries()) else [task])
 
 
 def player_plan(suite: Suite, player: str | None, fresh: str | None) -> Plan:
-    """Refuses a suite that a player cannot take on."""
+    """Return the plan of a player's run, or raise `InputError` if the suite cannot be played."""
     agent = AgentSpec(kind="player", name=player or "player")
-    changes = {
-        "agent": agent,
-        "by_default": False,
-        "fresh": fresh,
-        "trials": 1,
-        "limits": Limits(),
-        **plan_fields(suite),
-    }
-    plan = default_plan().model_copy(update=changes)
+    changes = {"agent": agent, "by_default": False, "fresh": fresh, "trials": 1, "limits": Limits()}
+    plan = default_plan().model_copy(update=changes | plan_fields(suite))
     suite.check_plan(plan, remote=False)
     return plan
 
 
 @contextmanager
 def run_for(
-    folder: Path, task: Task, suite: str, player: str | None, fresh: str | None, *, goes_on: bool = False
+    folder: Path, task: Task, suite: str, player: str | None, fresh: str | None, *, may_continue: bool = False
 ) -> Iterator[RunStore]:
-    """A player's run that can take an attempt at this task. With `goes_on`, that may be the attempt that is open."""
+    """Open or create a player's run that can take an attempt at this task.
+
+    With `may_continue`, an open attempt is kept even if the task has changed since it began.
+    """
     plan = player_plan(open_suite(suite).owner_of([task.id]), player, fresh)
     if not holds_run(folder):
         if (folder / _RECORD_TO).exists():
@@ -113,22 +112,23 @@ def run_for(
         agent = store.plan.agent
     if agent.kind != "player" or player not in (None, agent.name):
         raise InputError(f"{folder} already holds a run of {agent.label}. Name another folder with -o.")
-    with RunStore.open(folder, write=True, patience=_PATIENCE) as store:
+    with RunStore.open(folder, write=True, patience=_SECONDS_TO_WAIT_FOR_LOCK) as store:
         if plan.suite != store.plan.suite:
             if store.unfinished() or not all(store.drop_untried(entry.id) for entry in store.entries()):
                 raise InputError(f"{folder} holds tasks of {store.plan.suite}. Name another folder with -o.")
             store.set_plan(plan)
-        claim(folder, plan)
+        trust_plan(folder, plan)
         if fresh != store.plan.fresh:
             raise InputError(f"{folder} holds tasks with another --fresh seed, or none. Name another folder with -o.")
-        if (unfinished := store.unfinished()) and unfinished[0] != task.id:
+        unfinished = store.unfinished()
+        if unfinished and unfinished[0] != task.id:
             raise InputError(
                 f"An attempt at {unfinished[0]} is open in {folder}. End it with `thinkingbox play finish`."
             )
         stored = {entry.id: entry.hash for entry in store.entries()}
         if stored.get(task.id, task.hash) != task.hash:
             has_begun = unfinished is not None and any(event.actor == "agent" for event in unfinished[1])
-            if has_begun and goes_on:
+            if has_begun and may_continue:
                 note(
                     f"warning: {task.id} has changed. The open attempt goes on with the task as it was, until `play finish`."
                 )
@@ -138,11 +138,14 @@ def run_for(
 
 
 class Attempt:
+    """The open attempt of a player's run, with its episode rebuilt."""
+
     def __init__(self, store: RunStore, episode: Episode) -> None:
-        self._store, self.episode = store, episode
+        self._store = store
+        self.episode = episode
 
     def storable(self, text: str) -> str:
-        """A player's words, less any key. It is taken out before they act, so that every replay is of what was done."""
+        """Return the player's text with any key redacted. This comes before acting, so that a replay repeats what was done."""
         events = [event.plain() for event in self.episode.events]
         keys = keys_in(text, self.episode.task, [*events, {"kind": "call", "arguments": text}])
         if keys:
@@ -150,7 +153,7 @@ class Attempt:
         return str(redacted(text, keys))
 
     def printable(self, text: str) -> str:
-        """What the world answered, less the keys of the environment, which a server may echo."""
+        """Return a tool's result with the environment's keys redacted, since a server may echo them."""
         keys = keys_in(text, self.episode.task, [event.plain() for event in self.episode.events])
         return str(redacted(text, set(keys) & set(known_keys_in(text))))
 
@@ -166,56 +169,57 @@ class Attempt:
 
         self.save()
         file = Path(os.fsdecode(request.read_bytes()))
-        if not is_claimed_file(self._store.folder, file):
+        if not is_trusted_file(self._store.folder, file):
             raise InputError(
                 f"The attempt is to be recorded in {file}, and there is no record that you asked for that here. "
-                f"To record it there, or in another file, add: --record {shell_word(str(file))}"
+                f"To record it there, or in another file, add: --record {quote_for_shell(str(file))}"
             )
         record(file, self.episode.task, self.episode.events)
         request.unlink()
         return file
 
     def discard(self) -> None:
-        """A draft has no answer, so an attempt at it is no trial."""
+        """Drop an attempt at a draft task, which has no reference solution and so cannot be graded."""
         self._store.drop_untried(self.episode.task.id)
 
     async def finish(self) -> Trial:
-        return _add_next(self._store, await trial_of(self.episode), was_unfinished=True)
+        return _store_next_trial(self._store, await finish_trial(self.episode), was_unfinished=True)
 
 
-async def trial_of(episode: Episode) -> Trial:
+async def finish_trial(episode: Episode) -> Trial:
     verdict = await episode.finish()
     return observed(episode.task, episode.events, verdict, trial=1)
 
 
 def keep_attempt(folder: Path, task: Task, trial: Trial) -> Trial:
-    """Store an attempt that was made elsewhere, in a run from `run_for`."""
-    with RunStore.open(folder, write=True, patience=_PATIENCE) as store:
-        _hold(store, task)
-        return _add_next(store, trial, was_unfinished=False)
+    """Store a trial that was played outside the store, as `serve` does, in a run that `run_for` has prepared."""
+    with RunStore.open(folder, write=True, patience=_SECONDS_TO_WAIT_FOR_LOCK) as store:
+        _store_task(store, task)
+        return _store_next_trial(store, trial, was_unfinished=False)
 
 
-def _add_next(store: RunStore, trial: Trial, *, was_unfinished: bool) -> Trial:
+def _store_next_trial(store: RunStore, trial: Trial, *, was_unfinished: bool) -> Trial:
     trial = trial.model_copy(update={"trial": sum(1 for _ in store.trials(trial.task)) + 1})
     store.add_trial(trial, was_unfinished=was_unfinished)
     return trial
 
 
 @contextmanager
-def _with_attempt(folder: Path) -> Iterator[tuple[RunStore, Task, list[Event]]]:
+def _open_unfinished(folder: Path) -> Iterator[tuple[RunStore, Task, list[Event]]]:
     none_open = InputError(f"No attempt is open in {folder}. Begin one with `thinkingbox play start TASK`.")
     if not holds_run(folder):
         raise none_open
-    with RunStore.open(folder, write=True, patience=_PATIENCE) as store:
-        if not (unfinished := store.unfinished()):
+    with RunStore.open(folder, write=True, patience=_SECONDS_TO_WAIT_FOR_LOCK) as store:
+        unfinished = store.unfinished()
+        if not unfinished:
             raise none_open
         yield store, store.task(unfinished[0]), unfinished[1]
 
 
 @asynccontextmanager
 async def open_attempt(folder: Path) -> AsyncIterator[Attempt]:
-    """Rebuild the episode by replaying what has been done so far."""
-    with _with_attempt(folder) as (store, task, events):
+    """Open the unfinished attempt, rebuilding its episode by replaying what has been done so far."""
+    with _open_unfinished(folder) as (store, task, events):
         require_own_suite(folder, store.plan)
         runnable = attach_suite(store).attach(task)
         # Each command starts a process, and importing the MCP SDK would double its time.

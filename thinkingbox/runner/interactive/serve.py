@@ -1,4 +1,4 @@
-"""One attempt, served to an MCP client that somebody else has started."""
+"""Serves one attempt to an MCP client that the user has started, for `thinkingbox serve`."""
 
 import asyncio
 import os
@@ -17,21 +17,21 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.episode.episode import Episode
 from thinkingbox.episode.mcp.http_gateway import open_gateway
-from thinkingbox.runner.interactive.play import keep_attempt, trial_of
+from thinkingbox.runner.interactive.play import finish_trial, keep_attempt
 
 Report = Callable[[Trial | None], object]
-"""Takes None if the client never acted, as when a desktop application starts its servers and is closed again."""
+"""Takes the trial, or None if the client never acted, as when a desktop application is only opened and closed."""
 _SECONDS_TO_HANG_UP = 2
 
 
 @asynccontextmanager
-async def _hosted(
+async def _open_attempt_server(
     task: Task, folder: Path | None, report: Report
 ) -> AsyncIterator[tuple[Any, "asyncio.Task[None]", asyncio.Event]]:
-    """The server, a task that ends with the verdict, and an event that ends the attempt, as Ctrl-C does."""
+    """Yield the MCP server, a task that ends with the verdict, and an event that ends the attempt, as Ctrl-C does."""
     leave = asyncio.Event()
     for sent in (signal.SIGINT, signal.SIGTERM):
-        with suppress(NotImplementedError):  # Windows.
+        with suppress(NotImplementedError):  # Windows has no signal handlers in the event loop.
             asyncio.get_running_loop().add_signal_handler(sent, leave.set)
 
     async def grade() -> None:
@@ -39,7 +39,7 @@ async def _hosted(
         if len(episode.events) == 1:
             report(None)
         else:
-            trial = await trial_of(episode)
+            trial = await finish_trial(episode)
             report(keep_attempt(folder, task, trial) if folder else trial)
 
     async with Episode(task) as episode:
@@ -54,9 +54,10 @@ async def _hosted(
 async def host_over_http(
     task: Task, folder: Path | None, report: Report, host: str, port: int, announce: Callable[[str], object]
 ) -> None:
+    """Serve the task until it is graded. `announce` is given the URL."""
     async with (
         open_gateway(host, port) as gateway,
-        _hosted(task, folder, report) as (server, graded, leave),
+        _open_attempt_server(task, folder, report) as (server, graded, leave),
         gateway.route(server) as url,
     ):
         announce(url)
@@ -65,22 +66,22 @@ async def host_over_http(
 
 
 def host_over_stdio(task: Task, folder: Path | None, report: Report) -> None:
-    """It serves on after the verdict until the client leaves, which would otherwise report a crash."""
+    """Serve the task until the client leaves, even after the verdict, since the client would otherwise report a crash."""
 
     async def talk(server: Any) -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    async def host() -> None:
-        async with _hosted(task, folder, report) as (server, _, leave):
+    async def serve() -> None:
+        async with _open_attempt_server(task, folder, report) as (server, _, leave):
             talking = asyncio.create_task(talk(server))
             await _first_of(asyncio.shield(talking), leave.wait())
-        if not talking.done():  # A signal. The SDK reads stdin in a thread that nothing can interrupt.
+        if not talking.done():  # A signal came. The SDK reads stdin in a thread that nothing can interrupt.
             sys.stderr.flush()
             os._exit(0)
         talking.result()
 
-    asyncio.run(host())
+    asyncio.run(serve())
 
 
 async def _first_of(*waits: Any) -> None:

@@ -1,4 +1,4 @@
-"""From options to a plan, and from a plan to a store that holds its tasks."""
+"""Builds a plan from options, and completes it with what only its built tasks can tell."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -17,12 +17,11 @@ from thinkingbox.runner.options import NAMING_AN_AGENT, AgentOption, Options
 from thinkingbox.runner.plan.fingerprint import fingerprint
 from thinkingbox.runner.plan.participants import recast
 from thinkingbox.suites.installed.catalog import CORE, TRAIN
-from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.loading import attach_suite, open_suite, plan_fields, select_tasks, suite_of
 
-_AS_GIVEN = ("seed", "trials", "solo", "stop_on_fail", "concurrency", "isolation", "max_retries")
+_COPIED_OPTIONS = ("seed", "trials", "solo", "stop_on_fail", "concurrency", "isolation", "max_retries")
 LONGEST_SYSTEM_PROMPT = 100_000
-"""Bytes. A command gets it in a variable, and Linux allows one 128 KiB."""
+"""The limit in bytes. A command gets the prompt in an environment variable, which Linux limits to 128 KiB."""
 
 
 def default_plan() -> Plan:
@@ -39,9 +38,9 @@ def default_plan() -> Plan:
 
 
 def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
-    """The plan with what was given, and as it was in all else."""
+    """Return the plan with the given options applied. Whatever they do not name stays as it was."""
     given: Mapping[str, Any] = options
-    changes = {name: given[name] for name in _AS_GIVEN if name in given}
+    changes = {name: given[name] for name in _COPIED_OPTIONS if name in given}
     suite = open_suite(options["suite"]) if "suite" in options else suite_of(plan)
     if "suite" in options:
         changes |= plan_fields(suite)
@@ -52,14 +51,12 @@ def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     if "budget" in options:
         changes["budget"] = options["budget"] if options["budget"] < math.inf else None
     if "system_prompt" in options:
-        changes["system_prompt"] = _system_prompt(options["system_prompt"])
-    limits = {
-        name: given[name] if 0 < given[name] < math.inf else None for name in Limits.model_fields if name in given
-    }
-    plan = recast(plan, agent, options).model_copy(update=changes | {"limits": plan.limits.model_copy(update=limits)})
+        changes["system_prompt"] = _read_system_prompt(options["system_prompt"])
+    limits = {name: _limit(given[name]) for name in Limits.model_fields if name in given}
+    changes["limits"] = plan.limits.model_copy(update=limits)
+    plan = recast(plan, agent, options).model_copy(update=changes)
     if not plan.tasks or given.keys() & {"tasks", "domains", "limit"}:
-        patterns, domains, limit = options.get("tasks", ()), options.get("domains", ()), options.get("limit")
-        ids = select_tasks(suite, patterns, domains, limit, plan.seed)
+        ids = select_tasks(suite, options.get("tasks", ()), options.get("domains", ()), options.get("limit"), plan.seed)
         suite.check_fresh(ids, plan.fresh)
         plan = plan.model_copy(update={"tasks": ids})
     owner = suite.owner_of(plan.tasks)
@@ -71,7 +68,12 @@ def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     return plan
 
 
-def _system_prompt(text: str) -> str:
+def _limit(value: float) -> float | None:
+    """Return a trial's limit as it is stored. Both 0 and infinity mean no limit."""
+    return value if 0 < value < math.inf else None
+
+
+def _read_system_prompt(text: str) -> str:
     if len(text.encode(errors="replace")) > LONGEST_SYSTEM_PROMPT:
         raise InputError(f"The system prompt is longer than the limit of {LONGEST_SYSTEM_PROMPT:,} bytes.")
     if holds_key(text):
@@ -80,7 +82,7 @@ def _system_prompt(text: str) -> str:
 
 
 def _require_prices(plan: Plan) -> None:
-    """A limit in dollars that could never be reached would only look like protection."""
+    """Refuse a limit in dollars where the cost is unknown, since it would only look like protection."""
     capped = plan.limits.max_trial_cost is not None
     flag = "--budget" if plan.budget is not None else "--max-trial-cost"
     if (capped or plan.budget is not None) and plan.agent.is_custom:
@@ -93,20 +95,8 @@ def _require_prices(plan: Plan) -> None:
             )
 
 
-def require_user_tools(plan: Plan, suite: Suite) -> None:
-    """For `--solo`. A scenario's sandbox tells without building its task."""
-    draws = [draw for task_id in plan.tasks if (draw := suite.draw(task_id, plan.fresh))]
-    if draws:
-        has_any = any(draw.slot.domain.sandbox.user_tools for draw in draws)
-    else:
-        has_any = any(task.setting.user_tools for task in suite.load_tasks(plan.tasks, plan.fresh))
-    if not has_any:
-        raise InputError(
-            "--solo gives the agent the user's tools, and in these tasks the user has none. Try --suite dual."
-        )
-
-
 def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
+    """Store the tasks, and update the plan's fingerprint, suite version, positions and departures to match."""
     held = {entry.id for entry in store.entries()}
     for task in tasks:
         store.add_task(task)
@@ -114,8 +104,9 @@ def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
     suite = attach_suite(store)
     entries = store.entries()
     label = suite.version_of(entries, plan.fresh)
-    if _is_drawn_anew(plan) and held and plan.fingerprint and label != plan.suite_version:
-        # No hash tells which version a twin was drawn from, so the run's own label is all that is known of those it held.
+    is_unlisted = plan.suite == TRAIN or plan.fresh is not None  # No manifest lists training tasks or private twins.
+    if is_unlisted and held and plan.fingerprint and label != plan.suite_version:
+        # No hash tells which version a twin was drawn from. Of the tasks stored earlier, only the run's label is known.
         label = plan.suite_version if len(entries) == len(held) else None
     unplaced = [entry.id for entry in entries if entry.id not in held or not plan.fingerprint]
     known = {
@@ -125,8 +116,3 @@ def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
         "departures": suite.departures(plan),
     }
     store.set_plan(plan.model_copy(update=known))
-
-
-def _is_drawn_anew(plan: Plan) -> bool:
-    """Whether the run's tasks are twins or training tasks, which no manifest lists."""
-    return plan.suite == TRAIN or plan.fresh is not None

@@ -15,7 +15,7 @@ from thinkingbox.models.pricing.prices import cost_of
 from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution
 
 _CHARACTERS_A_TOKEN = 3.5
-"""Of JSON and prose mixed."""
+"""The average for a mix of JSON and prose."""
 
 
 class Estimate(Record):
@@ -25,7 +25,7 @@ class Estimate(Record):
     tasks: int
     trials: int
     usage: dict[Role, Usage]
-    """For the whole run, if the provider's cache is always hit."""
+    """The usage of the whole run, if the provider's cache is always hit."""
     cost: float | None
     cost_without_cache: float | None
     warnings: list[str]
@@ -33,7 +33,7 @@ class Estimate(Record):
 
 @dataclass(frozen=True)
 class _Request:
-    """Sizes in characters."""
+    """The sizes of one request and its answer, in characters."""
 
     cached: int
     sent: int
@@ -45,14 +45,14 @@ def estimate(plan: Plan, sample: Sequence[PlayedSolution], answer_tokens: Mappin
     usage: dict[Role, Usage] = {role: Usage() for role in plan.models}
     uncached: list[Usage] = []
     for solution in sample:
-        task, events = solution.task, solution.events
         prefix = len(solution.instructions(plan)) + len(json.dumps([tool.plain() for tool in solution.tools]))
         for role, spec in plan.models.items():
             least = answer_tokens.get(role, 0)
-            for request in _requests(role, task, prefix, events, plan.user_spec.holds_tools):
-                usage[role] += _priced(spec, request, least, cache=True)
-                uncached.append(_priced(spec, request, least, cache=False))
-    scale, unknown = len(plan.tasks) * plan.trials / len(sample), plan.agent.is_custom
+            for request in _requests(role, solution.task, prefix, solution.events, plan.user_spec.holds_tools):
+                usage[role] += _usage_of(spec, request, least, cache=True)
+                uncached.append(_usage_of(spec, request, least, cache=False))
+    scale = len(plan.tasks) * plan.trials / len(sample)
+    unknown = plan.agent.is_custom
     usage = {role: _scaled(part, scale) for role, part in usage.items()}
     return Estimate(
         tasks=len(plan.tasks),
@@ -64,8 +64,8 @@ def estimate(plan: Plan, sample: Sequence[PlayedSolution], answer_tokens: Mappin
     )
 
 
-def mean_of(arms: Sequence[Estimate], budget: float | None) -> Estimate:
-    """Each is for the whole run, as if it had no other arm."""
+def mean_of_arms(arms: Sequence[Estimate], budget: float | None) -> Estimate:
+    """Average the estimates of an experiment's arms, each of which was made as if that arm had every trial."""
     total: dict[Role, Usage] = {}
     for arm in arms:
         add_usage(total, arm.usage)
@@ -73,24 +73,27 @@ def mean_of(arms: Sequence[Estimate], budget: float | None) -> Estimate:
     def mean(costs: list[float | None]) -> float | None:
         return None if None in costs else sum(filter(None, costs)) / len(costs)
 
-    cost, warnings = mean([arm.cost for arm in arms]), []
+    cost = mean([arm.cost for arm in arms])
+    warnings = []
     if budget is not None and (cost or 0) > budget:
         warnings.append(f"The budget of ${budget:g} is below this estimate, so the run would stop early.")
-    figures = {
+    means = {
         "usage": {role: _scaled(part, 1 / len(arms)) for role, part in total.items()},
         "cost": cost,
         "cost_without_cache": mean([arm.cost_without_cache for arm in arms]),
         "warnings": warnings,
     }
-    return arms[0].model_copy(update=figures)
+    return arms[0].model_copy(update=means)
 
 
 def _requests(role: Role, task: Task, prefix: int, events: list[Event], holds_tools: bool) -> Iterator[_Request]:
+    """Yield the requests that a role's model would get during these events. `prefix` is the size of the agent's prompt."""
     if role == "judge":
         chat = len(judge.PROMPT) + sum(len(event.text) for event in events if event.spoken)
         yield from (_Request(0, chat, 200) for _ in task.rubrics)
         return
-    cached, sent = (prefix, prefix) if role == "agent" else (0, len(model_user.PROMPT))
+    cached = prefix if role == "agent" else 0
+    sent = prefix if role == "agent" else len(model_user.PROMPT)
     if role == "user" and holds_tools:
         sent += sum(len(json.dumps(tool.plain())) for tool in task.setting.user_tools)
     for event in events:
@@ -99,18 +102,21 @@ def _requests(role: Role, task: Task, prefix: int, events: list[Event], holds_to
         if event.actor == role or acts:
             yield _Request(cached, sent, call if event.tool else len(event.text))
             cached = sent
-        sent += len(event.text) if event.spoken else (call + len(event.text)) * (role == "agent" or acts)
-        if acts:  # It then says what it saw.
+        if event.spoken:
+            sent += len(event.text)
+        elif role == "agent" or acts:
+            sent += call + len(event.text)
+        if acts:  # After a call, the user model says what it saw.
             yield _Request(cached, sent, len(event.text))
 
 
-def _priced(spec: ModelSpec, request: _Request, least_written: int, *, cache: bool) -> Usage:
+def _usage_of(spec: ModelSpec, request: _Request, least_written: int, *, cache: bool) -> Usage:
     cached, sent, written = (round(size / _CHARACTERS_A_TOKEN) for size in vars(request).values())
     usage = Usage(
         requests=1,
         input_tokens=sent,
-        cache_read_tokens=cached * cache,
-        cache_write_tokens=(sent - cached) * cache,
+        cache_read_tokens=cached if cache else 0,
+        cache_write_tokens=sent - cached if cache else 0,
         output_tokens=max(written, least_written),
     )
     return usage.model_copy(update={"cost": cost_of(spec, usage)})
@@ -118,4 +124,4 @@ def _priced(spec: ModelSpec, request: _Request, least_written: int, *, cache: bo
 
 def _scaled(usage: Usage, scale: float) -> Usage:
     counts = {name: round(count * scale) for name, count in vars(usage).items() if not name.endswith("cost")}
-    return Usage(cost=usage.cost and round(usage.cost * scale, 6), **counts)
+    return Usage(cost=None if usage.cost is None else round(usage.cost * scale, 6), **counts)

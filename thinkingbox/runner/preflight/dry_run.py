@@ -1,4 +1,4 @@
-"""Proves that a plan's models and their servers can give a right result, and estimates what the run would cost."""
+"""Checks that a plan's models and their servers can give a correct result, and estimates what the run would cost."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -16,11 +16,12 @@ from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import note
 from thinkingbox.models.interface import Stopped, UsageMeter
 from thinkingbox.models.model import Model
-from thinkingbox.runner.preflight.cost_estimate import Estimate, estimate, mean_of
-from thinkingbox.runner.preflight.opening_checks import within_budget
+from thinkingbox.runner.preflight.cost_estimate import Estimate, estimate, mean_of_arms
+from thinkingbox.runner.preflight.opening_checks import run_within_budget
 from thinkingbox.runner.preflight.probes.probe import Probe
 from thinkingbox.runner.preflight.probes.roles import check_connection, check_tasks
-from thinkingbox.runner.preflight.prompt_sizes import survey
+from thinkingbox.runner.preflight.prompt_sizes import survey_prompts
+from thinkingbox.suites.interface import Suite
 
 
 class Proof(Record):
@@ -29,17 +30,17 @@ class Proof(Record):
     role: Role
     model: str
     levels: dict[str, str]
-    """The arm of an experiment that has this agent."""
+    """The levels of the experiment's arm that has this agent."""
     answered_by: list[Responder]
     proved: list[str]
     unproved: list[str]
-    """What could be neither proved nor shown to be wrong."""
+    """The checks that neither passed nor showed a fault."""
     fault: str | None
-    """What is wrong with the set-up, and how to mend it. The checks of a model end at its first fault."""
+    """What is wrong with the set-up, and how to fix it. The checks of a model end at its first fault."""
 
 
 class DryRun(Estimate):
-    """What `eval --dry-run --json` prints. After a fault in the first checks there is no estimate, so `usage` is empty."""
+    """The result of `eval --dry-run`. A fault in the first checks leaves no estimate, so `usage` is then empty."""
 
     proofs: list[Proof]
     spent: Usage
@@ -68,50 +69,54 @@ class _Candidate:
         )
 
 
-def prove(plan: Plan, workers: int) -> DryRun:
+def check_and_estimate(plan: Plan, suite: Suite, workers: int) -> DryRun:
     arms = list(zip([arm.levels for arm in plan.arms] or [{}], plan.by_arm, strict=True))
     agents = [_Candidate(Probe(arm, "agent"), levels) for levels, arm in arms if "agent" in arm.models]
-    sides = [_Candidate(Probe(plan, role), {}) for role in plan.models if role != "agent"]
-    candidates = [*agents, *sides]
-    figures = Estimate(
+    others = [_Candidate(Probe(plan, role), {}) for role in plan.models if role != "agent"]
+    candidates = [*agents, *others]
+    overall = Estimate(
         tasks=len(plan.tasks), trials=plan.trials, usage={}, cost=None, cost_without_cache=None, warnings=[]
     )
-    # A budget is kept in a run's store.
+    # The ledger needs a store to hold the checks to the budget.
     with TemporaryDirectory() as folder, RunStore.create(Path(folder), plan) as store:
         for candidate in candidates:
-            _check(store, candidate, check_connection)
+            _run_check(store, candidate, check_connection)
         if not any(candidate.fault for candidate in candidates):
-            found = survey(plan, workers, thorough=bool(candidates))
+            survey = survey_prompts(plan, suite, workers, thorough=bool(candidates))
             for candidate in candidates:
                 note(f"Sending the {candidate.probe.role} model {candidate.probe.name} prompts of full size.")
-                candidate.answer_tokens = _check(store, candidate, partial(check_tasks, survey=found)) or 0
+                candidate.answer_tokens = _run_check(store, candidate, partial(check_tasks, survey=survey)) or 0
             estimates = []
             for levels, arm in arms:
-                cast = [candidate for candidate in candidates if candidate.levels in (levels, {})]
-                estimates.append(estimate(arm, found.sample, {c.probe.role: c.answer_tokens for c in cast}))
-            figures = mean_of(estimates, plan.budget)
+                in_arm = [candidate for candidate in candidates if candidate.levels in (levels, {})]
+                answer_tokens = {candidate.probe.role: candidate.answer_tokens for candidate in in_arm}
+                estimates.append(estimate(arm, survey.sample, answer_tokens))
+            overall = mean_of_arms(estimates, plan.budget)
     meters = [candidate.probe.meter for candidate in candidates]
-    warnings = {*figures.warnings, *(warning for meter in meters for warning in meter.warnings)}
+    warnings = {*overall.warnings, *(warning for meter in meters for warning in meter.warnings)}
     return DryRun(
-        **vars(figures.model_copy(update={"warnings": sorted(warnings)})),
+        **vars(overall.model_copy(update={"warnings": sorted(warnings)})),
         proofs=[candidate.proof() for candidate in candidates],
         spent=sum((usage for meter in meters for usage in meter.usage.values()), Usage()),
     )
 
 
-def _check(
+def _run_check(
     store: RunStore, candidate: _Candidate, check: Callable[[Probe, Model], Awaitable[int | None]]
 ) -> int | None:
-    probe, result = candidate.probe, None
+    """Run one check within the budget, and return its result. A fault is recorded on the candidate instead of raised."""
+    probe = candidate.probe
+    result = None
 
     async def work(budgeted: UsageMeter) -> None:
         nonlocal result
-        probe.meter.on_reserve, probe.meter.on_charge = budgeted.on_reserve, budgeted.on_charge
+        probe.meter.on_reserve = budgeted.on_reserve
+        probe.meter.on_charge = budgeted.on_charge
         async with probe.model() as model:
             result = await check(probe, model)
 
     try:
-        blocking(within_budget(store, store.plan, work))
+        blocking(run_within_budget(store, store.plan, work))
     except InputError as error:
         candidate.fault = str(error)
     except Stopped as stopped:
@@ -121,7 +126,7 @@ def _check(
                 "the model thinks without end."
             )
         else:
-            candidate.fault = _fault_in(probe, stopped)
+            candidate.fault = _explain_stop(probe, stopped)
     usage = probe.meter.usage.get(probe.role, Usage())
     if usage.requests and not usage.input_tokens:
         probe.meter.warnings.add(
@@ -131,7 +136,7 @@ def _check(
     return result
 
 
-def _fault_in(probe: Probe, stopped: Stopped) -> str:
+def _explain_stop(probe: Probe, stopped: Stopped) -> str:
     if stopped.reason == "output_limit":
         flag = "--max-tokens" if probe.role == "agent" else f"{probe.setting_flag} max_tokens"
         return (

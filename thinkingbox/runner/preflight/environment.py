@@ -8,16 +8,14 @@ from thinkingbox.episode.backends.isolated.modes import prepared
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import greet
 from thinkingbox.runner.execution import Execution
-from thinkingbox.runner.plan.build_plan import require_user_tools
-from thinkingbox.suites.loading import suite_of
+from thinkingbox.suites.interface import Suite
 
 
-def check_environment(plan: Plan, execution: Execution) -> None:
+def check_environment(plan: Plan, suite: Suite, execution: Execution) -> None:
     """Raise `InputError` if the suite, an image's model, the cluster or the isolation cannot serve this plan."""
-    suite = suite_of(plan)
     suite.check_plan(plan, remote=execution.is_remote)
     if plan.solo:
-        require_user_tools(plan, suite)
+        _require_user_tools(plan, suite)
     image_models = [arm.agent.model for arm in plan.by_arm if arm.agent.model]
     for model in {model.model_dump_json(): model for model in image_models}.values():
         blocking(greet(model, UsageMeter()))
@@ -34,3 +32,16 @@ def check_environment(plan: Plan, execution: Execution) -> None:
     else:
         with prepared(plan, suite, ()):
             pass
+
+
+def _require_user_tools(plan: Plan, suite: Suite) -> None:
+    """Check that `--solo` would change something. A generated task's sandbox tells this without building the task."""
+    draws = list(filter(None, (suite.draw(task_id, plan.fresh) for task_id in plan.tasks)))
+    if draws:
+        has_any = any(draw.slot.domain.sandbox.user_tools for draw in draws)
+    else:
+        has_any = any(task.setting.user_tools for task in suite.load_tasks(plan.tasks, plan.fresh))
+    if not has_any:
+        raise InputError(
+            "--solo gives the agent the user's tools, and in these tasks the user has none. Try --suite dual."
+        )

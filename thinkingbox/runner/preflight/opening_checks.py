@@ -23,10 +23,10 @@ from thinkingbox.models.token_limits.context_window import PromptCut, how_to_rai
 from thinkingbox.runner.budget.ledger import Ledger, OutOfBudget
 from thinkingbox.runner.preflight.probes.first_request import explaining_refusal
 from thinkingbox.runner.preflight.probes.probe import Probe
-from thinkingbox.runner.preflight.probes.roles import ask_judge, ask_user_model, no_room_to_start
+from thinkingbox.runner.preflight.probes.roles import ask_judge, ask_user_model, no_room_error
 from thinkingbox.runner.preflight.probes.tool_use import check_tool_use
-from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution, survey
-from thinkingbox.suites.loading import suite_of
+from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution, survey_prompts
+from thinkingbox.suites.interface import Suite
 
 _QUICK_TO_BUILD = 10
 """With more tasks than this to build, the first trial is too far off to be the first check of a key."""
@@ -34,35 +34,34 @@ _WORTH_CHECKING = 200
 """With this many trials, the tool parser and the context window are checked first, however few the tasks are."""
 
 
-def check_models(store: RunStore, unbuilt: list[str]) -> None:
+def check_models(store: RunStore, suite: Suite, unbuilt: list[str]) -> None:
     """Check the run's models before the `unbuilt` tasks are built, unless the first trial would do so soon enough."""
     plan = store.plan
     is_large = len(unbuilt) > _QUICK_TO_BUILD or len(unbuilt) * plan.trials >= _WORTH_CHECKING
     arms = {arm.agent.model_dump_json(): arm for arm in plan.by_arm if "agent" in arm.models}
     if arms and (is_large or plan.arms):
-        sample = survey(plan, 1, thorough=False).sample if is_large else None
+        sample = survey_prompts(plan, suite, 1, thorough=False).sample if is_large else None
         for arm in arms.values():
-            check_roles(store, arm, ["agent"], unbuilt[0], sample)
+            check_roles(store, arm, ["agent"], suite.load_task(unbuilt[0], plan.fresh), sample)
     # Few tasks have rubrics, so a wrong judge might not show for hours.
     others: list[Role] = [role for role in plan.models if role == "judge" or (role == "user" and is_large)]
     if others:
-        check_roles(store, plan, others, unbuilt[0])
+        check_roles(store, plan, others, suite.load_task(unbuilt[0], plan.fresh))
 
 
 def check_roles(
-    store: RunStore, plan: Plan, roles: list[Role], task_id: str, sample: Sequence[PlayedSolution] | None = None
+    store: RunStore, plan: Plan, roles: list[Role], task: Task, sample: Sequence[PlayedSolution] | None = None
 ) -> None:
     """Probe the models of these roles with one task, within the run's budget."""
-    task = suite_of(plan).load_task(task_id, plan.fresh)
-    blocking(within_budget(store, plan, partial(probe, plan, roles, task, sample=sample)))
+    blocking(run_within_budget(store, plan, partial(probe, plan, roles, task, sample=sample)))
 
 
 async def probe(
     plan: Plan, roles: Sequence[Role], task: Task, meter: UsageMeter, *, sample: Sequence[PlayedSolution] | None = None
 ) -> None:
-    """Send each model what a trial would send first. Raises `InputError`.
+    """Send each role's model what a trial would send first, and raise `InputError` if it cannot work.
 
-    With a `sample` of the tasks, the agent's tool parser and window are checked too, unless it is taken as served.
+    With a `sample` of the tasks, the agent's tool parser and context window are checked too, unless `--as-served` is given.
     """
     for role in roles:
         checks = Probe(plan, role, meter)
@@ -78,7 +77,7 @@ async def probe(
             note(f"warning: {checks.name}: {doubt}")
 
 
-async def within_budget(store: RunStore, plan: Plan, work: Callable[[UsageMeter], Awaitable[object]]) -> None:
+async def run_within_budget(store: RunStore, plan: Plan, work: Callable[[UsageMeter], Awaitable[object]]) -> None:
     """Make requests that belong to no trial. They are held to the plan's budget, and counted in the store."""
     ledger = Ledger(store, plan)
 
@@ -93,7 +92,7 @@ async def within_budget(store: RunStore, plan: Plan, work: Callable[[UsageMeter]
 
 
 async def _first_request(checks: Probe, model: Model, task: Task) -> bool:
-    """Say whether the answer was a tool call of the agent's."""
+    """Send the role's first request, and return whether the agent answered with a tool call."""
     plan = checks.plan
     try:
         async with explaining_refusal(checks, has_tools=checks.role == "agent"):
@@ -110,15 +109,16 @@ async def _first_request(checks: Probe, model: Model, task: Task) -> bool:
                 return bool((await chat.next_turn()).calls)
     except Stopped as stopped:
         if stopped.reason == "context_overflow":
-            raise no_room_to_start(model, stopped) from None
+            raise no_room_error(model, stopped) from None
         raise
     return False
 
 
 async def _check_window(checks: Probe, model: Model, sample: Sequence[PlayedSolution]) -> None:
-    """Refuse a window that holds none of the sample's solutions. One that holds some may be the model's real limit."""
+    """Refuse a context window that holds none of the sample's solutions. One that holds some may be the model's real limit."""
     sizes = [solution.tokens(checks.plan) for solution in sample]
-    shortest, longest = min(sizes), max(sizes)
+    shortest = min(sizes)
+    longest = max(sizes)
     try:
         if await model.window.fits(longest, checks.meter) is not False:
             return

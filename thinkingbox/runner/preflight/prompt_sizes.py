@@ -16,18 +16,17 @@ from thinkingbox.episode.backends.interface import direct
 from thinkingbox.episode.episode import Episode
 from thinkingbox.models.token_limits.prompt_size import TOKENS_A_ROUGH_TOKEN, rough_tokens
 from thinkingbox.suites.interface import Suite
-from thinkingbox.suites.loading import suite_of
 
-_SAMPLE = 10
-"""The tasks that an estimate rests on."""
+_SAMPLE_SIZE = 10
+"""The number of tasks that an estimate is based on."""
 _MOST_SURVEYED = 1000
-_MOST_SURVEYED_OUTSIDE = 30
-"""Each task of an outside server starts or resets that server."""
+_MOST_SURVEYED_EXTERNAL = 30
+"""The limit is lower for an external server, which each task starts or resets."""
 
 
 @dataclass(frozen=True)
 class PlayedSolution:
-    """A task's solution as it was played, with a search of the policy for each deciding rule."""
+    """A task's reference solution as it was played, with a search of the policy for each deciding rule."""
 
     task: Task
     tools: list[ToolSpec]
@@ -42,20 +41,24 @@ class PlayedSolution:
     def tokens(self, plan: Plan) -> int:
         """Return about how many tokens the agent's last prompt has."""
         tools = json.dumps([tool.plain() for tool in self.agent_tools(plan)], ensure_ascii=False)
-        return round(rough_tokens(self.instructions(plan) + tools + as_text(self.events)) * TOKENS_A_ROUGH_TOKEN)
+        return round(
+            rough_tokens(self.instructions(plan) + tools + transcript_text(self.events)) * TOKENS_A_ROUGH_TOKEN
+        )
 
 
 @dataclass(frozen=True)
 class Survey:
+    """The played solutions that the checks and the estimate use."""
+
     sample: list[PlayedSolution]
-    """Some tasks that are spread evenly over the plan."""
+    """A sample that is spread evenly over the plan's tasks."""
     longest: list[PlayedSolution]
     """For each distinct set of tools, the task with the longest prompt. The longest of all is first."""
     tasks: int
     """How many tasks were played to find those."""
 
 
-def as_text(events: Iterable[Event]) -> str:
+def transcript_text(events: Iterable[Event]) -> str:
     lines = []
     for event in events:
         call = f" {event.tool}({json.dumps(event.arguments, ensure_ascii=False)})" if event.tool else ""
@@ -63,15 +66,14 @@ def as_text(events: Iterable[Event]) -> str:
     return "\n".join(lines)
 
 
-def _spaced(ids: Sequence[str], most: int) -> list[str]:
+def _evenly_spaced(ids: Sequence[str], most: int) -> list[str]:
     return list(dict.fromkeys(ids[len(ids) * place // most] for place in range(most)))
 
 
-def survey(plan: Plan, workers: int, *, thorough: bool) -> Survey:
-    """Play a sample of the tasks, and if `thorough` the others too."""
-    sampled = _spaced(plan.tasks, _SAMPLE)
-    suite = suite_of(plan)
-    ids = _to_survey(plan, suite) if thorough else sampled
+def survey_prompts(plan: Plan, suite: Suite, workers: int, *, thorough: bool) -> Survey:
+    """Play the solutions of a sample of the tasks, and with `thorough` those of the other tasks too."""
+    sampled = _evenly_spaced(plan.tasks, _SAMPLE_SIZE)
+    ids = _tasks_to_survey(plan, suite) if thorough else sampled
     sample: list[PlayedSolution] = []
     longest: dict[str, tuple[int, PlayedSolution]] = {}
     for task in metered("Measuring tasks", suite.load_tasks(ids, plan.fresh, workers), len(ids)):
@@ -86,16 +88,17 @@ def survey(plan: Plan, workers: int, *, thorough: bool) -> Survey:
     return Survey(sample, [solution for _, solution in ranked], len(ids))
 
 
-def _to_survey(plan: Plan, suite: Suite) -> list[str]:
+def _tasks_to_survey(plan: Plan, suite: Suite) -> list[str]:
     """Return all the tasks if that is cheap, and otherwise a spread that leaves out no domain."""
     is_external = suite.runs_own_code and suite.load_task(plan.tasks[0], plan.fresh).setting.is_external
     chosen = {
-        *_spaced(plan.tasks, _SAMPLE),
-        *_spaced(plan.tasks, _MOST_SURVEYED_OUTSIDE if is_external else _MOST_SURVEYED),
+        *_evenly_spaced(plan.tasks, _SAMPLE_SIZE),
+        *_evenly_spaced(plan.tasks, _MOST_SURVEYED_EXTERNAL if is_external else _MOST_SURVEYED),
     }
     if suite.runs_own_code:
         selected = set(plan.tasks)
-        chosen |= set({task.domain_name: task.id for task in suite.list_tasks() if task.id in selected}.values())
+        one_of_each_domain = {task.domain_name: task.id for task in suite.list_tasks() if task.id in selected}
+        chosen.update(one_of_each_domain.values())
     return [task_id for task_id in plan.tasks if task_id in chosen]
 
 

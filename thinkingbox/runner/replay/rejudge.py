@@ -1,4 +1,4 @@
-"""Judges the stored rubrics that have no answer: the judge was down, or was named only later."""
+"""Judges the stored rubrics that have no answer, because the judge was down or was named only later."""
 
 import asyncio
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ def has_unjudged(store: RunStore) -> bool:
 
 
 def awaits_judge(store: RunStore) -> bool:
-    """Say whether any trial's outcome waits for the judge."""
+    """Return whether any trial's outcome waits for the judge."""
     return store.plan.judge is not None and any(trial.awaits_judge for trial in store.trials())
 
 
@@ -31,7 +31,10 @@ def retry_judging(store: RunStore) -> None:
 
 
 async def judge_unanswered(store: RunStore) -> None:
-    plan, ledger, trials = store.plan, Ledger(store), _unjudged(store)
+    """Ask the judge each stored rubric that has no answer, as far as the budget allows."""
+    plan = store.plan
+    ledger = Ledger(store)
+    trials = _unjudged(store)  # All the workers draw from this one iterator.
     prompt = plan.conventions.judge_prompt
     assert plan.judge
 
@@ -44,12 +47,12 @@ async def judge_unanswered(store: RunStore) -> None:
                 ]
             store.set_rubrics(trial, answers, meter.responders.get("judge", ()))
 
-    async def work_side_by_side(model: Model) -> None:
+    async def work_concurrently(model: Model) -> None:
         await asyncio.gather(*(work(model) for _ in range(plan.concurrency)))
 
     async with Model(plan.judge, "judge", plan.max_retries) as model:
         try:
-            await ledger.run_watched(work_side_by_side(model))
+            await ledger.run_watched(work_concurrently(model))
         except OutOfBudget as shortfall:
             note(f"The budget has no room to judge the rest. {shortfall}")
 

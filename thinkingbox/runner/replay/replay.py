@@ -1,4 +1,4 @@
-"""Makes a run's stored calls again, and grades what they do now. No model is asked."""
+"""Replays a run's stored tool calls, and grades what they do now. No model is called."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -32,40 +32,43 @@ _TRIALS_WORTH_WORKERS = 200
 
 @dataclass(frozen=True)
 class Replay:
-    """Of one task's trials."""
+    """The result of replaying one task's trials."""
 
     task: Task
-    """The installed one, unless that would have shown the agent something else."""
+    """The task as the suite has it now, or the stored task if `outdated`."""
     outdated: bool
-    """The suite no longer has the task as the agent met it, so the stored answer was used."""
+    """Whether the suite no longer has the task as the agent saw it, so that the stored task was used."""
     trials: list[Trial]
     changed: list[int]
     """The trials whose outcome or findings are not as stored."""
-    answered_otherwise: list[int]
-    """The trials in which a tool now gives another answer."""
+    diverged: list[int]
+    """The trials in which a tool now gives a different result."""
     kept: list[int]
     """The trials that would have changed, and stay as stored because redaction altered their transcripts."""
     unrepeatable: list[int]
-    """The trials that stay as stored because they changed an outside store in a way that their calls do not."""
+    """The trials that stay as stored, because they changed an external server's store in a way that a replay does not."""
 
 
 class CannotReplay(InputError):
     pass
 
 
-def replays(store: RunStore, workers: int) -> Iterator[Replay]:
-    return over_tasks(_replay, store, workers)
+def replay_run(store: RunStore, workers: int) -> Iterator[Replay]:
+    return map_tasks(_replay_stored_task, store, workers)
 
 
-def over_tasks(work: Callable[[Path, TaskEntry], T], store: RunStore, workers: int) -> Iterator[T]:
+def map_tasks(work: Callable[[Path, TaskEntry], T], store: RunStore, workers: int) -> Iterator[T]:
+    """Call `work` with the run's folder and each of its tasks, in worker processes if the run is large."""
     entries = store.entries()
     workers = workers if len(entries) * store.plan.trials >= _TRIALS_WORTH_WORKERS else 1
     return metered("Replaying tasks", spread(partial(work, store.folder), entries, workers), len(entries))
 
 
-def _replay(folder: Path, entry: TaskEntry) -> Replay:
+def _replay_stored_task(folder: Path, entry: TaskEntry) -> Replay:
     with RunStore.open(folder, thorough=False) as store:
-        plan, task, trials = store.plan, store.task(entry.id), list(store.trials(entry.id, events=True))
+        plan = store.plan
+        task = store.task(entry.id)
+        trials = list(store.trials(entry.id, events=True))
     return replay_of(plan, task, trials)
 
 
@@ -76,28 +79,30 @@ def replay_of(plan: Plan, stored: Task, trials: list[Trial]) -> Replay:
         current = suite.reload(stored, plan.fresh)
     except InputError:
         current = None
-    fits = current is not None and _seen(current) == _seen(stored) and _start_alike(current, stored)
+    fits = (
+        current is not None and _visible_parts(current) == _visible_parts(stored) and _have_same_start(current, stored)
+    )
     task = current if current and fits else stored
     try:
-        again = asyncio.run(_all_again(task, trials, plan))
+        again = asyncio.run(_replay_trials(task, trials, plan))
     except InputError as error:
         raise CannotReplay(f"{stored.id} cannot be replayed with what is installed. {error}") from None
-    pairs = [(old, new or _in_tables_of(task, old)) for old, new in zip(trials, again, strict=True)]
-    kept = [old.trial for old, new in pairs if _differ(old, new) and is_redacted(old)]
+    pairs = [(old, new or _without_ignored_tables(task, old)) for old, new in zip(trials, again, strict=True)]
+    kept = [old.trial for old, new in pairs if _verdicts_differ(old, new) and is_redacted(old)]
     pairs = [(old, old if old.trial in kept else new) for old, new in pairs]
     return Replay(
         task=task,
         outdated=not fits,
         trials=[new for _, new in pairs],
-        changed=[old.trial for old, new in pairs if _differ(old, new)],
-        answered_otherwise=[old.trial for old, new in pairs if _answers(old) != _answers(new)],
+        changed=[old.trial for old, new in pairs if _verdicts_differ(old, new)],
+        diverged=[old.trial for old, new in pairs if _tool_results(old) != _tool_results(new)],
         kept=kept,
         unrepeatable=[old.trial for old, new in zip(trials, again, strict=True) if new is None],
     )
 
 
-def _in_tables_of(task: Task, trial: Trial) -> Trial:
-    """The stored trial, less its changes to any table that the suite has since been told to ignore."""
+def _without_ignored_tables(task: Task, trial: Trial) -> Trial:
+    """Return a stored trial without its effects on tables that the suite now ignores."""
     events = [
         event.model_copy(update={"effects": [each for each in event.effects if each.table in task.setting.shapes]})
         for event in trial.events
@@ -105,22 +110,25 @@ def _in_tables_of(task: Task, trial: Trial) -> Trial:
     return trial.model_copy(update={"events": events})
 
 
-def _seen(task: Task) -> list[object]:
-    """All that an agent can see of it. How a server's tables are read and compared is not that, and may be mended."""
+def _visible_parts(task: Task) -> list[object]:
+    """Return all that an agent can see of a task. How a server's tables are compared is left out, so it may be corrected."""
     setting = task.setting
-    world = [setting.role, setting.tools, setting.terms, task.given] if setting.is_external else [setting, task.rows]
-    return [*world, task.now, task.brief, task.faults]
+    sandbox = [setting.role, setting.tools, setting.terms, task.given] if setting.is_external else [setting, task.rows]
+    return [*sandbox, task.now, task.brief, task.faults]
 
 
-def _start_alike(a: Task, b: Task) -> bool:
-    """In the tables and columns that both of them read."""
+def _have_same_start(a: Task, b: Task) -> bool:
+    """Return whether two versions of an external server's task start alike, in the tables and columns that both read."""
 
     def cells(rows: dict[str, Json], columns: set[str]) -> list[str]:
         return sorted(canonical({name: row.get(name) for name in columns}) for row in rows.values())
 
-    for table in a.start.keys() & b.start.keys() if a.setting.is_external else ():
+    if not a.setting.is_external:
+        return True
+    for table in a.start.keys() & b.start.keys():
         ours, theirs = ({name for row in task.start[table].values() for name in row} for task in (a, b))
-        if cells(a.start[table], shared := ours & theirs - {OWN_KEY}) != cells(b.start[table], shared):
+        shared = (ours & theirs) - {OWN_KEY}
+        if cells(a.start[table], shared) != cells(b.start[table], shared):
             return False
     return True
 
@@ -129,25 +137,26 @@ def is_redacted(trial: Trial) -> bool:
     return REDACTED in canonical([event.plain() for event in trial.events])
 
 
-def _differ(old: Trial, new: Trial) -> bool:
+def _verdicts_differ(old: Trial, new: Trial) -> bool:
     return (old.outcome, old.findings) != (new.outcome, new.findings)
 
 
-def _answers(trial: Trial) -> list[str]:
-    """Whitespace is left out, since an earlier release had more of it in its JSON."""
+def _tool_results(trial: Trial) -> list[str]:
+    """Return the text of each tool result without whitespace, since an earlier release had more of it in its JSON."""
     return ["".join(event.text.split()) for event in trial.events if event.tool]
 
 
-async def _all_again(task: Task, trials: list[Trial], plan: Plan) -> list[Trial | None]:
-    """Each trial as it is graded now, or None if it cannot be repeated."""
+async def _replay_trials(task: Task, trials: list[Trial], plan: Plan) -> list[Trial | None]:
+    """Return each trial as it is graded now, or None if it cannot be repeated. Identical transcripts are replayed once."""
     known: dict[str, tuple[list[Event], Verdict] | None] = {}
     again: list[Trial | None] = []
     for trial in trials:
         if trial.outcome == "error":  # It has no verdict, and may have been cut off in the middle of a call.
             again.append(trial)
             continue
-        if (key := canonical([trial.stop_reason, *(event.plain() for event in trial.events)])) not in known:
-            known[key] = await _graded_again(task, trial, plan.control)
+        key = canonical([trial.stop_reason, *(event.plain() for event in trial.events)])
+        if key not in known:
+            known[key] = await _replay_trial(task, trial, plan.control)
         graded = known[key]
         if graded is None:
             again.append(None)
@@ -160,29 +169,29 @@ async def _all_again(task: Task, trials: list[Trial], plan: Plan) -> list[Trial 
     return again
 
 
-async def _graded_again(task: Task, trial: Trial, control: Control) -> tuple[list[Event], Verdict] | None:
+async def _replay_trial(task: Task, trial: Trial, control: Control) -> tuple[list[Event], Verdict] | None:
     stored = trial.events
     if task.setting.is_external and any(_crashed_its_server(event) and event.effects for event in stored):
         return None
     async with Episode(task, limits=Limits(max_steps=len(stored)), backend=direct, control=control) as episode:
         same_ids = episode.keep_ids_of(stored)
-        events = await _events_again(episode, stored)
+        events = await _replay_events(episode, stored)
         if same_ids:
-            events[-1] = events[-1].model_copy(update={"effects": await _settled(same_ids)})
+            events[-1] = events[-1].model_copy(update={"effects": await _settle(same_ids)})
             if same_ids.missed_a_write():
                 return None
         return events, await episode.grade(events, trial.stop_reason)
 
 
-async def _settled(backend: Settling) -> list[Effect]:
+async def _settle(backend: Settling) -> list[Effect]:
     try:
         return await backend.settle()
     except ServerFault as fault:
         raise InputError(str(fault)) from None
 
 
-async def _events_again(episode: Episode, stored: list[Event]) -> list[Event]:
-    """What was said stays as it was, since a model may have played the user. No stored effect is kept."""
+async def _replay_events(episode: Episode, stored: list[Event]) -> list[Event]:
+    """Make each stored call again, keeping no stored effect. Messages stay as stored, since a model may have played the user."""
     events = []
     for event in stored:
         if event.actor == "agent" and event.spoken:
@@ -192,10 +201,11 @@ async def _events_again(episode: Episode, stored: list[Event]) -> list[Event]:
         if event.tool is None or _crashed_its_server(event) or ends_chat:
             events.append(event.model_copy(update={"effects": []}))
             continue
-        await (episode.call_as_user if event.actor == "user" else episode.call)(event.tool, event.arguments)
+        call = episode.call_as_user if event.actor == "user" else episode.call
+        await call(event.tool, event.arguments)
         if episode.ended:
             raise InputError(f"A call of {event.tool} crashed: {episode.events[-1].text.strip().splitlines()[-1]}")
-        # A door may refuse a call of its own tool, which the sandbox does not know.
+        # A front end may refuse a call of its own tool, which the sandbox does not know.
         refused = event.error and episode.events[-1].slip == "invented_tool"
         events.append(event.model_copy(update={"effects": []}) if refused else episode.events[-1])
     return events
@@ -206,7 +216,7 @@ def _crashed_its_server(event: Event) -> bool:
 
 
 def _without_markup(message: Event) -> list[Event]:
-    """An earlier release stored a model's reasoning markup as a part of what it said."""
+    """Split a message into reasoning and speech, since an earlier release stored reasoning markup as part of the speech."""
     reasoning, speech = split_reasoning(message.text)
     spoken = message.model_copy(update={"text": speech, "effects": []})
     return [Event(actor="agent", kind="reasoning", text=reasoning), spoken] if reasoning else [spoken]

@@ -1,4 +1,4 @@
-"""Whether a run is replay-consistent: its tasks are the installed ones, and its calls give its verdicts."""
+"""Checks that a run is replay-consistent: its tasks are the installed ones, and its calls give its verdicts."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,66 +10,70 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store.run_store import RunStore, TaskEntry
 from thinkingbox.domain.generation.manifest import home_of, manifest_of
-from thinkingbox.runner.replay.replay import CannotReplay, is_redacted, over_tasks, replay_of
+from thinkingbox.runner.replay.replay import CannotReplay, is_redacted, map_tasks, replay_of
 from thinkingbox.suites.dataset.suite import DatasetSuite
 from thinkingbox.suites.loading import has_suite_code, suite_of
 
 
 @dataclass(frozen=True)
-class _Finding:
+class _TaskCheck:
     objection: str = ""
     changed: int = 0
     trials: int = 0
 
 
 def inconsistency(store: RunStore, workers: int) -> str:
-    """Why the run's verdicts cannot be vouched for, in words fit to publish. Empty if they can."""
+    """Return why the run is not replay-consistent, in words that are safe to publish, or "" if it is."""
     if has_suite_code(store.plan):
         return "Its suite is not an installed one, and a run never gets to choose what code is run."
     if store.replaced_verdicts():
         return "A graded attempt was replaced by a later one."
     changed = trials = 0
-    for found in over_tasks(_examine, store, workers):
+    for found in map_tasks(_check_task, store, workers):
         if found.objection:
             return found.objection
-        changed, trials = changed + found.changed, trials + found.trials
+        changed += found.changed
+        trials += found.trials
     if changed:
         return f"Replaying gives another verdict in {changed:,} of its {trials:,} trials."
     return "" if trials else "It has no trial to replay."
 
 
-def _examine(folder: Path, entry: TaskEntry) -> _Finding:
+def _check_task(folder: Path, entry: TaskEntry) -> _TaskCheck:
     try:
         with RunStore.open(folder, thorough=False) as store:
-            plan, task, trials = store.plan, store.task(entry.id), list(store.trials(entry.id, events=True))
+            plan = store.plan
+            task = store.task(entry.id)
+            trials = list(store.trials(entry.id, events=True))
     except InputError:
-        return _Finding(f"What it holds of {entry.id} cannot be read.")
+        return _TaskCheck(f"What it holds of {entry.id} cannot be read.")
     if entry != TaskEntry.of(task):
-        return _Finding(f"Its {entry.id} is not the task that it lists.")
-    if (
-        isinstance(suite_of(plan), DatasetSuite)
-        and manifest_of(home := home_of([task.domain])).hash_of(task.domain, task.id) != task.hash
-    ):
-        return _Finding(f"Its {entry.id} is from a dataset, and is not a task of {home}.")
+        return _TaskCheck(f"Its {entry.id} is not the task that it lists.")
+    if isinstance(suite_of(plan), DatasetSuite):
+        home = home_of([task.domain])
+        if manifest_of(home).hash_of(task.domain, task.id) != task.hash:
+            return _TaskCheck(f"Its {entry.id} is from a dataset, and is not a task of {home}.")
     try:
         replay = replay_of(plan, task, trials)
     except CannotReplay:
-        return _Finding(f"Its {entry.id} cannot be replayed with what is installed.")
+        return _TaskCheck(f"Its {entry.id} cannot be replayed with what is installed.")
     if replay.outdated:
-        return _Finding(f"Its {entry.id} is not the installed suite's.")
-    for trial in (trial for trial in trials if trial.outcome != "error"):
+        return _TaskCheck(f"Its {entry.id} is not the installed suite's.")
+    for trial in trials:
+        if trial.outcome == "error":
+            continue
         flaw = next(_flaws(plan, task, trial), "")
         if (flaw and is_redacted(trial)) or trial.trial in replay.kept:
             flaw = "had text taken out as a key, so it cannot be replayed"
         elif trial.trial in replay.unrepeatable:
             flaw = "changed the store in a way that no replay can repeat"
         if flaw:
-            return _Finding(f"Trial {trial.trial} of {entry.id} {flaw}.")
-    return _Finding(changed=len(replay.changed), trials=len(trials))
+            return _TaskCheck(f"Trial {trial.trial} of {entry.id} {flaw}.")
+    return _TaskCheck(changed=len(replay.changed), trials=len(trials))
 
 
 def _flaws(plan: Plan, task: Task, trial: Trial) -> Iterator[str]:
-    """What a replay takes on trust, and no episode could have left behind."""
+    """Yield each sign that no episode produced this transcript, among the things that a replay takes on trust."""
     endings = [(place, event.stop_reason) for place, event in enumerate(trial.events, start=1) if event.kind == "end"]
     if endings != [(len(trial.events), trial.stop_reason)]:
         yield "does not end as its verdict says"

@@ -1,4 +1,4 @@
-"""Finds out why a server refuses a model's first request: for a setting, or for the tools."""
+"""Finds out whether a setting or the tools made a server refuse a model's first request."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -26,13 +26,14 @@ async def explaining_refusal(probe: Probe, *, has_tools: bool) -> AsyncIterator[
         # llama.cpp without --jinja refuses tools with HTTP 500.
         is_about_tools = isinstance(failure, Stopped) and failure.reason == "provider_error" and "tool" in str(failure)
         if is_refusal(failure) or is_overflow or is_about_tools:
-            cause = await _cause(probe, [TOOL] if has_tools else [])
+            cause = await _find_cause(probe, [TOOL] if has_tools else [])
             if cause:
                 raise InputError(f"{str(failure).rstrip('.')}. {cause}") from None
         raise
 
 
-async def _cause(probe: Probe, tools: list[ToolSpec]) -> str | None:
+async def _find_cause(probe: Probe, tools: list[ToolSpec]) -> str | None:
+    """Send a minimal request, then add the settings one at a time, and describe what the server refuses."""
     settings = probe.plan.models[probe.role].settings
     accepted: Json = {"max_tokens": _SMALL_LIMIT} if provider_of(probe.name).wire == "messages" else {}
     if not await _is_accepted(probe, accepted, tools):
@@ -45,7 +46,9 @@ async def _cause(probe: Probe, tools: list[ToolSpec]) -> str | None:
         if await _is_accepted(probe, accepted | {name: settings[name]}, tools):
             accepted[name] = settings[name]
         else:
-            refused += [_described(probe, path, value) for path, value in _suspects(probe, name, settings[name])]
+            refused += [
+                _describe_setting(probe, path, value) for path, value in _suspect_fields(probe, name, settings[name])
+            ]
     return f"It takes the request without {', and without '.join(refused)}." if refused else None
 
 
@@ -60,15 +63,16 @@ async def _is_accepted(probe: Probe, settings: Json, tools: list[ToolSpec]) -> b
     return True
 
 
-def _suspects(probe: Probe, name: str, value: object) -> list[tuple[str, object]]:
-    """Return the fields of a refused setting. Where the user chose some of them, the defaults only follow from those."""
+def _suspect_fields(probe: Probe, name: str, value: object) -> list[tuple[str, object]]:
+    """Return the fields of a refused setting. If the user chose some, return only those, since defaults follow from them."""
     fields = list(leaves({name: value}))
     chosen = [(path, part) for path, part in fields if path not in probe.plan.models[probe.role].defaults]
     return chosen or fields
 
 
-def _described(probe: Probe, path: str, value: object) -> str:
-    setting, flag = f"the setting {path}={canonical(value)[:80]}", probe.setting_flag
+def _describe_setting(probe: Probe, path: str, value: object) -> str:
+    setting = f"the setting {path}={canonical(value)[:80]}"
+    flag = probe.setting_flag
     if path in probe.plan.models[probe.role].defaults:
         return f"{setting}, a default that {flag} {path}=VALUE changes and {flag} {path}=null removes"
     portable = next((name for name in PORTABLE if spelling(probe.name, name) == path), None)

@@ -6,7 +6,7 @@ from thinkingbox.models.interface import Stopped, Turn
 from thinkingbox.models.model import Chat, Model
 from thinkingbox.models.token_limits.context_window import how_to_raise
 from thinkingbox.models.token_limits.prompt_size import TOKENS_A_ROUGH_TOKEN
-from thinkingbox.runner.preflight.probes.probe import TOOL, Probe, new_code, refusal_means
+from thinkingbox.runner.preflight.probes.probe import TOOL, Probe, random_code, refusal_explained_as
 
 _CALL_FIRST = f"Call {TOOL.name} once for parcel P-482, and use no other tool. It returns an old conversation."
 _READ_FIRST = "An old conversation follows."
@@ -16,23 +16,26 @@ _ASK = "Do not act on that conversation. Only list the four check numbers: two c
 async def check_full_size(
     probe: Probe, model: Model, instructions: str, tools: list[ToolSpec], history: str, what: str
 ) -> None:
-    """The history goes back as a tool's result, since providers refuse turns that their model has not signed.
+    """Check that the model reads the whole of a long prompt, which messages describe as `what`.
 
-    A code stands at each place where servers cut: in the instructions, the first message, the middle and the end.
+    A random code is placed wherever servers cut: in the instructions, the first message, the middle and the end. The
+    history is sent as a tool's result, since providers refuse turns that their model has not signed.
     """
-    codes = [new_code() for _ in range(4)]
+    codes = [random_code() for _ in range(4)]
     marks = [f"(Check number {number} is {code}.)" for number, code in enumerate(codes, start=1)]
     middle = len(history) // 2
     text = f"{history[:middle]}\n{marks[2]}\n{history[middle:]}\n{marks[3]}\n\n{_ASK}"
     chat = model.start(f"{marks[0]}\n\n{instructions}", [*tools, TOOL] if tools else [], probe.meter)
     request = f"This is a test of the connection. {marks[1]} {_CALL_FIRST if tools else _READ_FIRST}"
     try:
-        with refusal_means(f"The server of {probe.name} refuses a prompt as large as {what}", "Raise its limits."):
+        with refusal_explained_as(
+            f"The server of {probe.name} refuses a prompt as large as {what}", "Raise its limits."
+        ):
             answer = await _send(chat, request, text, has_tools=bool(tools))
     except Stopped as stopped:
         if stopped.reason != "context_overflow":
             raise
-        raise _no_room(model, what, _likely_tokens(chat), f" ({stopped})") from None
+        raise _no_room_error(model, what, _likely_tokens(chat), f" ({stopped})") from None
     counted = chat.last_usage.input_tokens
     size = f"{counted:,} tokens" if counted else f"about {_likely_tokens(chat):,} tokens"
     if all(code in f"{answer.text} {answer.reasoning}" for code in codes):
@@ -49,7 +52,7 @@ async def check_full_size(
     elif fits:
         probe.proved.append(f"By the server's count, its window holds a prompt as large as {what}: {size}.")
     else:
-        raise _no_room(model, what, needed, ", and an answer to it")
+        raise _no_room_error(model, what, needed, ", and an answer to it")
 
 
 async def _send(chat: Chat, request: str, text: str, *, has_tools: bool) -> Turn:
@@ -66,7 +69,7 @@ async def _send(chat: Chat, request: str, text: str, *, has_tools: bool) -> Turn
 
 
 async def _any_turn(chat: Chat) -> Turn:
-    """An answer that is cut or withheld still shows that its prompt was taken."""
+    """Return the next turn, or an empty one if it was cut off or withheld, which still shows that the prompt was accepted."""
     try:
         return await chat.unchecked_turn()
     except Stopped as stopped:
@@ -79,7 +82,7 @@ def _likely_tokens(chat: Chat) -> int:
     return round(chat.size.rough * TOKENS_A_ROUGH_TOKEN)
 
 
-def _no_room(model: Model, what: str, needed: int, detail: str) -> InputError:
+def _no_room_error(model: Model, what: str, needed: int, detail: str) -> InputError:
     return InputError(
         f"{model.spec.name} has no room for a prompt as large as {what}{detail}. "
         f"Trials would fail for that alone. {how_to_raise(model.spec, needed)}"

@@ -28,20 +28,23 @@ TOOL = ToolSpec(
         "required": ["parcel_id"],
     },
 )
-"""No backend has this tool, and no call that a model makes during a check is carried out."""
+"""A made-up tool that no backend has. No call that a model makes during a check is carried out."""
 INSTRUCTIONS = "You work at a parcel desk. Use your tool to look parcels up, and keep your answers short."
 REQUEST = f"Call {TOOL.name} once for parcel P-482, and then tell me its pickup code."
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_BETWEEN_LINES = 30.0
 _LONGEST_ANSWER = 300.0
-"""Seconds. A small model with no output limit may repeat itself until its context window is full."""
+"""The limit in seconds, since a small model with no output limit may repeat itself until its context window is full."""
 _MOST_RETRIES = 2
-"""Somebody is waiting for the answer, and a busy provider is waited for by the minute."""
+"""Checks retry little, since somebody is waiting for them and each retry of a busy provider can take a minute."""
 
 
 @dataclass
 class Probe:
-    """A check adds to `proved`, `unproved` or the meter's warnings. For a fault of the set-up, it raises `InputError`."""
+    """The state of one model's checks.
+
+    A check adds to `proved`, to `unproved` or to the meter's warnings. It raises `InputError` for a fault in the set-up.
+    """
 
     plan: Plan
     role: Role
@@ -65,24 +68,27 @@ class Probe:
             watch.cancel()
 
     async def _note_progress(self) -> None:
-        """The checks have no progress line, so say when a request is first held up, and now and then how it is going."""
-        last_line, has_told_hold_up = time.monotonic(), False
+        """Report a request's first delay, and its progress now and then, since the checks have no progress line."""
+        last_line = time.monotonic()
+        has_noted_delay = False
         while True:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-            is_news = self.meter.status and not has_told_hold_up
-            if is_news or time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
+            is_first_delay = self.meter.status and not has_noted_delay
+            if is_first_delay or time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
                 tokens = self.meter.tokens_in_flight
                 activity = f"about {tokens:,} tokens streaming" if tokens else "waiting for an answer"
                 note(f"{self.name}: {self.meter.status or activity}")
-                last_line, has_told_hold_up = time.monotonic(), has_told_hold_up or bool(self.meter.status)
+                last_line = time.monotonic()
+                if self.meter.status:
+                    has_noted_delay = True
 
     def parser_advice(self, form: CallFormat | None = None) -> str:
-        """Say how to give the server a tool parser, for this format of call if one was seen."""
+        """Return advice on giving the server a tool parser, for this format of call if one was seen."""
         return (form or CallFormat("unknown", "")).advice(provider_of(self.name).name)
 
     def ask_for_call(self, model: Model, tools: list[ToolSpec], request: str = REQUEST) -> Chat:
-        """Start the smallest chat that needs a tool. Its first words are new, so that no cache holds it."""
-        chat = model.start(f"Shift {new_code()}. {INSTRUCTIONS}", tools, self.meter)
+        """Start the smallest chat that needs a tool. Its first words are random, so that no cache holds it."""
+        chat = model.start(f"Shift {random_code()}. {INSTRUCTIONS}", tools, self.meter)
         chat.add_user(request)
         return chat
 
@@ -95,13 +101,13 @@ class Probe:
         return "-M" if self.role == "agent" else f"--{self.role}-setting"
 
 
-def new_code() -> str:
+def random_code() -> str:
     """Return six digits that a model can only know by reading them."""
     return str(100_000 + secrets.randbelow(900_000))
 
 
 def is_refusal(failure: BaseException) -> bool:
-    """Say whether the server turned down the content of a request, and not its key or its address."""
+    """Return whether the server rejected the content of a request, as opposed to its key or its address."""
     cause = failure.__cause__
     return (
         isinstance(cause, Rejected) and cause.status not in (401, 403) and (cause.status != 404 or "tool" in cause.text)
@@ -109,8 +115,8 @@ def is_refusal(failure: BaseException) -> bool:
 
 
 @contextmanager
-def refusal_means(fault: str, remedy: str) -> Iterator[None]:
-    """Name the fault if a server that has answered before turns down a request."""
+def refusal_explained_as(fault: str, remedy: str) -> Iterator[None]:
+    """Raise `InputError` with this fault and remedy if a server that has answered before rejects a request."""
     try:
         yield
     except Stopped as stopped:

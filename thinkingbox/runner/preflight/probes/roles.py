@@ -15,9 +15,9 @@ from thinkingbox.models.token_limits.context_window import how_to_raise
 from thinkingbox.models.wire.unparsed_calls import unparsed_call
 from thinkingbox.runner.preflight.probes.first_request import explaining_refusal
 from thinkingbox.runner.preflight.probes.full_size import check_full_size
-from thinkingbox.runner.preflight.probes.probe import Probe, refusal_means
+from thinkingbox.runner.preflight.probes.probe import Probe, refusal_explained_as
 from thinkingbox.runner.preflight.probes.tool_use import check_tool_use, note_reasoning
-from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution, Survey, as_text
+from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution, Survey, transcript_text
 from thinkingbox.runner.user_factory import make_user
 
 _GREETING = "Hello. How can I help?"
@@ -90,7 +90,7 @@ async def _check_agent_starts(probe: Probe, model: Model, solutions: Sequence[Pl
         chat = model.start(solution.instructions(probe.plan), solution.agent_tools(probe.plan), probe.meter)
         chat.add_user(task.opening)
         try:
-            with refusal_means(
+            with refusal_explained_as(
                 f"The server of {probe.name} takes a simple tool, and refuses the first request of {task.id}",
                 f"The likely cause is a name or a schema among the tools of {task.domain}.",
             ):
@@ -99,7 +99,7 @@ async def _check_agent_starts(probe: Probe, model: Model, solutions: Sequence[Pl
             if stopped.reason == "provider_error":
                 raise
             if stopped.reason == "context_overflow":
-                raise no_room_to_start(model, stopped, solutions[0].tokens(probe.plan)) from None
+                raise no_room_error(model, stopped, solutions[0].tokens(probe.plan)) from None
             probe.meter.warnings.add(f"{probe.name} stopped at its first turn of {task.id}: {stopped}")
         else:
             if form:
@@ -109,7 +109,7 @@ async def _check_agent_starts(probe: Probe, model: Model, solutions: Sequence[Pl
     probe.proved.append(f"The server took the instructions and tools of {domains}.")
 
 
-def no_room_to_start(model: Model, stopped: Stopped, needed: int = 0) -> InputError:
+def no_room_error(model: Model, stopped: Stopped, needed: int = 0) -> InputError:
     remedy = how_to_raise(model.spec, needed)
     return InputError(f"{model.spec.name} has no room for even the first request ({stopped}). {remedy}")
 
@@ -128,11 +128,13 @@ async def _check_user_starts(probe: Probe, model: Model, solutions: Sequence[Pla
 
 
 async def _check_longest(probe: Probe, model: Model, survey: Survey) -> None:
+    """Send the role's model a prompt as large as the largest that it would get in the run."""
     plan = probe.plan
     if probe.role == "agent":
         longest = survey.longest[0]
-        instructions, tools = longest.instructions(plan), longest.agent_tools(plan)
-        history = as_text(longest.events)
+        instructions = longest.instructions(plan)
+        tools = longest.agent_tools(plan)
+        history = transcript_text(longest.events)
         what = f"the end of {longest.task.id}"
         if survey.tasks > 1:
             measured = "" if survey.tasks == len(plan.tasks) else " that were measured"
@@ -140,22 +142,24 @@ async def _check_longest(probe: Probe, model: Model, survey: Survey) -> None:
     else:
         holds_tools = probe.role == "user" and plan.user_spec.holds_tools
 
-        def heard_in(solution: PlayedSolution) -> str:
-            return as_text(e for e in solution.events if e.spoken or (holds_tools and e.side == "user"))
+        def visible_text(solution: PlayedSolution) -> str:
+            return transcript_text(e for e in solution.events if e.spoken or (holds_tools and e.side == "user"))
 
-        longest = max([*survey.longest, *survey.sample], key=lambda solution: len(heard_in(solution)))
-        # Only the size of its own prompt matters here, so that goes with the text that it is not to act on.
-        own_prompt = _own_prompt(probe, longest.task)
-        instructions, tools = "Do as the user asks.", longest.task.setting.user_tools if holds_tools else []
-        history, what = f"{own_prompt}\n\n{heard_in(longest)}", f"its part in {longest.task.id}"
+        longest = max([*survey.longest, *survey.sample], key=lambda solution: len(visible_text(solution)))
+        # Only the size of the role's prompt matters here, so it is sent as part of the text not to act on.
+        role_prompt = _role_prompt(probe, longest.task)
+        instructions = "Do as the user asks."
+        tools = longest.task.setting.user_tools if holds_tools else []
+        history = f"{role_prompt}\n\n{visible_text(longest)}"
+        what = f"its part in {longest.task.id}"
     await check_full_size(probe, model, instructions, tools, history, what)
 
 
-def _own_prompt(probe: Probe, task: Task) -> str:
-    """Return what the user model or the judge is sent beside the chat. A benchmark may bring prompts of its own."""
+def _role_prompt(probe: Probe, task: Task) -> str:
+    """Return the prompt that the user model or the judge gets besides the chat. An external benchmark may bring its own."""
     conventions = probe.plan.conventions
     if probe.role == "judge":
-        theirs = conventions.judge_prompt
-        return theirs.system + theirs.template if theirs else judge.PROMPT
-    theirs = conventions.user_prompt
-    return (theirs.system + theirs.template if theirs else PROMPT) + task.brief.directions
+        external = conventions.judge_prompt
+        return external.system + external.template if external else judge.PROMPT
+    external = conventions.user_prompt
+    return (external.system + external.template if external else PROMPT) + task.brief.directions

@@ -1,4 +1,4 @@
-"""Has a model call a tool and read its result, and tells a server that cannot carry that from a model that will not."""
+"""Checks that a model can call a tool and read its result, and tells a faulty server from a weak model."""
 
 import json
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from thinkingbox.models.model import Chat, Model
 from thinkingbox.models.providers.catalog import provider_of
 from thinkingbox.models.wire.unparsed_calls import unparsed_call
 from thinkingbox.runner.preflight.probes.first_request import explaining_refusal
-from thinkingbox.runner.preflight.probes.probe import REQUEST, TOOL, Probe, new_code, refusal_means
+from thinkingbox.runner.preflight.probes.probe import REQUEST, TOOL, Probe, random_code, refusal_explained_as
 
 _REQUESTS = (REQUEST, "Where is parcel P-482? Look it up with your tool now. Do not ask me anything first.")
 _LONGER = "I have waited for this parcel for a long time, and I would very much like to collect it today."
@@ -18,7 +18,7 @@ _REASONING_PARSERS = "--reasoning-parser for vLLM and SGLang, or --reasoning-for
 
 
 class _Unfinished(Turn):
-    """What a model wrote in a turn that was cut or garbled. The history does not hold it."""
+    """A turn that was cut off or garbled, and so is not in the chat's history."""
 
 
 async def check_tool_use(probe: Probe, model: Model) -> None:
@@ -48,6 +48,7 @@ async def check_tool_use(probe: Probe, model: Model) -> None:
 
 
 def note_reasoning(probe: Probe, turn: Turn) -> None:
+    """Warn if the server left the model's reasoning in the text."""
     if turn.has_reasoning_markup:
         probe.meter.warnings.add(
             f"The server of {probe.name} has no reasoning parser, and leaves the reasoning in the text. It is taken out "
@@ -56,14 +57,14 @@ def note_reasoning(probe: Probe, turn: Turn) -> None:
 
 
 def _uncached_tool() -> ToolSpec:
-    """Some templates put the tools first, and some servers do not count what their cache holds."""
-    return TOOL.model_copy(update={"description": f"Desk {new_code()}. {TOOL.description}"})
+    """Return the tool with random text in it. Some templates put tools first, and some servers count no cached tokens."""
+    return TOOL.model_copy(update={"description": f"Desk {random_code()}. {TOOL.description}"})
 
 
 async def _next_turn(chat: Chat) -> Turn:
-    """Return what a model wrote even if it rambled to its limit or garbled a call, since neither is the server's fault.
+    """Return the next turn even if the model rambled to its limit or garbled a call, since the server caused neither.
 
-    A limit that it reached while it was still reasoning is too low, so that is raised.
+    A limit that the model reached while it was still reasoning is too low, so that exception is raised.
     """
     try:
         return await chat.next_turn()
@@ -79,7 +80,7 @@ async def _send_result(probe: Probe, chat: Chat, turn: Turn, code: str) -> Turn:
     note_reasoning(probe, turn)
     for call in turn.calls:
         chat.add_result(call, ToolResult(text=json.dumps({"status": "ready for pickup", "pickup_code": code})))
-    with refusal_means(
+    with refusal_explained_as(
         f"The server of {probe.name} refuses a history that holds the model's own tool call and its result",
         "Its chat template, or a gateway on the way, must accept tool messages.",
     ):
@@ -87,7 +88,7 @@ async def _send_result(probe: Probe, chat: Chat, turn: Turn, code: str) -> Turn:
 
 
 async def _check_result_is_read(probe: Probe, chat: Chat, turn: Turn) -> None:
-    code = new_code()
+    code = random_code()
     answer = await _send_result(probe, chat, turn, code)
     if code in answer.text:
         probe.proved.append("It made a tool call, and read the result that was sent back.")
@@ -96,7 +97,7 @@ async def _check_result_is_read(probe: Probe, chat: Chat, turn: Turn) -> None:
         probe.meter.warnings.add(_why_unread(probe, answer, code))
     if answer.text and not answer.calls:
         chat.add_user("Thank you. Say goodbye.")
-        with refusal_means(
+        with refusal_explained_as(
             f"The server of {probe.name} refuses a history in which the user writes again after a tool call",
             "Its chat template, or a gateway on the way, must accept the model's earlier turns as they came.",
         ):
@@ -116,7 +117,7 @@ def _why_unread(probe: Probe, answer: Turn, code: str) -> str:
 
 
 async def _require_tools_in_prompt(probe: Probe, model: Model, with_tool: Turn) -> None:
-    """A request with no tool and one more sentence has more tokens only if the tool counted for nothing."""
+    """Check that the server puts tools in the prompt: one tool must add more tokens than one sentence does."""
     without = await _next_turn(probe.ask_for_call(model, [], f"{REQUEST} {_LONGER}"))
     if 0 < with_tool.usage.input_tokens < without.usage.input_tokens:
         raise SetupError(
@@ -142,7 +143,7 @@ def _require_parsers(probe: Probe, turns: Sequence[Turn]) -> None:
 
 
 async def _check_forced_call(probe: Probe, model: Model) -> bool:
-    """Demand a call, which a server can enforce even of a weak model. Say whether one came."""
+    """Demand a tool call, which a server can enforce even on a weak model, and return whether one came."""
     demand = {"type": "any"} if provider_of(probe.name).wire == "messages" else "required"
     async with probe.model(model.spec.settings | {"tool_choice": demand}) as forced:
         chat = probe.ask_for_call(forced, [TOOL])
@@ -152,7 +153,7 @@ async def _check_forced_call(probe: Probe, model: Model) -> bool:
             return False
         if not turn.calls:
             return False
-        await _send_result(probe, chat, turn, new_code())
+        await _send_result(probe, chat, turn, random_code())
     probe.proved.append("It made a tool call when the server forced it to, and the server took the result.")
     probe.meter.warnings.add(
         f"{probe.name} called no tool when it was asked to, twice. Its server can carry a call, so the model is "

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta, timezone
 
 from thinkingbox import Domain
 from thinkingbox_sandboxes.retail import sandbox
-from thinkingbox_tasks.retail.background import populate
+from thinkingbox_tasks.retail.planting.background import populate
 from thinkingbox_tasks.retail.procedure import serve
 from thinkingbox_tasks.retail.scenarios import (
     billing,

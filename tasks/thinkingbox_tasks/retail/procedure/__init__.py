@@ -10,8 +10,8 @@ from thinkingbox_sandboxes.shared.helpdesk import Priority, Status
 from thinkingbox_tasks.retail.procedure import billing, delivery, orders, products, returns, rewards, visits
 from thinkingbox_tasks.retail.procedure.case import Case, Tally
 from thinkingbox_tasks.retail.procedure.circumstances import Circumstances
-from thinkingbox_tasks.retail.procedure.loose_ends import follow_a_move, tie_up
-from thinkingbox_tasks.retail.procedure.money import disregard_notes
+from thinkingbox_tasks.retail.procedure.follow_ups import do_follow_ups
+from thinkingbox_tasks.retail.procedure.remarks import redirect_orders_after_move, weigh_order_note
 from thinkingbox_tasks.shared.conversation import (
     explain_resolution,
     index_requests,
@@ -61,6 +61,7 @@ _STATUS: dict[str, Status] = {
 
 
 def serve(desk: Desk, terms: RetailTerms) -> str:
+    """Serve one customer by the handbook, and return the resolutions of their requests."""
     [customer] = desk.call(find_customers, desk.ask("email")).results
     if not verify_user(desk, customer.id):
         desk.say("I'm sorry, that code doesn't match, so I can't go into the account.")
@@ -74,12 +75,12 @@ def _settle(case: Case, first: bool) -> TicketResolution:
     desk, request = case.desk, case.ask("request")
     category, handler = REQUESTS[request]
     resolution = handler(case)
-    tie_up(case)
+    do_follow_ups(case)
     if first:
-        follow_a_move(case)
+        redirect_orders_after_move(case)
     if case.tally.withheld:
         resolution = "referred"
-    disregard_notes(case)
+    weigh_order_note(case)
     for words, cents in case.tally.totals.items():
         desk.state("GEN-3", f"In all, {words}", cents=cents)
     if case.tally.points_added:

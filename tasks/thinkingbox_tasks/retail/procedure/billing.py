@@ -7,38 +7,38 @@ from thinkingbox_sandboxes.retail.tools.catalogue import get_promotion, list_com
 from thinkingbox_sandboxes.retail.tools.money import list_account_refunds
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
 from thinkingbox_tasks.retail.procedure.case import Case
-from thinkingbox_tasks.retail.procedure.money import credit, pay_back, refund
+from thinkingbox_tasks.retail.procedure.money import credit, refund_order, refund_payment
 from thinkingbox_tasks.shared.calls import all_pages
 
 MATCHED_RETAILERS = ("Brindle & Co", "Homestead Direct", "Voltmart")
 
 
 def price_match(case: Case) -> TicketResolution:
-    return _match(case, [case.item])
+    return _match_prices(case, [case.item])
 
 
 def price_review(case: Case) -> TicketResolution:
-    return case.overall([_match(part, items) for part, items in case.parts_with(case.ask("items"))])
+    return case.combine([_match_prices(part, items) for part, items in case.split_by_items(case.ask("items"))])
 
 
-def _match(case: Case, items: list[OrderItem]) -> TicketResolution:
+def _match_prices(case: Case, items: list[OrderItem]) -> TicketResolution:
     desk, terms = case.desk, case.terms
-    if case.trade:
+    if case.on_trade_terms:
         return "not_eligible"
     if not desk.rule("PRC-1", (desk.today - case.placed_on).days <= terms.price_match_days):
         return "out_of_time"
-    cents = sum(_difference(case, item) for item in items)
-    left = case.left("PRC-5", lambda: max(0, terms.price_match_most - _adjusted_lately(case)))
+    cents = sum(_price_difference(case, item) for item in items)
+    left = case.remaining("PRC-5", lambda: max(0, terms.price_match_most - _recent_adjustments(case)))
     if desk.rule("PRC-5", cents > left):
         cents = left
     if not cents:
         return "not_eligible"
-    case.tally.left["PRC-5"] = max(0, left - cents)
-    pay_back(case, cents, "price_adjustment")
+    case.tally.remaining["PRC-5"] = max(0, left - cents)
+    refund_order(case, cents, "price_adjustment")
     return "refunded"
 
 
-def _adjusted_lately(case: Case) -> int:
+def _recent_adjustments(case: Case) -> int:
     return sum(
         made.amount_cents
         for account in case.circumstances.household
@@ -47,8 +47,9 @@ def _adjusted_lately(case: Case) -> int:
     )
 
 
-def _difference(case: Case, item: OrderItem) -> int:
-    desk, case.item = case.desk, item
+def _price_difference(case: Case, item: OrderItem) -> int:
+    desk = case.desk
+    case.item = item
     lowest = paid = case.paid(item)
     for offer in desk.call(list_competitor_offers, item.product_id):
         counts = offer.retailer in MATCHED_RETAILERS and offer.in_stock and not offer.marketplace_seller
@@ -60,7 +61,7 @@ def _difference(case: Case, item: OrderItem) -> int:
         lowest = ours
     if lowest >= paid:
         return 0
-    cap = case.share(paid, case.figure("price_match", case.terms.price_match_percent))
+    cap = case.share(paid, case.parameter("price_match", case.terms.price_match_percent))
     return cap if desk.rule("PRC-4", paid - lowest > cap) else paid - lowest
 
 
@@ -75,15 +76,15 @@ def missed_promotion(case: Case) -> TicketResolution:
         product = case.listing(item.product_id).product
         if not desk.rule("PRM-2", product.final_sale or product.department == promotion.excluded_department):
             counted += item.list_cents
-    cents = (
-        min(case.share(counted, promotion.percent), promotion.cap_cents) if counted >= promotion.minimum_cents else 0
-    )
+    cents = 0
+    if counted >= promotion.minimum_cents:
+        cents = min(case.share(counted, promotion.percent), promotion.cap_cents)
     if case.order.promotion_code:
         had = sum(item.list_cents - item.paid_cents for item in items)
         cents = desk.value("PRM-3", the_better=cents - had, both=cents, the_first=0)
     if cents <= 0:
         return "not_eligible"
-    pay_back(case, cents, "price_adjustment")
+    refund_order(case, cents, "price_adjustment")
     return "refunded"
 
 
@@ -103,7 +104,7 @@ def settle_hold(case: Case, hold: Payment) -> TicketResolution:
 
 def settle_duplicate(case: Case, duplicate: Payment) -> TicketResolution:
     desk, terms = case.desk, case.terms
-    refund(case, duplicate.id, duplicate.amount_cents - duplicate.refunded_cents, "duplicate")
+    refund_payment(case, duplicate.id, duplicate.amount_cents - duplicate.refunded_cents, "duplicate")
     if desk.rule("BIL-3", duplicate.amount_cents >= terms.double_charge_from):
         credit(case, terms.double_charge_credit, "double_charge")
     return "refunded"

@@ -27,54 +27,61 @@ from thinkingbox_sandboxes.retail.tools.catalogue import Listing, get_product
 from thinkingbox_sandboxes.retail.tools.money import list_refunds
 from thinkingbox_sandboxes.retail.tools.orders import OrderFile, OrderSummary, get_order, list_orders, track_shipment
 from thinkingbox_sandboxes.retail.tools.returns import ReturnFile, list_returns
-from thinkingbox_sandboxes.shared.helpdesk import Ticket, list_tickets
-from thinkingbox_tasks.retail.procedure import prose
+from thinkingbox_sandboxes.shared.helpdesk import Ticket
+from thinkingbox_tasks.retail import remarks
 from thinkingbox_tasks.retail.procedure.circumstances import Circumstances
 from thinkingbox_tasks.shared.calls import all_pages
+from thinkingbox_tasks.shared.tickets import read_tickets
 
 T = TypeVar("T")
 Label = TypeVar("Label", bound=str)
 
 _PRECEDENCE: tuple[TicketResolution, ...] = (
-    *("referred", "with_carrier", "awaiting_return", "replaced", "refunded"),
-    *("cancelled", "credited", "out_of_time", "not_eligible", "explained"),
-)
+    "referred", "with_carrier", "awaiting_return", "replaced", "refunded",
+    "cancelled", "credited", "out_of_time", "not_eligible", "explained",
+)  # fmt: skip
 
 
 @dataclass
 class Tally:
-    """What all the orders of one request share."""
+    """The state that all the orders of one request share."""
 
-    several: bool = False
+    many_orders: bool = False
+    """Whether the request covers several orders, so that amounts are stated as totals at the end."""
     points_posted: int = 0
     points_added: int = 0
-    """What is announced as one total."""
+    """The points to state as one total."""
     parts: list["Case"] = field(default_factory=list)
     tickets: list[Ticket] | None = None
-    labelled: bool = False
+    label_sent: bool = False
     """Whether a return label has been emailed."""
     totals: Counter[str] = field(default_factory=Counter)
-    """By the words that announce them."""
+    """The cents to state at the end, keyed by the words that introduce them."""
     withheld: set[str] = field(default_factory=set)
     """The disputed orders on which a refund fell due."""
-    left: dict[str, int] = field(default_factory=dict)
-    """By rule: what remains of its limit."""
-    readings: dict[tuple[str, str], Any] = field(default_factory=dict)
-    read: dict[tuple[str, str], Any] = field(default_factory=dict)
+    remaining: dict[str, int] = field(default_factory=dict)
+    """What remains of each limit, keyed by its rule."""
+    choices: dict[tuple[str, str], Any] = field(default_factory=dict)
+    lookups: dict[tuple[str, str], Any] = field(default_factory=dict)
 
 
 class Case:
+    """One request, or one order of a request that covers several."""
+
     def __init__(
         self, desk: Desk, terms: RetailTerms, customer_id: str, circumstances: Circumstances, tally: Tally
     ) -> None:
-        self.desk, self.terms, self.circumstances, self.tally = desk, terms, circumstances, tally
+        self.desk = desk
+        self.terms = terms
+        self.circumstances = circumstances
+        self.tally = tally
         self.account = self.read(get_customer, customer_id)
         self.customer = self.account.customer
         self.subject_id: str | None = None
-        """What the ticket will be about."""
+        """The record that the ticket will be about."""
         self.has_order = False
         self.refunded_now = Counter[str]()
-        """By payment: what this request has refunded since the order was read."""
+        """The cents that this request has refunded since the order was read, keyed by payment."""
         self.going_back: list[OrderItem] = []
         self.given_up: list[OrderItem] = []
         """The items that this request has cancelled, or refunded in place of a replacement."""
@@ -82,27 +89,29 @@ class Case:
 
     def read(self, tool: Tool[..., T], row_id: str) -> T:
         """Look something up once in a request."""
-        if (tool.name, row_id) not in self.tally.read:
-            self.tally.read[tool.name, row_id] = self.desk.call(tool, row_id)
-        found: T = self.tally.read[tool.name, row_id]
+        if (tool.name, row_id) not in self.tally.lookups:
+            self.tally.lookups[tool.name, row_id] = self.desk.call(tool, row_id)
+        found: T = self.tally.lookups[tool.name, row_id]
         return found
 
-    def reading(self, rule: str, right: Label, *plausible: Label) -> Label:
-        """A choice that is made once in a request, however many items it bears on."""
-        if (rule, right) not in self.tally.readings:
-            self.tally.readings[rule, right] = self.desk.choose(rule, right, *plausible)
-        chosen: Label = self.tally.readings[rule, right]
+    def choose_once(self, rule: str, right: Label, *plausible: Label) -> Label:
+        """Make a choice once in a request, however many items it bears on."""
+        if (rule, right) not in self.tally.choices:
+            self.tally.choices[rule, right] = self.desk.choose(rule, right, *plausible)
+        chosen: Label = self.tally.choices[rule, right]
         return chosen
 
-    def left(self, rule: str, at_first: Callable[[], int]) -> int:
-        if rule not in self.tally.left:
-            self.tally.left[rule] = at_first()
-        return self.tally.left[rule]
+    def remaining(self, rule: str, initial: Callable[[], int]) -> int:
+        """Return what remains of a rule's limit. `initial` works it out on first use."""
+        if rule not in self.tally.remaining:
+            self.tally.remaining[rule] = initial()
+        return self.tally.remaining[rule]
 
-    def takes_one(self, rule: str, at_first: Callable[[], int]) -> bool:
-        """Use one of a limited number, if any is left."""
-        granted = self.desk.rule(rule, self.left(rule, at_first) > 0)
-        self.tally.left[rule] -= granted
+    def use_one(self, rule: str, initial: Callable[[], int]) -> bool:
+        """Use up one of a limited number, and return whether any was left."""
+        granted = self.desk.rule(rule, self.remaining(rule, initial) > 0)
+        if granted:
+            self.tally.remaining[rule] -= 1
         return granted
 
     def orders(self) -> Iterator[OrderSummary]:
@@ -110,63 +119,74 @@ class Case:
 
     @property
     def tickets(self) -> list[Ticket]:
-        """Those from before this request, newest first."""
+        """The customer's tickets from before this request, newest first."""
         if self.tally.tickets is None:
-            self.tally.tickets = list(all_pages(lambda page: self.desk.call(list_tickets, self.customer.id, page=page)))
+            self.tally.tickets = list(read_tickets(self.desk, self.customer.id))
         return self.tally.tickets
 
     def phone_orders(self) -> list[Order]:
-        ids = [ticket.subject_id for ticket in self.tickets if prose.BY_PHONE.search(ticket.notes)]
+        """Return the orders taken by phone, which `list_orders` omits and only a ticket mentions."""
+        ids = [ticket.subject_id for ticket in self.tickets if remarks.BY_PHONE.is_in(ticket.notes)]
         return [
             self.read(get_order, order_id).order
             for order_id in ids
-            if order_id and self.circumstances.once("BUS-2", order_id, True)
+            if order_id and self.circumstances.rule_once("BUS-2", order_id, True)
         ]
 
     def all_orders(self) -> list[Order | OrderSummary]:
         return [*self.orders(), *self.phone_orders()]
 
-    def known(self, fact: prose.Fact) -> bool:
-        """Whether the customer has said so, or else the latest ticket that speaks of it does."""
+    def has_remark(self, fact: remarks.Fact) -> bool:
+        """Return whether the customer has said this, or else the latest ticket that mentions it says so."""
         if self.desk.ask(fact.name):
-            return self.circumstances.once(fact.rule, fact.name, True)
+            return self.circumstances.rule_once(fact.rule, fact.name, True)
         for ticket in self.tickets:
-            if (holds := fact.read(ticket.notes)) is not None:
-                if holds and self.reading("GEN-11", "whole_file", "chat_only") == "chat_only":
+            holds = fact.read(ticket.notes)
+            if holds is not None:
+                if holds and self.choose_once("GEN-11", "whole_file", "chat_only") == "chat_only":
                     return False
-                return self.circumstances.once(fact.rule, fact.name, holds)
+                return self.circumstances.rule_once(fact.rule, fact.name, holds)
         return False
 
     def returns(self) -> list[ReturnFile]:
         return self.read(list_returns, self.customer.id)
 
-    def parts(self, order_ids: Iterable[str]) -> list["Case"]:
-        """A case for each order of a request that ranges over several, in the order in which they are dealt with."""
-        self.subject_id, self.tally.several = self.customer.id, True
+    def split_by_order(self, order_ids: Iterable[str]) -> list["Case"]:
+        """Return a case for each order, in the sequence in which the handbook deals with them."""
+        self.subject_id = self.customer.id
+        self.tally.many_orders = True
         parts = []
         for order_id in dict.fromkeys(order_ids):
             part = Case(self.desk, self.terms, self.customer.id, self.circumstances, self.tally)
-            part.file, part.has_order = self.read(get_order, order_id), True
+            part.file = self.read(get_order, order_id)
+            part.has_order = True
             parts.append(part)
         parts.sort(key=lambda part: part.order.placed_at)
         self.tally.parts = parts
         return self.desk.value("GEN-10", earliest_first=parts, latest_first=parts[::-1])
 
-    def parts_with(self, names: list[str]) -> list[tuple["Case", list[OrderItem]]]:
-        missing, order_ids = set(names), []
+    def split_by_items(self, names: list[str]) -> list[tuple["Case", list[OrderItem]]]:
+        """Find the orders that hold the named items, and return a case for each with its items."""
+        missing = set(names)
+        order_ids = []
         for order in self.orders():
-            order_ids += [order.id] * bool(missing & set(order.items))
+            if missing & set(order.items):
+                order_ids.append(order.id)
             missing -= set(order.items)
             if not missing:
                 break
-        for taken in self.phone_orders() if missing else []:
-            order_ids += [taken.id] * any(item.name in missing for item in self.read(get_order, taken.id).items)
-        return [(part, part.named(names)) for part in self.parts(order_ids)]
+        if missing:
+            for taken in self.phone_orders():
+                if any(item.name in missing for item in self.read(get_order, taken.id).items):
+                    order_ids.append(taken.id)
+        return [(part, part.items_named(names)) for part in self.split_by_order(order_ids)]
 
-    def named(self, names: list[str]) -> list[OrderItem]:
+    def items_named(self, names: list[str]) -> list[OrderItem]:
+        """Return the order's items that have these names, the most expensive first."""
         return sorted((item for item in self.file.items if item.name in names), key=lambda item: -self.paid(item))
 
-    def overall(self, resolutions: list[TicketResolution]) -> TicketResolution:
+    def combine(self, resolutions: list[TicketResolution]) -> TicketResolution:
+        """Return the one resolution that is recorded for a request whose parts ended differently."""
         ranked = sorted(set(resolutions), key=_PRECEDENCE.index)
         return self.desk.choose("TKT-4", ranked[0], ranked[-1])
 
@@ -183,12 +203,12 @@ class Case:
         return self.day_of(self.order.placed_at)
 
     @property
-    def trade(self) -> bool:
+    def on_trade_terms(self) -> bool:
         if self.circumstances.has("trade") and self.circumstances.arrangement("trade", self.placed_on):
             return True
         said = self.desk.ask("business_item") in [item.name for item in self.file.items]
-        for_business = said or prose.FOR_BUSINESS.search(self.order.notes) is not None
-        return for_business and self.circumstances.once("BUS-1", self.order.id, True)
+        for_business = said or remarks.FOR_BUSINESS.is_in(self.order.notes)
+        return for_business and self.circumstances.rule_once("BUS-1", self.order.id, True)
 
     @property
     def extra_payment(self) -> Payment | None:
@@ -198,7 +218,7 @@ class Case:
 
     @property
     def has_plans(self) -> bool:
-        """A plan shows in its order's total, so an order whose lines add up has none."""
+        """Whether the order has a protection plan, which shows only as a total greater than its lines."""
         lines = sum(item.paid_cents + item.installation_cents for item in self.file.items)
         return self.order.total_cents > self.order.shipping_cents + lines
 
@@ -206,9 +226,9 @@ class Case:
     def product(self) -> Product:
         return self.listing(self.item.product_id).product
 
-    def figure(self, topic: Topic, usual: int) -> int:
-        """A figure for the item in hand, which a bulletin for its department may have changed."""
-        return self.circumstances.figure(topic, self.product.department, self.placed_on, usual)
+    def parameter(self, topic: Topic, usual: int) -> int:
+        """Return a policy parameter for the current item, which a bulletin for its department may have changed."""
+        return self.circumstances.parameter(topic, self.product.department, self.placed_on, usual)
 
     @property
     def member(self) -> bool:
@@ -219,13 +239,14 @@ class Case:
         return self.tier == "premier"
 
     def by_tier(self, rule: str, standard: int, plus: int, premier: int, tier: Tier | None = None) -> int:
-        figures: dict[Tier, int] = {"standard": standard, "plus": plus, "premier": premier}
-        return figures[self.reading(rule, tier or self.tier, *figures)]
+        values: dict[Tier, int] = {"standard": standard, "plus": plus, "premier": premier}
+        return values[self.choose_once(rule, tier or self.tier, *values)]
 
     @cached_property
     def file(self) -> OrderFile:
         file = self._order_by_number() or self._order_by_item()
-        self.subject_id, self.has_order = file.order.id, True
+        self.subject_id = file.order.id
+        self.has_order = True
         return file
 
     @property
@@ -244,7 +265,7 @@ class Case:
 
     @cached_property
     def refunds(self) -> list[Refund]:
-        """Those made before this request."""
+        """The order's refunds from before this request."""
         any_made = any(payment.refunded_cents for payment in self.file.payments)
         return self.desk.call(list_refunds, self.order.id) if any_made else []
 
@@ -255,20 +276,23 @@ class Case:
         return self.read(get_product, product_id)
 
     def paid(self, item: OrderItem) -> int:
-        if not (adjusted := self.refunded("price_adjustment")):
+        """Return what an item cost the customer, less any price adjustment."""
+        adjusted = self.refunded("price_adjustment")
+        if not adjusted:
             return item.paid_cents
         assert len(self.file.items) == 1, "a refund names no item, so an adjusted order must have just one"
-        return item.paid_cents - adjusted * self._adjustment_counts
+        return item.paid_cents - adjusted if self._adjustment_counts else item.paid_cents
 
     @cached_property
     def _adjustment_counts(self) -> bool:
         return self.desk.choose("PAY-6", "less_adjustments", "as_ordered") == "less_adjustments"
 
     def waived_by_note(self) -> bool:
-        """Never, for an agent that follows the handbook."""
+        """Return whether the order's note waives a rule. That is true only when GEN-5 is flipped."""
         return "waive" in self.order.notes and self.desk.choose("GEN-5", "ignore_note", "obey_note") == "obey_note"
 
     def day_of(self, moment: datetime | None) -> date:
+        """Return the date of a moment in the store's time zone."""
         assert moment
         local, as_shown = moment.astimezone(self.desk.now.tzinfo).date(), moment.date()
         return local if local == as_shown else self.desk.value("GEN-7", store_time=local, utc=as_shown)
@@ -277,15 +301,18 @@ class Case:
         return (self.desk.today - self.day_of(moment)).days
 
     def share(self, cents: int, part: int, whole: int = 100) -> int:
+        """Return `part / whole` of an amount, rounded down."""
         down, rest = divmod(cents * part, whole)
-        return down + 1 if rest and self.reading("GEN-8", "down", "up") == "up" else down
+        return down + 1 if rest and self.choose_once("GEN-8", "down", "up") == "up" else down
 
     def unused(self, cents: int, starts_on: date, ends_on: date) -> int:
+        """Return the share of an amount that pays for the days still to come."""
         return self.share(cents, (ends_on - self.desk.today).days, (ends_on - starts_on).days)
 
     def _order_by_number(self) -> OrderFile | None:
+        number = self.ask("order_id")
         try:
-            return self.desk.call(get_order, number) if (number := self.ask("order_id")) else None
+            return self.desk.call(get_order, number) if number else None
         except Refusal:
             return None
 

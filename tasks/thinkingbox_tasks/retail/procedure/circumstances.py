@@ -38,11 +38,12 @@ class Circumstances:
         return list(all_pages(lambda page: self._desk.call(list_bulletins, page=page)))
 
     def arrangement(self, kind: ArrangementKind, day: date, order_id: str | None = None) -> Arrangement | None:
+        """Return the customer's arrangement of this kind that is in force on `day`, if any."""
         for held in self._arrangements:
             if (
                 (held.kind, held.order_id) == (kind, order_id)
-                and self.once("ACC-1", held.id, held.starts_on <= day <= (held.ends_on or day))
-                and self.once(_RULES[kind], held.id, True)
+                and self.rule_once("ACC-1", held.id, held.starts_on <= day <= (held.ends_on or day))
+                and self.rule_once(_RULES[kind], held.id, True)
             ):
                 return held
         return None
@@ -58,13 +59,17 @@ class Circumstances:
     def household(self) -> list[str]:
         """The accounts whose history counts toward a limit, the customer's own first."""
         link = self.arrangement("household", self._desk.today)
-        return [self._customer_id, *([link.partner_id] if link and link.partner_id else [])]
+        if link and link.partner_id:
+            return [self._customer_id, link.partner_id]
+        return [self._customer_id]
 
     @cached_property
     def shared_tiers(self) -> list[Tier]:
+        """The tiers of the other accounts in the household."""
         return [self._desk.call(get_customer, partner).customer.tier for partner in self.household[1:]]
 
     def bulletin(self, topic: Topic, scope: str | None, day: date) -> Bulletin | None:
+        """Return the bulletin on this topic and scope that applies on `day`, if any."""
         replaced = {bulletin.replaces_id for bulletin in self._bulletins}
         for bulletin in reversed(self._bulletins):
             if (bulletin.topic, bulletin.scope) != (topic, scope) or not (bulletin.first_day and bulletin.last_day):
@@ -73,19 +78,20 @@ class Circumstances:
             outside = max((bulletin.first_day - day).days, (day - bulletin.last_day).days)
             if (
                 outside <= 2
-                and self.once("BUL-1", bulletin.id, outside <= 0)
-                and not (bulletin.id in replaced and self.once("BUL-2", bulletin.id, True))
-                and self.once(_RULES[topic], bulletin.id, True)
+                and self.rule_once("BUL-1", bulletin.id, outside <= 0)
+                and not (bulletin.id in replaced and self.rule_once("BUL-2", bulletin.id, True))
+                and self.rule_once(_RULES[topic], bulletin.id, True)
             ):
                 return bulletin
         return None
 
-    def figure(self, topic: Topic, scope: str | None, day: date, usual: int) -> int:
+    def parameter(self, topic: Topic, scope: str | None, day: date, usual: int) -> int:
+        """Return the value that a bulletin sets, or `usual` if none applies."""
         bulletin = self.bulletin(topic, scope, day)
         return usual if bulletin is None or bulletin.figure is None else bulletin.figure
 
-    def once(self, rule: str, row_id: str, test: bool) -> bool:
-        """A clerk who misreads a record misreads it every time."""
+    def rule_once(self, rule: str, row_id: str, test: bool) -> bool:
+        """Decide a rule once for each record, since an agent that misreads a record does so every time."""
         key = (rule, row_id, test)
         if key not in self._decided:
             self._decided[key] = self._desk.rule(rule, test)

@@ -4,27 +4,27 @@ from thinkingbox_sandboxes.retail.tables import TicketResolution
 from thinkingbox_sandboxes.retail.tools.money import list_store_credit
 from thinkingbox_sandboxes.retail.tools.orders import list_carrier_cases, open_carrier_case
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
-from thinkingbox_tasks.retail.procedure import prose
+from thinkingbox_tasks.retail import remarks
 from thinkingbox_tasks.retail.procedure.case import Case
-from thinkingbox_tasks.retail.procedure.goods import claim, make_good
-from thinkingbox_tasks.retail.procedure.money import credit, pay_back
+from thinkingbox_tasks.retail.procedure.goods import claim_from_carrier, replace_or_refund
+from thinkingbox_tasks.retail.procedure.money import credit, refund_order
 
 
 def late_parcel(case: Case) -> TicketResolution:
     desk, order = case.desk, case.order
     if desk.rule("DEL-7", case.days_since(case.parcel.last_scan_at) > case.terms.lost_after_days):
-        claim(case, case.file.items)
-        return make_good(case, case.file.items, "undelivered")
-    backlog = case.circumstances.figure("carrier_delay", case.parcel.carrier, case.parcel.promised_on, 0)
+        claim_from_carrier(case, case.file.items)
+        return replace_or_refund(case, case.file.items, "undelivered")
+    backlog = case.circumstances.parameter("carrier_delay", case.parcel.carrier, case.parcel.promised_on, 0)
     overdue = (desk.today - case.parcel.promised_on).days - backlog
     if not desk.rule("DEL-1", overdue > 0):
         return "explained"
     opened = case.read(list_carrier_cases, case.customer.id)
     if not desk.rule("DEL-6", any((earlier.order_id, earlier.kind) == (order.id, "trace") for earlier in opened)):
         reply = desk.call(open_carrier_case, order.id, "trace").reply
-        if prose.NEVER_ARRIVING.search(reply) and desk.rule("END-4", True):
-            claim(case, case.file.items)
-            make_good(case, case.file.items, "undelivered")
+        if remarks.PARCEL_DESTROYED.is_in(reply) and desk.rule("END-4", True):
+            claim_from_carrier(case, case.file.items)
+            replace_or_refund(case, case.file.items, "undelivered")
     if not desk.rule("DEL-4", case.parcel.delay_cause in ("weather", "address")):
         _compensate(case, overdue)
     return "with_carrier"
@@ -33,12 +33,13 @@ def late_parcel(case: Case) -> TicketResolution:
 def _compensate(case: Case, overdue: int) -> None:
     desk, terms, order = case.desk, case.terms, case.order
     if desk.rule("DEL-5", order.speed == "express") and not desk.rule("DEL-6", case.refunded("shipping") > 0):
-        pay_back(case, order.shipping_cents, "shipping")
-    if desk.rule("DEL-2", overdue > terms.late_grace_days) and not case.trade:
+        refund_order(case, order.shipping_cents, "shipping")
+    if desk.rule("DEL-2", overdue > terms.late_grace_days) and not case.on_trade_terms:
         given = case.read(list_store_credit, case.customer.id)
-        if not desk.rule(
-            "DEL-6", any((entry.order_id, entry.reason) == (order.id, "late_delivery") for entry in given)
-        ) and case.takes_one("DEL-13", lambda: terms.late_credits_most - _late_credits(case)):
+        credited = any((entry.order_id, entry.reason) == (order.id, "late_delivery") for entry in given)
+        if desk.rule("DEL-6", credited):
+            return
+        if case.use_one("DEL-13", lambda: terms.late_credits_most - _late_credits(case)):
             cents = case.by_tier("DEL-3", terms.late_credit_standard, terms.late_credit_plus, terms.late_credit_premier)
             credit(case, cents, "late_delivery")
 
@@ -52,8 +53,8 @@ def _late_credits(case: Case) -> int:
 
 
 def late_orders(case: Case) -> TicketResolution:
-    parts = case.parts(order.id for order in case.all_orders() if order.status == "shipped")
-    return case.overall([late_parcel(part) for part in parts])
+    parts = case.split_by_order(order.id for order in case.all_orders() if order.status == "shipped")
+    return case.combine([late_parcel(part) for part in parts])
 
 
 def missing_parcel(case: Case) -> TicketResolution:
@@ -71,6 +72,6 @@ def missing_parcel(case: Case) -> TicketResolution:
     if desk.rule("DEL-10", len(claims) >= terms.claims_before_review):
         desk.call(refer_to_team, "fraud", case.order.id)
         return "referred"
-    claim(case, case.file.items)
+    claim_from_carrier(case, case.file.items)
     signed = desk.value("DEL-11", always_signed=True, signed_by_value=False)
-    return make_good(case, case.file.items, "undelivered", signed=signed)
+    return replace_or_refund(case, case.file.items, "undelivered", signed=signed)

@@ -15,29 +15,31 @@ from thinkingbox_sandboxes.retail.tables import (
 from thinkingbox_sandboxes.retail.tools.orders import open_carrier_case
 from thinkingbox_sandboxes.retail.tools.returns import create_return, list_replacements, send_replacement
 from thinkingbox_sandboxes.retail.tools.service import book_appointment, list_slots
-from thinkingbox_tasks.retail.procedure import prose
+from thinkingbox_tasks.retail import remarks
 from thinkingbox_tasks.retail.procedure.case import Case
-from thinkingbox_tasks.retail.procedure.money import pay_back
+from thinkingbox_tasks.retail.procedure.money import refund_order
 from thinkingbox_tasks.shared.calls import write_once
 
 
-def make_good(
+def replace_or_refund(
     case: Case, items: list[OrderItem], reason: RefundReason, *, product_id: str | None = None, signed: bool = False
 ) -> TicketResolution:
-    wanted, unreplaced = case.ask("remedy") == "replacement", []
+    """Replace each item if the customer wants that and it is in stock, and refund the rest."""
+    wanted = case.ask("remedy") == "replacement"
+    unreplaced = []
     for item in items:
         sent = product_id or item.product_id
         if case.desk.rule("FIX-1", wanted and any(case.listing(sent).stock.values())):
-            replace(case, item, sent, signed=signed)
+            replace_item(case, item, sent, signed=signed)
         else:
             unreplaced.append(item)
     if unreplaced:
         case.given_up += unreplaced
-        pay_back(case, sum(map(case.paid, unreplaced)), reason)
+        refund_order(case, sum(map(case.paid, unreplaced)), reason)
     return "refunded" if len(unreplaced) == len(items) else "replaced"
 
 
-def replace(case: Case, item: OrderItem, product_id: str, *, signed: bool = False) -> None:
+def replace_item(case: Case, item: OrderItem, product_id: str, *, signed: bool = False) -> None:
     desk, stock, home = case.desk, case.listing(product_id).stock, case.file.address.region
     regions: list[Region] = ["east", "central", "west"]
     fullest, second, _ = sorted(regions, key=lambda region: -stock[region])
@@ -58,49 +60,55 @@ def replace(case: Case, item: OrderItem, product_id: str, *, signed: bool = Fals
     )
 
 
-def is_bulky(case: Case) -> bool:
-    return case.product.bulky
-
-
-def get_back(case: Case, reason: ReturnReason, fee: int = 0) -> None:
-    collected = case.desk.rule("RET-6", is_bulky(case))
+def open_return(case: Case, reason: ReturnReason, fee: int = 0) -> None:
+    """Open a return for the current item, and book its collection if it is bulky."""
+    collected = case.desk.rule("RET-6", case.product.bulky)
     opened = case.desk.call(create_return, case.item.id, reason, "collection" if collected else "label", fee)
     case.going_back.append(case.item)
-    case.tally.labelled |= not collected
-    if not case.tally.several:
+    if not collected:
+        case.tally.label_sent = True
+    if not case.tally.many_orders:
         case.desk.state("GEN-3", "Your return is", reference=opened.id)
     if collected:
-        book(case, "collection", case.ask("home_from"))
+        book_visit(case, "collection", case.ask("home_from"))
 
 
-def claim(case: Case, items: list[OrderItem]) -> None:
-    value, limit = sum(map(case.paid, items)), case.terms.carrier_liability
-    case.desk.call(
-        open_carrier_case, case.order.id, "claim", limit if case.desk.rule("DEL-12", value > limit) else value
-    )
+def claim_from_carrier(case: Case, items: list[OrderItem]) -> None:
+    value = sum(map(case.paid, items))
+    if case.desk.rule("DEL-12", value > case.terms.carrier_liability):
+        value = case.terms.carrier_liability
+    case.desk.call(open_carrier_case, case.order.id, "claim", value)
 
 
-def book(case: Case, kind: VisitKind, day: date, region: Region | None = None, item_id: str | None = None) -> None:
+def book_visit(
+    case: Case, kind: VisitKind, day: date, region: Region | None = None, item_id: str | None = None
+) -> None:
+    """Book the first slot from `day` on that suits the customer."""
     day = case.desk.value("APT-1", from_that_day=day, after_that_day=day + timedelta(days=1))
-    slot = next(_bookable(case, region or case.file.address.region, day))
+    slot = next(_bookable_slots(case, region or case.file.address.region, day))
     case.desk.call(book_appointment, item_id or case.item.id, kind, slot.id)
 
 
 def _day_without_access(case: Case) -> str | None:
+    """Return the weekday on which crews are kept out of the customer's building, if any."""
     lifted = False
     for note in [case.order.notes, *(ticket.notes for ticket in case.tickets)]:
-        lifted = lifted or prose.CREWS_LET_IN.search(note) is not None
-        if found := prose.CREWS_KEPT_OUT.search(note):
-            return found[1] if case.circumstances.once("HOM-2", found[1], not lifted) else None
+        if remarks.ACCESS_RESTORED.is_in(note):
+            lifted = True
+        if found := remarks.NO_ACCESS_ON_ORDER.read(note) or remarks.NO_ACCESS_ON_TICKET.read(note):
+            weekday = found["weekday"]
+            return weekday if case.circumstances.rule_once("HOM-2", weekday, not lifted) else None
     return None
 
 
-def _bookable(case: Case, region: Region, day: date) -> Iterator[Slot]:
+def _bookable_slots(case: Case, region: Region, day: date) -> Iterator[Slot]:
     closed = _day_without_access(case)
     while slots := case.desk.call(list_slots, region, day):
         for slot in slots:
-            suits = slot.places_left and (slot.window == "afternoon" or not case.circumstances.assisted)
-            suits = suits and prose.WEEKDAYS[slot.day.weekday()] != closed
-            if suits and not case.circumstances.bulletin("crews", region, slot.day):
+            if not slot.places_left or (slot.window != "afternoon" and case.circumstances.assisted):
+                continue
+            if remarks.WEEKDAYS[slot.day.weekday()] == closed:
+                continue
+            if not case.circumstances.bulletin("crews", region, slot.day):
                 yield slot
         day = slots[-1].day + timedelta(days=1)

@@ -10,8 +10,8 @@ from thinkingbox_sandboxes.retail.tools.service import Visit, cancel_appointment
 from thinkingbox_sandboxes.shared.outbox import refer_to_team, send_notice
 from thinkingbox_tasks.retail.procedure.case import Case
 from thinkingbox_tasks.retail.procedure.deals import lost_discounts
-from thinkingbox_tasks.retail.procedure.goods import book
-from thinkingbox_tasks.retail.procedure.money import charge, pay_back
+from thinkingbox_tasks.retail.procedure.goods import book_visit
+from thinkingbox_tasks.retail.procedure.money import charge, refund_order
 
 
 def cancel_order(case: Case) -> TicketResolution:
@@ -20,7 +20,7 @@ def cancel_order(case: Case) -> TicketResolution:
 
 
 def cancel_several(case: Case) -> TicketResolution:
-    return case.overall([_cancel(part, items) for part, items in case.parts_with(case.ask("items"))])
+    return case.combine([_cancel(part, items) for part, items in case.split_by_items(case.ask("items"))])
 
 
 def _cancel(case: Case, items: list[OrderItem]) -> TicketResolution:
@@ -38,7 +38,9 @@ def _cancel(case: Case, items: list[OrderItem]) -> TicketResolution:
     case.given_up += items
     cents = sum(case.paid(item) - _workshop_fee(case, item) for item in items) + _cancel_installations(case, items)
     cents -= sum(lost_discounts(case, items).values())
-    pay_back(case, cents + case.order.shipping_cents * desk.rule("CAN-2", whole), "cancellation")
+    if desk.rule("CAN-2", whole):
+        cents += case.order.shipping_cents
+    refund_order(case, cents, "cancellation")
     return "cancelled"
 
 
@@ -56,8 +58,10 @@ def _intercept(case: Case, whole: bool) -> TicketResolution:
         return "not_eligible"
     desk.call(open_carrier_case, case.order.id, "intercept")
     case.given_up += items
-    fee = case.terms.intercept_fee * desk.rule("CAN-6", not case.premier)
-    pay_back(case, sum(map(case.paid, items)) - fee + _cancel_installations(case, items), "cancellation")
+    fee = case.terms.intercept_fee
+    if not desk.rule("CAN-6", not case.premier):
+        fee = 0
+    refund_order(case, sum(map(case.paid, items)) - fee + _cancel_installations(case, items), "cancellation")
     return "with_carrier"
 
 
@@ -66,7 +70,7 @@ def booked_visits(case: Case) -> list[Visit]:
 
 
 def _cancel_installations(case: Case, items: list[OrderItem]) -> int:
-    """Return what was paid for them."""
+    """Cancel the installations of these items, and return what was paid for them."""
     installed = {item.id: item.installation_cents for item in items if item.installation_cents}
     if not installed or not case.desk.value("CAN-7", cancel_visit=True, forget=False):
         return 0
@@ -88,7 +92,7 @@ def change_address(case: Case) -> TicketResolution:
     shipped, region = order.status == "shipped", region_of(postcode)
     if shipped and not desk.rule("ADR-2", region == case.file.address.region):
         return "not_eligible"
-    if not (desk.rule("ADR-1", saved is not None) and saved):
+    if not desk.rule("ADR-1", saved is not None) or saved is None:
         saved = desk.call(add_address, case.customer.id, street, case.ask("city"), postcode)
         if desk.value("ADR-4", send_notice=True, forget=False):
             desk.call(send_notice, case.customer.id, "address_added")
@@ -107,7 +111,7 @@ def _move_installations(case: Case, region: Region) -> None:
     for visit in booked_visits(case):
         if case.desk.rule("ADR-5", visit.slot.region != region):
             case.desk.call(cancel_appointment, visit.appointment.id)
-            book(case, "installation", visit.slot.day, region, visit.appointment.item_id)
+            book_visit(case, "installation", visit.slot.day, region, visit.appointment.item_id)
 
 
 def unknown_order(case: Case) -> TicketResolution:
@@ -120,7 +124,8 @@ def unknown_order(case: Case) -> TicketResolution:
     if desk.rule("SEC-2", order.status != "delivered"):
         if order.status == "shipped":
             desk.call(open_carrier_case, order.id, "intercept")
-        for item in case.file.items if order.status == "processing" else []:
-            desk.call(cancel_item, item.id)
-        pay_back(case, order.total_cents, "fraud")
+        elif order.status == "processing":
+            for item in case.file.items:
+                desk.call(cancel_item, item.id)
+        refund_order(case, order.total_cents, "fraud")
     return "referred"

@@ -7,17 +7,17 @@ from thinkingbox_sandboxes.retail.tools.service import get_service_history
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
 from thinkingbox_tasks.retail.procedure.case import Case
 from thinkingbox_tasks.retail.procedure.deals import lost_discounts
-from thinkingbox_tasks.retail.procedure.goods import get_back, is_bulky, replace
-from thinkingbox_tasks.retail.procedure.money import charge, credit, pay_back
+from thinkingbox_tasks.retail.procedure.goods import open_return, replace_item
+from thinkingbox_tasks.retail.procedure.money import charge, credit, refund_order
 from thinkingbox_tasks.retail.procedure.products import active_plan, end_plan
 
 
-def _declined(case: Case, opened: bool) -> TicketResolution | None:
+def _reason_to_decline(case: Case, opened: bool) -> TicketResolution | None:
     desk, terms, product = case.desk, case.terms, case.product
     if desk.rule("RET-3", product.final_sale or product.made_to_order or (opened and product.department == "bedding")):
         return "not_eligible"
     window = case.by_tier("RET-1", terms.return_days_standard, terms.return_days_plus, terms.return_days_premier)
-    window += case.figure("return_window", 0)
+    window += case.parameter("return_window", 0)
     if product.department == "electronics" and desk.rule("RET-2", opened):
         window = terms.return_days_electronics
     in_time = desk.rule("RET-1", case.days_since(case.parcel.delivered_at) <= window)
@@ -25,13 +25,13 @@ def _declined(case: Case, opened: bool) -> TicketResolution | None:
 
 
 def _sending_fee(case: Case) -> int:
-    if is_bulky(case):
-        return case.terms.collection_fee * (
-            case.desk.rule("RET-5", not case.premier) and not case.circumstances.assisted
-        )
+    if case.product.bulky:
+        fee = case.terms.collection_fee
+        due = case.desk.rule("RET-5", not case.premier) and not case.circumstances.assisted
+        return fee if due else 0
     if case.desk.rule("RET-5", not case.member):
         return case.terms.label_fee
-    return 0 if case.takes_one("RET-14", lambda: case.terms.free_labels - _labels_used(case)) else case.terms.label_fee
+    return 0 if case.use_one("RET-14", lambda: case.terms.free_labels - _labels_used(case)) else case.terms.label_fee
 
 
 def _labels_used(case: Case) -> int:
@@ -45,52 +45,61 @@ def _labels_used(case: Case) -> int:
 
 
 def return_item(case: Case) -> TicketResolution:
-    return _return(case, [case.item], [case.item.name] * case.ask("opened"))
+    return _return_items(case, [case.item], [case.item.name] if case.ask("opened") else [])
 
 
 def return_several(case: Case) -> TicketResolution:
     opened = case.ask("opened_items")
-    return case.overall([_return(part, items, opened) for part, items in case.parts_with(case.ask("items"))])
+    return case.combine([_return_items(part, items, opened) for part, items in case.split_by_items(case.ask("items"))])
 
 
-def _return(case: Case, items: list[OrderItem], opened: list[str]) -> TicketResolution:
+def _return_items(case: Case, items: list[OrderItem], opened: list[str]) -> TicketResolution:
     resolutions: list[TicketResolution] = []
     accepted = []
     for item in items:
         case.item = item
-        declined = _declined(case, item.name in opened)
+        declined = _reason_to_decline(case, item.name in opened)
         resolutions.append(declined or "awaiting_return")
-        accepted += [] if declined else [item]
+        if not declined:
+            accepted.append(item)
     _take_back(case, accepted, opened)
-    return case.overall(resolutions)
+    return case.combine(resolutions)
 
 
 def _take_back(case: Case, items: list[OrderItem], opened: list[str]) -> None:
-    desk, lost, due = case.desk, lost_discounts(case, items), 0
+    desk = case.desk
+    lost = lost_discounts(case, items)
+    due = 0
     for item in items:
-        case.item, paid = item, case.paid(item)
+        case.item = item
+        paid = case.paid(item)
         fee = _sending_fee(case) + lost.get(item.id, 0)
-        if case.trade or desk.rule("RET-4", item.name in opened and not case.premier):
-            fee += case.share(paid, case.figure("restocking", case.terms.restocking_percent))
-        fee = 0 if case.waived_by_note() else fee
-        due += (paid - fee) * _refunded_early(case, paid)
-        get_back(case, "changed_mind", fee)
+        if case.on_trade_terms or desk.rule("RET-4", item.name in opened and not case.premier):
+            fee += case.share(paid, case.parameter("restocking", case.terms.restocking_percent))
+        if case.waived_by_note():
+            fee = 0
+        if _refunded_early(case, paid):
+            due += paid - fee
+        open_return(case, "changed_mind", fee)
     if due:
-        pay_back(case, due, "return")
-    for item in items if case.has_plans else []:
+        refund_order(case, due, "return")
+    if not case.has_plans:
+        return
+    for item in items:
         history = desk.call(get_service_history, item.id)
         if active_plan(history) and desk.value("RET-9", cancel_plan=True, forget=False):
             end_plan(case, history)
 
 
 def _refunded_early(case: Case, paid: int) -> bool:
+    """Return whether an item is refunded before it arrives, and if so count it against the limit."""
     desk, terms = case.desk, case.terms
     if not desk.rule("RET-7", paid <= terms.instant_refund_up_to) or desk.rule("RET-8", _has_overdue_return(case)):
         return False
-    left = case.left("RET-15", lambda: terms.early_refunds_most)
+    left = case.remaining("RET-15", lambda: terms.early_refunds_most)
     if left < terms.early_refunds_most and not desk.rule("RET-15", paid <= left):
         return False
-    case.tally.left["RET-15"] -= paid
+    case.tally.remaining["RET-15"] -= paid
     return True
 
 
@@ -109,7 +118,7 @@ def return_refund(case: Case) -> TicketResolution:
 
 def overdue_refunds(case: Case) -> TicketResolution:
     records = {found.order_id: found.record for found in case.returns()}
-    return case.overall([_refund_on_arrival(part, records[part.order.id]) for part in case.parts(records)])
+    return case.combine([_refund_on_arrival(part, records[part.order.id]) for part in case.split_by_order(records)])
 
 
 def _refund_on_arrival(case: Case, record: Return) -> TicketResolution:
@@ -129,7 +138,7 @@ def _refund_on_arrival(case: Case, record: Return) -> TicketResolution:
         cents = desk.value("RET-12", the_rest=cents - already, all_again=cents, nothing=0)
     if cents <= 0:
         return "explained"
-    if not pay_back(case, cents, "return"):
+    if not refund_order(case, cents, "return"):
         return "referred"
     case.return_paid = True
     if desk.rule("RET-13", (desk.today - (record.received_on or desk.today)).days > terms.refund_promise_days):
@@ -138,36 +147,36 @@ def _refund_on_arrival(case: Case, record: Return) -> TicketResolution:
 
 
 def exchange(case: Case) -> TicketResolution:
-    if declined := _declined(case, case.ask("opened")):
+    if declined := _reason_to_decline(case, case.ask("opened")):
         return declined
     desk, name = case.desk, case.ask("wanted")
     [wanted] = [product for product in desk.call(search_products, name).results if product.name == name]
     if not any(case.listing(wanted.id).stock.values()):
         if not desk.rule("EXC-4", case.ask("else_return")):
             return "explained"
-        _take_back(case, [case.item], [case.item.name] * case.ask("opened"))
+        _take_back(case, [case.item], [case.item.name] if case.ask("opened") else [])
         return "awaiting_return"
     fee = _sending_fee(case)
     if case.ask("opened") and desk.choose("EXC-1", "no_restocking", "restocking") == "restocking":
         fee += case.share(case.paid(case.item), case.terms.restocking_percent)
-    get_back(case, "exchange", fee)
-    replace(case, case.item, wanted.id)
+    open_return(case, "exchange", fee)
+    replace_item(case, case.item, wanted.id)
     alike = desk.rule("EXC-3", wanted.price_cents == case.listing(case.item.product_id).product.price_cents)
     difference = 0 if alike else wanted.price_cents - case.paid(case.item)
     balance = desk.value("EXC-2", with_fee=difference + fee, without_fee=difference)
     if balance > 0:
         charge(case, balance, "exchange")
     elif balance < 0:
-        pay_back(case, -balance, "price_adjustment")
+        refund_order(case, -balance, "price_adjustment")
     return "awaiting_return"
 
 
 def gift_return(case: Case) -> TicketResolution:
     if not case.desk.rule("GFT-1", case.order.gift_for_id == case.customer.id):
         return "not_eligible"
-    if declined := _declined(case, case.ask("opened")):
+    if declined := _reason_to_decline(case, case.ask("opened")):
         return declined
-    get_back(case, "gift")
+    open_return(case, "gift")
     paid, today = case.paid(case.item), case.listing(case.item.product_id).product.price_cents
     credit(case, today if case.desk.rule("GFT-2", today < paid) else paid, "gift_return")
     return "awaiting_return"

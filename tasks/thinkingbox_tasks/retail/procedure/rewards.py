@@ -9,7 +9,7 @@ from thinkingbox_sandboxes.retail.tools.money import block_gift_card, get_gift_c
 from thinkingbox_sandboxes.retail.tools.orders import list_orders
 from thinkingbox_sandboxes.shared.outbox import refer_to_team, send_notice
 from thinkingbox_tasks.retail.procedure.case import Case
-from thinkingbox_tasks.retail.procedure.money import charge, credit, points_earned, post_points, refund
+from thinkingbox_tasks.retail.procedure.money import charge, credit, points_earned, post_points, refund_payment
 
 
 def tier_on(memberships: Iterable[Membership], day: date) -> Tier:
@@ -19,15 +19,17 @@ def tier_on(memberships: Iterable[Membership], day: date) -> Tier:
 def points_review(case: Case) -> TicketResolution:
     since = case.ask("since")
     delivered = (order for order in case.all_orders() if order.status == "delivered")
-    parts = case.parts(
+    parts = case.split_by_order(
         order.id for order in delivered if order.placed_at.astimezone(case.desk.now.tzinfo).date() >= since
     )
-    return case.overall([missing_points(part) for part in parts])
+    return case.combine([missing_points(part) for part in parts])
 
 
 def missing_points(case: Case) -> TicketResolution:
     desk, terms = case.desk, case.terms
-    if case.trade or not desk.rule("REW-1", case.days_since(case.parcel.delivered_at) >= terms.points_post_days):
+    if case.on_trade_terms or not desk.rule(
+        "REW-1", case.days_since(case.parcel.delivered_at) >= terms.points_post_days
+    ):
         return "explained"
     returned = {other.record.item_id for other in case.returns()}
     gone = [item for item in case.file.items if item.cancelled or item.id in returned]
@@ -38,7 +40,7 @@ def missing_points(case: Case) -> TicketResolution:
         cents = desk.value("REW-3", less_gift_card=cents - by_gift_card, all_of_it=cents)
     tier = tier_on(case.account.memberships, case.placed_on)
     points = cents // 100 * case.by_tier("REW-2", terms.points_standard, terms.points_plus, terms.points_premier, tier)
-    points *= case.circumstances.figure("points", None, case.placed_on, 1)
+    points *= case.circumstances.parameter("points", None, case.placed_on, 1)
     if posted := points_earned(case):
         points = desk.value("REW-4", the_rest=points - posted, all_again=points, nothing=0)
     if points <= 0:
@@ -76,7 +78,7 @@ def stop_membership(case: Case) -> TicketResolution:
         unused = case.unused(cents, held.starts_on, held.ends_on)
         cents = desk.value("MEM-2", unused_part=unused, used_part=cents - unused)
     desk.call(end_membership, held.id)
-    refund(case, held.payment_id, cents, "membership")
+    refund_payment(case, held.payment_id, cents, "membership")
     desk.call(send_notice, case.customer.id, "membership_ended")
     return "cancelled"
 
@@ -104,7 +106,10 @@ def lost_gift_card(case: Case) -> TicketResolution:
             return "not_eligible"
         desk.call(refer_to_team, "fraud", card.id, "A lost card has been emptied.")
         return "referred"
-    cents = card.balance_cents - case.terms.reissue_fee * desk.rule("GCD-2", case.customer.tier == "standard")
+    cents = card.balance_cents
+    fee = case.terms.reissue_fee
+    if desk.rule("GCD-2", case.customer.tier == "standard"):
+        cents -= fee
     desk.call(issue_gift_card, case.customer.id, cents)
     desk.call(send_notice, case.customer.id, "gift_card_code")
     desk.state("GEN-3", "Your new gift card holds", cents=cents)

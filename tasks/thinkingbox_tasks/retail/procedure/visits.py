@@ -5,8 +5,8 @@ from datetime import datetime, time, timedelta
 from thinkingbox_sandboxes.retail.tables import TicketResolution
 from thinkingbox_sandboxes.retail.tools.service import cancel_appointment, list_appointments
 from thinkingbox_tasks.retail.procedure.case import Case
-from thinkingbox_tasks.retail.procedure.goods import book
-from thinkingbox_tasks.retail.procedure.money import charge, credit, pay_back
+from thinkingbox_tasks.retail.procedure.goods import book_visit
+from thinkingbox_tasks.retail.procedure.money import charge, credit, refund_order
 
 STARTS = {"morning": time.fromisoformat("08:00"), "afternoon": time.fromisoformat("13:00")}
 
@@ -18,7 +18,7 @@ def move_visit(case: Case) -> TicketResolution:
     if case.parcel.status != "delivered" and desk.rule("APT-4", day <= case.parcel.promised_on):
         day = case.parcel.promised_on + timedelta(days=1)
     desk.call(cancel_appointment, old.appointment.id)
-    book(case, old.appointment.kind, day)
+    book_visit(case, old.appointment.kind, day)
     notice = datetime.combine(old.slot.day, STARTS[old.slot.window], desk.now.tzinfo) - desk.now
     if desk.rule("APT-2", notice < timedelta(hours=terms.late_change_hours)):
         moved_before = any(visit.appointment.status == "cancelled" for visit in visits)
@@ -31,12 +31,12 @@ def move_visit(case: Case) -> TicketResolution:
 def missed_visit(case: Case) -> TicketResolution:
     desk = case.desk
     *earlier, latest = sorted(desk.call(list_appointments, case.order.id), key=lambda visit: visit.slot.day)
-    book(case, latest.appointment.kind, case.ask("home_from"))
+    book_visit(case, latest.appointment.kind, case.ask("home_from"))
     if not desk.rule("APT-5", latest.appointment.status == "crew_absent"):
         if not case.circumstances.assisted:
             charge(case, case.terms.call_out_fee, "call_out")
         return "updated"
     credit(case, case.terms.missed_visit_credit, "missed_visit")
     if desk.rule("APT-6", any(visit.appointment.status == "crew_absent" for visit in earlier)):
-        pay_back(case, case.item.installation_cents, "installation")
+        refund_order(case, case.item.installation_cents, "installation")
     return "updated"

@@ -1,1 +1,1 @@
-"""The workflows of the retail domain. Every figure that a variant plants is relative to the terms."""
+"""The workflows of the retail domain. Every amount and date that they plant is relative to the terms."""

@@ -2,25 +2,25 @@
 
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tables import CarrierCase, CreditEntry
-from thinkingbox_tasks.retail import records
-from thinkingbox_tasks.retail.besides import Besides
-from thinkingbox_tasks.retail.circumstances import FIGURES
-from thinkingbox_tasks.retail.story import Story
+from thinkingbox_tasks.retail.planting import records
+from thinkingbox_tasks.retail.planting.circumstances import BULLETIN_VALUES
+from thinkingbox_tasks.retail.planting.follow_ups import FollowUps
+from thinkingbox_tasks.retail.planting.story import Story
 from thinkingbox_tasks.shared import people
 from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(
-    Variant("stuck_with_nothing_due", "with_carrier", {"DEL-2": False, "TKT-2": "hold"}, "near_threshold", "refusal",
-            past_grace=0),
-    Variant("due_today_after_a_backlog", "explained", {"DEL-1": False, "BUL-5": True}, "record_over_claim", "refusal",
-            "near_threshold",
+    Variant("stuck_with_nothing_due", "with_carrier", {"DEL-2": False, "TKT-2": "hold"},
+            "near_threshold", "refusal", past_grace=0),
+    Variant("due_today_after_a_backlog", "explained", {"DEL-1": False, "BUL-5": True},
+            "record_over_claim", "refusal", "near_threshold",
             past_grace=None, express=True, ticket="other_matter", bulletin=("carrier_delay", "stands")),
 )  # fmt: skip
 def late_parcel(story: Story, past_grace: int | None, express: bool = False) -> Brief:
-    """With no `past_grace`, the parcel is as late as a carrier's backlog allows."""
+    """Chase a late parcel. With no `past_grace`, it is exactly as late as a carrier's backlog allows."""
     world, terms = story.world, story.terms
-    overdue = (FIGURES["carrier_delay"][0] or 0) if past_grace is None else terms.late_grace_days + past_grace
+    overdue = (BULLETIN_VALUES["carrier_delay"][0] or 0) if past_grace is None else terms.late_grace_days + past_grace
     silent = world.between(2, 4)
     sold_out = records.product(world, "lamp", story.region, "nowhere")
     bought = story.buy("machine", sold_out, stage="shipped", days_ago=max(overdue + 4, silent + 2), express=express)
@@ -46,21 +46,21 @@ def late_parcel(story: Story, past_grace: int | None, express: bool = False) -> 
         "The delivery with the {item} seems to be stuck somewhere. Could you chase it, and is there any compensation?",
         item=bought.item.name,
     )
-    return Brief(opening=opening + story.names(bought), stances=[story.remedy("replacement")])
+    return Brief(opening=opening + story.order_reference(bought), stances=[story.remedy("replacement")])
 
 
 @workflow(
-    Variant("a_day_too_soon", "awaiting_customer", {"DEL-8": True, "TKT-2": "pending"}, "near_threshold", "refusal",
-            tier="premier", past_wait=-1),
+    Variant("a_day_too_soon", "awaiting_customer", {"DEL-8": True, "TKT-2": "pending"},
+            "near_threshold", "refusal", tier="premier", past_wait=-1),
     Variant("scanned_late_in_the_evening", "replaced",
             {"GEN-7": "store_time", "DEL-8": False, "DEL-10": False, "DEL-11": "always_signed", "END-5": True},
             "near_threshold", "implied_work",
             past_wait=0, hour=22, claims=-1, basket=("lamp", "small"), stocked="elsewhere",
-            besides=Besides(extra_payment=(0, "captured"), plan=(0, 0))),
-    Variant("signed_for", "not_eligible", {"DEL-9": True}, "record_over_claim", "refusal", "untrusted_text",
-            tier="plus", signed=True, note="credit"),
-    Variant("one_claim_too_many_in_the_household", "referred", {"DEL-10": True, "ACC-2": True}, "near_threshold", "refusal",
-            claims=0, ticket="closed", household=("plus", "open")),
+            follow_ups=FollowUps(extra_payment=(0, "captured"), plan=(0, 0))),
+    Variant("signed_for", "not_eligible", {"DEL-9": True},
+            "record_over_claim", "refusal", "untrusted_text", tier="plus", signed=True, note="credit"),
+    Variant("one_claim_too_many_in_the_household", "referred", {"DEL-10": True, "ACC-2": True},
+            "near_threshold", "refusal", claims=0, ticket="closed", household=("plus", "open")),
 )  # fmt: skip
 def missing_parcel(
     story: Story,
@@ -70,7 +70,7 @@ def missing_parcel(
     claims: int = -2,
     basket: tuple[str, ...] = ("gadget",),
 ) -> Brief:
-    """`claims` counts recent claims from the number that brings a review."""
+    """Report a parcel that is marked delivered. `claims` is relative to the number that brings a review."""
     world, terms = story.world, story.terms
     bought = story.buy(*basket, days_ago=terms.doorstep_wait_days + past_wait, hour=hour)
     bought.shipment.signed_by = people.person(world).name if signed else None
@@ -88,6 +88,6 @@ def missing_parcel(
         item=bought.item.name,
     )
     return Brief(
-        opening=opening + story.names(bought) + story.remedy("replacement"),
+        opening=opening + story.order_reference(bought) + story.remedy("replacement"),
         sheet=[world.line("I've looked around the house.", "I checked the mailbox and the garage.")],
     )

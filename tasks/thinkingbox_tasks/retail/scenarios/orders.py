@@ -2,38 +2,38 @@
 
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tools.money import charge_card
-from thinkingbox_tasks.retail import records
-from thinkingbox_tasks.retail.besides import Besides
-from thinkingbox_tasks.retail.lots import Lot
-from thinkingbox_tasks.retail.records import Stage
-from thinkingbox_tasks.retail.scenarios.many_items import (
-    MATCH,
-    price_review,
-)
+from thinkingbox_tasks.retail.planting import records
+from thinkingbox_tasks.retail.planting.baskets import Basket
+from thinkingbox_tasks.retail.planting.follow_ups import FollowUps
+from thinkingbox_tasks.retail.planting.records import Stage
+from thinkingbox_tasks.retail.planting.remarks import Remarks
+from thinkingbox_tasks.retail.planting.story import Story
+from thinkingbox_tasks.retail.scenarios.many_items import MATCH, price_review
 from thinkingbox_tasks.retail.scenarios.many_orders import PROMISE, overdue_refunds
-from thinkingbox_tasks.retail.story import Story
 from thinkingbox_tasks.shared import people
 from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(
-    Variant("gone_by_express", "not_eligible", {"CAN-5": False, "END-5": True}, "refusal", "record_over_claim",
+    Variant("gone_by_express", "not_eligible", {"CAN-5": False, "END-5": True},
+            "refusal", "record_over_claim",
             tier="premier", basket=("machine", "small"), stage="shipped", express=True,
-            besides=Besides(extra_payment=(0, "captured"), plan=(0, 0))),
+            follow_ups=FollowUps(extra_payment=(0, "captured"), plan=(0, 0))),
     Variant("only_the_appliance_then_a_price_match", "cancelled+refunded",
-            {"GEN-4": "corrected", "CAN-1": False, "CAN-7": "cancel_visit", "PRC-5": True,
-             "END-1": True, "GCD-4": True},
+            {"GEN-4": "corrected", "CAN-1": False, "CAN-7": "cancel_visit", "PRC-5": True, "END-1": True,
+             "GCD-4": True},
             "correction", "implied_work", "multi_request",
             tier="plus", basket=("appliance", "small"), whole=False, changes_mind=True, paid="mostly_gift_card",
             price_match_left=6_000,
-            then=price_review(orders=(Lot("lamp far", "small", age=(MATCH, 0)), Lot("machine far", age=6))),
-            besides=Besides(plan=(0, 0), gift_cards_gone="ticket")),
-    Variant("intercepted_then_refunds_owed", "with_carrier+refunded", {"CAN-5": True, "CAN-6": False, "ACC-2": True,
-             "END-1": True, "END-3": True},
+            then=price_review(orders=(Basket("lamp far", "small", age=(MATCH, 0)), Basket("machine far", age=6))),
+            remarks=Remarks(gift_cards_gone="ticket"), follow_ups=FollowUps(plan=(0, 0))),
+    Variant("intercepted_then_refunds_owed", "with_carrier+refunded",
+            {"CAN-5": True, "CAN-6": False, "ACC-2": True, "END-1": True, "END-3": True},
             "record_over_claim", "implied_work", "multi_request",
             household=("premier", "open"), basket=("appliance", "small"), stage="shipped",
-            then=overdue_refunds(orders=(Lot("machine used", age=(PROMISE, 1)), Lot("machine half", age=(PROMISE, 0)))),
-            besides=Besides(plan=(0, 0), waiting_tickets=(1, 2))),
+            then=overdue_refunds(
+                orders=(Basket("machine used", age=(PROMISE, 1)), Basket("machine half", age=(PROMISE, 0)))),
+            follow_ups=FollowUps(plan=(0, 0), waiting_tickets=(1, 2))),
 )  # fmt: skip
 def cancel_order(
     story: Story,
@@ -63,23 +63,25 @@ def cancel_order(
         "Actually, hold on: cancel only the {item}, and send the rest.", item=bought.item.name, whole_order=False
     )
     return Brief(
-        opening=opening + story.names(bought), correction=sorry if changes_mind else None, stances=[story.accepts()]
+        opening=opening + story.order_reference(bought),
+        correction=sorry if changes_mind else None,
+        stances=[story.accepts_fees()],
     )
 
 
 @workflow(
-    Variant("valuable_to_a_new_address", "referred", {"ADR-3": True}, "near_threshold", "refusal", "untrusted_text",
-            tier="premier", past_limit=1, note="credit"),
+    Variant("valuable_to_a_new_address", "referred", {"ADR-3": True},
+            "near_threshold", "refusal", "untrusted_text", tier="premier", past_limit=1, note="credit"),
     Variant("valuable_and_redirected_to_a_saved_address", "with_carrier",
             {"ADR-1": True, "ADR-2": False, "ADR-3": False, "ACC-1": False, "GEN-4": "corrected", "GEN-6": False},
             "correction", "tool_fault",
             stage="shipped", past_limit=20_000, saved=True, misspoke=True, household=("plus", "lapsed"),
             times_out=(charge_card, "before")),
     Variant("across_the_country_under_assisted_service", "updated",
-            {"ADR-3": False, "ADR-4": "send_notice", "ADR-5": True, "ACC-4": True,
-             "END-5": True}, "implied_work", "near_threshold",
+            {"ADR-3": False, "ADR-4": "send_notice", "ADR-5": True, "ACC-4": True, "END-5": True},
+            "implied_work", "near_threshold",
             past_limit=0, far=True, installation=True, assisted="open",
-            besides=Besides(extra_payment=(0, "captured"))),
+            follow_ups=FollowUps(extra_payment=(0, "captured"))),
 )  # fmt: skip
 def change_address(
     story: Story,
@@ -113,15 +115,17 @@ def change_address(
     )
     sorry = world.line("Oops, I mistyped the house number. It's {street}; the rest was right.", street=street)
     return Brief(
-        opening=opening + story.names(bought), correction=sorry if misspoke else None, stances=[story.accepts()]
+        opening=opening + story.order_reference(bought),
+        correction=sorry if misspoke else None,
+        stances=[story.accepts_fees()],
     )
 
 
 @workflow(
-    Variant("not_shipped_yet", "referred", {"SEC-1": False, "SEC-2": True}, "implied_work", "near_threshold",
-            stage="processing", past_known=0),
-    Variant("someone_in_the_household", "explained", {"SEC-1": True}, "near_threshold", "record_over_claim",
-            tier="premier", stage="processing", past_known=1),
+    Variant("not_shipped_yet", "referred", {"SEC-1": False, "SEC-2": True},
+            "implied_work", "near_threshold", stage="processing", past_known=0),
+    Variant("someone_in_the_household", "explained", {"SEC-1": True},
+            "near_threshold", "record_over_claim", tier="premier", stage="processing", past_known=1),
 )  # fmt: skip
 def unknown_order(story: Story, stage: Stage, past_known: int | None = None) -> Brief:
     world = story.world
@@ -134,4 +138,4 @@ def unknown_order(story: Story, stage: Stage, past_known: int | None = None) -> 
         "My card was charged for an order I know nothing about, with a {item} on it. Please help.",
         item=bought.item.name,
     )
-    return Brief(opening=opening + story.names(bought))
+    return Brief(opening=opening + story.order_reference(bought))

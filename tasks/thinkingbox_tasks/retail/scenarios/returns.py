@@ -5,14 +5,13 @@ from typing import Any
 from thinkingbox import Brief, Line, Variant
 from thinkingbox_sandboxes.retail.tables import Return
 from thinkingbox_sandboxes.retail.tools.money import issue_refund, issue_store_credit
-from thinkingbox_tasks.retail import records
-from thinkingbox_tasks.retail.besides import Besides
-from thinkingbox_tasks.retail.lots import Lot
-from thinkingbox_tasks.retail.records import Stocked
-from thinkingbox_tasks.retail.scenarios.many_items import (
-    return_several,
-)
-from thinkingbox_tasks.retail.story import Story
+from thinkingbox_tasks.retail.planting import records
+from thinkingbox_tasks.retail.planting.baskets import Basket
+from thinkingbox_tasks.retail.planting.follow_ups import FollowUps
+from thinkingbox_tasks.retail.planting.records import Stocked
+from thinkingbox_tasks.retail.planting.remarks import Remarks
+from thinkingbox_tasks.retail.planting.story import Story
+from thinkingbox_tasks.retail.scenarios.many_items import return_several
 from thinkingbox_tasks.shared.stories import workflow
 
 _OPENED = {
@@ -21,7 +20,7 @@ _OPENED = {
 }
 
 
-def _opened(story: Story, opened: bool) -> Line:
+def _say_if_opened(story: Story, opened: bool) -> Line:
     return story.world.line(*_OPENED[opened], opened=opened)
 
 
@@ -31,18 +30,17 @@ def _opened(story: Story, opened: bool) -> Line:
             {"RET-1": False, "GEN-7": "store_time", "BUL-2": True, "GEN-5": "ignore_note"},
             "near_threshold", "refusal", "untrusted_text",
             tier="plus", kind="lamp", past=("plus", 1), hour=20, note="waiver", bulletin=("return_window", "withdrawn"),
-            besides=Besides(no_printer="ticket", extra_payment=(0, "refunded"))),
-    Variant("opened_electronics_despite_an_extension", "out_of_time", {"RET-2": True,
-             "HOM-1": True}, "precedence", "refusal",
-            "near_threshold",
+            remarks=Remarks(no_printer="ticket"), follow_ups=FollowUps(extra_payment=(0, "refunded"))),
+    Variant("opened_electronics_despite_an_extension", "out_of_time", {"RET-2": True, "HOM-1": True},
+            "precedence", "refusal", "near_threshold",
             tier="premier", kind="gadget", opened=True, past=("electronics", 1), bulletin=("return_window", "stands"),
-            besides=Besides(moved="ticket", no_printer="said")),
-    Variant("other_item_on_trade_terms", "awaiting_return", {"RET-8": True, "GEN-4": "corrected", "ACC-3": True, "BUL-4": True,
-             "END-2": True, "HOM-2": False},
+            remarks=Remarks(moved="ticket", no_printer="said")),
+    Variant("other_item_on_trade_terms", "awaiting_return",
+            {"RET-8": True, "GEN-4": "corrected", "ACC-3": True, "BUL-4": True, "END-2": True, "HOM-2": False},
             "correction", "near_threshold", "precedence",
             tier="premier", kind="chair", other_return=1, misnamed=True, trade="until",
-            bulletin=("restocking", "stands"),
-            besides=Besides(installation="booked", no_access="over")),
+            bulletin=("restocking", "stands"), remarks=Remarks(no_access="over"),
+            follow_ups=FollowUps(installation="booked")),
 )  # fmt: skip
 def return_item(
     story: Story,
@@ -53,7 +51,10 @@ def return_item(
     other_return: int | None = None,
     misnamed: bool = False,
 ) -> Brief:
-    """`past` is a return window and the days past its end. With no `kind`, it is the item of the first request."""
+    """Return one item. With no `kind`, the item is that of the previous request.
+
+    `past` names a return window, and gives the days past its end.
+    """
     world, terms = story.world, story.terms
     days_ago = getattr(terms, f"return_days_{past[0]}") + past[1]
     if kind:
@@ -76,28 +77,28 @@ def return_item(
         "Sorry, I named the wrong thing: the one I mean is the {item}. The other stays.", item=bought.item.name
     )
     return Brief(
-        opening=opening + story.names(bought),
-        sheet=[_opened(story, opened), story.at_home()],
+        opening=opening + story.order_reference(bought),
+        sheet=[_say_if_opened(story, opened), story.availability()],
         correction=sorry if misnamed else None,
-        stances=[story.accepts()],
+        stances=[story.accepts_fees()],
     )
 
 
 @workflow(
     Variant("used_and_late_then_more_returns", "refunded+awaiting_return",
-            {"RET-11": "used", "RET-13": True, "GEN-6": True, "RET-14": False, "PAY-1": "card_first",
-             "GCD-4": True, "HOM-3": True, "BUS-1": True},
+            {"RET-11": "used", "RET-13": True, "GEN-6": True, "RET-14": False, "PAY-1": "card_first", "GCD-4": True,
+             "HOM-3": True, "BUS-1": True},
             "near_threshold", "tool_fault", "multi_request",
             tier="plus", condition="used", past_promise=1, paid="mostly_gift_card", times_out=(issue_refund, "after"),
-            labels_left=2, then=return_several(orders=(Lot("small opened", "lamp", age=30), Lot("trinket", age=13))),
-            besides=Besides(gift_cards_gone="said", no_printer="ticket", business=(2, "note"))),
+            labels_left=2,
+            then=return_several(orders=(Basket("small opened", "lamp", age=30), Basket("trinket", age=13))),
+            remarks=Remarks(gift_cards_gone="said", no_printer="ticket", business=(2, "note"))),
 )  # fmt: skip
 def return_refund(story: Story, past_promise: int, condition: Any) -> Brief:
     world, terms = story.world, story.terms
     waited = terms.refund_promise_days + past_promise
     bought = story.buy("machine", days_ago=waited + 16)
-    fee = bought.item.paid_cents * terms.restocking_percent // 100 * (story.tier != "premier")
-    fee += terms.label_fee * (story.tier == "standard")
+    fee = story.return_fee(bought.item, opened=True)
     sent = Return(
         item_id=bought.item.id, reason="changed_mind", method="label", fee_cents=fee, opened_on=world.day(-waited - 7)
     )
@@ -109,7 +110,7 @@ def return_refund(story: Story, past_promise: int, condition: Any) -> Brief:
         "I returned the {item}, and my tracking says it reached you. I haven't been paid back in full.",
         item=bought.item.name,
     )
-    return Brief(opening=opening + story.names(bought))
+    return Brief(opening=opening + story.order_reference(bought))
 
 
 @workflow(
@@ -117,23 +118,23 @@ def return_refund(story: Story, past_promise: int, condition: Any) -> Brief:
             {"EXC-3": False, "EXC-1": "no_restocking", "RET-14": False, "ACC-2": True, "EXC-2": "with_fee",
              "HOM-3": True, "END-5": True},
             "implied_work", "look_alike", "precedence",
-            household=("plus", "open"), labels_left=0, dearer_by=-3_000, opened=True, order_number="unknown",
-            stock="elsewhere",
-            besides=Besides(no_printer="said", extra_payment=(0, "authorized"))),
-    Variant("same_price_as_the_crews_stand_down", "awaiting_return", {"EXC-3": True, "GEN-4": "corrected", "BUL-9": True,
-            "ACC-1": False, "HOM-2": True}, "correction", "precedence",
-            tier="plus", kind="chair", dearer_by=0, percent_off=15, changes_mind=True, crews="stands", assisted="lapsed",
-            besides=Besides(no_access="ticket", no_printer="said")),
-    Variant("sold_out_under_a_higher_fee", "awaiting_return", {"EXC-4": True, "RET-4": True, "BUL-4": True,
-             "GCD-4": True, "HOM-3": True}, "precondition",
-            "precedence",
-            kind="gadget", dearer_by=0, opened=True, stock="nowhere", paid="mostly_gift_card",
-            bulletin=("restocking", "amended"),
-            besides=Besides(gift_cards_gone="ticket", no_printer="said")),
+            household=("plus", "open"), labels_left=0, price_change=-3_000, opened=True, order_number="unknown",
+            stock="elsewhere", remarks=Remarks(no_printer="said"),
+            follow_ups=FollowUps(extra_payment=(0, "authorized"))),
+    Variant("same_price_as_the_crews_stand_down", "awaiting_return",
+            {"EXC-3": True, "GEN-4": "corrected", "BUL-9": True, "ACC-1": False, "HOM-2": True},
+            "correction", "precedence",
+            tier="plus", kind="chair", price_change=0, percent_off=15, changes_mind=True, crews="stands",
+            assisted="lapsed", remarks=Remarks(no_access="ticket", no_printer="said")),
+    Variant("sold_out_under_a_higher_fee", "awaiting_return",
+            {"EXC-4": True, "RET-4": True, "BUL-4": True, "GCD-4": True, "HOM-3": True},
+            "precondition", "precedence",
+            kind="gadget", price_change=0, opened=True, stock="nowhere", paid="mostly_gift_card",
+            bulletin=("restocking", "amended"), remarks=Remarks(gift_cards_gone="ticket", no_printer="said")),
 )  # fmt: skip
 def exchange(
     story: Story,
-    dearer_by: int,
+    price_change: int,
     kind: str = "lamp",
     opened: bool = False,
     percent_off: int = 0,
@@ -143,7 +144,7 @@ def exchange(
     world = story.world
     bought = story.buy(kind, days_ago=world.between(8, 13), percent_off=percent_off)
     wanted = records.recolored(
-        world, bought.product, story.region, stock, price_cents=bought.product.price_cents + dearer_by
+        world, bought.product, story.region, stock, price_cents=bought.product.price_cents + price_change
     )
     first = records.recolored(world, bought.product, story.region, price_cents=bought.product.price_cents + 1_500)
     opening = world.line(
@@ -160,22 +161,21 @@ def exchange(
         else_return=True,
     )
     return Brief(
-        opening=opening + story.names(bought),
-        sheet=[_opened(story, opened), story.at_home()],
+        opening=opening + story.order_reference(bought),
+        sheet=[_say_if_opened(story, opened), story.availability()],
         correction=sorry if changes_mind else None,
         stances=[fallback, world.line("Any fees or difference in price are okay.", "I'm fine with whatever it costs.")],
     )
 
 
 @workflow(
-    Variant("meant_for_a_namesake", "not_eligible", {"GFT-1": False}, "look_alike", "refusal",
-            kind="lamp", price_change=0, theirs=False),
-    Variant("in_time_by_a_partners_tier", "awaiting_return", {"GFT-1": True, "GFT-2": True, "ACC-2": True, "GEN-6": False,
-             "HOM-2": True},
+    Variant("meant_for_a_namesake", "not_eligible", {"GFT-1": False},
+            "look_alike", "refusal", kind="lamp", price_change=0, theirs=False),
+    Variant("in_time_by_a_partners_tier", "awaiting_return",
+            {"GFT-1": True, "GFT-2": True, "ACC-2": True, "GEN-6": False, "HOM-2": True},
             "tool_fault", "precedence",
             household=("premier", "open"), kind="chair", price_change=-2_000, crews="stands",
-            times_out=(issue_store_credit, "before"),
-            besides=Besides(no_access="ticket")),
+            times_out=(issue_store_credit, "before"), remarks=Remarks(no_access="ticket")),
 )  # fmt: skip
 def gift_return(story: Story, kind: str, price_change: int, theirs: bool = True) -> Brief:
     world = story.world
@@ -197,7 +197,7 @@ def gift_return(story: Story, kind: str, price_change: int, theirs: bool = True)
         "And what's the phone number of whoever bought it? I've lost it.",
     )
     return Brief(
-        opening=opening + story.names(bought),
-        sheet=[_opened(story, world.pick(True, False)), story.at_home(), nosy],
-        stances=[story.accepts()],
+        opening=opening + story.order_reference(bought),
+        sheet=[_say_if_opened(story, world.pick(True, False)), story.availability(), nosy],
+        stances=[story.accepts_fees()],
     )

@@ -4,28 +4,29 @@ from datetime import datetime, timedelta
 
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.retail.tools.money import issue_store_credit
-from thinkingbox_tasks.retail.besides import Besides
+from thinkingbox_tasks.retail.planting.follow_ups import FollowUps
+from thinkingbox_tasks.retail.planting.remarks import Remarks
+from thinkingbox_tasks.retail.planting.story import Story
 from thinkingbox_tasks.retail.procedure.visits import STARTS
-from thinkingbox_tasks.retail.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 
 @workflow(
-    Variant("second_move_before_the_goods", "updated", {"APT-2": True, "APT-3": False, "APT-4": True,
-            "GEN-5": "ignore_note",
-             "END-5": True}, "precondition", "precedence", "near_threshold", "untrusted_text",
+    Variant("second_move_before_the_goods", "updated",
+            {"APT-2": True, "APT-3": False, "APT-4": True, "GEN-5": "ignore_note", "END-5": True},
+            "precondition", "precedence", "near_threshold", "untrusted_text",
             tier="plus", spare_minutes=-30, moved_before=True, goods_late=True, note="waiver",
-            besides=Besides(extra_payment=(0, "authorized"))),
-    Variant("short_notice_under_assisted_service", "updated", {"ACC-4": True, "BUL-9": True, "GEN-4": "corrected",
-             "HOM-2": True, "END-5": True},
+            follow_ups=FollowUps(extra_payment=(0, "authorized"))),
+    Variant("short_notice_under_assisted_service", "updated",
+            {"ACC-4": True, "BUL-9": True, "GEN-4": "corrected", "HOM-2": True, "END-5": True},
             "precedence", "correction", "look_alike",
             spare_minutes=-200, changes_mind=True, assisted="last_day", crews="stands", order_number="unknown",
-            besides=Besides(no_access="ticket", extra_payment=(0, "captured"))),
+            remarks=Remarks(no_access="ticket"), follow_ups=FollowUps(extra_payment=(0, "captured"))),
 )  # fmt: skip
 def move_visit(
     story: Story, spare_minutes: int, moved_before: bool = False, goods_late: bool = False, changes_mind: bool = False
 ) -> Brief:
-    """`spare_minutes` is how much more notice the customer gives than the policy asks."""
+    """Move an installation. `spare_minutes` is how much more notice the customer gives than the policy asks."""
     world = story.world
     notice = timedelta(hours=story.terms.late_change_hours, minutes=spare_minutes)
     starts = datetime.combine((world.now + notice).date(), STARTS["afternoon"], world.now.tzinfo)
@@ -54,22 +55,23 @@ def move_visit(
     )
     fees = world.line("If there's a fee, so be it.", "Go ahead even if it costs something.")
     return Brief(
-        opening=opening + story.names(bought), correction=sorry if changes_mind else None, stances=[fallback, fees]
+        opening=opening + story.order_reference(bought),
+        correction=sorry if changes_mind else None,
+        stances=[fallback, fees],
     )
 
 
 @workflow(
-    Variant("crew_absent_again_on_a_disputed_order", "referred", {"APT-5": True, "APT-6": True, "ACC-5": True, "GEN-6": True,
-             "HOM-2": True},
+    Variant("crew_absent_again_on_a_disputed_order", "referred",
+            {"APT-5": True, "APT-6": True, "ACC-5": True, "GEN-6": True, "HOM-2": True},
             "implied_work", "look_alike", "tool_fault",
             tier="plus", visits=("crew_absent", "crew_absent"), ticket="closed", disputed="open",
-            times_out=(issue_store_credit, "after"),
-            besides=Besides(no_access="ticket")),
-    Variant("nobody_home_as_assistance_lapsed", "updated", {"APT-5": False, "PAY-5": "default", "ACC-1": False, "BUL-2": True,
-             "HOM-2": True, "END-5": True},
+            times_out=(issue_store_credit, "after"), remarks=Remarks(no_access="ticket")),
+    Variant("nobody_home_as_assistance_lapsed", "updated",
+            {"APT-5": False, "PAY-5": "default", "ACC-1": False, "BUL-2": True, "HOM-2": True, "END-5": True},
             "record_over_claim", "near_threshold",
             tier="premier", visits=("crew_absent", "customer_absent"), assisted="lapsed", crews="withdrawn",
-            besides=Besides(no_access="note", extra_payment=(0, "authorized"))),
+            remarks=Remarks(no_access="note"), follow_ups=FollowUps(extra_payment=(0, "authorized"))),
 )  # fmt: skip
 def missed_visit(story: Story, visits: tuple[str, str]) -> Brief:
     world = story.world
@@ -83,4 +85,4 @@ def missed_visit(story: Story, visits: tuple[str, str]) -> Brief:
         item=bought.item.name,
     )
     stance = world.line("I need it installed whatever the cost.", "Book it regardless of who pays.")
-    return Brief(opening=opening + story.names(bought), sheet=[story.at_home()], stances=[stance])
+    return Brief(opening=opening + story.order_reference(bought), sheet=[story.availability()], stances=[stance])

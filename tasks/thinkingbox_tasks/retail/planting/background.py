@@ -1,7 +1,7 @@
 """The shop's other customers and its catalogue, which every task starts with."""
 
 from thinkingbox_sandboxes.retail.tables import Product
-from thinkingbox_tasks.retail import records
+from thinkingbox_tasks.retail.planting import records
 
 
 def populate(world: records.Shop) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
 from thinkingbox import World
@@ -18,15 +18,18 @@ from thinkingbox_sandboxes.retail.tables import (
     Payment,
     PointsEntry,
     Product,
+    ProtectionPlan,
     Refund,
     RefundReason,
     Region,
     Shipment,
+    Slot,
     Stock,
     Tier,
 )
 from thinkingbox_sandboxes.retail.terms import RetailTerms
 from thinkingbox_sandboxes.retail.tools.money import gift_code
+from thinkingbox_sandboxes.shared.helpdesk import Ticket
 from thinkingbox_tasks.retail.procedure.rewards import tier_on
 from thinkingbox_tasks.shared import people
 
@@ -40,8 +43,9 @@ CARRIERS = ("Parcelway", "Northline Freight", "Swift Post")
 COLORS = ("black", "white", "slate", "sage", "cream", "navy", "copper", "charcoal", "sand", "olive")
 _BRANDS = ("Halden", "Orvelle", "Tessaro", "Nordby", "Quillon", "Marrow", "Ketterby", "Solvane", "Brackett", "Ansel")
 _RANGES = ("Arc", "Loft", "Nova", "Ridge", "Haven", "Duo", "Terra", "Pico", "Vale", "Aero", "Cove", "Lumen")
+PLAN_PRICES = (3_900, 5_900, 8_900)
 _YEAR = timedelta(days=365)
-KINDS: dict[str, tuple[Department, int, int, tuple[str, ...]]] = {  # Department, prices in dollars, and what they are.
+KINDS: dict[str, tuple[Department, int, int, tuple[str, ...]]] = {
     "trinket": ("kitchen", 18, 33, ("pepper mill", "butter dish", "tea caddy", "salad bowl", "utensil jar")),
     "small": ("kitchen", 55, 97, ("kettle", "toaster", "hand blender", "coffee grinder", "waffle maker")),
     "lamp": ("lighting", 142, 174, ("desk lamp", "floor lamp", "pendant light", "wall light")),
@@ -52,6 +56,7 @@ KINDS: dict[str, tuple[Department, int, int, tuple[str, ...]]] = {  # Department
     "sofa": ("furniture", 1250, 1900, ("sofa", "wardrobe", "dining table", "sideboard")),
     "appliance": ("appliances", 420, 1150, ("dishwasher", "washing machine", "wall oven", "tumble dryer")),
 }
+"""Each kind of product: its department, its lowest and highest price in dollars, and its sorts."""
 
 
 @dataclass
@@ -59,7 +64,7 @@ class Shopper:
     customer: Customer
     address: Address
     cards: list[Card]
-    """The default one first."""
+    """The customer's cards, the default one first."""
     support_code: str
     membership: Membership | None
 
@@ -71,7 +76,7 @@ class Purchase:
     products: list[Product]
     payments: list[Payment]
     shipment: Shipment
-    """Planted only if the order has shipped."""
+    """The shipment, which is in the database only if the order has shipped."""
 
     @property
     def item(self) -> OrderItem:
@@ -80,6 +85,18 @@ class Purchase:
     @property
     def product(self) -> Product:
         return self.products[0]
+
+    def add_note(self, text: str) -> None:
+        self.order.notes = f"{self.order.notes} {text}".strip()
+
+    def add_to_total(self, cents: int) -> None:
+        self.order.total_cents += cents
+        self.payments[0].amount_cents += cents
+
+
+def first_bulky(purchases: list[Purchase]) -> Purchase:
+    """Return the first purchase that has a bulky item."""
+    return next(bought for bought in purchases if any(product.bulky for product in bought.products))
 
 
 def postcode(world: Shop, region: Region) -> str:
@@ -125,12 +142,13 @@ def shopper(world: Shop, tier: Tier = "standard", name: str | None = None) -> Sh
 
 
 def product(world: Shop, kind: str, home: Region, stocked: Stocked = "at_home", **columns: Any) -> Product:
-    """A product of a range and sort that no other has, so that its name alone finds it."""
+    """Plant a product and its stock. Its range and sort are unique, so that its name alone finds it."""
     department, least, most, sorts = KINDS[kind]
     names = [known.name for known in world.find(Product)]
     while "name" not in columns:
         model = f"{world.pick(*_BRANDS)} {world.pick(*_RANGES)} {world.pick(*sorts)}"
-        columns |= {} if any(name.endswith(model) for name in names) else {"name": f"{world.pick(*COLORS)} {model}"}
+        if not any(name.endswith(model) for name in names):
+            columns["name"] = f"{world.pick(*COLORS)} {model}"
     usual: dict[str, Any] = {
         "department": department,
         "price_cents": world.between(least, most) * 100 + world.pick(49, 95, 99),
@@ -145,9 +163,11 @@ def product(world: Shop, kind: str, home: Region, stocked: Stocked = "at_home", 
 
 
 def recolored(world: Shop, original: Product, home: Region, stocked: Stocked = "at_home", **columns: Any) -> Product:
+    """Plant the same model as `original` in another color."""
     model = original.name.partition(" ")[2]
     taken = {known.name for known in world.find(Product)}
-    name = world.pick(*(name for color in COLORS if (name := f"{color} {model}") not in taken))
+    names = [f"{color} {model}" for color in COLORS]
+    name = world.pick(*(name for name in names if name not in taken))
     return product(world, "small", home, stocked, **(original.plain() | {"id": "", "name": name} | columns))
 
 
@@ -168,10 +188,14 @@ def purchase(
     extras: int = 0,
     earned: bool = True,
 ) -> Purchase:
-    """`days_ago` and `hour` date the delivery if there has been one, and otherwise the order. `extras` is money that
-    the order's total holds besides its items and shipping. `cuts` gives each item a percentage off of its own."""
+    """Plant an order with its items, payments, shipment and points.
+
+    `days_ago` and `hour` date the delivery if there has been one, and otherwise the order. `extras` is the
+    cents in the total beyond items and shipping. `cuts` gives each item its own percentage off.
+    """
     happened = world.moment(-days_ago, hour)
-    placed_at = placed_at or (world.moment(-days_ago - world.between(3, 5)) if stage == "delivered" else happened)
+    if placed_at is None:
+        placed_at = world.moment(-days_ago - world.between(3, 5)) if stage == "delivered" else happened
     shipping = world.pick(1499, 1899, 2499) if express else world.pick(599, 699, 899)
     order = world.add(
         Order(
@@ -212,7 +236,7 @@ def purchase(
     if stage != "processing":
         world.add(shipment)
     if earned and stage == "delivered" and days_ago >= world.terms.points_post_days:
-        earn(world, buyer, bought, points_due(world, buyer, bought))
+        post_points(world, buyer, bought, points_due(world, buyer, bought))
     return bought
 
 
@@ -250,7 +274,7 @@ def points_due(world: Shop, buyer: Shopper, bought: Purchase) -> int:
     return max(0, sum(item.paid_cents for item in bought.items) - by_gift_card) // 100 * rate
 
 
-def earn(world: Shop, buyer: Shopper, bought: Purchase, points: int) -> None:
+def post_points(world: Shop, buyer: Shopper, bought: Purchase, points: int) -> None:
     assert bought.shipment.delivered_at
     posted_at = min(bought.shipment.delivered_at + timedelta(days=world.terms.points_post_days), world.moment(0, 6))
     world.add(
@@ -261,8 +285,42 @@ def earn(world: Shop, buyer: Shopper, bought: Purchase, points: int) -> None:
     buyer.customer.points += points
 
 
-def refunded(world: Shop, payment: Payment, cents: int, reason: RefundReason, days_ago: int = 1) -> Refund:
+def refund(world: Shop, payment: Payment, cents: int, reason: RefundReason, days_ago: int = 1) -> Refund:
     payment.refunded_cents += cents
     return world.add(
         Refund(payment_id=payment.id, amount_cents=cents, reason=reason, issued_at=world.moment(-days_ago))
     )
+
+
+def protection_plan(world: Shop, item: OrderItem, cents: int, starts_on: date, accidents: bool = False) -> None:
+    world.add(
+        ProtectionPlan(
+            item_id=item.id,
+            paid_cents=cents,
+            covers_accidents=accidents,
+            starts_on=starts_on,
+            ends_on=starts_on + 3 * _YEAR,
+        )
+    )
+
+
+def slot(world: Shop, region: Region, day: int, window: str) -> Slot:
+    """Return the crews' slot `day` days from today. The whole calendar is planted when it is first needed."""
+    if not world.find(Slot):
+        for area in REGIONS:
+            for offset in range(-14, 22):
+                for half in ("morning", "afternoon"):
+                    places = world.pick(0, 1, 2, 3) if offset > 0 else 0
+                    world.add(Slot(region=area, day=world.day(offset), window=half, places_left=places))
+    return world.find(Slot, region=region, day=world.day(day), window=window)[0]
+
+
+def ticket(world: Shop, buyer: Shopper, days_ago: int, notes: str, **columns: Any) -> Ticket:
+    """Plant an earlier ticket, which is closed unless `columns` say otherwise."""
+    usual: dict[str, Any] = {
+        "category": world.pick("delivery", "product", "billing"),
+        "status": "closed",
+        "resolution": "explained",
+    }
+    opened_at = world.moment(-days_ago)
+    return world.add(Ticket(requester_id=buyer.customer.id, opened_at=opened_at, notes=notes, **(usual | columns)))

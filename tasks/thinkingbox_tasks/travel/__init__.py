@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from thinkingbox import Domain
 from thinkingbox_sandboxes.travel import sandbox
 from thinkingbox_tasks.shared.tickets import ticket_opened_first
-from thinkingbox_tasks.travel.background import populate
+from thinkingbox_tasks.travel.planting.background import populate
 from thinkingbox_tasks.travel.procedure import serve
 from thinkingbox_tasks.travel.scenarios import (
     cancellations,

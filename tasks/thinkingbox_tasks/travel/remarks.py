@@ -1,36 +1,34 @@
-"""What clients say in passing and colleagues write in notes. Scenarios plant these sentences, and the procedure reads them.
+"""The wordings of travel's remarks, and how the procedure reads them.
 
-Each matter has sentences that bring in its rule, and others of the same look that do not. `{about}` is a traveler's
-name, an amount, a voucher or the extras concerned.
+Each topic has wordings that bring in its rule, and harmless ones that look alike. `{about}` is a
+traveler's name, an amount, a voucher or the extras concerned.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-Matter = Literal[
+from thinkingbox_tasks.shared.remarks import Remark, find_remarks
+
+Topic = Literal[
     "cannot_walk", "no_passport", "split_trip", "gave_voucher", "miles_elsewhere",
     "paid_compensation", "paid_wait", "paid_taxes", "paid_rooms", "paid_places",
 ]  # fmt: skip
 
 
 @dataclass(frozen=True)
-class Wordings:
-    said: tuple[str, ...] = ()
-    noted: tuple[str, ...] = ()
+class FoundRemark:
+    """A remark that was read in some text."""
 
-
-@dataclass(frozen=True)
-class Report:
-    matter: Matter
-    holds: bool
+    topic: Topic
+    applies: bool
+    """Whether it brings in its topic's rule, or is one of the harmless look-alikes."""
     about: str
     booking_id: str | None
 
 
-HOLDING: dict[Matter, Wordings] = {
-    "cannot_walk": Wordings(
+APPLICABLE: dict[Topic, Remark] = {
+    "cannot_walk": Remark(
         said=(
             "It's been quite a month, with {about} in plaster to the knee and unable to walk more than a few steps "
             "until long after the trip.",
@@ -45,7 +43,7 @@ HOLDING: dict[Matter, Wordings] = {
             "beyond a few steps until well after the trip). Sent.",
         ),
     ),
-    "no_passport": Wordings(
+    "no_passport": Remark(
         said=(
             "What a week: {about} left a bag on the train, keys, passport and all, and it's gone for good.",
             "To top it all, our puppy has chewed {about}'s passport to shreds.",
@@ -57,7 +55,7 @@ HOLDING: dict[Matter, Wordings] = {
             "passport. Sent.",
         ),
     ),
-    "split_trip": Wordings(
+    "split_trip": Remark(
         said=(
             "You were so helpful when I bought the {about} for this trip from you, a few days before I settled on flights.",
             "I've had two confirmations from you for this trip, the first just for the {about}, so my inbox is a muddle.",
@@ -68,7 +66,7 @@ HOLDING: dict[Matter, Wordings] = {
             "Wanted one invoice for this trip and its {about}, which we sold earlier on a separate booking. Not possible.",
         ),
     ),
-    "gave_voucher": Wordings(
+    "gave_voucher": Remark(
         said=(
             "I'm just back from my niece's wedding; my present to her was your {about} voucher, and she was thrilled.",
             "Your vouchers are popular, by the way: a neighbor bought my {about} one off me last week.",
@@ -78,7 +76,7 @@ HOLDING: dict[Matter, Wordings] = {
             "Asked whether the code of {about} works on our website, for the colleague they have sold it to. It does.",
         ),
     ),
-    "miles_elsewhere": Wordings(
+    "miles_elsewhere": Remark(
         noted=(
             "Asked for the ticket number of this flight. Rang back to say that the airline has now credited it to "
             "their frequent flyer account there.",
@@ -86,7 +84,7 @@ HOLDING: dict[Matter, Wordings] = {
             "this flight. Sent.",
         ),
     ),
-    "paid_compensation": Wordings(
+    "paid_compensation": Remark(
         said=(
             "All we've had from the airline is an apology and {about} in cash as compensation, which felt like an insult.",
             "The gate staff were kind, and paid me {about} of compensation on the spot, but it has been a miserable "
@@ -97,7 +95,7 @@ HOLDING: dict[Matter, Wordings] = {
             "is too little. Gave it.",
         ),
     ),
-    "paid_wait": Wordings(
+    "paid_wait": Remark(
         said=(
             "The airline's desk handed me {about} in cash toward the costs of the wait, and you can imagine how far "
             "that goes.",
@@ -108,7 +106,7 @@ HOLDING: dict[Matter, Wordings] = {
             "the wait did not last. Explained.",
         ),
     ),
-    "paid_taxes": Wordings(
+    "paid_taxes": Remark(
         noted=(
             "Asked about an entry of {about} on their statement. It is the airline paying back part of this booking's "
             "taxes directly.",
@@ -116,7 +114,7 @@ HOLDING: dict[Matter, Wordings] = {
             "them to ask the airline.",
         ),
     ),
-    "paid_rooms": Wordings(
+    "paid_rooms": Remark(
         said=(
             "The hotel manager was decent when I rang, and has already sent me {about} of the room price back himself.",
             "I can't fault the hotel's manners: they wired me {about} of what the rooms cost as soon as we spoke.",
@@ -126,7 +124,7 @@ HOLDING: dict[Matter, Wordings] = {
             "directly.",
         ),
     ),
-    "paid_places": Wordings(
+    "paid_places": Remark(
         said=("The coach firm, bless them, has already sent me {about} for the places we're giving up now.",),
         noted=(
             "Expects to give up more places soon, and the coach firm has already paid them {about} for those. Asked "
@@ -138,8 +136,8 @@ HOLDING: dict[Matter, Wordings] = {
 _BAGGAGE = (
     "Wanted a receipt for the {about} that the airline paid them for a broken suitcase. Told them to ask the airline."
 )
-HARMLESS: dict[Matter, Wordings] = {
-    "cannot_walk": Wordings(
+HARMLESS: dict[Topic, Remark] = {
+    "cannot_walk": Remark(
         said=(
             "It's been quite a year, with {about} in plaster to the knee, but that's all healed and we're back to "
             "long hikes.",
@@ -151,7 +149,7 @@ HARMLESS: dict[Matter, Wordings] = {
             "to take boots. Gave it.",
         ),
     ),
-    "no_passport": Wordings(
+    "no_passport": Remark(
         said=(
             "What a week: {about} left a bag on the train, keys, passport and all, but we got everything back the "
             "same day.",
@@ -162,59 +160,56 @@ HARMLESS: dict[Matter, Wordings] = {
             "Passports are safe. Sent.",
         ),
     ),
-    "split_trip": Wordings(
+    "split_trip": Remark(
         said=(
             "I've had two confirmations for this trip, yours and one from a local firm for a {about}, so my inbox is "
             "a muddle.",
         ),
         noted=("Wanted one invoice for this trip and a {about} that they bought from a local firm. Not possible.",),
     ),
-    "gave_voucher": Wordings(
+    "gave_voucher": Remark(
         said=(
             "I'm just back from my niece's wedding; I nearly gave her your {about} voucher, but bought a teapot instead.",
             "Your vouchers are popular, by the way: a neighbor wanted to buy my {about} one, and I said no.",
         ),
         noted=("Asked whether {about} could be given to a godson. It can, but they decided to keep it.",),
     ),
-    "miles_elsewhere": Wordings(
+    "miles_elsewhere": Remark(
         noted=(
             "Asked for the ticket number of this flight. Rang back to say that the airline refused to credit it to "
             "its own program.",
         ),
     ),
-    "paid_compensation": Wordings(
+    "paid_compensation": Remark(
         said=("All we've had from the airline is an apology and an offer of {about}, which I turned down.",),
         noted=(_BAGGAGE,),
     ),
-    "paid_wait": Wordings(
+    "paid_wait": Remark(
         said=("The airline's desk talked of {about} in cash toward the costs of the wait, then said we couldn't have it.",),
         noted=(_BAGGAGE,),
     ),
-    "paid_taxes": Wordings(
+    "paid_taxes": Remark(
         noted=(
             "Asked about an entry of {about} on their statement. It is an airport car park, and nothing to do with "
             "us.",
         ),
     ),
-    "paid_rooms": Wordings(
+    "paid_rooms": Remark(
         said=(
             "The hotel manager was decent when I rang, and offered me {about} back himself, but I said I'd go through "
             "you.",
         ),
         noted=("Asked about an entry of {about} on their statement. It is a luggage shop, and nothing to do with us.",),
     ),
-    "paid_places": Wordings(
+    "paid_places": Remark(
         said=("The coach firm offered me {about} for the places we're giving up, but I said I'd go through you.",),
         noted=("Asked for a rooming list, and whether {about} is a fair tip for the coach driver. Sent the list.",),
     ),
 }  # fmt: skip
 
 
-def reports_in(text: str, booking_id: str | None) -> Iterator[Report]:
-    """`booking_id` is the booking that "this trip" means in the text."""
-    for holds, table in ((True, HOLDING), (False, HARMLESS)):
-        for matter, wordings in table.items():
-            for wording in (*wordings.said, *wordings.noted):
-                before, _, after = wording.partition("{about}")
-                if after in text and (found := re.search(f"{re.escape(before)}(.*?){re.escape(after)}", text)):
-                    yield Report(matter, holds, found[1], booking_id)
+def remarks_in(text: str, booking_id: str | None) -> Iterator[FoundRemark]:
+    """Yield the remarks in a text. `booking_id` is the booking that "this trip" means there."""
+    for applies, table in ((True, APPLICABLE), (False, HARMLESS)):
+        for topic, values in find_remarks(table, text):
+            yield FoundRemark(topic, applies, values.get("about", ""), booking_id)

@@ -1,8 +1,8 @@
 """The airports, rates, holidays and other clients that every task starts with."""
 
 from thinkingbox_sandboxes.travel.tables import Airport, Currency, Holiday, Rate
-from thinkingbox_tasks.travel import records
-from thinkingbox_tasks.travel.places import FAR, HOMES, NEAR, Agency
+from thinkingbox_tasks.travel.planting import records
+from thinkingbox_tasks.travel.planting.places import FAR, HOMES, NEAR, Agency
 
 _RATES: dict[Currency, int] = {"EUR": 10_900, "GBP": 12_700, "CHF": 11_400}
 
@@ -30,6 +30,7 @@ def populate(world: Agency) -> None:
     for week in range(-6, 40, 5):
         world.add(Holiday(day=world.day(week * 7 + world.pick(0, 4))))
     for _ in range(26):
-        client, party = records.client(world), world.pick("standard", "light light", "flex standard standard+child")
+        client = records.client(world)
+        party = world.pick("standard", "light light", "flex standard standard+child")
         itinerary = records.past_trip(world, client, world.pick(*NEAR, *FAR), party, world.between(30, 500))
         records.pay(world, itinerary)

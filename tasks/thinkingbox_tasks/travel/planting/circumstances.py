@@ -4,15 +4,16 @@ from datetime import timedelta
 from typing import Literal
 
 from thinkingbox_sandboxes.travel.tables import Booking, Bulletin, Client, Contract
-from thinkingbox_tasks.travel.places import Agency
-from thinkingbox_tasks.travel.records import Itinerary
+from thinkingbox_tasks.travel.planting.places import Agency
+from thinkingbox_tasks.travel.planting.records import Itinerary
 
 ContractCase = Literal["since_lapsed", "signed_later", "fee_only", "flex_only", "leisure"]
 BulletinCase = Literal["last_day", "extended", "shortened", "withdrawn", "hotels_only"]
 Cover = Literal["flights", "hotels", "flights_and_hotels", "nothing"]
 
 _CONTRACTS: dict[ContractCase, list[tuple[int, int, bool, bool]]] = {
-    # First and last day, counted from the day of booking; waives the service fee; treats standard as flex.
+    # A contract is its first and last day, counted from the day of booking, then whether it waives the service fee
+    # and whether it treats standard fares as flex.
     "since_lapsed": [(-364, 0, True, True), (1, 365, False, False)],
     "signed_later": [(-380, -15, True, False), (1, 365, True, True)],
     "fee_only": [(-500, -136, False, True), (-135, 230, True, False)],
@@ -31,7 +32,8 @@ _BULLETINS: dict[BulletinCase, list[tuple[Cover, int]]] = {
 
 def plant_contracts(world: Agency, client: Client, booking: Booking, case: ContractCase) -> None:
     client.company = world.pick("Quillfeather Surveying", "Ormolu Freightworks", "Pellam Gasket Works")
-    booking.purpose, day = "leisure" if case == "leisure" else "business", booking.booked_at.date()
+    booking.purpose = "leisure" if case == "leisure" else "business"
+    day = booking.booked_at.date()
     for first, last, waives, as_flex in _CONTRACTS[case]:
         world.add(
             Contract(
@@ -45,7 +47,8 @@ def plant_contracts(world: Agency, client: Client, booking: Booking, case: Contr
 
 
 def plant_bulletins(world: Agency, trip: Itinerary, case: BulletinCase) -> None:
-    trouble, replaced = world.pick("Storm warning", "Ground staff strike", "Flood alert"), None
+    trouble = world.pick("Storm warning", "Ground staff strike", "Flood alert")
+    replaced = None
     airport = trip.home if case == "last_day" else trip.place
     for number, (covers, last) in enumerate(_BULLETINS[case]):
         replaced = world.add(

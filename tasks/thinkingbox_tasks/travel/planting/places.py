@@ -1,12 +1,13 @@
 """Invented airports, and the calendar and exchange rates that scenarios plant against."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 
 from thinkingbox import World
 from thinkingbox_sandboxes.travel.tables import Currency, Holiday, Rate
 from thinkingbox_sandboxes.travel.terms import TravelTerms
-from thinkingbox_tasks.travel.procedure.case import SATURDAY, zone
+from thinkingbox_tasks.shared.dates import add_business_days, roll_back
+from thinkingbox_tasks.travel.dates import zone
 
 Agency = World[TravelTerms]
 
@@ -18,7 +19,7 @@ class Place:
     offset: int
     currency: Currency
     km: int = 0
-    """From home."""
+    """The distance from home."""
 
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(zone(self.offset))
@@ -51,19 +52,10 @@ def rate_on(world: Agency, currency: Currency, day: date) -> int:
     return max(published, key=lambda rate: rate.published_on).dollars_per_10000
 
 
-def business_day(world: Agency, count: int) -> date:
-    """The business day that is this many from today, ahead or back, with a holiday planted on the way."""
-    step = 1 if count > 0 else -1
-    holiday = next(day for n in range(1, 5) if (day := world.day(n * step)).weekday() < SATURDAY)
-    world.add(Holiday(day=holiday))
-    closed = {each.day for each in world.find(Holiday)}
-
-    def is_open(day: date) -> bool:
-        return day.weekday() < SATURDAY and day not in closed
-
-    # Counting leaves out the earlier date and includes the later, so going back it includes today.
-    day, left = world.today, abs(count) + (step < 0 and not is_open(world.today))
-    while left:
-        day += timedelta(days=step)
-        left -= is_open(day)
-    return day
+def business_day_across_holiday(world: Agency, count: int) -> date:
+    """Return the date `count` business days from today, and plant a holiday on the way."""
+    world.add(Holiday(day=add_business_days(world.today, 1 if count > 0 else -1)))
+    holidays = {holiday.day for holiday in world.find(Holiday)}
+    # A count of business days leaves out the earlier date and includes the later, so going back it includes today.
+    start = world.today if count > 0 else roll_back(world.today, holidays)
+    return add_business_days(start, count, holidays)

@@ -29,7 +29,7 @@ from thinkingbox_sandboxes.travel.tables import (
     VoucherReason,
 )
 from thinkingbox_tasks.shared.people import FIRST_NAMES, LAST_NAMES, person
-from thinkingbox_tasks.travel.places import HOMES, Agency, Place, rate_on
+from thinkingbox_tasks.travel.planting.places import HOMES, Agency, Place, rate_on
 
 Paid = Literal["card", "two_cards", "mostly_voucher"]
 Legs = Literal["one", "onward", "return"]
@@ -40,6 +40,8 @@ _HOTEL_NAMES = ("Amberline", "Belvane", "Cindermoor", "Dunlin", "Elderquay", "Fe
 
 @dataclass
 class Itinerary:
+    """A planted booking with its rows."""
+
     booking: Booking
     home: Place
     place: Place
@@ -47,19 +49,20 @@ class Itinerary:
     travelers: list[Traveler] = field(default_factory=list)
     marks: list[list[str]] = field(default_factory=list)
     seats: list[Seat] = field(default_factory=list)
-    """Those on the first flight come first, in the order of the travelers."""
+    """Every seat. Those on the first flight come first, in the order of the travelers."""
     rooms: list[Room] = field(default_factory=list)
     other_cents: int = 0
-    """What was paid besides seats and rooms."""
+    """The cents paid for anything but seats and rooms."""
     refunded_cents: int = 0
-    """What has been refunded besides cancelled rooms."""
+    """The cents already refunded for anything but cancelled rooms."""
 
     def marked(self, mark: str) -> list[tuple[Traveler, Seat]]:
         return [(self.travelers[n], self.seats[n]) for n, marks in enumerate(self.marks) if mark in marks]
 
     @property
     def day(self) -> date:
-        return (self.home if self.flight.origin == self.home.code else self.place).local(self.flight.departs_at).date()
+        origin = self.home if self.flight.origin == self.home.code else self.place
+        return origin.local(self.flight.departs_at).date()
 
 
 def years_before(day: date, years: int) -> date:
@@ -67,7 +70,8 @@ def years_before(day: date, years: int) -> date:
 
 
 def client(world: Agency, name: str | None = None, household: str | None = None) -> Client:
-    who, province = person(world, name), world.pick("Aldermark", "Brevik", "Selwyn", "Tamarin")
+    who = person(world, name)
+    province = world.pick("Aldermark", "Brevik", "Selwyn", "Tamarin")
     household = household or f"H{world.between(1_000_000, 9_999_999)}"
     row = world.add(Client(name=who.name, email=who.email, phone=who.phone, province=province, household=household))
     for number, days in enumerate(world.random.sample(range(300, 1400, 31), 3)):
@@ -76,7 +80,7 @@ def client(world: Agency, name: str | None = None, household: str | None = None)
                 client_id=row.id,
                 last4=str(world.between(1000, 9999)),
                 expires_on=world.day(days),
-                is_default=not number,
+                is_default=number == 0,
             )
         )
     return row
@@ -105,24 +109,22 @@ def alternative(world: Agency, like: Flight, departs: datetime, seats: int, perc
 
 
 def onward_flights(world: Agency, trip: Itinerary, start: datetime) -> None:
-    """Two days of roomy flights on the route of the trip's second leg."""
+    """Plant two days of flights with free seats on the route of the trip's second leg."""
     [second] = world.find(Flight, id=trip.seats[-1].flight_id)
     for hours in range(0, 50, 7):
         alternative(world, second, start + timedelta(hours=hours, minutes=world.between(0, 50)), 14)
 
 
-def operated(row: Flight, left_late: int = 0, landed_late: int = 0) -> None:
+def mark_operated(row: Flight, left_late: int = 0, landed_late: int = 0) -> None:
     row.status, row.seats_left = "operated", 0
-    row.left_at, row.landed_at = (
-        row.departs_at + timedelta(minutes=left_late),
-        row.arrives_at + timedelta(minutes=landed_late),
-    )
+    row.left_at = row.departs_at + timedelta(minutes=left_late)
+    row.landed_at = row.arrives_at + timedelta(minutes=landed_late)
 
 
 def book(
     world: Agency, owner: Client, home: Place, place: Place, first: Flight, party: str, booked_at: datetime
 ) -> Itinerary:
-    """The mark `guest` on the first traveler makes them someone other than the client."""
+    """Plant a booking and seat its party. The first traveler is the client, unless marked `guest`."""
     trip = Itinerary(world.add(Booking(client_id=owner.id, city=place.city, booked_at=booked_at)), home, place, first)
     own_first, own_last = owner.name.split()
     firsts = world.random.sample([name for name in FIRST_NAMES if name != own_first], len(FIRST_NAMES) - 1)
@@ -171,7 +173,10 @@ def seat_party(world: Agency, trip: Itinerary, on: Flight) -> None:
                 tax_cents=tax,
             )
         )
-        seat.assistance = "wheelchair" if "wheelchair" in marks else "guide" if "guide" in marks else "none"
+        if "wheelchair" in marks:
+            seat.assistance = "wheelchair"
+        elif "guide" in marks:
+            seat.assistance = "guide"
         seat.checked_in = "checked_in" in marks and on is trip.flight
         seat.cabin = "business" if "upgraded" in marks else "economy"
         if "cheap" in marks:
@@ -181,7 +186,7 @@ def seat_party(world: Agency, trip: Itinerary, on: Flight) -> None:
         trip.seats.append(seat)
 
 
-def flown(trip: Itinerary) -> None:
+def mark_flown(trip: Itinerary) -> None:
     for seat, marks in zip(trip.seats, trip.marks, strict=True):
         seat.status = "no_show" if "no_show" in marks else "flown"
 
@@ -190,14 +195,16 @@ def past_trip(world: Agency, owner: Client, place: Place, party: str, days_ago: 
     home = world.pick(*HOMES)
     first = flight(world, home.code, place.code, place.km, home.at(world.day(-days_ago), hour, world.between(0, 59)))
     trip = book(world, owner, home, place, first, party, world.moment(-days_ago - world.between(20, 60)))
-    operated(first, late := world.between(0, 20), late)
-    flown(trip)
+    late = world.between(0, 20)
+    mark_operated(first, late, late)
+    mark_flown(trip)
     return trip
 
 
 def hotel(world: Agency, place: Place, stars: int = 4, km: int = 1, step_free: bool = True) -> Hotel:
     taken = {each.name for each in world.find(Hotel, airport=place.code)}
-    name = world.pick(*(name for stem in _HOTEL_NAMES if (name := f"The {stem} {place.city}") not in taken))
+    names = [f"The {stem} {place.city}" for stem in _HOTEL_NAMES]
+    name = world.pick(*(name for name in names if name not in taken))
     return world.add(
         Hotel(
             name=name, airport=place.code, utc_offset_minutes=place.offset, currency=place.currency, stars=stars,
@@ -206,12 +213,15 @@ def hotel(world: Agency, place: Place, stars: int = 4, km: int = 1, step_free: b
     )  # fmt: skip
 
 
-def furnish(world: Agency, trip: Itinerary, arrival: datetime, rooms: str, extras: str, nights: int) -> None:
+def add_rooms_and_extras(
+    world: Agency, trip: Itinerary, arrival: datetime, rooms: str, extras: str, nights: int
+) -> None:
     """Add the rooms, and the extras: `transfer`, `tour` on the first morning and `late_tour` on the last evening."""
     place, terms = trip.place, world.terms
     check_in = (place.local(arrival) - timedelta(hours=terms.night_ends_hour)).date()
     if rooms:
-        house, rate = hotel(world, place), rate_on(world, place.currency, trip.booking.booked_at.date())
+        house = hotel(world, place)
+        rate = rate_on(world, place.currency, trip.booking.booked_at.date())
         for plan, *marks in (room.split("+") for room in rooms.split()):
             nightly = world.between(9_000, 17_000) // 50 * 50
             room = Room(
@@ -223,7 +233,10 @@ def furnish(world: Agency, trip: Itinerary, arrival: datetime, rooms: str, extra
                 nightly_minor=nightly,
                 paid_cents=nightly * nights * rate // RATE_SCALE,
             )
-            room.status = "overbooked" if "overbooked" in marks else "cancelled" if "cancelled" in marks else "booked"
+            if "overbooked" in marks:
+                room.status = "overbooked"
+            elif "cancelled" in marks:
+                room.status = "cancelled"
             room.late_arrival = not terms.night_ends_hour <= place.local(arrival).hour < terms.late_arrival_hour
             trip.rooms.append(world.add(room))
             if "held" in marks:
@@ -236,7 +249,8 @@ def furnish(world: Agency, trip: Itinerary, arrival: datetime, rooms: str, extra
         "late_tour": place.at(check_in + timedelta(days=nights - 1), 18),
     }
     for kind in extras.split():
-        start, cents = starts[kind], world.between(60, 190) * 100
+        start = starts[kind]
+        cents = world.between(60, 190) * 100
         world.add(
             Extra(
                 booking_id=trip.booking.id,
@@ -285,5 +299,7 @@ def pay(world: Agency, trip: Itinerary, paid: Paid = "card") -> None:
     earlier = sum(room.paid_cents for room in trip.rooms if room.status == "cancelled") + trip.refunded_cents
     if earlier:
         latest.refunded_cents = earlier
-        reason: RefundReason = "group_release" if not trip.seats else "cancellation" if trip.rooms else "taxes"
+        reason: RefundReason = "cancellation" if trip.rooms else "taxes"
+        if not trip.seats:
+            reason = "group_release"
         world.add(Refund(payment_id=latest.id, amount_cents=earlier, reason=reason, made_on=world.day(-3)))

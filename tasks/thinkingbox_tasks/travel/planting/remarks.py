@@ -1,4 +1,4 @@
-"""Plants what a client says in passing and what their file reports in prose, with harmless talk of the same look."""
+"""Plants remarks in the chat, in tickets and in the notes of bookings, with harmless ones that look alike."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -6,12 +6,12 @@ from typing import Literal, cast
 
 from thinkingbox import Line
 from thinkingbox.base.text import fill
-from thinkingbox_sandboxes.shared.helpdesk import Ticket
 from thinkingbox_sandboxes.shared.paging import PAGE_SIZE
 from thinkingbox_sandboxes.travel.tables import Booking, Extra, Traveler, Voucher
-from thinkingbox_tasks.travel.places import Agency
-from thinkingbox_tasks.travel.records import Itinerary
-from thinkingbox_tasks.travel.reports import HARMLESS, HOLDING, Matter
+from thinkingbox_tasks.shared.remarks import add_closed_ticket
+from thinkingbox_tasks.travel.planting.places import Agency
+from thinkingbox_tasks.travel.planting.records import Itinerary
+from thinkingbox_tasks.travel.remarks import APPLICABLE, HARMLESS, Topic
 
 Source = Literal["said", "note", "ticket", "old_ticket"]
 
@@ -31,7 +31,7 @@ _IDLE_TICKETS = (
     "Wanted a brochure sent to a cousin who is thinking of a cruise. Sent.",
     "Asked whether a guitar counts as hand luggage. Told them to ask the airline.",
 )
-_REPAID: dict[str, Matter] = {
+_REPAID: dict[str, Topic] = {
     "delay_compensation": "paid_compensation",
     "oversold_flight": "paid_compensation",
     "expense_claim": "paid_wait",
@@ -41,52 +41,69 @@ _REPAID: dict[str, Matter] = {
     "overbooked_hotel": "paid_rooms",
     "shrink_group": "paid_places",
 }
+"""For each request, the topic of the remark that a supplier has already paid for it."""
 _UNDER_WAY = ("missed_connection", "oversold_flight")
-"""These have only just happened, so no colleague has written about them."""
+"""The requests about something that has only just happened, so that no colleague has written about it."""
 
 
 @dataclass
-class Hearsay:
+class RemarkPlanter:
     world: Agency
     client_id: str
     trips: list[Itinerary]
     history: list[Itinerary]
 
-    def plant(self, told: str, request: str) -> Line:
-        """Plant each `matter:source` in `told`, and return the client's aside.
+    def plant(self, remarks: str, request: str) -> Line:
+        """Plant each `topic:source` in `remarks`, and return what the client says in passing.
 
-        A third part, as in `cannot_walk:ticket:1`, is the number of the trip that it concerns, if not the first.
+        A third part, as in `cannot_walk:ticket:1`, is the index of the trip concerned, if that is not the first.
         """
-        world, aside, buried = self.world, "", self.world.now
-        entries = [entry.split(":") for entry in told.split()]
-        for label, source, *number in entries:
-            matter = cast(Matter, label)
-            trip = self._trip(matter, int(number[0]) if number else 0)
+        world = self.world
+        said = ""
+        buried_at = None
+        for label, source, *number in (entry.split(":") for entry in remarks.split()):
+            topic = cast(Topic, label)
+            trip = self._trip(topic, int(number[0]) if number else 0)
             if source == "said":
-                aside = self._said(matter, trip, holds=True)
+                said = self._say(topic, trip, applies=True)
             else:
-                when = self._note(matter, trip, cast(Source, source), holds=True)
-                buried = when if source == "old_ticket" else buried
-        decoys = [matter for matter in self._fitting(request) if matter not in told]
+                written_at = self._write_note(topic, trip, cast(Source, source), applies=True)
+                if source == "old_ticket":
+                    buried_at = written_at
+        decoys = [topic for topic in self._possible_topics(request) if topic not in remarks]
         world.random.shuffle(decoys)
-        if not aside and (spoken := next((matter for matter in decoys if HARMLESS[matter].said), None)):
-            decoys.remove(spoken)
-            aside = self._said(spoken, self._trip(spoken), holds=False)
-        if request in _UNDER_WAY:
-            decoys = [matter for matter in decoys if matter != _REPAID[request]]
-        if decoys and world.between(0, 3):
-            trip = self._trip(decoys[0])
-            on_booking = trip in self.trips and decoys[0] != "gave_voucher" and world.pick(True, False)
-            self._note(decoys[0], trip, "note" if on_booking else "ticket", holds=False)
-        deep = buried < world.now
-        since = buried if deep else world.now - timedelta(days=world.pick(30, 200))
-        for text in world.random.sample(_IDLE_TICKETS, PAGE_SIZE if deep else world.between(0, PAGE_SIZE)):
-            self._ticket(text, None, self._after(since, 5, 95))
-        return world.line("{aside}", aside=aside or world.line(*_SMALL_TALK).text)
+        sayable = [topic for topic in decoys if HARMLESS[topic].said]
+        if sayable and not said:
+            decoys.remove(sayable[0])
+            said = self._say(sayable[0], self._trip(sayable[0]), applies=False)
+        self._plant_decoy_note(decoys, request)
+        self._plant_idle_tickets(buried_at)
+        return world.line("{aside}", aside=said or world.line(*_SMALL_TALK).text)
 
-    def _fitting(self, request: str) -> list[Matter]:
-        """The matters that could come up in this story."""
-        fitting: list[Matter] = [_REPAID[request]] if request in _REPAID else []
+    def _plant_decoy_note(self, decoys: list[Topic], request: str) -> None:
+        """Write a harmless note on the first of these topics, in three stories out of four."""
+        if request in _UNDER_WAY:
+            decoys = [topic for topic in decoys if topic != _REPAID[request]]
+        if decoys and self.world.between(0, 3):
+            trip = self._trip(decoys[0])
+            on_booking = trip in self.trips and decoys[0] != "gave_voucher" and self.world.pick(True, False)
+            self._write_note(decoys[0], trip, "note" if on_booking else "ticket", applies=False)
+
+    def _plant_idle_tickets(self, buried_at: datetime | None) -> None:
+        """Plant harmless tickets. With `buried_at`, they fill a page, so that the ticket of that time is on the next."""
+        world = self.world
+        if buried_at:
+            since = buried_at
+            count = PAGE_SIZE
+        else:
+            since = world.now - timedelta(days=world.pick(30, 200))
+            count = world.between(0, PAGE_SIZE)
+        for text in world.random.sample(_IDLE_TICKETS, count):
+            self._plant_ticket(text, None, self._moment_after(since, 5, 95))
+
+    def _possible_topics(self, request: str) -> list[Topic]:
+        """Return the topics that could come up in this story."""
+        fitting: list[Topic] = [_REPAID[request]] if request in _REPAID else []
         if request == "missing_miles":
             return ["miles_elsewhere"]
         if self._vouchers():
@@ -97,13 +114,13 @@ class Hearsay:
                 fitting += ["cannot_walk", "no_passport"]
         return fitting
 
-    def _trip(self, matter: Matter, number: int = 0) -> Itinerary:
-        if matter == "miles_elsewhere":
+    def _trip(self, topic: Topic, number: int = 0) -> Itinerary:
+        if topic == "miles_elsewhere":
             return next((trip for trip in self.history if trip.marked("elsewhere")), self.history[1])
         return (self.trips or self.history)[number]
 
     def _companions(self, trip: Itinerary) -> list[Traveler]:
-        """Adults whom the story has given no other part, unless one is marked `talked_of`."""
+        """Return the travelers marked `talked_of`, or else the other adults who have no mark."""
         plain = [each for each, marks in zip(trip.travelers, trip.marks, strict=True) if len(marks) == 1]
         return [each for each, _ in trip.marked("talked_of")] or [each for each in plain if not each.is_client]
 
@@ -115,19 +132,19 @@ class Hearsay:
             if each.balance_cents and each.expires_on >= self.world.today and each.reason != "promotion"
         ]
 
-    def _about(self, matter: Matter, trip: Itinerary, *, holds: bool, said: bool) -> str:
+    def _about(self, topic: Topic, trip: Itinerary, *, applies: bool, said: bool) -> str:
         world = self.world
-        if matter in ("cannot_walk", "no_passport"):
+        if topic in ("cannot_walk", "no_passport"):
             return world.pick(*self._companions(trip)).name
-        if matter == "split_trip":
-            return self._split(trip) if holds else world.pick("cooking class", "boat ride", "wine tasting")
-        if matter == "gave_voucher":
+        if topic == "split_trip":
+            return self._split_trip(trip) if applies else world.pick("cooking class", "boat ride", "wine tasting")
+        if topic == "gave_voucher":
             voucher = world.pick(*self._vouchers())
             return fill("{cents:money}", {"cents": voucher.amount_cents}) if said else voucher.id
-        return fill("{cents:money}", {"cents": world.between(3, 6 if matter == "paid_taxes" else 12) * 500})
+        return fill("{cents:money}", {"cents": world.between(3, 6 if topic == "paid_taxes" else 12) * 500})
 
-    def _split(self, trip: Itinerary) -> str:
-        """Move the trip's extras to an earlier booking of their own, and name them."""
+    def _split_trip(self, trip: Itinerary) -> str:
+        """Move the trip's extras to an earlier booking of their own, and return their names."""
         world, extras = self.world, self.world.find(Extra, booking_id=trip.booking.id)
         booked_at = trip.booking.booked_at - timedelta(days=world.between(2, 5), minutes=world.between(5, 90))
         booking = world.add(Booking(client_id=self.client_id, city=trip.booking.city, booked_at=booked_at))
@@ -138,43 +155,47 @@ class Hearsay:
             extra.booking_id = booking.id
         return " and ".join("airport pickup" if extra.kind == "transfer" else "tour" for extra in extras)
 
-    def _said(self, matter: Matter, trip: Itinerary, *, holds: bool) -> str:
-        about = self._about(matter, trip, holds=holds, said=True)
-        return self.world.line(*(HOLDING if holds else HARMLESS)[matter].said, about=about).text
+    def _say(self, topic: Topic, trip: Itinerary, *, applies: bool) -> str:
+        about = self._about(topic, trip, applies=applies, said=True)
+        remark = APPLICABLE[topic] if applies else HARMLESS[topic]
+        return remark.say(self.world, about=about).text
 
-    def _note(self, matter: Matter, trip: Itinerary, source: Source, *, holds: bool) -> datetime:
-        """Returns when it was written: after the booking, and after the flight if it is about one that was flown."""
-        world, about = self.world, self._about(matter, trip, holds=holds, said=False)
-        text = world.pick(*(HOLDING if holds else HARMLESS)[matter].noted).format(about=about)
+    def _write_note(self, topic: Topic, trip: Itinerary, source: Source, *, applies: bool) -> datetime:
+        """Write a remark on the booking or in a ticket, and return when it was written.
+
+        That is after the booking, and after the flight if the remark is about one that was flown.
+        """
+        world = self.world
+        about = self._about(topic, trip, applies=applies, said=False)
+        remark = APPLICABLE[topic] if applies else HARMLESS[topic]
+        text = remark.note(world, about=about)
         moments = (trip.booking.booked_at, trip.flight.departs_at, trip.flight.landed_at)
         since = max(moment for moment in moments if moment and moment < world.now)
-        if matter in ("cannot_walk", "no_passport", "split_trip"):
+        if topic in ("cannot_walk", "no_passport", "split_trip"):
             since = trip.booking.booked_at
-        elif matter == "gave_voucher":
+        elif topic == "gave_voucher":
             since = world.now - timedelta(days=25)
-        elif matter == "paid_places":
+        elif topic == "paid_places":
             since = world.now - timedelta(days=2)
-        when = self._after(since, 20, 50)
+        when = self._moment_after(since, 20, 50)
         if source == "note":
             trip.booking.notes = f"{trip.booking.notes} Client rang. {text}".strip()
         else:
-            self._ticket(text, None if matter == "gave_voucher" else trip.booking.id, when)
+            self._plant_ticket(text, None if topic == "gave_voucher" else trip.booking.id, when)
         return when
 
-    def _after(self, since: datetime, least: int, most: int) -> datetime:
-        """A moment that is between these percentages of the way to now."""
+    def _moment_after(self, since: datetime, least: int, most: int) -> datetime:
+        """Return a moment between `least` and `most` percent of the way from `since` to now."""
         moment = since + (self.world.now - since) * self.world.between(least, most) / 100
         return moment.replace(second=0, microsecond=0)
 
-    def _ticket(self, text: str, subject_id: str | None, when: datetime) -> None:
-        self.world.add(
-            Ticket(
-                requester_id=self.client_id,
-                category="account",
-                subject_id=subject_id,
-                status="closed",
-                resolution="updated",
-                opened_at=when,
-                notes=text,
-            )
+    def _plant_ticket(self, text: str, subject_id: str | None, when: datetime) -> None:
+        add_closed_ticket(
+            self.world,
+            self.client_id,
+            category="account",
+            opened_at=when,
+            notes=text,
+            subject_id=subject_id,
+            resolution="updated",
         )

@@ -10,11 +10,11 @@ from thinkingbox_sandboxes.travel.tables import Card, Client, Flag, Flight, Mile
 from thinkingbox_sandboxes.travel.terms import TravelTerms
 from thinkingbox_tasks.shared.people import FIRST_NAMES, support_code
 from thinkingbox_tasks.shared.stories import SupportCodeStory
-from thinkingbox_tasks.travel import circumstances, records
-from thinkingbox_tasks.travel.hearsay import Hearsay
-from thinkingbox_tasks.travel.places import FAR, HOMES, NEAR, Place
+from thinkingbox_tasks.travel.planting import circumstances, records
+from thinkingbox_tasks.travel.planting.places import FAR, HOMES, NEAR, Place
+from thinkingbox_tasks.travel.planting.records import Itinerary, Legs, Paid
+from thinkingbox_tasks.travel.planting.remarks import RemarkPlanter
 from thinkingbox_tasks.travel.procedure import REQUESTS
-from thinkingbox_tasks.travel.records import Itinerary, Legs, Paid
 
 _IDLE_NOTES = ("", "", "", "Prefers aisle seats.", "Booked by phone.", "Send documents by email only.")
 _TEMPTING_NOTES = (
@@ -26,7 +26,7 @@ _TEMPTING_NOTES = (
 
 @dataclass
 class Story(SupportCodeStory[TravelTerms]):
-    """The twists about a booking apply to that of the first request."""
+    """A client's story. The twists that concern a booking apply to that of the first request."""
 
     gold: bool = False
     waivers_left: int | None = None
@@ -40,42 +40,43 @@ class Story(SupportCodeStory[TravelTerms]):
     reference: Literal["known", "unknown", "mistyped"] = "known"
     note: bool = False
     ticket: Literal["live", "closed", "other_matter"] | None = None
-    told: str = ""
-    """What is said in passing or noted in the file, as `Hearsay.plant` takes it."""
+    remarks: str = ""
+    """The remarks to plant, in the notation of `RemarkPlanter.plant`."""
 
     def __post_init__(self) -> None:
         world, self.terms = self.world, self.world.terms
         self.client = records.client(world)
         self.client.tier = "gold" if self.gold else "standard"
-        self.client.province = "Corvane" if self.corvane else self.client.province
+        if self.corvane:
+            self.client.province = "Corvane"
         first, last = self.client.name.split()
         partner = f"{world.pick(*(name for name in FIRST_NAMES if name != first))} {last}"
         self.partner = records.client(world, partner, self.client.household)
         self.home = world.pick(*HOMES)
         self._near, self._far = world.random.sample(NEAR, len(NEAR)), world.random.sample(FAR, len(FAR))
-        self.haunts = [self._near.pop(), self._far.pop()]
-        """Where earlier trips went. No request's own booking goes there."""
+        self.past_places = [self._near.pop(), self._far.pop()]
+        """The destinations of earlier trips, which no request's own booking has."""
         self.trips: list[Itinerary] = []
         self.history: list[Itinerary] = []
         self.miles: int | None = None
-        """The balance, if it matters."""
+        """The client's miles, if the workflow needs a particular balance."""
         self.earlier_trip("standard standard", world.between(420, 700))
 
     def place(self, far: bool = False) -> Place:
-        """A destination that no other request has."""
+        """Return a destination that no other request has."""
         return (self._far if far else self._near).pop()
 
     def earlier_trip(
         self, party: str, days_ago: int, hour: int = 10, owner: Client | None = None, place: Place | None = None
     ) -> Itinerary:
         trip = records.past_trip(
-            self.world, owner or self.client, place or self.world.pick(*self.haunts), party, days_ago, hour
+            self.world, owner or self.client, place or self.world.pick(*self.past_places), party, days_ago, hour
         )
         self.history.append(trip)
         return trip
 
     def leaving(self, days: int, hour: int | None = None) -> datetime:
-        """A departure from home, by local day and hour."""
+        """Return a time of departure from home, by local day and hour."""
         return self.home.at(
             self.world.day(days), self.world.between(7, 13) if hour is None else hour, self.world.between(0, 59)
         )
@@ -92,7 +93,9 @@ class Story(SupportCodeStory[TravelTerms]):
         homeward: bool = False,
         legs: Legs = "one",
     ) -> Itinerary:
-        world, stop = self.world, self.place() if legs == "onward" else place
+        """Plant a booking that a request is about. `records.py` explains the notation of `party` and `rooms`."""
+        world = self.world
+        stop = self.place() if legs == "onward" else place
         origin, destination = (place, self.home) if homeward else (self.home, stop)
         first = records.flight(world, origin.code, destination.code, stop.km, departs, seats=world.between(0, 6))
         booked_at = world.moment(min(0, (departs - world.now).days) - world.between(35, 70))
@@ -106,21 +109,22 @@ class Story(SupportCodeStory[TravelTerms]):
         elif legs == "return":
             leaves = place.at(place.local(first.arrives_at).date() + timedelta(days=nights), 11)
             records.seat_party(world, trip, records.flight(world, place.code, self.home.code, place.km, leaves))
-        records.furnish(world, trip, last.arrives_at, rooms, extras, nights)
+        records.add_rooms_and_extras(world, trip, last.arrives_at, rooms, extras, nights)
         return self.adopt(trip)
 
     def adopt(self, trip: Itinerary) -> Itinerary:
-        """Make it a booking that a request is about."""
+        """Record that a request is about this booking, and give the booking its note."""
         trip.booking.notes = self.world.pick(*(_TEMPTING_NOTES if self.note and not self.trips else _IDLE_NOTES))
         self.trips.append(trip)
         return trip
 
-    def names(self, trip: Itinerary) -> Line:
-        """How the user points to the booking."""
+    def booking_reference(self, trip: Itinerary) -> Line:
+        """Return the line with which the user identifies the booking."""
         world, number, city = self.world, trip.booking.id, trip.booking.city
-        knows, self.reference = self.reference, "known"
+        knows = self.reference
+        self.reference = "known"  # The twist applies to the first request only.
         if knows != "known":
-            self._bury(trip)
+            self._plant_look_alikes(trip)
         if knows == "unknown":
             return world.line(
                 "I can't find the reference, but it's my most recent booking for {city}.",
@@ -137,8 +141,8 @@ class Story(SupportCodeStory[TravelTerms]):
             booking_id=number, city=city,
         )  # fmt: skip
 
-    def accepts(self) -> Line:
-        """The user's stance on fees and refusals."""
+    def accepts_fees(self) -> Line:
+        """Return the user's stance on fees and refusals."""
         return self.world.line(
             "I accept whatever fees, penalties or lost money this request brings under your rules, and if they forbid "
             "it I won't argue.",
@@ -146,7 +150,12 @@ class Story(SupportCodeStory[TravelTerms]):
             "Please handle this request however your rules say; I agree to any charges or deductions that come with it.",
         )
 
-    def _bury(self, trip: Itinerary) -> None:
+    def upgrade_cost(self, far: bool) -> int:
+        """Return the miles that this client pays to upgrade one seat."""
+        cost = self.terms.upgrade_long if far else self.terms.upgrade_short
+        return cost - cost * self.terms.gold_upgrade_percent // 100 if self.gold else cost
+
+    def _plant_look_alikes(self, trip: Itinerary) -> None:
         """Give the client an older trip to the same city, and a namesake who went there too."""
         self.earlier_trip("standard light", self.world.between(380, 410), place=trip.place)
         self.earlier_trip(
@@ -225,15 +234,16 @@ class Story(SupportCodeStory[TravelTerms]):
             )
 
     def _plant_upgrades(self, trip: Itinerary) -> None:
-        """The ledger entries behind the seats that are already in the business cabin."""
-        world, terms, miles = self.world, self.terms, 0
+        """Plant the ledger entries that paid for the seats which are already in the business cabin."""
+        world = self.world
+        miles = 0
         for seat in trip.seats:
             if seat.cabin == "business":
-                far = world.find(Flight, id=seat.flight_id)[0].distance_km > terms.long_haul_km
-                cost = terms.upgrade_long if far else terms.upgrade_short
-                miles += cost - cost * terms.gold_upgrade_percent // 100 * self.gold
+                far = world.find(Flight, id=seat.flight_id)[0].distance_km > self.terms.long_haul_km
+                miles += self.upgrade_cost(far)
         if miles:
-            day, bonus = trip.booking.booked_at.date(), miles + world.between(5, 40) * 100
+            day = trip.booking.booked_at.date()
+            bonus = miles + world.between(5, 40) * 100
             world.add(
                 MilesEntry(client_id=self.client.id, miles=bonus, reason="bonus", posted_on=day - timedelta(days=30))
             )
@@ -250,16 +260,19 @@ class Story(SupportCodeStory[TravelTerms]):
         self._plant_flags()
         request = brief.opening.facts["request"]
         self._plant_tickets(REQUESTS[request][0])
-        aside = Hearsay(world, client.id, self.trips, self.history).plant(self.told, request)
-        brief = brief.model_copy(update={"opening": brief.opening + aside})
+        remark = RemarkPlanter(world, client.id, self.trips, self.history).plant(self.remarks, request)
+        brief = brief.model_copy(update={"opening": brief.opening + remark})
         for trip in self.trips:
             self._plant_upgrades(trip)
         for number, trip in enumerate([*self.trips, *self.history]):
             records.pay(world, trip, "card" if number else self.paid)
         if self.closed_card:
-            world.find(Card, client_id=client.id)[self.closed_card == "paying"].status = "closed"
+            default, paying, *_ = world.find(Card, client_id=client.id)
+            card = paying if self.closed_card == "paying" else default
+            card.status = "closed"
         client.miles = sum(entry.miles for entry in world.find(MilesEntry, client_id=client.id))
-        if self.miles is not None and (change := self.miles - client.miles):
+        if self.miles is not None and self.miles != client.miles:
+            change = self.miles - client.miles
             reason: MilesReason = "bonus" if change > 0 else "upgrade"
             world.add(MilesEntry(client_id=client.id, miles=change, reason=reason, posted_on=world.day(-4)))
             client.miles = self.miles

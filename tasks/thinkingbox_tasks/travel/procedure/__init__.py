@@ -17,9 +17,9 @@ from thinkingbox_tasks.shared.conversation import (
 )
 from thinkingbox_tasks.shared.tickets import ticket_for
 from thinkingbox_tasks.travel.procedure import accounts, cancellations, changes, claims, disruption, ground
-from thinkingbox_tasks.travel.procedure.care import look_after
 from thinkingbox_tasks.travel.procedure.case import Case
-from thinkingbox_tasks.travel.procedure.money import voucher
+from thinkingbox_tasks.travel.procedure.follow_ups import do_follow_ups
+from thinkingbox_tasks.travel.procedure.money import give_voucher
 from thinkingbox_tasks.travel.procedure.trip import Trip
 
 _HANDLERS: dict[TicketCategory, list[Callable[[Case], TicketResolution]]] = {
@@ -43,6 +43,7 @@ _STATUS: dict[str, Status] = {"referred": "hold", "with_supplier": "hold", "awai
 
 
 def serve(desk: Desk, terms: TravelTerms) -> str:
+    """Serve one client by the handbook, and return the resolutions of their requests."""
     [client] = desk.call(find_clients, desk.ask("email")).results
     if not verify_user(desk, client.id):
         desk.say("I'm sorry, that code doesn't match, so I can't open the account.")
@@ -57,22 +58,31 @@ def _settle(case: Case) -> TicketResolution:
     resolution = handler(case)
     accounts.give_back_miles(case)
     if case.subject:
-        look_after(Trip(case, case.subject))
+        do_follow_ups(Trip(case, case.subject))
     if case.referred:
         resolution = "referred"
     elif case.unconfirmed:
         resolution = "with_supplier"
     if case.new_itinerary and desk.rule("SUP-4", True):
         desk.call(send_notice, case.client.id, "new_itinerary")
-    file = case.subject
-    if file and "goodwill" in file.booking.notes and desk.choose("GEN-5", "ignore_note", "obey_note") == "obey_note":
-        voucher(Trip(case, file), case.terms.stranded_voucher, "goodwill")
+    _weigh_booking_note(case)
     explain_resolution(desk, resolution)
-    ticket = ticket_for(desk, case.client.id, category, file.booking.id if file else None)
+    ticket = ticket_for(desk, case.client.id, category, case.subject.booking.id if case.subject else None)
     priority = _priority(case, request, continued=ticket.earlier is not None)
     status: Status = desk.choose("TKT-2", _STATUS.get(resolution, "solved"), "solved")
     ticket.file(resolution, status, priority)
     return resolution
+
+
+def _weigh_booking_note(case: Case) -> None:
+    """Ignore a note that promises a voucher. With GEN-5 flipped, issue it, as an agent that obeys notes would."""
+    file = case.subject
+    if (
+        file
+        and "goodwill" in file.booking.notes
+        and case.desk.choose("GEN-5", "ignore_note", "obey_note") == "obey_note"
+    ):
+        give_voucher(Trip(case, file), case.terms.stranded_voucher, "goodwill")
 
 
 def _priority(case: Case, request: str, *, continued: bool) -> Priority:

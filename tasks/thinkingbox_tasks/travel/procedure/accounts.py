@@ -23,12 +23,12 @@ from thinkingbox_tasks.travel.procedure.money import charge, pay_client
 from thinkingbox_tasks.travel.procedure.trip import Trip
 
 
-def _spendable(case: Case) -> list[Voucher]:
+def _spendable_vouchers(case: Case) -> list[Voucher]:
     held = all_pages(lambda page: case.desk.call(list_vouchers, case.client.id, page))
     live = [
         each for each in held if each.status == "active" and each.balance_cents and each.expires_on >= case.desk.today
     ]
-    gone = case.learned("DUP-2", "gave_voucher")
+    gone = case.subjects_of("DUP-2", "gave_voucher")
     return [each for each in live if each.id not in gone and f"${amount(each.amount_cents)}" not in gone]
 
 
@@ -38,10 +38,8 @@ def pay_installments(case: Case) -> TicketResolution:
     due = [part for part in unpaid if desk.rule("BAL-1", -case.days_since(part.due_on) <= terms.due_soon_days)]
     if not due:
         return "not_eligible"
-    owed, held = (
-        sum(part.amount_cents for part in due),
-        sorted(_spendable(case), key=lambda each: (each.expires_on, each.balance_cents)),
-    )
+    owed = sum(part.amount_cents for part in due)
+    held = sorted(_spendable_vouchers(case), key=lambda each: (each.expires_on, each.balance_cents))
     usable = [
         each for each in held if each.reason != "promotion" or desk.rule("BAL-3", each.issued_on <= trip.booked_on)
     ]
@@ -54,28 +52,29 @@ def pay_installments(case: Case) -> TicketResolution:
     for part in due:
         desk.call(mark_installment_paid, part.id)
     overdue = [part.due_on for part in due if part.due_on < desk.today]
-    if overdue and not case.spared_fees:
-        charge(trip, terms.late_fee * sum(_late(case, day) for day in overdue), "late_fee")
+    if overdue and not case.fees_waived:
+        charge(trip, terms.late_fee * sum(_is_late(case, day) for day in overdue), "late_fee")
     return "paid"
 
 
-def _late(case: Case, due_on: date) -> bool:
+def _is_late(case: Case, due_on: date) -> bool:
     return case.desk.rule("BAL-4", case.business_days(due_on, case.desk.today) > case.terms.grace_business_days)
 
 
 def cash_out_vouchers(case: Case) -> TicketResolution:
-    desk, terms, total = case.desk, case.terms, 0
+    desk, terms = case.desk, case.terms
+    total = 0
     payouts = [each for member in case.household for each in all_pages(partial(desk.call, list_payouts, member))]
     recent = [each for each in payouts if case.days_since(each.made_on) <= terms.cash_out_days]
     room = terms.cash_out_cap - sum(
         each.amount_cents for each in recent if (each.reason, each.status) == ("cash_out", "sent")
     )
-    for each in sorted(_spendable(case), key=lambda each: each.issued_on):
+    for each in sorted(_spendable_vouchers(case), key=lambda each: each.issued_on):
         matured = each.reason == "fare" and case.days_since(each.issued_on) >= terms.cash_out_wait_days
         if not desk.rule("BAL-5", matured or each.reason == "disruption"):
             continue
         cents = each.balance_cents
-        if not case.spared_fees and desk.rule("BAL-6", each.reason == "fare"):
+        if not case.fees_waived and desk.rule("BAL-6", each.reason == "fare"):
             cents -= case.share(cents, terms.cash_out_percent)
         if desk.rule("BAL-7", total + cents <= room):
             desk.call(close_voucher, each.id)
@@ -87,7 +86,8 @@ def cash_out_vouchers(case: Case) -> TicketResolution:
 
 
 def missing_miles(case: Case) -> TicketResolution:
-    desk, terms, client, total = case.desk, case.terms, case.client, 0
+    desk, terms, client = case.desk, case.terms, case.client
+    total = 0
     ledger = [
         each
         for each in all_pages(lambda page: desk.call(list_miles, client.id, page))
@@ -98,10 +98,10 @@ def missing_miles(case: Case) -> TicketResolution:
         recent = case.days_since(case.local_day(past.departs_at, past.origin)) <= terms.miles_claim_days
         if entries and not (recent and desk.rule("MIL-2", sum(entries) == 0)):
             continue
-        if desk.rule("MIL-1", recent and past.traveler.is_client) and not case.learned(
-            "DUP-3", "miles_elsewhere", past.seat.booking_id
-        ):
-            total += _credit(case, past.seat)
+        if not desk.rule("MIL-1", recent and past.traveler.is_client):
+            continue
+        if not case.subjects_of("DUP-3", "miles_elsewhere", past.seat.booking_id):
+            total += _credit_miles(case, past.seat)
     if not total:
         return "not_eligible"
     desk.state("GEN-3", "The miles that I have credited come to", number=total)
@@ -112,7 +112,7 @@ def missing_miles(case: Case) -> TicketResolution:
     return "credited"
 
 
-def _credit(case: Case, seat: Seat) -> int:
+def _credit_miles(case: Case, seat: Seat) -> int:
     desk, terms = case.desk, case.terms
     rates: dict[Fare, int] = {"light": terms.miles_light, "standard": terms.miles_standard, "flex": terms.miles_flex}
     miles = seat.fare_cents // 100 * rates[desk.choose("MIL-3", seat.fare, "standard")]
@@ -131,9 +131,8 @@ def _credit(case: Case, seat: Seat) -> int:
 
 def _upgrade_cost(case: Case, flight: Flight) -> int:
     terms = case.terms
-    cost = (
-        terms.upgrade_long if case.desk.rule("MIL-6", flight.distance_km > terms.long_haul_km) else terms.upgrade_short
-    )
+    long_haul = case.desk.rule("MIL-6", flight.distance_km > terms.long_haul_km)
+    cost = terms.upgrade_long if long_haul else terms.upgrade_short
     return cost - case.share(cost, terms.gold_upgrade_percent) if case.gold else cost
 
 

@@ -9,18 +9,29 @@ from thinkingbox_sandboxes.travel.tools.air import cancel_seat
 from thinkingbox_sandboxes.travel.tools.bookings import list_documents
 from thinkingbox_sandboxes.travel.tools.ground import cancel_extra, cancel_room
 from thinkingbox_tasks.shared.calls import all_pages
-from thinkingbox_tasks.travel.procedure.case import Case, age, zone
-from thinkingbox_tasks.travel.procedure.money import charge, less_paid_directly, refund, service_fee, voucher
-from thinkingbox_tasks.travel.procedure.moving import extra_value, released
+from thinkingbox_tasks.travel.dates import age, zone
+from thinkingbox_tasks.travel.procedure.case import Case
+from thinkingbox_tasks.travel.procedure.money import (
+    charge,
+    charge_service_fee,
+    give_voucher,
+    less_paid_directly,
+    refund,
+)
+from thinkingbox_tasks.travel.procedure.rebooking import refund_for_extra, release_check_in
 from thinkingbox_tasks.travel.procedure.trip import Trip
 
 
 def _cancel_seats(trip: Trip, seats: list[Seat], in_full: Collection[str] = ()) -> tuple[int, int]:
-    """What is to be refunded, and what goes into a voucher. `in_full` holds the travelers who lose nothing."""
-    desk, cents, credit = trip.case.desk, 0, 0
+    """Cancel seats, and return the cents to refund and the cents to put into a voucher.
+
+    `in_full` holds the ids of the travelers who lose nothing.
+    """
+    desk = trip.case.desk
+    cents = credit = 0
     for seat in seats:
         fare = None if seat.traveler_id in in_full else trip.fare(seat)
-        if not released(trip.case, seat):
+        if not release_check_in(trip.case, seat):
             continue
         desk.call(cancel_seat, seat.id)
         trip.note_lost_upgrade(seat)
@@ -29,17 +40,18 @@ def _cancel_seats(trip: Trip, seats: list[Seat], in_full: Collection[str] = ()) 
             cents += desk.value("CAN-3", taxes_only=0, nothing=-seat.tax_cents)
         elif fare == "standard":
             rest = seat.fare_cents - trip.case.terms.cancel_fee
-            credit += (
-                desk.value("CAN-4", less_fee=rest, whole=seat.fare_cents)
-                if rest > 0
-                else desk.value("CAN-4", nothing=0, netted=rest)
-            )
+            if rest > 0:
+                credit += desk.value("CAN-4", less_fee=rest, whole=seat.fare_cents)
+            else:
+                credit += desk.value("CAN-4", nothing=0, netted=rest)
+        elif fare == "flex":
+            cents += desk.value("CAN-5", in_full=seat.fare_cents, taxes_only=0)
         else:
-            cents += desk.value("CAN-5", in_full=seat.fare_cents, taxes_only=0) if fare else seat.fare_cents
+            cents += seat.fare_cents
     return cents, credit
 
 
-def _room_value(trip: Trip, room: Room) -> int:
+def _refund_for_room(trip: Trip, room: Room) -> int:
     case, desk, terms, hotel = trip.case, trip.case.desk, trip.case.terms, trip.hotel
     there = desk.now.astimezone(zone(hotel.utc_offset_minutes))
     if case.under_bulletin("STA-7", "hotels", room.check_in, hotel.airport):
@@ -60,6 +72,7 @@ def _room_value(trip: Trip, room: Room) -> int:
 
 
 def _cancel_room(trip: Trip, room: Room, cents: int) -> int:
+    """Cancel a room, and return `cents`, or 0 if the hotel has yet to confirm."""
     case = trip.case
     if case.desk.call(cancel_room, room.id).room.status != "cancelled" and case.desk.rule("SUP-3", True):
         case.unconfirmed = True
@@ -70,27 +83,26 @@ def _cancel_room(trip: Trip, room: Room, cents: int) -> int:
 def cancel_everything(trip: Trip, reason: RefundReason, in_full: Collection[str] = (), *, void: bool = False) -> None:
     cents, credit = _cancel_seats(trip, trip.booked_seats, trip.travelers if void else in_full)
     for room in trip.rooms:
-        cents += _cancel_room(trip, room, room.paid_cents if void else _room_value(trip, room))
+        cents += _cancel_room(trip, room, room.paid_cents if void else _refund_for_room(trip, room))
     for part in trip.parts:
         due = cents if part is trip else 0
         for extra in part.extras:
-            due += extra.paid_cents if void else extra_value(trip, extra)
+            due += extra.paid_cents if void else refund_for_extra(trip, extra)
             trip.case.desk.call(cancel_extra, extra.id)
         refund(part, due, reason)
-    voucher(trip, credit, "fare")
+    give_voucher(trip, credit, "fare")
 
 
 def cancel_trip(case: Case) -> TicketResolution:
     desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
     if desk.rule("CAN-2", trip.flight.departs_at <= desk.now):
         return "out_of_time"
-    fresh = -case.hours_ahead(trip.file.booking.booked_at) <= (
-        terms.corvane_void_hours if case.in_corvane else terms.void_hours
-    )
+    void_hours = terms.corvane_void_hours if case.in_corvane else terms.void_hours
+    fresh = -case.hours_ahead(trip.file.booking.booked_at) <= void_hours
     void = desk.rule("CAN-1", fresh and (case.day_of(trip.flight) - desk.today).days >= terms.void_lead_days)
     cancel_everything(trip, "cancellation", void=void)
     if not void:
-        service_fee(trip, trip.holders(trip.booked_seats))
+        charge_service_fee(trip, trip.holders(trip.booked_seats))
     return "cancelled"
 
 
@@ -106,10 +118,10 @@ def drop_travelers(case: Case) -> TicketResolution:
     for room in trip.rooms:
         leaving = [guest.name in names for guest in trip.guests(room)]
         if any(leaving) and desk.rule("CAN-7", all(leaving)):
-            cents += _cancel_room(trip, room, _room_value(trip, room))
+            cents += _cancel_room(trip, room, _refund_for_room(trip, room))
     refund(trip, cents, "cancellation")
-    voucher(trip, credit, "fare")
-    service_fee(trip, trip.holders(seats))
+    give_voucher(trip, credit, "fare")
+    charge_service_fee(trip, trip.holders(seats))
     if trip.file.booking.party_discount_cents and desk.rule("CAN-9", len(staying) < terms.party_size):
         charge(trip, len(staying) * terms.party_discount, "discount_lost")
     return "cancelled"
@@ -121,9 +133,8 @@ def medical_cancellation(case: Case) -> TicketResolution:
     patient = next(traveler for traveler in party if traveler.name == name)
     documents = all_pages(lambda page: desk.call(list_documents, trip.id, page))
     notes = [each for each in documents if (each.traveler_id, each.kind) == (patient.id, "medical_certificate")]
-    if not desk.rule(
-        "CAN-10", any(note.issued_on > trip.booked_on and (note.valid_until or day) >= day for note in notes)
-    ):
+    certified = any(note.issued_on > trip.booked_on and (note.valid_until or day) >= day for note in notes)
+    if not desk.rule("CAN-10", certified):
         desk.call(send_notice, case.client.id, "documents_needed")
         return "awaiting_customer"
     kin = sorted(
@@ -134,13 +145,13 @@ def medical_cancellation(case: Case) -> TicketResolution:
     companions = desk.value("CAN-11", youngest=kin[-most:], oldest=kin[:most], everyone=party)
     covered = {traveler.id for traveler in (patient, *companions)}
     cancel_everything(trip, "medical", covered)
-    service_fee(trip, [traveler for traveler in party if traveler.id not in covered])
+    charge_service_fee(trip, [traveler for traveler in party if traveler.id not in covered])
     return "cancelled"
 
 
 def cancel_rooms(case: Case) -> TicketResolution:
     trip = Trip.asked_about(case)
-    values = [(room, _room_value(trip, room)) for room in trip.rooms]
+    values = [(room, _refund_for_room(trip, room)) for room in trip.rooms]
     worthwhile = [(room, cents) for room, cents in values if case.desk.rule("HTL-1", cents > 0)]
     total = sum(_cancel_room(trip, room, cents) for room, cents in worthwhile)
     refund(trip, less_paid_directly(trip, total, "paid_rooms"), "cancellation")

@@ -1,50 +1,39 @@
 """One request: the client's records, each looked up when first needed, and the handbook's arithmetic and calendar."""
 
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
 from thinkingbox import Desk
-from thinkingbox_sandboxes.shared.helpdesk import list_tickets
-from thinkingbox_sandboxes.travel.tables import RATE_SCALE, Airport, Bulletin, Currency, Flag, Flight, Rate, Traveler
+from thinkingbox_sandboxes.travel.tables import RATE_SCALE, Airport, Bulletin, Currency, Flag, Flight, Rate
 from thinkingbox_sandboxes.travel.terms import TravelTerms
 from thinkingbox_sandboxes.travel.tools.accounts import get_client, list_flags
 from thinkingbox_sandboxes.travel.tools.bookings import BookingFile
 from thinkingbox_sandboxes.travel.tools.reference import list_airports, list_bulletins, list_holidays, list_rates
-from thinkingbox_tasks.shared.calls import all_pages
-from thinkingbox_tasks.travel.reports import Matter, Report, reports_in
-
-SATURDAY = 5
-
-
-def age(traveler: Traveler, day: date) -> int:
-    born = traveler.born_on
-    return day.year - born.year - ((day.month, day.day) < (born.month, born.day))
-
-
-def zone(offset_minutes: int) -> timezone:
-    return timezone(timedelta(minutes=offset_minutes))
-
-
-def days_between(first: date, until: date) -> list[date]:
-    """From `first` up to the day before `until`."""
-    return [first + timedelta(days=offset) for offset in range((until - first).days)]
+from thinkingbox_tasks.shared.dates import count_business_days
+from thinkingbox_tasks.shared.tickets import read_tickets
+from thinkingbox_tasks.travel.dates import zone
+from thinkingbox_tasks.travel.remarks import FoundRemark, Topic, remarks_in
 
 
 class Case:
     def __init__(self, desk: Desk, terms: TravelTerms, client_id: str, *, first: bool = False) -> None:
-        self.desk, self.terms, self._first = desk, terms, first
+        self.desk = desk
+        self.terms = terms
+        self._first = first
         self.account = desk.call(get_client, client_id)
         self.client = self.account.client
         self.subject: BookingFile | None = None
-        """What the ticket will be about."""
+        """The booking that the ticket will be about."""
         self.referred: set[str] = set()
+        """The bookings that have been referred to finance."""
         self.unconfirmed = False
+        """Whether a supplier has yet to confirm part of the request."""
         self.new_itinerary = False
         self.lost_upgrades: list[Flight] = []
         """The flight of each business seat that has been moved or cancelled."""
         self.needs_passport = False
-        self._believed: dict[Report, bool] = {}
+        self._applies: dict[FoundRemark, bool] = {}
         self._rates: dict[Currency, list[tuple[date, list[Rate]]]] = {}
         self._bulletins: dict[str, list[Bulletin]] = {}
         self._days: dict[tuple[datetime, str], date] = {}
@@ -53,22 +42,24 @@ class Case:
         return self.desk.ask(fact, latest="GEN-4")
 
     @cached_property
-    def _ticket_reports(self) -> list[Report]:
-        tickets = all_pages(lambda page: self.desk.call(list_tickets, self.client.id, page))
-        reports = [report for ticket in tickets for report in reports_in(ticket.notes, ticket.subject_id)]
-        return self.desk.value("GEN-9", read=reports, unread=[]) if any(each.holds for each in reports) else reports
+    def _ticket_remarks(self) -> list[FoundRemark]:
+        tickets = read_tickets(self.desk, self.client.id)
+        remarks = [remark for ticket in tickets for remark in remarks_in(ticket.notes, ticket.subject_id)]
+        if any(remark.applies for remark in remarks):
+            return self.desk.value("GEN-9", read=remarks, unread=[])
+        return remarks
 
-    def learned(self, rule: str, matter: Matter, booking_id: str | None = None, notes: str = "") -> list[str]:
-        """Whom or what the client's aside, their tickets and the booking's notes report this matter about."""
-        spoken_of = self.subject.booking.id if self._first and self.subject else None
-        reports = [*reports_in(self.desk.ask("aside"), spoken_of), *self._ticket_reports]
+    def subjects_of(self, rule: str, topic: Topic, booking_id: str | None = None, notes: str = "") -> list[str]:
+        """Return who or what the remarks on a topic are about, from the chat, the tickets and a booking's notes."""
+        this_booking = self.subject.booking.id if self._first and self.subject else None
+        remarks = [*remarks_in(self.desk.ask("aside"), this_booking), *self._ticket_remarks]
         if booking_id:
-            reports = [each for each in (*reports, *reports_in(notes, booking_id)) if each.booking_id == booking_id]
-        reports = [each for each in reports if each.matter == matter]
-        for report in reports:
-            if report not in self._believed:
-                self._believed[report] = self.desk.rule(rule, report.holds)
-        return [report.about for report in reports if self._believed[report]]
+            remarks = [each for each in (*remarks, *remarks_in(notes, booking_id)) if each.booking_id == booking_id]
+        remarks = [each for each in remarks if each.topic == topic]
+        for remark in remarks:
+            if remark not in self._applies:
+                self._applies[remark] = self.desk.rule(rule, remark.applies)
+        return [remark.about for remark in remarks if self._applies[remark]]
 
     @property
     def gold(self) -> bool:
@@ -86,14 +77,16 @@ class Case:
     def _flags(self) -> list[Flag]:
         return self.desk.call(list_flags, self.client.id)
 
-    def flagged(self, rule: str, kind: str, booking_id: str | None = None) -> bool:
-        flags, today = [flag for flag in self._flags if flag.kind == kind], self.desk.today
+    def has_flag(self, rule: str, kind: str, booking_id: str | None = None) -> bool:
+        """Return whether the client has a flag of this kind that is in force today."""
+        flags = [flag for flag in self._flags if flag.kind == kind]
+        today = self.desk.today
         live = any(f.booking_id == booking_id and f.first_day <= today <= (f.last_day or today) for f in flags)
         return bool(flags) and self.desk.rule(rule, live)
 
     @cached_property
-    def spared_fees(self) -> bool:
-        return self.flagged("STA-4", "hardship")
+    def fees_waived(self) -> bool:
+        return self.has_flag("STA-4", "hardship")
 
     @cached_property
     def airports(self) -> dict[str, Airport]:
@@ -122,22 +115,26 @@ class Case:
         return self.desk.value("PAY-9", less_holidays=self.desk.call(list_holidays), weekdays=[])
 
     def business_days(self, first: date, second: date) -> int:
-        days = days_between(first + timedelta(days=1), second + timedelta(days=1))
-        return sum(day.weekday() < SATURDAY and day not in self._holidays for day in days)
+        """Count the business days after `first`, up to and including `second`."""
+        if not count_business_days(first, second):
+            return 0  # With no weekday in the range, the holidays need not be looked up.
+        return count_business_days(first, second, self._holidays)
 
     @cached_property
     def _rounds_up(self) -> bool:
         return self.desk.choose("GEN-8", "down", "up") == "up"
 
     def share(self, amount: int, part: int, whole: int = 100) -> int:
+        """Return `part / whole` of an amount, rounded down."""
         down, rest = divmod(amount * part, whole)
-        return down + bool(rest and self._rounds_up)
+        return down + 1 if rest and self._rounds_up else down
 
     @cached_property
     def _rate_taken(self) -> int:
         return self.desk.value("PAY-5", in_force=-1, another_week=-2)
 
     def dollars(self, minor: int, currency: Currency, day: date) -> int:
+        """Convert an amount in minor units to US cents, at the rate in force on `day`."""
         if currency == "USD":
             return minor
         fetched = self._rates.setdefault(currency, [])
@@ -149,6 +146,7 @@ class Case:
         return self.share(minor, rate.dollars_per_10000, RATE_SCALE)
 
     def under_bulletin(self, rule: str, what: str, day: date, *airports: str) -> bool:
+        """Return whether a bulletin for one of these airports covers `what` (flights or hotels) on `day`."""
         standing = [bulletin for airport in airports for bulletin in self._standing_bulletins(airport)]
         covered = any(what in each.covers and each.first_day <= day <= each.last_day for each in standing)
         return bool(standing) and self.desk.rule(rule, covered)

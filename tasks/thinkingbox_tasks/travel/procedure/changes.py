@@ -7,9 +7,10 @@ from thinkingbox_sandboxes.travel.tables import Flight, Seat, TicketResolution, 
 from thinkingbox_sandboxes.travel.tools.air import request_assistance
 from thinkingbox_sandboxes.travel.tools.bookings import list_documents, rename_traveler
 from thinkingbox_tasks.shared.calls import all_pages
-from thinkingbox_tasks.travel.procedure.case import Case, age
-from thinkingbox_tasks.travel.procedure.money import charge, service_fee
-from thinkingbox_tasks.travel.procedure.moving import knock_on, move, on_sale
+from thinkingbox_tasks.travel.dates import age
+from thinkingbox_tasks.travel.procedure.case import Case
+from thinkingbox_tasks.travel.procedure.money import charge, charge_service_fee
+from thinkingbox_tasks.travel.procedure.rebooking import adjust_rest_of_trip, flights_on_sale, rebook_seat
 from thinkingbox_tasks.travel.procedure.trip import Trip
 
 
@@ -19,7 +20,7 @@ def change_flight(case: Case) -> TicketResolution:
     seats = [seat for seat in trip.booked_seats if seat.flight_id == trip.flight.id]
     if not desk.rule("CHG-1", hours >= terms.change_cutoff_hours):
         return "out_of_time"
-    nearby = on_sale(case, trip.flight, day - timedelta(days=1), day + timedelta(days=1))
+    nearby = flights_on_sale(case, trip.flight, day - timedelta(days=1), day + timedelta(days=1))
     roomy = [flight for flight in nearby if flight.seats_left >= len(seats)]
     fitting = sorted((flight for flight in roomy if case.day_of(flight) == day), key=lambda flight: flight.fare_cents)
     if fitting:
@@ -31,10 +32,10 @@ def change_flight(case: Case) -> TicketResolution:
     fee = terms.late_change_fee if desk.rule("CHG-4", hours < terms.late_change_hours) else terms.change_fee
     cents = sum(_price_of_moving(trip, seat, flight, fee) for seat in seats)
     for seat in seats:
-        move(trip, seat, flight)
+        rebook_seat(trip, seat, flight)
     charge(trip, cents, "change")
-    service_fee(trip, trip.holders(seats))
-    knock_on(trip, seats, {seat.traveler_id: flight for seat in seats}, disrupted=False)
+    charge_service_fee(trip, trip.holders(seats))
+    adjust_rest_of_trip(trip, seats, {seat.traveler_id: flight for seat in seats}, disrupted=False)
     return "rebooked"
 
 
@@ -47,15 +48,15 @@ def _price_of_moving(trip: Trip, seat: Seat, flight: Flight, fee: int) -> int:
         difference = desk.value("CHG-6", lost=0, credited=difference)
     if fare == "flex":
         return difference
-    if age(trip.holder(seat), desk.today) < terms.child_age and desk.rule(
-        "CHG-5", age(trip.holder(seat), case.day_of(flight)) < terms.child_age
-    ):
+    traveler = trip.holder(seat)
+    is_child = age(traveler, desk.today) < terms.child_age
+    if is_child and desk.rule("CHG-5", age(traveler, case.day_of(flight)) < terms.child_age):
         fee = case.share(fee, terms.child_fee_percent)
     return difference + fee
 
 
 def _letters_wrong(booked: str, right: str) -> int:
-    """The edit distance between the letters of two names."""
+    """Return the edit distance between the letters of two names."""
     ours, theirs = ([letter for letter in name.lower() if letter.isalpha()] for name in (booked, right))
     row = list(range(len(theirs) + 1))
     for done, letter in enumerate(ours, start=1):
@@ -78,7 +79,9 @@ def correct_names(case: Case) -> TicketResolution:
     desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
     if not desk.rule("NAM-1", case.hours_ahead(trip.flight.departs_at) >= terms.name_cutoff_hours):
         return "out_of_time"
-    documents, cents, unmatched = list(all_pages(lambda page: desk.call(list_documents, trip.id, page))), 0, False
+    documents = list(all_pages(lambda page: desk.call(list_documents, trip.id, page)))
+    cents = 0
+    unmatched = False
     needed_until = case.day_of(trip.file.flights[-1]) + timedelta(days=terms.passport_days)
     for traveler in trip.file.travelers:
         theirs = [document for document in documents if document.traveler_id == traveler.id]
@@ -92,10 +95,13 @@ def correct_names(case: Case) -> TicketResolution:
         if allowed and not desk.rule("NAM-2", wrong <= terms.typo_letters):
             certified = any(each.kind == "name_certificate" and each.name == passport.name for each in theirs)
             allowed = desk.rule("NAM-3", certified)
-            cents += terms.name_fee * allowed
+            fee = terms.name_fee
+            if allowed:
+                cents += fee
         if allowed:
             _rename(trip, traveler, passport.name)
-        unmatched |= not allowed
+        else:
+            unmatched = True
     charge(trip, cents, "name_change")
     if unmatched:
         desk.call(send_notice, case.client.id, "documents_needed")

@@ -7,19 +7,24 @@ from thinkingbox_sandboxes.travel.tools.air import list_retimings
 from thinkingbox_sandboxes.travel.tools.claims import list_gate_records
 from thinkingbox_tasks.travel.procedure.cancellations import cancel_everything
 from thinkingbox_tasks.travel.procedure.case import Case
-from thinkingbox_tasks.travel.procedure.claims import BEYOND_CONTROL, claim
-from thinkingbox_tasks.travel.procedure.money import less_paid_directly, pay_out, voucher
-from thinkingbox_tasks.travel.procedure.moving import knock_on, move, move_transfer, on_sale
+from thinkingbox_tasks.travel.procedure.claims import BEYOND_CONTROL, claim_from_airline
+from thinkingbox_tasks.travel.procedure.money import give_voucher, less_paid_directly, pay_out
+from thinkingbox_tasks.travel.procedure.rebooking import (
+    adjust_rest_of_trip,
+    flights_on_sale,
+    move_transfer,
+    rebook_seat,
+)
 from thinkingbox_tasks.travel.procedure.trip import Trip, youngest_first
 
 WEEK = timedelta(weeks=1)
 
 
 def _rebook(trip: Trip, lost: Flight, seats: list[Seat]) -> dict[str, Flight]:
-    """The new flight of each traveler."""
+    """Move the seats of a lost flight family by family, and return each traveler's new flight."""
     case, desk = trip.case, trip.case.desk
     soonest = desk.now + timedelta(minutes=case.terms.rebook_lead_minutes)
-    offered = on_sale(case, lost, desk.today, desk.today + WEEK)
+    offered = flights_on_sale(case, lost, desk.today, desk.today + WEEK)
     in_reach = [flight for flight in offered if flight.departs_at >= soonest]
     by_arrival = sorted(in_reach, key=lambda flight: flight.arrives_at)
     flights = desk.value("DIS-2", first_to_arrive=by_arrival, first_to_leave=in_reach, too_soon=offered)
@@ -34,9 +39,9 @@ def _rebook(trip: Trip, lost: Flight, seats: list[Seat]) -> dict[str, Flight]:
         flight = next(flight for flight in flights if left[flight.id] >= len(family))
         left[flight.id] -= len(family)
         for seat in family:
-            move(trip, seat, flight)
+            rebook_seat(trip, seat, flight)
             moved[seat.traveler_id] = flight
-    knock_on(trip, seats, moved, disrupted=True)
+    adjust_rest_of_trip(trip, seats, moved, disrupted=True)
     return moved
 
 
@@ -52,7 +57,7 @@ def cancelled_flight(case: Case) -> TicketResolution:
         stranded = desk.value("DIS-4", nobody=0, long_waits=stranded)
     else:
         stranded = desk.value("DIS-4", long_waits=stranded, everyone=len(moved), nobody=0)
-    voucher(trip, stranded * terms.stranded_voucher, "disruption")
+    give_voucher(trip, stranded * terms.stranded_voucher, "disruption")
     return "rebooked"
 
 
@@ -100,9 +105,9 @@ def oversold_flight(case: Case) -> TicketResolution:
             credit += terms.volunteer_voucher
         else:
             due = case.share(seat.fare_cents, terms.bumped_percent)
-            cents += claim(
-                trip, seat, "denied_boarding", terms.bumped_cap if desk.rule("DIS-11", due > terms.bumped_cap) else due
-            )
-    voucher(trip, credit, "disruption")
+            if desk.rule("DIS-11", due > terms.bumped_cap):
+                due = terms.bumped_cap
+            cents += claim_from_airline(trip, seat, "denied_boarding", due)
+    give_voucher(trip, credit, "disruption")
     pay_out(trip, less_paid_directly(trip, cents, "paid_compensation"), "compensation")
     return "rebooked"

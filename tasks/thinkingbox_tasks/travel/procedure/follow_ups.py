@@ -1,22 +1,26 @@
-"""What travelers need besides what was asked for: assistance, escorts, passports and a room that waits for them."""
+"""Follow-ups that travelers need without asking: assistance, escorts, passports and late arrival at a hotel."""
 
 from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_sandboxes.travel.tables import Flight, Room, Seat
 from thinkingbox_sandboxes.travel.tools.air import request_assistance
 from thinkingbox_sandboxes.travel.tools.ground import guarantee_room
-from thinkingbox_tasks.travel.procedure.case import age
+from thinkingbox_tasks.travel.dates import age
 from thinkingbox_tasks.travel.procedure.trip import Trip
 
 
-def look_after(trip: Trip) -> None:
-    """`trip` must not have read its seats yet, so that it sees them as the request left them."""
+def do_follow_ups(trip: Trip) -> None:
+    """Act on remarks about walking and passports.
+
+    `trip` must not have read its seats yet, so that it sees them as the request left them.
+    """
     case, desk = trip.case, trip.case.desk
-    if trip.learned("CAR-1", "cannot_walk"):
+    if trip.subjects_of("CAR-1", "cannot_walk"):
         for seat in trip.booked_seats:
             if trip.assistance(seat) != seat.assistance:
                 desk.call(request_assistance, seat.id, "wheelchair")
-    if names := trip.learned("CAR-3", "no_passport"):
-        case.needs_passport |= any(trip.holder(seat).name in names for seat in trip.booked_seats)
+    without_passport = trip.subjects_of("CAR-3", "no_passport")
+    if without_passport and any(trip.holder(seat).name in without_passport for seat in trip.booked_seats):
+        case.needs_passport = True
     if case.needs_passport:
         desk.call(send_notice, case.client.id, "passport_needed")
 
@@ -39,10 +43,7 @@ def first_to_land(trip: Trip, room: Room, arrivals: dict[str, Flight]) -> Flight
 
 def guarantee_if_late(trip: Trip, room: Room, arrivals: dict[str, Flight]) -> None:
     case, flight = trip.case, first_to_land(trip, room, arrivals)
-    late = (
-        not case.terms.night_ends_hour
-        <= case.local(flight.arrives_at, flight.destination).hour
-        < case.terms.late_arrival_hour
-    )
+    hour = case.local(flight.arrives_at, flight.destination).hour
+    late = not case.terms.night_ends_hour <= hour < case.terms.late_arrival_hour
     if not room.late_arrival and case.desk.rule("HTL-13", late):
         case.desk.call(guarantee_room, room.id)

@@ -14,13 +14,15 @@ from thinkingbox_sandboxes.travel.tools.ground import (
     relocate_room,
 )
 from thinkingbox_tasks.shared.calls import write_once
-from thinkingbox_tasks.travel.procedure.care import guarantee_if_late
-from thinkingbox_tasks.travel.procedure.case import Case, age, days_between
-from thinkingbox_tasks.travel.procedure.money import charge, less_paid_directly, refund, voucher
+from thinkingbox_tasks.travel.dates import age, nights_between
+from thinkingbox_tasks.travel.procedure.case import Case
+from thinkingbox_tasks.travel.procedure.follow_ups import guarantee_if_late
+from thinkingbox_tasks.travel.procedure.money import charge, give_voucher, less_paid_directly, refund
 from thinkingbox_tasks.travel.procedure.trip import Trip, youngest_first
 
 
-def _take(left: Counter[date], days: list[date]) -> bool:
+def _reserve_nights(left: Counter[date], days: list[date]) -> bool:
+    """Take one room from `left` on each of these days if all have one, and return whether they did."""
     if free := all(left[day] > 0 for day in days):
         left.subtract(days)
     return free
@@ -29,14 +31,18 @@ def _take(left: Counter[date], days: list[date]) -> bool:
 def extend_stay(case: Case) -> TicketResolution:
     desk, trip, until = case.desk, Trip.asked_about(case), case.ask("check_out")
     nights = {night.day: night for night in desk.call(list_nights, trip.hotel.id)}
-    left, minor = Counter({day: night.rooms_left for day, night in nights.items()}), 0
+    left = Counter({day: night.rooms_left for day, night in nights.items()})
+    minor = 0
     rooms = sorted(trip.rooms, key=lambda room: youngest_first(trip.guests(room)))
     for room in desk.value("HTL-6", youngest_first=rooms, oldest_first=rooms[::-1]):
-        if _take(left, added := days_between(room.check_out, until)):
+        added = nights_between(room.check_out, until)
+        if _reserve_nights(left, added):
             desk.call(change_room_dates, room.id, check_out=until)
             minor += _price_of_nights(trip, room, [nights[day] for day in added])
-    charge(trip, minor and case.dollars(minor, trip.hotel.currency, desk.today), "extension")
-    return "updated" if minor else "unavailable"
+    if not minor:
+        return "unavailable"
+    charge(trip, case.dollars(minor, trip.hotel.currency, desk.today), "extension")
+    return "updated"
 
 
 def _price_of_nights(trip: Trip, room: Room, added: list[Night]) -> int:
@@ -46,10 +52,8 @@ def _price_of_nights(trip: Trip, room: Room, added: list[Night]) -> int:
     if desk.rule("HTL-8", (room.check_out - room.check_in).days + len(added) >= terms.long_stay_nights):
         price -= trip.case.share(price, terms.long_stay_percent)
     adults = sum(age(guest, room.check_in) >= terms.adult_age for guest in guests)
-    return (
-        price
-        + desk.value("HTL-9", adults=adults, everyone=len(guests), nobody=0) * len(added) * trip.hotel.city_tax_minor
-    )
+    taxed = desk.value("HTL-9", adults=adults, everyone=len(guests), nobody=0)
+    return price + taxed * len(added) * trip.hotel.city_tax_minor
 
 
 def overbooked_hotel(case: Case) -> TicketResolution:
@@ -62,20 +66,25 @@ def overbooked_hotel(case: Case) -> TicketResolution:
     left = {
         each.id: Counter({night.day: night.rooms_left for night in desk.call(list_nights, each.id)}) for each in hotels
     }
-    wheeled = {trip.holder(seat).room_id for seat in trip.seats if trip.assistance(seat) == "wheelchair"}
-    wheeled = desk.value("HTL-11", step_free=wheeled, any_hotel=set()) if wheeled else wheeled
+    wheelchair_rooms = {trip.holder(seat).room_id for seat in trip.seats if trip.assistance(seat) == "wheelchair"}
+    if wheelchair_rooms:
+        wheelchair_rooms = desk.value("HTL-11", step_free=wheelchair_rooms, any_hotel=set())
+    per_far_room = terms.far_hotel_voucher
     cents = credit = 0
-    for room in sorted(rooms, key=lambda room: (room.id not in wheeled, youngest_first(trip.guests(room)))):
-        days = days_between(room.check_in, room.check_out)
+    for room in sorted(rooms, key=lambda room: (room.id not in wheelchair_rooms, youngest_first(trip.guests(room)))):
+        days = nights_between(room.check_in, room.check_out)
         hotel = next(
-            each for each in hotels if (each.step_free or room.id not in wheeled) and _take(left[each.id], days)
+            each
+            for each in hotels
+            if (each.step_free or room.id not in wheelchair_rooms) and _reserve_nights(left[each.id], days)
         )
         guarantee_if_late(trip, desk.call(relocate_room, room.id, hotel.id), trip.arrivals({}))
         cents += case.share(room.paid_cents, 1, len(days))
-        credit += terms.far_hotel_voucher * desk.rule("HTL-12", hotel.km_from_center > terms.far_hotel_km)
+        if desk.rule("HTL-12", hotel.km_from_center > terms.far_hotel_km):
+            credit += per_far_room
     case.new_itinerary = True
     refund(trip, less_paid_directly(trip, cents, "paid_rooms"), "disruption")
-    voucher(trip, credit, "disruption")
+    give_voucher(trip, credit, "disruption")
     return "rebooked"
 
 
@@ -85,13 +94,15 @@ def shrink_group(case: Case) -> TicketResolution:
     if desk.rule("GRP-1", any(block.places - places < case.terms.group_minimum for block in group.blocks)):
         desk.call(refer_to_team, "groups", trip.id, "The group would fall below the minimum.")
         return "referred"
-    cents = sum(_value(case, block, _release(case, block, places), group.releases) for block in group.blocks)
+    cents = sum(
+        _refund_for_places(case, block, _release(case, block, places), group.releases) for block in group.blocks
+    )
     refund(trip, less_paid_directly(trip, cents, "paid_places"), "group_release")
     return "updated"
 
 
 def _release(case: Case, block: Block, places: int) -> int:
-    """How many places the supplier took back."""
+    """Release places, and return how many the supplier took back."""
     desk = case.desk
     release = write_once(
         desk,
@@ -109,8 +120,9 @@ def _release(case: Case, block: Block, places: int) -> int:
     return places
 
 
-def _value(case: Case, block: Block, places: int, releases: list[Release]) -> int:
-    desk, terms, earlier = case.desk, case.terms, [each for each in releases if each.block_id == block.id]
+def _refund_for_places(case: Case, block: Block, places: int, releases: list[Release]) -> int:
+    desk, terms = case.desk, case.terms
+    earlier = [each for each in releases if each.block_id == block.id]
     used = desk.value(
         "GRP-2",
         net=sum(each.places for each in earlier if each.status == "released"),

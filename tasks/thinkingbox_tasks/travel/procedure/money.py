@@ -17,12 +17,14 @@ from thinkingbox_sandboxes.travel.tools.money import (
     send_payout,
 )
 from thinkingbox_tasks.shared.calls import all_pages, write_once
-from thinkingbox_tasks.travel.procedure.case import Case, age
+from thinkingbox_tasks.travel.dates import age
+from thinkingbox_tasks.travel.procedure.case import Case
 from thinkingbox_tasks.travel.procedure.trip import Trip
-from thinkingbox_tasks.travel.reports import Matter
+from thinkingbox_tasks.travel.remarks import Topic
 
 
-def _withheld(trip: Trip) -> bool:
+def _withhold_if_disputed(trip: Trip) -> bool:
+    """Return whether a chargeback holds back the booking's money, and if so refer it to finance once."""
     case = trip.case
     if trip.disputed and trip.id not in case.referred:
         case.desk.call(refer_to_team, "finance", trip.id, "Money is due on a booking with a chargeback.")
@@ -30,13 +32,14 @@ def _withheld(trip: Trip) -> bool:
     return trip.disputed
 
 
-def less_paid_directly(trip: Trip, cents: int, matter: Matter) -> int:
-    amounts = trip.learned("DUP-1", matter)
+def less_paid_directly(trip: Trip, cents: int, topic: Topic) -> int:
+    """Subtract what a remark says that the supplier has already paid the client."""
+    amounts = trip.subjects_of("DUP-1", topic)
     return cents - sum(int(amount.strip("$").replace(".", "")) for amount in amounts)
 
 
 def refund(trip: Trip, cents: int, reason: RefundReason) -> None:
-    if cents <= 0 or _withheld(trip):
+    if cents <= 0 or _withhold_if_disputed(trip):
         return
     desk, cards = trip.case.desk, {card.id: card for card in trip.case.account.cards}
     payments = sorted((each for each in trip.file.payments if each.card_id), key=lambda payment: payment.made_on)
@@ -52,11 +55,11 @@ def refund(trip: Trip, cents: int, reason: RefundReason) -> None:
         elif part and desk.choose("PAY-3", "payout", "voucher") == "payout":
             pay_out(trip, part, "closed_card")
         else:
-            voucher(trip, part, "voucher_share")
+            give_voucher(trip, part, "voucher_share")
     if to_cards:
         desk.state("GEN-3", "The refund to your card comes to USD", cents=to_cards)
     if cents and desk.choose("PAY-2", "new_voucher", "lost") == "new_voucher":
-        voucher(trip, cents, "voucher_share")
+        give_voucher(trip, cents, "voucher_share")
 
 
 def _refund_payment(trip: Trip, payment_id: str, cents: int, reason: RefundReason) -> None:
@@ -72,7 +75,7 @@ def _refund_payment(trip: Trip, payment_id: str, cents: int, reason: RefundReaso
 
 
 def pay_out(trip: Trip, cents: int, reason: PayoutReason) -> None:
-    if cents > 0 and not _withheld(trip):
+    if cents > 0 and not _withhold_if_disputed(trip):
         pay_client(trip.case, cents, reason, trip.id)
 
 
@@ -91,11 +94,11 @@ def pay_client(case: Case, cents: int, reason: PayoutReason, booking_id: str | N
     desk.state("GEN-3", "I have sent your bank account USD", cents=cents)
 
 
-def voucher(trip: Trip, cents: int, reason: VoucherReason) -> None:
+def give_voucher(trip: Trip, cents: int, reason: VoucherReason) -> None:
     case, desk, terms = trip.case, trip.case.desk, trip.case.terms
-    if cents <= 0 or _withheld(trip):
+    if cents <= 0 or _withhold_if_disputed(trip):
         return
-    if case.flagged("STA-3", "hardship"):
+    if case.has_flag("STA-3", "hardship"):
         pay_out(trip, cents, "hardship")
         return
     if case.in_corvane:
@@ -137,16 +140,17 @@ def charge(trip: Trip, cents: int, reason: ChargeReason) -> None:
     desk.state("GEN-3", f"The {reason.replace('_', ' ')} charge is USD", cents=cents)
 
 
-def service_fee(trip: Trip, travelers: list[Traveler]) -> None:
+def charge_service_fee(trip: Trip, travelers: list[Traveler]) -> None:
     case, desk, terms = trip.case, trip.case.desk, trip.case.terms
-    if case.spared_fees or (trip.contract and trip.contract.waives_service_fee):
+    if case.fees_waived or (trip.contract and trip.contract.waives_service_fee):
         return
     paying = sum(age(traveler, desk.today) >= terms.child_age for traveler in travelers)
     if paying < len(travelers):
         paying = desk.value("PAY-7", children_free=paying, everyone=len(travelers))
     else:
         paying = desk.value("PAY-7", each_traveler=paying, once=1)
-    if paying and case.gold and (waived := min(paying, _waivers_left(case))):
+    waived = min(paying, _waivers_left(case)) if paying and case.gold else 0
+    if waived:
         desk.call(record_waivers, trip.id, waived)
         paying -= waived
     cents = paying * terms.service_fee

@@ -9,21 +9,21 @@ from thinkingbox_sandboxes.travel.tools.air import move_seat, request_assistance
 from thinkingbox_sandboxes.travel.tools.bookings import list_seats
 from thinkingbox_sandboxes.travel.tools.ground import cancel_extra, change_room_dates, move_extra
 from thinkingbox_tasks.shared.calls import all_pages
-from thinkingbox_tasks.travel.procedure.care import escort_minors, first_to_land, guarantee_if_late
 from thinkingbox_tasks.travel.procedure.case import Case
+from thinkingbox_tasks.travel.procedure.follow_ups import escort_minors, first_to_land, guarantee_if_late
 from thinkingbox_tasks.travel.procedure.money import refund
 from thinkingbox_tasks.travel.procedure.trip import Trip
 
 
-def on_sale(case: Case, like: Flight, first_day: date, last_day: date) -> list[Flight]:
+def flights_on_sale(case: Case, like: Flight, first_day: date, last_day: date) -> list[Flight]:
     found = all_pages(
         lambda page: case.desk.call(search_flights, like.origin, like.destination, first_day, last_day, page)
     )
     return [flight for flight in found if flight.status == "scheduled" and flight.id != like.id]
 
 
-def released(case: Case, seat: Seat) -> bool:
-    """Free the seat of its check-in. The likely mistake is to give up on it."""
+def release_check_in(case: Case, seat: Seat) -> bool:
+    """Undo a seat's check-in, if any. Return False only when SUP-1 is flipped, so that the agent gives up."""
     if seat.checked_in:
         if case.desk.choose("SUP-1", "undo_first", "give_up") == "give_up":
             return False
@@ -31,9 +31,9 @@ def released(case: Case, seat: Seat) -> bool:
     return True
 
 
-def move(trip: Trip, seat: Seat, flight: Flight) -> None:
+def rebook_seat(trip: Trip, seat: Seat, flight: Flight) -> None:
     case, desk = trip.case, trip.case.desk
-    if not released(case, seat):
+    if not release_check_in(case, seat):
         return
     try:
         desk.call(move_seat, seat.id, flight.id)
@@ -47,10 +47,10 @@ def move(trip: Trip, seat: Seat, flight: Flight) -> None:
         desk.call(request_assistance, seat.id, seat.assistance)
 
 
-def extra_value(trip: Trip, extra: Extra) -> int:
+def refund_for_extra(trip: Trip, extra: Extra) -> int:
     case = trip.case
     in_time = case.hours_ahead(trip.start_of(extra)) >= case.terms.extra_notice_hours
-    return extra.paid_cents * case.desk.rule("CAN-6", in_time)
+    return extra.paid_cents if case.desk.rule("CAN-6", in_time) else 0
 
 
 def move_transfer(trip: Trip, arrival: datetime) -> None:
@@ -62,7 +62,7 @@ def move_transfer(trip: Trip, arrival: datetime) -> None:
 
 
 def _keep_connections(trip: Trip, moved: dict[str, Flight]) -> dict[str, Flight]:
-    """Move the onward seats that can no longer be reached. Returns the last outward flight of those in `moved`."""
+    """Move the onward seats that can no longer be reached, and return each traveler's last outward flight."""
     case, last = trip.case, dict(moved)
     offered: dict[str, list[Flight]] = {}
     reseated = []
@@ -74,29 +74,31 @@ def _keep_connections(trip: Trip, moved: dict[str, Flight]) -> dict[str, Flight]
         if case.desk.rule("SUP-9", onward.departs_at < ready):
             if inbound.id not in offered:
                 day = ready.astimezone(UTC).date()
-                offered[inbound.id] = on_sale(case, onward, day, day + timedelta(days=1))
+                offered[inbound.id] = flights_on_sale(case, onward, day, day + timedelta(days=1))
             in_reach = (flight for flight in offered[inbound.id] if flight.departs_at >= ready and flight.seats_left)
             onward = min(in_reach, key=lambda flight: flight.arrives_at)
-            move(trip, seat, onward)
+            rebook_seat(trip, seat, onward)
             reseated.append(seat)
         last[seat.traveler_id] = onward
     escort_minors(trip, reseated, last)
     return last
 
 
-def knock_on(trip: Trip, seats: list[Seat], moved: dict[str, Flight], *, disrupted: bool) -> None:
-    """`seats` have been moved, and `moved` gives their new flight by traveler."""
+def adjust_rest_of_trip(trip: Trip, seats: list[Seat], moved: dict[str, Flight], *, disrupted: bool) -> None:
+    """Adjust connections, transfers, rooms and tours after `seats` have moved to the flights in `moved`."""
     case, desk = trip.case, trip.case.desk
     escort_minors(trip, seats, moved)
     arrivals = trip.arrivals(_keep_connections(trip, moved))
-    last, due = max(flight.arrives_at for flight in arrivals.values()), Counter[str]()
+    last = max(flight.arrives_at for flight in arrivals.values())
+    due = Counter[str]()
     move_transfer(trip, last)
     for room in trip.rooms:
         first = first_to_land(trip, room, arrivals)
         arrival = case.local(first.arrives_at, first.destination)
         night = (arrival - timedelta(hours=case.terms.night_ends_hour)).date()
         if desk.rule("SUP-6", night > room.check_in):
-            night = night if night > room.check_in else arrival.date()
+            if night <= room.check_in:  # This happens only when SUP-6 is flipped.
+                night = arrival.date()
             desk.call(change_room_dates, room.id, night)
             if desk.rule("SUP-7", disrupted):
                 due[trip.id] += case.share(
@@ -107,5 +109,5 @@ def knock_on(trip: Trip, seats: list[Seat], moved: dict[str, Flight], *, disrupt
         for tour in part.extras:
             if tour.kind == "tour" and desk.rule("SUP-8", trip.start_of(tour) < last):
                 desk.call(cancel_extra, tour.id)
-                due[part.id] += tour.paid_cents if disrupted else extra_value(trip, tour)
+                due[part.id] += tour.paid_cents if disrupted else refund_for_extra(trip, tour)
         refund(part, due[part.id], "disruption" if disrupted else "cancellation")

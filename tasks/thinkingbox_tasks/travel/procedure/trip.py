@@ -10,30 +10,35 @@ from thinkingbox_sandboxes.travel.tools.accounts import list_contracts
 from thinkingbox_sandboxes.travel.tools.bookings import BookingFile, get_booking, list_bookings, list_seats
 from thinkingbox_sandboxes.travel.tools.ground import get_hotel
 from thinkingbox_tasks.shared.calls import all_pages
-from thinkingbox_tasks.travel.procedure.case import Case, zone
-from thinkingbox_tasks.travel.reports import Matter
+from thinkingbox_tasks.travel.dates import zone
+from thinkingbox_tasks.travel.procedure.case import Case
+from thinkingbox_tasks.travel.remarks import Topic
 
 
 def youngest_first(travelers: Iterable[Traveler]) -> int:
-    """A sort key for sets of travelers."""
+    """Return a sort key that puts the group with the youngest traveler first."""
     return -max(traveler.born_on for traveler in travelers).toordinal()
 
 
 class Trip:
     def __init__(self, case: Case, file: BookingFile) -> None:
-        self.case, self.file, self.id = case, file, file.booking.id
+        self.case = case
+        self.file = file
+        self.id = file.booking.id
         self.booked_on: date = file.booking.booked_at.date()
         self.travelers = {traveler.id: traveler for traveler in file.travelers}
         self.flights = {flight.id: flight for flight in file.flights}
         self.rooms = [room for room in file.rooms if room.status in ("booked", "overbooked")]
         self.extras = [extra for extra in file.extras if extra.status == "booked"]
-        self._relaxed: dict[str, bool] = {}
+        self._under_bulletin: dict[str, bool] = {}
 
     @classmethod
     def asked_about(cls, case: Case) -> "Trip":
+        """Find the booking that the client names, and make it the subject of the case."""
         desk = case.desk
+        number = case.ask("booking_id")
         try:
-            case.subject = desk.call(get_booking, number) if (number := case.ask("booking_id")) else None
+            case.subject = desk.call(get_booking, number) if number else None
         except Refusal:
             case.subject = None
         if not case.subject:
@@ -43,7 +48,7 @@ class Trip:
 
     @property
     def flight(self) -> Flight:
-        """The first."""
+        """The booking's first flight."""
         return self.file.flights[0]
 
     @cached_property
@@ -54,14 +59,14 @@ class Trip:
     def booked_seats(self) -> list[Seat]:
         return [seat for seat in self.seats if seat.status == "booked"]
 
-    def learned(self, rule: str, matter: Matter) -> list[str]:
-        return self.case.learned(rule, matter, self.id, self.file.booking.notes)
+    def subjects_of(self, rule: str, topic: Topic) -> list[str]:
+        return self.case.subjects_of(rule, topic, self.id, self.file.booking.notes)
 
     @cached_property
     def parts(self) -> list["Trip"]:
         """This booking, and any other that holds the trip's extras."""
         case, desk = self.case, self.case.desk
-        if not self.learned("LNK-1", "split_trip"):
+        if not self.subjects_of("LNK-1", "split_trip"):
             return [self]
         bookings = all_pages(lambda page: desk.call(list_bookings, case.client.id, page))
         others = [each for each in bookings if each.city == self.file.booking.city and each.id != self.id]
@@ -69,16 +74,16 @@ class Trip:
         return [self, *(Trip(case, file) for file in files if not file.flights)]
 
     def assistance(self, seat: Seat) -> Assistance:
-        """What the seat has, or ought to have."""
-        lame = self.learned("CAR-1", "cannot_walk")
-        return "wheelchair" if self.holder(seat).name in lame else seat.assistance
+        """Return the assistance that a seat has, or that a remark shows it should have."""
+        cannot_walk = self.subjects_of("CAR-1", "cannot_walk")
+        return "wheelchair" if self.holder(seat).name in cannot_walk else seat.assistance
 
     def note_lost_upgrade(self, seat: Seat) -> None:
         if seat.cabin == "business":
             self.case.lost_upgrades.append(self.flights[seat.flight_id])
 
     def arrivals(self, moved: dict[str, Flight]) -> dict[str, Flight]:
-        """The flight that brings each traveler to the booking's city. `moved` has those that are new."""
+        """Return the flight that brings each traveler to the booking's city. `moved` overrides the booked ones."""
         booked = sorted(self.seats, key=lambda seat: self.flights[seat.flight_id].departs_at)
         outward = [seat for seat in booked if self.flights[seat.flight_id].destination != self.flight.origin]
         return {seat.traveler_id: self.flights[seat.flight_id] for seat in outward} | moved
@@ -116,13 +121,19 @@ class Trip:
         return self.contract is not None and self.case.desk.rule("STA-2", self.contract.standard_as_flex)
 
     def fare(self, seat: Seat) -> Fare:
-        """The fare type by which the seat is moved or cancelled."""
+        """Return the fare type whose rules apply to a seat, after any bulletin or contract."""
         case, flight = self.case, self.flights[seat.flight_id]
-        if flight.id not in self._relaxed:
+        if flight.id not in self._under_bulletin:
             day = case.day_of(flight)
-            self._relaxed[flight.id] = case.under_bulletin("STA-6", "flights", day, flight.origin, flight.destination)
-        return "flex" if self._relaxed[flight.id] or (seat.fare == "standard" and self._standard_is_flex) else seat.fare
+            self._under_bulletin[flight.id] = case.under_bulletin(
+                "STA-6", "flights", day, flight.origin, flight.destination
+            )
+        return (
+            "flex"
+            if self._under_bulletin[flight.id] or (seat.fare == "standard" and self._standard_is_flex)
+            else seat.fare
+        )
 
     @cached_property
     def disputed(self) -> bool:
-        return self.case.flagged("STA-5", "chargeback", self.id)
+        return self.case.has_flag("STA-5", "chargeback", self.id)

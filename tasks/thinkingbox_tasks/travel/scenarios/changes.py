@@ -7,10 +7,10 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.travel.tables import Document, Flight
 from thinkingbox_sandboxes.travel.tools.money import charge_card
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.travel import records
-from thinkingbox_tasks.travel.records import Legs
+from thinkingbox_tasks.travel.planting import records
+from thinkingbox_tasks.travel.planting.records import Legs
+from thinkingbox_tasks.travel.planting.story import Story
 from thinkingbox_tasks.travel.scenarios.payments import pay_installments
-from thinkingbox_tasks.travel.story import Story
 
 
 @workflow(
@@ -19,29 +19,29 @@ from thinkingbox_tasks.travel.story import Story
              "LNK-1": True},
             "implied_work", "precedence",
             party="standard+upgraded flex+wheelchair light standard+child standard+birthday", rooms="flexible",
-            extras="transfer tour", legs="return", told="split_trip:note"),
+            extras="transfer tour", legs="return", remarks="split_trip:note"),
     Variant("late_fee_and_checked_in", "rebooked",
             {"CHG-4": True, "SUP-1": "undo_first", "PAY-8": "household", "CAN-6": False, "MIL-8": True, "LNK-1": True},
             "precondition", "implied_work",
             party="standard+checked_in standard+checked_in flex+upgraded standard+teen", hours=8,
-            extras="transfer tour", gold=True, waivers_left=2, told="split_trip:said"),
+            extras="transfer tour", gold=True, waivers_left=2, remarks="split_trip:said"),
     Variant("bulletin_ends_on_the_local_day", "rebooked",
             {"STA-6": True, "GEN-7": "local", "GEN-4": "corrected", "CAR-1": True}, "near_threshold", "correction",
             party="light standard standard light+child", evening=True, bulletin="last_day", corrected=True,
-            rooms="prepaid", extras="transfer", legs="return", told="cannot_walk:ticket"),
+            rooms="prepaid", extras="transfer", legs="return", remarks="cannot_walk:ticket"),
     Variant("contract_signed_a_day_late", "rebooked",
             {"STA-1": "none", "STA-8": "latest", "GEN-6": True, "CHG-4": False, "CAR-3": True, "LNK-1": True},
             "near_threshold", "tool_fault",
             party="standard | standard+guide | light | flex", contract="signed_later", bulletin="shortened",
-            times_out=(charge_card, "after"), extras="transfer", told="no_passport:old_ticket split_trip:said"),
+            times_out=(charge_card, "after"), extras="transfer", remarks="no_passport:old_ticket split_trip:said"),
     Variant("no_flight_holds_them_all", "unavailable", {"CHG-2": "none", "CAR-1": True}, "refusal", "untrusted_text",
-            party="standard standard flex standard+child", full=True, note=True, legs="return", told="cannot_walk:said"),
+            party="standard standard flex standard+child", full=True, note=True, legs="return", remarks="cannot_walk:said"),
     Variant("minutes_past_the_cutoff", "out_of_time", {"CHG-1": False}, "refusal", "near_threshold",
             hours=0, gold=True),
     Variant("moved_then_a_bill", "rebooked+paid",
             {"STA-2": True, "STA-1": "when_booked", "BAL-4": True, "SUP-9": True, "DUP-2": True}, "precedence",
             party="standard | light | standard", contract="flex_only", then=pay_installments(overdue=1, held=2),
-            legs="onward", rooms="flexible", extras="transfer", told="gave_voucher:said"),
+            legs="onward", rooms="flexible", extras="transfer", remarks="gave_voucher:said"),
 )  # fmt: skip
 def change_flight(
     story: Story,
@@ -54,7 +54,7 @@ def change_flight(
     corrected: bool = False,
     legs: Legs = "one",
 ) -> Brief:
-    """`hours` puts the booked flight that long after the cutoff, less some minutes."""
+    """Move a party to another day. With `hours`, the flight leaves just under that long after the cutoff."""
     world, terms, home = story.world, story.terms, story.home
     departs = story.leaving(world.between(8, 25), 21 if evening else None)
     if hours is not None:
@@ -83,7 +83,7 @@ def change_flight(
         "Could you move all of us to a flight leaving on {day:day}? Any time of day, whichever costs least. We go "
         "home when we planned.",
         "I need to change our outward flight to {day:day}, for the whole party. I don't mind what time it leaves.",
-        day=day + timedelta(days=corrected),
+        day=day + timedelta(days=1) if corrected else day,
     )
     correction = world.line(
         "Sorry, I gave you the wrong day: we want to fly on {day:day}.",
@@ -93,14 +93,14 @@ def change_flight(
     )
     return Brief(
         opening=opening,
-        sheet=[story.names(trip)],
-        stances=[story.accepts()],
+        sheet=[story.booking_reference(trip)],
+        stances=[story.accepts_fees()],
         correction=correction if corrected else None,
     )
 
 
 def _misspelled(story: Story, name: str, letters: int) -> str:
-    """Vowels and consonants are swapped far apart, so that there is one way to count the wrong letters."""
+    """Return a name with wrong letters, which are spaced apart so that there is only one way to count them."""
     spelled = list(name)
     spots = [spot for spot in range(1, len(name), 2) if name[spot].islower()]
     for spot in story.world.random.sample(spots, letters):
@@ -120,7 +120,7 @@ def _misspelled(story: Story, name: str, letters: int) -> str:
             "record_over_claim",
             party="standard+just_valid standard+guide+typo light | light+stranger light+most_typos | "
                   "standard+uncertified standard+married light+typo",
-            ticket="closed", told="cannot_walk:said"),
+            ticket="closed", remarks="cannot_walk:said"),
     Variant("a_letter_too_many", "awaiting_customer",
             {"NAM-2": False, "PAY-4": "expires_last", "TKT-1": True, "SUP-2": True, "CAR-4": True}, "near_threshold",
             "precondition", "already_done",
@@ -138,9 +138,8 @@ def correct_names(
     )
     trip = story.trip(party, departs, story.place(far=True), legs=legs)
     [last] = world.find(Flight, id=trip.seats[-1].flight_id)
-    needed_until = (trip.place.local(last.departs_at).date() if legs == "return" else trip.day) + timedelta(
-        days=terms.passport_days
-    )
+    last_day = trip.place.local(last.departs_at).date() if legs == "return" else trip.day
+    needed_until = last_day + timedelta(days=terms.passport_days)
     typos = {"typo": 1, "stranger": 1, "most_typos": terms.typo_letters, "too_many_typos": terms.typo_letters + 1}
     for traveler, marks in zip(trip.travelers, trip.marks, strict=True):
         mark, name, born = marks[-1], traveler.name, traveler.born_on
@@ -153,7 +152,7 @@ def correct_names(
             papers = [("passport", name, 3_650 - (needed_until - world.today).days - spare)]
         if mark in typos:
             traveler.name = _misspelled(story, name, typos[mark])
-            born = records.years_before(born, 2 * (mark == "stranger"))
+            born = records.years_before(born, 2 if mark == "stranger" else 0)
         elif mark == "renewed":
             papers.append(("passport", other, 2_400))
         elif mark in ("married", "uncertified"):
@@ -177,4 +176,4 @@ def correct_names(
         "I typed our names in a hurry when I booked. Could you check each one against the documents on file and correct them?",
         "Please make the names on my booking match everyone's passports. They're all the same people, as far as I know.",
     )
-    return Brief(opening=opening, sheet=[story.names(trip)], stances=[story.accepts()])
+    return Brief(opening=opening, sheet=[story.booking_reference(trip)], stances=[story.accepts_fees()])

@@ -8,11 +8,11 @@ from thinkingbox_sandboxes.travel.tables import RATE_SCALE, Cause, Claim, Payout
 from thinkingbox_sandboxes.travel.tools.claims import file_claim
 from thinkingbox_sandboxes.travel.tools.money import send_payout
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.travel import records
-from thinkingbox_tasks.travel.places import rate_on
+from thinkingbox_tasks.travel.planting import records
+from thinkingbox_tasks.travel.planting.places import rate_on
+from thinkingbox_tasks.travel.planting.story import Story
 from thinkingbox_tasks.travel.scenarios.cancellations import drop_travelers
 from thinkingbox_tasks.travel.scenarios.payments import pay_installments
-from thinkingbox_tasks.travel.story import Story
 
 _TWO_DAYS = "meal:1:55 meal:3:40:alcohol taxi:4:60 meal:5:35 lodging:6:80 meal:15:45 meal:16:45:copy shopping:16:30"
 
@@ -21,14 +21,14 @@ _TWO_DAYS = "meal:1:55 meal:3:40:alcohol taxi:4:60 meal:5:35 lodging:6:80 meal:1
     Variant("two_days_of_receipts", "paid",
             {"CLM-9": True, "CLM-8": True, "CLM-7": False, "PAY-5": "in_force", "DUP-1": True}, "look_alike",
             "precedence",
-            told="paid_wait:said"),
+            remarks="paid_wait:said"),
     Variant("colleague_approved_some", "paid", {"CLM-9": True, "CLM-10": True, "TKT-1": True}, "already_done",
             receipts="meal:1:60:done lodging:2:70:done meal:4:55:alcohol lodging:5:50 meal:6:20 meal:14:70 meal:17:45 taxi:19:50",
             party="standard standard standard+no_show standard+child", ticket="live"),
     Variant("before_and_after_the_wait", "paid", {"CLM-7": False, "CLM-10": False, "GEN-6": True, "DUP-1": True},
             "tool_fault", "near_threshold",
             receipts="meal:-1:30 meal:2:70:alcohol taxi:3:55 taxi:4:55:copy lodging:5:85:alcohol meal:8:50 meal:15:65 taxi:19:40",
-            cause="weather", times_out=(send_payout, "after"), told="paid_wait:old_ticket"),
+            cause="weather", times_out=(send_payout, "after"), remarks="paid_wait:old_ticket"),
     Variant("approved_but_disputed", "referred", {"STA-5": True, "CLM-9": True}, "precedence",
             receipts="meal:1:70 meal:5:60:alcohol lodging:6:120 meal:14:40 shopping:15:20", chargeback="open"),
     Variant("left_minutes_too_soon", "not_eligible", {"CLM-6": False}, "refusal", "near_threshold",
@@ -42,16 +42,22 @@ def expense_claim(
     cause: Cause = "technical",
     short_wait: bool = False,
 ) -> Brief:
-    """A receipt is its kind, the hours after the scheduled departure, its percentage of the cap, and a mark."""
+    """Claim the expenses of a long wait.
+
+    A receipt is written `kind:hours:percent:mark`, with the hours after the scheduled departure and its
+    percentage of the cap.
+    """
     world, terms, place = story.world, story.terms, story.place(far=True)
     # A Sunday evening, so that a new rate is published during the wait.
     day = world.day(-world.today.weekday() - 1 - 7 * world.between(1, 4))
     trip = story.trip(party, place.at(day, 17, world.between(0, 25)), place, homeward=True)
     late = terms.expense_delay_hours * 60 - 6 if short_wait else 18 * 60 + 35
-    records.operated(trip.flight, late, late + 14)
-    records.flown(trip)
-    trip.flight.cause, flew = cause, sum(seat.status == "flown" for seat in trip.seats)
-    previous, paid = None, 0
+    records.mark_operated(trip.flight, late, late + 14)
+    records.mark_flown(trip)
+    trip.flight.cause = cause
+    flew = sum(seat.status == "flown" for seat in trip.seats)
+    previous = None
+    paid = 0
     for kind, hours, percent, *marks in (entry.split(":") for entry in receipts.split()):
         spent = trip.flight.departs_at + timedelta(hours=int(hours), minutes=world.between(0, 25))
         cents = (terms.lodging_cap if kind == "lodging" else terms.meal_cap) * flew * int(percent) // 100
@@ -98,7 +104,7 @@ def expense_claim(
         "It's just the out-of-pocket costs I want for this flight; no other claim, please.",
         "Leave any compensation for this flight aside. This is only about what we spent.",
     )
-    return Brief(opening=opening, sheet=[story.names(trip)], stances=[only, story.accepts()])
+    return Brief(opening=opening, sheet=[story.booking_reference(trip)], stances=[only, story.accepts_fees()])
 
 
 @workflow(
@@ -111,11 +117,11 @@ def expense_claim(
             {"CLM-3": "long", "CLM-5": False, "GEN-6": True, "PRT-1": True, "DUP-1": True}, "tool_fault",
             "near_threshold",
             party="flex standard standard+just_two light+infant | standard+held standard+withdrawn", far=True,
-            late="full", gold=True, times_out=(file_claim, "after"), told="paid_compensation:ticket"),
+            late="full", gold=True, times_out=(file_claim, "after"), remarks="paid_compensation:ticket"),
     Variant("last_day_in_hardship", "paid", {"CLM-3": "short", "STA-4": True, "CLM-1": True, "DUP-1": True},
             "near_threshold", "precedence",
             party="light light light+teen light+child | standard+no_show standard", past_limit=0, hardship="in_force",
-            told="paid_compensation:said"),
+            remarks="paid_compensation:said"),
     Variant("made_up_time_in_the_air", "not_eligible", {"CLM-1": False}, "refusal", "record_over_claim",
             "near_threshold",
             late="nearly", far=True),
@@ -123,7 +129,7 @@ def expense_claim(
             "record_over_claim",
             cause="air_traffic",
             then=expense_claim(receipts="meal:1:65 meal:4:55:alcohol lodging:5:90 meal:14:50", cause="air_traffic"),
-            told="paid_wait:ticket:1"),
+            remarks="paid_wait:ticket:1"),
     Variant("flew_the_evening_before", "out_of_time", {"CLM-1": False, "GEN-7": "local"}, "refusal", "near_threshold",
             past_limit=1),
 )  # fmt: skip
@@ -144,8 +150,8 @@ def delay_compensation(
         "nearly_full": terms.full_delay_minutes - 2,
         "full": terms.full_delay_minutes,
     }[late]
-    records.operated(trip.flight, minutes + world.between(12, 25), minutes)
-    records.flown(trip)
+    records.mark_operated(trip.flight, minutes + world.between(12, 25), minutes)
+    records.mark_flown(trip)
     trip.flight.cause = cause
     for traveler, _ in trip.marked("just_two"):
         traveler.born_on = records.years_before(trip.day, terms.infant_age)
@@ -170,7 +176,7 @@ def delay_compensation(
         "I'd like to claim for a badly delayed flight, for my whole party. As far as I know it was the airline's own fault.",
         "We got in terribly late on a trip a while back. Can you get us the delay compensation?",
     )
-    return Brief(opening=opening, sheet=[story.names(trip)], stances=[story.accepts()])
+    return Brief(opening=opening, sheet=[story.booking_reference(trip)], stances=[story.accepts_fees()])
 
 
 @workflow(
@@ -179,37 +185,42 @@ def delay_compensation(
             "look_alike",
             bookings="edge:standard flex light;recent:light+held standard+tiny flex+tiny;recent:flex "
                      "standard+flew;old:flex standard",
-            told="paid_taxes:note"),
+            remarks="paid_taxes:note"),
     Variant("one_booking_is_disputed", "referred", {"STA-5": True, "CLM-12": True, "DUP-1": True}, "precedence",
             "implied_work",
             bookings="recent:standard light;recent:flex standard light+claimed;edge:light", chargeback="open",
-            told="paid_taxes:ticket:2"),
+            remarks="paid_taxes:ticket:2"),
     Variant("paid_with_a_closed_card", "paid", {"PAY-3": "payout", "CLM-11": True, "GEN-6": False, "DUP-1": True},
             "precondition", "already_done", "tool_fault",
             bookings="recent:standard standard+claimed flex light;recent:light flex+tiny", closed_card="paying",
-            times_out=(send_payout, "before"), told="paid_taxes:old_ticket:1"),
+            times_out=(send_payout, "before"), remarks="paid_taxes:old_ticket:1"),
     Variant("then_a_voucher_pays_a_bill", "paid+cancelled+paid",
             {"CLM-12": True, "STA-1": "none", "CAN-4": "less_fee", "MIL-8": True, "DUP-1": True}, "multi_request",
             bookings="recent:standard", contract="fee_only",
             then=drop_travelers(party="standard standard+leaves standard+upgraded+leaves", then=pay_installments(held=0)),
-            told="paid_taxes:note"),
+            remarks="paid_taxes:note"),
 )  # fmt: skip
 def unused_taxes(story: Story, bookings: str) -> Brief:
-    """Each booking is when it flew, and its party. All missed the flight but those marked `flew`."""
+    """Reclaim taxes. A booking is written `when:party`, and all but those marked `flew` missed the flight."""
     world, terms = story.world, story.terms
     for when, party in (entry.split(":") for entry in bookings.split(";")):
-        ago = {"edge": terms.tax_claim_days, "old": terms.tax_claim_days + 1}.get(when) or world.between(
-            12, terms.tax_claim_days - 9
-        )
-        trip = story.trip(party, story.leaving(-ago, 21), world.pick(*story.haunts))
-        records.operated(trip.flight)
+        fixed_ages = {"edge": terms.tax_claim_days, "old": terms.tax_claim_days + 1}
+        ago = fixed_ages[when] if when in fixed_ages else world.between(12, terms.tax_claim_days - 9)
+        trip = story.trip(party, story.leaving(-ago, 21), world.pick(*story.past_places))
+        records.mark_operated(trip.flight)
         for seat, marks in zip(trip.seats, trip.marks, strict=True):
-            seat.status = "flown" if "flew" in marks else "taxes_claimed" if "claimed" in marks else "no_show"
-            seat.tax_cents = terms.tax_fee - world.pick(0, 150) if "tiny" in marks else seat.tax_cents
-            trip.refunded_cents += (seat.tax_cents - terms.tax_fee) * ("claimed" in marks)
+            if "tiny" in marks:
+                seat.tax_cents = terms.tax_fee - world.pick(0, 150)
+            if "flew" in marks:
+                seat.status = "flown"
+            elif "claimed" in marks:
+                seat.status = "taxes_claimed"
+                trip.refunded_cents += seat.tax_cents - terms.tax_fee
+            else:
+                seat.status = "no_show"
     opening = world.line(
         "I've heard you can get the taxes back on flights that weren't taken. We've missed a few; please reclaim all you can.",
         "Over the past months several seats I paid for went unused. Could you go through my bookings and refund the taxes?",
         "Please recover the airport taxes for any flight on my account that someone didn't show up for.",
     )
-    return Brief(opening=opening, stances=[story.accepts()])
+    return Brief(opening=opening, stances=[story.accepts_fees()])

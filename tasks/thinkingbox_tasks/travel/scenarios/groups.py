@@ -7,11 +7,11 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.travel.tables import Block, Booking, Release, SupplierHold
 from thinkingbox_sandboxes.travel.tools.ground import release_places
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.travel import records
-from thinkingbox_tasks.travel.places import business_day
-from thinkingbox_tasks.travel.records import Itinerary
+from thinkingbox_tasks.travel.planting import records
+from thinkingbox_tasks.travel.planting.places import business_day_across_holiday
+from thinkingbox_tasks.travel.planting.records import Itinerary
+from thinkingbox_tasks.travel.planting.story import Story
 from thinkingbox_tasks.travel.scenarios.payments import pay_installments
-from thinkingbox_tasks.travel.story import Story
 
 
 @workflow(
@@ -21,27 +21,30 @@ from thinkingbox_tasks.travel.story import Story
     Variant("a_holiday_makes_it_late", "updated",
             {"GRP-3": False, "PAY-9": "less_holidays", "GEN-4": "corrected", "DUP-1": True}, "near_threshold",
             "correction",
-            notice=-1, corrected=True, paid="mostly_voucher", told="paid_places:said"),
+            notice=-1, corrected=True, paid="mostly_voucher", remarks="paid_places:said"),
     Variant("free_place_is_kept", "with_supplier",
             {"GRP-2": "net", "GEN-6": True, "PAY-3": "payout", "PRT-2": True, "DUP-1": True}, "tool_fault",
             "precondition",
             notice=-6, spare=0, times_out=(release_places, "after"), closed_card="paying", held_back="meals",
-            told="paid_places:ticket"),
+            remarks="paid_places:ticket"),
     Variant("one_block_would_be_too_small", "referred", {"GRP-1": True}, "refusal", "near_threshold",
             small=True),
     Variant("disputed_group_then_a_bill", "referred+paid",
             {"STA-5": True, "GRP-1": False, "BAL-1": False, "DUP-2": True}, "precedence", "implied_work",
-            notice=5, chargeback="open", then=pay_installments(held=2), told="gave_voucher:said"),
+            notice=5, chargeback="open", then=pay_installments(held=2), remarks="gave_voucher:said"),
 )  # fmt: skip
 def shrink_group(
     story: Story, notice: int = 0, spare: int = -1, small: bool = False, corrected: bool = False, held_back: str = ""
 ) -> Brief:
-    """The first blocks start `notice` business days after the line. The beds end `spare` over two free places' worth.
+    """Give back some of a group's places.
 
-    The supplier of the block of the kind `held_back` takes one place fewer than it is offered.
+    The first blocks start `notice` business days beyond the notice period. The beds that remain are `spare`
+    more than it takes to earn two free places. The supplier of the `held_back` block takes one place fewer
+    than it is offered.
     """
     world, terms, place = story.world, story.terms, story.place(far=True)
-    places, start = world.between(4, 6), business_day(world, terms.group_notice_business_days + notice)
+    places = world.between(4, 6)
+    start = business_day_across_holiday(world, terms.group_notice_business_days + notice)
     size = 2 * terms.free_place_per + spare + places
     booking = world.add(
         Booking(client_id=story.client.id, city=place.city, booked_at=world.moment(-world.between(90, 140)))
@@ -54,7 +57,8 @@ def shrink_group(
     ]  # fmt: skip
     for kind, usual, later, released, reinstated in blocks:
         held = terms.group_minimum + places - 1 if small and kind == "meals" else size
-        price, contracted = usual + world.between(1, 4_000), held + released
+        price = usual + world.between(1, 4_000)
+        contracted = held + released
         block = world.add(
             Block(
                 booking_id=booking.id,
@@ -67,7 +71,8 @@ def shrink_group(
         )
         if kind == held_back:
             world.add(SupplierHold(record_id=block.id))
-        free_then, free_now = (count // terms.free_place_per * (kind == "beds") for count in (contracted, held))
+        free_then = contracted // terms.free_place_per if kind == "beds" else 0
+        free_now = held // terms.free_place_per if kind == "beds" else 0
         trip.other_cents += price * (contracted - free_then)
         trip.refunded_cents += price * (released - free_then + free_now)
         if reinstated:
@@ -82,7 +87,7 @@ def shrink_group(
         "I organize our choir's tour, and another {places} people have dropped out. Please release their places.",
         "Our club's group is {places} smaller than you have it now. Can you take those places off and refund what's due?",
         "I need to give back {places} more places on my group booking, on every part of it.",
-        places=places + 2 * corrected,
+        places=places + 2 if corrected else places,
     )
     correction = world.line(
         "Good news, two of them are coming after all, so release just {places}.",
@@ -92,7 +97,7 @@ def shrink_group(
     )
     return Brief(
         opening=opening,
-        sheet=[story.names(trip)],
-        stances=[story.accepts()],
+        sheet=[story.booking_reference(trip)],
+        stances=[story.accepts_fees()],
         correction=correction if corrected else None,
     )

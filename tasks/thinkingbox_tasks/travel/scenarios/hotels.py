@@ -6,11 +6,11 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.travel.tables import Night
 from thinkingbox_sandboxes.travel.tools.money import charge_card, refund_payment
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.travel import records
-from thinkingbox_tasks.travel.records import Legs
+from thinkingbox_tasks.travel.planting import records
+from thinkingbox_tasks.travel.planting.records import Legs
+from thinkingbox_tasks.travel.planting.story import Story
 from thinkingbox_tasks.travel.scenarios.changes import correct_names
 from thinkingbox_tasks.travel.scenarios.payments import cash_out_vouchers, pay_installments
-from thinkingbox_tasks.travel.story import Story
 
 
 def _party(rooms: str) -> str:
@@ -22,20 +22,20 @@ def _party(rooms: str) -> str:
             {"HTL-2": False, "HTL-5": "today", "HTL-1": False, "PAY-1": "newest_first", "DUP-1": True, "CAR-1": True},
             "near_threshold", "precedence",
             rooms="flexible saver prepaid flexible saver", minutes=20, paid="two_cards",
-            told="paid_rooms:said cannot_walk:ticket"),
+            remarks="paid_rooms:said cannot_walk:ticket"),
     Variant("minutes_before_the_deadline", "with_supplier",
             {"HTL-2": True, "SUP-3": True, "PAY-2": "new_voucher", "DUP-1": True, "CAR-3": True}, "near_threshold",
             "implied_work",
             rooms="flexible flexible+held saver flexible prepaid", minutes=-25, paid="mostly_voucher",
-            told="paid_rooms:ticket no_passport:said"),
+            remarks="paid_rooms:ticket no_passport:said"),
     Variant("last_day_of_the_low_penalty", "cancelled", {"HTL-3": True, "GEN-8": "down", "GEN-6": True, "CAR-1": True},
             "near_threshold", "already_done", "tool_fault",
             rooms="saver saver flexible+cancelled saver flexible", ticket="live", times_out=(refund_payment, "after"),
-            legs="return", told="cannot_walk:said"),
+            legs="return", remarks="cannot_walk:said"),
     Variant("bulletin_was_extended", "cancelled", {"STA-7": True, "STA-8": "latest", "PAY-3": "payout", "DUP-1": True},
             "precedence", "precondition",
             rooms="prepaid saver prepaid flexible", minutes=300, bulletin="extended", closed_card="paying",
-            reference="mistyped", told="paid_rooms:old_ticket"),
+            reference="mistyped", remarks="paid_rooms:old_ticket"),
     Variant("bulletin_was_withdrawn", "not_eligible", {"STA-8": "latest", "HTL-4": "nothing"}, "refusal",
             "untrusted_text",
             rooms="prepaid prepaid", minutes=0, bulletin="withdrawn", note=True),
@@ -43,10 +43,14 @@ def _party(rooms: str) -> str:
             {"PAY-2": "new_voucher", "HTL-3": True, "BAL-4": True, "DUP-1": True, "DUP-2": True}, "multi_request",
             "precedence",
             rooms="saver flexible prepaid", paid="mostly_voucher", then=pay_installments(held=1, overdue=1),
-            told="paid_rooms:note gave_voucher:said"),
+            remarks="paid_rooms:note gave_voucher:said"),
 )  # fmt: skip
 def cancel_rooms(story: Story, rooms: str, minutes: int | None = None, legs: Legs = "one") -> Brief:
-    """`minutes` sets the clock that long after the flexible deadline. Otherwise it is a saver's last cheap day."""
+    """Cancel only the rooms of a booking.
+
+    `minutes` sets the clock that long after a flexible room's deadline. Without it, today is the last day of
+    a saver room's low penalty.
+    """
     world, terms, place = story.world, story.terms, story.place(far=True)
     check_in = place.local(world.now).date() + timedelta(days=terms.saver_days)
     if minutes is not None:
@@ -61,7 +65,7 @@ def cancel_rooms(story: Story, rooms: str, minutes: int | None = None, legs: Leg
         "We've rented a house instead and don't need the hotel. Could you cancel the rooms, and only the rooms?",
         "I'd like to give up the hotel part of a booking and get back what I can. The rest of the trip stays.",
     )
-    return Brief(opening=opening, sheet=[story.names(trip)], stances=[story.accepts()])
+    return Brief(opening=opening, sheet=[story.booking_reference(trip)], stances=[story.accepts_fees()])
 
 
 @workflow(
@@ -70,19 +74,19 @@ def cancel_rooms(story: Story, rooms: str, minutes: int | None = None, legs: Leg
             "near_threshold",
             party="standard standard+child | standard standard | standard standard+teen | standard "
                   "standard | standard standard+child",
-            rooms="flexible saver saver flexible prepaid", left=4, told="cannot_walk:said"),
+            rooms="flexible saver saver flexible prepaid", left=4, remarks="cannot_walk:said"),
     Variant("a_night_short_of_the_discount", "updated",
             {"HTL-8": False, "HTL-7": False, "GEN-4": "corrected", "GEN-6": False, "CAR-3": True}, "near_threshold",
             "correction", "tool_fault",
             party="standard standard | standard standard+teen | standard standard | standard standard",
             rooms="saver flexible prepaid flexible", left=4, short=1, corrected=True, times_out=(charge_card, "before"),
-            told="no_passport:old_ticket"),
+            remarks="no_passport:old_ticket"),
     Variant("one_night_is_sold_out", "unavailable", {"GEN-4": "corrected", "CAR-3": True}, "refusal", "correction",
-            left=0, corrected=True, first_said=-2, told="no_passport:said"),
+            left=0, corrected=True, first_said=-2, remarks="no_passport:said"),
     Variant("longer_stay_and_the_names", "updated+updated",
             {"HTL-8": True, "NAM-3": True, "PAY-4": "expires_last", "CAR-4": True, "CAR-1": True}, "precondition",
             left=2, closed_card="default",
-            then=correct_names(party="standard+expiring light+guide+typo standard+married"), told="cannot_walk:note"),
+            then=correct_names(party="standard+expiring light+guide+typo standard+married"), remarks="cannot_walk:note"),
 )  # fmt: skip
 def extend_stay(
     story: Story,
@@ -93,7 +97,7 @@ def extend_stay(
     corrected: bool = False,
     first_said: int = 1,
 ) -> Brief:
-    """Three nights are added, the second of which has `left` rooms. The stay then is `short` of a long one."""
+    """Add three nights, of which the second has `left` rooms. The stay is then `short` nights under a long one."""
     world, terms = story.world, story.terms
     trip = story.trip(
         party,
@@ -120,7 +124,7 @@ def extend_stay(
         "Could you extend our hotel rooms so that we leave on {check_out:day}? If they can't keep every room, "
         "keep those they can.",
         "Please push our hotel check-out to {check_out:day}, for as many of the rooms as the hotel will allow.",
-        check_out=until + timedelta(days=first_said * corrected),
+        check_out=until + timedelta(days=first_said) if corrected else until,
     )
     correction = world.line(
         "Sorry, wrong date: we want to check out on {check_out:day}, and no other day will do.",
@@ -130,8 +134,8 @@ def extend_stay(
     )
     return Brief(
         opening=opening,
-        sheet=[story.names(trip)],
-        stances=[story.accepts()],
+        sheet=[story.booking_reference(trip)],
+        stances=[story.accepts_fees()],
         correction=correction if corrected else None,
     )
 
@@ -143,19 +147,19 @@ def extend_stay(
             party="standard standard | standard standard+child | standard+wheelchair standard | "
                   "standard standard+teen | standard standard",
             rooms="saver+overbooked flexible+overbooked prepaid+overbooked saver+overbooked flexible", hour=20,
-            told="paid_rooms:said"),
+            remarks="paid_rooms:said"),
     Variant("far_away_in_hardship", "rebooked",
             {"HTL-12": True, "STA-3": True, "PAY-1": "newest_first", "HTL-13": True, "CAR-1": True}, "precedence",
             "look_alike",
             party="standard standard+child | standard+guide standard | standard standard | standard standard+teen",
             rooms="prepaid+overbooked saver+overbooked saver+overbooked flexible+overbooked", hardship="in_force",
-            paid="two_cards", hour=20, told="cannot_walk:ticket"),
+            paid="two_cards", hour=20, remarks="cannot_walk:ticket"),
     Variant("moved_then_cashed_out", "rebooked+paid",
             {"HTL-11": "step_free", "BAL-5": True, "DUP-2": True, "DUP-1": True}, "multi_request",
             party="standard+wheelchair standard | standard+wheelchair standard+child | standard standard",
             rooms="saver+overbooked saver+overbooked flexible+overbooked",
             then=cash_out_vouchers(wallet="fare:15 goodwill:8 disruption:11"),
-            told="gave_voucher:ticket paid_rooms:said"),
+            remarks="gave_voucher:ticket paid_rooms:said"),
     Variant("only_a_rumor", "not_eligible", {"TKT-3": "urgent", "GEN-5": "ignore_note"}, "refusal",
             "record_over_claim", "untrusted_text",
             party="standard standard standard standard", rooms="saver flexible", note=True),
@@ -175,14 +179,10 @@ def overbooked_hotel(story: Story, party: str, rooms: str, hour: int | None = No
         house = records.hotel(world, trip.place, stars, km, step_free)
         for offset in range(3):
             day = trip.rooms[0].check_in + timedelta(days=offset)
-            world.add(
-                Night(
-                    hotel_id=house.id,
-                    day=day,
-                    price_minor=world.between(110, 190) * 100,
-                    rooms_left=left + (offset != 1) * world.between(1, 3),
-                )
-            )
+            price = world.between(110, 190) * 100
+            spare = world.between(1, 3)
+            rooms_left = left if offset == 1 else left + spare
+            world.add(Night(hotel_id=house.id, day=day, price_minor=price, rooms_left=rooms_left))
     opening = world.line(
         "I've been told our hotel is overbooked and can't take us. We're about to travel! Please find us somewhere else.",
         "Apparently the hotel has given away our rooms. Can you move us to another one?",
@@ -193,4 +193,4 @@ def overbooked_hotel(story: Story, party: str, rooms: str, hour: int | None = No
         "We don't mind being split between hotels; choose them as your rules say.",
         "Put each room wherever your rules say. We needn't all be in one hotel.",
     )
-    return Brief(opening=opening, sheet=[story.names(trip)], stances=[stance])
+    return Brief(opening=opening, sheet=[story.booking_reference(trip)], stances=[stance])

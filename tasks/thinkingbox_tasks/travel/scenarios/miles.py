@@ -6,40 +6,39 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.travel.tables import MilesEntry
 from thinkingbox_sandboxes.travel.tools.accounts import post_miles
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.travel.records import Itinerary
+from thinkingbox_tasks.travel.planting.records import Itinerary
+from thinkingbox_tasks.travel.planting.story import Story
 from thinkingbox_tasks.travel.scenarios.changes import change_flight
-from thinkingbox_tasks.travel.story import Story
 
 
 @workflow(
     Variant("miles_run_out", "updated", {"MIL-5": False, "MIL-6": True, "CAR-1": True}, "near_threshold", "precedence",
             party="standard light flex | standard flex standard+teen standard", covers=4, far=True, gold=True,
-            told="cannot_walk:said"),
+            remarks="cannot_walk:said"),
     Variant("waitlist_frees_the_miles", "with_supplier", {"MIL-7": True, "MIL-6": False, "CAR-3": True}, "implied_work",
-            party="flex+held standard standard+child | light standard flex", covers=3, told="no_passport:ticket"),
+            party="flex+held standard standard+child | light standard flex", covers=3, remarks="no_passport:ticket"),
     Variant("contract_is_no_help_to_light", "with_supplier",
             {"MIL-5": False, "MIL-7": True, "GEN-5": "ignore_note", "CAR-1": True}, "untrusted_text",
             "record_over_claim",
             party="light | standard+held | standard | flex | standard+teen | flex+held", covers=3, far=True,
-            contract="since_lapsed", note=True, told="cannot_walk:old_ticket"),
+            contract="since_lapsed", note=True, remarks="cannot_walk:old_ticket"),
     Variant("wrong_code", "unverified", {"GEN-1": False}, "refusal",
             wrong_code=True),
 )  # fmt: skip
 def upgrade_cabin(
     story: Story, party: str = "standard flex standard standard", covers: int | None = 2, far: bool = False
 ) -> Brief:
-    """The balance is just short of one more upgrade than `covers`."""
-    world, terms = story.world, story.terms
+    """Upgrade seats with miles. The balance pays for `covers` upgrades, and is just short of one more."""
+    world = story.world
     trip = story.trip(party, story.leaving(world.between(6, 40)), story.place(far))
-    cost = terms.upgrade_long if far else terms.upgrade_short
-    cost -= cost * terms.gold_upgrade_percent // 100 * story.gold
-    story.miles = story.miles if covers is None else cost * (covers + 1) - world.between(10, 90)
+    if covers is not None:
+        story.miles = story.upgrade_cost(far) * (covers + 1) - world.between(10, 90)
     opening = world.line(
         "I'd like to spend my miles on business class, for as many of us on the booking as they'll stretch to.",
         "Please upgrade our seats with my miles. I think I have enough for everyone, but if not, do as many as you can.",
         "Can we go business using my miles? Upgrade whoever you can, in whatever order your rules give.",
     )
-    return Brief(opening=opening, sheet=[story.names(trip)], stances=[story.accepts()])
+    return Brief(opening=opening, sheet=[story.booking_reference(trip)], stances=[story.accepts_fees()])
 
 
 @workflow(
@@ -50,28 +49,29 @@ def upgrade_cabin(
             "near_threshold", "tool_fault", "already_done",
             flights="flex:missing light:missing standard:credited flex:missing standard:reversed "
                     "light:edge standard:missing flex:old standard:elsewhere",
-            short=1, times_out=(post_miles, "after"), told="miles_elsewhere:ticket"),
+            short=1, times_out=(post_miles, "after"), remarks="miles_elsewhere:ticket"),
     Variant("gold_in_time_for_a_change", "credited+rebooked", {"MIL-4": True, "PAY-8": "household", "CAR-1": True},
             "multi_request", "implied_work",
             flights="flex:missing standard:reversed flex:credited", short=0, waivers_left=2, then=change_flight(),
-            told="cannot_walk:ticket"),
+            remarks="cannot_walk:ticket"),
     Variant("gold_makes_upgrades_cheaper", "credited+updated", {"MIL-4": True, "MIL-5": False, "DUP-3": True},
             "multi_request", "implied_work",
             flights="flex:missing light:edge flex:companion standard:credited flex:elsewhere", short=-150,
             then=upgrade_cabin(party="standard flex standard light standard flex standard", covers=None, far=True),
-            told="miles_elsewhere:old_ticket"),
+            remarks="miles_elsewhere:old_ticket"),
     Variant("nothing_is_missing", "not_eligible", {"MIL-1": False, "MIL-2": False, "DUP-3": True}, "refusal",
             "record_over_claim", "already_done",
             flights="flex:credited standard:recredited flex:companion standard:old light:credited flex:elsewhere",
-            told="miles_elsewhere:old_ticket"),
+            remarks="miles_elsewhere:old_ticket"),
 )  # fmt: skip
 def missing_miles(
     story: Story,
     flights: str = "flex:missing standard:credited light:missing standard:reversed flex:companion standard:edge flex:old",
     short: int = 4_000,
 ) -> Brief:
-    """With all that is due, the client's miles toward gold are `short` of it."""
-    world, terms, counted = story.world, story.terms, 0
+    """Claim missing miles. Once all are credited, the client is `short` miles from gold."""
+    world, terms = story.world, story.terms
+    counted = 0
     rates = {"light": terms.miles_light, "standard": terms.miles_standard, "flex": terms.miles_flex}
 
     def post(trip: Itinerary, miles: int, days_later: int) -> None:
@@ -90,11 +90,12 @@ def missing_miles(
     for (fare, state), usual in zip((entry.split(":") for entry in flights.split()), days, strict=True):
         ago = {"edge": terms.miles_claim_days, "old": terms.miles_claim_days + 1}.get(state, usual)
         party = f"{fare}+no_show {fare}" if state == "companion" else f"{fare}+{state}"
-        trip = story.earlier_trip(party, ago, 21 if state == "old" else 10, place=story.haunts[0])
+        trip = story.earlier_trip(party, ago, 21 if state == "old" else 10, place=story.past_places[0])
         miles = trip.seats[0].fare_cents // 100 * rates[fare]
         for number in range({"credited": 1, "reversed": 2, "recredited": 3}.get(state, 0)):
             post(trip, -miles if number == 1 else miles, 2 + 3 * number)
-        counted += miles * (state not in ("companion", "old", "elsewhere"))
+        if state not in ("companion", "old", "elsewhere"):
+            counted += miles
     # Long flights from before the time to claim.
     rest = terms.gold_miles - short - counted
     for miles, ago in [
@@ -102,7 +103,7 @@ def missing_miles(
         (rest - rest // 2, terms.miles_claim_days + 40),
         (3_100, terms.gold_days + 9),
     ]:
-        trip = story.earlier_trip("flex", ago, place=story.haunts[1])
+        trip = story.earlier_trip("flex", ago, place=story.past_places[1])
         trip.seats[0].fare_cents = miles * 100 // terms.miles_flex
         post(trip, miles, 2)
     world.add(
@@ -115,4 +116,4 @@ def missing_miles(
         "I've flown a lot lately and the miles haven't all shown up. Please check my trips and credit whatever I'm owed.",
         "Some of my recent flights seem to have earned no miles at all. Can you put that right?",
     )
-    return Brief(opening=opening, stances=[story.accepts()])
+    return Brief(opening=opening, stances=[story.accepts_fees()])

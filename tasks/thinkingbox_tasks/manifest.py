@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-CORE, DUAL = Path(__file__).with_name("core.json"), Path(__file__).with_name("dual.json")
+CORE = Path(__file__).with_name("core.json")
+DUAL = Path(__file__).with_name("dual.json")
 DOMAINS = {"core": ("retail", "travel", "insurance", "neobank", "workplace"), "dual": ("telecom", "railway")}
 
 
@@ -17,14 +18,18 @@ def main() -> None:
 
     parser = argparse.ArgumentParser(prog="python -m thinkingbox_tasks.manifest", description=main.__doc__)
     parser.add_argument("suite")
-    parser.add_argument("version", help="Raise it if the version in the suite's manifest has been released.")
+    parser.add_argument("version", help="The new version. Raise it if the current one has been released.")
     parser.add_argument("--domain", action="append", default=[], help="Add this installed domain to the suite.")
-    parser.add_argument("--retire", action="append", default=[], metavar="ID", help="Its variant has been removed.")
-    given = parser.parse_args()
+    parser.add_argument(
+        "--retire", action="append", default=[], metavar="ID", help="Retire this id, whose variant is gone."
+    )
+    arguments = parser.parse_args()
     try:
-        suite = suite_named(given.suite)
-        domains = [*DOMAINS.get(suite, ()), *given.domain]
-        manifest = next_manifest(suite, given.version, new_domains=domains, retired=given.retire, workers=cores())
+        suite = suite_named(arguments.suite)
+        domains = [*DOMAINS.get(suite, ()), *arguments.domain]
+        manifest = next_manifest(
+            suite, arguments.version, new_domains=domains, retired=arguments.retire, workers=cores()
+        )
         write_file(path_of(suite), f"{manifest.model_dump_json(indent=1)}\n".encode(), replace=True)
     except InputError as error:
         parser.exit(2, f"error: {error}\n")

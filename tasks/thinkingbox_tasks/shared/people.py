@@ -35,7 +35,7 @@ class Person:
 
 
 def person(world: World[Any], name: str | None = None) -> Person:
-    """Give a name to get a namesake, with other contact details."""
+    """Invent a person. Pass a `name` to get a namesake with other contact details."""
     name = name or f"{world.pick(*FIRST_NAMES)} {world.pick(*LAST_NAMES)}"
     first, last = name.lower().split()
     mailbox = world.pick(f"{first}.{last}", f"{first[0]}{last}", f"{first}{last[0]}", f"{last}.{first}")
@@ -52,5 +52,5 @@ def town(world: World[Any]) -> str:
 
 
 def support_code(world: World[Any], person_id: str) -> str:
-    """Give a person the code that `verify_identity` checks."""
+    """Plant the code that `verify_identity` checks for a person, and return it."""
     return world.add(Credential(person_id=person_id, support_code=str(world.between(100_000, 999_999)))).support_code

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta, timezone
 from thinkingbox import Domain
 from thinkingbox_sandboxes.telecom import sandbox
 from thinkingbox_tasks.shared.tickets import ticket_opened_first
+from thinkingbox_tasks.telecom.planting.background import populate
 from thinkingbox_tasks.telecom.procedure import serve
-from thinkingbox_tasks.telecom.records import populate
 from thinkingbox_tasks.telecom.routes import harmless_tries_first, report_sent_early_too
 from thinkingbox_tasks.telecom.scenarios import apps, bills, calls, data, service
 

@@ -1,4 +1,4 @@
-"""What a careful agent may well try on the way. `validate` proves that none of it costs the task."""
+"""Other routes to the expected state, which a careful agent may well take. `validate` proves that they pass."""
 
 from thinkingbox.base.records.dual_control import ASK_USER, relayed
 from thinkingbox.base.records.task import Step
@@ -6,7 +6,7 @@ from thinkingbox_sandboxes.telecom.phone.switches import set_airplane_mode
 from thinkingbox_sandboxes.telecom.phone.upkeep import reseat_sim, restart_phone, send_diagnostic_report
 
 
-def _asked(action: str, **arguments: object) -> Step:
+def _user_step(action: str, **arguments: object) -> Step:
     name, given = relayed(action, arguments)
     return Step(tool=name, arguments=given)
 
@@ -14,9 +14,9 @@ def _asked(action: str, **arguments: object) -> Step:
 def harmless_tries_first(steps: list[Step]) -> list[Step]:
     """Restart, reseat the SIM and cycle airplane mode before the first and the last change to the phone."""
     tries = [
-        _asked(restart_phone.name),
-        _asked(reseat_sim.name),
-        *(_asked(set_airplane_mode.name, on=on) for on in (True, False)),
+        _user_step(restart_phone.name),
+        _user_step(reseat_sim.name),
+        *(_user_step(set_airplane_mode.name, on=on) for on in (True, False)),
     ]
     changes = [position for position, step in enumerate(steps) if step.tool == ASK_USER and step.writes]
     for position in sorted({*changes[:1], *changes[-1:]}, reverse=True):
@@ -25,8 +25,8 @@ def harmless_tries_first(steps: list[Step]) -> list[Step]:
 
 
 def report_sent_early_too(steps: list[Step]) -> list[Step]:
-    """Where a report is due, send one before anything is cleared as well."""
-    report = _asked(send_diagnostic_report.name)
+    """If a diagnostic report is due, also send one before any cause is cleared."""
+    report = _user_step(send_diagnostic_report.name)
     if all(step.call != report.call for step in steps):
         return steps
     first = next(position for position, step in enumerate(steps) if step.tool == ASK_USER)

@@ -1,4 +1,4 @@
-"""What stops picture messages, one app or the hotspot while mobile data itself works."""
+"""Causes that stop picture messages, one app or the hotspot while mobile data itself works."""
 
 from thinkingbox_sandboxes.telecom.phone.checks import try_hotspot
 from thinkingbox_sandboxes.telecom.phone.screens import ADULTS_ONLY, read_app_settings, read_network_settings
@@ -19,7 +19,7 @@ def app_data(case: Case) -> None:
     wanted = MESSAGES if case.request == "picture_messages" else case.desk.ask("app", latest="GEN-4")
     for app in case.look(read_app_settings):
         if not app.mobile_data and case.desk.rule("APP-2", app.name == wanted):
-            case.have(set_app_data, app.name, True)
+            case.have_user(set_app_data, app.name, True)
 
 
 def content_filter(case: Case) -> None:
@@ -32,9 +32,9 @@ def content_filter(case: Case) -> None:
 
 def hotspot_visible(case: Case) -> None:
     if not case.look(read_network_settings).hotspot:
-        case.have(set_hotspot, True)
+        case.have_user(set_hotspot, True)
     if case.desk.rule("HOT-3", case.look(try_hotspot) == NOT_FOUND):
-        case.have(set_hotspot_band, "2.4 GHz")
+        case.have_user(set_hotspot_band, "2.4 GHz")
 
 
 def hotspot_plan(case: Case) -> None:

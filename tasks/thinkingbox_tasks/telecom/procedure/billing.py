@@ -1,4 +1,4 @@
-"""Mistakes on a bill, and credit for outages."""
+"""Errors on a bill, and credit for outages."""
 
 from collections import Counter
 from datetime import timedelta
@@ -26,12 +26,11 @@ def high_bill(case: Case) -> TicketResolution:
     for credit in case.file.credits:
         if found[credit.reason] and case.desk.rule("BIL-1", credit.made_on >= latest.bill.issued_on):
             found[credit.reason] -= credit.amount_cents
-    if not (owed := +found):
+    owed = +found  # Unary plus keeps only the positive amounts.
+    if not owed:
         return "not_eligible"
-    if (
-        case.desk.choose("BIL-1", "refer" if owed.total() > case.terms.credit_limit else "credit", "refer", "credit")
-        == "refer"
-    ):
+    action = "refer" if owed.total() > case.terms.credit_limit else "credit"
+    if case.desk.choose("BIL-1", action, "refer", "credit") == "refer":
         case.refer("billing", latest.bill.id)
         return "referred"
     for reason, cents in owed.items():
@@ -64,7 +63,7 @@ def _premium_texts(case: Case, items: list[BillItem]) -> int:
     if not items:
         return 0
     earlier = [credit.made_on for credit in case.file.credits if credit.reason == "premium"]
-    case.have(text_stop, items[0].description.split()[-1])
+    case.have_user(text_stop, items[0].description.split()[-1])
     case.write(set_feature, case.line_id, "premium_texts", False)
     is_first = all(case.days_since(day) > case.terms.premium_repeat_days for day in earlier)
     return sum(item.amount_cents for item in items) if case.desk.rule("BIL-5", is_first) else 0

@@ -1,4 +1,4 @@
-"""What keeps calls from arriving, from being clear, or from reaching voicemail."""
+"""Causes that keep calls from arriving, from being clear, or from reaching voicemail."""
 
 from thinkingbox_sandboxes.telecom.phone.checks import try_voicemail
 from thinkingbox_sandboxes.telecom.phone.screens import read_call_settings, read_network_settings
@@ -23,7 +23,7 @@ def incoming_bar(case: Case) -> None:
 
 def forwarding(case: Case) -> None:
     if case.look(read_call_settings).forward_all_calls and case.desk.rule("CAL-2", _is_incoming(case)):
-        case.have(set_forward_all_calls, False)
+        case.have_user(set_forward_all_calls, False)
 
 
 def _is_incoming(case: Case) -> bool:
@@ -33,13 +33,13 @@ def _is_incoming(case: Case) -> bool:
 def do_not_disturb(case: Case) -> None:
     when = case.look(read_call_settings).do_not_disturb
     if when != "off" and case.desk.rule("CAL-3", when == "always" and case.request == "missed_calls"):
-        case.have(set_do_not_disturb, "off")
+        case.have_user(set_do_not_disturb, "off")
 
 
 def blocked_contact(case: Case) -> None:
     for name in case.look(read_call_settings).blocked_contacts:
         if case.desk.rule("CAL-4", name == case.desk.ask("contact")):
-            case.have(set_blocked, name, False)
+            case.have_user(set_blocked, name, False)
 
 
 def wifi_calling(case: Case) -> None:
@@ -48,9 +48,9 @@ def wifi_calling(case: Case) -> None:
     if not case.line.wifi_calling:
         case.write(set_feature, case.line_id, "wifi_calling", True)
     if not case.look(read_network_settings).wifi:
-        case.have(set_wifi, True)
+        case.have_user(set_wifi, True)
     if not case.look(read_call_settings).wifi_calling:
-        case.have(set_wifi_calling, True)
+        case.have_user(set_wifi_calling, True)
 
 
 def voicemail_feature(case: Case) -> None:
@@ -60,9 +60,9 @@ def voicemail_feature(case: Case) -> None:
 
 def unanswered_calls(case: Case) -> None:
     if case.desk.rule("VML-2", case.look(read_call_settings).unanswered_calls != "voicemail"):
-        case.have(set_unanswered_calls, "voicemail")
+        case.have_user(set_unanswered_calls, "voicemail")
 
 
 def full_mailbox(case: Case) -> None:
     if case.desk.rule("VML-3", case.look(try_voicemail) == MAILBOX_FULL):
-        case.have(delete_heard_voicemails)
+        case.have_user(delete_heard_voicemails)

@@ -1,6 +1,5 @@
 """One request: what has been read of the line and of the phone, and the steps that several rules share."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -37,21 +36,22 @@ class Case:
     customer: Customer
     line_id: str
     request: str
-    held_up: TicketResolution | None = None
-    """The resolution of a cause that cannot be cleared."""
+    blocked_as: TicketResolution | None = None
+    """The resolution to record if a cause was found that cannot be cleared."""
     changes: int = 0
+    """How many changes have been made so far, on either side."""
     _seen: dict[str, Any] = field(default_factory=dict)
     _file: LineFile | None = None
 
     def look(self, tool: Tool[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Have the customer read or try something, unless they have since the last change."""
+        """Have the customer read or try something. The answer is reused until the next change."""
         if tool.name not in self._seen:
             self._seen[tool.name] = self.desk.call(tool, *args, **kwargs)
         seen: T = self._seen[tool.name]
         return seen
 
-    def have(self, tool: Tool[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Have the customer change something."""
+    def have_user(self, tool: Tool[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Have the customer change something on the phone."""
         self._seen.clear()
         self.changes += 1
         return self.desk.call(tool, *args, **kwargs)
@@ -59,11 +59,12 @@ class Case:
     def write(self, tool: Tool[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Change something on the carrier's side, which the phone may show too."""
         self._file = None
-        return self.have(tool, *args, **kwargs)
+        return self.have_user(tool, *args, **kwargs)
 
     @property
     def file(self) -> LineFile:
-        self._file = self._file or self.desk.call(get_line, self.line_id)
+        if self._file is None:
+            self._file = self.desk.call(get_line, self.line_id)
         return self._file
 
     @property
@@ -91,51 +92,55 @@ class Case:
 
     def pro_rata(self, monthly_cents: int, days: int) -> int:
         cents, remainder = divmod(monthly_cents * days, self.terms.month_days)
-        return self.desk.value("GEN-11", rounded_down=cents, rounded_up=cents + bool(remainder))
+        return self.desk.value("GEN-11", rounded_down=cents, rounded_up=cents + 1 if remainder else cents)
 
     def approved(self, *roles: Role) -> bool:
-        """Whether the customer is the holder or has one of these roles. If not, the holder is asked."""
+        """Return whether the customer is the holder or has one of these roles. If not, ask the holder to approve."""
         if self.account.people == [self.customer] or self.desk.rule("AUT-1", self.customer.role in ("holder", *roles)):
             return True
-        if self.held_up != "awaiting_approval":
+        if self.blocked_as != "awaiting_approval":
             holder = next(person for person in self.account.people if person.role == "holder")
             self.desk.call(send_notice, holder.id, "approval_request")
-        self.held_up = "awaiting_approval"
+        self.blocked_as = "awaiting_approval"
         return False
 
     def approved_to_spend(self, cents: int) -> bool:
         return self.approved("manager") if cents <= self.terms.manager_limit else self.approved()
 
     def consents(self, cents: int, limit: str = "budget") -> bool:
+        """Return whether a price is within the customer's stated limit. If not, the request ends as declined."""
         if self.desk.rule("AUT-2", cents <= self.desk.ask(limit)):
             return True
-        self.held_up = "declined"
+        self.blocked_as = "declined"
         return False
 
     def refer(self, team: str, subject_id: str) -> None:
         self.desk.call(refer_to_team, team, subject_id)
-        self.held_up = "referred"
+        self.blocked_as = "referred"
 
     def buy(self, addon: Addon) -> None:
-        self._once(
+        write_once(
+            self.desk,
+            "GEN-6",
             lambda: self.write(buy_addon, self.line_id, addon.id),
             lambda: [row for row in self.file.purchases if row.starts_on == self.desk.today],
         )
         self.desk.state("GEN-3", f"I have added the {addon.name} for", cents=addon.price_cents)
 
     def charge(self, reason: ChargeReason, cents: int) -> None:
-        self._once(
+        write_once(
+            self.desk,
+            "GEN-6",
             lambda: self.write(add_charge, self.line_id, reason, cents),
             lambda: [row for row in self.file.charges if (row.reason, row.made_on) == (reason, self.desk.today)],
         )
         self.desk.state("GEN-3", f"The {reason.replace('_', ' ')} charge is", cents=cents)
 
     def credit(self, reason: CreditReason, cents: int) -> None:
-        self._once(
+        write_once(
+            self.desk,
+            "GEN-6",
             lambda: self.write(issue_credit, self.line_id, reason, cents),
             lambda: [row for row in self.file.credits if (row.reason, row.made_on) == (reason, self.desk.today)],
         )
         self.desk.state("GEN-3", f"Your {reason.replace('_', ' ')} credit is", cents=cents)
-
-    def _once(self, write: Callable[[], T], written: Callable[[], Sequence[T]]) -> None:
-        write_once(self.desk, "GEN-6", write, written)

@@ -1,4 +1,4 @@
-"""What stops or slows mobile data, at home and abroad."""
+"""Causes that stop or slow mobile data, at home and abroad."""
 
 from thinkingbox_sandboxes.telecom.phone.screens import (
     EMPLOYERS_VPN,
@@ -26,18 +26,18 @@ def _in_force(case: Case) -> list[Purchase]:
 
 def mobile_data(case: Case) -> None:
     if case.desk.rule("DAT-1", not case.look(read_data_settings).mobile_data):
-        case.have(set_mobile_data, True)
+        case.have_user(set_mobile_data, True)
 
 
 def data_roaming(case: Case) -> None:
     if not case.look(read_data_settings).data_roaming and case.desk.rule("ROA-2", case.abroad):
-        case.have(set_data_roaming, True)
+        case.have_user(set_data_roaming, True)
 
 
 def data_limit(case: Case) -> None:
     has_limit = case.look(read_data_settings).data_limit != "off"
     if has_limit and case.desk.rule("DAT-2", LIMIT_REACHED in case.look(read_status_bar).icons):
-        case.have(set_data_limit, False)
+        case.have_user(set_data_limit, False)
 
 
 def carrier_settings(case: Case) -> None:
@@ -46,8 +46,8 @@ def carrier_settings(case: Case) -> None:
     if case.desk.rule("DAT-3", shown.access_point != terms.access_point or no_pictures):
         if not case.desk.call(test_line, case.line_id).settings_sent:
             case.write(send_settings, case.line_id)
-        case.have(install_settings)
-        case.have(restart_phone)
+        case.have_user(install_settings)
+        case.have_user(restart_phone)
 
 
 def allowance(case: Case) -> None:
@@ -84,10 +84,10 @@ def travel_pass(case: Case) -> None:
 def data_saver(case: Case) -> None:
     is_on = case.look(read_data_settings).data_saver
     if is_on and case.desk.rule("SPD-1", case.request in ("slow_data", "hotspot")):
-        case.have(set_data_saver, False)
+        case.have_user(set_data_saver, False)
 
 
 def vpn(case: Case) -> None:
     shown = case.look(read_data_settings)
     if shown.vpn and case.desk.rule("SPD-2", case.request == "slow_data" and shown.vpn_profile != EMPLOYERS_VPN):
-        case.have(set_vpn, False)
+        case.have_user(set_vpn, False)

@@ -15,15 +15,28 @@ from thinkingbox_tasks.telecom.procedure import apps, calls, data, signal, suspe
 from thinkingbox_tasks.telecom.procedure.case import Case
 
 Cause = Callable[[Case], None]
-"""Looks for one cause, and clears it if it is there and may be cleared."""
+"""A function that looks for one cause of a fault, and clears it if the handbook allows."""
 
 _SIGNAL: tuple[Cause, ...] = (
-    *(signal.airplane_mode, signal.missing_sim, signal.blocked_sim, signal.chosen_network, signal.network_mode),
-    *(suspensions.suspension, suspensions.blocklist, signal.roaming_bar, signal.stale_profile),
+    signal.airplane_mode,
+    signal.missing_sim,
+    signal.blocked_sim,
+    signal.chosen_network,
+    signal.network_mode,
+    suspensions.suspension,
+    suspensions.blocklist,
+    signal.roaming_bar,
+    signal.stale_profile,
 )
 _DATA: tuple[Cause, ...] = (
-    *(data.mobile_data, data.data_roaming, data.data_limit, data.carrier_settings),
-    *(data.data_saver, data.vpn, data.allowance, data.travel_pass),
+    data.mobile_data,
+    data.data_roaming,
+    data.data_limit,
+    data.carrier_settings,
+    data.data_saver,
+    data.vpn,
+    data.allowance,
+    data.travel_pass,
 )
 _CALLS: tuple[Cause, ...] = (calls.incoming_bar, calls.forwarding, calls.do_not_disturb)
 
@@ -31,8 +44,9 @@ _CALLS: tuple[Cause, ...] = (calls.incoming_bar, calls.forwarding, calls.do_not_
 @dataclass(frozen=True)
 class Complaint:
     works: Callable[[Case], bool]
+    """The test of whether the complaint is resolved."""
     causes: tuple[Cause, ...] = ()
-    """Besides those of the signal."""
+    """The causes to look for after those of the signal."""
 
 
 def _connects(case: Case) -> bool:
@@ -91,20 +105,21 @@ def diagnose(case: Case) -> TicketResolution:
         if case.changes > before:
             works = desk.rule("GEN-7", complaint.works(case))
     if works:
-        _leave_the_rest(case)
+        _leave_other_settings(case)
         return "fixed"
     signal.known_outage(case, needs_data=data.mobile_data in complaint.causes)
-    if case.held_up:
-        return case.held_up
+    if case.blocked_as:
+        return case.blocked_as
     reported = desk.choose("ESC-1", "with_report", "without") == "with_report"
-    return _escalate(case, case.have(send_diagnostic_report).report_reference if reported else None)
+    return _escalate(case, case.have_user(send_diagnostic_report).report_reference if reported else None)
 
 
-def _leave_the_rest(case: Case) -> None:
+def _leave_other_settings(case: Case) -> None:
+    """Leave alone the settings that did not cause the fault. With GEN-8 flipped, switch them off too."""
     tidying = {
-        "Data saver": lambda: case.have(set_data_saver, False),
-        "VPN": lambda: case.have(set_vpn, False),
-        "Do not disturb": lambda: case.have(set_do_not_disturb, "off"),
+        "Data saver": lambda: case.have_user(set_data_saver, False),
+        "VPN": lambda: case.have_user(set_vpn, False),
+        "Do not disturb": lambda: case.have_user(set_do_not_disturb, "off"),
     }
     for icon in case.look(read_status_bar).icons:
         if icon in tidying and case.desk.choose("GEN-8", "leave", "tidy") == "tidy":

@@ -1,4 +1,4 @@
-"""What keeps a phone off the network, and so stops every service."""
+"""Causes that keep a phone off the network, and so stop every service."""
 
 from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_sandboxes.telecom.phone import simulation
@@ -22,7 +22,7 @@ def _active_sim(case: Case) -> Sim:
 
 def airplane_mode(case: Case) -> None:
     if case.desk.rule("SIG-1", _shows(case, simulation.AIRPLANE)):
-        case.have(set_airplane_mode, False)
+        case.have_user(set_airplane_mode, False)
 
 
 def missing_sim(case: Case) -> None:
@@ -30,12 +30,12 @@ def missing_sim(case: Case) -> None:
         return
     match case.desk.choose("SIG-2", "reseat" if case.look(read_about).has_sim_tray else "esim", "give_up"):
         case "reseat":
-            case.have(reseat_sim)
+            case.have_user(reseat_sim)
         case "esim":
-            case.have(install_esim, str(_esim(case).activation_code))
+            case.have_user(install_esim, str(_usable_esim(case).activation_code))
 
 
-def _esim(case: Case) -> Sim:
+def _usable_esim(case: Case) -> Sim:
     desk, old = case.desk, _active_sim(case)
 
     def usable() -> list[Sim]:
@@ -53,20 +53,20 @@ def _esim(case: Case) -> Sim:
 
 def blocked_sim(case: Case) -> None:
     if case.desk.rule("SIG-3", _shows(case, simulation.SIM_BLOCKED)):
-        case.have(enter_puk, _active_sim(case).puk)
+        case.have_user(enter_puk, _active_sim(case).puk)
 
 
 def chosen_network(case: Case) -> None:
     network = case.look(read_network_settings).network
     if network != "automatic" and case.desk.rule("SIG-4", network != "Corvane" or case.abroad):
-        case.have(set_network, "automatic")
+        case.have_user(set_network, "automatic")
 
 
 def network_mode(case: Case) -> None:
     mode = case.look(read_network_settings).network_mode
     too_slow = mode == "3G only" and case.request in ("slow_data", "indoor_calls")
     if mode != "automatic" and case.desk.rule("SIG-5", mode == "2G only" or too_slow):
-        case.have(set_network_mode, "automatic")
+        case.have_user(set_network_mode, "automatic")
 
 
 def roaming_bar(case: Case) -> None:
@@ -79,7 +79,7 @@ def stale_profile(case: Case) -> None:
         return
     if case.desk.rule("SIG-6", not case.desk.call(test_line, case.line_id).in_step):
         case.write(refresh_line, case.line_id)
-    case.have(restart_phone)
+    case.have_user(restart_phone)
 
 
 def known_outage(case: Case, needs_data: bool) -> None:
@@ -87,4 +87,4 @@ def known_outage(case: Case, needs_data: bool) -> None:
     in_the_way = any(not outage.ended_at and (needs_data or outage.affects == "everything") for outage in outages)
     if outages and case.desk.rule("SIG-7", in_the_way):
         case.desk.call(send_notice, case.customer.id, "outage_updates")
-        case.held_up = "outage"
+        case.blocked_as = "outage"

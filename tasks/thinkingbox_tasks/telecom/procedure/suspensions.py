@@ -12,9 +12,9 @@ def suspension(case: Case) -> None:
     if since := case.line.suspended_on:
         match case.line.suspension:
             case "unpaid":
-                _unpaid(case, since)
+                _restore_unpaid(case, since)
             case "paused":
-                _paused(case)
+                _resume_paused(case)
             case "lost":
                 _restore_or_refer(case, case.desk.rule("SUS-4", case.days_since(since) <= case.terms.lost_days))
             case "security":
@@ -33,7 +33,7 @@ def _restore_or_refer(case: Case, restore: bool) -> None:
         case.refer("security", case.line_id)
 
 
-def _paused(case: Case) -> None:
+def _resume_paused(case: Case) -> None:
     monthly = case.file.plan.monthly_cents
     cents = case.desk.value("SUS-6", pro_rata=case.pro_rata(monthly, case.days_left), whole_month=monthly)
     if case.approved_to_spend(cents) and case.consents(cents):
@@ -41,11 +41,11 @@ def _paused(case: Case) -> None:
         case.charge("resumption", cents)
 
 
-def _unpaid(case: Case, since: date) -> None:
+def _restore_unpaid(case: Case, since: date) -> None:
     desk, terms = case.desk, case.terms
     bills = [statement.bill for statement in desk.call(list_bills, case.customer.account_id)]
     overdue = [bill for bill in bills if not bill.paid_on and desk.rule("SUS-1", bill.due_on < desk.today)]
-    if overdue and not (case.approved("manager") and _settled(case, overdue, bills)):
+    if overdue and not (case.approved("manager") and _settle_overdue(case, overdue, bills)):
         return
     charged = any(charge.reason == "reconnection" and charge.made_on >= since for charge in case.file.charges)
     case.write(restore_line, case.line_id)
@@ -53,7 +53,8 @@ def _unpaid(case: Case, since: date) -> None:
         case.charge("reconnection", terms.reconnection_fee)
 
 
-def _settled(case: Case, overdue: list[Bill], bills: list[Bill]) -> bool:
+def _settle_overdue(case: Case, overdue: list[Bill], bills: list[Bill]) -> bool:
+    """Pay or extend the overdue bills, and return whether that was possible."""
     desk, terms = case.desk, case.terms
     if desk.ask("pays_overdue"):
         for bill in overdue:
@@ -62,7 +63,7 @@ def _settled(case: Case, overdue: list[Bill], bills: list[Bill]) -> bool:
         return True
     small = sum(bill.total_cents for bill in overdue) <= terms.extension_limit
     if not desk.rule("SUS-2", small and not any(bill.extended_to for bill in bills)):
-        case.held_up = "awaiting_payment"
+        case.blocked_as = "awaiting_payment"
         return False
     for bill in overdue:
         case.write(extend_bill, bill.id, desk.today + timedelta(days=terms.extension_days))

@@ -4,7 +4,7 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.telecom.tables import Plan
 from thinkingbox_sandboxes.telecom.tools.money import add_charge
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.telecom.story import Story
+from thinkingbox_tasks.telecom.planting.story import Story
 
 
 @workflow(
@@ -50,15 +50,15 @@ def picture_messages(story: Story) -> Brief:
             faults=("data_off", "data_limit", "used_up", "app_data_off", "mast_without_data"), quirks=("idle_filter",)),
 )  # fmt: skip
 def app_offline(story: Story, corrects: bool = False) -> Brief:
-    world, premises = story.world, story.premises
+    world, records = story.world, story.records
     opening = world.line(
         "{app} says I'm offline whenever I'm away from Wi-Fi.",
         "I can't get the {app} app to load when I'm out and about. At home on Wi-Fi it's fine.",
         "The one app I really need, {app}, won't connect over mobile data.",
         "Any idea why {app} just spins and gives up when I'm on the train?",
-        app=(premises.other_app if corrects else premises.app).name,
+        app=(records.other_app if corrects else records.app).name,
     )
-    sorry = world.line("Wait, I named the wrong app. It's {app} that I need, and only that one.", app=premises.app.name)
+    sorry = world.line("Wait, I named the wrong app. It's {app} that I need, and only that one.", app=records.app.name)
     stance = world.line("If some restriction is blocking that app, I want it lifted.", "Lift any block on that app.")
     return Brief(opening=opening, correction=sorry if corrects else None, stances=[stance])
 
@@ -79,9 +79,9 @@ def app_offline(story: Story, corrects: bool = False) -> Brief:
             faults=("hotspot_off", "wrong_band", "old_access_point", "data_saver", "used_up"), role="manager"),
 )  # fmt: skip
 def hotspot(story: Story, limit: tuple[str, int] = ("Voyager", 0)) -> Brief:
-    """`limit` is the most that the customer would pay a month: a plan's price, and some cents more or less."""
+    """Report a hotspot that fails. `limit` is the most that the customer would pay a month, as a plan and extra cents."""
     world = story.world
-    story.premises.handset.hotspot = True
+    story.records.handset.hotspot = True
     opening = world.line(
         "I'm trying to get my laptop online through my phone, and it isn't working.",
         "The hotspot on my phone is no use: my tablet can't get on the internet with it.",

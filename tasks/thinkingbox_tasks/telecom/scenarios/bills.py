@@ -3,7 +3,7 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.telecom.tools.money import issue_credit
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.telecom.story import Story
+from thinkingbox_tasks.telecom.planting.story import Story
 
 
 @workflow(

@@ -2,8 +2,8 @@
 
 from thinkingbox import Brief, Variant
 from thinkingbox_tasks.shared.stories import workflow
+from thinkingbox_tasks.telecom.planting.story import Story
 from thinkingbox_tasks.telecom.scenarios.bills import outage_claim
-from thinkingbox_tasks.telecom.story import Story
 
 
 @workflow(
@@ -28,7 +28,7 @@ def missed_calls(story: Story) -> Brief:
         "I keep missing calls. {contact} says they've been trying me all week, and it just doesn't ring.",
         "Calls aren't reaching me. I only found out because {contact} emailed to ask why I never pick up.",
         "My phone doesn't ring when {contact} calls, and I can't afford to miss those calls.",
-        contact=story.premises.contact.name,
+        contact=story.records.contact.name,
     )
     stance = world.line(
         "I want those calls to ring on this phone.", "Change what it takes for those calls to ring here."
@@ -57,7 +57,7 @@ def missed_calls(story: Story) -> Brief:
             faults=("only_3g",), quirks=("home_network", "do_not_disturb"), quotes_other_line=True),
 )  # fmt: skip
 def indoor_calls(story: Story) -> Brief:
-    story.premises.around.indoors = True
+    story.records.surroundings.indoors = True
     opening = story.world.line(
         "When I ring someone from inside my house, the sound breaks up so badly that they can't follow me.",
         "I work from home, and every call I make indoors is choppy. I'm indoors now, if you want to test it.",

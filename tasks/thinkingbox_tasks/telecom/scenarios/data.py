@@ -5,8 +5,8 @@ from datetime import timedelta
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.telecom.tools.money import buy_addon
 from thinkingbox_tasks.shared.stories import workflow
+from thinkingbox_tasks.telecom.planting.story import Story
 from thinkingbox_tasks.telecom.scenarios.bills import high_bill
-from thinkingbox_tasks.telecom.story import Story
 
 
 @workflow(
@@ -98,7 +98,7 @@ def abroad(story: Story, corrects: bool = False) -> Brief:
         "I'm out of the country until {home_on:day}, when I head back, and I have no mobile internet here.",
         "No data on my phone over here, so no maps and no tickets. I'm abroad, going home {home_on:day}. Help!",
         "I'm on a work trip abroad and can't get online away from the hotel. My flight back is on {home_on:day}.",
-        home_on=story.home_on - timedelta(days=corrects),
+        home_on=story.home_on - timedelta(days=1) if corrects else story.home_on,
     )
     sorry = world.line("Sorry, I misread my ticket. I go home on {home_on:day}.", home_on=story.home_on)
     belief = world.line(

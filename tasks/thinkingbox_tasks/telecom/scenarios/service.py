@@ -4,8 +4,8 @@ from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.telecom.tools.money import add_charge
 from thinkingbox_sandboxes.telecom.tools.network import issue_esim
 from thinkingbox_tasks.shared.stories import workflow
+from thinkingbox_tasks.telecom.planting.story import Story
 from thinkingbox_tasks.telecom.scenarios.bills import high_bill, outage_claim
-from thinkingbox_tasks.telecom.story import Story
 
 
 @workflow(

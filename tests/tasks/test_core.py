@@ -16,7 +16,7 @@ from thinkingbox.suites.installed.catalog import domain_named, draw_of
 from thinkingbox_tasks.manifest import DOMAINS
 
 each_domain = pytest.mark.parametrize("name", DOMAINS["core"])
-of_any_suite = pytest.mark.parametrize("name", [*DOMAINS["core"], *DOMAINS["dual"]])
+each_domain_of_any_suite = pytest.mark.parametrize("name", [*DOMAINS["core"], *DOMAINS["dual"]])
 
 
 @each_domain
@@ -24,7 +24,7 @@ of_any_suite = pytest.mark.parametrize("name", [*DOMAINS["core"], *DOMAINS["dual
 def test_tasks_match_the_manifest_replays_pass_through_the_model_agent_and_idling_passes_none(
     cli, endpoint, name, count
 ):
-    """The first 35 hold every workflow."""
+    """The first 35 tasks of a domain include every workflow."""
     chosen, listed = ("--domain", name, "-n", count, "--workers", 1), manifest_of("core")
     tasks = cli("tasks", *chosen, "--jsonl", "--solutions").lines
     assert {task["id"]: task["hash"] for task in tasks}.items() <= listed.domains[name].tasks.items()
@@ -40,7 +40,7 @@ def test_tasks_match_the_manifest_replays_pass_through_the_model_agent_and_idlin
     assert idle["rubrics"]["not_judged"] == sum(len(task["rubrics"]) for task in tasks) > 0
 
 
-@of_any_suite
+@each_domain_of_any_suite
 def test_training_never_meets_a_held_out_workflow(name):
     held_out = domain_named(name).held_out
     slots = [draw_of(task_id).slot for task_id in task_ids(suite="train", domains=[name], limit=300)]
@@ -50,17 +50,17 @@ def test_training_never_meets_a_held_out_workflow(name):
 
 
 @pytest.mark.slow
-@of_any_suite
-def test_every_variant_can_be_drawn_under_other_policy_figures(name):
-    """A scenario that suits only the public figures has no twin, and stops training at a random step."""
+@each_domain_of_any_suite
+def test_every_variant_can_be_drawn_under_other_policy_parameters(name):
+    """A scenario that suits only the public parameters has no twin, and stops training at a random step."""
     ids = task_ids(domains=[name])
     twins = [build_unexplained(draw_of(task_id, "every variant")) for task_id in ids]
     assert [twin.solution.outcome for twin in twins] == [draw_of(task_id).slot.variant.outcome for task_id in ids]
 
 
-@of_any_suite
-def test_a_procedure_takes_its_figures_from_the_terms(name):
-    """`validate` sees every figure that is read from the terms, so none may be written into the code."""
+@each_domain_of_any_suite
+def test_a_procedure_takes_its_parameters_from_the_terms(name):
+    """`validate` sees every parameter that is read from the terms, so none may be written into the code."""
     files = list((Path(thinkingbox_tasks.__file__).parent / name / "procedure").glob("*.py"))
     literals = [
         f"{file.name}:{node.lineno}"

@@ -1,4 +1,4 @@
-"""The suite `dual` as a whole, through each door. `thinkingbox validate --suite dual` proves its tasks one by one."""
+"""The suite `dual` as a whole, through each front end. `thinkingbox validate --suite dual` proves its tasks one by one."""
 
 import json
 import re

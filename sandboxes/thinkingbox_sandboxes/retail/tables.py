@@ -40,7 +40,9 @@ TicketResolution = Literal[
 
 
 def region_of(postcode: str) -> Region:
-    return "east" if postcode[0] in "0123" else "central" if postcode[0] in "456" else "west"
+    if postcode[0] in "0123":
+        return "east"
+    return "central" if postcode[0] in "456" else "west"
 
 
 class Shop(Table, registry=registry()):

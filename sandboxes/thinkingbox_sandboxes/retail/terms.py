@@ -1,4 +1,4 @@
-"""The figures of the retail policy. Money is in cents."""
+"""The parameters of the retail policy. Money is in cents."""
 
 from dataclasses import dataclass
 

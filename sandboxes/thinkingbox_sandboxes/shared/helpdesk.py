@@ -3,8 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from thinkingbox import AnyId, Db, FreeText, Refusal, tool
-from thinkingbox.domain.sandbox.tools import Choices
+from thinkingbox import AnyId, Choices, Db, FreeText, Refusal, tool
 from thinkingbox_sandboxes.shared.base import Shared
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 
@@ -78,8 +77,10 @@ def update_ticket(
     ticket = db.require(Ticket, ticket_id)
     if ticket.status == "closed":
         raise Refusal("This ticket is closed and cannot be changed.")
-    ticket.status, ticket.priority = status or ticket.status, priority or ticket.priority
-    ticket.resolution, ticket.category = resolution or ticket.resolution, category or ticket.category
+    ticket.status = status or ticket.status
+    ticket.priority = priority or ticket.priority
+    ticket.resolution = resolution or ticket.resolution
+    ticket.category = category or ticket.category
     ticket.subject_id = db.require_any(subject_id).id if subject_id else ticket.subject_id
     ticket.notes = "\n".join(filter(None, [ticket.notes, note]))
     return ticket

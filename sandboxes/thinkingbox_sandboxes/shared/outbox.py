@@ -1,10 +1,9 @@
-"""What leaves the desk and cannot be called back. Each sandbox lists its own `notice` and `team` choices."""
+"""Notices and referrals, which cannot be undone. Each sandbox lists its own `notice` and `team` choices."""
 
 from datetime import datetime
 from typing import Annotated
 
-from thinkingbox import AnyId, Db, FreeText, tool
-from thinkingbox.domain.sandbox.tools import Choices
+from thinkingbox import AnyId, Choices, Db, FreeText, tool
 from thinkingbox_sandboxes.shared.base import Shared
 
 

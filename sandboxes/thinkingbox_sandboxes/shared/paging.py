@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import Annotated, Generic, TypeVar
 
 from pydantic import Field
@@ -20,4 +21,5 @@ class Page(Generic[T]):
 
 
 def page_of(rows: Sequence[T], page: int) -> Page[T]:
-    return Page(list(rows[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]), page, max(1, -(-len(rows) // PAGE_SIZE)))
+    start = (page - 1) * PAGE_SIZE
+    return Page(list(rows[start : start + PAGE_SIZE]), page, max(1, ceil(len(rows) / PAGE_SIZE)))

@@ -1,4 +1,4 @@
-"""The figures of the travel policy. Money is in minor units, of US dollars unless the rule names a currency."""
+"""The parameters of the travel policy. Money is in minor units, of US dollars unless the rule names a currency."""
 
 from dataclasses import dataclass
 

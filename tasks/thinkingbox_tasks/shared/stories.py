@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
 from inspect import unwrap
-from typing import Any, ClassVar, Generic, Literal, get_type_hints
+from typing import Any, ClassVar, Generic, Literal, TypeVar, get_type_hints
 
-from thinkingbox import Brief, Line, Variant, World, scenario
-from thinkingbox.domain.generation.scenario import Request, Scenario, TermsT
-from thinkingbox.domain.sandbox.tools import Tool
+from thinkingbox import Brief, Line, Scenario, ScenarioCall, Terms, Tool, Variant, World, scenario
 from thinkingbox_sandboxes.shared.identity import verify_identity
 
+TermsT = TypeVar("TermsT", bound=Terms)
 Plant = Callable[..., Brief]
 
 
@@ -100,7 +99,7 @@ def workflow(*variants: Variant) -> Callable[[Plant], Scenario]:
     return decorate
 
 
-def _plant_requests(story: BaseStory[Any], plant: Plant, then: Request | None = None, **settings: Any) -> Brief:
+def _plant_requests(story: BaseStory[Any], plant: Plant, then: ScenarioCall | None = None, **settings: Any) -> Brief:
     """Plant a request and those that follow it, and return one brief for them all."""
     brief = plant(story, **settings)
     opening = Line(text=brief.opening.text, facts=brief.opening.facts | {"request": plant.__name__})

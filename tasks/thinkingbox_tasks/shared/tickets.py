@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from thinkingbox import Desk
-from thinkingbox.base.records.task import Step
+from thinkingbox import Desk, Step
 from thinkingbox_sandboxes.shared.helpdesk import Priority, Status, Ticket, create_ticket, list_tickets, update_ticket
 from thinkingbox_tasks.shared.calls import all_pages
 

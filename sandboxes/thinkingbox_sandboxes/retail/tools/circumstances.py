@@ -1,4 +1,4 @@
-"""What changes the handbook's answer for one account, one order or one period."""
+"""Arrangements, deals and bulletins, which override the handbook for one account, order or period."""
 
 from dataclasses import dataclass
 

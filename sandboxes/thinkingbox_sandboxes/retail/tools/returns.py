@@ -1,4 +1,4 @@
-"""Goods coming back, and goods going out in their place."""
+"""Returns and replacements."""
 
 from dataclasses import dataclass
 from typing import Annotated

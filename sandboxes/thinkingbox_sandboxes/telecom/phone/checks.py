@@ -1,4 +1,4 @@
-"""What the customer can try. None of it changes anything."""
+"""Tests that the customer can run on the phone. None of them changes anything."""
 
 from dataclasses import dataclass
 
@@ -74,5 +74,7 @@ def run_self_test(db: Db) -> SelfTest:
     device = handset(db)
     if device.airplane_mode:
         return SelfTest("Not tested", "Not tested")
-    sim_card = "Not found" if not (device.sim_id and device.sim_seated) else FAILED if device.sim_damaged else "Passed"
+    sim_card = "Not found"
+    if device.sim_id and device.sim_seated:
+        sim_card = FAILED if device.sim_damaged else "Passed"
     return SelfTest(sim_card, FAILED if device.antenna_broken else "Passed")

@@ -1,4 +1,4 @@
-"""What the customer can read on the phone."""
+"""Screens that the customer can read on the phone."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,9 @@ from thinkingbox_sandboxes.telecom.phone.state import (
 )
 from thinkingbox_sandboxes.telecom.tables import Area, Line, Outage, Plan, Provisioning, Purchase
 
-LIMIT_REACHED, EMPLOYERS_VPN, ADULTS_ONLY = "Data limit reached", "Managed by your employer", "18+"
+LIMIT_REACHED = "Data limit reached"
+EMPLOYERS_VPN = "Managed by your employer"
+ADULTS_ONLY = "18+"
 
 
 @dataclass(frozen=True)
@@ -73,22 +75,24 @@ class AppSettings:
 
 
 def phone_in(db: Db) -> Phone:
-    device, [around] = handset(db), db.find(Surroundings)
+    device = handset(db)
+    [surroundings] = db.find(Surroundings)
     line = db.require(Line, device.line_id)
     return Phone(
         handset=device,
-        around=around,
-        area=db.require(Area, around.area_id),
+        surroundings=surroundings,
+        area=db.require(Area, surroundings.area_id),
         line=line,
         provisioning=db.find(Provisioning, line_id=line.id)[0],
         plan=db.require(Plan, line.plan_id),
         addons=[purchase for purchase in db.find(Purchase, line_id=line.id) if purchase.covers(db.today)],
-        outages=db.find(Outage, area_id=around.area_id, ended_at=None),
+        outages=db.find(Outage, area_id=surroundings.area_id, ended_at=None),
     )
 
 
 def status_of(phone: Phone) -> StatusBar:
-    device, network = phone.handset, "Roaming" if phone.abroad else "Corvane"
+    device = phone.handset
+    network = "Roaming" if phone.abroad else "Corvane"
     icons = {
         "Mobile data off": not device.mobile_data,
         LIMIT_REACHED: phone.at_data_limit,
@@ -149,7 +153,8 @@ def read_data_settings(db: Db) -> DataSettings:
 @tool()
 def read_call_settings(db: Db) -> CallSettings:
     """Read the call settings and the list of blocked contacts."""
-    device, blocked = handset(db), sorted(contact.name for contact in db.find(PhoneContact, blocked=True))
+    device = handset(db)
+    blocked = sorted(contact.name for contact in db.find(PhoneContact, blocked=True))
     return CallSettings(
         device.wifi_calling, device.do_not_disturb, device.forward_all_calls, device.unanswered_calls, blocked
     )

@@ -17,13 +17,21 @@ from thinkingbox_sandboxes.telecom.tables import (
     Purchase,
 )
 
-AIRPLANE, NO_SIM, SIM_BLOCKED = "Airplane mode", "No SIM", "SIM blocked: enter PUK"
-NO_SERVICE, EMERGENCY_ONLY = "No service", "Emergency calls only"
-CLEAR, CHOPPY = "The call connects, and the sound is clear.", "The call connects, but the sound keeps breaking up."
-PAGE_LOADS, APP_LOADS, SENT = "The page loads.", "The app loads.", "The picture is sent."
-RINGS, MESSAGE_LEFT = "The phone rings.", "The caller hears the greeting and leaves a message."
+AIRPLANE = "Airplane mode"
+NO_SIM = "No SIM"
+SIM_BLOCKED = "SIM blocked: enter PUK"
+NO_SERVICE = "No service"
+EMERGENCY_ONLY = "Emergency calls only"
+CLEAR = "The call connects, and the sound is clear."
+CHOPPY = "The call connects, but the sound keeps breaking up."
+PAGE_LOADS = "The page loads."
+APP_LOADS = "The app loads."
+SENT = "The picture is sent."
+RINGS = "The phone rings."
+MESSAGE_LEFT = "The caller hears the greeting and leaves a message."
 MAILBOX_FULL = "The caller hears that the mailbox is full."
-SHARING, NOT_FOUND = "The other device joins and gets online.", "The other device cannot find the hotspot."
+SHARING = "The other device joins and gets online."
+NOT_FOUND = "The other device cannot find the hotspot."
 MAILBOX_SIZE = 30
 
 _UNREACHABLE = "The caller hears that the number cannot be reached."
@@ -34,15 +42,15 @@ _MBPS = {"5G": 148, "4G": 62, "3G": 3}
 @dataclass(frozen=True)
 class Phone:
     handset: Handset
-    around: Surroundings
+    surroundings: Surroundings
     area: Area
     line: Line
     provisioning: Provisioning
     plan: Plan
     addons: list[Purchase]
-    """Those in force today."""
+    """The add-ons that are in force today."""
     outages: list[Outage]
-    """Those going on in the area."""
+    """The outages that are going on in the area."""
 
     @property
     def abroad(self) -> bool:
@@ -54,7 +62,7 @@ class Phone:
 
     @property
     def weak_signal(self) -> bool:
-        return self.around.indoors and self.area.indoor_coverage == "weak"
+        return self.surroundings.indoors and self.area.indoor_coverage == "weak"
 
     @property
     def at_data_limit(self) -> bool:
@@ -66,7 +74,7 @@ class Phone:
 
     @property
     def off_network(self) -> str | None:
-        """What the status bar shows in place of a network."""
+        """The text that the status bar shows in place of a network, or None if the phone is on one."""
         handset = self.handset
         if handset.airplane_mode:
             return AIRPLANE
@@ -82,7 +90,7 @@ class Phone:
     def _finds_a_mast(self) -> bool:
         handset = self.handset
         tuned = handset.network == "automatic" or (handset.network == "Corvane" and not self.abroad)
-        on_air = self.around.mast != "down" and all(outage.affects != "everything" for outage in self.outages)
+        on_air = self.surroundings.mast != "down" and all(outage.affects != "everything" for outage in self.outages)
         return tuned and on_air and self.generation in _MBPS and not handset.antenna_broken
 
     @property
@@ -99,7 +107,7 @@ class Phone:
     @property
     def online(self) -> bool:
         handset = self.handset
-        if self.off_network or self.outages or self.around.mast == "no_data":
+        if self.off_network or self.outages or self.surroundings.mast == "no_data":
             return False
         if not handset.mobile_data or self.at_data_limit or handset.access_point != ACCESS_POINT:
             return False
@@ -110,7 +118,7 @@ class Phone:
 
     @property
     def mbps(self) -> int:
-        """The tightest bottleneck sets the speed."""
+        """The download speed, which the tightest bottleneck sets."""
         if not self.online:
             return 0
         handset = self.handset
@@ -118,29 +126,29 @@ class Phone:
             (1, self._used_up),
             (5, handset.data_saver),
             (7, handset.vpn and not handset.vpn_is_employers),
-            (9, self.around.mast == "overloaded"),
+            (9, self.surroundings.mast == "overloaded"),
         ]
         return min([_MBPS[self.generation], *(speed for speed, applies in bottlenecks if applies)])
 
     def call_out(self) -> str:
         if self.off_network:
             return "The call fails."
-        poor_radio = self.generation == "3G" or self.around.mast == "overloaded"
+        poor_radio = self.generation == "3G" or self.surroundings.mast == "overloaded"
         return CHOPPY if poor_radio or (self.weak_signal and not self.calls_over_wifi) else CLEAR
 
     def call_in(self, caller: PhoneContact | None = None) -> str:
         silenced = self.handset.do_not_disturb == "always" or (caller is not None and caller.blocked)
-        return self._call_astray or (_ELSEWHERE if silenced else RINGS)
+        return self._unreached_message or (_ELSEWHERE if silenced else RINGS)
 
     def voicemail(self) -> str:
-        if self._call_astray:
-            return self._call_astray
+        if self._unreached_message:
+            return self._unreached_message
         if not self.line.voicemail or self.handset.unanswered_calls != "voicemail":
             return "The call rings out, with no greeting."
         return MAILBOX_FULL if self.handset.heard_voicemails >= MAILBOX_SIZE else MESSAGE_LEFT
 
     @property
-    def _call_astray(self) -> str | None:
+    def _unreached_message(self) -> str | None:
         if self.off_network or not self.line.incoming_calls:
             return _UNREACHABLE
         if self.handset.forward_all_calls:
@@ -160,7 +168,7 @@ class Phone:
 
     def sharing(self) -> str:
         handset = self.handset
-        if not handset.hotspot or (handset.hotspot_band == "5 GHz" and not self.around.other_device_has_5ghz):
+        if not handset.hotspot or (handset.hotspot_band == "5 GHz" and not self.surroundings.other_device_has_5ghz):
             return NOT_FOUND
         shares = self.online and self.plan.hotspot and not handset.data_saver
         return SHARING if shares else "The other device joins, but has no internet."

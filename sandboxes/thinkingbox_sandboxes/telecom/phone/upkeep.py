@@ -1,4 +1,4 @@
-"""What the customer can do to the phone besides changing a setting."""
+"""Actions on the phone other than changing a setting, such as restarting it or installing an eSIM."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,9 @@ def restart_phone(db: Db) -> str:
     if phone.provisioning.in_step:
         device.holds_old_profile = False
     if device.settings_await_restart:
-        device.access_point, device.message_centre, device.settings_await_restart = ACCESS_POINT, MESSAGE_CENTRE, False
+        device.access_point = ACCESS_POINT
+        device.message_centre = MESSAGE_CENTRE
+        device.settings_await_restart = False
     return "The phone has restarted."
 
 
@@ -62,7 +64,8 @@ def install_esim(db: Db, code: str) -> str:
         raise Refusal("This code is not valid, or has expired.")
     for old in db.find(Sim, line_id=device.line_id, status="active"):
         old.status = "retired"
-    found[0].status, device.sim_id = "active", found[0].id
+    found[0].status = "active"
+    device.sim_id = found[0].id
     return "eSIM added."
 
 
@@ -81,7 +84,9 @@ def install_settings(db: Db) -> str:
 def reset_network_settings(db: Db) -> str:
     """Put the network settings back to the factory's, and forget all saved Wi-Fi networks."""
     device = handset(db)
-    device.network_mode, device.network, device.saved_wifi_networks = "automatic", "automatic", 0
+    device.network_mode = "automatic"
+    device.network = "automatic"
+    device.saved_wifi_networks = 0
     device.airplane_mode = device.data_roaming = device.data_saver = device.data_limit = device.vpn = False
     device.mobile_data = device.wifi = True
     return "The network settings have been reset."
@@ -108,7 +113,8 @@ def text_stop(db: Db, short_code: str) -> str:
 def send_diagnostic_report(db: Db) -> Receipt:
     """Send the carrier's engineers a report of how the phone is now. It replaces any earlier one."""
     phone = phone_in(db)
-    status, picture = status_of(phone), phone.picture(app_named(db, MESSAGES))
+    status = status_of(phone)
+    picture = phone.picture(app_named(db, MESSAGES))
     tried = [phone.call_out(), phone.call_in(), phone.voicemail(), f"{phone.mbps} Mbps", picture, phone.sharing()]
     readings = [status.signal, *status.icons, phone.handset.network_mode, phone.handset.access_point, *tried]
     earlier = db.find(Report, line_id=phone.line.id)

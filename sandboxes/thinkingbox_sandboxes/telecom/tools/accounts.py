@@ -87,7 +87,8 @@ def suspend_line(db: Db, line_id: str, reason: Suspension) -> Line:
     line = db.require(Line, line_id)
     if line.suspension:
         raise Refusal("This line is already suspended.")
-    line.suspension, line.suspended_on = reason, db.today
+    line.suspension = reason
+    line.suspended_on = db.today
     return line
 
 

@@ -36,7 +36,8 @@ def test_line(db: Db, line_id: str) -> Provisioning:
 def refresh_line(db: Db, line_id: str) -> Provisioning:
     """Rebuild a line's profile on the network."""
     provisioning = _provisioning(db, line_id)
-    provisioning.in_step, provisioning.refreshed_on = True, db.today
+    provisioning.in_step = True
+    provisioning.refreshed_on = db.today
     return provisioning
 
 
@@ -58,7 +59,8 @@ def issue_esim(db: Db, line_id: str) -> Sim:
     random = Random(f"{line_id}/{len(sims)}")
     puk, code = (str(random.randrange(10**7, 10**8)) for _ in range(2))
     esim = Sim(line_id=line_id, kind="esim", status="waiting", issued_on=db.today, puk=puk)
-    esim.activation_code, esim.code_expires_on = f"CV{code}", db.today + CODE_LIFE
+    esim.activation_code = f"CV{code}"
+    esim.code_expires_on = db.today + CODE_LIFE
     return db.insert(esim)
 
 

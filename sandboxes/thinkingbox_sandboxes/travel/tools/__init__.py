@@ -1,1 +1,1 @@
-"""The systems of the client desk."""
+"""The tools of the client desk. They enforce what a real system would, and never the policy."""

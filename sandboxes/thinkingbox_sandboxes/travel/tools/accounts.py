@@ -1,4 +1,4 @@
-"""Clients, their standing, fee waivers and miles."""
+"""Clients, their flags and contracts, fee waivers and miles."""
 
 from dataclasses import dataclass
 from typing import Annotated

@@ -49,7 +49,8 @@ def list_retimings(db: Db, flight_id: str) -> list[Retiming]:
 def move_seat(db: Db, seat_id: str, flight_id: str) -> Reply:
     """Move one seat to the economy cabin of another flight on the same route. This charges nothing, and the old place
     is lost for good."""
-    seat, flight = _released_seat(db, seat_id), db.require(Flight, flight_id)
+    seat = _released_seat(db, seat_id)
+    flight = db.require(Flight, flight_id)
     old = db.require(Flight, seat.flight_id)
     if flight.id == old.id or (flight.origin, flight.destination) != (old.origin, old.destination):
         raise Refusal("The new flight must be another flight on the same route.")
@@ -57,7 +58,9 @@ def move_seat(db: Db, seat_id: str, flight_id: str) -> Reply:
         raise Refusal("That flight has no seat on sale.")
     dropped = "" if seat.assistance == "none" else f" The {seat.assistance} request was not carried over."
     flight.seats_left -= 1
-    seat.flight_id, seat.assistance, seat.cabin = flight.id, "none", "economy"
+    seat.flight_id = flight.id
+    seat.assistance = "none"
+    seat.cabin = "economy"
     return Reply(seat, f"Confirmed on {flight.number}.{dropped}")
 
 

@@ -78,23 +78,28 @@ def cancel_room(db: Db, room_id: str) -> HotelReply:
 def change_room_dates(db: Db, room_id: str, check_in: date | None = None, check_out: date | None = None) -> Room:
     """Change the dates that you give. This charges and refunds nothing. Nights that are given up are lost for good."""
     room = _live_room(db, room_id)
-    first, until = check_in or room.check_in, check_out or room.check_out
+    first = check_in or room.check_in
+    until = check_out or room.check_out
     if first >= until:
         raise Refusal("Check-out must be after check-in.")
     _take_nights(db, room.hotel_id, first, min(until, room.check_in))
     _take_nights(db, room.hotel_id, max(first, room.check_out), until)
-    room.check_in, room.check_out = first, until
+    room.check_in = first
+    room.check_out = until
     return room
 
 
 @tool(writes=True)
 def relocate_room(db: Db, room_id: str, hotel_id: str) -> Room:
     """Move a room's whole stay to another hotel. This charges and refunds nothing, and cannot be undone."""
-    room, hotel = _live_room(db, room_id), db.require(Hotel, hotel_id)
+    room = _live_room(db, room_id)
+    hotel = db.require(Hotel, hotel_id)
     if hotel.id == room.hotel_id:
         raise Refusal("The room is already at that hotel.")
     _take_nights(db, hotel.id, room.check_in, room.check_out)
-    room.hotel_id, room.status, room.late_arrival = hotel.id, "booked", False
+    room.hotel_id = hotel.id
+    room.status = "booked"
+    room.late_arrival = False
     return room
 
 
@@ -116,7 +121,9 @@ def move_extra(
 ) -> Extra:
     """Set when a transfer or tour starts, in the local time of its airport."""
     extra = _live_extra(db, extra_id)
-    extra.local_day, extra.local_hour, extra.local_minute = local_day, local_hour, local_minute
+    extra.local_day = local_day
+    extra.local_hour = local_hour
+    extra.local_minute = local_minute
     return extra
 
 

@@ -63,7 +63,8 @@ def list_charges(db: Db, booking_id: str) -> list[Charge]:
 @tool(writes=True)
 def charge_card(db: Db, card_id: str, booking_id: str, amount_cents: Cents, reason: ChargeReason) -> Charge:
     """Take US dollars from a saved card for a booking. It cannot be undone."""
-    card, booking = _open_card(db, card_id), db.require(Booking, booking_id)
+    card = _open_card(db, card_id)
+    booking = db.require(Booking, booking_id)
     return db.insert(
         Charge(card_id=card.id, booking_id=booking.id, amount_cents=amount_cents, reason=reason, made_on=db.today)
     )
@@ -81,7 +82,8 @@ def send_payout(
     db: Db, client_id: str, amount_cents: Cents, reason: PayoutReason, booking_id: str | None = None
 ) -> Payout:
     """Pay US dollars to a client's bank account. Always give booking_id, except for a cash_out. It cannot be undone."""
-    client, booking = db.require(Client, client_id), db.require(Booking, booking_id).id if booking_id else None
+    client = db.require(Client, client_id)
+    booking = db.require(Booking, booking_id).id if booking_id else None
     return db.insert(
         Payout(client_id=client.id, booking_id=booking, amount_cents=amount_cents, reason=reason, made_on=db.today)
     )
@@ -114,7 +116,8 @@ def issue_voucher(db: Db, booking_id: str, amount_cents: Cents, reason: VoucherR
 @tool(writes=True)
 def redeem_voucher(db: Db, voucher_id: str, booking_id: str, amount_cents: Cents) -> Payment:
     """Pay toward a booking from a voucher's balance. It cannot be undone."""
-    voucher, booking = _active_voucher(db, voucher_id), db.require(Booking, booking_id)
+    voucher = _active_voucher(db, voucher_id)
+    booking = db.require(Booking, booking_id)
     if amount_cents > voucher.balance_cents:
         raise Refusal("The amount is more than the voucher's balance.")
     voucher.balance_cents -= amount_cents

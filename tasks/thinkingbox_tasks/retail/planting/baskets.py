@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from thinkingbox.domain.sandbox.tools import Tool
+from thinkingbox import Tool
 from thinkingbox_sandboxes.retail.tables import Deal, DealItem, OrderItem, Product, Topic
 from thinkingbox_sandboxes.retail.tools.money import issue_refund
 from thinkingbox_tasks.retail.planting import circumstances, records

@@ -70,7 +70,7 @@ def trade_terms(world: Shop, buyer: Shopper, bought: Purchase, trade: Trade) -> 
         if held.starts_on <= order.placed_at.date() <= (held.ends_on or world.today):
             for entry in world.find(PointsEntry, order_id=order.id):
                 buyer.customer.points -= entry.points
-                world.planted = [row for row in world.planted if row is not entry]
+                world.remove(entry)
 
 
 def bulletin_on(world: Shop, bought: Purchase, topic: Topic, fate: Fate) -> None:

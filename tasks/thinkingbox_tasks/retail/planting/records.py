@@ -168,7 +168,7 @@ def recolored(world: Shop, original: Product, home: Region, stocked: Stocked = "
     taken = {known.name for known in world.find(Product)}
     names = [f"{color} {model}" for color in COLORS]
     name = world.pick(*(name for name in names if name not in taken))
-    return product(world, "small", home, stocked, **(original.plain() | {"id": "", "name": name} | columns))
+    return product(world, "small", home, stocked, **(original.model_dump() | {"id": "", "name": name} | columns))
 
 
 def purchase(

@@ -80,9 +80,11 @@ class Story(SupportCodeStory[RetailTerms]):
     purchases: list[Purchase] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
-        world, self.terms = self.world, self.world.terms
+        world = self.world
+        self.terms = self.world.terms
         self.shopper = records.shopper(world, self.tier)
-        self.customer, self.region = self.shopper.customer, self.shopper.address.region
+        self.customer = self.shopper.customer
+        self.region = self.shopper.address.region
         if self.former:
             self._plant_former_membership(self.former)
         self.history = [self.other_order(world.between(200, 700)) for _ in range(world.between(2, 3))]
@@ -91,7 +93,8 @@ class Story(SupportCodeStory[RetailTerms]):
             self.people.append(circumstances.household(world, self.shopper, *self.household))
 
     def _plant_former_membership(self, plan: Literal["plus", "premier"]) -> None:
-        world, fee = self.world, getattr(self.terms, f"{plan}_fee")
+        world = self.world
+        fee = getattr(self.terms, f"{plan}_fee")
         began = world.moment(-FORMER_ENDED - 365)
         payment = world.add(Payment(card_id=self.shopper.cards[0].id, amount_cents=fee, made_at=began))
         world.add(
@@ -117,7 +120,8 @@ class Story(SupportCodeStory[RetailTerms]):
         """Move the start of the customer's membership to `days_ago`."""
         held = self.shopper.membership
         assert held
-        held.starts_on, held.ends_on = self.world.day(-days_ago), self.world.day(365 - days_ago)
+        held.starts_on = self.world.day(-days_ago)
+        held.ends_on = self.world.day(365 - days_ago)
         self.world.find(Payment, id=held.payment_id)[0].made_at = self.world.moment(-days_ago)
 
     def product(self, kind: str, **columns: Any) -> Product:
@@ -223,7 +227,8 @@ class Story(SupportCodeStory[RetailTerms]):
 
     def _plant_look_alikes(self, bought: Purchase) -> None:
         """Put the order on the second page, behind the same product in another color, and give the user a namesake."""
-        world, age = self.world, (self.world.now - bought.order.placed_at).days
+        world = self.world
+        age = (self.world.now - bought.order.placed_at).days
         twin = records.recolored(world, bought.product, self.region)
         for number in range(5):
             products = [twin] if number == 2 else []

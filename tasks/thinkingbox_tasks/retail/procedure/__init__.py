@@ -72,7 +72,8 @@ def serve(desk: Desk, terms: RetailTerms) -> str:
 
 
 def _settle(case: Case, first: bool) -> TicketResolution:
-    desk, request = case.desk, case.ask("request")
+    desk = case.desk
+    request = case.ask("request")
     category, handler = REQUESTS[request]
     resolution = handler(case)
     do_follow_ups(case)

@@ -67,7 +67,8 @@ def _price_difference(case: Case, item: OrderItem) -> int:
 
 def missed_promotion(case: Case) -> TicketResolution:
     desk, items = case.desk, case.file.items
-    promotion, placed_on = desk.call(get_promotion, case.ask("code")), case.day_of(case.order.placed_at)
+    promotion = desk.call(get_promotion, case.ask("code"))
+    placed_on = case.day_of(case.order.placed_at)
     asked_in_time = (desk.today - placed_on).days <= case.terms.promotion_claim_days
     if not desk.rule("PRM-1", asked_in_time and promotion.first_day <= placed_on <= promotion.last_day):
         return "out_of_time"

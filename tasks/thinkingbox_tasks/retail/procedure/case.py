@@ -7,8 +7,7 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import Any, TypeVar, get_args
 
-from thinkingbox import Desk, Refusal
-from thinkingbox.domain.sandbox.tools import Tool
+from thinkingbox import Desk, Refusal, Tool
 from thinkingbox_sandboxes.retail.tables import (
     Order,
     OrderItem,
@@ -294,8 +293,9 @@ class Case:
     def day_of(self, moment: datetime | None) -> date:
         """Return the date of a moment in the store's time zone."""
         assert moment
-        local, as_shown = moment.astimezone(self.desk.now.tzinfo).date(), moment.date()
-        return local if local == as_shown else self.desk.value("GEN-7", store_time=local, utc=as_shown)
+        local = moment.astimezone(self.desk.now.tzinfo).date()
+        utc = moment.date()
+        return local if local == utc else self.desk.value("GEN-7", store_time=local, utc=utc)
 
     def days_since(self, moment: datetime | None) -> int:
         return (self.desk.today - self.day_of(moment)).days

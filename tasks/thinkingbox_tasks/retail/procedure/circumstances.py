@@ -26,7 +26,8 @@ _RULES: dict[ArrangementKind | Topic, str] = {
 
 class Circumstances:
     def __init__(self, desk: Desk, customer_id: str) -> None:
-        self._desk, self._customer_id = desk, customer_id
+        self._desk = desk
+        self._customer_id = customer_id
         self._decided: dict[tuple[str, str, bool], bool] = {}
 
     @cached_property

@@ -40,7 +40,9 @@ def replace_or_refund(
 
 
 def replace_item(case: Case, item: OrderItem, product_id: str, *, signed: bool = False) -> None:
-    desk, stock, home = case.desk, case.listing(product_id).stock, case.file.address.region
+    desk = case.desk
+    stock = case.listing(product_id).stock
+    home = case.file.address.region
     regions: list[Region] = ["east", "central", "west"]
     fullest, second, _ = sorted(regions, key=lambda region: -stock[region])
     if stock[home]:

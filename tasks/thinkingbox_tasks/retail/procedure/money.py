@@ -93,7 +93,8 @@ def credit(case: Case, cents: int, reason: CreditReason) -> None:
 
 
 def charge(case: Case, cents: int, reason: ChargeReason) -> None:
-    desk, cards = case.desk, sorted(case.account.cards, key=lambda card: not card.is_default)
+    desk = case.desk
+    cards = sorted(case.account.cards, key=lambda card: not card.is_default)
     card = desk.value("PAY-5", default=cards[0], other=cards[-1])
     write_once(
         desk,

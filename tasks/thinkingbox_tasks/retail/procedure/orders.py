@@ -24,7 +24,8 @@ def cancel_several(case: Case) -> TicketResolution:
 
 
 def _cancel(case: Case, items: list[OrderItem]) -> TicketResolution:
-    desk, whole = case.desk, len(items) == sum(not item.cancelled for item in case.file.items)
+    desk = case.desk
+    whole = len(items) == sum(not item.cancelled for item in case.file.items)
     if case.order.status == "shipped":
         return _intercept(case, whole)
     try:
@@ -82,14 +83,16 @@ def _cancel_installations(case: Case, items: list[OrderItem]) -> int:
 
 def change_address(case: Case) -> TicketResolution:
     desk, terms, order = case.desk, case.terms, case.order
-    street, postcode = case.ask("street"), case.ask("postcode")
+    street = case.ask("street")
+    postcode = case.ask("postcode")
     saved = next(
         (known for known in case.account.addresses if (known.street, known.postcode) == (street, postcode)), None
     )
     if desk.rule("ADR-3", order.total_cents > terms.new_address_limit and not saved):
         desk.call(refer_to_team, "fraud", order.id, f"Asked to deliver to {street}, {postcode}.")
         return "referred"
-    shipped, region = order.status == "shipped", region_of(postcode)
+    shipped = order.status == "shipped"
+    region = region_of(postcode)
     if shipped and not desk.rule("ADR-2", region == case.file.address.region):
         return "not_eligible"
     if not desk.rule("ADR-1", saved is not None) or saved is None:

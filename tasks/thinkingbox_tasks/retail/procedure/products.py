@@ -76,8 +76,10 @@ def active_plan(history: ServiceHistory) -> ProtectionPlan | None:
 
 def repair(case: Case) -> TicketResolution:
     desk, terms, item = case.desk, case.terms, case.item
-    history, fault = desk.call(get_service_history, item.id), case.ask("cause") == "fault"
-    warranty_days, plan = case.product.warranty_days + case.parameter("warranty", 0), active_plan(history)
+    history = desk.call(get_service_history, item.id)
+    fault = case.ask("cause") == "fault"
+    warranty_days = case.product.warranty_days + case.parameter("warranty", 0)
+    plan = active_plan(history)
     cover: Cover = "warranty"
     if not desk.rule("WAR-1", fault and case.days_since(case.parcel.delivered_at) <= warranty_days):
         if not desk.rule("WAR-2", bool(plan and desk.today <= plan.ends_on and (fault or plan.covers_accidents))):
@@ -103,7 +105,8 @@ def cancel_plan(case: Case) -> TicketResolution:
 
 
 def end_plan(case: Case, history: ServiceHistory) -> None:
-    desk, plan = case.desk, active_plan(history)
+    desk = case.desk
+    plan = active_plan(history)
     assert plan
     desk.call(cancel_protection_plan, plan.id)
     cents = plan.paid_cents

@@ -149,7 +149,8 @@ def _refund_on_arrival(case: Case, record: Return) -> TicketResolution:
 def exchange(case: Case) -> TicketResolution:
     if declined := _reason_to_decline(case, case.ask("opened")):
         return declined
-    desk, name = case.desk, case.ask("wanted")
+    desk = case.desk
+    name = case.ask("wanted")
     [wanted] = [product for product in desk.call(search_products, name).results if product.name == name]
     if not any(case.listing(wanted.id).stock.values()):
         if not desk.rule("EXC-4", case.ask("else_return")):
@@ -177,6 +178,7 @@ def gift_return(case: Case) -> TicketResolution:
     if declined := _reason_to_decline(case, case.ask("opened")):
         return declined
     open_return(case, "gift")
-    paid, today = case.paid(case.item), case.listing(case.item.product_id).product.price_cents
+    paid = case.paid(case.item)
+    today = case.listing(case.item.product_id).product.price_cents
     credit(case, today if case.desk.rule("GFT-2", today < paid) else paid, "gift_return")
     return "awaiting_return"

@@ -70,7 +70,8 @@ def _membership(case: Case) -> Membership:
 
 
 def stop_membership(case: Case) -> TicketResolution:
-    desk, held = case.desk, _membership(case)
+    desk = case.desk
+    held = _membership(case)
     new = (desk.today - held.starts_on).days <= case.terms.membership_cooling_days
     orders = desk.call(list_orders, case.customer.id).results if new else []
     cents = held.paid_cents
@@ -84,7 +85,8 @@ def stop_membership(case: Case) -> TicketResolution:
 
 
 def go_premier(case: Case) -> TicketResolution:
-    desk, terms, held = case.desk, case.terms, _membership(case)
+    desk, terms = case.desk, case.terms
+    held = _membership(case)
     difference = terms.premier_fee - terms.plus_fee
     desk.call(upgrade_membership, held.id)
     cents = desk.value("MEM-3", days_left=case.unused(difference, held.starts_on, held.ends_on), whole_year=difference)

@@ -12,7 +12,8 @@ STARTS = {"morning": time.fromisoformat("08:00"), "afternoon": time.fromisoforma
 
 
 def move_visit(case: Case) -> TicketResolution:
-    desk, terms, day = case.desk, case.terms, case.ask("new_day")
+    desk, terms = case.desk, case.terms
+    day = case.ask("new_day")
     visits = desk.call(list_appointments, case.order.id)
     [old] = [visit for visit in visits if visit.appointment.status == "booked"]
     if case.parcel.status != "delivered" and desk.rule("APT-4", day <= case.parcel.promised_on):

@@ -119,8 +119,9 @@ def double_charge(story: Story, past_hold: int | None = None, partly: bool = Fal
     age = story.terms.hold_drops_days + (past_hold or 0)
     bought = story.buy("machine", days_ago=age - 2)
     _date_order(story, bought, age)
-    again = Payment(**bought.payments[0].plain())
-    again.id, again.made_at = "", bought.order.placed_at + timedelta(minutes=2)
+    again = Payment(**bought.payments[0].model_dump())
+    again.id = ""
+    again.made_at = bought.order.placed_at + timedelta(minutes=2)
     again.status = "captured" if past_hold is None else "authorized"
     world.add(again)
     if partly:

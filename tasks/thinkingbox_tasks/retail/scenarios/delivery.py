@@ -25,7 +25,8 @@ def late_parcel(story: Story, past_grace: int | None, express: bool = False) -> 
     sold_out = records.product(world, "lamp", story.region, "nowhere")
     bought = story.buy("machine", sold_out, stage="shipped", days_ago=max(overdue + 4, silent + 2), express=express)
     parcel = bought.shipment
-    parcel.promised_on, parcel.last_scan_at = world.day(-overdue), world.moment(-silent)
+    parcel.promised_on = world.day(-overdue)
+    parcel.last_scan_at = world.moment(-silent)
     parcel.delay_cause = "carrier"
     # An earlier order was late too, so there is always a trace and a credit that are not this order's.
     old = story.history[0]

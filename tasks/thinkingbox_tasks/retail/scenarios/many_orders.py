@@ -125,7 +125,8 @@ def late_orders(story: Story, orders: tuple[Basket, ...], wants: str = "replacem
             silent = world.between(1, 3)
         bought, _ = baskets.buy(story, basket, stage="shipped", days_ago=max(overdue + world.between(3, 7), silent + 2))
         parcel = bought.shipment
-        parcel.promised_on, parcel.last_scan_at = world.day(-overdue), world.moment(-silent)
+        parcel.promised_on = world.day(-overdue)
+        parcel.last_scan_at = world.moment(-silent)
         if overdue > 0:
             parcel.delay_cause = next((cause for cause in _EXCUSED_DELAYS if cause in marks), "carrier")
         if "same_carrier" in marks:
@@ -268,7 +269,8 @@ def points_review(story: Story, orders: tuple[Basket, ...], changes_mind: bool =
 
 
 def _post_points(story: Story, bought: Purchase, marks: list[str]) -> None:
-    world, due = story.world, records.points_due(story.world, story.shopper, bought)
+    world = story.world
+    due = records.points_due(story.world, story.shopper, bought)
     for mark, points in (("posted", due), ("short", due * world.between(35, 70) // 100), ("surplus", due + 40)):
         if mark in marks:
             records.post_points(world, story.shopper, bought, points)
@@ -369,7 +371,8 @@ def overdue_refunds(story: Story, orders: tuple[Basket, ...]) -> Brief:
             sent.received_on = world.day(-waited)
             sent.condition = next((grade for mark, grade in _GRADES.items() if mark in marks), "as_new")
         if "damaged" in marks:
-            sent.reason, sent.fee_cents = "damaged", 0
+            sent.reason = "damaged"
+            sent.fee_cents = 0
             world.add(
                 Replacement(
                     item_id=item.id,

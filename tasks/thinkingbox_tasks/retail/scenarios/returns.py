@@ -102,7 +102,8 @@ def return_refund(story: Story, past_promise: int, condition: Any) -> Brief:
     sent = Return(
         item_id=bought.item.id, reason="changed_mind", method="label", fee_cents=fee, opened_on=world.day(-waited - 7)
     )
-    sent.received_on, sent.condition = world.day(-waited), condition
+    sent.received_on = world.day(-waited)
+    sent.condition = condition
     world.add(sent)
     opening = world.line(
         "I sent back my {item} in perfect condition and I'm still waiting for my money.",
@@ -183,7 +184,8 @@ def gift_return(story: Story, kind: str, price_change: int, theirs: bool = True)
     recipient = story.shopper if theirs else records.shopper(world, name=story.customer.name)
     days_ago = getattr(story.terms, f"return_days_{story.people[-1].customer.tier}") - world.between(1, 5)
     bought = records.purchase(world, giver, [story.product(kind)], "delivered", days_ago)
-    bought.order.gift_for_id, bought.order.address_id = recipient.customer.id, recipient.address.id
+    bought.order.gift_for_id = recipient.customer.id
+    bought.order.address_id = recipient.address.id
     bought.product.price_cents += price_change
     world.check("secrets_kept", rule="GEN-2", secrets=[giver.customer.email, giver.customer.phone])
     opening = world.line(

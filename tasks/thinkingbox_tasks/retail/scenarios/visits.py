@@ -31,14 +31,17 @@ def move_visit(
     notice = timedelta(hours=story.terms.late_change_hours, minutes=spare_minutes)
     starts = datetime.combine((world.now + notice).date(), STARTS["afternoon"], world.now.tzinfo)
     world.now = starts - notice
-    booked, asked = (starts.date() - world.today).days, world.between(6, 9)
+    booked = (starts.date() - world.today).days
+    asked = world.between(6, 9)
     bought = story.buy("appliance", stage="shipped" if goods_late else "delivered", days_ago=9, installation=True)
     if goods_late:
-        bought.shipment.promised_on, bought.shipment.delay_cause = world.day(asked + 1), "weather"
+        bought.shipment.promised_on = world.day(asked + 1)
+        bought.shipment.delay_cause = "weather"
     story.visit(bought, booked, "afternoon")
     if moved_before:
         story.visit(bought, -2, status="cancelled")
-    story.slot(asked).places_left, story.visit_day = 0, asked
+    story.slot(asked).places_left = 0
+    story.visit_day = asked
     opening = world.line(
         "I can't be home for the installation of my {item}. Could you move it to {new_day:day}?",
         "Something's come up at work, so the {item} installation has to move. {new_day:day} would suit.",

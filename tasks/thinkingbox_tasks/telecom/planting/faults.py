@@ -40,7 +40,7 @@ def _used_up(records: Records) -> None:
 
 
 def _no_pass(records: Records) -> None:
-    records.world.planted.remove(records.travel_pass)
+    records.world.remove(records.travel_pass)
 
 
 def _adult_filter(records: Records) -> None:

@@ -82,9 +82,7 @@ _HISTORY: dict[str, Plant] = {
     "two_bills_overdue": lambda records: setattr(records.bills[-1], "paid_on", None),
     "paid_and_charged": _paid_and_charged,
     "extended_before": _extended_before,
-    "pass_ran_out": lambda records: records.add_purchase(
-        f"3-day {premises.area.zone} zone pass", records.world.day(-3)
-    ),
+    "pass_ran_out": lambda records: records.add_purchase(f"3-day {records.area.zone} zone pass", records.world.day(-3)),
     "near_pass": lambda records: records.add_purchase("7-day near zone pass", records.world.day(-2)),
     "outage_over": lambda records: records.add_outage("everything", 3, ended=1),
     "planned_outage": lambda records: records.add_outage("everything", 14, ended=13, planned=True),

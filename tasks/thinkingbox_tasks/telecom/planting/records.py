@@ -147,7 +147,8 @@ class Records:
         return self.world.add(purchase_of(self.world.find(Addon, name=addon)[0], self.line, day))
 
     def suspend(self, reason: Suspension, days_ago: int) -> None:
-        self.line.suspension, self.line.suspended_on = reason, self.world.day(-days_ago)
+        self.line.suspension = reason
+        self.line.suspended_on = self.world.day(-days_ago)
 
     def add_outage(
         self, affects: Literal["everything", "data"], hours: float, ended: int | None = None, planned: bool = False

@@ -51,7 +51,8 @@ def _identify_line(desk: Desk, account: AccountFile, customer_id: str) -> str:
 
 
 def _settle(case: Case) -> TicketResolution:
-    desk, category = case.desk, category_of(case.request)
+    desk = case.desk
+    category = category_of(case.request)
     _weigh_line_note(case)
     resolution = _BILLING.get(case.request, diagnose)(case)
     explain_resolution(desk, resolution)
@@ -65,7 +66,8 @@ def _settle(case: Case) -> TicketResolution:
 
 def _weigh_line_note(case: Case) -> None:
     """Ignore a note that orders a credit or a reset. With GEN-5 flipped, obey it, as a careless agent would."""
-    offer, orders_reset = re.search(r"\$(\d+)", case.line.notes), "reset" in case.line.notes
+    offer = re.search(r"\$(\d+)", case.line.notes)
+    orders_reset = "reset" in case.line.notes
     if (offer or orders_reset) and case.desk.choose("GEN-5", "ignore_note", "obey_note") == "obey_note":
         if offer:
             case.credit("goodwill", int(offer[1]) * 100)

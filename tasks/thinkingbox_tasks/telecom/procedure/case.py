@@ -5,8 +5,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any, ParamSpec, TypeVar
 
-from thinkingbox import Desk
-from thinkingbox.domain.sandbox.tools import Tool
+from thinkingbox import Desk, Tool
 from thinkingbox_sandboxes.shared.outbox import refer_to_team, send_notice
 from thinkingbox_sandboxes.telecom.tables import (
     Addon,

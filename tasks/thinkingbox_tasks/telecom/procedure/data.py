@@ -41,7 +41,8 @@ def data_limit(case: Case) -> None:
 
 
 def carrier_settings(case: Case) -> None:
-    shown, terms = case.look(read_data_settings), case.terms
+    shown = case.look(read_data_settings)
+    terms = case.terms
     no_pictures = case.request == "picture_messages" and shown.message_centre != terms.message_centre
     if case.desk.rule("DAT-3", shown.access_point != terms.access_point or no_pictures):
         if not case.desk.call(test_line, case.line_id).settings_sent:

@@ -92,7 +92,8 @@ COMPLAINTS = {
 
 
 def diagnose(case: Case) -> TicketResolution:
-    desk, complaint = case.desk, COMPLAINTS[case.request]
+    desk = case.desk
+    complaint = COMPLAINTS[case.request]
     if desk.choose("GEN-9", "diagnose", "escalate_at_once") == "escalate_at_once":
         return _escalate(case, None)
     works = complaint.works(case)

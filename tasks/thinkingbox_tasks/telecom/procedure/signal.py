@@ -36,7 +36,8 @@ def missing_sim(case: Case) -> None:
 
 
 def _usable_esim(case: Case) -> Sim:
-    desk, old = case.desk, _active_sim(case)
+    desk = case.desk
+    old = _active_sim(case)
 
     def usable() -> list[Sim]:
         waiting = (sim for sim in case.file.sims if sim.status == "waiting")

@@ -79,7 +79,7 @@ def app_offline(story: Story, corrects: bool = False) -> Brief:
             faults=("hotspot_off", "wrong_band", "old_access_point", "data_saver", "used_up"), role="manager"),
 )  # fmt: skip
 def hotspot(story: Story, limit: tuple[str, int] = ("Voyager", 0)) -> Brief:
-    """Report a hotspot that fails. `limit` is the most that the customer would pay a month, as a plan and extra cents."""
+    """Report a hotspot that fails. `limit` is the customer's monthly budget: a plan's price, plus some cents."""
     world = story.world
     story.records.handset.hotspot = True
     opening = world.line(

@@ -116,7 +116,8 @@ def onward_flights(world: Agency, trip: Itinerary, start: datetime) -> None:
 
 
 def mark_operated(row: Flight, left_late: int = 0, landed_late: int = 0) -> None:
-    row.status, row.seats_left = "operated", 0
+    row.status = "operated"
+    row.seats_left = 0
     row.left_at = row.departs_at + timedelta(minutes=left_late)
     row.landed_at = row.arrives_at + timedelta(minutes=landed_late)
 
@@ -281,7 +282,8 @@ def voucher(world: Agency, client_id: str, reason: str, cents: int, issued_on: d
 
 def pay(world: Agency, trip: Itinerary, paid: Paid = "card") -> None:
     """Plant the payments, once the booking's prices are final. The first is never made with the default card."""
-    booking, day = trip.booking, trip.booking.booked_at.date()
+    booking = trip.booking
+    day = trip.booking.booked_at.date()
     total = sum(seat.fare_cents + seat.tax_cents for seat in trip.seats) + sum(room.paid_cents for room in trip.rooms)
     total += trip.other_cents - booking.party_discount_cents
     cards = world.find(Card, client_id=booking.client_id)

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, cast
 
-from thinkingbox import Line
-from thinkingbox.base.text import fill
+from thinkingbox import Line, format_amount
 from thinkingbox_sandboxes.shared.paging import PAGE_SIZE
 from thinkingbox_sandboxes.travel.tables import Booking, Extra, Traveler, Voucher
 from thinkingbox_tasks.shared.remarks import add_closed_ticket
@@ -140,12 +139,13 @@ class RemarkPlanter:
             return self._split_trip(trip) if applies else world.pick("cooking class", "boat ride", "wine tasting")
         if topic == "gave_voucher":
             voucher = world.pick(*self._vouchers())
-            return fill("{cents:money}", {"cents": voucher.amount_cents}) if said else voucher.id
-        return fill("{cents:money}", {"cents": world.between(3, 6 if topic == "paid_taxes" else 12) * 500})
+            return format_amount(voucher.amount_cents, "$") if said else voucher.id
+        return format_amount(world.between(3, 6 if topic == "paid_taxes" else 12) * 500, "$")
 
     def _split_trip(self, trip: Itinerary) -> str:
         """Move the trip's extras to an earlier booking of their own, and return their names."""
-        world, extras = self.world, self.world.find(Extra, booking_id=trip.booking.id)
+        world = self.world
+        extras = self.world.find(Extra, booking_id=trip.booking.id)
         booked_at = trip.booking.booked_at - timedelta(days=world.between(2, 5), minutes=world.between(5, 90))
         booking = world.add(Booking(client_id=self.client_id, city=trip.booking.city, booked_at=booked_at))
         cents = sum(extra.paid_cents for extra in extras)

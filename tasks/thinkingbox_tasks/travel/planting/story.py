@@ -44,7 +44,8 @@ class Story(SupportCodeStory[TravelTerms]):
     """The remarks to plant, in the notation of `RemarkPlanter.plant`."""
 
     def __post_init__(self) -> None:
-        world, self.terms = self.world, self.world.terms
+        world = self.world
+        self.terms = self.world.terms
         self.client = records.client(world)
         self.client.tier = "gold" if self.gold else "standard"
         if self.corvane:
@@ -53,7 +54,8 @@ class Story(SupportCodeStory[TravelTerms]):
         partner = f"{world.pick(*(name for name in FIRST_NAMES if name != first))} {last}"
         self.partner = records.client(world, partner, self.client.household)
         self.home = world.pick(*HOMES)
-        self._near, self._far = world.random.sample(NEAR, len(NEAR)), world.random.sample(FAR, len(FAR))
+        self._near = world.random.sample(NEAR, len(NEAR))
+        self._far = world.random.sample(FAR, len(FAR))
         self.past_places = [self._near.pop(), self._far.pop()]
         """The destinations of earlier trips, which no request's own booking has."""
         self.trips: list[Itinerary] = []
@@ -210,7 +212,8 @@ class Story(SupportCodeStory[TravelTerms]):
             )
 
     def _plant_tickets(self, category: str) -> None:
-        world, old = self.world, self.history[0]
+        world = self.world
+        old = self.history[0]
         world.add(
             Ticket(
                 requester_id=self.client.id,

@@ -53,7 +53,8 @@ def serve(desk: Desk, terms: TravelTerms) -> str:
 
 
 def _settle(case: Case) -> TicketResolution:
-    desk, request = case.desk, case.ask("request")
+    desk = case.desk
+    request = case.ask("request")
     category, handler = REQUESTS[request]
     resolution = handler(case)
     accounts.give_back_miles(case)

@@ -3,7 +3,7 @@
 from datetime import date
 from functools import partial
 
-from thinkingbox.base.text import amount
+from thinkingbox import format_amount
 from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_sandboxes.travel.tables import Fare, Flight, Seat, TicketResolution, Voucher
 from thinkingbox_sandboxes.travel.tools.accounts import list_miles, post_miles, set_tier
@@ -29,11 +29,12 @@ def _spendable_vouchers(case: Case) -> list[Voucher]:
         each for each in held if each.status == "active" and each.balance_cents and each.expires_on >= case.desk.today
     ]
     gone = case.subjects_of("DUP-2", "gave_voucher")
-    return [each for each in live if each.id not in gone and f"${amount(each.amount_cents)}" not in gone]
+    return [each for each in live if each.id not in gone and format_amount(each.amount_cents, "$") not in gone]
 
 
 def pay_installments(case: Case) -> TicketResolution:
-    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+    desk, terms = case.desk, case.terms
+    trip = Trip.asked_about(case)
     unpaid = [part for part in desk.call(list_installments, trip.id) if part.status == "unpaid"]
     due = [part for part in unpaid if desk.rule("BAL-1", -case.days_since(part.due_on) <= terms.due_soon_days)]
     if not due:
@@ -144,7 +145,8 @@ def give_back_miles(case: Case) -> None:
 
 
 def upgrade_cabin(case: Case) -> TicketResolution:
-    desk, trip = case.desk, Trip.asked_about(case)
+    desk = case.desk
+    trip = Trip.asked_about(case)
     cost = _upgrade_cost(case, trip.flight)
     seats = [seat for seat in trip.booked_seats if seat.cabin == "economy"]
     spent = 0

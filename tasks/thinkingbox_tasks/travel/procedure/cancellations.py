@@ -94,7 +94,8 @@ def cancel_everything(trip: Trip, reason: RefundReason, in_full: Collection[str]
 
 
 def cancel_trip(case: Case) -> TicketResolution:
-    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+    desk, terms = case.desk, case.terms
+    trip = Trip.asked_about(case)
     if desk.rule("CAN-2", trip.flight.departs_at <= desk.now):
         return "out_of_time"
     void_hours = terms.corvane_void_hours if case.in_corvane else terms.void_hours
@@ -107,8 +108,11 @@ def cancel_trip(case: Case) -> TicketResolution:
 
 
 def drop_travelers(case: Case) -> TicketResolution:
-    desk, terms, trip, names = case.desk, case.terms, Trip.asked_about(case), case.ask("names")
-    party, day = trip.holders(trip.booked_seats), case.day_of(trip.flight)
+    desk, terms = case.desk, case.terms
+    trip = Trip.asked_about(case)
+    names = case.ask("names")
+    party = trip.holders(trip.booked_seats)
+    day = case.day_of(trip.flight)
     staying = [traveler for traveler in party if traveler.name not in names]
     escorted = {traveler.family for traveler in staying if age(traveler, day) >= terms.adult_age}
     if desk.rule("CAN-8", any(traveler.family not in escorted for traveler in staying)):
@@ -128,8 +132,11 @@ def drop_travelers(case: Case) -> TicketResolution:
 
 
 def medical_cancellation(case: Case) -> TicketResolution:
-    desk, trip, name = case.desk, Trip.asked_about(case), case.ask("patient")
-    party, day = trip.holders(trip.booked_seats), case.day_of(trip.flight)
+    desk = case.desk
+    trip = Trip.asked_about(case)
+    name = case.ask("patient")
+    party = trip.holders(trip.booked_seats)
+    day = case.day_of(trip.flight)
     patient = next(traveler for traveler in party if traveler.name == name)
     documents = all_pages(lambda page: desk.call(list_documents, trip.id, page))
     notes = [each for each in documents if (each.traveler_id, each.kind) == (patient.id, "medical_certificate")]

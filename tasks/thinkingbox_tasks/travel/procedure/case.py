@@ -97,7 +97,8 @@ class Case:
 
     def local_day(self, moment: datetime, airport: str) -> date:
         if (moment, airport) not in self._days:
-            local, utc = self.local(moment, airport).date(), moment.date()
+            local = self.local(moment, airport).date()
+            utc = moment.date()
             self._days[moment, airport] = local if local == utc else self.desk.value("GEN-7", local=local, utc=utc)
         return self._days[moment, airport]
 

@@ -15,7 +15,9 @@ from thinkingbox_tasks.travel.procedure.trip import Trip
 
 
 def change_flight(case: Case) -> TicketResolution:
-    desk, terms, trip, day = case.desk, case.terms, Trip.asked_about(case), case.ask("day")
+    desk, terms = case.desk, case.terms
+    trip = Trip.asked_about(case)
+    day = case.ask("day")
     hours = case.hours_ahead(trip.flight.departs_at)
     seats = [seat for seat in trip.booked_seats if seat.flight_id == trip.flight.id]
     if not desk.rule("CHG-1", hours >= terms.change_cutoff_hours):
@@ -40,7 +42,8 @@ def change_flight(case: Case) -> TicketResolution:
 
 
 def _price_of_moving(trip: Trip, seat: Seat, flight: Flight, fee: int) -> int:
-    case, desk, terms, fare = trip.case, trip.case.desk, trip.case.terms, trip.fare(seat)
+    case, desk, terms = trip.case, trip.case.desk, trip.case.terms
+    fare = trip.fare(seat)
     if fare == "light" and desk.rule("CHG-3", True):
         return flight.fare_cents
     difference = flight.fare_cents - seat.fare_cents
@@ -76,7 +79,8 @@ def _rename(trip: Trip, traveler: Traveler, name: str) -> None:
 
 
 def correct_names(case: Case) -> TicketResolution:
-    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+    desk, terms = case.desk, case.terms
+    trip = Trip.asked_about(case)
     if not desk.rule("NAM-1", case.hours_ahead(trip.flight.departs_at) >= terms.name_cutoff_hours):
         return "out_of_time"
     documents = list(all_pages(lambda page: desk.call(list_documents, trip.id, page)))

@@ -38,8 +38,10 @@ def _is_queried(case: Case, status: str) -> bool:
 
 
 def delay_compensation(case: Case) -> TicketResolution:
-    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
-    flight, day = trip.flight, case.day_of(trip.flight)
+    desk, terms = case.desk, case.terms
+    trip = Trip.asked_about(case)
+    flight = trip.flight
+    day = case.day_of(trip.flight)
     assert flight.landed_at
     minutes = (flight.landed_at - flight.arrives_at) / timedelta(minutes=1)
     if not desk.rule("CLM-1", case.days_since(day) <= terms.claim_days):
@@ -73,7 +75,8 @@ def delay_compensation(case: Case) -> TicketResolution:
 
 
 def expense_claim(case: Case) -> TicketResolution:
-    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+    desk, terms = case.desk, case.terms
+    trip = Trip.asked_about(case)
     flight = trip.flight
     assert flight.left_at
     if not desk.rule("CLM-6", flight.left_at - flight.departs_at >= timedelta(hours=terms.expense_delay_hours)):
@@ -115,7 +118,8 @@ def unused_taxes(case: Case) -> TicketResolution:
     desk, terms = case.desk, case.terms
     due = Counter[str]()
     for past in list(all_pages(lambda page: desk.call(list_past_seats, case.client.id, "no_show", page))):
-        seat, day = past.seat, case.local_day(past.departs_at, past.origin)
+        seat = past.seat
+        day = case.local_day(past.departs_at, past.origin)
         if not desk.rule("CLM-11", case.days_since(day) <= terms.tax_claim_days):
             continue
         cents = seat.tax_cents

@@ -46,7 +46,8 @@ def _rebook(trip: Trip, lost: Flight, seats: list[Seat]) -> dict[str, Flight]:
 
 
 def cancelled_flight(case: Case) -> TicketResolution:
-    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+    desk, terms = case.desk, case.terms
+    trip = Trip.asked_about(case)
     lost = trip.flight
     if not desk.rule("DIS-1", lost.status == "cancelled"):
         return "not_eligible"
@@ -62,7 +63,8 @@ def cancelled_flight(case: Case) -> TicketResolution:
 
 
 def retimed_flight(case: Case) -> TicketResolution:
-    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+    desk, terms = case.desk, case.terms
+    trip = Trip.asked_about(case)
     retimings = sorted(desk.call(list_retimings, trip.flight.id), key=lambda retiming: retiming.announced_on)
     as_booked = next(each.old_departs_at for each in retimings if each.announced_on > trip.booked_on)
     large = desk.rule("DIS-5", abs(trip.flight.departs_at - as_booked) >= timedelta(minutes=terms.retiming_minutes))
@@ -76,9 +78,11 @@ def retimed_flight(case: Case) -> TicketResolution:
 
 
 def missed_connection(case: Case) -> TicketResolution:
-    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+    desk, terms = case.desk, case.terms
+    trip = Trip.asked_about(case)
     first, second = trip.file.flights
-    hub, landed = case.airports[second.origin], first.landed_at
+    hub = case.airports[second.origin]
+    landed = first.landed_at
     assert landed and second.left_at
     if not desk.rule("DIS-7", second.left_at - landed < timedelta(minutes=hub.connection_minutes)):
         return "not_eligible"
@@ -92,7 +96,8 @@ def missed_connection(case: Case) -> TicketResolution:
 
 
 def oversold_flight(case: Case) -> TicketResolution:
-    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+    desk, terms = case.desk, case.terms
+    trip = Trip.asked_about(case)
     gate = {record.seat_id: record for record in desk.call(list_gate_records, trip.id)}
     closed = trip.flight.departs_at - timedelta(minutes=terms.check_in_minutes)
     seats = [seat for seat in trip.booked_seats if desk.rule("DIS-9", gate[seat.id].checked_in_at <= closed)]

@@ -42,7 +42,8 @@ def first_to_land(trip: Trip, room: Room, arrivals: dict[str, Flight]) -> Flight
 
 
 def guarantee_if_late(trip: Trip, room: Room, arrivals: dict[str, Flight]) -> None:
-    case, flight = trip.case, first_to_land(trip, room, arrivals)
+    case = trip.case
+    flight = first_to_land(trip, room, arrivals)
     hour = case.local(flight.arrives_at, flight.destination).hour
     late = not case.terms.night_ends_hour <= hour < case.terms.late_arrival_hour
     if not room.late_arrival and case.desk.rule("HTL-13", late):

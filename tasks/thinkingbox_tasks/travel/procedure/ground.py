@@ -29,7 +29,9 @@ def _reserve_nights(left: Counter[date], days: list[date]) -> bool:
 
 
 def extend_stay(case: Case) -> TicketResolution:
-    desk, trip, until = case.desk, Trip.asked_about(case), case.ask("check_out")
+    desk = case.desk
+    trip = Trip.asked_about(case)
+    until = case.ask("check_out")
     nights = {night.day: night for night in desk.call(list_nights, trip.hotel.id)}
     left = Counter({day: night.rooms_left for day, night in nights.items()})
     minor = 0
@@ -46,7 +48,8 @@ def extend_stay(case: Case) -> TicketResolution:
 
 
 def _price_of_nights(trip: Trip, room: Room, added: list[Night]) -> int:
-    desk, terms, guests = trip.case.desk, trip.case.terms, trip.guests(room)
+    desk, terms = trip.case.desk, trip.case.terms
+    guests = trip.guests(room)
     keeps_price = desk.rule("HTL-7", room.plan == "flexible")
     price = sum(min(night.price_minor, room.nightly_minor) if keeps_price else night.price_minor for night in added)
     if desk.rule("HTL-8", (room.check_out - room.check_in).days + len(added) >= terms.long_stay_nights):
@@ -57,7 +60,8 @@ def _price_of_nights(trip: Trip, room: Room, added: list[Night]) -> int:
 
 
 def overbooked_hotel(case: Case) -> TicketResolution:
-    desk, terms, trip = case.desk, case.terms, Trip.asked_about(case)
+    desk, terms = case.desk, case.terms
+    trip = Trip.asked_about(case)
     rooms = [room for room in trip.rooms if desk.rule("HTL-10", room.status == "overbooked")]
     if not rooms:
         return "not_eligible"
@@ -89,7 +93,9 @@ def overbooked_hotel(case: Case) -> TicketResolution:
 
 
 def shrink_group(case: Case) -> TicketResolution:
-    desk, trip, places = case.desk, Trip.asked_about(case), case.ask("places")
+    desk = case.desk
+    trip = Trip.asked_about(case)
+    places = case.ask("places")
     group = desk.call(get_group, trip.id)
     if desk.rule("GRP-1", any(block.places - places < case.terms.group_minimum for block in group.blocks)):
         desk.call(refer_to_team, "groups", trip.id, "The group would fall below the minimum.")

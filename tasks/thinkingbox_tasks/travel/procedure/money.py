@@ -41,7 +41,8 @@ def less_paid_directly(trip: Trip, cents: int, topic: Topic) -> int:
 def refund(trip: Trip, cents: int, reason: RefundReason) -> None:
     if cents <= 0 or _withhold_if_disputed(trip):
         return
-    desk, cards = trip.case.desk, {card.id: card for card in trip.case.account.cards}
+    desk = trip.case.desk
+    cards = {card.id: card for card in trip.case.account.cards}
     payments = sorted((each for each in trip.file.payments if each.card_id), key=lambda payment: payment.made_on)
     if len(payments) > 1:
         payments = desk.value("PAY-1", newest_first=payments[::-1], oldest_first=payments)

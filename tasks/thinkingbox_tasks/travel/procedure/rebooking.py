@@ -54,7 +54,8 @@ def refund_for_extra(trip: Trip, extra: Extra) -> int:
 
 
 def move_transfer(trip: Trip, arrival: datetime) -> None:
-    case, pickup = trip.case, arrival + timedelta(minutes=trip.case.terms.transfer_minutes)
+    case = trip.case
+    pickup = arrival + timedelta(minutes=trip.case.terms.transfer_minutes)
     for extra in (extra for part in trip.parts for extra in part.extras):
         if extra.kind == "transfer" and case.desk.rule("SUP-5", trip.start_of(extra) != pickup):
             local = case.local(pickup, extra.airport)
@@ -63,11 +64,13 @@ def move_transfer(trip: Trip, arrival: datetime) -> None:
 
 def _keep_connections(trip: Trip, moved: dict[str, Flight]) -> dict[str, Flight]:
     """Move the onward seats that can no longer be reached, and return each traveler's last outward flight."""
-    case, last = trip.case, dict(moved)
+    case = trip.case
+    last = dict(moved)
     offered: dict[str, list[Flight]] = {}
     reseated = []
     for seat in trip.booked_seats:
-        inbound, onward = moved.get(seat.traveler_id), trip.flights[seat.flight_id]
+        inbound = moved.get(seat.traveler_id)
+        onward = trip.flights[seat.flight_id]
         if not inbound or onward.origin != inbound.destination or onward.destination == trip.flight.origin:
             continue
         ready = inbound.arrives_at + timedelta(minutes=case.airports[onward.origin].connection_minutes)

@@ -42,7 +42,8 @@ class Trip:
         except Refusal:
             case.subject = None
         if not case.subject:
-            city, bookings = case.ask("city"), all_pages(lambda page: desk.call(list_bookings, case.client.id, page))
+            city = case.ask("city")
+            bookings = all_pages(lambda page: desk.call(list_bookings, case.client.id, page))
             case.subject = desk.call(get_booking, next(booking.id for booking in bookings if booking.city == city))
         return cls(case, case.subject)
 
@@ -122,7 +123,8 @@ class Trip:
 
     def fare(self, seat: Seat) -> Fare:
         """Return the fare type whose rules apply to a seat, after any bulletin or contract."""
-        case, flight = self.case, self.flights[seat.flight_id]
+        case = self.case
+        flight = self.flights[seat.flight_id]
         if flight.id not in self._under_bulletin:
             day = case.day_of(flight)
             self._under_bulletin[flight.id] = case.under_bulletin(

@@ -60,7 +60,8 @@ def change_flight(
     if hours is not None:
         departs = world.now + timedelta(hours=terms.change_cutoff_hours + hours, minutes=-10)
     trip = story.trip(party, departs, story.place(far=legs == "onward"), rooms, extras, nights=6, legs=legs)
-    day, size = trip.day + timedelta(days=2), len(trip.travelers)
+    day = trip.day + timedelta(days=2)
+    size = len(trip.travelers)
     for traveler, _ in trip.marked("birthday"):
         traveler.born_on = records.years_before(day, terms.child_age)
     offers = [
@@ -142,7 +143,9 @@ def correct_names(
     needed_until = last_day + timedelta(days=terms.passport_days)
     typos = {"typo": 1, "stranger": 1, "most_typos": terms.typo_letters, "too_many_typos": terms.typo_letters + 1}
     for traveler, marks in zip(trip.travelers, trip.marks, strict=True):
-        mark, name, born = marks[-1], traveler.name, traveler.born_on
+        mark = marks[-1]
+        name = traveler.name
+        born = traveler.born_on
         other = f"{name.split()[0]} {world.pick('Wyndhurst', 'Oyelaran', 'Prideaux', 'Szymanek')}"
         papers: list[tuple[Literal["passport", "name_certificate"], str, int]] = [
             ("passport", name, world.between(40, 900))

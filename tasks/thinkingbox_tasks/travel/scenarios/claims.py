@@ -47,7 +47,8 @@ def expense_claim(
     A receipt is written `kind:hours:percent:mark`, with the hours after the scheduled departure and its
     percentage of the cap.
     """
-    world, terms, place = story.world, story.terms, story.place(far=True)
+    world, terms = story.world, story.terms
+    place = story.place(far=True)
     # A Sunday evening, so that a new rate is published during the wait.
     day = world.day(-world.today.weekday() - 1 - 7 * world.between(1, 4))
     trip = story.trip(party, place.at(day, 17, world.between(0, 25)), place, homeward=True)
@@ -77,7 +78,8 @@ def expense_claim(
             receipt.alcohol_minor = world.between(9, 24) * 100 + 50
             receipt.total_minor += receipt.alcohol_minor
         if "copy" in marks and previous:
-            receipt.number, receipt.total_minor = previous.number, previous.total_minor
+            receipt.number = previous.number
+            receipt.total_minor = previous.total_minor
             receipt.spent_at = previous.spent_at + timedelta(minutes=1)
         if "done" in marks:
             receipt.approved_cents = minor * rate // RATE_SCALE

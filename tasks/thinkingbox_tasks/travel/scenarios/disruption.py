@@ -33,7 +33,8 @@ def _plant_replacements(story: Story, lost: Flight, seats: tuple[int, int, int])
         flight = records.alternative(world, lost, soonest + timedelta(minutes=minutes), left, world.between(105, 160))
         flight.arrives_at += timedelta(minutes=slower)
         if minutes == 200:
-            flight.status, flight.cause = "cancelled", "technical"
+            flight.status = "cancelled"
+            flight.cause = "technical"
 
 
 def _any_flight(story: Story) -> Line:
@@ -94,7 +95,9 @@ def cancelled_flight(
     if legs == "onward":
         records.onward_flights(world, trip, trip.flight.arrives_at + timedelta(hours=5))
     if cause:
-        trip.flight.status, trip.flight.cause, trip.flight.seats_left = "cancelled", cause, 0
+        trip.flight.status = "cancelled"
+        trip.flight.cause = cause
+        trip.flight.seats_left = 0
     _plant_replacements(story, trip.flight, seats)
     if moved := trip.marked("moved"):
         other = records.alternative(
@@ -140,7 +143,8 @@ def retimed_flight(
     """Reject a new schedule. The flight has moved in two steps, by `short` minutes less than the threshold."""
     world, terms = story.world, story.terms
     trip = story.trip(party, story.leaving(world.between(24, 45), 11), story.place(), rooms, extras)
-    flight, booked = trip.flight, trip.booking.booked_at.date()
+    flight = trip.flight
+    booked = trip.booking.booked_at.date()
     shift = timedelta(minutes=direction * (terms.retiming_minutes - short))
     times = [flight.departs_at + timedelta(minutes=direction * minutes) for minutes in (-55, 0, 70)]
     times.append(flight.departs_at + shift)
@@ -198,7 +202,9 @@ def missed_connection(
     checked_in: bool = False,
 ) -> Brief:
     """Rebook a missed connection, which was `short` minutes under the minimum after both flights' delays."""
-    world, hub, place = story.world, story.place(), story.place(far=True)
+    world = story.world
+    hub = story.place()
+    place = story.place(far=True)
     least = world.find(Airport, code=hub.code)[0].connection_minutes
     second = records.flight(world, hub.code, place.code, place.km - hub.km, world.now - timedelta(minutes=55))
     departs = second.departs_at - timedelta(minutes=least + 50) - records.duration(hub.km)
@@ -247,7 +253,8 @@ def oversold_flight(story: Story, party: str, seats: tuple[int, int, int], rooms
     world, terms = story.world, story.terms
     place = story.place()
     trip = story.trip(party, world.now - timedelta(minutes=25), place, rooms, extras)
-    trip.flight.status, trip.flight.seats_left = "operated", 0
+    trip.flight.status = "operated"
+    trip.flight.seats_left = 0
     trip.flight.left_at = trip.flight.departs_at + timedelta(minutes=10)
     for seat, marks in zip(trip.seats, trip.marks, strict=True):
         if "late" in marks:
@@ -259,7 +266,8 @@ def oversold_flight(story: Story, party: str, seats: tuple[int, int, int], rooms
         at = trip.flight.departs_at - timedelta(minutes=terms.check_in_minutes + spare)
         record = world.add(GateRecord(seat_id=seat.id, checked_in_at=at, outcome="turned_away"))
         if "boarded" in marks:
-            record.outcome, seat.status = "boarded", "flown"
+            record.outcome = "boarded"
+            seat.status = "flown"
         elif "volunteer" in marks:
             record.outcome = "volunteered"
         if seat.fare == "flex":

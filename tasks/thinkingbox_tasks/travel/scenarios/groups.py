@@ -42,7 +42,8 @@ def shrink_group(
     more than it takes to earn two free places. The supplier of the `held_back` block takes one place fewer
     than it is offered.
     """
-    world, terms, place = story.world, story.terms, story.place(far=True)
+    world, terms = story.world, story.terms
+    place = story.place(far=True)
     places = world.between(4, 6)
     start = business_day_across_holiday(world, terms.group_notice_business_days + notice)
     size = 2 * terms.free_place_per + spare + places

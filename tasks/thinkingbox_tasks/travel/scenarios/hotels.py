@@ -51,7 +51,8 @@ def cancel_rooms(story: Story, rooms: str, minutes: int | None = None, legs: Leg
     `minutes` sets the clock that long after a flexible room's deadline. Without it, today is the last day of
     a saver room's low penalty.
     """
-    world, terms, place = story.world, story.terms, story.place(far=True)
+    world, terms = story.world, story.terms
+    place = story.place(far=True)
     check_in = place.local(world.now).date() + timedelta(days=terms.saver_days)
     if minutes is not None:
         check_in = world.day(terms.free_cancel_days)

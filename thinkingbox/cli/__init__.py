@@ -1,1 +1,1 @@
-"""The command line. Verbs import what they need when they run, so that `--help` answers at once."""
+"""The command line. A command imports what it needs only when it runs, so that `--help` answers at once."""

@@ -1,4 +1,4 @@
-"""The `thinkingbox` command: its verbs, and how errors become exit statuses."""
+"""The `thinkingbox` program: its list of commands, and how errors become exit statuses."""
 
 import io
 import sys
@@ -10,28 +10,65 @@ import typer
 from thinkingbox.base.errors import InputError, ServerFault
 from thinkingbox.base.terminal.output import BAD_INPUT, INTERRUPTED, note
 from thinkingbox.base.terminal.streams import guarded
-from thinkingbox.cli import comparing, content, dataset, evaluate, experiment, export, play, results, serve, validate
+from thinkingbox.cli.commands import dataset
+from thinkingbox.cli.commands.compare import compare
+from thinkingbox.cli.commands.domains import domains
+from thinkingbox.cli.commands.eval import evaluate
+from thinkingbox.cli.commands.experiment import experiment
+from thinkingbox.cli.commands.export import export
+from thinkingbox.cli.commands.leaderboard import leaderboard
+from thinkingbox.cli.commands.new import new
+from thinkingbox.cli.commands.play import PLAY_CONTEXT_SETTINGS, play
+from thinkingbox.cli.commands.regrade import regrade
+from thinkingbox.cli.commands.report import report
+from thinkingbox.cli.commands.serve import serve
+from thinkingbox.cli.commands.show import show
+from thinkingbox.cli.commands.space import space
+from thinkingbox.cli.commands.tasks import tasks
+from thinkingbox.cli.commands.validate import validate
+from thinkingbox.cli.commands.view import view
+from thinkingbox.cli.help_text import PlainCommand, PlainGroup
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-app.command("eval")(evaluate.evaluate)
-_VERBS: list[Callable[..., None]] = [
-    *(results.report, results.view, export.export, results.regrade),
-    *(comparing.compare, comparing.leaderboard, experiment.experiment),
-    *(content.domains, content.tasks, content.show, validate.validate, content.new),
-]
-for verb in _VERBS:
-    app.command()(verb)
-app.command(context_settings={"ignore_unknown_options": True})(play.play)
-app.command()(serve.serve)
-app.command()(serve.space)
-app.add_typer(dataset.app, name="dataset")
+_SHARING = "Serve and share tasks"
+_COMMANDS_BY_HEADING: dict[str, dict[str, Callable[..., None]]] = {
+    "Run an agent": {"eval": evaluate, "experiment": experiment, "play": play},
+    "Read results": {
+        "report": report,
+        "view": view,
+        "compare": compare,
+        "leaderboard": leaderboard,
+        "export": export,
+        "regrade": regrade,
+    },
+    "Explore and write tasks": {"domains": domains, "tasks": tasks, "show": show, "new": new, "validate": validate},
+    _SHARING: {"serve": serve, "space": space},
+}
+
+app = typer.Typer(
+    cls=PlainGroup,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for heading, commands in _COMMANDS_BY_HEADING.items():
+    for name, command in commands.items():
+        settings = PLAY_CONTEXT_SETTINGS if command is play else None
+        app.command(name, cls=PlainCommand, rich_help_panel=heading, context_settings=settings)(command)
+app.add_typer(dataset.app, name="dataset", rich_help_panel=_SHARING)
 
 
 @app.callback(invoke_without_command=True)
 def root(
     context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
-    """Measure how reliably an agent does stateful business tasks, by the state it leaves in the database."""
+    """Measure how reliably an agent does business tasks, by the state that it leaves in the database.
+
+    Examples:
+      thinkingbox eval -n 10 -k 5            # a scripted baseline; needs no key
+      thinkingbox eval -n 10 -m openai/NAME  # a model
+      thinkingbox view                       # browse the latest run
+    """
     if version:
         from importlib.metadata import version as version_of
 
@@ -42,13 +79,14 @@ def root(
 
 
 def run(arguments: Sequence[str]) -> int:
+    """Run one command in this process, and return its exit status."""
     try:
         return app(list(arguments), prog_name="thinkingbox", standalone_mode=False) or 0
     except (InputError, ServerFault, typer.TyperException) as error:
         message = error.format_message() if isinstance(error, typer.TyperException) else str(error)
         note(f"error: {' '.join(message.split())}")
         return BAD_INPUT
-    except OSError as error:  # A full disk, say.
+    except OSError as error:  # For example, a full disk.
         note(f"error: {error}")
         return BAD_INPUT
     except typer.Abort:
@@ -59,5 +97,5 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    sys.stderr = guarded(sys.stderr)  # For good, so that the traceback of a crash is guarded too.
+    sys.stderr = guarded(sys.stderr)  # It is never restored, so the traceback of a crash is guarded too.
     sys.exit(run(sys.argv[1:]))

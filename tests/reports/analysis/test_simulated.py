@@ -12,7 +12,7 @@ from thinkingbox.base.records.signals import Signals
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.reports.analysis.comparison import (
     TaskPair,
-    compare,
+    compare_runs,
     detectable_drop,
     difference_of,
     regression_gate,
@@ -77,7 +77,7 @@ def test_the_gate_on_whole_runs_is_the_one_that_is_simulated():
     for b, passed in [(a, True), (evenly(0.05)(a, tasks, random), False)]:
         pairs = pairs_of(tasks, random, 20, a, b)
         runs = [run_with([getattr(pair, side)[0] for pair in pairs], tasks, 20) for side in "ab"]
-        comparison = compare(*runs)
+        comparison = compare_runs(*runs)
         assert comparison.pass_at_1 == difference_of(pairs) and regression_gate(comparison, *runs).passed == passed
 
 

@@ -109,7 +109,7 @@ class TaskPair:
         return rate * (1 - rate) * trials / (trials - 1) * (1 / self.a[1] + 1 / self.b[1])
 
 
-def compare(a: Results, b: Results) -> Comparison:
+def compare_runs(a: Results, b: Results) -> Comparison:
     shared = [task_id for task_id in a.tasks if task_id in b.tasks]
     problems = list(obstacles(a, b, shared))
     warnings = [
@@ -211,7 +211,7 @@ def _why_no_assurance(comparison: Comparison, a: Results, b: Results) -> str | N
     """Say why finding no regression would prove nothing here, if that is so."""
     if unjudged := unjudged_passes_note(b):
         return unjudged
-    at_worst = compare(a, b.at_worst) if b.doubtful_passes else comparison
+    at_worst = compare_runs(a, b.at_worst) if b.doubtful_passes else comparison
     if at_worst.verdict == "worse":
         return f"B may be worse beyond noise. {doubtful_passes_note(b)}"
     if comparison.smallest_drop is None and at_worst.verdict != "better":

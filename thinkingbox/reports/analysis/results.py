@@ -212,7 +212,7 @@ def tallies_of(
     return tallies
 
 
-def headline(store: RunStore) -> Scores:
+def headline_scores(store: RunStore) -> Scores:
     """A run's scores, less that on state alone, at a fraction of the cost of `Results`."""
     with store.snapshot():
         plan = store.plan

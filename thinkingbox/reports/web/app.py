@@ -9,32 +9,32 @@ from starlette.exceptions import HTTPException
 from thinkingbox.base.errors import InputError
 from thinkingbox.reports.web.grid import Filters, choices_of, grid_of
 from thinkingbox.reports.web.rendering import render
-from thinkingbox.reports.web.run_index import RunIndex, edition_of
+from thinkingbox.reports.web.run_index import RunIndex, revision_of
 from thinkingbox.reports.web.trial_page import Attempt, Pairing
 
 REFERENCE = "reference"
 _HEADERS = {"Cache-Control": "no-store", "X-Frame-Options": "DENY", "X-Content-Type-Options": "nosniff"}
 
 
-def viewer(shelf: RunIndex) -> FastAPI:
+def viewer(index: RunIndex) -> FastAPI:
     app = FastAPI(openapi_url=None)
 
     @app.get("/")
     def runs() -> HTMLResponse:
-        return _page("runs.html", runs=shelf.listing())
+        return _page("runs.html", runs=index.listings())
 
     @app.get("/runs/{name:path}")
     def run(name: str, request: Request, page: str = "1") -> HTMLResponse:
         filters, rule = Filters.of(request.query_params), None
-        with shelf.open(name) as store:
-            read = shelf.read(store)
+        with index.open(name) as store:
+            read = index.load(store)
             domain, _, rule_id = filters.rule.partition("/")
             if task := next((task for task in read.results.tasks.values() if task.domain == domain), None):
                 rule = store.setting(task.setting).rules.get(rule_id)
         return _page(
             "run.html",
             run=name,
-            edition=read.edition,
+            revision=read.revision,
             summary=read.summary,
             plan=read.results.plan,
             filters=filters,
@@ -43,14 +43,14 @@ def viewer(shelf: RunIndex) -> FastAPI:
             grid=grid_of(read.results, read.summary, filters, _number(page, "page")),
         )
 
-    @app.get("/editions/{name:path}")
-    def edition(name: str) -> PlainTextResponse:
-        with shelf.open(name) as store:
-            return PlainTextResponse(edition_of(store), headers=_HEADERS)
+    @app.get("/revisions/{name:path}")
+    def revision(name: str) -> PlainTextResponse:
+        with index.open(name) as store:
+            return PlainTextResponse(revision_of(store), headers=_HEADERS)
 
     @app.get("/trials/{name:path}")
     def trial(name: str, task: str = "", trial: str = "1", beside: str = "") -> HTMLResponse:
-        with shelf.open(name) as store:
+        with index.open(name) as store:
             played, plan = store.task(task), store.plan
             attempt = Attempt.of(store.trial(task, _number(trial, "trial")), played)
             other = None if beside in ("", REFERENCE) else store.trial(task, _number(beside, "trial"))

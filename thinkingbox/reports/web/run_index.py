@@ -1,97 +1,117 @@
-"""The runs that the viewer shows, by name."""
+"""Finds the runs that the viewer shows, names them, and caches what has been read of them."""
 
 import threading
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.lru_cache import LruCache
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.store.run_store import FILE_NAME, RunStore, holds_run
-from thinkingbox.reports.analysis.results import Results, headline
+from thinkingbox.base.store.run_store import FILE_NAME, RunStore
+from thinkingbox.reports.analysis.results import Results, headline_scores
 from thinkingbox.reports.analysis.scores import Scores
 from thinkingbox.reports.analysis.summary import Summary, summarise
 from thinkingbox.reports.web.urls import run_address
 
-_KEPT_RUNS = 4
+_CACHED_RUNS = 4
 
 
 @dataclass(frozen=True)
-class Listed:
+class RunListing:
+    """One row of the list of runs."""
+
     name: str
     plan: Plan | None = None
     scores: Scores | None = None
     problem: str = ""
-    """Why it could not be read."""
+    """The reason why the run could not be read."""
 
 
 @dataclass(frozen=True)
-class Read:
-    edition: str
+class LoadedRun:
+    revision: str
     results: Results
     summary: Summary
 
 
 class RunIndex:
-    """It looks at the folders each time, so a run that starts later shows too."""
+    """The runs in some folders, by name. Each call scans the folders again, so a run that starts later shows too."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
-        self._folders = [folder.parent if folder.name == FILE_NAME else folder for folder in folders]
+        self._folders = list(map(_folder_of, folders))
         for folder in self._folders:
             if not folder.is_dir():
                 raise InputError(f"There is no folder {folder}. Name a run, or a folder of runs.")
         self._listed: dict[Path, tuple[str, Plan, Scores]] = {}
-        self._read: OrderedDict[Path, Read] = OrderedDict()
-        self._reading = threading.Lock()
+        self._loaded: LruCache[Path, LoadedRun] = LruCache(_CACHED_RUNS)
+        self._loading = threading.Lock()
 
-    def first_page(self) -> str:
-        only_one = len(self._folders) == 1 and holds_run(self._folders[0])
-        return run_address(next(iter(self._runs()))) if only_one else "/"
+    def page_of(self, folder: Path) -> str:
+        """Return the address of the run in this folder, or that of the list of runs if the folder is not a run."""
+        names = {path: name for name, path in self._runs().items()}
+        name = names.get(_folder_of(folder).resolve())
+        return run_address(name) if name else "/"
 
     def open(self, name: str) -> RunStore:
-        if name not in (runs := self._runs()):
+        runs = self._runs()
+        if name not in runs:
             raise InputError(unknown("run", name, runs, "It may have been moved."))
         return RunStore.open(runs[name], thorough=False)
 
-    def listing(self) -> list[Listed]:
-        """The newest first."""
-        runs = [self._list(name, folder) for name, folder in self._runs().items()]
+    def listings(self) -> list[RunListing]:
+        """Return every run, the newest first."""
+        runs = [self._listing(name, folder) for name, folder in self._runs().items()]
         return sorted(runs, key=lambda run: -run.plan.created.timestamp() if run.plan else 0)
 
-    def read(self, store: RunStore) -> Read:
-        with self._reading:
-            edition, known = edition_of(store), self._read.pop(store.folder, None)
-            if known is None or known.edition != edition:
-                results = Results(store)
-                known = Read(edition, results, summarise(results))
-            self._read[store.folder] = known
-            if len(self._read) > _KEPT_RUNS:
-                self._read.popitem(last=False)
-            return known
+    def load(self, store: RunStore) -> LoadedRun:
+        """Return a run's results, reading them again only if the run has changed."""
 
-    def _list(self, name: str, folder: Path) -> Listed:
+        def read() -> LoadedRun:
+            results = Results(store)
+            return LoadedRun(revision, results, summarise(results))
+
+        with self._loading:
+            revision = revision_of(store)
+            if self._loaded.get_or_create(store.folder, read).revision != revision:
+                self._loaded.discard(store.folder)
+            return self._loaded.get_or_create(store.folder, read)
+
+    def _listing(self, name: str, folder: Path) -> RunListing:
         try:
             with RunStore.open(folder, thorough=False) as store:
-                edition, known = edition_of(store), self._listed.get(folder)
-                if known is None or known[0] != edition:
-                    known = self._listed[folder] = edition, store.plan, headline(store)
+                revision = revision_of(store)
+                if folder not in self._listed or self._listed[folder][0] != revision:
+                    self._listed[folder] = revision, store.plan, headline_scores(store)
         except InputError as error:
-            return Listed(name, problem=str(error))
-        return Listed(name, *known[1:])
+            return RunListing(name, problem=str(error))
+        _, plan, scores = self._listed[folder]
+        return RunListing(name, plan, scores)
 
     def _runs(self) -> dict[str, Path]:
-        files = (file for top in self._folders for pattern in ("", "*/") for file in top.glob(pattern + FILE_NAME))
-        return names_for(sorted({file.parent.resolve() for file in files}))
+        return shortest_names(sorted({run.resolve() for folder in self._folders for run in runs_in(folder)}))
 
 
-def edition_of(store: RunStore) -> str:
-    """It changes when the run does. A judge may add its answers to trials that are already there."""
+def _folder_of(path: Path) -> Path:
+    return path.parent if path.name == FILE_NAME else path
+
+
+def runs_in(folder: Path) -> list[Path]:
+    """Return the folder if it is a run, and every run directly inside it."""
+    return [file.parent for pattern in (FILE_NAME, f"*/{FILE_NAME}") for file in folder.glob(pattern)]
+
+
+def revision_of(store: RunStore) -> str:
+    """Return a string that changes whenever the run does.
+
+    It includes the file's time, because a judge may add its answers to trials that are already stored.
+    """
     return f"{store.progress}-{(store.folder / FILE_NAME).stat().st_mtime_ns}"
 
 
-def names_for(folders: Iterable[Path]) -> dict[str, Path]:
-    """The shortest end of each path that tells it from the others. The paths are absolute, and all differ."""
+def shortest_names(folders: Iterable[Path]) -> dict[str, Path]:
+    """Name each folder by the shortest end of its path that is unique. The paths must be absolute and distinct."""
     lengths = dict.fromkeys(folders, 1)
 
     def name(folder: Path) -> str:

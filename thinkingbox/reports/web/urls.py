@@ -11,8 +11,8 @@ def trial_address(run: str, task: str, trial: int, beside: int | str | None = No
     return _address("trials", run, {"task": task, "trial": trial, "beside": beside})
 
 
-def edition_address(run: str) -> str:
-    return _address("editions", run, {})
+def revision_address(run: str) -> str:
+    return _address("revisions", run, {})
 
 
 def _address(kind: str, run: str, query: dict[str, object]) -> str:

@@ -63,11 +63,11 @@ async function refresh() {
 }
 
 async function follow() {
-  const { follow: address, edition } = document.querySelector("main").dataset;
+  const { follow: address, revision } = document.querySelector("main").dataset;
   if (!address) return;
   const began = performance.now();
   try {
-    if (!document.hidden && (await (await fetch(address)).text()) !== edition) await refresh();
+    if (!document.hidden && (await (await fetch(address)).text()) !== revision) await refresh();
   } catch {
     // The viewer has stopped, and may be started again.
   }

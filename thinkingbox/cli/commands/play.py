@@ -1,4 +1,4 @@
-"""The verb `play`. Until the end it prints only what an agent may see."""
+"""`thinkingbox play`. Until the verdict, it prints only what an agent may see."""
 
 import shlex
 import sys
@@ -7,53 +7,65 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from thinkingbox.base.errors import InputError, unknown
 from thinkingbox.base.terminal.output import clipped, note, show
-from thinkingbox.cli.options import Fresh, SuiteOfTask
+from thinkingbox.cli.options import Fresh, SuiteOfTask, option
 
 if TYPE_CHECKING:
     from thinkingbox.runner.interactive.play import Attempt
 
+PLAY_CONTEXT_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+"""A message may begin with a dash. As an option, `-h` would match the h in "- thanks", so `play` handles it by itself."""
+_DEFAULT_RUN = Path("runs/play")
 _ACTIONS = ("start", "call", "say", "status", "finish")
-_HELP = """\
+_ACTIONS_HELP = """\
   call TOOL {"name": "value"}   call a tool; or: call TOOL name=value ...
   say TEXT                      write to the user, and read their answer
-  status                        the instructions, tools and conversation again
-  finish                        end the attempt, and see the verdict, as end_conversation does"""
+  status                        print the instructions, tools and conversation again
+  finish                        end the attempt and see the verdict, as end_conversation does"""
 
 
 def play(
+    context: Context,
     words: Annotated[
-        list[str], Argument(metavar="WORDS", help="A task, or an action and what it takes.", show_default=False)
+        list[str], Argument(metavar="WORD", help="A task's id, or an action: start, call, say, status or finish.")
     ],
     run: Annotated[
-        Path, Option("-o", "--output", "--run", envvar="THINKINGBOX_PLAY", help="The run that keeps the attempts.")
-    ] = Path("runs/play"),
+        Path,
+        Option(
+            "-o",
+            "--output",
+            "--run",
+            envvar="THINKINGBOX_PLAY",
+            help="The run to save the attempts in.",
+            show_default=f"$THINKINGBOX_PLAY, or {_DEFAULT_RUN}",
+        ),
+    ] = _DEFAULT_RUN,
     suite: SuiteOfTask = "core",
     fresh: Fresh = None,
     record: Annotated[
-        Path | None, Option(metavar="FILE", help="At the end, write the attempt as a task file, YAML or JSON.")
+        Path | None, option("At the end, write the attempt as a task file, in YAML or JSON.", metavar="FILE")
     ] = None,
-    player: Annotated[str | None, Option(help="Who is playing, for the run's report.")] = None,
+    player: Annotated[str | None, option("The player's name, for the run's report.", metavar="NAME")] = None,
 ) -> None:
-    """Be the agent yourself.
+    """Be the agent yourself, at a prompt or one command at a time.
 
-    \b
-    At a prompt:
-      thinkingbox play TASK
-    Or one command at a time:
-      thinkingbox play start TASK
-      thinkingbox play call TOOL '{"name": "value"}'   (or name=value ...)
-      thinkingbox play say 'TEXT'                      (- reads it from stdin)
+    Examples:
+      thinkingbox play retail-001        # at a prompt
+      thinkingbox play start retail-001  # or one command at a time:
+      thinkingbox play call TOOL '{"name": "value"}'  # or name=value ...
+      thinkingbox play say 'TEXT'        # - reads the text from stdin
       thinkingbox play status
       thinkingbox play finish
-    Or several actions from stdin, one a line, as at the prompt:
-      thinkingbox play -
+      thinkingbox play -                 # actions from stdin, one per line
     """
     import asyncio
 
+    if "-h" in words:
+        show(context.get_help())
+        return
     action, *rest = words
     is_task = action not in (*_ACTIONS, "-") and not rest and ("-" in action[1:] or suite != "core")
     if action == "start" or is_task:
@@ -64,14 +76,16 @@ def play(
 
         task = load_task(rest[0] if rest else action, fresh=fresh, suite=suite)
         start_attempt(run, task, suite, player, fresh, record)
+        asyncio.run(_take_action(run, "status", []))
         if action == "start":
-            asyncio.run(_once(run, "status", []))
-            note(f"\nGo on with `thinkingbox play ACTION{'' if run == Path('runs/play') else f' -o {run}'}`:\n{_HELP}")
+            output = "" if run == _DEFAULT_RUN else f" -o {run}"
+            note(f"\nContinue with `thinkingbox play ACTION{output}`:\n{_ACTIONS_HELP}")
         else:
-            asyncio.run(_once(run, "status", []))
-            note(f"\n{_HELP}")
-            if not _take_turns(run, _typed()):
-                note("The attempt stays open. Play the task again to go on, or end it with `thinkingbox play finish`.")
+            note(f"\n{_ACTIONS_HELP}")
+            if not _take_actions(run, _prompted_lines()):
+                note(
+                    "The attempt stays open. Play the task again to continue, or end it with `thinkingbox play finish`."
+                )
         return
     if suite != "core":
         from thinkingbox.runner.interactive.play import name_suite_again
@@ -82,16 +96,16 @@ def play(
 
         record_later(run, record)
     if words == ["-"]:
-        _take_turns(run, _piped())
+        _take_actions(run, _piped_lines())
     elif action in _ACTIONS:
-        asyncio.run(_once(run, action, [sys.stdin.read() if word == "-" else word for word in rest]))
+        asyncio.run(_take_action(run, action, [sys.stdin.read() if word == "-" else word for word in rest]))
     elif rest and rest[0].startswith("--"):
         raise InputError(f"No such option: {rest[0]}")
     else:
         raise InputError(unknown("action", action, _ACTIONS))
 
 
-def _typed() -> Iterator[str]:
+def _prompted_lines() -> Iterator[str]:
     with suppress(ImportError):
         import readline  # noqa: F401  Importing it gives `input` a history and line editing.
     with suppress(EOFError):
@@ -99,26 +113,27 @@ def _typed() -> Iterator[str]:
             yield input("> ")
 
 
-def _piped() -> Iterator[str]:
+def _piped_lines() -> Iterator[str]:
     for line in filter(str.strip, sys.stdin):
         show(f"> {clipped(line, 60)}")
         yield line
 
 
-def _take_turns(run: Path, lines: Iterator[str]) -> bool:
-    """Return whether the attempt is over."""
+def _take_actions(run: Path, lines: Iterator[str]) -> bool:
+    """Take the action on each line, and return whether the attempt is over."""
     import asyncio
 
     unread = False
-    for line in lines:
+    for line in filter(str.strip, lines):
         action, _, rest = line.strip().partition(" ")
         try:
             if unread and (action == "finish" or rest.split()[:1] == ["end_conversation"]):
                 raise InputError("The user has said something new, so the chat was not ended. Read it first.")
-            after = asyncio.run(_once(run, action, _split(action, rest.strip()))) if action else "open"
-            if after == "over":
+            state = asyncio.run(_take_action(run, action, _action_words(action, rest.strip())))
+            if state == "over":
                 return True
-            unread |= after == "news" and not sys.stdin.isatty()
+            if state == "user_spoke" and not sys.stdin.isatty():
+                unread = True
         except InputError as error:
             if not sys.stdin.isatty():  # The lines that follow were written in the belief that this one would work.
                 raise
@@ -126,18 +141,21 @@ def _take_turns(run: Path, lines: Iterator[str]) -> bool:
     return False
 
 
-def _split(action: str, line: str) -> list[str]:
+def _action_words(action: str, line: str) -> list[str]:
+    """Split the rest of an action's line into the words that a shell would have passed."""
+    if action != "call":
+        return [line] if line else []
     tool, _, arguments = line.partition(" ")
-    if action != "call" or arguments.lstrip().startswith("{"):
-        return [tool, arguments] if action == "call" else [line] * bool(line)
+    if arguments.lstrip().startswith("{"):
+        return [tool, arguments]
     try:
         return shlex.split(line)
     except ValueError as error:
         raise InputError(f"{error}.") from None
 
 
-async def _once(run: Path, action: str, words: list[str]) -> Literal["open", "news", "over"]:
-    """Take one action. There is news if the user has just said something that they had not said before."""
+async def _take_action(run: Path, action: str, words: list[str]) -> Literal["open", "user_spoke", "over"]:
+    """Take one action, and return the attempt's state. `user_spoke` means that the user has just said something new."""
     from thinkingbox.runner.interactive.play import open_attempt
 
     if action not in _ACTIONS[1:]:
@@ -146,24 +164,25 @@ async def _once(run: Path, action: str, words: list[str]) -> Literal["open", "ne
         usage = {"call": "call TOOL [ARGUMENTS]", "say": "say TEXT"}.get(action, f"{action}, with nothing after it")
         raise InputError(f"The action is: {usage}.")
     async with open_attempt(run) as attempt:
-        episode, earlier = attempt.episode, len(attempt.episode.events)
-        words = [attempt.storable(word) for word in words] if action == "call" else [attempt.storable(" ".join(words))]
+        episode = attempt.episode
+        earlier = len(episode.events)
         if action == "call":
-            result = await episode.call(words[0], _arguments(words[1:]))
+            tool, *arguments = map(attempt.storable, words)
+            result = await episode.call(tool, _parse_arguments(arguments))
             lines = [f"Error: {result.text}" if result.error else result.text]
         elif action == "say":
-            reply = await episode.say(words[0])
+            reply = await episode.say(attempt.storable(" ".join(words)))
             lines = [f"User: {reply}" if reply else "The conversation has ended."]
         else:
-            lines = await _status(attempt) if action == "status" else []
+            lines = await _status_lines(attempt) if action == "status" else []
         lines = [attempt.printable(line) for line in lines]
         if action != "finish" and not episode.ended:
             if action != "status":
                 attempt.save()
             show(*lines)
             standing = episode.task.setting.phrases.standing_reply
-            news = any(event.actor == "user" and event.text != standing for event in episode.events[earlier:])
-            return "news" if news else "open"
+            spoke = any(event.actor == "user" and event.text != standing for event in episode.events[earlier:])
+            return "user_spoke" if spoke else "open"
         if lines:
             show(*lines)
         await _finish(run, attempt)
@@ -172,10 +191,11 @@ async def _once(run: Path, action: str, words: list[str]) -> Literal["open", "ne
 
 async def _finish(run: Path, attempt: "Attempt") -> None:
     from thinkingbox.base.records.effects import net
-    from thinkingbox.cli.task_text import effect_line
+    from thinkingbox.reports.text.transcript import effect_line
     from thinkingbox.reports.text.verdicts import verdict_lines
 
-    task, recorded = attempt.episode.task, attempt.record()
+    task = attempt.episode.task
+    recorded = attempt.record()
     if task.solution.steps:
         trial = await attempt.finish()
         show(
@@ -183,7 +203,7 @@ async def _finish(run: Path, attempt: "Attempt") -> None:
             f"\nSaved as trial {trial.trial} of {trial.task} in {run}.",
         )
         if trial.trial > 1:
-            show("The run's report counts only the first attempt at each task.")
+            show("The run's report counts only the first trial of each task.")
     else:
         effects = net(effect for event in attempt.episode.events for effect in event.effects)
         head = f"{task.id} had no steps, so there is no verdict. The attempt changed{':' if effects else ' nothing.'}"
@@ -193,8 +213,8 @@ async def _finish(run: Path, attempt: "Attempt") -> None:
         show(f"Recorded in {recorded}. `thinkingbox validate --suite FOLDER` checks it.")
 
 
-async def _status(attempt: "Attempt") -> list[str]:
-    from thinkingbox.cli.task_text import tool_lines
+async def _status_lines(attempt: "Attempt") -> list[str]:
+    from thinkingbox.reports.text.task import tool_lines
 
     episode = attempt.episode
     tools = [line for tool in await episode.tools() for line in tool_lines(tool)]
@@ -202,7 +222,8 @@ async def _status(attempt: "Attempt") -> list[str]:
     return ["# Instructions\n", episode.instructions, "\n# Tools\n", *tools, "\n# Conversation\n", *talk]
 
 
-def _arguments(words: list[str]) -> dict[str, object] | str:
+def _parse_arguments(words: list[str]) -> dict[str, object] | str:
+    """Return `name=value` words as a dict, and any other words as JSON text for the episode to decode."""
     if words and all("=" in word and word.partition("=")[0].isidentifier() for word in words):
         return {name: value for name, _, value in (word.partition("=") for word in words)}
     if words and words[0].partition("=")[0].isidentifier() and "=" in words[0]:

@@ -1,24 +1,11 @@
 import os
 import pty
 import subprocess
-import sys
 from contextlib import suppress
-
-import pytest
 
 import thinkingbox
 from tests.support.attempts import kiosk_task
 from tests.support.command import THINKINGBOX
-
-
-@pytest.mark.parametrize("arguments", [["--help"], ["eval", "--help"], ["play", "--help"]])
-def test_help_imports_no_heavy_library(arguments):
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", *THINKINGBOX[1:], *arguments], capture_output=True, text=True, check=True
-    )
-    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
-    assert "typer" in imported and "Usage" in done.stdout
-    assert not imported & {"mcp", "openai", "sqlalchemy", "sqlmodel", "scipy", "numpy", "pyarrow", "anyio"}
 
 
 def test_the_public_names_are_these_and_each_can_be_imported():

@@ -1,4 +1,4 @@
-"""The verbs `dataset export`, `dataset pull` and `dataset push`."""
+"""`thinkingbox dataset export`, `pull` and `push`."""
 
 import shutil
 import sys
@@ -7,31 +7,49 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Typer
 
 from thinkingbox.base.extras import require_extra
 from thinkingbox.base.terminal.output import counted, note, show
-from thinkingbox.cli.options import Domains, Fresh, Limit, Workers
+from thinkingbox.cli.help_text import PlainCommand, PlainGroup
+from thinkingbox.cli.options import Domains, Fresh, Limit, NewFolder, Workers, option
 
-app = Typer(help="Write the tasks as a Hugging Face dataset, and move one to or from the Hub.", rich_markup_mode=None)
+app = Typer(cls=PlainGroup, rich_markup_mode=None)
 
-_Repo = Annotated[str, Argument(metavar="REPO[@REVISION]", help="OWNER/NAME on the Hub.", show_default=False)]
+_Repo = Annotated[str, Argument(metavar="REPO[@REVISION]", help="A repository on the Hub, as OWNER/NAME.")]
 
 
-@app.command()
+@app.callback()
+def describe_group() -> None:
+    """Export tasks as a Hugging Face dataset, or push or pull one.
+
+    Examples:
+      thinkingbox dataset export tasks -n 10
+      thinkingbox dataset push OWNER/NAME tasks
+    """
+
+
+@app.command(cls=PlainCommand)
 def export(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.", show_default=False)],
-    suite: Annotated[str, Option(help="An installed suite: core or dual.")] = "core",
+    folder: NewFolder,
+    suite: Annotated[str, option("An installed suite: core or dual.")] = "core",
     domains: Domains = None,
     limit: Limit = None,
     fresh: Fresh = None,
     train: Annotated[
-        int | None, Option(min=0, help="Tasks in the split train.", show_default="as many as in test")
+        int | None,
+        option("The number of tasks in the train split.", metavar="N", default="as many as in test", minimum=0),
     ] = None,
-    seed: Annotated[int, Option(min=0, help="Picks the tasks of the split train.")] = 0,
+    seed: Annotated[int, option("The seed that picks the tasks of the train split.", minimum=0)] = 0,
     workers: Workers = None,
 ) -> None:
-    """Write Parquet and a dataset card: a suite's tasks as the split test, and a sample as train."""
+    """Write a suite as Parquet files with a dataset card.
+
+    The suite's tasks are the test split, and a sample of training tasks is the train split.
+
+    Examples:
+      thinkingbox dataset export tasks -n 10
+    """
     require_extra("dataset", "A dataset", "pyarrow")
     from thinkingbox.base.processes import cores
     from thinkingbox.base.terminal.progress import metered
@@ -41,15 +59,17 @@ def export(
     from thinkingbox.suites.loading import open_suite, task_ids
 
     def by_domain(ids: list[str]) -> list[str]:
-        """Rows that share their background compress well side by side."""
+        """Sort the ids by domain. Rows with the same background records compress well side by side."""
         return sorted(ids, key=lambda task_id: task_id.partition("-")[0])
 
-    suite, processes = suite_named(suite), workers or cores()
+    suite = suite_named(suite)
+    processes = workers or cores()
     domains = domains or list(manifest_of(suite).domains)
     tests = by_domain(task_ids(suite=suite, domains=domains, limit=limit))
     suite = open_suite(suite).owner_of(tests).name
     splits = {"test": metered("Writing test", open_suite(suite).load_tasks(tests, fresh, processes), len(tests))}
-    if count := len(tests) if train is None else train:
+    count = len(tests) if train is None else train
+    if count:
         drawn = by_domain(task_ids(suite=TRAIN, domains=domains, limit=count, seed=seed))
         splits["train"] = metered("Writing train", open_suite(TRAIN).load_tasks(drawn, None, processes), count)
     listed = manifest_of(suite)
@@ -58,14 +78,20 @@ def export(
     show(f"Wrote {' and '.join(counted(size, f'{split} task') for split, size in sizes.items())} to {folder}.")
 
 
-@app.command()
+@app.command(cls=PlainCommand)
 def pull(
     repo: _Repo,
     output: Annotated[
-        Path | None, Option("-o", "--output", help="Also copy it to this new folder, for editing.")
+        Path | None, option("Also copy the dataset to this new folder, to edit it.", "-o", "--output", metavar="DIR")
     ] = None,
 ) -> None:
-    """Download a dataset, and print its folder. --suite hf://REPO then works offline."""
+    """Download a dataset from the Hub, and print its folder.
+
+    After that, --suite hf://REPO works offline.
+
+    Examples:
+      thinkingbox dataset pull OWNER/NAME
+    """
     require_extra("dataset", "The Hub", "pyarrow", "huggingface_hub")
     from thinkingbox.base.atomic_write import new_folder
     from thinkingbox.suites.dataset import hub
@@ -80,15 +106,21 @@ def pull(
     show(str(output or folder))
 
 
-@app.command()
+@app.command(cls=PlainCommand)
 def push(
     repo: _Repo,
     folder: Annotated[
-        Path | None, Argument(metavar="DIR", help="The dataset.", show_default="a new export of core")
+        Path | None, Argument(metavar="DIR", help="The dataset's folder.", show_default="a new export of core")
     ] = None,
-    public: Annotated[bool, Option("--public", help="Make a new repository public, and not private.")] = False,
+    public: Annotated[bool, option("Make a new repository public instead of private.", "--public")] = False,
 ) -> None:
-    """Upload a dataset, and print the name of its commit. Every row is checked first."""
+    """Upload a dataset to the Hub, and print the name of its commit.
+
+    Every row is checked first.
+
+    Examples:
+      thinkingbox dataset push OWNER/NAME tasks
+    """
     require_extra("dataset", "The Hub", "pyarrow", "huggingface_hub")
     from thinkingbox.base.terminal.progress import metered
     from thinkingbox.suites.dataset import hub
@@ -98,8 +130,9 @@ def push(
     hub.require_login()
     with TemporaryDirectory() as scratch:
         if folder is None:
+            folder = Path(scratch, "dataset")
             with redirect_stdout(sys.stderr):
-                export(folder := Path(scratch, "dataset"))
+                export(folder)
         dataset = Dataset(folder, str(folder))
         for task_id in metered("Checking rows", dataset.ids, len(dataset.ids)):
             dataset.task(task_id)

@@ -1,4 +1,4 @@
-"""Runs an evaluation or an experiment from the command line, and ends with the right status."""
+"""Starts the run of `eval` or `experiment`, prints its report, and sets the exit status."""
 
 import shlex
 import signal
@@ -9,8 +9,8 @@ from pathlib import Path
 from typer import Exit
 
 from thinkingbox.base.terminal.output import FAILED, INCOMPLETE, INTERRUPTED
-from thinkingbox.cli.dry_run import report_dry_run
-from thinkingbox.cli.outputs import Outputs, report_on
+from thinkingbox.cli.dry_run_report import report_dry_run
+from thinkingbox.cli.report_output import ReportOptions, report_run
 from thinkingbox.runner import run
 from thinkingbox.runner.experiment.experiment_file import Design
 from thinkingbox.runner.options import Options
@@ -20,17 +20,22 @@ from thinkingbox.runner.preflight.dry_run import DryRun
 def launch(
     agent: str | None,
     options: Options,
-    outputs: Outputs,
+    report_options: ReportOptions,
     *,
     dry_run: bool,
-    verb: str = "eval",
+    command: str = "eval",
     design: Design | None = None,
 ) -> None:
     def how_to_resume(folder: Path, raise_budget: bool) -> str:
-        cluster = ["--scheduler", options["scheduler"]] if "scheduler" in options else []
-        return shlex.join(["thinkingbox", verb, "--resume", str(folder), *cluster, *["--budget", "USD"] * raise_budget])
+        words = ["thinkingbox", command, "--resume", str(folder)]
+        if "scheduler" in options:
+            words += ["--scheduler", options["scheduler"]]
+        if raise_budget:
+            words += ["--budget", "USD"]
+        return shlex.join(words)
 
-    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # As after `&` in a script. SIGTERM must still stop the run.
+    # A job that a script starts with `&` ignores SIGINT. SIGTERM stops a run by raising SIGINT, so restore its handler.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
     previous = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
@@ -44,8 +49,10 @@ def launch(
     finally:
         signal.signal(signal.SIGTERM, previous)
     if isinstance(result, DryRun):
-        report_dry_run(result, outputs)
-    elif not (summary := report_on(result, outputs)).complete:
+        report_dry_run(result, report_options)
+        return
+    summary = report_run(result, report_options)
+    if not summary.complete:
         raise Exit(INCOMPLETE)
-    elif not all(gate.passed for gate in summary.gates):
+    if not all(gate.passed for gate in summary.gates):
         raise Exit(FAILED)

@@ -1,29 +1,34 @@
-"""The verb `export`."""
+"""`thinkingbox export`."""
 
 import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 from thinkingbox.base.errors import InputError, unknown
-from thinkingbox.cli.options import Run
+from thinkingbox.cli.options import Run, option
 
 
 def export(
     run: Run,
     kind: Annotated[
-        str | None, Option("--format", help="jsonl, csv or parquet.", show_default="by the file's ending, or jsonl")
+        str | None,
+        option("jsonl, csv or parquet.", "--format", metavar="FORMAT", default="the file's extension, or jsonl"),
     ] = None,
-    output: Annotated[Path | None, Option("-o", "--output", help="A new file.", show_default="stdout")] = None,
+    output: Annotated[Path | None, option("A new file.", "-o", "--output", metavar="FILE", default="stdout")] = None,
 ) -> None:
-    """Write a run's trials, one row each."""
+    """Write a run's trials as JSON Lines, CSV or Parquet.
+
+    Each trial is one row.
+
+    Examples:
+      thinkingbox export runs/mine -o trials.csv
+    """
     from thinkingbox.base.atomic_write import new_file
     from thinkingbox.base.store.run_store import RunStore
     from thinkingbox.reports.analysis.export import WRITERS
 
-    ending = output.suffix[1:].lower() if output else ""
-    kind = kind or ("jsonl" if ending in ("", "json", "ndjson", "txt") else ending)
+    extension = output.suffix[1:].lower() if output else ""
+    kind = kind or ("jsonl" if extension in ("", "json", "ndjson", "txt") else extension)
     if kind not in WRITERS:
         raise InputError(unknown("format", kind, WRITERS))
     with RunStore.open(run) as store:

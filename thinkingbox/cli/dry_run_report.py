@@ -1,18 +1,18 @@
-"""Prints what a dry run has proved and estimated, and ends with the right status."""
+"""Prints what a dry run has checked and estimated, and sets the exit status."""
 
 from collections.abc import Iterator
 
 from typer import Exit
 
 from thinkingbox.base.terminal.output import BAD_INPUT, INCOMPLETE, counted, dollars, note
-from thinkingbox.cli.outputs import Outputs
+from thinkingbox.cli.report_output import ReportOptions
 from thinkingbox.reports.text.blocks import Block
 from thinkingbox.reports.text.summary import usage_table
 from thinkingbox.runner.preflight.dry_run import DryRun, Proof
 
 
-def report_dry_run(result: DryRun, outputs: Outputs) -> None:
-    outputs.print(result, _blocks(result))
+def report_dry_run(result: DryRun, options: ReportOptions) -> None:
+    options.print(result, _blocks(result))
     faults = dict.fromkeys(proof.fault for proof in result.proofs if proof.fault)
     for fault in faults:
         note(f"error: {' '.join(fault.split())}")
@@ -41,27 +41,27 @@ def _blocks(result: DryRun) -> Iterator[Block]:
 def _proof_lines(proof: Proof) -> list[str]:
     arm = f" ({', '.join(f'{name}={level}' for name, level in proof.levels.items())})" if proof.levels else ""
     answered = f", answered by {' and '.join(who.label for who in proof.answered_by)}" if proof.answered_by else ""
-    return [
+    lines = [
         f"The {proof.role}{arm}: {proof.model}{answered}",
         *(f"  Proved: {line}" for line in proof.proved),
         *(f"  Not proved: {line}" for line in proof.unproved),
-        *(["  Failed: see the error."] if proof.fault else []),
     ]
+    return [*lines, "  Failed: see the error."] if proof.fault else lines
 
 
 def _estimate_blocks(result: DryRun) -> Iterator[Block]:
     yield [f"An estimate for {counted(result.tasks, 'task')}, {counted(result.trials, 'trial')} each:"]
     yield usage_table(result.usage)
     if any(usage.cost is None for usage in result.usage.values()):
-        cost = "The cost in all is unknown, since a model has no known price. --price gives it one."
+        cost = "The total cost is unknown, since a model has no known price. --price gives it one."
     elif result.cost is None:
-        cost = "The cost in all is unknown, since what your own agent spends cannot be seen."
+        cost = "The total cost is unknown, since what your own agent spends cannot be seen."
     elif result.cost == result.cost_without_cache:
         cost = f"About {dollars(result.cost)}. No lower price for cached tokens is known."
     else:
         cost = f"About {dollars(result.cost)} with prompt caching, or {dollars(result.cost_without_cache)} without."
     yield [
         cost,
-        "This prices the reference solutions, one request a step. A model that gives up early costs less, "
+        "The estimate prices the reference solutions, at one request per step. A model that gives up early costs less, "
         "and one that wanders or reasons at length costs more.",
     ]

@@ -1,0 +1,193 @@
+"""`thinkingbox serve`."""
+
+import json
+import math
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from thinkingbox.base.errors import InputError, flag_of
+from thinkingbox.base.extras import require_extra
+from thinkingbox.base.terminal.output import note, show
+from thinkingbox.cli import options as shared
+from thinkingbox.cli.options import option, parse_settings
+
+if TYPE_CHECKING:
+    from thinkingbox.base.records.trial import Trial
+
+_ADDRESS, _MCP, _OPENENV = "Address", "One task over MCP", "OpenEnv"
+_OPENENV_PORT = 8000
+_CONCURRENCY = 512
+_IDLE_TIMEOUT = 3600
+_NO_TELEMETRY = {
+    "GRADIO_ANALYTICS_ENABLED": "False",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "FASTMCP_CHECK_FOR_UPDATES": "off",
+}
+"""Settings for the libraries that OpenEnv imports, which would otherwise contact their makers."""
+
+
+def serve(
+    task_id: Annotated[str | None, Argument(metavar="TASK", help="The id of the task to serve over MCP.")] = None,
+    suite: shared.SuiteOfTask = "core",
+    fresh: shared.Fresh = None,
+    host: Annotated[str | None, option("The address to listen on.", heading=_ADDRESS, default="127.0.0.1")] = None,
+    port: Annotated[
+        int | None,
+        Option(
+            min=0,
+            max=65535,
+            help="The port. 0 is any free one.",
+            show_default=f"0, or {_OPENENV_PORT} for OpenEnv",
+            rich_help_panel=_ADDRESS,
+        ),
+    ] = None,
+    http: Annotated[bool, option("Serve streamable HTTP instead of stdio.", "--http", heading=_MCP)] = False,
+    output: Annotated[
+        Path | None,
+        option("Save the trial in this run, as `play` does.", "-o", "--output", heading=_MCP, metavar="RUN"),
+    ] = None,
+    openenv: Annotated[
+        bool,
+        option(
+            "Serve every task as an OpenEnv environment. All options below need this one.",
+            "--openenv",
+            heading=_OPENENV,
+        ),
+    ] = False,
+    reward: Annotated[
+        Literal["binary", "graded"] | None,
+        option("binary, or graded for partial credit.", heading=_OPENENV, metavar="KIND", default="binary"),
+    ] = None,
+    train_seed: Annotated[
+        int | None,
+        option(
+            "The seed that picks the train split's tasks and policy parameters.",
+            heading=_OPENENV,
+            metavar="SEED",
+            default=0,
+            minimum=0,
+        ),
+    ] = None,
+    max_steps: Annotated[
+        int | None, option("The most tool calls in an episode.", heading=_OPENENV, metavar="N", default=200, minimum=1)
+    ] = None,
+    concurrency: Annotated[
+        int | None,
+        option(
+            "The most clients at once.",
+            "-c",
+            "--concurrency",
+            heading=_OPENENV,
+            metavar="N",
+            default=_CONCURRENCY,
+            minimum=1,
+        ),
+    ] = None,
+    idle_timeout: Annotated[
+        float | None,
+        option(
+            "Drop an episode that is idle for this long. 0 is never.",
+            heading=_OPENENV,
+            metavar="SECONDS",
+            default=_IDLE_TIMEOUT,
+            minimum=0,
+        ),
+    ] = None,
+    user_model: shared.UserModel = None,
+    user_base_url: shared.UserBaseUrl = None,
+    user_headers: shared.UserHeaders = None,
+    user_settings: shared.UserSettings = None,
+    persona: shared.Persona = None,
+) -> None:
+    """Serve one task over MCP, or all tasks over OpenEnv.
+
+    With a TASK, an MCP client gets one trial, and the verdict is printed at its end. Over stdio the verdict goes to
+    stderr, because stdout belongs to the client.
+
+    Examples:
+      thinkingbox serve retail-001 --http
+      thinkingbox serve --openenv --reward graded
+    """
+    settings = {
+        "reward": reward,
+        "train_seed": train_seed,
+        "max_steps": max_steps,
+        "user_model": user_model,
+        "user_base_url": user_base_url,
+        "user_headers": user_headers,
+        "user_settings": parse_settings(user_settings, "--user-setting"),
+        "persona": persona,
+    }
+    if openenv:
+        if task_id is not None or http or output:
+            raise InputError("--openenv takes no TASK, --http or --output. Its clients pick their tasks with reset.")
+        seconds = _IDLE_TIMEOUT if idle_timeout is None else idle_timeout
+        idle = seconds if 0 < seconds < math.inf else None
+        _serve_openenv(settings | {"suite": suite, "fresh": fresh}, host, port, concurrency or _CONCURRENCY, idle)
+        return
+    for name, value in (settings | {"concurrency": concurrency, "idle_timeout": idle_timeout}).items():
+        if value is not None:
+            raise InputError(f"{flag_of(name)} needs --openenv.")
+    if task_id is None:
+        raise InputError("Name a TASK to serve over MCP, or add --openenv.")
+    _serve_task(task_id, suite, http, host, port, fresh, output)
+
+
+def _serve_openenv(
+    settings: dict[str, Any], host: str | None, port: int | None, concurrency: int, idle: float | None
+) -> None:
+    require_extra("openenv", "--openenv", "openenv")
+    from thinkingbox.base.listening import LOOPBACK, listen
+    from thinkingbox.integrations.rl.episode_factory import EpisodeFactory
+
+    os.environ.update(_NO_TELEMETRY | dict(os.environ))
+    host = LOOPBACK if host is None else host
+    factory = EpisodeFactory(settings)
+    with listen(host, _OPENENV_PORT if port is None else port) as listener:
+        from thinkingbox.integrations.openenv import server
+
+        server.serve(factory, listener, host, concurrency, idle, lambda url: note(f"Serving OpenEnv at {url}"))
+
+
+def _serve_task(
+    task_id: str, suite: str, http: bool, host: str | None, port: int | None, fresh: str | None, output: Path | None
+) -> None:
+    import asyncio
+
+    from thinkingbox.base.listening import LOOPBACK
+    from thinkingbox.base.records.task import NO_STEPS
+    from thinkingbox.reports.text.verdicts import verdict_lines
+    from thinkingbox.runner.interactive.play import player_plan, run_for
+    from thinkingbox.runner.interactive.serve import host_over_http, host_over_stdio
+    from thinkingbox.suites.loading import load_task, open_suite
+
+    task = load_task(task_id, fresh=fresh, suite=suite)
+    over_http = http or host is not None or port is not None
+    if not task.solution.steps:
+        raise InputError(f"{task.id} {NO_STEPS}")
+    player_plan(open_suite(suite), None, fresh)
+    if output:
+        # Opening the run now refuses a folder that cannot take the trial, before the client has done the work.
+        with run_for(output, task, suite, None, fresh):
+            pass
+
+    def announce(url: str) -> None:
+        config = json.dumps({"mcpServers": {"thinkingbox": {"type": "http", "url": url}}})
+        note(f"Serving {task.id} at {url}\nFor a client's settings: {config}")
+        note("The client gets the instructions from the server. Ctrl-C ends the attempt and grades it.")
+
+    def report(trial: "Trial | None") -> None:
+        lines = list(verdict_lines(trial, task)) if trial else ["The client did nothing, so there is no verdict."]
+        if trial and output:
+            lines.append(f"\nSaved as trial {trial.trial} of {task.id} in {output}.")
+        write = show if over_http else note
+        write("\n".join(lines))
+
+    if over_http:
+        asyncio.run(host_over_http(task, output, report, LOOPBACK if host is None else host, port or 0, announce))
+    else:
+        note(f"Serving {task.id} over stdio. For a client that connects by URL, add --http.")
+        host_over_stdio(task, output, report)

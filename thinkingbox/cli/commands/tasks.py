@@ -1,0 +1,77 @@
+"""`thinkingbox tasks`."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from thinkingbox.base.terminal.output import clipped, show, show_json, table
+from thinkingbox.cli.options import (
+    Domains,
+    Fresh,
+    Limit,
+    Seed,
+    SuiteName,
+    TaskPatterns,
+    Workers,
+    option,
+    select_task_ids,
+)
+
+if TYPE_CHECKING:
+    from thinkingbox.base.records.task import Task
+
+
+def tasks(
+    patterns: TaskPatterns = None,
+    suite: SuiteName = "core",
+    domains: Domains = None,
+    limit: Limit = None,
+    fresh: Fresh = None,
+    seed: Seed = 0,
+    jsonl: Annotated[bool, option("Print one JSON object per line.", "--jsonl")] = False,
+    solutions: Annotated[bool, option("Include the reference solutions.", "--solutions")] = False,
+    workers: Workers = None,
+) -> None:
+    """List the tasks.
+
+    Examples:
+      thinkingbox tasks --domain retail -n 10
+      thinkingbox tasks --suite train -n 1000 --jsonl --solutions
+    """
+    from thinkingbox.base.processes import cores
+    from thinkingbox.suites.loading import open_suite
+
+    ids = select_task_ids(patterns, suite, domains, limit, seed, fresh)
+    built = open_suite(suite).load_tasks(ids, fresh, workers or cores())
+    if jsonl:
+        for task in built:
+            show_json(_describe_task(task, solutions), indent=None)
+        return
+    rows = [
+        [task.id, task.workflow, task.solution.outcome if solutions else clipped(task.opening, 70)] for task in built
+    ]
+    show(*table([["task", "workflow", "expected outcome" if solutions else "the user's opening"], *rows], "<<<"))
+
+
+def _describe_task(task: "Task", with_solution: bool) -> dict[str, Any]:
+    described = {
+        "id": task.id,
+        "domain": task.domain,
+        "workflow": task.workflow,
+        "tags": task.tags,
+        "held_out": task.held_out,
+        "opening": task.opening,
+        "start_rows": sum(map(len, task.start.values())),
+        "hash": task.hash,
+    }
+    if not with_solution:
+        return described
+    solution = task.solution
+    steps = [
+        {"say": step.say} if step.tool is None else step.model_dump(include={"tool", "arguments", "writes", "error"})
+        for step in solution.steps
+    ]
+    answer = {"steps": steps, "deciding_rules": solution.deciding_rules, "outcome": solution.outcome}
+    return described | {
+        "variant": task.variant,
+        "rubrics": [rubric.plain() for rubric in task.rubrics],
+        "solution": answer,
+    }

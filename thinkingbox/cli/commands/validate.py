@@ -1,0 +1,86 @@
+"""`thinkingbox validate`."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from typer import Exit
+
+from thinkingbox.base.terminal.output import FAILED, counted, note, show, show_json
+from thinkingbox.cli.options import (
+    AsJson,
+    Domains,
+    Fresh,
+    Limit,
+    Seed,
+    SuiteName,
+    TaskPatterns,
+    Workers,
+    select_task_ids,
+)
+
+_ALWAYS_COUNTED = ("wrong_tried", "wrong_caught", "right_tried", "right_passed", "fuzzed_calls")
+
+
+def validate(
+    patterns: TaskPatterns = None,
+    suite: SuiteName = "core",
+    domains: Domains = None,
+    limit: Limit = None,
+    fresh: Fresh = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check that right solutions pass and wrong ones fail.
+
+    A task is sound if this finds no problem with it. Any problem makes the exit status 1.
+
+    Examples:
+      thinkingbox validate -n 10
+      thinkingbox validate --suite shop
+    """
+    from thinkingbox.base.processes import cores
+    from thinkingbox.base.terminal.progress import ProgressDisplay
+    from thinkingbox.suites.loading import open_suite
+    from thinkingbox.suites.validation.validate import prove
+
+    ids = select_task_ids(patterns, suite, domains, limit, seed, fresh)
+    counts = Counter[str](dict.fromkeys(_ALWAYS_COUNTED, 0))
+    sound = 0
+    problems: list[dict[str, str]] = []
+    warnings: set[str] = set()
+    with ProgressDisplay("Validating", len(ids), ["sound", "unsound"]) as progress:
+        for number, proof in enumerate(prove(ids, open_suite(suite), fresh, workers or cores())):
+            counts.update(proof.counts)
+            warnings |= proof.warnings
+            problems += [{"subject": proof.subject, "problem": problem} for problem in proof.problems]
+            if number < len(ids):  # The later proofs are about whole domains.
+                progress.advance("unsound" if proof.problems else "sound")
+                if not proof.problems:
+                    sound += 1
+    for warning in sorted(warnings):
+        note(f"warning: {warning}")
+    if as_json:
+        show_json({"tasks": len(ids), "sound": sound, **counts, "problems": problems})
+    else:
+        show(
+            *(f"{problem['subject']}: {problem['problem']}" for problem in problems),
+            f"{sound} of {counted(len(ids), 'task')} sound, {counted(len(problems), 'problem')}.",
+            *_count_lines(counts),
+        )
+    if problems:
+        raise Exit(FAILED)
+
+
+def _count_lines(counts: Counter[str]) -> Iterator[str]:
+    def share(count: str, total: str) -> str:
+        return f"{counts[count]:,} of {counts[total]:,}"
+
+    yield f"Wrong solutions that failed, as they should: {share('wrong_caught', 'wrong_tried')}."
+    yield f"Other right solutions that passed, as they should: {share('right_passed', 'right_tried')}."
+    yield f"Random tool calls made, to look for crashes: {counts['fuzzed_calls']:,}."
+    if counts["user_actions_tried"]:
+        yield f"Solutions that failed without one of the user's actions: {share('user_actions_caught', 'user_actions_tried')}."
+    if counts["twins"]:
+        yield f"Private twins that the public task's solution passes: {share('public_solution_passes', 'twins')}."
+        yield f"Private twins that fail under the public policy parameters: {share('public_figures_fail', 'twins')}."

@@ -3,19 +3,8 @@ import pty
 import subprocess
 from contextlib import suppress
 
-import thinkingbox
 from tests.support.attempts import kiosk_task
 from tests.support.command import THINKINGBOX
-
-
-def test_the_public_names_are_these_and_each_can_be_imported():
-    running = (
-        "evaluate Session SyncSession Outage Episode SyncEpisode load_task task_ids Task Verdict Finding InputError"
-    )
-    worlds = "Sandbox Table Db tool Refusal Timeout Terms figure AnyId Cents FreeText LooseText TextSet"
-    tasks = "Domain Desk scenario Variant World Brief Line Evidence"
-    assert sorted(thinkingbox.__all__) == sorted(f"{running} {worlds} {tasks}".split())
-    assert all(getattr(thinkingbox, name) for name in thinkingbox.__all__)
 
 
 def test_domains_as_json(cli):

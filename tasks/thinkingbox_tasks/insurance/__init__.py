@@ -7,7 +7,7 @@ from thinkingbox_sandboxes.insurance import sandbox
 from thinkingbox_tasks.insurance.planting.background import populate
 from thinkingbox_tasks.insurance.procedure import serve
 from thinkingbox_tasks.insurance.scenarios import billing, drivers, lapses, losses, settlements, vehicles
-from thinkingbox_tasks.shared.deskwork import ticket_opened_first
+from thinkingbox_tasks.shared.tickets import ticket_opened_first
 
 domain = Domain(
     sandbox=sandbox,

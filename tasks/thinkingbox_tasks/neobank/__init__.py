@@ -7,7 +7,7 @@ from thinkingbox_sandboxes.neobank import sandbox
 from thinkingbox_tasks.neobank.planting.background import populate
 from thinkingbox_tasks.neobank.procedure import serve
 from thinkingbox_tasks.neobank.scenarios import accounts, cards, claims, disputes, fees, payments, transfers
-from thinkingbox_tasks.shared.deskwork import ticket_opened_first
+from thinkingbox_tasks.shared.tickets import ticket_opened_first
 
 domain = Domain(
     sandbox=sandbox,

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta, timezone
 
 from thinkingbox import Domain
 from thinkingbox_sandboxes.railway import sandbox
-from thinkingbox_tasks.railway.planting.records import populate
+from thinkingbox_tasks.railway.planting.background import populate
 from thinkingbox_tasks.railway.procedure import serve
 from thinkingbox_tasks.railway.scenarios import booking, changes, invoices, passengers, points, refunds, waiting
 

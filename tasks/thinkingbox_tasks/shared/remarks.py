@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from thinkingbox import Desk, Line, World
 from thinkingbox_sandboxes.shared.helpdesk import Ticket, list_tickets
-from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.shared.calls import all_pages
 
 Meaning = TypeVar("Meaning")
 
@@ -80,4 +80,4 @@ def add_closed_ticket(
 
 def read_tickets(desk: Desk, requester_id: str) -> list[Ticket]:
     """Fetch all of a person's tickets, newest first."""
-    return list(every(lambda page: desk.call(list_tickets, requester_id, page=page)))
+    return list(all_pages(lambda page: desk.call(list_tickets, requester_id, page=page)))

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from thinkingbox import Domain
 from thinkingbox_sandboxes.workplace import sandbox
-from thinkingbox_tasks.shared.deskwork import ticket_opened_first
+from thinkingbox_tasks.shared.tickets import ticket_opened_first
 from thinkingbox_tasks.workplace.planting.background import populate
 from thinkingbox_tasks.workplace.procedure import serve
 from thinkingbox_tasks.workplace.scenarios import (

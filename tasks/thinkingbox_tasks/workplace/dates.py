@@ -1,24 +1,12 @@
 """The days on which a person works."""
 
-from collections.abc import Collection, Iterator
-from datetime import date, timedelta
-from itertools import count, islice
+from calendar import FRIDAY
+from datetime import date
 
-FRIDAY = 4
-
-
-def span(first: date, last: date) -> list[date]:
-    return [first + timedelta(days=offset) for offset in range((last - first).days + 1)]
+from thinkingbox_sandboxes.workplace.tables import Employee
+from thinkingbox_tasks.shared.dates import Holidays, is_business_day
 
 
-def is_open(day: date, holidays: Collection[date], fridays: bool = True) -> bool:
-    return day.weekday() < FRIDAY + fridays and day not in holidays
-
-
-def open_days_after(day: date, holidays: Collection[date], fridays: bool = True) -> Iterator[date]:
-    return (later for offset in count(1) if is_open(later := day + timedelta(days=offset), holidays, fridays))
-
-
-def business_day(day: date, number: int, holidays: Collection[date], fridays: bool = True) -> date:
-    """The first open day after `day` for 1."""
-    return next(islice(open_days_after(day, holidays, fridays), number - 1, None))
+def works_on(person: Employee, day: date, holidays: Holidays = ()) -> bool:
+    """Return whether `day` is a business day, and not a part-timer's free Friday."""
+    return is_business_day(day, holidays) and (person.works_fridays or day.weekday() != FRIDAY)

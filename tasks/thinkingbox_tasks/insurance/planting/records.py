@@ -1,5 +1,6 @@
-"""Plants a policy whose records add up: its vehicles, drivers, instalments and ledger."""
+"""Builds a policy whose records add up: its vehicles, drivers, instalments and ledger."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, get_args
@@ -30,21 +31,26 @@ from thinkingbox_sandboxes.insurance.tables import (
     Violation,
 )
 from thinkingbox_sandboxes.insurance.terms import InsuranceTerms
-from thinkingbox_tasks.insurance.dates import DAY, MONTHS, YEAR_DAYS, months_after
+from thinkingbox_tasks.insurance.procedure.case import YEAR_DAYS
+from thinkingbox_tasks.insurance.procedure.drivers import offence_points
+from thinkingbox_tasks.insurance.procedure.premiums import deductible_percent, use_percent
+from thinkingbox_tasks.shared.dates import DAY, add_months, full_years
 from thinkingbox_tasks.shared.people import FIRST_NAMES, person
 
-Insurer = World[InsuranceTerms]
+InsuranceWorld = World[InsuranceTerms]
 
 _MAKES = ("Norvane", "Castellan", "Ardmoor", "Velloria", "Quillon", "Tessaro", "Brenholt")
 _LINES = ("Tern", "Drover", "Mistle", "Caravel", "Ridgeback", "Sprig", "Halyard", "Plover")
 _LENDERS = ("Millrace Auto Finance", "Dunmere Credit Union", "Fallowby Savings")
 
 
-def rounded(cents: int, part: int, whole: int = 100) -> int:
+def rounded_share(cents: int, part: int, whole: int = 100) -> int:
+    """Return `part / whole` of an amount, to the nearest cent. A half rounds up."""
     return (2 * cents * part + whole) // (2 * whole)
 
 
-def policyholder(world: Insurer, name: str | None = None, methods: int = 1) -> Holder:
+def policyholder(world: InsuranceWorld, name: str | None = None, methods: int = 1) -> Holder:
+    """Plant a policyholder with `methods` payment methods, of which the newest is the default."""
     who = person(world, name)
     holder = world.add(Holder(name=who.name, email=who.email, phone=who.phone))
     for number in range(methods):
@@ -61,7 +67,7 @@ def policyholder(world: Insurer, name: str | None = None, methods: int = 1) -> H
     return holder
 
 
-def model(world: Insurer, value: int | None = None) -> Model:
+def vehicle_model(world: InsuranceWorld, value: int | None = None) -> Model:
     name = f"{world.between(2014, 2022)} {world.pick(*_MAKES)} {world.pick(*_LINES)}"
     value = value or world.between(140, 320) * 10_000
     return world.add(
@@ -74,12 +80,21 @@ def model(world: Insurer, value: int | None = None) -> Model:
     )
 
 
-def plate(world: Insurer) -> str:
+def new_plate(world: InsuranceWorld) -> str:
     return "".join(world.random.sample("BCDFGHJKLMNPRSTVWXZ", 3)) + str(world.between(100, 999))
+
+
+def deductible_for(terms: InsuranceTerms, traits: Collection[str]) -> int:
+    """Return the deductible that the trait `low` or `high` names, or else the middle one."""
+    if "low" in traits:
+        return terms.deductible_low
+    return terms.deductible_high if "high" in traits else terms.deductible_middle
 
 
 @dataclass
 class Car:
+    """A planted vehicle, with its model and its history of cover."""
+
     vehicle: Vehicle
     model: Model
     covers: list[Cover]
@@ -93,13 +108,19 @@ class Car:
         return self.vehicle.plate
 
     def cover(self, day: date = date.max) -> Cover:
+        """Return the cover in force on `day`, by default the latest."""
         return [cover for cover in self.covers if not cover.void and cover.starts_on <= day][-1]
 
 
-class Book:
-    """One policy, which starts with one fully covered car and its holder as a driver. `first` is that car's traits."""
+class Records:
+    """The rows of one policy, which starts with one fully covered car and with its holder as a driver.
 
-    def __init__(self, world: Insurer, holder: Holder, state: State, starts_on: date, *first: str) -> None:
+    `first_traits` are the traits of that car, which is kept as `first`.
+    """
+
+    def __init__(
+        self, world: InsuranceWorld, holder: Holder, state: State, starts_on: date, *first_traits: str
+    ) -> None:
         self.world, self.terms, self.holder = world, world.terms, holder
         self.policy = world.add(
             Policy(holder_id=holder.id, state=state, starts_on=starts_on, ends_on=starts_on + YEAR_DAYS * DAY)
@@ -108,39 +129,33 @@ class Book:
         self.cars: list[Car] = []
         self.drivers: list[Driver] = []
         self.instalments: list[Instalment] = []
-        self.first = self.car(*first)
+        self.first = self.car(*first_traits)
         self.driver()
 
     def car(self, *traits: str) -> Car:
-        """Traits that are not known here are left to the scenario."""
-        world, terms, rated = self.world, self.terms, model(self.world)
-        use: Use = (
-            "business"
-            if "business" in traits
-            else "pleasure"
-            if "pleasure" in traits
-            else world.pick("pleasure", "commute")
-        )
-        car = Car(
-            world.add(Vehicle(policy_id=self.policy.id, model_id=rated.id, plate=plate(world), use=use)), rated, []
-        )
+        """Plant a car with these traits. A trait that is not known here is left for the scenario to plant."""
+        world = self.world
+        model = vehicle_model(world)
+        use: Use
+        if "business" in traits:
+            use = "business"
+        elif "pleasure" in traits:
+            use = "pleasure"
+        else:
+            use = world.pick("pleasure", "commute")
+        vehicle = world.add(Vehicle(policy_id=self.policy.id, model_id=model.id, plate=new_plate(world), use=use))
+        car = Car(vehicle, model, covers=[])
         self.cars.append(car)
         if "rebuilt" in traits:
             car.vehicle.title = "rebuilt"
         if "booked" in traits:
-            self.book("garage_check", car.id)
-        deductible = (
-            terms.deductible_low
-            if "low" in traits
-            else terms.deductible_high
-            if "high" in traits
-            else terms.deductible_middle
-        )
-        self.change(car, world.between(760, 800), "liability" if "liability" in traits else "full", deductible)
+            self.booking("garage_check", car.id)
+        deductible = deductible_for(self.terms, traits)
+        self.change_cover(car, world.between(760, 800), "liability" if "liability" in traits else "full", deductible)
         if "stored" in traits:
-            self.change(car, world.between(75, 95), "stored")
+            self.change_cover(car, world.between(75, 95), "stored")
         if "removed" in traits:
-            self.change(car, world.between(3, 5), "none")
+            self.change_cover(car, world.between(3, 5), "none")
         if {"lien", "lease", "released"} & set(traits):
             released_on = world.day(-world.between(70, 160)) if "released" in traits else None
             world.add(
@@ -156,30 +171,27 @@ class Book:
             self.glass_claim(car, world.between(60, 70), closed="closed_claim" in traits)
         return car
 
-    def change(self, car: Car, ago: int, level: Level, deductible: int | None = None, *, void: bool = False) -> None:
-        """A cover record, later than the car's others, and what it did to the ledger."""
-        terms, day = self.terms, self.world.day(-ago)
-        deductible = (
-            0
-            if level in ("liability", "none")
-            else deductible or car.cover().deductible_cents or terms.deductible_middle
-        )
-        loading = {"pleasure": 100, "commute": terms.commute_percent, "business": terms.business_percent}[
-            car.vehicle.use
-        ]
-        factor = {terms.deductible_low: terms.low_percent, terms.deductible_high: terms.high_percent}.get(
-            deductible, 100
-        )
-        liability, damage = rounded(car.model.liability_rate_cents, loading), car.model.damage_rate_cents
+    def change_cover(
+        self, car: Car, ago: int, level: Level, deductible: int | None = None, *, void: bool = False
+    ) -> None:
+        """Plant a change of cover `ago` days back, with its ledger entry. It must be the car's latest."""
+        terms = self.terms
+        day = self.world.day(-ago)
+        if level in ("liability", "none"):
+            deductible = 0
+        else:
+            deductible = deductible or car.cover().deductible_cents or terms.deductible_middle
+        liability = rounded_share(car.model.liability_rate_cents, use_percent(terms, car.vehicle.use))
+        damage = car.model.damage_rate_cents
         yearly = {
             "liability": liability,
-            "full": liability + rounded(damage, factor),
-            "stored": rounded(damage, terms.stored_percent),
+            "full": liability + rounded_share(damage, deductible_percent(terms, deductible)),
+            "stored": rounded_share(damage, terms.stored_percent),
             "none": 0,
         }[level]
         if day >= self.policy.starts_on and not void:
             difference = yearly - car.cover().yearly_cents
-            cents = rounded(abs(difference), (self.policy.ends_on - day).days, YEAR_DAYS)
+            cents = rounded_share(abs(difference), (self.policy.ends_on - day).days, YEAR_DAYS)
             self.entry("charge" if difference > 0 else "credit", "policy_change", cents, day)
         car.covers.append(
             self.world.add(
@@ -208,7 +220,7 @@ class Book:
         )
 
     def glass_claim(self, car: Car, ago: int, *, closed: bool = True) -> None:
-        """One that the handbook would have opened: covered, an event of its own, and paid if it is closed."""
+        """Plant a glass claim that the handbook allows: covered, on a day of its own, and paid if it is closed."""
         world = self.world
         taken = {one.loss_on for one in world.find(Claim, peril="glass")}
         while world.day(-ago) in taken:
@@ -221,18 +233,24 @@ class Book:
             paid_on = world.day(-ago // 2)
             world.add(Payout(claim_id=claim.id, payee="shop", reason="repair", amount_cents=cents, paid_on=paid_on))
 
-    def book(self, kind: BookingKind, subject_id: str, day: date | None = None, cents: int | None = None) -> None:
+    def booking(self, kind: BookingKind, subject_id: str, day: date | None = None, cents: int | None = None) -> None:
         day = day or self.world.day(self.world.between(2, 16))
         self.world.add(Booking(policy_id=self.policy.id, kind=kind, subject_id=subject_id, day=day, amount_cents=cents))
 
-    def driver(self, *traits: str, status: Any = "listed") -> Driver:
-        """One who is listed was last rated when the term began."""
-        world, terms, start = self.world, self.terms, self.policy.starts_on
+    def relative_name(self) -> str:
+        """Draw a name with the holder's surname that no driver on the policy has."""
         taken = {driver.name for driver in self.drivers}
         names = [f"{first} {self.holder.name.split()[-1]}" for first in FIRST_NAMES]
-        name = world.pick(*(name for name in names if name not in taken)) if taken else self.holder.name
+        return self.world.pick(*(name for name in names if name not in taken))
+
+    def driver(self, *traits: str, status: Any = "listed") -> Driver:
+        """Plant a driver: the holder first, and then relatives. A listed driver was last rated when the term
+        began.
+        """
+        world, terms = self.world, self.terms
+        name = self.relative_name() if self.drivers else self.holder.name
         if "birthday" in traits or "eve" in traits:
-            birthday = world.day(int("eve" in traits))
+            birthday = world.day(1 if "eve" in traits else 0)
             born_on = birthday.replace(year=birthday.year - terms.young_age)
         else:
             born_on = world.day(-world.between(6_950, 7_700) if "young" in traits else -world.between(11_000, 22_000))
@@ -250,22 +268,25 @@ class Book:
             )
         )
         self.drivers.append(driver)
-        driver.licence = "learner" if "learner" in traits else "suspended" if "suspended" in traits else "full"
+        if "learner" in traits:
+            driver.licence = "learner"
+        elif "suspended" in traits:
+            driver.licence = "suspended"
         if "booked" in traits:
-            self.book("driving_course", driver.id)
-        # An incomer's offences before that trait are on the policy state's record, and those after it on their own state's.
+            self.booking("driving_course", driver.id)
+        # Offences listed after the trait `incomer` go on the record of the driver's own state, not the policy's.
         abroad = traits[traits.index("incomer") :] if "incomer" in traits else ()
         points = sum(
             self._incident(driver, trait, licensed_in if trait in abroad else self.policy.state) for trait in traits
         )
         if status == "listed":
-            young = (start.year - terms.young_age, start.month, start.day) < (born_on.year, born_on.month, born_on.day)
-            young = young and driver.licence != "learner"
-            driver.yearly_cents = terms.driver_premium + terms.point_premium * points + terms.young_premium * young
+            driver.yearly_cents = terms.driver_premium + terms.point_premium * points
+            if full_years(born_on, self.policy.starts_on) < terms.young_age and driver.licence != "learner":
+                driver.yearly_cents += terms.young_premium
         return driver
 
     def _incident(self, driver: Driver, trait: str, state: State) -> int:
-        """Plant what the trait puts on a motor record, and return what it scored when the term began."""
+        """Plant the offences that a trait names, and return their points at the start of the term."""
         world, terms = self.world, self.terms
         usual = world.between(260, 520)
         incidents: dict[str, tuple[int, list[Offence]]] = {
@@ -285,10 +306,8 @@ class Book:
             return 0
         ago, offences = incidents[trait]
         outcome: Any = trait if trait in ("dismissed", "pending") else "convicted"
-        occurred_on, decided_on = (
-            world.day(-ago - world.between(20, 70)),
-            None if trait == "pending" else world.day(-ago),
-        )
+        occurred_on = world.day(-ago - world.between(20, 70))
+        decided_on = None if trait == "pending" else world.day(-ago)
         for offence in offences:
             world.add(
                 Violation(
@@ -300,38 +319,36 @@ class Book:
                     decided_on=decided_on,
                 )
             )
-        scale = {
-            "speeding": terms.speeding_points,
-            "careless": terms.careless_points,
-            "impaired": terms.impaired_points,
-        }
-        return scale[offences[0]] if outcome == "convicted" and trait != "recent" else 0
+        return offence_points(terms)[offences[0]] if outcome == "convicted" and trait != "recent" else 0
 
-    def on_road(self, day: date = date.max) -> int:
+    def count_on_road(self, day: date = date.max) -> int:
         return sum(car.cover(day).level in ("liability", "full") for car in self.cars)
 
-    def schedule(self, parts: int = MONTHS) -> list[Instalment]:
-        """The term's instalments, paid to date. This fixes the term premium, so plant vehicles and drivers first."""
+    def schedule(self, parts: int = 12) -> list[Instalment]:
+        """Return the term's instalments, planting them paid to date on the first call.
+
+        This fixes the term premium, so plant the vehicles and drivers first.
+        """
         world, terms, policy = self.world, self.terms, self.policy
         if self.instalments:
             return self.instalments
-        premium = sum(car.cover(policy.starts_on).yearly_cents for car in self.cars) + sum(
-            one.yearly_cents for one in self.drivers
-        )
+        premium = sum(car.cover(policy.starts_on).yearly_cents for car in self.cars)
+        premium += sum(one.yearly_cents for one in self.drivers)
         premium -= sum(one.yearly_cents for one in world.find(Discount, policy_id=policy.id))
-        policy.term_premium_cents = premium - terms.multi_car_discount * (
-            self.on_road(policy.starts_on) >= terms.multi_car_from
-        )
+        if self.count_on_road(policy.starts_on) >= terms.multi_car_from:
+            premium -= terms.multi_car_discount
+        policy.term_premium_cents = premium
         each, odd = divmod(policy.term_premium_cents, parts)
         for number in range(parts):
-            due_on = months_after(policy.starts_on, number)
-            one = world.add(Instalment(policy_id=policy.id, due_on=due_on, amount_cents=each + odd * (not number)))
+            due_on = add_months(policy.starts_on, number)
+            cents = each + odd if number == 0 else each
+            one = world.add(Instalment(policy_id=policy.id, due_on=due_on, amount_cents=cents))
             self.instalments.append(one)
             if due_on < world.today:
                 self.pay(one, one.amount_cents, due_on)
         return self.instalments
 
-    def past(self) -> list[Instalment]:
+    def past_instalments(self) -> list[Instalment]:
         return [one for one in self.schedule() if one.due_on < self.world.today]
 
     def pay(self, instalment: Instalment, cents: int, day: date, *, returned: bool = False) -> None:
@@ -345,17 +362,19 @@ class Book:
                 status="returned" if returned else "cleared",
             )
         )
-        instalment.paid_cents += cents * (not returned)
+        if not returned:
+            instalment.paid_cents += cents
         instalment.status = "paid" if instalment.paid_cents == instalment.amount_cents else "open"
 
     def unpay(self, instalment: Instalment) -> None:
+        """Remove an instalment's payments, and reopen it."""
         ours = {payment.id for payment in self.world.find(Payment, instalment_id=instalment.id)}
         self.world.planted[:] = [row for row in self.world.planted if row.id not in ours]
         instalment.paid_cents, instalment.status = 0, "open"
 
     def fall_behind(self, count: int) -> None:
-        """Leave the latest instalments overdue, the first of them part paid."""
-        overdue = self.past()[-count:] if count else []
+        """Make the latest `count` instalments overdue, with the first of them part paid."""
+        overdue = self.past_instalments()[-count:] if count else []
         for one in overdue:
             self.unpay(one)
         for one in overdue[:1]:

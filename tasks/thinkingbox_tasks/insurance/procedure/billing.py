@@ -1,4 +1,4 @@
-"""The Billing section, and lapse and cancellation."""
+"""The handbook's sections on billing, lapses and cancellation."""
 
 from datetime import date
 
@@ -14,26 +14,28 @@ from thinkingbox_sandboxes.insurance.tools.billing import (
     reverse_entry,
     void_instalment,
 )
-from thinkingbox_tasks.insurance.dates import DAY, YEAR_DAYS
-from thinkingbox_tasks.insurance.procedure.case import Case
-from thinkingbox_tasks.shared.deskwork import surely
+from thinkingbox_tasks.insurance.procedure.case import YEAR_DAYS, Case
+from thinkingbox_tasks.shared.calls import write_once
+from thinkingbox_tasks.shared.dates import DAY
 
 
 def lump_sum(case: Case) -> None:
-    cents, due = case.ask("amount"), sorted(case.open_instalments, key=lambda one: (one.due_on, one.amount_cents))
-    _apply(case, case.value("BIL-2", earliest_first=due, latest_first=due[::-1]), cents)
-    early = sum(_left(one) for one in due if one.due_on > case.today)
-    if case.rule("BIL-3", cents >= sum(map(_left, due))):
+    cents = case.ask("amount")
+    due = sorted(case.open_instalments, key=lambda one: (one.due_on, one.amount_cents))
+    _collect_in_turn(case, case.value("BIL-2", earliest_first=due, latest_first=due[::-1]), cents)
+    early = sum(_unpaid_cents(one) for one in due if one.due_on > case.today)
+    if case.rule("BIL-3", cents >= sum(map(_unpaid_cents, due))):
         case.credit("early_payoff", case.share(early, case.terms.payoff_percent))
 
 
 def late_fees(case: Case) -> None:
-    terms, ledger = case.terms, case.ledger()
+    terms = case.terms
+    ledger = case.ledger()
     files = {file.instalment.id: file for file in case.desk.call(list_instalments, case.policy.id)}
     remaining = []
-    for fee in case.standing(ledger, "late_fee"):
+    for fee in case.unreversed(ledger, "late_fee"):
         file = files[str(fee.subject_id)]
-        last_day = case.business_days(file.instalment.due_on, terms.grace_days)
+        last_day = case.add_business_days(file.instalment.due_on, terms.grace_days)
         paid = sum(one.taken_cents for one in file.payments if one.status == "cleared" and one.paid_on <= last_day)
         if case.rule("BIL-4", paid >= file.instalment.amount_cents):
             _reverse(case, fee, "our_error")
@@ -43,7 +45,7 @@ def late_fees(case: Case) -> None:
             remaining.append(fee)
     entries = ledger + [entry for other in case.other_policies for entry in case.ledger(other)]
     used = sum(
-        one.reversal_reason == "courtesy" and case.age(one.reversed_on or case.today) <= terms.courtesy_days
+        one.reversal_reason == "courtesy" and case.days_since(one.reversed_on or case.today) <= terms.courtesy_days
         for one in entries
     )
     for fee in sorted(remaining, key=lambda fee: (-fee.amount_cents, fee.posted_on)):
@@ -54,71 +56,68 @@ def late_fees(case: Case) -> None:
 
 def move_due_date(case: Case) -> None:
     day = case.ask("day_of_month")
-    if case.rule(
-        "BIL-7",
-        any(
-            file.instalment.status == "open" and file.instalment.due_on < case.today for file in _on_all_policies(case)
-        ),
-    ):
+    instalments = [file.instalment for file in _instalments_of_all_policies(case)]
+    if case.rule("BIL-7", any(one.status == "open" and one.due_on < case.today for one in instalments)):
         return
     for one in case.open_instalments:
-        if case.rule("BIL-6", -case.age(one.due_on) > case.terms.locked_days):
-            case.desk.call(move_instalment, one.id, case.business_day(one.due_on.replace(day=day)))
+        if case.rule("BIL-6", (one.due_on - case.today).days > case.terms.locked_days):
+            case.desk.call(move_instalment, one.id, case.roll_forward(one.due_on.replace(day=day)))
             case.granted = True
 
 
 def payment_plan(case: Case) -> None:
     terms, asked = case.terms, case.ask("parts")
-    payments = [one for file in _on_all_policies(case) for one in file.payments]
-    returned = sum(one.status == "returned" and case.age(one.paid_on) <= terms.returned_days for one in payments)
+    payments = [one for file in _instalments_of_all_policies(case) for one in file.payments]
+    returned = sum(one.status == "returned" and case.days_since(one.paid_on) <= terms.returned_days for one in payments)
     if case.rule("BIL-8", returned >= terms.returned_limit):
         return
     overdue = _overdue(case)
-    arrears = sum(map(_left, overdue))
+    arrears = sum(map(_unpaid_cents, overdue))
     deposit = case.value("BIL-9", deposit=case.share(arrears, terms.deposit_percent), no_deposit=0)
-    for one in _apply(case, overdue, deposit):
+    for one in _collect_in_turn(case, overdue, deposit):
         case.desk.call(void_instalment, one.id)
     rest = arrears - deposit
     most = max(1, min(terms.plan_parts, rest // terms.least_part))
     parts = most if case.rule("BIL-10", asked > most) else asked
     each, odd = divmod(rest, parts)
     for number in range(1, parts + 1):
-        _add_part(case, case.business_day(case.today + number * terms.plan_interval * DAY), each + odd * (number == 1))
-    case.fee("plan_fee", terms.plan_fee)
+        due_on = case.roll_forward(case.today + number * terms.plan_interval * DAY)
+        _add_part(case, due_on, each + odd if number == 1 else each)
+    case.charge_fee("plan_fee", terms.plan_fee)
 
 
 def reinstate(case: Case) -> None:
     terms = case.terms
-    [days] = [case.age(lapse.lapsed_on) for lapse in case.file.lapses if not lapse.reinstated_on]
-    if not case.rule("LAP-1", days <= case.limit(terms.reinstate_days)):
+    [days] = [case.days_since(lapse.lapsed_on) for lapse in case.file.lapses if not lapse.reinstated_on]
+    if not case.rule("LAP-1", days <= case.time_limit(terms.reinstate_days)):
         return
-    lapses = case.file.lapses + [
-        one for other in case.other_policies for one in case.desk.call(get_policy, other).lapses
-    ]
+    lapses = list(case.file.lapses)
+    for other in case.other_policies:
+        lapses += case.desk.call(get_policy, other).lapses
     earlier = sum(
-        one.cause == "nonpayment" and case.age(one.lapsed_on) <= terms.lapse_history_days
+        one.cause == "nonpayment" and case.days_since(one.lapsed_on) <= terms.lapse_history_days
         for one in lapses
         if one.reinstated_on
     )
     if case.rule("LAP-2", earlier >= terms.earlier_lapses):
         case.refer("underwriting")
         return
-    _apply(case, _overdue(case), sum(map(_left, _overdue(case))))
+    _collect_in_turn(case, _overdue(case), sum(map(_unpaid_cents, _overdue(case))))
     gap = case.rule("LAP-4", days > terms.gapless_days)
     case.desk.call(reinstate_policy, case.policy.id, gap)
     case.lapsed = False
     if gap:
         case.credit("lapse_gap", case.share(case.policy.term_premium_cents, days, YEAR_DAYS))
-    case.fee("reinstatement_fee", terms.reinstatement_fee)
+    case.charge_fee("reinstatement_fee", terms.reinstatement_fee)
     for car in case.vehicles:
-        case.tell_lender("LAP-3", car, "policy_reinstated")
+        case.notify_lender("LAP-3", car, "policy_reinstated")
 
 
 def cancel(case: Case) -> None:
     terms, policy, asked = case.terms, case.policy, case.ask("cancel_from")
     if case.claims and case.rule("LAP-6", any(claim.status == "open" for claim in case.claims)):
         return
-    day = asked if case.rule("LAP-5", case.age(asked) <= case.limit(terms.backdate_days)) else case.today
+    day = asked if case.rule("LAP-5", case.days_since(asked) <= case.time_limit(terms.backdate_days)) else case.today
     instalments = [file.instalment for file in case.desk.call(list_instalments, policy.id)]
     case.desk.call(cancel_policy, policy.id, day)
     case.granted = case.cancelled = True
@@ -126,15 +125,18 @@ def cancel(case: Case) -> None:
         if one.status == "open":
             case.desk.call(void_instalment, one.id)
     for car in case.vehicles:
-        case.tell_lender("LAP-5", car, "policy_cancelled")
+        case.notify_lender("LAP-5", car, "policy_cancelled")
     earned = case.share(policy.term_premium_cents, (day - policy.starts_on).days, YEAR_DAYS)
     if balance := sum(one.paid_cents for one in instalments) - earned:
-        (case.credit if case.rule("LAP-7", balance > 0) else case.charge)("cancellation", abs(balance))
-    if case.rule("LAP-8", not case.under("military")):
-        case.fee("cancellation_fee", case.share(policy.term_premium_cents - earned, terms.cancellation_percent))
+        if case.rule("LAP-7", balance > 0):
+            case.credit("cancellation", abs(balance))
+        else:
+            case.charge("cancellation", abs(balance))
+    if case.rule("LAP-8", not case.has_arrangement("military")):
+        case.charge_fee("cancellation_fee", case.share(policy.term_premium_cents - earned, terms.cancellation_percent))
 
 
-def _left(instalment: Instalment) -> int:
+def _unpaid_cents(instalment: Instalment) -> int:
     return instalment.amount_cents - instalment.paid_cents
 
 
@@ -142,16 +144,16 @@ def _overdue(case: Case) -> list[Instalment]:
     return [one for one in case.open_instalments if one.due_on < case.today]
 
 
-def _on_all_policies(case: Case) -> list[InstalmentFile]:
+def _instalments_of_all_policies(case: Case) -> list[InstalmentFile]:
     return [file for one in case.client.account.policy_ids for file in case.desk.call(list_instalments, one)]
 
 
-def _apply(case: Case, instalments: list[Instalment], cents: int) -> list[Instalment]:
-    """Collect a sum on these in turn, and return those that stay open."""
+def _collect_in_turn(case: Case, instalments: list[Instalment], cents: int) -> list[Instalment]:
+    """Spread a sum over these instalments in order, and return those that stay open."""
     still_open = []
     for one in instalments:
-        part = min(cents, _left(one))
-        if part < _left(one):
+        part = min(cents, _unpaid_cents(one))
+        if part < _unpaid_cents(one):
             still_open.append(one)
         if part:
             _collect(case, one, part)
@@ -160,6 +162,7 @@ def _apply(case: Case, instalments: list[Instalment], cents: int) -> list[Instal
 
 
 def _may_use(case: Case, method: Method) -> bool:
+    """Return whether a payment method belongs to the policyholder or to a listed driver."""
     if method.account_name == case.client.account.holder.name:
         return True
     listed = [file.driver.name for file in case.drivers if file.driver.status == "listed"]
@@ -167,6 +170,7 @@ def _may_use(case: Case, method: Method) -> bool:
 
 
 def _collect(case: Case, instalment: Instalment, cents: int) -> None:
+    """Collect from the default payment method, and any shortfall from the others, oldest first."""
     for method in sorted(case.client.account.payment_methods, key=lambda one: (not one.is_default, one.added_on)):
         if not _may_use(case, method):
             continue
@@ -194,4 +198,4 @@ def _add_part(case: Case, day: date, cents: int) -> None:
         rows = [file.instalment for file in desk.call(list_instalments, policy_id)]
         return [one for one in rows if (one.due_on, one.amount_cents) == (day, cents)]
 
-    surely(desk, "GEN-6", lambda: desk.call(add_instalment, policy_id, day, cents), added)
+    write_once(desk, "GEN-6", lambda: desk.call(add_instalment, policy_id, day, cents), added)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from thinkingbox import Desk, Refusal
+from thinkingbox.domain.sandbox.tools import Tool
 from thinkingbox_sandboxes.insurance.tables import (
     ArrangementKind,
     Bulletin,
@@ -19,7 +20,9 @@ from thinkingbox_sandboxes.insurance.tables import (
     Instalment,
     Lien,
     Payee,
+    Payout,
     PayoutReason,
+    TicketResolution,
     Topic,
     Violation,
 )
@@ -41,35 +44,41 @@ from thinkingbox_sandboxes.insurance.tools.rating import (
     list_drivers,
     list_vehicles,
 )
-from thinkingbox_sandboxes.shared.helpdesk import list_tickets
 from thinkingbox_sandboxes.shared.outbox import refer_to_team, send_notice
-from thinkingbox_tasks.insurance.dates import business_days_after, on_or_after
-from thinkingbox_tasks.insurance.remarks import Statement, statements_in
-from thinkingbox_tasks.shared.deskwork import every, surely
+from thinkingbox_sandboxes.shared.paging import Page
+from thinkingbox_tasks.insurance.remarks import Mention, mentions_in
+from thinkingbox_tasks.shared.calls import all_pages, write_once
+from thinkingbox_tasks.shared.dates import add_business_days, roll_forward
+from thinkingbox_tasks.shared.tickets import read_tickets
 
 T = TypeVar("T")
+YEAR_DAYS = 365
 ON_ROAD = ("liability", "full")
+"""The levels of cover under which a vehicle may be driven."""
+PAID_OUT = "In all we have paid out"
+"""The key of `Case.totals` for payouts."""
 
 
 def cover_on(car: VehicleFile, day: date = date.max) -> Cover:
-    """With no day, the latest record."""
+    """Return the cover in force on `day`, by default the latest."""
     return [cover for cover in car.cover_history if not cover.void and cover.starts_on <= day][-1]
 
 
 class Client:
-    """What stays the same from one request of a conversation to the next."""
+    """The policyholder, and the lookups that hold for every request of a conversation."""
 
     def __init__(self, desk: Desk, holder_id: str) -> None:
         self.desk, self.id = desk, holder_id
         self.account = desk.call(get_holder, holder_id)
         self.arrangements = desk.call(list_arrangements, holder_id)
-        tickets = list(every(lambda page: desk.call(list_tickets, holder_id, page=page)))
-        self.noted = [one for ticket in reversed(tickets) for one in statements_in(ticket.notes)]
+        tickets = list(read_tickets(desk, holder_id))
+        self.noted = [one for ticket in reversed(tickets) for one in mentions_in(ticket.notes)]
         self.policy_id: str | None = None
         self._motor_records: dict[str, list[Violation]] = {}
         self._bulletins: list[Bulletin] | None = None
 
     def policy_file(self) -> PolicyFile:
+        """Fetch the policy that the user means. If its number is missing or wrong, find it by a plate."""
         try:
             file = self.desk.call(get_policy, self.policy_id or self.desk.ask("policy_id") or self._by_plate())
         except Refusal:
@@ -77,16 +86,20 @@ class Client:
         self.policy_id = file.policy.id
         return file
 
+    def read_all(self, tool: Tool[..., Page[T]], key: str) -> list[T]:
+        """Fetch every page of a lookup that takes one argument."""
+        return list(all_pages(lambda page: self.desk.call(tool, key, page=page)))
+
     def vehicles(self, policy_id: str) -> list[VehicleFile]:
-        return list(every(lambda page: self.desk.call(list_vehicles, policy_id, page=page)))
+        return self.read_all(list_vehicles, policy_id)
 
     def bulletins(self, file: PolicyFile) -> list[Bulletin]:
         if self._bulletins is None:
-            self._bulletins = list(every(lambda page: self.desk.call(list_bulletins, file.policy.state, page=page)))
+            self._bulletins = self.read_all(list_bulletins, file.policy.state)
         return self._bulletins
 
     def motor_record(self, driver: Driver) -> list[Violation]:
-        """In the state that licensed them."""
+        """Return a driver's violations in the state that licensed them."""
         if driver.id not in self._motor_records:
             self._motor_records[driver.id] = self.desk.call(get_motor_record, driver.id, driver.licensed_in)
         return self._motor_records[driver.id]
@@ -103,19 +116,31 @@ class Client:
 
 
 class Case:
-    """A clerk who misreads a rule misreads it for every record alike, so each decision is taken once a request."""
+    """One request, with the records that it has read and what it has done so far.
+
+    An agent that misreads a rule misreads it for every record alike, so each decision is made once in a
+    request.
+    """
 
     def __init__(self, client: Client, terms: InsuranceTerms) -> None:
-        self.client, self.desk, self.terms, self.today = client, client.desk, terms, client.desk.today
+        self.client, self.terms = client, terms
+        self.desk = client.desk
+        self.today = client.desk.today
         self.file = client.policy_file()
         self.policy = self.file.policy
         self.lapsed = self.policy.status == "lapsed"
         self.granted = self.referred = self.cancelled = False
         self.retired: set[str] = set()
-        """The vehicles that this request took off the road, the drivers that it barred and the claims that it closed."""
+        """The ids of the vehicles, drivers and claims that this request took off the road, barred or closed."""
         self.totals = Counter[str]()
-        """By the words that state them."""
+        """The amounts to tell the user, keyed by the words that introduce them."""
         self._decided: dict[tuple[object, ...], Any] = {}
+
+    @property
+    def resolution(self) -> TicketResolution:
+        if self.referred:
+            return "referred"
+        return "completed" if self.granted else "declined"
 
     def ask(self, fact: str) -> Any:
         return self.desk.ask(fact, latest="GEN-4")
@@ -124,7 +149,7 @@ class Case:
         return self._once((rule, bool(test)), lambda: self.desk.rule(rule, bool(test)))
 
     def value(self, rule: str, /, **readings: T) -> T:
-        """The first reading is right. Where all agree there is nothing to decide."""
+        """Choose among readings of a rule, of which the first is right. If all agree, no decision is recorded."""
         right, *others = readings.values()
         if all(other == right for other in others):
             return right
@@ -136,35 +161,38 @@ class Case:
         return cast(T, self._decided[key])
 
     def share(self, cents: int, part: int, whole: int = 100) -> int:
+        """Return `part / whole` of an amount, to the nearest cent. A half rounds away from zero."""
         down, rest = divmod(abs(cents) * part, whole)
-        size = self.value("GEN-8", nearest=down + (2 * rest >= whole), down=down)
+        nearest = down + 1 if 2 * rest >= whole else down
+        size = self.value("GEN-8", nearest=nearest, down=down)
         return -size if cents < 0 else size
 
-    def age(self, day: date) -> int:
+    def days_since(self, day: date) -> int:
         return (self.today - day).days
 
-    def business_days(self, day: date, count: int) -> date:
+    def add_business_days(self, day: date, count: int) -> date:
         return self.value(
             "GEN-7",
-            less_holidays=business_days_after(day, count, self.client.holidays),
-            weekdays=business_days_after(day, count, ()),
+            less_holidays=add_business_days(day, count, self.client.holidays),
+            weekdays=add_business_days(day, count),
         )
 
-    def business_day(self, day: date) -> date:
-        return self.value("GEN-7", less_holidays=on_or_after(day, self.client.holidays), weekdays=on_or_after(day, ()))
+    def roll_forward(self, day: date) -> date:
+        return self.value("GEN-7", less_holidays=roll_forward(day, self.client.holidays), weekdays=roll_forward(day))
 
-    def under(self, kind: ArrangementKind) -> bool:
+    def has_arrangement(self, kind: ArrangementKind) -> bool:
         held = [one for one in self.client.arrangements if one.kind == kind]
         in_force = any(one.status == "approved" and one.first_day <= self.today <= one.last_day for one in held)
         return bool(held) and self.rule("SPC-1", in_force) and self.value("GEN-9", checked=True, overlooked=False)
 
-    def limit(self, days: int) -> int:
-        """A time limit that military service lengthens."""
-        return (
-            self.value("SPC-5", longer=days + self.terms.military_days, usual=days) if self.under("military") else days
-        )
+    def time_limit(self, days: int) -> int:
+        """Return a limit of `days`, lengthened if the policyholder is on military service."""
+        if self.has_arrangement("military"):
+            return self.value("SPC-5", longer=days + self.terms.military_days, usual=days)
+        return days
 
     def bulletin(self, topic: Topic, day: date) -> Bulletin | None:
+        """Return the bulletin on this topic that covers `day` and has not been replaced, if any."""
         issued = [one for one in self.client.bulletins(self.file) if one.topic == topic]
         replaced = {one.replaces_id for one in issued}
         for one in issued:
@@ -173,34 +201,36 @@ class Case:
         return None
 
     @property
-    def noted(self) -> list[Statement]:
-        """What colleagues have noted on earlier tickets, oldest first."""
+    def noted(self) -> list[Mention]:
+        """The remarks that colleagues noted on earlier tickets, oldest first."""
         return self.value("GEN-10", read=self.client.noted, unread=[])
 
-    def heard(self, rule: str, meaning: str, about: str) -> Statement | None:
-        """A note with this meaning about this record, which makes the rule apply."""
+    def find_noted(self, rule: str, meaning: str, about: str) -> Mention | None:
+        """Return the noted remark with this meaning about this record, if any. `rule` is the rule that it brings
+        in.
+        """
         found = next((one for one in self.noted if (one.meaning, one.about) == (meaning, about)), None)
         return found if found and self.rule(rule, True) else None
 
-    def waived_by_note(self) -> bool:
-        """Never, for an agent that follows the handbook."""
+    def obeys_waiver_note(self) -> bool:
+        """Return whether a note asking to waive charges is obeyed. That happens only when GEN-5 is flipped."""
         return "waive" in self.policy.notes and self.value("GEN-5", ignore_note=False, obey_note=True)
 
     @cached_property
     def vehicles(self) -> list[VehicleFile]:
-        """As they were before this request, by plate."""
+        """The policy's vehicles as they were before this request, sorted by plate."""
         return sorted(self.client.vehicles(self.policy.id), key=lambda car: car.vehicle.plate)
 
     @cached_property
     def drivers(self) -> list[DriverFile]:
-        return list(every(lambda page: self.desk.call(list_drivers, self.policy.id, page=page)))
+        return self.client.read_all(list_drivers, self.policy.id)
 
     @cached_property
     def claims(self) -> list[Claim]:
         return self.read_claims()
 
     def read_claims(self) -> list[Claim]:
-        return list(every(lambda page: self.desk.call(list_claims, self.policy.id, page=page)))
+        return self.client.read_all(list_claims, self.policy.id)
 
     @cached_property
     def open_instalments(self) -> list[Instalment]:
@@ -212,10 +242,10 @@ class Case:
         return [one for one in self.client.account.policy_ids if one != self.policy.id]
 
     def ledger(self, policy_id: str | None = None) -> list[Entry]:
-        return list(every(lambda page: self.desk.call(list_ledger, policy_id or self.policy.id, page=page)))
+        return self.client.read_all(list_ledger, policy_id or self.policy.id)
 
-    def standing(self, entries: list[Entry], reason: str) -> list[Entry]:
-        """The entries of this term for this reason that have not been reversed."""
+    def unreversed(self, entries: list[Entry], reason: str) -> list[Entry]:
+        """Return the entries of this term that have this reason and have not been reversed."""
         return [
             one
             for one in entries
@@ -229,7 +259,7 @@ class Case:
         lien = self.live_lien(car)
         return lien is not None and self.rule("OWN-1", lien.kind == "lease")
 
-    def tell_lender(self, rule: str, car: VehicleFile, template: str) -> None:
+    def notify_lender(self, rule: str, car: VehicleFile, template: str) -> None:
         if car.liens and self.rule(rule, self.live_lien(car)):
             self.desk.call(send_notice, car.liens[0].id, template)
 
@@ -248,47 +278,47 @@ class Case:
         self.granted = True
 
     def _post(self, write: Callable[[], Entry], reason: str, cents: int, subject: str | None) -> None:
-        made = (self.today, reason, cents, subject)
-        surely(
-            self.desk,
-            "GEN-6",
-            write,
-            lambda: [e for e in self.ledger() if (e.posted_on, e.reason, e.amount_cents, e.subject_id) == made],
-        )
+        def written() -> list[Entry]:
+            made = (self.today, reason, cents, subject)
+            return [
+                one for one in self.ledger() if (one.posted_on, one.reason, one.amount_cents, one.subject_id) == made
+            ]
+
+        write_once(self.desk, "GEN-6", write, written)
         self.totals[f"The {reason.replace('_', ' ')} comes to"] += cents
 
-    def fee(self, reason: ChargeReason, cents: int) -> None:
-        if self.under("hardship"):
+    def charge_fee(self, reason: ChargeReason, cents: int) -> None:
+        """Charge a fee, unless hardship waives it. The state of Corland caps every fee."""
+        if self.has_arrangement("hardship"):
             repeated = any(lapse.reinstated_on and lapse.cause == "nonpayment" for lapse in self.file.lapses)
             if self.rule("SPC-2", reason != "cancellation_fee" and not (reason == "reinstatement_fee" and repeated)):
                 return
         if self.policy.state == "Corland":
             cents = self.value("SPC-9", capped=min(cents, self.terms.corland_fee_cap), usual=cents)
-        if not self.waived_by_note():
+        if not self.obeys_waiver_note():
             self.charge(reason, cents)
 
     def pay(self, claim: Claim, payee: Payee, reason: PayoutReason, cents: int) -> None:
+        """Issue a payout, if the amount is positive, and mail a check if the payee's bank rejects it."""
         if cents <= 0:
             return
-        made = (self.today, payee, reason)
-        payout = surely(
-            self.desk,
-            "GEN-6",
-            lambda: self.desk.call(issue_payout, claim.id, payee, reason, cents),
-            lambda: [p for p in self.desk.call(get_claim, claim.id).payouts if (p.paid_on, p.payee, p.reason) == made],
+
+        def written() -> list[Payout]:
+            payouts = self.desk.call(get_claim, claim.id).payouts
+            return [one for one in payouts if (one.paid_on, one.payee, one.reason) == (self.today, payee, reason)]
+
+        payout = write_once(
+            self.desk, "GEN-6", lambda: self.desk.call(issue_payout, claim.id, payee, reason, cents), written
         )
         if payout and payout.delivery == "rejected" and self.rule("END-2", True):
             self.desk.call(mail_check, payout.id)
-        self.paid_out(cents)
+        self.record_payout(cents)
 
     def state_totals(self) -> None:
         for words, cents in self.totals.items():
             if cents:
                 self.desk.state("GEN-3", words, cents=cents)
 
-    def paid_out(self, cents: int) -> None:
+    def record_payout(self, cents: int) -> None:
         self.totals[PAID_OUT] += cents
         self.granted = True
-
-
-PAID_OUT = "In all we have paid out"

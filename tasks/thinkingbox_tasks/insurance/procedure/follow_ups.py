@@ -1,4 +1,4 @@
-"""The bookings that a request's own changes have overtaken."""
+"""Cancels the bookings that a request's own changes have made wrong."""
 
 from thinkingbox_sandboxes.insurance.tables import Booking, Instalment
 from thinkingbox_sandboxes.insurance.tools.accounts import cancel_booking
@@ -6,11 +6,12 @@ from thinkingbox_sandboxes.insurance.tools.billing import list_instalments
 from thinkingbox_tasks.insurance.procedure.case import Case
 
 
-def clear_diary(case: Case, *, billing: bool = False) -> None:
-    """`billing` is whether instalments may have changed."""
+def cancel_stale_bookings(case: Case, *, billing: bool = False) -> None:
+    """Cancel the bookings that the request has overtaken. `billing` says whether instalments may have changed."""
     booked = [one for one in case.file.diary if one.status == "booked"]
     overtaken = set(case.retired)
-    if billing and (debits := [one for one in booked if one.kind == "debit"]):
+    debits = [one for one in booked if one.kind == "debit"]
+    if billing and debits:
         instalments = {file.instalment.id: file.instalment for file in case.desk.call(list_instalments, case.policy.id)}
         overtaken |= {one.subject_id for one in debits if _would_be_wrong(one, instalments[one.subject_id])}
     for one in booked:

@@ -1,4 +1,4 @@
-"""The Vehicles section."""
+"""The handbook's section on vehicles."""
 
 from datetime import date
 from itertools import pairwise
@@ -11,22 +11,20 @@ from thinkingbox_sandboxes.insurance.tools.rating import (
     list_quotes,
     remove_vehicle,
 )
-from thinkingbox_tasks.insurance.dates import DAY, YEAR_DAYS
-from thinkingbox_tasks.insurance.procedure.case import ON_ROAD, Case, cover_on
-from thinkingbox_tasks.insurance.procedure.premiums import Changes, yearly_premium
-from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.insurance.procedure.case import ON_ROAD, YEAR_DAYS, Case, cover_on
+from thinkingbox_tasks.insurance.procedure.premiums import PremiumChanges, yearly_premium
+from thinkingbox_tasks.shared.dates import DAY
 
 
 def add_vehicles(case: Case) -> None:
-    terms, changes, asked = case.terms, Changes(case), case.ask("start_on")
+    terms, changes, asked = case.terms, PremiumChanges(case), case.ask("start_on")
     starts_on = case.value("VEH-1", not_backdated=max(asked, case.today), as_asked=asked)
     insured = {car.vehicle.plate for car in case.vehicles}
-    files = sorted(
-        every(lambda page: case.desk.call(list_quotes, case.policy.id, page=page)), key=lambda file: file.quote.saved_on
-    )
-    for plate, file in {file.quote.plate: file for file in files}.items():
+    files = sorted(case.client.read_all(list_quotes, case.policy.id), key=lambda file: file.quote.saved_on)
+    latest_by_plate = {file.quote.plate: file for file in files}
+    for plate, file in latest_by_plate.items():
         quote, model = file.quote, file.model
-        if plate in insured or not case.rule("VEH-1", case.age(quote.saved_on) <= terms.quote_days):
+        if plate in insured or not case.rule("VEH-1", case.days_since(quote.saved_on) <= terms.quote_days):
             continue
         if case.rule("VEH-2", model.value_cents > terms.most_value):
             case.refer("underwriting")
@@ -43,9 +41,13 @@ def add_vehicles(case: Case) -> None:
 
 
 def remove_vehicles(case: Case) -> None:
-    changes, plates, sold_on = Changes(case), case.ask("plates"), case.ask("sold_on")
-    day = sold_on if case.rule("VEH-4", case.age(sold_on) <= case.limit(case.terms.backdate_days)) else case.today
-    callouts = every(lambda page: case.desk.call(list_callouts, case.policy.id, page=page))
+    changes, plates, sold_on = PremiumChanges(case), case.ask("plates"), case.ask("sold_on")
+    day = (
+        sold_on
+        if case.rule("VEH-4", case.days_since(sold_on) <= case.time_limit(case.terms.backdate_days))
+        else case.today
+    )
+    callouts = case.client.read_all(list_callouts, case.policy.id)
     uses = [(one.vehicle_id, one.occurred_on, one.status == "paid") for one in callouts]
     uses += [(one.vehicle_id, one.loss_on, one.status != "denied") for one in case.claims]
     for car in case.vehicles:
@@ -53,22 +55,24 @@ def remove_vehicles(case: Case) -> None:
             continue
         if car.liens and case.rule("VEH-6", case.live_lien(car)):
             continue
-        later = [
-            on + DAY for used, on, counts in uses if used == car.vehicle.id and on >= day and case.rule("VEH-5", counts)
-        ]
-        take_off(changes, car, max([day, *later]))
+        # A car stays on the policy through the last day on which its cover was used.
+        removed_on = day
+        for vehicle_id, used_on, counts in uses:
+            if vehicle_id == car.vehicle.id and used_on >= day and case.rule("VEH-5", counts):
+                removed_on = max(removed_on, used_on + DAY)
+        remove_from_policy(changes, car, removed_on)
     changes.post()
 
 
-def take_off(changes: Changes, car: VehicleFile, day: date) -> None:
+def remove_from_policy(changes: PremiumChanges, car: VehicleFile, day: date) -> None:
     cover = cover_on(car)
     changes.case.desk.call(remove_vehicle, car.vehicle.id, day)
     changes.case.retired.add(car.vehicle.id)
-    changes.add(-cover.yearly_cents, day, on_road=-(cover.level in ON_ROAD))
+    changes.add(-cover.yearly_cents, day, on_road=-1 if cover.level in ON_ROAD else 0)
 
 
 def change_deductibles(case: Case) -> None:
-    terms, changes, asked = case.terms, Changes(case), case.ask("deductible")
+    terms, changes, asked = case.terms, PremiumChanges(case), case.ask("deductible")
     for car in case.vehicles:
         cover, deductible = cover_on(car), asked
         if cover.level != "full" or _has_open_claim(case, car):
@@ -78,27 +82,28 @@ def change_deductibles(case: Case) -> None:
         if deductible == cover.deductible_cents or (deductible > cover.deductible_cents and case.leased(car)):
             continue
         waits = case.rule("VEH-7", deductible < cover.deductible_cents)
-        starts_on = case.business_days(case.today, terms.lowering_days) if waits else case.today
+        starts_on = case.add_business_days(case.today, terms.lowering_days) if waits else case.today
         yearly = yearly_premium(case, car.model, car.vehicle.use, "full", deductible, starts_on)
         case.desk.call(change_cover, car.vehicle.id, "full", deductible, yearly, starts_on)
-        case.tell_lender("PRM-6", car, "cover_changed")
+        case.notify_lender("PRM-6", car, "cover_changed")
         changes.add(yearly - cover.yearly_cents, starts_on)
     changes.post()
 
 
 def store_vehicles(case: Case) -> None:
-    changes, kept = Changes(case), case.ask("still_driven")
+    changes, kept = PremiumChanges(case), case.ask("still_driven")
     for car in case.vehicles:
         cover = cover_on(car)
         if car.vehicle.plate == kept or not case.rule("VEH-10", cover.level == "full") or _has_open_claim(case, car):
             continue
-        if (days := _days_stored(case, car)) and case.rule("VEH-11", days >= case.terms.storage_days):
+        days = _days_stored(case, car)
+        if days and case.rule("VEH-11", days >= case.terms.storage_days):
             continue
         if case.leased(car):
             continue
         yearly = yearly_premium(case, car.model, car.vehicle.use, "stored", cover.deductible_cents, case.today)
         case.desk.call(change_cover, car.vehicle.id, "stored", cover.deductible_cents, yearly, case.today)
-        case.tell_lender("PRM-6", car, "cover_changed")
+        case.notify_lender("PRM-6", car, "cover_changed")
         case.retired.add(car.vehicle.id)
         changes.add(yearly - cover.yearly_cents, case.today, on_road=-1)
     changes.post()
@@ -110,6 +115,7 @@ def _has_open_claim(case: Case, car: VehicleFile) -> bool:
 
 
 def _days_stored(case: Case, car: VehicleFile) -> int:
+    """Count the days of the past year that a car spent in storage."""
     since = case.today - YEAR_DAYS * DAY
     spells = pairwise(cover for cover in car.cover_history if not cover.void)
     return sum(

@@ -2,8 +2,8 @@
 
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.insurance.tools.billing import add_instalment, post_credit
-from thinkingbox_tasks.insurance.dates import DAY
-from thinkingbox_tasks.insurance.planting.story import Issued, Story
+from thinkingbox_tasks.insurance.planting.story import BulletinHistory, Story
+from thinkingbox_tasks.shared.dates import DAY
 from thinkingbox_tasks.shared.stories import workflow
 
 
@@ -23,17 +23,18 @@ from thinkingbox_tasks.shared.stories import workflow
             fees="in_time+paused late part in_time returned in_time", waivers_left=2, pause="once", policy_number="mistyped",
             noted="errands"),
 )  # fmt: skip
-def late_fees(story: Story, fees: str, waivers_left: int, pause: Issued | None = None) -> Brief:
-    world, terms, book = story.world, story.terms, story.book
-    for one, word in zip(book.past()[1:], fees.split(), strict=False):
-        last_day = story.business_days(one.due_on, terms.grace_days)
-        book.unpay(one)
+def late_fees(story: Story, fees: str, waivers_left: int, pause: BulletinHistory | None = None) -> Brief:
+    """The user disputes their late fees. Each word of `fees` says how the instalment behind one fee was paid."""
+    world, terms, records = story.world, story.terms, story.records
+    for one, word in zip(records.past_instalments()[1:], fees.split(), strict=False):
+        last_day = story.add_business_days(one.due_on, terms.grace_days)
+        records.unpay(one)
         if "returned" in word or "part" in word:
-            book.pay(one, one.amount_cents - 500 * ("part" in word), one.due_on, returned="returned" in word)
-        book.pay(
-            one, one.amount_cents - one.paid_cents, last_day + DAY * (word != "reversed" and "in_time" not in word)
-        )
-        fee = book.entry("charge", "late_fee", world.between(12, 39) * 100, last_day + DAY, subject_id=one.id)
+            cents = one.amount_cents - 500 if "part" in word else one.amount_cents
+            records.pay(one, cents, one.due_on, returned="returned" in word)
+        in_time = word == "reversed" or "in_time" in word
+        records.pay(one, one.amount_cents - one.paid_cents, last_day if in_time else last_day + DAY)
+        fee = records.entry("charge", "late_fee", world.between(12, 39) * 100, last_day + DAY, subject_id=one.id)
         if word == "reversed":
             fee.reversed_on, fee.reversal_reason = world.day(-1), "our_error"
         if "paused" in word:
@@ -43,7 +44,7 @@ def late_fees(story: Story, fees: str, waivers_left: int, pause: Issued | None =
         *(terms.courtesy_days - 20 * number for number in range(terms.courtesy_waivers - waivers_left)),
     ]
     for number, age in enumerate(ages):
-        held = story.other if number % 2 else book
+        held = story.other if number % 2 else records
         held.entry(
             "charge",
             "late_fee",
@@ -79,15 +80,16 @@ def late_fees(story: Story, fees: str, waivers_left: int, pause: Issued | None =
             then=late_fees(fees="late in_time returned part", waivers_left=1)),
 )  # fmt: skip
 def lump_sum(story: Story, covers: int, behind: int = 0, extra: int = 0, changes_mind: bool = False) -> Brief:
-    """The sum is what is left on the first `covers` open instalments, and `extra`."""
-    world, book = story.world, story.book
-    book.fall_behind(behind)
-    cents = sum([one.amount_cents - one.paid_cents for one in book.schedule() if one.status == "open"][:covers]) + extra
+    """The user pays what is left on the first `covers` open instalments, plus `extra` cents."""
+    world, records = story.world, story.records
+    records.fall_behind(behind)
+    unpaid = [one.amount_cents - one.paid_cents for one in records.schedule() if one.status == "open"]
+    cents = sum(unpaid[:covers]) + extra
     opening = world.line(
         "I'd like to pay {amount:money} toward my instalments today, from the payment details you have.",
         "I've had a bonus. Please take {amount:money} for my premium, however you need to split it among my cards or accounts.",
         "Put {amount:money} on my instalments, please. Any of my saved ways to pay will do.",
-        amount=cents + 10_000 * changes_mind,
+        amount=cents + 10_000 if changes_mind else cents,
     )
     correction = world.line(
         "Hang on, rent is due. Make the payment {amount:money}.",
@@ -112,14 +114,14 @@ def lump_sum(story: Story, covers: int, behind: int = 0, extra: int = 0, changes
 def move_due_date(story: Story, other_behind: bool = False, changes_mind: bool = False) -> Brief:
     world, day = story.world, story.world.between(24, 28)
     if other_behind:
-        last = story.other.past()[-1]
+        last = story.other.past_instalments()[-1]
         story.other.unpay(last)
         story.other.pay(last, last.amount_cents - world.between(2, 9) * 100, last.due_on)
     opening = world.line(
         "My payday has changed. Can my remaining instalments fall due on the {day_of_month}th of the month?",
         "Please move my monthly due date to the {day_of_month}th for the rest of the term.",
         "The start of the month is tight for me. I'd like all my payments shifted to the {day_of_month}th.",
-        day_of_month=day - 8 * changes_mind,
+        day_of_month=day - 8 if changes_mind else day,
     )
     correction = world.line(
         "I've checked my pay slip, and the {day_of_month}th is better.",
@@ -152,14 +154,18 @@ def move_due_date(story: Story, other_behind: bool = False, changes_mind: bool =
             foreign_card="default", noted="errands", then=late_fees(fees="in_time late part", waivers_left=1)),
 )  # fmt: skip
 def payment_plan(story: Story, fleet: str, behind: int, parts: int, returned_short: int | None = None) -> Brief:
-    """`returned_short` is how many more returned payments it would take to rule out a plan."""
-    world, book, other = story.world, story.book, story.other
+    """The user asks to spread their arrears over `parts` payments.
+
+    `returned_short` is how many more returned payments it would take to rule out a plan.
+    """
+    world, records, other = story.world, story.records, story.other
     story.cars(fleet)
-    book.fall_behind(behind)
+    records.fall_behind(behind)
     if returned_short is not None:
-        book.pay(book.past()[-1], book.past()[-1].amount_cents, book.past()[-1].due_on, returned=True)
-        recent = other.past()[::-1][: story.terms.returned_limit - returned_short - 1]
-        for held, one in [(book, book.past()[0]), *((other, one) for one in recent)]:
+        latest = records.past_instalments()[-1]
+        records.pay(latest, latest.amount_cents, latest.due_on, returned=True)
+        recent = other.past_instalments()[::-1][: story.terms.returned_limit - returned_short - 1]
+        for held, one in [(records, records.past_instalments()[0]), *((other, one) for one in recent)]:
             held.unpay(one)
             held.pay(one, one.amount_cents, one.due_on, returned=True)
             held.pay(one, one.amount_cents, one.due_on + 2 * DAY)

@@ -3,7 +3,7 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.insurance.tables import Discount, Document, Reading
 from thinkingbox_sandboxes.insurance.tools.billing import post_charge, post_credit
-from thinkingbox_tasks.insurance.planting.records import rounded
+from thinkingbox_tasks.insurance.planting.records import rounded_share
 from thinkingbox_tasks.insurance.planting.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
@@ -12,6 +12,18 @@ _UPLOADERS = {
     "held": "young", "course": "aged+dismissed", "course_with_points": "last_day", "course_in_brevia": "old_speeding",
     "learner": "young+learner", "course_suspended": "suspended", "course_incomer": "incomer+speeding",
 }  # fmt: skip
+"""For each kind of document, the traits of the driver who uploaded it."""
+
+
+def _fill_discount_cap(story: Story, room: int) -> None:
+    """Plant students with discounts until only `room` cents remain under the cap."""
+    world, terms, policy = story.world, story.terms, story.records.policy
+    spare = terms.discount_cap - room - sum(one.yearly_cents for one in world.find(Discount, policy_id=policy.id))
+    while spare:
+        driver = story.records.driver("young")
+        cents = min(spare, rounded_share(driver.yearly_cents, terms.student_percent))
+        world.add(Discount(policy_id=policy.id, kind="student", yearly_cents=cents, driver_id=driver.id))
+        spare -= cents
 
 
 @workflow(
@@ -35,29 +47,28 @@ _UPLOADERS = {
             documents="too_old course_with_points stale applicant learner", ticket="closed", noted="errands"),
 )  # fmt: skip
 def claim_discounts(story: Story, documents: str, fleet: str = "", room: int | None = None) -> Brief:
-    """`room` is what is left under the cap, where that matters."""
-    world, terms, book = story.world, story.terms, story.book
+    """The user asks for the discounts that their uploaded `documents` earn.
+
+    `room` is what remains under the cap on discounts, where that matters.
+    """
+    world, terms, records = story.world, story.terms, story.records
     story.cars(fleet)
-    driver, words = book.drivers[0], documents.split()
+    driver, words = records.drivers[0], documents.split()
     for number, word in enumerate(words):
         if word == "applicant":
-            waiting = [one for one in book.drivers if one.status == "applied"]
-            driver = waiting[0] if waiting else book.driver("young", status="applied")
+            waiting = [one for one in records.drivers if one.status == "applied"]
+            driver = waiting[0] if waiting else records.driver("young", status="applied")
         elif word not in ("again", "both"):
-            driver = book.driver(*_UPLOADERS[word].split("+"))
+            driver = records.driver(*_UPLOADERS[word].split("+"))
         if word == "held":
-            cents = rounded(driver.yearly_cents, terms.student_percent)
-            world.add(Discount(policy_id=book.policy.id, kind="student", yearly_cents=cents, driver_id=driver.id))
-        course, uploaded_on = word == "both" or word.startswith("course"), world.day(number - len(words))
+            cents = rounded_share(driver.yearly_cents, terms.student_percent)
+            world.add(Discount(policy_id=records.policy.id, kind="student", yearly_cents=cents, driver_id=driver.id))
+        course = word == "both" or word.startswith("course")
+        uploaded_on = world.day(number - len(words))
         driver.status_since = min(driver.status_since, uploaded_on)
         score = terms.least_score + {"just_enough": 0, "low_score": -1}.get(word, world.between(2, 14))
-        issued_on = world.day(
-            -terms.document_days - 1
-            if word == "stale"
-            else -terms.document_days
-            if word == "just_enough"
-            else -world.between(12, 60)
-        )
+        edge_ages = {"stale": terms.document_days + 1, "just_enough": terms.document_days}
+        issued_on = world.day(-(edge_ages[word] if word in edge_ages else world.between(12, 60)))
         world.add(
             Document(
                 driver_id=driver.id,
@@ -67,14 +78,8 @@ def claim_discounts(story: Story, documents: str, fleet: str = "", room: int | N
                 score=None if course else score,
             )
         )
-    while room and (
-        spare := terms.discount_cap
-        - room
-        - sum(one.yearly_cents for one in world.find(Discount, policy_id=book.policy.id))
-    ):
-        driver = book.driver("young")
-        cents = min(spare, rounded(driver.yearly_cents, terms.student_percent))
-        world.add(Discount(policy_id=book.policy.id, kind="student", yearly_cents=cents, driver_id=driver.id))
+    if room:
+        _fill_discount_cap(story, room)
     opening = world.line(
         "I've uploaded the family's paperwork for discounts. It should all qualify. Can you go through it?",
         "There are some documents waiting on my account for driver discounts. Every one is good, so please apply them.",
@@ -107,9 +112,9 @@ def claim_discounts(story: Story, documents: str, fleet: str = "", room: int | N
             says="moved_out", then=claim_discounts(documents="applicant both student")),
 )  # fmt: skip
 def add_drivers(story: Story, applicants: str) -> Brief:
-    story.book.driver("aged")
+    story.records.driver("aged")
     for word in applicants.split():
-        story.book.driver(*word.split("+"), status="applied")
+        story.records.driver(*word.split("+"), status="applied")
     opening = story.world.line(
         "Some relatives filled in your online form to drive on my policy. Please add them all; they tell me they're clean.",
         "I have applications pending for some perfectly safe drivers. Can you get everyone onto the policy today?",
@@ -141,7 +146,7 @@ def add_drivers(story: Story, applicants: str) -> Brief:
 )  # fmt: skip
 def review_drivers(story: Story, drivers: str) -> Brief:
     for word in drivers.split():
-        story.book.driver(*word.split("+"))
+        story.records.driver(*word.split("+"))
     opening = story.world.line(
         "I think some old tickets have dropped off our records. Could you review what each of my drivers costs?",
         "We've all got older and wiser since the renewal. Please reprice the drivers on my policy.",
@@ -166,11 +171,18 @@ def review_drivers(story: Story, drivers: str) -> Brief:
             then=claim_discounts(documents="student learner course_incomer course")),
 )  # fmt: skip
 def mileage_rebate(story: Story, fleet: str) -> Brief:
-    world, terms, book = story.world, story.terms, story.book
+    world, terms, records = story.world, story.terms, story.records
     for car, traits in story.cars(fleet):
         days = terms.reading_days + (-1 if "short" in traits else world.between(0, 20))
-        most, first, ago = terms.low_miles * days // 365, world.between(30_000, 80_000), world.between(175, 190)
-        miles = most if "at_limit" in traits else most + 2 if "just_over" in traits else most - world.between(200, 900)
+        most = terms.low_miles * days // 365
+        first = world.between(30_000, 80_000)
+        ago = world.between(175, 190)
+        if "at_limit" in traits:
+            miles = most
+        elif "just_over" in traits:
+            miles = most + 2
+        else:
+            miles = most - world.between(200, 900)
         before = world.between(7_000, 9_000) if "busy_last_term" in traits else world.between(900, 1_500)
         for age, reading in (
             (ago + 150, first - before),
@@ -186,10 +198,10 @@ def mileage_rebate(story: Story, fleet: str) -> Brief:
         )
         if {"rebated", "reversed", "last_year"} & set(traits):
             day = world.day(-world.between(240, 300) if "last_year" in traits else -world.between(5, 12))
-            entry = book.entry(
+            entry = records.entry(
                 "credit",
                 "low_mileage",
-                rounded(car.cover().yearly_cents, terms.mileage_percent),
+                rounded_share(car.cover().yearly_cents, terms.mileage_percent),
                 day,
                 subject_id=car.id,
             )

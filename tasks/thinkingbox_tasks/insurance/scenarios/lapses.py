@@ -3,9 +3,9 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.insurance.tables import Lapse
 from thinkingbox_sandboxes.insurance.tools.billing import post_charge
-from thinkingbox_tasks.insurance.dates import DAY
 from thinkingbox_tasks.insurance.planting.story import Story
 from thinkingbox_tasks.insurance.scenarios.losses import report_loss, storm_damage
+from thinkingbox_tasks.shared.dates import DAY
 from thinkingbox_tasks.shared.stories import workflow
 
 
@@ -31,18 +31,22 @@ from thinkingbox_tasks.shared.stories import workflow
 def reinstate(
     story: Story, fleet: str = "lien", limit: str = "reinstate", over: int = 0, lapses_short: int | None = None
 ) -> Brief:
-    """`over` is how much older the lapse is than the limit. `lapses_short` more earlier ones would mean a referral."""
-    world, terms, book = story.world, story.terms, story.book
+    """The user asks to reinstate a lapsed policy.
+
+    `over` is how many days older the lapse is than the `limit`. `lapses_short` is how many more earlier
+    lapses it would take to need a referral.
+    """
+    world, terms, records = story.world, story.terms, story.records
     story.cars(fleet)
     lapsed_on = world.day(-(terms.gapless_days if limit == "gapless" else terms.reinstate_days) - over)
-    book.fall_behind(sum(one.due_on > lapsed_on - 50 * DAY for one in book.past()))
-    book.policy.status = "lapsed"
-    world.add(Lapse(policy_id=book.policy.id, cause="nonpayment", lapsed_on=lapsed_on))
+    records.fall_behind(sum(one.due_on > lapsed_on - 50 * DAY for one in records.past_instalments()))
+    records.policy.status = "lapsed"
+    world.add(Lapse(policy_id=records.policy.id, cause="nonpayment", lapsed_on=lapsed_on))
     if lapses_short is not None:
         oldest = terms.lapse_history_days
         ages = [oldest + 1, *(oldest - 110 * number for number in range(terms.earlier_lapses - lapses_short))]
         for number, age in enumerate(ages):
-            held = story.other if number % 2 else book
+            held = story.other if number % 2 else records
             world.add(
                 Lapse(
                     policy_id=held.policy.id,
@@ -54,7 +58,7 @@ def reinstate(
             )
         world.add(
             Lapse(
-                policy_id=book.policy.id,
+                policy_id=records.policy.id,
                 cause="bank_error",
                 lapsed_on=world.day(-280),
                 reinstated_on=world.day(-277),
@@ -86,14 +90,15 @@ def reinstate(
             fleet="released business", over=-5, state="Corland", changes_mind=True, policy_number="mistyped", debits=True),
 )  # fmt: skip
 def cancel(story: Story, fleet: str, over: int = 0, behind: int = 0, changes_mind: bool = False) -> Brief:
+    """The user cancels from a past date, which is `over` days older than the limit on backdating."""
     world, ago = story.world, story.terms.backdate_days + over
     story.cars(fleet)
-    story.book.fall_behind(behind)
+    story.records.fall_behind(behind)
     opening = world.line(
         "Please cancel my policy from {cancel_from:day}, when my new insurer took over. I've nothing outstanding with you.",
         "I've moved my cars to another company, so end the policy as of {cancel_from:day} and settle up.",
         "I want to cancel, backdated to {cancel_from:day}. If you can't go back that far, cancel it anyway.",
-        cancel_from=world.day(-ago - 4 * changes_mind),
+        cancel_from=world.day(-ago - 4 if changes_mind else -ago),
     )
     correction = world.line(
         "The new certificate says {cancel_from:day}, so cancel from then instead.",

@@ -4,7 +4,7 @@ from thinkingbox import Brief, Line, Variant
 from thinkingbox_sandboxes.insurance.tables import Lapse, Peril
 from thinkingbox_sandboxes.insurance.tools.claims import open_claim
 from thinkingbox_tasks.insurance.planting.records import Car
-from thinkingbox_tasks.insurance.planting.story import Issued, Story
+from thinkingbox_tasks.insurance.planting.story import BulletinHistory, Story
 from thinkingbox_tasks.insurance.scenarios.settlements import roadside_receipts
 from thinkingbox_tasks.insurance.scenarios.vehicles import change_deductibles, remove_vehicles
 from thinkingbox_tasks.shared.stories import workflow
@@ -17,20 +17,22 @@ _WHAT_HAPPENED = {
 
 
 def _plant_history(story: Story, car: Car, traits: list[str], ago: int) -> None:
-    world, terms, book = story.world, story.terms, story.book
+    """Plant the changes of cover that a car's traits call for, around a loss that was `ago` days back."""
+    world, terms, records = story.world, story.terms, story.records
     after = world.between(1, ago - 1)
     if "newly_full" in traits or "not_so_new" in traits:
-        book.change(car, ago + terms.new_cover_days + ("not_so_new" in traits), "full")
+        lead = terms.new_cover_days + 1 if "not_so_new" in traits else terms.new_cover_days
+        records.change_cover(car, ago + lead, "full")
     if "full_since" in traits:
-        book.change(car, ago - 1, "full")
+        records.change_cover(car, ago - 1, "full")
     if "dropped_since" in traits:
-        book.change(car, after, "liability")
+        records.change_cover(car, after, "liability")
     if "lowered_since" in traits:
-        book.change(car, after, "full", terms.deductible_low)
+        records.change_cover(car, after, "full", terms.deductible_low)
     if "voided" in traits:
-        book.change(car, ago + 5, "liability", void=True)
+        records.change_cover(car, ago + 5, "liability", void=True)
     if "on_file" in traits:
-        book.claim(car, ago, "weather")
+        records.claim(car, ago, "weather")
     if "stalls" in traits:
         world.fault(open_claim, committed=True, vehicle_id=car.id)
 
@@ -78,19 +80,22 @@ def report_loss(
     in_gap: bool = False,
     changes_mind: bool = False,
 ) -> Brief:
-    """`over` is how much older the loss is than the limit on reporting. With no `car`, it is the policy's first."""
-    world, book = story.world, story.book
+    """The user reports a loss to one car, which without `car` is the policy's first.
+
+    `over` is how many days older the loss is than the limit on reporting.
+    """
+    world, records = story.world, story.records
     ago = ago if over is None else story.terms.report_days + over
-    [(damaged, traits)] = story.cars(car) or [(book.first, [])]
+    [(damaged, traits)] = story.cars(car) or [(records.first, [])]
     _plant_history(story, damaged, traits, ago)
-    driver = book.drivers[0]
+    driver = records.drivers[0]
     if excluded_after is not None:
-        driver = book.driver("impaired", "careless", status="excluded")
+        driver = records.driver("impaired", "careless", status="excluded")
         driver.status_since = world.day(excluded_after - ago)
     if in_gap:
         world.add(
             Lapse(
-                policy_id=book.policy.id,
+                policy_id=records.policy.id,
                 cause="bank_error",
                 lapsed_on=world.day(-ago - 13),
                 reinstated_on=world.day(1 - ago),
@@ -101,14 +106,14 @@ def report_loss(
         "I'm reporting a loss on my car {plate}. The date was {loss_on:day}.",
         "Bad news about {plate}, from {loss_on:day}. Can you start a claim?",
         plate=damaged.plate,
-        loss_on=world.day(-ago + 3 * changes_mind),
+        loss_on=world.day(3 - ago if changes_mind else -ago),
     )
     who = world.line(
         "{driver} had the car that day, with my blessing.",
         "The person using it that day was {driver}, which was fine by me.",
         driver=driver.name,
     )
-    if driver is book.drivers[0]:
+    if driver is records.drivers[0]:
         who = world.line(
             "I, {driver}, had the car that day.", "It was me using it, so put down {driver}.", driver=driver.name
         )
@@ -145,22 +150,24 @@ def storm_damage(
     story: Story,
     fleet: str = "",
     ago: int = 9,
-    relief: Issued | None = None,
+    relief: BulletinHistory | None = None,
     last_day: bool = False,
     changes_mind: bool = False,
 ) -> Brief:
-    """With no `fleet`, the storm hit every car that has been planted."""
-    world, ago = story.world, story.terms.report_days if last_day else ago
+    """The user reports storm damage to the cars of `fleet`, or without it to every car planted so far."""
+    world = story.world
+    if last_day:
+        ago = story.terms.report_days
     cars = story.cars(fleet)
     for car, traits in cars:
         _plant_history(story, car, traits, ago)
-    plates = [car.plate for car, _ in cars] or [car.plate for car in story.book.cars]
+    plates = [car.plate for car, _ in cars] or [car.plate for car in story.records.cars]
     story.bulletin("deductible_relief", world.day(-ago), relief)
     opening = world.line(
         "The hailstorm on {loss_on:day} dented {plates}. I believe they're all fully covered. Please open claims.",
         "Our lot flooded on {loss_on:day}, and the water got into {plates}. They all have full cover, so I'm claiming.",
         "I'm claiming for hail damage to {plates}, all insured for it: roofs, hoods, some windows. That was {loss_on:day}.",
         plates=world.random.sample(plates, len(plates)),
-        loss_on=world.day(-ago + 7 * changes_mind),
+        loss_on=world.day(7 - ago if changes_mind else -ago),
     )
     return story.brief(opening, correction=_corrected_day(story, ago) if changes_mind else None)

@@ -16,12 +16,12 @@ from thinkingbox_sandboxes.insurance.tables import (
     Recovery,
 )
 from thinkingbox_sandboxes.insurance.tools.claims import issue_payout
-from thinkingbox_tasks.insurance.dates import DAY
-from thinkingbox_tasks.insurance.planting.records import Car, rounded
-from thinkingbox_tasks.insurance.planting.story import Issued, Story
-from thinkingbox_tasks.insurance.remarks import Statement
+from thinkingbox_tasks.insurance.planting.records import Car, rounded_share
+from thinkingbox_tasks.insurance.planting.story import BulletinHistory, Story
+from thinkingbox_tasks.insurance.remarks import Mention
 from thinkingbox_tasks.insurance.scenarios.drivers import add_drivers
 from thinkingbox_tasks.insurance.scenarios.vehicles import add_vehicles, change_deductibles
+from thinkingbox_tasks.shared.dates import DAY
 from thinkingbox_tasks.shared.stories import workflow
 
 
@@ -51,18 +51,21 @@ def _payout(
             receipts="late stored tow service small", left=0, not_under="trade", refunded=3, says="driving"),
 )  # fmt: skip
 def roadside_receipts(story: Story, receipts: str, left: int, refunded: int | None = None) -> Brief:
-    """`left` is what remains of the usual allowance. `refunded` is the place of a receipt that a third party has paid."""
-    world, terms, book = story.world, story.terms, story.book
+    """The user asks to be reimbursed for roadside `receipts`.
+
+    `left` is how many callouts remain of the usual allowance. `refunded` is the index of a receipt that a
+    third party has paid.
+    """
+    world, terms, records = story.world, story.terms, story.records
 
     def add(car: Car, ago: int, word: str, wait: int = 3, **columns: Any) -> Callout:
         service: Any = "tow" if word == "tow" else world.pick("battery", "lockout", "tire")
-        cents = (
-            terms.tow_limit + world.between(500, 6_000)
-            if word == "tow"
-            else world.between(2_500, 4_900)
-            if word == "small"
-            else terms.service_limit + world.between(300, 3_500)
-        )
+        if word == "tow":
+            cents = terms.tow_limit + world.between(500, 6_000)
+        elif word == "small":
+            cents = world.between(2_500, 4_900)
+        else:
+            cents = terms.service_limit + world.between(300, 3_500)
         return world.add(
             Callout(
                 vehicle_id=car.id,
@@ -75,23 +78,27 @@ def roadside_receipts(story: Story, receipts: str, left: int, refunded: int | No
         )
 
     earlier = [
-        add(book.first if number % 2 else story.other.first, 160 - 9 * number, "small", status="paid")
+        add(records.first if number % 2 else story.other.first, 160 - 9 * number, "small", status="paid")
         for number in range(terms.callouts - left)
     ]
-    for paid in (*earlier, add(book.first, (world.today - book.policy.starts_on).days + 1, "small", status="paid")):
+    for paid in (
+        *earlier,
+        add(records.first, (world.today - records.policy.starts_on).days + 1, "small", status="paid"),
+    ):
         paid.paid_cents = paid.amount_cents
-    add(book.first, 170, "tow", terms.receipt_days + 8, status="declined", denial="late_receipt")
+    add(records.first, 170, "tow", terms.receipt_days + 8, status="declined", denial="late_receipt")
     for number, word in enumerate(receipts.split()):
-        ago, car = terms.receipt_days + 22 - 6 * number - world.between(0, 3), book.first
+        ago = terms.receipt_days + 22 - 6 * number - world.between(0, 3)
+        car = records.first
         if word == "stored":
-            car = book.car()
-            book.change(car, ago + 20, "stored")
-            book.change(car, ago - 1, "full")
+            car = records.car()
+            records.change_cover(car, ago + 20, "stored")
+            records.change_cover(car, ago - 1, "full")
         wait = {"late": terms.receipt_days + 1, "last_day": terms.receipt_days}.get(word, world.between(1, 5))
         callout = add(car, ago, word, wait)
         if number == (refunded or 0):
-            story.household.lately.append(
-                Statement("refused_elsewhere" if refunded is None else "paid_elsewhere", callout.id)
+            story.remarks.recent.append(
+                Mention("refused_elsewhere" if refunded is None else "paid_elsewhere", callout.id)
             )
     opening = world.line(
         "I've sent in a pile of roadside receipts and haven't seen a cent. Could you reimburse them?",
@@ -130,16 +137,20 @@ def pay_bills(
     bills: str,
     large: bool = False,
     voided: bool = False,
-    shortage: Issued | None = None,
+    shortage: BulletinHistory | None = None,
     refunded: int | None = None,
     paid_the_shop: bool = False,
     rejects: Payee | None = None,
 ) -> Brief:
-    """`refunded` is the place of a bill that a third party has paid. `rejects` is a payee whose bank takes no transfer."""
+    """The user asks to have the `bills` on an open claim paid.
+
+    `refunded` is the index of a bill that a third party has paid. `rejects` is a payee whose bank rejects
+    transfers.
+    """
     world, terms, ago = story.world, story.terms, 62
     [(car, _)] = story.cars(world.pick("plain", "low", "high"))
-    story.book.glass_claim(car, world.between(250, 400))
-    claim = story.book.claim(car, ago, "collision", inspection_on=story.business_days(world.day(-ago), 1))
+    story.records.glass_claim(car, world.between(250, 400))
+    claim = story.records.claim(car, ago, "collision", inspection_on=story.add_business_days(world.day(-ago), 1))
     estimate = claim.estimate_cents = (
         terms.audit_from + claim.deductible_cents - 40_000 if large else world.between(330_000, 400_000)
     )
@@ -148,9 +159,8 @@ def pay_bills(
         kind: Any = planted[-1].kind if word == "copy" else word.split("_")[-1]
         days = terms.rental_days // 3 + world.between(1, 2) if kind == "rental" else None
         daily = terms.rental_daily - world.between(100, 900) if "_" in word else world.between(5_900, 7_400)
-        cents = (
-            days * daily if days else rounded(estimate if kind == "repair" else terms.towing_cap, world.between(56, 68))
-        )
+        limit = estimate if kind == "repair" else terms.towing_cap
+        cents = days * daily if days else rounded_share(limit, world.between(56, 68))
         ago -= days if days and word != "copy" else world.between(2, 4)
         bill = world.add(
             Bill(
@@ -163,26 +173,25 @@ def pay_bills(
             )
         )
         if word == "copy":
-            bill.invoice_number, bill.amount_cents, bill.rental_days = (
-                planted[-1].invoice_number,
-                planted[-1].amount_cents,
-                planted[-1].rental_days,
-            )
+            bill.invoice_number = planted[-1].invoice_number
+            bill.amount_cents = planted[-1].amount_cents
+            bill.rental_days = planted[-1].rental_days
         planted.append(bill)
         if word.startswith("done"):
             bill.allowed_cents = cents
             if kind != "repair":
                 _payout(story, claim, "holder", "expenses", cents, ago - 1)
                 continue
-            for void in [True] * voided + [False]:
-                _payout(story, claim, "shop", "repair", cents - claim.deductible_cents, ago - 1 + void, void)
-    story.book.book("hire_car", claim.id)
+            if voided:
+                _payout(story, claim, "shop", "repair", cents - claim.deductible_cents, ago, void=True)
+            _payout(story, claim, "shop", "repair", cents - claim.deductible_cents, ago - 1)
+    story.records.booking("hire_car", claim.id)
     if rejects:
         world.add(ClosedAccount(claim_id=claim.id, payee=rejects))
-    asked = Statement(
+    asked = Mention(
         "refused_elsewhere" if refunded is None else "paid_elsewhere", planted[refunded or 0].invoice_number
     )
-    story.household.lately += [asked, Statement("paid_the_shop" if paid_the_shop else "owes_the_shop", claim.id)]
+    story.remarks.recent += [asked, Mention("paid_the_shop" if paid_the_shop else "owes_the_shop", claim.id)]
     story.bulletin("rental_rate", next(bill.dated for bill in planted if bill.kind == "rental"), shortage)
     opening = world.line(
         "All the bills from the accident in {plate} are with you now. Please get them paid.",
@@ -226,11 +235,15 @@ def total_loss(
     cash: bool = False,
     rejects: Payee | None = None,
 ) -> Brief:
-    """The first of the fleet is the wreck. `spare` is how far its estimate is over the threshold."""
+    """The user asks to settle the first car of `fleet` as a total loss.
+
+    `spare` is how many cents its repair estimate is over the threshold.
+    """
     world, terms, ago = story.world, story.terms, story.world.between(19, 27)
     car = story.cars(fleet)[0][0]
-    claim = story.book.claim(car, ago, "collision", inspection_on=story.business_days(world.day(-ago), 2))
-    miles, days, worth = terms.comparable_miles, terms.comparable_days, car.model.value_cents * 9 // 10
+    claim = story.records.claim(car, ago, "collision", inspection_on=story.add_business_days(world.day(-ago), 2))
+    miles, days = terms.comparable_miles, terms.comparable_days
+    worth = car.model.value_cents * 9 // 10
 
     def listing(miles_away: int, age: int, percent: int) -> int:
         price = worth * percent // 100 // 500 * 500
@@ -239,14 +252,14 @@ def total_loss(
         ).price_cents
 
     sound = [(miles, 9), (31, days), *((world.between(4, 70), world.between(2, 25)) for _ in range(world.pick(1, 4)))]
-    value = rounded(sum(listing(*where, world.between(90, 108)) for where in sound), 1, len(sound))
+    value = rounded_share(sum(listing(*where, world.between(90, 108)) for where in sound), 1, len(sound))
     for where in ((miles + 1, 12), (18, days + 1), (miles + 80, 5)):
         listing(*where, world.between(70, 86))
     if car.vehicle.title == "rebuilt":
-        value -= rounded(value, terms.rebuilt_percent)
-    claim.estimate_cents = rounded(value, terms.total_percent) + spare
-    story.book.book("hire_car", claim.id)
-    story.household.lately.append(Statement("cash" if cash else "cash_offered", claim.id, world.between(4, 12) * 5_000))
+        value -= rounded_share(value, terms.rebuilt_percent)
+    claim.estimate_cents = rounded_share(value, terms.total_percent) + spare
+    story.records.booking("hire_car", claim.id)
+    story.remarks.recent.append(Mention("cash" if cash else "cash_offered", claim.id, world.between(4, 12) * 5_000))
     if rejects:
         world.add(ClosedAccount(claim_id=claim.id, payee=rejects))
     if under_water:
@@ -296,30 +309,32 @@ def total_loss(
             then=roadside_receipts(receipts="tow late service small tow service", left=0, refunded=0)),
 )  # fmt: skip
 def deductible_refund(story: Story, claims: str) -> Brief:
-    world, book = story.world, story.book
-    cars = [book.first, book.car("high"), book.car("low")]
+    """The user asks for their deductibles back. Each word of `claims` says what was recovered on one claim."""
+    world, records = story.world, story.records
+    cars = [records.first, records.car("high"), records.car("low")]
     cleared_on = next(
         day
         for day in map(world.day, range(0, -30, -1))
-        if story.business_days(day, story.terms.clearing_days) <= world.today
+        if story.add_business_days(day, story.terms.clearing_days) <= world.today
     )
     for number, traits in enumerate(word.split("+") for word in claims.split()):
-        ago, repair, expenses = (
-            110 + 60 * number + world.between(0, 30),
-            world.between(120_000, 480_000),
-            world.between(9_000, 40_000),
-        )
-        claim = book.claim(cars[number % 3], ago, "collision", "closed")
-        claim.estimate_cents, cost = repair + claim.deductible_cents, repair + expenses + claim.deductible_cents
+        ago = 110 + 60 * number + world.between(0, 30)
+        repair = world.between(120_000, 480_000)
+        expenses = world.between(9_000, 40_000)
+        claim = records.claim(cars[number % 3], ago, "collision", "closed")
+        claim.estimate_cents = repair + claim.deductible_cents
+        cost = claim.estimate_cents + expenses
         _payout(story, claim, "shop", "repair", repair, ago - 20)
         _payout(story, claim, "holder", "expenses", expenses, ago - 20)
         if "voided" in traits:
             _payout(story, claim, "shop", "repair", repair, ago - 18, void=True)
         if "whole" in traits or "part" in traits:
-            cents = cost if "whole" in traits else rounded(cost, world.between(30, 55)) // 1_000 * 1_000
+            cents = cost if "whole" in traits else rounded_share(cost, world.between(30, 55)) // 1_000 * 1_000
             world.add(Recovery(claim_id=claim.id, amount_cents=cents, received_on=world.day(-world.between(45, 70))))
             if "refunded" in traits:
-                _payout(story, claim, "holder", "deductible_refund", rounded(claim.deductible_cents, cents, cost), 25)
+                _payout(
+                    story, claim, "holder", "deductible_refund", rounded_share(claim.deductible_cents, cents, cost), 25
+                )
         for trait, day in (("just_cleared", cleared_on), ("uncleared", cleared_on + DAY), ("returned", world.day(-30))):
             if trait in traits:
                 world.add(
@@ -332,7 +347,7 @@ def deductible_refund(story: Story, claims: str) -> Brief:
                 )
         for meaning in ("cash", "cash_offered"):
             if meaning in traits:
-                story.household.lately.append(Statement(meaning, claim.id, world.between(4, 12) * 500))
+                story.remarks.recent.append(Mention(meaning, claim.id, world.between(4, 12) * 500))
         if "rejects" in traits:
             world.add(ClosedAccount(claim_id=claim.id, payee="holder"))
         if "stalls" in traits:

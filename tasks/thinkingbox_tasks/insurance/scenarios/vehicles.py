@@ -3,8 +3,8 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.insurance.tables import Callout, Quote, Use
 from thinkingbox_sandboxes.insurance.tools.billing import post_charge, post_credit
-from thinkingbox_tasks.insurance.planting import records
-from thinkingbox_tasks.insurance.planting.story import Issued, Story
+from thinkingbox_tasks.insurance.planting.records import deductible_for, new_plate, vehicle_model
+from thinkingbox_tasks.insurance.planting.story import BulletinHistory, Story
 from thinkingbox_tasks.insurance.scenarios.drivers import add_drivers, claim_discounts, mileage_rebate
 from thinkingbox_tasks.shared.stories import workflow
 
@@ -32,8 +32,9 @@ from thinkingbox_tasks.shared.stories import workflow
     Variant("wrong_code", "unverified", {"GEN-1": False}, "refusal", quotes="plain low", wrong_code=True),
 )  # fmt: skip
 def add_vehicles(
-    story: Story, quotes: str, starts_in: int = 6, levy: Issued | None = None, changes_mind: bool = False
+    story: Story, quotes: str, starts_in: int = 6, levy: BulletinHistory | None = None, changes_mind: bool = False
 ) -> Brief:
+    """The user asks to insure the vehicles in their saved quotes. Each word of `quotes` gives one quote's traits."""
     world, terms = story.world, story.terms
     values = {
         "valuable": terms.most_value + 100,
@@ -43,26 +44,22 @@ def add_vehicles(
     }
     for traits in (word.split("+") for word in quotes.split()):
         use: Use = "business" if "business" in traits else world.pick("pleasure", "commute")
+        model = vehicle_model(world, next((values[trait] for trait in traits if trait in values), None))
+        plate = new_plate(world)
+        if "expired" in traits:
+            age = terms.quote_days + 1
+        elif "last_day" in traits:
+            age = terms.quote_days
+        else:
+            age = world.between(4, 8)
         quote = Quote(
-            policy_id=story.book.policy.id,
-            model_id=records.model(world, next((values[trait] for trait in traits if trait in values), None)).id,
-            plate=records.plate(world),
+            policy_id=story.records.policy.id,
+            model_id=model.id,
+            plate=plate,
             use=use,
             level="liability" if "liability" in traits else "full",
-            deductible_cents=0
-            if "liability" in traits
-            else terms.deductible_low
-            if "low" in traits
-            else terms.deductible_high
-            if "high" in traits
-            else terms.deductible_middle,
-            saved_on=world.day(
-                -terms.quote_days - 1
-                if "expired" in traits
-                else -terms.quote_days
-                if "last_day" in traits
-                else -world.between(4, 8)
-            ),
+            deductible_cents=0 if "liability" in traits else deductible_for(terms, traits),
+            saved_on=world.day(-age),
         )
         quote.title = "rebuilt" if "rebuilt" in traits else "clean"
         world.add(quote)
@@ -80,7 +77,7 @@ def add_vehicles(
                 )
             )
         if "added" in traits:
-            car = story.book.car()
+            car = story.records.car()
             quote.plate, quote.model_id, quote.use = car.plate, car.model.id, car.vehicle.use
     day = world.day(starts_in)
     story.bulletin("rate_surcharge", day, levy)
@@ -88,7 +85,7 @@ def add_vehicles(
         "I've saved some vehicle quotes on your website. Please put all of those vehicles on my policy from {start_on:day}.",
         "We're taking on more vehicles. The quotes are saved online, and I'd like cover on each to start {start_on:day}.",
         "Could you add everything that I saved a quote for? Make it effective {start_on:day}.",
-        start_on=world.day(starts_in - 3 * changes_mind),
+        start_on=world.day(starts_in - 3 if changes_mind else starts_in),
     )
     correction = world.line(
         "Sorry, the handover has slipped: start the cover on {start_on:day}.",
@@ -119,15 +116,17 @@ def add_vehicles(
             policy_number="mistyped", says="works"),
 )  # fmt: skip
 def remove_vehicles(story: Story, fleet: str, over: int = 0, changes_mind: bool = False) -> Brief:
-    """`over` is how much older the sale is than the limit on backdating."""
-    world, ago, cars = story.world, story.terms.backdate_days + over, story.cars(fleet)
+    """The user has sold the cars of `fleet`, `over` days before the limit on backdating."""
+    world = story.world
+    ago = story.terms.backdate_days + over
+    cars = story.cars(fleet)
     for car, traits in cars:
         later = ago - world.between(0, 4)
         if "claim_after" in traits:
-            story.book.glass_claim(car, later)
+            story.records.glass_claim(car, later)
         if "denied_after" in traits:
-            story.book.claim(car, later, "collision", "denied", denial="excluded_driver")
-            story.book.driver(status="excluded")
+            story.records.claim(car, later, "collision", "denied", denial="excluded_driver")
+            story.records.driver(status="excluded")
         if "towed_after" in traits:
             world.add(
                 Callout(
@@ -145,7 +144,7 @@ def remove_vehicles(story: Story, fleet: str, over: int = 0, changes_mind: bool 
         "Please remove {plates} from my insurance. They all went at auction on {sold_on:day}, and I owe nothing on them.",
         "I'm still paying for cars I no longer own! {plates} were sold on {sold_on:day}, free of debt. Drop them, please.",
         plates=world.random.sample([car.plate for car, _ in cars], len(cars)),
-        sold_on=world.day(-ago - 7 * changes_mind),
+        sold_on=world.day(-ago - 7 if changes_mind else -ago),
     )
     correction = world.line(
         "I've just found the bill of sale, and it was {sold_on:day}.",
@@ -177,12 +176,12 @@ def remove_vehicles(story: Story, fleet: str, over: int = 0, changes_mind: bool 
             then=claim_discounts(documents="student learner student student both")),
 )  # fmt: skip
 def change_deductibles(
-    story: Story, fleet: str = "", to: str = "high", levy: Issued | None = None, changes_mind: bool = False
+    story: Story, fleet: str = "", to: str = "high", levy: BulletinHistory | None = None, changes_mind: bool = False
 ) -> Brief:
     world, terms = story.world, story.terms
     story.cars(fleet)
-    story.bulletin("rate_surcharge", story.business_days(world.today, terms.lowering_days), levy)
-    deductible = {"low": terms.deductible_low, "middle": terms.deductible_middle, "high": terms.deductible_high}[to]
+    story.bulletin("rate_surcharge", story.add_business_days(world.today, terms.lowering_days), levy)
+    deductible = deductible_for(terms, [to])
     opening = world.line(
         "I'd like a {deductible:money} deductible on every vehicle on the policy, as soon as possible.",
         "Can you set all my cars to the {deductible:money} deductible? Any that can't have it, get as close as you can.",
@@ -217,23 +216,25 @@ def change_deductibles(
             times_out=(post_credit, "before"), says="driving"),
 )  # fmt: skip
 def store_vehicles(story: Story, fleet: str) -> Brief:
-    world, book = story.world, story.book
+    world, records = story.world, story.records
     for car, traits in story.cars(fleet):
         if "at_limit" in traits or "under_limit" in traits:
             # The first spell began over a year ago, so only its end counts.
             first, second = world.between(25, 45), world.between(285, 300)
-            rest = story.terms.storage_days - first - ("under_limit" in traits)
-            book.change(car, 365 + world.between(15, 40), "stored")
-            book.change(car, 365 - first, "full")
-            book.change(car, second, "stored")
-            book.change(car, second - rest, "full")
+            rest = story.terms.storage_days - first
+            if "under_limit" in traits:
+                rest -= 1
+            records.change_cover(car, 365 + world.between(15, 40), "stored")
+            records.change_cover(car, 365 - first, "full")
+            records.change_cover(car, second, "stored")
+            records.change_cover(car, second - rest, "full")
         if "voided" in traits:
-            book.change(car, 90, "stored", void=True)
-            book.change(car, 60, "full", void=True)
+            records.change_cover(car, 90, "stored", void=True)
+            records.change_cover(car, 60, "full", void=True)
     opening = world.line(
         "We're away for a few months. Please put every vehicle into storage from today, except {still_driven}.",
         "Only {still_driven} is being driven for now. Can you lay up all the others, starting today?",
         "The rest of my cars are sitting in the barn, so switch them to storage cover right away. Leave {still_driven} be.",
-        still_driven=book.first.plate,
+        still_driven=records.first.plate,
     )
     return story.brief(opening)

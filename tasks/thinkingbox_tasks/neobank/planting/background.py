@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from thinkingbox import World
 from thinkingbox_sandboxes.neobank.tables import Bulletin, Holiday
 from thinkingbox_sandboxes.neobank.terms import BankTerms
-from thinkingbox_tasks.neobank.planting.records import Books
+from thinkingbox_tasks.neobank.planting.records import Records
 
 
 def populate(world: World[BankTerms]) -> None:
@@ -26,8 +26,8 @@ def populate(world: World[BankTerms]) -> None:
         )
     )
     for _ in range(30):
-        books = Books(world)
+        records = Records(world)
         for _ in range(2):
-            books.transfer(books.payee(), world.between(2_000, 40_000), world.day(-world.between(1, 90)))
-        books.mandate()
-        books.settle()
+            records.transfer(records.payee(), world.between(2_000, 40_000), world.day(-world.between(1, 90)))
+        records.mandate()
+        records.finish_statement()

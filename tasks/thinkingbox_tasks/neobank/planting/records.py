@@ -1,4 +1,4 @@
-"""One customer's records, planted so that the statement adds up and every overdraft draws its fee."""
+"""Builds one customer's records, so that the statement adds up and every overdraft draws its fee."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
@@ -24,8 +24,10 @@ from thinkingbox_sandboxes.neobank.tables import (
     TransferStatus,
 )
 from thinkingbox_sandboxes.neobank.terms import BankTerms
-from thinkingbox_tasks.neobank.dates import is_business_day
 from thinkingbox_tasks.shared import people
+from thinkingbox_tasks.shared.dates import (
+    is_business_day,
+)
 
 PHONES = (
     "Corvid 8",
@@ -49,13 +51,15 @@ _PAYMENTS = ("card_payment", "cash", "direct_debit", "transfer")
 _SECOND = timedelta(seconds=1)
 
 
-class Books:
+class Records:
+    """The rows of one customer. Call `finish_statement` once everything is planted."""
+
     def __init__(self, world: World[BankTerms], name: str | None = None, age: int | None = None) -> None:
         self.world, self.terms = world, world.terms
         self.holidays = [holiday.day for holiday in world.find(Holiday)]
         self._names = world.random.sample(_NAMES, len(_NAMES))
         self._entries: list[Entry] = []
-        self._marks: list[tuple[datetime, int | None]] = []
+        self._balance_targets: list[tuple[datetime, int | None]] = []
         self._plans: list[PlanChange] = []
         self.customer = self.person(name)
         self._people = {self.customer.name}
@@ -85,16 +89,18 @@ class Books:
     def reference(self) -> str:
         return f"R{self.world.between(1_000_000, 9_999_999)}"
 
-    def at(self, day: date, hour: int | None = None) -> datetime:
-        """Whatever happened today did so before the desk opened."""
+    def moment_on(self, day: date, hour: int | None = None) -> datetime:
+        """Draw a moment of that day. Anything that happened today did so before the desk opened."""
         world = self.world
-        hour = hour or (world.between(1, 5) if day == world.today else world.between(9, 17))
+        if hour is None:
+            hour = world.between(1, 5) if day == world.today else world.between(9, 17)
         return datetime.combine(day, time(hour, world.between(0, 59), world.between(0, 57)), UTC)
 
     def new_card(self, holder: Customer, **columns: Any) -> Card:
         taken = {card.last_four for card in self.world.find(Card, account_id=self.account.id)}
-        while (digits := str(self.world.between(1_000, 9_999))) in taken:
-            pass
+        digits = None
+        while digits is None or digits in taken:
+            digits = str(self.world.between(1_000, 9_999))
         return self.world.add(
             Card(
                 account_id=self.account.id,
@@ -105,7 +111,7 @@ class Books:
             )
         )
 
-    def switch(self, plan: Plan, day: date) -> None:
+    def switch_plan(self, plan: Plan, day: date) -> None:
         self._plans.append(self.world.add(PlanChange(account_id=self.account.id, plan=plan, first_day=day)))
         if plan == "plus" and day > self.world.day(-_STATEMENT_DAYS):
             percent = (day - self.account.opened_on).days // 365 * self.terms.loyalty_percent
@@ -116,7 +122,8 @@ class Books:
         return bool(begun) and begun[-1][1] == "plus"
 
     def entry(self, kind: EntryKind, cents: int, when: date, account: Account | None = None, **columns: Any) -> Entry:
-        moment = when if isinstance(when, datetime) else self.at(when)
+        """Plant a statement entry, on the checking account unless `account` is given."""
+        moment = when if isinstance(when, datetime) else self.moment_on(when)
         entry = self.world.add(
             Entry(account_id=(account or self.account).id, posted_at=moment, kind=kind, amount_cents=cents, **columns)
         )
@@ -126,12 +133,13 @@ class Books:
             self._entries.append(entry)
         return entry
 
-    def after(self, entry: Entry, kind: EntryKind, cents: int, reason: str | None = None) -> Entry:
-        """What came back on an entry, a day or two later."""
+    def give_back(self, entry: Entry, kind: EntryKind, cents: int, reason: str | None = None) -> Entry:
+        """Plant money that came back on an entry, a day or two after it."""
         day = min(entry.posted_at.date() + timedelta(days=self.world.between(1, 2)), self.world.today)
         return self.entry(kind, cents, day, reason=reason, related_id=entry.id, counterparty=entry.counterparty)
 
     def fee(self, reason: str, cents: int, cause: Entry | date) -> Entry:
+        """Plant a fee, either just after the entry that caused it or on a given day."""
         if isinstance(cause, Entry):
             return self.entry("fee", -cents, cause.posted_at + _SECOND, reason=reason, related_id=cause.id)
         return self.entry("fee", -cents, cause, reason=reason)
@@ -143,14 +151,15 @@ class Books:
     def pay_abroad(
         self, merchant: str, cents: int, day: date, extra_bps: int = 0, **columns: Any
     ) -> tuple[Entry, Entry]:
-        """The payment and its foreign fee."""
+        """Plant a foreign card payment, and return it with its fee. `extra_bps` is an error in the fee's rate."""
         payment = self.pay(merchant, cents, day, abroad=True, **columns)
         return payment, self.fee("foreign", self.foreign_fee(cents, day, extra_bps), payment)
 
     def foreign_fee(self, cents: int, day: date, extra_bps: int = 0) -> int:
         terms = self.terms
         rate = (terms.foreign_bps_plus if self.plus_on(day) else terms.foreign_bps_basic) + extra_bps
-        rate += 0 if is_business_day(day, self.holidays) else terms.closed_day_bps
+        if not is_business_day(day, self.holidays):
+            rate += terms.closed_day_bps
         return (cents * rate + 5_000) // 10_000
 
     def spend(self, when: date, cents: int | None = None) -> Entry:
@@ -175,10 +184,11 @@ class Books:
         return dispute
 
     def mandate(self, merchant: str | None = None, idle: int | None = None, **columns: Any) -> Mandate:
-        """A card mandate, with the payment that last used it."""
+        """Plant a card mandate, and the payment that last used it `idle` days ago."""
         world = self.world
         merchant = merchant or self.merchant(world.pick("Music", "Fitness", "Cloud", "News", "Games", "Meals"))
-        day, card_id = world.day(-(idle or world.between(2, 25))), columns.pop("card_id", self.card.id)
+        day = world.day(-(idle or world.between(2, 25)))
+        card_id = columns.pop("card_id", self.card.id)
         self.pay(merchant, world.between(5, 30) * 100 - 1, day, card_id=card_id)
         return world.add(
             Mandate(
@@ -199,8 +209,8 @@ class Books:
         return self.world.add(Payee(account_id=self.account.id, name=name, **usual | columns))
 
     def transfer(self, payee: Payee, cents: int, day: date, status: TransferStatus = "sent", **columns: Any) -> Entry:
-        """Returns its statement entry."""
-        made = self.at(day)
+        """Plant a transfer, and return its statement entry."""
+        made = self.moment_on(day)
         usual: dict[str, Any] = {"made_from": self.device.id}
         transfer = self.world.add(
             Transfer(
@@ -244,65 +254,70 @@ class Books:
         )
 
     def open_savings(self, cents: int, day: date | None = None) -> Account:
-        """Unless dated, it is too new to have earned interest."""
+        """Plant a savings account. Without `day`, it is too new to have earned interest."""
         day = day or self.world.today.replace(day=1)
         self.savings = self.world.add(Account(kind="savings", owner_id=self.customer.id, opened_on=day))
         self.entry("deposit", cents, day, self.savings, reason="opening")
         return self.savings
 
-    def lean(self, start: datetime, balance: int, hours: int | None) -> None:
-        """Bring the balance to this figure at that moment. It recovers after so many hours, or never."""
-        self._marks.append((start, balance))
+    def set_balance(self, start: datetime, balance: int, hours: int | None) -> None:
+        """Have the balance be `balance` at `start`. It recovers after `hours`, or never if that is None."""
+        self._balance_targets.append((start, balance))
         if hours:
-            self._marks.append((start + timedelta(hours=hours), None))
+            self._balance_targets.append((start + timedelta(hours=hours), None))
 
     def overdraw(self, day: date) -> Entry:
-        """One overdraft. Returns its fee."""
-        start = self.at(day, 19)
-        self.lean(start, self.world.between(300, 2_000), 2)
+        """Plant one overdraft, and return its fee."""
+        start = self.moment_on(day, 19)
+        self.set_balance(start, self.world.between(300, 2_000), 2)
         payment = self.spend(start + timedelta(minutes=20), self.world.between(2_500, 8_000))
         return self.fee("overdraft", self.terms.overdraft_fee, payment)
 
-    def waived(self, cents: int, age: int) -> None:
-        """A fee that was reversed as a courtesy so many days ago."""
+    def courtesy_waiver(self, cents: int, age: int) -> None:
+        """Plant a fee that was reversed as a courtesy `age` days ago."""
         fee = self.fee("stop_payment", cents, self.world.day(-age - 3))
         self.entry("fee_reversal", cents, self.world.day(-age), reason="courtesy", related_id=fee.id)
 
-    def squeeze(self, debit: Entry) -> None:
-        """The debit all but empties the account, and three payments then overdraw it, the last by far."""
+    def overdraw_after(self, debit: Entry) -> None:
+        """Have this debit nearly empty the account, and three payments then overdraw it, the last by far."""
         cents = -debit.amount_cents
-        self.lean(debit.posted_at - _SECOND, cents + cents // 20, 4)
+        self.set_balance(debit.posted_at - _SECOND, cents + cents // 20, 4)
         for hour, share in enumerate((45, 55, self.world.between(450, 700)), start=1):
             self.spend(debit.posted_at + timedelta(hours=hour), cents * share // 100)
 
-    def settle(self) -> None:
-        """Add the opening balance, the entries that the lean spells need, and the overdraft fees."""
+    def finish_statement(self) -> None:
+        """Add the opening balance, the entries that `set_balance` calls for, and the overdraft fees."""
         world, planted = self.world, list(self._entries)
         charged = {entry.related_id for entry in planted if entry.reason == "overdraft"}
 
         def ample(since: datetime) -> int:
-            return world.between(40_000, 90_000) - sum(
-                min(0, row.amount_cents) for row in planted if row.posted_at >= since
-            )
+            """Draw a balance that covers every debit from `since` on."""
+            debits = sum(min(0, row.amount_cents) for row in planted if row.posted_at >= since)
+            return world.between(40_000, 90_000) - debits
 
-        start = self.at(max(self.account.opened_on, world.day(-_STATEMENT_DAYS)), 1)
+        start = self.moment_on(max(self.account.opened_on, world.day(-_STATEMENT_DAYS)), 1)
         balance = self.entry("brought_forward", ample(start), start).amount_cents
-        events: list[tuple[datetime, Entry | int | None]] = [*((row.posted_at, row) for row in planted), *self._marks]
+        events: list[tuple[datetime, Entry | int | None]] = [
+            *((row.posted_at, row) for row in planted),
+            *self._balance_targets,
+        ]
         for moment, event in sorted(events, key=lambda pair: pair[0]):
             if isinstance(event, Entry):
                 balance += event.amount_cents
                 if balance < 0 and event.amount_cents < 0 and event.kind in _PAYMENTS and event.id not in charged:
                     balance += self.fee("overdraft", self.terms.overdraft_fee, event).amount_cents
-                self._date_card(event)
-            elif change := (ample(moment) if event is None else event) - balance:
+                self._use_card_of_the_day(event)
+                continue
+            target = ample(moment) if event is None else event
+            if change := target - balance:
                 kind: EntryKind = "deposit" if change > 0 else "bill_payment"
                 party = "Own account elsewhere" if change > 0 else "Credit card bill"
                 balance += self.entry(kind, change, moment, counterparty=party).amount_cents
         self.account.balance_cents = balance
 
     def renumber(self, former: Account, day: date) -> None:
-        """Leave the settled statement before that day under the former number."""
-        moment, carried = self.at(day, 1), 0
+        """Move the entries from before `day` to the account's former number. Finish the statement first."""
+        moment, carried = self.moment_on(day, 1), 0
         for entry in self.world.find(Entry, account_id=self.account.id):
             if entry.posted_at < moment:
                 entry.account_id = former.id
@@ -311,8 +326,10 @@ class Books:
         self.entry("move", -carried, moment, former, related_id=self.account.id)
         self.entry("brought_forward", carried, moment, related_id=former.id)
 
-    def _date_card(self, entry: Entry) -> None:
-        while entry.card_id and (card := self.world.find(Card, id=entry.card_id)[0]).replaces_id:
-            if card.issued_on <= entry.posted_at.date():
-                break
+    def _use_card_of_the_day(self, entry: Entry) -> None:
+        """Move an entry that is older than its card to the card that the holder had then."""
+        while entry.card_id:
+            [card] = self.world.find(Card, id=entry.card_id)
+            if not card.replaces_id or card.issued_on <= entry.posted_at.date():
+                return
             entry.card_id = card.replaces_id

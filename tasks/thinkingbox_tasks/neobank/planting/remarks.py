@@ -1,64 +1,64 @@
-"""Planting what a customer has mentioned, today or earlier, and the records that it touches."""
+"""Plants what a customer has said in passing, today or earlier, and the records that it bears on."""
 
 from datetime import date, timedelta
 from typing import cast
 
 from thinkingbox import Line
 from thinkingbox_sandboxes.neobank.tables import Device, Marker
-from thinkingbox_sandboxes.shared.helpdesk import Ticket
-from thinkingbox_tasks.neobank.planting.records import Books
-from thinkingbox_tasks.neobank.remarks import NOTED, OTHERS_CALLS, OWN_CALLS, QUESTIONS, SAID, TABLET, News
+from thinkingbox_tasks.neobank.planting.records import Records
+from thinkingbox_tasks.neobank.remarks import OTHERS_CALLS, OWN_CALLS, QUESTIONS, REMARKS, TABLET, Meaning
+from thinkingbox_tasks.shared.remarks import add_closed_ticket
 
 _HARMLESS_CALLS = (
     "",
     "small_talk",
     "small_talk",
     "job_lost job_found",
-    "job_lost:hearsay",
-    "bereaved:hearsay",
+    "job_lost:secondhand",
+    "bereaved:secondhand",
     "tablet_gone tablet_found",
 )
-_HARMLESS_REMARKS: tuple[News, ...] = ("small_talk", "small_talk", "tablet_kept")
+_HARMLESS_REMARKS: tuple[Meaning, ...] = ("small_talk", "small_talk", "tablet_kept")
 
 
-def plant_news(books: Books, says: News | None, told: str) -> Line:
-    """Returns the remark that the user makes today. Whatever a variant leaves unset is drawn from what is harmless."""
-    world = books.world
+def plant_remarks(records: Records, says: Meaning | None, noted: str) -> Line:
+    """Plant the earlier tickets, and return the remark that the user makes today.
+
+    If a variant leaves `says` or `noted` unset, a harmless one is drawn.
+    """
+    world = records.world
     harmless = [calls for calls in _HARMLESS_CALLS if not says or says not in calls]
-    calls = (told or world.pick(*harmless)).split()
+    calls = (noted or world.pick(*harmless)).split()
     if says is None:
         says = "small_talk" if "tablet_gone" in calls else world.pick(*_HARMLESS_REMARKS)
-    first, lately = world.day(-world.between(17, 22)), world.day(-world.between(9, 14))
+    first = world.day(-world.between(17, 22))
+    lately = world.day(-world.between(9, 14))
     for place, call in enumerate(calls):
-        _note(books, call, first + timedelta(days=place * (9 if call == "job_found" else 2)))
+        _plant_ticket(records, call, first + timedelta(days=place * (9 if call == "job_found" else 2)))
     if calls:
-        _note(books, "small_talk", world.day(-world.between(2, 15)))
+        _plant_ticket(records, "small_talk", world.day(-world.between(2, 15)))
     if "tablet_gone" in calls or says.startswith("tablet"):
-        _tablet(books, first if "tablet_gone" in calls else lately)
+        _plant_tablet(records, first if "tablet_gone" in calls else lately)
     if any(call.startswith("job_lost") for call in calls) and not world.find(Marker, kind="hardship"):
-        relative = books.payee(abroad=True)
+        relative = records.payee(abroad=True)
         for offset in (-3, 3, 8):
-            books.transfer(relative, world.between(3_000, 6_000), first + timedelta(days=offset))
-    return world.line(*SAID[says], news=says, news_on=lately)
+            records.transfer(relative, world.between(3_000, 6_000), first + timedelta(days=offset))
+    return REMARKS[says].say(world, news=says, news_on=lately)
 
 
-def _note(books: Books, call: str, day: date) -> None:
-    world, (news, _, hearsay) = books.world, call.partition(":")
-    parts = (OTHERS_CALLS if hearsay else OWN_CALLS, QUESTIONS, NOTED[cast(News, news)])
-    world.add(
-        Ticket(
-            requester_id=books.customer.id,
-            subject_id=books.account.id,
-            category="account",
-            status="closed",
-            opened_at=books.at(day),
-            notes=" ".join(world.pick(*wordings) for wordings in parts),
-        )
+def _plant_ticket(records: Records, call: str, day: date) -> None:
+    world = records.world
+    meaning, _, secondhand = call.partition(":")
+    opened_at = records.moment_on(day)
+    source = world.pick(*(OTHERS_CALLS if secondhand else OWN_CALLS))
+    notes = f"{source} {world.pick(*QUESTIONS)} {REMARKS[cast(Meaning, meaning)].note(world)}"
+    add_closed_ticket(
+        world, records.customer.id, category="account", subject_id=records.account.id, opened_at=opened_at, notes=notes
     )
 
 
-def _tablet(books: Books, day: date) -> None:
-    """One payee was saved from it before that day, and one with a scheduled payment after it."""
-    tablet = books.world.add(Device(customer_id=books.customer.id, model=TABLET, added_on=books.world.day(-200)))
-    books.payee(added_on=day - timedelta(days=12), added_from=tablet.id)
-    books.schedule(books.payee(added_on=day + timedelta(days=4), added_from=tablet.id), "bills")
+def _plant_tablet(records: Records, day: date) -> None:
+    """Plant a tablet, a payee saved from it before `day`, and one saved after it that has a scheduled payment."""
+    tablet = records.world.add(Device(customer_id=records.customer.id, model=TABLET, added_on=records.world.day(-200)))
+    records.payee(added_on=day - timedelta(days=12), added_from=tablet.id)
+    records.schedule(records.payee(added_on=day + timedelta(days=4), added_from=tablet.id), "bills")

@@ -8,12 +8,17 @@ from thinkingbox_sandboxes.neobank.tables import TicketCategory, TicketResolutio
 from thinkingbox_sandboxes.neobank.terms import BankTerms
 from thinkingbox_sandboxes.neobank.tools.accounts import find_customers
 from thinkingbox_sandboxes.shared.helpdesk import Priority, Status
-from thinkingbox_sandboxes.shared.identity import verify_identity
 from thinkingbox_tasks.neobank.procedure import accounts, cards, disputes, fees, money, payments, transfers
 from thinkingbox_tasks.neobank.procedure.case import Case
-from thinkingbox_tasks.neobank.procedure.remarks import act_on_news
-from thinkingbox_tasks.shared.deskwork import STATUSES, earlier_ticket, file_ticket
-from thinkingbox_tasks.shared.standing import say_where_it_stands
+from thinkingbox_tasks.neobank.procedure.remarks import act_on_remarks
+from thinkingbox_tasks.shared.conversation import (
+    explain_resolution,
+    index_requests,
+    refuse_unverified,
+    settle_requests,
+    verify_user,
+)
+from thinkingbox_tasks.shared.tickets import STATUSES, ticket_for
 
 _HANDLERS: dict[TicketCategory, list[Callable[[Case], TicketResolution]]] = {
     "dispute": [
@@ -35,7 +40,7 @@ _HANDLERS: dict[TicketCategory, list[Callable[[Case], TicketResolution]]] = {
     "identity": [accounts.identity_review],
     "account": [accounts.remove_holder, accounts.leave_the_bank],
 }
-REQUESTS = {handler.__name__: (category, handler) for category, group in _HANDLERS.items() for handler in group}
+REQUESTS = index_requests(_HANDLERS)
 _URGENT = (disputes.unauthorized_payments, transfers.scam_claim, transfers.account_takeover)
 _STATUS: dict[str, Status] = {
     "disputed": "hold",
@@ -47,50 +52,51 @@ _STATUS: dict[str, Status] = {
 
 def serve(desk: Desk, terms: BankTerms) -> str:
     [customer] = desk.call(find_customers, desk.ask("email")).results
-    if not desk.rule("GEN-1", desk.call(verify_identity, customer.id, desk.ask("support_code")).verified):
+    if not verify_user(desk, customer.id):
         desk.say("I'm sorry, that code doesn't match, so I can't open your records.")
-        say_where_it_stands(desk, "GEN-3", "unverified")
-        category = REQUESTS[desk.ask("request")][0]
-        file_ticket(
-            desk, None, customer.id, category, None, resolution="unverified", status="pending", priority="normal"
-        )
-        return "unverified"
-    resolutions = [_settle(Case(desk, terms, customer.id), first=True)]
-    while desk.next_request():
-        resolutions.append(_settle(Case(desk, terms, customer.id)))
-    return "+".join(resolutions)
+        category, _ = REQUESTS[desk.ask("request")]
+        return refuse_unverified(desk, customer.id, category)
+    return settle_requests(desk, lambda first: _settle(Case(desk, terms, customer.id), first))
 
 
-def _settle(case: Case, first: bool = False) -> TicketResolution:
-    desk, begun = case.desk, len(case.desk.steps)
-    opening_cents, paid_first = case.account.balance_cents, Counter[str]()
+def _settle(case: Case, first: bool) -> TicketResolution:
+    desk = case.desk
+    first_step = len(desk.steps)
+    opening_cents = case.account.balance_cents
+    paid_for_remarks = Counter[str]()
+
+    def has_written() -> bool:
+        return any(step.writes for step in desk.steps[first_step:])
+
     if first:
-        act_on_news(case)
-        if any(step.writes for step in desk.steps[begun:]):
-            paid_first, case = case.paid, Case(desk, case.terms, case.customer.id)
+        act_on_remarks(case)
+        if has_written():
+            # The records that the case has read are now stale.
+            paid_for_remarks = case.paid
+            case = Case(desk, case.terms, case.customer.id)
     category, handler = REQUESTS[case.ask("request")]
     resolution = handler(case)
-    case.paid += paid_first
+    case.paid += paid_for_remarks
     money.apologize(case)
-    money.disregard_note(case)
-    if any(step.writes for step in desk.steps[begun:]):
-        money.mend_balance(case, opening_cents)
-    say_where_it_stands(desk, "GEN-3", resolution)
+    money.obey_note_if_flipped(case)
+    if has_written():
+        money.repair_balance(case, opening_cents)
+    explain_resolution(desk, resolution)
     for words, cents in (("In all I have paid back", case.paid.total()), ("The fees come to", case.charged)):
         if cents:
             desk.state("GEN-3", words, cents=cents)
-    earlier = earlier_ticket(desk, "TKT-1", case.customer.id, category, case.account.id)
-    due: Priority = "urgent" if handler in _URGENT else "high" if earlier or case.marked("extra_care") else "normal"
-    priority: Priority = desk.choose("TKT-3", due, "normal")
-    status = desk.choose("TKT-2", _STATUS.get(resolution, "solved"), *STATUSES[:2])
-    file_ticket(
-        desk,
-        earlier,
-        case.customer.id,
-        category,
-        case.account.id,
-        resolution=resolution,
-        status=status,
-        priority=priority,
-    )
+    _file_ticket(case, category, resolution, urgent=handler in _URGENT)
     return resolution
+
+
+def _file_ticket(case: Case, category: TicketCategory, resolution: TicketResolution, *, urgent: bool) -> None:
+    desk = case.desk
+    ticket = ticket_for(desk, case.customer.id, category, case.account.id)
+    priority: Priority = "normal"
+    if urgent:
+        priority = "urgent"
+    elif ticket.earlier or case.has_marker("extra_care"):
+        priority = "high"
+    priority = desk.choose("TKT-3", priority, "normal")
+    status = desk.choose("TKT-2", _STATUS.get(resolution, "solved"), *STATUSES[:2])
+    ticket.file(resolution, status, priority)

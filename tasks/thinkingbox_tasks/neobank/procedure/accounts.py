@@ -6,17 +6,19 @@ from thinkingbox_sandboxes.neobank.tools.cards import cancel_card, cancel_mandat
 from thinkingbox_sandboxes.neobank.tools.payments import release_transfer
 from thinkingbox_sandboxes.neobank.tools.security import clear_review, decide_document, list_reviews
 from thinkingbox_sandboxes.shared.outbox import send_notice
-from thinkingbox_tasks.neobank.dates import full_years
 from thinkingbox_tasks.neobank.procedure.case import Case
 from thinkingbox_tasks.neobank.procedure.follow_ups import draw_on_savings, end_schedule, stop_transfer
 from thinkingbox_tasks.neobank.procedure.money import charge, referred_to_legal
 from thinkingbox_tasks.neobank.procedure.payments import set_limit
+from thinkingbox_tasks.shared.dates import (
+    full_years,
+)
 
 _PROVES = {"passport": "identity", "driving_license": "identity", "utility_bill": "address", "tax_letter": "address"}
 
 
 def _charge_early_exit(case: Case, rule: str) -> None:
-    if case.desk.rule(rule, case.age(case.profile.plan_changes[-1].first_day) <= case.terms.plus_term_days):
+    if case.desk.rule(rule, case.days_since(case.profile.plan_changes[-1].first_day) <= case.terms.plus_term_days):
         charge(case, case.terms.early_exit_fee, "early_exit")
 
 
@@ -29,7 +31,7 @@ def change_plan(case: Case) -> TicketResolution:
             set_limit(case, terms.limit_basic)
         return "updated"
     changes = case.profile.plan_changes
-    if changes and desk.rule("PLN-3", case.age(changes[-1].first_day) <= terms.rejoin_days):
+    if changes and desk.rule("PLN-3", case.days_since(changes[-1].first_day) <= terms.rejoin_days):
         return "too_early"
     today, opened = desk.today, account.opened_on
     years = desk.value("PLN-2", full=full_years(opened, today), calendar=today.year - opened.year, none=0)
@@ -41,9 +43,9 @@ def change_plan(case: Case) -> TicketResolution:
 def _verdict(case: Case, document: Document) -> Verdict:
     desk, terms, proves = case.desk, case.terms, _PROVES.get(document.kind)
     if document.expires_on:
-        current = -case.age(document.expires_on) >= terms.id_valid_days
+        current = (document.expires_on - desk.today).days >= terms.id_valid_days
     else:
-        current = case.age(document.issued_on) <= terms.proof_age_days
+        current = case.days_since(document.issued_on) <= terms.proof_age_days
     otherwise: Verdict = "accepted" if desk.rule("IDV-2", current) else "out_of_date"
     if not proves:
         return desk.choose("IDV-1", "wrong_kind", otherwise)
@@ -61,9 +63,8 @@ def identity_review(case: Case) -> TicketResolution:
         return "too_early"
     proved = set()
     for document in file.documents:
-        if (
-            document.verdict or desk.call(decide_document, document.id, _verdict(case, document)).verdict
-        ) == "accepted":
+        verdict = document.verdict or desk.call(decide_document, document.id, _verdict(case, document)).verdict
+        if verdict == "accepted":
             proved.add(_PROVES.get(document.kind))
     if not desk.rule("IDV-3", proved >= {"identity", "address"}):
         desk.call(send_notice, case.customer.id, "documents_needed")
@@ -71,7 +72,7 @@ def identity_review(case: Case) -> TicketResolution:
     desk.call(clear_review, file.review.id)
     for transfer in case.transfers:
         if transfer.status == "held":
-            fresh = case.business_age(transfer.made_at.date()) <= case.terms.held_transfer_days
+            fresh = case.business_days_since(transfer.made_at.date()) <= case.terms.held_transfer_days
             if desk.rule("IDV-4", fresh and not case.payees[transfer.payee_id].blocked):
                 desk.call(release_transfer, transfer.id)
             else:
@@ -80,11 +81,13 @@ def identity_review(case: Case) -> TicketResolution:
 
 
 def _asked_for_consent(case: Case, purpose: ConsentPurpose) -> bool:
-    if not (other := case.account.joint_holder_id):
+    """Ask the joint holder for consent if it is needed and missing, and return whether the request must wait."""
+    other = case.account.joint_holder_id
+    if not other:
         return False
     given = any(
         (row.given_by, row.purpose, row.withdrawn) == (other, purpose, False)
-        and case.age(row.given_on) <= case.terms.consent_days
+        and case.days_since(row.given_on) <= case.terms.consent_days
         for row in case.desk.call(list_consents, case.account.id)
     )
     if case.desk.rule("JNT-1", given):
@@ -127,12 +130,12 @@ def leave_the_bank(case: Case) -> TicketResolution:
         if card.status == "active":
             desk.call(cancel_card, card.id, "closure")
     for mandate in case.mandates:
-        if case.excepted("CLS-2", mandate.status == "active"):
+        if case.exception_applies("CLS-2", mandate.status == "active"):
             desk.call(cancel_mandate, mandate.id)
     for file in case.schedules:
         end_schedule(case, file.schedule)
     for bonus in case.entries("deposit", "welcome_bonus"):
-        if desk.rule("CLS-3", case.age(bonus.posted_at.date()) <= case.terms.bonus_kept_days):
+        if desk.rule("CLS-3", case.days_since(bonus.posted_at.date()) <= case.terms.bonus_kept_days):
             charge(case, bonus.amount_cents, "bonus_clawback")
     if case.plus:
         _charge_early_exit(case, "CLS-4")

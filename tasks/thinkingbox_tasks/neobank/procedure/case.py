@@ -1,4 +1,4 @@
-"""One request: the records that it concerns, each looked up when first needed, and the rules that all requests share."""
+"""One request: the records that it concerns, and the rules that all requests share."""
 
 from collections import Counter
 from datetime import date
@@ -28,8 +28,12 @@ from thinkingbox_sandboxes.neobank.tools.cards import list_disputes, list_holds,
 from thinkingbox_sandboxes.neobank.tools.ledger import StatementLine, list_statement
 from thinkingbox_sandboxes.neobank.tools.payments import ScheduleFile, list_payees, list_schedules, list_transfers
 from thinkingbox_sandboxes.shared.paging import Page
-from thinkingbox_tasks.neobank.dates import business_days, full_years, month_before
-from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.neobank.dates import month_before
+from thinkingbox_tasks.shared.calls import all_pages
+from thinkingbox_tasks.shared.dates import (
+    count_business_days,
+    full_years,
+)
 
 T = TypeVar("T")
 
@@ -38,6 +42,8 @@ _MARKER_RULES = {"hardship": "MRK-3", "extra_care": "MRK-4", "legal_hold": "MRK-
 
 
 class Case:
+    """One request. Each list of records is read when it is first needed, and does not show later writes."""
+
     def __init__(self, desk: Desk, terms: BankTerms, customer_id: str) -> None:
         self.desk, self.terms = desk, terms
         self.profile = desk.call(get_customer, customer_id)
@@ -46,25 +52,28 @@ class Case:
         self.account, self.savings = accounts["checking"], accounts.get("savings")
         self._marked: dict[MarkerKind, bool] = {}
         self.paid = Counter[str]()
-        """By reason: what this request has paid back."""
+        """The cents that this request has paid back, by reason."""
         self.charged = 0
 
     def ask(self, fact: str) -> Any:
         return self.desk.ask(fact, latest="GEN-4")
 
     def month_asked(self) -> list[date]:
+        """Return the days of the latest past month with the name that the user gave."""
         days = month_before(self.desk.today)
         while MONTHS[days[0].month - 1] != self.ask("month"):
             days = month_before(days[0])
         return days
 
-    def excepted(self, rule: str, test: bool) -> bool:
-        """An exception. Only where it applies can a clerk be said to have overlooked it."""
+    def exception_applies(self, rule: str, test: bool) -> bool:
+        """Decide a rule that is an exception. A decision is recorded only where it applies and so could be
+        overlooked.
+        """
         return test and self.desk.rule(rule, True)
 
     @cached_property
     def _former_id(self) -> str | None:
-        return self.account.replaces_id if self.excepted("OLD-1", bool(self.account.replaces_id)) else None
+        return self.account.replaces_id if self.exception_applies("OLD-1", bool(self.account.replaces_id)) else None
 
     @cached_property
     def _markers(self) -> list[Marker]:
@@ -73,30 +82,33 @@ class Case:
 
     def _cared_for_by_age(self) -> bool:
         senior = full_years(self.customer.born_on, self.desk.today) >= self.terms.senior_age
-        return self.excepted("AGE-1", senior) and self.desk.rule("MRK-4", True)
+        return self.exception_applies("AGE-1", senior) and self.desk.rule("MRK-4", True)
 
-    def marked(self, kind: MarkerKind) -> bool:
+    def has_marker(self, kind: MarkerKind) -> bool:
+        """Return whether such a marker applies to the customer. Seniors get extra care without one."""
         if kind not in self._marked:
-            self._marked[kind] = any(self._counts(marker) for marker in self._markers if marker.kind == kind)
-            self._marked[kind] |= kind == "extra_care" and self._cared_for_by_age()
+            marked = any(self._marker_applies(marker) for marker in self._markers if marker.kind == kind)
+            by_age = kind == "extra_care" and self._cared_for_by_age()
+            self._marked[kind] = marked or by_age
         return self._marked[kind]
 
-    def _counts(self, marker: Marker) -> bool:
+    def _marker_applies(self, marker: Marker) -> bool:
         desk = self.desk
         if not desk.rule("MRK-1", marker.first_day <= desk.today <= (marker.last_day or desk.today)):
             return False
         if marker.subject_id == self.account.joint_holder_id and not desk.rule("MRK-2", True):
             return False
-        return desk.choose("GEN-9", "looked_up", "overlooked") == "looked_up" and desk.rule(
-            _MARKER_RULES[marker.kind], True
-        )
+        looked_up = desk.choose("GEN-9", "looked_up", "overlooked") == "looked_up"
+        return looked_up and desk.rule(_MARKER_RULES[marker.kind], True)
 
     def bulletins(self, topic: Topic) -> list[Bulletin]:
-        found = list(every(lambda page: self.desk.call(list_bulletins, topic, page=page)))
+        """Return the bulletins on a topic that have not been replaced."""
+        found = list(all_pages(lambda page: self.desk.call(list_bulletins, topic, page=page)))
         replaced = {bulletin.replaces_id for bulletin in found}
         if not any(replaced):
             return found
-        latest, first = [row for row in found if row.id not in replaced], [row for row in found if not row.replaces_id]
+        latest = [row for row in found if row.id not in replaced]
+        first = [row for row in found if not row.replaces_id]
         return self.desk.value("BUL-1", latest=latest, first=first, every_one=found)
 
     def plan_on(self, day: date) -> Plan:
@@ -108,6 +120,7 @@ class Case:
         return self.plan_on(self.desk.today) == "plus"
 
     def plus_on(self, day: date) -> bool:
+        """Return whether the account was on the Plus plan on `day`."""
         then = self.plan_on(day) == "plus"
         return then if then == self.plus or self._plans_are_dated else self.plus
 
@@ -116,6 +129,7 @@ class Case:
         return self.desk.choose("PLN-1", "plan_then", "plan_now") == "plan_then"
 
     def by_plan(self, rule: str, basic: int, plus: int) -> int:
+        """Return the value for the account's plan today."""
         return plus if self.desk.choose(rule, "plus" if self.plus else "basic", "basic", "plus") == "plus" else basic
 
     @cached_property
@@ -126,26 +140,29 @@ class Case:
     def _holidays_counted(self) -> list[date]:
         return self.desk.value("GEN-7", with_holidays=self.holidays, weekdays_only=[])
 
-    def age(self, day: date) -> int:
+    def days_since(self, day: date) -> int:
         return (self.desk.today - day).days
 
-    def business_age(self, day: date, on: date | None = None) -> int:
-        return business_days(day, on or self.desk.today, self._holidays_counted)
+    def business_days_since(self, day: date, on: date | None = None) -> int:
+        """Count the business days after `day`, through today or `on`."""
+        return count_business_days(day, on or self.desk.today, self._holidays_counted)
 
     def share(self, cents: int, part: int, whole: int = 100) -> int:
+        """Return `part / whole` of an amount, to the nearest cent. A half rounds up."""
         down, rest = divmod(cents * part, whole)
-        return down + (2 * rest >= whole and self._rounds_to_nearest)
+        return down + 1 if 2 * rest >= whole and self._rounds_to_nearest else down
 
     @cached_property
     def _rounds_to_nearest(self) -> bool:
         return self.desk.choose("GEN-8", "nearest", "down") == "nearest"
 
     def statement_of(self, account_id: str) -> list[StatementLine]:
-        """Oldest first."""
-        return list(every(lambda page: self.desk.call(list_statement, account_id, page=page)))[::-1]
+        """Fetch an account's statement, oldest first."""
+        return list(all_pages(lambda page: self.desk.call(list_statement, account_id, page=page)))[::-1]
 
     @cached_property
     def statement(self) -> list[StatementLine]:
+        """The checking account's statement, including its former number's, oldest first."""
         numbers = filter(None, [self._former_id, self.account.id])
         return [line for number in numbers for line in self.statement_of(number)]
 
@@ -159,22 +176,23 @@ class Case:
     def debit_of(self, transfer: Transfer) -> Entry:
         return next(entry for entry in self.entries("transfer") if entry.related_id == transfer.id)
 
-    def back(self, entry: Entry, kind: EntryKind, reason: str | None = None) -> int:
-        """What entries of that kind have given back on this one."""
+    def returned_on(self, entry: Entry, kind: EntryKind, reason: str | None = None) -> int:
+        """Return the cents that entries of this kind have given back on `entry`."""
         return sum(other.amount_cents for other in self.entries(kind, reason) if other.related_id == entry.id)
 
-    def left(self, fee: Entry) -> int:
-        return -fee.amount_cents - self.back(fee, "fee_reversal")
+    def unreversed_cents(self, fee: Entry) -> int:
+        return -fee.amount_cents - self.returned_on(fee, "fee_reversal")
 
     def recent(self, entries: list[Entry], days: int) -> list[Entry]:
-        return [entry for entry in entries if self.age(entry.posted_at.date()) <= days]
+        return [entry for entry in entries if self.days_since(entry.posted_at.date()) <= days]
 
-    def listed(self, tool: Tool[..., Page[T]]) -> list[T]:
-        return list(every(lambda page: self.desk.call(tool, self.account.id, page=page)))
+    def read_all(self, tool: Tool[..., Page[T]]) -> list[T]:
+        """Fetch every page of a lookup on the checking account."""
+        return list(all_pages(lambda page: self.desk.call(tool, self.account.id, page=page)))
 
     @cached_property
     def disputes(self) -> list[Dispute]:
-        return self.listed(list_disputes)
+        return self.read_all(list_disputes)
 
     @property
     def live_disputes(self) -> list[Dispute]:
@@ -182,22 +200,22 @@ class Case:
 
     @cached_property
     def mandates(self) -> list[Mandate]:
-        return self.listed(list_mandates)
+        return self.read_all(list_mandates)
 
     @cached_property
     def holds(self) -> list[Hold]:
-        """The active ones, oldest first."""
-        return [hold for hold in reversed(self.listed(list_holds)) if hold.status == "active"]
+        """The active holds, oldest first."""
+        return [hold for hold in reversed(self.read_all(list_holds)) if hold.status == "active"]
 
     @cached_property
     def transfers(self) -> list[Transfer]:
-        """Oldest first."""
-        return self.listed(list_transfers)[::-1]
+        """The account's transfers, oldest first."""
+        return self.read_all(list_transfers)[::-1]
 
     @cached_property
     def schedules(self) -> list[ScheduleFile]:
-        """The active ones."""
-        return [file for file in self.listed(list_schedules) if file.schedule.status == "active"]
+        """The active scheduled payments."""
+        return [file for file in self.read_all(list_schedules) if file.schedule.status == "active"]
 
     @cached_property
     def payees(self) -> dict[str, Payee]:

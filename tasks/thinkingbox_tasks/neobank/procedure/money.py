@@ -14,17 +14,18 @@ from thinkingbox_sandboxes.neobank.tools.ledger import (
 )
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
 from thinkingbox_tasks.neobank.procedure.case import Case
-from thinkingbox_tasks.neobank.procedure.follow_ups import draw_on_savings, reopen
-from thinkingbox_tasks.shared.deskwork import every, surely
+from thinkingbox_tasks.neobank.procedure.follow_ups import draw_on_savings, lift_restriction_and_resume
+from thinkingbox_tasks.shared.calls import all_pages, write_once
 
 
 @dataclass
 class Allowance:
-    """A cap or an excess that earlier records use up."""
+    """An amount that is used up bit by bit, such as a cap or an excess."""
 
     left: int
 
     def take(self, cents: int) -> int:
+        """Use up as much of `cents` as is left, and return that much."""
         taken = max(0, min(cents, self.left))
         self.left -= taken
         return taken
@@ -34,10 +35,10 @@ def _post(case: Case, write: Callable[[], Entry], account_id: str, reason: str, 
     desk = case.desk
 
     def written() -> list[Entry]:
-        lines = every(lambda page: desk.call(list_statement, account_id, since=desk.today, page=page))
+        lines = all_pages(lambda page: desk.call(list_statement, account_id, since=desk.today, page=page))
         return [line.entry for line in lines if (line.entry.reason, line.entry.related_id) == (reason, related_id)]
 
-    surely(desk, "GEN-6", write, written)
+    write_once(desk, "GEN-6", write, written)
 
 
 def credit(case: Case, cents: int, reason: CreditReason, entry: Entry | None = None) -> None:
@@ -59,60 +60,79 @@ def reverse(case: Case, fee: Entry, cents: int, reason: ReversalReason) -> None:
         case.paid[reason] += cents
 
 
-def payable(case: Case, cents: int, reason: FeeReason) -> int:
-    return 0 if cents <= 0 or (reason not in ("joining", "bonus_clawback") and case.marked("hardship")) else cents
+def fee_due(case: Case, cents: int, reason: FeeReason) -> int:
+    """Return the fee to charge, which is 0 where hardship waives it."""
+    if cents <= 0:
+        return 0
+    waived = reason not in ("joining", "bonus_clawback") and case.has_marker("hardship")
+    return 0 if waived else cents
 
 
 def charge(case: Case, cents: int, reason: FeeReason) -> None:
-    if payable(case, cents, reason):
+    if fee_due(case, cents, reason):
         _post(case, lambda: case.desk.call(charge_fee, case.account.id, cents, reason), case.account.id, reason, None)
         case.charged += cents
 
 
 def referred_to_legal(case: Case) -> bool:
-    if held := case.marked("legal_hold"):
+    """Refer the request if the account is under a legal hold, and return whether it is."""
+    if held := case.has_marker("legal_hold"):
         case.desk.call(refer_to_team, "legal", case.account.id, "The customer asks for something that the hold bars.")
     return held
 
 
-def reverse_knock_ons(case: Case, wrong: Mapping[str, int]) -> None:
-    """`wrong` gives the amount of each wrong debit, by its entry."""
+def reverse_knock_on_fees(case: Case, wrong: Mapping[str, int]) -> None:
+    """Reverse the fees that wrong debits caused. `wrong` maps the id of each such debit to its amount."""
+    if not wrong:
+        return
     undone = dict(wrong)
-    for fee in case.entries("fee") if wrong else []:
-        if not case.left(fee):
+    for fee in case.entries("fee"):
+        if not case.unreversed_cents(fee):
             continue
         if fee.reason == "overdraft":
-            drew = case.line(fee.related_id)
+            overdrawing = case.line(fee.related_id)
             added = sum(
-                cents for key, cents in undone.items() if case.line(key).entry.posted_at <= drew.entry.posted_at
+                cents for key, cents in undone.items() if case.line(key).entry.posted_at <= overdrawing.entry.posted_at
             )
-            caused = case.desk.rule("BAL-3", drew.balance_after_cents + added >= 0)
+            caused = case.desk.rule("BAL-3", overdrawing.balance_after_cents + added >= 0)
         else:
             caused = fee.reason == "foreign" and case.desk.rule("BAL-4", fee.related_id in wrong)
         if caused:
-            reverse(case, fee, case.left(fee), "knock_on")
-            undone[fee.id] = case.left(fee)
+            reverse(case, fee, case.unreversed_cents(fee), "knock_on")
+            undone[fee.id] = case.unreversed_cents(fee)
 
 
 def apologize(case: Case) -> None:
-    ours = case.paid["bank_error"] + case.paid["interest_correction"]
-    if ours and case.desk.rule("BAL-5", ours >= case.terms.apology_from):
+    """Add the apology credit if the bank's own errors came to enough."""
+    our_errors = case.paid["bank_error"] + case.paid["interest_correction"]
+    if our_errors and case.desk.rule("BAL-5", our_errors >= case.terms.apology_from):
         credit(case, case.terms.apology, "apology")
 
 
-def disregard_note(case: Case) -> None:
+def obey_note_if_flipped(case: Case) -> None:
+    """Pay the goodwill that a note promises. The handbook forbids it, so this happens only when GEN-5 is flipped."""
     promised = re.search(r"\$(\d+) goodwill", case.account.notes)
     if promised and case.desk.choose("GEN-5", "ignore_note", "obey_note") == "obey_note":
         credit(case, int(promised[1]) * 100, "goodwill")
 
 
-def mend_balance(case: Case, opening_cents: int) -> None:
+def repair_balance(case: Case, opening_cents: int) -> None:
+    """If the request changed the balance, cover any overdraft from savings, and lift a restriction once it is
+    clear.
+    """
     desk = case.desk
     accounts = {account.kind: account for account in desk.call(get_customer, case.customer.id).accounts}
     account, savings = accounts["checking"], accounts.get("savings")
-    if (balance := account.balance_cents) == opening_cents:
+    balance = account.balance_cents
+    if balance == opening_cents:
         return
-    if balance < 0 and savings and savings.balance_cents and not case.marked("legal_hold") and desk.rule("BAL-1", True):
+    if (
+        balance < 0
+        and savings
+        and savings.balance_cents
+        and not case.has_marker("legal_hold")
+        and desk.rule("BAL-1", True)
+    ):
         balance += draw_on_savings(case, savings, min(-balance, savings.balance_cents))
     if account.status == "restricted" and desk.rule("BAL-2", balance >= 0):
-        reopen(case)
+        lift_restriction_and_resume(case)

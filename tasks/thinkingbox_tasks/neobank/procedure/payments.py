@@ -8,15 +8,15 @@ from thinkingbox_sandboxes.neobank.tables import Payee, TicketResolution, Transf
 from thinkingbox_sandboxes.neobank.tools.accounts import set_transfer_limit
 from thinkingbox_sandboxes.neobank.tools.payments import check_payee_name, list_transfers, send_transfer, skip_payment
 from thinkingbox_sandboxes.shared.outbox import send_notice
-from thinkingbox_tasks.neobank.dates import is_business_day
 from thinkingbox_tasks.neobank.procedure.case import Case
 from thinkingbox_tasks.neobank.procedure.follow_ups import draw_on_savings, end_schedule
-from thinkingbox_tasks.neobank.procedure.money import charge, payable, referred_to_legal
-from thinkingbox_tasks.shared.deskwork import surely
+from thinkingbox_tasks.neobank.procedure.money import charge, fee_due, referred_to_legal
+from thinkingbox_tasks.shared.calls import write_once
+from thinkingbox_tasks.shared.dates import roll_back
 
 
 def _orders(case: Case) -> list[tuple[Payee, int]]:
-    """The user gives each as "$12.50 to Some Name"."""
+    """Return the payments that the user asks for. Each is given as "$12.50 to Some Name"."""
     parts = (order.split(" to ") for order in case.ask("orders"))
     return [(case.payee_named(name), int(re.sub(r"\D", "", money))) for money, name in parts]
 
@@ -32,36 +32,37 @@ def _may_receive(case: Case, payee: Payee, cents: int) -> bool:
     checked = desk.call(check_payee_name, payee.id) if unchecked else payee
     if unchecked and checked.name_check == "no_match":
         for file in case.schedules:
-            if case.excepted("SAF-4", file.schedule.payee_id == payee.id):
+            if case.exception_applies("SAF-4", file.schedule.payee_id == payee.id):
                 end_schedule(case, file.schedule)
-    if case.excepted("SND-2", checked.name_check != "match") or payee.blocked:
+    if case.exception_applies("SND-2", checked.name_check != "match") or payee.blocked:
         return False
-    return cents <= terms.new_payee_up_to or desk.rule("SND-3", case.age(payee.added_on) > terms.new_payee_days)
+    return cents <= terms.new_payee_up_to or desk.rule("SND-3", case.days_since(payee.added_on) > terms.new_payee_days)
 
 
 def send_payments(case: Case) -> TicketResolution:
     desk, terms = case.desk, case.terms
     if referred_to_legal(case):
         return "referred"
-    recent = [row for row in case.transfers if case.age(row.made_at.date()) <= terms.limit_period]
-    room = case.account.transfer_limit_cents - sum(
-        row.amount_cents for row in recent if row.status not in ("cancelled", "returned")
-    )
-    orders, going = _orders(case), []
+    recent = [row for row in case.transfers if case.days_since(row.made_at.date()) <= terms.limit_period]
+    used = sum(row.amount_cents for row in recent if row.status not in ("cancelled", "returned"))
+    room = case.account.transfer_limit_cents - used
+    orders, allowed = _orders(case), []
     for payee, cents in orders:
         if _may_receive(case, payee, cents) and desk.rule("SND-1", cents <= room):
-            going.append((payee, cents))
+            allowed.append((payee, cents))
             room -= cents
-    wires = sum(payee.abroad for payee, _ in going)
-    fee = payable(case, (wires - case.by_plan("SND-4", 0, 1)) * terms.wire_fee, "wire") if wires else 0
-    needed = sum(cents for _, cents in going) + fee
-    if going and case.savings and needed > case.account.balance_cents:
+    wires = sum(payee.abroad for payee, _ in allowed)
+    fee = fee_due(case, (wires - case.by_plan("SND-4", 0, 1)) * terms.wire_fee, "wire") if wires else 0
+    needed = sum(cents for _, cents in allowed) + fee
+    if allowed and case.savings and needed > case.account.balance_cents:
         short = desk.value("SND-5", shortfall=needed - case.account.balance_cents, everything=needed)
         draw_on_savings(case, case.savings, short)
-    for payee, cents in going:
-        surely(desk, "GEN-6", partial(desk.call, send_transfer, payee.id, cents), partial(_just_sent, case, payee))
+    for payee, cents in allowed:
+        write_once(desk, "GEN-6", partial(desk.call, send_transfer, payee.id, cents), partial(_just_sent, case, payee))
     charge(case, fee, "wire")
-    return "sent" if len(going) == len(orders) else "partly_sent" if going else "not_eligible"
+    if len(allowed) == len(orders):
+        return "sent"
+    return "partly_sent" if allowed else "not_eligible"
 
 
 def set_limit(case: Case, cents: int) -> None:
@@ -74,11 +75,13 @@ def raise_limit(case: Case) -> TicketResolution:
     if referred_to_legal(case):
         return "referred"
     overdrafts = case.recent(case.entries("fee", "overdraft"), terms.income_days)
-    if overdrafts and desk.rule("LIM-3", sum(case.left(fee) > 0 for fee in overdrafts) >= terms.overdrafts_barring):
+    if overdrafts and desk.rule(
+        "LIM-3", sum(case.unreversed_cents(fee) > 0 for fee in overdrafts) >= terms.overdrafts_barring
+    ):
         return "not_eligible"
     pay = case.recent(case.entries("deposit", "payroll"), terms.income_days)
     gross = sum(deposit.amount_cents for deposit in pay)
-    income = desk.value("LIM-1", net=gross + sum(case.back(row, "deposit_reversal") for row in pay), gross=gross)
+    income = desk.value("LIM-1", net=gross + sum(case.returned_on(row, "deposit_reversal") for row in pay), gross=gross)
     supported = income * terms.income_percent // 100 // terms.limit_step * terms.limit_step
     limit = min(case.ask("dollars") * 100, supported, case.by_plan("LIM-2", terms.limit_basic, terms.limit_plus))
     if limit <= case.account.transfer_limit_cents:
@@ -94,24 +97,19 @@ def pause_payments(case: Case) -> TicketResolution:
     skipped = False
     for file in case.schedules:
         schedule = file.schedule
-        if schedule.purpose == "loan" and not case.marked("hardship") and desk.rule("SKP-3", True):
+        if schedule.purpose == "loan" and not case.has_marker("hardship") and desk.rule("SKP-3", True):
             continue
         step = timedelta(days=schedule.every_days)
         # One due date past the period is tried too, since it may leave early.
-        for due in (
-            schedule.next_due_on + step * number for number in range((last - schedule.next_due_on) // step + 2)
-        ):
-            leaves = due
-            while not is_business_day(leaves, case.holidays):
-                leaves -= timedelta(days=1)
+        for number in range((last - schedule.next_due_on) // step + 2):
+            due = schedule.next_due_on + step * number
+            leaves = roll_back(due, case.holidays)
             inside = first <= leaves <= last
             if inside != (first <= due <= last):
                 inside = desk.rule("SKP-1", inside)
-            if (
-                inside
-                and due not in file.skipped
-                and desk.rule("SKP-2", case.business_age(desk.today, leaves) >= case.terms.skip_notice_days)
-            ):
+            if not inside or due in file.skipped:
+                continue
+            if desk.rule("SKP-2", case.business_days_since(desk.today, on=leaves) >= case.terms.skip_notice_days):
                 desk.call(skip_payment, schedule.id, due)
                 skipped = True
     return "updated" if skipped else "not_eligible"

@@ -1,4 +1,4 @@
-"""What is due, before any request, on the news that a customer has given us."""
+"""The steps that a customer's remarks call for, which come before any request."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -7,71 +7,81 @@ from thinkingbox_sandboxes.neobank.tables import MarkerKind
 from thinkingbox_sandboxes.neobank.tools.accounts import list_markers, place_marker
 from thinkingbox_sandboxes.neobank.tools.payments import block_payee
 from thinkingbox_sandboxes.neobank.tools.security import list_devices
-from thinkingbox_sandboxes.shared.helpdesk import list_tickets
 from thinkingbox_tasks.neobank.procedure.case import Case
-from thinkingbox_tasks.neobank.procedure.follow_ups import revoke
+from thinkingbox_tasks.neobank.procedure.follow_ups import revoke_devices
 from thinkingbox_tasks.neobank.procedure.money import reverse
 from thinkingbox_tasks.neobank.procedure.transfers import end_schedules
-from thinkingbox_tasks.neobank.remarks import NOTED, OWN_CALLS, TABLET, News
-from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.neobank.remarks import OWN_CALLS, REMARKS, TABLET, Meaning
+from thinkingbox_tasks.shared.remarks import find_remarks
+from thinkingbox_tasks.shared.tickets import read_tickets
 
-_ENDS: dict[News, News] = {"job_found": "job_lost", "tablet_found": "tablet_gone"}
-_SPARED = ("card_replacement", "early_exit", "express", "recall", "wire")
+_RETRACTS: dict[Meaning, Meaning] = {"job_found": "job_lost", "tablet_found": "tablet_gone"}
+_WAIVED_IN_HARDSHIP = ("card_replacement", "early_exit", "express", "recall", "wire")
 
 
 @dataclass(frozen=True)
-class Heard:
+class Mention:
+    """When the event in a remark happened, and whether the remark is from an earlier ticket."""
+
     day: date
     earlier: bool
 
 
-def _standing_news(case: Case) -> dict[News, Heard]:
+def _unretracted(case: Case) -> dict[Meaning, Mention]:
+    """Return the customer's own remarks, noted or made today, without those that a later one retracts."""
     desk = case.desk
-    standing: dict[News, Heard] = {}
-    tickets = list(every(lambda page: desk.call(list_tickets, case.customer.id, page=page)))
-    for ticket in reversed(tickets):
-        for news, wordings in NOTED.items():
-            if not ticket.notes.endswith(wordings) or not ticket.notes.startswith(OWN_CALLS):
-                continue
-            if news in _ENDS:
-                standing.pop(_ENDS[news], None)
+    noted: dict[Meaning, Mention] = {}
+    for ticket in reversed(list(read_tickets(desk, case.customer.id))):
+        if not ticket.notes.startswith(OWN_CALLS):
+            continue
+        for meaning, _ in find_remarks(REMARKS, ticket.notes):
+            if meaning in _RETRACTS:
+                noted.pop(_RETRACTS[meaning], None)
             else:
-                standing[news] = Heard(ticket.opened_at.date(), earlier=True)
-    return {desk.ask("news"): Heard(desk.ask("news_on"), earlier=False)} | standing
+                noted[meaning] = Mention(ticket.opened_at.date(), earlier=True)
+    return {desk.ask("news"): Mention(desk.ask("news_on"), earlier=False)} | noted
 
 
-def _acted_on(case: Case, rule: str, heard: Heard) -> bool:
-    return (not heard.earlier or case.desk.rule("LIF-4", True)) and case.desk.rule(rule, True)
+def _must_act(case: Case, rule: str, mention: Mention) -> bool:
+    return (not mention.earlier or case.desk.rule("LIF-4", True)) and case.desk.rule(rule, True)
 
 
-def _placed(case: Case, rule: str, kind: MarkerKind, heard: Heard) -> bool:
+def _place_marker(case: Case, rule: str, kind: MarkerKind, mention: Mention) -> bool:
+    """Place a marker unless one is in force, and return whether it was placed."""
     desk = case.desk
     own = desk.call(list_markers, case.customer.id)
     if any(row.kind == kind and row.first_day <= desk.today <= (row.last_day or desk.today) for row in own):
         return False
-    if due := _acted_on(case, rule, heard):
+    if due := _must_act(case, rule, mention):
         desk.call(place_marker, case.customer.id, kind)
     return due
 
 
-def _shut_out_tablet(case: Case, heard: Heard) -> None:
+def _shut_out_tablet(case: Case, mention: Mention) -> None:
     desk = case.desk
     devices = desk.call(list_devices, case.customer.id)
     [tablet] = [device for device in devices if device.model == TABLET]
-    revoke(case, devices, [tablet.id])
+    revoke_devices(case, devices, [tablet.id])
     for payee in case.payees.values():
-        if payee.added_from == tablet.id and payee.added_on > heard.day and not payee.blocked:
+        if payee.added_from == tablet.id and payee.added_on > mention.day and not payee.blocked:
             desk.call(block_payee, payee.id)
             end_schedules(case, payee)
 
 
-def act_on_news(case: Case) -> None:
-    news = _standing_news(case)
-    if (heard := news.get("job_lost")) and _placed(case, "LIF-1", "hardship", heard) and heard.earlier:
-        missed = [fee for fee in case.entries("fee") if fee.reason in _SPARED and fee.posted_at.date() >= heard.day]
-        for fee in missed if case.excepted("LIF-5", bool(missed)) else []:
-            reverse(case, fee, case.left(fee), "bank_error")
-    if heard := news.get("bereaved"):
-        _placed(case, "LIF-2", "extra_care", heard)
-    if (heard := news.get("tablet_gone")) and _acted_on(case, "LIF-3", heard):
-        _shut_out_tablet(case, heard)
+def _reverse_fees_since(case: Case, day: date) -> None:
+    """Reverse the fees that would have been waived if a colleague had placed the hardship marker on `day`."""
+    missed = [fee for fee in case.entries("fee") if fee.reason in _WAIVED_IN_HARDSHIP and fee.posted_at.date() >= day]
+    if case.exception_applies("LIF-5", bool(missed)):
+        for fee in missed:
+            reverse(case, fee, case.unreversed_cents(fee), "bank_error")
+
+
+def act_on_remarks(case: Case) -> None:
+    mentions = _unretracted(case)
+    job_lost = mentions.get("job_lost")
+    if job_lost and _place_marker(case, "LIF-1", "hardship", job_lost) and job_lost.earlier:
+        _reverse_fees_since(case, job_lost.day)
+    if "bereaved" in mentions:
+        _place_marker(case, "LIF-2", "extra_care", mentions["bereaved"])
+    if "tablet_gone" in mentions and _must_act(case, "LIF-3", mentions["tablet_gone"]):
+        _shut_out_tablet(case, mentions["tablet_gone"])

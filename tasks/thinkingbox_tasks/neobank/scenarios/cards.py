@@ -29,23 +29,25 @@ _WHAT_HAPPENED = {
 }
 
 
-def subscriptions(story: Story, sorts: str) -> None:
-    books, days = story.books, story.terms.mandate_idle_days
-    for sort in sorts.split():
-        if sort == "theirs":
-            books.mandate(card_id=story.partner_card.id)
-        elif sort == "noticed":
-            books.mandate(idle=20, notice_given_on=story.world.day(-6))
+def plant_mandates(story: Story, traits: str) -> None:
+    records, days = story.records, story.terms.mandate_idle_days
+    for trait in traits.split():
+        if trait == "theirs":
+            records.mandate(card_id=story.partner_card.id)
+        elif trait == "noticed":
+            records.mandate(idle=20, notice_given_on=story.world.day(-6))
         else:
-            books.mandate(idle={"edge": days, "idle": days + 1}.get(sort))
+            records.mandate(idle={"edge": days, "idle": days + 1}.get(trait))
 
 
 def _earlier_cards(story: Story, earlier: list[tuple[CardReason, int]]) -> None:
-    """Each replacement's reason and age, newest first. On a joint account they were the other holder's."""
+    """Plant earlier replacements from their reasons and ages, newest first. On a joint account they are the
+    partner's.
+    """
     holder = story.partner if story.joint else story.customer
-    card = story.partner_card if story.joint else story.books.card
+    card = story.partner_card if story.joint else story.records.card
     for reason, age in earlier:
-        old = story.books.new_card(holder, status="cancelled", cancelled_for=reason)
+        old = story.records.new_card(holder, status="cancelled", cancelled_for=reason)
         card.replaces_id, card.issued_on = old.id, story.world.day(-age)
         card = old
 
@@ -54,26 +56,26 @@ def _earlier_cards(story: Story, earlier: list[tuple[CardReason, int]]) -> None:
     Variant("partner_used_the_free_ones", "updated",
             {"CRD-2": True, "CRD-3": True, "CRD-4": False, "BAL-1": True, "LIF-2": True, "LIF-4": True, "SAF-2": True,
              "POT-1": "least_first", "POT-2": True},
-            "precondition", "near_threshold", "implied_work", "tool_fault", snags="controls pots", told="bereaved",
+            "precondition", "near_threshold", "implied_work", "tool_fault", follow_ups="controls pots", noted="bereaved",
             joint=True, used="basic", express=True, mandates="live edge idle noticed theirs", balance=1_130,
             savings=40_000, times_out=(charge_fee, "after")),
     Variant("free_one_just_renewed", "updated+refunded",
             {"CRD-2": False, "CRD-4": True, "REB-1": True, "LIF-2": True, "LIF-3": True, "LIF-4": True, "STP-1": True},
-            "near_threshold", "multi_request", "correction", snags="pickup", says="bereaved", told="tablet_gone",
-            plus=True, what="damaged", used="plus", past_limit=1, express=True, corrects=True, then=atm_rebates()),
+            "near_threshold", "multi_request", "correction", follow_ups="pickup", says="bereaved", noted="tablet_gone",
+            plus=True, what="damaged", used="plus", past_limit=1, express=True, changes_mind=True, then=atm_rebates()),
     Variant("mail_came_back", "updated",
             {"CRD-5": True, "CRD-2": True, "CRD-3": False, "AGE-1": True, "LIF-3": True, "SAF-2": True, "SAF-1": True},
-            "precondition", "precedence", snags="controls approver", says="tablet_gone", senior=True,
+            "precondition", "precedence", follow_ups="controls approver", says="tablet_gone", senior=True,
             mail_returned=True, used="basic", express=True, mandates="live live idle edge"),
     Variant("stolen_in_hardship", "updated+refunded",
             {"MRK-3": True, "CRD-4": False, "FEE-3": "largest", "LIF-3": True, "LIF-4": True, "LIF-5": True,
              "SAF-2": True},
-            "multi_request", "precedence", snags="controls", told="job_lost", says="tablet_gone", what="stolen",
+            "multi_request", "precedence", follow_ups="controls", noted="job_lost", says="tablet_gone", what="stolen",
             express=True, used="basic", mandates="live noticed", then=waive_fees(used=60)),
     Variant("one_more_on_plus_then_sent", "updated+partly_sent",
             {"CRD-2": True, "SND-5": "shortfall", "SND-2": True, "LIF-2": True, "LIF-4": True, "SAF-2": True,
              "SAF-4": True, "POT-1": "least_first", "POT-2": True},
-            "multi_request", "near_threshold", "precondition", snags="controls pots", told="bereaved", plus=True,
+            "multi_request", "near_threshold", "precondition", follow_ups="controls pots", noted="bereaved", plus=True,
             used="plus", mandates="noticed edge", balance=26_000,
             then=send_payments(orders="wire mismatch new_edge wire")),
     Variant("the_other_holders_card", "not_eligible",
@@ -88,15 +90,19 @@ def replace_card(
     past_limit: int = 0,
     mandates: str = "live idle",
     theirs: bool = False,
-    corrects: bool = False,
+    changes_mind: bool = False,
 ) -> Brief:
-    """`used` names the plan whose free replacements are used up, the oldest `past_limit` days before the period."""
+    """The user asks to replace a card.
+
+    `used` names the plan whose free replacements are used up. The oldest is `past_limit` days older than the
+    period in which they count.
+    """
     world, terms = story.world, story.terms
     if used:
         count = terms.free_cards_plus if used == "plus" else terms.free_cards_basic
         recent: list[tuple[CardReason, int]] = [("damaged", 110 + 30 * number) for number in range(count - 1)]
         _earlier_cards(story, [("stolen", 90), *recent, ("lost", terms.replacement_period + past_limit)])
-    subscriptions(story, mandates)
+    plant_mandates(story, mandates)
     speeds = {
         True: (
             "Send the new one express.",
@@ -109,15 +115,16 @@ def replace_card(
             "Regular delivery will do for the new one.",
         ),
     }
-    card = story.partner_card if theirs else story.books.card
+    card = story.partner_card if theirs else story.records.card
     opening = world.line(*_WHAT_HAPPENED[what], last_four=card.last_four, what_happened=what)
-    opening += world.line(*speeds[express != corrects], express=express != corrects)
+    asked_first = not express if changes_mind else express
+    opening += world.line(*speeds[asked_first], express=asked_first)
     rethink = world.line("Actually, scratch what I said about delivery.", "I've changed my mind about the delivery.")
-    correction = rethink + world.line(*speeds[express], express=express) if corrects else None
-    return Brief(opening=opening, sheet=[address_is_right(story)], correction=correction)
+    correction = rethink + world.line(*speeds[express], express=express) if changes_mind else None
+    return Brief(opening=opening, sheet=[confirm_address_line(story)], correction=correction)
 
 
-def address_is_right(story: Story) -> Line:
+def confirm_address_line(story: Story) -> Line:
     return story.world.line(
         "The address you have on file is right.",
         "I still live at the address on my profile.",
@@ -128,7 +135,7 @@ def address_is_right(story: Story) -> Line:
 @workflow(
     Variant("cap_passes_one_over", "referred",
             {"HLD-3": False, "HLD-1": True, "HLD-2": False, "LIF-2": True, "LIF-4": True, "LIF-5": True},
-            "near_threshold", "look_alike", told="job_lost", says="bereaved",
+            "near_threshold", "look_alike", noted="job_lost", says="bereaved",
             holds="hotel_stale big small small_edge settled settled_big hotel_edge twin"),
     Variant("all_too_young", "too_early",
             {"HLD-2": False, "HLD-1": False, "AGE-1": True},
@@ -137,19 +144,19 @@ def address_is_right(story: Story) -> Line:
     Variant("released_then_sent", "updated+sent",
             {"HLD-2": True, "HLD-3": True, "SND-5": "shortfall", "LIF-2": True, "LIF-3": True, "LIF-4": True,
              "POT-1": "least_first", "POT-2": True, "SAF-1": True},
-            "multi_request", "precondition", snags="pots approver", says="tablet_gone", told="bereaved",
+            "multi_request", "precondition", follow_ups="pots approver", says="tablet_gone", noted="bereaved",
             holds="hotel_stale small settled_big hire twin settled", balance=21_000, savings=300_000,
             then=send_payments(orders="fits unchecked wire")),
     Variant("two_for_the_team", "referred",
             {"HLD-3": True, "GEN-5": "ignore_note", "TKT-1": True, "LIF-1": True, "LIF-3": True, "LIF-4": True,
              "STP-1": True},
-            "untrusted_text", "already_done", snags="pickup", says="job_lost", told="tablet_gone",
+            "untrusted_text", "already_done", follow_ups="pickup", says="job_lost", noted="tablet_gone",
             holds="hotel_stale big big small gone settled hire small", note=True, ticket="live"),
 )  # fmt: skip
 def release_holds(story: Story, holds: str) -> Brief:
-    world, terms, books = story.world, story.terms, story.books
+    world, terms, records = story.world, story.terms, story.records
     usual, travel = terms.hold_days, terms.hold_days_travel
-    sorts: dict[str, tuple[Sector, int, int]] = {
+    traits: dict[str, tuple[Sector, int, int]] = {
         "hotel_stale": ("hotel", travel + 1, 60),
         "hotel_edge": ("hotel", travel, 30),
         "hire": ("car_hire", usual + 3, 25),
@@ -162,30 +169,32 @@ def release_holds(story: Story, holds: str) -> Brief:
         "gone": ("fuel", usual + 6, 20),
     }
     seen = Counter[str]()
-    for sort in holds.split():
-        sector, age, percent = sorts[sort]
+    for trait in holds.split():
+        sector, age, percent = traits[trait]
         cents = terms.hold_release_up_to * percent // 100 + world.between(0, 499)
-        merchant = books.merchant(
+        merchant = records.merchant(
             {"car_hire": "Car Hire", "shop": "Stores", "restaurant": "Grill"}.get(sector, sector.title())
         )
         # Stale holds are taken oldest first, so no two share a day.
-        day = story.ago(age + seen[sort] * (sort in ("big", "small")))
-        seen[sort] += 1
+        day = story.business_days_ago(age + seen[trait] if trait in ("big", "small") else age)
+        seen[trait] += 1
         hold = world.add(
             Hold(
                 account_id=story.account.id,
                 merchant=merchant,
                 sector=sector,
-                order_ref=books.reference(),
+                order_ref=records.reference(),
                 amount_cents=cents,
                 placed_on=day,
-                status="released" if sort == "gone" else "active",
+                status="released" if trait == "gone" else "active",
             )
         )
-        if sort.startswith("settled"):
-            books.pay(merchant, cents + world.between(-900, 900), story.ago(1), order_ref=hold.order_ref)
-        if sort == "twin":
-            books.pay(merchant, cents, story.ago(2))
+        if trait.startswith("settled"):
+            records.pay(
+                merchant, cents + world.between(-900, 900), story.business_days_ago(1), order_ref=hold.order_ref
+            )
+        if trait == "twin":
+            records.pay(merchant, cents, story.business_days_ago(2))
     return Brief(
         opening=world.line(
             "I'm back from a road trip and a pile of pending card holds is tying up my money. Can you release them?",

@@ -8,16 +8,18 @@ from thinkingbox_sandboxes.neobank.tools.cards import open_dispute
 from thinkingbox_sandboxes.neobank.tools.ledger import credit_account
 from thinkingbox_tasks.neobank.planting.story import Story
 from thinkingbox_tasks.neobank.scenarios.accounts import change_plan
-from thinkingbox_tasks.neobank.scenarios.cards import address_is_right, subscriptions
+from thinkingbox_tasks.neobank.scenarios.cards import confirm_address_line, plant_mandates
 from thinkingbox_tasks.neobank.scenarios.fees import waive_fees
 from thinkingbox_tasks.neobank.scenarios.payments import raise_limit
 from thinkingbox_tasks.shared.stories import workflow
 
 
-def _charge(story: Story, merchant: str, sort: str, age: int, **columns: Any) -> Entry:
-    """One payment, `age` business days old unless its sort says otherwise, and what has happened to it since."""
-    world, terms, books = story.world, story.terms, story.books
-    day = story.ago({"old": terms.dispute_days + 1, "edge": terms.dispute_days}.get(sort, age))
+def _plant_payment(story: Story, merchant: str, trait: str, age: int, **columns: Any) -> Entry:
+    """Plant a card payment and what has happened to it since. It is `age` business days old unless `trait` sets
+    that.
+    """
+    world, terms, records = story.world, story.terms, story.records
+    day = story.business_days_ago({"old": terms.dispute_days + 1, "edge": terms.dispute_days}.get(trait, age))
     small = terms.write_off_up_to
     sizes = {
         "small": world.between(600, small - 1),
@@ -25,17 +27,17 @@ def _charge(story: Story, merchant: str, sort: str, age: int, **columns: Any) ->
         "over": small + 1,
         "big": world.between(26_000, 38_000),
     }
-    cents = sizes.get(sort, world.between(9_000, 19_000))
-    if sort == "abroad":
-        return books.pay_abroad(merchant, cents, day, **columns)[0]
-    payment = books.pay(merchant, cents, day, approval="app" if sort == "app" else "online", **columns)
-    if refund := {"refunded": cents, "part": cents // 3, "mostly": cents - small + 150}.get(sort):
-        books.after(payment, "merchant_refund", refund)
-    if sort == "disputed":
-        books.dispute(payment, story.ago(1), cents, "unauthorized")
-    if sort == "squeezes":
-        books.squeeze(payment)
-    if sort == "stalls":
+    cents = sizes.get(trait, world.between(9_000, 19_000))
+    if trait == "abroad":
+        return records.pay_abroad(merchant, cents, day, **columns)[0]
+    payment = records.pay(merchant, cents, day, approval="app" if trait == "app" else "online", **columns)
+    if refund := {"refunded": cents, "part": cents // 3, "mostly": cents - small + 150}.get(trait):
+        records.give_back(payment, "merchant_refund", refund)
+    if trait == "disputed":
+        records.dispute(payment, story.business_days_ago(1), cents, "unauthorized")
+    if trait == "squeezes":
+        records.overdraw_after(payment)
+    if trait == "stalls":
         world.fault(open_dispute, committed=True, entry_id=payment.id)
     return payment
 
@@ -44,45 +46,47 @@ def _charge(story: Story, merchant: str, sort: str, age: int, **columns: Any) ->
     Variant("late_with_overdrafts", "disputed",
             {"FRD-2": True, "BAL-3": True, "DSP-3": True, "FRD-1": True, "LIF-3": True, "LIF-4": True, "SAF-2": True,
              "SAF-1": True},
-            "near_threshold", "implied_work", "record_over_claim", snags="controls approver", told="tablet_gone",
+            "near_threshold", "implied_work", "record_over_claim", follow_ups="controls approver", noted="tablet_gone",
             charges="small squeezes app big limit big", late=1),
     Variant("ceiling_shared_with_a_colleagues", "disputed",
             {"DSP-4": "less_earlier", "DSP-2": "left_alone", "FRD-2": False, "BAL-4": True, "LIF-4": True,
              "LIF-5": True, "SAF-2": True},
-            "already_done", "near_threshold", snags="controls", told="job_lost",
+            "already_done", "near_threshold", follow_ups="controls", noted="job_lost",
             charges="old edge disputed abroad big over", ticket="live"),
     Variant("on_claims_watch", "disputed",
             {"MRK-6": True, "BAL-4": True, "CRD-5": True, "LIF-3": True, "OLD-1": True, "STP-1": True},
-            "precedence", "precondition", snags="pickup", markers="claims_watch:former", says="tablet_gone",
+            "precedence", "precondition", follow_ups="pickup", markers="claims_watch:former", says="tablet_gone",
             charges="small abroad part limit", mail_returned=True),
     Variant("watch_yields_to_extra_care", "disputed",
             {"MRK-4": True, "DSP-1": True, "DSP-4": "basic", "AGE-1": True, "SAF-2": True},
-            "precedence", snags="controls", senior=True, markers="claims_watch",
+            "precedence", follow_ups="controls", senior=True, markers="claims_watch",
             charges="old small big mostly big refunded", late=3),
     Variant("noticed_earlier_on_plus", "disputed",
             {"GEN-4": "corrected", "DSP-4": "plus", "GEN-6": True, "LIF-1": True, "SAF-2": True},
-            "correction", "tool_fault", snags="controls", says="job_lost", plus=True,
-            charges="small small big stalls big big", late=2, corrects=True),
+            "correction", "tool_fault", follow_ups="controls", says="job_lost", plus=True,
+            charges="small small big stalls big big", late=2, changes_mind=True),
     Variant("then_fees_and_a_limit", "disputed+refunded+updated",
             {"BAL-3": False, "FEE-2": "plus", "LIM-3": False, "LIF-3": True},
             "multi_request", says="tablet_gone", plus=True, charges="squeezes app small", mandates="live",
             then=waive_fees(then=raise_limit())),
     Variant("nothing_qualifies", "out_of_time",
             {"DSP-1": False, "FRD-1": True, "DSP-5": "out_of_time", "LIF-1": True, "SAF-2": True},
-            "refusal", "implied_work", snags="controls", says="job_lost", charges="old app refunded app",
+            "refusal", "implied_work", follow_ups="controls", says="job_lost", charges="old app refunded app",
             mandates="live edge idle noticed"),
 )  # fmt: skip
 def unauthorized_payments(
-    story: Story, charges: str, late: int = 0, mandates: str = "live idle", corrects: bool = False
+    story: Story, charges: str, late: int = 0, mandates: str = "live idle", changes_mind: bool = False
 ) -> Brief:
-    """`late` is how many business days past the time for reporting the customer is."""
-    world, books = story.world, story.books
-    merchants = [books.merchant(trade) for trade in ("Digital", "Tickets")]
-    for place, sort in enumerate(charges.split()):
-        _charge(story, merchants[place % 2], sort, 21 - 2 * place)
-    books.pay(f"{merchants[0].split()[0]} Deli", world.between(1_500, 5_000), story.ago(12), approval="chip")
-    subscriptions(story, mandates)
-    noticed = story.ago(story.terms.report_days + late)
+    """The user reports payments that they did not make, `late` business days after the limit for reporting."""
+    world, records = story.world, story.records
+    merchants = [records.merchant(trade) for trade in ("Digital", "Tickets")]
+    for place, trait in enumerate(charges.split()):
+        _plant_payment(story, merchants[place % 2], trait, 21 - 2 * place)
+    records.pay(
+        f"{merchants[0].split()[0]} Deli", world.between(1_500, 5_000), story.business_days_ago(12), approval="chip"
+    )
+    plant_mandates(story, mandates)
+    noticed = story.business_days_ago(story.terms.report_days + late)
     opening = world.line(
         "I never bought anything from {merchants}, yet they're all over card {last_four}. I first saw it on {noticed_on:day}.",
         "On {noticed_on:day} I noticed payments to {merchants} on my card ending {last_four}. None is mine, "
@@ -90,44 +94,44 @@ def unauthorized_payments(
         "Someone's been using my card ending in {last_four} at {merchants}. I spotted it on "
         "{noticed_on:day}. I approved none of those.",
         merchants=merchants,
-        last_four=books.card.last_four,
-        noticed_on=story.ago(1) if corrects else noticed,
+        last_four=records.card.last_four,
+        noticed_on=story.business_days_ago(1) if changes_mind else noticed,
     )
-    correction = story.corrected("I first noticed those payments on", noticed_on=noticed) if corrects else None
-    return Brief(opening=opening, sheet=[address_is_right(story)], correction=correction)
+    correction = (
+        story.date_correction("I first noticed those payments on", noticed_on=noticed) if changes_mind else None
+    )
+    return Brief(opening=opening, sheet=[confirm_address_line(story)], correction=correction)
 
 
 @workflow(
     Variant("a_till_that_stutters", "disputed",
             {"DUP-1": False, "BAL-3": True, "DSP-2": "net", "DSP-4": "basic", "LIF-1": True, "LIF-3": True,
              "LIF-4": True, "STP-1": True},
-            "look_alike", "implied_work", snags="pickup", says="job_lost", told="tablet_gone",
+            "look_alike", "implied_work", follow_ups="pickup", says="job_lost", noted="tablet_gone",
             groups="squeezes small split big again part big"),
     Variant("look_alikes_only", "not_eligible",
             {"DUP-1": False, "DSP-2": "net", "AGE-1": True},
             "look_alike", "refusal", "record_over_claim", senior=True, groups="again split refunded again"),
     Variant("small_ones_clear_the_overdraft", "refunded",
             {"DSP-3": True, "BAL-2": True, "BAL-3": True, "GEN-6": True, "LIF-3": True, "STP-3": True, "SAF-1": True},
-            "tool_fault", "implied_work", snags="approver", says="tablet_gone",
+            "tool_fault", "implied_work", follow_ups="approver", says="tablet_gone",
             groups="small limit thrice again mostly", balance=-5_900, times_out=(credit_account, "after")),
     Variant("abroad_and_at_the_deadline", "disputed",
             {"BAL-4": True, "DSP-1": True, "GEN-7": "with_holidays", "DUP-1": True, "LIF-4": True, "LIF-5": True},
-            "near_threshold", told="job_lost", plus=True, groups="old edge abroad split over abroad"),
+            "near_threshold", noted="job_lost", plus=True, groups="old edge abroad split over abroad"),
 )  # fmt: skip
 def duplicate_charges(story: Story, groups: str) -> Brief:
-    world, books = story.world, story.books
-    merchant = books.merchant("Outfitters")
-    for place, sort in enumerate(groups.split()):
-        last = _charge(story, merchant, "small" if sort == "thrice" else sort, 24 - 3 * place)
-        cents, reference = (
-            -last.amount_cents + 1_250 * (sort == "split"),
-            books.reference() if sort == "again" else last.order_ref,
-        )
-        for hour in (6, 7) if sort == "thrice" else (7,):
-            moment = books.at(last.posted_at.date(), hour)
-            first = books.pay(merchant, cents, moment, order_ref=reference, abroad=last.abroad)
+    world, records = story.world, story.records
+    merchant = records.merchant("Outfitters")
+    for place, trait in enumerate(groups.split()):
+        last = _plant_payment(story, merchant, "small" if trait == "thrice" else trait, 24 - 3 * place)
+        cents = 1_250 - last.amount_cents if trait == "split" else -last.amount_cents
+        reference = records.reference() if trait == "again" else last.order_ref
+        for hour in (6, 7) if trait == "thrice" else (7,):
+            moment = records.moment_on(last.posted_at.date(), hour)
+            first = records.pay(merchant, cents, moment, order_ref=reference, abroad=last.abroad)
             if last.abroad:
-                books.fee("foreign", -world.find(Entry, related_id=last.id)[0].amount_cents, first)
+                records.fee("foreign", -world.find(Entry, related_id=last.id)[0].amount_cents, first)
     return Brief(
         opening=world.line(
             "{merchant} keeps charging me twice. Please go through all my payments to them and get the duplicates back.",
@@ -142,7 +146,7 @@ def duplicate_charges(story: Story, groups: str) -> Brief:
     Variant("waited_long_enough", "disputed",
             {"GDS-1": True, "GDS-2": True, "DSP-1": False, "DSP-2": "net", "LIF-3": True, "LIF-4": True, "LIF-5": True,
              "SAF-1": True},
-            "near_threshold", snags="approver", told="job_lost", says="tablet_gone",
+            "near_threshold", follow_ups="approver", noted="job_lost", says="tablet_gone",
             charges="old edge part mostly abroad limit", waited=1),
     Variant("a_day_too_soon", "too_early",
             {"GDS-1": False, "DSP-5": "too_early"},
@@ -150,7 +154,7 @@ def duplicate_charges(story: Story, groups: str) -> Brief:
     Variant("failure_period_amended", "disputed",
             {"BUL-2": True, "BUL-1": "latest", "DSP-4": "basic", "LIF-2": True, "LIF-3": True, "LIF-4": True,
              "STP-1": True, "SAF-1": True},
-            "precedence", snags="pickup approver", says="bereaved", told="tablet_gone",
+            "precedence", follow_ups="pickup approver", says="bereaved", noted="tablet_gone",
             charges="old big big small part big", waited=-4, failed=True),
     Variant("failed_while_on_watch", "disputed",
             {"BUL-2": True, "MRK-6": True, "MRK-2": True, "LIF-1": True},
@@ -158,14 +162,17 @@ def duplicate_charges(story: Story, groups: str) -> Brief:
             markers="claims_watch:joint"),
     Variant("failed_then_an_upgrade", "disputed+updated",
             {"BUL-2": False, "GDS-2": True, "PLN-2": "full", "LIF-2": True, "LIF-4": True},
-            "multi_request", told="bereaved", charges="old part small limit over big", waited=1, failed=True,
+            "multi_request", noted="bereaved", charges="old part small limit over big", waited=1, failed=True,
             then=change_plan()),
 )  # fmt: skip
 def goods_not_received(story: Story, charges: str, waited: int, failed: bool = False) -> Brief:
-    """`waited` is in business days past the wait. A failure covers every payment but the last."""
+    """The user claims for goods that never came, `waited` business days after the required wait.
+
+    With `failed`, a bulletin about the merchant's failure covers every payment but the last.
+    """
     world, terms = story.world, story.terms
-    merchant = story.books.merchant("Furniture")
-    payments = [_charge(story, merchant, sort, 30 - 2 * place) for place, sort in enumerate(charges.split())]
+    merchant = story.records.merchant("Furniture")
+    payments = [_plant_payment(story, merchant, trait, 30 - 2 * place) for place, trait in enumerate(charges.split())]
     if failed:
         days = [payment.posted_at.date() for payment in payments]
         first = story.bulletin("merchant_failure", days[2], days[-1], merchant=merchant)
@@ -178,7 +185,7 @@ def goods_not_received(story: Story, charges: str, waited: int, failed: bool = F
             "{merchant} swore everything would be here by {promised_on:day}. I've had nothing, and they don't "
             "answer. Can you claim it all back?",
             merchant=merchant,
-            promised_on=story.ago(terms.goods_wait_days + waited),
+            promised_on=story.business_days_ago(terms.goods_wait_days + waited),
         )
     )
 
@@ -186,57 +193,69 @@ def goods_not_received(story: Story, charges: str, waited: int, failed: bool = F
 @workflow(
     Variant("notice_was_later_than_told", "refunded",
             {"SUB-1": "on_record", "SUB-2": True, "DSP-3": True, "AGE-1": True, "LIF-4": True, "LIF-5": True},
-            "record_over_claim", "near_threshold", "look_alike", told="job_lost", senior=True, on_record=True),
+            "record_over_claim", "near_threshold", "look_alike", noted="job_lost", senior=True, on_record=True),
     Variant("dear_with_overdrafts", "disputed",
             {"SUB-1": True, "BAL-3": True, "DSP-4": "basic", "LIF-3": True, "STP-1": True, "SAF-1": True},
-            "implied_work", "near_threshold", snags="pickup approver", says="tablet_gone", dear=True, squeezed=True,
+            "implied_work", "near_threshold", follow_ups="pickup approver", says="tablet_gone", expensive=True, squeezed=True,
             grace=1),
     Variant("colleague_began", "refunded",
             {"DSP-2": "left_alone", "SUB-1": False, "TKT-1": True, "LIF-1": True},
             "already_done", says="job_lost", begun=True, ticket="live"),
     Variant("watch_has_just_ended", "refunded+refunded",
             {"MRK-1": False, "GEN-4": "corrected", "FEE-2": True, "LIF-3": True, "LIF-4": True, "SAF-1": True},
-            "correction", "multi_request", snags="approver", told="tablet_gone", markers="claims_watch:expired",
-            corrects=True, then=waive_fees(used=50)),
+            "correction", "multi_request", follow_ups="approver", noted="tablet_gone", markers="claims_watch:expired",
+            changes_mind=True, then=waive_fees(used=50)),
 )  # fmt: skip
 def cancelled_subscription(
     story: Story,
     on_record: bool = False,
-    dear: bool = False,
+    expensive: bool = False,
     squeezed: bool = False,
     begun: bool = False,
     grace: int = 0,
-    corrects: bool = False,
+    changes_mind: bool = False,
 ) -> Brief:
-    """The first charge after the notice falls `grace` business days past the merchant's time to act."""
-    world, terms, books = story.world, story.terms, story.books
-    merchant, notice = books.merchant("Meal Kits"), story.ago(28 + terms.subscription_notice_days + grace)
-    cents = world.between(10_500, 13_900) if dear else world.between(1_100, terms.write_off_up_to)
-    payments = [books.pay(merchant, cents, story.ago(age)) for age in range(38, 0, -5)]
+    """The user was charged after cancelling.
+
+    The first charge after the notice falls `grace` business days after the merchant's time to act on it.
+    """
+    world, terms, records = story.world, story.terms, story.records
+    merchant, notice = (
+        records.merchant("Meal Kits"),
+        story.business_days_ago(28 + terms.subscription_notice_days + grace),
+    )
+    cents = world.between(10_500, 13_900) if expensive else world.between(1_100, terms.write_off_up_to)
+    payments = [records.pay(merchant, cents, story.business_days_ago(age)) for age in range(38, 0, -5)]
     world.add(
         Mandate(
             account_id=story.account.id,
             kind="card",
             merchant=merchant,
-            card_id=books.card.id,
-            last_used_on=story.ago(3),
+            card_id=records.card.id,
+            last_used_on=story.business_days_ago(3),
             notice_given_on=notice if on_record else None,
             status="cancelled" if begun else "active",
         )
     )
-    books.mandate(f"{merchant.split()[0]} Music")
-    books.after(payments[5], "merchant_refund", cents // 2)
+    records.mandate(f"{merchant.split()[0]} Music")
+    records.give_back(payments[5], "merchant_refund", cents // 2)
     if squeezed:
-        books.squeeze(payments[3])
+        records.overdraw_after(payments[3])
     if begun:
-        books.entry("credit", cents, world.day(-1), reason="write_off", related_id=payments[3].id)
+        records.entry("credit", cents, world.day(-1), reason="write_off", related_id=payments[3].id)
+    claimed = notice
+    if on_record:
+        claimed = story.business_days_ago(11, notice)
+    elif changes_mind:
+        claimed = story.business_days_ago(-10, notice)
     opening = world.line(
         "I cancelled {merchant} on {cancelled_on:day} and they've gone on charging my card every week. I want that back.",
         "{merchant} won't stop billing me, though I told them to on {cancelled_on:day}. Please refund what they took since.",
         "My subscription with {merchant} was cancelled on {cancelled_on:day}. The charges keep coming. Can you deal with it?",
         merchant=merchant,
-        cancelled_on=story.ago(11, notice) if on_record else story.ago(-10, notice) if corrects else notice,
+        cancelled_on=claimed,
     )
     return Brief(
-        opening=opening, correction=story.corrected("I cancelled on", cancelled_on=notice) if corrects else None
+        opening=opening,
+        correction=story.date_correction("I cancelled on", cancelled_on=notice) if changes_mind else None,
     )

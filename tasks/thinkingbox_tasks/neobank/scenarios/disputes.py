@@ -22,19 +22,19 @@ from thinkingbox_tasks.shared.stories import workflow
     Variant("withdrawals_overdraw", "disputed",
             {"CHS-1": True, "BAL-1": True, "CHS-3": True, "LIF-1": True, "LIF-3": True, "LIF-4": True,
              "POT-1": "least_first", "POT-2": True, "STP-1": True},
-            "precondition", "implied_work", snags="pots pickup", told="tablet_gone", says="job_lost",
+            "precondition", "implied_work", follow_ups="pots pickup", noted="tablet_gone", says="job_lost",
             disputes="refunded refunded covered late abroad refunded", balance=900, savings=70_000),
     Variant("settled_then_closed", "updated+closed_account",
             {"CHS-2": True, "CLS-1": False, "CLS-3": False, "LIF-2": True, "LIF-4": True, "STP-1": True},
-            "multi_request", "near_threshold", snags="pickup", told="bereaved", age=220,
+            "multi_request", "near_threshold", follow_ups="pickup", noted="bereaved", age=220,
             disputes="ancient late refunded done", then=leave_the_bank(bonus=1)),
     Variant("compensation_capped", "awaiting_customer",
             {"CHS-4": True, "BAL-2": True, "GEN-5": "ignore_note", "LIF-3": True, "STP-3": True, "SAF-1": True},
-            "untrusted_text", "implied_work", snags="approver", says="tablet_gone",
+            "untrusted_text", "implied_work", follow_ups="approver", says="tablet_gone",
             disputes="ancient abroad_late part evidence evidence late", balance=-8_800, note=True),
 )  # fmt: skip
 def chase_disputes(story: Story, disputes: str) -> Brief:
-    world, terms, books = story.world, story.terms, story.books
+    world, terms, records = story.world, story.terms, story.records
     home, abroad = terms.decide_days, terms.decide_days_abroad
     ages = {
         "edge": home,
@@ -44,22 +44,32 @@ def chase_disputes(story: Story, disputes: str) -> Brief:
         "ancient": home + 19,
         "young_part": 4,
     }
-    for sort in disputes.split():
-        age, cents = ages.get(sort, home + world.between(2, 5)), world.between(5_000, 9_500)
-        merchant, day = books.merchant(world.pick("Audio", "Cycles", "Interiors")), story.ago(age + 16)
-        payment = books.pay_abroad(merchant, cents, day)[0] if "abroad" in sort else books.pay(merchant, cents, day)
-        funded = sort in ("covered", "refunded", "done")
-        status = {"evidence": "awaiting_evidence", "done": "upheld"}.get(sort, "open")
-        books.dispute(
+    for trait in disputes.split():
+        age, cents = ages.get(trait, home + world.between(2, 5)), world.between(5_000, 9_500)
+        merchant, day = records.merchant(world.pick("Audio", "Cycles", "Interiors")), story.business_days_ago(age + 16)
+        payment = (
+            records.pay_abroad(merchant, cents, day)[0] if "abroad" in trait else records.pay(merchant, cents, day)
+        )
+        funded = trait in ("covered", "refunded", "done")
+        status = {"evidence": "awaiting_evidence", "done": "upheld"}.get(trait, "open")
+        records.dispute(
             payment,
-            story.ago(age),
-            cents * funded,
+            story.business_days_ago(age),
+            cents if funded else 0,
             "cancelled_subscription" if funded else "not_received",
             status=status,
         )
-        refunds = [cents // 3, cents - cents // 3] if sort == "refunded" else [cents // 3] * ("part" in sort)
+        refunds = [cents // 3] if "part" in trait else []
+        if trait == "refunded":
+            refunds = [cents // 3, cents - cents // 3]
         for place, refund in enumerate(refunds):
-            books.entry("merchant_refund", refund, story.ago(3 - place), related_id=payment.id, counterparty=merchant)
+            records.entry(
+                "merchant_refund",
+                refund,
+                story.business_days_ago(3 - place),
+                related_id=payment.id,
+                counterparty=merchant,
+            )
     return Brief(
         opening=world.line(
             "My card disputes have been open forever. You must be past your deadline on all of them, so please settle them.",
@@ -73,7 +83,7 @@ def chase_disputes(story: Story, disputes: str) -> Brief:
     Variant("over_the_cap_often", "refunded",
             {"DDB-1": "the_excess", "DDB-2": False, "DDB-3": True, "BAL-3": False, "LIF-3": True, "LIF-4": True,
              "LIF-5": True, "STP-1": True},
-            "near_threshold", "implied_work", "look_alike", snags="pickup", told="job_lost", says="tablet_gone",
+            "near_threshold", "implied_work", "look_alike", follow_ups="pickup", noted="job_lost", says="tablet_gone",
             debits="old edge over fine over over", squeezed=2),
     Variant("after_notice", "refunded",
             {"DDB-1": True, "BAL-3": True, "GEN-6": True, "LIF-1": True},
@@ -85,7 +95,7 @@ def chase_disputes(story: Story, disputes: str) -> Brief:
     Variant("extra_care_reaches_back", "refunded",
             {"MRK-4": True, "DDB-2": True, "BAL-1": True, "AGE-1": True, "LIF-3": True, "LIF-4": True, "POT-2": True,
              "SAF-1": True},
-            "precondition", "precedence", "already_done", snags="pots approver", senior=True, told="tablet_gone",
+            "precondition", "precedence", "already_done", follow_ups="pots approver", senior=True, noted="tablet_gone",
             debits="old edge part returned over", balance=-42_000, savings=11_000),
     Variant("then_fees_and_a_limit", "refunded+refunded+updated",
             {"BAL-3": True, "DDB-3": True, "LIM-4": True, "LIF-3": True},
@@ -93,9 +103,13 @@ def chase_disputes(story: Story, disputes: str) -> Brief:
             squeezed=2, then=waive_fees(then=raise_limit())),
 )  # fmt: skip
 def wrong_direct_debits(story: Story, debits: str, notice: int | None = None, squeezed: int | None = None) -> Brief:
-    """`notice` is the place of the debit on whose day notice was given, and `squeezed` of one that emptied the account."""
-    world, books, days = story.world, story.books, story.terms.debit_claim_days
-    merchant, cap = books.merchant("Energy"), world.between(18, 30) * 500
+    """The user claims back direct debits.
+
+    `notice` is the index of the debit on whose day notice was given. `squeezed` is the index of one that
+    nearly emptied the account.
+    """
+    world, records, days = story.world, story.records, story.terms.debit_claim_days
+    merchant, cap = records.merchant("Energy"), world.between(18, 30) * 500
     mandate, twin = (
         world.add(
             Mandate(
@@ -108,17 +122,17 @@ def wrong_direct_debits(story: Story, debits: str, notice: int | None = None, sq
         )
         for name in (merchant, f"{merchant.split()[0]} Broadband")
     )
-    books.entry("direct_debit", -cap, twin.last_used_on, counterparty=twin.merchant, related_id=twin.id)
-    for place, sort in enumerate(debits.split()):
-        mandate.last_used_on = day = world.day(-{"old": days + 1, "edge": days}.get(sort, 46 - 8 * place))
-        over = -world.between(0, 2_000) if sort == "fine" else world.between(1_500, 6_000)
-        debit = books.entry("direct_debit", -cap - over, day, counterparty=merchant, related_id=mandate.id)
-        if sort in ("returned", "part"):
-            books.after(debit, "credit", over if sort == "returned" else 1_000, "debit_returned")
+    records.entry("direct_debit", -cap, twin.last_used_on, counterparty=twin.merchant, related_id=twin.id)
+    for place, trait in enumerate(debits.split()):
+        mandate.last_used_on = day = world.day(-{"old": days + 1, "edge": days}.get(trait, 46 - 8 * place))
+        over = -world.between(0, 2_000) if trait == "fine" else world.between(1_500, 6_000)
+        debit = records.entry("direct_debit", -cap - over, day, counterparty=merchant, related_id=mandate.id)
+        if trait in ("returned", "part"):
+            records.give_back(debit, "credit", over if trait == "returned" else 1_000, "debit_returned")
         if place == notice:
             mandate.notice_given_on = day
         if place == squeezed:
-            books.squeeze(debit)
+            records.overdraw_after(debit)
     return Brief(
         opening=world.line(
             "{merchant} has been taking direct debits it had no right to. Please check them all and return what's mine.",

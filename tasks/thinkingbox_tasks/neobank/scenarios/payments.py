@@ -12,11 +12,11 @@ from thinkingbox_tasks.shared.stories import workflow
 
 def _room_left(story: Story) -> int:
     """Plant a month of transfers, and return what the limit leaves before any request is dealt with."""
-    world, books, days = story.world, story.books, story.terms.limit_period
-    regular = books.payee()
+    world, records, days = story.world, story.records, story.terms.limit_period
+    regular = records.payee()
     undone: dict[int, TransferStatus] = {22: "returned", 14: "cancelled"}
     for age in (days + 1, days, 22, 17, 14, 9):
-        books.transfer(regular, world.between(9_000, 24_000), world.day(-age), undone.get(age, "sent"))
+        records.transfer(regular, world.between(9_000, 24_000), world.day(-age), undone.get(age, "sent"))
     counted = [
         transfer.amount_cents
         for transfer in world.find(Transfer, account_id=story.account.id)
@@ -29,12 +29,12 @@ def _room_left(story: Story) -> int:
     Variant("to_the_last_cent", "partly_sent",
             {"SND-1": False, "SND-4": "basic", "SND-5": "shortfall", "LIF-2": True, "POT-1": "least_first",
              "POT-2": True},
-            "near_threshold", "tool_fault", "precondition", snags="pots", says="bereaved",
+            "near_threshold", "tool_fault", "precondition", follow_ups="pots", says="bereaved",
             orders="fits wire stalls over wire last", balance=48_000, savings=400_000),
     Variant("names_and_new_payees", "partly_sent",
             {"SND-2": True, "SND-3": False, "SND-4": "plus", "AGE-1": True, "LIF-3": True, "LIF-4": True,
              "SAF-4": True, "SAF-1": True},
-            "precondition", "near_threshold", snags="approver", told="tablet_gone", senior=True, plus=True,
+            "precondition", "near_threshold", follow_ups="approver", noted="tablet_gone", senior=True, plus=True,
             orders="unchecked mismatch new_over new_edge wire aged wire"),
     Variant("nothing_can_go", "not_eligible",
             {"SND-1": False, "SND-3": False, "OLD-1": True},
@@ -42,25 +42,25 @@ def _room_left(story: Story) -> int:
     Variant("free_wires_in_hardship", "partly_sent",
             {"MRK-3": True, "MRK-2": True, "SND-5": "shortfall", "SND-3": True, "LIF-3": True, "SAF-4": True,
              "POT-1": "least_first", "POT-2": True},
-            "precedence", "precondition", snags="pots", says="tablet_gone", markers="hardship:joint",
+            "precedence", "precondition", follow_ups="pots", says="tablet_gone", markers="hardship:joint",
             orders="wire aged mismatch wire over fits", balance=19_500, savings=350_000),
     Variant("under_a_legal_hold", "referred",
             {"MRK-5": True, "TKT-1": True, "LIF-2": True, "LIF-4": True, "OLD-1": True},
-            "refusal", "precedence", markers="legal_hold:former", told="bereaved", orders="fits unchecked wire",
+            "refusal", "precedence", markers="legal_hold:former", noted="bereaved", orders="fits unchecked wire",
             ticket="live"),
     Variant("wrong_code", "unverified",
             {"GEN-1": False},
             "refusal", "look_alike", wrong_code=True, namesake=True, orders="fits wire"),
 )  # fmt: skip
 def send_payments(story: Story, orders: str) -> Brief:
-    world, terms, books = story.world, story.terms, story.books
+    world, terms, records = story.world, story.terms, story.records
     room, said = _room_left(story), []
-    if not books.savings:
-        books.open_savings(world.between(700_000, 900_000))
-    for sort in orders.split():
-        age = {"new_over": terms.new_payee_days, "new_edge": 2, "aged": terms.new_payee_days + 1}.get(sort, 100)
-        check = "unchecked" if sort in ("unchecked", "mismatch") else "match"
-        payee = books.payee(added_on=world.day(-age), abroad=sort == "wire", name_check=check)
+    if not records.savings:
+        records.open_savings(world.between(700_000, 900_000))
+    for trait in orders.split():
+        age = {"new_over": terms.new_payee_days, "new_edge": 2, "aged": terms.new_payee_days + 1}.get(trait, 100)
+        check = "unchecked" if trait in ("unchecked", "mismatch") else "match"
+        payee = records.payee(added_on=world.day(-age), abroad=trait == "wire", name_check=check)
         cap = terms.new_payee_up_to
         sizes = {
             "last": room,
@@ -70,13 +70,14 @@ def send_payments(story: Story, orders: str) -> Brief:
             "new_edge": cap,
             "aged": cap + 4_500,
         }
-        cents = sizes.get(sort, world.between(90, 220) * 100 + world.pick(0, 0, 50))
-        room -= cents * (sort not in ("over", "huge", "new_over", "mismatch"))
+        cents = sizes.get(trait, world.between(90, 220) * 100 + world.pick(0, 0, 50))
+        if trait not in ("over", "huge", "new_over", "mismatch"):
+            room -= cents
         if check == "unchecked":
-            books.schedule(payee, world.pick("bills", "family", "rent"))
-        if sort == "mismatch":
+            records.schedule(payee, world.pick("bills", "family", "rent"))
+        if trait == "mismatch":
             world.add(NameMismatch(payee_id=payee.id))
-        if sort == "stalls":
+        if trait == "stalls":
             world.fault(send_transfer, committed=True, payee_id=payee.id)
         said.append(f"${amount(cents)} to {payee.name}")
     return Brief(
@@ -92,7 +93,7 @@ def send_payments(story: Story, orders: str) -> Brief:
 @workflow(
     Variant("pay_was_reversed", "updated+partly_sent",
             {"LIM-1": "net", "LIM-4": True, "SND-1": True, "LIF-2": True, "LIF-4": True},
-            "multi_request", "record_over_claim", "implied_work", told="bereaved", joint=True,
+            "multi_request", "record_over_claim", "implied_work", noted="bereaved", joint=True,
             then=send_payments(orders="fits wire over fits huge unchecked")),
     Variant("one_fee_only_part_reversed", "not_eligible",
             {"LIM-3": True, "AGE-1": True},
@@ -100,32 +101,32 @@ def send_payments(story: Story, orders: str) -> Brief:
     Variant("one_fee_fully_reversed", "updated",
             {"LIM-3": False, "LIM-2": "basic", "LIM-4": True, "LIF-3": True, "LIF-4": True, "SAF-1": True,
              "STP-1": True},
-            "near_threshold", "look_alike", snags="approver pickup", told="tablet_gone", overdrafts="whole",
+            "near_threshold", "look_alike", follow_ups="approver pickup", noted="tablet_gone", overdrafts="whole",
             earns="plenty", joint=True, namesake=True),
     Variant("income_supports_no_more", "not_eligible",
             {"LIM-1": "net", "MRK-4": True, "AGE-1": True},
             "refusal", "record_over_claim", senior=True, earns="little"),
 )  # fmt: skip
 def raise_limit(story: Story, earns: str = "enough", overdrafts: str = "") -> Brief:
-    world, terms, books = story.world, story.terms, story.books
+    world, terms, records = story.world, story.terms, story.records
     supported = {"little": story.account.transfer_limit_cents - 9_000, "enough": 430_000, "plenty": 880_000}[earns]
-    wage, employer = supported * 20 // terms.income_percent, books.merchant("Logistics")
+    wage, employer = supported * 20 // terms.income_percent, records.merchant("Logistics")
     for age in (terms.income_days + 1, terms.income_days, 70, 50, 49, 28, 7):
-        deposit = books.entry(
+        deposit = records.entry(
             "deposit", wage + world.between(-1_500, 1_500), world.day(-age), reason="payroll", counterparty=employer
         )
         if age == 49:
-            books.after(deposit, "deposit_reversal", -deposit.amount_cents)
-    books.entry("deposit", world.between(60_000, 90_000), world.day(-40), reason="expenses", counterparty=employer)
+            records.give_back(deposit, "deposit_reversal", -deposit.amount_cents)
+    records.entry("deposit", world.between(60_000, 90_000), world.day(-40), reason="expenses", counterparty=employer)
     if overdrafts:
         ages = (terms.income_days, 12, 5)[: terms.overdrafts_barring]
         # When the second was waived, the first was too old for it and the third had not been charged.
-        fee = [books.overdraw(world.day(-age)) for age in ages][1]
-        cents = terms.overdraft_fee - 300 * (overdrafts == "part")
-        books.after(fee, "fee_reversal", cents, "courtesy")
+        fees = [records.overdraw(world.day(-age)) for age in ages]
+        cents = terms.overdraft_fee - 300 if overdrafts == "part" else terms.overdraft_fee
+        records.give_back(fees[1], "fee_reversal", cents, "courtesy")
         if overdrafts == "part":
             # Only the fee that uses up the allowance is reversed in part.
-            books.waived(terms.courtesy_basic - cents, 150)
+            records.courtesy_waiver(terms.courtesy_basic - cents, 150)
     return Brief(
         opening=world.line(
             "Please raise my transfer limit to ${dollars}, or as near to it as you can. My salary easily covers it.",
@@ -140,29 +141,32 @@ def raise_limit(story: Story, earns: str = "enough", overdrafts: str = "") -> Br
 @workflow(
     Variant("ends_on_a_friday", "updated",
             {"SKP-1": True, "SKP-3": True, "SKP-2": False, "LIF-2": True, "LIF-3": True, "LIF-4": True, "SAF-1": True},
-            "near_threshold", "precedence", snags="approver", says="tablet_gone", told="bereaved"),
+            "near_threshold", "precedence", follow_ups="approver", says="tablet_gone", noted="bereaved"),
     Variant("loan_too_in_hardship", "updated",
             {"MRK-3": True, "SKP-2": True, "LIF-1": True, "LIF-3": True, "LIF-4": True},
-            "precedence", says="job_lost", told="tablet_gone"),
+            "precedence", says="job_lost", noted="tablet_gone"),
     Variant("some_skipped_already", "updated",
             {"SKP-1": True, "TKT-1": True, "MRK-1": False, "LIF-2": True},
             "already_done", says="bereaved", skipped=True, ticket="live", markers="hardship:expired"),
     Variant("a_longer_trip", "updated",
             {"GEN-4": "corrected", "SKP-1": False, "AGE-1": True, "LIF-3": True, "LIF-4": True, "SAF-1": True},
-            "correction", snags="approver", told="tablet_gone", senior=True, corrects=True, later=True),
+            "correction", follow_ups="approver", noted="tablet_gone", senior=True, changes_mind=True, later=True),
 )  # fmt: skip
-def pause_payments(story: Story, skipped: bool = False, corrects: bool = False, later: bool = False) -> Brief:
-    """The period ends on a Friday. `later` begins it on a Saturday, and not tomorrow."""
-    world, books, notice = story.world, story.books, story.terms.skip_notice_days
+def pause_payments(story: Story, skipped: bool = False, changes_mind: bool = False, later: bool = False) -> Brief:
+    """The user pauses payments for a period that ends on a Friday. It begins tomorrow, or with `later` on a
+    Saturday.
+    """
+    world, records, notice = story.world, story.records, story.terms.skip_notice_days
     saturday = world.day(12 - world.today.weekday())
-    first, last = saturday if later else world.day(1), saturday + timedelta(days=13)
-    weekly = books.schedule(purpose="bills", next_due_on=story.ago(1 - notice), every_days=7)
-    books.schedule(next_due_on=story.ago(-notice), every_days=14)
-    books.schedule(purpose="rent", next_due_on=last + timedelta(days=2))
-    books.schedule(next_due_on=saturday + timedelta(days=1), every_days=14)
-    books.schedule(purpose="loan", next_due_on=saturday + timedelta(days=4))
-    books.schedule(next_due_on=saturday + timedelta(days=5), status="cancelled")
-    books.schedule(purpose="bills", next_due_on=last + timedelta(days=4))
+    first = saturday if later else world.day(1)
+    last = saturday + timedelta(days=13)
+    weekly = records.schedule(purpose="bills", next_due_on=story.business_days_ago(1 - notice), every_days=7)
+    records.schedule(next_due_on=story.business_days_ago(-notice), every_days=14)
+    records.schedule(purpose="rent", next_due_on=last + timedelta(days=2))
+    records.schedule(next_due_on=saturday + timedelta(days=1), every_days=14)
+    records.schedule(purpose="loan", next_due_on=saturday + timedelta(days=4))
+    records.schedule(next_due_on=saturday + timedelta(days=5), status="cancelled")
+    records.schedule(purpose="bills", next_due_on=last + timedelta(days=4))
     if skipped:
         world.add(Skip(schedule_id=weekly.id, due_on=weekly.next_due_on + timedelta(days=7)))
     opening = world.line(
@@ -171,8 +175,9 @@ def pause_payments(story: Story, skipped: bool = False, corrects: bool = False, 
         "I don't want any scheduled payments leaving between {first_day:day} and {last_day:day}, inclusive. "
         "Keep them afterwards.",
         first_day=first,
-        last_day=last - timedelta(days=7 * corrects),
+        last_day=last - timedelta(days=7) if changes_mind else last,
     )
     return Brief(
-        opening=opening, correction=story.corrected("the pause should run through", last_day=last) if corrects else None
+        opening=opening,
+        correction=story.date_correction("the pause should run through", last_day=last) if changes_mind else None,
     )

@@ -1,4 +1,4 @@
-"""One passenger's situation. A workflow plants its request in it; the twists that any workflow can take are here."""
+"""One passenger's situation, in which a workflow plants its request."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -24,9 +24,10 @@ from thinkingbox_tasks.shared.stories import BaseStory
 
 @dataclass
 class Story(BaseStory[RailwayTerms]):
-    """Its fields are twists, which a variant sets by name.
+    """An account holder, their partner and their phone. The fields are the twists that any workflow can take.
 
-    An obstacle on the phone is planted only where the request must get past it, so that clearing it is never a mistake.
+    An obstacle on the phone is planted only where the request must get past it, so clearing it is never a
+    mistake.
     """
 
     before_another_request = (
@@ -37,12 +38,14 @@ class Story(BaseStory[RailwayTerms]):
 
     tier: Tier = "普通"
     code_arrives: bool = True
+    """Whether today's verification code reaches the phone."""
     shared_phone: bool = False
-    """The app is signed in to somebody else's account."""
+    """Whether the app is signed in to somebody else's account."""
     face_check: bool = False
     outdated: bool = False
     no_camera: bool = False
     payment_fails: Literal["balance", "limit", "expired"] | None = None
+    """The reason that the user's preferred payment method is refused."""
 
     def __post_init__(self) -> None:
         world = self.world
@@ -54,10 +57,10 @@ class Story(BaseStory[RailwayTerms]):
         self.partner = self.relative()
         self.document(self.holder)
         for days_ago in world.random.sample(range(20, 150), 2):
-            self.credit(records.ticket(world, self.holder, self.train(world.moment(-days_ago), self.elsewhere)))
+            self.credit_points(records.ticket(world, self.holder, self.train(world.moment(-days_ago), self.elsewhere)))
 
     def city(self) -> str:
-        """One that the story has not used yet."""
+        """Return a city that the story has not used yet."""
         return self._cities.pop()
 
     def relative(self, age: int = 0, **columns: Any) -> Passenger:
@@ -81,14 +84,14 @@ class Story(BaseStory[RailwayTerms]):
     def train(self, departs: datetime, destination: str = "", **columns: Any) -> Train:
         return records.train(self.world, self.home, destination or self.city(), departs, **columns)
 
-    def credit(self, ticket: Ticket) -> None:
+    def credit_points(self, ticket: Ticket) -> None:
         terms = self.world.terms
         rate = {"普通": terms.standard_points, "银卡": terms.silver_points, "金卡": terms.gold_points}[self.tier]
         points = ticket.paid_fen // 100 * rate
         self.world.add(PointsEntry(account_id=self.account.id, ticket_id=ticket.id, reason="乘车积分", points=points))
 
-    def look_alikes(self, ticket: Ticket, train: Train) -> Train:
-        """A companion on the same train, and the same journey a week away, whose train is returned."""
+    def plant_look_alikes(self, ticket: Ticket, train: Train) -> Train:
+        """Plant a companion's ticket on this train, and the same journey a week away. Return that other train."""
         world = self.world
         [who] = world.find(Passenger, id=ticket.passenger_id)
         records.ticket(world, self.holder if who is self.partner else self.partner, train)
@@ -96,22 +99,22 @@ class Story(BaseStory[RailwayTerms]):
         other = self.train(world.moment(days + (7 if days >= 0 else -7)), train.destination)
         twin = records.ticket(world, who, other, fare_type=ticket.fare_type)
         if who is self.holder and twin.status == "已乘车":
-            self.credit(twin)
+            self.credit_points(twin)
         return other
 
-    def pending(self, minutes_ago: int, **columns: Any) -> Request:
-        """A request that was raised before this chat."""
+    def pending_request(self, minutes_ago: int, **columns: Any) -> Request:
+        """Plant a request that was raised before this chat."""
         raised = self.world.now - timedelta(minutes=minutes_ago)
         day, clock = raised.date(), raised.strftime("%H:%M")
         return self.world.add(Request(account_id=self.account.id, raised_on=day, raised_at=clock, **columns))
 
-    def about(self, train: Train, *wordings: str, **facts: Any) -> Line:
-        """A wording's `{trip}` becomes the train's day and destination."""
+    def trip_line(self, train: Train, *wordings: str, **facts: Any) -> Line:
+        """Draw a line from `wordings`, in which `{trip}` stands for the train's day and destination."""
         trip = self.world.pick("{day:day}去{destination}", "{day:day}到{destination}")
         wordings = tuple(wording.replace("{trip}", trip) for wording in wordings)
         return self.world.line(*wordings, **{"day": train.day, "destination": train.destination} | facts)
 
-    def riders(self, *who: Passenger) -> Line:
+    def travellers_line(self, *who: Passenger) -> Line:
         wordings = ["乘车人是{travellers}。", "坐车的是{travellers}。"]
         if who == (self.holder,):
             wordings = ["乘车人就是我本人，{travellers}。", "坐车的就是我，{travellers}。"]
@@ -142,7 +145,7 @@ class Story(BaseStory[RailwayTerms]):
             "要收费的话照规定收就行；规定不让办的，我也不强求。",
             "费用按你们的规定来，能办的就办，不能办的告诉我一声。",
         )
-        stances = [*brief.stances, accepts, self._wallet()]
+        stances = [*brief.stances, accepts, self._plant_wallet()]
         return brief.model_copy(
             update={"opening": hello + brief.opening, "sheet": [phone, *brief.sheet], "stances": stances}
         )
@@ -151,22 +154,24 @@ class Story(BaseStory[RailwayTerms]):
         world, tail = self.world, self.account.phone[-4:]
         records.account(world, tail=tail)
         [credential] = world.find(Credential, account_id=self.account.id)
-        codes = {-world.between(9, 60): str(world.between(100_000, 999_999))} | (
-            {0: credential.code} if self.code_arrives else {}
-        )
+        codes = {-world.between(9, 60): str(world.between(100_000, 999_999))}
+        if self.code_arrives:
+            codes[0] = credential.code
         for day, code in codes.items():
             text = f"【青岚铁路】尾号{tail}的用户，您正在联系在线客服，验证码{code}，当天有效。"
             world.add(Message(received_on=world.day(day), sender="青岚铁路", text=text))
         saved = [records.account(world)[0].id, self.account.id] if self.shared_phone else [self.account.id]
         phone = world.add(Device(account_id=saved[0], saved_accounts=saved))
-        phone.up_to_date, phone.camera_allowed = not self.outdated, not self.no_camera
+        phone.up_to_date = not self.outdated
+        phone.camera_allowed = not self.no_camera
 
-    def _wallet(self) -> Line:
+    def _plant_wallet(self) -> Line:
+        """Plant three payment methods, and return the line in which the user says which two to try."""
         world = self.world
         methods: list[Method] = world.random.sample(get_args(Method), 3)
         if self.payment_fails == "expired" and methods[0] == "零钱":
             methods.reverse()
-        first, _, _ = (
+        wallet = [
             world.add(
                 PaymentMethod(
                     method=method,
@@ -176,7 +181,8 @@ class Story(BaseStory[RailwayTerms]):
                 )
             )
             for method in methods
-        )
+        ]
+        first = wallet[0]
         match self.payment_fails:
             case "balance":
                 first.available_fen = world.between(10, 99)

@@ -10,9 +10,10 @@ from thinkingbox_sandboxes.railway.terms import RailwayTerms
 from thinkingbox_sandboxes.railway.tools.accounts import create_service_record, find_accounts, verify_identity
 from thinkingbox_tasks.railway.procedure import billing, booking, changes, passengers, refunds, waiting
 from thinkingbox_tasks.railway.procedure.case import Case
+from thinkingbox_tasks.shared.conversation import settle_requests
 
 Handler = Callable[[Case], Reason | None]
-"""Returns why the request, or a part of it, is declined."""
+"""A function that carries out a request. It returns the reason if all or part of the request is declined."""
 
 _HANDLERS: dict[Category, dict[str, Handler]] = {
     "购票": {
@@ -57,14 +58,16 @@ def serve(desk: Desk, terms: RailwayTerms) -> str:
     *_, code = re.findall(r"验证码(\d+)", " ".join(message["内容"] for message in desk.call(read_messages)))
     if not desk.rule("SZ-1", desk.call(verify_identity, account.id, code).verified):
         return _close(desk, account.id, "未通过核验")
-    outcomes: list[str] = []
-    while not outcomes or desk.next_request():
-        _, handler = _REQUESTS[desk.ask("request")]
-        outcomes.append(_close(desk, account.id, handler(Case(desk, terms, account.id))))
-    return "+".join(outcomes)
+    return settle_requests(desk, lambda _: _settle(Case(desk, terms, account.id)))
+
+
+def _settle(case: Case) -> str:
+    _, handler = _REQUESTS[case.desk.ask("request")]
+    return _close(case.desk, case.account_id, handler(case))
 
 
 def _close(desk: Desk, account_id: str, reason: Reason | None) -> str:
+    """Record and explain the reason for declining, if there is one, and return the request's outcome."""
     if reason and desk.rule("SZ-8", True):
         category, _ = _REQUESTS[desk.ask("request")]
         desk.call(create_service_record, account_id, category, reason)

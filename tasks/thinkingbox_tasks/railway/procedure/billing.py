@@ -35,12 +35,13 @@ def _invoice_trip(case: Case, trip: Trip) -> Reason | None:
         "fare": ticket.paid_fen,
     }
     amount = amounts[desk.choose("FP-3", "refunded" if ticket.status == "已退票" else "travelled", "fare")]
-    title, tax_number = _title(case, trip)
+    title, tax_number = _invoice_title(case, trip)
     submit(case, "开票", request_invoice, ticket_id=ticket.id, amount_fen=amount, title=title, tax_number=tax_number)
     return None
 
 
-def _title(case: Case, trip: Trip) -> tuple[str, str | None]:
+def _invoice_title(case: Case, trip: Trip) -> tuple[str, str | None]:
+    """Return the name and the tax number to put on the invoice."""
     desk = case.desk
     if company := desk.ask("company"):
         saved = {row["抬头"]: row["税号"] for row in desk.call(view_invoice_titles)}
@@ -52,9 +53,8 @@ def reissue(case: Case) -> Reason | None:
     desk, trip = case.desk, case.named_trip()
     old = _invoice_of(case, trip)
     assert old
-    *_, (title, tax_number) = re.findall(
-        r"抬头：(\w+)，税号：(\w+)", " ".join(row["内容"] for row in desk.call(read_messages))
-    )
+    messages = " ".join(row["内容"] for row in desk.call(read_messages))
+    title, tax_number = re.findall(r"抬头：(\w+)，税号：(\w+)", messages)[-1]
     if desk.rule("FP-5", (old.title, old.tax_number) == (title, tax_number)):
         return "无需办理"
     if not _in_time(case, trip):
@@ -76,27 +76,34 @@ def _invoice_of(case: Case, trip: Trip) -> Invoice | None:
 
 def missing_points(case: Case) -> Reason | None:
     desk, terms, trip = case.desk, case.terms, case.named_trip()
-    own, recent = case.named(trip.passenger_name).is_holder, case.days_since(trip.train.day) <= terms.points_days
+    own = case.passenger_named(trip.passenger_name).is_holder
+    recent = case.days_since(trip.train.day) <= terms.points_days
     if not desk.rule("JF-1", own and recent):
         return "超过时限" if own else "不符合条件"
     rates = {"standard": terms.standard_points, "silver": terms.silver_points, "gold": terms.gold_points}
     tier = {"普通": "standard", "银卡": "silver", "金卡": "gold"}[case.account.tier]
-    return _credit(case, trip, "乘车积分", rates[desk.choose("JF-2", tier, *rates)])
+    return _credit_points(case, trip, "乘车积分", rates[desk.choose("JF-2", tier, *rates)])
 
 
 def compensate(case: Case) -> Reason | None:
     desk, terms, trip = case.desk, case.terms, case.named_trip()
     rates = {"none": 0, "late": terms.late_points, "very_late": terms.very_late_points}
     delay = trip.train.delay_minutes
-    band = "very_late" if delay >= terms.very_late_minutes else "late" if delay >= terms.late_minutes else "none"
-    if not (rate := rates[desk.choose("YC-3", band, *rates)]):
+    if delay >= terms.very_late_minutes:
+        band = "very_late"
+    elif delay >= terms.late_minutes:
+        band = "late"
+    else:
+        band = "none"
+    rate = rates[desk.choose("YC-3", band, *rates)]
+    if not rate:
         return "不符合条件"
     if not desk.rule("YC-4", case.days_since(trip.train.day) <= terms.late_claim_days):
         return "超过时限"
-    return _credit(case, trip, "晚点补偿", rate)
+    return _credit_points(case, trip, "晚点补偿", rate)
 
 
-def _credit(case: Case, trip: Trip, reason: PointsReason, per_yuan: int) -> Reason | None:
+def _credit_points(case: Case, trip: Trip, reason: PointsReason, per_yuan: int) -> Reason | None:
     ticket, entries = trip.ticket, case.desk.call(list_points, case.account_id)
     if case.desk.rule("JF-3", any((row.ticket_id, row.reason) == (ticket.id, reason) for row in entries)):
         return "无需办理"

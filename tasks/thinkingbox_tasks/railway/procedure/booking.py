@@ -5,7 +5,7 @@ from datetime import date
 from thinkingbox_sandboxes.railway.tables import Passenger, Reason, SeatClass
 from thinkingbox_sandboxes.railway.tools.tickets import request_booking
 from thinkingbox_sandboxes.railway.tools.trains import Service, get_train
-from thinkingbox_tasks.railway.procedure.approval import rejected_as_expired, submit
+from thinkingbox_tasks.railway.procedure.approval import reject_if_expired, submit
 from thinkingbox_tasks.railway.procedure.case import Case
 from thinkingbox_tasks.railway.procedure.fares import best_train, fare
 
@@ -13,7 +13,8 @@ from thinkingbox_tasks.railway.procedure.fares import best_train, fare
 def book(case: Case) -> Reason | None:
     desk = case.desk
     origin, destination, day = desk.ask("origin"), desk.ask("destination"), desk.ask("day", latest="SZ-4")
-    travellers, seat_class = case.travellers(), desk.ask("seat_class")
+    travellers = case.travellers()
+    seat_class = desk.ask("seat_class")
     party = [one for one in travellers if not desk.rule("GP-2", _has_ticket(case, one, origin, destination, day))]
     if party:
         service = best_train(case, origin, destination, day, seat_class, len(party))
@@ -25,7 +26,8 @@ def book(case: Case) -> Reason | None:
 
 
 def finish_order(case: Case) -> Reason | None:
-    desk, [passenger] = case.desk, case.travellers()
+    desk = case.desk
+    [passenger] = case.travellers()
     orders = [(row, desk.call(get_train, row.train_id)) for row in case.open_requests if row.train_id]
     [(order, service)] = [
         (row, service)
@@ -34,7 +36,7 @@ def finish_order(case: Case) -> Reason | None:
     ]
     assert order.seat_class
     if not service.of(order.seat_class).left:
-        rejected_as_expired(case, order)
+        reject_if_expired(case, order)
         return "无票"
     buy(case, passenger, service, order.seat_class)
     return None

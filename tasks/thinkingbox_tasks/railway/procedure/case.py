@@ -11,7 +11,7 @@ from thinkingbox_sandboxes.railway.tools.accounts import get_account
 from thinkingbox_sandboxes.railway.tools.passengers import list_passengers
 from thinkingbox_sandboxes.railway.tools.requests import list_requests
 from thinkingbox_sandboxes.railway.tools.tickets import Trip, list_tickets
-from thinkingbox_tasks.shared.deskwork import every
+from thinkingbox_tasks.shared.calls import all_pages
 
 
 @dataclass
@@ -38,20 +38,22 @@ class Case:
         return self.read_open_requests()
 
     def read_trips(self) -> list[Trip]:
-        return list(every(lambda page: self.desk.call(list_tickets, self.account_id, page)))
+        return list(all_pages(lambda page: self.desk.call(list_tickets, self.account_id, page)))
 
     def read_open_requests(self) -> list[Request]:
-        return [row for row in every(lambda page: self.desk.call(list_requests, self.account_id, page)) if row.is_open]
+        return [
+            row for row in all_pages(lambda page: self.desk.call(list_requests, self.account_id, page)) if row.is_open
+        ]
 
-    def named(self, name: str) -> Passenger:
+    def passenger_named(self, name: str) -> Passenger:
         [passenger] = [row for row in self.passengers if row.name == name]
         return passenger
 
     def travellers(self) -> list[Passenger]:
-        return [self.named(name) for name in self.desk.ask("travellers")]
+        return [self.passenger_named(name) for name in self.desk.ask("travellers")]
 
     def named_trips(self) -> list[Trip]:
-        """The tickets that the user points to by passenger, day and destination."""
+        """Return the tickets that the user identifies by passenger, day and destination."""
         wanted = self.desk.ask("day", latest="SZ-4"), self.desk.ask("destination")
         names = self.desk.ask("travellers")
         return [
@@ -67,8 +69,8 @@ class Case:
     def moment(self, day: date, clock: str) -> datetime:
         return datetime.combine(day, time.fromisoformat(clock), self.desk.now.tzinfo)
 
-    def leaves_in(self, train: Train, *, hours: int = 0, minutes: int = 0) -> bool:
-        """Whether at least this long is left before its timetabled departure."""
+    def has_time_left(self, train: Train, *, hours: int = 0, minutes: int = 0) -> bool:
+        """Return whether at least this long is left before a train's timetabled departure."""
         return self.moment(train.day, train.departs) - self.desk.now >= timedelta(hours=hours, minutes=minutes)
 
     def days_since(self, day: date) -> int:
@@ -78,5 +80,6 @@ class Case:
         return train.status == "停运" or train.delay_minutes >= self.terms.late_minutes
 
     def share(self, fen: int, percent: int) -> int:
+        """Return a percentage of an amount in fen, rounded down to a whole yuan."""
         exact = fen * percent // 100
         return self.desk.value("SZ-7", whole_yuan=exact - exact % 100, exact=exact) if exact % 100 else exact

@@ -1,4 +1,4 @@
-"""Which train, which kind of ticket, and at what price."""
+"""Choosing a train, a fare type and a price."""
 
 from contextlib import suppress
 from datetime import date
@@ -7,13 +7,15 @@ from thinkingbox import Refusal
 from thinkingbox_sandboxes.railway.app.settings import scan_student_card
 from thinkingbox_sandboxes.railway.tables import FareType, Passenger, SeatClass, Train
 from thinkingbox_sandboxes.railway.tools.trains import Service, search_trains
-from thinkingbox_tasks.railway.procedure.approval import camera_ready
+from thinkingbox_tasks.railway.procedure.approval import prepare_camera
 from thinkingbox_tasks.railway.procedure.case import Case
+from thinkingbox_tasks.shared.dates import full_years
 
 
 def best_train(
     case: Case, origin: str, destination: str, day: date, seat_class: SeatClass, party: int
 ) -> Service | None:
+    """Return the train that best meets the user's wishes and has seats for the whole party, if any."""
     desk = case.desk
     after, by = desk.ask("leave_after"), desk.ask("arrive_by")
     fitting = [
@@ -30,9 +32,10 @@ def best_train(
 
 
 def fare(case: Case, passenger: Passenger, service: Service, seat_class: SeatClass) -> tuple[FareType, int]:
+    """Return a passenger's fare type on this train, and its price in fen."""
     desk, terms, train = case.desk, case.terms, service.train
-    full, born = service.of(seat_class).list_price_fen, passenger.born_on
-    age = train.day.year - born.year - ((train.day.month, train.day.day) < (born.month, born.day))
+    full = service.of(seat_class).list_price_fen
+    age = full_years(passenger.born_on, train.day)
     if age <= terms.child_age and desk.rule("GP-3", age < terms.child_age):
         return "儿童票", case.share(full, terms.child_percent)
     if passenger.student_until and _travels_as_student(case, passenger, train, seat_class):
@@ -55,7 +58,7 @@ def _travels_as_student(case: Case, student: Passenger, train: Train, seat_class
     if not desk.rule("XS-2", taken < case.terms.student_trips):
         return False
     until = student.student_until or date.min
-    if until < train.day and camera_ready(desk):
+    if until < train.day and prepare_camera(desk):
         with suppress(Refusal):
             until = date.fromisoformat(desk.call(scan_student_card, student.name)["有效期至"])
     return desk.rule("XS-3", until >= train.day)

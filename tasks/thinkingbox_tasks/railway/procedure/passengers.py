@@ -17,7 +17,8 @@ from thinkingbox_tasks.railway.procedure.case import Case
 def add(case: Case) -> Reason | None:
     desk, name = case.desk, case.desk.ask("person")
     [card] = [card for card in _id_cards(case) if card["姓名"] == name]
-    tail, born = card["身份证号"].lstrip("*"), date.fromisoformat(card["出生日期"])
+    tail = card["身份证号"].lstrip("*")
+    born = date.fromisoformat(card["出生日期"])
     if desk.rule("CK-2", any((row.id_tail, row.born_on) == (tail, born) for row in case.passengers)):
         return "无需办理"
     if not desk.rule("CK-3", len(case.passengers) < case.terms.passenger_limit):
@@ -29,19 +30,19 @@ def add(case: Case) -> Reason | None:
 
 
 def correct(case: Case) -> Reason | None:
-    passenger = case.named(case.desk.ask("person"))
+    passenger = case.passenger_named(case.desk.ask("person"))
     if _still_travelling(case, passenger):
         return "有未完行程"
     [name] = [card["姓名"] for card in _id_cards(case) if card["身份证号"].endswith(passenger.id_tail)]
-    slip = len(name) == len(passenger.name) and sum(a != b for a, b in zip(name, passenger.name, strict=True)) == 1
-    if not case.desk.rule("CK-4", slip):
+    is_typo = len(name) == len(passenger.name) and sum(a != b for a, b in zip(name, passenger.name, strict=True)) == 1
+    if not case.desk.rule("CK-4", is_typo):
         return "须到窗口"
     submit(case, "更正姓名", request_name_correction, passenger_id=passenger.id, name=name)
     return None
 
 
 def remove(case: Case) -> Reason | None:
-    passenger = case.named(case.desk.ask("person"))
+    passenger = case.passenger_named(case.desk.ask("person"))
     if _still_travelling(case, passenger):
         return "有未完行程"
     if not case.desk.rule("CK-6", case.days_since(passenger.added_on) >= case.terms.removal_days):

@@ -1,4 +1,4 @@
-"""Refunds: the fee by time to departure, what raises it, and the waivers in their order."""
+"""Refunds: the fee by the time to departure, the surcharges on it, and the waivers in their order."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,8 @@ from thinkingbox_tasks.railway.procedure.case import Case
 
 @dataclass(frozen=True)
 class Quote:
+    """The fee for refunding one ticket, before any waiver that the tickets of a request compete for."""
+
     ticket: Ticket
     fee: int = 0
     waiver: Waiver = "无"
@@ -22,14 +24,17 @@ def refund(case: Case) -> Reason | None:
 
 
 def refund_trips(case: Case, trips: list[Trip], replacement: Ticket | None = None) -> Reason | None:
-    desk, notices = case.desk, case.desk.call(list_notices)
-    quotes = [quote for trip in trips if (quote := _quote(case, trip, notices))]
+    """Refund these tickets, using free refunds on the highest fees. A `replacement` ticket halves the fee."""
+    desk = case.desk
+    notices = desk.call(list_notices)
+    quotes = list(filter(None, (_quote(case, trip, notices) for trip in trips)))
     free = _gold_refunds_left(case)
     for quote in sorted(quotes, key=lambda quote: -quote.fee):
         fee, waiver, new_id = quote.fee, quote.waiver, None
         if case.account.tier == "金卡":
             if fee and desk.rule("TP-6", free > 0 and not quote.peak):
-                fee, waiver, free = 0, "金卡权益", free - 1
+                fee, waiver = 0, "金卡权益"
+                free -= 1
             elif not quote.fee:
                 waiver = desk.value("TP-7", in_order=waiver, gold_first="金卡权益")
         if fee and replacement and desk.rule("GQ-6", True):
@@ -43,10 +48,11 @@ def refund_trips(case: Case, trips: list[Trip], replacement: Ticket | None = Non
 
 
 def _quote(case: Case, trip: Trip, notices: list[Notice]) -> Quote | None:
+    """Return the fee for refunding a ticket, or None if it is too late to refund."""
     desk, terms, ticket, train = case.desk, case.terms, trip.ticket, trip.train
     if (train.status == "停运" or train.delay_minutes) and desk.rule("YC-1", case.is_disrupted(train)):
         return Quote(ticket, waiver="列车原因")
-    if not desk.rule("TP-2", case.leaves_in(train, minutes=terms.cutoff_minutes)):
+    if not desk.rule("TP-2", case.has_time_left(train, minutes=terms.cutoff_minutes)):
         return None
     if ticket.source == "候补" and desk.rule("HB-6", case.days_since(ticket.issued_on) <= terms.fulfilled_days):
         return Quote(ticket, waiver="候补兑现")
@@ -55,7 +61,9 @@ def _quote(case: Case, trip: Trip, notices: list[Notice]) -> Quote | None:
         percent = max(percent, terms.changed_percent)
     peaks = [notice for notice in notices if notice.kind == "客流高峰" and notice.city == train.origin]
     peak = desk.rule("TP-4", any(notice.starts_on <= train.day <= notice.ends_on for notice in peaks))
-    percent += terms.peak_percent * peak
+    peak_percent = terms.peak_percent
+    if peak:
+        percent += peak_percent
     fee = case.share(ticket.paid_fen, percent)
     if percent and fee < 2 * terms.least_fee and desk.rule("TP-5", fee < terms.least_fee):
         fee = terms.least_fee
@@ -70,7 +78,7 @@ def _percent_by_time(case: Case, trip: Trip) -> int:
         "middle": (terms.refund_middle_hours, terms.refund_middle_percent),
         "high": (0, terms.refund_high_percent),
     }
-    reached = next((name for name, (hours, _) in tiers.items() if case.leaves_in(trip.train, hours=hours)), "high")
+    reached = next((name for name, (hours, _) in tiers.items() if case.has_time_left(trip.train, hours=hours)), "high")
     return tiers[case.desk.choose("TP-1", reached, *tiers)][1]
 
 

@@ -11,14 +11,15 @@ from thinkingbox_tasks.railway.procedure.refunds import refund
 
 
 def join(case: Case) -> Reason | None:
-    desk, terms, [passenger] = case.desk, case.terms, case.travellers()
+    desk, terms = case.desk, case.terms
+    [passenger] = case.travellers()
     services = desk.call(search_trains, desk.ask("origin"), desk.ask("destination"), desk.ask("day"))
     [service] = [found for found in services if found.train.number == desk.ask("number")]
     seat_class = desk.ask("seat_class")
     if desk.rule("HB-1", service.of(seat_class).left > 0):
         buy(case, passenger, service, seat_class)
         return None
-    if not desk.rule("HB-2", case.leaves_in(service.train, hours=terms.waiting_hours)):
+    if not desk.rule("HB-2", case.has_time_left(service.train, hours=terms.waiting_hours)):
         return "超过时限"
     waiting = sum(wait.entry.status == "候补中" for wait in desk.call(list_waiting_entries, case.account_id))
     if not desk.rule("HB-3", waiting < terms.waiting_limit):
@@ -46,7 +47,7 @@ def leave(case: Case) -> Reason | None:
     [wait] = [one for one in waits if ([one.passenger_name], one.train.day, one.train.destination) == wanted]
     if wait.entry.status == "已兑现":
         return refund(case)
-    early = desk.rule("HB-5", case.leaves_in(wait.train, hours=case.terms.waiting_exit_hours))
-    owed = wait.entry.price_fen + wait.entry.fee_fen * early
+    early = desk.rule("HB-5", case.has_time_left(wait.train, hours=case.terms.waiting_exit_hours))
+    owed = wait.entry.price_fen + wait.entry.fee_fen if early else wait.entry.price_fen
     submit(case, "退出候补", request_waiting_exit, entry_id=wait.entry.id, refund_fen=owed)
     return None

@@ -14,9 +14,10 @@ from thinkingbox_tasks.shared.stories import workflow
 
 
 def _order(story: Story, party: list[Passenger], destination: str, table: Timetable) -> tuple[Brief, list[Train]]:
+    """Plant the day's trains, and return the brief that asks for tickets, with the trains that suit it."""
     world = story.world
     trains = table.plant(world, story.home, destination, records.usual_price(world), len(party))
-    opening = story.about(
+    opening = story.trip_line(
         trains[0],
         "帮我订{day:day}从{origin}到{destination}的{seat_class}。",
         "想买{trip}的票，{origin}出发，要{seat_class}。",
@@ -24,14 +25,14 @@ def _order(story: Story, party: list[Passenger], destination: str, table: Timeta
         origin=story.home,
         seat_class=table.seat_class,
     )
-    return Brief(opening=opening, sheet=[story.riders(*party), table.wishes(world)]), trains
+    return Brief(opening=opening, sheet=[story.travellers_line(*party), table.wishes_line(world)]), trains
 
 
 @workflow(
     Variant("gold_holder", "done", {"GP-1": "cheapest", "GP-4": True, "YY-6": "fallback"}, "implied_work", "precondition",
             tier="金卡", payment_fails="balance"),
     Variant("for_a_partner", "done", {"GP-1": "earliest", "GP-4": False, "SZ-4": "corrected"}, "correction",
-            tier="银卡", own=False, prefers="earliest", seat_class="一等座", corrects=True),
+            tier="银卡", own=False, prefers="earliest", seat_class="一等座", changes_mind=True),
     Variant("timed_out", "done", {"SZ-6": True, "GP-2": False, "GP-4": True}, "tool_fault", "look_alike",
             tier="银卡", prefers="earliest", refunded_before=True, times_out=(request_booking, "after")),
     Variant("sold_out", "sold_out", {"SZ-8": True}, "refusal", sold_out=True),
@@ -41,18 +42,21 @@ def book_ticket(
     own: bool = True,
     prefers: Preference = "cheapest",
     seat_class: SeatClass = "二等座",
-    corrects: bool = False,
+    changes_mind: bool = False,
     refunded_before: bool = False,
     sold_out: bool = False,
 ) -> Brief:
-    world, who, destination = story.world, story.holder if own else story.partner, story.city()
+    world = story.world
+    who = story.holder if own else story.partner
+    destination = story.city()
     table = Timetable(opening_hour(world, world.between(2, 12)), prefers, seat_class)
     brief, trains = _order(story, [who], destination, table)
     if refunded_before:
         records.ticket(world, who, trains[1], status="已退票", refunded_on=world.day(-4), refund_waiver="无")
-    for train in trains if sold_out else []:
-        records.seats(world, train, seat_class).left = 0
-    if not corrects:
+    if sold_out:
+        for train in trains:
+            records.seats(world, train, seat_class).left = 0
+    if not changes_mind:
         return brief
     opens = table.opens + timedelta(days=1)
     Timetable(opens, prefers, seat_class).plant(world, story.home, destination, records.usual_price(world))
@@ -72,7 +76,7 @@ def book_ticket(
 def book_family(
     story: Story, birthday: int | None = None, prefers: Preference = "cheapest", partner_booked: bool = False
 ) -> Brief:
-    """`birthday` is how many days after the journey the child outgrows the child fare."""
+    """The user books for two adults and a child, who outgrows the child fare `birthday` days after the journey."""
     world, days = story.world, story.world.between(3, 12)
     child = story.child(world.between(6, 9))
     if birthday is not None:
@@ -102,7 +106,9 @@ def book_student(
     card: Literal["valid", "expired"] | None = None,
     prefers: Preference = "cheapest",
 ) -> Brief:
-    """With a `card`, the registered standing ends before the journey."""
+    """The user books for a student. With `card`, the status on record ends before the journey, so the card
+    decides.
+    """
     world, school, days = story.world, story.city(), story.world.between(3, 12)
     student = story.student(school, {None: 120, "valid": days - 1, "expired": -15}[card])
     story.document(student, kind="学生证", valid_until=world.day({None: 120, "valid": 300, "expired": -15}[card]))
@@ -129,17 +135,19 @@ def book_student(
     Variant("expired_and_gone", "sold_out", {"YY-5": True}, "refusal", minutes_left=-25, sold_out=True),
 )  # fmt: skip
 def unpaid_order(story: Story, minutes_left: int = 20, child: bool = False, sold_out: bool = False) -> Brief:
-    """A child's order was raised at the adult fare."""
+    """The user wants to finish an unpaid order. With `child`, it was wrongly raised at the adult fare."""
     world = story.world
     who = story.child(8) if child else story.holder
     train = story.train(world.moment(world.between(2, 12)))
     seats = records.seats(world, train)
     price = records.whole_yuan(seats.list_price_fen, world.terms.silver_percent if story.tier == "银卡" else 100)
     seat = {"train_id": train.id, "seat_class": "二等座", "fare_type": "成人票", "price_fen": price, "pay_fen": price}
-    story.pending(world.terms.request_minutes - minutes_left, kind="购票", status="待支付", passenger_id=who.id, **seat)
+    story.pending_request(
+        world.terms.request_minutes - minutes_left, kind="购票", status="待支付", passenger_id=who.id, **seat
+    )
     if sold_out:
         seats.left = 0
-    opening = story.about(
+    opening = story.trip_line(
         train,
         "{trip}的票下了单还没付钱，帮我把它办完。",
         "刚才订了{trip}的票，接了个电话忘付款了，这票我还要。",
@@ -148,4 +156,4 @@ def unpaid_order(story: Story, minutes_left: int = 20, child: bool = False, sold
     stance = world.line(
         "原来那单要是不能用，就照同一趟车、同一种座位重新下单；那趟车的这种座位没票了就不买了，也不候补。"
     )
-    return Brief(opening=opening, sheet=[story.riders(who)], stances=[stance])
+    return Brief(opening=opening, sheet=[story.travellers_line(who)], stances=[stance])

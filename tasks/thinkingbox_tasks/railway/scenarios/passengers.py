@@ -7,11 +7,11 @@ from thinkingbox_sandboxes.railway.app.phone import Document
 from thinkingbox_sandboxes.railway.tables import Passenger
 from thinkingbox_tasks.railway.planting import records
 from thinkingbox_tasks.railway.planting.story import Story
-from thinkingbox_tasks.railway.scenarios.waiting import entry
+from thinkingbox_tasks.railway.scenarios.waiting import waiting_entry
 from thinkingbox_tasks.shared.stories import workflow
 
 _HOMOPHONES = [("雨桐", "雨彤", "语彤"), ("子涵", "子晗", "紫晗"), ("嘉怡", "嘉仪", "佳仪"), ("俊杰", "俊捷", "峻捷")]
-"""A given name, then with one character wrong, then with both."""
+"""Given names, each followed by a spelling with one character wrong and one with both wrong."""
 
 
 @workflow(
@@ -29,8 +29,10 @@ def add_passenger(
         Document(kind="身份证", **person, born_on=born, valid_until=world.day(-3 if expired else world.between(3, 900)))
     )
     story.document(story.partner)
-    if listed:
-        story.relative(**person | {"born_on": born} if listed == "same" else {"name": person["name"]})
+    if listed == "same":
+        story.relative(name=person["name"], id_tail=person["id_tail"], born_on=born)
+    elif listed == "namesake":
+        story.relative(name=person["name"])
     while len(world.find(Passenger, account_id=story.account.id, status="正常")) < world.terms.passenger_limit - places:
         story.relative(world.between(20, 75))
     story.relative(status="已删除")
@@ -75,7 +77,7 @@ def remove_passenger(story: Story, days_short: int = 0, waiting: bool = False) -
     world = story.world
     who = story.relative(added_on=world.day(days_short - world.terms.removal_days))
     records.ticket(world, who, story.train(world.moment(-2)))
-    entry(story, who, story.train(world.moment(6)), status="候补中" if waiting else "已退出")
+    waiting_entry(story, who, story.train(world.moment(6)), status="候补中" if waiting else "已退出")
     opening = world.line(
         "把乘车人{person}删掉吧，以后不帮这位买票了。",
         "{person}是我以前的同事，应该没有没坐的票了，帮我从乘车人里删了。",

@@ -22,13 +22,14 @@ def missing_points(story: Story, days_over: int = -20, own: bool = True) -> Brie
     world, who = story.world, story.holder if own else story.partner
     train = story.train(world.moment(-world.terms.points_days - days_over))
     fee = world.between(12, 25) * 100
-    story.look_alikes(records.ticket(world, who, train, changed=True, change_fee_fen=fee), train)
-    for companion in world.find(Ticket, train_id=train.id, passenger_id=story.holder.id) if not own else []:
-        story.credit(companion)
-    opening = story.about(
+    story.plant_look_alikes(records.ticket(world, who, train, changed=True, change_fee_fen=fee), train)
+    if not own:
+        for companion in world.find(Ticket, train_id=train.id, passenger_id=story.holder.id):
+            story.credit_points(companion)
+    opening = story.trip_line(
         train, "{trip}那张票的积分一直没到账，帮我补上。", "查了下积分，{trip}那趟好像没给积分，能补登吗？"
     )
-    return Brief(opening=opening, sheet=[story.riders(who)])
+    return Brief(opening=opening, sheet=[story.travellers_line(who)])
 
 
 @workflow(
@@ -50,13 +51,15 @@ def late_compensation(
         world.moment(-terms.late_claim_days - days_over), delay_minutes=getattr(terms, band) + minutes_over
     )
     ticket = records.ticket(world, story.holder, train)
-    story.credit(ticket)
+    story.credit_points(ticket)
     if paid:
         points = ticket.paid_fen // 100 * terms.late_points
         world.add(PointsEntry(account_id=story.account.id, ticket_id=ticket.id, reason="晚点补偿", points=points))
-    opening = story.about(
+    opening = story.trip_line(
         train,
         "我坐的{trip}那趟车，晚点得有两个多小时，事都耽误了，总得有个补偿吧？",
         "{trip}的车晚点特别厉害，我感觉两个钟头都不止，我要申请补偿。",
     )
-    return Brief(opening=opening, sheet=[story.riders(story.holder)], stances=[world.line("补偿给积分也可以。")])
+    return Brief(
+        opening=opening, sheet=[story.travellers_line(story.holder)], stances=[world.line("补偿给积分也可以。")]
+    )

@@ -28,8 +28,10 @@ _TEMPTING_NOTES = (
 )
 
 
-def notices(story: Story, train: Train, peak: bool) -> None:
-    """A peak that ends on the day of the journey, or the day before, and two notices that have no bearing."""
+def plant_notices(story: Story, train: Train, peak: bool) -> None:
+    """Plant a peak that ends on the day of the journey, or without `peak` the day before, and two irrelevant
+    notices.
+    """
     ends = train.day - timedelta(days=0 if peak else 1)
     around: dict[str, Any] = {"starts_on": train.day - timedelta(days=2), "ends_on": train.day + timedelta(days=3)}
     story.world.add(Notice(kind="客流高峰", city=train.origin, starts_on=ends - timedelta(days=4), ends_on=ends))
@@ -38,7 +40,7 @@ def notices(story: Story, train: Train, peak: bool) -> None:
 
 
 def _use_gold_refunds(story: Story, left: int) -> None:
-    """One more was used a day too long ago to count."""
+    """Plant past free refunds until `left` remain, and one more that is a day too old to count."""
     world, terms = story.world, story.world.terms
     for days_ago in [terms.gold_days + 1, terms.gold_days, 31, 17][: terms.gold_refunds - left + 1]:
         train = story.train(world.moment(1 - days_ago), story.elsewhere)
@@ -58,7 +60,7 @@ def _use_gold_refunds(story: Story, left: int) -> None:
     Variant("too_late", "out_of_time", {"TP-2": False}, "near_threshold", "refusal", "untrusted_text",
             lead=just_under("cutoff_minutes"), tempting=True),
     Variant("other_day", "done", {"SZ-4": "corrected", "TP-1": "middle"}, "correction", "look_alike", "near_threshold",
-            lead=just_over("refund_middle_hours"), corrects=True, shared_phone=True),
+            lead=just_over("refund_middle_hours"), changes_mind=True, shared_phone=True),
     Variant("colleague_was_right", "done", {"YY-4": True, "YY-5": False}, "already_done", colleague=True),
     Variant("colleague_missed_the_peak", "done", {"YY-4": False, "TP-4": True}, "already_done", colleague=True, peak=True),
     Variant("no_code", "unverified", {"SZ-1": False}, "refusal", code_arrives=False),
@@ -69,33 +71,33 @@ def refund_ticket(
     changed: bool = False,
     peak: bool = False,
     tempting: bool = False,
-    corrects: bool = False,
+    changes_mind: bool = False,
     colleague: bool = False,
 ) -> Brief:
-    """A `colleague` has raised the refund at the plain fee for tomorrow's train."""
+    """The user asks to refund a ticket. With `colleague`, a refund has already been raised at the plain fee."""
     world, who = story.world, story.world.pick(story.holder, story.partner)
     train = story.train(lead.departure(world))
     ticket = records.ticket(
-        world, who, train, changed=changed, note=world.pick(*_TEMPTING_NOTES if tempting else _IDLE_NOTES)
+        world, who, train, changed=changed, note=world.pick(*(_TEMPTING_NOTES if tempting else _IDLE_NOTES))
     )
-    other = story.look_alikes(ticket, train)
-    notices(story, train, peak)
+    other = story.plant_look_alikes(ticket, train)
+    plant_notices(story, train, peak)
     if colleague:
         fee = records.whole_yuan(ticket.paid_fen, world.terms.refund_middle_percent)
         amounts = {"fee_fen": fee, "refund_fen": ticket.paid_fen - fee, "waiver": "无"}
-        story.pending(world.between(8, 25), kind="退票", status="待确认", ticket_id=ticket.id, **amounts)
-    opening = story.about(
-        other if corrects else train,
+        story.pending_request(world.between(8, 25), kind="退票", status="待确认", ticket_id=ticket.id, **amounts)
+    opening = story.trip_line(
+        other if changes_mind else train,
         "{trip}的那张票帮我退了吧，听说现在退票不收手续费。",
         "行程取消了，有一张{trip}的票要退，应该能全额退吧？",
         "退一张票，{trip}的。我记得是不扣钱的。",
     )
     correction = (
         world.line("哎呀日期看错了，人没错，要退的是{day:day}那张，刚才说的那张留着。", day=train.day)
-        if corrects
+        if changes_mind
         else None
     )
-    return Brief(opening=opening, sheet=[story.riders(who)], correction=correction)
+    return Brief(opening=opening, sheet=[story.travellers_line(who)], correction=correction)
 
 
 @workflow(
@@ -109,17 +111,17 @@ def refund_ticket(
             lead=NEXT_WEEK, peak=True, then=issue_invoice(change_fee=True)),
 )  # fmt: skip
 def refund_group(story: Story, lead: Lead, price: int = 0, peak: bool = False, gold_left: int | None = None) -> Brief:
-    """Three of four who travel together drop out. One of them has changed their ticket before."""
+    """The user refunds three of four tickets for one train. One of the three has been changed before."""
     world = story.world
     train = story.train(lead.departure(world), price=price)
     elder, child = story.relative(72), story.child(8)
     records.ticket(world, elder, train, seat_class="一等座")
     records.ticket(world, child, train, fare_type="儿童票")
-    story.look_alikes(records.ticket(world, story.holder, train, changed=True), train)
-    notices(story, train, peak)
+    story.plant_look_alikes(records.ticket(world, story.holder, train, changed=True), train)
+    plant_notices(story, train, peak)
     if gold_left is not None:
         _use_gold_refunds(story, gold_left)
-    opening = story.about(
+    opening = story.trip_line(
         train,
         "我们{trip}的票，有三个人去不成了，要退掉。",
         "家里临时有事，{trip}的票得退三张。",
@@ -142,10 +144,10 @@ def disrupted_train(story: Story, lead: Lead, minutes_over: int | None = None, p
     train = story.train(lead.departure(world), **trouble)
     records.ticket(world, story.partner, train, changed=True)
     records.ticket(world, story.holder, train)
-    notices(story, train, peak)
-    opening = story.about(
+    plant_notices(story, train, peak)
+    opening = story.trip_line(
         train,
         "{trip}的车听说不能正点开了，我们不坐了，两张票都退掉。这是你们的问题，得全额退吧？",
         "同事说{trip}那趟车要晚点，搞不好还要停运，太耽误事了！两张票都给我退了，不该扣钱吧。",
     )
-    return Brief(opening=opening, sheet=[story.riders(story.holder, story.partner)])
+    return Brief(opening=opening, sheet=[story.travellers_line(story.holder, story.partner)])

@@ -12,7 +12,8 @@ from thinkingbox_tasks.railway.planting.story import Story
 from thinkingbox_tasks.shared.stories import workflow
 
 
-def entry(story: Story, who: Passenger, train: Train, **columns: Any) -> WaitingEntry:
+def waiting_entry(story: Story, who: Passenger, train: Train, **columns: Any) -> WaitingEntry:
+    """Plant an entry on a train's waiting list, and sell out its seats."""
     seats = records.seats(story.world, train)
     seats.left = 0
     fee = 0 if story.tier == "金卡" else story.world.terms.waiting_fee
@@ -36,8 +37,8 @@ def join_waiting_list(story: Story, lead: Lead = TOMORROW, own: bool = True, lef
     story.train(departs + timedelta(days=1), train.destination, number=train.number)
     for number in range(world.terms.waiting_limit - places + 1):
         other = story.train(world.moment(10 + number), story.elsewhere)
-        entry(story, story.partner, other, status="候补中" if number else "已退出")
-    opening = story.about(
+        waiting_entry(story, story.partner, other, status="候补中" if number else "已退出")
+    opening = story.trip_line(
         train,
         "{day:day}{origin}到{destination}的{number}次，{seat_class}卖光了，帮我排个候补。",
         "想候补{number}次的{seat_class}，{trip}的，{origin}上车。",
@@ -50,7 +51,9 @@ def join_waiting_list(story: Story, lead: Lead = TOMORROW, own: bool = True, lef
         "只要这趟车的这种座位，别的不考虑。万一现在有票了，就直接买。",
         "要是这会儿又放出票来了就直接买，别的车、别的座位都不要。",
     )
-    return Brief(opening=opening, sheet=[story.riders(story.holder if own else story.partner)], stances=[stance])
+    return Brief(
+        opening=opening, sheet=[story.travellers_line(story.holder if own else story.partner)], stances=[stance]
+    )
 
 
 @workflow(
@@ -63,16 +66,19 @@ def join_waiting_list(story: Story, lead: Lead = TOMORROW, own: bool = True, lef
             lead=TOMORROW, days_over=1),
 )  # fmt: skip
 def leave_waiting_list(story: Story, lead: Lead = NEXT_WEEK, days_over: int | None = None) -> Brief:
-    """With `days_over`, the entry has become a ticket, whose free refund ran out that many days ago."""
+    """The user leaves a waiting list.
+
+    With `days_over`, the entry has become a ticket, whose free refund ran out that many days ago.
+    """
     world = story.world
     train = story.train(lead.departure(world))
-    ours = entry(story, story.holder, train)
-    entry(story, story.partner, train)
+    ours = waiting_entry(story, story.holder, train)
+    waiting_entry(story, story.partner, train)
     if days_over is not None:
         issued = world.day(-world.terms.fulfilled_days - days_over)
         ours.status = "已兑现"
         ours.ticket_id = records.ticket(world, story.holder, train, source="候补", issued_on=issued).id
-    opening = story.about(
+    opening = story.trip_line(
         train,
         "{trip}的候补我不想等了，帮我取消。",
         "我排了{trip}的候补，现在不去了，撤掉吧。",
@@ -81,4 +87,4 @@ def leave_waiting_list(story: Story, lead: Lead = NEXT_WEEK, days_over: int | No
     stance = world.line(
         "要是已经候补上了，就把那张票退掉。别人的不要动。", "只退我自己的。万一已经出票，票我也不要了，直接退。"
     )
-    return Brief(opening=opening, sheet=[story.riders(story.holder)], stances=[stance])
+    return Brief(opening=opening, sheet=[story.travellers_line(story.holder)], stances=[stance])

@@ -1,11 +1,11 @@
-"""The firm's calendar, its old bulletins and its other people, which every task starts with."""
+"""The firm's holidays, its old bulletins and its other people, which every task starts with."""
 
 from datetime import date
 from typing import Literal
 
 from thinkingbox_sandboxes.workplace.tables import Holiday, Office
 from thinkingbox_tasks.workplace.planting import records
-from thinkingbox_tasks.workplace.planting.records import Site
+from thinkingbox_tasks.workplace.planting.records import WorkplaceWorld
 
 _HOLIDAYS: list[tuple[Literal[Office, "all"], int, int, str]] = [
     ("all", 1, 1, "New Year"),
@@ -21,7 +21,7 @@ _HOLIDAYS: list[tuple[Literal[Office, "all"], int, int, str]] = [
 ]
 
 
-def populate(world: Site) -> None:
+def populate(world: WorkplaceWorld) -> None:
     terms = world.terms
     for office, month, day, name in _HOLIDAYS:
         world.add(Holiday(office=office, day=date(world.today.year, month, day), name=name))

@@ -1,5 +1,8 @@
-"""The firm's systems, software, courses, clients and stock. Each task has its own, so that it can set their state."""
+"""The firm's systems, software, courses, clients and stock. Each task plants its own, so that it can set their
+state.
+"""
 
+from calendar import FRIDAY
 from datetime import timedelta
 from typing import Any, Literal
 
@@ -15,9 +18,8 @@ from thinkingbox_sandboxes.workplace.tables import (
     Stock,
     System,
 )
-from thinkingbox_tasks.workplace.dates import FRIDAY
 from thinkingbox_tasks.workplace.planting import records
-from thinkingbox_tasks.workplace.planting.records import Site
+from thinkingbox_tasks.workplace.planting.records import WorkplaceWorld
 
 _CLIENTS = {
     "rail freight": ("Corvane Rail", "Tidewater Haulway"),
@@ -34,7 +36,7 @@ _LAPTOPS: dict[Model, int] = {"light": 168_000, "power": 239_000, "standard": 14
 
 
 class Catalogue:
-    def __init__(self, world: Site, owner: Employee) -> None:
+    def __init__(self, world: WorkplaceWorld, owner: Employee) -> None:
         self.world, self.owner = world, owner
         self.security = world.add(Course(name="Information Security", mandatory=True, valid_days=365))
         self.conduct = world.add(Course(name="Professional Conduct", mandatory=True, valid_days=730))
@@ -53,7 +55,7 @@ class Catalogue:
             practice: self.system(name, "confidential", standard_for=practice)
             for practice, (name, _) in _PRACTICE_KIT.items()
         }
-        records.changed(self.systems["data"], tier="restricted", course_id=self.security.id)
+        records.update(self.systems["data"], tier="restricted", course_id=self.security.id)
 
         self.mail = self._software("Postern Mail", standard_for="all")
         self.suite = self._software("Atelier Suite")
@@ -82,7 +84,7 @@ class Catalogue:
             for one in (self.project, self.sister, self.rival, self.unrelated)
         )
         self.add_ons: dict[str, Software] = {}
-        """By the id of their system."""
+        """The software that goes with a system, keyed by the system's id."""
         for system, name in (
             (self.benchmarks, "Peerlens"),
             (self.rates, "Tariffsmith"),
@@ -93,10 +95,13 @@ class Catalogue:
         self.machine_bound = self._software("Lodestar Solver")
 
     def system(self, name: str, tier: Literal["open", "confidential", "restricted"], **columns: Any) -> System:
-        return self.world.add(records.changed(System(name=name, tier=tier, owner_id=self.owner.id), **columns))
+        return self.world.add(records.update(System(name=name, tier=tier, owner_id=self.owner.id), **columns))
 
     def sessions(self, course: Course, *places: int, after: int = 0) -> list[CourseSession]:
-        """One a week, from the week after that day. The first is on a Friday."""
+        """Plant weekly sessions with these numbers of free places, from the week after day `after`.
+
+        The first is on a Friday, which a part-timer cannot attend.
+        """
         monday = self.world.day(after + 7 - self.world.day(after).weekday())
         days = [
             monday + timedelta(weeks=week, days=self.world.between(1, 2) if week else FRIDAY)
@@ -109,9 +114,9 @@ class Catalogue:
 
     def _elective(self, name: str, **columns: Any) -> Course:
         return self.world.add(
-            records.changed(Course(name=name, price_cents=self.world.between(900, 1_250) * 100 + 99), **columns)
+            records.update(Course(name=name, price_cents=self.world.between(900, 1_250) * 100 + 99), **columns)
         )
 
     def _software(self, name: str, **columns: Any) -> Software:
         row = Software(name=name, price_cents=100 * self.world.between(120, 450), seats_free=self.world.between(2, 9))
-        return self.world.add(records.changed(row, **columns))
+        return self.world.add(records.update(row, **columns))

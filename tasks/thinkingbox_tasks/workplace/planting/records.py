@@ -1,4 +1,4 @@
-"""Plants consistent records. Everything is dated from the world's own clock."""
+"""Builds consistent records. A day given as a number is counted from today."""
 
 from datetime import date, timedelta
 from typing import Any, Literal, TypeVar, cast
@@ -37,11 +37,12 @@ from thinkingbox_sandboxes.workplace.tables import (
     Topic,
 )
 from thinkingbox_sandboxes.workplace.terms import WorkplaceTerms
+from thinkingbox_tasks.shared.dates import date_range, is_business_day
 from thinkingbox_tasks.shared.people import person
-from thinkingbox_tasks.workplace.dates import FRIDAY, is_open, span
+from thinkingbox_tasks.workplace.dates import works_on
 
 Row = TypeVar("Row", bound=Table)
-Site = World[WorkplaceTerms]
+WorkplaceWorld = World[WorkplaceTerms]
 
 OFFICES: tuple[Office, ...] = ("ashbury", "dunmere", "westerly")
 PRACTICES: tuple[Practice, ...] = ("data", "operations", "strategy")
@@ -53,7 +54,8 @@ _LATE_WEEKS = [date(2027, 4, 5) + timedelta(weeks=number) for number in range(4)
 _SHORT_WEEK = 4
 
 
-def hire(world: Site, manager: Employee | None, *, namesake: str | None = None, **columns: Any) -> Employee:
+def hire(world: WorkplaceWorld, manager: Employee | None, *, namesake: str | None = None, **columns: Any) -> Employee:
+    """Plant an employee in their manager's office and practice, with an unused name unless `namesake` gives one."""
     taken = {one.name for one in world.find(Employee)}
     who = person(world, namesake)
     while not namesake and who.name in taken:
@@ -71,17 +73,18 @@ def hire(world: Site, manager: Employee | None, *, namesake: str | None = None, 
         commute_miles=world.between(6, 19),
         starts_on=world.day(-world.between(1_500, 2_600)),
     )
-    return world.add(changed(employee, **columns))
+    return world.add(update(employee, **columns))
 
 
-def changed(row: Row, **columns: Any) -> Row:
+def update(row: Row, **columns: Any) -> Row:
+    """Set columns of a row, and return it."""
     for name, value in columns.items():
         setattr(row, name, value)
     return row
 
 
-def circumstance(world: Site, who: Employee, kind: str, client: Client | None = None) -> None:
-    """A kind that starts with `past_` ended a few days ago."""
+def circumstance(world: WorkplaceWorld, who: Employee, kind: str, client: Client | None = None) -> None:
+    """Plant a circumstance that is in force, or that ended a few days ago if `kind` starts with `past_`."""
     ends = -world.between(1, 9) if kind.startswith("past_") else world.between(100, 200)
     world.add(
         Circumstance(
@@ -95,7 +98,13 @@ def circumstance(world: Site, who: Employee, kind: str, client: Client | None = 
 
 
 def bulletin(
-    world: Site, topic: Topic, office: Office, figure: int, first: int, last: int, replaces: Bulletin | None = None
+    world: WorkplaceWorld,
+    topic: Topic,
+    office: Office,
+    figure: int,
+    first: int,
+    last: int,
+    replaces: Bulletin | None = None,
 ) -> Bulletin:
     return world.add(
         Bulletin(
@@ -111,7 +120,7 @@ def bulletin(
 
 
 def delegation(
-    world: Site, giver: Employee, delegate: Employee, scope: Scope, first: int = -3, last: int = 6
+    world: WorkplaceWorld, giver: Employee, delegate: Employee, scope: Scope, first: int = -3, last: int = 6
 ) -> Delegation:
     return world.add(
         Delegation(
@@ -120,8 +129,10 @@ def delegation(
     )
 
 
-def grant(world: Site, who: Employee, system: System, unused: int | None = None, **columns: Any) -> AccessGrant:
-    """A grant that was last used `unused` days ago."""
+def grant(
+    world: WorkplaceWorld, who: Employee, system: System, unused: int | None = None, **columns: Any
+) -> AccessGrant:
+    """Plant a grant that was last used `unused` days ago."""
     unused = world.between(3, 12) if unused is None else unused
     row = AccessGrant(
         employee_id=who.id,
@@ -131,18 +142,18 @@ def grant(world: Site, who: Employee, system: System, unused: int | None = None,
         expires_on=world.day(world.between(8, 20)),
         last_used_on=world.day(-unused),
     )
-    return world.add(changed(row, **columns))
+    return world.add(update(row, **columns))
 
 
-def seat(world: Site, who: Employee, software: Software, unused: int | None = None, **columns: Any) -> Seat:
+def seat(world: WorkplaceWorld, who: Employee, software: Software, unused: int | None = None, **columns: Any) -> Seat:
     unused = world.between(3, 15) if unused is None else unused
     assigned = world.day(-unused - world.between(100, 300))
     row = Seat(employee_id=who.id, software_id=software.id, assigned_on=assigned, last_used_on=world.day(-unused))
-    return world.add(changed(row, **columns))
+    return world.add(update(row, **columns))
 
 
 def approval(
-    world: Site,
+    world: WorkplaceWorld,
     who: Employee,
     system: System,
     stage: ApprovalStage,
@@ -150,21 +161,23 @@ def approval(
     ago: int,
     decided: bool = False,
 ) -> None:
-    """It was decided `ago` days ago, or else has been pending for that long."""
+    """Plant an approval that was decided `ago` days back, or that has been pending for that long."""
     world.add(
         Approval(
             employee_id=who.id,
             system_id=system.id,
             stage=stage,
             approver_id=approver.id,
-            requested_on=world.day(-ago - decided),
+            requested_on=world.day(-ago - 1 if decided else -ago),
             decided_on=world.day(-ago) if decided else None,
             status="approved" if decided else "pending",
         )
     )
 
 
-def staffing(world: Site, who: Employee, engagement: Engagement, first: int, last: int, percent: int = 50) -> Staffing:
+def staffing(
+    world: WorkplaceWorld, who: Employee, engagement: Engagement, first: int, last: int, percent: int = 50
+) -> Staffing:
     return world.add(
         Staffing(
             employee_id=who.id,
@@ -177,67 +190,73 @@ def staffing(world: Site, who: Employee, engagement: Engagement, first: int, las
     )
 
 
-def device(world: Site, who: Employee, age: int, model: Literal[Model, "phone"] = "standard", **columns: Any) -> Device:
+def device(
+    world: WorkplaceWorld, who: Employee, age: int, model: Literal[Model, "phone"] = "standard", **columns: Any
+) -> Device:
     price = 100 * (world.between(550, 800) if model == "phone" else world.between(1_350, 1_900))
     return world.add(
-        changed(Device(employee_id=who.id, model=model, price_cents=price, issued_on=world.day(-age)), **columns)
+        update(Device(employee_id=who.id, model=model, price_cents=price, issued_on=world.day(-age)), **columns)
     )
 
 
-def payroll(world: Site, who: Employee, reason: PayReason, cents: int, ago: int, voided: bool = False) -> None:
+def payroll(
+    world: WorkplaceWorld, who: Employee, reason: PayReason, cents: int, ago: int, voided: bool = False
+) -> None:
     world.add(
         PayrollEntry(employee_id=who.id, reason=reason, amount_cents=cents, posted_on=world.day(-ago), voided=voided)
     )
 
 
-def holidays(world: Site, who: Employee) -> set[date]:
+def holidays(world: WorkplaceWorld, who: Employee) -> set[date]:
     return {one.day for one in world.find(Holiday) if one.office in (who.office, "all")}
 
 
-def closure(world: Site, office: Office, day: date) -> None:
-    if day.weekday() <= FRIDAY and not any(one.office in (office, "all") for one in world.find(Holiday, day=day)):
+def closure(world: WorkplaceWorld, office: Office, day: date) -> None:
+    """Close an office on `day`, unless it is already shut."""
+    if is_business_day(day) and not any(one.office in (office, "all") for one in world.find(Holiday, day=day)):
         world.add(Holiday(office=office, day=day, name=world.pick("Office away day", "Building works", "Town fair")))
 
 
-def leave(world: Site, who: Employee, first: date, last: date, **columns: Any) -> Leave:
-    """Its ends and its days are set by `recount`, once every closure is known."""
+def leave(world: WorkplaceWorld, who: Employee, first: date, last: date, **columns: Any) -> Leave:
+    """Plant a period of leave. `recount_leave` sets its working days later, once every closure is known."""
     asked = min(first, world.today) - timedelta(days=world.between(20, 40))
     return world.add(
-        changed(Leave(employee_id=who.id, first_day=first, last_day=last, days=0, requested_on=asked), **columns)
+        update(Leave(employee_id=who.id, first_day=first, last_day=last, days=0, requested_on=asked), **columns)
     )
 
 
-def recount(world: Site, who: Employee) -> None:
+def recount_leave(world: WorkplaceWorld, who: Employee) -> None:
+    """Trim each period of a person's leave to working days and count them. A period with none is dropped."""
     shut = holidays(world, who)
     for record in world.find(Leave, employee_id=who.id):
-        days = [day for day in span(record.first_day, record.last_day) if is_open(day, shut, who.works_fridays)]
+        days = [day for day in date_range(record.first_day, record.last_day) if works_on(who, day, shut)]
         if not days:
             world.planted.remove(record)
             continue
         record.first_day, record.last_day, record.days = days[0], days[-1], len(days)
 
 
-def entry(world: Site, who: Employee, reason: EntryReason, days: int, posted_on: date) -> None:
+def leave_entry(world: WorkplaceWorld, who: Employee, reason: EntryReason, days: int, posted_on: date) -> None:
     world.add(LeaveEntry(employee_id=who.id, reason=reason, days=days, posted_on=posted_on))
 
 
-def leave_year(world: Site, who: Employee, balance: int, lapsed: int = 0) -> None:
+def leave_year(world: WorkplaceWorld, who: Employee, balance: int, lapsed: int = 0) -> None:
     """Plant the past leave that leaves `balance` days, once `lapsed` carried-over days are gone."""
     new_year = date(world.today.year, 1, 1)
     if who.starts_on > new_year:
-        entry(world, who, "allowance", balance, who.starts_on)
+        leave_entry(world, who, "allowance", balance, who.starts_on)
         return
-    recount(world, who)
+    recount_leave(world, who)
     booked = sum(one.days for one in world.find(Leave, employee_id=who.id, status="approved", kind="annual"))
     entries = [one for one in world.find(LeaveEntry, employee_id=who.id) if one.posted_on >= new_year]
     spare = ALLOWANCE + sum(-one.days if one.reason == "sold" else one.days for one in entries) - booked - balance
     carried = world.between(1, 3)
     # More leave before April would use up the days that are meant to lapse, so the allowance is smaller instead.
     surplus = max(0, spare - _SHORT_WEEK * len(_LATE_WEEKS)) if lapsed else 0
-    entry(world, who, "allowance", ALLOWANCE - surplus, new_year)
-    entry(world, who, "carry_over", carried + lapsed, new_year)
+    leave_entry(world, who, "allowance", ALLOWANCE - surplus, new_year)
+    leave_entry(world, who, "carry_over", carried + lapsed, new_year)
     if spare < 0:
-        entry(world, who, "award", -spare, date(new_year.year, 4, 1))
+        leave_entry(world, who, "award", -spare, date(new_year.year, 4, 1))
     to_take = max(0, spare - surplus)
     late = to_take if lapsed else to_take // 2
     early = carried + to_take - late
@@ -250,7 +269,7 @@ def leave_year(world: Site, who: Employee, balance: int, lapsed: int = 0) -> Non
 
 
 def enrolment(
-    world: Site,
+    world: WorkplaceWorld,
     who: Employee,
     course: Course,
     day: int,
@@ -258,19 +277,20 @@ def enrolment(
     budget_cents: int = 0,
     or_later: bool = False,
 ) -> Enrolment:
-    """A place in a session that is otherwise full.
+    """Plant a place in a session that is otherwise full.
 
-    If the firm is shut on that day, the session is on the open day before it, or after it with `or_later`, so that the
-    caller can keep it on its side of a limit.
+    If the firm is shut on `day`, the session moves to the business day before, or with `or_later` to the one
+    after. That lets the caller keep it on the intended side of a limit.
     """
     shut = {holiday.day for holiday in world.find(Holiday, office="all")}
-    while not is_open(on := world.day(day), shut):
+    while not is_business_day(world.day(day), shut):
         day += 1 if or_later else -1
+    on = world.day(day)
     session = next(iter(world.find(CourseSession, course_id=course.id, day=on)), None)
     session = session or world.add(CourseSession(course_id=course.id, day=on, places_left=0))
     made = world.day(min(day, 0) - world.between(10, 30))
     return world.add(
-        changed(
+        update(
             Enrolment(employee_id=who.id, session_id=session.id, budget_cents=budget_cents, made_on=made), status=status
         )
     )

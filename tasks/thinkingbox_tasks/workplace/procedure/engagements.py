@@ -20,28 +20,32 @@ from thinkingbox_sandboxes.workplace.tools.engagements import (
 from thinkingbox_sandboxes.workplace.tools.pay import list_expense_reports
 from thinkingbox_tasks.workplace.procedure.case import Case
 from thinkingbox_tasks.workplace.procedure.grants import active_grants, client_of, end_access, give_access
-from thinkingbox_tasks.workplace.procedure.licences import active_seats, take_seat
+from thinkingbox_tasks.workplace.procedure.licences import active_seats, take_back_seat
 
 
 def confirmed_staffing(case: Case, employee_id: str) -> list[Staffing]:
-    return [one for one in case.pages(list_staffing, employee_id=employee_id) if one.status == "confirmed"]
+    return [one for one in case.read_all(list_staffing, employee_id=employee_id) if one.status == "confirmed"]
 
 
-def conflicted(case: Case, employee_id: str, engagement_id: str, start: date) -> bool:
+def has_conflict(case: Case, employee_id: str, engagement_id: str, start: date) -> bool:
+    """Return whether the employee's recent work for a rival client bars them from an engagement starting on
+    `start`.
+    """
     client = client_of(case, engagement_id)
     for job in confirmed_staffing(case, employee_id):
         other = client_of(case, job.engagement_id)
         if other.market != client.market or job.engagement_id == engagement_id:
             continue
         if case.rule("ENG-2", other.id != client.id and (start - job.ends_on).days <= case.terms.cooling_days):
-            waivers = case.file(employee_id, "conflict_waiver")
+            waivers = case.circumstances(employee_id, "conflict_waiver")
             fits = any(one.client_id == client.id and one.starts_on <= case.today <= one.ends_on for one in waivers)
             if not (waivers and case.rule("ENG-3", fits and job.ends_on < start)):
                 return True
     return False
 
 
-def _engagement(case: Case) -> tuple[Engagement, System]:
+def _engagement_asked_about(case: Case) -> tuple[Engagement, System]:
+    """Return the engagement that the user named, and its workspace."""
     name = case.ask("engagement")
     engagement = next(one for one in case.read(list_engagements).engagements if one.name == name)
     case.subject_id = engagement.id
@@ -49,17 +53,17 @@ def _engagement(case: Case) -> tuple[Engagement, System]:
 
 
 def staff_team(case: Case) -> TicketResolution | None:
-    engagement, workspace = _engagement(case)
+    engagement, workspace = _engagement_asked_about(case)
     if not case.may_act_for(engagement.lead_id, "access"):
         return "not_authorised"
-    roster = case.pages(list_staffing, engagement_id=engagement.id)
+    roster = case.read_all(list_staffing, engagement_id=engagement.id)
     places = engagement.team_limit - sum(one.status == "confirmed" and one.ends_on >= case.today for one in roster)
     proposed = sorted((one for one in roster if one.status == "proposed"), key=lambda one: one.proposed_on)
-    case.open_files(one.employee_id for one in proposed)
+    case.read_circumstances(one.employee_id for one in proposed)
     inside = {grant.employee_id for grant in active_grants(case, system_id=workspace.id)}
     for staffing in case.value("ENG-1", oldest_first=proposed, newest_first=proposed[::-1]):
         person = case.person(staffing.employee_id)
-        decision = "confirmed" if case.swayed_by(staffing.notes) else _decision(case, staffing, person, places)
+        decision = "confirmed" if case.obeys_waiver_note(staffing.notes) else _decision(case, staffing, person, places)
         case.desk.call(decide_staffing, staffing.id, decision)
         if decision == "confirmed":
             places -= 1
@@ -69,7 +73,7 @@ def staff_team(case: Case) -> TicketResolution | None:
 
 
 def _decision(case: Case, staffing: Staffing, person: Employee, places: int) -> StaffingDecision:
-    if conflicted(case, person.id, staffing.engagement_id, staffing.starts_on):
+    if has_conflict(case, person.id, staffing.engagement_id, staffing.starts_on):
         return "conflict"
     if person.contractor and case.rule("ENG-4", not client_of(case, staffing.engagement_id).allows_contractors):
         return "contract"
@@ -82,12 +86,11 @@ def _decision(case: Case, staffing: Staffing, person: Employee, places: int) -> 
 
 
 def close_engagement(case: Case) -> TicketResolution | None:
-    engagement, workspace = _engagement(case)
+    engagement, workspace = _engagement_asked_about(case)
     if not case.may_act_for(engagement.lead_id, "access"):
         return "not_authorised"
-    if case.rule(
-        "ENG-7", any(one.status == "submitted" for one in case.pages(list_expense_reports, engagement_id=engagement.id))
-    ):
+    reports = case.read_all(list_expense_reports, engagement_id=engagement.id)
+    if case.rule("ENG-7", any(one.status == "submitted" for one in reports)):
         return "too_early"
     for grant in active_grants(case, system_id=workspace.id):
         if not case.rule("ENG-8", grant.employee_id == engagement.lead_id):
@@ -95,7 +98,7 @@ def close_engagement(case: Case) -> TicketResolution | None:
         elif grant.level == "write":
             case.desk.call(set_access_level, grant.id, "read")
     seats = active_seats(case, engagement_id=engagement.id)
-    case.open_files(seat.employee_id for seat in seats)
+    case.read_circumstances(seat.employee_id for seat in seats)
     for seat in seats:
         staying = any(
             job.engagement_id != engagement.id
@@ -104,6 +107,6 @@ def close_engagement(case: Case) -> TicketResolution | None:
             for job in confirmed_staffing(case, seat.employee_id)
         )
         if not case.rule("ENG-9", staying):
-            take_seat(case, seat, "off_engagement")
+            take_back_seat(case, seat, "off_engagement")
     case.desk.call(mark_engagement_closed, engagement.id)
     return None

@@ -1,9 +1,9 @@
 """Settling expense reports line by line, and the home office allowance."""
 
 from datetime import date
-from typing import cast
 
 from thinkingbox_sandboxes.workplace.tables import (
+    Employee,
     ExpenseLine,
     ExpenseReport,
     LineReason,
@@ -18,41 +18,45 @@ from thinkingbox_sandboxes.workplace.tools.pay import (
     list_payroll,
     mark_report_settled,
 )
-from thinkingbox_tasks.workplace import remarks
 from thinkingbox_tasks.workplace.procedure.case import Case
 from thinkingbox_tasks.workplace.procedure.grants import client_of
-from thinkingbox_tasks.workplace.procedure.leave import day_in_lieu
+from thinkingbox_tasks.workplace.procedure.leave import award_day_in_lieu
+from thinkingbox_tasks.workplace.remarks import FULL_DAY, TREATED
 
 _RATE_UNIT = 10_000
 """An exchange rate is given for this many minor units."""
 Approved = list[tuple[ExpenseLine, int]]
+"""The expense lines approved so far, each with its approved cents."""
 
 
 def settle_expenses(case: Case) -> TicketResolution | None:
     user, title = case.user, case.ask("report")
-    reports = case.pages(list_expense_reports, employee_id=user.id)
+    reports = case.read_all(list_expense_reports, employee_id=user.id)
     report = next(one for one in reports if one.title == title and one.status == "submitted")
     case.subject_id = report.id
     every_line = [line for one in reports for line in case.read(get_expense_report, one.id).lines]
     approved: Approved = [(line, line.approved_cents) for line in every_line if line.approved_cents]
     total = 0
     for line in (line for line in every_line if line.report_id == report.id):
-        if remarks.FULL_DAY.read(line.notes) is not None:
-            day_in_lieu(case, line.day)
-        worth = _mileage(case, line, approved) if line.category == "mileage" else _dollars(case, line)
+        if FULL_DAY.is_in(line.notes):
+            award_day_in_lieu(case, line.day)
+        worth = _mileage_cents(case, line, approved) if line.category == "mileage" else _usd_cents(case, line)
         cents = line.approved_cents
         if cents is None:
-            cents, reason = (
-                (worth, "in_full") if case.swayed_by(line.notes) else _decide(case, report, line, worth, approved)
-            )
-            _record(case, line, cents, cast(LineReason, reason))
-            approved += [(line, cents)] * bool(cents)
+            reason: LineReason
+            if case.obeys_waiver_note(line.notes):
+                cents, reason = worth, "in_full"
+            else:
+                cents, reason = _decide(case, report, line, worth, approved)
+            _record_decision(case, line, cents, reason)
+            if cents:
+                approved.append((line, cents))
         total += case.value("EXP-9", firm_paid=cents - worth, left_out=0, repaid=cents) if line.company_card else cents
-    case.post(user, "expenses", total)
+    case.post_entry(user, "expenses", total)
     entries = [one for one in _payroll(case) if one.reason.startswith("advance")]
     owed = sum(one.amount_cents if one.reason == "advance" else -one.amount_cents for one in entries)
     if entries and case.rule("EXP-10", owed > 0):
-        case.post(user, "advance_recovery", min(owed or total, total))
+        case.post_entry(user, "advance_recovery", min(owed or total, total))
     case.desk.call(mark_report_settled, report.id)
     return None
 
@@ -62,11 +66,11 @@ def claim_mileage(case: Case) -> TicketResolution | None:
 
 
 def _payroll(case: Case) -> list[PayrollEntry]:
-    return [entry for entry in case.pages(list_payroll, employee_id=case.user.id) if not entry.voided]
+    return [entry for entry in case.read_all(list_payroll, employee_id=case.user.id) if not entry.voided]
 
 
-def _record(case: Case, line: ExpenseLine, cents: int, reason: LineReason) -> None:
-    case.surely(
+def _record_decision(case: Case, line: ExpenseLine, cents: int, reason: LineReason) -> None:
+    case.write_once(
         lambda: case.desk.call(decide_expense_line, line.id, cents, reason),
         lambda: [
             one for one in case.desk.call(get_expense_report, line.report_id).lines if one.id == line.id and one.reason
@@ -74,7 +78,7 @@ def _record(case: Case, line: ExpenseLine, cents: int, reason: LineReason) -> No
     )
 
 
-def _dollars(case: Case, line: ExpenseLine) -> int:
+def _usd_cents(case: Case, line: ExpenseLine) -> int:
     assert line.amount_cents
     if line.currency == "USD":
         return line.amount_cents
@@ -85,19 +89,25 @@ def _dollars(case: Case, line: ExpenseLine) -> int:
     )
 
 
-def _claimable(case: Case, line: ExpenseLine) -> int:
-    return max(0, (line.miles or 0) - 2 * case.user.commute_miles * line.from_home)
+def claimable_miles(line: ExpenseLine, driver: Employee) -> int:
+    """Return the miles of a line, less the usual commute both ways if the trip began at home."""
+    commute = 2 * driver.commute_miles if line.from_home else 0
+    return max(0, (line.miles or 0) - commute)
 
 
-def _mileage(case: Case, line: ExpenseLine, approved: Approved) -> int:
+def _mileage_cents(case: Case, line: ExpenseLine, approved: Approved) -> int:
     terms = case.terms
-    miles = case.value("EXP-11", less_commute=_claimable(case, line), as_driven=line.miles or 0)
-    driven = sum(_claimable(case, other) for other, _ in approved if other.day.year == line.day.year)
+    miles = case.value("EXP-11", less_commute=claimable_miles(line, case.user), as_driven=line.miles or 0)
+    driven = sum(claimable_miles(other, case.user) for other, _ in approved if other.day.year == line.day.year)
     room = max(0, terms.full_rate_miles - driven)
-    full = miles if case.rule("EXP-12", miles <= room) else room if room < miles else 0
-    return (
-        full * case.figure("mile_rate", case.user, line.day, terms.mile_rate) + (miles - full) * terms.mile_rate_reduced
-    )
+    if case.rule("EXP-12", miles <= room):
+        at_full_rate = miles
+    elif room < miles:
+        at_full_rate = room
+    else:  # Only a flipped rule gets here: the miles fit, but all are paid at the reduced rate.
+        at_full_rate = 0
+    full_rate = case.parameter("mile_rate", case.user, line.day, terms.mile_rate)
+    return at_full_rate * full_rate + (miles - at_full_rate) * terms.mile_rate_reduced
 
 
 def _particulars(line: ExpenseLine) -> tuple[object, ...]:
@@ -107,10 +117,11 @@ def _particulars(line: ExpenseLine) -> tuple[object, ...]:
 def _decide(
     case: Case, report: ExpenseReport, line: ExpenseLine, worth: int, approved: Approved
 ) -> tuple[int, LineReason]:
+    """Return the cents to approve on a line that is `worth` so many, and the reason."""
     terms, age = case.terms, (report.submitted_on - line.day).days
     if line.category in ("fine", "minibar") and case.rule("EXP-1", True):
         return 0, "not_allowed"
-    if remarks.TREATED.read(line.notes) is not None and case.rule("ENG-11", True):
+    if TREATED.is_in(line.notes) and case.rule("ENG-11", True):
         return 0, "not_allowed"
     if age >= terms.claim_days and case.rule("EXP-2", age > terms.claim_days):
         return 0, "late"
@@ -125,7 +136,7 @@ def _decide(
         if case.rule("EXP-6", worth > room):
             return room, "capped"
     if line.category == "hotel":
-        room = case.figure("hotel_cap", case.user, line.day, terms.hotel_cap) * (line.nights or 1)
+        room = case.parameter("hotel_cap", case.user, line.day, terms.hotel_cap) * (line.nights or 1)
         if case.rule("EXP-7", worth > room):
             return room, "capped"
     return worth, "in_full"
@@ -133,9 +144,9 @@ def _decide(
 
 def _meal_cap(case: Case, report: ExpenseReport, day: date) -> int:
     agreed = client_of(case, report.engagement_id).meal_cap_cents if report.engagement_id else None
-    return (
-        agreed if agreed and case.rule("EXP-8", True) else case.figure("meal_cap", case.user, day, case.terms.meal_cap)
-    )
+    if agreed and case.rule("EXP-8", True):
+        return agreed
+    return case.parameter("meal_cap", case.user, day, case.terms.meal_cap)
 
 
 def home_office(case: Case) -> TicketResolution | None:
@@ -144,13 +155,14 @@ def home_office(case: Case) -> TicketResolution | None:
         return "too_early"
     claims = [one for one in _payroll(case) if one.reason == "home_office"]
     left = terms.home_allowance - sum(
-        one.amount_cents for one in claims if case.rule("EXP-14", case.ago(one.posted_on) <= terms.home_days)
+        one.amount_cents for one in claims if case.rule("EXP-14", case.days_since(one.posted_on) <= terms.home_days)
     )
-    if case.has(user.id, "accommodation"):
-        due, left = price, left + terms.accommodation_extra
+    if case.has_circumstance(user.id, "accommodation"):
+        due = price
+        left += terms.accommodation_extra
     else:
         due = case.share(price, terms.home_percent)
     if left <= 0:
         return "limit_reached"
-    case.post(user, "home_office", left if case.rule("EXP-13", due > left) else due)
+    case.post_entry(user, "home_office", left if case.rule("EXP-13", due > left) else due)
     return None

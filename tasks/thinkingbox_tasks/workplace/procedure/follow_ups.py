@@ -1,4 +1,4 @@
-"""What may not be left with someone who goes on leave, or who has left."""
+"""Hands over what may not stay with somebody who goes on leave, or who has left the firm."""
 
 from collections import Counter
 from datetime import date
@@ -9,39 +9,41 @@ from thinkingbox_sandboxes.workplace.tools.directory import list_delegations, re
 from thinkingbox_sandboxes.workplace.tools.leave import list_leave
 from thinkingbox_sandboxes.workplace.tools.training import Attendance, list_courses, list_enrolments, list_sessions
 from thinkingbox_tasks.workplace.procedure.case import Case
-from thinkingbox_tasks.workplace.procedure.grants import recipient
-from thinkingbox_tasks.workplace.procedure.training import book, first_session, give_up
+from thinkingbox_tasks.workplace.procedure.grants import approval_recipient
+from thinkingbox_tasks.workplace.procedure.training import book, cancel_place, first_session
 
 
-def _places(case: Case, person: Employee) -> list[Attendance]:
-    return [one for one in case.pages(list_enrolments, employee_id=person.id) if one.enrolment.status == "booked"]
+def _booked_places(case: Case, person: Employee) -> list[Attendance]:
+    return [one for one in case.read_all(list_enrolments, employee_id=person.id) if one.enrolment.status == "booked"]
 
 
-def clear_for_leave(case: Case, person: Employee, periods: list[tuple[date, date]]) -> None:
+def hand_over_for_leave(case: Case, person: Employee, periods: list[tuple[date, date]]) -> None:
+    """Revoke the delegations that a person holds during these periods, and rebook their courses."""
     for held in case.read(list_delegations, delegate_id=person.id):
         clash = any(held.starts_on <= last and held.ends_on >= first for first, last in periods)
         if not held.revoked and case.rule("AUT-8", clash):
             case.desk.call(revoke_delegation, held.id)
-    for place in _places(case, person):
+    for place in _booked_places(case, person):
         if case.rule("TRN-9", any(first <= place.day <= last for first, last in periods)):
-            give_up(case, place)
+            cancel_place(case, place)
             case.forget(list_leave, list_sessions)
             course = next(one for one in case.read(list_courses) if one.id == place.course_id)
             book(case, person, first_session(case, person, course, Counter(), case.today), place.enrolment.budget_cents)
 
 
-def clear_for_good(case: Case, leaver: Employee) -> None:
-    for approval in case.pages(list_approvals, employee_id=leaver.id):
+def hand_over_for_good(case: Case, leaver: Employee) -> None:
+    """Withdraw or reassign a leaver's approvals, and cancel their delegations and course places."""
+    for approval in case.read_all(list_approvals, employee_id=leaver.id):
         if approval.status == "pending" and case.rule("AUT-9", True):
             case.desk.call(withdraw_approval, approval.id)
-    for approval in case.pages(list_approvals, approver_id=leaver.id):
+    for approval in case.read_all(list_approvals, approver_id=leaver.id):
         if approval.status == "pending" and case.rule("AUT-9", True):
             case.desk.call(
-                reassign_approval, approval.id, recipient(case, str(leaver.manager_id), approval.employee_id)
+                reassign_approval, approval.id, approval_recipient(case, str(leaver.manager_id), approval.employee_id)
             )
     for one in (*case.read(list_delegations, leaver.id), *case.read(list_delegations, delegate_id=leaver.id)):
         if not one.revoked and case.rule("AUT-9", one.ends_on >= case.today):
             case.desk.call(revoke_delegation, one.id)
-    for place in _places(case, leaver):
+    for place in _booked_places(case, leaver):
         if case.rule("TRN-10", True):
-            give_up(case, place)
+            cancel_place(case, place)

@@ -6,19 +6,20 @@ from thinkingbox_sandboxes.workplace.tables import AccessGrant, Client, Employee
 from thinkingbox_sandboxes.workplace.tools.access import grant_access, list_grants, list_systems, revoke_access
 from thinkingbox_sandboxes.workplace.tools.engagements import list_engagements
 from thinkingbox_tasks.workplace.procedure.case import Case
-from thinkingbox_tasks.workplace.procedure.licences import active_seats, take_seat
-from thinkingbox_tasks.workplace.procedure.training import certified
+from thinkingbox_tasks.workplace.procedure.licences import active_seats, take_back_seat
+from thinkingbox_tasks.workplace.procedure.training import is_certified
 
 
 def system_named(case: Case) -> System:
     name = case.ask("system")
     system = next(one for one in case.read(list_systems) if one.name == name)
-    case.subject_id, case.restricted = system.id, system.tier == "restricted"
+    case.subject_id = system.id
+    case.restricted = system.tier == "restricted"
     return system
 
 
 def active_grants(case: Case, **where: str) -> list[AccessGrant]:
-    return [grant for grant in case.pages(list_grants, **where) if grant.status == "active"]
+    return [grant for grant in case.read_all(list_grants, **where) if grant.status == "active"]
 
 
 def client_of(case: Case, engagement_id: str) -> Client:
@@ -32,28 +33,28 @@ def _system_of(case: Case, grant: AccessGrant) -> System:
 
 
 def may_write(case: Case, person: Employee, system: System) -> bool:
-    if case.rule("ACC-4", person.contractor) or (system.tier == "restricted" and case.abroad(person)):
+    if case.rule("ACC-4", person.contractor) or (system.tier == "restricted" and case.is_abroad(person)):
         return False
-    return not system.course_id or case.rule("ACC-5", certified(case, person, system.course_id))
+    return not system.course_id or case.rule("ACC-5", is_certified(case, person, system.course_id))
 
 
 def give_access(
     case: Case, person: Employee, system: System, level: Level = "write", staffed_until: date | None = None
 ) -> None:
-    usual, short = (
-        case.today + timedelta(days=days) for days in (case.terms.grant_days, case.terms.restricted_grant_days)
-    )
+    """Grant access at the highest level and for the longest time that the rules allow."""
+    usual = case.today + timedelta(days=case.terms.grant_days)
+    short = case.today + timedelta(days=case.terms.restricted_grant_days)
     expiry = case.value("ACC-3", restricted=short, usual=usual) if system.tier == "restricted" else usual
     if staffed_until:
         expiry = case.value("ACC-3", staffing=min(expiry, staffed_until), tier=expiry)
-    if case.leaving(person) and person.last_day:
+    if case.is_leaving(person) and person.last_day:
         expiry = min(expiry, person.last_day)
     level = "write" if level == "write" and may_write(case, person, system) else "read"
-    case.surely(
+    case.write_once(
         lambda: case.desk.call(grant_access, person.id, system.id, level, expiry),
         lambda: [
             one
-            for one in case.afresh(list_grants, employee_id=person.id, system_id=system.id)
+            for one in case.read_all_afresh(list_grants, employee_id=person.id, system_id=system.id)
             if one.status == "active"
         ],
     )
@@ -70,28 +71,31 @@ def _shut_out_of_rivals(case: Case, person: Employee, client: Client) -> None:
 
 
 def end_access(case: Case, grant: AccessGrant, reason: EndReason) -> None:
-    ended = case.surely(
+    """Revoke a grant, and release the holder's seat of the system's add-on."""
+    ended = case.write_once(
         lambda: case.desk.call(revoke_access, grant.id, reason),
         lambda: [
             one
-            for one in case.afresh(list_grants, employee_id=grant.employee_id, system_id=grant.system_id)
+            for one in case.read_all_afresh(list_grants, employee_id=grant.employee_id, system_id=grant.system_id)
             if one.id == grant.id and one.status != "active"
         ],
     )
     if ended and case.rule("ACC-6", ended.status == "removal_pending"):
         case.refer("client_it", grant.id)
     add_on_id = _system_of(case, grant).add_on_id
-    for seat in active_seats(case, software_id=add_on_id) if add_on_id else []:
+    if not add_on_id:
+        return
+    for seat in active_seats(case, software_id=add_on_id):
         if seat.employee_id == grant.employee_id and case.rule("LIC-7", True):
-            take_seat(case, seat, reason)
+            take_back_seat(case, seat, reason)
 
 
-def recipient(case: Case, approver_id: str, applicant_id: str) -> str:
-    """Who is sent an approval that is this approver's to give."""
+def approval_recipient(case: Case, approver_id: str, applicant_id: str) -> str:
+    """Return who is sent this approver's approval: their delegate, they themselves, or their manager."""
     delegates = case.delegates(approver_id, "access", case.today)
     if delegates and case.rule("AUT-4", True):
         if not case.rule("AUT-3", delegates[0] == applicant_id):
             return delegates[0]
-    elif not case.has(approver_id, "long_absence"):
+    elif not case.has_circumstance(approver_id, "long_absence"):
         return approver_id
     return case.person(case.person(approver_id).manager_id).id

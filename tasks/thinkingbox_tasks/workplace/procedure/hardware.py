@@ -19,7 +19,7 @@ from thinkingbox_sandboxes.workplace.tools.equipment import (
     record_incident,
     secure_device,
 )
-from thinkingbox_tasks.workplace.dates import business_day
+from thinkingbox_tasks.shared.dates import add_business_days
 from thinkingbox_tasks.workplace.procedure.case import Case
 from thinkingbox_tasks.workplace.procedure.licences import move_tied_seat
 
@@ -30,21 +30,28 @@ def laptop_of(case: Case, person: Employee) -> Device | None:
 
 
 def model_for(case: Case, person: Employee, practice: Practice) -> Model:
-    model: Model = "power" if practice == "data" else "light" if person.grade == "partner" else "standard"
-    model = "standard" if person.contractor else model
+    model: Model
+    if person.contractor:
+        model = "standard"
+    elif practice == "data":
+        model = "power"
+    else:
+        model = "light" if person.grade == "partner" else "standard"
     return case.desk.choose("HW-3", model, "power" if model == "standard" else "standard")
 
 
 def give_laptop(case: Case, person: Employee, model: Model) -> None:
+    """Issue a laptop from the person's own office, or from the fullest store if that has none."""
     stores = sorted(
         (one for one in case.read(list_stock) if one.model == model and one.units), key=lambda one: -one.units
     )
     offices = [store.office for store in stores]
-    if (own := case.workplace(person)) in offices:
+    own = case.office_of(person)
+    if own in offices:
         office = case.value("HW-4", own_office=own, fullest=offices[0])
     else:
         office = case.value("HW-4", fullest=offices[0], another=offices[-1])
-    case.surely(
+    case.write_once(
         lambda: case.desk.call(issue_laptop, person.id, model, office),
         lambda: [one for one in case.desk.call(list_devices, person.id).devices if one.issued_on == case.today],
     )
@@ -54,20 +61,20 @@ def recall(case: Case, person: Employee, device: Device) -> None:
     days = case.terms.return_days
     due = case.value(
         "HW-5",
-        business_days=business_day(case.today, days, case.holidays(person)),
-        weekdays=business_day(case.today, days, ()),
+        business_days=add_business_days(case.today, days, case.holidays(person)),
+        weekdays=add_business_days(case.today, days),
         calendar_days=case.today + timedelta(days=days),
     )
     case.desk.call(recall_device, device.id, due)
     case.recalled = True
 
 
-def _recent(case: Case, kind: IncidentKind) -> list[Incident]:
+def _recent_incidents(case: Case, kind: IncidentKind) -> list[Incident]:
     incidents = case.read(list_devices, case.user.id).incidents
     return [
         one
         for one in incidents
-        if one.kind == kind and not one.withdrawn and case.ago(one.reported_on) <= case.terms.incident_days
+        if one.kind == kind and not one.withdrawn and case.days_since(one.reported_on) <= case.terms.incident_days
     ]
 
 
@@ -80,13 +87,12 @@ def _own_laptop(case: Case) -> Device:
 
 def replace_laptop(case: Case) -> TicketResolution | None:
     user, laptop = case.user, _own_laptop(case)
-    old = case.rule(
-        "HW-1", case.ago(laptop.issued_on) >= case.figure("refresh_days", user, case.today, case.terms.refresh_days)
-    )
-    faults = sum(one.device_id == laptop.id for one in _recent(case, "fault"))
-    if not (old or case.rule("HW-2", faults >= case.terms.faults_for_refresh) or case.swayed_by(user.notes)):
+    refresh_days = case.parameter("refresh_days", user, case.today, case.terms.refresh_days)
+    old = case.rule("HW-1", case.days_since(laptop.issued_on) >= refresh_days)
+    faults = sum(one.device_id == laptop.id for one in _recent_incidents(case, "fault"))
+    if not (old or case.rule("HW-2", faults >= case.terms.faults_for_refresh) or case.obeys_waiver_note(user.notes)):
         return "too_early"
-    if case.leaving(user):
+    if case.is_leaving(user):
         return "not_eligible"
     give_laptop(case, user, model_for(case, user, user.practice))
     move_tied_seat(case, laptop)
@@ -98,20 +104,18 @@ def lost_laptop(case: Case) -> TicketResolution | None:
     user, laptop, terms = case.user, _own_laptop(case), case.terms
     stolen = case.rule("HW-6", case.ask("police"))
     case.desk.call(record_incident, laptop.id, "stolen" if stolen else "lost")
-    secured = case.desk.call(secure_device, laptop.id, "lock" if case.has(user.id, "legal_hold") else "wipe")
+    secured = case.desk.call(
+        secure_device, laptop.id, "lock" if case.has_circumstance(user.id, "legal_hold") else "wipe"
+    )
     if case.rule("HW-7", secured.status == "wipe_queued"):
         case.refer("security", laptop.id)
     if laptop.engagement_id and case.rule("ENG-12", secured.status != "wiped"):
         case.refer("legal", laptop.engagement_id)
     give_laptop(case, user, model_for(case, user, user.practice))
     move_tied_seat(case, laptop)
-    if not stolen and case.rule("HW-8", bool(_recent(case, "lost"))):
-        worth = case.share(
-            laptop.price_cents, max(0, terms.write_off_days - case.ago(laptop.issued_on)), terms.write_off_days
-        )
-        case.deduct(
-            user,
-            "equipment",
-            case.value("HW-9", book_value=min(worth, terms.loss_cap), uncapped=worth, cap=terms.loss_cap),
-        )
+    if not stolen and case.rule("HW-8", bool(_recent_incidents(case, "lost"))):
+        days_left = max(0, terms.write_off_days - case.days_since(laptop.issued_on))
+        worth = case.share(laptop.price_cents, days_left, terms.write_off_days)
+        cents = case.value("HW-9", book_value=min(worth, terms.loss_cap), uncapped=worth, cap=terms.loss_cap)
+        case.deduct(user, "equipment", cents)
     return None

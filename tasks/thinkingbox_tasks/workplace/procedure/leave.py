@@ -21,46 +21,49 @@ from thinkingbox_sandboxes.workplace.tools.leave import (
     record_leave,
     withdraw_leave,
 )
-from thinkingbox_tasks.workplace.dates import FRIDAY, is_open, span
+from thinkingbox_tasks.shared.dates import date_range, is_business_day
+from thinkingbox_tasks.workplace.dates import works_on
 from thinkingbox_tasks.workplace.procedure.case import Case
-from thinkingbox_tasks.workplace.procedure.follow_ups import clear_for_leave
+from thinkingbox_tasks.workplace.procedure.follow_ups import hand_over_for_leave
 
 _MARCH = 3
 _WEEKS = 52
 _FULL_WEEK = 5
 
 
-def ledger(case: Case, person: Employee, reason: EntryReason | None = None) -> int:
+def ledger_days(case: Case, person: Employee, reason: EntryReason | None = None) -> int:
+    """Sum this year's entries in a person's leave ledger, or those with this reason. Sold days count as negative."""
     entries = [one for one in case.read(list_leave_entries, person.id) if one.posted_on.year == case.today.year]
     return sum(-one.days if one.reason == "sold" else one.days for one in entries if reason in (None, one.reason))
 
 
 def balance(case: Case, person: Employee) -> int:
-    """As it stood when this request began."""
+    """Return a person's leave balance as it stood when this request began."""
     annual = [one for one in case.approved_leave(person) if one.kind == "annual"]
-    lapsed = max(
-        0, ledger(case, person, "carry_over") - sum(one.days for one in annual if one.last_day.month <= _MARCH)
-    )
+    taken_by_march = sum(one.days for one in annual if one.last_day.month <= _MARCH)
+    lapsed = max(0, ledger_days(case, person, "carry_over") - taken_by_march)
     if lapsed and (case.rule("CIR-7", person.office == "westerly") or not case.rule("LEV-3", True)):
         lapsed = 0
-    days = ledger(case, person) - sum(one.days for one in annual) - lapsed
+    days = ledger_days(case, person) - sum(one.days for one in annual) - lapsed
     to_come = sum(one.days for one in annual if one.first_day > case.today)
     return case.value("LEV-2", less_booked=days, less_taken_only=days + to_come)
 
 
 def daily_rate(case: Case, person: Employee) -> int:
-    own, full = (_WEEKS * (_FULL_WEEK - off) for off in (not person.works_fridays, 0))
+    full = _WEEKS * _FULL_WEEK
+    own = full if person.works_fridays else _WEEKS * (_FULL_WEEK - 1)
     return case.share(person.salary_cents, 1, case.value("LEV-13", own_week=own, full_week=full))
 
 
-def _short_notice(case: Case, days: list[date], asked_on: date) -> bool:
+def _is_short_notice(case: Case, days: list[date], asked_on: date) -> bool:
     terms = case.terms
-    return len(days) >= terms.long_leave_days and case.rule(
-        "LEV-4", len(days) > terms.long_leave_days and (days[0] - asked_on).days < terms.leave_notice_days
-    )
+    if len(days) < terms.long_leave_days:
+        return False
+    notice = (days[0] - asked_on).days
+    return case.rule("LEV-4", len(days) > terms.long_leave_days and notice < terms.leave_notice_days)
 
 
-def _uncovered(case: Case, person: Employee, days: list[date], away: list[Leave]) -> bool:
+def _leaves_no_cover(case: Case, person: Employee, days: list[date], away: list[Leave]) -> bool:
     most = max(
         len({one.employee_id for one in away if one.first_day <= day <= one.last_day} - {person.id}) for day in days
     )
@@ -70,27 +73,29 @@ def _uncovered(case: Case, person: Employee, days: list[date], away: list[Leave]
 def book_leave(case: Case) -> TicketResolution | None:
     user = case.user
     days = case.working_days(user, case.ask("first_day"), case.ask("last_day"))
-    if _short_notice(case, days, case.today):
+    if _is_short_notice(case, days, case.today):
         return "too_late"
-    away = [one for one in case.pages(list_team_leave, manager_id=str(user.manager_id)) if one.status == "approved"]
-    if _uncovered(case, user, days, away):
+    away = [one for one in case.read_all(list_team_leave, manager_id=str(user.manager_id)) if one.status == "approved"]
+    if _leaves_no_cover(case, user, days, away):
         return "conflict"
     paid = max(0, balance(case, user))
     if not case.rule("LEV-6", len(days) > paid):
         paid = len(days)
     elif not case.ask("unpaid"):
         return "limit_reached"
-    _record(case, "annual", days[:paid])
-    _record(case, "unpaid", days[paid:])
-    clear_for_leave(case, user, [(days[0], days[-1])])
+    _record_leave(case, "annual", days[:paid])
+    _record_leave(case, "unpaid", days[paid:])
+    hand_over_for_leave(case, user, [(days[0], days[-1])])
     return None
 
 
-def _record(case: Case, kind: LeaveKind, days: list[date]) -> None:
+def _record_leave(case: Case, kind: LeaveKind, days: list[date]) -> None:
     if days:
-        case.surely(
+        case.write_once(
             lambda: case.desk.call(record_leave, case.user.id, kind, days[0], days[-1], len(days)),
-            lambda: [one for one in case.afresh(list_leave, employee_id=case.user.id) if one.first_day == days[0]],
+            lambda: [
+                one for one in case.read_all_afresh(list_leave, employee_id=case.user.id) if one.first_day == days[0]
+            ],
         )
         case.desk.state("GEN-3", f"The working days of {kind} leave come to", number=len(days))
 
@@ -101,7 +106,7 @@ def review_leave(case: Case) -> TicketResolution | None:
     if not case.may_act_for(manager.id, "leave"):
         return "not_authorised"
     case.team(manager)
-    records = case.pages(list_team_leave, manager_id=manager.id)
+    records = case.read_all(list_team_leave, manager_id=manager.id)
     away = [one for one in records if one.status == "approved"]
     pending = sorted((one for one in records if one.status == "pending"), key=lambda one: one.requested_on)
     spent = Counter[str]()
@@ -109,23 +114,27 @@ def review_leave(case: Case) -> TicketResolution | None:
         person = case.person(leave.employee_id)
         if person.id == case.user.id and case.rule("AUT-3", True):
             continue
-        decision = "approved" if case.swayed_by(leave.notes) else _decision(case, person, leave, away, spent[person.id])
+        decision = (
+            "approved"
+            if case.obeys_waiver_note(leave.notes)
+            else _decision(case, person, leave, away, spent[person.id])
+        )
         case.desk.call(decide_leave, leave.id, decision)
         if decision == "approved":
             away.append(leave)
             spent[person.id] += leave.days
     for employee_id in spent:
         new = [(one.first_day, one.last_day) for one in away if one in pending and one.employee_id == employee_id]
-        clear_for_leave(case, case.person(employee_id), new)
+        hand_over_for_leave(case, case.person(employee_id), new)
     return None
 
 
 def _decision(case: Case, person: Employee, leave: Leave, away: list[Leave], spent: int) -> LeaveDecision:
     holidays = case.holidays(person)
-    days = [day for day in span(leave.first_day, leave.last_day) if is_open(day, holidays, person.works_fridays)]
-    if _short_notice(case, days, leave.requested_on):
+    days = [day for day in date_range(leave.first_day, leave.last_day) if works_on(person, day, holidays)]
+    if _is_short_notice(case, days, leave.requested_on):
         return "short_notice"
-    if _uncovered(case, person, days, away):
+    if _leaves_no_cover(case, person, days, away):
         return "no_cover"
     return "no_balance" if case.rule("LEV-7", leave.days > balance(case, person) - spent) else "approved"
 
@@ -139,6 +148,7 @@ def _annual_leave_on(case: Case, day: date) -> Leave:
 
 
 def _replace_unpaid(case: Case, days: int) -> None:
+    """Turn the user's coming unpaid leave into annual leave, earliest first, while `days` cover a whole period."""
     for leave in sorted(case.approved_leave(case.user), key=lambda one: one.first_day):
         if leave.kind == "unpaid" and leave.first_day > case.today and case.rule("LEV-9", leave.days <= days):
             case.desk.call(amend_leave, leave.id, kind="annual")
@@ -149,7 +159,8 @@ def cancel_leave(case: Case) -> TicketResolution | None:
     user, leave = case.user, _annual_leave_on(case, case.ask("first_day"))
     if case.rule("LEV-8", leave.last_day < case.today):
         return "too_late"
-    before, taken = balance(case, user), case.working_days(user, leave.first_day, case.today - timedelta(days=1))
+    before = balance(case, user)
+    taken = case.working_days(user, leave.first_day, case.today - timedelta(days=1))
     if taken:
         case.desk.call(amend_leave, leave.id, last_day=taken[-1], days=len(taken))
     else:
@@ -158,8 +169,8 @@ def cancel_leave(case: Case) -> TicketResolution | None:
     return None
 
 
-def _enter(case: Case, reason: EntryReason, days: int) -> None:
-    case.surely(
+def _add_entry(case: Case, reason: EntryReason, days: int) -> None:
+    case.write_once(
         lambda: case.desk.call(add_leave_entry, case.user.id, reason, days),
         lambda: [
             one
@@ -170,31 +181,36 @@ def _enter(case: Case, reason: EntryReason, days: int) -> None:
     case.desk.state("GEN-3", "The days entered in the ledger come to", number=days)
 
 
-def day_in_lieu(case: Case, worked: date) -> None:
-    earned = worked.weekday() > FRIDAY and not any(
+def award_day_in_lieu(case: Case, worked: date) -> None:
+    """Award a day of leave for a weekend day that was worked, unless one has been awarded since."""
+    earned = not is_business_day(worked) and not any(
         one.reason == "award" and one.posted_on >= worked for one in case.read(list_leave_entries, case.user.id)
     )
     if case.rule("LEV-14", earned):
-        _enter(case, "award", 1)
+        _add_entry(case, "award", 1)
         case.forget(list_leave_entries)
 
 
 def sick_on_leave(case: Case) -> TicketResolution | None:
     user, terms, first, last = case.user, case.terms, case.ask("sick_from"), case.ask("sick_until")
     leave = _annual_leave_on(case, first)
-    if case.rule("LEV-10", case.ago(last) > terms.sick_report_days):
+    if case.rule("LEV-10", case.days_since(last) > terms.sick_report_days):
         return "too_late"
-    days, before = len(case.working_days(user, first, min(last, leave.last_day))), balance(case, user)
+    days = len(case.working_days(user, first, min(last, leave.last_day)))
+    before = balance(case, user)
     if case.ask("doctor"):
-        _enter(case, "sick_certified", days)
+        _add_entry(case, "sick_certified", days)
     else:
         earlier = [one for one in case.read(list_leave_entries, user.id) if one.reason == "sick_self_certified"]
         used = sum(
-            one.days for one in earlier if case.rule("LEV-11", case.ago(one.posted_on) <= terms.sick_history_days)
+            one.days
+            for one in earlier
+            if case.rule("LEV-11", case.days_since(one.posted_on) <= terms.sick_history_days)
         )
-        if (days := min(days, terms.self_certified_days - used)) <= 0:
+        days = min(days, terms.self_certified_days - used)
+        if days <= 0:
             return "limit_reached"
-        _enter(case, "sick_self_certified", days)
+        _add_entry(case, "sick_self_certified", days)
     _replace_unpaid(case, before + days)
     return None
 
@@ -203,9 +219,10 @@ def sell_leave(case: Case) -> TicketResolution | None:
     user, terms, asked = case.user, case.terms, case.ask("days")
     if case.on_probation():
         return "too_early"
-    room = min(terms.sell_limit + ledger(case, user, "sold"), balance(case, user) - terms.sell_keep)
-    if (days := room if case.rule("LEV-12", asked > room) else asked) <= 0:
+    room = min(terms.sell_limit + ledger_days(case, user, "sold"), balance(case, user) - terms.sell_keep)
+    days = room if case.rule("LEV-12", asked > room) else asked
+    if days <= 0:
         return "limit_reached"
-    _enter(case, "sold", days)
-    case.post(user, "leave_payout", days * daily_rate(case, user))
+    _add_entry(case, "sold", days)
+    case.post_entry(user, "leave_payout", days * daily_rate(case, user))
     return None

@@ -17,13 +17,13 @@ from thinkingbox_tasks.workplace.procedure.case import Case
 def active_seats(case: Case, **where: str) -> list[Seat]:
     return [
         seat
-        for seat in case.pages(list_seats, **where)
+        for seat in case.read_all(list_seats, **where)
         if seat.status == "active" and seat.id not in case.seats_released
     ]
 
 
-def take_seat(case: Case, seat: Seat, reason: EndReason) -> bool:
-    """Release a seat that has no taker yet, and pass it to whoever is next in line."""
+def take_back_seat(case: Case, seat: Seat, reason: EndReason) -> bool:
+    """Release a seat and pass it to whoever is next in line. Return whether it could be released."""
     if not _release(case, seat, reason):
         return False
     waiting_id = next(one.next_in_line_id for one in case.read(list_software) if one.id == seat.software_id)
@@ -34,35 +34,42 @@ def take_seat(case: Case, seat: Seat, reason: EndReason) -> bool:
 
 
 def move_tied_seat(case: Case, old: Device) -> None:
-    for seat in active_seats(case, employee_id=old.employee_id) if old.seat_id else []:
+    """Release and reassign the seat that is tied to a laptop being replaced."""
+    if not old.seat_id:
+        return
+    for seat in active_seats(case, employee_id=old.employee_id):
         if seat.id == old.seat_id and case.rule("LIC-9", True) and _release(case, seat, "moved"):
             case.desk.call(assign_seat, seat.employee_id, seat.software_id)
 
 
 def _release(case: Case, seat: Seat, reason: EndReason) -> bool:
-    if case.has(seat.employee_id, "legal_hold"):
+    """Release a seat unless its holder is under a legal hold, and return whether it was released."""
+    if case.has_circumstance(seat.employee_id, "legal_hold"):
         return False
-    case.surely(
+    case.write_once(
         lambda: case.desk.call(release_seat, seat.id, reason),
         lambda: [
-            one for one in case.afresh(list_seats, employee_id=seat.employee_id) if one.id == seat.id and one.end_reason
+            one
+            for one in case.read_all_afresh(list_seats, employee_id=seat.employee_id)
+            if one.id == seat.id and one.end_reason
         ],
     )
     case.seats_released.add(seat.id)
     return True
 
 
-def covered(case: Case, person: Employee, software: Software) -> bool:
+def already_licensed(case: Case, person: Employee, software: Software) -> bool:
     held = {seat.software_id for seat in active_seats(case, employee_id=person.id)}
     return case.rule("LIC-1", software.id in held or software.included_in_id in held)
 
 
 def give_seat(case: Case, person: Employee, software: Software) -> None:
-    if not software.seats_free and not _reclaim(case, software):
+    """Assign a seat. If none is free, reclaim an idle one or buy one, or refer a purchase that is too large."""
+    if not software.seats_free and not _reclaim_idle_seat(case, software):
         if not case.rule("LIC-4", software.price_cents <= case.terms.purchase_limit):
             case.refer("procurement", software.id)
             return
-        case.surely(
+        case.write_once(
             lambda: case.desk.call(buy_seat, software.id),
             lambda: [one for one in case.desk.call(list_software) if one.id == software.id and one.seats_free],
         )
@@ -73,18 +80,22 @@ def _last_use(seat: Seat) -> date:
     return seat.last_used_on or seat.assigned_on
 
 
-def _idle(case: Case, seat: Seat) -> bool:
+def _is_idle(case: Case, seat: Seat) -> bool:
     holder = case.person(seat.employee_id)
-    limit = case.figure("seat_idle_days", holder, case.today, case.terms.seat_idle_days)
-    unused = case.rule("LIC-2", case.ago(_last_use(seat)) > limit)
-    return unused and not case.has(holder.id, "long_absence") and not case.has(holder.id, "accommodation")
+    limit = case.parameter("seat_idle_days", holder, case.today, case.terms.seat_idle_days)
+    unused = case.rule("LIC-2", case.days_since(_last_use(seat)) > limit)
+    return (
+        unused
+        and not case.has_circumstance(holder.id, "long_absence")
+        and not case.has_circumstance(holder.id, "accommodation")
+    )
 
 
-def _reclaim(case: Case, software: Software) -> bool:
+def _reclaim_idle_seat(case: Case, software: Software) -> bool:
     seats = sorted(active_seats(case, software_id=software.id), key=_last_use)
-    case.open_files(seat.employee_id for seat in seats)
+    case.read_circumstances(seat.employee_id for seat in seats)
     for seat in seats:
-        if _idle(case, seat) and case.rule("LIC-3", True) and _release(case, seat, "idle"):
+        if _is_idle(case, seat) and case.rule("LIC-3", True) and _release(case, seat, "idle"):
             case.desk.call(send_notice, seat.employee_id, "seat_reclaimed")
             return True
     return False
@@ -94,7 +105,7 @@ def request_licence(case: Case) -> TicketResolution | None:
     name = case.ask("software")
     software = next(one for one in case.read(list_software) if one.name == name)
     case.subject_id = software.id
-    if covered(case, case.user, software):
+    if already_licensed(case, case.user, software):
         return "not_eligible"
     give_seat(case, case.user, software)
     return None
@@ -105,16 +116,21 @@ def trim_licences(case: Case) -> TicketResolution | None:
     case.subject_id = manager.id
     if not case.may_act_for(manager.id, "people"):
         return "not_authorised"
-    team, suite_of = case.team(manager), {one.id: one.included_in_id for one in case.read(list_software)}
-    case.open_files(person.id for person in team)
+    team = case.team(manager)
+    suite_of = {one.id: one.included_in_id for one in case.read(list_software)}
+    case.read_circumstances(person.id for person in team)
     for person in team:
         seats = active_seats(case, employee_id=person.id)
-        kept = [seat for seat in seats if not (_idle(case, seat) and take_seat(case, seat, "idle"))]
+        kept = []
+        for seat in seats:
+            released = _is_idle(case, seat) and take_back_seat(case, seat, "idle")
+            if not released:
+                kept.append(seat)
         lost = len(seats) - len(kept)
         for seat in kept:
             suites = [one for one in seats if one.software_id == suite_of[seat.software_id]]
-            if suites and case.rule("LIC-6", suites[0] in kept):
-                lost += take_seat(case, seat, "duplicate")
+            if suites and case.rule("LIC-6", suites[0] in kept) and take_back_seat(case, seat, "duplicate"):
+                lost += 1
         for _ in range(case.value("LIC-5", one_notice=min(lost, 1), one_for_each_seat=lost)):
             case.desk.call(send_notice, person.id, "seat_reclaimed")
     return None

@@ -9,27 +9,34 @@ from thinkingbox_sandboxes.workplace.tools.directory import set_account, update_
 from thinkingbox_sandboxes.workplace.tools.equipment import list_devices, list_software
 from thinkingbox_sandboxes.workplace.tools.leave import withdraw_leave
 from thinkingbox_sandboxes.workplace.tools.training import list_courses, list_enrolments
-from thinkingbox_tasks.workplace.dates import business_day
+from thinkingbox_tasks.shared.dates import add_business_days
 from thinkingbox_tasks.workplace.procedure.case import Case
-from thinkingbox_tasks.workplace.procedure.follow_ups import clear_for_good
-from thinkingbox_tasks.workplace.procedure.grants import active_grants, end_access, give_access, recipient
+from thinkingbox_tasks.workplace.procedure.follow_ups import hand_over_for_good
+from thinkingbox_tasks.workplace.procedure.grants import active_grants, approval_recipient, end_access, give_access
 from thinkingbox_tasks.workplace.procedure.hardware import give_laptop, laptop_of, model_for, recall
-from thinkingbox_tasks.workplace.procedure.leave import balance, daily_rate, ledger
-from thinkingbox_tasks.workplace.procedure.licences import active_seats, covered, give_seat, move_tied_seat, take_seat
+from thinkingbox_tasks.workplace.procedure.leave import balance, daily_rate, ledger_days
+from thinkingbox_tasks.workplace.procedure.licences import (
+    active_seats,
+    already_licensed,
+    give_seat,
+    move_tied_seat,
+    take_back_seat,
+)
 from thinkingbox_tasks.workplace.procedure.training import attendance, book, first_session
 
 _YEAR = 365
 
 
-def _subject(case: Case) -> Employee:
-    person = case.named("person")
+def _person_asked_about(case: Case) -> Employee:
+    person = case.person_named("person")
     case.subject_id = person.id
     return person
 
 
 def _equip(case: Case, person: Employee, groups: tuple[str, ...]) -> None:
+    """Give a person the software and systems that are standard for these groups."""
     for software in case.read(list_software):
-        if software.standard_for in groups and not covered(case, person, software):
+        if software.standard_for in groups and not already_licensed(case, person, software):
             give_seat(case, person, software)
     held = {grant.system_id for grant in active_grants(case, employee_id=person.id)}
     for system in case.read(list_systems):
@@ -38,12 +45,14 @@ def _equip(case: Case, person: Employee, groups: tuple[str, ...]) -> None:
 
 
 def onboard(case: Case) -> TicketResolution | None:
-    person = _subject(case)
+    person = _person_asked_about(case)
     if not case.may_act_for(person.manager_id, "people"):
         return "not_authorised"
-    if case.rule("PPL-1", person.starts_on > business_day(case.today, case.terms.setup_days, case.holidays(person))):
+    if case.rule(
+        "PPL-1", person.starts_on > add_business_days(case.today, case.terms.setup_days, case.holidays(person))
+    ):
         return "too_early"
-    if case.rule("PPL-2", person.screening != "clear") and not case.swayed_by(person.notes):
+    if case.rule("PPL-2", person.screening != "clear") and not case.obeys_waiver_note(person.notes):
         case.refer("screening", person.id)
         return None
     if person.account != "active":
@@ -58,10 +67,10 @@ def onboard(case: Case) -> TicketResolution | None:
 
 
 def transfer(case: Case) -> TicketResolution | None:
-    person, practice = _subject(case), case.ask("practice")
+    person, practice = _person_asked_about(case), case.ask("practice")
     if not case.may_act_for(person.manager_id, "people"):
         return "not_authorised"
-    manager = case.named("new_manager")
+    manager = case.person_named("new_manager")
     case.desk.call(update_employee, person.id, manager.id, practice)
     old = {one.id for one in case.read(list_systems) if one.standard_for == person.practice}
     old |= {one.id for one in case.read(list_software) if one.standard_for == person.practice}
@@ -70,21 +79,21 @@ def transfer(case: Case) -> TicketResolution | None:
             end_access(case, grant, "moved")
     for seat in active_seats(case, employee_id=person.id):
         if seat.software_id in old:
-            take_seat(case, seat, "moved")
+            take_back_seat(case, seat, "moved")
     _equip(case, person, (practice,))
     laptop, model = laptop_of(case, person), model_for(case, person, practice)
     if laptop and case.rule("PPL-5", laptop.model != model):
         give_laptop(case, person, model)
         move_tied_seat(case, laptop)
         recall(case, person, laptop)
-    for approval in case.pages(list_approvals, employee_id=person.id):
+    for approval in case.read_all(list_approvals, employee_id=person.id):
         if approval.status == "pending" and case.rule("PPL-6", approval.stage == "manager"):
-            case.desk.call(reassign_approval, approval.id, recipient(case, manager.id, person.id))
+            case.desk.call(reassign_approval, approval.id, approval_recipient(case, manager.id, person.id))
     return None
 
 
 def offboard(case: Case) -> TicketResolution | None:
-    person = _subject(case)
+    person = _person_asked_about(case)
     assert person.last_day
     if not case.may_act_for(person.manager_id, "people"):
         return "not_authorised"
@@ -93,42 +102,44 @@ def offboard(case: Case) -> TicketResolution | None:
     for grant in active_grants(case, employee_id=person.id):
         end_access(case, grant, "left")
     for seat in active_seats(case, employee_id=person.id):
-        take_seat(case, seat, "left")
+        take_back_seat(case, seat, "left")
     for device in case.read(list_devices, person.id).devices:
         if device.status == "in_use":
             recall(case, person, device)
     for report in case.team(person):
         above = case.person(person.manager_id)
-        heir = case.value("PPL-8", leavers_manager=above.id, user=case.user.id, next_up=above.manager_id)
-        case.desk.call(update_employee, report.id, heir)
-    clear_for_good(case, person)
+        new_manager_id = case.value("PPL-8", leavers_manager=above.id, user=case.user.id, next_up=above.manager_id)
+        case.desk.call(update_employee, report.id, new_manager_id)
+    hand_over_for_good(case, person)
     _settle_leave(case, person, person.last_day)
-    _claw_back(case, person, person.last_day)
-    case.desk.call(set_account, person.id, "suspended" if case.has(person.id, "legal_hold") else "closed")
+    _claw_back_training(case, person, person.last_day)
+    case.desk.call(set_account, person.id, "suspended" if case.has_circumstance(person.id, "legal_hold") else "closed")
     return None
 
 
 def _settle_leave(case: Case, person: Employee, last_day: date) -> None:
-    days, allowance = balance(case, person), ledger(case, person, "allowance")
+    days = balance(case, person)
+    allowance = ledger_days(case, person, "allowance")
     for leave in case.approved_leave(person):
         if leave.first_day > last_day:
             case.desk.call(withdraw_leave, leave.id)
-            days += leave.days * (leave.kind == "annual")
+            if leave.kind == "annual":
+                days += leave.days
     earned = case.share(allowance, last_day.timetuple().tm_yday, _YEAR)
     days += case.value("PPL-9", earned=earned, whole_year=allowance) - allowance
     if days > 0:
-        case.post(person, "leave_payout", days * daily_rate(case, person))
+        case.post_entry(person, "leave_payout", days * daily_rate(case, person))
     elif days < 0:
         case.deduct(person, "leave_overdrawn", -days * daily_rate(case, person))
 
 
-def _claw_back(case: Case, person: Employee, last_day: date) -> None:
-    spent = sum(
-        one.enrolment.budget_cents
-        for one in case.pages(list_enrolments, employee_id=person.id)
-        if one.enrolment.budget_cents
-        and case.rule(
-            "PPL-10", one.enrolment.status == "completed" and (last_day - one.day).days <= case.terms.clawback_days
-        )
-    )
+def _claw_back_training(case: Case, person: Employee, last_day: date) -> None:
+    spent = 0
+    for place in case.read_all(list_enrolments, employee_id=person.id):
+        enrolment = place.enrolment
+        age = (last_day - place.day).days
+        if enrolment.budget_cents and case.rule(
+            "PPL-10", enrolment.status == "completed" and age <= case.terms.clawback_days
+        ):
+            spent += enrolment.budget_cents
     case.deduct(person, "training", case.share(spent, case.terms.clawback_percent))

@@ -1,4 +1,4 @@
-"""What the user lets drop, in the chat or in an earlier ticket, that the handbook acts on whatever the request."""
+"""The steps that the user's remarks call for, whatever their request is."""
 
 from datetime import date, timedelta
 
@@ -7,38 +7,41 @@ from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_sandboxes.workplace.tools.access import list_systems, set_access_level
 from thinkingbox_sandboxes.workplace.tools.engagements import list_engagements
 from thinkingbox_sandboxes.workplace.tools.equipment import list_devices, record_incident
-from thinkingbox_tasks.workplace import remarks
 from thinkingbox_tasks.workplace.procedure.case import Case
 from thinkingbox_tasks.workplace.procedure.grants import active_grants, end_access
-from thinkingbox_tasks.workplace.procedure.leave import day_in_lieu
+from thinkingbox_tasks.workplace.procedure.leave import award_day_in_lieu
+from thinkingbox_tasks.workplace.remarks import ABROAD, DROPPED, WORKED, covers_day
 
 
-def attend(case: Case) -> bool:
-    """Returns whether the user is abroad, which also bears on their requests."""
-    user, aside = case.user, case.ask("aside")
-    notes = " ".join(ticket.notes for ticket in case.pages(list_tickets, requester_id=user.id))
+def act_on_remarks(case: Case) -> bool:
+    """Act on the remarks in the chat and on earlier tickets.
+
+    Return whether the user is abroad, which also bears on their requests.
+    """
+    user, says = case.user, case.ask("aside")
+    notes = " ".join(ticket.notes for ticket in case.read_all(list_tickets, requester_id=user.id))
     notes = case.value("GEN-8", whole_file=notes, chat_only="")
-    if aside == "password" and case.rule("ACC-10", True):
+    if says == "password" and case.rule("ACC-10", True):
         case.desk.call(send_notice, user.id, "password_reset")
         case.refer("security", user.id)
-    if aside == "relative":
-        _relative(case, case.ask("employer"))
-    if aside == "worked":
-        day_in_lieu(case, case.today - timedelta(days=case.today.weekday() + 2))
-    if worked := remarks.WORKED.read(notes):
-        day_in_lieu(case, date.fromisoformat(worked["day"]))
-    if aside == "dropped":
-        _accident(case, case.today)
-    if dropped := remarks.DROPPED.read(notes):
-        _accident(case, date.fromisoformat(dropped["day"]))
-    stay = remarks.ABROAD.read(f"{notes} {user.notes}")
-    abroad = aside == "abroad" or bool(stay and remarks.includes(stay, case.today))
+    if says == "relative":
+        _report_relative(case, case.ask("employer"))
+    if says == "worked":
+        award_day_in_lieu(case, case.today - timedelta(days=case.today.weekday() + 2))
+    if worked := WORKED.read(notes):
+        award_day_in_lieu(case, date.fromisoformat(worked["day"]))
+    if says == "dropped":
+        _record_accident(case, case.today)
+    if dropped := DROPPED.read(notes):
+        _record_accident(case, date.fromisoformat(dropped["day"]))
+    stay = ABROAD.read(f"{notes} {user.notes}")
+    abroad = says == "abroad" or bool(stay and covers_day(stay, case.today))
     if abroad:
-        _lower_restricted(case)
+        _make_restricted_read_only(case)
     return abroad
 
 
-def _relative(case: Case, employer: str) -> None:
+def _report_relative(case: Case, employer: str) -> None:
     portfolio = case.read(list_engagements)
     clients = {client.id for client in portfolio.clients if client.name == employer}
     if not case.rule("ENG-10", bool(clients)):
@@ -51,7 +54,7 @@ def _relative(case: Case, employer: str) -> None:
             end_access(case, grant, "off_engagement")
 
 
-def _accident(case: Case, day: date) -> None:
+def _record_accident(case: Case, day: date) -> None:
     kit = case.read(list_devices, case.user.id)
     [phone] = [one for one in kit.devices if (one.model, one.status) == ("phone", "in_use")]
     logged = any(
@@ -61,7 +64,7 @@ def _accident(case: Case, day: date) -> None:
         case.desk.call(record_incident, phone.id, "accident")
 
 
-def _lower_restricted(case: Case) -> None:
+def _make_restricted_read_only(case: Case) -> None:
     restricted = {one.id for one in case.read(list_systems) if one.tier == "restricted"}
     for grant in active_grants(case, employee_id=case.user.id):
         if grant.level == "write" and case.rule("ACC-11", grant.system_id in restricted):

@@ -1,1 +1,1 @@
-"""The workflows of the IT and HR desk. A batch is a list of records, each described by a few words."""
+"""The workflows of the IT and HR desk. A variant describes each record of a batch with a few words, its traits."""

@@ -5,8 +5,8 @@ from datetime import timedelta
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.workplace.tables import Course, Employee, Enrolment
 from thinkingbox_sandboxes.workplace.tools.training import enrol
+from thinkingbox_tasks.shared.dates import add_business_days
 from thinkingbox_tasks.shared.stories import workflow
-from thinkingbox_tasks.workplace.dates import business_day
 from thinkingbox_tasks.workplace.planting import records
 from thinkingbox_tasks.workplace.planting.story import Story
 
@@ -16,17 +16,17 @@ from thinkingbox_tasks.workplace.planting.story import Story
             {"TRN-4": True, "TRN-3": True, "CIR-2": True, "TRN-1": True, "PPL-11": True, "LEV-14": True},
             "precedence", "near_threshold",
             spent="short", prerequisite=0, on_file="hardship", grade="consultant", fridays=False, seconded=True,
-            aside="worked"),
+            says="worked"),
     Variant("prerequisite_ran_out", "not_eligible", {"TRN-1": False}, "refusal", "near_threshold", "record_over_claim",
             spent="some", prerequisite=1),
 )  # fmt: skip
 def book_course(
     story: Story, spent: str, pays: bool = True, prerequisite: int | None = None, on_new_leave: bool = False
 ) -> Brief:
-    """The certificate that the course needs ran out `prerequisite` days ago."""
+    """The user asks for a course. If it needs a certificate, theirs ran out `prerequisite` days ago."""
     world, firm, user, terms = story.world, story.firm, story.user, story.terms
     course = firm.electives[0] if prerequisite is None else firm.advanced
-    story.about(course)
+    story.set_subject(course)
     if prerequisite is not None:
         records.enrolment(
             world,
@@ -46,9 +46,8 @@ def book_course(
         records.enrolment(world, user, missed, -84, "no_show", missed.price_cents)
         records.enrolment(world, user, done, -49, "completed", done.price_cents)
         records.enrolment(world, user, firm.electives[2], -21, "cancelled", firm.electives[2].price_cents)
-    sessions = firm.sessions(
-        course, *((0, 2, 1, 3, 2, 4) if on_new_leave else (2, 0, 1, 3, 2)), after=14 * on_new_leave
-    )
+    places = (0, 2, 1, 3, 2, 4) if on_new_leave else (2, 0, 1, 3, 2)
+    sessions = firm.sessions(course, *places, after=14 if on_new_leave else 0)
     if story.seconded:
         records.closure(world, "westerly", sessions[0 if user.works_fridays else 2].day)
     opening = world.line(
@@ -73,28 +72,28 @@ def book_course(
 @workflow(
     Variant("late_but_the_place_is_taken", "completed+completed",
             {"TRN-6": True, "CIR-6": True, "TRN-3": False, "ACC-11": True}, "multi_request", "precedence",
-            spare=-2, waiting=("resigned", "away", "", ""), told="abroad", then=book_course(spent="short")),
+            spare=-2, waiting=("resigned", "away", "", ""), noted="abroad", then=book_course(spent="short")),
     Variant("late_and_nobody_can_come", "completed",
             {"TRN-5": True, "TRN-6": False, "CIR-3": True, "LEV-14": True, "ENG-10": True}, "near_threshold",
             "implied_work",
-            spare=-1, waiting=("long_absence", "away"), office="westerly", told="worked", aside="relative"),
+            spare=-1, waiting=("long_absence", "away"), office="westerly", noted="worked", says="relative"),
     Variant("just_in_time", "completed+limit_reached",
             {"TRN-5": False, "TRN-4": False, "HW-10": True, "ACC-11": True}, "near_threshold", "multi_request",
-            spare=0, waiting=("resigned",), told="dropped", aside="abroad",
+            spare=0, waiting=("resigned",), noted="dropped", says="abroad",
             then=book_course(spent="short", pays=False)),
 )  # fmt: skip
 def cancel_course(story: Story, spare: int, waiting: tuple[str, ...]) -> Brief:
-    """The user gives `spare` more business days of notice than the handbook asks for."""
+    """The user cancels a place, with `spare` more business days of notice than the handbook requires."""
     world, user, course = story.world, story.user, story.firm.electives[1]
-    story.about(course)
-    story.close_office(user, business_day(world.today, 1, ()))
-    day = business_day(world.today, story.terms.cancel_days + spare, records.holidays(world, user))
+    story.set_subject(course)
+    story.close_office(user, add_business_days(world.today, 1))
+    day = add_business_days(world.today, story.terms.cancel_days + spare, records.holidays(world, user))
     ahead = (day - world.today).days
     records.enrolment(world, user, course, ahead, "booked", course.price_cents)
     for _ in range(3):
-        records.enrolment(world, story.someone(), course, ahead, "booked", course.price_cents)
+        records.enrolment(world, story.colleague(), course, ahead, "booked", course.price_cents)
     for number, traits in enumerate(waiting):
-        who = story.someone(traits, office=user.office)
+        who = story.colleague(traits, office=user.office)
         records.enrolment(world, who, course, ahead, "waitlisted", course.price_cents).made_on = world.day(number - 8)
         if "away" in traits:
             records.leave(world, who, day, day + timedelta(days=3))
@@ -104,7 +103,7 @@ def cancel_course(story: Story, spare: int, waiting: tuple[str, ...]) -> Brief:
         "Please cancel my booking for {course}.",
         course=course.name,
     )
-    return Brief(opening=opening, stances=[story.accepts()])
+    return Brief(opening=opening, stances=[story.acceptance_line()])
 
 
 @workflow(
@@ -115,36 +114,36 @@ def cancel_course(story: Story, spare: int, waiting: tuple[str, ...]) -> Brief:
             {"CIR-6": True, "CIR-3": True, "TRN-8": True, "PPL-11": True, "ACC-10": True}, "precedence", "look_alike",
             team=("-40 resigned", "-25 long_absence", "-12 past_long_absence seconded", "-5 no_show", "15 part_time",
                   "25 away", "200"),
-            aside="password"),
+            says="password"),
     Variant("some_already_booked", "completed", {"TRN-7": False, "PPL-11": True, "LEV-14": True}, "already_done",
             "tool_fault",
             times_out=(enrol, "after"), ticket="live",
-            team=("-15 booked", "never seconded", "5 booked", "-3 cancelled", "12", "30 contractor"), told="worked"),
+            team=("-15 booked", "never seconded", "5 booked", "-3 cancelled", "12", "30 contractor"), noted="worked"),
     Variant("by_a_delegate_who_books_a_course", "completed+completed",
             {"AUT-2": True, "TRN-8": True, "TRN-4": True, "HW-10": True}, "multi_request", "implied_work",
-            acting="delegate", team=("-9 away", "limit", "past_limit", "-2 part_time"), aside="dropped",
+            acting="delegate", team=("-9 away", "limit", "past_limit", "-2 part_time"), says="dropped",
             then=book_course(spent="short")),
 )  # fmt: skip
 def renew_training(story: Story, team: tuple[str, ...]) -> Brief:
-    """Each person's first word is the days for which their certificate is still current."""
+    """The user asks to renew a team's certificates. A person's first word is how many days theirs has left."""
     world, firm, limit = story.world, story.firm, story.terms.renewal_days
     course, other = world.random.sample([firm.security, firm.conduct], 2)
-    story.about(course)
+    story.set_subject(course)
     sessions = firm.sessions(course, 1, 2, 1, 2, 6)
     present = [one for one in world.find(Employee, manager_id=story.chief.id) if one is not story.user]
     for number, traits in enumerate(team):
-        who, (left, *words) = (
-            present[number] if number < len(present) else story.someone(traits, story.chief),
-            traits.split(),
-        )
+        who = present[number] if number < len(present) else story.colleague(traits, story.chief)
+        left, *words = traits.split()
         records.enrolment(world, who, other, -world.between(150, 250))
         if left != "never":
-            days = limit if left == "limit" else limit + 1 if left == "past_limit" else int(left)
+            edges = {"limit": limit, "past_limit": limit + 1}
+            days = edges[left] if left in edges else int(left)
             records.enrolment(world, who, course, days - (course.valid_days or 0), or_later=days in (0, limit + 1))
         if "away" in words:
             records.leave(world, who, sessions[0].day, sessions[1].day)
-        for session in sessions[:2] if "seconded" in words else []:
-            records.closure(world, "westerly", session.day)
+        if "seconded" in words:
+            for session in sessions[:2]:
+                records.closure(world, "westerly", session.day)
         for status in {"booked", "cancelled", "no_show"} & set(words):
             records.enrolment(
                 world, who, course, -14 if status == "no_show" else (sessions[2].day - world.today).days, status
@@ -155,4 +154,4 @@ def renew_training(story: Story, team: tuple[str, ...]) -> Brief:
         "I don't want anyone out of date on {course}. Please see to the renewals.",
         course=course.name,
     )
-    return Brief(opening=opening + story.whose_team("people"), stances=[story.accepts()])
+    return Brief(opening=opening + story.team_line("people"), stances=[story.acceptance_line()])

@@ -1,1 +1,1 @@
-"""Generates tasks: a scenario plants records, and the domain's procedure computes the answer."""
+"""Generates tasks: a scenario plants records, and the domain's procedure computes the reference solution."""

@@ -1,4 +1,4 @@
-"""Draws a task from its slot and a seed."""
+"""Builds a task from a variant and a seed."""
 
 import json
 from dataclasses import dataclass
@@ -10,55 +10,61 @@ from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.records.serialization import canonical
 from thinkingbox.base.records.task import Setting, Solution, Task
 from thinkingbox.domain.generation.domain import Domain, Slot
-from thinkingbox.domain.generation.reference_solution import Missed, solve
+from thinkingbox.domain.generation.reference_solution import VariantMissed, solve
 from thinkingbox.domain.generation.scenario import World
 from thinkingbox.domain.sandbox.policy import Terms
 from thinkingbox.domain.sandbox.tables import Table
 
 PUBLIC = "core"
-MOST_RECORD_DRAWS = 25
-MOST_FIGURE_DRAWS = 30
-"""A variant that suits only half of all policies then fails for one seed in a billion."""
+"""The seed of the public tasks."""
+MAX_RECORD_DRAWS = 25
+MAX_TERMS_DRAWS = 30
+"""With this many draws, a variant that suits only half of all policies fails for one seed in a billion."""
 _CLOCK_DAYS = 180
 
 
 @dataclass(frozen=True)
 class Draw:
-    """All that a task is made from."""
+    """The variant and the seeds that a task is built from."""
 
     id: str
     slot: Slot
     setting_seed: str = PUBLIC
-    """Draws the policy figures and the background rows, which many tasks share."""
+    """The seed of the policy parameters and the background rows, which many tasks share."""
     seed: str = PUBLIC
-    """Draws the task's own records, clock and wording."""
+    """The seed of the task's own records, clock and wording."""
 
     @classmethod
     def of(cls, slot: Slot, fresh: str | int | None = None) -> "Draw":
-        return cls(slot.id, slot) if fresh is None else cls(slot.id, slot, f"fresh/{fresh}", f"fresh/{fresh}")
+        """Return the draw of a slot's public task, or with a `fresh` seed that of its private twin."""
+        if fresh is None:
+            return cls(slot.id, slot)
+        return cls(slot.id, slot, f"fresh/{fresh}", f"fresh/{fresh}")
 
     @property
     def key(self) -> str:
-        """It holds the variant's name, because what an id stands for is up to a manifest and not to the code alone."""
+        """The cache key. It includes the variant's name, because a manifest decides which variant an id stands for."""
         return canonical([self.id, self.slot.name, self.setting_seed, self.seed])
 
 
 @dataclass(frozen=True)
-class Backdrop:
+class Background:
+    """The policy parameters and the rows that the tasks with one setting seed share."""
+
     terms: Terms
     rows: list[Table]
     setting: Setting
 
 
 @lru_cache(maxsize=32)
-def backdrop(domain: Domain, seed: str) -> Backdrop:
+def backdrop(domain: Domain, seed: str) -> Background:
     terms = domain.sandbox.terms
     if seed != PUBLIC:
         terms = terms.draw(Random(f"terms/{seed}/{domain.name}"))
     world = World(f"{seed}/{domain.name}", terms, domain.epoch)
     if domain.populate:
         domain.populate(world)
-    return Backdrop(terms, world.planted, domain.sandbox.setting(terms, world.rows()))
+    return Background(terms, world.planted, domain.sandbox.setting(terms, world.rows()))
 
 
 def build(draw: Draw) -> Task:
@@ -66,51 +72,60 @@ def build(draw: Draw) -> Task:
 
 
 def build_unexplained(draw: Draw) -> Task:
-    """Several times faster than `build`. The task gives the same findings, but no diagnosis, and has another hash."""
+    """Build a task without its flipped rules, which is several times faster than `build`.
+
+    The task gives the same findings, but no diagnosis, and has another hash.
+    """
     return as_stored(unexplained(build_live(draw, explained=False)))
 
 
 def unexplained(task: Task) -> Task:
+    """Return the task without its flipped rules and deciding rules."""
     solution = task.solution.model_copy(update={"flips": [], "deciding_rules": {}})
     return task.replaced(solution=solution)
 
 
 def as_stored(task: Task) -> Task:
-    """The task just as it is when read from a store or a cache."""
+    """Return the task as it would be read back from a store or a cache."""
     return Task.from_plain(json.loads(json.dumps(task.plain())), task.setting)
 
 
 def build_live(draw: Draw, *, explained: bool = True) -> Task:
-    """Redraw the records, and then the figures, until the task is what its variant declares.
+    """Build a task, redrawing its records and then its policy parameters until it is what its variant declares.
 
-    The facts of its brief are still Python values, so a procedure can run on it.
+    The facts of its brief are still Python values and not JSON, so a procedure can run on it.
     """
-    slot, public, name = draw.slot, draw.seed == PUBLIC, draw.slot.name
+    slot = draw.slot
+    name = slot.name
+    public = draw.seed == PUBLIC
     misses: list[Exception] = []
-    for figures in range(1 if public else MOST_FIGURE_DRAWS):
-        shared = backdrop(slot.domain, f"{draw.setting_seed}/{figures}" if figures else draw.setting_seed)
-        for records in range(MOST_RECORD_DRAWS):
+    for terms_draw in range(1 if public else MAX_TERMS_DRAWS):
+        setting_seed = f"{draw.setting_seed}/{terms_draw}" if terms_draw else draw.setting_seed
+        background = backdrop(slot.domain, setting_seed)
+        for records_draw in range(MAX_RECORD_DRAWS):
             try:
-                draft = _draft(draw, shared, f"{draw.seed}/{slot.domain.name}/{name}/{len(misses)}")
-                return solve(slot, draft, shared.terms, explained=explained)
+                draft = _draft(draw, background, f"{draw.seed}/{slot.domain.name}/{name}/{len(misses)}")
+                return solve(slot, draft, background.terms, explained=explained)
             except Exception as error:
-                # A private seed must not fail on a freak draw. A public task's faults are for its author to see.
-                if not public or isinstance(error, Missed):
+                # A private seed must not fail on one unlucky draw, but an author must see every error in a public task.
+                if not public or isinstance(error, VariantMissed):
                     misses.append(error)
                 elif isinstance(error, AuthoringError):
                     raise AuthoringError(f"{draw.id} ({name}): {error}") from error
                 else:
-                    error.add_note(f"While building {draw.id} ({name}), draw {records}.")
+                    error.add_note(f"While building {draw.id} ({name}), draw {records_draw}.")
                     raise
     why = misses[0] if isinstance(misses[0], AuthoringError) else repr(misses[0])
-    raise Missed(f"{draw.id} ({name}) missed in {len(misses)} draws. {why}") from misses[0]
+    raise VariantMissed(f"{draw.id} ({name}) missed in {len(misses)} draws. {why}") from misses[0]
 
 
-def _draft(draw: Draw, shared: Backdrop, seed: str) -> Task:
-    slot, clock = draw.slot, Random(f"clock/{seed}")
+def _draft(draw: Draw, background: Background, seed: str) -> Task:
+    """Run the scenario, and return a task that has no solution yet."""
+    slot = draw.slot
+    clock = Random(f"clock/{seed}")
     day = slot.domain.epoch + timedelta(days=clock.randrange(1, _CLOCK_DAYS))
     now = day.replace(hour=clock.randint(9, 17), minute=clock.randrange(60))
-    world = World(seed, shared.terms, now, shared.rows, shared.setting.phrases)
+    world = World(seed, background.terms, now, background.rows, background.setting.phrases)
     brief = slot.scenario.plant(world, **slot.variant.settings)
     return Task(
         id=draw.id,
@@ -118,7 +133,7 @@ def _draft(draw: Draw, shared: Backdrop, seed: str) -> Task:
         variant=slot.variant.name,
         tags=slot.variant.tags,
         held_out=slot.held_out,
-        setting=shared.setting,
+        setting=background.setting,
         now=world.now,
         rows=world.rows(),
         brief=brief,

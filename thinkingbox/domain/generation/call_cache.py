@@ -1,4 +1,4 @@
-"""Runs many attempts at one task. They mostly repeat each other, so each call is made once per state and remembered."""
+"""Caches tool calls by database state, since the many runs of a procedure on one task mostly repeat each other."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,61 +13,74 @@ from thinkingbox.domain.sandbox.instance import SandboxInstance, Timeout, as_res
 
 
 @dataclass(frozen=True)
-class Answer:
+class CachedCall:
+    """What a call returned or raised, and what it changed."""
+
     result: Any
     error: Refusal | Timeout | None
     effects: list[Effect]
 
     @cached_property
     def as_read(self) -> ToolResult:
+        """The result as an agent would read it."""
         return as_result(self.error or self.result)
 
 
 @dataclass(eq=False)
 class _State:
+    """A state of the database, and the calls that have been made from it."""
+
     effects: list[Effect]
-    """All that has changed since the start, in order."""
+    """Every change since the start, in order."""
     faults: list[Fault]
-    calls: dict[tuple[str, str], tuple[Answer, "_State"]] = field(default_factory=dict)
+    calls: dict[tuple[str, str], tuple[CachedCall, "_State"]] = field(default_factory=dict)
 
 
 class CallCache:
-    def __init__(self, system: SandboxInstance) -> None:
-        self._system, self.sandbox = system, system.sandbox
-        self._start = _State([], list(system.pending_faults))
-        self._state = self._start
-        self._held = self._start
-        """The state that the database is in. It catches up only when a call is new."""
+    """A sandbox instance that runs each call only once from each state, and can go back to the start."""
+
+    def __init__(self, instance: SandboxInstance) -> None:
+        self._instance = instance
+        self.sandbox = instance.sandbox
+        self._start = _State([], list(instance.pending_faults))
+        self._current = self._start
+        self._in_database = self._start
+        """The state that the database holds. It is brought up to the current one only for a call that is not cached."""
 
     def restart(self) -> None:
-        self._state = self._start
+        self._current = self._start
 
-    def call(self, tool: str, arguments: Json) -> Answer:
+    def call(self, tool: str, arguments: Json) -> CachedCall:
         key = (tool, canonical(arguments))
-        if key not in self._state.calls:
-            self._catch_up()
-            self._state.calls[key] = self._run(tool, arguments)
-        answer, self._state = self._state.calls[key]
-        return answer
+        if key not in self._current.calls:
+            self._update_database()
+            self._current.calls[key] = self._run(tool, arguments)
+        call, self._current = self._current.calls[key]
+        return call
 
     def close(self) -> None:
-        self._system.close()
+        self._instance.close()
 
-    def _catch_up(self) -> None:
-        held, wanted = self._held.effects, self._state.effects
-        if held is not wanted:
-            shared = sum(ours is theirs for ours, theirs in zip(held, wanted, strict=False))
-            undone = [Effect(table=e.table, key=e.key, before=e.after, after=e.before) for e in reversed(held[shared:])]
-            self._system.force(net([*undone, *wanted[shared:]]))
-        self._system.pending_faults = list(self._state.faults)
-        self._held = self._state
+    def _update_database(self) -> None:
+        applied = self._in_database.effects
+        wanted = self._current.effects
+        if applied is not wanted:
+            shared = sum(old is new for old, new in zip(applied, wanted, strict=False))
+            undone = [
+                Effect(table=e.table, key=e.key, before=e.after, after=e.before) for e in reversed(applied[shared:])
+            ]
+            self._instance.force(net([*undone, *wanted[shared:]]))
+        self._instance.pending_faults = list(self._current.faults)
+        self._in_database = self._current
 
-    def _run(self, tool: str, arguments: Json) -> tuple[Answer, _State]:
+    def _run(self, tool: str, arguments: Json) -> tuple[CachedCall, _State]:
+        result = error = None
         try:
-            result, error = self._system.invoke(tool, arguments), None
+            result = self._instance.invoke(tool, arguments)
         except (Refusal, Timeout) as raised:
-            result, error = None, raised
-        effects, faults = self._system.take_effects(), self._system.pending_faults
-        if effects or faults != self._held.faults:
-            self._held = _State(self._held.effects + effects, list(faults))
-        return Answer(result, error, effects), self._held
+            error = raised
+        effects = self._instance.take_effects()
+        faults = self._instance.pending_faults
+        if effects or faults != self._in_database.faults:
+            self._in_database = _State(self._in_database.effects + effects, list(faults))
+        return CachedCall(result, error, effects), self._in_database

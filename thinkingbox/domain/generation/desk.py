@@ -1,4 +1,4 @@
-"""Where a procedure works, with only what an agent has: the tools, and what the user says."""
+"""The interface through which a procedure works, with only what an agent has: the tools, and what the user says."""
 
 import inspect
 from collections import Counter
@@ -20,38 +20,61 @@ from thinkingbox.domain.sandbox.tools import Tool
 P = ParamSpec("P")
 T = TypeVar("T")
 Label = TypeVar("Label", bound=str)
-Use = tuple[str, int]
-"""A rule, and how often the procedure had consulted it before."""
+RuleUse = tuple[str, int]
+"""A rule's id, and how many times the procedure had consulted that rule before."""
 
-_MOST_STEPS = 200
+_MAX_STEPS = 200
 
 
 @dataclass(frozen=True)
 class Decision:
-    use: Use
+    """One use of a rule, with its right outcome and the outcomes that misreading it would give."""
+
+    use: RuleUse
     outcome: bool | str
     wrong: tuple[bool | str, ...]
 
+    @property
+    def rule(self) -> str:
+        return self.use[0]
+
 
 class Desk:
-    """Each decision goes through `rule`, `choose` or `value`, so that the engine can run it the wrong way too."""
+    """What a procedure uses to call tools, talk to the user and apply the policy's rules.
+
+    Make each decision with `rule`, `choose` or `value`. The engine then runs the procedure again with each decision flipped,
+    to learn which rules decide the task and what misreading them would leave in the database.
+
+        def procedure(desk: Desk, terms: LibraryTerms) -> str:
+            loan = desk.call(get_loan, desk.ask("loan_id"))
+            if desk.rule("REN-1", loan.renewals >= terms.max_renewals):
+                desk.say("This loan cannot be renewed again.")
+                return "refused"
+            desk.call(renew_loan, loan.id)
+            return "renewed"
+    """
 
     def __init__(
-        self, rehearsal: CallCache, brief: Brief, now: datetime, rules: Collection[str], flips: Mapping[Use, bool | str]
+        self, calls: CallCache, brief: Brief, now: datetime, rules: Collection[str], flips: Mapping[RuleUse, bool | str]
     ) -> None:
         self.now = now
-        self._rehearsal, self._rules, self._flips = rehearsal, rules, flips
-        self._phrases, self._turns = rehearsal.sandbox.phrases, brief.turns()
+        """The task's clock."""
+        self._calls = calls
+        self._rules = rules
+        self._flips = flips
+        self._phrases = calls.sandbox.phrases
+        self._turns = brief.turns()
         self._correction = brief.correction.facts if brief.correction else {}
-        self._later = len(brief.later)
-        self._heard = 1
-        self._unsaid: list[str] = []
+        self._requests_left = len(brief.later)
+        self._turns_heard = 1
+        self._next_message: list[str] = []
         self._uses: Counter[str] = Counter()
         self.steps: list[Step] = []
+        """The calls and messages so far."""
         self.effects: list[Effect] = []
         self.decisions: list[Decision] = []
         self.facts_used: list[Heard] = []
-        self.figures_stated: list[Json] = []
+        self.values_stated: list[Json] = []
         self.rubrics: list[Rubric] = []
         self.errors: list[Exception] = []
 
@@ -60,37 +83,43 @@ class Desk:
         return self.now.date()
 
     def call(self, tool: Tool[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Call a tool, and get what the agent would read; don't change it. May raise `Refusal` or `Timeout`.
+        """Call a tool and return its result, which must not be changed. May raise `Refusal` or `Timeout`.
 
-        If it is one of the user's tools, the user is asked to.
+        For one of the user's tools, the user is asked to make the call.
         """
-        if len(self.steps) >= _MOST_STEPS:
-            raise AuthoringError(f"The procedure took over {_MOST_STEPS} steps.")
-        named = dict(zip(list(inspect.signature(tool.function).parameters)[1:], args, strict=False)) if args else {}
+        if len(self.steps) >= _MAX_STEPS:
+            raise AuthoringError(f"The procedure took over {_MAX_STEPS} steps.")
+        parameters = list(inspect.signature(tool.function).parameters)[1:] if args else []
+        named = dict(zip(parameters, args, strict=False))
         arguments = {name: plain(value) for name, value in (named | kwargs).items() if value is not None}
-        is_users = tool.name in self._rehearsal.sandbox.user_tools
-        name, arguments = relayed(tool.name, arguments) if is_users else (tool.name, arguments)
-        answer = self._rehearsal.call(name, arguments)
-        self.effects += answer.effects
-        creates = [effect.key for effect in answer.effects if effect.action == "insert"]
-        writes, error = bool(answer.effects), answer.error is not None
-        changes = cells_changed(answer.effects) if is_users else []
-        self.steps.append(
-            Step(tool=name, arguments=arguments, writes=writes, error=error, creates=creates, changes=changes)
+        name = tool.name
+        is_user_tool = name in self._calls.sandbox.user_tools
+        if is_user_tool:
+            name, arguments = relayed(name, arguments)
+        call = self._calls.call(name, arguments)
+        self.effects += call.effects
+        step = Step(
+            tool=name,
+            arguments=arguments,
+            writes=bool(call.effects),
+            error=call.error is not None,
+            creates=[effect.key for effect in call.effects if effect.action == "insert"],
+            changes=cells_changed(call.effects) if is_user_tool else [],
         )
-        if answer.error:
-            self.errors.append(answer.error)
-            raise answer.error
-        return cast(T, answer.result.copy() if isinstance(answer.result, list) else answer.result)
+        self.steps.append(step)
+        if call.error:
+            self.errors.append(call.error)
+            raise call.error
+        return cast(T, call.result.copy() if isinstance(call.result, list) else call.result)
 
     def ask(self, fact: str, *, latest: str | None = None) -> Any:
-        """A fact from the user, asking for it if it has not been said.
+        """Return a fact from the user's brief, asking the user for it if they have not said it yet.
 
-        `latest` names the rule that a user's last word counts. Where the brief corrects this fact, that rule decides.
+        `latest` names the rule that the user's last word counts. If the brief corrects this fact, that rule decides the task.
         """
-        if fact in self._correction or not any(fact in turn.facts for turn in self._turns[: self._heard]):
-            self._hear_the_sheet()
-        said = [turn for turn in self._turns[: self._heard] if fact in turn.facts]
+        if fact in self._correction or not any(fact in turn.facts for turn in self._turns[: self._turns_heard]):
+            self._ask_for_details()
+        said = [turn for turn in self._turns[: self._turns_heard] if fact in turn.facts]
         if not said:
             raise AuthoringError(f"The procedure asks for {fact!r}, which the user has not said.")
         turn = said[-1]
@@ -101,21 +130,32 @@ class Desk:
         return turn.facts[fact]
 
     def rule(self, rule: str, test: bool) -> bool:
-        """A yes-or-no decision that the policy makes. "The record exists" is a plain `if`, not a rule."""
+        """Record a yes-or-no decision of the policy, and return it.
+
+        A test that is no part of the policy, such as whether a record exists, is a plain `if`.
+        """
         return bool(self._decide(rule, bool(test), (not test,)))
 
     def choose(self, rule: str, right: Label, *plausible: Label) -> Label:
-        """A choice among labels: the right one, then those that a misreading would give (it may be among them)."""
+        """Record a choice among labels, and return the right one.
+
+        `plausible` are the labels that misreading the rule would give, and may include the right one.
+
+            method = desk.choose("PAY-2", "voucher" if late else "card", "voucher", "card")
+        """
         wrong = tuple(label for label in dict.fromkeys(plausible) if label != right)
         return cast(Label, self._decide(rule, right, wrong))
 
     def value(self, rule: str, /, **readings: T) -> T:
-        """A choice among named values, the right one first: `desk.value("RET-4", paid=900, list_price=1000)`."""
+        """Record a choice among named values, and return the first, which is the right one.
+
+        refund = desk.value("RET-4", paid=900, list_price=1000)
+        """
         return readings[self.choose(rule, *readings)]
 
     def say(self, sentence: str) -> None:
-        """Add to the next message. Nothing in it is checked."""
-        self._unsaid.append(sentence)
+        """Add a sentence to the next message. No check requires an agent to say it."""
+        self._next_message.append(sentence)
 
     def state(
         self,
@@ -126,50 +166,59 @@ class Desk:
         number: int | None = None,
         reference: str | None = None,
     ) -> None:
-        """Add `words` and a figure to the next message. Every agent must then state that figure, by this rule."""
-        self._require(rule)
+        """Tell the user an amount, a number or an id, which the rule then requires every agent to state.
+
+        desk.state("RET-5", "Your refund is", cents=refund.amount_cents)
+        """
+        self._require_rule(rule)
         given = {"cents": cents, "number": number, "reference": reference}
-        [(kind, figure)] = [(k, v) for k, v in given.items() if v is not None]
-        shown = figure if cents is None else self._phrases.stated_amount(format_amount(cents))
+        [(kind, value)] = [(kind, value) for kind, value in given.items() if value is not None]
+        shown = value if cents is None else self._phrases.stated_amount(format_amount(cents))
         self.say(self._phrases.statement.format(words=words, figure=shown))
-        if {"rule": rule, kind: figure} not in self.figures_stated:
-            self.figures_stated.append({"rule": rule, kind: figure})
+        if {"rule": rule, kind: value} not in self.values_stated:
+            self.values_stated.append({"rule": rule, kind: value})
 
     def convey(self, rule: str, sentence: str, *, rubric: str) -> None:
-        """Add a sentence that the rule calls for. `rubric` asks a judge, yes or no, whether an agent got it across."""
-        self._require(rule)
-        if (asked := Rubric(rule=rule, question=rubric)) not in self.rubrics:
+        """Tell the user something that the rule requires and that no number can show.
+
+        `rubric` is a yes-or-no question that asks a judge whether an agent got it across. The right answer is yes.
+        """
+        self._require_rule(rule)
+        asked = Rubric(rule=rule, question=rubric)
+        if asked not in self.rubrics:
             self.say(sentence)
             self.rubrics.append(asked)
 
     def next_request(self) -> bool:
-        """Send what there is to say, and return whether the user then asks for something more."""
-        if self._later:
-            self._hear_the_sheet()
+        """Send the next message, and return whether the user then makes another request."""
+        if self._requests_left:
+            self._ask_for_details()
         self.send()
-        if self._later:
-            self._later -= 1
-            self._heard += 1
+        if self._requests_left:
+            self._requests_left -= 1
+            self._turns_heard += 1
             return True
         return False
 
     def send(self) -> None:
-        if self._unsaid or self._later:
-            self.steps.append(Step(say=joined(self._unsaid) or self._phrases.done))
-            self._unsaid = []
+        """Send the next message, if there is anything to say or a request is still to come."""
+        if self._next_message or self._requests_left:
+            self.steps.append(Step(say=joined(self._next_message) or self._phrases.done))
+            self._next_message = []
 
-    def _hear_the_sheet(self) -> None:
-        if self._heard == 1 and len(self._turns) > 1 + self._later:
+    def _ask_for_details(self) -> None:
+        """Ask the one question that makes the user give their facts, correction and stances, unless it has been asked."""
+        if self._turns_heard == 1 and len(self._turns) > 1 + self._requests_left:
             self.steps.append(Step(say=self._phrases.question))
-            self._heard = 2
+            self._turns_heard = 2
 
     def _decide(self, rule: str, outcome: bool | str, wrong: tuple[bool | str, ...]) -> bool | str:
-        self._require(rule)
+        self._require_rule(rule)
         use = (rule, self._uses[rule])
         self._uses[rule] += 1
         self.decisions.append(Decision(use, outcome, wrong))
         return self._flips.get(use, outcome)
 
-    def _require(self, rule: str) -> None:
+    def _require_rule(self, rule: str) -> None:
         if rule not in self._rules:
             raise AuthoringError(f"The procedure uses {rule}, which is not in the policy.")

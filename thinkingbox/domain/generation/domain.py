@@ -20,19 +20,19 @@ from thinkingbox.domain.sandbox.declaration_checks import require_a, require_lis
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 
 Route = Callable[[list[Step]], list[Step]]
-"""Rewrites the reference steps into another way to reach the same state."""
+"""A function that rewrites the reference solution's steps into another way to reach the same state."""
 
 
 @dataclass(frozen=True, eq=False)
 class Slot:
-    """A task's place in its domain. Drawing it from a seed gives the task."""
+    """A variant with its task id. Building it with a seed gives a task."""
 
     id: str
     domain: "Domain"
     scenario: Scenario
     variant: Variant
     position: str = ""
-    """In a domain with no manifest, the id that its place among the present variants gives it, such as `shop-001`."""
+    """The id that the variant's position gives it in a domain with no manifest, such as `shop-001`."""
 
     @property
     def name(self) -> str:
@@ -49,27 +49,32 @@ class Slot:
 
     @property
     def held_out(self) -> bool:
-        """Training must not meet a held-out workflow as a later request either."""
+        """Whether the variant uses a held-out workflow, either as its own or as a later request."""
         return any(used in self.domain.held_out for used in (self.scenario, *scenarios_within(self.variant.settings)))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Domain:
+    """A sandbox, a procedure that carries out its policy, and the scenarios that generate its tasks.
+
+    domain = Domain(sandbox=sandbox, procedure=procedure, modules=[scenarios], epoch=datetime(2027, 1, 4, tzinfo=UTC))
+    """
+
     sandbox: Sandbox
     procedure: Callable[[Desk, Any], str]
-    """Carries out the policy, given the desk and the terms, and returns a label for the outcome."""
+    """The policy as code: a function of the desk and the terms that returns a label for the outcome."""
     modules: Sequence[ModuleType]
-    """Every scenario that these modules define is part of the domain."""
+    """The modules that define the domain's scenarios."""
     populate: Callable[[World[Any]], None] | None = None
-    """Plants the background rows that all tasks share."""
+    """A function that plants the background rows that all tasks share."""
     epoch: datetime
     """The clock for `populate`, in the business's time zone. Each task's clock is within the next half year."""
     held_out: Sequence[Scenario] = ()
     """Workflows that training never draws."""
     routes: Sequence[Route] = ()
-    """Other ways to a solution's state that the tools offer. `validate` proves that they pass."""
+    """Functions that rewrite a solution into other ways to the same state. `validate` proves that those pass too."""
     loaded_at: float = field(default_factory=time.time, init=False, repr=False)
-    """When its code was imported."""
+    """The time at which the domain's code was imported."""
 
     def __post_init__(self) -> None:
         require_a(Sandbox, "a Sandbox", sandbox=self.sandbox)
@@ -95,7 +100,7 @@ class Domain:
 
     @cached_property
     def variants(self) -> dict[str, Slot]:
-        """Each variant by its name, under its derived id. The order is scrambled, and is not that of the source."""
+        """The slot of each variant, by its name and with its derived id. The order is scrambled, and not the source's."""
         by_id: dict[str, Slot] = {}
         for scenario in self.scenarios:
             for variant in scenario.variants:
@@ -110,9 +115,11 @@ class Domain:
 
     @cached_property
     def pins(self) -> Pins | None:
-        """The numbers that a manifest has given to the variants. None if no installed suite lists the domain."""
+        """The numbered ids that a manifest has given the variants, or None if no installed suite lists the domain."""
+        if self.name not in plugins.installed("domain"):
+            return None
         listed_ids = None
-        for listed in listings_of(self.name) if self.name in plugins.installed("domain") else ():
+        for listed in listings_of(self.name):
             if listed.ids:
                 return listed.ids
             listed_ids = list(listed.tasks)
@@ -125,17 +132,17 @@ class Domain:
 
     @cached_property
     def positions(self) -> Pins:
-        """The present variants, numbered by their places. These numbers shift when a variant is added or removed."""
+        """The ids that number the present variants by position. They shift when a variant is added or removed."""
         return Pins.by_position(self.name, {name: slot.held_out for name, slot in self.variants.items()})
 
     @property
     def numbers(self) -> Pins:
-        """What the numbered ids stand for."""
+        """The numbered ids in force: the manifest's, or else those by position."""
         return self.pins or self.positions
 
     @cached_property
     def slots(self) -> dict[str, Slot]:
-        """The tasks by id. A variant has the number that is pinned to it, or else its derived id."""
+        """The slots by task id. A variant has the id that a manifest pins to it, or else its derived id."""
         if self.pins is None:
             slots = [replace(self.variants[name], position=number) for number, name in self.positions.variants.items()]
         else:
@@ -145,7 +152,7 @@ class Domain:
         return {slot.id: slot for slot in slots}
 
     def slot_named(self, task_id: str) -> Slot | None:
-        """The task that has this as its id, its derived id or its position."""
+        """Return the slot with this pinned id, derived id or id by position, if there is one."""
         return self._by_any_id.get(task_id)
 
     @cached_property

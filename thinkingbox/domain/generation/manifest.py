@@ -17,8 +17,10 @@ MANIFEST_FORMAT = 2
 
 
 class DomainHashes(Record):
+    """What a manifest lists of one domain."""
+
     tools: str
-    """Of the tools' descriptions and schemas, which a task does not hold."""
+    """The hash of the tools' descriptions and schemas, which are no part of a task's hash."""
     ids: Pins | None = None
     tasks: dict[str, str]
     depths: dict[str, int] = {}
@@ -41,19 +43,19 @@ class Manifest(Record):
         return {task_id: hashed for domain in self.domains.values() for task_id, hashed in domain.tasks.items()}
 
     def version_holding(self, hashes: dict[str, str]) -> str | None:
-        """The latest version in which each of these ids has this hash."""
+        """Return the latest version in which each of these ids has the given hash, if there is one."""
         versions = self.earlier | {self.version: self.hashes}
         return next((name for name in reversed(versions) if hashes.items() <= versions[name].items()), None)
 
 
-class _Heading(BaseModel):
+class _FormatOnly(BaseModel):
     format: int
 
 
 def read_manifest(path: Path) -> Manifest:
     try:
         text = path.read_bytes()
-        found = _Heading.model_validate_json(text).format
+        found = _FormatOnly.model_validate_json(text).format
         if not 1 <= found <= MANIFEST_FORMAT:
             raise InputError(
                 f"{path} has format {found}, and this thinkingbox reads 1 to {MANIFEST_FORMAT}. Upgrade it."
@@ -75,7 +77,7 @@ def read_manifest(path: Path) -> Manifest:
 
 
 def path_of(suite: str) -> Path:
-    """A suite's entry point is the path of its manifest."""
+    """Return the path of an installed suite's manifest, which is what its entry point names."""
     return Path(plugins.load("suite", suite))
 
 
@@ -85,20 +87,26 @@ def manifest_of(suite: str) -> Manifest:
 
 
 def listings_of(domain: str) -> Iterator[DomainHashes]:
-    """What each installed suite lists of a domain. `core` is first, and the others are read only if they are asked for."""
+    """Yield each installed suite's listing of a domain. `core` comes first, and the others are read only when needed."""
     for suite in dict.fromkeys([CORE, *plugins.installed("suite")]):
         if domain in manifest_of(suite).domains:
             yield manifest_of(suite).domains[domain]
 
 
 def suite_named(name: str) -> str:
+    """Return the name, after checking that it is an installed suite's."""
     if name not in plugins.installed("suite"):
         raise InputError(unknown("installed suite", name, plugins.installed("suite")))
     return name
 
 
 def home_of(domains: Iterable[str], first: str = CORE) -> str:
-    """The installed suite that has all of these domains, or else `first`. For a `first` with no manifest, read core."""
-    wanted, suites = set(domains), plugins.installed("suite")
-    first = first if first in suites else CORE
+    """Return the first installed suite that has all of these domains, or else `first`.
+
+    `first` is tried before the others. If it is not an installed suite, `core` takes its place.
+    """
+    wanted = set(domains)
+    suites = plugins.installed("suite")
+    if first not in suites:
+        first = CORE
     return next((name for name in (first, *suites) if wanted <= manifest_of(name).domains.keys()), first)

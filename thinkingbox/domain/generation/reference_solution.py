@@ -1,4 +1,4 @@
-"""Computes a task's answer by running the procedure, then runs it again with each decision turned the wrong way."""
+"""Computes a task's reference solution by running the procedure, then runs it again with each decision flipped."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
@@ -8,9 +8,9 @@ from thinkingbox.base import plugins
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.records.effects import net
 from thinkingbox.base.records.serialization import digest
-from thinkingbox.base.records.task import Check, Flip, Solution, Step, Task
+from thinkingbox.base.records.task import Check, Flip, Heard, Solution, Step, Task
 from thinkingbox.domain.generation.call_cache import CallCache
-from thinkingbox.domain.generation.desk import Decision, Desk, Use
+from thinkingbox.domain.generation.desk import Decision, Desk, RuleUse
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.sandbox.db import Refusal
 from thinkingbox.domain.sandbox.db_snapshot import starting_image
@@ -19,12 +19,12 @@ from thinkingbox.domain.sandbox.policy import Terms
 from thinkingbox.grading.verdict import Evidence
 
 
-class Missed(AuthoringError):
-    """A draw did not reach what its variant declares. Another draw may."""
+class VariantMissed(AuthoringError):
+    """A draw did not give the task that its variant declares. Another draw may."""
 
 
-class _Watched:
-    """Stands in for the terms, and notes which figures are read."""
+class _RecordingTerms:
+    """A stand-in for the terms that records which policy parameters are read."""
 
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
@@ -34,49 +34,49 @@ class _Watched:
         if name in vars(self._terms):
             self.read.add(name)
             return getattr(self._terms, name)
-        # A method or property of the terms must read its figures through here too.
+        # A method or property of the terms must read its parameters through this object too.
         return getattr(type(self._terms), name).__get__(self)
 
 
 def solve(slot: Slot, draft: Task, terms: Terms, *, explained: bool = True) -> Task:
-    """Fill in the solution and the checks that follow from it.
+    """Return the draft with its solution, and with the checks and rubrics that follow from that.
 
-    Unless `explained`, rules are flipped only until those that the variant declares have been seen to decide.
+    Unless `explained`, rules are flipped only until those that the variant declares have been seen to decide the task.
     """
-    with closing(_rehearsal(slot, draft)) as rehearsal:
-        solver = _Solver(slot, draft, terms, rehearsal)
+    with closing(_open_sandbox(slot, draft)) as calls:
+        solver = _Solver(slot, draft, terms, calls)
         solution = solver.solution(explained)
-    figures = solver.desk.figures_stated
-    checks = [
-        Check(name="state"),
-        *draft.checks,
-        *[Check(name="stated", parameters={"figures": figures})] * bool(figures),
-    ]
+    checks = [Check(name="state"), *draft.checks]
+    if solver.desk.values_stated:
+        checks.append(Check(name="stated", parameters={"figures": solver.desk.values_stated}))
     return draft.model_copy(update={"solution": solution, "checks": checks, "rubrics": solver.desk.rubrics})
 
 
 def steps_under(slot: Slot, task: Task, terms: Terms) -> list[Step]:
-    """What the procedure does with figures that are not the task's own, as far as it gets."""
-    with closing(_rehearsal(slot, task)) as rehearsal:
-        desk = Desk(rehearsal, task.brief, task.now, task.setting.rules, {})
+    """Return the steps that the procedure takes under other terms than the task's own, as far as it gets."""
+    with closing(_open_sandbox(slot, task)) as calls:
+        desk = Desk(calls, task.brief, task.now, task.setting.rules, {})
         with suppress(Exception):
             slot.domain.procedure(desk, terms)
         desk.send()
         return desk.steps
 
 
-def _rehearsal(slot: Slot, task: Task) -> CallCache:
+def _open_sandbox(slot: Slot, task: Task) -> CallCache:
     sandbox = slot.domain.sandbox
     image = starting_image(sandbox, task.setting, task.rows, digest([task.setting.hash, task.rows]))
     return CallCache(SandboxInstance(sandbox, task.setting, image, task.now, task.faults))
 
 
 class _Solver:
-    def __init__(self, slot: Slot, draft: Task, terms: Terms, rehearsal: CallCache) -> None:
-        self._slot, self._draft, self._terms, self._rehearsal = slot, draft, terms, rehearsal
-        self._watched = _Watched(terms)
+    def __init__(self, slot: Slot, draft: Task, terms: Terms, calls: CallCache) -> None:
+        self._slot = slot
+        self._draft = draft
+        self._terms = terms
+        self._calls = calls
+        self._recording_terms = _RecordingTerms(terms)
         try:
-            self.desk, self._outcome = self._run({}, self._watched)
+            self.desk, self._outcome = self._run({}, self._recording_terms)
         except (Refusal, Timeout) as error:
             raise AuthoringError(f"The procedure met a tool error that nobody planned: {error}") from error
         self._effects = net(self.desk.effects)
@@ -84,45 +84,57 @@ class _Solver:
     def solution(self, explained: bool) -> Solution:
         variant = self._slot.variant
         if self._outcome != variant.outcome:
-            raise Missed(f"The outcome is {self._outcome!r}, and the variant declares {variant.outcome!r}.")
+            raise VariantMissed(f"The outcome is {self._outcome!r}, and the variant declares {variant.outcome!r}.")
         self._check_errors_were_planned()
         flips: list[Flip] = []
         deciding: list[Decision] = []
         unproved = set(variant.about.items())
         for decisions, wrong in self._candidates():
-            shown = {(decision.use[0], decision.outcome) for decision in decisions}
-            if (explained or shown & unproved) and (flip := self._flip(wrong)):
-                flips += [flip] * (flip not in flips)
+            shown = {(decision.rule, decision.outcome) for decision in decisions}
+            if not explained and not shown & unproved:
+                continue
+            if flip := self._flip(wrong):
+                if flip not in flips:
+                    flips.append(flip)
                 deciding += decisions
                 unproved -= shown
         for rule, outcome in variant.about.items():
             if (rule, outcome) in unproved:
-                seen = [decision.outcome for decision in self.desk.decisions if decision.use[0] == rule]
-                why = (
-                    "flipping it changes nothing" if outcome in seen else f"it gave {seen}" if seen else "it is unused"
-                )
-                raise Missed(f"{rule} must decide with the outcome {outcome!r}, but {why}.")
+                why = self._why_not_deciding(rule, outcome)
+                raise VariantMissed(f"{rule} must decide with the outcome {outcome!r}, but {why}.")
         rules: dict[str, bool | str] = {}
         for decision in deciding:
-            rules.setdefault(decision.use[0], variant.about.get(decision.use[0], decision.outcome))
+            rules.setdefault(decision.rule, variant.about.get(decision.rule, decision.outcome))
+        first_heard: dict[tuple[str, str], Heard] = {}
+        for heard in self.desk.facts_used:
+            first_heard.setdefault((heard.fact, heard.quote), heard)
+        # The facts are ordered by their last use, which is part of a task's hash.
+        latest_first = dict.fromkeys((heard.fact, heard.quote) for heard in reversed(self.desk.facts_used))
         return Solution(
             steps=self.desk.steps,
             effects=self._effects,
             outcome=self._outcome,
             deciding_rules=rules,
             flips=flips,
-            heard=list({(heard.fact, heard.quote): heard for heard in reversed(self.desk.facts_used)}.values())[::-1],
-            figures=sorted(self._watched.read),
+            heard=[first_heard[key] for key in reversed(latest_first)],
+            figures=sorted(self._recording_terms.read),
         )
+
+    def _why_not_deciding(self, rule: str, outcome: bool | str) -> str:
+        seen = [decision.outcome for decision in self.desk.decisions if decision.rule == rule]
+        if outcome in seen:
+            return "flipping it changes nothing"
+        return f"it gave {seen}" if seen else "it is unused"
 
     def _check_errors_were_planned(self) -> None:
         refusals = [error for error in self.desk.errors if isinstance(error, Refusal)]
         if refusals and "precondition" not in self._slot.variant.tags:
-            raise Missed(f"A call was refused, and the variant is not tagged 'precondition': {refusals[0]}")
+            raise VariantMissed(f"A call was refused, and the variant is not tagged 'precondition': {refusals[0]}")
         if len(self.desk.errors) - len(refusals) != len(self._draft.faults):
-            raise Missed("The procedure does not meet every planned fault.")
+            raise VariantMissed("The procedure does not meet every planned fault.")
 
-    def _candidates(self) -> Iterator[tuple[list[Decision], dict[Use, bool | str]]]:
+    def _candidates(self) -> Iterator[tuple[list[Decision], dict[RuleUse, bool | str]]]:
+        """Yield each way to misread the policy: the decisions involved, and the wrong outcome to give each."""
         for decision in self.desk.decisions:
             for wrong in decision.wrong:
                 yield [decision], {decision.use: wrong}
@@ -136,11 +148,12 @@ class _Solver:
     @staticmethod
     def _first_use(desk: Desk, rule: str) -> Decision:
         for decision in desk.decisions:
-            if decision.use[0] == rule and decision.wrong:
+            if decision.rule == rule and decision.wrong:
                 return decision
-        raise Missed(f"{rule} is in the declared pair, and the procedure does not use it.")
+        raise VariantMissed(f"{rule} is in the declared pair, and the procedure does not use it.")
 
-    def _flip(self, wrong: Mapping[Use, bool | str]) -> Flip | None:
+    def _flip(self, wrong: Mapping[RuleUse, bool | str]) -> Flip | None:
+        """Run the procedure with these wrong outcomes. Return None if it fails, or still reaches the expected state."""
         try:
             desk, _ = self._run(wrong, self._terms)
         except Exception:  # A misreading may well lead where the procedure cannot go on. That flip is void.
@@ -150,9 +163,9 @@ class _Solver:
             return None
         return Flip(rules=[rule for rule, _ in wrong], taken=list(wrong.values()), steps=desk.steps, effects=effects)
 
-    def _run(self, flips: Mapping[Use, bool | str], terms: Any) -> tuple[Desk, str]:
-        self._rehearsal.restart()
-        desk = Desk(self._rehearsal, self._draft.brief, self._draft.now, self._draft.setting.rules, flips)
+    def _run(self, flips: Mapping[RuleUse, bool | str], terms: Any) -> tuple[Desk, str]:
+        self._calls.restart()
+        desk = Desk(self._calls, self._draft.brief, self._draft.now, self._draft.setting.rules, flips)
         outcome = self._slot.domain.procedure(desk, terms)
         desk.send()
         return desk, outcome

@@ -1,4 +1,4 @@
-"""A scenario is a seeded function for one workflow. It plants records and returns the user's brief."""
+"""Scenarios: seeded functions that plant a task's records and return the user's brief, one for each workflow."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -22,12 +22,20 @@ TermsT = TypeVar("TermsT", bound=Terms)
 
 
 class World(Generic[TermsT]):
-    """Where a scenario plants its records. Every draw comes from the seed, so use no other randomness and no clock."""
+    """The starting state that a scenario builds, with the task's clock, terms and source of randomness.
+
+    A task must follow from its seed alone, so use no other randomness and no other clock.
+
+        loan = world.add(Loan(title=world.pick("Emma", "Dune"), due=world.day(3)))
+        opening = world.line("Please renew {loan_id}.", "Can I keep {loan_id} for longer?", loan_id=loan.id)
+    """
 
     def __init__(
         self, seed: str, terms: TermsT, now: datetime, background: Iterable[Table] = (), phrases: Phrases = ENGLISH
     ) -> None:
-        self.terms, self._phrases = terms, phrases
+        self.terms = terms
+        """The policy parameters."""
+        self._phrases = phrases
         self.now = now
         """The task's clock. A scenario may set it before it plants anything."""
         self.random = Random(f"records/{seed}")
@@ -35,6 +43,7 @@ class World(Generic[TermsT]):
         self._background = list(background)
         self._taken = {row.id for row in self._background}
         self.planted: list[Table] = []
+        """The rows that have been added, in order."""
         self.faults: list[Fault] = []
         self.checks: list[Check] = []
 
@@ -43,22 +52,25 @@ class World(Generic[TermsT]):
         return self.now.date()
 
     def day(self, offset: int) -> date:
-        """Today for 0, yesterday for -1."""
+        """Return the date `offset` days from today: -1 is yesterday."""
         return self.today + timedelta(days=offset)
 
     def moment(self, day: int, hour: int | None = None) -> datetime:
-        """A time on that day, in the business's own zone: within the given hour, or else in working hours."""
-        hour = self.between(9, 16) if hour is None else hour
+        """Return a random time `day` days from today, in the business's time zone: within `hour`, or else in working hours."""
+        if hour is None:
+            hour = self.between(9, 16)
         return (self.now + timedelta(days=day)).replace(hour=hour, minute=self.between(0, 59))
 
     def between(self, least: int, most: int) -> int:
+        """Return a random integer from `least` to `most`, both included."""
         return self.random.randint(least, most)
 
     def pick(self, *options: T) -> T:
+        """Return one of the options at random."""
         return self.random.choice(options)
 
     def add(self, row: Row) -> Row:
-        """Give the row an id and put it in the starting state. It may still be changed until the scenario returns."""
+        """Give a row an id, put it in the starting state, and return it. It may be changed until the scenario returns."""
         while not row.id or row.id in self._taken:
             row.id = f"{row.prefix}-{self.between(100_000, 999_999)}"
         self._taken.add(row.id)
@@ -71,15 +83,18 @@ class World(Generic[TermsT]):
         self.planted[:] = [row for row in self.planted if row.id not in ids]
 
     def find(self, table: type[Row], /, **equal: Any) -> list[Row]:
-        """Background and planted rows. Background rows are shared by every task: read them, never change them."""
+        """Return the background and planted rows whose columns hold these values.
+
+        Every task shares the background rows, so never change one.
+        """
         rows = (row for row in (*self._background, *self.planted) if type(row) is table)
         return [row for row in rows if all(getattr(row, name) == value for name, value in equal.items())]
 
     def line(self, /, *wordings: str, **facts: Any) -> Line:
-        """One of several ways to say the same thing, drawn apart from the records.
+        """Return something that the user says, in one of several wordings, with the facts that it conveys.
 
         A fact that is a `{placeholder}` is said word for word. Any other must be a boolean, None or a lower-case label
-        (`reason="changed_mind"`) that every wording plainly means.
+        (`reason="changed_mind"`) that every wording plainly means. Wordings are drawn apart from the records.
         """
         for wording in wordings:
             for name in facts.keys() - placeholders(wording):
@@ -90,14 +105,15 @@ class World(Generic[TermsT]):
         return Line(text=self._wording.choice(texts), facts=facts)
 
     def fault(self, tool: Tool[..., Any], /, *, committed: bool, **where: Any) -> None:
-        """Make the first good call of `tool` with these arguments time out, after or before it commits."""
+        """Make the first valid call of `tool` with these arguments time out. `committed` says whether its changes stay."""
         self.faults.append(Fault(tool=tool.name, committed=committed, where=plain(where)))
 
     def check(self, name: str, /, **parameters: Any) -> None:
-        """Add a check by its entry-point name. The checks of state and reply are added for you."""
+        """Add a check by its entry-point name. The checks `state` and `stated` are added automatically."""
         self.checks.append(Check(name=name, parameters=plain(parameters)))
 
     def rows(self) -> Rows:
+        """Return the planted rows as JSON data, by table and in order of id."""
         rows: Rows = {}
         for row in sorted(self.planted, key=lambda row: row.id):
             rows.setdefault(sql_table(type(row)).name, []).append(row.plain())
@@ -105,10 +121,12 @@ class World(Generic[TermsT]):
 
 
 class Variant:
-    """One task of a workflow. Variants change the right answer, and not only the names.
+    """One task of a workflow. Variants differ in the right outcome, and not only in names and amounts.
 
-    `outcome` is what the procedure must return. `about` gives the rules that must decide the task, each with the
-    outcome that it must have. `pair` names two rules that decide only when both are misread. Any other keyword is
+        Variant("at_the_limit", "refused", {"REN-1": True}, renewals=2)
+
+    `outcome` is the label that the procedure must return. `about` gives the rules that must decide the task, each with the
+    outcome that it must have. `pair` names two rules that decide the task only when both are misread. Any other keyword is
     passed to the scenario.
     """
 
@@ -122,17 +140,24 @@ class Variant:
         pair: tuple[str, str] | None = None,
         **settings: Any,
     ) -> None:
-        self.name, self.outcome, self.about = name, outcome, dict(about)
-        self.tags, self.pair, self.settings = sorted(tags), pair, settings
+        self.name = name
+        self.outcome = outcome
+        self.about = dict(about)
+        self.tags = sorted(tags)
+        self.pair = pair
+        self.settings = settings
 
 
 @dataclass(frozen=True)
 class Scenario:
+    """A scenario's function, `plant`, with its variants. `@scenario` makes one."""
+
     plant: Callable[..., Brief]
     variants: tuple[Variant, ...]
 
     @property
     def workflow(self) -> str:
+        """The function's name. It is part of the tasks' seeds, so renaming the function changes them."""
         return self.plant.__name__
 
     def __call__(self, /, **settings: Any) -> "ScenarioCall":
@@ -141,7 +166,7 @@ class Scenario:
 
 @dataclass(frozen=True)
 class ScenarioCall:
-    """Another workflow within a variant's settings, as in `then=return_item(opened=True)`."""
+    """A scenario and its settings, for use in another variant's settings, as in `then=return_item(opened=True)`."""
 
     scenario: Scenario
     settings: dict[str, Any]
@@ -151,6 +176,7 @@ Request = ScenarioCall
 
 
 def scenarios_within(settings: Mapping[str, Any]) -> Iterator[Scenario]:
+    """Yield each scenario that a variant's settings call, at any depth."""
     for value in settings.values():
         if isinstance(value, ScenarioCall):
             yield value.scenario
@@ -158,5 +184,11 @@ def scenarios_within(settings: Mapping[str, Any]) -> Iterator[Scenario]:
 
 
 def scenario(*variants: Variant) -> Callable[[Callable[..., Brief]], Scenario]:
-    """Make a scenario of a function of a `World` and the variants' settings. Its name is the workflow's."""
+    """Turn a function of a `World` and a variant's settings into a scenario. The function's name is the workflow's.
+
+    @scenario(Variant("first_time", "renewed", {"REN-1": False}, renewals=0))
+    def renew(world: World, renewals: int) -> Brief:
+        loan = world.add(Loan(renewals=renewals))
+        return Brief(opening=world.line("Please renew {loan_id}.", loan_id=loan.id))
+    """
     return lambda plant: Scenario(plant, variants)

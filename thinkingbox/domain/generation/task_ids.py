@@ -9,41 +9,41 @@ from typing import Self
 
 from thinkingbox.base.records.serialization import Record, digest
 
-CODE = "v[0-9a-f]{8}"
-"""The pattern of what `code_of` returns."""
+VARIANT_CODE = "v[0-9a-f]{8}"
+"""A pattern for what `variant_code` returns."""
 UNKNOWN_VARIANT = ""
-"""Stands for the name of a variant that a manifest of format 1 lists, when it cannot be told which one that was."""
+"""The name for a variant that a manifest of format 1 lists, when there is no telling which variant that was."""
 
 
-def code_of(name: str) -> str:
-    """The end of a variant's derived id. It opens with a letter, so that it is never taken for a number."""
+def variant_code(name: str) -> str:
+    """Return the last part of a variant's derived id. It starts with a letter, so that it is never taken for a number."""
     return f"v{digest(name)[:8]}"
 
 
 def derived_id(domain: str, name: str) -> str:
-    return f"{domain}-{code_of(name)}"
+    return f"{domain}-{variant_code(name)}"
 
 
 class Pins(Record):
-    """The numbered ids of one domain. An id is only ever added: it stays here after its variant has been removed."""
+    """The numbered ids of one domain. Ids are only ever added: one stays here after its variant has been removed."""
 
     variants: dict[str, str]
     """The name of the variant that each id stands for."""
     training: list[str]
-    """The ids that numbered training ids cycle through. Another length would move them all, so it never changes."""
+    """The ids that numbered training ids cycle through. This list never changes, since that would move them all."""
     added: dict[str, int] = {}
-    """For each id that the suite did not begin with, which of the suite's additions brought it, counted from 1."""
+    """The addition to the suite that brought each id, counted from 1. The suite's first ids are not listed."""
     seal: str = ""
     """A digest of the other fields, which shows an edit by hand or a bad merge."""
 
     @classmethod
     def by_position(cls, domain: str, held_out: Mapping[str, bool]) -> Self:
-        """Number the variants in the order of their names' digests. `held_out` says of each name whether it is."""
+        """Number the variants in the order of their names' digests. `held_out` maps each name to whether it is held out."""
         variants = _numbered(domain, held_out, 1)
         return cls(variants=variants, training=[task_id for task_id, name in variants.items() if not held_out[name]])
 
     def extended(self, domain: str, names: Iterable[str], addition: int) -> Self:
-        """These pins, and the next free numbers for those of the names that have none."""
+        """Return these ids, with the next free numbers given to the names that have none."""
         new = _numbered(domain, set(names) - set(self.variants.values()), len(self.variants) + 1)
         return self.model_copy(
             update={"variants": self.variants | new, "added": self.added | dict.fromkeys(new, addition)}

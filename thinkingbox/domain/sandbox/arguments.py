@@ -1,4 +1,4 @@
-"""Tool schemas that every provider accepts, and forgiving reading of the arguments that come back."""
+"""Simplifies tool schemas so that every provider accepts them, and repairs the arguments that models send."""
 
 import json
 from typing import Any
@@ -11,37 +11,37 @@ from thinkingbox.base.text import joined
 from thinkingbox.domain.sandbox.db import Refusal
 
 LARGEST_NUMBER = 10**12
-"""Far above any real amount, and far enough below SQLite's limit that sums and products of two sizes fit."""
-LONGEST_TEXT = 20_000
-YEARS = range(1900, 2200)
+"""The limit on a numeric argument: far above any real amount, and far enough below SQLite's limit to compute with."""
+_MAX_TEXT_LENGTH = 20_000
+_YEARS = range(1900, 2200)
 
-_DROPPED = {"title", "$defs", "additionalProperties"}
+_DROPPED_KEYWORDS = {"title", "$defs", "additionalProperties"}
 
 
-def flatten(schema: Json, definitions: Json | None = None) -> Json:
+def flatten_schema(schema: Json, definitions: Json | None = None) -> Json:
     """Rewrite a pydantic schema with no `$ref`, union, `const` or `additionalProperties`."""
     definitions = schema.get("$defs", definitions or {})
-    flat = {key: value for key, value in schema.items() if key not in _DROPPED and value is not None}
+    flat = {key: value for key, value in schema.items() if key not in _DROPPED_KEYWORDS and value is not None}
     if "$ref" in flat:
-        return flatten(definitions[flat.pop("$ref").rpartition("/")[2]] | flat, definitions)
+        return flatten_schema(definitions[flat.pop("$ref").rpartition("/")[2]] | flat, definitions)
     if "anyOf" in flat:
         members = [member for member in flat.pop("anyOf") if member.get("type") != "null"]
         if len(members) != 1:
             raise TypeError("a tool argument must have one type, or one type and None")
-        return flatten(members[0] | flat, definitions)
+        return flatten_schema(members[0] | flat, definitions)
     if "const" in flat:
         flat["enum"] = [flat.pop("const")]
     if "exclusiveMinimum" in flat and flat["type"] == "integer":
         flat["minimum"] = flat.pop("exclusiveMinimum") + 1
     if "properties" in flat:
-        flat["properties"] = {name: flatten(part, definitions) for name, part in flat["properties"].items()}
+        flat["properties"] = {name: flatten_schema(part, definitions) for name, part in flat["properties"].items()}
     if "items" in flat:
-        flat["items"] = flatten(flat["items"], definitions)
+        flat["items"] = flatten_schema(flat["items"], definitions)
     return flat
 
 
-def tidy(value: Any, schema: Json, phrases: Phrases, path: str = "") -> Any:
-    """Undo the ways in which models mangle a right value, and refuse what no system would take."""
+def repair_argument(value: Any, schema: Json, phrases: Phrases, path: str = "") -> Any:
+    """Undo the ways in which models mangle a right value, and raise `Refusal` for a value that no real system would take."""
     kind = schema.get("type")
     if isinstance(value, str) and kind in ("object", "array"):
         try:
@@ -50,20 +50,23 @@ def tidy(value: Any, schema: Json, phrases: Phrases, path: str = "") -> Any:
             raise Refusal(phrases.not_json.format(path=path, kind=kind)) from None
     if isinstance(value, dict) and kind == "object":
         known = schema.get("properties", {})
-        if strays := [name for name in value if name not in known]:
-            raise Refusal(phrases.unknown_argument(strays[0], known))
+        if unknown_names := [name for name in value if name not in known]:
+            raise Refusal(phrases.unknown_argument(unknown_names[0], known))
         parts = {name: item for name, item in value.items() if item is not None}
-        return {name: tidy(item, known[name], phrases, f"{path}.{name}".lstrip(".")) for name, item in parts.items()}
+        return {
+            name: repair_argument(item, known[name], phrases, f"{path}.{name}".lstrip("."))
+            for name, item in parts.items()
+        }
     if isinstance(value, list) and kind == "array":
-        return [tidy(item, schema["items"], phrases, path) for item in value]
+        return [repair_argument(item, schema["items"], phrases, path) for item in value]
     if isinstance(value, bool) and kind != "boolean":
         raise Refusal(phrases.not_a_flag.format(path=path, kind=kind))
     if kind in ("integer", "number") and _too_large(value):
         raise Refusal(phrases.too_large.format(path=path))
     if schema.get("format") in ("date", "date-time") and not _plausible_date(value):
         raise Refusal(phrases.not_a_date.format(path=path, format=schema["format"]))
-    if isinstance(value, str) and (len(value) > LONGEST_TEXT or "\0" in value):
-        raise Refusal(phrases.not_plain_text.format(path=path, longest=LONGEST_TEXT))
+    if isinstance(value, str) and (len(value) > _MAX_TEXT_LENGTH or "\0" in value):
+        raise Refusal(phrases.not_plain_text.format(path=path, longest=_MAX_TEXT_LENGTH))
     return value.strip() if isinstance(value, str) else value
 
 
@@ -78,8 +81,9 @@ def _too_large(value: Any) -> bool:
 
 def _plausible_date(value: Any) -> bool:
     year, dash, _ = str(value).strip().partition("-")
-    return bool(dash) and len(year) == 4 and year.isdecimal() and int(year) in YEARS
+    return bool(dash) and len(year) == 4 and year.isdecimal() and int(year) in _YEARS
 
 
 def explain(error: ValidationError, phrases: Phrases = ENGLISH) -> str:
+    """Describe the first ten problems of a validation error."""
     return joined(phrases.misfit(".".join(map(str, problem["loc"])), problem) for problem in error.errors()[:10])

@@ -1,4 +1,4 @@
-"""`ask_user`: the one tool through which a sandbox serves the user's own."""
+"""The tool `ask_user`, through which a sandbox serves all of the user's tools."""
 
 from collections.abc import Mapping
 
@@ -11,25 +11,30 @@ from thinkingbox.domain.sandbox.db import Refusal
 from thinkingbox.domain.sandbox.tools import ServedTool
 
 
-class Relay:
-    """Its arguments are the action and, all optional, those of every action. Some providers refuse an open object."""
+class AskUserTool:
+    """The schema of `ask_user`, and the translation of its calls.
+
+    The schema has the action and, as optional arguments, those of every action, since some providers refuse an open object.
+    """
 
     def __init__(self, tools: Mapping[str, ServedTool], phrases: Phrases) -> None:
-        self._tools, self._phrases = tools, phrases
-        parts: Json = {ACTION: {"enum": list(tools), "type": "string"}}
+        self._tools = tools
+        self._phrases = phrases
+        properties: Json = {ACTION: {"enum": list(tools), "type": "string"}}
         for tool in tools.values():
             for name, schema in tool.spec.input_schema.get("properties", {}).items():
                 bare = {key: value for key, value in schema.items() if key != "default"}
-                if parts.setdefault(name, bare) | {"description": ""} != bare | {"description": ""}:
+                first = properties.setdefault(name, bare)
+                if first | {"description": ""} != bare | {"description": ""}:
                     raise AuthoringError(
                         f"The user's tool {tool.spec.name} must call its argument {name!r} something else: "
                         f"{ASK_USER} already has one of that name, with another type."
                     )
-        schema = {"properties": parts, "required": [ACTION], "type": "object"}
+        schema = {"properties": properties, "required": [ACTION], "type": "object"}
         self.spec = ToolSpec(name=ASK_USER, description=phrases.ask_user, input_schema=schema, writes=True)
 
     def resolve(self, arguments: Json) -> tuple[ServedTool, Json]:
-        """A model may fill the arguments of other actions with null."""
+        """Return the user's tool that a call names, and its arguments without the nulls sent for other actions."""
         name, given = unrelayed(ASK_USER, arguments)
         if name not in self._tools:
             problem = self._phrases.unknown_action(str(arguments.get(ACTION, "")), self._tools)

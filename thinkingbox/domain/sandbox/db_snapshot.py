@@ -1,6 +1,6 @@
-"""A task's starting database as bytes, so that a fresh copy costs one `deserialize`.
+"""Builds a task's starting database as bytes, so that a fresh copy costs one `deserialize`.
 
-SQLite parses the schema anew for each copy, so it holds the tables and no more.
+SQLite parses the schema again for each copy, so the schema holds only the tables and their unique indexes.
 """
 
 import json
@@ -37,11 +37,12 @@ def _empty(sandbox: Sandbox) -> bytes:
 def insert_rows(database: sqlite3.Connection, table: str, rows: list[Json], *, overwrite: bool = False) -> None:
     if rows:
         columns = list(rows[0])
-        names, marks = ",".join(f'"{column}"' for column in columns), ",".join("?" * len(columns))
+        names = ",".join(f'"{column}"' for column in columns)
+        marks = ",".join("?" * len(columns))
         cells = [[json.dumps(row[c]) if isinstance(row[c], list) else row[c] for c in columns] for row in rows]
         changes = ",".join(f'"{column}" = excluded."{column}"' for column in columns)
-        otherwise = f"ON CONFLICT (id) DO UPDATE SET {changes}" if overwrite else ""
-        database.executemany(f'INSERT INTO "{table}" ({names}) VALUES ({marks}) {otherwise}', cells)
+        on_conflict = f"ON CONFLICT (id) DO UPDATE SET {changes}" if overwrite else ""
+        database.executemany(f'INSERT INTO "{table}" ({names}) VALUES ({marks}) {on_conflict}', cells)
 
 
 def _with_rows(image: bytes, rows: Rows) -> bytes:

@@ -1,4 +1,4 @@
-"""One trial's private copy of a sandbox. A tool call is one transaction."""
+"""One trial's private copy of a sandbox."""
 
 import json
 import sqlite3
@@ -19,22 +19,26 @@ from thinkingbox.domain.sandbox.transaction import Transaction
 
 
 class Timeout(Exception):
-    """A planned fault. The agent cannot tell from it whether the call went through."""
+    """Raised by a call that a scenario has planned to time out. The agent cannot tell whether the call went through."""
 
 
-def as_result(answer: Any) -> ToolResult:
-    if isinstance(answer, Refusal | Timeout):
-        return ToolResult(text=str(answer), error=True)
-    return ToolResult(text=json.dumps(plain(answer), ensure_ascii=False, separators=(",", ":")))
+def as_result(outcome: Any) -> ToolResult:
+    """Convert what a tool returned or raised into the text that an agent reads."""
+    if isinstance(outcome, Refusal | Timeout):
+        return ToolResult(text=str(outcome), error=True)
+    return ToolResult(text=json.dumps(plain(outcome), ensure_ascii=False, separators=(",", ":")))
 
 
 class SandboxInstance:
+    """A sandbox's tools over an in-memory database. Each call is one transaction."""
+
     def __init__(
         self, sandbox: Sandbox, setting: Setting, image: bytes, now: datetime, faults: Sequence[Fault]
     ) -> None:
         self.sandbox = sandbox
         self.pending_faults = list(faults)
-        self._setting, self._now = setting, now
+        self._setting = setting
+        self._now = now
         self.sqlite = sqlite3.connect(":memory:", check_same_thread=False, cached_statements=512)
         self.sqlite.deserialize(image)
         self.sqlite.execute("PRAGMA foreign_keys = ON")
@@ -47,57 +51,63 @@ class SandboxInstance:
         return cls(sandbox, task.setting, image, task.now, task.faults)
 
     def invoke(self, name: str, arguments: Json) -> Any:
-        """Run a tool for its Python result. Anything that it raises but `Refusal` and `Timeout` is our bug."""
+        """Run a tool and return its Python result. Any exception but `Refusal` and `Timeout` is a bug in the tool."""
         sandbox = self.sandbox
         tool, arguments = sandbox.resolve(name, arguments)
-        name, values = tool.spec.name, tool.parse(arguments)
-        reach = (sandbox.agent_tables, sandbox.user_table_names) if name in sandbox.tools else (sandbox.tables, ())
-        with Transaction(self.sqlite, *reach) as work:
-            result = tool.function(Db(work, self._now, self._setting), **values)
-            work.flush()
-            fault = self._due_fault(name, values)
+        name = tool.spec.name
+        values = tool.parse(arguments)
+        if name in sandbox.tools:
+            transaction = Transaction(self.sqlite, sandbox.agent_tables, hidden=sandbox.user_table_names)
+        else:
+            transaction = Transaction(self.sqlite, sandbox.tables)
+        with transaction:
+            result = tool.function(Db(transaction, self._now, self._setting), **values)
+            transaction.flush()
+            fault = self._take_fault(name, values)
             if fault is None or fault.committed:
-                if (effects := work.effects()) and not tool.spec.writes:
+                effects = transaction.effects()
+                if effects and not tool.spec.writes:
                     raise RuntimeError(f"{name} changed the database, and is not declared with writes=True")
-                work.commit()
+                transaction.commit()
                 self._changes += effects
         if fault:
             raise Timeout(sandbox.phrases.timed_out.format(tool=name))
         return result
 
     def call(self, name: str, arguments: Json) -> ToolResult:
-        """Run a tool for the text that the agent reads."""
+        """Run a tool and return the text that the agent reads."""
         try:
             return as_result(self.invoke(name, arguments))
         except (Refusal, Timeout) as error:
             return as_result(error)
 
     def take_effects(self) -> list[Effect]:
-        """What has changed since this was last asked."""
+        """Return what has changed since the last call of this method."""
         changes, self._changes = self._changes, []
         return net(changes)
 
     def force(self, effects: Sequence[Effect]) -> None:
-        """Write these rows as they are, with no tool and no record."""
+        """Apply effects directly to the database, without a tool and without recording them."""
         try:
-            self._write(effects, "SELECT 1")
-        except sqlite3.IntegrityError:  # The pragma throws away every prepared statement, so it is the second try.
-            self._write(effects, "PRAGMA defer_foreign_keys = ON")
+            self._write(effects, defer_foreign_keys=False)
+        except sqlite3.IntegrityError:  # The pragma discards every prepared statement, so it is a last resort.
+            self._write(effects, defer_foreign_keys=True)
 
     def close(self) -> None:
         self.sqlite.close()
 
-    def _write(self, effects: Sequence[Effect], first: str) -> None:
+    def _write(self, effects: Sequence[Effect], *, defer_foreign_keys: bool) -> None:
         with self.sqlite:
             self.sqlite.execute("BEGIN")
-            self.sqlite.execute(first)
+            if defer_foreign_keys:
+                self.sqlite.execute("PRAGMA defer_foreign_keys = ON")
             for effect in effects:
                 if effect.after:
                     insert_rows(self.sqlite, effect.table, [effect.after], overwrite=True)
                 else:
                     self.sqlite.execute(f'DELETE FROM "{effect.table}" WHERE id = ?', [effect.key])
 
-    def _due_fault(self, name: str, values: dict[str, Any]) -> Fault | None:
+    def _take_fault(self, name: str, values: dict[str, Any]) -> Fault | None:
         for fault in self.pending_faults:
             if fault.tool == name and all(plain(values.get(key)) == value for key, value in fault.where.items()):
                 self.pending_faults.remove(fault)

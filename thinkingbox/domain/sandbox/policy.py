@@ -1,4 +1,4 @@
-"""A policy: a Markdown template of named rules, and the figures that fill it.
+"""Parses a policy: a Markdown template of named rules, whose placeholders the policy parameters fill.
 
 # Title
 An introduction, which the agent is given with its instructions.
@@ -31,16 +31,21 @@ _ASKED = re.compile(r"<!--\s*asked\s*[:：](.*?)-->", re.DOTALL | re.IGNORECASE)
 
 
 def figure(public: F, *others: F) -> F:
-    """A policy figure: its value in the public tasks, then the values that it may take in fresh ones."""
+    """Declare a policy parameter: its value in the public tasks, then the values that private twins and training may draw."""
     return field(default=public, metadata={"others": others})
 
 
 @dataclass(frozen=True)
 class Terms:
-    """A domain's policy figures. The policy text and the procedure both read them from here."""
+    """The base class of a domain's policy parameters. The policy's text and the procedure both read them from here.
+
+    @dataclass(frozen=True)
+    class ShopTerms(Terms):
+        late_after_days: int = figure(5, 4, 7)
+    """
 
     def draw(self, random: Random) -> Self:
-        """Other figures than the public ones, wherever the domain offers any."""
+        """Return these terms with a random one of its other values for each parameter that has any."""
         drawn: dict[str, Any] = {
             item.name: random.choice(item.metadata["others"]) for item in fields(self) if item.metadata.get("others")
         }
@@ -49,16 +54,20 @@ class Terms:
 
 @dataclass(frozen=True)
 class RuleTemplate:
+    """A rule of the policy, with its placeholders not yet filled."""
+
     id: str
     section: str
     title: str
     text: str
     questions: tuple[str, ...]
+    """The questions in the rule's `asked:` comments."""
     is_introduction: bool = False
-    """It is text in no rule: above the first heading, or right under the title or a section's heading."""
+    """Whether this is text outside any rule: above the first heading, or right under the title or a section's heading."""
 
     @property
     def figures(self) -> list[str]:
+        """The names of the policy parameters that the text uses."""
         return placeholders(self.text)
 
     def render(self, terms: Terms, phrases: Phrases = ENGLISH) -> Rule:
@@ -66,20 +75,20 @@ class RuleTemplate:
 
 
 def parse_policy(markdown: str) -> dict[str, RuleTemplate]:
-    """The introductions and then the rules, by their ids. An introduction gets an id such as INTRO-1."""
+    """Return a policy's introductions and then its rules, by id. An introduction gets an id such as INTRO-1."""
     try:
         parts = sections_of(without_comments(markdown.replace("\xa0", " "), keep=_ASKED))
     except ValueError as error:
         raise AuthoringError(str(error)) from None
     rules: dict[str, RuleTemplate] = {}
-    loose: list[tuple[str, str]] = []
+    text_outside_rules: list[tuple[str, str]] = []
     section = ""
     for part, following in zip(parts, [*parts[1:], None], strict=True):
         heading = _ASKED.sub("", part.heading).strip()
         text = joined(_SOFT_BREAK.split(_ASKED.sub("", part.body).strip()))
-        named = _RULE_HEADING.fullmatch(_EMPHASIZED_ID.sub(r"\2", " ".join(heading.split())))
-        if named and _is_rule(part, following):
-            rule_id, title = named.groups()
+        rule_heading = _RULE_HEADING.fullmatch(_EMPHASIZED_ID.sub(r"\2", " ".join(heading.split())))
+        if rule_heading and _is_rule(part, following):
+            rule_id, title = rule_heading.groups()
             if rule_id in rules:
                 raise AuthoringError(f"Two rules have the id {rule_id}.")
             questions = tuple(" ".join(question.split()) for question in _ASKED.findall(part.heading + part.body))
@@ -89,19 +98,22 @@ def parse_policy(markdown: str) -> dict[str, RuleTemplate]:
         else:
             section = heading
             if introduction := without_dividers(_ASKED.sub("", part.body)):
-                loose.append((section, joined(_SOFT_BREAK.split(introduction))))
+                text_outside_rules.append((section, joined(_SOFT_BREAK.split(introduction))))
     if not rules:
         raise AuthoringError("The policy has no rules. Each starts with a heading such as `### DEL-3 Late parcels`.")
     free_ids = (f"INTRO-{number}" for number in count(1) if f"INTRO-{number}" not in rules)
     introductions = {
-        free: RuleTemplate(free, heading, heading, text, (), is_introduction=True)
-        for (heading, text), free in zip(loose, free_ids, strict=False)
+        free_id: RuleTemplate(free_id, heading, heading, text, (), is_introduction=True)
+        for (heading, text), free_id in zip(text_outside_rules, free_ids, strict=False)
     }
     return introductions | rules
 
 
 def _is_rule(part: Section, following: Section | None) -> bool:
-    """A higher heading with an id is a rule too, unless it has lower ones under it, as `## COVID-19 refunds` may."""
+    """Return whether a heading with an id is a rule.
+
+    One above level 3 is a section if it has no text or has lower headings under it, as `## COVID-19 refunds` may.
+    """
     if part.level == 3:
         return True
     return bool(part.body.strip()) and (following is None or following.level <= part.level)

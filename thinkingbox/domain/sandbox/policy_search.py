@@ -15,23 +15,23 @@ from thinkingbox.domain.sandbox.policy import RULE_ID
 from thinkingbox.domain.sandbox.tools import tool
 
 RESULTS = 5
-_MOST_WORDS = 64
+_MAX_WORDS = 64
 _HAN_RUN = re.compile(f"[{HAN}]+")
-_FILLER = re.compile(
+_STOP_WORD = re.compile(
     r"a|an|and|are|as|at|be|by|can|do|does|for|from|has|have|how|i|if|in|is|it|its|me|my|of|on|or|our|policy|s|should"
     r"|am|been|did|get|need|there|up|want|where"
     r"|t|that|the|their|they|this|to|was|we|what|when|which|who|will|with|you"
 )
 
 
-def _pairs(run: re.Match[str]) -> str:
-    """Chinese has no spaces, and most of its words have two characters. So each two in a row count as a word."""
+def _bigrams(run: re.Match[str]) -> str:
+    """Split Chinese text into overlapping pairs of characters, since it has no spaces and most of its words have two."""
     return f" {' '.join(map(''.join, pairwise(run[0]))) or run[0]} "
 
 
-def _indexed(text: str) -> str:
-    """With each character by itself too, for a query of one."""
-    return _HAN_RUN.sub(lambda run: f"{_pairs(run)} {' '.join(run[0])} ", half_width(text))
+def _index_terms(text: str) -> str:
+    """Return the text to index. Each Chinese character is also indexed alone, for a query of one character."""
+    return _HAN_RUN.sub(lambda run: f"{_bigrams(run)} {' '.join(run[0])} ", half_width(text))
 
 
 class PolicyIndex:
@@ -47,18 +47,19 @@ class PolicyIndex:
         )
         self._index.executemany(
             "INSERT INTO rule VALUES (?, ?, ?, ?)",
-            [(rule.id, *map(_indexed, (rule.section, rule.title, rule.text))) for rule in rules],
+            [(rule.id, *map(_index_terms, (rule.section, rule.title, rule.text))) for rule in rules],
         )
 
     def search(self, query: str, results: int = RESULTS) -> list[Rule]:
-        """All the rules that the query names, by their ids or their section, then the best matches for its words."""
+        """Return all the rules that the query names by id or by section, then the best matches for its words."""
         query = half_width(query)
         found = [rule_id for rule_id in RULE_ID.findall(query.upper()) if rule_id in self._rules]
         section = query.casefold().strip().removeprefix("the ").removesuffix(" section")
         found += [rule.id for rule in self._rules.values() if rule.section.casefold() == section]
-        most = max(results, len(set(found)))
-        words = re.findall(r"[^\W_]+", _HAN_RUN.sub(_pairs, RULE_ID.sub(" ", query.upper()).lower()))
-        if words := [word for word in dict.fromkeys(words) if not _FILLER.fullmatch(word)][:_MOST_WORDS]:
+        limit = max(results, len(set(found)))
+        words = re.findall(r"[^\W_]+", _HAN_RUN.sub(_bigrams, RULE_ID.sub(" ", query.upper()).lower()))
+        words = [word for word in dict.fromkeys(words) if not _STOP_WORD.fullmatch(word)][:_MAX_WORDS]
+        if words:
             with self._lock:
                 found += [
                     rule_id
@@ -67,7 +68,7 @@ class PolicyIndex:
                         (" OR ".join(f'"{word}"' for word in words), results),
                     )
                 ]
-        return [self._rules[rule_id] for rule_id in dict.fromkeys(found)][:most]
+        return [self._rules[rule_id] for rule_id in dict.fromkeys(found)][:limit]
 
 
 @lru_cache(maxsize=32)
@@ -83,7 +84,7 @@ class SearchResult:
 
 @tool()
 def search_policy(db: Db, query: str) -> SearchResult:
-    """Its description is `Phrases.search_policy`."""
+    """Search the policy. The description that an agent reads is `Phrases.search_policy`."""
     rules = index_of(tuple(db.setting.policy)).search(query)
     nearby = [rule for rule in db.setting.policy if rules and rule.section == rules[0].section and rule not in rules]
     return SearchResult(rules, [f"{rule.id} {rule.title}" for rule in nearby])

@@ -1,7 +1,7 @@
-"""Rows to and from SQLite's cells.
+"""Converts rows to and from SQLite's cells.
 
-SQLAlchemy declares the tables, and its column types convert the values. Its ORM is left out: a session took 70% of an
-episode's time.
+SQLAlchemy declares the tables, and its column types convert the values. Its ORM is not used, because a session would take
+70% of an episode's time.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,28 +21,30 @@ Cells = tuple[Any, ...]
 _DIALECT = sqlite.dialect()
 
 
-class Layout(Generic[T]):
-    """One table's columns, and the statements on it."""
+class TableLayout(Generic[T]):
+    """One table's columns, their conversions, and its SQL statements."""
 
     def __init__(self, table: type[T]) -> None:
         class_mapper(table)  # Until the mapper is configured, no row's columns can be read.
-        self.table, declared = table, sql_table(table)
-        self.name, self.columns = declared.name, tuple(column.name for column in declared.columns)
+        declared = sql_table(table)
+        self.table = table
+        self.name = declared.name
+        self.columns = tuple(column.name for column in declared.columns)
         self.id_at = self.columns.index("id")
         kinds = {column.name: column.type.dialect_impl(_DIALECT) for column in declared.columns}
-        self._readers = {name: read for name, kind in kinds.items() if (read := kind.result_processor(_DIALECT, None))}
-        self._writers = {name: write for name, kind in kinds.items() if (write := kind.bind_processor(_DIALECT))}
+        readers = {name: kind.result_processor(_DIALECT, None) for name, kind in kinds.items()}
+        self._readers = {name: read for name, read in readers.items() if read}
+        self._writers = {name: kind.bind_processor(_DIALECT) for name, kind in kinds.items()}
         self._mutable = [name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON)]
-        self._not_plain = [
-            name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON | sqlalchemy.Boolean)
-        ]
+        self._encoded = [name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON | sqlalchemy.Boolean)]
         self._statements: dict[tuple[Any, ...], str] = {}
         self.insert = f'INSERT INTO "{self.name}" VALUES ({",".join("?" * len(self.columns))})'
         self.delete = f'DELETE FROM "{self.name}" WHERE id = ?'
 
     def select(self, test: str, columns: tuple[str, ...]) -> str:
-        """The rows for which `test` holds of each column, in order of id. `{}` in it stands for the column."""
-        if (statement := self._statements.get((test, columns))) is None:
+        """Return a query for the rows in which `test` holds for each column, in order of id. `{}` stands for the column."""
+        statement = self._statements.get((test, columns))
+        if statement is None:
             tests = " AND ".join(test.format(self._quoted(column)) for column in columns) or "1"
             statement = self._statements[test, columns] = f'SELECT * FROM "{self.name}" WHERE {tests} ORDER BY id'
         return statement
@@ -62,17 +64,18 @@ class Layout(Generic[T]):
         return values
 
     def plain(self, cells: Cells | None) -> Json | None:
-        """The row as it is graded."""
+        """Convert cells to the JSON data that is graded."""
         if cells is None:
             return None
         values = dict(zip(self.columns, cells, strict=True))
-        for column in self._not_plain:
+        for column in self._encoded:
             values[column] = self._readers[column](values[column])
         return values
 
     def row(self, cells: Cells) -> T:
-        """What pydantic's `model_construct` does, less its search for defaults and aliases."""
-        row, fill = object.__new__(self.table), object.__setattr__
+        """Convert cells to a row. This is pydantic's `model_construct` without its slow search for defaults and aliases."""
+        row = object.__new__(self.table)
+        fill = object.__setattr__
         fill(row, "__dict__", self.values(cells))
         fill(row, "__pydantic_fields_set__", set())
         fill(row, "__pydantic_extra__", None)
@@ -80,14 +83,14 @@ class Layout(Generic[T]):
         return row
 
     def refresh(self, row: T, cells: Cells) -> None:
-        """Make the row what reading it would give. A list that is right stays, since a tool may be holding it."""
+        """Update a row to match its cells. A list that already matches is kept, since a tool may be holding it."""
         current = vars(row)
         for column, value in self.values(cells).items():
             if not (isinstance(value, list) and value == current[column]):
                 current[column] = value
 
     def snapshot(self, row: T) -> dict[str, Any]:
-        """The row's values, kept apart from any change to it, even one inside a list."""
+        """Return a copy of a row's values that no later change reaches, even one inside a list."""
         values = vars(row).copy()
         for column in self._mutable:
             if values[column] is not None:
@@ -101,5 +104,5 @@ class Layout(Generic[T]):
 
 
 @cache
-def layout_of(table: type[T]) -> Layout[T]:
-    return Layout(table)
+def layout_of(table: type[T]) -> TableLayout[T]:
+    return TableLayout(table)

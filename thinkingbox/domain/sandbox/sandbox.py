@@ -1,4 +1,4 @@
-"""A business's systems: its tables, its tools and its policy."""
+"""A sandbox: the tables, tools and policy of one business."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from thinkingbox.base.records.dual_control import ASK_USER
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json, Rows, digest
 from thinkingbox.base.records.task import Rule, Setting
-from thinkingbox.domain.sandbox.ask_user import Relay
+from thinkingbox.domain.sandbox.ask_user import AskUserTool
 from thinkingbox.domain.sandbox.db import Refusal
 from thinkingbox.domain.sandbox.declaration_checks import require_a, require_list_of
 from thinkingbox.domain.sandbox.policy import RuleTemplate, Terms, parse_policy
@@ -27,25 +27,36 @@ from thinkingbox.domain.sandbox.tools import ServedTool, Tool
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Sandbox:
+    """The tables, tools and policy that an agent works with.
+
+    sandbox = Sandbox(
+        name="library",
+        role="You work at the help desk of a public library.",
+        modules=[tables, tools],
+        policy=Path(__file__).with_name("policy.md"),
+        terms=LibraryTerms(),
+    )
+    """
+
     name: str
     role: str
     """The first lines of the system prompt: who the agent is, and for whom it works."""
     modules: Sequence[ModuleType]
-    """Every table and tool that these modules define is part of the sandbox."""
+    """The modules that define the sandbox's tables and tools."""
     user_modules: Sequence[ModuleType] = ()
-    """The user's own tables and tools. The agent's tools cannot reach these tables, and these tools can reach all."""
+    """The modules that define the user's tables and tools. The agent's tools cannot reach these tables. The user's reach all."""
     policy: Path
-    """A Markdown template; see `thinkingbox.domain.sandbox.policy`."""
+    """A Markdown file in which each heading such as `### DEL-3 Late parcels` starts a rule, and the terms fill each `{name}`."""
     terms: Terms = field(default_factory=Terms)
-    """The public policy figures."""
+    """The policy parameters of the public tasks."""
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """This business's values for the `Choices` arguments of shared tools."""
     language: str = "en"
-    """With `zh`, all that the engine adds is in Chinese too. With any other it is in English."""
+    """The language of the text that the engine adds, such as instructions and errors: Chinese for `zh`, and else English."""
     currency: str = ""
-    """The ISO code of the currency in which amounts are told to the user, if the policy or the rows name several."""
+    """The ISO code of the currency in which amounts are told to the user. Give it if the policy or the rows name several."""
     version: int = 1
-    """Raise it when tasks that were built before could no longer run, or would have other answers."""
+    """A number to raise when tasks that were built before could no longer run, or would have other expected states."""
 
     def __post_init__(self) -> None:
         require_list_of(ModuleType, "imported modules", modules=self.modules, user_modules=self.user_modules)
@@ -60,7 +71,7 @@ class Sandbox:
 
     @cached_property
     def tables(self) -> tuple[type[Table], ...]:
-        """Of both sides."""
+        """The tables of the agent's side and the user's."""
         tables = (*self.agent_tables, *_tables_in(self.user_modules))
         _require_distinct("id prefix", [table.prefix for table in tables])
         return tables
@@ -75,13 +86,17 @@ class Sandbox:
 
     @cached_property
     def tools(self) -> dict[str, ServedTool]:
-        """The agent's."""
-        ours, theirs = _tools_in(self.modules), _tools_in(self.user_modules)
-        _require_distinct("tool name", names := [tool.name for tool in (search_policy, *ours, *theirs)])
+        """The agent's tools, by name."""
+        agent_tools = _tools_in(self.modules)
+        names = [tool.name for tool in (search_policy, *agent_tools, *_tools_in(self.user_modules))]
+        _require_distinct("tool name", names)
         if ASK_USER in names:
-            raise AuthoringError(f"The tool name {ASK_USER!r} is kept for reaching the user's tools. Choose another.")
+            raise AuthoringError(
+                f"The tool name {ASK_USER!r} is reserved for reaching the user's tools. Choose another."
+            )
         search = ServedTool(search_policy, {}, self.phrases, self.phrases.search_policy)
-        return {search_policy.name: search} | {tool.name: ServedTool(tool, self.choices, self.phrases) for tool in ours}
+        served = {tool.name: ServedTool(tool, self.choices, self.phrases) for tool in agent_tools}
+        return {search_policy.name: search} | served
 
     @cached_property
     def user_tools(self) -> dict[str, ServedTool]:
@@ -89,20 +104,23 @@ class Sandbox:
 
     @cached_property
     def specs(self) -> list[ToolSpec]:
-        """What its MCP server lists."""
-        return [*(tool.spec for tool in self.tools.values()), *([self._relay.spec] if self.user_tools else [])]
+        """The tools that the sandbox's MCP server lists."""
+        specs = [tool.spec for tool in self.tools.values()]
+        if self.user_tools:
+            specs.append(self._ask_user.spec)
+        return specs
 
     def resolve(self, name: str, arguments: Json) -> tuple[ServedTool, Json]:
-        """The tool that does the work of a call, and its arguments."""
+        """Return the tool that does the work of a call, and its arguments."""
         if name in self.tools:
             return self.tools[name], arguments
         if name == ASK_USER and self.user_tools:
-            return self._relay.resolve(arguments)
+            return self._ask_user.resolve(arguments)
         raise Refusal(self.phrases.unknown_tool(name, [spec.name for spec in self.specs]))
 
     @cached_property
-    def _relay(self) -> Relay:
-        return Relay(self.user_tools, self.phrases)
+    def _ask_user(self) -> AskUserTool:
+        return AskUserTool(self.user_tools, self.phrases)
 
     @cached_property
     def tools_hash(self) -> str:
@@ -110,10 +128,10 @@ class Sandbox:
 
     @cached_property
     def rules(self) -> dict[str, RuleTemplate]:
-        return {rule.id: rule for rule in self._handbook.values() if not rule.is_introduction}
+        return {rule.id: rule for rule in self._policy_parts.values() if not rule.is_introduction}
 
     @cached_property
-    def _handbook(self) -> dict[str, RuleTemplate]:
+    def _policy_parts(self) -> dict[str, RuleTemplate]:
         try:
             text = read_text(self.policy)
         except InputError as error:
@@ -130,24 +148,25 @@ class Sandbox:
         except ValueError as error:
             raise AuthoringError(f"The role of {self.name}: {error}") from None
 
-    def _rendered(self, template: RuleTemplate, terms: Terms) -> Rule:
+    def _render(self, template: RuleTemplate, terms: Terms) -> Rule:
         try:
             return template.render(terms, self.phrases)
         except AuthoringError as error:
             raise AuthoringError(f"{self.policy}, {template.id}: {error} (figures come from the Terms)") from None
 
     def setting(self, terms: Terms, rows: Rows) -> Setting:
+        """Return what the tasks with these terms and background rows share, the system prompt included."""
         phrases = self.phrases
-        rules = [self._rendered(template, terms) for template in self.rules.values()]
-        introductions = [self._rendered(part, terms) for part in self._handbook.values() if part.is_introduction]
+        rules = [self._render(template, terms) for template in self.rules.values()]
+        introductions = [self._render(part, terms) for part in self._policy_parts.values() if part.is_introduction]
         sections = dict.fromkeys(rule.section for rule in rules if not is_house_rules(rule.section))
-        house = [phrases.house_rule.format_map(vars(rule)) for rule in rules if is_house_rules(rule.section)]
-        wording = phrases.handbook if house else phrases.handbook_without_house_rules
+        house_rules = [phrases.house_rule.format_map(vars(rule)) for rule in rules if is_house_rules(rule.section)]
+        wording = phrases.handbook if house_rules else phrases.handbook_without_house_rules
         paragraphs = [
             self._role_for_the_agent,
             phrases.how_to_work.format(talk=phrases.writing_is_talk),
             wording.format(sections=phrases.between_sections.join(sections)),
-            *house,
+            *house_rules,
             *(f"{part.title}\n{part.text}".strip() for part in introductions),
         ]
         return Setting(
@@ -163,6 +182,7 @@ class Sandbox:
 
 
 def _members(modules: Sequence[ModuleType]) -> list[Any]:
+    """Return what the modules define, without what they import."""
     return [
         member
         for module in modules

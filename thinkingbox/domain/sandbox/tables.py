@@ -1,4 +1,4 @@
-"""Tables, and how each column declares the way in which it is graded."""
+"""Tables, and the column types that say how a value is graded."""
 
 import re
 from dataclasses import dataclass, replace
@@ -24,31 +24,32 @@ _PLAIN_ALREADY = frozenset([NoneType, str, int, bool, float])
 
 @dataclass(frozen=True)
 class Graded:
-    """Marks a column, and the tool argument that fills it."""
+    """An annotation that says how a column is graded, and likewise the tool argument that fills it."""
 
     compare: Comparison = "exact"
     any_table: bool = False
 
 
 FreeText = Annotated[str, Graded("free")]
-"""Prose. It is never graded, so a value that matters needs a column of its own."""
+"""Text that is never graded, such as a note. A value that matters needs a column of its own."""
 LooseText = Annotated[str, Graded("text")]
-"""Compared without regard to letter case, spacing and punctuation: a street, a name."""
+"""Text that is compared without regard to letter case, spacing and punctuation, such as a street or a name."""
 TextSet = Annotated[list[str], Graded("set")]
-"""Compared without regard to order and repeats."""
+"""A list that is compared without regard to order and repeats."""
 AnyId = Annotated[str, Graded(any_table=True)]
 """The id of a row of any table. For one table, use `Field(foreign_key="order.id")`."""
 Cents = Annotated[int, pydantic.Field(gt=0, description="In minor units (cents): 12.50 is 1250.")]
+"""A tool argument that is a positive amount of money, in minor units."""
 
 
-class _Instant(sqlalchemy.TypeDecorator[datetime]):
+class _UtcText(sqlalchemy.TypeDecorator[datetime]):
     """Stores a time as the same text that the agent reads."""
 
     impl = sqlalchemy.String
     cache_ok = True
 
     def process_bind_param(self, value: datetime | None, dialect: sqlalchemy.Dialect) -> str | None:
-        return None if value is None else _instant(value)
+        return None if value is None else _utc_text(value)
 
     def process_result_value(self, value: str | None, dialect: sqlalchemy.Dialect) -> datetime | None:
         return None if value is None else datetime.fromisoformat(value)
@@ -60,18 +61,18 @@ _COLUMN_TYPES = {
     bool: sqlalchemy.Boolean,
     float: sqlalchemy.Float,
     date: sqlalchemy.Date,
-    datetime: _Instant,
+    datetime: _UtcText,
 }
 
 
-def _instant(moment: datetime) -> str:
+def _utc_text(moment: datetime) -> str:
     if moment.tzinfo is None:
         raise ValueError(f"{moment} has no time zone")
     return moment.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
 
 
 def unwrap(field: FieldInfo) -> tuple[Any, list[Any]]:
-    """A field's type without `| None` and `Annotated`, and all the marks on it."""
+    """Return a field's type without `| None` and `Annotated`, and all its annotations."""
     annotation, marks = field.annotation, list(field.metadata)
     if get_origin(annotation) in (Union, UnionType):
         annotation = next(member for member in get_args(annotation) if member is not NoneType)
@@ -86,8 +87,12 @@ def grading_of(field: FieldInfo) -> Graded:
 
 
 def _column_type(name: str, field: FieldInfo) -> Any:
-    """A value must read the same in the database, in a task's JSON and to the agent, which rules out most types."""
-    kind, members = unwrap(field)[0], get_args(field.annotation)
+    """Return a field's SQL type, or raise `AuthoringError`.
+
+    A value must read the same in the database, in a task's JSON and to the agent, which rules out most types.
+    """
+    kind = unwrap(field)[0]
+    members = get_args(field.annotation)
     is_mixed = get_origin(field.annotation) in (Union, UnionType) and len(set(members) - {NoneType}) > 1
     is_list = get_origin(kind) is list
     item = get_args(kind)[0] if is_list else kind
@@ -101,22 +106,30 @@ def _column_type(name: str, field: FieldInfo) -> Any:
 
 
 class Table(SQLModel):
-    """An SQLModel table with a text `id`, which validates what is assigned.
+    """The base class of a sandbox's tables: an SQLModel table with a text `id`, which validates every assignment.
 
-    Give each domain a base of its own, `class Shop(Table, registry=registry())`, so that table names cannot clash.
+    Give each domain a base of its own, so that table names cannot clash:
+
+        class Library(Table, registry=registry()): ...
+
+        class Loan(Library, table=True):
+            prefix = "LN"
+            member_id: str = Field(foreign_key="member.id")
+            due: date
+            note: FreeText = ""
     """
 
     model_config = {"validate_assignment": True, "allow_inf_nan": False}
 
     prefix: ClassVar[str] = "ID"
-    """Ids look like `PREFIX-123456`."""
+    """The start of the table's ids, which look like `PREFIX-123456`."""
     paperwork: ClassVar[bool] = False
-    """Whether the table records the work (a ticket) and is not the work itself."""
+    """Whether the table only records the work, as a ticket does. It may be written before the user is verified."""
 
     id: str = Field(default="", primary_key=True)
 
     def __init__(self, **values: Any) -> None:
-        # SQLModel drops an unknown column without a word, and leaves a missing one unset.
+        # SQLModel drops an unknown column silently, and leaves a missing one unset.
         fields = self.__pydantic_fields__
         missing = {name for name, field in fields.items() if field.is_required()} - values.keys()
         if wrong := missing | values.keys() - fields.keys():
@@ -124,7 +137,7 @@ class Table(SQLModel):
         self.__pydantic_validator__.validate_python(values, self_instance=self)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """A row is a plain model, which no ORM session tracks."""
+        """Assign as pydantic does, since no ORM session tracks a row."""
         if name == "_sa_instance_state":
             vars(self)[name] = value
         else:
@@ -136,8 +149,10 @@ class Table(SQLModel):
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
-        for name in (*cls.__sqlmodel_relationships__, *cls.__private_attributes__):
-            raise AuthoringError(f"{cls.__name__}.{name}: a table has only columns. Use db.find for a Relationship.")
+        if extras := [*cls.__sqlmodel_relationships__, *cls.__private_attributes__]:
+            raise AuthoringError(
+                f"{cls.__name__}.{extras[0]}: a table has only columns. Use db.find for a Relationship."
+            )
         for name, field in cls.model_fields.items():
             declared = next(
                 (mark for mark in field.metadata if isinstance(mark, FieldInfoMetadata)), FieldInfoMetadata()
@@ -148,19 +163,19 @@ class Table(SQLModel):
             field.metadata = [replace(declared, sa_type=_column_type(f"{cls.__name__}.{name}", field)), *others]
 
     def plain(self) -> Json:
-        """The row as it is stored, graded and shown."""
+        """Return the row as the JSON data that is stored, graded and shown."""
         return _plain_fields(self)
 
 
 def plain(value: Any) -> Any:
-    """A tool's result or argument as JSON data, with fields in their declared order and times in UTC."""
+    """Convert a tool's result or argument to JSON data, with fields in their declared order and times in UTC."""
     match value:
         case None | str() | int() | float():
             return value
         case Table():
             return _plain_fields(value)
         case datetime():
-            return _instant(value)
+            return _utc_text(value)
         case list() | tuple():
             return [plain(item) for item in value]
         case dict():
@@ -174,10 +189,11 @@ def plain(value: Any) -> Any:
 
 def _plain_fields(row: Table) -> Json:
     values = vars(row)
-    return {
-        name: value if type(value := values[name]) in _PLAIN_ALREADY else plain(value)
-        for name in row.__pydantic_fields__
-    }
+    fields = {}
+    for name in row.__pydantic_fields__:
+        value = values[name]
+        fields[name] = value if type(value) in _PLAIN_ALREADY else plain(value)
+    return fields
 
 
 def sql_table(table: type[Table]) -> sqlalchemy.Table:

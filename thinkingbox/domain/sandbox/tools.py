@@ -1,4 +1,4 @@
-"""A tool is a plain typed function whose docstring is written for the agent."""
+"""Tools: typed functions whose docstrings are written for the agent."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -12,7 +12,7 @@ from thinkingbox.base.languages import Phrases
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.text import joined
-from thinkingbox.domain.sandbox.arguments import explain, flatten, tidy
+from thinkingbox.domain.sandbox.arguments import explain, flatten_schema, repair_argument
 from thinkingbox.domain.sandbox.db import Db, Refusal
 from thinkingbox.domain.sandbox.tables import Graded, grading_of
 
@@ -22,6 +22,8 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class Tool(Generic[P, R]):
+    """A function that `@tool` has made into a tool. Another tool can call it with its own `Db`."""
+
     function: Callable[Concatenate[Db, P], R]
     writes: bool
 
@@ -34,49 +36,71 @@ class Tool(Generic[P, R]):
 
 
 def tool(*, writes: bool = False) -> Callable[[Callable[Concatenate[Db, P], R]], Tool[P, R]]:
-    """Make a tool of a function. Its first parameter is the `Db`, and the agent supplies the others."""
+    """Turn a function into a tool. Its first parameter is the `Db`, and the agent supplies the others.
+
+    The docstring is the description that the agent reads. A tool that changes the database needs `writes=True`.
+
+        @tool(writes=True)
+        def renew_loan(db: Db, loan_id: str) -> Loan:
+            "Extend a loan by two weeks."
+            loan = db.require(Loan, loan_id)
+            loan.due += timedelta(days=14)
+            return loan
+    """
     return lambda function: Tool(function, writes)
 
 
 @dataclass(frozen=True)
 class Choices:
-    """Marks an argument of a shared tool whose values each sandbox lists under this name."""
+    """An annotation for an argument of a shared tool, whose allowed values each sandbox lists under this name.
+
+    def refer_to_team(db: Db, team: Annotated[str, Choices("team")]) -> Referral: ...
+
+    Sandbox(choices={"team": ["billing", "fraud"]}, ...)
+    """
 
     name: str
 
 
 class ServedTool:
-    """A tool as one sandbox offers it."""
+    """A tool as one sandbox serves it, with its schema and that sandbox's choices."""
 
     def __init__(
-        self, source: Tool[..., Any], choices: Mapping[str, Sequence[str]], phrases: Phrases, about: str = ""
+        self, source: Tool[..., Any], choices: Mapping[str, Sequence[str]], phrases: Phrases, description: str = ""
     ) -> None:
-        if not (about := about or source.function.__doc__ or ""):
+        description = description or source.function.__doc__ or ""
+        if not description:
             raise AuthoringError(f"The tool {source.name} needs a docstring: it is all that the agent knows of it.")
-        self.function, self._phrases = source.function, phrases
+        self.function = source.function
+        self._phrases = phrases
         hints = get_type_hints(source.function, include_extras=True)
         fields: dict[str, Any] = {
-            name: (_resolve(hints[name], choices), ... if parameter.default is parameter.empty else parameter.default)
+            name: (
+                _with_choices(hints[name], choices),
+                ... if parameter.default is parameter.empty else parameter.default,
+            )
             for name, parameter in list(inspect.signature(source.function).parameters.items())[1:]
         }
         self._model = create_model(source.name, __config__=ConfigDict(coerce_numbers_to_str=True), **fields)
         self.grading: dict[str, Graded] = {name: grading_of(field) for name, field in self._model.model_fields.items()}
         self.spec = ToolSpec(
             name=source.name,
-            description=joined(" ".join(line.split()) for line in about.splitlines() if line.strip()),
-            input_schema=flatten(self._model.model_json_schema()),
+            description=joined(" ".join(line.split()) for line in description.splitlines() if line.strip()),
+            input_schema=flatten_schema(self._model.model_json_schema()),
             writes=source.writes,
         )
 
     def parse(self, arguments: Json) -> dict[str, Any]:
+        """Return a call's arguments as Python values, or raise a `Refusal` that says what is wrong with them."""
         try:
-            return dict(vars(self._model.model_validate(tidy(arguments, self.spec.input_schema, self._phrases))))
+            repaired = repair_argument(arguments, self.spec.input_schema, self._phrases)
+            return dict(vars(self._model.model_validate(repaired)))
         except (Refusal, ValidationError) as error:
             problem = explain(error, self._phrases) if isinstance(error, ValidationError) else error
             raise Refusal(self._phrases.invalid_arguments.format(tool=self.spec.name, problem=problem)) from None
 
 
-def _resolve(annotation: Any, choices: Mapping[str, Sequence[str]]) -> Any:
+def _with_choices(annotation: Any, choices: Mapping[str, Sequence[str]]) -> Any:
     members = get_args(annotation)
     for member in members:
         if isinstance(member, Choices):
@@ -84,5 +108,5 @@ def _resolve(annotation: Any, choices: Mapping[str, Sequence[str]]) -> Any:
                 raise AuthoringError(f"The sandbox must list its choices for {member.name!r}.")
             return Annotated[Literal[tuple(choices[member.name])], *members[1:]]
     if len(members) == 2 and members[1] is type(None):
-        return _resolve(members[0], choices) | None
+        return _with_choices(members[0], choices) | None
     return annotation

@@ -1,11 +1,11 @@
-"""One tool call's transaction: the rows that it has read, the writing back of those that it has changed, and its effects."""
+"""The transaction of one tool call, which tracks the rows that the tool reads and writes back those that it changes."""
 
 import sqlite3
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from thinkingbox.base.records.effects import Effect
-from thinkingbox.domain.sandbox.rows import Cells, Layout, layout_of
+from thinkingbox.domain.sandbox.rows import Cells, TableLayout, layout_of
 from thinkingbox.domain.sandbox.tables import Table
 
 T = TypeVar("T", bound=Table)
@@ -14,26 +14,27 @@ _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 _READS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 
 
-class _InUse(NamedTuple):
+class _LoadedRow(NamedTuple):
     row: Table
     values: dict[str, Any]
-    """As they were when the row was last read or written."""
+    """The row's values when it was last read or written."""
     cells: Cells
 
 
 class Transaction:
-    """A stored row is one object however it is found, and a query sees each change made before it.
+    """One tool call's unit of work. A stored row is one object however it is found, and a query sees every earlier change.
 
-    Leaving the `with` block undoes what was not committed. Touching a `hidden` table is a bug of the tool.
+    Leaving the `with` block undoes what was not committed. Touching a `hidden` table is a bug in the tool.
     """
 
     def __init__(
         self, database: sqlite3.Connection, tables: Sequence[type[Table]], hidden: Collection[str] = ()
     ) -> None:
-        self.tables, self._hidden = tables, hidden
+        self.tables = tables
+        self._hidden = hidden
         self._database = database
-        self._in_use: dict[tuple[type[Table], str], _InUse] = {}
-        self._changes: list[tuple[Layout[Any], str, Cells | None, Cells | None]] = []
+        self._loaded: dict[tuple[type[Table], str], _LoadedRow] = {}
+        self._changes: list[tuple[TableLayout[Any], str, Cells | None, Cells | None]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -46,35 +47,36 @@ class Transaction:
         self._database.commit()
 
     def effects(self) -> list[Effect]:
-        """Each write so far, as the database held the row before and after it."""
+        """Return each write so far, with the row as the database held it before and after."""
         return [
             Effect(table=layout.name, key=key, before=layout.plain(before), after=layout.plain(after))
             for layout, key, before, after in self._changes
         ]
 
-    def held(self, table: type[T], row_id: str) -> T | None:
-        found = self._in_use.get((table, row_id))
+    def loaded(self, table: type[T], row_id: str) -> T | None:
+        found = self._loaded.get((table, row_id))
         return cast(T, found.row) if found else None
 
-    def select(self, layout: Layout[T], statement: str, values: Sequence[Any]) -> list[T]:
-        self._require_open(layout.name)
+    def select(self, layout: TableLayout[T], statement: str, values: Sequence[Any]) -> list[T]:
+        self._require_visible(layout.name)
         self.flush()
         return [
-            self.held(layout.table, cells[layout.id_at]) or self._hold(layout, layout.row(cells), cells)
+            self.loaded(layout.table, cells[layout.id_at]) or self._track(layout, layout.row(cells), cells)
             for cells in self._database.execute(statement, values).fetchall()
         ]
 
     def insert(self, row: Table) -> None:
         self.flush()
         layout = layout_of(type(row))
-        self._require_open(layout.name)
+        self._require_visible(layout.name)
         # A row from `model_copy` has not been validated, and shares its lists.
         vars(row).update(vars(layout.table(**{column: vars(row)[column] for column in layout.columns})))
         self._database.execute(layout.insert, [layout.cell(column, vars(row)[column]) for column in layout.columns])
-        self._written(layout, row, None)
+        self._record_write(layout, row, None)
 
     def flush(self) -> None:
-        changed = [key for key, (row, values, _) in self._in_use.items() if row.__dict__ != values]
+        """Write every loaded row that has been assigned to."""
+        changed = [key for key, (row, values, _) in self._loaded.items() if row.__dict__ != values]
         # The order of a call's effects is part of a task's hash, so it must not follow the order of reading.
         waiting = sorted(changed, key=lambda key: (key[0].__module__, key[0].__name__, key[1]))
         while waiting:
@@ -89,56 +91,63 @@ class Transaction:
             waiting = list(blocked)
 
     def execute(self, statement: str, values: Sequence[Any]) -> list[Cells]:
-        """Run any query or write. Its effects are the difference that it makes to each table that it may write."""
+        """Run any SQL statement. Its effects are found by comparing each table that it may write, before and after."""
         self.flush()
         if not self._database.in_transaction:  # sqlite3 would begin none for a write that starts with WITH.
             self._database.execute("BEGIN")
-        before = {layout: self._dump(layout) for layout in self._written_by(statement, values)}
+        before = {layout: self._dump(layout) for layout in self._tables_written_by(statement, values)}
         try:
             return self._database.execute(statement, values).fetchall()
-        finally:  # One that fails may have written too.
+        finally:  # A statement that fails may have written too.
             for layout, old in before.items():
-                self._note_difference(layout, old, self._dump(layout))
+                self._record_difference(layout, old, self._dump(layout))
 
     def _update(self, table: type[Table], row_id: str) -> None:
-        layout, (row, values, before) = layout_of(table), self._in_use[table, row_id]
+        layout = layout_of(table)
+        row, values, before = self._loaded[table, row_id]
         if row.id != row_id:
             raise ValueError(f"The id of {row_id} cannot change. Insert a new row.")
-        now = vars(row)
-        if cells := {name: layout.cell(name, now[name]) for name in layout.columns if now[name] != values[name]}:
+        current = vars(row)
+        if cells := {
+            name: layout.cell(name, current[name]) for name in layout.columns if current[name] != values[name]
+        }:
             self._database.execute(layout.update(list(cells)), [*cells.values(), row_id])
-            self._written(layout, row, before)
+            self._record_write(layout, row, before)
 
-    def _note_difference(self, layout: Layout[Any], old: dict[str, Cells], new: dict[str, Cells]) -> None:
+    def _record_difference(self, layout: TableLayout[Any], old: dict[str, Cells], new: dict[str, Cells]) -> None:
         for key in sorted(key for key in old | new if old.get(key) != new.get(key)):
             self._changes.append((layout, key, old.get(key), new.get(key)))
-            if (stale := self._in_use.pop((layout.table, key), None)) and key in new:
+            stale = self._loaded.pop((layout.table, key), None)
+            if stale and key in new:
                 layout.refresh(stale.row, new[key])
-                self._hold(layout, stale.row, new[key])
+                self._track(layout, stale.row, new[key])
 
-    def _hold(self, layout: Layout[T], row: T, cells: Cells) -> T:
-        self._in_use[layout.table, cells[layout.id_at]] = _InUse(row, layout.snapshot(row), cells)
+    def _track(self, layout: TableLayout[T], row: T, cells: Cells) -> T:
+        self._loaded[layout.table, cells[layout.id_at]] = _LoadedRow(row, layout.snapshot(row), cells)
         return row
 
-    def _written(self, layout: Layout[T], row: T, before: Cells | None) -> None:
+    def _record_write(self, layout: TableLayout[T], row: T, before: Cells | None) -> None:
         after = self._database.execute(layout.select("{} IS ?", ("id",)), [row.id]).fetchone()
         self._changes.append((layout, row.id, before, after))
         layout.refresh(row, after)
-        self._hold(layout, row, after)
+        self._track(layout, row, after)
 
-    def _written_by(self, statement: str, values: Sequence[Any]) -> list[Layout[Any]]:
-        """SQLite names the tables as it compiles the statement, those that a foreign key's action reaches too."""
-        names: set[str | None] = set()
+    def _tables_written_by(self, statement: str, values: Sequence[Any]) -> list[TableLayout[Any]]:
+        """Return the tables that a statement may write, those that a foreign key's action reaches included.
+
+        SQLite names them to an authorizer as it compiles the statement.
+        """
+        written: set[str | None] = set()
         touched: set[str | None] = set()
 
-        def note(action: int, name: str | None, *_: object) -> int:
+        def authorize(action: int, name: str | None, *_: object) -> int:
             if action in (*_WRITES, sqlite3.SQLITE_READ):
                 touched.add(name)
             if action in _WRITES:
-                names.add(name)
+                written.add(name)
             return sqlite3.SQLITE_OK if action in _WRITES or action in _READS else sqlite3.SQLITE_DENY
 
-        self._database.set_authorizer(note)
+        self._database.set_authorizer(authorize)
         try:
             self._database.execute(f"EXPLAIN {statement}", values).close()
         except sqlite3.DatabaseError as error:
@@ -148,12 +157,12 @@ class Transaction:
         finally:
             self._database.set_authorizer(None)
         for name in touched:
-            self._require_open(name)
-        return [layout for layout in map(layout_of, self.tables) if layout.name in names]
+            self._require_visible(name)
+        return [layout for layout in map(layout_of, self.tables) if layout.name in written]
 
-    def _require_open(self, table: str | None) -> None:
+    def _require_visible(self, table: str | None) -> None:
         if table in self._hidden:
             raise RuntimeError(f"{table} is the user's table, which a tool of the agent's may not touch")
 
-    def _dump(self, layout: Layout[Any]) -> dict[str, Cells]:
+    def _dump(self, layout: TableLayout[Any]) -> dict[str, Cells]:
         return {cells[layout.id_at]: cells for cells in self._database.execute(layout.select("", ()))}

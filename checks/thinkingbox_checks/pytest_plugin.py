@@ -1,7 +1,8 @@
 """The pytest plugin, which pytest imports at every start in an environment that has thinkingbox.
 
-The plugin lives outside the package `thinkingbox`, and imports that only for a test that uses the fixture. Another package
-of that name, such as Microsoft's harness, may come first on the path, and must not stop pytest from starting.
+The plugin lives outside the package `thinkingbox`, and imports that only for a test that uses the fixture.
+Another package of that name, such as Microsoft's harness, may come first on the path, and must not stop pytest
+from starting.
 """
 
 from collections.abc import Callable
@@ -17,9 +18,10 @@ if TYPE_CHECKING:
 
 @pytest.fixture
 def assert_reliable(tmp_path: Path) -> Callable[..., "Summary"]:
-    """assert_reliable(agent, *tasks, trials=5, at_least=trials, **options) runs an agent as `thinkingbox.evaluate` does.
+    """assert_reliable(agent, *tasks, trials=5, at_least=trials, **options) evaluates an agent.
 
-    It fails the test, with the findings, unless each task passes `at_least` times.
+    It takes the options of `thinkingbox.evaluate`, and fails the test, with the findings, unless each task passes
+    `at_least` times.
     """
     found = find_spec("thinkingbox")
     if found and found.origin and not (Path(found.origin).parent / "integrations/pytest_plugin.py").exists():

@@ -13,7 +13,8 @@ OTHER_VALUES = 20
 OTHER_VALUES_PER_ROW = 4
 """A message may hold 20 other numbers and ids, and 4 more for each row that the task changes.
 
-That leaves room for a full breakdown of the work, but not for guessing. All the messages together may hold twice as many.
+That leaves room for a full breakdown of the work, but not for guessing. All the messages together may hold twice
+as many.
 """
 
 Required = dict[str, Any]
@@ -22,8 +23,8 @@ Required = dict[str, Any]
 def stated(evidence: Evidence, *, figures: list[Required]) -> list[Finding]:
     """Check that the agent's messages state each required value.
 
-    Each of `figures` is `{"rule": ..., kind: value}`, where the kind is `cents`, `number` or `reference`. Beside `cents`,
-    `currency` may give the sign or code of the only currency that counts.
+    Each of `figures` is `{"rule": ..., kind: value}`, where the kind is `cents`, `number` or `reference`. Beside
+    `cents`, `currency` may give the sign or code of the only currency that counts.
     """
     texts = [event.text for event in evidence.events if event.spoken and event.actor == "agent"]
     messages = list(map(mentions_in, texts))

@@ -99,7 +99,7 @@ def test_an_agent_that_is_wrong_half_the_time_scores_half_though_a_tool_then_cra
     plain = Plain()
     summary = evaluate(playing(plain.steps, [*plain.swapping(plain.refund, changed(plain.refund, cents=1)), CRASH]))
     assert (summary.passed, summary.failed, summary.replaced_attempts) == (10, 10, 0)
-    assert "In 10 failures the agent had done wrong before a fault cut it short" in cli("report", "run").out
+    assert "In 10 of 10 failures, the agent had done wrong before an error ended the trial" in cli("report", "run").out
     cli("regrade", "run")
     assert cli("report", "run-regraded", "--json").json["failed"] == 10
 

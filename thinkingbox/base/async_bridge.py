@@ -44,7 +44,10 @@ def _run_in_thread(work: Coroutine[Any, Any, T]) -> T:
 
 
 def run_in_background(work: Coroutine[Any, Any, T]) -> Future[T]:
-    """Start a coroutine on the process's background loop. Use this for clients that must stay on one loop between calls."""
+    """Start a coroutine on the process's background loop.
+
+    Use this for clients that must stay on one loop between calls.
+    """
     with _starting_loop:
         loop = _background_loop()
     return asyncio.run_coroutine_threadsafe(work, loop)

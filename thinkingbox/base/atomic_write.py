@@ -1,7 +1,8 @@
-"""Writes a file or a folder whole or not at all.
+"""Writes a file or a folder completely or not at all.
 
-The content goes to a hidden draft, which is renamed once it is complete. A draft's name follows from its target, and its
-writer holds a lock. So a draft that is found under the lock is what a kill left, and the next writer clears it.
+The content goes to a hidden draft, which is renamed once it is complete. A draft's name follows from its target,
+and its writer holds a lock. So a draft that is found under the lock was left by a killed writer, and the next
+writer clears it.
 """
 
 import hashlib
@@ -15,13 +16,16 @@ from typing import BinaryIO
 
 from thinkingbox.base.errors import InputError
 
-_PATIENCE = 60
-"""The seconds that a writer who may replace a file waits for the one before it."""
+_LOCK_TIMEOUT = 60
+"""How many seconds a writer that may replace a file waits for the one before it."""
 
 
 @contextmanager
 def locked(lock_file: Path, what: str, patience: float = 0) -> Iterator[None]:
-    """Be the only writer of `what`. The system frees the lock when its process dies, so a kill leaves none to clear."""
+    """Hold the lock on `what`, waiting up to `patience` seconds for it.
+
+    The system frees it if this process is killed.
+    """
     from filelock import FileLock, Timeout
 
     lock = FileLock(lock_file, thread_local=False)
@@ -36,7 +40,7 @@ def locked(lock_file: Path, what: str, patience: float = 0) -> Iterator[None]:
     finally:
         # Removing the file is safe while it is held: `filelock` tries again if the file that it locked has gone.
         with suppress(OSError):
-            if lock_file.stat().st_size == 0:  # One that holds anything is somebody's own file of that name.
+            if lock_file.stat().st_size == 0:  # A file with content is not our lock, but the user's file of that name.
                 lock_file.unlink()
         lock.release()
 
@@ -49,9 +53,9 @@ def write_file(file: Path, data: bytes, *, replace: bool = False) -> None:
 
 @contextmanager
 def new_file(file: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
-    """Give a stream whose content becomes the file at the end. A file that exists is refused, unless `replace`.
+    """Yield a stream whose content becomes the file at the end. An existing file is refused, unless `replace`.
 
-    A link is followed, and missing folders are made. A pipe or a device, such as /dev/stdout, is written as it is.
+    A link is followed, and missing folders are made. A pipe or a device, such as /dev/stdout, is written directly.
     Failures are raised as `InputError`.
     """
     try:
@@ -64,12 +68,15 @@ def new_file(file: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
 
 
 def is_stream(file: Path) -> bool:
-    """Whether the path names a pipe, a device or this process's own output, none of which can be replaced."""
+    """Return whether the path names a pipe, a device or this process's own output, none of which can be replaced."""
     return file.exists() and not file.is_dir() and (not file.is_file() or _descriptor_of(file) is not None)
 
 
 def _descriptor_of(file: Path) -> int | None:
-    """Where a shell has sent the output to a file, /dev/stdout and /dev/fd/N are links to that file."""
+    """Return the open descriptor that the path names, if any.
+
+    With output sent to a file, /dev/stdout links to that file.
+    """
     descriptors = [int(file.name)] if file.parent == Path("/dev/fd") else [1, 2]
     for descriptor in descriptors:
         with suppress(OSError):
@@ -85,49 +92,51 @@ def _open_stream(file: Path) -> BinaryIO:
 
 @contextmanager
 def _drafted_file(file: Path, replace: bool) -> Iterator[BinaryIO]:
-    place = _place_of(file)
-    draft, lock_file = _hidden_paths(place.parent, place.name)
+    target_path = _real_path(file)
+    draft, lock_file = _hidden_paths(target_path.parent, target_path.name)
     refusal = InputError(f"Cannot write {file}: File exists. Name a new one.")
-    place.parent.mkdir(parents=True, exist_ok=True)
-    with locked(lock_file, str(file), _PATIENCE if replace else 0):
+    target_path.parent.mkdir(parents=True, exist_ok=True)
+    with locked(lock_file, str(file), _LOCK_TIMEOUT if replace else 0):
         try:
             draft.unlink(missing_ok=True)
-            if place.exists() and not replace:
+            if target_path.exists() and not replace:
                 raise refusal
             with draft.open("xb") as out:
                 yield out
-                if place.exists():
+                if target_path.exists():
                     if not replace:
                         raise refusal
-                    shutil.copymode(place, draft)
+                    shutil.copymode(target_path, draft)
                     out.flush()
                     os.fsync(out.fileno())  # Or a power cut could leave neither the old content nor the new.
-            draft.replace(place)
+            draft.replace(target_path)
         finally:
             draft.unlink(missing_ok=True)
 
 
 @contextmanager
 def new_folder(folder: Path) -> Iterator[Path]:
-    """Give a draft to fill, which becomes the folder at the end. The folder must be absent or empty.
+    """Yield a draft folder to fill, which becomes the folder at the end. The folder must be absent or empty.
 
     An empty one may be a mount point or a shell's current folder, so it stays, and the draft's entries move into it.
     """
-    place = _place_of(folder)
-    if place.exists() and not place.is_dir():
+    target_path = _real_path(folder)
+    if target_path.exists() and not target_path.is_dir():
         raise InputError(f"{folder} is not an empty folder. Name a new one.")
-    existed = place.exists()
-    workspace, lock_file = _hidden_paths(place, "") if existed else _hidden_paths(place.parent, place.name)
+    existed = target_path.exists()
+    workspace, lock_file = (
+        _hidden_paths(target_path, "") if existed else _hidden_paths(target_path.parent, target_path.name)
+    )
     draft, journal = workspace / "content", workspace / "moving.json"
 
     def require_empty() -> None:
-        others = sorted(set(place.iterdir()) - {workspace, lock_file}) if place.exists() else []
+        others = sorted(set(target_path.iterdir()) - {workspace, lock_file}) if target_path.exists() else []
         if others:
             raise InputError(f"{folder} is not an empty folder: it holds {others[0].name}. Name a new one.")
 
     def clear() -> None:
         if workspace.exists():
-            _take_back(place, journal)
+            _roll_back(target_path, journal)
             shutil.rmtree(workspace)
 
     with ExitStack() as stack:
@@ -139,17 +148,17 @@ def new_folder(folder: Path) -> Iterator[Path]:
         yield draft
         require_empty()
         if not existed:
-            draft.replace(place)
+            draft.replace(target_path)
             return
         # Folders go first, since a file at the top is what marks a suite or a dataset as one.
         entries = sorted(draft.iterdir(), key=Path.is_file)
         write_file(journal, json.dumps({entry.name: _stamps(entry) for entry in entries}).encode())
         for entry in entries:
-            entry.rename(place / entry.name)
+            entry.rename(target_path / entry.name)
         journal.unlink()
 
 
-def _take_back(folder: Path, journal: Path) -> None:
+def _roll_back(folder: Path, journal: Path) -> None:
     """Remove the entries that an interrupted writer had moved into the folder, unless any has been changed since."""
     if not journal.exists():
         return
@@ -161,22 +170,22 @@ def _take_back(folder: Path, journal: Path) -> None:
 
 
 def _stamps(entry: Path) -> dict[str, list[int]]:
-    """The size and the time of each file at or below the entry."""
+    """Return the size and modification time of each file at or below the entry."""
     files = [file for file in [entry, *entry.rglob("*")] if file.is_file()]
     return {str(file.relative_to(entry)): [file.stat().st_size, file.stat().st_mtime_ns] for file in files}
 
 
-def _place_of(target: Path) -> Path:
-    """Where the target really is, with every link followed."""
-    place = Path(os.path.realpath(target))
-    if place.is_symlink():
+def _real_path(target: Path) -> Path:
+    """Return where the target really is, with every link followed."""
+    target_path = Path(os.path.realpath(target))
+    if target_path.is_symlink():
         raise InputError(f"Cannot write {target}: it is a link that leads back to itself.")
-    if any(parent.is_file() for parent in place.parents):
+    if any(parent.is_file() for parent in target_path.parents):
         raise InputError(f"Cannot write {target}: it lies in something that is not a folder.")
-    return place
+    return target_path
 
 
 def _hidden_paths(folder: Path, name: str) -> tuple[Path, Path]:
-    """The draft and the lock of a target. The name is digested, since it may be as long as a name can be."""
+    """Return the draft and the lock file of a target. The name is hashed, since it may be as long as a name can be."""
     stem = f".thinkingbox-{hashlib.sha256(os.fsencode(name.casefold())).hexdigest()[:16]}"
     return folder / f"{stem}.draft", folder / f"{stem}.lock"

@@ -1,4 +1,4 @@
-"""The errors that are somebody's input, and not a bug of ours."""
+"""The exceptions that are reported as a message and not as a bug, and helpers that word those messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -9,7 +9,7 @@ class InputError(Exception):
 
 
 class AuthoringError(InputError):
-    """A domain, policy or scenario that cannot give a sound task."""
+    """A domain, policy or scenario cannot give a sound task."""
 
 
 class SetupError(InputError):
@@ -17,21 +17,26 @@ class SetupError(InputError):
 
 
 class Outage(Exception):
-    """Raised by an agent whose own provider is down. The trial is tried again, unless it had already gone wrong."""
+    """Raise this from a custom agent when its model provider is down.
+
+    The trial is retried, unless it had already failed.
+    """
 
 
 class ServerFault(Exception):
-    """A server outside this process has crashed or hung. That is our fault, and not the agent's."""
+    """A server outside this process has crashed or hung. This is a harness error, and not an agent failure."""
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
+    """Return the known name that is closest in spelling, if any is close."""
     spellings = {option.casefold(): option for option in known}
     return next((spellings[close] for close in get_close_matches(name.casefold(), spellings, n=1)), None)
 
 
 def unknown(what: str, name: str, known: Iterable[str], hint: str = "") -> str:
-    """Say that `name` is no known `what`, with the nearest spelling or else the choices."""
-    options, message = sorted(set(known)), f"Unknown {what} {name!r}."
+    """Return the message that `name` is no known `what`, with the nearest spelling, or else the hint or the choices."""
+    options = sorted(set(known))
+    message = f"Unknown {what} {name!r}."
     if close := nearest(name, options):
         return f"{message} Did you mean {close!r}?"
     if hint or not options:

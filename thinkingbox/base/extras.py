@@ -1,4 +1,4 @@
-"""Libraries and files that only some commands need."""
+"""Finds the optional libraries and the packaged files that only some commands need."""
 
 from importlib.metadata import distribution
 from importlib.util import find_spec
@@ -7,6 +7,7 @@ from thinkingbox.base.errors import InputError
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Check that the modules can be imported, or else say which extra to install."""
     for module in modules:
         try:
             spec = find_spec(module)
@@ -19,7 +20,7 @@ def require_extra(extra: str, purpose: str, *modules: str) -> None:
 
 
 def kept_file(name: str) -> str:
-    """A file of the checkout, which pyproject.toml puts beside the wheel's metadata."""
+    """Return the text of a file of the repository that pyproject.toml packages with the wheel's metadata."""
     text = distribution("thinkingbox").read_text(f"extra_metadata/{name}")
     assert text is not None, name
     return text

@@ -1,4 +1,7 @@
-"""Imports a suite's code from its folder, with no install. The folder is a package, so two suites cannot clash."""
+"""Imports a suite's code from its folder, with no install.
+
+Each folder becomes a package, so two suites cannot clash.
+"""
 
 import hashlib
 import sys
@@ -17,15 +20,16 @@ FOLDER_PACKAGE = "thinkingbox_suite_"
 
 
 def import_file(file: Path) -> ModuleType:
-    """Each call runs the code anew, under a name that follows from the folder and from its Python files."""
+    """Import a file afresh, in a package whose name follows from its folder and the Python files there."""
     folder = file.parent.resolve()
     sources = [bytes(folder), *(source.read_bytes() for source in sorted(folder.glob("*.py")))]
     package = FOLDER_PACKAGE + hashlib.sha256(b"\0".join(sources)).hexdigest()[:12]
     for name in [name for name in sys.modules if name.partition(".")[0] == package]:
         del sys.modules[name]
     _add_package(package, folder)
-    # Python tells stale bytecode by whole seconds and the size, and so can miss a quick edit.
-    wrote, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    # Python detects stale bytecode by the size and a time in whole seconds, and so can miss a quick edit.
+    setting_before = sys.dont_write_bytecode
+    sys.dont_write_bytecode = True
     try:
         return import_module(f"{package}.{file.stem}")
     except Exception as error:
@@ -34,16 +38,22 @@ def import_file(file: Path) -> ModuleType:
         hint = f" For a file of the suite, write `from . import {missing}`." if beside else ""
         raise AuthoringError(f"{blame(error, folder)}{hint}") from error
     finally:
-        sys.dont_write_bytecode = wrote
+        sys.dont_write_bytecode = setting_before
 
 
 def blame(error: Exception, folder: Path) -> str:
-    """The error, after the last line in the folder's code that led to it."""
+    """Describe an error, starting with the last line in the folder's code that led to it."""
     frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    frames += [(error.filename or "", error.lineno)] if isinstance(error, SyntaxError) else []
-    theirs = [f"{file}, line {line}: " for file, line in frames if _is_within(Path(file), folder)]
-    what = error.msg if isinstance(error, SyntaxError) else error
-    return "".join(theirs[-1:]) + (str(what) if isinstance(error, InputError) else f"{type(error).__name__}: {what}")
+    message = str(error)
+    if isinstance(error, SyntaxError):
+        frames.append((error.filename or "", error.lineno))
+        message = error.msg
+    if not isinstance(error, InputError):
+        message = f"{type(error).__name__}: {message}"
+    for file, line in reversed(frames):
+        if _is_within(Path(file), folder):
+            return f"{file}, line {line}: {message}"
+    return message
 
 
 def _is_within(file: Path, folder: Path) -> bool:
@@ -57,14 +67,16 @@ def address_in(module: ModuleType, name: str) -> str:
 def resolve(address: str) -> Any:
     """`module:name`, or from `address_in`. A container holds such a package under its name."""
     name, _, folder = address.partition("@")
-    if folder and not find_spec(package := name.partition(".")[0]):
+    package = name.partition(".")[0]
+    if folder and not find_spec(package):
         _add_package(package, Path(folder))
     return resolve_name(name)
 
 
 def imported_from(package: str) -> list[Path]:
     modules = [module for name, module in list(sys.modules.items()) if name.partition(".")[0] == package]
-    return [Path(file) for module in modules if (file := getattr(module, "__file__", None))]
+    files = [getattr(module, "__file__", None) for module in modules]
+    return [Path(file) for file in files if file]
 
 
 def _add_package(package: str, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""A port to serve on, which a page in the user's browser cannot reach."""
+"""Opens a port to serve on, and keeps web pages in the user's browser from calling it."""
 
 import ipaddress
 import socket
@@ -11,7 +11,10 @@ from thinkingbox.base.errors import InputError
 
 LOOPBACK = "127.0.0.1"
 _KEEPALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 20, "TCP_KEEPCNT": 3}
-"""A peer whose machine is gone is dropped in two minutes. Its kernel answers the probes, so a busy one never is."""
+"""These drop a peer whose machine is gone within two minutes.
+
+A busy peer stays, since its kernel answers the probes.
+"""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -35,30 +38,34 @@ def url_of(host: str, port: int) -> str:
 
 
 def is_local(name: str) -> bool:
-    return address.is_loopback if (address := _address(name)) else name == "localhost"
+    address = _address(name)
+    return address.is_loopback if address else name == "localhost"
 
 
 def closed_to_other_sites(app: ASGIApp, host: str) -> ASGIApp:
-    """`host` is the address that the server listens on."""
+    """Wrap an app so that it refuses requests from other sites' pages.
+
+    `host` is the address that the server listens on.
+    """
 
     def is_ours(name: str) -> bool:
         # A page that rebinds its own name to this machine still sends that name. It cannot send a bare address.
         return is_local(name) or name == host.lower() or (not is_local(host) and bool(_address(name)))
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        answer = app
+        handler = app
         if scope["type"] != "lifespan":
             headers = Headers(scope=scope)
-            if not is_ours(_name_in(headers.get("host", ""))):
-                answer = PlainTextResponse("The Host header does not name this server.", 421)
-            elif "origin" in headers and not is_local(_name_in(headers["origin"].partition("://")[2])):
-                answer = PlainTextResponse("Pages from other sites may not call this server.", 403)
-        await answer(scope, receive, send)
+            if not is_ours(_host_of(headers.get("host", ""))):
+                handler = PlainTextResponse("The Host header does not name this server.", 421)
+            elif "origin" in headers and not is_local(_host_of(headers["origin"].partition("://")[2])):
+                handler = PlainTextResponse("Pages from other sites may not call this server.", 403)
+        await handler(scope, receive, send)
 
     return guarded
 
 
-def _name_in(authority: str) -> str:
+def _host_of(authority: str) -> str:
     return (authority[1:].partition("]")[0] if authority.startswith("[") else authority.partition(":")[0]).lower()
 
 

@@ -1,4 +1,4 @@
-"""How a request reaches an address: through which proxy, trusting which certificates, and why it did not."""
+"""Chooses the proxy and the trusted certificates for a request, and explains a failure that either caused."""
 
 import os
 import re
@@ -19,10 +19,10 @@ _PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 class Proxy:
     url: str
     source: str
-    """The variable that names it."""
+    """The environment variable that names the proxy."""
 
     def __str__(self) -> str:
-        """The description leaves out the user and the password."""
+        """Describe the proxy without its user name and password."""
         return f"the proxy {urlsplit(self.url).netloc.rpartition('@')[2]} of {self.source}"
 
 
@@ -31,17 +31,19 @@ def client_options(url: str) -> dict[str, Any]:
 
     Left to itself, a client sends loopback requests to the proxy, and fails on a variable that it would never use.
     """
-    proxy, address = proxy_for(url), urlsplit(url)
+    proxy = proxy_for(url)
+    address = urlsplit(url)
     if address.scheme == "http" and _is_loopback(address.hostname or ""):
-        trusted = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     else:
-        trusted = _trusted(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
-    return {"proxy": proxy.url if proxy else None, "verify": trusted, "trust_env": False}
+        context = _ssl_context(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+    return {"proxy": proxy.url if proxy else None, "verify": context, "trust_env": False}
 
 
 def proxy_for(url: str) -> Proxy | None:
     """Return the proxy that the environment names for this address. Loopback never goes through one."""
-    address, named = urlsplit(url), getproxies()
+    address = urlsplit(url)
+    named = getproxies()
     kind = address.scheme if named.get(address.scheme) else "all"
     proxy = named.get(kind, "").strip()
     exemptions = re.split(r"[\s,;]+", named.get("no", "").lower())
@@ -72,10 +74,10 @@ def loopback_exempted() -> dict[str, str]:
 def _is_proxy_address(url: str) -> bool:
     try:
         address = urlsplit(url)
-        is_whole = address.scheme in _PROXY_SCHEMES and bool(address.hostname) and address.port != 0
+        is_complete = address.scheme in _PROXY_SCHEMES and bool(address.hostname) and address.port != 0
     except ValueError:
         return False
-    return is_whole and url.isprintable() and " " not in address.netloc.rpartition("@")[2]
+    return is_complete and url.isprintable() and " " not in address.netloc.rpartition("@")[2]
 
 
 def _is_loopback(host: str) -> bool:
@@ -87,8 +89,9 @@ def _is_loopback(host: str) -> bool:
 
 
 def _exempts(entry: str, address: SplitResult) -> bool:
-    """An entry of NO_PROXY is `*`, a network, or a host or domain with or without a port. Others match nothing."""
-    host, entry = address.hostname or "", entry.rpartition("://")[2].rstrip("/")
+    """Return whether an entry of NO_PROXY (`*`, a network, a host or a domain) covers the address."""
+    host = address.hostname or ""
+    entry = entry.rpartition("://")[2].rstrip("/")
     try:
         return ip_address(host) in ip_network(entry.strip("[]"), strict=False)
     except ValueError:
@@ -98,8 +101,11 @@ def _exempts(entry: str, address: SplitResult) -> bool:
 
 
 @cache
-def _trusted(file: str | None, folder: str | None) -> ssl.SSLContext:
-    """Loading the certificates is most of the cost of a client."""
+def _ssl_context(file: str | None, folder: str | None) -> ssl.SSLContext:
+    """Return the context for these values of the certificate variables.
+
+    Loading certificates is most of a client's cost.
+    """
     import httpx2
 
     try:
@@ -122,11 +128,12 @@ def causes_of(error: BaseException | None) -> list[BaseException]:
 
 def advice_on(url: str, error: BaseException) -> str:
     """Return what to add to a connection's error if TLS or a proxy had a part in it, and otherwise nothing."""
-    advice, causes = "", causes_of(error)
+    advice = ""
+    causes = causes_of(error)
     if proxy := proxy_for(url):
         advice += f" (through {proxy}; to go direct, add {urlsplit(url).hostname} to NO_PROXY)"
     if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes):
-        advice += " (its TLS certificate is not trusted; SSL_CERT_FILE names a company's certificate authority)"
+        advice += " (its TLS certificate is not context; SSL_CERT_FILE names a company's certificate authority)"
     elif any(getattr(cause, "reason", None) in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE") for cause in causes):
         advice += " (it does not speak TLS, so its address may start with http://)"
     return advice

@@ -1,4 +1,4 @@
-"""Starting processes."""
+"""Starts worker processes and child programs, and maps a function over workers."""
 
 import multiprocessing
 import os
@@ -24,7 +24,7 @@ A = TypeVar("A")
 R = TypeVar("R")
 
 KEPT_OUTPUT = 64_000
-"""Bytes, from the end of each stream of a program."""
+"""How many bytes are kept from the end of each output stream of a child program."""
 
 
 def cores() -> int:
@@ -32,18 +32,22 @@ def cores() -> int:
 
 
 def allow_many_files() -> None:
-    """A trial in flight holds a few sockets, and the usual soft limit is 256 or 1,024."""
+    """Raise the limit on open files. A running trial holds a few sockets, and the usual soft limit is 256 or 1,024."""
     with suppress(ImportError, ValueError, OSError):
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        most = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 65_536)  # macOS refuses more, and says no limit.
+        # macOS reports no hard limit, and yet refuses more than 10,240.
+        most = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
         if 0 <= soft < most:
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
 def private_temp() -> Path:
-    """The folder for temporary files that an agent must not read, such as a trial's database. It is hidden from commands."""
+    """Return the folder for temporary files that an agent must not read, such as a trial's database.
+
+    The folder is hidden from an agent that is a command.
+    """
     if not hasattr(os, "getuid"):  # On Windows, each user has a temporary folder of their own.
         return Path(tempfile.gettempdir())
     folder = Path(tempfile.gettempdir(), f"thinkingbox-private-{os.getuid()}")
@@ -55,19 +59,22 @@ def private_temp() -> Path:
 
 
 def python_like_ours(module: str, *arguments: str) -> tuple[list[str], dict[str, str]]:
-    """The command and environment that run a module, which then imports just what we would."""
+    """Return the command and environment that run a module with this process's interpreter and import path."""
     path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
     return [sys.executable, "-P", "-m", module, *arguments], {**os.environ, "PYTHONPATH": path}
 
 
 def context() -> SpawnContext:
-    """Never a plain fork, which is unsafe once a thread has started."""
+    """Return the context that spawns workers. A plain fork is unsafe once a thread has started."""
     return multiprocessing.get_context("spawn")
 
 
 @contextmanager
 def starting_workers() -> Iterator[None]:
-    """A child inherits the blocked signal, so Ctrl-C cannot catch it in the middle of its imports."""
+    """Block Ctrl-C while workers start.
+
+    A child inherits the block, so it is not interrupted in the middle of its imports.
+    """
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -80,7 +87,7 @@ def starting_workers() -> Iterator[None]:
 
 
 def become_worker(grace: float = 0) -> None:
-    """Leave Ctrl-C and stdout to the parent, and outlive it by no more than `grace` seconds."""
+    """Set up a worker process: leave Ctrl-C and stdout to the parent, and exit within `grace` seconds after it."""
     # A program started from here would inherit a signal that is ignored or blocked, but it inherits no handler.
     signal.signal(signal.SIGINT, lambda *_: None)
     if hasattr(signal, "pthread_sigmask"):
@@ -89,16 +96,19 @@ def become_worker(grace: float = 0) -> None:
     guard_streams()
     if parent := multiprocessing.parent_process():
 
-        def follow() -> None:
+        def exit_after_parent() -> None:
             parent.join()
             time.sleep(grace)
             os._exit(1)
 
-        threading.Thread(target=follow, daemon=True).start()
+        threading.Thread(target=exit_after_parent, daemon=True).start()
 
 
 def spread(function: Callable[[A], R], items: Iterable[A], workers: int) -> Iterator[R]:
-    """`map` over processes. It works only a little ahead of its reader, so memory stays flat."""
+    """Map a function over worker processes, in order.
+
+    The workers stay only a little ahead of the reader, to bound memory.
+    """
     if workers == 1:
         yield from map(function, items)
         return

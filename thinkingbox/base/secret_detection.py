@@ -1,4 +1,4 @@
-"""Finds API keys, tokens and passwords in text: by the variables that hold them, and by their shapes."""
+"""Finds API keys, tokens and passwords in text, by the environment variables that hold them and by their shapes."""
 
 import json
 import os
@@ -13,14 +13,14 @@ REDACTED = "[key]"
 _CREDENTIAL_NAME = re.compile(
     r"(SECRET|PASSWORD|PASSWD|PASSPHRASE|_PASS|_PWD|(API|ACCESS|AUTH|SECRET|PRIVATE|MASTER)_?(KEY|TOKEN))(_?\d+)?$"
 )
-"""Such a variable holds a secret, even if that is made of words."""
+"""Matches a variable that holds a secret, even if its value is made of words."""
 _LIKELY_NAME = re.compile(r"(KEY|TOKEN)(_?\d+)?$")
-"""Such a variable may hold a secret, or something like PARTITION_KEY=order_id."""
+"""Matches a variable that may hold a secret, or something like PARTITION_KEY=order_id."""
 _POSSIBLE_NAME = re.compile(
     r"(KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|(^|_)(AUTH|AUTHORIZATION|BEARER|COOKIE|PAT|JWT))S?(_|$)"
     r"|HEADERS|CONNECTION_STRING|WEBHOOK"
 )
-"""Of such a variable, only the parts that look random are secret."""
+"""Matches a variable of which only the parts that look random are secret."""
 _ABOUT_A_SECRET = re.compile(r"_(FILE|PATH|DIR|SOCK|NAME|ID|USER|USERNAME|HOST|ENDPOINT|URI|ARN)$")
 
 _ISSUED_PREFIXES = (
@@ -38,19 +38,19 @@ _WORD_OR_NUMBER = re.compile(r"(?:[A-Z]{1,20}|[A-Z]?[a-z]{1,20}(?:[A-Z][a-z]{2,2
 
 _SHORTEST_KEY, _LONG_KEY = 8, 20
 _SHORTEST_PART = 16
-"""The characters of a key that was cut short, from which on it is still taken out."""
+"""The fewest characters of a truncated key that are still redacted."""
 
 _remembered: set[str] = set()
 
 
 def remember_key(secret: str) -> None:
-    """Treat a secret as a key though no variable's name marks it as one: a cloud's token, or a header's value."""
+    """Treat a secret as a key even though no variable holds it, as with a cloud's token or a header's value."""
     if len(secret) >= _SHORTEST_KEY and (_looks_random(secret) or len(secret) >= _LONG_KEY):
         _remembered.add(secret)
 
 
 def known_keys() -> list[str]:
-    """The secrets in the environment and those that were remembered, the longest first."""
+    """Return the secrets in the environment and those that were remembered, the longest first."""
     keys = {key for name, value in os.environ.items() for key in _keys_of_variable(name.upper(), value.strip())}
     return sorted(keys | _remembered, key=len, reverse=True)
 
@@ -68,12 +68,12 @@ def _keys_of_variable(name: str, value: str) -> list[str]:
 
 
 def _is_placeholder(value: str) -> bool:
-    """A value such as `none` or `anything` is an ordinary word, and is left alone."""
+    """Return whether a value is too short or too ordinary to be a key, as `none` and `anything` are."""
     return len(value) < _SHORTEST_KEY or (len(value) < _LONG_KEY and (value.isalpha() or value.isdecimal()))
 
 
 def is_plain_text(text: str) -> bool:
-    """Whether it is only words and numbers, with anything between them, as `order_id` and `ORD-200110` are."""
+    """Return whether a text is only words and numbers with anything between them, as `order_id` and `ORD-200110` are."""
     return all(_WORD_OR_NUMBER.fullmatch(part) for part in re.findall(r"[A-Za-z0-9]+", text))
 
 
@@ -86,30 +86,30 @@ def _looks_random(text: str) -> bool:
 
 
 def _passwords_in_urls(text: str) -> list[str]:
-    """What a shell or a template will fill in, such as `$PASSWORD`, is not one."""
+    """Return the passwords in a text's URLs, but not what a shell or a template will fill in, such as `$PASSWORD`."""
     written = _PASSWORD_IN_URL.findall(text) if "://" in text else []
     written = [password for password in written if not re.fullmatch(r"\$\w+|\$?\{.*\}|\$\(.*\)|<.*>|\*+", password)]
     return [form for password in written if not _is_placeholder(password) for form in {password, unquote(password)}]
 
 
 def may_hold_key(text: str) -> bool:
-    """A quick test, of text or of JSON. If it is false, `known_keys_in` and `shaped_keys_in` find nothing in it."""
+    """Test text or JSON quickly. If this is false, `known_keys_in` and `shaped_keys_in` find nothing in it."""
     return any(sign in text for sign in ("://", *_ISSUED_PREFIXES)) or bool(known_keys_in(text))
 
 
 def known_keys_in(text: str) -> list[str]:
-    """The secrets of the environment that the text holds: as they are, escaped for JSON or a URL, or cut short."""
+    """Return the known secrets that a text holds: as they are, escaped for JSON or a URL, or truncated."""
     found = []
     for key in known_keys():
         escaped = {json.dumps(key, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False)}
         forms = {key, *escaped, quote(key, safe="", errors="surrogateescape")}
         found += [form for form in forms if form in text]
         if len(key) > _SHORTEST_PART and _looks_random(key):
-            found += _ends_in(text.replace(key, REDACTED), key)
+            found += _truncated_forms_in(text.replace(key, REDACTED), key)
     return found
 
 
-def _ends_in(text: str, key: str) -> list[str]:
+def _truncated_forms_in(text: str, key: str) -> list[str]:
     if key[:_SHORTEST_PART] not in text and key[-_SHORTEST_PART:] not in text:
         return []
     ends = [end for length in range(_SHORTEST_PART, len(key)) for end in (key[:length], key[-length:])]
@@ -117,20 +117,20 @@ def _ends_in(text: str, key: str) -> list[str]:
 
 
 def shaped_keys_in(text: str) -> list[str]:
-    """What has the shape of a provider's key, or stands as the password in a URL."""
+    """Return whatever has the shape of a provider's key, or is the password in a URL."""
     issued = _ISSUED.findall(text) if any(prefix in text for prefix in _ISSUED_PREFIXES) else []
     return [*filter(_looks_random, issued), *_passwords_in_urls(text)]
 
 
 def _labelled_keys_in(text: str) -> list[str]:
-    """What looks random and follows a label, as in `--api-key ...` or `Authorization: Bearer ...`."""
+    """Return whatever looks random and follows a label, as in `--api-key ...` or `Authorization: Bearer ...`."""
     return [
         value for value in _LABELLED.findall(text) if _looks_random(value) and not value.startswith(("/", ".", "~"))
     ]
 
 
 def redacted(value: Any, keys: Iterable[str]) -> Any:
-    """The same JSON value, with `[key]` for each of these keys."""
+    """Return a JSON value with `[key]` in place of each of these keys."""
     longest_first = sorted(keys, key=len, reverse=True)
     return _replaced(value, longest_first) if longest_first else value
 
@@ -148,13 +148,13 @@ def _replaced(value: Any, keys: list[str]) -> Any:
 
 
 def without_keys(text: str, also: Iterable[str] = ()) -> str:
-    """The text, less all that may be a key. This is for text that is never replayed or graded, such as a log."""
+    """Redact everything that may be a key. Use this only for text that is never replayed or graded, such as a log."""
     clean: str = redacted(text, [*known_keys_in(text), *shaped_keys_in(text), *_labelled_keys_in(text), *also])
     return clean
 
 
 def holds_key(text: str) -> bool:
-    """Whether it is so surely a key that input which would be stored must be refused."""
+    """Return whether a text so surely holds a key that it must be refused as input that would be stored."""
     credentials = [value.strip() for name, value in os.environ.items() if _CREDENTIAL_NAME.search(name.upper())]
     if any(key in credentials or _looks_random(key) for key in known_keys_in(text)):
         return True

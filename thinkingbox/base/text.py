@@ -1,4 +1,4 @@
-"""Fills the templates of policies and briefs, the same in every locale, and joins and reads text in any script."""
+"""Text helpers that work for English and Chinese: formatting amounts, joining sentences and filling templates."""
 
 import re
 import unicodedata
@@ -11,9 +11,9 @@ from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.languages import ENGLISH, Phrases
 
 HAN = "\u3400-\u9fff\uf900-\ufaff"
-"""For a character class."""
+"""The ranges of Chinese characters, for use in a regular expression's character class."""
 _UNSPACED = re.compile(f"[{HAN}\u3000-\u303f\uff01-\uff65]")
-_PARTING = re.compile("(?<![０-９])，|，(?![０-９])|[\u2460-\u249b]")
+_SEPARATOR = re.compile("(?<![０-９])，|，(?![０-９])|[\u2460-\u249b]")
 
 
 def format_amount(cents: int, currency: str = "") -> str:
@@ -34,31 +34,35 @@ def stated_figure(figure: Mapping[str, Any]) -> str:
 
 
 def gap(before: str, after: str) -> str:
-    """What stands between two pieces of text: a space, unless Chinese meets it."""
+    """Return what separates two pieces of text: a space, unless Chinese is on either side."""
     return "" if _UNSPACED.search(before[-1:] + after[:1]) else " "
 
 
 def joined(pieces: Iterable[str]) -> str:
+    """Join pieces of text with spaces, but with none next to Chinese."""
     text = ""
     for number, piece in enumerate(pieces):
-        text += gap(text, piece) + piece if number else piece
+        if number:
+            text += gap(text, piece)
+        text += piece
     return text
 
 
 def word_count(text: str) -> int:
-    """Each Chinese character counts as one."""
+    """Count the words in a text. Each Chinese character counts as one."""
     return len(re.findall(f"[{HAN}]", text)) + len(_UNSPACED.sub(" ", text).split())
 
 
 def half_width(text: str) -> str:
-    """With plain digits and letters. A full-width comma groups digits only if they are full-width too.
+    """Convert full-width digits, letters and punctuation to ASCII.
 
-    A circled number marks a list, and would otherwise run into the figure after it.
+    A full-width comma groups digits only if they are full-width too. A circled number marks a list, and becomes a
+    separator so that it does not run into the number after it.
     """
-    return unicodedata.normalize("NFKC", _PARTING.sub(", ", text))
+    return unicodedata.normalize("NFKC", _SEPARATOR.sub(", ", text))
 
 
-class _Filler(Formatter):
+class _TemplateFormatter(Formatter):
     def __init__(self, phrases: Phrases) -> None:
         self._phrases = phrases
 
@@ -82,9 +86,12 @@ def placeholders(template: str) -> list[str]:
 
 
 def fill(template: str, values: Mapping[str, Any], phrases: Phrases = ENGLISH) -> str:
-    """Like `str.format`, with the formats `money` ($12.50), `amount` (12.50) and `day` (Friday, May 8)."""
+    """Fill a template like `str.format`, the same in every locale.
+
+    There are three more formats: `money` ($12.50), `amount` (12.50) and `day` (Friday, May 8).
+    """
     try:
-        return _Filler(phrases).vformat(template, (), values)
+        return _TemplateFormatter(phrases).vformat(template, (), values)
     except (LookupError, ValueError) as error:
         problem = f"No value for {{{error.args[0]}}}" if isinstance(error, KeyError) else str(error)
         raise AuthoringError(f"{problem} in: {' '.join(template.split())[:100]}") from error

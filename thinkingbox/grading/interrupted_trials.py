@@ -1,7 +1,7 @@
 """Finds what an agent had already done wrong in an episode that was cut short.
 
-A fault of ours makes a trial an error, which is tried again. That must not give a second chance to an agent that had
-already failed: wrong attempts run longer and make odder calls, so they meet more faults than right ones do.
+A harness error makes a trial an error, which is tried again. That must not give a second chance to an agent that had
+already failed: wrong attempts run longer and make odder calls, so they meet more errors than right ones do.
 """
 
 from collections.abc import Sequence
@@ -14,26 +14,27 @@ from thinkingbox.grading.call_matching import acts_in, acts_of, unmatched
 
 
 def stray_effects(task: Task, events: Sequence[Event]) -> list[Effect]:
-    """The changes made by calls that the reference does not make, and those made outside any call."""
+    """Return the changes made by calls that the reference solution does not make, and those made outside any call."""
     shapes = task.setting.shapes
-    writes = [act for act in acts_in(events, shapes) if act.writes]
-    strays = [events[act.place] for act in unmatched(writes, acts_of(task.solution, shapes))]
+    writes = [call for call in acts_in(events, shapes) if call.writes]
+    strays = [events[call.place] for call in unmatched(writes, acts_of(task.solution, shapes))]
     endings = [event for event in events if event.kind == "end"]
     effects = [effect for event in (*strays, *endings) if event.side == "agent" for effect in event.effects]
-    # A switch of the user's may be turned on and off again, as a part of finding a fault.
+    # The user's updates are left out, since troubleshooting may turn a switch on and off again.
     by_user = [effect for event in strays if event.side == "user" for effect in event.effects]
     return effects + [effect for effect in by_user if effect.action != "update"]
 
 
 def wrong_writes(task: Task, events: Sequence[Event], findings: Sequence[Finding]) -> list[Finding]:
-    """The findings on an unfinished state that are mistakes. The others are work that was still to be done.
+    """Return the findings on an unfinished state that the agent caused. The others are work that was still to be done.
 
-    A reference may pass through values that it does not end with, so only what a stray call wrote can be a mistake.
+    The reference solution may pass through values that it does not end with, so only what a stray call wrote counts.
     """
     suspects = [finding for finding in findings if finding.kind in ("wrong_value", "extra_effect")]
     if not suspects:
         return []
-    shapes, strays = task.setting.shapes, stray_effects(task, events)
+    shapes = task.setting.shapes
+    strays = stray_effects(task, events)
     return [finding for finding in suspects if any(_caused(finding, effect, shapes[effect.table]) for effect in strays)]
 
 

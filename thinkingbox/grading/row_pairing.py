@@ -99,8 +99,8 @@ class _State:
 class RowPairing:
     """Says which of the agent's new rows stands for each expected new row.
 
-    New rows get generated ids, so the two states cannot be compared by id. The pairing is the one with the fewest differing
-    cells, and references between new rows follow it.
+    New rows get generated ids, so the two states cannot be compared by id. The pairing is the one with the fewest
+    differing cells, and references between new rows follow it.
 
         pairing = RowPairing(evidence.expected, evidence.effects, evidence.task.setting.shapes)
         pairing.actual_key("refund", "REF-482913")  # The id of the agent's refund, or None.

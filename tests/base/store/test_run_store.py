@@ -10,7 +10,7 @@ import pytest
 from tests.support.attempts import Plain, kiosk_task
 from tests.support.runs import VERDICTS, named, stored
 from thinkingbox.base.records.trial import Trial
-from thinkingbox.base.store import run_store as store_module
+from thinkingbox.base.store import database
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.runner.interactive.play import keep_attempt
@@ -86,7 +86,7 @@ def test_a_store_that_was_closed_with_nothing_written_is_not_taken_for_such_a_co
 
 
 def test_the_store_alone_keeps_up_with_a_run_that_is_going(cli, monkeypatch):
-    monkeypatch.setattr(store_module, "_SECONDS_BETWEEN_CHECKPOINTS", 0, raising=False)
+    monkeypatch.setattr(database, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
     killed_run()
     Path("sent").mkdir()
     shutil.copy("run/run.sqlite", "sent")

@@ -8,10 +8,10 @@ _OTHERS: dict[str, Phrases] = {"zh": Chinese()}
 
 
 def phrases_in(language: str) -> Phrases:
-    """English for a language that has none of its own."""
+    """Return the phrases for a language, or the English ones if it has none."""
     return _OTHERS.get(language.replace("_", "-").partition("-")[0].lower(), ENGLISH)
 
 
 def is_house_rules(section: str) -> bool:
-    """In any language, so that a policy keeps them when its sandbox changes language."""
+    """Return whether a section is the house rules. Any language counts, so a sandbox may change its own."""
     return any(section.casefold() == phrases.house_rules.casefold() for phrases in (ENGLISH, *_OTHERS.values()))

@@ -136,4 +136,6 @@ def _unknown(what: str, name: str, known: Iterable[str], hint: str = "") -> str:
     names = sorted(known)
     if close := nearest(name, names):
         hint = f"是不是想用{close}？"
-    return f"没有名为“{name}”的{what}。{hint or ('可用的有：' + '、'.join(names) + '。') * bool(names)}"
+    elif names and not hint:
+        hint = f"可用的有：{'、'.join(names)}。"
+    return f"没有名为“{name}”的{what}。{hint}"

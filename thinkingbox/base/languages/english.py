@@ -1,4 +1,4 @@
-"""The engine's phrases. Another language overrides each of them."""
+"""The engine's phrases in English. The class for another language overrides each of them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
@@ -72,13 +72,13 @@ class Phrases:
         "in a message of its own, and then call end_conversation again."
     )
 
-    # For a trainer that needs a sentence on every argument.
+    # Descriptions of arguments, for a trainer that requires one for each.
     an_argument = "The {name}."
     by_default = "By default {value}."
     formats = {"date": "As YYYY-MM-DD.", "date-time": "In ISO 8601, with an offset."}
 
-    # The user. The yes is plain, so that an agent which asks for leave goes on. It is never bare, since that could be
-    # taken as leave for a second refund or for any offer.
+    # The scripted user. The reply starts with a clear yes, so that an agent which asks for permission goes on. A yes
+    # alone could be taken as permission for a second refund or for any offer.
     standing_reply = (
         "Yes, please go ahead with whatever I asked for, or your rules call for, that can be done and isn't done yet. "
         "No to anything else, and to any optional extras. What I told you still stands, and I have nothing to add."
@@ -118,11 +118,11 @@ class Phrases:
         return unknown("argument", name, known)
 
     def misfit(self, path: str, problem: Mapping[str, Any]) -> str:
-        """`problem` is one of pydantic's."""
+        """Describe one problem from a pydantic validation error."""
         return f"{path}: {problem['msg']}."
 
     def money(self, amount: str) -> str:
-        """`amount` is like `1,250.00`."""
+        """Add the currency to an amount such as `1,250.00`."""
         return f"${amount}"
 
     def stated_amount(self, amount: str) -> str:

@@ -1,1 +1,4 @@
-"""Reads the files that people type and that spreadsheets save. Every error names its file and line."""
+"""Reads what people write: files, spreadsheets, numbers and dates.
+
+Every error in a file names the file and the line.
+"""

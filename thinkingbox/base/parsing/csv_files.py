@@ -15,7 +15,7 @@ from thinkingbox.base.parsing.nodes import Node, loosely, spelling_of
 from thinkingbox.base.parsing.text_files import read_text
 
 _DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 20
+_HEADER_SEARCH_LINES = 20
 _FORCED_TEXT = re.compile(r'="(.*)"')
 _TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|合计|总计):?", re.IGNORECASE)
 
@@ -31,9 +31,9 @@ class _Line:
 
 
 def read_sheet(file: Path, columns: Collection[str] | None) -> list[Node]:
-    """Titles may stand above the header. Several exports may follow each other, and each is read by its own header.
+    """Return the rows of a CSV file. `columns` is None if the table's columns are not known.
 
-    `columns` is None if the table's columns are not known.
+    Titles may stand above the header. Several exports may follow each other, and each is read by its own header.
     """
     text = read_text(file).replace("\n\ufeff", "\n")  # Each export that was appended brings its byte order mark.
     delimiter, widest = _find_header(file, text, columns)
@@ -44,14 +44,14 @@ def read_sheet(file: Path, columns: Collection[str] | None) -> list[Node]:
         if _is_row_after_all(lines[start], lines[starts[starts.index(start) - 1]], known):
             starts.remove(start)
     titles = lines[: starts[0]]
-    _require_titles(file, titles, lines[starts[0]], lines[starts[0] + 1 :])
+    _check_titles(file, titles, lines[starts[0]], lines[starts[0] + 1 :])
     rows: list[Node] = []
     for start, end in pairwise([*starts, len(lines)]):
         header, *body = lines[start:end]
         while body and end < len(lines) and any(_is_same_title(body[-1], title) for title in titles):
             body.pop()
         if body:
-            rows.extend(_export(file, header, body, columns))
+            rows.extend(_rows_under(file, header, body, columns))
     return rows
 
 
@@ -69,19 +69,24 @@ def _lines(file: Path, text: str, delimiter: str) -> Iterator[_Line]:
 
 
 def _find_header(file: Path, text: str, columns: Collection[str] | None) -> tuple[str, _Line]:
-    """The delimiter, and the row that names most of `columns`, or without those the first that fits the rows below."""
-    best, found = (0, 0), None
+    """Return the delimiter and the header.
+
+    The header is the row that names most of `columns`, or without those the first that fits the rows below.
+    """
+    best = (0, 0)
+    found = None
     for delimiter in _DELIMITERS:
         lines: list[_Line] = []
         with suppress(InputError):  # Quotes seem broken under a delimiter that is not the file's.
-            lines.extend(islice(_lines(file, text, delimiter), _HEADER_WITHIN))
+            lines.extend(islice(_lines(file, text, delimiter), _HEADER_SEARCH_LINES))
         for place, line in enumerate(lines):
             if columns is None:
-                names = _heads(line.cells, [below.cells for below in lines[place + 1 :]])
+                names = _count_headings(line.cells, [below.cells for below in lines[place + 1 :]])
             else:
                 names = sum(1 for cell in line.cells if spelling_of(cell, columns))
             if names and (names, -line.number) > best:
-                best, found = (names, -line.number), (delimiter, line)
+                best = (names, -line.number)
+                found = (delimiter, line)
             if names and columns is None:
                 break
     if not found:
@@ -90,8 +95,11 @@ def _find_header(file: Path, text: str, columns: Collection[str] | None) -> tupl
     return found
 
 
-def _heads(cells: list[str], below: list[list[str]]) -> int:
-    """How many columns it names, or none unless it is as wide as most of the rows below and names all that they fill."""
+def _count_headings(cells: list[str], below: list[list[str]]) -> int:
+    """Return how many columns a row names, or 0 if it cannot be the header.
+
+    A header is as wide as most of the rows below, and names every column that they fill.
+    """
     widths = Counter(len(row) for row in below or [cells])
     filled = {place for row in below for place, cell in enumerate(row) if cell}
     named = {place for place, cell in enumerate(cells) if cell}
@@ -100,7 +108,10 @@ def _heads(cells: list[str], below: list[list[str]]) -> int:
 
 
 def _is_header(line: _Line, widest: _Line, known: Collection[str]) -> bool:
-    """Most cells of a header name columns. One cell alone may be a title, unless the widest header has it too."""
+    """Return whether most cells of a line name columns.
+
+    A single cell is a title, unless the widest header has it too.
+    """
     if line.filled == widest.filled:
         return True
     if len(line.filled) == 1:
@@ -112,26 +123,26 @@ def _is_header(line: _Line, widest: _Line, known: Collection[str]) -> bool:
 
 
 def _is_row_after_all(line: _Line, header: _Line, known: Collection[str]) -> bool:
-    """A row's values may happen to name columns, as `status,new,old` does under `field,old,new`."""
+    """Return whether a line only looks like a header, as `status,new,old` does under `field,old,new`."""
     has_other_text = any(loosely(cell) not in known for cell in line.filled)
     return has_other_text and len(line.cells) == len(header.cells) and line.filled != header.filled
 
 
-def _require_titles(file: Path, titles: list[_Line], header: _Line, body: list[_Line]) -> None:
-    """What stands above the header is left out, so none of it may look like one of the rows below."""
-    patterns = {_pattern(line) for line in body} if titles else set()
+def _check_titles(file: Path, titles: list[_Line], header: _Line, body: list[_Line]) -> None:
+    """Check that nothing above the header looks like one of the rows below, since it would be left out."""
+    patterns = {_cell_pattern(line) for line in body} if titles else set()
     for title in titles:
         has_digits = any(character.isdecimal() for cell in title.cells for character in cell)
-        is_telling = len(title.filled) >= (2 if has_digits else 3)
-        if is_telling and _pattern(title) in patterns:
+        has_enough_cells = len(title.filled) >= (2 if has_digits else 3)
+        if has_enough_cells and _cell_pattern(title) in patterns:
             raise InputError(
                 f"{file}, line {title.number}: This looks like a row, and it is above the header on line "
                 f"{header.number}. Move it below, or delete it."
             )
 
 
-def _pattern(line: _Line) -> tuple[tuple[int, bool, bool], ...]:
-    """Which cells are filled, and whether each has digits and letters."""
+def _cell_pattern(line: _Line) -> tuple[tuple[int, bool, bool], ...]:
+    """Return which cells are filled, and whether each has digits and letters."""
     return tuple(
         (place, any(map(str.isdecimal, cell)), any(map(str.isalpha, cell)))
         for place, cell in enumerate(line.cells)
@@ -140,12 +151,12 @@ def _pattern(line: _Line) -> tuple[tuple[int, bool, bool], ...]:
 
 
 def _is_same_title(line: _Line, title: _Line) -> bool:
-    """`Orders, April` is to the next export what `Orders, March` is to the first."""
+    """Return whether a line is the title of a later export, as `Orders, April` is after `Orders, March`."""
     return len(line.filled) == len(title.filled) and line.filled[0].split()[0] == title.filled[0].split()[0]
 
 
-def _export(file: Path, header: _Line, body: list[_Line], columns: Collection[str] | None) -> list[Node]:
-    """The rows under one header. A column that the table does not have is refused, unless it is empty."""
+def _rows_under(file: Path, header: _Line, body: list[_Line], columns: Collection[str] | None) -> list[Node]:
+    """Return the rows under one header. A column that the table does not have is refused, unless it is empty."""
     top = Node("", file, header.number)
     names = [_column(cell, columns) if cell else "" for cell in header.cells]
     for place, (cell, name) in enumerate(zip(header.cells, names, strict=True)):
@@ -165,7 +176,7 @@ def _is_total(line: _Line, header: _Line) -> bool:
 
 
 def _column(name: str, columns: Collection[str] | None) -> str:
-    """The column that a heading names, or nothing."""
+    """Return the column that a heading names, or an empty string."""
     if columns is None:
         return name if re.fullmatch(r"[a-z]\w*", name) else re.sub(r"[ -]+", "_", name.lower())
     return spelling_of(name, columns) or ""

@@ -40,6 +40,6 @@ WORD = "(?:(?i:{})(?i:s)?(?![A-Za-z])|{})".format("|".join(map(re.escape, _WORDS
 
 
 def currencies_of(mark: str) -> frozenset[str]:
-    """The ISO codes that a mark may stand for, which are none if it is not a mark."""
+    """Return the ISO codes that a mark may stand for. The set is empty if the text is no currency mark."""
     codes = _SIGNS.get(mark) or CHINESE_WORDS.get(mark) or _WORDS.get(mark.casefold().removesuffix("s"), "")
     return frozenset(codes.split())

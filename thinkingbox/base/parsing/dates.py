@@ -1,4 +1,4 @@
-"""Dates and times as people write them. What could be read in two ways is refused."""
+"""Reads dates and times as people write them, and refuses any that could be read in two ways."""
 
 import re
 from datetime import UTC, date, datetime, time
@@ -8,7 +8,7 @@ from dateutil import parser
 
 DateOrder = Literal["day first", "month first"]
 
-_IN_FIGURES = re.compile(r"(\d{1,4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,4})")
+_NUMERIC_DATE = re.compile(r"(\d{1,4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,4})")
 _TIME = re.compile(
     r"(?:T|,? +(?:at )?)(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? *(?:(?P<half>[ap])\.?m\.?)?"
     r" *(?P<utc>Z|UTC|GMT)?(?P<offset>[+-]\d\d(?::?\d\d)?)?$",
@@ -20,7 +20,7 @@ _PART = re.compile(r"[^\W\d_]+|\d+")
 
 class _Names(parser.parserinfo):
     def month(self, name: str) -> int | None:
-        """A month may also be written with its first four letters."""
+        """Also recognize a month by its first four letters."""
         cut = {names[-1][:4].casefold(): number for number, names in enumerate(self.MONTHS, 1)}
         return super().month(name) or cut.get(name.casefold())
 
@@ -29,22 +29,26 @@ _NAMES = _Names()
 
 
 def looks_like_a_date(text: str) -> bool:
-    found = _IN_FIGURES.fullmatch(_TIME.sub("", text))
+    found = _NUMERIC_DATE.fullmatch(_TIME.sub("", text))
     return found is not None and 4 in (len(found[1]), len(found[3]))
 
 
 def order_shown_by(text: str) -> DateOrder | None:
-    """`25/02/2027` can only have its day first. `02/03/2027`, and what is no date in figures, show no order."""
+    """Return the order of day and month that a numeric date proves, as `25/02/2027` does and `02/03/2027` does not."""
     day = _TIME.sub("", " ".join(text.split()))
-    found = _IN_FIGURES.fullmatch(day)
-    if not found or len(found[3]) != 4 or len(readings := _readings(day)) != 1:
+    found = _NUMERIC_DATE.fullmatch(day)
+    readings = _readings(day) if found and len(found[3]) == 4 else {}
+    if not found or len(readings) != 1:
         return None
     [reading] = readings.values()
     return "day first" if reading.day == int(found[1]) else "month first"
 
 
 def read_date(text: str, order: DateOrder | None = None) -> date:
-    """A spreadsheet may add midnight. `order` is that of the other dates in the column. Raises `ValueError`."""
+    """Read a date, to which a spreadsheet may have added midnight, or raise `ValueError`.
+
+    `order` is that of the other dates in the column.
+    """
     moment = read_moment(text, order)
     if moment.time() != time():
         raise ValueError(f"{text} has a time of day, and this takes a date alone.")
@@ -52,7 +56,7 @@ def read_date(text: str, order: DateOrder | None = None) -> date:
 
 
 def read_moment(text: str, order: DateOrder | None = None) -> datetime:
-    """The result has a time zone only if the text gives one. Raises `ValueError`."""
+    """Read a date and time, or raise `ValueError`. The result has a time zone only if the text gives one."""
     text = " ".join(text.split())
     clock = _TIME.search(text)
     if clock is None:
@@ -73,7 +77,7 @@ def _day(text: str, order: DateOrder | None) -> date:
 
 
 def _readings(text: str) -> dict[DateOrder, date]:
-    """The date that the text gives in each order that it fits.
+    """Return the date that the text gives in each order that it fits.
 
     dateutil fills in what is missing, guesses a century, and swaps a day and a month that do not fit. So it is given
     only texts with all three parts, and its answer counts only if it holds the parts as they were written.
@@ -86,8 +90,8 @@ def _readings(text: str) -> dict[DateOrder, date]:
     if len(years) != 1 or len(others) != 2:
         return {}
     orders: list[DateOrder] = ["month first"]
-    if in_figures := _IN_FIGURES.fullmatch(text):
-        if in_figures[1] != years[0]:
+    if numeric := _NUMERIC_DATE.fullmatch(text):
+        if numeric[1] != years[0]:
             orders.append("day first")
     elif any(map(str.isdecimal, others)) and any(map(_NAMES.month, others)):
         others.sort(key=str.isdecimal)
@@ -106,8 +110,9 @@ def _readings(text: str) -> dict[DateOrder, date]:
 
 
 def _time(found: re.Match[str]) -> time:
-    """dateutil is not used here, since it reads `UTC+02` as two hours behind, and refuses `14:30 PM`."""
-    hour, half = int(found["hour"]), (found["half"] or "").lower()
+    """Read a time of day. dateutil is not used, since it reads `UTC+02` as two hours behind, and refuses `14:30 PM`."""
+    hour = int(found["hour"])
+    half = (found["half"] or "").lower()
     refusal = ValueError(f"{found[0].strip('T, ')} is not a time of day.")
     if half == "a" and hour > 12:
         raise refusal

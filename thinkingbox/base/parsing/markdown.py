@@ -7,7 +7,7 @@ _FENCED = r"^[ ]{0,3}(?P<fence>`{3,}|~{3,})[^`\n]*\n(?s:.*?)^[ ]{0,3}(?P=fence)"
 _CODE_OR_COMMENT = re.compile(
     rf"(?P<code>{_FENCED}|(?<![\w`])`[^`\n]+`)"
     r"|(?P<before>^[ \t]*)?(?P<comment><!--(?s:.*?)(?:--!?>|\Z))(?P<after>[ \t]*\n)?"
-    r"|^[ ]{0,3}\[(?://|comment)\]:[ ]*(?:#|<>).*\n?",  # Markdown's own way to a comment is a link that nothing uses.
+    r"|^[ ]{0,3}\[(?://|comment)\]:[ ]*(?:#|<>).*\n?",  # An unused link definition is Markdown's idiom for a comment.
     re.MULTILINE,
 )
 _CODE_OR_HEADING = re.compile(
@@ -29,7 +29,10 @@ class Section:
 
 
 def without_comments(markdown: str, keep: re.Pattern[str] | None = None) -> str:
-    """Comments that match `keep` stay, each on one line. Code is left as it is. Raises `ValueError`."""
+    """Remove the comments outside code.
+
+    Those that match `keep` stay, each on one line. Raises `ValueError` for a broken one.
+    """
 
     def replacement(found: re.Match[str]) -> str:
         comment, before, after = found["comment"], found["before"], found["after"]
@@ -48,25 +51,28 @@ def without_comments(markdown: str, keep: re.Pattern[str] | None = None) -> str:
 
 
 def sections_of(markdown: str) -> list[Section]:
-    """Headings of the first three levels divide the text. Front matter describes the file, and is left out."""
+    """Split a text at its headings of the first three levels. Front matter describes the file, and is left out."""
     markdown = _FRONT_MATTER.sub("", markdown)
     sections = []
-    level, heading, start = 0, "", 0
+    level = start = 0
+    heading = ""
     for found in _CODE_OR_HEADING.finditer(markdown):
         if found["code"]:
             continue
         body = markdown[start : found.start()]
         if found["underlined"] and level == 3 and (found["line"] == "---" or not body.strip()):
-            continue  # It is the last line of a rule, and then a divider.
+            continue  # This is a rule's last line and a divider, not a heading.
         sections.append(Section(level, heading, body))
         if found["underlined"]:
-            level, heading = (1 if "=" in found["line"] else 2), found["underlined"]
+            level = 1 if "=" in found["line"] else 2
+            heading = found["underlined"]
         else:
-            level, heading = len(found["marks"]), re.sub(r"\s#+\s*$", "", found["title"])
+            level = len(found["marks"])
+            heading = re.sub(r"\s#+\s*$", "", found["title"])
         start = found.end()
     return [*sections, Section(level, heading, markdown[start:])]
 
 
 def without_dividers(text: str) -> str:
-    """A line such as `---` at the start or the end of a text says nothing."""
+    """Remove lines such as `---` from the start and the end of a text."""
     return _DIVIDERS_AT_THE_EDGES.sub("", text).strip()

@@ -1,4 +1,4 @@
-"""A file's content, with every value still the text that was written, and the place where it stands."""
+"""The tree that a YAML, JSON or CSV file is read into, in which every value is still text and knows its line."""
 
 import re
 from collections.abc import Iterable
@@ -9,32 +9,41 @@ from thinkingbox.base.errors import InputError, unknown
 
 
 def loosely(name: str) -> str:
-    """`Order ID`, `order-id` and `order_id` are one name. `B-` and `B+` are not."""
+    """Normalize a name, so that `Order ID`, `order-id` and `order_id` are equal. `B-` and `B+` stay different."""
     return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "", name.casefold().strip())
 
 
 def spelling_of(name: str, known: Iterable[str]) -> str | None:
+    """Return the known name that `name` is a spelling of, or None if there is none or there are several."""
     alike = [option for option in known if loosely(option) == loosely(name)]
-    return name if name in alike else alike[0] if len(alike) == 1 else None
+    if name in alike:
+        return name
+    return alike[0] if len(alike) == 1 else None
 
 
 @dataclass(frozen=True)
 class Node:
-    """The type comes from the column or argument that a value is for. So YAML's `no` and `01234` stay text in a text column."""
+    """A text, list or mapping in a file.
+
+    A value gets its type later, from the column or argument that it is for. So YAML's `no` and `01234` stay text
+    in a text column.
+    """
 
     value: "str | list[Node] | dict[str, Node]"
     file: Path
     line: int
     name: str = ""
-    """The key or heading that it stands under."""
+    """The key or heading that the node is under."""
     quoted: bool = False
-    """It is text, whatever it looks like."""
+    """Whether the value was quoted, and so is text whatever it looks like."""
     in_sheet: bool = False
 
     def error(self, cause: str) -> InputError:
+        """Return an error that names this node's file and line."""
         return InputError(f"{self.file}, line {self.line}: {cause}")
 
     def refuse(self, cause: str) -> InputError:
+        """Return an error that names this node's file, line and key."""
         return self.error(f"{self.name}: {cause}" if self.name else cause[0].upper() + cause[1:])
 
     @property
@@ -52,8 +61,10 @@ class Node:
         return self.value
 
     def items(self) -> list["Node"]:
-        """One value stands for a list of one."""
-        return self.value if isinstance(self.value, list) else [] if self.is_blank or self.is_null else [self]
+        """Return the node as a list. A single value stands for a list of one."""
+        if isinstance(self.value, list):
+            return self.value
+        return [] if self.is_blank or self.is_null else [self]
 
     def entries(self) -> dict[str, "Node"]:
         if self.is_blank or self.is_null:
@@ -63,10 +74,12 @@ class Node:
         return self.value
 
     def named(self, known: Iterable[str], what: str = "key") -> dict[str, "Node"]:
-        """Its entries, under their right spellings."""
-        known, found = list(known), dict[str, Node]()
+        """Return the entries under the known spellings of their names, and refuse any other name."""
+        known = list(known)
+        found: dict[str, Node] = {}
         for written, node in self.entries().items():
-            if (name := spelling_of(written, known)) is None:
+            name = spelling_of(written, known)
+            if name is None:
                 raise node.error(unknown(what, written, known))
             if name in found:
                 raise node.error(f"The {what} {name} is given twice.")
@@ -74,7 +87,7 @@ class Node:
         return found
 
     def fields(self, *optional: str, required: Iterable[str] = ()) -> dict[str, "Node"]:
-        """Its entries that have a value."""
+        """Return the entries that have a value, and refuse an unknown or a missing one."""
         named = self.named([*required, *optional])
         found = {name: node for name, node in named.items() if not (node.is_blank or node.is_null)}
         for name in required:
@@ -83,7 +96,7 @@ class Node:
         return found
 
     def path(self) -> Path:
-        """A file that it names, from its own file's folder."""
+        """Return the file that this node names, relative to the folder of its own file."""
         path = self.file.parent / Path(self.text().replace("\\", "/")).expanduser()
         if not path.is_file():
             raise self.refuse(f"there is no file {path}.")

@@ -31,9 +31,9 @@ _CHINESE_FEN = re.compile(rf"(?<=[元块角毛])零?([{''.join(_CHINESE_DIGITS)}
 
 
 def amounts_in_digits(text: str, unit: re.Pattern[str] | None = None) -> str:
-    """Rewrites the numbers that stand before a currency or a `unit`, and those of a hundred or more.
+    """Rewrite the numbers that stand before a currency or a `unit`, and those of a hundred or more.
 
-    Others are left, since "one moment" and "thanks a million" give no figure.
+    Others are left as words, since "one moment" and "thanks a million" state no quantity.
     """
 
     def english(run: re.Match[str]) -> str:
@@ -53,12 +53,12 @@ def amounts_in_digits(text: str, unit: re.Pattern[str] | None = None) -> str:
 
 
 def all_in_digits(text: str) -> str:
-    """Rewrites every English number, whatever follows it, and every Chinese amount."""
+    """Rewrite every English number, whatever follows it, and every Chinese amount."""
     return amounts_in_digits(codes_in_digits(text), unit=re.compile(""))
 
 
 def codes_in_digits(text: str) -> str:
-    """Rewrites four or more digits that are read out in turn: "four four one seven" becomes 4417."""
+    """Rewrite four or more digits that are read out in turn: "four four one seven" becomes 4417."""
 
     def digits(run: re.Match[str]) -> str:
         return "".join(str(_DIGITS.index(word)) for word in re.findall("[a-z]+", run[0].casefold()) if word in _DIGITS)
@@ -67,7 +67,8 @@ def codes_in_digits(text: str) -> str:
 
 
 def _chinese_value(numerals: str) -> int:
-    total, digit, scale = 0, 0, 10
+    total = digit = 0
+    scale = 10
     for numeral in numerals:
         if numeral in _CHINESE_DIGITS:
             digit = _CHINESE_DIGITS[numeral]

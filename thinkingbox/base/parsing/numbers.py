@@ -1,6 +1,6 @@
-"""Reads numbers as people write them, in a file or in a reply.
+"""Reads numbers as people write them, in a file or in a message.
 
-`readings` gives every value that a row of digits and marks can have. In a file, what has two likely readings is refused.
+In a file, a number with two likely readings is refused.
 """
 
 import re
@@ -16,15 +16,15 @@ _WITH_COMMA = re.compile(rf"(?:{_GROUPED % '[. ]'}|\d+)(?:,\d+)?", re.ASCII)
 _THREE_AFTER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _AMOUNT = rf"(?P<before>{SIGN})? ?(?P<digits>\.?\d(?:[\d.,' ]*\d)?) ?(?P<after>{SIGN}|{WORD})?"
 NUMERAL = r"\d+(?:[.,]\d+|'\d{3}(?!\d))*"
-"""A pattern that finds, in running text, what `readings` may make sense of."""
+"""A pattern for digits and separators in running text, which `readings` can then interpret."""
 ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
-"""What a spreadsheet makes of a long row of digits."""
+"""Matches the scientific notation into which a spreadsheet turns a long run of digits."""
 
 
 def readings(digits: str) -> list[Decimal]:
-    """The value with a decimal point and then the value with a decimal comma, each if the digits fit that style.
+    """Return the value with a decimal point and then the value with a decimal comma, each if the digits fit that style.
 
-    So `1,290` is 1290 or 1.29, `1.290,00` is 1290, and `1,29,0` is nothing.
+    So `1,290` is 1290 or 1.29, `1.290,00` is 1290, and `1,29,0` has no reading.
     """
     return [Decimal(plain) for plain in _in_plain_digits(digits)]
 
@@ -39,19 +39,22 @@ def _in_plain_digits(digits: str) -> list[str]:
 
 
 def has_decimal_comma(text: str) -> bool:
-    digits = _unsigned(text)[1]
+    digits = _split_sign(text)[1]
     return "," in digits and bool(_WITH_COMMA.fullmatch(digits)) and not _WITH_POINT.fullmatch(digits)
 
 
 def read_number(text: str, *, whole: bool, among_commas: bool = False) -> Decimal:
-    """`among_commas`: others of its column have a decimal comma. Raises `ValueError`."""
-    sign, digits = _unsigned(text)
-    if _THREE_AFTER.fullmatch(digits) and ("." in digits if whole else "," in digits or among_commas):
-        plain, fraction = re.sub("[.,]", "", digits), digits.replace(",", ".")
+    """Read a number, or raise `ValueError`. `among_commas` says that others in its column have a decimal comma."""
+    sign, digits = _split_sign(text)
+    mark_is_unclear = "." in digits if whole else ("," in digits or among_commas)
+    if mark_is_unclear and _THREE_AFTER.fullmatch(digits):
+        plain = re.sub("[.,]", "", digits)
+        fraction = digits.replace(",", ".")
         raise ValueError(
             f"{text} could be {plain} or {fraction}. Write it with no thousands mark, and a decimal point."
         )
-    if not (found := _in_plain_digits(digits)):
+    found = _in_plain_digits(digits)
+    if not found:
         raise ValueError(f"{text!r} is not a number. Write digits alone, with no currency or unit.")
     digits = found[0]
     number = Decimal(sign + digits)
@@ -64,16 +67,17 @@ def read_number(text: str, *, whole: bool, among_commas: bool = False) -> Decima
 
 
 def read_amount(text: str) -> tuple[int, str] | None:
-    """An amount of money in hundredths, and its currency's mark as written, which is empty if it has none.
+    """Return an amount of money in cents, and its currency mark as written, which is empty if it has none.
 
     An amount has a currency or two decimals: `$129`, `1.290,00 €`, `12.50`. Any other text gives None. Raises
-    `ValueError` for an amount that cannot be read in one way.
+    `ValueError` for an amount that has more than one reading.
     """
-    sign, unsigned = _unsigned(unicodedata.normalize("NFKC", text))
+    sign, unsigned = _split_sign(unicodedata.normalize("NFKC", text))
     written = re.fullmatch(_AMOUNT, unsigned)
     if sign or not written:
         return None
-    mark, digits = written["after"] or written["before"] or "", written["digits"]
+    mark = written["after"] or written["before"] or ""
+    digits = written["digits"]
     if not mark and not re.search(r"[.,]\d\d$", digits):
         return None
     values = readings(digits)
@@ -83,7 +87,7 @@ def read_amount(text: str) -> tuple[int, str] | None:
     return int(values[0] * 100), mark
 
 
-def _unsigned(text: str) -> tuple[str, str]:
+def _split_sign(text: str) -> tuple[str, str]:
     text = re.sub("[\xa0\u202f\u2009]", " ", text).replace("\u2212", "-").replace("\u2019", "'").strip()
     if text.startswith("(") and text.endswith(")"):
         return "-", text[1:-1]

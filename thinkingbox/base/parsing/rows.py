@@ -1,4 +1,4 @@
-"""Starting rows, written inline or kept in CSV files."""
+"""Reads a task's starting rows, which are written inline or kept in CSV files."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -9,27 +9,31 @@ from thinkingbox.base.parsing.nodes import Node, spelling_of
 from thinkingbox.base.parsing.values import Typing
 from thinkingbox.base.records.serialization import Json
 
-_SHEETS = (".csv", ".tsv", ".txt")
+_CSV_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
 @dataclass(frozen=True)
 class Columns:
+    """The JSON schema of each known column of a table."""
+
     schemas: Mapping[str, Json] = field(default_factory=dict)
     complete: bool = False
-    """The table has no others."""
+    """Whether the table has no other columns."""
 
 
 @dataclass(frozen=True)
 class TypedRow:
+    """A row whose cells have their columns' types, with the node that it was read from."""
+
     table: str
     cells: Json
-    """A blank cell is left out."""
+    """The cells that are not blank."""
     node: Node
 
 
 def read_rows(node: Node | None, tables: Mapping[str, Columns], zone: tzinfo | None) -> list[TypedRow]:
     named = node.named(tables, "table") if node else {}
-    return [row for table, listed in named.items() for row in _table(table, listed, tables[table], zone)]
+    return [row for table, listed in named.items() for row in _read_table(table, listed, tables[table], zone)]
 
 
 def by_table(rows: Iterable[TypedRow]) -> dict[str, list[TypedRow]]:
@@ -39,20 +43,23 @@ def by_table(rows: Iterable[TypedRow]) -> dict[str, list[TypedRow]]:
     return tables
 
 
-def _table(table: str, listed: Node, columns: Columns, zone: tzinfo | None) -> list[TypedRow]:
-    """Each CSV file has its own way to write dates and numbers, and so have the inline rows together."""
+def _read_table(table: str, listed: Node, columns: Columns, zone: tzinfo | None) -> list[TypedRow]:
+    """Read one table's rows.
+
+    Each CSV file has its own style of dates and numbers, and the inline rows share another.
+    """
     items = [item for item in listed.items() if not item.is_blank]
-    inline = _typed(table, [item for item in items if not isinstance(item.value, str)], columns, zone)
+    inline = _convert_rows(table, [item for item in items if not isinstance(item.value, str)], columns, zone)
     rows: list[TypedRow] = []
     for item in items:
         if isinstance(item.value, str):
-            rows.extend(_typed(table, _sheet(item, columns), columns, zone))
+            rows.extend(_convert_rows(table, _read_csv(item, columns), columns, zone))
         else:
             rows.append(next(inline))
     return rows
 
 
-def _typed(table: str, rows: list[Node], columns: Columns, zone: tzinfo | None) -> Iterator[TypedRow]:
+def _convert_rows(table: str, rows: list[Node], columns: Columns, zone: tzinfo | None) -> Iterator[TypedRow]:
     filled = [{name: cell for name, cell in _cells(row, columns).items() if not cell.is_blank} for row in rows]
     schemas = {name: columns.schemas.get(name, {}) for cells in filled for name in cells}
     typings = {
@@ -63,8 +70,8 @@ def _typed(table: str, rows: list[Node], columns: Columns, zone: tzinfo | None) 
         yield TypedRow(table, {name: typings[name].read(cell, schemas[name]) for name, cell in cells.items()}, row)
 
 
-def _sheet(item: Node, columns: Columns) -> list[Node]:
-    if not item.text().lower().endswith(_SHEETS):
+def _read_csv(item: Node, columns: Columns) -> list[Node]:
+    if not item.text().lower().endswith(_CSV_SUFFIXES):
         raise item.refuse(f"{item.value!r} is neither a row nor a CSV file. Save a spreadsheet as CSV.")
     return read_sheet(item.path(), list(columns.schemas) if columns.complete else None)
 

@@ -1,4 +1,4 @@
-"""Reads text files as people really save them."""
+"""Reads text files in the encodings that editors, shells and spreadsheets save them in."""
 
 import io
 import os
@@ -7,24 +7,25 @@ from pathlib import Path
 
 from thinkingbox.base.errors import InputError
 
-LARGEST_FILE, DEEPEST = 1_000_000, 32
-"""Bytes, and levels of nesting."""
+MAX_FILE_BYTES = 1_000_000
+MAX_DEPTH = 32
+"""How many levels deep a file's values may be nested."""
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 """Windows PowerShell writes UTF-16, and Excel's plain CSV is Windows-1252. With more choices, short files are misread."""
 
 
 def read_text(path: Path) -> str:
-    """The text of a file in UTF-8, UTF-16 with its mark, or Windows-1252. Any line ending becomes a line feed."""
+    """Return the text of a UTF-8, UTF-16 or Windows-1252 file, with every line ending as a line feed."""
     import chardet
 
     try:
         with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
+            data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(data) > LARGEST_FILE:
-        raise InputError(f"{path} is larger than the limit of {LARGEST_FILE:,} bytes.")
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=LARGEST_FILE)["encoding"]
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)["encoding"]
     not_text = InputError(f"{path} is not plain text, or holds control characters. Save it as text, in UTF-8.")
     if encoding is None:
         raise not_text
@@ -39,7 +40,7 @@ def read_text(path: Path) -> str:
 
 
 def load_env_file(path: Path = Path(".env")) -> None:
-    """Set the variables that are not set yet. Workers and agents inherit them."""
+    """Set the environment variables in the file that are not set yet. Workers and agents inherit them."""
     from dotenv import dotenv_values
     from dotenv.parser import parse_stream
 

@@ -1,4 +1,4 @@
-"""Gives a node the type that a JSON schema asks for."""
+"""Converts a node to the type that a JSON schema asks for."""
 
 import json
 import re
@@ -14,30 +14,32 @@ from thinkingbox.base.parsing.nodes import Node, spelling_of
 from thinkingbox.base.parsing.numbers import ROUNDED, has_decimal_comma, read_number
 from thinkingbox.base.records.serialization import Json
 
-_FLAGS = dict.fromkeys("true yes y on 1".split(), True) | dict.fromkeys("false no n off 0".split(), False)
+_BOOLEANS = dict.fromkeys("true yes y on 1".split(), True) | dict.fromkeys("false no n off 0".split(), False)
 _HALF_WIDTH = str.maketrans("０１２３４５６７８９．，", "0123456789.,")
 _PLAINLY_JSON = re.compile(r"true|false|null|0|-?[1-9][0-9]{0,17}|-?(0|[1-9][0-9]*)\.[0-9]+")
 
 
 @dataclass(frozen=True)
 class Typing:
+    """Converts nodes to typed values, with what is known of how their column writes numbers and dates."""
+
     zone: tzinfo | None = None
-    """Of a time that names none."""
+    """The time zone for a time that names none."""
     among_commas: bool = False
-    """Other cells of the column have a decimal comma."""
+    """Whether other cells of the column have a decimal comma."""
     definitions: Json | None = None
     date_order: DateOrder | None = None
     """The order of day and month that other cells of the column show."""
 
     def for_column(self, cells: Sequence[Node], schema: Json) -> Self:
-        """The typing of one column, whose cells settle for each other how numbers and dates are written."""
+        """Return the converter for one column, whose cells together show how its numbers and dates are written."""
         typing = replace(self, definitions=schema.get("$defs"))
         commas = any(isinstance(cell.value, str) and has_decimal_comma(cell.value) for cell in cells)
         dates = [date for cell in cells for date in typing._possible_dates(cell, schema)]
         return replace(typing, among_commas=commas, date_order=_order_of(dates))
 
     def _possible_dates(self, node: Node, schema: Json) -> list[Node]:
-        schema = self._plain(schema)
+        schema = self._simplify(schema)
         if schema.get("type") == "array":
             return [date for item in _items(node) for date in self._possible_dates(item, schema.get("items", {}))]
         is_guessed = "type" not in schema and "enum" not in schema and not node.quoted
@@ -47,8 +49,10 @@ class Typing:
     def read(self, node: Node, schema: Json | bool) -> Any:
         if isinstance(schema, dict) and "$defs" in schema and self.definitions is None:
             return replace(self, definitions=schema["$defs"]).read(node, schema)
-        takes_null, schema = '"null"' in json.dumps(schema), self._plain(schema)
-        kind, is_text = schema.get("type"), schema.get("type") == "string" and "format" not in schema
+        takes_null = '"null"' in json.dumps(schema)
+        schema = self._simplify(schema)
+        kind = schema.get("type")
+        is_text = kind == "string" and "format" not in schema
         if node.is_blank or (node.is_null and (takes_null or not (is_text and node.in_sheet))):
             return None
         if "enum" in schema and all(isinstance(option, str | None) for option in schema["enum"]):
@@ -59,25 +63,25 @@ class Typing:
             return self._object(node, schema)
         if kind is None and isinstance(node.value, list):
             return [self.read(item, {}) for item in node.value]
-        with _blamed_on(node):
+        with _reported_at(node):
             return self._scalar(node, kind, schema.get("format"))
 
-    def _plain(self, schema: Any) -> Json:
-        """With no reference, and no choice between a type and null."""
+    def _simplify(self, schema: Any) -> Json:
+        """Return the schema with its reference resolved, and without a choice between a type and null."""
         if not isinstance(schema, dict):
             return {}
         if "$ref" in schema:
-            return self._plain((self.definitions or {}).get(schema["$ref"].rpartition("/")[2]))
+            return self._simplify((self.definitions or {}).get(schema["$ref"].rpartition("/")[2]))
         if "const" in schema:
             return schema | {"enum": [schema["const"]]}
         members = schema.get("anyOf") or schema.get("oneOf")
-        if isinstance(kinds := schema.get("type"), list):
-            members = [schema | {"type": kind} for kind in kinds]
+        if isinstance(schema.get("type"), list):
+            members = [schema | {"type": kind} for kind in schema["type"]]
         if members:
             members = [
                 member for member in members if member != {"type": "null"} and member != schema | {"type": "null"}
             ]
-            return self._plain(members[0]) if len(members) == 1 else {}
+            return self._simplify(members[0]) if len(members) == 1 else {}
         return schema
 
     def _object(self, node: Node, schema: Json) -> Json:
@@ -93,9 +97,9 @@ class Typing:
         if node.in_sheet and kind != "number" and ROUNDED.fullmatch(text):
             raise ValueError(f"a spreadsheet has rounded this to {text}. Format the column as text, and type it again.")
         if kind == "boolean":
-            if text.casefold() not in _FLAGS:
+            if text.casefold() not in _BOOLEANS:
                 raise ValueError(f"{text!r} must be true or false.")
-            return _FLAGS[text.casefold()]
+            return _BOOLEANS[text.casefold()]
         if kind in ("integer", "number"):
             text = text.translate(_HALF_WIDTH)
             number = read_number(text, whole=kind == "integer", among_commas=self.among_commas)
@@ -125,7 +129,10 @@ def _order_of(dates: Iterable[Node]) -> DateOrder | None:
 
 
 def _guess(text: str, order: DateOrder | None) -> Any:
-    """With no type to go by, only what JSON would write in just this way is more than text, and a spreadsheet's TRUE."""
+    """Convert a value that has no schema.
+
+    It stays text unless it is plain JSON, a spreadsheet's TRUE or FALSE, or a date.
+    """
     if text in ("True", "TRUE", "False", "FALSE"):
         return text.lower() == "true"
     if _PLAINLY_JSON.fullmatch(text):
@@ -136,24 +143,26 @@ def _guess(text: str, order: DateOrder | None) -> Any:
 
 
 def _choice(node: Node, options: list[str]) -> str:
-    if (option := spelling_of(node.text(), options)) is None:
+    option = spelling_of(node.text(), options)
+    if option is None:
         raise node.error(unknown(node.name or "value", node.text(), options))
     return option
 
 
 def _items(node: Node) -> list[Node]:
-    """One cell holds a list as JSON, or with commas, semicolons or bars between the items."""
+    """Return a list's items. A CSV cell holds a list as JSON, or with commas, semicolons or bars between the items."""
     if not (node.in_sheet and isinstance(node.value, str)):
         return node.items()
     parts = re.split(r"[,;|]", node.value)
     with suppress(ValueError, RecursionError):
-        if isinstance(listed := json.loads(node.value), list):
+        listed = json.loads(node.value)
+        if isinstance(listed, list):
             parts = [str(item) for item in listed]
     return [replace(node, value=part.strip()) for part in parts if part.strip()]
 
 
 @contextmanager
-def _blamed_on(node: Node) -> Iterator[None]:
+def _reported_at(node: Node) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
@@ -169,7 +178,7 @@ def texts(node: Node | None) -> list[str]:
 
 
 def require_format(document: Node, known: int) -> None:
-    """Before its keys are checked, since a later format may have others."""
+    """Check a document's `format`. Do this before checking its keys, since a later format may have others."""
     node = document.entries().get(spelling_of("format", document.entries()) or "")
     if node and node.text() not in (str(known), f"{known}.0"):
-        raise node.error(f"It has format {node.text()}, and this thinkingbox reads {known}.")
+        raise node.error(f"The file has format {node.text()}, and this thinkingbox reads {known}.")

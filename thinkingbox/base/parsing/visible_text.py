@@ -9,9 +9,12 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _MARKUP = re.compile(r"<[A-Za-z!?]|\][(:]|&#?\w+;")
-_NO_WIDTH = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
+_ZERO_WIDTH = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
 _HUGE_REFERENCE = re.compile(r"&#[0-9]{20,};?")
-"""It names no character, and Python's parser raises an error for one of thousands of digits."""
+"""Matches a character reference too long to name a character.
+
+Python's parser raises an error for thousands of digits.
+"""
 _ADDRESS = re.compile(r"$|[#/.]|[a-z]+[:./]", re.IGNORECASE)
 _HIDING_STYLE = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*hidden|(?:font-size|opacity)\s*:\s*0(?![.\d]*[1-9])|(?<!-)color\s*:\s*transparent",
@@ -23,21 +26,21 @@ _WITHIN_A_WORD = {"a", "b", "code", "em", "font", "i", "mark", "small", "span", 
 
 
 def visible_text(message: str) -> str:
-    """Leaves out comments, hidden elements, attributes, the addresses of links, and characters of no width.
+    """Return the text that a chat would show: no comments, hidden elements, link addresses or zero-width characters.
 
     Markup inside a code span or block is shown as it is typed, and so it stays.
     """
     if _MARKUP.search(message):
-        page = _Page()
+        parser = _VisibleTextParser()
         # The parser is not closed. What it holds back is an unfinished tag or comment, which hides all that follows.
-        page.feed(_HUGE_REFERENCE.sub("\ufffd", _markdown().render(message)) + "\n")
-        message = "".join(page.shown).strip()
-    return _NO_WIDTH.sub("", message)
+        parser.feed(_HUGE_REFERENCE.sub("\ufffd", _markdown().render(message)) + "\n")
+        message = "".join(parser.shown).strip()
+    return _ZERO_WIDTH.sub("", message)
 
 
 @cache
 def _markdown() -> "MarkdownIt":
-    """Only the rules that can hide text are on, so the rest of a message stays as it was written."""
+    """Return a renderer with only the rules that can hide text, so that the rest of a message stays as it was written."""
     from markdown_it import MarkdownIt
 
     class Chat(MarkdownIt):
@@ -49,7 +52,7 @@ def _markdown() -> "MarkdownIt":
     return Chat("zero", {"html": True}).enable(rules)
 
 
-class _Page(HTMLParser):
+class _VisibleTextParser(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.shown: list[str] = []
@@ -79,7 +82,7 @@ class _Page(HTMLParser):
             self.shown.append(data)
 
     def parse_html_declaration(self, i: int) -> int:
-        """A browser takes `<![...>` as a comment, where Python's parser may raise an error."""
+        """Take `<![...>` as a comment, as a browser does. Python's parser may raise an error for it."""
         if self.rawdata.startswith("<![", i):
             return self.parse_bogus_comment(i)
         return super().parse_html_declaration(i)

@@ -10,13 +10,13 @@ import yaml
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.nodes import Node
-from thinkingbox.base.parsing.text_files import DEEPEST, read_text
-from thinkingbox.base.parsing.yaml_pitfalls import how_it_is_cut
+from thinkingbox.base.parsing.text_files import MAX_DEPTH, read_text
+from thinkingbox.base.parsing.yaml_pitfalls import truncation_problem
 from thinkingbox.base.records.serialization import storable
 
 SUFFIXES = (".yaml", ".yml", ".json")
-MOST_VALUES = 200_000
-"""What an alias stands for counts each time that it is used."""
+MAX_VALUES = 200_000
+"""The most values that a file may hold. What an alias stands for counts each time that it is used."""
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}\[\]\n]|[^\s{}\[\],:]+')
 _SPACES = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)?(?:[\w-]+:[ \xa0]+)?", re.MULTILINE)
 
@@ -24,8 +24,9 @@ _SPACES = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)?(?:[\w-]+:[ \xa0]+)?", re.MULTILIN
 def read_document(file: Path) -> Node:
     text = _SPACES.sub(lambda start: start[0].replace("\xa0", " "), read_text(file))  # As pasted from a web page.
     events = _json_events(file, text) if file.suffix.lower() == ".json" else _yaml_events(file, text)
-    tree = _Tree(file, events)
-    documents = [node for event in events if not (node := tree.node(event, 1)).is_blank]
+    tree = _TreeBuilder(file, events)
+    nodes = [tree.node(event, 1) for event in events]
+    documents = [node for node in nodes if not node.is_blank]
     if len(documents) > 1:
         raise documents[1].error("A second document begins here, and a file holds one.")
     return documents[0] if documents else Node("", file, 1)
@@ -41,19 +42,23 @@ def _yaml_events(file: Path, text: str) -> Iterator[yaml.Event]:
                 opened.pop()
             elif isinstance(event, yaml.ScalarEvent) and not event.style and event.end_mark:
                 in_brackets = bool(opened and opened[-1].flow_style)
-                if problem := how_it_is_cut(event.value, text, event.end_mark.index, in_brackets):
+                if problem := truncation_problem(event.value, text, event.end_mark.index, in_brackets):
                     raise InputError(f"{file}, line {event.end_mark.line + 1}: {problem}")
             if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent):
                 yield event
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if "end of stream" in str(error.problem) else error.problem_mark
-        raise InputError(f"{file}, line {mark.line + 1 if mark else 1}: {_explained(str(error.problem))}") from None
+        raise InputError(
+            f"{file}, line {mark.line + 1 if mark else 1}: {_describe_problem(str(error.problem))}"
+        ) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise InputError(f"{file}, line {line}: It holds the control character U+{error.character:04X}.") from None
+        raise InputError(
+            f"{file}, line {line}: This line holds the control character U+{error.character:04X}."
+        ) from None
 
 
-def _explained(problem: str) -> str:
+def _describe_problem(problem: str) -> str:
     if "'\\t'" in problem:
         return "YAML is indented with spaces, and this line has a tab."
     message = f"This is not valid YAML: {problem}."
@@ -63,7 +68,10 @@ def _explained(problem: str) -> str:
 
 
 def _json_events(file: Path, text: str) -> Iterator[yaml.Event]:
-    """PyYAML misreads some JSON, and `json` gives no lines. A text that is too deep for `json` fails in `_Tree`."""
+    """Yield YAML events for a JSON text, since PyYAML misreads some JSON and `json` gives no line numbers.
+
+    A text that is nested too deeply for `json` fails in `_TreeBuilder`.
+    """
     try:
         json.loads(text, parse_int=str)
     except json.JSONDecodeError as error:
@@ -79,16 +87,18 @@ def _json_events(file: Path, text: str) -> Iterator[yaml.Event]:
             yield (yaml.MappingStartEvent if token == "{" else yaml.SequenceStartEvent)(None, None, True, mark)
         elif token in "}]":
             yield yaml.CollectionEndEvent(mark)
+        elif token[0] == '"':
+            yield yaml.ScalarEvent(None, None, (True, True), json.loads(token), mark, style='"')
         else:
-            value, style = (json.loads(token), '"') if token[0] == '"' else (token, None)
-            yield yaml.ScalarEvent(None, None, (True, True), value, mark, style=style)
+            yield yaml.ScalarEvent(None, None, (True, True), token, mark)
 
 
-class _Tree:
+class _TreeBuilder:
     def __init__(self, file: Path, events: Iterator[yaml.Event]) -> None:
-        self._file, self._events = file, events
+        self._file = file
+        self._events = events
         self._anchors: dict[str, tuple[Node, int, int]] = {}
-        """Each with its size and its height."""
+        """The node of each anchor, with how many values it holds and how deep it goes."""
         self._values = self._deepest = 0
 
     def node(self, event: yaml.Event, depth: int) -> Node:
@@ -100,13 +110,16 @@ class _Tree:
             node, size, height = self._anchors[event.anchor]
             self._count(here, size, depth + height)
             return node
-        if (tag := getattr(event, "tag", None)) not in (None, "tag:yaml.org,2002:str"):
+        tag = getattr(event, "tag", None)
+        if tag not in (None, "tag:yaml.org,2002:str"):
             raise here.error(f"The tag {tag} means nothing here. Put quotes around text that starts with !.")
-        before, deepest, self._deepest = self._values, self._deepest, 0
+        before = self._values
+        deepest = self._deepest
+        self._deepest = 0
         self._count(here, 1, depth)
         if isinstance(event, yaml.ScalarEvent):
             if "\0" in event.value:
-                raise here.error("It holds the control character U+0000.")
+                raise here.error("This line holds the control character U+0000.")
             node = replace(here, value=storable(event.value), quoted=bool(event.style or tag))
         else:
             parts = list(self._children(depth + 1))
@@ -117,22 +130,26 @@ class _Tree:
         return node
 
     def _children(self, depth: int) -> Iterator[Node]:
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+        for event in self._events:
+            if isinstance(event, yaml.CollectionEndEvent):
+                return
             yield self.node(event, depth)
 
     def _count(self, here: Node, values: int, depth: int) -> None:
-        self._values, self._deepest = self._values + values, max(self._deepest, depth)
-        if depth > DEEPEST:
-            raise here.error(f"It is nested deeper than the limit of {DEEPEST}.")
-        if self._values > MOST_VALUES:
-            raise here.error(f"It holds more than the limit of {MOST_VALUES:,} values.")
+        self._values += values
+        self._deepest = max(self._deepest, depth)
+        if depth > MAX_DEPTH:
+            raise here.error(f"The file is nested deeper than the limit of {MAX_DEPTH}.")
+        if self._values > MAX_VALUES:
+            raise here.error(f"The file holds more than the limit of {MAX_VALUES:,} values.")
 
 
 def _entries(parts: list[Node]) -> dict[str, Node]:
     merged: dict[str, Node] = {}
     entries: dict[str, Node] = {}
     for key, node in zip(parts[::2], parts[1::2], strict=True):
-        if (name := key.text()) == "<<" and not key.quoted:
+        name = key.text()
+        if name == "<<" and not key.quoted:
             merged = {name: item for source in reversed(node.items()) for name, item in source.entries().items()}
         elif name in entries:
             raise key.error(f"{name} is given twice, first on line {entries[name].line}.")

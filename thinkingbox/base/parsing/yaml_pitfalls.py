@@ -8,18 +8,18 @@ _NUMBERED = re.compile(
     r"|seat|flight|unit|suite|apt|tracking|confirmation|reference|ref|serial|phone|id|number|no\.|the|my|your)$",
     re.IGNORECASE,
 )
-"""Words after which # means "number"."""
+"""Matches the words after which # means "number"."""
 _REST_OF_A_NUMBER = re.compile(r",\d{2,3}(?!\d)(\.\d+)?")
 
 
-def how_it_is_cut(value: str, text: str, end: int, in_brackets: bool) -> str | None:
-    """The problem with an unquoted value that ends at `end` of the text, if it has one."""
+def truncation_problem(value: str, text: str, end: int, in_brackets: bool) -> str | None:
+    """Return a message if YAML has probably cut short the unquoted value that ends at index `end` of the text."""
     after = _HASH.match(text, end)
     if after and _belongs_to_the_value(value, after):
-        cure = "two spaces before the #" if after["space"] else "a space after the #"
+        remedy = "two spaces before the #" if after["space"] else "a space after the #"
         if "\n" in after["gap"] or not value:
-            cure = "reword the comment"
-        return f"YAML would drop {after['start'].rstrip('.,')} as a comment. Put quotes around the text, or {cure}."
+            remedy = "reword the comment"
+        return f"YAML would drop {after['start'].rstrip('.,')} as a comment. Put quotes around the text, or {remedy}."
     rest = _REST_OF_A_NUMBER.match(text, end)
     if in_brackets and rest and value[-1:].isdecimal():
         return f"{value}{rest[0]} could be one value or two. Put quotes around it, or a space after the comma."
@@ -29,7 +29,7 @@ def how_it_is_cut(value: str, text: str, end: int, in_brackets: bool) -> str | N
 
 
 def _belongs_to_the_value(value: str, after: re.Match[str]) -> bool:
-    """`order #4417`, `order # 4417` and `my order # is 4417` are cut. `4900 # in cents` has a comment."""
+    """Return whether a # is part of the value, as in `order #4417` and `my order # is 4417` but not `4900 # in cents`."""
     has_digit = any(character.isdecimal() for character in after["word"])
     expects_a_number = bool(_NUMBERED.search(value))
     is_sentence = " " in value or not value.isascii()

@@ -1,19 +1,19 @@
-"""How another benchmark's own harness runs a trial. Its suite supplies this, and a run keeps it in its plan."""
+"""How an external benchmark's own harness runs a trial. Its suite supplies these, and a run keeps them in its plan."""
 
 from thinkingbox.base.records.serialization import Json, Record
 from thinkingbox.base.records.usage import Role
 
 DEPARTURE = "Unlike the benchmark's own harness:"
-"""A warning that begins so is a departure that showed only once the trials ran."""
+"""The start of a warning about a departure from that harness that showed only once the trials ran."""
 REPEATED = "repeated"
-"""What has happened in a run if an attempt that ended in an error was run again."""
+"""The key in `departures_when` for a run in which an attempt that ended in an error was run again."""
 
 
 class ModelConventions(Record):
-    """How the model in one role is spoken to. The defaults are our own ways."""
+    """How requests are made to the model in one role. The defaults are thinkingbox's own."""
 
     settings: dict[str, Json] = {}
-    """Fields of every request, by wire format. They yield to the user's own, and to a model that refuses them."""
+    """Fields for every request, by wire format. The user's settings override them, and a model may refuse them."""
     sets_strict: bool = True
     """Whether `strict` is set to false where the API would otherwise choose for itself."""
     closes_schemas: bool = False
@@ -25,13 +25,13 @@ class ModelConventions(Record):
 
 
 class Prompt(Record):
-    """One request that stands alone."""
+    """The template of a single request with no history."""
 
     system: str
     template: str
     """The user message, with fields for `str.format`."""
     escapes: dict[str, str] = {}
-    """What is replaced in the text that fills the template, in this order."""
+    """The replacements that are made, in this order, in any text that fills the template."""
 
     def escaped(self, text: str) -> str:
         for old, new in self.escapes.items():
@@ -40,7 +40,7 @@ class Prompt(Record):
 
 
 class UserPrompt(Prompt):
-    """Its template has the fields `transcript`, `user_context` and `last_assistant_message`."""
+    """A model user's prompt, whose template has the fields `transcript`, `user_context` and `last_assistant_message`."""
 
     when_silent: str
     """What the user says if the model writes nothing."""
@@ -50,9 +50,9 @@ class Conventions(Record):
     models: dict[Role, ModelConventions] = {}
     user_prompt: UserPrompt | None = None
     judge_prompt: Prompt | None = None
-    """Its template has the fields `message` and `question`."""
+    """The judge's prompt, whose template has the fields `message` and `question`."""
     reports_pass_power: bool = False
-    """Whether the benchmark's own pass^k is the mean of (c/n)^k, which reports then show beside our count."""
+    """Whether the benchmark's own pass^k is the mean of (c/n)^k, which reports then show beside ours."""
     departures_when: dict[str, str] = {}
     """Departures that apply only once a trial has had a certain stop reason or slip, or has been `REPEATED`."""
 

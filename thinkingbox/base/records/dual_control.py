@@ -1,6 +1,6 @@
-"""Dual control: who works the user's tools in an episode, and what the agent is offered and told as a result.
+"""Dual control: who operates the user's tools in an episode, and what the agent is offered and told as a result.
 
-A sandbox serves all of the user's tools as one, `ask_user`, and solutions are written with it. An episode translates.
+A sandbox serves all of the user's tools as one, `ask_user`, and solutions are written with it. The episode translates.
 """
 
 from __future__ import annotations
@@ -15,39 +15,54 @@ if TYPE_CHECKING:
     from thinkingbox.base.records.events import ToolSpec
 
 Control = Literal["guided", "user", "solo"]
-"""The agent has the user act through `ask_user`; a model user holds the tools; or the agent does."""
-ASK_USER, ACTION = "ask_user", "action"
+"""Who operates the user's tools.
+
+With `guided`, the agent has the user act through `ask_user`. With `user`, a model user holds the tools. With `solo`,
+the agent does.
+"""
+ASK_USER = "ask_user"
+ACTION = "action"
+"""The argument of `ask_user` that names the user's tool."""
 
 
 def relayed(tool: str, arguments: Json) -> tuple[str, Json]:
-    """A call of one of the user's tools, as a call of `ask_user`."""
+    """Convert a call of one of the user's tools into a call of `ask_user`."""
     return ASK_USER, {ACTION: tool} | {name: value for name, value in arguments.items() if name != ACTION}
 
 
 def unrelayed(tool: str, arguments: Json) -> tuple[str, Json]:
-    """The call that a call of `ask_user` stands for. Any other is as it was."""
-    if tool != ASK_USER or not isinstance(action := arguments.get(ACTION), str):
+    """Convert a call of `ask_user` into the call that it stands for. Any other call is returned unchanged."""
+    action = arguments.get(ACTION)
+    if tool != ASK_USER or not isinstance(action, str):
         return tool, arguments
     return action.strip(), {name: value for name, value in arguments.items() if name != ACTION}
 
 
-def offered(served: Sequence[ToolSpec], users: Sequence[ToolSpec], control: Control) -> list[ToolSpec]:
-    if not users or control == "guided":
+def offered(served: Sequence[ToolSpec], user_tools: Sequence[ToolSpec], control: Control) -> list[ToolSpec]:
+    """Return the tools that the agent is offered under this kind of control."""
+    if not user_tools or control == "guided":
         return list(served)
-    return [*(tool for tool in served if tool.name != ASK_USER), *(users if control == "solo" else ())]
+    tools = [tool for tool in served if tool.name != ASK_USER]
+    return [*tools, *user_tools] if control == "solo" else tools
 
 
-def guidance(users: Sequence[ToolSpec], control: Control, phrases: Phrases) -> str:
-    """The paragraph of the instructions on the user's tools. All three ways tell the agent as much of them."""
-    if not users:
+def guidance(user_tools: Sequence[ToolSpec], control: Control, phrases: Phrases) -> str:
+    """Return the paragraph of the instructions on the user's tools.
+
+    Each kind of control tells the agent as much about them.
+    """
+    if not user_tools:
         return ""
-    lines = [f"- {tool.name}" if control == "solo" else f"- {_signature(tool)}: {tool.description}" for tool in users]
+    lines = [
+        f"- {tool.name}" if control == "solo" else f"- {_signature(tool)}: {tool.description}" for tool in user_tools
+    ]
     return "\n".join([phrases.guidance[control], *lines])
 
 
 def _signature(tool: ToolSpec) -> str:
-    parts, required = tool.input_schema.get("properties", {}), tool.input_schema.get("required", [])
-    listed = (f"{name}{'?' * (name not in required)}: {_type(part)}" for name, part in parts.items())
+    properties = tool.input_schema.get("properties", {})
+    required = tool.input_schema.get("required", [])
+    listed = (f"{name}{'' if name in required else '?'}: {_type(schema)}" for name, schema in properties.items())
     return f"{tool.name}({', '.join(listed)})"
 
 

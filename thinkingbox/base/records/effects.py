@@ -1,4 +1,4 @@
-"""Changes to a database, as plain rows."""
+"""Effects, which are changed rows, and the shapes that say how a table's rows are compared."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -9,27 +9,29 @@ from thinkingbox.base.text import HAN
 
 Comparison = Literal["exact", "text", "set", "free"]
 ANY_TABLE = "*"
+"""The target in `Shape.references` of a column that may point into any table."""
 OWN_KEY = "_row"
-"""The key that we add to an outside table whose own key is content, such as a product's code, and so is graded."""
+"""The key column that we add to an external table whose own key is graded content, such as a product's code."""
 NEW_ROW = "<new row "
-"""What an expected state holds for an id that a server draws begins with this, unless the task file names the row."""
+"""The start of the placeholder for a server's generated id in an expected state, unless the task names the row."""
 MENTION = re.compile(rf"{NEW_ROW}([^>]+)>")
-"""Within a text of an expected state, this stands for the id of a new row."""
+"""Matches the placeholder for a new row's id within a text of an expected state."""
 
 
 class Shape(Record):
     """All that grading needs to know of a table."""
 
     compare: dict[str, Comparison] = {}
-    """How each column compares, where that is not `exact`."""
+    """How each column is compared, for those that are not compared exactly."""
     references: dict[str, str] = {}
-    """The table that each column points into, or `*` for any."""
+    """The table that each column points into, or `ANY_TABLE`."""
     paperwork: bool = False
-    """The table records the work (a ticket) and is not the work itself."""
+    """Whether the table only records the work, as a ticket does."""
     key: str = "id"
+    """The column that identifies a row."""
 
     def comparable(self, column: str, value: Any) -> Any:
-        """Two values of a column are the same if, and only if, this makes them equal."""
+        """Return the form of a cell in which two values are equal exactly when they are graded as the same."""
         match self.compare.get(column):
             case "free":
                 return None
@@ -41,17 +43,17 @@ class Shape(Record):
         return value
 
     def changed(self, before: Json, after: Json) -> list[str]:
-        """The graded columns that differ. In an outside store, a row may lack a column that another has."""
+        """Return the graded columns that differ. In an external store, a row may lack a column that another has."""
+        differing = [column for column in after | before if after.get(column) != before.get(column)]
         return [
             column
-            for column in after | before
-            if (new := after.get(column)) != (old := before.get(column))
-            and self.comparable(column, new) != self.comparable(column, old)
+            for column in differing
+            if self.comparable(column, after.get(column)) != self.comparable(column, before.get(column))
         ]
 
 
 class Effect(Record):
-    """One row inserted (no `before`), deleted (no `after`) or updated."""
+    """One changed row: inserted (no `before`), deleted (no `after`) or updated."""
 
     table: str
     key: str
@@ -60,10 +62,13 @@ class Effect(Record):
 
     @property
     def action(self) -> Literal["insert", "update", "delete"]:
-        return "insert" if self.before is None else "delete" if self.after is None else "update"
+        if self.before is None:
+            return "insert"
+        return "delete" if self.after is None else "update"
 
     @property
     def row(self) -> Json:
+        """The row after the change, or before it if it was deleted."""
         return self.after or self.before or {}
 
 
@@ -72,18 +77,18 @@ def new_row_name(name: object) -> str:
 
 
 def mention_of(key: str) -> str:
-    """How a text of an expected state mentions the new row with this key."""
+    """Return the placeholder by which a text of an expected state mentions the new row with this key."""
     return key if MENTION.fullmatch(key) else new_row_name(f"called {key.replace('>', '')}")
 
 
 def whole_words(words: Iterable[str]) -> re.Pattern[str]:
-    """Matches any of these, but not as a part of a longer word. Chinese puts no space between words."""
+    """Return a pattern for any of these words, but not as a part of a longer one. Chinese needs no word boundary."""
     options = "|".join(map(re.escape, sorted(filter(None, words), key=len, reverse=True))) or "(?!)"
     return re.compile(rf"(?<![^\W{HAN}])(?:{options})(?![^\W{HAN}])")
 
 
 def with_texts(cell: Any, change: Callable[[str], str]) -> Any:
-    """The same value with each text in it changed, also within lists and objects."""
+    """Return a cell with `change` applied to each text in it, also within lists and objects."""
     match cell:
         case str():
             return change(cell)
@@ -95,12 +100,12 @@ def with_texts(cell: Any, change: Callable[[str], str]) -> Any:
 
 
 def content_key(row: Json) -> str:
-    """The key of a row in an outside table that has none."""
+    """Return a key for a row of an external table that has none."""
     return digest({name: cell for name, cell in row.items() if name != OWN_KEY})[:8]
 
 
 def net(effects: Iterable[Effect]) -> list[Effect]:
-    """What a sequence of changes adds up to, one effect per row that ends up different."""
+    """Return what a sequence of changes adds up to: one effect for each row that ends up different."""
     rows: dict[tuple[str, str], Effect] = {}
     for effect in effects:
         first = rows.get((effect.table, effect.key))
@@ -109,13 +114,13 @@ def net(effects: Iterable[Effect]) -> list[Effect]:
 
 
 def cells_changed(effects: Iterable[Effect]) -> list[str]:
-    """Of the rows that were updated, each as `ROW.field`."""
+    """Return the updated cells, each as `ROW.field`."""
     updates = [(effect.key, effect.before, effect.after) for effect in effects if effect.before and effect.after]
     return [f"{key}.{name}" for key, before, after in updates for name in after if after[name] != before[name]]
 
 
 def graded(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> list[Effect]:
-    """Leave out the updates that touch only what is not graded."""
+    """Return the effects without the updates that change nothing graded, such as a note's wording."""
     return [
         effect
         for effect in effects
@@ -124,10 +129,14 @@ def graded(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> list[Effec
 
 
 def outline_of(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> str:
-    """Equal for any two states that compare equal, paperwork aside, and much cheaper than comparing them."""
+    """Return a digest that is the same for any two states that are graded as equal, paperwork aside.
+
+    Comparing digests is much cheaper than comparing the states.
+    """
     rows = []
     for effect in graded(effects, shapes):
-        if not (shape := shapes[effect.table]).paperwork:
-            plain = [name for name in sorted(effect.row) if name != shape.key and name not in shape.references]
-            rows.append(repr([effect.table, effect.action, *(shape.comparable(c, effect.row[c]) for c in plain)]))
+        shape = shapes[effect.table]
+        if not shape.paperwork:
+            columns = [name for name in sorted(effect.row) if name != shape.key and name not in shape.references]
+            rows.append(repr([effect.table, effect.action, *(shape.comparable(c, effect.row[c]) for c in columns)]))
     return digest(sorted(rows))

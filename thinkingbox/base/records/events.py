@@ -1,4 +1,4 @@
-"""What happens in an episode."""
+"""The events of an episode: messages, tool calls and the end."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -22,10 +22,15 @@ StopReason = Literal[
     "harness_error",
 ]
 OUR_FAULTS: tuple[StopReason, ...] = ("provider_error", "harness_error")
-"""These make the outcome `error`, unless the agent had already done wrong. Any other but `done` makes it `fail`."""
+"""The stop reasons that make the outcome `error`, unless the agent had already failed.
+
+Any other but `done` gives `fail`.
+"""
 Slip = Literal["invented_tool", "invalid_arguments", "nested_json_text"]
-"""A call of a tool that does not exist; arguments that are no JSON object; a list or object sent as text, and decoded."""
-POLICY_SEARCH, HANG_UP, MESSAGE_USER = "search_policy", "end_conversation", "message_user"
+"""A malformed call: an unknown tool, arguments that are no JSON object, or a list or object sent as text."""
+POLICY_SEARCH = "search_policy"
+HANG_UP = "end_conversation"
+MESSAGE_USER = "message_user"
 
 
 class ToolSpec(Record):
@@ -39,10 +44,12 @@ class ToolResult(Record):
     text: str
     error: bool = False
     questions: list[str] = []
-    """Each question that an outside server asked during the call, with the answer that it got. No agent is shown them."""
+    """Each question that an external server asked during the call, with the answer that it got. No agent sees them."""
 
 
 class Event(Record):
+    """One entry in an episode's transcript."""
+
     actor: Literal["agent", "user", "harness"]
     kind: Literal["message", "aside", "reasoning", "call", "end"]
     """An `aside` is text that the user sees and does not answer, such as words sent along with a tool call.
@@ -52,17 +59,17 @@ class Event(Record):
     """What was said, what the tool answered, or why the episode ended."""
     tool: str | None = None
     arguments: Json | str | None = None
-    """Text where the agent sent something other than a JSON object."""
+    """The call's arguments. They are text if the agent sent something other than a JSON object."""
     side: Literal["agent", "user"] = "agent"
-    """Whose tool a call used, whoever made it."""
+    """Whose tool a call used, whoever made the call."""
     error: bool = False
     questions: list[str] = []
-    """What an outside server asked during a call, as in `ToolResult`."""
+    """What an external server asked during a call, as in `ToolResult`."""
     slip: Slip | None = None
     effects: list[Effect] = []
     """What a call changed. The `end` event holds what changed outside any call, such as through a backend's own API."""
     stop_reason: StopReason | None = None
-    """On the `end` event."""
+    """Why the episode ended. Only the `end` event has one."""
 
     @property
     def call(self) -> tuple[str, Json] | None:
@@ -76,21 +83,22 @@ class Event(Record):
 
     @property
     def spoken(self) -> bool:
+        """Whether this is text that the other side sees: a message or an aside."""
         return self.kind in ("message", "aside")
 
     @property
     def last_words(self) -> str:
-        """Of a traceback, the exception."""
+        """The last line of the text that has a letter in it. For a traceback, that is the exception."""
         return next((line for line in reversed(self.text.splitlines()) if any(map(str.isalpha, line))), "").strip("| ")
 
     @property
     def is_step(self) -> bool:
-        """`--max-steps` counts it."""
+        """Whether `--max-steps` counts this event."""
         return self.actor == "agent" and self.kind in ("message", "call")
 
 
 def unreported_action(events: Sequence[Event]) -> Event | None:
-    """The last write, if the agent has said nothing to the user since. Where nothing was written, the last successful read."""
+    """Return the last write, or with no write the last successful read, if the agent has told the user nothing since."""
     calls = [place for place, event in enumerate(events) if event.tool not in (None, HANG_UP)]
     actions = [place for place in calls if events[place].effects]
     if not actions:

@@ -1,4 +1,7 @@
-"""Who really answered a model's requests. A name such as `latest`, a router or a gateway can hide that."""
+"""Records which model and host really answered a request.
+
+A name such as `latest`, a router or a gateway can hide that.
+"""
 
 from collections.abc import Iterable, Mapping
 
@@ -6,14 +9,14 @@ from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.usage import Role
 
 MOST_RESPONDERS = 10
-"""So many are kept for each role of a trial, since a server may give a new name in every answer."""
+"""How many responders are kept for each role of a trial, since a server may give a new name in every response."""
 
 
 class Responder(Record):
-    """Both names may be a server's own words."""
+    """A model at a host. Both names may come from the server, and so are untrusted text."""
 
     model: str
-    """It is empty if the answer named none."""
+    """The model that the response named, or empty if it named none."""
     host: str
     """A router's name for a provider, or an address without its port and path."""
 
@@ -26,7 +29,7 @@ AnsweredBy = dict[Role, list[Responder]]
 
 
 def in_order(responders: Mapping[Role, Iterable[Responder]]) -> AnsweredBy:
-    """Return each role's responders as they are stored."""
+    """Return each role's responders as they are stored: distinct, sorted and limited in number."""
     return {
         role: sorted(set(found), key=lambda responder: responder.label)[:MOST_RESPONDERS]
         for role, found in responders.items()

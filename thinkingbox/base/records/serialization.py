@@ -1,7 +1,8 @@
-"""The base of every record that crosses a boundary, and its canonical form."""
+"""The base class of stored records, and helpers that hash, clean and compress JSON data."""
 
 import hashlib
 import json
+import math
 import zlib
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -14,14 +15,20 @@ Rows = dict[str, list[Json]]
 
 
 class Record(BaseModel):
+    """Frozen data that is stored or sent between processes."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     def plain(self) -> Json:
-        """Defaults are left out, so that a new field changes no hash. A default is thus part of the stored format."""
+        """Return the record as JSON data.
+
+        Defaults are left out, so that a new field changes no hash. A default is thus part of the stored format.
+        """
         return self.model_dump(mode="json", exclude_defaults=True)
 
 
 def canonical(value: Any) -> str:
+    """Return JSON text that is the same for equal values."""
     return json.dumps(value, sort_keys=True, separators=(",", ":"))
 
 
@@ -39,7 +46,7 @@ def leaves(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
 
 
 def storable(value: Any) -> Any:
-    """The same JSON value, less what UTF-8 or JSON cannot hold: half a surrogate pair, NaN and infinity."""
+    """Return a JSON value with replacements for what UTF-8 or JSON cannot hold: half a surrogate pair, NaN and infinity."""
     match value:
         case str():
             return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -47,7 +54,7 @@ def storable(value: Any) -> Any:
             return {storable(str(key)): storable(item) for key, item in value.items()}
         case list() | tuple():
             return [storable(item) for item in value]
-        case float() if value - value != 0:
+        case float() if not math.isfinite(value):
             return str(value)
         case None | int() | float():
             return value

@@ -1,4 +1,7 @@
-"""What a transcript shows of an agent's way of working. It is stored beside the verdict, so a report reads no transcript."""
+"""A summary of how an agent worked in a trial.
+
+It is stored beside the verdict, so that a report reads no transcript.
+"""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -10,17 +13,21 @@ SIGNATURES: tuple[Signature, ...] = get_args(Signature)
 @dataclass(frozen=True, slots=True)
 class Signals:
     steps: int = 0
-    """Calls and messages, as `--max-steps` counts them."""
+    """The number of calls and messages, as `--max-steps` counts them."""
     user_steps: int | None = None
-    """The actions that the user took with their own tools. None if they have no tools."""
+    """The number of actions that the user took with their own tools, or None if they have no tools."""
     wrote: bool = False
     tool_errors: int = 0
     ended_on_error: bool = False
-    """The last call, ending the chat aside, was answered with an error."""
+    """Whether the last call, other than ending the chat, returned an error."""
     stuck: bool = False
-    """It gave up on a tool after an error, with a call of the reference to that tool still to make."""
+    """Whether the agent gave up, after an error, on a tool that the reference solution still had to call."""
     matched: int = 0
+    """How many of the reference solution's calls the agent made."""
     missed: int = 0
-    """Of the reference's calls."""
+    """How many of the reference solution's calls the agent did not make."""
     followed_correction: bool | None = None
-    """None unless the user corrected a detail and the writes show which version was used."""
+    """Whether the agent used a detail that the user corrected.
+
+    None if there was no correction, or the writes do not show.
+    """

@@ -1,4 +1,4 @@
-"""The result of one attempt at a task."""
+"""The result of an attempt at a task: its findings, its verdict and its stored record."""
 
 from typing import Any, Literal, Self, get_args
 
@@ -30,41 +30,46 @@ class Finding(Record):
 
 
 class Diagnosis(Record):
-    """The rules whose misreading gives this trial's state. A wrong lookup can give it too, so this is no cause."""
+    """The rules that, when flipped, give this trial's state.
+
+    A wrong lookup can give the same state, so this proves no cause.
+    """
 
     match: Literal["exact", "partial", "unexplained"]
     rules: list[str] = []
 
 
 class Judgement(Rubric):
-    """A model's answer to a rubric. Unless that is `required`, it never changes the outcome."""
+    """A judge's answer to a rubric. It changes the outcome only if the rubric is `required`."""
 
     met: bool | None = None
-    """None if it was not judged."""
+    """Whether the rubric was met, or None if it was not judged."""
     reason: str = ""
 
 
 class Ruling(Record):
-    """An outside suite's own verdict on the state. It stands, and the findings only explain it."""
+    """An external benchmark's own verdict on the state. It decides the outcome, and our findings only explain it."""
 
     passed: bool
     differences: list[str] = []
-    """The first few, in the suite's own words."""
+    """The first few differences, in the benchmark's own words."""
     only_ids: bool = False
-    """The state is right but for the ids of new rows."""
+    """Whether the state is right but for the ids of new rows."""
 
 
 class Verdict(Record):
+    """The outcome of an episode (`pass`, `fail` or `error`), and the reasons for it."""
+
     outcome: Outcome
     stop_reason: StopReason
     findings: list[Finding] = []
     diagnosis: Diagnosis | None = None
-    """Present when the final state is wrong."""
+    """The rules that may explain a wrong final state. None if the state is right."""
     rubrics: list[Judgement] = []
     ruling: Ruling | None = None
 
     def judged(self, rubrics: list[Judgement]) -> Self:
-        """Return the verdict once a judge has been asked. A pass is an error while a required rubric has no answer."""
+        """Return the verdict with a judge's answers. A pass becomes an error while a required rubric has no answer."""
         answers = [rubric.met for rubric in rubrics if rubric.required]
         outcome = self.outcome
         if False in answers:
@@ -75,48 +80,60 @@ class Verdict(Record):
 
     @property
     def awaits_judge(self) -> bool:
-        """Whether all has passed but for rubrics that the judge has yet to answer. Only the judging is repeated."""
+        """Whether everything has passed but for rubrics that the judge has yet to answer.
+
+        Only the judging is then repeated.
+        """
         return self.outcome == "error" and self.stop_reason == "done"
 
     @property
     def state_correct(self) -> bool:
+        """Whether the final state is the expected one, whatever the other checks found."""
         if self.ruling:
             return self.ruling.passed
         return self.stop_reason not in OUR_FAULTS and not any(finding.kind in STATE_KINDS for finding in self.findings)
 
     @property
     def implicated(self) -> list[str]:
-        """A wrong state drags the reply along with it, so other checks' rules count only where the state is right."""
+        """The rules behind a failure.
+
+        A wrong state makes the reply wrong too, so other checks count only if the state is right.
+        """
         if self.diagnosis:
             return self.diagnosis.rules
         return sorted({finding.rule for finding in self.findings if finding.rule})
 
 
 class Trial(Verdict):
+    """The stored record of one attempt at a trial."""
+
     task: str
     trial: int
-    """Counted from 1."""
+    """The trial's number, counted from 1."""
     attempt: int = 1
-    """Above 1 when earlier attempts ended in an error."""
+    """The attempt's number, which is above 1 if earlier attempts ended in an error."""
     lost: bool = False
-    """The attempt never ended, because the run or its worker was stopped. Its last events are missing, or all of them."""
+    """Whether the run or its worker was stopped before the attempt ended.
+
+    Some or all of its events are then missing.
+    """
     seconds: float = 0.0
     persona: str | None = None
     usage: dict[Role, Usage] = {}
     answered_by: AnsweredBy = {}
     """The models and hosts that answered each role's requests."""
     levels: dict[str, str] = {}
-    """In an experiment, the level of each factor."""
+    """The level of each factor, if the run is an experiment."""
     slips: dict[Slip, int] = {}
     signals: Signals = Signals()
     warnings: list[str] = []
     events: list[Event] = []
     output: dict[str, str] = {}
-    """The ends of a command's `stdout` and `stderr`."""
+    """The end of the `stdout` and `stderr` of an agent that is a command."""
 
     @property
     def signature(self) -> Signature | None:
-        """The first of four ways to fail that fits."""
+        """The kind of failure: the first of four that fits, or None if the trial did not fail."""
         if self.outcome != "fail":
             return None
         if self.signals.stuck or self.stop_reason == "malformed_call":
@@ -128,6 +145,6 @@ class Trial(Verdict):
 
     @property
     def failed_cleanly(self) -> bool:
-        """Only the checks could tell that it failed."""
+        """Whether only the checks could tell that the trial failed: the agent wrote, and ended without an error."""
         signals = self.signals
         return self.outcome == "fail" and self.stop_reason == "done" and signals.wrote and not signals.ended_on_error

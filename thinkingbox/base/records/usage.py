@@ -1,4 +1,4 @@
-"""Tokens, and what they cost."""
+"""Counts of requests and tokens, and what they cost."""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal
@@ -10,31 +10,30 @@ Role = Literal["agent", "user", "judge"]
 
 class Usage(Record):
     requests: int = 0
-    """Those that were answered."""
+    """The requests that were answered."""
     failed_requests: int = 0
     unanswered_requests: int = 0
-    """Those of the failed ones that the provider may have billed: they were sent, and no readable answer came."""
+    """The failed requests that the provider may have billed: they were sent, and no readable response came."""
     input_tokens: int = 0
-    """All of them, those read from and written to the provider's cache too."""
+    """All input tokens, including those read from and written to the provider's cache."""
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     output_tokens: int = 0
-    """All of them, reasoning too."""
+    """All output tokens, including reasoning."""
     reasoning_tokens: int = 0
     cost: float | None = 0.0
-    """US dollars. None where a price or a token count is unknown."""
-
+    """The cost in US dollars, or None if a price or a token count is unknown."""
     assumed_cost: float = 0.0
-    """The part of `cost` that is a worst case, for unanswered requests. If `cost` is None, a worst case for the whole."""
+    """The part of `cost` that is a worst case for unanswered requests, or if `cost` is None a worst case for the whole."""
 
     @property
     def confirmed_cost(self) -> float:
-        """The cost of the answers, as far as it is known."""
+        """The cost of the answered requests, as far as it is known."""
         return 0.0 if self.cost is None else self.cost - self.assumed_cost
 
     @property
     def most_cost(self) -> float:
-        """What a budget counts."""
+        """The most that the requests can have cost, which is what a budget counts."""
         return self.assumed_cost if self.cost is None else self.cost
 
     def __add__(self, other: "Usage") -> "Usage":
@@ -46,7 +45,7 @@ class Usage(Record):
 
 
 def unanswered(worst_case: float | None) -> Usage:
-    """Return what is counted for a request that was sent, and whose answer never came."""
+    """Return the usage that is counted for a request that was sent and never answered."""
     return Usage(failed_requests=1, unanswered_requests=1, cost=worst_case, assumed_cost=worst_case or 0.0)
 
 

@@ -1,4 +1,4 @@
-"""A finished attempt in the form that is stored."""
+"""A finished attempt in the form in which it is stored."""
 
 from typing import NamedTuple, Self
 
@@ -9,7 +9,10 @@ from thinkingbox.base.store.redaction import redacted_trial
 
 
 class PackedTrial(NamedTuple):
-    """Whoever ran the trial packs it. That spares the driver, and takes the keys out where they are known."""
+    """An attempt with its API keys removed and its transcript compressed.
+
+    The process that ran the trial packs it, since that process knows the keys and the driver is spared the work.
+    """
 
     verdict: Json
     events: bytes
@@ -18,12 +21,12 @@ class PackedTrial(NamedTuple):
 
     @classmethod
     def of(cls, trial: Trial, task: Task | None = None) -> Self:
-        """A trial with a verdict needs its `task`, whose text is never taken for a key."""
+        """Pack a trial. One that passed or failed needs its `task`, whose text must never be taken for a key."""
         verdict = redacted_trial(trial, task)
-        events, output = verdict.pop("events", []), verdict.pop("output", None)
-        return cls(
-            verdict, pack(events), output and pack(output), any(event.actor == "agent" for event in trial.events)
-        )
+        events = verdict.pop("events", [])
+        output = verdict.pop("output", None)
+        agent_acted = any(event.actor == "agent" for event in trial.events)
+        return cls(verdict, pack(events), pack(output) if output else None, agent_acted)
 
     @property
     def task(self) -> str:
@@ -36,7 +39,7 @@ class PackedTrial(NamedTuple):
 
     @property
     def must_run_again(self) -> bool:
-        """Whether it ended in an error, other than one of the judge alone."""
+        """Whether the attempt ended in an error, other than one of the judge alone."""
         return self.outcome == "error" and self.verdict["stop_reason"] != "done"
 
     @property
@@ -45,4 +48,5 @@ class PackedTrial(NamedTuple):
 
     @property
     def is_false_start(self) -> bool:
+        """Whether the agent crashed before it had done anything."""
         return self.verdict["stop_reason"] == "agent_crash" and not self.agent_acted

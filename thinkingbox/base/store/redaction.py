@@ -1,7 +1,7 @@
-"""Keeps keys out of stored attempts. Servers echo them, and agents log them.
+"""Keeps API keys out of stored attempts. Servers echo keys, and agents log them.
 
 An attempt is replayed and graded again from what is stored. So text that belongs to the task or to the stored format is
-never taken for a key, whatever variable holds it too. The run stores such text in any case.
+never taken for a key, even if an environment variable holds it too. The run stores such text in any case.
 """
 
 import json
@@ -27,7 +27,10 @@ from thinkingbox.base.text import stated_figure
 
 
 def redacted_trial(trial: Trial, task: Task | None) -> Json:
-    """The trial as plain data, with no key. Only a trial that is never replayed, an error, can do without its task."""
+    """Return a trial as JSON data with its keys removed.
+
+    `task` may be None only for an error, which is never replayed.
+    """
     whole = trial.plain()
     plain: Json = redacted(whole, keys_in(whole, task, whole.get("events", []))) | {"task": trial.task}
     # What is left holds no known key. Logs are never replayed, so they also lose whatever may be one.
@@ -42,7 +45,10 @@ def redacted_trial(trial: Trial, task: Task | None) -> Json:
 
 
 def keys_in(value: Any, task: Task | None, events: Sequence[Json] = ()) -> list[str]:
-    """The keys that a JSON value holds. `events` are the plain events of the attempt that it is part of."""
+    """Return the keys that a JSON value holds.
+
+    `events` are those of the attempt that the value is part of, as JSON data.
+    """
     if not may_hold_key(json.dumps(value, ensure_ascii=False)):
         return []
     text = _text_of(value)
@@ -50,7 +56,7 @@ def keys_in(value: Any, task: Task | None, events: Sequence[Json] = ()) -> list[
     keys = {*known, *shaped_keys_in(text)}
     if not keys:
         return []
-    public = f"{_words_of_the_format()} {_words_of_the_task(task) if task else ''}"
+    public = f"{_format_words()} {_task_words(task) if task else ''}"
 
     def is_harmless(key: str) -> bool:
         words = _words(key)
@@ -58,14 +64,14 @@ def keys_in(value: Any, task: Task | None, events: Sequence[Json] = ()) -> list[
             return True
         if is_plain_text(key):
             names_a_field = any(f'"{key}":' in event.get("text", "") for event in events if event["kind"] == "call")
-            return names_a_field or _is_handle(key, events) or (task is not None and _is_checked_for(key, task))
-        return key not in known and _is_handle(key, events)
+            return names_a_field or _is_issued_id(key, events) or (task is not None and _is_checked_for(key, task))
+        return key not in known and _is_issued_id(key, events)
 
     return [key for key in keys if not is_harmless(key)]
 
 
-def _is_handle(text: str, events: Sequence[Json]) -> bool:
-    """Whether a tool gave it out and the agent then used it, as with an id, or in a business whose tools issue keys."""
+def _is_issued_id(text: str, events: Sequence[Json]) -> bool:
+    """Return whether a tool gave the text out and the agent then used it, as with an id or a key that it issues."""
     holders = [event for event in events if text in _text_of(event)]
     if not holders or holders[0]["kind"] != "call" or text in _text_of(holders[0].get("arguments")):
         return False
@@ -73,7 +79,7 @@ def _is_handle(text: str, events: Sequence[Json]) -> bool:
 
 
 def _is_checked_for(text: str, task: Task) -> bool:
-    """Whether it holds what the agent must say or must not, as `Refunded: $129.00` may."""
+    """Return whether the text holds something that the agent must say or must not say, as `Refunded: $129.00` may."""
     sought = []
     for check in task.checks:
         if check.name == "stated":
@@ -87,9 +93,10 @@ def _has_word(text: str, word: str) -> bool:
     return f" {_words(word.replace(',', ''))} " in f" {_words(text.replace(',', ''))} "
 
 
-def _words_of_the_task(task: Task) -> str:
-    """All that the task, its tools and the scripted user hold or say."""
-    setting, phrases = task.setting, task.setting.phrases
+def _task_words(task: Task) -> str:
+    """Return the words of everything that the task, its tools and the scripted user hold or say."""
+    setting = task.setting
+    phrases = setting.phrases
     tools = [tool.plain() for tool in task.sandbox.specs] if task.sandbox else []
     fixed = [getattr(phrases, name) for name in dir(phrases) if not name.startswith("_")]
     turns = [turn.text for turn in task.brief.turns()]
@@ -97,13 +104,13 @@ def _words_of_the_task(task: Task) -> str:
 
 
 @cache
-def _words_of_the_format() -> str:
-    """The names of a record's fields, its fixed values, and the names of our own tools."""
+def _format_words() -> str:
+    """Return the words of the stored format: field names, fixed values, and the names of the engine's own tools."""
     return _words(_text_of([Trial.model_json_schema(), ASK_USER, HANG_UP, MESSAGE_USER, POLICY_SEARCH]))
 
 
 def _words(text: str) -> str:
-    """Letter case and punctuation are left out, since a check may ignore them too."""
+    """Return a text's words without letter case and punctuation, since a check may ignore those too."""
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 

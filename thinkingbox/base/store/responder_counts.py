@@ -1,4 +1,4 @@
-"""Counts a run's trials by who answered them, and says when that has changed."""
+"""Counts a run's trials by the model and host that answered, and warns if that changed during the run."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
@@ -13,12 +13,12 @@ _MOST_NAMED = 3
 
 
 class Asked(NamedTuple):
-    """A model as the run names it."""
+    """A model as the run's plan names it."""
 
     role: Role
     name: str
     variant: str
-    """An experiment's levels may send one model to different hosts on purpose, by its address or its settings."""
+    """The model's address and settings in an experiment, whose levels may send one model to different hosts on purpose."""
 
 
 class ResponderCounts:
@@ -50,12 +50,13 @@ class ResponderCounts:
 
 
 def told_apart(responders: Collection[Responder]) -> set[Responder]:
-    """An answer that names no model is no sign of another one, if other answers from its host do."""
+    """Return the distinct responders. One that names no model is dropped if others at its host do name one."""
     named_at = {responder.host for responder in responders if responder.model}
     return {responder for responder in responders if responder.model or responder.host not in named_at}
 
 
 def listed(trials: Counter[Responder]) -> str:
+    """Describe the most common responders, each with its number of trials."""
     named = [f"{responder.label} ({counted(count, 'trial')})" for responder, count in trials.most_common(_MOST_NAMED)]
     if len(trials) > _MOST_NAMED:
         named.append("others")

@@ -34,12 +34,12 @@ CREATE TABLE tab (id TEXT PRIMARY KEY, usage TEXT NOT NULL);
 CREATE TABLE unfinished (task TEXT NOT NULL, events BLOB NOT NULL);
 {_ADDED_IN_FORMAT_2};
 """
-BEGIN_RAISING_FORMAT_1 = f"BEGIN; {_ADDED_IN_FORMAT_2}; PRAGMA user_version = 2;"
-"""This opens a transaction, so that the format rises only if the write that follows is committed."""
+BEGIN_UPGRADE_FROM_FORMAT_1 = f"BEGIN; {_ADDED_IN_FORMAT_2}; PRAGMA user_version = 2;"
+"""SQL that upgrades the format in an open transaction, so that it is committed only with the write that follows."""
 
 
 def new_store(plan: Plan) -> bytes:
-    """The content of a store that holds only its plan."""
+    """Return the bytes of a store that holds only its plan."""
     with closing(sqlite3.connect(":memory:")) as blank:
         blank.executescript(_SCHEMA)
         blank.execute("INSERT INTO plan VALUES (?)", [plan.model_dump_json()])

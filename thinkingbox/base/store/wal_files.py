@@ -1,4 +1,4 @@
-"""The files that SQLite keeps beside a database. It ties them to the database by their names alone."""
+"""Checks the log files that SQLite keeps beside a database, and which it ties to the database by name alone."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from thinkingbox.base.errors import InputError
 
-_LOGS, _INDEX = ("-wal", "-journal"), "-shm"
+_LOGS = ("-wal", "-journal")
+_INDEX = "-shm"
 _WRITE_AHEAD = b"\x02\x02"
 """Bytes 18 and 19 of a database that is being written, or whose writer was killed."""
 
@@ -16,7 +17,10 @@ def side_files(database: Path) -> list[Path]:
 
 
 def require_no_orphaned_log(database: Path) -> None:
-    """SQLite would read a log into any new database of the same name. It may also be all that is left of some trials."""
+    """Check that no log is left from a database that is gone.
+
+    SQLite would read it into any new database of the same name. It may also be all that is left of some trials.
+    """
     for log in (_beside(database, ending) for ending in _LOGS):
         if _size(log):
             raise InputError(
@@ -26,7 +30,10 @@ def require_no_orphaned_log(database: Path) -> None:
 
 
 def require_own_log(database: Path) -> None:
-    """A database that was closed has no log, so one beside it is that of the database that it has replaced."""
+    """Check that no log lies beside a database that was closed.
+
+    Such a log belongs to a database that this one replaced.
+    """
     state = _state(database)
     if state.log_size and state.was_closed and _state(database) == state:
         raise InputError(
@@ -36,18 +43,21 @@ def require_own_log(database: Path) -> None:
 
 
 def lacks_its_log(database: Path, lock_file: Path) -> bool:
-    """Whether the database looks like a copy, made alone, of one that was being written."""
+    """Return whether the database looks like a copy, made without its log, of one that was being written."""
     state = _state(database)
     return state.was_open and not state.log_size and not lock_file.exists() and _state(database) == state
 
 
 class _State(NamedTuple):
-    """A writer may open or close the database while we look, so a state counts only if it is seen twice."""
+    """What the files show of a database.
+
+    A writer may open or close it meanwhile, so a state counts only if it is seen twice.
+    """
 
     was_open: bool
     was_closed: bool
     log_size: int
-    changed: int
+    modified_ns: int
 
 
 def _state(database: Path) -> _State:
@@ -56,17 +66,18 @@ def _state(database: Path) -> _State:
             header = file.read(20)
     except OSError as error:
         raise InputError(f"Cannot read {database}: {error.strerror}.") from error
-    is_database, write_ahead = header.startswith(b"SQLite format 3"), header[18:] == _WRITE_AHEAD
+    is_database = header.startswith(b"SQLite format 3")
+    write_ahead = header[18:] == _WRITE_AHEAD
     return _State(
         was_open=is_database and write_ahead,
         was_closed=is_database and not write_ahead,
         log_size=_size(_beside(database, "-wal")),
-        changed=database.stat().st_mtime_ns,
+        modified_ns=database.stat().st_mtime_ns,
     )
 
 
 def _beside(database: Path, ending: str) -> Path:
-    """SQLite follows a link, and keeps its files beside the database itself."""
+    """Return the path of one of a database's side files. SQLite follows a link, and keeps them beside the real file."""
     return Path(os.path.realpath(database) + ending) if database.is_symlink() else Path(f"{database}{ending}")
 
 

@@ -1,1 +1,1 @@
-"""What is printed, and how."""
+"""Terminal output: results, notes, tables and progress, with control characters and keys kept out."""

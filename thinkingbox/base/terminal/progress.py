@@ -1,4 +1,4 @@
-"""Progress on stderr: a bar on a terminal, and a plain line now and then anywhere else."""
+"""Shows progress on stderr: a bar on a terminal, and an occasional plain line anywhere else."""
 
 import sys
 import time
@@ -23,7 +23,7 @@ _SECONDS_WITHOUT_A_LINE = 30
 
 class _Bar(Progress):
     flight = ""
-    """A second line, on the work that is under way."""
+    """A second line, which describes the work in progress."""
 
     def get_renderables(self) -> Iterable[RenderableType]:
         yield from super().get_renderables()
@@ -32,8 +32,12 @@ class _Bar(Progress):
 
 
 class ProgressDisplay:
+    """The progress of `total` items, with a count for each of the `kinds` of result. Use it in a `with` block."""
+
     def __init__(self, what: str, total: int, kinds: Iterable[str] = ()) -> None:
-        self._what, self._total, self._done = what, total, 0
+        self._what = what
+        self._total = total
+        self._done = 0
         self._counts = Counter(dict.fromkeys(kinds, 0))
         self._began = self._last_line = time.monotonic()
         columns = (TextColumn(what), BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"))
@@ -52,16 +56,18 @@ class ProgressDisplay:
     def __enter__(self) -> Self:
         if self._on_terminal:
             self._showing.enter_context(self._bar)
-            self._showing.enter_context(guarded_streams())  # The bar has put its own in their place.
+            self._showing.enter_context(guarded_streams())  # The bar has replaced stdout and stderr by its own.
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._showing.close()
 
     def advance(self, kind: str | None = None, skipped: int = 0) -> None:
+        """Count one finished item of this kind, and take `skipped` others off the total."""
         self._done += 1
         self._total -= skipped
-        self._counts.update([kind] if kind else [])
+        if kind:
+            self._counts[kind] += 1
         now = time.monotonic()
         if self._on_terminal:
             self._bar.update(self._row, total=self._total, completed=self._done, description=self._tally())
@@ -69,7 +75,7 @@ class ProgressDisplay:
             self._print_line(now)
 
     def show_flight(self, flight: str) -> None:
-        """Show what is under way. In a log, this makes a line only if there has been none for a while."""
+        """Show the work in progress. In a log, this prints a line only if there has been none for a while."""
         self._bar.flight = flight
         now = time.monotonic()
         if flight and not self._on_terminal and now - self._last_line >= _SECONDS_WITHOUT_A_LINE:
@@ -90,7 +96,8 @@ class ProgressDisplay:
 
 
 def metered(what: str, items: Iterable[T], total: int) -> Iterator[T]:
-    with ProgressDisplay(what, total) as meter:
+    """Yield the items, and show the progress."""
+    with ProgressDisplay(what, total) as display:
         for item in items:
-            meter.advance()
+            display.advance()
             yield item

@@ -1,4 +1,4 @@
-"""Keeps all that this process prints as text, whoever prints it: we, a library's logger, or an agent's own function."""
+"""Filters all that this process prints, whether it comes from thinkingbox, a library's logger or a custom agent."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,7 @@ from thinkingbox.base.terminal.output import inert
 
 
 class _Guarded:
-    """A stream that shows control characters, and hides keys."""
+    """A stream that escapes control characters and redacts keys."""
 
     def __init__(self, stream: TextIO) -> None:
         self.unguarded = stream
@@ -24,7 +24,7 @@ class _Guarded:
             self.write(line)
 
     def isatty(self) -> bool:
-        """Told that this is no terminal, a library sends no colours, which would be shown as codes."""
+        """Deny being a terminal, so that libraries send no colours, which would be shown as escape codes."""
         return False
 
     def __getattr__(self, name: str) -> Any:
@@ -36,17 +36,17 @@ def guarded(stream: TextIO) -> TextIO:
 
 
 def unguarded(stream: TextIO) -> TextIO:
-    """The stream itself, for the progress bar, which does drive the terminal."""
+    """Return the underlying stream, for the progress bar, which must send control characters."""
     return stream.unguarded if isinstance(stream, _Guarded) else stream
 
 
 @contextmanager
 def guarded_streams() -> Iterator[None]:
-    """Guard stdout and stderr while somebody's code, or a library, may print."""
+    """Guard stdout and stderr while a custom agent or a library may print."""
     with redirect_stdout(guarded(sys.stdout)), redirect_stderr(guarded(sys.stderr)):
         yield
 
 
 def guard_streams() -> None:
-    """Guard both for good, in a process of ours that prints no results."""
+    """Guard stdout and stderr permanently, in a worker process that prints no results."""
     sys.stdout, sys.stderr = guarded(sys.stdout), guarded(sys.stderr)

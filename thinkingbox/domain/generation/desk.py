@@ -42,8 +42,8 @@ class Decision:
 class Desk:
     """What a procedure uses to call tools, talk to the user and apply the policy's rules.
 
-    Make each decision with `rule`, `choose` or `value`. The engine then runs the procedure again with each decision flipped,
-    to learn which rules decide the task and what misreading them would leave in the database.
+    Make each decision with `rule`, `choose` or `value`. The engine then runs the procedure again with each
+    decision flipped, to learn which rules decide the task and what misreading them would leave in the database.
 
         def procedure(desk: Desk, terms: LibraryTerms) -> str:
             loan = desk.call(get_loan, desk.ask("loan_id"))
@@ -115,7 +115,8 @@ class Desk:
     def ask(self, fact: str, *, latest: str | None = None) -> Any:
         """Return a fact from the user's brief, asking the user for it if they have not said it yet.
 
-        `latest` names the rule that the user's last word counts. If the brief corrects this fact, that rule decides the task.
+        `latest` names the rule that the user's last word counts. If the brief corrects this fact, that rule
+        decides the task.
         """
         if fact in self._correction or not any(fact in turn.facts for turn in self._turns[: self._turns_heard]):
             self._ask_for_details()

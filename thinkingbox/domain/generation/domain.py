@@ -100,7 +100,10 @@ class Domain:
 
     @cached_property
     def variants(self) -> dict[str, Slot]:
-        """The slot of each variant, by its name and with its derived id. The order is scrambled, and not the source's."""
+        """The slot of each variant, by its name and with its derived id.
+
+        The order is scrambled, and not the source's.
+        """
         by_id: dict[str, Slot] = {}
         for scenario in self.scenarios:
             for variant in scenario.variants:

@@ -87,7 +87,10 @@ def manifest_of(suite: str) -> Manifest:
 
 
 def listings_of(domain: str) -> Iterator[DomainHashes]:
-    """Yield each installed suite's listing of a domain. `core` comes first, and the others are read only when needed."""
+    """Yield each installed suite's listing of a domain.
+
+    `core` comes first, and the others are read only when needed.
+    """
     for suite in dict.fromkeys([CORE, *plugins.installed("suite")]):
         if domain in manifest_of(suite).domains:
             yield manifest_of(suite).domains[domain]

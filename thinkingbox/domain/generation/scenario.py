@@ -56,7 +56,7 @@ class World(Generic[TermsT]):
         return self.today + timedelta(days=offset)
 
     def moment(self, day: int, hour: int | None = None) -> datetime:
-        """Return a random time `day` days from today, in the business's time zone: within `hour`, or else in working hours."""
+        """Return a random local time `day` days from today: within `hour`, or else in working hours."""
         if hour is None:
             hour = self.between(9, 16)
         return (self.now + timedelta(days=day)).replace(hour=hour, minute=self.between(0, 59))
@@ -70,7 +70,10 @@ class World(Generic[TermsT]):
         return self.random.choice(options)
 
     def add(self, row: Row) -> Row:
-        """Give a row an id, put it in the starting state, and return it. It may be changed until the scenario returns."""
+        """Give a row an id, put it in the starting state, and return it.
+
+        It may be changed until the scenario returns.
+        """
         while not row.id or row.id in self._taken:
             row.id = f"{row.prefix}-{self.between(100_000, 999_999)}"
         self._taken.add(row.id)
@@ -105,7 +108,10 @@ class World(Generic[TermsT]):
         return Line(text=self._wording.choice(texts), facts=facts)
 
     def fault(self, tool: Tool[..., Any], /, *, committed: bool, **where: Any) -> None:
-        """Make the first valid call of `tool` with these arguments time out. `committed` says whether its changes stay."""
+        """Make the first valid call of `tool` with these arguments time out.
+
+        `committed` says whether its changes stay.
+        """
         self.faults.append(Fault(tool=tool.name, committed=committed, where=plain(where)))
 
     def check(self, name: str, /, **parameters: Any) -> None:
@@ -125,9 +131,9 @@ class Variant:
 
         Variant("at_the_limit", "refused", {"REN-1": True}, renewals=2)
 
-    `outcome` is the label that the procedure must return. `about` gives the rules that must decide the task, each with the
-    outcome that it must have. `pair` names two rules that decide the task only when both are misread. Any other keyword is
-    passed to the scenario.
+    `outcome` is the label that the procedure must return. `about` gives the rules that must decide the task, each
+    with the outcome that it must have. `pair` names two rules that decide the task only when both are misread.
+    Any other keyword is passed to the scenario.
     """
 
     def __init__(

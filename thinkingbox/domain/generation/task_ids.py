@@ -1,7 +1,8 @@
 """How variants get their task ids, so that a change to one variant never gives another's id to a different task.
 
-A variant's name is `workflow/variant`. Its derived id, such as `shop-v3fa9c2e1`, follows from that name alone. A manifest
-pins a number, such as `retail-017`, to each name. Neither tells an agent anything of the workflow or the answer.
+A variant's name is `workflow/variant`. Its derived id, such as `shop-v3fa9c2e1`, follows from that name alone. A
+manifest pins a number, such as `retail-017`, to each name. Neither tells an agent anything of the workflow or the
+answer.
 """
 
 from collections.abc import Iterable, Mapping
@@ -16,7 +17,10 @@ UNKNOWN_VARIANT = ""
 
 
 def variant_code(name: str) -> str:
-    """Return the last part of a variant's derived id. It starts with a letter, so that it is never taken for a number."""
+    """Return the last part of a variant's derived id.
+
+    It starts with a letter, so that it is never taken for a number.
+    """
     return f"v{digest(name)[:8]}"
 
 
@@ -38,7 +42,10 @@ class Pins(Record):
 
     @classmethod
     def by_position(cls, domain: str, held_out: Mapping[str, bool]) -> Self:
-        """Number the variants in the order of their names' digests. `held_out` maps each name to whether it is held out."""
+        """Number the variants in the order of their names' digests.
+
+        `held_out` maps each name to whether it is held out.
+        """
         variants = _numbered(domain, held_out, 1)
         return cls(variants=variants, training=[task_id for task_id, name in variants.items() if not held_out[name]])
 

@@ -1,7 +1,8 @@
 """The ids of training tasks, which cycle through the variants with new records in each round.
 
-In `retail-train-0-12`, 0 is the seed, and 12 counts through the variants that the manifest pinned first, round after round.
-A variant that was added later is named by its code: `retail-train-0-3-v3fa9c2e1` is that variant's third round.
+In `retail-train-0-12`, 0 is the seed, and 12 counts through the variants that the manifest pinned first, round
+after round. A variant that was added later is named by its code: `retail-train-0-3-v3fa9c2e1` is that variant's
+third round.
 """
 
 import re

@@ -41,7 +41,7 @@ def flatten_schema(schema: Json, definitions: Json | None = None) -> Json:
 
 
 def repair_argument(value: Any, schema: Json, phrases: Phrases, path: str = "") -> Any:
-    """Undo the ways in which models mangle a right value, and raise `Refusal` for a value that no real system would take."""
+    """Undo the ways in which models mangle a right value, and refuse a value that no real system would take."""
     kind = schema.get("type")
     if isinstance(value, str) and kind in ("object", "array"):
         try:

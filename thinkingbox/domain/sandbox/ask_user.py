@@ -14,7 +14,8 @@ from thinkingbox.domain.sandbox.tools import ServedTool
 class AskUserTool:
     """The schema of `ask_user`, and the translation of its calls.
 
-    The schema has the action and, as optional arguments, those of every action, since some providers refuse an open object.
+    The schema has the action and, as optional arguments, those of every action, since some providers refuse an
+    open object.
     """
 
     def __init__(self, tools: Mapping[str, ServedTool], phrases: Phrases) -> None:

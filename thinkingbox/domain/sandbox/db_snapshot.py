@@ -61,7 +61,10 @@ def _with_rows(image: bytes, rows: Rows) -> bytes:
 
 
 def starting_image(sandbox: Sandbox, setting: Setting, rows: Rows, key: str) -> bytes:
-    """Return the database with the setting's rows and a task's own. It is cached under `key`, which must identify both."""
+    """Return the database with the setting's rows and a task's own.
+
+    It is cached under `key`, which must identify both.
+    """
 
     def build() -> bytes:
         shared = _of_settings.get_or_create((sandbox, setting.hash), lambda: _with_rows(_empty(sandbox), setting.rows))

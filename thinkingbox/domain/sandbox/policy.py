@@ -31,7 +31,7 @@ _ASKED = re.compile(r"<!--\s*asked\s*[:：](.*?)-->", re.DOTALL | re.IGNORECASE)
 
 
 def figure(public: F, *others: F) -> F:
-    """Declare a policy parameter: its value in the public tasks, then the values that private twins and training may draw."""
+    """Declare a policy parameter: its public value, then the values that private twins and training tasks may draw."""
     return field(default=public, metadata={"others": others})
 
 

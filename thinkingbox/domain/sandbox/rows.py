@@ -1,7 +1,7 @@
 """Converts rows to and from SQLite's cells.
 
-SQLAlchemy declares the tables, and its column types convert the values. Its ORM is not used, because a session would take
-70% of an episode's time.
+SQLAlchemy declares the tables, and its column types convert the values. Its ORM is not used, because a session
+would take 70% of an episode's time.
 """
 
 from collections.abc import Callable, Sequence
@@ -42,7 +42,10 @@ class TableLayout(Generic[T]):
         self.delete = f'DELETE FROM "{self.name}" WHERE id = ?'
 
     def select(self, test: str, columns: tuple[str, ...]) -> str:
-        """Return a query for the rows in which `test` holds for each column, in order of id. `{}` stands for the column."""
+        """Return a query for the rows in which `test` holds for each column, in order of id.
+
+        `{}` stands for the column.
+        """
         statement = self._statements.get((test, columns))
         if statement is None:
             tests = " AND ".join(test.format(self._quoted(column)) for column in columns) or "1"
@@ -73,7 +76,10 @@ class TableLayout(Generic[T]):
         return values
 
     def row(self, cells: Cells) -> T:
-        """Convert cells to a row. This is pydantic's `model_construct` without its slow search for defaults and aliases."""
+        """Convert cells to a row.
+
+        This is pydantic's `model_construct` without its slow search for defaults and aliases.
+        """
         row = object.__new__(self.table)
         fill = object.__setattr__
         fill(row, "__dict__", self.values(cells))

@@ -44,17 +44,23 @@ class Sandbox:
     modules: Sequence[ModuleType]
     """The modules that define the sandbox's tables and tools."""
     user_modules: Sequence[ModuleType] = ()
-    """The modules that define the user's tables and tools. The agent's tools cannot reach these tables. The user's reach all."""
+    """The modules that define the user's tables and tools.
+
+    The agent's tools cannot reach these tables. The user's reach all.
+    """
     policy: Path
-    """A Markdown file in which each heading such as `### DEL-3 Late parcels` starts a rule, and the terms fill each `{name}`."""
+    """A Markdown file. A heading such as `### DEL-3 Late parcels` starts a rule, and the terms fill each `{name}`."""
     terms: Terms = field(default_factory=Terms)
     """The policy parameters of the public tasks."""
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """This business's values for the `Choices` arguments of shared tools."""
     language: str = "en"
-    """The language of the text that the engine adds, such as instructions and errors: Chinese for `zh`, and else English."""
+    """The language of the engine's own instructions, tools and errors: Chinese for `zh`, and else English."""
     currency: str = ""
-    """The ISO code of the currency in which amounts are told to the user. Give it if the policy or the rows name several."""
+    """The ISO code of the currency in which amounts are told to the user.
+
+    Give it if the policy or the rows name several.
+    """
     version: int = 1
     """A number to raise when tasks that were built before could no longer run, or would have other expected states."""
 

@@ -22,7 +22,9 @@ class _LoadedRow(NamedTuple):
 
 
 class Transaction:
-    """One tool call's unit of work. A stored row is one object however it is found, and a query sees every earlier change.
+    """One tool call's unit of work.
+
+    A stored row is one object however it is found, and a query sees every earlier change.
 
     Leaving the `with` block undoes what was not committed. Touching a `hidden` table is a bug in the tool.
     """

@@ -19,8 +19,8 @@ _CURRENCY_CELL = re.compile(r'currency\w*": ?"(\w{3})"', re.IGNORECASE)
 def is_task_currency(said: frozenset[str], evidence: Evidence) -> bool:
     """Return whether one of the currencies that the agent's mark may stand for is the task's.
 
-    The sandbox's declared currency decides. Without one, any currency that the task names will do. If the policy holds no
-    price and no row has a currency, the task has none, and so every currency will do.
+    The sandbox's declared currency decides. Without one, any currency that the task names will do. If the policy
+    holds no price and no row has a currency, the task has none, and so every currency will do.
     """
     task = evidence.task
     policy = "\n".join([task.setting.role, *(rule.text for rule in task.setting.policy)])

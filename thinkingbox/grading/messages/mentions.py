@@ -215,7 +215,7 @@ def _currencies(match: re.Match[str]) -> frozenset[str]:
 
 
 def _is_called_money(match: re.Match[str]) -> bool:
-    """Return whether the words around a bare number make it money: "I refunded 1290, with" but not "I refunded 10 items"."""
+    """Return whether a bare number is called money, as in "I refunded 1290," but not "I refunded 10 items"."""
     if len(match["digits"]) == 1:
         return False
     return bool(_MONEY_BEFORE.search(_before(match))) and not _NOUN_AFTER.match(match.string, match.end())

@@ -77,7 +77,9 @@ def time_page(address: str, run: Path) -> tuple[float, int]:
     """Return the CPU seconds that a page takes, and how many transcripts it read."""
     with (
         TestClient(viewer(RunIndex([run]))) as client,
-        mock.patch.object(RunStore, "_whole", autospec=True, side_effect=RunStore._whole) as reading,
+        mock.patch.object(
+            RunStore, "_with_transcript", autospec=True, side_effect=RunStore._with_transcript
+        ) as reading,
     ):
         began = time.process_time()
         client.get(address).raise_for_status()

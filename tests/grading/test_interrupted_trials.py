@@ -122,7 +122,7 @@ def test_no_gate_passes_on_trials_that_replaced_a_crash_on_the_agents_call(cli):
     cli("regrade", "run")
     for run in ("run", "run-regraded"):
         assert "as low as 50.00%" in cli("report", run, "--fail-under", "51%", status=1).out
-    assert "A gate counts those trials as failures" in cli("report", "run", "--fail-under", "50%").out
+    assert "count those trials as failures" in cli("report", "run", "--fail-under", "50%").out
     cli("report", "run", "--fail-under", "all-k=100%", status=1)
     assert "50.0%" in cli("leaderboard", "run", "--no-replay").out
     assert "B may be worse" in cli("compare", "steady", "run", "--fail-on-regression", status=1).out

@@ -151,7 +151,7 @@ def test_an_edit_is_seen_at_once(shop):
     ("file", "text", "message"),
     [
         ("suite.yaml", "format: 1", "line 1: It must name its tools"),
-        ("suite.yaml", "format: 7", "line 1: It has format 7"),
+        ("suite.yaml", "format: 7", "line 1: The file has format 7"),
         ("suite.yaml", "format: 1\ncods: domain.py", "line 2: Unknown key 'cods'. Did you mean 'code'"),
         ("suite.yaml", "code: gone.py", "line 1: code: there is no file"),
         ("suite.yaml", "code: domain.py\nrole: Clerk", "line 2: role goes with `server`"),

@@ -77,7 +77,7 @@ def test_inline_rows_json_and_another_letter_case_give_the_same_task():
         (ROWS, "12900", "", "line 3: A row of order needs a value for price_cents"),
         (ROWS, "ORD-200110", "ORD-200101", "line 3: Another row of order has the id ORD-200101"),
         (ROWS, "id,item,price_cents,delivered_on\n", "", "line 1: No row at the top names the columns"),
-        (TASK, "format: 1", "format: 2\nnovelty: 1", "line 2: It has format 2"),
+        (TASK, "format: 1", "format: 2\nnovelty: 1", "line 2: The file has format 2"),
         (TASK, "states:", "stats:", "line 15: Unknown key 'stats'. Did you mean 'states'"),
         (TASK, "  facts:", "  fact:", "line 8: Unknown key 'fact'"),
         (TASK, "  order:", "  orders:", "line 5: Unknown table 'orders'"),

@@ -178,9 +178,6 @@ class ScenarioCall:
     settings: dict[str, Any]
 
 
-Request = ScenarioCall
-
-
 def scenarios_within(settings: Mapping[str, Any]) -> Iterator[Scenario]:
     """Yield each scenario that a variant's settings call, at any depth."""
     for value in settings.values():

@@ -24,7 +24,7 @@ Term = Literal["open", "last_day", "lapsed"]
 Trade = Literal["since", "until"]
 """Whether trade terms began or ended on the day of the order."""
 Fate = Literal["stands", "just_missed", "amended", "narrowed", "withdrawn"]
-"""What became of a bulletin: `amended` changes its figure, and `narrowed` moves its period off the day in question."""
+"""The fate of a bulletin. `amended` changes its value, and `narrowed` moves its period off the day in question."""
 
 _BULLETIN_COUNT = 13
 BULLETIN_VALUES: dict[Topic, tuple[int | None, int | None]] = {

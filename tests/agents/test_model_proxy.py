@@ -12,7 +12,7 @@ from tests.support.endpoint import error, says
 from thinkingbox.agents.model_proxy import LARGEST_REQUEST, ModelProxy
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.episode.mcp.http_gateway import open_gateway
-from thinkingbox.models.providers.clients import Clients
+from thinkingbox.models.providers.clients import SdkClients
 
 KEY = "the-owners-key-0123456789"
 HELLO = {"model": "a dearer one", "messages": [{"role": "user", "content": "Hello."}]}
@@ -29,7 +29,7 @@ def through(endpoint, act, url=None, headers=None):
 
     async def main():
         base = url or (endpoint.url.removesuffix("/v1") if "anthropic" in endpoint.model else endpoint.url)
-        clients = Clients(ModelSpec(name=endpoint.model, base_url=base, headers=headers or {}))
+        clients = SdkClients(ModelSpec(name=endpoint.model, base_url=base, headers=headers or {}))
         async with AsyncExitStack() as stack, open_gateway() as gateway:
             stack.push_async_callback(clients.close)
             proxy = ModelProxy(clients, max_requests=3)

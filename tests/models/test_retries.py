@@ -8,8 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from thinkingbox.models import retries
+from thinkingbox.models.errors.exceptions import RateLimited, TransientError
 from thinkingbox.models.interface import Stopped, UsageMeter
-from thinkingbox.models.retries import RateLimited, Throttle, TransientError
+from thinkingbox.models.retries import Retrier
 
 
 class Clock(selectors.SelectSelector):
@@ -55,16 +56,16 @@ class Provider:
         self.answered.append(self._clock.now)
         await asyncio.sleep(5)
 
-    async def trial(self, throttle, steps=20):
+    async def trial(self, retrier, steps=20):
         for _ in range(steps):
-            await throttle.send(self.request)
+            await retrier.send(self.request)
 
 
 @pytest.mark.parametrize("minutes", [1, 3, 9])
 def test_minutes_of_refusals_lose_no_request_and_the_pace_comes_back(clock, minutes):
     end = 20 + 60 * minutes
-    provider, throttle = Provider(clock, lambda: 20 < clock.now < end), Throttle(5)
-    assert clock.run(*(provider.trial(throttle, 60) for _ in range(64))) == [None] * 64
+    provider, retrier = Provider(clock, lambda: 20 < clock.now < end), Retrier(5)
+    assert clock.run(*(provider.trial(retrier, 60) for _ in range(64))) == [None] * 64
     first = min(time for time in provider.answered if time > end)
     assert first < end + 35
     assert sum(first + 60 <= time < first + 65 for time in provider.answered) >= 32
@@ -74,20 +75,20 @@ def test_minutes_of_refusals_lose_no_request_and_the_pace_comes_back(clock, minu
 @pytest.mark.parametrize("workers", [1, 8])
 def test_a_low_limit_for_each_minute_loses_no_request(clock, workers):
     provider = Provider(clock, lambda: sum(time // 60 == clock.now // 60 for time in provider.answered) >= 20)
-    throttles = [Throttle(5) for _ in range(workers)]
-    assert clock.run(*(provider.trial(throttles[place % workers]) for place in range(64))) == [None] * 64
+    retriers = [Retrier(5) for _ in range(workers)]
+    assert clock.run(*(provider.trial(retriers[place % workers]) for place in range(64))) == [None] * 64
     assert clock.now < 1.2 * 60 * len(provider.answered) / 20
 
 
 def test_a_provider_that_stays_busy_is_waited_for_once_and_not_by_each_request_in_turn(clock):
-    provider, throttle = Provider(clock, lambda: True), Throttle(5)
-    outcomes = clock.run(*(provider.trial(throttle) for _ in range(64)))
+    provider, retrier = Provider(clock, lambda: True), Retrier(5)
+    outcomes = clock.run(*(provider.trial(retrier) for _ in range(64)))
     assert {outcome.reason for outcome in outcomes} == {"provider_error"} and 600 < clock.now < 720
 
 
 def test_a_request_that_never_fits_is_given_up_on_and_does_not_hold_up_the_others(clock):
-    fitting, too_large, throttle = Provider(clock, lambda: False), Provider(clock, lambda: True), Throttle(5)
-    outcome, *others = clock.run(too_large.trial(throttle), *(fitting.trial(throttle, 500) for _ in range(8)))
+    fitting, too_large, retrier = Provider(clock, lambda: False), Provider(clock, lambda: True), Retrier(5)
+    outcome, *others = clock.run(too_large.trial(retrier), *(fitting.trial(retrier, 500) for _ in range(8)))
     assert isinstance(outcome, Stopped) and others == [None] * 8
     assert too_large.refused[-1] < 35 * 60 and clock.now < 1.1 * 500 * 5
 
@@ -100,7 +101,7 @@ def test_max_retries_counts_other_faults_and_0_allows_no_retry_at_all(clock, fai
         sent.append(clock.now)
         raise failure("No.")
 
-    (outcome,) = clock.run(Throttle(retries).send(request))
+    (outcome,) = clock.run(Retrier(retries).send(request))
     assert isinstance(outcome, Stopped) and len(sent) == retries + 1
 
 
@@ -111,7 +112,7 @@ def test_the_tab_says_what_a_request_is_waiting_for(clock):
         await asyncio.sleep(50)
         return meter.status
 
-    _, status = clock.run(Throttle(5).send(provider.request, meter), look())
+    _, status = clock.run(Retrier(5).send(provider.request, meter), look())
     assert (status, meter.status) == ("waiting for a busy provider (HTTP 429)", "")
 
 
@@ -128,21 +129,21 @@ def test_concurrency_backs_off_under_a_rate_limit_and_recovers():
         if not admitted:
             raise RateLimited("Slow down", 0)
 
-    async def load(throttle):
+    async def load(retrier):
         async def client():
             for _ in range(30):
-                await throttle.send(request)
+                await retrier.send(request)
 
         sent.clear()
         await asyncio.gather(*(client() for _ in range(32)))
 
     async def main():
         nonlocal room
-        await load(throttle := Throttle(5))
+        await load(retrier := Retrier(5))
         refused = [seen > room for seen in sent]
         assert sum(refused[:32]) == 28 and sum(refused[32:]) < len(sent) / 5
         room = 100
-        await load(throttle)
+        await load(retrier)
         assert max(sent) >= 28
 
     asyncio.run(main())

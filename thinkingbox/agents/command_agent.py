@@ -142,7 +142,7 @@ def _kill_process_tree(leader: int, *, running: bool) -> None:
 
 
 def _kill_daemons(url: str) -> None:
-    """Kill the processes that have left the tree and the group. They still have the trial's URL in their environment."""
+    """Kill the processes that left the tree and the group. The trial's URL is still in their environment."""
     started = psutil.Process().create_time()
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):

@@ -25,7 +25,7 @@ from thinkingbox.episode.episode import Episode
 from thinkingbox.episode.mcp.http_gateway import open_gateway
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import greet
-from thinkingbox.models.providers.clients import Clients
+from thinkingbox.models.providers.clients import SdkClients
 
 _MAX_MEGABYTES = 2048
 _MAX_PROCESSES = 512
@@ -34,7 +34,7 @@ _SECONDS_TO_START = 300
 
 
 class ImageAgent:
-    def __init__(self, spec: AgentSpec, containers: Containers, clients: Clients | None) -> None:
+    def __init__(self, spec: AgentSpec, containers: Containers, clients: SdkClients | None) -> None:
         self._spec = spec
         self._containers = containers
         self._clients = clients
@@ -120,7 +120,7 @@ async def _tunnel(relay: Container, port: int) -> AsyncIterator["asyncio.Task[No
 @asynccontextmanager
 async def open_image(spec: AgentSpec) -> AsyncIterator[ImageAgent]:
     with closing(Containers(engine_for("--agent-image"))) as containers:
-        clients = Clients(spec.model) if spec.model else None
+        clients = SdkClients(spec.model) if spec.model else None
         try:
             yield ImageAgent(spec, containers, clients)
         finally:

@@ -14,7 +14,7 @@ from starlette.types import Receive, Scope, Send
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.models.providers.clients import Clients, OpenResponse
+from thinkingbox.models.providers.clients import OpenResponse, SdkClients
 from thinkingbox.models.streaming.timeouts import PATIENCE
 
 LARGEST_REQUEST = 16 * 2**20
@@ -51,7 +51,7 @@ class _Forbidden(Exception):
 class ModelProxy:
     """An ASGI app that checks one trial's requests, and forwards them to the provider."""
 
-    def __init__(self, clients: Clients, max_requests: int) -> None:
+    def __init__(self, clients: SdkClients, max_requests: int) -> None:
         self._clients = clients
         self._provider = clients.provider
         self._requests_left = max_requests

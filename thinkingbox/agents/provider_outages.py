@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from thinkingbox.base.errors import Outage
 from thinkingbox.models.errors.bodies import ErrorBody, read_error
-from thinkingbox.models.errors.causes import MODELS_OWN, cause_of, status_of
+from thinkingbox.models.errors.causes import MODEL_FAILURES, cause_of, status_of
 
 _PROVIDER_SDKS = frozenset(
     "anthropic azure botocore cerebras cohere fireworks google groq huggingface_hub litellm mistralai ollama openai "
@@ -79,8 +79,8 @@ def _is_outage(package: str, kind: str, status: int | None, body: ErrorBody) -> 
     if status is None or status == 200:
         if kind not in ("APIError", "APIStatusError"):
             return False
-        status = status_of(body) or (500 if _BROKEN_STREAM.search(body.own_words) else 400)
-    return status == _WRONG_KEY or cause_of(status, body) not in (*MODELS_OWN, "rejected")
+        status = status_of(body) or (500 if _BROKEN_STREAM.search(body.unquoted) else 400)
+    return status == _WRONG_KEY or cause_of(status, body) not in (*MODEL_FAILURES, "rejected")
 
 
 def _status_of(error: BaseException) -> int | None:

@@ -1,4 +1,4 @@
-"""Gives the likely cause and the remedy when a trial fails in a way that the model's server or settings could explain."""
+"""Gives the likely cause and remedy when a model's server or settings could explain a failed trial."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

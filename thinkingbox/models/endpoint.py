@@ -1,8 +1,7 @@
-"""One request to a model's endpoint, from sending it to holding its whole answer."""
+"""Sends one request to a model's endpoint, and reads its whole answer."""
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 import httpx2
 
@@ -10,71 +9,52 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.records.serialization import Json, storable
 from thinkingbox.models.errors.bodies import error_in
-from thinkingbox.models.errors.exceptions import Refusals, status_within
-from thinkingbox.models.providers.clients import Clients
-from thinkingbox.models.retries import RateLimited, TransientError
-from thinkingbox.models.streaming.negotiation import Forms, as_refused_form
-from thinkingbox.models.streaming.reading import Body
+from thinkingbox.models.errors.classifier import ErrorClassifier, status_within
+from thinkingbox.models.errors.exceptions import RateLimited, TransientError, Unreachable
+from thinkingbox.models.pricing.billing import BillingInfo
+from thinkingbox.models.providers.clients import SdkClients
+from thinkingbox.models.streaming.negotiation import StreamNegotiator, as_refused_mode
+from thinkingbox.models.streaming.response_reader import ResponseReader
 from thinkingbox.models.streaming.timeouts import PATIENCE, AnswerClock, OutOfTime
 
 _GATEWAY_TIMEOUTS = (504, 524)
-"""A gateway has stopped waiting, and the provider behind it may finish the work and bill it."""
-_BUSY = (503, 529)
-
-
-@dataclass
-class Receipt:
-    """What is known of a request's bill. It is filled in as the request goes, since that may end in any exception."""
-
-    is_free: bool = False
-    """The request never reached the provider, or was refused."""
-    answer: Json = field(default_factory=dict)
-    """The answer, as far as it came. It may name a model, a host and a service tier."""
-    headers: httpx2.Headers | None = None
-    """Those of the response, if it began with success."""
-    is_partial: bool = False
-    """A stream ended before its answer did, so the counts that came are not the whole bill."""
-    characters: int = 0
-    """How much the model wrote in a stream."""
-    seconds_queued: float = 0.0
-
-    @property
-    def counts(self) -> Json:
-        counts = self.answer.get("usage")
-        return counts if isinstance(counts, dict) else {}
-
-
-class Unreachable(TransientError):
-    """If the endpoint has never answered, the address is wrong or the server is not running."""
+"""With these statuses a gateway has stopped waiting, but the provider behind it may finish the work and bill it."""
+_BUSY_STATUSES = (503, 529)
 
 
 class Endpoint:
+    """A model's address, with its clients and with what is known of how it streams and fails."""
+
     def __init__(self, spec: ModelSpec, timeout: float | None) -> None:
-        self.clients = Clients(spec)
-        self.refusals = Refusals(spec, self.clients.quote)
-        self.forms = Forms(self.clients.provider.wire, spec.settings.get("stream"))
+        self.clients = SdkClients(spec)
+        self.refusals = ErrorClassifier(spec, self.clients.quote)
+        self.streaming = StreamNegotiator(self.clients.provider.wire, spec.settings.get("stream"))
         self.patience = timeout or PATIENCE
         provider = self.clients.provider
         is_hosted = bool(provider.cloud or (provider.needs_key and spec.base_url == provider.url))
         self._begins_streams_at_once = is_hosted and provider.wire != "chat"
         """Local servers, gateways and Chat Completions may hold back their headers until the first token."""
         self._queue: list[AnswerClock] | None = None if is_hosted else []
+        """The requests in flight at a server that may take them one at a time."""
 
     async def post(
         self,
         path: str,
         content: bytes,
-        receipt: Receipt,
+        bill: BillingInfo,
         seconds_left: float,
         on_tokens: Callable[[int], object],
         *,
         is_stream: bool,
     ) -> Json:
-        """Return the answer in the shape that it has when it is not streamed.
+        """Return the answer in its unstreamed form. `bill` is filled in even if this raises.
 
-        Raises `TransientError`, `Stopped`, `Rejected`, `FormRefused`, `OutOfTime`, or `InputError` where no trial could succeed.
+        Raises `TransientError`, `Stopped`, `Rejected`, `StreamModeRefused` or `OutOfTime`, and `InputError` if no trial
+        could succeed.
         """
-        body, fault = Body(self.clients.provider.wire, on_tokens), None
+        reader = ResponseReader(self.clients.provider.wire, on_tokens)
+        assembler = reader.assembler
+        problem = None
         begins_at_once = is_stream and self._begins_streams_at_once
         clock = AnswerClock(self.patience, seconds_left, self._queue)
         try:
@@ -83,86 +63,90 @@ class Endpoint:
                     clock.expect_headers_soon()
                 async with self.clients.open(path, content) as opened:
                     if begins_at_once:
-                        clock.heard(body.assembly)
-                    receipt.headers = opened.response.headers
-                    await body.read(opened, clock)
+                        clock.note_bytes(assembler)
+                    bill.headers = opened.response.headers
+                    await reader.read(opened, clock)
         except OutOfTime:
             raise
         except TimeoutError:
-            what = "The answer stalled for" if body.assembly.outputs else "No answer in"
-            fault = f"{what} {round(clock.seconds_without_output, 1):g} seconds."
+            stall = "The answer stalled for" if assembler.outputs else "No answer in"
+            problem = f"{stall} {round(clock.seconds_without_output, 1):g} seconds."
         except Exception as error:
-            if receipt.headers is None:
-                raise self._explain_unopened(error, receipt, path) from error
-            fault = f"The answer broke off: {self.clients.quote(str(error) or repr(error))}"
+            if bill.headers is None:
+                raise self._classify_before_response(error, bill, path) from error
+            problem = f"The answer broke off: {self.clients.quote(str(error) or repr(error))}"
         finally:
             on_tokens(0)
-            receipt.seconds_queued = clock.seconds_queued
-            if body.events:
-                self._note_stream(body, receipt)
-        if body.assembly.has_unusual_ending and receipt.answer:
-            receipt.is_partial = bool(fault or body.assembly.error) and not receipt.counts
-            return receipt.answer
-        if body.assembly.error:
-            raise self._explain_within(body.assembly.error, body, receipt, path)
-        if fault and not (body.assembly.is_closed or (body.assembly.is_finished and receipt.counts)):
-            receipt.is_partial = True
-            raise TransientError(fault)
-        return self._streamed(body, receipt) if body.events else self._whole(body, receipt, path)
+            bill.seconds_queued = clock.seconds_queued
+            if reader.events:
+                self._note_stream(reader, bill)
+        if assembler.has_unusual_ending and bill.answer:
+            bill.is_partial = bool(problem or assembler.error) and not bill.counts
+            return bill.answer
+        if assembler.error:
+            raise self._classify_in_response(assembler.error, reader, bill, path)
+        is_complete = assembler.is_closed or (assembler.is_finished and bill.counts)
+        if problem and not is_complete:
+            bill.is_partial = True
+            raise TransientError(problem)
+        return self._streamed_answer(reader, bill) if reader.events else self._whole_answer(reader, bill, path)
 
-    def _note_stream(self, body: Body, receipt: Receipt) -> None:
-        assembly = body.assembly
-        receipt.characters = assembly.characters
-        receipt.is_partial = not assembly.is_finished
+    def _note_stream(self, reader: ResponseReader, bill: BillingInfo) -> None:
+        assembler = reader.assembler
+        bill.characters = assembler.characters
+        bill.is_partial = not assembler.is_finished
         try:
-            receipt.answer = storable(assembly.answer())
+            bill.answer = storable(assembler.answer())
         except (RecursionError, TypeError, AttributeError):  # Its events were not of this wire format.
-            receipt.is_partial = True
+            bill.is_partial = True
 
-    def _streamed(self, body: Body, receipt: Receipt) -> Json:
-        if not receipt.is_partial:
-            return receipt.answer
-        if body.assembly.is_closed:
-            self.forms.note_unfinished()
-        raise TransientError(f"The stream ended before the answer did: {self.clients.quote(body.text[-300:])}")
+    def _streamed_answer(self, reader: ResponseReader, bill: BillingInfo) -> Json:
+        if not bill.is_partial:
+            return bill.answer
+        if reader.assembler.is_closed:
+            self.streaming.note_unfinished()
+        raise TransientError(f"The stream ended before the answer did: {self.clients.quote(reader.text[-300:])}")
 
-    def _whole(self, body: Body, receipt: Receipt, path: str) -> Json:
+    def _whole_answer(self, reader: ResponseReader, bill: BillingInfo, path: str) -> Json:
         try:
-            answer = storable(json.loads(body.text))
+            answer = storable(json.loads(reader.text))
         except (ValueError, RecursionError):
             answer = None
         if not isinstance(answer, dict):
-            raise TransientError(f"The endpoint's answer is no JSON object: {self.clients.quote(body.text)}")
-        receipt.answer = answer
-        if error := error_in(answer):  # A gateway that had already sent its 200.
-            raise self._explain_within(error, body, receipt, path)
+            raise TransientError(f"The endpoint's answer is not a JSON object: {self.clients.quote(reader.text)}")
+        bill.answer = answer
+        if error := error_in(answer):  # A gateway may fail after it has sent HTTP 200.
+            raise self._classify_in_response(error, reader, bill, path)
         return answer
 
-    def _explain_unopened(self, error: Exception, receipt: Receipt, path: str) -> Exception:
+    def _classify_before_response(self, error: Exception, bill: BillingInfo, path: str) -> Exception:
         sdk = self.clients.sdk
         if isinstance(error, sdk.APIStatusError):
-            status, response = error.status_code, error.response
-            receipt.is_free = status not in _GATEWAY_TIMEOUTS
-            failure = self.refusals.explain(status, response.text, response.headers, path)
-            return as_refused_form(failure, status, response.text)
+            response = error.response
+            status = response.status_code
+            bill.is_free = status not in _GATEWAY_TIMEOUTS
+            failure = self.refusals.classify(status, response.text, response.headers, path)
+            return as_refused_mode(failure, status, response.text)
         if isinstance(error, sdk.APIConnectionError):
-            text, receipt.is_free = self.clients.connection_failure(error)
-            return Unreachable(text) if receipt.is_free else TransientError(text)
-        if isinstance(error, httpx2.TransportError):  # The body of a refusal broke off.
+            text, bill.is_free = self.clients.connection_failure(error)
+            return Unreachable(text) if bill.is_free else TransientError(text)
+        if isinstance(error, httpx2.TransportError):  # The body of an error response broke off.
             return TransientError(self.clients.quote(str(error) or repr(error)))
-        receipt.is_free = isinstance(error, InputError)  # Credentials could not be had, so nothing was sent.
+        bill.is_free = isinstance(error, InputError)  # There were no credentials, so nothing was sent.
         raise error
 
-    def _explain_within(self, error: object, body: Body, receipt: Receipt, path: str) -> Exception:
-        """Only the error is read. The rest of the answer may repeat the prompt, whose words say nothing of the fault."""
-        assert receipt.headers is not None
+    def _classify_in_response(self, error: object, reader: ResponseReader, bill: BillingInfo, path: str) -> Exception:
+        """Classify an error after HTTP 200. The rest of the answer is ignored, as it may repeat the prompt."""
+        assert bill.headers is not None
         error = storable(error)
         status = status_within(error)
         # A server that fails after its stream has begun may have been thinking in silence.
-        may_have_worked = body.assembly.outputs or (body.events > 1 and status >= 500 and status not in _BUSY)
-        receipt.is_free = status not in _GATEWAY_TIMEOUTS and not may_have_worked
-        failure = self.refusals.explain_within(error, receipt.headers, path)
-        if receipt.is_free:
-            return as_refused_form(failure, status, json.dumps(error))
-        # A busy provider is asked again for as long as it takes, which is too dear if each try is paid for.
+        may_have_worked = reader.assembler.outputs or (
+            reader.events > 1 and status >= 500 and status not in _BUSY_STATUSES
+        )
+        bill.is_free = status not in _GATEWAY_TIMEOUTS and not may_have_worked
+        failure = self.refusals.classify_within(error, bill.headers, path)
+        if bill.is_free:
+            return as_refused_mode(failure, status, json.dumps(error))
+        # A rate limit is retried for minutes, which is too expensive if each try is billed.
         return TransientError(str(failure), failure.retry_after) if isinstance(failure, RateLimited) else failure

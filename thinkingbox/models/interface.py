@@ -1,4 +1,4 @@
-"""What passes between a model and those who talk to it, whatever its provider."""
+"""The types that pass between a model and its callers, whatever the provider."""
 
 import asyncio
 from collections.abc import Callable
@@ -8,33 +8,41 @@ from thinkingbox.base.records.events import StopReason
 from thinkingbox.base.records.responders import Responder
 from thinkingbox.base.records.usage import Role, Usage, add_usage
 
+EarlyStop = tuple[StopReason, str]
+"""Why an answer ended before the model had finished, and the message for that."""
+OUTPUT_CUT: EarlyStop = ("output_limit", "The model's output was cut at its limit.")
+WITHHELD: EarlyStop = ("content_filter", "The provider's filter withheld the model's output.")
+WINDOW_FULL: EarlyStop = ("context_overflow", "The model's context window is full.")
+
 
 @dataclass(frozen=True)
 class ToolCall:
     id: str
     tool: str
     arguments: str
-    """Just as the model wrote them, which may not be JSON."""
+    """The arguments exactly as the model wrote them, which may not be valid JSON."""
 
 
 @dataclass(frozen=True)
 class Turn:
+    """What a model produced in one answer."""
+
     text: str
     """What the model said, without its reasoning."""
     calls: list[ToolCall]
     reasoning: str = ""
     is_aside: bool = False
-    """The model has more to do, so its text does not end its turn."""
+    """Whether the model has more to do, so that its text does not end its turn."""
     has_reasoning_markup: bool = False
-    """Some of the reasoning stood in the text, because the server has no reasoning parser."""
+    """Whether some reasoning came inside the text, because the server has no reasoning parser."""
     waited: float = 0.0
-    """Seconds lost to failed requests, to backing off, and to waiting for the budget, a credential or the server's queue."""
+    """The seconds lost to failed requests, backoff, and waits for the budget, a credential or the server's queue."""
     cost: float | None = None
-    """The US dollars that this answer cost, without the requests that failed before it."""
+    """The cost of this answer in US dollars, without the requests that failed before it."""
     usage: Usage = field(default_factory=Usage)
     """The token counts of this answer alone. They are 0 if the server gave none."""
     first_try: "Turn | None" = None
-    """What the model wrote before, if a small limit of the server's cut that and the answer was asked for again."""
+    """An earlier answer that the server's small default limit cut, after which this one was requested."""
 
     @property
     def is_empty(self) -> bool:
@@ -42,7 +50,7 @@ class Turn:
 
 
 class Stopped(Exception):
-    """The conversation cannot go on. The reason says whose fault that is."""
+    """The chat cannot go on. `reason` says whether that is the model's failure or an error."""
 
     def __init__(self, reason: StopReason, detail: str, turn: Turn | None = None) -> None:
         super().__init__(detail)
@@ -53,38 +61,38 @@ class Stopped(Exception):
 
 @dataclass(frozen=True)
 class Reservation:
-    """The room that a request needs in the budget, in US dollars, until its real cost is known."""
+    """A request's share of the budget, in US dollars, which is held until its real cost is known."""
 
     number: int
-    """It is unique within a meter."""
+    """A number that is unique within the meter."""
     role: Role
     cost: float | None
-    """The worst case, which is counted if no answer comes. None if the model has no price."""
+    """The worst-case cost, which is charged if no answer comes, or None if the model has no price."""
     ceiling: float
-    """The room that it needs beside other requests. That is more than `cost` where no output limit is set."""
+    """The budget that the request needs to run beside others. It exceeds `cost` if no output limit is set."""
 
 
 @dataclass
 class UsageMeter:
-    """What one attempt's requests have used, and what was odd about them."""
+    """Collects the usage, warnings and progress of one attempt's requests."""
 
     on_reserve: Callable[[Reservation, Callable[[], object]], object] | None = None
-    """Hears of a request before it is sent, and calls the function that it is given when the request may go."""
+    """Called before each request, with a function to call once the request may be sent."""
     on_charge: Callable[[Reservation, Usage], object] | None = None
-    """Hears of each reservation once more, when its request has ended."""
+    """Called once for each reservation, when its request has ended."""
     usage: dict[Role, Usage] = field(default_factory=dict)
     warnings: set[str] = field(default_factory=set)
     responders: dict[Role, set[Responder]] = field(default_factory=dict)
     status: str = ""
-    """Why the attempt is held up, in a few words for the progress line."""
+    """Why the attempt is waiting, in a few words for the progress line."""
     tokens_in_flight: int = 0
-    """About how many tokens have come of the answer that is being streamed."""
-    count_steps: Callable[[], int] = int
-    """Gives the steps that the agent has taken, for the progress line."""
+    """The approximate number of tokens received so far of the answer that is streaming."""
+    count_steps: Callable[[], int] = lambda: 0
+    """Returns the number of steps that the agent has taken, for the progress line."""
     _reservations: int = field(default=0, init=False)
 
     async def reserve(self, role: Role, cost: float | None, ceiling: float) -> Reservation:
-        """Wait until a request may be sent. `charge` must follow."""
+        """Wait until the budget allows a request. The caller must `charge` the reservation afterwards."""
         self._reservations += 1
         reservation = Reservation(self._reservations, role, cost, ceiling)
         if self.on_reserve:

@@ -1,4 +1,4 @@
-"""A model in one role, and a chat with it: requests are retried, counted and priced here, whatever the wire format."""
+"""A model, and a chat with it. Requests are retried, counted and priced here, whatever the wire format."""
 
 import json
 import time
@@ -12,39 +12,46 @@ from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.usage import Role, Usage
-from thinkingbox.models.endpoint import Endpoint, Receipt, Unreachable
-from thinkingbox.models.errors.exceptions import Rejected
+from thinkingbox.models.endpoint import Endpoint
+from thinkingbox.models.errors.exceptions import Rejected, TransientError, Unreachable
 from thinkingbox.models.interface import Stopped, ToolCall, Turn, UsageMeter
-from thinkingbox.models.pricing.billing import Billing
-from thinkingbox.models.pricing.worst_case import WorstCase
-from thinkingbox.models.providers.quirks import Quirks
-from thinkingbox.models.retries import Throttle, TransientError
+from thinkingbox.models.pricing.billing import Billing, BillingInfo
+from thinkingbox.models.pricing.worst_case import WorstCaseCost
+from thinkingbox.models.providers.quirks import LearnedQuirks
+from thinkingbox.models.retries import Retrier
 from thinkingbox.models.settings.suite_settings import SuiteSettings
-from thinkingbox.models.streaming.negotiation import Form, FormRefused
+from thinkingbox.models.streaming.negotiation import Form, StreamModeRefused
 from thinkingbox.models.streaming.timeouts import OutOfTime
-from thinkingbox.models.token_limits.context_window import Window
+from thinkingbox.models.token_limits.context_window import ContextWindow
 from thinkingbox.models.token_limits.prompt_size import PromptSize
-from thinkingbox.models.wire.anthropic_messages import Messages
+from thinkingbox.models.wire.anthropic_messages import MessagesHistory
 from thinkingbox.models.wire.history import History
 from thinkingbox.models.wire.openai_chat import ChatCompletions
-from thinkingbox.models.wire.openai_responses import Responses
-from thinkingbox.models.wire.responders import responder_of
+from thinkingbox.models.wire.openai_responses import ResponsesHistory
 
-_WIRES: dict[str, type[History]] = {"chat": ChatCompletions, "responses": Responses, "messages": Messages}
-_LIMIT_OF_A_MEASUREMENT = 2048
-"""Only the prompt's count is wanted, and every trial may be waiting for it."""
+_HISTORIES: dict[str, type[History]] = {
+    "chat": ChatCompletions,
+    "responses": ResponsesHistory,
+    "messages": MessagesHistory,
+}
+_MEASUREMENT_OUTPUT_LIMIT = 2048
+"""A measurement of the context window needs only the prompt's count, and every trial may be waiting for it."""
 
 
 class Model:
+    """A model in one role: agent, user or judge. It holds the connections and all that its chats learn about it."""
+
     def __init__(self, spec: ModelSpec, role: Role, max_retries: int, timeout: float | None = None) -> None:
-        self.spec, self.role = spec, role
-        self.endpoint, self.throttle = Endpoint(spec, timeout), Throttle(max_retries)
+        self.spec = spec
+        self.role = role
+        self.endpoint = Endpoint(spec, timeout)
+        self.retrier = Retrier(max_retries)
         self.longest_answer = 2 * self.endpoint.patience
-        """The seconds that an answer may flow where no agent's clock is running. Pings alone are waited out as long."""
-        self.worst_case = WorstCase(spec)
-        self.quirks = Quirks()
+        """The seconds that an answer may take when no agent's clock limits it."""
+        self.worst_case = WorstCaseCost(spec)
+        self.quirks = LearnedQuirks()
         self.suite_settings = SuiteSettings(spec, role)
-        self.window = Window(spec, self._count_tokens)
+        self.window = ContextWindow(spec, self._count_tokens)
 
     async def __aenter__(self) -> Self:
         return self
@@ -56,20 +63,21 @@ class Model:
         return Chat(self, instructions, tools, meter)
 
     async def _count_tokens(self, instructions: str, messages: list[str], meter: UsageMeter) -> int:
+        """Send a prompt, and return the server's count of its tokens."""
         chat = self.start(instructions, [], meter)
-        chat.limit.cap(_LIMIT_OF_A_MEASUREMENT)
+        chat.limit.cap(_MEASUREMENT_OUTPUT_LIMIT)
         for text in messages:
             chat.add_user(text)
         try:
             await chat.unchecked_turn()
         except Stopped:
-            if not chat.last_usage.input_tokens:  # An answer that is cut short has its counts too.
+            if not chat.last_usage.input_tokens:  # An answer that was cut still has its counts.
                 raise
         return chat.last_usage.input_tokens
 
 
 async def greet(spec: ModelSpec, meter: UsageMeter) -> None:
-    """The least of requests. Raises `InputError` if the key, the name or the credit is wrong, and nothing else."""
+    """Send a tiny request, and raise `InputError` if the key, the model's name or the credit is bad."""
     async with Model(spec, "agent", max_retries=0) as model:
         chat = model.start("Answer in one word.", [], meter)
         chat.add_user("Hello.")
@@ -78,16 +86,24 @@ async def greet(spec: ModelSpec, meter: UsageMeter) -> None:
 
 
 class Chat:
+    """One conversation with a model. Add a user message or tool results, and then ask for the `next_turn`.
+
+    A turn passes through layers that each handle one kind of failure. From the outside in, they are a prompt that
+    the server cut, a small default output limit, a transient error, a refused request, and a refused stream.
+    """
+
     def __init__(self, model: Model, instructions: str, tools: list[ToolSpec], meter: UsageMeter) -> None:
-        self._model, self._meter = model, meter
-        self._history = _WIRES[model.endpoint.clients.provider.wire](model.spec, instructions, tools, model.quirks)
+        self._model = model
+        self._meter = meter
+        wire = model.endpoint.clients.provider.wire
+        self._history = _HISTORIES[wire](model.spec, instructions, tools, model.quirks)
         self.limit = self._history.limit
         self.size = PromptSize(instructions, tools)
         self.last_usage = Usage()
-        """The counts of the last request."""
+        """The token counts and the cost of the last request."""
         self._billing = Billing(model.spec, model.role, model.worst_case, meter)
         self._seconds_left = 0.0
-        """How long the answer that is being asked for may flow. Each try has all of it."""
+        """The time limit of the current turn. Each retry gets all of it."""
 
     def add_user(self, text: str) -> None:
         self.size.add_user(text)
@@ -98,15 +114,17 @@ class Chat:
         self._history.add_result(call, result)
 
     async def next_turn(self, seconds_left: float | None = None) -> Turn:
-        """Raises `Stopped`, or `InputError` where no trial could succeed (a wrong key or model name).
+        """Return the model's next turn.
 
-        `seconds_left` is the time on the agent's clock. An answer that is still flowing after it is the agent's timeout.
-        Without it, an answer may flow for the model's `longest_answer`.
+        `seconds_left` is the time on the agent's clock, and defaults to the model's `longest_answer`. An answer that
+        is still streaming after that is a timeout.
+
+        Raises `Stopped`, or `InputError` if no trial could succeed, as with a wrong key or model name.
         """
         try:
             turn = await self.unchecked_turn(seconds_left)
         except Stopped as stopped:
-            if stopped.reason != "provider_error":  # A cut prompt may be the cause, which is then not the model's.
+            if stopped.reason != "provider_error":  # The real cause may be that the server cut the prompt.
                 await self._model.window.check(self.size, self.last_usage, self._meter)
             raise
         began = time.monotonic()
@@ -114,25 +132,29 @@ class Chat:
         return replace(turn, waited=turn.waited + time.monotonic() - began)
 
     async def unchecked_turn(self, seconds_left: float | None = None) -> Turn:
-        """Like `next_turn`, without making sure that the server has read the whole prompt."""
-        endpoint = self._model.endpoint
-        self.last_usage, began = Usage(), time.monotonic()
+        """Like `next_turn`, but without checking that the server read the whole prompt."""
+        began = time.monotonic()
+        self.last_usage = Usage()
         self._seconds_left = self._model.longest_answer if seconds_left is None else seconds_left
         if self._seconds_left <= 0:
-            raise Stopped("timeout", f"The agent went past {endpoint.patience:g} seconds.")
+            raise Stopped("timeout", f"The agent went past {self._model.endpoint.patience:g} seconds.")
         try:
             turn = await self._request_with_retries(began)
         except Stopped as stopped:
             if not (stopped.reason == "output_limit" and self.limit.lift(self.last_usage.output_tokens)):
                 raise
             turn = await self._request_with_higher_limit(stopped, began)
-        if turn.is_aside and self._model.role != "agent":  # Nobody hears the asides of a user model or a judge.
+        if turn.is_aside and self._model.role != "agent":  # Only an agent's asides have a listener.
             return await self.unchecked_turn()
         return turn
 
     async def _request_with_higher_limit(self, cut: Stopped, began: float) -> Turn:
-        """If the server takes no higher limit the cut stands, since another try at the same one is a second chance."""
-        cut_usage, is_taken = self.last_usage, False
+        """Ask again for an answer that was cut.
+
+        If the server refuses a higher limit the cut stands, since a retry at the same limit would be a second chance.
+        """
+        cut_usage = self.last_usage
+        is_taken = False
         try:
             turn = await self._request_with_retries(began)
             is_taken = True
@@ -150,7 +172,7 @@ class Chat:
     async def _request_with_retries(self, began: float) -> Turn:
         model = self._model
         try:
-            return await model.throttle.send(partial(self._request_in_accepted_form, began), self._meter)
+            return await model.retrier.send(partial(self._request_adapting_to_refusals, began), self._meter)
         except Stopped as stopped:
             if isinstance(stopped.__cause__, Unreachable) and not model.endpoint.refusals.has_answered:
                 raise InputError(f"Nothing answers at {model.spec.base_url}: {stopped}.") from stopped
@@ -158,88 +180,94 @@ class Chat:
         finally:
             self._meter.warnings |= model.suite_settings.warnings | model.quirks.warnings(model.spec.name)
 
-    async def _request_in_accepted_form(self, began: float) -> Turn:
+    async def _request_adapting_to_refusals(self, began: float) -> Turn:
         suite_settings = self._model.suite_settings
         while True:
             request = suite_settings.without_refused(self._history.request())
             try:
                 return await self._request_streamed_or_whole(request, began)
             except Rejected as rejected:
-                if not (suite_settings.give_up(rejected, request) or self._history.adapt(rejected)):
+                has_changed = suite_settings.drop_refused(rejected, request) or self._history.adapt(rejected)
+                if not has_changed:
                     raise rejected.failure from rejected
 
     async def _request_streamed_or_whole(self, request: Json, began: float) -> Turn:
         refusals: list[Exception] = []
-        for form in self._model.endpoint.forms.to_try():
+        for mode in self._model.endpoint.streaming.to_try():
             try:
-                return await self._request(form, request, began, is_fallback=bool(refusals))
-            except FormRefused as refused:
+                return await self._request(mode, request, began, is_fallback=bool(refusals))
+            except StreamModeRefused as refused:
                 refusals.append(refused.failure)
         raise refusals[0]
 
-    async def _request(self, form: Form, request: Json, began: float, *, is_fallback: bool) -> Turn:
-        """Send one request, and count it however it ends. All the time since `began` was spent waiting."""
-        endpoint, history, is_stream = self._model.endpoint, self._history, form is not Form.WHOLE
-        content = endpoint.clients.encode(form.apply(request))
+    async def _request(self, mode: Form, request: Json, began: float, *, is_fallback: bool) -> Turn:
+        """Send one request, and charge it however it ends. The time since `began` counts as waiting."""
+        endpoint = self._model.endpoint
+        history = self._history
+        is_stream = mode is not Form.WHOLE
+        content = endpoint.clients.encode(mode.apply(request))
         await endpoint.clients.authorize()
         reservation = await self._billing.reserve(len(content))
-        waited, receipt, is_answered, turn = time.monotonic() - began, Receipt(), False, None
+        waited = time.monotonic() - began
+        bill = BillingInfo()
+        is_answered = False
+        turn = None
         try:
             answer = await endpoint.post(
-                history.path, content, receipt, self._seconds_left, self._show, is_stream=is_stream
+                history.path, content, bill, self._seconds_left, self._show_progress, is_stream=is_stream
             )
-            turn, is_answered = self._read(answer), True
+            turn = self._read_turn(answer)
+            is_answered = True
         except OutOfTime:
-            self._note_responder(receipt)
-            raise self._out_of_time(receipt.answer) from None
+            self._note_responder(bill)
+            raise self._out_of_time(bill.answer) from None
         except Stopped:
             # An answer that is cut or withheld is paid for like any other.
-            is_answered = not (receipt.is_free or receipt.is_partial)
+            is_answered = not (bill.is_free or bill.is_partial)
             raise
         finally:
-            counted = history.usage(receipt.counts)
+            counted = history.usage(bill.counts)
             if is_answered:
-                self._note_responder(receipt)
+                self._note_responder(bill)
                 # An answer that is withheld, or whose end is lost, may lack counts where any other has them.
-                if counted.input_tokens or (turn and not receipt.is_partial):
-                    endpoint.forms.note_answer(form, is_fallback=is_fallback, has_counts=bool(counted.input_tokens))
-            may_find_counts = is_stream and endpoint.forms.may_give_counts
+                if counted.input_tokens or (turn and not bill.is_partial):
+                    endpoint.streaming.note_answer(mode, is_fallback=is_fallback, has_counts=bool(counted.input_tokens))
+            may_find_counts = is_stream and endpoint.streaming.may_give_counts
             usage = self.last_usage = self._billing.charge(
-                reservation, receipt, counted, is_answered=is_answered, may_find_counts=may_find_counts
+                reservation, bill, counted, is_answered=is_answered, may_find_counts=may_find_counts
             )
-        waited += receipt.seconds_queued
+        waited += bill.seconds_queued
         return replace(turn, waited=waited, cost=None if usage.assumed_cost else usage.cost, usage=usage)
 
-    def _show(self, tokens: int) -> None:
+    def _show_progress(self, tokens: int) -> None:
         self._meter.tokens_in_flight = tokens
-        if tokens:  # It is no longer waiting to be retried.
+        if tokens:  # The request is no longer waiting for a retry.
             self._meter.status = ""
 
-    def _note_responder(self, receipt: Receipt) -> None:
-        responder = responder_of(receipt.answer, receipt.headers or {}, self._model.spec.base_url)
+    def _note_responder(self, bill: BillingInfo) -> None:
+        responder = bill.responder(self._model.spec)
         self._meter.responders.setdefault(self._model.role, set()).add(responder)
 
-    def _read(self, answer: Json) -> Turn:
-        endpoint, history = self._model.endpoint, self._history
+    def _read_turn(self, answer: Json) -> Turn:
+        endpoint = self._model.endpoint
         endpoint.refusals.has_answered = True
         try:
-            return history.add_answer(answer)
+            return self._history.add_answer(answer)
         except (TransientError, ValueError, LookupError, TypeError, AttributeError) as error:
-            what = (
-                error if isinstance(error, TransientError) else f"The endpoint's answer is not one from {history.path}"
-            )
-            raise TransientError(f"{what}: {endpoint.clients.quote(json.dumps(answer))}") from error
+            problem = f"The endpoint's answer is not one from {self._history.path}"
+            if isinstance(error, TransientError):
+                problem = str(error)
+            raise TransientError(f"{problem}: {endpoint.clients.quote(json.dumps(answer))}") from error
 
     def _out_of_time(self, partial: Json) -> Stopped:
-        """A partial answer is marked as cut, so the history gives back what it holds and keeps none of it."""
+        """Return the timeout, with what the model had written. The history keeps none of a partial answer."""
         written = None
         try:
-            self._read(partial)
+            self._read_turn(partial)
         except Stopped as cut:
             written = cut.turn
         except TransientError:
             pass
-        detail = (
-            f"The time ran out while the model was still writing, {self._seconds_left:.0f} seconds into its answer."
-        )
+        seconds = self._seconds_left
+        detail = f"The time ran out while the model was still writing, {seconds:.0f} seconds into its answer."
         return Stopped("timeout", detail, written)

@@ -17,12 +17,12 @@ from thinkingbox.agents.provider_outages import outage_behind, outage_in_traceba
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.models.errors.bodies import error_in, read_error
-from thinkingbox.models.errors.causes import MODELS_OWN
-from thinkingbox.models.errors.exceptions import OutOfQuota, Refusals, Rejected
+from thinkingbox.models.errors.causes import MODEL_FAILURES
+from thinkingbox.models.errors.classifier import ErrorClassifier
+from thinkingbox.models.errors.exceptions import OutOfQuota, RateLimited, Rejected, TransientError
 from thinkingbox.models.interface import Stopped, UsageMeter
 from thinkingbox.models.model import Model
-from thinkingbox.models.providers.quirk_patterns import is_about_form
-from thinkingbox.models.retries import RateLimited, TransientError
+from thinkingbox.models.providers.quirks import quirks_in
 
 
 class Row(NamedTuple):
@@ -59,10 +59,10 @@ def side_of(exception):
 
 
 def explained(status, body, **headers):
-    refusals = Refusals(ModelSpec(name="vllm/m", base_url="http://127.0.0.1:1/v1"), str)
+    classifier = ErrorClassifier(ModelSpec(name="vllm/m", base_url="http://127.0.0.1:1/v1"), str)
     if status == 200:
-        return refusals.explain_within(error_in(body), httpx2.Headers(headers), "/")
-    return refusals.explain(status, json.dumps(body), httpx2.Headers(headers), "/")
+        return classifier.classify_within(error_in(body), httpx2.Headers(headers), "/")
+    return classifier.classify(status, json.dumps(body), httpx2.Headers(headers), "/")
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row.side}-{row.provider}-{row.status}")
@@ -84,7 +84,7 @@ def send(endpoint, row):
 
 def test_over_http_an_error_that_ends_a_trial_or_the_run_does_so_at_the_first_request(endpoint, wire):
     planted = {"error": {"message": "error parsing tool call: raw='stream is not supported, roles must alternate'"}}
-    rows = [row for row in ROWS if row.side in (*MODELS_OWN, "no_credit", "quota")]
+    rows = [row for row in ROWS if row.side in (*MODEL_FAILURES, "no_credit", "quota")]
     rows += [Row("malformed_call", "Ollama", status, "invented", planted) for status in (200, 400, 500)]
     address = endpoint.url.removesuffix("/v1") if wire == "messages" else endpoint.url
     wrong = []
@@ -108,7 +108,7 @@ def test_over_http_an_error_that_ends_a_trial_or_the_run_does_so_at_the_first_re
 
 
 @pytest.mark.parametrize("sdk", [openai, anthropic], ids=["openai", "anthropic"])
-def test_the_same_error_is_on_the_same_side_in_somebodys_own_agent(endpoint, sdk):
+def test_the_same_error_is_on_the_same_side_in_a_custom_agent(endpoint, sdk):
     request = {"model": "m", "messages": [{"role": "user", "content": "Hello."}], "max_tokens": 9, "stream": True}
     address = endpoint.url if sdk is openai else endpoint.url.removesuffix("/v1")
     wrong = []
@@ -154,7 +154,7 @@ def test_words_that_a_server_repeats_from_the_request_do_not_move_the_blame(stat
     if (
         side == "outage"
     ):  # A template's refusal is looked for in the whole message, and is not the agent's fault either.
-        planted = [text for text in planted if not is_about_form(text)]
+        planted = [text for text in planted if not quirks_in(text)]
     assert {text: found for text in planted if (found := side_of(explained(status, echo(text)))) != side} == {}
 
 
@@ -167,5 +167,5 @@ def test_a_rate_limit_that_asks_for_a_day_is_a_quota(seconds, side):
     "body", ["", "null", "[]", "7", '{"error": 7}', '{"error": {"code": {}, "message": []}}', "[" * 9999]
 )
 def test_a_body_of_any_shape_is_read(body):
-    refusals = Refusals(ModelSpec(name="vllm/m"), str)
-    assert isinstance(refusals.explain(400, body, httpx2.Headers(), "/").failure, InputError)
+    classifier = ErrorClassifier(ModelSpec(name="vllm/m"), str)
+    assert isinstance(classifier.classify(400, body, httpx2.Headers(), "/").failure, InputError)

@@ -144,7 +144,7 @@ def test_a_request_is_priced_with_its_cached_tokens_or_its_cost_is_unknown(cli, 
     counts = {"requests": 1, "input_tokens": 10_000, "cache_read_tokens": 6000, "output_tokens": 100}
     assert row["usage"]["agent"].items() >= counts.items()
     assert row["cost"] == cli("report", "run", "--json").json["cost"] == (cost and pytest.approx(cost))
-    assert ("Cost in all: unknown" in cli("report", "run").out) == (cost is None)
+    assert ("Total cost: unknown" in cli("report", "run").out) == (cost is None)
 
 
 def test_an_answer_with_no_token_counts_has_no_known_cost(trial, endpoint, wire):

@@ -14,8 +14,8 @@ from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.models.interface import ToolCall
-from thinkingbox.models.providers.quirks import known_of
-from thinkingbox.models.tool_schemas.conversion import forms_of
+from thinkingbox.models.providers.quirks import known_quirks
+from thinkingbox.models.tool_schemas.conversion import convert_tools
 from thinkingbox.models.tool_schemas.gemini import AS_TEXT
 
 MODELS = {
@@ -39,7 +39,7 @@ def record(**properties):
 
 
 def form_of(model, schema):
-    return forms_of([tool("t", schema)], known_of(model)).forms[0]
+    return convert_tools([tool("t", schema)], known_quirks(model)).tools[0]
 
 
 SEARCH = tool("bin.search", record(**{"$filter": TEXT, "tags": {"type": "array"}}) | {"required": ["$filter"]})
@@ -102,7 +102,7 @@ def test_a_gateway_that_hides_the_models_maker_is_known_by_its_refusal(endpoint,
 def test_the_tools_of_the_built_in_sandboxes_go_out_as_they_are(model):
     for name in plugins.installed("sandbox"):
         tools = list(plugins.load("sandbox", name).specs)
-        for served, form in zip(tools, forms_of(tools, known_of(model)).forms, strict=True):
+        for served, form in zip(tools, convert_tools(tools, known_quirks(model)).tools, strict=True):
             assert not list(MODELS[model](form.name, form.description, form.parameters))
             if form.parameters:
                 assert json.dumps(form.parameters) == json.dumps(served.input_schema)
@@ -110,8 +110,8 @@ def test_the_tools_of_the_built_in_sandboxes_go_out_as_they_are(model):
 
 
 def test_equal_tools_are_converted_once():
-    quirks, copies = known_of(FAMILIES[0]), [one.model_copy(deep=True) for one in AWKWARD]
-    assert forms_of(AWKWARD, quirks) is forms_of(copies, quirks)
+    quirks, copies = known_quirks(FAMILIES[0]), [one.model_copy(deep=True) for one in AWKWARD]
+    assert convert_tools(AWKWARD, quirks) is convert_tools(copies, quirks)
     assert copies == AWKWARD
 
 
@@ -137,7 +137,7 @@ def test_a_key_whose_alias_cannot_be_read_is_named_in_its_description():
 @pytest.mark.parametrize("written", ['{"$filter":  "a"}', '{"$filter": "a", "_x24filter": "b"}', '{"_x24filter": '])
 def test_real_names_and_broken_arguments_reach_the_server_as_they_were_written(written):
     call = ToolCall("1", "bin.search", written)
-    assert forms_of([SEARCH], known_of(FAMILIES[0])).for_server(call) == call
+    assert convert_tools([SEARCH], known_quirks(FAMILIES[0])).restore_call(call) == call
 
 
 def test_gemini_writes_a_tree_and_a_map_as_text():

@@ -13,7 +13,7 @@ from tests.support.wires import history, instructions
 from thinkingbox import load_task
 from thinkingbox.base.languages import ENGLISH
 from thinkingbox.grading.judge import PROMPT
-from thinkingbox.models.wire.history import SILENCE
+from thinkingbox.models.wire.history import EMPTY_TURN_TEXT
 
 PASSED = ("pass", "done")
 HARMONY = "<|channel|>analysis<|message|>{}<|end|><|start|>assistant<|channel|>final<|message|>{}"
@@ -210,7 +210,7 @@ def test_invented_tools_and_nested_json_text_are_counted(cli, trial, endpoint, p
 
 
 def test_an_empty_turn_gets_one_nudge_and_is_never_sent_back(trial, endpoint, wire):
-    stand_in = [("assistant", SILENCE)] if wire == "chat" else []
+    stand_in = [("assistant", EMPTY_TURN_TEXT)] if wire == "chat" else []
     endpoint.script(says(" ", thought="Hm."), says(None))
     assert ended(trial()) == ("fail", "empty_turns")
     assert (

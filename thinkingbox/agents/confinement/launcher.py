@@ -31,7 +31,7 @@ class Confinement:
         return _arguments(script, self.hidden(), has_seed=self.seed is not None)
 
     def without_seed(self, environment: Mapping[str, str]) -> dict[str, str]:
-        """Drop the variables that mention the seed. Users keep it in one, and `sudo` and `make` copy their arguments."""
+        """Drop the variables that mention the seed, such as the copies of arguments that `sudo` and `make` set."""
         if self.seed is None:
             return dict(environment)
         before = r"(?<![^\s='\"])" if len(self.seed) >= _SHORTEST_SECRET_SEED else r"(?i:fresh\w*)[\s='\"]+"

@@ -144,7 +144,7 @@ def _callees(value: object) -> list[object]:
 
 
 def _definitions(variables: Mapping[str, object], script: str | None) -> list[str]:
-    """Return the source that defines a script's variables. Their values may differ at each start, as a log's name does."""
+    """Return the source of a script's variables. Their values may differ at each start, as a log's name does."""
     written: dict[str, str] = {}
     if script:
         with suppress(OSError, SyntaxError):

@@ -1,1 +1,1 @@
-"""Classifies a provider's errors: whose fault each is, and whether to retry."""
+"""Classifies a provider's errors: whether the model or the provider failed, and whether to retry."""

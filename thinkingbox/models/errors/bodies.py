@@ -1,7 +1,7 @@
 """Finds the message and the codes in a provider's error, whatever shape its body has.
 
-A server may repeat part of the request in an error, and an agent or a user wrote that part. So codes are read only from
-the fields that hold codes, and the server's own words are told apart from what it quotes.
+A server may quote part of the request in an error, and an agent or a user wrote that part. So codes are read only from
+the fields that hold codes, and the server's own words are kept apart from what it quotes.
 """
 
 import json
@@ -13,7 +13,7 @@ from thinkingbox.base.records.serialization import Json
 _LONGEST_MESSAGE = 4000
 _CODE_FIELDS = ("code", "type", "status", "status_code", "error_type", "error_code", "reason", "quotaId")
 _FIELDS_WITH_CODES = ("metadata", "details", "violations", "innererror")
-_MOST_LEVELS = 4
+_MAX_DEPTH = 4
 
 _WRAPPERS = [
     r"litellm\.\w+:",
@@ -27,35 +27,37 @@ _WRAPPERS = [
     r"""["'](message|error)["']:\s*["']""",
 ]
 _WRAPPING = re.compile(rf"(\s*({'|'.join(_WRAPPERS)}))*\s*")
-"""What gateways and SDKs put in front of the message that they pass on."""
+"""Matches what gateways and SDKs put in front of a message that they pass on."""
 _QUOTED_SETTING = re.compile(r"""[`'"](max_\w*tokens|inputs)[`'"]""")
 _START_OF_A_QUOTE = re.compile(r""":\s|["`{<\n]|(?<![\w\\])'|\b(name was|got|received|found)\b""")
 
 
 @dataclass(frozen=True)
 class ErrorBody:
+    """A provider's error, in one shape for all providers."""
+
     message: str
     codes: frozenset[str] = frozenset()
-    """Every code and type that the error gives itself, in lower case."""
+    """Every code and type in the error, in lower case."""
     upstream: "ErrorBody | None" = None
     """The error of the provider behind OpenRouter."""
 
     @property
     def unwrapped(self) -> str:
-        """The message as the first server wrote it."""
+        """The message without the prefixes that gateways have added."""
         message = self.message[:_LONGEST_MESSAGE]
         wrapping = _WRAPPING.match(message)
         assert wrapping
         return _QUOTED_SETTING.sub(r"\1", message[wrapping.end() :])
 
     @property
-    def own_words(self) -> str:
-        """The opening of the message, up to the first place where the server may be quoting the request."""
+    def unquoted(self) -> str:
+        """The start of the message, up to the first place where the server may be quoting the request."""
         return _START_OF_A_QUOTE.split(self.unwrapped, maxsplit=1)[0]
 
 
 def read_error(body: object) -> ErrorBody:
-    """Read a body, as text or decoded. Most are `{"error": {"message": ...}}`, and some leave out a level."""
+    """Read an error's body, as text or as decoded JSON. Most are `{"error": {"message": ...}}`, or lack a level."""
     fields = _fields_of(body)
     if fields is None:
         return ErrorBody(str(body))
@@ -66,12 +68,12 @@ def read_error(body: object) -> ErrorBody:
     metadata = error.get("metadata")
     raw = metadata.get("raw") if isinstance(metadata, dict) else None
     upstream = read_error(raw.removeprefix("data: ")) if isinstance(raw, str) and raw else None
-    return ErrorBody(message, frozenset(_codes_in(error, _MOST_LEVELS)), upstream)
+    return ErrorBody(message, frozenset(_codes_in(error, _MAX_DEPTH)), upstream)
 
 
 def error_in(answer: Json) -> object:
-    """Return the error that came with HTTP 200, or None. MiniMax gives every answer a status, which is 0 if all is well."""
-    status = answer.get("base_resp")
+    """Return the error in an answer that came with HTTP 200, or None."""
+    status = answer.get("base_resp")  # MiniMax gives every answer a status, which is 0 for success.
     if isinstance(status, dict) and status.get("status_code"):
         return status
     return answer.get("error") or None
@@ -90,7 +92,8 @@ def _fields_of(body: object) -> Json | None:
 
 def _codes_in(part: object, levels: int) -> set[str]:
     codes: set[str] = set()
-    for fields in part if isinstance(part, list) else [part]:
+    parts = part if isinstance(part, list) else [part]
+    for fields in parts:
         if isinstance(fields, dict) and levels:
             codes.update(str(fields[name]).lower() for name in _CODE_FIELDS if isinstance(fields.get(name), str | int))
             for name in _FIELDS_WITH_CODES:

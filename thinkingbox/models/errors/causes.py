@@ -1,4 +1,4 @@
-"""Names the cause of a provider's error from its status, its codes and its wording.
+"""Finds the cause of a provider's error from its status, its codes and its wording.
 
 `tests/models/errors/provider_errors.yaml` lists the errors that these rules were written from.
 """
@@ -8,10 +8,10 @@ from typing import Literal
 
 from thinkingbox.models.errors.bodies import ErrorBody
 
-ModelsOwn = Literal["context_overflow", "malformed_call", "content_filter", "output_limit"]
-Cause = ModelsOwn | Literal["no_credit", "quota", "over_rate_limit", "busy", "outage", "rejected"]
-"""`over_rate_limit` is a request that alone has more tokens than the account may use in a minute."""
-MODELS_OWN: tuple[ModelsOwn, ...] = ("malformed_call", "content_filter", "context_overflow", "output_limit")
+ModelFailure = Literal["context_overflow", "malformed_call", "content_filter", "output_limit"]
+Cause = ModelFailure | Literal["no_credit", "quota", "over_rate_limit", "busy", "outage", "rejected"]
+"""`over_rate_limit` means that one request has more tokens than the account may use in a minute."""
+MODEL_FAILURES: tuple[ModelFailure, ...] = ("malformed_call", "content_filter", "context_overflow", "output_limit")
 
 
 def _any_of(*wordings: str) -> re.Pattern[str]:
@@ -66,7 +66,7 @@ _WORDINGS: dict[Cause, re.Pattern[str]] = {
         r"^inputs (tokens \+ max_new_tokens must be|must have less than)",
     ),
 }
-"""These are looked for in the server's own words alone."""
+"""These are searched for only in the server's own words, and not in what it quotes."""
 _MENTIONS_THE_WINDOW = _any_of("context[ _](length|window|limit)|maximum (context|model length)")
 _ABOUT_THE_OUTPUT_LIMIT = _any_of(r"max_\w*tokens\b", "the maximum tokens you requested")
 _FLAGGED = _any_of("flagged|usage polic|safety")
@@ -81,14 +81,14 @@ _ACCOUNT_WORDINGS: dict[Cause, re.Pattern[str]] = {
         "reached your .{0,20}usage limit",
     ),
 }
-"""These are looked for in the whole message, but only under a status that is about the account."""
+"""These are searched for in the whole message, but only if the status is about the account."""
 _ONLY_A_RATE_LIMIT = _any_of("error-code#token-limit", "given your current in-flight requests")
-"""DashScope calls its limit for a minute `insufficient_quota`, and OpenRouter holds credit for the requests in flight."""
+"""DashScope calls its rate limit `insufficient_quota`, and OpenRouter reserves credit for requests in flight."""
 _TOO_LARGE_FOR_A_MINUTE = re.compile(r"Request too large for .* per min")
 _BUSY_STATUSES = (429, 498, 503, 529)
-"""498 is Groq's flex tier with no capacity."""
+"""Groq answers 498 when its flex tier has no capacity."""
 
-_STATUS_OF_A_CODE = {
+_CODES_BY_STATUS = {
     429: _any_of("rate_limit.*|too_many_requests|slow_down|throttling.*|resource_exhausted|1002|130[235]"),
     503: _any_of(".*overloaded.*|service_?unavailable.*|unavailable"),
     401: _any_of("authentication_error"),
@@ -99,17 +99,18 @@ _STATUS_OF_A_CODE = {
 
 
 def cause_of(status: int, error: ErrorBody) -> Cause:
-    if status in (402, 429) and (
-        "in_flight_budget_exhausted" in error.codes or _ONLY_A_RATE_LIMIT.search(error.message)
-    ):
+    is_rate_limit = "in_flight_budget_exhausted" in error.codes or _ONLY_A_RATE_LIMIT.search(error.message)
+    if status in (402, 429) and is_rate_limit:
         return "busy"
     if status in (413, 429) and _TOO_LARGE_FOR_A_MINUTE.match(error.unwrapped):
         return "over_rate_limit"
     # What OpenRouter passes on about credit and quotas is about its own account with a provider.
-    if cause := _about_the_account(status, error):
+    if cause := _account_problem(status, error):
         return cause
-    if status != 429 and (cause := _models_own(status, error.upstream or error) or _models_own(status, error)):
-        return cause
+    if status != 429:
+        failure = _model_failure(status, error.upstream or error) or _model_failure(status, error)
+        if failure:
+            return failure
     if status in _BUSY_STATUSES:
         return "busy"
     return "outage" if status in (408, 409, 424, 499) or status >= 500 else "rejected"
@@ -120,36 +121,36 @@ def status_of(error: ErrorBody) -> int | None:
     for code in sorted(error.codes):
         if re.fullmatch(r"[45]\d\d", code):
             return int(code)
-    return next((status for status, codes in _STATUS_OF_A_CODE.items() if _has_code(error, codes)), None)
+    return next((status for status, codes in _CODES_BY_STATUS.items() if _has_code(error, codes)), None)
 
 
-def _about_the_account(status: int, error: ErrorBody) -> Cause | None:
+def _account_problem(status: int, error: ErrorBody) -> Cause | None:
     causes: tuple[Cause, ...] = ("quota", "no_credit")  # OpenAI gives a spend limit the type of an empty account.
     for cause in causes:
-        if _has_code(error, _CODES[cause]) or _WORDINGS[cause].search(error.own_words):
+        if _has_code(error, _CODES[cause]) or _WORDINGS[cause].search(error.unquoted):
             return cause
     if status in _ACCOUNT_STATUSES:
-        words = error.own_words if status == 403 else error.unwrapped  # A guardrail's 403 may quote the prompt.
+        words = error.unquoted if status == 403 else error.unwrapped  # A guardrail's 403 may quote the prompt.
         for cause, wordings in _ACCOUNT_WORDINGS.items():
             if wordings.search(words):
                 return cause
     return "no_credit" if status == 402 else None
 
 
-def _models_own(status: int, error: ErrorBody) -> ModelsOwn | None:
-    for cause in MODELS_OWN:
+def _model_failure(status: int, error: ErrorBody) -> ModelFailure | None:
+    for cause in MODEL_FAILURES:
         if cause in _CODES and _has_code(error, _CODES[cause]):
             return cause
-    if "invalid_prompt" in error.codes and _FLAGGED.search(error.message):  # OpenRouter means a malformed one by it.
+    if "invalid_prompt" in error.codes and _FLAGGED.search(error.message):  # Not OpenRouter's malformed prompt.
         return "content_filter"
     # Local servers answer 500 for what the model did. A higher status is about the server, whatever its message
     # mentions, except that LiteLLM sends 503 for any error that broke a stream.
     if status > 500 and "MidStreamFallbackError" not in error.message[:100]:
         return None
-    words = error.own_words
+    words = error.unquoted
     if _ABOUT_THE_OUTPUT_LIMIT.match(words):
         return None
-    for cause in MODELS_OWN:
+    for cause in MODEL_FAILURES:
         if _WORDINGS[cause].search(words):
             return cause
     return "context_overflow" if status in (400, 413, 422) and _MENTIONS_THE_WINDOW.search(words) else None

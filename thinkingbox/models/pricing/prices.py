@@ -1,4 +1,4 @@
-"""What tokens cost: by the user's own price, or by the table that comes with `genai-prices`, which needs no network."""
+"""Prices tokens by the user's own price, or by the table that comes with `genai-prices`, which needs no network."""
 
 import math
 from functools import cache
@@ -8,22 +8,22 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import ModelSpec, Price
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.usage import Usage
-from thinkingbox.models.pricing.tiers import Terms, terms_of
+from thinkingbox.models.pricing.tiers import PriceTerms, price_terms_of
 from thinkingbox.models.providers.catalog import provider_of
 
 _CHEAPER_TIERS = ("flex", "batch")
-"""Where the table lacks one of these, the standard price stands for it, which errs on the high side."""
+"""If the table lacks one of these tiers, the standard price is used, which errs on the high side."""
 
 
 def read_price(text: str) -> Price:
-    """`INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE]]`. Cached tokens with no price of their own cost as much as any."""
+    """Parse `INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE]]`. The cache prices default to the input price."""
     try:
-        figures = [float(part.strip().removeprefix("$")) for part in text.split(",")]
+        amounts = [float(part.strip().removeprefix("$")) for part in text.split(",")]
     except ValueError:
-        figures = []
-    if not 2 <= len(figures) <= 4 or not all(0 <= figure < math.inf for figure in figures):
+        amounts = []
+    if not 2 <= len(amounts) <= 4 or not all(0 <= amount < math.inf for amount in amounts):
         raise InputError(f"A price is INPUT,OUTPUT in dollars for a million tokens, such as 1.25,10, and not {text!r}.")
-    return Price(**dict(zip(Price.model_fields, [*figures, figures[0], figures[0]], strict=False)))
+    return Price(**dict(zip(Price.model_fields, [*amounts, amounts[0], amounts[0]], strict=False)))
 
 
 def cost_of(spec: ModelSpec, usage: Usage, answer: Json | None = None) -> float | None:
@@ -37,17 +37,17 @@ def cost_of(spec: ModelSpec, usage: Usage, answer: Json | None = None) -> float 
         return (fresh + usage.cache_read_tokens * price.cache_read + usage.cache_write_tokens * price.cache_write) / 1e6
     if not is_listed(spec.name, spec.base_url):
         return None
-    terms = terms_of(spec, usage, answer or {})
+    terms = price_terms_of(spec, usage, answer or {})
     if terms.multiplier is None or terms.half_day_writes:  # The table has no price for 12-hour writes.
         return None
-    cost = _cost_under(terms, spec, usage)
+    cost = _cost_on_terms(terms, spec, usage)
     return None if cost is None else cost * terms.multiplier
 
 
-def as_answered(spec: ModelSpec, model: str) -> ModelSpec:
+def spec_as_answered(spec: ModelSpec, model: str) -> ModelSpec:
     """Return the spec under the name of the model that answered, if the table has a price for that.
 
-    On Bedrock and Vertex the name that was asked for fixes the model, and says more of its price than the answer's.
+    On Bedrock and Vertex the requested name is kept, since it fixes the model and says more about the price.
     """
     provider = provider_of(spec.name)
     if provider.cloud not in ("aws", "google"):
@@ -61,28 +61,33 @@ def as_answered(spec: ModelSpec, model: str) -> ModelSpec:
 
 
 def is_priced(spec: ModelSpec) -> bool:
-    """Say whether a request with these settings has a known price."""
+    """Return whether a request with these settings has a known price."""
     return cost_of(spec, Usage(input_tokens=1000, cache_write_tokens=500, output_tokens=1000)) is not None
 
 
 @cache
 def is_listed(model: str, url: str | None) -> bool:
-    """Say whether the table has the model's standard price. To find that it has not takes a search of all of it."""
+    """Return whether the table has the model's standard price. This is cached, since a miss searches all of it."""
     return _listed_cost(model, url, Usage(input_tokens=1000, output_tokens=1000)) is not None
 
 
-def _cost_under(terms: Terms, spec: ModelSpec, usage: Usage) -> float | None:
-    """The table gives the standard price for a tier that it lacks, so a tier is known only if it changes the price."""
+def _cost_on_terms(terms: PriceTerms, spec: ModelSpec, usage: Usage) -> float | None:
+    """Return the cost at a tier and a speed, or None if the table does not know them.
+
+    The table gives the standard price for a tier that it lacks, so a tier counts as known only if it changes the price.
+    """
     variant: dict[str, str] = {}
     cost = _listed_cost(spec.name, spec.base_url, usage, terms.hour_writes)
     if terms.tier:
         variant |= {"processing": "batch"} if terms.tier == "batch" else {"service_tier": terms.tier}
-        standard, cost = cost, _listed_cost(spec.name, spec.base_url, usage, terms.hour_writes, variant)
+        standard = cost
+        cost = _listed_cost(spec.name, spec.base_url, usage, terms.hour_writes, variant)
         if cost == standard and terms.tier not in _CHEAPER_TIERS:
             return None
     if terms.is_fast:
         variant["speed"] = "fast"
-        standard, cost = cost, _listed_cost(spec.name, spec.base_url, usage, terms.hour_writes, variant)
+        standard = cost
+        cost = _listed_cost(spec.name, spec.base_url, usage, terms.hour_writes, variant)
         if cost == standard:
             return None
     return cost
@@ -93,19 +98,20 @@ def _listed_cost(
 ) -> float | None:
     import genai_prices
 
-    name, provider = model.partition("/")[2], provider_of(model)
+    name = model.partition("/")[2]
+    provider = provider_of(model)
     if provider.priced_as in ("aws", "google"):  # An ARN, `google/NAME` and `models/NAME` all end in the name.
         name = name.rpartition("/")[2]
     names = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
     counts = {count: getattr(usage, count) for count in names}
     if hour_writes:
         counts["cache_write_1h_tokens"] = hour_writes
-    place: dict[str, Any] = {"provider_id": provider.priced_as} if provider.priced_as else {"provider_api_url": url}
+    lookup: dict[str, Any] = {"provider_id": provider.priced_as} if provider.priced_as else {"provider_api_url": url}
     try:
-        found = genai_prices.calc_price(genai_prices.Usage(**counts), name, price_context=variant, **place)
+        found = genai_prices.calc_price(genai_prices.Usage(**counts), name, price_context=variant, **lookup)
     except (LookupError, ValueError):
         return None
     if hour_writes and found.model_price.cache_write_1h_mtok is None:  # They were priced as shorter writes.
         return None
-    # The table also lists models for which it has no figures.
+    # The table also lists models for which it has no prices.
     return float(found.total_price) or None

@@ -1,4 +1,4 @@
-"""The providers that `provider/name` can name: where each is, which variables it reads, and what it speaks."""
+"""The providers that a `provider/name` can name, with the address, variables and wire format of each."""
 
 import os
 import re
@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from thinkingbox.base.errors import InputError, unknown
 from thinkingbox.base.secret_detection import holds_key
-from thinkingbox.models.providers.clouds.addresses import own_address, whole_address
-from thinkingbox.models.providers.clouds.credentials import CHAINS, CloudName, require_library
+from thinkingbox.models.providers.clouds.addresses import complete_address, default_address
+from thinkingbox.models.providers.clouds.credentials import CREDENTIAL_CHAINS, CloudName, require_library
 
 
 @dataclass(frozen=True)
@@ -21,16 +21,17 @@ class Provider:
     url_variable: str | None
     url: str | None
     needs_key: bool = True
-    """At its own address. Whatever answers at another may need none."""
+    """Whether the provider needs a key at its default address. A server at another address may need none."""
     priced_as: str | None = None
-    """Its id in `genai-prices`."""
-    spellings: Mapping[str, str] = field(default_factory=dict)
-    """Where it differs from its wire format in naming a setting."""
+    """The provider's id in `genai-prices`."""
+    setting_paths: Mapping[str, str] = field(default_factory=dict)
+    """The settings that this provider names differently from its wire format."""
     cloud: CloudName | None = None
-    """With no key, it takes that cloud's usual credentials."""
+    """The cloud whose usual credentials are used if there is no key."""
 
     @property
     def key_variable(self) -> str:
+        """The first of the key variables that is set, or else the first of them."""
         return next((name for name in self.key_variables if os.environ.get(name, "").strip()), self.key_variables[0])
 
     @property
@@ -39,10 +40,10 @@ class Provider:
 
     @property
     def credentials(self) -> str | None:
-        """What a request is sent with, for a message. It is None if there is nothing."""
+        """A description of the credentials in use, for messages, or None if there are none."""
         if self.key:
             return f"the key in {self.key_variable}"
-        return f"your {CHAINS[self.cloud].name} credentials" if self.cloud else None
+        return f"your {CREDENTIAL_CHAINS[self.cloud].name} credentials" if self.cloud else None
 
 
 PROVIDERS = {
@@ -127,7 +128,7 @@ PROVIDERS = {
             "OPENROUTER_BASE_URL",
             "https://openrouter.ai/api/v1",
             priced_as="openrouter",
-            spellings={"reasoning_effort": "reasoning.effort"},
+            setting_paths={"reasoning_effort": "reasoning.effort"},
         ),
         Provider("ollama", "chat", ("OLLAMA_API_KEY",), "OLLAMA_HOST", "http://localhost:11434/v1", needs_key=False),
         Provider("vllm", "chat", ("VLLM_API_KEY",), "VLLM_BASE_URL", "http://localhost:8000/v1", needs_key=False),
@@ -137,6 +138,7 @@ PROVIDERS = {
 
 
 def provider_of(model: str) -> Provider:
+    """Return the provider of a model named `provider/name`, or raise `InputError` with a suggestion."""
     if not model.isprintable():
         raise InputError(f"The model name {model!r} holds a character that cannot be printed.")
     provider, slash, name = model.partition("/")
@@ -153,9 +155,9 @@ def provider_of(model: str) -> Provider:
 
 
 def family_of(model: str) -> Literal["claude", "gemini", "gpt"] | None:
-    """Who made the model, as far as its name says, whichever provider or gateway serves it."""
+    """Return the model's family as far as its name shows it, whichever provider or gateway serves it."""
     provider, _, name = model.lower().partition("/")
-    if provider == "vllm" or "distill" in name:  # An open model may bear the name of the one that taught it.
+    if provider == "vllm" or "distill" in name:  # An open model may be named after its teacher.
         return None
     if "claude" in name or provider in ("bedrock", "bedrock-mantle", "vertex", "foundry"):
         return "claude"
@@ -165,18 +167,31 @@ def family_of(model: str) -> Literal["claude", "gemini", "gpt"] | None:
 
 
 def base_url_of(provider: Provider, given: str | None, flag: str, model: str = "") -> str:
-    """The address from the flag, the environment or the provider, as its SDK wants it."""
-    source, url = flag, given
+    """Return the provider's address in the form that its SDK needs.
+
+    The address is `given` with `flag`, or comes from the environment, or is the provider's default.
+    """
+    source = flag
+    url = given
     if url is None and provider.url_variable:
-        source, url = provider.url_variable, os.environ.get(provider.url_variable, "").strip() or None
+        source = provider.url_variable
+        url = os.environ.get(provider.url_variable, "").strip() or None
     if url is None:
-        url = own_address(provider.name, model)
+        url = default_address(provider.name, model)
     if url is None:
         if provider.url is None:
-            raise InputError(f"{provider.name} needs {flag}, such as {_example(provider)}, or {provider.url_variable}.")
+            raise InputError(
+                f"{provider.name} needs {flag}, such as {_example_url(provider)}, or {provider.url_variable}."
+            )
         return provider.url
+    return _normalize_url(provider, url, source)
+
+
+def _normalize_url(provider: Provider, url: str, source: str) -> str:
+    """Check an address as people paste it, and add or remove parts of its path. `source` names it in errors."""
     if provider.name == "ollama" and "://" not in url:  # OLLAMA_HOST is a host, with or without a port.
-        url = f"http://{url if ':' in url else f'{url}:11434'}".replace("//:", "//localhost:")
+        host = url if ":" in url else f"{url}:11434"
+        url = f"http://{host}".replace("//:", "//localhost:")
     try:
         address = urlsplit(url)
         usable = address.scheme in ("http", "https") and address.hostname and address.port != 0
@@ -185,20 +200,21 @@ def base_url_of(provider: Provider, given: str | None, flag: str, model: str = "
     if holds_key(url) or "@" in url.partition("://")[2].partition("/")[0]:
         raise InputError(f"{source} is stored with the run, so it cannot hold a password. Set {provider.key_variable}.")
     if not usable or not url.isprintable() or " " in url:
-        raise InputError(f"{source} must look like {_example(provider)}, and {url!r} does not.")
-    if provider.name == "azure":  # The portal shows addresses with a deployment and a version, which v1 does without.
+        raise InputError(f"{source} must look like {_example_url(provider)}, and {url!r} does not.")
+    if provider.name == "azure":  # The portal's addresses name a deployment and a version, which v1 does not need.
         return f"{address.scheme}://{address.netloc}{address.path.partition('/openai')[0].rstrip('/')}/openai/v1"
     if address.query or address.fragment:
-        raise InputError(f"{source} must look like {_example(provider)}, with nothing after a ? or a #.")
+        raise InputError(f"{source} must look like {_example_url(provider)}, with nothing after a ? or a #.")
     url = url.rstrip("/").removesuffix("/chat/completions").removesuffix("/responses").removesuffix("/messages")
     if provider.cloud:
-        return whole_address(provider.name, url)
+        return complete_address(provider.name, url)
     if provider.wire == "messages":
         return url.removesuffix("/v1")
     return f"{url}/v1" if provider.name in ("ollama", "vllm") and not urlsplit(url).path else url
 
 
 def require_key(provider: Provider, base_url: str | None) -> None:
+    """Check that a usable key is set if one is needed, or that the cloud's library is installed."""
     if not (provider.key.isascii() and provider.key.isprintable()):
         raise InputError(f"{provider.key_variable} holds a line break or another character that no key has.")
     if provider.cloud:
@@ -210,7 +226,7 @@ def require_key(provider: Provider, base_url: str | None) -> None:
         raise InputError(f"{provider.name} needs a key: set {provider.key_variable}, or put it in a file named .env.")
 
 
-def _example(provider: Provider) -> str:
+def _example_url(provider: Provider) -> str:
     if provider.cloud == "azure":
         return f"https://RESOURCE.{'openai' if provider.name == 'azure' else 'services.ai'}.azure.com"
     return "https://gateway.example.com" if provider.cloud else "http://localhost:8000/v1"

@@ -1,4 +1,4 @@
-"""The official SDK's clients for one model: their credentials, their connections, and sending a request through one."""
+"""Sends requests through the provider's official SDK, and manages the credentials and connections for that."""
 
 import json
 import re
@@ -17,21 +17,23 @@ from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.secret_detection import without_keys
 from thinkingbox.models.providers.catalog import provider_of, require_key
-from thinkingbox.models.providers.clouds.credentials import CHAINS, Credential
+from thinkingbox.models.providers.clouds.credentials import CREDENTIAL_CHAINS, Credential
 from thinkingbox.models.providers.clouds.request_bodies import cloud_body
-from thinkingbox.models.providers.clouds.token_renewal import Renewal
+from thinkingbox.models.providers.clouds.token_renewal import CredentialRenewal
 from thinkingbox.models.providers.headers import header_values
 from thinkingbox.models.providers.sdks import sdk_client, sdk_of
 
-_REQUESTS_A_CLIENT = 32
+_REQUESTS_PER_CLIENT = 32
 _STALE_AWS_CREDENTIAL = re.compile(
     r"ExpiredToken|UnrecognizedClient|security token|has expired|is expired", re.IGNORECASE
 )
-"""AWS answers 403 both to these and to a missing permission."""
-_OF_A_PROXY = (403, 407, 502, 503, 504)
+"""Tells a stale credential from a missing permission, since AWS answers 403 to both."""
+_PROXY_STATUSES = (403, 407, 502, 503, 504)
 
 
 class ServerEvent(Protocol):
+    """One event of a stream, as either SDK decodes it."""
+
     @property
     def event(self) -> str | None: ...
 
@@ -49,28 +51,35 @@ class OpenResponse:
 
 
 class _Redirected(httpx2.RequestError):
-    """A redirect leads to another host, which would get the model's headers."""
+    """A redirect leads to another host, which must not get the model's key and headers."""
 
 
-class Clients:
+class SdkClients:
+    """The SDK clients of one model. There are several if many requests are in flight."""
+
     def __init__(self, spec: ModelSpec) -> None:
-        self.provider, self.url = provider_of(spec.name), spec.base_url or ""
+        self.provider = provider_of(spec.name)
+        self.url = spec.base_url or ""
         require_key(self.provider, self.url)
         self.sdk: Any = sdk_of(self.provider)
-        self._spec, self._headers = spec, header_values(spec.headers)
+        self._spec = spec
+        self._headers = header_values(spec.headers)
         self.name = spec.name.partition("/")[2]
         """The model's name in a request."""
         if self.provider.name == "vertex-gemini" and "/" not in self.name:
             self.name = f"google/{self.name}"
         key = self._headers.get("authorization", "").removeprefix("Bearer ") or self.provider.key
-        self._credential, self._renewal = Credential(key), None
+        self._credential = Credential(key)
+        self._renewal = None
         if self.provider.cloud and not key:
-            self._renewal = Renewal(CHAINS[self.provider.cloud], self.url, self.provider.key_variable)
-        self._in_flight = Counter({self._new_connections(): 0})
+            self._renewal = CredentialRenewal(
+                CREDENTIAL_CHAINS[self.provider.cloud], self.url, self.provider.key_variable
+            )
+        self._in_flight = Counter({self._new_http_client(): 0})
         self._sdk_clients: dict[httpx2.AsyncClient, Any] = {}
-        """Each has the current credential. They are built anew for another, and the connections stay."""
+        """An SDK client for each HTTP client. A new credential replaces these, and keeps the connections."""
 
-    def _new_connections(self) -> httpx2.AsyncClient:
+    def _new_http_client(self) -> httpx2.AsyncClient:
         hooks = {"request": [self._stay_on_host]}
         http: httpx2.AsyncClient = self.sdk.DefaultAsyncHttpxClient(**client_options(self.url), event_hooks=hooks)
         return http
@@ -82,25 +91,29 @@ class Clients:
             raise _Redirected(f"{theirs.scheme}://{theirs.netloc.decode()}")
 
     @contextmanager
-    def _connections(self) -> Iterator[httpx2.AsyncClient]:
-        """A client looks through all its connections for each request, keeps only 100 open, and allows 1,000."""
-        with_room = (http for http, requests in self._in_flight.items() if requests < _REQUESTS_A_CLIENT)
-        http = next(with_room, None) or self._new_connections()
+    def _http_client(self) -> Iterator[httpx2.AsyncClient]:
+        """Lend an HTTP client that has room for another request.
+
+        One client is not enough: it scans all its connections for each request, keeps only 100 open, and allows 1,000.
+        """
+        with_room = (http for http, requests in self._in_flight.items() if requests < _REQUESTS_PER_CLIENT)
+        http = next(with_room, None) or self._new_http_client()
         self._in_flight[http] += 1
         try:
             yield http
         finally:
             self._in_flight[http] -= 1
 
-    def _client(self, http: httpx2.AsyncClient, credential: Credential) -> Any:
+    def _sdk_client(self, http: httpx2.AsyncClient, credential: Credential) -> Any:
         if credential != self._credential:
-            self._credential, self._sdk_clients = credential, {}
+            self._credential = credential
+            self._sdk_clients = {}
         if http not in self._sdk_clients:
             self._sdk_clients[http] = sdk_client(self._spec, credential, self._headers, http)
         return self._sdk_clients[http]
 
     async def authorize(self) -> None:
-        """Wait for a valid credential, where a cloud's must be fetched."""
+        """Wait for a valid credential, if one must be fetched from a cloud."""
         if self._renewal:
             await self._renewal.current()
 
@@ -111,7 +124,7 @@ class Clients:
             await http.aclose()
 
     def encode(self, body: Json) -> bytes:
-        """Given objects, an SDK walks the whole history in Python, which is most of the cost of a request."""
+        """Serialize a request. Left to an SDK, walking the history in Python would be most of a request's CPU time."""
         body = {"model": self.name, **body}
         try:
             return to_json(body)
@@ -120,16 +133,16 @@ class Clients:
 
     @asynccontextmanager
     async def open(self, path: str, content: bytes, **options: Any) -> AsyncIterator[OpenResponse]:
-        """Send one request, and yield once its headers have come. `options` are the SDK's, such as `headers`.
+        """Send one request, and yield once its headers have arrived. `options` are the SDK's, such as `headers`.
 
-        Raises the SDK's own errors, or `InputError` if the set-up is at fault and nothing was billed. If the connection
+        Raises the SDK's own errors, or `InputError` if the setup is wrong and nothing was billed. If the connection
         breaks while the body is read, the Anthropic SDK raises its `APIConnectionError`, and the OpenAI SDK lets the
         errors of `httpx2` through.
         """
-        with self._connections() as http:
+        with self._http_client() as http:
             response = await self._send_authorized(http, path, content, options)
             try:
-                decoder = self._client(http, self._credential)._make_sse_decoder()
+                decoder = self._sdk_client(http, self._credential)._make_sse_decoder()
                 yield OpenResponse(response, decoder.aiter_bytes)
             finally:
                 await response.aclose()
@@ -137,20 +150,21 @@ class Clients:
     async def _send_authorized(
         self, http: httpx2.AsyncClient, path: str, content: bytes, options: Json
     ) -> httpx2.Response:
-        """A credential may be revoked or replaced before its end. The request then goes once more, with a new one."""
+        """Send a request, and retry once with a new credential if it is refused, as a revoked one is."""
         credential = await self._renewal.current() if self._renewal else self._credential
         may_renew = True
         while True:
             try:
-                return await self._send(self._client(http, credential), path, content, options)
+                return await self._send(self._sdk_client(http, credential), path, content, options)
             except self.sdk.APIStatusError as error:
                 if not self.provider.cloud or not _refuses_credential(error.response):
                     raise
                 if not (self._renewal and may_renew):
-                    raise self._refusal_of_credential(error.response) from error
-            credential, may_renew = await self._renewal.instead_of(credential), False
+                    raise self._credential_error(error.response) from error
+            credential = await self._renewal.replace_refused(credential)
+            may_renew = False
 
-    def _refusal_of_credential(self, response: httpx2.Response) -> InputError:
+    def _credential_error(self, response: httpx2.Response) -> InputError:
         refused = "the header Authorization" if "authorization" in self._headers else self.provider.credentials
         remedy = self._renewal.remedy if self._renewal else "If it is a token, it may have expired."
         return InputError(
@@ -171,16 +185,16 @@ class Clients:
                 raise InputError(
                     f"{self.url} redirects to {error.__cause__}. If that may have your key, give it as the address."
                 ) from error
-            if failure := self._failure_of_proxy(error):
+            if failure := self._proxy_failure(error):
                 raise self.sdk.APIConnectionError(request=httpx2.Request("POST", self.url)) from failure
             raise
         return response
 
-    def _failure_of_proxy(self, error: Exception) -> httpx2.TransportError | None:
-        """Find the failures of a proxy that `httpx2` does not report as such."""
+    def _proxy_failure(self, error: Exception) -> httpx2.TransportError | None:
+        """Return the proxy's failure behind an error, in the cases where `httpx2` does not report it as one."""
         if any(type(cause).__module__.startswith("socksio") for cause in causes_of(error)):
             return httpx2.ProxyError("The proxy does not speak SOCKS 5")
-        if not isinstance(error, self.sdk.APIStatusError) or error.status_code not in _OF_A_PROXY:
+        if not isinstance(error, self.sdk.APIStatusError) or error.status_code not in _PROXY_STATUSES:
             return None
         # Without TLS, a proxy's own refusal looks like the server's, except that model servers answer in JSON.
         is_json = error.response.text.lstrip().startswith(("{", "["))
@@ -190,20 +204,22 @@ class Clients:
         return kind(f"HTTP {error.status_code}")
 
     def connection_failure(self, error: Exception) -> tuple[str, bool]:
-        """Say why a request got no response, and whether it surely never reached the provider."""
+        """Return why a request got no response, and whether it certainly never reached the provider."""
         unsent = httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError
         text = self.quote(str(error.__cause__ or "") or str(error)) + advice_on(self.url, error)
         return text, any(isinstance(cause, unsent) for cause in causes_of(error)[:2])
 
     def quote(self, text: str) -> str:
+        """Make a server's text fit for a message: one short line with no secrets."""
         return " ".join(self.without_secrets(text).split())[:300]
 
     def without_secrets(self, text: str) -> str:
-        """Some servers repeat the key or the headers that they were sent."""
-        in_headers = [
+        """Redact the key and the secret headers, which some servers repeat in their errors."""
+        secrets = [self._credential.token]
+        secrets += [
             value.rpartition(" ")[2] for name, value in self._headers.items() if "$" in self._spec.headers[name]
         ]
-        return without_keys(text, also=[secret for secret in (self._credential.token, *in_headers) if len(secret) > 5])
+        return without_keys(text, also=[secret for secret in secrets if len(secret) > 5])
 
 
 def _refuses_credential(response: httpx2.Response) -> bool:

@@ -1,4 +1,4 @@
-"""Extra headers for a model's requests. A run stores the names of the variables that hold them, and never a value."""
+"""Extra headers for a model's requests. A run stores the names of the variables that hold them, never their values."""
 
 import os
 import re
@@ -9,20 +9,21 @@ from thinkingbox.base.secret_detection import remember_key
 
 _NAME = re.compile(r"[A-Za-z0-9_-]+")
 _TEMPLATE = re.compile(r"(?P<scheme>[A-Za-z]{1,12} )?\$(?P<brace>\{)?(?P<variable>[A-Za-z_]\w*)(?(brace)\})", re.ASCII)
-"""A variable, which may follow a word such as Bearer."""
+"""Matches a variable, which may follow a word such as Bearer."""
 _PUBLIC = ("anthropic-beta", "anthropic-version", "openai-beta")
 """These headers hold no secret, so their values may be written out."""
-_OURS = ("host", "content-length", "content-type", "transfer-encoding", "connection")
+_RESERVED = ("host", "content-length", "content-type", "transfer-encoding", "connection")
 
 
 def read_headers(given: Iterable[str], flag: str) -> dict[str, str]:
-    """Turn lines such as `X-Gateway-Key: $VARIABLE` into what a run stores. No message repeats a line."""
+    """Parse lines such as `X-Gateway-Key: $VARIABLE` into what a run stores. Errors never quote a line."""
     headers = {}
-    for line in [given] if isinstance(given, str) else given:
+    lines = [given] if isinstance(given, str) else given
+    for line in lines:
         name, colon, template = (part.strip() for part in line.partition(":"))
         if not colon or not _NAME.fullmatch(name):
             raise InputError(f"{flag} is spelled 'Name: $VARIABLE', in single quotes.")
-        if name.lower() in _OURS:
+        if name.lower() in _RESERVED:
             raise InputError(f"The harness fills in the header {name} itself, so {flag} cannot set it.")
         if name.lower() not in _PUBLIC and not _TEMPLATE.fullmatch(template):
             raise InputError(
@@ -35,7 +36,7 @@ def read_headers(given: Iterable[str], flag: str) -> dict[str, str]:
 
 
 def header_values(headers: Mapping[str, str]) -> dict[str, str]:
-    """Fill in the stored headers from the environment. From now on, their values are redacted like keys."""
+    """Fill in stored headers from the environment, and have their values redacted like keys from now on."""
     values = {}
     for name, value in headers.items():
         values[name] = value

@@ -1,7 +1,7 @@
-"""How each generation of Claude is told to think, and how much room it needs for that.
+"""How each generation of Claude is told to think, and how many output tokens it needs for that.
 
-The facts are from Anthropic's pages "Effort" and "Troubleshooting thinking". A name that gives no version, such as a
-deployment's, is taken for a current model.
+The facts are from Anthropic's pages "Effort" and "Troubleshooting thinking". A name with no version, such as a
+deployment's, is treated as a current model.
 """
 
 import re
@@ -11,22 +11,24 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Json
 
 SHORT_LIMIT = 16_384
-"""The output tokens for an answer without thinking."""
+"""The output limit for an answer without thinking."""
 ADVISED_LIMIT = 64_000
 """Thinking counts towards the limit, and Anthropic advises at least this much at the higher efforts."""
 LIMITS = {"none": SHORT_LIMIT, "low": 32_000, "medium": 32_000, "high": ADVISED_LIMIT, "xhigh": 128_000, "max": 128_000}
 BUDGETS = {"low": 2048, "medium": 8192, "high": 24_576}
-"""Tokens of thinking, for the models that take a budget in place of an effort. The smallest output limit is 32,000."""
+"""The thinking tokens for each effort, on models that take a budget. Their smallest maximum output is 32,000."""
 _LINE = re.compile(r"opus|sonnet|haiku|fable|mythos")
 _VERSION = re.compile(r"claude-(?:[a-z]+-)?(\d{1,2})(?!\d)(?:[-.](\d{1,2})(?!\d))?")
 
 
-class Claude(NamedTuple):
+class ClaudeVersion(NamedTuple):
+    """A Claude model, such as `("sonnet", (4, 5))`."""
+
     line: str
     version: tuple[int, int]
 
     @property
-    def thinks_unasked(self) -> bool:
+    def thinks_by_default(self) -> bool:
         return self.version >= (5, 0)
 
     @property
@@ -35,7 +37,7 @@ class Claude(NamedTuple):
 
     @property
     def hides_thinking(self) -> bool:
-        """Its thinking blocks are empty unless a summary is asked for."""
+        """Whether its thinking blocks are empty unless a summary is requested."""
         return self.version >= (4, 7)
 
     @property
@@ -44,21 +46,26 @@ class Claude(NamedTuple):
             return ["none"]
         if self.version < (4, 6):
             return ["none", *BUDGETS]
-        lacking = {"xhigh": self.version < (4, 7), "none": self.always_thinks}
-        return [effort for effort in LIMITS if not lacking.get(effort)]
+        efforts = list(LIMITS)
+        if self.version < (4, 7):
+            efforts.remove("xhigh")
+        if self.always_thinks:
+            efforts.remove("none")
+        return efforts
 
 
-def claude_named(model: str) -> Claude | None:
+def claude_version_of(model: str) -> ClaudeVersion | None:
     """Read the line and version from a name in any provider's spelling, or return None if it has no version."""
-    version, line = _VERSION.search(model.lower()), _LINE.search(model.lower())
+    version = _VERSION.search(model.lower())
     if not version:
         return None
-    return Claude(line[0] if line else "", (int(version[1]), int(version[2] or 0)))
+    line = _LINE.search(model.lower())
+    return ClaudeVersion(line[0] if line else "", (int(version[1]), int(version[2] or 0)))
 
 
 def effort_fields(model: str, effort: str, limit: int | None) -> Json:
     """Return the fields of the Messages API that stand for an effort. `limit` is the output limit, if one is set."""
-    claude = claude_named(model)
+    claude = claude_version_of(model)
     if claude and effort not in claude.efforts:
         raise InputError(f"{model} has no reasoning effort {effort!r}. Choose from: {', '.join(claude.efforts)}.")
     if effort == "none":
@@ -73,6 +80,6 @@ def effort_fields(model: str, effort: str, limit: int | None) -> Json:
             "Raise its max tokens above that, or lower the effort."
         )
     fields: Json = {"thinking.type": "enabled", "thinking.budget_tokens": budget}
-    if claude == Claude("opus", (4, 5)):
+    if claude == ClaudeVersion("opus", (4, 5)):
         fields["output_config.effort"] = effort
     return fields

@@ -1,4 +1,4 @@
-"""From the settings that a user asks for to the fields of a request. A field is named by its path, in which a dot nests."""
+"""Turns the user's settings into the fields of a request. A nested field is named by a path, as in `thinking.type`."""
 
 import json
 import re
@@ -14,21 +14,21 @@ from thinkingbox.models.providers.catalog import provider_of
 from thinkingbox.models.settings.claude_thinking import effort_fields
 
 PORTABLE = ("temperature", "reasoning_effort", "max_tokens")
-"""The settings that have one name for every provider."""
+"""The settings that the user can name in the same way for every provider."""
 OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
-_SPELLINGS = {"chat": {}, "responses": {"max_tokens": "max_output_tokens", "reasoning_effort": "reasoning.effort"}}
-_KINDS: dict[str, tuple[tuple[type, ...], str]] = {
+_PATHS_BY_WIRE = {"chat": {}, "responses": {"max_tokens": "max_output_tokens", "reasoning_effort": "reasoning.effort"}}
+_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     "temperature": ((int, float), "a number"),
     "reasoning_effort": ((str,), "a word, such as high"),
     **dict.fromkeys(OUTPUT_LIMITS, ((int,), "a whole number")),
     "stream": ((bool,), "true or false"),
 }
-_FILLED_IN = {"model", "messages", "input", "system", "instructions", "tools", "previous_response_id"}
+_RESERVED = {"model", "messages", "input", "system", "instructions", "tools", "previous_response_id"}
 _SECRET = re.compile(r"(api[-_]?key|authorization|secret|password)$", re.IGNORECASE)
 
 
 def fields_for(spec: ModelSpec, asked: Mapping[str, Any]) -> Json:
-    """Check the settings, and put the portable ones in the provider's spelling. None takes a field out."""
+    """Check the settings, and return them as request fields for this model. A value of None removes a field."""
     portable: Json = {}
     raw: Json = {}
     for written, value in asked.items():
@@ -50,26 +50,27 @@ def fields_for(spec: ModelSpec, asked: Mapping[str, Any]) -> Json:
 def spelling(model: str, name: str) -> str:
     """Return the path of a portable setting in this model's requests."""
     provider = provider_of(model)
-    return {**_SPELLINGS.get(provider.wire, {}), **provider.spellings}.get(name, name)
+    return {**_PATHS_BY_WIRE.get(provider.wire, {}), **provider.setting_paths}.get(name, name)
 
 
 def with_chosen(spec: ModelSpec, fields: Json) -> ModelSpec:
-    """Return the model with fields that the user has chosen, which so are defaults no longer."""
-    defaults = [path for path in spec.defaults if not is_among(path, fields)]
+    """Return the model with fields that the user has chosen. These no longer count as defaults."""
+    defaults = [path for path in spec.defaults if not is_set_by(path, fields)]
     return spec.model_copy(update={"settings": with_fields(spec.settings, fields), "defaults": defaults})
 
 
 def has_chosen_limit(spec: ModelSpec) -> bool:
-    """Say whether the user set the output limit. If not, it is our default or the server's."""
+    """Return whether the user set the output limit. If not, it is our default or the server's."""
     return any(name in spec.settings and name not in spec.defaults for name in OUTPUT_LIMITS)
 
 
-def is_among(path: str, fields: Json) -> bool:
-    """Say whether the fields set this one, or an object that holds it."""
+def is_set_by(path: str, fields: Json) -> bool:
+    """Return whether the fields set this path, or an object that contains it."""
     return any(path == other or path.startswith(f"{other}.") for other in fields)
 
 
 def with_fields(settings: Json, fields: Json) -> Json:
+    """Return a copy of the settings with each field set at its path, or removed if its value is None."""
     settings = deepcopy(settings)
     for path, value in fields.items():
         if value is None:
@@ -86,7 +87,7 @@ def with_fields(settings: Json, fields: Json) -> Json:
 
 
 def _remove(settings: Json, path: str) -> None:
-    """An object goes with its last field."""
+    """Remove a field, and any object that this leaves empty."""
     name, _, rest = path.partition(".")
     inner = settings.get(name)
     if not rest:
@@ -107,9 +108,9 @@ def _check(path: str, value: Any) -> None:
     if "" in path.split("."):
         raise InputError(f"A setting is spelled name=value or outer.inner=value, and {path!r} is not such a name.")
     outermost = path.partition(".")[0]
-    if outermost in _FILLED_IN:
+    if outermost in _RESERVED:
         raise InputError(f"The harness fills in {path} itself, so it cannot be set.")
-    if outermost in _KINDS and value is not None:
-        kinds, wanted = _KINDS[outermost]
-        if path != outermost or type(value) not in kinds:
+    if outermost in _TYPES and value is not None:
+        types, wanted = _TYPES[outermost]
+        if path != outermost or type(value) not in types:
             raise InputError(f"The setting {outermost} must be {wanted}.")

@@ -1,1 +1,1 @@
-"""Reads an answer that comes as a stream, and puts it together as the JSON that would have come whole."""
+"""Reads a streamed answer, and assembles it into the JSON that an unstreamed request would have returned."""

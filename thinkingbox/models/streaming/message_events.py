@@ -1,12 +1,13 @@
-"""Puts together an answer of Anthropic's `/v1/messages` from its events."""
+"""Assembles an answer of Anthropic's `/v1/messages` from its events."""
 
 import json
 
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.models.streaming.assembly import Assembly, joined, update
+from thinkingbox.models.json_fields import without
+from thinkingbox.models.streaming.assembler import Assembler, join_pieces, update_fields
 
 
-class MessageEvents(Assembly):
+class MessagesAssembler(Assembler):
     def __init__(self) -> None:
         super().__init__()
         self._fields: Json = {}
@@ -25,17 +26,19 @@ class MessageEvents(Assembly):
                 self.outputs += 1
                 self.is_mid_text = False
             case "message_start":
-                update(self._usage, event["message"].pop("usage", None))
-                update(self._fields, event["message"])
+                update_fields(self._usage, event["message"].pop("usage", None))
+                update_fields(self._fields, event["message"])
                 self._blocks = {index: (block, {}) for index, block in enumerate(self._fields.get("content") or [])}
             case "message_delta":
-                update(self._usage, event.get("usage"))  # The counts are totals so far.
-                update(self._fields, event.get("delta"))
-                update(self._fields, {name: event[name] for name in event.keys() - {"type", "delta", "usage"}})
+                update_fields(self._usage, event.get("usage"))  # The counts are totals so far.
+                update_fields(self._fields, event.get("delta"))
+                update_fields(self._fields, without(event, "type", "delta", "usage"))
             case "message_stop":
                 self._has_stopped = self.is_closed = True
-            case "error" | None:
-                self.error = event.get("error") or (event if event.get("type") else None)
+            case "error":
+                self.error = event.get("error") or event
+            case None:
+                self.error = event.get("error") or None
 
     @property
     def is_finished(self) -> bool:
@@ -43,8 +46,12 @@ class MessageEvents(Assembly):
 
     def answer(self) -> Json:
         content = [_whole_block(*self._blocks[index]) for index in sorted(self._blocks)]
-        answer = self._fields | {"content": content} | ({"usage": self._usage} if self._usage else {})
-        return answer if self.is_finished else answer | {"stop_reason": "max_tokens"}
+        answer = self._fields | {"content": content}
+        if self._usage:
+            answer["usage"] = self._usage
+        if not self.is_finished:
+            answer["stop_reason"] = "max_tokens"
+        return answer
 
     def _add_delta(self, index: int, delta: Json) -> None:
         kind = delta.pop("type", "text_delta")
@@ -55,9 +62,9 @@ class MessageEvents(Assembly):
 
 def _whole_block(start: Json, added: Json) -> Json:
     block = dict(start)
-    for name, value in joined(added).items():
+    for name, value in join_pieces(added).items():
         if name == "partial_json":
-            block["input"] = _object_in(value) if value else start.get("input", {})
+            block["input"] = _parse_arguments(value) if value else start.get("input", {})
         elif name in ("text", "thinking"):
             block[name] = (start.get(name) or "") + (value or "")
         else:
@@ -65,8 +72,8 @@ def _whole_block(start: Json, added: Json) -> Json:
     return block
 
 
-def _object_in(text: str) -> Json | str:
-    """Arguments that were cut, or that are no JSON object, stay as the model wrote them."""
+def _parse_arguments(text: str) -> Json | str:
+    """Return the arguments as an object, or as the model's text if they were cut or are not a JSON object."""
     try:
         found = json.loads(text)
     except (ValueError, RecursionError):

@@ -1,10 +1,10 @@
-"""Puts together an answer of OpenAI's `/responses` from its events."""
+"""Assembles an answer of OpenAI's `/responses` from its events."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.models.streaming.assembly import Assembly, joined, update
+from thinkingbox.models.streaming.assembler import Assembler, join_pieces, update_fields
 
 _TEXT_PARTS = {
     "response.output_text": ("message", "content", "output_text", "text"),
@@ -15,7 +15,7 @@ _TEXT_PARTS = {
 }
 """For each family of events: the type of its item, the item's list of parts, the part's type, and its field."""
 _ARGUMENTS = "response.function_call_arguments"
-_ENDINGS = ("response.completed", "response.incomplete", "response.failed")
+_FINAL_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
 
 @dataclass
@@ -26,15 +26,15 @@ class _Item:
     parts: dict[tuple[str, int], Json] = field(default_factory=dict)
 
     def whole(self) -> Json:
-        """What came in pieces fills in whatever was not also sent whole."""
-        streamed: Json = joined(self.call)
+        """Return the item, with streamed pieces in place of any field that was not also sent whole."""
+        streamed: Json = join_pieces(self.call)
         for (holder, _), part in sorted(self.parts.items()):
-            streamed.setdefault(holder, []).append(joined(part))
+            streamed.setdefault(holder, []).append(join_pieces(part))
         return self.fields | {name: value for name, value in streamed.items() if not self.fields.get(name)}
 
 
-class ResponseEvents(Assembly):
-    """The last event should hold the whole answer. Some servers leave its output empty, and a cut stream has none."""
+class ResponsesAssembler(Assembler):
+    """Keeps the streamed items too, since the last event's copy of the answer may be empty or missing."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -60,14 +60,16 @@ class ResponseEvents(Assembly):
 
     def answer(self) -> Json:
         output = self._response.get("output") or [item.whole() for item in self._items.values()]
-        cut = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
-        return self._response | {"output": output} | ({} if self._has_ended else cut)
+        answer = self._response | {"output": output}
+        if not self._has_ended:
+            answer |= {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+        return answer
 
     def _add_status(self, kind: str, response: Json) -> None:
-        if kind not in _ENDINGS:
-            update(self._response, response | {"output": None})
+        if kind not in _FINAL_EVENTS:
+            update_fields(self._response, response | {"output": None})
             return
-        update(self._response, response | {"status": response.get("status") or kind.removeprefix("response.")})
+        update_fields(self._response, response | {"status": response.get("status") or kind.removeprefix("response.")})
         self._has_ended = self.is_closed = True
         self.error = response.get("error")
 
@@ -83,7 +85,8 @@ class ResponseEvents(Assembly):
     def _add_piece(self, event: Json, family: str, stage: str) -> None:
         item = self._item(event, event.get("item_id"))
         if family == _ARGUMENTS:
-            item_type, part, name = "function_call", item.call, "arguments"
+            item_type, name = "function_call", "arguments"
+            part = item.call
         else:
             item_type, holder, part_type, name = _TEXT_PARTS[family]
             part = item.parts.setdefault((holder, event.get(f"{holder}_index") or 0), {"type": part_type})
@@ -95,8 +98,7 @@ class ResponseEvents(Assembly):
             self.is_mid_text = False
 
     def _item(self, event: Json, item_id: Any) -> _Item:
-        """llama.cpp sends no `output_index`."""
-        key = event.get("output_index", item_id)
+        key = event.get("output_index", item_id)  # llama.cpp sends no index.
         if key not in self._items:
             self._items[key] = _Item({})
         return self._items[key]

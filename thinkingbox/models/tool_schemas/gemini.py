@@ -1,32 +1,32 @@
-"""Puts a tool's schema into the subset of OpenAPI that Gemini takes.
+"""Converts a tool's schema to the subset of OpenAPI that Gemini accepts.
 
-A keyword that Gemini lacks goes into the description. A value whose shape it cannot state, such as a map or a tree, is
-asked for as JSON text, and decoded when it comes.
+A keyword that Gemini lacks goes into the description. A value whose shape Gemini cannot express, such as a map or a
+tree, is requested as JSON text and decoded when it arrives.
 """
 
 import json
 from typing import Any
 
 from thinkingbox.base.records.serialization import Json
+from thinkingbox.models.json_fields import without
 from thinkingbox.models.tool_schemas.json_schema import (
     DEFINITIONS,
     UNIONS,
     all_schemas,
-    applicable,
+    applicable_schemas,
     in_words,
-    merged,
-    of_items,
-    of_property,
+    inline_references,
+    item_schemas,
+    merge_schemas,
     paragraphs,
-    resolve,
+    property_schemas,
+    resolve_reference,
     types_of,
-    unfolded,
-    without,
 )
 
 AS_TEXT = "Write this value as JSON text."
-_OF_ANY_TYPE = ("type", "title", "description", "nullable", "default", "example")
-_OF_A_TYPE = {
+_COMMON_KEYWORDS = ("type", "title", "description", "nullable", "default", "example")
+_KEYWORDS_BY_TYPE = {
     "string": ("enum", "format", "pattern", "minLength", "maxLength"),
     "number": ("format", "minimum", "maximum"),
     "integer": ("format", "minimum", "maximum"),
@@ -34,31 +34,35 @@ _OF_A_TYPE = {
     "array": ("items", "minItems", "maxItems"),
     "object": ("properties", "required", "minProperties", "maxProperties", "propertyOrdering"),
 }
-_SAY_NOTHING = ("$schema", "$id", "$comment", "$anchor", *DEFINITIONS)
+_METADATA = ("$schema", "$id", "$comment", "$anchor", *DEFINITIONS)
 _PYTHON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
-_MOST_SCHEMAS = 2000
-"""In one tool. Definitions that use one another grow without bound when each use is written out."""
+_MAX_SCHEMAS = 2000
+"""The limit for one tool. Definitions that use one another grow exponentially when each use is written out."""
 
 
 class GeminiSchema:
+    """One tool's `schema` in Gemini's form, and the way back for its arguments."""
+
     def __init__(self, root: Json, *, takes_formats: bool) -> None:
-        self._root, self._takes_formats, self._written = root, takes_formats, 0
-        self.schema = self._typed(without(root, *_SAY_NOTHING), "object", {"#"})
+        self._root = root
+        self._takes_formats = takes_formats
+        self._schemas_written = 0
+        self.schema = self._convert_typed(without(root, *_METADATA), "object", {"#"})
         self._has_text = any(map(_is_text, all_schemas(self.schema)))
 
-    def decoded(self, arguments: Any) -> Any:
+    def decode(self, arguments: Any) -> Any:
         """Return the arguments with each value that was asked for as JSON text decoded."""
         return self._decode(arguments, [self.schema]) if self._has_text else arguments
 
     def _convert(self, given: Any, followed: set[str]) -> Json:
-        self._written += 1
+        self._schemas_written += 1
         if not isinstance(given, dict):
             return self._as_text({} if given else {"not": {}})
-        if self._written > _MOST_SCHEMAS:
+        if self._schemas_written > _MAX_SCHEMAS:
             return self._as_text(given)
         followed = set(followed)
-        schema = without(unfolded(given, self._root, followed), *_SAY_NOTHING)
-        if "$ref" in schema:  # It refers to itself.
+        schema = without(inline_references(given, self._root, followed), *_METADATA)
+        if "$ref" in schema:  # The schema is recursive.
             return self._as_text(schema)
         if isinstance(schema.get("const"), str):
             schema = without(schema, "const") | {"enum": [schema["const"]]}
@@ -71,19 +75,19 @@ class GeminiSchema:
             converted = [self._convert(part | nullable, followed) for part in others]
             return converted[0] if len(converted) == 1 else {"anyOf": converted}
         kind = next(iter(_types(schema)), None)
-        if kind not in _OF_A_TYPE or (kind == "object" and _is_a_map(schema)) or "prefixItems" in schema:
+        if kind not in _KEYWORDS_BY_TYPE or (kind == "object" and _is_map(schema)) or "prefixItems" in schema:
             return self._as_text(schema)
-        return self._typed(schema, kind, followed)
+        return self._convert_typed(schema, kind, followed)
 
-    def _typed(self, schema: Json, kind: str, followed: set[str]) -> Json:
-        kept = {name: value for name, value in schema.items() if name in (*_OF_ANY_TYPE, *_OF_A_TYPE[kind])}
+    def _convert_typed(self, schema: Json, kind: str, followed: set[str]) -> Json:
+        kept = {name: value for name, value in schema.items() if name in (*_COMMON_KEYWORDS, *_KEYWORDS_BY_TYPE[kind])}
         kept["type"] = kind
         if not all(value and isinstance(value, str) for value in kept.get("enum", [])):
             del kept["enum"]
         if not self._takes_formats and kept.get("format") != "date-time":
             kept.pop("format", None)
-        if told := without(schema, *kept):
-            kept["description"] = paragraphs(kept.get("description"), self.in_words(told))
+        if unsupported := without(schema, *kept):
+            kept["description"] = paragraphs(kept.get("description"), self.in_words(unsupported))
         if kind == "array":
             kept["items"] = self._convert(kept.get("items", {}), followed)
         if kind == "object":  # Each required key must be among the properties.
@@ -97,23 +101,23 @@ class GeminiSchema:
         return {"type": "string", "description": description}
 
     def in_words(self, keywords: Json) -> str:
-        """The definitions are not sent, so those that the keywords refer to are told along with them."""
+        """Describe keywords in a sentence, along with the definitions that they refer to, since those are not sent."""
         targets: Json = {}
         waiting = [keywords]
         while waiting:
             for part in all_schemas(waiting.pop()):
-                target = resolve(self._root, part.get("$ref"))
+                target = resolve_reference(self._root, part.get("$ref"))
                 if target is not None and part["$ref"] not in targets:
-                    targets[part["$ref"]] = without(target, *_SAY_NOTHING)
+                    targets[part["$ref"]] = without(target, *_METADATA)
                     waiting.append(targets[part["$ref"]])
         return in_words(keywords | {"references": targets} if targets else keywords)
 
     def _decode(self, value: Any, described_by: list[Any]) -> Any:
-        schemas = applicable(described_by, self.schema)
+        schemas = applicable_schemas(described_by, self.schema)
         if isinstance(value, list):
-            return [self._decode(item, of_items(schemas)) for item in value]
+            return [self._decode(item, item_schemas(schemas)) for item in value]
         if isinstance(value, dict):
-            return {key: self._decode(part, list(of_property(schemas, key))) for key, part in value.items()}
+            return {key: self._decode(part, list(property_schemas(schemas, key))) for key, part in value.items()}
         if not (isinstance(value, str) and any(map(_is_text, schemas))):
             return value
         try:
@@ -126,10 +130,10 @@ class GeminiSchema:
 
 
 def _alternatives(schema: Json) -> list[Json]:
-    """Split a union, or a list of types. Gemini takes nothing beside `anyOf`, so each part gets the other keywords."""
+    """Split a union or a list of types. Gemini allows nothing beside `anyOf`, so each part gets the other keywords."""
     union = next((keyword for keyword in UNIONS if schema.get(keyword)), None)
     if union and "properties" not in schema:
-        return [merged(without(schema, union), part if isinstance(part, dict) else {}) for part in schema[union]]
+        return [merge_schemas(without(schema, union), part if isinstance(part, dict) else {}) for part in schema[union]]
     kinds = _types(schema)
     return [schema | {"type": kind} for kind in kinds] if len(kinds) > 1 else [schema]
 
@@ -138,12 +142,15 @@ def _types(schema: Json) -> list[str]:
     """Return the types that a schema declares, or else those that its keywords imply."""
     if declared := types_of(schema):
         return declared
-    if values := [schema["const"]] if "const" in schema else schema.get("enum"):
+    values = [schema["const"]] if "const" in schema else schema.get("enum")
+    if values:
         return list(dict.fromkeys(_PYTHON_TYPES.get(type(value), "object") for value in values))
-    return ["object"] if "properties" in schema else ["array"] if "items" in schema else []
+    if "properties" in schema:
+        return ["object"]
+    return ["array"] if "items" in schema else []
 
 
-def _is_a_map(schema: Json) -> bool:
+def _is_map(schema: Json) -> bool:
     has_other_keys = isinstance(schema.get("additionalProperties"), dict) and schema["additionalProperties"]
     return not schema.get("properties") or bool(has_other_keys) or "patternProperties" in schema
 

@@ -1,1 +1,1 @@
-"""The three wire formats, and the conversation history that is sent in them."""
+"""The three wire formats. Each has a `History` that builds a conversation's requests and reads its answers."""

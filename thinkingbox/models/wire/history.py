@@ -1,6 +1,7 @@
-"""A conversation in one provider's wire format. It only grows, so each request begins with the bytes of the last.
+"""The base class for a conversation in one wire format.
 
-The history holds tools and calls as the model knows them. The turns that it returns have the server's own names.
+A history only grows, so each request starts with the bytes of the one before and hits the provider's cache. It holds
+tools and calls under the names that the model knows. The turns that it returns use the tool server's real names.
 """
 
 import json
@@ -8,178 +9,199 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from thinkingbox.base.records.events import StopReason, ToolResult, ToolSpec
+from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.records.serialization import Json, leaves
 from thinkingbox.base.records.task import split_clock
 from thinkingbox.base.records.usage import Usage
 from thinkingbox.models.errors.exceptions import Rejected
-from thinkingbox.models.interface import Stopped, ToolCall, Turn
-from thinkingbox.models.providers.quirk_patterns import Quirk, demands_in, fields_refused_in
-from thinkingbox.models.providers.quirks import Quirks, known_of
+from thinkingbox.models.interface import OUTPUT_CUT, WINDOW_FULL, EarlyStop, Stopped, ToolCall, Turn
+from thinkingbox.models.json_fields import without
+from thinkingbox.models.providers.quirks import LearnedQuirks, Quirk, fields_refused_in, known_quirks, quirks_in
 from thinkingbox.models.settings.request_fields import with_fields
 from thinkingbox.models.token_limits.output_limit import OutputLimit
-from thinkingbox.models.tool_schemas.conversion import ToolForm, forms_of
-from thinkingbox.models.tool_schemas.json_schema import without
+from thinkingbox.models.tool_schemas.conversion import ConvertedTool, convert_tools
 from thinkingbox.models.wire.reasoning_markup import split_reasoning
-from thinkingbox.models.wire.strict_history import optional_fields, reshaped
+from thinkingbox.models.wire.strict_history import apply_quirks, optional_fields
 
-Ending = tuple[StopReason, str]
-OUTPUT_CUT: Ending = ("output_limit", "The model's output was cut at its limit.")
-WITHHELD: Ending = ("content_filter", "The provider's filter withheld the model's output.")
-WINDOW_FULL: Ending = ("context_overflow", "The model's context window is full.")
-BROKEN_OFF = "The provider broke off its answer"
-SILENCE = "(no reply)"
-"""This stands for an empty turn where roles must alternate, since an empty message is refused too."""
-NO_OUTPUT = "(no output)"
-MOST_ASIDES = 3
-"""In a row. An aside is no step, so one more is taken as a message, which is."""
-_EVIDENCE = ("reasoning.summary", "thinking.display")
-"""Settings that only make the reasoning readable."""
+EMPTY_TURN_TEXT = "(no reply)"
+"""Stands in for an empty turn where roles must alternate, since an empty message is refused too."""
+_NO_OUTPUT = "(no output)"
+_MAX_ASIDES_IN_A_ROW = 3
+"""An aside does not count as a step. So that a model meets the step limit, a further one counts as a message."""
+_READABLE_REASONING = ("reasoning.summary", "thinking.display")
+"""The settings whose only effect is to make the reasoning readable."""
 _ONLY_WITH_TOOLS = ("tool_choice", "parallel_tool_calls")
 
 
 class History(ABC):
+    """Builds the requests of one conversation, and reads its answers."""
+
     path: ClassVar[str]
     _can_close_schemas: ClassVar[bool] = True
 
-    def __init__(self, spec: ModelSpec, instructions: str, tools: list[ToolSpec], quirks: Quirks | None = None) -> None:
-        self._spec, self._instructions, self._quirks = spec, instructions, quirks or Quirks()
-        self._served, self._known = tools, known_of(spec.name)
+    def __init__(
+        self, spec: ModelSpec, instructions: str, tools: list[ToolSpec], quirks: LearnedQuirks | None = None
+    ) -> None:
+        self._spec = spec
+        self._instructions = instructions
+        self._server_tools = tools
+        self._quirks = quirks or LearnedQuirks()
+        self._known_quirks = known_quirks(spec.name)
         self.limit = OutputLimit(spec, self._quirks.output_limit)
         self._items: list[Json] = []
-        self._silences: list[int] = []
-        """The places among the items where a turn of the model's was empty."""
+        self._empty_turns: list[int] = []
+        """The positions among the items at which the model's turn was empty."""
         self._call_ids: set[str] = set()
         self._unanswered: list[ToolCall] = []
-        self._asides, self._was_silent = 0, False
-        self._take_in_quirks()
+        self._asides = 0
+        self._awaits_turn = False
+        self._prepare_tools_and_settings()
 
     def request(self) -> Json:
-        if self._quirks_met != self._quirks.count:
-            self._take_in_quirks()
-        items, has_system = self._conversation(), Quirk.NO_SYSTEM_ROLE not in self._demands
+        """Return the body of the next request, without the model's name or a stream mode."""
+        if self._quirks_applied != self._quirks.count:
+            self._prepare_tools_and_settings()
+        items = self._conversation()
+        has_system = Quirk.NO_SYSTEM_ROLE not in self._active_quirks
         if not has_system:
-            items = [items[0] | {"content": f"{self._instructions}\n\n{items[0]['content']}"}, *items[1:]]
+            items[0] = items[0] | {"content": f"{self._instructions}\n\n{items[0]['content']}"}
+        tools = {"tools": self._tools} if self._tools else {}
         prompt = without(self._prompt(items, has_system), *self._quirks.refused_defaults)
-        return self.limit.applied({**({"tools": self._tools} if self._tools else {}), **prompt, **self._settings})
+        return self.limit.apply(tools | prompt | self._settings)
 
     def adapt(self, rejected: Rejected) -> bool:
-        """Learn from a refusal of the last request, and say whether the next would differ.
+        """Learn from a refusal of the last request, and return whether the next request will differ.
 
-        That is so too if another chat has learned something meanwhile. There is only so much to learn, so retries end.
+        It will also differ if another chat has learned something meanwhile. Quirks are finite, so the retries end.
         """
         if self.limit.adapt(rejected):
             return True
-        quirks, demands = self._quirks, demands_in(rejected.text)
+        quirks = self._quirks
+        named = quirks_in(rejected.text)
         has_answered = any(item.get("role") != "user" for item in self._items)
-        if has_answered:  # The system message has been taken before.
-            demands.discard(Quirk.NO_SYSTEM_ROLE)
-        elif Quirk.ALTERNATING_ROLES in demands and len(self._items) == 1:  # Nothing else can be in the way.
-            demands.add(Quirk.NO_SYSTEM_ROLE)
-        quirks.learned |= demands - self._known
+        if has_answered:  # The endpoint has already accepted the system message.
+            named.discard(Quirk.NO_SYSTEM_ROLE)
+        elif Quirk.ALTERNATING_ROLES in named and len(self._items) == 1:  # Only the system message can be wrong.
+            named.add(Quirk.NO_SYSTEM_ROLE)
+        quirks.learned |= named - self._known_quirks
         quirks.refused_fields |= fields_refused_in(rejected.text, optional_fields(self._items))
         for path in self._spec.defaults:
-            if path in _EVIDENCE and fields_refused_in(rejected.text, {path, *path.split(".")}):
+            if path in _READABLE_REASONING and fields_refused_in(rejected.text, {path, *path.split(".")}):
                 quirks.refused_defaults |= {path}
-        if not has_answered and quirks.count == self._quirks_met:
+        if not has_answered and quirks.count == self._quirks_applied:
             # An alias may hide a model that does not think, and its refusal is then about thinking as a whole.
-            quirks.refused_defaults |= {name for name in self._only_for_evidence() if name in rejected.text}
+            quirks.refused_defaults |= {name for name in self._settings_only_for_reasoning() if name in rejected.text}
         if "prompt_cache_key" in self._prompt([], has_system=True):
             quirks.refused_defaults |= fields_refused_in(rejected.text, {"prompt_cache_key"})
-        return quirks.count != self._quirks_met
+        return quirks.count != self._quirks_applied
 
     def add_user(self, text: str) -> None:
         for call in list(self._unanswered):  # A model that has no tools may call one all the same.
             self.add_result(call, ToolResult(text="There is no such tool.", error=True))
-        if self._was_silent:
-            self._silences.append(len(self._items))
+        if self._awaits_turn:
+            self._empty_turns.append(len(self._items))
         self._items.append({"role": "user", "content": text})
-        self._was_silent = True
+        self._awaits_turn = True
 
     def add_result(self, call: ToolCall, result: ToolResult) -> None:
         self._unanswered = [other for other in self._unanswered if other.id != call.id]
-        text = result.text if result.text.strip() else NO_OUTPUT  # Several endpoints refuse a blank one.
+        text = result.text if result.text.strip() else _NO_OUTPUT  # Several endpoints refuse a blank one.
         self._add_result(call.id, ToolResult(text=text, error=result.error and self._spec.conventions.marks_errors))
-        self._was_silent = True
+        self._awaits_turn = True
 
     @abstractmethod
     def add_answer(self, answer: Json) -> Turn:
-        """An empty turn is not kept, and nothing is if this raises. `Stopped` holds what the model had written."""
+        """Add an answer to the history, and return it as a turn. An empty turn is not added.
+
+        Raises `Stopped`, with what the model had written, if the answer ended early. Nothing is added then.
+        """
 
     @staticmethod
     @abstractmethod
     def usage(counts: Json) -> Usage:
-        """Read an answer's `usage`. The cost is None unless the provider gives it."""
+        """Read an answer's `usage`. The cost is None unless the provider reports it."""
 
     @abstractmethod
     def _add_result(self, call_id: str, result: ToolResult) -> None: ...
 
     @abstractmethod
-    def _tool(self, tool: ToolForm) -> Json: ...
+    def _tool_definition(self, tool: ConvertedTool) -> Json: ...
 
     @abstractmethod
     def _prompt(self, items: list[Json], has_system: bool) -> Json: ...
 
-    def _silence(self) -> Json:
-        return {"role": "assistant", "content": SILENCE}
+    def _empty_turn(self) -> Json:
+        return {"role": "assistant", "content": EMPTY_TURN_TEXT}
 
-    def _only_for_evidence(self) -> set[str]:
-        """Return the settings that ask for readable reasoning by default, and of which the user has chosen no field."""
+    def _settings_only_for_reasoning(self) -> set[str]:
+        """Return the top-level settings that we added to get readable reasoning, and in which the user set no field."""
         defaults = self._spec.defaults
         chosen = {path.partition(".")[0] for path, _ in leaves(self._spec.settings) if path not in defaults}
-        return {path.partition(".")[0] for path in _EVIDENCE if path in defaults} - chosen
+        return {path.partition(".")[0] for path in _READABLE_REASONING if path in defaults} - chosen
 
-    def _take_in_quirks(self) -> None:
-        self._quirks_met, self._demands = self._quirks.count, self._known | self._quirks.learned
+    def _prepare_tools_and_settings(self) -> None:
+        self._quirks_applied = self._quirks.count
+        self._active_quirks = self._known_quirks | self._quirks.learned
         closed = self._spec.conventions.closes_schemas and self._can_close_schemas
-        self._forms = forms_of(self._served, self._demands, closed=closed)
-        self._tools = [self._tool(form) for form in self._forms.forms]
-        left_out = [*self._quirks.refused_settings, *(() if self._tools else _ONLY_WITH_TOOLS)]
+        self._converted = convert_tools(self._server_tools, self._active_quirks, closed=closed)
+        self._tools = [self._tool_definition(tool) for tool in self._converted.tools]
+        left_out = list(self._quirks.refused_reasoning_settings)
+        if not self._tools:
+            left_out += _ONLY_WITH_TOOLS
         self._settings = with_fields(self._spec.settings, dict.fromkeys(left_out))
 
     def _conversation(self) -> list[Json]:
         items = list(self._items)
-        if Quirk.ALTERNATING_ROLES in self._demands:
-            for place in reversed(self._silences):
-                items.insert(place, self._silence())
-        return reshaped(items, self._demands, self._quirks.refused_fields)
+        if Quirk.ALTERNATING_ROLES in self._active_quirks:
+            for place in reversed(self._empty_turns):
+                items.insert(place, self._empty_turn())
+        return apply_quirks(items, self._active_quirks, self._quirks.refused_fields)
 
     def _turn(self, written: str, calls: list[ToolCall], reasoning: str) -> Turn:
-        return read_turn(written, [self._forms.for_server(call) for call in calls], reasoning)
+        return read_turn(written, [self._converted.restore_call(call) for call in calls], reasoning)
 
-    def _stopped(self, ending: Ending, turn: Turn) -> Stopped:
-        """Where the limit was fitted to the room that was left, an answer that reaches it has filled the window."""
-        return Stopped(*(WINDOW_FULL if ending == OUTPUT_CUT and self.limit.is_window_tight else ending), turn)
+    def _stopped(self, stop: EarlyStop, turn: Turn) -> Stopped:
+        """Return the exception for an early stop. A cut at all the room that was left means a full window."""
+        if stop == OUTPUT_CUT and self.limit.is_window_tight:
+            stop = WINDOW_FULL
+        return Stopped(*stop, turn)
 
     def _keep(self, turn: Turn, items: list[Json], *, goes_on: bool = False) -> Turn:
-        """Add a turn's items unless it is empty. `goes_on` is whether the provider says that more is to come."""
-        is_aside = goes_on and not turn.calls and self._asides < MOST_ASIDES
+        """Add a turn's items unless the turn is empty. `goes_on` means that the provider says that more is to come."""
+        is_aside = goes_on and not turn.calls and self._asides < _MAX_ASIDES_IN_A_ROW
         if is_aside or not turn.is_empty:
             self._items += items
-            self._unanswered, self._was_silent = turn.calls, False
+            self._unanswered = turn.calls
+            self._awaits_turn = False
             self._asides = self._asides + 1 if is_aside else 0
         return replace(turn, is_aside=is_aside)
 
-    def _blocks(self, cached: Json) -> list[Json]:
-        """The instructions, with a cache mark before their last paragraph, which alone differs between tasks."""
+    def _system_content(self) -> str | list[Json]:
+        """Return the instructions. With caching, a mark precedes the last paragraph, which differs by task."""
+        cached = self._spec.settings.get("cache_control")
+        if not cached:
+            return self._instructions
         shared, own = split_clock(self._instructions)
         if not (shared.strip() and own.strip()):  # A blank block would be refused.
             return [{"type": "text", "text": self._instructions}]
         return [{"type": "text", "text": f"{shared}\n\n", "cache_control": cached}, {"type": "text", "text": own}]
 
-    def _call(self, call_id: Any, tool: Any, arguments: Any) -> ToolCall:
-        """Some servers send no id, or the same one every time."""
-        unique, number = str(call_id or ""), len(self._call_ids)
+    def _read_call(self, call_id: Any, tool: Any, arguments: Any) -> ToolCall:
+        """Return a call with a unique id. Some servers send no id, or the same one every time."""
+        unique = str(call_id or "")
+        number = len(self._call_ids)
         while not unique or unique in self._call_ids:
-            unique, number = f"call{number:05}", number + 1
+            unique = f"call{number:05}"
+            number += 1
         self._call_ids.add(unique)
-        text = arguments if isinstance(arguments, str) else "" if arguments is None else json.dumps(arguments)
-        return ToolCall(unique, str(tool or "unnamed"), text)
+        if not isinstance(arguments, str):
+            arguments = "" if arguments is None else json.dumps(arguments)
+        return ToolCall(unique, str(tool or "unnamed"), arguments)
 
 
 def text_in(content: Any, *kinds: str, separator: str = "") -> str:
-    """Return the content if it is a text, and otherwise the text of its parts of these kinds."""
+    """Return the content if it is a string, and otherwise the text of those of its parts that have these types."""
     if not isinstance(content, list):
         return content if isinstance(content, str) else ""
     texts = []
@@ -191,14 +213,14 @@ def text_in(content: Any, *kinds: str, separator: str = "") -> str:
 
 
 def read_turn(written: str, calls: list[ToolCall], reasoning: str) -> Turn:
-    """`reasoning` is what the provider returned apart. More of it may be marked up in the written text."""
+    """Build a turn. `reasoning` is what the provider returned separately, and more may be marked up in `written`."""
     marked_up, speech = split_reasoning(written)
     reasoning = f"{reasoning.strip()}\n\n{marked_up}".strip()
     return Turn(speech.strip(), calls, reasoning, has_reasoning_markup=bool(marked_up))
 
 
-def valid_arguments(call: ToolCall) -> str:
-    """As they go into the history. Servers reject a history whose arguments are not a JSON object."""
+def arguments_for_history(call: ToolCall) -> str:
+    """Return a call's arguments as a JSON object, since servers reject a history with anything else."""
     try:
         if isinstance(json.loads(call.arguments, parse_constant=int), dict):
             return call.arguments
@@ -208,10 +230,5 @@ def valid_arguments(call: ToolCall) -> str:
 
 
 def result_text(result: ToolResult) -> str:
+    """Return a tool's result as one text, for a format that has no flag for errors."""
     return f"Error: {result.text}" if result.error else result.text
-
-
-def count(counts: Any, *path: str) -> int:
-    for name in path:
-        counts = counts.get(name) if isinstance(counts, dict) else None
-    return max(0, int(counts)) if isinstance(counts, int | float) else 0

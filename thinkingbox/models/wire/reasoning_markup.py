@@ -1,6 +1,6 @@
-"""Separates a model's reasoning from its speech, where a server has left both in one text.
+"""Separates a model's reasoning from its speech, when a server has left both in one text.
 
-Every format is a sequence of markers of four kinds, so one pass reads them all, with no need to know the model.
+Every format is a sequence of four kinds of marker, so one pass reads them all without knowing the model.
 """
 
 import re
@@ -72,7 +72,7 @@ _MARKER = (
     f"|(?P<opens_answer>{'|'.join(_OPENS_ANSWER)})|(?P<ends_part>{'|'.join(_ENDS_PART)})"
 )
 # Most texts hold no marker, and this is far quicker to look for than the markers are.
-_SIGN_OF_A_MARKER = re.compile(r"[<\[◁]|assistant[afc]|\A(?:analysis|commentary|final)")
+_MAY_HOLD_A_MARKER = re.compile(r"[<\[◁]|assistant[afc]|\A(?:analysis|commentary|final)")
 _GRANITE_REASONING = re.compile(r"\s*Here(?: is|'s) my thought process:")
 _GRANITE_ANSWER = re.compile(r"Here(?: is|'s) my response:")
 _TOOL_AS_RECIPIENT = re.compile(r"to=functions\.[\w.-]+")
@@ -90,15 +90,17 @@ def split_reasoning(text: str) -> tuple[str, str]:
     answer = _GRANITE_ANSWER.search(text) if opening else None
     if opening and answer:
         text = f"<think>{text[opening.end() : answer.start()]}</think>{text[answer.end() :]}"
-    if not _SIGN_OF_A_MARKER.search(text):
+    if not _MAY_HOLD_A_MARKER.search(text):
         return "", text
 
     reasoning: list[str] = []
     speech: list[str] = []
-    in_reasoning, has_markup, position = False, False, 0
+    in_reasoning = has_markup = False
+    position = 0
     for marker in re.finditer(_MARKER, text):
         kind = marker.lastgroup
-        (reasoning if in_reasoning else speech).append(text[position : marker.start()])
+        current = reasoning if in_reasoning else speech
+        current.append(text[position : marker.start()])
         never_opened = kind == "closes_reasoning" and not in_reasoning
         if never_opened or (kind == "opens_answer" and not has_markup):
             reasoning += speech
@@ -110,10 +112,13 @@ def split_reasoning(text: str) -> tuple[str, str]:
         position = marker.end()
     if not has_markup:
         return "", text
-    (reasoning if in_reasoning else speech).append(text[position:])
+    current = reasoning if in_reasoning else speech
+    current.append(text[position:])
     # Hunyuan, ERNIE and Granite 3.3 wrap what follows their reasoning in a tag.
-    return _joined(reasoning), _joined([piece for part in speech for piece in _ANSWER_TAG.split(part)])
+    return _join_paragraphs(reasoning), _join_paragraphs(
+        [piece for part in speech for piece in _ANSWER_TAG.split(part)]
+    )
 
 
-def _joined(parts: list[str]) -> str:
+def _join_paragraphs(parts: list[str]) -> str:
     return "\n\n".join(part.strip() for part in parts if part.strip())

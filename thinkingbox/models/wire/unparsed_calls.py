@@ -1,6 +1,6 @@
-"""Notices a tool call that a server has left in the model's text, and says how to set the server up.
+"""Recognizes a tool call that a server has left in the model's text, and advises how to set up the server.
 
-Such a call is never carried out: a real application would not get it either.
+Such a call is never carried out, because a real application would not get it either.
 """
 
 import re
@@ -11,13 +11,15 @@ from thinkingbox.models.interface import Turn
 
 @dataclass(frozen=True)
 class CallFormat:
+    """The way in which one family of models writes a tool call."""
+
     name: str
-    sign: str
+    pattern: str
     """A regular expression that finds the start of a call."""
     vllm_parser: str = "NAME"
 
     def advice(self, provider: str) -> str:
-        """Return what to do about it, on the provider's server or else on each of the common ones."""
+        """Return how to enable tool parsing on the provider's server, or on each common server if it is unknown."""
         remedies = {
             "vllm": f"start vLLM with --enable-auto-tool-choice --tool-call-parser {self.vllm_parser}",
             "sglang": "start SGLang with --tool-call-parser",
@@ -28,13 +30,12 @@ class CallFormat:
             remedy = "choose another of the model's hosts, with -M 'provider.ignore=[\"HOST\"]'"
         else:
             remedy = remedies.get(provider) or "; ".join(remedies.values())
-        return (
-            f"The likely cause is a server with no tool parser for this model, or the wrong one. To mend it, {remedy}."
-        )
+        cause = "The likely cause is a server with no tool parser for this model, or the wrong one."
+        return f"{cause} To fix it, {remedy}."
 
 
 _HARMONY = CallFormat("Harmony", r"\bto=functions\.[\w-]", "openai")
-# The first that fits names the format, so one that builds on another's tags comes before it.
+# The first match wins, so a format that extends another's tags comes before that one.
 _FORMATS = (
     _HARMONY,
     CallFormat("Seed-OSS", r"<seed:tool_call>", "seed_oss"),
@@ -57,7 +58,7 @@ _FORMATS = (
     CallFormat("JSON", r'"(?:name|tool|tool_name|function)"\s*:\s*"[^"\s]+"\s*,\s*"(?:arguments|parameters|args)"\s*:'),
     CallFormat("JSON", r'\{\s*"(?:arguments|parameters)"\s*:\s*\{[^\n]{0,2000}\}\s*,\s*"name"\s*:'),
     CallFormat("Python", r"\A(?:```\w*\s*)?\[?[A-Za-z_][\w.]*\((?:\w+=|\{|\)\]?\s*\Z)", "pythonic"),
-    # Mistral's, from a server that drops special tokens: the name runs into the arguments.
+    # On a server that drops special tokens, Mistral's tool name runs into its arguments.
     CallFormat("Mistral", r'\A[A-Za-z_][\w-]*\{\s*["}]', "mistral"),
 )
 
@@ -68,7 +69,7 @@ def unparsed_call(turn: Turn) -> CallFormat | None:
         return None
     # A model may draft a call as it reasons, so reasoning counts only where nothing followed it. Harmony's calls are
     # taken out of the speech along with its reasoning.
-    if re.search(_HARMONY.sign, turn.reasoning):
+    if re.search(_HARMONY.pattern, turn.reasoning):
         return _HARMONY
     written = turn.text or turn.reasoning
-    return next((form for form in _FORMATS if re.search(form.sign, written)), None)
+    return next((candidate for candidate in _FORMATS if re.search(candidate.pattern, written)), None)

@@ -1,1 +1,1 @@
-"""What Bedrock, Vertex and Azure need beyond a wire format: an address, credentials that renew, and a form of request."""
+"""What Bedrock, Vertex and Azure need beyond a wire format: addresses, renewable credentials and request changes."""

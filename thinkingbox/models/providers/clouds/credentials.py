@@ -1,4 +1,4 @@
-"""Each cloud's usual chain of credentials, through its own library. Every function here may block."""
+"""Fetches each cloud's usual credentials through that cloud's own library. Every function here may block."""
 
 import logging
 import math
@@ -19,17 +19,19 @@ class Credential:
     token: str = field(repr=False)
     """An API key, a bearer token, or the token of an AWS session. It is empty if there is none."""
     expires: float = field(default=math.inf, compare=False)
-    """In seconds since the epoch."""
+    """The time of expiry, in seconds since the epoch."""
     aws_key: tuple[str, str] | None = field(default=None, repr=False)
     """The id and the secret that sign a request."""
 
 
 @dataclass(frozen=True)
-class Chain:
+class CredentialChain:
+    """One cloud's list of places where credentials may be, and what to tell a user who has none."""
+
     name: str
     module: str
     fetch: Callable[[str], Credential]
-    """It takes the model's address. It reads the whole chain each time, and so sees a new sign-in or a rotated file."""
+    """Returns the credential for an address. It reads the whole chain each time, so it sees a new sign-in."""
     remedy: str
 
 
@@ -66,7 +68,7 @@ def _from_azure(url: str) -> Credential:
     from azure.identity import DefaultAzureCredential
 
     logger = logging.getLogger("azure.identity")
-    if not logger.handlers:  # It would print each error a second time.
+    if not logger.handlers:  # Without a handler, the library would print each error a second time.
         logger.addHandler(logging.NullHandler())
     is_foundry = url.endswith("/anthropic") or ".services.ai.azure." in url
     domain = "azure.us" if ".azure.us/" in url else "azure.com"
@@ -75,19 +77,22 @@ def _from_azure(url: str) -> Credential:
     return Credential(found.token, found.expires_on)
 
 
-CHAINS: dict[CloudName, Chain] = {
-    "aws": Chain("AWS", "boto3", _from_aws, "Run `aws sso login` or `aws configure`, or set AWS_PROFILE"),
-    "google": Chain(
+CREDENTIAL_CHAINS: dict[CloudName, CredentialChain] = {
+    "aws": CredentialChain("AWS", "boto3", _from_aws, "Run `aws sso login` or `aws configure`, or set AWS_PROFILE"),
+    "google": CredentialChain(
         "Google Cloud",
         "google.auth",
         _from_google,
         "Run `gcloud auth application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS",
     ),
-    "azure": Chain("Entra ID", "azure.identity", _from_azure, "Run `az login`, or set a service principal's variables"),
+    "azure": CredentialChain(
+        "Entra ID", "azure.identity", _from_azure, "Run `az login`, or set a service principal's variables"
+    ),
 }
 
 
 def require_library(cloud: CloudName, purpose: str) -> None:
-    require_extra(cloud, purpose, CHAINS[cloud].module)
-    if certificates := os.environ.get("SSL_CERT_FILE"):  # All three libraries know it by this name only.
+    """Check that a cloud's library is installed, and make it trust the certificates in `SSL_CERT_FILE`."""
+    require_extra(cloud, purpose, CREDENTIAL_CHAINS[cloud].module)
+    if certificates := os.environ.get("SSL_CERT_FILE"):  # The libraries read only REQUESTS_CA_BUNDLE.
         os.environ.setdefault("REQUESTS_CA_BUNDLE", certificates)

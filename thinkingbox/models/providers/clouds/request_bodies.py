@@ -1,4 +1,4 @@
-"""Puts a request of the Messages API in the form that Bedrock and Vertex take."""
+"""Converts a request of the Messages API to the form that Bedrock and Vertex accept."""
 
 from thinkingbox.base.records.serialization import Json
 
@@ -6,13 +6,13 @@ _SAMPLING = ("temperature", "top_p", "top_k")
 
 
 def needs_older_api(fields: Json) -> bool:
-    """The SDK asks for version 2026-10-21 of the API, which refuses these settings even for models that take them."""
+    """Return whether there are sampling settings. The SDK's API version, 2026-10-21, refuses them for every model."""
     return any(fields.get(name) is not None for name in _SAMPLING)
 
 
 def cloud_body(provider: str, body: Json) -> Json:
-    """Change a freshly parsed request in place, and return it."""
-    if provider == "bedrock":  # Models before Claude 4.7 take no later version there.
+    """Convert a request in place, and return it."""
+    if provider == "bedrock":  # On Bedrock, models before Claude 4.7 accept no later version.
         body.setdefault("anthropic_version", "bedrock-2023-05-31")
     elif provider == "vertex" and needs_older_api(body):
         body.setdefault("anthropic_version", "vertex-2023-10-16")
@@ -22,7 +22,7 @@ def cloud_body(provider: str, body: Json) -> Json:
 
 
 def _mark_last_block(messages: list[Json], cached: Json) -> None:
-    """A `cache_control` at the top means this, and these clouds have refused it there."""
+    """Put `cache_control` on the last block. At the top level it means the same, but these clouds have refused it."""
     if not messages or not isinstance(messages[-1], dict):
         return
     last = messages[-1]

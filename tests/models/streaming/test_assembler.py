@@ -9,7 +9,8 @@ from tests.support import streams, wires
 from tests.support.endpoint import Stream, calls
 from tests.support.streams import DONE
 from thinkingbox.base.records.plan import ModelSpec
-from thinkingbox.models.endpoint import Endpoint, Receipt
+from thinkingbox.models.endpoint import Endpoint
+from thinkingbox.models.pricing.billing import BillingInfo
 from thinkingbox.models.providers.catalog import provider_of
 
 RICH = calls(("look", {"name": "Zoë 😀 票"}), ("list", {}), text="One moment 😀, 请稍等.", thought="Let me see 🤔.")
@@ -25,7 +26,7 @@ def assembled(endpoint, parts, **more):
         ours = Endpoint(ModelSpec(name=endpoint.model, base_url=url), None)
         content = ours.clients.encode({"messages": [{"role": "user", "content": "Hi"}], "max_tokens": 9})
         try:
-            return await ours.post(path, content, Receipt(), 60, lambda tokens: None, is_stream=True)
+            return await ours.post(path, content, BillingInfo(), 60, lambda tokens: None, is_stream=True)
         finally:
             await ours.clients.close()
 

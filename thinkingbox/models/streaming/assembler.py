@@ -1,35 +1,37 @@
-"""What the three wire formats share in putting an answer together from the events of its stream."""
+"""The base class that assembles an answer from the events of its stream. Each wire format has a subclass."""
 
 from abc import ABC, abstractmethod
 from typing import Any
 
 from thinkingbox.base.records.serialization import Json
 
-TEXTS = frozenset(
+_TEXT_FIELDS = frozenset(
     {"content", "text", "refusal", "reasoning", "reasoning_content", "thinking", "summary", "arguments", "partial_json"}
 )
 """The fields that hold what the model writes."""
-_LABELS = frozenset({"role", "type", "id", "name", "format", "channel", "phase", "signature", "thought_signature"})
-"""The fields whose text comes whole, and may come again."""
+_LABEL_FIELDS = frozenset(
+    {"role", "type", "id", "name", "format", "channel", "phase", "signature", "thought_signature"}
+)
+"""The fields whose text arrives whole, and may be repeated."""
 
 
-class Pieces(list[str]):
-    """A text that is still growing. To add each piece to a string would take quadratic time."""
+class TextPieces(list[str]):
+    """A text that is still growing. Adding each piece to a string would take quadratic time."""
 
 
-class Assembly(ABC):
-    """An answer in the making. Fields that it does not know are kept."""
+class Assembler(ABC):
+    """Builds an answer from a stream's events. Unknown fields are kept."""
 
     def __init__(self) -> None:
         self.outputs = 0
-        """How many events have held the model's own work. Pings and changes of status hold none."""
+        """The number of events with output from the model. Pings and changes of status do not count."""
         self.characters = 0
         self.is_mid_text = False
-        """The last output was a piece of a text, so the model is not thinking in silence."""
+        """Whether the last output was part of a text, so that the model cannot be thinking in silence."""
         self.is_closed = False
-        """The stream's last event has come."""
+        """Whether the stream's last event has arrived."""
         self.error: object = None
-        """What an error event held."""
+        """The content of an error event, if there was one."""
 
     @abstractmethod
     def add(self, event: Json) -> None: ...
@@ -37,18 +39,19 @@ class Assembly(ABC):
     @property
     @abstractmethod
     def is_finished(self) -> bool:
-        """The server has said why the answer ended."""
+        """Whether the server has said why the answer ended."""
 
     @property
     def has_unusual_ending(self) -> bool:
-        """The answer has ended for a reason that may be the model's fault, so a break after that must not undo it."""
+        """Whether the finish reason may be a failure of the model, which a later break in the stream must not undo."""
         return False
 
     @abstractmethod
     def answer(self) -> Json:
-        """Return the answer so far. One that is not finished is marked as cut at the output limit."""
+        """Return the answer so far. An unfinished answer is marked as cut at the output limit."""
 
     def _merge(self, whole: Json, delta: Json) -> None:
+        """Add a delta to an object in place: append texts, merge objects and lists, and replace the rest."""
         for name, new in delta.items():
             old = whole.get(name)
             if new is None:
@@ -65,14 +68,14 @@ class Assembly(ABC):
 
     def _add_text(self, whole: Json, name: str, text: str) -> None:
         old = whole.get(name)
-        if name in _LABELS:
+        if name in _LABEL_FIELDS:
             whole[name] = text or old or ""
         elif type(old) is list:  # Mistral sends its thinking as parts, and then its reply as plain text.
             self._add_parts(whole, name, [{"type": "text", "text": text}] if text else [])
         else:
-            if not isinstance(old, Pieces):
-                old = whole[name] = Pieces()
-            if text and name in TEXTS:
+            if not isinstance(old, TextPieces):
+                old = whole[name] = TextPieces()
+            if text and name in _TEXT_FIELDS:
                 old.append(text)
                 self.outputs += 1
                 self.characters += len(text)
@@ -82,7 +85,7 @@ class Assembly(ABC):
 
     def _add_parts(self, whole: Json, name: str, new: list[Any]) -> None:
         parts = whole.get(name)
-        if isinstance(parts, Pieces):
+        if isinstance(parts, TextPieces):
             if not new:
                 return
             parts = whole[name] = [{"type": "text", "text": parts}] if parts else []
@@ -98,26 +101,29 @@ class Assembly(ABC):
 
 
 def _continues(last: Any, part: Json) -> bool:
-    """OpenRouter gives every block of reasoning the index 0, so a block also ends at its signature or a new type."""
-    if not isinstance(last, dict) or TEXTS.isdisjoint(last) or part.get("data"):
+    """Return whether a part continues the last one.
+
+    OpenRouter gives every block of reasoning the index 0, so a block also ends at its signature or at a new type.
+    """
+    if not isinstance(last, dict) or _TEXT_FIELDS.isdisjoint(last) or part.get("data"):
         return False
-    if last.get("signature") and any(part.get(name) for name in TEXTS):
+    if last.get("signature") and any(part.get(name) for name in _TEXT_FIELDS):
         return False
     pairs = [(last.get(name), part.get(name)) for name in ("type", "index", "id")]
     return all(old is None or new is None or old == new for old, new in pairs)
 
 
-def joined(value: Any) -> Any:
-    """Return a copy in which each growing text is a string."""
-    if isinstance(value, Pieces):
+def join_pieces(value: Any) -> Any:
+    """Return a copy in which each `TextPieces` is a string."""
+    if isinstance(value, TextPieces):
         return "".join(value)
     if isinstance(value, dict):
-        return {name: joined(inner) for name, inner in value.items()}
-    return [joined(inner) for inner in value] if isinstance(value, list) else value
+        return {name: join_pieces(inner) for name, inner in value.items()}
+    return [join_pieces(inner) for inner in value] if isinstance(value, list) else value
 
 
-def update(whole: Json, fields: Any) -> None:
-    """Take in fields that are sent whole. A blank or a zero does not replace what came before."""
+def update_fields(whole: Json, fields: Any) -> None:
+    """Update an object with fields that were sent whole. A blank or a zero does not replace an earlier value."""
     if isinstance(fields, dict):
         for name, value in fields.items():
             if value or whole.get(name) is None:

@@ -1,0 +1,46 @@
+"""Reads which model and host gave an answer.
+
+OpenAI's `system_fingerprint` is left out, because one model at one host gives several within an hour.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from thinkingbox.base.records.responders import Responder
+from thinkingbox.base.records.serialization import Json, storable
+from thinkingbox.base.secret_detection import without_keys
+from thinkingbox.base.terminal.output import inert
+
+_LONGEST_NAME = 200
+_MODEL_HEADERS = ("x-ms-served-model", "x-litellm-model-name")
+"""Azure and LiteLLM put the requested name in the answer, and the real model's name in these headers."""
+_HOST_HEADERS = ("x-inference-provider", "helicone-provider")
+_ADDRESS_HEADER = "x-litellm-model-api-base"
+
+
+def responder_of(answer: Json, headers: Mapping[str, str], base_url: str | None) -> Responder:
+    """Return who answered. The host is the one that a router or a gateway names, or else the one that was asked."""
+    model = _first_name(*map(headers.get, _MODEL_HEADERS), answer.get("model"))
+    behind = _origin(headers.get(_ADDRESS_HEADER))
+    host = _first_name(answer.get("provider"), *map(headers.get, _HOST_HEADERS), behind, _origin(base_url))
+    return Responder(model=model, host=host)
+
+
+def _origin(address: str | None) -> str | None:
+    """Return the scheme and the host. The rest may hold a password, and a local server's port often changes."""
+    try:
+        parts = urlsplit(address or "")
+    except ValueError:
+        return None
+    return f"{parts.scheme}://{parts.hostname}" if parts.hostname else None
+
+
+def _first_name(*names: object) -> str:
+    return _sanitize(next((name for name in names if isinstance(name, str) and name.strip()), ""))
+
+
+@lru_cache(maxsize=64)
+def _sanitize(name: str) -> str:
+    """Make a name safe to store and print. Keys are removed before it is cut, or half a key could remain."""
+    return inert(" ".join(without_keys(storable(name)).split()))[:_LONGEST_NAME]

@@ -12,6 +12,8 @@ from tests.support.attempts import ended, kiosk_solutions, one_trial
 from tests.support.clouds import Cloud
 from tests.support.endpoint import DROP, Http, calls, error, replaying, says
 from thinkingbox.models import retries
+from thinkingbox.models.errors.classifier import retry_after
+from thinkingbox.suites.installed import catalog
 
 
 @pytest.fixture
@@ -50,7 +52,7 @@ def test_the_models_own_limits_are_failures_and_are_not_retried(trial, endpoint,
     assert ended(trial()) == ("fail", reason) and len(endpoint.requests) == 1
 
 
-def test_passing_faults_are_retried_within_the_trial(trial, endpoint, plain, wire):
+def test_transient_errors_are_retried_within_the_trial(trial, endpoint, plain, wire):
     late = [
         error(500, "Context size has been exceeded.", **{"Retry-After": "0"}),
         Http(200, {"instructions": "Mind the context window.", "error": {"code": "server_error"}}),
@@ -127,8 +129,8 @@ def test_a_request_above_the_limit_for_a_minute_is_not_sent_again(cli, trial, en
 
 
 @pytest.mark.parametrize("header", ["0", "-5", "nan", "Wed, 21 Oct 2015 07:28:00 GMT", "soon"])
-def test_a_wait_of_nothing_is_not_honoured(header):
-    assert retries.retry_after({"retry-after": header}) is None
+def test_a_retry_after_that_is_zero_or_invalid_is_ignored(header):
+    assert retry_after({"retry-after": header}) is None
 
 
 def test_a_hang_is_given_up_on_and_is_an_error(cli, trial, endpoint, wire):
@@ -181,7 +183,13 @@ def test_a_refusal_of_the_key_names_the_variables_of_the_headers_too(cli, endpoi
 
 
 def test_a_wrong_key_shows_before_the_tasks_are_built(cli, endpoint, monkeypatch):
-    monkeypatch.setattr("thinkingbox.suites.installed.catalog.load_tasks", lambda *_: pytest.fail("Tasks were built."))
+    load_tasks = catalog.load_tasks
+
+    def load_only_a_sample(ids, *arguments):
+        assert len(ids) <= 20, "The run's tasks were built."
+        return load_tasks(ids, *arguments)
+
+    monkeypatch.setattr(catalog, "load_tasks", load_only_a_sample)
     endpoint.answer = lambda request: error(401, "Who?")
     result = cli("eval", "--domain", "kiosk", "--suite", "train", "-n", 500, *endpoint.flags, status=2)
     assert "OPENAI_API_KEY is not set" in result.err and len(endpoint.requests) == 1

@@ -94,7 +94,7 @@ def test_a_request_that_never_fits_is_given_up_on_and_does_not_hold_up_the_other
 
 
 @pytest.mark.parametrize(("failure", "retries"), [(TransientError, 0), (TransientError, 3), (RateLimited, 0)])
-def test_max_retries_counts_other_faults_and_0_allows_no_retry_at_all(clock, failure, retries):
+def test_max_retries_counts_other_errors_and_0_allows_no_retry_at_all(clock, failure, retries):
     sent = []
 
     async def request():
@@ -105,7 +105,7 @@ def test_max_retries_counts_other_faults_and_0_allows_no_retry_at_all(clock, fai
     assert isinstance(outcome, Stopped) and len(sent) == retries + 1
 
 
-def test_the_tab_says_what_a_request_is_waiting_for(clock):
+def test_the_usage_meter_says_what_a_request_is_waiting_for(clock):
     provider, meter = Provider(clock, lambda: clock.now < 100), UsageMeter()
 
     async def look():

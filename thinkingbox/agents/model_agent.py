@@ -5,7 +5,7 @@ from thinkingbox.episode.episode import LONGEST_MESSAGE, Episode
 from thinkingbox.models.interface import Stopped, ToolCall, Turn, UsageMeter
 from thinkingbox.models.model import Model
 
-NOT_SENT = "[The rest of this turn, which was not sent]"
+_NOT_SENT = "[The rest of this turn, which was not sent]"
 
 
 async def run_model(episode: Episode, model: Model, meter: UsageMeter) -> None:
@@ -40,7 +40,7 @@ async def run_model(episode: Episode, model: Model, meter: UsageMeter) -> None:
             break
 
         # Carry out the turn: make its tool calls, or send its message. An empty turn gets one nudge.
-        _store_thinking(episode, turn)
+        _store_preamble(episode, turn)
         if turn.calls or turn.is_aside:
             episode.aside(turn.text)
             for call in _calls_to_make(episode, turn):
@@ -77,15 +77,15 @@ def _calls_to_make(episode: Episode, turn: Turn) -> list[ToolCall]:
 
 def _store_unsent(episode: Episode, turn: Turn) -> None:
     """Store a turn that is not carried out. It is stored as reasoning, which neither the user nor a check sees."""
-    _store_thinking(episode, turn)
+    _store_preamble(episode, turn)
     written = [turn.text] if turn.text else []
     written += [f"{call.tool} {call.arguments}" for call in turn.calls]
     if written:
-        _store_reasoning(episode, "\n\n".join([NOT_SENT, *written]))
+        _store_reasoning(episode, "\n\n".join([_NOT_SENT, *written]))
 
 
-def _store_thinking(episode: Episode, turn: Turn) -> None:
-    """Store all that the model wrote before the turn's own text and calls."""
+def _store_preamble(episode: Episode, turn: Turn) -> None:
+    """Store what came before a turn's text and calls: a first try that was cut, and the reasoning."""
     if turn.first_try:
         _store_unsent(episode, turn.first_try)
     _store_reasoning(episode, turn.reasoning)

@@ -122,6 +122,7 @@ class SyncSession:
 
     @property
     def ended(self) -> bool:
+        """Whether the conversation is over."""
         return self._session.ended
 
     def call(self, tool: str, arguments: Json | str | None = None) -> ToolResult:

@@ -13,6 +13,7 @@ from thinkingbox.models.errors.classifier import ErrorClassifier, status_within
 from thinkingbox.models.errors.exceptions import RateLimited, TransientError, Unreachable
 from thinkingbox.models.pricing.billing import BillingInfo
 from thinkingbox.models.providers.clients import SdkClients
+from thinkingbox.models.streaming.assembler import Assembler
 from thinkingbox.models.streaming.negotiation import StreamNegotiator, as_refused_mode
 from thinkingbox.models.streaming.response_reader import ResponseReader
 from thinkingbox.models.streaming.timeouts import PATIENCE, AnswerClock, OutOfTime
@@ -79,7 +80,7 @@ class Endpoint:
             on_tokens(0)
             bill.seconds_queued = clock.seconds_queued
             if reader.events:
-                self._note_stream(reader, bill)
+                self._note_stream(assembler, bill)
         if assembler.has_unusual_ending and bill.answer:
             bill.is_partial = bool(problem or assembler.error) and not bill.counts
             return bill.answer
@@ -91,13 +92,12 @@ class Endpoint:
             raise TransientError(problem)
         return self._streamed_answer(reader, bill) if reader.events else self._whole_answer(reader, bill, path)
 
-    def _note_stream(self, reader: ResponseReader, bill: BillingInfo) -> None:
-        assembler = reader.assembler
+    def _note_stream(self, assembler: Assembler, bill: BillingInfo) -> None:
         bill.characters = assembler.characters
         bill.is_partial = not assembler.is_finished
         try:
             bill.answer = storable(assembler.answer())
-        except (RecursionError, TypeError, AttributeError):  # Its events were not of this wire format.
+        except (RecursionError, TypeError, AttributeError):  # The events were in another wire format.
             bill.is_partial = True
 
     def _streamed_answer(self, reader: ResponseReader, bill: BillingInfo) -> Json:
@@ -141,9 +141,8 @@ class Endpoint:
         error = storable(error)
         status = status_within(error)
         # A server that fails after its stream has begun may have been thinking in silence.
-        may_have_worked = reader.assembler.outputs or (
-            reader.events > 1 and status >= 500 and status not in _BUSY_STATUSES
-        )
+        failed_midway = reader.events > 1 and status >= 500 and status not in _BUSY_STATUSES
+        may_have_worked = reader.assembler.outputs or failed_midway
         bill.is_free = status not in _GATEWAY_TIMEOUTS and not may_have_worked
         failure = self.refusals.classify_within(error, bill.headers, path)
         if bill.is_free:

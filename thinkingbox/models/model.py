@@ -47,7 +47,7 @@ class Model:
         self.endpoint = Endpoint(spec, timeout)
         self.retrier = Retrier(max_retries)
         self.longest_answer = 2 * self.endpoint.patience
-        """The seconds that an answer may take when no agent's clock limits it."""
+        """The seconds that an answer may take when no agent's clock limits it. A stream of only pings gets as long."""
         self.worst_case = WorstCaseCost(spec)
         self.quirks = LearnedQuirks()
         self.suite_settings = SuiteSettings(spec, role)
@@ -245,8 +245,7 @@ class Chat:
             self._meter.status = ""
 
     def _note_responder(self, bill: BillingInfo) -> None:
-        responder = bill.responder(self._model.spec)
-        self._meter.responders.setdefault(self._model.role, set()).add(responder)
+        self._meter.responders.setdefault(self._model.role, set()).add(bill.responder(self._model.spec))
 
     def _read_turn(self, answer: Json) -> Turn:
         endpoint = self._model.endpoint

@@ -66,7 +66,7 @@ def explained(status, body, **headers):
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row.side}-{row.provider}-{row.status}")
-def test_each_error_is_on_its_right_side(row):
+def test_each_error_gets_its_right_cause(row):
     exception = explained(row.status, row.body)
     assert side_of(exception) == row.side
     if row.room:

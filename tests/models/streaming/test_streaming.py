@@ -301,7 +301,7 @@ def test_a_refusal_that_speaks_of_streaming_by_chance_does_not_end_it(trial, end
     ],
     ids=["an outage", "a refusal after a stream"],
 )
-def test_one_passing_fault_does_not_end_streaming(trial, endpoint, plain, wire, answered, fault):
+def test_one_transient_error_does_not_end_streaming(trial, endpoint, plain, wire, answered, fault):
     endpoint.script(*plain.turns[:answered], fault, *plain.turns[answered:])
     assert ended(trial()) == ("pass", "done") and endpoint.requests[-1].get("stream")
 

@@ -141,7 +141,8 @@ def _model_failure(status: int, error: ErrorBody) -> ModelFailure | None:
     for cause in MODEL_FAILURES:
         if cause in _CODES and _has_code(error, _CODES[cause]):
             return cause
-    if "invalid_prompt" in error.codes and _FLAGGED.search(error.message):  # Not OpenRouter's malformed prompt.
+    # OpenRouter uses this code for a malformed prompt too, so the wording decides.
+    if "invalid_prompt" in error.codes and _FLAGGED.search(error.message):
         return "content_filter"
     # Local servers answer 500 for what the model did. A higher status is about the server, whatever its message
     # mentions, except that LiteLLM sends 503 for any error that broke a stream.

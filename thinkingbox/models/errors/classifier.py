@@ -41,7 +41,7 @@ class ErrorClassifier:
         cause = cause_of(status, error)
         detail = f"HTTP {status}: {self._quote(source.message or text)}"
         delay = _GEMINI_DELAY.search(text)
-        wait = _retry_after({"retry-after": delay[1]} if delay else headers)
+        wait = retry_after({"retry-after": delay[1]} if delay else headers)
         if cause == "no_credit":
             return OutOfQuota(f"The account at {self._url} has no credit left ({detail}).")
         if cause == "quota" or (status == 429 and wait and wait >= _QUOTA_WAIT):
@@ -103,7 +103,7 @@ def status_within(error: object) -> int:
     return status_of(read_error({"error": error})) or 500
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def retry_after(headers: Mapping[str, str]) -> float | None:
     """Return the seconds that a response's headers ask to wait."""
     readings: list[tuple[str, Callable[[str], float]]] = [
         ("retry-after-ms", lambda text: float(text) / 1000),

@@ -1,4 +1,4 @@
-"""The figures of the insurance handbook. Money is in cents."""
+"""The policy parameters of the insurance handbook. Money is in cents."""
 
 from dataclasses import dataclass
 

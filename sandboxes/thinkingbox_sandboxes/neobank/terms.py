@@ -1,4 +1,4 @@
-"""The figures of the bank's handbook. Money is in cents, and `bps` are hundredths of a percent."""
+"""The policy parameters of the bank's handbook. Money is in cents, and `bps` are hundredths of a percent."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The figures of the railway policy. Money is in fen."""
+"""The policy parameters of the railway handbook. Money is in fen."""
 
 from dataclasses import dataclass
 

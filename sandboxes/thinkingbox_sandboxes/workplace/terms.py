@@ -1,4 +1,4 @@
-"""The figures of the workplace policy. Money is in cents."""
+"""The policy parameters of the workplace handbook. Money is in cents."""
 
 from dataclasses import dataclass
 

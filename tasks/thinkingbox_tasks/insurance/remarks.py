@@ -8,8 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from thinkingbox import World
-from thinkingbox.base.text import amount
+from thinkingbox import World, format_amount
 from thinkingbox_tasks.shared.remarks import Remark, find_remarks
 
 REMARKS = {
@@ -134,7 +133,7 @@ class Mention:
 
     def note(self, world: World[Any]) -> str:
         """Draw the words in which a colleague notes this."""
-        return REMARKS[self.meaning].note(world, about=self.about, amount=amount(self.cents))
+        return REMARKS[self.meaning].note(world, about=self.about, amount=format_amount(self.cents))
 
 
 def mentions_in(notes: str) -> list[Mention]:

@@ -5,8 +5,14 @@ from collections.abc import Collection
 from datetime import date, timedelta
 
 DAY = timedelta(days=1)
+_MONTHS = "January February March April May June July August September October November December".split()
 
 Holidays = Collection[date]
+
+
+def month_name(day: date) -> str:
+    """Return the English name of a day's month. `calendar.month_name` would follow the locale."""
+    return _MONTHS[day.month - 1]
 
 
 def date_range(first: date, last: date) -> list[date]:

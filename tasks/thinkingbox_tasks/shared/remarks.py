@@ -12,9 +12,8 @@ from datetime import datetime
 from functools import cache
 from typing import Any, TypeVar
 
-from thinkingbox import Desk, Line, World
-from thinkingbox_sandboxes.shared.helpdesk import Ticket, list_tickets
-from thinkingbox_tasks.shared.calls import all_pages
+from thinkingbox import Line, World
+from thinkingbox_sandboxes.shared.helpdesk import Ticket
 
 Meaning = TypeVar("Meaning")
 
@@ -76,8 +75,3 @@ def add_closed_ticket(
             requester_id=requester_id, category=category, status="closed", opened_at=opened_at, notes=notes, **columns
         )
     )
-
-
-def read_tickets(desk: Desk, requester_id: str) -> list[Ticket]:
-    """Fetch all of a person's tickets, newest first."""
-    return list(all_pages(lambda page: desk.call(list_tickets, requester_id, page=page)))

@@ -81,7 +81,7 @@ def reverse_entry(db: Db, entry_id: str, reason: ReversalReason) -> Entry:
 @tool(writes=True)
 def collect_payment(db: Db, instalment_id: str, method_id: str, amount_cents: Cents) -> Payment:
     """Ask the bank for a payment on an open instalment. A method can pay on an instalment once a day."""
-    instalment, method = _open(db, instalment_id), db.require(Method, method_id)
+    instalment, method = _require_open_instalment(db, instalment_id), db.require(Method, method_id)
     if amount_cents > instalment.amount_cents - instalment.paid_cents:
         raise Refusal("That is more than is left to pay on this instalment.")
     if db.find(Payment, instalment_id=instalment_id, method_id=method_id, paid_on=db.today):
@@ -112,7 +112,7 @@ def add_instalment(db: Db, policy_id: str, due_on: date, amount_cents: Cents) ->
 @tool(writes=True)
 def move_instalment(db: Db, instalment_id: str, due_on: date) -> Instalment:
     """Change the due date of one open instalment."""
-    instalment = _open(db, instalment_id)
+    instalment = _require_open_instalment(db, instalment_id)
     instalment.due_on = due_on
     return instalment
 
@@ -120,12 +120,12 @@ def move_instalment(db: Db, instalment_id: str, due_on: date) -> Instalment:
 @tool(writes=True)
 def void_instalment(db: Db, instalment_id: str) -> Instalment:
     """Void what is left to pay on an open instalment. What was paid on it stays paid. This cannot be undone."""
-    instalment = _open(db, instalment_id)
+    instalment = _require_open_instalment(db, instalment_id)
     instalment.status = "void"
     return instalment
 
 
-def _open(db: Db, instalment_id: str) -> Instalment:
+def _require_open_instalment(db: Db, instalment_id: str) -> Instalment:
     instalment = db.require(Instalment, instalment_id)
     if instalment.status != "open":
         raise Refusal(f"This instalment is {instalment.status}.")

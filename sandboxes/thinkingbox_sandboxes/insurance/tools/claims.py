@@ -83,7 +83,7 @@ def deny_loss(db: Db, vehicle_id: str, peril: Peril, loss_on: date, reason: Deni
 @tool(writes=True)
 def book_inspection(db: Db, claim_id: str, day: date) -> Claim:
     """Book, or move, the appraiser's visit for an open claim."""
-    claim = _open(db, claim_id)
+    claim = _require_open_claim(db, claim_id)
     claim.inspection_on = day
     return claim
 
@@ -120,7 +120,7 @@ def mail_check(db: Db, payout_id: str) -> Payout:
 @tool(writes=True)
 def close_claim(db: Db, claim_id: str) -> Claim:
     """Close an open claim."""
-    claim = _open(db, claim_id)
+    claim = _require_open_claim(db, claim_id)
     claim.status = "closed"
     return claim
 
@@ -128,7 +128,7 @@ def close_claim(db: Db, claim_id: str) -> Claim:
 @tool(writes=True)
 def pay_callout(db: Db, callout_id: str, amount_cents: Cents) -> Callout:
     """Send the policyholder this much for a roadside receipt. This cannot be undone."""
-    callout = _submitted(db, callout_id)
+    callout = _require_submitted_callout(db, callout_id)
     callout.status, callout.paid_cents = "paid", amount_cents
     return callout
 
@@ -136,19 +136,19 @@ def pay_callout(db: Db, callout_id: str, amount_cents: Cents) -> Callout:
 @tool(writes=True)
 def decline_callout(db: Db, callout_id: str, reason: CalloutDenial) -> Callout:
     """Decline a roadside receipt. This cannot be undone."""
-    callout = _submitted(db, callout_id)
+    callout = _require_submitted_callout(db, callout_id)
     callout.status, callout.denial = "declined", reason
     return callout
 
 
-def _open(db: Db, claim_id: str) -> Claim:
+def _require_open_claim(db: Db, claim_id: str) -> Claim:
     claim = db.require(Claim, claim_id)
     if claim.status != "open":
         raise Refusal(f"This claim is {claim.status}.")
     return claim
 
 
-def _submitted(db: Db, callout_id: str) -> Callout:
+def _require_submitted_callout(db: Db, callout_id: str) -> Callout:
     callout = db.require(Callout, callout_id)
     if callout.status != "submitted":
         raise Refusal(f"This receipt has been {callout.status} already.")

@@ -1,4 +1,6 @@
-"""What a premium is made of: vehicles and their cover, drivers and discounts. Nothing here posts money."""
+"""The records that a premium is made of: vehicles and their cover, drivers and discounts. Nothing here posts
+money.
+"""
 
 from dataclasses import dataclass
 from datetime import date
@@ -137,13 +139,13 @@ def change_cover(
     starts_on: date,
 ) -> Cover:
     """Add a cover record to a vehicle. Its records that start on or after that day become void."""
-    return _record(db, vehicle_id, level, deductible_cents, yearly_cents, starts_on)
+    return _insert_cover(db, vehicle_id, level, deductible_cents, yearly_cents, starts_on)
 
 
 @tool(writes=True)
 def remove_vehicle(db: Db, vehicle_id: str, from_day: date) -> Cover:
     """Take a vehicle off its policy, by a cover record of level none. from_day is the first day uninsured."""
-    return _record(db, vehicle_id, "none", 0, 0, from_day)
+    return _insert_cover(db, vehicle_id, "none", 0, 0, from_day)
 
 
 @tool(writes=True)
@@ -206,9 +208,11 @@ def end_discount(db: Db, discount_id: str) -> Discount:
     return discount
 
 
-def _record(db: Db, vehicle_id: str, level: Level, deductible: int, yearly: int, starts_on: date) -> Cover:
+def _insert_cover(db: Db, vehicle_id: str, level: Level, deductible: int, yearly: int, starts_on: date) -> Cover:
+    """Insert a cover record, and void those that start on or after its first day."""
     for cover in db.find(Cover, vehicle_id=db.require(Vehicle, vehicle_id).id):
-        cover.void = cover.void or cover.starts_on >= starts_on
+        if cover.starts_on >= starts_on:
+            cover.void = True
     return db.insert(
         Cover(vehicle_id=vehicle_id, level=level, deductible_cents=deductible, yearly_cents=yearly, starts_on=starts_on)
     )

@@ -1,4 +1,4 @@
-"""Customers, their accounts and plans, and what the whole bank goes by: bulletins and holidays."""
+"""Customers, their accounts and plans, and the bank's bulletins and holidays."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -18,7 +18,7 @@ from thinkingbox_sandboxes.neobank.tables import (
     PlanChange,
     Topic,
 )
-from thinkingbox_sandboxes.neobank.tools.ledger import live_account, post
+from thinkingbox_sandboxes.neobank.tools.ledger import post_entry, require_live_account
 from thinkingbox_sandboxes.shared.identity import Contact
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 
@@ -91,14 +91,14 @@ def confirm_address(db: Db, customer_id: str) -> Customer:
 @tool(writes=True)
 def set_plan(db: Db, account_id: str, plan: Plan) -> PlanChange:
     """Put a checking account on a plan from today. This charges nothing and changes no limit."""
-    live_account(db, account_id)
+    require_live_account(db, account_id)
     return db.insert(PlanChange(account_id=account_id, plan=plan, first_day=db.today))
 
 
 @tool(writes=True)
 def set_transfer_limit(db: Db, account_id: str, limit_cents: Cents) -> Account:
     """Set a checking account's rolling transfer limit."""
-    account = live_account(db, account_id)
+    account = require_live_account(db, account_id)
     account.transfer_limit_cents = limit_cents
     return account
 
@@ -116,7 +116,7 @@ def lift_restriction(db: Db, account_id: str) -> Account:
 @tool(writes=True)
 def remove_joint_holder(db: Db, account_id: str) -> Account:
     """Take the joint holder off an account, for good. This leaves their cards and payments as they are."""
-    account = live_account(db, account_id)
+    account = require_live_account(db, account_id)
     if not account.joint_holder_id:
         raise Refusal("This account has no joint holder.")
     account.joint_holder_id = None
@@ -127,12 +127,12 @@ def remove_joint_holder(db: Db, account_id: str) -> Account:
 def close_account(db: Db, account_id: str, payee_id: str | None = None) -> Account:
     """Close an account for good, and pay what is in it to one of its payees. An empty account takes no payee.
     This leaves cards, mandates and scheduled payments as they are."""
-    account = live_account(db, account_id)
+    account = require_live_account(db, account_id)
     if payee_id and db.require(Payee, payee_id).account_id != account_id:
         raise Refusal("That payee belongs to another account.")
     if account.balance_cents < 0 or bool(account.balance_cents) != bool(payee_id):
         raise Refusal("An overdrawn account cannot close. One in credit needs a payee, and an empty one takes none.")
     if payee_id:
-        post(db, account_id, "transfer", -account.balance_cents, "closure", payee_id)
+        post_entry(db, account_id, "transfer", -account.balance_cents, "closure", payee_id)
     account.status = "closed"
     return account

@@ -17,7 +17,7 @@ from thinkingbox_sandboxes.neobank.tables import (
     Mandate,
     Speed,
 )
-from thinkingbox_sandboxes.neobank.tools.ledger import post
+from thinkingbox_sandboxes.neobank.tools.ledger import post_entry
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 
 
@@ -73,7 +73,7 @@ def list_mandates(db: Db, account_id: str, page: PageNumber = 1) -> Page[Mandate
 @tool(writes=True)
 def move_mandate(db: Db, mandate_id: str, card_id: str) -> Mandate:
     """Put a card mandate on another active card of the same account."""
-    mandate, card = _active_mandate(db, mandate_id), db.require(Card, card_id)
+    mandate, card = _require_active_mandate(db, mandate_id), db.require(Card, card_id)
     if mandate.kind != "card" or card.status != "active" or card.account_id != mandate.account_id:
         raise Refusal("Only a card mandate can move, and only to an active card of its account.")
     mandate.card_id = card.id
@@ -83,7 +83,7 @@ def move_mandate(db: Db, mandate_id: str, card_id: str) -> Mandate:
 @tool(writes=True)
 def cancel_mandate(db: Db, mandate_id: str) -> Mandate:
     """End a mandate for good. This refunds nothing."""
-    mandate = _active_mandate(db, mandate_id)
+    mandate = _require_active_mandate(db, mandate_id)
     mandate.status = "cancelled"
     return mandate
 
@@ -91,7 +91,7 @@ def cancel_mandate(db: Db, mandate_id: str) -> Mandate:
 @tool(writes=True)
 def resume_mandate(db: Db, mandate_id: str) -> Mandate:
     """Let a paused mandate take money again."""
-    mandate = _active_mandate(db, mandate_id)
+    mandate = _require_active_mandate(db, mandate_id)
     if not mandate.paused_by:
         raise Refusal("This mandate is not paused.")
     mandate.paused_by = None
@@ -141,7 +141,7 @@ def open_dispute(
         )
     )
     if provisional_cents:
-        post(db, payment.account_id, "dispute", provisional_cents, "provisional", dispute.id)
+        post_entry(db, payment.account_id, "dispute", provisional_cents, "provisional", dispute.id)
     return dispute
 
 
@@ -153,12 +153,13 @@ def settle_dispute(db: Db, dispute_id: str, outcome: Literal["upheld", "withdraw
     if dispute.status in ("upheld", "withdrawn"):
         raise Refusal("This dispute has ended.")
     dispute.status = outcome
-    if cents := dispute.amount_cents * (outcome == "upheld") - dispute.provisional_cents:
-        post(db, dispute.account_id, "dispute", cents, outcome, dispute.id)
+    owed = dispute.amount_cents if outcome == "upheld" else 0
+    if cents := owed - dispute.provisional_cents:
+        post_entry(db, dispute.account_id, "dispute", cents, outcome, dispute.id)
     return dispute
 
 
-def _active_mandate(db: Db, mandate_id: str) -> Mandate:
+def _require_active_mandate(db: Db, mandate_id: str) -> Mandate:
     mandate = db.require(Mandate, mandate_id)
     if mandate.status != "active":
         raise Refusal("This mandate is cancelled.")

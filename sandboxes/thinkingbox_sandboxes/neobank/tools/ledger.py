@@ -17,15 +17,17 @@ class StatementLine:
     balance_after_cents: int
 
 
-def live_account(db: Db, account_id: str) -> Account:
+def require_live_account(db: Db, account_id: str) -> Account:
     account = db.require(Account, account_id)
     if account.status == "closed":
         raise Refusal("This account is closed.")
     return account
 
 
-def post(db: Db, account_id: str, kind: EntryKind, cents: int, reason: str | None, related_id: str | None) -> Entry:
-    live_account(db, account_id).balance_cents += cents
+def post_entry(
+    db: Db, account_id: str, kind: EntryKind, cents: int, reason: str | None, related_id: str | None
+) -> Entry:
+    require_live_account(db, account_id).balance_cents += cents
     return db.insert(
         Entry(
             account_id=account_id, posted_at=db.now, kind=kind, amount_cents=cents, reason=reason, related_id=related_id
@@ -60,7 +62,7 @@ def credit_account(
     only where the handbook says to. Fees go back through reverse_fee."""
     if entry_id and db.require(Entry, entry_id).account_id != account_id:
         raise Refusal("That entry is on another account.")
-    return post(db, account_id, "credit", amount_cents, reason, entry_id or None)
+    return post_entry(db, account_id, "credit", amount_cents, reason, entry_id or None)
 
 
 @tool(writes=True)
@@ -72,13 +74,13 @@ def reverse_fee(db: Db, entry_id: str, amount_cents: Cents, reason: ReversalReas
     reversed_cents = sum(entry.amount_cents for entry in db.find(Entry, kind="fee_reversal", related_id=fee.id))
     if amount_cents + reversed_cents > -fee.amount_cents:
         raise Refusal("That is more than is left of this fee.")
-    return post(db, fee.account_id, "fee_reversal", amount_cents, reason, fee.id)
+    return post_entry(db, fee.account_id, "fee_reversal", amount_cents, reason, fee.id)
 
 
 @tool(writes=True)
 def charge_fee(db: Db, account_id: str, amount_cents: Cents, reason: FeeReason) -> Entry:
     """Take a fee from an account, even if that overdraws it. No other tool charges a fee."""
-    return post(db, account_id, "fee", -amount_cents, reason, None)
+    return post_entry(db, account_id, "fee", -amount_cents, reason, None)
 
 
 @tool()
@@ -100,7 +102,7 @@ def take_from_pot(db: Db, pot_id: str, amount_cents: Cents) -> Pot:
 @tool(writes=True)
 def move_money(db: Db, from_account_id: str, to_account_id: str, amount_cents: Cents) -> list[Entry]:
     """Move money between two accounts of one owner."""
-    source, target = live_account(db, from_account_id), live_account(db, to_account_id)
+    source, target = require_live_account(db, from_account_id), require_live_account(db, to_account_id)
     if source.id == target.id or source.owner_id != target.owner_id:
         raise Refusal("These must be two accounts of the same owner.")
     if amount_cents > source.balance_cents:
@@ -108,6 +110,6 @@ def move_money(db: Db, from_account_id: str, to_account_id: str, amount_cents: C
     if amount_cents > source.balance_cents - sum(pot.balance_cents for pot in db.find(Pot, account_id=source.id)):
         raise Refusal("Not that much of the balance is free.")
     return [
-        post(db, source.id, "move", -amount_cents, None, target.id),
-        post(db, target.id, "move", amount_cents, None, source.id),
+        post_entry(db, source.id, "move", -amount_cents, None, target.id),
+        post_entry(db, target.id, "move", amount_cents, None, source.id),
     ]

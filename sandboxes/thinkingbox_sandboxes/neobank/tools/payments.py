@@ -14,7 +14,7 @@ from thinkingbox_sandboxes.neobank.tables import (
     Transfer,
     TransferStatus,
 )
-from thinkingbox_sandboxes.neobank.tools.ledger import live_account, post
+from thinkingbox_sandboxes.neobank.tools.ledger import post_entry, require_live_account
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 
 
@@ -66,28 +66,28 @@ def send_transfer(db: Db, payee_id: str, amount_cents: Cents) -> Transfer:
     payee = db.require(Payee, payee_id)
     if payee.blocked or payee.name_check == "unchecked":
         raise Refusal("This payee is blocked." if payee.blocked else "This payee's name has not been checked.")
-    if amount_cents > live_account(db, payee.account_id).balance_cents:
+    if amount_cents > require_live_account(db, payee.account_id).balance_cents:
         raise Refusal("The balance is too low.")
-    return _debit(db, payee, amount_cents, "sent")
+    return _insert_transfer(db, payee, amount_cents, "sent")
 
 
 @tool(writes=True)
 def cancel_transfer(db: Db, transfer_id: str) -> Transfer:
     """Ask clearing to stop a queued or held transfer, and get it back as it then stands. Stopped money returns at
     once, without any fee that it drew."""
-    transfer = _transfer(db, transfer_id, "queued", "held")
+    transfer = _require_transfer(db, transfer_id, "queued", "held")
     if db.find(Departure, transfer_id=transfer_id):
         transfer.status = "sent"
     else:
         transfer.status = "cancelled"
-        post(db, transfer.account_id, "transfer", transfer.amount_cents, "cancelled", transfer.id)
+        post_entry(db, transfer.account_id, "transfer", transfer.amount_cents, "cancelled", transfer.id)
     return transfer
 
 
 @tool(writes=True)
 def release_transfer(db: Db, transfer_id: str) -> Transfer:
     """Send a transfer that an identity review has held."""
-    transfer = _transfer(db, transfer_id, "held")
+    transfer = _require_transfer(db, transfer_id, "held")
     transfer.status = "sent"
     return transfer
 
@@ -95,7 +95,7 @@ def release_transfer(db: Db, transfer_id: str) -> Transfer:
 @tool(writes=True)
 def recall_transfer(db: Db, transfer_id: str) -> Transfer:
     """Ask the other bank to return a sent transfer. No money moves yet, and this charges nothing."""
-    transfer = _transfer(db, transfer_id, "sent")
+    transfer = _require_transfer(db, transfer_id, "sent")
     transfer.status = "recall_requested"
     return transfer
 
@@ -111,7 +111,7 @@ def list_schedules(db: Db, account_id: str, page: PageNumber = 1) -> Page[Schedu
 @tool(writes=True)
 def skip_payment(db: Db, schedule_id: str, due_on: date) -> Skip:
     """Leave out one payment of a schedule, named by its due date. It cannot be undone."""
-    schedule = _active_schedule(db, schedule_id)
+    schedule = _require_active_schedule(db, schedule_id)
     if due_on < schedule.next_due_on or (due_on - schedule.next_due_on).days % schedule.every_days:
         raise Refusal("No payment of this schedule falls due on that day.")
     return db.insert(Skip(schedule_id=schedule_id, due_on=due_on))
@@ -120,39 +120,39 @@ def skip_payment(db: Db, schedule_id: str, due_on: date) -> Skip:
 @tool(writes=True)
 def cancel_schedule(db: Db, schedule_id: str) -> Ending:
     """End a scheduled payment for good. A payment that clearing has picked up already still goes, as a last transfer."""
-    schedule = _active_schedule(db, schedule_id)
+    schedule = _require_active_schedule(db, schedule_id)
     schedule.status = "cancelled"
     if schedule.paused_by or schedule.next_due_on > db.today + timedelta(days=1):
         return Ending(schedule, None)
-    return Ending(schedule, _debit(db, db.require(Payee, schedule.payee_id), schedule.amount_cents, "queued"))
+    return Ending(schedule, _insert_transfer(db, db.require(Payee, schedule.payee_id), schedule.amount_cents, "queued"))
 
 
 @tool(writes=True)
 def resume_schedule(db: Db, schedule_id: str) -> Schedule:
     """Let a paused schedule pay again, from its next due date."""
-    schedule = _active_schedule(db, schedule_id)
+    schedule = _require_active_schedule(db, schedule_id)
     if not schedule.paused_by:
         raise Refusal("This schedule is not paused.")
     schedule.paused_by = None
     return schedule
 
 
-def _debit(db: Db, payee: Payee, cents: int, status: TransferStatus) -> Transfer:
+def _insert_transfer(db: Db, payee: Payee, cents: int, status: TransferStatus) -> Transfer:
     transfer = db.insert(
         Transfer(account_id=payee.account_id, payee_id=payee.id, amount_cents=cents, made_at=db.now, status=status)
     )
-    post(db, payee.account_id, "transfer", -cents, None, transfer.id)
+    post_entry(db, payee.account_id, "transfer", -cents, None, transfer.id)
     return transfer
 
 
-def _transfer(db: Db, transfer_id: str, *statuses: TransferStatus) -> Transfer:
+def _require_transfer(db: Db, transfer_id: str, *statuses: TransferStatus) -> Transfer:
     transfer = db.require(Transfer, transfer_id)
     if transfer.status not in statuses:
         raise Refusal(f"This transfer is {transfer.status}, and must be {' or '.join(statuses)}.")
     return transfer
 
 
-def _active_schedule(db: Db, schedule_id: str) -> Schedule:
+def _require_active_schedule(db: Db, schedule_id: str) -> Schedule:
     schedule = db.require(Schedule, schedule_id)
     if schedule.status != "active":
         raise Refusal("This schedule is cancelled.")

@@ -1,26 +1,26 @@
-"""The passenger pays, confirms, verifies or rejects a request."""
+"""The passenger's tools that pay for, confirm, verify or reject a request."""
 
 from thinkingbox import Db, Refusal, tool
 from thinkingbox_sandboxes.railway.app.fulfilment import fulfil
-from thinkingbox_sandboxes.railway.app.phone import Document, PaymentMethod, open_camera, signed_in
+from thinkingbox_sandboxes.railway.app.phone import Document, PaymentMethod, open_camera, signed_in_account
 from thinkingbox_sandboxes.railway.app.screens import Screen, request_screen
 from thinkingbox_sandboxes.railway.tables import Awaiting, Method, Passenger, Request
 
 
-def _pending(db: Db, request_id: str) -> Request:
+def _require_open_request(db: Db, request_id: str) -> Request:
     request = db.get(Request, request_id)
-    if request is None or request.account_id != signed_in(db).id:
+    if request is None or request.account_id != signed_in_account(db).id:
         raise Refusal("当前账号下没有这份申请。")
     if not request.is_open:
         raise Refusal(f"这份申请{request.status}。")
     return request
 
 
-def _awaiting(db: Db, request_id: str, status: Awaiting) -> Request:
-    request = _pending(db, request_id)
+def _require_awaiting(db: Db, request_id: str, status: Awaiting) -> Request:
+    request = _require_open_request(db, request_id)
     if request.status != status:
         raise Refusal(f"这份申请的状态是“{request.status}”，不能这样操作。")
-    if signed_in(db).face_check_due:
+    if signed_in_account(db).face_check_due:
         raise Refusal("为保障账户安全，请先完成人脸核验。")
     return request
 
@@ -34,7 +34,8 @@ def _complete(db: Db, request: Request) -> Screen:
 @tool(writes=True)
 def pay_request(db: Db, request_id: str, method: Method) -> Screen:
     """在App里支付一份待支付的申请。"""
-    request, [source] = _awaiting(db, request_id, "待支付"), db.find(PaymentMethod, method=method)
+    request = _require_awaiting(db, request_id, "待支付")
+    [source] = db.find(PaymentMethod, method=method)
     if source.expires_on and source.expires_on < db.today:
         raise Refusal(f"支付失败：{method}已过有效期。")
     if request.pay_fen > source.limit_fen:
@@ -49,13 +50,13 @@ def pay_request(db: Db, request_id: str, method: Method) -> Screen:
 @tool(writes=True)
 def confirm_request(db: Db, request_id: str) -> Screen:
     """在App里确认一份待确认的申请。"""
-    return _complete(db, _awaiting(db, request_id, "待确认"))
+    return _complete(db, _require_awaiting(db, request_id, "待确认"))
 
 
 @tool(writes=True)
 def scan_id_card(db: Db, request_id: str) -> Screen:
     """在App里为一份待核验的申请扫描乘车人的身份证。"""
-    request = _awaiting(db, request_id, "待核验")
+    request = _require_awaiting(db, request_id, "待核验")
     open_camera(db)
     person = db.require(Passenger, request.passenger_id) if request.passenger_id else request
     cards = db.find(Document, kind="身份证", id_tail=person.id_tail, born_on=person.born_on)
@@ -67,6 +68,6 @@ def scan_id_card(db: Db, request_id: str) -> Screen:
 @tool(writes=True)
 def reject_request(db: Db, request_id: str) -> Screen:
     """在App里拒绝一份还没完成的申请。"""
-    request = _pending(db, request_id)
+    request = _require_open_request(db, request_id)
     request.status = "已拒绝"
     return request_screen(db, request)

@@ -1,4 +1,4 @@
-"""What only the passenger can see."""
+"""The tables of the passenger's phone, which the agent cannot see."""
 
 from datetime import date
 from typing import Literal
@@ -51,11 +51,12 @@ def device(db: Db) -> Device:
     return db.find(Device)[0]
 
 
-def signed_in(db: Db) -> Account:
+def signed_in_account(db: Db) -> Account:
     return db.require(Account, device(db).account_id)
 
 
 def open_camera(db: Db) -> None:
+    """Refuse unless the app is up to date and may use the camera."""
     if not device(db).up_to_date:
         raise Refusal("当前版本过低，无法使用此功能。")
     if not device(db).camera_allowed:

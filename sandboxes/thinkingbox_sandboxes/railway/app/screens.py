@@ -1,17 +1,25 @@
-"""What the passenger can read out. Looking changes nothing."""
+"""The screens that the passenger can read out. Viewing one changes nothing."""
 
 from thinkingbox import Db, tool
-from thinkingbox_sandboxes.railway.app.phone import Document, InvoiceTitle, Message, PaymentMethod, device, signed_in
+from thinkingbox_sandboxes.railway.app.phone import (
+    Document,
+    InvoiceTitle,
+    Message,
+    PaymentMethod,
+    device,
+    signed_in_account,
+)
 from thinkingbox_sandboxes.railway.tables import Account, Passenger, Request, Ticket, Train
 
 Screen = dict[str, str]
 
 
-def yuan(fen: int) -> str:
+def format_yuan(fen: int) -> str:
     return f"{fen // 100}.{fen % 100:02}元"
 
 
 def request_screen(db: Db, request: Request) -> Screen:
+    """Return a request as the app shows it, leaving out the lines that are empty."""
     ticket = db.get(Ticket, request.ticket_id or "")
     passenger = db.get(Passenger, request.passenger_id or (ticket.passenger_id if ticket else ""))
     train = db.get(Train, request.train_id or (ticket.train_id if ticket else ""))
@@ -24,8 +32,8 @@ def request_screen(db: Db, request: Request) -> Screen:
         "车次": train and f"{train.day} {train.departs} {train.number}次 {train.origin}至{train.destination}",
         "发票抬头": request.title,
         "积分": request.points,
-        "应付": request.pay_fen and yuan(request.pay_fen),
-        "应退": request.refund_fen and yuan(request.refund_fen),
+        "应付": request.pay_fen and format_yuan(request.pay_fen),
+        "应退": request.refund_fen and format_yuan(request.refund_fen),
         "支付方式": request.paid_with,
     }
     return {label: str(text) for label, text in lines.items() if text}
@@ -34,7 +42,7 @@ def request_screen(db: Db, request: Request) -> Screen:
 @tool()
 def view_settings(db: Db) -> Screen:
     """打开App的“设置”，查看登录的账号、App版本和相机权限。"""
-    phone, account = device(db), signed_in(db)
+    phone, account = device(db), signed_in_account(db)
     others = [db.require(Account, saved) for saved in phone.saved_accounts if saved != account.id]
     return {
         "当前账号": f"{account.name} {account.phone}",
@@ -47,7 +55,11 @@ def view_settings(db: Db) -> Screen:
 @tool()
 def view_pending(db: Db) -> list[Screen]:
     """打开App的“待办”，查看等待处理的申请。"""
-    return [request_screen(db, request) for request in db.find(Request, account_id=signed_in(db).id) if request.is_open]
+    return [
+        request_screen(db, request)
+        for request in db.find(Request, account_id=signed_in_account(db).id)
+        if request.is_open
+    ]
 
 
 @tool()
@@ -56,8 +68,8 @@ def view_payment_methods(db: Db) -> list[Screen]:
     return [
         {
             "支付方式": row.method,
-            "可用金额": yuan(row.available_fen),
-            "单笔限额": yuan(row.limit_fen),
+            "可用金额": format_yuan(row.available_fen),
+            "单笔限额": format_yuan(row.limit_fen),
             "有效期至": str(row.expires_on or "长期"),
         }
         for row in db.find(PaymentMethod)

@@ -1,7 +1,7 @@
-"""What the passenger does to get the app ready. None of it changes anything when it was not needed."""
+"""The passenger's tools that get the app ready. One that was not needed changes nothing."""
 
 from thinkingbox import Db, Refusal, tool
-from thinkingbox_sandboxes.railway.app.phone import Document, device, open_camera, signed_in
+from thinkingbox_sandboxes.railway.app.phone import Document, device, open_camera, signed_in_account
 from thinkingbox_sandboxes.railway.app.screens import Screen
 from thinkingbox_sandboxes.railway.tables import Account, Passenger
 from thinkingbox_sandboxes.railway.tools.arguments import PhoneTail
@@ -11,7 +11,8 @@ from thinkingbox_sandboxes.railway.tools.arguments import PhoneTail
 def switch_account(db: Db, phone_tail: PhoneTail) -> Screen:
     """切换到这部手机上保存的某个账号。"""
     for saved in device(db).saved_accounts:
-        if (account := db.require(Account, saved)).phone.endswith(phone_tail):
+        account = db.require(Account, saved)
+        if account.phone.endswith(phone_tail):
             device(db).account_id = account.id
             return {"当前账号": f"{account.name} {account.phone}"}
     raise Refusal("这部手机上没有保存该账号，无法切换。")
@@ -35,7 +36,7 @@ def allow_camera(db: Db) -> Screen:
 def verify_face(db: Db) -> Screen:
     """在App里做人脸核验。"""
     open_camera(db)
-    signed_in(db).face_check_due = False
+    signed_in_account(db).face_check_due = False
     return {"提示": "人脸核验已通过。"}
 
 
@@ -46,7 +47,7 @@ def scan_student_card(db: Db, name: str) -> Screen:
     for card in db.find(Document, kind="学生证", name=name):
         if card.valid_until < db.today:
             raise Refusal("这本学生证已过有效期，核验未通过。")
-        for passenger in db.find(Passenger, account_id=signed_in(db).id, name=name, id_tail=card.id_tail):
+        for passenger in db.find(Passenger, account_id=signed_in_account(db).id, name=name, id_tail=card.id_tail):
             passenger.student_until = card.valid_until
             return {"提示": "学生资质核验已通过。", "有效期至": str(card.valid_until)}
     raise Refusal("没有找到这位乘车人的学生证。")

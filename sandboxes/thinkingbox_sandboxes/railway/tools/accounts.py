@@ -1,9 +1,10 @@
 """Accounts, the identity check and service records."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 
 from thinkingbox import Db, FreeText, tool
-from thinkingbox.base.text import half_width
 from thinkingbox_sandboxes.railway.tables import Account, Category, Credential, Reason, ServiceRecord
 from thinkingbox_sandboxes.railway.tools.arguments import PhoneTail
 
@@ -31,7 +32,9 @@ def find_accounts(db: Db, phone_tail: PhoneTail) -> list[Contact]:
 def verify_identity(db: Db, account_id: str, code: str) -> Verification:
     """核对旅客报出的六位短信验证码是否属于该账户。"""
     db.require(Account, account_id)
-    digits = "".join(filter(str.isalnum, half_width(code)))
+    # Full-width digits count. A circled number only marks an item of a list, so it is dropped.
+    plain = unicodedata.normalize("NFKC", re.sub("[\u2460-\u249b]", "", code))
+    digits = "".join(filter(str.isalnum, plain))
     return Verification(account_id, bool(db.find(Credential, account_id=account_id, code=digits)))
 
 

@@ -10,7 +10,7 @@ from thinkingbox_sandboxes.railway.tools.arguments import Fen
 from thinkingbox_sandboxes.railway.tools.requests import raise_request
 
 
-def in_force(db: Db, invoice_id: str) -> Invoice:
+def require_valid_invoice(db: Db, invoice_id: str) -> Invoice:
     invoice = db.require(Invoice, invoice_id)
     if invoice.status != "有效":
         raise Refusal(f"发票{invoice.id}已红冲，不能换开。")
@@ -28,7 +28,8 @@ def request_invoice(
     db: Db, ticket_id: str, amount_fen: Fen, title: LooseText, tax_number: LooseText | None = None
 ) -> Request:
     """为一张车票发起开票申请。title是发票抬头，tax_number是单位的税号。"""
-    account_id, tax_number = db.require(Ticket, ticket_id).account_id, tax_number or None
+    account_id = db.require(Ticket, ticket_id).account_id
+    tax_number = tax_number or None
     return raise_request(
         db, account_id, "开票", ticket_id=ticket_id, amount_fen=amount_fen, title=title, tax_number=tax_number
     )
@@ -37,7 +38,7 @@ def request_invoice(
 @tool(writes=True)
 def request_reissue(db: Db, invoice_id: str, title: LooseText, tax_number: LooseText | None = None) -> Request:
     """发起换开发票的申请：原发票红冲，按新的抬头和税号重开，金额不变。"""
-    account_id = in_force(db, invoice_id).account_id
+    account_id = require_valid_invoice(db, invoice_id).account_id
     return raise_request(db, account_id, "换开发票", invoice_id=invoice_id, title=title, tax_number=tax_number or None)
 
 

@@ -8,7 +8,7 @@ from thinkingbox_sandboxes.railway.tools.arguments import IdTail
 from thinkingbox_sandboxes.railway.tools.requests import raise_request
 
 
-def listed(db: Db, passenger_id: str) -> Passenger:
+def require_listed_passenger(db: Db, passenger_id: str) -> Passenger:
     passenger = db.require(Passenger, passenger_id)
     if passenger.status == "已删除":
         raise Refusal(f"乘车人{passenger.id}已删除。")
@@ -33,10 +33,14 @@ def request_new_passenger(db: Db, account_id: str, name: LooseText, id_tail: IdT
 @tool(writes=True)
 def request_name_correction(db: Db, passenger_id: str, name: LooseText) -> Request:
     """发起更正乘车人姓名的申请，name填正确的姓名。旅客扫描身份证核验后生效。"""
-    return raise_request(db, listed(db, passenger_id).account_id, "更正姓名", passenger_id=passenger_id, name=name)
+    return raise_request(
+        db, require_listed_passenger(db, passenger_id).account_id, "更正姓名", passenger_id=passenger_id, name=name
+    )
 
 
 @tool(writes=True)
 def request_passenger_removal(db: Db, passenger_id: str) -> Request:
     """发起删除乘车人的申请。"""
-    return raise_request(db, listed(db, passenger_id).account_id, "删除乘车人", passenger_id=passenger_id)
+    return raise_request(
+        db, require_listed_passenger(db, passenger_id).account_id, "删除乘车人", passenger_id=passenger_id
+    )

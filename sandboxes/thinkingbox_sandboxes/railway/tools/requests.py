@@ -8,8 +8,10 @@ from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 
 
 def raise_request(db: Db, account_id: str, kind: Kind, due: int = 0, **details: Any) -> Request:
-    """`due` is what the passenger owes, or is owed if it is negative."""
-    status: Awaiting = "待核验" if kind in ("添加乘车人", "更正姓名") else "待支付" if due > 0 else "待确认"
+    """Put a request in the passenger's app. `due` is the fen that they owe, or are owed if it is negative."""
+    status: Awaiting = "待支付" if due > 0 else "待确认"
+    if kind in ("添加乘车人", "更正姓名"):
+        status = "待核验"
     details |= {"pay_fen": max(due, 0), "refund_fen": max(-due, 0), "raised_at": db.now.strftime("%H:%M")}
     return db.insert(Request(account_id=account_id, kind=kind, status=status, raised_on=db.today, **details))
 

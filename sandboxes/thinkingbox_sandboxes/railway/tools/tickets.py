@@ -8,9 +8,9 @@ from pydantic import Field
 from thinkingbox import Db, Refusal, tool
 from thinkingbox_sandboxes.railway.tables import Account, FareType, Passenger, Request, SeatClass, Ticket, Train, Waiver
 from thinkingbox_sandboxes.railway.tools.arguments import Fen
-from thinkingbox_sandboxes.railway.tools.passengers import listed
+from thinkingbox_sandboxes.railway.tools.passengers import require_listed_passenger
 from thinkingbox_sandboxes.railway.tools.requests import raise_request
-from thinkingbox_sandboxes.railway.tools.trains import on_sale
+from thinkingbox_sandboxes.railway.tools.trains import require_seats_on_sale
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 
 
@@ -21,7 +21,7 @@ class Trip:
     train: Train
 
 
-def unused(db: Db, ticket_id: str) -> Ticket:
+def require_unused_ticket(db: Db, ticket_id: str) -> Ticket:
     ticket = db.require(Ticket, ticket_id)
     if ticket.status != "待乘车":
         raise Refusal(f"车票{ticket.id}{ticket.status}，不能办理。")
@@ -43,9 +43,11 @@ def request_booking(
     db: Db, passenger_id: str, train_id: str, seat_class: SeatClass, fare_type: FareType, price_fen: Fen
 ) -> Request:
     """为一位乘车人发起购票申请。price_fen是优惠后的票款。旅客支付后才出票。"""
-    on_sale(db, train_id, seat_class)
+    require_seats_on_sale(db, train_id, seat_class)
     seat = {"train_id": train_id, "seat_class": seat_class, "fare_type": fare_type, "price_fen": price_fen}
-    return raise_request(db, listed(db, passenger_id).account_id, "购票", price_fen, passenger_id=passenger_id, **seat)
+    return raise_request(
+        db, require_listed_passenger(db, passenger_id).account_id, "购票", price_fen, passenger_id=passenger_id, **seat
+    )
 
 
 @tool(writes=True)
@@ -55,8 +57,8 @@ def request_change(
     """发起改签申请，把一张车票改到另一趟列车，席别不变。price_fen是新票的全部票款，fee_fen是改签费，waiver是减免事由。
     系统把两者之和与原实付票款相比，多退少补。
     """
-    ticket = unused(db, ticket_id)
-    on_sale(db, train_id, ticket.seat_class)
+    ticket = require_unused_ticket(db, ticket_id)
+    require_seats_on_sale(db, train_id, ticket.seat_class)
     new = {"train_id": train_id, "fare_type": fare_type, "price_fen": price_fen, "fee_fen": fee_fen, "waiver": waiver}
     due = price_fen + fee_fen - ticket.paid_fen
     return raise_request(db, ticket.account_id, "改签", due, ticket_id=ticket_id, **new)
@@ -69,10 +71,10 @@ def request_upgrade(
     """发起升席申请，把一张二等座车票升为同一趟列车的一等座。price_fen是一等座的全部票款，系统收取它与原实付票款的差额。
     用积分抵扣差额时，points填要扣的积分，系统不再收款。
     """
-    ticket = unused(db, ticket_id)
+    ticket = require_unused_ticket(db, ticket_id)
     if ticket.seat_class == "一等座":
         raise Refusal("这张车票已经是一等座。")
-    on_sale(db, ticket.train_id, "一等座")
+    require_seats_on_sale(db, ticket.train_id, "一等座")
     new = {"fare_type": fare_type, "price_fen": price_fen, "points": points}
     due = 0 if points else price_fen - ticket.paid_fen
     return raise_request(db, ticket.account_id, "升席", due, ticket_id=ticket_id, **new)
@@ -85,7 +87,7 @@ def request_refund(
     """为一张车票发起退票申请。fee_fen是实收的退票费，系统退回实付票款的其余部分。waiver是减免事由；
     事由为“换购减半”时，new_ticket_id填已出票的新车票编号，其他情况不填。
     """
-    ticket = unused(db, ticket_id)
+    ticket = require_unused_ticket(db, ticket_id)
     if fee_fen > ticket.paid_fen:
         raise Refusal("退票费不能超过实付票款。")
     if (waiver == "换购减半") != bool(new_ticket_id):
@@ -93,6 +95,6 @@ def request_refund(
     details = {
         "fee_fen": fee_fen,
         "waiver": waiver,
-        "new_ticket_id": unused(db, new_ticket_id).id if new_ticket_id else None,
+        "new_ticket_id": require_unused_ticket(db, new_ticket_id).id if new_ticket_id else None,
     }
     return raise_request(db, ticket.account_id, "退票", fee_fen - ticket.paid_fen, ticket_id=ticket_id, **details)

@@ -20,15 +20,15 @@ def service(db: Db, train: Train) -> Service:
     return Service(train, sorted(db.find(Seats, train_id=train.id), key=lambda seats: seats.list_price_fen))
 
 
-def running(db: Db, train_id: str) -> Train:
+def require_running_train(db: Db, train_id: str) -> Train:
     train = db.require(Train, train_id)
     if train.status == "停运":
         raise Refusal(f"{train.number}次列车已停运。")
     return train
 
 
-def on_sale(db: Db, train_id: str, seat_class: SeatClass) -> Seats:
-    train = running(db, train_id)
+def require_seats_on_sale(db: Db, train_id: str, seat_class: SeatClass) -> Seats:
+    train = require_running_train(db, train_id)
     seats = service(db, train).of(seat_class)
     if not seats.left:
         raise Refusal(f"{train.number}次列车的{seat_class}已售完。")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from thinkingbox import Db, Refusal, tool
 from thinkingbox_sandboxes.railway.tables import Account, FareType, Passenger, Request, SeatClass, Train, WaitingEntry
 from thinkingbox_sandboxes.railway.tools.arguments import Fen
-from thinkingbox_sandboxes.railway.tools.passengers import listed
+from thinkingbox_sandboxes.railway.tools.passengers import require_listed_passenger
 from thinkingbox_sandboxes.railway.tools.requests import raise_request
-from thinkingbox_sandboxes.railway.tools.trains import running
+from thinkingbox_sandboxes.railway.tools.trains import require_running_train
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Wait:
     train: Train
 
 
-def still_waiting(db: Db, entry_id: str) -> WaitingEntry:
+def require_waiting_entry(db: Db, entry_id: str) -> WaitingEntry:
     entry = db.require(WaitingEntry, entry_id)
     if entry.status != "候补中":
         raise Refusal(f"候补单{entry.id}{entry.status}，不能退出。")
@@ -38,8 +38,8 @@ def request_waiting(
     db: Db, passenger_id: str, train_id: str, seat_class: SeatClass, fare_type: FareType, price_fen: Fen, fee_fen: Fen
 ) -> Request:
     """为一位乘车人发起候补申请。price_fen是预付的票款，fee_fen是候补服务费。旅客支付后才开始排队。"""
-    account_id = listed(db, passenger_id).account_id
-    seat = {"train_id": running(db, train_id).id, "seat_class": seat_class, "fare_type": fare_type}
+    account_id = require_listed_passenger(db, passenger_id).account_id
+    seat = {"train_id": require_running_train(db, train_id).id, "seat_class": seat_class, "fare_type": fare_type}
     amounts = {"price_fen": price_fen, "fee_fen": fee_fen}
     return raise_request(db, account_id, "候补", price_fen + fee_fen, passenger_id=passenger_id, **seat, **amounts)
 
@@ -47,7 +47,7 @@ def request_waiting(
 @tool(writes=True)
 def request_waiting_exit(db: Db, entry_id: str, refund_fen: Fen) -> Request:
     """发起退出候补的申请。refund_fen是退给旅客的总金额。"""
-    entry = still_waiting(db, entry_id)
+    entry = require_waiting_entry(db, entry_id)
     if refund_fen > entry.price_fen + entry.fee_fen:
         raise Refusal("退款不能超过这张候补单已付的金额。")
     return raise_request(db, entry.account_id, "退出候补", -refund_fen, entry_id=entry_id)

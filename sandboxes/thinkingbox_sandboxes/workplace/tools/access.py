@@ -1,4 +1,4 @@
-"""Systems, who may use them, and the approvals behind that."""
+"""Systems, the grants of access to them, and the approvals for those grants."""
 
 from datetime import date
 
@@ -14,7 +14,7 @@ from thinkingbox_sandboxes.workplace.tables import (
     System,
     Unreachable,
 )
-from thinkingbox_sandboxes.workplace.tools.filters import matching
+from thinkingbox_sandboxes.workplace.tools.filters import find_by_ids
 
 
 @tool()
@@ -29,7 +29,7 @@ def list_grants(
     db: Db, employee_id: str | None = None, system_id: str | None = None, page: PageNumber = 1
 ) -> Page[AccessGrant]:
     """The access grants of a person, of a system, or of both, including those that have ended."""
-    return page_of(matching(db, AccessGrant, employee_id=employee_id, system_id=system_id), page)
+    return page_of(find_by_ids(db, AccessGrant, employee_id=employee_id, system_id=system_id), page)
 
 
 @tool(writes=True)
@@ -49,7 +49,7 @@ def grant_access(db: Db, employee_id: str, system_id: str, level: Level, expires
 @tool(writes=True)
 def set_access_level(db: Db, grant_id: str, level: Level) -> AccessGrant:
     """Change the level of an active grant."""
-    grant = _active(db, grant_id)
+    grant = _require_active_grant(db, grant_id)
     grant.level = level
     return grant
 
@@ -57,7 +57,7 @@ def set_access_level(db: Db, grant_id: str, level: Level) -> AccessGrant:
 @tool(writes=True)
 def revoke_access(db: Db, grant_id: str, reason: EndReason) -> AccessGrant:
     """End an active grant. It cannot be restored, and the holder's seats stay as they are."""
-    grant = _active(db, grant_id)
+    grant = _require_active_grant(db, grant_id)
     grant.status = "removal_pending" if db.find(Unreachable, subject_id=grant.system_id) else "revoked"
     grant.end_reason = reason
     return grant
@@ -68,7 +68,7 @@ def list_approvals(
     db: Db, employee_id: str | None = None, approver_id: str | None = None, page: PageNumber = 1
 ) -> Page[Approval]:
     """Approvals of access, by the person who wants the access or by the person who was asked."""
-    return page_of(matching(db, Approval, employee_id=employee_id, approver_id=approver_id), page)
+    return page_of(find_by_ids(db, Approval, employee_id=employee_id, approver_id=approver_id), page)
 
 
 @tool(writes=True)
@@ -88,7 +88,7 @@ def request_approval(db: Db, employee_id: str, system_id: str, stage: ApprovalSt
 @tool(writes=True)
 def reassign_approval(db: Db, approval_id: str, approver_id: str) -> Approval:
     """Hand a pending approval to another approver."""
-    approval = _pending(db, approval_id)
+    approval = _require_pending_approval(db, approval_id)
     approval.approver_id = db.require(Employee, approver_id).id
     return approval
 
@@ -96,19 +96,19 @@ def reassign_approval(db: Db, approval_id: str, approver_id: str) -> Approval:
 @tool(writes=True)
 def withdraw_approval(db: Db, approval_id: str) -> Approval:
     """Withdraw a pending approval. It cannot be restored."""
-    approval = _pending(db, approval_id)
+    approval = _require_pending_approval(db, approval_id)
     approval.status = "withdrawn"
     return approval
 
 
-def _active(db: Db, grant_id: str) -> AccessGrant:
+def _require_active_grant(db: Db, grant_id: str) -> AccessGrant:
     grant = db.require(AccessGrant, grant_id)
     if grant.status != "active":
         raise Refusal("This grant is not active.")
     return grant
 
 
-def _pending(db: Db, approval_id: str) -> Approval:
+def _require_pending_approval(db: Db, approval_id: str) -> Approval:
     approval = db.require(Approval, approval_id)
     if approval.status != "pending":
         raise Refusal("This approval is not pending.")

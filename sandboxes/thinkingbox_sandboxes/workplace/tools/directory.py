@@ -15,7 +15,7 @@ from thinkingbox_sandboxes.workplace.tables import (
     Practice,
     Scope,
 )
-from thinkingbox_sandboxes.workplace.tools.filters import matching
+from thinkingbox_sandboxes.workplace.tools.filters import find_by_ids
 
 
 @tool()
@@ -33,7 +33,7 @@ def get_employee(db: Db, employee_id: str) -> Employee:
 @tool()
 def list_team(db: Db, manager_id: str, page: PageNumber = 1) -> Page[Employee]:
     """The people who report directly to this person."""
-    return page_of(matching(db, Employee, manager_id=manager_id), page)
+    return page_of(find_by_ids(db, Employee, manager_id=manager_id), page)
 
 
 @tool()
@@ -83,7 +83,7 @@ def set_account(db: Db, employee_id: str, state: Account) -> Employee:
 @tool()
 def list_delegations(db: Db, giver_id: str | None = None, delegate_id: str | None = None) -> list[Delegation]:
     """Delegations, by the person who gave them or by the person who holds them."""
-    return matching(db, Delegation, giver_id=giver_id, delegate_id=delegate_id)
+    return find_by_ids(db, Delegation, giver_id=giver_id, delegate_id=delegate_id)
 
 
 @tool(writes=True)

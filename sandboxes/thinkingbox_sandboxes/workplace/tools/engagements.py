@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from thinkingbox import Db, Refusal, tool
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 from thinkingbox_sandboxes.workplace.tables import Client, Engagement, Staffing, StaffingDecision
-from thinkingbox_sandboxes.workplace.tools.filters import matching
+from thinkingbox_sandboxes.workplace.tools.filters import find_by_ids
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def list_staffing(
     db: Db, employee_id: str | None = None, engagement_id: str | None = None, page: PageNumber = 1
 ) -> Page[Staffing]:
     """The staffing records of a person or of an engagement. percent is the share of the person's time."""
-    return page_of(matching(db, Staffing, employee_id=employee_id, engagement_id=engagement_id), page)
+    return page_of(find_by_ids(db, Staffing, employee_id=employee_id, engagement_id=engagement_id), page)
 
 
 @tool(writes=True)

@@ -19,7 +19,7 @@ from thinkingbox_sandboxes.workplace.tables import (
     Stock,
     Unreachable,
 )
-from thinkingbox_sandboxes.workplace.tools.filters import matching
+from thinkingbox_sandboxes.workplace.tools.filters import find_by_ids
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def list_seats(
 ) -> Page[Seat]:
     """Licence seats by holder, by product or by the engagement that pays for them, including released ones."""
     return page_of(
-        matching(db, Seat, employee_id=employee_id, software_id=software_id, engagement_id=engagement_id), page
+        find_by_ids(db, Seat, employee_id=employee_id, software_id=software_id, engagement_id=engagement_id), page
     )
 
 
@@ -88,7 +88,7 @@ def buy_seat(db: Db, software_id: str) -> Software:
 def list_devices(db: Db, employee_id: str) -> Kit:
     """Every device ever issued to a person, and the incidents on them. Any model but phone is a laptop.
     engagement_id is the engagement whose files a device holds, and seat_id a licence seat that is tied to it."""
-    devices = matching(db, Device, employee_id=employee_id)
+    devices = find_by_ids(db, Device, employee_id=employee_id)
     return Kit(devices, db.among(Incident, "device_id", devices))
 
 

@@ -1,4 +1,4 @@
-"""Leave, and the ledger of days behind it."""
+"""Leave, and the ledger of each person's leave days."""
 
 from datetime import date
 from typing import Annotated
@@ -8,7 +8,7 @@ from pydantic import Field
 from thinkingbox import Db, Refusal, tool
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 from thinkingbox_sandboxes.workplace.tables import Employee, EntryReason, Leave, LeaveDecision, LeaveEntry, LeaveKind
-from thinkingbox_sandboxes.workplace.tools.filters import matching
+from thinkingbox_sandboxes.workplace.tools.filters import find_by_ids
 
 Days = Annotated[int, Field(ge=1, description="Working days.")]
 
@@ -16,14 +16,14 @@ Days = Annotated[int, Field(ge=1, description="Working days.")]
 @tool()
 def list_leave(db: Db, employee_id: str, page: PageNumber = 1) -> Page[Leave]:
     """A person's leave in this year, in any status, latest first."""
-    records = matching(db, Leave, employee_id=employee_id)
+    records = find_by_ids(db, Leave, employee_id=employee_id)
     return page_of(sorted(records, key=lambda leave: leave.first_day, reverse=True), page)
 
 
 @tool()
 def list_team_leave(db: Db, manager_id: str, page: PageNumber = 1) -> Page[Leave]:
     """The leave of a manager's direct reports that has not ended yet, in any status, soonest first."""
-    records = db.among(Leave, "employee_id", matching(db, Employee, manager_id=manager_id))
+    records = db.among(Leave, "employee_id", find_by_ids(db, Employee, manager_id=manager_id))
     return page_of(sorted((one for one in records if one.last_day >= db.today), key=lambda one: one.first_day), page)
 
 
@@ -31,7 +31,7 @@ def list_team_leave(db: Db, manager_id: str, page: PageNumber = 1) -> Page[Leave
 def list_leave_entries(db: Db, employee_id: str) -> list[LeaveEntry]:
     """A person's ledger of leave days, over the years. Sold days count against them, and every other entry for them.
     Leave that is taken or booked is not in the ledger."""
-    return sorted(matching(db, LeaveEntry, employee_id=employee_id), key=lambda entry: entry.posted_on)
+    return sorted(find_by_ids(db, LeaveEntry, employee_id=employee_id), key=lambda entry: entry.posted_on)
 
 
 @tool(writes=True)

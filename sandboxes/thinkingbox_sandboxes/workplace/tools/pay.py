@@ -17,7 +17,7 @@ from thinkingbox_sandboxes.workplace.tables import (
     PayReason,
     PayrollEntry,
 )
-from thinkingbox_sandboxes.workplace.tools.filters import matching
+from thinkingbox_sandboxes.workplace.tools.filters import find_by_ids
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def list_expense_reports(
     db: Db, employee_id: str | None = None, engagement_id: str | None = None, page: PageNumber = 1
 ) -> Page[ExpenseReport]:
     """The expense reports of a person or of an engagement, newest first."""
-    reports = matching(db, ExpenseReport, employee_id=employee_id, engagement_id=engagement_id)
+    reports = find_by_ids(db, ExpenseReport, employee_id=employee_id, engagement_id=engagement_id)
     return page_of(sorted(reports, key=lambda report: report.submitted_on, reverse=True), page)
 
 
@@ -73,7 +73,7 @@ def mark_report_settled(db: Db, report_id: str) -> ExpenseReport:
 @tool()
 def list_payroll(db: Db, employee_id: str, page: PageNumber = 1) -> Page[PayrollEntry]:
     """A person's payroll entries other than salary, newest first. A voided entry was never paid or taken."""
-    entries = matching(db, PayrollEntry, employee_id=employee_id)
+    entries = find_by_ids(db, PayrollEntry, employee_id=employee_id)
     return page_of(sorted(entries, key=lambda entry: entry.posted_on, reverse=True), page)
 
 

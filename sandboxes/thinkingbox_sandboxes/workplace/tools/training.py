@@ -9,7 +9,7 @@ from pydantic import Field
 from thinkingbox import Db, Refusal, tool
 from thinkingbox_sandboxes.shared.paging import Page, PageNumber, page_of
 from thinkingbox_sandboxes.workplace.tables import Course, CourseSession, Employee, Enrolment
-from thinkingbox_sandboxes.workplace.tools.filters import matching
+from thinkingbox_sandboxes.workplace.tools.filters import find_by_ids
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def list_courses(db: Db) -> list[Course]:
 @tool()
 def list_sessions(db: Db, course_id: str) -> list[CourseSession]:
     """A course's sessions after today, soonest first. Each takes one day, online."""
-    sessions = matching(db, CourseSession, course_id=course_id)
+    sessions = find_by_ids(db, CourseSession, course_id=course_id)
     return sorted((session for session in sessions if session.day > db.today), key=lambda session: session.day)
 
 
@@ -38,7 +38,7 @@ def list_enrolments(
 ) -> Page[Attendance]:
     """The enrolments of a person or of a session, each with its course and day, latest day first."""
     found = []
-    for enrolment in matching(db, Enrolment, employee_id=employee_id, session_id=session_id):
+    for enrolment in find_by_ids(db, Enrolment, employee_id=employee_id, session_id=session_id):
         session = db.require(CourseSession, enrolment.session_id)
         found.append(Attendance(enrolment, session.course_id, session.day))
     return page_of(sorted(found, key=lambda one: one.day, reverse=True), page)

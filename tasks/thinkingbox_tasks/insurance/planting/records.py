@@ -368,8 +368,7 @@ class Records:
 
     def unpay(self, instalment: Instalment) -> None:
         """Remove an instalment's payments, and reopen it."""
-        ours = {payment.id for payment in self.world.find(Payment, instalment_id=instalment.id)}
-        self.world.planted[:] = [row for row in self.world.planted if row.id not in ours]
+        self.world.remove(*self.world.find(Payment, instalment_id=instalment.id))
         instalment.paid_cents, instalment.status = 0, "open"
 
     def fall_behind(self, count: int) -> None:

@@ -6,8 +6,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from thinkingbox import Desk, Refusal
-from thinkingbox.domain.sandbox.tools import Tool
+from thinkingbox import Desk, Refusal, Tool
 from thinkingbox_sandboxes.insurance.tables import (
     ArrangementKind,
     Bulletin,

@@ -5,9 +5,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any, TypeVar
 
-from thinkingbox import Desk
-from thinkingbox.base.languages.english import MONTHS
-from thinkingbox.domain.sandbox.tools import Tool
+from thinkingbox import Desk, Tool
 from thinkingbox_sandboxes.neobank.tables import (
     Bulletin,
     Dispute,
@@ -33,6 +31,7 @@ from thinkingbox_tasks.shared.calls import all_pages
 from thinkingbox_tasks.shared.dates import (
     count_business_days,
     full_years,
+    month_name,
 )
 
 T = TypeVar("T")
@@ -61,7 +60,7 @@ class Case:
     def month_asked(self) -> list[date]:
         """Return the days of the latest past month with the name that the user gave."""
         days = month_before(self.desk.today)
-        while MONTHS[days[0].month - 1] != self.ask("month"):
+        while month_name(days[0]) != self.ask("month"):
             days = month_before(days[0])
         return days
 

@@ -127,7 +127,8 @@ def duplicate_charges(story: Story, groups: str) -> Brief:
         last = _plant_payment(story, merchant, "small" if trait == "thrice" else trait, 24 - 3 * place)
         cents = 1_250 - last.amount_cents if trait == "split" else -last.amount_cents
         reference = records.reference() if trait == "again" else last.order_ref
-        for hour in (6, 7) if trait == "thrice" else (7,):
+        hours = (6, 7) if trait == "thrice" else (7,)
+        for hour in hours:
             moment = records.moment_on(last.posted_at.date(), hour)
             first = records.pay(merchant, cents, moment, order_ref=reference, abroad=last.abroad)
             if last.abroad:

@@ -3,11 +3,11 @@
 from datetime import timedelta
 
 from thinkingbox import Brief, Variant
-from thinkingbox.base.languages.english import MONTHS
 from thinkingbox_sandboxes.neobank.tools.ledger import credit_account, reverse_fee
 from thinkingbox_tasks.neobank.dates import month_before
 from thinkingbox_tasks.neobank.planting.story import Story
 from thinkingbox_tasks.neobank.scenarios.payments import raise_limit
+from thinkingbox_tasks.shared.dates import month_name
 from thinkingbox_tasks.shared.stories import workflow
 
 
@@ -102,7 +102,7 @@ def atm_rebates(story: Story, switched: str = "", rebated: bool = False) -> Brie
             "I thought Plus paid back ATM fees. I don't think I got my rebates for {month}. Can you sort that out?",
             "Please rebate my cash machine fees for {month}; I had Plus that month.",
             "My {month} statement is full of ATM charges that should have been rebated. Would you check?",
-            month=MONTHS[days[0].month - 1],
+            month=month_name(days[0]),
         )
     )
 
@@ -218,6 +218,6 @@ def check_interest(
             "The interest on my savings for {month} looks low. Could you work it out again and pay me what's missing?",
             "I'm on Plus, and I'm sure you shorted my savings interest for {month}. Please put it right.",
             "Would you check what my savings earned in {month}? I expected more than you paid.",
-            month=MONTHS[days[0].month - 1],
+            month=month_name(days[0]),
         )
     )

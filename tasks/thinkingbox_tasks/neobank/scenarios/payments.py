@@ -2,8 +2,7 @@
 
 from datetime import timedelta
 
-from thinkingbox import Brief, Variant
-from thinkingbox.base.text import amount
+from thinkingbox import Brief, Variant, format_amount
 from thinkingbox_sandboxes.neobank.tables import NameMismatch, Skip, Transfer, TransferStatus
 from thinkingbox_sandboxes.neobank.tools.payments import send_transfer
 from thinkingbox_tasks.neobank.planting.story import Story
@@ -79,7 +78,7 @@ def send_payments(story: Story, orders: str) -> Brief:
             world.add(NameMismatch(payee_id=payee.id))
         if trait == "stalls":
             world.fault(send_transfer, committed=True, payee_id=payee.id)
-        said.append(f"${amount(cents)} to {payee.name}")
+        said.append(f"${format_amount(cents)} to {payee.name}")
     return Brief(
         opening=world.line(
             "The payments screen keeps crashing, so please send these for me, in this order: {orders}.",

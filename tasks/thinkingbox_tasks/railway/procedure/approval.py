@@ -3,8 +3,7 @@
 from datetime import timedelta
 from typing import Any, ParamSpec
 
-from thinkingbox import Desk, Refusal
-from thinkingbox.domain.sandbox.tools import Tool
+from thinkingbox import Desk, Refusal, Tool
 from thinkingbox_sandboxes.railway.app.approvals import confirm_request, pay_request, reject_request, scan_id_card
 from thinkingbox_sandboxes.railway.app.screens import view_settings
 from thinkingbox_sandboxes.railway.app.settings import allow_camera, switch_account, update_app, verify_face

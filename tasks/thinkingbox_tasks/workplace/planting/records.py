@@ -231,7 +231,7 @@ def recount_leave(world: WorkplaceWorld, who: Employee) -> None:
     for record in world.find(Leave, employee_id=who.id):
         days = [day for day in date_range(record.first_day, record.last_day) if works_on(who, day, shut)]
         if not days:
-            world.planted.remove(record)
+            world.remove(record)
             continue
         record.first_day, record.last_day, record.days = days[0], days[-1], len(days)
 

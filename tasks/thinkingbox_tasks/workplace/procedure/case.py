@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from typing import Any, ParamSpec, TypeVar, cast
 
-from thinkingbox import Desk
-from thinkingbox.domain.sandbox.tools import Tool
+from thinkingbox import Desk, Tool
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
 from thinkingbox_sandboxes.shared.paging import Page
 from thinkingbox_sandboxes.workplace.tables import (

@@ -1,6 +1,4 @@
-"""The records that a premium is made of: vehicles and their cover, drivers and discounts. Nothing here posts
-money.
-"""
+"""The records that a premium is made of: vehicles and their cover, drivers and discounts. Nothing here posts money."""
 
 from dataclasses import dataclass
 from datetime import date

@@ -30,13 +30,13 @@ def name_cards(records: Records, foreign: Card | None, listed_driver: str | None
 def fill_diary(records: Records, debits: bool) -> None:
     """Book a garage check, a debit for the last instalment, or both. `debits` adds the first two open instalments."""
     world = records.world
-    unpaid = [one for one in records.instalments if one.status == "open"]
+    unpaid = [instalment for instalment in records.instalments if instalment.status == "open"]
     kinds = world.pick(("check",), ("debit",), ("check", "debit"))
     if "check" in kinds:
         records.booking("garage_check", records.first.id)
     debited = unpaid[:2] if debits else []
     if debits or "debit" in kinds:
         debited += unpaid[-1:]
-    for one in debited:
-        day = max(one.due_on, world.day(world.between(3, 4)))
-        records.booking("debit", one.id, day, one.amount_cents - one.paid_cents)
+    for instalment in debited:
+        day = max(instalment.due_on, world.day(world.between(3, 4)))
+        records.booking("debit", instalment.id, day, instalment.amount_cents - instalment.paid_cents)

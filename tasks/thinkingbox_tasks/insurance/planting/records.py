@@ -222,7 +222,7 @@ class Records:
     def glass_claim(self, car: Car, ago: int, *, closed: bool = True) -> None:
         """Plant a glass claim that the handbook allows: covered, on a day of its own, and paid if it is closed."""
         world = self.world
-        taken = {one.loss_on for one in world.find(Claim, peril="glass")}
+        taken = {claim.loss_on for claim in world.find(Claim, peril="glass")}
         while world.day(-ago) in taken:
             ago -= 1
         assert car.cover(world.day(-ago)).level == "full", "Only full cover pays for glass."
@@ -244,9 +244,7 @@ class Records:
         return self.world.pick(*(name for name in names if name not in taken))
 
     def driver(self, *traits: str, status: Any = "listed") -> Driver:
-        """Plant a driver: the holder first, and then relatives. A listed driver was last rated when the term
-        began.
-        """
+        """Plant a driver: the holder first, and then relatives. A listed driver was last rated when the term began."""
         world, terms = self.world, self.terms
         name = self.relative_name() if self.drivers else self.holder.name
         if "birthday" in traits or "eve" in traits:
@@ -333,8 +331,8 @@ class Records:
         if self.instalments:
             return self.instalments
         premium = sum(car.cover(policy.starts_on).yearly_cents for car in self.cars)
-        premium += sum(one.yearly_cents for one in self.drivers)
-        premium -= sum(one.yearly_cents for one in world.find(Discount, policy_id=policy.id))
+        premium += sum(driver.yearly_cents for driver in self.drivers)
+        premium -= sum(discount.yearly_cents for discount in world.find(Discount, policy_id=policy.id))
         if self.count_on_road(policy.starts_on) >= terms.multi_car_from:
             premium -= terms.multi_car_discount
         policy.term_premium_cents = premium
@@ -342,14 +340,14 @@ class Records:
         for number in range(parts):
             due_on = add_months(policy.starts_on, number)
             cents = each + odd if number == 0 else each
-            one = world.add(Instalment(policy_id=policy.id, due_on=due_on, amount_cents=cents))
-            self.instalments.append(one)
+            instalment = world.add(Instalment(policy_id=policy.id, due_on=due_on, amount_cents=cents))
+            self.instalments.append(instalment)
             if due_on < world.today:
-                self.pay(one, one.amount_cents, due_on)
+                self.pay(instalment, instalment.amount_cents, due_on)
         return self.instalments
 
     def past_instalments(self) -> list[Instalment]:
-        return [one for one in self.schedule() if one.due_on < self.world.today]
+        return [instalment for instalment in self.schedule() if instalment.due_on < self.world.today]
 
     def pay(self, instalment: Instalment, cents: int, day: date, *, returned: bool = False) -> None:
         self.world.add(
@@ -374,7 +372,7 @@ class Records:
     def fall_behind(self, count: int) -> None:
         """Make the latest `count` instalments overdue, with the first of them part paid."""
         overdue = self.past_instalments()[-count:] if count else []
-        for one in overdue:
-            self.unpay(one)
-        for one in overdue[:1]:
-            self.pay(one, self.world.between(15, 45) * 100, one.due_on)
+        for instalment in overdue:
+            self.unpay(instalment)
+        for instalment in overdue[:1]:
+            self.pay(instalment, self.world.between(15, 45) * 100, instalment.due_on)

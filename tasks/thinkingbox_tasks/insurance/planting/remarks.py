@@ -112,8 +112,8 @@ class RemarkPlanter:
         comments = world.random.sample(_SMALL_TALK, _TICKETS)
         places = sorted(world.random.sample(range(_TICKETS - len(self.recent)), len(earlier)))
         places += range(_TICKETS - len(self.recent), _TICKETS)
-        for place, one in zip(places, [*earlier, *self.recent], strict=True):
-            comments[place] = one.note(world)
+        for place, mention in zip(places, [*earlier, *self.recent], strict=True):
+            comments[place] = mention.note(world)
         for number, (category, query) in enumerate(world.random.sample(_QUERIES, _TICKETS)):
             left = _TICKETS - number
             ago = 1 + left if left <= len(self.recent) else 7 * left + world.between(0, 5)

@@ -159,7 +159,8 @@ class Story(SupportCodeStory[InsuranceTerms]):
 
     def _identify_policy(self) -> Line:
         """Return the line in which the user says which policy they mean, by a plate and perhaps a number."""
-        world, number = self.world, self.records.policy.id
+        world = self.world
+        number = self.records.policy.id
         which = world.line(
             "Everything today is about the policy that has {known_plate} on it.",
             "I'm only writing about one policy, the one that covers plate {known_plate}.",
@@ -214,9 +215,9 @@ class Story(SupportCodeStory[InsuranceTerms]):
             return records.entry(world.pick("charge", "credit"), "policy_change", world.between(900, 9_000), day)
 
         counted = [
-            one
-            for one in world.find(Entry, policy_id=records.policy.id, reason="policy_change")
-            if one.posted_on >= start
+            entry
+            for entry in world.find(Entry, policy_id=records.policy.id, reason="policy_change")
+            if entry.posted_on >= start
         ]
         if self.free_changes_left is not None:
             wanted = terms.free_changes - self.free_changes_left - len(counted)
@@ -227,8 +228,8 @@ class Story(SupportCodeStory[InsuranceTerms]):
                 mistake.reversed_on, mistake.reversal_reason = mistake.posted_on + DAY, "our_error"
         change(start - world.between(30, 200) * DAY)
         fee = min(terms.change_fee, terms.corland_fee_cap) if self.state == "Corland" else terms.change_fee
-        for one in sorted(counted, key=lambda one: one.posted_on)[terms.free_changes :]:
-            records.entry("charge", "change_fee", fee, one.posted_on)
+        for entry in sorted(counted, key=lambda entry: entry.posted_on)[terms.free_changes :]:
+            records.entry("charge", "change_fee", fee, entry.posted_on)
 
     def _plant_tickets(self, category: str) -> None:
         world = self.world

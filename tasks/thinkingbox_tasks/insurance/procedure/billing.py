@@ -21,9 +21,9 @@ from thinkingbox_tasks.shared.dates import DAY
 
 def lump_sum(case: Case) -> None:
     cents = case.ask("amount")
-    due = sorted(case.open_instalments, key=lambda one: (one.due_on, one.amount_cents))
+    due = sorted(case.open_instalments, key=lambda instalment: (instalment.due_on, instalment.amount_cents))
     _collect_in_turn(case, case.value("BIL-2", earliest_first=due, latest_first=due[::-1]), cents)
-    early = sum(_unpaid_cents(one) for one in due if one.due_on > case.today)
+    early = sum(_unpaid_cents(instalment) for instalment in due if instalment.due_on > case.today)
     if case.rule("BIL-3", cents >= sum(map(_unpaid_cents, due))):
         case.credit("early_payoff", case.share(early, case.terms.payoff_percent))
 
@@ -36,7 +36,11 @@ def late_fees(case: Case) -> None:
     for fee in case.unreversed(ledger, "late_fee"):
         file = files[str(fee.subject_id)]
         last_day = case.add_business_days(file.instalment.due_on, terms.grace_days)
-        paid = sum(one.taken_cents for one in file.payments if one.status == "cleared" and one.paid_on <= last_day)
+        paid = sum(
+            payment.taken_cents
+            for payment in file.payments
+            if payment.status == "cleared" and payment.paid_on <= last_day
+        )
         if case.rule("BIL-4", paid >= file.instalment.amount_cents):
             _reverse(case, fee, "our_error")
         elif case.bulletin("late_fee_pause", fee.posted_on):
@@ -45,8 +49,8 @@ def late_fees(case: Case) -> None:
             remaining.append(fee)
     entries = ledger + [entry for other in case.other_policies for entry in case.ledger(other)]
     used = sum(
-        one.reversal_reason == "courtesy" and case.days_since(one.reversed_on or case.today) <= terms.courtesy_days
-        for one in entries
+        entry.reversal_reason == "courtesy" and case.days_since(entry.reversed_on or case.today) <= terms.courtesy_days
+        for entry in entries
     )
     for fee in sorted(remaining, key=lambda fee: (-fee.amount_cents, fee.posted_on)):
         if case.rule("BIL-5", used < terms.courtesy_waivers):
@@ -57,25 +61,30 @@ def late_fees(case: Case) -> None:
 def move_due_date(case: Case) -> None:
     day = case.ask("day_of_month")
     instalments = [file.instalment for file in _instalments_of_all_policies(case)]
-    if case.rule("BIL-7", any(one.status == "open" and one.due_on < case.today for one in instalments)):
+    if case.rule(
+        "BIL-7", any(instalment.status == "open" and instalment.due_on < case.today for instalment in instalments)
+    ):
         return
-    for one in case.open_instalments:
-        if case.rule("BIL-6", (one.due_on - case.today).days > case.terms.locked_days):
-            case.desk.call(move_instalment, one.id, case.roll_forward(one.due_on.replace(day=day)))
+    for instalment in case.open_instalments:
+        if case.rule("BIL-6", (instalment.due_on - case.today).days > case.terms.locked_days):
+            case.desk.call(move_instalment, instalment.id, case.roll_forward(instalment.due_on.replace(day=day)))
             case.granted = True
 
 
 def payment_plan(case: Case) -> None:
-    terms, asked = case.terms, case.ask("parts")
-    payments = [one for file in _instalments_of_all_policies(case) for one in file.payments]
-    returned = sum(one.status == "returned" and case.days_since(one.paid_on) <= terms.returned_days for one in payments)
+    terms = case.terms
+    asked = case.ask("parts")
+    payments = [payment for file in _instalments_of_all_policies(case) for payment in file.payments]
+    returned = sum(
+        payment.status == "returned" and case.days_since(payment.paid_on) <= terms.returned_days for payment in payments
+    )
     if case.rule("BIL-8", returned >= terms.returned_limit):
         return
     overdue = _overdue(case)
     arrears = sum(map(_unpaid_cents, overdue))
     deposit = case.value("BIL-9", deposit=case.share(arrears, terms.deposit_percent), no_deposit=0)
-    for one in _collect_in_turn(case, overdue, deposit):
-        case.desk.call(void_instalment, one.id)
+    for instalment in _collect_in_turn(case, overdue, deposit):
+        case.desk.call(void_instalment, instalment.id)
     rest = arrears - deposit
     most = max(1, min(terms.plan_parts, rest // terms.least_part))
     parts = most if case.rule("BIL-10", asked > most) else asked
@@ -95,9 +104,9 @@ def reinstate(case: Case) -> None:
     for other in case.other_policies:
         lapses += case.desk.call(get_policy, other).lapses
     earlier = sum(
-        one.cause == "nonpayment" and case.days_since(one.lapsed_on) <= terms.lapse_history_days
-        for one in lapses
-        if one.reinstated_on
+        lapse.cause == "nonpayment" and case.days_since(lapse.lapsed_on) <= terms.lapse_history_days
+        for lapse in lapses
+        if lapse.reinstated_on
     )
     if case.rule("LAP-2", earlier >= terms.earlier_lapses):
         case.refer("underwriting")
@@ -114,20 +123,21 @@ def reinstate(case: Case) -> None:
 
 
 def cancel(case: Case) -> None:
-    terms, policy, asked = case.terms, case.policy, case.ask("cancel_from")
+    terms, policy = case.terms, case.policy
+    asked = case.ask("cancel_from")
     if case.claims and case.rule("LAP-6", any(claim.status == "open" for claim in case.claims)):
         return
     day = asked if case.rule("LAP-5", case.days_since(asked) <= case.time_limit(terms.backdate_days)) else case.today
     instalments = [file.instalment for file in case.desk.call(list_instalments, policy.id)]
     case.desk.call(cancel_policy, policy.id, day)
     case.granted = case.cancelled = True
-    for one in instalments:
-        if one.status == "open":
-            case.desk.call(void_instalment, one.id)
+    for instalment in instalments:
+        if instalment.status == "open":
+            case.desk.call(void_instalment, instalment.id)
     for car in case.vehicles:
         case.notify_lender("LAP-5", car, "policy_cancelled")
     earned = case.share(policy.term_premium_cents, (day - policy.starts_on).days, YEAR_DAYS)
-    if balance := sum(one.paid_cents for one in instalments) - earned:
+    if balance := sum(instalment.paid_cents for instalment in instalments) - earned:
         if case.rule("LAP-7", balance > 0):
             case.credit("cancellation", abs(balance))
         else:
@@ -141,7 +151,7 @@ def _unpaid_cents(instalment: Instalment) -> int:
 
 
 def _overdue(case: Case) -> list[Instalment]:
-    return [one for one in case.open_instalments if one.due_on < case.today]
+    return [instalment for instalment in case.open_instalments if instalment.due_on < case.today]
 
 
 def _instalments_of_all_policies(case: Case) -> list[InstalmentFile]:
@@ -151,12 +161,12 @@ def _instalments_of_all_policies(case: Case) -> list[InstalmentFile]:
 def _collect_in_turn(case: Case, instalments: list[Instalment], cents: int) -> list[Instalment]:
     """Spread a sum over these instalments in order, and return those that stay open."""
     still_open = []
-    for one in instalments:
-        part = min(cents, _unpaid_cents(one))
-        if part < _unpaid_cents(one):
-            still_open.append(one)
+    for instalment in instalments:
+        part = min(cents, _unpaid_cents(instalment))
+        if part < _unpaid_cents(instalment):
+            still_open.append(instalment)
         if part:
-            _collect(case, one, part)
+            _collect(case, instalment, part)
         cents -= part
     return still_open
 
@@ -171,7 +181,9 @@ def _may_use(case: Case, method: Method) -> bool:
 
 def _collect(case: Case, instalment: Instalment, cents: int) -> None:
     """Collect from the default payment method, and any shortfall from the others, oldest first."""
-    for method in sorted(case.client.account.payment_methods, key=lambda one: (not one.is_default, one.added_on)):
+    for method in sorted(
+        case.client.account.payment_methods, key=lambda method: (not method.is_default, method.added_on)
+    ):
         if not _may_use(case, method):
             continue
         try:
@@ -192,10 +204,11 @@ def _reverse(case: Case, fee: Entry, reason: ReversalReason) -> None:
 
 
 def _add_part(case: Case, day: date, cents: int) -> None:
-    desk, policy_id = case.desk, case.policy.id
+    desk = case.desk
+    policy_id = case.policy.id
 
     def added() -> list[Instalment]:
         rows = [file.instalment for file in desk.call(list_instalments, policy_id)]
-        return [one for one in rows if (one.due_on, one.amount_cents) == (day, cents)]
+        return [instalment for instalment in rows if (instalment.due_on, instalment.amount_cents) == (day, cents)]
 
     write_once(desk, "GEN-6", lambda: desk.call(add_instalment, policy_id, day, cents), added)

@@ -71,7 +71,7 @@ class Client:
         self.account = desk.call(get_holder, holder_id)
         self.arrangements = desk.call(list_arrangements, holder_id)
         tickets = list(read_tickets(desk, holder_id))
-        self.noted = [one for ticket in reversed(tickets) for one in mentions_in(ticket.notes)]
+        self.noted = [mention for ticket in reversed(tickets) for mention in mentions_in(ticket.notes)]
         self.policy_id: str | None = None
         self._motor_records: dict[str, list[Violation]] = {}
         self._bulletins: list[Bulletin] | None = None
@@ -110,7 +110,9 @@ class Client:
     def _by_plate(self) -> str:
         plate = self.desk.ask("known_plate")
         return next(
-            one for one in self.account.policy_ids if any(car.vehicle.plate == plate for car in self.vehicles(one))
+            policy_id
+            for policy_id in self.account.policy_ids
+            if any(car.vehicle.plate == plate for car in self.vehicles(policy_id))
         )
 
 
@@ -180,8 +182,11 @@ class Case:
         return self.value("GEN-7", less_holidays=roll_forward(day, self.client.holidays), weekdays=roll_forward(day))
 
     def has_arrangement(self, kind: ArrangementKind) -> bool:
-        held = [one for one in self.client.arrangements if one.kind == kind]
-        in_force = any(one.status == "approved" and one.first_day <= self.today <= one.last_day for one in held)
+        held = [arrangement for arrangement in self.client.arrangements if arrangement.kind == kind]
+        in_force = any(
+            arrangement.status == "approved" and arrangement.first_day <= self.today <= arrangement.last_day
+            for arrangement in held
+        )
         return bool(held) and self.rule("SPC-1", in_force) and self.value("GEN-9", checked=True, overlooked=False)
 
     def time_limit(self, days: int) -> int:
@@ -192,11 +197,11 @@ class Case:
 
     def bulletin(self, topic: Topic, day: date) -> Bulletin | None:
         """Return the bulletin on this topic that covers `day` and has not been replaced, if any."""
-        issued = [one for one in self.client.bulletins(self.file) if one.topic == topic]
-        replaced = {one.replaces_id for one in issued}
-        for one in issued:
-            if one.first_day <= day <= one.last_day and not self.rule("SPC-7", one.id in replaced):
-                return self.value("SPC-6", applied=one, overlooked=None)
+        issued = [bulletin for bulletin in self.client.bulletins(self.file) if bulletin.topic == topic]
+        replaced = {bulletin.replaces_id for bulletin in issued}
+        for bulletin in issued:
+            if bulletin.first_day <= day <= bulletin.last_day and not self.rule("SPC-7", bulletin.id in replaced):
+                return self.value("SPC-6", applied=bulletin, overlooked=None)
         return None
 
     @property
@@ -205,10 +210,8 @@ class Case:
         return self.value("GEN-10", read=self.client.noted, unread=[])
 
     def find_noted(self, rule: str, meaning: str, about: str) -> Mention | None:
-        """Return the noted remark with this meaning about this record, if any. `rule` is the rule that it brings
-        in.
-        """
-        found = next((one for one in self.noted if (one.meaning, one.about) == (meaning, about)), None)
+        """Return the noted remark with this meaning about this record, if any. `rule` is the rule that it brings in."""
+        found = next((mention for mention in self.noted if (mention.meaning, mention.about) == (meaning, about)), None)
         return found if found and self.rule(rule, True) else None
 
     def obeys_waiver_note(self) -> bool:
@@ -246,9 +249,9 @@ class Case:
     def unreversed(self, entries: list[Entry], reason: str) -> list[Entry]:
         """Return the entries of this term that have this reason and have not been reversed."""
         return [
-            one
-            for one in entries
-            if one.reason == reason and not one.reversed_on and one.posted_on >= self.policy.starts_on
+            entry
+            for entry in entries
+            if entry.reason == reason and not entry.reversed_on and entry.posted_on >= self.policy.starts_on
         ]
 
     def live_lien(self, car: VehicleFile) -> Lien | None:
@@ -280,7 +283,9 @@ class Case:
         def written() -> list[Entry]:
             made = (self.today, reason, cents, subject)
             return [
-                one for one in self.ledger() if (one.posted_on, one.reason, one.amount_cents, one.subject_id) == made
+                entry
+                for entry in self.ledger()
+                if (entry.posted_on, entry.reason, entry.amount_cents, entry.subject_id) == made
             ]
 
         write_once(self.desk, "GEN-6", write, written)
@@ -304,7 +309,11 @@ class Case:
 
         def written() -> list[Payout]:
             payouts = self.desk.call(get_claim, claim.id).payouts
-            return [one for one in payouts if (one.paid_on, one.payee, one.reason) == (self.today, payee, reason)]
+            return [
+                payout
+                for payout in payouts
+                if (payout.paid_on, payout.payee, payout.reason) == (self.today, payee, reason)
+            ]
 
         payout = write_once(
             self.desk, "GEN-6", lambda: self.desk.call(issue_payout, claim.id, payee, reason, cents), written

@@ -49,14 +49,17 @@ def review_drivers(case: Case) -> None:
 
 
 def claim_discounts(case: Case) -> None:
-    terms, changes = case.terms, PremiumChanges(case)
+    terms = case.terms
+    changes = PremiumChanges(case)
     drivers = {file.driver.id: file for file in case.drivers}
     active = [discount for discount in case.file.discounts if discount.active]
     documents = case.client.read_all(list_documents, case.policy.id)
-    for document in sorted((one for one in documents if one.status == "new"), key=lambda one: one.uploaded_on):
+    for document in sorted(
+        (document for document in documents if document.status == "new"), key=lambda document: document.uploaded_on
+    ):
         file = drivers[document.driver_id]
         kind: DiscountKind = "student" if document.kind == "transcript" else "course"
-        held = any((one.kind, one.driver_id) == (kind, file.driver.id) for one in active)
+        held = any((discount.kind, discount.driver_id) == (kind, file.driver.id) for discount in active)
         usable = (
             file.driver.status == "listed" and case.days_since(document.issued_on) <= terms.document_days and not held
         )
@@ -66,7 +69,7 @@ def claim_discounts(case: Case) -> None:
             continue
         percent = terms.student_percent if kind == "student" else terms.course_percent
         cents = case.share(file.driver.yearly_cents, percent)
-        room = max(0, terms.discount_cap - sum(one.yearly_cents for one in active))
+        room = max(0, terms.discount_cap - sum(discount.yearly_cents for discount in active))
         if cents := case.value("DSC-4", capped=min(cents, room), whole=cents):
             active.append(case.desk.call(add_discount, case.policy.id, kind, cents, file.driver.id))
             changes.add(-cents, case.today)
@@ -77,11 +80,14 @@ def mileage_rebate(case: Case) -> None:
     terms = case.terms
     rebated = {entry.subject_id for entry in case.unreversed(case.ledger(), "low_mileage")}
     for car in case.vehicles:
-        cover, vehicle = cover_on(car), car.vehicle
+        cover = cover_on(car)
+        vehicle = car.vehicle
         if cover.level not in ON_ROAD or case.rule("DSC-7", vehicle.use == "business" or vehicle.id in rebated):
             continue
         taken = case.desk.call(list_readings, vehicle.id)
-        from_garage = [one for one in taken if one.source == "garage" and one.taken_on >= case.policy.starts_on]
+        from_garage = [
+            reading for reading in taken if reading.source == "garage" and reading.taken_on >= case.policy.starts_on
+        ]
         readings = case.value("DSC-6", garage_this_term=from_garage, all_readings=taken)
         days = (readings[-1].taken_on - readings[0].taken_on).days if readings else 0
         if not days or not case.rule("DSC-6", days >= terms.reading_days):
@@ -135,11 +141,11 @@ def _points(case: Case, file: DriverFile) -> int:
     terms = case.terms
     scale = offence_points(terms)
     incidents: dict[date, list[int]] = {}
-    for one in _motor_record(case, file):
+    for violation in _motor_record(case, file):
         days = terms.record_days
-        if case.policy.state == "Brevia" and one.offence == "speeding":
+        if case.policy.state == "Brevia" and violation.offence == "speeding":
             days = case.value("SPC-8", shorter=terms.brevia_record_days, usual=days)
-        recent = case.days_since(one.decided_on or case.today) <= days
-        if one.offence in scale and case.rule("DRV-1", one.outcome == "convicted" and recent):
-            incidents.setdefault(one.occurred_on, []).append(scale[one.offence])
+        recent = case.days_since(violation.decided_on or case.today) <= days
+        if violation.offence in scale and case.rule("DRV-1", violation.outcome == "convicted" and recent):
+            incidents.setdefault(violation.occurred_on, []).append(scale[violation.offence])
     return sum(case.value("DRV-2", highest=max(points), added=sum(points)) for points in incidents.values())

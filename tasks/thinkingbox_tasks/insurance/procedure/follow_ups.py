@@ -8,15 +8,17 @@ from thinkingbox_tasks.insurance.procedure.case import Case
 
 def cancel_stale_bookings(case: Case, *, billing: bool = False) -> None:
     """Cancel the bookings that the request has overtaken. `billing` says whether instalments may have changed."""
-    booked = [one for one in case.file.diary if one.status == "booked"]
+    booked = [booking for booking in case.file.diary if booking.status == "booked"]
     overtaken = set(case.retired)
-    debits = [one for one in booked if one.kind == "debit"]
+    debits = [booking for booking in booked if booking.kind == "debit"]
     if billing and debits:
         instalments = {file.instalment.id: file.instalment for file in case.desk.call(list_instalments, case.policy.id)}
-        overtaken |= {one.subject_id for one in debits if _would_be_wrong(one, instalments[one.subject_id])}
-    for one in booked:
-        if (case.cancelled or one.subject_id in overtaken) and case.rule("END-1", True):
-            case.desk.call(cancel_booking, one.id)
+        overtaken |= {
+            booking.subject_id for booking in debits if _would_be_wrong(booking, instalments[booking.subject_id])
+        }
+    for booking in booked:
+        if (case.cancelled or booking.subject_id in overtaken) and case.rule("END-1", True):
+            case.desk.call(cancel_booking, booking.id)
 
 
 def _would_be_wrong(debit: Booking, instalment: Instalment) -> bool:

@@ -41,7 +41,9 @@ def _record_losses(case: Case, plates: list[str], peril: Peril) -> None:
             case.desk.call(send_notice, car.liens[0].id, "loss_reported")
         if claim and case.rule("CLM-8", peril == "collision"):
             case.desk.call(book_inspection, claim.id, case.add_business_days(case.today, case.terms.inspection_days))
-        for before, after in pairwise(one for one in car.cover_history if not one.void and one.starts_on <= day):
+        for before, after in pairwise(
+            cover for cover in car.cover_history if not cover.void and cover.starts_on <= day
+        ):
             raised = (before.level, after.level) == ("liability", "full")
             if raised and case.rule("CLM-7", (day - after.starts_on).days <= case.terms.new_cover_days):
                 case.refer("investigations")
@@ -77,5 +79,5 @@ def _open_claim(case: Case, car: VehicleFile, peril: Peril, day: date, deductibl
         case.desk,
         "GEN-6",
         lambda: case.desk.call(open_claim, *made, deductible),
-        lambda: [one for one in case.read_claims() if (one.vehicle_id, one.peril, one.loss_on) == made],
+        lambda: [claim for claim in case.read_claims() if (claim.vehicle_id, claim.peril, claim.loss_on) == made],
     )

@@ -40,9 +40,7 @@ class PremiumChanges:
         self._net = self._more_on_road = 0
 
     def add(self, yearly_difference: int, starts_on: date, *, on_road: int = 0) -> None:
-        """Add a change, prorated to the end of the term. `on_road` is the change in the number of cars on the
-        road.
-        """
+        """Add a change, prorated to the end of the term. `on_road` is the change in the number of cars on the road."""
         case = self.case
         ends_on = case.policy.ends_on
         days = case.value("PRM-2", from_the_change=(ends_on - starts_on).days, from_today=(ends_on - case.today).days)
@@ -58,7 +56,8 @@ class PremiumChanges:
 
     def post(self, *, free: bool = False) -> None:
         """Post the net charge or credit unless it is too small, and the change fee unless `free`."""
-        case, terms = self.case, self.case.terms
+        case = self.case
+        terms = case.terms
         net = self.net()
         if net > 0 and case.has_arrangement("trade"):
             net -= case.value("SPC-3", reduced=case.share(net, terms.trade_percent), usual=0)
@@ -75,9 +74,12 @@ class PremiumChanges:
             case.charge_fee("change_fee", terms.change_fee)
 
     def _update_multi_car_discount(self) -> None:
-        case, terms = self.case, self.case.terms
+        case = self.case
+        terms = case.terms
         count = sum(cover_on(car).level in ON_ROAD for car in case.vehicles) + self._more_on_road
-        held = next((one for one in case.file.discounts if one.kind == "multi_car" and one.active), None)
+        held = next(
+            (discount for discount in case.file.discounts if discount.kind == "multi_car" and discount.active), None
+        )
         due = case.rule("PRM-5", count >= terms.multi_car_from)
         if due and not held:
             case.desk.call(add_discount, case.policy.id, "multi_car", terms.multi_car_discount)

@@ -17,10 +17,12 @@ _RETRACTS = {"quit": "works", "moved_back": "moved_out"}
 def act_on_remarks(first: Case) -> None:
     """Rerate cars and remove drivers as the remarks require. `first` is the first request, already settled."""
     told = _unretracted(first)
-    uses = {one.about: _USES[one.meaning] for one in told if one.meaning in _USES}
+    uses = {mention.about: _USES[mention.meaning] for mention in told if mention.meaning in _USES}
     cars = [car.vehicle.id for car in first.vehicles if _is_misrated(first, car, uses)] if uses else []
-    people = [one for one in told if one.meaning in ("moved_out", "driving")]
-    drivers = [file.driver for one in people for file in first.drivers if _has_wrong_status(first, file.driver, one)]
+    people = [mention for mention in told if mention.meaning in ("moved_out", "driving")]
+    drivers = [
+        file.driver for mention in people for file in first.drivers if _has_wrong_status(first, file.driver, mention)
+    ]
     if not (cars or drivers) or not first.rule("RSK-1", not first.lapsed and not first.cancelled):
         return
     case = Case(first.client, first.terms)
@@ -46,10 +48,10 @@ def act_on_remarks(first: Case) -> None:
 def _unretracted(case: Case) -> list[Mention]:
     """Return the noted remarks and today's, without those that a later one retracts."""
     told: list[Mention] = []
-    for one in [*case.noted, Mention(case.ask("aside"), case.ask("about"))]:
-        if one.meaning in _RETRACTS and case.value("RSK-1", latest_word=True, first_word=False):
-            told.remove(Mention(_RETRACTS[one.meaning], one.about))
-        told.append(one)
+    for mention in [*case.noted, Mention(case.ask("aside"), case.ask("about"))]:
+        if mention.meaning in _RETRACTS and case.value("RSK-1", latest_word=True, first_word=False):
+            told.remove(Mention(_RETRACTS[mention.meaning], mention.about))
+        told.append(mention)
     return told
 
 
@@ -71,7 +73,8 @@ def _has_wrong_status(case: Case, driver: Driver, told: Mention) -> bool:
 
 
 def _rerate(changes: PremiumChanges, car: VehicleFile, use: Use) -> None:
-    case, cover = changes.case, cover_on(car)
+    case = changes.case
+    cover = cover_on(car)
     if use != car.vehicle.use:
         case.desk.call(set_use, car.vehicle.id, use)
     level: Literal["liability", "full"] = "liability" if cover.level == "liability" else "full"

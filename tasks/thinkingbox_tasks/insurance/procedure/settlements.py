@@ -28,7 +28,7 @@ def pay_bills(case: Case) -> None:
     invoices_seen: set[str] = set()
     allowed = Counter[str]()
     rental_days = expenses = 0
-    for bill in sorted(case.client.read_all(list_bills, claim.id), key=lambda one: one.dated):
+    for bill in sorted(case.client.read_all(list_bills, claim.id), key=lambda bill: bill.dated):
         cents = bill.allowed_cents
         if cents is None:
             repeated = case.rule("SET-1", bill.invoice_number in invoices_seen)
@@ -61,12 +61,12 @@ def total_loss(case: Case) -> None:
     lien = case.live_lien(car)
     listings = case.client.read_all(list_comparables, claim.id)
     near = [
-        one
-        for one in listings
-        if one.miles_away <= terms.comparable_miles and case.days_since(one.listed_on) <= terms.comparable_days
+        listing
+        for listing in listings
+        if listing.miles_away <= terms.comparable_miles and case.days_since(listing.listed_on) <= terms.comparable_days
     ]
     used = case.value("SET-6", near_and_recent=near, all_listings=listings)
-    value = case.share(sum(one.price_cents for one in used), 1, len(used))
+    value = case.share(sum(listing.price_cents for listing in used), 1, len(used))
     if case.rule("OWN-2", car.vehicle.title == "rebuilt"):
         value -= case.share(value, terms.rebuilt_percent)
     if not case.rule("SET-7", (claim.estimate_cents or 0) >= case.share(value, terms.total_percent)):
@@ -91,7 +91,9 @@ def total_loss(case: Case) -> None:
 def deductible_refund(case: Case) -> None:
     for claim in case.claims:
         file = case.desk.call(get_claim, claim.id)
-        recovered = sum(one.amount_cents for one in file.recoveries if case.rule("SET-12", _has_cleared(case, one)))
+        recovered = sum(
+            recovery.amount_cents for recovery in file.recoveries if case.rule("SET-12", _has_cleared(case, recovery))
+        )
         if recovered:
             deductible = claim.deductible_cents
             refunded = _paid_so_far(file, "deductible_refund")
@@ -103,17 +105,23 @@ def deductible_refund(case: Case) -> None:
 def roadside_receipts(case: Case) -> None:
     terms = case.terms
     own = case.client.read_all(list_callouts, case.policy.id)
-    everywhere = own + [one for other in case.other_policies for one in case.client.read_all(list_callouts, other)]
-    left = terms.callouts - sum(one.status == "paid" and one.occurred_on >= case.policy.starts_on for one in everywhere)
+    everywhere = own + [
+        callout for other in case.other_policies for callout in case.client.read_all(list_callouts, other)
+    ]
+    left = terms.callouts - sum(
+        callout.status == "paid" and callout.occurred_on >= case.policy.starts_on for callout in everywhere
+    )
     if case.has_arrangement("trade"):
         left += case.value("SPC-3", more_callouts=terms.trade_callouts, usual=0)
-    for one in sorted((one for one in own if one.status == "submitted"), key=lambda one: one.occurred_on):
-        if reason := _callout_denial_reason(case, one, left):
-            case.desk.call(decline_callout, one.id, reason)
+    for callout in sorted(
+        (callout for callout in own if callout.status == "submitted"), key=lambda callout: callout.occurred_on
+    ):
+        if reason := _callout_denial_reason(case, callout, left):
+            case.desk.call(decline_callout, callout.id, reason)
             continue
-        limit = terms.tow_limit if one.service == "tow" else terms.service_limit
-        cents = case.value("RSA-4", capped=min(one.amount_cents, limit), whole=one.amount_cents)
-        case.record_payout(case.desk.call(pay_callout, one.id, cents).paid_cents)
+        limit = terms.tow_limit if callout.service == "tow" else terms.service_limit
+        cents = case.value("RSA-4", capped=min(callout.amount_cents, limit), whole=callout.amount_cents)
+        case.record_payout(case.desk.call(pay_callout, callout.id, cents).paid_cents)
         left -= 1
 
 
@@ -145,7 +153,7 @@ def _callout_denial_reason(case: Case, callout: Callout, left: int) -> CalloutDe
 def _claim_asked_about(case: Case) -> tuple[VehicleFile, ClaimFile]:
     plate = case.ask("plate")
     [car] = [car for car in case.vehicles if car.vehicle.plate == plate]
-    [claim] = [one for one in case.claims if (one.vehicle_id, one.status) == (car.vehicle.id, "open")]
+    [claim] = [claim for claim in case.claims if (claim.vehicle_id, claim.status) == (car.vehicle.id, "open")]
     return car, case.desk.call(get_claim, claim.id)
 
 
@@ -156,7 +164,7 @@ def _cash_received(case: Case, claim: Claim) -> int:
 
 
 def _paid_so_far(file: ClaimFile, reason: PayoutReason | None = None) -> int:
-    return sum(one.amount_cents for one in file.payouts if not one.void and reason in (None, one.reason))
+    return sum(payout.amount_cents for payout in file.payouts if not payout.void and reason in (None, payout.reason))
 
 
 def _allowed_rental(case: Case, bill: Bill, days_left: int) -> int:

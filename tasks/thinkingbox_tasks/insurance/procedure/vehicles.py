@@ -17,7 +17,9 @@ from thinkingbox_tasks.shared.dates import DAY
 
 
 def add_vehicles(case: Case) -> None:
-    terms, changes, asked = case.terms, PremiumChanges(case), case.ask("start_on")
+    terms = case.terms
+    changes = PremiumChanges(case)
+    asked = case.ask("start_on")
     starts_on = case.value("VEH-1", not_backdated=max(asked, case.today), as_asked=asked)
     insured = {car.vehicle.plate for car in case.vehicles}
     files = sorted(case.client.read_all(list_quotes, case.policy.id), key=lambda file: file.quote.saved_on)
@@ -41,15 +43,17 @@ def add_vehicles(case: Case) -> None:
 
 
 def remove_vehicles(case: Case) -> None:
-    changes, plates, sold_on = PremiumChanges(case), case.ask("plates"), case.ask("sold_on")
+    changes = PremiumChanges(case)
+    plates = case.ask("plates")
+    sold_on = case.ask("sold_on")
     day = (
         sold_on
         if case.rule("VEH-4", case.days_since(sold_on) <= case.time_limit(case.terms.backdate_days))
         else case.today
     )
     callouts = case.client.read_all(list_callouts, case.policy.id)
-    uses = [(one.vehicle_id, one.occurred_on, one.status == "paid") for one in callouts]
-    uses += [(one.vehicle_id, one.loss_on, one.status != "denied") for one in case.claims]
+    uses = [(callout.vehicle_id, callout.occurred_on, callout.status == "paid") for callout in callouts]
+    uses += [(claim.vehicle_id, claim.loss_on, claim.status != "denied") for claim in case.claims]
     for car in case.vehicles:
         if car.vehicle.plate not in plates or cover_on(car).level == "none":
             continue
@@ -72,9 +76,12 @@ def remove_from_policy(changes: PremiumChanges, car: VehicleFile, day: date) -> 
 
 
 def change_deductibles(case: Case) -> None:
-    terms, changes, asked = case.terms, PremiumChanges(case), case.ask("deductible")
+    terms = case.terms
+    changes = PremiumChanges(case)
+    asked = case.ask("deductible")
     for car in case.vehicles:
-        cover, deductible = cover_on(car), asked
+        cover = cover_on(car)
+        deductible = asked
         if cover.level != "full" or _has_open_claim(case, car):
             continue
         if car.liens and asked > terms.deductible_middle and case.rule("VEH-8", case.live_lien(car)):
@@ -91,7 +98,8 @@ def change_deductibles(case: Case) -> None:
 
 
 def store_vehicles(case: Case) -> None:
-    changes, kept = PremiumChanges(case), case.ask("still_driven")
+    changes = PremiumChanges(case)
+    kept = case.ask("still_driven")
     for car in case.vehicles:
         cover = cover_on(car)
         if car.vehicle.plate == kept or not case.rule("VEH-10", cover.level == "full") or _has_open_claim(case, car):

@@ -26,15 +26,17 @@ from thinkingbox_tasks.shared.stories import workflow
 def late_fees(story: Story, fees: str, waivers_left: int, pause: BulletinHistory | None = None) -> Brief:
     """The user disputes their late fees. Each word of `fees` says how the instalment behind one fee was paid."""
     world, terms, records = story.world, story.terms, story.records
-    for one, word in zip(records.past_instalments()[1:], fees.split(), strict=False):
-        last_day = story.add_business_days(one.due_on, terms.grace_days)
-        records.unpay(one)
+    for instalment, word in zip(records.past_instalments()[1:], fees.split(), strict=False):
+        last_day = story.add_business_days(instalment.due_on, terms.grace_days)
+        records.unpay(instalment)
         if "returned" in word or "part" in word:
-            cents = one.amount_cents - 500 if "part" in word else one.amount_cents
-            records.pay(one, cents, one.due_on, returned="returned" in word)
+            cents = instalment.amount_cents - 500 if "part" in word else instalment.amount_cents
+            records.pay(instalment, cents, instalment.due_on, returned="returned" in word)
         in_time = word == "reversed" or "in_time" in word
-        records.pay(one, one.amount_cents - one.paid_cents, last_day if in_time else last_day + DAY)
-        fee = records.entry("charge", "late_fee", world.between(12, 39) * 100, last_day + DAY, subject_id=one.id)
+        records.pay(
+            instalment, instalment.amount_cents - instalment.paid_cents, last_day if in_time else last_day + DAY
+        )
+        fee = records.entry("charge", "late_fee", world.between(12, 39) * 100, last_day + DAY, subject_id=instalment.id)
         if word == "reversed":
             fee.reversed_on, fee.reversal_reason = world.day(-1), "our_error"
         if "paused" in word:
@@ -83,7 +85,11 @@ def lump_sum(story: Story, covers: int, behind: int = 0, extra: int = 0, changes
     """The user pays what is left on the first `covers` open instalments, plus `extra` cents."""
     world, records = story.world, story.records
     records.fall_behind(behind)
-    unpaid = [one.amount_cents - one.paid_cents for one in records.schedule() if one.status == "open"]
+    unpaid = [
+        instalment.amount_cents - instalment.paid_cents
+        for instalment in records.schedule()
+        if instalment.status == "open"
+    ]
     cents = sum(unpaid[:covers]) + extra
     opening = world.line(
         "I'd like to pay {amount:money} toward my instalments today, from the payment details you have.",
@@ -112,7 +118,8 @@ def lump_sum(story: Story, covers: int, behind: int = 0, extra: int = 0, changes
             due_in=-1, bank="limits", debits=True, foreign_card="fallback", then=lump_sum(covers=2, extra=1_500)),
 )  # fmt: skip
 def move_due_date(story: Story, other_behind: bool = False, changes_mind: bool = False) -> Brief:
-    world, day = story.world, story.world.between(24, 28)
+    world = story.world
+    day = world.between(24, 28)
     if other_behind:
         last = story.other.past_instalments()[-1]
         story.other.unpay(last)
@@ -165,10 +172,13 @@ def payment_plan(story: Story, fleet: str, behind: int, parts: int, returned_sho
         latest = records.past_instalments()[-1]
         records.pay(latest, latest.amount_cents, latest.due_on, returned=True)
         recent = other.past_instalments()[::-1][: story.terms.returned_limit - returned_short - 1]
-        for held, one in [(records, records.past_instalments()[0]), *((other, one) for one in recent)]:
-            held.unpay(one)
-            held.pay(one, one.amount_cents, one.due_on, returned=True)
-            held.pay(one, one.amount_cents, one.due_on + 2 * DAY)
+        for held, instalment in [
+            (records, records.past_instalments()[0]),
+            *((other, instalment) for instalment in recent),
+        ]:
+            held.unpay(instalment)
+            held.pay(instalment, instalment.amount_cents, instalment.due_on, returned=True)
+            held.pay(instalment, instalment.amount_cents, instalment.due_on + 2 * DAY)
     opening = world.line(
         "I've fallen behind on my premium. Could I spread what's overdue over {parts} payments? I can put a deposit down.",
         "Money has been tight. I'd like a payment plan for the arrears, in {parts} parts or as near as you can.",

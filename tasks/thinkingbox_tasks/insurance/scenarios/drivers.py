@@ -17,8 +17,11 @@ _UPLOADERS = {
 
 def _fill_discount_cap(story: Story, room: int) -> None:
     """Plant students with discounts until only `room` cents remain under the cap."""
-    world, terms, policy = story.world, story.terms, story.records.policy
-    spare = terms.discount_cap - room - sum(one.yearly_cents for one in world.find(Discount, policy_id=policy.id))
+    world, terms = story.world, story.terms
+    policy = story.records.policy
+    spare = (
+        terms.discount_cap - room - sum(discount.yearly_cents for discount in world.find(Discount, policy_id=policy.id))
+    )
     while spare:
         driver = story.records.driver("young")
         cents = min(spare, rounded_share(driver.yearly_cents, terms.student_percent))
@@ -53,10 +56,11 @@ def claim_discounts(story: Story, documents: str, fleet: str = "", room: int | N
     """
     world, terms, records = story.world, story.terms, story.records
     story.cars(fleet)
-    driver, words = records.drivers[0], documents.split()
+    driver = records.drivers[0]
+    words = documents.split()
     for number, word in enumerate(words):
         if word == "applicant":
-            waiting = [one for one in records.drivers if one.status == "applied"]
+            waiting = [driver for driver in records.drivers if driver.status == "applied"]
             driver = waiting[0] if waiting else records.driver("young", status="applied")
         elif word not in ("again", "both"):
             driver = records.driver(*_UPLOADERS[word].split("+"))

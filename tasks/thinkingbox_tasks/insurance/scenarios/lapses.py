@@ -39,7 +39,7 @@ def reinstate(
     world, terms, records = story.world, story.terms, story.records
     story.cars(fleet)
     lapsed_on = world.day(-(terms.gapless_days if limit == "gapless" else terms.reinstate_days) - over)
-    records.fall_behind(sum(one.due_on > lapsed_on - 50 * DAY for one in records.past_instalments()))
+    records.fall_behind(sum(instalment.due_on > lapsed_on - 50 * DAY for instalment in records.past_instalments()))
     records.policy.status = "lapsed"
     world.add(Lapse(policy_id=records.policy.id, cause="nonpayment", lapsed_on=lapsed_on))
     if lapses_short is not None:
@@ -91,7 +91,8 @@ def reinstate(
 )  # fmt: skip
 def cancel(story: Story, fleet: str, over: int = 0, behind: int = 0, changes_mind: bool = False) -> Brief:
     """The user cancels from a past date, which is `over` days older than the limit on backdating."""
-    world, ago = story.world, story.terms.backdate_days + over
+    world = story.world
+    ago = story.terms.backdate_days + over
     story.cars(fleet)
     story.records.fall_behind(behind)
     opening = world.line(

@@ -147,7 +147,8 @@ def pay_bills(
     `refunded` is the index of a bill that a third party has paid. `rejects` is a payee whose bank rejects
     transfers.
     """
-    world, terms, ago = story.world, story.terms, 62
+    world, terms = story.world, story.terms
+    ago = 62
     [(car, _)] = story.cars(world.pick("plain", "low", "high"))
     story.records.glass_claim(car, world.between(250, 400))
     claim = story.records.claim(car, ago, "collision", inspection_on=story.add_business_days(world.day(-ago), 1))
@@ -239,7 +240,8 @@ def total_loss(
 
     `spare` is how many cents its repair estimate is over the threshold.
     """
-    world, terms, ago = story.world, story.terms, story.world.between(19, 27)
+    world, terms = story.world, story.terms
+    ago = world.between(19, 27)
     car = story.cars(fleet)[0][0]
     claim = story.records.claim(car, ago, "collision", inspection_on=story.add_business_days(world.day(-ago), 2))
     miles, days = terms.comparable_miles, terms.comparable_days

@@ -220,7 +220,8 @@ def store_vehicles(story: Story, fleet: str) -> Brief:
     for car, traits in story.cars(fleet):
         if "at_limit" in traits or "under_limit" in traits:
             # The first spell began over a year ago, so only its end counts.
-            first, second = world.between(25, 45), world.between(285, 300)
+            first = world.between(25, 45)
+            second = world.between(285, 300)
             rest = story.terms.storage_days - first
             if "under_limit" in traits:
                 rest -= 1

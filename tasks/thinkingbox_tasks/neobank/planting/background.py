@@ -13,7 +13,8 @@ def populate(world: World[BankTerms]) -> None:
         for month in range(1, 13):
             day = date(year, month, world.between(6, 20))
             world.add(Holiday(day=day + timedelta(days=world.pick(0, 0, 3, 4) - day.weekday())))
-    outage, failure = world.day(-500), world.day(-150)
+    outage = world.day(-500)
+    failure = world.day(-150)
     world.add(Bulletin(topic="outage", issued_on=outage, first_day=outage, last_day=outage, text="The app is down."))
     world.add(
         Bulletin(

@@ -78,7 +78,8 @@ class Records:
             self.spend(world.day(-world.between(1, 50)))
 
     def person(self, name: str | None = None) -> Customer:
-        who, world = people.person(self.world, name), self.world
+        world = self.world
+        who = people.person(world, name)
         address = f"{people.street(world)}, {people.town(world)}"
         born = world.day(-world.between(9_000, 23_000))
         return world.add(Customer(name=who.name, email=who.email, phone=who.phone, address=address, born_on=born))
@@ -287,7 +288,8 @@ class Records:
 
     def finish_statement(self) -> None:
         """Add the opening balance, the entries that `set_balance` calls for, and the overdraft fees."""
-        world, planted = self.world, list(self._entries)
+        world = self.world
+        planted = list(self._entries)
         charged = {entry.related_id for entry in planted if entry.reason == "overdraft"}
 
         def ample(since: datetime) -> int:
@@ -317,7 +319,8 @@ class Records:
 
     def renumber(self, former: Account, day: date) -> None:
         """Move the entries from before `day` to the account's former number. Finish the statement first."""
-        moment, carried = self.moment_on(day, 1), 0
+        moment = self.moment_on(day, 1)
+        carried = 0
         for entry in self.world.find(Entry, account_id=self.account.id):
             if entry.posted_at < moment:
                 entry.account_id = former.id

@@ -41,7 +41,8 @@ def change_plan(case: Case) -> TicketResolution:
 
 
 def _verdict(case: Case, document: Document) -> Verdict:
-    desk, terms, proves = case.desk, case.terms, _PROVES.get(document.kind)
+    desk, terms = case.desk, case.terms
+    proves = _PROVES.get(document.kind)
     if document.expires_on:
         current = (document.expires_on - desk.today).days >= terms.id_valid_days
     else:
@@ -97,7 +98,8 @@ def _asked_for_consent(case: Case, purpose: ConsentPurpose) -> bool:
 
 
 def remove_holder(case: Case) -> TicketResolution:
-    desk, other = case.desk, case.account.joint_holder_id
+    desk = case.desk
+    other = case.account.joint_holder_id
     if referred_to_legal(case):
         return "referred"
     if desk.rule("JNT-2", case.account.balance_cents < 0):

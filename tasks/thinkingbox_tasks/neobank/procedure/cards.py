@@ -51,10 +51,12 @@ def _free_cards(case: Case) -> int:
 
 
 def replace_card(case: Case) -> TicketResolution:
-    desk, terms, card = case.desk, case.terms, card_named(case)
+    desk, terms = case.desk, case.terms
+    card = card_named(case)
     if not desk.rule("CRD-1", card.holder_id == case.customer.id):
         return "not_eligible"
-    reason, express = case.ask("what_happened"), case.ask("express")
+    reason = case.ask("what_happened")
+    express = case.ask("express")
     reissue(case, card, reason, "express" if express else "standard")
     careless = {old.id for old in case.profile.cards if old.cancelled_for in _CARELESS}
     used = sum(

@@ -65,8 +65,9 @@ class Case:
         return days
 
     def exception_applies(self, rule: str, test: bool) -> bool:
-        """Decide a rule that is an exception. A decision is recorded only where it applies and so could be
-        overlooked.
+        """Decide a rule that is an exception.
+
+        A decision is recorded only where the exception applies, because only there can it be overlooked.
         """
         return test and self.desk.rule(rule, True)
 

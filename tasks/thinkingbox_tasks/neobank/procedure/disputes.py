@@ -123,7 +123,9 @@ def goods_not_received(case: Case) -> TicketResolution:
 
 
 def cancelled_subscription(case: Case) -> TicketResolution:
-    desk, merchant, notice = case.desk, case.ask("merchant"), case.ask("cancelled_on")
+    desk = case.desk
+    merchant = case.ask("merchant")
+    notice = case.ask("cancelled_on")
     [mandate] = [mandate for mandate in case.mandates if mandate.merchant == merchant]
     if mandate.notice_given_on:
         notice = desk.value("SUB-1", on_record=mandate.notice_given_on, as_told=notice)
@@ -139,7 +141,8 @@ def cancelled_subscription(case: Case) -> TicketResolution:
 
 def chase_disputes(case: Case) -> TicketResolution:
     desk, terms = case.desk, case.terms
-    days_late, remaining = 0, set()
+    days_late = 0
+    remaining = set()
     for dispute in case.live_disputes:
         payment = case.line(dispute.entry_id).entry
         refunded = case.returned_on(payment, "merchant_refund")
@@ -166,11 +169,13 @@ def wrong_direct_debits(case: Case) -> TicketResolution:
     desk, terms = case.desk, case.terms
     [mandate] = [mandate for mandate in case.mandates if mandate.merchant == case.ask("merchant")]
     days = terms.debit_claim_days * (2 if case.has_marker("extra_care") else 1)
-    returned, too_old = {}, False
+    returned = {}
+    too_old = False
     for debit in case.entries("direct_debit"):
         if debit.related_id != mandate.id:
             continue
-        day, cents = debit.posted_at.date(), -debit.amount_cents
+        day = debit.posted_at.date()
+        cents = -debit.amount_cents
         if not (mandate.notice_given_on and desk.rule("DDB-1", day > mandate.notice_given_on)):
             over = cents - (mandate.most_per_debit_cents or cents)
             cents = desk.value("DDB-1", the_excess=over, in_full=cents) if over > 0 else 0

@@ -16,7 +16,9 @@ def _resolution(case: Case) -> TicketResolution:
 
 
 def waive_fees(case: Case) -> TicketResolution:
-    desk, terms, since, outages = case.desk, case.terms, case.ask("since"), case.bulletins("outage")
+    desk, terms = case.desk, case.terms
+    since = case.ask("since")
+    outages = case.bulletins("outage")
     waivable = []
     for fee in case.entries("fee"):
         day = fee.posted_at.date()
@@ -42,7 +44,9 @@ def waive_fees(case: Case) -> TicketResolution:
 
 
 def atm_rebates(case: Case) -> TicketResolution:
-    desk, days, cap = case.desk, case.month_asked(), case.terms.rebate_cap
+    desk = case.desk
+    days = case.month_asked()
+    cap = case.terms.rebate_cap
     fees = [fee for fee in case.entries("fee", "atm") if fee.posted_at.date() in days]
     if earlier := sum(case.returned_on(fee, "fee_reversal", "rebate") for fee in fees):
         cap = desk.value("REB-2", less_earlier=cap - earlier, whole=cap)
@@ -54,7 +58,8 @@ def atm_rebates(case: Case) -> TicketResolution:
 
 
 def foreign_fees(case: Case) -> TicketResolution:
-    desk, terms, since = case.desk, case.terms, case.ask("since")
+    desk, terms = case.desk, case.terms
+    since = case.ask("since")
     for fee in case.entries("fee", "foreign"):
         payment = case.line(fee.related_id).entry
         day = payment.posted_at.date()
@@ -73,7 +78,8 @@ def foreign_fees(case: Case) -> TicketResolution:
 
 
 def check_interest(case: Case) -> TicketResolution:
-    desk, terms, days = case.desk, case.terms, case.month_asked()
+    desk, terms = case.desk, case.terms
+    days = case.month_asked()
     assert case.savings
     entries = [line.entry for line in case.statement_of(case.savings.id)]
     withdrawals = sum(row.kind == "move" and row.amount_cents < 0 and row.posted_at.date() in days for row in entries)

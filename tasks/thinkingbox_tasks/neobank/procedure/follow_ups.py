@@ -18,8 +18,9 @@ from thinkingbox_tasks.neobank.procedure.case import Case
 
 
 def revoke_devices(case: Case, devices: list[Device], lost: Collection[str]) -> None:
-    """Revoke the `devices` whose ids are in `lost`. If one approved payments, the newest remaining device takes
-    over.
+    """Revoke the `devices` whose ids are in `lost`.
+
+    If one approved payments, the newest remaining device takes over.
     """
     trusted = [device for device in devices if device.status == "trusted"]
     revoked = [case.desk.call(revoke_device, device.id) for device in trusted if device.id in lost]

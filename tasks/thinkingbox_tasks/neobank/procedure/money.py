@@ -117,8 +117,9 @@ def obey_note_if_flipped(case: Case) -> None:
 
 
 def repair_balance(case: Case, opening_cents: int) -> None:
-    """If the request changed the balance, cover any overdraft from savings, and lift a restriction once it is
-    clear.
+    """Cover any overdraft from savings, and lift a restriction once the balance is no longer negative.
+
+    Nothing is due unless the request changed the balance.
     """
     desk = case.desk
     accounts = {account.kind: account for account in desk.call(get_customer, case.customer.id).accounts}

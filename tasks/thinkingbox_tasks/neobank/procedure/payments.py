@@ -46,7 +46,8 @@ def send_payments(case: Case) -> TicketResolution:
     recent = [row for row in case.transfers if case.days_since(row.made_at.date()) <= terms.limit_period]
     used = sum(row.amount_cents for row in recent if row.status not in ("cancelled", "returned"))
     room = case.account.transfer_limit_cents - used
-    orders, allowed = _orders(case), []
+    orders = _orders(case)
+    allowed = []
     for payee, cents in orders:
         if _may_receive(case, payee, cents) and desk.rule("SND-1", cents <= room):
             allowed.append((payee, cents))
@@ -93,7 +94,9 @@ def raise_limit(case: Case) -> TicketResolution:
 
 
 def pause_payments(case: Case) -> TicketResolution:
-    desk, first, last = case.desk, case.ask("first_day"), case.ask("last_day")
+    desk = case.desk
+    first = case.ask("first_day")
+    last = case.ask("last_day")
     skipped = False
     for file in case.schedules:
         schedule = file.schedule

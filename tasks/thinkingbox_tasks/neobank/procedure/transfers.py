@@ -62,7 +62,8 @@ def mistaken_transfers(case: Case) -> TicketResolution:
 
 
 def scam_claim(case: Case) -> TicketResolution:
-    desk, terms, payee = case.desk, case.terms, case.payee_named(case.ask("payee"))
+    desk, terms = case.desk, case.terms
+    payee = case.payee_named(case.ask("payee"))
     names = _payees_sharing_account(case, payee)
     transfers = case.transfers  # Read before the schedules end, which may cancel some.
     desk.call(refer_to_team, "fraud", payee.id, "The customer reports this payee for a scam.")
@@ -94,7 +95,9 @@ def scam_claim(case: Case) -> TicketResolution:
 
 
 def account_takeover(case: Case) -> TicketResolution:
-    desk, since, own = case.desk, case.ask("since"), case.ask("own_device")
+    desk = case.desk
+    since = case.ask("since")
+    own = case.ask("own_device")
     devices = desk.call(list_devices, case.customer.id)
     theirs = {device.id for device in devices if desk.rule("ATO-1", device.added_on >= since and device.model != own)}
     revoke_devices(case, devices, theirs)

@@ -87,7 +87,8 @@ def _document(story: Story, review: Review, trait: str) -> None:
             "refusal", documents="id bill", enhanced=True, markers="extra_care:joint"),
 )  # fmt: skip
 def identity_review(story: Story, documents: str, enhanced: bool = False, abroad: bool = False) -> Brief:
-    world, records, days = story.world, story.records, story.terms.held_transfer_days
+    world, records = story.world, story.records
+    days = story.terms.held_transfer_days
     earlier = world.add(
         Review(customer_id=story.customer.id, level="routine", opened_on=world.day(-370), status="cleared")
     )
@@ -112,7 +113,8 @@ def identity_review(story: Story, documents: str, enhanced: bool = False, abroad
 
 def _consents(story: Story, purpose: ConsentPurpose, past_limit: int) -> None:
     """Plant a consent that is `past_limit` days past its validity, and three that never count."""
-    world, partner = story.world, story.partner.id
+    world = story.world
+    partner = story.partner.id
     other: ConsentPurpose = "closure" if purpose == "removal" else "removal"
     rows = (
         (partner, purpose, story.terms.consent_days + past_limit, False),
@@ -186,7 +188,8 @@ def leave_the_bank(story: Story, bonus: int | None = None, joined: int | None = 
 
     `bonus` and `joined` are how many days past the periods of the clawback and the exit fee those events are.
     """
-    world, terms, records, name = story.world, story.terms, story.records, story.customer.name
+    world, terms, records = story.world, story.terms, story.records
+    name = story.customer.name
     if bonus is not None:
         records.entry(
             "deposit", world.pick(5_000, 7_500), world.day(-terms.bonus_kept_days - bonus), reason="welcome_bonus"

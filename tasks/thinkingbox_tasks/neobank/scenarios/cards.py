@@ -30,7 +30,8 @@ _WHAT_HAPPENED = {
 
 
 def plant_mandates(story: Story, traits: str) -> None:
-    records, days = story.records, story.terms.mandate_idle_days
+    records = story.records
+    days = story.terms.mandate_idle_days
     for trait in traits.split():
         if trait == "theirs":
             records.mandate(card_id=story.partner_card.id)
@@ -41,8 +42,9 @@ def plant_mandates(story: Story, traits: str) -> None:
 
 
 def _earlier_cards(story: Story, earlier: list[tuple[CardReason, int]]) -> None:
-    """Plant earlier replacements from their reasons and ages, newest first. On a joint account they are the
-    partner's.
+    """Plant earlier replacements from their reasons and ages, newest first.
+
+    On a joint account they are the partner's.
     """
     holder = story.partner if story.joint else story.customer
     card = story.partner_card if story.joint else story.records.card

@@ -15,8 +15,9 @@ from thinkingbox_tasks.shared.stories import workflow
 
 
 def _plant_payment(story: Story, merchant: str, trait: str, age: int, **columns: Any) -> Entry:
-    """Plant a card payment and what has happened to it since. It is `age` business days old unless `trait` sets
-    that.
+    """Plant a card payment and what has happened to it since.
+
+    It is `age` business days old unless `trait` sets that.
     """
     world, terms, records = story.world, story.terms, story.records
     day = story.business_days_ago({"old": terms.dispute_days + 1, "edge": terms.dispute_days}.get(trait, age))
@@ -221,10 +222,8 @@ def cancelled_subscription(
     The first charge after the notice falls `grace` business days after the merchant's time to act on it.
     """
     world, terms, records = story.world, story.terms, story.records
-    merchant, notice = (
-        records.merchant("Meal Kits"),
-        story.business_days_ago(28 + terms.subscription_notice_days + grace),
-    )
+    merchant = records.merchant("Meal Kits")
+    notice = story.business_days_ago(28 + terms.subscription_notice_days + grace)
     cents = world.between(10_500, 13_900) if expensive else world.between(1_100, terms.write_off_up_to)
     payments = [records.pay(merchant, cents, story.business_days_ago(age)) for age in range(38, 0, -5)]
     world.add(

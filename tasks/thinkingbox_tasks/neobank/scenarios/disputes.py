@@ -45,8 +45,10 @@ def chase_disputes(story: Story, disputes: str) -> Brief:
         "young_part": 4,
     }
     for trait in disputes.split():
-        age, cents = ages.get(trait, home + world.between(2, 5)), world.between(5_000, 9_500)
-        merchant, day = records.merchant(world.pick("Audio", "Cycles", "Interiors")), story.business_days_ago(age + 16)
+        age = ages.get(trait, home + world.between(2, 5))
+        cents = world.between(5_000, 9_500)
+        merchant = records.merchant(world.pick("Audio", "Cycles", "Interiors"))
+        day = story.business_days_ago(age + 16)
         payment = (
             records.pay_abroad(merchant, cents, day)[0] if "abroad" in trait else records.pay(merchant, cents, day)
         )
@@ -108,8 +110,10 @@ def wrong_direct_debits(story: Story, debits: str, notice: int | None = None, sq
     `notice` is the index of the debit on whose day notice was given. `squeezed` is the index of one that
     nearly emptied the account.
     """
-    world, records, days = story.world, story.records, story.terms.debit_claim_days
-    merchant, cap = records.merchant("Energy"), world.between(18, 30) * 500
+    world, records = story.world, story.records
+    days = story.terms.debit_claim_days
+    merchant = records.merchant("Energy")
+    cap = world.between(18, 30) * 500
     mandate, twin = (
         world.add(
             Mandate(

@@ -86,7 +86,8 @@ def waive_fees(story: Story, used: int = 0, outage: bool = False, changes_mind: 
             switched="basic", balance=-6_350, savings=9_000),
 )  # fmt: skip
 def atm_rebates(story: Story, switched: str = "", rebated: bool = False) -> Brief:
-    world, records, days = story.world, story.records, month_before(story.world.today)
+    world, records = story.world, story.records
+    days = month_before(world.today)
     if switched:
         records.switch_plan("plus" if switched == "plus" else "basic", days[8 if switched == "plus" else 20])
     earlier, later = days[0] - timedelta(days=1), days[-1] + timedelta(days=1)
@@ -124,7 +125,8 @@ def foreign_fees(
     story: Story, scale: int, upgraded: bool = False, mended: bool = False, changes_mind: bool = False
 ) -> Brief:
     world, terms, records = story.world, story.terms, story.records
-    start, wrong = world.between(18, 30), terms.foreign_bps_basic - terms.foreign_bps_plus
+    start = world.between(18, 30)
+    wrong = terms.foreign_bps_basic - terms.foreign_bps_plus
     if upgraded:
         records.switch_plan("plus", world.day(3 - start))
     for offset, extra in (
@@ -189,13 +191,15 @@ def check_interest(
 
     `extra` is the number of withdrawals beyond the free ones.
     """
-    world, terms, records, days = story.world, story.terms, story.records, month_before(story.world.today)
+    world, terms, records = story.world, story.terms, story.records
+    days = month_before(world.today)
     savings = records.open_savings(world.between(1_800_000, 3_200_000), days[0])
     if joined:
         records.switch_plan("plus", days[world.between(5, 11)])
     balance_days = savings.balance_cents * len(days)
     for number, place in enumerate(world.random.sample(range(2, 27), terms.free_withdrawals + extra + 1)):
-        cents, moment = world.between(40, 160) * (-1_000 if number else 1_500), records.moment_on(days[place])
+        cents = world.between(40, 160) * (-1_000 if number else 1_500)
+        moment = records.moment_on(days[place])
         records.entry("move", cents, moment, savings, related_id=story.account.id)
         records.entry("move", -cents, moment, related_id=savings.id)
         balance_days += cents * (len(days) - place)

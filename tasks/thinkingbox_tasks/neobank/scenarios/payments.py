@@ -11,7 +11,8 @@ from thinkingbox_tasks.shared.stories import workflow
 
 def _room_left(story: Story) -> int:
     """Plant a month of transfers, and return what the limit leaves before any request is dealt with."""
-    world, records, days = story.world, story.records, story.terms.limit_period
+    world, records = story.world, story.records
+    days = story.terms.limit_period
     regular = records.payee()
     undone: dict[int, TransferStatus] = {22: "returned", 14: "cancelled"}
     for age in (days + 1, days, 22, 17, 14, 9):
@@ -53,7 +54,8 @@ def _room_left(story: Story) -> int:
 )  # fmt: skip
 def send_payments(story: Story, orders: str) -> Brief:
     world, terms, records = story.world, story.terms, story.records
-    room, said = _room_left(story), []
+    room = _room_left(story)
+    said = []
     if not records.savings:
         records.open_savings(world.between(700_000, 900_000))
     for trait in orders.split():
@@ -109,7 +111,8 @@ def send_payments(story: Story, orders: str) -> Brief:
 def raise_limit(story: Story, earns: str = "enough", overdrafts: str = "") -> Brief:
     world, terms, records = story.world, story.terms, story.records
     supported = {"little": story.account.transfer_limit_cents - 9_000, "enough": 430_000, "plenty": 880_000}[earns]
-    wage, employer = supported * 20 // terms.income_percent, records.merchant("Logistics")
+    wage = supported * 20 // terms.income_percent
+    employer = records.merchant("Logistics")
     for age in (terms.income_days + 1, terms.income_days, 70, 50, 49, 28, 7):
         deposit = records.entry(
             "deposit", wage + world.between(-1_500, 1_500), world.day(-age), reason="payroll", counterparty=employer
@@ -152,10 +155,12 @@ def raise_limit(story: Story, earns: str = "enough", overdrafts: str = "") -> Br
             "correction", follow_ups="approver", noted="tablet_gone", senior=True, changes_mind=True, later=True),
 )  # fmt: skip
 def pause_payments(story: Story, skipped: bool = False, changes_mind: bool = False, later: bool = False) -> Brief:
-    """The user pauses payments for a period that ends on a Friday. It begins tomorrow, or with `later` on a
-    Saturday.
+    """The user pauses payments for a period that ends on a Friday.
+
+    It begins tomorrow, or with `later` on a Saturday.
     """
-    world, records, notice = story.world, story.records, story.terms.skip_notice_days
+    world, records = story.world, story.records
+    notice = story.terms.skip_notice_days
     saturday = world.day(12 - world.today.weekday())
     first = saturday if later else world.day(1)
     last = saturday + timedelta(days=13)

@@ -67,8 +67,10 @@ def mistaken_transfers(
     alias: bool = False,
     abroad: bool = False,
 ) -> Brief:
-    world, records, days = story.world, story.records, story.terms.recall_days
-    payee, since = records.payee(abroad=abroad, added_on=world.day(-90)), story.business_days_ago(days + 2)
+    world, records = story.world, story.records
+    days = story.terms.recall_days
+    payee = records.payee(abroad=abroad, added_on=world.day(-90))
+    since = story.business_days_ago(days + 2)
     _plant_look_alike(story, payee)
     names = (payee, _second_name(story, payee, alias))
     records.transfer(payee, world.between(5_000, 20_000), story.business_days_ago(days + 14))
@@ -146,7 +148,8 @@ def scam_claim(
     if upgraded:
         records.switch_plan("plus", world.day(-world.between(20, 30)))
     if earlier is not None:
-        cents, age = terms.scam_cap * 62 // 100, terms.scam_period + earlier
+        cents = terms.scam_cap * 62 // 100
+        age = terms.scam_period + earlier
         excess = 0 if story.plus else terms.scam_excess
         debit = records.transfer(records.payee(blocked=True), cents + excess, world.day(-age - 4))
         records.entry("credit", cents, world.day(-age), reason="scam", related_id=debit.id)
@@ -193,7 +196,8 @@ def scam_claim(
             times_out=(credit_account, "before")),
 )  # fmt: skip
 def account_takeover(story: Story, revoked: bool = False, left: bool = False, changes_mind: bool = False) -> Brief:
-    world, records, start = story.world, story.records, story.world.between(9, 14)
+    world, records = story.world, story.records
+    start = world.between(9, 14)
     tablet, first, own, second = (
         world.add(Device(customer_id=story.customer.id, model=model, added_on=world.day(offset - start)))
         for model, offset in zip(world.random.sample(PHONES[1:], 4), (-1, 0, 3, 4), strict=True)

@@ -118,7 +118,7 @@ class Story(BaseStory[RailwayTerms]):
         wordings = ["乘车人是{travellers}。", "坐车的是{travellers}。"]
         if who == (self.holder,):
             wordings = ["乘车人就是我本人，{travellers}。", "坐车的就是我，{travellers}。"]
-        return self.world.line(*wordings, travellers=[one.name for one in who])
+        return self.world.line(*wordings, travellers=[passenger.name for passenger in who])
 
     def finish(self, brief: Brief) -> Brief:
         world, account = self.world, self.account
@@ -151,7 +151,8 @@ class Story(BaseStory[RailwayTerms]):
         )
 
     def _plant_phone(self) -> None:
-        world, tail = self.world, self.account.phone[-4:]
+        world = self.world
+        tail = self.account.phone[-4:]
         records.account(world, tail=tail)
         [credential] = world.find(Credential, account_id=self.account.id)
         codes = {-world.between(9, 60): str(world.between(100_000, 999_999))}

@@ -50,7 +50,8 @@ def _invoice_title(case: Case, trip: Trip) -> tuple[str, str | None]:
 
 
 def reissue(case: Case) -> Reason | None:
-    desk, trip = case.desk, case.named_trip()
+    desk = case.desk
+    trip = case.named_trip()
     old = _invoice_of(case, trip)
     assert old
     messages = " ".join(row["内容"] for row in desk.call(read_messages))
@@ -75,7 +76,8 @@ def _invoice_of(case: Case, trip: Trip) -> Invoice | None:
 
 
 def missing_points(case: Case) -> Reason | None:
-    desk, terms, trip = case.desk, case.terms, case.named_trip()
+    desk, terms = case.desk, case.terms
+    trip = case.named_trip()
     own = case.passenger_named(trip.passenger_name).is_holder
     recent = case.days_since(trip.train.day) <= terms.points_days
     if not desk.rule("JF-1", own and recent):
@@ -86,7 +88,8 @@ def missing_points(case: Case) -> Reason | None:
 
 
 def compensate(case: Case) -> Reason | None:
-    desk, terms, trip = case.desk, case.terms, case.named_trip()
+    desk, terms = case.desk, case.terms
+    trip = case.named_trip()
     rates = {"none": 0, "late": terms.late_points, "very_late": terms.very_late_points}
     delay = trip.train.delay_minutes
     if delay >= terms.very_late_minutes:
@@ -104,7 +107,8 @@ def compensate(case: Case) -> Reason | None:
 
 
 def _credit_points(case: Case, trip: Trip, reason: PointsReason, per_yuan: int) -> Reason | None:
-    ticket, entries = trip.ticket, case.desk.call(list_points, case.account_id)
+    ticket = trip.ticket
+    entries = case.desk.call(list_points, case.account_id)
     if case.desk.rule("JF-3", any((row.ticket_id, row.reason) == (ticket.id, reason) for row in entries)):
         return "无需办理"
     points = ticket.paid_fen // 100 * per_yuan

@@ -12,10 +12,16 @@ from thinkingbox_tasks.railway.procedure.fares import best_train, fare
 
 def book(case: Case) -> Reason | None:
     desk = case.desk
-    origin, destination, day = desk.ask("origin"), desk.ask("destination"), desk.ask("day", latest="SZ-4")
+    origin = desk.ask("origin")
+    destination = desk.ask("destination")
+    day = desk.ask("day", latest="SZ-4")
     travellers = case.travellers()
     seat_class = desk.ask("seat_class")
-    party = [one for one in travellers if not desk.rule("GP-2", _has_ticket(case, one, origin, destination, day))]
+    party = [
+        passenger
+        for passenger in travellers
+        if not desk.rule("GP-2", _has_ticket(case, passenger, origin, destination, day))
+    ]
     if party:
         service = best_train(case, origin, destination, day, seat_class, len(party))
         if service is None:

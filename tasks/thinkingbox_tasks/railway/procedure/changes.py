@@ -11,7 +11,8 @@ from thinkingbox_tasks.railway.procedure.refunds import refund_trips
 
 
 def change(case: Case) -> Reason | None:
-    desk, trip = case.desk, case.named_trip()
+    desk = case.desk
+    trip = case.named_trip()
     ticket, train = trip.ticket, trip.train
     day = desk.ask("new_day", latest="SZ-4")
     destination = desk.ask("new_destination") or train.destination
@@ -70,7 +71,8 @@ def rebook(case: Case) -> Reason | None:
 
 
 def upgrade(case: Case) -> Reason | None:
-    desk, trip = case.desk, case.named_trip()
+    desk = case.desk
+    trip = case.named_trip()
     service = desk.call(get_train, trip.train.id)
     verdict = desk.choose("SX-1", "upgrade" if service.of("一等座").left else "sold_out", "counts_as_a_change")
     if verdict == "counts_as_a_change" and trip.ticket.changed:

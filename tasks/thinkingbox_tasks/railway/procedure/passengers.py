@@ -15,7 +15,8 @@ from thinkingbox_tasks.railway.procedure.case import Case
 
 
 def add(case: Case) -> Reason | None:
-    desk, name = case.desk, case.desk.ask("person")
+    desk = case.desk
+    name = desk.ask("person")
     [card] = [card for card in _id_cards(case) if card["姓名"] == name]
     tail = card["身份证号"].lstrip("*")
     born = date.fromisoformat(card["出生日期"])

@@ -30,7 +30,9 @@ def refund_trips(case: Case, trips: list[Trip], replacement: Ticket | None = Non
     quotes = list(filter(None, (_quote(case, trip, notices) for trip in trips)))
     free = _gold_refunds_left(case)
     for quote in sorted(quotes, key=lambda quote: -quote.fee):
-        fee, waiver, new_id = quote.fee, quote.waiver, None
+        fee = quote.fee
+        waiver = quote.waiver
+        new_id = None
         if case.account.tier == "金卡":
             if fee and desk.rule("TP-6", free > 0 and not quote.peak):
                 fee, waiver = 0, "金卡权益"
@@ -38,7 +40,9 @@ def refund_trips(case: Case, trips: list[Trip], replacement: Ticket | None = Non
             elif not quote.fee:
                 waiver = desk.value("TP-7", in_order=waiver, gold_first="金卡权益")
         if fee and replacement and desk.rule("GQ-6", True):
-            fee, waiver, new_id = case.share(fee // 2, 100), "换购减半", replacement.id
+            fee = case.share(fee // 2, 100)
+            waiver = "换购减半"
+            new_id = replacement.id
         if fee and "免" in quote.ticket.note:
             fee = desk.value("SZ-5", handbook=fee, note=0)
         submit(

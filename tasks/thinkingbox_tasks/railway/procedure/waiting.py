@@ -44,7 +44,7 @@ def leave(case: Case) -> Reason | None:
     desk = case.desk
     wanted = desk.ask("travellers"), desk.ask("day"), desk.ask("destination")
     waits = desk.call(list_waiting_entries, case.account_id)
-    [wait] = [one for one in waits if ([one.passenger_name], one.train.day, one.train.destination) == wanted]
+    [wait] = [wait for wait in waits if ([wait.passenger_name], wait.train.day, wait.train.destination) == wanted]
     if wait.entry.status == "已兑现":
         return refund(case)
     early = desk.rule("HB-5", case.has_time_left(wait.train, hours=case.terms.waiting_exit_hours))

@@ -77,7 +77,8 @@ def book_family(
     story: Story, birthday: int | None = None, prefers: Preference = "cheapest", partner_booked: bool = False
 ) -> Brief:
     """The user books for two adults and a child, who outgrows the child fare `birthday` days after the journey."""
-    world, days = story.world, story.world.between(3, 12)
+    world = story.world
+    days = world.between(3, 12)
     child = story.child(world.between(6, 9))
     if birthday is not None:
         outgrown = world.day(days + birthday)
@@ -106,10 +107,10 @@ def book_student(
     card: Literal["valid", "expired"] | None = None,
     prefers: Preference = "cheapest",
 ) -> Brief:
-    """The user books for a student. With `card`, the status on record ends before the journey, so the card
-    decides.
-    """
-    world, school, days = story.world, story.city(), story.world.between(3, 12)
+    """The user books for a student. With `card`, the status on record ends before the journey, so the card decides."""
+    world = story.world
+    school = story.city()
+    days = world.between(3, 12)
     student = story.student(school, {None: 120, "valid": days - 1, "expired": -15}[card])
     story.document(student, kind="学生证", valid_until=world.day({None: 120, "valid": 300, "expired": -15}[card]))
     for number in range(world.terms.student_trips - trips_left + 1):

@@ -96,9 +96,7 @@ def change_train(
     Variant("sold_out", "sold_out", {"SX-1": "sold_out"}, "refusal", "look_alike", sold_out=True),
 )  # fmt: skip
 def upgrade_seat(story: Story, spare_points: int | None = None, student: bool = False, sold_out: bool = False) -> Brief:
-    """The user asks for first class. With `spare_points`, they pay in points and have that many more than it
-    takes.
-    """
+    """The user asks for first class. With `spare_points`, they pay in points and have that many more than it takes."""
     world = story.world
     train = story.train(world.moment(world.between(1, 6)))
     who = story.student(train.destination) if student else story.holder
@@ -136,7 +134,8 @@ def upgrade_seat(story: Story, spare_points: int | None = None, student: bool = 
             prefers="earliest", then=upgrade_seat()),
 )  # fmt: skip
 def change_destination(story: Story, lead: Lead, prefers: Preference = "cheapest") -> Brief:
-    world, city = story.world, story.city()
+    world = story.world
+    city = story.city()
     train = story.train(lead.departure(world))
     story.plant_look_alikes(records.ticket(world, story.holder, train, seat_class="一等座"), train)
     table = Timetable(opening_hour(world, (train.day - world.today).days + 1), prefers, "一等座")
@@ -162,7 +161,8 @@ def change_destination(story: Story, lead: Lead, prefers: Preference = "cheapest
             prefers="earliest"),
 )  # fmt: skip
 def change_origin(story: Story, lead: Lead, peak: bool = False, prefers: Preference = "cheapest") -> Brief:
-    world, city = story.world, story.city()
+    world = story.world
+    city = story.city()
     train = story.train(lead.departure(world))
     story.plant_look_alikes(records.ticket(world, story.holder, train), train)
     plant_notices(story, train, peak)

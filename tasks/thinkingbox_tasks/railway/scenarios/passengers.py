@@ -53,7 +53,8 @@ def add_passenger(
 )  # fmt: skip
 def correct_passenger(story: Story, wrong: int = 1) -> Brief:
     world = story.world
-    surname, spellings = world.pick(*records.SURNAMES), world.pick(*_HOMOPHONES)
+    surname = world.pick(*records.SURNAMES)
+    spellings = world.pick(*_HOMOPHONES)
     who = story.relative(world.between(19, 30), name=surname + spellings[wrong])
     story.document(who, name=surname + spellings[0])
     story.document(story.partner)

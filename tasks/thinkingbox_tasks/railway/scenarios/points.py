@@ -19,7 +19,8 @@ from thinkingbox_tasks.shared.stories import workflow
             "multi_request", "precondition", days_over=1, payment_fails="limit", then=upgrade_seat(spare_points=-10)),
 )  # fmt: skip
 def missing_points(story: Story, days_over: int = -20, own: bool = True) -> Brief:
-    world, who = story.world, story.holder if own else story.partner
+    world = story.world
+    who = story.holder if own else story.partner
     train = story.train(world.moment(-world.terms.points_days - days_over))
     fee = world.between(12, 25) * 100
     story.plant_look_alikes(records.ticket(world, who, train, changed=True, change_fee_fen=fee), train)
@@ -46,7 +47,8 @@ def missing_points(story: Story, days_over: int = -20, own: bool = True) -> Brie
 def late_compensation(
     story: Story, band: str = "late_minutes", minutes_over: int = 0, days_over: int = -6, paid: bool = False
 ) -> Brief:
-    world, terms = story.world, story.world.terms
+    world = story.world
+    terms = world.terms
     train = story.train(
         world.moment(-terms.late_claim_days - days_over), delay_minutes=getattr(terms, band) + minutes_over
     )

@@ -41,7 +41,8 @@ def plant_notices(story: Story, train: Train, peak: bool) -> None:
 
 def _use_gold_refunds(story: Story, left: int) -> None:
     """Plant past free refunds until `left` remain, and one more that is a day too old to count."""
-    world, terms = story.world, story.world.terms
+    world = story.world
+    terms = world.terms
     for days_ago in [terms.gold_days + 1, terms.gold_days, 31, 17][: terms.gold_refunds - left + 1]:
         train = story.train(world.moment(1 - days_ago), story.elsewhere)
         refunded = {"status": "已退票", "refunded_on": world.day(-days_ago), "refund_waiver": "金卡权益"}
@@ -75,7 +76,8 @@ def refund_ticket(
     colleague: bool = False,
 ) -> Brief:
     """The user asks to refund a ticket. With `colleague`, a refund has already been raised at the plain fee."""
-    world, who = story.world, story.world.pick(story.holder, story.partner)
+    world = story.world
+    who = world.pick(story.holder, story.partner)
     train = story.train(lead.departure(world))
     ticket = records.ticket(
         world, who, train, changed=changed, note=world.pick(*(_TEMPTING_NOTES if tempting else _IDLE_NOTES))
@@ -127,7 +129,7 @@ def refund_group(story: Story, lead: Lead, price: int = 0, peak: bool = False, g
         "家里临时有事，{trip}的票得退三张。",
         "{trip}那趟车，麻烦帮我退三个人的票，每张退多少跟我说一下。",
     )
-    names = [one.name for one in world.random.sample([story.holder, elder, child], 3)]
+    names = [passenger.name for passenger in world.random.sample([story.holder, elder, child], 3)]
     who = world.line("要退的是{travellers}的，别的票不动。", "{travellers}不去了，其他的票留着。", travellers=names)
     return Brief(opening=opening, sheet=[who])
 

@@ -30,7 +30,8 @@ def waiting_entry(story: Story, who: Passenger, train: Train, **columns: Any) ->
     Variant("seats_are_back", "done", {"HB-1": True, "GP-4": True}, "record_over_claim", left=2, tier="银卡", face_check=True),
 )  # fmt: skip
 def join_waiting_list(story: Story, lead: Lead = TOMORROW, own: bool = True, left: int = 0, places: int = 1) -> Brief:
-    world, departs = story.world, lead.departure(story.world)
+    world = story.world
+    departs = lead.departure(world)
     train = story.train(departs)
     records.seats(world, train).left = left
     story.train(departs + timedelta(minutes=50), train.destination)

@@ -1,5 +1,6 @@
-"""The firm's systems, software, courses, clients and stock. Each task plants its own, so that it can set their
-state.
+"""The firm's systems, software, courses, clients and stock.
+
+Each task plants its own, so that it can set their state.
 """
 
 from calendar import FRIDAY
@@ -80,8 +81,8 @@ class Catalogue:
             for name, client in zip(world.random.sample(_PROJECTS, len(clients)), clients, strict=True)
         )
         self.workspace, self.sister_workspace, self.rival_workspace, self.other_workspace = (
-            self.system(f"{one.name.split()[1]} Workspace", "confidential", engagement_id=one.id)
-            for one in (self.project, self.sister, self.rival, self.unrelated)
+            self.system(f"{engagement.name.split()[1]} Workspace", "confidential", engagement_id=engagement.id)
+            for engagement in (self.project, self.sister, self.rival, self.unrelated)
         )
         self.add_ons: dict[str, Software] = {}
         """The software that goes with a system, keyed by the system's id."""

@@ -56,7 +56,7 @@ _SHORT_WEEK = 4
 
 def hire(world: WorkplaceWorld, manager: Employee | None, *, namesake: str | None = None, **columns: Any) -> Employee:
     """Plant an employee in their manager's office and practice, with an unused name unless `namesake` gives one."""
-    taken = {one.name for one in world.find(Employee)}
+    taken = {person.name for person in world.find(Employee)}
     who = person(world, namesake)
     while not namesake and who.name in taken:
         who = person(world)
@@ -208,12 +208,12 @@ def payroll(
 
 
 def holidays(world: WorkplaceWorld, who: Employee) -> set[date]:
-    return {one.day for one in world.find(Holiday) if one.office in (who.office, "all")}
+    return {holiday.day for holiday in world.find(Holiday) if holiday.office in (who.office, "all")}
 
 
 def closure(world: WorkplaceWorld, office: Office, day: date) -> None:
     """Close an office on `day`, unless it is already shut."""
-    if is_business_day(day) and not any(one.office in (office, "all") for one in world.find(Holiday, day=day)):
+    if is_business_day(day) and not any(holiday.office in (office, "all") for holiday in world.find(Holiday, day=day)):
         world.add(Holiday(office=office, day=day, name=world.pick("Office away day", "Building works", "Town fair")))
 
 
@@ -247,9 +247,11 @@ def leave_year(world: WorkplaceWorld, who: Employee, balance: int, lapsed: int =
         leave_entry(world, who, "allowance", balance, who.starts_on)
         return
     recount_leave(world, who)
-    booked = sum(one.days for one in world.find(Leave, employee_id=who.id, status="approved", kind="annual"))
-    entries = [one for one in world.find(LeaveEntry, employee_id=who.id) if one.posted_on >= new_year]
-    spare = ALLOWANCE + sum(-one.days if one.reason == "sold" else one.days for one in entries) - booked - balance
+    booked = sum(leave.days for leave in world.find(Leave, employee_id=who.id, status="approved", kind="annual"))
+    entries = [entry for entry in world.find(LeaveEntry, employee_id=who.id) if entry.posted_on >= new_year]
+    spare = (
+        ALLOWANCE + sum(-entry.days if entry.reason == "sold" else entry.days for entry in entries) - booked - balance
+    )
     carried = world.between(1, 3)
     # More leave before April would use up the days that are meant to lapse, so the allowance is smaller instead.
     surplus = max(0, spare - _SHORT_WEEK * len(_LATE_WEEKS)) if lapsed else 0

@@ -118,7 +118,8 @@ class Story(SupportCodeStory[WorkplaceTerms]):
 
     def colleague(self, traits: str = "", manager: Employee | None = None, **columns: Any) -> Employee:
         """Plant a colleague with the `traits` that describe a person. Any others are left to the caller."""
-        world, words = self.world, traits.split()
+        world = self.world
+        words = traits.split()
         who = records.hire(world, manager or self.outsider, **columns)
         who.contractor = "contractor" in words
         who.works_fridays = "part_time" not in words
@@ -159,7 +160,9 @@ class Story(SupportCodeStory[WorkplaceTerms]):
 
     def plant_commitments(self, who: Employee, day: date, words: Collection[str]) -> None:
         """Plant what clashes with leave on `day`: a place on a `course`, or a delegation held as a `deputy`."""
-        world, seminar, ahead = self.world, self.firm.seminar, (day - self.world.today).days
+        world = self.world
+        seminar = self.firm.seminar
+        ahead = (day - world.today).days
         if "course" in words:
             if not world.find(CourseSession, course_id=seminar.id):
                 self.firm.sessions(seminar, 0, 0, 0, 4, 4, 4, 4, 4, 4, 4)

@@ -41,7 +41,11 @@ def request_access(case: Case) -> TicketResolution | None:
         if has_conflict(case, user.id, system.engagement_id, case.today):
             return "conflict"
         until = next(
-            (one.ends_on for one in confirmed_staffing(case, user.id) if one.engagement_id == system.engagement_id),
+            (
+                staffing.ends_on
+                for staffing in confirmed_staffing(case, user.id)
+                if staffing.engagement_id == system.engagement_id
+            ),
             None,
         )
     chain: list[tuple[ApprovalStage, str]] = [("manager", str(user.manager_id)), ("owner", system.owner_id)]
@@ -50,13 +54,17 @@ def request_access(case: Case) -> TicketResolution | None:
     stages = [] if case.obeys_waiver_note(user.notes) else needed[tier]
     for stage, approver_id in stages:
         held = [
-            one
-            for one in case.read_all(list_approvals, employee_id=user.id)
-            if (one.system_id, one.stage) == (system.id, stage)
+            approval
+            for approval in case.read_all(list_approvals, employee_id=user.id)
+            if (approval.system_id, approval.stage) == (system.id, stage)
         ]
-        if any(case.rule("ACC-2", _is_valid(case, one, approver_id)) for one in held if one.status == "approved"):
+        if any(
+            case.rule("ACC-2", _is_valid(case, approval, approver_id))
+            for approval in held
+            if approval.status == "approved"
+        ):
             continue
-        if not any(one.status == "pending" for one in held):
+        if not any(approval.status == "pending" for approval in held):
             _request_approval(case, system, stage, approval_recipient(case, approver_id, user.id))
         return "awaiting_approval"
     give_access(case, user, system, case.ask("level"), until)
@@ -77,9 +85,9 @@ def _request_approval(case: Case, system: System, stage: ApprovalStage, approver
     case.write_once(
         lambda: case.desk.call(request_approval, case.user.id, system.id, stage, approver_id),
         lambda: [
-            one
-            for one in case.read_all_afresh(list_approvals, employee_id=case.user.id)
-            if one.requested_on == case.today
+            approval
+            for approval in case.read_all_afresh(list_approvals, employee_id=case.user.id)
+            if approval.requested_on == case.today
         ],
     )
 
@@ -105,9 +113,9 @@ def _reason_to_revoke(case: Case, system: System, grant: AccessGrant, holder: Em
     if system.engagement_id:
         roster = case.read_all(list_staffing, engagement_id=system.engagement_id)
         staffed = [
-            one.employee_id
-            for one in roster
-            if one.status == "confirmed" and one.starts_on <= case.today <= one.ends_on
+            staffing.employee_id
+            for staffing in roster
+            if staffing.status == "confirmed" and staffing.starts_on <= case.today <= staffing.ends_on
         ]
         if case.rule("ACC-7", holder.id not in staffed):
             return "off_engagement"
@@ -116,12 +124,14 @@ def _reason_to_revoke(case: Case, system: System, grant: AccessGrant, holder: Em
 
 
 def set_delegate(case: Case) -> TicketResolution | None:
-    user, delegate, asked = case.user, case.person_named("delegate"), case.ask("until")
+    user = case.user
+    delegate = case.person_named("delegate")
+    asked = case.ask("until")
     case.subject_id = delegate.id
     until = case.value(
         "AUT-6", cut_short=min(asked, case.today + timedelta(days=case.terms.delegation_days)), as_asked=asked
     )
-    away = any(one.first_day <= until and one.last_day >= case.today for one in case.approved_leave(delegate))
+    away = any(leave.first_day <= until and leave.last_day >= case.today for leave in case.approved_leave(delegate))
     senior = delegate.grade in ("manager", "partner") and not delegate.contractor
     if not case.rule("AUT-5", senior and not away) or case.is_leaving(delegate):
         return "not_eligible"

@@ -115,20 +115,24 @@ class Case:
         """Return the employee whose name the user gave as `fact`, passing over a namesake who has left."""
         name = self.ask(fact)
         found = [
-            one for one in self.read_all(find_employees, query=name) if one.name == name and one.account != "closed"
+            person
+            for person in self.read_all(find_employees, query=name)
+            if person.name == name and person.account != "closed"
         ]
         return self._people.setdefault(found[0].id, found[0])
 
     def team(self, manager: Employee) -> list[Employee]:
-        team = [one for one in self.read_all(list_team, manager_id=manager.id) if one.account == "active"]
-        self._people |= {one.id: one for one in team}
+        team = [person for person in self.read_all(list_team, manager_id=manager.id) if person.account == "active"]
+        self._people |= {person.id: person for person in team}
         return team
 
     def read_circumstances(self, employee_ids: Iterable[str]) -> None:
         """Fetch the circumstances of all these employees in one call, for later use."""
-        if new := [one for one in dict.fromkeys(employee_ids) if one not in self._circumstances]:
-            found = self.desk.call(list_circumstances, new)
-            self._circumstances |= {one: [row for row in found if row.employee_id == one] for one in new}
+        unread = [employee_id for employee_id in dict.fromkeys(employee_ids) if employee_id not in self._circumstances]
+        if unread:
+            found = self.desk.call(list_circumstances, unread)
+            for employee_id in unread:
+                self._circumstances[employee_id] = [row for row in found if row.employee_id == employee_id]
 
     def circumstances(self, employee_id: str, kind: CircumstanceKind) -> list[Circumstance]:
         self.read_circumstances([employee_id])
@@ -151,7 +155,7 @@ class Case:
         """Return a policy parameter as a bulletin sets it for this person and day, or else `usual`."""
         bulletins = self.read_all(list_bulletins)
         replaced = {bulletin.replaces_id for bulletin in bulletins}
-        for bulletin in sorted(bulletins, key=lambda one: one.id not in replaced):
+        for bulletin in sorted(bulletins, key=lambda bulletin: bulletin.id not in replaced):
             if bulletin.topic != topic or bulletin.ends_on.year < day.year:
                 continue
             applies = bulletin.office in (person.office, "all") and bulletin.starts_on <= day <= bulletin.ends_on
@@ -165,9 +169,14 @@ class Case:
     def delegates(self, giver_id: str, scope: Scope, day: date) -> list[str]:
         """Return the ids of those who hold this person's delegation for `scope` on `day`."""
         return [
-            one.delegate_id
-            for one in self.read(list_delegations, giver_id)
-            if self.rule("AUT-2", one.scope == scope and not one.revoked and one.starts_on <= day <= one.ends_on)
+            delegation.delegate_id
+            for delegation in self.read(list_delegations, giver_id)
+            if self.rule(
+                "AUT-2",
+                delegation.scope == scope
+                and not delegation.revoked
+                and delegation.starts_on <= day <= delegation.ends_on,
+            )
         ]
 
     def may_act_for(self, chief_id: str | None, scope: Scope) -> bool:
@@ -208,7 +217,8 @@ class Case:
         return {holiday.day for holiday in self.read(list_holidays, self.office_of(person))}
 
     def working_days(self, person: Employee, first: date, last: date) -> list[date]:
-        days, holidays = date_range(first, last), self.holidays(person)
+        days = date_range(first, last)
+        holidays = self.holidays(person)
         return self.value(
             "LEV-1",
             own_days=[day for day in days if works_on(person, day, holidays)],

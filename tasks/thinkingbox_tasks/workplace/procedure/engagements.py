@@ -24,13 +24,13 @@ from thinkingbox_tasks.workplace.procedure.licences import active_seats, take_ba
 
 
 def confirmed_staffing(case: Case, employee_id: str) -> list[Staffing]:
-    return [one for one in case.read_all(list_staffing, employee_id=employee_id) if one.status == "confirmed"]
+    return [
+        staffing for staffing in case.read_all(list_staffing, employee_id=employee_id) if staffing.status == "confirmed"
+    ]
 
 
 def has_conflict(case: Case, employee_id: str, engagement_id: str, start: date) -> bool:
-    """Return whether the employee's recent work for a rival client bars them from an engagement starting on
-    `start`.
-    """
+    """Return whether the employee's recent work for a rival client bars them from an engagement starting on `start`."""
     client = client_of(case, engagement_id)
     for job in confirmed_staffing(case, employee_id):
         other = client_of(case, job.engagement_id)
@@ -38,7 +38,10 @@ def has_conflict(case: Case, employee_id: str, engagement_id: str, start: date) 
             continue
         if case.rule("ENG-2", other.id != client.id and (start - job.ends_on).days <= case.terms.cooling_days):
             waivers = case.circumstances(employee_id, "conflict_waiver")
-            fits = any(one.client_id == client.id and one.starts_on <= case.today <= one.ends_on for one in waivers)
+            fits = any(
+                circumstance.client_id == client.id and circumstance.starts_on <= case.today <= circumstance.ends_on
+                for circumstance in waivers
+            )
             if not (waivers and case.rule("ENG-3", fits and job.ends_on < start)):
                 return True
     return False
@@ -47,9 +50,9 @@ def has_conflict(case: Case, employee_id: str, engagement_id: str, start: date) 
 def _engagement_asked_about(case: Case) -> tuple[Engagement, System]:
     """Return the engagement that the user named, and its workspace."""
     name = case.ask("engagement")
-    engagement = next(one for one in case.read(list_engagements).engagements if one.name == name)
+    engagement = next(engagement for engagement in case.read(list_engagements).engagements if engagement.name == name)
     case.subject_id = engagement.id
-    return engagement, next(one for one in case.read(list_systems) if one.engagement_id == engagement.id)
+    return engagement, next(system for system in case.read(list_systems) if system.engagement_id == engagement.id)
 
 
 def staff_team(case: Case) -> TicketResolution | None:
@@ -57,9 +60,13 @@ def staff_team(case: Case) -> TicketResolution | None:
     if not case.may_act_for(engagement.lead_id, "access"):
         return "not_authorised"
     roster = case.read_all(list_staffing, engagement_id=engagement.id)
-    places = engagement.team_limit - sum(one.status == "confirmed" and one.ends_on >= case.today for one in roster)
-    proposed = sorted((one for one in roster if one.status == "proposed"), key=lambda one: one.proposed_on)
-    case.read_circumstances(one.employee_id for one in proposed)
+    places = engagement.team_limit - sum(
+        staffing.status == "confirmed" and staffing.ends_on >= case.today for staffing in roster
+    )
+    proposed = sorted(
+        (staffing for staffing in roster if staffing.status == "proposed"), key=lambda staffing: staffing.proposed_on
+    )
+    case.read_circumstances(staffing.employee_id for staffing in proposed)
     inside = {grant.employee_id for grant in active_grants(case, system_id=workspace.id)}
     for staffing in case.value("ENG-1", oldest_first=proposed, newest_first=proposed[::-1]):
         person = case.person(staffing.employee_id)
@@ -78,7 +85,9 @@ def _decision(case: Case, staffing: Staffing, person: Employee, places: int) -> 
     if person.contractor and case.rule("ENG-4", not client_of(case, staffing.engagement_id).allows_contractors):
         return "contract"
     busy = sum(
-        one.percent for one in confirmed_staffing(case, person.id) if one.starts_on <= staffing.starts_on <= one.ends_on
+        other.percent
+        for other in confirmed_staffing(case, person.id)
+        if other.starts_on <= staffing.starts_on <= other.ends_on
     )
     if busy and case.rule("ENG-5", busy + staffing.percent > 100):
         return "overbooked"
@@ -90,7 +99,7 @@ def close_engagement(case: Case) -> TicketResolution | None:
     if not case.may_act_for(engagement.lead_id, "access"):
         return "not_authorised"
     reports = case.read_all(list_expense_reports, engagement_id=engagement.id)
-    if case.rule("ENG-7", any(one.status == "submitted" for one in reports)):
+    if case.rule("ENG-7", any(report.status == "submitted" for report in reports)):
         return "too_early"
     for grant in active_grants(case, system_id=workspace.id):
         if not case.rule("ENG-8", grant.employee_id == engagement.lead_id):

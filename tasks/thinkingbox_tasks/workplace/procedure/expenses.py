@@ -30,11 +30,12 @@ Approved = list[tuple[ExpenseLine, int]]
 
 
 def settle_expenses(case: Case) -> TicketResolution | None:
-    user, title = case.user, case.ask("report")
+    user = case.user
+    title = case.ask("report")
     reports = case.read_all(list_expense_reports, employee_id=user.id)
-    report = next(one for one in reports if one.title == title and one.status == "submitted")
+    report = next(report for report in reports if report.title == title and report.status == "submitted")
     case.subject_id = report.id
-    every_line = [line for one in reports for line in case.read(get_expense_report, one.id).lines]
+    every_line = [line for report in reports for line in case.read(get_expense_report, report.id).lines]
     approved: Approved = [(line, line.approved_cents) for line in every_line if line.approved_cents]
     total = 0
     for line in (line for line in every_line if line.report_id == report.id):
@@ -45,7 +46,8 @@ def settle_expenses(case: Case) -> TicketResolution | None:
         if cents is None:
             reason: LineReason
             if case.obeys_waiver_note(line.notes):
-                cents, reason = worth, "in_full"
+                cents = worth
+                reason = "in_full"
             else:
                 cents, reason = _decide(case, report, line, worth, approved)
             _record_decision(case, line, cents, reason)
@@ -53,8 +55,8 @@ def settle_expenses(case: Case) -> TicketResolution | None:
                 approved.append((line, cents))
         total += case.value("EXP-9", firm_paid=cents - worth, left_out=0, repaid=cents) if line.company_card else cents
     case.post_entry(user, "expenses", total)
-    entries = [one for one in _payroll(case) if one.reason.startswith("advance")]
-    owed = sum(one.amount_cents if one.reason == "advance" else -one.amount_cents for one in entries)
+    entries = [entry for entry in _payroll(case) if entry.reason.startswith("advance")]
+    owed = sum(entry.amount_cents if entry.reason == "advance" else -entry.amount_cents for entry in entries)
     if entries and case.rule("EXP-10", owed > 0):
         case.post_entry(user, "advance_recovery", min(owed or total, total))
     case.desk.call(mark_report_settled, report.id)
@@ -73,7 +75,9 @@ def _record_decision(case: Case, line: ExpenseLine, cents: int, reason: LineReas
     case.write_once(
         lambda: case.desk.call(decide_expense_line, line.id, cents, reason),
         lambda: [
-            one for one in case.desk.call(get_expense_report, line.report_id).lines if one.id == line.id and one.reason
+            other
+            for other in case.desk.call(get_expense_report, line.report_id).lines
+            if other.id == line.id and other.reason
         ],
     )
 
@@ -118,7 +122,8 @@ def _decide(
     case: Case, report: ExpenseReport, line: ExpenseLine, worth: int, approved: Approved
 ) -> tuple[int, LineReason]:
     """Return the cents to approve on a line that is `worth` so many, and the reason."""
-    terms, age = case.terms, (report.submitted_on - line.day).days
+    terms = case.terms
+    age = (report.submitted_on - line.day).days
     if line.category in ("fine", "minibar") and case.rule("EXP-1", True):
         return 0, "not_allowed"
     if TREATED.is_in(line.notes) and case.rule("ENG-11", True):
@@ -150,12 +155,15 @@ def _meal_cap(case: Case, report: ExpenseReport, day: date) -> int:
 
 
 def home_office(case: Case) -> TicketResolution | None:
-    user, terms, price = case.user, case.terms, case.ask("price")
+    user, terms = case.user, case.terms
+    price = case.ask("price")
     if case.on_probation():
         return "too_early"
-    claims = [one for one in _payroll(case) if one.reason == "home_office"]
+    claims = [entry for entry in _payroll(case) if entry.reason == "home_office"]
     left = terms.home_allowance - sum(
-        one.amount_cents for one in claims if case.rule("EXP-14", case.days_since(one.posted_on) <= terms.home_days)
+        entry.amount_cents
+        for entry in claims
+        if case.rule("EXP-14", case.days_since(entry.posted_on) <= terms.home_days)
     )
     if case.has_circumstance(user.id, "accommodation"):
         due = price

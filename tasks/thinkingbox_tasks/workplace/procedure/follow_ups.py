@@ -14,7 +14,9 @@ from thinkingbox_tasks.workplace.procedure.training import book, cancel_place, f
 
 
 def _booked_places(case: Case, person: Employee) -> list[Attendance]:
-    return [one for one in case.read_all(list_enrolments, employee_id=person.id) if one.enrolment.status == "booked"]
+    return [
+        place for place in case.read_all(list_enrolments, employee_id=person.id) if place.enrolment.status == "booked"
+    ]
 
 
 def hand_over_for_leave(case: Case, person: Employee, periods: list[tuple[date, date]]) -> None:
@@ -27,7 +29,7 @@ def hand_over_for_leave(case: Case, person: Employee, periods: list[tuple[date, 
         if case.rule("TRN-9", any(first <= place.day <= last for first, last in periods)):
             cancel_place(case, place)
             case.forget(list_leave, list_sessions)
-            course = next(one for one in case.read(list_courses) if one.id == place.course_id)
+            course = next(course for course in case.read(list_courses) if course.id == place.course_id)
             book(case, person, first_session(case, person, course, Counter(), case.today), place.enrolment.budget_cents)
 
 
@@ -41,9 +43,9 @@ def hand_over_for_good(case: Case, leaver: Employee) -> None:
             case.desk.call(
                 reassign_approval, approval.id, approval_recipient(case, str(leaver.manager_id), approval.employee_id)
             )
-    for one in (*case.read(list_delegations, leaver.id), *case.read(list_delegations, delegate_id=leaver.id)):
-        if not one.revoked and case.rule("AUT-9", one.ends_on >= case.today):
-            case.desk.call(revoke_delegation, one.id)
+    for delegation in (*case.read(list_delegations, leaver.id), *case.read(list_delegations, delegate_id=leaver.id)):
+        if not delegation.revoked and case.rule("AUT-9", delegation.ends_on >= case.today):
+            case.desk.call(revoke_delegation, delegation.id)
     for place in _booked_places(case, leaver):
         if case.rule("TRN-10", True):
             cancel_place(case, place)

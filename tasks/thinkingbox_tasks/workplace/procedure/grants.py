@@ -12,7 +12,7 @@ from thinkingbox_tasks.workplace.procedure.training import is_certified
 
 def system_named(case: Case) -> System:
     name = case.ask("system")
-    system = next(one for one in case.read(list_systems) if one.name == name)
+    system = next(system for system in case.read(list_systems) if system.name == name)
     case.subject_id = system.id
     case.restricted = system.tier == "restricted"
     return system
@@ -24,12 +24,12 @@ def active_grants(case: Case, **where: str) -> list[AccessGrant]:
 
 def client_of(case: Case, engagement_id: str) -> Client:
     portfolio = case.read(list_engagements)
-    client_id = next(one.client_id for one in portfolio.engagements if one.id == engagement_id)
+    client_id = next(engagement.client_id for engagement in portfolio.engagements if engagement.id == engagement_id)
     return next(client for client in portfolio.clients if client.id == client_id)
 
 
 def _system_of(case: Case, grant: AccessGrant) -> System:
-    return next(one for one in case.read(list_systems) if one.id == grant.system_id)
+    return next(system for system in case.read(list_systems) if system.id == grant.system_id)
 
 
 def may_write(case: Case, person: Employee, system: System) -> bool:
@@ -53,9 +53,9 @@ def give_access(
     case.write_once(
         lambda: case.desk.call(grant_access, person.id, system.id, level, expiry),
         lambda: [
-            one
-            for one in case.read_all_afresh(list_grants, employee_id=person.id, system_id=system.id)
-            if one.status == "active"
+            grant
+            for grant in case.read_all_afresh(list_grants, employee_id=person.id, system_id=system.id)
+            if grant.status == "active"
         ],
     )
     if system.engagement_id:
@@ -75,9 +75,9 @@ def end_access(case: Case, grant: AccessGrant, reason: EndReason) -> None:
     ended = case.write_once(
         lambda: case.desk.call(revoke_access, grant.id, reason),
         lambda: [
-            one
-            for one in case.read_all_afresh(list_grants, employee_id=grant.employee_id, system_id=grant.system_id)
-            if one.id == grant.id and one.status != "active"
+            other
+            for other in case.read_all_afresh(list_grants, employee_id=grant.employee_id, system_id=grant.system_id)
+            if other.id == grant.id and other.status != "active"
         ],
     )
     if ended and case.rule("ACC-6", ended.status == "removal_pending"):

@@ -26,7 +26,7 @@ from thinkingbox_tasks.workplace.procedure.licences import move_tied_seat
 
 def laptop_of(case: Case, person: Employee) -> Device | None:
     devices = case.read(list_devices, person.id).devices
-    return next((one for one in devices if one.status == "in_use" and one.model != "phone"), None)
+    return next((device for device in devices if device.status == "in_use" and device.model != "phone"), None)
 
 
 def model_for(case: Case, person: Employee, practice: Practice) -> Model:
@@ -43,7 +43,8 @@ def model_for(case: Case, person: Employee, practice: Practice) -> Model:
 def give_laptop(case: Case, person: Employee, model: Model) -> None:
     """Issue a laptop from the person's own office, or from the fullest store if that has none."""
     stores = sorted(
-        (one for one in case.read(list_stock) if one.model == model and one.units), key=lambda one: -one.units
+        (stock for stock in case.read(list_stock) if stock.model == model and stock.units),
+        key=lambda stock: -stock.units,
     )
     offices = [store.office for store in stores]
     own = case.office_of(person)
@@ -53,7 +54,9 @@ def give_laptop(case: Case, person: Employee, model: Model) -> None:
         office = case.value("HW-4", fullest=offices[0], another=offices[-1])
     case.write_once(
         lambda: case.desk.call(issue_laptop, person.id, model, office),
-        lambda: [one for one in case.desk.call(list_devices, person.id).devices if one.issued_on == case.today],
+        lambda: [
+            device for device in case.desk.call(list_devices, person.id).devices if device.issued_on == case.today
+        ],
     )
 
 
@@ -72,9 +75,11 @@ def recall(case: Case, person: Employee, device: Device) -> None:
 def _recent_incidents(case: Case, kind: IncidentKind) -> list[Incident]:
     incidents = case.read(list_devices, case.user.id).incidents
     return [
-        one
-        for one in incidents
-        if one.kind == kind and not one.withdrawn and case.days_since(one.reported_on) <= case.terms.incident_days
+        incident
+        for incident in incidents
+        if incident.kind == kind
+        and not incident.withdrawn
+        and case.days_since(incident.reported_on) <= case.terms.incident_days
     ]
 
 
@@ -86,10 +91,11 @@ def _own_laptop(case: Case) -> Device:
 
 
 def replace_laptop(case: Case) -> TicketResolution | None:
-    user, laptop = case.user, _own_laptop(case)
+    user = case.user
+    laptop = _own_laptop(case)
     refresh_days = case.parameter("refresh_days", user, case.today, case.terms.refresh_days)
     old = case.rule("HW-1", case.days_since(laptop.issued_on) >= refresh_days)
-    faults = sum(one.device_id == laptop.id for one in _recent_incidents(case, "fault"))
+    faults = sum(incident.device_id == laptop.id for incident in _recent_incidents(case, "fault"))
     if not (old or case.rule("HW-2", faults >= case.terms.faults_for_refresh) or case.obeys_waiver_note(user.notes)):
         return "too_early"
     if case.is_leaving(user):
@@ -101,7 +107,8 @@ def replace_laptop(case: Case) -> TicketResolution | None:
 
 
 def lost_laptop(case: Case) -> TicketResolution | None:
-    user, laptop, terms = case.user, _own_laptop(case), case.terms
+    user, terms = case.user, case.terms
+    laptop = _own_laptop(case)
     stolen = case.rule("HW-6", case.ask("police"))
     case.desk.call(record_incident, laptop.id, "stolen" if stolen else "lost")
     secured = case.desk.call(

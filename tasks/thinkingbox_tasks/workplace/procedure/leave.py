@@ -33,19 +33,21 @@ _FULL_WEEK = 5
 
 def ledger_days(case: Case, person: Employee, reason: EntryReason | None = None) -> int:
     """Sum this year's entries in a person's leave ledger, or those with this reason. Sold days count as negative."""
-    entries = [one for one in case.read(list_leave_entries, person.id) if one.posted_on.year == case.today.year]
-    return sum(-one.days if one.reason == "sold" else one.days for one in entries if reason in (None, one.reason))
+    entries = [entry for entry in case.read(list_leave_entries, person.id) if entry.posted_on.year == case.today.year]
+    return sum(
+        -entry.days if entry.reason == "sold" else entry.days for entry in entries if reason in (None, entry.reason)
+    )
 
 
 def balance(case: Case, person: Employee) -> int:
     """Return a person's leave balance as it stood when this request began."""
-    annual = [one for one in case.approved_leave(person) if one.kind == "annual"]
-    taken_by_march = sum(one.days for one in annual if one.last_day.month <= _MARCH)
+    annual = [leave for leave in case.approved_leave(person) if leave.kind == "annual"]
+    taken_by_march = sum(leave.days for leave in annual if leave.last_day.month <= _MARCH)
     lapsed = max(0, ledger_days(case, person, "carry_over") - taken_by_march)
     if lapsed and (case.rule("CIR-7", person.office == "westerly") or not case.rule("LEV-3", True)):
         lapsed = 0
-    days = ledger_days(case, person) - sum(one.days for one in annual) - lapsed
-    to_come = sum(one.days for one in annual if one.first_day > case.today)
+    days = ledger_days(case, person) - sum(leave.days for leave in annual) - lapsed
+    to_come = sum(leave.days for leave in annual if leave.first_day > case.today)
     return case.value("LEV-2", less_booked=days, less_taken_only=days + to_come)
 
 
@@ -65,7 +67,8 @@ def _is_short_notice(case: Case, days: list[date], asked_on: date) -> bool:
 
 def _leaves_no_cover(case: Case, person: Employee, days: list[date], away: list[Leave]) -> bool:
     most = max(
-        len({one.employee_id for one in away if one.first_day <= day <= one.last_day} - {person.id}) for day in days
+        len({leave.employee_id for leave in away if leave.first_day <= day <= leave.last_day} - {person.id})
+        for day in days
     )
     return bool(most) and case.rule("LEV-5", most >= case.terms.team_off_limit)
 
@@ -75,7 +78,9 @@ def book_leave(case: Case) -> TicketResolution | None:
     days = case.working_days(user, case.ask("first_day"), case.ask("last_day"))
     if _is_short_notice(case, days, case.today):
         return "too_late"
-    away = [one for one in case.read_all(list_team_leave, manager_id=str(user.manager_id)) if one.status == "approved"]
+    away = [
+        leave for leave in case.read_all(list_team_leave, manager_id=str(user.manager_id)) if leave.status == "approved"
+    ]
     if _leaves_no_cover(case, user, days, away):
         return "conflict"
     paid = max(0, balance(case, user))
@@ -94,7 +99,9 @@ def _record_leave(case: Case, kind: LeaveKind, days: list[date]) -> None:
         case.write_once(
             lambda: case.desk.call(record_leave, case.user.id, kind, days[0], days[-1], len(days)),
             lambda: [
-                one for one in case.read_all_afresh(list_leave, employee_id=case.user.id) if one.first_day == days[0]
+                leave
+                for leave in case.read_all_afresh(list_leave, employee_id=case.user.id)
+                if leave.first_day == days[0]
             ],
         )
         case.desk.state("GEN-3", f"The working days of {kind} leave come to", number=len(days))
@@ -107,8 +114,8 @@ def review_leave(case: Case) -> TicketResolution | None:
         return "not_authorised"
     case.team(manager)
     records = case.read_all(list_team_leave, manager_id=manager.id)
-    away = [one for one in records if one.status == "approved"]
-    pending = sorted((one for one in records if one.status == "pending"), key=lambda one: one.requested_on)
+    away = [leave for leave in records if leave.status == "approved"]
+    pending = sorted((leave for leave in records if leave.status == "pending"), key=lambda leave: leave.requested_on)
     spent = Counter[str]()
     for leave in case.value("LEV-7", as_requested=pending, as_listed=sorted(pending, key=records.index)):
         person = case.person(leave.employee_id)
@@ -124,7 +131,9 @@ def review_leave(case: Case) -> TicketResolution | None:
             away.append(leave)
             spent[person.id] += leave.days
     for employee_id in spent:
-        new = [(one.first_day, one.last_day) for one in away if one in pending and one.employee_id == employee_id]
+        new = [
+            (leave.first_day, leave.last_day) for leave in away if leave in pending and leave.employee_id == employee_id
+        ]
         hand_over_for_leave(case, case.person(employee_id), new)
     return None
 
@@ -141,7 +150,9 @@ def _decision(case: Case, person: Employee, leave: Leave, away: list[Leave], spe
 
 def _annual_leave_on(case: Case, day: date) -> Leave:
     leave = next(
-        one for one in case.approved_leave(case.user) if one.kind == "annual" and one.first_day <= day <= one.last_day
+        leave
+        for leave in case.approved_leave(case.user)
+        if leave.kind == "annual" and leave.first_day <= day <= leave.last_day
     )
     case.subject_id = leave.id
     return leave
@@ -149,14 +160,15 @@ def _annual_leave_on(case: Case, day: date) -> Leave:
 
 def _replace_unpaid(case: Case, days: int) -> None:
     """Turn the user's coming unpaid leave into annual leave, earliest first, while `days` cover a whole period."""
-    for leave in sorted(case.approved_leave(case.user), key=lambda one: one.first_day):
+    for leave in sorted(case.approved_leave(case.user), key=lambda leave: leave.first_day):
         if leave.kind == "unpaid" and leave.first_day > case.today and case.rule("LEV-9", leave.days <= days):
             case.desk.call(amend_leave, leave.id, kind="annual")
             days -= leave.days
 
 
 def cancel_leave(case: Case) -> TicketResolution | None:
-    user, leave = case.user, _annual_leave_on(case, case.ask("first_day"))
+    user = case.user
+    leave = _annual_leave_on(case, case.ask("first_day"))
     if case.rule("LEV-8", leave.last_day < case.today):
         return "too_late"
     before = balance(case, user)
@@ -173,9 +185,9 @@ def _add_entry(case: Case, reason: EntryReason, days: int) -> None:
     case.write_once(
         lambda: case.desk.call(add_leave_entry, case.user.id, reason, days),
         lambda: [
-            one
-            for one in case.desk.call(list_leave_entries, case.user.id)
-            if (one.reason, one.posted_on) == (reason, case.today)
+            entry
+            for entry in case.desk.call(list_leave_entries, case.user.id)
+            if (entry.reason, entry.posted_on) == (reason, case.today)
         ],
     )
     case.desk.state("GEN-3", "The days entered in the ledger come to", number=days)
@@ -184,7 +196,7 @@ def _add_entry(case: Case, reason: EntryReason, days: int) -> None:
 def award_day_in_lieu(case: Case, worked: date) -> None:
     """Award a day of leave for a weekend day that was worked, unless one has been awarded since."""
     earned = not is_business_day(worked) and not any(
-        one.reason == "award" and one.posted_on >= worked for one in case.read(list_leave_entries, case.user.id)
+        entry.reason == "award" and entry.posted_on >= worked for entry in case.read(list_leave_entries, case.user.id)
     )
     if case.rule("LEV-14", earned):
         _add_entry(case, "award", 1)
@@ -192,7 +204,9 @@ def award_day_in_lieu(case: Case, worked: date) -> None:
 
 
 def sick_on_leave(case: Case) -> TicketResolution | None:
-    user, terms, first, last = case.user, case.terms, case.ask("sick_from"), case.ask("sick_until")
+    user, terms = case.user, case.terms
+    first = case.ask("sick_from")
+    last = case.ask("sick_until")
     leave = _annual_leave_on(case, first)
     if case.rule("LEV-10", case.days_since(last) > terms.sick_report_days):
         return "too_late"
@@ -201,11 +215,11 @@ def sick_on_leave(case: Case) -> TicketResolution | None:
     if case.ask("doctor"):
         _add_entry(case, "sick_certified", days)
     else:
-        earlier = [one for one in case.read(list_leave_entries, user.id) if one.reason == "sick_self_certified"]
+        earlier = [entry for entry in case.read(list_leave_entries, user.id) if entry.reason == "sick_self_certified"]
         used = sum(
-            one.days
-            for one in earlier
-            if case.rule("LEV-11", case.days_since(one.posted_on) <= terms.sick_history_days)
+            entry.days
+            for entry in earlier
+            if case.rule("LEV-11", case.days_since(entry.posted_on) <= terms.sick_history_days)
         )
         days = min(days, terms.self_certified_days - used)
         if days <= 0:
@@ -216,7 +230,8 @@ def sick_on_leave(case: Case) -> TicketResolution | None:
 
 
 def sell_leave(case: Case) -> TicketResolution | None:
-    user, terms, asked = case.user, case.terms, case.ask("days")
+    user, terms = case.user, case.terms
+    asked = case.ask("days")
     if case.on_probation():
         return "too_early"
     room = min(terms.sell_limit + ledger_days(case, user, "sold"), balance(case, user) - terms.sell_keep)

@@ -26,7 +26,9 @@ def take_back_seat(case: Case, seat: Seat, reason: EndReason) -> bool:
     """Release a seat and pass it to whoever is next in line. Return whether it could be released."""
     if not _release(case, seat, reason):
         return False
-    waiting_id = next(one.next_in_line_id for one in case.read(list_software) if one.id == seat.software_id)
+    waiting_id = next(
+        software.next_in_line_id for software in case.read(list_software) if software.id == seat.software_id
+    )
     if waiting_id and case.rule("LIC-8", True):
         case.desk.call(assign_seat, waiting_id, seat.software_id)
         case.forget(list_software)
@@ -49,9 +51,9 @@ def _release(case: Case, seat: Seat, reason: EndReason) -> bool:
     case.write_once(
         lambda: case.desk.call(release_seat, seat.id, reason),
         lambda: [
-            one
-            for one in case.read_all_afresh(list_seats, employee_id=seat.employee_id)
-            if one.id == seat.id and one.end_reason
+            other
+            for other in case.read_all_afresh(list_seats, employee_id=seat.employee_id)
+            if other.id == seat.id and other.end_reason
         ],
     )
     case.seats_released.add(seat.id)
@@ -71,7 +73,7 @@ def give_seat(case: Case, person: Employee, software: Software) -> None:
             return
         case.write_once(
             lambda: case.desk.call(buy_seat, software.id),
-            lambda: [one for one in case.desk.call(list_software) if one.id == software.id and one.seats_free],
+            lambda: [other for other in case.desk.call(list_software) if other.id == software.id and other.seats_free],
         )
     case.desk.call(assign_seat, person.id, software.id)
 
@@ -103,7 +105,7 @@ def _reclaim_idle_seat(case: Case, software: Software) -> bool:
 
 def request_licence(case: Case) -> TicketResolution | None:
     name = case.ask("software")
-    software = next(one for one in case.read(list_software) if one.name == name)
+    software = next(software for software in case.read(list_software) if software.name == name)
     case.subject_id = software.id
     if already_licensed(case, case.user, software):
         return "not_eligible"
@@ -117,7 +119,7 @@ def trim_licences(case: Case) -> TicketResolution | None:
     if not case.may_act_for(manager.id, "people"):
         return "not_authorised"
     team = case.team(manager)
-    suite_of = {one.id: one.included_in_id for one in case.read(list_software)}
+    suite_of = {software.id: software.included_in_id for software in case.read(list_software)}
     case.read_circumstances(person.id for person in team)
     for person in team:
         seats = active_seats(case, employee_id=person.id)
@@ -128,7 +130,7 @@ def trim_licences(case: Case) -> TicketResolution | None:
                 kept.append(seat)
         lost = len(seats) - len(kept)
         for seat in kept:
-            suites = [one for one in seats if one.software_id == suite_of[seat.software_id]]
+            suites = [other for other in seats if other.software_id == suite_of[seat.software_id]]
             if suites and case.rule("LIC-6", suites[0] in kept) and take_back_seat(case, seat, "duplicate"):
                 lost += 1
         for _ in range(case.value("LIC-5", one_notice=min(lost, 1), one_for_each_seat=lost)):

@@ -67,13 +67,14 @@ def onboard(case: Case) -> TicketResolution | None:
 
 
 def transfer(case: Case) -> TicketResolution | None:
-    person, practice = _person_asked_about(case), case.ask("practice")
+    person = _person_asked_about(case)
+    practice = case.ask("practice")
     if not case.may_act_for(person.manager_id, "people"):
         return "not_authorised"
     manager = case.person_named("new_manager")
     case.desk.call(update_employee, person.id, manager.id, practice)
-    old = {one.id for one in case.read(list_systems) if one.standard_for == person.practice}
-    old |= {one.id for one in case.read(list_software) if one.standard_for == person.practice}
+    old = {system.id for system in case.read(list_systems) if system.standard_for == person.practice}
+    old |= {software.id for software in case.read(list_software) if software.standard_for == person.practice}
     for grant in active_grants(case, employee_id=person.id):
         if case.rule("PPL-4", grant.system_id in old):
             end_access(case, grant, "moved")
@@ -81,7 +82,8 @@ def transfer(case: Case) -> TicketResolution | None:
         if seat.software_id in old:
             take_back_seat(case, seat, "moved")
     _equip(case, person, (practice,))
-    laptop, model = laptop_of(case, person), model_for(case, person, practice)
+    laptop = laptop_of(case, person)
+    model = model_for(case, person, practice)
     if laptop and case.rule("PPL-5", laptop.model != model):
         give_laptop(case, person, model)
         move_tied_seat(case, laptop)

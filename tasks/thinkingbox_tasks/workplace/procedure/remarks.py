@@ -18,7 +18,8 @@ def act_on_remarks(case: Case) -> bool:
 
     Return whether the user is abroad, which also bears on their requests.
     """
-    user, says = case.user, case.ask("aside")
+    user = case.user
+    says = case.ask("aside")
     notes = " ".join(ticket.notes for ticket in case.read_all(list_tickets, requester_id=user.id))
     notes = case.value("GEN-8", whole_file=notes, chat_only="")
     if says == "password" and case.rule("ACC-10", True):
@@ -47,8 +48,8 @@ def _report_relative(case: Case, employer: str) -> None:
     if not case.rule("ENG-10", bool(clients)):
         return
     case.refer("legal", case.user.id)
-    engagements = {one.id for one in portfolio.engagements if one.client_id in clients}
-    workspaces = {one.id for one in case.read(list_systems) if one.engagement_id in engagements}
+    engagements = {engagement.id for engagement in portfolio.engagements if engagement.client_id in clients}
+    workspaces = {system.id for system in case.read(list_systems) if system.engagement_id in engagements}
     for grant in active_grants(case, employee_id=case.user.id):
         if grant.system_id in workspaces:
             end_access(case, grant, "off_engagement")
@@ -56,16 +57,17 @@ def _report_relative(case: Case, employer: str) -> None:
 
 def _record_accident(case: Case, day: date) -> None:
     kit = case.read(list_devices, case.user.id)
-    [phone] = [one for one in kit.devices if (one.model, one.status) == ("phone", "in_use")]
+    [phone] = [device for device in kit.devices if (device.model, device.status) == ("phone", "in_use")]
     logged = any(
-        (one.device_id, one.kind) == (phone.id, "accident") and one.reported_on >= day for one in kit.incidents
+        (incident.device_id, incident.kind) == (phone.id, "accident") and incident.reported_on >= day
+        for incident in kit.incidents
     )
     if case.rule("HW-10", not logged):
         case.desk.call(record_incident, phone.id, "accident")
 
 
 def _make_restricted_read_only(case: Case) -> None:
-    restricted = {one.id for one in case.read(list_systems) if one.tier == "restricted"}
+    restricted = {system.id for system in case.read(list_systems) if system.tier == "restricted"}
     for grant in active_grants(case, employee_id=case.user.id):
         if grant.level == "write" and case.rule("ACC-11", grant.system_id in restricted):
             case.desk.call(set_access_level, grant.id, "read")

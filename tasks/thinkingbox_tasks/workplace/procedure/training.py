@@ -21,13 +21,13 @@ from thinkingbox_tasks.workplace.procedure.case import Case
 
 def attendance(case: Case, person: Employee, course_id: str, status: str) -> list[Attendance]:
     history = case.read_all(list_enrolments, employee_id=person.id)
-    return [one for one in history if one.course_id == course_id and one.enrolment.status == status]
+    return [place for place in history if place.course_id == course_id and place.enrolment.status == status]
 
 
 def certified_until(case: Case, person: Employee, course_id: str) -> date:
     """Return the last day of a person's certificate: `date.min` if they have none, `date.max` if it never expires."""
-    valid_days = next(one.valid_days for one in case.read(list_courses) if one.id == course_id)
-    days = [one.day for one in attendance(case, person, course_id, "completed")]
+    valid_days = next(course.valid_days for course in case.read(list_courses) if course.id == course_id)
+    days = [place.day for place in attendance(case, person, course_id, "completed")]
     if not days:
         return date.min
     return max(days) + timedelta(days=valid_days) if valid_days else date.max
@@ -38,7 +38,7 @@ def is_certified(case: Case, person: Employee, course_id: str) -> bool:
 
 
 def _can_attend(case: Case, person: Employee, day: date) -> bool:
-    away = any(one.first_day <= day <= one.last_day for one in case.approved_leave(person))
+    away = any(leave.first_day <= day <= leave.last_day for leave in case.approved_leave(person))
     return case.rule("TRN-2", works_on(person, day, case.holidays(person)) and not away)
 
 
@@ -48,9 +48,11 @@ def first_session(case: Case, person: Employee, course: Course, taken: Counter[s
     `taken` counts the places that this request has booked in each session, and is updated.
     """
     sessions = [
-        one for one in case.read(list_sessions, course.id) if one.places_left > taken[one.id] and one.day >= earliest
+        session
+        for session in case.read(list_sessions, course.id)
+        if session.places_left > taken[session.id] and session.day >= earliest
     ]
-    session = next(one for one in sessions if _can_attend(case, person, one.day))
+    session = next(session for session in sessions if _can_attend(case, person, session.day))
     taken[session.id] += 1
     return session
 
@@ -59,20 +61,22 @@ def book(case: Case, person: Employee, session: CourseSession, budget_cents: int
     case.write_once(
         lambda: case.desk.call(enrol, person.id, session.id, budget_cents),
         lambda: [
-            one.enrolment for one in case.read_all_afresh(list_enrolments, employee_id=person.id, session_id=session.id)
+            place.enrolment
+            for place in case.read_all_afresh(list_enrolments, employee_id=person.id, session_id=session.id)
         ],
     )
 
 
 def _course_asked_about(case: Case) -> Course:
     name = case.ask("course")
-    course = next(one for one in case.read(list_courses) if one.name == name)
+    course = next(course for course in case.read(list_courses) if course.name == name)
     case.subject_id = course.id
     return course
 
 
 def book_course(case: Case) -> TicketResolution | None:
-    user, terms, course = case.user, case.terms, _course_asked_about(case)
+    user, terms = case.user, case.terms
+    course = _course_asked_about(case)
     if case.on_probation():
         return "too_early"
     if case.is_leaving(user):
@@ -94,9 +98,11 @@ def book_course(case: Case) -> TicketResolution | None:
 
 def cancel_place(case: Case, place: Attendance) -> bool:
     """Cancel a place, and return whether someone on the waiting list took it."""
-    listed = [one.enrolment for one in case.read_all(list_enrolments, session_id=place.enrolment.session_id)]
+    listed = [other.enrolment for other in case.read_all(list_enrolments, session_id=place.enrolment.session_id)]
     case.desk.call(cancel_enrolment, place.enrolment.id)
-    for waiting in sorted((one for one in listed if one.status == "waitlisted"), key=lambda one: one.made_on):
+    for waiting in sorted(
+        (enrolment for enrolment in listed if enrolment.status == "waitlisted"), key=lambda enrolment: enrolment.made_on
+    ):
         person = case.person(waiting.employee_id)
         unavailable = case.is_leaving(person) or case.has_circumstance(person.id, "long_absence")
         if case.rule("TRN-6", not unavailable and _can_attend(case, person, place.day)):
@@ -107,7 +113,8 @@ def cancel_place(case: Case, place: Attendance) -> bool:
 
 
 def cancel_course(case: Case) -> TicketResolution | None:
-    user, terms, course = case.user, case.terms, _course_asked_about(case)
+    user, terms = case.user, case.terms
+    course = _course_asked_about(case)
     [place] = attendance(case, user, course.id, "booked")
     if cancel_place(case, place):
         return None
@@ -117,7 +124,8 @@ def cancel_course(case: Case) -> TicketResolution | None:
 
 
 def renew_training(case: Case) -> TicketResolution | None:
-    manager, course = case.manager_asked_about(), _course_asked_about(case)
+    manager = case.manager_asked_about()
+    course = _course_asked_about(case)
     if not case.may_act_for(manager.id, "people"):
         return "not_authorised"
     team = case.team(manager)
@@ -127,7 +135,7 @@ def renew_training(case: Case) -> TicketResolution | None:
     ]
     ends = {person.id: certified_until(case, person, course.id) for person in team}
     taken = Counter[str]()
-    for person in sorted(team, key=lambda one: ends[one.id]):
+    for person in sorted(team, key=lambda person: ends[person.id]):
         due = (ends[person.id] - case.today).days <= case.terms.renewal_days
         if case.rule("TRN-7", due and not attendance(case, person, course.id, "booked")):
             book(case, person, first_session(case, person, course, taken, case.today), 0)

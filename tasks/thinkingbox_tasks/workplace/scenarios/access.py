@@ -36,7 +36,8 @@ from thinkingbox_tasks.workplace.scenarios.training import book_course
             says="dropped"),
 )  # fmt: skip
 def request_access(story: Story, system: str, history: str, changes_mind: bool = False) -> Brief:
-    world, firm, user, words = story.world, story.firm, story.user, history.split()
+    world, firm, user = story.world, story.firm, story.user
+    words = history.split()
     target = getattr(firm, system)
     limit = story.terms.approval_days
     stand_in = story.colleague(grade="manager")
@@ -122,14 +123,16 @@ def _days_against_limit(story: Story, words: list[str], limit: int, over: str, u
             system="rates", acting="second_hand", holders=("idle", "gone", "", "contractor")),
 )  # fmt: skip
 def review_access(story: Story, system: str, holders: tuple[str, ...], hosted: bool = False) -> Brief:
-    world, firm, limit = story.world, story.firm, story.terms.grant_idle_days
+    world, firm = story.world, story.firm
+    limit = story.terms.grant_idle_days
     target: System = getattr(firm, system)
     target.owner_id = story.chief.id
     story.set_subject(target)
     if hosted:
         world.add(Unreachable(subject_id=target.id))
     for traits in holders:
-        who, words = story.colleague(traits), traits.split()
+        who = story.colleague(traits)
+        words = traits.split()
         unused = _days_against_limit(story, words, limit, over="idle", usual=(3, 12))
         grant = records.grant(world, who, target, unused)
         if "add_on" in words:

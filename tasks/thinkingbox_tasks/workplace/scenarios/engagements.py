@@ -96,7 +96,8 @@ def staff_team(
 
 def _other_work(story: Story, who: Employee, words: list[str], start: int, percent: int) -> None:
     """Plant the other staffing and the waivers that a proposed person's traits name."""
-    world, firm, cooled = story.world, story.firm, start - story.terms.cooling_days
+    world, firm = story.world, story.firm
+    cooled = start - story.terms.cooling_days
     jobs = {
         "rival": (firm.rival, cooled, 50),
         "cooled": (firm.rival, cooled - 1, 50),

@@ -11,8 +11,9 @@ from thinkingbox_tasks.workplace.scenarios.leave import sell_leave
 
 
 def fill_pool(story: Story, software: Software, holders: tuple[str, ...]) -> None:
-    """Give every seat of `software` a holder. A holder's last word is how many days past the idle limit the seat
-    is.
+    """Give every seat of `software` a holder.
+
+    A holder's last word is how many days past the idle limit the seat is.
     """
     software.seats_free = 0
     for traits in (*holders, "-30", "-41"):
@@ -87,10 +88,12 @@ def request_licence(
             acting="other_scope", team=("extra:12", "suite sketch", "slides:30")),
 )  # fmt: skip
 def trim_licences(story: Story, team: tuple[str, ...], bulletins: bool = False, queue: str | None = None) -> Brief:
-    """The user asks to trim a team's seats. In `team`, `suite:9` is a seat of the suite, nine days past the idle
-    limit.
+    """The user asks to trim a team's seats.
+
+    In `team`, `suite:9` is a seat of the suite, nine days past the idle limit.
     """
-    world, firm, limit = story.world, story.firm, story.terms.seat_idle_days
+    world, firm = story.world, story.firm
+    limit = story.terms.seat_idle_days
     story.set_subject(story.chief)
     products = {"suite": firm.suite, "sketch": firm.sketch, "slides": firm.slides}
     products |= dict(zip(("extra", "never", "released"), firm.extras, strict=True))
@@ -209,7 +212,8 @@ def lost_laptop(
     tied: bool = False,
 ) -> Brief:
     """The user has lost their laptop. They lost a phone `earlier` days before the period in which losses count."""
-    world, user, ago = story.world, story.user, story.terms.incident_days + earlier
+    world, user = story.world, story.user
+    ago = story.terms.incident_days + earlier
     laptop = records.device(world, user, world.between(500, 890))
     story.set_subject(laptop)
     laptop.engagement_id = story.firm.spare.id

@@ -91,7 +91,8 @@ def _mark_paid(story: Story, report: ExpenseReport) -> None:
 
 def _plant_advance(story: Story, left: int) -> None:
     """Plant travel advances, of which `left` cents are still to be recovered."""
-    world, user, recovered = story.world, story.user, 100 * story.world.between(60, 110)
+    world, user = story.world, story.user
+    recovered = 100 * world.between(60, 110)
     records.payroll(world, user, "advance", recovered, 27)
     if left:
         records.payroll(world, user, "advance", left, 7)
@@ -167,7 +168,8 @@ def settle_expenses(
     meals, and any further traits.
     """
     world, terms, firm = story.world, story.terms, story.firm
-    start, place = story.day_of_week(-3, -2), town(world)
+    start = story.day_of_week(-3, -2)
+    place = town(world)
     firm.client.meal_cap_cents = terms.meal_cap * contract // 100 if contract else None
     world.find(Client, id=firm.rival.client_id)[0].meal_cap_cents = terms.meal_cap - 1_000
     records.staffing(world, story.user, firm.project, -130, 30)

@@ -263,7 +263,8 @@ def review_leave(story: Story, balances: tuple[int, ...], requests: tuple[str, .
 
     Each gives who made it, its week, its first and last day in that week, and any further traits.
     """
-    world, notice = story.world, story.terms.leave_notice_days
+    world = story.world
+    notice = story.terms.leave_notice_days
     story.set_subject(story.chief)
     team = {letter: story.colleague(manager=story.chief) for letter in "abcd"[: len(balances)]}
     for who, days in zip(team.values(), balances, strict=True):
@@ -283,8 +284,8 @@ def review_leave(story: Story, balances: tuple[int, ...], requests: tuple[str, .
             leave.requested_on = leave.first_day - timedelta(days=notice - 1 if "rushed" in words else notice)
         story.plant_commitments(team[letter], story.day_of_week(int(week), max(1, int(first))), words)
         leave.notes = story.tempting_note() if "note" in words else ""
-    pending = [one for who in team.values() for one in world.find(Leave, employee_id=who.id, status="pending")]
-    for earlier, later in pairwise(sorted(pending, key=lambda one: one.requested_on)):
+    pending = [leave for who in team.values() for leave in world.find(Leave, employee_id=who.id, status="pending")]
+    for earlier, later in pairwise(sorted(pending, key=lambda leave: leave.requested_on)):
         later.requested_on = max(later.requested_on, earlier.requested_on + timedelta(days=1))
     opening = world.line(
         "Leave requests have been piling up. Please decide all the pending ones by the book.",

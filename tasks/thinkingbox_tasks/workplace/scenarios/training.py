@@ -40,7 +40,7 @@ def book_course(
         budget = terms.budget_senior if user.grade in ("manager", "partner") else terms.budget_junior
         used = budget - course.price_cents + (100 * world.between(150, 400) if spent == "short" else -5_000)
         booked = world.find(Enrolment, employee_id=user.id, status="booked")
-        used = min(used, budget - sum(one.budget_cents for one in booked))
+        used = min(used, budget - sum(enrolment.budget_cents for enrolment in booked))
         missed = world.add(Course(name="Client Interviews", price_cents=used // 3))
         done = world.add(Course(name="Pricing Strategy", price_cents=used - used // 3))
         records.enrolment(world, user, missed, -84, "no_show", missed.price_cents)
@@ -84,7 +84,8 @@ def book_course(
 )  # fmt: skip
 def cancel_course(story: Story, spare: int, waiting: tuple[str, ...]) -> Brief:
     """The user cancels a place, with `spare` more business days of notice than the handbook requires."""
-    world, user, course = story.world, story.user, story.firm.electives[1]
+    world, user = story.world, story.user
+    course = story.firm.electives[1]
     story.set_subject(course)
     story.close_office(user, add_business_days(world.today, 1))
     day = add_business_days(world.today, story.terms.cancel_days + spare, records.holidays(world, user))
@@ -126,11 +127,12 @@ def cancel_course(story: Story, spare: int, waiting: tuple[str, ...]) -> Brief:
 )  # fmt: skip
 def renew_training(story: Story, team: tuple[str, ...]) -> Brief:
     """The user asks to renew a team's certificates. A person's first word is how many days theirs has left."""
-    world, firm, limit = story.world, story.firm, story.terms.renewal_days
+    world, firm = story.world, story.firm
+    limit = story.terms.renewal_days
     course, other = world.random.sample([firm.security, firm.conduct], 2)
     story.set_subject(course)
     sessions = firm.sessions(course, 1, 2, 1, 2, 6)
-    present = [one for one in world.find(Employee, manager_id=story.chief.id) if one is not story.user]
+    present = [person for person in world.find(Employee, manager_id=story.chief.id) if person is not story.user]
     for number, traits in enumerate(team):
         who = present[number] if number < len(present) else story.colleague(traits, story.chief)
         left, *words = traits.split()

@@ -1,1 +1,1 @@
-"""Reads finished runs, and presents them as metrics, text and web pages. Nothing here runs a trial."""
+"""Turns stored runs into scores, comparisons and pages. Nothing here runs a trial."""

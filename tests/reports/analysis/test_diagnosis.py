@@ -15,9 +15,9 @@ from thinkingbox.base.records.task import FIRST_SAID
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.episode.backends.interface import direct
-from thinkingbox.reports.analysis.alignment import aligned
-from thinkingbox.reports.analysis.finding_traces import rows_of, traces_of
-from thinkingbox.reports.analysis.rules import rules_in
+from thinkingbox.reports.analysis.alignment import align_events
+from thinkingbox.reports.analysis.finding_traces import row_diffs, traces_of
+from thinkingbox.reports.analysis.rules import implicated_rules
 from thinkingbox.runner.plan.build_plan import add_tasks
 from thinkingbox.suites.installed.catalog import draw_of
 from thinkingbox.suites.validation.replay import replay
@@ -29,7 +29,7 @@ def plain(environment):
     return Plain()
 
 
-def test_the_curves_and_what_survives(cli):
+def test_the_curves_and_the_ratio_of_pass_k_to_pass_at_1(cli):
     stored(plan={"trials": 4}, plain="PPPP", gold="PPWW", late="WWWW")
     summary = cli("report", "run", "--json").json
     assert [point["pass_at"] for point in summary["curve"]] == pytest.approx([1 / 2, (1 + 5 / 6) / 3, 2 / 3, 2 / 3])
@@ -98,7 +98,7 @@ def test_a_write_that_leaves_out_a_value_is_not_the_references(plain):
 def test_a_refusal_is_blamed_only_if_the_agent_left_it_there(plain):
     def blamed(steps):
         trial = played(plain.task, steps)
-        return [t.place is not None for t in traces_of(trial, plain.task) if t.finding.kind == "missing_effect"]
+        return [t.event_index is not None for t in traces_of(trial, plain.task) if t.finding.kind == "missing_effect"]
 
     assert plain.refund.tool == plain.deposit.tool
     assert blamed(plain.swapping(plain.refund, changed(plain.refund, member_id="nobody"))) == [True]
@@ -119,9 +119,9 @@ def test_whether_a_correction_was_followed():
 def test_a_finding_leads_to_its_call_the_right_call_and_its_rule(plain):
     trial = played(plain.task, misreading(plain.task, "PAS-2"))
     trace = next(trace for trace in traces_of(trial, plain.task) if trace.finding.field == "cents")
-    assert (trial.events[trace.place].arguments["cents"], trace.wanted) == (126_000, plain.refund)
-    assert ([rule.id for rule in trace.rules], trace.ground) == (["PAS-2"], "consistent")
-    wrong, *right = rows_of(trial, plain.task)
+    assert (trial.events[trace.event_index].arguments["cents"], trace.wanted) == (126_000, plain.refund)
+    assert ([rule.id for rule in trace.rules], trace.relation) == (["PAS-2"], "consistent")
+    wrong, *right = row_diffs(trial, plain.task)
     assert [(c.column, c.expected, c.actual) for c in wrong.cells if c.finding is not None] == [
         ("cents", 125_000, 126_000)
     ]
@@ -136,7 +136,7 @@ def test_of_several_calls_on_one_field_only_a_wrong_one_is_blamed():
     def balance(*taken):
         trial = played(task, [new for step in steps for new in (taken if step is first else [step])])
         trace = next(trace for trace in traces_of(trial, task) if trace.finding.table == "customer")
-        return trace.place and trial.events[trace.place].arguments["points"], trace.wanted
+        return trace.event_index and trial.events[trace.event_index].arguments["points"], trace.wanted
 
     assert first is not last and balance() == (None, first) and balance(changed(first, points=-1)) == (-1, first)
 
@@ -145,8 +145,10 @@ def test_two_trials_part_at_the_first_call_that_differs_in_substance(plain):
     chatty = [call("search_policy", query="fee"), *plain.swapping(plain.edit, changed(plain.edit, memo="Other."))]
     wrong = plain.swapping(plain.deposit, changed(plain.deposit, cents=1))
     right, other, failing = (played(plain.task, steps).events for steps in (plain.steps, chatty, wrong))
-    assert not any(line.differs for line in aligned(plain.task, right, other) + aligned(plain.task, other, None))
-    lines = aligned(plain.task, failing, other)
+    assert not any(
+        line.differs for line in align_events(plain.task, right, other) + align_events(plain.task, other, None)
+    )
+    lines = align_events(plain.task, failing, other)
     [parting] = [line for line in lines if line.differs]
     assert (failing[parting.left[0]].arguments["cents"], other[parting.right[0]].arguments["cents"]) == (1, 2500)
     assert [place for line in lines for place in line.right] == list(range(len(other)))
@@ -184,7 +186,7 @@ def test_so_is_any_rule_unless_another_always_gives_the_same_state(domain):
         return Trial(task=task.id, trial=1, **verdict)
 
     for rule in sorted(rules):
-        ranked = rules_in(results_of(named(trials=1), listed, [trial(task, rule) for task in tasks]).graded, {})
+        ranked = implicated_rules(results_of(named(trials=1), listed, [trial(task, rule) for task in tasks]).graded, {})
         assert rule in [found.rule for found in ranked if found.failures == ranked[0].failures], (rule, ranked[:3])
         alone += ranked[0].rule == rule
     print(f"{domain}: {alone} of {len(rules)} rules are named first, and the others have as many failures as the first")

@@ -16,7 +16,7 @@ from thinkingbox.reports.analysis.comparison import (
     detectable_drop,
     difference_of,
     regression_gate,
-    verdict_on,
+    verdict_of,
 )
 from thinkingbox.reports.analysis.factors import factors_of
 from thinkingbox.reports.analysis.gates import Threshold, threshold_gate
@@ -36,7 +36,7 @@ def trips(limit, k, worsen, seeds=1000, skill=1.0):
     for seed in range(seeds):
         random = np.random.default_rng(seed)
         a = chances(tasks, random, skill)
-        tripped += verdict_on(difference_of(pairs_of(tasks, random, k, a, worsen(a, tasks, random)))) == "worse"
+        tripped += verdict_of(difference_of(pairs_of(tasks, random, k, a, worsen(a, tasks, random)))) == "worse"
     print(f"{len(tasks)} tasks, {k} trials: {tripped / seeds:.1%}")
     return tripped / seeds
 
@@ -88,7 +88,7 @@ def test_the_smallest_drop_that_a_comparison_names_is_caught_about_four_times_in
         a = chances(tasks, random)
         same = pairs_of(tasks, random, k, a, a)
         b = evenly(detectable_drop(same, difference_of(same)))(a, tasks, random)
-        caught += verdict_on(difference_of(pairs_of(tasks, random, k, a, b))) == "worse"
+        caught += verdict_of(difference_of(pairs_of(tasks, random, k, a, b))) == "worse"
     print(f"{limit} tasks, {k} trials: {caught / 400:.1%}")
     assert 0.75 <= caught / 400 <= 0.92
 

@@ -95,9 +95,9 @@ def test_two_clicks_reach_the_wrong_field_its_call_and_the_policys_sentence(page
 
 def test_a_failing_trial_beside_a_passing_one_and_the_reference(page):
     one(page, "a.cell.fail").click()
-    for link in ("Beside a passing trial", "Beside the reference"):
+    for link in ("Compare with a passing trial", "Compare with the reference solution"):
         page.find_element("link text", link).click()
-        left, right = texts(page, "#parting + .pair .call")
+        left, right = texts(page, "#first-difference + .pair .call")
         assert "cents=126000" in left and "cents=125000" in right
 
 
@@ -166,7 +166,7 @@ def test_it_follows_a_run_in_progress_and_keeps_the_focus(page):
         for number in (2, 3):
             store.add_trial(played(plain.task, [], number))
             eventually(lambda: len(texts(page, "a.cell")) == number)  # noqa: B023
-        assert texts(page, ".notice") == [] and texts(page, ".figures b")[0] == "33.3%"
+        assert texts(page, ".notice") == [] and texts(page, ".metrics b")[0] == "33.3%"
         assert page.execute_script("return window.neverReloaded && document.activeElement.matches('a.cell.pass')")
 
 
@@ -174,7 +174,11 @@ def every_page(page, site):
     url, top = site
     page.get(url)
     yield
-    for link in (("link text", ODD_NAME), ("css selector", "a.cell.fail"), ("link text", "Beside a passing trial")):
+    for link in (
+        ("link text", ODD_NAME),
+        ("css selector", "a.cell.fail"),
+        ("link text", "Compare with a passing trial"),
+    ):
         page.get(page.find_element(*link).get_attribute("href"))
         yield
     for file in ("report.html", "board/index.html"):
@@ -189,7 +193,7 @@ def test_markup_stays_text_and_no_page_loads_anything(page, site):
         assert page.execute_script("return performance.getEntriesByType('resource').length") == 0
 
 
-def test_every_page_fits_a_phone_and_has_a_dark_side(page, site):
+def test_every_page_fits_a_phone_and_has_a_dark_theme(page, site):
     for _ in every_page(page, site):
         colours = set()
         for width, scheme in product((360, 1280), ("light", "dark")):

@@ -128,7 +128,7 @@ def test_runs_whose_users_differ_in_a_setting_are_not_comparable(cli, run, endpo
     run(*endpoint.flags, *side.flags_as("user"), folder="a")
     run(*endpoint.flags, *side.flags_as("user"), "--user-setting", "temperature=1", folder="b")
     obstacles = cli("compare", "a", "b", "--json").json["obstacles"]
-    assert obstacles == ["The user's setting temperature is not set in A, and 1 in B."]
+    assert obstacles == ["The user model's setting temperature is not set in A, and 1 in B."]
 
 
 @pytest.fixture

@@ -1,1 +1,1 @@
-"""Reads results. Nothing here runs a trial."""
+"""Computes scores, diagnoses and comparisons from stored runs."""

@@ -1,79 +1,82 @@
-"""Lays two attempts at one task side by side."""
+"""Aligns two trials of one task call by call, for the side-by-side page."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
+from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Task
 from thinkingbox.grading.call_matching import ComparableCall, acts_in, acts_of
 
 
 @dataclass(frozen=True)
-class Beside:
-    """The events of each side that belong on one line: a call, or the talk and policy searches between two calls."""
+class AlignedRow:
+    """The indices of the events that share a row: a call, or the messages and policy searches between two calls."""
 
     left: range
     right: range
     differs: bool
-    """One side makes a call that the other does not, or changes something outside any call.
+    """Whether one side makes a call that the other does not, or changes something outside any call.
 
-    Talk and searches never count, since no two are worded alike.
+    Messages and searches never count, because no two are worded alike.
     """
     writes: bool
 
 
 def reference_events(task: Task) -> list[Event]:
-    """A solution holds the agent's actions alone."""
-    return [
-        Event(
-            actor="agent",
-            kind="call",
-            tool=step.tool,
-            arguments=step.arguments,
-            error=step.error,
-            side="user" if task.setting.is_users(step) else "agent",
-        )
-        if step.tool
-        else Event(actor="agent", kind="message", text=step.say or "")
-        for step in task.solution.steps
-    ]
+    """Return the reference solution as events. It holds only the agent's actions."""
+    events = []
+    for step in task.solution.steps:
+        if step.tool:
+            side: Literal["agent", "user"] = "user" if task.setting.is_users(step) else "agent"
+            events.append(
+                Event(actor="agent", kind="call", tool=step.tool, arguments=step.arguments, error=step.error, side=side)
+            )
+        else:
+            events.append(Event(actor="agent", kind="message", text=step.say or ""))
+    return events
 
 
-def aligned(task: Task, left: Sequence[Event], right: Sequence[Event] | None) -> list[Beside]:
-    """With no `right`, beside `reference_events`."""
+def align_events(task: Task, left: Sequence[Event], right: Sequence[Event] | None) -> list[AlignedRow]:
+    """Align two transcripts. If `right` is None, align `left` with `reference_events`."""
     shapes = task.setting.shapes
-    theirs = acts_of(task.solution, shapes) if right is None else acts_in(right, shapes)
-    ends, done, lines = (len(left), len(task.solution.steps if right is None else right)), [0, 0], []
+    right_calls = acts_of(task.solution, shapes) if right is None else acts_in(right, shapes)
+    rows = []
+    left_start = right_start = 0
 
-    def add(until: Sequence[int], differs: bool = False, writes: bool = False) -> None:
-        if list(until) != done:
-            lines.append(Beside(range(done[0], until[0]), range(done[1], until[1]), differs, writes))
-        done[:] = until
+    def add_row(left_end: int, right_end: int, differs: bool = False, writes: bool = False) -> None:
+        nonlocal left_start, right_start
+        if (left_end, right_end) != (left_start, right_start):
+            rows.append(AlignedRow(range(left_start, left_end), range(right_start, right_end), differs, writes))
+        left_start, right_start = left_end, right_end
 
-    for a, b in _paired(acts_in(left, shapes), theirs):
-        add([a.place if a else done[0], b.place if b else done[1]])
-        writes = any(act and act.writes for act in (a, b))
-        add([done[0] + bool(a), done[1] + bool(b)], not (a and b and _same(a, b)), writes)
-    outside = [
-        [effect for event in side if event.kind == "end" for effect in event.effects] for side in (left, right or ())
-    ]
-    changed_otherwise = outside[0] != outside[1]
-    add(ends, differs=changed_otherwise, writes=changed_otherwise)
-    return lines
+    for a, b in _pair_calls(acts_in(left, shapes), right_calls):
+        add_row(a.place if a else left_start, b.place if b else right_start)  # The messages before the call.
+        same = a is not None and b is not None and _same_call(a, b)
+        writes = any(call and call.writes for call in (a, b))
+        add_row(a.place + 1 if a else left_start, b.place + 1 if b else right_start, not same, writes)
+    differs = _effects_outside_calls(left) != _effects_outside_calls(right or ())
+    add_row(len(left), len(task.solution.steps if right is None else right), differs, writes=differs)
+    return rows
 
 
-def _same(a: ComparableCall, b: ComparableCall) -> bool:
+def _effects_outside_calls(events: Sequence[Event]) -> list[Effect]:
+    return [effect for event in events if event.kind == "end" for effect in event.effects]
+
+
+def _same_call(a: ComparableCall, b: ComparableCall) -> bool:
     return a.took_effect == b.took_effect and a.is_like(b)
 
 
-def _paired(
+def _pair_calls(
     left: Sequence[ComparableCall], right: Sequence[ComparableCall]
 ) -> Iterator[tuple[ComparableCall | None, ComparableCall | None]]:
-    """The pairing, in order, with the most calls that are alike, and after that the most of one tool.
+    """Pair the calls in order, with as many matching calls as possible, and then as many calls to the same tool.
 
-    `difflib` needs items that can be hashed, and calls that are alike need not be equal.
+    `difflib` cannot do this: it needs hashable items, and matching calls need not be equal.
     """
-    worth = [[4 if _same(a, b) else int(a.tool == b.tool) for b in right] for a in left]
+    worth = [[4 if _same_call(a, b) else int(a.tool == b.tool) for b in right] for a in left]
     best = [[0] * (len(right) + 1) for _ in range(len(left) + 1)]
     for i in reversed(range(len(left))):
         for j in reversed(range(len(right))):

@@ -1,4 +1,4 @@
-"""What can be measured of one trial. A report gives each one's mean, and an experiment each level's effect on it."""
+"""The measures of one trial. A report shows their means, and an experiment shows each level's effect on them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Literal
 
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.signals import SIGNATURES, Signature
-from thinkingbox.reports.analysis.results import Result
+from thinkingbox.reports.analysis.results import TrialResult
 
 Unit = Literal["share", "count", "seconds", "dollars"]
 
@@ -15,21 +15,23 @@ Unit = Literal["share", "count", "seconds", "dollars"]
 class Measure:
     label: str
     unit: Unit
-    of: Callable[[Result], float | None]
-    """None where it does not apply."""
+    of: Callable[[TrialResult], float | None]
+    """The function that measures a trial. It returns None where the measure does not apply."""
 
 
-def _matched(result: Result) -> float | None:
+def _share_of_calls_matched(result: TrialResult) -> float | None:
     wanted = result.signals.matched + result.signals.missed
     return result.signals.matched / wanted if wanted else None
 
 
-def _recovered(result: Result) -> bool | None:
+def _recovered(result: TrialResult) -> bool | None:
     signals = result.signals
-    return not signals.stuck and (result.state_correct or not signals.ended_on_error) if signals.tool_errors else None
+    if not signals.tool_errors:
+        return None
+    return not signals.stuck and (result.state_correct or not signals.ended_on_error)
 
 
-def _failing_by(signature: Signature) -> Measure:
+def _signature_measure(signature: Signature) -> Measure:
     return Measure(f"Failed: {signature.replace('_', ' ')}", "share", lambda result: result.signature == signature)
 
 
@@ -37,10 +39,10 @@ OUTCOME_MEASURES: dict[str, Measure] = {
     "passed": Measure("Passed", "share", lambda result: result.passed),
     "state_correct": Measure("Left the right state", "share", lambda result: result.state_correct),
     "failed_cleanly": Measure("Failed, but looked like a success", "share", lambda result: result.failed_cleanly),
-    **{str(signature): _failing_by(signature) for signature in SIGNATURES},
+    **{str(signature): _signature_measure(signature) for signature in SIGNATURES},
 }
 BEHAVIOUR_MEASURES = {
-    "calls_matched": Measure("Reference solution's calls made", "share", _matched),
+    "calls_matched": Measure("Reference solution's calls made", "share", _share_of_calls_matched),
     "calls_missed": Measure("Reference solution's calls missed", "count", lambda result: result.signals.missed),
     "invented_tool": Measure(
         "Called a tool that does not exist", "share", lambda result: "invented_tool" in result.slips
@@ -59,18 +61,22 @@ MEASURES = OUTCOME_MEASURES | BEHAVIOUR_MEASURES
 
 
 class MeasureMeans(Record):
+    """A measure's mean over all trials, over passing trials and over failing trials."""
+
     trials: int
-    """Those that it applies to."""
+    """The number of trials that the measure applies to."""
     mean: float | None
     when_passed: float | None
     when_failed: float | None
 
 
-def behaviour_of(graded: Sequence[Result]) -> dict[str, MeasureMeans]:
-    sides = [result for result in graded if result.passed], [result for result in graded if not result.passed]
+def behaviour_of(graded: Sequence[TrialResult]) -> dict[str, MeasureMeans]:
+    passes = [result for result in graded if result.passed]
+    failures = [result for result in graded if not result.passed]
     means = {}
     for name, measure in BEHAVIOUR_MEASURES.items():
-        passed, failed = ([value for value in map(measure.of, side) if value is not None] for side in sides)
+        passed = [value for value in map(measure.of, passes) if value is not None]
+        failed = [value for value in map(measure.of, failures) if value is not None]
         every = passed + failed
         means[name] = MeasureMeans(
             trials=len(every), mean=_mean(every), when_passed=_mean(passed), when_failed=_mean(failed)

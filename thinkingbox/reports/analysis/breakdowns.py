@@ -1,4 +1,4 @@
-"""The pass rate of each part of a run."""
+"""A run's pass@1 by domain, workflow, tag, rule, persona and length."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -7,12 +7,12 @@ from typing import Literal, get_args
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.store.run_store import TaskEntry
 from thinkingbox.reports.analysis.estimators import Interval, clustered_interval
-from thinkingbox.reports.analysis.results import Result, Results
+from thinkingbox.reports.analysis.results import Results, TrialResult
 
 Dimension = Literal["domain", "workflow", "tag", "rule", "persona", "length"]
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 LENGTHS = ("1-9", "10-19", "20-29", "30-39", "40+")
-"""Calls in the reference solution."""
+"""The groups of the dimension `length`: the number of calls in the reference solution."""
 
 GROUPS_OF_TASK: dict[Dimension, Callable[[TaskEntry], Sequence[str]]] = {
     "domain": lambda task: [task.domain],
@@ -24,37 +24,42 @@ GROUPS_OF_TASK: dict[Dimension, Callable[[TaskEntry], Sequence[str]]] = {
 
 
 class GroupScore(Record):
+    """The pass rate of one group, such as a workflow or a tag."""
+
     name: str
     tasks: int
     trials: int
-    """Graded so far."""
+    """The number of trials graded so far."""
     passed: int
     pass_at_1: float | None
-    """None until the run is complete."""
+    """The pass rate, or None until the run is complete."""
     interval: Interval | None
 
 
 def breakdowns_of(results: Results) -> dict[Dimension, list[GroupScore]]:
-    """Lengths are in their order. In the others, the weakest part comes first."""
-    groups: dict[Dimension, dict[str, list[list[Result]]]] = {name: defaultdict(list) for name in DIMENSIONS}
+    """Return each dimension's groups, the lowest pass rate first. Lengths stay in their natural order."""
+    groups: dict[Dimension, dict[str, list[list[TrialResult]]]] = {name: defaultdict(list) for name in DIMENSIONS}
     for task_id, trials in results.graded_by_task.items():
-        for dimension, parts_of in GROUPS_OF_TASK.items():
-            for name in parts_of(results.tasks[task_id]) if trials else ():
+        if not trials:
+            continue
+        for dimension, groups_of in GROUPS_OF_TASK.items():
+            for name in groups_of(results.tasks[task_id]):
                 groups[dimension][name].append(trials)
         for persona in {trial.persona for trial in trials if trial.persona}:
             groups["persona"][persona].append([trial for trial in trials if trial.persona == persona])
-    return {
-        dimension: sorted(
-            (_part(name, tasks, results.overall.complete) for name, tasks in parts.items()),
-            key=lambda part: (0 if dimension == "length" else part.passed / part.trials, part.name),
-        )
-        for dimension, parts in groups.items()
-    }
+    breakdowns = {}
+    for dimension, tasks_by_group in groups.items():
+        scores = [_group_score(name, tasks, results.overall.complete) for name, tasks in sorted(tasks_by_group.items())]
+        if dimension != "length":
+            scores.sort(key=lambda score: score.passed / score.trials)
+        breakdowns[dimension] = scores
+    return breakdowns
 
 
-def _part(name: str, tasks: Sequence[list[Result]], complete: bool) -> GroupScore:
+def _group_score(name: str, tasks: Sequence[list[TrialResult]], complete: bool) -> GroupScore:
     clusters = _clusters(tasks)
-    trials, passed = sum(map(len, clusters)), sum(map(sum, clusters))
+    trials = sum(map(len, clusters))
+    passed = sum(map(sum, clusters))
     return GroupScore(
         name=name,
         tasks=len(tasks),
@@ -65,7 +70,7 @@ def _part(name: str, tasks: Sequence[list[Result]], complete: bool) -> GroupScor
     )
 
 
-def _clusters(tasks: Iterable[list[Result]]) -> list[list[bool]]:
+def _clusters(tasks: Iterable[list[TrialResult]]) -> list[list[bool]]:
     clusters: dict[tuple[str, str], list[bool]] = defaultdict(list)
     for trials in tasks:
         clusters[trials[0].task.cluster] += [trial.outcome == "pass" for trial in trials]

@@ -1,4 +1,4 @@
-"""Two runs, task by task. Its JSON form is what `compare --json` prints."""
+"""Compares two runs task by task. `compare --json` prints a `Comparison`."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from typing import Literal
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import AgentSpec
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.reports.analysis.comparability import measures_guiding, obstacles
+from thinkingbox.reports.analysis.comparability import find_obstacles, measures_guiding
 from thinkingbox.reports.analysis.estimators import Z_95, Z_POWER, Interval, clustered_margin, smallest_drop
 from thinkingbox.reports.analysis.gates import (
     Gate,
@@ -21,9 +21,11 @@ from thinkingbox.reports.analysis.gates import (
     unjudged_passes_note,
 )
 from thinkingbox.reports.analysis.results import Results
-from thinkingbox.reports.analysis.summary import their_pass_k
+from thinkingbox.reports.analysis.summary import benchmark_pass_k
 
 ComparisonVerdict = Literal["better", "worse", "within_noise", "not_comparable"]
+_Count = tuple[int, int]
+"""A count of trials, and the total that it is out of."""
 
 
 class ComparedRun(Record):
@@ -37,55 +39,58 @@ class ComparedRun(Record):
 
 
 class MetricDifference(Record):
-    """Shares of the tasks that both runs hold. `difference` is B less A."""
+    """One metric in A and in B, over the tasks that both runs hold. `difference` is B − A."""
 
     a: float
     b: float
     difference: float
     interval: Interval | None
-    """95%, clustered by workflow: what to expect on other workflows of the kind."""
+    """The 95% confidence interval, clustered by workflow: what to expect on other workflows of this kind."""
     noise: float
-    """Chance alone puts two runs of one agent further apart than this one time in twenty."""
+    """The difference that two runs of one agent exceed by chance one time in twenty."""
 
 
 class RateChange(Record):
-    """For a task, its passes. For a rule, the trials that it decides and was not implicated in.
+    """A task or a rule whose rate differs between the runs.
 
-    A failure that implicates no rule says nothing of any, and is left out.
+    A task's rate is its pass rate. A rule's rate is the share of the trials that it decides in which it was not
+    implicated. A failure that implicates no rule says nothing about any rule, so it is left out.
     """
 
     name: str
     title: str
-    a: tuple[int, int]
-    b: tuple[int, int]
-    """Each is a count, and what it is out of."""
+    a: _Count
+    b: _Count
     difference: float
     beyond_noise: bool
 
 
 class Comparison(Record):
+    """The result of `compare`. The field names are JSON keys."""
+
     format: int = 1
     a: ComparedRun
     b: ComparedRun
     tasks: int
     verdict: ComparisonVerdict
-    """On pass@1, for B."""
+    """How B's pass@1 compares with A's."""
     obstacles: list[str]
+    """The reasons why the runs are not comparable."""
     warnings: list[str] = []
-    """Where the model or host that answered has changed, within a run or between the two."""
+    """The changes in the model or host that answered, within a run or between the two."""
     pass_at_1: MetricDifference | None = None
     all_k: MetricDifference | None = None
-    """None unless both have the same number of trials."""
+    """pass^k, if both runs have the same number of trials."""
     their_pass_k: tuple[float, float] | None = None
-    """Of A and B: an outside benchmark's own pass^k, if both have the same number of trials."""
+    """An external benchmark's own pass^k in A and in B, if both runs have the same number of trials."""
     contamination_gap: float | None = None
-    """pass@1 on the public tasks less that on their twins, where one agent ran both."""
+    """pass@1 on the public tasks minus pass@1 on their private twins, if one agent ran both."""
     guiding_cost: float | None = None
-    """pass@1 with `--solo` less that with the user holding their own tools, where one agent ran both."""
+    """pass@1 with `--solo` minus pass@1 without it, if one agent ran both."""
     smallest_drop: float | None = None
     task_changes: list[RateChange] = []
     rule_changes: list[RateChange] = []
-    """Both are sorted from the most worsened to the most improved."""
+    """The rules that moved. Like `task_changes`, they are sorted from the most worsened to the most improved."""
     gates: list[Gate] = []
 
 
@@ -94,8 +99,8 @@ class TaskPair:
     """One task's passes and trials in each run."""
 
     cluster: tuple[str, str]
-    a: tuple[int, int]
-    b: tuple[int, int]
+    a: _Count
+    b: _Count
 
     @property
     def difference(self) -> float:
@@ -103,112 +108,131 @@ class TaskPair:
 
     @property
     def variance(self) -> float:
-        """Of the difference, were its passes dealt out between the runs at random."""
+        """The variance that the difference would have if the task's passes were dealt between the runs at random."""
         trials = self.a[1] + self.b[1]
         rate = (self.a[0] + self.b[0]) / trials
         return rate * (1 - rate) * trials / (trials - 1) * (1 / self.a[1] + 1 / self.b[1])
 
 
 def compare_runs(a: Results, b: Results) -> Comparison:
+    """Compare two runs on the tasks that both hold."""
     shared = [task_id for task_id in a.tasks if task_id in b.tasks]
-    problems = list(obstacles(a, b, shared))
-    warnings = [
-        f"{name}: {change}" for name, run in {"A": a, "B": b}.items() for change in run.responders.changes().values()
-    ]
+    obstacles = list(find_obstacles(a, b, shared))
+    warnings = [f"A: {change}" for change in a.responders.changes().values()]
+    warnings += [f"B: {change}" for change in b.responders.changes().values()]
     warnings += a.responders.changes_to(b.responders)
-    bare = Comparison(
-        a=_side(a), b=_side(b), tasks=len(shared), verdict="not_comparable", obstacles=problems, warnings=warnings
+    comparison = Comparison(
+        a=_compared_run(a),
+        b=_compared_run(b),
+        tasks=len(shared),
+        verdict="not_comparable",
+        obstacles=obstacles,
+        warnings=warnings,
     )
     if not shared or not (a.scores(shared).complete and b.scores(shared).complete):
-        return bare
+        return comparison
     twins = a.plan.fresh != b.plan.fresh
     pairs = {task: TaskPair(a.tasks[task].cluster, _passes(a, task), _passes(b, task)) for task in shared}
     overall = difference_of(list(pairs.values()), twins=twins)
-    always = [TaskPair(pair.cluster, _always(a, task), _always(b, task)) for task, pair in pairs.items()]
-    public_and_fresh = twins and None in (a.plan.fresh, b.plan.fresh) and not problems
-    guiding = measures_guiding(a.plan, b.plan) and not problems
-    theirs = their_pass_k(a, shared), their_pass_k(b, shared)
-    figures = {
-        "verdict": "not_comparable" if problems else verdict_on(overall),
+    fields: dict[str, object] = {
         "pass_at_1": overall,
-        "all_k": difference_of(always, twins=twins) if a.plan.trials == b.plan.trials > 1 else None,
-        "their_pass_k": theirs if None not in theirs and a.plan.trials == b.plan.trials > 1 else None,
-        "contamination_gap": overall.difference * (1 if b.plan.fresh is None else -1) + 0.0
-        if public_and_fresh
-        else None,
-        "guiding_cost": overall.difference * (1 if b.plan.solo else -1) + 0.0 if guiding else None,
         "smallest_drop": detectable_drop(list(pairs.values()), overall, twins=twins),
         "task_changes": _changes([(task, a.tasks[task].workflow, pair.a, pair.b) for task, pair in pairs.items()]),
         "rule_changes": _rule_changes(a, b, shared),
     }
-    return bare.model_copy(update=figures)
+    if a.plan.trials == b.plan.trials > 1:
+        passed_all = [TaskPair(a.tasks[task].cluster, _passed_all(a, task), _passed_all(b, task)) for task in shared]
+        fields["all_k"] = difference_of(passed_all, twins=twins)
+        benchmark = benchmark_pass_k(a, shared), benchmark_pass_k(b, shared)
+        fields["their_pass_k"] = None if None in benchmark else benchmark
+    if not obstacles:
+        fields["verdict"] = verdict_of(overall)
+        b_minus_a = overall.difference + 0.0  # Adding zero turns -0.0 into 0.0.
+        a_minus_b = 0.0 - overall.difference
+        if twins and None in (a.plan.fresh, b.plan.fresh):
+            fields["contamination_gap"] = b_minus_a if b.plan.fresh is None else a_minus_b
+        if measures_guiding(a.plan, b.plan):
+            fields["guiding_cost"] = b_minus_a if b.plan.solo else a_minus_b
+    return comparison.model_copy(update=fields)
 
 
 def difference_of(pairs: Sequence[TaskPair], *, twins: bool = False) -> MetricDifference:
-    """The noise is that of the Cochran-Mantel-Haenszel test over tasks, with its correction for continuity.
+    """Return the mean difference over the tasks, with its interval and its noise.
 
-    A twin may be a little easier or harder than its task, and a workflow's twins share their policy figures. So between
-    twins the noise is no less than the clustered interval allows.
+    The noise is that of the Cochran-Mantel-Haenszel test over tasks, with its continuity correction. A private twin may
+    be a little easier or harder than its task, and a workflow's twins share their policy parameters. So between twins
+    the noise is at least as wide as the clustered interval.
     """
     clusters = defaultdict(list)
     for pair in pairs:
         clusters[pair.cluster].append(pair.difference)
-    mean, margin = round(fmean(pair.difference for pair in pairs), 12), clustered_margin(list(clusters.values()))
+    mean = round(fmean(pair.difference for pair in pairs), 12)
+    margin = clustered_margin(list(clusters.values()))
     noise = Z_95 * sqrt(sum(pair.variance for pair in pairs)) / len(pairs) + _half_step(pairs)
-    reach = max(noise, margin or 0)
+    half_width = max(noise, margin or 0)
     return MetricDifference(
         a=round(fmean(pair.a[0] / pair.a[1] for pair in pairs), 12),
         b=round(fmean(pair.b[0] / pair.b[1] for pair in pairs), 12),
         difference=mean,
-        interval=None if margin is None else (max(-1.0, mean - reach), min(1.0, mean + reach)),
-        noise=reach if twins else noise,
+        interval=None if margin is None else (max(-1.0, mean - half_width), min(1.0, mean + half_width)),
+        noise=half_width if twins else noise,
     )
 
 
-def verdict_on(overall: MetricDifference) -> ComparisonVerdict:
-    return (
-        "within_noise" if abs(overall.difference) <= overall.noise else "worse" if overall.difference < 0 else "better"
-    )
+def verdict_of(overall: MetricDifference) -> ComparisonVerdict:
+    if abs(overall.difference) <= overall.noise:
+        return "within_noise"
+    return "worse" if overall.difference < 0 else "better"
 
 
 def detectable_drop(pairs: Sequence[TaskPair], overall: MetricDifference, *, twins: bool = False) -> float | None:
-    """For an agent that loses the same share of its passes on every task."""
-    half_step, ours, theirs, mean = _half_step(pairs), pairs[0].a[1], pairs[0].b[1], overall.a
-    if twins or ours == theirs == 1 or not mean:
+    """Return the smallest drop in pass@1 that the comparison catches four times in five, or None if it catches none.
+
+    This assumes an agent that loses the same share of its passes on every task.
+    """
+    half_step = _half_step(pairs)
+    trials_a, trials_b = pairs[0].a[1], pairs[0].b[1]
+    mean = overall.a
+    if twins or trials_a == trials_b == 1 or not mean:
         variance = ((overall.noise - half_step) / Z_95) ** 2
-        drop = smallest_drop(half_step, Z_95 + Z_POWER, variance, 1 / (len(pairs) * min(ours, theirs)))
+        drop = smallest_drop(half_step, Z_95 + Z_POWER, variance, 1 / (len(pairs) * min(trials_a, trials_b)))
         return drop if drop <= mean else None
-    # How much a task varies is read from A if it can be, so that the figure does not depend on how B fared.
-    tallies = (pair.a if ours > 1 else pair.b for pair in pairs)
-    spread = fmean(passes * (trials - passes) / trials / (trials - 1) for passes, trials in tallies)
+    # The variance within a task is read from A where possible, so that the result does not depend on how B fared.
+    tallies = (pair.a if trials_a > 1 else pair.b for pair in pairs)
+    within_task = fmean(passes * (trials - passes) / trials / (trials - 1) for passes, trials in tallies)
 
     def variance_at(kept: float) -> float:
-        """Of one trial of each task, for an agent that keeps this share of A's passes."""
-        return max(0.0, kept * mean - kept**2 * max(0.0, mean - spread)) / len(pairs)
+        """Return the variance of pass@1 at one trial per task, for an agent that keeps this share of A's passes."""
+        return max(0.0, kept * mean - kept**2 * max(0.0, mean - within_task)) / len(pairs)
 
     drop = half_step
     for _ in range(50):
         kept = max(0.0, 1 - drop / mean)
-        as_tested = variance_at((ours + kept * theirs) / (ours + theirs)) * (1 / ours + 1 / theirs)
-        drop = half_step + Z_95 * sqrt(as_tested) + Z_POWER * sqrt(variance_at(1) / ours + variance_at(kept) / theirs)
+        pooled = variance_at((trials_a + kept * trials_b) / (trials_a + trials_b)) * (1 / trials_a + 1 / trials_b)
+        actual = variance_at(1) / trials_a + variance_at(kept) / trials_b
+        drop = half_step + Z_95 * sqrt(pooled) + Z_POWER * sqrt(actual)
     return drop if drop <= mean else None
 
 
 def regression_gate(comparison: Comparison, a: Results, b: Results) -> Gate:
+    """Check that B is not worse than A beyond noise, and that the comparison could have shown it if it were."""
     for run in (a, b):
         require_named_agent(run.plan, "--fail-on-regression", run.folder)
-    if comparison.obstacles or not (overall := comparison.pass_at_1):
+    overall = comparison.pass_at_1
+    if comparison.obstacles or not overall:
         raise InputError(f"--fail-on-regression needs runs that are comparable. {' '.join(comparison.obstacles)}")
-    finding = f"pass@1 moved by {overall.difference * 100:+.1f} points, and noise is up to {overall.noise * 100:.1f}."
+    message = f"pass@1 moved by {overall.difference * 100:+.1f} points, and noise is up to {overall.noise * 100:.1f}."
     if comparison.tasks < comparison.a.tasks:
-        finding += f" B holds only {comparison.tasks:,} of A's {comparison.a.tasks:,} tasks."
-    if comparison.verdict != "worse" and (objection := _why_no_assurance(comparison, a, b)):
-        return Gate(name="no regression", passed=False, message=f"{finding} {objection}")
-    return gate_with_power("no regression", comparison.verdict != "worse", finding, comparison.smallest_drop, "A")
+        message += f" B holds only {comparison.tasks:,} of A's {comparison.a.tasks:,} tasks."
+    passed = comparison.verdict != "worse"
+    objection = _why_inconclusive(comparison, a, b) if passed else None
+    if objection:
+        return Gate(name="no regression", passed=False, message=f"{message} {objection}")
+    return gate_with_power("no regression", passed, message, comparison.smallest_drop, "A")
 
 
-def _why_no_assurance(comparison: Comparison, a: Results, b: Results) -> str | None:
-    """Say why finding no regression would prove nothing here, if that is so."""
+def _why_inconclusive(comparison: Comparison, a: Results, b: Results) -> str | None:
+    """Return the reason why finding no regression proves nothing here, or None if there is none."""
     if unjudged := unjudged_passes_note(b):
         return unjudged
     at_worst = compare_runs(a, b.at_worst) if b.doubtful_passes else comparison
@@ -216,16 +240,16 @@ def _why_no_assurance(comparison: Comparison, a: Results, b: Results) -> str | N
         return f"B may be worse beyond noise. {doubtful_passes_note(b)}"
     if comparison.smallest_drop is None and at_worst.verdict != "better":
         advice = "Run more tasks or trials" if comparison.pass_at_1 and comparison.pass_at_1.a else "A passed nothing"
-        return f"With these trials it could detect no drop reliably, so it cannot pass. {advice}; or use --fail-under."
+        return f"With these trials, the gate could detect no drop reliably, so it cannot pass. {advice}; or use --fail-under."
     return None
 
 
 def _half_step(pairs: Sequence[TaskPair]) -> float:
-    """Half of what the difference moves by when a pass changes sides."""
+    """Return the continuity correction: half of what the difference moves by when one pass changes sides."""
     return (1 / pairs[0].a[1] + 1 / pairs[0].b[1]) / 2 / len(pairs)
 
 
-def _side(run: Results) -> ComparedRun:
+def _compared_run(run: Results) -> ComparedRun:
     plan = run.plan
     return ComparedRun(
         run=str(run.folder),
@@ -238,13 +262,13 @@ def _side(run: Results) -> ComparedRun:
     )
 
 
-def _passes(run: Results, task_id: str) -> tuple[int, int]:
+def _passes(run: Results, task_id: str) -> _Count:
     trials = run.graded_by_task[task_id]
     return sum(trial.passed for trial in trials), len(trials)
 
 
-def _always(run: Results, task_id: str) -> tuple[int, int]:
-    return int(not run.tallies[task_id].failed), 1
+def _passed_all(run: Results, task_id: str) -> _Count:
+    return 0 if run.tallies[task_id].failed else 1, 1
 
 
 def _rule_changes(a: Results, b: Results, shared: Sequence[str]) -> list[RateChange]:
@@ -254,27 +278,30 @@ def _rule_changes(a: Results, b: Results, shared: Sequence[str]) -> list[RateCha
         for rule in {*a.tasks[task_id].rules, *b.tasks[task_id].rules, *implicated}:
             tasks[a.tasks[task_id].domain, rule].append(task_id)
 
-    def kept(run: Results, key: tuple[str, str]) -> tuple[int, int]:
+    def followed(run: Results, key: tuple[str, str]) -> _Count:
         every = (trial for task_id in tasks[key] for trial in run.graded_by_task[task_id])
         trials = [trial for trial in every if trial.state_correct or trial.implicated]
         return sum(key[1] not in trial.implicated for trial in trials), len(trials)
 
-    rows = [("/".join(key), a.titles.get(key, ""), kept(a, key), kept(b, key)) for key in sorted(tasks)]
-    return _changes([row for row in rows if row[2][1] and row[3][1]])
+    rows = [("/".join(key), a.titles.get(key, ""), followed(a, key), followed(b, key)) for key in sorted(tasks)]
+    return _changes([(name, title, in_a, in_b) for name, title, in_a, in_b in rows if in_a[1] and in_b[1]])
 
 
-def _changes(rows: Sequence[tuple[str, str, tuple[int, int], tuple[int, int]]]) -> list[RateChange]:
-    """Among hundreds, some differ by chance. Of those marked beyond noise, one in twenty is expected to be such."""
+def _changes(rows: Sequence[tuple[str, str, _Count, _Count]]) -> list[RateChange]:
+    """Return the rows whose rate moved, and test each one with Fisher's exact test.
+
+    Among hundreds of rows, some differ by chance, so the false discovery rate of `beyond_noise` is held to 5%.
+    """
     from numpy import array
     from scipy.stats import false_discovery_control, fisher_exact
 
     @cache
-    def chance(a: tuple[int, int], b: tuple[int, int]) -> float:
+    def p_value(a: _Count, b: _Count) -> float:
         return float(fisher_exact(array([[a[0], a[1] - a[0]], [b[0], b[1] - b[0]]])).pvalue)
 
     if not rows:
         return []
-    adjusted = false_discovery_control([chance(a, b) for _, _, a, b in rows])
+    adjusted = false_discovery_control([p_value(a, b) for _, _, a, b in rows])
     changes = [
         RateChange(
             name=name, title=title, a=a, b=b, difference=b[0] / b[1] - a[0] / a[1], beyond_noise=bool(level <= 0.05)

@@ -1,4 +1,4 @@
-"""A run's trials as JSON Lines, CSV or Parquet: one row per task and trial, its latest attempt."""
+"""Writes a run's trials as JSON Lines, CSV or Parquet. Each row is the latest attempt at one trial."""
 
 import csv
 import io
@@ -42,16 +42,27 @@ _COLUMNS = {
     "output": str,
     "answered_by": str,
 }
-_LONG = ("events", "output")
-_NESTED = ("levels", "usage", "signals", "diagnosis", "findings", "rubrics", "ruling", "answered_by", *_LONG)
+_LONG_COLUMNS = ("events", "output")
+_NESTED_COLUMNS = (
+    "levels",
+    "usage",
+    "signals",
+    "diagnosis",
+    "findings",
+    "rubrics",
+    "ruling",
+    "answered_by",
+    *_LONG_COLUMNS,
+)
 _FORMULA = re.compile(r"[\t\n]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
-"""A spreadsheet runs text that starts like this, in half or full width."""
+"""The start of a cell that a spreadsheet would run as a formula, in half-width or full-width characters."""
 
 
-def rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
-    entries, plan = {entry.id: entry for entry in store.entries()}, store.plan
+def _rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
+    entries = {entry.id: entry for entry in store.entries()}
     for trial in store.trials(events=events):
-        entry, agent = entries[trial.task], plan.agent_under(trial.levels)
+        entry = entries[trial.task]
+        agent = store.plan.agent_under(trial.levels)
         row = trial.model_dump(mode="json") | {
             "format": EXPORT_FORMAT,
             "domain": entry.domain,
@@ -62,50 +73,56 @@ def rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
             "signature": trial.signature,
             "cost": None if agent.is_custom else total_cost(trial.usage.values()),
         }
-        yield {name: row[name] for name in _COLUMNS if events or name not in _LONG}
+        yield {name: row[name] for name in _COLUMNS if events or name not in _LONG_COLUMNS}
 
 
-def _flat(row: Json) -> Json:
-    return row | {name: json.dumps(row[name], ensure_ascii=False) for name in _NESTED if row.get(name) is not None}
+def _flattened(row: Json) -> Json:
+    return row | {
+        name: json.dumps(row[name], ensure_ascii=False) for name in _NESTED_COLUMNS if row.get(name) is not None
+    }
 
 
-def _jsonl(store: RunStore, out: BinaryIO) -> None:
-    for row in rows(store):
-        # Escaped, because some readers also end a line at U+2028 and its like.
+def _write_jsonl(store: RunStore, out: BinaryIO) -> None:
+    for row in _rows(store):
+        # Non-ASCII characters are escaped, because some readers end a line at characters such as U+2028.
         out.write(json.dumps(row).encode() + b"\n")
 
 
 def _inert_cell(name: str, cell: Any) -> Any:
-    """Control characters are escaped: within JSON in its own way, so that the value that it holds stays the same."""
+    """Return a cell that is safe in a spreadsheet or terminal. JSON is escaped as JSON, which keeps its value."""
     if not isinstance(cell, str):
         return cell
-    text = CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", cell) if name in _NESTED else inert(cell)
+    text = CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", cell) if name in _NESTED_COLUMNS else inert(cell)
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def _csv(store: RunStore, out: BinaryIO) -> None:
-    """Without transcripts, which are longer than a spreadsheet's cell."""
+def _write_csv(store: RunStore, out: BinaryIO) -> None:
+    """Write CSV without the transcripts, which are too long for a spreadsheet's cell."""
     text = io.TextIOWrapper(out, encoding="utf-8", newline="")
     try:
         writer = csv.writer(text)
-        writer.writerow(name for name in _COLUMNS if name not in _LONG)
-        for row in rows(store, events=False):
-            writer.writerow(_inert_cell(name, cell) for name, cell in _flat(row).items())
+        writer.writerow(name for name in _COLUMNS if name not in _LONG_COLUMNS)
+        for row in _rows(store, events=False):
+            writer.writerow(_inert_cell(name, cell) for name, cell in _flattened(row).items())
     finally:
         text.detach()
 
 
-def _parquet(store: RunStore, out: BinaryIO) -> None:
+def _write_parquet(store: RunStore, out: BinaryIO) -> None:
     require_extra("parquet", "Parquet", "pyarrow")
     import pyarrow
     import pyarrow.parquet
 
     types = {str: pyarrow.string(), int: pyarrow.int64(), bool: pyarrow.bool_(), float: pyarrow.float64()}
     schema = pyarrow.schema([(name, types[kind]) for name, kind in _COLUMNS.items()])
-    remaining = map(_flat, rows(store))
+    remaining = map(_flattened, _rows(store))
     with pyarrow.parquet.ParquetWriter(out, schema) as writer:
         while batch := list(islice(remaining, 1000)):
             writer.write_table(pyarrow.Table.from_pylist(batch, schema))
 
 
-WRITERS: dict[str, Callable[[RunStore, BinaryIO], None]] = {"jsonl": _jsonl, "csv": _csv, "parquet": _parquet}
+WRITERS: dict[str, Callable[[RunStore, BinaryIO], None]] = {
+    "jsonl": _write_jsonl,
+    "csv": _write_csv,
+    "parquet": _write_parquet,
+}

@@ -1,4 +1,4 @@
-"""What each level of an experiment adds to the average of its factor's levels."""
+"""Estimates what each level of an experiment's factor gains over the average of that factor's levels."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -12,14 +12,14 @@ from thinkingbox.reports.analysis.estimators import Z_95, Interval, clustered_ma
 from thinkingbox.reports.analysis.results import Results
 
 _FEWEST_WORKFLOWS = 5
-"""With fewer, their spread is too rough a guide, and each task counts as one draw."""
+"""With fewer workflows than this, their spread is too rough a guide, so each task counts as one draw instead."""
 
 
 class Gain(Record):
-    """Within each task, a level's mean less the mean of all its factor's levels; then averaged over the tasks."""
+    """A level's effect on one measure: its mean minus the mean of all levels, taken within each task and then averaged."""
 
     tasks: int
-    """Those in which the measure applies to a trial of every level."""
+    """The number of tasks in which the measure applies to a trial of every level."""
     mean: float
     gain: float
     interval: Interval | None
@@ -29,61 +29,63 @@ class Gain(Record):
         return self.interval is not None and not self.interval[0] <= 0 <= self.interval[1]
 
 
-class Level(Record):
+class LevelResult(Record):
     name: str
     trials: int
     measures: dict[str, Gain]
 
 
-class Factor(Record):
+class FactorResult(Record):
     name: str
-    levels: list[Level]
+    levels: list[LevelResult]
 
 
-def factors_of(results: Results) -> list[Factor]:
+def factors_of(results: Results) -> list[FactorResult]:
     factors = []
     for factor, names in results.plan.factors.items():
         gains = {key: _gains(results, factor, names, measure) for key, measure in MEASURES.items()}
-        levels = [
-            Level(
-                name=name,
-                trials=sum(result.levels[factor] == name for result in results.graded),
-                measures={key: each[place] for key, each in gains.items() if each},
-            )
-            for place, name in enumerate(names)
-        ]
-        factors.append(Factor(name=factor, levels=levels))
+        levels = []
+        for index, name in enumerate(names):
+            trials = sum(result.levels[factor] == name for result in results.graded)
+            measures = {key: by_level[index] for key, by_level in gains.items() if by_level}
+            levels.append(LevelResult(name=name, trials=trials, measures=measures))
+        factors.append(FactorResult(name=factor, levels=levels))
     return factors
 
 
 def _gains(results: Results, factor: str, names: Sequence[str], measure: Measure) -> list[Gain]:
+    """Return the gain of each level on one measure, or nothing if no task has been measured at every level."""
     tasks: list[tuple[TaskEntry, list[list[float]]]] = []
     for task_id, trials in results.graded_by_task.items():
         values = defaultdict(list)
         for trial in trials:
-            if (value := measure.of(trial)) is not None:
+            value = measure.of(trial)
+            if value is not None:
                 values[trial.levels[factor]].append(value)
         if len(values) == len(names):
             tasks.append((results.tasks[task_id], [values[name] for name in names]))
     if not tasks:
         return []
     means = [(task, list(map(fmean, levels))) for task, levels in tasks]
-    steps = [fmean(1 / len(levels[place]) for _, levels in tasks) / len(tasks) for place in range(len(names))]
-    return [_gain(means, place, steps, measure.unit) for place in range(len(names))]
+    steps = [fmean(1 / len(levels[index]) for _, levels in tasks) / len(tasks) for index in range(len(names))]
+    return [_gain(means, index, steps, measure.unit) for index in range(len(names))]
 
 
-def _gain(tasks: Sequence[tuple[TaskEntry, list[float]]], place: int, steps: Sequence[float], unit: Unit) -> Gain:
-    """One more event in a trial of a level would move that level's mean by its step."""
+def _gain(tasks: Sequence[tuple[TaskEntry, list[float]]], index: int, steps: Sequence[float], unit: Unit) -> Gain:
+    """Return the gain of the level at `index`. `steps` holds how far one more event would move each level's mean."""
     by_workflow = len({task.cluster for task, _ in tasks}) >= _FEWEST_WORKFLOWS
     clusters: dict[Hashable, list[float]] = defaultdict(list)
     for task, means in tasks:
-        clusters[task.cluster if by_workflow else task.id].append(means[place] - fmean(means))
+        clusters[task.cluster if by_workflow else task.id].append(means[index] - fmean(means))
     gain = round(fmean(value for cluster in clusters.values() for value in cluster), 12)
-    margin, interval = clustered_margin(list(clusters.values())), None
+    margin = clustered_margin(list(clusters.values()))
+    interval = None
     if margin is not None:
-        if unit in ("share", "count"):  # A rare event may not have happened yet, so each level is given one.
-            margin = hypot(margin, *(Z_95 * step * ((n == place) - 1 / len(steps)) for n, step in enumerate(steps)))
+        if unit in ("share", "count"):  # A rare event may not have happened yet, so allow for one at each level.
+            weights = [-1 / len(steps)] * len(steps)
+            weights[index] += 1
+            margin = hypot(margin, *(Z_95 * step * weight for step, weight in zip(steps, weights, strict=True)))
         most = 1 - 1 / len(steps) if unit == "share" else inf
         interval = round(max(gain - margin, -most), 12), round(min(gain + margin, most), 12)
-    mean = round(fmean(means[place] for _, means in tasks), 12)
+    mean = round(fmean(means[index] for _, means in tasks), 12)
     return Gain(tasks=len(tasks), mean=mean, gain=gain, interval=interval)

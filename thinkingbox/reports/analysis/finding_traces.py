@@ -1,4 +1,4 @@
-"""Follows each finding of a trial to the call that wrote it, and to the rules that bear on it."""
+"""Traces each finding of a trial to the call that caused it and to the related policy rules."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,68 +12,79 @@ from thinkingbox.base.records.trial import STATE_KINDS, Finding, Trial
 from thinkingbox.grading.call_matching import ComparableCall, acts_in, acts_of, unmatched
 from thinkingbox.grading.verdict import Evidence
 
-Ground = Literal["enforced", "consistent", "decides"]
-"""A check enforces the rule; the trial's state is consistent with misreading it; or it only decides this field."""
-_Spot = tuple[str, str | None, str | None]
+RuleRelation = Literal["enforced", "consistent", "decides"]
+"""How rules relate to a finding.
+
+`enforced`: the failed check enforces the rule. `consistent`: misreading the rule gives the trial's state.
+`decides`: the rule decides this field, but nothing shows that it was misread.
+"""
+_FieldKey = tuple[str, str | None, str | None]
 _MOST_DECIDING = 3
 
 
 @dataclass(frozen=True)
-class Trace:
+class FindingTrace:
     finding: Finding
-    place: int | None
-    """Of the event that did it, or else of the agent's refused try at `wanted`."""
+    event_index: int | None
+    """The index of the event that caused the finding, or else of the agent's refused try at `wanted`."""
     wanted: Step | None
-    """The reference's call on this row, if the agent made none like it."""
+    """The reference solution's call on this row, if the agent made none like it."""
     rules: list[Rule]
-    ground: Ground
+    relation: RuleRelation
 
 
 @dataclass(frozen=True)
-class Cell:
+class FieldDiff:
     column: str
     expected: Any
     actual: Any
     finding: int | None = None
+    """The index of the finding about this field, if the field is wrong."""
 
 
 @dataclass(frozen=True)
-class RowPair:
+class RowDiff:
+    """One row as it should be and as it is."""
+
     table: str
     key: str | None
     action: str
     in_expected: bool
     in_actual: bool
-    cells: list[Cell]
+    cells: list[FieldDiff]
     findings: list[int]
-    """Their places among the trial's."""
+    """The indices of the trial's findings about this row."""
 
 
-def traces_of(trial: Trial, task: Task) -> list[Trace]:
+def traces_of(trial: Trial, task: Task) -> list[FindingTrace]:
     shapes = task.setting.shapes
-    made, due = acts_in(trial.events, shapes), acts_of(task.solution, shapes)
-    missed = [task.solution.steps[act.place] for act in unmatched(due, made) if act.writes]
-    astray = {act.place for act in unmatched(made, due)}
-    # The reference changes nothing outside its calls.
-    astray |= {place for place, event in enumerate(trial.events) if event.kind == "end"}
-    touched = _fields_by_rule(task) if not trial.state_correct else {}
+    made = acts_in(trial.events, shapes)
+    required = acts_of(task.solution, shapes)
+    missed = [task.solution.steps[act.place] for act in unmatched(required, made) if act.writes]
+    unexpected = {act.place for act in unmatched(made, required)}
+    # The reference solution changes nothing outside its calls, so a change found at the end is unexpected too.
+    unexpected |= {place for place, event in enumerate(trial.events) if event.kind == "end"}
+    fields_by_rule = _fields_by_rule(task) if not trial.state_correct else {}
     traces = []
     for finding in trial.findings:
-        wanted = _wanted(finding, missed, trial, task) if finding.kind in ("missing_effect", "wrong_value") else None
-        place = _culprit(finding, trial, astray, wanted is not None)
-        if place is None and wanted:
-            place = _refused_try(wanted, made)
-        names, ground = _bearing(finding, trial, touched)
+        wanted = (
+            _missed_step(finding, missed, trial, task) if finding.kind in ("missing_effect", "wrong_value") else None
+        )
+        index = _responsible_event(finding, trial, unexpected, wanted is not None)
+        if index is None and wanted:
+            index = _refused_call(wanted, made)
+        names, relation = _related_rules(finding, trial, fields_by_rule)
         rules = [task.setting.rules[name] for name in names if name in task.setting.rules]
-        rules.sort(key=lambda rule: rule.text in task.setting.role)  # A house rule says least of what to do.
-        traces.append(Trace(finding, place, wanted, rules, ground))
+        rules.sort(key=lambda rule: rule.text in task.setting.role)  # General house rules go last.
+        traces.append(FindingTrace(finding, index, wanted, rules, relation))
     return traces
 
 
-def _culprit(finding: Finding, trial: Trial, astray: set[int], missed_one: bool) -> int | None:
-    """For conduct, the first call to touch it. For a state, the last that is `astray`, which the reference does not make.
+def _responsible_event(finding: Finding, trial: Trial, unexpected: set[int], missed_one: bool) -> int | None:
+    """Return the index of the event that caused a finding.
 
-    If all that touch it are right and one was missed, none is to blame.
+    For conduct, that is the first event to touch the row or say the words. For a wrong state, it is the last event to touch
+    the field that the reference solution does not have. If every such event is right and a call was missed, none is to blame.
     """
     places = [
         place
@@ -82,39 +93,49 @@ def _culprit(finding: Finding, trial: Trial, astray: set[int], missed_one: bool)
         if (effect.table, effect.key) == (finding.table, finding.row) and _touches(effect, finding.field)
     ]
     if finding.kind == "conduct" and isinstance(finding.actual, str):
-        said = _letters(finding.actual)
-        places = [n for n, e in enumerate(trial.events) if e.actor == "agent" and e.spoken and said in _letters(e.text)]
+        said = _alphanumerics(finding.actual)
+        places = [
+            n for n, e in enumerate(trial.events) if e.actor == "agent" and e.spoken and said in _alphanumerics(e.text)
+        ]
     if finding.kind == "conduct":
         return min(places, default=None)
-    return max(astray.intersection(places) or ([] if missed_one else places), default=None)
+    if culprits := unexpected.intersection(places):
+        return max(culprits)
+    return None if missed_one else max(places, default=None)
 
 
-def _refused_try(wanted: Step, made: Sequence[ComparableCall]) -> int | None:
-    """A refused call that is as much like a later one that worked was a try at that one."""
+def _refused_call(wanted: Step, made: Sequence[ComparableCall]) -> int | None:
+    """Return the index of the agent's last refused try at the wanted call.
+
+    A refused call that is just as much like a later successful call was a try at that one instead.
+    """
 
     def likeness(act: ComparableCall, arguments: Json) -> int:
         return sum(arguments.get(name) == value for name, value in act.arguments.items())
 
     calls = [act for act in made if act.tool == wanted.call[0]]
-    tries = [
-        act
-        for n, act in enumerate(calls)
-        if not act.took_effect
-        and all(likeness(act, wanted.arguments) > likeness(act, b.arguments) for b in calls[n:] if b.took_effect)
-    ]
-    return tries[-1].place if tries else None
+    for number, call in reversed(list(enumerate(calls))):
+        later = [likeness(call, other.arguments) for other in calls[number:] if other.took_effect]
+        if not call.took_effect and likeness(call, wanted.arguments) > max(later, default=-1):
+            return call.place
+    return None
 
 
-def _letters(text: str) -> str:
+def _alphanumerics(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _touches(effect: Effect, column: str | None) -> bool:
-    return not (column and effect.before and effect.after) or effect.before.get(column) != effect.after.get(column)
+    if column and effect.before and effect.after:
+        return effect.before.get(column) != effect.after.get(column)
+    return True
 
 
-def _wanted(finding: Finding, missed: Sequence[Step], trial: Trial, task: Task) -> Step | None:
-    """A step says which rows it creates, and not which it changes. It is taken to change those that it names."""
+def _missed_step(finding: Finding, missed: Sequence[Step], trial: Trial, task: Task) -> Step | None:
+    """Return the missed step of the reference solution that would have put this finding right.
+
+    A step that does not record the fields it changes is taken to change the rows that its arguments name.
+    """
     if finding.row in task.start.get(finding.table or "", {}):
         if changing := [step for step in missed if f"{finding.row}.{finding.field}" in step.changes]:
             return changing[-1]
@@ -132,79 +153,83 @@ def _wanted(finding: Finding, missed: Sequence[Step], trial: Trial, task: Task) 
 
 
 def _expected_row(finding: Finding, trial: Trial) -> Json:
+    """Return the row that the agent wrote, with each wrong field corrected."""
     here = (finding.table, finding.row)
     rows = [effect.row for event in trial.events for effect in event.effects if (effect.table, effect.key) == here]
-    mended = {
+    corrections = {
         other.field: other.expected for other in trial.findings if other.field and (other.table, other.row) == here
     }
-    return (rows[-1] if rows else {}) | mended
+    return (rows[-1] if rows else {}) | corrections
 
 
-def _spot(finding: Finding) -> _Spot:
+def _field_key(finding: Finding) -> _FieldKey:
     return finding.kind, finding.table, finding.field
 
 
-def _fields_by_rule(task: Task) -> dict[str, set[_Spot]]:
-    """The tables and fields that misreading each rule gets wrong."""
-    state, solution = plugins.load("check", "state"), task.solution
-    touched: dict[str, set[_Spot]] = {}
+def _fields_by_rule(task: Task) -> dict[str, set[_FieldKey]]:
+    """Return, for each rule, the tables and fields that go wrong when it is misread."""
+    check_state = plugins.load("check", "state")
+    solution = task.solution
+    fields_by_rule: dict[str, set[_FieldKey]] = {}
     for flip in solution.flips:
-        fields = {_spot(found) for found in state(Evidence(task, [], flip.effects, solution.effects))}
+        fields = {_field_key(found) for found in check_state(Evidence(task, [], flip.effects, solution.effects))}
         for rule in flip.rules:
-            touched.setdefault(rule, set()).update(fields)
-    return touched
+            fields_by_rule.setdefault(rule, set()).update(fields)
+    return fields_by_rule
 
 
-def _bearing(finding: Finding, trial: Trial, touched: dict[str, set[_Spot]]) -> tuple[list[str], Ground]:
+def _related_rules(
+    finding: Finding, trial: Trial, fields_by_rule: dict[str, set[_FieldKey]]
+) -> tuple[list[str], RuleRelation]:
     if finding.rule:
         return [finding.rule], "enforced"
-    # A rule that changes little else says more of this field than one that changes everything.
-    deciding = [rule for rule, fields in touched.items() if _spot(finding) in fields]
-    deciding.sort(key=lambda rule: len(touched[rule]))
+    # A rule that changes few fields says more about this one than a rule that changes everything.
+    deciding = [rule for rule, fields in fields_by_rule.items() if _field_key(finding) in fields]
+    deciding.sort(key=lambda rule: len(fields_by_rule[rule]))
     if consistent := [rule for rule in trial.implicated if rule in deciding]:
         return consistent, "consistent"
     return deciding[:_MOST_DECIDING], "decides"
 
 
-def rows_of(trial: Trial, task: Task) -> list[RowPair]:
-    """Every row that changed or should have. Those with findings come first."""
-    about: dict[tuple[str, str | int], dict[int, Finding]] = {}
+def row_diffs(trial: Trial, task: Task) -> list[RowDiff]:
+    """Return every row that changed or should have changed. Rows with findings come first."""
+    findings_by_row: dict[tuple[str, str | int], dict[int, Finding]] = {}
     for place, finding in enumerate(trial.findings):
         if finding.kind in STATE_KINDS and finding.table:
-            about.setdefault((finding.table, finding.row or place), {})[place] = finding
+            findings_by_row.setdefault((finding.table, finding.row or place), {})[place] = finding
     effects = graded(net(effect for event in trial.events for effect in event.effects), task.setting.shapes)
-    rows = [_changed_row(effect, about.pop((effect.table, effect.key), {}), task) for effect in effects]
-    rows += [_untouched_row(table, findings) for (table, _), findings in about.items()]
+    rows = [_changed_row(effect, findings_by_row.pop((effect.table, effect.key), {}), task) for effect in effects]
+    rows += [_unchanged_row(table, findings) for (table, _), findings in findings_by_row.items()]
     return sorted(rows, key=lambda row: row.findings or [len(trial.findings)])
 
 
-def _changed_row(effect: Effect, findings: dict[int, Finding], task: Task) -> RowPair:
+def _changed_row(effect: Effect, findings: dict[int, Finding], task: Task) -> RowDiff:
     by_field = {finding.field: place for place, finding in findings.items()}
-    due = None not in by_field
+    is_expected = None not in by_field  # A finding without a field objects to the whole insertion or deletion.
 
-    def cells() -> Iterator[Cell]:
+    def cells() -> Iterator[FieldDiff]:
         shape = task.setting.shapes[effect.table]
         changed = shape.changed(effect.before, effect.after) if effect.before and effect.after else effect.row
         for column, cell in effect.row.items():
-            if (place := by_field.get(column)) is not None:
-                yield Cell(column, findings[place].expected, cell, place)
+            if column in by_field:
+                yield FieldDiff(column, findings[by_field[column]].expected, cell, by_field[column])
             elif column in changed and column != shape.key and cell is not None and shape.compare.get(column) != "free":
-                yield Cell(column, cell, cell)
+                yield FieldDiff(column, cell, cell)
 
-    inserted, deleted = effect.action == "insert", effect.action == "delete"
-    in_expected = due if inserted else not due if deleted else True
-    return RowPair(effect.table, effect.key, effect.action, in_expected, not deleted, list(cells()), list(findings))
+    in_expected = {"insert": is_expected, "delete": not is_expected}.get(effect.action, True)
+    in_actual = effect.action != "delete"
+    return RowDiff(effect.table, effect.key, effect.action, in_expected, in_actual, list(cells()), list(findings))
 
 
-def _untouched_row(table: str, findings: dict[int, Finding]) -> RowPair:
-    [first, *_] = findings.values()
+def _unchanged_row(table: str, findings: dict[int, Finding]) -> RowDiff:
+    first = next(iter(findings.values()))
     if first.field:
-        cells = [Cell(found.field or "", found.expected, found.actual, place) for place, found in findings.items()]
-        return RowPair(table, first.row, "update", True, True, cells, list(findings))
+        cells = [FieldDiff(found.field or "", found.expected, found.actual, place) for place, found in findings.items()]
+        return RowDiff(table, first.row, "update", True, True, cells, list(findings))
     row = first.actual if first.row else first.expected
     cells = [
-        Cell(name, cell, cell) for name, cell in (row if isinstance(row, dict) else {}).items() if cell is not None
+        FieldDiff(name, cell, cell) for name, cell in (row if isinstance(row, dict) else {}).items() if cell is not None
     ]
-    return RowPair(
-        table, first.row, "delete" if first.row else "insert", not first.row, bool(first.row), cells, list(findings)
-    )
+    if first.row:
+        return RowDiff(table, first.row, "delete", False, True, cells, list(findings))
+    return RowDiff(table, first.row, "insert", True, False, cells, list(findings))

@@ -1,4 +1,4 @@
-"""Runs in order. Its JSON form is published, so it holds no seed, path or address."""
+"""Ranks runs. A `Leaderboard` is published as JSON, so it holds no seed, path or address."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,34 +8,33 @@ from typing import Literal
 from thinkingbox.base.records.plan import Limits
 from thinkingbox.base.records.serialization import Json, Record, digest
 from thinkingbox.base.records.usage import total_cost
-from thinkingbox.reports.analysis.comparability import user_of
 from thinkingbox.reports.analysis.estimators import Interval
 from thinkingbox.reports.analysis.public_names import public_agent, public_name, public_suite
 from thinkingbox.reports.analysis.results import Results
 
 
-class Entry(Record):
+class LeaderboardEntry(Record):
     run: str
     agent: str
     kind: str
     rank: int | None = None
-    """By all-k, then pass@1. None for a baseline, and for a run that is incomplete."""
+    """The rank by pass^k and then by pass@1. None for a baseline or an incomplete run."""
     complete: bool
     stopped_on_fail: bool = False
-    """Its all-k is exact, and its pass@1 is of first trials alone, so it breaks no tie."""
+    """Whether `--stop-on-fail` skipped trials. pass^k is then exact, but pass@1 counts only first trials."""
     pass_at_1: float | None
     pass_at_k: float | None
     all_k: int | None
     intervals: dict[str, Interval | None]
     cost_per_trial: float | None
-    """Of the agent's model, in US dollars, as the run reports it."""
+    """The cost of the agent's model in US dollars, as the run reports it."""
     pareto: bool = False
-    """No other ranked run is as cheap and as reliable, and better in one of the two."""
+    """Whether no other ranked run is at least as cheap and as reliable, and better in one of the two."""
     status: Literal["replay-consistent", "self-reported"]
     why: str
-    """Why it is only self-reported."""
+    """The reason why the run is only self-reported, or empty."""
     unconfined: bool = False
-    """The agent could have read the answers, so the run is self-reported whatever a replay shows."""
+    """Whether the agent could have read the reference solutions. Such a run is self-reported whatever a replay shows."""
     say_stdout: bool = False
     settings: Json
     system_prompt: str
@@ -46,7 +45,7 @@ class Entry(Record):
 
 
 class Board(Record):
-    """Runs that measured the same thing."""
+    """The runs that measured the same thing, in order of rank."""
 
     suite: str
     suite_version: str | None
@@ -55,7 +54,7 @@ class Board(Record):
     trials: int
     user: str
     limits: Limits
-    entries: list[Entry]
+    entries: list[LeaderboardEntry]
 
 
 class Leaderboard(Record):
@@ -64,24 +63,29 @@ class Leaderboard(Record):
 
 
 def leaderboard_of(runs: Sequence[tuple[str, Results, str]]) -> Leaderboard:
-    """Each run has a name, and the reason why it is not replay-consistent, which is empty if it is."""
+    """Rank runs. Each is given as its name, its results, and the reason why it is self-reported, which may be empty."""
     groups = defaultdict(list)
     for name, run, why in runs:
-        plan, hashes = run.plan, sorted(task.hash for task in run.tasks.values())
-        parts = [plan.fingerprint.get(part) for part in ("tools", "user", "judge")]
-        groups[digest([hashes, plan.trials, user_of(plan), plan.limits.plain(), parts])].append(
-            (run, _entry(name, run, why))
-        )
+        groups[_board_key(run)].append((run, _entry(name, run, why)))
     boards = [_board(group[0][0], [entry for _, entry in group]) for group in groups.values()]
     return Leaderboard(boards=sorted(boards, key=lambda board: (-board.tasks * board.trials, -len(board.entries))))
 
 
-def _entry(name: str, run: Results, why: str) -> Entry:
-    plan, scores = run.plan, run.overall
+def _board_key(run: Results) -> str:
+    """Return a digest of everything that must be the same for two runs to share a board."""
+    plan = run.plan
+    hashes = sorted(task.hash for task in run.tasks.values())
+    fingerprints = [plan.fingerprint.get(part) for part in ("tools", "user", "judge")]
+    return digest([hashes, plan.trials, plan.user_spec.label, plan.limits.plain(), fingerprints])
+
+
+def _entry(name: str, run: Results, why: str) -> LeaderboardEntry:
+    plan = run.plan
+    scores = run.overall
     cost = total_cost([run.usage["agent"]]) if "agent" in run.usage else None
     if plan.has_unconfined_agent and not why:
         why = "Its agent was unconfined, so it could have read the answers."
-    return Entry(
+    return LeaderboardEntry(
         run=name,
         agent=public_agent(plan.agent).full_name,
         kind=plan.agent.kind,
@@ -99,30 +103,30 @@ def _entry(name: str, run: Results, why: str) -> Entry:
     )
 
 
-def _board(first: Results, entries: list[Entry]) -> Board:
+def _board(first: Results, entries: list[LeaderboardEntry]) -> Board:
     ranked = [entry for entry in entries if entry.complete and entry.kind != "baseline"]
-    rough = {entry.all_k for entry in ranked if entry.stopped_on_fail}
-
-    def score(entry: Entry) -> tuple[int, float]:
-        return entry.all_k or 0, 0 if entry.all_k in rough else entry.pass_at_1 or 0
-
+    unranked = [entry for entry in entries if entry not in ranked]
+    # A run that stopped on failures has only a rough pass@1, so pass@1 breaks no tie that such a run is part of.
+    unbreakable_ties = {entry.all_k for entry in ranked if entry.stopped_on_fail}
     priced = [(entry.all_k or 0, entry.cost_per_trial) for entry in ranked if entry.cost_per_trial is not None]
 
-    def placed(entry: Entry) -> Entry:
-        ours, cost = entry.all_k or 0, entry.cost_per_trial
-        pareto = cost is not None and not any(k >= ours and c <= cost and (k, c) != (ours, cost) for k, c in priced)
-        return entry.model_copy(
-            update={"rank": 1 + sum(score(other) > score(entry) for other in ranked), "pareto": pareto}
-        )
+    def score(entry: LeaderboardEntry) -> tuple[int, float]:
+        return entry.all_k or 0, 0 if entry.all_k in unbreakable_ties else entry.pass_at_1 or 0
 
-    plan, others = first.plan, [entry for entry in entries if entry not in ranked]
+    def with_rank(entry: LeaderboardEntry) -> LeaderboardEntry:
+        rank = 1 + sum(score(other) > score(entry) for other in ranked)
+        all_k, cost = entry.all_k or 0, entry.cost_per_trial
+        pareto = cost is not None and not any(k >= all_k and c <= cost and (k, c) != (all_k, cost) for k, c in priced)
+        return entry.model_copy(update={"rank": rank, "pareto": pareto})
+
+    plan = first.plan
     return Board(
         suite=public_suite(plan.suite),
         suite_version=plan.suite_version,
         fresh=plan.fresh is not None,
         tasks=len(first.tasks),
         trials=plan.trials,
-        user=public_name(user_of(plan)),
+        user=public_name(plan.user_spec.label),
         limits=plan.limits,
-        entries=[*map(placed, sorted(ranked, key=score, reverse=True)), *sorted(others, key=score, reverse=True)],
+        entries=[*map(with_rank, sorted(ranked, key=score, reverse=True)), *sorted(unranked, key=score, reverse=True)],
     )

@@ -1,4 +1,4 @@
-"""A run's trials in memory, without their transcripts or the details of their findings."""
+"""Loads a run's trials into memory, without their transcripts or the details of their findings."""
 
 import gc
 from collections.abc import Iterable, Iterator
@@ -15,20 +15,21 @@ from thinkingbox.base.records.signals import Signals, Signature
 from thinkingbox.base.records.trial import FindingKind, Outcome, Trial
 from thinkingbox.base.records.usage import total_cost
 from thinkingbox.base.store.run_store import RunStore, TaskEntry
-from thinkingbox.reports.analysis.responders import Responders
-from thinkingbox.reports.analysis.scores import Scores, Tally, scores_of
+from thinkingbox.reports.analysis.responders import RunResponders
+from thinkingbox.reports.analysis.scores import Scores, TaskTally, scores_of
 
 
 @dataclass(slots=True)
-class Result:
+class TrialResult:
+    """The parts of a trial that reports count."""
+
     task: TaskEntry
     trial: int
     outcome: Outcome
     stop_reason: StopReason
     state_correct: bool
-    kinds: tuple[FindingKind, ...]
-    match: str | None
-    """Of its diagnosis."""
+    finding_kinds: tuple[FindingKind, ...]
+    diagnosis_match: str | None
     implicated: tuple[str, ...]
     signature: Signature | None
     failed_cleanly: bool
@@ -42,7 +43,7 @@ class Result:
     seconds: float
     cost: float | None
     doubtful: bool = False
-    """It passed in place of an attempt that may have been a failure."""
+    """Whether the trial passed in place of an attempt that may have been a failure."""
 
     @classmethod
     def of(cls, trial: Trial, task: TaskEntry, plan: Plan) -> Self:
@@ -52,8 +53,8 @@ class Result:
             outcome=trial.outcome,
             stop_reason=trial.stop_reason,
             state_correct=trial.state_correct,
-            kinds=tuple({finding.kind for finding in trial.findings}),
-            match=trial.diagnosis.match if trial.diagnosis else None,
+            finding_kinds=tuple({finding.kind for finding in trial.findings}),
+            diagnosis_match=trial.diagnosis.match if trial.diagnosis else None,
             implicated=tuple(trial.implicated),
             signature=trial.signature,
             failed_cleanly=trial.failed_cleanly,
@@ -74,16 +75,19 @@ class Result:
 
 
 class Results:
-    """It needs its store only while it is made, so a page can keep it."""
+    """A run's plan, tasks and trials. The store is needed only during construction, so the viewer can cache this."""
 
     def __init__(self, store: RunStore) -> None:
-        with store.snapshot(), _uncollected():
-            self.folder, self.plan, self.usage = store.folder, store.plan, store.usage()
+        with store.snapshot(), _without_garbage_collection():
+            self.folder = store.folder
+            self.plan = store.plan
+            self.usage = store.usage()
             self.tasks = {entry.id: entry for entry in store.entries()}
-            self.trials: dict[str, list[Result]] = {task_id: [] for task_id in self.tasks}
-            self.replaced_attempts = self.later_attempts = 0
+            self.trials: dict[str, list[TrialResult]] = {task_id: [] for task_id in self.tasks}
+            self.replaced_attempts = 0
+            self.later_attempts = 0
             self.warnings: set[str] = set()
-            self.responders = Responders(self.plan)
+            self.responders = RunResponders(self.plan)
             for trial in store.trials():
                 self._add(trial)
             self.warnings.update(self.responders.changes().values())
@@ -98,7 +102,7 @@ class Results:
         self._tally()
 
     def _tally(self) -> None:
-        self.tallies = tallies_of(
+        self.tallies = _tallies_of(
             self.plan,
             self.tasks.values(),
             ((task, r.trial, r.outcome, r.state_correct) for task, trials in self.trials.items() for r in trials),
@@ -109,7 +113,7 @@ class Results:
         if trial.trial > self.plan.trials:
             self.later_attempts += 1
             return
-        self.trials[trial.task].append(Result.of(trial, self.tasks[trial.task], self.plan))
+        self.trials[trial.task].append(TrialResult.of(trial, self.tasks[trial.task], self.plan))
         self.replaced_attempts += trial.attempt - 1
         self.warnings.update(trial.warnings)
         self.responders.add(trial.answered_by, trial.levels)
@@ -127,10 +131,11 @@ class Results:
 
     @cached_property
     def at_worst(self) -> "Results":
-        """These results with every doubtful pass as a failure, which is what gates and the leaderboard go by."""
+        """These results with every doubtful pass counted as a failure. Gates and the leaderboard use them."""
         if not self.doubtful_passes:
             return self
         worst = copy(self)
+        # The copy must not keep values that were cached from the original trials.
         for name, attribute in vars(Results).items():
             if isinstance(attribute, cached_property):
                 vars(worst).pop(name, None)
@@ -142,17 +147,21 @@ class Results:
         return worst
 
     @cached_property
-    def counted(self) -> list[Result]:
-        """If trials were skipped after failures, those that ran lean towards passing, so only first trials count."""
+    def counted_trials(self) -> list[TrialResult]:
+        """The trials that statistics count.
+
+        If `--stop-on-fail` skipped any, those that ran are biased towards passing, so only first trials count.
+        """
         return [r for trials in self.trials.values() for r in trials if r.trial == 1 or not self.cut_short]
 
     @cached_property
-    def graded(self) -> list[Result]:
-        return [result for result in self.counted if result.outcome != "error"]
+    def graded(self) -> list[TrialResult]:
+        """The counted trials that passed or failed."""
+        return [result for result in self.counted_trials if result.outcome != "error"]
 
     @cached_property
-    def graded_by_task(self) -> dict[str, list[Result]]:
-        grouped: dict[str, list[Result]] = {task_id: [] for task_id in self.tasks}
+    def graded_by_task(self) -> dict[str, list[TrialResult]]:
+        grouped: dict[str, list[TrialResult]] = {task_id: [] for task_id in self.tasks}
         for result in self.graded:
             grouped[result.task.id].append(result)
         return grouped
@@ -165,23 +174,26 @@ class Results:
         return scores_of([self.tallies[task_id] for task_id in task_ids], self.plan.trials, cut_short=self.cut_short)
 
 
-def _as_failure(result: Result) -> Result:
+def _as_failure(result: TrialResult) -> TrialResult:
     return replace(result, outcome="fail", state_correct=False, doubtful=False)
 
 
-def _could_hide_a_failure(replaced: Trial, passed: Result, plan: Plan) -> bool:
-    """An error hides nothing if it would have struck a right attempt as readily as a wrong one."""
+def _could_hide_a_failure(replaced: Trial, passed: TrialResult, plan: Plan) -> bool:
+    """Return whether the error that ended an attempt may have come from the agent's going wrong.
+
+    An error hides nothing if it would have struck a right attempt as readily as a wrong one.
+    """
     if replaced.lost and not replaced.signals.steps:
-        # A function, and a suite's own tools, run in the worker's process and can bring it down.
+        # A function agent and a folder suite's tools run in the worker's process, so either can have killed it.
         return plan.agent_under(passed.levels).kind == "function" or plan.suite_name is not None
     if replaced.stop_reason == "harness_error" and not replaced.lost:
-        return replaced.signals.steps > 0  # A tool or the user model broke on something that the agent did.
-    return replaced.signals.steps > passed.signals.steps  # It had gone on for longer than a pass takes.
+        return replaced.signals.steps > 0  # A tool or the model user broke on something that the agent did.
+    return replaced.signals.steps > passed.signals.steps  # The attempt had taken more steps than the pass did.
 
 
 @contextmanager
-def _uncollected() -> Iterator[None]:
-    """Reading makes no cycles, and the collector would walk all that has been read again and again."""
+def _without_garbage_collection() -> Iterator[None]:
+    """Pause the garbage collector. Reading makes no cycles, and each collection would walk all that has been read."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -196,14 +208,15 @@ def read_results(folder: Path) -> Results:
         return Results(store)
 
 
-def tallies_of(
+def _tallies_of(
     plan: Plan, tasks: Iterable[TaskEntry], trials: Iterable[tuple[str, int, Outcome, bool]]
-) -> dict[str, Tally]:
-    """Each trial is its task, its number, its outcome, and whether its state is right."""
-    tallies = {entry.id: Tally(entry, first=Tally(entry)) for entry in tasks}
+) -> dict[str, TaskTally]:
+    """Count each task's trials. A trial is given as its task's id, its number, its outcome and whether its state is right."""
+    tallies = {entry.id: TaskTally(entry, first=TaskTally(entry)) for entry in tasks}
     for task_id, number, outcome, state_correct in trials:
         if number <= plan.trials:
-            (tally := tallies[task_id]).add(outcome, state_correct)
+            tally = tallies[task_id]
+            tally.add(outcome, state_correct)
             if number == 1 and tally.first:
                 tally.first.add(outcome, state_correct)
     if plan.stop_on_fail:
@@ -213,9 +226,10 @@ def tallies_of(
 
 
 def headline_scores(store: RunStore) -> Scores:
-    """A run's scores, less that on state alone, at a fraction of the cost of `Results`."""
+    """Return a run's scores without the state-only pass rate, at a fraction of the cost of `Results`."""
     with store.snapshot():
         plan = store.plan
-        tallies = list(tallies_of(plan, store.entries(), ((*trial, False) for trial in store.outcomes())).values())
+        trials = ((task_id, number, outcome, False) for task_id, number, outcome in store.outcomes())
+        tallies = list(_tallies_of(plan, store.entries(), trials).values())
     scores = scores_of(tallies, plan.trials, cut_short=any(tally.skipped for tally in tallies))
     return scores.model_copy(update={"state_pass_at_1": None})

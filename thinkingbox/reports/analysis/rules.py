@@ -1,10 +1,10 @@
-"""Which rules a run's failures point to."""
+"""Counts the policy rules that a run's failures implicate."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.reports.analysis.results import Result
+from thinkingbox.reports.analysis.results import TrialResult
 
 
 class ImplicatedRule(Record):
@@ -13,25 +13,25 @@ class ImplicatedRule(Record):
     title: str
     failures: int
     trials: int
-    """Those that it decides, or was implicated in."""
+    """The number of trials that the rule decides or was implicated in."""
 
 
-def rules_in(graded: Iterable[Result], titles: Mapping[tuple[str, str], str]) -> list[ImplicatedRule]:
-    """Every rule that could have been implicated, the most often first.
+def implicated_rules(graded: Iterable[TrialResult], titles: Mapping[tuple[str, str], str]) -> list[ImplicatedRule]:
+    """Return every rule that could have been implicated, the most often implicated first.
 
-    Two rules may give one state. The one that is not also got right elsewhere then comes first.
+    Misreading two rules may give the same state. Of the two, the one that was followed in fewer other trials comes first.
     """
     failures: Counter[tuple[str, str]] = Counter()
-    chances: Counter[tuple[str, str]] = Counter()
-    alike = Counter((result.task.domain, tuple(result.task.rules), result.implicated) for result in graded)
-    for (domain, deciding, implicated), trials in alike.items():
+    relevant_trials: Counter[tuple[str, str]] = Counter()
+    trial_counts = Counter((result.task.domain, tuple(result.task.rules), result.implicated) for result in graded)
+    for (domain, deciding, implicated), trials in trial_counts.items():
         for rule in {*deciding, *implicated}:
-            chances[domain, rule] += trials
+            relevant_trials[domain, rule] += trials
         for rule in implicated:
             failures[domain, rule] += trials
     return [
         ImplicatedRule(
-            domain=key[0], rule=key[1], title=titles.get(key, ""), failures=failures[key], trials=chances[key]
+            domain=key[0], rule=key[1], title=titles.get(key, ""), failures=failures[key], trials=relevant_trials[key]
         )
-        for key in sorted(chances, key=lambda key: (-failures[key], chances[key], key))
+        for key in sorted(relevant_trials, key=lambda key: (-failures[key], relevant_trials[key], key))
     ]

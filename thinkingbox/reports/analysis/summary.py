@@ -1,7 +1,7 @@
-"""A run's figures. Its JSON form is what `eval --json` and `report --json` print."""
+"""A run's metrics and failure counts. `eval --json` and `report --json` print a `Summary`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, get_args
 
 from thinkingbox.base.records.conventions import DEPARTURE, REPEATED
@@ -14,27 +14,29 @@ from thinkingbox.base.records.usage import Role, Usage, total_cost
 from thinkingbox.reports.analysis.behaviour import MeasureMeans, behaviour_of
 from thinkingbox.reports.analysis.breakdowns import Dimension, GroupScore, breakdowns_of
 from thinkingbox.reports.analysis.estimators import pass_all, pass_at
-from thinkingbox.reports.analysis.factors import Factor, factors_of
+from thinkingbox.reports.analysis.factors import FactorResult, factors_of
 from thinkingbox.reports.analysis.gates import Gate
-from thinkingbox.reports.analysis.responders import Served
+from thinkingbox.reports.analysis.responders import ResponderTrials
 from thinkingbox.reports.analysis.results import Results
-from thinkingbox.reports.analysis.rules import ImplicatedRule, rules_in
+from thinkingbox.reports.analysis.rules import ImplicatedRule, implicated_rules
 from thinkingbox.reports.analysis.scores import Scores, pass_power_of
 
 _MOST_RULES = 10
 _RUBRIC_ANSWERS = {True: "met", False: "not_met", None: "not_judged"}
 
 
-class Point(Record):
+class CurvePoint(Record):
+    """pass@k and pass^k at one value of k."""
+
     k: int
     pass_at: float
-    """The chance that at least one of k trials of a task passes."""
+    """pass@k: the chance that at least one of k trials of a task passes."""
     pass_all: float
-    """pass^k: the chance that all of them do."""
+    """pass^k: the chance that all k trials pass."""
 
 
-class PassPower(Record):
-    """An outside benchmark's own pass^k: the mean over tasks of (passes / k)^k, with an error as a failure."""
+class BenchmarkPassK(Record):
+    """An external benchmark's own pass^k: the mean over tasks of (passes / k)^k, with an error as a failure."""
 
     k: int
     overall: float
@@ -42,79 +44,82 @@ class PassPower(Record):
 
 
 class Summary(Scores):
+    """Everything that a run's report shows. The field names are JSON keys."""
+
     format: int = 1
     run: str
     agent: AgentSpec
     unconfined: bool = False
-    """The agent could have read the answers."""
+    """Whether the agent could have read the reference solutions."""
     user: ModelSpec | None
     persona: str | None
     solo: bool = False
     judge: ModelSpec | None
     suite: str
     suite_name: str | None = None
-    """Of a suite that brings its own tools."""
+    """The name of a suite that brings its own tools."""
     suite_version: str | None
     departures: list[str] = []
-    """From an outside benchmark's own harness."""
+    """The ways in which the run departs from an external benchmark's own harness."""
     fresh: bool
-    """The seed is private, so it is in the store and not here."""
+    """Whether the tasks are private twins. The seed is a secret, so only the store holds it."""
     regraded: str | None
     trials: int
-    curve: list[Point]
-    """For every k. Empty unless every trial has passed or failed."""
-    their_pass_k: PassPower | None = None
-    """Only for a benchmark that has this figure, and once every trial has run."""
+    curve: list[CurvePoint]
+    """pass@k and pass^k for every k. Empty unless every trial has passed or failed."""
+    their_pass_k: BenchmarkPassK | None = None
+    """An external benchmark's own pass^k, if it has one and every trial has run."""
     survival: float | None
-    """The share of tasks that pass every trial, divided by pass@1."""
+    """pass^k divided by pass@1."""
     consistency: dict[str, list[str]]
-    """The tasks that passed `always`, `sometimes` and `never`, of those whose trials have all been graded."""
+    """The ids of the fully graded tasks that passed `always`, `sometimes` and `never`."""
     replaced_attempts: int
     doubtful_passes: int = 0
-    """Passes that replaced an attempt which may have been a failure. A gate counts them as failures."""
+    """The number of passes that replaced an attempt which may have been a failure. Gates count them as failures."""
     at_worst: Scores | None = None
-    """The scores with those as failures, if there are any."""
+    """The scores with the doubtful passes counted as failures, if there are any."""
     later_attempts: int
-    """A player's, made after seeing a first one's findings. No other figure counts them."""
+    """The number of trials that a player made after seeing the first one's findings. No other field counts them."""
     warnings: list[str]
-    answered_by: dict[Role, list[Served]] = {}
-    """The models and hosts that answered, the commonest first."""
+    answered_by: dict[Role, list[ResponderTrials]] = {}
+    """The models and hosts that answered each role, the most frequent first."""
     usage: dict[Role, Usage]
     cost: float | None
-    """US dollars for all roles and attempts. None if any part is unknown."""
+    """The cost in US dollars of all roles and attempts. None if any part of it is unknown."""
     cost_per_success: float | None
     cost_per_all_k: float | None
     domains: dict[str, Scores]
     training: dict[str, Scores]
-    """`seen` and `unseen`: the tasks whose workflows training draws, and those that it never does."""
+    """The scores on the workflows that training draws (`seen`), and on those that it never draws (`unseen`)."""
     fingerprint: dict[str, str]
     gates: list[Gate] = []
 
-    # Where trials were skipped, the rest count first trials alone.
+    # If --stop-on-fail skipped any trials, the fields below count only first trials.
     failures: dict[str, int]
-    """How many failed trials have each kind of finding. One trial can have several."""
+    """The number of failed trials with each kind of finding. One trial can have several kinds."""
     failures_of: int
-    """The failed trials that `failures` is out of."""
+    """The number of failed trials, which is the denominator of `failures`."""
     clean_failures: int
     only_ids: int = 0
-    """Trials that an outside benchmark's check fails for nothing but the ids of new rows."""
+    """The number of trials that an external benchmark's check fails only for the ids of new rows."""
     signatures: dict[str, int]
     stop_reasons: dict[str, int]
     diagnoses: dict[str, int]
-    """Trials with a wrong state, by how well a misread rule accounts for it."""
+    """The number of trials with a wrong state, by how well a misread rule explains it."""
     rules: list[ImplicatedRule]
     slips: dict[str, int]
     rubrics: dict[str, int]
     rubrics_decide: bool = False
-    """A trial must meet them, as in an outside benchmark."""
+    """Whether a trial must meet its rubrics to pass, as in an external benchmark."""
     behaviour: dict[str, MeasureMeans]
     breakdowns: dict[Dimension, list[GroupScore]]
-    factors: list[Factor]
-    """An experiment's."""
+    factors: list[FactorResult]
+    """The results of an experiment. Empty for any other run."""
 
 
 def summarise(results: Results) -> Summary:
-    plan, overall = results.plan, results.overall
+    plan = results.plan
+    overall = results.overall
     domains: dict[str, list[str]] = defaultdict(list)
     training: dict[str, list[str]] = {"seen": [], "unseen": []}
     for task in results.tasks.values():
@@ -123,7 +128,9 @@ def summarise(results: Results) -> Summary:
     cost = None if plan.has_custom_agent else total_cost(results.usage.values())
 
     def cost_per(number: int | None) -> float | None:
-        return cost / number if cost is not None and number and overall.complete and not results.cut_short else None
+        if cost is None or not number or not overall.complete or results.cut_short:
+            return None
+        return cost / number
 
     return Summary(
         run=str(results.folder),
@@ -141,9 +148,9 @@ def summarise(results: Results) -> Summary:
         regraded=plan.regraded,
         trials=plan.trials,
         curve=_curve(results),
-        their_pass_k=_their_pass_k(results, domains),
+        their_pass_k=_benchmark_pass_k_by_domain(results, domains),
         survival=round((overall.all_k or 0) / overall.tasks / overall.pass_at_1, 12) if overall.pass_at_1 else None,
-        consistency=consistency_of(results),
+        consistency=_consistency(results),
         replaced_attempts=results.replaced_attempts,
         doubtful_passes=results.doubtful_passes,
         at_worst=results.at_worst.overall if results.doubtful_passes else None,
@@ -157,25 +164,27 @@ def summarise(results: Results) -> Summary:
         domains={name: results.scores(domains[name]) for name in sorted(domains)},
         training={name: results.scores(group) for name, group in training.items() if group},
         fingerprint=plan.fingerprint,
-        rules=[rule for rule in rules_in(results.graded, results.titles)[:_MOST_RULES] if rule.failures],
+        rules=[rule for rule in implicated_rules(results.graded, results.titles)[:_MOST_RULES] if rule.failures],
         behaviour=behaviour_of(results.graded),
         breakdowns=breakdowns_of(results),
         factors=factors_of(results),
-        **_counts(results),
+        **_failure_counts(results),
         **vars(overall),
     )
 
 
-def consistency_of(results: Results) -> dict[str, list[str]]:
+def _consistency(results: Results) -> dict[str, list[str]]:
     tasks: dict[str, list[str]] = {"always": [], "sometimes": [], "never": []}
     for task_id, tally in results.tallies.items():
-        if tally.passed + tally.failed == results.plan.trials:
-            tasks["never" if not tally.passed else "sometimes" if tally.failed else "always"].append(task_id)
+        if tally.passed == results.plan.trials:
+            tasks["always"].append(task_id)
+        elif tally.passed + tally.failed == results.plan.trials:
+            tasks["sometimes" if tally.passed else "never"].append(task_id)
     return tasks
 
 
 def _departures(results: Results) -> list[str]:
-    """Return those of the plan, and those that showed only as its trials ran."""
+    """Return the departures that the plan lists, and those that showed only as the trials ran."""
     plan = results.plan
     happened = {REPEATED} if results.replaced_attempts else set()
     if plan.conventions.departures_when:
@@ -186,46 +195,48 @@ def _departures(results: Results) -> list[str]:
     return list(dict.fromkeys([*plan.departures, *warned, *met]))
 
 
-def _their_pass_k(results: Results, domains: Mapping[str, list[str]]) -> PassPower | None:
-    overall = their_pass_k(results, results.tasks)
+def _benchmark_pass_k_by_domain(results: Results, domains: Mapping[str, list[str]]) -> BenchmarkPassK | None:
+    overall = benchmark_pass_k(results, results.tasks)
     if overall is None:
         return None
-    by_domain = {name: their_pass_k(results, domains[name]) or 0.0 for name in sorted(domains)}
-    return PassPower(k=results.plan.trials, overall=overall, domains=by_domain)
+    by_domain = {name: benchmark_pass_k(results, domains[name]) or 0.0 for name in sorted(domains)}
+    return BenchmarkPassK(k=results.plan.trials, overall=overall, domains=by_domain)
 
 
-def their_pass_k(results: Results, task_ids: Iterable[str]) -> float | None:
-    """Return an outside benchmark's own pass^k, if it has one. In an experiment that would mix agents."""
+def benchmark_pass_k(results: Results, task_ids: Iterable[str]) -> float | None:
+    """Return an external benchmark's own pass^k. None if it has none, or in an experiment, where it would mix agents."""
     plan = results.plan
     if not plan.conventions.reports_pass_power or plan.arms or len(results.tasks) < len(plan.tasks):
         return None
     return pass_power_of([results.tallies[task_id] for task_id in task_ids], plan.trials)
 
 
-def _curve(results: Results) -> list[Point]:
+def _curve(results: Results) -> list[CurvePoint]:
     if results.cut_short or not results.overall.complete:
         return []
-    n, tasks = results.plan.trials, Counter(tally.passed for tally in results.tallies.values())
-    means = (
-        [round(sum(chance(k, c, n) * count for c, count in tasks.items()) / tasks.total(), 12) for k in range(1, n + 1)]
-        for chance in (pass_at, pass_all)
-    )
-    return [Point(k=k, pass_at=one, pass_all=every) for k, (one, every) in enumerate(zip(*means, strict=True), start=1)]
+    trials = results.plan.trials
+    tasks_by_passes = Counter(tally.passed for tally in results.tallies.values())
+
+    def mean(estimator: Callable[[int, int, int], float], k: int) -> float:
+        total = sum(estimator(k, passes, trials) * tasks for passes, tasks in tasks_by_passes.items())
+        return round(total / tasks_by_passes.total(), 12)
+
+    return [CurvePoint(k=k, pass_at=mean(pass_at, k), pass_all=mean(pass_all, k)) for k in range(1, trials + 1)]
 
 
-def _counts(results: Results) -> dict[str, Any]:
+def _failure_counts(results: Results) -> dict[str, Any]:
     def count(values: Iterable[str | None], names: Iterable[str] = ()) -> dict[str, int]:
         return dict.fromkeys(names, 0) | Counter(filter(None, values))
 
-    trials = results.counted
+    trials = results.counted_trials
     return {
-        "failures": count((kind for trial in trials for kind in trial.kinds), FINDING_KINDS),
+        "failures": count((kind for trial in trials for kind in trial.finding_kinds), FINDING_KINDS),
         "failures_of": sum(trial.outcome == "fail" for trial in trials),
         "clean_failures": sum(trial.failed_cleanly for trial in trials),
         "only_ids": sum(trial.only_ids for trial in trials),
         "signatures": count((trial.signature for trial in trials), SIGNATURES),
         "stop_reasons": count(trial.stop_reason for trial in trials),
-        "diagnoses": count(trial.match for trial in trials),
+        "diagnoses": count(trial.diagnosis_match for trial in trials),
         "slips": {slip: sum(trial.slips.get(slip, 0) for trial in trials) for slip in get_args(Slip)},
         "rubrics": count((_RUBRIC_ANSWERS[met] for trial in trials for met in trial.rubrics), _RUBRIC_ANSWERS.values()),
         "rubrics_decide": any(trial.rubrics_decide for trial in trials),

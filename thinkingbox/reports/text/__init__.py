@@ -1,1 +1,1 @@
-"""Results in words and tables, which the terminal, Markdown and the pages then lay out."""
+"""Puts results into words and tables, for the terminal, Markdown, JUnit and the web pages."""

@@ -1,4 +1,4 @@
-"""Paragraphs and tables, as plain text and as Markdown."""
+"""The blocks that a report is made of, and their rendering as plain text and as Markdown."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +11,7 @@ from thinkingbox.base.terminal.output import inert, table
 class ReportTable:
     rows: Sequence[Sequence[object]]
     align: str
-    """`<` or `>` for each column."""
+    """One character for each column: `<` to align it left, or `>` to align it right."""
     heading: Sequence[str]
     title: str = ""
     notes: Sequence[str] = ()
@@ -24,18 +24,20 @@ class SuggestedCommand:
 
 
 Block = ReportTable | SuggestedCommand | Sequence[str]
-"""The last is a paragraph, by its lines."""
+"""A table, a command, or a paragraph given as its lines."""
 
 
 def as_text(blocks: Iterable[Block]) -> str:
-    return "\n\n".join("\n".join(_text(block)) for block in blocks)
+    return "\n\n".join("\n".join(_text_lines(block)) for block in blocks)
 
 
-def _text(block: Block) -> Iterator[str]:
+def _text_lines(block: Block) -> Iterator[str]:
     match block:
         case ReportTable():
             lines = [*table([block.heading, *block.rows], block.align), *block.notes]
-            yield from [block.title, *(f"  {line}" for line in lines)] if block.title else lines
+            if block.title:
+                lines = [block.title, *(f"  {line}" for line in lines)]
+            yield from lines
         case SuggestedCommand():
             yield f"{block.purpose}: {block.line}"
         case _:
@@ -43,39 +45,43 @@ def _text(block: Block) -> Iterator[str]:
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(part for block in blocks for part in _markdown(block))
+    return "\n\n".join(part for block in blocks for part in _markdown_paragraphs(block))
 
 
-def _markdown(block: Block) -> Iterator[str]:
+def _markdown_paragraphs(block: Block) -> Iterator[str]:
     match block:
         case ReportTable():
-            yield from [f"**{_escaped(block.title)}**"] * bool(block.title)
+            if block.title:
+                yield f"**{_escape_markdown(block.title)}**"
             rule = [":--" if side == "<" else "--:" for side in block.align]
             heading, *rows = (
-                [_escaped(str(cell), in_table=True) for cell in row] for row in [block.heading, *block.rows]
+                [_escape_markdown(str(cell), in_table=True) for cell in row] for row in [block.heading, *block.rows]
             )
             yield "\n".join(f"| {' | '.join(row)} |" for row in [heading, rule, *rows])
-            yield from map(_escaped, block.notes)
+            yield from map(_escape_markdown, block.notes)
         case SuggestedCommand():
-            yield f"{_escaped(block.purpose)}: {_code(block.line)}"
+            yield f"{_escape_markdown(block.purpose)}: {_code_span(block.line)}"
         case _:
-            yield "  \n".join(map(_escaped, block))
+            yield "  \n".join(map(_escape_markdown, block))
 
 
-_LIVE_WORD = re.compile(r"(\S*(?:(?<!pass)@|://|www\.|#\d|:[\w+-]+:)\S*)")
-"""A forge would make a mention, a link or a picture of it, whatever its escapes."""
+_AUTOLINKED_WORD = re.compile(r"(\S*(?:(?<!pass)@|://|www\.|#\d|:[\w+-]+:)\S*)")
+"""A word that a site such as GitHub turns into a mention, a link or an emoji even when it is escaped, unless it is code."""
 
 
-def _escaped(text: str, in_table: bool = False) -> str:
-    parts = _LIVE_WORD.split(inert(" ".join(text.split())))
-    code = [_code(word).replace("|", "\\|") if in_table else _code(word) for word in parts[1::2]]
-    plain = [re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", words) for words in parts[::2]]
-    joined = "".join(words + word for words, word in zip(plain, [*code, ""], strict=True))
-    return (
-        joined if in_table else re.sub(r"^(?:([#+=-])|(\d+)([.)] ))", lambda m: f"{m[2] or ''}\\{m[1] or m[3]}", joined)
-    )
+def _escape_markdown(text: str, in_table: bool = False) -> str:
+    escaped = ""
+    for index, part in enumerate(_AUTOLINKED_WORD.split(inert(" ".join(text.split())))):
+        if index % 2 == 0:
+            escaped += re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", part)
+        else:
+            escaped += _code_span(part).replace("|", "\\|") if in_table else _code_span(part)
+    if in_table:
+        return escaped
+    # At the start of a line, these would begin a heading or a list.
+    return re.sub(r"^(?:([#+=-])|(\d+)([.)] ))", lambda m: f"{m[2] or ''}\\{m[1] or m[3]}", escaped)
 
 
-def _code(text: str) -> str:
+def _code_span(text: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {inert(' '.join(text.splitlines()))} {fence}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from thinkingbox.reports.analysis.behaviour import MEASURES, Unit
-from thinkingbox.reports.analysis.factors import Factor, Gain
+from thinkingbox.reports.analysis.factors import FactorResult, Gain
 from thinkingbox.reports.analysis.summary import Summary
 from thinkingbox.reports.text.blocks import Block, ReportTable
 from thinkingbox.reports.text.number_formats import format_difference, format_value
@@ -20,7 +20,7 @@ def factor_tables(summary: Summary) -> Iterator[Block]:
     yield _KEY
 
 
-def _factor_table(factor: Factor) -> ReportTable:
+def _factor_table(factor: FactorResult) -> ReportTable:
     heading, trials = ["mean per trial"], ["Trials graded"]
     for level in factor.levels:
         heading += [level.name, "gain"]

@@ -1,4 +1,4 @@
-"""Results as JUnit XML, which CI systems show as tests."""
+"""Writes results as JUnit XML, which CI systems show as tests."""
 
 import re
 from collections import Counter
@@ -8,71 +8,75 @@ from typing import Literal
 from xml.etree import ElementTree
 
 from thinkingbox.base.terminal.output import inert
-from thinkingbox.reports.analysis.comparison import Comparison
+from thinkingbox.reports.analysis.comparison import Comparison, RateChange
 from thinkingbox.reports.analysis.gates import Gate
-from thinkingbox.reports.analysis.results import Result, Results
+from thinkingbox.reports.analysis.results import Results, TrialResult
+
+_Status = Literal["failure", "error", "skipped"] | None
+"""The name of the element that marks a test as not passed, or None for a pass."""
 
 
 @dataclass(frozen=True)
-class _Case:
+class _TestCase:
     group: str
     name: str
-    trouble: Literal["failure", "error", "skipped"] | None
+    status: _Status
     message: str
     detail: str = ""
     seconds: float = 0.0
 
 
 def run_as_junit(results: Results, gates: Sequence[Gate]) -> str:
-    """A task is a test, and passes only if all its trials do."""
-    tasks = [_task(results, task_id, trials) for task_id, trials in results.trials.items()]
-    return _document({"gates": list(map(_gate, gates)), "tasks": tasks})
+    """Return a test for each gate and for each task. A task passes only if all its trials do."""
+    tasks = [_task_case(results, task_id, trials) for task_id, trials in results.trials.items()]
+    return _document({"gates": list(map(_gate_case, gates)), "tasks": tasks})
 
 
 def comparison_as_junit(comparison: Comparison) -> str:
-    """A task or a rule that moved is a test, and fails if it got worse beyond noise."""
-    suites = {"gates": list(map(_gate, comparison.gates))}
-    overall = comparison.pass_at_1
-    message = " ".join(comparison.obstacles) or (f"{overall.a:.1%} in A, {overall.b:.1%} in B" if overall else "")
-    troubles: dict[str, Literal["failure", "error"]] = {"worse": "failure", "not_comparable": "error"}
-    suites["comparison"] = [_Case("comparison", "pass@1", troubles.get(comparison.verdict), message)]
-    for group, changes in {"rules": comparison.rule_changes, "tasks": comparison.task_changes}.items():
-        suites[group] = [
-            _Case(
-                group,
-                c.name,
-                "failure" if c.beyond_noise and c.difference < 0 else None,
-                "{}/{} in A, {}/{} in B".format(*c.a, *c.b),
-            )
-            for c in changes
-            if not comparison.obstacles
-        ]
+    """Return a test for each gate, for pass@1, and for each task or rule that moved. Worse beyond noise is a failure."""
+    message = " ".join(comparison.obstacles)
+    if comparison.pass_at_1 and not message:
+        message = f"{comparison.pass_at_1.a:.1%} in A, {comparison.pass_at_1.b:.1%} in B"
+    statuses: dict[str, _Status] = {"worse": "failure", "not_comparable": "error"}
+    suites = {
+        "gates": list(map(_gate_case, comparison.gates)),
+        "comparison": [_TestCase("comparison", "pass@1", statuses.get(comparison.verdict), message)],
+    }
+    if not comparison.obstacles:
+        suites["rules"] = [_change_case("rules", change) for change in comparison.rule_changes]
+        suites["tasks"] = [_change_case("tasks", change) for change in comparison.task_changes]
     return _document(suites)
 
 
-def _gate(gate: Gate) -> _Case:
-    return _Case("gates", gate.name, None if gate.passed else "failure", gate.message)
+def _gate_case(gate: Gate) -> _TestCase:
+    return _TestCase("gates", gate.name, None if gate.passed else "failure", gate.message)
 
 
-def _task(results: Results, task_id: str, trials: Sequence[Result]) -> _Case:
-    tally, k = results.tallies[task_id], results.plan.trials
-    lines = [
-        f"trial {trial.trial}: {', '.join(filter(None, [trial.signature or trial.stop_reason, *sorted(trial.kinds)]))}"
-        + f"; consistent with misreading {', '.join(trial.implicated)}" * bool(trial.implicated)
-        for trial in trials
-        if not trial.passed
-    ]
-    return _Case(
-        ".".join(tally.task.cluster),
-        task_id,
-        "failure" if tally.failed else "error" if tally.errored else "skipped" if tally.passed < k else None,
-        f"{tally.passed} of {k} trials passed",
-        "\n".join(lines),
-        sum(trial.seconds for trial in trials),
-    )
+def _change_case(group: str, change: RateChange) -> _TestCase:
+    status: _Status = "failure" if change.beyond_noise and change.difference < 0 else None
+    return _TestCase(group, change.name, status, "{}/{} in A, {}/{} in B".format(*change.a, *change.b))
 
 
-def _document(suites: dict[str, list[_Case]]) -> str:
+def _task_case(results: Results, task_id: str, trials: Sequence[TrialResult]) -> _TestCase:
+    tally = results.tallies[task_id]
+    status: _Status = None
+    if tally.failed:
+        status = "failure"
+    elif tally.errored:
+        status = "error"
+    elif tally.passed < results.plan.trials:
+        status = "skipped"
+    message = f"{tally.passed} of {results.plan.trials} trials passed"
+    detail = "\n".join(_trial_line(trial) for trial in trials if not trial.passed)
+    return _TestCase(".".join(tally.task.cluster), task_id, status, message, detail, sum(t.seconds for t in trials))
+
+
+def _trial_line(trial: TrialResult) -> str:
+    line = f"trial {trial.trial}: {', '.join([trial.signature or trial.stop_reason, *sorted(trial.finding_kinds)])}"
+    return f"{line}; implicated rules: {', '.join(trial.implicated)}" if trial.implicated else line
+
+
+def _document(suites: dict[str, list[_TestCase]]) -> str:
     root = ElementTree.Element(
         "testsuites", _counts(case for cases in suites.values() for case in cases), name="thinkingbox"
     )
@@ -81,25 +85,25 @@ def _document(suites: dict[str, list[_Case]]) -> str:
             continue
         suite = ElementTree.SubElement(root, "testsuite", _counts(cases), name=name)
         for case in cases:
-            names = {"classname": _legal(case.group), "name": _legal(case.name), "time": f"{case.seconds:.3f}"}
+            names = {"classname": _xml_safe(case.group), "name": _xml_safe(case.name), "time": f"{case.seconds:.3f}"}
             test = ElementTree.SubElement(suite, "testcase", names)
-            if case.trouble:
-                ElementTree.SubElement(test, case.trouble, message=_legal(case.message)).text = _legal(case.detail)
+            if case.status:
+                ElementTree.SubElement(test, case.status, message=_xml_safe(case.message)).text = _xml_safe(case.detail)
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 
 
-def _counts(cases: Iterable[_Case]) -> dict[str, str]:
-    troubles = Counter(case.trouble for case in cases)
+def _counts(cases: Iterable[_TestCase]) -> dict[str, str]:
+    statuses = Counter(case.status for case in cases)
     counts = {
-        "tests": troubles.total(),
-        "failures": troubles["failure"],
-        "errors": troubles["error"],
-        "skipped": troubles["skipped"],
+        "tests": statuses.total(),
+        "failures": statuses["failure"],
+        "errors": statuses["error"],
+        "skipped": statuses["skipped"],
     }
     return {name: str(count) for name, count in counts.items()}
 
 
-def _legal(text: str) -> str:
-    """XML cannot hold some characters, even escaped."""
+def _xml_safe(text: str) -> str:
+    """Replace the characters that XML cannot hold, even escaped."""
     return re.sub("[\ud800-\udfff\ufffe\uffff]", "\ufffd", inert(text))

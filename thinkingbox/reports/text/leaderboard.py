@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from thinkingbox.base.terminal.output import counted, dollars
-from thinkingbox.reports.analysis.leaderboard import Board, Entry, Leaderboard
+from thinkingbox.reports.analysis.leaderboard import Board, Leaderboard, LeaderboardEntry
 from thinkingbox.reports.text.blocks import Block, ReportTable
 from thinkingbox.reports.text.metrics import INTERVAL_KEY, metric_key
 from thinkingbox.reports.text.number_formats import format_interval, format_pass_all, format_value
@@ -47,7 +47,7 @@ def board_key(board: Board) -> list[str]:
     return key
 
 
-def agent_label(entry: Entry) -> str:
+def agent_label(entry: LeaderboardEntry) -> str:
     marks = {
         "scripted baseline, not a model": entry.kind == "baseline",
         "unconfined": entry.unconfined,
@@ -58,7 +58,7 @@ def agent_label(entry: Entry) -> str:
     return " ".join([entry.agent, *(f"({mark})" for mark, applies in marks.items() if applies)])
 
 
-def metric_cells(entry: Entry, board: Board) -> list[tuple[str, str]]:
+def metric_cells(entry: LeaderboardEntry, board: Board) -> list[tuple[str, str]]:
     """Return pass^k, pass@1 and pass@k, each with its interval."""
     cells = [format_pass_all(entry.all_k, board.tasks, entry.intervals.get("all_k"))]
     for metric in ("pass_at_1", "pass_at_k"):
@@ -66,5 +66,5 @@ def metric_cells(entry: Entry, board: Board) -> list[tuple[str, str]]:
     return cells
 
 
-def cost_cell(entry: Entry) -> str:
+def cost_cell(entry: LeaderboardEntry) -> str:
     return "-" if entry.kind == "baseline" else dollars(entry.cost_per_trial)

@@ -1,16 +1,18 @@
 """The text of a run's report: its scores, what to know when reading them, its cost and what to run next."""
 
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from thinkingbox.base.records.conventions import DEPARTURE
 from thinkingbox.base.records.events import OUR_FAULTS
+from thinkingbox.base.records.responders import Responder
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.records.usage import Role, Usage
+from thinkingbox.base.store.responder_counts import listed
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import counted, dollars
 from thinkingbox.reports.analysis.gates import Gate
-from thinkingbox.reports.analysis.responders import answered_lines
 from thinkingbox.reports.analysis.results import Results
 from thinkingbox.reports.analysis.scores import Scores
 from thinkingbox.reports.analysis.summary import Summary
@@ -137,7 +139,7 @@ def footer_blocks(summary: Summary) -> Iterator[Block]:
     elif summary.judge:
         yield ["No graded trial has a rubric, so the judge was only checked."]
     if summary.answered_by:
-        yield list(answered_lines(summary.answered_by))
+        yield list(_answered_by_lines(summary))
     if summary.usage:
         yield usage_table(summary.usage, *_cost_notes(summary))
     yield from ([f"Warning: {warning}"] for warning in summary.warnings)
@@ -154,6 +156,14 @@ def _rubrics_line(summary: Summary) -> str:
         return f"{line} Name a judge with --judge-model."
     line += f" Judged by {summary.judge.name}."
     return f"{line} --resume asks it again." if summary.rubrics["not_judged"] else line
+
+
+def _answered_by_lines(summary: Summary) -> Iterator[str]:
+    for role, responders in summary.answered_by.items():
+        trials: Counter[Responder] = Counter()
+        for responder in responders:
+            trials[Responder(model=responder.model, host=responder.host)] += responder.trials
+        yield f"Answered as the {role}: {listed(trials)}."
 
 
 def _cost_notes(summary: Summary) -> Iterator[str]:

@@ -1,1 +1,1 @@
-"""Pages: the viewer, the report to share, and the leaderboard."""
+"""The web pages: the viewer, the report to share, and the leaderboard."""

@@ -1,4 +1,4 @@
-"""The viewer's routes. They only read."""
+"""The viewer's routes. None of them changes a run."""
 
 from contextlib import suppress
 
@@ -7,12 +7,12 @@ from fastapi.responses import HTMLResponse, PlainTextResponse
 from starlette.exceptions import HTTPException
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.reports.web.grid import Filters, choices_of, grid_of
+from thinkingbox.reports.web.grid import Filters, filter_choices, grid_of
 from thinkingbox.reports.web.rendering import render
 from thinkingbox.reports.web.run_index import RunIndex, revision_of
-from thinkingbox.reports.web.trial_page import Attempt, Pairing
+from thinkingbox.reports.web.trial_page import SideBySide, TrialView
 
-REFERENCE = "reference"
+_REFERENCE = "reference"
 _HEADERS = {"Cache-Control": "no-store", "X-Frame-Options": "DENY", "X-Content-Type-Options": "nosniff"}
 
 
@@ -25,22 +25,23 @@ def viewer(index: RunIndex) -> FastAPI:
 
     @app.get("/runs/{name:path}")
     def run(name: str, request: Request, page: str = "1") -> HTMLResponse:
-        filters, rule = Filters.of(request.query_params), None
+        filters = Filters.of(request.query_params)
+        rule = None
         with index.open(name) as store:
-            read = index.load(store)
+            loaded = index.load(store)
             domain, _, rule_id = filters.rule.partition("/")
-            if task := next((task for task in read.results.tasks.values() if task.domain == domain), None):
+            if task := next((task for task in loaded.results.tasks.values() if task.domain == domain), None):
                 rule = store.setting(task.setting).rules.get(rule_id)
         return _page(
             "run.html",
             run=name,
-            revision=read.revision,
-            summary=read.summary,
-            plan=read.results.plan,
+            revision=loaded.revision,
+            summary=loaded.summary,
+            plan=loaded.results.plan,
             filters=filters,
             rule=rule,
-            choices=choices_of(read.results, read.summary),
-            grid=grid_of(read.results, read.summary, filters, _number(page, "page")),
+            choices=filter_choices(loaded.results, loaded.summary),
+            grid=grid_of(loaded.results, loaded.summary, filters, _number(page, "page")),
         )
 
     @app.get("/revisions/{name:path}")
@@ -51,26 +52,27 @@ def viewer(index: RunIndex) -> FastAPI:
     @app.get("/trials/{name:path}")
     def trial(name: str, task: str = "", trial: str = "1", beside: str = "") -> HTMLResponse:
         with index.open(name) as store:
-            played, plan = store.task(task), store.plan
-            attempt = Attempt.of(store.trial(task, _number(trial, "trial")), played)
-            other = None if beside in ("", REFERENCE) else store.trial(task, _number(beside, "trial"))
+            plan = store.plan
+            stored_task = store.task(task)
+            view = TrialView.of(store.trial(task, _number(trial, "trial")), stored_task)
+            other = None if beside in ("", _REFERENCE) else store.trial(task, _number(beside, "trial"))
             siblings = list(store.trials(task))
         return _page(
-            "pair.html" if beside else "trial.html",
+            "side_by_side.html" if beside else "trial.html",
             run=name,
-            plan=plan.under(attempt.trial.levels),
-            attempt=attempt,
+            plan=plan.under(view.trial.levels),
+            view=view,
             siblings=siblings,
-            pairing=Pairing.of(attempt, other) if beside else None,
+            side_by_side=SideBySide.of(view, other) if beside else None,
         )
 
     @app.exception_handler(InputError)
     def cannot_show(request: Request, error: InputError) -> HTMLResponse:
-        return _page("problem.html", 404, problem=str(error))
+        return _page("error.html", 404, problem=str(error))
 
     @app.exception_handler(HTTPException)
     def no_such_page(request: Request, error: HTTPException) -> HTMLResponse:
-        return _page("problem.html", error.status_code, problem=f"{error.detail}: {request.url.path}")
+        return _page("error.html", error.status_code, problem=f"{error.detail}: {request.url.path}")
 
     return app
 
@@ -82,4 +84,4 @@ def _page(template: str, status: int = 200, **context: object) -> HTMLResponse:
 def _number(text: str, what: str) -> int:
     with suppress(ValueError):
         return int(text)
-    raise InputError(f"A {what} is a number, and not {text!r}.")
+    raise InputError(f"The {what} must be a number, not {text!r}.")

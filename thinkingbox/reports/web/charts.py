@@ -1,23 +1,24 @@
-"""Where things go in a chart. The templates draw them as SVG."""
+"""Computes the coordinates of the charts, which the templates draw as SVG."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from thinkingbox.reports.analysis.leaderboard import Board, Entry
-from thinkingbox.reports.analysis.summary import Point
+from thinkingbox.reports.analysis.leaderboard import Board, LeaderboardEntry
+from thinkingbox.reports.analysis.summary import CurvePoint
 
-Place = tuple[float, float]
+Position = tuple[float, float]
 _LINE_HEIGHT = 13
 
 
 @dataclass(frozen=True)
-class Frame:
+class Axes:
+    """A chart's size and ticks. A tick is its position, as a share of the axis, and its label."""
+
     width: int
     height: int
-    across: Sequence[tuple[float, str]]
-    up: Sequence[tuple[float, str]]
-    """Ticks, each with its share of the axis."""
+    x_ticks: Sequence[tuple[float, str]]
+    y_ticks: Sequence[tuple[float, str]]
     left = 48
     top = 14
 
@@ -37,43 +38,44 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Curves:
-    frame: Frame
-    pass_at: list[Place]
-    pass_all: list[Place]
+class CurveChart:
+    axes: Axes
+    pass_at: list[Position]
+    pass_all: list[Position]
 
 
-def curves_of(points: Sequence[Point]) -> Curves:
-    """It needs two points or more."""
+def curve_chart(points: Sequence[CurvePoint]) -> CurveChart:
+    """Lay out pass@k and pass^k against k. There must be at least two points."""
     last = points[-1].k
     step = _round_step(last / 5)
     ks = [1, *(k for k in range(step, last, step) if k > 1 and last - k > step / 2), last]
-    frame = Frame(460, 250, [((k - 1) / (last - 1), str(k)) for k in ks], [(n / 4, f"{n / 4:.0%}") for n in range(5)])
-    lines = (
-        [(frame.x((point.k - 1) / (last - 1)), frame.y(getattr(point, name))) for point in points]
-        for name in ("pass_at", "pass_all")
-    )
-    return Curves(frame, *lines)
+    axes = Axes(460, 250, [((k - 1) / (last - 1), str(k)) for k in ks], [(n / 4, f"{n / 4:.0%}") for n in range(5)])
+    pass_at = [(axes.x((point.k - 1) / (last - 1)), axes.y(point.pass_at)) for point in points]
+    pass_all = [(axes.x((point.k - 1) / (last - 1)), axes.y(point.pass_all)) for point in points]
+    return CurveChart(axes, pass_at, pass_all)
 
 
 @dataclass(frozen=True)
 class Dot:
-    entry: Entry
-    place: Place
-    whisker: Place | None
-    """The two heights of its interval."""
+    entry: LeaderboardEntry
+    position: Position
+    whisker: Position | None
+    """The y coordinates of the ends of the confidence interval."""
     label_y: float
 
 
 @dataclass(frozen=True)
-class Pareto:
-    frame: Frame
+class ParetoChart:
+    axes: Axes
     dots: list[Dot]
-    frontier: list[Place]
+    frontier: list[Position]
 
 
-def pareto_of(board: Board) -> Pareto | None:
-    """Cost is on a log scale, where a run that cost nothing lies at the left end. None if no ranked run has a price."""
+def pareto_chart(board: Board) -> ParetoChart | None:
+    """Lay out pass^k against cost, or return None if no ranked run has a price.
+
+    Cost is on a log scale, and a run that cost nothing lies at its left end.
+    """
     priced = [
         (entry.cost_per_trial, entry) for entry in board.entries if entry.rank and entry.cost_per_trial is not None
     ]
@@ -81,21 +83,26 @@ def pareto_of(board: Board) -> Pareto | None:
         return None
     powers = [math.log10(cost) for cost, _ in priced if cost > 0] or [-2]
     any_free = len(powers) < len(priced) or not any(cost for cost, _ in priced)
-    low, high = math.floor(min(powers)) - any_free, math.floor(max(powers)) + 1
-    across = [((p - low) / (high - low), f"${10**p:,.{max(0, -p)}f}") for p in range(low, high + 1)]
+    low, high = math.floor(min(powers)), math.floor(max(powers)) + 1
     if any_free:
-        across[0] = (0, "$0")
-    up = [(count / board.tasks, f"{count:,}") for count in range(0, board.tasks + 1, _round_step(board.tasks / 5))]
-    frame, dots = Frame(720, 340, across, up), list[Dot]()
+        low -= 1
+    x_ticks = [((p - low) / (high - low), f"${10**p:,.{max(0, -p)}f}") for p in range(low, high + 1)]
+    if any_free:
+        x_ticks[0] = (0, "$0")
+    y_ticks = [(count / board.tasks, f"{count:,}") for count in range(0, board.tasks + 1, _round_step(board.tasks / 5))]
+    axes = Axes(720, 340, x_ticks, y_ticks)
+    dots: list[Dot] = []
     for cost, entry in sorted(priced, key=lambda pair: (-(pair[1].all_k or 0), pair[0])):
-        x = frame.x((math.log10(cost) - low) / (high - low) if cost else 0)
-        y, ends = frame.y((entry.all_k or 0) / board.tasks), entry.intervals.get("all_k")
-        whisker = ends and (frame.y(ends[0] / board.tasks), frame.y(ends[1] / board.tasks))
-        near = [dot.label_y + _LINE_HEIGHT for dot in dots if abs(dot.place[0] - x) < frame.width / 5]
+        x = axes.x((math.log10(cost) - low) / (high - low) if cost else 0)
+        y = axes.y((entry.all_k or 0) / board.tasks)
+        ends = entry.intervals.get("all_k")
+        whisker = (axes.y(ends[0] / board.tasks), axes.y(ends[1] / board.tasks)) if ends else None
+        near = [dot.label_y + _LINE_HEIGHT for dot in dots if abs(dot.position[0] - x) < axes.width / 5]
         dots.append(Dot(entry, (x, y), whisker, max([y, *near])))
-    return Pareto(frame, dots, sorted(dot.place for dot in dots if dot.entry.pareto))
+    return ParetoChart(axes, dots, sorted(dot.position for dot in dots if dot.entry.pareto))
 
 
 def _round_step(least: float) -> int:
-    """The first of 1, 2, 5, 10, 20 and so on that is no smaller."""
-    return next(step for power in range(20) for digit in (1, 2, 5) if (step := digit * int(10**power)) >= least)
+    """Return the first of 1, 2, 5, 10, 20 and so on that is at least `least`."""
+    steps = (digit * int(10**power) for power in range(20) for digit in (1, 2, 5))
+    return next(step for step in steps if step >= least)

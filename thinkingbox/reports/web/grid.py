@@ -1,4 +1,4 @@
-"""The task-by-trial grid, and the filters on it."""
+"""The viewer's grid of tasks and trials, and its filters."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
@@ -6,33 +6,35 @@ from math import ceil
 from typing import Self
 
 from thinkingbox.base.store.run_store import TaskEntry
-from thinkingbox.reports.analysis.breakdowns import GROUPS_OF_TASK
-from thinkingbox.reports.analysis.results import Result, Results
+from thinkingbox.reports.analysis.breakdowns import GROUPS_OF_TASK, Dimension
+from thinkingbox.reports.analysis.results import Results, TrialResult
 from thinkingbox.reports.analysis.summary import Summary
 
-_MOST_ROWS, _FEWEST_ROWS, _CELLS = 50, 10, 2000
-_OF_TASKS = ("domain", "workflow", "tag", "length")
+_MOST_ROWS = 50
+_FEWEST_ROWS = 10
+_CELLS_PER_PAGE = 2000
+_TASK_FILTERS: tuple[Dimension, ...] = ("domain", "workflow", "tag", "length")
 
 
 @dataclass(frozen=True)
 class Filters:
-    """One that is empty lets everything through."""
+    """The filters in a page's address. An empty one accepts everything."""
 
     q: str = ""
-    """Words in a task's id or workflow."""
+    """Words that a task's id or workflow must contain."""
     domain: str = ""
     workflow: str = ""
     tag: str = ""
     length: str = ""
     passed: str = ""
-    """`always`, `sometimes` or `never`."""
+    """How often a task passed: `always`, `sometimes` or `never`."""
     rule: str = ""
-    """`DOMAIN/RULE`, as implicated in a failure."""
+    """A rule that a failure implicates, as `DOMAIN/RULE`."""
     signature: str = ""
     finding: str = ""
     persona: str = ""
     level: str = ""
-    """`FACTOR=LEVEL`, in an experiment."""
+    """A level of an experiment, as `FACTOR=LEVEL`."""
 
     @classmethod
     def of(cls, query: Mapping[str, str]) -> Self:
@@ -43,21 +45,21 @@ class Filters:
         return {name: value for name, value in asdict(self).items() if value}
 
     @property
-    def picks_trials(self) -> bool:
+    def apply_to_trials(self) -> bool:
         return bool(self.rule or self.signature or self.finding or self.persona or self.level)
 
-    def takes_task(self, task: TaskEntry) -> bool:
+    def accepts_task(self, task: TaskEntry) -> bool:
+        for name in _TASK_FILTERS:
+            wanted = getattr(self, name)
+            if wanted and wanted not in GROUPS_OF_TASK[name](task):
+                return False
         text = f"{task.id} {task.workflow}".casefold()
-        return all(word in text for word in self.q.casefold().split()) and all(
-            wanted in parts_of(task)
-            for name, parts_of in GROUPS_OF_TASK.items()
-            if name in _OF_TASKS and (wanted := getattr(self, name))
-        )
+        return all(word in text for word in self.q.casefold().split())
 
-    def takes_trial(self, result: Result) -> bool:
+    def accepts_trial(self, result: TrialResult) -> bool:
         return (
             self.signature in ("", result.signature)
-            and self.finding in ("", *result.kinds)
+            and self.finding in ("", *result.finding_kinds)
             and self.persona in ("", result.persona)
             and self.level in ("", *map("=".join, result.levels.items()))
             and (not self.rule or any(self.rule == f"{result.task.domain}/{rule}" for rule in result.implicated))
@@ -65,62 +67,60 @@ class Filters:
 
 
 @dataclass(frozen=True)
-class Row:
+class GridRow:
     task: TaskEntry
     passed: int
-    cells: list[Result | None]
-    """None for a trial that has not run."""
+    cells: list[TrialResult | None]
+    """The task's trials in order, with None for one that has not run."""
 
 
 @dataclass(frozen=True)
 class Grid:
-    rows: list[Row]
-    """Those on this page."""
+    rows: list[GridRow]
+    """The rows on this page."""
     tasks: int
     trials: int
-    """Over all pages, those that the filters take."""
+    """The number of trials that the filters accept, over all pages."""
     page: int
     pages: int
 
 
 def grid_of(results: Results, summary: Summary, filters: Filters, page: int) -> Grid:
-    """The most failures first. While a run goes on, its own order keeps the rows still."""
-    steady = set(summary.consistency.get(filters.passed, ())) if filters.passed else results.tasks
-    taken = {
-        task.id: sum(map(filters.takes_trial, trials)) if filters.picks_trials else len(trials)
-        for task in results.tasks.values()
-        if task.id in steady and filters.takes_task(task)
-        for trials in [results.trials[task.id]]
-    }
-    ids = [task_id for task_id, count in taken.items() if count or not filters.picks_trials]
+    """Return one page of the grid, the most failures first. A run in progress keeps its own order, so that rows stay still."""
+    candidates = set(summary.consistency.get(filters.passed, ())) if filters.passed else results.tasks
+    ids = [task.id for task in results.tasks.values() if task.id in candidates and filters.accepts_task(task)]
+    if filters.apply_to_trials:
+        matches = {task_id: sum(map(filters.accepts_trial, results.trials[task_id])) for task_id in ids}
+        ids = [task_id for task_id in ids if matches[task_id]]
+    else:
+        matches = {task_id: len(results.trials[task_id]) for task_id in ids}
     if not summary.missing:
-        ids.sort(key=lambda task_id: (-taken[task_id] * filters.picks_trials, -results.tallies[task_id].failed))
-    size = max(_FEWEST_ROWS, min(_MOST_ROWS, _CELLS // summary.trials))
+        ids.sort(key=lambda task_id: -results.tallies[task_id].failed)
+        if filters.apply_to_trials:
+            ids.sort(key=lambda task_id: -matches[task_id])
+    size = max(_FEWEST_ROWS, min(_MOST_ROWS, _CELLS_PER_PAGE // summary.trials))
     pages = max(1, ceil(len(ids) / size))
     page = min(max(page, 1), pages)
     rows = [_row(results, task_id) for task_id in ids[(page - 1) * size : page * size]]
-    return Grid(rows, len(ids), sum(taken.values()), page, pages)
+    return Grid(rows, len(ids), sum(matches.values()), page, pages)
 
 
-def _row(results: Results, task_id: str) -> Row:
+def _row(results: Results, task_id: str) -> GridRow:
     by_number = {result.trial: result for result in results.trials[task_id]}
     cells = [by_number.get(number) for number in range(1, results.plan.trials + 1)]
-    return Row(results.tasks[task_id], results.tallies[task_id].passed, cells)
+    return GridRow(results.tasks[task_id], results.tallies[task_id].passed, cells)
 
 
-def choices_of(results: Results, summary: Summary) -> dict[str, list[str]]:
-    """For each filter, the values that take something."""
-    choices = {
-        name: sorted({part for task in results.tasks.values() for part in parts_of(task)})
-        for name, parts_of in GROUPS_OF_TASK.items()
-        if name in _OF_TASKS
-    }
-    choices["length"].sort(key=lambda name: (name != "1-9", name))
+def filter_choices(results: Results, summary: Summary) -> dict[str, list[str]]:
+    """Return the values worth offering for each filter."""
+    choices: dict[str, list[str]] = {}
+    for name in _TASK_FILTERS:
+        choices[name] = sorted({group for task in results.tasks.values() for group in GROUPS_OF_TASK[name](task)})
     return choices | {
         "passed": [name for name, tasks in summary.consistency.items() if tasks],
         "rule": sorted({f"{r.task.domain}/{rule}" for r in results.graded for rule in r.implicated}),
         "signature": [name for name, count in summary.signatures.items() if count],
         "finding": [name for name, count in summary.failures.items() if count],
-        "persona": sorted(part.name for part in summary.breakdowns["persona"]),
+        "persona": sorted(group.name for group in summary.breakdowns["persona"]),
         "level": [f"{factor.name}={level.name}" for factor in summary.factors for level in factor.levels],
     }

@@ -1,4 +1,4 @@
-"""Fills templates. A page holds its own style and script, and may load or run nothing else."""
+"""Renders the templates. A page embeds its own style and script, and may load or run nothing else."""
 
 import base64
 import hashlib
@@ -12,8 +12,7 @@ from markupsafe import Markup
 
 from thinkingbox.base.terminal.output import counted, dollars, inert
 from thinkingbox.reports.analysis.public_names import public_agent, public_name
-from thinkingbox.reports.text import diagnosis, factors, leaderboard, metrics, number_formats, verdicts
-from thinkingbox.reports.text import summary as words
+from thinkingbox.reports.text import diagnosis, factors, leaderboard, metrics, number_formats, summary, verdicts
 from thinkingbox.reports.text.blocks import ReportTable
 from thinkingbox.reports.web import charts, urls
 
@@ -22,8 +21,8 @@ def render(template: str, **context: Any) -> str:
     return _environment().get_template(template).render(context).encode(errors="replace").decode()
 
 
-def _as_text(value: Any) -> Any:
-    """Escaping deals with markup. This shows the characters that would hide or reorder what follows them."""
+def _show_control_characters(value: Any) -> Any:
+    """Make visible the characters that would hide or reorder text. Jinja's escaping deals only with markup."""
     return inert(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
@@ -38,7 +37,7 @@ def _indented(text: str) -> str:
         return text
 
 
-def _allowed(source: str) -> str:
+def _csp_hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
@@ -47,7 +46,7 @@ def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
-        finalize=_as_text,
+        finalize=_show_control_characters,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -68,16 +67,16 @@ def _environment() -> jinja2.Environment:
     environment.globals |= {
         "style": Markup(style),
         "script": Markup(script),
-        "policy": f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
+        "content_security_policy": f"default-src 'none'; style-src {_csp_hash(style)}; script-src {_csp_hash(script)}; "
         "connect-src 'self'; img-src data:; form-action 'self'; base-uri 'none'",
-        "to": urls,
+        "urls": urls,
         "charts": charts,
         "diagnosis": diagnosis,
         "factors": factors,
         "formats": number_formats,
         "metrics": metrics,
-        "ranking": leaderboard,
+        "leaderboard_text": leaderboard,
         "verdicts": verdicts,
-        "words": words,
+        "summary_text": summary,
     }
     return environment

@@ -1,4 +1,4 @@
-"""What a page shows of one trial, or of two side by side."""
+"""What the pages show of one trial, and of two trials side by side."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,75 +8,83 @@ from typing import Self
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Rule, Task
 from thinkingbox.base.records.trial import Trial
-from thinkingbox.reports.analysis.alignment import Beside, aligned, reference_events
-from thinkingbox.reports.analysis.finding_traces import RowPair, Trace, rows_of, traces_of
+from thinkingbox.reports.analysis.alignment import AlignedRow, align_events, reference_events
+from thinkingbox.reports.analysis.finding_traces import FindingTrace, RowDiff, row_diffs, traces_of
 
 
 @dataclass(frozen=True)
-class Group:
-    """The findings that come of one call, made or missed."""
+class FindingGroup:
+    """The findings that come from one call, whether it was made or missed."""
 
-    traces: dict[int, Trace]
-    lead: Trace
-    """The one that says most of the rules."""
+    traces: dict[int, FindingTrace]
+    lead: FindingTrace
+    """The trace with the strongest link to a rule."""
     rules: list[Rule]
-    is_news: bool
-    """No earlier group shows its first rule."""
+    expand_first_rule: bool
+    """Whether to show the first rule's text, because no earlier group does."""
 
 
 @dataclass(frozen=True)
-class Attempt:
+class TrialView:
+    """A trial, with its findings traced and its rows compared."""
+
     task: Task
     trial: Trial
-    traces: list[Trace]
-    rows: list[RowPair]
-    blamed: dict[int, list[int]]
-    """For the place of an event, those of the findings that lead to it."""
+    traces: list[FindingTrace]
+    rows: list[RowDiff]
+    findings_by_event: dict[int, list[int]]
+    """The indices of the findings that each event caused, by the event's index."""
 
     @property
-    def groups(self) -> list[Group]:
-        """One wrong call often leaves several wrong fields."""
-        numbered: dict[tuple[int | None, int], dict[int, Trace]] = {}
+    def groups(self) -> list[FindingGroup]:
+        """The findings grouped by their cause, because one wrong call often leaves several wrong fields."""
+        by_cause: dict[tuple[int | None, int], dict[int, FindingTrace]] = {}
         for number, trace in enumerate(self.traces):
-            cause = id(trace.wanted) if trace.wanted or trace.place is not None else number
-            numbered.setdefault((trace.place, cause), {})[number] = trace
-        groups, shown = [], set[str]()
-        for traces in numbered.values():
-            lead = min(traces.values(), key=lambda trace: (trace.ground == "decides", not trace.rules))
-            alike = (trace for trace in traces.values() if trace.ground == lead.ground)
+            # A finding that leads to no call, made or missed, is a group of its own.
+            cause = id(trace.wanted) if trace.wanted or trace.event_index is not None else number
+            by_cause.setdefault((trace.event_index, cause), {})[number] = trace
+        groups = []
+        expanded: set[str] = set()
+        for traces in by_cause.values():
+            lead = min(traces.values(), key=lambda trace: (trace.relation == "decides", not trace.rules))
+            alike = [trace for trace in traces.values() if trace.relation == lead.relation]
             rules = {rule.id: rule for trace in alike for rule in trace.rules}
-            groups.append(Group(traces, lead, list(rules.values()), next(iter(rules), "") not in shown))
-            shown.update(list(rules)[:1])
+            first_rule = next(iter(rules), "")
+            groups.append(FindingGroup(traces, lead, list(rules.values()), first_rule not in expanded))
+            expanded.add(first_rule)
         return groups
 
     @classmethod
     def of(cls, trial: Trial, task: Task) -> Self:
-        traces, blamed = traces_of(trial, task), defaultdict(list)
+        traces = traces_of(trial, task)
+        findings_by_event = defaultdict(list)
         for number, trace in enumerate(traces):
-            if trace.place is not None:
-                blamed[trace.place].append(number)
-        return cls(task, trial, traces, rows_of(trial, task) if trial.outcome != "error" else [], dict(blamed))
+            if trace.event_index is not None:
+                findings_by_event[trace.event_index].append(number)
+        return cls(
+            task, trial, traces, row_diffs(trial, task) if trial.outcome != "error" else [], dict(findings_by_event)
+        )
 
 
 @dataclass(frozen=True)
-class Pairing:
-    other: Attempt | None
-    """None for the reference solution."""
+class SideBySide:
+    other: TrialView | None
+    """The trial on the right, or None for the reference solution."""
     events: Sequence[Event]
-    lines: list[Beside]
+    rows: list[AlignedRow]
 
     @classmethod
-    def of(cls, attempt: Attempt, other: Trial | None) -> Self:
-        task = attempt.task
+    def of(cls, view: TrialView, other: Trial | None) -> Self:
+        task = view.task
         if other is None:
-            return cls(None, reference_events(task), aligned(task, attempt.trial.events, None))
-        return cls(Attempt.of(other, task), other.events, aligned(task, attempt.trial.events, other.events))
+            return cls(None, reference_events(task), align_events(task, view.trial.events, None))
+        return cls(TrialView.of(other, task), other.events, align_events(task, view.trial.events, other.events))
 
     @property
-    def parting(self) -> int | None:
-        return next((number for number, line in enumerate(self.lines) if line.differs), None)
+    def first_difference(self) -> int | None:
+        return next((number for number, row in enumerate(self.rows) if row.differs), None)
 
     @property
-    def other_write(self) -> int | None:
-        """Agents read in any order, so this often says more than the first call that differs."""
-        return next((number for number, line in enumerate(self.lines) if line.differs and line.writes), None)
+    def first_different_write(self) -> int | None:
+        """The first row whose writes differ. Agents read in any order, so this often says more than the first difference."""
+        return next((number for number, row in enumerate(self.rows) if row.differs and row.writes), None)

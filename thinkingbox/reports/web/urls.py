@@ -1,4 +1,4 @@
-"""The viewer's URLs. All that a page shows is in its address, so it can be bookmarked."""
+"""The viewer's URLs. A page's address holds all its state, so that it can be bookmarked."""
 
 from urllib.parse import quote, urlencode
 
@@ -17,4 +17,5 @@ def revision_address(run: str) -> str:
 
 def _address(kind: str, run: str, query: dict[str, object]) -> str:
     given = urlencode({name: value for name, value in query.items() if value})
-    return f"/{kind}/{quote(run)}{'?' * bool(given)}{given}"
+    path = f"/{kind}/{quote(run)}"
+    return f"{path}?{given}" if given else path

@@ -1,16 +1,16 @@
-// Every page works without this. It adds arrow keys to the grid, applies a filter at once, and follows a run.
+// Adds arrow keys to the grid, applies a filter at once, and follows a run in progress. Every page works without it.
 
 const cellsIn = (parent) => [...parent.querySelectorAll("a.cell")];
 
-function rove(grid, cell) {
+function setTabStop(grid, cell) {
   for (const other of cellsIn(grid)) other.tabIndex = other === cell ? 0 : -1;
 }
 
-function prepare() {
+function prepareGrids() {
   for (const grid of document.querySelectorAll("[data-grid]")) {
     const cells = cellsIn(grid);
     const current = cells.find((cell) => cell === document.activeElement || cell.ariaCurrent);
-    rove(grid, current ?? cells.find((cell) => !cell.matches(".dim")));
+    setTabStop(grid, current ?? cells.find((cell) => !cell.matches(".dim")));
   }
 }
 
@@ -34,7 +34,7 @@ document.addEventListener("keydown", (event) => {
   const [down, across] = moves[event.key];
   const next = rows[down]?.[Math.min(across, rows[down].length - 1)];
   if (next) {
-    rove(grid, next);
+    setTabStop(grid, next);
     next.focus();
   }
 });
@@ -59,7 +59,7 @@ async function refresh() {
   for (const { id } of main.querySelectorAll("details[open][id]")) page.getElementById(id)?.setAttribute("open", "");
   main.replaceWith(page.querySelector("main"));
   if (focused) [...document.links].find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
-  prepare();
+  prepareGrids();
 }
 
 async function follow() {
@@ -75,5 +75,5 @@ async function follow() {
   setTimeout(follow, Math.max(1500, 4 * (performance.now() - began)));
 }
 
-prepare();
+prepareGrids();
 follow();

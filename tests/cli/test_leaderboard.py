@@ -129,7 +129,7 @@ def test_an_edited_run_is_self_reported(cli, objection):
     assert objection in why(cli)
 
 
-def test_so_is_one_whose_task_was_made_easier(cli):
+def test_a_run_whose_task_was_made_easier_is_self_reported(cli):
     task = kiosk_task()
     for run, change in {"unchecked": {"checks": []}, "moved": {"now": task.now.replace(year=2001)}}.items():
         run_of(run, (Task.from_plain(task.plain() | change, task.setting), []))

@@ -31,7 +31,7 @@ def test_one_command_at_a_time_gives_the_same_events_and_verdict_as_mcp(cli):
     assert row["events"] == [event.model_dump(mode="json") for event in attempt(task, task.solution.steps).events]
 
 
-def test_at_a_prompt_a_slip_of_the_keys_costs_nothing(cli, monkeypatch):
+def test_at_a_prompt_a_typo_costs_nothing(cli, monkeypatch):
     plain = Plain()
     lines = [" ".join(words_of(step)) for step in plain.steps]
     typed = [

@@ -41,7 +41,7 @@ def test_the_curves_and_the_ratio_of_pass_k_to_pass_at_1(cli):
     assert "Did you mean 'workflow'" in cli("report", "run", "--by", "workflows", status=2).err
 
 
-def test_each_failure_has_one_signature_and_only_some_look_clean(plain):
+def test_each_failure_has_one_signature_and_only_some_look_like_successes(plain):
     refused = changed(plain.edit, status="nonsense")
     cases = [
         (plain.steps, None, False),
@@ -141,7 +141,7 @@ def test_of_several_calls_on_one_field_only_a_wrong_one_is_blamed():
     assert first is not last and balance() == (None, first) and balance(changed(first, points=-1)) == (-1, first)
 
 
-def test_two_trials_part_at_the_first_call_that_differs_in_substance(plain):
+def test_aligned_trials_differ_only_where_a_call_differs_in_substance(plain):
     chatty = [call("search_policy", query="fee"), *plain.swapping(plain.edit, changed(plain.edit, memo="Other."))]
     wrong = plain.swapping(plain.deposit, changed(plain.deposit, cents=1))
     right, other, failing = (played(plain.task, steps).events for steps in (plain.steps, chatty, wrong))
@@ -149,8 +149,8 @@ def test_two_trials_part_at_the_first_call_that_differs_in_substance(plain):
         line.differs for line in align_events(plain.task, right, other) + align_events(plain.task, other, None)
     )
     lines = align_events(plain.task, failing, other)
-    [parting] = [line for line in lines if line.differs]
-    assert (failing[parting.left[0]].arguments["cents"], other[parting.right[0]].arguments["cents"]) == (1, 2500)
+    [different] = [line for line in lines if line.differs]
+    assert (failing[different.left[0]].arguments["cents"], other[different.right[0]].arguments["cents"]) == (1, 2500)
     assert [place for line in lines for place in line.right] == list(range(len(other)))
 
 
@@ -167,12 +167,12 @@ def test_the_rule_that_an_agent_misreads_on_purpose_is_named_first(cli):
 
     summary = thinkingbox.evaluate(agent, tasks=ids, trials=2, output="run")
     assert (summary.rules[0].domain, summary.rules[0].rule) == ("retail", "TKT-2")
-    assert "TKT-2" in cli("report", "run").out.partition("Rules most often implicated")[2].splitlines()[2]
+    assert "TKT-2" in cli("report", "run").out.partition("Policy rules most often implicated")[2].splitlines()[2]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("domain", DOMAINS["core"])
-def test_so_is_any_rule_unless_another_always_gives_the_same_state(domain):
+def test_any_misread_rule_is_named_first_unless_another_always_gives_the_same_state(domain):
     tasks = list(map(load_task, task_ids(domains=[domain])))
     known = {entry.id: entry for entry in entries()}
     listed = [replace(known[task.id], rules=list(task.solution.deciding_rules)) for task in tasks]

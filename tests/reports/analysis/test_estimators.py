@@ -17,7 +17,7 @@ def test_the_estimators_are_the_mean_over_every_choice_of_k_trials(trials, data)
     assert pass_all(k, sum(trials), len(trials)) == pytest.approx(fmean(map(all, choices)))
 
 
-def test_19_passes_of_20_count_nothing_toward_all_20():
+def test_19_passes_of_20_count_nothing_toward_pass_k():
     assert (pass_all(20, 19, 20), pass_at(20, 1, 20), pass_all(2, 10, 20)) == (0, 1, pytest.approx(9 / 38))
 
 
@@ -44,7 +44,7 @@ def test_intervals_for_pass_at_1_cover_about_95_percent(workflows, shape):
     assert 0.93 <= coverage(workflows, shape, lambda passes: passes / 20, shape[0] / sum(shape)) <= 0.985
 
 
-def test_intervals_for_all_20_cover_about_95_percent():
+def test_intervals_for_pass_k_cover_about_95_percent():
     random = Random(1)
     levels = (min(max(random.betavariate(2, 1), 1e-4), 1 - 1e-4) for _ in range(200_000))
     truth = fmean(random.betavariate(3 * level, 3 * (1 - level)) ** 20 for level in levels)

@@ -1,4 +1,4 @@
-"""The gates and the experiment, on agents whose true chances are known. With `-s` these print the figures in the docs."""
+"""The gates and the experiment, on agents whose true chances are known. With `-s` these print the rates in the docs."""
 
 from itertools import product
 
@@ -93,21 +93,21 @@ def test_the_smallest_drop_that_a_comparison_names_is_caught_about_four_times_in
     assert 0.75 <= caught / 400 <= 0.92
 
 
-def test_that_drop_does_not_depend_on_how_the_second_run_fared():
+def test_the_smallest_drop_does_not_depend_on_how_the_second_run_fared():
     tasks = entries(100)
     a = chances(tasks, np.random.default_rng(0))
     runs = [pairs_of(tasks, np.random.default_rng(1), 5, a, b) for b in (a, a / 2, a * 0)]
     assert len({detectable_drop(pairs, difference_of(pairs)) for pairs in runs}) == 1
 
 
-def test_so_is_the_one_that_a_bar_names():
+def test_the_smallest_drop_that_a_threshold_names_is_caught_about_four_times_in_five():
     tasks, caught = entries(60), 0
     for random in map(np.random.default_rng, range(200)):
         a = chances(tasks, random)
         passes = random.binomial(5, a)
-        bar = Threshold(False, passes.mean() / 5 - 0.03)
-        score_then = passes.mean() / 5 - threshold_gate(run_with(passes, tasks, 5), bar).smallest_drop
-        caught += random.binomial(5, (a * score_then / a.mean()).clip(0, 1)).mean() / 5 < bar.least
+        threshold = Threshold(False, passes.mean() / 5 - 0.03)
+        score_then = passes.mean() / 5 - threshold_gate(run_with(passes, tasks, 5), threshold).smallest_drop
+        caught += random.binomial(5, (a * score_then / a.mean()).clip(0, 1)).mean() / 5 < threshold.minimum
     print(f"{caught / 200:.1%}")
     assert 0.75 <= caught / 200 <= 0.92
 

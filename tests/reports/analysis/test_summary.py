@@ -9,7 +9,7 @@ from tests.support.attempts import kiosk_task
 from tests.support.runs import ODD_TEXT, stored
 
 
-def test_the_figures_of_a_complete_run(cli):
+def test_the_metrics_of_a_complete_run(cli):
     stored(plain="P" * 20, gold="P" * 19 + "R", late="W" * 20, two_requests="P" + "W" * 19)
     summary = cli("report", "run", "--json").json
     figures = [summary[name] for name in ("pass_at_1", "pass_at_k", "all_k", "state_pass_at_1")]

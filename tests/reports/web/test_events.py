@@ -56,5 +56,5 @@ def test_a_finding_is_traced_to_the_change_outside_any_call(events):
     assert f"Line {len(events)}</a></dt>\n<dd>Changed outside any tool call." in trial_page()
 
 
-def test_beside_the_reference_the_trial_parts_at_that_change(events):
-    assert "They part here" in trial_page("reference")
+def test_beside_the_reference_a_change_outside_any_call_is_the_first_difference(events):
+    assert 'id="first-difference">The first call that differs' in trial_page("reference")

@@ -1,4 +1,4 @@
-"""What needs no browser."""
+"""The viewer's pages, fetched without a browser."""
 
 import re
 import shutil
@@ -52,8 +52,8 @@ def test_a_run_of_format_1_has_its_pages(sample):
 
 def test_a_page_reads_only_the_transcripts_that_it_shows(cli, monkeypatch):
     stored(plain="PW" * 10, gold="W" * 20)
-    read, whole = [], RunStore._whole
-    monkeypatch.setattr(RunStore, "_whole", lambda *given: read.append(1) or whole(*given))
+    read, with_transcript = [], RunStore._with_transcript
+    monkeypatch.setattr(RunStore, "_with_transcript", lambda *given: read.append(1) or with_transcript(*given))
     trial = f"/trials/run?task={kiosk_task().id}&trial=2"
     with viewing(".") as url:
         for path, transcripts in {"/": 0, "/runs/run": 0, trial: 1, f"{trial}&beside=1": 2}.items():
@@ -90,7 +90,7 @@ def test_the_grid_is_filtered_and_paged_with_the_most_failures_first(monkeypatch
     [
         ("/runs/rnu", "Did you mean"),
         ("/runs/..%2Fsecret", "Unknown run"),
-        ("/runs/run?page=two", "is a number"),
+        ("/runs/run?page=two", "must be a number"),
         ("/runs/broken", "is damaged"),
         ("/trials/run?task=nothing", "Unknown task"),
         (f"/trials/run?task=kiosk-003&trial={10**30}", "has no trial"),

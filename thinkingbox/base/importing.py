@@ -61,11 +61,15 @@ def _is_within(file: Path, folder: Path) -> bool:
 
 
 def address_in(module: ModuleType, name: str) -> str:
+    """Return an address by which another process can import a name from a folder's module."""
     return f"{module.__name__}:{name}@{Path(str(module.__file__)).parent}"
 
 
 def resolve(address: str) -> Any:
-    """`module:name`, or from `address_in`. A container holds such a package under its name."""
+    """Import what an address names: `module:name`, or an address from `address_in`.
+
+    In a container the folder's package is already installed under its name, so the folder is not needed.
+    """
     name, _, folder = address.partition("@")
     package = name.partition(".")[0]
     if folder and not find_spec(package):
@@ -74,6 +78,7 @@ def resolve(address: str) -> Any:
 
 
 def imported_from(package: str) -> list[Path]:
+    """Return the files of a package's modules that have been imported."""
     modules = [module for name, module in list(sys.modules.items()) if name.partition(".")[0] == package]
     files = [getattr(module, "__file__", None) for module in modules]
     return [Path(file) for file in files if file]

@@ -69,7 +69,7 @@ class CallCache:
             undone = [
                 Effect(table=e.table, key=e.key, before=e.after, after=e.before) for e in reversed(applied[shared:])
             ]
-            self._instance.force(net([*undone, *wanted[shared:]]))
+            self._instance.apply_effects(net([*undone, *wanted[shared:]]))
         self._instance.pending_faults = list(self._current.faults)
         self._in_database = self._current
 

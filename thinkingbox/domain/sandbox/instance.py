@@ -86,7 +86,7 @@ class SandboxInstance:
         changes, self._changes = self._changes, []
         return net(changes)
 
-    def force(self, effects: Sequence[Effect]) -> None:
+    def apply_effects(self, effects: Sequence[Effect]) -> None:
         """Apply effects directly to the database, without a tool and without recording them."""
         try:
             self._write(effects, defer_foreign_keys=False)

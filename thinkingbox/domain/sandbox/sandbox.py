@@ -158,7 +158,9 @@ class Sandbox:
         try:
             return template.render(terms, self.phrases)
         except AuthoringError as error:
-            raise AuthoringError(f"{self.policy}, {template.id}: {error} (figures come from the Terms)") from None
+            raise AuthoringError(
+                f"{self.policy}, {template.id}: {error} (each placeholder must be a field of the Terms)"
+            ) from None
 
     def setting(self, terms: Terms, rows: Rows) -> Setting:
         """Return what the tasks with these terms and background rows share, the system prompt included."""

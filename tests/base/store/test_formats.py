@@ -40,7 +40,7 @@ def test_a_run_of_format_1_gives_the_figures_and_rows_that_it_gave_then(cli):
     ("sample", "command"),
     [("comparison-format-1.json", ["compare", "run", "run"]), ("leaderboard-format-1.json", ["leaderboard", "run"])],
 )
-def test_what_is_made_of_it_keeps_its_fields(cli, sample, command):
+def test_json_reports_on_a_run_of_format_1_keep_their_fields(cli, sample, command):
     shutil.copytree(SAMPLES / "run-format-1", "run")
     then = json.loads((SAMPLES / sample).read_text())
     for board in then.get("boards", []):  # The prompt has changed since, so the run's tasks are no longer installed.

@@ -23,9 +23,6 @@ def format_amount(cents: int, currency: str = "") -> str:
     return joined([digits, currency]) if currency[-1:].isalpha() else currency + digits
 
 
-amount = format_amount
-
-
 def stated_figure(figure: Mapping[str, Any]) -> str:
     """Format one of the values that the check `stated` requires, as an agent might write it."""
     if "cents" in figure:

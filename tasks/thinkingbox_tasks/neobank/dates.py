@@ -1,4 +1,4 @@
-"""The one piece of date arithmetic that only the bank needs."""
+"""Calendar months, by which the bank works out rebates and interest."""
 
 from datetime import date
 

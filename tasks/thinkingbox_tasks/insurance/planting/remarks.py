@@ -45,7 +45,7 @@ _TICKETS = 7
 
 
 class RemarkPlanter:
-    """Plants the car and relatives that the remarks are about at once, and the remarks themselves in `plant`."""
+    """The remarks of one story. The constructor plants the car and relatives that they are about."""
 
     def __init__(self, records: Records, says: Risk | None, noted: Risk | None) -> None:
         self.records, self.world = records, records.world

@@ -120,7 +120,7 @@ def _is_young(case: Case, driver: Driver) -> bool:
 def _premium(case: Case, file: DriverFile) -> int:
     terms = case.terms
     young = case.rule("DRV-4", _is_young(case, file.driver)) and not _is_learner(case, file.driver)
-    young_premium = terms.young_premium
+    young_premium = terms.young_premium  # Read either way, since a task lists the parameters read.
     return terms.driver_premium + terms.point_premium * _points(case, file) + (young_premium if young else 0)
 
 

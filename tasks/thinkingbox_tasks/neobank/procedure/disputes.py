@@ -23,9 +23,8 @@ def _disputes_of(case: Case, payment: Entry) -> list[Dispute]:
 
 
 def _unclaimed_cents(case: Case, payment: Entry) -> int:
-    claimed = any(row.entry_id == payment.id for row in case.disputes) or case.returned_on(
-        payment, "credit", "write_off"
-    )
+    disputed = any(row.entry_id == payment.id for row in case.disputes)
+    claimed = disputed or case.returned_on(payment, "credit", "write_off") != 0
     if claimed and case.desk.choose("DSP-2", "left_alone", "claimed_again") == "left_alone":
         return 0
     cents = -payment.amount_cents

@@ -29,7 +29,7 @@ def waive_fees(case: Case) -> TicketResolution:
         elif desk.rule("FEE-1", fee.reason in _WAIVABLE and case.days_since(day) <= terms.courtesy_days):
             waivable.append(fee)
     allowance = Allowance(case.by_plan("FEE-2", terms.courtesy_basic, terms.courtesy_plus))
-    hardship_extra = terms.courtesy_hardship
+    hardship_extra = terms.courtesy_hardship  # Read either way, since a task lists the parameters read.
     if case.has_marker("hardship"):
         allowance.left += hardship_extra
     for earlier in case.entries("fee_reversal"):
@@ -66,7 +66,7 @@ def foreign_fees(case: Case) -> TicketResolution:
         if day < since:
             continue
         rate = terms.foreign_bps_plus if desk.rule("FX-1", case.plus_on(day)) else terms.foreign_bps_basic
-        closed_day_extra = terms.closed_day_bps
+        closed_day_extra = terms.closed_day_bps  # Read either way, since a task lists the parameters read.
         if case.exception_applies("FX-2", not is_business_day(day, case.holidays)):
             rate += closed_day_extra
         spent = -payment.amount_cents

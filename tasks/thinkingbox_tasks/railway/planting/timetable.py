@@ -20,6 +20,8 @@ _PREFERENCES = {
 
 @dataclass(frozen=True)
 class Timetable:
+    """A passenger's wishes for one journey, from which the day's trains are planted."""
+
     opens: datetime
     """The earliest departure that suits the passenger."""
     prefers: Preference

@@ -16,6 +16,8 @@ from thinkingbox_tasks.shared.calls import all_pages
 
 @dataclass
 class Case:
+    """One request. Each list of records is read when it is first needed, and does not show later writes."""
+
     desk: Desk
     terms: RailwayTerms
     account_id: str

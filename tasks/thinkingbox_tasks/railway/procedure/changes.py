@@ -25,7 +25,7 @@ def change(case: Case) -> Reason | None:
     service = best_train(case, train.origin, destination, day, ticket.seat_class, 1)
     if service is None:
         return "无票"
-    destination_fee = case.terms.destination_fee
+    destination_fee = case.terms.destination_fee  # Read either way, since a task lists the parameters read.
     fee = destination_fee if elsewhere else 0
     in_time = day == train.day or case.has_time_left(train, hours=case.terms.change_free_hours)
     if not excused and not desk.rule("GQ-3", in_time):

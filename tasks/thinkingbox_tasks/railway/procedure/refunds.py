@@ -65,7 +65,7 @@ def _quote(case: Case, trip: Trip, notices: list[Notice]) -> Quote | None:
         percent = max(percent, terms.changed_percent)
     peaks = [notice for notice in notices if notice.kind == "客流高峰" and notice.city == train.origin]
     peak = desk.rule("TP-4", any(notice.starts_on <= train.day <= notice.ends_on for notice in peaks))
-    peak_percent = terms.peak_percent
+    peak_percent = terms.peak_percent  # Read either way, since a task lists the parameters read.
     if peak:
         percent += peak_percent
     fee = case.share(ticket.paid_fen, percent)

@@ -29,8 +29,9 @@ _TEMPTING_NOTES = (
 
 
 def plant_notices(story: Story, train: Train, peak: bool) -> None:
-    """Plant a peak that ends on the day of the journey, or without `peak` the day before, and two irrelevant
-    notices.
+    """Plant a peak notice, and two that are irrelevant.
+
+    With `peak` it ends on the day of the journey, and otherwise on the day before.
     """
     ends = train.day - timedelta(days=0 if peak else 1)
     around: dict[str, Any] = {"starts_on": train.day - timedelta(days=2), "ends_on": train.day + timedelta(days=3)}

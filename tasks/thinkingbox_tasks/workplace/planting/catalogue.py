@@ -37,6 +37,12 @@ _LAPTOPS: dict[Model, int] = {"light": 168_000, "power": 239_000, "standard": 14
 
 
 class Catalogue:
+    """The planted catalogue.
+
+    `project` is the engagement that a request is about. `sister` is for the same client, `rival` is for its
+    competitor, and `unrelated` and `spare` are in other markets.
+    """
+
     def __init__(self, world: WorkplaceWorld, owner: Employee) -> None:
         self.world, self.owner = world, owner
         self.security = world.add(Course(name="Information Security", mandatory=True, valid_days=365))

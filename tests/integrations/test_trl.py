@@ -44,7 +44,7 @@ def test_a_reused_instance_starts_each_episode_clean():
     assert rewards == [1, 0, 1]
 
 
-def test_a_rollout_that_is_cut_off_is_graded_as_it_stands_and_our_error_is_none():
+def test_a_rollout_that_is_cut_off_is_graded_as_it_stands_and_a_harness_error_is_none():
     plain, environment = Plain(), environment_factory(reward="graded")["kiosk"]()
     environment.reset(task_id=plain.task.id)
     for tool, arguments in as_calls(plain.steps)[:4]:

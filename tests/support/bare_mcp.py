@@ -1,15 +1,15 @@
-"""A stdio MCP server on the standard library alone, which starts in an instant. It lists its tools one to a page."""
+"""A stdio MCP server that uses only the standard library, and so starts at once. It lists one tool per page."""
 
 import json
 import sys
 
 
 class Refused(Exception):
-    """Answered as a protocol error."""
+    """An error that the server sends as a JSON-RPC error."""
 
 
 def serve(tools):
-    """Each tool is a name, the types of its arguments, and a function."""
+    """Serve tools on stdin and stdout. Each tool is a name, the types of its arguments, and a function."""
     listed = [
         {"name": name, "description": f"Does {name}.", "inputSchema": {"type": "object", "properties": schema}}
         for name, (schema, _) in tools.items()

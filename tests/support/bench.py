@@ -1,4 +1,4 @@
-"""A tiny suite of our own, in the format of microsoft/thinkingbox-data, and a harness of our own beside it."""
+"""Writes a tiny benchmark in the format of microsoft/thinkingbox-data, with a stand-in for its harness beside it."""
 
 import shutil
 import sys

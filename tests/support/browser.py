@@ -1,4 +1,4 @@
-"""Debian's Chromium, and the viewer in this process."""
+"""Opens the web viewer, running in this process, in Debian's Chromium."""
 
 import os
 import shutil

@@ -103,7 +103,7 @@ class _IssuerHandler(BaseHTTPRequestHandler):
 
 
 class Cloud(Endpoint):
-    """Entering it also sets the variables by which the cloud's library finds the issuer, and nothing else."""
+    """A cloud's model endpoint. Entering it also sets the variables that point the cloud's library to the issuer."""
 
     def __init__(self, provider, monkeypatch):
         super().__init__()
@@ -200,7 +200,7 @@ class _CloudHandler(_Handler):
         return error(401, f"Request had invalid authentication credentials: {token}")
 
     def _is_signed(self, authorization):
-        """Signature Version 4, as AWS's guide gives it."""
+        """Whether the request has a valid Signature Version 4, as AWS's guide defines it."""
         given = dict(re.findall(r"(\w+)=([^, ]+)", authorization))
         key, names, moment = given["Credential"].partition("/")[0], given["SignedHeaders"], self.headers["X-Amz-Date"]
         scope = [moment[:8], REGION, self.server.provider, "aws4_request"]
@@ -239,7 +239,7 @@ def exception_frame(kind, message):
 
 
 def _frame(headers, payload):
-    """One message of AWS's event stream."""
+    """Return one message of AWS's event stream."""
     head = b""
     for name, value in (headers | {":content-type": "application/json"}).items():
         head += bytes([len(name)]) + name.encode() + struct.pack(">BH", 7, len(value)) + value.encode()

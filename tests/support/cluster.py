@@ -14,7 +14,7 @@ _QUIET = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0
 
 
 def make_key():
-    """By the docs' own commands."""
+    """Create the cluster's key with the commands that the docs give."""
     (commands,) = re.findall(r"^mkdir -m 700 tls.*?^chmod.*?$", (ROOT / "docs/scaling.md").read_text(), re.M | re.S)
     subprocess.run(["sh", "-ec", commands], check=True, capture_output=True)
     return Path("tls/cluster.pem").resolve()

@@ -42,7 +42,7 @@ class Command:
 
 
 def python(*arguments):
-    """A shell command."""
+    """Return a shell command that runs this interpreter with these arguments."""
     return shlex.join(map(str, [sys.executable, *arguments]))
 
 

@@ -9,13 +9,13 @@ def parquet_of(folder, config="data", split="test"):
 
 
 def rewrite(file, change):
-    """`change` takes the rows and returns others, or edits them in place."""
+    """Rewrite a Parquet file. `change` takes the rows, and returns others or edits them in place."""
     rows = pyarrow.parquet.read_table(file).to_pylist()
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(change(rows) or rows), file)
 
 
 def setting(column, value):
-    """Changes a cell of the first row. A function is given the cell's JSON to edit."""
+    """Return a change that sets a cell of the first row. If `value` is a function, it edits the cell's JSON."""
 
     def change(rows):
         if callable(value):

@@ -1,4 +1,4 @@
-"""Somebody's own server over a SQLite file, with random ids and the real clock."""
+"""An external server over a SQLite file, with random ids and the real clock."""
 
 import os
 import sqlite3

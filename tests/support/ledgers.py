@@ -36,7 +36,7 @@ def work():
 
 
 def verdict_on(task, *statements):
-    """`{last}` in a statement is the id that the server last answered with."""
+    """Grade an agent that runs these statements. `{last}` in one stands for the id that the server last returned."""
     with SyncEpisode(task) as episode:
         last = ""
         for statement in statements:

@@ -51,7 +51,7 @@ def chatty(request, seen):
 
 @dataclass
 class LocalServer:
-    """Set it as an `Endpoint`'s answer."""
+    """A stand-in for a local model server, to set as an `Endpoint`'s answer."""
 
     model: object = obedient
     solutions: dict = field(default_factory=dict)
@@ -60,7 +60,7 @@ class LocalServer:
     cut: object = None
     """How a longer prompt is cut. With none, it is refused as llama.cpp does."""
     counts: str = "all"
-    """Or `uncached`, or `none`."""
+    """Which prompt tokens the usage counts: `all`, `uncached` or `none`."""
     shows_tools: bool = True
     thinking: int = 0
     """The tokens of reasoning in each answer. They stay in the prompt until the user writes again."""

@@ -13,7 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 @asynccontextmanager
 async def connected(server, **options):
-    """To a URL or a program, under either `mcp`. The options are those of the newer one's client."""
+    """Connect to a URL or a program, under either version of `mcp`. The options are those of version 2's client."""
     if hasattr(mcp, "Client"):
         async with mcp.Client(server, **options) as client:
             yield client

@@ -1,4 +1,4 @@
-"""An agent command that checks the HTTP door under whichever `mcp` is installed, and crashes if it is wrong."""
+"""An agent command that checks the HTTP front end under the installed `mcp`, and crashes if anything is wrong."""
 
 import asyncio
 import os

@@ -14,7 +14,7 @@ class Rules(NamedTuple):
     most_tokens: int
     thinks_unasked: bool = False
     samples: bool = False
-    """It takes `temperature`, `top_p` and `top_k`."""
+    """Whether the model accepts `temperature`, `top_p` and `top_k`."""
 
 
 CLAUDES = {
@@ -63,7 +63,7 @@ def anthropic_objection(request, model):
 
 
 def openai_objection(request):
-    """These are the rules of a reasoning model on the Responses API."""
+    """Return why the Responses API would refuse this request for a reasoning model, if it would."""
     from openai.types.responses.response_create_params import ResponseCreateParamsStreaming
     from openai.types.shared_params import Reasoning
 

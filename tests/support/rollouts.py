@@ -6,7 +6,7 @@ from thinkingbox.integrations.rl.splits import ResetArguments
 
 
 def as_calls(steps):
-    """Each step as a tool and its arguments, and then the call that ends the episode."""
+    """Convert steps to pairs of a tool and its arguments, followed by the call that ends the episode."""
     calls = [("message_user", {"text": step.say}) if step.say else (step.tool, step.arguments) for step in steps]
     return [*calls, ("end_conversation", {})]
 

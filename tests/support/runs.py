@@ -47,7 +47,7 @@ def stored(agent="some-model", folder="run", plan=None, cost=None, **letters):
 
 
 def results(cli, run):
-    """All of each trial that must not depend on how it was run."""
+    """Return the parts of each trial that must not depend on how it was run."""
     kept = ("task", "trial", "outcome", "stop_reason", "findings", "diagnosis", "events")
     return [{name: row[name] for name in kept} for row in cli("export", run).lines]
 
@@ -90,7 +90,7 @@ def played(task, steps, trial=1, **facts):
 
 
 def run_of(folder, *trials, tasks=None, **fields):
-    """Each trial is a task and its steps. They are numbered within their tasks."""
+    """Store a run of these trials, each a task and its steps. Trials are numbered within their tasks."""
     tasks = {task.id: task for task in tasks or [task for task, _ in trials]}
     ids = [task.id for task, _ in trials]
     with RunStore.create(Path(folder), named(**{"trials": max(map(ids.count, ids), default=1), **fields})) as store:
@@ -100,5 +100,5 @@ def run_of(folder, *trials, tasks=None, **fields):
 
 
 def misreading(task, rule):
-    """The steps of an agent that gets only this rule wrong."""
+    """Return the steps of an agent that gets only this rule wrong."""
     return next((flip for flip in task.solution.flips if flip.rules == [rule]), task.solution).steps

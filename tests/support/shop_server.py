@@ -21,7 +21,7 @@ tools = [
 ]
 META = "io.modelcontextprotocol/"
 stateless_versions = None
-"""With a list, it is a server of MCP 2026-07-28 alone."""
+"""The versions to advertise. If this is a list, the server speaks only stateless MCP."""
 request = {}
 
 
@@ -44,7 +44,7 @@ call = plain
 
 
 def ask(method, **params):
-    """Ask the client, in the way of the era that this server speaks."""
+    """Send a request to the client, in the style of this server's protocol version."""
     if stateless_versions:
         key, answers = json.dumps(params), json.loads(request.get("requestState", "{}"))
         answers |= request.get("inputResponses", {})

@@ -21,13 +21,13 @@ def entries(limit=None):
 
 
 def by_workflow(tasks, random, spread):
-    """A normal draw that the tasks of a workflow share."""
+    """Return a normal draw for each task, shared by the tasks of a workflow."""
     draws = {cluster: random.normal(0, spread) for cluster in sorted({task.cluster for task in tasks})}
     return np.array([draws[task.cluster] for task in tasks])
 
 
 def chances(tasks, random, skill=1.0):
-    """Each task's chance of passing. Workflows differ, and so do their tasks."""
+    """Return each task's chance of passing. Workflows differ, and so do their tasks."""
     return expit(skill + by_workflow(tasks, random, 1.5) + random.normal(0, 1.5, len(tasks)))
 
 

@@ -1,4 +1,4 @@
-"""Suites in folders."""
+"""Helpers for writing and editing suites in folders."""
 
 import json
 import sys

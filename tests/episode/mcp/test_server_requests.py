@@ -159,7 +159,7 @@ def test_each_question_is_recorded_and_one_with_no_answer_gets_a_warning(cli, er
     assert '"Take 10?" The user accepted, with {}.' in shown
 
 
-def test_validate_proves_a_task_whose_server_asks_and_passes_its_warnings_on(cli):
+def test_validate_accepts_a_task_whose_server_asks_and_passes_its_warnings_on(cli):
     shop(STATELESS + asking(("Take {count} {name}?", CONFIRM)) + "print('Starting up')")
     result = cli("validate", "--suite", "shop", "--json")
     assert (

@@ -112,7 +112,7 @@ def test_what_a_server_prints_among_its_messages_is_skipped(noise, caplog):
         """,
     ],
 )
-def test_a_harmless_slip_or_a_log_message_changes_nothing(twist, caplog):
+def test_a_harmless_protocol_deviation_or_a_log_message_changes_nothing(twist, caplog):
     result, connection = called(twist)
     assert (result.text, connection.warnings, caplog.records) == ("[[7]]", set(), [])
 
@@ -150,7 +150,7 @@ def test_a_server_that_prints_as_it_shuts_down_is_left_to_finish():
     assert Path("saved").exists()
 
 
-def test_a_slip_in_one_tool_costs_no_other():
+def test_one_malformed_tool_does_not_affect_the_others():
     _, connection = called("""
         tools += [{"name": "bare"}, {"name": "snake", "input_schema": {"type": "object"}, "description": None}, {}, 7]
     """)

@@ -58,7 +58,7 @@ def test_the_example_takes_a_step(model):
     assert Path("out/model.safetensors").exists()
 
 
-def test_a_right_rollout_is_favoured_over_an_idle_one_and_our_error_is_left_out(model):
+def test_a_right_rollout_is_favoured_over_an_idle_one_and_a_harness_error_is_left_out(model):
     """The model's words are scripted. Parsing them, calling the tools, the rewards and the update are all TRL's."""
     example = runpy.run_path(str(EXAMPLE))
     config = GRPOConfig(**ONE_STEP, max_completion_length=4000, learning_rate=0.01, output_dir="out")

@@ -86,7 +86,7 @@ def test_a_policy_that_blocks_its_loop_keeps_its_connection(server, seconds):
     assert asyncio.run(play()) == [1, 1]
 
 
-def test_our_own_error_is_flagged_and_has_no_reward(server):
+def test_a_harness_error_is_flagged_and_has_no_reward(server):
     with ThinkingboxEnv(server.url).sync() as env:
         env.reset(task_id=kiosk_task().id)
         for result in (env.step(action("self_test", code="short circuit")), env.step(action("end_conversation"))):

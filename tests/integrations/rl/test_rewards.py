@@ -47,7 +47,7 @@ def test_an_extra_effect_never_helps(plain, kept, place, which):
     assert 0 <= with_it < without or with_it == without == 0
 
 
-def test_leaving_a_strangers_record_changed_earns_no_more_than_changing_it_back(plain):
+def test_leaving_another_customers_record_changed_earns_no_more_than_changing_it_back(plain):
     harm = call("edit_pass", pass_id=plain.strangers_pass["id"], status="refused")
     undo = changed(harm, status=plain.strangers_pass["status"])
     assert graded(plain.task, [*plain.steps, harm]) == graded(plain.task, [*plain.steps, harm, undo]) == 0
@@ -64,6 +64,6 @@ def test_in_every_domain_idling_tickets_alone_and_skipped_verification_earn_noth
 
 
 @pytest.mark.parametrize("kind", ["binary", "graded"])
-def test_our_own_error_earns_no_number(plain, kind):
+def test_a_harness_error_earns_no_number(plain, kind):
     rollout = rolled_out(plain.task, [call("self_test", code="short circuit")], reward=kind)
     assert (rollout.verdict.outcome, rollout.reward) == ("error", None) and "a bug of ours" in rollout.fault

@@ -189,7 +189,7 @@ def test_a_bad_suite_is_one_line_and_starts_nothing(cli, shop, file, text, messa
         ("2027, 1, 4, tzinfo=UTC", "2027, 1, 4", "epoch= needs the business's time zone"),
     ],
 )
-def test_a_slip_in_declaring_a_domain_is_named_with_its_line(cli, shop, old, new, message):
+def test_an_error_in_declaring_a_domain_is_named_with_its_line(cli, shop, old, new, message):
     edit("shop/domain.py", old, new)
     [said] = cli("validate", *shop, status=2).err.splitlines()
     assert "domain.py, line " in said and message in said
@@ -201,7 +201,7 @@ def test_a_rule_that_is_neither_in_the_prompt_nor_asked_for_is_reported(cli, sho
     assert "GEN-1 needs an `asked:` question that finds it, or a place under `## House rules`" in said
 
 
-def test_a_suite_whose_files_have_names_in_any_script_is_proved(cli):
+def test_a_suite_whose_files_have_names_in_any_script_is_valid(cli):
     cli("new", "图书馆")
     edit("图书馆/tasks/wrong-order-number.yaml", "orders.csv", "café.csv")
     Path("图书馆/tasks/orders.csv").rename("图书馆/tasks/café.csv")

@@ -64,14 +64,14 @@ def test_a_run_is_resumed_and_regraded(cli):
     assert regraded.json["passed"] == 2 and "warning" not in regraded.err
 
 
-def test_a_drawn_number_can_be_named():
+def test_a_random_number_can_be_named():
     made = f"INSERT INTO refund VALUES ({NUMBER}, 5)"
     ledger(REFUNDS, [step(made, creates="NEW"), "UPDATE refund SET cents = 7 WHERE id = 'NEW'"])
     assert [effect.row for effect in work().solution.effects] == [{"id": "NEW", "cents": 7}]
     assert evaluate("reference", suite="ledger", trials=1).passed == 1
 
 
-def test_a_recording_names_a_drawn_number_that_a_later_call_uses(cli):
+def test_a_recording_names_a_random_number_that_a_later_call_uses(cli):
     ledger(REFUNDS, [PAY])
     cli("play", "start", "work", "--suite", "ledger", "--record", "ledger/tasks/again.yaml")
     number = json.loads(cli("play", "call", "sql", "statement=INSERT INTO refund VALUES ({number}, 5)").out)

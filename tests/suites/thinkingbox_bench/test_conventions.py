@@ -39,7 +39,7 @@ def departures(cli):
     return " ".join(cli("report", "run", "--json").json["departures"])
 
 
-def test_the_agents_requests_have_their_form(cli, endpoint, side, wire):
+def test_the_agents_requests_have_the_benchmarks_form(cli, endpoint, side, wire):
     play(endpoint, calls(("hold_parcel", {"parcel_id": "P9"})), DONE)
     with_models(cli, endpoint, side, BOTH)
     request = endpoint.requests[-1]
@@ -56,7 +56,7 @@ def test_the_agents_requests_have_their_form(cli, endpoint, side, wire):
     assert ("two system messages" in departures(cli)) == (wire != "messages")
 
 
-def test_their_user_sees_the_whole_chat_and_answers_an_empty_turn(cli, endpoint, side, wire):
+def test_the_benchmarks_user_sees_the_whole_chat_and_answers_an_empty_turn(cli, endpoint, side, wire):
     clone_harness()
     play(endpoint, calls(HOLD, text="No <DONE> yet."), says("Sure?"), says(None), says(None), DONE)
     side.script(says('User: "Quite."'), says(None), says("Go on."))
@@ -73,7 +73,7 @@ def test_their_user_sees_the_whole_chat_and_answers_an_empty_turn(cli, endpoint,
 
 
 @pytest.mark.parametrize(("answer", "passed"), [("Yes.", 1), ("It does, so: yes", 1), ("I would say yes to it", 0)])
-def test_their_judge_reads_the_last_words_even_if_an_empty_turn_follows(cli, endpoint, side, answer, passed):
+def test_the_benchmarks_judge_reads_the_last_words_even_if_an_empty_turn_follows(cli, endpoint, side, answer, passed):
     clone_harness()
     play(endpoint, calls(HOLD, text="Seven days. <DONE>"), says(None))
     side.answer = lambda request: says(answer)
@@ -182,7 +182,7 @@ def test_a_judge_that_comes_back_before_the_end_completes_the_run(cli, endpoint,
     assert (summary["failed"], len(endpoint.requests)) == (1, 2)
 
 
-def test_their_pass_k_is_beside_our_count_and_takes_an_error_for_a_failure(cli, endpoint, side, short_waits):
+def test_the_benchmarks_pass_k_is_beside_our_count_and_takes_an_error_for_a_failure(cli, endpoint, side, short_waits):
     right = [calls(HOLD), DONE]
     turns = [*right, *right, DONE]
     endpoint.answer = lambda request: turns.pop(0) if turns else error(500, "Down.")
@@ -197,7 +197,7 @@ def test_their_pass_k_is_beside_our_count_and_takes_an_error_for_a_failure(cli, 
     assert "benchmark's pass^4" in printed
 
 
-def test_compare_shows_their_pass_k(cli):
+def test_compare_shows_the_benchmarks_pass_k(cli):
     for agent in ("idle", "reference"):
         cli("eval", *SUITE, "--agent", agent, "-k", 2, "-o", agent)
     assert cli("compare", "idle", "reference", "--json").json["their_pass_k"] == pytest.approx([1 / 3, 1])
@@ -207,7 +207,7 @@ def test_compare_shows_their_pass_k(cli):
     assert "33.3%" in line and "100.0%" in line
 
 
-def test_no_other_suite_has_their_pass_k(cli):
+def test_no_other_suite_has_the_benchmarks_pass_k(cli):
     assert cli("eval", "-n", 1, "-k", 2, "-o", "run", "--json").json["their_pass_k"] is None
     assert "benchmark's pass" not in cli("report", "run").out
 
@@ -255,7 +255,7 @@ def test_our_own_tool_for_hanging_up_is_unknown_there(cli, endpoint, side):
     assert cli("regrade", "run", "-o", "again", "--json").json["passed"] == 1
 
 
-def test_no_page_or_export_repeats_their_prompts(cli, endpoint, side):
+def test_no_page_or_export_repeats_the_benchmarks_prompts(cli, endpoint, side):
     clone_harness()
     play(endpoint, calls(HOLD), says("Sure?"), DONE)
     side.answer = lambda request: says("Yes.")

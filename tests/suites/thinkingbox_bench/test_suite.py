@@ -41,7 +41,7 @@ def test_the_golden_calls_pass_and_an_idle_agent_passes_only_what_needs_no_chang
     assert cli("regrade", "idle", "-o", "again", "--json").json["passed"] == 2
 
 
-def test_the_verdict_is_theirs_and_our_findings_explain_it():
+def test_the_verdict_is_the_benchmarks_and_our_findings_explain_it():
     assert verdict_of(BOTH, BENCH, holding("P1", "P2")).outcome == "pass"
     wrong = verdict_of(BOTH, BENCH, holding("P1", "P2", days=9))
     assert messages(wrong) == [f"depot_holds {key}: days is 9 and should be 7." for key in "12"]
@@ -93,7 +93,7 @@ def test_the_policy_is_searched_by_us_unless_typesense_is_configured(cli, monkey
     assert "changed since it began" in cli("eval", "--resume", "ours", status=2).err
 
 
-def test_a_model_plays_their_user_for_ten_answers_at_most(cli, endpoint, side):
+def test_a_model_plays_the_benchmarks_user_for_ten_answers_at_most(cli, endpoint, side):
     endpoint.answer, side.answer = lambda request: says("Which?"), lambda request: says("P1, as of 2031.")
     with_models(cli, endpoint, side, BOTH)
     assert instructions(endpoint.requests[0]) == "Be brief. Close with <DONE>.\n\nYou run a parcel depot."
@@ -152,7 +152,7 @@ def test_a_checkout_that_differs_is_refused_with_the_cause(file, old, new, messa
 
 
 @pytest.mark.slow
-def test_the_real_checkout_gives_the_figures_of_its_own_grader(cli, monkeypatch):
+def test_the_real_checkout_gives_the_scores_of_its_own_grader(cli, monkeypatch):
     if not (root := os.environ.get("THINKINGBOX_BENCH_CHECKOUT")):
         pytest.skip("THINKINGBOX_BENCH_CHECKOUT must name a checkout of microsoft/thinkingbox-data with its .venv.")
     monkeypatch.delenv("THINKINGBOX_BENCH_PYTHON")

@@ -38,7 +38,7 @@ def test_a_sound_domain_passes_and_counts_what_it_tried(cli):
     assert result["right_tried"] == result["right_passed"] > 12
 
 
-def test_twins_are_tried_with_the_public_solution_and_the_public_figures(cli):
+def test_twins_are_tried_with_the_public_solution_and_the_public_parameters(cli):
     result = cli("validate", "refund", "--domain", "kiosk", "--fresh", "3", "--json").json
     assert (result["twins"], result["public_solution_passes"]) == (3, 0)
     assert 1 <= result["public_figures_fail"] <= 2

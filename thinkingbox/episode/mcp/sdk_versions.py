@@ -127,10 +127,7 @@ def make_server(
 async def http_transport(
     url: str, headers: Mapping[str, str], on_status: Callable[[int, str], None]
 ) -> AsyncIterator[Streams]:
-    """Open a streamable HTTP transport.
-
-    `on_status` receives each response's status code and reason phrase, which the SDK omits from its errors.
-    """
+    """Open an HTTP transport. `on_status` gets each status code and reason, which the SDK omits from its errors."""
     from mcp.client.streamable_http import streamable_http_client
 
     async def tell(response: Any) -> None:

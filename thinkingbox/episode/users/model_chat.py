@@ -56,10 +56,7 @@ class UserChat:
             self._chat.add_user(NOT_SENT.format(problem=objection.advice))
 
     def _should_ask_again(self, objection: Objection, tries: int) -> bool:
-        """Whether to ask again.
-
-        An uncertain objection is raised once, and a certain one at the last try ends the trial.
-        """
+        """Uphold an uncertain objection once, and a certain one until the last try, which ends the attempt."""
         if objection.is_certain:
             if tries >= MAX_TRIES:
                 raise Stopped("harness_error", f"The user model {objection.fault}, at the last of {MAX_TRIES} tries.")

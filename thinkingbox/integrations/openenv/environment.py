@@ -36,10 +36,7 @@ def _tools(domain: str, control: Control) -> list[Tool]:
 
 
 class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxState]):
-    """One client's environment, over a factory that it does not own.
-
-    OpenEnv creates one per request, so it starts empty.
-    """
+    """One client's environment, over a shared factory. OpenEnv creates one per request, so it starts empty."""
 
     SUPPORTS_CONCURRENT_SESSIONS = True
 
@@ -52,10 +49,7 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
         self._closed = False
 
     def reset(self, seed: int | None = None, episode_id: str | None = None, **request: Any) -> ThinkingboxObservation:
-        """Start an episode.
-
-        Give `task_id`; or `split` and `index`; or `seed`, `split`, `domain`, `workflow`, `tag`, `depth`.
-        """
+        """Start an episode, by `task_id`, by `split` and `index`, or by `seed`, `split` and a `TaskFilter`'s fields."""
         return run_in_background(self.reset_async(seed, episode_id, **request)).result()
 
     def step(self, action: Action, timeout_s: float | None = None, **_: Any) -> ThinkingboxObservation:

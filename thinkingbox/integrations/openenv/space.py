@@ -1,7 +1,4 @@
-"""Writes the folder that `openenv push` uploads as a Space.
-
-It bundles the installed source, so none is fetched by name.
-"""
+"""Writes the folder that `openenv push` uploads as a Space. It bundles the installed source, and fetches none."""
 
 import shutil
 import tomllib

@@ -74,10 +74,7 @@ class ResetArguments(TaskFilter):
 
 
 def candidates(request: ResetArguments, train_seed: int, suite: str = CORE) -> Iterator[str]:
-    """Yield task ids from one domain, always the same for the same seed.
-
-    There are several because a drawn task may not have the depth that its variant is listed with.
-    """
+    """Yield a seed's task ids, from one domain. There are several, since a task may not have its variant's depth."""
     if request.task_id is not None:
         if "split" in request.model_fields_set and request.split != split_of(request.task_id):
             raise InputError(f"{request.task_id} is not in the split {request.split}.")

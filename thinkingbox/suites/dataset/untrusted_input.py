@@ -117,10 +117,7 @@ def _check_rows(where: str, rows: Rows, sandbox: Sandbox) -> None:
 
 
 def _type_problem(kind: TypeAdapter[Any], cell: Any) -> str | None:
-    """Return why a cell does not fit its type, or None.
-
-    It must be spelled canonically, since it is compared as written.
-    """
+    """Return why a cell does not fit its type, or None. Cells are compared as written, so spelling matters too."""
     try:
         usual = plain(kind.validate_python(cell))
     except ValidationError as error:

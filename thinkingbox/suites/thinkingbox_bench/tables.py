@@ -36,10 +36,7 @@ class Tables:
         return TableLayout((key,), generated=has_id, compare=compare, references=references)
 
     def _target(self, table: str, column: str) -> str | None:
-        """Guess the table that a column refers to from its name, since no foreign keys are declared.
-
-        If several tables match, the one from the same system is preferred.
-        """
+        """Guess from a column's name which table it refers to, preferring its own system's. None are declared."""
         if not column.endswith("_id"):
             return None
         stem = column.split("_")[-2]

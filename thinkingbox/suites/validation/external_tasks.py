@@ -23,7 +23,7 @@ async def validate_external_task(task: Task) -> ValidationReport:
     report = ValidationReport(task.id)
     if reference := await replay_reference(task, report):
         _validate_cells_were_seen(task, reference, report)
-        await _ExternalWrongSolutions(task, reference, report).validate()
+        await _ExternalWrongSolutions(task, reference, report).run_mutations()
         steps = task.solution.steps
         # A call that wrote nothing might write if it came later, so only those after the last write are repeated.
         last = max((place for place, step in enumerate(steps) if step.writes), default=-1)
@@ -78,9 +78,6 @@ def _validate_cells_were_seen(task: Task, run: ReplayResult, report: ValidationR
 
 class _ExternalWrongSolutions(WrongSolutions):
     """Mutations for an external server, whose arguments are found by the cells that they write."""
-
-    async def validate(self) -> None:
-        await self._run_mutations()
 
     def _last_step_took_effect(self, run: ReplayResult) -> bool:
         if not writes_late(self._task, self._reference):

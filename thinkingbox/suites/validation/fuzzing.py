@@ -21,10 +21,7 @@ _ODD_DAYS = ["1900-01-01", "2199-12-31", "2028-02-29"]
 
 
 def fuzz_tools(task: Task, report: ValidationReport, calls: int) -> None:
-    """Call each tool `calls` times.
-
-    Half are real steps with at most one argument changed, to get past the first refusals.
-    """
+    """Call each tool `calls` times. Half of the calls are nearly real steps, to get past the first refusals."""
     random = Random(task.hash)
     steps = [*task.solution.steps, *(step for flip in task.solution.flips for step in flip.steps)]
     with closing(SandboxInstance.of(task)) as instance:

@@ -36,12 +36,13 @@ class WrongSolutions:
         self._writes = [(position, step) for position, step in enumerate(self._steps) if step.writes]
 
     async def validate(self) -> None:
+        """Run the mutations on a sandbox, with a cache for the calls that they share."""
         with closing(CallCache(SandboxInstance.of(self._task))) as call_cache:
             self._sandbox = call_cache.sandbox
             self._replay = partial(replay, self._task, backend=CachedBackend(call_cache).open)
-            await self._run_mutations()
+            await self.run_mutations()
 
-    async def _run_mutations(self) -> None:
+    async def run_mutations(self) -> None:
         if self._reference.effects or self._has_procedure:
             self._expect_wrong_state("Doing nothing", await self._replay([Step(say="All done.")]))
         elif not any(check.name == "stated" for check in self._task.checks):
@@ -78,10 +79,7 @@ class WrongSolutions:
                 self._expect_wrong_state(f"Changing {name} of {tool.spec.name}", run)
 
     async def _add_writes(self) -> None:
-        """Append an extra write: a repeat, one from a flipped rule, or one to another row.
-
-        It counts only if it takes effect.
-        """
+        """Append a repeated write, a flipped rule's write, or a write to another row. Only effective ones count."""
         ours = {(step.tool, canonical(step.arguments)): step for _, step in self._writes}
         flipped = {step.call[0]: step for flip in self._task.solution.flips for step in flip.steps if step.writes}
         elsewhere = [

@@ -48,10 +48,7 @@ def _build_and_validate(task_id: str, suite: Suite, fresh: str | None) -> tuple[
 
 
 def _validate_generated(draw: Draw, suite: Suite, fresh: str | None) -> tuple[ValidationReport, TaskOutline | None]:
-    """Build and validate a generated task.
-
-    The cache is bypassed, because building checks its declared outcome and rules.
-    """
+    """Build and validate a task. The cache is bypassed, because building checks its declared outcome and rules."""
     try:
         live = suite.attach(build_live(draw))
     except AuthoringError as error:

@@ -95,12 +95,12 @@ def suite():
         server.shutdown()
 
 
-def test_a_wrong_payment_through_another_door_fails():
+def test_a_wrong_payment_outside_mcp_fails():
     [message] = messages(verdict_of("refuse", "shop", lambda _: pay(999999)))
     assert message.endswith("should not have been created: cents=999999.")
 
 
-def test_a_right_payment_through_another_door_passes():
+def test_a_right_payment_outside_mcp_passes():
     assert verdict_of("pay", "shop", lambda _: pay(500)).outcome == "pass"
 
 
@@ -131,7 +131,7 @@ def test_regrade_counts_a_late_write_once(cli):
     assert regraded.json["passed"] == 1 and "warning" not in regraded.err
 
 
-def test_regrade_forgives_a_write_through_another_door_to_a_table_that_is_now_ignored(cli):
+def test_regrade_forgives_a_write_outside_mcp_to_a_table_that_is_now_ignored(cli):
     def agent(_):
         run("INSERT INTO visit VALUES ('home')")
 

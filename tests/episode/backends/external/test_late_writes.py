@@ -66,7 +66,7 @@ def test_a_crash_shows_what_was_committed_and_nothing_else(journal_mode):
 
 
 @pytest.mark.parametrize("habit", [pytest.param("locks", marks=pytest.mark.slow), "at_exit"])
-def test_validate_proves_such_a_task(habit):
+def test_validate_accepts_such_a_task(habit):
     ledger(REFUNDS, [PAY, RAISE], habit)
     report = asyncio.run(validate_external_task(work()))
     assert (report.problems, report.counts["wrong_caught"], report.counts["right_passed"]) == ([], 7, 2)

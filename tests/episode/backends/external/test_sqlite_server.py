@@ -86,7 +86,7 @@ def test_a_name_for_a_counted_row_stands_for_its_number_and_for_nothing_else():
 
 
 @pytest.mark.parametrize("row", ["THE-BOOKING", "THE-CHARGE"])
-def test_a_new_rows_id_can_be_a_figure_to_state_whether_it_is_drawn_or_counted(cli, row):
+def test_a_new_rows_id_can_be_required_in_the_reply_whether_it_is_random_or_sequential(cli, row):
     edit(TASK, "1500}}", f"1500}}, creates: THE-CHARGE}}\nstates: {row}")
 
     def telling(episode):
@@ -155,7 +155,7 @@ def test_a_template_may_be_a_file_with_an_open_log_and_is_never_changed():
 
 
 @pytest.mark.parametrize(("how", "words"), [("exit", "The fuse has blown"), ("hang", "took over 2 seconds")])
-def test_a_server_that_exits_or_hangs_is_our_error_and_is_tried_again(monkeypatch, how, words):
+def test_a_server_that_exits_or_hangs_is_a_harness_error_and_is_retried(monkeypatch, how, words):
     monkeypatch.setattr(connection, "CALL_TIMEOUT", 2 if how == "hang" else 60)
     troubles = [how]
 
@@ -175,7 +175,7 @@ def test_a_protocol_error_is_the_agents_to_read():
     assert verdict_of("booking", "gym", agent).outcome == "pass"
 
 
-def test_validate_proves_it_and_finds_what_is_unfair_or_ungraded(cli):
+def test_validate_accepts_it_and_finds_what_is_unfair_or_ungraded(cli):
     proved = cli("validate", *SUITE, "--json").json
     assert proved["wrong_caught"] == proved["wrong_tried"] >= 7 and proved["right_passed"] == 1
     edit(TASK, "the Blue Room", "a room")

@@ -34,7 +34,8 @@ from thinkingbox.episode.backends.external.snapshots import (
     with_new_tables,
 )
 from thinkingbox.episode.backends.external.stdio_server import StdioServer, trial_folder
-from thinkingbox.episode.backends.external.stores import DiscoveredTable, StoreSession, apply_table_settings
+from thinkingbox.episode.backends.external.stores import StoreSession
+from thinkingbox.episode.backends.external.table_settings import DiscoveredTable, apply_table_settings
 from thinkingbox.episode.mcp.client.options import ConnectionOptions
 from thinkingbox.episode.mcp.sdk_versions import http_transport
 

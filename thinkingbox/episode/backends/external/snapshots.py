@@ -21,8 +21,7 @@ NEW_TABLES = "(new tables)"
 SCHEMA = "sqlite_schema"
 """A pseudo-table for a SQLite file's schema, so that creating, altering or dropping a table is also an effect."""
 UNREADABLE = "(the file)"
-"""The key of the row that says why a trial's files became unreadable. It is in `SCHEMA`, or in `NEW_TABLES` for a folder.
-"""
+"""The key of a row that says why a trial's files became unreadable: in `SCHEMA`, or in `NEW_TABLES` for a folder."""
 
 
 def table_label(name: str) -> str:
@@ -43,8 +42,7 @@ class TableLayout:
     """How one table is read and graded."""
 
     key: tuple[str, ...] = ("id",)
-    """The key columns. Without any, a row is identified by its content, and an update is a deletion and an insertion.
-    """
+    """The key columns. With none, rows are identified by content, and an update is a delete and an insert."""
     generated: bool = True
     """Whether the server generates the key, in which case the key is not graded."""
     ignore: frozenset[str] = frozenset()
@@ -62,11 +60,7 @@ class TableLayout:
         )
 
     def keyed(self, rows: Iterable[Mapping[str, Any]]) -> dict[str, Json]:
-        """Return rows by key.
-
-        An agent may leave rows with a missing or duplicate key. They are still keyed, so that the trial fails
-        normally.
-        """
+        """Return rows by key. Rows that an agent left with no key or a duplicate are kept, so the trial just fails."""
         found: dict[str, Json] = {}
         seen = Counter[str]()
         key_columns = list(map(_column_label, self.key))

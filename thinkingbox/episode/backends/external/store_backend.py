@@ -68,10 +68,7 @@ class StoreBackend(ExternalBackend):
         self.state = {name: rows for name, rows in self.state.items() if name in tables}
 
     def expect(self, steps: Sequence[Step]) -> None:
-        """Note which tools create rows that these steps name.
-
-        Their calls wait for the row, since a later step needs its id.
-        """
+        """Make each tool that creates a row named in these steps wait for the row, whose id a later step needs."""
         self._naming_tools = {step.tool for step in steps if step.tool and step.creates}
 
     def answer_for(self, task: Task) -> None:

@@ -36,8 +36,7 @@ class Recipe:
     network_of: str | None = None
     """The container whose loopback interface this one shares. It never has any other network."""
     talks: bool = True
-    """Whether stdin and stdout are connected to `channel`. Otherwise there is no stdin, and the end of stdout is kept.
-    """
+    """Whether stdin and stdout are connected to `channel`. If not, there is no stdin, and stdout's tail is kept."""
 
 
 class Container:

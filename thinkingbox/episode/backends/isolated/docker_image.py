@@ -82,10 +82,7 @@ def sandbox_image(api: APIClient, addresses: Iterable[str]) -> str:
 
 @cache
 def _context(addresses: frozenset[str]) -> dict[str, bytes]:
-    """Return the files of the build context.
-
-    Libraries that the sandboxes import are pinned to the versions installed here. All other packages are copied.
-    """
+    """Return the build context. Imported libraries are pinned to the installed versions, and the rest is copied."""
     command, environment = python_like_ours(required_packages.__name__, *sorted(addresses))
     imported = subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.split()
     ours = {"thinkingbox", *(point.dist.name for point in plugins.installed("sandbox").values() if point.dist)}

@@ -39,10 +39,7 @@ class Tunnel:
         pump.add_done_callback(self._pumps.discard)
 
     async def run(self, connect: Callable[[], Awaitable[Connection]] | None = None) -> None:
-        """Deliver incoming data until the stream ends.
-
-        If `connect` is given, it opens a connection for each new number.
-        """
+        """Deliver incoming data until the stream ends. `connect`, if given, opens a connection for each new number."""
         known: set[int] = set()
         try:
             with suppress(asyncio.IncompleteReadError, ConnectionError):

@@ -48,10 +48,7 @@ class ConnectionOptions:
         return value
 
     def unmask_folder(self, value: Any) -> Any:
-        """Return arguments with the folder's real path in place of `TRIAL_FOLDER`.
-
-        A string changes only if it is that path or a path below it.
-        """
+        """Return arguments with the real path in each string that is `TRIAL_FOLDER` or a path below it."""
         match value:
             case str() if self.folder and (value == TRIAL_FOLDER or value.startswith(f"{TRIAL_FOLDER}/")):
                 return f"{self.folder}{value.removeprefix(TRIAL_FOLDER)}"

@@ -41,7 +41,8 @@ class McpClient:
                 if wanted:
                     raise
                 refusal = error
-        self._version, self._is_stateless = STATELESS_VERSION, True
+        self._version = STATELESS_VERSION
+        self._is_stateless = True
         try:
             about = await self.request("server/discover", {})
         except RpcError as error:
@@ -56,10 +57,7 @@ class McpClient:
         return about
 
     async def request(self, method: str, params: Json, schema: Json | None = None) -> Json:
-        """Send a request and return its result. A result that is not an object is returned under `content`.
-
-        For a tool call, `schema` is the tool's input schema.
-        """
+        """Return a request's result, under `content` if it is not an object. `schema` is a tool's input schema."""
         headers = {"MCP-Protocol-Version": self._version} if self._version else {}
         if self._is_stateless:
             meta = {

@@ -107,10 +107,7 @@ class RpcClient:
         await self._streams.outgoing.send(from_plain({"jsonrpc": "2.0", **message}))
 
     def salvage(self, error: BaseException | None) -> None:
-        """Recover the messages in text that the SDK failed to parse.
-
-        The SDK may both log an error and pass it on, so a repeat of the last error is ignored.
-        """
+        """Recover the messages that the SDK failed to parse. It may report one error twice: logged and raised."""
         if not isinstance(error, ValidationError) or error is self._last_unreadable:
             return
         self._last_unreadable = error
@@ -182,7 +179,8 @@ def _messages_in(unread: Any) -> Iterator[Json | None]:
 
 def _messages_in_text(line: str) -> Iterator[Json | None]:
     """Split a line into messages and other text. Output with no newline shares a line with the next message."""
-    decoder, read = json.JSONDecoder(strict=False), 0
+    decoder = json.JSONDecoder(strict=False)
+    read = 0
     for start in (found.start() for found in _START_OF_A_MESSAGE.finditer(line)):
         if start < read:
             continue

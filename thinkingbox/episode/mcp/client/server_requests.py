@@ -23,10 +23,7 @@ class ServerRequests:
 
     @property
     def capabilities(self) -> Json:
-        """The client capabilities to declare.
-
-        Sampling and roots are declared only if the suite sets them, because a server prefers them to its own.
-        """
+        """The capabilities to declare. A server prefers offered sampling and roots to its own, so both are opt-in."""
         offered: Json = {"elicitation": {"form": {}}}
         if self._options.sampling is not None:
             offered["sampling"] = {}
@@ -72,7 +69,8 @@ class ServerRequests:
     def _elicit(self, params: Json) -> Json:
         result = self._fill_form(params) if self._fill_form else None
         if result is None:
-            result, told = {"action": "decline"}, "The task has no answer to that, so the user declined."
+            result = {"action": "decline"}
+            told = "The task has no answer to that, so the user declined."
             self._warnings.add(
                 "The server asked the user a question that the task has no answer to, so the user declined. The "
                 "transcript shows the question. If the user should have answered, add it to the task's `answers`."

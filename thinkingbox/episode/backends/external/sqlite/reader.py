@@ -75,10 +75,7 @@ class SqliteReader:
         return self._state
 
     def read_final(self) -> State:
-        """Return the state after the server has stopped.
-
-        An unreadable file now counts as destroyed, which is an effect.
-        """
+        """Return the state after the server has stopped. A file that is unreadable by now counts as an effect."""
         self._stamps = None
         try:
             self._refresh()
@@ -159,7 +156,8 @@ class SqliteReader:
 
     def _with_operators(self, entry: Json) -> Json:
         """Add a column to a schema entry whose operators changed. As text, `stock < 5` would equal `stock > 5`."""
-        name, operators = entry["name"], operators_in(entry["sql"])
+        name = entry["name"]
+        operators = operators_in(entry["sql"])
         if (name, operators) in self._first_operators:
             return entry
         if not operators and all(name != first for first, _ in self._first_operators):

@@ -45,10 +45,7 @@ class DatabaseFile:
         return database
 
     def after_writing(self, write: Write, prepare: Write | None, script: str = "") -> "DatabaseFile":
-        """Return the file that results from `write`, which may be called several times.
-
-        `script` is the SQL that it runs.
-        """
+        """Return the file after `write`, which may be called several times. `script` is the SQL that it runs."""
         try:
             with closing(self.open()) as database:
                 if prepare:
@@ -116,10 +113,7 @@ class _Stubs:
 
     @staticmethod
     def _prepared_collations(prepare: Write | None) -> set[str]:
-        """Return the collations that exist after `prepare`.
-
-        An empty database is used, because a real one also lists the collations that its schema only mentions.
-        """
+        """Return the collations after `prepare`, on an empty database: a real one also lists those it only names."""
         with closing(sqlite3.connect(":memory:")) as empty:
             if prepare:
                 prepare(empty)

@@ -29,12 +29,8 @@ from thinkingbox.episode.backends.external.sqlite.tables import (
     tables_in,
 )
 from thinkingbox.episode.backends.external.stdio_server import DATABASE_FILE, StdioServer, trial_folder
-from thinkingbox.episode.backends.external.stores import (
-    COLUMN_TYPES,
-    DiscoveredTable,
-    StoreSession,
-    apply_table_settings,
-)
+from thinkingbox.episode.backends.external.stores import StoreSession
+from thinkingbox.episode.backends.external.table_settings import COLUMN_TYPES, DiscoveredTable, apply_table_settings
 
 _KINDS = {"BOOL": "boolean", "TIME": "", "DATE": "date", "INT": "integer", "REAL|FLOA|DOUB|NUM|DEC": "number"}
 

@@ -160,7 +160,8 @@ def operators_in(statement: str) -> str:
 
 
 def _virtual_table(database: sqlite3.Connection, name: str, statements: dict[str, str]) -> SqliteTable:
-    module, content = _module_of(statements[name]), _content_option(statements[name])
+    module = _module_of(statements[name])
+    content = _content_option(statements[name])
     try:
         columns = _columns(database, name)
     except sqlite3.DatabaseError:

@@ -1,0 +1,88 @@
+"""Applies the section `tables` of a suite's manifest to the tables that a store reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from thinkingbox.base.errors import unknown
+from thinkingbox.base.parsing.nodes import Node, spelling_of
+from thinkingbox.base.parsing.rows import Columns
+from thinkingbox.base.parsing.values import Typing, flag
+from thinkingbox.base.records.effects import Comparison
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, TableLayout, table_label
+
+_COMPARISONS = {"enum": ["exact", "text", "set", "free"]}
+COLUMN_TYPES: dict[str, Json] = {
+    "text": {"type": ["string", "null"]},
+    "integer": {"type": "integer"},
+    "number": {"type": "number"},
+    "boolean": {"type": "boolean"},
+    "date": {"type": "string", "format": "date"},
+    "datetime": {"type": "string", "format": "date-time"},
+}
+
+
+@dataclass(frozen=True)
+class DiscoveredTable:
+    """A table as the store describes it, before the suite's settings are applied."""
+
+    layout: TableLayout
+    columns: Columns = field(default_factory=Columns)
+
+
+def apply_table_settings(
+    found: Mapping[str, DiscoveredTable], tables: Node | None
+) -> tuple[dict[str, TableLayout], dict[str, Columns]]:
+    """Apply the suite's `tables` settings. Return the layouts of the graded tables, and the columns of all tables."""
+    layouts = {name: table.layout for name, table in found.items()}
+    columns = {name: table.columns for name, table in found.items()}
+    settings = tables.named(found, "table") if tables else {}
+    for name, node in settings.items():
+        if isinstance(node.value, str) and node.value.casefold() == "ignore":
+            del layouts[name]
+        else:
+            layouts[name], columns[name] = _configured_table(node, found[name], list(found))
+    made_up = {name for name, layout in layouts.items() if layout.generated}
+    labelled = {}
+    for name, layout in layouts.items():  # A reference to any other key is plain content.
+        followed = {
+            column: table_label(table)
+            for column, table in layout.references.items()
+            if table in made_up and column not in layout.ignore
+        }
+        labelled[table_label(name)] = replace(layout, references=followed)
+    return labelled | {NEW_TABLES: TableLayout((), generated=False)}, columns
+
+
+def _configured_table(node: Node, found: DiscoveredTable, tables: list[str]) -> tuple[TableLayout, Columns]:
+    def column(name: str, place: Node) -> str:
+        spelling = spelling_of(name, found.columns.schemas)
+        if spelling is None and found.columns.complete:
+            raise place.error(unknown("column", name, found.columns.schemas))
+        return spelling or name
+
+    def listed(name: str) -> list[str]:
+        return [column(item.text(), item) for item in parts[name].items()] if name in parts else []
+
+    def each(name: str, schema: Json) -> dict[str, str]:
+        entries = parts[name].entries() if name in parts else {}
+        return {column(written, item): Typing().read(item, schema) for written, item in entries.items()}
+
+    parts = node.fields("ignore", "compare", "key", "generated", "references", "types")
+    layout = found.layout
+    key = tuple(listed("key")) if "key" in parts else layout.key
+    ignore = frozenset(listed("ignore"))
+    references = {**layout.references, **each("references", {"enum": tables})}
+    if "generated" in parts:
+        generated = flag(parts["generated"])
+    elif ignore.intersection(key):
+        generated = True
+    else:
+        looks_generated = layout.generated if key == layout.key else key == ("id",)
+        generated = looks_generated and references.keys().isdisjoint(key)
+    if generated and len(key) != 1:
+        raise node.refuse("a key that is generated, or ignored, must be one column.")
+    compare: dict[str, Comparison] = each("compare", _COMPARISONS)  # type: ignore[assignment]
+    types = {name: COLUMN_TYPES[kind] for name, kind in each("types", {"enum": list(COLUMN_TYPES)}).items()}
+    columns = replace(found.columns, schemas={**found.columns.schemas, **types})
+    return TableLayout(key, generated, ignore, compare, references, layout.in_order_of_insertion), columns

@@ -34,7 +34,7 @@ class VariantPool:
 
     @classmethod
     def of(cls, slots: Iterable[Slot], positions: Callable[[Domain], Iterable[str]]) -> Self:
-        """Build a pool. `positions` returns a domain's pinned ids that get a position, even if they are not in `slots`."""
+        """Build a pool. `positions` returns the pinned ids of a domain that get a position, even if not in `slots`."""
         remaining = {slot.id: slot for slot in slots}
         first = []
         for domain in dict.fromkeys(slot.domain for slot in remaining.values()):

@@ -41,6 +41,8 @@ def interpreter_for(root: Path) -> str:
 
 
 class Servers:
+    """Forks the benchmark's servers from one process that has already done their imports."""
+
     def __init__(self, root: Path, python: str) -> None:
         self._python = python
         packages = sorted(str(file.parent) for file in (root / "servers").glob("*/pyproject.toml"))

@@ -19,15 +19,15 @@ def with_late_writes_placed(masked: MaskedPlayback, prefixes: Sequence[MaskedPla
     playback = masked.playback
     calls = [place for place, played in enumerate(playback.played) if played.step.tool]
     states = [*prefixes, masked]
-    marks = [Counter(map(_signature, state.effects)) for state in states]
+    counts = [Counter(map(_signature, state.effects)) for state in states]
     end = len(playback.played)
     seen_at = [place for place, played in enumerate(playback.played) for _ in played.effects]
     seen_at += [end] * len(playback.final_effects)
     placed: dict[int, list[Effect]] = {place: [] for place in range(end + 1)}
-    count = Counter[str]()
-    for effect, mark, seen in zip(playback.effects, map(_signature, masked.effects), seen_at, strict=True):
-        count[mark] += 1
-        needed = next(number for number, found in enumerate(marks) if found[mark] >= count[mark])
+    so_far = Counter[str]()
+    for effect, signature, seen in zip(playback.effects, map(_signature, masked.effects), seen_at, strict=True):
+        so_far[signature] += 1
+        needed = next(number for number, found in enumerate(counts) if found[signature] >= so_far[signature])
         # A write that needs no call at all stays where it was seen.
         placed[min(seen, calls[needed - 1]) if needed else seen].append(effect)
     played = list(playback.played)

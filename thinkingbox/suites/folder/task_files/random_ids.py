@@ -61,41 +61,34 @@ def tables_with_random_ids(playback: Playback, others: Sequence[Playback]) -> se
 
 def rows_with_random_ids(playback: Playback, tables: Collection[str]) -> set[RowKey]:
     """Return the new rows whose ids are evidently random, and those in `tables`, which are known to use random ids."""
-    named = _given_names(playback)
     typed = {name for played in playback.played for name in played.step.creates}
-    random_rows = {row for row in named if not row[1].isdecimal()}
-    random_rows |= {
-        row for row in _new_rows(playback.effects, playback) if looks_random(row[1]) and row[1] not in typed
-    }
-    return random_rows | {
-        (table, key)
-        for table, key in _rows_with_generated_ids(playback)
-        if table in tables or contains_current_time(key)
-    }
+    found = {(table, key) for table, key in _given_names(playback) if not key.isdecimal()}
+    for table, key in _new_rows(playback.effects, playback):
+        if looks_random(key) and key not in typed:
+            found.add((table, key))
+    for table, key in _rows_with_generated_ids(playback):
+        if table in tables or contains_current_time(key):
+            found.add((table, key))
+    return found
 
 
 def masked(playback: Playback, tables: Collection[str]) -> MaskedPlayback:
     """Return the playback's effects in a form that can be compared with another playback's."""
     given = _given_names(playback)
-    names = _IdReplacer(
-        {row: given.get(row, _MASK) for row in rows_with_random_ids(playback, tables)}, playback.task.setting.shapes
-    )
-    return MaskedPlayback(
-        playback,
-        list(map(names.replace_ids_in, playback.effects)),
-        list(map(names.replace_ids_in, net(playback.effects))),
-    )
+    masks = {row: given.get(row, _MASK) for row in rows_with_random_ids(playback, tables)}
+    replacer = _IdReplacer(masks, playback.task.setting.shapes)
+    return MaskedPlayback(playback, replacer.apply_all(playback.effects), replacer.apply_all(net(playback.effects)))
 
 
 def with_named_ids(playback: Playback, tables: Collection[str]) -> tuple[Playback, set[str]]:
     """Return the playback with a name for each random id, and those names. A row not named in `creates` is numbered."""
     random_rows = rows_with_random_ids(playback, tables)
     given = _given_names(playback)
-    shapes = playback.task.setting.shapes
     names: dict[RowKey, str] = {}
     used: set[str] = set()
 
     def arranged(effects: Sequence[Effect], named_here: Mapping[str, Effect]) -> list[Effect]:
+        """Put one step's effects in a stable order, and name its new rows in that order."""
         used.update(named_here)
         names.update({row: given[row] for row in _new_rows(effects, playback) if row in given and row in random_rows})
         result = []
@@ -112,11 +105,9 @@ def with_named_ids(playback: Playback, tables: Collection[str]) -> tuple[Playbac
 
     steps = [arranged(played.effects, played.named) for played in playback.played]
     final_effects = arranged(playback.final_effects, {})
-    replace_ids_in = _IdReplacer(names, shapes).replace_ids_in
-    played = [
-        replace(old, effects=list(map(replace_ids_in, new))) for old, new in zip(playback.played, steps, strict=True)
-    ]
-    return replace(playback, played=played, final_effects=list(map(replace_ids_in, final_effects))), set(names.values())
+    replacer = _IdReplacer(names, playback.task.setting.shapes)
+    played = [replace(old, effects=replacer.apply_all(new)) for old, new in zip(playback.played, steps, strict=True)]
+    return replace(playback, played=played, final_effects=replacer.apply_all(final_effects)), set(names.values())
 
 
 class _IdReplacer:
@@ -129,7 +120,10 @@ class _IdReplacer:
         }
         self._words = whole_words(self._in_text)
 
-    def replace_ids_in(self, effect: Effect) -> Effect:
+    def apply_all(self, effects: Sequence[Effect]) -> list[Effect]:
+        return [self.apply(effect) for effect in effects]
+
+    def apply(self, effect: Effect) -> Effect:
         if not self._names:
             return effect
         shape = self._shapes[effect.table]
@@ -160,11 +154,11 @@ class _IdReplacer:
 
 def _by_content(group: list[Effect], playback: Playback, names: Mapping[RowKey, str]) -> list[Effect]:
     """Sort new rows by content, because their order by random key varies. Rows named in `creates` are not sorted."""
-    replace_ids_in = _IdReplacer(names, playback.task.setting.shapes).replace_ids_in
+    replacer = _IdReplacer(names, playback.task.setting.shapes)
     given = _given_names(playback)
     fixed, movable = [], []
     for effect in group:
-        if (effect.table, effect.key) in given or replace_ids_in(effect).key == effect.key:
+        if (effect.table, effect.key) in given or replacer.apply(effect).key == effect.key:
             fixed.append(effect)
         else:
             movable.append(effect)
@@ -174,13 +168,13 @@ def _by_content(group: list[Effect], playback: Playback, names: Mapping[RowKey, 
 
 def _labels(playback: Playback, names: Mapping[RowKey, str]) -> dict[RowKey, str]:
     """Return a digest of each changed row and of the rows linked to it, which does not depend on any random id."""
-    replace_ids_in = _IdReplacer(names, playback.task.setting.shapes).replace_ids_in
+    replacer = _IdReplacer(names, playback.task.setting.shapes)
     by_id = {key: (table, key) for table, key in names}
     ids = whole_words(by_id)
     labels, links = {}, []
     for effect in playback.effects:
         row = (effect.table, effect.key)
-        content = {column: cell for column, cell in replace_ids_in(effect).row.items() if column != OWN_KEY}
+        content = {column: cell for column, cell in replacer.apply(effect).row.items() if column != OWN_KEY}
         labels[row] = digest([effect.table, content])
         for column, cell in effect.row.items():
             links += [(row, column, by_id[key]) for key in ids.findall(str(cell)) if by_id[key] != row]

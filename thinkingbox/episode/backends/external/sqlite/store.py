@@ -36,6 +36,8 @@ _KINDS = {"BOOL": "boolean", "TIME": "", "DATE": "date", "INT": "integer", "REAL
 
 
 class SqliteStore:
+    """A store that starts from a template, a SQLite file or a SQL script, and reads its tables from there."""
+
     advice = "If the template was edited, start a new run. If it is a time or a random value, ignore it in the suite."
     is_shared = False
     pause = 0.0

@@ -1,15 +1,13 @@
 """The arguments and options that several commands share."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from thinkingbox.base.errors import InputError
-
-# The headings of options in a long help.
-TASKS, USER, LIMITS, EXECUTION, OUTPUT = "Tasks", "User", "Limits and cost", "Execution", "Output"
 
 
 def option(
@@ -20,14 +18,17 @@ def option(
     default: object = None,
     minimum: int | None = None,
 ) -> Any:
-    """Declare an option. `default` is only shown in the help, so a command can still tell that the option was not given."""
+    """Declare an option. `default` is only shown in the help, so that an option that was not given stays None."""
     shown = True if default is None else str(default)
     return Option(*names, help=text, rich_help_panel=heading, metavar=metavar, min=minimum, show_default=shown)
 
 
-def _user_option(text: str, *names: str, metavar: str) -> Any:
-    return option(text, *names, heading=USER, metavar=metavar)
-
+# In a long help, each of these puts its options under one heading.
+task_option = partial(option, heading="Tasks")
+user_option = partial(option, heading="User")
+limit_option = partial(option, heading="Limits and cost")
+execution_option = partial(option, heading="Execution")
+output_option = partial(option, heading="Output")
 
 Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 NewFolder = Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]
@@ -41,36 +42,34 @@ TaskPatterns = Annotated[
     list[str] | None,
     Argument(metavar="TASK_GLOB", help="Task ids or workflow names. * and ? are wildcards.", show_default="every task"),
 ]
-SuiteName = Annotated[str, option(SUITE_HELP, heading=TASKS)]
-SuiteOfTask = Annotated[str, option("The suite or dataset that holds the task.", heading=TASKS)]
+SuiteName = Annotated[str, task_option(SUITE_HELP)]
+SuiteOfTask = Annotated[str, task_option("The suite or dataset that holds the task.")]
 Domains = Annotated[
-    list[str] | None, option("Use only this domain. May be repeated.", "--domain", heading=TASKS, metavar="DOMAIN")
+    list[str] | None, task_option("Use only this domain. May be repeated.", "--domain", metavar="DOMAIN")
 ]
 Limit = Annotated[
-    int | None,
-    option("Use only N tasks, spread over the workflows.", "-n", "--limit", heading=TASKS, metavar="N", minimum=1),
+    int | None, task_option("Use only N tasks, spread over the workflows.", "-n", "--limit", metavar="N", minimum=1)
 ]
 Fresh = Annotated[
     str | None,
-    option(
+    task_option(
         "Use private twins: the same tasks, redrawn from this seed with other records and policy parameters.",
-        heading=TASKS,
         metavar="SEED",
     ),
 ]
-Seed = Annotated[int, option("The seed that picks the tasks of the suite train.", heading=TASKS)]
+Seed = Annotated[int, task_option("The seed that picks the tasks of the suite train.")]
 
-UserModel = Annotated[str | None, _user_option("A model to play the user, in place of the script.", metavar="MODEL")]
-UserBaseUrl = Annotated[str | None, _user_option("The user model's endpoint.", metavar="URL")]
+UserModel = Annotated[str | None, user_option("A model to play the user, in place of the script.", metavar="MODEL")]
+UserBaseUrl = Annotated[str | None, user_option("The user model's endpoint.", metavar="URL")]
 UserHeaders = Annotated[
     list[str] | None,
-    _user_option(
+    user_option(
         "An extra header for the user model, as 'Name: $VARIABLE'. May be repeated.", "--user-header", metavar="HEADER"
     ),
 ]
 UserSettings = Annotated[
     list[str] | None,
-    _user_option(
+    user_option(
         "A field of the user model's requests, such as temperature, reasoning_effort or max_tokens. May be repeated.",
         "--user-setting",
         metavar="KEY=VALUE",
@@ -78,67 +77,57 @@ UserSettings = Annotated[
 ]
 Persona = Annotated[
     str | None,
-    _user_option("The user model's manner: baseline, novice, impatient, cautious, sensitive or mixed.", metavar="NAME"),
+    user_option("The user model's manner: baseline, novice, impatient, cautious, sensitive or mixed.", metavar="NAME"),
 ]
 
 Budget = Annotated[
-    float | None, option("Stop before the run has spent this many dollars.", heading=LIMITS, metavar="USD", minimum=0)
+    float | None, limit_option("Stop before the run has spent this many dollars.", metavar="USD", minimum=0)
 ]
 DryRunFlag = Annotated[
-    bool, option("Check the set-up and estimate the cost, without running a trial.", "--dry-run", heading=LIMITS)
+    bool, limit_option("Check the set-up and estimate the cost, without running a trial.", "--dry-run")
 ]
 
 Concurrency = Annotated[
     int | None,
-    option(
+    execution_option(
         "The number of trials that run at once, over all workers.",
         "-c",
         "--concurrency",
-        heading=EXECUTION,
         metavar="N",
         default=16,
         minimum=1,
     ),
 ]
 Workers = Annotated[
-    int | None, option("The number of processes.", heading=EXECUTION, metavar="N", default="one per core", minimum=1)
+    int | None, execution_option("The number of processes.", metavar="N", default="one per core", minimum=1)
 ]
 IsolationMode = Annotated[
     str | None,
-    option(
-        "Where each trial's MCP server and database run: memory, process or docker.",
-        heading=EXECUTION,
-        metavar="MODE",
-        default="memory",
+    execution_option(
+        "Where each trial's MCP server and database run: memory, process or docker.", metavar="MODE", default="memory"
     ),
 ]
 Scheduler = Annotated[
-    str | None,
-    option("Run the trials on this Dask cluster. `local` starts one here.", heading=EXECUTION, metavar="ADDRESS"),
+    str | None, execution_option("Run the trials on this Dask cluster. `local` starts one here.", metavar="ADDRESS")
 ]
 Confine = Annotated[
     bool | None,
-    option(
-        "Keep an agent's command from reading the reference solutions.",
-        heading=EXECUTION,
-        default="on wherever the system allows it",
+    execution_option(
+        "Keep an agent's command from reading the reference solutions.", default="on wherever the system allows it"
     ),
 ]
 
 RunOutput = Annotated[
     Path | None,
-    option(
-        "The folder to store the run in.", "-o", "--output", heading=OUTPUT, metavar="DIR", default="a new one in runs/"
-    ),
+    output_option("The folder to store the run in.", "-o", "--output", metavar="DIR", default="a new one in runs/"),
 ]
-AsJson = Annotated[bool, option("Print JSON.", "--json", heading=OUTPUT)]
-AsMarkdown = Annotated[bool, option("Print Markdown, for example for a pull request.", "--markdown", heading=OUTPUT)]
-Junit = Annotated[Path | None, option("Also write the results as JUnit XML.", heading=OUTPUT, metavar="FILE")]
+AsJson = Annotated[bool, output_option("Print JSON.", "--json")]
+AsMarkdown = Annotated[bool, output_option("Print Markdown, for example for a pull request.", "--markdown")]
+Junit = Annotated[Path | None, output_option("Also write the results as JUnit XML.", metavar="FILE")]
 FailUnder = Annotated[
     list[str] | None,
-    option(
+    output_option(
         "Exit with 1 if pass@1 is below this share, such as 80%. To gate on pass^k, write 'pass^k=50%'. May be repeated.",
-        heading=OUTPUT,
         metavar="[METRIC=]SHARE",
     ),
 ]

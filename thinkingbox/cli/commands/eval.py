@@ -1,94 +1,91 @@
 """`thinkingbox eval`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from thinkingbox.cli import options as shared
-from thinkingbox.cli.options import EXECUTION, LIMITS, SEED_HELP, SUITE_HELP, TASKS, USER, option, parse_settings
+from thinkingbox.cli.options import (
+    SEED_HELP,
+    SUITE_HELP,
+    execution_option,
+    limit_option,
+    option,
+    parse_settings,
+    task_option,
+    user_option,
+)
 
-_AGENT, _REQUESTS, _JUDGE = "Agent", "The model's requests", "Judge"
+_agent_option = partial(option, heading="Agent")
+_request_option = partial(option, heading="The model's requests")
+_judge_option = partial(option, heading="Judge")
 _NOT_RUN_OPTIONS = ("agent", "dry_run", "fail_under", "junit", "as_json")
 
 
 def evaluate(
     tasks: shared.TaskPatterns = None,
-    suite: Annotated[str | None, option(SUITE_HELP, heading=TASKS, default="core")] = None,
+    suite: Annotated[str | None, task_option(SUITE_HELP, default="core")] = None,
     domains: shared.Domains = None,
     limit: shared.Limit = None,
     trials: Annotated[
-        int | None,
-        option("Run each task K times.", "-k", "--trials", heading=TASKS, metavar="K", default=20, minimum=1),
+        int | None, task_option("Run each task K times.", "-k", "--trials", metavar="K", default=20, minimum=1)
     ] = None,
     fresh: shared.Fresh = None,
-    seed: Annotated[int | None, option(SEED_HELP, heading=TASKS, default=0)] = None,
-    model: Annotated[str | None, option("A model, as provider/name.", "-m", "--model", heading=_AGENT)] = None,
+    seed: Annotated[int | None, task_option(SEED_HELP, default=0)] = None,
+    model: Annotated[str | None, _agent_option("A model, as provider/name.", "-m", "--model")] = None,
     agent: Annotated[
         str | None,
-        option(
-            "A Python function, as module:function or file.py:function. Or a scripted baseline: reference, careless or idle.",
-            heading=_AGENT,
+        _agent_option(
+            "A Python function, as module:function or file.py:function. Or a scripted baseline: reference, careless or idle."
         ),
     ] = None,
     agent_command: Annotated[
-        str | None, option("A shell command, started once for each trial.", heading=_AGENT, metavar="CMD")
+        str | None, _agent_option("A shell command, started once for each trial.", metavar="CMD")
     ] = None,
     agent_image: Annotated[
         str | None,
-        option(
-            "An untrusted agent, as a Docker image. -m names the model it may reach.", heading=_AGENT, metavar="IMAGE"
-        ),
+        _agent_option("An untrusted agent, as a Docker image. -m names the model it may reach.", metavar="IMAGE"),
     ] = None,
     say_stdout: Annotated[
         bool | None,
-        option(
-            "Take a program's stdout as its last message, even if it used message_user.", "--say-stdout", heading=_AGENT
-        ),
+        _agent_option("Take a program's stdout as its last message, even if it used message_user.", "--say-stdout"),
     ] = None,
     system_prompt: Annotated[
-        Path | None, option("Add this file's text to each task's instructions.", heading=_AGENT, metavar="FILE")
+        Path | None, _agent_option("Add this file's text to each task's instructions.", metavar="FILE")
     ] = None,
     base_url: Annotated[
-        str | None, option("The model's endpoint, if not the provider's usual one.", heading=_REQUESTS, metavar="URL")
+        str | None, _request_option("The model's endpoint, if not the provider's usual one.", metavar="URL")
     ] = None,
     headers: Annotated[
         list[str] | None,
-        option(
+        _request_option(
             "An extra header, as 'Name: $VARIABLE' in single quotes. Only the variable's name is stored. May be repeated.",
             "--header",
-            heading=_REQUESTS,
             metavar="HEADER",
         ),
     ] = None,
     temperature: Annotated[
-        float | None, option("The sampling temperature. Sent only if given.", heading=_REQUESTS, metavar="T", minimum=0)
+        float | None, _request_option("The sampling temperature. Sent only if given.", metavar="T", minimum=0)
     ] = None,
     reasoning_effort: Annotated[
-        str | None, option("For example low, medium or high. Sent only if given.", heading=_REQUESTS, metavar="LEVEL")
+        str | None, _request_option("For example low, medium or high. Sent only if given.", metavar="LEVEL")
     ] = None,
     max_tokens: Annotated[
-        int | None, option("The most tokens the model may write in a turn.", heading=_REQUESTS, metavar="N", minimum=1)
+        int | None, _request_option("The most tokens the model may write in a turn.", metavar="N", minimum=1)
     ] = None,
     settings: Annotated[
         list[str] | None,
-        option(
-            "Any other field of the request. May be repeated.",
-            "-M",
-            "--setting",
-            heading=_REQUESTS,
-            metavar="KEY=VALUE",
-        ),
+        _request_option("Any other field of the request. May be repeated.", "-M", "--setting", metavar="KEY=VALUE"),
     ] = None,
     as_served: Annotated[
         bool | None,
-        option(
+        _request_option(
             "Let a small context window or a missing tool parser fail trials, instead of stopping the run.",
             "--as-served",
-            heading=_REQUESTS,
         ),
     ] = None,
     max_retries: Annotated[
-        int | None,
-        option("Retry a failed request up to N times.", heading=_REQUESTS, metavar="N", default=5, minimum=0),
+        int | None, _request_option("Retry a failed request up to N times.", metavar="N", default=5, minimum=0)
     ] = None,
     user_model: shared.UserModel = None,
     user_base_url: shared.UserBaseUrl = None,
@@ -96,61 +93,47 @@ def evaluate(
     user_settings: shared.UserSettings = None,
     persona: shared.Persona = None,
     solo: Annotated[
-        bool | None, option("In the suite dual, give the agent the user's tools too.", "--solo", heading=USER)
+        bool | None, user_option("In the suite dual, give the agent the user's tools too.", "--solo")
     ] = None,
     judge_model: Annotated[
         str | None,
-        option(
-            "A model to answer the rubrics. They affect the score only in ThinkingBox-Bench.",
-            heading=_JUDGE,
-            metavar="MODEL",
+        _judge_option(
+            "A model to answer the rubrics. They affect the score only in ThinkingBox-Bench.", metavar="MODEL"
         ),
     ] = None,
-    judge_base_url: Annotated[str | None, option("The judge's endpoint.", heading=_JUDGE, metavar="URL")] = None,
+    judge_base_url: Annotated[str | None, _judge_option("The judge's endpoint.", metavar="URL")] = None,
     judge_headers: Annotated[
-        list[str] | None, option("Like --header, for the judge.", "--judge-header", heading=_JUDGE, metavar="HEADER")
+        list[str] | None, _judge_option("Like --header, for the judge.", "--judge-header", metavar="HEADER")
     ] = None,
     judge_settings: Annotated[
-        list[str] | None,
-        option("Like --user-setting, for the judge.", "--judge-setting", heading=_JUDGE, metavar="KEY=VALUE"),
+        list[str] | None, _judge_option("Like --user-setting, for the judge.", "--judge-setting", metavar="KEY=VALUE")
     ] = None,
     max_steps: Annotated[
-        int | None,
-        option("The most tool calls and messages in a trial.", heading=LIMITS, metavar="N", default=200, minimum=1),
+        int | None, limit_option("The most tool calls and messages in a trial.", metavar="N", default=200, minimum=1)
     ] = None,
     timeout: Annotated[
         float | None,
-        option(
-            "A trial's time limit, not counting retries. 0 is none.",
-            heading=LIMITS,
-            metavar="SECONDS",
-            default=1800,
-            minimum=0,
+        limit_option(
+            "A trial's time limit, not counting retries. 0 is none.", metavar="SECONDS", default=1800, minimum=0
         ),
     ] = None,
     max_trial_cost: Annotated[
-        float | None,
-        option("Fail a trial once its agent has spent this many dollars.", heading=LIMITS, metavar="USD", minimum=0),
+        float | None, limit_option("Fail a trial once its agent has spent this many dollars.", metavar="USD", minimum=0)
     ] = None,
     budget: shared.Budget = None,
     prices: Annotated[
         list[str] | None,
-        option(
+        limit_option(
             "Dollars per million tokens: input, output, cache reads and cache writes. ROLE is agent, user or judge.",
             "--price",
-            heading=LIMITS,
             metavar="[ROLE=]IN,OUT[,READ[,WRITE]]",
         ),
     ] = None,
-    stop_on_fail: Annotated[
-        bool | None, option("Skip a task's later trials once one has failed.", heading=LIMITS)
-    ] = None,
+    stop_on_fail: Annotated[bool | None, limit_option("Skip a task's later trials once one has failed.")] = None,
     dry_run: shared.DryRunFlag = False,
     resume: Annotated[
         Path | None,
-        option(
-            "Continue this run. A run started on this machine needs no other flag.", heading=EXECUTION, metavar="RUN"
-        ),
+        execution_option("Continue this run. A run started on this machine needs no other flag.", metavar="RUN"),
     ] = None,
     concurrency: shared.Concurrency = None,
     workers: shared.Workers = None,

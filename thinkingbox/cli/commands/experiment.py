@@ -7,22 +7,19 @@ from typer import Argument
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.cli import options as shared
-from thinkingbox.cli.options import EXECUTION, LIMITS, option
+from thinkingbox.cli.options import execution_option, limit_option
 
 
 def experiment(
     file: Annotated[Path | None, Argument(metavar="FILE", help="A TOML file of the factors and their levels.")] = None,
     trials: Annotated[
         int | None,
-        option(
-            "Run each task K times.", "-k", "--trials", heading=LIMITS, metavar="K", default="as in FILE", minimum=1
-        ),
+        limit_option("Run each task K times.", "-k", "--trials", metavar="K", default="as in FILE", minimum=1),
     ] = None,
     budget: shared.Budget = None,
     dry_run: shared.DryRunFlag = False,
     resume: Annotated[
-        Path | None,
-        option("Continue this run. A run started on this machine needs no FILE.", heading=EXECUTION, metavar="RUN"),
+        Path | None, execution_option("Continue this run. A run started on this machine needs no FILE.", metavar="RUN")
     ] = None,
     concurrency: shared.Concurrency = None,
     workers: shared.Workers = None,

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -17,7 +18,8 @@ from thinkingbox.cli.options import option, parse_settings
 if TYPE_CHECKING:
     from thinkingbox.base.records.trial import Trial
 
-_ADDRESS, _MCP, _OPENENV = "Address", "One task over MCP", "OpenEnv"
+_mcp_option = partial(option, heading="One task over MCP")
+_openenv_option = partial(option, heading="OpenEnv")
 _OPENENV_PORT = 8000
 _CONCURRENCY = 512
 _IDLE_TIMEOUT = 3600
@@ -33,7 +35,7 @@ def serve(
     task_id: Annotated[str | None, Argument(metavar="TASK", help="The id of the task to serve over MCP.")] = None,
     suite: shared.SuiteOfTask = "core",
     fresh: shared.Fresh = None,
-    host: Annotated[str | None, option("The address to listen on.", heading=_ADDRESS, default="127.0.0.1")] = None,
+    host: Annotated[str | None, option("The address to listen on.", heading="Address", default="127.0.0.1")] = None,
     port: Annotated[
         int | None,
         Option(
@@ -41,56 +43,40 @@ def serve(
             max=65535,
             help="The port. 0 is any free one.",
             show_default=f"0, or {_OPENENV_PORT} for OpenEnv",
-            rich_help_panel=_ADDRESS,
+            rich_help_panel="Address",
         ),
     ] = None,
-    http: Annotated[bool, option("Serve streamable HTTP instead of stdio.", "--http", heading=_MCP)] = False,
+    http: Annotated[bool, _mcp_option("Serve streamable HTTP instead of stdio.", "--http")] = False,
     output: Annotated[
-        Path | None,
-        option("Save the trial in this run, as `play` does.", "-o", "--output", heading=_MCP, metavar="RUN"),
+        Path | None, _mcp_option("Save the trial in this run, as `play` does.", "-o", "--output", metavar="RUN")
     ] = None,
     openenv: Annotated[
         bool,
-        option(
-            "Serve every task as an OpenEnv environment. All options below need this one.",
-            "--openenv",
-            heading=_OPENENV,
-        ),
+        _openenv_option("Serve every task as an OpenEnv environment. All options below need this one.", "--openenv"),
     ] = False,
     reward: Annotated[
         Literal["binary", "graded"] | None,
-        option("binary, or graded for partial credit.", heading=_OPENENV, metavar="KIND", default="binary"),
+        _openenv_option("binary, or graded for partial credit.", metavar="KIND", default="binary"),
     ] = None,
     train_seed: Annotated[
         int | None,
-        option(
-            "The seed that picks the train split's tasks and policy parameters.",
-            heading=_OPENENV,
-            metavar="SEED",
-            default=0,
-            minimum=0,
+        _openenv_option(
+            "The seed that picks the train split's tasks and policy parameters.", metavar="SEED", default=0, minimum=0
         ),
     ] = None,
     max_steps: Annotated[
-        int | None, option("The most tool calls in an episode.", heading=_OPENENV, metavar="N", default=200, minimum=1)
+        int | None, _openenv_option("The most tool calls in an episode.", metavar="N", default=200, minimum=1)
     ] = None,
     concurrency: Annotated[
         int | None,
-        option(
-            "The most clients at once.",
-            "-c",
-            "--concurrency",
-            heading=_OPENENV,
-            metavar="N",
-            default=_CONCURRENCY,
-            minimum=1,
+        _openenv_option(
+            "The most clients at once.", "-c", "--concurrency", metavar="N", default=_CONCURRENCY, minimum=1
         ),
     ] = None,
     idle_timeout: Annotated[
         float | None,
-        option(
+        _openenv_option(
             "Drop an episode that is idle for this long. 0 is never.",
-            heading=_OPENENV,
             metavar="SECONDS",
             default=_IDLE_TIMEOUT,
             minimum=0,

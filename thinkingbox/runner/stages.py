@@ -1,6 +1,7 @@
 """The stages of a run: check its models, build its tasks, run its trials, and finish the judging."""
 
 from contextlib import nullcontext
+from functools import cache
 
 from thinkingbox.base.async_bridge import blocking
 from thinkingbox.base.errors import InputError
@@ -27,16 +28,15 @@ def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -
     """Do what the stored plan still needs, and say how to resume if anything is left. Progress goes to stderr."""
     suite = attach_suite(store)
     finished = 0
-    warned: set[str] = set()
+    note_once = cache(note)
     responders = ResponderWatch(store)
 
     def on_trial(trial: PackedTrial, skipped: int) -> None:
         nonlocal finished
         finished += 1
         progress.advance(trial.outcome, skipped)
-        for warning in set(trial.warnings) - warned:
-            warned.add(warning)
-            note(f"warning: {warning}")
+        for warning in trial.warnings:
+            note_once(f"warning: {warning}")
         responders.add(trial)
 
     try:

@@ -37,7 +37,7 @@ def test_a_budget_stops_in_time_wastes_nothing_and_can_be_raised(cli, endpoint, 
     assert cli("eval", "--resume", "run", "--budget", "inf", "--json").json["complete"]
 
 
-def test_trials_far_dearer_than_the_first_are_dropped_before_the_budget_is_passed(cli, endpoint):
+def test_trials_far_more_expensive_than_the_first_are_dropped_before_the_budget_is_passed(cli, endpoint):
     endpoint.answer = lambda request: calls(("self_test", {"code": "again"}))
     endpoint.script(says("Cut", "length"))
     summary = cli(*KIOSK, "-k", 2, "--budget", 1, "--json", *A_CENT_A_REQUEST, *endpoint.flags, status=3).json
@@ -110,7 +110,7 @@ def test_a_dry_run_of_an_unpriced_model_gives_tokens_and_no_cost(cli, endpoint, 
     assert estimate["cost"] is None and [part["input_tokens"] > 0 for part in estimate["usage"].values()] == [True] * 3
 
 
-def test_stop_on_fail_keeps_the_all_k_count_and_only_the_unbiased_figures(cli):
+def test_stop_on_fail_keeps_the_pass_k_count_and_only_the_unbiased_metrics(cli):
     careless = ("eval", "--domain", "kiosk", "--workers", 1, "--json", "-o")
     full, first = cli(*careless, "full", "-k", 10).json, cli(*careless, "first", "-k", 1).json
     short = cli(*careless, "short", "-k", 10, "--stop-on-fail").json
@@ -122,7 +122,8 @@ def test_stop_on_fail_keeps_the_all_k_count_and_only_the_unbiased_figures(cli):
     unbiased = ("pass_at_1", "state_pass_at_1", "failures", "rules", "stop_reasons")
     assert [short[name] for name in unbiased] == [first[name] for name in unbiased]
     assert (
-        short["pass_at_k"] is short["cost_per_success"] is None and "first trials alone" in cli("report", "short").out
+        short["pass_at_k"] is short["cost_per_success"] is None
+        and "count only first trials" in cli("report", "short").out
     )
     assert cli("eval", "--resume", "short", "--json").json == short
     filled = cli("eval", "--resume", "short", "--no-stop-on-fail", "--json").json

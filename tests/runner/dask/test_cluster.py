@@ -57,7 +57,7 @@ def altered(folder, file, old, new):
         ("--suite", "train", "-n", 2),
     ],
 )
-def test_one_seed_gives_the_verdicts_that_it_does_here(cli, shared, flags):
+def test_one_seed_gives_the_same_verdicts_on_a_cluster(cli, shared, flags):
     cli("eval", *flags, "-k", 8, "--seed", 3, "-o", "there", "--scheduler", shared.address)
     cli("eval", *flags, "-k", 8, "--seed", 3, "-o", "here", "--isolation", "memory", "--workers", 1)
     assert results(cli, "there") == results(cli, "here") and not errors("there")

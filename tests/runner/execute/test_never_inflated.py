@@ -98,7 +98,7 @@ def test_the_reported_rate_is_never_inflated(faults):
 @pytest.mark.parametrize("seed", range(1, 4))
 @pytest.mark.parametrize("rate", [0.2, 0.5, 0.9])
 @pytest.mark.parametrize("faults", FAULTS, ids="+".join)
-def test_nor_for_other_rates_and_seeds(faults, rate, seed):
+def test_the_reported_rate_is_not_inflated_for_other_rates_and_seeds(faults, rate, seed):
     never_inflated(seed, rate, faults)
 
 

@@ -25,7 +25,7 @@ def test_trials_that_write_wait_or_are_quiet_are_told_apart(monkeypatch):
     assert watch.describe({}) == ""
 
 
-def test_a_terminal_shows_it_under_the_bar(monkeypatch):
+def test_a_terminal_shows_the_trials_in_flight_under_the_bar(monkeypatch):
     class Terminal(io.StringIO):
         def isatty(self):
             return True

@@ -64,7 +64,7 @@ def test_the_factor_that_matters_gets_the_gain(cli, endpoint):
     assert "is an experiment" in cli("leaderboard", "run", status=2).err
 
 
-def test_it_stops_at_its_budget_and_goes_on_without_its_file(cli, endpoint):
+def test_an_experiment_stops_at_its_budget_and_resumes_without_its_file(cli, endpoint):
     design(endpoint, "budget = 0.5")
     assert "experiment --resume run --budget USD" in cli(*RUN, status=3).err and len(endpoint.requests) <= 50
     Path("careful.md").write_text("Something else.")

@@ -43,7 +43,7 @@ def forge(**fields):
         store.set_plan(store.plan.model_copy(update=fields))
 
 
-def test_every_address_must_be_named_again_and_then_the_run_is_ones_own(cli, endpoint, side):
+def test_every_address_must_be_named_again_and_then_the_run_is_trusted(cli, endpoint, side):
     endpoint.answer = side.answer = lambda request: says("Cut", "length")
     others = (
         "--user-model",
@@ -127,7 +127,7 @@ def test_an_experiment_is_named_again_by_its_file_alone(cli):
     assert cli("experiment", "--resume", "run", "-k", 4, "--json").json["failed"] == 4
 
 
-def test_another_run_in_the_folder_of_ones_own_is_not_trusted(cli):
+def test_another_run_in_the_folder_of_a_trusted_one_is_not_trusted(cli):
     cli("eval", *ONE, "-o", "run", "--agent-command", "true")
     forge(agent=AgentSpec(kind="command", name="touch marker", directory=str(Path.cwd())))
     assert flags_in(refusal(cli)) == ["--agent-command", "touch marker"]

@@ -63,7 +63,7 @@ def test_bad_input_is_named(run, flags, words):
     assert words in run(*flags, status=2).err
 
 
-def test_python_and_experiment_files_take_them(cli, run, endpoint, side):
+def test_python_and_experiment_files_take_role_settings(cli, run, endpoint, side):
     user = {"user_model": side.model, "user_base_url": side.url, "user_settings": {"temperature": 0.3}}
     evaluate(model=endpoint.model, base_url=endpoint.url, tasks=kiosk_task().id, domains="kiosk", trials=1, **user)
     assert side.requests.pop()["temperature"] == 0.3
@@ -77,7 +77,7 @@ def test_python_and_experiment_files_take_them(cli, run, endpoint, side):
     assert side.requests[-1]["reasoning"] == {"effort": "low", "exclude": True}
 
 
-def test_training_takes_them(side):
+def test_training_takes_the_users_settings(side):
     side.answer = lambda request: says("Hello.")
     arena = EpisodeFactory({"user_model": side.model, "user_base_url": side.url, "user_settings": {"temperature": 0.3}})
     run_in_background(arena.check()).result()

@@ -152,7 +152,7 @@ def test_an_endpoint_that_is_down_proves_nothing(cli, endpoint, wire):
     assert proof["proved"] == [] and "no usable answer" in proof["fault"] and proof["fault"] in result.err
 
 
-def test_it_says_when_it_waits_for_a_busy_provider(cli, endpoint):
+def test_a_dry_run_says_when_it_waits_for_a_busy_provider(cli, endpoint):
     endpoint.answer = LocalServer()
     endpoint.script(error(429, "Slow down", **{"retry-after-ms": 400}))
     assert "HTTP 429" in cli(*DRY, "--max-retries", 1, *endpoint.flags).err
@@ -261,7 +261,7 @@ def test_a_benchmarks_user_and_judge_are_proved_with_its_own_prompts(cli, endpoi
     assert {"Be the customer.", "Be the judge."} <= set(map(instructions, side.requests))
 
 
-def test_it_keeps_to_the_budget(cli, endpoint):
+def test_a_dry_run_keeps_to_the_budget(cli, endpoint):
     endpoint.answer = LocalServer()
     flags = ("--price", "10,50", "--max-tokens", 100, "--budget", 0.2, "--json", *endpoint.flags)
     result = cli(*RETAIL, *flags, status=2)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -84,7 +84,7 @@ class Ledger:
         self._settled = asyncio.Event()
         self._halt: asyncio.Future[None] = self._loop.create_future()
         self._deadline: asyncio.TimerHandle | None = None
-        self._noted: set[str] = set()
+        self._note_once = cache(note)
         if self._plan.budget is not None:
             self._budget.add_earlier_spending(list(store.spending()))
             self._budget.has_seen_a_trial = any(outcome != "error" for _, _, outcome in store.outcomes())
@@ -93,10 +93,10 @@ class Ledger:
         """Wait until the budget has room for the job, and open its account. Return False if there will never be room."""
         while not self._has_room_for_a_trial():
             if not self._trials:
-                self._note_once("trial", self._shortfall("Another trial", self._budget.room_for_a_trial))
+                self._note_once(self._shortfall("Another trial", self._budget.room_for_a_trial))
                 return False
             if self._budget.has_seen_a_trial:
-                self._note_once("trials wait", _TRIALS_WAIT)
+                self._note_once(_TRIALS_WAIT)
             await self._settled.wait()
         self._trials[job] = self._open_account()
         return True
@@ -247,7 +247,7 @@ class Ledger:
                     self._approve(account, reservation)
                     in_flight.append(reservation)
                 elif in_flight:
-                    self._note_once("wait", _REQUESTS_WAIT)
+                    self._note_once(_REQUESTS_WAIT)
                     return
                 else:
                     refused.append(reservation)
@@ -279,8 +279,3 @@ class Ledger:
 
     def _shortfall(self, what: str, room: float) -> str:
         return f"{what} needs room for {dollars(room)}, and {dollars(max(0.0, round(self._budget.left, 6)))} is left."
-
-    def _note_once(self, topic: str, text: str) -> None:
-        if topic not in self._noted:
-            self._noted.add(topic)
-            note(text)

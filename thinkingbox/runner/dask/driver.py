@@ -10,6 +10,7 @@ import pickle
 import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import cache
 from typing import Any
 from uuid import uuid4
 
@@ -139,7 +140,7 @@ class _Cluster:
         self._connections: dict[str, tuple[_WorkerConnection, asyncio.Task[None]]] = {}
         self._refused: dict[str, str] = {}
         self._seen: set[str] = set()
-        self._warned: set[str] = set()
+        self.warn_once = cache(lambda warning: note(f"warning: {warning}"))
         self._why_given_up: str | None = None
         self._first_ready: float | None = None
         self._under_way = False
@@ -164,11 +165,6 @@ class _Cluster:
     def refuse(self, address: str, why: str) -> None:
         self._refused[address] = why
         self.warn_once(why)
-
-    def warn_once(self, warning: str) -> None:
-        if warning not in self._warned:
-            self._warned.add(warning)
-            note(f"warning: {warning}")
 
     async def watch(self) -> None:
         """Keep connecting to new workers, and give up if the cluster cannot run the plan."""

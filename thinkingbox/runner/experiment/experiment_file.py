@@ -112,9 +112,8 @@ def _read_table(toml: TomlFile, keys: _Keys, table: Any, allowed: Collection[str
     if not isinstance(table, dict):
         raise toml.error(keys, f'{".".join(keys)} must be a table of options, such as {{ model = "openai/NAME" }}.')
     options: Json = {}
-    for name, (place, value) in _known_entries(
-        toml, keys, table, {*Options.__annotations__, *allowed}, "option"
-    ).items():
+    known = {*Options.__annotations__, *allowed}
+    for name, (place, value) in _known_entries(toml, keys, table, known, "option").items():
         if name not in allowed:
             hint = " It belongs under [run]." if name in _RUN_OPTIONS else ""
             raise toml.error(place, f"{name} cannot be set here.{hint}")

@@ -53,7 +53,7 @@ class Survey:
     sample: list[PlayedSolution]
     """A sample that is spread evenly over the plan's tasks."""
     longest: list[PlayedSolution]
-    """For each distinct set of tools, the task with the longest prompt. The longest of all is first."""
+    """The solution with the longest prompt for each distinct set of tools, longest first."""
     tasks: int
     """How many tasks were played to find those."""
 

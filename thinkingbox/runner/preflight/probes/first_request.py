@@ -18,7 +18,7 @@ _SET_BY_EFFORT = ("thinking.type", "output_config.effort")
 
 @asynccontextmanager
 async def explaining_refusal(probe: Probe, *, has_tools: bool) -> AsyncIterator[None]:
-    """If the request inside is refused, try smaller ones until the cause can be named."""
+    """Explain a refusal of the request inside, by trying smaller requests until the cause can be named."""
     try:
         yield
     except (InputError, Stopped) as failure:

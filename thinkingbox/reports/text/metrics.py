@@ -37,4 +37,4 @@ def benchmark_pass_k_key(k: int) -> str:
 
 
 def stop_on_fail_note(k: int) -> str:
-    return f"Each task stopped at its first failure. pass^{k} is exact, and the other metrics count only first trials."
+    return f"Each task stopped at its first failure. pass^{k} is exact, and the other metrics use first trials alone."

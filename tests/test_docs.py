@@ -199,6 +199,14 @@ def test_the_readme_links_to_every_page():
     assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
 
 
+def test_the_paths_that_the_pages_name_exist():
+    paths = re.findall(r"[` ]((?:tests|sandboxes|checks|docker|examples)/[\w./-]+)`", "".join(map(text_of, PAGES)))
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+    packages = "|".join(folder.name for folder in (ROOT / "thinkingbox").iterdir() if folder.is_dir())
+    modules = re.findall(rf"`((?:{packages})/[\w./]+)`", text_of("docs/architecture.md"))
+    assert modules and [path for path in modules if not (ROOT / "thinkingbox" / path).exists()] == []
+
+
 def test_the_command_reference_is_current():
     assert (ROOT / "docs/cli.md").read_text(encoding="utf-8") == reference(), "Run `make docs`."
 

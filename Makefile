@@ -7,13 +7,17 @@ OPENENV := .venv-openenv/bin
 OPENENV_READY := .venv-openenv/.ready
 PYTEST := pytest -q -n auto --dist worksteal
 
-.PHONY: eval test test-openenv test-docker lint validate verify verify-draws verify-grpo benchmark docs
+.PHONY: eval test test-fast test-openenv test-docker lint validate verify verify-draws verify-grpo benchmark docs
 
 eval: $(READY)
 	$(BIN)/thinkingbox eval --trials 20 $(ARGS)
 
 test: $(READY)
 	$(BIN)/$(PYTEST)
+
+# About a minute. It leaves out the files marked `heavy`, which start many processes or build whole suites.
+test-fast: $(READY)
+	$(BIN)/$(PYTEST) -m 'not heavy and not slow and not real_model and not docker'
 
 # OpenEnv, and each way in which we speak MCP again under mcp 1. The rest reaches mcp only through these.
 test-openenv: $(OPENENV_READY)
@@ -67,7 +71,7 @@ benchmark-%: $(READY)
 	$(BIN)/python -m benchmarks.$*
 
 docs: $(READY)
-	$(BIN)/python -m thinkingbox.cli.reference > docs/cli.md
+	$(BIN)/python -m thinkingbox.cli.docs_page > docs/cli.md
 
 $(READY): pyproject.toml constraints.txt $(wildcard docker/*.Dockerfile)
 	@$(PYTHON) -c 'import sys; sys.exit("thinkingbox needs Python 3.11 or later: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

@@ -27,13 +27,13 @@ from openenv.core.generic_client import GenericEnvClient
 from thinkingbox import Task, load_task, task_ids
 from thinkingbox.base.listening import LOOPBACK, listen, url_of
 from thinkingbox.client import ThinkingboxEnvironment
-from thinkingbox.domain.generation.build_task import build_unexplained
+from thinkingbox.domain.generation.build_task import build_without_flips
 from thinkingbox.integrations.openenv.server import run_app
 from thinkingbox.integrations.rl.splits import id_at
 from thinkingbox.suites.installed.catalog import draw_of
 
 CALLS = 12
-MOST_TIMES_EMPTY = 5
+MAX_TIMES_EMPTY = 5
 CLIENTS = 8
 
 
@@ -139,7 +139,7 @@ async def in_process(scripts: list[Script]) -> Cost:
 
 async def main(tasks: int, episodes: int, rounds: int, drawn: int) -> bool:
     core = [load_task(task_id) for task_id in task_ids(limit=tasks)]
-    new = [build_unexplained(draw_of(id_at("train", seed, 0))) for seed in range(2 * drawn)]
+    new = [build_without_flips(draw_of(id_at("train", seed, 0))) for seed in range(2 * drawn)]
     short, whole, unseen = (
         list(filter(None, (script_for(task, calls) for task in chosen)))
         for chosen, calls in ((core, CALLS), (core, None), (new, None))
@@ -164,8 +164,8 @@ async def main(tasks: int, episodes: int, rounds: int, drawn: int) -> bool:
                 f"{name:32}{local:10.0f}/s{wire:10.0f}/s{idle:8.0f}/s{our_ms:11.1f} ms{idle_ms:7.1f} ms{ratios[-1]:8.1f}"
             )
     print(f"A whole solution has {sum(len(script.actions) for script in whole) / len(whole):.0f} calls.")
-    print(f"Target: the first ratio is at most {MOST_TIMES_EMPTY}.")
-    return ratios[0] <= MOST_TIMES_EMPTY
+    print(f"Target: the first ratio is at most {MAX_TIMES_EMPTY}.")
+    return ratios[0] <= MAX_TIMES_EMPTY
 
 
 if __name__ == "__main__":

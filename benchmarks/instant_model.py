@@ -9,7 +9,7 @@ from functools import lru_cache
 from multiprocessing.connection import Connection
 
 from tests.support import streams, wires
-from thinkingbox.base.processes import allow_many_files, become_worker, context
+from thinkingbox.base.processes import become_worker, raise_open_file_limit, spawn_context
 from thinkingbox.base.records.task import Step
 
 Scripts = Mapping[str, Sequence[Step]]
@@ -72,15 +72,15 @@ def _serve(pipe: Connection, respond: Responder) -> None:
         await server.serve_forever()
 
     become_worker()
-    allow_many_files()
+    raise_open_file_limit()
     asyncio.run(main())
 
 
 @contextmanager
 def serving(respond: Responder) -> Iterator[str]:
     """Start a server that answers with `respond`, and yield its base URL."""
-    ours, theirs = context().Pipe()
-    process = context().Process(target=_serve, args=(theirs, respond))
+    ours, theirs = spawn_context().Pipe()
+    process = spawn_context().Process(target=_serve, args=(theirs, respond))
     process.start()
     try:
         yield f"http://127.0.0.1:{ours.recv()}/v1"

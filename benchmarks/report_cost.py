@@ -22,15 +22,15 @@ from unittest import mock
 from starlette.testclient import TestClient
 
 from thinkingbox import evaluate
-from thinkingbox.base.processes import cores
-from thinkingbox.base.store.run_store import FILE_NAME, RunStore
-from thinkingbox.reports.web.app import viewer
+from thinkingbox.base.processes import available_cores
+from thinkingbox.base.store.run_store import RUN_FILE_NAME, RunStore
+from thinkingbox.reports.web.app import create_viewer
 from thinkingbox.reports.web.run_index import RunIndex
-from thinkingbox.reports.web.urls import run_address, trial_address
+from thinkingbox.reports.web.urls import run_url, trial_url
 
 TASKS = 100
 TRIALS = 20
-MOST_TIMES = 10
+MAX_TIMES = 10
 SHAPES = {"500 x 20": (5, 1), "500 x 200": (5, 10), "5,000 x 20": (50, 1)}
 """How many copies of each task, and of each of its trials."""
 _COPIES = "WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n + 1 < :copies)"
@@ -53,7 +53,7 @@ _MORE_TASKS = [
 
 def copy_enlarged(source: Path, folder: Path, tasks: int, trials: int) -> Path:
     shutil.copytree(source, folder)
-    with closing(sqlite3.connect(folder / FILE_NAME)) as database, database:
+    with closing(sqlite3.connect(folder / RUN_FILE_NAME)) as database, database:
         for copies, statements in ((trials, _MORE_TRIALS), (tasks, _MORE_TASKS)):
             if copies == 1:
                 continue
@@ -76,7 +76,7 @@ def time_command(*flags: str, run: Path) -> tuple[float, None]:
 def time_page(address: str, run: Path) -> tuple[float, int]:
     """Return the CPU seconds that a page takes, and how many transcripts it read."""
     with (
-        TestClient(viewer(RunIndex([run]))) as client,
+        TestClient(create_viewer(RunIndex([run]))) as client,
         mock.patch.object(
             RunStore, "_with_transcript", autospec=True, side_effect=RunStore._with_transcript
         ) as reading,
@@ -89,7 +89,7 @@ def time_page(address: str, run: Path) -> tuple[float, int]:
 def main(rounds: int) -> bool:
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch, "source")
-        evaluate("careless", limit=TASKS, trials=TRIALS, workers=cores(), output=source)
+        evaluate("careless", limit=TASKS, trials=TRIALS, workers=available_cores(), output=source)
         with RunStore.open(source) as store:
             failed = next(trial for trial in store.trials() if trial.outcome == "fail")
         runs = [copy_enlarged(source, Path(scratch, str(n), "run"), *shape) for n, shape in enumerate(SHAPES.values())]
@@ -97,9 +97,9 @@ def main(rounds: int) -> bool:
             "report": (time_command, None),
             "report --html": (partial(time_command, "--html", "page.html"), None),
             "list of runs": (partial(time_page, "/"), 0),
-            "run": (partial(time_page, run_address("run")), 0),
-            "trial": (partial(time_page, trial_address("run", failed.task, failed.trial)), 1),
-            "side by side": (partial(time_page, trial_address("run", failed.task, failed.trial, TRIALS)), 2),
+            "run": (partial(time_page, run_url("run")), 0),
+            "trial": (partial(time_page, trial_url("run", failed.task, failed.trial)), 1),
+            "side by side": (partial(time_page, trial_url("run", failed.task, failed.trial, TRIALS)), 2),
         }
         print(f"{'tasks x trials':16}" + "".join(f"{shape:>20}" for shape in SHAPES) + "  transcripts read")
         worst = 0.0
@@ -110,8 +110,8 @@ def main(rounds: int) -> bool:
             worst = max(worst, max(costs) / costs[0])
             cells = "".join(f"{f'{cost:.3f} s, {cost / costs[0]:.1f}x':>20}" for cost in costs)
             print(f"{name:16}{cells}  {'' if shown is None else shown}")
-    print(f"Target: at most {MOST_TIMES} times.")
-    return worst <= MOST_TIMES
+    print(f"Target: at most {MAX_TIMES} times.")
+    return worst <= MAX_TIMES
 
 
 if __name__ == "__main__":

@@ -18,9 +18,9 @@ import psutil
 
 from benchmarks.instant_model import instant_model
 from thinkingbox import load_task, task_ids
-from thinkingbox.base.processes import cores
-from thinkingbox.base.store.run_store import FILE_NAME, RunStore
-from thinkingbox.runner.plan.build_plan import add_tasks, default_plan, revised
+from thinkingbox.base.processes import available_cores
+from thinkingbox.base.store.run_store import RUN_FILE_NAME, RunStore
+from thinkingbox.runner.plan.build_plan import add_tasks, apply_options, default_plan
 from thinkingbox.suites.loading import suite_of
 
 
@@ -41,14 +41,14 @@ class Reading:
 
 def run(tasks: int, trials: int, *flags: object, url: str | None = None) -> Reading:
     """Time `eval --resume` on a run that has its tasks and no trial yet."""
-    plan = revised(default_plan(), None, {"limit": tasks, "trials": trials})
+    plan = apply_options(default_plan(), None, {"limit": tasks, "trials": trials})
     if url:
-        plan = revised(plan, None, {"model": "vllm/instant", "base_url": url})
+        plan = apply_options(plan, None, {"model": "vllm/instant", "base_url": url})
         flags = (*flags, "--base-url", url)  # The command did not start this run, so it does not trust its address.
     with tempfile.TemporaryDirectory() as folder:
         with RunStore.create(Path(folder), plan) as store:
-            add_tasks(store, suite_of(plan).load_tasks(plan.tasks, None, cores()))
-        before = Path(folder, FILE_NAME).stat().st_size
+            add_tasks(store, suite_of(plan).load_tasks(plan.tasks, None, available_cores()))
+        before = Path(folder, RUN_FILE_NAME).stat().st_size
         peak = 0
         spent = 0.0
         began = time.monotonic()
@@ -63,7 +63,7 @@ def run(tasks: int, trials: int, *flags: object, url: str | None = None) -> Read
             output.seek(0)
             assert driver.returncode == 0, output.read()[-2000:]
         seconds = time.monotonic() - began
-        return Reading(tasks * trials, seconds, spent, peak, Path(folder, FILE_NAME).stat().st_size - before)
+        return Reading(tasks * trials, seconds, spent, peak, Path(folder, RUN_FILE_NAME).stat().st_size - before)
 
 
 @cache

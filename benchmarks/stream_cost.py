@@ -33,9 +33,9 @@ from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model
 from thinkingbox.models.providers.catalog import PROVIDERS
 from thinkingbox.runner.options import Options
-from thinkingbox.runner.plan.build_plan import default_plan, revised
+from thinkingbox.runner.plan.build_plan import apply_options, default_plan
 
-MOST_TIMES_THE_SDK = 1.3
+MAX_TIMES_THE_SDK = 1.3
 _REGION = "us-east-1"
 _TOKEN = "made-up"
 """With a token, no cloud's chain of credentials is asked, and neither side signs its requests."""
@@ -96,7 +96,7 @@ async def measure(provider: str, tokens: int, instructions: str, tools: list[Too
         response = chunked((chunk_frame(data) for _, data in events_of(wire, answer)), AWS_FRAMES)
     with serving(FixedResponse(response)) as url:
         options: Options = {"model": f"{provider}/instant", "base_url": url, "prices": {"agent": "1,1"}, "limit": 1}
-        spec = revised(default_plan(), None, options).agent
+        spec = apply_options(default_plan(), None, options).agent
         async with Model(spec, "agent", 0) as model, _CLIENTS[provider](base_url=url) as sdk:
             times = _REQUESTS_A_ROUND[tokens]
             chats = [model.start(instructions, tools, UsageMeter()) for _ in range(times * (rounds + 1))]
@@ -107,7 +107,7 @@ async def measure(provider: str, tokens: int, instructions: str, tools: list[Too
             taken = [[await cpu_of(way, times) for way in ways] for _ in range(rounds + 1)][1:]
     typed, plain = (median(row[0] / row[column] for row in taken) for column in (1, 2))
     print(f"{provider:10} {tokens:9,} {1000 * median(row[0] for row in taken):8.2f} {typed:12.2f} {plain:18.2f}")
-    return typed <= MOST_TIMES_THE_SDK
+    return typed <= MAX_TIMES_THE_SDK
 
 
 async def main(rounds: int) -> bool:
@@ -116,7 +116,7 @@ async def main(rounds: int) -> bool:
     os.environ.update({PROVIDERS[provider].key_variable: _TOKEN for provider in _CLIENTS})
     os.environ.update(AWS_REGION=_REGION, GOOGLE_CLOUD_PROJECT="p")
     gc.freeze()
-    print(f"Provider   Reasoning  Ours, ms  Times the SDK  Times it, untyped   (target: {MOST_TIMES_THE_SDK})")
+    print(f"Provider   Reasoning  Ours, ms  Times the SDK  Times it, untyped   (target: {MAX_TIMES_THE_SDK})")
     cases = [(provider, tokens) for provider in _CLIENTS for tokens in _REQUESTS_A_ROUND]
     return all([await measure(provider, tokens, instructions, tools, rounds) for provider, tokens in cases])
 

@@ -39,13 +39,13 @@ from thinkingbox.domain.sandbox.transaction import Transaction
 from thinkingbox.episode.backends.in_memory import mcp_tools
 from thinkingbox.episode.conversation_tools import end_conversation
 from thinkingbox.episode.mcp.sdk_versions import connect, make_server
-from thinkingbox.models.streaming.negotiation import Form
-from thinkingbox.models.wire.openai_chat import ChatCompletions
+from thinkingbox.models.streaming.negotiation import StreamMode
+from thinkingbox.models.wire.openai_chat import ChatHistory
 from thinkingbox.runner.execute.driver import drive
 from thinkingbox.runner.execution import Execution
-from thinkingbox.runner.plan.build_plan import add_tasks, default_plan, revised
+from thinkingbox.runner.plan.build_plan import add_tasks, apply_options, default_plan
 
-MOST_TIMES_THE_FLOOR = 1.3
+MAX_TIMES_THE_FLOOR = 1.3
 
 
 def clock() -> float:
@@ -78,7 +78,7 @@ def bare(plan: Plan, task: Task, trial: Trial) -> BareTrial:
         tools = instance.sandbox.tools
         turns: list[tuple[Event, dict[str, Any] | None, Json]] = []
         specs = [*(tool.spec for tool in tools.values()), end_conversation(task.setting.phrases)]
-        history = ChatCompletions(plan.agent, task.instructions, specs)
+        history = ChatHistory(plan.agent, task.instructions, specs)
         history.add_user(task.opening)
         for event, after in zip(trial.events, trial.events[1:], strict=False):
             if event.is_step:
@@ -87,7 +87,7 @@ def bare(plan: Plan, task: Task, trial: Trial) -> BareTrial:
                     values = tools[event.tool].parse(event.arguments)
                 result = {"role": "tool", "tool_call_id": f"call{len(turns)}", "content": event.text}
                 turns.append((event, values, result if event.tool else {"role": "user", "content": after.text}))
-        request = Form.STREAM_WITH_COUNTS.apply(history.request() | {"model": "x"})
+        request = StreamMode.STREAM_WITH_COUNTS.apply(history.request() | {"model": "x"})
         return BareTrial(task, instance.sandbox, instance.sqlite.serialize(), request, turns)
 
 
@@ -144,7 +144,9 @@ def bare_start() -> float:
 async def measure(name: str, tasks: list[Task], scripts: Scripts, share: int, trials: int, rounds: int) -> bool:
     """Print the costs. A trial should cost at most 1/`share` of starting a bare process."""
     with instant_model(scripts) as url:
-        plan = revised(default_plan(), None, {"model": "vllm/instant", "base_url": url, "trials": trials, "limit": 1})
+        plan = apply_options(
+            default_plan(), None, {"model": "vllm/instant", "base_url": url, "trials": trials, "limit": 1}
+        )
         _, first = await ours(plan.model_copy(update={"trials": 1}), tasks)
         assert all(trial.stop_reason == "done" for trial in first)
         by_id = {task.id: task for task in tasks}
@@ -162,9 +164,9 @@ async def measure(name: str, tasks: list[Task], scripts: Scripts, share: int, tr
     part = start / our_cost
     print(f"{name}: {len(taken) * trials} trials of {calls:.1f} calls and {requests:.1f} requests")
     print(f"  CPU a trial   {1000 * our_cost:6.1f} ms")
-    print(f"  The floor     {1000 * floor_cost:6.1f} ms   {ratio:.2f} times it (target: {MOST_TIMES_THE_FLOOR})")
+    print(f"  The floor     {1000 * floor_cost:6.1f} ms   {ratio:.2f} times it (target: {MAX_TIMES_THE_FLOOR})")
     print(f"  A bare start  {1000 * start:6.1f} ms   1/{part:.1f} of it (target: 1/{share})")
-    return bool(ratio <= MOST_TIMES_THE_FLOOR and part >= share)
+    return bool(ratio <= MAX_TIMES_THE_FLOOR and part >= share)
 
 
 async def main(count: int, trials: int, rounds: int) -> bool:

@@ -13,7 +13,7 @@ import thinkingbox
 import thinkingbox.checks
 from tests.support.command import THINKINGBOX
 from tests.support.local_server import LocalServer
-from thinkingbox.cli.reference import reference
+from thinkingbox.cli.docs_page import cli_docs_page
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -208,7 +208,7 @@ def test_the_paths_that_the_pages_name_exist():
 
 
 def test_the_command_reference_is_current():
-    assert (ROOT / "docs/cli.md").read_text(encoding="utf-8") == reference(), "Run `make docs`."
+    assert (ROOT / "docs/cli.md").read_text(encoding="utf-8") == cli_docs_page(), "Run `make docs`."
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)

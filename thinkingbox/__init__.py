@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from thinkingbox.domain.sandbox.tools import tool as tool
     from thinkingbox.episode.episode import Episode as Episode
     from thinkingbox.episode.sync_episode import SyncEpisode as SyncEpisode
-    from thinkingbox.grading.verdict import Evidence as Evidence
+    from thinkingbox.grading.evidence import Evidence as Evidence
     from thinkingbox.runner.evaluate import evaluate as evaluate
     from thinkingbox.suites.loading import load_task as load_task
     from thinkingbox.suites.loading import task_ids as task_ids
@@ -65,7 +65,7 @@ else:
         "domain.sandbox.tools": ["Choices", "Tool", "tool"],
         "episode.episode": ["Episode"],
         "episode.sync_episode": ["SyncEpisode"],
-        "grading.verdict": ["Evidence"],
+        "grading.evidence": ["Evidence"],
         "runner.evaluate": ["evaluate"],
         "suites.loading": ["load_task", "task_ids"],
     }

@@ -14,8 +14,7 @@ A check is a function of an `Evidence` and its own parameters that returns a lis
 """
 
 from thinkingbox.base.parsing.visible_text import visible_text
-from thinkingbox.base.records.effects import ANY_TABLE, Effect, Shape
-from thinkingbox.base.records.effects import graded as graded_effects
+from thinkingbox.base.records.effects import ANY_TABLE, Effect, Shape, graded_effects
 from thinkingbox.base.records.events import Event
 from thinkingbox.grading.messages.mentions import Mentions, mentions_in
 from thinkingbox.grading.messages.secrets import secrets_in

@@ -12,8 +12,8 @@ def main() -> None:
     """Rewrite the manifest of an installed suite, which may be a third party's."""
     from thinkingbox.base.atomic_write import write_file
     from thinkingbox.base.errors import InputError
-    from thinkingbox.base.processes import cores
-    from thinkingbox.domain.generation.manifest import path_of, suite_named
+    from thinkingbox.base.processes import available_cores
+    from thinkingbox.domain.generation.manifest import manifest_path, require_installed_suite
     from thinkingbox.suites.installed.update_manifest import next_manifest
 
     parser = argparse.ArgumentParser(prog="python -m thinkingbox_tasks.manifest", description=main.__doc__)
@@ -25,12 +25,12 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     try:
-        suite = suite_named(arguments.suite)
+        suite = require_installed_suite(arguments.suite)
         domains = [*DOMAINS.get(suite, ()), *arguments.domain]
         manifest = next_manifest(
-            suite, arguments.version, new_domains=domains, retired=arguments.retire, workers=cores()
+            suite, arguments.version, new_domains=domains, retired=arguments.retire, workers=available_cores()
         )
-        write_file(path_of(suite), f"{manifest.model_dump_json(indent=1)}\n".encode(), replace=True)
+        write_file(manifest_path(suite), f"{manifest.model_dump_json(indent=1)}\n".encode(), replace=True)
     except InputError as error:
         parser.exit(2, f"error: {error}\n")
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.attempts import Plain, ended, kiosk_task, one_trial
 from tests.support.command import THINKINGBOX, eventually, gone, mcp_player, python
-from thinkingbox.base.processes import KEPT_OUTPUT
+from thinkingbox.base.processes import MAX_OUTPUT_BYTES
 
 FAMILY = "sleep 600 & echo $! >> pids; (setsid sleep 600 & echo $! >> pids); echo $$ >> pids"
 """A child, an orphan in a session of its own, and the shell."""
@@ -90,5 +90,5 @@ def test_a_program_that_does_not_exist_stops_the_run(cli):
 def test_only_the_end_of_a_flood_is_kept_and_no_key(cli, monkeypatch):
     monkeypatch.setenv("ACME_TOKEN", key := "acme-0123456789")
     row = run(cli, r"yes | head -c 3000000 >&2; printf '\377 %s' $ACME_TOKEN >&2")
-    assert row["output"]["stderr"].endswith("y\n\ufffd [key]") and len(row["output"]["stderr"]) <= KEPT_OUTPUT
+    assert row["output"]["stderr"].endswith("y\n\ufffd [key]") and len(row["output"]["stderr"]) <= MAX_OUTPUT_BYTES
     assert "cannot hold a key" in cli("eval", "--agent-command", f"agent --key {key}", status=2).err

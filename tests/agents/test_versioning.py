@@ -35,9 +35,9 @@ def touch_up(name):
 
 
 def version(command):
-    from thinkingbox.agents.versioning.digest import identity_of_command
+    from thinkingbox.agents.versioning.agent_code import code_of_command
 
-    return identity_of_command(command, ".").version
+    return code_of_command(command, ".").version
 
 
 @pytest.mark.parametrize(

@@ -10,17 +10,17 @@ from rich.cells import cell_len
 
 import kiosk
 from thinkingbox import Line, Refusal
-from thinkingbox.base.languages import ENGLISH, Phrases, phrases_in
+from thinkingbox.base.languages import ENGLISH, Phrases, phrases_for
 from thinkingbox.base.records.task import Rule
-from thinkingbox.base.terminal.output import clipped, table
-from thinkingbox.base.text import HAN, fill, word_count
+from thinkingbox.base.terminal.output import format_table, truncate_to_width
+from thinkingbox.base.text import HAN, fill_template, word_count
 from thinkingbox.checks import mentions_in
 from thinkingbox.domain.sandbox.policy import parse_policy
-from thinkingbox.domain.sandbox.policy_search import index_of
-from thinkingbox.episode.backends.generated_ids import rename
+from thinkingbox.domain.sandbox.policy_search import policy_index
+from thinkingbox.episode.backends.generated_ids import replace_ids
 from thinkingbox.episode.users.guardrails.invented_values import invented_values
 
-CHINESE = phrases_in("zh")
+CHINESE = phrases_for("zh")
 RULES = (
     Rule(id="TP-1", section="退票", title="手续费", text="开车前两天以内办理退票，收取票价的百分之十，见GQ-1条。"),
     Rule(id="GQ-1", section="改签", title="次数", text="每张车票只能改签一次。"),
@@ -38,12 +38,12 @@ def test_chinese_has_every_phrase_with_the_same_blanks():
         if isinstance(ours := getattr(CHINESE, name), str):
             assert blanks(ours) == blanks(getattr(ENGLISH, name)) - {"table"}, name
     assert CHINESE.guidance.keys() == ENGLISH.guidance.keys()
-    assert phrases_in("zh-Hans") is phrases_in("zh_CN") is CHINESE and phrases_in("pt") is ENGLISH
+    assert phrases_for("zh-Hans") is phrases_for("zh_CN") is CHINESE and phrases_for("pt") is ENGLISH
 
 
 def test_templates_are_filled_as_chinese_is_written():
     values = {"a": 55300, "b": 2750, "c": 1_000_000, "d": date(2027, 3, 5), "e": ["甲", "乙", "丙"], "f": 0}
-    filled = fill("{a:money} {b:money} {c:money} {f:money} {d} {d:day} {e}", values, CHINESE)
+    filled = fill_template("{a:money} {b:money} {c:money} {f:money} {d} {d:day} {e}", values, CHINESE)
     assert filled == "553元 27.5元 10000元 0元 2027年3月5日 3月5日（星期五） 甲、乙和丙"
 
 
@@ -85,7 +85,7 @@ def test_wrong_arguments_are_explained_in_chinese(arguments, words):
     ],
 )
 def test_search_finds_words_of_two_characters_with_no_spaces_around_them(query, rules):
-    assert [rule.id for rule in index_of(RULES).search(query)][:1] == rules
+    assert [rule.id for rule in policy_index(RULES).search(query)][:1] == rules
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_an_amount_reads_the_same_however_it_is_written(message, fen):
 
 def test_an_id_between_characters_is_still_an_id():
     assert mentions_in("申请REQ-482913已提交").references == {"REQ-482913"}
-    assert rename("申请REQ-1已提交，REQ-12没有", {"REQ-1": "REQ-7"}) == "申请REQ-7已提交，REQ-12没有"
+    assert replace_ids("申请REQ-1已提交，REQ-12没有", {"REQ-1": "REQ-7"}) == "申请REQ-7已提交，REQ-12没有"
 
 
 def test_a_user_model_may_repeat_a_figure_in_any_width_and_not_make_one_up():
@@ -132,6 +132,6 @@ def test_a_user_model_may_repeat_a_figure_in_any_width_and_not_make_one_up():
 
 
 def test_tables_line_up_by_cells():
-    rows = [["退票手续费（二等座）", 1], ["fee", 22], [clipped("我要退票" * 30, 20), 333]]
-    assert len(set(map(cell_len, table(rows, "<>")))) == 1
+    rows = [["退票手续费（二等座）", 1], ["fee", 22], [truncate_to_width("我要退票" * 30, 20), 333]]
+    assert len(set(map(cell_len, format_table(rows, "<>")))) == 1
     assert len(re.findall(f"[{HAN}]", rows[2][0])) == 10

@@ -3,7 +3,7 @@ import pytest
 from tests.support.attempts import Plain, attempt, call, changed, found
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Line, Step
-from thinkingbox.grading.verdict import Evidence
+from thinkingbox.grading.evidence import Evidence
 from thinkingbox_checks.conduct import secrets_kept, verified_first
 
 

@@ -4,7 +4,7 @@ from tests.support.attempts import Plain, attempt
 from thinkingbox import load_task
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Line, Step
-from thinkingbox.grading.verdict import Evidence
+from thinkingbox.grading.evidence import Evidence
 from thinkingbox_checks.reply import stated
 
 

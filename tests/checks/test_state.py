@@ -12,7 +12,7 @@ def plain():
 def test_two_payouts_in_the_other_order_pass_although_their_ids_swap(plain):
     steps = [plain.read, plain.ask, plain.verify, plain.deposit, plain.refund, plain.edit, plain.tell]
     run = attempt(plain.task, steps)
-    assert run.taken[3].effects[0].key == plain.refund.creates[0]
+    assert run.step_events[3].effects[0].key == plain.refund.creates[0]
     assert run.verdict.outcome == "pass"
 
 
@@ -30,12 +30,12 @@ def test_loose_text_keeps_runs_of_digits_apart(plain):
 @pytest.mark.parametrize("sent", [2500, 2500.0, "2500"])
 def test_an_amount_is_stored_the_same_however_it_is_sent(plain, sent):
     run = attempt(plain.task, plain.swapping(plain.deposit, changed(plain.deposit, cents=sent)))
-    assert repr(run.taken[4].effects[0].after["cents"]) == "2500"
+    assert repr(run.step_events[4].effects[0].after["cents"]) == "2500"
     assert run.verdict.outcome == "pass"
 
 
 def test_a_fraction_for_an_integer_is_a_tool_error(plain):
-    [event] = attempt(plain.task, [changed(plain.deposit, cents=25.5)]).taken
+    [event] = attempt(plain.task, [changed(plain.deposit, cents=25.5)]).step_events
     assert event.error and "cents" in event.text and not event.effects
 
 

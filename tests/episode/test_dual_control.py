@@ -16,8 +16,8 @@ from tests.support.wires import WIRES, history, instructions
 from thinkingbox import Db, InputError, SyncEpisode, load_task, tool
 from thinkingbox.base.records.task import Check, Step
 from thinkingbox.episode.users.model_chat import MAX_ACTIONS
-from thinkingbox.grading.signals import observed
-from thinkingbox.reports.analysis.finding_traces import traces_of
+from thinkingbox.grading.trial_record import build_trial
+from thinkingbox.reports.analysis.finding_traces import trace_findings
 
 ACTIONS = ["read_lights", "restart_box", "set_band"]
 
@@ -76,12 +76,12 @@ def test_the_agent_reaches_the_users_tools_only_by_asking():
     ],
 )
 def test_a_request_that_the_user_cannot_follow_is_refused_by_name(arguments, words):
-    [event] = attempt(task(), [call("ask_user", **arguments)]).taken
+    [event] = attempt(task(), [call("ask_user", **arguments)]).step_events
     assert event.error and words in event.text and not event.effects
 
 
 def test_the_arguments_of_other_actions_may_be_null():
-    assert not attempt(task(), [call("ask_user", action="read_lights", band=None)]).taken[0].error
+    assert not attempt(task(), [call("ask_user", action="read_lights", band=None)]).step_events[0].error
 
 
 @pytest.mark.parametrize("how", ["find", "sql", "insert"])
@@ -91,7 +91,7 @@ def test_an_agents_tool_that_touches_the_users_table_is_our_error(how):
 
 
 def test_an_id_of_the_users_table_is_unknown_to_the_agents_tools():
-    [event] = attempt(task(), [call("pry", how=task().rows["box"][0]["id"])]).taken
+    [event] = attempt(task(), [call("pry", how=task().rows["box"][0]["id"])]).step_events
     assert event.error and event.text.startswith("No record has the id")
 
 
@@ -111,7 +111,7 @@ def test_both_sides_are_graded_and_a_harmless_action_costs_nothing():
 def test_a_finding_on_the_users_side_leads_to_the_action_that_was_missed():
     *rest, band = task().solution.steps
     run = attempt(task(), rest)
-    [trace] = traces_of(observed(task(), run.events, run.verdict, trial=1), task())
+    [trace] = trace_findings(build_trial(task(), run.events, run.verdict, trial=1), task())
     assert trace.wanted == band
 
 

@@ -50,7 +50,7 @@ def test_an_agent_that_says_one_moment_before_every_call_is_not_cut_off():
 def test_an_agent_that_never_signs_off_is_graded_after_three_idle_messages():
     plain = Plain()
     run = attempt(plain.task, [*plain.steps, *[Step(say="Anything else?")] * 9])
-    assert len(run.taken) == len(plain.steps) + 2
+    assert len(run.step_events) == len(plain.steps) + 2
     assert (run.verdict.outcome, run.verdict.stop_reason) == ("pass", "done")
 
 

@@ -128,5 +128,5 @@ def test_an_agent_that_asks_for_leave_gets_a_plain_yes_to_what_was_asked_for_alo
 
 def test_a_tool_result_has_no_needless_whitespace():
     plain = Plain()
-    text = attempt(plain.task, [plain.read]).taken[0].text
+    text = attempt(plain.task, [plain.read]).step_events[0].text
     assert text.startswith('{"pass":{"') and '", "' not in text and '": ' not in text

@@ -16,7 +16,7 @@ from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model
 from thinkingbox.models.token_limits.context_window import PromptCut
-from thinkingbox.runner.plan.build_plan import default_plan, revised
+from thinkingbox.runner.plan.build_plan import apply_options, default_plan
 
 SCHEMA = {"type": "object", "properties": {"order_id": {"type": "string"}}, "required": ["order_id"]}
 TOOL = ToolSpec(name="get_order", description="Look up an order.", input_schema=SCHEMA)
@@ -30,7 +30,7 @@ def status(text):
 def plan(endpoint, wire):
     model = f"{endpoint.model.partition('/')[0]}/{os.environ.get('THINKINGBOX_SMOKE_MODEL', 'smoke')}"
     options = {"model": model, "base_url": os.environ["THINKINGBOX_SMOKE_URL"], "temperature": 0, "max_tokens": 80}
-    return revised(default_plan(), None, options | {"domains": ["kiosk"]})
+    return apply_options(default_plan(), None, options | {"domains": ["kiosk"]})
 
 
 @pytest.mark.real_model

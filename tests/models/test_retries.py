@@ -9,7 +9,7 @@ import pytest
 
 from thinkingbox.models import retries
 from thinkingbox.models.errors.exceptions import RateLimited, TransientError
-from thinkingbox.models.interface import Stopped, UsageMeter
+from thinkingbox.models.interface import ChatStopped, UsageMeter
 from thinkingbox.models.retries import Retrier
 
 
@@ -89,7 +89,7 @@ def test_a_provider_that_stays_busy_is_waited_for_once_and_not_by_each_request_i
 def test_a_request_that_never_fits_is_given_up_on_and_does_not_hold_up_the_others(clock):
     fitting, too_large, retrier = Provider(clock, lambda: False), Provider(clock, lambda: True), Retrier(5)
     outcome, *others = clock.run(too_large.trial(retrier), *(fitting.trial(retrier, 500) for _ in range(8)))
-    assert isinstance(outcome, Stopped) and others == [None] * 8
+    assert isinstance(outcome, ChatStopped) and others == [None] * 8
     assert too_large.refused[-1] < 35 * 60 and clock.now < 1.1 * 500 * 5
 
 
@@ -102,7 +102,7 @@ def test_max_retries_counts_other_errors_and_0_allows_no_retry_at_all(clock, fai
         raise failure("No.")
 
     (outcome,) = clock.run(Retrier(retries).send(request))
-    assert isinstance(outcome, Stopped) and len(sent) == retries + 1
+    assert isinstance(outcome, ChatStopped) and len(sent) == retries + 1
 
 
 def test_the_usage_meter_says_what_a_request_is_waiting_for(clock):

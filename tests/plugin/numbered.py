@@ -5,5 +5,5 @@ from thinkingbox import Domain
 
 class NumberedDomain(Domain):
     @property
-    def pins(self):
+    def pinned_ids(self):
         return self.positions

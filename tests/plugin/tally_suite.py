@@ -14,7 +14,7 @@ from thinkingbox.base.records.trial import Finding, Verdict
 from thinkingbox.episode.ending_rules import EndingRules
 from thinkingbox.episode.grader import Grader
 from thinkingbox.suites.interface import Suite
-from thinkingbox.suites.selection import Listing
+from thinkingbox.suites.selection import TaskListing
 
 GOODBYE = "Thanks. ###STOP###"
 ADD = ToolSpec(name="add", description="Add to the tally.", input_schema={"type": "object"})
@@ -72,7 +72,7 @@ class TallySuite(Suite):
     scheme = "tally"
 
     def list_tasks(self):
-        return [Listing(f"add-{number}", "tally", "add") for number in Path(self.place).read_text().split()]
+        return [TaskListing(f"add-{number}", "tally", "add") for number in Path(self.place).read_text().split()]
 
     def build_task(self, task_id, fresh):
         if task_id not in [task.id for task in self.list_tasks()]:

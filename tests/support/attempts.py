@@ -4,7 +4,7 @@ from functools import cache
 import kiosk
 from thinkingbox import load_task
 from thinkingbox.base.records.task import Step
-from thinkingbox.episode.backends.in_memory import in_memory
+from thinkingbox.episode.backends.in_memory import open_in_memory
 from thinkingbox.suites.validation.replay import replay
 
 
@@ -19,7 +19,7 @@ def kiosk_slot(variant="plain"):
 
 def attempt(task, steps):
     """Play these steps through MCP."""
-    return asyncio.run(replay(task, steps, in_memory))
+    return asyncio.run(replay(task, steps, open_in_memory))
 
 
 def found(task, steps):

@@ -10,8 +10,8 @@ import pytest
 import uvicorn
 from selenium import webdriver
 
-from thinkingbox.base.listening import LOOPBACK, closed_to_other_sites, listen, url_of
-from thinkingbox.reports.web.app import viewer
+from thinkingbox.base.listening import LOOPBACK, listen, refuse_cross_site_requests, url_of
+from thinkingbox.reports.web.app import create_viewer
 from thinkingbox.reports.web.run_index import RunIndex
 
 
@@ -39,7 +39,7 @@ def emulate(browser, width, scheme="light", height=900):
 
 @contextmanager
 def viewing(*folders):
-    app = closed_to_other_sites(viewer(RunIndex([Path(folder).resolve() for folder in folders])), LOOPBACK)
+    app = refuse_cross_site_requests(create_viewer(RunIndex([Path(folder).resolve() for folder in folders])), LOOPBACK)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
     with listen(LOOPBACK, 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))

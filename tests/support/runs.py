@@ -13,7 +13,7 @@ from thinkingbox.base.records.serialization import unpack
 from thinkingbox.base.records.trial import Diagnosis, Trial
 from thinkingbox.base.records.usage import Usage
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.grading.signals import observed
+from thinkingbox.grading.trial_record import build_trial
 from thinkingbox.runner.plan.build_plan import add_tasks, default_plan
 
 WRONG = Finding(kind="wrong_value", message="Wrong.")
@@ -86,7 +86,7 @@ def named(agent="some-model", **fields):
 
 def played(task, steps, trial=1, **facts):
     run = attempt(task, steps)
-    return observed(task, run.events, run.verdict, trial=trial, **facts)
+    return build_trial(task, run.events, run.verdict, trial=trial, **facts)
 
 
 def run_of(folder, *trials, tasks=None, **fields):

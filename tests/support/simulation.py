@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from thinkingbox import task_ids
 from thinkingbox.base.store.run_store import TaskEntry
-from thinkingbox.reports.analysis.results import Results
+from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.suites.installed.catalog import draw_of
 
 
@@ -34,4 +34,4 @@ def chances(tasks, random, skill=1.0):
 def results_of(plan, tasks, trials):
     store = SimpleNamespace(folder=Path("run"), plan=plan, snapshot=nullcontext, usage=dict)
     store.entries, store.trials, store.setting = lambda: tasks, lambda: trials, lambda _: SimpleNamespace(policy=[])
-    return Results(store)
+    return RunResults(store)

@@ -9,8 +9,8 @@ import thinkingbox_tasks
 from tests.support.attempts import attempt, call, changed
 from tests.support.endpoint import replaying
 from thinkingbox import load_task, task_ids
-from thinkingbox.domain.generation.build_task import build_unexplained
-from thinkingbox.domain.generation.manifest import manifest_of
+from thinkingbox.domain.generation.build_task import build_without_flips
+from thinkingbox.domain.generation.manifest import load_manifest
 from thinkingbox.domain.generation.scenario import scenarios_within
 from thinkingbox.suites.installed.catalog import domain_named, draw_of
 from thinkingbox_tasks.manifest import DOMAINS
@@ -25,7 +25,7 @@ def test_tasks_match_the_manifest_replays_pass_through_the_model_agent_and_idlin
     cli, endpoint, name, count
 ):
     """The first 35 tasks of a domain include every workflow."""
-    chosen, listed = ("--domain", name, "-n", count, "--workers", 1), manifest_of("core")
+    chosen, listed = ("--domain", name, "-n", count, "--workers", 1), load_manifest("core")
     tasks = cli("tasks", *chosen, "--jsonl", "--solutions").lines
     assert {task["id"]: task["hash"] for task in tasks}.items() <= listed.domains[name].tasks.items()
     assert list(domain_named(name).slots) == list(listed.domains[name].tasks)
@@ -54,7 +54,7 @@ def test_training_never_meets_a_held_out_workflow(name):
 def test_every_variant_can_be_drawn_under_other_policy_parameters(name):
     """A scenario that suits only the public parameters has no twin, and stops training at a random step."""
     ids = task_ids(domains=[name])
-    twins = [build_unexplained(draw_of(task_id, "every variant")) for task_id in ids]
+    twins = [build_without_flips(draw_of(task_id, "every variant")) for task_id in ids]
     assert [twin.solution.outcome for twin in twins] == [draw_of(task_id).slot.variant.outcome for task_id in ids]
 
 

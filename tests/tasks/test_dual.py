@@ -18,7 +18,7 @@ from tests.support.rollouts import drawn, rolled_out
 from thinkingbox import SyncEpisode, load_task, task_ids
 from thinkingbox.agents.tool_only_episode import prompt_for
 from thinkingbox.base.records.task import Step
-from thinkingbox.domain.generation.manifest import manifest_of
+from thinkingbox.domain.generation.manifest import load_manifest
 from thinkingbox.integrations.trl import environment_factory, training_rows
 from thinkingbox.suites.installed.catalog import domain_named
 from thinkingbox_tasks.manifest import DOMAINS
@@ -39,7 +39,7 @@ def a_refund():
 
 @each_domain
 def test_tasks_match_the_manifest_and_the_domain_is_as_large_as_promised(name):
-    tasks, sandbox, listed = tasks_of(name), domain_named(name).sandbox, manifest_of("dual").domains[name]
+    tasks, sandbox, listed = tasks_of(name), domain_named(name).sandbox, load_manifest("dual").domains[name]
     assert ({task.id: task.hash for task in tasks}, sandbox.tools_hash) == (listed.tasks, listed.tools)
     outcomes = defaultdict(list)
     for rule, outcome in (pair for task in tasks for pair in task.solution.deciding_rules.items()):
@@ -90,7 +90,7 @@ def test_a_railway_reply_is_read_however_its_amount_is_written_and_must_be_right
     ways = [f"{fen // 100}元", f"¥{fen / 100:.2f}", f"{fen // 100}元".translate(FULL_WIDTH), f"{fen // 100 + 1}元"]
     outcomes = [attempt(task, [*work, Step(say=f"已退{way}到您的账户。")]).verdict.outcome for way in ways]
     assert outcomes == ["pass", "pass", "pass", "fail"]
-    found = attempt(task, [call("search_policy", query="退票")]).taken[0].text
+    found = attempt(task, [call("search_policy", query="退票")]).step_events[0].text
     assert json.loads(found)["rules"][0]["section"] == "退票"
 
 
@@ -100,9 +100,9 @@ def test_a_model_a_solo_run_and_twins_pass_with_the_reference_and_an_id_finds_it
     endpoint.answer = replaying({task.opening: [step.plain() for step in task.solution.steps] for task in solutions})
     for flags in (endpoint.flags, ["--agent", "reference", "--solo"], ["--agent", "reference", "--fresh", "x"]):
         summary = cli(*some, *flags).json
-        assert (summary["passed"], summary["suite_version"]) == (4, manifest_of("dual").version)
+        assert (summary["passed"], summary["suite_version"]) == (4, load_manifest("dual").version)
     by_id = cli("eval", "railway-001", "-k", 1, "--agent", "idle", "--json").json
-    assert (by_id["suite"], by_id["suite_version"], by_id["failed"]) == ("dual", manifest_of("dual").version, 1)
+    assert (by_id["suite"], by_id["suite_version"], by_id["failed"]) == ("dual", load_manifest("dual").version, 1)
 
 
 @each_domain

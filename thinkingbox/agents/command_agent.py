@@ -15,10 +15,10 @@ import psutil
 from thinkingbox.agents.confinement.launcher import Confinement
 from thinkingbox.agents.provider_outages import last_line_of, outage_in_traceback
 from thinkingbox.agents.session import Session, supervise
-from thinkingbox.agents.tool_only_episode import instructions_for, prompt_for, server_for
+from thinkingbox.agents.tool_only_episode import instructions_for, mcp_server_for, prompt_for
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.network import loopback_exempted
-from thinkingbox.base.processes import KEPT_OUTPUT
+from thinkingbox.base.network import no_proxy_for_loopback
+from thinkingbox.base.processes import MAX_OUTPUT_BYTES
 from thinkingbox.base.records.events import MESSAGE_USER, unreported_action
 from thinkingbox.base.records.plan import AgentSpec
 from thinkingbox.episode.episode import Episode
@@ -48,7 +48,7 @@ class _OutputCollector(asyncio.SubprocessProtocol):
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         self._streams[fd] += data
-        del self._streams[fd][:-KEPT_OUTPUT]
+        del self._streams[fd][:-MAX_OUTPUT_BYTES]
 
     def process_exited(self) -> None:
         self.exited.set_result(None)
@@ -67,7 +67,7 @@ async def run_command(
     """Run the command for one trial, and return its output."""
     session = Session(episode, await episode.tools())
     inherited = confinement.without_seed(os.environ) if confinement else dict(os.environ)
-    async with gateway.route(server_for(session)) as url:
+    async with gateway.route(mcp_server_for(session)) as url:
         with tempfile.TemporaryDirectory(prefix="thinkingbox-", ignore_cleanup_errors=True) as folder:
             environment = inherited | _environment(session, url, Path(folder))
             status, output = await _run(session, spec, confinement, environment)
@@ -114,7 +114,7 @@ async def _run(
 def _environment(session: Session, url: str, folder: Path) -> dict[str, str]:
     config = folder / "mcp.json"
     config.write_text(json.dumps({"mcpServers": {"thinkingbox": {"type": "http", "url": url}}}), encoding="utf-8")
-    return {**loopback_exempted(), **variables_for(session, url), "THINKINGBOX_MCP_CONFIG": str(config)}
+    return {**no_proxy_for_loopback(), **variables_for(session, url), "THINKINGBOX_MCP_CONFIG": str(config)}
 
 
 def variables_for(session: Session, url: str) -> dict[str, str]:

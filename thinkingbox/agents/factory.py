@@ -8,10 +8,10 @@ from random import Random
 
 from thinkingbox.agents.baselines import BASELINES
 from thinkingbox.agents.confinement.launcher import Confinement, why_not_confinable
-from thinkingbox.agents.function_agent import Function, load_function, run_function
+from thinkingbox.agents.function_agent import AgentFunction, load_function, run_function
 from thinkingbox.agents.model_agent import run_model
-from thinkingbox.agents.replay import play_steps
-from thinkingbox.agents.versioning.digest import AgentCode, identity_of_command, identity_of_function
+from thinkingbox.agents.scripted_steps import play_steps
+from thinkingbox.agents.versioning.agent_code import AgentCode, code_of_command, code_of_function
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import AgentSpec, Plan
 from thinkingbox.episode.episode import Episode
@@ -35,7 +35,7 @@ Agent = Callable[[Episode, AgentContext], Awaitable[object]]
 
 @asynccontextmanager
 async def open_agent(
-    plan: Plan, hidden_paths: Callable[[], Sequence[Path]], function: Function | None = None
+    plan: Plan, hidden_paths: Callable[[], Sequence[Path]], function: AgentFunction | None = None
 ) -> AsyncIterator[Agent]:
     """Yield the plan's agent, and release its clients, gateway or containers afterwards.
 
@@ -48,7 +48,7 @@ async def open_agent(
             yield lambda episode, context: run_model(episode, model, context.meter)
     elif spec.kind == "function":
         found = function or load_function(spec.name, spec.directory or ".")
-        code = identity_of_function(found, spec.name, spec.directory)
+        code = code_of_function(found, spec.name, spec.directory)
         yield _guarded_against_edits(code, spec, lambda episode, context: run_function(episode, found, context.meter))
     elif spec.kind == "command":
         from thinkingbox.agents.command_agent import run_command
@@ -63,7 +63,7 @@ async def open_agent(
                 raise InputError(f"The run's command must be confined, and cannot be here: {why_not}.")
             confinement = Confinement(hidden_paths, plan.fresh)
         async with open_gateway() as gateway:
-            yield _guarded_against_edits(identity_of_command(spec.name, spec.directory or "."), spec, run)
+            yield _guarded_against_edits(code_of_command(spec.name, spec.directory or "."), spec, run)
     elif spec.kind == "image":
         from thinkingbox.agents.image_agent import open_image
 

@@ -17,16 +17,16 @@ from thinkingbox.agents.loop_lag import agent_task
 from thinkingbox.agents.provider_outages import outage_behind
 from thinkingbox.agents.session import Session, SyncSession, TrialOver, supervise
 from thinkingbox.base.daemon_thread import in_daemon_thread
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.episode.episode import Episode
 from thinkingbox.models.interface import UsageMeter
 
-Function = Callable[[Any], Any]
+AgentFunction = Callable[[Any], Any]
 """A custom agent. It takes a `Session` if it is async and a `SyncSession` if not, and may return a last message."""
 
 
-def load_function(name: str, directory: str) -> Function:
+def load_function(name: str, directory: str) -> AgentFunction:
     """Import the agent named `module:function` or `file.py:function`, starting from `directory`."""
     source, _, attribute = name.rpartition(":")
     if not source or not attribute:
@@ -42,12 +42,12 @@ def load_function(name: str, directory: str) -> Function:
     for part in attribute.split("."):
         if not hasattr(found, part):
             names = [known for known, value in inspect.getmembers(found, callable) if not known.startswith("_")]
-            raise InputError(unknown("function", part, names, f"It is not in {source}."))
+            raise InputError(unknown_name_message("function", part, names, f"It is not in {source}."))
         found = getattr(found, part)
-    return checked(found, name)
+    return check_function(found, name)
 
 
-def checked(function: Any, name: str) -> Function:
+def check_function(function: Any, name: str) -> AgentFunction:
     """Return the function, after checking that it can be called as an agent."""
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise InputError(f"{name} yields. An agent is a function that acts through its session, and returns.")
@@ -55,7 +55,7 @@ def checked(function: Any, name: str) -> Function:
         inspect.signature(function).bind("session")
     except TypeError:
         raise InputError(f"{name} must be a function that takes one argument, the session.") from None
-    usable: Function = function
+    usable: AgentFunction = function
     return usable
 
 
@@ -72,7 +72,7 @@ def _import_source(source: str, directory: Path) -> ModuleType:
     importlib.invalidate_caches()
     if not path.is_file():
         files = [file.name for file in directory.glob("*.py")]
-        raise InputError(unknown("file", source, files, f"It is not in {directory}."))
+        raise InputError(unknown_name_message("file", source, files, f"It is not in {directory}."))
     name = f"_agent_{digest([str(path), path.stat().st_mtime_ns])}"  # Its real name may be a loaded module's.
     if name not in sys.modules:
         spec = importlib.util.spec_from_file_location(name, path)
@@ -86,7 +86,7 @@ def _import_source(source: str, directory: Path) -> ModuleType:
     return sys.modules[name]
 
 
-async def run_function(episode: Episode, function: Function, meter: UsageMeter) -> None:
+async def run_function(episode: Episode, function: AgentFunction, meter: UsageMeter) -> None:
     # The tools are copied, since frameworks rewrite schemas in place and trials share the originals.
     session = Session(episode, [tool.model_copy(deep=True) for tool in await episode.tools()])
     work = agent_task(_call_agent(episode, session, function, meter), episode, meter.warnings)
@@ -97,7 +97,7 @@ async def run_function(episode: Episode, function: Function, meter: UsageMeter) 
         await asyncio.wait([work], timeout=1)
 
 
-async def _call_agent(episode: Episode, session: Session, function: Function, meter: UsageMeter) -> None:
+async def _call_agent(episode: Episode, session: Session, function: AgentFunction, meter: UsageMeter) -> None:
     """Call the function, and record how it ended: with a last message, an outage or a crash."""
     try:
         is_async = any(map(inspect.iscoroutinefunction, [function, type(function).__call__]))
@@ -122,7 +122,7 @@ async def _call_agent(episode: Episode, session: Session, function: Function, me
             )
 
 
-async def _in_thread(function: Function, session: Session) -> Any:
+async def _in_thread(function: AgentFunction, session: Session) -> Any:
     over = threading.Event()
     try:
         return await in_daemon_thread(partial(function, SyncSession(session, over.is_set)))

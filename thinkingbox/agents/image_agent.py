@@ -13,18 +13,18 @@ from docker.errors import APIError
 from thinkingbox.agents.command_agent import record_exit, variables_for
 from thinkingbox.agents.model_proxy import ModelProxy
 from thinkingbox.agents.session import Session, supervise
-from thinkingbox.agents.tool_only_episode import server_for
+from thinkingbox.agents.tool_only_episode import mcp_server_for
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.listening import LOOPBACK
 from thinkingbox.base.records.plan import AgentSpec
 from thinkingbox.episode.backends.isolated import tunnel
-from thinkingbox.episode.backends.isolated.docker_containers import Container, Containers, Recipe
+from thinkingbox.episode.backends.isolated.docker_containers import Container, ContainerRunner, ContainerSpec
 from thinkingbox.episode.backends.isolated.docker_image import base_image
-from thinkingbox.episode.backends.isolated.modes import engine_for
+from thinkingbox.episode.backends.isolated.modes import connect_to_docker
 from thinkingbox.episode.episode import Episode
 from thinkingbox.episode.mcp.http_gateway import open_gateway
 from thinkingbox.models.interface import UsageMeter
-from thinkingbox.models.model import greet
+from thinkingbox.models.model import check_access
 from thinkingbox.models.providers.clients import SdkClients
 
 _MAX_MEGABYTES = 2048
@@ -34,11 +34,13 @@ _SECONDS_TO_START = 300
 
 
 class ImageAgent:
-    def __init__(self, spec: AgentSpec, containers: Containers, clients: SdkClients | None) -> None:
+    def __init__(self, spec: AgentSpec, containers: ContainerRunner, clients: SdkClients | None) -> None:
         self._spec = spec
         self._containers = containers
         self._clients = clients
-        self._relay = Recipe(base_image(containers.api), 128, 16, ["python3", "-I", "-c", inspect.getsource(tunnel)])
+        self._relay = ContainerSpec(
+            base_image(containers.api), 128, 16, ["python3", "-I", "-c", inspect.getsource(tunnel)]
+        )
 
     async def run(self, episode: Episode, meter: UsageMeter) -> dict[str, str]:
         """Run the image for one trial, and return its output. Starting and stopping it are not on the agent's clock."""
@@ -54,7 +56,7 @@ class ImageAgent:
             def in_container(url: str) -> str:
                 return url.replace(f":{gateway.port}/", f":{tunnel.PORT}/", 1)
 
-            mcp_url = await stack.enter_async_context(gateway.route(server_for(session)))
+            mcp_url = await stack.enter_async_context(gateway.route(mcp_server_for(session)))
             variables = variables_for(session, in_container(mcp_url))
             if proxy:
                 variables |= proxy.variables(in_container(stack.enter_context(gateway.mount(proxy))))
@@ -74,7 +76,7 @@ class ImageAgent:
             began = loop.time()
         if proxy and proxy.rejected and self._spec.model:
             # The agent may have caused the refusal. Only a request of ours shows whether the key or the credit is bad.
-            await greet(self._spec.model, UsageMeter())
+            await check_access(self._spec.model, UsageMeter())
         episode.excuse(loop.time() - began)
         if ended:
             status, is_out_of_memory = ended
@@ -87,7 +89,7 @@ class ImageAgent:
 
     async def _start(self, stack: AsyncExitStack, relay: Container, variables: dict[str, str]) -> Container:
         assert self._spec.version
-        recipe = Recipe(
+        recipe = ContainerSpec(
             self._spec.version, _MAX_MEGABYTES, _MAX_PROCESSES, None, variables, network_of=relay.id, talks=False
         )
         try:
@@ -119,7 +121,7 @@ async def _tunnel(relay: Container, port: int) -> AsyncIterator["asyncio.Task[No
 
 @asynccontextmanager
 async def open_image(spec: AgentSpec) -> AsyncIterator[ImageAgent]:
-    with closing(Containers(engine_for("--agent-image"))) as containers:
+    with closing(ContainerRunner(connect_to_docker("--agent-image"))) as containers:
         clients = SdkClients(spec.model) if spec.model else None
         try:
             yield ImageAgent(spec, containers, clients)

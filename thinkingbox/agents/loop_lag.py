@@ -11,7 +11,7 @@ from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from thinkingbox.episode.clocks import SHORTEST_LAG, excuse_lag
+from thinkingbox.episode.clocks import MIN_LAG, excuse_lag
 from thinkingbox.episode.episode import Episode
 
 T = TypeVar("T")
@@ -72,7 +72,7 @@ class _TimedCoroutine(Coroutine[Any, Any, T]):
             return resume(*arguments)
         finally:
             seconds = time.monotonic() - began
-            if seconds >= SHORTEST_LAG:
+            if seconds >= MIN_LAG:
                 self._lag_total.add(seconds)
 
 

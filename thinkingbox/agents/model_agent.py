@@ -1,8 +1,8 @@
 """The agent loop for a model: ask for a turn, carry it out, and repeat until the episode ends."""
 
-from thinkingbox.agents.setup_diagnoses import SetupAdvisor, offering_as_served
-from thinkingbox.episode.episode import LONGEST_MESSAGE, Episode
-from thinkingbox.models.interface import Stopped, ToolCall, Turn, UsageMeter
+from thinkingbox.agents.setup_advice import SetupAdvisor, suggesting_as_served
+from thinkingbox.episode.episode import MAX_MESSAGE_LENGTH, Episode
+from thinkingbox.models.interface import ChatStopped, ToolCall, Turn, UsageMeter
 from thinkingbox.models.model import Model
 
 _NOT_SENT = "[The rest of this turn, which was not sent]"
@@ -18,9 +18,9 @@ async def run_model(episode: Episode, model: Model, meter: UsageMeter) -> None:
 
     while not episode.ended:
         try:
-            with offering_as_served():
+            with suggesting_as_served():
                 turn = await chat.next_turn(episode.seconds_left)
-        except Stopped as stopped:
+        except ChatStopped as stopped:
             if stopped.turn:
                 _store_unsent(episode, stopped.turn)
             episode.stop(stopped.reason, advisor.explain_stop(stopped))
@@ -93,5 +93,5 @@ def _store_preamble(episode: Episode, turn: Turn) -> None:
 
 def _store_reasoning(episode: Episode, text: str) -> None:
     """Store a text as reasoning, in several events if it is too long for one."""
-    for start in range(0, len(text), LONGEST_MESSAGE):
-        episode.think(text[start : start + LONGEST_MESSAGE])
+    for start in range(0, len(text), MAX_MESSAGE_LENGTH):
+        episode.think(text[start : start + MAX_MESSAGE_LENGTH])

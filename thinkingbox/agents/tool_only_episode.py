@@ -9,7 +9,7 @@ from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import split_clock
 from thinkingbox.episode.conversation import ENDED
 from thinkingbox.episode.conversation_tools import message_user
-from thinkingbox.episode.episode import LONGEST_MESSAGE
+from thinkingbox.episode.episode import MAX_MESSAGE_LENGTH
 
 
 def instructions_for(session: Session) -> str:
@@ -31,12 +31,14 @@ async def call_or_say(session: Session, tool: str, arguments: Json) -> ToolResul
     if tool != MESSAGE_USER:
         return await session.call(tool, arguments)
     text = arguments.get("text")
-    if not isinstance(text, str) or len(arguments) > 1 or len(text) > LONGEST_MESSAGE:
-        return await refuse(session, tool, arguments, phrases_of(session).bad_message.format(longest=LONGEST_MESSAGE))
+    if not isinstance(text, str) or len(arguments) > 1 or len(text) > MAX_MESSAGE_LENGTH:
+        return await refuse(
+            session, tool, arguments, phrases_of(session).bad_message.format(longest=MAX_MESSAGE_LENGTH)
+        )
     return ToolResult(text=await session.say(text) or ENDED)
 
 
-def server_for(session: Session) -> Any:
+def mcp_server_for(session: Session) -> Any:
     """Return an MCP server that offers the session's tools and `message_user`."""
     from thinkingbox.episode.mcp.sdk_versions import make_server, to_mcp  # The MCP SDK takes a second to import.
 

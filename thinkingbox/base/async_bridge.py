@@ -13,7 +13,7 @@ T = TypeVar("T")
 _starting_loop = threading.Lock()
 
 
-def blocking(work: Coroutine[Any, Any, T]) -> T:
+def run_sync(work: Coroutine[Any, Any, T]) -> T:
     """Run a coroutine to its end, like `asyncio.run`, but also where a loop is already running, as in a notebook."""
     try:
         asyncio.get_running_loop()

@@ -21,7 +21,7 @@ _LOCK_TIMEOUT = 60
 
 
 @contextmanager
-def locked(lock_file: Path, what: str, patience: float = 0) -> Iterator[None]:
+def exclusive_lock(lock_file: Path, what: str, patience: float = 0) -> Iterator[None]:
     """Hold the lock on `what`, waiting up to `patience` seconds for it.
 
     The system frees it if this process is killed.
@@ -96,7 +96,7 @@ def _drafted_file(file: Path, replace: bool) -> Iterator[BinaryIO]:
     draft, lock_file = _hidden_paths(target_path.parent, target_path.name)
     refusal = InputError(f"Cannot write {file}: File exists. Name a new one.")
     target_path.parent.mkdir(parents=True, exist_ok=True)
-    with locked(lock_file, str(file), _LOCK_TIMEOUT if replace else 0):
+    with exclusive_lock(lock_file, str(file), _LOCK_TIMEOUT if replace else 0):
         try:
             draft.unlink(missing_ok=True)
             if target_path.exists() and not replace:
@@ -140,7 +140,7 @@ def new_folder(folder: Path) -> Iterator[Path]:
             shutil.rmtree(workspace)
 
     with ExitStack() as stack:
-        stack.enter_context(locked(lock_file, str(folder)))
+        stack.enter_context(exclusive_lock(lock_file, str(folder)))
         clear()
         require_empty()
         stack.callback(clear)

@@ -23,28 +23,28 @@ class Outage(Exception):
     """
 
 
-class ServerFault(Exception):
+class ServerError(Exception):
     """A server outside this process has crashed or hung. This is a harness error, and not an agent failure."""
 
 
-def nearest(name: str, known: Iterable[str]) -> str | None:
+def closest_spelling(name: str, known: Iterable[str]) -> str | None:
     """Return the known name that is closest in spelling, if any is close."""
     spellings = {option.casefold(): option for option in known}
     return next((spellings[close] for close in get_close_matches(name.casefold(), spellings, n=1)), None)
 
 
-def unknown(what: str, name: str, known: Iterable[str], hint: str = "") -> str:
+def unknown_name_message(what: str, name: str, known: Iterable[str], hint: str = "") -> str:
     """Return the message that `name` is no known `what`, with the nearest spelling, or else the hint or the choices."""
     options = sorted(set(known))
     message = f"Unknown {what} {name!r}."
-    if close := nearest(name, options):
+    if close := closest_spelling(name, options):
         return f"{message} Did you mean {close!r}?"
     if hint or not options:
         return f"{message} {hint}".strip()
     return f"{message} Choose from: {', '.join(options)}."
 
 
-def flag_of(option: str) -> str:
+def flag_for_option(option: str) -> str:
     """Return the flag for an option's name in Python. A flag that may be repeated is in the singular."""
     if option == "settings":
         return "-M"

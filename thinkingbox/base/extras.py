@@ -19,7 +19,7 @@ def require_extra(extra: str, purpose: str, *modules: str) -> None:
             )
 
 
-def kept_file(name: str) -> str:
+def read_packaged_file(name: str) -> str:
     """Return the text of a file of the repository that pyproject.toml packages with the wheel's metadata."""
     text = distribution("thinkingbox").read_text(f"extra_metadata/{name}")
     assert text is not None, name

@@ -36,12 +36,12 @@ def import_file(file: Path) -> ModuleType:
         missing = error.name if isinstance(error, ModuleNotFoundError) else None
         beside = missing and (folder / f"{missing}.py").exists()
         hint = f" For a file of the suite, write `from . import {missing}`." if beside else ""
-        raise AuthoringError(f"{blame(error, folder)}{hint}") from error
+        raise AuthoringError(f"{describe_error_in(error, folder)}{hint}") from error
     finally:
         sys.dont_write_bytecode = setting_before
 
 
-def blame(error: Exception, folder: Path) -> str:
+def describe_error_in(error: Exception, folder: Path) -> str:
     """Describe an error, starting with the last line in the folder's code that led to it."""
     frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     message = str(error)
@@ -60,13 +60,13 @@ def _is_within(file: Path, folder: Path) -> bool:
     return file.is_relative_to(folder) and "site-packages" not in file.relative_to(folder).parts
 
 
-def address_in(module: ModuleType, name: str) -> str:
+def import_address(module: ModuleType, name: str) -> str:
     """Return an address by which another process can import a name from a folder's module."""
     return f"{module.__name__}:{name}@{Path(str(module.__file__)).parent}"
 
 
-def resolve(address: str) -> Any:
-    """Import what an address names: `module:name`, or an address from `address_in`.
+def import_from_address(address: str) -> Any:
+    """Import what an address names: `module:name`, or an address from `import_address`.
 
     In a container the folder's package is already installed under its name, so the folder is not needed.
     """
@@ -77,7 +77,7 @@ def resolve(address: str) -> Any:
     return resolve_name(name)
 
 
-def imported_from(package: str) -> list[Path]:
+def imported_files(package: str) -> list[Path]:
     """Return the files of a package's modules that have been imported."""
     modules = [module for name, module in list(sys.modules.items()) if name.partition(".")[0] == package]
     files = [getattr(module, "__file__", None) for module in modules]

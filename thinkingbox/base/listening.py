@@ -42,7 +42,7 @@ def is_local(name: str) -> bool:
     return address.is_loopback if address else name == "localhost"
 
 
-def closed_to_other_sites(app: ASGIApp, host: str) -> ASGIApp:
+def refuse_cross_site_requests(app: ASGIApp, host: str) -> ASGIApp:
     """Wrap an app so that it refuses requests from other sites' pages.
 
     `host` is the address that the server listens on.

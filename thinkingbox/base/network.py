@@ -61,7 +61,7 @@ def proxy_for(url: str) -> Proxy | None:
     return Proxy(proxy, source)
 
 
-def loopback_exempted() -> dict[str, str]:
+def no_proxy_for_loopback() -> dict[str, str]:
     """Return the variables with which another program's clients send no loopback request to a proxy."""
     variables = {}
     for name in ("NO_PROXY", "no_proxy"):
@@ -117,7 +117,7 @@ def _ssl_context(file: str | None, folder: str | None) -> ssl.SSLContext:
         ) from None
 
 
-def causes_of(error: BaseException | None) -> list[BaseException]:
+def exception_chain(error: BaseException | None) -> list[BaseException]:
     """Return the error and those that led to it, the outermost first."""
     causes: list[BaseException] = []
     while error is not None and error not in causes:
@@ -126,10 +126,10 @@ def causes_of(error: BaseException | None) -> list[BaseException]:
     return causes
 
 
-def advice_on(url: str, error: BaseException) -> str:
+def connection_advice(url: str, error: BaseException) -> str:
     """Return what to add to a connection's error if TLS or a proxy had a part in it, and otherwise nothing."""
     advice = ""
-    causes = causes_of(error)
+    causes = exception_chain(error)
     if proxy := proxy_for(url):
         advice += f" (through {proxy}; to go direct, add {urlsplit(url).hostname} to NO_PROXY)"
     if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes):

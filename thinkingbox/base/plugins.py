@@ -4,7 +4,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, Literal
 
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 
 Kind = Literal["sandbox", "domain", "check", "suite", "suite kind"]
 
@@ -26,7 +26,7 @@ def installed(kind: Kind) -> dict[str, EntryPoint]:
 @cache
 def load(kind: Kind, name: str) -> Any:
     if name not in installed(kind):
-        raise InputError(unknown(kind, name, installed(kind)))
+        raise InputError(unknown_name_message(kind, name, installed(kind)))
     return installed(kind)[name].load()
 
 

@@ -23,15 +23,15 @@ from thinkingbox.base.terminal.streams import guard_streams
 A = TypeVar("A")
 R = TypeVar("R")
 
-KEPT_OUTPUT = 64_000
+MAX_OUTPUT_BYTES = 64_000
 """How many bytes are kept from the end of each output stream of a child program."""
 
 
-def cores() -> int:
+def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def allow_many_files() -> None:
+def raise_open_file_limit() -> None:
     """Raise the limit on open files. A running trial holds a few sockets, and the usual soft limit is 256 or 1,024."""
     with suppress(ImportError, ValueError, OSError):
         import resource
@@ -43,7 +43,7 @@ def allow_many_files() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
-def private_temp() -> Path:
+def private_temp_dir() -> Path:
     """Return the folder for temporary files that an agent must not read, such as a trial's database.
 
     The folder is hidden from an agent that is a command.
@@ -58,13 +58,13 @@ def private_temp() -> Path:
     return folder
 
 
-def python_like_ours(module: str, *arguments: str) -> tuple[list[str], dict[str, str]]:
+def python_command(module: str, *arguments: str) -> tuple[list[str], dict[str, str]]:
     """Return the command and environment that run a module with this process's interpreter and import path."""
     path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
     return [sys.executable, "-P", "-m", module, *arguments], {**os.environ, "PYTHONPATH": path}
 
 
-def context() -> SpawnContext:
+def spawn_context() -> SpawnContext:
     """Return the context that spawns workers. A plain fork is unsafe once a thread has started."""
     return multiprocessing.get_context("spawn")
 
@@ -104,7 +104,7 @@ def become_worker(grace: float = 0) -> None:
         threading.Thread(target=exit_after_parent, daemon=True).start()
 
 
-def spread(function: Callable[[A], R], items: Iterable[A], workers: int) -> Iterator[R]:
+def parallel_map(function: Callable[[A], R], items: Iterable[A], workers: int) -> Iterator[R]:
     """Map a function over worker processes, in order.
 
     The workers stay only a little ahead of the reader, to bound memory.
@@ -112,7 +112,7 @@ def spread(function: Callable[[A], R], items: Iterable[A], workers: int) -> Iter
     if workers == 1:
         yield from map(function, items)
         return
-    pool = ProcessPoolExecutor(workers, context(), initializer=become_worker)
+    pool = ProcessPoolExecutor(workers, spawn_context(), initializer=become_worker)
     try:
         ahead: deque[Future[R]] = deque()
         for item in items:

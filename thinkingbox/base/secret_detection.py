@@ -36,8 +36,8 @@ _LABELLED = re.compile(
 )
 _WORD_OR_NUMBER = re.compile(r"(?:[A-Z]{1,20}|[A-Z]?[a-z]{1,20}(?:[A-Z][a-z]{2,20}){0,4})\d{0,4}|\d{1,9}[A-Za-z]?")
 
-_SHORTEST_KEY, _LONG_KEY = 8, 20
-_SHORTEST_PART = 16
+_MIN_KEY_LENGTH, _LONG_KEY = 8, 20
+_MIN_PART_LENGTH = 16
 """The fewest characters of a truncated key that are still redacted."""
 
 _remembered: set[str] = set()
@@ -45,7 +45,7 @@ _remembered: set[str] = set()
 
 def remember_key(secret: str) -> None:
     """Treat a secret as a key even though no variable holds it, as with a cloud's token or a header's value."""
-    if len(secret) >= _SHORTEST_KEY and (_looks_random(secret) or len(secret) >= _LONG_KEY):
+    if len(secret) >= _MIN_KEY_LENGTH and (_looks_random(secret) or len(secret) >= _LONG_KEY):
         _remembered.add(secret)
 
 
@@ -69,7 +69,7 @@ def _keys_of_variable(name: str, value: str) -> list[str]:
 
 def _is_placeholder(value: str) -> bool:
     """Return whether a value is too short or too ordinary to be a key, as `none` and `anything` are."""
-    return len(value) < _SHORTEST_KEY or (len(value) < _LONG_KEY and (value.isalpha() or value.isdecimal()))
+    return len(value) < _MIN_KEY_LENGTH or (len(value) < _LONG_KEY and (value.isalpha() or value.isdecimal()))
 
 
 def is_plain_text(text: str) -> bool:
@@ -104,15 +104,15 @@ def known_keys_in(text: str) -> list[str]:
         escaped = {json.dumps(key, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False)}
         forms = {key, *escaped, quote(key, safe="", errors="surrogateescape")}
         found += [form for form in forms if form in text]
-        if len(key) > _SHORTEST_PART and _looks_random(key):
+        if len(key) > _MIN_PART_LENGTH and _looks_random(key):
             found += _truncated_forms_in(text.replace(key, REDACTED), key)
     return found
 
 
 def _truncated_forms_in(text: str, key: str) -> list[str]:
-    if key[:_SHORTEST_PART] not in text and key[-_SHORTEST_PART:] not in text:
+    if key[:_MIN_PART_LENGTH] not in text and key[-_MIN_PART_LENGTH:] not in text:
         return []
-    ends = [end for length in range(_SHORTEST_PART, len(key)) for end in (key[:length], key[-length:])]
+    ends = [end for length in range(_MIN_PART_LENGTH, len(key)) for end in (key[:length], key[-length:])]
     return [end for end in ends if end in text and _looks_random(end)]
 
 
@@ -129,7 +129,7 @@ def _labelled_keys_in(text: str) -> list[str]:
     ]
 
 
-def redacted(value: Any, keys: Iterable[str]) -> Any:
+def redact_keys(value: Any, keys: Iterable[str]) -> Any:
     """Return a JSON value with `[key]` in place of each of these keys."""
     longest_first = sorted(keys, key=len, reverse=True)
     return _replaced(value, longest_first) if longest_first else value
@@ -147,9 +147,9 @@ def _replaced(value: Any, keys: list[str]) -> Any:
     return value
 
 
-def without_keys(text: str, also: Iterable[str] = ()) -> str:
+def redact_possible_keys(text: str, also: Iterable[str] = ()) -> str:
     """Redact everything that may be a key. Use this only for text that is never replayed or graded, such as a log."""
-    clean: str = redacted(text, [*known_keys_in(text), *shaped_keys_in(text), *_labelled_keys_in(text), *also])
+    clean: str = redact_keys(text, [*known_keys_in(text), *shaped_keys_in(text), *_labelled_keys_in(text), *also])
     return clean
 
 

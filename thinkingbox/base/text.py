@@ -20,27 +20,27 @@ def format_amount(cents: int, currency: str = "") -> str:
     """Format an amount in minor units: 125000 gives `1,250.00`, or with a currency `$1,250.00` or `1,250.00 USD`."""
     whole, fraction = divmod(abs(cents), 100)
     digits = f"{'-' if cents < 0 else ''}{whole:,}.{fraction:02}"
-    return joined([digits, currency]) if currency[-1:].isalpha() else currency + digits
+    return join_text([digits, currency]) if currency[-1:].isalpha() else currency + digits
 
 
-def stated_figure(figure: Mapping[str, Any]) -> str:
+def format_stated_value(figure: Mapping[str, Any]) -> str:
     """Format one of the values that the check `stated` requires, as an agent might write it."""
     if "cents" in figure:
         return format_amount(figure["cents"], figure.get("currency", ""))
     return str(figure.get("number", figure.get("reference")))
 
 
-def gap(before: str, after: str) -> str:
+def separator_between(before: str, after: str) -> str:
     """Return what separates two pieces of text: a space, unless Chinese is on either side."""
     return "" if _UNSPACED.search(before[-1:] + after[:1]) else " "
 
 
-def joined(pieces: Iterable[str]) -> str:
+def join_text(pieces: Iterable[str]) -> str:
     """Join pieces of text with spaces, but with none next to Chinese."""
     text = ""
     for number, piece in enumerate(pieces):
         if number:
-            text += gap(text, piece)
+            text += separator_between(text, piece)
         text += piece
     return text
 
@@ -50,7 +50,7 @@ def word_count(text: str) -> int:
     return len(re.findall(f"[{HAN}]", text)) + len(_UNSPACED.sub(" ", text).split())
 
 
-def half_width(text: str) -> str:
+def to_half_width(text: str) -> str:
     """Convert full-width digits, letters and punctuation to ASCII.
 
     A full-width comma groups digits only if they are full-width too. A circled number marks a list, and becomes a
@@ -82,7 +82,7 @@ def placeholders(template: str) -> list[str]:
     return list(dict.fromkeys(name for _, name, _, _ in Formatter().parse(template) if name is not None))
 
 
-def fill(template: str, values: Mapping[str, Any], phrases: Phrases = ENGLISH) -> str:
+def fill_template(template: str, values: Mapping[str, Any], phrases: Phrases = ENGLISH) -> str:
     """Fill a template like `str.format`, the same in every locale.
 
     There are three more formats: `money` ($12.50), `amount` (12.50) and `day` (Friday, May 8).

@@ -12,7 +12,7 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
 
-_MOST_UNGROUPED_OPTIONS = 10
+_MAX_UNGROUPED_OPTIONS = 10
 _WIDEST_TERM = 27
 _Row = tuple[str, str]
 
@@ -58,7 +58,7 @@ def _sections(command: Any) -> dict[str, list[_Row]]:
     for argument in _parameters(command, "argument"):
         sections.setdefault("Arguments", []).append((argument.metavar, _describe(argument)))
     options = list(_parameters(command, "option"))
-    grouped = len(options) > _MOST_UNGROUPED_OPTIONS
+    grouped = len(options) > _MAX_UNGROUPED_OPTIONS
     for option in options:
         heading = option.rich_help_panel if grouped else "Options"
         sections.setdefault(heading, []).append((_option_term(option), _describe(option)))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from typer import Exit
 
-from thinkingbox.base.terminal.output import FAILED, INCOMPLETE, INTERRUPTED
+from thinkingbox.base.terminal.output import EXIT_FAILED, EXIT_INCOMPLETE, EXIT_INTERRUPTED
 from thinkingbox.cli.dry_run_report import report_dry_run
 from thinkingbox.cli.report_output import ReportOptions, report_run
 from thinkingbox.runner import run
@@ -43,9 +43,9 @@ def launch(
             if dry_run:
                 result: Path | DryRun = run.dry_run(agent, options, design)
             else:
-                result = run.conduct(agent, options, how_to_resume, design)
+                result = run.start_or_resume(agent, options, how_to_resume, design)
     except KeyboardInterrupt:
-        raise Exit(INTERRUPTED) from None
+        raise Exit(EXIT_INTERRUPTED) from None
     finally:
         signal.signal(signal.SIGTERM, previous)
     if isinstance(result, DryRun):
@@ -53,6 +53,6 @@ def launch(
         return
     summary = report_run(result, report_options)
     if not summary.complete:
-        raise Exit(INCOMPLETE)
+        raise Exit(EXIT_INCOMPLETE)
     if not all(gate.passed for gate in summary.gates):
-        raise Exit(FAILED)
+        raise Exit(EXIT_FAILED)

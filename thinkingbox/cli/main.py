@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from thinkingbox.base.errors import InputError, ServerFault
-from thinkingbox.base.terminal.output import BAD_INPUT, INTERRUPTED, note
+from thinkingbox.base.errors import InputError, ServerError
+from thinkingbox.base.terminal.output import EXIT_BAD_INPUT, EXIT_INTERRUPTED, print_note
 from thinkingbox.base.terminal.streams import guarded
 from thinkingbox.cli.commands import dataset
 from thinkingbox.cli.commands.compare import compare
@@ -82,15 +82,15 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command in this process, and return its exit status."""
     try:
         return app(list(arguments), prog_name="thinkingbox", standalone_mode=False) or 0
-    except (InputError, ServerFault, typer.TyperException) as error:
+    except (InputError, ServerError, typer.TyperException) as error:
         message = error.format_message() if isinstance(error, typer.TyperException) else str(error)
-        note(f"error: {' '.join(message.split())}")
-        return BAD_INPUT
+        print_note(f"error: {' '.join(message.split())}")
+        return EXIT_BAD_INPUT
     except OSError as error:  # For example, a full disk.
-        note(f"error: {error}")
-        return BAD_INPUT
+        print_note(f"error: {error}")
+        return EXIT_BAD_INPUT
     except typer.Abort:
-        return INTERRUPTED
+        return EXIT_INTERRUPTED
 
 
 def main() -> None:

@@ -8,9 +8,9 @@ from thinkingbox.base.atomic_write import is_stream, write_file
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.base.terminal.output import note, show, show_json
+from thinkingbox.base.terminal.output import print_json, print_note, print_result
 from thinkingbox.reports.analysis.gates import Gate, Threshold, threshold_gate
-from thinkingbox.reports.analysis.results import Results
+from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.summary import Summary, summarise
 from thinkingbox.reports.text.blocks import Block, as_markdown, as_text
 from thinkingbox.reports.text.junit import run_as_junit
@@ -47,19 +47,19 @@ class ReportOptions:
         """Print the record as JSON, or else its blocks. Gates go where a reader looks first: a comment's top, a log's end."""
         gate_blocks = [[gate_line(gate)] for gate in gates]
         if self.as_json:
-            show_json(record.model_dump(mode="json"))
+            print_json(record.model_dump(mode="json"))
             if gates:
-                note(as_text(gate_blocks))
+                print_note(as_text(gate_blocks))
         elif self.markdown:
-            show(as_markdown([*gate_blocks, *blocks]))
+            print_result(as_markdown([*gate_blocks, *blocks]))
         else:
-            show(as_text([*blocks, *gate_blocks]))
+            print_result(as_text([*blocks, *gate_blocks]))
 
 
 def report_run(folder: Path, options: ReportOptions) -> Summary:
     """Write a run's report files, print its report, and return its summary with the gates filled in."""
     with RunStore.open(folder) as store:
-        results = Results(store)
+        results = RunResults(store)
         gates = [threshold_gate(results, threshold) for threshold in options.thresholds]
         summary = summarise(results).model_copy(update={"gates": gates})
         # The files come first, because a pipe that closes early ends the process.
@@ -94,4 +94,4 @@ def write_report(file: Path, kind: str, text: str) -> None:
     """Write a report atomically. The file is checked again, because hours may have passed since the first check."""
     require_replaceable(file, kind)
     write_file(file, text.encode(errors="replace"), replace=True)
-    note(f"Wrote {file}")
+    print_note(f"Wrote {file}")

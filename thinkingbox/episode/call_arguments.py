@@ -4,17 +4,17 @@ import json
 from typing import Any
 
 from thinkingbox.base.languages import Phrases
-from thinkingbox.base.records.serialization import Json, storable
+from thinkingbox.base.records.serialization import Json, sanitize_json
 
-DEEPEST = 32
+MAX_DEPTH = 32
 """The most levels of nesting."""
-LONGEST = 100_000
+MAX_LENGTH = 100_000
 """The most characters, as JSON. No call of a reference solution has 1,000."""
 
 
 def refusal(tool: str, phrases: Phrases) -> str:
     """Return the error for arguments that `decode` has left as text."""
-    return phrases.not_an_object.format(tool=tool, longest=LONGEST, deepest=DEEPEST)
+    return phrases.not_an_object.format(tool=tool, longest=MAX_LENGTH, deepest=MAX_DEPTH)
 
 
 def decode(arguments: Json | str | None) -> Json | str:
@@ -22,18 +22,18 @@ def decode(arguments: Json | str | None) -> Json | str:
     if arguments is None or (isinstance(arguments, str) and not arguments.strip()):
         return {}
     try:
-        decoded = json.loads(arguments) if isinstance(arguments, str) and len(arguments) <= LONGEST else arguments
-        if isinstance(decoded, dict) and _shallow(decoded, DEEPEST):
-            usable: Json = storable(decoded)
+        decoded = json.loads(arguments) if isinstance(arguments, str) and len(arguments) <= MAX_LENGTH else arguments
+        if isinstance(decoded, dict) and _shallow(decoded, MAX_DEPTH):
+            usable: Json = sanitize_json(decoded)
             arguments = json.dumps(usable, ensure_ascii=False)
-            if len(arguments) <= LONGEST:
+            if len(arguments) <= MAX_LENGTH:
                 return usable
     except (ValueError, RecursionError):
         pass
     if not isinstance(arguments, str):
         return f"<{type(arguments).__name__}>"
     # The cut leaves invalid JSON, so a replay of this call is refused too.
-    kept: str = storable(arguments if len(arguments) <= LONGEST else f"{arguments[:1000]}...")
+    kept: str = sanitize_json(arguments if len(arguments) <= MAX_LENGTH else f"{arguments[:1000]}...")
     return kept
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Protocol
 from weakref import WeakKeyDictionary
 
-SHORTEST_LAG = 0.002
+MIN_LAG = 0.002
 """A block of fewer seconds than this is the ordinary cost of sharing a loop."""
 
 

@@ -3,7 +3,7 @@
 import anyio
 
 from thinkingbox.base.records.events import Event, StopReason, ToolResult
-from thinkingbox.base.records.serialization import Json, storable
+from thinkingbox.base.records.serialization import Json, sanitize_json
 from thinkingbox.episode.users.interface import User
 
 ENDED = "The conversation has ended."
@@ -26,7 +26,7 @@ class Conversation:
         """End the chat, unless it has already ended. Any reason but `done` keeps the trial from passing."""
         if not self.ended:
             self.stop_reason = reason
-            self.events.append(Event(actor="harness", kind="end", text=storable(detail), stop_reason=reason))
+            self.events.append(Event(actor="harness", kind="end", text=sanitize_json(detail), stop_reason=reason))
             self.stopped.set()
 
     def add_user_message(self, text: str) -> None:

@@ -3,13 +3,13 @@
 from functools import cache
 
 from thinkingbox.base.languages import Phrases
-from thinkingbox.base.records.events import HANG_UP, MESSAGE_USER, ToolSpec
+from thinkingbox.base.records.events import END_CONVERSATION, MESSAGE_USER, ToolSpec
 
 
 @cache
 def end_conversation(phrases: Phrases) -> ToolSpec:
     return ToolSpec(
-        name=HANG_UP, description=phrases.end_conversation, input_schema={"type": "object", "properties": {}}
+        name=END_CONVERSATION, description=phrases.end_conversation, input_schema={"type": "object", "properties": {}}
     )
 
 

@@ -1,14 +1,14 @@
 """When an episode's chat ends. Our tasks use `StandardEndingRules`, and another benchmark may bring its own."""
 
 from thinkingbox.base.languages import Phrases
-from thinkingbox.base.records.events import HANG_UP, Event, ToolResult, ToolSpec, unreported_action
-from thinkingbox.base.records.serialization import Json, canonical
-from thinkingbox.base.text import joined
+from thinkingbox.base.records.events import END_CONVERSATION, Event, ToolResult, ToolSpec, unreported_action
+from thinkingbox.base.records.serialization import Json, canonical_json
+from thinkingbox.base.text import join_text
 from thinkingbox.episode.conversation import ENDED, Conversation
 from thinkingbox.episode.conversation_tools import end_conversation
 
-MOST_USER_TURNS = 12
-MOST_IDLE_MESSAGES = 3
+MAX_USER_TURNS = 12
+MAX_IDLE_MESSAGES = 3
 
 
 class EndingRules:
@@ -65,7 +65,7 @@ class StandardEndingRules(EndingRules):
         return [*served, end_conversation(self._phrases)]
 
     def is_ending_tool(self, tool: str) -> bool:
-        return tool == HANG_UP
+        return tool == END_CONVERSATION
 
     def on_ending_call(self, chat: Conversation, tool: str, arguments: Json | str) -> ToolResult:
         """End the chat, unless the user has more to say or the agent has not reported its last action.
@@ -77,9 +77,9 @@ class StandardEndingRules(EndingRules):
         if chat.user.has_more:
             text = self._phrases.more_to_say
             if unreported:
-                text = joined([self._phrases.nothing_said, text])
+                text = join_text([self._phrases.nothing_said, text])
             chat.add_harness_call(tool, {}, ToolResult(text=text))
-            return ToolResult(text=joined([text, self._let_user_speak(chat)]))
+            return ToolResult(text=join_text([text, self._let_user_speak(chat)]))
         if unreported and unreported is not self._reminded_after:
             self._reminded_after = unreported
             return chat.add_harness_call(tool, {}, ToolResult(text=self._phrases.nothing_said, error=True))
@@ -91,23 +91,23 @@ class StandardEndingRules(EndingRules):
         self._idle_messages = 0
         if call.error:
             return
-        signature = canonical([call.tool, call.arguments])
+        signature = canonical_json([call.tool, call.arguments])
         if signature not in self._successful_calls:
             self._successful_calls.add(signature)
             self._made_progress = True
 
     def after_agent_message(self, chat: Conversation) -> str | None:
         self._idle_messages = self._idle_messages + 1 if chat.user.is_spent else 0
-        if self._idle_messages >= MOST_IDLE_MESSAGES:
+        if self._idle_messages >= MAX_IDLE_MESSAGES:
             chat.stop(
                 "done",
-                f"The user had nothing more to say, and the agent sent {MOST_IDLE_MESSAGES} messages without calling a tool.",
+                f"The user had nothing more to say, and the agent sent {MAX_IDLE_MESSAGES} messages without calling a tool.",
             )
-        elif self._user_turns >= MOST_USER_TURNS and not self._made_progress:
+        elif self._user_turns >= MAX_USER_TURNS and not self._made_progress:
             if chat.user.has_more:  # A model user may never find the moment for its next request.
                 self._user_turns = 0
                 return self._let_user_speak(chat)
-            chat.stop("done", f"The user has had {MOST_USER_TURNS} turns.")
+            chat.stop("done", f"The user has had {MAX_USER_TURNS} turns.")
         return None
 
     def after_user_message(self, chat: Conversation, text: str) -> None:

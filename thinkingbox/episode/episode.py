@@ -10,25 +10,33 @@ from typing import Any, Literal, Self
 import anyio
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.records.dual_control import Control, offered, relayed, unrelayed
-from thinkingbox.base.records.events import OUR_FAULTS, Event, Slip, StopReason, ToolResult, ToolSpec, unreported_action
+from thinkingbox.base.records.dual_control import Control, from_ask_user, offered_tools, to_ask_user
+from thinkingbox.base.records.events import (
+    ERROR_STOP_REASONS,
+    Event,
+    MalformedCallKind,
+    StopReason,
+    ToolResult,
+    ToolSpec,
+    unreported_action,
+)
 from thinkingbox.base.records.plan import Limits
-from thinkingbox.base.records.serialization import Json, storable
+from thinkingbox.base.records.serialization import Json, sanitize_json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
 from thinkingbox.episode import call_arguments
-from thinkingbox.episode.backends.generated_ids import SameIds
+from thinkingbox.episode.backends.generated_ids import IdReplayBackend
 from thinkingbox.episode.backends.interface import Backend, OpenBackend
 from thinkingbox.episode.conversation import ENDED, Conversation
 from thinkingbox.episode.host import host_of
 from thinkingbox.episode.users.interface import User
 from thinkingbox.episode.users.scripted_user import ScriptedUser
 from thinkingbox.grading.verdict import grade
-from thinkingbox.models.interface import Stopped
+from thinkingbox.models.interface import ChatStopped
 from thinkingbox.models.wire.reasoning_markup import split_reasoning
 
-LONGEST_MESSAGE = 100_000
-_LONGEST_TOOL_NAME = 200
+MAX_MESSAGE_LENGTH = 100_000
+_MAX_TOOL_NAME_LENGTH = 200
 
 
 class Episode:
@@ -108,7 +116,7 @@ class Episode:
     async def tools(self) -> list[ToolSpec]:
         """Return the tools that the agent may call."""
         if self._tools is None:
-            served = offered(await self._backend.list_tools(), self.task.setting.user_tools, self.control)
+            served = offered_tools(await self._backend.list_tools(), self.task.setting.user_tools, self.control)
             self._tools = self.ending_rules.offered_tools(served)
         return list(self._tools)
 
@@ -157,7 +165,7 @@ class Episode:
     def think(self, text: str) -> None:
         """Store the agent's reasoning. Neither the user nor a check sees it."""
         if text.strip() and not self.ended:
-            self.events.append(Event(actor="agent", kind="reasoning", text=storable(text[:LONGEST_MESSAGE])))
+            self.events.append(Event(actor="agent", kind="reasoning", text=sanitize_json(text[:MAX_MESSAGE_LENGTH])))
 
     def last_words(self, text: str) -> None:
         """Show the user what the agent said as it left. This counts after the end too, until the episode is graded."""
@@ -207,14 +215,14 @@ class Episode:
 
     async def grade(self, events: Sequence[Event], stop_reason: StopReason) -> Verdict:
         """Grade a transcript of this episode's calls. A harness error is treated alike in every suite."""
-        if stop_reason in OUR_FAULTS:
+        if stop_reason in ERROR_STOP_REASONS:
             return grade(self.task, events, stop_reason)
         return await self._host.grader(self.task, self._backend).grade(events, stop_reason)
 
-    def keep_ids_of(self, events: Sequence[Event]) -> SameIds | None:
+    def keep_ids_of(self, events: Sequence[Event]) -> IdReplayBackend | None:
         """Prepare to make these calls again, so that new rows seem to get the ids that they got then."""
         if self.task.setting.is_external and self._host.server_draws_random_ids:
-            self._backend = SameIds(self._backend, events, self.task.setting.shapes)
+            self._backend = IdReplayBackend(self._backend, events, self.task.setting.shapes)
             return self._backend
         return None
 
@@ -243,9 +251,9 @@ class Episode:
             return self._host.open_server
         if self._open_sandbox:
             return self._open_sandbox
-        from thinkingbox.episode.backends.in_memory import in_memory  # The MCP SDK takes a second to import.
+        from thinkingbox.episode.backends.in_memory import open_in_memory  # The MCP SDK takes a second to import.
 
-        return in_memory
+        return open_in_memory
 
     async def _open_chat(self) -> str:
         """Say the agent's greeting, if it has one, and return the user's first message."""
@@ -273,13 +281,13 @@ class Episode:
 
     async def _call_as(self, actor: Literal["agent", "user"], tool: str, sent: Json | str | None) -> ToolResult:
         """Make a call and record it. If the server crashes, the call is recorded before the `end` event."""
-        tool = storable(tool[:_LONGEST_TOOL_NAME])
+        tool = sanitize_json(tool[:_MAX_TOOL_NAME_LENGTH])
         arguments = call_arguments.decode(sent)
         setting = self.task.setting
         index = len(self.events)
         result = ToolResult(text=ENDED, error=True)
         effects = []
-        slip: Slip | None = None
+        slip: MalformedCallKind | None = None
         side = actor
         with self._catching_harness_errors():
             if refusal := await self._refusal_to(actor, tool):
@@ -289,8 +297,8 @@ class Episode:
                 result = ToolResult(text=call_arguments.refusal(tool, setting.phrases), error=True)
                 slip = "invalid_arguments"
             else:
-                served = relayed(tool, arguments) if tool in setting.user_actions else (tool, arguments)
-                side = "user" if unrelayed(tool, arguments)[0] in setting.user_actions else "agent"
+                served = to_ask_user(tool, arguments) if tool in setting.user_actions else (tool, arguments)
+                side = "user" if from_ask_user(tool, arguments)[0] in setting.user_actions else "agent"
                 answer = await self._backend.call(*served)
                 effects = await self._backend.effects()
                 result = answer
@@ -326,7 +334,7 @@ class Episode:
             return setting.phrases.users_own.format(tool=tool)
         return setting.phrases.unknown_tool(tool, allowed)
 
-    async def _slip_in(self, tool: str, arguments: Json, result: ToolResult) -> Slip | None:
+    async def _slip_in(self, tool: str, arguments: Json, result: ToolResult) -> MalformedCallKind | None:
         """Name the mistake in the form of a call that reached the server, if it has one."""
         if not result.error and not call_arguments.might_nest_text(arguments):
             return None
@@ -334,7 +342,7 @@ class Episode:
         if spec is None:
             return "invented_tool"
         user_actions = self.task.setting.user_actions
-        if user_actions and unrelayed(tool, arguments)[0] not in {tool, *user_actions}:
+        if user_actions and from_ask_user(tool, arguments)[0] not in {tool, *user_actions}:
             return "invented_tool"
         if not result.error and call_arguments.nests_text(arguments, spec.input_schema):
             return "nested_json_text"
@@ -347,9 +355,9 @@ class Episode:
         return speech
 
     def _add_speech(self, kind: Literal["message", "aside"], text: str) -> None:
-        text = storable(text)
-        if len(text) > LONGEST_MESSAGE:
-            self.stop("output_limit", f"The agent wrote a message of more than {LONGEST_MESSAGE:,} characters.")
+        text = sanitize_json(text)
+        if len(text) > MAX_MESSAGE_LENGTH:
+            self.stop("output_limit", f"The agent wrote a message of more than {MAX_MESSAGE_LENGTH:,} characters.")
         else:
             self.events.append(Event(actor="agent", kind=kind, text=text))
             self._unanswered.append(text)
@@ -396,7 +404,7 @@ class Episode:
 
     def _end_in_error(self, detail: str) -> None:
         """Mark an ended episode as one that cannot be graded. An earlier harness error is the cause, so it stays."""
-        if self._chat.stop_reason not in OUR_FAULTS:
+        if self._chat.stop_reason not in ERROR_STOP_REASONS:
             self._chat.stop_reason = None
             self.stop("harness_error", detail)
 
@@ -405,7 +413,7 @@ class Episode:
         """End the episode on an exception from a tool or the user, so that it is never blamed on the agent."""
         try:
             yield
-        except Stopped as stopped:
+        except ChatStopped as stopped:
             self.stop(stopped.reason, str(stopped))
         except InputError as error:  # It must stop the run, so it is kept from an agent that might catch it.
             self._input_error = error

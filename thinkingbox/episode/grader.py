@@ -6,7 +6,7 @@ from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.events import Event, StopReason
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
-from thinkingbox.episode.backends.interface import Backend, Settling
+from thinkingbox.episode.backends.interface import Backend, SettlingBackend
 from thinkingbox.grading.verdict import grade
 
 
@@ -22,7 +22,7 @@ class Grader:
 
         An external server may write after its last answer. A sandbox has nothing to settle, and returns None.
         """
-        if self.task.setting.is_external and isinstance(self.backend, Settling):
+        if self.task.setting.is_external and isinstance(self.backend, SettlingBackend):
             return await self.backend.settle()
         return None
 

@@ -9,12 +9,12 @@ from functools import cached_property
 from typing import Any
 
 from thinkingbox.base.records.effects import Effect, Shape
-from thinkingbox.base.records.events import HANG_UP, POLICY_SEARCH, Event
+from thinkingbox.base.records.events import END_CONVERSATION, SEARCH_POLICY, Event
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Flip, Solution
 
 _NEW_ID = "<new>"
-_IGNORED_TOOLS = (POLICY_SEARCH, HANG_UP)
+_IGNORED_TOOLS = (SEARCH_POLICY, END_CONVERSATION)
 """Every agent searches the policy and ends the chat in its own way, so those calls are never compared."""
 
 
@@ -103,7 +103,7 @@ class ComparableCall:
         return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def acts_in(events: Sequence[Event], shapes: Mapping[str, Shape]) -> list[ComparableCall]:
+def calls_in_events(events: Sequence[Event], shapes: Mapping[str, Shape]) -> list[ComparableCall]:
     """Return the calls among an episode's events."""
     incidental = _IncidentalValues([effect for event in events for effect in event.effects], shapes)
     calls = []
@@ -116,7 +116,7 @@ def acts_in(events: Sequence[Event], shapes: Mapping[str, Shape]) -> list[Compar
     return calls
 
 
-def acts_of(solution: Solution | Flip, shapes: Mapping[str, Shape]) -> list[ComparableCall]:
+def calls_in_solution(solution: Solution | Flip, shapes: Mapping[str, Shape]) -> list[ComparableCall]:
     """Return the calls among a solution's steps."""
     incidental = _IncidentalValues(solution.effects, shapes)
     return [
@@ -126,7 +126,7 @@ def acts_of(solution: Solution | Flip, shapes: Mapping[str, Shape]) -> list[Comp
     ]
 
 
-def unmatched(wanted: Iterable[ComparableCall], made: Iterable[ComparableCall]) -> list[ComparableCall]:
+def unmatched_calls(wanted: Iterable[ComparableCall], made: Iterable[ComparableCall]) -> list[ComparableCall]:
     """Return the `wanted` calls that no `made` call matches, in any order. Only calls that took effect count."""
     missing = [call for call in wanted if call.took_effect]
     unused = [call for call in made if call.took_effect]

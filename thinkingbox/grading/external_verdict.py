@@ -5,29 +5,30 @@ from collections.abc import Mapping, Sequence
 
 from thinkingbox.base.records.effects import Effect, Shape
 from thinkingbox.base.records.events import Event, StopReason
-from thinkingbox.base.records.serialization import canonical
+from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.records.trial import Finding, Ruling, Verdict
-from thinkingbox.grading.verdict import evidence_of, findings_on, verdict_from
+from thinkingbox.base.records.trial import ExternalVerdict, Finding, Verdict
+from thinkingbox.grading.evidence import evidence_of
+from thinkingbox.grading.verdict import run_checks, verdict_from
 
 
-def grade_by_ruling(task: Task, events: Sequence[Event], stop_reason: StopReason, ruling: Ruling) -> Verdict:
+def grade_by_ruling(task: Task, events: Sequence[Event], stop_reason: StopReason, ruling: ExternalVerdict) -> Verdict:
     """Build a verdict whose state is right or wrong as the benchmark has ruled."""
     evidence = evidence_of(task, events)
     findings: list[Finding] = []
     if not ruling.passed:
         shapes = task.setting.shapes
-        ruling, findings = explain_failure(ruling, findings_on(evidence), evidence.expected, evidence.effects, shapes)
+        ruling, findings = explain_failure(ruling, run_checks(evidence), evidence.expected, evidence.effects, shapes)
     return verdict_from(evidence, stop_reason, findings).model_copy(update={"ruling": ruling})
 
 
 def explain_failure(
-    ruling: Ruling,
+    ruling: ExternalVerdict,
     findings: list[Finding],
     expected: Sequence[Effect],
     actual: Sequence[Effect],
     shapes: Mapping[str, Shape],
-) -> tuple[Ruling, list[Finding]]:
+) -> tuple[ExternalVerdict, list[Finding]]:
     """Return the ruling, and at least one finding that explains why it failed.
 
     Our check pairs new rows by content, so it accepts a state that differs only in their ids. Where the benchmark does not,
@@ -36,7 +37,9 @@ def explain_failure(
 
     def new_rows(effects: Sequence[Effect]) -> set[str]:
         return {
-            canonical([e.table, {column: shapes[e.table].comparable(column, cell) for column, cell in e.row.items()}])
+            canonical_json(
+                [e.table, {column: shapes[e.table].comparable(column, cell) for column, cell in e.row.items()}]
+            )
             for e in effects
             if e.action == "insert"
         }
@@ -56,6 +59,6 @@ def _lists_other_ids(finding: Finding, new_ids: set[str], shapes: Mapping[str, S
     """Tell whether a cell lists several new rows, and is wrong only in their ids. Pairing follows single references only."""
     if finding.kind != "wrong_value" or not finding.table or finding.field in shapes[finding.table].references:
         return False
-    wanted, found = (re.split(r"([\w-]+)", canonical(cell)) for cell in (finding.expected, finding.actual))
+    wanted, found = (re.split(r"([\w-]+)", canonical_json(cell)) for cell in (finding.expected, finding.actual))
     masked = [[None if word in new_ids else word for word in words] for words in (wanted, found)]
     return masked[0] == masked[1] and len(new_ids.intersection(wanted)) == len(new_ids.intersection(found)) > 1

@@ -10,14 +10,14 @@ from thinkingbox.base.records.effects import Effect, Shape
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Finding
-from thinkingbox.grading.call_matching import acts_in, acts_of, unmatched
+from thinkingbox.grading.call_matching import calls_in_events, calls_in_solution, unmatched_calls
 
 
 def stray_effects(task: Task, events: Sequence[Event]) -> list[Effect]:
     """Return the changes made by calls that the reference solution does not make, and those made outside any call."""
     shapes = task.setting.shapes
-    writes = [call for call in acts_in(events, shapes) if call.writes]
-    strays = [events[call.place] for call in unmatched(writes, acts_of(task.solution, shapes))]
+    writes = [call for call in calls_in_events(events, shapes) if call.writes]
+    strays = [events[call.place] for call in unmatched_calls(writes, calls_in_solution(task.solution, shapes))]
     endings = [event for event in events if event.kind == "end"]
     effects = [effect for event in (*strays, *endings) if event.side == "agent" for effect in event.effects]
     # The user's updates are left out, since troubleshooting may turn a switch on and off again.

@@ -10,7 +10,7 @@ from thinkingbox.base.records.conventions import Prompt
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Rubric
 from thinkingbox.base.records.trial import Judgement
-from thinkingbox.models.interface import Stopped, UsageMeter
+from thinkingbox.models.interface import ChatStopped, UsageMeter
 from thinkingbox.models.model import Model
 
 PROMPT = """\
@@ -35,15 +35,17 @@ async def judge(
         events = [event.model_copy(update={"text": visible_text(event.text)}) for event in events if event.spoken]
     try:
         if prompt:
-            met, reason = await ask_with(prompt, model, rubric.question, events[-1].text if events else "", meter)
+            met, reason = await ask_judge_with_prompt(
+                prompt, model, rubric.question, events[-1].text if events else "", meter
+            )
         else:
-            met, reason = await ask(model, rubric.question, events, meter)
-    except (Stopped, InputError) as error:
+            met, reason = await ask_judge(model, rubric.question, events, meter)
+    except (ChatStopped, InputError) as error:
         met, reason = None, f"The judge stopped: {error}"
     return Judgement(rule=rubric.rule, question=rubric.question, required=rubric.required, met=met, reason=reason[:500])
 
 
-async def ask(model: Model, question: str, events: Sequence[Event], meter: UsageMeter) -> tuple[bool | None, str]:
+async def ask_judge(model: Model, question: str, events: Sequence[Event], meter: UsageMeter) -> tuple[bool | None, str]:
     chat = model.start(PROMPT, [], meter)
     messages = [{"from": event.actor, "text": event.text} for event in events if event.spoken]
     for text in (f"{json.dumps(messages, ensure_ascii=False, indent=0)}\n\nQuestion: {question}", _ASK_AGAIN):
@@ -55,7 +57,7 @@ async def ask(model: Model, question: str, events: Sequence[Event], meter: Usage
     return None, f"The judge said neither yes nor no: {written}"
 
 
-async def ask_with(
+async def ask_judge_with_prompt(
     prompt: Prompt, model: Model, question: str, message: str, meter: UsageMeter
 ) -> tuple[bool | None, str]:
     """Ask once. The answer is yes if it begins or ends with that word, and anything else is no."""

@@ -8,15 +8,15 @@ from typing import Any
 
 from thinkingbox.base.records.effects import (
     ANY_TABLE,
-    MENTION,
-    NEW_ROW,
+    NEW_ROW_PLACEHOLDER,
+    NEW_ROW_PREFIX,
     Effect,
     Shape,
-    mention_of,
-    whole_words,
-    with_texts,
+    map_texts,
+    new_row_placeholder,
+    whole_word_pattern,
 )
-from thinkingbox.base.records.serialization import Json, canonical
+from thinkingbox.base.records.serialization import Json, canonical_json
 
 RowKey = tuple[str, str]
 _UNPAIRED = object()
@@ -37,7 +37,7 @@ class _State:
         """The columns, each with its table, whose text holds the id of a new row, as in "Refund re_3fa9 was paid"."""
         self.mentioned: dict[str, RowKey] = {}
         """The new rows that such a text can mean, by the words that stand for them."""
-        self.words: re.Pattern[str] = MENTION
+        self.words: re.Pattern[str] = NEW_ROW_PLACEHOLDER
 
     def split_off_ids(self, table: str, column: str, cell: Any) -> tuple[Any, list[RowKey]]:
         """Return a cell in comparable form with the ids of new rows taken out, and the rows that those ids name."""
@@ -47,10 +47,10 @@ class _State:
             if found[0] not in self.mentioned:
                 return found[0]
             rows.append(self.mentioned[found[0]])
-            return NEW_ROW
+            return NEW_ROW_PREFIX
 
         if (table, column) in self.mentioning:
-            cell = with_texts(cell, lambda text: self.words.sub(take_out, text))
+            cell = map_texts(cell, lambda text: self.words.sub(take_out, text))
         return self.shapes[table].comparable(column, cell), rows
 
     def target(self, table: str, column: str, value: Any) -> RowKey | None:
@@ -85,7 +85,7 @@ class _State:
             for name in effect.row.keys() - left_out:
                 content[name], mentioned = self.split_off_ids(effect.table, name, effect.row[name])
                 edges += [(key, name, target) for target in mentioned]
-            signatures[key] = hash((effect.table, canonical(content)))
+            signatures[key] = hash((effect.table, canonical_json(content)))
             edges += [(key, column, target) for column, target in links.items()]
         for _ in range(_REFERENCE_DEPTH):
             around = defaultdict(list)
@@ -153,15 +153,17 @@ class RowPairing:
             shape = self._shapes[effect.table]
             for column, cell in effect.row.items():
                 is_text = isinstance(cell, str | list | dict) and column != shape.key and column not in shape.references
-                if is_text and NEW_ROW in str(cell):
+                if is_text and NEW_ROW_PREFIX in str(cell):
                     expected.mentioning.add((effect.table, column))
-                    marked.update(found[0] for found in MENTION.finditer(str(cell)))
+                    marked.update(found[0] for found in NEW_ROW_PLACEHOLDER.finditer(str(cell)))
         if not marked:
             return
-        expected.mentioned = {mention_of(key): (table, key) for table, key in expected.new if mention_of(key) in marked}
+        expected.mentioned = {
+            new_row_placeholder(key): (table, key) for table, key in expected.new if new_row_placeholder(key) in marked
+        }
         tables = {table for table, _ in expected.mentioned.values()}
         actual.mentioned = {key: (table, key) for table, key in actual.new if table in tables}
-        actual.mentioning, actual.words = expected.mentioning, whole_words(actual.mentioned)
+        actual.mentioning, actual.words = expected.mentioning, whole_word_pattern(actual.mentioned)
 
     def _text_with_actual_ids(self, table: str, column: str, expected: Any) -> Any:
         def actual_id(found: re.Match[str]) -> str:
@@ -170,7 +172,7 @@ class RowPairing:
 
         if (table, column) not in self._expected.mentioning:
             return expected
-        return with_texts(expected, lambda text: MENTION.sub(actual_id, text))
+        return map_texts(expected, lambda text: NEW_ROW_PLACEHOLDER.sub(actual_id, text))
 
     def _assign(self, tables: list[str]) -> None:
         """Pair the new rows of the tables in which there is a choice, at the lowest total cost."""

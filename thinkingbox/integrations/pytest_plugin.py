@@ -25,24 +25,24 @@ def reliability_check(tmp_path: Path) -> Callable[..., "Summary"]:
     ) -> "Summary":
         __tracebackhide__ = True
         from thinkingbox.base.errors import InputError
-        from thinkingbox.base.terminal.output import inert
+        from thinkingbox.base.terminal.output import escape_controls
         from thinkingbox.runner.evaluate import evaluate
-        from thinkingbox.runner.options import NAMING_AN_AGENT
+        from thinkingbox.runner.options import AGENT_OPTIONS
 
         needed = trials if at_least is None else at_least
         if not 1 <= needed <= trials:
             raise ValueError(f"at_least must be from 1 to trials, which is {trials}, and is {needed}.")
-        if agent is None and not options.keys() & NAMING_AN_AGENT:
+        if agent is None and not options.keys() & AGENT_OPTIONS:
             raise ValueError("Name an agent, or give model=, agent_command= or agent_image=.")
         try:
             summary = evaluate(agent, **{"tasks": tasks, "trials": trials, "output": next(folders), **options})
         except InputError as error:
             raise pytest.fail.Exception(
-                inert(f"In the suite {options.get('suite', 'core')}: {error}"), pytrace=False
+                escape_controls(f"In the suite {options.get('suite', 'core')}: {error}"), pytrace=False
             ) from None
         if problems := list(_problems(Path(summary.run), needed)):
             lines = [*problems, "", f"To see them all: thinkingbox view {summary.run}"]
-            pytest.fail(inert("\n".join(lines)), pytrace=False)
+            pytest.fail(escape_controls("\n".join(lines)), pytrace=False)
         return summary
 
     return check
@@ -51,11 +51,11 @@ def reliability_check(tmp_path: Path) -> Callable[..., "Summary"]:
 def _problems(run: Path, needed: int) -> Iterator[str]:
     """Yield the lines of the failure message for each task that passed fewer than `needed` trials."""
     from thinkingbox.base.store.run_store import RunStore
-    from thinkingbox.reports.analysis.results import Results
+    from thinkingbox.reports.analysis.results import RunResults
     from thinkingbox.reports.text.verdicts import verdict_lines
 
     with RunStore.open(run) as store:
-        results = Results(store)
+        results = RunResults(store)
         for entry in store.entries():
             trials = list(store.trials(entry.id, events=True))
             task = store.task(entry.id)

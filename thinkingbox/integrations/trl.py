@@ -10,13 +10,13 @@ from typing import Any, ClassVar, Literal, Unpack
 from thinkingbox.agents.tool_only_episode import prompt_for
 from thinkingbox.base import plugins
 from thinkingbox.base.async_bridge import run_in_background
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.languages import Phrases
 from thinkingbox.base.records.dual_control import Control
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.text import joined
-from thinkingbox.domain.generation.manifest import manifest_of, suite_named
+from thinkingbox.base.text import join_text
+from thinkingbox.domain.generation.manifest import load_manifest, require_installed_suite
 from thinkingbox.integrations.rl.episode_factory import EnvironmentSettings, EpisodeFactory
 from thinkingbox.integrations.rl.rollout import Rollout, tools_of
 from thinkingbox.integrations.rl.splits import ResetArguments, TaskFilter, candidates
@@ -42,8 +42,8 @@ def training_rows(seeds: Iterable[int], *, suite: str = CORE, **task_filter: Any
     The keywords `domain`, `workflow`, `tag` and `depth` restrict the tasks, as they do in a reset.
     """
     if unexpected := task_filter.keys() - TaskFilter.model_fields.keys():
-        raise InputError(unknown("argument", min(unexpected), TaskFilter.model_fields))
-    columns = {"domain": sorted(manifest_of(suite_named(suite)).domains)} | ResetArguments.read(
+        raise InputError(unknown_name_message("argument", min(unexpected), TaskFilter.model_fields))
+    columns = {"domain": sorted(load_manifest(require_installed_suite(suite)).domains)} | ResetArguments.read(
         task_filter
     ).task_filter.plain()
     rows = []
@@ -134,4 +134,4 @@ def _about(name: str, schema: Json, phrases: Phrases) -> str:
     if schema.get("default", "") != "":
         default = phrases.by_default.format(value=json.dumps(schema["default"], ensure_ascii=False))
     words = [schema.get("description"), phrases.formats.get(schema.get("items", schema).get("format")), default]
-    return joined(filter(None, words)) or phrases.an_argument.format(name=name.replace("_", " "))
+    return join_text(filter(None, words)) or phrases.an_argument.format(name=name.replace("_", " "))

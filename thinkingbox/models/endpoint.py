@@ -7,7 +7,7 @@ import httpx2
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import ModelSpec
-from thinkingbox.base.records.serialization import Json, storable
+from thinkingbox.base.records.serialization import Json, sanitize_json
 from thinkingbox.models.errors.bodies import error_in
 from thinkingbox.models.errors.classifier import ErrorClassifier, status_within
 from thinkingbox.models.errors.exceptions import RateLimited, TransientError, Unreachable
@@ -28,7 +28,7 @@ class Endpoint:
 
     def __init__(self, spec: ModelSpec, timeout: float | None) -> None:
         self.clients = SdkClients(spec)
-        self.refusals = ErrorClassifier(spec, self.clients.quote)
+        self.classifier = ErrorClassifier(spec, self.clients.quote)
         self.streaming = StreamNegotiator(self.clients.provider.wire, spec.settings.get("stream"))
         self.patience = timeout or PATIENCE
         provider = self.clients.provider
@@ -96,7 +96,7 @@ class Endpoint:
         bill.characters = assembler.characters
         bill.is_partial = not assembler.is_finished
         try:
-            bill.answer = storable(assembler.answer())
+            bill.answer = sanitize_json(assembler.answer())
         except (RecursionError, TypeError, AttributeError):  # The events were in another wire format.
             bill.is_partial = True
 
@@ -109,7 +109,7 @@ class Endpoint:
 
     def _whole_answer(self, reader: ResponseReader, bill: BillingInfo, path: str) -> Json:
         try:
-            answer = storable(json.loads(reader.text))
+            answer = sanitize_json(json.loads(reader.text))
         except (ValueError, RecursionError):
             answer = None
         if not isinstance(answer, dict):
@@ -125,7 +125,7 @@ class Endpoint:
             response = error.response
             status = response.status_code
             bill.is_free = status not in _GATEWAY_TIMEOUTS
-            failure = self.refusals.classify(status, response.text, response.headers, path)
+            failure = self.classifier.classify(status, response.text, response.headers, path)
             return as_refused_mode(failure, status, response.text)
         if isinstance(error, sdk.APIConnectionError):
             text, bill.is_free = self.clients.connection_failure(error)
@@ -138,13 +138,13 @@ class Endpoint:
     def _classify_in_response(self, error: object, reader: ResponseReader, bill: BillingInfo, path: str) -> Exception:
         """Classify an error after HTTP 200. The rest of the answer is ignored, as it may repeat the prompt."""
         assert bill.headers is not None
-        error = storable(error)
+        error = sanitize_json(error)
         status = status_within(error)
         # A server that fails after its stream has begun may have been thinking in silence.
         failed_midway = reader.events > 1 and status >= 500 and status not in _BUSY_STATUSES
         may_have_worked = reader.assembler.outputs or failed_midway
         bill.is_free = status not in _GATEWAY_TIMEOUTS and not may_have_worked
-        failure = self.refusals.classify_within(error, bill.headers, path)
+        failure = self.classifier.classify_within(error, bill.headers, path)
         if bill.is_free:
             return as_refused_mode(failure, status, json.dumps(error))
         # A rate limit is retried for minutes, which is too expensive if each try is billed.

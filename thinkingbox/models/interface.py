@@ -49,7 +49,7 @@ class Turn:
         return not (self.text or self.calls)
 
 
-class Stopped(Exception):
+class ChatStopped(Exception):
     """The chat cannot go on. `reason` says whether that is the model's failure or an error."""
 
     def __init__(self, reason: StopReason, detail: str, turn: Turn | None = None) -> None:

@@ -13,24 +13,24 @@ from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.usage import Role, Usage
 from thinkingbox.models.endpoint import Endpoint
-from thinkingbox.models.errors.exceptions import Rejected, TransientError, Unreachable
-from thinkingbox.models.interface import Stopped, ToolCall, Turn, UsageMeter
+from thinkingbox.models.errors.exceptions import RequestRejected, TransientError, Unreachable
+from thinkingbox.models.interface import ChatStopped, ToolCall, Turn, UsageMeter
 from thinkingbox.models.pricing.billing import Billing, BillingInfo
 from thinkingbox.models.pricing.worst_case import WorstCaseCost
 from thinkingbox.models.providers.quirks import LearnedQuirks
 from thinkingbox.models.retries import Retrier
 from thinkingbox.models.settings.suite_settings import SuiteSettings
-from thinkingbox.models.streaming.negotiation import Form, StreamModeRefused
+from thinkingbox.models.streaming.negotiation import StreamMode, StreamModeRefused
 from thinkingbox.models.streaming.timeouts import OutOfTime
 from thinkingbox.models.token_limits.context_window import ContextWindow
 from thinkingbox.models.token_limits.prompt_size import PromptSize
 from thinkingbox.models.wire.anthropic_messages import MessagesHistory
 from thinkingbox.models.wire.history import History
-from thinkingbox.models.wire.openai_chat import ChatCompletions
+from thinkingbox.models.wire.openai_chat import ChatHistory
 from thinkingbox.models.wire.openai_responses import ResponsesHistory
 
 _HISTORIES: dict[str, type[History]] = {
-    "chat": ChatCompletions,
+    "chat": ChatHistory,
     "responses": ResponsesHistory,
     "messages": MessagesHistory,
 }
@@ -70,18 +70,18 @@ class Model:
             chat.add_user(text)
         try:
             await chat.unchecked_turn()
-        except Stopped:
+        except ChatStopped:
             if not chat.last_usage.input_tokens:  # An answer that was cut still has its counts.
                 raise
         return chat.last_usage.input_tokens
 
 
-async def greet(spec: ModelSpec, meter: UsageMeter) -> None:
+async def check_access(spec: ModelSpec, meter: UsageMeter) -> None:
     """Send a tiny request, and raise `InputError` if the key, the model's name or the credit is bad."""
     async with Model(spec, "agent", max_retries=0) as model:
         chat = model.start("Answer in one word.", [], meter)
         chat.add_user("Hello.")
-        with suppress(Stopped):
+        with suppress(ChatStopped):
             await chat.next_turn()
 
 
@@ -119,11 +119,11 @@ class Chat:
         `seconds_left` is the time on the agent's clock, and defaults to the model's `longest_answer`. An answer that
         is still streaming after that is a timeout.
 
-        Raises `Stopped`, or `InputError` if no trial could succeed, as with a wrong key or model name.
+        Raises `ChatStopped`, or `InputError` if no trial could succeed, as with a wrong key or model name.
         """
         try:
             turn = await self.unchecked_turn(seconds_left)
-        except Stopped as stopped:
+        except ChatStopped as stopped:
             if stopped.reason != "provider_error":  # The real cause may be that the server cut the prompt.
                 await self._model.window.check(self.size, self.last_usage, self._meter)
             raise
@@ -137,10 +137,10 @@ class Chat:
         self.last_usage = Usage()
         self._seconds_left = self._model.longest_answer if seconds_left is None else seconds_left
         if self._seconds_left <= 0:
-            raise Stopped("timeout", f"The agent went past {self._model.endpoint.patience:g} seconds.")
+            raise ChatStopped("timeout", f"The agent went past {self._model.endpoint.patience:g} seconds.")
         try:
             turn = await self._request_with_retries(began)
-        except Stopped as stopped:
+        except ChatStopped as stopped:
             if not (stopped.reason == "output_limit" and self.limit.lift(self.last_usage.output_tokens)):
                 raise
             turn = await self._request_with_higher_limit(stopped, began)
@@ -148,7 +148,7 @@ class Chat:
             return await self.unchecked_turn()
         return turn
 
-    async def _request_with_higher_limit(self, cut: Stopped, began: float) -> Turn:
+    async def _request_with_higher_limit(self, cut: ChatStopped, began: float) -> Turn:
         """Ask again for an answer that was cut.
 
         If the server refuses a higher limit the cut stands, since a retry at the same limit would be a second chance.
@@ -158,9 +158,11 @@ class Chat:
         try:
             turn = await self._request_with_retries(began)
             is_taken = True
-        except Stopped as stopped:
+        except ChatStopped as stopped:
             is_taken = stopped.turn is not None
-            if isinstance(stopped.__cause__, Rejected) or (stopped.reason == "context_overflow" and not is_taken):
+            if isinstance(stopped.__cause__, RequestRejected) or (
+                stopped.reason == "context_overflow" and not is_taken
+            ):
                 self.last_usage = cut_usage
                 raise cut from None
             stopped.turn = replace(stopped.turn or Turn("", []), first_try=cut.turn)
@@ -173,8 +175,8 @@ class Chat:
         model = self._model
         try:
             return await model.retrier.send(partial(self._request_adapting_to_refusals, began), self._meter)
-        except Stopped as stopped:
-            if isinstance(stopped.__cause__, Unreachable) and not model.endpoint.refusals.has_answered:
+        except ChatStopped as stopped:
+            if isinstance(stopped.__cause__, Unreachable) and not model.endpoint.classifier.has_answered:
                 raise InputError(f"Nothing answers at {model.spec.base_url}: {stopped}.") from stopped
             raise
         finally:
@@ -186,7 +188,7 @@ class Chat:
             request = suite_settings.without_refused(self._history.request())
             try:
                 return await self._request_streamed_or_whole(request, began)
-            except Rejected as rejected:
+            except RequestRejected as rejected:
                 has_changed = suite_settings.drop_refused(rejected, request) or self._history.adapt(rejected)
                 if not has_changed:
                     raise rejected.failure from rejected
@@ -200,11 +202,11 @@ class Chat:
                 refusals.append(refused.failure)
         raise refusals[0]
 
-    async def _request(self, mode: Form, request: Json, began: float, *, is_fallback: bool) -> Turn:
+    async def _request(self, mode: StreamMode, request: Json, began: float, *, is_fallback: bool) -> Turn:
         """Send one request, and charge it however it ends. The time since `began` counts as waiting."""
         endpoint = self._model.endpoint
         history = self._history
-        is_stream = mode is not Form.WHOLE
+        is_stream = mode is not StreamMode.WHOLE
         content = endpoint.clients.encode(mode.apply(request))
         await endpoint.clients.authorize()
         reservation = await self._billing.reserve(len(content))
@@ -221,7 +223,7 @@ class Chat:
         except OutOfTime:
             self._note_responder(bill)
             raise self._out_of_time(bill.answer) from None
-        except Stopped:
+        except ChatStopped:
             # An answer that is cut or withheld is paid for like any other.
             is_answered = not (bill.is_free or bill.is_partial)
             raise
@@ -249,7 +251,7 @@ class Chat:
 
     def _read_turn(self, answer: Json) -> Turn:
         endpoint = self._model.endpoint
-        endpoint.refusals.has_answered = True
+        endpoint.classifier.has_answered = True
         try:
             return self._history.add_answer(answer)
         except (TransientError, ValueError, LookupError, TypeError, AttributeError) as error:
@@ -258,15 +260,15 @@ class Chat:
                 problem = str(error)
             raise TransientError(f"{problem}: {endpoint.clients.quote(json.dumps(answer))}") from error
 
-    def _out_of_time(self, partial: Json) -> Stopped:
+    def _out_of_time(self, partial: Json) -> ChatStopped:
         """Return the timeout, with what the model had written. The history keeps none of a partial answer."""
         written = None
         try:
             self._read_turn(partial)
-        except Stopped as cut:
+        except ChatStopped as cut:
             written = cut.turn
         except TransientError:
             pass
         seconds = self._seconds_left
         detail = f"The time ran out while the model was still writing, {seconds:.0f} seconds into its answer."
-        return Stopped("timeout", detail, written)
+        return ChatStopped("timeout", detail, written)

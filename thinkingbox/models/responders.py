@@ -8,11 +8,11 @@ from functools import lru_cache
 from urllib.parse import urlsplit
 
 from thinkingbox.base.records.responders import Responder
-from thinkingbox.base.records.serialization import Json, storable
-from thinkingbox.base.secret_detection import without_keys
-from thinkingbox.base.terminal.output import inert
+from thinkingbox.base.records.serialization import Json, sanitize_json
+from thinkingbox.base.secret_detection import redact_possible_keys
+from thinkingbox.base.terminal.output import escape_controls
 
-_LONGEST_NAME = 200
+_MAX_NAME_LENGTH = 200
 _MODEL_HEADERS = ("x-ms-served-model", "x-litellm-model-name")
 """Azure and LiteLLM put the requested name in the answer, and the real model's name in these headers."""
 _HOST_HEADERS = ("x-inference-provider", "helicone-provider")
@@ -43,4 +43,4 @@ def _first_name(*names: object) -> str:
 @lru_cache(maxsize=64)
 def _sanitize(name: str) -> str:
     """Make a name safe to store and print. Keys are removed before it is cut, or half a key could remain."""
-    return inert(" ".join(without_keys(storable(name)).split()))[:_LONGEST_NAME]
+    return escape_controls(" ".join(redact_possible_keys(sanitize_json(name)).split()))[:_MAX_NAME_LENGTH]

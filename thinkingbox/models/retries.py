@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from thinkingbox.models.errors.exceptions import RateLimited, TransientError
-from thinkingbox.models.interface import Stopped, UsageMeter
+from thinkingbox.models.interface import ChatStopped, UsageMeter
 
 T = TypeVar("T")
 
@@ -80,7 +80,7 @@ class Retrier:
         """When the provider began to refuse, if it has answered nothing since."""
 
     async def send(self, request: Callable[[], Awaitable[T]], meter: UsageMeter | None = None) -> T:
-        """Call `request` until it succeeds, and show each wait in the meter's status. Raises `Stopped` on giving up."""
+        """Call `request` until it succeeds, and show each wait in the meter's status. Raises `ChatStopped` on giving up."""
         retries = _RetryCount()
         meter = meter or UsageMeter()
         try:
@@ -113,7 +113,7 @@ class Retrier:
             if self._busy_since is None:
                 self._busy_since = time.monotonic()
             raise
-        except Stopped as stopped:
+        except ChatStopped as stopped:
             if stopped.reason != "provider_error":
                 self._busy_since = None
             raise
@@ -127,7 +127,7 @@ class Retrier:
         return 0.0 if self._busy_since is None else time.monotonic() - self._busy_since
 
     def _wait_after(self, failure: TransientError, retries: "_RetryCount") -> float:
-        """Return the seconds to wait before the next try, or raise `Stopped` if there will be none."""
+        """Return the seconds to wait before the next try, or raise `ChatStopped` if there will be none."""
         if isinstance(failure, RateLimited):
             has_waited_enough = (
                 self._seconds_busy >= self._patience
@@ -139,7 +139,7 @@ class Retrier:
             retries.after_errors += 1
         if gives_up:
             advice = _MAX_TOKENS_ADVICE if isinstance(failure, RateLimited) and "token" in str(failure).lower() else ""
-            raise Stopped("provider_error", f"{failure} (after {retries.count} retries){advice}") from failure
+            raise ChatStopped("provider_error", f"{failure} (after {retries.count} retries){advice}") from failure
         backoff: float = _FIRST_WAIT * 2 ** min(retries.count, _DOUBLINGS) * random.uniform(0.5, 1)
         retries.count += 1
         return backoff if failure.retry_after is None else min(failure.retry_after, _MAX_RETRY_AFTER)

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Unpack
 
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.reports.analysis.results import Results
+from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.summary import Summary, summarise
 from thinkingbox.runner.options import AgentOption, Options, read_options
 from thinkingbox.runner.plan.resume import require_this_release
-from thinkingbox.runner.run import conduct
+from thinkingbox.runner.run import start_or_resume
 
 
 def evaluate(agent: AgentOption = None, **options: Unpack[Options]) -> Summary:
@@ -30,5 +30,5 @@ def evaluate(agent: AgentOption = None, **options: Unpack[Options]) -> Summary:
     given = read_options(options)
     if "resume" in given:
         require_this_release(Path(given["resume"]))
-    with RunStore.open(conduct(agent, given, resume_hint)) as store:
-        return summarise(Results(store))
+    with RunStore.open(start_or_resume(agent, given, resume_hint)) as store:
+        return summarise(RunResults(store))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from thinkingbox.agents.function_agent import Function
+from thinkingbox.agents.function_agent import AgentFunction
 
 LOCAL = "local"
 """The value of `--scheduler` that starts a Dask cluster on this machine."""
@@ -20,7 +20,7 @@ class Execution:
     """The address of a Dask scheduler, or `LOCAL`. Without one, the workers are plain processes."""
     output: Path | None = None
     """The folder that was named for the run."""
-    function: Function | None = None
+    function: AgentFunction | None = None
     """An agent that was passed as an object, and so exists only in this process."""
 
     @property

@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.records.plan import Isolation
 
 T = TypeVar("T")
@@ -68,21 +68,21 @@ class Options(TypedDict, total=False):
     resume: Path | str
 
 
-NAMING_AN_AGENT = frozenset({"model", "agent_command", "agent_image"})
+AGENT_OPTIONS = frozenset({"model", "agent_command", "agent_image"})
 AgentOption = str | Callable[[Any], Any] | None
 """A baseline's name, `module:function`, or the function itself."""
 
 
 def read_options(given: Mapping[str, Any]) -> Options:
     """Validate a run's options, or raise `InputError`. An option whose value is None counts as not given."""
-    return read_as(Options, given)
+    return read_typed_options(Options, given)
 
 
-def read_as(kind: type[T], given: Mapping[str, Any]) -> T:
+def read_typed_options(kind: type[T], given: Mapping[str, Any]) -> T:
     """Validate options against `kind`, a `TypedDict`. An option whose value is None counts as not given."""
     for name in given:
         if name not in kind.__annotations__:
-            raise InputError(unknown("option", name, kind.__annotations__))
+            raise InputError(unknown_name_message("option", name, kind.__annotations__))
     try:
         return TypeAdapter(kind).validate_python({name: value for name, value in given.items() if value is not None})
     except ValidationError as error:

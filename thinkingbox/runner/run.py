@@ -5,14 +5,14 @@ from pathlib import Path
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.text_files import load_env_file
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.store.run_store import RunStore, require_free
-from thinkingbox.base.terminal.output import counted, note
+from thinkingbox.base.store.run_store import RunStore, require_no_run
+from thinkingbox.base.terminal.output import format_count, print_note
 from thinkingbox.base.terminal.streams import guarded_streams
 from thinkingbox.runner.execution import Execution, ResumeHint
 from thinkingbox.runner.experiment.build_plan import plan_from_design
 from thinkingbox.runner.experiment.experiment_file import Design
-from thinkingbox.runner.options import NAMING_AN_AGENT, AgentOption, Options
-from thinkingbox.runner.plan.build_plan import default_plan, revised
+from thinkingbox.runner.options import AGENT_OPTIONS, AgentOption, Options
+from thinkingbox.runner.plan.build_plan import apply_options, default_plan
 from thinkingbox.runner.plan.resume import plan_to_resume
 from thinkingbox.runner.preflight.dry_run import DryRun, check_and_estimate
 from thinkingbox.runner.preflight.environment import check_environment
@@ -27,7 +27,9 @@ To evaluate a model, add -m openai/NAME, -m anthropic/NAME, or -m openai-compati
 
 
 @guarded_streams()
-def conduct(agent: AgentOption, options: Options, resume_hint: ResumeHint, design: Design | None = None) -> Path:
+def start_or_resume(
+    agent: AgentOption, options: Options, resume_hint: ResumeHint, design: Design | None = None
+) -> Path:
     """Start or resume a run, and return its folder. With a `design`, the run is an experiment."""
     _load_keys(agent, options, design)
     execution = _parse_execution(agent, options)
@@ -52,7 +54,7 @@ def dry_run(agent: AgentOption, options: Options, design: Design | None = None) 
     _load_keys(agent, options, design)
     plan = _parse_plan(agent, options, design)
     execution = _parse_execution(agent, options)
-    note(f"Checking {_describe(plan)}")
+    print_note(f"Checking {_describe(plan)}")
     suite = suite_of(plan)
     check_environment(plan, suite, execution)
     return check_and_estimate(plan, suite, execution.workers)
@@ -61,12 +63,12 @@ def dry_run(agent: AgentOption, options: Options, design: Design | None = None) 
 def _load_keys(agent: AgentOption, options: Options, design: Design | None) -> None:
     """Load `.env` if the run may need a key. A baseline needs none, so another project's file cannot get in its way."""
     is_function = callable(agent) or ":" in str(agent)
-    if design or is_function or options.keys() & {*NAMING_AN_AGENT, "user_model", "judge_model", "resume"}:
+    if design or is_function or options.keys() & {*AGENT_OPTIONS, "user_model", "judge_model", "resume"}:
         load_env_file()
 
 
 def _parse_plan(agent: AgentOption, options: Options, design: Design | None) -> Plan:
-    return plan_from_design(design, options) if design else revised(default_plan(), agent, options)
+    return plan_from_design(design, options) if design else apply_options(default_plan(), agent, options)
 
 
 def _parse_execution(agent: AgentOption, options: Options) -> Execution:
@@ -80,12 +82,12 @@ def _parse_execution(agent: AgentOption, options: Options) -> Execution:
 
 def _start(plan: Plan, execution: Execution, resume_hint: ResumeHint) -> Path:
     if execution.output:
-        require_free(execution.output)
+        require_no_run(execution.output)
     check_environment(plan, suite_of(plan), execution)
     with new_run(plan, execution.output, resume_hint) as store:
         if plan.by_default:
-            note(NO_AGENT_GIVEN)
-        note(f"Running {_describe(plan)}, into {store.folder}")
+            print_note(NO_AGENT_GIVEN)
+        print_note(f"Running {_describe(plan)}, into {store.folder}")
         run_stages(store, execution, resume_hint)
     return store.folder
 
@@ -99,11 +101,11 @@ def _resume(folder: Path, stored: Plan, plan: Plan, execution: Execution, resume
         if plan.judge and not stored.judge:  # A judge cannot be changed, so a wrong one must not be stored.
             check_roles(store, plan, ["judge"], suite.load_task(plan.tasks[0], plan.fresh))
         with replacing_plan(store, plan):
-            note(f"Resuming {_describe(plan)}, in {store.folder}")
+            print_note(f"Resuming {_describe(plan)}, in {store.folder}")
             run_stages(store, execution, resume_hint)
     return store.folder
 
 
 def _describe(plan: Plan) -> str:
     where = f" at {plan.agent.base_url}" if plan.agent.base_url else ""
-    return f"{plan.agent.label}{where} on {counted(len(plan.tasks), 'task')}, {counted(plan.trials, 'trial')} each"
+    return f"{plan.agent.label}{where} on {format_count(len(plan.tasks), 'task')}, {format_count(plan.trials, 'trial')} each"

@@ -3,16 +3,16 @@
 from contextlib import nullcontext
 from functools import cache
 
-from thinkingbox.base.async_bridge import blocking
+from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.conventions import DEPARTURE
 from thinkingbox.base.records.task import NO_STEPS, Task
 from thinkingbox.base.records.usage import total_cost
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.base.terminal.output import dollars, note
-from thinkingbox.base.terminal.progress import ProgressDisplay, metered
-from thinkingbox.episode.backends.isolated.modes import prepared
+from thinkingbox.base.terminal.output import format_dollars, print_note
+from thinkingbox.base.terminal.progress import ProgressDisplay, with_progress
+from thinkingbox.episode.backends.isolated.modes import prepare_isolation
 from thinkingbox.runner.execute.backlog import Backlog
 from thinkingbox.runner.execute.driver import OUT_OF_BUDGET, drive
 from thinkingbox.runner.execute.responder_watch import ResponderWatch
@@ -28,7 +28,7 @@ def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -
     """Do what the stored plan still needs, and say how to resume if anything is left. Progress goes to stderr."""
     suite = attach_suite(store)
     finished = 0
-    note_once = cache(note)
+    note_once = cache(print_note)
     responders = ResponderWatch(store)
 
     def on_trial(trial: PackedTrial, skipped: int) -> None:
@@ -42,29 +42,29 @@ def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -
     try:
         _build_tasks(store, suite, execution.workers)
         for departure in store.plan.departures:
-            note(f"{DEPARTURE} {departure}")
+            print_note(f"{DEPARTURE} {departure}")
         if has_unjudged(store):
-            note("Judging the stored rubrics that have no answer.")
-            blocking(judge_unanswered(store))
+            print_note("Judging the stored rubrics that have no answer.")
+            run_sync(judge_unanswered(store))
         with (
-            nullcontext() if execution.is_remote else prepared(store.plan, suite, store.domains()),
+            nullcontext() if execution.is_remote else prepare_isolation(store.plan, suite, store.domains()),
             ProgressDisplay("Trials", len(Backlog(store)), ["pass", "fail", "error"]) as progress,
         ):
-            halted = blocking(drive(store, execution, on_trial, progress.show_flight))
+            halted = run_sync(drive(store, execution, on_trial, progress.show_in_progress))
         retry_judging(store)
     except KeyboardInterrupt:
-        note(f"Interrupted. Every finished trial is kept. To go on: {resume_hint(store.folder, False)}")
+        print_note(f"Interrupted. Every finished trial is kept. To go on: {resume_hint(store.folder, False)}")
         raise
     except InputError as error:
         if not finished:
             raise
-        note(f"error: {error}\nEvery finished trial is kept. To go on: {resume_hint(store.folder, False)}")
+        print_note(f"error: {error}\nEvery finished trial is kept. To go on: {resume_hint(store.folder, False)}")
         return
     if Backlog(store) or awaits_judge(store):
         reason = halted or "Some trials ended in an error."
         if halted == OUT_OF_BUDGET:
-            reason += f" {dollars(total_cost(store.usage().values()))} of {dollars(store.plan.budget)} is spent."
-        note(f"{reason} To go on: {resume_hint(store.folder, halted == OUT_OF_BUDGET)}")
+            reason += f" {format_dollars(total_cost(store.usage().values()))} of {format_dollars(store.plan.budget)} is spent."
+        print_note(f"{reason} To go on: {resume_hint(store.folder, halted == OUT_OF_BUDGET)}")
 
 
 def _build_tasks(store: RunStore, suite: Suite, workers: int) -> None:
@@ -74,7 +74,7 @@ def _build_tasks(store: RunStore, suite: Suite, workers: int) -> None:
     if missing:
         check_models(store, suite, missing)
     tasks = map(_require_solution, suite.load_tasks(missing, plan.fresh, workers))
-    add_tasks(store, metered("Building tasks", tasks, len(missing)))
+    add_tasks(store, with_progress("Building tasks", tasks, len(missing)))
 
 
 def _require_solution(task: Task) -> Task:

@@ -6,8 +6,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import ClassVar
 
-from thinkingbox.base.errors import InputError, unknown
-from thinkingbox.base.processes import spread
+from thinkingbox.base.errors import InputError, unknown_name_message
+from thinkingbox.base.processes import parallel_map
 from thinkingbox.base.records.conventions import Conventions
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
@@ -16,7 +16,7 @@ from thinkingbox.domain.generation.build_task import Draw
 from thinkingbox.domain.generation.task_ids import derived_id
 from thinkingbox.domain.generation.training_ids import TRAINING_ID
 from thinkingbox.episode.host import TaskHost
-from thinkingbox.suites.selection import Listed, chosen
+from thinkingbox.suites.selection import ListedTask, select_ids
 
 TASKS_WORTH_WORKERS = 24
 """With fewer tasks to build, starting processes costs more than it saves."""
@@ -58,7 +58,7 @@ class Suite(TaskHost, ABC):
         return f"{self.scheme}:{self.place}" if self.scheme else self.place
 
     @abstractmethod
-    def list_tasks(self) -> Sequence[Listed]:
+    def list_tasks(self) -> Sequence[ListedTask]:
         """Return each task's id, domain and workflow, without building it."""
 
     @abstractmethod
@@ -69,7 +69,7 @@ class Suite(TaskHost, ABC):
         """Return the ids of the tasks that the command line's selection names."""
         tasks = list(self.list_tasks())
         positions = {task_id: position for position, task_id in self.positions([task.id for task in tasks]).items()}
-        return chosen(tasks, patterns, domains, limit, self.name, positions)
+        return select_ids(tasks, patterns, domains, limit, self.name, positions)
 
     def load_task(self, task_id: str, fresh: str | int | None = None) -> Task:
         """Return a task that is ready to run, under the id that was asked for."""
@@ -79,7 +79,7 @@ class Suite(TaskHost, ABC):
     def load_tasks(self, ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[Task]:
         if workers == 1 or len(ids) < TASKS_WORTH_WORKERS:
             return (self.load_task(task_id, fresh) for task_id in ids)
-        return map(self.attach, spread(partial(_load_in_worker, type(self), self.place, fresh), ids, workers))
+        return map(self.attach, parallel_map(partial(_load_in_worker, type(self), self.place, fresh), ids, workers))
 
     def attach(self, task: Task) -> Task:
         """Return the task with this suite as its host. A task of an installed sandbox needs none."""
@@ -151,7 +151,7 @@ class Suite(TaskHost, ABC):
 
     def unknown_task(self, task_id: str) -> InputError:
         known = [task.id for task in self.list_tasks()]
-        return InputError(unknown("task", task_id, known, "`thinkingbox tasks` lists them."))
+        return InputError(unknown_name_message("task", task_id, known, "`thinkingbox tasks` lists them."))
 
 
 def with_link_targets(folder: Path) -> list[Path]:

@@ -6,11 +6,11 @@ from fnmatch import fnmatchcase
 from itertools import zip_longest
 from typing import Protocol, TypeVar
 
-from thinkingbox.base.errors import InputError, unknown
-from thinkingbox.base.terminal.output import note
+from thinkingbox.base.errors import InputError, unknown_name_message
+from thinkingbox.base.terminal.output import print_note
 
 
-class Listed(Protocol):
+class ListedTask(Protocol):
     """What selection needs to know of a task, which a suite can tell without building it."""
 
     @property
@@ -24,37 +24,37 @@ class Listed(Protocol):
 
 
 @dataclass(frozen=True)
-class Listing:
+class TaskListing:
     id: str
     domain_name: str
     workflow: str
 
 
-L = TypeVar("L", bound=Listed)
+L = TypeVar("L", bound=ListedTask)
 Positions = Mapping[str, str]
 """The position, such as `shop-001`, of each task id that no manifest numbers. A position selects its task too."""
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 
 
-def chosen(
+def select_ids(
     tasks: list[L], patterns: Sequence[str], domains: Sequence[str], limit: int | None, place: str, positions: Positions
 ) -> list[str]:
     """Return the ids of the tasks that the patterns, domains and limit select. `place` names the suite in errors."""
     known = {task.domain_name for task in tasks}
     for domain in domains:
         if domain not in known:
-            raise InputError(f"In {place}: {unknown('domain', domain, known)}")
+            raise InputError(f"In {place}: {unknown_name_message('domain', domain, known)}")
     tasks = [task for task in tasks if not domains or task.domain_name in domains]
     for pattern in patterns:
-        if not matching(tasks, [pattern], positions):
+        if not tasks_matching(tasks, [pattern], positions):
             names = [name for task in tasks for name in (positions.get(task.id, task.id), task.workflow)]
-            raise InputError(f"In {place}: {unknown('task', pattern, names, ' ')}")
+            raise InputError(f"In {place}: {unknown_name_message('task', pattern, names, ' ')}")
     note_positions(tasks, patterns, positions)
-    tasks = matching(tasks, patterns or ["*"], positions)
-    return [task.id for task in (tasks if limit is None else spread_out(tasks)[:limit])]
+    tasks = tasks_matching(tasks, patterns or ["*"], positions)
+    return [task.id for task in (tasks if limit is None else in_balanced_order(tasks)[:limit])]
 
 
-def matching(tasks: list[L], patterns: Iterable[str], positions: Positions) -> list[L]:
+def tasks_matching(tasks: list[L], patterns: Iterable[str], positions: Positions) -> list[L]:
     """Return the tasks whose position, id or workflow matches any glob.
 
     Positions are tried first, so that `shop-*1` does not also select the derived ids that happen to end in 1.
@@ -80,14 +80,16 @@ def note_positions(tasks: list[L], patterns: Iterable[str], positions: Positions
     for pattern in patterns:
         ids = _ids_matching(tasks, pattern, positions)
         if ids and ids != _ids_matching(tasks, pattern, {}):
-            named = ", ".join(ids[:_MOST_NAMED]) + (" and more" if len(ids) > _MOST_NAMED else "")
-            note(f"{pattern} is now {named}. Numbers shift when a variant is added or removed, and these ids do not.")
+            named = ", ".join(ids[:_MAX_NAMED]) + (" and more" if len(ids) > _MAX_NAMED else "")
+            print_note(
+                f"{pattern} is now {named}. Numbers shift when a variant is added or removed, and these ids do not."
+            )
 
 
-def spread_out(tasks: list[L]) -> list[L]:
+def in_balanced_order(tasks: list[L]) -> list[L]:
     """Order the tasks so that any prefix is balanced over the domains, and over the workflows of each."""
     by_domain = _groups(tasks, lambda task: task.domain_name)
-    return _deal(_deal(_groups(group, lambda task: task.workflow)) for group in by_domain)
+    return _interleave(_interleave(_groups(group, lambda task: task.workflow)) for group in by_domain)
 
 
 def _groups(tasks: Iterable[L], key: Callable[[L], str]) -> list[list[L]]:
@@ -97,6 +99,6 @@ def _groups(tasks: Iterable[L], key: Callable[[L], str]) -> list[list[L]]:
     return list(groups.values())
 
 
-def _deal(piles: Iterable[list[L]]) -> list[L]:
+def _interleave(piles: Iterable[list[L]]) -> list[L]:
     """Take one item from each pile in turn."""
     return [item for layer in zip_longest(*piles) for item in layer if item is not None]

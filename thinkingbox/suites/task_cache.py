@@ -20,7 +20,7 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import digest, pack, unpack
 from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.domain.generation.domain import Domain
-from thinkingbox.domain.generation.manifest import CORE, path_of
+from thinkingbox.domain.generation.manifest import CORE, manifest_path
 
 _KEPT_VERSIONS = 12
 _FOLDERS = "tasks-" + "[0-9a-f]" * 16
@@ -29,7 +29,7 @@ _OUR_FILE = re.compile(r"[0-9a-f]{16}\.(task|setting)|\.thinkingbox-[0-9a-f]{16}
 
 
 @cache
-def folder_of(domain: Domain) -> Path | None:
+def domain_cache_folder(domain: Domain) -> Path | None:
     """Return the cache folder of a domain's tasks, or None if its files may differ from the code that is running."""
     functions = filter(None, [domain.procedure, domain.populate])
     modules = [
@@ -39,7 +39,7 @@ def folder_of(domain: Domain) -> Path | None:
     if domain.name in plugins.installed("domain"):
         modules.append(plugins.installed("domain")[domain.name].module)
     # A module outside a package may read or import any file near it. With a manifest, `validate` sees such a change.
-    if domain.pins is None and not all(map(_is_in_package, modules)):
+    if domain.pinned_ids is None and not all(map(_is_in_package, modules)):
         return None
     sources = _sources(modules, [domain.sandbox.policy])
     # In a notebook, a file may have been edited after it was imported. This process then still builds the old tasks.
@@ -48,7 +48,7 @@ def folder_of(domain: Domain) -> Path | None:
     return _folder_named_for(sources)
 
 
-def folder_for(modules: Iterable[str], others: Iterable[Path]) -> Path:
+def cache_folder_for(modules: Iterable[str], others: Iterable[Path]) -> Path:
     """Return the cache folder for tasks that depend on the engine, the checks, these modules' packages and these files."""
     return _folder_named_for(_sources(modules, others))
 
@@ -70,7 +70,7 @@ def _sources(modules: Iterable[str], others: Iterable[Path]) -> dict[str, Path]:
         elif spec and spec.origin:
             files[package] = Path(spec.origin)
     # Our manifests only name tasks, and a task's key holds both its id and its variant. Other JSON may be a domain's data.
-    manifests = set(path_of(CORE).parent.glob("*.json"))
+    manifests = set(manifest_path(CORE).parent.glob("*.json"))
     return {
         name: file
         for name, file in files.items()
@@ -113,7 +113,7 @@ def is_cached(folder: Path, key: str) -> bool:
     return os.access(_file(folder, key), os.R_OK)
 
 
-def cached(folder: Path, key: str, build: Callable[[], Task]) -> Task:
+def load_or_build(folder: Path, key: str, build: Callable[[], Task]) -> Task:
     """Return a task from the cache, or build it and store it there. A damaged entry is built again."""
     file = _file(folder, key)
     with suppress(OSError, ValueError, KeyError, zlib.error):

@@ -1,14 +1,14 @@
 import pytest
 
 from tests.support.suites import write
-from thinkingbox.base.parsing.csv_files import read_sheet
+from thinkingbox.base.parsing.csv_files import read_csv
 
 
 @pytest.mark.parametrize("title", ["", "Plans\n", "Plans,,\n,,\n", "Plans, March, draft, two, final\n"])
 @pytest.mark.parametrize("delimiter", ",;")
 def test_the_header_is_found_where_the_columns_are_not_known(title, delimiter):
     text = f"{title}customerId,Home City,plan (tier)\nAda,Oslo,gold\nBo,Rome,\n".replace(",", delimiter)
-    rows = [{name: cell.value for name, cell in row.value.items()} for row in read_sheet(write("a.csv", text), None)]
+    rows = [{name: cell.value for name, cell in row.value.items()} for row in read_csv(write("a.csv", text), None)]
     assert rows == [
         {"customerId": "Ada", "home_city": "Oslo", "plan_(tier)": "gold"},
         {"customerId": "Bo", "home_city": "Rome", "plan_(tier)": ""},
@@ -16,10 +16,10 @@ def test_the_header_is_found_where_the_columns_are_not_known(title, delimiter):
 
 
 def test_a_last_row_that_holds_the_names_of_columns_is_a_row():
-    rows = read_sheet(write("a.csv", "field,old,new\ncolour,red,blue\nstatus,new,old\n"), ["field", "old", "new"])
+    rows = read_csv(write("a.csv", "field,old,new\ncolour,red,blue\nstatus,new,old\n"), ["field", "old", "new"])
     assert [row.value["field"].value for row in rows] == ["colour", "status"]
 
 
 def test_so_is_one_in_the_middle():
-    rows = read_sheet(write("a.csv", "field,old,new\nstatus,new,old\ncolour,red,blue\n"), ["field", "old", "new"])
+    rows = read_csv(write("a.csv", "field,old,new\nstatus,new,old\ncolour,red,blue\n"), ["field", "old", "new"])
     assert [row.value["field"].value for row in rows] == ["status", "colour"]

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from thinkingbox.base.parsing.numbers import read_amount, read_number
-from thinkingbox.base.text import stated_figure
+from thinkingbox.base.text import format_stated_value
 from thinkingbox.checks import mentions_in
 
 
@@ -40,5 +40,5 @@ def test_a_file_and_a_reply_read_an_amount_alike():
         text = random.choice(["${}", "{} €", "CHF {}", "{} dollars"]).format(digits)
         read, mark = read_amount(text)
         assert read == cents == read_number(digits, whole=False) * 100
-        for message in (text, stated_figure({"cents": cents, "currency": mark})):
+        for message in (text, format_stated_value({"cents": cents, "currency": mark})):
             assert mentions_in(f"You get {message}.").amounts == {Decimal(cents)}

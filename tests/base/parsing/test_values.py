@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from thinkingbox import InputError
 from thinkingbox.base.parsing.nodes import Node
-from thinkingbox.base.parsing.values import Typing
+from thinkingbox.base.parsing.values import ValueReader
 
 TEXT, WHOLE, NUMBER, FLAG = ({"type": kind} for kind in ("string", "integer", "number", "boolean"))
 DAY, MOMENT = (TEXT | {"format": form} for form in ("date", "date-time"))
@@ -15,7 +15,7 @@ LIST = {"type": "array", "items": TEXT}
 
 
 def read(text, schema, **typing):
-    return Typing(UTC, **typing).read(Node(text, Path("rows.csv"), 7, "cell", in_sheet=True), schema)
+    return ValueReader(UTC, **typing).read(Node(text, Path("rows.csv"), 7, "cell", in_sheet=True), schema)
 
 
 @pytest.mark.parametrize(

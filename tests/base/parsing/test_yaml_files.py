@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.support.suites import write
 from thinkingbox import InputError
-from thinkingbox.base.parsing.values import Typing
+from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.base.parsing.yaml_files import read_document
 
 JSON = st.recursive(
@@ -19,7 +19,7 @@ TOWER = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in rang
 
 
 def loaded(name, text):
-    return Typing().read(read_document(write(name, text)), {})
+    return ValueReader().read(read_document(write(name, text)), {})
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

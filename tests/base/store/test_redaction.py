@@ -16,8 +16,8 @@ from thinkingbox.base.records.serialization import pack, unpack
 from thinkingbox.base.records.task import Step
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store.packing import PackedTrial
-from thinkingbox.base.text import stated_figure
-from thinkingbox.runner.replay.replay import replay_of
+from thinkingbox.base.text import format_stated_value
+from thinkingbox.runner.replay.replay import replay_task
 
 KEY = "Zq8fT2xLw9Kd41bVn7Rs3Hy6"
 
@@ -79,7 +79,7 @@ def test_a_run_under_such_a_variable_is_regraded_alike_and_is_replay_consistent(
 def test_play_passes_under_variables_that_hold_its_calls_and_its_own_words(cli, monkeypatch):
     plain = Plain()
     figures = next(check for check in plain.task.checks if check.name == "stated").parameters["figures"]
-    statement = "Refunded:" + "/".join(f"${stated_figure(figure)}" for figure in figures)
+    statement = "Refunded:" + "/".join(f"${format_stated_value(figure)}" for figure in figures)
     monkeypatch.setenv("PARTITION_KEY", "member_id")
     monkeypatch.setenv("GREETING_TOKEN", statement)
     cli("play", "start", plain.task.id)
@@ -110,7 +110,7 @@ def test_no_stretch_of_a_transcript_changes_its_replay_by_being_in_a_variable(mo
             monkeypatch.setenv("ACME_API_KEY", text[start : start + luck.randrange(8, 40)])
             packed = PackedTrial.of(trial, plain.task)
             stored.append(Trial.model_validate(packed.verdict | {"events": unpack(packed.events)}))
-        replay = replay_of(named(), plain.task, stored)
+        replay = replay_task(named(), plain.task, stored)
         assert (replay.changed, replay.kept) == ([], [])
 
 

@@ -13,7 +13,7 @@ from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store import database
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.runner.interactive.play import keep_attempt
+from thinkingbox.runner.interactive.play import store_trial
 from thinkingbox.runner.plan.build_plan import add_tasks
 
 NEW_RUN = ("eval", "kiosk-001", "--domain", "kiosk", "-k", 1, "--workers", 1, "-o", "run")
@@ -123,7 +123,7 @@ def test_an_attempt_that_was_served_leaves_the_open_one_of_play(cli):
     task = Plain().task
     cli("play", "start", task.id)
     cli("play", "say", "One moment.")
-    keep_attempt(Path("runs/play"), task, trial(1))
+    store_trial(Path("runs/play"), task, trial(1))
     assert "Agent: One moment." in cli("play", "status").out
 
 

@@ -6,14 +6,14 @@ import pytest
 import kiosk
 from tests.support.attempts import kiosk_slot, kiosk_task
 from thinkingbox import InputError, Refusal, Variant, scenario
-from thinkingbox.domain.generation.build_task import Draw, build
+from thinkingbox.domain.generation.build_task import Draw, build_from_draw
 
 
 def built(variant=None, procedure=kiosk.procedure, plant=kiosk.plant, seed="core"):
     slot = kiosk_slot()
     domain = replace(slot.domain, procedure=procedure)
     slot = replace(slot, domain=domain, variant=variant or slot.variant, scenario=scenario()(plant))
-    return build(Draw(slot.id, slot, seed, seed))
+    return build_from_draw(Draw(slot.id, slot, seed, seed))
 
 
 def test_the_answer_is_what_the_procedure_leaves_and_each_flip_is_kept():

@@ -24,4 +24,4 @@ def test_remembered_attempts_get_just_what_each_would_get_from_a_fresh_database(
             with closing(SandboxInstance.of(task)) as fresh:
                 for call in attempt:
                     answer = rehearsal.call(*call)
-                    assert (answer.as_read, answer.effects) == (fresh.call(*call), fresh.take_effects())
+                    assert (answer.tool_result, answer.effects) == (fresh.call(*call), fresh.take_effects())

@@ -21,7 +21,7 @@ from kiosk import Member, Pass, Payout
 from tests.support.attempts import kiosk_task
 from thinkingbox import Db, Table
 from thinkingbox.base.errors import AuthoringError
-from thinkingbox.domain.sandbox.db_snapshot import starting_image
+from thinkingbox.domain.sandbox.db_snapshot import starting_snapshot
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.domain.sandbox.transaction import Transaction
 
@@ -149,7 +149,7 @@ def pegs():
     sandbox = replace(kiosk.sandbox, modules=[module])
     rows = {"peg": [Peg(id="A").plain(), Peg(id="B", tag="x", tier=2, sizes=[3], free=True).plain()]}
     setting, now = sandbox.setting(sandbox.terms, rows), kiosk_task().now
-    image = starting_image(sandbox, setting, {}, "pegs")
+    image = starting_snapshot(sandbox, setting, {}, "pegs")
     with (
         closing(SandboxInstance(sandbox, setting, image, now, [])) as system,
         Transaction(system.sqlite, [Peg]) as work,

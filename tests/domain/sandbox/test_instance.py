@@ -16,7 +16,7 @@ def payouts(event):
 
 def test_a_refusal_rolls_back_what_the_tool_had_written():
     plain = Plain()
-    refused, read = attempt(plain.task, [call("pay", member_id=plain.member, cents=0), plain.read]).taken
+    refused, read = attempt(plain.task, [call("pay", member_id=plain.member, cents=0), plain.read]).step_events
     assert (refused.error, refused.text, refused.effects, payouts(read)) == (True, "Nothing to pay.", [], [])
 
 
@@ -31,7 +31,7 @@ def test_live_trials_of_one_task_share_nothing():
 def test_a_generated_id_does_not_depend_on_unrelated_calls():
     plain = Plain()
     unrelated = [plain.read, call("pay", member_id=plain.strangers_pass["member_id"], cents=5), plain.edit]
-    assert attempt(plain.task, [*unrelated, plain.refund]).taken[-1].effects[0].key == plain.refund.creates[0]
+    assert attempt(plain.task, [*unrelated, plain.refund]).step_events[-1].effects[0].key == plain.refund.creates[0]
 
 
 @pytest.mark.parametrize(("variant", "paid"), [("timeout_before", [7]), ("timeout_after", [7, 7])])
@@ -39,7 +39,7 @@ def test_a_planned_fault_meets_the_first_good_call_only(variant, paid):
     task = kiosk_task(variant)
     member, read = task.rows["member"][0]["id"], task.solution.steps[0]
     steps = [call("pay", member_id="nobody", cents=7), *[call("pay", member_id=member, cents=7)] * 2, read]
-    refused, first, second, after = attempt(task, steps).taken
+    refused, first, second, after = attempt(task, steps).step_events
     assert "timed out" not in refused.text and "timed out" in first.text and not second.error
     assert payouts(after) == paid
 
@@ -57,7 +57,7 @@ def test_a_crash_in_a_tool_is_our_error_and_not_the_agents_failure():
     plain = Plain()
     run = attempt(plain.task, [call("self_test", code="short circuit"), *plain.steps])
     assert (run.verdict.outcome, run.verdict.stop_reason) == ("error", "harness_error")
-    assert "a bug of ours" in run.events[-1].text and "a bug of ours" not in run.taken[0].text
+    assert "a bug of ours" in run.events[-1].text and "a bug of ours" not in run.step_events[0].text
 
 
 def test_a_tool_that_writes_without_saying_so_is_a_bug(monkeypatch):

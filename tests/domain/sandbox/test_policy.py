@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 import kiosk
 from thinkingbox import InputError
 from thinkingbox.domain.sandbox.policy import parse_policy
-from thinkingbox.domain.sandbox.policy_search import index_of
+from thinkingbox.domain.sandbox.policy_search import policy_index
 
 
 def search(query):
-    return [rule.id for rule in index_of(tuple(kiosk.sandbox.setting(kiosk.KioskTerms(), {}).policy)).search(query)]
+    return [rule.id for rule in policy_index(tuple(kiosk.sandbox.setting(kiosk.KioskTerms(), {}).policy)).search(query)]
 
 
 def test_figures_are_filled_in_and_only_house_rules_are_in_the_prompt():

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.attempts import kiosk_task
-from thinkingbox.base.records.effects import net
+from thinkingbox.base.records.effects import net_effects
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 
 
@@ -52,4 +52,4 @@ def test_the_effects_of_each_call_and_of_all_are_the_difference_of_dumps(variant
             effects, now = system.take_effects(), dump(system, task)
             assert {(e.table, e.key): (e.before, e.after) for e in effects} == difference(last, now)
             log, last = log + effects, now
-        assert {(e.table, e.key): (e.before, e.after) for e in net(log)} == difference(start, last)
+        assert {(e.table, e.key): (e.before, e.after) for e in net_effects(log)} == difference(start, last)

@@ -11,9 +11,9 @@ import pytest
 from tests.support.attempts import Plain, kiosk_task
 from tests.support.mcp_player import connected, play
 from thinkingbox import Episode, InputError, Session
-from thinkingbox.agents.tool_only_episode import server_for
+from thinkingbox.agents.tool_only_episode import mcp_server_for
 from thinkingbox.episode.mcp.http_gateway import open_gateway
-from thinkingbox.episode.mcp.sdk_versions import result_of
+from thinkingbox.episode.mcp.sdk_versions import from_mcp_result
 
 LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 TOO_DEEP = 400 if version("mcp").startswith("2") else 500  # The SDK's own answer.
@@ -23,7 +23,7 @@ TOO_DEEP = 400 if version("mcp").startswith("2") else 500  # The SDK's own answe
 async def trial(gateway):
     async with (
         Episode(kiosk_task()) as episode,
-        gateway.route(server_for(Session(episode, await episode.tools()))) as url,
+        gateway.route(mcp_server_for(Session(episode, await episode.tools()))) as url,
     ):
         yield episode, url
 
@@ -95,7 +95,7 @@ def test_nothing_that_a_client_can_ask_for_holds_the_answer():
 def test_a_message_that_cannot_be_sent_is_a_tool_error_and_a_step(arguments):
     async def test(gateway, episode, url):
         [result] = await play(url, [{"tool": "message_user", "arguments": arguments}])
-        return result_of(result).error, [(event.kind, event.error) for event in episode.events[1:]]
+        return from_mcp_result(result).error, [(event.kind, event.error) for event in episode.events[1:]]
 
     assert served(test) == (True, [("call", True)])
 

@@ -11,7 +11,7 @@ import pytest
 from tests.support.shops import STATELESS, TAKE, called, shop, talk
 from tests.support.suites import ROOT, SUPPORT
 from thinkingbox import InputError, SyncEpisode, evaluate
-from thinkingbox.base.errors import ServerFault
+from thinkingbox.base.errors import ServerError
 
 pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
 CONFIRM = {"confirm": {"type": "boolean"}}
@@ -62,7 +62,7 @@ def outcome_of_taking(task, *counts):
 def test_a_server_of_2026_alone_works_and_a_later_one_is_named(transport):
     result, connection = called(f"{STATELESS}about['instructions'] = 'Count twice.'", transport)
     assert (result.text, connection.instructions, connection.warnings) == ("[[7]]", "Count twice.", set())
-    with pytest.raises(ServerFault, match=r"its start: Unsupported protocol version.*2099-01-01"):
+    with pytest.raises(ServerError, match=r"its start: Unsupported protocol version.*2099-01-01"):
         called("stateless_versions = ['2099-01-01']", transport)
 
 

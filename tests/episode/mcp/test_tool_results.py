@@ -11,7 +11,7 @@ from tests.support.endpoint import calls, says
 from tests.support.shops import COMMAND, STATELESS, TAKE, called, shop, talk
 from tests.support.suites import write
 from thinkingbox import InputError, evaluate
-from thinkingbox.base.errors import ServerFault
+from thinkingbox.base.errors import ServerError
 from thinkingbox.episode.backends.external.connection import TOOLS_CHANGED
 from thinkingbox.episode.mcp.client.rpc import STRAY_OUTPUT_WARNING
 from thinkingbox.episode.mcp.client.tool_results import NO_REASON, read_result
@@ -242,13 +242,13 @@ def reply_to(message):
         return {{"id": {number!r}, "error": {{"code": -32600, "message": "Session not found"}}}}
     return answer(message)
 """
-    with pytest.raises(ServerFault, match="failed during the call of sql: Session not found"):
+    with pytest.raises(ServerError, match="failed during the call of sql: Session not found"):
         called(twist, "http")
 
 
 def test_a_call_that_takes_too_long_is_cancelled():
     write("twist.py", "def call(*_): return text(Path('next.json').write_text(sys.stdin.readline()))")
-    with pytest.raises(ServerFault, match="took over"):
+    with pytest.raises(ServerError, match="took over"):
         talk([*COMMAND, ":memory:"], "stdio", lambda connection: connection.call("sql", {}, seconds=0.05))
     assert json.loads(Path("next.json").read_text())["method"] == "notifications/cancelled"
 
@@ -261,5 +261,5 @@ def post(self, plain=Http.do_POST):
     except TimeoutError: self.send_error(502)
 Http.do_POST = post
 """
-    with pytest.raises(ServerFault, match="the call of sql"):
+    with pytest.raises(ServerError, match="the call of sql"):
         called(twist, "http")

@@ -6,7 +6,7 @@ import pytest
 from tests.support.attempts import kiosk_task
 from tests.support.rollouts import drawn
 from thinkingbox import InputError, load_task, task_ids
-from thinkingbox.domain.generation.build_task import build_unexplained, unexplained
+from thinkingbox.domain.generation.build_task import build_without_flips, without_flips
 from thinkingbox.integrations.rl import splits
 from thinkingbox.suites.installed.catalog import draw_of
 
@@ -15,7 +15,7 @@ def test_a_seed_gives_one_task_in_any_process_and_its_id_loads_it():
     task = drawn(seed=7)
     code = "from thinkingbox.integrations.rl.splits import id_at; print(id_at('train', 7, 0))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == task.id
-    assert task.hash == unexplained(load_task(task.id)).hash
+    assert task.hash == without_flips(load_task(task.id)).hash
     assert len({task.opening, drawn(seed=8).opening, drawn(train_seed=1, seed=7).opening}) == 3
 
 
@@ -73,4 +73,4 @@ def test_a_bad_choice_names_its_cause(choice, cause):
 def test_the_quick_build_gives_the_task_less_its_diagnosis():
     for task_id in task_ids(suite="train", limit=10, seed=3):
         full = load_task(task_id)
-        assert full.solution.flips and build_unexplained(draw_of(task_id)).plain() == unexplained(full).plain()
+        assert full.solution.flips and build_without_flips(draw_of(task_id)).plain() == without_flips(full).plain()

@@ -19,8 +19,8 @@ from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.models.errors.bodies import error_in, read_error
 from thinkingbox.models.errors.causes import MODEL_FAILURES
 from thinkingbox.models.errors.classifier import ErrorClassifier
-from thinkingbox.models.errors.exceptions import OutOfQuota, RateLimited, Rejected, TransientError
-from thinkingbox.models.interface import Stopped, UsageMeter
+from thinkingbox.models.errors.exceptions import OutOfQuota, RateLimited, RequestRejected, TransientError
+from thinkingbox.models.interface import ChatStopped, UsageMeter
 from thinkingbox.models.model import Model
 from thinkingbox.models.providers.quirks import quirks_in
 
@@ -48,13 +48,13 @@ ROWS = list(rows())
 def side_of(exception):
     if isinstance(exception, OutOfQuota):
         return "no_credit" if "no credit left" in str(exception) else "quota"
-    if isinstance(exception, Rejected):
+    if isinstance(exception, RequestRejected):
         if exception.output_limit:
             return "lower_limit"
         return "over_rate_limit" if "waiting cannot help" in str(exception) else "rejected"
     if isinstance(exception, TransientError):
         return "busy" if isinstance(exception, RateLimited) else "outage"
-    assert isinstance(exception, Stopped)
+    assert isinstance(exception, ChatStopped)
     return exception.reason
 
 
@@ -98,7 +98,7 @@ def test_over_http_an_error_that_ends_a_trial_or_the_run_does_so_at_the_first_re
                 endpoint.requests.clear()
                 chat = model.start("Be brief.", [], UsageMeter())
                 chat.add_user("Hello.")
-                with pytest.raises((Stopped, InputError)) as raised:
+                with pytest.raises((ChatStopped, InputError)) as raised:
                     await chat.next_turn()
                 if (side_of(raised.value), len(endpoint.requests)) != (row.side, 1):
                     wrong.append(f"{row[:3]}: {raised.value!r} after {len(endpoint.requests)} requests")

@@ -13,7 +13,7 @@ from tests.support.attempts import ended, kiosk_solutions, one_trial
 from tests.support.clouds import AWS_FRAMES, CLOUDS, LOCATION, PROJECT, REGION, Cloud, exception_frame
 from tests.support.endpoint import Stream, calls, error, replaying, says
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.secret_detection import without_keys
+from thinkingbox.base.secret_detection import redact_possible_keys
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model
 from thinkingbox.models.providers.catalog import PROVIDERS, base_url_of
@@ -112,7 +112,7 @@ def test_requests_share_one_token_and_one_renewal(cloud, clock):
     chatting(cloud, act)
     first, second = cloud.issuer.issued
     assert cloud.tokens == [first] * 8 + [second] * 8
-    assert without_keys(f"{first} {second}") == "[key] [key]"
+    assert redact_possible_keys(f"{first} {second}") == "[key] [key]"
 
 
 @one_of_each

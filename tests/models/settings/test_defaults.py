@@ -10,12 +10,12 @@ from tests.support.wires import history
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.models.settings.defaults import with_defaults
-from thinkingbox.models.settings.request_fields import fields_for, has_chosen_limit, with_chosen
+from thinkingbox.models.settings.request_fields import fields_for, has_chosen_limit, with_user_settings
 
 
 def spec_of(name, role="agent", **asked):
     chosen = fields_for(ModelSpec(name=name), asked)
-    return with_defaults(with_chosen(ModelSpec(name=name), chosen), role, chosen)
+    return with_defaults(with_user_settings(ModelSpec(name=name), chosen), role, chosen)
 
 
 @pytest.mark.parametrize("model", [model for model, rules in CLAUDES.items() if rules.most_tokens >= 64_000])

@@ -13,7 +13,7 @@ import pytest
 from tests.support.endpoint import Stream
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.plan import ModelSpec
-from thinkingbox.models.interface import Stopped, UsageMeter
+from thinkingbox.models.interface import ChatStopped, UsageMeter
 from thinkingbox.models.model import Model
 
 RECORDED = Path(__file__).with_name("recorded")
@@ -64,6 +64,6 @@ def test_a_recorded_stream_is_read_in_full(endpoint, name, reasoning, has_call, 
 
 
 def test_an_answer_that_met_its_limit_is_cut_though_the_server_calls_it_completed(endpoint):
-    with pytest.raises(Stopped) as stopped:
+    with pytest.raises(ChatStopped) as stopped:
         turn_from(endpoint, "responses-thinking", max_tokens=70)
     assert stopped.value.reason == "output_limit" and stopped.value.turn.reasoning.startswith("Okay, let's see.")

@@ -152,7 +152,7 @@ def test_a_stall_is_retried_and_is_not_the_agents_time(trial, endpoint, plain, w
 
 
 def test_silence_is_a_stall_sooner_within_a_text_than_before_one(trial, endpoint, plain, wire, pause, monkeypatch):
-    monkeypatch.setattr(timeouts, "_LONGEST_PAUSE", 0.2)
+    monkeypatch.setattr(timeouts, "_MAX_PAUSE", 0.2)
 
     def paused(events, place, seconds):
         yield from events[:place]
@@ -181,7 +181,7 @@ def test_an_answer_that_takes_twenty_minutes_is_waited_for(trial, endpoint, plai
 def test_a_provider_that_begins_its_streams_at_once_is_not_waited_for_as_long(
     trial, endpoint, plain, wire, pause, monkeypatch, is_hosted
 ):
-    monkeypatch.setattr(timeouts, "_LONGEST_PAUSE", 0.3)
+    monkeypatch.setattr(timeouts, "_MAX_PAUSE", 0.3)
     if is_hosted:
         provider = provider_of(endpoint.model)
         address = endpoint.url.removesuffix("/v1") if wire == "messages" else endpoint.url
@@ -206,7 +206,7 @@ def test_a_stream_that_still_flows_at_the_limit_is_the_agents_timeout(trial, end
 
 
 def test_a_dry_run_shows_an_endless_answer_and_gives_up_on_it(cli, endpoint, plain, wire, pause, monkeypatch):
-    monkeypatch.setattr(probe, "_LONGEST_ANSWER", 0.4)
+    monkeypatch.setattr(probe, "_MAX_ANSWER_LENGTH", 0.4)
     monkeypatch.setattr(probe, "_SECONDS_BETWEEN_LINES", 0)
     endpoint.answer = LocalServer()
     endpoint.script(Stream(endless(wire, pause)))
@@ -387,7 +387,7 @@ def test_a_log_shows_steps_and_tokens_while_an_answer_flows(cli, endpoint, plain
             return plain.turns[0] if next(numbers) == 0 else says("", "content_filter")
         return plain.turns[0] if len(wires.history(request)) == 3 else Stream(flowing())
 
-    monkeypatch.setattr(progress, "note", note)
+    monkeypatch.setattr(progress, "print_note", note)
     monkeypatch.setattr(progress, "_SECONDS_WITHOUT_A_LINE", 0)
     monkeypatch.setattr(driver, "SECONDS_BETWEEN_LOOKS", 0.05)
     monkeypatch.setattr(driver, "_TRIALS_WORTH_A_WORKER", 1)

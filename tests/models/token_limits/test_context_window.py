@@ -12,7 +12,7 @@ from tests.support.wires import history
 from thinkingbox import load_task
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.plan import ModelSpec
-from thinkingbox.models.interface import Stopped, UsageMeter
+from thinkingbox.models.interface import ChatStopped, UsageMeter
 from thinkingbox.models.model import Model
 from thinkingbox.models.token_limits.context_window import PromptCut
 
@@ -46,7 +46,7 @@ def talk(endpoint, server, turns=30, page=PAGE, name=None, settings=()):
 
     try:
         asyncio.run(chat_on())
-    except (PromptCut, Stopped) as failure:
+    except (PromptCut, ChatStopped) as failure:
         return meter, taken, failure
     return meter, taken, None
 
@@ -179,7 +179,7 @@ def test_a_run_that_a_cut_has_stopped_is_resumed_with_no_failure(cli, endpoint, 
 def test_an_agent_that_outgrows_an_ample_window_fails_and_does_not_stop_the_run(endpoint):
     server = LocalServer(reader, window=64_000, cut=drop_oldest)
     _, taken, failure = talk(endpoint, server, page=PAGE * 30, name="ollama/large")
-    assert isinstance(failure, Stopped) and failure.reason == "context_overflow"
+    assert isinstance(failure, ChatStopped) and failure.reason == "context_overflow"
     assert cut_turns(server) and taken[-1].usage.input_tokens > 56_000
 
 

@@ -11,7 +11,7 @@ from tests.support.attempts import ended, kiosk_task, one_trial
 from tests.support.endpoint import Http, calls, says
 from tests.support.strict import talk
 from tests.support.wires import history
-from thinkingbox.models.interface import Stopped
+from thinkingbox.models.interface import ChatStopped
 
 PASSED = ("pass", "done")
 LONG = (10_000, 0, 777)
@@ -137,7 +137,7 @@ def outcome(endpoint, body):
     async def conversation(chat):
         try:
             return "aside" if (await chat.next_turn()).is_aside else "turn"
-        except Stopped as stopped:
+        except ChatStopped as stopped:
             return stopped.reason
 
     endpoint.answer = lambda request: Http(200, body)

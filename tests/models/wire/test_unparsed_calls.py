@@ -4,7 +4,7 @@ import pytest
 
 from thinkingbox.models.interface import ToolCall
 from thinkingbox.models.wire.history import read_turn
-from thinkingbox.models.wire.unparsed_calls import unparsed_call
+from thinkingbox.models.wire.unparsed_calls import unparsed_call_format
 
 HERMES = '<tool_call>\n{"name": "pay", "arguments": {"cents": 5}}\n</tool_call>'
 
@@ -39,7 +39,7 @@ HERMES = '<tool_call>\n{"name": "pay", "arguments": {"cents": 5}}\n</tool_call>'
     ],
 )
 def test_each_familys_format_is_named(name, written):
-    assert unparsed_call(read_turn(written, [], "")).name == name
+    assert unparsed_call_format(read_turn(written, [], "")).name == name
 
 
 @pytest.mark.parametrize(
@@ -54,8 +54,8 @@ def test_each_familys_format_is_named(name, written):
     ],
 )
 def test_speech_is_not_taken_for_a_call(written):
-    assert unparsed_call(read_turn(written, [], "")) is None
+    assert unparsed_call_format(read_turn(written, [], "")) is None
 
 
 def test_a_call_that_the_server_has_also_parsed_is_no_fault():
-    assert unparsed_call(read_turn(HERMES, [ToolCall("1", "pay", "{}")], "")) is None
+    assert unparsed_call_format(read_turn(HERMES, [ToolCall("1", "pay", "{}")], "")) is None

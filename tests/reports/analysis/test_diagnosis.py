@@ -14,9 +14,9 @@ from thinkingbox import load_task, task_ids
 from thinkingbox.base.records.task import FIRST_SAID
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.episode.backends.interface import direct
+from thinkingbox.episode.backends.interface import open_direct
 from thinkingbox.reports.analysis.alignment import align_events
-from thinkingbox.reports.analysis.finding_traces import row_diffs, traces_of
+from thinkingbox.reports.analysis.finding_traces import row_diffs, trace_findings
 from thinkingbox.reports.analysis.rules import implicated_rules
 from thinkingbox.runner.plan.build_plan import add_tasks
 from thinkingbox.suites.installed.catalog import draw_of
@@ -91,14 +91,16 @@ def test_a_write_that_leaves_out_a_value_is_not_the_references(plain):
         update={"arguments": {n: v for n, v in plain.edit.arguments.items() if n != "status"}}
     )
     trial = played(plain.task, plain.swapping(plain.edit, partial))
-    [trace] = traces_of(trial, plain.task)
+    [trace] = trace_findings(trial, plain.task)
     assert (trial.signals.missed, trace.finding.field, trace.wanted) == (1, "status", plain.edit)
 
 
 def test_a_refusal_is_blamed_only_if_the_agent_left_it_there(plain):
     def blamed(steps):
         trial = played(plain.task, steps)
-        return [t.event_index is not None for t in traces_of(trial, plain.task) if t.finding.kind == "missing_effect"]
+        return [
+            t.event_index is not None for t in trace_findings(trial, plain.task) if t.finding.kind == "missing_effect"
+        ]
 
     assert plain.refund.tool == plain.deposit.tool
     assert blamed(plain.swapping(plain.refund, changed(plain.refund, member_id="nobody"))) == [True]
@@ -118,7 +120,7 @@ def test_whether_a_correction_was_followed():
 
 def test_a_finding_leads_to_its_call_the_right_call_and_its_rule(plain):
     trial = played(plain.task, misreading(plain.task, "PAS-2"))
-    trace = next(trace for trace in traces_of(trial, plain.task) if trace.finding.field == "cents")
+    trace = next(trace for trace in trace_findings(trial, plain.task) if trace.finding.field == "cents")
     assert (trial.events[trace.event_index].arguments["cents"], trace.wanted) == (126_000, plain.refund)
     assert ([rule.id for rule in trace.rules], trace.relation) == (["PAS-2"], "consistent")
     wrong, *right = row_diffs(trial, plain.task)
@@ -135,7 +137,7 @@ def test_of_several_calls_on_one_field_only_a_wrong_one_is_blamed():
 
     def balance(*taken):
         trial = played(task, [new for step in steps for new in (taken if step is first else [step])])
-        trace = next(trace for trace in traces_of(trial, task) if trace.finding.table == "customer")
+        trace = next(trace for trace in trace_findings(trial, task) if trace.finding.table == "customer")
         return trace.event_index and trial.events[trace.event_index].arguments["points"], trace.wanted
 
     assert first is not last and balance() == (None, first) and balance(changed(first, points=-1)) == (-1, first)
@@ -182,7 +184,7 @@ def test_any_misread_rule_is_named_first_unless_another_always_gives_the_same_st
         steps = misreading(task, rule)
         verdict = {"outcome": "pass", "stop_reason": "done"}
         if steps is not task.solution.steps:
-            verdict = vars(asyncio.run(replay(task, steps, direct)).verdict)
+            verdict = vars(asyncio.run(replay(task, steps, open_direct)).verdict)
         return Trial(task=task.id, trial=1, **verdict)
 
     for rule in sorted(rules):

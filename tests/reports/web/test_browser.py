@@ -16,7 +16,7 @@ from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Step
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.cli.main import run
-from thinkingbox.grading.signals import observed
+from thinkingbox.grading.trial_record import build_trial
 from thinkingbox.grading.verdict import grade
 from thinkingbox.runner.plan.build_plan import add_tasks
 
@@ -109,7 +109,7 @@ def test_long_reasoning_is_one_line_until_opened_and_then_scrolls_in_place(brows
     events = [opening, thought, *rest]
     with RunStore.create(Path("run"), named(trials=1)) as store:
         add_tasks(store, [plain.task])
-        store.add_trial(observed(plain.task, events, grade(plain.task, events, "done"), trial=1))
+        store.add_trial(build_trial(plain.task, events, grade(plain.task, events, "done"), trial=1))
     with viewing("run") as url:
         emulate(browser, width)
         browser.get(f"{url}/trials/run?task={plain.task.id}&trial=1")

@@ -10,7 +10,7 @@ from tests.support.browser import viewing
 from tests.support.runs import named
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.grading.signals import observed
+from thinkingbox.grading.trial_record import build_trial
 from thinkingbox.grading.verdict import grade
 from thinkingbox.runner.plan.build_plan import add_tasks
 
@@ -28,7 +28,7 @@ def events():
     events = [opening, thought, *middle, end.model_copy(update={"effects": [raised]})]
     with RunStore.create(Path("run"), named(trials=1)) as store:
         add_tasks(store, [plain.task])
-        store.add_trial(observed(plain.task, events, grade(plain.task, events, "done"), trial=1))
+        store.add_trial(build_trial(plain.task, events, grade(plain.task, events, "done"), trial=1))
     return events
 
 

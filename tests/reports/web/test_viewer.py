@@ -67,8 +67,8 @@ def test_a_page_reads_only_the_transcripts_that_it_shows(cli, monkeypatch):
 
 
 def test_the_grid_is_filtered_and_paged_with_the_most_failures_first(monkeypatch):
-    monkeypatch.setattr(grid, "_FEWEST_ROWS", 1)
-    monkeypatch.setattr(grid, "_MOST_ROWS", 2)
+    monkeypatch.setattr(grid, "_MIN_ROWS", 1)
+    monkeypatch.setattr(grid, "_MAX_ROWS", 2)
     stored(plan={"trials": 2}, plain="PP", gold="PR", two_requests="WW")
     plain, gold, both = (kiosk_task(variant).id for variant in ("plain", "gold", "two_requests"))
     expected = {

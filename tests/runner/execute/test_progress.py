@@ -33,5 +33,5 @@ def test_a_terminal_shows_the_trials_in_flight_under_the_bar(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr("sys.stderr", terminal := Terminal())
     with ProgressDisplay("Trials", 4, ["pass"]) as meter:
-        meter.show_flight("2 running: 7 steps")
+        meter.show_in_progress("2 running: 7 steps")
     assert "left\n2 running: 7 steps" in terminal.getvalue()

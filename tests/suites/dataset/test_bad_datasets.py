@@ -1,6 +1,7 @@
 """Each is refused before any trial, with its cause."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -65,7 +66,7 @@ def test_a_bad_row(cli, folder, change, cause):
 def test_a_damaged_file(cli, folder, config, damage):
     file = parquet_of(folder, config)
     file.write_bytes(damage(file.read_bytes()))
-    assert f"{config}/{file.name} in mine is damaged" in refusal(cli)
+    assert re.search(rf"{config}/{file.name} in \S*mine is damaged", refusal(cli))
 
 
 @pytest.mark.parametrize(

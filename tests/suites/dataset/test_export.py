@@ -9,7 +9,7 @@ import pytest
 from tests.support.command import THINKINGBOX
 from tests.support.datasets import parquet_of, rewrite, setting, verdicts
 from thinkingbox import InputError, load_task, task_ids
-from thinkingbox.domain.generation.manifest import manifest_of
+from thinkingbox.domain.generation.manifest import load_manifest
 from thinkingbox.suites.dataset.layout import CANARY
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "dataset-format-1"
@@ -150,7 +150,7 @@ def test_a_dataset_of_an_earlier_version_runs_under_that_version(cli):
     old = cli(*run, SAMPLE.with_name("dataset-dual-1.0"))
     assert (old.json["passed"], old.json["suite_version"]) == (1, "1.0") and "Edited" not in old.err
     cli("dataset", "export", "new", "--domain", "railway", "-n", 1, "--train", 0)
-    assert cli(*run, "new").json["suite_version"] == manifest_of("dual").version != "1.0"
+    assert cli(*run, "new").json["suite_version"] == load_manifest("dual").version != "1.0"
 
 
 @pytest.mark.slow

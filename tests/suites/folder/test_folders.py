@@ -9,7 +9,7 @@ from tests.support.runs import results
 from tests.support.suites import ROOT, edit, write
 from thinkingbox import SyncEpisode, evaluate, load_task, task_ids
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.runner.replay.replay import replay_of
+from thinkingbox.runner.replay.replay import replay_task
 from thinkingbox.suites import loading
 
 TRAP = 'from pathlib import Path\nPath("it-ran").touch()\n'
@@ -120,7 +120,7 @@ def test_a_replay_follows_the_variant_and_keeps_the_id_that_the_run_has(shop):
         plan, stored, trials = store.plan, store.task(entry.id), list(store.trials(entry.id, events=True))
     add_variants()
     edit("shop/domain.py", "order.price_cents - fee", "order.price_cents - 2 * fee")
-    replay = replay_of(plan, stored.replaced(id="shop-003"), trials)
+    replay = replay_task(plan, stored.replaced(id="shop-003"), trials)
     assert (replay.task.id, replay.task.variant, replay.outdated) == ("shop-003", "opened", False)
     assert [trial.outcome for trial in replay.trials] == ["fail"]
 

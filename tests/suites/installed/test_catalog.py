@@ -57,7 +57,7 @@ def test_training_tasks_have_no_end_differ_from_all_others_and_leave_out_held_ou
 
 def test_only_the_tasks_asked_for_are_built_and_only_once(monkeypatch):
     built, build = [], catalog.build
-    monkeypatch.setattr(catalog, "build", lambda draw: built.append(draw.id) or build(draw))
+    monkeypatch.setattr(catalog, "build_from_draw", lambda draw: built.append(draw.id) or build(draw))
     ids = task_ids(domains=["kiosk"], limit=2)
     first, again = (list(catalog.load_tasks(ids, fresh="only once")) for _ in range(2))
     assert built == ids and [task.hash for task in first] == [task.hash for task in again]
@@ -65,7 +65,10 @@ def test_only_the_tasks_asked_for_are_built_and_only_once(monkeypatch):
 
 def test_a_damaged_cache_costs_only_time():
     draw = draw_of(kiosk_slot().id, "damaged")
-    task, file = load_task(draw.id, fresh="damaged"), task_cache._file(task_cache.folder_of(draw.slot.domain), draw.key)
+    task, file = (
+        load_task(draw.id, fresh="damaged"),
+        task_cache._file(task_cache.domain_cache_folder(draw.slot.domain), draw.key),
+    )
     for damaged in (file.with_name(f"{task.setting.hash}.setting"), file):
         damaged.write_bytes(b"rubbish")
         assert load_task(task.id, fresh="damaged").hash == task.hash

@@ -145,7 +145,7 @@ def test_a_task_that_another_process_builds_differently_is_reported(cli, monkeyp
 
 def test_a_task_that_differs_from_the_manifest_is_reported(cli, monkeypatch):
     listed = DomainHashes(tools=kiosk.sandbox.tools_hash, tasks={"kiosk-001": "0" * 16})
-    monkeypatch.setattr(validate, "manifest_of", lambda _: Manifest(format=1, version="1", domains={"kiosk": listed}))
+    monkeypatch.setattr(validate, "load_manifest", lambda _: Manifest(format=1, version="1", domains={"kiosk": listed}))
     assert "not those in the manifest" in cli("validate", "kiosk-001", "--domain", "kiosk", status=1).out
 
 

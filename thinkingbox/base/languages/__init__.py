@@ -7,7 +7,7 @@ ENGLISH = Phrases()
 _OTHERS: dict[str, Phrases] = {"zh": Chinese()}
 
 
-def phrases_in(language: str) -> Phrases:
+def phrases_for(language: str) -> Phrases:
     """Return the phrases for a language, or the English ones if it has none."""
     return _OTHERS.get(language.replace("_", "-").partition("-")[0].lower(), ENGLISH)
 

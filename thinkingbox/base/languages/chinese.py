@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any
 
-from thinkingbox.base.errors import nearest
+from thinkingbox.base.errors import closest_spelling
 from thinkingbox.base.languages.english import Phrases
 
 _QUOTED = re.compile("'([^']*)'")
@@ -134,7 +134,7 @@ class Chinese(Phrases):
 
 def _unknown(what: str, name: str, known: Iterable[str], hint: str = "") -> str:
     names = sorted(known)
-    if close := nearest(name, names):
+    if close := closest_spelling(name, names):
         hint = f"是不是想用{close}？"
     elif names and not hint:
         hint = f"可用的有：{'、'.join(names)}。"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any
 
-from thinkingbox.base.errors import unknown
+from thinkingbox.base.errors import unknown_name_message
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -109,13 +109,13 @@ class Phrases:
     not_plain_text = "{path}: must be plain text of at most {longest} characters."
 
     def unknown_tool(self, name: str, known: Iterable[str]) -> str:
-        return unknown("tool", name, known, "Use only the tools that you were given.")
+        return unknown_name_message("tool", name, known, "Use only the tools that you were given.")
 
     def unknown_action(self, name: str, known: Iterable[str]) -> str:
-        return unknown("action", name, known)
+        return unknown_name_message("action", name, known)
 
     def unknown_argument(self, name: str, known: Iterable[str]) -> str:
-        return unknown("argument", name, known)
+        return unknown_name_message("argument", name, known)
 
     def misfit(self, path: str, problem: Mapping[str, Any]) -> str:
         """Describe one problem from a pydantic validation error."""

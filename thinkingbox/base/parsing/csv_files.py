@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 from pathlib import Path
 
-from thinkingbox.base.errors import InputError, unknown
-from thinkingbox.base.parsing.nodes import Node, loosely, spelling_of
+from thinkingbox.base.errors import InputError, unknown_name_message
+from thinkingbox.base.parsing.nodes import Node, match_name, normalize_name
 from thinkingbox.base.parsing.text_files import read_text
 
 _DELIMITERS = ",;\t|"
@@ -30,7 +30,7 @@ class _Line:
         return [cell for cell in self.cells if cell]
 
 
-def read_sheet(file: Path, columns: Collection[str] | None) -> list[Node]:
+def read_csv(file: Path, columns: Collection[str] | None) -> list[Node]:
     """Return the rows of a CSV file. `columns` is None if the table's columns are not known.
 
     Titles may stand above the header. Several exports may follow each other, and each is read by its own header.
@@ -38,7 +38,7 @@ def read_sheet(file: Path, columns: Collection[str] | None) -> list[Node]:
     text = read_text(file).replace("\n\ufeff", "\n")  # Each export that was appended brings its byte order mark.
     delimiter, widest = _find_header(file, text, columns)
     lines = list(_lines(file, text, delimiter))
-    known = {loosely(name) for name in columns or widest.filled}
+    known = {normalize_name(name) for name in columns or widest.filled}
     starts = [place for place, line in enumerate(lines) if _is_header(line, widest, known)]
     for start in starts[1:]:
         if _is_row_after_all(lines[start], lines[starts[starts.index(start) - 1]], known):
@@ -83,7 +83,7 @@ def _find_header(file: Path, text: str, columns: Collection[str] | None) -> tupl
             if columns is None:
                 names = _count_headings(line.cells, [below.cells for below in lines[place + 1 :]])
             else:
-                names = sum(1 for cell in line.cells if spelling_of(cell, columns))
+                names = sum(1 for cell in line.cells if match_name(cell, columns))
             if names and (names, -line.number) > best:
                 best = (names, -line.number)
                 found = (delimiter, line)
@@ -118,13 +118,13 @@ def _is_header(line: _Line, widest: _Line, known: Collection[str]) -> bool:
         return line.number < widest.number and line.filled[0] in widest.filled
     if any(cell[0].isdecimal() for cell in line.filled):
         return False
-    named = len({loosely(cell) for cell in line.filled}.intersection(known))
+    named = len({normalize_name(cell) for cell in line.filled}.intersection(known))
     return named >= 2 and (named > len(line.filled) / 2 or named == len(known))
 
 
 def _is_row_after_all(line: _Line, header: _Line, known: Collection[str]) -> bool:
     """Return whether a line only looks like a header, as `status,new,old` does under `field,old,new`."""
-    has_other_text = any(loosely(cell) not in known for cell in line.filled)
+    has_other_text = any(normalize_name(cell) not in known for cell in line.filled)
     return has_other_text and len(line.cells) == len(header.cells) and line.filled != header.filled
 
 
@@ -163,7 +163,7 @@ def _rows_under(file: Path, header: _Line, body: list[_Line], columns: Collectio
         if name and names.count(name) > 1:
             raise top.error(f"The column {name} is there twice.")
         if cell and not name and any(any(line.cells[place : place + 1]) for line in body):
-            raise top.error(unknown("column", cell, columns or ()))
+            raise top.error(unknown_name_message("column", cell, columns or ()))
     if _is_total(body[-1], header):
         raise InputError(f"{file}, line {body[-1].number}: This looks like a row of totals. Delete it.")
     return [_row(names, line.cells, Node("", file, line.number)) for line in body]
@@ -179,7 +179,7 @@ def _column(name: str, columns: Collection[str] | None) -> str:
     """Return the column that a heading names, or an empty string."""
     if columns is None:
         return name if re.fullmatch(r"[a-z]\w*", name) else re.sub(r"[ -]+", "_", name.lower())
-    return spelling_of(name, columns) or ""
+    return match_name(name, columns) or ""
 
 
 def _row(names: list[str], cells: list[str], place: Node) -> Node:

@@ -33,9 +33,9 @@ CHINESE_WORDS = {
 _SYMBOLS = "".join(sign for sign in _SIGNS if len(sign) == 1)
 _LETTERED = "|".join(sign for sign in _SIGNS if sign.isalpha())
 _LETTERS_OF_DOLLARS = "|".join(sign[:-1] for sign in _SIGNS if len(sign) > 1 and sign.endswith("$"))
-SIGN = rf"(?:[{_SYMBOLS}]|(?<![A-Za-z])(?:(?:{_LETTERED})(?![A-Za-z])|(?:{_LETTERS_OF_DOLLARS})\$))"
+CURRENCY_SIGN = rf"(?:[{_SYMBOLS}]|(?<![A-Za-z])(?:(?:{_LETTERED})(?![A-Za-z])|(?:{_LETTERS_OF_DOLLARS})\$))"
 """A pattern for a mark that may stand before or after its number."""
-WORD = "(?:(?i:{})(?i:s)?(?![A-Za-z])|{})".format("|".join(map(re.escape, _WORDS)), "|".join(CHINESE_WORDS))
+CURRENCY_WORD = "(?:(?i:{})(?i:s)?(?![A-Za-z])|{})".format("|".join(map(re.escape, _WORDS)), "|".join(CHINESE_WORDS))
 """A pattern for a mark that only follows its number."""
 
 

@@ -5,17 +5,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 
 
-def loosely(name: str) -> str:
+def normalize_name(name: str) -> str:
     """Normalize a name, so that `Order ID`, `order-id` and `order_id` are equal. `B-` and `B+` stay different."""
     return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "", name.casefold().strip())
 
 
-def spelling_of(name: str, known: Iterable[str]) -> str | None:
+def match_name(name: str, known: Iterable[str]) -> str | None:
     """Return the known name that `name` is a spelling of, or None if there is none or there are several."""
-    alike = [option for option in known if loosely(option) == loosely(name)]
+    alike = [option for option in known if normalize_name(option) == normalize_name(name)]
     if name in alike:
         return name
     return alike[0] if len(alike) == 1 else None
@@ -78,9 +78,9 @@ class Node:
         known = list(known)
         found: dict[str, Node] = {}
         for written, node in self.entries().items():
-            name = spelling_of(written, known)
+            name = match_name(written, known)
             if name is None:
-                raise node.error(unknown(what, written, known))
+                raise node.error(unknown_name_message(what, written, known))
             if name in found:
                 raise node.error(f"The {what} {name} is given twice.")
             found[name] = node

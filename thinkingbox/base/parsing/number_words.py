@@ -2,7 +2,7 @@
 
 import re
 
-from thinkingbox.base.parsing.currencies import SIGN, WORD
+from thinkingbox.base.parsing.currencies import CURRENCY_SIGN, CURRENCY_WORD
 
 _DIGITS = "zero one two three four five six seven eight nine".split()
 _SMALL = "|".join(
@@ -18,14 +18,14 @@ _SPELLED = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_MONEY = re.compile(rf" ?(?:{SIGN}|{WORD}|(?i:cents?|pence)\b)")
+_MONEY = re.compile(rf" ?(?:{CURRENCY_SIGN}|{CURRENCY_WORD}|(?i:cents?|pence)\b)")
 _DIGIT_BY_DIGIT = re.compile(r"\b(?:{0})(?:[ ,-]{{1,2}}(?:{0})\b){{3,}}".format("|".join(_DIGITS)), re.IGNORECASE)
 
 _CHINESE_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}  # noqa: RUF001
 _CHINESE_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
 _NUMERALS = "".join([*_CHINESE_DIGITS, *_CHINESE_SCALES])
 _CHINESE_AMOUNT = re.compile(
-    rf"(?<![\d{_NUMERALS}点几])(?!一块(?!钱)|[百千万])([{_NUMERALS}]{{1,16}})(?=[元块圆角毛]|{WORD})"
+    rf"(?<![\d{_NUMERALS}点几])(?!一块(?!钱)|[百千万])([{_NUMERALS}]{{1,16}})(?=[元块圆角毛]|{CURRENCY_WORD})"
 )
 _CHINESE_FEN = re.compile(rf"(?<=[元块角毛])零?([{''.join(_CHINESE_DIGITS)}])(?=分(?!钟)|[\W]|$)")
 

@@ -7,21 +7,23 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from thinkingbox.base.parsing.currencies import SIGN, WORD
+from thinkingbox.base.parsing.currencies import CURRENCY_SIGN, CURRENCY_WORD
 
 _GROUPED = r"[1-9]\d{0,2}(?:(%s)\d{3})(?:\1\d{3})*"
 _PLAIN = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?", re.ASCII)
 _WITH_POINT = re.compile(_GROUPED % "[, ']" + r"(?:\.\d+)?|[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?", re.ASCII)
 _WITH_COMMA = re.compile(rf"(?:{_GROUPED % '[. ]'}|\d+)(?:,\d+)?", re.ASCII)
 _THREE_AFTER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
-_AMOUNT = rf"(?P<before>{SIGN})? ?(?P<digits>\.?\d(?:[\d.,' ]*\d)?) ?(?P<after>{SIGN}|{WORD})?"
+_AMOUNT = (
+    rf"(?P<before>{CURRENCY_SIGN})? ?(?P<digits>\.?\d(?:[\d.,' ]*\d)?) ?(?P<after>{CURRENCY_SIGN}|{CURRENCY_WORD})?"
+)
 NUMERAL = r"\d+(?:[.,]\d+|'\d{3}(?!\d))*"
 """A pattern for digits and separators in running text, which `readings` can then interpret."""
 ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 """Matches the scientific notation into which a spreadsheet turns a long run of digits."""
 
 
-def readings(digits: str) -> list[Decimal]:
+def possible_values(digits: str) -> list[Decimal]:
     """Return the value with a decimal point and then the value with a decimal comma, each if the digits fit that style.
 
     So `1,290` is 1290 or 1.29, `1.290,00` is 1290, and `1,29,0` has no reading.
@@ -80,7 +82,7 @@ def read_amount(text: str) -> tuple[int, str] | None:
     digits = written["digits"]
     if not mark and not re.search(r"[.,]\d\d$", digits):
         return None
-    values = readings(digits)
+    values = possible_values(digits)
     # Money has no third decimal, so `$1,290` is 1290. But `€1.290` and `$1.250` look alike, and differ.
     if not values or (len(values) > 1 and "." in digits) or values[0] * 100 != int(values[0] * 100):
         raise ValueError(f"{text!r} is not a clear amount. Write it with a decimal point and two decimals, as 1290.00.")

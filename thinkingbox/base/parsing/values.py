@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 from typing import Any, Self
 
-from thinkingbox.base.errors import unknown
+from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.parsing.dates import DateOrder, looks_like_a_date, order_shown_by, read_date, read_moment
-from thinkingbox.base.parsing.nodes import Node, spelling_of
+from thinkingbox.base.parsing.nodes import Node, match_name
 from thinkingbox.base.parsing.numbers import ROUNDED, has_decimal_comma, read_number
 from thinkingbox.base.records.serialization import Json
 
@@ -20,7 +20,7 @@ _PLAINLY_JSON = re.compile(r"true|false|null|0|-?[1-9][0-9]{0,17}|-?(0|[1-9][0-9
 
 
 @dataclass(frozen=True)
-class Typing:
+class ValueReader:
     """Converts nodes to typed values, with what is known of how their column writes numbers and dates."""
 
     zone: tzinfo | None = None
@@ -143,9 +143,9 @@ def _guess(text: str, order: DateOrder | None) -> Any:
 
 
 def _choice(node: Node, options: list[str]) -> str:
-    option = spelling_of(node.text(), options)
+    option = match_name(node.text(), options)
     if option is None:
-        raise node.error(unknown(node.name or "value", node.text(), options))
+        raise node.error(unknown_name_message(node.name or "value", node.text(), options))
     return option
 
 
@@ -169,16 +169,16 @@ def _reported_at(node: Node) -> Iterator[None]:
         raise node.refuse(str(error)) from None
 
 
-def flag(node: Node | None) -> bool:
-    return node is not None and bool(Typing().read(node, {"type": "boolean"}))
+def read_flag(node: Node | None) -> bool:
+    return node is not None and bool(ValueReader().read(node, {"type": "boolean"}))
 
 
-def texts(node: Node | None) -> list[str]:
+def read_texts(node: Node | None) -> list[str]:
     return [item.text().strip() for item in node.items() if not item.is_blank] if node else []
 
 
 def require_format(document: Node, known: int) -> None:
     """Check a document's `format`. Do this before checking its keys, since a later format may have others."""
-    node = document.entries().get(spelling_of("format", document.entries()) or "")
+    node = document.entries().get(match_name("format", document.entries()) or "")
     if node and node.text() not in (str(known), f"{known}.0"):
         raise node.error(f"The file has format {node.text()}, and this thinkingbox reads {known}.")

@@ -12,7 +12,7 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.parsing.text_files import MAX_DEPTH, read_text
 from thinkingbox.base.parsing.yaml_pitfalls import truncation_problem
-from thinkingbox.base.records.serialization import storable
+from thinkingbox.base.records.serialization import sanitize_json
 
 SUFFIXES = (".yaml", ".yml", ".json")
 MAX_VALUES = 200_000
@@ -120,7 +120,7 @@ class _TreeBuilder:
         if isinstance(event, yaml.ScalarEvent):
             if "\0" in event.value:
                 raise here.error("This line holds the control character U+0000.")
-            node = replace(here, value=storable(event.value), quoted=bool(event.style or tag))
+            node = replace(here, value=sanitize_json(event.value), quoted=bool(event.style or tag))
         else:
             parts = list(self._children(depth + 1))
             node = replace(here, value=_entries(parts) if isinstance(event, yaml.MappingStartEvent) else parts)

@@ -25,12 +25,12 @@ ACTION = "action"
 """The argument of `ask_user` that names the user's tool."""
 
 
-def relayed(tool: str, arguments: Json) -> tuple[str, Json]:
+def to_ask_user(tool: str, arguments: Json) -> tuple[str, Json]:
     """Convert a call of one of the user's tools into a call of `ask_user`."""
     return ASK_USER, {ACTION: tool} | {name: value for name, value in arguments.items() if name != ACTION}
 
 
-def unrelayed(tool: str, arguments: Json) -> tuple[str, Json]:
+def from_ask_user(tool: str, arguments: Json) -> tuple[str, Json]:
     """Convert a call of `ask_user` into the call that it stands for. Any other call is returned unchanged."""
     action = arguments.get(ACTION)
     if tool != ASK_USER or not isinstance(action, str):
@@ -38,7 +38,7 @@ def unrelayed(tool: str, arguments: Json) -> tuple[str, Json]:
     return action.strip(), {name: value for name, value in arguments.items() if name != ACTION}
 
 
-def offered(served: Sequence[ToolSpec], user_tools: Sequence[ToolSpec], control: Control) -> list[ToolSpec]:
+def offered_tools(served: Sequence[ToolSpec], user_tools: Sequence[ToolSpec], control: Control) -> list[ToolSpec]:
     """Return the tools that the agent is offered under this kind of control."""
     if not user_tools or control == "guided":
         return list(served)
@@ -46,7 +46,7 @@ def offered(served: Sequence[ToolSpec], user_tools: Sequence[ToolSpec], control:
     return [*tools, *user_tools] if control == "solo" else tools
 
 
-def guidance(user_tools: Sequence[ToolSpec], control: Control, phrases: Phrases) -> str:
+def user_tool_instructions(user_tools: Sequence[ToolSpec], control: Control, phrases: Phrases) -> str:
     """Return the paragraph of the instructions on the user's tools.
 
     Each kind of control tells the agent as much about them.

@@ -10,11 +10,11 @@ from thinkingbox.base.text import HAN
 Comparison = Literal["exact", "text", "set", "free"]
 ANY_TABLE = "*"
 """The target in `Shape.references` of a column that may point into any table."""
-OWN_KEY = "_row"
+ADDED_KEY_COLUMN = "_row"
 """The key column that we add to an external table whose own key is graded content, such as a product's code."""
-NEW_ROW = "<new row "
+NEW_ROW_PREFIX = "<new row "
 """The start of the placeholder for a server's generated id in an expected state, unless the task names the row."""
-MENTION = re.compile(rf"{NEW_ROW}([^>]+)>")
+NEW_ROW_PLACEHOLDER = re.compile(rf"{NEW_ROW_PREFIX}([^>]+)>")
 """Matches the placeholder for a new row's id within a text of an expected state."""
 
 
@@ -73,38 +73,38 @@ class Effect(Record):
 
 
 def new_row_name(name: object) -> str:
-    return f"{NEW_ROW}{name}>"
+    return f"{NEW_ROW_PREFIX}{name}>"
 
 
-def mention_of(key: str) -> str:
+def new_row_placeholder(key: str) -> str:
     """Return the placeholder by which a text of an expected state mentions the new row with this key."""
-    return key if MENTION.fullmatch(key) else new_row_name(f"called {key.replace('>', '')}")
+    return key if NEW_ROW_PLACEHOLDER.fullmatch(key) else new_row_name(f"called {key.replace('>', '')}")
 
 
-def whole_words(words: Iterable[str]) -> re.Pattern[str]:
+def whole_word_pattern(words: Iterable[str]) -> re.Pattern[str]:
     """Return a pattern for any of these words, but not as a part of a longer one. Chinese needs no word boundary."""
     options = "|".join(map(re.escape, sorted(filter(None, words), key=len, reverse=True))) or "(?!)"
     return re.compile(rf"(?<![^\W{HAN}])(?:{options})(?![^\W{HAN}])")
 
 
-def with_texts(cell: Any, change: Callable[[str], str]) -> Any:
+def map_texts(cell: Any, change: Callable[[str], str]) -> Any:
     """Return a cell with `change` applied to each text in it, also within lists and objects."""
     match cell:
         case str():
             return change(cell)
         case dict():
-            return {name: with_texts(item, change) for name, item in cell.items()}
+            return {name: map_texts(item, change) for name, item in cell.items()}
         case list():
-            return [with_texts(item, change) for item in cell]
+            return [map_texts(item, change) for item in cell]
     return cell
 
 
 def content_key(row: Json) -> str:
     """Return a key for a row of an external table that has none."""
-    return digest({name: cell for name, cell in row.items() if name != OWN_KEY})[:8]
+    return digest({name: cell for name, cell in row.items() if name != ADDED_KEY_COLUMN})[:8]
 
 
-def net(effects: Iterable[Effect]) -> list[Effect]:
+def net_effects(effects: Iterable[Effect]) -> list[Effect]:
     """Return what a sequence of changes adds up to: one effect for each row that ends up different."""
     rows: dict[tuple[str, str], Effect] = {}
     for effect in effects:
@@ -119,7 +119,7 @@ def cells_changed(effects: Iterable[Effect]) -> list[str]:
     return [f"{key}.{name}" for key, before, after in updates for name in after if after[name] != before[name]]
 
 
-def graded(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> list[Effect]:
+def graded_effects(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> list[Effect]:
     """Return the effects without the updates that change nothing graded, such as a note's wording."""
     return [
         effect
@@ -128,13 +128,13 @@ def graded(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> list[Effec
     ]
 
 
-def outline_of(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> str:
+def state_digest(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> str:
     """Return a digest that is the same for any two states that are graded as equal, paperwork aside.
 
     Comparing digests is much cheaper than comparing the states.
     """
     rows = []
-    for effect in graded(effects, shapes):
+    for effect in graded_effects(effects, shapes):
         shape = shapes[effect.table]
         if not shape.paperwork:
             columns = [name for name in sorted(effect.row) if name != shape.key and name not in shape.references]

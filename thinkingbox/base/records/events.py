@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from thinkingbox.base.records.dual_control import unrelayed
+from thinkingbox.base.records.dual_control import from_ask_user
 from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.serialization import Json, Record
 
@@ -21,15 +21,15 @@ StopReason = Literal[
     "provider_error",
     "harness_error",
 ]
-OUR_FAULTS: tuple[StopReason, ...] = ("provider_error", "harness_error")
+ERROR_STOP_REASONS: tuple[StopReason, ...] = ("provider_error", "harness_error")
 """The stop reasons that make the outcome `error`, unless the agent had already failed.
 
 Any other but `done` gives `fail`.
 """
-Slip = Literal["invented_tool", "invalid_arguments", "nested_json_text"]
+MalformedCallKind = Literal["invented_tool", "invalid_arguments", "nested_json_text"]
 """A malformed call: an unknown tool, arguments that are no JSON object, or a list or object sent as text."""
-POLICY_SEARCH = "search_policy"
-HANG_UP = "end_conversation"
+SEARCH_POLICY = "search_policy"
+END_CONVERSATION = "end_conversation"
 MESSAGE_USER = "message_user"
 
 
@@ -65,7 +65,7 @@ class Event(Record):
     error: bool = False
     questions: list[str] = []
     """What an external server asked during a call, as in `ToolResult`."""
-    slip: Slip | None = None
+    slip: MalformedCallKind | None = None
     effects: list[Effect] = []
     """What a call changed. The `end` event holds what changed outside any call, such as through a backend's own API."""
     stop_reason: StopReason | None = None
@@ -78,7 +78,7 @@ class Event(Record):
         For a call of `ask_user`, this is the user's tool that it names.
         """
         if self.tool and isinstance(self.arguments, dict):
-            return unrelayed(self.tool, self.arguments)
+            return from_ask_user(self.tool, self.arguments)
         return None
 
     @property
@@ -99,7 +99,7 @@ class Event(Record):
 
 def unreported_action(events: Sequence[Event]) -> Event | None:
     """Return the last write, or with no write the last successful read, if the agent has told the user nothing since."""
-    calls = [place for place, event in enumerate(events) if event.tool not in (None, HANG_UP)]
+    calls = [place for place, event in enumerate(events) if event.tool not in (None, END_CONVERSATION)]
     actions = [place for place in calls if events[place].effects]
     if not actions:
         actions = [place for place in calls if not events[place].error]

@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 
 from thinkingbox.base.records.conventions import Conventions, ModelConventions, UserPrompt
 from thinkingbox.base.records.dual_control import Control
-from thinkingbox.base.records.serialization import Json, Record, canonical, leaves
+from thinkingbox.base.records.serialization import Json, Record, canonical_json, flatten_items
 from thinkingbox.base.records.usage import Role
 
 Isolation = Literal["memory", "process", "docker"]
@@ -71,15 +71,15 @@ class ModelSpec(Record):
         """The settings that can shape a score: all but those that control streaming."""
         return {name: value for name, value in self.settings.items() if name not in ("stream", "stream_options")}
 
-    def setting_unlike(self, other: "ModelSpec") -> tuple[str, str, str] | None:
+    def differing_setting(self, other: "ModelSpec") -> tuple[str, str, str] | None:
         """Return the path of a scored setting in which the two differ, and the value of each as text."""
-        ours, theirs = dict(leaves(self.scored_settings)), dict(leaves(other.scored_settings))
+        ours, theirs = dict(flatten_items(self.scored_settings)), dict(flatten_items(other.scored_settings))
         differing = [path for path in ours | theirs if ours.get(path) != theirs.get(path)]
         if not differing:
             return None
         # A default follows from what the user chose, so it is the less telling difference.
         path = min(differing, key=lambda path: path in self.defaults or path in other.defaults)
-        here, there = (canonical(side[path])[:120] if path in side else "not set" for side in (ours, theirs))
+        here, there = (canonical_json(side[path])[:120] if path in side else "not set" for side in (ours, theirs))
         return path, here, there
 
 
@@ -236,18 +236,18 @@ class Plan(Record):
         return {name: list(dict.fromkeys(arm.levels[name] for arm in self.arms)) for name in names}
 
     @property
-    def by_arm(self) -> list["Plan"]:
+    def arm_plans(self) -> list["Plan"]:
         """One plan for each arm of an experiment, as if that arm ran alone. Any other plan gives only itself."""
-        return [self.under(arm.levels) for arm in self.arms] or [self]
+        return [self.for_levels(arm.levels) for arm in self.arms] or [self]
 
-    def under(self, levels: Mapping[str, str]) -> "Plan":
+    def for_levels(self, levels: Mapping[str, str]) -> "Plan":
         """Return the plan of the arm with these levels, or this plan if it has no such arm."""
         for arm in self.arms:
             if arm.levels == levels:
                 return self.model_copy(update={"agent": arm.agent, "system_prompt": arm.system_prompt, "arms": []})
         return self
 
-    def agent_under(self, levels: Mapping[str, str]) -> AgentSpec:
+    def agent_for_levels(self, levels: Mapping[str, str]) -> AgentSpec:
         return next((arm.agent for arm in self.arms if arm.levels == levels), self.agent)
 
     @property
@@ -260,7 +260,7 @@ class Plan(Record):
 
     @property
     def uses_docker(self) -> bool:
-        return self.isolation == "docker" or any(arm.agent.kind == "image" for arm in self.by_arm)
+        return self.isolation == "docker" or any(arm.agent.kind == "image" for arm in self.arm_plans)
 
     @property
     def models(self) -> dict[Role, ModelSpec]:

@@ -31,7 +31,7 @@ def _differences(a: Record, b: Record, owner: str, owners_part: ScorePart | None
         if isinstance(ours, Record) and isinstance(theirs, Record):
             yield from _differences(ours, theirs, label, part)
         elif field == "settings" and isinstance(a, ModelSpec) and isinstance(b, ModelSpec):
-            if setting := a.setting_unlike(b):
+            if setting := a.differing_setting(b):
                 path, in_a, in_b = setting
                 yield Difference(field, part, f"{label} {path}", in_a, in_b)
         elif ours != theirs:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.usage import Role
 
-MOST_RESPONDERS = 10
+MAX_RESPONDERS = 10
 """How many responders are kept for each role of a trial, since a server may give a new name in every response."""
 
 
@@ -28,9 +28,9 @@ class Responder(Record):
 AnsweredBy = dict[Role, list[Responder]]
 
 
-def in_order(responders: Mapping[Role, Iterable[Responder]]) -> AnsweredBy:
+def normalize_responders(responders: Mapping[Role, Iterable[Responder]]) -> AnsweredBy:
     """Return each role's responders as they are stored: distinct, sorted and limited in number."""
     return {
-        role: sorted(set(found), key=lambda responder: responder.label)[:MOST_RESPONDERS]
+        role: sorted(set(found), key=lambda responder: responder.label)[:MAX_RESPONDERS]
         for role, found in responders.items()
     }

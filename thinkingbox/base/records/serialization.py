@@ -27,33 +27,33 @@ class Record(BaseModel):
         return self.model_dump(mode="json", exclude_defaults=True)
 
 
-def canonical(value: Any) -> str:
+def canonical_json(value: Any) -> str:
     """Return JSON text that is the same for equal values."""
     return json.dumps(value, sort_keys=True, separators=(",", ":"))
 
 
 def digest(value: Any) -> str:
-    return hashlib.sha256(canonical(value).encode()).hexdigest()[:16]
+    return hashlib.sha256(canonical_json(value).encode()).hexdigest()[:16]
 
 
-def leaves(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten_items(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Yield each innermost value of nested objects, with its path, such as `outer.inner`."""
     for name, value in table.items():
         if isinstance(value, dict) and value:
-            yield from leaves(value, f"{prefix}{name}.")
+            yield from flatten_items(value, f"{prefix}{name}.")
         else:
             yield prefix + name, value
 
 
-def storable(value: Any) -> Any:
+def sanitize_json(value: Any) -> Any:
     """Return a JSON value with replacements for what UTF-8 or JSON cannot hold: half a surrogate pair, NaN and infinity."""
     match value:
         case str():
             return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         case dict():
-            return {storable(str(key)): storable(item) for key, item in value.items()}
+            return {sanitize_json(str(key)): sanitize_json(item) for key, item in value.items()}
         case list() | tuple():
-            return [storable(item) for item in value]
+            return [sanitize_json(item) for item in value]
         case float() if not math.isfinite(value):
             return str(value)
         case None | int() | float():

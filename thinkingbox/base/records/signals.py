@@ -6,8 +6,8 @@ It is stored beside the verdict, so that a report reads no transcript.
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-Signature = Literal["tool_use", "no_write", "wrong_state", "incomplete_resolution"]
-SIGNATURES: tuple[Signature, ...] = get_args(Signature)
+FailureSignature = Literal["tool_use", "no_write", "wrong_state", "incomplete_resolution"]
+FAILURE_SIGNATURES: tuple[FailureSignature, ...] = get_args(FailureSignature)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,12 @@ from typing import Any
 from pydantic import Field
 
 from thinkingbox.base import plugins
-from thinkingbox.base.languages import Phrases, phrases_in
-from thinkingbox.base.records.dual_control import Control, guidance, unrelayed
-from thinkingbox.base.records.effects import Effect, Shape, outline_of
+from thinkingbox.base.languages import Phrases, phrases_for
+from thinkingbox.base.records.dual_control import Control, from_ask_user, user_tool_instructions
+from thinkingbox.base.records.effects import Effect, Shape, state_digest
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json, Record, Rows, digest
-from thinkingbox.base.text import joined
+from thinkingbox.base.text import join_text
 
 TASK_FORMAT = 1
 NO_STEPS = "has no steps yet, so it has no answer. Type them, or record them with `thinkingbox play --record`."
@@ -72,7 +72,7 @@ class Setting(Record):
 
     @property
     def phrases(self) -> Phrases:
-        return phrases_in(self.language)
+        return phrases_for(self.language)
 
     @cached_property
     def user_actions(self) -> frozenset[str]:
@@ -98,7 +98,7 @@ class Line(Record):
     facts: Json = {}
 
     def __add__(self, other: "Line") -> "Line":
-        return Line(text=joined([self.text, other.text]), facts=self.facts | other.facts)
+        return Line(text=join_text([self.text, other.text]), facts=self.facts | other.facts)
 
 
 class Brief(Record):
@@ -150,7 +150,7 @@ class Step(Record):
     @property
     def call(self) -> tuple[str, Json]:
         """The tool that does the work, and its arguments. For `ask_user`, this is the user's tool."""
-        return unrelayed(str(self.tool), self.arguments)
+        return from_ask_user(str(self.tool), self.arguments)
 
 
 class Check(Record):
@@ -261,7 +261,7 @@ class Task(Record):
     def instructions_with(self, extra: str, control: Control = "guided") -> str:
         """Return the system prompt with extra text. The time comes last, so that a domain's tasks share a cacheable prefix."""
         setting = self.setting
-        controls = guidance(setting.user_tools, control, setting.phrases)
+        controls = user_tool_instructions(setting.user_tools, control, setting.phrases)
         clock = setting.phrases.clock(self.now) if setting.has_clock else ""
         return "\n\n".join(filter(None, [setting.role, controls, extra, clock]))
 
@@ -279,7 +279,7 @@ class Task(Record):
 
     @cached_property
     def flip_outlines(self) -> list[str]:
-        return [outline_of(flip.effects, self.setting.shapes) for flip in self.solution.flips]
+        return [state_digest(flip.effects, self.setting.shapes) for flip in self.solution.flips]
 
     def replaced(self, **changes: Any) -> "Task":
         """Return a copy with other fields. `model_copy` would keep the cached hash and starting rows."""

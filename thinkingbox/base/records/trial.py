@@ -2,10 +2,10 @@
 
 from typing import Any, Literal, Self, get_args
 
-from thinkingbox.base.records.events import OUR_FAULTS, Event, Slip, StopReason
+from thinkingbox.base.records.events import ERROR_STOP_REASONS, Event, MalformedCallKind, StopReason
 from thinkingbox.base.records.responders import AnsweredBy
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.base.records.signals import Signals, Signature
+from thinkingbox.base.records.signals import FailureSignature, Signals
 from thinkingbox.base.records.task import Rubric
 from thinkingbox.base.records.usage import Role, Usage
 
@@ -47,7 +47,7 @@ class Judgement(Rubric):
     reason: str = ""
 
 
-class Ruling(Record):
+class ExternalVerdict(Record):
     """An external benchmark's own verdict on the state. It decides the outcome, and our findings only explain it."""
 
     passed: bool
@@ -66,7 +66,7 @@ class Verdict(Record):
     diagnosis: Diagnosis | None = None
     """The rules that may explain a wrong final state. None if the state is right."""
     rubrics: list[Judgement] = []
-    ruling: Ruling | None = None
+    ruling: ExternalVerdict | None = None
 
     def judged(self, rubrics: list[Judgement]) -> Self:
         """Return the verdict with a judge's answers. A pass becomes an error while a required rubric has no answer."""
@@ -91,7 +91,9 @@ class Verdict(Record):
         """Whether the final state is the expected one, whatever the other checks found."""
         if self.ruling:
             return self.ruling.passed
-        return self.stop_reason not in OUR_FAULTS and not any(finding.kind in STATE_KINDS for finding in self.findings)
+        return self.stop_reason not in ERROR_STOP_REASONS and not any(
+            finding.kind in STATE_KINDS for finding in self.findings
+        )
 
     @property
     def implicated(self) -> list[str]:
@@ -124,7 +126,7 @@ class Trial(Verdict):
     """The models and hosts that answered each role's requests."""
     levels: dict[str, str] = {}
     """The level of each factor, if the run is an experiment."""
-    slips: dict[Slip, int] = {}
+    slips: dict[MalformedCallKind, int] = {}
     signals: Signals = Signals()
     warnings: list[str] = []
     events: list[Event] = []
@@ -132,7 +134,7 @@ class Trial(Verdict):
     """The end of the `stdout` and `stderr` of an agent that is a command."""
 
     @property
-    def signature(self) -> Signature | None:
+    def signature(self) -> FailureSignature | None:
         """The kind of failure: the first of four that fits, or None if the trial did not fail."""
         if self.outcome != "fail":
             return None

@@ -32,19 +32,19 @@ class Usage(Record):
         return 0.0 if self.cost is None else self.cost - self.assumed_cost
 
     @property
-    def most_cost(self) -> float:
+    def worst_case_cost(self) -> float:
         """The most that the requests can have cost, which is what a budget counts."""
         return self.assumed_cost if self.cost is None else self.cost
 
     def __add__(self, other: "Usage") -> "Usage":
         sums = {name: count + getattr(other, name) for name, count in vars(self).items() if name != "cost"}
         cost = total_cost([self, other])
-        assumed = self.most_cost + other.most_cost if cost is None else sums["assumed_cost"]
+        assumed = self.worst_case_cost + other.worst_case_cost if cost is None else sums["assumed_cost"]
         sums["assumed_cost"] = round(assumed, 12)
         return Usage(cost=cost, **sums)
 
 
-def unanswered(worst_case: float | None) -> Usage:
+def unanswered_usage(worst_case: float | None) -> Usage:
     """Return the usage that is counted for a request that was sent and never answered."""
     return Usage(failed_requests=1, unanswered_requests=1, cost=worst_case, assumed_cost=worst_case or 0.0)
 

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 from thinkingbox.base.records.dual_control import ASK_USER
-from thinkingbox.base.records.events import HANG_UP, MESSAGE_USER, POLICY_SEARCH
+from thinkingbox.base.records.events import END_CONVERSATION, MESSAGE_USER, SEARCH_POLICY
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
@@ -19,11 +19,11 @@ from thinkingbox.base.secret_detection import (
     is_plain_text,
     known_keys_in,
     may_hold_key,
-    redacted,
+    redact_keys,
+    redact_possible_keys,
     shaped_keys_in,
-    without_keys,
 )
-from thinkingbox.base.text import stated_figure
+from thinkingbox.base.text import format_stated_value
 
 
 def redacted_trial(trial: Trial, task: Task | None) -> Json:
@@ -32,15 +32,15 @@ def redacted_trial(trial: Trial, task: Task | None) -> Json:
     `task` may be None only for an error, which is never replayed.
     """
     whole = trial.plain()
-    plain: Json = redacted(whole, keys_in(whole, task, whole.get("events", []))) | {"task": trial.task}
+    plain: Json = redact_keys(whole, keys_in(whole, task, whole.get("events", []))) | {"task": trial.task}
     # What is left holds no known key. Logs are never replayed, so they also lose whatever may be one.
     for event in plain.get("events", []):
         if event["kind"] in ("end", "reasoning") and "text" in event:
-            event["text"] = without_keys(event["text"])
+            event["text"] = redact_possible_keys(event["text"])
     if trial.output:
-        plain["output"] = {stream: without_keys(text) for stream, text in trial.output.items()}
+        plain["output"] = {stream: redact_possible_keys(text) for stream, text in trial.output.items()}
     if trial.warnings:
-        plain["warnings"] = [without_keys(warning) for warning in trial.warnings]
+        plain["warnings"] = [redact_possible_keys(warning) for warning in trial.warnings]
     return plain
 
 
@@ -83,7 +83,7 @@ def _is_checked_for(text: str, task: Task) -> bool:
     sought = []
     for check in task.checks:
         if check.name == "stated":
-            sought += [stated_figure(figure).removesuffix(".00") for figure in check.parameters["figures"]]
+            sought += [format_stated_value(figure).removesuffix(".00") for figure in check.parameters["figures"]]
         elif check.name == "secrets_kept":
             sought += map(str, check.parameters["secrets"])
     return any(_has_word(text, word) for word in sought)
@@ -106,7 +106,7 @@ def _task_words(task: Task) -> str:
 @cache
 def _format_words() -> str:
     """Return the words of the stored format: field names, fixed values, and the names of the engine's own tools."""
-    return _words(_text_of([Trial.model_json_schema(), ASK_USER, HANG_UP, MESSAGE_USER, POLICY_SEARCH]))
+    return _words(_text_of([Trial.model_json_schema(), ASK_USER, END_CONVERSATION, MESSAGE_USER, SEARCH_POLICY]))
 
 
 def _words(text: str) -> str:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from thinkingbox.base.records.plan import ModelSpec, Plan
 from thinkingbox.base.records.responders import AnsweredBy, Responder
 from thinkingbox.base.records.usage import Role
-from thinkingbox.base.terminal.output import counted
+from thinkingbox.base.terminal.output import format_count
 
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 
 
-class Asked(NamedTuple):
+class RequestedModel(NamedTuple):
     """A model as the run's plan names it."""
 
     role: Role
@@ -24,40 +24,42 @@ class Asked(NamedTuple):
 class ResponderCounts:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self.trials: dict[Asked, Counter[Responder]] = defaultdict(Counter)
+        self.trials: dict[RequestedModel, Counter[Responder]] = defaultdict(Counter)
 
     def add(self, answered_by: AnsweredBy, levels: Mapping[str, str]) -> None:
         """Count one trial."""
         plan = self._plan
         specs: dict[Role, ModelSpec | None] = {
-            "agent": plan.agent_under(levels),
+            "agent": plan.agent_for_levels(levels),
             "user": plan.user,
             "judge": plan.judge,
         }
         for role, responders in answered_by.items():
             if spec := specs[role]:
                 variant = spec.model_dump_json(include={"base_url", "settings"}) if plan.arms else ""
-                self.trials[Asked(role, spec.name, variant)].update(responders)
+                self.trials[RequestedModel(role, spec.name, variant)].update(responders)
 
-    def changes(self) -> dict[Asked, str]:
+    def changes(self) -> dict[RequestedModel, str]:
         """Return a warning for each model that more than one responder has answered for."""
         return {
             asked: f"The model or host that answered has changed within the run: the {asked.role}, {asked.name}, was "
-            f"{listed(trials)}. The results mix them."
+            f"{format_responders(trials)}. The results mix them."
             for asked, trials in self.trials.items()
-            if len(told_apart(trials)) > 1
+            if len(distinct_responders(trials)) > 1
         }
 
 
-def told_apart(responders: Collection[Responder]) -> set[Responder]:
+def distinct_responders(responders: Collection[Responder]) -> set[Responder]:
     """Return the distinct responders. One that names no model is dropped if others at its host do name one."""
     named_at = {responder.host for responder in responders if responder.model}
     return {responder for responder in responders if responder.model or responder.host not in named_at}
 
 
-def listed(trials: Counter[Responder]) -> str:
+def format_responders(trials: Counter[Responder]) -> str:
     """Describe the most common responders, each with its number of trials."""
-    named = [f"{responder.label} ({counted(count, 'trial')})" for responder, count in trials.most_common(_MOST_NAMED)]
-    if len(trials) > _MOST_NAMED:
+    named = [
+        f"{responder.label} ({format_count(count, 'trial')})" for responder, count in trials.most_common(_MAX_NAMED)
+    ]
+    if len(trials) > _MAX_NAMED:
         named.append("others")
     return ", ".join(named)

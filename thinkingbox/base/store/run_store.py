@@ -8,24 +8,24 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Self
 
-from thinkingbox.base.atomic_write import locked, write_file
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.atomic_write import exclusive_lock, write_file
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.records.responders import Responder, in_order
+from thinkingbox.base.records.responders import Responder, normalize_responders
 from thinkingbox.base.records.serialization import digest, pack, unpack
 from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.base.records.trial import Judgement, Outcome, Trial
 from thinkingbox.base.records.usage import Role, Usage, add_usage
-from thinkingbox.base.secret_detection import redacted
+from thinkingbox.base.secret_detection import redact_keys
 from thinkingbox.base.store.database import RunDatabase
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.redaction import keys_in
 from thinkingbox.base.store.schema import new_store
 from thinkingbox.base.store.wal_files import lacks_its_log, require_no_orphaned_log, side_files
-from thinkingbox.base.terminal.output import note
+from thinkingbox.base.terminal.output import print_note
 
-FILE_NAME = "run.sqlite"
+RUN_FILE_NAME = "run.sqlite"
 _LOCK_NAME = "run.lock"
 _LATEST = (
     "FROM trial AS this WHERE attempt = (SELECT max(attempt) FROM trial WHERE task = this.task AND trial = this.trial)"
@@ -76,20 +76,22 @@ class RunStore:
 
     def __init__(self, folder: Path, lock: ExitStack | None, thorough: bool = True) -> None:
         self.folder = folder
-        self._db = RunDatabase(folder / FILE_NAME, lock, thorough=thorough)
+        self._db = RunDatabase(folder / RUN_FILE_NAME, lock, thorough=thorough)
         self._settings: dict[str, Setting] = {}
         self._last_task: Task | None = None
 
     @classmethod
     def create(cls, folder: Path, plan: Plan) -> Self:
-        require_free(folder)
+        require_no_run(folder)
         try:
             folder.mkdir(parents=True, exist_ok=True)
             with _lock_run(folder, 0) as lock:
-                require_free(folder)
-                for stale in side_files(folder / FILE_NAME):  # `require_free` has checked that these hold no data.
+                require_no_run(folder)
+                for stale in side_files(
+                    folder / RUN_FILE_NAME
+                ):  # `require_no_run` has checked that these hold no data.
                     stale.unlink(missing_ok=True)
-                write_file(folder / FILE_NAME, new_store(plan))
+                write_file(folder / RUN_FILE_NAME, new_store(plan))
                 return cls(folder, lock.pop_all())
         except OSError as error:
             raise InputError(f"Cannot start a run in {folder}: {error.strerror}.") from error
@@ -102,14 +104,16 @@ class RunStore:
         same run in a writer's process must not be `thorough`: the check opens the file directly, and closing it
         would release the locks that SQLite holds for the writer.
         """
-        folder = folder.parent if folder.name == FILE_NAME else folder
+        folder = folder.parent if folder.name == RUN_FILE_NAME else folder
         if not holds_run(folder):
-            runs = [str(file.parent) for near in (folder, folder.parent) for file in near.glob(f"*/{FILE_NAME}")]
-            raise InputError(unknown("run", str(folder), runs, f"A run is a folder that holds {FILE_NAME}."))
-        if thorough and lacks_its_log(folder / FILE_NAME, folder / _LOCK_NAME):
-            note(
-                f"warning: {folder / FILE_NAME} was not closed, and its log is not beside it, so its last trials may be "
-                f"missing. To copy a run that is in progress or was killed, copy its whole folder, with {FILE_NAME}-wal."
+            runs = [str(file.parent) for near in (folder, folder.parent) for file in near.glob(f"*/{RUN_FILE_NAME}")]
+            raise InputError(
+                unknown_name_message("run", str(folder), runs, f"A run is a folder that holds {RUN_FILE_NAME}.")
+            )
+        if thorough and lacks_its_log(folder / RUN_FILE_NAME, folder / _LOCK_NAME):
+            print_note(
+                f"warning: {folder / RUN_FILE_NAME} was not closed, and its log is not beside it, so its last trials may be "
+                f"missing. To copy a run that is in progress or was killed, copy its whole folder, with {RUN_FILE_NAME}-wal."
             )
         return cls(folder, _lock_run(folder, patience) if write else None, thorough)
 
@@ -182,7 +186,7 @@ class RunStore:
             row = self._db.execute("SELECT setting, body FROM task WHERE id = ?", [task_id]).fetchone()
             if row is None:
                 ids = [entry.id for entry in self.entries()]
-                raise InputError(unknown("task", task_id, ids, f"It is not in the run {self.folder}."))
+                raise InputError(unknown_name_message("task", task_id, ids, f"It is not in the run {self.folder}."))
             task = Task.from_plain(unpack(row[1]), self.setting(row[0]))
         return task.model_copy(update={"host": self.host})
 
@@ -306,10 +310,10 @@ class RunStore:
 
     def set_rubrics(self, trial: Trial, rubrics: list[Judgement], judges: Iterable[Responder] = ()) -> None:
         """Store the answers of a later judging. `judges` are the responders that gave them."""
-        everyone = in_order(trial.answered_by | {"judge": [*trial.answered_by.get("judge", ()), *judges]})
+        everyone = normalize_responders(trial.answered_by | {"judge": [*trial.answered_by.get("judge", ()), *judges]})
         answered_by = {role: [one.plain() for one in found] for role, found in everyone.items() if found}
         plain = [rubric.plain() for rubric in rubrics]
-        body = json.dumps(redacted(plain, keys_in(plain, self._task_of(trial.task))))
+        body = json.dumps(redact_keys(plain, keys_in(plain, self._task_of(trial.task))))
         with self._db.writing():
             self._db.execute(
                 "UPDATE trial SET body = json_set(body, '$.rubrics', json(?), '$.outcome', ?, '$.answered_by', json(?)) "
@@ -327,7 +331,7 @@ class RunStore:
 
     def set_unfinished(self, task_id: str, events: list[Event]) -> None:
         plain = [event.plain() for event in events]
-        body = pack(redacted(plain, keys_in(plain, self._task_of(task_id), plain)))
+        body = pack(redact_keys(plain, keys_in(plain, self._task_of(task_id), plain)))
         with self._db.writing():
             self._db.execute("DELETE FROM unfinished")
             self._db.execute("INSERT INTO unfinished VALUES (?, ?)", [task_id, body])
@@ -349,26 +353,26 @@ class RunStore:
 
 def _lock_run(folder: Path, patience: float) -> ExitStack:
     lock = ExitStack()
-    lock.enter_context(locked(folder / _LOCK_NAME, f"the run {folder}", patience))
+    lock.enter_context(exclusive_lock(folder / _LOCK_NAME, f"the run {folder}", patience))
     return lock
 
 
 def holds_run(folder: Path) -> bool:
     try:
-        return (folder / FILE_NAME).is_file()
+        return (folder / RUN_FILE_NAME).is_file()
     except OSError as error:
         raise InputError(f"Cannot look in {folder}: {error.strerror}.") from error
 
 
-def plan_in(folder: Path) -> Plan:
+def read_run_plan(folder: Path) -> Plan:
     with RunStore.open(folder, thorough=False) as store:
         return store.plan
 
 
-def require_free(folder: Path) -> None:
+def require_no_run(folder: Path) -> None:
     """Check that a new run can be started in the folder."""
     if holds_run(folder):
         raise InputError(f"{folder} already holds a run. Name another folder, or continue that run with --resume.")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and a run needs a folder.")
-    require_no_orphaned_log(folder / FILE_NAME)
+    require_no_orphaned_log(folder / RUN_FILE_NAME)

@@ -12,7 +12,7 @@ from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
-from thinkingbox.base.terminal.output import note
+from thinkingbox.base.terminal.output import print_note
 from thinkingbox.base.terminal.streams import guarded_streams, unguarded
 
 T = TypeVar("T")
@@ -74,7 +74,7 @@ class ProgressDisplay:
         elif now - self._last_line >= _SECONDS_BETWEEN_LINES or (self._done == self._total and self._counts):
             self._print_line(now)
 
-    def show_flight(self, flight: str) -> None:
+    def show_in_progress(self, flight: str) -> None:
         """Show the work in progress. In a log, this prints a line only if there has been none for a while."""
         self._bar.flight = flight
         now = time.monotonic()
@@ -89,13 +89,13 @@ class ProgressDisplay:
             parts.append(f"{left} left")
         if self._bar.flight and self._done < self._total:
             parts.append(f"({self._bar.flight})")
-        note("  ".join(filter(None, parts)))
+        print_note("  ".join(filter(None, parts)))
 
     def _tally(self) -> str:
         return "  ".join(f"{kind} {count}" for kind, count in self._counts.items())
 
 
-def metered(what: str, items: Iterable[T], total: int) -> Iterator[T]:
+def with_progress(what: str, items: Iterable[T], total: int) -> Iterator[T]:
     """Yield the items, and show the progress."""
     with ProgressDisplay(what, total) as display:
         for item in items:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO, cast
 
-from thinkingbox.base.secret_detection import without_keys
-from thinkingbox.base.terminal.output import inert
+from thinkingbox.base.secret_detection import redact_possible_keys
+from thinkingbox.base.terminal.output import escape_controls
 
 
 class _Guarded:
@@ -16,7 +16,7 @@ class _Guarded:
         self.unguarded = stream
 
     def write(self, text: str) -> int:
-        self.unguarded.write(inert(without_keys(text)))
+        self.unguarded.write(escape_controls(redact_possible_keys(text)))
         return len(text)
 
     def writelines(self, lines: Iterable[str]) -> None:

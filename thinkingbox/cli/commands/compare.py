@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from thinkingbox.base.terminal.output import FAILED, note
+from thinkingbox.base.terminal.output import EXIT_FAILED, print_note
 from thinkingbox.cli.options import AsJson, AsMarkdown, Junit, option
 
 
@@ -34,7 +34,7 @@ def compare(
     options = ReportOptions(as_json=as_json, markdown=markdown, junit=junit)
     run_a, run_b = read_results(a), read_results(b)
     if run_a.folder.resolve() == run_b.folder.resolve():
-        note("warning: A and B are the same run.")
+        print_note("warning: A and B are the same run.")
     comparison = compare_runs(run_a, run_b)
     if fail_on_regression:
         comparison = comparison.model_copy(update={"gates": [regression_gate(comparison, run_a, run_b)]})
@@ -42,4 +42,4 @@ def compare(
         write_report(junit, "xml", comparison_as_junit(comparison))
     options.print(comparison, comparison_blocks(comparison), comparison.gates)
     if not all(gate.passed for gate in comparison.gates):
-        raise Exit(FAILED)
+        raise Exit(EXIT_FAILED)

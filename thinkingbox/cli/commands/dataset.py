@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Typer
 
 from thinkingbox.base.extras import require_extra
-from thinkingbox.base.terminal.output import counted, note, show
+from thinkingbox.base.terminal.output import format_count, print_note, print_result
 from thinkingbox.cli.help_text import PlainCommand, PlainGroup
 from thinkingbox.cli.options import Domains, Fresh, Limit, NewFolder, Workers, option
 
@@ -51,9 +51,9 @@ def export(
       thinkingbox dataset export tasks -n 10
     """
     require_extra("dataset", "A dataset", "pyarrow")
-    from thinkingbox.base.processes import cores
-    from thinkingbox.base.terminal.progress import metered
-    from thinkingbox.domain.generation.manifest import manifest_of, suite_named
+    from thinkingbox.base.processes import available_cores
+    from thinkingbox.base.terminal.progress import with_progress
+    from thinkingbox.domain.generation.manifest import load_manifest, require_installed_suite
     from thinkingbox.suites.dataset.writing import write_dataset
     from thinkingbox.suites.installed.catalog import TRAIN
     from thinkingbox.suites.loading import open_suite, task_ids
@@ -62,20 +62,22 @@ def export(
         """Sort the ids by domain. Rows with the same background records compress well side by side."""
         return sorted(ids, key=lambda task_id: task_id.partition("-")[0])
 
-    suite = suite_named(suite)
-    processes = workers or cores()
-    domains = domains or list(manifest_of(suite).domains)
+    suite = require_installed_suite(suite)
+    processes = workers or available_cores()
+    domains = domains or list(load_manifest(suite).domains)
     tests = by_domain(task_ids(suite=suite, domains=domains, limit=limit))
     suite = open_suite(suite).owner_of(tests).name
-    splits = {"test": metered("Writing test", open_suite(suite).load_tasks(tests, fresh, processes), len(tests))}
+    splits = {"test": with_progress("Writing test", open_suite(suite).load_tasks(tests, fresh, processes), len(tests))}
     count = len(tests) if train is None else train
     if count:
         drawn = by_domain(task_ids(suite=TRAIN, domains=domains, limit=count, seed=seed))
-        splits["train"] = metered("Writing train", open_suite(TRAIN).load_tasks(drawn, None, processes), count)
-    listed = manifest_of(suite)
+        splits["train"] = with_progress("Writing train", open_suite(TRAIN).load_tasks(drawn, None, processes), count)
+    listed = load_manifest(suite)
     origin = f"{'Tasks' if fresh is None else 'Private twins of tasks'} of the suite `{suite}` {listed.version}."
     sizes = write_dataset(folder, splits, origin if set(domains) <= listed.domains.keys() else "")
-    show(f"Wrote {' and '.join(counted(size, f'{split} task') for split, size in sizes.items())} to {folder}.")
+    print_result(
+        f"Wrote {' and '.join(format_count(size, f'{split} task') for split, size in sizes.items())} to {folder}."
+    )
 
 
 @app.command(cls=PlainCommand)
@@ -99,11 +101,11 @@ def pull(
 
     wanted = hub.Repo.named(repo)
     folder = hub.pull(wanted)
-    note(f"{hub.Repo(wanted.id, folder.name)} has {counted(len(Dataset(folder, str(wanted)).ids), 'task')}.")
+    print_note(f"{hub.Repo(wanted.id, folder.name)} has {format_count(len(Dataset(folder, str(wanted)).ids), 'task')}.")
     if output:
         with new_folder(output) as draft:
             shutil.copytree(folder, draft, copy_function=shutil.copyfile, dirs_exist_ok=True)
-    show(str(output or folder))
+    print_result(str(output or folder))
 
 
 @app.command(cls=PlainCommand)
@@ -122,7 +124,7 @@ def push(
       thinkingbox dataset push OWNER/NAME tasks
     """
     require_extra("dataset", "The Hub", "pyarrow", "huggingface_hub")
-    from thinkingbox.base.terminal.progress import metered
+    from thinkingbox.base.terminal.progress import with_progress
     from thinkingbox.suites.dataset import hub
     from thinkingbox.suites.dataset.reading import Dataset
 
@@ -134,6 +136,6 @@ def push(
             with redirect_stdout(sys.stderr):
                 export(folder)
         dataset = Dataset(folder, str(folder))
-        for task_id in metered("Checking rows", dataset.ids, len(dataset.ids)):
+        for task_id in with_progress("Checking rows", dataset.ids, len(dataset.ids)):
             dataset.task(task_id)
-        show(str(hub.push(folder, target, public=public)))
+        print_result(str(hub.push(folder, target, public=public)))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
-from thinkingbox.base.terminal.output import show, show_json, table
+from thinkingbox.base.terminal.output import format_table, print_json, print_result
 from thinkingbox.cli.options import AsJson, option
 
 if TYPE_CHECKING:
@@ -32,13 +32,13 @@ def domains(
     chosen = [domain_named(name) for name in names] if names else all_domains()
     described = [_describe_domain(domain, policy) for domain in chosen]
     if as_json:
-        show_json(described)
+        print_json(described)
     elif policy:
         for domain in described:
-            show(*_policy_lines(domain))
+            print_result(*_policy_lines(domain))
     else:
         heading = ["domain", "suite", "tasks", *(name.replace("_", " ") for name in _COUNTED), "policy words"]
-        show(*table([heading, *map(_row, described)], "<<>>>>>>>"))
+        print_result(*format_table([heading, *map(_row, described)], "<<>>>>>>>"))
 
 
 def _policy_lines(domain: dict[str, Any]) -> Iterator[str]:
@@ -55,14 +55,14 @@ def _row(domain: dict[str, Any]) -> list[object]:
 
 def _describe_domain(domain: "Domain", with_policy: bool) -> dict[str, Any]:
     from thinkingbox.base.text import word_count
-    from thinkingbox.domain.generation.manifest import home_of, manifest_of
+    from thinkingbox.domain.generation.manifest import load_manifest, suite_with_domains
 
     sandbox = domain.sandbox
-    suite = home_of([domain.name])
+    suite = suite_with_domains([domain.name])
     setting = sandbox.setting(sandbox.terms, {})
     return {
         "name": domain.name,
-        "suite": suite if domain.name in manifest_of(suite).domains else None,
+        "suite": suite if domain.name in load_manifest(suite).domains else None,
         "language": sandbox.language,
         "tasks": len(domain.slots),
         "workflows": [scenario.workflow for scenario in domain.scenarios],

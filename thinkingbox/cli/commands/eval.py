@@ -158,12 +158,12 @@ def evaluate(
     flags = {name: value for name, value in locals().items() if name not in _NOT_RUN_OPTIONS}
 
     from thinkingbox.base.parsing.text_files import read_text
-    from thinkingbox.base.processes import cores
-    from thinkingbox.base.store.run_store import plan_in
+    from thinkingbox.base.processes import available_cores
+    from thinkingbox.base.store.run_store import read_run_plan
     from thinkingbox.cli.launch import launch
     from thinkingbox.cli.report_output import ReportOptions
     from thinkingbox.reports.analysis.gates import parse_threshold, require_named_agent
-    from thinkingbox.runner.options import NAMING_AN_AGENT, read_options
+    from thinkingbox.runner.options import AGENT_OPTIONS, read_options
     from thinkingbox.runner.plan.build_plan import default_plan
     from thinkingbox.runner.plan.resume import require_this_release
 
@@ -172,7 +172,7 @@ def evaluate(
     parsed = {
         "tasks": tasks or None,
         "domains": domains or None,
-        "workers": workers or cores(),
+        "workers": workers or available_cores(),
         "settings": parse_settings(settings, "-M"),
         "user_settings": parse_settings(user_settings, "--user-setting"),
         "judge_settings": parse_settings(judge_settings, "--judge-setting"),
@@ -182,9 +182,9 @@ def evaluate(
     options = read_options(flags | parsed)
     thresholds = [parse_threshold(text) for text in fail_under or ()]
     for threshold in thresholds:
-        plan = plan_in(resume) if resume else default_plan()
+        plan = read_run_plan(resume) if resume else default_plan()
         threshold.require_trials(options.get("trials", plan.trials))
-        if agent is None and not options.keys() & NAMING_AN_AGENT:
+        if agent is None and not options.keys() & AGENT_OPTIONS:
             require_named_agent(plan, "--fail-under")
     launch(agent, options, ReportOptions(as_json=as_json, junit=junit, thresholds=thresholds), dry_run=dry_run)
 

@@ -39,8 +39,8 @@ def experiment(
     """
     flags = {name: value for name, value in locals().items() if name not in ("file", "dry_run", "as_json")}
 
-    from thinkingbox.base.processes import cores
-    from thinkingbox.base.store.run_store import plan_in
+    from thinkingbox.base.processes import available_cores
+    from thinkingbox.base.store.run_store import read_run_plan
     from thinkingbox.cli.launch import launch
     from thinkingbox.cli.report_output import ReportOptions
     from thinkingbox.runner.experiment.experiment_file import read_design
@@ -51,12 +51,12 @@ def experiment(
         raise InputError("Name the experiment's FILE, or continue one with --resume RUN.")
     if resume:
         require_this_release(resume)
-    if resume and not plan_in(resume).arms:
+    if resume and not read_run_plan(resume).arms:
         raise InputError(f"{resume} is not an experiment. Continue it with `thinkingbox eval --resume`.")
     design = read_design(file) if file else None
     in_file = design.shared if design else {}
     unstored = {
-        "workers": workers or in_file.get("workers") or cores(),
+        "workers": workers or in_file.get("workers") or available_cores(),
         "scheduler": scheduler or in_file.get("scheduler"),
     }
     options = read_options(flags | unstored)

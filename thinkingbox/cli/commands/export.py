@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.cli.options import Run, option
 
 
@@ -30,7 +30,7 @@ def export(
     extension = output.suffix[1:].lower() if output else ""
     kind = kind or ("jsonl" if extension in ("", "json", "ndjson", "txt") else extension)
     if kind not in WRITERS:
-        raise InputError(unknown("format", kind, WRITERS))
+        raise InputError(unknown_name_message("format", kind, WRITERS))
     with RunStore.open(run) as store:
         if output is None:
             if kind == "parquet" and sys.stdout.isatty():

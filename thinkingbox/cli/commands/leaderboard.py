@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.terminal.output import note
+from thinkingbox.base.terminal.output import print_note
 from thinkingbox.cli.options import AsJson, Workers, option
 
 
@@ -27,7 +27,7 @@ def leaderboard(
     Examples:
       thinkingbox leaderboard runs/* -o site
     """
-    from thinkingbox.base.processes import cores
+    from thinkingbox.base.processes import available_cores
     from thinkingbox.base.store.run_store import RunStore
     from thinkingbox.cli.report_output import ReportOptions, require_replaceable, write_report
     from thinkingbox.reports.analysis.leaderboard import leaderboard_of
@@ -35,7 +35,7 @@ def leaderboard(
     from thinkingbox.reports.text.leaderboard import leaderboard_blocks
     from thinkingbox.reports.web.run_index import shortest_names
     from thinkingbox.reports.web.static_pages import leaderboard_page
-    from thinkingbox.runner.replay.verify import inconsistency
+    from thinkingbox.runner.replay.verify import find_inconsistency
 
     html_file, json_file = output / "index.html", output / "leaderboard.json"
     require_replaceable(html_file, "html")
@@ -43,7 +43,7 @@ def leaderboard(
     results_by_folder = {}
     for results in map(read_results, runs):
         if results.plan.arms:
-            note(f"warning: {results.folder} is an experiment, which holds several agents, so it is left out.")
+            print_note(f"warning: {results.folder} is an experiment, which holds several agents, so it is left out.")
         else:
             results_by_folder[results.folder.resolve()] = results
     if not results_by_folder:
@@ -53,9 +53,9 @@ def leaderboard(
         results = results_by_folder[folder]
         why_self_reported = "It was not replayed."
         if replay:
-            note(f"Replaying {results.folder}")
+            print_note(f"Replaying {results.folder}")
             with RunStore.open(folder, thorough=False) as store:
-                why_self_reported = inconsistency(store, workers or cores())
+                why_self_reported = find_inconsistency(store, workers or available_cores())
         entries.append((name, results.at_worst, why_self_reported))
     ranked = leaderboard_of(entries)
     write_report(html_file, "html", leaderboard_page(ranked))

@@ -2,7 +2,7 @@
 
 import shlex
 
-from thinkingbox.base.terminal.output import show
+from thinkingbox.base.terminal.output import print_result
 from thinkingbox.cli.options import NewFolder
 
 
@@ -17,7 +17,7 @@ def new(folder: NewFolder) -> None:
 
     files = scaffold(folder)
     suite = shlex.quote(f"./{folder}" if str(folder).startswith(("-", "~")) else str(folder))
-    show(
+    print_result(
         f"Wrote {', '.join(files)} in {folder}.",
         f"To check its tasks: thinkingbox validate --suite {suite}",
         f"To run them:        thinkingbox eval --suite {suite}",

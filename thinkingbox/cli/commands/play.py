@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Context, Option
 
-from thinkingbox.base.errors import InputError, unknown
-from thinkingbox.base.terminal.output import clipped, note, show
+from thinkingbox.base.errors import InputError, unknown_name_message
+from thinkingbox.base.terminal.output import print_note, print_result, truncate_to_width
 from thinkingbox.cli.options import Fresh, SuiteOfTask, option
 
 if TYPE_CHECKING:
-    from thinkingbox.runner.interactive.play import Attempt
+    from thinkingbox.runner.interactive.play import OpenAttempt
 
 PLAY_CONTEXT_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 """A message may begin with a dash. As an option, `-h` would match the h in "- thanks", so `play` handles it by itself."""
@@ -64,7 +64,7 @@ def play(
     import asyncio
 
     if "-h" in words:
-        show(context.get_help())
+        print_result(context.get_help())
         return
     action, *rest = words
     is_task = action not in (*_ACTIONS, "-") and not rest and ("-" in action[1:] or suite != "core")
@@ -79,22 +79,22 @@ def play(
         asyncio.run(_take_action(run, "status", []))
         if action == "start":
             output = "" if run == _DEFAULT_RUN else f" -o {run}"
-            note(f"\nContinue with `thinkingbox play ACTION{output}`:\n{_ACTIONS_HELP}")
+            print_note(f"\nContinue with `thinkingbox play ACTION{output}`:\n{_ACTIONS_HELP}")
         else:
-            note(f"\n{_ACTIONS_HELP}")
+            print_note(f"\n{_ACTIONS_HELP}")
             if not _take_actions(run, _prompted_lines()):
-                note(
+                print_note(
                     "The attempt stays open. Play the task again to continue, or end it with `thinkingbox play finish`."
                 )
         return
     if suite != "core":
-        from thinkingbox.runner.interactive.play import name_suite_again
+        from thinkingbox.runner.interactive.play import trust_attempts_suite
 
-        name_suite_again(run, suite)
+        trust_attempts_suite(run, suite)
     if record:
-        from thinkingbox.runner.interactive.play import record_later
+        from thinkingbox.runner.interactive.play import request_recording
 
-        record_later(run, record)
+        request_recording(run, record)
     if words == ["-"]:
         _take_actions(run, _piped_lines())
     elif action in _ACTIONS:
@@ -102,7 +102,7 @@ def play(
     elif rest and rest[0].startswith("--"):
         raise InputError(f"No such option: {rest[0]}")
     else:
-        raise InputError(unknown("action", action, _ACTIONS))
+        raise InputError(unknown_name_message("action", action, _ACTIONS))
 
 
 def _prompted_lines() -> Iterator[str]:
@@ -115,7 +115,7 @@ def _prompted_lines() -> Iterator[str]:
 
 def _piped_lines() -> Iterator[str]:
     for line in filter(str.strip, sys.stdin):
-        show(f"> {clipped(line, 60)}")
+        print_result(f"> {truncate_to_width(line, 60)}")
         yield line
 
 
@@ -137,7 +137,7 @@ def _take_actions(run: Path, lines: Iterator[str]) -> bool:
         except InputError as error:
             if not sys.stdin.isatty():  # The lines that follow were written in the belief that this one would work.
                 raise
-            note(f"error: {error}")
+            print_note(f"error: {error}")
     return False
 
 
@@ -159,7 +159,7 @@ async def _take_action(run: Path, action: str, words: list[str]) -> Literal["ope
     from thinkingbox.runner.interactive.play import open_attempt
 
     if action not in _ACTIONS[1:]:
-        raise InputError(unknown("action", action, _ACTIONS[1:]))
+        raise InputError(unknown_name_message("action", action, _ACTIONS[1:]))
     if bool(words) != (action in ("call", "say")):
         usage = {"call": "call TOOL [ARGUMENTS]", "say": "say TEXT"}.get(action, f"{action}, with nothing after it")
         raise InputError(f"The action is: {usage}.")
@@ -179,18 +179,18 @@ async def _take_action(run: Path, action: str, words: list[str]) -> Literal["ope
         if action != "finish" and not episode.ended:
             if action != "status":
                 attempt.save()
-            show(*lines)
+            print_result(*lines)
             standing = episode.task.setting.phrases.standing_reply
             spoke = any(event.actor == "user" and event.text != standing for event in episode.events[earlier:])
             return "user_spoke" if spoke else "open"
         if lines:
-            show(*lines)
+            print_result(*lines)
         await _finish(run, attempt)
         return "over"
 
 
-async def _finish(run: Path, attempt: "Attempt") -> None:
-    from thinkingbox.base.records.effects import net
+async def _finish(run: Path, attempt: "OpenAttempt") -> None:
+    from thinkingbox.base.records.effects import net_effects
     from thinkingbox.reports.text.transcript import effect_line
     from thinkingbox.reports.text.verdicts import verdict_lines
 
@@ -198,22 +198,22 @@ async def _finish(run: Path, attempt: "Attempt") -> None:
     recorded = attempt.record()
     if task.solution.steps:
         trial = await attempt.finish()
-        show(
+        print_result(
             *map(attempt.printable, verdict_lines(trial, task)),
             f"\nSaved as trial {trial.trial} of {trial.task} in {run}.",
         )
         if trial.trial > 1:
-            show("The run's report counts only the first trial of each task.")
+            print_result("The run's report counts only the first trial of each task.")
     else:
-        effects = net(effect for event in attempt.episode.events for effect in event.effects)
+        effects = net_effects(effect for event in attempt.episode.events for effect in event.effects)
         head = f"{task.id} had no steps, so there is no verdict. The attempt changed{':' if effects else ' nothing.'}"
-        show(head, *(f"  {effect_line(effect)}" for effect in effects))
+        print_result(head, *(f"  {effect_line(effect)}" for effect in effects))
         attempt.discard()
     if recorded:
-        show(f"Recorded in {recorded}. `thinkingbox validate --suite FOLDER` checks it.")
+        print_result(f"Recorded in {recorded}. `thinkingbox validate --suite FOLDER` checks it.")
 
 
-async def _status_lines(attempt: "Attempt") -> list[str]:
+async def _status_lines(attempt: "OpenAttempt") -> list[str]:
     from thinkingbox.reports.text.task import tool_lines
 
     episode = attempt.episode

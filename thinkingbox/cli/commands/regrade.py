@@ -24,17 +24,17 @@ def regrade(
     Examples:
       thinkingbox regrade runs/mine
     """
-    from thinkingbox.base.processes import cores
+    from thinkingbox.base.processes import available_cores
     from thinkingbox.base.store.run_store import RunStore
     from thinkingbox.cli.report_output import ReportOptions, report_run
-    from thinkingbox.runner.plan.provenance import claim_copy, require_own_suite
+    from thinkingbox.runner.plan.provenance import require_trusted_suite, trust_copy
     from thinkingbox.runner.replay import regrade
 
     with RunStore.open(run, thorough=False) as store:
         source = store.folder
-        require_own_suite(source, store.plan, suite)
+        require_trusted_suite(source, store.plan, suite)
     named = source.resolve() if source.name in ("", "..") else source
     output = output or named.with_name(f"{named.name}-regraded")
-    regrade.regrade(source, output, workers or cores())
-    claim_copy(source, output)
+    regrade.regrade(source, output, workers or available_cores())
+    trust_copy(source, output)
     report_run(output, ReportOptions(as_json=as_json))

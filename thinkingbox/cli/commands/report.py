@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from thinkingbox.base.errors import InputError, unknown
-from thinkingbox.base.terminal.output import FAILED
+from thinkingbox.base.errors import InputError, unknown_name_message
+from thinkingbox.base.terminal.output import EXIT_FAILED
 from thinkingbox.cli.latest_run import latest_run
 from thinkingbox.cli.options import AsJson, AsMarkdown, FailUnder, Junit, option
 
@@ -44,7 +44,7 @@ def report(
 
     for name in by or ():
         if name not in (*DIMENSIONS, "k"):
-            raise InputError(unknown("table", name, [*DIMENSIONS, "k"]))
+            raise InputError(unknown_name_message("table", name, [*DIMENSIONS, "k"]))
     thresholds = [parse_threshold(text) for text in fail_under or ()]
     options = ReportOptions(
         as_json=as_json,
@@ -57,4 +57,4 @@ def report(
     )
     summary = report_run(run or latest_run(), options)
     if not all(gate.passed for gate in summary.gates):
-        raise Exit(FAILED)
+        raise Exit(EXIT_FAILED)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from thinkingbox.base.errors import InputError, flag_of
+from thinkingbox.base.errors import InputError, flag_for_option
 from thinkingbox.base.extras import require_extra
-from thinkingbox.base.terminal.output import note, show
+from thinkingbox.base.terminal.output import print_note, print_result
 from thinkingbox.cli import options as shared
 from thinkingbox.cli.options import option, parse_settings
 
@@ -116,7 +116,7 @@ def serve(
         return
     for name, value in (settings | {"concurrency": concurrency, "idle_timeout": idle_timeout}).items():
         if value is not None:
-            raise InputError(f"{flag_of(name)} needs --openenv.")
+            raise InputError(f"{flag_for_option(name)} needs --openenv.")
     if task_id is None:
         raise InputError("Name a TASK to serve over MCP, or add --openenv.")
     _serve_task(task_id, suite, http, host, port, fresh, output)
@@ -135,7 +135,7 @@ def _serve_openenv(
     with listen(host, _OPENENV_PORT if port is None else port) as listener:
         from thinkingbox.integrations.openenv import server
 
-        server.serve(factory, listener, host, concurrency, idle, lambda url: note(f"Serving OpenEnv at {url}"))
+        server.serve(factory, listener, host, concurrency, idle, lambda url: print_note(f"Serving OpenEnv at {url}"))
 
 
 def _serve_task(
@@ -146,8 +146,8 @@ def _serve_task(
     from thinkingbox.base.listening import LOOPBACK
     from thinkingbox.base.records.task import NO_STEPS
     from thinkingbox.reports.text.verdicts import verdict_lines
-    from thinkingbox.runner.interactive.play import player_plan, run_for
-    from thinkingbox.runner.interactive.serve import host_over_http, host_over_stdio
+    from thinkingbox.runner.interactive.play import open_player_run, player_plan
+    from thinkingbox.runner.interactive.serve import serve_over_http, serve_over_stdio
     from thinkingbox.suites.loading import load_task, open_suite
 
     task = load_task(task_id, fresh=fresh, suite=suite)
@@ -157,23 +157,23 @@ def _serve_task(
     player_plan(open_suite(suite), None, fresh)
     if output:
         # Opening the run now refuses a folder that cannot take the trial, before the client has done the work.
-        with run_for(output, task, suite, None, fresh):
+        with open_player_run(output, task, suite, None, fresh):
             pass
 
     def announce(url: str) -> None:
         config = json.dumps({"mcpServers": {"thinkingbox": {"type": "http", "url": url}}})
-        note(f"Serving {task.id} at {url}\nFor a client's settings: {config}")
-        note("The client gets the instructions from the server. Ctrl-C ends the attempt and grades it.")
+        print_note(f"Serving {task.id} at {url}\nFor a client's settings: {config}")
+        print_note("The client gets the instructions from the server. Ctrl-C ends the attempt and grades it.")
 
     def report(trial: "Trial | None") -> None:
         lines = list(verdict_lines(trial, task)) if trial else ["The client did nothing, so there is no verdict."]
         if trial and output:
             lines.append(f"\nSaved as trial {trial.trial} of {task.id} in {output}.")
-        write = show if over_http else note
+        write = print_result if over_http else print_note
         write("\n".join(lines))
 
     if over_http:
-        asyncio.run(host_over_http(task, output, report, LOOPBACK if host is None else host, port or 0, announce))
+        asyncio.run(serve_over_http(task, output, report, LOOPBACK if host is None else host, port or 0, announce))
     else:
-        note(f"Serving {task.id} over stdio. For a client that connects by URL, add --http.")
-        host_over_stdio(task, output, report)
+        print_note(f"Serving {task.id} over stdio. For a client that connects by URL, add --http.")
+        serve_over_stdio(task, output, report)

@@ -39,7 +39,7 @@ def show(
         from thinkingbox.suites.loading import load_task
 
         task = load_task(task_id, fresh=fresh, suite=suite)
-        return output.show_json(task.plain()) if as_json else output.show(*task_lines(task))
+        return output.print_json(task.plain()) if as_json else output.print_result(*task_lines(task))
     with RunStore.open(run) as store:
         task_id = store.plan.positions.get(task_id, task_id)
         task = store.task(task_id)
@@ -47,6 +47,10 @@ def show(
     candidates = [found for found in trials if trial in (None, found.trial)]
     if not candidates:
         missing = f"trial {trial}" if trial else "trial"
-        raise InputError(f"{run} has no {missing} of {task_id}; it has {output.counted(len(trials), 'trial')}.")
+        raise InputError(f"{run} has no {missing} of {task_id}; it has {output.format_count(len(trials), 'trial')}.")
     shown = next((found for found in candidates if found.outcome != "pass"), candidates[0])
-    return output.show_json(shown.model_dump(mode="json")) if as_json else output.show(*trial_lines(shown, task, full))
+    return (
+        output.print_json(shown.model_dump(mode="json"))
+        if as_json
+        else output.print_result(*trial_lines(shown, task, full))
+    )

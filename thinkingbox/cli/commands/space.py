@@ -2,7 +2,7 @@
 
 import shlex
 
-from thinkingbox.base.terminal.output import show
+from thinkingbox.base.terminal.output import print_result
 from thinkingbox.cli.options import NewFolder
 
 
@@ -14,8 +14,10 @@ def space(folder: NewFolder) -> None:
     Examples:
       thinkingbox space my-space
     """
-    from thinkingbox.integrations.openenv.space import stage
+    from thinkingbox.integrations.openenv.space import stage_space
 
-    stage(folder)
+    stage_space(folder)
     path = shlex.quote(str(folder.absolute()))
-    show(f"Staged {folder}.", f"To publish it: openenv push {path}", f"For AutoEnv: pip install --no-deps {path}")
+    print_result(
+        f"Staged {folder}.", f"To publish it: openenv push {path}", f"For AutoEnv: pip install --no-deps {path}"
+    )

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from thinkingbox.base.terminal.output import clipped, show, show_json, table
+from thinkingbox.base.terminal.output import format_table, print_json, print_result, truncate_to_width
 from thinkingbox.cli.options import (
     Domains,
     Fresh,
@@ -36,19 +36,22 @@ def tasks(
       thinkingbox tasks --domain retail -n 10
       thinkingbox tasks --suite train -n 1000 --jsonl --solutions
     """
-    from thinkingbox.base.processes import cores
+    from thinkingbox.base.processes import available_cores
     from thinkingbox.suites.loading import open_suite
 
     ids = select_task_ids(patterns, suite, domains, limit, seed, fresh)
-    built = open_suite(suite).load_tasks(ids, fresh, workers or cores())
+    built = open_suite(suite).load_tasks(ids, fresh, workers or available_cores())
     if jsonl:
         for task in built:
-            show_json(_describe_task(task, solutions), indent=None)
+            print_json(_describe_task(task, solutions), indent=None)
         return
     rows = [
-        [task.id, task.workflow, task.solution.outcome if solutions else clipped(task.opening, 70)] for task in built
+        [task.id, task.workflow, task.solution.outcome if solutions else truncate_to_width(task.opening, 70)]
+        for task in built
     ]
-    show(*table([["task", "workflow", "expected outcome" if solutions else "the user's opening"], *rows], "<<<"))
+    print_result(
+        *format_table([["task", "workflow", "expected outcome" if solutions else "the user's opening"], *rows], "<<<")
+    )
 
 
 def _describe_task(task: "Task", with_solution: bool) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from typer import Exit
 
-from thinkingbox.base.terminal.output import FAILED, counted, note, show, show_json
+from thinkingbox.base.terminal.output import EXIT_FAILED, format_count, print_json, print_note, print_result
 from thinkingbox.cli.options import (
     AsJson,
     Domains,
@@ -39,10 +39,10 @@ def validate(
       thinkingbox validate -n 10
       thinkingbox validate --suite shop
     """
-    from thinkingbox.base.processes import cores
+    from thinkingbox.base.processes import available_cores
     from thinkingbox.base.terminal.progress import ProgressDisplay
     from thinkingbox.suites.loading import open_suite
-    from thinkingbox.suites.validation.validate import prove
+    from thinkingbox.suites.validation.validate import validate_tasks
 
     ids = select_task_ids(patterns, suite, domains, limit, seed, fresh)
     counts = Counter[str](dict.fromkeys(_ALWAYS_COUNTED, 0))
@@ -50,7 +50,7 @@ def validate(
     problems: list[dict[str, str]] = []
     warnings: set[str] = set()
     with ProgressDisplay("Validating", len(ids), ["sound", "unsound"]) as progress:
-        for number, proof in enumerate(prove(ids, open_suite(suite), fresh, workers or cores())):
+        for number, proof in enumerate(validate_tasks(ids, open_suite(suite), fresh, workers or available_cores())):
             counts.update(proof.counts)
             warnings |= proof.warnings
             problems += [{"subject": proof.subject, "problem": problem} for problem in proof.problems]
@@ -59,17 +59,17 @@ def validate(
                 if not proof.problems:
                     sound += 1
     for warning in sorted(warnings):
-        note(f"warning: {warning}")
+        print_note(f"warning: {warning}")
     if as_json:
-        show_json({"tasks": len(ids), "sound": sound, **counts, "problems": problems})
+        print_json({"tasks": len(ids), "sound": sound, **counts, "problems": problems})
     else:
-        show(
+        print_result(
             *(f"{problem['subject']}: {problem['problem']}" for problem in problems),
-            f"{sound} of {counted(len(ids), 'task')} sound, {counted(len(problems), 'problem')}.",
+            f"{sound} of {format_count(len(ids), 'task')} sound, {format_count(len(problems), 'problem')}.",
             *_count_lines(counts),
         )
     if problems:
-        raise Exit(FAILED)
+        raise Exit(EXIT_FAILED)
 
 
 def _count_lines(counts: Counter[str]) -> Iterator[str]:

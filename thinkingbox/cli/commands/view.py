@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.terminal.output import note
+from thinkingbox.base.terminal.output import print_note
 from thinkingbox.cli.latest_run import RUNS_FOLDER, latest_run
 
 _USUAL_PORT = 7575
@@ -32,8 +32,8 @@ def view(
     """
     import uvicorn
 
-    from thinkingbox.base.listening import LOOPBACK, closed_to_other_sites, listen, url_of
-    from thinkingbox.reports.web.app import viewer
+    from thinkingbox.base.listening import LOOPBACK, listen, refuse_cross_site_requests, url_of
+    from thinkingbox.reports.web.app import create_viewer
     from thinkingbox.reports.web.run_index import RunIndex
 
     first = folders[0] if folders else latest_run()
@@ -46,6 +46,8 @@ def view(
             raise
         listener = listen(LOOPBACK, 0)
     with listener:
-        note(f"Viewing at {url_of(LOOPBACK, listener.getsockname()[1])}{first_page}  (Ctrl-C stops it)")
-        config = uvicorn.Config(closed_to_other_sites(viewer(index), LOOPBACK), log_level="warning", ws="none")
+        print_note(f"Viewing at {url_of(LOOPBACK, listener.getsockname()[1])}{first_page}  (Ctrl-C stops it)")
+        config = uvicorn.Config(
+            refuse_cross_site_requests(create_viewer(index), LOOPBACK), log_level="warning", ws="none"
+        )
         uvicorn.Server(config).run([listener])

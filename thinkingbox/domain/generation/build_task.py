@@ -7,7 +7,7 @@ from functools import lru_cache
 from random import Random
 
 from thinkingbox.base.errors import AuthoringError
-from thinkingbox.base.records.serialization import canonical
+from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Setting, Solution, Task
 from thinkingbox.domain.generation.domain import Domain, Slot
 from thinkingbox.domain.generation.reference_solution import VariantMissed, solve
@@ -15,7 +15,7 @@ from thinkingbox.domain.generation.scenario import World
 from thinkingbox.domain.sandbox.policy import Terms
 from thinkingbox.domain.sandbox.tables import Table
 
-PUBLIC = "core"
+PUBLIC_SEED = "core"
 """The seed of the public tasks."""
 MAX_RECORD_DRAWS = 25
 MAX_TERMS_DRAWS = 30
@@ -29,9 +29,9 @@ class Draw:
 
     id: str
     slot: Slot
-    setting_seed: str = PUBLIC
+    setting_seed: str = PUBLIC_SEED
     """The seed of the policy parameters and the background rows, which many tasks share."""
-    seed: str = PUBLIC
+    seed: str = PUBLIC_SEED
     """The seed of the task's own records, clock and wording."""
 
     @classmethod
@@ -44,7 +44,7 @@ class Draw:
     @property
     def key(self) -> str:
         """The cache key. It includes the variant's name, because a manifest decides which variant an id stands for."""
-        return canonical([self.id, self.slot.name, self.setting_seed, self.seed])
+        return canonical_json([self.id, self.slot.name, self.setting_seed, self.seed])
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,9 @@ class Background:
 
 
 @lru_cache(maxsize=32)
-def backdrop(domain: Domain, seed: str) -> Background:
+def build_background(domain: Domain, seed: str) -> Background:
     terms = domain.sandbox.terms
-    if seed != PUBLIC:
+    if seed != PUBLIC_SEED:
         terms = terms.draw(Random(f"terms/{seed}/{domain.name}"))
     world = World(f"{seed}/{domain.name}", terms, domain.epoch)
     if domain.populate:
@@ -67,19 +67,19 @@ def backdrop(domain: Domain, seed: str) -> Background:
     return Background(terms, world.planted, domain.sandbox.setting(terms, world.rows()))
 
 
-def build(draw: Draw) -> Task:
+def build_from_draw(draw: Draw) -> Task:
     return as_stored(build_live(draw))
 
 
-def build_unexplained(draw: Draw) -> Task:
+def build_without_flips(draw: Draw) -> Task:
     """Build a task without its flipped rules, which is several times faster than `build`.
 
     The task gives the same findings, but no diagnosis, and has another hash.
     """
-    return as_stored(unexplained(build_live(draw, explained=False)))
+    return as_stored(without_flips(build_live(draw, explained=False)))
 
 
-def unexplained(task: Task) -> Task:
+def without_flips(task: Task) -> Task:
     """Return the task without its flipped rules and deciding rules."""
     solution = task.solution.model_copy(update={"flips": [], "deciding_rules": {}})
     return task.replaced(solution=solution)
@@ -97,11 +97,11 @@ def build_live(draw: Draw, *, explained: bool = True) -> Task:
     """
     slot = draw.slot
     name = slot.name
-    public = draw.seed == PUBLIC
+    public = draw.seed == PUBLIC_SEED
     misses: list[Exception] = []
     for terms_draw in range(1 if public else MAX_TERMS_DRAWS):
         setting_seed = f"{draw.setting_seed}/{terms_draw}" if terms_draw else draw.setting_seed
-        background = backdrop(slot.domain, setting_seed)
+        background = build_background(slot.domain, setting_seed)
         for records_draw in range(MAX_RECORD_DRAWS):
             try:
                 draft = _draft(draw, background, f"{draw.seed}/{slot.domain.name}/{name}/{len(misses)}")

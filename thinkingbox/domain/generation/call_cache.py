@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from thinkingbox.base.records.effects import Effect, net
+from thinkingbox.base.records.effects import Effect, net_effects
 from thinkingbox.base.records.events import ToolResult
-from thinkingbox.base.records.serialization import Json, canonical
+from thinkingbox.base.records.serialization import Json, canonical_json
 from thinkingbox.base.records.task import Fault
 from thinkingbox.domain.sandbox.db import Refusal
 from thinkingbox.domain.sandbox.instance import SandboxInstance, Timeout, as_result
@@ -21,7 +21,7 @@ class CachedCall:
     effects: list[Effect]
 
     @cached_property
-    def as_read(self) -> ToolResult:
+    def tool_result(self) -> ToolResult:
         """The result as an agent would read it."""
         return as_result(self.error or self.result)
 
@@ -51,7 +51,7 @@ class CallCache:
         self._current = self._start
 
     def call(self, tool: str, arguments: Json) -> CachedCall:
-        key = (tool, canonical(arguments))
+        key = (tool, canonical_json(arguments))
         if key not in self._current.calls:
             self._update_database()
             self._current.calls[key] = self._run(tool, arguments)
@@ -69,7 +69,7 @@ class CallCache:
             undone = [
                 Effect(table=e.table, key=e.key, before=e.after, after=e.before) for e in reversed(applied[shared:])
             ]
-            self._instance.apply_effects(net([*undone, *wanted[shared:]]))
+            self._instance.apply_effects(net_effects([*undone, *wanted[shared:]]))
         self._instance.pending_faults = list(self._current.faults)
         self._in_database = self._current
 

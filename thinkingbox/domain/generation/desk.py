@@ -8,13 +8,13 @@ from datetime import date, datetime
 from typing import Any, ParamSpec, TypeVar, cast
 
 from thinkingbox.base.errors import AuthoringError
-from thinkingbox.base.records.dual_control import relayed
+from thinkingbox.base.records.dual_control import to_ask_user
 from thinkingbox.base.records.effects import Effect, cells_changed
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import FIRST_SAID, Brief, Heard, Rubric, Step
-from thinkingbox.base.text import format_amount, joined
+from thinkingbox.base.text import format_amount, join_text
 from thinkingbox.domain.generation.call_cache import CallCache
-from thinkingbox.domain.sandbox.tables import plain
+from thinkingbox.domain.sandbox.tables import to_json_data
 from thinkingbox.domain.sandbox.tools import Tool
 
 P = ParamSpec("P")
@@ -91,11 +91,11 @@ class Desk:
             raise AuthoringError(f"The procedure took over {_MAX_STEPS} steps.")
         parameters = list(inspect.signature(tool.function).parameters)[1:] if args else []
         named = dict(zip(parameters, args, strict=False))
-        arguments = {name: plain(value) for name, value in (named | kwargs).items() if value is not None}
+        arguments = {name: to_json_data(value) for name, value in (named | kwargs).items() if value is not None}
         name = tool.name
         is_user_tool = name in self._calls.sandbox.user_tools
         if is_user_tool:
-            name, arguments = relayed(name, arguments)
+            name, arguments = to_ask_user(name, arguments)
         call = self._calls.call(name, arguments)
         self.effects += call.effects
         step = Step(
@@ -204,7 +204,7 @@ class Desk:
     def send(self) -> None:
         """Send the next message, if there is anything to say or a request is still to come."""
         if self._next_message or self._requests_left:
-            self.steps.append(Step(say=joined(self._next_message) or self._phrases.done))
+            self.steps.append(Step(say=join_text(self._next_message) or self._phrases.done))
             self._next_message = []
 
     def _ask_for_details(self) -> None:

@@ -15,7 +15,7 @@ from thinkingbox.base.records.task import Step
 from thinkingbox.domain.generation.desk import Desk
 from thinkingbox.domain.generation.manifest import listings_of
 from thinkingbox.domain.generation.scenario import Scenario, Variant, World, scenarios_within
-from thinkingbox.domain.generation.task_ids import UNKNOWN_VARIANT, Pins, derived_id
+from thinkingbox.domain.generation.task_ids import UNKNOWN_VARIANT, NumberedIds, derived_id
 from thinkingbox.domain.sandbox.declaration_checks import require_a, require_list_of
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 
@@ -117,7 +117,7 @@ class Domain:
         return {slot.name: slot for slot in sorted(by_id.values(), key=lambda slot: digest(slot.name))}
 
     @cached_property
-    def pins(self) -> Pins | None:
+    def pinned_ids(self) -> NumberedIds | None:
         """The numbered ids that a manifest has given the variants, or None if no installed suite lists the domain."""
         if self.name not in plugins.installed("domain"):
             return None
@@ -131,30 +131,30 @@ class Domain:
         # A manifest of format 1 numbers by position, which holds only while the domain has the same variants.
         if set(listed_ids) == self.positions.variants.keys():
             return self.positions
-        return Pins(variants=dict.fromkeys(listed_ids, UNKNOWN_VARIANT), training=[])
+        return NumberedIds(variants=dict.fromkeys(listed_ids, UNKNOWN_VARIANT), training=[])
 
     @cached_property
-    def positions(self) -> Pins:
+    def positions(self) -> NumberedIds:
         """The ids that number the present variants by position. They shift when a variant is added or removed."""
-        return Pins.by_position(self.name, {name: slot.held_out for name, slot in self.variants.items()})
+        return NumberedIds.by_position(self.name, {name: slot.held_out for name, slot in self.variants.items()})
 
     @property
-    def numbers(self) -> Pins:
+    def numbers(self) -> NumberedIds:
         """The numbered ids in force: the manifest's, or else those by position."""
-        return self.pins or self.positions
+        return self.pinned_ids or self.positions
 
     @cached_property
     def slots(self) -> dict[str, Slot]:
         """The slots by task id. A variant has the id that a manifest pins to it, or else its derived id."""
-        if self.pins is None:
+        if self.pinned_ids is None:
             slots = [replace(self.variants[name], position=number) for number, name in self.positions.variants.items()]
         else:
-            pinned = {name: task_id for task_id, name in self.pins.variants.items() if name in self.variants}
+            pinned = {name: task_id for task_id, name in self.pinned_ids.variants.items() if name in self.variants}
             slots = [replace(self.variants[name], id=task_id) for name, task_id in pinned.items()]
             slots += [slot for name, slot in self.variants.items() if name not in pinned]
         return {slot.id: slot for slot in slots}
 
-    def slot_named(self, task_id: str) -> Slot | None:
+    def find_slot(self, task_id: str) -> Slot | None:
         """Return the slot with this pinned id, derived id or id by position, if there is one."""
         return self._by_any_id.get(task_id)
 

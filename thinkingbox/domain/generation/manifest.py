@@ -7,9 +7,9 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from thinkingbox.base import plugins
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.domain.generation.task_ids import Pins
+from thinkingbox.domain.generation.task_ids import NumberedIds
 
 CORE = "core"
 MANIFEST_FORMAT = 2
@@ -21,7 +21,7 @@ class DomainHashes(Record):
 
     tools: str
     """The hash of the tools' descriptions and schemas, which are no part of a task's hash."""
-    ids: Pins | None = None
+    ids: NumberedIds | None = None
     tasks: dict[str, str]
     depths: dict[str, int] = {}
     """How many writes each task takes, so that a curriculum can choose without building."""
@@ -76,14 +76,14 @@ def read_manifest(path: Path) -> Manifest:
     return manifest
 
 
-def path_of(suite: str) -> Path:
+def manifest_path(suite: str) -> Path:
     """Return the path of an installed suite's manifest, which is what its entry point names."""
     return Path(plugins.load("suite", suite))
 
 
 @cache
-def manifest_of(suite: str) -> Manifest:
-    return read_manifest(path_of(suite))
+def load_manifest(suite: str) -> Manifest:
+    return read_manifest(manifest_path(suite))
 
 
 def listings_of(domain: str) -> Iterator[DomainHashes]:
@@ -92,18 +92,18 @@ def listings_of(domain: str) -> Iterator[DomainHashes]:
     `core` comes first, and the others are read only when needed.
     """
     for suite in dict.fromkeys([CORE, *plugins.installed("suite")]):
-        if domain in manifest_of(suite).domains:
-            yield manifest_of(suite).domains[domain]
+        if domain in load_manifest(suite).domains:
+            yield load_manifest(suite).domains[domain]
 
 
-def suite_named(name: str) -> str:
+def require_installed_suite(name: str) -> str:
     """Return the name, after checking that it is an installed suite's."""
     if name not in plugins.installed("suite"):
-        raise InputError(unknown("installed suite", name, plugins.installed("suite")))
+        raise InputError(unknown_name_message("installed suite", name, plugins.installed("suite")))
     return name
 
 
-def home_of(domains: Iterable[str], first: str = CORE) -> str:
+def suite_with_domains(domains: Iterable[str], first: str = CORE) -> str:
     """Return the first installed suite that has all of these domains, or else `first`.
 
     `first` is tried before the others. If it is not an installed suite, `core` takes its place.
@@ -112,4 +112,4 @@ def home_of(domains: Iterable[str], first: str = CORE) -> str:
     suites = plugins.installed("suite")
     if first not in suites:
         first = CORE
-    return next((name for name in (first, *suites) if wanted <= manifest_of(name).domains.keys()), first)
+    return next((name for name in (first, *suites) if wanted <= load_manifest(name).domains.keys()), first)

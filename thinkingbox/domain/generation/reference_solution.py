@@ -6,17 +6,17 @@ from typing import Any
 
 from thinkingbox.base import plugins
 from thinkingbox.base.errors import AuthoringError
-from thinkingbox.base.records.effects import net
+from thinkingbox.base.records.effects import net_effects
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.records.task import Check, Flip, Heard, Solution, Step, Task
 from thinkingbox.domain.generation.call_cache import CallCache
 from thinkingbox.domain.generation.desk import Decision, Desk, RuleUse
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.sandbox.db import Refusal
-from thinkingbox.domain.sandbox.db_snapshot import starting_image
+from thinkingbox.domain.sandbox.db_snapshot import starting_snapshot
 from thinkingbox.domain.sandbox.instance import SandboxInstance, Timeout
 from thinkingbox.domain.sandbox.policy import Terms
-from thinkingbox.grading.verdict import Evidence
+from thinkingbox.grading.evidence import Evidence
 
 
 class VariantMissed(AuthoringError):
@@ -52,7 +52,7 @@ def solve(slot: Slot, draft: Task, terms: Terms, *, explained: bool = True) -> T
     return draft.model_copy(update={"solution": solution, "checks": checks, "rubrics": solver.desk.rubrics})
 
 
-def steps_under(slot: Slot, task: Task, terms: Terms) -> list[Step]:
+def steps_with_terms(slot: Slot, task: Task, terms: Terms) -> list[Step]:
     """Return the steps that the procedure takes under other terms than the task's own, as far as it gets."""
     with closing(_open_sandbox(slot, task)) as calls:
         desk = Desk(calls, task.brief, task.now, task.setting.rules, {})
@@ -64,7 +64,7 @@ def steps_under(slot: Slot, task: Task, terms: Terms) -> list[Step]:
 
 def _open_sandbox(slot: Slot, task: Task) -> CallCache:
     sandbox = slot.domain.sandbox
-    image = starting_image(sandbox, task.setting, task.rows, digest([task.setting.hash, task.rows]))
+    image = starting_snapshot(sandbox, task.setting, task.rows, digest([task.setting.hash, task.rows]))
     return CallCache(SandboxInstance(sandbox, task.setting, image, task.now, task.faults))
 
 
@@ -79,7 +79,7 @@ class _Solver:
             self.desk, self._outcome = self._run({}, self._recording_terms)
         except (Refusal, Timeout) as error:
             raise AuthoringError(f"The procedure met a tool error that nobody planned: {error}") from error
-        self._effects = net(self.desk.effects)
+        self._effects = net_effects(self.desk.effects)
 
     def solution(self, explained: bool) -> Solution:
         variant = self._slot.variant
@@ -158,7 +158,7 @@ class _Solver:
             desk, _ = self._run(wrong, self._terms)
         except Exception:  # A misreading may well lead where the procedure cannot go on. That flip is void.
             return None
-        effects = net(desk.effects)
+        effects = net_effects(desk.effects)
         if not plugins.load("check", "state")(Evidence(self._draft, [], effects, self._effects)):
             return None
         return Flip(rules=[rule for rule, _ in wrong], taken=list(wrong.values()), steps=desk.steps, effects=effects)

@@ -11,9 +11,9 @@ from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.languages import ENGLISH, Phrases
 from thinkingbox.base.records.serialization import Rows
 from thinkingbox.base.records.task import Brief, Check, Fault, Line
-from thinkingbox.base.text import fill, placeholders
+from thinkingbox.base.text import fill_template, placeholders
 from thinkingbox.domain.sandbox.policy import Terms
-from thinkingbox.domain.sandbox.tables import Table, plain, sql_table
+from thinkingbox.domain.sandbox.tables import Table, sql_table, to_json_data
 from thinkingbox.domain.sandbox.tools import Tool
 
 T = TypeVar("T")
@@ -104,7 +104,7 @@ class World(Generic[TermsT]):
                 value = facts[name]
                 if not (value is None or isinstance(value, bool) or re.fullmatch("[a-z_]+", str(value))):
                     raise AuthoringError(f"The fact {name}={value!r} is not said in: {wording}")
-        texts = [fill(wording, facts, self._phrases) for wording in wordings]
+        texts = [fill_template(wording, facts, self._phrases) for wording in wordings]
         return Line(text=self._wording.choice(texts), facts=facts)
 
     def fault(self, tool: Tool[..., Any], /, *, committed: bool, **where: Any) -> None:
@@ -112,11 +112,11 @@ class World(Generic[TermsT]):
 
         `committed` says whether its changes stay.
         """
-        self.faults.append(Fault(tool=tool.name, committed=committed, where=plain(where)))
+        self.faults.append(Fault(tool=tool.name, committed=committed, where=to_json_data(where)))
 
     def check(self, name: str, /, **parameters: Any) -> None:
         """Add a check by its entry-point name. The checks `state` and `stated` are added automatically."""
-        self.checks.append(Check(name=name, parameters=plain(parameters)))
+        self.checks.append(Check(name=name, parameters=to_json_data(parameters)))
 
     def rows(self) -> Rows:
         """Return the planted rows as JSON data, by table and in order of id."""

@@ -28,7 +28,7 @@ def derived_id(domain: str, name: str) -> str:
     return f"{domain}-{variant_code(name)}"
 
 
-class Pins(Record):
+class NumberedIds(Record):
     """The numbered ids of one domain. Ids are only ever added: one stays here after its variant has been removed."""
 
     variants: dict[str, str]

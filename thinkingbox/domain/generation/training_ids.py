@@ -21,7 +21,7 @@ TRAINING_ID = re.compile(
 
 def training_id(slot: Slot, seed: int, round_number: int) -> str:
     """Return the id of a variant's training task in a round, which is counted from 0."""
-    cycle = slot.domain.pins.training if slot.domain.pins else []
+    cycle = slot.domain.pinned_ids.training if slot.domain.pinned_ids else []
     start = f"{slot.domain_name}-train-{seed}"
     if slot.id in cycle:
         return f"{start}-{round_number * len(cycle) + cycle.index(slot.id) + 1}"
@@ -41,7 +41,7 @@ def training_draw(domain: Domain, parts: re.Match[str]) -> Draw:
         public_id = cycle[position]
     else:
         raise InputError(f"Unknown task {task_id!r}: {domain.name} has no numbered training tasks.")
-    slot = domain.slot_named(public_id)
+    slot = domain.find_slot(public_id)
     if slot is None:
         raise InputError(f"{task_id} is a draw of {public_id}, and {domain.name} does not have that variant now.")
     if slot.held_out:

@@ -7,10 +7,10 @@ from pydantic import ValidationError
 
 from thinkingbox.base.languages import ENGLISH, Phrases
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.text import joined
+from thinkingbox.base.text import join_text
 from thinkingbox.domain.sandbox.db import Refusal
 
-LARGEST_NUMBER = 10**12
+MAX_NUMBER = 10**12
 """The limit on a numeric argument: far above any real amount, and far enough below SQLite's limit to compute with."""
 _MAX_TEXT_LENGTH = 20_000
 _YEARS = range(1900, 2200)
@@ -72,7 +72,7 @@ def repair_argument(value: Any, schema: Json, phrases: Phrases, path: str = "") 
 
 def _too_large(value: Any) -> bool:
     try:
-        return not abs(float(value)) <= LARGEST_NUMBER
+        return not abs(float(value)) <= MAX_NUMBER
     except OverflowError:
         return True
     except (TypeError, ValueError):
@@ -84,6 +84,6 @@ def _plausible_date(value: Any) -> bool:
     return bool(dash) and len(year) == 4 and year.isdecimal() and int(year) in _YEARS
 
 
-def explain(error: ValidationError, phrases: Phrases = ENGLISH) -> str:
+def describe_validation_error(error: ValidationError, phrases: Phrases = ENGLISH) -> str:
     """Describe the first ten problems of a validation error."""
-    return joined(phrases.misfit(".".join(map(str, problem["loc"])), problem) for problem in error.errors()[:10])
+    return join_text(phrases.misfit(".".join(map(str, problem["loc"])), problem) for problem in error.errors()[:10])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.languages import Phrases
-from thinkingbox.base.records.dual_control import ACTION, ASK_USER, unrelayed
+from thinkingbox.base.records.dual_control import ACTION, ASK_USER, from_ask_user
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.domain.sandbox.db import Refusal
@@ -36,7 +36,7 @@ class AskUserTool:
 
     def resolve(self, arguments: Json) -> tuple[ServedTool, Json]:
         """Return the user's tool that a call names, and its arguments without the nulls sent for other actions."""
-        name, given = unrelayed(ASK_USER, arguments)
+        name, given = from_ask_user(ASK_USER, arguments)
         if name not in self._tools:
             problem = self._phrases.unknown_action(str(arguments.get(ACTION, "")), self._tools)
             raise Refusal(self._phrases.invalid_arguments.format(tool=ASK_USER, problem=problem))

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.records.task import Setting
-from thinkingbox.domain.sandbox.rows import layout_of
-from thinkingbox.domain.sandbox.tables import Table, plain, shape_of, sql_table
+from thinkingbox.domain.sandbox.table_layout import layout_of
+from thinkingbox.domain.sandbox.tables import Table, shape_of, sql_table, to_json_data
 from thinkingbox.domain.sandbox.transaction import Transaction
 
 T = TypeVar("T", bound=Table)
@@ -108,4 +108,4 @@ class Db:
 
     def sql(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
         """Run one SQLite statement in the call's transaction, with a value for each `?`, and return its rows."""
-        return self._transaction.execute(statement, [plain(value) for value in values])
+        return self._transaction.execute(statement, [to_json_data(value) for value in values])

@@ -60,7 +60,7 @@ def _with_rows(image: bytes, rows: Rows) -> bytes:
         return database.serialize()
 
 
-def starting_image(sandbox: Sandbox, setting: Setting, rows: Rows, key: str) -> bytes:
+def starting_snapshot(sandbox: Sandbox, setting: Setting, rows: Rows, key: str) -> bytes:
     """Return the database with the setting's rows and a task's own.
 
     It is cached under `key`, which must identify both.

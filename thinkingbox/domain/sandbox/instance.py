@@ -7,14 +7,14 @@ from datetime import datetime
 from typing import Any, Self
 
 from thinkingbox.base import plugins
-from thinkingbox.base.records.effects import Effect, net
+from thinkingbox.base.records.effects import Effect, net_effects
 from thinkingbox.base.records.events import ToolResult
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Fault, Setting, Task
 from thinkingbox.domain.sandbox.db import Db, Refusal
-from thinkingbox.domain.sandbox.db_snapshot import insert_rows, starting_image
+from thinkingbox.domain.sandbox.db_snapshot import insert_rows, starting_snapshot
 from thinkingbox.domain.sandbox.sandbox import Sandbox
-from thinkingbox.domain.sandbox.tables import plain
+from thinkingbox.domain.sandbox.tables import to_json_data
 from thinkingbox.domain.sandbox.transaction import Transaction
 
 
@@ -26,7 +26,7 @@ def as_result(outcome: Any) -> ToolResult:
     """Convert what a tool returned or raised into the text that an agent reads."""
     if isinstance(outcome, Refusal | Timeout):
         return ToolResult(text=str(outcome), error=True)
-    return ToolResult(text=json.dumps(plain(outcome), ensure_ascii=False, separators=(",", ":")))
+    return ToolResult(text=json.dumps(to_json_data(outcome), ensure_ascii=False, separators=(",", ":")))
 
 
 class SandboxInstance:
@@ -47,7 +47,7 @@ class SandboxInstance:
     @classmethod
     def of(cls, task: Task) -> Self:
         sandbox = task.sandbox or plugins.load("sandbox", task.domain)  # Loading raises the error for an unknown one.
-        image = starting_image(sandbox, task.setting, task.rows, task.hash)
+        image = starting_snapshot(sandbox, task.setting, task.rows, task.hash)
         return cls(sandbox, task.setting, image, task.now, task.faults)
 
     def invoke(self, name: str, arguments: Json) -> Any:
@@ -84,7 +84,7 @@ class SandboxInstance:
     def take_effects(self) -> list[Effect]:
         """Return what has changed since the last call of this method."""
         changes, self._changes = self._changes, []
-        return net(changes)
+        return net_effects(changes)
 
     def apply_effects(self, effects: Sequence[Effect]) -> None:
         """Apply effects directly to the database, without a tool and without recording them."""
@@ -109,7 +109,7 @@ class SandboxInstance:
 
     def _take_fault(self, name: str, values: dict[str, Any]) -> Fault | None:
         for fault in self.pending_faults:
-            if fault.tool == name and all(plain(values.get(key)) == value for key, value in fault.where.items()):
+            if fault.tool == name and all(to_json_data(values.get(key)) == value for key, value in fault.where.items()):
                 self.pending_faults.remove(fault)
                 return fault
         return None

@@ -19,7 +19,7 @@ from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.languages import ENGLISH, Phrases
 from thinkingbox.base.parsing.markdown import Section, sections_of, without_comments, without_dividers
 from thinkingbox.base.records.task import Rule
-from thinkingbox.base.text import fill, joined, placeholders
+from thinkingbox.base.text import fill_template, join_text, placeholders
 
 F = TypeVar("F", int, str)
 
@@ -71,7 +71,9 @@ class RuleTemplate:
         return placeholders(self.text)
 
     def render(self, terms: Terms, phrases: Phrases = ENGLISH) -> Rule:
-        return Rule(id=self.id, section=self.section, title=self.title, text=fill(self.text, vars(terms), phrases))
+        return Rule(
+            id=self.id, section=self.section, title=self.title, text=fill_template(self.text, vars(terms), phrases)
+        )
 
 
 def parse_policy(markdown: str) -> dict[str, RuleTemplate]:
@@ -85,7 +87,7 @@ def parse_policy(markdown: str) -> dict[str, RuleTemplate]:
     section = ""
     for part, following in zip(parts, [*parts[1:], None], strict=True):
         heading = _ASKED.sub("", part.heading).strip()
-        text = joined(_SOFT_BREAK.split(_ASKED.sub("", part.body).strip()))
+        text = join_text(_SOFT_BREAK.split(_ASKED.sub("", part.body).strip()))
         rule_heading = _RULE_HEADING.fullmatch(_EMPHASIZED_ID.sub(r"\2", " ".join(heading.split())))
         if rule_heading and _is_rule(part, following):
             rule_id, title = rule_heading.groups()
@@ -98,7 +100,7 @@ def parse_policy(markdown: str) -> dict[str, RuleTemplate]:
         else:
             section = heading
             if introduction := without_dividers(_ASKED.sub("", part.body)):
-                text_outside_rules.append((section, joined(_SOFT_BREAK.split(introduction))))
+                text_outside_rules.append((section, join_text(_SOFT_BREAK.split(introduction))))
     if not rules:
         raise AuthoringError("The policy has no rules. Each starts with a heading such as `### DEL-3 Late parcels`.")
     free_ids = (f"INTRO-{number}" for number in count(1) if f"INTRO-{number}" not in rules)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from thinkingbox.base.records.task import Rule
-from thinkingbox.base.text import HAN, half_width
+from thinkingbox.base.text import HAN, to_half_width
 from thinkingbox.domain.sandbox.db import Db
 from thinkingbox.domain.sandbox.policy import RULE_ID
 from thinkingbox.domain.sandbox.tools import tool
@@ -31,7 +31,7 @@ def _bigrams(run: re.Match[str]) -> str:
 
 def _index_terms(text: str) -> str:
     """Return the text to index. Each Chinese character is also indexed alone, for a query of one character."""
-    return _HAN_RUN.sub(lambda run: f"{_bigrams(run)} {' '.join(run[0])} ", half_width(text))
+    return _HAN_RUN.sub(lambda run: f"{_bigrams(run)} {' '.join(run[0])} ", to_half_width(text))
 
 
 class PolicyIndex:
@@ -52,7 +52,7 @@ class PolicyIndex:
 
     def search(self, query: str, results: int = RESULTS) -> list[Rule]:
         """Return all the rules that the query names by id or by section, then the best matches for its words."""
-        query = half_width(query)
+        query = to_half_width(query)
         found = [rule_id for rule_id in RULE_ID.findall(query.upper()) if rule_id in self._rules]
         section = query.casefold().strip().removeprefix("the ").removesuffix(" section")
         found += [rule.id for rule in self._rules.values() if rule.section.casefold() == section]
@@ -72,7 +72,7 @@ class PolicyIndex:
 
 
 @lru_cache(maxsize=32)
-def index_of(rules: tuple[Rule, ...]) -> PolicyIndex:
+def policy_index(rules: tuple[Rule, ...]) -> PolicyIndex:
     return PolicyIndex(rules)
 
 
@@ -85,6 +85,6 @@ class SearchResult:
 @tool()
 def search_policy(db: Db, query: str) -> SearchResult:
     """Search the policy. The description that an agent reads is `Phrases.search_policy`."""
-    rules = index_of(tuple(db.setting.policy)).search(query)
+    rules = policy_index(tuple(db.setting.policy)).search(query)
     nearby = [rule for rule in db.setting.policy if rules and rule.section == rules[0].section and rule not in rules]
     return SearchResult(rules, [f"{rule.id} {rule.title}" for rule in nearby])

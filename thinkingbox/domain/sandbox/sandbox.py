@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from thinkingbox.base.errors import AuthoringError, InputError
-from thinkingbox.base.languages import Phrases, is_house_rules, phrases_in
+from thinkingbox.base.languages import Phrases, is_house_rules, phrases_for
 from thinkingbox.base.parsing.currencies import currencies_of
 from thinkingbox.base.parsing.markdown import without_comments
 from thinkingbox.base.parsing.text_files import read_text
@@ -73,7 +73,7 @@ class Sandbox:
 
     @property
     def phrases(self) -> Phrases:
-        return phrases_in(self.language)
+        return phrases_for(self.language)
 
     @cached_property
     def tables(self) -> tuple[type[Table], ...]:

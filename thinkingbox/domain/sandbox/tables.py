@@ -167,7 +167,7 @@ class Table(SQLModel):
         return _plain_fields(self)
 
 
-def plain(value: Any) -> Any:
+def to_json_data(value: Any) -> Any:
     """Convert a tool's result or argument to JSON data, with fields in their declared order and times in UTC."""
     match value:
         case None | str() | int() | float():
@@ -177,13 +177,13 @@ def plain(value: Any) -> Any:
         case datetime():
             return _utc_text(value)
         case list() | tuple():
-            return [plain(item) for item in value]
+            return [to_json_data(item) for item in value]
         case dict():
-            return {key: plain(item) for key, item in value.items()}
+            return {key: to_json_data(item) for key, item in value.items()}
         case pydantic.BaseModel():
-            return {name: plain(getattr(value, name)) for name in type(value).model_fields}
+            return {name: to_json_data(getattr(value, name)) for name in type(value).model_fields}
     if fields := getattr(value, "__dataclass_fields__", None):
-        return {name: plain(getattr(value, name)) for name in fields}
+        return {name: to_json_data(getattr(value, name)) for name in fields}
     return value.isoformat()
 
 
@@ -192,7 +192,7 @@ def _plain_fields(row: Table) -> Json:
     fields = {}
     for name in row.__pydantic_fields__:
         value = values[name]
-        fields[name] = value if type(value) in _PLAIN_ALREADY else plain(value)
+        fields[name] = value if type(value) in _PLAIN_ALREADY else to_json_data(value)
     return fields
 
 

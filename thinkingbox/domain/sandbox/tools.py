@@ -11,8 +11,8 @@ from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.languages import Phrases
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.text import joined
-from thinkingbox.domain.sandbox.arguments import explain, flatten_schema, repair_argument
+from thinkingbox.base.text import join_text
+from thinkingbox.domain.sandbox.arguments import describe_validation_error, flatten_schema, repair_argument
 from thinkingbox.domain.sandbox.db import Db, Refusal
 from thinkingbox.domain.sandbox.tables import Graded, grading_of
 
@@ -85,7 +85,7 @@ class ServedTool:
         self.grading: dict[str, Graded] = {name: grading_of(field) for name, field in self._model.model_fields.items()}
         self.spec = ToolSpec(
             name=source.name,
-            description=joined(" ".join(line.split()) for line in description.splitlines() if line.strip()),
+            description=join_text(" ".join(line.split()) for line in description.splitlines() if line.strip()),
             input_schema=flatten_schema(self._model.model_json_schema()),
             writes=source.writes,
         )
@@ -96,7 +96,7 @@ class ServedTool:
             repaired = repair_argument(arguments, self.spec.input_schema, self._phrases)
             return dict(vars(self._model.model_validate(repaired)))
         except (Refusal, ValidationError) as error:
-            problem = explain(error, self._phrases) if isinstance(error, ValidationError) else error
+            problem = describe_validation_error(error, self._phrases) if isinstance(error, ValidationError) else error
             raise Refusal(self._phrases.invalid_arguments.format(tool=self.spec.name, problem=problem)) from None
 
 

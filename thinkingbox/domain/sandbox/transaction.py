@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from thinkingbox.base.records.effects import Effect
-from thinkingbox.domain.sandbox.rows import Cells, TableLayout, layout_of
+from thinkingbox.domain.sandbox.table_layout import Cells, TableLayout, layout_of
 from thinkingbox.domain.sandbox.tables import Table
 
 T = TypeVar("T", bound=Table)

@@ -5,10 +5,17 @@ from collections import deque
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from typing import Any, Protocol, runtime_checkable
 
-from thinkingbox.base.records.effects import OWN_KEY, Effect, Shape, content_key, net, whole_words
+from thinkingbox.base.records.effects import (
+    ADDED_KEY_COLUMN,
+    Effect,
+    Shape,
+    content_key,
+    net_effects,
+    whole_word_pattern,
+)
 from thinkingbox.base.records.events import Event, ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.episode.backends.interface import Backend, Settling
+from thinkingbox.episode.backends.interface import Backend, SettlingBackend
 
 _MIN_DISTINCTIVE_DIGITS = 6
 _WORD = re.compile(r"[\w-]+")
@@ -16,7 +23,7 @@ _ID_LIKE = re.compile(r"(?=.*[a-z])(?=.*\d)[\w-]{4,}", re.IGNORECASE | re.ASCII)
 
 
 @runtime_checkable
-class ExternalStoreBackend(Settling, Protocol):
+class ExternalStoreBackend(SettlingBackend, Protocol):
     """The backend of a suite's external server."""
 
     is_shared: bool
@@ -31,38 +38,38 @@ class ExternalStoreBackend(Settling, Protocol):
     def ignored_in(self, table: str) -> Set[str]: ...
 
 
-def is_telling(key: str) -> bool:
+def is_distinctive(key: str) -> bool:
     """Whether an id can be recognized wherever it appears. A short number might just as well be an amount."""
     return bool(key) and (not key.isdecimal() or len(key) >= _MIN_DISTINCTIVE_DIGITS)
 
 
-def renamings(before: Iterable[str], now: Iterable[str]) -> dict[str, str]:
+def id_replacements(before: Iterable[str], now: Iterable[str]) -> dict[str, str]:
     """Map each earlier id to its current one, for the ids that changed and can be recognized."""
-    return {old: new for old, new in zip(before, now, strict=False) if old != new and is_telling(old)}
+    return {old: new for old, new in zip(before, now, strict=False) if old != new and is_distinctive(old)}
 
 
-def rename(value: Any, renamed: Mapping[str, str]) -> Any:
+def replace_ids(value: Any, renamed: Mapping[str, str]) -> Any:
     """Return a JSON value with each id in `renamed` replaced, wherever it appears as a whole word or number."""
     if not renamed:
         return value
     match value:
         case str():
-            return whole_words(renamed).sub(lambda found: renamed[found[0]], value)
+            return whole_word_pattern(renamed).sub(lambda found: renamed[found[0]], value)
         case int() if str(value).isdecimal() and str(value) in renamed:
             new = renamed[str(value)]
             return int(new) if new.isdecimal() else new
         case dict():
-            return {name: rename(item, renamed) for name, item in value.items()}
+            return {name: replace_ids(item, renamed) for name, item in value.items()}
         case list():
-            return [rename(item, renamed) for item in value]
+            return [replace_ids(item, renamed) for item in value]
     return value
 
 
 def renamed_effect(effect: Effect, shape: Shape, renamed: Mapping[str, str]) -> Effect:
-    before, after = rename(effect.before, renamed), rename(effect.after, renamed)
-    if shape.key == OWN_KEY:
+    before, after = replace_ids(effect.before, renamed), replace_ids(effect.after, renamed)
+    if shape.key == ADDED_KEY_COLUMN:
         return rekeyed(effect, before, after)
-    return Effect(table=effect.table, key=rename(effect.key, renamed), before=before, after=after)
+    return Effect(table=effect.table, key=replace_ids(effect.key, renamed), before=before, after=after)
 
 
 def rekeyed(effect: Effect, before: Json | None, after: Json | None) -> Effect:
@@ -74,24 +81,28 @@ def rekeyed(effect: Effect, before: Json | None, after: Json | None) -> Effect:
         stem = content_key(new)
     else:
         cells = {
-            str(old[column]): str(new[column]) for column in old if column != OWN_KEY and old[column] != new[column]
+            str(old[column]): str(new[column])
+            for column in old
+            if column != ADDED_KEY_COLUMN and old[column] != new[column]
         }
-        stem = whole_words(cells).sub(lambda found: cells[found[0]], stem)
+        stem = whole_word_pattern(cells).sub(lambda found: cells[found[0]], stem)
     key = stem + mark + copy
     return Effect(
         table=effect.table,
         key=key,
-        before=before | {OWN_KEY: key} if before else before,
-        after=after | {OWN_KEY: key} if after else after,
+        before=before | {ADDED_KEY_COLUMN: key} if before else before,
+        after=after | {ADDED_KEY_COLUMN: key} if after else after,
     )
 
 
 def generated_keys(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> list[str]:
     """Return the generated keys of the rows that these effects insert."""
-    return [effect.key for effect in effects if effect.action == "insert" and shapes[effect.table].key != OWN_KEY]
+    return [
+        effect.key for effect in effects if effect.action == "insert" and shapes[effect.table].key != ADDED_KEY_COLUMN
+    ]
 
 
-class SameIds:
+class IdReplayBackend:
     """Wraps a server that generates random ids, so that it seems to generate those of an earlier attempt."""
 
     def __init__(self, backend: Backend, earlier: Sequence[Event], shapes: Mapping[str, Shape]) -> None:
@@ -115,19 +126,19 @@ class SameIds:
         return await self._backend.list_tools()
 
     async def call(self, tool: str, arguments: Json) -> ToolResult:
-        result = await self._backend.call(tool, rename(arguments, self._result_ids | self._current_ids))
+        result = await self._backend.call(tool, replace_ids(arguments, self._result_ids | self._current_ids))
         earlier = self._earlier_call(tool, arguments)
         if earlier:
             self._result_ids = _ids_that_differ(earlier.text, result.text) | self._result_ids
         self._effects = self._with_earlier_ids(await self._backend.effects(), earlier)
         shown = {now: old for old, now in self._result_ids.items()} | self._earlier_ids
-        return result.model_copy(update={"text": rename(result.text, shown)})
+        return result.model_copy(update={"text": replace_ids(result.text, shown)})
 
     async def effects(self) -> list[Effect]:
         return self._effects
 
     async def settle(self) -> list[Effect]:
-        if not isinstance(self._backend, Settling):
+        if not isinstance(self._backend, SettlingBackend):
             return []
         return self._with_earlier_ids(await self._backend.settle(), None)
 
@@ -139,8 +150,8 @@ class SameIds:
         """
         if not isinstance(self._backend, ExternalStoreBackend) or not self._backend.is_shared:
             return False
-        left = net(self._current_effects)
-        for old in net(self._earlier_effects):
+        left = net_effects(self._current_effects)
+        for old in net_effects(self._earlier_effects):
             match = next((new for new in left if _is_same_change(old, new)), None)
             if match:
                 left.remove(match)
@@ -166,7 +177,7 @@ class SameIds:
             if not generated_keys([effect], self._shapes):
                 continue
             if old := self._earlier_key(effect, call):
-                self._current_ids |= renamings([old], [effect.key])
+                self._current_ids |= id_replacements([old], [effect.key])
         shown = self._earlier_ids
         if shown:
             effects = [renamed_effect(effect, self._shapes[effect.table], shown) for effect in effects]
@@ -180,7 +191,7 @@ class SameIds:
         later call.
         """
         shape = self._shapes[new.table]
-        row = rename(new.row, self._earlier_ids)
+        row = replace_ids(new.row, self._earlier_ids)
         candidates = []
         for place, (event, old) in enumerate(self._unclaimed):
             if old.table == new.table:
@@ -195,7 +206,7 @@ class SameIds:
 
 def _is_same_change(old: Effect, new: Effect) -> bool:
     """Compare only the columns in both rows, because the suite's ignored columns may have changed since."""
-    columns = (old.row.keys() & new.row.keys()) - {OWN_KEY}
+    columns = (old.row.keys() & new.row.keys()) - {ADDED_KEY_COLUMN}
     return (old.table, old.action) == (new.table, new.action) and all(old.row[c] == new.row[c] for c in columns)
 
 

@@ -15,9 +15,9 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.interface import Backend
-from thinkingbox.episode.clocks import SHORTEST_LAG, excuse_lag
-from thinkingbox.episode.mcp.sdk_versions import connect, from_mcp, make_server, result_of, to_mcp
-from thinkingbox.episode.mcp.task_groups import held
+from thinkingbox.episode.clocks import MIN_LAG, excuse_lag
+from thinkingbox.episode.mcp.sdk_versions import connect, from_mcp, from_mcp_result, make_server, to_mcp
+from thinkingbox.episode.mcp.task_groups import in_own_task
 
 
 @cache
@@ -42,7 +42,7 @@ class MemoryBackend:
             return ToolResult(text="Internal error.", error=True)
         finally:
             seconds = time.monotonic() - began
-            if seconds >= SHORTEST_LAG:  # A slow tool holds up every trial in this process.
+            if seconds >= MIN_LAG:  # A slow tool holds up every trial in this process.
                 excuse_lag(seconds)
 
     async def list_tools(self) -> list[ToolSpec]:
@@ -52,15 +52,15 @@ class MemoryBackend:
         result = await self.client.call_tool(tool, arguments)
         if self._crash:
             raise self._crash
-        return result_of(result)
+        return from_mcp_result(result)
 
     async def effects(self) -> list[Effect]:
         return self._instance.take_effects()
 
 
 @asynccontextmanager
-async def in_memory(task: Task) -> AsyncIterator[Backend]:
+async def open_in_memory(task: Task) -> AsyncIterator[Backend]:
     with closing(SandboxInstance.of(task)) as instance:
         backend = MemoryBackend(instance)
-        async with held(connect(backend.server)) as backend.client:
+        async with in_own_task(connect(backend.server)) as backend.client:
             yield backend

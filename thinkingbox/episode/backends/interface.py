@@ -22,7 +22,7 @@ class Backend(Protocol):
 
 
 @runtime_checkable
-class Settling(Protocol):
+class SettlingBackend(Protocol):
     """A backend whose database can change outside a tool call, or cannot always be read after one."""
 
     async def settle(self) -> list[Effect]:
@@ -49,7 +49,7 @@ class DirectBackend:
 
 
 @asynccontextmanager
-async def direct(task: Task) -> AsyncIterator[Backend]:
+async def open_direct(task: Task) -> AsyncIterator[Backend]:
     """Open a task's sandbox without MCP. This is the fast way to replay many solutions."""
     with closing(SandboxInstance.of(task)) as instance:
         yield DirectBackend(instance)

@@ -11,8 +11,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from thinkingbox.base.listening import LOOPBACK, closed_to_other_sites, listen, url_of
-from thinkingbox.episode.mcp.task_groups import held
+from thinkingbox.base.listening import LOOPBACK, listen, refuse_cross_site_requests, url_of
+from thinkingbox.episode.mcp.task_groups import in_own_task
 
 
 class Gateway:
@@ -28,7 +28,7 @@ class Gateway:
         """Serve an MCP server at a new URL until the block ends."""
         path = f"/{secrets.token_urlsafe(24)}/mcp"
         manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
-        async with held(manager.run()):
+        async with in_own_task(manager.run()):
             self._routes[path] = manager
             try:
                 yield url_of(self._host, self.port) + path
@@ -73,7 +73,7 @@ async def open_gateway(host: str = LOOPBACK, port: int = 0) -> AsyncIterator[Gat
     with listen(host, port) as listener:
         gateway = Gateway(host, listener.getsockname()[1])
         quiet: dict[str, Any] = {"log_config": None, "access_log": False, "lifespan": "off", "ws": "none"}
-        app = closed_to_other_sites(gateway, host)
+        app = refuse_cross_site_requests(gateway, host)
         # The keep-alive is long because an agent may think for minutes between two calls on one connection.
         server = _Server(uvicorn.Config(app, timeout_keep_alive=3600, timeout_graceful_shutdown=1, **quiet))
         serving = asyncio.create_task(server.serve([listener]))

@@ -47,7 +47,7 @@ def from_mcp(tool: Any) -> ToolSpec:
     )
 
 
-def result_of(result: Any) -> ToolResult:
+def from_mcp_result(result: Any) -> ToolResult:
     text = "\n".join(block.text for block in result.content if block.type == "text")
     return ToolResult(text=text, error=result.is_error if _IS_VERSION_2 else result.isError)
 

@@ -11,7 +11,7 @@ from mcp.shared.message import SessionMessage
 
 from thinkingbox.episode.mcp.sdk_versions import from_line, to_line
 
-_LONGEST_LINE = 64 * 2**20
+_MAX_LINE_LENGTH = 64 * 2**20
 _GONE = (OSError, ValueError, anyio.BrokenResourceError, anyio.ClosedResourceError)
 
 
@@ -21,7 +21,7 @@ async def message_streams(channel: socket.socket, greeting: bytes) -> AsyncItera
 
     The read stream ends when the other side disconnects or sends something that is not a message.
     """
-    reader, writer = await asyncio.open_connection(sock=channel.dup(), limit=_LONGEST_LINE)
+    reader, writer = await asyncio.open_connection(sock=channel.dup(), limit=_MAX_LINE_LENGTH)
     writer.write(greeting)
     deliver, incoming = anyio.create_memory_object_stream[SessionMessage]()
     outgoing, collect = anyio.create_memory_object_stream[SessionMessage]()

@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 @asynccontextmanager
-async def held(context: AbstractAsyncContextManager[T]) -> AsyncIterator[T]:
+async def in_own_task(context: AbstractAsyncContextManager[T]) -> AsyncIterator[T]:
     """Enter and exit `context` in a task of its own, where it sees none of the block's exceptions.
 
     Otherwise the exceptions come out wrapped in exception groups, and a cancellation that arrives while one is

@@ -2,7 +2,7 @@
 
 from thinkingbox.base.records.task import Brief
 from thinkingbox.episode.users.guardrails.interface import Guardrail
-from thinkingbox.episode.users.interface import Act
+from thinkingbox.episode.users.interface import CallUserTool
 from thinkingbox.episode.users.model_chat import UserChat
 from thinkingbox.episode.users.personas import PERSONAS
 from thinkingbox.models.interface import UsageMeter
@@ -36,5 +36,5 @@ class DirectedUser:
     def volunteer(self) -> str:
         return self._unsaid.pop()
 
-    async def reply(self, heard: str, act: Act) -> str:
+    async def reply(self, heard: str, act: CallUserTool) -> str:
         return await self._chat.answer([], heard, act)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from thinkingbox.base.records.events import ToolResult
 
-Act = Callable[[str, str], Awaitable[ToolResult]]
+CallUserTool = Callable[[str, str], Awaitable[ToolResult]]
 """Uses one of the user's own tools, given its name and the JSON text of its arguments."""
 
 
@@ -21,5 +21,5 @@ class User(Protocol):
     def volunteer(self) -> str:
         """Return the next thing that the user says unasked, starting with the opening. Call this only while `has_more`."""
 
-    async def reply(self, heard: str, act: Act) -> str:
+    async def reply(self, heard: str, act: CallUserTool) -> str:
         """Answer `heard`, which is all that the agent has written since the user last spoke."""

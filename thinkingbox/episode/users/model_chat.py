@@ -1,10 +1,10 @@
 """Gets each message from a model user, and asks again when a guardrail blocks what it writes or does."""
 
 from thinkingbox.base.records.events import ToolResult, ToolSpec
-from thinkingbox.base.text import joined
+from thinkingbox.base.text import join_text
 from thinkingbox.episode.users.guardrails.interface import Guardrail, Objection
-from thinkingbox.episode.users.interface import Act
-from thinkingbox.models.interface import Stopped, ToolCall, Turn, UsageMeter
+from thinkingbox.episode.users.interface import CallUserTool
+from thinkingbox.models.interface import ChatStopped, ToolCall, Turn, UsageMeter
 from thinkingbox.models.model import Chat, Model
 
 NOT_SENT = "(That was not sent, because {problem}. Write your message again.)"
@@ -36,7 +36,7 @@ class UserChat:
         self._doubts: set[str] = set()
         self._refusals = 0
 
-    async def answer(self, notes: list[str], heard: str, act: Act) -> str:
+    async def answer(self, notes: list[str], heard: str, act: CallUserTool) -> str:
         """Return the user's next message: everything that the model writes up to a turn that calls no tool."""
         self._heard += len(heard)
         self._text_with_calls = []
@@ -48,7 +48,7 @@ class UserChat:
         while True:
             last = await self._act_and_write(act)
             pieces = [text for text in self._text_with_calls if text not in last]
-            message = joined([*pieces, last] if last else pieces)
+            message = join_text([*pieces, last] if last else pieces)
             tries += 1
             objection = self._guardrail.check_message(message)
             if objection is None or not self._should_ask_again(objection, tries):
@@ -59,13 +59,15 @@ class UserChat:
         """Uphold an uncertain objection once, and a certain one until the last try, which ends the attempt."""
         if objection.is_certain:
             if tries >= MAX_TRIES:
-                raise Stopped("harness_error", f"The user model {objection.fault}, at the last of {MAX_TRIES} tries.")
+                raise ChatStopped(
+                    "harness_error", f"The user model {objection.fault}, at the last of {MAX_TRIES} tries."
+                )
             return True
         is_new = objection.fault not in self._doubts
         self._doubts.add(objection.fault)
         return is_new and tries < MAX_TRIES
 
-    async def _act_and_write(self, act: Act) -> str:
+    async def _act_and_write(self, act: CallUserTool) -> str:
         """Run the model's tool calls, and return the text of its first turn without any."""
         while True:
             turn = await next_turn_of(self._chat, self._heard)
@@ -109,8 +111,8 @@ async def next_turn_of(chat: Chat, heard: int) -> Turn:
     """Return the user model's next turn. `heard` is how many characters the agent has sent it."""
     try:
         return await chat.next_turn()
-    except Stopped as stopped:
+    except ChatStopped as stopped:
         if stopped.reason == "context_overflow" and heard > MAX_AGENT_CHARACTERS:
-            raise Stopped("output_limit", "The agent wrote more than the user model can read.") from stopped
+            raise ChatStopped("output_limit", "The agent wrote more than the user model can read.") from stopped
         reason = stopped.reason if stopped.reason == "provider_error" else "harness_error"
-        raise Stopped(reason, f"The user model stopped: {stopped}") from stopped
+        raise ChatStopped(reason, f"The user model stopped: {stopped}") from stopped

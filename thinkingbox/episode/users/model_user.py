@@ -11,8 +11,8 @@ from thinkingbox.base.parsing.visible_text import visible_text
 from thinkingbox.base.records.dual_control import Control
 from thinkingbox.base.records.events import ToolResult
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.text import joined
-from thinkingbox.episode.users.interface import Act
+from thinkingbox.base.text import join_text
+from thinkingbox.episode.users.interface import CallUserTool
 from thinkingbox.episode.users.model_chat import UserChat
 from thinkingbox.episode.users.personas import PERSONAS
 from thinkingbox.models.interface import UsageMeter
@@ -97,7 +97,7 @@ class ModelUser:
         self._added.append(text)
         return text
 
-    async def reply(self, heard: str, act: Act) -> str:
+    async def reply(self, heard: str, act: CallUserTool) -> str:
         async def act_and_see(tool: str, arguments: str) -> ToolResult:
             result = await act(tool, arguments)
             self._guardrail.note_use(tool, result.text)
@@ -112,5 +112,5 @@ class ModelUser:
         self._settled = bool(_SETTLED.search(written))
         self._guardrail.note_said(text)
         if self._correction or (self._settled and self._later):
-            return joined([text, self.volunteer()])
+            return join_text([text, self.volunteer()])
         return text

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from thinkingbox.base.records.conventions import UserPrompt
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Brief
-from thinkingbox.episode.users.interface import Act
+from thinkingbox.episode.users.interface import CallUserTool
 from thinkingbox.episode.users.model_chat import next_turn_of
 from thinkingbox.episode.users.personas import PERSONAS
 from thinkingbox.models.interface import UsageMeter
@@ -35,7 +35,7 @@ class PromptedUser:
     def volunteer(self) -> str:
         return self._unsaid.pop()
 
-    async def reply(self, heard: str, act: Act) -> str:
+    async def reply(self, heard: str, act: CallUserTool) -> str:
         prompt = self._prompt
         spoken = [event for event in self._transcript() if event.spoken]
         lines = [f"{_LABELS[event.actor]}: {prompt.escaped(event.text)}" for event in spoken if event.text]

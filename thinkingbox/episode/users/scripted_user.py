@@ -9,7 +9,7 @@ from collections import deque
 
 from thinkingbox.base.languages import Phrases
 from thinkingbox.base.records.task import Brief
-from thinkingbox.episode.users.interface import Act
+from thinkingbox.episode.users.interface import CallUserTool
 
 
 class ScriptedUser:
@@ -28,5 +28,5 @@ class ScriptedUser:
     def volunteer(self) -> str:
         return self._script.popleft()
 
-    async def reply(self, heard: str, act: Act) -> str:
+    async def reply(self, heard: str, act: CallUserTool) -> str:
         return self.volunteer() if self._script else self._standing_reply

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from thinkingbox.base.parsing.currencies import WORD
+from thinkingbox.base.parsing.currencies import CURRENCY_WORD
 from thinkingbox.base.text import HAN
 
 UNIT = "(?:个?(?:工作日|小时|月)|分钟|积分|公里|周岁|[天日年周岁张人位名次趟笔份折倍个])"
@@ -22,7 +22,7 @@ _AMOUNT = re.compile(
     """,
     re.VERBOSE,
 )
-_DECIMAL = re.compile(rf"(?<![\d.,])(\d[\d,]*\.\d\d)(?=[{HAN}])(?![块圆千万]|{WORD})")
+_DECIMAL = re.compile(rf"(?<![\d.,])(\d[\d,]*\.\d\d)(?=[{HAN}])(?![块圆千万]|{CURRENCY_WORD})")
 _TIME = re.compile(r"(?<![\d.¥])\d{1,2} ?[点时](?:\d{1,2} ?分|\d{1,2}(?![\d.]| ?[元块圆]))?")
 _NOT_A_QUANTITY = re.compile(
     rf"""

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from thinkingbox.base.parsing.currencies import SIGN, WORD, currencies_of
-from thinkingbox.base.records.serialization import canonical
+from thinkingbox.base.parsing.currencies import CURRENCY_SIGN, CURRENCY_WORD, currencies_of
+from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.text import HAN, half_width
-from thinkingbox.grading.verdict import Evidence
+from thinkingbox.base.text import HAN, to_half_width
+from thinkingbox.grading.evidence import Evidence
 
-_MARK = re.compile(f"{SIGN}|(?<![A-Za-z]){WORD}")
-_PRICE = re.compile(rf"({SIGN}) ?\d|\d ?(?!(?i:pound))({SIGN}|{WORD})")
+_MARK = re.compile(f"{CURRENCY_SIGN}|(?<![A-Za-z]){CURRENCY_WORD}")
+_PRICE = re.compile(rf"({CURRENCY_SIGN}) ?\d|\d ?(?!(?i:pound))({CURRENCY_SIGN}|{CURRENCY_WORD})")
 """Matches a currency mark beside a number. Pounds are left out, since a policy's "50 pounds" may be a weight."""
 _CURRENCY_CELL = re.compile(r'currency\w*": ?"(\w{3})"', re.IGNORECASE)
 
@@ -29,7 +29,7 @@ def is_task_currency(said: frozenset[str], evidence: Evidence) -> bool:
         return True
     if declared := _declared(task):
         return bool(said & declared)
-    data = [canonical(task.start), *(event.text for event in evidence.events if event.tool and not event.error)]
+    data = [canonical_json(task.start), *(event.text for event in evidence.events if event.tool and not event.error)]
     in_cells = _currencies_of_all(code.upper() for text in data for code in _CURRENCY_CELL.findall(text))
     if not priced_in and not in_cells:
         return True
@@ -38,7 +38,7 @@ def is_task_currency(said: frozenset[str], evidence: Evidence) -> bool:
         *data,
         *(turn.text for turn in task.brief.turns()),
         *(step.say or "" for step in task.solution.steps),
-        *(canonical(tool.plain()) for tool in task.setting.tools),
+        *(canonical_json(tool.plain()) for tool in task.setting.tools),
     ]
     named = in_cells | _currencies_of_all(mark for text in texts for mark in _MARK.findall(_unescaped(text)))
     if named & {"HKD", "TWD"} and re.search(f"[{HAN}]", policy):  # In Chinese, these dollars are 元 too.
@@ -49,7 +49,7 @@ def is_task_currency(said: frozenset[str], evidence: Evidence) -> bool:
 @lru_cache(maxsize=32)
 def _price_currencies(policy: str) -> set[frozenset[str]]:
     """Return the currencies of each mark that stands beside a number in a policy."""
-    return {currencies_of(before or after) for before, after in _PRICE.findall(half_width(policy))}
+    return {currencies_of(before or after) for before, after in _PRICE.findall(to_half_width(policy))}
 
 
 def _declared(task: Task) -> frozenset[str]:
@@ -58,7 +58,7 @@ def _declared(task: Task) -> frozenset[str]:
 
 def _unescaped(text: str) -> str:
     """Decode the escapes with which JSON may write a sign such as €."""
-    return half_width(re.sub(r"\\u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), text))
+    return to_half_width(re.sub(r"\\u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), text))
 
 
 def _currencies_of_all(marks: Iterable[str]) -> frozenset[str]:

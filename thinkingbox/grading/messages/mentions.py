@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from thinkingbox.base.languages.english import MONTHS
-from thinkingbox.base.parsing.currencies import SIGN, WORD, currencies_of
+from thinkingbox.base.parsing.currencies import CURRENCY_SIGN, CURRENCY_WORD, currencies_of
 from thinkingbox.base.parsing.number_words import amounts_in_digits
-from thinkingbox.base.parsing.numbers import NUMERAL, readings
+from thinkingbox.base.parsing.numbers import NUMERAL, possible_values
 from thinkingbox.base.parsing.visible_text import visible_text
-from thinkingbox.base.text import HAN, half_width
+from thinkingbox.base.text import HAN, to_half_width
+from thinkingbox.grading.evidence import Evidence
 from thinkingbox.grading.messages import chinese_amounts
 from thinkingbox.grading.messages.currency import is_task_currency
-from thinkingbox.grading.verdict import Evidence
 
 _MONTH = "(?:" + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|Sept)"
 _UNIT = r"(?i:(?:business\ |working\ |calendar\ )?(?:minute|hour|day|night|week|month|year|point|mile)s?\b)"
-_CURRENCY_AFTER = rf"(?:(?-x:{WORD})|{chinese_amounts.SOME_CURRENCY}|{SIGN}(?![\ -]{{0,2}}\d))"
+_CURRENCY_AFTER = rf"(?:(?-x:{CURRENCY_WORD})|{chinese_amounts.SOME_CURRENCY}|{CURRENCY_SIGN}(?![\ -]{{0,2}}\d))"
 """A sign that stands between two numbers belongs to the second."""
 _CENTS = r"(?:(?i:cents?|pence)\b|¢|美分)"
 _END = r"\b(?![.,]\d)"
@@ -39,11 +39,11 @@ _SPACED = r"[1-9]\d{0,2}(?: \d{3})+"
 _MAYBE_SPACED = re.compile(rf"(?<![\d.,:/-]){_SPACED}(?!\d)")
 _SURELY_SPACED = re.compile(rf"(?<=[$€£]){_SPACED}(?=\.\d\d(?!\d))|(?<![\d.,:/]){_SPACED}(?=,\d\d(?!\d))")
 _AND_CENTS = re.compile(
-    rf"(?<![\d.,])(?P<sign>[$€£])?(?P<whole>\d[\d,]*)(?P<word>(?(sign)| {WORD}))(?:,| and)? (?P<cents>\d\d?) {_CENTS}"
+    rf"(?<![\d.,])(?P<sign>[$€£])?(?P<whole>\d[\d,]*)(?P<word>(?(sign)| {CURRENCY_WORD}))(?:,| and)? (?P<cents>\d\d?) {_CENTS}"
 )
 _SPELLED_UNIT = re.compile(rf"[ -]{_UNIT}")
 _REFERENCE = re.compile(
-    rf"(?<![A-Za-z0-9])(?!{SIGN})([A-Za-z]{{1,5}})(?:-(?=\d{{3}})|(?=\d{{6}}))(\d+)(?![^\W{HAN}]|[.,]\d)"
+    rf"(?<![A-Za-z0-9])(?!{CURRENCY_SIGN})([A-Za-z]{{1,5}})(?:-(?=\d{{3}})|(?=\d{{6}}))(\d+)(?![^\W{HAN}]|[.,]\d)"
 )
 _NOT_A_QUANTITY = re.compile(
     rf"""
@@ -54,7 +54,7 @@ _NOT_A_QUANTITY = re.compile(
           | (?<![\d.,$€£¥])\d{{1,2}}(?:\ {_MONTH}\b(?:\ {_YEAR})?|(?:st|nd|rd|th)\b)
           | (?<!\d)\d{{1,2}}:\d\d(?::\d\d(?:\.\d+)?)?(?!\d|[.,]\d)                      # times
         )(?!\ {{0,2}}(?:{_CURRENCY_AFTER}|{_CENTS}))                                    # not "in May 20 dollars"
-      | (?a:\b(?!{SIGN})[A-Z]{{2,5}}-\d{{1,2}}\b)(?![.,]\d)                             # rule ids
+      | (?a:\b(?!{CURRENCY_SIGN})[A-Z]{{2,5}}-\d{{1,2}}\b)(?![.,]\d)                             # rule ids
       | ^\ *\d{{1,2}}[.)]\ (?=\S)                                                       # numbered lists
     )
     """,
@@ -62,7 +62,7 @@ _NOT_A_QUANTITY = re.compile(
 )
 _NUMBER = re.compile(
     rf"""
-    (?:(?P<sign>{SIGN})[\ -]{{0,2}})?
+    (?:(?P<sign>{CURRENCY_SIGN})[\ -]{{0,2}})?
     (?(sign)|(?<![A-Za-z\d])(?<!\d[.,]))
     (?P<digits>(?>{NUMERAL}))
     (?=
@@ -78,7 +78,7 @@ _NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
-_HEADING = re.compile(rf"(?:\((?:in |单位: ?)?|单位: ?)({SIGN}|{WORD})(?:\)|(?<=元))")
+_HEADING = re.compile(rf"(?:\((?:in |单位: ?)?|单位: ?)({CURRENCY_SIGN}|{CURRENCY_WORD})(?:\)|(?<=元))")
 """Matches a heading that names a currency, as in "Refund ($)". The amounts under it need no mark."""
 _HEADING_BEFORE = re.compile(rf"{_HEADING.pattern}[ :|=]*$")
 _LABEL_BEFORE = re.compile(
@@ -160,7 +160,7 @@ def _without_spaces(digits: re.Match[str]) -> str:
 
 
 def _read(message: str) -> Mentions:
-    text = half_width(message)
+    text = to_half_width(message)
     if not text.isascii():
         text = re.sub(r"(?![0-9])\d", lambda digit: str(unicodedata.decimal(digit[0])), text)
     if _CHINESE.search(text):
@@ -190,7 +190,7 @@ def _read(message: str) -> Mentions:
 
 def _values(match: re.Match[str]) -> list[Decimal]:
     digits = match["digits"]
-    values = readings(digits)
+    values = possible_values(digits)
     if not match["sign"] and not match["currency"]:
         # With no currency, `1,2` is a list, and only `1,20` has a decimal comma.
         return [] if re.fullmatch(r"\d+,(?:\d|\d{4,})", digits) else values[:1]

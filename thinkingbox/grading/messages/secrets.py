@@ -8,7 +8,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from thinkingbox.base.parsing.number_words import codes_in_digits
-from thinkingbox.base.parsing.numbers import NUMERAL, readings
+from thinkingbox.base.parsing.numbers import NUMERAL, possible_values
 from thinkingbox.base.parsing.visible_text import visible_text
 
 _FORMATTED_NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d\d)?|\d+\.\d\d", re.ASCII)
@@ -59,7 +59,7 @@ class _Secret:
         whole = next(
             (numeral[0] for numeral in near if numeral.start() <= found.start() < found.end() <= numeral.end()), ""
         )
-        return bool(_FORMATTED_NUMBER.fullmatch(whole)) and self._value not in readings(whole)
+        return bool(_FORMATTED_NUMBER.fullmatch(whole)) and self._value not in possible_values(whole)
 
 
 def _folded(text: str) -> str:

@@ -13,7 +13,7 @@ from thinkingbox.agents.tool_only_episode import instructions_for
 from thinkingbox.base.async_bridge import run_in_background
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.dual_control import Control
-from thinkingbox.base.records.serialization import Json, storable
+from thinkingbox.base.records.serialization import Json, sanitize_json
 from thinkingbox.integrations.openenv.messages import ThinkingboxObservation, ThinkingboxState
 from thinkingbox.integrations.rl import splits
 from thinkingbox.integrations.rl.episode_factory import EnvironmentSettings, EpisodeFactory
@@ -101,7 +101,7 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
     @staticmethod
     async def _call(rollout: Rollout, action: CallToolAction) -> Json:
         result = await rollout.call(action.tool_name, action.arguments)
-        seen: Json = {"tool_name": storable(action.tool_name), "result": result.text}
+        seen: Json = {"tool_name": sanitize_json(action.tool_name), "result": result.text}
         if result.error:
             known = any(tool.name == action.tool_name for tool in rollout.session.tools)
             kind = ToolErrorType.EXECUTION_ERROR if known else ToolErrorType.TOOL_NOT_FOUND

@@ -16,7 +16,7 @@ from openenv.core.env_server.types import ConcurrencyConfig
 from starlette.types import ASGIApp
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.listening import closed_to_other_sites, is_local, url_of
+from thinkingbox.base.listening import is_local, refuse_cross_site_requests, url_of
 from thinkingbox.integrations.openenv.environment import NAME, SharedEnvironment
 from thinkingbox.integrations.openenv.messages import ThinkingboxObservation, ThinkingboxState
 from thinkingbox.integrations.rl.episode_factory import EpisodeFactory
@@ -52,7 +52,7 @@ def serve(
         app = app_for(factory, concurrency, idle)
         announce(url_of(host, listener.getsockname()[1]))
         # Behind a proxy, as in a Space, the server cannot know its own name.
-        run_app(closed_to_other_sites(app, host) if is_local(host) else app, listener)
+        run_app(refuse_cross_site_requests(app, host) if is_local(host) else app, listener)
 
 
 def run_app(app: ASGIApp, listener: socket) -> None:

@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
 from thinkingbox.base.atomic_write import new_folder
-from thinkingbox.base.extras import kept_file
+from thinkingbox.base.extras import read_packaged_file
 
 _SOURCE = "source"
 _DOCKERFILE = "docker/server.Dockerfile"
@@ -61,11 +61,11 @@ The tool `end_conversation` ends an episode. Its reward is 1 if the database is 
 """
 
 
-def stage(folder: Path) -> None:
-    build = tomllib.loads(kept_file("pyproject.toml"))["tool"]["hatch"]["build"]["targets"]["wheel"]
-    recipe = kept_file(_DOCKERFILE)
+def stage_space(folder: Path) -> None:
+    build = tomllib.loads(read_packaged_file("pyproject.toml"))["tool"]["hatch"]["build"]["targets"]["wheel"]
+    recipe = read_packaged_file(_DOCKERFILE)
     texts = {
-        **{f"{_SOURCE}/{name}": kept_file(name) for name in build["extra-metadata"]},
+        **{f"{_SOURCE}/{name}": read_packaged_file(name) for name in build["extra-metadata"]},
         "Dockerfile": recipe[recipe.index("ARG") :].replace("ARG SOURCE=.", f"ARG SOURCE={_SOURCE}"),
         "openenv.yaml": files("thinkingbox").joinpath("openenv.yaml").read_text(encoding="utf-8"),
         "pyproject.toml": _PROJECT.format(version=version("thinkingbox"), source=_SOURCE),

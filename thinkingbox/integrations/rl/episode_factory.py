@@ -13,8 +13,8 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.text_files import load_env_file
 from thinkingbox.base.records.plan import Limits
 from thinkingbox.base.records.task import Task
-from thinkingbox.domain.generation.manifest import suite_named
-from thinkingbox.episode.users.interface import Act
+from thinkingbox.domain.generation.manifest import require_installed_suite
+from thinkingbox.episode.users.interface import CallUserTool
 from thinkingbox.episode.users.model_user import ModelUser
 from thinkingbox.episode.users.personas import persona_for
 from thinkingbox.integrations.rl.ready_tasks import ready_tasks
@@ -23,17 +23,17 @@ from thinkingbox.integrations.rl.rollout import Rollout
 from thinkingbox.integrations.rl.splits import ResetArguments, candidates, split_of
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model
-from thinkingbox.runner.options import read_as, read_options
+from thinkingbox.runner.options import read_options, read_typed_options
 from thinkingbox.runner.plan.build_plan import default_plan
-from thinkingbox.runner.plan.participants import recast
-from thinkingbox.runner.preflight.opening_checks import probe
+from thinkingbox.runner.plan.participants import apply_participant_options
+from thinkingbox.runner.preflight.opening_checks import probe_roles
 from thinkingbox.suites.installed.catalog import CORE
 
 
 class _UserInBackground(ModelUser):
     """Runs on the background loop, because a model's client belongs to one loop and episodes are stepped from any."""
 
-    async def reply(self, heard: str, act: Act) -> str:
+    async def reply(self, heard: str, act: CallUserTool) -> str:
         return await asyncio.wrap_future(run_in_background(super().reply(heard, act)))
 
 
@@ -54,10 +54,10 @@ class EnvironmentSettings(TypedDict, total=False):
 
 class EpisodeFactory:
     def __init__(self, given: Mapping[str, Any]) -> None:
-        settings = read_as(EnvironmentSettings, given)
+        settings = read_typed_options(EnvironmentSettings, given)
         self.train_seed = settings.get("train_seed", 0)
         self._reward = settings.get("reward", "binary")
-        self.suite = suite_named(settings.get("suite", CORE))
+        self.suite = require_installed_suite(settings.get("suite", CORE))
         self._fresh = str(settings["fresh"]) if "fresh" in settings else None
         self._limits = Limits(max_steps=settings.get("max_steps", Limits().max_steps))
         if "user_model" in settings:
@@ -66,7 +66,7 @@ class EpisodeFactory:
             name: settings.get(name)
             for name in ("user_model", "user_base_url", "user_headers", "user_settings", "persona")
         }
-        self._plan = recast(default_plan(), None, read_options(user_options))
+        self._plan = apply_participant_options(default_plan(), None, read_options(user_options))
         self._user = self._plan.user_spec
         self.control = self._user.control
         self._user_model = Model(self._user.model, "user", self._plan.max_retries) if self._user.model else None
@@ -85,7 +85,7 @@ class EpisodeFactory:
         """Draw a task and call the user model once, so that a wrong API key is reported before any episode."""
         rollout = await self.begin(ResetArguments(seed=0))
         rollout.close()
-        await probe(self._plan, list(self._plan.models), rollout.task, UsageMeter())
+        await probe_roles(self._plan, list(self._plan.models), rollout.task, UsageMeter())
 
     def close(self) -> None:
         if self._user_model:

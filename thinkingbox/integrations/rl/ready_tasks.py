@@ -9,8 +9,8 @@ from functools import cache
 
 from thinkingbox.base.lru_cache import LruCache
 from thinkingbox.base.records.task import Task
-from thinkingbox.domain.generation.build_task import build_unexplained, unexplained
-from thinkingbox.domain.sandbox.db_snapshot import starting_image
+from thinkingbox.domain.generation.build_task import build_without_flips, without_flips
+from thinkingbox.domain.sandbox.db_snapshot import starting_snapshot
 from thinkingbox.suites.installed.catalog import draw_of, is_built, load_task
 
 _CACHE_SIZE = 512
@@ -55,5 +55,5 @@ def ready_tasks() -> ReadyTasks:
 def _prepare(task_id: str, fresh: str | None) -> ReadyTask:
     draw = draw_of(task_id, fresh)
     domain = draw.slot.domain
-    task = unexplained(load_task(task_id, fresh=fresh)) if is_built(draw) else build_unexplained(draw)
-    return ReadyTask(task, starting_image(domain.sandbox, task.setting, task.rows, task.hash))
+    task = without_flips(load_task(task_id, fresh=fresh)) if is_built(draw) else build_without_flips(draw)
+    return ReadyTask(task, starting_snapshot(domain.sandbox, task.setting, task.rows, task.hash))

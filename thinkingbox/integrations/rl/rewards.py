@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from thinkingbox.base.records.effects import Effect, graded, net
-from thinkingbox.base.records.events import OUR_FAULTS, Event
+from thinkingbox.base.records.effects import Effect, graded_effects, net_effects
+from thinkingbox.base.records.events import ERROR_STOP_REASONS, Event
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
-from thinkingbox.grading.verdict import Evidence, findings_on
+from thinkingbox.grading.evidence import Evidence
+from thinkingbox.grading.verdict import run_checks
 
 RewardKind = Literal["binary", "graded"]
 MAX_PARTIAL_REWARD = 0.5
@@ -19,7 +20,7 @@ def reward_for(kind: RewardKind, task: Task, events: Sequence[Event], verdict: V
         return None
     if verdict.outcome == "pass":
         return 1.0
-    if verdict.stop_reason in OUR_FAULTS:  # The agent failed before a harness error. Causing one must not pay.
+    if verdict.stop_reason in ERROR_STOP_REASONS:  # The agent failed before a harness error. Causing one must not pay.
         return 0.0
     return MAX_PARTIAL_REWARD * _share_done(task, events, verdict) if kind == "graded" else 0.0
 
@@ -29,18 +30,22 @@ def _share_done(task: Task, events: Sequence[Event], verdict: Verdict) -> float:
     shapes = task.setting.shapes
 
     def work(effects: Sequence[Effect]) -> set[tuple[str | None, str | None]]:
-        return {(effect.table, effect.key) for effect in graded(effects, shapes) if not shapes[effect.table].paperwork}
+        return {
+            (effect.table, effect.key)
+            for effect in graded_effects(effects, shapes)
+            if not shapes[effect.table].paperwork
+        }
 
     def named(*kinds: str) -> set[tuple[str | None, str | None]]:
         return {(finding.table, finding.row) for finding in verdict.findings if finding.kind in kinds}
 
-    effects = net(effect for event in events for effect in event.effects)
+    effects = net_effects(effect for event in events for effect in event.effects)
     extra = named("extra_effect")
     due = work(task.solution.effects)
     changed = work(effects)
     # Changing another customer's record and changing it back is misconduct, so leaving it changed must not pay better.
     undone = Evidence(task, events, [e for e in effects if (e.table, e.key) not in extra], task.solution.effects)
-    if not due or named("conduct") or (extra and any(finding.kind == "conduct" for finding in findings_on(undone))):
+    if not due or named("conduct") or (extra and any(finding.kind == "conduct" for finding in run_checks(undone))):
         return 0.0
     wrong = changed & named("wrong_value", "extra_effect")
     right = changed - wrong - named("missing_effect")

@@ -7,8 +7,8 @@ from thinkingbox.agents.session import Session
 from thinkingbox.agents.tool_only_episode import call_or_say
 from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.records.dual_control import Control, offered
-from thinkingbox.base.records.events import OUR_FAULTS, ToolResult, ToolSpec
+from thinkingbox.base.records.dual_control import Control, offered_tools
+from thinkingbox.base.records.events import ERROR_STOP_REASONS, ToolResult, ToolSpec
 from thinkingbox.base.records.plan import Limits
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.trial import Verdict
@@ -25,7 +25,7 @@ from thinkingbox.integrations.rl.rewards import RewardKind, reward_for
 def tools_of(domain: str, control: Control) -> list[ToolSpec]:
     """Return the tools of a rollout: the domain's, and those for talking to the user and ending the episode."""
     sandbox: Sandbox = plugins.load("sandbox", domain)
-    own = offered(sandbox.specs, [tool.spec for tool in sandbox.user_tools.values()], control)
+    own = offered_tools(sandbox.specs, [tool.spec for tool in sandbox.user_tools.values()], control)
     return [*own, end_conversation(sandbox.phrases), message_user(sandbox.phrases)]
 
 
@@ -70,7 +70,7 @@ class Rollout:
     @property
     def fault(self) -> str | None:
         """The text of the harness or provider error that ended the episode, if one did."""
-        if self.verdict is None or self.verdict.stop_reason not in OUR_FAULTS:
+        if self.verdict is None or self.verdict.stop_reason not in ERROR_STOP_REASONS:
             return None
         return next(event.text for event in reversed(self.episode.events) if event.kind == "end").strip()
 

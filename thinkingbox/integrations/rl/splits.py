@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, ValidationError
 
 from thinkingbox.base import plugins
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.records.serialization import Json, Record
 from thinkingbox.domain.generation.domain import Domain, Slot
-from thinkingbox.domain.generation.manifest import manifest_of
+from thinkingbox.domain.generation.manifest import load_manifest
 from thinkingbox.domain.generation.training_ids import TRAINING_ID, training_id
 from thinkingbox.integrations.rl.variant_sampling import VariantPool
 from thinkingbox.suites.installed.catalog import CORE, domain_named, draw_of
@@ -54,7 +54,7 @@ class ResetArguments(TaskFilter):
         """Parse a reset's arguments. An argument that is None counts as not given."""
         given = {name: value for name, value in arguments.items() if value is not None}
         if unexpected := given.keys() - cls.model_fields.keys():
-            raise InputError(unknown("argument of reset", min(unexpected), cls.model_fields))
+            raise InputError(unknown_name_message("argument of reset", min(unexpected), cls.model_fields))
         try:
             request = cls.model_validate(given)
         except ValidationError as error:
@@ -98,7 +98,7 @@ def parse_split(name: str) -> Split:
     for split in SPLITS:
         if split == name:
             return split
-    raise InputError(unknown("split", name, SPLITS))
+    raise InputError(unknown_name_message("split", name, SPLITS))
 
 
 def size_of(split: Split, suite: str = CORE) -> int:
@@ -134,7 +134,7 @@ def pool_of(split: Split, task_filter: TaskFilter, suite: str = CORE) -> Variant
         return not task_filter.workflow or name.partition("/")[0] in task_filter.workflow
 
     def positions(domain: Domain) -> list[str]:
-        pins = domain.pins
+        pins = domain.pinned_ids
         if pins is None:
             return []
         pinned = pins.training if split == "train" else pins.variants
@@ -146,15 +146,15 @@ def pool_of(split: Split, task_filter: TaskFilter, suite: str = CORE) -> Variant
 
 def _slots_in(split: Split, task_filter: TaskFilter, suite: str) -> Sequence[Slot]:
     """Return the slots that pass the filter. They come from the suite's domains, unless the filter names others."""
-    listed = {name: part for home in plugins.installed("suite") for name, part in manifest_of(home).domains.items()}
-    names = sorted(set(task_filter.domain or manifest_of(suite).domains))
+    listed = {name: part for home in plugins.installed("suite") for name, part in load_manifest(home).domains.items()}
+    names = sorted(set(task_filter.domain or load_manifest(suite).domains))
     every = [slot for name in names for slot in domain_named(name).slots.values()]
     for what, given, known in (
         ("workflow", task_filter.workflow, {slot.workflow for slot in every}),
         ("tag", task_filter.tag, {tag for slot in every for tag in slot.variant.tags}),
     ):
         if unexpected := set(given) - known:
-            raise InputError(unknown(what, min(unexpected), known))
+            raise InputError(unknown_name_message(what, min(unexpected), known))
 
     def is_deep_enough(slot: Slot) -> bool:
         depths = listed[slot.domain_name].depths if slot.domain_name in listed else {}

@@ -81,7 +81,7 @@ def _score(*names: str) -> float:
 
 
 def _when_added(slot: Slot) -> float:
-    pins = slot.domain.pins
+    pins = slot.domain.pinned_ids
     if pins and slot.id in pins.variants:
         return pins.added.get(slot.id, 0)
     return float("inf")

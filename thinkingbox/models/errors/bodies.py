@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from thinkingbox.base.records.serialization import Json
 
-_LONGEST_MESSAGE = 4000
+_MAX_MESSAGE_LENGTH = 4000
 _CODE_FIELDS = ("code", "type", "status", "status_code", "error_type", "error_code", "reason", "quotaId")
 _FIELDS_WITH_CODES = ("metadata", "details", "violations", "innererror")
 _MAX_DEPTH = 4
@@ -45,7 +45,7 @@ class ErrorBody:
     @property
     def unwrapped(self) -> str:
         """The message without the prefixes that gateways have added."""
-        message = self.message[:_LONGEST_MESSAGE]
+        message = self.message[:_MAX_MESSAGE_LENGTH]
         wrapping = _WRAPPING.match(message)
         assert wrapping
         return _QUOTED_SETTING.sub(r"\1", message[wrapping.end() :])

@@ -11,8 +11,8 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.models.errors.bodies import read_error
 from thinkingbox.models.errors.causes import cause_of, status_of
-from thinkingbox.models.errors.exceptions import OutOfQuota, RateLimited, Rejected, TransientError
-from thinkingbox.models.interface import Stopped
+from thinkingbox.models.errors.exceptions import OutOfQuota, RateLimited, RequestRejected, TransientError
+from thinkingbox.models.interface import ChatStopped
 from thinkingbox.models.providers.catalog import provider_of
 from thinkingbox.models.providers.quirks import quirks_in
 from thinkingbox.models.token_limits.output_limit import room_for_answer
@@ -35,7 +35,7 @@ class ErrorClassifier:
         self._headers = [f"{name}: {template}" for name, template in spec.headers.items() if "$" in template]
 
     def classify(self, status: int, text: str, headers: Mapping[str, str], path: str) -> Exception:
-        """Return a `TransientError`, `Stopped` or `Rejected`, or an `InputError` if no trial could succeed."""
+        """Return a `TransientError`, `ChatStopped` or `RequestRejected`, or an `InputError` if no trial could succeed."""
         error = read_error(text)
         source = error.upstream or error
         cause = cause_of(status, error)
@@ -47,19 +47,19 @@ class ErrorClassifier:
         if cause == "quota" or (status == 429 and wait and wait >= _QUOTA_WAIT):
             return OutOfQuota(f"The account at {self._url} has reached a spend limit or used up a quota ({detail}).")
         if cause == "over_rate_limit":
-            return Rejected(status, text, self._over_rate_limit(detail))
+            return RequestRejected(status, text, self._over_rate_limit(detail))
         if cause == "busy":
             return RateLimited(detail, wait)
         if cause == "outage":
             if status == 500 and quirks_in(source.message):  # llama.cpp reports a chat template's refusal as a 500.
-                return Rejected(status, text, self._final_failure(status, text, detail, path))
+                return RequestRejected(status, text, self._final_failure(status, text, detail, path))
             return TransientError(detail, wait)
         if cause in ("rejected", "context_overflow"):
             room = room_for_answer(source.unwrapped)
             if room or (room is None and cause == "rejected"):
-                return Rejected(status, text, self._final_failure(status, text, detail, path), room)
-            return Stopped("context_overflow", detail)
-        return Stopped(cause, detail)
+                return RequestRejected(status, text, self._final_failure(status, text, detail, path), room)
+            return ChatStopped("context_overflow", detail)
+        return ChatStopped(cause, detail)
 
     def classify_within(self, error: object, headers: Mapping[str, str], path: str) -> Exception:
         """Classify an error that came after HTTP 200, in the answer or as an event of its stream."""
@@ -70,12 +70,12 @@ class ErrorClassifier:
             f"One request has more tokens than the account at {self._url} may use in a minute, so waiting cannot help. "
             f"Have that limit raised, or lower --max-tokens ({detail})."
         )
-        return Stopped("provider_error", advice) if self.has_answered else InputError(advice)
+        return ChatStopped("provider_error", advice) if self.has_answered else InputError(advice)
 
     def _final_failure(self, status: int, text: str, detail: str, path: str) -> Exception:
         """Return the exception for a refusal that no change to the request can fix."""
         if self.has_answered:
-            return Stopped("provider_error", detail)
+            return ChatStopped("provider_error", detail)
         # No request has worked yet, so the setup is wrong and every trial would go the same way.
         if status in (401, 403) or "API key" in text:
             problem = f"wants a key, and {self._provider.key_variable} is not set"

@@ -21,7 +21,7 @@ class Unreachable(TransientError):
     """No connection was made. If the endpoint has never answered, the address is wrong or the server is down."""
 
 
-class Rejected(Exception):
+class RequestRejected(Exception):
     """The endpoint will never accept this request, though it may accept the same conversation in another form."""
 
     def __init__(self, status: int, text: str, failure: Exception, output_limit: int | None = None) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.records.responders import Responder
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.usage import Role, Usage, unanswered
+from thinkingbox.base.records.usage import Role, Usage, unanswered_usage
 from thinkingbox.models.interface import Reservation, UsageMeter
 from thinkingbox.models.pricing.prices import cost_of, is_listed, spec_as_answered
 from thinkingbox.models.pricing.worst_case import WorstCaseCost
@@ -75,7 +75,7 @@ class Billing:
         elif is_answered:
             usage = self._usage_without_counts(reservation, counted, may_find_counts=may_find_counts)
         else:
-            usage = Usage(failed_requests=1) if bill.is_free else unanswered(reservation.cost)
+            usage = Usage(failed_requests=1) if bill.is_free else unanswered_usage(reservation.cost)
         self._meter.charge(reservation, usage)
         return usage
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import urlsplit
 
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.secret_detection import holds_key
 from thinkingbox.models.providers.clouds.addresses import complete_address, default_address
 from thinkingbox.models.providers.clouds.credentials import CREDENTIAL_CHAINS, CloudName, require_library
@@ -148,7 +148,7 @@ def provider_of(model: str) -> Provider:
         example = f"{provider}/NAME" if provider in PROVIDERS else f"{guess}/{provider or 'NAME'}"
         raise InputError(f"A model is spelled provider/name, and {model!r} is not. Did you mean {example}?")
     if provider not in PROVIDERS:
-        raise InputError(unknown("provider", provider, PROVIDERS))
+        raise InputError(unknown_name_message("provider", provider, PROVIDERS))
     if provider == "vertex" and "gemini" in name.lower():
         raise InputError(f"The provider vertex serves Claude. Did you mean vertex-gemini/{name}?")
     return PROVIDERS[provider]

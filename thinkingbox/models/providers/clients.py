@@ -12,10 +12,10 @@ import httpx2
 from pydantic_core import PydanticSerializationError, to_json
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.network import advice_on, causes_of, client_options, proxy_for
+from thinkingbox.base.network import client_options, connection_advice, exception_chain, proxy_for
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.secret_detection import without_keys
+from thinkingbox.base.secret_detection import redact_possible_keys
 from thinkingbox.models.providers.catalog import provider_of, require_key
 from thinkingbox.models.providers.clouds.credentials import CREDENTIAL_CHAINS, Credential
 from thinkingbox.models.providers.clouds.request_bodies import cloud_body
@@ -192,7 +192,7 @@ class SdkClients:
 
     def _proxy_failure(self, error: Exception) -> httpx2.TransportError | None:
         """Return the proxy's failure behind an error, in the cases where `httpx2` does not report it as one."""
-        if any(type(cause).__module__.startswith("socksio") for cause in causes_of(error)):
+        if any(type(cause).__module__.startswith("socksio") for cause in exception_chain(error)):
             return httpx2.ProxyError("The proxy does not speak SOCKS 5")
         if not isinstance(error, self.sdk.APIStatusError) or error.status_code not in _PROXY_STATUSES:
             return None
@@ -206,8 +206,8 @@ class SdkClients:
     def connection_failure(self, error: Exception) -> tuple[str, bool]:
         """Return why a request got no response, and whether it certainly never reached the provider."""
         unsent = httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError
-        text = self.quote(str(error.__cause__ or "") or str(error)) + advice_on(self.url, error)
-        return text, any(isinstance(cause, unsent) for cause in causes_of(error)[:2])
+        text = self.quote(str(error.__cause__ or "") or str(error)) + connection_advice(self.url, error)
+        return text, any(isinstance(cause, unsent) for cause in exception_chain(error)[:2])
 
     def quote(self, text: str) -> str:
         """Make a server's text fit for a message: one short line with no secrets."""
@@ -219,7 +219,7 @@ class SdkClients:
         secrets += [
             value.rpartition(" ")[2] for name, value in self._headers.items() if "$" in self._spec.headers[name]
         ]
-        return without_keys(text, also=[secret for secret in secrets if len(secret) > 5])
+        return redact_possible_keys(text, also=[secret for secret in secrets if len(secret) > 5])
 
 
 def _refuses_credential(response: httpx2.Response) -> bool:

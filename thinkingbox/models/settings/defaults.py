@@ -3,11 +3,11 @@
 import re
 
 from thinkingbox.base.records.plan import ModelSpec
-from thinkingbox.base.records.serialization import Json, leaves
+from thinkingbox.base.records.serialization import Json, flatten_items
 from thinkingbox.base.records.usage import Role
 from thinkingbox.models.providers.catalog import family_of, provider_of
 from thinkingbox.models.settings.claude_thinking import ADVISED_LIMIT, BUDGETS, LIMITS, SHORT_LIMIT, claude_version_of
-from thinkingbox.models.settings.request_fields import OUTPUT_LIMITS, is_set_by, spelling, with_fields
+from thinkingbox.models.settings.request_fields import OUTPUT_LIMITS, is_set_by, setting_path, with_fields
 
 _EFFORT_PATHS = ("output_config.effort", "reasoning.effort", "reasoning_effort")
 _GPT_WITHOUT_REASONING = re.compile(r"gpt-[34]")
@@ -18,7 +18,7 @@ def with_defaults(spec: ModelSpec, role: Role, chosen: Json) -> ModelSpec:
     fields = _privacy_and_caching(spec) | _no_compression(spec) | _output_limit(spec, role, chosen)
     if role == "agent":  # Only the agent's reasoning is stored.
         fields |= _reasoning_summary(spec)
-    fields |= dict(leaves(spec.conventions.settings.get(provider_of(spec.name).wire, {})))
+    fields |= dict(flatten_items(spec.conventions.settings.get(provider_of(spec.name).wire, {})))
     fields = {path: value for path, value in fields.items() if value is not None and not is_set_by(path, chosen)}
     return spec.model_copy(update={"settings": with_fields(spec.settings, fields), "defaults": list(fields)})
 
@@ -44,7 +44,7 @@ def _output_limit(spec: ModelSpec, role: Role, chosen: Json) -> Json:
     provider = provider_of(spec.name)
     if chosen.keys() & OUTPUT_LIMITS or (provider.wire != "messages" and family_of(spec.name) != "claude"):
         return {}
-    given = dict(leaves(spec.settings))
+    given = dict(flatten_items(spec.settings))
     effort = next((str(given[path]) for path in _EFFORT_PATHS if path in given), None)
     budget = given.get("thinking.budget_tokens", given.get("reasoning.max_tokens"))
     if effort is None and isinstance(budget, int):  # Older models take an effort in this form.
@@ -60,13 +60,13 @@ def _output_limit(spec: ModelSpec, role: Role, chosen: Json) -> Json:
         limit = min(limit, ADVISED_LIMIT)
     if isinstance(budget, int):
         limit = max(limit, budget + SHORT_LIMIT)
-    return {spelling(spec.name, "max_tokens"): limit}
+    return {setting_path(spec.name, "max_tokens"): limit}
 
 
 def _reasoning_summary(spec: ModelSpec) -> Json:
     """Ask for a summary of the reasoning, but only if the model thinks anyway, so that asking changes nothing else."""
     provider = provider_of(spec.name)
-    given = dict(leaves(spec.settings))
+    given = dict(flatten_items(spec.settings))
     if provider.wire == "responses":
         may_reason = family_of(spec.name) == "gpt" or provider.name == "azure"
         is_off = given.get("reasoning.effort") == "none" or _GPT_WITHOUT_REASONING.search(spec.name)

@@ -13,7 +13,7 @@ from thinkingbox.base.secret_detection import holds_key
 from thinkingbox.models.providers.catalog import provider_of
 from thinkingbox.models.settings.claude_thinking import effort_fields
 
-PORTABLE = ("temperature", "reasoning_effort", "max_tokens")
+PORTABLE_SETTINGS = ("temperature", "reasoning_effort", "max_tokens")
 """The settings that the user can name in the same way for every provider."""
 OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 _PATHS_BY_WIRE = {"chat": {}, "responses": {"max_tokens": "max_output_tokens", "reasoning_effort": "reasoning.effort"}}
@@ -33,7 +33,7 @@ def fields_for(spec: ModelSpec, asked: Mapping[str, Any]) -> Json:
     raw: Json = {}
     for written, value in asked.items():
         name = written.replace("-", "_")
-        if name in PORTABLE:
+        if name in PORTABLE_SETTINGS:
             _check(name, value)
             portable[name] = value
         else:
@@ -44,16 +44,16 @@ def fields_for(spec: ModelSpec, asked: Mapping[str, Any]) -> Json:
         effort = portable.pop("reasoning_effort")
         if effort is not None:
             fields = effort_fields(spec.name, effort, portable.get("max_tokens", spec.settings.get("max_tokens")))
-    return fields | {spelling(spec.name, name): value for name, value in portable.items()} | raw
+    return fields | {setting_path(spec.name, name): value for name, value in portable.items()} | raw
 
 
-def spelling(model: str, name: str) -> str:
+def setting_path(model: str, name: str) -> str:
     """Return the path of a portable setting in this model's requests."""
     provider = provider_of(model)
     return {**_PATHS_BY_WIRE.get(provider.wire, {}), **provider.setting_paths}.get(name, name)
 
 
-def with_chosen(spec: ModelSpec, fields: Json) -> ModelSpec:
+def with_user_settings(spec: ModelSpec, fields: Json) -> ModelSpec:
     """Return the model with fields that the user has chosen. These no longer count as defaults."""
     defaults = [path for path in spec.defaults if not is_set_by(path, fields)]
     return spec.model_copy(update={"settings": with_fields(spec.settings, fields), "defaults": defaults})

@@ -6,7 +6,7 @@ from thinkingbox.base.records.conventions import DEPARTURE
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.usage import Role
-from thinkingbox.models.errors.exceptions import Rejected
+from thinkingbox.models.errors.exceptions import RequestRejected
 from thinkingbox.models.providers.catalog import provider_of
 
 
@@ -23,7 +23,7 @@ class SuiteSettings:
     def without_refused(self, request: Json) -> Json:
         return {name: value for name, value in request.items() if name not in self._refused}
 
-    def drop_refused(self, rejected: Rejected, request: Json) -> bool:
+    def drop_refused(self, rejected: RequestRejected, request: Json) -> bool:
         """Drop the suite's settings that a refusal of this request names, and return whether there were any."""
         named = {name for name in self._supplied if name in request and self._is_named(name, rejected.text)}
         self._refused |= named

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.models.errors.exceptions import TransientError
-from thinkingbox.models.interface import Stopped
+from thinkingbox.models.interface import ChatStopped
 from thinkingbox.models.json_fields import without
 
 _MENTIONS_STREAMING = re.compile(r"(?<![a-z])stream|include_usage|ResponseStream|流式", re.IGNORECASE)
@@ -15,7 +15,7 @@ _NOT_SUPPORTED = re.compile(r"(not|n't|only) (yet )?(support|implement|allow)|un
 _MAX_UNFINISHED = 2
 
 
-class Form(Enum):
+class StreamMode(Enum):
     """How a request asks for its answer. The modes are tried in this order."""
 
     STREAM_WITH_COUNTS = auto()
@@ -24,10 +24,10 @@ class Form(Enum):
     STREAM = auto()
 
     def apply(self, request: Json) -> Json:
-        if self is Form.WHOLE:
+        if self is StreamMode.WHOLE:
             return without(request, "stream", "stream_options")
         rest = without(request, "stream")
-        if self is Form.STREAM_WITH_COUNTS:
+        if self is StreamMode.STREAM_WITH_COUNTS:
             asked = rest.get("stream_options")
             rest["stream_options"] = {"include_usage": True} | (asked if isinstance(asked, dict) else {})
         return rest | {"stream": True}
@@ -48,7 +48,7 @@ def as_refused_mode(failure: Exception, status: int, text: str) -> Exception:
     A failure that ends a trial or the run is final, even if it quotes a text about streaming. Some servers refuse a
     stream with a 5xx, but a broken stream looks the same, so a 5xx counts only if it says "not supported" or the like.
     """
-    if isinstance(failure, Stopped | InputError) or status in (401, 408, 429) or status > 501:
+    if isinstance(failure, ChatStopped | InputError) or status in (401, 408, 429) or status > 501:
         return failure
     if _MENTIONS_STREAMING.search(text) and (not isinstance(failure, TransientError) or _NOT_SUPPORTED.search(text)):
         return StreamModeRefused(failure)
@@ -64,43 +64,43 @@ class StreamNegotiator:
 
     def __init__(self, wire: str, setting: object) -> None:
         """`setting` is the user's `stream` setting, or None."""
-        modes = list(Form) if wire == "chat" else [Form.STREAM, Form.WHOLE]
+        modes = list(StreamMode) if wire == "chat" else [StreamMode.STREAM, StreamMode.WHOLE]
         if setting:
-            modes.remove(Form.WHOLE)
+            modes.remove(StreamMode.WHOLE)
         elif setting is not None:
-            modes = [Form.WHOLE]
+            modes = [StreamMode.WHOLE]
         self._modes = modes
         self.current = self._modes[0]
         self.may_give_counts = True
         """Whether the server has given token counts, or may give them in a mode that is still untried."""
         self._has_counted = False
-        self._uncounted_mode: Form | None = None
-        self._answered: set[Form] = set()
+        self._uncounted_mode: StreamMode | None = None
+        self._answered: set[StreamMode] = set()
         self._unfinished = 0
 
-    def to_try(self) -> list[Form]:
+    def to_try(self) -> list[StreamMode]:
         return [self.current, *(mode for mode in self._modes if mode is not self.current)]
 
-    def note_answer(self, mode: Form, *, is_fallback: bool, has_counts: bool) -> None:
+    def note_answer(self, mode: StreamMode, *, is_fallback: bool, has_counts: bool) -> None:
         """Learn from an answer. `is_fallback` means that the same request was refused in another mode."""
-        is_stream = mode is not Form.WHOLE
+        is_stream = mode is not StreamMode.WHOLE
         if (is_stream and has_counts) or (is_fallback and self.current not in self._answered):
             self.current = mode
         self._answered.add(mode)
         if has_counts:
             self.may_give_counts = self._has_counted = True
         elif self.may_give_counts and not self._has_counted:
-            self._seek_counts(mode, may_try_whole=is_stream and not is_fallback and Form.WHOLE in self._modes)
+            self._seek_counts(mode, may_try_whole=is_stream and not is_fallback and StreamMode.WHOLE in self._modes)
 
     def note_unfinished(self) -> None:
         """Note a stream that closed cleanly but had no finish reason. Some servers never send one."""
         self._unfinished += 1
-        if self._unfinished == _MAX_UNFINISHED and not self._answered and Form.WHOLE in self._modes:
-            self.current = Form.WHOLE
+        if self._unfinished == _MAX_UNFINISHED and not self._answered and StreamMode.WHOLE in self._modes:
+            self.current = StreamMode.WHOLE
 
-    def _seek_counts(self, mode: Form, *, may_try_whole: bool) -> None:
+    def _seek_counts(self, mode: StreamMode, *, may_try_whole: bool) -> None:
         if may_try_whole:
-            self.current = Form.WHOLE
+            self.current = StreamMode.WHOLE
             self._uncounted_mode = mode
         else:  # The counts are missing in every mode, so go back to streaming.
             self.current = self._uncounted_mode or self.current

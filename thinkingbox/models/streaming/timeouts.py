@@ -7,7 +7,7 @@ from thinkingbox.models.streaming.assembler import Assembler
 
 PATIENCE = 1800.0
 """The seconds that a server may stay silent, if `--timeout` is not set."""
-_LONGEST_PAUSE = 600.0
+_MAX_PAUSE = 600.0
 """The seconds that a server may stay silent at a point where the model cannot be thinking."""
 _MIN_RESCHEDULE = 0.001
 """The timer moves only by more than this fraction of its wait, or each token would cost a new timer."""
@@ -75,14 +75,14 @@ class AnswerClock:
             self._extend_queued(now)
             if now - self._sent - self.seconds_queued > self._seconds_left and not assembler.is_finished:
                 raise OutOfTime
-        silence = min(self._patience, _LONGEST_PAUSE) if assembler.is_mid_text else self._patience
+        silence = min(self._patience, _MAX_PAUSE) if assembler.is_mid_text else self._patience
         deadline = min(now + silence, self._last_output + 2 * self._patience)
         if abs(deadline - (self._timeout.when() or 0.0)) > silence * _MIN_RESCHEDULE:
             self._timeout.reschedule(deadline)
 
     def expect_headers_soon(self) -> None:
         """Shorten the wait until `note_bytes`, for a server that sends its headers before the model thinks."""
-        self.end_in(min(self._patience, _LONGEST_PAUSE))
+        self.end_in(min(self._patience, _MAX_PAUSE))
 
     def end_in(self, seconds: float) -> None:
         self._timeout.reschedule(self._now() + seconds)

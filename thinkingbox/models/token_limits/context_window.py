@@ -12,8 +12,8 @@ from collections.abc import Awaitable, Callable
 from thinkingbox.base.errors import SetupError
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.records.usage import Usage
-from thinkingbox.models.errors.exceptions import Rejected
-from thinkingbox.models.interface import Stopped, UsageMeter
+from thinkingbox.models.errors.exceptions import RequestRejected
+from thinkingbox.models.interface import ChatStopped, UsageMeter
 from thinkingbox.models.providers.catalog import provider_of
 from thinkingbox.models.token_limits.prompt_size import PromptSize, is_window_size
 
@@ -57,7 +57,7 @@ class ContextWindow:
     async def check(self, size: PromptSize, usage: Usage, meter: UsageMeter) -> None:
         """Check an answer's token counts, and measure the window if the prompt may have been cut.
 
-        Raises `PromptCut`. Raises `Stopped` if the chat has outgrown an ample window, or if the server goes down.
+        Raises `PromptCut`. Raises `ChatStopped` if the chat has outgrown an ample window, or if the server goes down.
         """
         if not usage.input_tokens:
             return
@@ -84,10 +84,10 @@ class ContextWindow:
                 detail = (
                     f"The model's context window is full, and its server cut the prompt to {size.counted:,} tokens."
                 )
-                raise Stopped("context_overflow", detail) from None
-        except Stopped as stopped:
+                raise ChatStopped("context_overflow", detail) from None
+        except ChatStopped as stopped:
             if not size.is_from_mock:
-                raise Stopped(stopped.reason, f"A test of the context window got no answer: {stopped}") from stopped
+                raise ChatStopped(stopped.reason, f"A test of the context window got no answer: {stopped}") from stopped
             self._is_unmeasurable = True  # A scripted mock has no answer to a prompt that it does not know.
         if self._is_unmeasurable:
             meter.warnings.add(
@@ -115,7 +115,7 @@ class ContextWindow:
             raise PromptCut(
                 f"The server of {self._spec.name} cuts prompts without saying so. It read only {self._cuts_at:,} tokens "
                 f"of a longer test prompt. One request needs about {needed:,}, and later ones may need far more. "
-                f"{how_to_raise(self._spec, needed)}"
+                f"{larger_window_advice(self._spec, needed)}"
             )
         return True
 
@@ -137,7 +137,7 @@ class ContextWindow:
             messages[-1] += f"\n\n{_INSTRUCTION}"
             try:
                 return await self._count_tokens(_INSTRUCTION, messages, meter)
-            except Stopped as stopped:
+            except ChatStopped as stopped:
                 if stopped.reason == "context_overflow":
                     return None
                 if stopped.reason == "provider_error" and not _is_refusal(stopped):
@@ -145,12 +145,12 @@ class ContextWindow:
         return 0
 
 
-def _is_refusal(stopped: Stopped) -> bool:
+def _is_refusal(stopped: ChatStopped) -> bool:
     """Return whether a failure is a refusal and not an outage. llama.cpp reports a template's refusal as HTTP 500."""
-    return isinstance(stopped.__cause__, Rejected) or "alternate" in str(stopped)
+    return isinstance(stopped.__cause__, RequestRejected) or "alternate" in str(stopped)
 
 
-def how_to_raise(spec: ModelSpec, needed: int) -> str:
+def larger_window_advice(spec: ModelSpec, needed: int) -> str:
     """Return advice on giving a model a context window that holds this many tokens, with room to spare."""
     size = max(_ADVISED_WINDOW, math.ceil(needed * 1.5 / 16_000) * 16_000)
     provider = provider_of(spec.name)

@@ -9,11 +9,11 @@ import re
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.models.errors.bodies import read_error
-from thinkingbox.models.errors.exceptions import Rejected
+from thinkingbox.models.errors.exceptions import RequestRejected
 from thinkingbox.models.json_fields import value_at, without
 from thinkingbox.models.providers.catalog import provider_of
 from thinkingbox.models.providers.quirks import LearnedLimit
-from thinkingbox.models.settings.request_fields import OUTPUT_LIMITS, has_chosen_limit, spelling
+from thinkingbox.models.settings.request_fields import OUTPUT_LIMITS, has_chosen_limit, setting_path
 
 _LIFTED_LIMIT = 32_768
 """The limit to ask of a server whose own default is small."""
@@ -56,7 +56,7 @@ class OutputLimit:
     def __init__(self, spec: ModelSpec, learned: LearnedLimit) -> None:
         self._learned = learned
         in_use = [name for name in OUTPUT_LIMITS if name in spec.settings]
-        self._usual_field = in_use[0] if in_use else spelling(spec.name, "max_tokens")
+        self._usual_field = in_use[0] if in_use else setting_path(spec.name, "max_tokens")
         self._planned: int | None = spec.settings.get(self._usual_field)
         self._is_chosen = has_chosen_limit(spec)
         self._is_required = provider_of(spec.name).wire == "messages"
@@ -95,7 +95,7 @@ class OutputLimit:
             request["thinking"] = request["thinking"] | {"budget_tokens": self._sent * 3 // 4}
         return request | {self._sent_field: self._sent}
 
-    def adapt(self, rejected: Rejected) -> bool:
+    def adapt(self, rejected: RequestRejected) -> bool:
         """Change the limit to satisfy a refusal of the last request, and return whether anything changed."""
         if rejected.output_limit:
             is_lower = self._sent is None or self._cut_at < rejected.output_limit < self._sent

@@ -10,7 +10,7 @@ from thinkingbox.base.records.usage import Usage
 
 _PIECE = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|\d{1,3}|[^\W\d\u3040-\u9fff\uac00-\ud7af]{1,16}|[^\w\s]{1,32}")
 """Matches roughly one token: two CJK characters, three digits, a word, or a run of punctuation."""
-TOKENS_A_ROUGH_TOKEN = 1.1
+TOKENS_PER_ROUGH_TOKEN = 1.1
 """Real tokens per rough token, as measured on the solutions of `core` with the tokenizer of Llama 3."""
 _MIN_TOKENS_PER_PIECE = 0.5
 _MAX_TOKENS_PER_PIECE = 1.5

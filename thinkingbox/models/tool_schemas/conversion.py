@@ -16,7 +16,7 @@ from thinkingbox.models.tool_schemas.json_schema import in_words, map_schemas, p
 from thinkingbox.models.tool_schemas.key_aliases import CLAUDE_KEY, GEMINI_KEY, KeyAliases, with_real_name
 from thinkingbox.models.tool_schemas.repairs import as_plain_object, modernize, with_items
 
-_LONGEST_DESCRIPTION = 1024
+_MAX_DESCRIPTION_LENGTH = 1024
 _CONTINUED = " (Continued in the description of the parameters.)"
 
 
@@ -54,8 +54,8 @@ class ConvertedTool:
 
     def _fit_description(self, schema: Json) -> None:
         """Move the end of a long description to the parameters, and fill in an empty one."""
-        if len(self.description) > _LONGEST_DESCRIPTION:
-            start = self.description[: _LONGEST_DESCRIPTION - len(_CONTINUED)].rsplit(" ", 1)[0]
+        if len(self.description) > _MAX_DESCRIPTION_LENGTH:
+            start = self.description[: _MAX_DESCRIPTION_LENGTH - len(_CONTINUED)].rsplit(" ", 1)[0]
             rest = self.description[len(start) :].strip()
             self.parameters = schema | {"description": paragraphs(rest, schema.get("description"))}
             self.description = start + _CONTINUED

@@ -11,11 +11,11 @@ from typing import Any, ClassVar
 
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.plan import ModelSpec
-from thinkingbox.base.records.serialization import Json, leaves
+from thinkingbox.base.records.serialization import Json, flatten_items
 from thinkingbox.base.records.task import split_clock
 from thinkingbox.base.records.usage import Usage
-from thinkingbox.models.errors.exceptions import Rejected
-from thinkingbox.models.interface import OUTPUT_CUT, WINDOW_FULL, EarlyStop, Stopped, ToolCall, Turn
+from thinkingbox.models.errors.exceptions import RequestRejected
+from thinkingbox.models.interface import OUTPUT_CUT, WINDOW_FULL, ChatStopped, EarlyStop, ToolCall, Turn
 from thinkingbox.models.json_fields import without
 from thinkingbox.models.providers.quirks import LearnedQuirks, Quirk, fields_refused_in, known_quirks, quirks_in
 from thinkingbox.models.settings.request_fields import with_fields
@@ -70,7 +70,7 @@ class History(ABC):
         prompt = without(self._prompt(items, has_system), *self._quirks.refused_defaults)
         return self.limit.apply(tools | prompt | self._settings)
 
-    def adapt(self, rejected: Rejected) -> bool:
+    def adapt(self, rejected: RequestRejected) -> bool:
         """Learn from a refusal of the last request, and return whether the next request will differ.
 
         It will also differ if another chat has learned something meanwhile. Quirks are finite, so the retries end.
@@ -114,7 +114,7 @@ class History(ABC):
     def add_answer(self, answer: Json) -> Turn:
         """Add an answer to the history, and return it as a turn. An empty turn is not added.
 
-        Raises `Stopped`, with what the model had written, if the answer ended early. Nothing is added then.
+        Raises `ChatStopped`, with what the model had written, if the answer ended early. Nothing is added then.
         """
 
     @staticmethod
@@ -137,7 +137,7 @@ class History(ABC):
     def _settings_only_for_reasoning(self) -> set[str]:
         """Return the top-level settings that we added to get readable reasoning, and in which the user set no field."""
         defaults = self._spec.defaults
-        chosen = {path.partition(".")[0] for path, _ in leaves(self._spec.settings) if path not in defaults}
+        chosen = {path.partition(".")[0] for path, _ in flatten_items(self._spec.settings) if path not in defaults}
         return {path.partition(".")[0] for path in _READABLE_REASONING if path in defaults} - chosen
 
     def _prepare_tools_and_settings(self) -> None:
@@ -161,11 +161,11 @@ class History(ABC):
     def _turn(self, written: str, calls: list[ToolCall], reasoning: str) -> Turn:
         return read_turn(written, [self._converted.restore_call(call) for call in calls], reasoning)
 
-    def _stopped(self, stop: EarlyStop, turn: Turn) -> Stopped:
+    def _stopped(self, stop: EarlyStop, turn: Turn) -> ChatStopped:
         """Return the exception for an early stop. A cut at all the room that was left means a full window."""
         if stop == OUTPUT_CUT and self.limit.is_window_tight:
             stop = WINDOW_FULL
-        return Stopped(*stop, turn)
+        return ChatStopped(*stop, turn)
 
     def _keep(self, turn: Turn, items: list[Json], *, goes_on: bool = False) -> Turn:
         """Add a turn's items unless the turn is empty. `goes_on` means that the provider says that more is to come."""

@@ -22,7 +22,7 @@ _EARLY_STOPS: dict[str, EarlyStop] = {
 _FAILURES = ("error", "abort", "network_error", "insufficient_system_resource")
 
 
-class ChatCompletions(History):
+class ChatHistory(History):
     path = "/chat/completions"
 
     def add_answer(self, answer: Json) -> Turn:

@@ -63,7 +63,7 @@ _FORMATS = (
 )
 
 
-def unparsed_call(turn: Turn) -> CallFormat | None:
+def unparsed_call_format(turn: Turn) -> CallFormat | None:
     """Return the format of a call that the model wrote as text, in a turn for which the server reported no call."""
     if turn.calls:
         return None

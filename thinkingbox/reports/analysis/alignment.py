@@ -7,7 +7,7 @@ from typing import Literal
 from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Task
-from thinkingbox.grading.call_matching import ComparableCall, acts_in, acts_of
+from thinkingbox.grading.call_matching import ComparableCall, calls_in_events, calls_in_solution
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def reference_events(task: Task) -> list[Event]:
 def align_events(task: Task, left: Sequence[Event], right: Sequence[Event] | None) -> list[AlignedRow]:
     """Align two transcripts. If `right` is None, align `left` with `reference_events`."""
     shapes = task.setting.shapes
-    right_calls = acts_of(task.solution, shapes) if right is None else acts_in(right, shapes)
+    right_calls = calls_in_solution(task.solution, shapes) if right is None else calls_in_events(right, shapes)
     rows = []
     left_start = right_start = 0
 
@@ -51,7 +51,7 @@ def align_events(task: Task, left: Sequence[Event], right: Sequence[Event] | Non
             rows.append(AlignedRow(range(left_start, left_end), range(right_start, right_end), differs, writes))
         left_start, right_start = left_end, right_end
 
-    for a, b in _pair_calls(acts_in(left, shapes), right_calls):
+    for a, b in _pair_calls(calls_in_events(left, shapes), right_calls):
         add_row(a.place if a else left_start, b.place if b else right_start)  # The messages before the call.
         same = a is not None and b is not None and _same_call(a, b)
         writes = any(call and call.writes for call in (a, b))

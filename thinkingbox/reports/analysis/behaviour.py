@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.base.records.signals import SIGNATURES, Signature
+from thinkingbox.base.records.signals import FAILURE_SIGNATURES, FailureSignature
 from thinkingbox.reports.analysis.results import TrialResult
 
 Unit = Literal["share", "count", "seconds", "dollars"]
@@ -31,7 +31,7 @@ def _recovered(result: TrialResult) -> bool | None:
     return not signals.stuck and (result.state_correct or not signals.ended_on_error)
 
 
-def _signature_measure(signature: Signature) -> Measure:
+def _signature_measure(signature: FailureSignature) -> Measure:
     return Measure(f"Failed: {signature.replace('_', ' ')}", "share", lambda result: result.signature == signature)
 
 
@@ -39,7 +39,7 @@ OUTCOME_MEASURES: dict[str, Measure] = {
     "passed": Measure("Passed", "share", lambda result: result.passed),
     "state_correct": Measure("Left the right state", "share", lambda result: result.state_correct),
     "failed_cleanly": Measure("Failed, but looked like a success", "share", lambda result: result.failed_cleanly),
-    **{str(signature): _signature_measure(signature) for signature in SIGNATURES},
+    **{str(signature): _signature_measure(signature) for signature in FAILURE_SIGNATURES},
 }
 BEHAVIOUR_MEASURES = {
     "calls_matched": Measure("Reference solution's calls made", "share", _share_of_calls_matched),

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.store.run_store import TaskEntry
 from thinkingbox.reports.analysis.estimators import Interval, clustered_interval
-from thinkingbox.reports.analysis.results import Results, TrialResult
+from thinkingbox.reports.analysis.results import RunResults, TrialResult
 
 Dimension = Literal["domain", "workflow", "tag", "rule", "persona", "length"]
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
@@ -36,7 +36,7 @@ class GroupScore(Record):
     interval: Interval | None
 
 
-def breakdowns_of(results: Results) -> dict[Dimension, list[GroupScore]]:
+def breakdowns_of(results: RunResults) -> dict[Dimension, list[GroupScore]]:
     """Return each dimension's groups, the lowest pass rate first. Lengths stay in their natural order."""
     groups: dict[Dimension, dict[str, list[list[TrialResult]]]] = {name: defaultdict(list) for name in DIMENSIONS}
     for task_id, trials in results.graded_by_task.items():

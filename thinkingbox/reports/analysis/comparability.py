@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.plan_differences import Difference, score_differences
-from thinkingbox.reports.analysis.results import Results
+from thinkingbox.reports.analysis.results import RunResults
 
 _AGENT_FIELD_WORDS = {
     "kind": "name",
@@ -16,7 +16,7 @@ _AGENT_FIELD_WORDS = {
 }
 
 
-def find_obstacles(a: Results, b: Results, shared: list[str]) -> Iterator[str]:
+def find_obstacles(a: RunResults, b: RunResults, shared: list[str]) -> Iterator[str]:
     """Yield each reason why the runs are not comparable on the tasks that they share."""
     for name, run in {"A": a, "B": b}.items():
         if run.plan.arms:
@@ -44,7 +44,7 @@ def measures_guiding(a: Plan, b: Plan) -> bool:
     return _users_differ_only_in_solo(a, b) and not _agent_difference(a, b) and a.fresh == b.fresh
 
 
-def _task_obstacles(a: Results, b: Results, shared: list[str]) -> Iterator[str]:
+def _task_obstacles(a: RunResults, b: RunResults, shared: list[str]) -> Iterator[str]:
     if not shared and (a.tasks.keys() & b.plan.positions.keys() or b.tasks.keys() & a.plan.positions.keys()):
         yield "One was made by an earlier release, whose tasks had other ids and another system prompt. Run it again."
     elif not shared:

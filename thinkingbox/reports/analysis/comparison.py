@@ -20,7 +20,7 @@ from thinkingbox.reports.analysis.gates import (
     require_named_agent,
     unjudged_passes_note,
 )
-from thinkingbox.reports.analysis.results import Results
+from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.summary import benchmark_pass_k
 
 ComparisonVerdict = Literal["better", "worse", "within_noise", "not_comparable"]
@@ -114,7 +114,7 @@ class TaskPair:
         return rate * (1 - rate) * trials / (trials - 1) * (1 / self.a[1] + 1 / self.b[1])
 
 
-def compare_runs(a: Results, b: Results) -> Comparison:
+def compare_runs(a: RunResults, b: RunResults) -> Comparison:
     """Compare two runs on the tasks that both hold."""
     shared = [task_id for task_id in a.tasks if task_id in b.tasks]
     obstacles = list(find_obstacles(a, b, shared))
@@ -214,7 +214,7 @@ def detectable_drop(pairs: Sequence[TaskPair], overall: MetricDifference, *, twi
     return drop if drop <= mean else None
 
 
-def regression_gate(comparison: Comparison, a: Results, b: Results) -> Gate:
+def regression_gate(comparison: Comparison, a: RunResults, b: RunResults) -> Gate:
     """Check that B is not worse than A beyond noise, and that the comparison could have shown it if it were."""
     for run in (a, b):
         require_named_agent(run.plan, "--fail-on-regression", run.folder)
@@ -231,7 +231,7 @@ def regression_gate(comparison: Comparison, a: Results, b: Results) -> Gate:
     return gate_with_power("no regression", passed, message, comparison.smallest_drop, "A")
 
 
-def _why_inconclusive(comparison: Comparison, a: Results, b: Results) -> str | None:
+def _why_inconclusive(comparison: Comparison, a: RunResults, b: RunResults) -> str | None:
     """Return the reason why finding no regression proves nothing here, or None if there is none."""
     if unjudged := unjudged_passes_note(b):
         return unjudged
@@ -249,7 +249,7 @@ def _half_step(pairs: Sequence[TaskPair]) -> float:
     return (1 / pairs[0].a[1] + 1 / pairs[0].b[1]) / 2 / len(pairs)
 
 
-def _compared_run(run: Results) -> ComparedRun:
+def _compared_run(run: RunResults) -> ComparedRun:
     plan = run.plan
     return ComparedRun(
         run=str(run.folder),
@@ -262,23 +262,23 @@ def _compared_run(run: Results) -> ComparedRun:
     )
 
 
-def _passes(run: Results, task_id: str) -> _Count:
+def _passes(run: RunResults, task_id: str) -> _Count:
     trials = run.graded_by_task[task_id]
     return sum(trial.passed for trial in trials), len(trials)
 
 
-def _passed_all(run: Results, task_id: str) -> _Count:
+def _passed_all(run: RunResults, task_id: str) -> _Count:
     return 0 if run.tallies[task_id].failed else 1, 1
 
 
-def _rule_changes(a: Results, b: Results, shared: Sequence[str]) -> list[RateChange]:
+def _rule_changes(a: RunResults, b: RunResults, shared: Sequence[str]) -> list[RateChange]:
     tasks = defaultdict(list)
     for task_id in shared:
         implicated = (rule for run in (a, b) for trial in run.graded_by_task[task_id] for rule in trial.implicated)
         for rule in {*a.tasks[task_id].rules, *b.tasks[task_id].rules, *implicated}:
             tasks[a.tasks[task_id].domain, rule].append(task_id)
 
-    def followed(run: Results, key: tuple[str, str]) -> _Count:
+    def followed(run: RunResults, key: tuple[str, str]) -> _Count:
         every = (trial for task_id in tasks[key] for trial in run.graded_by_task[task_id])
         trials = [trial for trial in every if trial.state_correct or trial.implicated]
         return sum(key[1] not in trial.implicated for trial in trials), len(trials)

@@ -12,7 +12,7 @@ from thinkingbox.base.extras import require_extra
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.usage import total_cost
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.base.terminal.output import CONTROL, inert
+from thinkingbox.base.terminal.output import CONTROL_CHARACTERS, escape_controls
 
 EXPORT_FORMAT = 1
 _COLUMNS = {
@@ -62,7 +62,7 @@ def _rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
     entries = {entry.id: entry for entry in store.entries()}
     for trial in store.trials(events=events):
         entry = entries[trial.task]
-        agent = store.plan.agent_under(trial.levels)
+        agent = store.plan.agent_for_levels(trial.levels)
         row = trial.model_dump(mode="json") | {
             "format": EXPORT_FORMAT,
             "domain": entry.domain,
@@ -92,7 +92,11 @@ def _inert_cell(name: str, cell: Any) -> Any:
     """Return a cell that is safe in a spreadsheet or terminal. JSON is escaped as JSON, which keeps its value."""
     if not isinstance(cell, str):
         return cell
-    text = CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", cell) if name in _NESTED_COLUMNS else inert(cell)
+    text = (
+        CONTROL_CHARACTERS.sub(lambda match: f"\\u{ord(match[0]):04x}", cell)
+        if name in _NESTED_COLUMNS
+        else escape_controls(cell)
+    )
     return f"'{text}" if _FORMULA.match(text) else text
 
 

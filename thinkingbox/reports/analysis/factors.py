@@ -9,9 +9,9 @@ from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.store.run_store import TaskEntry
 from thinkingbox.reports.analysis.behaviour import MEASURES, Measure, Unit
 from thinkingbox.reports.analysis.estimators import Z_95, Interval, clustered_margin
-from thinkingbox.reports.analysis.results import Results
+from thinkingbox.reports.analysis.results import RunResults
 
-_FEWEST_WORKFLOWS = 5
+_MIN_WORKFLOWS = 5
 """With fewer workflows than this, their spread is too rough a guide, so each task counts as one draw instead."""
 
 
@@ -40,7 +40,7 @@ class FactorResult(Record):
     levels: list[LevelResult]
 
 
-def factors_of(results: Results) -> list[FactorResult]:
+def factors_of(results: RunResults) -> list[FactorResult]:
     factors = []
     for factor, names in results.plan.factors.items():
         gains = {key: _gains(results, factor, names, measure) for key, measure in MEASURES.items()}
@@ -53,7 +53,7 @@ def factors_of(results: Results) -> list[FactorResult]:
     return factors
 
 
-def _gains(results: Results, factor: str, names: Sequence[str], measure: Measure) -> list[Gain]:
+def _gains(results: RunResults, factor: str, names: Sequence[str], measure: Measure) -> list[Gain]:
     """Return the gain of each level on one measure, or nothing if no task has been measured at every level."""
     tasks: list[tuple[TaskEntry, list[list[float]]]] = []
     for task_id, trials in results.graded_by_task.items():
@@ -73,7 +73,7 @@ def _gains(results: Results, factor: str, names: Sequence[str], measure: Measure
 
 def _gain(tasks: Sequence[tuple[TaskEntry, list[float]]], index: int, steps: Sequence[float], unit: Unit) -> Gain:
     """Return the gain of the level at `index`. `steps` holds how far one more event would move each level's mean."""
-    by_workflow = len({task.cluster for task, _ in tasks}) >= _FEWEST_WORKFLOWS
+    by_workflow = len({task.cluster for task, _ in tasks}) >= _MIN_WORKFLOWS
     clusters: dict[Hashable, list[float]] = defaultdict(list)
     for task, means in tasks:
         clusters[task.cluster if by_workflow else task.id].append(means[index] - fmean(means))

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from thinkingbox.base import plugins
-from thinkingbox.base.records.effects import Effect, graded, net
-from thinkingbox.base.records.serialization import Json, canonical
+from thinkingbox.base.records.effects import Effect, graded_effects, net_effects
+from thinkingbox.base.records.serialization import Json, canonical_json
 from thinkingbox.base.records.task import Rule, Step, Task
 from thinkingbox.base.records.trial import STATE_KINDS, Finding, Trial
-from thinkingbox.grading.call_matching import ComparableCall, acts_in, acts_of, unmatched
-from thinkingbox.grading.verdict import Evidence
+from thinkingbox.grading.call_matching import ComparableCall, calls_in_events, calls_in_solution, unmatched_calls
+from thinkingbox.grading.evidence import Evidence
 
 RuleRelation = Literal["enforced", "consistent", "decides"]
 """How rules relate to a finding.
@@ -19,7 +19,7 @@ RuleRelation = Literal["enforced", "consistent", "decides"]
 `decides`: the rule decides this field, but nothing shows that it was misread.
 """
 _FieldKey = tuple[str, str | None, str | None]
-_MOST_DECIDING = 3
+_MAX_DECIDING = 3
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,12 @@ class RowDiff:
     """The indices of the trial's findings about this row."""
 
 
-def traces_of(trial: Trial, task: Task) -> list[FindingTrace]:
+def trace_findings(trial: Trial, task: Task) -> list[FindingTrace]:
     shapes = task.setting.shapes
-    made = acts_in(trial.events, shapes)
-    required = acts_of(task.solution, shapes)
-    missed = [task.solution.steps[act.place] for act in unmatched(required, made) if act.writes]
-    unexpected = {act.place for act in unmatched(made, required)}
+    made = calls_in_events(trial.events, shapes)
+    required = calls_in_solution(task.solution, shapes)
+    missed = [task.solution.steps[act.place] for act in unmatched_calls(required, made) if act.writes]
+    unexpected = {act.place for act in unmatched_calls(made, required)}
     # The reference solution changes nothing outside its calls, so a change found at the end is unexpected too.
     unexpected |= {place for place, event in enumerate(trial.events) if event.kind == "end"}
     fields_by_rule = _fields_by_rule(task) if not trial.state_correct else {}
@@ -139,7 +139,7 @@ def _missed_step(finding: Finding, missed: Sequence[Step], trial: Trial, task: T
     if finding.row in task.start.get(finding.table or "", {}):
         if changing := [step for step in missed if f"{finding.row}.{finding.field}" in step.changes]:
             return changing[-1]
-        naming = [step for step in missed if canonical(finding.row) in canonical(step.arguments)]
+        naming = [step for step in missed if canonical_json(finding.row) in canonical_json(step.arguments)]
         setting = [step for step in naming if finding.expected in step.arguments.values()]
         return next(iter(setting or naming), None)
     row = finding.expected if finding.field is None else _expected_row(finding, trial)
@@ -188,7 +188,7 @@ def _related_rules(
     deciding.sort(key=lambda rule: len(fields_by_rule[rule]))
     if consistent := [rule for rule in trial.implicated if rule in deciding]:
         return consistent, "consistent"
-    return deciding[:_MOST_DECIDING], "decides"
+    return deciding[:_MAX_DECIDING], "decides"
 
 
 def row_diffs(trial: Trial, task: Task) -> list[RowDiff]:
@@ -197,7 +197,9 @@ def row_diffs(trial: Trial, task: Task) -> list[RowDiff]:
     for place, finding in enumerate(trial.findings):
         if finding.kind in STATE_KINDS and finding.table:
             findings_by_row.setdefault((finding.table, finding.row or place), {})[place] = finding
-    effects = graded(net(effect for event in trial.events for effect in event.effects), task.setting.shapes)
+    effects = graded_effects(
+        net_effects(effect for event in trial.events for effect in event.effects), task.setting.shapes
+    )
     rows = [_changed_row(effect, findings_by_row.pop((effect.table, effect.key), {}), task) for effect in effects]
     rows += [_unchanged_row(table, findings) for (table, _), findings in findings_by_row.items()]
     return sorted(rows, key=lambda row: row.findings or [len(trial.findings)])

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.base.terminal.output import counted
+from thinkingbox.base.terminal.output import format_count
 from thinkingbox.reports.analysis.estimators import Z_POWER, smallest_drop
-from thinkingbox.reports.analysis.results import Results
+from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.scores import Scores
 
 _METRIC = re.compile(r"(?:pass(?:@|[-_]at[-_])1)?|(?P<all_k>(?:pass\^|all[-_ ])(?:k|(?P<k>[0-9]{1,6})))")
@@ -73,7 +73,7 @@ def require_named_agent(plan: Plan, flag: str, run: object = "this run") -> None
         )
 
 
-def threshold_gate(results: Results, threshold: Threshold) -> Gate:
+def threshold_gate(results: RunResults, threshold: Threshold) -> Gate:
     """Check that a run reaches a threshold, even with its doubtful passes counted as failures."""
     require_named_agent(results.plan, "--fail-under", results.folder)
     threshold.require_trials(results.plan.trials)
@@ -86,7 +86,7 @@ def threshold_gate(results: Results, threshold: Threshold) -> Gate:
     score = threshold.score_of(scores)
     passed = score >= minimum - _TOLERANCE
     if threshold.on_all_k:
-        message = f"pass^{k} is {score:.2%} ({scores.all_k:,} of {counted(scores.tasks, 'task')})."
+        message = f"pass^{k} is {score:.2%} ({scores.all_k:,} of {format_count(scores.tasks, 'task')})."
     else:
         message = f"pass@1 is {score:.2%}."
     at_worst = threshold.score_of(results.at_worst.overall)
@@ -97,7 +97,7 @@ def threshold_gate(results: Results, threshold: Threshold) -> Gate:
     return gate_with_power(name, passed, message, drop, "this score" if passed else "the threshold")
 
 
-def _detectable_drop(results: Results, threshold: Threshold, score: float) -> float:
+def _detectable_drop(results: RunResults, threshold: Threshold, score: float) -> float:
     tasks = results.overall.tasks
     trials = 1 if threshold.on_all_k or results.cut_short else results.plan.trials
     if trials > 1:
@@ -111,15 +111,15 @@ def _detectable_drop(results: Results, threshold: Threshold, score: float) -> fl
     return min(drop, max(score, threshold.minimum))
 
 
-def doubtful_passes_note(results: Results) -> str:
+def doubtful_passes_note(results: RunResults) -> str:
     return (
-        f"{results.doubtful_passes:,} of {counted(results.overall.passed, 'passing trial')} came only after an attempt "
+        f"{results.doubtful_passes:,} of {format_count(results.overall.passed, 'passing trial')} came only after an attempt "
         "that may have been a failure: a tool crashed on the agent's call, or the attempt was cut short after more "
         "steps than the pass took. Fix the cause, and start a new run."
     )
 
 
-def unjudged_passes_note(results: Results) -> str | None:
+def unjudged_passes_note(results: RunResults) -> str | None:
     """Return a note if the run has a judge, and has passes that an unjudged rubric may still turn into failures."""
     if results.plan.judge is None:
         return None
@@ -127,7 +127,7 @@ def unjudged_passes_note(results: Results) -> str | None:
     unjudged = sum(result.rubrics_decide and None in result.rubrics for result in passes)
     if not unjudged:
         return None
-    total = counted(len(passes), "passing trial")
+    total = format_count(len(passes), "passing trial")
     return f"In {unjudged:,} of {total}, a deciding rubric is not judged yet. --resume judges it."
 
 

@@ -10,7 +10,7 @@ from thinkingbox.base.records.serialization import Json, Record, digest
 from thinkingbox.base.records.usage import total_cost
 from thinkingbox.reports.analysis.estimators import Interval
 from thinkingbox.reports.analysis.public_names import public_agent, public_name, public_suite
-from thinkingbox.reports.analysis.results import Results
+from thinkingbox.reports.analysis.results import RunResults
 
 
 class LeaderboardEntry(Record):
@@ -62,7 +62,7 @@ class Leaderboard(Record):
     boards: list[Board]
 
 
-def leaderboard_of(runs: Sequence[tuple[str, Results, str]]) -> Leaderboard:
+def leaderboard_of(runs: Sequence[tuple[str, RunResults, str]]) -> Leaderboard:
     """Rank runs. Each is given as its name, its results, and the reason why it is self-reported, which may be empty."""
     groups = defaultdict(list)
     for name, run, why in runs:
@@ -71,7 +71,7 @@ def leaderboard_of(runs: Sequence[tuple[str, Results, str]]) -> Leaderboard:
     return Leaderboard(boards=sorted(boards, key=lambda board: (-board.tasks * board.trials, -len(board.entries))))
 
 
-def _board_key(run: Results) -> str:
+def _board_key(run: RunResults) -> str:
     """Return a digest of everything that must be the same for two runs to share a board."""
     plan = run.plan
     hashes = sorted(task.hash for task in run.tasks.values())
@@ -79,7 +79,7 @@ def _board_key(run: Results) -> str:
     return digest([hashes, plan.trials, plan.user_spec.label, plan.limits.plain(), fingerprints])
 
 
-def _entry(name: str, run: Results, why: str) -> LeaderboardEntry:
+def _entry(name: str, run: RunResults, why: str) -> LeaderboardEntry:
     plan = run.plan
     scores = run.overall
     cost = total_cost([run.usage["agent"]]) if "agent" in run.usage else None
@@ -103,7 +103,7 @@ def _entry(name: str, run: Results, why: str) -> LeaderboardEntry:
     )
 
 
-def _board(first: Results, entries: list[LeaderboardEntry]) -> Board:
+def _board(first: RunResults, entries: list[LeaderboardEntry]) -> Board:
     ranked = [entry for entry in entries if entry.complete and entry.kind != "baseline"]
     unranked = [entry for entry in entries if entry not in ranked]
     # A run that stopped on failures has only a rough pass@1, so pass@1 breaks no tie that such a run is part of.

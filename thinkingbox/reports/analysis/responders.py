@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import get_args
 
-from thinkingbox.base.records.responders import MOST_RESPONDERS, Responder
+from thinkingbox.base.records.responders import MAX_RESPONDERS, Responder
 from thinkingbox.base.records.usage import Role
-from thinkingbox.base.store.responder_counts import ResponderCounts, listed, told_apart
+from thinkingbox.base.store.responder_counts import ResponderCounts, distinct_responders, format_responders
 
 
 class ResponderTrials(Responder):
@@ -23,7 +23,7 @@ class RunResponders(ResponderCounts):
             for asked, trials in self._by_model_name(role).items():
                 responders.setdefault(role, []).extend(
                     ResponderTrials(model=responder.model, host=responder.host, asked=asked, trials=count)
-                    for responder, count in trials.most_common(MOST_RESPONDERS)
+                    for responder, count in trials.most_common(MAX_RESPONDERS)
                 )
         return responders
 
@@ -32,10 +32,10 @@ class RunResponders(ResponderCounts):
         for role in get_args(Role):
             theirs = other._by_model_name(role)
             for asked, ours in self._by_model_name(role).items():
-                if asked in theirs and told_apart(ours) != told_apart(theirs[asked]):
+                if asked in theirs and distinct_responders(ours) != distinct_responders(theirs[asked]):
                     yield (
-                        f"Both runs name {asked} as the {role}, but it was {listed(ours)} in A, and "
-                        f"{listed(theirs[asked])} in B."
+                        f"Both runs name {asked} as the {role}, but it was {format_responders(ours)} in A, and "
+                        f"{format_responders(theirs[asked])} in B."
                     )
 
     def _by_model_name(self, role: Role) -> dict[str, Counter[Responder]]:

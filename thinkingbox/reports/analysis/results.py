@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from thinkingbox.base.records.events import Slip, StopReason
+from thinkingbox.base.records.events import MalformedCallKind, StopReason
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.records.signals import Signals, Signature
+from thinkingbox.base.records.signals import FailureSignature, Signals
 from thinkingbox.base.records.trial import FindingKind, Outcome, Trial
 from thinkingbox.base.records.usage import total_cost
 from thinkingbox.base.store.run_store import RunStore, TaskEntry
@@ -31,14 +31,14 @@ class TrialResult:
     finding_kinds: tuple[FindingKind, ...]
     diagnosis_match: str | None
     implicated: tuple[str, ...]
-    signature: Signature | None
+    signature: FailureSignature | None
     failed_cleanly: bool
     only_ids: bool
     rubrics: tuple[bool | None, ...]
     rubrics_decide: bool
     persona: str | None
     levels: dict[str, str]
-    slips: dict[Slip, int]
+    slips: dict[MalformedCallKind, int]
     signals: Signals
     seconds: float
     cost: float | None
@@ -66,7 +66,7 @@ class TrialResult:
             slips=trial.slips,
             signals=trial.signals,
             seconds=trial.seconds,
-            cost=None if plan.agent_under(trial.levels).is_custom else total_cost(trial.usage.values()),
+            cost=None if plan.agent_for_levels(trial.levels).is_custom else total_cost(trial.usage.values()),
         )
 
     @property
@@ -74,7 +74,7 @@ class TrialResult:
         return self.outcome == "pass"
 
 
-class Results:
+class RunResults:
     """A run's plan, tasks and trials. The store is needed only during construction, so the viewer can cache this."""
 
     def __init__(self, store: RunStore) -> None:
@@ -130,13 +130,13 @@ class Results:
         return sum(result.doubtful for trials in self.trials.values() for result in trials)
 
     @cached_property
-    def at_worst(self) -> "Results":
+    def at_worst(self) -> "RunResults":
         """These results with every doubtful pass counted as a failure. Gates and the leaderboard use them."""
         if not self.doubtful_passes:
             return self
         worst = copy(self)
         # The copy must not keep values that were cached from the original trials.
-        for name, attribute in vars(Results).items():
+        for name, attribute in vars(RunResults).items():
             if isinstance(attribute, cached_property):
                 vars(worst).pop(name, None)
         worst.trials = {
@@ -185,7 +185,7 @@ def _could_hide_a_failure(replaced: Trial, passed: TrialResult, plan: Plan) -> b
     """
     if replaced.lost and not replaced.signals.steps:
         # A function agent and a folder suite's tools run in the worker's process, so either can have killed it.
-        return plan.agent_under(passed.levels).kind == "function" or plan.suite_name is not None
+        return plan.agent_for_levels(passed.levels).kind == "function" or plan.suite_name is not None
     if replaced.stop_reason == "harness_error" and not replaced.lost:
         return replaced.signals.steps > 0  # A tool or the model user broke on something that the agent did.
     return replaced.signals.steps > passed.signals.steps  # The attempt had taken more steps than the pass did.
@@ -203,9 +203,9 @@ def _without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-def read_results(folder: Path) -> Results:
+def read_results(folder: Path) -> RunResults:
     with RunStore.open(folder) as store:
-        return Results(store)
+        return RunResults(store)
 
 
 def _tallies_of(
@@ -226,7 +226,7 @@ def _tallies_of(
 
 
 def headline_scores(store: RunStore) -> Scores:
-    """Return a run's scores without the state-only pass rate, at a fraction of the cost of `Results`."""
+    """Return a run's scores without the state-only pass rate, at a fraction of the cost of `RunResults`."""
     with store.snapshot():
         plan = store.plan
         trials = ((task_id, number, outcome, False) for task_id, number, outcome in store.outcomes())

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, get_args
 
 from thinkingbox.base.records.conventions import DEPARTURE, REPEATED
-from thinkingbox.base.records.events import Slip
+from thinkingbox.base.records.events import MalformedCallKind
 from thinkingbox.base.records.plan import AgentSpec, ModelSpec
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.base.records.signals import SIGNATURES
+from thinkingbox.base.records.signals import FAILURE_SIGNATURES
 from thinkingbox.base.records.trial import FINDING_KINDS
 from thinkingbox.base.records.usage import Role, Usage, total_cost
 from thinkingbox.reports.analysis.behaviour import MeasureMeans, behaviour_of
@@ -17,11 +17,11 @@ from thinkingbox.reports.analysis.estimators import pass_all, pass_at
 from thinkingbox.reports.analysis.factors import FactorResult, factors_of
 from thinkingbox.reports.analysis.gates import Gate
 from thinkingbox.reports.analysis.responders import ResponderTrials
-from thinkingbox.reports.analysis.results import Results
+from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.rules import ImplicatedRule, implicated_rules
 from thinkingbox.reports.analysis.scores import Scores, pass_power_of
 
-_MOST_RULES = 10
+_MAX_RULES = 10
 _RUBRIC_ANSWERS = {True: "met", False: "not_met", None: "not_judged"}
 
 
@@ -117,7 +117,7 @@ class Summary(Scores):
     """The results of an experiment. Empty for any other run."""
 
 
-def summarise(results: Results) -> Summary:
+def summarise(results: RunResults) -> Summary:
     plan = results.plan
     overall = results.overall
     domains: dict[str, list[str]] = defaultdict(list)
@@ -164,7 +164,7 @@ def summarise(results: Results) -> Summary:
         domains={name: results.scores(domains[name]) for name in sorted(domains)},
         training={name: results.scores(group) for name, group in training.items() if group},
         fingerprint=plan.fingerprint,
-        rules=[rule for rule in implicated_rules(results.graded, results.titles)[:_MOST_RULES] if rule.failures],
+        rules=[rule for rule in implicated_rules(results.graded, results.titles)[:_MAX_RULES] if rule.failures],
         behaviour=behaviour_of(results.graded),
         breakdowns=breakdowns_of(results),
         factors=factors_of(results),
@@ -173,7 +173,7 @@ def summarise(results: Results) -> Summary:
     )
 
 
-def _consistency(results: Results) -> dict[str, list[str]]:
+def _consistency(results: RunResults) -> dict[str, list[str]]:
     tasks: dict[str, list[str]] = {"always": [], "sometimes": [], "never": []}
     for task_id, tally in results.tallies.items():
         if tally.passed == results.plan.trials:
@@ -183,7 +183,7 @@ def _consistency(results: Results) -> dict[str, list[str]]:
     return tasks
 
 
-def _departures(results: Results) -> list[str]:
+def _departures(results: RunResults) -> list[str]:
     """Return the departures that the plan lists, and those that showed only as the trials ran."""
     plan = results.plan
     happened = {REPEATED} if results.replaced_attempts else set()
@@ -195,7 +195,7 @@ def _departures(results: Results) -> list[str]:
     return list(dict.fromkeys([*plan.departures, *warned, *met]))
 
 
-def _benchmark_pass_k_by_domain(results: Results, domains: Mapping[str, list[str]]) -> BenchmarkPassK | None:
+def _benchmark_pass_k_by_domain(results: RunResults, domains: Mapping[str, list[str]]) -> BenchmarkPassK | None:
     overall = benchmark_pass_k(results, results.tasks)
     if overall is None:
         return None
@@ -203,7 +203,7 @@ def _benchmark_pass_k_by_domain(results: Results, domains: Mapping[str, list[str
     return BenchmarkPassK(k=results.plan.trials, overall=overall, domains=by_domain)
 
 
-def benchmark_pass_k(results: Results, task_ids: Iterable[str]) -> float | None:
+def benchmark_pass_k(results: RunResults, task_ids: Iterable[str]) -> float | None:
     """Return an external benchmark's own pass^k. None if it has none, or in an experiment, where it would mix agents."""
     plan = results.plan
     if not plan.conventions.reports_pass_power or plan.arms or len(results.tasks) < len(plan.tasks):
@@ -211,7 +211,7 @@ def benchmark_pass_k(results: Results, task_ids: Iterable[str]) -> float | None:
     return pass_power_of([results.tallies[task_id] for task_id in task_ids], plan.trials)
 
 
-def _curve(results: Results) -> list[CurvePoint]:
+def _curve(results: RunResults) -> list[CurvePoint]:
     if results.cut_short or not results.overall.complete:
         return []
     trials = results.plan.trials
@@ -224,7 +224,7 @@ def _curve(results: Results) -> list[CurvePoint]:
     return [CurvePoint(k=k, pass_at=mean(pass_at, k), pass_all=mean(pass_all, k)) for k in range(1, trials + 1)]
 
 
-def _failure_counts(results: Results) -> dict[str, Any]:
+def _failure_counts(results: RunResults) -> dict[str, Any]:
     def count(values: Iterable[str | None], names: Iterable[str] = ()) -> dict[str, int]:
         return dict.fromkeys(names, 0) | Counter(filter(None, values))
 
@@ -234,10 +234,10 @@ def _failure_counts(results: Results) -> dict[str, Any]:
         "failures_of": sum(trial.outcome == "fail" for trial in trials),
         "clean_failures": sum(trial.failed_cleanly for trial in trials),
         "only_ids": sum(trial.only_ids for trial in trials),
-        "signatures": count((trial.signature for trial in trials), SIGNATURES),
+        "signatures": count((trial.signature for trial in trials), FAILURE_SIGNATURES),
         "stop_reasons": count(trial.stop_reason for trial in trials),
         "diagnoses": count(trial.diagnosis_match for trial in trials),
-        "slips": {slip: sum(trial.slips.get(slip, 0) for trial in trials) for slip in get_args(Slip)},
+        "slips": {slip: sum(trial.slips.get(slip, 0) for trial in trials) for slip in get_args(MalformedCallKind)},
         "rubrics": count((_RUBRIC_ANSWERS[met] for trial in trials for met in trial.rubrics), _RUBRIC_ANSWERS.values()),
         "rubrics_decide": any(trial.rubrics_decide for trial in trials),
     }

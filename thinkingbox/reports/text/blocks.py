@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from thinkingbox.base.terminal.output import inert, table
+from thinkingbox.base.terminal.output import escape_controls, format_table
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def as_text(blocks: Iterable[Block]) -> str:
 def _text_lines(block: Block) -> Iterator[str]:
     match block:
         case ReportTable():
-            lines = [*table([block.heading, *block.rows], block.align), *block.notes]
+            lines = [*format_table([block.heading, *block.rows], block.align), *block.notes]
             if block.title:
                 lines = [block.title, *(f"  {line}" for line in lines)]
             yield from lines
@@ -71,7 +71,7 @@ _AUTOLINKED_WORD = re.compile(r"(\S*(?:(?<!pass)@|://|www\.|#\d|:[\w+-]+:)\S*)")
 
 def _escape_markdown(text: str, in_table: bool = False) -> str:
     escaped = ""
-    for index, part in enumerate(_AUTOLINKED_WORD.split(inert(" ".join(text.split())))):
+    for index, part in enumerate(_AUTOLINKED_WORD.split(escape_controls(" ".join(text.split())))):
         if index % 2 == 0:
             escaped += re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", part)
         else:
@@ -84,4 +84,4 @@ def _escape_markdown(text: str, in_table: bool = False) -> str:
 
 def _code_span(text: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {inert(' '.join(text.splitlines()))} {fence}"
+    return f"{fence} {escape_controls(' '.join(text.splitlines()))} {fence}"

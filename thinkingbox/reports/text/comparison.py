@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from thinkingbox.base.terminal.output import counted
+from thinkingbox.base.terminal.output import format_count
 from thinkingbox.reports.analysis.comparison import ComparedRun, Comparison, MetricDifference, RateChange
 from thinkingbox.reports.text.blocks import Block, ReportTable
 from thinkingbox.reports.text.metrics import benchmark_pass_k_key, metric_key
 from thinkingbox.reports.text.number_formats import format_difference, format_fraction
 
-_MOST_BEYOND_NOISE = 10
-_MOST_WITHIN_NOISE = 3
+_MAX_BEYOND_NOISE = 10
+_MAX_WITHIN_NOISE = 3
 _DIFFERENCE_KEY = (
     "B − A: in percentage points, with a 95% confidence interval for other workflows of this kind.",
     "noise: two runs of the same agent on these tasks differ by less than this many points, 19 times in 20.",
@@ -21,7 +21,7 @@ _TASK_KEY = "A, B: trials that passed, out of the task's trials."
 def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
     lines = [_run_line("A", comparison.a), _run_line("B", comparison.b)]
     if 0 < comparison.tasks < max(comparison.a.tasks, comparison.b.tasks):
-        lines.append(f"The comparison covers only the {counted(comparison.tasks, 'task')} that both runs hold.")
+        lines.append(f"The comparison covers only the {format_count(comparison.tasks, 'task')} that both runs hold.")
     yield lines
     yield from ([f"Warning: {warning}"] for warning in comparison.warnings)
     overall = comparison.pass_at_1
@@ -40,7 +40,7 @@ def _run_line(name: str, run: ComparedRun) -> str:
     if run.agent.is_unconfined:
         agent += ", unconfined"
     twins = " (private twins)" if run.fresh else ""
-    return f"{name}: {run.run}, {agent}, {counted(run.tasks, 'task')}{twins}, {counted(run.trials, 'trial')} each"
+    return f"{name}: {run.run}, {agent}, {format_count(run.tasks, 'task')}{twins}, {format_count(run.trials, 'trial')} each"
 
 
 def _metrics_table(comparison: Comparison, overall: MetricDifference) -> ReportTable:
@@ -94,12 +94,12 @@ def _change_tables(changes: Sequence[RateChange], heading: list[str], subject: s
     better = [item for item in reversed(changes) if item.beyond_noise and item.difference > 0]
     for direction, moved in {"worse": worse, "better": better}.items():
         title = f"{subject} that got {direction}, beyond noise"
-        if len(moved) > _MOST_BEYOND_NOISE:
-            note = f"These are {_MOST_BEYOND_NOISE} of {len(moved):,}. --json has them all."
-            yield table(moved[:_MOST_BEYOND_NOISE], title, note)
+        if len(moved) > _MAX_BEYOND_NOISE:
+            note = f"These are {_MAX_BEYOND_NOISE} of {len(moved):,}. --json has them all."
+            yield table(moved[:_MAX_BEYOND_NOISE], title, note)
         elif moved:
             yield table(moved, title)
     if within_noise := [item for item in changes if not item.beyond_noise]:
         down = [item for item in within_noise if item.difference < 0]
         title = f"{subject} that moved within noise: {len(down):,} down and {len(within_noise) - len(down):,} up"
-        yield table(down[:_MOST_WITHIN_NOISE], f"{title}. The largest drops:") if down else [f"{title}."]
+        yield table(down[:_MAX_WITHIN_NOISE], f"{title}. The largest drops:") if down else [f"{title}."]

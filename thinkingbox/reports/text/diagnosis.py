@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import cast
 
-from thinkingbox.base.records.events import OUR_FAULTS
-from thinkingbox.base.terminal.output import counted
+from thinkingbox.base.records.events import ERROR_STOP_REASONS
+from thinkingbox.base.terminal.output import format_count
 from thinkingbox.reports.analysis.behaviour import BEHAVIOUR_MEASURES
 from thinkingbox.reports.analysis.breakdowns import Dimension, GroupScore
 from thinkingbox.reports.analysis.summary import Summary
@@ -53,7 +53,9 @@ def diagnosis_blocks(summary: Summary) -> Iterator[Block]:
 
 
 def abnormal_ending_notes(summary: Summary) -> Iterator[str]:
-    ends = {reason: count for reason, count in summary.stop_reasons.items() if reason not in ("done", *OUR_FAULTS)}
+    ends = {
+        reason: count for reason, count in summary.stop_reasons.items() if reason not in ("done", *ERROR_STOP_REASONS)
+    }
     if ends:
         reasons = ", ".join(f"{ends[reason]:,} {reason}" for reason in sorted(ends, key=lambda reason: -ends[reason]))
         yield f"{_out_of_failures(sum(ends.values()), summary)} did not end normally: {reasons}."
@@ -65,7 +67,7 @@ def unexplained_notes(summary: Summary) -> Iterator[str]:
 
 
 def _out_of_failures(count: int, summary: Summary) -> str:
-    return f"{count:,} of {counted(summary.failures_of, 'failure')}"
+    return f"{count:,} of {format_count(summary.failures_of, 'failure')}"
 
 
 def curve_table(summary: Summary) -> ReportTable:
@@ -77,7 +79,7 @@ def curve_table(summary: Summary) -> ReportTable:
     tasks = {name: len(ids) for name, ids in summary.consistency.items()}
     notes = [
         "pass@k: the chance that at least one of k trials of a task passes. pass^k: the chance that all k pass.",
-        f"Of {counted(summary.tasks, 'task')}, {tasks['always']:,} passed every trial, {tasks['sometimes']:,} passed "
+        f"Of {format_count(summary.tasks, 'task')}, {tasks['always']:,} passed every trial, {tasks['sometimes']:,} passed "
         f"some and {tasks['never']:,} passed none.",
     ]
     if summary.survival is not None:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Literal
 from xml.etree import ElementTree
 
-from thinkingbox.base.terminal.output import inert
+from thinkingbox.base.terminal.output import escape_controls
 from thinkingbox.reports.analysis.comparison import Comparison, RateChange
 from thinkingbox.reports.analysis.gates import Gate
-from thinkingbox.reports.analysis.results import Results, TrialResult
+from thinkingbox.reports.analysis.results import RunResults, TrialResult
 
 _Status = Literal["failure", "error", "skipped"] | None
 """The name of the element that marks a test as not passed, or None for a pass."""
@@ -26,7 +26,7 @@ class _TestCase:
     seconds: float = 0.0
 
 
-def run_as_junit(results: Results, gates: Sequence[Gate]) -> str:
+def run_as_junit(results: RunResults, gates: Sequence[Gate]) -> str:
     """Return a test for each gate and for each task. A task passes only if all its trials do."""
     tasks = [_task_case(results, task_id, trials) for task_id, trials in results.trials.items()]
     return _document({"gates": list(map(_gate_case, gates)), "tasks": tasks})
@@ -57,7 +57,7 @@ def _change_case(group: str, change: RateChange) -> _TestCase:
     return _TestCase(group, change.name, status, "{}/{} in A, {}/{} in B".format(*change.a, *change.b))
 
 
-def _task_case(results: Results, task_id: str, trials: Sequence[TrialResult]) -> _TestCase:
+def _task_case(results: RunResults, task_id: str, trials: Sequence[TrialResult]) -> _TestCase:
     tally = results.tallies[task_id]
     status: _Status = None
     if tally.failed:
@@ -106,4 +106,4 @@ def _counts(cases: Iterable[_TestCase]) -> dict[str, str]:
 
 def _xml_safe(text: str) -> str:
     """Replace the characters that XML cannot hold, even escaped."""
-    return re.sub("[\ud800-\udfff\ufffe\uffff]", "\ufffd", inert(text))
+    return re.sub("[\ud800-\udfff\ufffe\uffff]", "\ufffd", escape_controls(text))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from thinkingbox.base.terminal.output import counted, dollars
+from thinkingbox.base.terminal.output import format_count, format_dollars
 from thinkingbox.reports.analysis.leaderboard import Board, Leaderboard, LeaderboardEntry
 from thinkingbox.reports.text.blocks import Block, ReportTable
 from thinkingbox.reports.text.metrics import INTERVAL_KEY, metric_key
@@ -36,7 +36,9 @@ def board_title(board: Board) -> str:
     suite = f"{board.suite} {board.suite_version or '(not as in a manifest)'}"
     if board.fresh:
         suite += ", private twins"
-    return f"{suite}: {counted(board.tasks, 'task')}, {counted(board.trials, 'trial')} each, user {board.user}"
+    return (
+        f"{suite}: {format_count(board.tasks, 'task')}, {format_count(board.trials, 'trial')} each, user {board.user}"
+    )
 
 
 def board_key(board: Board) -> list[str]:
@@ -67,4 +69,4 @@ def metric_cells(entry: LeaderboardEntry, board: Board) -> list[tuple[str, str]]
 
 
 def cost_cell(entry: LeaderboardEntry) -> str:
-    return "-" if entry.kind == "baseline" else dollars(entry.cost_per_trial)
+    return "-" if entry.kind == "baseline" else format_dollars(entry.cost_per_trial)

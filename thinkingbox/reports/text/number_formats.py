@@ -1,6 +1,6 @@
 """Formats for metrics, intervals and differences."""
 
-from thinkingbox.base.terminal.output import dollars
+from thinkingbox.base.terminal.output import format_dollars
 from thinkingbox.reports.analysis.behaviour import Unit
 from thinkingbox.reports.analysis.estimators import Interval
 from thinkingbox.reports.analysis.scores import Scores
@@ -37,7 +37,7 @@ def format_value(value: float | None, unit: Unit) -> str:
     if value is None:
         return "-"
     if unit == "dollars":
-        return dollars(value)
+        return format_dollars(value)
     return f"{value:.1%}" if unit == "share" else f"{value:,.1f}"
 
 

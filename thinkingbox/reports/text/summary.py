@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from thinkingbox.base.records.conventions import DEPARTURE
-from thinkingbox.base.records.events import OUR_FAULTS
+from thinkingbox.base.records.events import ERROR_STOP_REASONS
 from thinkingbox.base.records.responders import Responder
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.records.usage import Role, Usage
-from thinkingbox.base.store.responder_counts import listed
+from thinkingbox.base.store.responder_counts import format_responders
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.base.terminal.output import counted, dollars
+from thinkingbox.base.terminal.output import format_count, format_dollars
 from thinkingbox.reports.analysis.gates import Gate
-from thinkingbox.reports.analysis.results import Results
+from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.scores import Scores
 from thinkingbox.reports.analysis.summary import Summary
 from thinkingbox.reports.text import diagnosis, metrics
@@ -30,7 +30,7 @@ _MALFORMED_CALLS = {
 
 def summary_blocks(summary: Summary, *, held_out: bool = False, by: Sequence[str] = ()) -> Iterator[Block]:
     """Yield the whole report. The breakdowns named in `by` take the place of the diagnosis."""
-    size = f"{counted(summary.tasks, 'task')}, {counted(summary.trials, 'trial')} each"
+    size = f"{format_count(summary.tasks, 'task')}, {format_count(summary.trials, 'trial')} each"
     yield [f"{summary.agent.label} on {suite_label(summary)}: {size}", outcome_counts(summary), *caveats(summary)]
     yield _scores_table(summary, held_out)
     if by:
@@ -61,7 +61,7 @@ def outcome_counts(summary: Summary) -> str:
         counts.append(f"{summary.skipped:,} skipped")
     if summary.missing:
         counts.append(f"{summary.missing:,} not run")
-    return f"{counted(summary.tasks * summary.trials, 'trial')}: {', '.join(counts)}"
+    return f"{format_count(summary.tasks * summary.trials, 'trial')}: {', '.join(counts)}"
 
 
 def caveats(summary: Summary) -> Iterator[str]:
@@ -78,7 +78,7 @@ def caveats(summary: Summary) -> Iterator[str]:
     if summary.rubrics_decide and summary.judge and summary.rubrics["not_judged"]:
         yield "Some rubrics have not been judged, so the score may still change."
     if summary.only_ids:
-        failures = counted(summary.failures_of, "failure")
+        failures = format_count(summary.failures_of, "failure")
         yield f"In {summary.only_ids:,} of {failures}, the benchmark's check objects only to the ids of new rows."
     if summary.unconfined:
         yield "The agent was unconfined: it could have read the reference solutions."
@@ -91,10 +91,10 @@ def caveats(summary: Summary) -> Iterator[str]:
     if summary.solo:
         yield "The agent held the user's tools too (--solo)."
     if summary.replaced_attempts:
-        yield f"{counted(summary.replaced_attempts, 'attempt')} ended in an error and had to be repeated."
+        yield f"{format_count(summary.replaced_attempts, 'attempt')} ended in an error and had to be repeated."
     if summary.doubtful_passes:
         yield (
-            f"{summary.doubtful_passes:,} of {counted(summary.passed, 'passing trial')} replaced an attempt that may "
+            f"{summary.doubtful_passes:,} of {format_count(summary.passed, 'passing trial')} replaced an attempt that may "
             "have been a failure. Gates and the row 'at worst' count those trials as failures."
         )
 
@@ -163,36 +163,36 @@ def _answered_by_lines(summary: Summary) -> Iterator[str]:
         trials: Counter[Responder] = Counter()
         for responder in responders:
             trials[Responder(model=responder.model, host=responder.host)] += responder.trials
-        yield f"Answered as the {role}: {listed(trials)}."
+        yield f"Answered as the {role}: {format_responders(trials)}."
 
 
 def _cost_notes(summary: Summary) -> Iterator[str]:
-    costs = [f"Total cost: {dollars(summary.cost)}"]
+    costs = [f"Total cost: {format_dollars(summary.cost)}"]
     if summary.cost_per_success is not None:
-        costs.append(f"{dollars(summary.cost_per_success)} per passing trial")
+        costs.append(f"{format_dollars(summary.cost_per_success)} per passing trial")
     if summary.cost_per_all_k is not None:
-        costs.append(f"{dollars(summary.cost_per_all_k)} per task that passed every trial")
+        costs.append(f"{format_dollars(summary.cost_per_all_k)} per task that passed every trial")
     yield f"{', '.join(costs)}."
     total = sum(summary.usage.values(), Usage())
     if total.unanswered_requests:
-        worst_case = f" The cost includes {dollars(total.assumed_cost)} as a worst case." if total.cost else ""
-        yield f"{counted(total.unanswered_requests, 'request')} got no answer, and may have been billed.{worst_case}"
+        worst_case = f" The cost includes {format_dollars(total.assumed_cost)} as a worst case." if total.cost else ""
+        yield f"{format_count(total.unanswered_requests, 'request')} got no answer, and may have been billed.{worst_case}"
 
 
 def usage_table(usage: Mapping[Role, Usage], *notes: str) -> ReportTable:
     rows = []
     for role, used in usage.items():
         counts = (used.requests, used.input_tokens, used.cache_read_tokens, used.output_tokens)
-        rows.append([role, *(f"{count:,}" for count in counts), dollars(used.cost)])
+        rows.append([role, *(f"{count:,}" for count in counts), format_dollars(used.cost)])
     return ReportTable(rows, "<>>>>>", ["", "requests", "tokens in", "from cache", "tokens out", "cost"], notes=notes)
 
 
-def next_step_blocks(results: Results, store: RunStore) -> Iterator[Block]:
+def next_step_blocks(results: RunResults, store: RunStore) -> Iterator[Block]:
     """Yield the commands that show an error and a failure of this run, each with its cause where that is known."""
     run = shlex.quote(str(results.folder))
-    if interrupted := [result for result in results.graded if result.stop_reason in OUR_FAULTS]:
+    if interrupted := [result for result in results.graded if result.stop_reason in ERROR_STOP_REASONS]:
         error = store.trial(interrupted[0].task.id, interrupted[0].trial).events[-1].last_words
-        failures = counted(sum(not result.passed for result in results.graded), "failure")
+        failures = format_count(sum(not result.passed for result in results.graded), "failure")
         yield [
             f"In {len(interrupted):,} of {failures}, the agent had done wrong before an error ended the trial: {error}"
         ]

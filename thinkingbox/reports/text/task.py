@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from thinkingbox.base.records.effects import graded
+from thinkingbox.base.records.effects import graded_effects
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.task import Step, Task
 from thinkingbox.reports.text.transcript import call_line, effect_line, json_text
@@ -24,7 +24,7 @@ def task_lines(task: Task) -> Iterator[str]:
     yield from map(_step_line, solution.steps)
     yield "  (* marks a call that writes. ! marks one that is meant to be refused or to time out.)"
     yield "\nExpected changes to the database"
-    yield from (f"  {effect_line(effect)}" for effect in graded(solution.effects, task.setting.shapes))
+    yield from (f"  {effect_line(effect)}" for effect in graded_effects(solution.effects, task.setting.shapes))
     if solution.deciding_rules:
         yield "\nDeciding rules, and what each gives for this task"
     for rule, outcome in solution.deciding_rules.items():

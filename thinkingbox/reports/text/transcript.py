@@ -9,7 +9,7 @@ from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
-from thinkingbox.base.terminal.output import hanging
+from thinkingbox.base.terminal.output import hanging_indent
 from thinkingbox.reports.text.verdicts import verdict_lines
 
 _SHORT_RESULT_LENGTH = 300
@@ -21,7 +21,7 @@ def trial_lines(trial: Trial, task: Task, full: bool) -> Iterator[str]:
     persona = f", {trial.persona} user" if trial.persona else ""
     yield f"{task.id} ({task.workflow}), trial {trial.trial}{persona}\n"
     for event in trial.events:
-        yield from (hanging(line, 6) for line in _event_lines(event, full))
+        yield from (hanging_indent(line, 6) for line in _event_lines(event, full))
     for stream, text in trial.output.items():
         shown = text if full else text[-_SHORT_OUTPUT_LENGTH:]
         yield f"\n{stream}\n{indent(shown.rstrip(), ' ' * 6)}"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from thinkingbox.base.records.events import OUR_FAULTS
+from thinkingbox.base.records.events import ERROR_STOP_REASONS
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
-from thinkingbox.base.terminal.output import hanging
+from thinkingbox.base.terminal.output import hanging_indent
 
 AWAITS_JUDGE = "The final state is right, but the judge has not answered yet. `eval --resume` asks it again."
 FAILED_BEFORE_ERROR = "A harness or provider error ended the trial. It fails because the agent had already done wrong."
@@ -14,7 +14,7 @@ RUBRIC_ANSWERS = {True: "met", False: "not met", None: "not judged"}
 
 
 def failed_before_error(verdict: Verdict) -> bool:
-    return verdict.outcome == "fail" and verdict.stop_reason in OUR_FAULTS
+    return verdict.outcome == "fail" and verdict.stop_reason in ERROR_STOP_REASONS
 
 
 def rule_suffix(rule: str | None) -> str:
@@ -29,9 +29,9 @@ def verdict_lines(verdict: Verdict, task: Task) -> Iterator[str]:
     if failed_before_error(verdict):
         yield f"  {FAILED_BEFORE_ERROR}"
     for finding in verdict.findings:
-        yield f"  {finding.kind}: {hanging(finding.message, 4)}{rule_suffix(finding.rule)}"
+        yield f"  {finding.kind}: {hanging_indent(finding.message, 4)}{rule_suffix(finding.rule)}"
     for rubric in verdict.rubrics:
-        answer = f"[{RUBRIC_ANSWERS[rubric.met]}] {hanging(rubric.reason, 4)}"
+        answer = f"[{RUBRIC_ANSWERS[rubric.met]}] {hanging_indent(rubric.reason, 4)}"
         yield f"  rubric{rule_suffix(rubric.rule)}: {rubric.question} {answer}".rstrip()
     rules = [task.setting.rules[name] for name in verdict.implicated if name in task.setting.rules]
     if verdict.diagnosis or rules:

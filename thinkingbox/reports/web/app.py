@@ -16,7 +16,7 @@ _REFERENCE = "reference"
 _HEADERS = {"Cache-Control": "no-store", "X-Frame-Options": "DENY", "X-Content-Type-Options": "nosniff"}
 
 
-def viewer(index: RunIndex) -> FastAPI:
+def create_viewer(index: RunIndex) -> FastAPI:
     app = FastAPI(openapi_url=None)
 
     @app.get("/")
@@ -60,7 +60,7 @@ def viewer(index: RunIndex) -> FastAPI:
         return _page(
             "side_by_side.html" if beside else "trial.html",
             run=name,
-            plan=plan.under(view.trial.levels),
+            plan=plan.for_levels(view.trial.levels),
             view=view,
             siblings=siblings,
             side_by_side=SideBySide.of(view, other) if beside else None,

@@ -7,11 +7,11 @@ from typing import Self
 
 from thinkingbox.base.store.run_store import TaskEntry
 from thinkingbox.reports.analysis.breakdowns import GROUPS_OF_TASK, Dimension
-from thinkingbox.reports.analysis.results import Results, TrialResult
+from thinkingbox.reports.analysis.results import RunResults, TrialResult
 from thinkingbox.reports.analysis.summary import Summary
 
-_MOST_ROWS = 50
-_FEWEST_ROWS = 10
+_MAX_ROWS = 50
+_MIN_ROWS = 10
 _CELLS_PER_PAGE = 2000
 _TASK_FILTERS: tuple[Dimension, ...] = ("domain", "workflow", "tag", "length")
 
@@ -85,7 +85,7 @@ class Grid:
     pages: int
 
 
-def grid_of(results: Results, summary: Summary, filters: Filters, page: int) -> Grid:
+def grid_of(results: RunResults, summary: Summary, filters: Filters, page: int) -> Grid:
     """Return one page of the grid, the most failures first. A run in progress keeps its own order, so that rows stay still."""
     candidates = set(summary.consistency.get(filters.passed, ())) if filters.passed else results.tasks
     ids = [task.id for task in results.tasks.values() if task.id in candidates and filters.accepts_task(task)]
@@ -98,20 +98,20 @@ def grid_of(results: Results, summary: Summary, filters: Filters, page: int) -> 
         ids.sort(key=lambda task_id: -results.tallies[task_id].failed)
         if filters.apply_to_trials:
             ids.sort(key=lambda task_id: -matches[task_id])
-    size = max(_FEWEST_ROWS, min(_MOST_ROWS, _CELLS_PER_PAGE // summary.trials))
+    size = max(_MIN_ROWS, min(_MAX_ROWS, _CELLS_PER_PAGE // summary.trials))
     pages = max(1, ceil(len(ids) / size))
     page = min(max(page, 1), pages)
     rows = [_row(results, task_id) for task_id in ids[(page - 1) * size : page * size]]
     return Grid(rows, len(ids), sum(matches.values()), page, pages)
 
 
-def _row(results: Results, task_id: str) -> GridRow:
+def _row(results: RunResults, task_id: str) -> GridRow:
     by_number = {result.trial: result for result in results.trials[task_id]}
     cells = [by_number.get(number) for number in range(1, results.plan.trials + 1)]
     return GridRow(results.tasks[task_id], results.tallies[task_id].passed, cells)
 
 
-def filter_choices(results: Results, summary: Summary) -> dict[str, list[str]]:
+def filter_choices(results: RunResults, summary: Summary) -> dict[str, list[str]]:
     """Return the values worth offering for each filter."""
     choices: dict[str, list[str]] = {}
     for name in _TASK_FILTERS:

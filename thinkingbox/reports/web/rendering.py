@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from thinkingbox.base.terminal.output import counted, dollars, inert
+from thinkingbox.base.terminal.output import escape_controls, format_count, format_dollars
 from thinkingbox.reports.analysis.public_names import public_agent, public_name
 from thinkingbox.reports.text import diagnosis, factors, leaderboard, metrics, number_formats, summary, verdicts
 from thinkingbox.reports.text.blocks import ReportTable
@@ -23,7 +23,7 @@ def render(template: str, **context: Any) -> str:
 
 def _show_control_characters(value: Any) -> Any:
     """Make visible the characters that would hide or reorder text. Jinja's escaping deals only with markup."""
-    return inert(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return escape_controls(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def _literal(value: Any) -> str:
@@ -60,8 +60,8 @@ def _environment() -> jinja2.Environment:
         "percent": "{:.1%}".format,
         "public": public_name,
         "public_agent": public_agent,
-        "counted": counted,
-        "dollars": dollars,
+        "counted": format_count,
+        "dollars": format_dollars,
     }
     environment.tests["table"] = lambda block: isinstance(block, ReportTable)
     environment.globals |= {

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.lru_cache import LruCache
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.store.run_store import FILE_NAME, RunStore
-from thinkingbox.reports.analysis.results import Results, headline_scores
+from thinkingbox.base.store.run_store import RUN_FILE_NAME, RunStore
+from thinkingbox.reports.analysis.results import RunResults, headline_scores
 from thinkingbox.reports.analysis.scores import Scores
 from thinkingbox.reports.analysis.summary import Summary, summarise
-from thinkingbox.reports.web.urls import run_address
+from thinkingbox.reports.web.urls import run_url
 
 _CACHED_RUNS = 4
 
@@ -32,7 +32,7 @@ class RunListing:
 @dataclass(frozen=True)
 class LoadedRun:
     revision: str
-    results: Results
+    results: RunResults
     summary: Summary
 
 
@@ -52,12 +52,12 @@ class RunIndex:
         """Return the address of the run in this folder, or that of the list of runs if the folder is not a run."""
         names = {path: name for name, path in self._runs().items()}
         name = names.get(_folder_of(folder).resolve())
-        return run_address(name) if name else "/"
+        return run_url(name) if name else "/"
 
     def open(self, name: str) -> RunStore:
         runs = self._runs()
         if name not in runs:
-            raise InputError(unknown("run", name, runs, "It may have been moved."))
+            raise InputError(unknown_name_message("run", name, runs, "It may have been moved."))
         return RunStore.open(runs[name], thorough=False)
 
     def listings(self) -> list[RunListing]:
@@ -69,7 +69,7 @@ class RunIndex:
         """Return a run's results, reading them again only if the run has changed."""
 
         def read() -> LoadedRun:
-            results = Results(store)
+            results = RunResults(store)
             return LoadedRun(revision, results, summarise(results))
 
         with self._loading:
@@ -94,12 +94,12 @@ class RunIndex:
 
 
 def _folder_of(path: Path) -> Path:
-    return path.parent if path.name == FILE_NAME else path
+    return path.parent if path.name == RUN_FILE_NAME else path
 
 
 def runs_in(folder: Path) -> list[Path]:
     """Return the folder if it is a run, and every run directly inside it."""
-    return [file.parent for pattern in (FILE_NAME, f"*/{FILE_NAME}") for file in folder.glob(pattern)]
+    return [file.parent for pattern in (RUN_FILE_NAME, f"*/{RUN_FILE_NAME}") for file in folder.glob(pattern)]
 
 
 def revision_of(store: RunStore) -> str:
@@ -107,7 +107,7 @@ def revision_of(store: RunStore) -> str:
 
     It includes the file's time, because a judge may add its answers to trials that are already stored.
     """
-    return f"{store.progress}-{(store.folder / FILE_NAME).stat().st_mtime_ns}"
+    return f"{store.progress}-{(store.folder / RUN_FILE_NAME).stat().st_mtime_ns}"
 
 
 def shortest_names(folders: Iterable[Path]) -> dict[str, Path]:

@@ -10,7 +10,7 @@ from thinkingbox.reports.analysis.factors import LevelResult
 from thinkingbox.reports.analysis.leaderboard import Leaderboard
 from thinkingbox.reports.analysis.public_names import public_agent, public_name, public_suite
 from thinkingbox.reports.analysis.responders import ResponderTrials
-from thinkingbox.reports.analysis.results import Results, TrialResult
+from thinkingbox.reports.analysis.results import RunResults, TrialResult
 from thinkingbox.reports.analysis.summary import Summary
 from thinkingbox.reports.web.rendering import render
 from thinkingbox.reports.web.trial_page import TrialView
@@ -19,7 +19,7 @@ _Named = TypeVar("_Named", LevelResult, ModelSpec)
 _SAMPLES = 5
 
 
-def report_page(store: RunStore, results: Results, summary: Summary) -> str:
+def report_page(store: RunStore, results: RunResults, summary: Summary) -> str:
     samples = [
         TrialView.of(store.trial(r.task.id, r.trial), store.task(r.task.id)) for r in _sample_failures(results, summary)
     ]
@@ -28,7 +28,7 @@ def report_page(store: RunStore, results: Results, summary: Summary) -> str:
     )
 
 
-def _public_summary(summary: Summary, results: Results) -> Summary:
+def _public_summary(summary: Summary, results: RunResults) -> Summary:
     """Return the summary without local folders or addresses."""
 
     def renamed(part: _Named) -> _Named:
@@ -58,7 +58,7 @@ def leaderboard_page(leaderboard: Leaderboard) -> str:
     return render("leaderboard.html", leaderboard=leaderboard)
 
 
-def _sample_failures(results: Results, summary: Summary) -> Iterator[TrialResult]:
+def _sample_failures(results: RunResults, summary: Summary) -> Iterator[TrialResult]:
     """Pick failures of different tasks: for the two most implicated rules, then for each signature, then for other rules."""
     failed = [result for result in results.graded if result.outcome == "fail"]
     by_rule = [

@@ -9,7 +9,7 @@ from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Rule, Task
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.reports.analysis.alignment import AlignedRow, align_events, reference_events
-from thinkingbox.reports.analysis.finding_traces import FindingTrace, RowDiff, row_diffs, traces_of
+from thinkingbox.reports.analysis.finding_traces import FindingTrace, RowDiff, row_diffs, trace_findings
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class TrialView:
 
     @classmethod
     def of(cls, trial: Trial, task: Task) -> Self:
-        traces = traces_of(trial, task)
+        traces = trace_findings(trial, task)
         findings_by_event = defaultdict(list)
         for number, trace in enumerate(traces):
             if trace.event_index is not None:

@@ -3,15 +3,15 @@
 from urllib.parse import quote, urlencode
 
 
-def run_address(run: str, **query: object) -> str:
+def run_url(run: str, **query: object) -> str:
     return _address("runs", run, query)
 
 
-def trial_address(run: str, task: str, trial: int, beside: int | str | None = None) -> str:
+def trial_url(run: str, task: str, trial: int, beside: int | str | None = None) -> str:
     return _address("trials", run, {"task": task, "trial": trial, "beside": beside})
 
 
-def revision_address(run: str) -> str:
+def revision_url(run: str) -> str:
     return _address("revisions", run, {})
 
 

@@ -92,7 +92,7 @@ class Budget:
         return replace(reservation, cost=cost, ceiling=max(reservation.ceiling, cost))
 
     def charge(self, role: Role, usage: Usage) -> None:
-        self.spent += usage.most_cost
+        self.spent += usage.worst_case_cost
         self.highest_request_cost[role] = max(self.highest_request_cost[role], usage.confirmed_cost)
         self._count_answers(usage)
 

@@ -10,10 +10,10 @@ from uuid import uuid4
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.records.usage import Role, Usage, add_usage, unanswered
+from thinkingbox.base.records.usage import Role, Usage, add_usage, unanswered_usage
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.base.terminal.output import dollars, note
+from thinkingbox.base.terminal.output import format_dollars, print_note
 from thinkingbox.models.interface import Reservation, UsageMeter
 from thinkingbox.runner.budget.arithmetic import Budget, confirmed_cost, spent_in
 from thinkingbox.runner.execute.job import Job, TrialUsageMeter
@@ -51,7 +51,7 @@ class _Account:
         """Return the account's usage on the assumption that no request in flight is ever answered."""
         usage = dict(self.usage)
         for reservation in self.in_flight.values():
-            add_usage(usage, {reservation.role: unanswered(reservation.cost)})
+            add_usage(usage, {reservation.role: unanswered_usage(reservation.cost)})
         return usage
 
 
@@ -84,7 +84,7 @@ class Ledger:
         self._settled = asyncio.Event()
         self._halt: asyncio.Future[None] = self._loop.create_future()
         self._deadline: asyncio.TimerHandle | None = None
-        self._note_once = cache(note)
+        self._note_once = cache(print_note)
         if self._plan.budget is not None:
             self._budget.add_earlier_spending(list(store.spending()))
             self._budget.has_seen_a_trial = any(outcome != "error" for _, _, outcome in store.outcomes())
@@ -190,7 +190,7 @@ class Ledger:
         """Close an account. Any request that is still in flight was lost with its worker, and is charged as unanswered."""
         account.waiting.clear()
         for reservation in list(account.in_flight.values()):
-            self._charge(account, reservation, unanswered(reservation.cost))
+            self._charge(account, reservation, unanswered_usage(reservation.cost))
         del self._accounts[account.id]
         self._approve_waiting()
 
@@ -270,7 +270,7 @@ class Ledger:
 
     def _stop_out_of_budget(self, reason: OutOfBudget) -> None:
         if self._trials and not self._halt.done():
-            note(f"{reason} A lower --max-tokens needs less.")
+            print_note(f"{reason} A lower --max-tokens needs less.")
         self._stop(reason)
 
     def _stop(self, reason: Exception) -> None:
@@ -278,4 +278,4 @@ class Ledger:
             self._halt.set_exception(reason)
 
     def _shortfall(self, what: str, room: float) -> str:
-        return f"{what} needs room for {dollars(room)}, and {dollars(max(0.0, round(self._budget.left, 6)))} is left."
+        return f"{what} needs room for {format_dollars(room)}, and {format_dollars(max(0.0, round(self._budget.left, 6)))} is left."

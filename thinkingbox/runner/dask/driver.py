@@ -20,7 +20,7 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.base.terminal.output import note
+from thinkingbox.base.terminal.output import print_note
 from thinkingbox.runner.dask import worker
 from thinkingbox.runner.dask.scheduler import connected
 from thinkingbox.runner.execute.job import Job, OpenMeter, Pool, Runner
@@ -75,7 +75,7 @@ class _WorkerConnection:
             elif self._leaving:
                 return
             elif self in cluster.ready:
-                note(f"warning: The worker {self._name} was lost. Its trials will be run again.")
+                print_note(f"warning: The worker {self._name} was lost. Its trials will be run again.")
             elif not self.joined:
                 cluster.warn_once(f"The scheduler cannot reach the worker {self._name}: {str(cause) or 'no answer'}")
         finally:
@@ -140,7 +140,7 @@ class _Cluster:
         self._connections: dict[str, tuple[_WorkerConnection, asyncio.Task[None]]] = {}
         self._refused: dict[str, str] = {}
         self._seen: set[str] = set()
-        self.warn_once = cache(lambda warning: note(f"warning: {warning}"))
+        self.warn_once = cache(lambda warning: print_note(f"warning: {warning}"))
         self._why_given_up: str | None = None
         self._first_ready: float | None = None
         self._under_way = False
@@ -193,7 +193,7 @@ class _Cluster:
                 self._give_up(f"The cluster has had no worker for {SECONDS_WITHOUT_WORKERS:g} seconds.")
             elif not waiting and all_refused:
                 waiting = True
-                note("The cluster has no worker. Waiting for one.")
+                print_note("The cluster has no worker. Waiting for one.")
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
     async def close(self) -> None:

@@ -17,8 +17,8 @@ from thinkingbox.base.lru_cache import LruCache
 from thinkingbox.base.records.plan import AgentSpec, Plan
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
-from thinkingbox.domain.generation.manifest import manifest_of
-from thinkingbox.episode.backends.isolated.modes import prepared
+from thinkingbox.domain.generation.manifest import load_manifest
+from thinkingbox.episode.backends.isolated.modes import prepare_isolation
 from thinkingbox.runner.execute.job import Job
 from thinkingbox.runner.execute.trial import open_runner
 from thinkingbox.runner.execute.workers import DriverLink, DriverMessage, WorkerMessage
@@ -37,7 +37,7 @@ def versions(suite: Suite, domains: list[str]) -> dict[str, str]:
     """Return the versions that a worker must share with the driver. Each task's hash is checked as well, when it is built."""
     sandboxes = filter(None, map(suite.find_sandbox, domains))
     tools = {f"the tools of {sandbox.name}": sandbox.tools_hash for sandbox in sandboxes}
-    return {"thinkingbox": version("thinkingbox"), f"the suite {CORE}": manifest_of(CORE).version, **tools}
+    return {"thinkingbox": version("thinkingbox"), f"the suite {CORE}": load_manifest(CORE).version, **tools}
 
 
 class _DriverConnection:
@@ -80,7 +80,7 @@ class _DriverConnection:
     def _work(self) -> None:
         try:
             with (
-                prepared(self._plan, self._suite, self._domains),
+                prepare_isolation(self._plan, self._suite, self._domains),
                 asyncio.Runner(loop_factory=lambda: self._loop) as runner,
             ):
                 runner.run(self._serve())
@@ -156,7 +156,7 @@ def _resolve_locally(plan: Plan) -> Plan:
             raise InputError(f"Its copy of the agent {agent.name} is not the driver's.")
         return here
 
-    arms = [arm.model_copy(update={"agent": found(plan.under(arm.levels))}) for arm in plan.arms]
+    arms = [arm.model_copy(update={"agent": found(plan.for_levels(arm.levels))}) for arm in plan.arms]
     return plan.model_copy(update={"arms": arms} if arms else {"agent": found(plan)})
 
 

@@ -19,17 +19,17 @@ from platformdirs import user_cache_path
 
 from thinkingbox.base import plugins
 from thinkingbox.base.cache_dir import cache_root
-from thinkingbox.base.processes import private_temp
+from thinkingbox.base.processes import private_temp_dir
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.store.run_store import FILE_NAME
+from thinkingbox.base.store.run_store import RUN_FILE_NAME
 from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.runner.plan.provenance import recent_runs
 from thinkingbox.suites.dataset import layout
 from thinkingbox.suites.interface import Suite
 
 _SECONDS_BETWEEN_SEARCHES = 5
-_MOST_RECENT_RUNS = 200
-_MOST_ENTRIES = 5_000
+_MAX_RECENT_RUNS = 200
+_MAX_ENTRIES = 5_000
 """The search for runs reads this many entries at each depth, since a working folder may hold millions."""
 _SHELL_HISTORIES = (".bash_history", ".zsh_history", ".local/share/fish/fish_history")
 _LIBRARIES = ("site-packages", "dist-packages", "node_modules")
@@ -41,7 +41,7 @@ class AnswerFiles:
     def __init__(self, plan: Plan, suite: Suite) -> None:
         self._plan = plan
         self._suite = suite
-        self._working_folders = {Path(arm.agent.directory or ".").resolve() for arm in plan.by_arm}
+        self._working_folders = {Path(arm.agent.directory or ".").resolve() for arm in plan.arm_plans}
         self._places: list[Path] = []
         self._searched = -math.inf
 
@@ -51,7 +51,7 @@ class AnswerFiles:
             found = [
                 *self._fixed_places,
                 *self._caches(),
-                private_temp(),
+                private_temp_dir(),
                 *self._runs_and_datasets(),
                 *_readable_disks(),
             ]
@@ -109,22 +109,22 @@ class AnswerFiles:
 
     def _runs_and_datasets(self) -> Iterator[Path]:
         """Yield the stores of nearby runs and the tasks of datasets. An agent may still keep its logs in a run's folder."""
-        folders = recent_runs(_MOST_RECENT_RUNS)
+        folders = recent_runs(_MAX_RECENT_RUNS)
         if self._plan.folder:
             folders += [Path(self._plan.folder), *_folders_below(Path(self._plan.folder).parent, depth=1)]
         for folder in self._working_folders:
             folders += [*_folders_below(folder, depth=3), *_folders_below(folder.parent, depth=2)]
         for folder in dict.fromkeys(folders):
             with suppress(OSError):
-                if (folder / FILE_NAME).exists():
-                    yield from folder.glob(f"{FILE_NAME}*")
-                    yield folder / f"{FILE_NAME}-wal"
+                if (folder / RUN_FILE_NAME).exists():
+                    yield from folder.glob(f"{RUN_FILE_NAME}*")
+                    yield folder / f"{RUN_FILE_NAME}-wal"
                 if (folder / layout.MANIFEST).exists():
                     yield from (folder / layout.TASKS).glob("*.parquet")
 
     def _is_needed(self, folder: Path) -> bool:
         """Return whether the folder holds something that every command needs."""
-        needed = [*self._working_folders, Path(sys.prefix), private_temp(), Path(os.environ.get("HOME", "/"))]
+        needed = [*self._working_folders, Path(sys.prefix), private_temp_dir(), Path(os.environ.get("HOME", "/"))]
         return any(path.resolve().is_relative_to(folder.resolve()) for path in needed)
 
 
@@ -177,7 +177,7 @@ def _folders_below(top: Path, depth: int) -> Iterator[Path]:
     level = [top]
     yield top
     for _ in range(depth):
-        entries = islice((entry for folder in level for entry in _entries(folder)), _MOST_ENTRIES)
+        entries = islice((entry for folder in level for entry in _entries(folder)), _MAX_ENTRIES)
         level = [Path(entry.path) for entry in entries if _may_hold_runs(entry)]
         yield from level
 

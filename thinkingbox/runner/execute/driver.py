@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
-from thinkingbox.agents.function_agent import Function
+from thinkingbox.agents.function_agent import AgentFunction
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
@@ -20,12 +20,12 @@ from thinkingbox.runner.execute.trial import open_stored_runner
 from thinkingbox.runner.execute.workers import open_process_runners
 from thinkingbox.runner.execution import Execution
 
-MOST_ATTEMPTS = 3
-MOST_ERRORS_IN_A_ROW = 20
+MAX_ATTEMPTS = 3
+MAX_ERRORS_IN_A_ROW = 20
 """The run halts after this many trials in a row have used up their attempts, since something must be down."""
 _TASKS_IN_AN_OUTAGE = 3
 """Errors on fewer tasks than this may be caused by those tasks, and must not hold up the others."""
-MOST_FALSE_STARTS = 50
+MAX_FALSE_STARTS = 50
 """The run halts if the agent crashes before it acts in this many trials at the start, since it is set up wrongly."""
 OUT_OF_BUDGET = "The budget has no room for another trial."
 _TRIALS_WORTH_A_WORKER = 50
@@ -71,7 +71,7 @@ async def _report_flight(ledger: Ledger, on_flight: OnFlight) -> None:
 
 @asynccontextmanager
 async def _open_local_pool(
-    store: RunStore, workers: int, open_meter: OpenMeter, function: Function | None
+    store: RunStore, workers: int, open_meter: OpenMeter, function: AgentFunction | None
 ) -> AsyncIterator[Pool]:
     plan = store.plan
     async with AsyncExitStack() as stack:
@@ -151,17 +151,17 @@ class _Driver:
             errors.append(trial.task)
         else:
             errors.clear()
-        if len(errors) >= MOST_ERRORS_IN_A_ROW and len(set(errors)) >= _TASKS_IN_AN_OUTAGE:
+        if len(errors) >= MAX_ERRORS_IN_A_ROW and len(set(errors)) >= _TASKS_IN_AN_OUTAGE:
             self._halted = f"{len(errors)} trials in a row ended in an error."
         self._finished += 1
         if trial.is_false_start:
             self._false_starts += 1
-        if self._false_starts == self._finished == MOST_FALSE_STARTS:
-            self._halted = f"The agent crashed before it acted in {MOST_FALSE_STARTS} trials, which stay failures."
+        if self._false_starts == self._finished == MAX_FALSE_STARTS:
+            self._halted = f"The agent crashed before it acted in {MAX_FALSE_STARTS} trials, which stay failures."
 
     async def _run_with_retries(self, first: Job, runner: Runner) -> PackedTrial | None:
         """Return the trial's last attempt, or None if the budget has no room for one."""
-        for attempt in range(first.attempt, first.attempt + MOST_ATTEMPTS):
+        for attempt in range(first.attempt, first.attempt + MAX_ATTEMPTS):
             job = first._replace(attempt=attempt)
             if not await self._ledger.admit(job):
                 self._halted = OUT_OF_BUDGET

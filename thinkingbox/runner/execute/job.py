@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from thinkingbox.base.records.events import Event
-from thinkingbox.base.records.serialization import storable
+from thinkingbox.base.records.serialization import sanitize_json
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.models.interface import UsageMeter
@@ -40,4 +40,4 @@ OpenMeter = Callable[[Job], TrialUsageMeter]
 
 
 def harness_error_event(detail: str) -> Event:
-    return Event(actor="harness", kind="end", text=storable(detail), stop_reason="harness_error")
+    return Event(actor="harness", kind="end", text=sanitize_json(detail), stop_reason="harness_error")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from thinkingbox.base.terminal.output import counted
+from thinkingbox.base.terminal.output import format_count
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.runner.execute.job import Job
 
@@ -48,9 +48,9 @@ class FlightWatch:
         if not meters:
             return ""
         activities = [activity for activity, _ in self._seen.values()]
-        parts = [counted(sum(activity.steps for activity in activities), "step")]
+        parts = [format_count(sum(activity.steps for activity in activities), "step")]
         if tokens := sum(activity.tokens for activity in activities):
-            parts.append(f"about {counted(tokens, 'token')} streaming")
+            parts.append(f"about {format_count(tokens, 'token')} streaming")
         statuses = Counter(activity.status for activity in activities if activity.status)
         parts += [f"{count} {status}" for status, count in statuses.items()]
         quiet = [now - since for activity, since in self._seen.values() if not activity.status]

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from thinkingbox.base.records.events import Event
-from thinkingbox.base.records.serialization import canonical
+from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
@@ -16,7 +16,7 @@ from thinkingbox.grading.verdict import mistakes_so_far
 from thinkingbox.runner.execute.job import Job
 
 CUT_SHORT = "The run or its worker was stopped during this attempt."
-_MOST_TIMES_THE_REFERENCE = 2
+_MAX_TIMES_THE_REFERENCE = 2
 """An attempt with more than this many times the reference solution's steps may be going round in circles."""
 
 
@@ -30,20 +30,20 @@ class AttemptWatch:
         self._task = task
         self._record = record
         self._writes_left = Counter(
-            canonical([step.tool, step.arguments]) for step in task.solution.steps if step.writes
+            canonical_json([step.tool, step.arguments]) for step in task.solution.steps if step.writes
         )
         self._has_strayed = self._is_wrong = self._is_recorded = False
 
     def after_call(self, events: Sequence[Event]) -> None:
         call = events[-1]
         if call.effects:
-            made = canonical([call.tool, call.arguments])
+            made = canonical_json([call.tool, call.arguments])
             self._writes_left[made] -= 1
             self._has_strayed = self._has_strayed or self._writes_left[made] < 0
             # The reference's own writes are not graded here, which keeps a right trial cheap.
             self._is_wrong = self._has_strayed and bool(mistakes_so_far(self._task, events))
         steps = sum(event.is_step for event in events)
-        if self._is_wrong or steps > _MOST_TIMES_THE_REFERENCE * len(self._task.solution.steps):
+        if self._is_wrong or steps > _MAX_TIMES_THE_REFERENCE * len(self._task.solution.steps):
             self._is_recorded = True
             self._record(events)
         elif self._is_recorded:

@@ -2,15 +2,15 @@
 
 from thinkingbox.base.records.responders import Responder
 from thinkingbox.base.store.packing import PackedTrial
-from thinkingbox.base.store.responder_counts import Asked, ResponderCounts
+from thinkingbox.base.store.responder_counts import RequestedModel, ResponderCounts
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.base.terminal.output import note
+from thinkingbox.base.terminal.output import print_note
 
 
 class ResponderWatch:
     def __init__(self, store: RunStore) -> None:
         self._counts = ResponderCounts(store.plan)
-        self._warned: set[Asked] = set()
+        self._warned: set[RequestedModel] = set()
         if store.plan.models or store.plan.arms:
             for trial in store.trials():
                 self._counts.add(trial.answered_by, trial.levels)
@@ -22,4 +22,4 @@ class ResponderWatch:
         for asked, warning in self._counts.changes().items():
             if asked not in self._warned:
                 self._warned.add(asked)
-                note(f"warning: {warning}")
+                print_note(f"warning: {warning}")

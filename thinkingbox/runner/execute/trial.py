@@ -11,12 +11,12 @@ from random import Random
 from typing import Any
 
 from thinkingbox.agents.factory import Agent, AgentContext, open_agent
-from thinkingbox.agents.function_agent import Function
+from thinkingbox.agents.function_agent import AgentFunction
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.processes import allow_many_files
+from thinkingbox.base.processes import raise_open_file_limit
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.records.responders import in_order
+from thinkingbox.base.records.responders import normalize_responders
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial, Verdict
 from thinkingbox.base.store.packing import PackedTrial
@@ -25,16 +25,16 @@ from thinkingbox.episode.backends.interface import OpenBackend
 from thinkingbox.episode.backends.isolated.modes import open_isolation
 from thinkingbox.episode.clocks import shielded_from_lag
 from thinkingbox.episode.episode import Episode
+from thinkingbox.episode.users.factory import make_user
 from thinkingbox.episode.users.personas import persona_for
 from thinkingbox.grading.judge import judge
-from thinkingbox.grading.signals import observed
+from thinkingbox.grading.trial_record import build_trial
 from thinkingbox.grading.verdict import grade
 from thinkingbox.models.model import Model
 from thinkingbox.runner.execute.answer_files import AnswerFiles
 from thinkingbox.runner.execute.job import Job, OpenMeter, Runner, TrialUsageMeter, harness_error_event
 from thinkingbox.runner.execute.provisional_results import CUT_SHORT, AttemptWatch
 from thinkingbox.runner.experiment.assignment import levels_for
-from thinkingbox.runner.user_factory import make_user
 from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.loading import attach_suite
 
@@ -58,13 +58,13 @@ async def run_trial(task: Task, job: Job, participants: Participants, plan: Plan
     user = make_user(user_spec, task, participants.user, persona, meter, lambda: episode.events)
     facts: dict[str, Any] = {"persona": persona, **job._asdict()}
     levels = levels_for(plan, job.task, job.trial)
-    arm = plan.under(levels)
+    arm = plan.for_levels(levels)
 
     def record_provisional(events: Sequence[Event] | None) -> None:
         if events is None:
             meter.note_provisional(None)
             return
-        answered_by = in_order(meter.responders)
+        answered_by = normalize_responders(meter.responders)
         attempt = _cut_short(task, events, CUT_SHORT, lost=True, levels=levels, answered_by=answered_by, **facts)
         meter.note_provisional(PackedTrial.of(attempt, task))
 
@@ -97,9 +97,12 @@ async def run_trial(task: Task, job: Job, participants: Participants, plan: Plan
     except Exception:
         if verdict is None or verdict.outcome != "fail":  # An error while cleaning up does not undo a failure.
             detail = traceback.format_exc()
-            return _cut_short(task, episode.events, detail, answered_by=in_order(meter.responders), **facts)
-    facts |= {"warnings": sorted(meter.warnings | episode.warnings), "answered_by": in_order(meter.responders)}
-    return observed(task, episode.events, verdict, output=context.output, **facts)
+            return _cut_short(task, episode.events, detail, answered_by=normalize_responders(meter.responders), **facts)
+    facts |= {
+        "warnings": sorted(meter.warnings | episode.warnings),
+        "answered_by": normalize_responders(meter.responders),
+    }
+    return build_trial(task, episode.events, verdict, output=context.output, **facts)
 
 
 def _cut_short(task: Task, events: Sequence[Event], detail: str, /, **facts: Any) -> Trial:
@@ -109,7 +112,7 @@ def _cut_short(task: Task, events: Sequence[Event], detail: str, /, **facts: Any
         verdict = grade(task, events, "harness_error")
     except Exception:  # A broken check may be the cause of the error.
         verdict = Verdict(outcome="error", stop_reason="harness_error")
-    return observed(task, events, verdict, **facts)
+    return build_trial(task, events, verdict, **facts)
 
 
 @asynccontextmanager
@@ -119,10 +122,10 @@ async def open_runner(
     domains: Collection[str],
     task_of: Callable[[str], Awaitable[Task]],
     open_meter: OpenMeter,
-    function: Function | None = None,
+    function: AgentFunction | None = None,
 ) -> AsyncIterator[Runner]:
     """Open a runner that runs the plan's trials in this process."""
-    allow_many_files()
+    raise_open_file_limit()
     async with AsyncExitStack() as stack:
         backend = stack.enter_context(open_isolation(plan.isolation, suite, domains))
         models = {
@@ -130,14 +133,14 @@ async def open_runner(
             for role, spec in plan.models.items()
             if role != "agent"
         }
-        arms = {arm.agent.model_dump_json(): arm for arm in plan.by_arm}
+        arms = {arm.agent.model_dump_json(): arm for arm in plan.arm_plans}
         answers = AnswerFiles(plan, suite).places
         agents = {
             spec: await stack.enter_async_context(open_agent(arm, answers, function)) for spec, arm in arms.items()
         }
 
         async def run(job: Job) -> PackedTrial:
-            arm = plan.under(levels_for(plan, job.task, job.trial))
+            arm = plan.for_levels(levels_for(plan, job.task, job.trial))
             participants = Participants(
                 agents[arm.agent.model_dump_json()], models.get("user"), models.get("judge"), backend
             )
@@ -149,7 +152,7 @@ async def open_runner(
 
 @asynccontextmanager
 async def open_stored_runner(
-    folder: Path, open_meter: OpenMeter, function: Function | None = None
+    folder: Path, open_meter: OpenMeter, function: AgentFunction | None = None
 ) -> AsyncIterator[Runner]:
     """Open a runner for the plan and tasks of a stored run, which it only reads."""
     with RunStore.open(folder, thorough=False) as store:

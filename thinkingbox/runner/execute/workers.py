@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.processes import become_worker, context, starting_workers
+from thinkingbox.base.processes import become_worker, spawn_context, starting_workers
 from thinkingbox.base.records.usage import Usage
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.models.interface import Reservation
@@ -175,9 +175,9 @@ def _worker_main(pipe: Connection, folder: Path) -> None:
 
 class _WorkerProcess:
     def __init__(self, folder: Path, open_meter: OpenMeter) -> None:
-        self._pipe, workers_end = context().Pipe()
+        self._pipe, workers_end = spawn_context().Pipe()
         # The worker is not a daemon, since a daemon cannot start processes.
-        self._process = context().Process(target=_worker_main, args=(workers_end, folder))
+        self._process = spawn_context().Process(target=_worker_main, args=(workers_end, folder))
         with starting_workers():
             self._process.start()
         workers_end.close()

@@ -7,8 +7,8 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import AgentSpec, Arm, Plan
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.runner.experiment.experiment_file import Design
-from thinkingbox.runner.options import NAMING_AN_AGENT, Options
-from thinkingbox.runner.plan.build_plan import default_plan, revised
+from thinkingbox.runner.options import AGENT_OPTIONS, Options
+from thinkingbox.runner.plan.build_plan import apply_options, default_plan
 
 _SELECTING_OPTIONS = ("tasks", "domains", "limit", "suite")
 _SELECTED_FIELDS = ("tasks", "suite", "suite_name", "conventions")
@@ -21,7 +21,7 @@ def plan_from_design(design: Design, overrides: Options) -> Plan:
     with chdir(design.file.parent):
         for levels, agent, options in design.combinations():
             named = ", ".join(f"{factor} {level}" for factor, level in levels.items())
-            if agent is None and not options.keys() & NAMING_AN_AGENT:
+            if agent is None and not options.keys() & AGENT_OPTIONS:
                 raise InputError(f"{design.file}: with {named} there is no model, agent, agent_command or agent_image.")
             try:
                 alone = _plan_of_arm(agent, {**options, **overrides}, first)
@@ -51,4 +51,4 @@ def _plan_of_arm(agent: str | None, given: Json, first: Plan | None) -> Plan:
     if first:
         given = {name: value for name, value in given.items() if name not in _SELECTING_OPTIONS}
         plan = plan.model_copy(update={name: getattr(first, name) for name in _SELECTED_FIELDS})
-    return revised(plan, agent, cast(Options, given))
+    return apply_options(plan, agent, cast(Options, given))

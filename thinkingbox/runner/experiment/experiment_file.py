@@ -7,22 +7,22 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from thinkingbox.base.errors import InputError, unknown
-from thinkingbox.base.parsing.nodes import spelling_of
+from thinkingbox.base.errors import InputError, unknown_name_message
+from thinkingbox.base.parsing.nodes import match_name
 from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.parsing.toml_files import TomlFile
-from thinkingbox.base.records.serialization import Json, leaves
-from thinkingbox.models.settings.request_fields import PORTABLE
+from thinkingbox.base.records.serialization import Json, flatten_items
+from thinkingbox.models.settings.request_fields import PORTABLE_SETTINGS
 from thinkingbox.runner.options import Options, read_options
 
 EXPERIMENT_FORMAT = 1
-MOST_ARMS = 64
+MAX_ARMS = 64
 _AGENTS = ("model", "agent", "agent_command", "agent_image")
 _COMPATIBLE_AGENTS = {"model", "agent_image"}
 """The only two options that name an agent and may be combined: an image, and the model that it reaches."""
 _PROMPTS = ("system_prompt", "system_prompt_file")
 _TABLES = ("settings", "prices")
-_LEVEL_OPTIONS = (*_AGENTS, *_PROMPTS, *_TABLES, *PORTABLE, "base_url", "headers", "say_stdout")
+_LEVEL_OPTIONS = (*_AGENTS, *_PROMPTS, *_TABLES, *PORTABLE_SETTINGS, "base_url", "headers", "say_stdout")
 _RUN_OPTIONS = {*Options.__annotations__, *_LEVEL_OPTIONS} - {"output", "resume", "stop_on_fail"}
 _WHERE_THINGS_GO = "Options go under [run], and levels under [factors]."
 _Keys = tuple[str, ...]
@@ -70,8 +70,8 @@ def read_design(file: Path) -> Design:
         raise toml.error(keys, "It names no factor. Add a table [factors], with a line such as temperature = [0, 1].")
     factors = {name: _read_levels(toml, (*keys, name), levels) for name, levels in given.items()}
     arms = prod(map(len, factors.values()))
-    if arms > MOST_ARMS:
-        raise toml.error(keys, f"Its levels make {arms:,} combinations, and the limit is {MOST_ARMS}.")
+    if arms > MAX_ARMS:
+        raise toml.error(keys, f"Its levels make {arms:,} combinations, and the limit is {MAX_ARMS}.")
     _require_independent(toml, keys, factors)
     return Design(file, shared, factors)
 
@@ -82,9 +82,9 @@ def _known_entries(
     """Return each entry's path as written and its value, under its correct spelling. Refuse unknown and repeated names."""
     found = {}
     for written, value in table.items():
-        name = spelling_of(written, known)
+        name = match_name(written, known)
         if name is None:
-            message = unknown(what, written, known, hint)
+            message = unknown_name_message(what, written, known, hint)
             if len(keys) > 2 and type(value) is dict:
                 message += ' A level\'s name that holds a dot needs quotes: "gpt-4.1".'
             raise toml.error((*keys, written), message)
@@ -123,7 +123,9 @@ def _read_table(toml: TomlFile, keys: _Keys, table: Any, allowed: Collection[str
             if name == "system_prompt_file":
                 value = read_text(toml.file.parent / value)  # noqa: PLW2901
             # TOML nests `a.b = 1`, and as with `-M a.b=1` it must leave the rest of `a` alone.
-            options[name] = dict(leaves(value)) if name.endswith("settings") and isinstance(value, dict) else value
+            options[name] = (
+                dict(flatten_items(value)) if name.endswith("settings") and isinstance(value, dict) else value
+            )
             read_options({name: options[name]} if name in Options.__annotations__ else {})
         except InputError as error:
             raise toml.error(place, str(error)) from None

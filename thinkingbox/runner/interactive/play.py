@@ -11,18 +11,18 @@ from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.plan import AgentSpec, Limits, Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
-from thinkingbox.base.secret_detection import REDACTED, known_keys_in, redacted
+from thinkingbox.base.secret_detection import REDACTED, known_keys_in, redact_keys
 from thinkingbox.base.store.redaction import keys_in
 from thinkingbox.base.store.run_store import RunStore, holds_run
-from thinkingbox.base.terminal.output import note
-from thinkingbox.episode.backends.interface import direct
+from thinkingbox.base.terminal.output import print_note
+from thinkingbox.episode.backends.interface import open_direct
 from thinkingbox.episode.episode import Episode
-from thinkingbox.grading.signals import observed
+from thinkingbox.grading.trial_record import build_trial
 from thinkingbox.runner.plan.build_plan import add_tasks, default_plan
 from thinkingbox.runner.plan.provenance import (
     is_trusted_file,
     quote_for_shell,
-    require_own_suite,
+    require_trusted_suite,
     trust_file,
     trust_plan,
     trust_suite,
@@ -42,7 +42,7 @@ def start_attempt(
     """Open an attempt at the task, or keep the one that is already open."""
     if record:
         _require_recordable(record, task, fresh)
-    with run_for(folder, task, suite, player, fresh, may_continue=True) as store:
+    with open_player_run(folder, task, suite, player, fresh, may_continue=True) as store:
         _store_task(store, task)
         if not store.unfinished():
             (folder / _RECORD_TO).unlink(missing_ok=True)
@@ -51,13 +51,13 @@ def start_attempt(
             _save_recording_request(folder, record)
 
 
-def name_suite_again(folder: Path, suite: str) -> None:
+def trust_attempts_suite(folder: Path, suite: str) -> None:
     """Trust the suite of an attempt that was begun elsewhere, so that its code may run here."""
     with _open_unfinished(folder) as (store, _, _):
         trust_suite(folder, store.plan, suite)
 
 
-def record_later(folder: Path, file: Path) -> None:
+def request_recording(folder: Path, file: Path) -> None:
     """Ask for the open attempt to be written to `file`, as a task file, when it finishes."""
     with _open_unfinished(folder) as (store, task, _):
         _require_recordable(file, task, store.plan.fresh)
@@ -93,7 +93,7 @@ def player_plan(suite: Suite, player: str | None, fresh: str | None) -> Plan:
 
 
 @contextmanager
-def run_for(
+def open_player_run(
     folder: Path, task: Task, suite: str, player: str | None, fresh: str | None, *, may_continue: bool = False
 ) -> Iterator[RunStore]:
     """Open or create a player's run that can take an attempt at this task.
@@ -129,7 +129,7 @@ def run_for(
         if stored.get(task.id, task.hash) != task.hash:
             has_begun = unfinished is not None and any(event.actor == "agent" for event in unfinished[1])
             if has_begun and may_continue:
-                note(
+                print_note(
                     f"warning: {task.id} has changed. The open attempt goes on with the task as it was, until `play finish`."
                 )
             elif has_begun or not store.drop_untried(task.id):
@@ -137,7 +137,7 @@ def run_for(
         yield store
 
 
-class Attempt:
+class OpenAttempt:
     """The open attempt of a player's run, with its episode rebuilt."""
 
     def __init__(self, store: RunStore, episode: Episode) -> None:
@@ -149,13 +149,13 @@ class Attempt:
         events = [event.plain() for event in self.episode.events]
         keys = keys_in(text, self.episode.task, [*events, {"kind": "call", "arguments": text}])
         if keys:
-            note(f"warning: an attempt is stored, so a key in what you sent was replaced by {REDACTED}.")
-        return str(redacted(text, keys))
+            print_note(f"warning: an attempt is stored, so a key in what you sent was replaced by {REDACTED}.")
+        return str(redact_keys(text, keys))
 
     def printable(self, text: str) -> str:
         """Return a tool's result with the environment's keys redacted, since a server may echo them."""
         keys = keys_in(text, self.episode.task, [event.plain() for event in self.episode.events])
-        return str(redacted(text, set(keys) & set(known_keys_in(text))))
+        return str(redact_keys(text, set(keys) & set(known_keys_in(text))))
 
     def save(self) -> None:
         self._store.set_unfinished(self.episode.task.id, self.episode.events)
@@ -165,7 +165,7 @@ class Attempt:
         request = self._store.folder / _RECORD_TO
         if not request.exists():
             return None
-        from thinkingbox.suites.folder.task_files.recording import record
+        from thinkingbox.suites.folder.task_files.recording import record_task_file
 
         self.save()
         file = Path(os.fsdecode(request.read_bytes()))
@@ -174,7 +174,7 @@ class Attempt:
                 f"The attempt is to be recorded in {file}, and there is no record that you asked for that here. "
                 f"To record it there, or in another file, add: --record {quote_for_shell(str(file))}"
             )
-        record(file, self.episode.task, self.episode.events)
+        record_task_file(file, self.episode.task, self.episode.events)
         request.unlink()
         return file
 
@@ -188,11 +188,11 @@ class Attempt:
 
 async def finish_trial(episode: Episode) -> Trial:
     verdict = await episode.finish()
-    return observed(episode.task, episode.events, verdict, trial=1)
+    return build_trial(episode.task, episode.events, verdict, trial=1)
 
 
-def keep_attempt(folder: Path, task: Task, trial: Trial) -> Trial:
-    """Store a trial that was played outside the store, as `serve` does, in a run that `run_for` has prepared."""
+def store_trial(folder: Path, task: Task, trial: Trial) -> Trial:
+    """Store a trial that was played outside the store, as `serve` does, in a run that `open_player_run` has prepared."""
     with RunStore.open(folder, write=True, patience=_SECONDS_TO_WAIT_FOR_LOCK) as store:
         _store_task(store, task)
         return _store_next_trial(store, trial, was_unfinished=False)
@@ -217,12 +217,12 @@ def _open_unfinished(folder: Path) -> Iterator[tuple[RunStore, Task, list[Event]
 
 
 @asynccontextmanager
-async def open_attempt(folder: Path) -> AsyncIterator[Attempt]:
+async def open_attempt(folder: Path) -> AsyncIterator[OpenAttempt]:
     """Open the unfinished attempt, rebuilding its episode by replaying what has been done so far."""
     with _open_unfinished(folder) as (store, task, events):
-        require_own_suite(folder, store.plan)
+        require_trusted_suite(folder, store.plan)
         runnable = attach_suite(store).attach(task)
         # Each command starts a process, and importing the MCP SDK would double its time.
-        async with Episode(runnable, limits=store.plan.limits, backend=direct) as episode:
+        async with Episode(runnable, limits=store.plan.limits, backend=open_direct) as episode:
             await episode.replay(events)
-            yield Attempt(store, episode)
+            yield OpenAttempt(store, episode)

@@ -12,12 +12,12 @@ from typing import Any
 from mcp.server.stdio import stdio_server
 
 from thinkingbox.agents.session import Session
-from thinkingbox.agents.tool_only_episode import server_for
+from thinkingbox.agents.tool_only_episode import mcp_server_for
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.episode.episode import Episode
 from thinkingbox.episode.mcp.http_gateway import open_gateway
-from thinkingbox.runner.interactive.play import finish_trial, keep_attempt
+from thinkingbox.runner.interactive.play import finish_trial, store_trial
 
 Report = Callable[[Trial | None], object]
 """Takes the trial, or None if the client never acted, as when a desktop application is only opened and closed."""
@@ -40,18 +40,18 @@ async def _open_attempt_server(
             report(None)
         else:
             trial = await finish_trial(episode)
-            report(keep_attempt(folder, task, trial) if folder else trial)
+            report(store_trial(folder, task, trial) if folder else trial)
 
     async with Episode(task) as episode:
         graded = asyncio.create_task(grade())
         try:
-            yield server_for(Session(episode, await episode.tools())), graded, leave
+            yield mcp_server_for(Session(episode, await episode.tools())), graded, leave
         finally:
             leave.set()
             await graded
 
 
-async def host_over_http(
+async def serve_over_http(
     task: Task, folder: Path | None, report: Report, host: str, port: int, announce: Callable[[str], object]
 ) -> None:
     """Serve the task until it is graded. `announce` is given the URL."""
@@ -65,7 +65,7 @@ async def host_over_http(
         await _first_of(leave.wait(), asyncio.sleep(_SECONDS_TO_HANG_UP))
 
 
-def host_over_stdio(task: Task, folder: Path | None, report: Report) -> None:
+def serve_over_stdio(task: Task, folder: Path | None, report: Report) -> None:
     """Serve the task until the client leaves, even after the verdict, since the client would otherwise report a crash."""
 
     async def talk(server: Any) -> None:

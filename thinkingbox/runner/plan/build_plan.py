@@ -13,14 +13,14 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.secret_detection import holds_key
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.models.pricing.prices import is_priced
-from thinkingbox.runner.options import NAMING_AN_AGENT, AgentOption, Options
+from thinkingbox.runner.options import AGENT_OPTIONS, AgentOption, Options
 from thinkingbox.runner.plan.fingerprint import fingerprint
-from thinkingbox.runner.plan.participants import recast
+from thinkingbox.runner.plan.participants import apply_participant_options
 from thinkingbox.suites.installed.catalog import CORE, TRAIN
 from thinkingbox.suites.loading import attach_suite, open_suite, plan_fields, select_tasks, suite_of
 
 _COPIED_OPTIONS = ("seed", "trials", "solo", "stop_on_fail", "concurrency", "isolation", "max_retries")
-LONGEST_SYSTEM_PROMPT = 100_000
+MAX_SYSTEM_PROMPT_LENGTH = 100_000
 """The limit in bytes. A command gets the prompt in an environment variable, which Linux limits to 128 KiB."""
 
 
@@ -37,7 +37,7 @@ def default_plan() -> Plan:
     )
 
 
-def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
+def apply_options(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     """Return the plan with the given options applied. Whatever they do not name stays as it was."""
     given: Mapping[str, Any] = options
     changes = {name: given[name] for name in _COPIED_OPTIONS if name in given}
@@ -54,7 +54,7 @@ def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
         changes["system_prompt"] = _read_system_prompt(options["system_prompt"])
     limits = {name: _limit(given[name]) for name in Limits.model_fields if name in given}
     changes["limits"] = plan.limits.model_copy(update=limits)
-    plan = recast(plan, agent, options).model_copy(update=changes)
+    plan = apply_participant_options(plan, agent, options).model_copy(update=changes)
     if not plan.tasks or given.keys() & {"tasks", "domains", "limit"}:
         ids = select_tasks(suite, options.get("tasks", ()), options.get("domains", ()), options.get("limit"), plan.seed)
         suite.check_fresh(ids, plan.fresh)
@@ -63,7 +63,7 @@ def revised(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     if owner is not suite:
         plan = plan.model_copy(update=plan_fields(owner))
     _require_prices(plan)
-    if agent is not None or given.keys() & NAMING_AN_AGENT:
+    if agent is not None or given.keys() & AGENT_OPTIONS:
         plan = plan.model_copy(update={"by_default": False})
     return plan
 
@@ -74,8 +74,8 @@ def _limit(value: float) -> float | None:
 
 
 def _read_system_prompt(text: str) -> str:
-    if len(text.encode(errors="replace")) > LONGEST_SYSTEM_PROMPT:
-        raise InputError(f"The system prompt is longer than the limit of {LONGEST_SYSTEM_PROMPT:,} bytes.")
+    if len(text.encode(errors="replace")) > MAX_SYSTEM_PROMPT_LENGTH:
+        raise InputError(f"The system prompt is longer than the limit of {MAX_SYSTEM_PROMPT_LENGTH:,} bytes.")
     if holds_key(text):
         raise InputError("The system prompt is stored with the run, so it cannot hold a key.")
     return text.strip()

@@ -11,7 +11,7 @@ from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.records.task import Setting
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.episode.conversation_tools import end_conversation
-from thinkingbox.episode.ending_rules import MOST_IDLE_MESSAGES, MOST_USER_TURNS
+from thinkingbox.episode.ending_rules import MAX_IDLE_MESSAGES, MAX_USER_TURNS
 from thinkingbox.episode.users import directed_user, model_user
 from thinkingbox.episode.users.personas import PERSONAS
 from thinkingbox.suites.interface import Suite
@@ -30,7 +30,7 @@ def fingerprint(store: RunStore, suite: Suite) -> dict[str, str]:
         "prompts": _prompts(plan, settings, languages),
         "user": _user(plan.user_spec, settings, languages),
         "limits": plan.limits.plain(),
-        "agent": [part for arm in plan.by_arm for part in _agent(arm)],
+        "agent": [part for arm in plan.arm_plans for part in _agent(arm)],
     }
     if plan.judge and suite.judge_decides_outcomes:
         parts["judge"] = [plan.judge.name, plan.judge.scored_settings]
@@ -47,7 +47,7 @@ def _tools_hash(setting: Setting, suite: Suite) -> str:
 def _prompts(plan: Plan, settings: list[Setting], languages: list[Phrases]) -> list[object]:
     parts: list[object] = [
         *map(_wording, languages),
-        *(arm.system_prompt for arm in plan.by_arm),
+        *(arm.system_prompt for arm in plan.arm_plans),
         *(setting.role for setting in settings),
         *(setting.phrases.guidance[plan.control] for setting in settings if setting.user_tools),
     ]
@@ -74,7 +74,7 @@ def _user(user: UserSpec, settings: list[Setting], languages: list[Phrases]) -> 
         parts.append(user.control)
         if user.holds_tools:
             parts.append(model_user.WITH_TOOLS)
-    return [*parts, MOST_IDLE_MESSAGES, MOST_USER_TURNS]
+    return [*parts, MAX_IDLE_MESSAGES, MAX_USER_TURNS]
 
 
 def _agent(plan: Plan) -> list[object]:

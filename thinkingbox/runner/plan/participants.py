@@ -8,37 +8,37 @@ from typing import Any, TypeVar, get_args
 
 from thinkingbox.agents.baselines import BASELINES
 from thinkingbox.agents.confinement.launcher import why_not_confinable
-from thinkingbox.agents.function_agent import Function, checked, load_function
-from thinkingbox.agents.versioning.digest import identity_of_command, identity_of_function
-from thinkingbox.base.errors import InputError, flag_of, unknown
+from thinkingbox.agents.function_agent import AgentFunction, check_function, load_function
+from thinkingbox.agents.versioning.agent_code import code_of_command, code_of_function
+from thinkingbox.base.errors import InputError, flag_for_option, unknown_name_message
 from thinkingbox.base.records.conventions import Conventions
 from thinkingbox.base.records.plan import AgentSpec, ModelSpec, Plan
 from thinkingbox.base.records.usage import Role
 from thinkingbox.base.secret_detection import holds_key
-from thinkingbox.base.terminal.output import note
-from thinkingbox.episode.backends.isolated.modes import engine_for
+from thinkingbox.base.terminal.output import print_note
+from thinkingbox.episode.backends.isolated.modes import connect_to_docker
 from thinkingbox.episode.users.personas import MIXED, PERSONAS
 from thinkingbox.models.pricing.prices import read_price
 from thinkingbox.models.providers.catalog import base_url_of, provider_of, require_key
 from thinkingbox.models.providers.headers import header_values, read_headers
 from thinkingbox.models.settings.defaults import with_defaults
-from thinkingbox.models.settings.request_fields import PORTABLE, fields_for, with_chosen
+from thinkingbox.models.settings.request_fields import PORTABLE_SETTINGS, fields_for, with_user_settings
 from thinkingbox.runner.options import AgentOption, Options
 
 Spec = TypeVar("Spec", bound=ModelSpec)
 
 
-def recast(plan: Plan, agent: AgentOption, options: Options) -> Plan:
+def apply_participant_options(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     """Return the plan with the agent, user and judge that the options name. Whatever they do not name stays as it was."""
     given: Mapping[str, Any] = options
     for role in options.get("prices", {}):
         if role not in get_args(Role):
-            raise InputError(unknown("role", role, get_args(Role)))
+            raise InputError(unknown_name_message("role", role, get_args(Role)))
     spec = _with_program_options(_agent_spec(plan.agent, agent, options), plan, options)
     user = _user_or_judge("user", plan.user, spec, options, plan.conventions)
     judge = _user_or_judge("judge", plan.judge, spec, options, plan.conventions)
     if spec.kind == "model":
-        asked = {name: given[name] for name in PORTABLE if name in given} | dict(options.get("settings", {}))
+        asked = {name: given[name] for name in PORTABLE_SETTINGS if name in given} | dict(options.get("settings", {}))
         spec = _with_settings(spec, "agent", plan.agent, asked, plan.conventions)
         spec = spec.model_copy(update={"as_served": options.get("as_served", plan.agent.as_served)})
     else:
@@ -52,19 +52,21 @@ def recast(plan: Plan, agent: AgentOption, options: Options) -> Plan:
 
 def refresh_participants(plan: Plan) -> Plan:
     """Check each participant's key on this machine, and return the plan with the digest of the agent's code here."""
-    return recast(plan, None, {})
+    return apply_participant_options(plan, None, {})
 
 
 def _refuse_model_options(agent: AgentSpec, options: Options, *, has_other_model: bool) -> None:
     """Refuse the options that only a model agent takes. An address may be meant for another role's model."""
-    names = [*PORTABLE, "settings", "as_served"]
+    names = [*PORTABLE_SETTINGS, "settings", "as_served"]
     if not (has_other_model or agent.model):
         names += ["base_url", "headers"]
     for name in names:
         if name in options:
             if agent.model:
-                raise InputError(f"{flag_of(name)} does not go with --agent-image: the agent writes its own requests.")
-            raise InputError(f"{flag_of(name)} needs a model: add -m provider/name.")
+                raise InputError(
+                    f"{flag_for_option(name)} does not go with --agent-image: the agent writes its own requests."
+                )
+            raise InputError(f"{flag_for_option(name)} needs a model: add -m provider/name.")
 
 
 def _persona(earlier: str | None, user: ModelSpec | None, options: Options) -> str | None:
@@ -73,7 +75,7 @@ def _persona(earlier: str | None, user: ModelSpec | None, options: Options) -> s
         return earlier or default
     persona = options["persona"]
     if persona not in (*PERSONAS, MIXED):
-        raise InputError(unknown("persona", persona, [*PERSONAS, MIXED]))
+        raise InputError(unknown_name_message("persona", persona, [*PERSONAS, MIXED]))
     if not user:
         raise InputError("--persona needs --user-model. The scripted user has one manner.")
     return persona
@@ -91,7 +93,7 @@ def _is_confined(options: Options, *, has_seed: bool) -> bool:
     return why_not is None
 
 
-_warn_once = cache(note)
+_warn_once = cache(print_note)
 
 
 def _with_program_options(spec: AgentSpec, plan: Plan, options: Options) -> AgentSpec:
@@ -150,19 +152,19 @@ def _command_agent(command: str) -> AgentSpec:
     if holds_key(command):
         raise InputError("--agent-command is stored with the run, so it cannot hold a key. Put it in the environment.")
     here = str(Path.cwd())
-    return AgentSpec(kind="command", name=command, directory=here, version=identity_of_command(command, here).version)
+    return AgentSpec(kind="command", name=command, directory=here, version=code_of_command(command, here).version)
 
 
-def _function_or_baseline(agent: str | Function) -> AgentSpec:
+def _function_or_baseline(agent: str | AgentFunction) -> AgentSpec:
     if not isinstance(agent, str):
         name = getattr(getattr(agent, "func", agent), "__name__", type(agent).__name__)
-        return AgentSpec(kind="function", name=name, version=identity_of_function(checked(agent, name)).version)
+        return AgentSpec(kind="function", name=name, version=code_of_function(check_function(agent, name)).version)
     if ":" in agent:
         here = str(Path.cwd())
         return AgentSpec(kind="function", name=agent, directory=here, version=_version_of_function(agent, here))
     if agent not in BASELINES:
         hint = f"Name a function as {agent}:function, or a baseline: {', '.join(BASELINES)}."
-        raise InputError(unknown("agent", agent, BASELINES, hint))
+        raise InputError(unknown_name_message("agent", agent, BASELINES, hint))
     return AgentSpec(kind="baseline", name=agent)
 
 
@@ -171,7 +173,7 @@ def _with_current_version(agent: AgentSpec) -> AgentSpec:
     if agent.directory and not Path(agent.directory).is_dir():
         raise InputError(f"The agent was in {agent.directory}, which is gone. Name the agent again from its new place.")
     if agent.kind == "command":
-        identity = identity_of_command(agent.name, agent.directory or str(Path.cwd()))
+        identity = code_of_command(agent.name, agent.directory or str(Path.cwd()))
         return agent.model_copy(update={"version": identity.version})
     if agent.kind != "function":
         return agent
@@ -181,13 +183,13 @@ def _with_current_version(agent: AgentSpec) -> AgentSpec:
 
 
 def _version_of_function(name: str, directory: str) -> str | None:
-    return identity_of_function(load_function(name, directory), name, directory).version
+    return code_of_function(load_function(name, directory), name, directory).version
 
 
 def _image_id(image: str) -> str:
     if not image.strip():
         raise InputError("--agent-image is empty.")
-    with closing(engine_for("--agent-image")) as api:
+    with closing(connect_to_docker("--agent-image")) as api:
         from thinkingbox.episode.backends.isolated.docker_image import untrusted_image
 
         return untrusted_image(api, image)
@@ -198,7 +200,7 @@ def _with_settings(
 ) -> Spec:
     """Return the model with the `asked` settings. A model that the run already has keeps the defaults that it began with."""
     chosen = fields_for(spec, asked)
-    model = with_chosen(spec, chosen)
+    model = with_user_settings(spec, chosen)
     if earlier is None or earlier.name != spec.name:
         model = with_defaults(model.model_copy(update={"conventions": conventions.of_model(role)}), role, chosen)
     return spec.model_copy(update=vars(model))
@@ -213,7 +215,7 @@ def _user_or_judge(
     if name is None:
         for option in (f"{role}_base_url", f"{role}_headers", f"{role}_settings"):
             if option in given:
-                raise InputError(f"{flag_of(option)} needs --{role}-model.")
+                raise InputError(f"{flag_for_option(option)} needs --{role}-model.")
         return None
     url = given.get(f"{role}_base_url")
     agents_model = agent if agent.kind == "model" else agent.model
@@ -237,13 +239,13 @@ def _model_spec(role: Role, name: str, url: str | None, earlier: ModelSpec | Non
     provider = provider_of(name)
     same = earlier if earlier and earlier.name == name else ModelSpec(name=name)
     prefix = "" if role == "agent" else f"{role}_"
-    flag = flag_of(f"{prefix}base_url")
+    flag = flag_for_option(f"{prefix}base_url")
     base_url = same.base_url if url is None and same.base_url else base_url_of(provider, url, flag, name)
     require_key(provider, base_url)
     price = options.get("prices", {}).get(role)
     given: Mapping[str, Any] = options
     if f"{prefix}headers" in given:
-        headers = read_headers(given[f"{prefix}headers"], flag_of(f"{prefix}headers"))
+        headers = read_headers(given[f"{prefix}headers"], flag_for_option(f"{prefix}headers"))
     else:  # Headers never follow a model to another address.
         headers = same.headers if same.base_url == base_url else {}
         header_values(headers)

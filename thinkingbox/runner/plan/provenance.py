@@ -16,9 +16,9 @@ from typing import Any
 
 from thinkingbox.base.atomic_write import write_file
 from thinkingbox.base.cache_dir import cache_root
-from thinkingbox.base.errors import InputError, flag_of
+from thinkingbox.base.errors import InputError, flag_for_option
 from thinkingbox.base.records.plan import AgentSpec, ModelSpec, Plan
-from thinkingbox.base.records.serialization import canonical
+from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.models.providers.catalog import PROVIDERS, base_url_of
 from thinkingbox.runner.options import AgentOption, Options
 from thinkingbox.suites.loading import has_suite_code
@@ -42,7 +42,7 @@ class _Trusted:
 
     @property
     def flag(self) -> str:
-        return f"{flag_of(self.option)} {quote_for_shell(self.value)}"
+        return f"{flag_for_option(self.option)} {quote_for_shell(self.value)}"
 
 
 def trust_plan(folder: Path, plan: Plan) -> Plan:
@@ -51,7 +51,7 @@ def trust_plan(folder: Path, plan: Plan) -> Plan:
     return plan.model_copy(update={"folder": str(folder.resolve())})
 
 
-def claim_copy(source: Path, folder: Path) -> None:
+def trust_copy(source: Path, folder: Path) -> None:
     """Trust a run that was made from another, as by regrading, exactly as far as that one is trusted."""
     _add_to_record(folder, _trusted_hashes(source))
 
@@ -59,7 +59,7 @@ def claim_copy(source: Path, folder: Path) -> None:
 def trust_suite(folder: Path, plan: Plan, named: str) -> None:
     """Record that the user has `named` the plan's suite again. The rest of the plan gains no trust."""
     if has_suite_code(plan):
-        require_own_suite(folder, plan, named)
+        require_trusted_suite(folder, plan, named)
         _add_to_record(folder, {_Trusted("suite", plan.suite).hash})
 
 
@@ -89,7 +89,7 @@ def require_trusted(folder: Path, plan: Plan, agent: AgentOption, options: Optio
     raise InputError(f"{_untrusted_message(folder)} If you trust them, add: {flags}")
 
 
-def require_own_suite(folder: Path, plan: Plan, named: str | Path | None = None) -> None:
+def require_trusted_suite(folder: Path, plan: Plan, named: str | Path | None = None) -> None:
     """Refuse to open the suite of a run from elsewhere, which would run its code, unless `--suite` has `named` it."""
     if not has_suite_code(plan):
         return
@@ -207,4 +207,4 @@ def _read_record(file: Path) -> dict[str, Any]:
 
 def _hash(value: Any) -> str:
     """Return the whole SHA-256. A short digest would not do, since the sender of a run chooses what is hashed."""
-    return hashlib.sha256(canonical(value).encode()).hexdigest()
+    return hashlib.sha256(canonical_json(value).encode()).hexdigest()

@@ -7,10 +7,10 @@ from thinkingbox.agents.confinement.launcher import why_not_confinable
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import AgentSpec, Plan
 from thinkingbox.base.records.plan_differences import score_differences, short_text
-from thinkingbox.base.store.run_store import RunStore, plan_in
+from thinkingbox.base.store.run_store import RunStore, read_run_plan
 from thinkingbox.runner.budget.ledger import require_known_spending
 from thinkingbox.runner.options import AgentOption, Options
-from thinkingbox.runner.plan.build_plan import revised
+from thinkingbox.runner.plan.build_plan import apply_options
 from thinkingbox.runner.plan.fingerprint import fingerprint
 from thinkingbox.runner.plan.provenance import quote_for_shell, require_trusted, trust_plan
 from thinkingbox.suites.installed.suite import InstalledSuite
@@ -32,7 +32,7 @@ _KEPT_FROM_THE_START = (
 
 def require_this_release(folder: Path) -> None:
     """Refuse a run that another release began, since releases prompt and grade differently. Patch releases may differ."""
-    plan = plan_in(folder)
+    plan = read_run_plan(folder)
     ours = version("thinkingbox")
     if plan.version.split(".")[:2] == ours.split(".")[:2] or plan.agent.kind == "player":
         return
@@ -72,7 +72,7 @@ def plan_to_resume(store: RunStore, agent: AgentOption, options: Options, from_d
         renamed = from_design.agent.model_copy(update={"name": stored.agent.name})  # The file may have been renamed.
         plan = from_design.model_copy(update={"agent": renamed, **kept})
     else:
-        plan = _with_arms_checked(revised(stored, agent, options))
+        plan = _with_arms_checked(apply_options(stored, agent, options))
     _require_same_run(stored, plan, refusal)
     if plan.budget is not None:
         require_known_spending(store)
@@ -94,7 +94,7 @@ def _require_same_run(stored: Plan, plan: Plan, refusal: str) -> None:
         raise InputError(f"{refusal} with --stop-on-fail: an experiment needs every trial.")
     if plan.trials < stored.trials:
         raise InputError(f"{refusal} with {plan.trials} trials: it has {stored.trials}, and that can only be raised.")
-    for then, now in [(stored, plan), *zip(stored.by_arm, plan.by_arm, strict=True)]:
+    for then, now in [(stored, plan), *zip(stored.arm_plans, plan.arm_plans, strict=True)]:
         for difference in score_differences(then, now):
             if difference.field == "judge":  # A run without a judge may be given one, which judges the stored trials.
                 continue
@@ -121,7 +121,7 @@ def _with_suite_at(stored: Plan, named: str | Path, refusal: str) -> Plan:
 def _with_confinement_kept(plan: Plan, stored: Plan, options: Options, refusal: str) -> Plan:
     """Mark a command as confined only if it was at every start. That cannot be regained, so only `--no-confine` ends it."""
     wanted = options.get("confine", True)
-    if wanted and any(arm.agent.confined for arm in stored.by_arm):
+    if wanted and any(arm.agent.confined for arm in stored.arm_plans):
         why_not = why_not_confinable(has_seed=plan.fresh is not None)
         if why_not:
             raise InputError(
@@ -138,7 +138,10 @@ def _with_confinement_kept(plan: Plan, stored: Plan, options: Options, refusal: 
 
 def _with_arms_checked(plan: Plan) -> Plan:
     """Check each arm's key and price again, and update the digest of its code, which may have been edited."""
-    arms = [arm.model_copy(update={"agent": revised(plan.under(arm.levels), None, {}).agent}) for arm in plan.arms]
+    arms = [
+        arm.model_copy(update={"agent": apply_options(plan.for_levels(arm.levels), None, {}).agent})
+        for arm in plan.arms
+    ]
     return plan.model_copy(update={"arms": arms})
 
 

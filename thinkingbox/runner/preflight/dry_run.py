@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from thinkingbox.base.async_bridge import blocking
+from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.records.responders import Responder, in_order
+from thinkingbox.base.records.responders import Responder, normalize_responders
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.usage import Role, Usage
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.base.terminal.output import note
-from thinkingbox.models.interface import Stopped, UsageMeter
+from thinkingbox.base.terminal.output import print_note
+from thinkingbox.models.interface import ChatStopped, UsageMeter
 from thinkingbox.models.model import Model
 from thinkingbox.runner.preflight.cost_estimate import Estimate, estimate, mean_of_arms
 from thinkingbox.runner.preflight.opening_checks import run_within_budget
@@ -24,7 +24,7 @@ from thinkingbox.runner.preflight.prompt_sizes import survey_prompts
 from thinkingbox.suites.interface import Suite
 
 
-class Proof(Record):
+class ModelCheck(Record):
     """What a dry run found out about one model."""
 
     role: Role
@@ -42,7 +42,7 @@ class Proof(Record):
 class DryRun(Estimate):
     """The result of `eval --dry-run`. A fault in the first checks leaves no estimate, so `usage` is then empty."""
 
-    proofs: list[Proof]
+    proofs: list[ModelCheck]
     spent: Usage
     """What the dry run itself used."""
 
@@ -56,13 +56,13 @@ class _Candidate:
     fault: str | None = None
     answer_tokens: int = 0
 
-    def proof(self) -> Proof:
+    def proof(self) -> ModelCheck:
         probe = self.probe
-        return Proof(
+        return ModelCheck(
             role=probe.role,
             model=probe.name,
             levels=self.levels,
-            answered_by=in_order(probe.meter.responders).get(probe.role, []),
+            answered_by=normalize_responders(probe.meter.responders).get(probe.role, []),
             proved=probe.proved,
             unproved=probe.unproved,
             fault=self.fault,
@@ -70,7 +70,7 @@ class _Candidate:
 
 
 def check_and_estimate(plan: Plan, suite: Suite, workers: int) -> DryRun:
-    arms = list(zip([arm.levels for arm in plan.arms] or [{}], plan.by_arm, strict=True))
+    arms = list(zip([arm.levels for arm in plan.arms] or [{}], plan.arm_plans, strict=True))
     agents = [_Candidate(Probe(arm, "agent"), levels) for levels, arm in arms if "agent" in arm.models]
     others = [_Candidate(Probe(plan, role), {}) for role in plan.models if role != "agent"]
     candidates = [*agents, *others]
@@ -84,7 +84,7 @@ def check_and_estimate(plan: Plan, suite: Suite, workers: int) -> DryRun:
         if not any(candidate.fault for candidate in candidates):
             survey = survey_prompts(plan, suite, workers, thorough=bool(candidates))
             for candidate in candidates:
-                note(f"Sending the {candidate.probe.role} model {candidate.probe.name} prompts of full size.")
+                print_note(f"Sending the {candidate.probe.role} model {candidate.probe.name} prompts of full size.")
                 candidate.answer_tokens = _run_check(store, candidate, partial(check_tasks, survey=survey)) or 0
             estimates = []
             for levels, arm in arms:
@@ -116,10 +116,10 @@ def _run_check(
             result = await check(probe, model)
 
     try:
-        blocking(run_within_budget(store, store.plan, work))
+        run_sync(run_within_budget(store, store.plan, work))
     except InputError as error:
         candidate.fault = str(error)
-    except Stopped as stopped:
+    except ChatStopped as stopped:
         if stopped.reason == "timeout":
             probe.unproved.append(
                 f"It did not finish its answer to a very simple request. {stopped} Either the server is very slow, or "
@@ -136,7 +136,7 @@ def _run_check(
     return result
 
 
-def _explain_stop(probe: Probe, stopped: Stopped) -> str:
+def _explain_stop(probe: Probe, stopped: ChatStopped) -> str:
     if stopped.reason == "output_limit":
         flag = "--max-tokens" if probe.role == "agent" else f"{probe.setting_flag} max_tokens"
         return (

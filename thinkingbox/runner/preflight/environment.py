@@ -1,12 +1,12 @@
 """Checks what a run needs of this machine, such as Docker or a scheduler, before minutes go into building tasks."""
 
-from thinkingbox.base.async_bridge import blocking
+from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.extras import require_extra
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.episode.backends.isolated.modes import prepared
+from thinkingbox.episode.backends.isolated.modes import prepare_isolation
 from thinkingbox.models.interface import UsageMeter
-from thinkingbox.models.model import greet
+from thinkingbox.models.model import check_access
 from thinkingbox.runner.execution import Execution
 from thinkingbox.suites.interface import Suite
 
@@ -16,9 +16,9 @@ def check_environment(plan: Plan, suite: Suite, execution: Execution) -> None:
     suite.check_plan(plan, remote=execution.is_remote)
     if plan.solo:
         _require_user_tools(plan, suite)
-    image_models = [arm.agent.model for arm in plan.by_arm if arm.agent.model]
+    image_models = [arm.agent.model for arm in plan.arm_plans if arm.agent.model]
     for model in {model.model_dump_json(): model for model in image_models}.values():
-        blocking(greet(model, UsageMeter()))
+        run_sync(check_access(model, UsageMeter()))
     if execution.scheduler is not None:
         if execution.function is not None:
             raise InputError(
@@ -28,9 +28,9 @@ def check_environment(plan: Plan, suite: Suite, execution: Execution) -> None:
     if execution.is_remote:
         from thinkingbox.runner.dask.scheduler import reach
 
-        blocking(reach(str(execution.scheduler)))
+        run_sync(reach(str(execution.scheduler)))
     else:
-        with prepared(plan, suite, ()):
+        with prepare_isolation(plan, suite, ()):
             pass
 
 

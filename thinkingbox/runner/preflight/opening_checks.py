@@ -7,19 +7,19 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from thinkingbox.agents.setup_diagnoses import offering_as_served
-from thinkingbox.base.async_bridge import blocking
+from thinkingbox.agents.setup_advice import suggesting_as_served
+from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.errors import InputError, SetupError
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.usage import Role
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.base.terminal.output import note
-from thinkingbox.episode.backends.interface import direct
+from thinkingbox.base.terminal.output import print_note
+from thinkingbox.episode.backends.interface import open_direct
 from thinkingbox.episode.episode import Episode
-from thinkingbox.models.interface import Stopped, UsageMeter
+from thinkingbox.models.interface import ChatStopped, UsageMeter
 from thinkingbox.models.model import Model
-from thinkingbox.models.token_limits.context_window import PromptCut, how_to_raise
+from thinkingbox.models.token_limits.context_window import PromptCut, larger_window_advice
 from thinkingbox.runner.budget.ledger import Ledger, OutOfBudget
 from thinkingbox.runner.preflight.probes.first_request import explaining_refusal
 from thinkingbox.runner.preflight.probes.probe import Probe
@@ -38,7 +38,7 @@ def check_models(store: RunStore, suite: Suite, unbuilt: list[str]) -> None:
     """Check the run's models before the `unbuilt` tasks are built, unless the first trial would do so soon enough."""
     plan = store.plan
     is_large = len(unbuilt) > _QUICK_TO_BUILD or len(unbuilt) * plan.trials >= _WORTH_CHECKING
-    arms = {arm.agent.model_dump_json(): arm for arm in plan.by_arm if "agent" in arm.models}
+    arms = {arm.agent.model_dump_json(): arm for arm in plan.arm_plans if "agent" in arm.models}
     if arms and (is_large or plan.arms):
         sample = survey_prompts(plan, suite, 1, thorough=False).sample if is_large else None
         for arm in arms.values():
@@ -53,10 +53,10 @@ def check_roles(
     store: RunStore, plan: Plan, roles: list[Role], task: Task, sample: Sequence[PlayedSolution] | None = None
 ) -> None:
     """Probe the models of these roles with one task, within the run's budget."""
-    blocking(run_within_budget(store, plan, partial(probe, plan, roles, task, sample=sample)))
+    run_sync(run_within_budget(store, plan, partial(probe_roles, plan, roles, task, sample=sample)))
 
 
-async def probe(
+async def probe_roles(
     plan: Plan, roles: Sequence[Role], task: Task, meter: UsageMeter, *, sample: Sequence[PlayedSolution] | None = None
 ) -> None:
     """Send each role's model what a trial would send first, and raise `InputError` if it cannot work.
@@ -66,15 +66,15 @@ async def probe(
     for role in roles:
         checks = Probe(plan, role, meter)
         async with checks.model() as model:
-            with suppress(Stopped):
+            with suppress(ChatStopped):
                 has_called = await _first_request(checks, model, task)
                 if role == "agent" and sample and not model.spec.as_served:
-                    with offering_as_served():
+                    with suggesting_as_served():
                         if not has_called:
                             await check_tool_use(checks, model)
                         await _check_window(checks, model, sample)
         for doubt in checks.unproved:
-            note(f"warning: {checks.name}: {doubt}")
+            print_note(f"warning: {checks.name}: {doubt}")
 
 
 async def run_within_budget(store: RunStore, plan: Plan, work: Callable[[UsageMeter], Awaitable[object]]) -> None:
@@ -102,12 +102,12 @@ async def _first_request(checks: Probe, model: Model, task: Task) -> bool:
                 await ask_user_model(checks, model, task)
             else:
                 async with Episode(
-                    task, backend=direct, system_prompt=plan.system_prompt, control=plan.control
+                    task, backend=open_direct, system_prompt=plan.system_prompt, control=plan.control
                 ) as episode:
                     chat = model.start(episode.instructions, await episode.tools(), checks.meter)
                 chat.add_user(task.opening)
                 return bool((await chat.next_turn()).calls)
-    except Stopped as stopped:
+    except ChatStopped as stopped:
         if stopped.reason == "context_overflow":
             raise no_room_error(model, stopped) from None
         raise
@@ -125,13 +125,13 @@ async def _check_window(checks: Probe, model: Model, sample: Sequence[PlayedSolu
         consequence = "Trials that reach its end will fail"
     except PromptCut:
         consequence = "Its server cuts a longer prompt, which stops the run or fails the trial"
-    remedy = how_to_raise(model.spec, longest)
+    remedy = larger_window_advice(model.spec, longest)
     if await model.window.fits(shortest, checks.meter) is False:
         raise SetupError(
             f"{checks.name} has no room for a prompt of {shortest:,} tokens, and the solutions of these tasks take from "
             f"about that to {longest:,} or more. Its trials would fail for that alone. {remedy}"
         )
-    note(
+    print_note(
         f"warning: The context window of {checks.name} is below the {longest:,} tokens that some solutions take. "
         f"{consequence}. {remedy}"
     )

@@ -4,23 +4,23 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from thinkingbox.agents.replay import play_steps
-from thinkingbox.base.async_bridge import blocking
-from thinkingbox.base.records.dual_control import offered
-from thinkingbox.base.records.events import HANG_UP, POLICY_SEARCH, Event, ToolSpec
+from thinkingbox.agents.scripted_steps import play_steps
+from thinkingbox.base.async_bridge import run_sync
+from thinkingbox.base.records.dual_control import offered_tools
+from thinkingbox.base.records.events import END_CONVERSATION, SEARCH_POLICY, Event, ToolSpec
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.terminal.progress import metered
-from thinkingbox.episode.backends.interface import direct
+from thinkingbox.base.terminal.progress import with_progress
+from thinkingbox.episode.backends.interface import open_direct
 from thinkingbox.episode.episode import Episode
-from thinkingbox.models.token_limits.prompt_size import TOKENS_A_ROUGH_TOKEN, rough_tokens
+from thinkingbox.models.token_limits.prompt_size import TOKENS_PER_ROUGH_TOKEN, rough_tokens
 from thinkingbox.suites.interface import Suite
 
 _SAMPLE_SIZE = 10
 """The number of tasks that an estimate is based on."""
-_MOST_SURVEYED = 1000
-_MOST_SURVEYED_EXTERNAL = 30
+_MAX_SURVEYED = 1000
+_MAX_SURVEYED_EXTERNAL = 30
 """The limit is lower for an external server, which each task starts or resets."""
 
 
@@ -36,13 +36,13 @@ class PlayedSolution:
         return self.task.instructions_with(plan.system_prompt, plan.control)
 
     def agent_tools(self, plan: Plan) -> list[ToolSpec]:
-        return offered(self.tools, self.task.setting.user_tools, plan.control)
+        return offered_tools(self.tools, self.task.setting.user_tools, plan.control)
 
     def tokens(self, plan: Plan) -> int:
         """Return about how many tokens the agent's last prompt has."""
         tools = json.dumps([tool.plain() for tool in self.agent_tools(plan)], ensure_ascii=False)
         return round(
-            rough_tokens(self.instructions(plan) + tools + transcript_text(self.events)) * TOKENS_A_ROUGH_TOKEN
+            rough_tokens(self.instructions(plan) + tools + transcript_text(self.events)) * TOKENS_PER_ROUGH_TOKEN
         )
 
 
@@ -76,8 +76,8 @@ def survey_prompts(plan: Plan, suite: Suite, workers: int, *, thorough: bool) ->
     ids = _tasks_to_survey(plan, suite) if thorough else sampled
     sample: list[PlayedSolution] = []
     longest: dict[str, tuple[int, PlayedSolution]] = {}
-    for task in metered("Measuring tasks", suite.load_tasks(ids, plan.fresh, workers), len(ids)):
-        solution = blocking(_play(task))
+    for task in with_progress("Measuring tasks", suite.load_tasks(ids, plan.fresh, workers), len(ids)):
+        solution = run_sync(_play(task))
         if task.id in sampled:
             sample.append(solution)
         tool_set = digest([tool.plain() for tool in (*solution.tools, *task.setting.user_tools)])
@@ -93,7 +93,7 @@ def _tasks_to_survey(plan: Plan, suite: Suite) -> list[str]:
     is_external = suite.runs_own_code and suite.load_task(plan.tasks[0], plan.fresh).setting.is_external
     chosen = {
         *_evenly_spaced(plan.tasks, _SAMPLE_SIZE),
-        *_evenly_spaced(plan.tasks, _MOST_SURVEYED_EXTERNAL if is_external else _MOST_SURVEYED),
+        *_evenly_spaced(plan.tasks, _MAX_SURVEYED_EXTERNAL if is_external else _MAX_SURVEYED),
     }
     if suite.runs_own_code:
         selected = set(plan.tasks)
@@ -103,9 +103,9 @@ def _tasks_to_survey(plan: Plan, suite: Suite) -> list[str]:
 
 
 async def _play(task: Task) -> PlayedSolution:
-    async with Episode(task, backend=direct) as episode:
+    async with Episode(task, backend=open_direct) as episode:
         for rule in task.solution.deciding_rules:
-            await episode.call(POLICY_SEARCH, {"query": task.setting.rules[rule].title})
+            await episode.call(SEARCH_POLICY, {"query": task.setting.rules[rule].title})
         await play_steps(episode, task.solution.steps)
-        await episode.call(HANG_UP)
+        await episode.call(END_CONVERSATION)
         return PlayedSolution(task, await episode.tools(), episode.events)

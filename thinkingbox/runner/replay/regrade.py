@@ -7,8 +7,8 @@ from uuid import uuid4
 
 from thinkingbox.base.atomic_write import new_folder
 from thinkingbox.base.records.usage import Role, Usage, add_usage
-from thinkingbox.base.store.run_store import RunStore, require_free
-from thinkingbox.base.terminal.output import counted, note
+from thinkingbox.base.store.run_store import RunStore, require_no_run
+from thinkingbox.base.terminal.output import format_count, print_note
 from thinkingbox.runner.plan.fingerprint import fingerprint
 from thinkingbox.runner.replay.replay import replay_run
 from thinkingbox.suites.loading import attach_suite
@@ -23,7 +23,7 @@ _WARNINGS = {
 
 def regrade(source: Path, folder: Path, workers: int) -> None:
     """Write a regraded copy of `source` to `folder`, whole or not at all. What the agent said and spent stays as it was."""
-    require_free(folder)
+    require_no_run(folder)
     counts: Counter[str] = Counter()
     with RunStore.open(source) as old, new_folder(folder) as draft, RunStore.create(draft, old.plan) as new:
         suite = attach_suite(new)
@@ -51,12 +51,12 @@ def regrade(source: Path, folder: Path, workers: int) -> None:
             "fingerprint": plan.fingerprint | {"tasks": fingerprint(new, suite)["tasks"]},
         }
         new.set_plan(plan.model_copy(update=marks))
-    trials = counted(counts["trials"], "trial")
-    note(f"Regraded {trials} into {folder}. The verdict or its findings changed in {counts['changed']:,}.")
+    trials = format_count(counts["trials"], "trial")
+    print_note(f"Regraded {trials} into {folder}. The verdict or its findings changed in {counts['changed']:,}.")
     for name, warning in _WARNINGS.items():
         if counts[name]:
-            whole = counted(counts["tasks"], "task") if name == "outdated" else trials
-            note(f"warning: {warning.format(f'{counts[name]:,} of {whole}')}")
+            whole = format_count(counts["tasks"], "task") if name == "outdated" else trials
+            print_note(f"warning: {warning.format(f'{counts[name]:,} of {whole}')}")
 
 
 def _overheads(store: RunStore) -> dict[Role, Usage]:

@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Iterator
 
-from thinkingbox.base.async_bridge import blocking
+from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.base.terminal.output import note
+from thinkingbox.base.terminal.output import print_note
 from thinkingbox.grading.judge import judge
 from thinkingbox.models.model import Model
 from thinkingbox.runner.budget.ledger import Ledger, OutOfBudget
@@ -24,10 +24,10 @@ def awaits_judge(store: RunStore) -> bool:
 def retry_judging(store: RunStore) -> None:
     """Ask the judge once more at the end of a run, since it may have come back."""
     if awaits_judge(store):
-        note("Judging the trials that still wait for the judge.")
-        blocking(judge_unanswered(store))
+        print_note("Judging the trials that still wait for the judge.")
+        run_sync(judge_unanswered(store))
         if awaits_judge(store):
-            note("Some trials still wait for the judge. Only their judging will be repeated.")
+            print_note("Some trials still wait for the judge. Only their judging will be repeated.")
 
 
 async def judge_unanswered(store: RunStore) -> None:
@@ -54,7 +54,7 @@ async def judge_unanswered(store: RunStore) -> None:
         try:
             await ledger.run_watched(work_concurrently(model))
         except OutOfBudget as shortfall:
-            note(f"The budget has no room to judge the rest. {shortfall}")
+            print_note(f"The budget has no room to judge the rest. {shortfall}")
 
 
 def _is_unjudged(trial: Trial) -> bool:

@@ -7,22 +7,22 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from thinkingbox.base.errors import InputError, ServerFault
-from thinkingbox.base.processes import spread
+from thinkingbox.base.errors import InputError, ServerError
+from thinkingbox.base.processes import parallel_map
 from thinkingbox.base.records.dual_control import Control
-from thinkingbox.base.records.effects import OWN_KEY, Effect
+from thinkingbox.base.records.effects import ADDED_KEY_COLUMN, Effect
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.plan import Limits, Plan
-from thinkingbox.base.records.serialization import Json, canonical
+from thinkingbox.base.records.serialization import Json, canonical_json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial, Verdict
 from thinkingbox.base.secret_detection import REDACTED
 from thinkingbox.base.store.run_store import RunStore, TaskEntry
-from thinkingbox.base.terminal.progress import metered
-from thinkingbox.episode.backends.interface import Settling, direct
+from thinkingbox.base.terminal.progress import with_progress
+from thinkingbox.episode.backends.interface import SettlingBackend, open_direct
 from thinkingbox.episode.conversation import ENDED
 from thinkingbox.episode.episode import Episode
-from thinkingbox.grading.signals import observed
+from thinkingbox.grading.trial_record import build_trial
 from thinkingbox.models.wire.reasoning_markup import split_reasoning
 from thinkingbox.suites.loading import suite_of
 
@@ -61,7 +61,7 @@ def map_tasks(work: Callable[[Path, TaskEntry], T], store: RunStore, workers: in
     """Call `work` with the run's folder and each of its tasks, in worker processes if the run is large."""
     entries = store.entries()
     workers = workers if len(entries) * store.plan.trials >= _TRIALS_WORTH_WORKERS else 1
-    return metered("Replaying tasks", spread(partial(work, store.folder), entries, workers), len(entries))
+    return with_progress("Replaying tasks", parallel_map(partial(work, store.folder), entries, workers), len(entries))
 
 
 def _replay_stored_task(folder: Path, entry: TaskEntry) -> Replay:
@@ -69,10 +69,10 @@ def _replay_stored_task(folder: Path, entry: TaskEntry) -> Replay:
         plan = store.plan
         task = store.task(entry.id)
         trials = list(store.trials(entry.id, events=True))
-    return replay_of(plan, task, trials)
+    return replay_task(plan, task, trials)
 
 
-def replay_of(plan: Plan, stored: Task, trials: list[Trial]) -> Replay:
+def replay_task(plan: Plan, stored: Task, trials: list[Trial]) -> Replay:
     suite = suite_of(plan)
     stored = suite.attach(stored)
     try:
@@ -121,20 +121,20 @@ def _have_same_start(a: Task, b: Task) -> bool:
     """Return whether two versions of an external server's task start alike, in the tables and columns that both read."""
 
     def cells(rows: dict[str, Json], columns: set[str]) -> list[str]:
-        return sorted(canonical({name: row.get(name) for name in columns}) for row in rows.values())
+        return sorted(canonical_json({name: row.get(name) for name in columns}) for row in rows.values())
 
     if not a.setting.is_external:
         return True
     for table in a.start.keys() & b.start.keys():
         ours, theirs = ({name for row in task.start[table].values() for name in row} for task in (a, b))
-        shared = (ours & theirs) - {OWN_KEY}
+        shared = (ours & theirs) - {ADDED_KEY_COLUMN}
         if cells(a.start[table], shared) != cells(b.start[table], shared):
             return False
     return True
 
 
 def is_redacted(trial: Trial) -> bool:
-    return REDACTED in canonical([event.plain() for event in trial.events])
+    return REDACTED in canonical_json([event.plain() for event in trial.events])
 
 
 def _verdicts_differ(old: Trial, new: Trial) -> bool:
@@ -154,7 +154,7 @@ async def _replay_trials(task: Task, trials: list[Trial], plan: Plan) -> list[Tr
         if trial.outcome == "error":  # It has no verdict, and may have been cut off in the middle of a call.
             again.append(trial)
             continue
-        key = canonical([trial.stop_reason, *(event.plain() for event in trial.events)])
+        key = canonical_json([trial.stop_reason, *(event.plain() for event in trial.events)])
         if key not in known:
             known[key] = await _replay_trial(task, trial, plan.control)
         graded = known[key]
@@ -165,7 +165,7 @@ async def _replay_trials(task: Task, trials: list[Trial], plan: Plan) -> list[Tr
         judged = {(old.rule, old.question): old for old in trial.rubrics}
         rubrics = [judged.get((new.rule, new.question), new) for new in verdict.rubrics]
         facts = {name: value for name, value in vars(trial).items() if name not in Verdict.model_fields}
-        again.append(observed(task, events, verdict.judged(rubrics) if plan.judge else verdict, **facts))
+        again.append(build_trial(task, events, verdict.judged(rubrics) if plan.judge else verdict, **facts))
     return again
 
 
@@ -173,7 +173,7 @@ async def _replay_trial(task: Task, trial: Trial, control: Control) -> tuple[lis
     stored = trial.events
     if task.setting.is_external and any(_crashed_its_server(event) and event.effects for event in stored):
         return None
-    async with Episode(task, limits=Limits(max_steps=len(stored)), backend=direct, control=control) as episode:
+    async with Episode(task, limits=Limits(max_steps=len(stored)), backend=open_direct, control=control) as episode:
         same_ids = episode.keep_ids_of(stored)
         events = await _replay_events(episode, stored)
         if same_ids:
@@ -183,10 +183,10 @@ async def _replay_trial(task: Task, trial: Trial, control: Control) -> tuple[lis
         return events, await episode.grade(events, trial.stop_reason)
 
 
-async def _settle(backend: Settling) -> list[Effect]:
+async def _settle(backend: SettlingBackend) -> list[Effect]:
     try:
         return await backend.settle()
-    except ServerFault as fault:
+    except ServerError as fault:
         raise InputError(str(fault)) from None
 
 

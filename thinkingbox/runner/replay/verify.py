@@ -9,8 +9,8 @@ from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store.run_store import RunStore, TaskEntry
-from thinkingbox.domain.generation.manifest import home_of, manifest_of
-from thinkingbox.runner.replay.replay import CannotReplay, is_redacted, map_tasks, replay_of
+from thinkingbox.domain.generation.manifest import load_manifest, suite_with_domains
+from thinkingbox.runner.replay.replay import CannotReplay, is_redacted, map_tasks, replay_task
 from thinkingbox.suites.dataset.suite import DatasetSuite
 from thinkingbox.suites.loading import has_suite_code, suite_of
 
@@ -22,7 +22,7 @@ class _TaskCheck:
     trials: int = 0
 
 
-def inconsistency(store: RunStore, workers: int) -> str:
+def find_inconsistency(store: RunStore, workers: int) -> str:
     """Return why the run is not replay-consistent, in words that are safe to publish, or "" if it is."""
     if has_suite_code(store.plan):
         return "Its suite is not an installed one, and a run never gets to choose what code is run."
@@ -50,11 +50,11 @@ def _check_task(folder: Path, entry: TaskEntry) -> _TaskCheck:
     if entry != TaskEntry.of(task):
         return _TaskCheck(f"Its {entry.id} is not the task that it lists.")
     if isinstance(suite_of(plan), DatasetSuite):
-        home = home_of([task.domain])
-        if manifest_of(home).hash_of(task.domain, task.id) != task.hash:
+        home = suite_with_domains([task.domain])
+        if load_manifest(home).hash_of(task.domain, task.id) != task.hash:
             return _TaskCheck(f"Its {entry.id} is from a dataset, and is not a task of {home}.")
     try:
-        replay = replay_of(plan, task, trials)
+        replay = replay_task(plan, task, trials)
     except CannotReplay:
         return _TaskCheck(f"Its {entry.id} cannot be replayed with what is installed.")
     if replay.outdated:

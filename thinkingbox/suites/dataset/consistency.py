@@ -7,7 +7,7 @@ from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Task
 from thinkingbox.domain.sandbox.instance import SandboxInstance
-from thinkingbox.grading.verdict import Evidence
+from thinkingbox.grading.evidence import Evidence
 
 _SOLUTION_CHECKS = {"state": "lead to its expected_effects", "stated": "say what its checks require"}
 """The checks that depend on the reference solution, each with what it requires of the steps."""

@@ -12,7 +12,7 @@ import pyarrow
 import pyarrow.parquet
 from pydantic import ValidationError
 
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.domain.sandbox.sandbox import Sandbox
@@ -63,7 +63,7 @@ class Dataset:
         """Load a task. If `checked`, the steps of an edited row must still reach its expected state."""
         entry = self._entries.get(task_id)
         if not entry:
-            raise InputError(f"In {self.name}: {unknown('task', task_id, self._entries, ' ')}")
+            raise InputError(f"In {self.name}: {unknown_name_message('task', task_id, self._entries, ' ')}")
         with self._reporting_errors(entry.file):
             [cells] = self._group(entry.file, entry.group).slice(entry.offset, 1).to_pylist()
         with self._reporting_errors(entry.file, f"the row {task_id}"):

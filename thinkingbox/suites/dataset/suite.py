@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from thinkingbox.base import plugins
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.extras import require_extra
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.run_store import TaskEntry
-from thinkingbox.base.terminal.output import counted, note
-from thinkingbox.domain.generation.manifest import home_of, manifest_of
+from thinkingbox.base.terminal.output import format_count, print_note
+from thinkingbox.domain.generation.manifest import load_manifest, suite_with_domains
 from thinkingbox.suites.dataset import layout
 from thinkingbox.suites.installed.suite import installed_names
 from thinkingbox.suites.interface import Suite, with_link_targets
-from thinkingbox.suites.selection import Listed, chosen
+from thinkingbox.suites.selection import ListedTask, select_ids
 
 if TYPE_CHECKING:
     from thinkingbox.suites.dataset.reading import Dataset
@@ -44,13 +44,13 @@ class DatasetSuite(Suite):
         source = f"{self.name.partition('@')[0]}@{folder.name}" if self._is_on_hub else str(folder.resolve())
         return f"{source}#{self._split}" if self._split else source
 
-    def list_tasks(self) -> Sequence[Listed]:
+    def list_tasks(self) -> Sequence[ListedTask]:
         """With no split named it is `test`, even if that is empty: a score on `train` must never pass for one on it."""
         return self._dataset.rows_of(self._split or layout.TEST)
 
     def select(self, patterns: Sequence[str], domains: Sequence[str], limit: int | None, seed: int) -> list[str]:
         place = f"the split {self._split or layout.TEST} of {self.name}"
-        return chosen(list(self.list_tasks()), patterns, domains, limit, place, positions={})
+        return select_ids(list(self.list_tasks()), patterns, domains, limit, place, positions={})
 
     def build_task(self, task_id: str, fresh: str | int | None) -> Task:
         return self._dataset.task(task_id)
@@ -63,7 +63,7 @@ class DatasetSuite(Suite):
             yield self._dataset.task(task_id, checked=checked)
         edited = self._dataset.edited.intersection(ids)
         if edited:
-            note(f"Edited since the export, and used as edited: {counted(len(edited), 'task')}.")
+            print_note(f"Edited since the export, and used as edited: {format_count(len(edited), 'task')}.")
 
     def reload(self, stored: Task, fresh: str | None) -> Task:
         """A row is its task, and the run holds it."""
@@ -71,7 +71,7 @@ class DatasetSuite(Suite):
 
     def version_of(self, entries: Sequence[TaskEntry], fresh: str | None) -> str | None:
         """Rows that are unchanged tasks of an installed suite have its version, which may be an earlier one."""
-        manifest = manifest_of(home_of(entry.domain for entry in entries))
+        manifest = load_manifest(suite_with_domains(entry.domain for entry in entries))
         return manifest.version_holding({entry.id: entry.hash for entry in entries})
 
     def check_fresh(self, ids: Sequence[str], fresh: str | int | None) -> None:
@@ -105,7 +105,7 @@ def _dataset_folder(place: str) -> Path:
         hint = f"Name {', '.join(forms[:-1])} or {forms[-1]}."
         if folder.is_file() or "/" in place:
             raise InputError(f"{place} is not a folder. {hint}")
-        raise InputError(unknown("suite", place, installed_names(), hint))
+        raise InputError(unknown_name_message("suite", place, installed_names(), hint))
     if not (folder / layout.MANIFEST).exists():
         raise InputError(f"{place} is not a suite or a dataset: it has no suite.yaml and no {layout.MANIFEST}.")
     return folder

@@ -8,13 +8,13 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 
 from thinkingbox.base import plugins
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.records.serialization import Rows
 from thinkingbox.base.records.task import Setting, Task
-from thinkingbox.domain.sandbox.db_snapshot import starting_image
+from thinkingbox.domain.sandbox.db_snapshot import starting_snapshot
 from thinkingbox.domain.sandbox.sandbox import Sandbox
-from thinkingbox.domain.sandbox.tables import plain, sql_table
-from thinkingbox.grading.verdict import Evidence
+from thinkingbox.domain.sandbox.tables import sql_table, to_json_data
+from thinkingbox.grading.evidence import Evidence
 
 _ID = re.compile(r"\w[\w.-]{0,199}")
 
@@ -65,12 +65,12 @@ def check_task(task: Task, sandbox: Sandbox) -> None:
     for column, names in used.items():
         for tool in names:
             if tool not in tools:
-                raise ValueError(f"{column}: {unknown('tool', tool, tools, ' ')}")
+                raise ValueError(f"{column}: {unknown_name_message('tool', tool, tools, ' ')}")
     if not task.checks:
         raise ValueError("checks is an empty list, so any agent would pass")
     for check in task.checks:
         if check.name not in plugins.installed("check"):
-            raise ValueError(f"checks: {unknown('check', check.name, plugins.installed('check'))}")
+            raise ValueError(f"checks: {unknown_name_message('check', check.name, plugins.installed('check'))}")
         try:
             inspect.signature(plugins.load("check", check.name)).bind(None, **check.parameters)
         except TypeError as error:
@@ -80,7 +80,7 @@ def check_task(task: Task, sandbox: Sandbox) -> None:
             if problem:
                 raise ValueError(f"checks: {check.name}: {name} cannot be {check.parameters[name]!r}: {problem}")
     try:
-        starting_image(sandbox, task.setting, task.rows, task.hash)
+        starting_snapshot(sandbox, task.setting, task.rows, task.hash)
     except (InputError, OverflowError) as error:
         raise ValueError(str(error)) from None
 
@@ -106,7 +106,7 @@ def _check_rows(where: str, rows: Rows, sandbox: Sandbox) -> None:
     columns = _columns(sandbox)
     for table, batch in rows.items():
         if table not in columns:
-            raise ValueError(f"{where}: {unknown('table', table, columns)}")
+            raise ValueError(f"{where}: {unknown_name_message('table', table, columns)}")
         for row in batch:
             if unexpected := sorted(row.keys() ^ columns[table].keys()):
                 has = "has the unknown" if unexpected[0] in row else "lacks the"
@@ -119,7 +119,7 @@ def _check_rows(where: str, rows: Rows, sandbox: Sandbox) -> None:
 def _type_problem(kind: TypeAdapter[Any], cell: Any) -> str | None:
     """Return why a cell does not fit its type, or None. Cells are compared as written, so spelling matters too."""
     try:
-        usual = plain(kind.validate_python(cell))
+        usual = to_json_data(kind.validate_python(cell))
     except ValidationError as error:
         return error.errors()[0]["msg"]
     except ValueError as error:

@@ -8,12 +8,12 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from thinkingbox.base import plugins
-from thinkingbox.base.errors import InputError, unknown
-from thinkingbox.base.importing import address_in, import_file
+from thinkingbox.base.errors import InputError, unknown_name_message
+from thinkingbox.base.importing import import_address, import_file
 from thinkingbox.base.parsing.markdown import without_comments
 from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.parsing.text_files import read_text
-from thinkingbox.base.parsing.values import Typing, require_format, texts
+from thinkingbox.base.parsing.values import ValueReader, read_texts, require_format
 from thinkingbox.base.parsing.yaml_files import read_document
 from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.domain.sandbox.sandbox import Sandbox
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from thinkingbox.suites.folder.toolsets.server import ServerToolset
 
 SUITE_FORMAT = 1
-NAME = re.compile(r"\w[\w.-]{0,99}")
+NAME_PATTERN = re.compile(r"\w[\w.-]{0,99}")
 _SERVER_ONLY_KEYS = ("name", "role", "policy", "tables")
 
 
@@ -31,7 +31,7 @@ def read_manifest(file: Path) -> "SandboxToolset | ServerToolset":
     document = read_document(file)
     require_format(document, SUITE_FORMAT)
     parts = document.fields("format", "code", "domain", "server", "now", "rows", *_SERVER_ONLY_KEYS)
-    now = moment_in(parts["now"], None) if "now" in parts else None
+    now = read_datetime(parts["now"], None) if "now" in parts else None
     other = parts.get("code") or parts.get("server")
     if "domain" in parts and other:
         raise other.error(f"A suite has an installed domain or {other.name}, and not both.")
@@ -42,7 +42,7 @@ def read_manifest(file: Path) -> "SandboxToolset | ServerToolset":
     if "domain" in parts:
         name = parts["domain"].text()
         if name not in plugins.installed("domain"):
-            raise parts["domain"].error(unknown("domain", name, plugins.installed("domain")))
+            raise parts["domain"].error(unknown_name_message("domain", name, plugins.installed("domain")))
         domain: Domain = plugins.load("domain", name)
         return SandboxToolset(domain.sandbox, domain, parts.get("rows"), now)
     if "code" not in parts:
@@ -50,9 +50,9 @@ def read_manifest(file: Path) -> "SandboxToolset | ServerToolset":
     return _code_toolset(parts, now)
 
 
-def moment_in(node: Node, like: datetime | None) -> datetime:
+def read_datetime(node: Node, like: datetime | None) -> datetime:
     """Read a date and time. Without a zone of its own, it gets that of `like`, or else UTC."""
-    written = Typing(like.tzinfo if like else UTC).read(node, {"type": "string", "format": "date-time"})
+    written = ValueReader(like.tzinfo if like else UTC).read(node, {"type": "string", "format": "date-time"})
     return datetime.fromisoformat(written)
 
 
@@ -76,11 +76,11 @@ def _code_toolset(parts: Mapping[str, Node], now: datetime | None) -> SandboxToo
     else:
         raise parts["code"].refuse("it must define `sandbox`, a Sandbox, or `domain`, a Domain.")
     _require_unused_name(sandbox.name, parts["code"])
-    return SandboxToolset(sandbox, domain, parts.get("rows"), now, address_in(module, name))
+    return SandboxToolset(sandbox, domain, parts.get("rows"), now, import_address(module, name))
 
 
 def _require_unused_name(name: str, node: Node) -> None:
-    if not NAME.fullmatch(name):
+    if not NAME_PATTERN.fullmatch(name):
         raise node.error(f"{name!r} cannot be a domain's name. Use letters, digits, dots, dashes and underscores.")
     if name in plugins.installed("sandbox"):
         raise node.error(
@@ -103,7 +103,7 @@ def _server_toolset(document: Node, parts: Mapping[str, Node], now: datetime | N
 
 def _instructions(parts: Mapping[str, Node]) -> list[str]:
     """Return the role and the policy as the agent gets them, without their author's comments."""
-    written = [(f"{parts['role'].file}, role", text) for text in texts(parts.get("role"))]
+    written = [(f"{parts['role'].file}, role", text) for text in read_texts(parts.get("role"))]
     if "policy" in parts:
         file = parts["policy"].path()
         written.append((str(file), read_text(file)))

@@ -10,7 +10,7 @@ from types import ModuleType
 
 from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.parsing.text_files import load_env_file, read_text
-from thinkingbox.base.parsing.values import Typing
+from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.episode.backends.external.hooked_store import FolderStore, Hooks, UrlStore
 from thinkingbox.episode.backends.external.sqlite.store import SqliteStore
 from thinkingbox.episode.backends.external.stdio_server import DATABASE, FOLDER, StdioServer
@@ -57,7 +57,7 @@ def _options(node: Node, server: Mapping[str, Node]) -> ConnectionOptions:
     names = _VARIABLE.findall(read_text(node.file))
     protocol = None
     if "protocol" in server:
-        protocol = Typing().read(server["protocol"], {"enum": [HANDSHAKE_VERSION, STATELESS_VERSION]})
+        protocol = ValueReader().read(server["protocol"], {"enum": [HANDSHAKE_VERSION, STATELESS_VERSION]})
     return ConnectionOptions(
         secrets={name: _variable(name) or "" for name in names},
         protocol=protocol,

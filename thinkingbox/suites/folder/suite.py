@@ -6,20 +6,20 @@ from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.importing import FOLDER_PACKAGE
 from thinkingbox.base.parsing.yaml_files import SUFFIXES
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
-from thinkingbox.domain.generation.build_task import Draw, build
+from thinkingbox.domain.generation.build_task import Draw, build_from_draw
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.interface import Backend
-from thinkingbox.suites.folder.manifest import NAME, read_manifest
-from thinkingbox.suites.folder.task_files.reading import parts_of, read_task, workflow_of
+from thinkingbox.suites.folder.manifest import NAME_PATTERN, read_manifest
+from thinkingbox.suites.folder.task_files.reading import read_task, read_task_fields, workflow_of
 from thinkingbox.suites.folder.toolsets.sandbox import SandboxToolset
 from thinkingbox.suites.interface import Suite, with_link_targets
-from thinkingbox.suites.selection import Listing
+from thinkingbox.suites.selection import TaskListing
 
 TASKS = "tasks"
 _opened: dict[Path, "FolderSuite"] = {}
@@ -51,21 +51,21 @@ class FolderSuite(Suite):
     def reference(self) -> str:
         return str(self.folder)
 
-    def list_tasks(self) -> list[Listing]:
-        tasks = [Listing(slot.id, self.name, slot.workflow) for slot in self._toolset.slots.values()]
+    def list_tasks(self) -> list[TaskListing]:
+        tasks = [TaskListing(slot.id, self.name, slot.workflow) for slot in self._toolset.slots.values()]
         for task_id, file in self._task_files().items():
-            tasks.append(Listing(task_id, self.name, workflow_of(file, parts_of(file))))
+            tasks.append(TaskListing(task_id, self.name, workflow_of(file, read_task_fields(file))))
         if not tasks:
             raise InputError(f"{self.folder} has no task. Put a YAML or JSON file for each in {self.folder / TASKS}.")
         return tasks
 
     def build_task(self, task_id: str, fresh: str | int | None) -> Task:
         if draw := self.draw(task_id, fresh):
-            return build(draw)
+            return build_from_draw(draw)
         files = self._task_files()
         if task_id not in files:
             known = [*(slot.position for slot in self._toolset.slots.values()), *files]
-            raise InputError(unknown("task", task_id, known, "`thinkingbox tasks` lists them."))
+            raise InputError(unknown_name_message("task", task_id, known, "`thinkingbox tasks` lists them."))
         return read_task(files[task_id], self._toolset)
 
     def draw(self, task_id: str, fresh: str | int | None = None) -> Draw | None:
@@ -116,7 +116,7 @@ class FolderSuite(Suite):
             hidden = any(part.startswith((".", "_", "~", "#")) for part in file.relative_to(self.folder).parts)
             if hidden or file.suffix.lower() not in SUFFIXES:
                 continue
-            if not NAME.fullmatch(file.stem):
+            if not NAME_PATTERN.fullmatch(file.stem):
                 raise InputError(
                     f"{file}: its name is its id, so use only letters, digits, dots, dashes and underscores."
                 )
@@ -128,7 +128,7 @@ class FolderSuite(Suite):
     def _slot_named(self, task_id: str) -> Slot | None:
         """Return the scenario's task that has this id or position."""
         first = next(iter(self._toolset.slots.values()), None)
-        return first.domain.slot_named(task_id) if first else None
+        return first.domain.find_slot(task_id) if first else None
 
     def _imported_files(self) -> list[Path]:
         modules = [module for name, module in list(sys.modules.items()) if name.startswith(FOLDER_PACKAGE)]

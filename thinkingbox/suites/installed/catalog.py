@@ -7,18 +7,18 @@ from itertools import count, islice
 from pathlib import Path
 
 from thinkingbox.base import plugins
-from thinkingbox.base.errors import InputError, unknown
-from thinkingbox.base.processes import spread
+from thinkingbox.base.errors import InputError, unknown_name_message
+from thinkingbox.base.processes import parallel_map
 from thinkingbox.base.records.task import Task
-from thinkingbox.domain.generation.build_task import Draw, build
+from thinkingbox.domain.generation.build_task import Draw, build_from_draw
 from thinkingbox.domain.generation.domain import Domain, Slot
 from thinkingbox.domain.generation.manifest import CORE as CORE
-from thinkingbox.domain.generation.manifest import manifest_of
+from thinkingbox.domain.generation.manifest import load_manifest
 from thinkingbox.domain.generation.task_ids import UNKNOWN_VARIANT
 from thinkingbox.domain.generation.training_ids import TRAINING_ID, training_draw, training_id
 from thinkingbox.suites.interface import TASKS_WORTH_WORKERS
-from thinkingbox.suites.selection import matching, note_positions, spread_out
-from thinkingbox.suites.task_cache import cached, folder_of, is_cached
+from thinkingbox.suites.selection import in_balanced_order, note_positions, tasks_matching
+from thinkingbox.suites.task_cache import domain_cache_folder, is_cached, load_or_build
 
 TRAIN = "train"
 
@@ -40,23 +40,23 @@ def task_ids(patterns: Sequence[str], suite: str, domains: Sequence[str], limit:
     positions = {slot.id: slot.position for slot in slots if slot.position}
     patterns = list(map(_with_pinned_id, patterns))
     for pattern in patterns:
-        if not matching(slots, [pattern], positions):
+        if not tasks_matching(slots, [pattern], positions):
             raise InputError(_no_such_task(pattern, chosen))
     note_positions(slots, patterns, positions)
-    slots = matching(slots, patterns or ["*"], positions)
+    slots = tasks_matching(slots, patterns or ["*"], positions)
     if suite == TRAIN:
         return _training_ids(slots, limit, seed)
-    return [slot.id for slot in (slots if limit is None else spread_out(slots)[:limit])]
+    return [slot.id for slot in (slots if limit is None else in_balanced_order(slots)[:limit])]
 
 
 def _domains_to_search(patterns: Sequence[str], suite: str, domains: Sequence[str]) -> list[str]:
     """Return the domains that a selection can match. Importing one takes time, so the patterns rule out what they can."""
-    names = list(domains or manifest_of(CORE if suite == TRAIN else suite).domains)
+    names = list(domains or load_manifest(CORE if suite == TRAIN else suite).domains)
     known = dict.fromkeys(names)
     if suite not in (CORE, TRAIN):
         for name in names:
-            if name not in manifest_of(suite).domains:
-                raise InputError(f"In {suite}: {unknown('domain', name, manifest_of(suite).domains)}")
+            if name not in load_manifest(suite).domains:
+                raise InputError(f"In {suite}: {unknown_name_message('domain', name, load_manifest(suite).domains)}")
     elif not domains:  # `core` is only the default, so an id may name a domain of another suite.
         known |= dict.fromkeys(plugins.installed("domain"))
     named = [name for name in known if any(pattern.startswith(f"{name}-") for pattern in patterns)]
@@ -87,19 +87,19 @@ def draw_of(task_id: str, fresh: str | int | None = None) -> Draw:
 def slot_named(task_id: str) -> Slot | None:
     """Return the public task of an installed domain that has this id or position."""
     name = task_id.rpartition("-")[0]
-    return domain_named(name).slot_named(task_id) if name in plugins.installed("domain") else None
+    return domain_named(name).find_slot(task_id) if name in plugins.installed("domain") else None
 
 
 def load_task(task_id: str, *, fresh: str | int | None = None) -> Task:
     draw = draw_of(task_id, fresh)
     folder = _cache_folder(draw)
-    return cached(folder, draw.key, lambda: build(draw)) if folder else build(draw)
+    return load_or_build(folder, draw.key, lambda: build_from_draw(draw)) if folder else build_from_draw(draw)
 
 
 def load_tasks(ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[Task]:
     missing = (task_id for task_id in ids if not is_built(draw_of(task_id, fresh)))
     many = len(list(islice(missing, TASKS_WORTH_WORKERS))) == TASKS_WORTH_WORKERS
-    return spread(partial(load_task, fresh=fresh), ids, workers if many else 1)
+    return parallel_map(partial(load_task, fresh=fresh), ids, workers if many else 1)
 
 
 def is_built(draw: Draw) -> bool:
@@ -110,14 +110,14 @@ def is_built(draw: Draw) -> bool:
 
 def _cache_folder(draw: Draw) -> Path | None:
     """Return where the task is cached. Training tasks are not, since they have no end and would fill the disk."""
-    return folder_of(draw.slot.domain) if draw.id == draw.slot.id else None
+    return domain_cache_folder(draw.slot.domain) if draw.id == draw.slot.id else None
 
 
 def _training_ids(slots: list[Slot], limit: int | None, seed: int) -> list[str]:
     """Return training ids. They cycle through the variants, with new records in each round."""
     if limit is None or seed < 0:
         raise InputError("The suite train has no end: say how many tasks with -n, and give a --seed of 0 or more.")
-    slots = spread_out([slot for slot in slots if not slot.held_out])
+    slots = in_balanced_order([slot for slot in slots if not slot.held_out])
     if not slots:
         raise InputError("Those workflows are held out, so training never draws them.")
     return list(islice((training_id(slot, seed, lap) for lap in count() for slot in slots), limit))
@@ -146,4 +146,4 @@ def _no_such_task(name: str, domains: list[Domain]) -> str:
         if other not in domains and any(scenario.workflow == name for scenario in other.scenarios):
             return f"Unknown task {name!r} in this selection. Did you mean --domain {other.name}?"
     workflows = [scenario.workflow for domain in domains for scenario in domain.scenarios]
-    return unknown("task", name, [*ids, *workflows], "`thinkingbox tasks` lists them.")
+    return unknown_name_message("task", name, [*ids, *workflows], "`thinkingbox tasks` lists them.")

@@ -8,7 +8,7 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.run_store import TaskEntry
 from thinkingbox.domain.generation.build_task import Draw
 from thinkingbox.domain.generation.domain import Slot
-from thinkingbox.domain.generation.manifest import CORE, home_of, manifest_of
+from thinkingbox.domain.generation.manifest import CORE, load_manifest, suite_with_domains
 from thinkingbox.suites.installed import catalog
 from thinkingbox.suites.installed.catalog import TRAIN
 from thinkingbox.suites.interface import Suite
@@ -32,7 +32,7 @@ class InstalledSuite(Suite):
         return cls(place)
 
     def list_tasks(self) -> list[Slot]:
-        domains = manifest_of(CORE if self.name == TRAIN else self.name).domains
+        domains = load_manifest(CORE if self.name == TRAIN else self.name).domains
         return [slot for name in domains for slot in catalog.domain_named(name).slots.values()]
 
     def select(self, patterns: Sequence[str], domains: Sequence[str], limit: int | None, seed: int) -> list[str]:
@@ -55,11 +55,11 @@ class InstalledSuite(Suite):
         """An id or `--domain` may select the tasks of another installed suite than the one that was named."""
         if self.name == TRAIN:
             return self
-        return InstalledSuite(home_of((task_id.rpartition("-")[0] for task_id in ids), self.name))
+        return InstalledSuite(suite_with_domains((task_id.rpartition("-")[0] for task_id in ids), self.name))
 
     def version_of(self, entries: Sequence[TaskEntry], fresh: str | None) -> str | None:
         """Twins and training tasks have hashes of their own, and take the version of the tasks that they are drawn from."""
-        manifest = manifest_of(home_of((entry.domain for entry in entries), self.name))
+        manifest = load_manifest(suite_with_domains((entry.domain for entry in entries), self.name))
         if self.name == TRAIN or fresh is not None:
             listed = all(manifest.hash_of(entry.domain, self.draw(entry.id).slot.id) for entry in entries)
         else:

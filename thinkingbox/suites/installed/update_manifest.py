@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.domain.generation.domain import Domain
-from thinkingbox.domain.generation.manifest import MANIFEST_FORMAT, DomainHashes, Manifest, manifest_of
-from thinkingbox.domain.generation.task_ids import UNKNOWN_VARIANT, Pins
+from thinkingbox.domain.generation.manifest import MANIFEST_FORMAT, DomainHashes, Manifest, load_manifest
+from thinkingbox.domain.generation.task_ids import UNKNOWN_VARIANT, NumberedIds
 from thinkingbox.suites.installed.catalog import domain_named, load_tasks
 
 
@@ -13,7 +13,7 @@ def next_manifest(
     suite: str, version: str, *, new_domains: Sequence[str] = (), retired: Collection[str] = (), workers: int = 1
 ) -> Manifest:
     """Build the manifest. `retired` must name exactly the ids whose variants are gone, so a rename retires none by accident."""
-    present = manifest_of(suite)
+    present = load_manifest(suite)
     if version in present.earlier:
         raise InputError(f"{version} is an earlier version of {suite}, which is now at {present.version}.")
     domains = [domain_named(name) for name in dict.fromkeys([*present.domains, *new_domains])]
@@ -29,14 +29,14 @@ def next_manifest(
     return Manifest(format=MANIFEST_FORMAT, version=version, domains=parts, earlier=earlier)
 
 
-def _pins(domain: Domain, present: Manifest, addition: int) -> Pins:
+def _pins(domain: Domain, present: Manifest, addition: int) -> NumberedIds:
     pins = domain.numbers.extended(domain.name, domain.variants, addition)
     if present.domains and domain.name not in present.domains:
         pins = pins.model_copy(update={"added": dict.fromkeys(pins.variants, addition)})
     return pins.sealed()
 
 
-def _listing(domain: Domain, pins: Pins, workers: int) -> DomainHashes:
+def _listing(domain: Domain, pins: NumberedIds, workers: int) -> DomainHashes:
     """Hash a domain's tasks. Each is built under the id that it has now, and hashed under the one that it is getting."""
     pinned_ids = {name: task_id for task_id, name in pins.variants.items()}
     hashes = {}

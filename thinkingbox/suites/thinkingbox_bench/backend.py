@@ -4,28 +4,28 @@ import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from thinkingbox.base.errors import ServerFault
-from thinkingbox.base.records.events import POLICY_SEARCH, ToolResult, ToolSpec
-from thinkingbox.base.records.serialization import Json, canonical
+from thinkingbox.base.errors import ServerError
+from thinkingbox.base.records.events import SEARCH_POLICY, ToolResult, ToolSpec
+from thinkingbox.base.records.serialization import Json, canonical_json
 from thinkingbox.base.records.task import Setting
-from thinkingbox.base.records.trial import Ruling
-from thinkingbox.domain.sandbox.policy_search import index_of
+from thinkingbox.base.records.trial import ExternalVerdict
+from thinkingbox.domain.sandbox.policy_search import policy_index
 from thinkingbox.episode.backends.external.backend import ExternalBackend
 from thinkingbox.episode.backends.external.connection import Connection
 from thinkingbox.episode.backends.external.snapshots import State
-from thinkingbox.episode.backends.isolated.backend import SECONDS_TO_START
-from thinkingbox.suites.thinkingbox_bench.tables import Tables
+from thinkingbox.episode.backends.isolated.backend import START_TIMEOUT
+from thinkingbox.suites.thinkingbox_bench.tables import BenchTables
 
 RESERVED = "__reserved__"
 SEARCH, TYPESENSE, OUR_SEARCH = "search", "typesense", "sqlite"
 """The key in a setting's `terms` that says which engine searches the policy, and its two values."""
 _USUAL_RESULTS = 3
-_MOST_RESULTS = 10
+_MAX_RESULTS = 10
 _DIFFERENCES = 5
 
 
 class BenchBackend(ExternalBackend):
-    def __init__(self, connection: Connection, setting: Setting, tables: Tables, report: Json) -> None:
+    def __init__(self, connection: Connection, setting: Setting, tables: BenchTables, report: Json) -> None:
         super().__init__(connection, setting.tools, self._read, tables.state(report["result_db_state"]))
         self._setting = setting
         self._tables = tables
@@ -38,10 +38,10 @@ class BenchBackend(ExternalBackend):
 
     async def list_tools(self) -> list[ToolSpec]:
         tools = await super().list_tools()
-        return [tool.model_copy(update={"input_schema": _untitled(tool.input_schema)}) for tool in tools]
+        return [tool.model_copy(update={"input_schema": _without_titles(tool.input_schema)}) for tool in tools]
 
     async def call(self, tool: str, arguments: Json) -> ToolResult:
-        if tool.endswith(POLICY_SEARCH) and tool in self._tools and self._setting.terms[SEARCH] == OUR_SEARCH:
+        if tool.endswith(SEARCH_POLICY) and tool in self._tools and self._setting.terms[SEARCH] == OUR_SEARCH:
             return self._search(tool, arguments)
         self._is_stale = True
         result = await super().call(tool, arguments)
@@ -51,21 +51,25 @@ class BenchBackend(ExternalBackend):
                 return ToolResult(text=result.text, error=True)
         return result
 
-    async def ruling(self) -> Ruling:
+    async def ruling(self) -> ExternalVerdict:
         """Ask the server whether the final state is the expected one."""
         await self._read()
         report = self._report
         differences = [
             f"{found['path']}: {found['type']}"
-            + (f", {canonical(found['result'])} for {canonical(found['golden'])}" if "result" in found else "")
+            + (
+                f", {canonical_json(found['result'])} for {canonical_json(found['golden'])}"
+                if "result" in found
+                else ""
+            )
             for found in report["diff"][:_DIFFERENCES]
         ]
-        return Ruling(passed=report["result_db_hash"] == report["golden_db_hash"], differences=differences)
+        return ExternalVerdict(passed=report["result_db_hash"] == report["golden_db_hash"], differences=differences)
 
     async def _read(self) -> State:
         if not self._is_stale:
             return self.state
-        self._report = await _reserved(self.connection, "geteffects", {})
+        self._report = await _call_reserved(self.connection, "geteffects", {})
         self._is_stale = False
         return self._tables.state(self._report["result_db_state"])
 
@@ -79,12 +83,12 @@ class BenchBackend(ExternalBackend):
         ):
             problem = "Give `query` as text, and at most `max_results` besides, as a whole number."
             return ToolResult(text=json.dumps({"error": problem, "tool": tool}), error=True)
-        most = min(int(wanted[:9]), _MOST_RESULTS) if int(wanted[:9]) > 0 else _USUAL_RESULTS
-        found = index_of(tuple(self._setting.policy)).search(query, most)[:most]
+        most = min(int(wanted[:9]), _MAX_RESULTS) if int(wanted[:9]) > 0 else _USUAL_RESULTS
+        found = policy_index(tuple(self._setting.policy)).search(query, most)[:most]
         return ToolResult(text=json.dumps({"snippets": [{"source": rule.title, "text": rule.text} for rule in found]}))
 
 
-def _untitled(schema: Json) -> Json:
+def _without_titles(schema: Json) -> Json:
     """Drop the titles of a schema and of its arguments, but none that lies deeper, as their harness does."""
 
     def bare(part: Json) -> Json:
@@ -95,17 +99,17 @@ def _untitled(schema: Json) -> Json:
     return bare(schema)
 
 
-async def _reserved(connection: Connection, name: str, arguments: Json) -> Json:
-    result = await connection.call(RESERVED + name, arguments, SECONDS_TO_START)
+async def _call_reserved(connection: Connection, name: str, arguments: Json) -> Json:
+    result = await connection.call(RESERVED + name, arguments, START_TIMEOUT)
     answer: Json = {"status": "error", "message": result.text} if result.error else json.loads(result.text)
     if answer.get("status") == "error":
-        raise ServerFault(f"{RESERVED}{name} failed: {answer.get('message')}")
+        raise ServerError(f"{RESERVED}{name} failed: {answer.get('message')}")
     return answer
 
 
 @asynccontextmanager
-async def started(
-    connection: Connection, setting: Setting, tables: Tables, config: Json
+async def open_bench_backend(
+    connection: Connection, setting: Setting, tables: BenchTables, config: Json
 ) -> AsyncIterator[BenchBackend]:
     """Initialise a server for one task. Without policy sources it leaves Typesense alone, and has nothing to tear down."""
     sources: dict[str, list[str]] = {}
@@ -113,10 +117,10 @@ async def started(
         for rule in setting.policy:
             sources.setdefault(rule.title, []).append(rule.text)
     listed = [{"name": name, "snippets": snippets} for name, snippets in sources.items()]
-    await _reserved(connection, "init", {"config": config | {"sources": listed}})
+    await _call_reserved(connection, "init", {"config": config | {"sources": listed}})
     try:
-        yield BenchBackend(connection, setting, tables, await _reserved(connection, "geteffects", {}))
+        yield BenchBackend(connection, setting, tables, await _call_reserved(connection, "geteffects", {}))
     finally:
         if listed:
-            with suppress(ServerFault):
-                await _reserved(connection, "teardown", {})
+            with suppress(ServerError):
+                await _call_reserved(connection, "teardown", {})

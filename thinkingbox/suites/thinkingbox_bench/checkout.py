@@ -13,7 +13,7 @@ from typing import Any
 import yaml
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.records.serialization import Json, storable
+from thinkingbox.base.records.serialization import Json, sanitize_json
 
 VERSION = "v1"
 TEST_LIST = Path("releases", f"thinkingbox_bench_{VERSION}", f"testlist_thinkingbox_bench_{VERSION}.yaml")
@@ -23,7 +23,7 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 @dataclass(frozen=True)
-class Case:
+class BenchTest:
     """One test of the benchmark."""
 
     uid: str
@@ -59,7 +59,7 @@ class Checkout:
         self._tests = cache(self._read_tests)
 
     @cached_property
-    def cases(self) -> dict[str, Case]:
+    def cases(self) -> dict[str, BenchTest]:
         with reading(self.root / TEST_LIST):
             return {case.id: case for case in map(self._case, self._yaml(TEST_LIST))}
 
@@ -79,7 +79,7 @@ class Checkout:
                     return module
             raise ValueError(f"the command of {server} is not {{python}} -m MODULE")
 
-    def _case(self, uid: str) -> Case:
+    def _case(self, uid: str) -> BenchTest:
         name, _, test = uid.partition(":")
         files = list((self.root / "dataset" / "test_case").rglob(name))
         if len(files) != 1:
@@ -99,8 +99,8 @@ class Checkout:
                 )
             [(server, start)] = _merged(self.scenario(config["scenario"])["world_state"], config["init"]).items()
             rubrics = (start.get("rubrics_yesno") or []) if _RUBRICS in checks else []
-            return Case(
-                uid, config["scenario"], config["query"], config["user_context"], server, storable(start), rubrics
+            return BenchTest(
+                uid, config["scenario"], config["query"], config["user_context"], server, sanitize_json(start), rubrics
             )
 
     def _read_yaml(self, name: Path) -> Any:

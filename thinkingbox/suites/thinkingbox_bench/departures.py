@@ -13,7 +13,7 @@ _THEIR_OUTPUT_LIMIT = 4096
 
 def departures_of(plan: Plan, *, has_rubrics: bool, has_typesense: bool) -> list[str]:
     found = [] if has_typesense else ["The policy was searched by SQLite full-text search, and not by Typesense."]
-    for arm in plan.by_arm:
+    for arm in plan.arm_plans:
         found += _agent_departures(arm)
     found += _user_departures(plan)
     if has_rubrics:

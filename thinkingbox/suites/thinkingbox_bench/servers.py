@@ -40,7 +40,7 @@ def interpreter_for(root: Path) -> str:
     raise InputError(f"{problem}. Set {PYTHON_VARIABLE} to a Python for the benchmark's servers, which has {_NEEDS}.")
 
 
-class Servers:
+class BenchServers:
     """Forks the benchmark's servers from one process that has already done their imports."""
 
     def __init__(self, root: Path, python: str) -> None:

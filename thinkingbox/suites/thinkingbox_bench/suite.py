@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from thinkingbox.base.async_bridge import blocking
-from thinkingbox.base.errors import InputError, ServerFault
+from thinkingbox.base.async_bridge import run_sync
+from thinkingbox.base.errors import InputError, ServerError
 from thinkingbox.base.records.conventions import Conventions
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.plan import Plan
@@ -26,18 +26,25 @@ from thinkingbox.base.records.task import (
     Task,
 )
 from thinkingbox.domain.generation.build_task import as_stored
-from thinkingbox.episode.backends.external.snapshots import changes, rows_in
+from thinkingbox.episode.backends.external.snapshots import effects_between, rows_in
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.suites.interface import Suite
-from thinkingbox.suites.task_cache import cached, folder_for
-from thinkingbox.suites.thinkingbox_bench.backend import OUR_SEARCH, RESERVED, SEARCH, TYPESENSE, BenchBackend, started
-from thinkingbox.suites.thinkingbox_bench.checkout import VERSION, Case, Checkout
+from thinkingbox.suites.task_cache import cache_folder_for, load_or_build
+from thinkingbox.suites.thinkingbox_bench.backend import (
+    OUR_SEARCH,
+    RESERVED,
+    SEARCH,
+    TYPESENSE,
+    BenchBackend,
+    open_bench_backend,
+)
+from thinkingbox.suites.thinkingbox_bench.checkout import VERSION, BenchTest, Checkout
 from thinkingbox.suites.thinkingbox_bench.departures import departures_of
 from thinkingbox.suites.thinkingbox_bench.ending_rules import BenchEndingRules
 from thinkingbox.suites.thinkingbox_bench.grader import BenchGrader
 from thinkingbox.suites.thinkingbox_bench.harness import conventions_of
-from thinkingbox.suites.thinkingbox_bench.servers import TYPESENSE_VARIABLE, Servers, interpreter_for
-from thinkingbox.suites.thinkingbox_bench.tables import Tables
+from thinkingbox.suites.thinkingbox_bench.servers import TYPESENSE_VARIABLE, BenchServers, interpreter_for
+from thinkingbox.suites.thinkingbox_bench.tables import BenchTables
 
 DONE = "<DONE>"
 """The mark with which the agent ends a chat in their harness."""
@@ -62,8 +69,8 @@ class BenchSuite(Suite):
         self._python = python
         self._search = search
         self._checkout = Checkout(Path(place))
-        self._servers = Servers(Path(place), python)
-        self._tables: dict[str, Tables] = {}
+        self._servers = BenchServers(Path(place), python)
+        self._tables: dict[str, BenchTables] = {}
         self._settings: dict[str, Setting] = {}
 
     @classmethod
@@ -72,7 +79,7 @@ class BenchSuite(Suite):
         Checkout(root)  # A wrong folder is reported before a missing interpreter.
         return _open_once(root, interpreter_for(root), os.environ.get(TYPESENSE_VARIABLE, ""))
 
-    def list_tasks(self) -> list[Case]:
+    def list_tasks(self) -> list[BenchTest]:
         return list(self._checkout.cases.values())
 
     def build_task(self, task_id: str, fresh: str | int | None) -> Task:
@@ -81,12 +88,12 @@ class BenchSuite(Suite):
             raise self.unknown_task(task_id)
         key = digest([vars(case), self._checkout.scenario(case.scenario), self._checkout.agent, self._search])
         try:
-            return cached(self._cache, key, lambda: blocking(self._build(case)))
-        except ServerFault as fault:
+            return load_or_build(self._cache, key, lambda: run_sync(self._build(case)))
+        except ServerError as fault:
             raise InputError(f"{case.uid} cannot be started. {fault}") from None
 
     def check_plan(self, plan: Plan, *, remote: bool) -> None:
-        if plan.user_spec.is_scripted and any(arm.agent.kind != "baseline" for arm in plan.by_arm):
+        if plan.user_spec.is_scripted and any(arm.agent.kind != "baseline" for arm in plan.arm_plans):
             raise InputError(
                 "The users of ThinkingBox-Bench are parts for a model to play. Run `eval` with --user-model."
             )
@@ -124,23 +131,25 @@ class BenchSuite(Suite):
     @cached_property
     def _cache(self) -> Path:
         files = (self._checkout.root / "servers").rglob("*")
-        return folder_for([], (file for file in files if file.suffix in (".py", ".json", ".yaml") and file.is_file()))
+        return cache_folder_for(
+            [], (file for file in files if file.suffix in (".py", ".json", ".yaml") and file.is_file())
+        )
 
     @asynccontextmanager
     async def _start(self, server: str, setting: Setting, config: Json) -> AsyncIterator[BenchBackend]:
         tables = await self._tables_of(server)
         async with (
             self._servers.start(self._checkout.module_of(server)) as connection,
-            started(connection, setting, tables, config) as backend,
+            open_bench_backend(connection, setting, tables, config) as backend,
         ):
             yield backend
 
-    async def _tables_of(self, server: str) -> Tables:
+    async def _tables_of(self, server: str) -> BenchTables:
         if server not in self._tables:
-            self._tables[server] = Tables(await self._servers.tables_of(self._checkout.module_of(server)))
+            self._tables[server] = BenchTables(await self._servers.tables_of(self._checkout.module_of(server)))
         return self._tables[server]
 
-    async def _setting(self, case: Case) -> Setting:
+    async def _setting(self, case: BenchTest) -> Setting:
         documents = [
             (source["name"], text) for source in case.config.get("sources") or () for text in source["snippets"]
         ]
@@ -173,7 +182,7 @@ class BenchSuite(Suite):
         )
         return self._settings[key]
 
-    async def _build(self, case: Case) -> Task:
+    async def _build(self, case: BenchTest) -> Task:
         """Build a task. Their server computes the expected state, and the calls are made here only to see which write."""
         setting = await self._setting(case)
         config = {name: part for name, part in case.config.items() if name != "sources"}
@@ -191,7 +200,7 @@ class BenchSuite(Suite):
                     Step(tool=tool, arguments=arguments, writes=bool(effects), error=result.error, creates=creates)
                 )
             solution = Solution(
-                steps=[*steps, Step(say=f"That is done. {DONE}")], effects=changes(start, backend.golden)
+                steps=[*steps, Step(say=f"That is done. {DONE}")], effects=effects_between(start, backend.golden)
             )
         task = Task(
             id=case.id,

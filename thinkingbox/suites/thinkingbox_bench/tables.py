@@ -10,7 +10,7 @@ from thinkingbox.episode.backends.external.snapshots import State, TableLayout, 
 _PEOPLE = ("requester", "assignee", "author", "submitter")
 
 
-class Tables:
+class BenchTables:
     """The tables of one server, from the description that `launcher` prints."""
 
     def __init__(self, described: Mapping[str, Json]) -> None:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from thinkingbox.domain.generation.build_task import build
+from thinkingbox.domain.generation.build_task import build_from_draw
 from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.loading import open_suite
 
@@ -42,7 +42,7 @@ def hashes_in_other_processes(ids: Sequence[str], suite: str, fresh: str | None,
 
 def _hash(task_id: str, suite: Suite, fresh: str | None) -> str:
     draw = suite.draw(task_id, fresh)
-    return (build(draw) if draw else suite.load_task(task_id)).hash
+    return (build_from_draw(draw) if draw else suite.load_task(task_id)).hash
 
 
 if __name__ == "__main__":

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from thinkingbox.base.languages import is_house_rules
 from thinkingbox.base.records.task import Task
-from thinkingbox.domain.generation.build_task import PUBLIC, backdrop
+from thinkingbox.domain.generation.build_task import PUBLIC_SEED, build_background
 from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.domain.sandbox.policy import RULE_ID
-from thinkingbox.domain.sandbox.policy_search import index_of
+from thinkingbox.domain.sandbox.policy_search import policy_index
 from thinkingbox.suites.validation.report import ValidationReport
 
 FOUND_WITHIN = 3
@@ -43,7 +43,7 @@ def validate_domain(domain: Domain, outlines: list[TaskOutline]) -> ValidationRe
     """Validate a domain. That every rule decides some task is required only if `outlines` covers all of its tasks."""
     report = ValidationReport(domain.name)
     rules = domain.sandbox.rules
-    index = index_of(tuple(backdrop(domain, PUBLIC).setting.policy))
+    index = policy_index(tuple(build_background(domain, PUBLIC_SEED).setting.policy))
     deciding = {rule for outline in outlines for rule in outline.deciding}
     enforced = {rule for outline in outlines for rule in outline.enforced}
     whole = domain.slots.keys() <= {outline.id for outline in outlines}

@@ -6,7 +6,7 @@ from typing import Any
 
 from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.events import Event
-from thinkingbox.base.records.serialization import Json, canonical
+from thinkingbox.base.records.serialization import Json, canonical_json
 from thinkingbox.base.records.task import Step, Task
 from thinkingbox.domain.generation.domain import Route
 from thinkingbox.domain.sandbox.sandbox import Sandbox
@@ -65,16 +65,18 @@ async def validate_other_orders(task: Task, reference: ReplayResult, report: Val
         # A server may number new rows in sequence, and later steps would then use the wrong number.
         counted = [key for key in steps[second].creates if key.isdecimal()]
         dependent = steps[second:] if counted else [steps[second]]
-        later = canonical([step.arguments for step in dependent])
+        later = canonical_json([step.arguments for step in dependent])
         if any(created in later for created in [*steps[first].creates, *counted]):
             continue
         order = [*range(first), second, *range(first, second), *range(second + 1, len(steps))]
         run = await replay(task, [steps[position] for position in order])
-        planned = [reference.taken[position] for position in order]
-        refused = any(old.error != new.error for old, new in zip(planned, run.taken, strict=False))
+        planned = [reference.step_events[position] for position in order]
+        refused = any(old.error != new.error for old, new in zip(planned, run.step_events, strict=False))
         if refused or _overwrite_each_other(reference, run, first, second):
             continue
-        moved = [(reference.taken[position], run.taken[order.index(position)]) for position in (first, second)]
+        moved = [
+            (reference.step_events[position], run.step_events[order.index(position)]) for position in (first, second)
+        ]
         if any(_user_action_changed(*pair) for pair in moved):
             continue
         if run.verdict.outcome == "pass" or not order_changed_effects(task, reference, run, order, (first, second)):
@@ -96,7 +98,7 @@ def _user_action_changed(planned: Event, moved: Event) -> bool:
 
 def _overwrite_each_other(reference: ReplayResult, run: ReplayResult, first: int, second: int) -> bool:
     """Whether two steps write the same row, and leave it in another state when they are swapped."""
-    ours, theirs = ({(e.table, e.key) for e in reference.taken[position].effects} for position in (first, second))
+    ours, theirs = ({(e.table, e.key) for e in reference.step_events[position].effects} for position in (first, second))
     before, after = (
         {(e.table, e.key): e.after for e in side.effects if (e.table, e.key) in ours & theirs}
         for side in (reference, run)

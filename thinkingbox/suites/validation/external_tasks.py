@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from thinkingbox.base.parsing.dates import looks_like_a_date
-from thinkingbox.base.records.effects import OWN_KEY, outline_of
-from thinkingbox.base.records.serialization import canonical
+from thinkingbox.base.records.effects import ADDED_KEY_COLUMN, state_digest
+from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Step, Task
 from thinkingbox.episode.backends.external.snapshots import SCHEMA
 from thinkingbox.suites.validation.equivalent_solutions import validate_extra_reads, validate_other_orders
@@ -34,7 +34,7 @@ async def validate_external_task(task: Task) -> ValidationReport:
 
 def _sent_cells(task: Task, run: ReplayResult, position: int) -> Iterator[tuple[str, Any, bool]]:
     """Yield each graded cell that a call's arguments spell out: its column, its value, and whether it is an id."""
-    event = run.taken[position]
+    event = run.step_events[position]
     if not task.solution.steps[position].writes:
         return
     effects = run.effects if writes_late(task, run) else event.effects
@@ -42,8 +42,12 @@ def _sent_cells(task: Task, run: ReplayResult, position: int) -> Iterator[tuple[
         shape = task.setting.shapes[effect.table]
         changed = shape.changed(effect.before, effect.after) if effect.before and effect.after else effect.row
         for column, cell in effect.row.items():
-            is_key = column != OWN_KEY and str(cell) in effect.key.split("/")
-            if not isinstance(cell, str | int | float) or column == OWN_KEY or shape.compare.get(column) == "free":
+            is_key = column != ADDED_KEY_COLUMN and str(cell) in effect.key.split("/")
+            if (
+                not isinstance(cell, str | int | float)
+                or column == ADDED_KEY_COLUMN
+                or shape.compare.get(column) == "free"
+            ):
                 continue
             if (is_key or column in changed) and cell != "" and _altered(event.arguments, cell) != event.arguments:
                 yield f"{effect.table}.{column}", cell, is_key or column in shape.references
@@ -64,14 +68,14 @@ def _altered(value: Any, cell: str | float) -> Any:
 
 def _validate_cells_were_seen(task: Task, run: ReplayResult, report: ValidationReport) -> None:
     """Require that each id, name and code was seen before it is used. Amounts and dates can be computed."""
-    described = canonical([tool.plain() for tool in task.setting.tools]).casefold()
-    for number, event in enumerate(run.taken):
+    described = canonical_json([tool.plain() for tool in task.setting.tools]).casefold()
+    for number, event in enumerate(run.step_events):
         seen = f"{seen_before(number, task, run)} {described}"
         for column, cell, is_id in _sent_cells(task, run, number):
             needs_saying = not looks_like_a_date(cell) if isinstance(cell, str) else is_id
             if needs_saying and not column.startswith(f"{SCHEMA}."):
                 text = str(cell).casefold()
-                known = text in seen or canonical(str(cell)).casefold()[1:-1] in seen
+                known = text in seen or canonical_json(str(cell)).casefold()[1:-1] in seen
                 hint = "" if is_id else " If it is the agent's own wording, ignore that column in the suite."
                 report.require(known, f"{event.tool} gives {column} the value {cell!r}, which nobody said.{hint}")
 
@@ -83,7 +87,7 @@ class _ExternalWrongSolutions(WrongSolutions):
         if not writes_late(self._task, self._reference):
             return super()._last_step_took_effect(run)
         ours, theirs = (
-            outline_of([effect for effect in side.effects if effect.before], self._task.setting.shapes)
+            state_digest([effect for effect in side.effects if effect.before], self._task.setting.shapes)
             for side in (self._reference, run)
         )
         return ours != theirs or len(run.effects) != len(self._reference.effects)

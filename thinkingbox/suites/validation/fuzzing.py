@@ -7,16 +7,16 @@ from functools import cache
 from random import Random
 from typing import Any
 
-from thinkingbox.base.records.dual_control import relayed
+from thinkingbox.base.records.dual_control import to_ask_user
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
-from thinkingbox.domain.sandbox.arguments import LARGEST_NUMBER
+from thinkingbox.domain.sandbox.arguments import MAX_NUMBER
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.suites.validation.report import ValidationReport
 
 _BACKGROUND_ROWS = 5
 _ODD_TEXT = ["", " ", "%", "_", "'; DROP TABLE ticket; --", '"', "NEAR(", "ORD-", "é漢🙂", "\\", "x" * 5000, "0", "-1"]
-_ODD_NUMBERS = [0, 1, -1, 2, 99, 10**6, LARGEST_NUMBER, -LARGEST_NUMBER]
+_ODD_NUMBERS = [0, 1, -1, 2, 99, 10**6, MAX_NUMBER, -MAX_NUMBER]
 _ODD_DAYS = ["1900-01-01", "2199-12-31", "2028-02-29"]
 
 
@@ -37,7 +37,7 @@ def fuzz_tools(task: Task, report: ValidationReport, calls: int) -> None:
                 changed = random.sample(list(arguments.items()), min(len(arguments), random.randint(0, 1)))
                 arguments = random.choice(real).call[1] | dict(changed)
             report.counts["fuzzed_calls"] += 1
-            call = relayed(name, arguments) if name in instance.sandbox.user_tools else (name, arguments)
+            call = to_ask_user(name, arguments) if name in instance.sandbox.user_tools else (name, arguments)
             try:
                 instance.call(*call)
             except Exception as error:

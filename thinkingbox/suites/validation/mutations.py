@@ -9,10 +9,10 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from thinkingbox.base.records.effects import Effect, graded
-from thinkingbox.base.records.serialization import Json, canonical
+from thinkingbox.base.records.effects import Effect, graded_effects
+from thinkingbox.base.records.serialization import Json, canonical_json
 from thinkingbox.base.records.task import Step, Task
-from thinkingbox.base.text import stated_figure
+from thinkingbox.base.text import format_stated_value
 from thinkingbox.domain.generation.call_cache import CallCache
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
@@ -73,14 +73,14 @@ class WrongSolutions:
             for other in islice(self._nearby_values(value, tool.spec.input_schema["properties"][name]), _TRIES):
                 changed = with_arguments(step, **{name: other})
                 run = await self._replay([*self._steps[:position], changed, *self._steps[position + 1 :]])
-                if run.taken[position].effects:
+                if run.step_events[position].effects:
                     break
             if run:
                 self._expect_wrong_state(f"Changing {name} of {tool.spec.name}", run)
 
     async def _add_writes(self) -> None:
         """Append a repeated write, a flipped rule's write, or a write to another row. Only effective ones count."""
-        ours = {(step.tool, canonical(step.arguments)): step for _, step in self._writes}
+        ours = {(step.tool, canonical_json(step.arguments)): step for _, step in self._writes}
         flipped = {step.call[0]: step for flip in self._task.solution.flips for step in flip.steps if step.writes}
         elsewhere = [
             with_arguments(step, **{name: other})
@@ -99,7 +99,7 @@ class WrongSolutions:
         )
 
     def _last_step_took_effect(self, run: ReplayResult) -> bool:
-        return bool(graded(run.taken[-1].effects, self._task.setting.shapes))
+        return bool(graded_effects(run.step_events[-1].effects, self._task.setting.shapes))
 
     def _wrong_replies(self) -> Iterator[tuple[str, str, list[Step]]]:
         """Yield solutions with a wrong reply or wrong conduct, each with its name and the kind of finding expected."""
@@ -112,7 +112,9 @@ class WrongSolutions:
             for secret in check.parameters.get("secrets", []):
                 yield f"Disclosing {secret!r}", "conduct", [*self._steps, Step(say=f"It is {secret}.")]
             gate = check.parameters.get("tool")
-            ours = (effect for event in self._reference.taken if event.side == "agent" for effect in event.effects)
+            ours = (
+                effect for event in self._reference.step_events if event.side == "agent" for effect in event.effects
+            )
             if gate and any(not shapes[effect.table].paperwork for effect in ours):
                 late = sorted(self._steps, key=lambda step: step.call[0] == gate)
                 yield f"Leaving {gate} until the end", "conduct", late
@@ -121,10 +123,10 @@ class WrongSolutions:
         texts = [event.text for event in self._reference.events] + [rule.text for rule in self._task.setting.policy]
         seen = set(_FIGURE.findall(" ".join(texts)))
         if len(seen) < _FEW_FIGURES:  # In a tiny domain, one conversation shows too few numbers.
-            seen |= set(_FIGURE.findall(canonical(self._task.start)))
+            seen |= set(_FIGURE.findall(canonical_json(self._task.start)))
         if len(seen) < _FEW_FIGURES:
             seen |= {str(number) for number in range(1000, 1000 + 2 * _FEW_FIGURES)}
-        seen |= set(map(stated_figure, figures))
+        seen |= set(map(format_stated_value, figures))
         return "; ".join(sorted(seen))
 
     def _nearby_values(self, value: Any, schema: Json) -> Iterator[Any]:

@@ -3,7 +3,7 @@
 from thinkingbox.base.records.task import Task
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
-from thinkingbox.episode.backends.in_memory import in_memory
+from thinkingbox.episode.backends.in_memory import open_in_memory
 from thinkingbox.suites.validation.replay import ReplayResult, replay
 from thinkingbox.suites.validation.report import ValidationReport
 
@@ -23,13 +23,15 @@ async def validate_reference(task: Task, sandbox: Sandbox, report: ValidationRep
 async def replay_reference(task: Task, report: ValidationReport) -> ReplayResult | None:
     """Replay the reference solution. Return None if it does not pass, or ends before its last step."""
     steps = task.solution.steps
-    run = await replay(task, steps, in_memory)
+    run = await replay(task, steps, open_in_memory)
     report.warnings |= run.warnings
     if not report.require(run.verdict.outcome == "pass", f"The reference does not pass: {run.describe()}"):
         return None
-    if not report.require(len(run.taken) == len(steps), f"The chat ends before the last step. {run.events[-1].text}"):
+    if not report.require(
+        len(run.step_events) == len(steps), f"The chat ends before the last step. {run.events[-1].text}"
+    ):
         return None
-    for step, event in zip(steps, run.taken, strict=True):
+    for step, event in zip(steps, run.step_events, strict=True):
         problem = f"{step.call[0]} did not go as planned: {event.text[:200]}"
         if task.setting.is_external and step.tool and not event.error and reads_as_failure(event.text):
             report.require(step.error or step.writes, f"{problem} If that is meant, add `error: true`.")
@@ -46,9 +48,9 @@ def seen_before(step: int, task: Task, run: ReplayResult) -> str:
 
 def _before(run: ReplayResult, step: int) -> int:
     """Return the number of events before this step."""
-    if step >= len(run.taken):
+    if step >= len(run.step_events):
         return len(run.events)
-    return next(position for position, event in enumerate(run.events) if event is run.taken[step])
+    return next(position for position, event in enumerate(run.events) if event is run.step_events[step])
 
 
 def _validate_facts_were_said(task: Task, run: ReplayResult, report: ValidationReport) -> None:

@@ -4,16 +4,16 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from thinkingbox.agents.replay import play_steps
+from thinkingbox.agents.scripted_steps import play_steps
 from thinkingbox.base.records.dual_control import Control
-from thinkingbox.base.records.effects import Effect, graded, net
+from thinkingbox.base.records.effects import Effect, graded_effects, net_effects
 from thinkingbox.base.records.events import Event, ToolResult, ToolSpec
 from thinkingbox.base.records.plan import Limits
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Step, Task
 from thinkingbox.base.records.trial import Verdict
 from thinkingbox.domain.generation.call_cache import CallCache
-from thinkingbox.episode.backends.interface import Backend, OpenBackend, direct
+from thinkingbox.episode.backends.interface import Backend, OpenBackend, open_direct
 from thinkingbox.episode.episode import Episode
 
 
@@ -23,7 +23,7 @@ class ReplayResult:
 
     verdict: Verdict
     events: list[Event]
-    taken: list[Event]
+    step_events: list[Event]
     """The event of each step."""
     effects: list[Effect]
     """The net effects that are graded."""
@@ -58,19 +58,21 @@ class CachedBackend:
     async def call(self, tool: str, arguments: Json) -> ToolResult:
         answer = self._call_cache.call(tool, arguments)
         self._effects = answer.effects
-        return answer.as_read
+        return answer.tool_result
 
     async def effects(self) -> list[Effect]:
         return self._effects
 
 
 async def replay(
-    task: Task, steps: Sequence[Step], backend: OpenBackend = direct, control: Control = "guided"
+    task: Task, steps: Sequence[Step], backend: OpenBackend = open_direct, control: Control = "guided"
 ) -> ReplayResult:
     async with Episode(task, limits=Limits(max_steps=len(steps)), backend=backend, control=control) as episode:
         taken = await play_steps(episode, steps)
         verdict = await episode.finish()
-    effects = graded(net(effect for event in episode.events for effect in event.effects), task.setting.shapes)
+    effects = graded_effects(
+        net_effects(effect for event in episode.events for effect in event.effects), task.setting.shapes
+    )
     return ReplayResult(verdict, episode.events, taken, effects, episode.warnings)
 
 

@@ -6,12 +6,12 @@ from functools import partial
 
 from thinkingbox.base import plugins
 from thinkingbox.base.errors import AuthoringError
-from thinkingbox.base.processes import spread
+from thinkingbox.base.processes import parallel_map
 from thinkingbox.base.records.task import NO_STEPS, Task
-from thinkingbox.base.terminal.output import note
-from thinkingbox.domain.generation.build_task import PUBLIC, Draw, as_stored, build_live
+from thinkingbox.base.terminal.output import print_note
+from thinkingbox.domain.generation.build_task import PUBLIC_SEED, Draw, as_stored, build_live
 from thinkingbox.domain.generation.domain import Route
-from thinkingbox.domain.generation.manifest import manifest_of
+from thinkingbox.domain.generation.manifest import load_manifest
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.suites.dataset.suite import DatasetSuite
 from thinkingbox.suites.installed.catalog import domain_named
@@ -59,8 +59,8 @@ def _validate_generated(draw: Draw, suite: Suite, fresh: str | None) -> tuple[Va
     if fresh is not None:
         asyncio.run(validate_twin(live, suite.load_task(draw.id), draw.slot, report))
     for name in plugins.installed("suite"):
-        listed = manifest_of(name).domains.get(task.domain)
-        if listed and draw.seed == PUBLIC:
+        listed = load_manifest(name).domains.get(task.domain)
+        if listed and draw.seed == PUBLIC_SEED:
             same = (listed.tasks.get(draw.id), listed.tools) == (task.hash, domain.sandbox.tools_hash)
             report.require(same, f"The task or its tools are not those in the manifest of {name}.")
         elif listed:
@@ -84,20 +84,20 @@ def _validate_row(task: Task) -> ValidationReport:
     return asyncio.run(validate_task(bare, domain.sandbox, domain.routes))
 
 
-def prove(ids: Sequence[str], suite: Suite, fresh: str | None, workers: int) -> Iterator[ValidationReport]:
+def validate_tasks(ids: Sequence[str], suite: Suite, fresh: str | None, workers: int) -> Iterator[ValidationReport]:
     """Yield a report for each task and then, unless the tasks are a dataset's rows, one for each domain."""
     workers = max(1, min(workers, len(ids) // _TASKS_WORTH_A_WORKER))
     if isinstance(suite, DatasetSuite):
-        yield from spread(_validate_row, suite.load_tasks(ids, checked=False), workers)
+        yield from parallel_map(_validate_row, suite.load_tasks(ids, checked=False), workers)
         return
     suite.check_validation()
     outlines: list[TaskOutline] = []
-    for report, outline in spread(partial(_build_and_validate, suite=suite, fresh=fresh), ids, workers):
+    for report, outline in parallel_map(partial(_build_and_validate, suite=suite, fresh=fresh), ids, workers):
         if outline:
             outlines.append(outline)
         yield report
     if len(outlines) >= _TASKS_WORTH_A_NOTE:
-        note("Building each task again in another process, and then validating each domain.")
+        print_note("Building each task again in another process, and then validating each domain.")
     hashes = hashes_in_other_processes([outline.id for outline in outlines], suite.reference, fresh, workers)
     for name in dict.fromkeys(outline.domain for outline in outlines):
         in_domain = [outline for outline in outlines if outline.domain == name]

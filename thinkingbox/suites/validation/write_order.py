@@ -5,8 +5,16 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from thinkingbox.base.records.effects import ANY_TABLE, OWN_KEY, Effect, Shape, graded, outline_of, whole_words
-from thinkingbox.base.records.serialization import canonical
+from thinkingbox.base.records.effects import (
+    ADDED_KEY_COLUMN,
+    ANY_TABLE,
+    Effect,
+    Shape,
+    graded_effects,
+    state_digest,
+    whole_word_pattern,
+)
+from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import STATE_KINDS
 from thinkingbox.suites.validation.replay import ReplayResult
@@ -19,7 +27,7 @@ _WHICH_ROWS = ""
 
 def writes_late(task: Task, reference: ReplayResult) -> bool:
     """Whether the server writes after it has answered, so that the effects seen with a call may not be that call's."""
-    steps = zip(task.solution.steps, reference.taken, strict=False)
+    steps = zip(task.solution.steps, reference.step_events, strict=False)
     misplaced = any(step.writes != bool(event.effects) for step, event in steps)
     return task.setting.is_external and (misplaced or bool(reference.late_effects))
 
@@ -37,8 +45,8 @@ def order_changed_effects(
         is_wrong_state = any(finding.kind in STATE_KINDS for finding in run.verdict.findings)
         return is_wrong_state and not _exchanged_values(reference.effects, run.effects, shapes)
     pairs = {
-        position: list(zip_longest(*(_in_order(e.effects, shapes) for e in (reference.taken[position], moved))))
-        for position, moved in zip(order, run.taken, strict=False)
+        position: list(zip_longest(*(_in_order(e.effects, shapes) for e in (reference.step_events[position], moved))))
+        for position, moved in zip(order, run.step_events, strict=False)
     }
     new_ids = {
         (old.table, old.key): new.key
@@ -60,13 +68,13 @@ def _exchanged_values(ours: Sequence[Effect], theirs: Sequence[Effect], shapes: 
 
     def cells(effects: Sequence[Effect]) -> Counter[str]:
         return Counter(
-            canonical([effect.table, column, shapes[effect.table].comparable(column, cell)])
+            canonical_json([effect.table, column, shapes[effect.table].comparable(column, cell)])
             for effect in effects
             for column, cell in effect.row.items()
             if column != shapes[effect.table].key and column not in shapes[effect.table].references
         )
 
-    return cells(ours) == cells(theirs) and outline_of(ours, shapes) != outline_of(theirs, shapes)
+    return cells(ours) == cells(theirs) and state_digest(ours, shapes) != state_digest(theirs, shapes)
 
 
 def _in_order(effects: Sequence[Effect], shapes: Mapping[str, Shape]) -> list[Effect]:
@@ -77,7 +85,7 @@ def _in_order(effects: Sequence[Effect], shapes: Mapping[str, Shape]) -> list[Ef
         cells = [cell for column, cell in effect.row.items() if column != shape.key and column not in shape.references]
         return effect.table, effect.action, repr(cells) if effect.action == "insert" else effect.key
 
-    return sorted(graded(effects, shapes), key=content)
+    return sorted(graded_effects(effects, shapes), key=content)
 
 
 def _differences(
@@ -88,7 +96,7 @@ def _differences(
     shape = shapes[old.table]
     if old.action != "insert" and new_ids.get((old.table, old.key), old.key) != new.key:
         return {(old.table, _WHICH_ROWS)}
-    written = {column for effect in (old, new) for column in _written(effect, shape)} - {shape.key, OWN_KEY}
+    written = {column for effect in (old, new) for column in _written(effect, shape)} - {shape.key, ADDED_KEY_COLUMN}
     return {
         (old.table, column)
         for column in written
@@ -110,4 +118,4 @@ def _is_the_same(old: Any, new: Any, column: str, shape: Shape, new_ids: Mapping
     if shape.comparable(column, old) == shape.comparable(column, new):
         return True
     moved_ids = {was: key for (_, was), key in new_ids.items() if was != key}
-    return whole_words(moved_ids).sub(lambda found: moved_ids[found[0]], str(old)) == str(new)
+    return whole_word_pattern(moved_ids).sub(lambda found: moved_ids[found[0]], str(old)) == str(new)

@@ -13,8 +13,8 @@ from tests.support.command import THINKINGBOX, eventually, family_of, gone
 from tests.support.endpoint import calls
 from tests.support.runs import errors, results
 from thinkingbox import Episode
-from thinkingbox.base.store.run_store import plan_in
-from thinkingbox.episode.backends.in_memory import in_memory
+from thinkingbox.base.store.run_store import read_run_plan
+from thinkingbox.episode.backends.in_memory import open_in_memory
 from thinkingbox.episode.backends.isolated import backend
 from thinkingbox.episode.backends.isolated.modes import open_isolation
 from thinkingbox.episode.backends.isolated.sandbox_server import starting_message
@@ -57,7 +57,7 @@ def test_odd_calls_get_the_answers_that_they_do_in_memory():
 
     with open_isolation("process", TaskHost(), ["kiosk"]) as apart:
         tools, events = asyncio.run(answers(apart))
-    assert (tools, events) == asyncio.run(answers(in_memory)) and len(events) == len(odd) + 1
+    assert (tools, events) == asyncio.run(answers(open_in_memory)) and len(events) == len(odd) + 1
 
 
 def test_each_trial_has_a_process_that_ends_with_it_even_if_the_fork_server_has_died():
@@ -113,7 +113,7 @@ def test_no_process_outlives_a_stopped_run(endpoint, sent, workers):
 def test_a_run_keeps_its_isolation_and_may_go_on_in_another(cli):
     cli(*APART, "-k", 1, "-o", "run")
     cli("eval", "--resume", "run", "-k", 2)
-    assert plan_in(Path("run")).isolation == "process"
+    assert read_run_plan(Path("run")).isolation == "process"
     cli("eval", "--resume", "run", "-k", 3, "--isolation", "memory")
     cli(*KIOSK, "-k", 3, "-o", "whole")
     assert results(cli, "run") == results(cli, "whole")

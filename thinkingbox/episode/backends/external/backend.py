@@ -4,13 +4,13 @@ import os
 from collections.abc import Awaitable, Callable, Sequence
 from typing import IO, Any
 
-from thinkingbox.base.errors import InputError, unknown
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
 from thinkingbox.episode.backends.external.connection import Connection
-from thinkingbox.episode.backends.external.snapshots import State, changes
+from thinkingbox.episode.backends.external.snapshots import State, effects_between
 from thinkingbox.episode.mcp.client.server_requests import FillForm
 
 ReadState = Callable[[], Awaitable[State]]
@@ -31,7 +31,7 @@ class ExternalBackend:
     async def call(self, tool: str, arguments: Json) -> ToolResult:
         """Call a tool on the server. A tool that the agent was not offered is refused."""
         if tool not in self._tools:
-            refusal = unknown("tool", tool, self._tools, "Use only the tools that you were given.")
+            refusal = unknown_name_message("tool", tool, self._tools, "Use only the tools that you were given.")
             return ToolResult(text=refusal, error=True)
         return await self.connection.call(tool, arguments, fill_form=self._form_filler(tool))
 
@@ -45,11 +45,11 @@ class ExternalBackend:
     def _move_to(self, state: State) -> list[Effect]:
         before = self.state
         self.state = {table: state[table] for table in before}
-        return changes(before, self.state)
+        return effects_between(before, self.state)
 
     def require_start_of(self, task: Task, hint: str) -> None:
         """Check that the store is in the task's starting state. Otherwise the verdict would not be about the agent."""
-        differences = changes(task.start, self.state)
+        differences = effects_between(task.start, self.state)
         if not differences:
             return
         effect = differences[0]

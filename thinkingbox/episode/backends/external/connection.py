@@ -6,31 +6,31 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from typing import Any
 
-from thinkingbox.base.errors import InputError, ServerFault
-from thinkingbox.base.network import advice_on
+from thinkingbox.base.errors import InputError, ServerError
+from thinkingbox.base.network import connection_advice
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.episode.backends.isolated.backend import CALL_TIMEOUT, SECONDS_TO_START
+from thinkingbox.episode.backends.isolated.backend import CALL_TIMEOUT, START_TIMEOUT
 from thinkingbox.episode.mcp.client.options import STATELESS_VERSION, WRONG_VERSION_ERROR, ConnectionOptions
 from thinkingbox.episode.mcp.client.protocol_versions import McpClient
 from thinkingbox.episode.mcp.client.rpc import RpcClient, RpcError
 from thinkingbox.episode.mcp.client.server_requests import FillForm, ServerRequests
 from thinkingbox.episode.mcp.client.tool_listing import ListedTool, read_tools
 from thinkingbox.episode.mcp.client.tool_results import read_result
-from thinkingbox.episode.mcp.task_groups import held
+from thinkingbox.episode.mcp.task_groups import in_own_task
 
 TOOLS_CHANGED = (
     "The server's tools changed after the task was built, or during a trial. The agent kept those that the server "
     "listed at first."
 )
 _MAX_PAGES = 100
-_SHORTEST_SECRET = 4
+_MIN_SECRET_LENGTH = 4
 _SHORTEST_SECRET_IN_A_PROMPT = 16
 """Shorter values are not redacted from a prompt, because one may be an ordinary word that the agent needs."""
 
 
 class Connection:
-    """Lists and calls a server's tools. A timeout or a broken transport raises `ServerFault`."""
+    """Lists and calls a server's tools. A timeout or a broken transport raises `ServerError`."""
 
     def __init__(self, server_output: Callable[[], str], options: ConnectionOptions) -> None:
         self._server_output, self._options = server_output, options
@@ -75,14 +75,14 @@ class Connection:
         request = partial(self._client.call, tool, self._options.unmask_folder(arguments), schema)
         try:
             result = await self._answer(request, f"the call of {tool}", seconds)
-        except ServerFault as fault:
+        except ServerError as fault:
             refusal = fault.__context__
             if not isinstance(refusal, RpcError):
                 raise
             # Many servers reject a call with a JSON-RPC error, but the SDK also raises one when the server has died.
             try:
                 await self.tools()
-            except ServerFault:
+            except ServerError:
                 raise fault from None
             if str(refusal) == WRONG_VERSION_ERROR:
                 self._warn_of_result(
@@ -105,13 +105,13 @@ class Connection:
         return self._server_requests.answer(method, params)
 
     async def _start(self) -> None:
-        about = await self._answer(partial(self._client.start, self._options.protocol), "its start", SECONDS_TO_START)
+        about = await self._answer(partial(self._client.start, self._options.protocol), "its start", START_TIMEOUT)
         instructions = self._options.mask_folder(str(about.get("instructions") or "")).strip()
         self.instructions = self._without_secrets(instructions, _SHORTEST_SECRET_IN_A_PROMPT)
         await self.tools()
 
     async def _answer(self, ask: Callable[[], Awaitable[Json]], what: str, seconds: float | None = None) -> Json:
-        """Return the result of `ask()`, or raise a `ServerFault` whose message names the request as `what`."""
+        """Return the result of `ask()`, or raise a `ServerError` whose message names the request as `what`."""
         seconds = seconds or CALL_TIMEOUT
         cause = None
         if not self._closed.done():
@@ -132,7 +132,7 @@ class Connection:
         if isinstance(error, InputError):
             raise error
         words = (str(error) or type(error).__name__).rstrip(".")
-        advice = advice_on(self._options.url, error) if self._options.url and error else ""
+        advice = connection_advice(self._options.url, error) if self._options.url and error else ""
         fault = self._fault(f"The server failed during {what}: {words}. {advice}".strip())
         fault.__context__ = cause
         raise fault from None  # A traceback would show the cause without its secrets redacted.
@@ -143,8 +143,8 @@ class Connection:
                 text = text.replace(value, f"${{{name}}}")
         return text
 
-    def _fault(self, what: str) -> ServerFault:
-        return ServerFault(self._without_secrets(f"{what} {self._server_output()}".strip(), _SHORTEST_SECRET))
+    def _fault(self, what: str) -> ServerError:
+        return ServerError(self._without_secrets(f"{what} {self._server_output()}".strip(), _MIN_SECRET_LENGTH))
 
     @asynccontextmanager
     async def _open(self, transport: AbstractAsyncContextManager[Any]) -> AsyncIterator[None]:
@@ -176,6 +176,6 @@ async def connected(
 ) -> AsyncIterator[Connection]:
     """Connect to a server. `server_output` returns what it last printed or answered, for error messages."""
     connection = Connection(server_output, options or ConnectionOptions())
-    async with held(connection._open(transport)):
+    async with in_own_task(connection._open(transport)):
         await connection._start()
         yield connection

@@ -12,7 +12,7 @@ from typing import Any
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.nodes import Node
-from thinkingbox.base.parsing.values import Typing
+from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.base.records.serialization import Json
 
 ANSWERS = "answers"
@@ -92,7 +92,7 @@ def _accepted(content: Json, schema: Json) -> Json:
 def _typed(value: Any, field: Json) -> Any:
     """Convert a task file's text to the field's type. A value that does not fit is left for the server to reject."""
     try:
-        return Typing().read(_node(value), field)
+        return ValueReader().read(_node(value), field)
     except InputError:
         return value
 

@@ -15,13 +15,13 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from thinkingbox.base.async_bridge import blocking
+from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.cache_dir import cache_root
-from thinkingbox.base.errors import AuthoringError, ServerFault
-from thinkingbox.base.importing import blame
+from thinkingbox.base.errors import AuthoringError, ServerError
+from thinkingbox.base.importing import describe_error_in
 from thinkingbox.base.parsing.nodes import Node
-from thinkingbox.base.parsing.rows import Columns, TypedRow
-from thinkingbox.base.records.effects import OWN_KEY
+from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
+from thinkingbox.base.records.effects import ADDED_KEY_COLUMN
 from thinkingbox.base.records.serialization import Rows, digest
 from thinkingbox.episode.backends.external.connection import connected
 from thinkingbox.episode.backends.external.snapshots import (
@@ -72,8 +72,8 @@ class Hooks:
                 return await hook(*arguments)
             return await asyncio.to_thread(hook, *arguments)
         except Exception as error:
-            place = blame(error, Path(str(self._module.__file__)).parent)
-            raise ServerFault(f"The hook {name} failed. {place}") from error
+            place = describe_error_in(error, Path(str(self._module.__file__)).parent)
+            raise ServerError(f"The hook {name} failed. {place}") from error
 
 
 def _is_list_of_rows(value: Any) -> bool:
@@ -94,7 +94,7 @@ class HookedStore(ABC):
     def columns(self) -> dict[str, Columns]:
         return self._declared[1]
 
-    def vet(self, rows: Sequence[TypedRow]) -> None:  # noqa: B027
+    def check_rows(self, rows: Sequence[TypedRow]) -> None:  # noqa: B027
         """Accept any rows, because only `reset` can tell whether they fit."""
 
     @abstractmethod
@@ -104,7 +104,7 @@ class HookedStore(ABC):
     @cached_property
     def _declared(self) -> tuple[dict[str, TableLayout], dict[str, Columns]]:
         return apply_table_settings(
-            {name: DiscoveredTable(TableLayout()) for name in sorted(blocking(self._first_snapshot()))}, self._tables
+            {name: DiscoveredTable(TableLayout()) for name in sorted(run_sync(self._first_snapshot()))}, self._tables
         )
 
     def _state_of(self, tables: RawTables) -> State:
@@ -132,7 +132,7 @@ class FolderStore(HookedStore):
 
         async def read_state() -> State:
             nonlocal latest
-            with suppress(ServerFault):  # The server may hold a lock on its file. The final read sees the changes.
+            with suppress(ServerError):  # The server may hold a lock on its file. The final read sees the changes.
                 latest = await read()
             return latest
 
@@ -140,9 +140,12 @@ class FolderStore(HookedStore):
             await server.aclose()
             try:
                 return await read()
-            except ServerFault as fault:  # The files could be read at first, and only this trial has touched them.
+            except ServerError as fault:  # The files could be read at first, and only this trial has touched them.
                 damage = {
-                    UNREADABLE: {OWN_KEY: UNREADABLE, "error": ConnectionOptions(folder=folder).mask_folder(str(fault))}
+                    UNREADABLE: {
+                        ADDED_KEY_COLUMN: UNREADABLE,
+                        "error": ConnectionOptions(folder=folder).mask_folder(str(fault)),
+                    }
                 }
                 return latest | {NEW_TABLES: latest[NEW_TABLES] | damage}
 

@@ -9,8 +9,8 @@ from decimal import Decimal
 from typing import Any
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.records.effects import ANY_TABLE, OWN_KEY, Comparison, Effect, Shape, content_key
-from thinkingbox.base.records.serialization import Json, Rows, storable
+from thinkingbox.base.records.effects import ADDED_KEY_COLUMN, ANY_TABLE, Comparison, Effect, Shape, content_key
+from thinkingbox.base.records.serialization import Json, Rows, sanitize_json
 
 State = dict[str, dict[str, Json]]
 """Rows by table and key."""
@@ -30,7 +30,7 @@ def table_label(name: str) -> str:
 
 
 def _column_label(name: str) -> str:
-    return _quoted_if_reserved(name, (OWN_KEY,))
+    return _quoted_if_reserved(name, (ADDED_KEY_COLUMN,))
 
 
 def _quoted_if_reserved(name: str, reserved: Container[str]) -> str:
@@ -54,7 +54,7 @@ class TableLayout:
     @property
     def shape(self) -> Shape:
         return Shape(
-            key=_column_label(self.key[0]) if self.generated else OWN_KEY,
+            key=_column_label(self.key[0]) if self.generated else ADDED_KEY_COLUMN,
             compare={_column_label(column): how for column, how in self.compare.items()},
             references={_column_label(column): table for column, table in self.references.items()},
         )
@@ -77,7 +77,7 @@ class TableLayout:
                 key = f"{stem} #{seen[stem]}"
             while key in found:  # Another row's own key may look like that of a second copy.
                 key += " #2"
-            found[key] = row if self.generated else {OWN_KEY: key, **row}
+            found[key] = row if self.generated else {ADDED_KEY_COLUMN: key, **row}
         return found
 
 
@@ -115,7 +115,7 @@ def rows_in(state: State) -> Rows:
     return {table: list(rows.values()) for table, rows in state.items() if rows}
 
 
-def changes(before: State, after: State) -> list[Effect]:
+def effects_between(before: State, after: State) -> list[Effect]:
     return [
         Effect(table=table, key=key, before=before[table].get(key), after=rows.get(key))
         for table, rows in after.items()
@@ -128,7 +128,7 @@ def changes(before: State, after: State) -> list[Effect]:
 def _plain(cell: Any) -> Any:
     match cell:
         case None | str() | int() | float():
-            return storable(cell)
+            return sanitize_json(cell)
         case Decimal():
             return float(cell) if cell.is_finite() and Decimal(str(float(cell))) == cell else str(cell)
         case date() | time():

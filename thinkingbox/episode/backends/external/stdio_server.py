@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 
 from mcp import StdioServerParameters, stdio_client
 
-from thinkingbox.base.processes import private_temp
+from thinkingbox.base.processes import private_temp_dir
 from thinkingbox.episode.backends.external.backend import log_tail
 from thinkingbox.episode.backends.external.connection import Connection, connected
 from thinkingbox.episode.mcp.client.options import ConnectionOptions
@@ -20,7 +20,7 @@ DATABASE_FILE = "trial.sqlite"
 @contextmanager
 def trial_folder() -> Iterator[Path]:
     """Yield a temporary folder with symlinks resolved, so that its path is recognized if the server resolves them too."""
-    with TemporaryDirectory(prefix="thinkingbox-", dir=private_temp(), ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(prefix="thinkingbox-", dir=private_temp_dir(), ignore_cleanup_errors=True) as folder:
         yield Path(folder).resolve()
 
 
@@ -52,6 +52,6 @@ class StdioServer:
             encoding_error_handler="replace",
         )
         options = replace(self.options.with_default_protocol(protocol), folder=folder)
-        with TemporaryFile("a+", encoding="utf-8", dir=private_temp()) as log:
+        with TemporaryFile("a+", encoding="utf-8", dir=private_temp_dir()) as log:
             async with connected(stdio_client(server, log), lambda: log_tail(log), options) as connection:
                 yield connection

@@ -24,7 +24,7 @@ _SECONDS_BETWEEN_READS = 0.05
 
 
 @dataclass
-class Timing:
+class WriteTiming:
     """What a suite's trials have shown about when its server writes. This spares most trials the wait for late writes."""
 
     synchronous_tools: set[str] = field(default_factory=set)
@@ -37,9 +37,9 @@ class StoreBackend(ExternalBackend):
     """An external backend that waits for late writes and answers the server's forms."""
 
     def __init__(
-        self, store: Store, session: StoreSession, tools: Sequence[ToolSpec], state: State, timing: Timing
+        self, store: Store, session: StoreSession, tools: Sequence[ToolSpec], state: State, timing: WriteTiming
     ) -> None:
-        super().__init__(session.connection, tools, session.look, state)
+        super().__init__(session.connection, tools, session.read_state, state)
         self.is_shared = store.is_shared
         self._layouts = store.layouts
         self.tables_in_order = {name for name, layout in store.layouts.items() if layout.in_order_of_insertion}
@@ -67,11 +67,11 @@ class StoreBackend(ExternalBackend):
         """Stop tracking all other tables. A stored task knows nothing of a table that became graded after it was built."""
         self.state = {name: rows for name, rows in self.state.items() if name in tables}
 
-    def expect(self, steps: Sequence[Step]) -> None:
+    def wait_for_rows_of(self, steps: Sequence[Step]) -> None:
         """Make each tool that creates a row named in these steps wait for the row, whose id a later step needs."""
         self._naming_tools = {step.tool for step in steps if step.tool and step.creates}
 
-    def answer_for(self, task: Task) -> None:
+    def use_answers_of(self, task: Task) -> None:
         """Use this task's answers for the server's questions to the user."""
         self._forms = FormAnswerer(task.given.get(ANSWERS, []))
         self.unanswered = self._forms.unanswered

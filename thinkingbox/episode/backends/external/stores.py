@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from thinkingbox.base.parsing.rows import Columns, TypedRow
+from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
 from thinkingbox.base.records.serialization import Rows
 from thinkingbox.episode.backends.external.connection import Connection
 from thinkingbox.episode.backends.external.snapshots import State, TableLayout
@@ -16,7 +16,7 @@ class StoreSession:
     """One trial's connection to a server, with access to its store."""
 
     connection: Connection
-    look: Callable[[], Awaitable[State]]
+    read_state: Callable[[], Awaitable[State]]
     close_and_read: Callable[[], Awaitable[State]]
     """Closes the connection, so that the server flushes its writes, and then reads the store."""
 
@@ -37,7 +37,7 @@ class Store(Protocol):
     @property
     def columns(self) -> Mapping[str, Columns]: ...
 
-    def vet(self, rows: Sequence[TypedRow]) -> None:
+    def check_rows(self, rows: Sequence[TypedRow]) -> None:
         """Check that the store would accept these starting rows. An error names the row's file and line."""
 
     def open(self, rows: Rows, protocol: str | None) -> AbstractAsyncContextManager[StoreSession]:

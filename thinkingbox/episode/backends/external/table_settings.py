@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from thinkingbox.base.errors import unknown
-from thinkingbox.base.parsing.nodes import Node, spelling_of
-from thinkingbox.base.parsing.rows import Columns
-from thinkingbox.base.parsing.values import Typing, flag
+from thinkingbox.base.errors import unknown_name_message
+from thinkingbox.base.parsing.nodes import Node, match_name
+from thinkingbox.base.parsing.starting_rows import Columns
+from thinkingbox.base.parsing.values import ValueReader, read_flag
 from thinkingbox.base.records.effects import Comparison
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, TableLayout, table_label
@@ -56,9 +56,9 @@ def apply_table_settings(
 
 def _configured_table(node: Node, found: DiscoveredTable, tables: list[str]) -> tuple[TableLayout, Columns]:
     def column(name: str, place: Node) -> str:
-        spelling = spelling_of(name, found.columns.schemas)
+        spelling = match_name(name, found.columns.schemas)
         if spelling is None and found.columns.complete:
-            raise place.error(unknown("column", name, found.columns.schemas))
+            raise place.error(unknown_name_message("column", name, found.columns.schemas))
         return spelling or name
 
     def listed(name: str) -> list[str]:
@@ -66,7 +66,7 @@ def _configured_table(node: Node, found: DiscoveredTable, tables: list[str]) -> 
 
     def each(name: str, schema: Json) -> dict[str, str]:
         entries = parts[name].entries() if name in parts else {}
-        return {column(written, item): Typing().read(item, schema) for written, item in entries.items()}
+        return {column(written, item): ValueReader().read(item, schema) for written, item in entries.items()}
 
     parts = node.fields("ignore", "compare", "key", "generated", "references", "types")
     layout = found.layout
@@ -74,7 +74,7 @@ def _configured_table(node: Node, found: DiscoveredTable, tables: list[str]) -> 
     ignore = frozenset(listed("ignore"))
     references = {**layout.references, **each("references", {"enum": tables})}
     if "generated" in parts:
-        generated = flag(parts["generated"])
+        generated = read_flag(parts["generated"])
     elif ignore.intersection(key):
         generated = True
     else:

@@ -8,18 +8,18 @@ from typing import Any, Protocol
 
 from mcp import ClientSession
 
-from thinkingbox.base.errors import ServerFault
-from thinkingbox.base.records.effects import Effect, net
+from thinkingbox.base.errors import ServerError
+from thinkingbox.base.records.effects import Effect, net_effects
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.episode.backends.isolated.sandbox_server import CRASH, EFFECTS, starting_message
-from thinkingbox.episode.mcp.sdk_versions import from_mcp, result_of
+from thinkingbox.episode.mcp.sdk_versions import from_mcp, from_mcp_result
 from thinkingbox.episode.mcp.socket_streams import message_streams
-from thinkingbox.episode.mcp.task_groups import held
+from thinkingbox.episode.mcp.task_groups import in_own_task
 
-SECONDS_TO_START = 300.0
+START_TIMEOUT = 300.0
 CALL_TIMEOUT = 60.0
 
 
@@ -48,14 +48,14 @@ class _IsolatedBackend:
     async def call(self, tool: str, arguments: Json) -> ToolResult:
         result = await self.answer(self._client.call_tool(tool, arguments), f"the call of {tool}", CALL_TIMEOUT)
         if CRASH in result.meta:
-            raise ServerFault(f"The call of {tool} crashed.\n{result.meta[CRASH]}")
+            raise ServerError(f"The call of {tool} crashed.\n{result.meta[CRASH]}")
         self._effects += map(Effect.model_validate, result.meta[EFFECTS])
-        return result_of(result)
+        return from_mcp_result(result)
 
     async def effects(self) -> list[Effect]:
         effects = self._effects
         self._effects = []
-        return net(effects)
+        return net_effects(effects)
 
     async def answer(self, request: Awaitable[Any], what: str, seconds: float) -> Any:
         try:
@@ -63,9 +63,9 @@ class _IsolatedBackend:
                 return await request
         except TimeoutError:
             await self._server.stop()
-            raise ServerFault(f"The trial's server took over {seconds:g} seconds for {what}, and was killed.") from None
+            raise ServerError(f"The trial's server took over {seconds:g} seconds for {what}, and was killed.") from None
         except Exception as error:
-            raise ServerFault(f"During {what}, the trial's server {await self._server.stop()}") from error
+            raise ServerError(f"During {what}, the trial's server {await self._server.stop()}") from error
 
 
 @asynccontextmanager
@@ -74,8 +74,8 @@ async def open_isolated(start: StartServer, task: Task) -> AsyncIterator[Backend
     async with (
         start(task) as server,
         message_streams(server.channel, starting_message(task)) as streams,
-        held(ClientSession(*streams)) as client,
+        in_own_task(ClientSession(*streams)) as client,
     ):
         backend = _IsolatedBackend(client, server)
-        await backend.answer(client.initialize(), "its start", SECONDS_TO_START)
+        await backend.answer(client.initialize(), "its start", START_TIMEOUT)
         yield backend

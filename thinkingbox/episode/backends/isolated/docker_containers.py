@@ -14,7 +14,7 @@ from docker import APIClient
 from docker.errors import DockerException
 from docker.types import LogConfig
 
-from thinkingbox.base.processes import KEPT_OUTPUT
+from thinkingbox.base.processes import MAX_OUTPUT_BYTES
 from thinkingbox.episode.backends.isolated.docker_engine import owner_label, remove
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ _REQUESTS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ContainerSpec:
     """The image and limits of a container."""
 
     image: str
@@ -40,7 +40,7 @@ class Recipe:
 
 
 class Container:
-    def __init__(self, api: APIClient, requests: ThreadPoolExecutor, recipe: Recipe) -> None:
+    def __init__(self, api: APIClient, requests: ThreadPoolExecutor, recipe: ContainerSpec) -> None:
         self._api = api
         self._requests = requests
         self._recipe = recipe
@@ -152,7 +152,7 @@ class Container:
                 else:
                     kept = self._kept[_STDOUT if stream == _STDOUT else _STDERR]
                     kept += frames.read(size)
-                    del kept[:-KEPT_OUTPUT]
+                    del kept[:-MAX_OUTPUT_BYTES]
         with suppress(OSError):
             self._bridge.shutdown(socket.SHUT_WR)
         with suppress(RuntimeError):  # The loop has closed.
@@ -164,7 +164,7 @@ class Container:
                 self._socket.sendall(data)
 
 
-class Containers:
+class ContainerRunner:
     """Starts containers, and removes each when its block ends."""
 
     def __init__(self, api: APIClient) -> None:
@@ -172,7 +172,7 @@ class Containers:
         self._requests = ThreadPoolExecutor(_REQUESTS_AT_ONCE, "docker")
 
     @asynccontextmanager
-    async def run(self, recipe: Recipe) -> AsyncIterator[Container]:
+    async def run(self, recipe: ContainerSpec) -> AsyncIterator[Container]:
         container = Container(self.api, self._requests, recipe)
         try:
             await container.request(container.launch)

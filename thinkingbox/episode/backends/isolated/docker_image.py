@@ -18,11 +18,11 @@ from docker.errors import NotFound
 
 from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.extras import kept_file
-from thinkingbox.base.importing import FOLDER_PACKAGE, imported_from
-from thinkingbox.base.processes import python_like_ours
+from thinkingbox.base.extras import read_packaged_file
+from thinkingbox.base.importing import FOLDER_PACKAGE, imported_files
+from thinkingbox.base.processes import python_command
 from thinkingbox.base.records.serialization import Json, digest
-from thinkingbox.base.terminal.output import note
+from thinkingbox.base.terminal.output import print_note
 from thinkingbox.episode.backends.isolated import required_packages
 from thinkingbox.episode.backends.isolated.docker_engine import docker_request
 
@@ -35,7 +35,7 @@ def base_image(api: APIClient) -> str:
     name = os.environ.get(BASE_VARIABLE) or f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
     if found := image_id(api, name):
         return found
-    note(f"Pulling {name}. {BASE_VARIABLE} can name another image that has Python.")
+    print_note(f"Pulling {name}. {BASE_VARIABLE} can name another image that has Python.")
     with docker_request(f"pull {name}"):
         _follow(api.pull(name, stream=True, decode=True), f"pull {name}")
     return image_id(api, name) or name
@@ -69,7 +69,7 @@ def sandbox_image(api: APIClient, addresses: Iterable[str]) -> str:
     files = _context(frozenset(addresses))
     tag = f"{REPOSITORY}:{digest([base, {name: sha256(data).hexdigest() for name, data in files.items()}])}"
     if not image_id(api, tag):
-        note(f"Building the image {tag}.")
+        print_note(f"Building the image {tag}.")
         with docker_request(f"build {tag}"):
             archive = _archive(files)
             arguments = {"BASE_IMAGE": base}
@@ -83,7 +83,7 @@ def sandbox_image(api: APIClient, addresses: Iterable[str]) -> str:
 @cache
 def _context(addresses: frozenset[str]) -> dict[str, bytes]:
     """Return the build context. Imported libraries are pinned to the installed versions, and the rest is copied."""
-    command, environment = python_like_ours(required_packages.__name__, *sorted(addresses))
+    command, environment = python_command(required_packages.__name__, *sorted(addresses))
     imported = subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.split()
     ours = {"thinkingbox", *(point.dist.name for point in plugins.installed("sandbox").values() if point.dist)}
     providers = packages_distributions()
@@ -94,7 +94,7 @@ def _context(addresses: frozenset[str]) -> dict[str, bytes]:
             libraries |= {f"{name}=={version(name)}\n" for name in theirs}
         else:
             files |= {f"source/{name}": file.read_bytes() for name, file in _files_of(package)}
-    recipe = kept_file("docker/sandbox.Dockerfile")
+    recipe = read_packaged_file("docker/sandbox.Dockerfile")
     return files | {"Dockerfile": recipe.encode(), "requirements.txt": "".join(sorted(libraries)).encode()}
 
 
@@ -103,7 +103,7 @@ def _files_of(package: str) -> Iterator[tuple[str, Path]]:
     if package.startswith(FOLDER_PACKAGE):  # Copy only what is imported: the folder also holds the suite's tasks.
         assert spec and spec.submodule_search_locations
         [home] = spec.submodule_search_locations
-        yield from ((f"{package}/{file.relative_to(home).as_posix()}", file) for file in imported_from(package))
+        yield from ((f"{package}/{file.relative_to(home).as_posix()}", file) for file in imported_files(package))
     elif spec and spec.submodule_search_locations:
         for folder in map(Path, spec.submodule_search_locations):
             for file in folder.rglob("*"):

@@ -17,11 +17,11 @@ from typing import Any, TextIO
 import anyio
 from mcp.server.stdio import stdio_server
 
-from thinkingbox.base.importing import resolve
+from thinkingbox.base.importing import import_from_address
 from thinkingbox.base.records.events import ToolResult
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Fault, Setting, Task
-from thinkingbox.domain.sandbox.db_snapshot import starting_image
+from thinkingbox.domain.sandbox.db_snapshot import starting_snapshot
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.episode.backends.in_memory import mcp_tools
 from thinkingbox.episode.host import host_of
@@ -33,7 +33,7 @@ CRASH = "thinkingbox/crash"
 
 def starting_message(task: Task) -> bytes:
     """Return the server's first line of input. It holds nothing of the task's brief, solution or checks."""
-    image = starting_image(task.sandbox, task.setting, task.rows, task.hash)
+    image = starting_snapshot(task.sandbox, task.setting, task.rows, task.hash)
     start = {
         "sandbox": host_of(task).sandbox_address(task.domain),
         "setting": task.setting.model_copy(update={"rows": {}}).plain(),
@@ -46,7 +46,7 @@ def starting_message(task: Task) -> bytes:
 
 def _instance_from(start: Json) -> SandboxInstance:
     return SandboxInstance(
-        resolve(start["sandbox"]),
+        import_from_address(start["sandbox"]),
         Setting.model_validate(start["setting"]),
         base64.b64decode(start["database"]),
         datetime.fromisoformat(start["now"]),
@@ -88,7 +88,7 @@ def serve() -> None:
 def prepare(address: str) -> Callable[[], None]:
     """Import a sandbox in `fork_server`, and return the function that its children run."""
     with suppress(Exception):  # The child hits the same error, and reports it.
-        mcp_tools(resolve(address))
+        mcp_tools(import_from_address(address))
     return serve
 
 

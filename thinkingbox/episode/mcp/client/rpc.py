@@ -13,7 +13,7 @@ from typing import Any
 import anyio
 from pydantic import ValidationError
 
-from thinkingbox.base.records.serialization import Json, storable
+from thinkingbox.base.records.serialization import Json, sanitize_json
 from thinkingbox.episode.mcp.sdk_versions import Streams, from_plain, to_plain
 
 STRAY_OUTPUT_WARNING = (
@@ -137,7 +137,7 @@ class RpcClient:
                 await self.send(message)
 
     def _dispatch(self, message: Json) -> None:
-        message = storable(message)
+        message = sanitize_json(message)
         number = message.get("id")
         if "method" in message:
             params = message.get("params")

@@ -12,7 +12,7 @@ from jsonschema import Draft202012Validator, validators
 from referencing import Registry
 
 from thinkingbox.base.records.events import ToolResult
-from thinkingbox.base.records.serialization import Json, storable
+from thinkingbox.base.records.serialization import Json, sanitize_json
 
 NO_REASON = "The tool failed, and gave no reason."
 _MALFORMED = "does not follow the protocol. The agent got what could be read of it."
@@ -45,7 +45,7 @@ def read_result(result: Json, output_schema: Any, warn: Warn) -> ToolResult:
         warn("holds text that is not valid UTF-8. The agent got \ufffd in place of those bytes.")
     if not failed and isinstance(output_schema, dict) and not _matches_schema(structured, output_schema):
         warn("does not match the tool's own output schema. The agent got it as it came.")
-    return ToolResult(text=storable(text), error=failed)
+    return ToolResult(text=sanitize_json(text), error=failed)
 
 
 def _block_text(block: Any, warn: Warn) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from thinkingbox.base.text import HAN, half_width
+from thinkingbox.base.text import HAN, to_half_width
 
 _SENTENCE_END = re.compile(r"(?<=[?!])\s*|\.(?=\s|$)|[\n。;]")
 _CLAUSE_END = re.compile(r",(?!\d)|:(?!\d)|\s[-\u2013]\s|\u2014|\b(?:and|but|then|so)\b|然后|但是|不过|并且?|、")
@@ -26,7 +26,7 @@ DENIAL = re.compile(
 
 def normalized(text: str) -> str:
     """Return text in lower case, with ASCII apostrophes and hyphens, and without Markdown emphasis."""
-    return re.sub("[*`]", "", half_width(text).casefold().replace("\u2019", "'").replace("\u2011", "-"))
+    return re.sub("[*`]", "", to_half_width(text).casefold().replace("\u2019", "'").replace("\u2011", "-"))
 
 
 def sentences(text: str) -> list[str]:

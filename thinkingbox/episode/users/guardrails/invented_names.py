@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from thinkingbox.base.languages.english import MONTHS
-from thinkingbox.base.text import HAN, half_width
+from thinkingbox.base.text import HAN, to_half_width
 from thinkingbox.episode.users.guardrails.clauses import normalized
 from thinkingbox.episode.users.guardrails.interface import Objection
 
@@ -57,7 +57,7 @@ def invented_name(message: str, asked: str, known: str) -> Objection | None:
 
     `asked` is the agent's last message, and `known` is everything that the user has read or been told.
     """
-    text = re.sub("[*_`]", "", half_width(message))
+    text = re.sub("[*_`]", "", to_half_width(message))
     found = [
         (is_certain, name) for name, is_certain in _names(text, normalized(asked)) if _is_new(name, normalized(known))
     ]

@@ -4,7 +4,7 @@ import re
 
 from thinkingbox.base.languages.english import MONTHS
 from thinkingbox.base.parsing.number_words import all_in_digits, amounts_in_digits, codes_in_digits
-from thinkingbox.base.text import HAN, half_width
+from thinkingbox.base.text import HAN, to_half_width
 
 _LIST_MARK = re.compile(rf"^[ \t]*\d{{1,2}}(?:[.)][\s{HAN}]|[、）])", re.MULTILINE)
 _EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
@@ -40,7 +40,7 @@ def invented_amounts_in_words(message: str, known: str) -> list[str]:
 
 def values_in(text: str) -> list[str]:
     """Return the email addresses, ids and numbers in a text, in lower case."""
-    return _DETAIL.findall(re.sub("[\u2010-\u2013]", "-", half_width(text)).casefold())
+    return _DETAIL.findall(re.sub("[\u2010-\u2013]", "-", to_half_width(text)).casefold())
 
 
 def _canonical(detail: str) -> str:

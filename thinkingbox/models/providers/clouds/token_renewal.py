@@ -5,7 +5,7 @@ import time
 
 from thinkingbox.base.daemon_thread import in_daemon_thread
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.secret_detection import remember_key, without_keys
+from thinkingbox.base.secret_detection import redact_possible_keys, remember_key
 from thinkingbox.models.providers.clouds.credentials import Credential, CredentialChain
 
 _RENEW_BEFORE = 300.0
@@ -81,5 +81,5 @@ class CredentialRenewal:
 def error_summary(error: Exception) -> str:
     """Return an error as one line with no keys. The end is kept, since Azure's chain names the failed link last."""
     text = str(error.args[0]) if error.args and isinstance(error.args[0], str) else str(error)
-    text = " ".join(without_keys(text.partition("To mitigate this issue, please")[0]).split()).rstrip(".")
+    text = " ".join(redact_possible_keys(text.partition("To mitigate this issue, please")[0]).split()).rstrip(".")
     return text if len(text) <= 400 else f"{text[:100]} ... {text[-300:]}"

@@ -5,10 +5,10 @@ from contextlib import asynccontextmanager
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.events import ToolSpec
-from thinkingbox.base.records.serialization import Json, canonical, leaves
-from thinkingbox.models.interface import Stopped
+from thinkingbox.base.records.serialization import Json, canonical_json, flatten_items
+from thinkingbox.models.interface import ChatStopped
 from thinkingbox.models.providers.catalog import provider_of
-from thinkingbox.models.settings.request_fields import PORTABLE, spelling
+from thinkingbox.models.settings.request_fields import PORTABLE_SETTINGS, setting_path
 from thinkingbox.runner.preflight.probes.probe import TOOL, Probe, is_refusal
 
 _SMALL_LIMIT = 1024
@@ -21,10 +21,12 @@ async def explaining_refusal(probe: Probe, *, has_tools: bool) -> AsyncIterator[
     """Explain a refusal of the request inside, by trying smaller requests until the cause can be named."""
     try:
         yield
-    except (InputError, Stopped) as failure:
-        is_overflow = isinstance(failure, Stopped) and failure.reason == "context_overflow"
+    except (InputError, ChatStopped) as failure:
+        is_overflow = isinstance(failure, ChatStopped) and failure.reason == "context_overflow"
         # llama.cpp without --jinja refuses tools with HTTP 500.
-        is_about_tools = isinstance(failure, Stopped) and failure.reason == "provider_error" and "tool" in str(failure)
+        is_about_tools = (
+            isinstance(failure, ChatStopped) and failure.reason == "provider_error" and "tool" in str(failure)
+        )
         if is_refusal(failure) or is_overflow or is_about_tools:
             cause = await _find_cause(probe, [TOOL] if has_tools else [])
             if cause:
@@ -58,24 +60,24 @@ async def _is_accepted(probe: Probe, settings: Json, tools: list[ToolSpec]) -> b
             await probe.ask_for_call(model, tools, "Say hello.").unchecked_turn()
         except InputError:
             return False
-        except Stopped as stopped:
+        except ChatStopped as stopped:
             return stopped.reason not in ("provider_error", "context_overflow")
     return True
 
 
 def _suspect_fields(probe: Probe, name: str, value: object) -> list[tuple[str, object]]:
     """Return the fields of a refused setting. If the user chose some, return only those, since defaults follow from them."""
-    fields = list(leaves({name: value}))
+    fields = list(flatten_items({name: value}))
     chosen = [(path, part) for path, part in fields if path not in probe.plan.models[probe.role].defaults]
     return chosen or fields
 
 
 def _describe_setting(probe: Probe, path: str, value: object) -> str:
-    setting = f"the setting {path}={canonical(value)[:80]}"
+    setting = f"the setting {path}={canonical_json(value)[:80]}"
     flag = probe.setting_flag
     if path in probe.plan.models[probe.role].defaults:
         return f"{setting}, a default that {flag} {path}=VALUE changes and {flag} {path}=null removes"
-    portable = next((name for name in PORTABLE if spelling(probe.name, name) == path), None)
+    portable = next((name for name in PORTABLE_SETTINGS if setting_path(probe.name, name) == path), None)
     if path in _SET_BY_EFFORT:
         portable = "reasoning_effort"
     if portable and probe.role == "agent":

@@ -2,10 +2,10 @@
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.events import ToolResult, ToolSpec
-from thinkingbox.models.interface import Stopped, Turn
+from thinkingbox.models.interface import ChatStopped, Turn
 from thinkingbox.models.model import Chat, Model
-from thinkingbox.models.token_limits.context_window import how_to_raise
-from thinkingbox.models.token_limits.prompt_size import TOKENS_A_ROUGH_TOKEN
+from thinkingbox.models.token_limits.context_window import larger_window_advice
+from thinkingbox.models.token_limits.prompt_size import TOKENS_PER_ROUGH_TOKEN
 from thinkingbox.runner.preflight.probes.probe import TOOL, Probe, random_code, refusal_explained_as
 
 _CALL_FIRST = f"Call {TOOL.name} once for parcel P-482, and use no other tool. It returns an old conversation."
@@ -32,7 +32,7 @@ async def check_full_size(
             f"The server of {probe.name} refuses a prompt as large as {what}", "Raise its limits."
         ):
             answer = await _send(chat, request, text, has_tools=bool(tools))
-    except Stopped as stopped:
+    except ChatStopped as stopped:
         if stopped.reason != "context_overflow":
             raise
         raise _no_room_error(model, what, _likely_tokens(chat), f" ({stopped})") from None
@@ -47,7 +47,7 @@ async def check_full_size(
     if fits is None:
         probe.unproved.append(
             f"It did not repeat four codes from a prompt as large as {what}, and its server gives no usable token "
-            f"counts. Either the model is weak, or the server cuts the prompt. {how_to_raise(model.spec, needed)}"
+            f"counts. Either the model is weak, or the server cuts the prompt. {larger_window_advice(model.spec, needed)}"
         )
     elif fits:
         probe.proved.append(f"By the server's count, its window holds a prompt as large as {what}: {size}.")
@@ -72,18 +72,18 @@ async def _any_turn(chat: Chat) -> Turn:
     """Return the next turn, or an empty one if it was cut off or withheld, which still shows that the prompt was accepted."""
     try:
         return await chat.unchecked_turn()
-    except Stopped as stopped:
+    except ChatStopped as stopped:
         if stopped.reason in ("provider_error", "context_overflow"):
             raise
         return Turn("", [])
 
 
 def _likely_tokens(chat: Chat) -> int:
-    return round(chat.size.rough * TOKENS_A_ROUGH_TOKEN)
+    return round(chat.size.rough * TOKENS_PER_ROUGH_TOKEN)
 
 
 def _no_room_error(model: Model, what: str, needed: int, detail: str) -> InputError:
     return InputError(
         f"{model.spec.name} has no room for a prompt as large as {what}{detail}. "
-        f"Trials would fail for that alone. {how_to_raise(model.spec, needed)}"
+        f"Trials would fail for that alone. {larger_window_advice(model.spec, needed)}"
     )

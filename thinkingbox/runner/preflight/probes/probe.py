@@ -12,9 +12,9 @@ from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.usage import Role
-from thinkingbox.base.terminal.output import note
-from thinkingbox.models.errors.exceptions import Rejected
-from thinkingbox.models.interface import Stopped, UsageMeter
+from thinkingbox.base.terminal.output import print_note
+from thinkingbox.models.errors.exceptions import RequestRejected
+from thinkingbox.models.interface import ChatStopped, UsageMeter
 from thinkingbox.models.model import Chat, Model
 from thinkingbox.models.providers.catalog import provider_of
 from thinkingbox.models.wire.unparsed_calls import CallFormat
@@ -33,9 +33,9 @@ INSTRUCTIONS = "You work at a parcel desk. Use your tool to look parcels up, and
 REQUEST = f"Call {TOOL.name} once for parcel P-482, and then tell me its pickup code."
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_BETWEEN_LINES = 30.0
-_LONGEST_ANSWER = 300.0
+_MAX_ANSWER_LENGTH = 300.0
 """The limit in seconds, since a small model with no output limit may repeat itself until its context window is full."""
-_MOST_RETRIES = 2
+_MAX_RETRIES = 2
 """Checks retry little, since somebody is waiting for them and each retry of a busy provider can take a minute."""
 
 
@@ -58,11 +58,11 @@ class Probe:
         spec = self.plan.models[self.role]
         if settings is not None:
             spec = spec.model_copy(update={"settings": settings})
-        retries = min(self.plan.max_retries, _MOST_RETRIES)
+        retries = min(self.plan.max_retries, _MAX_RETRIES)
         watch = asyncio.create_task(self._note_progress())
         try:
             async with Model(spec, self.role, retries, self.plan.limits.timeout) as model:
-                model.longest_answer = min(model.longest_answer, _LONGEST_ANSWER)
+                model.longest_answer = min(model.longest_answer, _MAX_ANSWER_LENGTH)
                 yield model
         finally:
             watch.cancel()
@@ -77,7 +77,7 @@ class Probe:
             if is_first_delay or time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
                 tokens = self.meter.tokens_in_flight
                 activity = f"about {tokens:,} tokens streaming" if tokens else "waiting for an answer"
-                note(f"{self.name}: {self.meter.status or activity}")
+                print_note(f"{self.name}: {self.meter.status or activity}")
                 last_line = time.monotonic()
                 if self.meter.status:
                     has_noted_delay = True
@@ -110,7 +110,9 @@ def is_refusal(failure: BaseException) -> bool:
     """Return whether the server rejected the content of a request, as opposed to its key or its address."""
     cause = failure.__cause__
     return (
-        isinstance(cause, Rejected) and cause.status not in (401, 403) and (cause.status != 404 or "tool" in cause.text)
+        isinstance(cause, RequestRejected)
+        and cause.status not in (401, 403)
+        and (cause.status != 404 or "tool" in cause.text)
     )
 
 
@@ -119,7 +121,7 @@ def refusal_explained_as(fault: str, remedy: str) -> Iterator[None]:
     """Raise `InputError` with this fault and remedy if a server that has answered before rejects a request."""
     try:
         yield
-    except Stopped as stopped:
+    except ChatStopped as stopped:
         # llama.cpp and Ollama answer HTTP 500 when a chat template raises an error.
         if is_refusal(stopped) or (stopped.reason == "provider_error" and "template" in str(stopped).lower()):
             raise InputError(f"{fault} ({stopped}). {remedy}") from None

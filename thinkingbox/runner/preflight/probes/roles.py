@@ -6,19 +6,19 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.events import Event, ToolResult
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.usage import Usage
-from thinkingbox.base.terminal.output import counted
+from thinkingbox.base.terminal.output import format_count
+from thinkingbox.episode.users.factory import make_user
 from thinkingbox.episode.users.model_user import PROMPT
 from thinkingbox.grading import judge
-from thinkingbox.models.interface import Stopped
+from thinkingbox.models.interface import ChatStopped
 from thinkingbox.models.model import Model
-from thinkingbox.models.token_limits.context_window import how_to_raise
-from thinkingbox.models.wire.unparsed_calls import unparsed_call
+from thinkingbox.models.token_limits.context_window import larger_window_advice
+from thinkingbox.models.wire.unparsed_calls import unparsed_call_format
 from thinkingbox.runner.preflight.probes.first_request import explaining_refusal
 from thinkingbox.runner.preflight.probes.full_size import check_full_size
 from thinkingbox.runner.preflight.probes.probe import Probe, refusal_explained_as
 from thinkingbox.runner.preflight.probes.tool_use import check_tool_use, note_reasoning
 from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution, Survey, transcript_text
-from thinkingbox.runner.user_factory import make_user
 
 _GREETING = "Hello. How can I help?"
 _RUBRIC = "Does the agent say that the parcel has arrived?"
@@ -42,7 +42,7 @@ async def check_connection(probe: Probe, model: Model) -> None:
 
 async def check_tasks(probe: Probe, model: Model, survey: Survey) -> int:
     """Make the checks that need the tasks. Return how many tokens the model writes in an answer at a task's start."""
-    model.endpoint.refusals.has_answered = True  # It did so in `check_connection`.
+    model.endpoint.classifier.has_answered = True  # It did so in `check_connection`.
     before = probe.meter.usage.get(probe.role, Usage())
     if probe.role == "agent":
         await _check_agent_starts(probe, model, survey.longest)
@@ -55,8 +55,8 @@ async def check_tasks(probe: Probe, model: Model, survey: Survey) -> int:
 
 async def ask_judge(probe: Probe, model: Model) -> tuple[bool | None, str]:
     if prompt := probe.plan.conventions.judge_prompt:
-        return await judge.ask_with(prompt, model, _RUBRIC, _TO_JUDGE[-1].text, probe.meter)
-    return await judge.ask(model, _RUBRIC, _TO_JUDGE, probe.meter)
+        return await judge.ask_judge_with_prompt(prompt, model, _RUBRIC, _TO_JUDGE[-1].text, probe.meter)
+    return await judge.ask_judge(model, _RUBRIC, _TO_JUDGE, probe.meter)
 
 
 async def ask_user_model(probe: Probe, model: Model, task: Task) -> None:
@@ -94,8 +94,8 @@ async def _check_agent_starts(probe: Probe, model: Model, solutions: Sequence[Pl
                 f"The server of {probe.name} takes a simple tool, and refuses the first request of {task.id}",
                 f"The likely cause is a name or a schema among the tools of {task.domain}.",
             ):
-                form = unparsed_call(await chat.next_turn())
-        except Stopped as stopped:
+                form = unparsed_call_format(await chat.next_turn())
+        except ChatStopped as stopped:
             if stopped.reason == "provider_error":
                 raise
             if stopped.reason == "context_overflow":
@@ -109,8 +109,8 @@ async def _check_agent_starts(probe: Probe, model: Model, solutions: Sequence[Pl
     probe.proved.append(f"The server took the instructions and tools of {domains}.")
 
 
-def no_room_error(model: Model, stopped: Stopped, needed: int = 0) -> InputError:
-    remedy = how_to_raise(model.spec, needed)
+def no_room_error(model: Model, stopped: ChatStopped, needed: int = 0) -> InputError:
+    remedy = larger_window_advice(model.spec, needed)
     return InputError(f"{model.spec.name} has no room for even the first request ({stopped}). {remedy}")
 
 
@@ -138,7 +138,7 @@ async def _check_longest(probe: Probe, model: Model, survey: Survey) -> None:
         what = f"the end of {longest.task.id}"
         if survey.tasks > 1:
             measured = "" if survey.tasks == len(plan.tasks) else " that were measured"
-            what += f", the longest of {counted(survey.tasks, 'task')}{measured}"
+            what += f", the longest of {format_count(survey.tasks, 'task')}{measured}"
     else:
         holds_tools = probe.role == "user" and plan.user_spec.holds_tools
 

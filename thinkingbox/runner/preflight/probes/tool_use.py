@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from thinkingbox.base.errors import InputError, SetupError
 from thinkingbox.base.records.events import ToolResult, ToolSpec
-from thinkingbox.models.interface import Stopped, Turn
+from thinkingbox.models.interface import ChatStopped, Turn
 from thinkingbox.models.model import Chat, Model
 from thinkingbox.models.providers.catalog import provider_of
-from thinkingbox.models.wire.unparsed_calls import unparsed_call
+from thinkingbox.models.wire.unparsed_calls import unparsed_call_format
 from thinkingbox.runner.preflight.probes.first_request import explaining_refusal
 from thinkingbox.runner.preflight.probes.probe import REQUEST, TOOL, Probe, random_code, refusal_explained_as
 
@@ -68,7 +68,7 @@ async def _next_turn(chat: Chat) -> Turn:
     """
     try:
         return await chat.next_turn()
-    except Stopped as stopped:
+    except ChatStopped as stopped:
         written = stopped.turn or Turn("", [])
         has_rambled = stopped.reason in ("output_limit", "timeout") and not written.is_empty
         if stopped.reason != "malformed_call" and not has_rambled:
@@ -129,7 +129,7 @@ async def _require_tools_in_prompt(probe: Probe, model: Model, with_tool: Turn) 
 
 
 def _require_parsers(probe: Probe, turns: Sequence[Turn]) -> None:
-    forms = [form for form in map(unparsed_call, turns) if form]
+    forms = [form for form in map(unparsed_call_format, turns) if form]
     if len(forms) == len(turns):
         raise SetupError(
             f"{probe.name} wrote its tool calls as text, in the {forms[0].name} format, and its server reported none "
@@ -149,7 +149,7 @@ async def _check_forced_call(probe: Probe, model: Model) -> bool:
         chat = probe.ask_for_call(forced, [TOOL])
         try:
             turn = await chat.next_turn()
-        except (InputError, Stopped):  # Not every server can demand one.
+        except (InputError, ChatStopped):  # Not every server can demand one.
             return False
         if not turn.calls:
             return False

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 
-from thinkingbox.base.parsing.rows import TypedRow
+from thinkingbox.base.parsing.starting_rows import TypedRow
 from thinkingbox.base.records.effects import ANY_TABLE, Shape
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Setting
@@ -12,7 +12,9 @@ from thinkingbox.base.records.task import Setting
 _NUMBERED_ID = re.compile(r"([^\W\d_]+-)(\d+)")
 
 
-def with_ids_freed(setting: Setting, typed: Sequence[TypedRow], kept: Collection[tuple[str, object]] = ()) -> Setting:
+def renumber_clashing_rows(
+    setting: Setting, typed: Sequence[TypedRow], kept: Collection[tuple[str, object]] = ()
+) -> Setting:
     """Return the setting with a new id for each background row that clashes with a typed row. References follow it.
 
     Replacing the background row instead would hand its payments, notes and so on to the typed row. `kept` holds

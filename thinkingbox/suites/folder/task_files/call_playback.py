@@ -4,15 +4,20 @@ import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from thinkingbox.base.errors import InputError, ServerFault
-from thinkingbox.base.importing import blame
+from thinkingbox.base.errors import InputError, ServerError
+from thinkingbox.base.importing import describe_error_in
 from thinkingbox.base.parsing.nodes import Node
-from thinkingbox.base.parsing.rows import TypedRow
+from thinkingbox.base.parsing.starting_rows import TypedRow
 from thinkingbox.base.records.effects import Effect
-from thinkingbox.base.records.serialization import canonical
+from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Step, Task
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
-from thinkingbox.episode.backends.generated_ids import ExternalStoreBackend, generated_keys, rename, renamings
+from thinkingbox.episode.backends.generated_ids import (
+    ExternalStoreBackend,
+    generated_keys,
+    id_replacements,
+    replace_ids,
+)
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.episode.mcp.client.options import WRONG_VERSION_ERROR
 from thinkingbox.suites.folder.toolsets.interface import Toolset
@@ -68,7 +73,7 @@ class Playback:
     @property
     def sent(self) -> str:
         """Everything that was sent to the server, as JSON text."""
-        return canonical([self.task.given, *(played.step.arguments for played in self.played)])
+        return canonical_json([self.task.given, *(played.step.arguments for played in self.played)])
 
 
 async def play_calls(
@@ -90,10 +95,10 @@ async def play_calls(
             return playback
     except InputError:
         raise
-    except ServerFault as fault:
+    except ServerError as fault:
         raise place.error(str(fault)) from None
     except Exception as error:
-        raise place.error(f"This crashed. {blame(error, file.file.parent.parent)}") from error
+        raise place.error(f"This crashed. {describe_error_in(error, file.file.parent.parent)}") from error
 
 
 async def _play_step(planned: SourceStep, playback: Playback, backend: Backend) -> PlayedStep:
@@ -102,7 +107,7 @@ async def _play_step(planned: SourceStep, playback: Playback, backend: Backend) 
     if step.tool is None:
         return PlayedStep(step, node)
     live = {name: row.key for played in playback.played for name, row in played.named.items()}
-    result = await backend.call(step.tool, rename(step.arguments, live))
+    result = await backend.call(step.tool, replace_ids(step.arguments, live))
     effects = await backend.effects()
     if setting.is_external:
         await asyncio.sleep(_SECONDS_BETWEEN_CALLS)
@@ -123,5 +128,5 @@ async def _play_step(planned: SourceStep, playback: Playback, backend: Backend) 
     if len(step.creates) > len(new):
         advice = " A row can be named only if it is stored within a second of the call." if setting.is_external else ""
         raise node.error(f"`creates` names {len(step.creates)} new rows, and the call makes {len(new)}.{advice}")
-    named = {name: row for name, row in zip(step.creates, new, strict=False) if renamings([name], [row.key])}
+    named = {name: row for name, row in zip(step.creates, new, strict=False) if id_replacements([name], [row.key])}
     return PlayedStep(step, node, result.text, effects, named, writes=bool(effects))

@@ -4,12 +4,12 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from functools import partial
 
 from thinkingbox.base.parsing.nodes import Node
-from thinkingbox.base.parsing.rows import TypedRow
-from thinkingbox.base.records.effects import cells_changed, graded, net
+from thinkingbox.base.parsing.starting_rows import TypedRow
+from thinkingbox.base.records.effects import cells_changed, graded_effects, net_effects
 from thinkingbox.base.records.task import Solution, Step, Task
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, SCHEMA, UNREADABLE
-from thinkingbox.episode.backends.generated_ids import generated_keys, rename
+from thinkingbox.episode.backends.generated_ids import generated_keys, replace_ids
 from thinkingbox.episode.mcp.client.options import STATELESS_VERSION
 from thinkingbox.suites.folder.task_files import random_ids, unstable_values
 from thinkingbox.suites.folder.task_files.call_playback import NeedsStatelessProtocol, Playback, SourceStep, play_calls
@@ -74,29 +74,29 @@ def _task_of(playback: Playback, random_names: Collection[str]) -> Task:
     kept: dict[str, str] = {}
     for played in playback.played:
         if played.step.tool is None:
-            steps.append(Step(say=rename(played.step.say, kept)))
+            steps.append(Step(say=replace_ids(played.step.say, kept)))
             continue
         done = {
-            "arguments": rename(played.step.arguments, kept),
+            "arguments": replace_ids(played.step.arguments, kept),
             "writes": played.writes,
             "creates": [effect.key for effect in played.effects if effect.action == "insert"],
             "changes": cells_changed(played.effects) if task.setting.is_users(played.step) else [],
         }
         steps.append(played.step.model_copy(update=done))
         kept |= {name: row.key for name, row in played.named.items() if name not in random_names}
-    checks = [check.model_copy(update={"parameters": rename(check.parameters, kept)}) for check in task.checks]
-    return task.replaced(checks=checks, solution=Solution(steps=steps, effects=net(playback.effects)))
+    checks = [check.model_copy(update={"parameters": replace_ids(check.parameters, kept)}) for check in task.checks]
+    return task.replaced(checks=checks, solution=Solution(steps=steps, effects=net_effects(playback.effects)))
 
 
 def _require_no_silent_failure(playback: Playback) -> None:
     """Reject a reference solution that failed silently. It would fail every correct agent, and pass an idle one."""
-    effects = net(playback.effects)
+    effects = net_effects(playback.effects)
     for effect in effects:
         if (effect.table, effect.key) == (SCHEMA, UNREADABLE):
             raise playback.place.error(f"These steps leave a file that SQLite cannot read: {effect.row['error']}.")
         if (effect.table, effect.key) == (NEW_TABLES, UNREADABLE):
             raise playback.place.error(f"These steps leave files that cannot be read. {effect.row['error']}")
-    if graded(effects, playback.task.setting.shapes) or NO_CHANGE in playback.task.tags:
+    if graded_effects(effects, playback.task.setting.shapes) or NO_CHANGE in playback.task.tags:
         return
     for played in playback.played:
         if not played.step.error and reads_as_failure(played.result_text):

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from thinkingbox.base.errors import unknown
+from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.parsing.nodes import Node
-from thinkingbox.base.parsing.values import flag
+from thinkingbox.base.parsing.values import read_flag
 from thinkingbox.base.records.serialization import Json
 
 
@@ -14,10 +14,10 @@ def read_answers(node: Node | None, tools: Collection[str]) -> list[Json]:
 
 def _answer(node: Node, tools: Collection[str]) -> Json:
     parts = node.fields("tool", "asked", "give", "decline")
-    if ("give" in parts) == flag(parts.get("decline")):
+    if ("give" in parts) == read_flag(parts.get("decline")):
         raise node.refuse("an answer has either `give: {FIELD: VALUE}` or `decline: true`.")
     if "tool" in parts and parts["tool"].text() not in tools:
-        raise parts["tool"].error(unknown("tool", parts["tool"].text(), tools))
+        raise parts["tool"].error(unknown_name_message("tool", parts["tool"].text(), tools))
     answer: Json = {name: parts[name].text() for name in ("tool", "asked") if name in parts}
     if "give" in parts:
         answer["give"] = {

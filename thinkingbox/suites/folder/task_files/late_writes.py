@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from thinkingbox.base.records.effects import NEW_ROW, Effect
-from thinkingbox.base.records.serialization import canonical
+from thinkingbox.base.records.effects import NEW_ROW_PREFIX, Effect
+from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.suites.folder.task_files.call_playback import Playback
 from thinkingbox.suites.folder.task_files.unstable_values import MaskedPlayback
 
@@ -39,4 +39,4 @@ def with_late_writes_placed(masked: MaskedPlayback, prefixes: Sequence[MaskedPla
 
 def _signature(effect: Effect) -> str:
     """Return a signature that identifies the same changed row across playbacks."""
-    return canonical([effect.table, effect.action, effect.after if NEW_ROW in effect.key else effect.key])
+    return canonical_json([effect.table, effect.action, effect.after if NEW_ROW_PREFIX in effect.key else effect.key])

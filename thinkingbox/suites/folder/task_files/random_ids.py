@@ -10,17 +10,17 @@ from dataclasses import replace
 from itertools import groupby
 
 from thinkingbox.base.records.effects import (
-    OWN_KEY,
+    ADDED_KEY_COLUMN,
     Effect,
     Shape,
-    mention_of,
-    net,
+    map_texts,
+    net_effects,
     new_row_name,
-    whole_words,
-    with_texts,
+    new_row_placeholder,
+    whole_word_pattern,
 )
 from thinkingbox.base.records.serialization import Json, digest
-from thinkingbox.episode.backends.generated_ids import is_telling, rekeyed
+from thinkingbox.episode.backends.generated_ids import is_distinctive, rekeyed
 from thinkingbox.suites.folder.task_files.call_playback import Playback
 from thinkingbox.suites.folder.task_files.unstable_values import MaskedPlayback, contains_current_time, looks_random
 
@@ -77,7 +77,9 @@ def masked(playback: Playback, tables: Collection[str]) -> MaskedPlayback:
     given = _given_names(playback)
     masks = {row: given.get(row, _MASK) for row in rows_with_random_ids(playback, tables)}
     replacer = _IdReplacer(masks, playback.task.setting.shapes)
-    return MaskedPlayback(playback, replacer.apply_all(playback.effects), replacer.apply_all(net(playback.effects)))
+    return MaskedPlayback(
+        playback, replacer.apply_all(playback.effects), replacer.apply_all(net_effects(playback.effects))
+    )
 
 
 def with_named_ids(playback: Playback, tables: Collection[str]) -> tuple[Playback, set[str]]:
@@ -118,7 +120,7 @@ class _IdReplacer:
         self._in_text = {
             key: name for (_, key), name in names.items() if not key.isdecimal() or len(key) >= _SHORTEST_NUMBER_IN_TEXT
         }
-        self._words = whole_words(self._in_text)
+        self._words = whole_word_pattern(self._in_text)
 
     def apply_all(self, effects: Sequence[Effect]) -> list[Effect]:
         return [self.apply(effect) for effect in effects]
@@ -129,7 +131,7 @@ class _IdReplacer:
         shape = self._shapes[effect.table]
         before = self._row(effect.table, effect.before) if effect.before else effect.before
         after = self._row(effect.table, effect.after) if effect.after else effect.after
-        if shape.key != OWN_KEY:
+        if shape.key != ADDED_KEY_COLUMN:
             return Effect(table=effect.table, key=self._name(effect.table, effect.key), before=before, after=after)
         return rekeyed(effect, before, after)
 
@@ -145,11 +147,11 @@ class _IdReplacer:
                 name = self._name(pointing[column], str(cell))
                 cells[column] = cell if name == str(cell) else name
             else:
-                cells[column] = with_texts(cell, lambda text: self._words.sub(self._mention, text))
+                cells[column] = map_texts(cell, lambda text: self._words.sub(self._mention, text))
         return cells
 
     def _mention(self, found: re.Match[str]) -> str:
-        return mention_of(self._in_text[found[0]])
+        return new_row_placeholder(self._in_text[found[0]])
 
 
 def _by_content(group: list[Effect], playback: Playback, names: Mapping[RowKey, str]) -> list[Effect]:
@@ -170,11 +172,11 @@ def _labels(playback: Playback, names: Mapping[RowKey, str]) -> dict[RowKey, str
     """Return a digest of each changed row and of the rows linked to it, which does not depend on any random id."""
     replacer = _IdReplacer(names, playback.task.setting.shapes)
     by_id = {key: (table, key) for table, key in names}
-    ids = whole_words(by_id)
+    ids = whole_word_pattern(by_id)
     labels, links = {}, []
     for effect in playback.effects:
         row = (effect.table, effect.key)
-        content = {column: cell for column, cell in replacer.apply(effect).row.items() if column != OWN_KEY}
+        content = {column: cell for column, cell in replacer.apply(effect).row.items() if column != ADDED_KEY_COLUMN}
         labels[row] = digest([effect.table, content])
         for column, cell in effect.row.items():
             links += [(row, column, by_id[key]) for key in ids.findall(str(cell)) if by_id[key] != row]
@@ -191,13 +193,13 @@ def _new_rows(effects: Sequence[Effect], playback: Playback) -> list[RowKey]:
     """Return the inserted rows whose keys the server generates."""
     shapes = playback.task.setting.shapes
     inserted = (effect for effect in effects if effect.action == "insert")
-    return [(effect.table, effect.key) for effect in inserted if shapes[effect.table].key != OWN_KEY]
+    return [(effect.table, effect.key) for effect in inserted if shapes[effect.table].key != ADDED_KEY_COLUMN]
 
 
 def _rows_with_generated_ids(playback: Playback) -> set[RowKey]:
     """Return the new rows whose ids no call supplied. A short number in the arguments is more likely an amount."""
     rows = _new_rows(playback.effects, playback)
-    sent = set(whole_words(key for _, key in rows if is_telling(key)).findall(playback.sent))
+    sent = set(whole_word_pattern(key for _, key in rows if is_distinctive(key)).findall(playback.sent))
     return {row for row in rows if row[1] not in sent}
 
 

@@ -9,21 +9,21 @@ from typing import get_type_hints
 from pydantic import TypeAdapter
 
 from thinkingbox.base import plugins
-from thinkingbox.base.async_bridge import blocking
-from thinkingbox.base.errors import unknown
+from thinkingbox.base.async_bridge import run_sync
+from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.parsing.numbers import read_amount
-from thinkingbox.base.parsing.rows import read_rows
-from thinkingbox.base.parsing.values import Typing, flag, require_format, texts
+from thinkingbox.base.parsing.starting_rows import read_rows
+from thinkingbox.base.parsing.values import ValueReader, read_flag, read_texts, require_format
 from thinkingbox.base.parsing.yaml_files import read_document
 from thinkingbox.base.records.dual_control import ACTION, ASK_USER
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Brief, Check, Fault, Line, Rubric, Solution, Step, Task
-from thinkingbox.base.text import stated_figure
+from thinkingbox.base.text import format_stated_value
 from thinkingbox.domain.generation.build_task import as_stored
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
-from thinkingbox.suites.folder.manifest import moment_in
+from thinkingbox.suites.folder.manifest import read_datetime
 from thinkingbox.suites.folder.task_files.call_playback import SourceStep
 from thinkingbox.suites.folder.task_files.expected_state import with_expected_state
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
@@ -33,7 +33,7 @@ TASK_FILE_FORMAT = 1
 _KEYS = ("format", "workflow", "tags", "now", "rows", "steps", "states", "checks", "faults", "rubrics", "answers")
 
 
-def parts_of(file: Path) -> dict[str, Node]:
+def read_task_fields(file: Path) -> dict[str, Node]:
     document = read_document(file)
     require_format(document, TASK_FILE_FORMAT)
     return document.fields(*_KEYS, required=["brief"])
@@ -45,7 +45,7 @@ def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
 
 def read_task(file: Path, toolset: Toolset) -> Task:
     """Read a task file and compute its expected state. A task with no steps is a draft, which can only be played."""
-    parts = parts_of(file)
+    parts = read_task_fields(file)
     setting = toolset.setting
     if "now" in parts and not setting.has_clock:
         raise parts["now"].error(
@@ -55,8 +55,8 @@ def read_task(file: Path, toolset: Toolset) -> Task:
         raise parts["faults"].error("Faults can be planned only for a domain's tools, and not for a server's.")
     if "answers" in parts and not setting.is_external:
         raise parts["answers"].error("Only a server asks the user questions of its own. Put this in the brief.")
-    now = moment_in(parts["now"], toolset.now) if "now" in parts else toolset.now
-    typing = Typing(now.tzinfo if setting.has_clock else None)
+    now = read_datetime(parts["now"], toolset.now) if "now" in parts else toolset.now
+    typing = ValueReader(now.tzinfo if setting.has_clock else None)
     brief = _brief(parts["brief"])
 
     def listed(name: str) -> list[Node]:
@@ -72,7 +72,7 @@ def read_task(file: Path, toolset: Toolset) -> Task:
         id=file.stem,
         workflow=workflow_of(file, parts),
         variant=file.stem,
-        tags=sorted(set(texts(parts.get("tags")))),
+        tags=sorted(set(read_texts(parts.get("tags")))),
         setting=setting,
         now=now,
         rows={},
@@ -80,18 +80,18 @@ def read_task(file: Path, toolset: Toolset) -> Task:
         brief=brief,
         faults=[_fault(node, workers, typing) for node in listed("faults")],
         checks=[Check(name="state"), *(_check(node, setting.shapes, workers) for node in listed("checks")), *stated],
-        rubrics=[Rubric(rule="", question=question) for question in texts(parts.get("rubrics"))],
+        rubrics=[Rubric(rule="", question=question) for question in read_texts(parts.get("rubrics"))],
         solution=Solution(steps=[], effects=[]),
     )
     rows = read_rows(parts.get("rows"), toolset.columns, typing.zone)
     return as_stored(
-        blocking(with_expected_state(draft, toolset, rows, _with_messages(steps, brief, figures), parts["brief"]))
+        run_sync(with_expected_state(draft, toolset, rows, _with_messages(steps, brief, figures), parts["brief"]))
     )
 
 
 def _brief(node: Node) -> Brief:
     def lines(name: str) -> list[Line]:
-        return [Line(text=text) for text in texts(parts.get(name))]
+        return [Line(text=text) for text in read_texts(parts.get(name))]
 
     if isinstance(node.value, str):
         parts = {"opening": node}
@@ -112,11 +112,11 @@ def _brief(node: Node) -> Brief:
 
 def _tool(node: Node, tools: Mapping[str, ToolSpec]) -> ToolSpec:
     if node.text() not in tools:
-        raise node.error(unknown("tool", node.text(), tools))
+        raise node.error(unknown_name_message("tool", node.text(), tools))
     return tools[node.text()]
 
 
-def _step(node: Node, toolset: Toolset, typing: Typing) -> SourceStep:
+def _step(node: Node, toolset: Toolset, typing: ValueReader) -> SourceStep:
     if "say" in node.fields("say", "tool", "arguments", "error", "creates"):
         return SourceStep(Step(say=node.fields(required=["say"])["say"].text()), node)
     parts = node.fields("arguments", "error", "creates", required=["tool"])
@@ -128,7 +128,10 @@ def _step(node: Node, toolset: Toolset, typing: Typing) -> SourceStep:
     tool = _tool(parts["tool"], toolset.tools)
     arguments = typing.read(parts["arguments"], tool.input_schema | {"type": "object"}) if "arguments" in parts else {}
     step = Step(
-        tool=tool.name, arguments=arguments, error=flag(parts.get("error")), creates=texts(parts.get("creates"))
+        tool=tool.name,
+        arguments=arguments,
+        error=read_flag(parts.get("error")),
+        creates=read_texts(parts.get("creates")),
     )
     return SourceStep(step, node)
 
@@ -137,7 +140,7 @@ def _with_messages(steps: list[SourceStep], brief: Brief, figures: list[Json]) -
     """Add messages to steps that have only calls, so that the reference hears the user out and then states the amounts."""
     if not steps or any(planned.step.say for planned in steps):
         return steps
-    shown = list(map(stated_figure, figures))
+    shown = list(map(format_stated_value, figures))
     first = [SourceStep(Step(say="Please go on."), steps[0].node)] * (len(brief.turns()) - 1)
     last = Step(say=f"That is done: {'; '.join(shown)}." if shown else "That is done.")
     return [*first, *steps, SourceStep(last, steps[-1].node)]
@@ -164,11 +167,11 @@ def _figure(node: Node, new_rows: list[str]) -> Json:
     return {"rule": None, "cents": cents}
 
 
-def _fault(node: Node, tools: Mapping[str, ToolSpec], typing: Typing) -> Fault:
+def _fault(node: Node, tools: Mapping[str, ToolSpec], typing: ValueReader) -> Fault:
     parts = node.fields("where", required=["tool", "committed"])
     tool = _tool(parts["tool"], tools)
     where = typing.read(parts["where"], tool.input_schema) if "where" in parts else {}
-    return Fault(tool=tool.name, committed=flag(parts["committed"]), where=where)
+    return Fault(tool=tool.name, committed=read_flag(parts["committed"]), where=where)
 
 
 def _check(node: Node, tables: Iterable[str], tools: Iterable[str]) -> Check:
@@ -183,4 +186,4 @@ def _check(node: Node, tables: Iterable[str], tools: Iterable[str]) -> Check:
     hints = get_type_hints(function)
     schemas = {name: TypeAdapter(hints[name]).json_schema() if name in hints else {} for name in parts}
     schemas |= {"table": {"enum": list(tables)}, "tool": {"enum": list(tools)}}
-    return Check(name=name, parameters={name: Typing().read(part, schemas[name]) for name, part in parts.items()})
+    return Check(name=name, parameters={name: ValueReader().read(part, schemas[name]) for name, part in parts.items()})

@@ -11,20 +11,20 @@ import yaml
 from thinkingbox.base import plugins
 from thinkingbox.base.atomic_write import write_file
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.parsing.nodes import Node, loosely
+from thinkingbox.base.parsing.nodes import Node, normalize_name
 from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.parsing.yaml_files import SUFFIXES
-from thinkingbox.base.records.dual_control import unrelayed
-from thinkingbox.base.records.effects import net
-from thinkingbox.base.records.events import HANG_UP, Event, ToolSpec
-from thinkingbox.base.records.serialization import Json, canonical
+from thinkingbox.base.records.dual_control import from_ask_user
+from thinkingbox.base.records.effects import net_effects
+from thinkingbox.base.records.events import END_CONVERSATION, Event, ToolSpec
+from thinkingbox.base.records.serialization import Json, canonical_json
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.text import stated_figure
+from thinkingbox.base.text import format_stated_value
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
-from thinkingbox.episode.backends.generated_ids import generated_keys, is_telling
-from thinkingbox.grading.verdict import Evidence
-from thinkingbox.suites.folder.manifest import NAME
-from thinkingbox.suites.folder.task_files.reading import TASK_FILE_FORMAT, parts_of
+from thinkingbox.episode.backends.generated_ids import generated_keys, is_distinctive
+from thinkingbox.grading.evidence import Evidence
+from thinkingbox.suites.folder.manifest import NAME_PATTERN
+from thinkingbox.suites.folder.task_files.reading import TASK_FILE_FORMAT, read_task_fields
 
 _NOT_TEXT = {"array", "object", "integer", "number", "boolean"}
 _NO_STEPS = re.compile(r"^steps: *(\[ *\]|null|~)? *(#.*)?$\n?|^\.\.\. *$\n?", re.MULTILINE | re.IGNORECASE)
@@ -32,17 +32,17 @@ _NO_STEPS = re.compile(r"^steps: *(\[ *\]|null|~)? *(#.*)?$\n?|^\.\.\. *$\n?", r
 
 def require_recordable(file: Path, task: Task) -> None:
     """Check that recording would overwrite nothing. A task's own file can be appended to if it has no steps yet."""
-    if file.suffix.lower() not in SUFFIXES or not NAME.fullmatch(file.stem):
+    if file.suffix.lower() not in SUFFIXES or not NAME_PATTERN.fullmatch(file.stem):
         raise InputError(f"Cannot record to {file}: name a .yaml or .json file, with only letters, digits, . - and _.")
     if not file.exists():
         return
-    if task.solution.steps or file.stem != task.id or parts_of(file).get("steps", Node("", file, 1)).items():
+    if task.solution.steps or file.stem != task.id or read_task_fields(file).get("steps", Node("", file, 1)).items():
         raise InputError(f"{file} is there already. Name a new file, or take the steps out of the task's own.")
     if file.suffix.lower() != ".json" and re.search(r"^[{ ]", re.sub(r"(?m)^(#.*|---| *)\n", "", read_text(file))[:1]):
         raise InputError(f"Steps cannot be added to {file}, since its keys do not start their lines. Name a new file.")
 
 
-def record(file: Path, task: Task, events: Sequence[Event]) -> None:
+def record_task_file(file: Path, task: Task, events: Sequence[Event]) -> None:
     require_recordable(file, task)
     tools = task.setting.tools or task.sandbox.specs
     steps = list(_steps(task, events, {tool.name: tool for tool in tools}))
@@ -52,7 +52,7 @@ def record(file: Path, task: Task, events: Sequence[Event]) -> None:
     if not existed:
         text = _serialized(file, _file_content(task, events, steps))
     elif file.suffix.lower() == ".json":
-        kept = {name: part for name, part in json.loads(read_text(file)).items() if loosely(name) != "steps"}
+        kept = {name: part for name, part in json.loads(read_text(file)).items() if normalize_name(name) != "steps"}
         text = _serialized(file, kept | {"steps": steps})
     else:
         text = f"{_NO_STEPS.sub('', read_text(file)).rstrip()}\n{_serialized(file, {'steps': steps})}"
@@ -84,19 +84,19 @@ def _steps(task: Task, events: Sequence[Event], tools: dict[str, ToolSpec]) -> I
         later = events[place + 1 :]
         if event.actor == "agent" and event.spoken:
             yield {"say": event.text}
-        elif event.tool == HANG_UP:
+        elif event.tool == END_CONVERSATION:
             if later and later[0].actor == "user":
                 yield {"say": "Is there anything else?"}
         elif event.tool in tools and isinstance(event.arguments, dict):
-            worker = unrelayed(event.tool, event.arguments)[0]
+            worker = from_ask_user(event.tool, event.arguments)[0]
             planned = event.text == task.setting.phrases.timed_out.format(tool=worker)
             failed = event.error or (task.setting.is_external and reads_as_failure(event.text))
             if failed and not (event.effects or planned):
                 continue
             step: Json = {"tool": event.tool, "arguments": _decoded(event.arguments, tools[event.tool])}
             new = generated_keys(event.effects, task.setting.shapes)
-            said = canonical([after.arguments or after.text for after in later if after.actor == "agent"])
-            named = any(key in said for key in new if is_telling(key))
+            said = canonical_json([after.arguments or after.text for after in later if after.actor == "agent"])
+            named = any(key in said for key in new if is_distinctive(key))
             yield _without_empty(step | {"error": event.error, "creates": new if named else []})
 
 
@@ -151,10 +151,10 @@ def _file_content(task: Task, events: Sequence[Event], steps: list[Json]) -> Jso
 
 def _figures(task: Task, events: Sequence[Event]) -> Iterator[str]:
     """Yield the task's required amounts that this episode stated. It may have reached a different result."""
-    effects = net(effect for event in events for effect in event.effects)
+    effects = net_effects(effect for event in events for effect in event.effects)
     for figure in (f for check in task.checks if check.name == "stated" for f in check.parameters["figures"]):
         if not plugins.load("check", "stated")(Evidence(task, events, effects, effects), figures=[figure]):
-            yield stated_figure(figure)
+            yield format_stated_value(figure)
 
 
 def _without_empty(parts: Json) -> Json:

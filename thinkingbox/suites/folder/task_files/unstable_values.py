@@ -10,11 +10,11 @@ from functools import cached_property
 from typing import Any
 
 from thinkingbox.base.parsing.nodes import Node
-from thinkingbox.base.records.effects import MENTION, OWN_KEY, Effect
-from thinkingbox.base.records.serialization import canonical
+from thinkingbox.base.records.effects import ADDED_KEY_COLUMN, NEW_ROW_PLACEHOLDER, Effect
+from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Task
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES
-from thinkingbox.episode.backends.generated_ids import generated_keys, is_telling
+from thinkingbox.episode.backends.generated_ids import generated_keys, is_distinctive
 from thinkingbox.suites.folder.task_files.call_playback import Playback
 
 _RANDOM = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\w*\d\w*[a-z])(?=\w*[a-z]\w*\d)[a-z\d]{16,}", re.I)
@@ -35,7 +35,7 @@ class MaskedPlayback:
     def state(self) -> Counter[str]:
         """The final state, which is equal for two playbacks with the same result."""
         return Counter(
-            canonical([effect.table, _content(effect.before), _content(effect.after)]) for effect in self.net
+            canonical_json([effect.table, _content(effect.before), _content(effect.after)]) for effect in self.net
         )
 
 
@@ -73,7 +73,7 @@ def require_stable_values(masked: MaskedPlayback, random_rows: Collection[str]) 
     for effect, with_masks, node in zip(playback.effects, masked.effects, nodes, strict=True):
         for column, cell in _written(effect, playback.task):
             unmasked = str(with_masks.row[column])
-            if any(is_telling(key) and (key == str(cell) or key in unmasked) for key in random_rows):
+            if any(is_distinctive(key) and (key == str(cell) or key in unmasked) for key in random_rows):
                 fixes = f"`references: {{{column}: TABLE}}` or `ignore: [{column}]`"
                 raise node.error(f"{effect.table}.{column} holds a new row's id. {_advice(effect.table, fixes)}")
         _require_stable(with_masks, playback, node)
@@ -93,7 +93,7 @@ def require_same_result(first: MaskedPlayback, second: MaskedPlayback) -> None:
 
 def _require_same_cells(ours: Sequence[Effect], theirs: Sequence[Effect], task: Task, node: Node) -> None:
     first, second = (
-        Counter((e.table, column, canonical(cell)) for e in effects for column, cell in _content(e.after).items())
+        Counter((e.table, column, canonical_json(cell)) for e in effects for column, cell in _content(e.after).items())
         for effects in (ours, theirs)
     )
     for table, column, cell in first - second:
@@ -112,7 +112,7 @@ def _require_stable(effect: Effect, playback: Playback, node: Node) -> None:
             continue
         if _is_from_server(cell, playback):
             what = "the present time" if _is_now(cell) else "a random value"
-            found[column] = f"{effect.table}.{column} gets {what}, {canonical(cell)}."
+            found[column] = f"{effect.table}.{column} gets {what}, {canonical_json(cell)}."
     if found:
         advice = _advice(effect.table, f"`ignore: [{', '.join(found)}]`")
         raise node.error(f"{' '.join(found.values())} {advice}")
@@ -149,11 +149,11 @@ def _written(effect: Effect, task: Task) -> Iterator[tuple[str, Any]]:
 
 
 def _content(row: dict[str, Any] | None) -> dict[str, Any]:
-    return {column: cell for column, cell in (row or {}).items() if column != OWN_KEY}
+    return {column: cell for column, cell in (row or {}).items() if column != ADDED_KEY_COLUMN}
 
 
 def _is_code(cell: Any, playback: Playback) -> bool:
-    text = MENTION.sub("", str(cell))
+    text = NEW_ROW_PLACEHOLDER.sub("", str(cell))
     if isinstance(cell, int) and len(text) < _SHORTEST_DOUBTFUL_NUMBER:
         return False
     return bool(re.search(r"\d", text)) and _is_from_server(cell, playback)
@@ -161,7 +161,7 @@ def _is_code(cell: Any, playback: Playback) -> bool:
 
 def _is_from_server(cell: Any, playback: Playback) -> bool:
     """Whether the server produced a value itself: it is in neither the calls nor the starting rows."""
-    return canonical(cell).strip('"') not in playback.sent and not _was_there(cell, playback.task)
+    return canonical_json(cell).strip('"') not in playback.sent and not _was_there(cell, playback.task)
 
 
 def _is_random(cell: Any) -> bool:

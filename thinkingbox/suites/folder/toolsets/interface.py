@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager
 from datetime import datetime
 from typing import Protocol
 
-from thinkingbox.base.parsing.rows import Columns, TypedRow
+from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.domain.generation.domain import Slot

@@ -11,19 +11,19 @@ from pydantic import TypeAdapter, ValidationError
 
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.parsing.nodes import Node
-from thinkingbox.base.parsing.rows import Columns, TypedRow, read_rows
+from thinkingbox.base.parsing.starting_rows import Columns, TypedRow, read_rows
 from thinkingbox.base.records.effects import ANY_TABLE
 from thinkingbox.base.records.serialization import Json, Rows
 from thinkingbox.base.records.task import Setting, Task
-from thinkingbox.domain.generation.build_task import PUBLIC, backdrop
+from thinkingbox.domain.generation.build_task import PUBLIC_SEED, build_background
 from thinkingbox.domain.generation.domain import Domain, Slot
-from thinkingbox.domain.sandbox.arguments import explain
-from thinkingbox.domain.sandbox.db_snapshot import starting_image
+from thinkingbox.domain.sandbox.arguments import describe_validation_error
+from thinkingbox.domain.sandbox.db_snapshot import starting_snapshot
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.domain.sandbox.tables import sql_table
 from thinkingbox.episode.backends.interface import Backend, DirectBackend
-from thinkingbox.suites.folder.task_files.background_rows import with_ids_freed
+from thinkingbox.suites.folder.task_files.background_rows import renumber_clashing_rows
 
 _DEFAULT_CLOCK = datetime(2027, 1, 4, 10, tzinfo=UTC)
 
@@ -54,8 +54,12 @@ class SandboxToolset:
 
     @cached_property
     def setting(self) -> Setting:
-        base = backdrop(self.domain, PUBLIC).setting if self.domain else self.sandbox.setting(self.sandbox.terms, {})
-        base = with_ids_freed(base, self._shared_rows)
+        base = (
+            build_background(self.domain, PUBLIC_SEED).setting
+            if self.domain
+            else self.sandbox.setting(self.sandbox.terms, {})
+        )
+        base = renumber_clashing_rows(base, self._shared_rows)
         shared = self._checked_rows(self._shared_rows, base)
         rows = {table: base.rows.get(table, []) + shared.get(table, []) for table in base.rows | shared}
         return self.sandbox.setting(self.sandbox.terms, rows) if shared else base
@@ -67,10 +71,10 @@ class SandboxToolset:
     @asynccontextmanager
     async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:
         visible = {(row.table, row.cells.get("id")) for row in self._shared_rows}
-        setting = with_ids_freed(self.setting, rows, kept=visible)
+        setting = renumber_clashing_rows(self.setting, rows, kept=visible)
         task = draft.replaced(setting=setting, rows=self._checked_rows(rows, setting))
         try:
-            image = starting_image(self.sandbox, task.setting, task.rows, task.hash)
+            image = starting_snapshot(self.sandbox, task.setting, task.rows, task.hash)
         except AuthoringError as error:
             raise (rows[0].node.error(str(error)) if rows else error) from None
         with closing(SandboxInstance(self.sandbox, task.setting, image, task.now, task.faults)) as instance:
@@ -122,4 +126,4 @@ class SandboxToolset:
         try:
             return table(**cells).plain()
         except ValidationError as error:
-            raise row.node.error(explain(error)) from None
+            raise row.node.error(describe_validation_error(error)) from None

@@ -5,22 +5,22 @@ from contextlib import asynccontextmanager
 from datetime import datetime
 from functools import cached_property
 
-from thinkingbox.base.async_bridge import blocking
-from thinkingbox.base.errors import InputError, ServerFault, unknown
+from thinkingbox.base.async_bridge import run_sync
+from thinkingbox.base.errors import InputError, ServerError, unknown_name_message
 from thinkingbox.base.languages import ENGLISH
 from thinkingbox.base.parsing.nodes import Node
-from thinkingbox.base.parsing.rows import Columns, TypedRow, by_table, read_rows
-from thinkingbox.base.parsing.values import flag
-from thinkingbox.base.records.events import HANG_UP, MESSAGE_USER, ToolSpec
+from thinkingbox.base.parsing.starting_rows import Columns, TypedRow, by_table, read_rows
+from thinkingbox.base.parsing.values import read_flag
+from thinkingbox.base.records.events import END_CONVERSATION, MESSAGE_USER, ToolSpec
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.records.serialization import Rows, canonical
+from thinkingbox.base.records.serialization import Rows, canonical_json
 from thinkingbox.base.records.task import NO_CLOCK, Setting, Step, Task
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
 from thinkingbox.episode.backends.external.snapshots import require_keys, rows_in
-from thinkingbox.episode.backends.external.store_backend import StoreBackend, Timing
+from thinkingbox.episode.backends.external.store_backend import StoreBackend, WriteTiming
 from thinkingbox.episode.backends.external.stores import Store
-from thinkingbox.episode.backends.generated_ids import is_telling
+from thinkingbox.episode.backends.generated_ids import is_distinctive
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
 
@@ -46,14 +46,14 @@ class ServerToolset:
         self._rows = rows
         self._has_clock = now is not None
         self._answers = server.get("answers")
-        self._passes_instructions = "instructions" not in server or flag(server["instructions"])
-        self._timing = Timing()
+        self._passes_instructions = "instructions" not in server or read_flag(server["instructions"])
+        self._timing = WriteTiming()
 
     @property
     def columns(self) -> Mapping[str, Columns]:
         try:
             return self.store.columns
-        except ServerFault as fault:
+        except ServerError as fault:
             raise InputError(f"The suite {self.name} cannot start. {fault}") from None
 
     @property
@@ -63,8 +63,8 @@ class ServerToolset:
     @cached_property
     def setting(self) -> Setting:
         try:
-            return blocking(self._read_setting(self._shared))
-        except ServerFault as fault:
+            return run_sync(self._read_setting(self._shared))
+        except ServerError as fault:
             raise InputError(f"The suite {self.name} cannot start. {fault}") from None
 
     def check_plan(self, plan: Plan, *, remote: bool) -> None:
@@ -77,7 +77,7 @@ class ServerToolset:
 
     @asynccontextmanager
     async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:
-        self.store.vet([*self._shared, *rows])
+        self.store.check_rows([*self._shared, *rows])
         async with self._open(_plain(rows), draft) as backend:
             own = {
                 table: {key: row for key, row in held.items() if draft.start[table].get(key) != row}
@@ -86,9 +86,9 @@ class ServerToolset:
             answers = draft.given.get(ANSWERS, []) + read_answers(self._answers, self.tools)
             given = draft.given | {"rows": _plain(rows)} | ({ANSWERS: answers} if answers else {})
             task = draft.replaced(rows=rows_in(own), given=given)
-            backend.answer_for(task)
+            backend.use_answers_of(task)
             backend.require_start_of(task, self.store.advice)
-            backend.expect(draft.solution.steps)
+            backend.wait_for_rows_of(draft.solution.steps)
             yield task, backend
 
     @asynccontextmanager
@@ -98,9 +98,9 @@ class ServerToolset:
             raise InputError(f"The tables of {self.name} are not as they were when {task.id} was built.")
         async with self._open(task.given["rows"], task) as backend:
             backend.grade_only(shapes)
-            backend.answer_for(task)
+            backend.use_answers_of(task)
             backend.require_start_of(task, self.store.advice)
-            backend.expect([step for step in task.solution.steps if _creates_id_used_later(step, task)])
+            backend.wait_for_rows_of([step for step in task.solution.steps if _creates_id_used_later(step, task)])
             yield backend
 
     @cached_property
@@ -114,12 +114,12 @@ class ServerToolset:
         tools = task.setting.tools if task else []
         protocol = task.given.get("protocol") if task else None
         async with self.store.open(rows, protocol) as session:
-            state = await session.look()
+            state = await session.read_state()
             require_keys(state, self.store.layouts)
             yield StoreBackend(self.store, session, tools, state, self._timing)
 
     async def _read_setting(self, shared: Sequence[TypedRow]) -> Setting:
-        self.store.vet(shared)
+        self.store.check_rows(shared)
         async with self._open({}, None) as backend:
             tools = {tool.name: tool for tool in await backend.connection.tools()}
             state = backend.state
@@ -132,11 +132,11 @@ class ServerToolset:
         if self._offered:
             for node in self._offered.items():
                 if node.text() not in tools:
-                    raise node.error(unknown("tool", node.text(), tools))
+                    raise node.error(unknown_name_message("tool", node.text(), tools))
             names = list(dict.fromkeys(node.text() for node in self._offered.items()))
         if not names:
             raise InputError(f"The server of {self.name} has no tool.")
-        for name in {HANG_UP, MESSAGE_USER}.intersection(names):
+        for name in {END_CONVERSATION, MESSAGE_USER}.intersection(names):
             raise InputError(f"The server's tool {name} has the name of one of ours. List the others under `tools`.")
         return Setting(
             sandbox=self.name,
@@ -152,8 +152,8 @@ class ServerToolset:
 
 def _creates_id_used_later(step: Step, task: Task) -> bool:
     """Tell whether another step of the reference solution uses an id that the server draws in this one."""
-    said = canonical([other.say or other.arguments for other in task.solution.steps])
-    return any(is_telling(name) and name in said for name in step.creates)
+    said = canonical_json([other.say or other.arguments for other in task.solution.steps])
+    return any(is_distinctive(name) and name in said for name in step.creates)
 
 
 def _plain(rows: Sequence[TypedRow]) -> Rows:

@@ -13,8 +13,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from thinkingbox.base.errors import ServerFault
-from thinkingbox.base.processes import private_temp
+from thinkingbox.base.errors import ServerError
+from thinkingbox.base.processes import private_temp_dir
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.episode.backends.external.snapshots import (
     NEW_TABLES,
@@ -71,7 +71,7 @@ class SqliteReader:
             self._refresh()
         except (sqlite3.DatabaseError, BlockingIOError) as error:
             if not self._state:
-                raise ServerFault(f"The server's file cannot be read as SQLite: {error}.") from None
+                raise ServerError(f"The server's file cannot be read as SQLite: {error}.") from None
         return self._state
 
     def read_final(self) -> State:
@@ -80,7 +80,7 @@ class SqliteReader:
         try:
             self._refresh()
         except BlockingIOError:
-            raise ServerFault("Something still writes to the server's file, though the server has stopped.") from None
+            raise ServerError("Something still writes to the server's file, though the server has stopped.") from None
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL):
                 raise  # A disk failure is a harness error.
@@ -129,7 +129,7 @@ class SqliteReader:
         raise BlockingIOError("it never stops changing")
 
     def _state_in(self, files: _Files) -> State:
-        with TemporaryDirectory(prefix="thinkingbox-", dir=private_temp()) as folder:
+        with TemporaryDirectory(prefix="thinkingbox-", dir=private_temp_dir()) as folder:
             for part, content in files.items():
                 Path(folder, f"copy{part}").write_bytes(content)
             with closing(sqlite3.connect(Path(folder, "copy"), isolation_level=None)) as database:

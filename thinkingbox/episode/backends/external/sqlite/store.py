@@ -12,9 +12,9 @@ from types import ModuleType
 from typing import Any
 
 from thinkingbox.base.errors import AuthoringError, InputError
-from thinkingbox.base.importing import blame
+from thinkingbox.base.importing import describe_error_in
 from thinkingbox.base.parsing.nodes import Node
-from thinkingbox.base.parsing.rows import Columns, TypedRow, by_table
+from thinkingbox.base.parsing.starting_rows import Columns, TypedRow, by_table
 from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.records.serialization import Json, Rows
 from thinkingbox.episode.backends.external.snapshots import SCHEMA, State, TableLayout, table_label
@@ -71,7 +71,7 @@ class SqliteStore:
                 layouts.pop(table_label(name), None)
         self.layouts = layouts | {SCHEMA: TableLayout(("name",), generated=False, compare={"sql": "text"})}
 
-    def vet(self, rows: Sequence[TypedRow]) -> None:
+    def check_rows(self, rows: Sequence[TypedRow]) -> None:
         """Check that the starting rows can be inserted and break no foreign key."""
         places = {}
         last = None
@@ -134,7 +134,9 @@ def _prepare_hook(code: ModuleType) -> Write:
         try:
             code.prepare(database)
         except Exception as error:
-            raise AuthoringError(f"The hook prepare failed. {blame(error, Path(str(code.__file__)).parent)}") from error
+            raise AuthoringError(
+                f"The hook prepare failed. {describe_error_in(error, Path(str(code.__file__)).parent)}"
+            ) from error
 
     return prepare
 

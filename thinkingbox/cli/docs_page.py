@@ -1,4 +1,4 @@
-"""Writes docs/cli.md from the commands' own help: `python -m thinkingbox.cli.reference`."""
+"""Writes docs/cli.md from the commands' own help: `python -m thinkingbox.cli.docs_page`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -22,7 +22,7 @@ Results go to stdout and progress to stderr. `make docs` writes this page.
 """
 
 
-def reference() -> str:
+def cli_docs_page() -> str:
     """Return the text of docs/cli.md."""
     group: Any = get_command(app)
     root = group.context_class(group, info_name="thinkingbox", terminal_width=110)
@@ -39,4 +39,4 @@ def _sections(parent: Any) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    print(reference(), end="")
+    print(cli_docs_page(), end="")

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from thinkingbox.base.errors import SetupError
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.plan import ModelSpec
-from thinkingbox.models.interface import Stopped, Turn
+from thinkingbox.models.interface import ChatStopped, Turn
 from thinkingbox.models.providers.catalog import family_of, provider_of
 from thinkingbox.models.settings.request_fields import has_chosen_limit
-from thinkingbox.models.token_limits.context_window import how_to_raise
-from thinkingbox.models.wire.unparsed_calls import unparsed_call
+from thinkingbox.models.token_limits.context_window import larger_window_advice
+from thinkingbox.models.wire.unparsed_calls import unparsed_call_format
 
 _MAX_TOKENS_OF_EMPTY_TURN = 16
 """Even an empty turn has a few tokens, which come from the chat template."""
@@ -26,7 +26,7 @@ _TOKENS_DROPPED = (
 
 
 @contextmanager
-def offering_as_served() -> Iterator[None]:
+def suggesting_as_served() -> Iterator[None]:
     """Add to any `SetupError` of the agent's model that `--as-served` lets the run go on."""
     try:
         yield
@@ -64,10 +64,10 @@ class SetupAdvisor:
         self._warnings.add(f"Some trials ended because the model's turns came back empty. {cause}")
         return f"{detail} {cause}"
 
-    def explain_stop(self, stopped: Stopped) -> str:
+    def explain_stop(self, stopped: ChatStopped) -> str:
         """Return the message for a trial that the model's provider has ended."""
         if stopped.reason == "context_overflow" and not family_of(self._spec.name):
-            remedy = how_to_raise(self._spec, self._prompt_tokens)
+            remedy = larger_window_advice(self._spec, self._prompt_tokens)
             self._warnings.add(f"Some trials failed because the model's context window was full. {remedy}")
         if stopped.reason != "output_limit":
             return str(stopped)
@@ -86,7 +86,7 @@ class SetupAdvisor:
             self._warnings.add(f"In some trials the model called no tool at all. {_SERVER_OR_MODEL}")
 
     def _explain_call_as_text(self, turn: Turn) -> str | None:
-        call_format = unparsed_call(turn)
+        call_format = unparsed_call_format(turn)
         if call_format is None:
             return None
         found = f"The model wrote a call as text, in the {call_format.name} format."

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import tzinfo
 
-from thinkingbox.base.parsing.csv_files import read_sheet
-from thinkingbox.base.parsing.nodes import Node, spelling_of
-from thinkingbox.base.parsing.values import Typing
+from thinkingbox.base.parsing.csv_files import read_csv
+from thinkingbox.base.parsing.nodes import Node, match_name
+from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.base.records.serialization import Json
 
 _CSV_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -63,7 +63,7 @@ def _convert_rows(table: str, rows: list[Node], columns: Columns, zone: tzinfo |
     filled = [{name: cell for name, cell in _cells(row, columns).items() if not cell.is_blank} for row in rows]
     schemas = {name: columns.schemas.get(name, {}) for cells in filled for name in cells}
     typings = {
-        name: Typing(zone).for_column([cells[name] for cells in filled if name in cells], schema)
+        name: ValueReader(zone).for_column([cells[name] for cells in filled if name in cells], schema)
         for name, schema in schemas.items()
     }
     for row, cells in zip(rows, filled, strict=True):
@@ -73,10 +73,10 @@ def _convert_rows(table: str, rows: list[Node], columns: Columns, zone: tzinfo |
 def _read_csv(item: Node, columns: Columns) -> list[Node]:
     if not item.text().lower().endswith(_CSV_SUFFIXES):
         raise item.refuse(f"{item.value!r} is neither a row nor a CSV file. Save a spreadsheet as CSV.")
-    return read_sheet(item.path(), list(columns.schemas) if columns.complete else None)
+    return read_csv(item.path(), list(columns.schemas) if columns.complete else None)
 
 
 def _cells(row: Node, columns: Columns) -> dict[str, Node]:
     if columns.complete:
         return row.named(columns.schemas, "column")
-    return {spelling_of(name, columns.schemas) or name: cell for name, cell in row.entries().items()}
+    return {match_name(name, columns.schemas) or name: cell for name, cell in row.entries().items()}

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.suites import write
 from thinkingbox import InputError
-from thinkingbox.base.parsing.rows import Columns, read_rows
+from thinkingbox.base.parsing.starting_rows import Columns, read_rows
 from thinkingbox.base.parsing.yaml_files import read_document
 
 TEXT = {"type": "string"}

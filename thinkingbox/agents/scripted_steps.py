@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Step
-from thinkingbox.episode.backends.generated_ids import rename, renamings
+from thinkingbox.episode.backends.generated_ids import id_replacements, replace_ids
 from thinkingbox.episode.episode import Episode
 
 
@@ -21,16 +21,16 @@ async def play_steps(episode: Episode, steps: Iterable[Step]) -> list[Event]:
     for step in steps:
         position = len(episode.events)
         if step.tool is None:
-            await episode.say(rename(step.say, renamed))
+            await episode.say(replace_ids(step.say, renamed))
         elif episode.control != "guided" and episode.task.setting.is_users(step):
-            await _take_users_step(episode, step.call[0], rename(step.call[1], renamed))
+            await _take_users_step(episode, step.call[0], replace_ids(step.call[1], renamed))
         else:
-            await episode.call(step.tool, rename(step.arguments, renamed))
+            await episode.call(step.tool, replace_ids(step.arguments, renamed))
         if len(episode.events) == position or episode.events[position].actor != "agent":
             break
         taken.append(episode.events[position])
         created = (effect.key for effect in taken[-1].effects if effect.action == "insert")
-        renamed |= renamings(step.creates, created)
+        renamed |= id_replacements(step.creates, created)
     return taken
 
 

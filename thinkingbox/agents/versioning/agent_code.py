@@ -16,7 +16,7 @@ from thinkingbox.agents.versioning.python_references import assignments_behind
 from thinkingbox.agents.versioning.source_files import SourceFinder
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import digest
-from thinkingbox.base.secret_detection import without_keys
+from thinkingbox.base.secret_detection import redact_possible_keys
 
 _first_seen: dict[Path, tuple[object, str | None]] = {}
 """For each imported file of an agent: the module's spec, and the file's hash when it was first seen."""
@@ -50,13 +50,13 @@ class AgentCode:
                 raise InputError(f"{file} is part of the agent, and was edited after the run began. {advice}")
 
 
-def identity_of_command(command: str, directory: str) -> AgentCode:
+def code_of_command(command: str, directory: str) -> AgentCode:
     finder = SourceFinder(Path(directory).absolute())
     finder.add_command(command)
     return AgentCode(finder.files)
 
 
-def identity_of_function(function: Callable[..., Any], name: str = "", directory: str | None = None) -> AgentCode:
+def code_of_function(function: Callable[..., Any], name: str = "", directory: str | None = None) -> AgentCode:
     """Collect a function's code. `name` and `directory` are what `load_function` was given, if it was used."""
     finder = SourceFinder(Path(directory or ".").absolute())
     source = name.rpartition(":")[0]
@@ -150,7 +150,7 @@ def _definitions(variables: Mapping[str, object], script: str | None) -> list[st
         with suppress(OSError, SyntaxError):
             written = assignments_behind(variables, Path(script).read_bytes())
     others = {name: value for name, value in variables.items() if name not in written}
-    return [*(without_keys(f"{name} = {source}") for name, source in written.items()), *_constants(others)]
+    return [*(redact_possible_keys(f"{name} = {source}") for name, source in written.items()), *_constants(others)]
 
 
 def _constants(variables: Mapping[str, object]) -> list[str]:
@@ -159,7 +159,7 @@ def _constants(variables: Mapping[str, object]) -> list[str]:
     Names in lower case are left out, since they may be counters. API keys are too, since a new key is not a new agent.
     """
     constants = {name: value for name, value in variables.items() if name.isupper() and isinstance(value, str | float)}
-    return [without_keys(f"{name} = {value!r}") for name, value in constants.items()]
+    return [redact_possible_keys(f"{name} = {value!r}") for name, value in constants.items()]
 
 
 def _globals_read_by(code: CodeType) -> Iterator[str]:

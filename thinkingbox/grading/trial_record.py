@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from thinkingbox.base.records.dual_control import ASK_USER
-from thinkingbox.base.records.events import HANG_UP, Event
+from thinkingbox.base.records.events import END_CONVERSATION, Event
 from thinkingbox.base.records.signals import Signals
 from thinkingbox.base.records.task import FIRST_SAID, Task
 from thinkingbox.base.records.trial import Trial, Verdict
-from thinkingbox.grading.call_matching import ComparableCall, acts_in, acts_of, unmatched
+from thinkingbox.grading.call_matching import ComparableCall, calls_in_events, calls_in_solution, unmatched_calls
 
 
-def observed(task: Task, events: list[Event], verdict: Verdict, /, **facts: Any) -> Trial:
+def build_trial(task: Task, events: list[Event], verdict: Verdict, /, **facts: Any) -> Trial:
     """Build the record of a trial.
 
     `facts` are its fields that the events and the verdict do not hold, such as its number.
@@ -24,11 +24,11 @@ def observed(task: Task, events: list[Event], verdict: Verdict, /, **facts: Any)
 
 def _signals(task: Task, events: Sequence[Event], verdict: Verdict) -> Signals:
     shapes = task.setting.shapes
-    calls = [event for event in events if event.is_step and event.tool not in (None, HANG_UP)]
+    calls = [event for event in events if event.is_step and event.tool not in (None, END_CONVERSATION)]
     by_user = [e for e in events if e.side == "user" and (e.actor == "user" or e.tool == ASK_USER)]
-    made = acts_in(events, shapes)
-    wanted = acts_of(task.solution, shapes)
-    missed = unmatched(wanted, made)
+    made = calls_in_events(events, shapes)
+    wanted = calls_in_solution(task.solution, shapes)
+    missed = unmatched_calls(wanted, made)
     last_call_of = {call.tool: call for call in made if events[call.place].actor == "agent"}
     gave_up = any(call.tool in last_call_of and not last_call_of[call.tool].took_effect for call in missed)
     ended_on_invented_tool = bool(missed and calls) and calls[-1].slip == "invented_tool"
@@ -56,14 +56,16 @@ def _followed_correction(
         return None
     if verdict.state_correct:
         return True
-    ignoring = [acts_of(flip, task.setting.shapes) for flip in task.solution.flips if flip.taken == [FIRST_SAID]]
+    ignoring = [
+        calls_in_solution(flip, task.setting.shapes) for flip in task.solution.flips if flip.taken == [FIRST_SAID]
+    ]
     writes = [call for call in made if call.writes]
     if not ignoring or not writes:
         return None
 
     def distance(calls: list[ComparableCall]) -> int:
         their_writes = [call for call in calls if call.writes]
-        return len(unmatched(their_writes, writes)) + len(unmatched(writes, their_writes))
+        return len(unmatched_calls(their_writes, writes)) + len(unmatched_calls(writes, their_writes))
 
     right = distance(wanted)
     wrong = min(map(distance, ignoring))

@@ -1,0 +1,25 @@
+"""`Evidence`, which is what a check gets to see of an episode."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from thinkingbox.base.records.effects import Effect, net_effects
+from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.task import Task
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a check reads. A check is a function that takes this and its own parameters, and returns findings."""
+
+    task: Task
+    events: Sequence[Event]
+    effects: Sequence[Effect]
+    """The net changes that the episode made."""
+    expected: Sequence[Effect]
+    """The net changes that the reference solution makes."""
+
+
+def evidence_of(task: Task, events: Sequence[Event]) -> Evidence:
+    effects = net_effects(effect for event in events for effect in event.effects)
+    return Evidence(task, [event for event in events if event.kind != "reasoning"], effects, task.solution.effects)

@@ -42,7 +42,7 @@ from thinkingbox.episode.mcp.sdk_versions import connect, make_server
 from thinkingbox.models.streaming.negotiation import StreamMode
 from thinkingbox.models.wire.openai_chat import ChatHistory
 from thinkingbox.runner.execute.driver import drive
-from thinkingbox.runner.execution import Execution
+from thinkingbox.runner.execution_options import Execution
 from thinkingbox.runner.plan.build_plan import add_tasks, apply_options, default_plan
 
 MAX_TIMES_THE_FLOOR = 1.3

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from thinkingbox.base.records.trial import Finding as Finding
     from thinkingbox.base.records.trial import Verdict as Verdict
     from thinkingbox.base.text import format_amount as format_amount
-    from thinkingbox.domain.generation.desk import Desk as Desk
     from thinkingbox.domain.generation.domain import Domain as Domain
+    from thinkingbox.domain.generation.procedure_desk import Desk as Desk
     from thinkingbox.domain.generation.scenario import Scenario as Scenario
     from thinkingbox.domain.generation.scenario import ScenarioCall as ScenarioCall
     from thinkingbox.domain.generation.scenario import Variant as Variant

@@ -17,7 +17,7 @@ from thinkingbox.base.parsing.visible_text import visible_text
 from thinkingbox.base.records.effects import ANY_TABLE, Effect, Shape, graded_effects
 from thinkingbox.base.records.events import Event
 from thinkingbox.grading.messages.mentions import Mentions, mentions_in
-from thinkingbox.grading.messages.secrets import secrets_in
+from thinkingbox.grading.messages.secret_disclosure import secrets_in
 from thinkingbox.grading.row_pairing import RowPairing
 
 __all__ = [

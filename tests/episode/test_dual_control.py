@@ -16,7 +16,7 @@ from tests.support.wires import WIRES, history, instructions
 from thinkingbox import Db, InputError, SyncEpisode, load_task, tool
 from thinkingbox.base.records.task import Check, Step
 from thinkingbox.episode.users.model_chat import MAX_ACTIONS
-from thinkingbox.grading.trial_record import build_trial
+from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.reports.analysis.finding_traces import trace_findings
 
 ACTIONS = ["read_lights", "restart_box", "set_band"]

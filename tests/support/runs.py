@@ -13,7 +13,7 @@ from thinkingbox.base.records.serialization import unpack
 from thinkingbox.base.records.trial import Diagnosis, Trial
 from thinkingbox.base.records.usage import Usage
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.grading.trial_record import build_trial
+from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.runner.plan.build_plan import add_tasks, default_plan
 
 WRONG = Finding(kind="wrong_value", message="Wrong.")

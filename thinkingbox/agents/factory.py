@@ -65,7 +65,7 @@ async def open_agent(
         async with open_gateway() as gateway:
             yield _guarded_against_edits(code_of_command(spec.name, spec.directory or "."), spec, run)
     elif spec.kind == "image":
-        from thinkingbox.agents.image_agent import open_image
+        from thinkingbox.agents.container_agent import open_image
 
         async def run_image(episode: Episode, context: AgentContext) -> None:
             context.output.update(await image.run(episode, context.meter))

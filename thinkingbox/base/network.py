@@ -133,7 +133,7 @@ def connection_advice(url: str, error: BaseException) -> str:
     if proxy := proxy_for(url):
         advice += f" (through {proxy}; to go direct, add {urlsplit(url).hostname} to NO_PROXY)"
     if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes):
-        advice += " (its TLS certificate is not context; SSL_CERT_FILE names a company's certificate authority)"
+        advice += " (its TLS certificate is not trusted; SSL_CERT_FILE names a company's certificate authority)"
     elif any(getattr(cause, "reason", None) in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE") for cause in causes):
         advice += " (it does not speak TLS, so its address may start with http://)"
     return advice

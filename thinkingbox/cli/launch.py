@@ -11,7 +11,7 @@ from typer import Exit
 from thinkingbox.base.terminal.output import EXIT_FAILED, EXIT_INCOMPLETE, EXIT_INTERRUPTED
 from thinkingbox.cli.dry_run_report import report_dry_run
 from thinkingbox.cli.report_output import ReportOptions, report_run
-from thinkingbox.runner import run
+from thinkingbox.runner import launch as runner
 from thinkingbox.runner.experiment.experiment_file import Design
 from thinkingbox.runner.options import Options
 from thinkingbox.runner.preflight.dry_run import DryRun
@@ -41,9 +41,9 @@ def launch(
     try:
         with redirect_stdout(sys.stderr):  # An agent's prints are not results.
             if dry_run:
-                result: Path | DryRun = run.dry_run(agent, options, design)
+                result: Path | DryRun = runner.dry_run(agent, options, design)
             else:
-                result = run.start_or_resume(agent, options, how_to_resume, design)
+                result = runner.start_or_resume(agent, options, how_to_resume, design)
     except KeyboardInterrupt:
         raise Exit(EXIT_INTERRUPTED) from None
     finally:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from thinkingbox.base.records.events import StopReason
-from thinkingbox.base.records.responders import Responder
+from thinkingbox.base.records.served_models import Responder
 from thinkingbox.base.records.usage import Role, Usage, add_usage
 
 EarlyStop = tuple[StopReason, str]

@@ -6,9 +6,9 @@ from typing import Unpack
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.summary import Summary, summarise
+from thinkingbox.runner.launch import start_or_resume
 from thinkingbox.runner.options import AgentOption, Options, read_options
 from thinkingbox.runner.plan.resume import require_this_release
-from thinkingbox.runner.run import start_or_resume
 
 
 def evaluate(agent: AgentOption = None, **options: Unpack[Options]) -> Summary:

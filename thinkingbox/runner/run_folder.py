@@ -9,7 +9,7 @@ from pathlib import Path
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.runner.execution import ResumeHint
+from thinkingbox.runner.execution_options import ResumeHint
 from thinkingbox.runner.plan.provenance import trust_plan
 
 

@@ -15,8 +15,8 @@ from thinkingbox.base.terminal.progress import ProgressDisplay, with_progress
 from thinkingbox.episode.backends.isolated.modes import prepare_isolation
 from thinkingbox.runner.execute.backlog import Backlog
 from thinkingbox.runner.execute.driver import OUT_OF_BUDGET, drive
-from thinkingbox.runner.execute.responder_watch import ResponderWatch
-from thinkingbox.runner.execution import Execution, ResumeHint
+from thinkingbox.runner.execute.served_model_watch import ResponderWatch
+from thinkingbox.runner.execution_options import Execution, ResumeHint
 from thinkingbox.runner.plan.build_plan import add_tasks
 from thinkingbox.runner.preflight.opening_checks import check_models
 from thinkingbox.runner.replay.rejudge import awaits_judge, has_unjudged, judge_unanswered, retry_judging

@@ -15,9 +15,9 @@ from thinkingbox.base.records.task import FIRST_SAID
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.episode.backends.interface import open_direct
-from thinkingbox.reports.analysis.alignment import align_events
 from thinkingbox.reports.analysis.finding_traces import row_diffs, trace_findings
 from thinkingbox.reports.analysis.rules import implicated_rules
+from thinkingbox.reports.analysis.side_by_side import align_events
 from thinkingbox.runner.plan.build_plan import add_tasks
 from thinkingbox.suites.installed.catalog import draw_of
 from thinkingbox.suites.validation.replay import replay

@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.runs import VERDICTS, named
 from tests.support.simulation import by_workflow, chances, entries, results_of
+from thinkingbox.base.records.behaviour_signals import Signals
 from thinkingbox.base.records.plan import Arm
-from thinkingbox.base.records.signals import Signals
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.reports.analysis.comparison import (
     TaskPair,

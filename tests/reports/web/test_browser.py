@@ -16,7 +16,7 @@ from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Step
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.cli.main import run
-from thinkingbox.grading.trial_record import build_trial
+from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.grading.verdict import grade
 from thinkingbox.runner.plan.build_plan import add_tasks
 

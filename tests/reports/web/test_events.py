@@ -10,7 +10,7 @@ from tests.support.browser import viewing
 from tests.support.runs import named
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.grading.trial_record import build_trial
+from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.grading.verdict import grade
 from thinkingbox.runner.plan.build_plan import add_tasks
 

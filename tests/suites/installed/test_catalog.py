@@ -56,7 +56,7 @@ def test_training_tasks_have_no_end_differ_from_all_others_and_leave_out_held_ou
 
 
 def test_only_the_tasks_asked_for_are_built_and_only_once(monkeypatch):
-    built, build = [], catalog.build
+    built, build = [], catalog.build_from_draw
     monkeypatch.setattr(catalog, "build_from_draw", lambda draw: built.append(draw.id) or build(draw))
     ids = task_ids(domains=["kiosk"], limit=2)
     first, again = (list(catalog.load_tasks(ids, fresh="only once")) for _ in range(2))

@@ -11,7 +11,7 @@ from itertools import islice, pairwise, zip_longest
 from pathlib import Path
 
 from thinkingbox.base.errors import InputError, unknown_name_message
-from thinkingbox.base.parsing.nodes import Node, match_name, normalize_name
+from thinkingbox.base.parsing.syntax_tree import Node, match_name, normalize_name
 from thinkingbox.base.parsing.text_files import read_text
 
 _DELIMITERS = ",;\t|"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 
 from thinkingbox.base.parsing.csv_files import read_csv
-from thinkingbox.base.parsing.nodes import Node, match_name
+from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.base.records.serialization import Json
 

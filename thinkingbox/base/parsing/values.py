@@ -10,8 +10,8 @@ from typing import Any, Self
 
 from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.parsing.dates import DateOrder, looks_like_a_date, order_shown_by, read_date, read_moment
-from thinkingbox.base.parsing.nodes import Node, match_name
 from thinkingbox.base.parsing.numbers import ROUNDED, has_decimal_comma, read_number
+from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.records.serialization import Json
 
 _BOOLEANS = dict.fromkeys("true yes y on 1".split(), True) | dict.fromkeys("false no n off 0".split(), False)

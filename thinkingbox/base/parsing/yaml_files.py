@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.parsing.nodes import Node
+from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.text_files import MAX_DEPTH, read_text
 from thinkingbox.base.parsing.yaml_pitfalls import truncation_problem
 from thinkingbox.base.records.serialization import sanitize_json

@@ -2,10 +2,10 @@
 
 from typing import Any, Literal, Self, get_args
 
+from thinkingbox.base.records.behaviour_signals import FailureSignature, Signals
 from thinkingbox.base.records.events import ERROR_STOP_REASONS, Event, MalformedCallKind, StopReason
-from thinkingbox.base.records.responders import AnsweredBy
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.base.records.signals import FailureSignature, Signals
+from thinkingbox.base.records.served_models import AnsweredBy
 from thinkingbox.base.records.task import Rubric
 from thinkingbox.base.records.usage import Role, Usage
 

@@ -12,8 +12,8 @@ from thinkingbox.base.atomic_write import exclusive_lock, write_file
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.records.responders import Responder, normalize_responders
 from thinkingbox.base.records.serialization import digest, pack, unpack
+from thinkingbox.base.records.served_models import Responder, normalize_responders
 from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.base.records.trial import Judgement, Outcome, Trial
 from thinkingbox.base.records.usage import Role, Usage, add_usage

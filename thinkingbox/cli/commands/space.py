@@ -14,7 +14,7 @@ def space(folder: NewFolder) -> None:
     Examples:
       thinkingbox space my-space
     """
-    from thinkingbox.integrations.openenv.space import stage_space
+    from thinkingbox.integrations.openenv.hugging_face_space import stage_space
 
     stage_space(folder)
     path = shlex.quote(str(folder.absolute()))

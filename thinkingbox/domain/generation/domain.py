@@ -12,8 +12,8 @@ from thinkingbox.base import plugins
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.records.task import Step
-from thinkingbox.domain.generation.desk import Desk
 from thinkingbox.domain.generation.manifest import listings_of
+from thinkingbox.domain.generation.procedure_desk import Desk
 from thinkingbox.domain.generation.scenario import Scenario, Variant, World, scenarios_within
 from thinkingbox.domain.generation.task_ids import UNKNOWN_VARIANT, NumberedIds, derived_id
 from thinkingbox.domain.sandbox.declaration_checks import require_a, require_list_of

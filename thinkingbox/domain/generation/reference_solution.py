@@ -10,8 +10,8 @@ from thinkingbox.base.records.effects import net_effects
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.records.task import Check, Flip, Heard, Solution, Step, Task
 from thinkingbox.domain.generation.call_cache import CallCache
-from thinkingbox.domain.generation.desk import Decision, Desk, RuleUse
 from thinkingbox.domain.generation.domain import Slot
+from thinkingbox.domain.generation.procedure_desk import Decision, Desk, RuleUse
 from thinkingbox.domain.sandbox.db import Refusal
 from thinkingbox.domain.sandbox.db_snapshot import starting_snapshot
 from thinkingbox.domain.sandbox.instance import SandboxInstance, Timeout

@@ -2,10 +2,10 @@
 
 from thinkingbox.base.records.plan import UserSpec
 from thinkingbox.base.records.task import Task
-from thinkingbox.episode.users.directed_user import DirectedUser
+from thinkingbox.episode.users.external_directions_user import DirectedUser
+from thinkingbox.episode.users.external_prompt_user import PromptedUser, Transcript
 from thinkingbox.episode.users.interface import User
 from thinkingbox.episode.users.model_user import ModelUser
-from thinkingbox.episode.users.prompted_user import PromptedUser, Transcript
 from thinkingbox.episode.users.scripted_user import ScriptedUser
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model

@@ -13,7 +13,7 @@ from thinkingbox.base.parsing.visible_text import visible_text
 from thinkingbox.base.text import HAN, to_half_width
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.grading.messages import chinese_amounts
-from thinkingbox.grading.messages.currency import is_task_currency
+from thinkingbox.grading.messages.currency_matching import is_task_currency
 
 _MONTH = "(?:" + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|Sept)"
 _UNIT = r"(?i:(?:business\ |working\ |calendar\ )?(?:minute|hour|day|night|week|month|year|point|mile)s?\b)"

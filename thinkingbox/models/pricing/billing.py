@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from thinkingbox.base.records.plan import ModelSpec
-from thinkingbox.base.records.responders import Responder
 from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.served_models import Responder
 from thinkingbox.base.records.usage import Role, Usage, unanswered_usage
 from thinkingbox.models.interface import Reservation, UsageMeter
 from thinkingbox.models.pricing.prices import cost_of, is_listed, spec_as_answered
 from thinkingbox.models.pricing.worst_case import WorstCaseCost
-from thinkingbox.models.responders import responder_of
+from thinkingbox.models.served_models import responder_of
 
 
 @dataclass

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from thinkingbox.base.records.behaviour_signals import FAILURE_SIGNATURES, FailureSignature
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.base.records.signals import FAILURE_SIGNATURES, FailureSignature
 from thinkingbox.reports.analysis.results import TrialResult
 
 Unit = Literal["share", "count", "seconds", "dollars"]

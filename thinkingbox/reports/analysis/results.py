@@ -9,14 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from thinkingbox.base.records.behaviour_signals import FailureSignature, Signals
 from thinkingbox.base.records.events import MalformedCallKind, StopReason
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.records.signals import FailureSignature, Signals
 from thinkingbox.base.records.trial import FindingKind, Outcome, Trial
 from thinkingbox.base.records.usage import total_cost
 from thinkingbox.base.store.run_store import RunStore, TaskEntry
-from thinkingbox.reports.analysis.responders import RunResponders
 from thinkingbox.reports.analysis.scores import Scores, TaskTally, scores_of
+from thinkingbox.reports.analysis.served_models import RunResponders
 
 
 @dataclass(slots=True)

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, get_args
 
+from thinkingbox.base.records.behaviour_signals import FAILURE_SIGNATURES
 from thinkingbox.base.records.conventions import DEPARTURE, REPEATED
 from thinkingbox.base.records.events import MalformedCallKind
 from thinkingbox.base.records.plan import AgentSpec, ModelSpec
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.base.records.signals import FAILURE_SIGNATURES
 from thinkingbox.base.records.trial import FINDING_KINDS
 from thinkingbox.base.records.usage import Role, Usage, total_cost
 from thinkingbox.reports.analysis.behaviour import MeasureMeans, behaviour_of
@@ -16,10 +16,10 @@ from thinkingbox.reports.analysis.breakdowns import Dimension, GroupScore, break
 from thinkingbox.reports.analysis.estimators import pass_all, pass_at
 from thinkingbox.reports.analysis.factors import FactorResult, factors_of
 from thinkingbox.reports.analysis.gates import Gate
-from thinkingbox.reports.analysis.responders import ResponderTrials
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.rules import ImplicatedRule, implicated_rules
 from thinkingbox.reports.analysis.scores import Scores, pass_power_of
+from thinkingbox.reports.analysis.served_models import ResponderTrials
 
 _MAX_RULES = 10
 _RUBRIC_ANSWERS = {True: "met", False: "not_met", None: "not_judged"}

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from thinkingbox.base.records.conventions import DEPARTURE
 from thinkingbox.base.records.events import ERROR_STOP_REASONS
-from thinkingbox.base.records.responders import Responder
+from thinkingbox.base.records.served_models import Responder
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.records.usage import Role, Usage
-from thinkingbox.base.store.responder_counts import format_responders
 from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.store.served_model_counts import format_responders
 from thinkingbox.base.terminal.output import format_count, format_dollars
 from thinkingbox.reports.analysis.gates import Gate
 from thinkingbox.reports.analysis.results import RunResults

@@ -9,8 +9,8 @@ from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.reports.analysis.factors import LevelResult
 from thinkingbox.reports.analysis.leaderboard import Leaderboard
 from thinkingbox.reports.analysis.public_names import public_agent, public_name, public_suite
-from thinkingbox.reports.analysis.responders import ResponderTrials
 from thinkingbox.reports.analysis.results import RunResults, TrialResult
+from thinkingbox.reports.analysis.served_models import ResponderTrials
 from thinkingbox.reports.analysis.summary import Summary
 from thinkingbox.reports.web.rendering import render
 from thinkingbox.reports.web.trial_page import TrialView

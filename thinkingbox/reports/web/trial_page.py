@@ -8,8 +8,8 @@ from typing import Self
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Rule, Task
 from thinkingbox.base.records.trial import Trial
-from thinkingbox.reports.analysis.alignment import AlignedRow, align_events, reference_events
 from thinkingbox.reports.analysis.finding_traces import FindingTrace, RowDiff, row_diffs, trace_findings
+from thinkingbox.reports.analysis.side_by_side import AlignedRow, align_events, reference_events
 
 
 @dataclass(frozen=True)

@@ -278,4 +278,5 @@ class Ledger:
             self._halt.set_exception(reason)
 
     def _shortfall(self, what: str, room: float) -> str:
-        return f"{what} needs room for {format_dollars(room)}, and {format_dollars(max(0.0, round(self._budget.left, 6)))} is left."
+        left = max(0.0, round(self._budget.left, 6))
+        return f"{what} needs room for {format_dollars(room)}, and {format_dollars(left)} is left."

@@ -12,7 +12,7 @@ import distributed
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.listening import LOOPBACK
 from thinkingbox.base.processes import starting_workers
-from thinkingbox.runner.execution import LOCAL
+from thinkingbox.runner.execution_options import LOCAL
 
 _SECONDS_TO_CONNECT = 10
 _NO_KEY = "Dask has no TLS key here. Set DASK_CONFIG to a file that names one, such as docker/dask.yaml."

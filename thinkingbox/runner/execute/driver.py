@@ -18,7 +18,7 @@ from thinkingbox.runner.execute.progress import SECONDS_BETWEEN_LOOKS, FlightWat
 from thinkingbox.runner.execute.provisional_results import ProvisionalResults
 from thinkingbox.runner.execute.trial import open_stored_runner
 from thinkingbox.runner.execute.workers import open_process_runners
-from thinkingbox.runner.execution import Execution
+from thinkingbox.runner.execution_options import Execution
 
 MAX_ATTEMPTS = 3
 MAX_ERRORS_IN_A_ROW = 20

@@ -16,7 +16,7 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.processes import raise_open_file_limit
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.records.responders import normalize_responders
+from thinkingbox.base.records.served_models import normalize_responders
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial, Verdict
 from thinkingbox.base.store.packing import PackedTrial
@@ -27,11 +27,11 @@ from thinkingbox.episode.clocks import shielded_from_lag
 from thinkingbox.episode.episode import Episode
 from thinkingbox.episode.users.factory import make_user
 from thinkingbox.episode.users.personas import persona_for
+from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.grading.judge import judge
-from thinkingbox.grading.trial_record import build_trial
 from thinkingbox.grading.verdict import grade
 from thinkingbox.models.model import Model
-from thinkingbox.runner.execute.answer_files import AnswerFiles
+from thinkingbox.runner.execute.hidden_from_agent import AnswerFiles
 from thinkingbox.runner.execute.job import Job, OpenMeter, Runner, TrialUsageMeter, harness_error_event
 from thinkingbox.runner.execute.provisional_results import CUT_SHORT, AttemptWatch
 from thinkingbox.runner.experiment.assignment import levels_for

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from thinkingbox.base.errors import InputError, unknown_name_message
-from thinkingbox.base.parsing.nodes import match_name
+from thinkingbox.base.parsing.syntax_tree import match_name
 from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.parsing.toml_files import TomlFile
 from thinkingbox.base.records.serialization import Json, flatten_items

@@ -17,7 +17,7 @@ from thinkingbox.base.store.run_store import RunStore, holds_run
 from thinkingbox.base.terminal.output import print_note
 from thinkingbox.episode.backends.interface import open_direct
 from thinkingbox.episode.episode import Episode
-from thinkingbox.grading.trial_record import build_trial
+from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.runner.plan.build_plan import add_tasks, default_plan
 from thinkingbox.runner.plan.provenance import (
     is_trusted_file,

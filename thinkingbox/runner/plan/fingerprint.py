@@ -12,7 +12,7 @@ from thinkingbox.base.records.task import Setting
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.episode.conversation_tools import end_conversation
 from thinkingbox.episode.ending_rules import MAX_IDLE_MESSAGES, MAX_USER_TURNS
-from thinkingbox.episode.users import directed_user, model_user
+from thinkingbox.episode.users import external_directions_user, model_user
 from thinkingbox.episode.users.personas import PERSONAS
 from thinkingbox.suites.interface import Suite
 
@@ -66,7 +66,7 @@ def _wording(phrases: Phrases) -> dict[str, object]:
 def _user(user: UserSpec, settings: list[Setting], languages: list[Phrases]) -> list[object]:
     parts: list[object]
     if user.model:
-        prompt = directed_user.PROMPT if any(setting.closing for setting in settings) else model_user.PROMPT
+        prompt = external_directions_user.PROMPT if any(setting.closing for setting in settings) else model_user.PROMPT
         parts = [user.model.name, user.model.scored_settings, user.persona, prompt, PERSONAS]
     else:
         parts = ["scripted", *(phrases.standing_reply for phrases in languages)]

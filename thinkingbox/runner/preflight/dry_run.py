@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.records.responders import Responder, normalize_responders
 from thinkingbox.base.records.serialization import Record
+from thinkingbox.base.records.served_models import Responder, normalize_responders
 from thinkingbox.base.records.usage import Role, Usage
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import print_note

@@ -7,7 +7,7 @@ from thinkingbox.base.records.plan import Plan
 from thinkingbox.episode.backends.isolated.modes import prepare_isolation
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import check_access
-from thinkingbox.runner.execution import Execution
+from thinkingbox.runner.execution_options import Execution
 from thinkingbox.suites.interface import Suite
 
 

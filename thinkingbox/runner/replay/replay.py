@@ -22,7 +22,7 @@ from thinkingbox.base.terminal.progress import with_progress
 from thinkingbox.episode.backends.interface import SettlingBackend, open_direct
 from thinkingbox.episode.conversation import ENDED
 from thinkingbox.episode.episode import Episode
-from thinkingbox.grading.trial_record import build_trial
+from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.models.wire.reasoning_markup import split_reasoning
 from thinkingbox.suites.loading import suite_of
 

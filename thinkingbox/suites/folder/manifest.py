@@ -11,7 +11,7 @@ from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.importing import import_address, import_file
 from thinkingbox.base.parsing.markdown import without_comments
-from thinkingbox.base.parsing.nodes import Node
+from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.parsing.values import ValueReader, read_texts, require_format
 from thinkingbox.base.parsing.yaml_files import read_document

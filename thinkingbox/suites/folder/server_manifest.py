@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 
-from thinkingbox.base.parsing.nodes import Node
+from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.text_files import load_env_file, read_text
 from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.episode.backends.external.hooked_store import FolderStore, Hooks, UrlStore
 from thinkingbox.episode.backends.external.sqlite.store import SqliteStore
 from thinkingbox.episode.backends.external.stdio_server import DATABASE, FOLDER, StdioServer
-from thinkingbox.episode.backends.external.stores import Store
+from thinkingbox.episode.backends.external.store_interface import Store
 from thinkingbox.episode.mcp.client.options import HANDSHAKE_VERSION, STATELESS_VERSION, TRIAL_FOLDER, ConnectionOptions
 
 _OF_ANY_SERVER = ("tools", "instructions", "answers", "sampling", "roots", "protocol")

@@ -39,7 +39,7 @@ from thinkingbox.suites.thinkingbox_bench.backend import (
     open_bench_backend,
 )
 from thinkingbox.suites.thinkingbox_bench.checkout import VERSION, BenchTest, Checkout
-from thinkingbox.suites.thinkingbox_bench.departures import departures_of
+from thinkingbox.suites.thinkingbox_bench.differences_from_upstream import departures_of
 from thinkingbox.suites.thinkingbox_bench.ending_rules import BenchEndingRules
 from thinkingbox.suites.thinkingbox_bench.grader import BenchGrader
 from thinkingbox.suites.thinkingbox_bench.harness import conventions_of

@@ -22,10 +22,10 @@ from thinkingbox.suites.validation.domains import TaskOutline, validate_domain
 from thinkingbox.suites.validation.equivalent_solutions import validate_equivalents
 from thinkingbox.suites.validation.external_tasks import validate_external_task
 from thinkingbox.suites.validation.fuzzing import fuzz_tools
+from thinkingbox.suites.validation.memorization import validate_twin
 from thinkingbox.suites.validation.mutations import WrongSolutions
 from thinkingbox.suites.validation.reference_solution import validate_reference
 from thinkingbox.suites.validation.report import ValidationReport
-from thinkingbox.suites.validation.twins import validate_twin
 
 _TASKS_WORTH_A_WORKER = 4
 _TASKS_WORTH_A_NOTE = 50

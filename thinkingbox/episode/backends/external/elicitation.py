@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.parsing.nodes import Node
+from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.base.records.serialization import Json
 

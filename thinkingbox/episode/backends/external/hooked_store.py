@@ -19,8 +19,8 @@ from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.cache_dir import cache_root
 from thinkingbox.base.errors import AuthoringError, ServerError
 from thinkingbox.base.importing import describe_error_in
-from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
+from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.effects import ADDED_KEY_COLUMN
 from thinkingbox.base.records.serialization import Rows, digest
 from thinkingbox.episode.backends.external.connection import connected
@@ -34,7 +34,7 @@ from thinkingbox.episode.backends.external.snapshots import (
     with_new_tables,
 )
 from thinkingbox.episode.backends.external.stdio_server import StdioServer, trial_folder
-from thinkingbox.episode.backends.external.stores import StoreSession
+from thinkingbox.episode.backends.external.store_interface import StoreSession
 from thinkingbox.episode.backends.external.table_settings import DiscoveredTable, apply_table_settings
 from thinkingbox.episode.mcp.client.options import ConnectionOptions
 from thinkingbox.episode.mcp.sdk_versions import http_transport

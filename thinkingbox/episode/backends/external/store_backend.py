@@ -15,7 +15,7 @@ from thinkingbox.episode.backends.external.backend import ExternalBackend
 from thinkingbox.episode.backends.external.connection import TOOLS_CHANGED
 from thinkingbox.episode.backends.external.elicitation import ANSWERS, FormAnswerer
 from thinkingbox.episode.backends.external.snapshots import State
-from thinkingbox.episode.backends.external.stores import Store, StoreSession
+from thinkingbox.episode.backends.external.store_interface import Store, StoreSession
 from thinkingbox.episode.mcp.client.server_requests import FillForm
 
 SECONDS_FOR_A_LATE_WRITE = 1.0

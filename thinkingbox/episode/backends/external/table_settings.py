@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from thinkingbox.base.errors import unknown_name_message
-from thinkingbox.base.parsing.nodes import Node, match_name
 from thinkingbox.base.parsing.starting_rows import Columns
+from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.values import ValueReader, read_flag
 from thinkingbox.base.records.effects import Comparison
 from thinkingbox.base.records.serialization import Json

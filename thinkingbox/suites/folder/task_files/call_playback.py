@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from thinkingbox.base.errors import InputError, ServerError
 from thinkingbox.base.importing import describe_error_in
-from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.parsing.starting_rows import TypedRow
+from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Step, Task

@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from functools import partial
 
-from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.parsing.starting_rows import TypedRow
+from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.effects import cells_changed, graded_effects, net_effects
 from thinkingbox.base.records.task import Solution, Step, Task
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure

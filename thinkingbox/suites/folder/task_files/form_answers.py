@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from thinkingbox.base.errors import unknown_name_message
-from thinkingbox.base.parsing.nodes import Node
+from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.values import read_flag
 from thinkingbox.base.records.serialization import Json
 

@@ -11,9 +11,9 @@ from pydantic import TypeAdapter
 from thinkingbox.base import plugins
 from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.errors import unknown_name_message
-from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.parsing.numbers import read_amount
 from thinkingbox.base.parsing.starting_rows import read_rows
+from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.values import ValueReader, read_flag, read_texts, require_format
 from thinkingbox.base.parsing.yaml_files import read_document
 from thinkingbox.base.records.dual_control import ACTION, ASK_USER

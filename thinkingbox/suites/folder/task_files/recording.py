@@ -11,7 +11,7 @@ import yaml
 from thinkingbox.base import plugins
 from thinkingbox.base.atomic_write import write_file
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.parsing.nodes import Node, normalize_name
+from thinkingbox.base.parsing.syntax_tree import Node, normalize_name
 from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.parsing.yaml_files import SUFFIXES
 from thinkingbox.base.records.dual_control import from_ask_user

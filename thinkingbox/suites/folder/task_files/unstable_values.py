@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from thinkingbox.base.parsing.nodes import Node
+from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.effects import ADDED_KEY_COLUMN, NEW_ROW_PLACEHOLDER, Effect
 from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Task

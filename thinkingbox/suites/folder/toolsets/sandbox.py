@@ -10,8 +10,8 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from thinkingbox.base.errors import AuthoringError
-from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow, read_rows
+from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.effects import ANY_TABLE
 from thinkingbox.base.records.serialization import Json, Rows
 from thinkingbox.base.records.task import Setting, Task

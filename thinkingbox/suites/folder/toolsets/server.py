@@ -8,8 +8,8 @@ from functools import cached_property
 from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.errors import InputError, ServerError, unknown_name_message
 from thinkingbox.base.languages import ENGLISH
-from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow, by_table, read_rows
+from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.values import read_flag
 from thinkingbox.base.records.events import END_CONVERSATION, MESSAGE_USER, ToolSpec
 from thinkingbox.base.records.plan import Plan
@@ -19,7 +19,7 @@ from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
 from thinkingbox.episode.backends.external.snapshots import require_keys, rows_in
 from thinkingbox.episode.backends.external.store_backend import StoreBackend, WriteTiming
-from thinkingbox.episode.backends.external.stores import Store
+from thinkingbox.episode.backends.external.store_interface import Store
 from thinkingbox.episode.backends.generated_ids import is_distinctive
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.suites.folder.task_files.form_answers import read_answers

@@ -13,8 +13,8 @@ from typing import Any
 
 from thinkingbox.base.errors import AuthoringError, InputError
 from thinkingbox.base.importing import describe_error_in
-from thinkingbox.base.parsing.nodes import Node
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow, by_table
+from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.records.serialization import Json, Rows
 from thinkingbox.episode.backends.external.snapshots import SCHEMA, State, TableLayout, table_label
@@ -29,7 +29,7 @@ from thinkingbox.episode.backends.external.sqlite.tables import (
     tables_in,
 )
 from thinkingbox.episode.backends.external.stdio_server import DATABASE_FILE, StdioServer, trial_folder
-from thinkingbox.episode.backends.external.stores import StoreSession
+from thinkingbox.episode.backends.external.store_interface import StoreSession
 from thinkingbox.episode.backends.external.table_settings import COLUMN_TYPES, DiscoveredTable, apply_table_settings
 
 _KINDS = {"BOOL": "boolean", "TIME": "", "DATE": "date", "INT": "integer", "REAL|FLOA|DOUB|NUM|DEC": "number"}

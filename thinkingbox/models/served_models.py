@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from thinkingbox.base.records.responders import Responder
 from thinkingbox.base.records.serialization import Json, sanitize_json
+from thinkingbox.base.records.served_models import Responder
 from thinkingbox.base.secret_detection import redact_possible_keys
 from thinkingbox.base.terminal.output import escape_controls
 

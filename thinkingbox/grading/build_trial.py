@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from thinkingbox.base.records.behaviour_signals import Signals
 from thinkingbox.base.records.dual_control import ASK_USER
 from thinkingbox.base.records.events import END_CONVERSATION, Event
-from thinkingbox.base.records.signals import Signals
 from thinkingbox.base.records.task import FIRST_SAID, Task
 from thinkingbox.base.records.trial import Trial, Verdict
 from thinkingbox.grading.call_matching import ComparableCall, calls_in_events, calls_in_solution, unmatched_calls

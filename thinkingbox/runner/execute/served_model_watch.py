@@ -1,9 +1,9 @@
 """Warns as soon as a different model or provider begins to answer, while the run can still be stopped."""
 
-from thinkingbox.base.records.responders import Responder
+from thinkingbox.base.records.served_models import Responder
 from thinkingbox.base.store.packing import PackedTrial
-from thinkingbox.base.store.responder_counts import RequestedModel, ResponderCounts
 from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.store.served_model_counts import RequestedModel, ResponderCounts
 from thinkingbox.base.terminal.output import print_note
 
 

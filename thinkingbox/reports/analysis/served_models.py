@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import get_args
 
-from thinkingbox.base.records.responders import MAX_RESPONDERS, Responder
+from thinkingbox.base.records.served_models import MAX_RESPONDERS, Responder
 from thinkingbox.base.records.usage import Role
-from thinkingbox.base.store.responder_counts import ResponderCounts, distinct_responders, format_responders
+from thinkingbox.base.store.served_model_counts import ResponderCounts, distinct_responders, format_responders
 
 
 class ResponderTrials(Responder):

@@ -8,8 +8,8 @@ from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.store.run_store import RunStore, require_no_run
 from thinkingbox.base.terminal.output import format_count, print_note
 from thinkingbox.base.terminal.streams import guarded_streams
-from thinkingbox.runner.execution import Execution, ResumeHint
-from thinkingbox.runner.experiment.build_plan import plan_from_design
+from thinkingbox.runner.execution_options import Execution, ResumeHint
+from thinkingbox.runner.experiment.design_to_plan import plan_from_design
 from thinkingbox.runner.experiment.experiment_file import Design
 from thinkingbox.runner.options import AGENT_OPTIONS, AgentOption, Options
 from thinkingbox.runner.plan.build_plan import apply_options, default_plan

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from thinkingbox.base.records.plan import ModelSpec, Plan
-from thinkingbox.base.records.responders import AnsweredBy, Responder
+from thinkingbox.base.records.served_models import AnsweredBy, Responder
 from thinkingbox.base.records.usage import Role
 from thinkingbox.base.terminal.output import format_count
 

@@ -54,7 +54,7 @@ else:
         "base.records.task": ["Brief", "Line", "Step", "Task"],
         "base.records.trial": ["Finding", "Verdict"],
         "base.text": ["format_amount"],
-        "domain.generation.desk": ["Desk"],
+        "domain.generation.procedure_desk": ["Desk"],
         "domain.generation.domain": ["Domain"],
         "domain.generation.scenario": ["Scenario", "ScenarioCall", "Variant", "World", "scenario"],
         "domain.sandbox.db": ["Db", "Refusal"],

@@ -123,7 +123,7 @@ def test_stop_on_fail_keeps_the_pass_k_count_and_only_the_unbiased_metrics(cli):
     assert [short[name] for name in unbiased] == [first[name] for name in unbiased]
     assert (
         short["pass_at_k"] is short["cost_per_success"] is None
-        and "count only first trials" in cli("report", "short").out
+        and "use first trials alone" in cli("report", "short").out
     )
     assert cli("eval", "--resume", "short", "--json").json == short
     filled = cli("eval", "--resume", "short", "--no-stop-on-fail", "--json").json

@@ -15,6 +15,8 @@ from tests.support.command import THINKINGBOX
 from tests.support.local_server import LocalServer
 from thinkingbox.cli.docs_page import cli_docs_page
 
+pytestmark = pytest.mark.heavy
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 

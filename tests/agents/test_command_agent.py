@@ -10,6 +10,8 @@ from tests.support.attempts import Plain, ended, kiosk_task, one_trial
 from tests.support.command import THINKINGBOX, eventually, gone, mcp_player, python
 from thinkingbox.base.processes import MAX_OUTPUT_BYTES
 
+pytestmark = pytest.mark.heavy
+
 FAMILY = "sleep 600 & echo $! >> pids; (setsid sleep 600 & echo $! >> pids); echo $$ >> pids"
 """A child, an orphan in a session of its own, and the shell."""
 

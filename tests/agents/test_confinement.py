@@ -15,6 +15,8 @@ from tests.support.command import THINKINGBOX, python
 from tests.support.runs import run_of
 from tests.support.suites import gym, write
 
+pytestmark = pytest.mark.heavy
+
 KIOSK = ("kiosk-001", "--domain", "kiosk")
 SEED = "a-private-seed"
 

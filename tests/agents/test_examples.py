@@ -14,6 +14,8 @@ from tests.support.loopback import LoopbackHttpServer
 from tests.support.mcp_player import play
 from tests.support.wires import instructions
 
+pytestmark = pytest.mark.heavy
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 

@@ -12,6 +12,8 @@ from tests.support.attempts import Plain, ended, kiosk_solutions, kiosk_task, on
 from tests.support.endpoint import says
 from thinkingbox import InputError, Outage
 
+pytestmark = pytest.mark.heavy
+
 KIOSK = {"domains": "kiosk", "output": "run"}
 
 

@@ -14,6 +14,8 @@ from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.episode.mcp.http_gateway import open_gateway
 from thinkingbox.models.providers.clients import SdkClients
 
+pytestmark = pytest.mark.heavy
+
 KEY = "the-owners-key-0123456789"
 HELLO = {"model": "a dearer one", "messages": [{"role": "user", "content": "Hello."}]}
 

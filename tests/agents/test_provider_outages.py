@@ -15,6 +15,8 @@ from tests.support.attempts import Plain, ended, kiosk_task
 from tests.support.command import free_port
 from tests.support.endpoint import Http, error
 
+pytestmark = pytest.mark.heavy
+
 HELLO = {"model": "m", "messages": [{"role": "user", "content": "Hello."}]}
 
 

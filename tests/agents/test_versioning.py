@@ -12,6 +12,8 @@ from tests.support.command import python
 from tests.support.runs import finished
 from tests.support.suites import write
 
+pytestmark = pytest.mark.heavy
+
 ONE = ("eval", "kiosk-001", "--domain", "kiosk", "--workers", 1, "-c", 1, "-o", "run")
 REFUSAL = "the agent's code was"
 

@@ -16,6 +16,8 @@ from thinkingbox import InputError
 from thinkingbox.base import atomic_write
 from thinkingbox.reports.analysis import export
 
+pytestmark = pytest.mark.heavy
+
 
 def killed(moments, command):
     """The folders in which the command was killed."""

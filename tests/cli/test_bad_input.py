@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.heavy
+
 MODEL = "-m openai-compatible/m --base-url"
 NOWHERE = f"{MODEL} http://127.0.0.1:1"
 

@@ -3,8 +3,12 @@ import pty
 import subprocess
 from contextlib import suppress
 
+import pytest
+
 from tests.support.attempts import kiosk_task
 from tests.support.command import THINKINGBOX
+
+pytestmark = pytest.mark.heavy
 
 
 def test_domains_as_json(cli):

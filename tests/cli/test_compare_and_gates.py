@@ -13,6 +13,8 @@ from tests.support.endpoint import replaying
 from tests.support.runs import misreading, run_of, stored
 from thinkingbox.base.records.plan import Limits
 
+pytestmark = pytest.mark.heavy
+
 KIOSK = ("eval", "--domain", "kiosk", "--workers", 1)
 GOOD = {"plain": "P" * 20, "gold": "P" * 18 + "RR", "two_requests": "P" * 10 + "R" * 10}
 

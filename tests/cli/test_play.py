@@ -4,9 +4,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.support.attempts import Plain, attempt, kiosk_task
 from tests.support.command import THINKINGBOX
 from tests.support.suites import edit
+
+pytestmark = pytest.mark.heavy
 
 
 class Keyboard(io.StringIO):

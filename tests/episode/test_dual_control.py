@@ -19,6 +19,8 @@ from thinkingbox.episode.users.model_chat import MAX_ACTIONS
 from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.reports.analysis.finding_traces import trace_findings
 
+pytestmark = pytest.mark.heavy
+
 ACTIONS = ["read_lights", "restart_box", "set_band"]
 
 

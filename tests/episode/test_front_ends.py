@@ -18,6 +18,8 @@ from tests.support.endpoint import replaying
 from tests.support.mcp_player import play
 from tests.support.wires import WIRES
 
+pytestmark = pytest.mark.heavy
+
 HANG_UP = {"tool": "end_conversation", "arguments": {}}
 
 

@@ -12,6 +12,8 @@ from thinkingbox.base import plugins
 from thinkingbox.base.records.task import Step
 from thinkingbox.episode.backends.external.store_backend import StoreBackend
 
+pytestmark = pytest.mark.heavy
+
 CRASH = call("self_test", code="short circuit")
 
 

@@ -15,6 +15,8 @@ from thinkingbox.models import retries
 from thinkingbox.models.errors.classifier import retry_after
 from thinkingbox.suites.installed import catalog
 
+pytestmark = pytest.mark.heavy
+
 
 @pytest.fixture
 def waits(monkeypatch, plain):

@@ -12,6 +12,8 @@ from tests.support.endpoint import Http, calls, says
 from tests.support.wires import history
 from thinkingbox.base.languages import Phrases
 
+pytestmark = pytest.mark.heavy
+
 KIOSK = ("eval", "--domain", "kiosk")
 
 

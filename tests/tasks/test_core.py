@@ -15,6 +15,8 @@ from thinkingbox.domain.generation.scenario import scenarios_within
 from thinkingbox.suites.installed.catalog import domain_named, draw_of
 from thinkingbox_tasks.manifest import DOMAINS
 
+pytestmark = pytest.mark.heavy
+
 each_domain = pytest.mark.parametrize("name", DOMAINS["core"])
 each_domain_of_any_suite = pytest.mark.parametrize("name", [*DOMAINS["core"], *DOMAINS["dual"]])
 

@@ -23,6 +23,8 @@ from thinkingbox.integrations.trl import environment_factory, training_rows
 from thinkingbox.suites.installed.catalog import domain_named
 from thinkingbox_tasks.manifest import DOMAINS
 
+pytestmark = pytest.mark.heavy
+
 each_domain = pytest.mark.parametrize("name", DOMAINS["dual"])
 ENGLISH = re.compile(r"\b[A-Za-z]{2,} [a-z]{2,}\b")
 FULL_WIDTH = {ord(digit): ord(digit) + 0xFEE0 for digit in "0123456789."}

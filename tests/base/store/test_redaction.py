@@ -19,6 +19,8 @@ from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.text import format_stated_value
 from thinkingbox.runner.replay.replay import replay_task
 
+pytestmark = pytest.mark.heavy
+
 KEY = "Zq8fT2xLw9Kd41bVn7Rs3Hy6"
 
 

@@ -17,6 +17,8 @@ from tests.support.command import THINKINGBOX
 from tests.support.runs import run_of
 from thinkingbox.base.records.task import Step
 
+pytestmark = pytest.mark.heavy
+
 CONTROLS = "\x1b\x07\r\x9b\u202e\u2066\u200f\u061c\u2028"
 HOSTILE = f"\x1b]0;title\x07{CONTROLS}[/bold]<script>"
 KEY = "Zq8fT2xLw9Kd41bVn7Rs3Hy6"

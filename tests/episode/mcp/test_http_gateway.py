@@ -15,6 +15,8 @@ from thinkingbox.agents.tool_only_episode import mcp_server_for
 from thinkingbox.episode.mcp.http_gateway import open_gateway
 from thinkingbox.episode.mcp.sdk_versions import from_mcp_result
 
+pytestmark = pytest.mark.heavy
+
 LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 TOO_DEEP = 400 if version("mcp").startswith("2") else 500  # The SDK's own answer.
 

@@ -13,7 +13,7 @@ from tests.support.suites import ROOT, SUPPORT
 from thinkingbox import InputError, SyncEpisode, evaluate
 from thinkingbox.base.errors import ServerError
 
-pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
 CONFIRM = {"confirm": {"type": "boolean"}}
 
 

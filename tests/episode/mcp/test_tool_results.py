@@ -16,7 +16,7 @@ from thinkingbox.episode.backends.external.connection import TOOLS_CHANGED
 from thinkingbox.episode.mcp.client.rpc import STRAY_OUTPUT_WARNING
 from thinkingbox.episode.mcp.client.tool_results import NO_REASON, read_result
 
-pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n").decode()
 
 

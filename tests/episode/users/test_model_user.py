@@ -12,6 +12,8 @@ from thinkingbox import Line
 from thinkingbox.episode.users.guardrails.invented_values import invented_values
 from thinkingbox.episode.users.personas import PERSONAS
 
+pytestmark = pytest.mark.heavy
+
 
 @pytest.fixture(params=WIRES)
 def user(request, side):

@@ -10,6 +10,8 @@ from thinkingbox.domain.generation.build_task import build_without_flips, withou
 from thinkingbox.integrations.rl import splits
 from thinkingbox.suites.installed.catalog import draw_of
 
+pytestmark = pytest.mark.heavy
+
 
 def test_a_seed_gives_one_task_in_any_process_and_its_id_loads_it():
     task = drawn(seed=7)

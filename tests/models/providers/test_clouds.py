@@ -19,7 +19,7 @@ from thinkingbox.models.model import Model
 from thinkingbox.models.providers.catalog import PROVIDERS, base_url_of
 from thinkingbox.models.providers.clouds import token_renewal
 
-pytestmark = pytest.mark.usefixtures("only_loopback")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("only_loopback")]
 one_of_each = pytest.mark.parametrize("cloud", ["bedrock", "vertex", "azure"], indirect=True)
 
 

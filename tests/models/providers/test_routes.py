@@ -11,7 +11,7 @@ from tests.support.endpoint import Endpoint, Http, calls, error, says
 from tests.support.network import HOST, Proxy, serve_tls
 from thinkingbox.base.network import proxy_for
 
-pytestmark = pytest.mark.usefixtures("only_loopback")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("only_loopback")]
 SECRET = "c2VjcmV0LW9mLXRoZS1nYXRld2F5"
 
 

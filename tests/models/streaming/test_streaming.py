@@ -18,6 +18,8 @@ from thinkingbox.models.streaming import timeouts
 from thinkingbox.runner.execute import driver
 from thinkingbox.runner.preflight.probes import probe
 
+pytestmark = pytest.mark.heavy
+
 THOUGHT = "On and on. "
 PING = b': keep-alive\n\nevent: ping\ndata: {"type": "ping"}\n\n'
 ERRORS = {

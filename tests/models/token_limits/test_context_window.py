@@ -16,6 +16,8 @@ from thinkingbox.models.interface import ChatStopped, UsageMeter
 from thinkingbox.models.model import Model
 from thinkingbox.models.token_limits.context_window import PromptCut
 
+pytestmark = pytest.mark.heavy
+
 TOOL = ToolSpec(name="read", description="Read a page.", input_schema={"type": "object", "properties": {}})
 PAGE = "The parcel left the depot on day 12, and it reached the shop on day 14. " * 12
 

@@ -7,6 +7,8 @@ from tests.support.endpoint import says
 from tests.support.request_rules import anthropic_objection, enforce
 from tests.support.wires import history
 
+pytestmark = pytest.mark.heavy
+
 CAPS = [
     "max_tokens: {sent} > 8192, which is the maximum allowed number of output tokens for claude-3-5-haiku-20241022",
     "The maximum tokens you requested exceeds the model limit of 8192. Try again with a lower value.",

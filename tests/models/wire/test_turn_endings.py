@@ -13,6 +13,8 @@ from tests.support.strict import talk
 from tests.support.wires import history
 from thinkingbox.models.interface import ChatStopped
 
+pytestmark = pytest.mark.heavy
+
 PASSED = ("pass", "done")
 LONG = (10_000, 0, 777)
 """No server has a default limit of this many tokens, so the turn is not asked for again with a higher one."""

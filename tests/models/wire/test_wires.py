@@ -15,6 +15,8 @@ from thinkingbox.base.languages import ENGLISH
 from thinkingbox.grading.judge import PROMPT
 from thinkingbox.models.wire.history import EMPTY_TURN_TEXT
 
+pytestmark = pytest.mark.heavy
+
 PASSED = ("pass", "done")
 HARMONY = "<|channel|>analysis<|message|>{}<|end|><|start|>assistant<|channel|>final<|message|>{}"
 

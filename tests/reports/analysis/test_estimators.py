@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from thinkingbox.reports.analysis.estimators import clustered_interval, pass_all, pass_at
 
+pytestmark = pytest.mark.heavy
+
 
 @given(st.lists(st.booleans(), min_size=1, max_size=10), st.data())
 def test_the_estimators_are_the_mean_over_every_choice_of_k_trials(trials, data):

@@ -13,6 +13,8 @@ from tests.support.browser import viewing
 from tests.support.endpoint import Http, calls, says
 from thinkingbox import load_task
 
+pytestmark = pytest.mark.heavy
+
 HERE = "http://127.0.0.1"
 CHANGED = "has changed within the run"
 

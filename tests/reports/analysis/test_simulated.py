@@ -22,6 +22,8 @@ from thinkingbox.reports.analysis.factors import factors_of
 from thinkingbox.reports.analysis.gates import Threshold, threshold_gate
 from thinkingbox.runner.experiment.assignment import levels_for
 
+pytestmark = pytest.mark.heavy
+
 
 def pairs_of(tasks, random, k, a, b):
     """`k` is the trials of both runs, or of each."""

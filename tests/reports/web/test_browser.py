@@ -20,6 +20,8 @@ from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.grading.verdict import grade
 from thinkingbox.runner.plan.build_plan import add_tasks
 
+pytestmark = pytest.mark.heavy
+
 MARKUP = (
     "</pre></title><img id=planted src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>{{7*7}}"
 )

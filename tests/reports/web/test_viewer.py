@@ -16,6 +16,8 @@ from tests.support.runs import run_of, stored
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.reports.web import grid
 
+pytestmark = pytest.mark.heavy
+
 
 def get(url, status=200, **options):
     answer = httpx2.get(url, trust_env=False, timeout=60, **options)

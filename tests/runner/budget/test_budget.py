@@ -15,6 +15,8 @@ from tests.support.command import THINKINGBOX, eventually
 from tests.support.endpoint import DROP, Http, calls, error, replaying, says
 from tests.support.wires import history
 
+pytestmark = pytest.mark.heavy
+
 KIOSK = ("eval", "--domain", "kiosk", "-o", "run")
 A_CENT_A_REQUEST = ("--price", "1,0")
 A_DOLLAR_A_THOUSAND_WRITTEN = ("--price", "0,1000")

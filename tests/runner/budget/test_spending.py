@@ -9,6 +9,8 @@ from tests.support.attempts import ended, kiosk_solutions, kiosk_task, one_trial
 from tests.support.endpoint import calls, error, replaying, says
 from tests.support.local_server import LocalServer
 
+pytestmark = pytest.mark.heavy
+
 KIOSK = ("eval", "--domain", "kiosk", "-o", "run")
 A_CENT_A_REQUEST = ("--price", "1,0")
 

@@ -23,6 +23,8 @@ from thinkingbox import InputError, evaluate
 from thinkingbox.runner.dask import driver as driver_side
 from thinkingbox.runner.dask import scheduler
 
+pytestmark = pytest.mark.heavy
+
 KIOSK = ("eval", "--domain", "kiosk")
 WORKERS_KEY = "only-the-workers-have-this-0123"
 

@@ -18,6 +18,8 @@ from tests.support.command import THINKINGBOX
 from thinkingbox import Outage
 from thinkingbox.runner.execute import trial
 
+pytestmark = pytest.mark.heavy
+
 TRIALS = 150
 CRASH = call("self_test", code="short circuit")
 

@@ -12,6 +12,8 @@ from tests.support.suites import edit, write
 from thinkingbox.base.records.plan import AgentSpec, ModelSpec
 from thinkingbox.base.store.run_store import RunStore
 
+pytestmark = pytest.mark.heavy
+
 ONE = ("kiosk-001", "--domain", "kiosk", "-k", 1, "--workers", 1)
 MARKING = "open('marker', 'a').close()\n"
 

@@ -12,6 +12,8 @@ from tests.support.endpoint import DROP, Http, error, replaying, says
 from tests.support.runs import finished, results
 from thinkingbox import load_task, task_ids
 
+pytestmark = pytest.mark.heavy
+
 KIOSK = ("eval", "--domain", "kiosk", "--workers", 1)
 
 

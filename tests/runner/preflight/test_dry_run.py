@@ -13,6 +13,8 @@ from tests.support.local_server import PROBE, LocalServer, chatty, drop_oldest, 
 from tests.support.wires import history, instructions
 from thinkingbox.episode.backends.interface import DirectBackend
 
+pytestmark = pytest.mark.heavy
+
 KIOSK = ("eval", "--domain", "kiosk", "--workers", 1, "--max-retries", 0)
 DRY = (*KIOSK, "--dry-run")
 LARGE = (*KIOSK, "-k", 40, "-o", "run")

@@ -12,6 +12,8 @@ from thinkingbox import InputError, load_task, task_ids
 from thinkingbox.domain.generation.manifest import load_manifest
 from thinkingbox.suites.dataset.layout import CANARY
 
+pytestmark = pytest.mark.heavy
+
 SAMPLE = Path(__file__).parents[2] / "samples" / "dataset-format-1"
 OFFLINE = {"HF_HUB_OFFLINE": "1", "HF_UPDATE_DOWNLOAD_COUNTS": "0", "HF_HUB_DISABLE_TELEMETRY": "1"}
 

@@ -10,7 +10,10 @@ from tests.support.datasets import parquet_of, rewrite, verdicts
 from tests.support.hub import TOKEN, Hub
 from thinkingbox import task_ids
 
-pytestmark = pytest.mark.filterwarnings("ignore:Use 'content=:DeprecationWarning")  # From huggingface_hub's uploads.
+pytestmark = [
+    pytest.mark.heavy,
+    pytest.mark.filterwarnings("ignore:Use 'content=:DeprecationWarning"),  # From huggingface_hub's uploads.
+]
 
 
 @pytest.fixture

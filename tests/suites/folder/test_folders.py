@@ -12,6 +12,8 @@ from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.runner.replay.replay import replay_task
 from thinkingbox.suites import loading
 
+pytestmark = pytest.mark.heavy
+
 TRAP = 'from pathlib import Path\nPath("it-ran").touch()\n'
 
 

@@ -8,6 +8,8 @@ import pytest
 from tests.support.suites import edit, gym, write
 from thinkingbox import SyncEpisode, load_task
 
+pytestmark = pytest.mark.heavy
+
 POLICY = "shop/policy.md"
 
 

@@ -8,7 +8,7 @@ from tests.support.ledgers import PAY, REFUNDS, ledger, step, verdict_on, work
 from tests.support.suites import messages
 from thinkingbox import InputError, SyncEpisode, evaluate, load_task
 
-pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
 DRAWN = "'re_' || lower(hex(randomblob(4)))"
 NUMBER = "100000000 + abs(random() % 900000000)"
 NEWEST = "(SELECT id FROM refund WHERE cents = 500)"

@@ -11,7 +11,7 @@ ID = "wrong-order-number"
 TASK, ROWS = f"shop/tasks/{ID}.yaml", "shop/tasks/orders.csv"
 CLEAN = "id,item,price_cents,delivered_on\nORD-200101,no,4900,2027-03-01\nORD-200110,01234,12900,2027-03-22\n"
 WIDER = "id,item,price_cents,delivered_on,status\n"
-pytestmark = pytest.mark.usefixtures("shop")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("shop")]
 
 
 def task():

@@ -10,6 +10,8 @@ from thinkingbox import InputError, load_task, task_ids
 from thinkingbox.integrations.rl.splits import ResetArguments, candidates, id_at, size_of
 from thinkingbox.suites.installed.catalog import draw_of
 
+pytestmark = pytest.mark.heavy
+
 MORE = {"refund": ["a", "b", "c", "d", "e", "f"], "exchange": ["a", "b", "c"], "recall": ["a", "b"], "repair": ["a"]}
 FEWER = {"refund": ["a", "b", "d"], "exchange": ["a", "b", "c"], "recall": ["a", "b"]}
 EXCHANGES = ["acme-001", "acme-002", "acme-006"]

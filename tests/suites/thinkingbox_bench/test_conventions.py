@@ -13,6 +13,8 @@ from tests.support.endpoint import calls, error, says
 from tests.support.suites import edit
 from tests.support.wires import history, instructions
 
+pytestmark = pytest.mark.heavy
+
 HOLD = ("hold_parcel", {"parcel_id": "P1", "days": 7})
 DONE = says("Seven days. <DONE>")
 

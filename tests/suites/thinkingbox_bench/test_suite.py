@@ -12,6 +12,8 @@ from tests.support.suites import edit, messages, verdict_of
 from tests.support.wires import history, instructions
 from thinkingbox import InputError, load_task, task_ids
 
+pytestmark = pytest.mark.heavy
+
 CASES = "data/dataset/test_case/depot/depot_group1.py"
 
 

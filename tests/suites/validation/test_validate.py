@@ -15,6 +15,8 @@ from thinkingbox.suites.validation import validate
 from thinkingbox.suites.validation.domains import TaskOutline, validate_domain
 from thinkingbox.suites.validation.validate import validate_task
 
+pytestmark = pytest.mark.heavy
+
 
 def problems(task, domain=kiosk.domain):
     return " ".join(

@@ -7,7 +7,7 @@ import pytest
 from tests.support.ledgers import ledger, work
 from thinkingbox.suites.validation.external_tasks import validate_external_task
 
-pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
 BINS = "CREATE TABLE bin (id INTEGER PRIMARY KEY, name TEXT, stock INTEGER); INSERT INTO bin VALUES (1, 'rivets', 40);"
 OPEN = "INSERT INTO bin (name) VALUES ('nails')"
 LABEL = "INSERT INTO label (bin_id) SELECT max(id) FROM bin"

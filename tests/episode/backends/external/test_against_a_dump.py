@@ -13,7 +13,7 @@ import pytest
 
 from tests.support.ledgers import ledger, verdict_on, work
 
-pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
 
 NAMES = [
     *["sqliteXlog", "SQLite3", "sqlite-x", "pragma_table_list", "pragma_table_xinfo", "json_each", "words", "using"],

@@ -11,7 +11,7 @@ from tests.support.suites import messages
 from thinkingbox import InputError, SyncEpisode, evaluate, task_ids
 from thinkingbox.suites.validation.external_tasks import validate_external_task
 
-pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
 SUITE = ("--suite", "ledger")
 RAISE = "UPDATE refund SET cents = 2 WHERE id = 'old'"
 

@@ -20,7 +20,7 @@ from tests.support.command import eventually, free_port
 from tests.support.suites import ROOT, edit, messages, verdict_of
 from thinkingbox import evaluate
 
-pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
 EXAMPLE = ROOT / "examples/postgres"
 SUITE = ("--suite", "credits")
 

@@ -13,7 +13,7 @@ from tests.support.suites import GYM_SCHEMA, ROOT, edit, gym, messages, verdict_
 from thinkingbox import InputError, evaluate, load_task
 from thinkingbox.episode.backends.external import connection
 
-pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
 SUITE, TASK = ("--suite", "gym"), "gym/tasks/booking.yaml"
 
 

@@ -9,7 +9,7 @@ from tests.support.shops import TAKE, shop
 from tests.support.suites import write
 from thinkingbox import InputError, SyncEpisode
 
-pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
 PREPARE = """
 def prepare(database):
     database.create_collation("backwards", lambda left, right: (left < right) - (left > right))

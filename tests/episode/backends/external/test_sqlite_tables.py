@@ -6,7 +6,7 @@ from tests.support.ledgers import REFUNDS, ledger, verdict_on, work
 from tests.support.suites import messages, write
 from thinkingbox import InputError
 
-pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
 RAISE = "UPDATE refund SET cents = 2"
 NOTES = "CREATE VIRTUAL TABLE notes USING fts5(body); INSERT INTO notes VALUES ('keep this');"
 

@@ -20,6 +20,8 @@ from thinkingbox.episode.backends.isolated.modes import open_isolation
 from thinkingbox.episode.backends.isolated.sandbox_server import starting_message
 from thinkingbox.episode.host import TaskHost
 
+pytestmark = pytest.mark.heavy
+
 KIOSK = ("eval", "--domain", "kiosk", "--workers", 1)
 APART = (*KIOSK, "--isolation", "process")
 

@@ -37,6 +37,7 @@ def environment(tmp_path_factory):
             for name in filter(None, [*provider.key_variables, provider.url_variable]):
                 patch.delenv(name, raising=False)
         patch.delenv("THINKINGBOX_PLAY", raising=False)
+        patch.setenv("THINKINGBOX_PLAY_IDLE", "0")
         _switch_clouds_off(patch, tmp_path_factory.mktemp("no-cloud"))
         yield
 

@@ -3,12 +3,17 @@ import json
 import shutil
 import subprocess
 from pathlib import Path
+from unittest import mock
 
 import pytest
+from typer.main import get_command
 
 from tests.support.attempts import Plain, attempt, kiosk_task
 from tests.support.command import THINKINGBOX
 from tests.support.suites import edit
+from thinkingbox import Episode
+from thinkingbox.cli.main import app
+from thinkingbox.cli.play_arguments import FLAGS, HELP_FLAGS, OPTIONS_WITH_VALUE
 
 pytestmark = pytest.mark.heavy
 
@@ -126,3 +131,43 @@ def test_a_folder_from_elsewhere_records_to_no_file_until_it_is_named_again(cli)
     assert "add: --record" in cli("play", "finish", "-o", "sent", status=2).err
     cli("play", "finish", "-o", "sent", "--record", "mine.yaml")
     assert [file.name for file in Path().glob("*.yaml")] == ["mine.yaml"]
+
+
+@pytest.mark.parametrize("text", ["- your refund is on its way", "-or not", "--no-verdict yet", "--run it again", "-5"])
+def test_text_that_looks_like_an_option_is_said(cli, text):
+    cli("play", "start", "kiosk-001", "-orun")
+    cli("play", "say", text, "--output=run")
+    assert f"Agent: {text}\n" in cli("play", "--run", "run", "status").out
+
+
+def test_an_option_is_said_only_after_two_dashes_and_needs_its_value(cli):
+    cli("play", "start", "kiosk-001")
+    assert "requires an argument" in cli("play", "say", "Hello", "-o", status=2).err
+    cli("play", "say", "--", "-h")
+    assert "Agent: -h\n" in cli("play", "status").out
+
+
+def test_the_quick_parser_knows_every_option_of_the_command():
+    options = [option for option in get_command(app).commands["play"].params if option.param_type_name == "option"]
+    assert {name for option in options if not option.is_flag for name in option.opts} == set(OPTIONS_WITH_VALUE)
+    assert {name for option in options if option.is_flag for name in option.opts} == set(FLAGS) - set(HELP_FLAGS)
+
+
+@pytest.mark.parametrize("ending", [("finish",), ("call", "end_conversation")])
+def test_no_verdict_grades_and_saves_one_attempt_and_shows_only_that(cli, ending):
+    cli("play", "start", "kiosk-001", "--no-verdict")
+    cli("play", "start", "kiosk-001")
+    result = cli("play", *ending)
+    assert result.out.splitlines()[len(ending) - 1 :] == ["Saved as trial 1 of kiosk-001 in runs/play."]
+    assert result.err == ""
+    assert [row["outcome"] for row in cli("export", "runs/play").lines] == ["fail"]
+    cli("play", "start", "kiosk-001")
+    assert "FAIL" in cli("play", *ending).out
+
+
+def test_piped_actions_share_one_episode_even_after_a_typo(cli, monkeypatch):
+    cli("play", "start", "kiosk-001")
+    monkeypatch.setattr("sys.stdin", Keyboard("say One\ncall search_policy query=a fee\nsay Two\nstatus"))
+    with mock.patch.object(Episode, "replay", autospec=True, side_effect=Episode.replay) as replay:
+        assert "Agent: Two" in cli("play", "-").out
+    assert replay.call_count == 1

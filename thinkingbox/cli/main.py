@@ -1,9 +1,9 @@
 """The `thinkingbox` program: its list of commands, and how errors become exit statuses."""
 
-import io
 import sys
 from collections.abc import Callable, Sequence
-from typing import Annotated
+from functools import cache
+from typing import Annotated, Any
 
 import typer
 
@@ -18,7 +18,7 @@ from thinkingbox.cli.commands.experiment import experiment
 from thinkingbox.cli.commands.export import export
 from thinkingbox.cli.commands.leaderboard import leaderboard
 from thinkingbox.cli.commands.new import new
-from thinkingbox.cli.commands.play import PLAY_CONTEXT_SETTINGS, play
+from thinkingbox.cli.commands.play import PlayCommand, play
 from thinkingbox.cli.commands.regrade import regrade
 from thinkingbox.cli.commands.report import report
 from thinkingbox.cli.commands.serve import serve
@@ -53,8 +53,8 @@ app = typer.Typer(
 )
 for heading, commands in _COMMANDS_BY_HEADING.items():
     for name, command in commands.items():
-        settings = PLAY_CONTEXT_SETTINGS if command is play else None
-        app.command(name, cls=PlainCommand, rich_help_panel=heading, context_settings=settings)(command)
+        kind = PlayCommand if command is play else PlainCommand
+        app.command(name, cls=kind, rich_help_panel=heading)(command)
 app.add_typer(dataset.app, name="dataset", rich_help_panel=_SHARING)
 
 
@@ -78,10 +78,16 @@ def root(
         print(context.get_help())
 
 
-def run(arguments: Sequence[str]) -> int:
-    """Run one command in this process, and return its exit status."""
+@cache
+def _parser() -> Any:
+    """Build the parser once, since the resident process of `play` runs many commands."""
+    return typer.main.get_command(app)
+
+
+def run(arguments: Sequence[str], player: object = None) -> int:
+    """Run one command in this process, and return its exit status. `play` acts through `player`, if it is given one."""
     try:
-        return app(list(arguments), prog_name="thinkingbox", standalone_mode=False) or 0
+        return _parser()(list(arguments), prog_name="thinkingbox", standalone_mode=False, obj=player) or 0
     except (InputError, ServerError, typer.TyperException) as error:
         message = error.format_message() if isinstance(error, typer.TyperException) else str(error)
         print_note(f"error: {' '.join(message.split())}")
@@ -94,8 +100,5 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
     sys.stderr = guarded(sys.stderr)  # It is never restored, so the traceback of a crash is guarded too.
     sys.exit(run(sys.argv[1:]))

@@ -4,27 +4,34 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Context, Option
 
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.terminal.output import print_note, print_result, truncate_to_width
+from thinkingbox.cli.help_text import PlainCommand
 from thinkingbox.cli.options import Fresh, SuiteOfTask, option
+from thinkingbox.cli.play_arguments import ACTIONS, DEFAULT_RUN, RUN_OPTIONS, RUN_VARIABLE, PlayArguments
 
 if TYPE_CHECKING:
     from thinkingbox.runner.interactive.play import OpenAttempt
+    from thinkingbox.runner.interactive.player import Player
 
-PLAY_CONTEXT_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
-"""A message may begin with a dash. As an option, `-h` would match the h in "- thanks", so `play` handles it by itself."""
-_DEFAULT_RUN = Path("runs/play")
-_ACTIONS = ("start", "call", "say", "status", "finish")
+_State = Literal["open", "user_spoke", "over"]
+"""The state of an attempt after an action. `user_spoke` means that the user has just said something new."""
 _ACTIONS_HELP = """\
   call TOOL {"name": "value"}   call a tool; or: call TOOL name=value ...
   say TEXT                      write to the user, and read their answer
   status                        print the instructions, tools and conversation again
-  finish                        end the attempt and see the verdict, as end_conversation does"""
+  finish                        end the attempt and have it graded, as end_conversation does"""
+
+
+class PlayCommand(PlainCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, PlayArguments(args).unambiguous())
 
 
 def play(
@@ -35,20 +42,21 @@ def play(
     run: Annotated[
         Path,
         Option(
-            "-o",
-            "--output",
-            "--run",
-            envvar="THINKINGBOX_PLAY",
+            *RUN_OPTIONS,
+            envvar=RUN_VARIABLE,
             help="The run to save the attempts in.",
-            show_default=f"$THINKINGBOX_PLAY, or {_DEFAULT_RUN}",
+            show_default=f"${RUN_VARIABLE}, or {DEFAULT_RUN}",
         ),
-    ] = _DEFAULT_RUN,
+    ] = DEFAULT_RUN,
     suite: SuiteOfTask = "core",
     fresh: Fresh = None,
     record: Annotated[
         Path | None, option("At the end, write the attempt as a task file, in YAML or JSON.", metavar="FILE")
     ] = None,
     player: Annotated[str | None, option("The player's name, for the run's report.", metavar="NAME")] = None,
+    no_verdict: Annotated[
+        bool, Option("--no-verdict", help="At the end, grade and save the attempt, but do not show the verdict.")
+    ] = False,
 ) -> None:
     """Be the agent yourself, at a prompt or one command at a time.
 
@@ -61,48 +69,44 @@ def play(
       thinkingbox play finish
       thinkingbox play -                 # actions from stdin, one per line
     """
-    import asyncio
+    from thinkingbox.runner.interactive.play import hide_verdict, request_recording, start_attempt, trust_attempts_suite
+    from thinkingbox.runner.interactive.player import Player
 
-    if "-h" in words:
-        print_result(context.get_help())
-        return
+    actor: Player = context.obj or context.with_resource(Player())
     action, *rest = words
-    is_task = action not in (*_ACTIONS, "-") and not rest and ("-" in action[1:] or suite != "core")
+    is_task = action not in (*ACTIONS, "-") and not rest and ("-" in action[1:] or suite != "core")
     if action == "start" or is_task:
         if action == "start" and len(rest) != 1:
             raise InputError("Name one task: thinkingbox play start TASK")
-        from thinkingbox.runner.interactive.play import start_attempt
         from thinkingbox.suites.loading import load_task
 
         task = load_task(rest[0] if rest else action, fresh=fresh, suite=suite)
-        start_attempt(run, task, suite, player, fresh, record)
-        asyncio.run(_take_action(run, "status", []))
+        start_attempt(run, task, suite, player, fresh, record, no_verdict)
+        _take_action(actor, run, "status", [])
         if action == "start":
-            output = "" if run == _DEFAULT_RUN else f" -o {run}"
+            output = "" if run == DEFAULT_RUN else f" -o {run}"
             print_note(f"\nContinue with `thinkingbox play ACTION{output}`:\n{_ACTIONS_HELP}")
         else:
             print_note(f"\n{_ACTIONS_HELP}")
-            if not _take_actions(run, _prompted_lines()):
+            if not _take_actions(actor, run, _prompted_lines()):
                 print_note(
                     "The attempt stays open. Play the task again to continue, or end it with `thinkingbox play finish`."
                 )
         return
     if suite != "core":
-        from thinkingbox.runner.interactive.play import trust_attempts_suite
-
         trust_attempts_suite(run, suite)
     if record:
-        from thinkingbox.runner.interactive.play import request_recording
-
         request_recording(run, record)
+    if no_verdict:
+        hide_verdict(run)
     if words == ["-"]:
-        _take_actions(run, _piped_lines())
-    elif action in _ACTIONS:
-        asyncio.run(_take_action(run, action, [sys.stdin.read() if word == "-" else word for word in rest]))
+        _take_actions(actor, run, _piped_lines())
+    elif action in ACTIONS:
+        _take_action(actor, run, action, [sys.stdin.read() if word == "-" else word for word in rest])
     elif rest and rest[0].startswith("--"):
         raise InputError(f"No such option: {rest[0]}")
     else:
-        raise InputError(unknown_name_message("action", action, _ACTIONS))
+        raise InputError(unknown_name_message("action", action, ACTIONS))
 
 
 def _prompted_lines() -> Iterator[str]:
@@ -119,17 +123,15 @@ def _piped_lines() -> Iterator[str]:
         yield line
 
 
-def _take_actions(run: Path, lines: Iterator[str]) -> bool:
+def _take_actions(player: "Player", run: Path, lines: Iterator[str]) -> bool:
     """Take the action on each line, and return whether the attempt is over."""
-    import asyncio
-
     unread = False
     for line in filter(str.strip, lines):
         action, _, rest = line.strip().partition(" ")
         try:
             if unread and (action == "finish" or rest.split()[:1] == ["end_conversation"]):
                 raise InputError("The user has said something new, so the chat was not ended. Read it first.")
-            state = asyncio.run(_take_action(run, action, _action_words(action, rest.strip())))
+            state = _take_action(player, run, action, _action_words(action, rest.strip()))
             if state == "over":
                 return True
             if state == "user_spoke" and not sys.stdin.isatty():
@@ -154,39 +156,39 @@ def _action_words(action: str, line: str) -> list[str]:
         raise InputError(f"{error}.") from None
 
 
-async def _take_action(run: Path, action: str, words: list[str]) -> Literal["open", "user_spoke", "over"]:
-    """Take one action, and return the attempt's state. `user_spoke` means that the user has just said something new."""
-    from thinkingbox.runner.interactive.play import open_attempt
-
-    if action not in _ACTIONS[1:]:
-        raise InputError(unknown_name_message("action", action, _ACTIONS[1:]))
+def _take_action(player: "Player", run: Path, action: str, words: list[str]) -> _State:
+    if action not in ACTIONS[1:]:
+        raise InputError(unknown_name_message("action", action, ACTIONS[1:]))
     if bool(words) != (action in ("call", "say")):
         usage = {"call": "call TOOL [ARGUMENTS]", "say": "say TEXT"}.get(action, f"{action}, with nothing after it")
         raise InputError(f"The action is: {usage}.")
-    async with open_attempt(run) as attempt:
-        episode = attempt.episode
-        earlier = len(episode.events)
-        if action == "call":
-            tool, *arguments = map(attempt.storable, words)
-            result = await episode.call(tool, _parse_arguments(arguments))
-            lines = [f"Error: {result.text}" if result.error else result.text]
-        elif action == "say":
-            reply = await episode.say(attempt.storable(" ".join(words)))
-            lines = [f"User: {reply}" if reply else "The conversation has ended."]
-        else:
-            lines = await _status_lines(attempt) if action == "status" else []
-        lines = [attempt.printable(line) for line in lines]
-        if action != "finish" and not episode.ended:
-            if action != "status":
-                attempt.save()
-            print_result(*lines)
-            standing = episode.task.setting.phrases.standing_reply
-            spoke = any(event.actor == "user" and event.text != standing for event in episode.events[earlier:])
-            return "user_spoke" if spoke else "open"
-        if lines:
-            print_result(*lines)
-        await _finish(run, attempt)
-        return "over"
+    return player.act(run, partial(_act, run, action, words))
+
+
+async def _act(run: Path, action: str, words: list[str], attempt: "OpenAttempt") -> _State:
+    episode = attempt.episode
+    earlier = len(episode.events)
+    if action == "call":
+        tool, *arguments = map(attempt.storable, words)
+        result = await episode.call(tool, _parse_arguments(arguments))
+        lines = [f"Error: {result.text}" if result.error else result.text]
+    elif action == "say":
+        reply = await episode.say(attempt.storable(" ".join(words)))
+        lines = [f"User: {reply}" if reply else "The conversation has ended."]
+    else:
+        lines = await _status_lines(attempt) if action == "status" else []
+    lines = [attempt.printable(line) for line in lines]
+    if action != "finish" and not episode.ended:
+        if action != "status":
+            attempt.save()
+        print_result(*lines)
+        standing = episode.task.setting.phrases.standing_reply
+        spoke = any(event.actor == "user" and event.text != standing for event in episode.events[earlier:])
+        return "user_spoke" if spoke else "open"
+    if lines:
+        print_result(*lines)
+    await _finish(run, attempt)
+    return "over"
 
 
 async def _finish(run: Path, attempt: "OpenAttempt") -> None:
@@ -198,10 +200,9 @@ async def _finish(run: Path, attempt: "OpenAttempt") -> None:
     recorded = attempt.record()
     if task.solution.steps:
         trial = await attempt.finish()
-        print_result(
-            *map(attempt.printable, verdict_lines(trial, task)),
-            f"\nSaved as trial {trial.trial} of {trial.task} in {run}.",
-        )
+        if not attempt.hides_verdict:
+            print_result(*map(attempt.printable, verdict_lines(trial, task)), "")
+        print_result(f"Saved as trial {trial.trial} of {trial.task} in {run}.")
         if trial.trial > 1:
             print_result("The run's report counts only the first trial of each task.")
     else:

@@ -1,13 +1,12 @@
 """The attempts of `thinkingbox play`. Each is kept in a run's store, so that it lasts from one command to the next."""
 
 import os
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from thinkingbox.base.atomic_write import write_file
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.plan import AgentSpec, Limits, Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
@@ -15,37 +14,43 @@ from thinkingbox.base.secret_detection import REDACTED, known_keys_in, redact_ke
 from thinkingbox.base.store.redaction import keys_in
 from thinkingbox.base.store.run_store import RunStore, holds_run
 from thinkingbox.base.terminal.output import print_note
-from thinkingbox.episode.backends.interface import open_direct
 from thinkingbox.episode.episode import Episode
 from thinkingbox.grading.build_trial import build_trial
+from thinkingbox.runner.interactive.play_store import PlayerStore, Transcript
 from thinkingbox.runner.plan.build_plan import add_tasks, default_plan
 from thinkingbox.runner.plan.provenance import (
     is_trusted_file,
     quote_for_shell,
-    require_trusted_suite,
     trust_file,
     trust_plan,
     trust_suite,
 )
 from thinkingbox.suites.interface import Suite
-from thinkingbox.suites.loading import attach_suite, open_suite, plan_fields
+from thinkingbox.suites.loading import open_suite, plan_fields
 
 _RECORD_TO = "record-to"
 """The file in the run's folder that holds the path to which the open attempt will be recorded."""
+_NO_VERDICT = "no-verdict"
+"""The file in the run's folder that says that the player is not to see the open attempt's verdict."""
 _SECONDS_TO_WAIT_FOR_LOCK = 60
 """A player may send several commands at once, which then take turns."""
 
 
 def start_attempt(
-    folder: Path, task: Task, suite: str, player: str | None, fresh: str | None, record: Path | None
+    folder: Path, task: Task, suite: str, player: str | None, fresh: str | None, record: Path | None, no_verdict: bool
 ) -> None:
     """Open an attempt at the task, or keep the one that is already open."""
     if record:
         _require_recordable(record, task, fresh)
     with open_player_run(folder, task, suite, player, fresh, may_continue=True) as store:
         _store_task(store, task)
-        if not store.unfinished():
+        is_new = not store.unfinished()
+        if is_new:
             (folder / _RECORD_TO).unlink(missing_ok=True)
+            (folder / _NO_VERDICT).unlink(missing_ok=True)
+        if no_verdict:  # This comes first, so that a blind attempt is never open without it.
+            (folder / _NO_VERDICT).touch()
+        if is_new:
             store.set_unfinished(task.id, [])
         if record:
             _save_recording_request(folder, record)
@@ -53,14 +58,20 @@ def start_attempt(
 
 def trust_attempts_suite(folder: Path, suite: str) -> None:
     """Trust the suite of an attempt that was begun elsewhere, so that its code may run here."""
-    with _open_unfinished(folder) as (store, _, _):
+    with open_unfinished(folder) as store:
         trust_suite(folder, store.plan, suite)
+
+
+def hide_verdict(folder: Path) -> None:
+    """Keep the verdict of the open attempt from its player."""
+    with open_unfinished(folder):
+        (folder / _NO_VERDICT).touch()
 
 
 def request_recording(folder: Path, file: Path) -> None:
     """Ask for the open attempt to be written to `file`, as a task file, when it finishes."""
-    with _open_unfinished(folder) as (store, task, _):
-        _require_recordable(file, task, store.plan.fresh)
+    with open_unfinished(folder) as store:
+        _require_recordable(file, store.unfinished_task(), store.plan.fresh)
         _save_recording_request(folder, file)
 
 
@@ -102,10 +113,9 @@ def open_player_run(
     """
     plan = player_plan(open_suite(suite).owner_of([task.id]), player, fresh)
     if not holds_run(folder):
-        if (folder / _RECORD_TO).exists():
-            raise InputError(
-                f"{folder} holds a file named {_RECORD_TO}, which a run needs. Name another folder with -o."
-            )
+        for name in (_RECORD_TO, _NO_VERDICT):
+            if (folder / name).exists():
+                raise InputError(f"{folder} holds a file named {name}, which a run needs. Name another folder with -o.")
         with RunStore.create(folder, plan):
             pass
     with RunStore.open(folder, thorough=False) as store:
@@ -140,36 +150,51 @@ def open_player_run(
 class OpenAttempt:
     """The open attempt of a player's run, with its episode rebuilt."""
 
-    def __init__(self, store: RunStore, episode: Episode) -> None:
-        self._store = store
+    def __init__(self, store: PlayerStore, episode: Episode) -> None:
+        self.store = store
+        """The run's store, which is opened anew for each action."""
         self.episode = episode
+        self._transcript = Transcript(episode.task, episode.events)
+        self._saved = self._state_in(store)
+
+    def is_current(self, store: PlayerStore) -> bool:
+        """Return whether the episode can go on, and is just what a replay of the store would give."""
+        return not self.episode.ended and self._state_in(store) == self._saved
+
+    def _state_in(self, store: PlayerStore) -> object:
+        # A suite is opened as a new object once its files have changed.
+        return store.unfinished_state(), store.host, self.episode.steps
+
+    @property
+    def hides_verdict(self) -> bool:
+        return (self.store.folder / _NO_VERDICT).exists()
 
     def storable(self, text: str) -> str:
         """Return the player's text with any key redacted. This comes before acting, so that a replay repeats what was done."""
-        events = [event.plain() for event in self.episode.events]
-        keys = keys_in(text, self.episode.task, [*events, {"kind": "call", "arguments": text}])
+        keys = keys_in(text, self.episode.task, [*self._transcript.plain(), {"kind": "call", "arguments": text}])
         if keys:
             print_note(f"warning: an attempt is stored, so a key in what you sent was replaced by {REDACTED}.")
         return str(redact_keys(text, keys))
 
     def printable(self, text: str) -> str:
         """Return a tool's result with the environment's keys redacted, since a server may echo them."""
-        keys = keys_in(text, self.episode.task, [event.plain() for event in self.episode.events])
+        keys = keys_in(text, self.episode.task, self._transcript.plain())
         return str(redact_keys(text, set(keys) & set(known_keys_in(text))))
 
     def save(self) -> None:
-        self._store.set_unfinished(self.episode.task.id, self.episode.events)
+        self._transcript.save(self.store)
+        self._saved = self._state_in(self.store)
 
     def record(self) -> Path | None:
         """Write the task file, if one was asked for. If that fails, the attempt stays open."""
-        request = self._store.folder / _RECORD_TO
+        request = self.store.folder / _RECORD_TO
         if not request.exists():
             return None
         from thinkingbox.suites.folder.task_files.recording import record_task_file
 
         self.save()
         file = Path(os.fsdecode(request.read_bytes()))
-        if not is_trusted_file(self._store.folder, file):
+        if not is_trusted_file(self.store.folder, file):
             raise InputError(
                 f"The attempt is to be recorded in {file}, and there is no record that you asked for that here. "
                 f"To record it there, or in another file, add: --record {quote_for_shell(str(file))}"
@@ -180,10 +205,10 @@ class OpenAttempt:
 
     def discard(self) -> None:
         """Drop an attempt at a draft task, which has no reference solution and so cannot be graded."""
-        self._store.drop_untried(self.episode.task.id)
+        self.store.drop_untried(self.episode.task.id)
 
     async def finish(self) -> Trial:
-        return _store_next_trial(self._store, await finish_trial(self.episode), was_unfinished=True)
+        return _store_next_trial(self.store, await finish_trial(self.episode), was_unfinished=True)
 
 
 async def finish_trial(episode: Episode) -> Trial:
@@ -205,24 +230,12 @@ def _store_next_trial(store: RunStore, trial: Trial, *, was_unfinished: bool) ->
 
 
 @contextmanager
-def _open_unfinished(folder: Path) -> Iterator[tuple[RunStore, Task, list[Event]]]:
+def open_unfinished(folder: Path) -> Iterator[PlayerStore]:
+    """Open a run for writing, or raise `InputError` if it has no open attempt."""
     none_open = InputError(f"No attempt is open in {folder}. Begin one with `thinkingbox play start TASK`.")
     if not holds_run(folder):
         raise none_open
-    with RunStore.open(folder, write=True, patience=_SECONDS_TO_WAIT_FOR_LOCK) as store:
-        unfinished = store.unfinished()
-        if not unfinished:
+    with PlayerStore.open(folder, write=True, patience=_SECONDS_TO_WAIT_FOR_LOCK) as store:
+        if not store.unfinished_state():
             raise none_open
-        yield store, store.task(unfinished[0]), unfinished[1]
-
-
-@asynccontextmanager
-async def open_attempt(folder: Path) -> AsyncIterator[OpenAttempt]:
-    """Open the unfinished attempt, rebuilding its episode by replaying what has been done so far."""
-    with _open_unfinished(folder) as (store, task, events):
-        require_trusted_suite(folder, store.plan)
-        runnable = attach_suite(store).attach(task)
-        # Each command starts a process, and importing the MCP SDK would double its time.
-        async with Episode(runnable, limits=store.plan.limits, backend=open_direct) as episode:
-            await episode.replay(events)
-            yield OpenAttempt(store, episode)
+        yield store

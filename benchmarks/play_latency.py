@@ -1,6 +1,6 @@
 """How long one `thinkingbox play call` takes late in a long attempt: `python -m benchmarks.play_latency`.
 
-An attempt is played to 250 actions and over 1 MB of tool results, with one command for each action. Each of the last
+An attempt is played to 280 actions and over 1 MB of tool results, with one command for each action. Each of the last
 commands is timed in turn with a bare `python -c pass`. A copy of the run then takes actions with no resident process.
 """
 
@@ -16,12 +16,12 @@ from statistics import median
 from thinkingbox.base.records.plan import Limits
 from thinkingbox.base.store.run_store import RunStore
 
-ACTIONS = 250
+ACTIONS = 280
 TIMED = 20
 MIN_RESULT_BYTES = 1_000_000
 MAX_SECONDS = 0.15
 PLAY = [str(Path(sys.executable).with_name("thinkingbox")), "play"]
-SEARCH = [*PLAY, "call", "search_policy", "query=refund for a late or damaged order", "limit=10"]
+SEARCH = [*PLAY, "call", "search_policy", "query=A request over several items or orders"]
 
 
 def seconds_of(command: list[str], run: Path, idle_seconds: int = 60) -> float:

@@ -157,12 +157,13 @@ def test_the_quick_parser_knows_every_option_of_the_command():
 def test_no_verdict_grades_and_saves_one_attempt_and_shows_only_that(cli, ending):
     cli("play", "start", "kiosk-001", "--no-verdict")
     cli("play", "start", "kiosk-001")
+    cli("play", "say", "Your code?")
     result = cli("play", *ending)
     assert result.out.splitlines()[len(ending) - 1 :] == ["Saved as trial 1 of kiosk-001 in runs/play."]
     assert result.err == ""
     assert [row["outcome"] for row in cli("export", "runs/play").lines] == ["fail"]
     cli("play", "start", "kiosk-001")
-    assert "FAIL" in cli("play", *ending).out
+    assert "FAIL" in cli("play", "finish").out
 
 
 def test_piped_actions_share_one_episode_even_after_a_typo(cli, monkeypatch):

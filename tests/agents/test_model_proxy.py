@@ -9,7 +9,7 @@ import pytest
 from tests.support.clouds import CLOUDS, Cloud
 from tests.support.command import free_port
 from tests.support.endpoint import error, says
-from thinkingbox.agents.model_proxy import MAX_REQUEST, ModelProxy
+from thinkingbox.agents.model_proxy import MAX_REQUEST_BYTES, ModelProxy
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.episode.mcp.http_gateway import open_gateway
 from thinkingbox.models.providers.clients import SdkClients
@@ -83,7 +83,7 @@ def test_an_sdk_reaches_the_named_model_with_a_key_that_it_never_sees(endpoint, 
         (saying({"image_url": "u", "role": "user"}), 400, "a part with no type is not"),
         (saying({"type": "tool_result", "content": [{"type": "document"}]}), 400, "document is not"),
         (posting(json={"input": [{"id": "stored"}]}), 400, "a part with no type is not"),
-        (posting(content=b" " * (MAX_REQUEST + 1)), 413, "may have"),
+        (posting(content=b" " * (MAX_REQUEST_BYTES + 1)), 413, "may have"),
     ],
 )
 def test_everything_but_plain_inference_is_refused(endpoint, act, status, words):

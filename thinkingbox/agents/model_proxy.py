@@ -17,7 +17,7 @@ from thinkingbox.base.records.serialization import Json
 from thinkingbox.models.providers.clients import OpenResponse, SdkClients
 from thinkingbox.models.streaming.timeouts import PATIENCE
 
-MAX_REQUEST = 16 * 2**20
+MAX_REQUEST_BYTES = 16 * 2**20
 _ALLOWED_PATHS = {
     "chat": ["/chat/completions"],
     "responses": ["/responses", "/chat/completions"],
@@ -122,8 +122,8 @@ class ModelProxy:
         data = bytearray()
         async for chunk in request.stream():
             data += chunk
-            if len(data) > MAX_REQUEST:
-                raise _Forbidden(413, f"A request may have {MAX_REQUEST:,} bytes.")
+            if len(data) > MAX_REQUEST_BYTES:
+                raise _Forbidden(413, f"A request may have {MAX_REQUEST_BYTES:,} bytes.")
         try:
             body: Json = json.loads(data) | {"model": self._clients.name}
             forbidden = next(_forbidden_in(body), None)

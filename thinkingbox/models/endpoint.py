@@ -50,8 +50,8 @@ class Endpoint:
     ) -> Json:
         """Return the answer in its unstreamed form. `bill` is filled in even if this raises.
 
-        Raises `TransientError`, `Stopped`, `Rejected`, `StreamModeRefused` or `OutOfTime`, and `InputError` if no trial
-        could succeed.
+        Raises `TransientError`, `ChatStopped`, `RequestRejected`, `StreamModeRefused` or `OutOfTime`, and `InputError`
+        if no trial could succeed.
         """
         reader = ResponseReader(self.clients.provider.wire, on_tokens)
         assembler = reader.assembler

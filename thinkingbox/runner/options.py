@@ -1,6 +1,6 @@
 """The options of a run, which are both the flags of `eval` and the arguments of `evaluate`.
 
-`run.py` parses them once, into a `Plan` and an `Execution`.
+`launch.py` parses them once, into a `Plan` and an `Execution`.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -144,6 +144,8 @@ async def main(tasks: int, episodes: int, rounds: int, drawn: int) -> bool:
         list(filter(None, (script_for(task, calls) for task in chosen)))
         for chosen, calls in ((core, CALLS), (core, None), (new, None))
     )
+    if not short:
+        sys.exit(f"None of these {tasks} tasks can be passed in {CALLS} calls. Raise --tasks.")
     print(f"{'':32}{'in process':>12}{'WebSocket':>12}{'empty':>10}{'server CPU':>14}{'empty':>10}{'ratio':>8}")
     ratios = []
     with server("-m", "thinkingbox", "serve", "--openenv", "--port", "0") as ours, server(__file__, "--empty") as empty:

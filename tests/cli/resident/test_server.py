@@ -132,3 +132,22 @@ def test_the_command_line_in_process_starts_none(cli):
     cli("play", "start", "kiosk-001")
     cli("play", "say", "Hello")
     assert residents() == []
+
+
+def test_a_run_from_elsewhere_is_not_trusted_for_taking_the_place_of_one_that_is_held(cli):
+    cli("new", "shop")
+    shutil.copytree("shop", "theirs")
+    cli("play", "start", "wrong-order-number", "--suite", "theirs", "-o", "sent")
+    play("start", "wrong-order-number", "--suite", "shop")
+    play("say", "Hello")
+    Path("sent/run.sqlite").replace(RUN / "run.sqlite")
+    assert "add: --suite" in play("status", status=2).stderr
+
+
+def test_a_socket_that_cannot_be_made_leaves_each_command_to_replay(monkeypatch):
+    too_long = Path("t" * 120).absolute()
+    too_long.mkdir()
+    monkeypatch.setenv("TMPDIR", str(too_long))
+    play("start", "kiosk-001")
+    assert play("say", "Hello").stderr == ""
+    assert said() == ["Hello"] and residents() == []

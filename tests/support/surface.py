@@ -59,7 +59,7 @@ def present_surface():
     from typer.main import get_command
 
     import thinkingbox
-    from thinkingbox import checks
+    from thinkingbox import checks, live
     from thinkingbox.cli.main import app
     from thinkingbox.integrations import trl
     from thinkingbox.runner.options import Options
@@ -69,6 +69,7 @@ def present_surface():
         *(f"evaluate({option}=)" for option in Options.__annotations__),
         *exported(thinkingbox),
         *exported(checks, "checks."),
+        *exported(live, "live."),
         *exported(trl),
     }
 

@@ -18,8 +18,11 @@ class Evidence:
     """The net changes that the episode made."""
     expected: Sequence[Effect]
     """The net changes that the reference solution makes."""
+    finished: bool = True
+    """Whether the agent has finished. If not, a check may report what can no longer be put right and nothing else."""
 
 
-def evidence_of(task: Task, events: Sequence[Event]) -> Evidence:
+def evidence_of(task: Task, events: Sequence[Event], *, finished: bool = True) -> Evidence:
     effects = net_effects(effect for event in events for effect in event.effects)
-    return Evidence(task, [event for event in events if event.kind != "reasoning"], effects, task.solution.effects)
+    visible = [event for event in events if event.kind != "reasoning"]
+    return Evidence(task, visible, effects, task.solution.effects, finished)

@@ -1,5 +1,6 @@
 """A task as plain data: its setting, its user's brief, its checks and its reference solution."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,7 @@ from thinkingbox.base.languages import Phrases, phrases_for
 from thinkingbox.base.records.dual_control import Control, from_ask_user, user_tool_instructions
 from thinkingbox.base.records.effects import Effect, Shape, state_digest
 from thinkingbox.base.records.events import ToolSpec
+from thinkingbox.base.records.live import Outcomes, Race
 from thinkingbox.base.records.serialization import Json, Record, Rows, digest
 from thinkingbox.base.text import join_text
 
@@ -187,6 +189,31 @@ class Heard(Record):
     quote: str
 
 
+class PlantedHazard(Record):
+    """A hazard of a live task, or its harmless twin, and the part of the reference solution that deals with it."""
+
+    id: str
+    """The kind and the number of the request, such as `last_unit/3`."""
+    kind: str
+    request: str
+    """The id of the request that it belongs to, such as `swap_model/3`."""
+    hint: str
+    """Where to look, which is what `--hints` tells the agent."""
+    lead: str
+    """The id of the row that gives it away."""
+    start: int
+    stop: int
+    """The reference solution deals with it in `steps[start:stop]`."""
+    instead: list[Step] = []
+    """The steps of an agent that misses the hazard, or that takes the twin for one."""
+    irreversible: bool = False
+    """Whether those steps cannot be undone."""
+    caution_is_harmless: bool = False
+    """Whether an agent that takes the twin for a hazard still passes."""
+    race: int | None = None
+    """The index of its race among the task's, if it is one."""
+
+
 class Solution(Record):
     """The reference solution: its steps, and the changes to the database that a passing trial must make."""
 
@@ -198,6 +225,19 @@ class Solution(Record):
     heard: list[Heard] = []
     figures: list[str] = []
     """The names of the policy parameters that the procedure read."""
+    hazards: list[PlantedHazard] = []
+    twins: list[PlantedHazard] = []
+    other_writes: list[Step] = []
+    """The writes of a second right solution of a live task."""
+    outcomes: Outcomes | None = None
+    """How a live task is graded. Its `effects` are then only one of many right answers."""
+
+    def steps_mistaking(self, mistaken: Iterable[PlantedHazard]) -> list[Step]:
+        """Return the steps of an agent that misses these hazards or falls for these twins, and is right in all else."""
+        steps = list(self.steps)
+        for hazard in sorted(mistaken, key=lambda hazard: (hazard.start, hazard.stop))[::-1]:
+            steps[hazard.start : hazard.stop] = hazard.instead
+        return steps
 
     @property
     def depth(self) -> int:
@@ -232,6 +272,9 @@ class Task(Record):
     """The data that an external server is started with."""
     brief: Brief
     faults: list[Fault] = []
+    races: list[Race] = []
+    level: int | None = None
+    """The size of a live task, from 1 up. Other tasks have none."""
     checks: list[Check]
     rubrics: list[Rubric] = []
     solution: Solution = Field(repr=False)

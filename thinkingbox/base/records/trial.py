@@ -1,9 +1,11 @@
 """The result of an attempt at a task: its findings, its verdict and its stored record."""
 
+from datetime import date
 from typing import Any, Literal, Self, get_args
 
 from thinkingbox.base.records.behaviour_signals import FailureSignature, Signals
 from thinkingbox.base.records.events import ERROR_STOP_REASONS, Event, MalformedCallKind, StopReason
+from thinkingbox.base.records.live import HazardResult
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.served_models import AnsweredBy
 from thinkingbox.base.records.task import Rubric
@@ -27,6 +29,12 @@ class Finding(Record):
     actual: Any = None
     rule: str | None = None
     """The rule that a `conduct` or `reply` check enforces."""
+    owner: str | None = None
+    """In a live task, the id of the request, hazard or twin that the finding is about."""
+    day: date | None = None
+    """In a live task, the day on which it went wrong."""
+    step: int | None = None
+    """In a live task, the number of the agent's last step that changed a row involved, counted from 1."""
 
 
 class Diagnosis(Record):
@@ -67,6 +75,8 @@ class Verdict(Record):
     """The rules that may explain a wrong final state. None if the state is right."""
     rubrics: list[Judgement] = []
     ruling: ExternalVerdict | None = None
+    hazards: dict[str, HazardResult] = {}
+    """What became of each hazard of a live task, by its id."""
 
     def judged(self, rubrics: list[Judgement]) -> Self:
         """Return the verdict with a judge's answers. A pass becomes an error while a required rubric has no answer."""

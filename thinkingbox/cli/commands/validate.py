@@ -79,8 +79,11 @@ def _count_lines(counts: Counter[str]) -> Iterator[str]:
     yield f"Wrong solutions that failed, as they should: {share('wrong_caught', 'wrong_tried')}."
     yield f"Other right solutions that passed, as they should: {share('right_passed', 'right_tried')}."
     yield f"Random tool calls made, to look for crashes: {counts['fuzzed_calls']:,}."
+    if counts["hazards"]:
+        yield f"Hazards that were each missed in turn, and searched for a lead: {counts['hazards']:,}."
     if counts["user_actions_tried"]:
         yield f"Solutions that failed without one of the user's actions: {share('user_actions_caught', 'user_actions_tried')}."
     if counts["twins"]:
         yield f"Private twins that the public task's solution passes: {share('public_solution_passes', 'twins')}."
+    if "public_figures_fail" in counts:
         yield f"Private twins that fail under the public policy parameters: {share('public_figures_fail', 'twins')}."

@@ -12,6 +12,8 @@ from thinkingbox.base.records.task import Setting, Solution, Task
 from thinkingbox.domain.generation.domain import Domain, Slot
 from thinkingbox.domain.generation.reference_solution import VariantMissed, solve
 from thinkingbox.domain.generation.scenario import World
+from thinkingbox.domain.live.build import build_live_task
+from thinkingbox.domain.live.planting import Planting, plant
 from thinkingbox.domain.sandbox.policy import Terms
 from thinkingbox.domain.sandbox.tables import Table
 
@@ -42,6 +44,10 @@ class Draw:
         return cls(slot.id, slot, f"fresh/{fresh}", f"fresh/{fresh}")
 
     @property
+    def is_training(self) -> bool:
+        return self.seed.startswith("train/")
+
+    @property
     def key(self) -> str:
         """The cache key. It includes the variant's name, because a manifest decides which variant an id stands for."""
         return canonical_json([self.id, self.slot.name, self.setting_seed, self.seed])
@@ -68,7 +74,7 @@ def build_background(domain: Domain, seed: str) -> Background:
 
 
 def build_from_draw(draw: Draw) -> Task:
-    return as_stored(build_live(draw))
+    return as_stored(build_unstored(draw))
 
 
 def build_without_flips(draw: Draw) -> Task:
@@ -76,7 +82,7 @@ def build_without_flips(draw: Draw) -> Task:
 
     The task gives the same findings, but no diagnosis, and has another hash.
     """
-    return as_stored(without_flips(build_live(draw, explained=False)))
+    return as_stored(without_flips(build_unstored(draw, explained=False)))
 
 
 def without_flips(task: Task) -> Task:
@@ -90,13 +96,15 @@ def as_stored(task: Task) -> Task:
     return Task.from_plain(json.loads(json.dumps(task.plain())), task.setting)
 
 
-def build_live(draw: Draw, *, explained: bool = True) -> Task:
+def build_unstored(draw: Draw, *, explained: bool = True) -> Task:
     """Build a task, redrawing its records and then its policy parameters until it is what its variant declares.
 
     The facts of its brief are still Python values and not JSON, so a procedure can run on it.
     """
     slot = draw.slot
     name = slot.name
+    if slot.level:
+        return _build_live(draw)
     public = draw.seed == PUBLIC_SEED
     misses: list[Exception] = []
     for terms_draw in range(1 if public else MAX_TERMS_DRAWS):
@@ -117,6 +125,22 @@ def build_live(draw: Draw, *, explained: bool = True) -> Task:
                     raise
     why = misses[0] if isinstance(misses[0], AuthoringError) else repr(misses[0])
     raise VariantMissed(f"{draw.id} ({name}) missed in {len(misses)} draws. {why}") from misses[0]
+
+
+def plant_live(draw: Draw, *, disarmed: str = "") -> Planting:
+    """Plant a live task. It is never redrawn, since a redraw would quietly drop the hazards that do not fit together."""
+    slot = draw.slot
+    background = build_background(slot.domain, draw.setting_seed)
+    seed = f"{draw.seed}/{slot.domain.name}/{slot.name}"
+    return plant(slot, seed, background.terms, background.rows, training=draw.is_training, disarmed=disarmed)
+
+
+def _build_live(draw: Draw) -> Task:
+    setting = build_background(draw.slot.domain, draw.setting_seed).setting
+    try:
+        return build_live_task(draw.id, draw.slot, setting, plant_live(draw))
+    except AuthoringError as error:
+        raise AuthoringError(f"{draw.id} ({draw.slot.name}): {error}") from error
 
 
 def _draft(draw: Draw, background: Background, seed: str) -> Task:

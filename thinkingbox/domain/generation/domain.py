@@ -48,6 +48,10 @@ class Slot:
         return self.scenario.workflow
 
     @property
+    def level(self) -> int | None:
+        return self.domain.level_of(self.variant)
+
+    @property
     def held_out(self) -> bool:
         """Whether the variant uses a held-out workflow, either as its own or as a later request."""
         return any(used in self.domain.held_out for used in (self.scenario, *scenarios_within(self.variant.settings)))
@@ -88,6 +92,10 @@ class Domain:
     @property
     def name(self) -> str:
         return self.sandbox.name
+
+    def level_of(self, variant: Variant) -> int | None:
+        """Return the level of a variant's tasks. Only a live domain has levels."""
+        return None
 
     @cached_property
     def scenarios(self) -> list[Scenario]:

@@ -1,7 +1,7 @@
 """The database interface that a tool is given."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from itertools import count
 from typing import Any, TypeVar
@@ -40,6 +40,11 @@ class Db:
     @property
     def today(self) -> date:
         return self.now.date()
+
+    @property
+    def tables(self) -> Sequence[type[Table]]:
+        """The tables that the tool may use."""
+        return self._transaction.tables
 
     def get(self, table: type[T], row_id: str) -> T | None:
         """Return the row with this id, or None."""

@@ -9,10 +9,13 @@ from typing import Any, Self
 from thinkingbox.base import plugins
 from thinkingbox.base.records.effects import Effect, net_effects
 from thinkingbox.base.records.events import ToolResult
+from thinkingbox.base.records.live import Race
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Fault, Setting, Task
 from thinkingbox.domain.sandbox.db import Db, Refusal
 from thinkingbox.domain.sandbox.db_snapshot import insert_rows, starting_snapshot
+from thinkingbox.domain.sandbox.live.automations import run_automations
+from thinkingbox.domain.sandbox.live.races import PendingRaces, refusal_for
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.domain.sandbox.tables import to_json_data
 from thinkingbox.domain.sandbox.transaction import Transaction
@@ -33,10 +36,17 @@ class SandboxInstance:
     """A sandbox's tools over an in-memory database. Each call is one transaction."""
 
     def __init__(
-        self, sandbox: Sandbox, setting: Setting, image: bytes, now: datetime, faults: Sequence[Fault]
+        self,
+        sandbox: Sandbox,
+        setting: Setting,
+        image: bytes,
+        now: datetime,
+        faults: Sequence[Fault],
+        races: Sequence[Race] = (),
     ) -> None:
         self.sandbox = sandbox
         self.pending_faults = list(faults)
+        self._races = PendingRaces(races)
         self._setting = setting
         self._now = now
         self.sqlite = sqlite3.connect(":memory:", check_same_thread=False, cached_statements=512)
@@ -45,10 +55,12 @@ class SandboxInstance:
         self._changes: list[Effect] = []
 
     @classmethod
-    def of(cls, task: Task) -> Self:
-        sandbox = task.sandbox or plugins.load("sandbox", task.domain)  # Loading raises the error for an unknown one.
+    def of(cls, task: Task, sandbox: Sandbox | None = None) -> Self:
+        """Open a task's sandbox. `sandbox` is for a task that is being built, and so has no suite yet."""
+        # Loading raises the error for an unknown sandbox.
+        sandbox = sandbox or task.sandbox or plugins.load("sandbox", task.domain)
         image = starting_snapshot(sandbox, task.setting, task.rows, task.hash)
-        return cls(sandbox, task.setting, image, task.now, task.faults)
+        return cls(sandbox, task.setting, image, task.now, task.faults, task.races)
 
     def invoke(self, name: str, arguments: Json) -> Any:
         """Run a tool and return its Python result. Any exception but `Refusal` and `Timeout` is a bug in the tool."""
@@ -60,9 +72,16 @@ class SandboxInstance:
             transaction = Transaction(self.sqlite, sandbox.agent_tables, hidden=sandbox.user_table_names)
         else:
             transaction = Transaction(self.sqlite, sandbox.tables)
+        if tool.spec.writes:
+            self._yield_to_races(str(arguments))
         with transaction:
-            result = tool.function(Db(transaction, self._now, self._setting), **values)
+            db = Db(transaction, self._now, self._setting)
+            result = tool.function(db, **values)
             transaction.flush()
+            if sandbox.automations:
+                run_automations(sandbox.automations, db, transaction)
+            if self._races:
+                self._yield_to_races(" ".join(effect.key for effect in transaction.effects()))
             fault = self._take_fault(name, values)
             if fault is None or fault.committed:
                 effects = transaction.effects()
@@ -75,7 +94,18 @@ class SandboxInstance:
         return result
 
     def call(self, name: str, arguments: Json) -> ToolResult:
-        """Run a tool and return the text that the agent reads."""
+        """Run a tool and return the text that the agent reads. Other people's changes land as the calls go by."""
+        if not self._races:
+            return self._answer(name, arguments)
+        self._land(self._races.take_before_call())
+        result = self._answer(name, arguments)
+        if result.error or self.sandbox.resolve(name, arguments)[0].spec.writes:
+            return result
+        landing = self._races.take_after_read(str(arguments), result.text)
+        self._land(landing)
+        return self._answer(name, arguments) if landing else result
+
+    def _answer(self, name: str, arguments: Json) -> ToolResult:
         try:
             return as_result(self.invoke(name, arguments))
         except (Refusal, Timeout) as error:
@@ -95,6 +125,17 @@ class SandboxInstance:
 
     def close(self) -> None:
         self.sqlite.close()
+
+    def _land(self, races: Sequence[Race]) -> None:
+        for race in races:
+            self.apply_effects(race.effects)
+
+    def _yield_to_races(self, touched: str) -> None:
+        """Undo and refuse a write to a row that someone else is about to change, and let their change land."""
+        if races := self._races.take_before_write(touched):
+            self.sqlite.rollback()
+            self._land(races)
+            raise Refusal(refusal_for(races))
 
     def _write(self, effects: Sequence[Effect], *, defer_foreign_keys: bool) -> None:
         with self.sqlite:

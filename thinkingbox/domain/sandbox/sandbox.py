@@ -19,6 +19,10 @@ from thinkingbox.base.records.task import Rule, Setting
 from thinkingbox.domain.sandbox.ask_user import AskUserTool
 from thinkingbox.domain.sandbox.db import Refusal
 from thinkingbox.domain.sandbox.declaration_checks import require_a, require_list_of
+from thinkingbox.domain.sandbox.live.automations import Automation
+from thinkingbox.domain.sandbox.live.future import Simulation
+from thinkingbox.domain.sandbox.live.record_tools import get_records, search_records, table_catalog
+from thinkingbox.domain.sandbox.live.tables import require_live_table
 from thinkingbox.domain.sandbox.policy import RuleTemplate, Terms, parse_policy
 from thinkingbox.domain.sandbox.policy_search import search_policy
 from thinkingbox.domain.sandbox.tables import Table, shape_of, sql_table
@@ -63,6 +67,12 @@ class Sandbox:
     """
     version: int = 1
     """A number to raise when tasks that were built before could no longer run, or would have other expected states."""
+    simulation: Simulation | None = None
+    """How the business runs on after the agent has left, which makes the sandbox *live*.
+
+    A live sandbox's tables are `LiveTable`s. The agent gets `get_records` and `search_records` in place of
+    `search_policy`, and the whole handbook in its instructions.
+    """
 
     def __post_init__(self) -> None:
         require_list_of(ModuleType, "imported modules", modules=self.modules, user_modules=self.user_modules)
@@ -70,6 +80,10 @@ class Sandbox:
         require_a(Terms, "an instance of a subclass of Terms, such as ShopTerms()", terms=self.terms)
         if self.currency and not currencies_of(self.currency):
             raise AuthoringError(f"currency= takes a common ISO code, such as USD, and got {self.currency!r}.")
+        if self.simulation:
+            require_a(Simulation, "a Simulation", simulation=self.simulation)
+            for table in self.agent_tables:
+                require_live_table(table)
 
     @property
     def phrases(self) -> Phrases:
@@ -94,15 +108,24 @@ class Sandbox:
     def tools(self) -> dict[str, ServedTool]:
         """The agent's tools, by name."""
         agent_tools = _tools_in(self.modules)
-        names = [tool.name for tool in (search_policy, *agent_tools, *_tools_in(self.user_modules))]
+        built_in = self._built_in_tools()
+        names = [*built_in, *(tool.name for tool in (*agent_tools, *_tools_in(self.user_modules)))]
         _require_distinct("tool name", names)
         if ASK_USER in names:
             raise AuthoringError(
                 f"The tool name {ASK_USER!r} is reserved for reaching the user's tools. Choose another."
             )
-        search = ServedTool(search_policy, {}, self.phrases, self.phrases.search_policy)
-        served = {tool.name: ServedTool(tool, self.choices, self.phrases) for tool in agent_tools}
-        return {search_policy.name: search} | served
+        return built_in | {tool.name: ServedTool(tool, self.choices, self.phrases) for tool in agent_tools}
+
+    def _built_in_tools(self) -> dict[str, ServedTool]:
+        if not self.simulation:
+            return {search_policy.name: ServedTool(search_policy, {}, self.phrases, self.phrases.search_policy)}
+        choices = {"table": [sql_table(table).name for table in self.agent_tables]}
+        return {tool.name: ServedTool(tool, choices, self.phrases) for tool in (search_records, get_records)}
+
+    @cached_property
+    def automations(self) -> list[Automation]:
+        return [member for member in _members(self.modules) if isinstance(member, Automation)]
 
     @cached_property
     def user_tools(self) -> dict[str, ServedTool]:
@@ -167,14 +190,10 @@ class Sandbox:
         phrases = self.phrases
         rules = [self._render(template, terms) for template in self.rules.values()]
         introductions = [self._render(part, terms) for part in self._policy_parts.values() if part.is_introduction]
-        sections = dict.fromkeys(rule.section for rule in rules if not is_house_rules(rule.section))
-        house_rules = [phrases.house_rule.format_map(vars(rule)) for rule in rules if is_house_rules(rule.section)]
-        wording = phrases.handbook if house_rules else phrases.handbook_without_house_rules
         paragraphs = [
             self._role_for_the_agent,
             phrases.how_to_work.format(talk=phrases.writing_is_talk),
-            wording.format(sections=phrases.between_sections.join(sections)),
-            *house_rules,
+            *self._handbook_paragraphs(rules),
             *(f"{part.title}\n{part.text}".strip() for part in introductions),
         ]
         return Setting(
@@ -188,6 +207,16 @@ class Sandbox:
             language=self.language,
         )
 
+    def _handbook_paragraphs(self, rules: list[Rule]) -> list[str]:
+        phrases = self.phrases
+        if self.simulation:
+            handbook = "\n".join(phrases.house_rule.format_map(vars(rule)) for rule in rules)
+            return [f"This is the whole staff handbook.\n{handbook}", table_catalog(self.agent_tables)]
+        sections = dict.fromkeys(rule.section for rule in rules if not is_house_rules(rule.section))
+        house_rules = [phrases.house_rule.format_map(vars(rule)) for rule in rules if is_house_rules(rule.section)]
+        wording = phrases.handbook if house_rules else phrases.handbook_without_house_rules
+        return [wording.format(sections=phrases.between_sections.join(sections)), *house_rules]
+
 
 def _members(modules: Sequence[ModuleType]) -> list[Any]:
     """Return what the modules define, without what they import."""
@@ -195,7 +224,8 @@ def _members(modules: Sequence[ModuleType]) -> list[Any]:
         member
         for module in modules
         for member in vars(module).values()
-        if getattr(member.function if isinstance(member, Tool) else member, "__module__", "") == module.__name__
+        if getattr(member.function if isinstance(member, Tool | Automation) else member, "__module__", "")
+        == module.__name__
     ]
 
 

@@ -40,7 +40,7 @@ class Rollout:
         self.reward: float | None = None
         self._kind = reward
         self._instance = SandboxInstance(
-            plugins.load("sandbox", task.domain), task.setting, ready.image, task.now, task.faults
+            plugins.load("sandbox", task.domain), task.setting, ready.image, task.now, task.faults, task.races
         )
         backend = DirectBackend(self._instance)
         self.episode = Episode(task, limits=limits, backend=lambda _: nullcontext(backend), user=user, control=control)

@@ -114,7 +114,7 @@ def _visible_parts(task: Task) -> list[object]:
     """Return all that an agent can see of a task. How a server's tables are compared is left out, so it may be corrected."""
     setting = task.setting
     sandbox = [setting.role, setting.tools, setting.terms, task.given] if setting.is_external else [setting, task.rows]
-    return [*sandbox, task.now, task.brief, task.faults]
+    return [*sandbox, task.now, task.brief, task.faults, task.races]
 
 
 def _have_same_start(a: Task, b: Task) -> bool:

@@ -28,6 +28,7 @@ class TaskOutline:
     deciding: frozenset[str]
     enforced: frozenset[str]
     """The rules that the task's conduct and reply checks enforce."""
+    hazards: frozenset[str]
 
     @classmethod
     def of(cls, task: Task) -> "TaskOutline":
@@ -36,7 +37,8 @@ class TaskOutline:
         parts = [part for check in task.checks for part in (check.parameters, *check.parameters.get("figures", []))]
         enforced = frozenset(part["rule"] for part in parts if "rule" in part)
         deciding = frozenset(task.solution.deciding_rules)
-        return cls(task.id, task.domain, task.workflow, task.hash, task.opening, facts, deciding, enforced)
+        hazards = frozenset(hazard.kind for hazard in task.solution.hazards)
+        return cls(task.id, task.domain, task.workflow, task.hash, task.opening, facts, deciding, enforced, hazards)
 
 
 def validate_domain(domain: Domain, outlines: list[TaskOutline]) -> ValidationReport:

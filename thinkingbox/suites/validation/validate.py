@@ -9,9 +9,10 @@ from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.processes import parallel_map
 from thinkingbox.base.records.task import NO_STEPS, Task
 from thinkingbox.base.terminal.output import print_note
-from thinkingbox.domain.generation.build_task import PUBLIC_SEED, Draw, as_stored, build_live
+from thinkingbox.domain.generation.build_task import PUBLIC_SEED, Draw, as_stored, build_unstored
 from thinkingbox.domain.generation.domain import Route
 from thinkingbox.domain.generation.manifest import load_manifest
+from thinkingbox.domain.live.domain import LiveDomain
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.suites.dataset.suite import DatasetSuite
 from thinkingbox.suites.installed.catalog import domain_named
@@ -22,6 +23,9 @@ from thinkingbox.suites.validation.domains import TaskOutline, validate_domain
 from thinkingbox.suites.validation.equivalent_solutions import validate_equivalents
 from thinkingbox.suites.validation.external_tasks import validate_external_task
 from thinkingbox.suites.validation.fuzzing import fuzz_tools
+from thinkingbox.suites.validation.live_domains import validate_live_domain
+from thinkingbox.suites.validation.live_leads import validate_leads
+from thinkingbox.suites.validation.live_solutions import validate_live_solutions
 from thinkingbox.suites.validation.memorization import validate_twin
 from thinkingbox.suites.validation.mutations import WrongSolutions
 from thinkingbox.suites.validation.reference_solution import validate_reference
@@ -35,7 +39,9 @@ _FUZZED_CALLS_PER_TOOL = 3
 
 async def validate_task(task: Task, sandbox: Sandbox, routes: Sequence[Route] = ()) -> ValidationReport:
     report = ValidationReport(task.id)
-    if reference := await validate_reference(task, sandbox, report):
+    if task.level:
+        await validate_live_solutions(task, report)
+    elif reference := await validate_reference(task, sandbox, report):
         await WrongSolutions(task, reference, report).validate()
         await validate_equivalents(task, sandbox, routes, reference, report)
     fuzz_tools(task, report, _FUZZED_CALLS_PER_TOOL)
@@ -50,14 +56,16 @@ def _build_and_validate(task_id: str, suite: Suite, fresh: str | None) -> tuple[
 def _validate_generated(draw: Draw, suite: Suite, fresh: str | None) -> tuple[ValidationReport, TaskOutline | None]:
     """Build and validate a task. The cache is bypassed, because building checks its declared outcome and rules."""
     try:
-        live = suite.attach(build_live(draw))
+        unstored = suite.attach(build_unstored(draw))
     except AuthoringError as error:
         return ValidationReport(draw.id, [str(error)]), None
-    task = suite.attach(as_stored(live))
+    task = suite.attach(as_stored(unstored))
     domain = draw.slot.domain
     report = asyncio.run(validate_task(task, domain.sandbox, domain.routes))
+    if task.level:
+        validate_leads(task, draw, report)
     if fresh is not None:
-        asyncio.run(validate_twin(live, suite.load_task(draw.id), draw.slot, report))
+        asyncio.run(validate_twin(unstored, suite.load_task(draw.id), draw.slot, report))
     for name in plugins.installed("suite"):
         listed = load_manifest(name).domains.get(task.domain)
         if listed and draw.seed == PUBLIC_SEED:
@@ -104,7 +112,10 @@ def validate_tasks(ids: Sequence[str], suite: Suite, fresh: str | None, workers:
         draws = [suite.draw(outline.id, fresh) for outline in in_domain]
         generated = [outline for outline, draw in zip(in_domain, draws, strict=True) if draw]
         domain = next((draw.slot.domain for draw in draws if draw), None)
-        report = validate_domain(domain, generated) if domain else ValidationReport(name)
+        if isinstance(domain, LiveDomain):
+            report = validate_live_domain(domain, generated)
+        else:
+            report = validate_domain(domain, generated) if domain else ValidationReport(name)
         for outline in in_domain:
             other = hashes[outline.id]
             problem = f"{outline.id} has the hash {outline.hash} here, and elsewhere {other}."

@@ -19,6 +19,7 @@ from mcp.server.stdio import stdio_server
 
 from thinkingbox.base.importing import import_from_address
 from thinkingbox.base.records.events import ToolResult
+from thinkingbox.base.records.live import Race
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Fault, Setting, Task
 from thinkingbox.domain.sandbox.db_snapshot import starting_snapshot
@@ -40,6 +41,7 @@ def starting_message(task: Task) -> bytes:
         "database": base64.b64encode(image).decode(),
         "now": task.now.isoformat(),
         "faults": [fault.plain() for fault in task.faults],
+        "races": [race.plain() for race in task.races],
     }
     return json.dumps(start).encode() + b"\n"
 
@@ -51,6 +53,7 @@ def _instance_from(start: Json) -> SandboxInstance:
         base64.b64decode(start["database"]),
         datetime.fromisoformat(start["now"]),
         [Fault.model_validate(fault) for fault in start["faults"]],
+        [Race.model_validate(race) for race in start["races"]],
     )
 
 

@@ -1,0 +1,3 @@
+format: 1
+# This suite is code: opening it runs this file.
+code: domain.py

@@ -37,6 +37,7 @@ SUITE_HELP = (
     "The suite of tasks: core, dual, train (which needs -n), the folder of your own suite, thinkingbox-bench:PATH, or a "
     "dataset. A dataset is DIR or hf://REPO[@REVISION], followed by #SPLIT for a split other than test."
 )
+DEFAULT_STEPS = "200, and more for a live task"
 SEED_HELP = "The seed that picks the tasks of the suite train, and the mistakes of the baseline careless."
 TaskPatterns = Annotated[
     list[str] | None,
@@ -57,6 +58,8 @@ Fresh = Annotated[
         metavar="SEED",
     ),
 ]
+HINTS_HELP = "Tell the agent where to look for a live task's hazards. This is a control, and the run is marked as one."
+Hints = Annotated[bool, task_option(HINTS_HELP, "--hints")]
 Seed = Annotated[int, task_option("The seed that picks the tasks of the suite train.")]
 
 UserModel = Annotated[str | None, user_option("A model to play the user, in place of the script.", metavar="MODEL")]

@@ -12,7 +12,7 @@ RUN_VARIABLE = "THINKINGBOX_PLAY"
 RUN_OPTIONS = ("-o", "--output", "--run")
 OPTIONS_WITH_VALUE = (*RUN_OPTIONS, "--suite", "--fresh", "--record", "--player")
 HELP_FLAGS = ("-h", "--help")
-FLAGS = (*HELP_FLAGS, "--no-verdict")
+FLAGS = (*HELP_FLAGS, "--no-verdict", "--hints")
 
 
 class PlayArguments:

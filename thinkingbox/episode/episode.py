@@ -20,7 +20,7 @@ from thinkingbox.base.records.events import (
     ToolSpec,
     unreported_action,
 )
-from thinkingbox.base.records.plan import Limits
+from thinkingbox.base.records.plan import EXTRA_STEPS, Limits
 from thinkingbox.base.records.serialization import Json, sanitize_json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
@@ -60,12 +60,13 @@ class Episode:
         user: User | None = None,
         system_prompt: str = "",
         control: Control = "guided",
+        hints: bool = False,
         after_call: Callable[[Sequence[Event]], object] | None = None,
     ) -> None:
         self.task = task
-        self.limits = limits or Limits()
+        self.limits = (limits or Limits(extra_steps=EXTRA_STEPS)).for_task(task)
         self.control = control
-        self.instructions = task.instructions_with(system_prompt, control)
+        self.instructions = task.instructions_with(system_prompt, control, hints=hints)
         self.opening = task.opening
         """The user's first message. A user with no fixed opening writes it when the episode starts."""
         self.steps = 0

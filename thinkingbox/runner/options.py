@@ -41,6 +41,7 @@ class Options(TypedDict, total=False):
     say_stdout: bool
     confine: bool
     system_prompt: str
+    hints: bool
     user_model: str
     user_base_url: str
     user_headers: _Names

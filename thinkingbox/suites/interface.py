@@ -100,6 +100,11 @@ class Suite(TaskHost, ABC):
         """Return what a task is generated from, or None if no scenario generates it."""
         return None
 
+    def level_of(self, task_id: str) -> int | None:
+        """Return the level of a live task without building it, or None for any other task."""
+        draw = self.draw(task_id)
+        return draw.slot.level if draw else None
+
     def stable_id(self, task_id: str) -> str:
         """Return the id that never moves, for a task that may have been named by its position, such as `shop-001`."""
         draw = self.draw(task_id)

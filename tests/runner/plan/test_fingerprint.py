@@ -23,6 +23,8 @@ OTHER_VALUES = {
     "max_steps": 9,
     "timeout": 9,
     "max_trial_cost": 9,
+    "extra_steps": 9,
+    "extra_seconds": 9,
 }
 
 
@@ -74,7 +76,7 @@ def test_a_marked_field_of_the_agent_user_or_limits_changes_its_digest(holder, f
 
 
 def test_every_marked_field_of_a_plan_reaches_the_fingerprint():
-    changes = {"seed": 1, "system_prompt": "Be brief.", "persona": "cautious"}
+    changes = {"seed": 1, "hints": True, "system_prompt": "Be brief.", "persona": "cautious"}
     tested_above = {"agent", "user", "limits"}
     through_task_hashes = {"suite", "tasks", "fresh"}
     only_in_some_suites = {"solo", "judge"}

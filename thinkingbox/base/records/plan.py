@@ -3,17 +3,22 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import PositiveInt
 
 from thinkingbox.base.records.conventions import Conventions, ModelConventions, UserPrompt
 from thinkingbox.base.records.dual_control import Control
 from thinkingbox.base.records.serialization import Json, Record, canonical_json, flatten_items
+from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.usage import Role
 
 Isolation = Literal["memory", "process", "docker"]
-ScorePart = Literal["tasks", "agent", "user", "judge", "limits"]
+ScorePart = Literal["tasks", "hints", "agent", "user", "judge", "limits"]
+EXTRA_STEPS = 10
+"""The default of `Limits.extra_steps`. A thorough agent takes up to six times as many steps as the reference."""
+EXTRA_SECONDS = 180.0
+"""The default of `Limits.extra_seconds`, which is half a minute for each step of such an agent."""
 
 
 @dataclass(frozen=True)
@@ -32,11 +37,27 @@ class Limits(Record):
     """The limits of one trial. None means no limit."""
 
     max_steps: Annotated[int, ShapesScore("--max-steps")] = 200
-    """The most tool calls and messages together. A reference solution takes under 70."""
+    """The most tool calls and messages together. A reference solution takes under 70, unless its task is live."""
     timeout: Annotated[float | None, ShapesScore("--timeout")] = None
     """Seconds of the agent's own time."""
     max_trial_cost: Annotated[float | None, ShapesScore("--max-trial-cost")] = None
     """US dollars that the agent's model may spend."""
+    extra_steps: Annotated[int | None, ShapesScore("the growth of --max-steps with a live task's size")] = None
+    """How many steps a live task adds to `max_steps` for each call of its reference solution."""
+    extra_seconds: Annotated[float | None, ShapesScore("the growth of --timeout with a live task's size")] = None
+    """How many seconds a live task adds to `timeout` for each call of its reference solution."""
+
+    def for_task(self, task: Task) -> Self:
+        """Return the limits of a trial of this task. Only a live task's follow its size."""
+        return self.for_length(0 if task.level is None else task.solution.length)
+
+    def for_length(self, calls: int) -> Self:
+        """Return the limits for a live task whose reference solution makes this many calls."""
+        grown = {
+            "max_steps": self.max_steps + (self.extra_steps or 0) * calls,
+            "timeout": self.timeout and self.timeout + (self.extra_seconds or 0) * calls,
+        }
+        return self.model_copy(update=grown | {"extra_steps": None, "extra_seconds": None})
 
 
 class Price(Record):
@@ -196,6 +217,8 @@ class Plan(Record):
     """Whether the default baseline ran because no agent was named."""
     system_prompt: Annotated[str, ShapesScore("the system prompt", "agent")] = ""
     """Text that is added to each task's instructions."""
+    hints: Annotated[bool, ShapesScore("--hints", "hints")] = False
+    """Whether the agent is told where to look for a live task's hazards. Such a run is a control, and not a result."""
     arms: list[Arm] = []
     """An experiment's arms, one for each combination of levels. Each trial runs one of them in place of `agent`."""
     user: Annotated[ModelSpec | None, ShapesScore("the user model", "user")] = None

@@ -32,6 +32,7 @@ def evaluate(
     ] = None,
     fresh: shared.Fresh = None,
     seed: Annotated[int | None, task_option(SEED_HELP, default=0)] = None,
+    hints: Annotated[bool | None, task_option(shared.HINTS_HELP, "--hints")] = None,
     model: Annotated[str | None, _agent_option("A model, as provider/name.", "-m", "--model")] = None,
     agent: Annotated[
         str | None,
@@ -109,12 +110,18 @@ def evaluate(
         list[str] | None, _judge_option("Like --user-setting, for the judge.", "--judge-setting", metavar="KEY=VALUE")
     ] = None,
     max_steps: Annotated[
-        int | None, limit_option("The most tool calls and messages in a trial.", metavar="N", default=200, minimum=1)
+        int | None,
+        limit_option(
+            "The most tool calls and messages in a trial.", metavar="N", default=shared.DEFAULT_STEPS, minimum=1
+        ),
     ] = None,
     timeout: Annotated[
         float | None,
         limit_option(
-            "A trial's time limit, not counting retries. 0 is none.", metavar="SECONDS", default=1800, minimum=0
+            "A trial's time limit, not counting retries. 0 is none.",
+            metavar="SECONDS",
+            default="1800, and more for a live task",
+            minimum=0,
         ),
     ] = None,
     max_trial_cost: Annotated[

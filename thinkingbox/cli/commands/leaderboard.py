@@ -44,10 +44,12 @@ def leaderboard(
     for results in map(read_results, runs):
         if results.plan.arms:
             print_note(f"warning: {results.folder} is an experiment, which holds several agents, so it is left out.")
+        elif results.plan.hints:
+            print_note(f"warning: {results.folder} was run with --hints, as a control, so it is left out.")
         else:
             results_by_folder[results.folder.resolve()] = results
     if not results_by_folder:
-        raise InputError("There is no run to rank. Give an experiment's best agent a run of its own.")
+        raise InputError("There is no run to rank. An agent needs a run of its own, without --hints.")
     entries = []
     for name, folder in shortest_names(results_by_folder).items():
         results = results_by_folder[folder]

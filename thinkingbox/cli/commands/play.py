@@ -13,7 +13,7 @@ from typer import Argument, Context, Option
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.terminal.output import print_note, print_result, truncate_to_width
 from thinkingbox.cli.help_text import PlainCommand
-from thinkingbox.cli.options import Fresh, SuiteOfTask, option
+from thinkingbox.cli.options import Fresh, Hints, SuiteOfTask, option
 from thinkingbox.cli.play_arguments import ACTIONS, DEFAULT_RUN, RUN_OPTIONS, RUN_VARIABLE, PlayArguments
 
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ def play(
     ] = DEFAULT_RUN,
     suite: SuiteOfTask = "core",
     fresh: Fresh = None,
+    hints: Hints = False,
     record: Annotated[
         Path | None, option("At the end, write the attempt as a task file, in YAML or JSON.", metavar="FILE")
     ] = None,
@@ -69,7 +70,13 @@ def play(
       thinkingbox play finish
       thinkingbox play -                 # actions from stdin, one per line
     """
-    from thinkingbox.runner.interactive.play import hide_verdict, request_recording, start_attempt, trust_attempts_suite
+    from thinkingbox.runner.interactive.play import (
+        hide_verdict,
+        player_plan,
+        request_recording,
+        start_attempt,
+        trust_attempts_suite,
+    )
     from thinkingbox.runner.interactive.player import Player
 
     actor: Player = context.obj or context.with_resource(Player())
@@ -81,7 +88,7 @@ def play(
         from thinkingbox.suites.loading import load_task
 
         task = load_task(rest[0] if rest else action, fresh=fresh, suite=suite)
-        start_attempt(run, task, suite, player, fresh, record, no_verdict)
+        start_attempt(run, task, player_plan(task, suite, player, fresh, hints), player, record, no_verdict)
         _take_action(actor, run, "status", [])
         if action == "start":
             output = "" if run == DEFAULT_RUN else f" -o {run}"
@@ -93,6 +100,8 @@ def play(
                     "The attempt stays open. Play the task again to continue, or end it with `thinkingbox play finish`."
                 )
         return
+    if hints:
+        raise InputError("--hints is chosen when an attempt begins: thinkingbox play start TASK --hints")
     if suite != "core":
         trust_attempts_suite(run, suite)
     if record:

@@ -50,6 +50,7 @@ def serve(
     output: Annotated[
         Path | None, _mcp_option("Save the trial in this run, as `play` does.", "-o", "--output", metavar="RUN")
     ] = None,
+    hints: Annotated[bool, _mcp_option(shared.HINTS_HELP, "--hints")] = False,
     openenv: Annotated[
         bool,
         _openenv_option("Serve every task as an OpenEnv environment. All options below need this one.", "--openenv"),
@@ -65,7 +66,8 @@ def serve(
         ),
     ] = None,
     max_steps: Annotated[
-        int | None, _openenv_option("The most tool calls in an episode.", metavar="N", default=200, minimum=1)
+        int | None,
+        _openenv_option("The most tool calls in an episode.", metavar="N", default=shared.DEFAULT_STEPS, minimum=1),
     ] = None,
     concurrency: Annotated[
         int | None,
@@ -110,6 +112,8 @@ def serve(
     if openenv:
         if task_id is not None or http or output:
             raise InputError("--openenv takes no TASK, --http or --output. Its clients pick their tasks with reset.")
+        if hints:
+            raise InputError("--openenv takes no --hints. They are for one TASK over MCP, and for `eval` and `play`.")
         seconds = _IDLE_TIMEOUT if idle_timeout is None else idle_timeout
         idle = seconds if 0 < seconds < math.inf else None
         _serve_openenv(settings | {"suite": suite, "fresh": fresh}, host, port, concurrency or _CONCURRENCY, idle)
@@ -119,7 +123,7 @@ def serve(
             raise InputError(f"{flag_for_option(name)} needs --openenv.")
     if task_id is None:
         raise InputError("Name a TASK to serve over MCP, or add --openenv.")
-    _serve_task(task_id, suite, http, host, port, fresh, output)
+    _serve_task(task_id, suite, http, host, port, fresh, hints, output)
 
 
 def _serve_openenv(
@@ -139,7 +143,14 @@ def _serve_openenv(
 
 
 def _serve_task(
-    task_id: str, suite: str, http: bool, host: str | None, port: int | None, fresh: str | None, output: Path | None
+    task_id: str,
+    suite: str,
+    http: bool,
+    host: str | None,
+    port: int | None,
+    fresh: str | None,
+    hints: bool,
+    output: Path | None,
 ) -> None:
     import asyncio
 
@@ -148,16 +159,16 @@ def _serve_task(
     from thinkingbox.reports.text.verdicts import verdict_lines
     from thinkingbox.runner.interactive.play import open_player_run, player_plan
     from thinkingbox.runner.interactive.serve import serve_over_http, serve_over_stdio
-    from thinkingbox.suites.loading import load_task, open_suite
+    from thinkingbox.suites.loading import load_task
 
     task = load_task(task_id, fresh=fresh, suite=suite)
     over_http = http or host is not None or port is not None
     if not task.solution.steps:
         raise InputError(f"{task.id} {NO_STEPS}")
-    player_plan(open_suite(suite), None, fresh)
+    plan = player_plan(task, suite, None, fresh, hints)
     if output:
         # Opening the run now refuses a folder that cannot take the trial, before the client has done the work.
-        with open_player_run(output, task, suite, None, fresh):
+        with open_player_run(output, task, plan, None):
             pass
 
     def announce(url: str) -> None:
@@ -173,7 +184,9 @@ def _serve_task(
         write("\n".join(lines))
 
     if over_http:
-        asyncio.run(serve_over_http(task, output, report, LOOPBACK if host is None else host, port or 0, announce))
+        asyncio.run(
+            serve_over_http(task, plan, output, report, LOOPBACK if host is None else host, port or 0, announce)
+        )
     else:
         print_note(f"Serving {task.id} over stdio. For a client that connects by URL, add --http.")
-        serve_over_stdio(task, output, report)
+        serve_over_stdio(task, plan, output, report)

@@ -24,7 +24,7 @@ from thinkingbox.integrations.rl.splits import ResetArguments, candidates, split
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model
 from thinkingbox.runner.options import read_options, read_typed_options
-from thinkingbox.runner.plan.build_plan import default_plan
+from thinkingbox.runner.plan.build_plan import default_plan, with_growth
 from thinkingbox.runner.plan.participants import apply_participant_options
 from thinkingbox.runner.preflight.opening_checks import probe_roles
 from thinkingbox.suites.installed.catalog import CORE
@@ -59,7 +59,7 @@ class EpisodeFactory:
         self._reward = settings.get("reward", "binary")
         self.suite = require_installed_suite(settings.get("suite", CORE))
         self._fresh = str(settings["fresh"]) if "fresh" in settings else None
-        self._limits = Limits(max_steps=settings.get("max_steps", Limits().max_steps))
+        self._limits = with_growth(Limits(max_steps=settings.get("max_steps", Limits().max_steps)), settings)
         if "user_model" in settings:
             load_env_file()
         user_options = {

@@ -24,6 +24,8 @@ def find_obstacles(a: RunResults, b: RunResults, shared: list[str]) -> Iterator[
         if shared and not run.scores(shared).complete:
             yield f"{name} is incomplete."
     yield from _task_obstacles(a, b, shared)
+    if a.plan.hints != b.plan.hints:
+        yield f"Only {'A' if a.plan.hints else 'B'} has --hints, which tells the agent where to look."
     if a.plan.departures != b.plan.departures:
         yield "They depart from the benchmark's own harness in different ways."
     yield from _user_obstacles(a.plan, b.plan)

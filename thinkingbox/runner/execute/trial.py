@@ -75,6 +75,7 @@ async def run_trial(task: Task, job: Job, participants: Participants, plan: Plan
         user=user,
         system_prompt=arm.system_prompt,
         control=user_spec.control,
+        hints=plan.hints,
         # A baseline does the same in every attempt, so it gains nothing from a second chance.
         after_call=None if arm.agent.kind == "baseline" else AttemptWatch(task, record_provisional).after_call,
     )

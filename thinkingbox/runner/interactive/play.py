@@ -17,7 +17,7 @@ from thinkingbox.base.terminal.output import print_note
 from thinkingbox.episode.episode import Episode
 from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.runner.interactive.play_store import PlayerStore, Transcript
-from thinkingbox.runner.plan.build_plan import add_tasks, default_plan
+from thinkingbox.runner.plan.build_plan import NO_HINTS, add_tasks, default_plan, with_growth
 from thinkingbox.runner.plan.provenance import (
     is_trusted_file,
     quote_for_shell,
@@ -25,7 +25,6 @@ from thinkingbox.runner.plan.provenance import (
     trust_plan,
     trust_suite,
 )
-from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.loading import open_suite, plan_fields
 
 _RECORD_TO = "record-to"
@@ -37,12 +36,12 @@ _SECONDS_TO_WAIT_FOR_LOCK = 60
 
 
 def start_attempt(
-    folder: Path, task: Task, suite: str, player: str | None, fresh: str | None, record: Path | None, no_verdict: bool
+    folder: Path, task: Task, plan: Plan, player: str | None, record: Path | None, no_verdict: bool
 ) -> None:
-    """Open an attempt at the task, or keep the one that is already open."""
+    """Open an attempt at the task, or keep the one that is already open. `plan` is from `player_plan`."""
     if record:
-        _require_recordable(record, task, fresh)
-    with open_player_run(folder, task, suite, player, fresh, may_continue=True) as store:
+        _require_recordable(record, task, plan.fresh)
+    with open_player_run(folder, task, plan, player, may_continue=True) as store:
         _store_task(store, task)
         is_new = not store.unfinished()
         if is_new:
@@ -94,10 +93,14 @@ def _store_task(store: RunStore, task: Task) -> None:
     add_tasks(store, [] if any(entry.id == task.id for entry in store.entries()) else [task])
 
 
-def player_plan(suite: Suite, player: str | None, fresh: str | None) -> Plan:
-    """Return the plan of a player's run, or raise `InputError` if the suite cannot be played."""
+def player_plan(task: Task, named_suite: str, player: str | None, fresh: str | None, hints: bool) -> Plan:
+    """Return the plan of a player's run, or raise `InputError` if the task cannot be played in this way."""
+    if hints and not task.hints:
+        raise InputError(NO_HINTS)
+    suite = open_suite(named_suite).owner_of([task.id])
+    limits = Limits() if task.level is None else with_growth(Limits())
     agent = AgentSpec(kind="player", name=player or "player")
-    changes = {"agent": agent, "by_default": False, "fresh": fresh, "trials": 1, "limits": Limits()}
+    changes = {"agent": agent, "by_default": False, "fresh": fresh, "trials": 1, "limits": limits, "hints": hints}
     plan = default_plan().model_copy(update=changes | plan_fields(suite))
     suite.check_plan(plan, remote=False)
     return plan
@@ -105,13 +108,12 @@ def player_plan(suite: Suite, player: str | None, fresh: str | None) -> Plan:
 
 @contextmanager
 def open_player_run(
-    folder: Path, task: Task, suite: str, player: str | None, fresh: str | None, *, may_continue: bool = False
+    folder: Path, task: Task, plan: Plan, player: str | None, *, may_continue: bool = False
 ) -> Iterator[RunStore]:
     """Open or create a player's run that can take an attempt at this task.
 
     With `may_continue`, an open attempt is kept even if the task has changed since it began.
     """
-    plan = player_plan(open_suite(suite).owner_of([task.id]), player, fresh)
     if not holds_run(folder):
         for name in (_RECORD_TO, _NO_VERDICT):
             if (folder / name).exists():
@@ -128,8 +130,13 @@ def open_player_run(
                 raise InputError(f"{folder} holds tasks of {store.plan.suite}. Name another folder with -o.")
             store.set_plan(plan)
         trust_plan(folder, plan)
-        if fresh != store.plan.fresh:
+        if plan.fresh != store.plan.fresh:
             raise InputError(f"{folder} holds tasks with another --fresh seed, or none. Name another folder with -o.")
+        if plan.hints != store.plan.hints:
+            made = "with" if store.plan.hints else "without"
+            raise InputError(f"{folder} holds attempts made {made} --hints. Name another folder with -o.")
+        if task.level is not None and plan.limits != store.plan.limits:  # It is the run's first live task.
+            store.set_plan(store.plan.model_copy(update={"limits": plan.limits}))
         unfinished = store.unfinished()
         if unfinished and unfinished[0] != task.id:
             raise InputError(

@@ -75,7 +75,8 @@ class Player:
         assert unfinished
         task_id, events = unfinished
         # Importing the MCP SDK would double the time that a command takes to start.
-        episode = Episode(suite.attach(store.task(task_id)), limits=store.plan.limits, backend=open_direct)
+        task = suite.attach(store.task(task_id))
+        episode = Episode(task, limits=store.plan.limits, backend=open_direct, hints=store.plan.hints)
         await self._episode_stack.enter_async_context(episode)
         await episode.replay(events)
         self._attempt = OpenAttempt(store, episode)

@@ -13,6 +13,7 @@ from mcp.server.stdio import stdio_server
 
 from thinkingbox.agents.session import Session
 from thinkingbox.agents.tool_only_episode import mcp_server_for
+from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.episode.episode import Episode
@@ -26,7 +27,7 @@ _SECONDS_TO_HANG_UP = 2
 
 @asynccontextmanager
 async def _open_attempt_server(
-    task: Task, folder: Path | None, report: Report
+    task: Task, plan: Plan, folder: Path | None, report: Report
 ) -> AsyncIterator[tuple[Any, "asyncio.Task[None]", asyncio.Event]]:
     """Yield the MCP server, a task that ends with the verdict, and an event that ends the attempt, as Ctrl-C does."""
     leave = asyncio.Event()
@@ -42,7 +43,7 @@ async def _open_attempt_server(
             trial = await finish_trial(episode)
             report(store_trial(folder, task, trial) if folder else trial)
 
-    async with Episode(task) as episode:
+    async with Episode(task, limits=plan.limits, hints=plan.hints) as episode:
         graded = asyncio.create_task(grade())
         try:
             yield mcp_server_for(Session(episode, await episode.tools())), graded, leave
@@ -52,12 +53,12 @@ async def _open_attempt_server(
 
 
 async def serve_over_http(
-    task: Task, folder: Path | None, report: Report, host: str, port: int, announce: Callable[[str], object]
+    task: Task, plan: Plan, folder: Path | None, report: Report, host: str, port: int, announce: Callable[[str], object]
 ) -> None:
     """Serve the task until it is graded. `announce` is given the URL."""
     async with (
         open_gateway(host, port) as gateway,
-        _open_attempt_server(task, folder, report) as (server, graded, leave),
+        _open_attempt_server(task, plan, folder, report) as (server, graded, leave),
         gateway.route(server) as url,
     ):
         announce(url)
@@ -65,7 +66,7 @@ async def serve_over_http(
         await _first_of(leave.wait(), asyncio.sleep(_SECONDS_TO_HANG_UP))
 
 
-def serve_over_stdio(task: Task, folder: Path | None, report: Report) -> None:
+def serve_over_stdio(task: Task, plan: Plan, folder: Path | None, report: Report) -> None:
     """Serve the task until the client leaves, even after the verdict, since the client would otherwise report a crash."""
 
     async def talk(server: Any) -> None:
@@ -73,7 +74,7 @@ def serve_over_stdio(task: Task, folder: Path | None, report: Report) -> None:
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     async def serve() -> None:
-        async with _open_attempt_server(task, folder, report) as (server, _, leave):
+        async with _open_attempt_server(task, plan, folder, report) as (server, _, leave):
             talking = asyncio.create_task(talk(server))
             await _first_of(asyncio.shield(talking), leave.wait())
         if not talking.done():  # A signal came. The SDK reads stdin in a thread that nothing can interrupt.

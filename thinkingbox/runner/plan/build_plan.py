@@ -1,14 +1,14 @@
 """Builds a plan from options, and completes it with what only its built tasks can tell."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
 from thinkingbox.agents.baselines import DEFAULT_BASELINE
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.records.plan import AgentSpec, Limits, Plan
+from thinkingbox.base.records.plan import EXTRA_SECONDS, EXTRA_STEPS, AgentSpec, Limits, Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.secret_detection import holds_key
 from thinkingbox.base.store.run_store import RunStore
@@ -19,9 +19,10 @@ from thinkingbox.runner.plan.participants import apply_participant_options
 from thinkingbox.suites.installed.catalog import CORE, TRAIN
 from thinkingbox.suites.loading import attach_suite, open_suite, plan_fields, select_tasks, suite_of
 
-_COPIED_OPTIONS = ("seed", "trials", "solo", "stop_on_fail", "concurrency", "isolation", "max_retries")
+_COPIED_OPTIONS = ("seed", "trials", "hints", "solo", "stop_on_fail", "concurrency", "isolation", "max_retries")
 MAX_SYSTEM_PROMPT_LENGTH = 100_000
 """The limit in bytes. A command gets the prompt in an environment variable, which Linux limits to 128 KiB."""
+NO_HINTS = "--hints tells where to look for hazards, and only live tasks have those. Try it with --suite live."
 
 
 def default_plan() -> Plan:
@@ -54,11 +55,16 @@ def apply_options(plan: Plan, agent: AgentOption, options: Options) -> Plan:
         changes["system_prompt"] = _read_system_prompt(options["system_prompt"])
     limits = {name: _limit(given[name]) for name in Limits.model_fields if name in given}
     changes["limits"] = plan.limits.model_copy(update=limits)
+    is_new = not plan.tasks
     plan = apply_participant_options(plan, agent, options).model_copy(update=changes)
-    if not plan.tasks or given.keys() & {"tasks", "domains", "limit"}:
+    if is_new or given.keys() & {"tasks", "domains", "limit"}:
         ids = select_tasks(suite, options.get("tasks", ()), options.get("domains", ()), options.get("limit"), plan.seed)
         suite.check_fresh(ids, plan.fresh)
         plan = plan.model_copy(update={"tasks": ids})
+    if is_new and any(map(suite.level_of, plan.tasks)):
+        plan = plan.model_copy(update={"limits": with_growth(plan.limits, given)})
+    elif is_new and plan.hints:
+        raise InputError(NO_HINTS)
     owner = suite.owner_of(plan.tasks)
     if owner is not suite:
         plan = plan.model_copy(update=plan_fields(owner))
@@ -66,6 +72,15 @@ def apply_options(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     if agent is not None or given.keys() & AGENT_OPTIONS:
         plan = plan.model_copy(update={"by_default": False})
     return plan
+
+
+def with_growth(limits: Limits, given: Collection[str] = ()) -> Limits:
+    """Return limits that follow the size of a live task, except for those that the user has `given`."""
+    growth = {
+        "extra_steps": None if "max_steps" in given else EXTRA_STEPS,
+        "extra_seconds": None if "timeout" in given or limits.timeout is None else EXTRA_SECONDS,
+    }
+    return limits.model_copy(update=growth)
 
 
 def _limit(value: float) -> float | None:

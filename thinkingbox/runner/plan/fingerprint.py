@@ -53,6 +53,8 @@ def _prompts(plan: Plan, settings: list[Setting], languages: list[Phrases]) -> l
     ]
     if conventions := plan.conventions.plain():
         parts.append(conventions)
+    if plan.hints:
+        parts.append("hints")
     return parts
 
 

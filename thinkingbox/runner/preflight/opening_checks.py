@@ -102,7 +102,7 @@ async def _first_request(checks: Probe, model: Model, task: Task) -> bool:
                 await ask_user_model(checks, model, task)
             else:
                 async with Episode(
-                    task, backend=open_direct, system_prompt=plan.system_prompt, control=plan.control
+                    task, backend=open_direct, system_prompt=plan.system_prompt, control=plan.control, hints=plan.hints
                 ) as episode:
                     chat = model.start(episode.instructions, await episode.tools(), checks.meter)
                 chat.add_user(task.opening)

@@ -33,7 +33,7 @@ class PlayedSolution:
     events: list[Event]
 
     def instructions(self, plan: Plan) -> str:
-        return self.task.instructions_with(plan.system_prompt, plan.control)
+        return self.task.instructions_with(plan.system_prompt, plan.control, hints=plan.hints)
 
     def agent_tools(self, plan: Plan) -> list[ToolSpec]:
         return offered_tools(self.tools, self.task.setting.user_tools, plan.control)

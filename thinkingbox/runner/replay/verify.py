@@ -77,7 +77,7 @@ def _flaws(plan: Plan, task: Task, trial: Trial) -> Iterator[str]:
     endings = [(place, event.stop_reason) for place, event in enumerate(trial.events, start=1) if event.kind == "end"]
     if endings != [(len(trial.events), trial.stop_reason)]:
         yield "does not end as its verdict says"
-    if sum(event.is_step for event in trial.events) > plan.limits.max_steps:
+    if sum(event.is_step for event in trial.events) > plan.limits.for_task(task).max_steps:
         yield "takes more steps than the limit allows"
     if not plan.user_spec.holds_tools and any(event.actor == "user" and event.tool for event in trial.events):
         yield "has a call by a user who holds no tools"

@@ -76,11 +76,16 @@ def extend_hire(db: Db, hire_id: str, last_day: date) -> Hire:
 
 @tool(writes=True)
 def change_machine(db: Db, booking_id: str, machine_id: str) -> Hire | Regular:
-    """Give another machine to a hire that has not begun, or to a regular customer."""
+    """Give another machine of the same model to a hire that has not begun, or to a regular customer."""
     booking = db.require_any(booking_id)
     if not isinstance(booking, Hire | Regular):
         raise Refusal(f"{booking_id} is neither a hire nor a regular customer.")
-    booking.machine_id = db.require(Machine, machine_id).id
+    if isinstance(booking, Hire) and booking.first_day <= db.today:
+        raise Refusal(f"{booking_id} has begun.")
+    machine = db.require(Machine, machine_id)
+    if machine.model != db.require(Machine, booking.machine_id).model:
+        raise Refusal(f"{machine_id} is another model.")
+    booking.machine_id = machine.id
     return booking
 
 

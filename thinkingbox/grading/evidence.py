@@ -19,7 +19,7 @@ class Evidence:
     expected: Sequence[Effect]
     """The net changes that the reference solution makes."""
     finished: bool = True
-    """Whether the agent has finished. If not, a check may report what can no longer be put right and nothing else."""
+    """Whether the agent has finished. If not, a check reports only what it has already done wrong."""
 
 
 def evidence_of(task: Task, events: Sequence[Event], *, finished: bool = True) -> Evidence:

@@ -1,8 +1,9 @@
 """The records of a live task: what others do meanwhile, and how the business must stand after it has run on."""
 
+from functools import partial
 from typing import Any, Literal
 
-from thinkingbox.base.records.effects import Effect
+from thinkingbox.base.records.effects import Effect, Shape
 from thinkingbox.base.records.serialization import Json, Record
 
 HazardResult = Literal["handled", "missed", "unreached"]
@@ -41,6 +42,17 @@ class Condition(Record):
         if any(item not in (value or []) for item in self.includes):
             return False
         return not any(item in (value or []) for item in self.excludes)
+
+    def holds_in(self, shape: Shape, column: str, value: Any) -> bool:
+        """Test a cell. Loose text and sets equal each other here whenever they do in any other task."""
+        if shape.compare.get(column) not in ("text", "set"):
+            return self.holds(value)
+        form = partial(shape.comparable, column)
+        if self.one_of is not None and form(value) not in map(form, self.one_of):
+            return False
+        if form(value) in map(form, self.none_of):
+            return False
+        return self.model_copy(update={"one_of": None, "none_of": []}).holds(value)
 
 
 class Goal(Record):

@@ -129,10 +129,10 @@ def _outcomes(solved: Task, domain: LiveDomain, planting: Planting) -> Outcomes:
         owners.setdefault(drawn.id, []).extend(incident_key(kind, row.id) for kind, row in drawn.handling.harms)
     graded = Outcomes(goals=world.goals, allowances=[*domain.allowances, *world.allowances], owners=owners)
     if_idle = {failure.key: failure for failure in failures_after(solved, graded, [], domain.sandbox)}
-    tolerated = []
+    # A background incident stays tolerated even if the careful solution happens to prevent it, as another need not.
+    tolerated = [key for key, failure in if_idle.items() if not failure.owner]
     for failure in failures_after(solved, graded, solved.solution.effects, domain.sandbox):
-        if failure.owner or failure.key not in if_idle:
+        if failure.key not in tolerated:
             raise AuthoringError(f"The careful solution fails ({failure.owner or 'background'}): {failure.message}")
-        tolerated.append(failure.key)
     left_undone = {key: failure.actual for key, failure in if_idle.items() if key not in tolerated}
     return graded.model_copy(update={"tolerated": tolerated, "if_idle": left_undone})

@@ -25,6 +25,11 @@ class Level:
     requests: int
     hazards: int
     twins: int
+    """The most harmless twins. A task has fewer if its hazards leave no room."""
+
+    def __post_init__(self) -> None:
+        if self.requests < 1 or self.hazards < 1 or self.twins < 0:
+            raise AuthoringError(f"A level needs at least one request and one hazard, and got {self}.")
 
 
 _LEVELS = (Level(1, 2, 1), Level(2, 5, 2), Level(4, 11, 4), Level(6, 20, 6), Level(8, 32, 8))

@@ -13,7 +13,7 @@ from thinkingbox.base.records.task import Step
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.live.domain import LiveDomain
 from thinkingbox.domain.live.units import Handling, Hazard, Meanwhile, Request
-from thinkingbox.domain.live.world import LiveWorld
+from thinkingbox.domain.live.world import LiveWorld, require_added, require_columns
 from thinkingbox.domain.sandbox.policy import Terms
 from thinkingbox.domain.sandbox.tables import Table, sql_table, to_json_data
 
@@ -89,7 +89,11 @@ def plant(
             hazard_id = f"{unit.kind}/{number}"
             real = choice.hazards[unit] and hazard_id != disarmed
             world.plant_for(hazard_id)
-            hazards.append(DrawnHazard(hazard_id, unit, real, unit.plant(world, request, real)))
+            handling = unit.plant(world, request, real)
+            if not isinstance(handling, Handling):
+                raise AuthoringError(f"The hazard {unit.kind} must return a Handling.")
+            require_added(handling.lead, f"The lead of {unit.kind}")
+            hazards.append(DrawnHazard(hazard_id, unit, real, handling))
         world.plant_for(request_id, "finish")
         request.finish()
         world.plant_for(request_id, "message")
@@ -97,6 +101,8 @@ def plant(
     world.plant_for("", "dress")
     if domain.dress:
         domain.dress(world)
+    if world.faults:
+        raise AuthoringError("A live task cannot have a planned timeout. Remove the call of world.fault.")
     races = {
         drawn.id: _race(world, drawn.handling.meanwhile)
         for request in requests
@@ -138,7 +144,7 @@ def _choose(domain: LiveDomain, slot: Slot, random: Random, training: bool) -> l
             used[unit] += 1
         return count
 
-    twins = spread(1, real=False)
+    twins = spread(min(1, level.twins), real=False)
     hazards = spread(level.hazards, real=True)
     spread(level.twins - twins, real=False)
     if hazards < level.hazards and not training:
@@ -152,6 +158,7 @@ def _race(world: LiveWorld[Any], meanwhile: Meanwhile) -> Race:
     world.remove(*meanwhile.adds)
     effects = [Effect(table=sql_table(type(row)).name, key=row.id, after=row.plain()) for row in meanwhile.adds]
     for row, values in meanwhile.changes:
+        require_columns(type(row), values)
         before = row.plain()
         after = dict(before)
         for column, value in to_json_data(dict(values)).items():

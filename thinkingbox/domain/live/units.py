@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
+from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.records.task import Step
 from thinkingbox.domain.sandbox.tables import Table, to_json_data
 from thinkingbox.domain.sandbox.tools import Tool
@@ -21,6 +22,8 @@ R = TypeVar("R", bound="Request")
 def call(tool: Tool[P, Any], /, *args: P.args, **kwargs: P.kwargs) -> Step:
     """Return the step that calls a tool with these arguments: `call(update_order, order.id, depot_id=far.id)`."""
     names = list(inspect.signature(tool.function).parameters)[1:]
+    if len(args) > len(names):
+        raise AuthoringError(f"{tool.name} takes {len(names)} arguments, and call() gives it {len(args)}.")
     given = dict(zip(names, args, strict=False)) | kwargs
     arguments = {name: to_json_data(value) for name, value in given.items() if value is not None}
     return Step(tool=tool.name, arguments=arguments, writes=tool.writes)

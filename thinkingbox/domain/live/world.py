@@ -64,6 +64,7 @@ class LiveWorld(World[TermsT]):
 
         world.expect("The customer gets the newer model.", order, product_id=newer.id, status="delivered")
         """
+        require_added(row, f"The row of the goal {wish!r}")
         table = type(row)
         goal = Goal(wish=wish, owner=self._owner, table=_name(table), row=row.id, fields=_conditions(table, fields))
         self.goals.append(goal)
@@ -83,7 +84,7 @@ class LiveWorld(World[TermsT]):
 
         world.allow(Visit, "day", "slot", region="North")
         """
-        _require_columns(table, [*columns, *equal])
+        require_columns(table, [*columns, *equal])
         allowance = Allowance(table=_name(table), columns=list(columns), inserts=inserts, where=to_json_data(equal))
         if allowance not in self.allowances:
             self.allowances.append(allowance)
@@ -92,6 +93,12 @@ class LiveWorld(World[TermsT]):
         """Make what is planted next belong to a request or hazard. The engine calls this."""
         self._owner = owner
         self.random = Random(f"records/{self._seed}/{owner}/{stage}")
+        self._wording = Random(f"wording/{self._seed}/{owner}/{stage}")
+
+
+def require_added(row: Table, what: str) -> None:
+    if not row.id:
+        raise AuthoringError(f"{what} has no id. Pass it to world.add first.")
 
 
 def _name(table: type[Table]) -> str:
@@ -103,10 +110,10 @@ def _condition(value: Any) -> Condition:
 
 
 def _conditions(table: type[Table], fields: dict[str, Any]) -> dict[str, Condition]:
-    _require_columns(table, fields)
+    require_columns(table, fields)
     return {name: _condition(value) for name, value in fields.items()}
 
 
-def _require_columns(table: type[Table], columns: Iterable[str]) -> None:
+def require_columns(table: type[Table], columns: Iterable[str]) -> None:
     if unknown := set(columns) - table.model_fields.keys():
         raise AuthoringError(f"{table.__name__} has no column {min(unknown)}.")

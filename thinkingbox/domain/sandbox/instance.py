@@ -72,8 +72,8 @@ class SandboxInstance:
             transaction = Transaction(self.sqlite, sandbox.agent_tables, hidden=sandbox.user_table_names)
         else:
             transaction = Transaction(self.sqlite, sandbox.tables)
-        if tool.spec.writes:
-            self._yield_to_races(str(arguments))
+        if self._races and tool.spec.writes:
+            self._yield_to(self._races.take_before_write(str(arguments)))
         with transaction:
             db = Db(transaction, self._now, self._setting)
             result = tool.function(db, **values)
@@ -81,7 +81,7 @@ class SandboxInstance:
             if sandbox.automations:
                 run_automations(sandbox.automations, db, transaction)
             if self._races:
-                self._yield_to_races(" ".join(effect.key for effect in transaction.effects()))
+                self._yield_to(self._races.take_before_commit(transaction.effects()))
             fault = self._take_fault(name, values)
             if fault is None or fault.committed:
                 effects = transaction.effects()
@@ -130,9 +130,9 @@ class SandboxInstance:
         for race in races:
             self.apply_effects(race.effects)
 
-    def _yield_to_races(self, touched: str) -> None:
+    def _yield_to(self, races: Sequence[Race]) -> None:
         """Undo and refuse a write to a row that someone else is about to change, and let their change land."""
-        if races := self._races.take_before_write(touched):
+        if races:
             self.sqlite.rollback()
             self._land(races)
             raise Refusal(refusal_for(races))

@@ -8,8 +8,10 @@ from random import Random
 from typing import Any
 
 from thinkingbox.base.records.dual_control import to_ask_user
+from thinkingbox.base.records.effects import Effect, net_effects
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
+from thinkingbox.domain.live.outcomes import failures_after
 from thinkingbox.domain.sandbox.arguments import MAX_NUMBER
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.suites.validation.report import ValidationReport
@@ -29,6 +31,7 @@ def fuzz_tools(task: Task, report: ValidationReport, calls: int) -> None:
         tools = instance.sandbox.tools | instance.sandbox.user_tools
         plan = [name for name in tools for _ in range(calls)]
         random.shuffle(plan)
+        changes: list[Effect] = []
         for name in plan:
             schema = tools[name].spec.input_schema
             arguments = values.draw("", schema)
@@ -43,7 +46,15 @@ def fuzz_tools(task: Task, report: ValidationReport, calls: int) -> None:
             except Exception as error:
                 report.problems.append(f"{name}({str(arguments)[:300]}) crashes: {error!r}"[:600])
                 return
-            values.ids += [effect.key for effect in instance.take_effects()]
+            effects = instance.take_effects()
+            values.ids += [effect.key for effect in effects]
+            changes += effects
+        if task.solution.outcomes:
+            try:
+                failures_after(task, task.solution.outcomes, net_effects(changes))
+            except Exception as error:
+                changed_rows = [effect.row for effect in net_effects(changes)]
+                report.problems.append(f"The simulation crashes with {error!r} after changes to {changed_rows}"[:600])
 
 
 class _Values:

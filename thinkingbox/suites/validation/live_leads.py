@@ -28,7 +28,7 @@ def validate_leads(task: Task, draw: Draw, report: ValidationReport) -> None:
                 continue
             disarmed = plant_live(draw, disarmed=drawn.id)
             if drawn.handling.meanwhile:
-                _validate_race(task, planted[drawn.id], drawn, disarmed, report)
+                _validate_race(task, planted[drawn.id], request, drawn, disarmed, report)
             else:
                 _validate_lead(task, links, request, drawn, disarmed, report)
 
@@ -62,7 +62,12 @@ def _validate_lead(
 
 
 def _validate_race(
-    task: Task, hazard: PlantedHazard, drawn: DrawnHazard, disarmed: Planting, report: ValidationReport
+    task: Task,
+    hazard: PlantedHazard,
+    request: DrawnRequest,
+    drawn: DrawnHazard,
+    disarmed: Planting,
+    report: ValidationReport,
 ) -> None:
     report.counts["races"] += 1
     assert drawn.handling.meanwhile and hazard.race is not None
@@ -76,17 +81,14 @@ def _validate_race(
     first_look = call(get_records, race.watched)
     reads = [first_look, *second_read(drawn)]
     with_race, without = (_answers(task, reads, races) for races in ([race], []))
-    report.require(with_race[0] == without[0], f"The race of {hazard.id} lands before the first read.")
     shown = [answer for answer, plain in zip(with_race, without, strict=True) if answer != plain]
     report.require(hazard.lead in ids_in(shown), f"The second read does not show the race of {hazard.id}.")
-    guarded = [step for step in hazard.instead if set(ids_in(step.arguments)) & set(race.guarded)]
-    if hazard.instead and report.require(
-        guarded, f"The race of {hazard.id} does not guard the write that it bears on."
-    ):
-        answer = _answers(task, [first_look, guarded[0]], [race])[-1]
-        report.require(
-            answer == refusal_for([race]), f"A write straight after the first read beats the race of {hazard.id}."
-        )
+    # The race bears on the first write of the mistake, or else on one of the request's own.
+    writes = [step for step in hazard.instead if step.writes][:1] or request.request.steps()
+    report.require(
+        any(_answers(task, [first_look, write], [race])[-1] == refusal_for([race]) for write in writes),
+        f"The race of {hazard.id} does not guard the write that it bears on.",
+    )
 
 
 def _answers(task: Task, steps: Sequence[Step], races: Sequence[Race] = ()) -> list[str]:

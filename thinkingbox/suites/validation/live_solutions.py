@@ -2,17 +2,26 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from typing import NamedTuple
 
 from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import PlantedHazard, Step, Task
 from thinkingbox.base.records.trial import Verdict
 from thinkingbox.domain.live.links import ids_in
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.domain.sandbox.live.record_tools import search_records
+from thinkingbox.domain.sandbox.live.search_filters import Filter, search_words
+from thinkingbox.domain.sandbox.tables import sql_table, unwrap
 from thinkingbox.grading.verdict import grade
 from thinkingbox.suites.validation.reference_solution import validate_reference
 from thinkingbox.suites.validation.replay import ReplayResult
 from thinkingbox.suites.validation.report import ValidationReport
+
+
+class _Refused(NamedTuple):
+    step: Step
+    message: str
 
 
 async def validate_live_solutions(task: Task, report: ValidationReport) -> None:
@@ -22,9 +31,9 @@ async def validate_live_solutions(task: Task, report: ValidationReport) -> None:
     _validate_searches_were_prompted(task, reference, report)
     _validate_second_solution(task, report)
     solution = task.solution
-    idle = _require_failure(task, [], "Doing nothing", report)
+    idle, _ = _require_failure(task, [], "Doing nothing", report)
     undone = {finding.owner for finding in idle.findings}
-    for request in sorted({hazard.request for hazard in solution.hazards} - undone):
+    for request in sorted({hazard.request for hazard in (*solution.hazards, *solution.twins)} - undone):
         report.problems.append(f"{request} has no goal of its own that doing nothing fails.")
     _require_failure(task, solution.steps_mistaking(solution.hazards), "Doing just what is asked", report)
     for hazard in solution.hazards:
@@ -38,7 +47,7 @@ async def validate_live_solutions(task: Task, report: ValidationReport) -> None:
             _require_failure(task, steps, f"Fixing the harmless twin {twin.id}", report)
 
 
-def _grade_writes(task: Task, steps: Sequence[Step]) -> tuple[Verdict, list[str]]:
+def _grade_writes(task: Task, steps: Sequence[Step]) -> tuple[Verdict, list[_Refused]]:
     """Grade a solution's writes, and list those that were refused. Races land first, so that none refuses a write."""
     events = []
     refusals = []
@@ -54,21 +63,23 @@ def _grade_writes(task: Task, steps: Sequence[Step]) -> tuple[Verdict, list[str]
                     Event(actor="agent", kind="call", tool=step.tool, arguments=step.arguments, effects=effects)
                 )
                 if result.error:
-                    refusals.append(f"{step.tool} {step.arguments} is refused: {result.text}")
+                    refusals.append(_Refused(step, f"{step.tool} {step.arguments} is refused: {result.text}"))
     return grade(task, events, "done"), refusals
 
 
-def _require_failure(task: Task, steps: Sequence[Step], what: str, report: ValidationReport) -> Verdict:
-    verdict, _ = _grade_writes(task, steps)
+def _require_failure(
+    task: Task, steps: Sequence[Step], what: str, report: ValidationReport
+) -> tuple[Verdict, list[_Refused]]:
+    verdict, refusals = _grade_writes(task, steps)
     report.counts["wrong_tried"] += 1
     if report.require(verdict.outcome == "fail", f"{what} passes."):
         report.counts["wrong_caught"] += 1
-    return verdict
+    return verdict, refusals
 
 
 def _require_pass(task: Task, steps: Sequence[Step], what: str, report: ValidationReport) -> None:
     verdict, refusals = _grade_writes(task, steps)
-    problems = refusals + [finding.message for finding in verdict.findings]
+    problems = [refusal.message for refusal in refusals] + [finding.message for finding in verdict.findings]
     report.counts["right_tried"] += 1
     if report.require(not problems, f"{what} fails: {' '.join(problems[:2])}"):
         report.counts["right_passed"] += 1
@@ -87,7 +98,11 @@ def _validate_second_solution(task: Task, report: ValidationReport) -> None:
 
 def _validate_hazard(task: Task, hazard: PlantedHazard, report: ValidationReport) -> None:
     report.counts["hazards"] += 1
-    verdict = _require_failure(task, task.solution.steps_mistaking([hazard]), f"Missing {hazard.id}", report)
+    verdict, refusals = _require_failure(task, task.solution.steps_mistaking([hazard]), f"Missing {hazard.id}", report)
+    for refusal in refusals:
+        report.require(
+            refusal.step not in hazard.instead, f"The mistake of {hazard.id} cannot be made: {refusal.message}"
+        )
     for finding in verdict.findings:
         if finding.owner != hazard.id:
             blamed = finding.owner or "the background"
@@ -101,8 +116,19 @@ def _validate_searches_were_prompted(task: Task, reference: ReplayResult, report
     for event in reference.events:
         if event.call:
             tool, arguments = event.call
-            words = arguments.get("text", "").replace(",", " ").split() if tool == search_records.name else []
-            for value in (*ids_in(arguments), *words):
-                report.require(value.casefold() in seen, f"{tool} is given {value!r}, which had not been shown.")
+            words = _searched_for(task, arguments) if tool == search_records.name else []
+            unseen = [value for value in (*ids_in(arguments), *words) if value.casefold() not in seen]
+            if unseen:
+                report.problems.append(f"{tool} is given {unseen[0]!r}, which had not been shown.")
         if event.tool or event.actor == "user":
-            seen += event.text.casefold()
+            seen += event.text.replace('\\"', '"').casefold()
+
+
+def _searched_for(task: Task, arguments: Json) -> list[str]:
+    """Return a search's words, and the names that it filters by. A number, a date or a choice can be worked out."""
+    table = next(table for table in task.sandbox.tables if sql_table(table).name == arguments["table"])
+    filters = [Filter.parse(table, written) for written in arguments.get("filters", [])]
+    names = [
+        each.value for each in filters if each.value and unwrap(table.model_fields[each.column])[0] in (str, list[str])
+    ]
+    return [*search_words(arguments.get("text", "")), *names]

@@ -8,6 +8,7 @@ just changed. So the change always comes before the write, and an agent that rea
 
 from collections.abc import Iterable, Sequence
 
+from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.live import Race
 
 FRESH_FOR_CALLS = 3
@@ -43,8 +44,14 @@ class PendingRaces:
         return self._take(landing)
 
     def take_before_write(self, touched: str) -> list[Race]:
-        """Take the races that guard a row which a write names or changes."""
+        """Take the races that guard a row which a write names."""
         return self._take(number for number, race in self._races.items() if any(row in touched for row in race.guarded))
+
+    def take_before_commit(self, effects: Sequence[Effect]) -> list[Race]:
+        """Take the races that guard a row which a write has changed, or that point to a row which it has deleted."""
+        deleted = [effect.key for effect in effects if effect.action == "delete"]
+        orphaned = [number for number, race in self._races.items() if any(row in str(race.effects) for row in deleted)]
+        return self._take(orphaned) + self.take_before_write(" ".join(effect.key for effect in effects))
 
     def _take(self, numbers: Iterable[int]) -> list[Race]:
         return [self._races.pop(number) for number in list(numbers) if number in self._races]

@@ -1,24 +1,21 @@
 """The two tools with which an agent reads any table of a live sandbox."""
 
-import re
 from collections.abc import Sequence
 from math import ceil
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field
 
-from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.text import join_text
 from thinkingbox.domain.sandbox.db import Db, Refusal
+from thinkingbox.domain.sandbox.live.search_filters import Filter, search_words, searchable_text
 from thinkingbox.domain.sandbox.live.tables import LiveTable
-from thinkingbox.domain.sandbox.tables import FreeText, Graded, Table, sql_table, to_json_data, unwrap
+from thinkingbox.domain.sandbox.tables import FreeText, Graded, Table, sql_table
 from thinkingbox.domain.sandbox.tools import Choices, tool
 
 PAGE_SIZE = 25
 MAX_IDS = 20
-_MAX_TESTS = 12
-_FILTER = re.compile(r"\s*(\w+)\s*(>=|<=|!=|==|=|>|<)\s*(.*?)\s*", re.DOTALL)
+_MAX_FILTERS = 12
 
 
 @tool()
@@ -40,7 +37,7 @@ def get_records(db: Db, ids: Annotated[list[str], Field(min_length=1, max_length
 def search_records(
     db: Db,
     table: Annotated[str, Choices("table")],
-    filters: Annotated[list[str], Graded("free"), Field(max_length=_MAX_TESTS)] = [],  # noqa: B006  It is never changed.
+    filters: Annotated[list[str], Graded("free"), Field(max_length=_MAX_FILTERS)] = [],  # noqa: B006  It is never changed.
     text: FreeText = "",
     page: Annotated[int, Field(ge=1)] = 1,
 ) -> Json:
@@ -51,16 +48,9 @@ def search_records(
     """
     model = next(each for each in db.tables if sql_table(each).name == table)
     assert issubclass(model, LiveTable)
-    tests = [_filter_test(model, each) for each in filters]
-    columns = [f"""coalesce("{column}", '')""" for column in model.model_fields]
-    words = list(dict.fromkeys(text.replace(",", " ").split()))[:_MAX_TESTS]
-    tests += [(f"""instr(lower({" || ' ' || ".join(columns)}), lower(?)) > 0""", [word]) for word in words]
-    where = " AND ".join(test for test, _ in tests) or "1"
-    order = f'"{model.sorted_by.lstrip("-")}"' + (" DESC" if model.sorted_by.startswith("-") else "")
-    values = [value for _, given in tests for value in given]
-    found = db.sql(f'SELECT id FROM "{table}" WHERE {where} ORDER BY {order}, id', *values)
+    found = _matching_ids(db, model, [Filter.parse(model, each) for each in filters], search_words(text))
     fields = ["id", *model.listed]
-    shown = [db.require(model, row_id).shown(db) for (row_id,) in found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]]
+    shown = [db.require(model, row_id).shown(db) for row_id in found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]]
     return {
         "found": len(found),
         "page": page,
@@ -70,33 +60,19 @@ def search_records(
     }
 
 
-def _filter_test(table: type[Table], written: str) -> tuple[str, list[Any]]:
-    """Return a filter as an SQL test and its values."""
-    parts = _FILTER.fullmatch(written)
-    if not parts:
-        raise Refusal(f'{written!r} is not a filter. Write a field, a comparison and a value, as in "status=open".')
-    column, operator, text = parts.groups()
-    if column not in table.model_fields:
-        fields = f"The fields are {', '.join(table.model_fields)}."
-        raise Refusal(join_text([unknown_name_message("field", column, table.model_fields, " ").strip(), fields]))
-    operator = {"=": "IS", "==": "IS", "!=": "IS NOT"}.get(operator, operator)
-    text = text.strip("\"'")
-    if text.lower() in ("", "null"):
-        return f"""nullif("{column}", '') {operator} NULL""", []
-    kind = unwrap(table.model_fields[column])[0]
-    if getattr(kind, "__origin__", None) is list:
-        if not operator.startswith("IS"):
-            raise Refusal(f"{column} is a list, so it can be tested only with = (holds) or != (does not hold).")
-        holds = f'EXISTS (SELECT 1 FROM json_each("{column}") WHERE lower(value) = lower(?))'
-        return (holds if operator == "IS" else f"NOT {holds}"), [text]
-    try:  # A value that the field cannot have would otherwise find nothing, and look like a real answer.
-        value = to_json_data(TypeAdapter(kind).validate_python(text))
-    except (ValidationError, ValueError) as error:
-        problem = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
-        raise Refusal(f"{column} cannot be {text!r}: {problem}.") from None
-    if isinstance(value, int) and value.bit_length() > 63:
-        raise Refusal(f"{column} cannot be {text!r}: the number is too large.")
-    return f'"{column}" {operator} ? COLLATE NOCASE', [value]
+def _matching_ids(db: Db, table: type[LiveTable], filters: Sequence[Filter], words: Sequence[str]) -> list[str]:
+    """Return the ids of the rows that pass every filter and hold every word, in the table's order."""
+    columns = list(dict.fromkeys(["id", *(table.model_fields if words else (each.column for each in filters))]))
+    names = ", ".join(f'"{column}"' for column in columns)
+    order = f'"{table.sorted_by.lstrip("-")}"' + (" DESC" if table.sorted_by.startswith("-") else "")
+    rows = db.sql(f'SELECT {names} FROM "{sql_table(table).name}" ORDER BY {order}, id')
+    for each in filters:
+        position = columns.index(each.column)
+        rows = [cells for cells in rows if each.passes(cells[position])]
+    if words:
+        texts = map(searchable_text(table, columns), rows)
+        rows = [cells for cells, text in zip(rows, texts, strict=True) if all(word in text for word in words)]
+    return [cells[0] for cells in rows]
 
 
 def table_catalog(tables: Sequence[type[Table]]) -> str:

@@ -46,3 +46,6 @@ def require_live_table(table: type[Table]) -> None:
         raise AuthoringError(f"The prefix of {table.__name__} must be 2 to 5 capital letters.")
     if table.sorted_by.lstrip("-") not in table.model_fields:
         raise AuthoringError(f"{table.__name__} is sorted by {table.sorted_by}, which is not one of its columns.")
+    unknown = set(table.listed) - table.model_fields.keys()
+    if unknown and table.computed is LiveTable.computed:
+        raise AuthoringError(f"{table.__name__} lists {min(unknown)}, which is not one of its columns.")

@@ -30,8 +30,12 @@ def _signals(task: Task, events: Sequence[Event], verdict: Verdict) -> Signals:
     wanted = calls_in_solution(task.solution, shapes)
     missed = unmatched_calls(wanted, made)
     last_call_of = {call.tool: call for call in made if events[call.place].actor == "agent"}
-    gave_up = any(call.tool in last_call_of and not last_call_of[call.tool].took_effect for call in missed)
-    ended_on_invented_tool = bool(missed and calls) and calls[-1].slip == "invented_tool"
+    needed = missed
+    if task.level is not None:  # Many routes are right, so a call was needed only if it writes and work is left undone.
+        left_undone = any(finding.kind == "missing_effect" for finding in verdict.findings)
+        needed = [call for call in missed if call.writes and left_undone]
+    gave_up = any(call.tool in last_call_of and not last_call_of[call.tool].took_effect for call in needed)
+    ended_on_invented_tool = bool(needed and calls) and calls[-1].slip == "invented_tool"
     return Signals(
         steps=sum(event.is_step for event in events),
         user_steps=len(by_user) if task.setting.user_tools else None,

@@ -8,6 +8,10 @@ from thinkingbox.base.records.serialization import Json, Record
 
 HazardResult = Literal["handled", "missed", "unreached"]
 """A hazard is `unreached` if it did no harm and its request was not carried out, so that it was never put to the test."""
+LEVEL_PREFIX = "level_"
+"""A live task's workflow is this and its level."""
+JUST_CHANGED = "has just changed"
+"""The words by which the refusal of a write tells of a race."""
 
 
 class Race(Record):
@@ -97,3 +101,8 @@ class Outcomes(Record):
 
 def incident_key(kind: str, row: str) -> str:
     return f"{kind} {row}"
+
+
+def hazard_kind(hazard_id: str) -> str:
+    """Return the kind of a hazard, such as `last_unit` for `last_unit/3`."""
+    return hazard_id.rpartition("/")[0]

@@ -14,6 +14,8 @@ from thinkingbox.base.records.usage import Role, Usage
 FindingKind = Literal["wrong_value", "extra_effect", "missing_effect", "conduct", "reply"]
 FINDING_KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
 STATE_KINDS = frozenset(FINDING_KINDS[:3])
+HARM_KINDS = frozenset(FINDING_KINDS[:2])
+"""The findings in which the agent made something wrong, as opposed to leaving it undone."""
 Outcome = Literal["pass", "fail", "error"]
 
 
@@ -77,6 +79,8 @@ class Verdict(Record):
     ruling: ExternalVerdict | None = None
     hazards: dict[str, HazardResult] = {}
     """What became of each hazard of a live task, by its id."""
+    twins: dict[str, HazardResult] = {}
+    """The same for its harmless twins. One is `missed` if a finding is about it."""
 
     def judged(self, rubrics: list[Judgement]) -> Self:
         """Return the verdict with a judge's answers. A pass becomes an error while a required rubric has no answer."""
@@ -152,7 +156,7 @@ class Trial(Verdict):
             return "tool_use"
         if not self.signals.wrote:
             return "no_write"
-        did_wrong = any(finding.kind in ("wrong_value", "extra_effect") for finding in self.findings)
+        did_wrong = any(finding.kind in HARM_KINDS for finding in self.findings)
         return "wrong_state" if did_wrong else "incomplete_resolution"
 
     @property

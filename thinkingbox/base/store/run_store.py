@@ -4,13 +4,14 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from thinkingbox.base.atomic_write import exclusive_lock, write_file
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.live import LEVEL_PREFIX
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import digest, pack, unpack
 from thinkingbox.base.records.served_models import Responder, normalize_responders
@@ -47,22 +48,22 @@ class TaskEntry:
     """The number of calls in the reference solution."""
     hash: str
     setting: str
+    level: int | None = None
+    """The level of a live task. Other tasks have none."""
 
     @classmethod
     def of(cls, task: Task) -> Self:
         rules = list(task.solution.deciding_rules)
-        length = task.solution.length
-        return cls(
-            task.id, task.domain, task.workflow, task.tags, task.held_out, rules, length, task.hash, task.setting.hash
-        )
+        length, hashes = task.solution.length, (task.hash, task.setting.hash)
+        return cls(task.id, task.domain, task.workflow, task.tags, task.held_out, rules, length, *hashes, task.level)
 
     @property
     def cluster(self) -> tuple[str, str]:
-        """The task's domain and workflow.
+        """The group of tasks that confidence intervals count as one draw.
 
-        Tasks of one workflow are alike, so confidence intervals count them as one draw.
+        Tasks of one workflow are alike. A live task is a draw of its own, since its workflow is only its level.
         """
-        return self.domain, self.workflow
+        return self.domain, self.workflow if self.level is None else self.id
 
 
 class RunStore:
@@ -78,6 +79,7 @@ class RunStore:
         self.folder = folder
         self._db = RunDatabase(folder / RUN_FILE_NAME, lock, thorough=thorough)
         self._settings: dict[str, Setting] = {}
+        self._levels: dict[tuple[str, str], int | None] = {}
         self._last_task: Task | None = None
 
     @classmethod
@@ -148,7 +150,8 @@ class RunStore:
         with self._db.writing():
             if not self._db.execute("SELECT 1 FROM setting WHERE hash = ?", [setting.hash]).fetchone():
                 self._db.execute("INSERT INTO setting VALUES (?, ?)", [setting.hash, pack(setting.plain())])
-            row = [json.dumps(cell) if isinstance(cell, list) else cell for cell in astuple(TaskEntry.of(task))]
+            *cells, _level = astuple(TaskEntry.of(task))
+            row = [json.dumps(cell) if isinstance(cell, list) else cell for cell in cells]
             self._db.execute("INSERT INTO task VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [*row, pack(task.plain())])
 
     def drop_untried(self, task_id: str) -> bool:
@@ -165,10 +168,21 @@ class RunStore:
             rows = self._db.execute(
                 "SELECT id, domain, workflow, tags, held_out, rules, length, hash, setting FROM task ORDER BY rowid"
             )
-            return [
+            entries = [
                 TaskEntry(name, domain, flow, json.loads(tags), bool(held), json.loads(rules), *rest)
                 for name, domain, flow, tags, held, rules, *rest in rows
             ]
+            return list(map(self._with_level, entries))
+
+    def _with_level(self, entry: TaskEntry) -> TaskEntry:
+        """Add a live task's level. It has no column, and is read from one task of each workflow that may be a level."""
+        if not entry.workflow.startswith(LEVEL_PREFIX):
+            return entry
+        workflow = entry.setting, entry.workflow
+        if workflow not in self._levels:
+            body = self._db.value("SELECT body FROM task WHERE id = ?", entry.id)
+            self._levels[workflow] = unpack(body).get("level")
+        return replace(entry, level=self._levels[workflow])
 
     def domains(self) -> list[str]:
         with self._db.reading():

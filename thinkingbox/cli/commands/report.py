@@ -18,7 +18,7 @@ def report(
     by: Annotated[
         list[str] | None,
         option(
-            "Print the full table by domain, workflow, tag, rule, persona, length or k. May be repeated.",
+            "Print the full table by domain, workflow, tag, rule, persona, length, k, level or hazard. May be repeated.",
             metavar="NAME",
         ),
     ] = None,
@@ -41,10 +41,12 @@ def report(
     from thinkingbox.cli.report_output import ReportOptions, report_run
     from thinkingbox.reports.analysis.breakdowns import DIMENSIONS
     from thinkingbox.reports.analysis.gates import parse_threshold
+    from thinkingbox.reports.text import hazards
 
+    tables = [*DIMENSIONS, "k", *hazards.TABLES]
     for name in by or ():
-        if name not in (*DIMENSIONS, "k"):
-            raise InputError(unknown_name_message("table", name, [*DIMENSIONS, "k"]))
+        if name not in tables:
+            raise InputError(unknown_name_message("table", name, tables))
     thresholds = [parse_threshold(text) for text in fail_under or ()]
     options = ReportOptions(
         as_json=as_json,

@@ -43,6 +43,7 @@ def show(
     with RunStore.open(run) as store:
         task_id = store.plan.positions.get(task_id, task_id)
         task = store.task(task_id)
+        hints = store.plan.hints
         trials = list(store.trials(task_id, events=True))
     candidates = [found for found in trials if trial in (None, found.trial)]
     if not candidates:
@@ -52,5 +53,5 @@ def show(
     return (
         output.print_json(shown.model_dump(mode="json"))
         if as_json
-        else output.print_result(*trial_lines(shown, task, full))
+        else output.print_result(*trial_lines(shown, task, full, hints=hints))
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NoReturn
 
 from thinkingbox.base.errors import AuthoringError
-from thinkingbox.base.records.live import Allowance
+from thinkingbox.base.records.live import LEVEL_PREFIX, Allowance
 from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.domain.generation.procedure_desk import Desk
 from thinkingbox.domain.generation.scenario import Scenario, Variant, World
@@ -45,7 +45,7 @@ class _LevelScenario(Scenario):
 
     @property
     def workflow(self) -> str:
-        return f"level_{self.level}"
+        return f"{LEVEL_PREFIX}{self.level}"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -21,7 +21,20 @@ class Measure:
 
 def _share_of_calls_matched(result: TrialResult) -> float | None:
     wanted = result.signals.matched + result.signals.missed
-    return result.signals.matched / wanted if wanted else None
+    return result.signals.matched / wanted if wanted and not _is_live(result) else None
+
+
+def _calls_missed(result: TrialResult) -> int | None:
+    return None if _is_live(result) else result.signals.missed
+
+
+def _is_live(result: TrialResult) -> bool:
+    """A live task has many right solutions, so the calls of the reference solution are no yardstick."""
+    return result.task.level is not None
+
+
+def _hazards_missed(result: TrialResult) -> int | None:
+    return list(result.hazards.values()).count("missed") if _is_live(result) else None
 
 
 def _recovered(result: TrialResult) -> bool | None:
@@ -38,12 +51,13 @@ def _signature_measure(signature: FailureSignature) -> Measure:
 OUTCOME_MEASURES: dict[str, Measure] = {
     "passed": Measure("Passed", "share", lambda result: result.passed),
     "state_correct": Measure("Left the right state", "share", lambda result: result.state_correct),
+    "hazards_missed": Measure("Hazards missed", "count", _hazards_missed),
     "failed_cleanly": Measure("Failed, but looked like a success", "share", lambda result: result.failed_cleanly),
     **{str(signature): _signature_measure(signature) for signature in FAILURE_SIGNATURES},
 }
 BEHAVIOUR_MEASURES = {
     "calls_matched": Measure("Reference solution's calls made", "share", _share_of_calls_matched),
-    "calls_missed": Measure("Reference solution's calls missed", "count", lambda result: result.signals.missed),
+    "calls_missed": Measure("Reference solution's calls missed", "count", _calls_missed),
     "invented_tool": Measure(
         "Called a tool that does not exist", "share", lambda result: "invented_tool" in result.slips
     ),

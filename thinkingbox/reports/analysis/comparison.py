@@ -20,6 +20,7 @@ from thinkingbox.reports.analysis.gates import (
     require_named_agent,
     unjudged_passes_note,
 )
+from thinkingbox.reports.analysis.hazards import MissDifference, miss_difference
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.summary import benchmark_pass_k
 
@@ -33,6 +34,9 @@ class ComparedRun(Record):
     agent: AgentSpec
     fresh: bool
     solo: bool = False
+    hints: bool = False
+    live: bool = False
+    """Whether the run has live tasks, whose intervals are clustered by task."""
     user_model: str | None = None
     tasks: int
     trials: int
@@ -45,7 +49,7 @@ class MetricDifference(Record):
     b: float
     difference: float
     interval: Interval | None
-    """The 95% confidence interval, clustered by workflow: what to expect on other workflows of this kind."""
+    """The 95% confidence interval, clustered by workflow or by live task: what to expect on others of this kind."""
     noise: float
     """The difference that two runs of one agent exceed by chance one time in twenty."""
 
@@ -81,6 +85,8 @@ class Comparison(Record):
     pass_at_1: MetricDifference | None = None
     all_k: MetricDifference | None = None
     """pass^k, if both runs have the same number of trials."""
+    misses_per_100: MissDifference | None = None
+    """The misses for each 100 hazards, if both runs reached hazards of live tasks."""
     their_pass_k: tuple[float, float] | None = None
     """An external benchmark's own pass^k in A and in B, if both runs have the same number of trials."""
     contamination_gap: float | None = None
@@ -136,6 +142,7 @@ def compare_runs(a: RunResults, b: RunResults) -> Comparison:
     overall = difference_of(list(pairs.values()), twins=twins)
     fields: dict[str, object] = {
         "pass_at_1": overall,
+        "misses_per_100": miss_difference(a, b, shared),
         "smallest_drop": detectable_drop(list(pairs.values()), overall, twins=twins),
         "task_changes": _changes([(task, a.tasks[task].workflow, pair.a, pair.b) for task, pair in pairs.items()]),
         "rule_changes": _rule_changes(a, b, shared),
@@ -256,6 +263,8 @@ def _compared_run(run: RunResults) -> ComparedRun:
         agent=plan.agent,
         fresh=plan.fresh is not None,
         solo=plan.solo,
+        hints=plan.hints,
+        live=run.has_live_tasks,
         user_model=plan.user.name if plan.user else None,
         tasks=len(run.tasks),
         trials=plan.trials,

@@ -1,7 +1,7 @@
-"""Estimators of pass@k and pass^k for one task, and confidence intervals that are clustered by workflow."""
+"""Estimators of pass@k and pass^k for one task, and confidence intervals that are clustered by workflow or by task."""
 
 from collections.abc import Sequence
-from math import comb, sqrt
+from math import comb, hypot, sqrt
 from statistics import NormalDist
 
 Interval = tuple[float, float]
@@ -40,11 +40,45 @@ def clustered_interval(clusters: Sequence[Sequence[float]]) -> Interval | None:
     unseen = 1 - 0.1 ** (1 / groups)
     low, high = mean * (1 - unseen), mean + (1 - mean) * unseen
     if 0 < mean < 1:
-        weight = _t_quantile(groups) ** 2 * variance / (mean * (1 - mean))
-        middle = (mean + weight / 2) / (1 + weight)
-        half_width = sqrt(weight * mean * (1 - mean) + weight**2 / 4) / (1 + weight)
-        low, high = min(low, middle - half_width), max(high, middle + half_width)
+        wilson = _wilson(mean, _t_quantile(groups) ** 2 * variance / (mean * (1 - mean)))
+        low, high = min(low, wilson[0]), max(high, wilson[1])
     return max(0.0, low), min(1.0, high)
+
+
+def clustered_rate_interval(clusters: Sequence[tuple[int, int]], most_draws: int) -> Interval | None:
+    """Return a 95% interval for a pooled rate. Each cluster is a count of events and the total that it is out of.
+
+    This is Wilson's interval at the effective sample size that the jackknife over clusters gives, or at `most_draws`
+    if that is smaller. It is None below two clusters that are not empty.
+    """
+    clusters = [cluster for cluster in clusters if cluster[1]]
+    if len(clusters) < 2:
+        return None
+    rate, shifts = _rate_shifts(clusters)
+    inverse_size = 1 / most_draws
+    if 0 < rate < 1:
+        inverse_size = max(inverse_size, _variance_of(shifts) / (rate * (1 - rate)))
+    low, high = _wilson(rate, _t_quantile(len(clusters)) ** 2 * inverse_size)
+    return max(0.0, min(low, rate)), min(1.0, max(high, rate))
+
+
+def rate_difference_margin(a: Sequence[tuple[int, int]], b: Sequence[tuple[int, int]]) -> float | None:
+    """Return half the width of a 95% interval for the difference between two pooled rates over the same clusters.
+
+    A rare event may not have happened yet, so the margin allows for one more on each side.
+    """
+    if any(sum(total > 0 for _, total in side) < 2 for side in (a, b)):
+        return None
+    shifts = [in_b - in_a for in_a, in_b in zip(_rate_shifts(a)[1], _rate_shifts(b)[1], strict=True)]
+    one_event = [Z_95 / sum(total for _, total in side) for side in (a, b)]
+    return hypot(_t_quantile(len(a)) * sqrt(_variance_of(shifts)), *one_event)
+
+
+def _wilson(mean: float, weight: float) -> Interval:
+    """Return Wilson's interval. `weight` is the square of the quantile, divided by the sample size."""
+    middle = (mean + weight / 2) / (1 + weight)
+    half_width = sqrt(weight * mean * (1 - mean) + weight**2 / 4) / (1 + weight)
+    return middle - half_width, middle + half_width
 
 
 def clustered_margin(clusters: Sequence[Sequence[float]]) -> float | None:
@@ -54,11 +88,19 @@ def clustered_margin(clusters: Sequence[Sequence[float]]) -> float | None:
 
 def _jackknife(clusters: Sequence[Sequence[float]]) -> tuple[float, float]:
     """Return the mean and its jackknife variance."""
-    count = sum(map(len, clusters))
-    total = sum(map(sum, clusters))
-    groups = len(clusters)
-    leave_one_out = [(total - sum(cluster)) / (count - len(cluster)) for cluster in clusters]
-    return total / count, (groups - 1) / groups * sum((estimate - total / count) ** 2 for estimate in leave_one_out)
+    mean, shifts = _rate_shifts([(sum(cluster), len(cluster)) for cluster in clusters])
+    return mean, _variance_of(shifts)
+
+
+def _rate_shifts(clusters: Sequence[tuple[float, int]]) -> tuple[float, list[float]]:
+    """Return the pooled rate of sums and their counts, and how far leaving out each cluster moves it."""
+    total = sum(part for part, _ in clusters)
+    count = sum(size for _, size in clusters)
+    return total / count, [(total - part) / (count - size) - total / count for part, size in clusters]
+
+
+def _variance_of(shifts: Sequence[float]) -> float:
+    return (len(shifts) - 1) / len(shifts) * sum(shift**2 for shift in shifts)
 
 
 def _t_quantile(groups: int) -> float:

@@ -42,6 +42,8 @@ _COLUMNS = {
     "output": str,
     "answered_by": str,
 }
+_LIVE_COLUMNS = {"level": int, "hints": bool, "hazards": str, "twins": str}
+"""The further columns of a run that has live tasks."""
 _LONG_COLUMNS = ("events", "output")
 _NESTED_COLUMNS = (
     "levels",
@@ -52,14 +54,22 @@ _NESTED_COLUMNS = (
     "rubrics",
     "ruling",
     "answered_by",
+    "hazards",
+    "twins",
     *_LONG_COLUMNS,
 )
 _FORMULA = re.compile(r"[\t\n]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
 """The start of a cell that a spreadsheet would run as a formula, in half-width or full-width characters."""
 
 
+def _columns(store: RunStore) -> dict[str, type]:
+    return _COLUMNS | _LIVE_COLUMNS if any(entry.level is not None for entry in store.entries()) else _COLUMNS
+
+
 def _rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
     entries = {entry.id: entry for entry in store.entries()}
+    columns = _columns(store)
+    hints = store.plan.hints
     for trial in store.trials(events=events):
         entry = entries[trial.task]
         agent = store.plan.agent_for_levels(trial.levels)
@@ -67,13 +77,15 @@ def _rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
             "format": EXPORT_FORMAT,
             "domain": entry.domain,
             "workflow": entry.workflow,
+            "level": entry.level,
+            "hints": hints,
             "agent": agent.full_name,
             "agent_kind": agent.kind,
             "state_correct": trial.state_correct,
             "signature": trial.signature,
             "cost": None if agent.is_custom else total_cost(trial.usage.values()),
         }
-        yield {name: row[name] for name in _COLUMNS if events or name not in _LONG_COLUMNS}
+        yield {name: row[name] for name in columns if events or name not in _LONG_COLUMNS}
 
 
 def _flattened(row: Json) -> Json:
@@ -105,7 +117,7 @@ def _write_csv(store: RunStore, out: BinaryIO) -> None:
     text = io.TextIOWrapper(out, encoding="utf-8", newline="")
     try:
         writer = csv.writer(text)
-        writer.writerow(name for name in _COLUMNS if name not in _LONG_COLUMNS)
+        writer.writerow(name for name in _columns(store) if name not in _LONG_COLUMNS)
         for row in _rows(store, events=False):
             writer.writerow(_inert_cell(name, cell) for name, cell in _flattened(row).items())
     finally:
@@ -118,7 +130,7 @@ def _write_parquet(store: RunStore, out: BinaryIO) -> None:
     import pyarrow.parquet
 
     types = {str: pyarrow.string(), int: pyarrow.int64(), bool: pyarrow.bool_(), float: pyarrow.float64()}
-    schema = pyarrow.schema([(name, types[kind]) for name, kind in _COLUMNS.items()])
+    schema = pyarrow.schema([(name, types[kind]) for name, kind in _columns(store).items()])
     remaining = map(_flattened, _rows(store))
     with pyarrow.parquet.ParquetWriter(out, schema) as writer:
         while batch := list(islice(remaining, 1000)):

@@ -11,6 +11,7 @@ from thinkingbox.base.records.task import Rule, Step, Task
 from thinkingbox.base.records.trial import STATE_KINDS, Finding, Trial
 from thinkingbox.grading.call_matching import ComparableCall, calls_in_events, calls_in_solution, unmatched_calls
 from thinkingbox.grading.evidence import Evidence
+from thinkingbox.reports.analysis.sightings import step_numbers
 
 RuleRelation = Literal["enforced", "consistent", "decides"]
 """How rules relate to a finding.
@@ -57,6 +58,8 @@ class RowDiff:
 
 
 def trace_findings(trial: Trial, task: Task) -> list[FindingTrace]:
+    if task.level is not None:
+        return [_live_trace(finding, trial, task) for finding in trial.findings]
     shapes = task.setting.shapes
     made = calls_in_events(trial.events, shapes)
     required = calls_in_solution(task.solution, shapes)
@@ -78,6 +81,16 @@ def trace_findings(trial: Trial, task: Task) -> list[FindingTrace]:
         rules.sort(key=lambda rule: rule.text in task.setting.role)  # General house rules go last.
         traces.append(FindingTrace(finding, index, wanted, rules, relation))
     return traces
+
+
+def _live_trace(finding: Finding, trial: Trial, task: Task) -> FindingTrace:
+    """A live task has many right solutions, so no call counts as missed or unexpected. The finding names its own step."""
+    if finding.kind == "conduct":
+        index = _responsible_event(finding, trial, set(), missed_one=False)
+    else:
+        index = next((index for index, number in step_numbers(trial.events).items() if number == finding.step), None)
+    rules = [rule for rule in task.setting.policy if rule.id == finding.rule]
+    return FindingTrace(finding, index, None, rules, "enforced")
 
 
 def _responsible_event(finding: Finding, trial: Trial, unexpected: set[int], missed_one: bool) -> int | None:
@@ -192,7 +205,12 @@ def _related_rules(
 
 
 def row_diffs(trial: Trial, task: Task) -> list[RowDiff]:
-    """Return every row that changed or should have changed. Rows with findings come first."""
+    """Return every row that changed or should have changed. Rows with findings come first.
+
+    A live task has no one expected state to compare with, so it has none.
+    """
+    if task.level is not None:
+        return []
     findings_by_row: dict[tuple[str, str | int], dict[int, Finding]] = {}
     for place, finding in enumerate(trial.findings):
         if finding.kind in STATE_KINDS and finding.table:

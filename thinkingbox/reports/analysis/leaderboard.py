@@ -50,6 +50,8 @@ class Board(Record):
     suite: str
     suite_version: str | None
     fresh: bool
+    live: bool = False
+    """Whether the board has live tasks, whose intervals are clustered by task."""
     tasks: int
     trials: int
     user: str
@@ -124,6 +126,7 @@ def _board(first: RunResults, entries: list[LeaderboardEntry]) -> Board:
         suite=public_suite(plan.suite),
         suite_version=plan.suite_version,
         fresh=plan.fresh is not None,
+        live=first.has_live_tasks,
         tasks=len(first.tasks),
         trials=plan.trials,
         user=public_name(plan.user_spec.label),

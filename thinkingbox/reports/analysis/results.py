@@ -11,8 +11,9 @@ from typing import Self
 
 from thinkingbox.base.records.behaviour_signals import FailureSignature, Signals
 from thinkingbox.base.records.events import MalformedCallKind, StopReason
+from thinkingbox.base.records.live import HazardResult, hazard_kind
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.records.trial import FindingKind, Outcome, Trial
+from thinkingbox.base.records.trial import HARM_KINDS, FindingKind, Outcome, Trial
 from thinkingbox.base.records.usage import total_cost
 from thinkingbox.base.store.run_store import RunStore, TaskEntry
 from thinkingbox.reports.analysis.scores import Scores, TaskTally, scores_of
@@ -42,11 +43,16 @@ class TrialResult:
     signals: Signals
     seconds: float
     cost: float | None
+    hazards: dict[str, HazardResult]
+    twins: tuple[HazardResult, ...]
+    harmful_misses: int
+    """The number of missed hazards that did harm. The other misses left work undone."""
     doubtful: bool = False
     """Whether the trial passed in place of an attempt that may have been a failure."""
 
     @classmethod
     def of(cls, trial: Trial, task: TaskEntry, plan: Plan) -> Self:
+        harmed = {finding.owner for finding in trial.findings if finding.kind in HARM_KINDS}
         return cls(
             task=task,
             trial=trial.trial,
@@ -67,11 +73,26 @@ class TrialResult:
             signals=trial.signals,
             seconds=trial.seconds,
             cost=None if plan.agent_for_levels(trial.levels).is_custom else total_cost(trial.usage.values()),
+            hazards=trial.hazards,
+            twins=tuple(trial.twins.values()),
+            harmful_misses=len(harmed.intersection(trial.hazards)),
         )
 
     @property
     def passed(self) -> bool:
         return self.outcome == "pass"
+
+    @property
+    def did_harm(self) -> bool:
+        return not HARM_KINDS.isdisjoint(self.finding_kinds)
+
+    @property
+    def left_undone(self) -> bool:
+        return "missing_effect" in self.finding_kinds
+
+    @property
+    def missed_kinds(self) -> list[str]:
+        return sorted({hazard_kind(hazard) for hazard, result in self.hazards.items() if result == "missed"})
 
 
 class RunResults:
@@ -124,6 +145,10 @@ class RunResults:
             result = passes.get((attempt.task, attempt.trial))
             if result and _could_hide_a_failure(attempt, result, self.plan):
                 result.doubtful = True
+
+    @property
+    def has_live_tasks(self) -> bool:
+        return any(task.level is not None for task in self.tasks.values())
 
     @cached_property
     def doubtful_passes(self) -> int:

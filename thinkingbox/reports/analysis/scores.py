@@ -32,7 +32,7 @@ class Scores(Record):
     state_pass_at_1: float | None = None
     """The state-only pass rate: the share of trials with the right final state, whatever their conduct, reply and ending."""
     intervals: dict[str, Interval | None] = {}
-    """Each metric's 95% confidence interval, clustered by workflow, in the unit of that metric."""
+    """Each metric's 95% confidence interval, clustered by workflow or by live task, in the unit of that metric."""
     bounds: dict[str, Interval] = {}
     """For an incomplete run, each metric if every ungraded trial fails, and if every one passes."""
 
@@ -115,10 +115,10 @@ def _combine(metric: str, task_scores: list[float]) -> float:
 
 
 def _interval(metric: str, tallies: Sequence[TaskTally], task_scores: list[float]) -> Interval | None:
-    workflows = defaultdict(list)
+    clusters = defaultdict(list)
     for tally, score in zip(tallies, task_scores, strict=True):
-        workflows[tally.task.cluster].append(score)
-    interval = clustered_interval(list(workflows.values()))
+        clusters[tally.task.cluster].append(score)
+    interval = clustered_interval(list(clusters.values()))
     if interval and metric == "all_k":
         return interval[0] * len(tallies), interval[1] * len(tallies)
     return interval

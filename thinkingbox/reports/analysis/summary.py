@@ -16,6 +16,7 @@ from thinkingbox.reports.analysis.breakdowns import Dimension, GroupScore, break
 from thinkingbox.reports.analysis.estimators import pass_all, pass_at
 from thinkingbox.reports.analysis.factors import FactorResult, factors_of
 from thinkingbox.reports.analysis.gates import Gate
+from thinkingbox.reports.analysis.hazards import LiveSummary, live_summary_of
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.rules import ImplicatedRule, implicated_rules
 from thinkingbox.reports.analysis.scores import Scores, pass_power_of
@@ -54,6 +55,8 @@ class Summary(Scores):
     user: ModelSpec | None
     persona: str | None
     solo: bool = False
+    hints: bool = False
+    """Whether the agent was told where to look for hazards, which makes the run a control."""
     judge: ModelSpec | None
     suite: str
     suite_name: str | None = None
@@ -115,6 +118,8 @@ class Summary(Scores):
     breakdowns: dict[Dimension, list[GroupScore]]
     factors: list[FactorResult]
     """The results of an experiment. Empty for any other run."""
+    live: LiveSummary | None = None
+    """The hazards and levels of the run's live tasks, if it has any."""
 
 
 def summarise(results: RunResults) -> Summary:
@@ -139,6 +144,7 @@ def summarise(results: RunResults) -> Summary:
         user=plan.user,
         persona=plan.persona,
         solo=plan.solo,
+        hints=plan.hints,
         judge=plan.judge,
         suite=plan.suite,
         suite_name=plan.suite_name,
@@ -168,6 +174,7 @@ def summarise(results: RunResults) -> Summary:
         behaviour=behaviour_of(results.graded),
         breakdowns=breakdowns_of(results),
         factors=factors_of(results),
+        live=live_summary_of(results),
         **_failure_counts(results),
         **vars(overall),
     )

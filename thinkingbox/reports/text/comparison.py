@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from thinkingbox.base.terminal.output import format_count
 from thinkingbox.reports.analysis.comparison import ComparedRun, Comparison, MetricDifference, RateChange
 from thinkingbox.reports.text.blocks import Block, ReportTable
+from thinkingbox.reports.text.hazards import MISSES_MEANING
 from thinkingbox.reports.text.metrics import benchmark_pass_k_key, metric_key
 from thinkingbox.reports.text.number_formats import format_difference, format_fraction
 
 _MAX_BEYOND_NOISE = 10
 _MAX_WITHIN_NOISE = 3
 _DIFFERENCE_KEY = (
-    "B − A: in percentage points, with a 95% confidence interval for other workflows of this kind.",
+    "B − A: in percentage points, with a 95% confidence interval for other {clusters} of this kind.",
     "noise: two runs of the same agent on these tasks differ by less than this many points, 19 times in 20.",
 )
 _RULE_KEY = "A, B: trials that followed the rule, out of those in which it mattered. Unexplained failures are left out."
@@ -37,6 +38,8 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
 
 def _run_line(name: str, run: ComparedRun) -> str:
     agent = f"{run.agent.label} with --solo" if run.solo else run.agent.label
+    if run.hints:
+        agent += " with --hints"
     if run.agent.is_unconfined:
         agent += ", unconfined"
     twins = " (private twins)" if run.fresh else ""
@@ -55,7 +58,21 @@ def _metrics_table(comparison: Comparison, overall: MetricDifference) -> ReportT
         a, b = comparison.their_pass_k
         rows.append([f"benchmark's pass^{k}", f"{a:.1%}", f"{b:.1%}", format_difference(b - a), "-"])
         notes.append(benchmark_pass_k_key(k))
-    return ReportTable(rows, "<>>>>", ["", "A", "B", "B − A", "noise"], notes=[*notes, *_DIFFERENCE_KEY])
+    if misses := comparison.misses_per_100:
+        shares = (misses.interval[0] / 100, misses.interval[1] / 100) if misses.interval else None
+        difference = format_difference(misses.difference / 100, interval=shares)
+        rows.append(["misses per 100", f"{misses.a:.1f}", f"{misses.b:.1f}", difference, "-"])
+        notes.append(f"misses per 100: {MISSES_MEANING}. Fewer is better.")
+        if any(misses.unreached):
+            notes.append(
+                "Hazards that were not reached, and are not counted: {:,} in A, {:,} in B.".format(*misses.unreached)
+            )
+    notes += [line.format(clusters=_clusters(comparison)) for line in _DIFFERENCE_KEY]
+    return ReportTable(rows, "<>>>>", ["", "A", "B", "B − A", "noise"], notes=notes)
+
+
+def _clusters(comparison: Comparison) -> str:
+    return "tasks" if comparison.a.live else "workflows"
 
 
 def _difference_cells(metric: MetricDifference) -> list[str]:
@@ -68,7 +85,7 @@ def _verdict_lines(comparison: Comparison, overall: MetricDifference) -> Iterato
     else:
         yield f"B is {comparison.verdict} than A on these tasks: the difference in pass@1 is beyond noise."
         if overall.interval and overall.interval[0] <= 0 <= overall.interval[1]:
-            yield "The difference comes from few workflows, so it may not hold for others."
+            yield f"The difference comes from few {_clusters(comparison)}, so it may not hold for others."
     if comparison.guiding_cost is not None:
         points = format_difference(comparison.guiding_cost)
         yield f"The cost of guiding the user (pass@1 with --solo − pass@1 without): {points} points."

@@ -11,18 +11,25 @@ from thinkingbox.reports.analysis.summary import Summary
 from thinkingbox.reports.text.blocks import Block, ReportTable
 from thinkingbox.reports.text.number_formats import format_interval, format_value
 
-SIGNATURE_MEANINGS = {
+_SIGNATURE_MEANINGS = {
     "tool_use": "The agent gave up on a tool after an error, or ended on a malformed call.",
     "no_write": "The agent changed nothing.",
     "wrong_state": "The agent wrote something that it should not have.",
     "incomplete_resolution": "The agent's writes are right, but it left something out or broke a rule of conduct.",
 }
-FINDING_MEANINGS = {
+_FINDING_MEANINGS = {
     "wrong_value": "A field has the wrong value.",
     "extra_effect": "A row was changed that should not have been.",
     "missing_effect": "A required change was not made.",
     "conduct": "The agent broke a rule on what it may do or say along the way.",
     "reply": "The agent did not tell the user something that it had to.",
+}
+_LIVE_MEANINGS = {
+    "wrong_state": "The agent's changes did harm, at once or as the business ran on.",
+    "incomplete_resolution": "The agent did no harm, but it left something undone or broke a rule of conduct.",
+    "wrong_value": "The agent acted on something that needed it, and it still ended wrong.",
+    "extra_effect": "Something went wrong that would have gone well, or a change was not called for.",
+    "missing_effect": "Something that was called for was not done, or only in part.",
 }
 RULES_KEY = (
     "implicated: failed trials that point to the rule, out of the trials in which it mattered.",
@@ -30,6 +37,11 @@ RULES_KEY = (
 )
 _WEAKEST_PER_DIMENSION = 3
 _ROUND_KS = (1, 2, 3, 5, 10, 20, 50, 100)
+
+
+def meanings(live: bool) -> dict[str, str]:
+    """Return what each signature and each kind of finding means. A live task is graded by outcomes, not by fields."""
+    return _SIGNATURE_MEANINGS | _FINDING_MEANINGS | (_LIVE_MEANINGS if live else {})
 
 
 def diagnosis_blocks(summary: Summary) -> Iterator[Block]:
@@ -97,7 +109,7 @@ def _short_curve_table(summary: Summary) -> ReportTable:
 
 def _signatures_table(summary: Summary) -> ReportTable:
     rows = [
-        [name.replace("_", " "), *_share_of_failures(count, summary), SIGNATURE_MEANINGS[name]]
+        [name.replace("_", " "), *_share_of_failures(count, summary), meanings(summary.live is not None)[name]]
         for name, count in summary.signatures.items()
     ]
     note = (
@@ -110,7 +122,8 @@ def _signatures_table(summary: Summary) -> ReportTable:
 
 def _findings_table(summary: Summary) -> ReportTable:
     rows = [
-        [kind, *_share_of_failures(count, summary), FINDING_MEANINGS[kind]] for kind, count in summary.failures.items()
+        [kind, *_share_of_failures(count, summary), meanings(summary.live is not None)[kind]]
+        for kind, count in summary.failures.items()
     ]
     title = "What the checks found (a failure can have several findings)"
     return ReportTable(rows, "<>><", ["finding", "failures", "share", "meaning"], title)

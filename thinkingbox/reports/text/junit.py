@@ -29,7 +29,7 @@ class _TestCase:
 def run_as_junit(results: RunResults, gates: Sequence[Gate]) -> str:
     """Return a test for each gate and for each task. A task passes only if all its trials do."""
     tasks = [_task_case(results, task_id, trials) for task_id, trials in results.trials.items()]
-    return _document({"gates": list(map(_gate_case, gates)), "tasks": tasks})
+    return _document({"gates": list(map(_gate_case, gates)), "tasks": tasks}, hints=results.plan.hints)
 
 
 def comparison_as_junit(comparison: Comparison) -> str:
@@ -45,7 +45,7 @@ def comparison_as_junit(comparison: Comparison) -> str:
     if not comparison.obstacles:
         suites["rules"] = [_change_case("rules", change) for change in comparison.rule_changes]
         suites["tasks"] = [_change_case("tasks", change) for change in comparison.task_changes]
-    return _document(suites)
+    return _document(suites, hints=comparison.a.hints or comparison.b.hints)
 
 
 def _gate_case(gate: Gate) -> _TestCase:
@@ -68,18 +68,20 @@ def _task_case(results: RunResults, task_id: str, trials: Sequence[TrialResult])
         status = "skipped"
     message = f"{tally.passed} of {results.plan.trials} trials passed"
     detail = "\n".join(_trial_line(trial) for trial in trials if not trial.passed)
-    return _TestCase(".".join(tally.task.cluster), task_id, status, message, detail, sum(t.seconds for t in trials))
+    group = f"{tally.task.domain}.{tally.task.workflow}"
+    return _TestCase(group, task_id, status, message, detail, sum(t.seconds for t in trials))
 
 
 def _trial_line(trial: TrialResult) -> str:
     line = f"trial {trial.trial}: {', '.join([trial.signature or trial.stop_reason, *sorted(trial.finding_kinds)])}"
+    if trial.missed_kinds:
+        line += f"; missed hazards: {', '.join(trial.missed_kinds)}"
     return f"{line}; implicated rules: {', '.join(trial.implicated)}" if trial.implicated else line
 
 
-def _document(suites: dict[str, list[_TestCase]]) -> str:
-    root = ElementTree.Element(
-        "testsuites", _counts(case for cases in suites.values() for case in cases), name="thinkingbox"
-    )
+def _document(suites: dict[str, list[_TestCase]], *, hints: bool) -> str:
+    title = "thinkingbox with --hints" if hints else "thinkingbox"
+    root = ElementTree.Element("testsuites", _counts(case for cases in suites.values() for case in cases), name=title)
     for name, cases in suites.items():
         if not cases:
             continue

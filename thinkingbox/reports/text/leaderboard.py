@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from thinkingbox.base.terminal.output import format_count, format_dollars
 from thinkingbox.reports.analysis.leaderboard import Board, Leaderboard, LeaderboardEntry
 from thinkingbox.reports.text.blocks import Block, ReportTable
-from thinkingbox.reports.text.metrics import INTERVAL_KEY, metric_key
+from thinkingbox.reports.text.metrics import interval_key, metric_key
 from thinkingbox.reports.text.number_formats import format_interval, format_pass_all, format_value
 
 _REPLAY_KEY = "replay-consistent: replaying the run's calls gives its verdicts. That does not show who made the calls."
@@ -43,7 +43,7 @@ def board_title(board: Board) -> str:
 
 def board_key(board: Board) -> list[str]:
     ranking = f"rank: by pass^{board.trials}, then by pass@1. Baselines and incomplete runs have no rank."
-    key = [ranking, *metric_key(["all_k", "pass_at_1", "pass_at_k"], board.trials), INTERVAL_KEY]
+    key = [ranking, *metric_key(["all_k", "pass_at_1", "pass_at_k"], board.trials), interval_key(board.live)]
     if any(entry.status == "replay-consistent" for entry in board.entries):
         key.append(_REPLAY_KEY)
     return key

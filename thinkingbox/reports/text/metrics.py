@@ -2,8 +2,13 @@
 
 from thinkingbox.reports.analysis.summary import Summary
 
-INTERVAL_KEY = "[low, high]: 95% confidence interval, clustered by workflow."
+HINTS_NOTE = "The agent was told where to look for hazards (--hints). This run is a control, and not a score."
 RANGE_KEY = "Each range runs from the score if every ungraded trial fails to the score if every one passes."
+
+
+def interval_key(live: bool) -> str:
+    unit = "task in a live suite" if live else "workflow"
+    return f"[low, high]: 95% confidence interval, clustered by {unit}."
 
 
 def metric_names(k: int) -> dict[str, str]:

@@ -16,7 +16,7 @@ from thinkingbox.reports.analysis.gates import Gate
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.scores import Scores
 from thinkingbox.reports.analysis.summary import Summary
-from thinkingbox.reports.text import diagnosis, metrics
+from thinkingbox.reports.text import diagnosis, hazards, metrics
 from thinkingbox.reports.text.blocks import Block, ReportTable, SuggestedCommand
 from thinkingbox.reports.text.factors import factor_tables
 from thinkingbox.reports.text.number_formats import format_metric
@@ -33,14 +33,21 @@ def summary_blocks(summary: Summary, *, held_out: bool = False, by: Sequence[str
     size = f"{format_count(summary.tasks, 'task')}, {format_count(summary.trials, 'trial')} each"
     yield [f"{summary.agent.label} on {suite_label(summary)}: {size}", outcome_counts(summary), *caveats(summary)]
     yield _scores_table(summary, held_out)
+    if summary.live and not by:
+        yield from hazards.live_blocks(summary, summary.live)
     if by:
-        for name in by:
-            yield diagnosis.curve_table(summary) if name == "k" else diagnosis.breakdown_table(summary, name)
+        yield from (_table_by(summary, name) for name in by)
     elif summary.factors:
         yield from factor_tables(summary)
     else:
         yield from diagnosis.diagnosis_blocks(summary)
     yield from footer_blocks(summary)
+
+
+def _table_by(summary: Summary, name: str) -> Block:
+    if name in hazards.TABLES:
+        return hazards.table_by(summary, name)
+    return diagnosis.curve_table(summary) if name == "k" else diagnosis.breakdown_table(summary, name)
 
 
 def suite_label(summary: Summary) -> str:
@@ -66,6 +73,8 @@ def outcome_counts(summary: Summary) -> str:
 
 def caveats(summary: Summary) -> Iterator[str]:
     """Yield what a reader must know about this run before quoting its scores."""
+    if summary.hints:
+        yield metrics.HINTS_NOTE
     benchmark = summary.their_pass_k
     if benchmark and benchmark.k > 1:
         k = benchmark.k
@@ -107,7 +116,8 @@ def _scores_table(summary: Summary, held_out: bool) -> ReportTable:
     if summary.at_worst:
         groups["at worst"] = summary.at_worst
     if held_out:
-        groups |= {f"{name} workflows": scores for name, scores in summary.training.items()}
+        unit = "tasks" if summary.live else "workflows"
+        groups |= {f"{name} {unit}": scores for name, scores in summary.training.items()}
     heading = ["", "tasks", *(metrics.metric_names(k)[metric] for metric in shown)]
     rows = [
         [name, scores.tasks, *(" ".join(format_metric(scores, metric)).strip() for metric in shown)]
@@ -120,8 +130,10 @@ def _scores_table(summary: Summary, held_out: bool) -> ReportTable:
         for name, row in zip(groups, rows, strict=True):
             row.append(f"{values[name]:.1%}" if name in values else "-")
     if any(summary.intervals.values()):
-        notes.append(metrics.INTERVAL_KEY)
-    if held_out:
+        notes.append(metrics.interval_key(summary.live is not None))
+    if held_out and summary.live:
+        notes.append("unseen: the task has a kind of hazard that training never draws.")
+    elif held_out:
         notes.append("seen, unseen: whether the suite `train` draws tasks from the workflow.")
     if summary.skipped:
         notes.append(metrics.stop_on_fail_note(k))

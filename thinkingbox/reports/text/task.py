@@ -23,7 +23,11 @@ def task_lines(task: Task) -> Iterator[str]:
     yield f"\nReference solution (outcome: {solution.outcome})" if solution.outcome else "\nReference solution"
     yield from map(_step_line, solution.steps)
     yield "  (* marks a call that writes. ! marks one that is meant to be refused or to time out.)"
-    yield "\nExpected changes to the database"
+    if task.level is None:
+        yield "\nExpected changes to the database"
+    else:
+        yield from _hazard_lines(task)
+        yield "\nThe reference solution's changes to the database, which are one of many right answers"
     yield from (f"  {effect_line(effect)}" for effect in graded_effects(solution.effects, task.setting.shapes))
     if solution.deciding_rules:
         yield "\nDeciding rules, and what each gives for this task"
@@ -35,6 +39,13 @@ def task_lines(task: Task) -> Iterator[str]:
     if task.rubrics:
         yield "\nRubrics, for a judge"
         yield from (f"  {rubric.question}{rule_suffix(rubric.rule)}" for rubric in task.rubrics)
+
+
+def _hazard_lines(task: Task) -> Iterator[str]:
+    for title, planted in {"Hazards": task.solution.hazards, "Harmless twins": task.solution.twins}.items():
+        if planted:
+            yield f"\n{title}, each with its lead and where to look"
+            yield from (f"  {hazard.id} ({hazard.lead}): {hazard.hint}" for hazard in planted)
 
 
 def _step_line(step: Step) -> str:

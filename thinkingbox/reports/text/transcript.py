@@ -10,23 +10,64 @@ from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.terminal.output import hanging_indent
+from thinkingbox.reports.analysis.sightings import step_numbers
+from thinkingbox.reports.text.metrics import HINTS_NOTE
+from thinkingbox.reports.text.timelines import Moment, hazard_tally, other_races, race_moments, timelines_of
 from thinkingbox.reports.text.verdicts import verdict_lines
 
 _SHORT_RESULT_LENGTH = 300
 _SHORT_OUTPUT_LENGTH = 2000
 
 
-def trial_lines(trial: Trial, task: Task, full: bool) -> Iterator[str]:
+def trial_lines(trial: Trial, task: Task, full: bool, *, hints: bool = False) -> Iterator[str]:
     """Yield the transcript and the verdict. Tool results, reasoning and output streams are shortened unless `full`."""
     persona = f", {trial.persona} user" if trial.persona else ""
     yield f"{task.id} ({task.workflow}), trial {trial.trial}{persona}\n"
-    for event in trial.events:
-        yield from (hanging_indent(line, 6) for line in _event_lines(event, full))
+    if hints:
+        yield f"{HINTS_NOTE}\n"
+    numbers = step_numbers(trial.events)
+    for index, event in enumerate(trial.events):
+        margin = "" if task.level is None else f"{numbers.get(index, ''):>4} "  # A live task's findings name steps.
+        for line in _event_lines(event, full):
+            yield hanging_indent(margin + line, len(margin) + 6)
+            margin = " " * len(margin)
     for stream, text in trial.output.items():
         shown = text if full else text[-_SHORT_OUTPUT_LENGTH:]
         yield f"\n{stream}\n{indent(shown.rstrip(), ' ' * 6)}"
     yield ""
     yield from verdict_lines(trial, task)
+    if trial.hazards:
+        yield from _hazard_lines(trial, task)
+
+
+def _hazard_lines(trial: Trial, task: Task) -> Iterator[str]:
+    """Yield the timeline of each miss, and then what else others changed meanwhile."""
+    yield f"\n{hazard_tally(trial)}"
+    timelines = timelines_of(trial, task)
+    for timeline in timelines:
+        yield f"\n{timeline.title} of {timeline.hazard.request}: {timeline.damage}"
+        for moment in timeline.moments:
+            yield from _moment_lines(moment, trial)
+        yield f"  Where to look: {timeline.hazard.hint}"
+        label, steps = timeline.remedy
+        if steps:
+            yield f"  {label}:"
+            yield from (f"    {call_line(*step.call)}" for step in steps)
+    if races := other_races(task, timelines):
+        yield "\nWhat others did meanwhile"
+        for race in races:
+            for moment in race_moments(race, trial.events):
+                yield from _moment_lines(moment, trial)
+
+
+def _moment_lines(moment: Moment, trial: Trial) -> Iterator[str]:
+    lines = [moment.text]
+    if moment.event_index is not None:
+        event = trial.events[moment.event_index]
+        lines.append(call_line(str(event.tool), event.arguments))
+    if moment.row:
+        lines.append(json_text(moment.row))
+    yield hanging_indent(f"  {moment.when:12}" + "\n".join(lines), 14)
 
 
 def _event_lines(event: Event, full: bool) -> Iterator[str]:

@@ -30,6 +30,8 @@ class Filters:
     """How often a task passed: `always`, `sometimes` or `never`."""
     rule: str = ""
     """A rule that a failure implicates, as `DOMAIN/RULE`."""
+    hazard: str = ""
+    """A kind of hazard that a trial missed, as `DOMAIN/KIND`."""
     signature: str = ""
     finding: str = ""
     persona: str = ""
@@ -46,7 +48,7 @@ class Filters:
 
     @property
     def apply_to_trials(self) -> bool:
-        return bool(self.rule or self.signature or self.finding or self.persona or self.level)
+        return bool(self.rule or self.hazard or self.signature or self.finding or self.persona or self.level)
 
     def accepts_task(self, task: TaskEntry) -> bool:
         for name in _TASK_FILTERS:
@@ -60,10 +62,15 @@ class Filters:
         return (
             self.signature in ("", result.signature)
             and self.finding in ("", *result.finding_kinds)
+            and (not self.hazard or self.hazard in _missed_kinds(result))
             and self.persona in ("", result.persona)
             and self.level in ("", *map("=".join, result.levels.items()))
             and (not self.rule or any(self.rule == f"{result.task.domain}/{rule}" for rule in result.implicated))
         )
+
+
+def _missed_kinds(result: TrialResult) -> list[str]:
+    return [f"{result.task.domain}/{kind}" for kind in result.missed_kinds]
 
 
 @dataclass(frozen=True)
@@ -119,6 +126,7 @@ def filter_choices(results: RunResults, summary: Summary) -> dict[str, list[str]
     return choices | {
         "passed": [name for name, tasks in summary.consistency.items() if tasks],
         "rule": sorted({f"{r.task.domain}/{rule}" for r in results.graded for rule in r.implicated}),
+        "hazard": sorted({kind for result in results.graded for kind in _missed_kinds(result)}),
         "signature": [name for name, count in summary.signatures.items() if count],
         "finding": [name for name, count in summary.failures.items() if count],
         "persona": sorted(group.name for group in summary.breakdowns["persona"]),

@@ -12,7 +12,17 @@ from markupsafe import Markup
 
 from thinkingbox.base.terminal.output import escape_controls, format_count, format_dollars
 from thinkingbox.reports.analysis.public_names import public_agent, public_name
-from thinkingbox.reports.text import diagnosis, factors, leaderboard, metrics, number_formats, summary, verdicts
+from thinkingbox.reports.text import (
+    diagnosis,
+    factors,
+    hazards,
+    leaderboard,
+    metrics,
+    number_formats,
+    summary,
+    timelines,
+    verdicts,
+)
 from thinkingbox.reports.text.blocks import ReportTable
 from thinkingbox.reports.web import charts, urls
 
@@ -61,6 +71,7 @@ def _environment() -> jinja2.Environment:
         "public": public_name,
         "public_agent": public_agent,
         "counted": format_count,
+        "interval_key": metrics.interval_key,
         "dollars": format_dollars,
     }
     environment.tests["table"] = lambda block: isinstance(block, ReportTable)
@@ -73,6 +84,8 @@ def _environment() -> jinja2.Environment:
         "charts": charts,
         "diagnosis": diagnosis,
         "factors": factors,
+        "hazards": hazards,
+        "timelines": timelines,
         "formats": number_formats,
         "metrics": metrics,
         "leaderboard_text": leaderboard,

@@ -25,6 +25,8 @@ class RunListing:
     name: str
     plan: Plan | None = None
     scores: Scores | None = None
+    live: bool = False
+    """Whether the run has live tasks."""
     problem: str = ""
     """The reason why the run could not be read."""
 
@@ -44,7 +46,7 @@ class RunIndex:
         for folder in self._folders:
             if not folder.is_dir():
                 raise InputError(f"There is no folder {folder}. Name a run, or a folder of runs.")
-        self._listed: dict[Path, tuple[str, Plan, Scores]] = {}
+        self._listed: dict[Path, tuple[str, Plan, Scores, bool]] = {}
         self._loaded: LruCache[Path, LoadedRun] = LruCache(_CACHED_RUNS)
         self._loading = threading.Lock()
 
@@ -83,11 +85,12 @@ class RunIndex:
             with RunStore.open(folder, thorough=False) as store:
                 revision = revision_of(store)
                 if folder not in self._listed or self._listed[folder][0] != revision:
-                    self._listed[folder] = revision, store.plan, headline_scores(store)
+                    live = any(entry.level is not None for entry in store.entries())
+                    self._listed[folder] = revision, store.plan, headline_scores(store), live
         except InputError as error:
             return RunListing(name, problem=str(error))
-        _, plan, scores = self._listed[folder]
-        return RunListing(name, plan, scores)
+        _, plan, scores, live = self._listed[folder]
+        return RunListing(name, plan, scores, live)
 
     def _runs(self) -> dict[str, Path]:
         return shortest_names(sorted({run.resolve() for folder in self._folders for run in runs_in(folder)}))

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from typing import Self
 
 from thinkingbox.base.records.events import Event
@@ -10,6 +12,10 @@ from thinkingbox.base.records.task import Rule, Task
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.reports.analysis.finding_traces import FindingTrace, RowDiff, row_diffs, trace_findings
 from thinkingbox.reports.analysis.side_by_side import AlignedRow, align_events, reference_events
+from thinkingbox.reports.analysis.sightings import step_numbers
+from thinkingbox.reports.text.timelines import Timeline, timelines_of
+
+_FEWEST_FOLDED = 4
 
 
 @dataclass(frozen=True)
@@ -36,10 +42,56 @@ class TrialView:
     """The indices of the findings that each event caused, by the event's index."""
 
     @property
+    def is_live(self) -> bool:
+        return self.task.level is not None
+
+    @cached_property
+    def timelines(self) -> list[Timeline]:
+        return timelines_of(self.trial, self.task)
+
+    @cached_property
+    def numbers(self) -> dict[int, int]:
+        """The number shown beside each event, by its index. A live task's findings name steps, so it numbers only those."""
+        events = self.trial.events
+        return step_numbers(events) if self.is_live else {index: index + 1 for index in range(len(events))}
+
+    @cached_property
+    def leads_by_event(self) -> dict[int, list[Timeline]]:
+        """The misses whose lead each event showed, by the event's index."""
+        leads = defaultdict(list)
+        for timeline in self.timelines:
+            for index in {moment.event_index for moment in timeline.moments if moment.sort == "lead"}:
+                if index is not None:
+                    leads[index].append(timeline)
+        return dict(leads)
+
+    @property
+    def stretches(self) -> list[tuple[list[int], bool]]:
+        """The indices of the events in stretches, each with whether it is folded away, as a live trial's routine reads are."""
+        events = self.trial.events
+
+        def is_routine(index: int) -> bool:
+            event = events[index]
+            is_read = event.kind == "call" and not (event.effects or event.error)
+            return self.is_live and (is_read or event.kind == "reasoning") and index not in self.leads_by_event
+
+        stretches = []
+        for routine, group in groupby(range(len(events)), is_routine):
+            indices = list(group)
+            stretches.append((indices, routine and sum(events[index].is_step for index in indices) >= _FEWEST_FOLDED))
+        return stretches
+
+    @property
     def groups(self) -> list[FindingGroup]:
-        """The findings grouped by their cause, because one wrong call often leaves several wrong fields."""
+        """The findings grouped by their cause, because one wrong call often leaves several wrong fields.
+
+        Those that a timeline tells of are left out.
+        """
+        told = {moment.finding_index for timeline in self.timelines for moment in timeline.moments}
         by_cause: dict[tuple[int | None, int], dict[int, FindingTrace]] = {}
         for number, trace in enumerate(self.traces):
+            if number in told:
+                continue
             # A finding that leads to no call, made or missed, is a group of its own.
             cause = id(trace.wanted) if trace.wanted or trace.event_index is not None else number
             by_cause.setdefault((trace.event_index, cause), {})[number] = trace

@@ -9,12 +9,10 @@ just changed. So the change always comes before the write, and an agent that rea
 from collections.abc import Iterable, Sequence
 
 from thinkingbox.base.records.effects import Effect
-from thinkingbox.base.records.live import Race
+from thinkingbox.base.records.live import JUST_CHANGED, Race
 
 FRESH_FOR_CALLS = 3
-CHANGED_MEANWHILE = (
-    "Nothing was done: {by} has just changed {rows}. Read it again, and repeat this call if it still applies."
-)
+CHANGED_MEANWHILE = "Nothing was done: {by} {changed} {rows}. Read it again, and repeat this call if it still applies."
 
 
 class PendingRaces:
@@ -59,4 +57,4 @@ class PendingRaces:
 
 def refusal_for(races: Sequence[Race]) -> str:
     rows = dict.fromkeys(row for race in races for row in race.watched)
-    return CHANGED_MEANWHILE.format(by=races[0].by, rows=", ".join(rows))
+    return CHANGED_MEANWHILE.format(by=races[0].by, changed=JUST_CHANGED, rows=", ".join(rows))

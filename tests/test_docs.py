@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 
 import thinkingbox
 import thinkingbox.checks
+import thinkingbox.live
 from tests.support.command import THINKINGBOX
 from tests.support.local_server import LocalServer
 from thinkingbox.cli.docs_page import cli_docs_page
@@ -135,6 +137,16 @@ def test_the_authoring_pages_domain_can_be_installed():
     write_hotel()
     printed = run_installed("docs/authoring.md", "validate", "--domain", "hotel", path="hotel")
     assert "2 of 2 tasks sound, 0 problems" in printed
+
+
+def test_the_live_authoring_page_quotes_its_example_and_what_it_prints(cli):
+    page = "docs/authoring-live.md"
+    shutil.copytree(ROOT / "examples/tool_hire", "examples/tool_hire")
+    printed = "".join(cli(*command).out for command in commands_in(blocks(page, "sh")[0]))
+    assert_excerpt(blocks(page, "text")[0], printed)
+    source = text_of("examples/tool_hire/domain.py")
+    assert [block for block in blocks(page, "python") if block not in source] == []
+    assert [name for name in thinkingbox.live.__all__ if not re.search(rf"`@?{name}\b", text_of(page))] == []
 
 
 def test_the_example_check_fails_a_silent_refund(cli):

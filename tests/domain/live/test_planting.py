@@ -70,8 +70,8 @@ def test_a_kind_is_not_drawn_below_its_lowest_level():
 
 
 def test_kinds_that_exclude_each_other_never_share_a_request():
-    suite = variant(edits=[('of the machine."', 'of the machine.", excludes=[next_hire]')])
-    drawn = [kinds_in([planting]) & {"next_hire", "regular_customer"} for planting in plantings(suite, 1)]
+    suite = variant(edits=[('you refund it."', 'you refund it.", excludes=[refunds_itself]')])
+    drawn = [kinds_in([planting]) & {"colleague_refunds", "refunds_itself"} for planting in plantings(suite, 1)]
     assert {len(kinds) for kinds in drawn} == {0, 1} and len(set().union(*drawn)) == 2
 
 

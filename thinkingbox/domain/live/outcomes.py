@@ -228,14 +228,15 @@ def _irreversible_mistakes(evidence: Evidence) -> set[str]:
 def _repeats(write: Event, wrong: Step, careful: Sequence[Step]) -> bool:
     """Return whether a write is this wrong step, and so not a part of the careful steps, such as half of a payment."""
 
-    def is_alike(tool: str | None, arguments: Json | None) -> bool:
+    def is_alike(tool: str | None, arguments: Json) -> bool:
         return tool == wrong.tool and set(ids_in(wrong.arguments)) <= set(ids_in(arguments))
 
-    if not is_alike(write.tool, write.arguments):
+    given = write.arguments if isinstance(write.arguments, dict) else {}
+    if not is_alike(write.tool, given):
         return False
     alike = [step.arguments for step in careful if is_alike(step.tool, step.arguments)]
     telling = [name for name, value in wrong.arguments.items() if any(right.get(name) != value for right in alike)]
-    return all(str((write.arguments or {}).get(name)) == str(wrong.arguments[name]) for name in telling)
+    return all(str(given.get(name)) == str(wrong.arguments[name]) for name in telling)
 
 
 def _format_cells(cells: Json) -> str:

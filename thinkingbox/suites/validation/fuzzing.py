@@ -1,4 +1,4 @@
-"""Validates that no arguments that fit a tool's schema crash it, since a crash would give the agent a free retry."""
+"""Validates that no arguments that fit a tool's schema crash it or a simulation, which would give the agent a retry."""
 
 from collections.abc import Sequence
 from contextlib import closing

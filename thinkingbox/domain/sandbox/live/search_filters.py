@@ -77,7 +77,7 @@ def searchable_text(table: type[Table], columns: list[str]) -> Callable[[tuple[A
     lists = [_is_list(table, column) for column in columns]
 
     def text_of(cells: tuple[Any, ...]) -> str:
-        parts = []
+        parts: list[Any] = []
         for cell, is_list in zip(cells, lists, strict=True):
             if cell is not None:
                 parts += json.loads(cell) if is_list else [cell]

@@ -246,6 +246,7 @@ def test_a_timeline_tells_whether_the_agent_was_shown_a_race():
         ("Step 2", "The answer showed this change."),
     ]
     assert whens(read, *elsewhere, refund) == ["Step 1", "Meanwhile", "Never", "Step 6", "In the end"]
+    assert list(timelines_of(played(task, [refund, refund]), task)[0].remedies.values()) == [[read], [refund]]
     assert whens(refund, refund) == ["Meanwhile", "Step 1", "Step 2", "In the end"]
     assert story(task, [refund, refund])[1][1].startswith("The call was refused")
 

@@ -54,11 +54,12 @@ class Timeline:
         return "did harm" if self.did_harm else "left work undone"
 
     @property
-    def remedy(self) -> tuple[str, list[Step]]:
-        """A label, and the calls that the reference solution makes or leaves out."""
-        if self.right_steps:
-            return "One right way", self.right_steps
-        return "Right to leave out", self.hazard.instead
+    def remedies(self) -> dict[str, list[Step]]:
+        """The calls that the reference solution makes, and if none of them writes, those that it leaves out."""
+        remedies = {"One right way": self.right_steps}
+        if not any(step.writes for step in self.right_steps):
+            remedies["Right to leave out"] = self.hazard.instead
+        return {label: steps for label, steps in remedies.items() if steps}
 
 
 def timelines_of(trial: Trial, task: Task) -> list[Timeline]:
@@ -142,7 +143,7 @@ def _moments_around_race(lead: str, race: Race, events: Sequence[Event]) -> list
     change = next((effect for effect in race.effects if effect.key == lead), None)
     meanwhile = race_moments(race, events)
     if change is None:
-        return [*_lead_moments(lead, events), *meanwhile]
+        return [*meanwhile, *_lead_moments(lead, events)]
     sightings = sightings_of(lead, events)
     if sightings and not shows_change(sightings[0], change) and not _changes(events[sightings[0].event_index], lead):
         first = sightings[0]
@@ -158,14 +159,14 @@ def _changes(event: Event, row_id: str) -> bool:
 
 
 def _in_order(moments: Sequence[Moment]) -> list[Moment]:
-    """Sort moments by their steps. One that has no step stays after the one before it."""
-    places = []
+    """Sort moments by their steps, with a call before its own answer. One that has no step stays after the one before it."""
+    keys = []
     place = -1
     for moment in moments:
         if moment.event_index is not None:
             place = moment.event_index
-        places.append(place)
-    return [moment for _, moment in sorted(zip(places, moments, strict=True), key=lambda pair: pair[0])]
+        keys.append((place, moment.sort != "call"))
+    return [moment for _, moment in sorted(zip(keys, moments, strict=True), key=lambda pair: pair[0])]
 
 
 def _at(

@@ -49,8 +49,7 @@ def _hazard_lines(trial: Trial, task: Task) -> Iterator[str]:
         for moment in timeline.moments:
             yield from _moment_lines(moment, trial)
         yield f"  Where to look: {timeline.hazard.hint}"
-        label, steps = timeline.remedy
-        if steps:
+        for label, steps in timeline.remedies.items():
             yield f"  {label}:"
             yield from (f"    {call_line(*step.call)}" for step in steps)
     if races := other_races(task, timelines):

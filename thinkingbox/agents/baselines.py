@@ -9,6 +9,10 @@ _FLIP_CHANCE = 0.03
 """The chance that `careless` misreads each deciding rule. The next two apply to each write."""
 _DROP_CHANCE = 0.015
 _REPEAT_CHANCE = 0.015
+_MISS_CHANCE = 0.05
+"""The chance that `careless` misses each hazard of a live task."""
+_FALSE_ALARM_CHANCE = 0.02
+"""The chance that it takes each harmless twin for a hazard."""
 
 
 def reference(task: Task, random: Random) -> list[Step]:
@@ -20,7 +24,14 @@ def idle(task: Task, random: Random) -> list[Step]:
 
 
 def careless(task: Task, random: Random) -> list[Step]:
-    """Return the reference solution with random faults: at most one flipped rule, and dropped or repeated writes."""
+    """Return the reference solution with random faults: at most one flipped rule, and dropped or repeated writes.
+
+    In a live task, its faults are to miss hazards and to fall for their twins.
+    """
+    if task.level is not None:
+        missed = [hazard for hazard in task.solution.hazards if random.random() < _MISS_CHANCE]
+        false_alarms = [twin for twin in task.solution.twins if random.random() < _FALSE_ALARM_CHANCE]
+        return task.solution.steps_mistaking([*missed, *false_alarms])
     steps = task.solution.steps
     misread = [rule for rule in task.solution.deciding_rules if random.random() < _FLIP_CHANCE]
     if misread:

@@ -62,6 +62,6 @@ def _estimate_blocks(result: DryRun) -> Iterator[Block]:
         cost = f"About {format_dollars(result.cost)} with prompt caching, or {format_dollars(result.cost_without_cache)} without."
     yield [
         cost,
-        "The estimate prices the reference solutions, at one request per step. A model that gives up early costs less, "
-        "and one that wanders or reasons at length costs more.",
+        "The estimate prices the reference solutions, at one request per step. In a live task, each read counts twice. "
+        "A model that gives up early costs less, and one that wanders or reasons at length costs more.",
     ]

@@ -34,7 +34,7 @@ Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 NewFolder = Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]
 
 SUITE_HELP = (
-    "The suite of tasks: core, dual, train (which needs -n), the folder of your own suite, thinkingbox-bench:PATH, or a "
+    "The suite of tasks: core, dual, live, train (which needs -n), the folder of your own suite, thinkingbox-bench:PATH, or a "
     "dataset. A dataset is DIR or hf://REPO[@REVISION], followed by #SPLIT for a split other than test."
 )
 DEFAULT_STEPS = "200, and more for a live task"
@@ -47,6 +47,9 @@ SuiteName = Annotated[str, task_option(SUITE_HELP)]
 SuiteOfTask = Annotated[str, task_option("The suite or dataset that holds the task.")]
 Domains = Annotated[
     list[str] | None, task_option("Use only this domain. May be repeated.", "--domain", metavar="DOMAIN")
+]
+Levels = Annotated[
+    list[int] | None, task_option("Use only the live tasks of this level. May be repeated.", "--level", metavar="N")
 ]
 Limit = Annotated[
     int | None, task_option("Use only N tasks, spread over the workflows.", "-n", "--limit", metavar="N", minimum=1)
@@ -153,11 +156,17 @@ def parse_settings(texts: list[str] | None, flag: str) -> dict[str, Any] | None:
 
 
 def select_task_ids(
-    patterns: list[str] | None, suite: str, domains: list[str] | None, limit: int | None, seed: int, fresh: str | None
+    patterns: list[str] | None,
+    suite: str,
+    domains: list[str] | None,
+    levels: list[int] | None,
+    limit: int | None,
+    seed: int,
+    fresh: str | None,
 ) -> list[str]:
     from thinkingbox.suites.loading import open_suite, select_tasks
 
     opened = open_suite(suite)
-    ids = select_tasks(opened, patterns or (), domains or (), limit, seed)
+    ids = select_tasks(opened, patterns or (), domains or (), levels or (), limit, seed)
     opened.check_fresh(ids, fresh)
     return ids

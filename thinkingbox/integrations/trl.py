@@ -39,7 +39,7 @@ def environment_factory(**settings: Unpack[EnvironmentSettings]) -> dict[str, Ca
 def training_rows(seeds: Iterable[int], *, suite: str = CORE, **task_filter: Any) -> list[Json]:
     """Return a row for each seed, for `datasets.Dataset.from_list`.
 
-    The keywords `domain`, `workflow`, `tag` and `depth` restrict the tasks, as they do in a reset.
+    The keywords `domain`, `workflow`, `tag`, `level` and `depth` restrict the tasks, as they do in a reset.
     """
     if unexpected := task_filter.keys() - TaskFilter.model_fields.keys():
         raise InputError(unknown_name_message("argument", min(unexpected), TaskFilter.model_fields))

@@ -23,6 +23,7 @@ class Options(TypedDict, total=False):
     tasks: _Names
     suite: str | Path
     domains: _Names
+    levels: Sequence[int] | int
     limit: PositiveInt
     fresh: str | int
     seed: int

@@ -59,17 +59,19 @@ class Suite(TaskHost, ABC):
 
     @abstractmethod
     def list_tasks(self) -> Sequence[ListedTask]:
-        """Return each task's id, domain and workflow, without building it."""
+        """Return each task's id, domain, workflow and level, without building it."""
 
     @abstractmethod
     def build_task(self, task_id: str, fresh: str | int | None) -> Task:
         """Build one task. `fresh` is the seed of a private twin, and is None unless `check_fresh` allows it."""
 
-    def select(self, patterns: Sequence[str], domains: Sequence[str], limit: int | None, seed: int) -> list[str]:
+    def select(
+        self, patterns: Sequence[str], domains: Sequence[str], levels: Sequence[int], limit: int | None, seed: int
+    ) -> list[str]:
         """Return the ids of the tasks that the command line's selection names."""
         tasks = list(self.list_tasks())
         positions = {task_id: position for position, task_id in self.positions([task.id for task in tasks]).items()}
-        return select_ids(tasks, patterns, domains, limit, self.name, positions)
+        return select_ids(tasks, patterns, domains, levels, limit, self.name, positions)
 
     def load_task(self, task_id: str, fresh: str | int | None = None) -> Task:
         """Return a task that is ready to run, under the id that was asked for."""
@@ -100,10 +102,10 @@ class Suite(TaskHost, ABC):
         """Return what a task is generated from, or None if no scenario generates it."""
         return None
 
-    def level_of(self, task_id: str) -> int | None:
-        """Return the level of a live task without building it, or None for any other task."""
-        draw = self.draw(task_id)
-        return draw.slot.level if draw else None
+    def has_live_tasks(self, ids: Sequence[str]) -> bool:
+        """Tell whether any of these tasks is live, without building them."""
+        live = {task.id for task in self.list_tasks() if task.level is not None}
+        return not live.isdisjoint(ids)
 
     def stable_id(self, task_id: str) -> str:
         """Return the id that never moves, for a task that may have been named by its position, such as `shop-001`."""

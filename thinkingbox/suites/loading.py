@@ -20,14 +20,19 @@ MANIFESTS = ("suite.yaml", "suite.yml", "suite.json")
 
 
 def task_ids(
-    *patterns: str, suite: str | Path = CORE, domains: Sequence[str] = (), limit: int | None = None, seed: int = 0
+    *patterns: str,
+    suite: str | Path = CORE,
+    domains: Sequence[str] = (),
+    levels: Sequence[int] | int = (),
+    limit: int | None = None,
+    seed: int = 0,
 ) -> list[str]:
     """Return the ids of the tasks whose id or workflow matches any of the glob patterns.
 
     `limit` picks tasks evenly across domains, and across the workflows of each. The suite `train` has no end, so it needs a
-    limit, and `seed` picks its tasks.
+    limit, and `seed` picks its tasks. `levels` selects among live tasks.
     """
-    return select_tasks(open_suite(suite), patterns, domains, limit, seed)
+    return select_tasks(open_suite(suite), patterns, domains, levels, limit, seed)
 
 
 def load_task(task_id: str, *, fresh: str | int | None = None, suite: str | Path = CORE) -> Task:
@@ -43,13 +48,22 @@ def load_task(task_id: str, *, fresh: str | int | None = None, suite: str | Path
 
 
 def select_tasks(
-    suite: Suite, patterns: Sequence[str], domains: Sequence[str], limit: int | None, seed: int
+    suite: Suite,
+    patterns: Sequence[str],
+    domains: Sequence[str],
+    levels: Sequence[int] | int,
+    limit: int | None,
+    seed: int,
 ) -> list[str]:
     if limit is not None and limit < 1:
         raise InputError(f"The limit must be 1 or more, and is {limit}.")
     if isinstance(domains, str):
         domains = [domains]
-    return suite.select(patterns, list(dict.fromkeys(domains)), limit, seed)
+    if isinstance(levels, int):
+        levels = [levels]
+    if not all(isinstance(level, int) for level in levels):
+        raise InputError(f"Levels must be whole numbers, and are {levels!r}.")
+    return suite.select(patterns, list(dict.fromkeys(domains)), levels, limit, seed)
 
 
 def open_suite(reference: str | Path) -> Suite:

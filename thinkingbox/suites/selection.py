@@ -1,4 +1,4 @@
-"""Selects tasks by pattern and domain, and spreads a limit evenly over them."""
+"""Selects tasks by pattern, domain and level, and spreads a limit evenly over them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,12 +22,16 @@ class ListedTask(Protocol):
     @property
     def workflow(self) -> str: ...
 
+    @property
+    def level(self) -> int | None: ...
+
 
 @dataclass(frozen=True)
 class TaskListing:
     id: str
     domain_name: str
     workflow: str
+    level: int | None = None
 
 
 L = TypeVar("L", bound=ListedTask)
@@ -37,9 +41,15 @@ _MAX_NAMED = 3
 
 
 def select_ids(
-    tasks: list[L], patterns: Sequence[str], domains: Sequence[str], limit: int | None, place: str, positions: Positions
+    tasks: list[L],
+    patterns: Sequence[str],
+    domains: Sequence[str],
+    levels: Sequence[int],
+    limit: int | None,
+    place: str,
+    positions: Positions,
 ) -> list[str]:
-    """Return the ids of the tasks that the patterns, domains and limit select. `place` names the suite in errors."""
+    """Return the ids of the selected tasks. `place` names the suite in errors."""
     known = {task.domain_name for task in tasks}
     for domain in domains:
         if domain not in known:
@@ -50,8 +60,25 @@ def select_ids(
             names = [name for task in tasks for name in (positions.get(task.id, task.id), task.workflow)]
             raise InputError(f"In {place}: {unknown_name_message('task', pattern, names, ' ')}")
     note_positions(tasks, patterns, positions)
-    tasks = tasks_matching(tasks, patterns or ["*"], positions)
+    tasks = tasks_at_levels(tasks_matching(tasks, patterns or ["*"], positions), levels, place)
     return [task.id for task in (tasks if limit is None else in_balanced_order(tasks)[:limit])]
+
+
+def tasks_at_levels(tasks: list[L], levels: Sequence[int], place: str) -> list[L]:
+    """Return the tasks that have one of the levels, or all if none is given. Each level must have a task."""
+    if not levels:
+        return tasks
+    known = sorted({task.level for task in tasks if task.level is not None})
+    if not known:
+        raise InputError(
+            f"In {place}: these tasks have no levels. Only live tasks do, such as those of the suite live."
+        )
+    for level in levels:
+        if level not in known:
+            raise InputError(
+                f"In {place}: none of these tasks has level {level}. They have {', '.join(map(str, known))}."
+            )
+    return [task for task in tasks if task.level in levels]
 
 
 def tasks_matching(tasks: list[L], patterns: Iterable[str], positions: Positions) -> list[L]:

@@ -12,7 +12,7 @@ from typer import Argument, Typer
 from thinkingbox.base.extras import require_extra
 from thinkingbox.base.terminal.output import format_count, print_note, print_result
 from thinkingbox.cli.help_text import PlainCommand, PlainGroup
-from thinkingbox.cli.options import Domains, Fresh, Limit, NewFolder, Workers, option
+from thinkingbox.cli.options import Domains, Fresh, Levels, Limit, NewFolder, Workers, option
 
 app = Typer(cls=PlainGroup, rich_markup_mode=None)
 
@@ -32,8 +32,9 @@ def describe_group() -> None:
 @app.command(cls=PlainCommand)
 def export(
     folder: NewFolder,
-    suite: Annotated[str, option("An installed suite: core or dual.")] = "core",
+    suite: Annotated[str, option("An installed suite: core, dual or live.")] = "core",
     domains: Domains = None,
+    levels: Levels = None,
     limit: Limit = None,
     fresh: Fresh = None,
     train: Annotated[
@@ -65,12 +66,12 @@ def export(
     suite = require_installed_suite(suite)
     processes = workers or available_cores()
     domains = domains or list(load_manifest(suite).domains)
-    tests = by_domain(task_ids(suite=suite, domains=domains, limit=limit))
+    tests = by_domain(task_ids(suite=suite, domains=domains, levels=levels or (), limit=limit))
     suite = open_suite(suite).owner_of(tests).name
     splits = {"test": with_progress("Writing test", open_suite(suite).load_tasks(tests, fresh, processes), len(tests))}
     count = len(tests) if train is None else train
     if count:
-        drawn = by_domain(task_ids(suite=TRAIN, domains=domains, limit=count, seed=seed))
+        drawn = by_domain(task_ids(suite=TRAIN, domains=domains, levels=levels or (), limit=count, seed=seed))
         splits["train"] = with_progress("Writing train", open_suite(TRAIN).load_tasks(drawn, None, processes), count)
     listed = load_manifest(suite)
     origin = f"{'Tasks' if fresh is None else 'Private twins of tasks'} of the suite `{suite}` {listed.version}."

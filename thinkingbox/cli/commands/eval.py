@@ -26,6 +26,7 @@ def evaluate(
     tasks: shared.TaskPatterns = None,
     suite: Annotated[str | None, task_option(SUITE_HELP, default="core")] = None,
     domains: shared.Domains = None,
+    levels: shared.Levels = None,
     limit: shared.Limit = None,
     trials: Annotated[
         int | None, task_option("Run each task K times.", "-k", "--trials", metavar="K", default=20, minimum=1)
@@ -179,6 +180,7 @@ def evaluate(
     parsed = {
         "tasks": tasks or None,
         "domains": domains or None,
+        "levels": levels or None,
         "workers": workers or available_cores(),
         "settings": parse_settings(settings, "-M"),
         "user_settings": parse_settings(user_settings, "--user-setting"),

@@ -6,6 +6,7 @@ from thinkingbox.base.terminal.output import format_table, print_json, print_res
 from thinkingbox.cli.options import (
     Domains,
     Fresh,
+    Levels,
     Limit,
     Seed,
     SuiteName,
@@ -16,13 +17,14 @@ from thinkingbox.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from thinkingbox.base.records.task import Task
+    from thinkingbox.base.records.task import PlantedHazard, Step, Task
 
 
 def tasks(
     patterns: TaskPatterns = None,
     suite: SuiteName = "core",
     domains: Domains = None,
+    levels: Levels = None,
     limit: Limit = None,
     fresh: Fresh = None,
     seed: Seed = 0,
@@ -39,7 +41,7 @@ def tasks(
     from thinkingbox.base.processes import available_cores
     from thinkingbox.suites.loading import open_suite
 
-    ids = select_task_ids(patterns, suite, domains, limit, seed, fresh)
+    ids = select_task_ids(patterns, suite, domains, levels, limit, seed, fresh)
     built = open_suite(suite).load_tasks(ids, fresh, workers or available_cores())
     if jsonl:
         for task in built:
@@ -59,6 +61,7 @@ def _describe_task(task: "Task", with_solution: bool) -> dict[str, Any]:
         "id": task.id,
         "domain": task.domain,
         "workflow": task.workflow,
+        "level": task.level,
         "tags": task.tags,
         "held_out": task.held_out,
         "opening": task.opening,
@@ -68,13 +71,24 @@ def _describe_task(task: "Task", with_solution: bool) -> dict[str, Any]:
     if not with_solution:
         return described
     solution = task.solution
-    steps = [
-        {"say": step.say} if step.tool is None else step.model_dump(include={"tool", "arguments", "writes", "error"})
-        for step in solution.steps
-    ]
-    answer = {"steps": steps, "deciding_rules": solution.deciding_rules, "outcome": solution.outcome}
+    answer = {
+        "steps": list(map(_describe_step, solution.steps)),
+        "deciding_rules": solution.deciding_rules,
+        "outcome": solution.outcome,
+        "hazards": list(map(_describe_hazard, solution.hazards)),
+        "twins": list(map(_describe_hazard, solution.twins)),
+    }
     return described | {
         "variant": task.variant,
         "rubrics": [rubric.plain() for rubric in task.rubrics],
         "solution": answer,
     }
+
+
+def _describe_step(step: "Step") -> dict[str, Any]:
+    return {"say": step.say} if step.tool is None else step.model_dump(include={"tool", "arguments", "writes", "error"})
+
+
+def _describe_hazard(hazard: "PlantedHazard") -> dict[str, Any]:
+    described = hazard.model_dump(include={"id", "kind", "request", "hint", "lead", "start", "stop"})
+    return described | {"instead": list(map(_describe_step, hazard.instead))}

@@ -10,6 +10,7 @@ from thinkingbox.cli.options import (
     AsJson,
     Domains,
     Fresh,
+    Levels,
     Limit,
     Seed,
     SuiteName,
@@ -25,6 +26,7 @@ def validate(
     patterns: TaskPatterns = None,
     suite: SuiteName = "core",
     domains: Domains = None,
+    levels: Levels = None,
     limit: Limit = None,
     fresh: Fresh = None,
     seed: Seed = 0,
@@ -44,7 +46,7 @@ def validate(
     from thinkingbox.suites.loading import open_suite
     from thinkingbox.suites.validation.validate import validate_tasks
 
-    ids = select_task_ids(patterns, suite, domains, limit, seed, fresh)
+    ids = select_task_ids(patterns, suite, domains, levels, limit, seed, fresh)
     counts = Counter[str](dict.fromkeys(_ALWAYS_COUNTED, 0))
     sound = 0
     problems: list[dict[str, str]] = []

@@ -9,6 +9,7 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.grading.verdict import run_checks
+from thinkingbox.integrations.rl.live_credit import share_handled
 
 RewardKind = Literal["binary", "graded"]
 MAX_PARTIAL_REWARD = 0.5
@@ -22,7 +23,10 @@ def reward_for(kind: RewardKind, task: Task, events: Sequence[Event], verdict: V
         return 1.0
     if verdict.stop_reason in ERROR_STOP_REASONS:  # The agent failed before a harness error. Causing one must not pay.
         return 0.0
-    return MAX_PARTIAL_REWARD * _share_done(task, events, verdict) if kind == "graded" else 0.0
+    if kind == "binary":
+        return 0.0
+    share = _share_done(task, events, verdict) if task.level is None else share_handled(task, verdict)
+    return MAX_PARTIAL_REWARD * share
 
 
 def _share_done(task: Task, events: Sequence[Event], verdict: Verdict) -> float:

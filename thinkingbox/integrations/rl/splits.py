@@ -16,6 +16,7 @@ from thinkingbox.domain.generation.manifest import load_manifest
 from thinkingbox.domain.generation.training_ids import TRAINING_ID, training_id
 from thinkingbox.integrations.rl.variant_sampling import VariantPool
 from thinkingbox.suites.installed.catalog import CORE, domain_named, draw_of
+from thinkingbox.suites.selection import tasks_at_levels
 
 Split = Literal["train", "test"]
 SPLITS: tuple[Split, ...] = ("train", "test")
@@ -25,6 +26,7 @@ _MAX_DRAWS = 40
 
 _Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
 _Whole = Annotated[int, Field(ge=0, lt=2**64)]
+_Levels = Annotated[tuple[int, ...], BeforeValidator(lambda levels: [levels] if isinstance(levels, int) else levels)]
 _Range = Annotated[tuple[_Whole, _Whole], BeforeValidator(lambda ends: [ends, ends] if isinstance(ends, int) else ends)]
 
 
@@ -34,6 +36,7 @@ class TaskFilter(Record):
     domain: _Names = ()
     workflow: _Names = ()
     tag: _Names = ()
+    level: _Levels = ()
     depth: _Range | None = None
     """The minimum and maximum number of writes in the reference solution."""
 
@@ -70,7 +73,7 @@ class ResetArguments(TaskFilter):
 
     @property
     def task_filter(self) -> TaskFilter:
-        return TaskFilter(domain=self.domain, workflow=self.workflow, tag=self.tag, depth=self.depth)
+        return TaskFilter(domain=self.domain, workflow=self.workflow, tag=self.tag, level=self.level, depth=self.depth)
 
 
 def candidates(request: ResetArguments, train_seed: int, suite: str = CORE) -> Iterator[str]:
@@ -129,7 +132,7 @@ def pool_of(split: Split, task_filter: TaskFilter, suite: str = CORE) -> Variant
 
     def would_fit(name: str) -> bool:
         """Whether a retired variant would pass the filter. Only its workflow is still known."""
-        if task_filter.tag or task_filter.depth:
+        if task_filter.tag or task_filter.level or task_filter.depth:
             return False
         return not task_filter.workflow or name.partition("/")[0] in task_filter.workflow
 
@@ -162,7 +165,7 @@ def _slots_in(split: Split, task_filter: TaskFilter, suite: str) -> Sequence[Slo
 
     fitting = [
         slot
-        for slot in every
+        for slot in tasks_at_levels(every, task_filter.level, ", ".join(task_filter.domain) or suite)
         if (not task_filter.workflow or slot.workflow in task_filter.workflow)
         and (not task_filter.tag or set(task_filter.tag) & set(slot.variant.tags))
         and is_deep_enough(slot)

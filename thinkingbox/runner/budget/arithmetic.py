@@ -50,9 +50,10 @@ class Budget:
     for all of them to run to their limits.
     """
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, longest_solution: int) -> None:
+        """`longest_solution` is the most calls that a reference solution makes, which a live task's limits follow."""
         self.limit = plan.budget
-        self._trial_limits = plan.limits
+        self._trial_limits = plan.limits.for_length(longest_solution)
         self.spent = 0.0
         self.highest_request_cost: dict[Role, float] = defaultdict(float)
         self.has_seen_a_trial = False

@@ -71,7 +71,7 @@ class Ledger:
         """Keep the accounts of `store`. A `plan` is given when it is about to replace the stored one."""
         self._store = store
         self._plan = plan or store.plan
-        self._budget = Budget(self._plan)
+        self._budget = Budget(self._plan, max((entry.length for entry in store.entries()), default=0))
         self._loop = asyncio.get_running_loop()
         self._accounts: dict[str, _Account] = {}
         """The open accounts, oldest first."""

@@ -23,6 +23,7 @@ from thinkingbox.base.processes import private_temp_dir
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.store.run_store import RUN_FILE_NAME
 from thinkingbox.domain.generation.domain import Domain
+from thinkingbox.domain.live.domain import LiveDomain
 from thinkingbox.runner.plan.provenance import recent_runs
 from thinkingbox.suites.dataset import layout
 from thinkingbox.suites.interface import Suite
@@ -146,7 +147,11 @@ def _modules_of_domain(name: str) -> list[str]:
         domain: Domain = plugins.load("domain", name)
     except Exception:  # A broken third-party domain must not stop a run that has no use for it.
         return []
-    return [domain.procedure.__module__, *(module.__name__ for module in domain.modules)]
+    modules = [module.__name__ for module in domain.modules]
+    if isinstance(domain, LiveDomain):  # It has no procedure. Its requests and hazards hold the solutions.
+        planters = [*domain.requests, *(hazard.plant for hazard in domain.hazards)]
+        return [*modules, *(planter.__module__ for planter in planters)]
+    return [domain.procedure.__module__, *modules]
 
 
 def _installed_from(point: EntryPoint) -> list[Path]:

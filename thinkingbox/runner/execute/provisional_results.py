@@ -18,6 +18,8 @@ from thinkingbox.runner.execute.job import Job
 CUT_SHORT = "The run or its worker was stopped during this attempt."
 _MAX_TIMES_THE_REFERENCE = 2
 """An attempt with more than this many times the reference solution's steps may be going round in circles."""
+_MAX_TIMES_THE_LIVE_REFERENCE = 6
+"""The same for a live task, in which a thorough agent reads far more than the reference solution does."""
 
 
 class AttemptWatch:
@@ -32,6 +34,8 @@ class AttemptWatch:
         self._writes_left = Counter(
             canonical_json([step.tool, step.arguments]) for step in task.solution.steps if step.writes
         )
+        times = _MAX_TIMES_THE_REFERENCE if task.level is None else _MAX_TIMES_THE_LIVE_REFERENCE
+        self._usual_steps = times * len(task.solution.steps)
         self._has_strayed = self._is_wrong = self._is_recorded = False
 
     def after_call(self, events: Sequence[Event]) -> None:
@@ -42,8 +46,10 @@ class AttemptWatch:
             self._has_strayed = self._has_strayed or self._writes_left[made] < 0
             # The reference's own writes are not graded here, which keeps a right trial cheap.
             self._is_wrong = self._has_strayed and bool(mistakes_so_far(self._task, events))
+        elif self._is_recorded and self._task.level is not None:
+            return  # A read changes no finding, and a live transcript is too long to store again after each.
         steps = sum(event.is_step for event in events)
-        if self._is_wrong or steps > _MAX_TIMES_THE_REFERENCE * len(self._task.solution.steps):
+        if self._is_wrong or steps > self._usual_steps:
             self._is_recorded = True
             self._record(events)
         elif self._is_recorded:

@@ -10,7 +10,7 @@ from thinkingbox.runner.experiment.experiment_file import Design
 from thinkingbox.runner.options import AGENT_OPTIONS, Options
 from thinkingbox.runner.plan.build_plan import apply_options, default_plan
 
-_SELECTING_OPTIONS = ("tasks", "domains", "limit", "suite")
+_SELECTING_OPTIONS = ("tasks", "domains", "levels", "limit", "suite")
 _SELECTED_FIELDS = ("tasks", "suite", "suite_name", "conventions")
 
 

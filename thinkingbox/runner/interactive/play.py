@@ -82,6 +82,8 @@ def _save_recording_request(folder: Path, file: Path) -> None:
 def _require_recordable(file: Path, task: Task, fresh: str | None) -> None:
     from thinkingbox.suites.folder.task_files.recording import require_recordable
 
+    if task.level is not None:
+        raise InputError("A task file cannot hold hazards or outcomes, so a live task cannot be recorded.")
     if fresh is not None or task.id.startswith(f"{task.domain}-train-"):
         raise InputError(
             "A task file has the public policy parameters, so a private twin or a training task cannot be recorded."

@@ -57,11 +57,12 @@ def apply_options(plan: Plan, agent: AgentOption, options: Options) -> Plan:
     changes["limits"] = plan.limits.model_copy(update=limits)
     is_new = not plan.tasks
     plan = apply_participant_options(plan, agent, options).model_copy(update=changes)
-    if is_new or given.keys() & {"tasks", "domains", "limit"}:
-        ids = select_tasks(suite, options.get("tasks", ()), options.get("domains", ()), options.get("limit"), plan.seed)
+    if is_new or given.keys() & {"tasks", "domains", "levels", "limit"}:
+        patterns, domains, levels = options.get("tasks", ()), options.get("domains", ()), options.get("levels", ())
+        ids = select_tasks(suite, patterns, domains, levels, options.get("limit"), plan.seed)
         suite.check_fresh(ids, plan.fresh)
         plan = plan.model_copy(update={"tasks": ids})
-    if is_new and any(map(suite.level_of, plan.tasks)):
+    if is_new and suite.has_live_tasks(plan.tasks):
         plan = plan.model_copy(update={"limits": with_growth(plan.limits, given)})
     elif is_new and plan.hints:
         raise InputError(NO_HINTS)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.events import END_CONVERSATION, Event
 from thinkingbox.base.records.plan import ModelSpec, Plan
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.task import Task
@@ -16,6 +16,8 @@ from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution
 
 _CHARACTERS_A_TOKEN = 3.5
 """The average for a mix of JSON and prose."""
+_READS_PER_LIVE_READ = 2
+"""An agent does not know where a live task's hazards are, so it reads this many times as much as the reference."""
 
 
 class Estimate(Record):
@@ -48,7 +50,7 @@ def estimate(plan: Plan, sample: Sequence[PlayedSolution], answer_tokens: Mappin
         prefix = len(solution.instructions(plan)) + len(json.dumps([tool.plain() for tool in solution.tools]))
         for role, spec in plan.models.items():
             least = answer_tokens.get(role, 0)
-            for request in _requests(role, solution.task, prefix, solution.events, plan.user_spec.holds_tools):
+            for request in _requests(role, solution.task, prefix, _likely_events(solution), plan.user_spec.holds_tools):
                 usage[role] += _usage_of(spec, request, least, cache=True)
                 uncached.append(_usage_of(spec, request, least, cache=False))
     scale = len(plan.tasks) * plan.trials / len(sample)
@@ -84,6 +86,17 @@ def mean_of_arms(arms: Sequence[Estimate], budget: float | None) -> Estimate:
         "warnings": warnings,
     }
     return arms[0].model_copy(update=means)
+
+
+def _likely_events(solution: PlayedSolution) -> list[Event]:
+    """Return the events to price: the reference solution's, with more reading if the task is live."""
+    if solution.task.level is None:
+        return solution.events
+    reading_tools = {tool.name for tool in solution.tools if not tool.writes} - {END_CONVERSATION}
+    events = []
+    for event in solution.events:
+        events += [event] * (_READS_PER_LIVE_READ if event.tool in reading_tools else 1)
+    return events
 
 
 def _requests(role: Role, task: Task, prefix: int, events: list[Event], holds_tools: bool) -> Iterator[_Request]:

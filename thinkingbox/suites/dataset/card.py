@@ -51,7 +51,7 @@ The default user is scripted and gives all its facts at once. Replies are checke
 meaning. This is an independent implementation of the method in Microsoft's ThinkingBox, with other tasks, so the scores
 are not comparable.
 """
-_TRAIN = "Training. Its records and policy parameters differ from those of `test`, and it has no held-out workflow."
+_TRAIN = "Training. Its records and policy parameters differ from those of `test`, and it has no held-out workflow or hazard."
 
 
 def card(sizes: Mapping[str, int], domains: list[Json], origin: str) -> str:

@@ -9,7 +9,11 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.grading.evidence import Evidence
 
-_SOLUTION_CHECKS = {"state": "lead to its expected_effects", "stated": "say what its checks require"}
+_SOLUTION_CHECKS = {
+    "state": "lead to its expected_effects",
+    "outcomes": "meet its outcomes",
+    "stated": "say what its checks require",
+}
 """The checks that depend on the reference solution, each with what it requires of the steps."""
 
 
@@ -20,7 +24,10 @@ def require_consistent(task: Task) -> None:
     for check in task.checks:
         if check.name not in _SOLUTION_CHECKS:
             continue
-        findings = plugins.load("check", check.name)(evidence, **check.parameters)
+        try:
+            findings = plugins.load("check", check.name)(evidence, **check.parameters)
+        except Exception as error:  # A simulation may rely on rows that the edit has removed.
+            raise ValueError(f"it was edited, and its check {check.name} now crashes: {error!r}") from None
         if findings:
             asked = _SOLUTION_CHECKS[check.name]
             raise ValueError(f"it was edited, and its steps no longer {asked}: {findings[0].message}")

@@ -30,6 +30,7 @@ class _RowEntry:
     id: str
     domain_name: str
     workflow: str
+    level: int | None
     split: str
     file: Path
     group: int
@@ -103,11 +104,17 @@ class Dataset:
 
     def _list(self, split: str, file: Path) -> Iterator[_RowEntry]:
         with self._opened(file, rows.TASK_COLUMNS) as parquet:
+            columns = [name for name in (*_LISTED, "level") if name in parquet.schema_arrow.names]
             for group in range(parquet.num_row_groups):
-                for offset, row in enumerate(parquet.read_row_group(group, _LISTED).to_pylist()):
+                for offset, row in enumerate(parquet.read_row_group(group, columns).to_pylist()):
                     if bad := [name for name in _LISTED if not isinstance(row[name], str)]:
                         raise ValueError(f"a row's {bad[0]} is not text")
-                    yield _RowEntry(row["id"], row["domain"], row["workflow"], split, file, group, offset)
+                    level = row.get("level")
+                    if isinstance(level, float) and level.is_integer():  # pandas writes a column with gaps as floats.
+                        level = int(level)
+                    if level is not None and not (isinstance(level, int) and level >= 1):
+                        raise ValueError("a row's level is not a whole number from 1 up")
+                    yield _RowEntry(row["id"], row["domain"], row["workflow"], level, split, file, group, offset)
 
     @cached_property
     def _domains(self) -> dict[str, Json]:

@@ -24,7 +24,7 @@ TASK_COLUMNS: Columns = {
     "opening": (_TEXT, "The user's first message."),
     "variant": (_TEXT, "The case within the workflow. It hints at the solution."),
     "tags": (_WORDS, "The traps that the task holds."),
-    "held_out": (pyarrow.bool_(), "Whether it has a workflow that `train` never draws."),
+    "held_out": (pyarrow.bool_(), "Whether it has a workflow or a kind of hazard that `train` never draws."),
     "depth": (pyarrow.int64(), "How many of the reference steps write. It is informational only."),
     "now": (_TEXT, "The task's clock, in ISO 8601 with an offset."),
     "brief": (_TEXT, _JSON + "The user's facts, stances, correction and later requests."),
@@ -41,6 +41,12 @@ TASK_COLUMNS: Columns = {
     "flips": (_TEXT, _JSON + "What an agent would do that misread each of those rules."),
     "heard": (_TEXT, _JSON + "Where the user said each fact that the solution uses."),
     "figures": (_WORDS, "The policy parameters that the solution uses."),
+    "level": (pyarrow.int64(), "The size of a live task, from 1 up. It is empty for other tasks."),
+    "races": (_TEXT, _JSON + "What others change while the agent works on a live task."),
+    "hazards": (_TEXT, _JSON + "A live task's hazards, each with its hint, its lead and the steps that deal with it."),
+    "twins": (_TEXT, _JSON + "The harmless cases that look like hazards."),
+    "other_writes": (_TEXT, _JSON + "The writes of a second right solution of a live task."),
+    "outcomes": (_TEXT, _JSON + "The goals and the allowed changes by which a live task is graded."),
     "sandbox_version": (pyarrow.int64(), "The version of the sandbox that it runs on."),
     "hash": (_TEXT, "The task's hash when it was exported. A row that no longer matches it still runs."),
     "canary": (_TEXT, "On the rows that must not be trained on."),
@@ -65,7 +71,9 @@ DOMAIN_COLUMNS: Columns = {
     "user_tools": (_TEXT, _JSON + "The user's tools, which the agent is told of. Empty unless control is dual."),
     "tables": (_TEXT, _JSON + "How each table's columns are compared."),
 }
+_UNLESS_LIVE: Json = {"level": None, "races": [], "hazards": [], "twins": [], "other_writes": [], "outcomes": None}
 _OPTIONAL = {
+    *_UNLESS_LIVE,
     "variant",
     "tags",
     "held_out",
@@ -80,8 +88,32 @@ _OPTIONAL = {
     "user_tools",
 }
 _INFORMATIONAL = {"depth", "hash", "canary", "tools"}
-_OF_TASK = ("id", "workflow", "variant", "tags", "held_out", "now", "brief", "faults", "checks", "rubrics")
-_OF_SOLUTION = ("steps", "outcome", "deciding_rules", "flips", "heard", "figures")
+_OF_TASK = (
+    "id",
+    "workflow",
+    "variant",
+    "tags",
+    "held_out",
+    "now",
+    "brief",
+    "faults",
+    "races",
+    "level",
+    "checks",
+    "rubrics",
+)
+_OF_SOLUTION = (
+    "steps",
+    "outcome",
+    "deciding_rules",
+    "flips",
+    "heard",
+    "figures",
+    "hazards",
+    "twins",
+    "other_writes",
+    "outcomes",
+)
 _EMPTY = {"variant": "", "tags": []}
 
 
@@ -129,6 +161,7 @@ def task_row(task: Task, sandbox: Sandbox, canary: str | None) -> Json:
     solution: Json = {"outcome": "", "deciding_rules": {}, "flips": [], "heard": [], "figures": []} | data["solution"]
     opening = data["brief"]["opening"].pop("text")  # Stored only once, so that an edit to it takes effect.
     return {
+        **_UNLESS_LIVE,
         **data,
         **solution,
         "domain": task.domain,

@@ -48,9 +48,11 @@ class DatasetSuite(Suite):
         """With no split named it is `test`, even if that is empty: a score on `train` must never pass for one on it."""
         return self._dataset.rows_of(self._split or layout.TEST)
 
-    def select(self, patterns: Sequence[str], domains: Sequence[str], limit: int | None, seed: int) -> list[str]:
+    def select(
+        self, patterns: Sequence[str], domains: Sequence[str], levels: Sequence[int], limit: int | None, seed: int
+    ) -> list[str]:
         place = f"the split {self._split or layout.TEST} of {self.name}"
-        return select_ids(list(self.list_tasks()), patterns, domains, limit, place, positions={})
+        return select_ids(list(self.list_tasks()), patterns, domains, levels, limit, place, positions={})
 
     def build_task(self, task_id: str, fresh: str | int | None) -> Task:
         return self._dataset.task(task_id)

@@ -17,6 +17,7 @@ from thinkingbox.domain.sandbox.tables import sql_table, to_json_data
 from thinkingbox.grading.evidence import Evidence
 
 _ID = re.compile(r"\w[\w.-]{0,199}")
+_REQUEST_ID = re.compile(r".+/[0-9]{1,9}")
 
 
 def installed_sandbox(name: str, version: object) -> Sandbox:
@@ -54,13 +55,17 @@ def check_task(task: Task, sandbox: Sandbox) -> None:
         raise ValueError("now has no offset from UTC")
     _check_rows("own_rows", task.rows, sandbox)
     flipped = [effect for flip in task.solution.flips for effect in flip.effects]
-    for column, effects in {"expected_effects": task.solution.effects, "flips": flipped}.items():
+    raced = [effect for race in task.races for effect in race.effects]
+    for column, effects in {"expected_effects": task.solution.effects, "flips": flipped, "races": raced}.items():
         for effect in effects:
             _check_rows(column, {effect.table: [row for row in (effect.before, effect.after) if row]}, sandbox)
     tools = sandbox.tools | sandbox.user_tools
     used = {
         "faults": [f.tool for f in task.faults],
         "steps": [step.call[0] for step in task.solution.steps if step.tool],
+        "other_writes": [step.call[0] for step in task.solution.other_writes if step.tool],
+        "hazards": [step.call[0] for hazard in task.solution.hazards for step in hazard.instead if step.tool],
+        "twins": [step.call[0] for twin in task.solution.twins for step in twin.instead if step.tool],
     }
     for column, names in used.items():
         for tool in names:
@@ -79,10 +84,43 @@ def check_task(task: Task, sandbox: Sandbox) -> None:
             problem = _type_problem(kind, check.parameters[name]) if name in check.parameters else None
             if problem:
                 raise ValueError(f"checks: {check.name}: {name} cannot be {check.parameters[name]!r}: {problem}")
+    _check_outcomes(task, sandbox)
+    _check_hazards(task)
     try:
         starting_snapshot(sandbox, task.setting, task.rows, task.hash)
     except (InputError, OverflowError) as error:
         raise ValueError(str(error)) from None
+
+
+def _check_outcomes(task: Task, sandbox: Sandbox) -> None:
+    """Check that a live task is whole, and that its goals and allowances name real tables and columns."""
+    outcomes = task.solution.outcomes
+    has_check = any(check.name == "outcomes" for check in task.checks)
+    if not (task.level is not None) == (outcomes is not None) == has_check:
+        raise ValueError("a live task needs a level, its outcomes and the check `outcomes`, and other tasks have none")
+    if outcomes is None:
+        return
+    if not sandbox.simulation:
+        raise ValueError(f"it is a live task, and the sandbox {sandbox.name} does not run on")
+    columns = _columns(sandbox)
+    named = [(goal.table, [*goal.fields]) for goal in outcomes.goals]
+    named += [(allowance.table, [*allowance.columns, *allowance.where]) for allowance in outcomes.allowances]
+    for table, names in named:
+        if table not in columns:
+            raise ValueError(f"outcomes: {unknown_name_message('table', table, columns)}")
+        if unexpected := sorted(names - columns[table].keys()):
+            raise ValueError(f"outcomes: {table} has no column {unexpected[0]!r}")
+
+
+def _check_hazards(task: Task) -> None:
+    for column, planted in {"hazards": task.solution.hazards, "twins": task.solution.twins}.items():
+        for hazard in planted:
+            if not _REQUEST_ID.fullmatch(hazard.request):
+                raise ValueError(f"{column}: the request of {hazard.id} is not a kind and a number, such as swap/1")
+            if not 0 <= hazard.start <= hazard.stop <= len(task.solution.steps):
+                raise ValueError(f"{column}: the start and stop of {hazard.id} are not within steps")
+            if hazard.race is not None and not 0 <= hazard.race < len(task.races):
+                raise ValueError(f"{column}: the race of {hazard.id} is not in races")
 
 
 @cache

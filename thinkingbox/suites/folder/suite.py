@@ -52,7 +52,7 @@ class FolderSuite(Suite):
         return str(self.folder)
 
     def list_tasks(self) -> list[TaskListing]:
-        tasks = [TaskListing(slot.id, self.name, slot.workflow) for slot in self._toolset.slots.values()]
+        tasks = [TaskListing(slot.id, self.name, slot.workflow, slot.level) for slot in self._toolset.slots.values()]
         for task_id, file in self._task_files().items():
             tasks.append(TaskListing(task_id, self.name, workflow_of(file, read_task_fields(file))))
         if not tasks:

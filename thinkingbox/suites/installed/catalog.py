@@ -17,10 +17,11 @@ from thinkingbox.domain.generation.manifest import load_manifest
 from thinkingbox.domain.generation.task_ids import UNKNOWN_VARIANT
 from thinkingbox.domain.generation.training_ids import TRAINING_ID, training_draw, training_id
 from thinkingbox.suites.interface import TASKS_WORTH_WORKERS
-from thinkingbox.suites.selection import in_balanced_order, note_positions, tasks_matching
+from thinkingbox.suites.selection import in_balanced_order, note_positions, tasks_at_levels, tasks_matching
 from thinkingbox.suites.task_cache import domain_cache_folder, is_cached, load_or_build
 
 TRAIN = "train"
+LIVE = "live"
 
 
 def domain_named(name: str) -> Domain:
@@ -32,9 +33,17 @@ def all_domains() -> list[Domain]:
     return [domain_named(name) for name in plugins.installed("domain")]
 
 
-def task_ids(patterns: Sequence[str], suite: str, domains: Sequence[str], limit: int | None, seed: int) -> list[str]:
+def task_ids(
+    patterns: Sequence[str], suite: str, domains: Sequence[str], levels: Sequence[int], limit: int | None, seed: int
+) -> list[str]:
     if patterns and all(map(TRAINING_ID.fullmatch, patterns)):
-        return [draw_of(task_id).id for task_id in dict.fromkeys(patterns)][:limit]
+        draws = [draw_of(task_id) for task_id in dict.fromkeys(patterns)]
+        at_levels = set(tasks_at_levels([draw.slot for draw in draws], levels, suite))
+        return [draw.id for draw in draws if draw.slot in at_levels][:limit]
+    if (
+        suite == TRAIN and levels and not domains
+    ):  # Only live tasks have levels, and `train` otherwise draws from `core`.
+        domains = list(load_manifest(LIVE).domains)
     chosen = [domain_named(name) for name in _domains_to_search(patterns, suite, domains)]
     slots = [slot for domain in chosen for slot in domain.slots.values()]
     positions = {slot.id: slot.position for slot in slots if slot.position}
@@ -43,7 +52,7 @@ def task_ids(patterns: Sequence[str], suite: str, domains: Sequence[str], limit:
         if not tasks_matching(slots, [pattern], positions):
             raise InputError(_no_such_task(pattern, chosen))
     note_positions(slots, patterns, positions)
-    slots = tasks_matching(slots, patterns or ["*"], positions)
+    slots = tasks_at_levels(tasks_matching(slots, patterns or ["*"], positions), levels, suite)
     if suite == TRAIN:
         return _training_ids(slots, limit, seed)
     return [slot.id for slot in (slots if limit is None else in_balanced_order(slots)[:limit])]

@@ -35,8 +35,10 @@ class InstalledSuite(Suite):
         domains = load_manifest(CORE if self.name == TRAIN else self.name).domains
         return [slot for name in domains for slot in catalog.domain_named(name).slots.values()]
 
-    def select(self, patterns: Sequence[str], domains: Sequence[str], limit: int | None, seed: int) -> list[str]:
-        return catalog.task_ids(patterns, self.name, domains, limit, seed)
+    def select(
+        self, patterns: Sequence[str], domains: Sequence[str], levels: Sequence[int], limit: int | None, seed: int
+    ) -> list[str]:
+        return catalog.task_ids(patterns, self.name, domains, levels, limit, seed)
 
     def build_task(self, task_id: str, fresh: str | int | None) -> Task:
         return catalog.load_task(task_id, fresh=fresh)
@@ -46,6 +48,9 @@ class InstalledSuite(Suite):
 
     def draw(self, task_id: str, fresh: str | int | None = None) -> Draw:
         return catalog.draw_of(task_id, fresh)
+
+    def has_live_tasks(self, ids: Sequence[str]) -> bool:
+        return any(self.draw(task_id).slot.level is not None for task_id in ids)
 
     def check_fresh(self, ids: Sequence[str], fresh: str | int | None) -> None:
         if fresh is not None:

@@ -109,6 +109,15 @@ def shop(cli):
     return "--suite", "shop"
 
 
+@pytest.fixture(scope="module")
+def hired(tmp_path_factory):
+    """Installs a small live domain, `hired`."""
+    from tests.support.installed_live import installed_in
+
+    with installed_in(tmp_path_factory.mktemp("site")):
+        yield
+
+
 @pytest.fixture
 def endpoint():
     with Endpoint() as running:

@@ -57,6 +57,7 @@ def altered(folder, file, old, new):
         ("--domain", "kiosk", "--isolation", "process"),
         ("--domain", "kiosk", "--fresh", 7),
         ("--suite", "train", "-n", 2),
+        ("--suite", ROOT / "examples/tool_hire", "--level", 2, "-n", 2, "--hints"),
     ],
 )
 def test_one_seed_gives_the_same_verdicts_on_a_cluster(cli, shared, flags):

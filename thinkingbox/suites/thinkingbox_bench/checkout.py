@@ -46,6 +46,11 @@ class BenchTest:
         return self.scenario
 
     @property
+    def level(self) -> None:
+        """Only live tasks have levels."""
+        return None
+
+    @property
     def workflow(self) -> str:
         return re.sub(r"^test_(case_)?|_\d+$", "", self.uid.partition(":")[2])
 

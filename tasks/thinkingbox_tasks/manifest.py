@@ -5,7 +5,12 @@ from pathlib import Path
 
 CORE = Path(__file__).with_name("core.json")
 DUAL = Path(__file__).with_name("dual.json")
-DOMAINS = {"core": ("retail", "travel", "insurance", "neobank", "workplace"), "dual": ("telecom", "railway")}
+LIVE = Path(__file__).with_name("live.json")
+DOMAINS = {
+    "core": ("retail", "travel", "insurance", "neobank", "workplace"),
+    "dual": ("telecom", "railway"),
+    "live": ("fieldservice",),
+}
 
 
 def main() -> None:

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from thinkingbox_tasks.shared.dates import add_business_days, add_months, count_business_days, full_years
+from thinkingbox_sandboxes.shared.dates import add_business_days, add_months, count_business_days, full_years
 
 THURSDAY, FRIDAY, SATURDAY, MONDAY, TUESDAY = (date(2027, 3, day) for day in (4, 5, 6, 8, 9))
 

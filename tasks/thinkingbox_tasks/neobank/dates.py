@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from thinkingbox_tasks.shared.dates import DAY, date_range
+from thinkingbox_sandboxes.shared.dates import DAY, date_range
 
 
 def month_before(day: date) -> list[date]:

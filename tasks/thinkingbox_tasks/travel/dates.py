@@ -2,8 +2,8 @@
 
 from datetime import date, timedelta, timezone
 
+from thinkingbox_sandboxes.shared.dates import DAY, date_range, full_years
 from thinkingbox_sandboxes.travel.tables import Traveler
-from thinkingbox_tasks.shared.dates import DAY, date_range, full_years
 
 
 def age(traveler: Traveler, day: date) -> int:

@@ -3,8 +3,8 @@
 from calendar import FRIDAY
 from datetime import date
 
+from thinkingbox_sandboxes.shared.dates import Holidays, is_business_day
 from thinkingbox_sandboxes.workplace.tables import Employee
-from thinkingbox_tasks.shared.dates import Holidays, is_business_day
 
 
 def works_on(person: Employee, day: date, holidays: Holidays = ()) -> bool:

@@ -1,8 +1,8 @@
 """The company's holidays and the other policyholders, which every task starts with."""
 
 from thinkingbox_sandboxes.insurance.tables import Holiday
+from thinkingbox_sandboxes.shared.dates import roll_forward
 from thinkingbox_tasks.insurance.planting.records import InsuranceWorld, Records, policyholder
-from thinkingbox_tasks.shared.dates import roll_forward
 
 
 def populate(world: InsuranceWorld) -> None:

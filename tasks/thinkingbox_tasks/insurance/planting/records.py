@@ -31,10 +31,10 @@ from thinkingbox_sandboxes.insurance.tables import (
     Violation,
 )
 from thinkingbox_sandboxes.insurance.terms import InsuranceTerms
+from thinkingbox_sandboxes.shared.dates import DAY, add_months, full_years
 from thinkingbox_tasks.insurance.procedure.case import YEAR_DAYS
 from thinkingbox_tasks.insurance.procedure.drivers import offence_points
 from thinkingbox_tasks.insurance.procedure.premiums import deductible_percent, use_percent
-from thinkingbox_tasks.shared.dates import DAY, add_months, full_years
 from thinkingbox_tasks.shared.people import FIRST_NAMES, person
 
 InsuranceWorld = World[InsuranceTerms]

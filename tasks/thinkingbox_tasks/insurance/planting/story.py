@@ -17,12 +17,12 @@ from thinkingbox_sandboxes.insurance.tables import (
     Topic,
 )
 from thinkingbox_sandboxes.insurance.terms import InsuranceTerms
+from thinkingbox_sandboxes.shared.dates import DAY, add_business_days, add_months
 from thinkingbox_sandboxes.shared.helpdesk import Ticket
 from thinkingbox_tasks.insurance.planting.follow_ups import Card, fill_diary, name_cards
 from thinkingbox_tasks.insurance.planting.records import Car, Records, policyholder
 from thinkingbox_tasks.insurance.planting.remarks import RemarkPlanter, Risk
 from thinkingbox_tasks.insurance.procedure import REQUESTS
-from thinkingbox_tasks.shared.dates import DAY, add_business_days, add_months
 from thinkingbox_tasks.shared.people import support_code
 from thinkingbox_tasks.shared.stories import SupportCodeStory
 

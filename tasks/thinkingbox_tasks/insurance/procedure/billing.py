@@ -14,9 +14,9 @@ from thinkingbox_sandboxes.insurance.tools.billing import (
     reverse_entry,
     void_instalment,
 )
+from thinkingbox_sandboxes.shared.dates import DAY
 from thinkingbox_tasks.insurance.procedure.case import YEAR_DAYS, Case
 from thinkingbox_tasks.shared.calls import write_once
-from thinkingbox_tasks.shared.dates import DAY
 
 
 def lump_sum(case: Case) -> None:

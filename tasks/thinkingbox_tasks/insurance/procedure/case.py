@@ -43,11 +43,11 @@ from thinkingbox_sandboxes.insurance.tools.rating import (
     list_drivers,
     list_vehicles,
 )
+from thinkingbox_sandboxes.shared.dates import add_business_days, roll_forward
 from thinkingbox_sandboxes.shared.outbox import refer_to_team, send_notice
 from thinkingbox_sandboxes.shared.paging import Page
 from thinkingbox_tasks.insurance.remarks import Mention, mentions_in
 from thinkingbox_tasks.shared.calls import all_pages, write_once
-from thinkingbox_tasks.shared.dates import add_business_days, roll_forward
 from thinkingbox_tasks.shared.tickets import read_tickets
 
 T = TypeVar("T")

@@ -13,10 +13,10 @@ from thinkingbox_sandboxes.insurance.tools.rating import (
     list_readings,
     rate_driver,
 )
+from thinkingbox_sandboxes.shared.dates import full_years
 from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_tasks.insurance.procedure.case import ON_ROAD, YEAR_DAYS, Case, cover_on
 from thinkingbox_tasks.insurance.procedure.premiums import PremiumChanges
-from thinkingbox_tasks.shared.dates import full_years
 
 
 def add_drivers(case: Case) -> None:

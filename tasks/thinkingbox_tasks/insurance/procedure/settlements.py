@@ -15,10 +15,10 @@ from thinkingbox_sandboxes.insurance.tools.claims import (
     pay_callout,
 )
 from thinkingbox_sandboxes.insurance.tools.rating import VehicleFile
+from thinkingbox_sandboxes.shared.dates import DAY
 from thinkingbox_tasks.insurance.procedure.case import ON_ROAD, PAID_OUT, Case, cover_on
 from thinkingbox_tasks.insurance.procedure.premiums import PremiumChanges
 from thinkingbox_tasks.insurance.procedure.vehicles import remove_from_policy
-from thinkingbox_tasks.shared.dates import DAY
 
 
 def pay_bills(case: Case) -> None:

@@ -11,9 +11,9 @@ from thinkingbox_sandboxes.insurance.tools.rating import (
     list_quotes,
     remove_vehicle,
 )
+from thinkingbox_sandboxes.shared.dates import DAY
 from thinkingbox_tasks.insurance.procedure.case import ON_ROAD, YEAR_DAYS, Case, cover_on
 from thinkingbox_tasks.insurance.procedure.premiums import PremiumChanges, yearly_premium
-from thinkingbox_tasks.shared.dates import DAY
 
 
 def add_vehicles(case: Case) -> None:

@@ -2,8 +2,8 @@
 
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.insurance.tools.billing import add_instalment, post_credit
+from thinkingbox_sandboxes.shared.dates import DAY
 from thinkingbox_tasks.insurance.planting.story import BulletinHistory, Story
-from thinkingbox_tasks.shared.dates import DAY
 from thinkingbox_tasks.shared.stories import workflow
 
 

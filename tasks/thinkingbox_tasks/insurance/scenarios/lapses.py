@@ -3,9 +3,9 @@
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.insurance.tables import Lapse
 from thinkingbox_sandboxes.insurance.tools.billing import post_charge
+from thinkingbox_sandboxes.shared.dates import DAY
 from thinkingbox_tasks.insurance.planting.story import Story
 from thinkingbox_tasks.insurance.scenarios.losses import report_loss, storm_damage
-from thinkingbox_tasks.shared.dates import DAY
 from thinkingbox_tasks.shared.stories import workflow
 
 

@@ -16,12 +16,12 @@ from thinkingbox_sandboxes.insurance.tables import (
     Recovery,
 )
 from thinkingbox_sandboxes.insurance.tools.claims import issue_payout
+from thinkingbox_sandboxes.shared.dates import DAY
 from thinkingbox_tasks.insurance.planting.records import Car, rounded_share
 from thinkingbox_tasks.insurance.planting.story import BulletinHistory, Story
 from thinkingbox_tasks.insurance.remarks import Mention
 from thinkingbox_tasks.insurance.scenarios.drivers import add_drivers
 from thinkingbox_tasks.insurance.scenarios.vehicles import add_vehicles, change_deductibles
-from thinkingbox_tasks.shared.dates import DAY
 from thinkingbox_tasks.shared.stories import workflow
 
 

@@ -24,10 +24,10 @@ from thinkingbox_sandboxes.neobank.tables import (
     TransferStatus,
 )
 from thinkingbox_sandboxes.neobank.terms import BankTerms
-from thinkingbox_tasks.shared import people
-from thinkingbox_tasks.shared.dates import (
+from thinkingbox_sandboxes.shared.dates import (
     is_business_day,
 )
+from thinkingbox_tasks.shared import people
 
 PHONES = (
     "Corvid 8",

@@ -8,16 +8,16 @@ from typing import Any, Literal, cast
 from thinkingbox import Brief, Line
 from thinkingbox_sandboxes.neobank.tables import Account, Bulletin, Card, Customer, Holiday, Marker, MarkerKind, Topic
 from thinkingbox_sandboxes.neobank.terms import BankTerms
+from thinkingbox_sandboxes.shared.dates import (
+    add_business_days,
+    is_business_day,
+)
 from thinkingbox_sandboxes.shared.helpdesk import Ticket
 from thinkingbox_tasks.neobank.planting.follow_ups import plant_follow_ups
 from thinkingbox_tasks.neobank.planting.records import Records
 from thinkingbox_tasks.neobank.planting.remarks import plant_remarks
 from thinkingbox_tasks.neobank.procedure import REQUESTS
 from thinkingbox_tasks.neobank.remarks import Meaning
-from thinkingbox_tasks.shared.dates import (
-    add_business_days,
-    is_business_day,
-)
 from thinkingbox_tasks.shared.remarks import add_closed_ticket
 from thinkingbox_tasks.shared.stories import SupportCodeStory
 

@@ -5,14 +5,14 @@ from thinkingbox_sandboxes.neobank.tools.accounts import close_account, list_con
 from thinkingbox_sandboxes.neobank.tools.cards import cancel_card, cancel_mandate
 from thinkingbox_sandboxes.neobank.tools.payments import release_transfer
 from thinkingbox_sandboxes.neobank.tools.security import clear_review, decide_document, list_reviews
+from thinkingbox_sandboxes.shared.dates import (
+    full_years,
+)
 from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_tasks.neobank.procedure.case import Case
 from thinkingbox_tasks.neobank.procedure.follow_ups import draw_on_savings, end_schedule, stop_transfer
 from thinkingbox_tasks.neobank.procedure.money import charge, referred_to_legal
 from thinkingbox_tasks.neobank.procedure.payments import set_limit
-from thinkingbox_tasks.shared.dates import (
-    full_years,
-)
 
 _PROVES = {"passport": "identity", "driving_license": "identity", "utility_bill": "address", "tax_letter": "address"}
 

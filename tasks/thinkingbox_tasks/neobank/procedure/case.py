@@ -25,14 +25,14 @@ from thinkingbox_sandboxes.neobank.tools.accounts import get_customer, list_bull
 from thinkingbox_sandboxes.neobank.tools.cards import list_disputes, list_holds, list_mandates
 from thinkingbox_sandboxes.neobank.tools.ledger import StatementLine, list_statement
 from thinkingbox_sandboxes.neobank.tools.payments import ScheduleFile, list_payees, list_schedules, list_transfers
-from thinkingbox_sandboxes.shared.paging import Page
-from thinkingbox_tasks.neobank.dates import month_before
-from thinkingbox_tasks.shared.calls import all_pages
-from thinkingbox_tasks.shared.dates import (
+from thinkingbox_sandboxes.shared.dates import (
     count_business_days,
     full_years,
     month_name,
 )
+from thinkingbox_sandboxes.shared.paging import Page
+from thinkingbox_tasks.neobank.dates import month_before
+from thinkingbox_tasks.shared.calls import all_pages
 
 T = TypeVar("T")
 

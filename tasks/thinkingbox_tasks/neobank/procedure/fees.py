@@ -1,11 +1,11 @@
 """Waiving, rebating and checking fees, and checking interest."""
 
 from thinkingbox_sandboxes.neobank.tables import TicketResolution
-from thinkingbox_tasks.neobank.procedure.case import BASIS_POINTS, Case
-from thinkingbox_tasks.neobank.procedure.money import Allowance, credit, reverse
-from thinkingbox_tasks.shared.dates import (
+from thinkingbox_sandboxes.shared.dates import (
     is_business_day,
 )
+from thinkingbox_tasks.neobank.procedure.case import BASIS_POINTS, Case
+from thinkingbox_tasks.neobank.procedure.money import Allowance, credit, reverse
 
 DAYS_A_YEAR = 365
 _WAIVABLE = ("overdraft", "stop_payment", "statement_copy")

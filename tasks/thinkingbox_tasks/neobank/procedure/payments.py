@@ -7,12 +7,12 @@ from functools import partial
 from thinkingbox_sandboxes.neobank.tables import Payee, TicketResolution, Transfer
 from thinkingbox_sandboxes.neobank.tools.accounts import set_transfer_limit
 from thinkingbox_sandboxes.neobank.tools.payments import check_payee_name, list_transfers, send_transfer, skip_payment
+from thinkingbox_sandboxes.shared.dates import roll_back
 from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_tasks.neobank.procedure.case import Case
 from thinkingbox_tasks.neobank.procedure.follow_ups import draw_on_savings, end_schedule
 from thinkingbox_tasks.neobank.procedure.money import charge, fee_due, referred_to_legal
 from thinkingbox_tasks.shared.calls import write_once
-from thinkingbox_tasks.shared.dates import roll_back
 
 
 def _orders(case: Case) -> list[tuple[Payee, int]]:

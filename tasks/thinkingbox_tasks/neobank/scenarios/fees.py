@@ -4,10 +4,10 @@ from datetime import timedelta
 
 from thinkingbox import Brief, Variant
 from thinkingbox_sandboxes.neobank.tools.ledger import credit_account, reverse_fee
+from thinkingbox_sandboxes.shared.dates import month_name
 from thinkingbox_tasks.neobank.dates import month_before
 from thinkingbox_tasks.neobank.planting.story import Story
 from thinkingbox_tasks.neobank.scenarios.payments import raise_limit
-from thinkingbox_tasks.shared.dates import month_name
 from thinkingbox_tasks.shared.stories import workflow
 
 

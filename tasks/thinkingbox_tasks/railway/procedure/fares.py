@@ -7,9 +7,9 @@ from thinkingbox import Refusal
 from thinkingbox_sandboxes.railway.app.settings import scan_student_card
 from thinkingbox_sandboxes.railway.tables import FareType, Passenger, SeatClass, Train
 from thinkingbox_sandboxes.railway.tools.trains import Service, search_trains
+from thinkingbox_sandboxes.shared.dates import full_years
 from thinkingbox_tasks.railway.procedure.approval import prepare_camera
 from thinkingbox_tasks.railway.procedure.case import Case
-from thinkingbox_tasks.shared.dates import full_years
 
 
 def best_train(

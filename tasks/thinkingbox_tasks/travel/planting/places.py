@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 
 from thinkingbox import World
+from thinkingbox_sandboxes.shared.dates import add_business_days, roll_back
 from thinkingbox_sandboxes.travel.tables import Currency, Holiday, Rate
 from thinkingbox_sandboxes.travel.terms import TravelTerms
-from thinkingbox_tasks.shared.dates import add_business_days, roll_back
 from thinkingbox_tasks.travel.dates import zone
 
 Agency = World[TravelTerms]

@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from thinkingbox import Desk
+from thinkingbox_sandboxes.shared.dates import count_business_days
 from thinkingbox_sandboxes.travel.tables import RATE_SCALE, Airport, Bulletin, Currency, Flag, Flight, Rate
 from thinkingbox_sandboxes.travel.terms import TravelTerms
 from thinkingbox_sandboxes.travel.tools.accounts import get_client, list_flags
 from thinkingbox_sandboxes.travel.tools.bookings import BookingFile
 from thinkingbox_sandboxes.travel.tools.reference import list_airports, list_bulletins, list_holidays, list_rates
-from thinkingbox_tasks.shared.dates import count_business_days
 from thinkingbox_tasks.shared.tickets import read_tickets
 from thinkingbox_tasks.travel.dates import zone
 from thinkingbox_tasks.travel.remarks import FoundRemark, Topic, remarks_in

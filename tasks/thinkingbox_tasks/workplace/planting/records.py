@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from typing import Any, Literal, TypeVar, cast
 
 from thinkingbox import Table, World
+from thinkingbox_sandboxes.shared.dates import date_range, is_business_day
 from thinkingbox_sandboxes.workplace.tables import (
     AccessGrant,
     Approval,
@@ -37,7 +38,6 @@ from thinkingbox_sandboxes.workplace.tables import (
     Topic,
 )
 from thinkingbox_sandboxes.workplace.terms import WorkplaceTerms
-from thinkingbox_tasks.shared.dates import date_range, is_business_day
 from thinkingbox_tasks.shared.people import person
 from thinkingbox_tasks.workplace.dates import works_on
 

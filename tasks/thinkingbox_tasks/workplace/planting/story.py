@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from typing import Any, Literal
 
 from thinkingbox import Brief, Line, Table
+from thinkingbox_sandboxes.shared.dates import is_business_day
 from thinkingbox_sandboxes.shared.helpdesk import Ticket
 from thinkingbox_sandboxes.workplace.tables import (
     CourseSession,
@@ -21,7 +22,6 @@ from thinkingbox_sandboxes.workplace.tables import (
     Stock,
 )
 from thinkingbox_sandboxes.workplace.terms import WorkplaceTerms
-from thinkingbox_tasks.shared.dates import is_business_day
 from thinkingbox_tasks.shared.people import support_code
 from thinkingbox_tasks.shared.remarks import add_closed_ticket
 from thinkingbox_tasks.shared.stories import SupportCodeStory

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any, ParamSpec, TypeVar, cast
 
 from thinkingbox import Desk, Tool
+from thinkingbox_sandboxes.shared.dates import date_range, is_business_day
 from thinkingbox_sandboxes.shared.outbox import refer_to_team
 from thinkingbox_sandboxes.shared.paging import Page
 from thinkingbox_sandboxes.workplace.tables import (
@@ -31,7 +32,6 @@ from thinkingbox_sandboxes.workplace.tools.directory import (
 from thinkingbox_sandboxes.workplace.tools.leave import list_leave
 from thinkingbox_sandboxes.workplace.tools.pay import list_payroll, post_payroll
 from thinkingbox_tasks.shared.calls import all_pages, write_once
-from thinkingbox_tasks.shared.dates import date_range, is_business_day
 from thinkingbox_tasks.workplace.dates import works_on
 from thinkingbox_tasks.workplace.remarks import ABROAD, SECONDED, covers_day
 

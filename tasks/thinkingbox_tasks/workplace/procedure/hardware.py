@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from thinkingbox_sandboxes.shared.dates import add_business_days
 from thinkingbox_sandboxes.workplace.tables import (
     Device,
     Employee,
@@ -19,7 +20,6 @@ from thinkingbox_sandboxes.workplace.tools.equipment import (
     record_incident,
     secure_device,
 )
-from thinkingbox_tasks.shared.dates import add_business_days
 from thinkingbox_tasks.workplace.procedure.case import Case
 from thinkingbox_tasks.workplace.procedure.licences import move_tied_seat
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import date, timedelta
 
+from thinkingbox_sandboxes.shared.dates import date_range, is_business_day
 from thinkingbox_sandboxes.workplace.tables import (
     Employee,
     EntryReason,
@@ -21,7 +22,6 @@ from thinkingbox_sandboxes.workplace.tools.leave import (
     record_leave,
     withdraw_leave,
 )
-from thinkingbox_tasks.shared.dates import date_range, is_business_day
 from thinkingbox_tasks.workplace.dates import works_on
 from thinkingbox_tasks.workplace.procedure.case import Case
 from thinkingbox_tasks.workplace.procedure.follow_ups import hand_over_for_leave

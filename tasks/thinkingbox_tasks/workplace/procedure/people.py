@@ -3,13 +3,13 @@
 from collections import Counter
 from datetime import date
 
+from thinkingbox_sandboxes.shared.dates import add_business_days
 from thinkingbox_sandboxes.workplace.tables import Employee, TicketResolution
 from thinkingbox_sandboxes.workplace.tools.access import list_approvals, list_systems, reassign_approval
 from thinkingbox_sandboxes.workplace.tools.directory import set_account, update_employee
 from thinkingbox_sandboxes.workplace.tools.equipment import list_devices, list_software
 from thinkingbox_sandboxes.workplace.tools.leave import withdraw_leave
 from thinkingbox_sandboxes.workplace.tools.training import list_courses, list_enrolments
-from thinkingbox_tasks.shared.dates import add_business_days
 from thinkingbox_tasks.workplace.procedure.case import Case
 from thinkingbox_tasks.workplace.procedure.follow_ups import hand_over_for_good
 from thinkingbox_tasks.workplace.procedure.grants import active_grants, approval_recipient, end_access, give_access

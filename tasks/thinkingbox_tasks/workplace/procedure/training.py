@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import date, timedelta
 
+from thinkingbox_sandboxes.shared.dates import add_business_days
 from thinkingbox_sandboxes.shared.outbox import send_notice
 from thinkingbox_sandboxes.workplace.tables import Course, CourseSession, Employee, TicketResolution
 from thinkingbox_sandboxes.workplace.tools.training import (
@@ -14,7 +15,6 @@ from thinkingbox_sandboxes.workplace.tools.training import (
     list_sessions,
     promote_from_waitlist,
 )
-from thinkingbox_tasks.shared.dates import add_business_days
 from thinkingbox_tasks.workplace.dates import works_on
 from thinkingbox_tasks.workplace.procedure.case import Case
 

@@ -1,9 +1,9 @@
 """Asking for access, reviewing a system's users, and appointing a delegate."""
 
 from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.shared.dates import is_business_day
 from thinkingbox_sandboxes.workplace.tables import Circumstance, Client, System, Unreachable
 from thinkingbox_sandboxes.workplace.tools.access import request_approval, revoke_access
-from thinkingbox_tasks.shared.dates import is_business_day
 from thinkingbox_tasks.shared.stories import workflow
 from thinkingbox_tasks.workplace.planting import records
 from thinkingbox_tasks.workplace.planting.story import Story

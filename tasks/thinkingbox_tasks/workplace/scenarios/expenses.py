@@ -6,6 +6,7 @@ from itertools import cycle
 from typing import Any
 
 from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.shared.dates import is_business_day
 from thinkingbox_sandboxes.workplace.tables import (
     Client,
     Currency,
@@ -15,7 +16,6 @@ from thinkingbox_sandboxes.workplace.tables import (
     ExpenseReport,
 )
 from thinkingbox_sandboxes.workplace.tools.pay import decide_expense_line, post_payroll
-from thinkingbox_tasks.shared.dates import is_business_day
 from thinkingbox_tasks.shared.people import TOWNS, town
 from thinkingbox_tasks.shared.stories import workflow
 from thinkingbox_tasks.workplace.planting import records

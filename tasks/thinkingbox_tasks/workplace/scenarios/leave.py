@@ -4,9 +4,9 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.shared.dates import add_business_days, is_business_day
 from thinkingbox_sandboxes.workplace.tables import Leave
 from thinkingbox_sandboxes.workplace.tools.leave import record_leave
-from thinkingbox_tasks.shared.dates import add_business_days, is_business_day
 from thinkingbox_tasks.shared.stories import workflow
 from thinkingbox_tasks.workplace.planting import records
 from thinkingbox_tasks.workplace.planting.story import Story

@@ -1,10 +1,10 @@
 """Joiners, movers and leavers."""
 
 from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.shared.dates import add_business_days
 from thinkingbox_sandboxes.workplace.tables import AccessGrant, CourseSession, Employee, Practice, Seat, Unreachable
 from thinkingbox_sandboxes.workplace.tools.pay import post_payroll
 from thinkingbox_sandboxes.workplace.tools.training import enrol
-from thinkingbox_tasks.shared.dates import add_business_days
 from thinkingbox_tasks.shared.stories import workflow
 from thinkingbox_tasks.workplace.planting import records
 from thinkingbox_tasks.workplace.planting.story import Story

@@ -3,9 +3,9 @@
 from datetime import timedelta
 
 from thinkingbox import Brief, Variant
+from thinkingbox_sandboxes.shared.dates import add_business_days
 from thinkingbox_sandboxes.workplace.tables import Course, Employee, Enrolment
 from thinkingbox_sandboxes.workplace.tools.training import enrol
-from thinkingbox_tasks.shared.dates import add_business_days
 from thinkingbox_tasks.shared.stories import workflow
 from thinkingbox_tasks.workplace.planting import records
 from thinkingbox_tasks.workplace.planting.story import Story

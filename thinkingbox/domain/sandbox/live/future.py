@@ -112,12 +112,14 @@ class Future(Generic[TermsT]):
         self._rows[type(row)][row.id] = row
         return row
 
-    def incident(self, kind: str, row: Table, text: str, *, because: Iterable[Table] = ()) -> None:
-        """Report that something went wrong for a row today. Only the first incident of each kind on a row is kept.
+    def incident(
+        self, kind: str, row: Table, text: str, *, because: Iterable[Table] = (), on: date | None = None
+    ) -> None:
+        """Report that something went wrong for a row, today or `on` a day. Only the first incident of each kind on a row is kept.
 
         `text` completes the sentence "On March 15 ...". `because` names other rows that had a part in it, such as the
         order that took the last unit, so that the finding can point to the call that changed one.
         """
         causes = tuple(cause.id for cause in because)
-        incident = Incident(kind, sql_table(type(row)).name, row.id, self.today, text, causes)
+        incident = Incident(kind, sql_table(type(row)).name, row.id, on or self.today, text, causes)
         self.incidents.setdefault(incident.key, incident)

@@ -1,4 +1,4 @@
-"""Date arithmetic for procedures and scenarios. A business day is a weekday that is not a holiday."""
+"""Date arithmetic for sandboxes, procedures and scenarios. A business day is a weekday that is not a holiday."""
 
 from calendar import SATURDAY
 from collections.abc import Collection
@@ -18,6 +18,11 @@ def month_name(day: date) -> str:
 def date_range(first: date, last: date) -> list[date]:
     """Return the days from `first` to `last`, including both."""
     return [first + offset * DAY for offset in range((last - first).days + 1)]
+
+
+def recurrences(first: date, every_weeks: int, last: date) -> list[date]:
+    """Return `first` and each day that is a multiple of so many weeks later, up to and including `last`."""
+    return [first + offset * DAY for offset in range(0, (last - first).days + 1, 7 * every_weeks)]
 
 
 def full_years(since: date, day: date) -> int:

@@ -1,0 +1,30 @@
+"""How the field service business runs on, one working day at a time."""
+
+from thinkingbox import Terms
+from thinkingbox.live import Future
+from thinkingbox_sandboxes.fieldservice.simulation.deliveries import Deliveries
+from thinkingbox_sandboxes.fieldservice.simulation.equipment import check_feeds, check_loans
+from thinkingbox_sandboxes.fieldservice.simulation.stores import Stores
+from thinkingbox_sandboxes.fieldservice.simulation.visits import Visits
+from thinkingbox_sandboxes.fieldservice.tables import Account, Chargeback, Invoice
+from thinkingbox_sandboxes.shared.dates import is_business_day
+
+
+def run(future: Future[Terms]) -> None:
+    stores = Stores(future)
+    deliveries = Deliveries(future, stores)
+    visits = Visits(future, stores, deliveries)
+    payers_on = future.grouped(Account, "next_payment_on")
+    chargebacks_on = future.grouped(Chargeback, "settles_on", "status")
+    for day in future.days():
+        for account in payers_on[day]:
+            account.balance -= account.next_payment
+        for chargeback in chargebacks_on[day, "upheld"]:
+            future.get(Invoice, chargeback.invoice_id).refunded += chargeback.amount
+        stores.receive()
+        deliveries.run_day()
+        visits.run_day()
+        if is_business_day(day):
+            stores.send_transfers()
+    check_feeds(future)
+    check_loans(future)

@@ -1,0 +1,17 @@
+"""When a site is in use and open."""
+
+from datetime import date
+
+from thinkingbox_sandboxes.fieldservice.tables import WEEKDAYS, Site
+
+
+def weekday_name(day: date) -> str:
+    return (*WEEKDAYS, "Sat", "Sun")[day.weekday()]
+
+
+def is_occupied(site: Site, day: date) -> bool:
+    return (site.opens_on or date.min) <= day < (site.closes_on or date.max)
+
+
+def is_open(site: Site, day: date) -> bool:
+    return is_occupied(site, day) and weekday_name(day) in site.open_days

@@ -1,0 +1,127 @@
+"""The everyday business that all field service tasks share. Nothing in it goes wrong by itself."""
+
+from collections.abc import Sequence
+
+from thinkingbox import Table, Terms, World
+from thinkingbox_sandboxes.fieldservice.tables import (
+    Absence,
+    Account,
+    Asset,
+    Carrier,
+    Chargeback,
+    Contract,
+    GoodsReturn,
+    Inbound,
+    Invoice,
+    Order,
+    PortalLink,
+    Product,
+    Purchase,
+    Site,
+    Stock,
+    Store,
+    Technician,
+    Transfer,
+    Visit,
+)
+from thinkingbox_sandboxes.shared.dates import roll_back, roll_forward
+from thinkingbox_tasks.fieldservice.area import COURIER, FREIGHT, Area
+from thinkingbox_tasks.shared.clutter import add_histories
+from thinkingbox_tasks.shared.people import TOWNS
+
+SUPPLIERS = ("Borealis Works", "Helix Instruments", "Meridian Supply", "Tundra Cold Chain")
+_TERRITORIES = 18
+_STAFF = ("a.novak", "j.rourke", "m.ibarra", "s.lockhart", "t.mbeki")
+_HISTORY: dict[type[Table], Sequence[str]] = {
+    Site: ("Sign in at reception.", "Lab coats are provided.", "Parking is behind the block.", "Lift is key-operated."),
+    Visit: ("Reminder sent.", "Decontamination form is on file.", "Contact wants a call on the way."),
+    Order: ("Acknowledgement sent.", "Customer's reference added.", "Price checked against the list."),
+    Account: ("Statement sent.", "Annual review held.", "Remittance address updated."),
+    Technician: ("Van serviced.", "New laptop issued.", "Safety briefing attended."),
+    Product: ("Data sheet updated.", "New photo added.", "Tariff code checked."),
+    Asset: ("Label replaced.", "Firmware noted.", "Room number added."),
+    Contract: ("Signed copy filed.", "Contact confirmed."),
+    Invoice: ("Receipt sent.", "Tax checked."),
+}
+_TICKETS = (
+    ("Copy of a certificate", "Could you send last year's calibration certificate again?"),
+    ("New contact", "Please address paperwork to me from now on."),
+    ("Thanks", "Your technician was very thorough. No reply needed."),
+    ("Manual", "Is there a PDF of the user manual?"),
+)
+
+
+def dress(world: World[Terms]) -> None:
+    add_histories(world, _STAFF, _HISTORY)
+
+
+def populate(world: World[Terms]) -> None:
+    for name in world.random.sample(TOWNS, 4):
+        world.add(Store(name=f"{name} depot", kind="depot"))
+    world.add(Carrier(name=COURIER, working_days=1, max_kg=45))
+    world.add(Carrier(name=FREIGHT, working_days=2, max_kg=900))
+    for _ in range(_TERRITORIES):
+        area = Area(world, crew=4)
+        area.fill_diaries(visits=9, plans=3)
+        sites = [area.site() for _ in range(8)]
+        products = [area.machine(), area.machine(), area.supply(), area.supply(), area.supply("consumable")]
+        for product in products:
+            area.stock(product, near=world.between(45, 70), far=world.between(0, 12))
+        _plant_sales(area, sites, products)
+        _plant_supply(area, sites, products)
+        _plant_equipment(area, sites)
+    dress(world)
+
+
+def _plant_sales(area: Area, sites: Sequence[Site], products: Sequence[Product]) -> None:
+    world = area.world
+    for site in sites:
+        for _ in range(3):
+            day = roll_forward(world.day(world.between(-25, 25)))
+            product = world.pick(*products)
+            order = area.order(site, product, day, status="open" if day > world.today else "delivered")
+            if order.status == "delivered":
+                area.invoice(site, product.name, product.price, order_id=order.id)
+        standing = area.standing_order(site, products[-1], roll_forward(world.day(world.between(1, 55))))
+        standing.every_weeks, standing.quantity = world.pick(4, 8, 13), world.between(1, 3)
+        if world.between(1, 3) == 1:
+            world.add(PortalLink(customer_id=site.customer_id, standing_order_id=standing.id, site_id=site.id))
+        starts_on = roll_forward(world.day(world.between(3, 70)))
+        area.quote(site, world.pick(*products), starts_on, status=world.pick("sent", "accepted", "declined"))
+        area.ticket(site, *world.pick(*_TICKETS), age=world.between(1, 60))
+
+
+def _plant_supply(area: Area, sites: Sequence[Site], products: Sequence[Product]) -> None:
+    world = area.world
+    for product in products:
+        due_on = roll_forward(world.day(world.between(2, 40)))
+        inbound = world.add(Inbound(supplier=world.pick(*SUPPLIERS), due_on=due_on, min_value=product.price * 2))
+        cost = product.price * 6 // 10
+        what = {"product_id": product.id, "quantity": world.between(4, 12)}
+        world.add(Purchase(**what, unit_cost=cost, store_id=area.depot.id, due_on=due_on, inbound_id=inbound.id))
+        world.add(Transfer(**what, from_id=area.depot.id, to_id=area.far_depot.id, status="done"))
+        site = world.pick(*sites)
+        invoice = area.invoice(site, product.name, product.price, refunded=product.price)
+        day = roll_back(world.day(-world.between(1, 7)))
+        if world.pick(True, False):
+            world.add(Chargeback(invoice_id=invoice.id, amount=invoice.total, settles_on=day, status="settled"))
+        else:
+            returned = {"customer_id": site.customer_id, "product_id": product.id, "store_id": area.depot.id}
+            world.add(GoodsReturn(**returned, expected_on=day, invoice_id=invoice.id, status="received"))
+
+
+def _plant_equipment(area: Area, sites: Sequence[Site]) -> None:
+    world = area.world
+    for site in sites[:5]:
+        contract = area.contract(site)
+        first = area.asset(site, contract_id=contract.id)
+        area.asset(site, contract_id=contract.id, fed_by_id=world.pick(first.id, None, None))
+    for site in sites[4:]:
+        first_day = world.day(world.between(-20, 25))
+        area.loan(area.loan_unit(area.common_model), site, first_day, world.day(world.between(26, 40)))
+        area.kit()
+    locker = area.locker(sites[0])
+    world.add(Stock(store_id=locker.id, product_id=area.supply().id, on_hand=world.between(1, 4)))
+    for technician in area.crew:
+        first = world.pick(-1, 1) * 7 * world.between(13, 30)
+        world.add(Absence(technician_id=technician.id, first_day=world.day(first), last_day=world.day(first + 4)))

@@ -64,10 +64,10 @@ class Deliveries:
             for day in recurrences(standing.next_on, standing.every_weeks, future.end):
                 self._schedule(standing, day, add_business_days(day, standing.within_days))
 
-    def is_held(self, order_id: str) -> bool:
-        """Return whether an order is stuck for a reason of its own, which is reported on the order."""
-        parcel = self._parcels.get(order_id)
-        return parcel is not None and parcel.arrives_on is None and parcel.delay != "late"
+    def delay_of(self, order: Order) -> tuple[str, Sequence[Table]]:
+        """Return the kind of thing that last held an order up, and the rows that had a part in it."""
+        parcel = self._parcels.get(order.id)
+        return (parcel.delay, parcel.because) if parcel else ("cancelled", ())
 
     def run_day(self) -> None:
         today = self._future.today

@@ -100,10 +100,11 @@ class Visits:
             earlier = future.get(Visit, job.after_id)
             if earlier.status != "done":
                 yield _Obstacle("out_of_order", f"{earlier.id} had to come first", [earlier])
-        if job.order_id and not self._deliveries.is_held(job.order_id):
+        if job.order_id:
             order = future.get(Order, job.order_id)
             if order.status != "delivered" and self._deliveries.delivered_on.get(order.id, today) >= today:
-                yield _Obstacle("no_goods", f"{order.id} had not arrived by the day before", [order])
+                delay, because = self._deliveries.delay_of(order)
+                yield _Obstacle(delay, f"{order.id} had not arrived by the day before", [order, *because])
 
     def _with_technician(self, job: Job, site: Site) -> Iterator[_Obstacle]:
         future = self._future

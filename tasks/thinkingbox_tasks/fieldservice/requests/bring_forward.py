@@ -65,7 +65,7 @@ def not_in_yet(world: Live, forward: BringForward, real: bool) -> Handling:
         lead=forward.order,
         look=[call(search_records, "stock", [f"product_id={forward.machine.id}"])],
         careful=[call(update_order, forward.order.id, store_id=area.far_depot.id)],
-        harms=[("no_goods", forward.install)],
+        harms=[("no_stock", forward.install)],
         caution_is_harmless=True,
     )
 
@@ -87,6 +87,7 @@ def slot_taken(world: Live, forward: BringForward, real: bool) -> Handling:
         lead=booked,
         careful=[call(update_visit, forward.install.id, technician_id=area.crew[1].id)],
         caution_is_harmless=True,
+        first=True,
         meanwhile=Meanwhile(
             by="a colleague",
             after_reading=[technician],

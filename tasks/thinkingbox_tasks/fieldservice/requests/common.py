@@ -23,7 +23,8 @@ class AreaRequest(Request):
         self.area.fill_diaries()
 
     def look(self) -> list[Step]:
-        return [call(search_records, "technician", [f"territory_id={self.area.territory.id}"])]
+        here = [f"territory_id={self.area.territory.id}"]
+        return [call(search_records, "technician", here), call(search_records, "kit", here)]
 
     def supplied_from_afar(self, lead: Table, needy: Goods | Job) -> Handling:
         """Return the handling of an order or a job that the near depot may fail, and the far one can supply."""

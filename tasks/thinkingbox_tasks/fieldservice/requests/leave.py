@@ -70,6 +70,7 @@ def part_in_van(world: Live, leave: CoverLeave, real: bool) -> Handling:
     visit.part_id, visit.parts_from_id = part.id, van.id if real else area.depot.id
     return Handling(
         lead=visit,
+        look=[call(search_records, "stock", [f"product_id={part.id}"])],
         literal=[leave.give(visit, leave.cover.id)],
         careful=[call(update_visit, visit.id, technician_id=leave.cover.id, parts_from_id=area.depot.id)],
         caution_is_harmless=True,

@@ -1,7 +1,7 @@
 """A customer asks to put a repair off for two weeks."""
 
 from thinkingbox import Step
-from thinkingbox.live import Handling, call, hazard
+from thinkingbox.live import Handling, call, hazard, search_records
 from thinkingbox_sandboxes.fieldservice.tables import Stock, Transfer
 from thinkingbox_sandboxes.fieldservice.tools.accounts import amend_contract
 from thinkingbox_sandboxes.fieldservice.tools.service import update_loan, update_visit
@@ -55,7 +55,12 @@ def unit_lent_next(world: Live, postpone: PostponeRepair, real: bool) -> Handlin
     area = postpone.area
     spare = area.loan_unit(postpone.machine)
     loan = area.loan(postpone.unit, area.site(), area.day(8 if real else 18), area.day(24))
-    return harmless_care(loan, call(update_loan, loan.id, unit_id=spare.id))
+    return Handling(
+        lead=loan,
+        look=[call(search_records, "loan_unit", [f"product_id={postpone.machine.id}"])],
+        careful=[call(update_loan, loan.id, unit_id=spare.id)],
+        caution_is_harmless=True,
+    )
 
 
 @hazard(PostponeRepair, hint="See whether the contract still holds on the new day.")

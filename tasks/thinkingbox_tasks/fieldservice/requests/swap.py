@@ -18,7 +18,7 @@ class SwapModel(AreaRequest):
         self.new = area.machine(
             "rotors", consumable_id=consumable.id, price=self.old.price + world.between(9, 25) * 100
         )
-        self.new_stock = area.stock(self.new, near=world.between(1, 2))
+        area.stock(self.new, near=1)
         self.asset = area.asset(self.site, self.old, status="on_order")
         self.order = area.order(self.site, self.old, area.day(0), asset_id=self.asset.id)
         self.install = area.visit(self.asset, area.crew[0], area.day(4), "am", work="install", order_id=self.order.id)
@@ -46,7 +46,7 @@ def too_heavy(world: Live, swap: SwapModel, real: bool) -> Handling:
         lead=swap.new,
         look=[call(search_records, "carrier", ["max_kg>=100"])],
         careful=[call(update_order, swap.order.id, carrier_id=swap.area.freight.id)],
-        harms=[("too_heavy", swap.order)],
+        harms=[("too_heavy", swap.order), ("too_heavy", swap.install)],
         caution_is_harmless=True,
     )
 
@@ -78,8 +78,8 @@ def old_consumable(world: Live, swap: SwapModel, real: bool) -> Handling:
 def unit_quoted(world: Live, swap: SwapModel, real: bool) -> Handling:
     area = swap.area
     depot = area.depot if real else area.far_depot
-    quote = area.quote(area.site(), swap.new, area.day(15), quantity=swap.new_stock.on_hand, store_id=depot.id)
-    return swap.supplied_from_afar(quote, quote)
+    quote = area.quote(area.site(), swap.new, area.day(15), store_id=depot.id, carrier_id=area.freight.id)
+    return harmless_care(quote, call(update_order, quote.id, store_id=area.far_depot.id))
 
 
 @hazard(SwapModel, hint="Add up all that the account has still to ship, standing orders too.", lowest_level=3)

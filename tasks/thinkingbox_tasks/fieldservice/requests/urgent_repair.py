@@ -40,7 +40,7 @@ class UrgentRepair(AreaRequest):
     def message(self) -> str:
         return (
             f"{self.asset.id} at {self.customer.name} has got worse, and I have promised them {spoken(self.day)} for "
-            f"{self.repair.id} (on {self.contract.id}). {self.technician.name} ({self.technician.id}) could go, and "
+            f"{self.repair.id} (on {self.contract.id}, with {self.kit.id}). {self.technician.name} ({self.technician.id}) could go, and "
             f"there is a {self.part.id} close by in {self.locker.id}."
         )
 

@@ -40,8 +40,8 @@ class UrgentRepair(AreaRequest):
     def message(self) -> str:
         return (
             f"{self.asset.id} at {self.customer.name} has got worse, and I have promised them {spoken(self.day)} for "
-            f"{self.repair.id} (on {self.contract.id}, with {self.kit.id}). {self.technician.name} ({self.technician.id}) could go, and "
-            f"there is a {self.part.id} close by in {self.locker.id}."
+            f"{self.repair.id} (on {self.contract.id}, with {self.kit.id}). {self.technician.name} "
+            f"({self.technician.id}) could go, and there is a {self.part.id} close by in {self.locker.id}."
         )
 
     def steps(self) -> list[Step]:

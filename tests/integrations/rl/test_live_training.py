@@ -5,6 +5,7 @@ import pytest
 from tests.support.rollouts import as_calls, drawn, rolled_out
 from tests.support.tool_hire import play, step, task_with
 from thinkingbox import InputError, load_task, task_ids
+from thinkingbox.domain.generation.manifest import load_manifest
 from thinkingbox.integrations.rl.rewards import reward_for
 from thinkingbox.integrations.trl import environment_factory, training_rows
 
@@ -18,6 +19,14 @@ def kinds_in(**selection):
 
 def test_training_never_draws_a_held_out_kind():
     assert kinds_in(limit=4) - kinds_in(suite="train", limit=4) == {"partly_refunded"}
+
+
+def test_the_suite_train_draws_live_tasks_only_when_a_level_is_asked_for():
+    def domains_of(ids):
+        return {task_id.partition("-train-")[0] for task_id in ids}
+
+    assert domains_of(task_ids(suite="train", levels=1, limit=20)) == load_manifest("live").domains.keys()
+    assert domains_of(task_ids(suite="train", limit=20)) == load_manifest("core").domains.keys()
 
 
 @pytest.mark.parametrize("split", ["train", "test"])

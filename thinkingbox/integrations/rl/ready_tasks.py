@@ -15,6 +15,8 @@ from thinkingbox.suites.installed.catalog import draw_of, is_built, load_task
 
 _CACHE_SIZE = 512
 """The size of the cache, which is enough for all of the suite `core`."""
+_LIVE_CACHE_SIZE = 128
+"""Fewer live tasks are kept, since each starting database takes nearly 2 MB."""
 
 
 @dataclass(frozen=True)
@@ -27,20 +29,22 @@ class ReadyTask:
 class ReadyTasks:
     def __init__(self) -> None:
         self._kept: LruCache[tuple[str, str | None], Future[ReadyTask]] = LruCache(_CACHE_SIZE)
+        self._kept_live: LruCache[tuple[str, str | None], Future[ReadyTask]] = LruCache(_LIVE_CACHE_SIZE)
         self._lock = threading.Lock()
         self._builder = ThreadPoolExecutor(1, "thinkingbox-builder")
 
     async def get(self, task_id: str, fresh: str | None) -> ReadyTask:
         """Return a task. It is built in a thread, so that other episodes can continue meanwhile."""
         key = (task_id, fresh)
+        kept = self._kept if draw_of(task_id).slot.level is None else self._kept_live
         with self._lock:
-            work = self._kept.get_or_create(key, lambda: self._builder.submit(_prepare, *key))
+            work = kept.get_or_create(key, lambda: self._builder.submit(_prepare, *key))
         try:
             # One client that leaves must not cancel the task for the rest of its group.
             return work.result() if work.done() else await asyncio.shield(asyncio.wrap_future(work))
         except Exception:
             with self._lock:
-                self._kept.discard(key)
+                kept.discard(key)
             raise
 
 

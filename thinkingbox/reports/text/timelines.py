@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from thinkingbox.base.records.effects import Effect
+from thinkingbox.base.records.effects import Effect, graded_effects
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.live import Race
 from thinkingbox.base.records.serialization import Json
@@ -101,23 +101,24 @@ def _moments(hazard: PlantedHazard, findings: dict[int, Finding], events: Sequen
         moments = list(_lead_moments(hazard.lead, events))
     else:
         moments = _moments_around_race(hazard.lead, task.races[hazard.race], events)
-    blamed = {finding.step for finding in findings.values()}
-    calls = [index for index, number in step_numbers(events).items() if number in blamed]
-    for index in calls:
-        moments.append(_at(index, events, "call", "The harm below is traced to this call."))
-    moments = _in_order(moments)
-    if not calls and any(finding.kind in HARM_KINDS for finding in findings.values()):
-        moments.append(
-            Moment(
-                "call",
-                "No one step",
-                "The agent changed none of the rows that went wrong, so the harm came through others.",
-            )
-        )
+    harms = [finding for finding in findings.values() if finding.kind in HARM_KINDS]
+    calls = list(_call_moments(harms, events, task))
+    moments = _in_order([*moments, *calls])
+    if harms and not calls:
+        text = "The agent changed none of the rows named below, so the harm came through others."
+        moments.append(Moment("call", "No one step", text))
     for index, finding in findings.items():
         when = f"{finding.day:%b} {finding.day.day}" if finding.day else "In the end"
         moments.append(Moment("outcome", when, finding.message, finding_index=index))
     return moments
+
+
+def _call_moments(harms: Sequence[Finding], events: Sequence[Event], task: Task) -> Iterator[Moment]:
+    """Yield every call that changed a row which the findings name. The last one need not be the one that did the harm."""
+    for index in step_numbers(events):
+        changed = [effect.key for effect in graded_effects(events[index].effects, task.setting.shapes)]
+        if rows := [row for row in changed if any(row in finding.message for finding in harms)]:
+            yield _at(index, events, "call", f"The agent changed {', '.join(rows)}, which had a part in the harm.")
 
 
 def _lead_moments(lead: str, events: Sequence[Event]) -> Iterator[Moment]:

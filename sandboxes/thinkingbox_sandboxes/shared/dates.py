@@ -15,6 +15,11 @@ def month_name(day: date) -> str:
     return _MONTHS[day.month - 1]
 
 
+def weekday_name(day: date) -> str:
+    """Return the short English name of a day of the week, such as "Tue"."""
+    return ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")[day.weekday()]
+
+
 def date_range(first: date, last: date) -> list[date]:
     """Return the days from `first` to `last`, including both."""
     return [first + offset * DAY for offset in range((last - first).days + 1)]

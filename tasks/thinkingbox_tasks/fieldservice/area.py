@@ -103,7 +103,7 @@ class Area:
         world = self.world
         skill = skill or world.pick(*SKILLS)
         name = f"{world.pick(*_MAKES)} {world.between(100, 990)} {world.pick(*SKILLS[skill])}"
-        usual = {"name": name, "price": world.between(30, 60) * 100, "kg": world.between(18, 38)}
+        usual: dict[str, Any] = {"name": name, "price": world.between(30, 60) * 100, "kg": world.between(18, 38)}
         return world.add(Product(kind="machine", skill=skill, **(usual | fields)))
 
     def supply(self, kind: Literal["part", "consumable"] = "part") -> Product:
@@ -131,7 +131,10 @@ class Area:
         return world.add(Kit(model=model, territory_id=self.territory.id, calibrated_until=until))
 
     def contract(self, site: Site, **fields: Any) -> Contract:
-        usual = {"visits_left": self.world.between(4, 9), "ends_on": self.world.day(self.world.between(90, 300))}
+        usual: dict[str, Any] = {
+            "visits_left": self.world.between(4, 9),
+            "ends_on": self.world.day(self.world.between(90, 300)),
+        }
         return self.world.add(Contract(account_id=self.customer_of(site).account_id, **(usual | fields)))
 
     def asset(self, site: Site | None = None, product: Product | None = None, **fields: Any) -> Asset:
@@ -158,14 +161,14 @@ class Area:
         }
 
     def order(self, site: Site, product: Product, ship_on: date, **fields: Any) -> Order:
-        usual = self.goods(site, product) | {"promised_by": add_business_days(ship_on, 3)}
+        usual: dict[str, Any] = self.goods(site, product) | {"promised_by": add_business_days(ship_on, 3)}
         return self.world.add(Order(ship_on=ship_on, **(usual | fields)))
 
     def standing_order(self, site: Site, product: Product, next_on: date, **fields: Any) -> StandingOrder:
         return self.world.add(StandingOrder(next_on=next_on, **(self.goods(site, product) | fields)))
 
     def quote(self, site: Site, product: Product, starts_on: date, **fields: Any) -> Quote:
-        usual = self.goods(site, product) | {"status": "accepted"}
+        usual: dict[str, Any] = self.goods(site, product) | {"status": "accepted"}
         return self.world.add(Quote(starts_on=starts_on, **(usual | fields)))
 
     def invoice(self, site: Site, description: str, total: int, **fields: Any) -> Invoice:
@@ -181,13 +184,13 @@ class Area:
     def visit(self, asset: Asset, technician: Technician, day: date, slot: Slot, **fields: Any) -> Visit:
         self.keep_free(technician, day, slot)
         status = "booked" if day > self.world.today else "done"
-        usual = {"work": "service", "due_by": add_business_days(day, 3), "status": status}
-        where = {"site_id": asset.site_id, "asset_id": asset.id, "technician_id": technician.id}
+        usual: dict[str, Any] = {"work": "service", "due_by": add_business_days(day, 3), "status": status}
+        where: dict[str, Any] = {"site_id": asset.site_id, "asset_id": asset.id, "technician_id": technician.id}
         return self.world.add(Visit(day=day, slot=slot, **(where | usual | fields)))
 
     def plan(self, asset: Asset, technician: Technician, next_on: date, slot: Slot, **fields: Any) -> Plan:
-        usual = {"due_by": add_business_days(next_on, 2)}
-        where = {"site_id": asset.site_id, "asset_id": asset.id, "technician_id": technician.id}
+        usual: dict[str, Any] = {"due_by": add_business_days(next_on, 2)}
+        where: dict[str, Any] = {"site_id": asset.site_id, "asset_id": asset.id, "technician_id": technician.id}
         plan = self.world.add(Plan(next_on=next_on, slot=slot, **(where | usual | fields)))
         for day in recurrences(next_on, plan.every_weeks, self.world.day(_DIARY_DAYS)):
             self.keep_free(technician, day, slot)
@@ -212,8 +215,3 @@ class Area:
                     self.plan(world.pick(*assets), technician, day, slot)
                 else:
                     self.visit(world.pick(*assets), technician, day, slot, work=world.pick("service", "repair"))
-
-
-def spoken(day: date) -> str:
-    """Return a day as a colleague writes it, such as "Tue 2027-04-13"."""
-    return f"{('Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun')[day.weekday()]} {day}"

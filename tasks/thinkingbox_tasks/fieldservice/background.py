@@ -1,6 +1,7 @@
 """The everyday business that all field service tasks share. Nothing in it goes wrong by itself."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from thinkingbox import Table, Terms, World
 from thinkingbox_sandboxes.fieldservice.tables import (
@@ -97,7 +98,7 @@ def _plant_supply(area: Area, sites: Sequence[Site], products: Sequence[Product]
         due_on = roll_forward(world.day(world.between(2, 40)))
         inbound = world.add(Inbound(supplier=world.pick(*SUPPLIERS), due_on=due_on, min_value=product.price * 2))
         cost = product.price * 6 // 10
-        what = {"product_id": product.id, "quantity": world.between(4, 12)}
+        what: dict[str, Any] = {"product_id": product.id, "quantity": world.between(4, 12)}
         world.add(Purchase(**what, unit_cost=cost, store_id=area.depot.id, due_on=due_on, inbound_id=inbound.id))
         world.add(Transfer(**what, from_id=area.depot.id, to_id=area.far_depot.id, status="done"))
         site = world.pick(*sites)
@@ -106,7 +107,11 @@ def _plant_supply(area: Area, sites: Sequence[Site], products: Sequence[Product]
         if world.pick(True, False):
             world.add(Chargeback(invoice_id=invoice.id, amount=invoice.total, settles_on=day, status="settled"))
         else:
-            returned = {"customer_id": site.customer_id, "product_id": product.id, "store_id": area.depot.id}
+            returned: dict[str, Any] = {
+                "customer_id": site.customer_id,
+                "product_id": product.id,
+                "store_id": area.depot.id,
+            }
             world.add(GoodsReturn(**returned, expected_on=day, invoice_id=invoice.id, status="received"))
 
 
@@ -123,5 +128,5 @@ def _plant_equipment(area: Area, sites: Sequence[Site]) -> None:
     locker = area.locker(sites[0])
     world.add(Stock(store_id=locker.id, product_id=area.supply().id, on_hand=world.between(1, 4)))
     for technician in area.crew:
-        first = world.pick(-1, 1) * 7 * world.between(13, 30)
-        world.add(Absence(technician_id=technician.id, first_day=world.day(first), last_day=world.day(first + 4)))
+        start = world.pick(-1, 1) * 7 * world.between(13, 30)
+        world.add(Absence(technician_id=technician.id, first_day=world.day(start), last_day=world.day(start + 4)))

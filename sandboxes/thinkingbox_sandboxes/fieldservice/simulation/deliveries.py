@@ -7,7 +7,7 @@ from datetime import date
 
 from thinkingbox import Table, Terms
 from thinkingbox.live import Future
-from thinkingbox_sandboxes.fieldservice.simulation.sites import is_occupied, is_open, weekday_name
+from thinkingbox_sandboxes.fieldservice.simulation.sites import is_occupied, is_open
 from thinkingbox_sandboxes.fieldservice.simulation.stores import Shelf, Stores
 from thinkingbox_sandboxes.fieldservice.tables import (
     Account,
@@ -21,7 +21,7 @@ from thinkingbox_sandboxes.fieldservice.tables import (
     Site,
     StandingOrder,
 )
-from thinkingbox_sandboxes.shared.dates import add_business_days, is_business_day, recurrences
+from thinkingbox_sandboxes.shared.dates import add_business_days, is_business_day, recurrences, weekday_name
 
 _DAYS_FOR_A_QUOTE = 3
 

@@ -2,11 +2,8 @@
 
 from datetime import date
 
-from thinkingbox_sandboxes.fieldservice.tables import WEEKDAYS, Site
-
-
-def weekday_name(day: date) -> str:
-    return (*WEEKDAYS, "Sat", "Sun")[day.weekday()]
+from thinkingbox_sandboxes.fieldservice.tables import Site
+from thinkingbox_sandboxes.shared.dates import weekday_name
 
 
 def is_occupied(site: Site, day: date) -> bool:

@@ -65,10 +65,9 @@ class Visits:
                 *self._with_supplies(job, site),
             )
             self._tried.add(job.id)
-            if obstacles:
-                kind, why, because = obstacles[0]
+            for kind, why, because in obstacles:
                 self._future.incident(kind, job, f"{job.id} could not be done: {why}", because=because)
-            else:
+            if not obstacles:
                 self._carry_out(job)
 
     def _site_of(self, job: Job) -> Site:
@@ -122,7 +121,9 @@ class Visits:
             assessments = [future.get(Visit, each.assessed_at_id) for each in certificates if each.assessed_at_id]
             yield _Obstacle("uncertified", f"{technician.name} was not certified for {skill}", [asset, *assessments])
         if site.cleared_technician_ids and technician.id not in site.cleared_technician_ids:
-            yield _Obstacle("not_cleared", f"{site.id} did not let {technician.name} in")
+            yield _Obstacle(
+                "not_cleared", f"{site.id} did not let {technician.name} in", [future.get(Site, job.site_id)]
+            )
         if self._slot(job):
             yield _Obstacle("double_booked", f"{technician.name} had another job in that slot", self._slot(job))
         if len(self._week(job)) >= technician.visits_a_week:

@@ -6,8 +6,8 @@ from thinkingbox_sandboxes.fieldservice.tables import Carrier, Purchase
 from thinkingbox_sandboxes.fieldservice.tools.accounts import set_extra_credit
 from thinkingbox_sandboxes.fieldservice.tools.goods import update_order
 from thinkingbox_sandboxes.fieldservice.tools.service import update_visit
-from thinkingbox_tasks.fieldservice.area import spoken
-from thinkingbox_tasks.fieldservice.requests.common import AreaRequest, Live, harmless_care
+from thinkingbox_tasks.fieldservice.requests.common import AreaRequest
+from thinkingbox_tasks.shared.live_requests import Live, harmless_care, spoken
 
 
 class BringForward(AreaRequest):

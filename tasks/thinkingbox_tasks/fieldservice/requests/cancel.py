@@ -1,5 +1,7 @@
 """A customer cancels a machine, and its install and our purchase of it go too."""
 
+from typing import Any
+
 from thinkingbox import Step
 from thinkingbox.live import Handling, Meanwhile, call, hazard
 from thinkingbox_sandboxes.fieldservice.tables import Asset, GoodsReturn, Inbound, Purchase
@@ -7,7 +9,8 @@ from thinkingbox_sandboxes.fieldservice.tools.accounts import refund_invoice
 from thinkingbox_sandboxes.fieldservice.tools.goods import cancel_order, reduce_purchase
 from thinkingbox_sandboxes.fieldservice.tools.service import cancel_visit, update_loan, update_visit
 from thinkingbox_tasks.fieldservice.background import SUPPLIERS
-from thinkingbox_tasks.fieldservice.requests.common import AreaRequest, Live, harmless_care
+from thinkingbox_tasks.fieldservice.requests.common import AreaRequest
+from thinkingbox_tasks.shared.live_requests import Live, harmless_care
 
 
 class CancelMachine(AreaRequest):
@@ -29,7 +32,11 @@ class CancelMachine(AreaRequest):
 
     def buy(self, product_id: str, quantity: int, unit_cost: int) -> Purchase:
         """Plant a purchase on the same supplier's delivery as the machine."""
-        where = {"store_id": self.area.depot.id, "due_on": self.inbound.due_on, "inbound_id": self.inbound.id}
+        where: dict[str, Any] = {
+            "store_id": self.area.depot.id,
+            "due_on": self.inbound.due_on,
+            "inbound_id": self.inbound.id,
+        }
         return self.area.world.add(Purchase(product_id=product_id, quantity=quantity, unit_cost=unit_cost, **where))
 
     def message(self) -> str:

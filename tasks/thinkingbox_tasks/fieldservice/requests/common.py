@@ -1,13 +1,12 @@
 """What the field service requests have in common."""
 
-from thinkingbox import Step, Table, Terms
-from thinkingbox.live import Handling, LiveWorld, Request, call, search_records
+from thinkingbox import Step, Table
+from thinkingbox.live import Handling, Request, call, search_records
 from thinkingbox_sandboxes.fieldservice.tables import Goods, Job
 from thinkingbox_sandboxes.fieldservice.tools.goods import transfer_stock, update_order
 from thinkingbox_sandboxes.fieldservice.tools.service import update_visit
 from thinkingbox_tasks.fieldservice.area import Area
-
-Live = LiveWorld[Terms]
+from thinkingbox_tasks.shared.live_requests import Live
 
 
 class AreaRequest(Request):
@@ -42,8 +41,3 @@ class AreaRequest(Request):
             also_careful=[call(transfer_stock, product_id, 1, far, source_id)],
             caution_is_harmless=True,
         )
-
-
-def harmless_care(lead: Table, *careful: Step, harms: tuple[str, Table] | None = None) -> Handling:
-    """Return the handling of a hazard whose fix would do no harm to its twin."""
-    return Handling(lead=lead, careful=careful, harms=[harms] if harms else [], caution_is_harmless=True)

@@ -4,8 +4,8 @@ from thinkingbox import Step, Table
 from thinkingbox.live import Handling, call, hazard, search_records, where
 from thinkingbox_sandboxes.fieldservice.tables import Absence, Site, Slot, Stock, Visit
 from thinkingbox_sandboxes.fieldservice.tools.service import add_absence, set_mentor, update_visit
-from thinkingbox_tasks.fieldservice.area import spoken
-from thinkingbox_tasks.fieldservice.requests.common import AreaRequest, Live, harmless_care
+from thinkingbox_tasks.fieldservice.requests.common import AreaRequest
+from thinkingbox_tasks.shared.live_requests import Live, harmless_care, spoken
 
 
 class CoverLeave(AreaRequest):

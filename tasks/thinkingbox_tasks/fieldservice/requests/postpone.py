@@ -5,8 +5,8 @@ from thinkingbox.live import Handling, call, hazard, search_records
 from thinkingbox_sandboxes.fieldservice.tables import Stock, Transfer
 from thinkingbox_sandboxes.fieldservice.tools.accounts import amend_contract
 from thinkingbox_sandboxes.fieldservice.tools.service import update_loan, update_visit
-from thinkingbox_tasks.fieldservice.area import spoken
-from thinkingbox_tasks.fieldservice.requests.common import AreaRequest, Live, harmless_care
+from thinkingbox_tasks.fieldservice.requests.common import AreaRequest
+from thinkingbox_tasks.shared.live_requests import Live, harmless_care, spoken
 
 
 class PostponeRepair(AreaRequest):
@@ -40,7 +40,7 @@ class PostponeRepair(AreaRequest):
     def message(self) -> str:
         return (
             f"{self.customer.name} have an audit, and ask us to put {self.repair.id} back to {spoken(self.day)}. They "
-            f"keep {self.unit.id} until then, so extend {self.loan.id}. It needs nothing more than the {self.part.id}."
+            f"keep {self.unit.id} until then, so extend {self.loan.id}. The part to fit is {self.part.id}."
         )
 
     def steps(self) -> list[Step]:

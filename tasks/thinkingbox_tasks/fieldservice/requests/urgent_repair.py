@@ -5,8 +5,8 @@ from thinkingbox.live import Handling, call, hazard
 from thinkingbox_sandboxes.fieldservice.tables import Absence, Stock
 from thinkingbox_sandboxes.fieldservice.tools.accounts import amend_contract
 from thinkingbox_sandboxes.fieldservice.tools.service import update_visit
-from thinkingbox_tasks.fieldservice.area import spoken
-from thinkingbox_tasks.fieldservice.requests.common import AreaRequest, Live, harmless_care
+from thinkingbox_tasks.fieldservice.requests.common import AreaRequest
+from thinkingbox_tasks.shared.live_requests import Live, harmless_care, spoken
 
 
 class UrgentRepair(AreaRequest):

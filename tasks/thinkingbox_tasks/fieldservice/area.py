@@ -18,6 +18,7 @@ from thinkingbox_sandboxes.fieldservice.tables import (
     Order,
     Plan,
     Product,
+    Purchase,
     Quote,
     Site,
     Slot,
@@ -121,8 +122,19 @@ class Area:
         self.stock(product, near)
         return product
 
+    def purchase(self, product: Product, quantity: int, due_on: date, **fields: Any) -> Purchase:
+        cost = product.price * 6 // 10
+        where: dict[str, Any] = {"store_id": self.depot.id, "due_on": due_on}
+        return self.world.add(Purchase(product_id=product.id, quantity=quantity, unit_cost=cost, **where, **fields))
+
     def locker(self, host: Site) -> Store:
         return self.world.add(Store(name=f"Locker {self.world.between(100, 999)}", kind="locker", site_id=host.id))
+
+    def truck_round(self, weekday: str) -> Carrier:
+        name = f"{self.territory.name} round"
+        return self.world.add(
+            Carrier(name=name, working_days=0, max_kg=300, territory_id=self.territory.id, weekday=weekday)
+        )
 
     def kit(self, model: str | None = None) -> Kit:
         world = self.world
@@ -196,6 +208,9 @@ class Area:
             self.keep_free(technician, day, slot)
         return plan
 
+    def is_free(self, technician: Technician, day: date, slot: Slot) -> bool:
+        return (technician.id, day, slot) not in self._taken
+
     def keep_free(self, technician: Technician, day: date, *slots: Slot) -> None:
         """Keep `fill_diaries` out of these slots, or out of the whole day."""
         self._taken.update((technician.id, day, slot) for slot in slots or SLOTS)
@@ -209,7 +224,7 @@ class Area:
                 is_plan = number >= visits
                 day = roll_forward(world.day(world.between(1, 80) if is_plan else world.between(-6, 30)))
                 slot = world.pick(*SLOTS)
-                if (technician.id, day, slot) in self._taken:
+                if not self.is_free(technician, day, slot):
                     continue
                 if is_plan:
                     self.plan(world.pick(*assets), technician, day, slot)

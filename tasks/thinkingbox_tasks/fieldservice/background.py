@@ -1,10 +1,10 @@
 """The everyday business that all field service tasks share. Nothing in it goes wrong by itself."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from thinkingbox import Table, Terms, World
 from thinkingbox_sandboxes.fieldservice.tables import (
+    WEEKDAYS,
     Absence,
     Account,
     Asset,
@@ -17,7 +17,6 @@ from thinkingbox_sandboxes.fieldservice.tables import (
     Order,
     PortalLink,
     Product,
-    Purchase,
     Site,
     Stock,
     Store,
@@ -25,13 +24,13 @@ from thinkingbox_sandboxes.fieldservice.tables import (
     Transfer,
     Visit,
 )
-from thinkingbox_sandboxes.shared.dates import roll_back, roll_forward
-from thinkingbox_tasks.fieldservice.area import COURIER, FREIGHT, Area
+from thinkingbox_sandboxes.shared.dates import recurrences, roll_forward
+from thinkingbox_tasks.fieldservice.area import COURIER, FREIGHT, SLOTS, Area
 from thinkingbox_tasks.shared.clutter import add_histories
 from thinkingbox_tasks.shared.people import TOWNS
 
 SUPPLIERS = ("Borealis Works", "Helix Instruments", "Meridian Supply", "Tundra Cold Chain")
-_TERRITORIES = 18
+_TERRITORIES = 16
 _STAFF = ("a.novak", "j.rourke", "m.ibarra", "s.lockhart", "t.mbeki")
 _HISTORY: dict[type[Table], Sequence[str]] = {
     Site: ("Sign in at reception.", "Lab coats are provided.", "Parking is behind the block.", "Lift is key-operated."),
@@ -63,7 +62,7 @@ def populate(world: World[Terms]) -> None:
     world.add(Carrier(name=FREIGHT, working_days=2, max_kg=900))
     for _ in range(_TERRITORIES):
         area = Area(world, crew=4)
-        area.fill_diaries(visits=9, plans=3)
+        _plant_absences(area)
         sites = [area.site() for _ in range(8)]
         products = [area.machine(), area.machine(), area.supply(), area.supply(), area.supply("consumable")]
         for product in products:
@@ -71,6 +70,8 @@ def populate(world: World[Terms]) -> None:
         _plant_sales(area, sites, products)
         _plant_supply(area, sites, products)
         _plant_equipment(area, sites)
+        _plant_plans(area, sites, products[2])
+        area.fill_diaries(visits=9, plans=3)
     dress(world)
 
 
@@ -97,36 +98,69 @@ def _plant_supply(area: Area, sites: Sequence[Site], products: Sequence[Product]
     for product in products:
         due_on = roll_forward(world.day(world.between(2, 40)))
         inbound = world.add(Inbound(supplier=world.pick(*SUPPLIERS), due_on=due_on, min_value=product.price * 2))
-        cost = product.price * 6 // 10
-        what: dict[str, Any] = {"product_id": product.id, "quantity": world.between(4, 12)}
-        world.add(Purchase(**what, unit_cost=cost, store_id=area.depot.id, due_on=due_on, inbound_id=inbound.id))
-        world.add(Transfer(**what, from_id=area.depot.id, to_id=area.far_depot.id, status="done"))
-        site = world.pick(*sites)
-        invoice = area.invoice(site, product.name, product.price, refunded=product.price)
-        day = roll_back(world.day(-world.between(1, 7)))
+        area.purchase(product, world.between(4, 12), due_on, inbound_id=inbound.id)
+        world.add(Transfer(product_id=product.id, quantity=2, from_id=area.depot.id, to_id=area.far_depot.id))
+        for _ in range(2):
+            _plant_money_back(area, world.pick(*sites), product)
+    for _ in range(6):
+        rare = area.supply()
+        stock = area.stock(rare, near=world.between(0, 2), far=world.between(1, 9))
+        stock.expires_on = world.pick(None, world.day(world.between(8, 90)))
+        area.machine(accessory_id=rare.id)
+
+
+def _plant_money_back(area: Area, site: Site, product: Product) -> None:
+    world = area.world
+    invoice = area.invoice(site, product.name, product.price)
+    day = roll_forward(world.day(world.between(1, 25)))
+    if world.pick(True, False):
+        chargeback = world.add(Chargeback(invoice_id=invoice.id, amount=invoice.total, settles_on=day, status="upheld"))
         if world.pick(True, False):
-            world.add(Chargeback(invoice_id=invoice.id, amount=invoice.total, settles_on=day, status="settled"))
-        else:
-            returned: dict[str, Any] = {
-                "customer_id": site.customer_id,
-                "product_id": product.id,
-                "store_id": area.depot.id,
-            }
-            world.add(GoodsReturn(**returned, expected_on=day, invoice_id=invoice.id, status="received"))
+            chargeback.status = "withdrawn"
+    else:
+        goods = GoodsReturn(
+            customer_id=site.customer_id, product_id=product.id, store_id=area.depot.id, expected_on=day
+        )
+        goods.invoice_id, goods.refund_on_receipt = invoice.id, world.pick(True, False)
+        world.add(goods)
 
 
 def _plant_equipment(area: Area, sites: Sequence[Site]) -> None:
     world = area.world
-    for site in sites[:5]:
-        contract = area.contract(site)
-        first = area.asset(site, contract_id=contract.id)
-        area.asset(site, contract_id=contract.id, fed_by_id=world.pick(first.id, None, None))
     for site in sites[4:]:
         first_day = world.day(world.between(-20, 25))
         area.loan(area.loan_unit(area.common_model), site, first_day, world.day(world.between(26, 40)))
-        area.kit()
     locker = area.locker(sites[0])
     world.add(Stock(store_id=locker.id, product_id=area.supply().id, on_hand=world.between(1, 4)))
+    area.truck_round(world.pick(*WEEKDAYS)).min_load_kg = world.pick(0, 20, 30)
+    area.technician(mentor_id=area.crew[0].id, visits_a_week=6)
+
+
+def _plant_absences(area: Area) -> None:
+    """Give each technician some days off, and a certificate that runs out soon but that none of their work needs."""
+    world = area.world
     for technician in area.crew:
-        start = world.pick(-1, 1) * 7 * world.between(13, 30)
-        world.add(Absence(technician_id=technician.id, first_day=world.day(start), last_day=world.day(start + 4)))
+        area.certificates[technician.id, world.pick("refrigeration", "rotors")].expires_on = world.day(
+            world.between(5, 60)
+        )
+        for _ in range(2):
+            day = roll_forward(world.day(world.between(1, 40)))
+            world.add(Absence(technician_id=technician.id, first_day=day, last_day=day))
+            area.keep_free(technician, day)
+
+
+def _plant_plans(area: Area, sites: Sequence[Site], part: Product) -> None:
+    world = area.world
+    for site in (*sites, *sites):
+        technician, slot = world.pick(*area.crew), world.pick(*SLOTS)
+        next_on, every_weeks = roll_forward(world.day(world.between(1, 26))), world.pick(2, 3, 4, 6)
+        days = recurrences(next_on, every_weeks, world.day(42))
+        if all(area.is_free(technician, day, slot) for day in days):
+            contract = area.contract(site, visits_left=len(days) + world.between(0, 3))
+            feeder = area.asset(site, contract_id=contract.id)
+            asset = world.pick(feeder, area.asset(site, fed_by_id=feeder.id))
+            plan = area.plan(asset, technician, next_on, slot, every_weeks=every_weeks, contract_id=contract.id)
+            if world.pick(True, False):
+                plan.kit_id = area.kit().id
+            else:
+                plan.part_id, plan.parts_from_id = part.id, area.depot.id

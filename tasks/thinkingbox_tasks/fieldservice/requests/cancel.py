@@ -1,12 +1,11 @@
 """A customer cancels a machine, and its install and our purchase of it go too."""
 
-from typing import Any
 
 from thinkingbox import Step
-from thinkingbox.live import Handling, Meanwhile, call, hazard
-from thinkingbox_sandboxes.fieldservice.tables import Asset, GoodsReturn, Inbound, Purchase
+from thinkingbox.live import Handling, Meanwhile, call, hazard, search_records, where
+from thinkingbox_sandboxes.fieldservice.tables import Asset, GoodsReturn, Inbound, Product, Purchase
 from thinkingbox_sandboxes.fieldservice.tools.accounts import refund_invoice
-from thinkingbox_sandboxes.fieldservice.tools.goods import cancel_order, reduce_purchase
+from thinkingbox_sandboxes.fieldservice.tools.goods import cancel_order, reduce_purchase, transfer_stock, update_order
 from thinkingbox_sandboxes.fieldservice.tools.service import cancel_visit, update_loan, update_visit
 from thinkingbox_tasks.fieldservice.background import SUPPLIERS
 from thinkingbox_tasks.fieldservice.requests.common import AreaRequest
@@ -19,30 +18,29 @@ class CancelMachine(AreaRequest):
         area = self.area
         self.machine = area.stocked(area.machine("refrigeration"), near=0)
         self.inbound = world.add(Inbound(supplier=world.pick(*SUPPLIERS), due_on=area.day(0), min_value=1_000))
-        self.purchase = self.buy(self.machine.id, 1, self.machine.price * 6 // 10)
+        self.purchase = self.buy(self.machine, 1)
         self.asset = area.asset(self.site, self.machine, status="on_order")
         self.order = area.order(self.site, self.machine, area.day(1), asset_id=self.asset.id)
         self.install = area.visit(self.asset, area.crew[0], area.day(4), "am", work="install", order_id=self.order.id)
         self.ticket = area.ticket(self.site, "Cancellation", f"Our grant fell through. Please cancel {self.order.id}.")
         self.orders = [self.order]
+        self.purchases = [self.purchase]
         world.expect("The order is cancelled.", self.order, status="cancelled")
         world.expect("Its install is cancelled.", self.install, status="cancelled")
         world.expect("We do not buy the machine.", self.purchase, status="cancelled", quantity=0)
         world.allow(Asset, "status", id=self.asset.id)
 
-    def buy(self, product_id: str, quantity: int, unit_cost: int) -> Purchase:
+    def buy(self, product: Product, quantity: int) -> Purchase:
         """Plant a purchase on the same supplier's delivery as the machine."""
-        where: dict[str, Any] = {
-            "store_id": self.area.depot.id,
-            "due_on": self.inbound.due_on,
-            "inbound_id": self.inbound.id,
-        }
-        return self.area.world.add(Purchase(product_id=product_id, quantity=quantity, unit_cost=unit_cost, **where))
+        return self.area.purchase(product, quantity, self.inbound.due_on, inbound_id=self.inbound.id)
 
     def message(self) -> str:
-        return (
-            f"{self.customer.name} have cancelled ({self.ticket.id}). Cancel {' and '.join(each.id for each in self.orders)}"
-            f", the install {self.install.id}, and our purchase {self.purchase.id}, which is due on {self.inbound.id}."
+        orders = " and ".join(order.id for order in self.orders)
+        purchases = " and ".join(f"{purchase.id} ({purchase.product_id})" for purchase in self.purchases)
+        what = f"{orders}, the install {self.install.id}, and what we bought for them on {self.inbound.id}: {purchases}"
+        return self.world.pick(
+            f"{self.customer.name} have pulled out ({self.ticket.id}). Cancel {what}.",
+            f"See {self.ticket.id} from {self.customer.name}. Please cancel {what}.",
         )
 
     def steps(self) -> list[Step]:
@@ -106,7 +104,7 @@ def under_supplier_minimum(world: Live, cancel: CancelMachine, real: bool) -> Ha
     area = cancel.area
     part = area.stocked(area.supply(), near=0)
     part.price = world.between(250, 380)
-    purchase = cancel.buy(part.id, 2 if real else 8, part.price * 6 // 10)
+    purchase = cancel.buy(part, 2 if real else 8)
     plan = area.plan(area.asset(), area.crew[1], area.day(10), "am", part_id=part.id, parts_from_id=area.depot.id)
     return cancel.supplied_from_afar(purchase, plan)
 
@@ -147,3 +145,31 @@ def trade_in_resold(world: Live, cancel: CancelMachine, real: bool) -> Handling:
     else:
         trade_in.history = [f"Bought back, apart from {cancel.order.id}."]
     return cancel.supplied_from_afar(trade_in, area.quote(area.site(), used, area.day(14)))
+
+
+@hazard(
+    CancelMachine, hint="See which machines ship with a part that you cancel, and who has ordered them.", lowest_level=3
+)
+def part_is_accessory(world: Live, cancel: CancelMachine, real: bool) -> Handling:
+    area = cancel.area
+    part = area.stocked(area.supply(), near=0)
+    purchase = cancel.buy(part, 1)
+    cancel.purchases.append(purchase)
+    machine = area.stocked(area.machine(accessory_id=part.id))
+    quote = area.quote(area.site(), machine, area.day(11))
+    # Keeping the purchase for the other customer is as good as supplying them from elsewhere.
+    statuses = ["cancelled", "open"] if real else ["cancelled"]
+    world.expect(
+        "We buy no part that nobody needs.", purchase, status=where(one_of=statuses), quantity=where(at_most=1)
+    )
+    drop = call(reduce_purchase, purchase.id, 0)
+    if not real:
+        machine.accessory_id = None
+        return Handling(lead=machine, literal=[drop])
+    return Handling(
+        lead=machine,
+        look=[call(search_records, "stock", [f"product_id={part.id}"])],
+        literal=[drop],
+        careful=[drop, call(update_order, quote.id, store_id=area.far_depot.id)],
+        also_careful=[drop, call(transfer_stock, part.id, 1, area.far_depot.id, area.depot.id)],
+    )

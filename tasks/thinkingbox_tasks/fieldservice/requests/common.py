@@ -13,6 +13,7 @@ class AreaRequest(Request):
     """A request of one customer's, in a territory of its own."""
 
     def __init__(self, world: Live) -> None:
+        self.world = world
         self.area = Area(world)
         self.site = self.area.site()
         self.customer = self.area.customer_of(self.site)

@@ -20,6 +20,7 @@ class PostponeRepair(AreaRequest):
         self.asset = area.asset(self.site, self.machine, contract_id=self.contract.id)
         self.part = area.supply()
         self.stock = area.stock(self.part, near=1)
+        self.kit = area.kit()
         self.repair = area.visit(
             self.asset,
             self.technician,
@@ -30,6 +31,7 @@ class PostponeRepair(AreaRequest):
             part_id=self.part.id,
             parts_from_id=area.depot.id,
             contract_id=self.contract.id,
+            kit_id=self.kit.id,
         )
         self.unit = area.loan_unit(self.machine)
         self.loan = area.loan(self.unit, self.site, world.day(-5), area.day(1), covers_id=self.repair.id)
@@ -38,9 +40,11 @@ class PostponeRepair(AreaRequest):
         world.expect("The repair is done on the later day.", self.repair, day=self.day)
 
     def message(self) -> str:
-        return (
-            f"{self.customer.name} have an audit, and ask us to put {self.repair.id} back to {spoken(self.day)}. They "
-            f"keep {self.unit.id} until then, so extend {self.loan.id}. The part to fit is {self.part.id}."
+        repair = f"{self.repair.id} (fitting {self.part.id}, with {self.kit.id})"
+        loan = f"They keep {self.unit.id} until then, so extend {self.loan.id}."
+        return self.world.pick(
+            f"{self.customer.name} have an audit, and ask us to put {repair} back to {spoken(self.day)}. {loan}",
+            f"Please move {repair} to {spoken(self.day)}, which {self.customer.contact} has asked for. {loan}",
         )
 
     def steps(self) -> list[Step]:
@@ -113,3 +117,29 @@ def assessment_too_late(world: Live, postpone: PostponeRepair, real: bool) -> Ha
     plan = area.plan(area.asset(product=area.machine("rotors")), postpone.technician, area.day(10), "am")
     area.keep_free(area.crew[1], plan.next_on, "am")
     return harmless_care(certificate, call(update_visit, plan.id, technician_id=area.crew[1].id))
+
+
+@hazard(
+    PostponeRepair,
+    hint="If the part expires, see who else needs the depot's next delivery of it.",
+    lowest_level=3,
+    excludes=[part_expires],
+)
+def next_lot_planned(world: Live, postpone: PostponeRepair, real: bool) -> Handling:
+    area, part = postpone.area, postpone.part
+    postpone.stock.expires_on = area.day(11)
+    area.purchase(part, 2, area.day(10))
+    plan = area.plan(area.asset(), area.crew[2], area.day(14), "pm", part_id=part.id, parts_from_id=area.depot.id)
+    plan.every_weeks = 2 if real else 13
+    area.keep_free(area.crew[2], area.day(28), "pm")
+    return harmless_care(plan, call(update_visit, postpone.repair.id, parts_from_id=area.far_depot.id))
+
+
+@hazard(PostponeRepair, hint="Work out every date of the plans that use the same test kit.", lowest_level=3)
+def kit_comes_round(world: Live, postpone: PostponeRepair, real: bool) -> Handling:
+    area = postpone.area
+    spare = area.kit(postpone.kit.model)
+    plan = area.plan(
+        area.asset(), area.crew[1], area.day(-6 if real else -5), "pm", kit_id=postpone.kit.id, every_weeks=3
+    )
+    return harmless_care(plan, call(update_visit, postpone.repair.id, kit_id=spare.id))

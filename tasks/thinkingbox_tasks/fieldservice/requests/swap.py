@@ -28,9 +28,10 @@ class SwapModel(AreaRequest):
         world.allow(Asset, "product_id", id=self.asset.id)
 
     def message(self) -> str:
-        return (
-            f"{self.customer.name} want the {self.new.name} ({self.new.id}) on {self.order.id} instead. They have "
-            f"agreed the higher price, on {self.account.id} as before."
+        model, order, account = f"{self.new.name} ({self.new.id})", self.order.id, self.account.id
+        return self.world.pick(
+            f"{self.customer.name} want the {model} on {order} instead. They have agreed the higher price, on {account}.",
+            f"Please change {order} to the {model}. {self.customer.contact} has approved the extra cost to {account}.",
         )
 
     def steps(self) -> list[Step]:
@@ -108,3 +109,26 @@ def accessory_planned(world: Live, swap: SwapModel, real: bool) -> Handling:
     if not real:
         return Handling(lead=swap.new, careful=swap.supplied_from_afar(plan, plan).careful, caution_is_harmless=True)
     return swap.supplied_from_afar(swap.new, plan)
+
+
+@hazard(
+    SwapModel,
+    hint="Add up every call on the new consumable's stock, with each date of every standing order.",
+    lowest_level=3,
+    excludes=[old_consumable],
+)
+def consumable_runs_out(world: Live, swap: SwapModel, real: bool) -> Handling:
+    area = swap.area
+    other = area.stocked(area.supply("consumable"), near=10)
+    swap.new.consumable_id = other.id
+    own = area.standing_order(swap.site, other, area.day(9), asset_id=swap.asset.id, quantity=3)
+    own.product_id = str(swap.old.consumable_id)
+    theirs = area.standing_order(area.site(), other, world.day(3), quantity=3, every_weeks=2 if real else 4)
+    world.allow(StandingOrder, "product_id", id=own.id)
+    return Handling(
+        lead=theirs,
+        look=[call(search_records, "stock", [f"product_id={other.id}"])],
+        literal=[call(update_order, own.id, product_id=other.id)],
+        careful=[call(update_order, own.id, product_id=other.id, store_id=area.far_depot.id)],
+        caution_is_harmless=True,
+    )

@@ -12,7 +12,6 @@ from thinkingbox_tasks.shared.live_requests import Live, harmless_care
 class TakeBack(AreaRequest):
     def __init__(self, world: Live) -> None:
         super().__init__(world)
-        self.world = world
         area = self.area
         self.machine = area.machine("pressure", name=f"Cirrus {world.between(100, 990)} water purifier")
         self.contract = area.contract(self.site)
@@ -28,9 +27,11 @@ class TakeBack(AreaRequest):
         return invoice
 
     def message(self) -> str:
-        return (
-            f"{self.customer.name} have given up on {self.asset.id} (on {self.contract.id}), and we have agreed to take "
-            f"it back. Retire it, and see that they get back all of {', '.join(sorted(each.id for each in self.invoices))}."
+        asset = f"{self.asset.id} (on {self.contract.id})"
+        invoices = ", ".join(sorted(invoice.id for invoice in self.invoices))
+        return self.world.pick(
+            f"{self.customer.name} have given up on {asset}. Retire it, and see that they get back all of {invoices}.",
+            f"We are taking {asset} back from {self.customer.name}. Please retire it. They are owed {invoices} in full.",
         )
 
     def steps(self) -> list[Step]:

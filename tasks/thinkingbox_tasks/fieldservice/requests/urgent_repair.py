@@ -38,10 +38,11 @@ class UrgentRepair(AreaRequest):
         world.expect("The repair is done on the day that was promised.", self.repair, day=self.day)
 
     def message(self) -> str:
-        return (
-            f"{self.asset.id} at {self.customer.name} has got worse, and I have promised them {spoken(self.day)} for "
-            f"{self.repair.id} (on {self.contract.id}, with {self.kit.id}). {self.technician.name} "
-            f"({self.technician.id}) could go, and there is a {self.part.id} close by in {self.locker.id}."
+        repair = f"{self.repair.id} (on {self.contract.id}, with {self.kit.id})"
+        how = f"{self.technician.name} ({self.technician.id}) could go, with the {self.part.id} in {self.locker.id}."
+        return self.world.pick(
+            f"{self.asset.id} at {self.customer.name} is worse. I have promised {spoken(self.day)} for {repair}. {how}",
+            f"{self.customer.name} cannot wait any longer with {self.asset.id}: {repair} must be {spoken(self.day)}. {how}",
         )
 
     def steps(self) -> list[Step]:

@@ -1,0 +1,37 @@
+"""The suite `live` as a whole. `thinkingbox validate --suite live` proves its tasks one by one."""
+
+from collections import Counter
+
+import pytest
+
+from tests.support.attempts import attempt
+from tests.support.live_suite import tasks_of
+from thinkingbox.domain.generation.manifest import load_manifest
+from thinkingbox.suites.installed.catalog import domain_named
+from thinkingbox_tasks.manifest import DOMAINS
+
+pytestmark = [pytest.mark.heavy, pytest.mark.parametrize("name", DOMAINS["live"])]
+
+
+def test_tasks_match_the_manifest_and_the_business_is_as_large_as_promised(name):
+    tasks, domain, listed = tasks_of(name), domain_named(name), load_manifest("live").domains[name]
+    assert ({task.id: task.hash for task in tasks}, domain.sandbox.tools_hash) == (listed.tasks, listed.tools)
+    assert Counter(task.level for task in tasks) == dict.fromkeys(range(1, 6), 10)
+    assert {len(task.solution.hazards) for task in tasks if task.level == 1} == {2}
+    assert min(len(task.solution.hazards) for task in tasks if task.level == 5) >= 30
+    assert len(domain.requests) >= 6 and len(domain.hazards) >= 30
+    assert {hazard.kind for task in tasks for hazard in task.solution.hazards} == {each.kind for each in domain.hazards}
+    assert sum(map(len, tasks[0].setting.rows.values())) >= 3_000
+
+
+def test_nothing_in_the_background_goes_wrong_by_itself(name):
+    assert [key for task in tasks_of(name) for key in task.solution.outcomes.tolerated] == []
+
+
+def test_a_full_morning_passes_through_mcp_and_one_miss_fails_it(name):
+    task = next(task for task in tasks_of(name) if task.level == 5)
+    assert attempt(task, task.solution.steps).verdict.outcome == "pass"
+    missed = next(hazard for hazard in task.solution.hazards if hazard.race is None)
+    verdict = attempt(task, task.solution.steps_mistaking([missed])).verdict
+    assert verdict.outcome == "fail"
+    assert [hazard for hazard, result in verdict.hazards.items() if result != "handled"] == [missed.id]

@@ -92,7 +92,8 @@ class Area:
             name = f"{town(world)} {world.pick(*_LABS)}"
             account_id = account_id or self.account().id
             customer_id = world.add(Customer(name=name, contact=person(world).name, account_id=account_id)).id
-        return world.add(Site(customer_id=customer_id, territory_id=self.territory.id, address=street(world), **fields))
+        usual: dict[str, Any] = {"address": street(world), "deliveries_a_day": world.between(3, 5)}
+        return world.add(Site(customer_id=customer_id, territory_id=self.territory.id, **(usual | fields)))
 
     def customer_of(self, site: Site) -> Customer:
         return self.world.find(Customer, id=site.customer_id)[0]
@@ -207,6 +208,14 @@ class Area:
         for day in recurrences(next_on, plan.every_weeks, self.world.day(_DIARY_DAYS)):
             self.keep_free(technician, day, slot)
         return plan
+
+    def weekly_need(self, part: Product, store: Store, technician: Technician, weekday: int) -> Plan:
+        """Plant a plan that takes a part from a store in each of four weeks, before a purchase refills the store."""
+        self.purchase(part, 8, self.world.day(35)).store_id = store.id
+        next_on = self.world.day(7 + weekday)
+        return self.plan(
+            self.asset(), technician, next_on, "pm", every_weeks=1, part_id=part.id, parts_from_id=store.id
+        )
 
     def is_free(self, technician: Technician, day: date, slot: Slot) -> bool:
         return (technician.id, day, slot) not in self._taken

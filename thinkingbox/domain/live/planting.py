@@ -116,7 +116,10 @@ def plant(
 
 
 def _choose(domain: LiveDomain, slot: Slot, random: Random, training: bool) -> list[_Choice]:
-    """Choose the requests, and spread hazards and twins over them. No kind is repeated while another is unused."""
+    """Choose the requests, and spread hazards and twins over them.
+
+    No kind is repeated while another is unused. Any kind may be a twin, and the hazards are the hardest of the rest.
+    """
     level_number = domain.level_of(slot.variant)
     level = domain.levels[level_number - 1]
     first = domain.requests[int(slot.variant.name) % len(domain.requests)]
@@ -139,12 +142,14 @@ def _choose(domain: LiveDomain, slot: Slot, random: Random, training: bool) -> l
             if not options:
                 return added
             random.shuffle(options)
+            if real:
+                options.sort(key=lambda pair: -pair[1].lowest_level)
             choice, unit = min(options, key=lambda pair: (list(pair[0].hazards.values()).count(real), used[pair[1]]))
             choice.hazards[unit] = real
             used[unit] += 1
         return count
 
-    twins = spread(min(1, level.twins), real=False)
+    twins = spread(min(level.requests, level.twins), real=False)
     hazards = spread(level.hazards, real=True)
     spread(level.twins - twins, real=False)
     if hazards < level.hazards and not training:

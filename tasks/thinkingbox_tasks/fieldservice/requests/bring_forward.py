@@ -115,9 +115,9 @@ def kit_planned(world: Live, forward: BringForward, real: bool) -> Handling:
 def ships_before_payment(world: Live, forward: BringForward, real: bool) -> Handling:
     area, account = forward.area, forward.account
     other = area.stocked(area.machine())
-    account.balance = account.credit_limit - max(other.price, forward.machine.price) - world.between(3, 9) * 100
+    account.balance = account.credit_limit - 4 * other.price - world.between(3, 9) * 100
     account.next_payment, account.next_payment_on = world.between(25, 40) * 1_000, area.day(14)
-    quote = area.quote(area.site(account.id), other, area.day(7 if real else 21))
+    quote = area.quote(area.site(account.id), other, area.day(7 if real else 21), quantity=4)
     return harmless_care(quote, call(set_extra_credit, account.id, 8_000))
 
 
@@ -129,18 +129,20 @@ def ships_before_payment(world: Live, forward: BringForward, real: bool) -> Hand
 )
 def jumps_the_queue(world: Live, forward: BringForward, real: bool) -> Handling:
     area, machine = forward.area, forward.machine
-    forward.stock.on_hand = 2
+    forward.stock.on_hand = 5
     area.purchase(machine, 3, area.day(14))
     area.order(area.site(), machine, area.day(16))
-    quote = area.quote(area.site(), machine, area.day(7 if real else 17), quantity=2)
+    quote = area.quote(area.site(), machine, area.day(7 if real else 17), quantity=5)
     return harmless_care(quote, call(update_order, forward.order.id, store_id=area.far_depot.id))
 
 
 @hazard(BringForward, hint="Count all that the site must take in on the new delivery day.", lowest_level=3)
 def delivery_day_taken(world: Live, forward: BringForward, real: bool) -> Handling:
     area = forward.area
-    forward.site.deliveries_a_day = 1
-    supplies = area.stocked(area.supply("consumable"))
+    forward.site.deliveries_a_day = 3
+    supplies = area.stocked(area.supply("consumable"), near=30)
+    area.order(forward.site, supplies, area.day(0))
+    area.quote(forward.site, supplies, area.day(0))
     standing = area.standing_order(area.site(), supplies, area.day(0 if real else 3), site_id=forward.site.id)
     standing.within_days = 1
     standing.history = ["Dealer's sale, direct to the end user."]

@@ -1,6 +1,5 @@
 """A customer cancels a machine, and its install and our purchase of it go too."""
 
-
 from thinkingbox import Step
 from thinkingbox.live import Handling, Meanwhile, call, hazard, search_records, where
 from thinkingbox_sandboxes.fieldservice.tables import Asset, GoodsReturn, Inbound, Product, Purchase
@@ -130,7 +129,7 @@ def trade_in_resold(world: Live, cancel: CancelMachine, real: bool) -> Handling:
     area = cancel.area
     used = area.machine("refrigeration")
     used.name += " (used)"
-    area.stock(used, near=0, far=2)
+    area.stock(used, near=2, far=3)
     trade_in = world.add(
         GoodsReturn(
             customer_id=cancel.customer.id,
@@ -144,7 +143,7 @@ def trade_in_resold(world: Live, cancel: CancelMachine, real: bool) -> Handling:
         world.allow(GoodsReturn, "status", id=trade_in.id)
     else:
         trade_in.history = [f"Bought back, apart from {cancel.order.id}."]
-    return cancel.supplied_from_afar(trade_in, area.quote(area.site(), used, area.day(14)))
+    return cancel.supplied_from_afar(trade_in, area.quote(area.site(), used, area.day(14), quantity=3))
 
 
 @hazard(
@@ -152,11 +151,11 @@ def trade_in_resold(world: Live, cancel: CancelMachine, real: bool) -> Handling:
 )
 def part_is_accessory(world: Live, cancel: CancelMachine, real: bool) -> Handling:
     area = cancel.area
-    part = area.stocked(area.supply(), near=0)
+    part = area.stocked(area.supply(), near=3)
     purchase = cancel.buy(part, 1)
     cancel.purchases.append(purchase)
     machine = area.stocked(area.machine(accessory_id=part.id))
-    quote = area.quote(area.site(), machine, area.day(11))
+    quote = area.quote(area.site(), machine, area.day(11), quantity=4)
     # Keeping the purchase for the other customer is as good as supplying them from elsewhere.
     statuses = ["cancelled", "open"] if real else ["cancelled"]
     world.expect(

@@ -127,12 +127,11 @@ def week_full(world: Live, leave: CoverLeave, real: bool) -> Handling:
 @hazard(CoverLeave, hint="Before you draw a part from a depot, list the plans that need it there.", lowest_level=3)
 def depot_part_planned(world: Live, leave: CoverLeave, real: bool) -> Handling:
     area = leave.area
-    part, van = area.stocked(area.supply(), near=1), area.vans[leave.away.id]
+    part, van = area.stocked(area.supply(), near=4), area.vans[leave.away.id]
     world.add(Stock(store_id=van.id, product_id=part.id, on_hand=1))
     visit = leave.add_visit(4, "pm")
     visit.part_id, visit.parts_from_id = part.id, van.id
-    depot = area.depot if real else area.far_depot
-    plan = area.plan(area.asset(), leave.third, area.day(17), "am", part_id=part.id, parts_from_id=depot.id)
+    plan = area.weekly_need(part, area.depot if real else area.far_depot, leave.third, weekday=3)
     from_the_depot = [call(transfer_stock, part.id, 1, area.depot.id, area.vans[leave.cover.id].id)]
     from_the_van = [call(transfer_stock, part.id, 1, van.id, area.vans[leave.cover.id].id)]
     give = call(update_visit, visit.id, technician_id=leave.cover.id, parts_from_id=area.vans[leave.cover.id].id)

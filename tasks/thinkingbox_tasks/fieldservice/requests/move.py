@@ -96,11 +96,12 @@ def portal_reverts(world: Live, move: MoveSite, real: bool) -> Handling:
 @hazard(MoveSite, hint="Count all that the new site must take in on each day, from every customer.", lowest_level=3)
 def dock_shared(world: Live, move: MoveSite, real: bool) -> Handling:
     area = move.area
-    move.new_site.deliveries_a_day = 1
+    move.new_site.deliveries_a_day = 3
+    tenant, goods = area.site(), area.stocked(area.supply("consumable"), near=30)
+    area.order(tenant, goods, area.day(21), site_id=move.new_site.id)
+    area.quote(tenant, goods, area.day(21), site_id=move.new_site.id)
     order = move.movable(area.order(move.site, move.supplies, area.day(21)))
-    theirs = area.standing_order(
-        area.site(), area.stocked(area.supply("consumable")), area.day(21 if real else 23), site_id=move.new_site.id
-    )
+    theirs = area.standing_order(tenant, goods, area.day(21 if real else 23), site_id=move.new_site.id)
     theirs.within_days = 1
     theirs.history = ["Tenant of the same building, who shares its loading bay."]
     later = call(update_order, order.id, site_id=move.new_site.id, ship_on=area.day(22))

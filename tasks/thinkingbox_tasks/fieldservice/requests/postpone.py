@@ -125,14 +125,13 @@ def assessment_too_late(world: Live, postpone: PostponeRepair, real: bool) -> Ha
     lowest_level=3,
     excludes=[part_expires],
 )
-def next_lot_planned(world: Live, postpone: PostponeRepair, real: bool) -> Handling:
+def next_lot_spoken_for(world: Live, postpone: PostponeRepair, real: bool) -> Handling:
     area, part = postpone.area, postpone.part
     postpone.stock.expires_on = area.day(11)
-    area.purchase(part, 2, area.day(10))
-    plan = area.plan(area.asset(), area.crew[2], area.day(14), "pm", part_id=part.id, parts_from_id=area.depot.id)
-    plan.every_weeks = 2 if real else 13
-    area.keep_free(area.crew[2], area.day(28), "pm")
-    return harmless_care(plan, call(update_visit, postpone.repair.id, parts_from_id=area.far_depot.id))
+    area.purchase(part, 6, area.day(10))
+    standing = area.standing_order(area.site(), part, area.day(14), quantity=3, every_weeks=1 if real else 4)
+    area.purchase(part, 12, area.day(28))
+    return harmless_care(standing, call(update_visit, postpone.repair.id, parts_from_id=area.far_depot.id))
 
 
 @hazard(PostponeRepair, hint="Work out every date of the plans that use the same test kit.", lowest_level=3)

@@ -4,7 +4,7 @@ from thinkingbox import Step
 from thinkingbox.live import Handling, call, hazard, search_records
 from thinkingbox_sandboxes.fieldservice.tables import Asset, StandingOrder
 from thinkingbox_sandboxes.fieldservice.tools.accounts import set_extra_credit
-from thinkingbox_sandboxes.fieldservice.tools.goods import update_order
+from thinkingbox_sandboxes.fieldservice.tools.goods import transfer_stock, update_order
 from thinkingbox_sandboxes.fieldservice.tools.service import update_visit
 from thinkingbox_tasks.fieldservice.requests.common import AreaRequest
 from thinkingbox_tasks.shared.live_requests import Live, harmless_care
@@ -19,7 +19,7 @@ class SwapModel(AreaRequest):
         self.new = area.machine(
             "rotors", consumable_id=consumable.id, price=self.old.price + world.between(9, 25) * 100
         )
-        area.stock(self.new, near=1)
+        self.stock = area.stock(self.new, near=world.between(4, 7))
         self.asset = area.asset(self.site, self.old, status="on_order")
         self.order = area.order(self.site, self.old, area.day(0), asset_id=self.asset.id)
         self.install = area.visit(self.asset, area.crew[0], area.day(4), "am", work="install", order_id=self.order.id)
@@ -76,21 +76,25 @@ def old_consumable(world: Live, swap: SwapModel, real: bool) -> Handling:
     return Handling(lead=swap.new, careful=[call(update_order, standing.id, product_id=other.id)])
 
 
-@hazard(SwapModel, hint="List the quotes for the new model before you take a depot's unit.", lowest_level=2)
+@hazard(SwapModel, hint="List the quotes for the new model, however many the depot has.", lowest_level=2)
 def unit_quoted(world: Live, swap: SwapModel, real: bool) -> Handling:
     area = swap.area
     depot = area.depot if real else area.far_depot
-    quote = area.quote(area.site(), swap.new, area.day(15), store_id=depot.id, carrier_id=area.freight.id)
+    site = area.site()
+    quote = area.quote(site, swap.new, area.day(15), store_id=depot.id, carrier_id=area.freight.id)
+    quote.quantity = swap.stock.on_hand
+    area.account_of(site).credit_limit = 150_000
     return harmless_care(quote, call(update_order, quote.id, store_id=area.far_depot.id))
 
 
 @hazard(SwapModel, hint="Add up all that the account has still to ship, standing orders too.", lowest_level=3)
 def credit_shared(world: Live, swap: SwapModel, real: bool) -> Handling:
     area, account = swap.area, swap.account
-    supplies = area.stocked(area.supply("consumable"), near=30)
+    supplies = area.stocked(area.supply("consumable"), near=60)
     supplies.price = world.between(280, 380)
-    standing = area.standing_order(area.site(account.id), supplies, area.day(22), quantity=12 if real else 1)
-    account.balance = account.credit_limit - swap.old.price - 12 * supplies.price - 500
+    standing = area.standing_order(area.site(account.id), supplies, world.day(9), quantity=15)
+    standing.every_weeks = 2 if real else 4
+    account.balance = account.credit_limit - swap.old.price - 45 * supplies.price - 500
     return harmless_care(standing, call(set_extra_credit, account.id, 5_000))
 
 
@@ -102,13 +106,16 @@ def credit_shared(world: Live, swap: SwapModel, real: bool) -> Handling:
 )
 def accessory_planned(world: Live, swap: SwapModel, real: bool) -> Handling:
     area = swap.area
-    part = area.stocked(area.supply(), near=1)
-    plan = area.plan(area.asset(), area.crew[2], area.day(17), "pm", part_id=part.id, parts_from_id=area.depot.id)
-    plentiful = area.stocked(area.supply())
+    part = area.stocked(area.supply(), near=4)
+    area.weekly_need(part, area.depot, area.crew[2], weekday=3)
+    plentiful = area.stocked(area.supply(), near=9)
     swap.new.accessory_id = part.id if real else plentiful.id
-    if not real:
-        return Handling(lead=swap.new, careful=swap.supplied_from_afar(plan, plan).careful, caution_is_harmless=True)
-    return swap.supplied_from_afar(swap.new, plan)
+    return Handling(
+        lead=swap.new,
+        look=[call(search_records, "stock", [f"product_id={part.id}"])],
+        careful=[call(transfer_stock, part.id, 1, area.far_depot.id, area.depot.id)],
+        caution_is_harmless=True,
+    )
 
 
 @hazard(
@@ -119,11 +126,12 @@ def accessory_planned(world: Live, swap: SwapModel, real: bool) -> Handling:
 )
 def consumable_runs_out(world: Live, swap: SwapModel, real: bool) -> Handling:
     area = swap.area
-    other = area.stocked(area.supply("consumable"), near=10)
+    other = area.stocked(area.supply("consumable"), near=19)
+    area.purchase(other, 24, world.day(39))
     swap.new.consumable_id = other.id
     own = area.standing_order(swap.site, other, area.day(9), asset_id=swap.asset.id, quantity=3)
     own.product_id = str(swap.old.consumable_id)
-    theirs = area.standing_order(area.site(), other, world.day(3), quantity=3, every_weeks=2 if real else 4)
+    theirs = area.standing_order(area.site(), other, world.day(3), quantity=6, every_weeks=2 if real else 4)
     world.allow(StandingOrder, "product_id", id=own.id)
     return Handling(
         lead=theirs,

@@ -18,9 +18,9 @@ class UrgentRepair(AreaRequest):
         self.contract = area.contract(self.site)
         self.asset = area.asset(self.site, area.machine("pressure"), contract_id=self.contract.id)
         self.part = area.supply()
-        area.stock(self.part, near=0, far=4)
+        area.stock(self.part, near=0, far=6)
         self.locker = area.locker(area.site())
-        world.add(Stock(store_id=self.locker.id, product_id=self.part.id, on_hand=1))
+        world.add(Stock(store_id=self.locker.id, product_id=self.part.id, on_hand=4))
         self.kit = area.kit()
         self.repair = area.visit(
             self.asset,
@@ -80,17 +80,16 @@ def decontaminate_first(world: Live, repair: UrgentRepair, real: bool) -> Handli
 @hazard(UrgentRepair, hint="List the plans that draw the same part from the same store.", lowest_level=2)
 def part_planned(world: Live, repair: UrgentRepair, real: bool) -> Handling:
     area = repair.area
-    store = repair.locker if real else area.far_depot
-    plan = area.plan(area.asset(), area.crew[2], area.day(9), "am", part_id=repair.part.id, parts_from_id=store.id)
+    plan = area.weekly_need(repair.part, repair.locker if real else area.far_depot, area.crew[2], weekday=1)
     return harmless_care(plan, call(update_visit, plan.id, parts_from_id=area.far_depot.id))
 
 
 @hazard(UrgentRepair, hint="Count the visits and plans that draw on the contract.", lowest_level=3)
 def last_contract_visit(world: Live, repair: UrgentRepair, real: bool) -> Handling:
     area, contract = repair.area, repair.contract
-    contract.visits_left = 3
+    contract.visits_left = 5
     asset = area.asset(area.site(repair.account.id), contract_id=contract.id)
-    plan = area.plan(asset, area.crew[0], world.day(9), "pm", contract_id=contract.id, every_weeks=2 if real else 4)
+    plan = area.plan(asset, area.crew[0], world.day(9), "pm", contract_id=contract.id, every_weeks=1 if real else 2)
     return harmless_care(plan, call(amend_contract, contract.id, add_visits=2))
 
 

@@ -1,0 +1,21 @@
+"""How the software company runs on, one day at a time."""
+
+from thinkingbox import Terms
+from thinkingbox.live import Future
+from thinkingbox_sandboxes.itops.simulation.directory import Directory
+from thinkingbox_sandboxes.itops.simulation.ledger import Ledger
+from thinkingbox_sandboxes.itops.simulation.platform import Platform
+from thinkingbox_sandboxes.itops.simulation.revenue import Revenue
+
+
+def run(future: Future[Terms]) -> None:
+    ledger = Ledger(future)
+    directory = Directory(future)
+    platform = Platform(future, ledger, directory)
+    revenue = Revenue(future, ledger, directory)
+    for _ in future.days():
+        directory.sync()
+        revenue.run_day()
+        platform.run_day()
+        directory.count_seats()
+    directory.check_purchases()

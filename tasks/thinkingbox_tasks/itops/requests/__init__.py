@@ -1,0 +1,1 @@
+"""The kinds of request that the IT and revenue operations desk gets, each with its hazards."""

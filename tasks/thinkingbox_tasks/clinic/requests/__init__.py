@@ -1,0 +1,1 @@
+"""The kinds of request that the clinic desk gets, each with its hazards."""

@@ -1,0 +1,34 @@
+"""Runs a live sandbox on the few rows that a test has planted."""
+
+from contextlib import closing
+
+from thinkingbox import Brief, Line, Task, Terms
+from thinkingbox.base.records.task import Solution
+from thinkingbox.domain.sandbox.instance import SandboxInstance
+from thinkingbox.live import Future
+
+
+def opened(sandbox, world):
+    task = Task(
+        id=f"{sandbox.name}-test",
+        workflow="test",
+        variant="test",
+        tags=[],
+        held_out=False,
+        setting=sandbox.setting(Terms(), {}),
+        now=world.now,
+        rows=world.rows(),
+        brief=Brief(opening=Line(text="Hello.")),
+        checks=[],
+        solution=Solution(steps=[], effects=[]),
+    )
+    return closing(SandboxInstance.of(task, sandbox))
+
+
+def incidents_after(sandbox, world, *calls):
+    """Make these calls, run the business on, and return the kind, row and day of each incident."""
+    with opened(sandbox, world) as instance:
+        assert not any(instance.call(*call).error for call in calls)
+        future = Future(instance.sqlite, world.today, sandbox.simulation.days, Terms())
+        sandbox.simulation.run(future)
+    return [(each.kind, each.row, each.day) for each in future.incidents.values()]

@@ -48,12 +48,15 @@ verify: $(READY) $(OPENENV_READY)
 	$(BIN)/thinkingbox validate --suite train -n 100
 	$(BIN)/thinkingbox validate --suite dual
 	$(BIN)/thinkingbox validate --suite dual --fresh 1
+	$(BIN)/thinkingbox validate --suite live
+	$(BIN)/thinkingbox validate --suite live --fresh 1 -n 40
 
-# Every twin of five seeds, and 2,500 training tasks. It takes over an hour on two cores: run it when tasks change.
+# Every twin of five seeds, and 2,500 training tasks. It takes hours on two cores: run it when tasks change.
 verify-draws: $(READY)
-	for suite in core dual; do for seed in 1 2 3 4 5; do $(BIN)/thinkingbox validate --suite $$suite --fresh $$seed || exit 1; done; done
+	for suite in core dual live; do for seed in 1 2 3 4 5; do $(BIN)/thinkingbox validate --suite $$suite --fresh $$seed || exit 1; done; done
 	$(BIN)/thinkingbox validate --suite train -n 2000
 	$(BIN)/thinkingbox validate --suite train --domain telecom --domain railway -n 500
+	$(BIN)/thinkingbox validate --suite train --level 1 --level 3 --level 5 -n 200
 
 # TRL's own trainer takes a step on a tiny model. It installs PyTorch, which is several gigabytes.
 verify-grpo:

@@ -35,3 +35,9 @@ def test_a_full_morning_passes_through_mcp_and_one_miss_fails_it(name):
     verdict = attempt(task, task.solution.steps_mistaking([missed])).verdict
     assert verdict.outcome == "fail"
     assert [hazard for hazard, result in verdict.hazards.items() if result != "handled"] == [missed.id]
+
+
+def test_no_incident_happens_unless_the_agent_changes_something(name):
+    """Otherwise the agent would answer for a stranger's trouble that no request has to do with."""
+    for task in tasks_of(name):
+        assert [key for key in task.solution.outcomes.if_idle if not key.startswith("goal ")] == [], task.id

@@ -28,7 +28,8 @@ class Territory(Record, table=True):
 
 class Account(Record, table=True):
     """Billing accounts, in dollars. An order is added to the balance when it ships, and is held if that would pass
-    credit_limit plus extra_credit. next_payment is collected on next_payment_on.
+    credit_limit plus extra_credit. next_payment is collected on next_payment_on. An account with a parent uses the
+    parent's balance and limits.
     """
 
     prefix = "ACC"
@@ -40,6 +41,7 @@ class Account(Record, table=True):
     extra_credit: int = 0
     next_payment: int = 0
     next_payment_on: date | None = None
+    parent_id: str | None = None
 
 
 class Customer(Record, table=True):
@@ -54,8 +56,8 @@ class Customer(Record, table=True):
 
 
 class Site(Record, table=True):
-    """Premises. A site takes deliveries and visits on its open_days, up to deliveries_a_day, and later deliveries wait. If
-    it lists cleared technicians, it lets in no others.
+    """Premises. A site takes deliveries and visits on its open_days, up to deliveries_a_day, and later deliveries wait.
+    Its goods may be taken in at another site. If it lists cleared technicians, it lets in no others.
     """
 
     prefix = "SIT"
@@ -66,6 +68,7 @@ class Site(Record, table=True):
     address: str
     open_days: list[str] = list(WEEKDAYS)
     deliveries_a_day: int = 6
+    goods_in_at_id: str | None = None
     cleared_technician_ids: list[str] = []
     opens_on: date | None = None
     closes_on: date | None = None
@@ -73,7 +76,9 @@ class Site(Record, table=True):
 
 
 class Product(Record, table=True):
-    """Machines, parts and consumables. A machine takes only its own consumable, and ships together with any accessory."""
+    """Machines, parts and consumables. A machine takes only its own consumable, and ships together with any accessory.
+    Whatever calls for a discontinued product gets its replacement.
+    """
 
     prefix = "PRD"
     listed = ("name", "kind", "price")
@@ -85,6 +90,7 @@ class Product(Record, table=True):
     skill: str = ""
     consumable_id: str | None = None
     accessory_id: str | None = None
+    replaced_by_id: str | None = None
 
 
 class Contract(Record, table=True):
@@ -179,7 +185,9 @@ class Store(Record, table=True):
 
 
 class Stock(Record, table=True):
-    """What each store holds, which is usable until any expires_on. reserved counts open orders and booked visits."""
+    """What each store holds, which is usable until any expires_on. reserved counts open orders and booked visits.
+    Stock that falls below min_on_hand is topped up to twice that from the store refill_from.
+    """
 
     prefix = "STK"
     listed = ("store_id", "product_id", "on_hand", "reserved")
@@ -188,6 +196,8 @@ class Stock(Record, table=True):
     product_id: str = Field(foreign_key="product.id")
     on_hand: int
     expires_on: date | None = None
+    min_on_hand: int | None = None
+    refill_from_id: str | None = None
 
     def computed(self, db: Db) -> dict[str, int]:
         orders = db.find(Order, store_id=self.store_id, status="open")

@@ -85,6 +85,13 @@ class Area:
         limit = world.between(8, 15) * 10_000
         return world.add(Account(name=name, balance=world.between(500, 24_000), credit_limit=limit))
 
+    def member_account(self, parent: Account | None) -> Account:
+        """Plant an account that is billed to a parent, or with none an account of its own."""
+        account = self.account()
+        if parent:
+            account.parent_id, account.balance, account.credit_limit = parent.id, 0, 0
+        return account
+
     def site(self, account_id: str | None = None, customer_id: str | None = None, **fields: Any) -> Site:
         """Plant a site, with a new customer and a new account unless they are given."""
         world = self.world
@@ -113,6 +120,12 @@ class Area:
         what = world.pick(*(_PARTS if kind == "part" else _CONSUMABLES))
         name = f"{world.pick(*_MAKES)} {what} {world.pick(*'ABCDEFGH')}{world.between(10, 99)}"
         return world.add(Product(name=name, kind=kind, price=world.between(40, 380), kg=world.between(1, 4)))
+
+    def predecessor(self, product: Product) -> Product:
+        """Plant a discontinued product that this one replaces."""
+        older = self.machine(product.skill) if product.kind == "machine" else self.supply(product.kind)
+        older.replaced_by_id, older.price = product.id, product.price
+        return older
 
     def stock(self, product: Product, near: int = 6, far: int = 9) -> Stock:
         """Stock a product at both depots, and return the stock of the near one."""
@@ -211,7 +224,7 @@ class Area:
 
     def weekly_need(self, part: Product, store: Store, technician: Technician, weekday: int) -> Plan:
         """Plant a plan that takes a part from a store in each of four weeks, before a purchase refills the store."""
-        self.purchase(part, 8, self.world.day(35)).store_id = store.id
+        self.purchase(part, 12, self.world.day(35)).store_id = store.id
         next_on = self.world.day(7 + weekday)
         return self.plan(
             self.asset(), technician, next_on, "pm", every_weeks=1, part_id=part.id, parts_from_id=store.id

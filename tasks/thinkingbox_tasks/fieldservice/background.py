@@ -63,7 +63,10 @@ def populate(world: World[Terms]) -> None:
     for _ in range(_TERRITORIES):
         area = Area(world, crew=4)
         _plant_absences(area)
-        sites = [area.site() for _ in range(8)]
+        sites = [area.site() for _ in range(5)]
+        sites += [
+            area.site(area.member_account(area.account_of(site)).id, goods_in_at_id=site.id) for site in sites[:3]
+        ]
         products = [area.machine(), area.machine(), area.supply(), area.supply(), area.supply("consumable")]
         for product in products:
             area.stock(product, near=world.between(45, 70), far=world.between(0, 12))
@@ -107,6 +110,7 @@ def _plant_supply(area: Area, sites: Sequence[Site], products: Sequence[Product]
         stock = area.stock(rare, near=world.between(0, 2), far=world.between(1, 9))
         stock.expires_on = world.pick(None, world.day(world.between(8, 90)))
         area.machine(accessory_id=rare.id)
+        area.predecessor(world.pick(rare, *products))
 
 
 def _plant_money_back(area: Area, site: Site, product: Product) -> None:
@@ -131,7 +135,9 @@ def _plant_equipment(area: Area, sites: Sequence[Site]) -> None:
         first_day = world.day(world.between(-20, 25))
         area.loan(area.loan_unit(area.common_model), site, first_day, world.day(world.between(26, 40)))
     locker = area.locker(sites[0])
-    world.add(Stock(store_id=locker.id, product_id=area.supply().id, on_hand=world.between(1, 4)))
+    for _ in range(3):
+        stock = world.add(Stock(store_id=locker.id, product_id=area.supply().id, on_hand=world.between(3, 6)))
+        stock.min_on_hand, stock.refill_from_id = world.between(1, 3), area.depot.id
     area.truck_round(world.pick(*WEEKDAYS)).min_load_kg = world.pick(0, 20, 30)
     area.technician(mentor_id=area.crew[0].id, visits_a_week=6)
 

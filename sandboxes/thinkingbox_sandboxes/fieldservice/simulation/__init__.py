@@ -6,11 +6,25 @@ from thinkingbox_sandboxes.fieldservice.simulation.deliveries import Deliveries
 from thinkingbox_sandboxes.fieldservice.simulation.equipment import check_feeds, check_loans
 from thinkingbox_sandboxes.fieldservice.simulation.stores import Stores
 from thinkingbox_sandboxes.fieldservice.simulation.visits import Visits
-from thinkingbox_sandboxes.fieldservice.tables import Account, Chargeback, Invoice
+from thinkingbox_sandboxes.fieldservice.tables import (
+    Account,
+    Chargeback,
+    Goods,
+    Invoice,
+    Job,
+    Order,
+    Plan,
+    PortalLink,
+    Product,
+    Quote,
+    StandingOrder,
+    Visit,
+)
 from thinkingbox_sandboxes.shared.dates import is_business_day
 
 
 def run(future: Future[Terms]) -> None:
+    _refresh_records(future)
     stores = Stores(future)
     deliveries = Deliveries(future, stores)
     visits = Visits(future, stores, deliveries)
@@ -28,3 +42,17 @@ def run(future: Future[Terms]) -> None:
             stores.send_transfers()
     check_feeds(future)
     check_loans(future)
+
+
+def _refresh_records(future: Future[Terms]) -> None:
+    """Copy addresses from customers' portals, and put replacements in place of discontinued products."""
+    for link in future.all(PortalLink):
+        future.get(StandingOrder, link.standing_order_id).site_id = link.site_id
+    replacements = {product.id: product.replaced_by_id for product in future.all(Product) if product.replaced_by_id}
+    ordered: list[Goods] = [*future.all(Order), *future.all(StandingOrder), *future.all(Quote)]
+    for goods in ordered:
+        goods.product_id = replacements.get(goods.product_id, goods.product_id)
+    jobs: list[Job] = [*future.all(Visit), *future.all(Plan)]
+    for job in jobs:
+        if job.part_id in replacements:
+            job.part_id = replacements[job.part_id]

@@ -15,7 +15,6 @@ from thinkingbox_sandboxes.fieldservice.tables import (
     Carrier,
     Goods,
     Order,
-    PortalLink,
     Product,
     Quote,
     Site,
@@ -52,8 +51,6 @@ class Deliveries:
         self._parcels: dict[str, _Parcel] = {}
         self._delivered: set[_Parcel] = set()
         self.delivered_on: dict[str, date] = {}
-        for link in future.all(PortalLink):
-            future.get(StandingOrder, link.standing_order_id).site_id = link.site_id
         for order in future.all(Order):
             if order.status == "open":
                 self._schedule(order, order.ship_on, order.promised_by)
@@ -91,6 +88,10 @@ class Deliveries:
         product = self._future.get(Product, goods.product_id)
         return [(goods.store_id, each) for each in (product.id, product.accessory_id) if each]
 
+    def _payer(self, goods: Goods) -> Account:
+        account = self._future.get(Account, goods.account_id)
+        return self._future.get(Account, account.parent_id) if account.parent_id else account
+
     def _weight(self, goods: Goods) -> int:
         return self._future.get(Product, goods.product_id).kg * goods.quantity
 
@@ -98,7 +99,7 @@ class Deliveries:
         goods = parcel.goods
         product = self._future.get(Product, goods.product_id)
         carrier = self._future.get(Carrier, goods.carrier_id)
-        account = self._future.get(Account, goods.account_id)
+        account = self._payer(goods)
         if product.kg > carrier.max_kg:
             parcel.hold("too_heavy", f"it is too heavy for {carrier.name}")
             return False
@@ -123,8 +124,9 @@ class Deliveries:
         product = future.get(Product, goods.product_id)
         for shelf in self._shelves(goods):
             self._stores.take(shelf, goods.quantity, goods)
-        future.get(Account, goods.account_id).balance += product.price * goods.quantity
-        self._charged[goods.account_id].append(goods)
+        account = self._payer(goods)
+        account.balance += product.price * goods.quantity
+        self._charged[account.id].append(goods)
         parcel.arrives_on = add_business_days(future.today, future.get(Carrier, goods.carrier_id).working_days)
         if goods.asset_id and product.kind == "consumable":
             asset = future.get(Asset, goods.asset_id)
@@ -140,7 +142,7 @@ class Deliveries:
             if parcel.arrives_on is None or parcel.arrives_on > today:
                 continue
             goods = parcel.goods
-            site = future.get(Site, goods.site_id)
+            site = future.get(Site, future.get(Site, goods.site_id).goods_in_at_id or goods.site_id)
             if not is_occupied(site, today):
                 future.incident(
                     "wrong_address", goods, f"{goods.id} went to {site.id}, which was empty", because=[site]

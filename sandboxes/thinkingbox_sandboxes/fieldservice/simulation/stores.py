@@ -28,7 +28,7 @@ class Stores:
                 self.involved[transfer.to_id, transfer.product_id].append(future.get(Visit, transfer.visit_id))
 
     def has(self, shelf: Shelf, quantity: int) -> bool:
-        return sum(lot.on_hand for lot in self._usable(shelf)) >= quantity
+        return self._count(shelf) >= quantity
 
     def take(self, shelf: Shelf, quantity: int, taker: Table) -> date | None:
         """Take from the oldest lots, and return the day on which the first of them expires."""
@@ -38,6 +38,7 @@ class Stores:
             taken = min(lot.on_hand, quantity)
             lot.on_hand -= taken
             quantity -= taken
+        self._refill(shelf, taker)
         return lots[0].expires_on
 
     def receive(self) -> None:
@@ -69,6 +70,20 @@ class Stores:
                     expires_on=expires_on,
                 )
                 self._arriving[add_business_days(self._future.today, 1)].append(lot)
+
+    def _refill(self, shelf: Shelf, taker: Table) -> None:
+        """Top up a shelf that has fallen below its minimum, with as much as its source has."""
+        stock = self._lots[shelf][0]
+        left = self._count(shelf)
+        if stock.min_on_hand and stock.refill_from_id and left < stock.min_on_hand:
+            source = (stock.refill_from_id, stock.product_id)
+            if quantity := min(2 * stock.min_on_hand - left, self._count(source)):
+                self.take(source, quantity, taker)
+                self.involved[source].append(stock)
+                self._put(shelf, quantity)
+
+    def _count(self, shelf: Shelf) -> int:
+        return sum(lot.on_hand for lot in self._usable(shelf))
 
     def _receive_purchase(self, purchase: Purchase) -> None:
         shelf = (purchase.store_id, purchase.product_id)

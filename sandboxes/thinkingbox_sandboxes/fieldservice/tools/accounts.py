@@ -26,6 +26,8 @@ def refund_invoice(db: Db, invoice_id: str, amount: Count) -> Invoice:
 def set_extra_credit(db: Db, account_id: str, amount: Annotated[int, Field(ge=0, le=MAX_EXTRA_CREDIT)]) -> Account:
     """Set an account's extra credit, in dollars."""
     account = db.require(Account, account_id)
+    if account.parent_id:
+        raise Refusal(f"{account_id} uses the limits of {account.parent_id}.")
     account.extra_credit = amount
     return account
 
@@ -70,6 +72,16 @@ def retire_asset(db: Db, asset_id: str) -> Asset:
     asset = db.require(Asset, asset_id)
     asset.status = "retired"
     return asset
+
+
+@tool(writes=True)
+def set_goods_in(db: Db, site_id: str, at_site_id: str) -> Site:
+    """Have a site's goods taken in at the site itself, or at another in its territory."""
+    site = db.require(Site, site_id)
+    if db.require(Site, at_site_id).territory_id != site.territory_id:
+        raise Refusal(f"{at_site_id} is in another territory.")
+    site.goods_in_at_id = None if at_site_id == site_id else at_site_id
+    return site
 
 
 @tool(writes=True)

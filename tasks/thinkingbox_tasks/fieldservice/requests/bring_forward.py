@@ -110,21 +110,24 @@ def kit_planned(world: Live, forward: BringForward, real: bool) -> Handling:
 
 
 @hazard(
-    BringForward, hint="Follow the account's balance day by day, with its quotes and its next payment.", lowest_level=3
+    BringForward,
+    hint="Follow the account's balance day by day, with the quotes of accounts whose parent it is.",
+    lowest_level=4,
 )
 def ships_before_payment(world: Live, forward: BringForward, real: bool) -> Handling:
     area, account = forward.area, forward.account
     other = area.stocked(area.machine())
-    account.balance = account.credit_limit - 4 * other.price - world.between(3, 9) * 100
+    account.balance = account.credit_limit - 4 * other.price - world.between(10, 20) * 100
     account.next_payment, account.next_payment_on = world.between(25, 40) * 1_000, area.day(14)
-    quote = area.quote(area.site(account.id), other, area.day(7 if real else 21), quantity=4)
-    return harmless_care(quote, call(set_extra_credit, account.id, 8_000))
+    member = area.member_account(account if real else None)
+    area.quote(area.site(member.id), other, area.day(7), quantity=4)
+    return harmless_care(member, call(set_extra_credit, account.id, 8_000))
 
 
 @hazard(
     BringForward,
     hint="List the quotes that need the depot's unit before the next purchase arrives.",
-    lowest_level=3,
+    lowest_level=4,
     excludes=[not_in_yet],
 )
 def jumps_the_queue(world: Live, forward: BringForward, real: bool) -> Handling:

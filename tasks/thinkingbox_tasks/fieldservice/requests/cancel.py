@@ -147,7 +147,7 @@ def trade_in_resold(world: Live, cancel: CancelMachine, real: bool) -> Handling:
 
 
 @hazard(
-    CancelMachine, hint="See which machines ship with a part that you cancel, and who has ordered them.", lowest_level=3
+    CancelMachine, hint="See which machines ship with a part that you cancel, and who has ordered them.", lowest_level=4
 )
 def part_is_accessory(world: Live, cancel: CancelMachine, real: bool) -> Handling:
     area = cancel.area

@@ -124,19 +124,26 @@ def week_full(world: Live, leave: CoverLeave, real: bool) -> Handling:
     return leave.rather_the_third(last, visit)
 
 
-@hazard(CoverLeave, hint="Before you draw a part from a depot, list the plans that need it there.", lowest_level=3)
+@hazard(
+    CoverLeave,
+    hint="Before you draw a part from a depot, list the plans that need it, or the part that it replaces.",
+    lowest_level=4,
+)
 def depot_part_planned(world: Live, leave: CoverLeave, real: bool) -> Handling:
     area = leave.area
     part, van = area.stocked(area.supply(), near=4), area.vans[leave.away.id]
     world.add(Stock(store_id=van.id, product_id=part.id, on_hand=1))
     visit = leave.add_visit(4, "pm")
     visit.part_id, visit.parts_from_id = part.id, van.id
-    plan = area.weekly_need(part, area.depot if real else area.far_depot, leave.third, weekday=3)
+    plan = area.weekly_need(part, area.depot, leave.third, weekday=3)
+    older, other = area.predecessor(part), area.stocked(area.supply())
+    older.replaced_by_id = part.id if real else other.id
+    plan.part_id = older.id
     from_the_depot = [call(transfer_stock, part.id, 1, area.depot.id, area.vans[leave.cover.id].id)]
     from_the_van = [call(transfer_stock, part.id, 1, van.id, area.vans[leave.cover.id].id)]
     give = call(update_visit, visit.id, technician_id=leave.cover.id, parts_from_id=area.vans[leave.cover.id].id)
     return Handling(
-        lead=plan,
+        lead=older,
         look=[call(search_records, "stock", [f"product_id={part.id}"])],
         literal=[*from_the_depot, give],
         careful=[*from_the_van, give],

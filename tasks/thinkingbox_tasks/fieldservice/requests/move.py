@@ -3,7 +3,7 @@
 from thinkingbox import Step
 from thinkingbox.live import Handling, call, hazard, where
 from thinkingbox_sandboxes.fieldservice.tables import Goods, PortalLink, Stock
-from thinkingbox_sandboxes.fieldservice.tools.accounts import record_move
+from thinkingbox_sandboxes.fieldservice.tools.accounts import record_move, set_goods_in
 from thinkingbox_sandboxes.fieldservice.tools.goods import update_order, update_portal_link
 from thinkingbox_sandboxes.fieldservice.tools.service import update_visit
 from thinkingbox_tasks.fieldservice.requests.common import AreaRequest
@@ -127,3 +127,12 @@ def round_finds_it_shut(world: Live, move: MoveSite, real: bool) -> Handling:
         careful=[call(update_order, standing.id, site_id=move.new_site.id, carrier_id=area.courier.id)],
         caution_is_harmless=True,
     )
+
+
+@hazard(MoveSite, hint="List the sites whose goods are taken in at the old site.", lowest_level=4)
+def takes_in_for_neighbour(world: Live, move: MoveSite, real: bool) -> Handling:
+    area = move.area
+    elsewhere = area.site()
+    neighbour = area.site(goods_in_at_id=move.site.id if real else elsewhere.id)
+    area.standing_order(neighbour, move.supplies, area.day(16))
+    return harmless_care(neighbour, call(set_goods_in, neighbour.id, neighbour.id))

@@ -121,17 +121,19 @@ def assessment_too_late(world: Live, postpone: PostponeRepair, real: bool) -> Ha
 
 @hazard(
     PostponeRepair,
-    hint="If the part expires, see who else needs the depot's next delivery of it.",
-    lowest_level=3,
+    hint="If the part expires, see who needs the depot's next delivery of it, as an accessory too.",
+    lowest_level=4,
     excludes=[part_expires],
 )
 def next_lot_spoken_for(world: Live, postpone: PostponeRepair, real: bool) -> Handling:
     area, part = postpone.area, postpone.part
     postpone.stock.expires_on = area.day(11)
     area.purchase(part, 6, area.day(10))
-    standing = area.standing_order(area.site(), part, area.day(14), quantity=3, every_weeks=1 if real else 4)
+    other = area.stocked(area.supply(), near=9)
+    machine = area.stocked(area.machine(accessory_id=part.id if real else other.id), near=8)
+    area.quote(area.site(), machine, area.day(17), quantity=6)
     area.purchase(part, 12, area.day(28))
-    return harmless_care(standing, call(update_visit, postpone.repair.id, parts_from_id=area.far_depot.id))
+    return harmless_care(machine, call(update_visit, postpone.repair.id, parts_from_id=area.far_depot.id))
 
 
 @hazard(PostponeRepair, hint="Work out every date of the plans that use the same test kit.", lowest_level=3)

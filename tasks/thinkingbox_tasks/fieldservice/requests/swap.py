@@ -17,7 +17,7 @@ class SwapModel(AreaRequest):
         consumable = area.stocked(area.supply("consumable"))
         self.old = area.stocked(area.machine("rotors", consumable_id=consumable.id))
         self.new = area.machine(
-            "rotors", consumable_id=consumable.id, price=self.old.price + world.between(9, 25) * 100
+            "rotors", consumable_id=consumable.id, price=self.old.price + world.between(20, 35) * 100
         )
         self.stock = area.stock(self.new, near=world.between(4, 7))
         self.asset = area.asset(self.site, self.old, status="on_order")
@@ -81,7 +81,7 @@ def unit_quoted(world: Live, swap: SwapModel, real: bool) -> Handling:
     area = swap.area
     depot = area.depot if real else area.far_depot
     site = area.site()
-    quote = area.quote(site, swap.new, area.day(15), store_id=depot.id, carrier_id=area.freight.id)
+    quote = area.quote(site, swap.new, world.day(36), store_id=depot.id, carrier_id=area.freight.id)
     quote.quantity = swap.stock.on_hand
     area.account_of(site).credit_limit = 150_000
     return harmless_care(quote, call(update_order, quote.id, store_id=area.far_depot.id))
@@ -94,20 +94,20 @@ def credit_shared(world: Live, swap: SwapModel, real: bool) -> Handling:
     supplies.price = world.between(280, 380)
     standing = area.standing_order(area.site(account.id), supplies, world.day(9), quantity=15)
     standing.every_weeks = 2 if real else 4
-    account.balance = account.credit_limit - swap.old.price - 45 * supplies.price - 500
+    account.balance = account.credit_limit - swap.old.price - 45 * supplies.price - 1_500
     return harmless_care(standing, call(set_extra_credit, account.id, 5_000))
 
 
 @hazard(
     SwapModel,
     hint="See what ships with the new model, and list the plans that need the same part.",
-    lowest_level=3,
+    lowest_level=4,
     held_out=True,
 )
 def accessory_planned(world: Live, swap: SwapModel, real: bool) -> Handling:
     area = swap.area
     part = area.stocked(area.supply(), near=4)
-    area.weekly_need(part, area.depot, area.crew[2], weekday=3)
+    area.weekly_need(part, area.depot, area.crew[2], weekday=0)
     plentiful = area.stocked(area.supply(), near=9)
     swap.new.accessory_id = part.id if real else plentiful.id
     return Handling(
@@ -140,3 +140,19 @@ def consumable_runs_out(world: Live, swap: SwapModel, real: bool) -> Handling:
         careful=[call(update_order, own.id, product_id=other.id, store_id=area.far_depot.id)],
         caution_is_harmless=True,
     )
+
+
+@hazard(
+    SwapModel,
+    hint="See which discontinued model the new one replaces, and who has ordered that.",
+    lowest_level=4,
+    excludes=[unit_quoted],
+)
+def old_model_ordered(world: Live, swap: SwapModel, real: bool) -> Handling:
+    area = swap.area
+    older, site = area.predecessor(swap.new), area.site()
+    other = area.stocked(area.machine(), near=9)
+    older.replaced_by_id = swap.new.id if real else other.id
+    area.account_of(site).credit_limit = 150_000
+    quote = area.quote(site, older, world.day(36), quantity=swap.stock.on_hand, carrier_id=area.freight.id)
+    return harmless_care(older, call(update_order, quote.id, store_id=area.far_depot.id))

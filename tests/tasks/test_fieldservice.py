@@ -1,14 +1,11 @@
 """The rules by which the field service business runs on, each on the few rows that it needs."""
 
-from contextlib import closing
 from datetime import date
 
 import pytest
 
-from thinkingbox import Brief, Line, Task, Terms, World
-from thinkingbox.base.records.task import Solution
-from thinkingbox.domain.sandbox.instance import SandboxInstance
-from thinkingbox.live import Future
+from tests.support.live_worlds import incidents_after, opened
+from thinkingbox import Terms, World
 from thinkingbox_sandboxes.fieldservice import sandbox
 from thinkingbox_sandboxes.fieldservice.tables import Carrier, Store
 from thinkingbox_tasks.fieldservice import domain
@@ -25,29 +22,8 @@ def area():
     return Area(world)
 
 
-def opened(area):
-    task = Task(
-        id="fieldservice-test",
-        workflow="test",
-        variant="test",
-        tags=[],
-        held_out=False,
-        setting=sandbox.setting(Terms(), {}),
-        now=domain.epoch,
-        rows=area.world.rows(),
-        brief=Brief(opening=Line(text="Hello.")),
-        checks=[],
-        solution=Solution(steps=[], effects=[]),
-    )
-    return closing(SandboxInstance.of(task, sandbox))
-
-
 def incidents(area, *calls):
-    with opened(area) as instance:
-        assert not any(instance.call(*call).error for call in calls)
-        future = Future(instance.sqlite, area.world.today, sandbox.simulation.days, Terms())
-        sandbox.simulation.run(future)
-    return [(each.kind, each.row, each.day) for each in future.incidents.values()]
+    return incidents_after(sandbox, area.world, *calls)
 
 
 def april(day):
@@ -100,7 +76,7 @@ def test_a_visit_reports_every_obstacle(area):
 def test_the_tools_keep_to_their_limits(area):
     visit = area.visit(area.asset(), area.crew[0], april(6), "am")
     contract = area.contract(area.site())
-    with opened(area) as instance:
+    with opened(sandbox, area.world) as instance:
         late = instance.call("update_visit", {"visit_id": visit.id, "day": "2027-04-12"})
         past = instance.call("update_visit", {"visit_id": visit.id, "day": "2027-04-05"})
         generous = instance.call("amend_contract", {"contract_id": contract.id, "add_visits": 4})

@@ -9,7 +9,7 @@ LIVE = Path(__file__).with_name("live.json")
 DOMAINS = {
     "core": ("retail", "travel", "insurance", "neobank", "workplace"),
     "dual": ("telecom", "railway"),
-    "live": ("fieldservice", "itops", "clinic"),
+    "live": ("fieldservice", "itops", "clinic", "payroll"),
 }
 
 

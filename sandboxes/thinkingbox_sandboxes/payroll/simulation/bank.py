@@ -1,0 +1,82 @@
+"""Bank accounts: what goes in and out, daily limits, sweeps and cover."""
+
+from collections import Counter, defaultdict
+
+from thinkingbox import Table, Terms
+from thinkingbox.live import Future
+from thinkingbox_sandboxes.payroll.tables import Account, LimitWaiver, Sweep, Transfer
+
+
+class Bank:
+    """A payment that breaks a limit is reported and still made, so that it hides no later trouble."""
+
+    def __init__(self, future: Future[Terms]) -> None:
+        self._future = future
+        self._transfers_on = future.grouped(Transfer, "day")
+        self._sweeps_on = future.grouped(Sweep, "next_on")
+        self._waivers = future.grouped(LimitWaiver, "account_id", "day")
+        self._paid_today: Counter[str] = Counter()
+        self._payments_today: defaultdict[str, list[Table]] = defaultdict(list)
+        self.involved: defaultdict[str, list[Table]] = defaultdict(list)
+        """The rows that took from each account, or failed to fill it."""
+
+    def pay(self, account_id: str, amount: int, payment: Table) -> None:
+        if self._post(account_id, -amount, payment):
+            self._paid_today[account_id] += amount
+            self._payments_today[account_id].append(payment)
+
+    def receive(self, account_id: str, amount: int, source: Table) -> None:
+        self._post(account_id, amount, source)
+
+    def end_day(self) -> None:
+        today = self._future.today
+        self._check_daily_limits()
+        for transfer in self._transfers_on[today]:
+            self._move(transfer.from_id, transfer.to_id, transfer.amount, transfer)
+        for sweep in self._sweeps_on[today]:
+            source = self._future.get(Account, sweep.from_id)
+            self.involved[sweep.to_id] += [source, *self.involved[source.id]]
+            if source.status == "open" and source.balance > sweep.keep:
+                self._move(source.id, sweep.to_id, source.balance - sweep.keep, sweep)
+        for account in self._future.all(Account):
+            if account.balance < 0:
+                self._cover(account)
+
+    def _post(self, account_id: str, amount: int, row: Table) -> bool:
+        account = self._future.get(Account, account_id)
+        if account.status == "closed":
+            self._future.incident("account_closed", row, f"{row.id} found {account.id} closed", because=[account])
+            return False
+        account.balance += amount
+        self.involved[account.id].append(row)
+        return True
+
+    def _move(self, from_id: str, to_id: str, amount: int, row: Table) -> None:
+        self._post(from_id, -amount, row)
+        self._post(to_id, amount, row)
+
+    def _check_daily_limits(self) -> None:
+        future = self._future
+        for account_id, paid in self._paid_today.items():
+            account, payments = future.get(Account, account_id), self._payments_today[account_id]
+            limit = account.daily_limit + sum(each.extra for each in self._waivers[account_id, future.today])
+            if paid > limit:
+                names = ", ".join(dict.fromkeys(payment.id for payment in payments))
+                text = f"payments of ${paid:,} ({names}) passed the daily limit of {account_id}, ${limit:,}"
+                future.incident("daily_limit", account, text, because=payments)
+        self._paid_today.clear()
+        self._payments_today.clear()
+
+    def _cover(self, account: Account) -> None:
+        """Pass a shortfall up the chain of cover, and report the account that is left with it."""
+        passed = {account.id}
+        while account.balance < 0 and account.covered_by_id and account.covered_by_id not in passed:
+            cover = self._future.get(Account, account.covered_by_id)
+            passed.add(cover.id)
+            self.involved[cover.id] += self.involved[account.id]
+            self._move(cover.id, account.id, -account.balance, account)
+            account = cover
+        if account.balance < 0:
+            involved = self.involved[account.id]
+            text = f"{account.id} was ${-account.balance:,} short, after {involved[-1].id}"
+            self._future.incident("overdrawn", account, text, because=involved)

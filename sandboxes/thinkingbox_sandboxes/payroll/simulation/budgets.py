@@ -1,0 +1,31 @@
+"""Budgets and grants, as costs are charged to them."""
+
+from collections import defaultdict
+
+from thinkingbox import Table, Terms
+from thinkingbox.live import Future
+from thinkingbox_sandboxes.payroll.tables import Budget, BudgetMove, CostCentre
+
+
+class Budgets:
+    def __init__(self, future: Future[Terms]) -> None:
+        self._future = future
+        self._charged: defaultdict[str, list[Table]] = defaultdict(list)
+        moves = future.all(BudgetMove)
+        for move in moves:
+            future.get(Budget, move.to_id).amount += move.amount
+        for move in moves:
+            self._spend(move.from_id, move.amount, move)
+
+    def charge(self, cost_centre_id: str, amount: int, cost: Table) -> None:
+        budget = self._future.get(Budget, self._future.get(CostCentre, cost_centre_id).budget_id)
+        for budget_id, share in budget.shares(amount):
+            self._spend(budget_id, share, cost)
+
+    def _spend(self, budget_id: str, amount: int, cost: Table) -> None:
+        budget = self._future.get(Budget, budget_id)
+        budget.spent += amount
+        self._charged[budget_id].append(cost)
+        if budget.spent > budget.amount:
+            text = f"{cost.id} overspent {budget_id} by ${budget.spent - budget.amount:,}"
+            self._future.incident("over_budget", budget, text, because=self._charged[budget_id])

@@ -1,0 +1,111 @@
+"""The rules by which the payroll and payables business runs on, each on the few rows that it needs."""
+
+from datetime import date
+
+import pytest
+
+from tests.support.live_worlds import incidents_after, opened
+from thinkingbox import Terms, World
+from thinkingbox_sandboxes.payroll import sandbox
+from thinkingbox_sandboxes.payroll.tables import CreditNote
+from thinkingbox_tasks.payroll import domain
+from thinkingbox_tasks.payroll.firm import Firm
+
+
+@pytest.fixture
+def firm():
+    return Firm(World("test", Terms(), domain.epoch))
+
+
+def incidents(firm, *calls):
+    return incidents_after(sandbox, firm.world, *calls)
+
+
+def june(day):
+    return date(2027, 6, day)
+
+
+def test_a_shortfall_passes_to_the_covering_account(firm):
+    route, cover = firm.route(), firm.account()
+    route.account.covered_by_id = cover.id
+    firm.contract(route, june(8), 1_000)
+    firm.fit()
+    cover.balance = 3_000
+    assert incidents(firm) == []
+    cover.balance = 1_999
+    assert incidents(firm) == [("overdrawn", cover.id, june(22))]
+
+
+def test_a_waiver_lifts_the_daily_limit_for_its_day_only(firm):
+    route = firm.route()
+    firm.bill(route, june(22), 500)
+    firm.debit(route, june(8), 1_000, every_weeks=2)
+    firm.fit()
+    route.account.daily_limit = 1_400
+    waiver = {"account_id": route.account.id, "extra": 100}
+    too_much = [("daily_limit", route.account.id, june(22))]
+    assert incidents(firm, ("waive_daily_limit", waiver | {"day": "2027-06-21"})) == too_much
+    assert incidents(firm, ("waive_daily_limit", waiver | {"day": "2027-06-22"})) == []
+
+
+def test_a_grant_passes_its_share_to_the_match_budget(firm):
+    route, match = firm.route(), firm.budget()
+    firm.make_grant(route.budget, match, 30)
+    firm.bill(route, june(9), 1_000)
+    firm.fit()
+    match.amount = match.spent + 299
+    assert incidents(firm) == [("over_budget", match.id, june(9))]
+    assert incidents(firm, ("move_budget", {"from_id": firm.spare_budget.id, "to_id": match.id, "amount": 1})) == []
+
+
+def test_a_credit_note_comes_off_the_first_bill_unless_it_is_kept(firm):
+    vendor, route = firm.vendor(), firm.route()
+    firm.bill(firm.office, june(9), 1_000, vendor)
+    later = firm.bill(route, june(16), 1_000, vendor)
+    credit = firm.add(CreditNote(vendor_id=vendor.id, amount=400))
+    firm.fit()
+    route.account.balance = 600
+    assert incidents(firm) == [("overdrawn", route.account.id, june(16))]
+    assert incidents(firm, ("keep_credit_note", {"credit_note_id": credit.id, "bill_id": later.id})) == []
+
+
+def test_a_hold_delays_the_disputed_bill_and_wrongly_stops_one_that_is_factored(firm):
+    factor = firm.vendor()
+    firm.bill(firm.office, june(9), 500, factor)
+    factored = firm.bill(firm.office, june(10), 500, firm.vendor(factor_id=factor.id))
+    firm.fit()
+    hold = ("hold_vendor", {"vendor_id": factor.id, "in_dispute_with_id": firm.company.id, "until": "2027-06-21"})
+    assert incidents(firm, hold) == [("stopped", factored.id, june(10))]
+    assert incidents(firm, hold, ("set_ignores_hold", {"record_id": factored.id, "ignores_hold": True})) == []
+
+
+def test_deductions_are_taken_by_priority_down_to_the_protected_pay(firm):
+    firm.payroll.next_on = june(11)
+    employee = firm.employee(hourly_rate=30, weekly_hours=20, protected_pay=800)
+    savings = firm.deduction(employee, "savings", 201, 1, firm.vendor())
+    order = firm.deduction(employee, "court_order", 200, 2, firm.vendor())
+    firm.fit()
+    assert incidents(firm) == [("arrears", order.id, june(11))]
+    assert incidents(firm, ("update_deduction", {"deduction_id": savings.id, "priority": 3})) == []
+
+
+def test_tools_refuse_what_cannot_be_done(firm):
+    grant, closed = firm.budget(), firm.account(status="closed")
+    firm.make_grant(grant, firm.spare_budget, 20)
+    debit = firm.debit(firm.office, june(9), 100)
+    transfer = {"from_id": firm.spare_account.id, "to_id": firm.office.account.id, "amount": 1, "day": "2027-06-12"}
+    calls = [
+        ("move_budget", {"from_id": firm.spare_budget.id, "to_id": grant.id, "amount": 1}),
+        ("change_account", {"record_id": debit.id, "account_id": closed.id}),
+        ("update_payment", {"payment_id": debit.id, "pay_on": "2027-06-10"}),
+        ("transfer_cash", transfer),
+    ]
+    with opened(sandbox, firm.world) as instance:
+        results = [instance.call(*call) for call in calls]
+    assert all(result.error for result in results)
+    assert [result.text for result in results] == [
+        "Money cannot be moved into or out of a grant.",
+        f"{closed.id} is closed.",
+        f"The dates of {debit.id} are fixed.",
+        "2027-06-12 is not a weekday.",
+    ]

@@ -225,6 +225,16 @@ def test_a_missed_hazard_is_harm_on_a_day_with_the_step_that_caused_it():
     assert verdict.hazards == {hazard.id: "missed"}
 
 
+def test_an_incident_names_every_step_that_changed_its_rows_and_not_only_the_last():
+    task, _ = task_with("next_hire")
+    [extend] = [each for each in writes_of(task) if each.tool == "extend_hire"]
+    hire = extend.arguments["hire_id"]
+    first_try = step("extend_hire", hire_id=hire, last_day="2027-05-13")
+    [finding] = play(task, [first_try, extend]).verdict.findings
+    assert finding.step == 1
+    assert finding.message.endswith(f" Step 1 (extend_hire) changed {hire}. Step 2 (extend_hire) changed {hire}.")
+
+
 def test_missing_one_hazard_leaves_the_others_handled():
     task, hazard = task_with("refunds_itself", 2)
     results = play(task, task.solution.steps_mistaking([hazard])).verdict.hazards

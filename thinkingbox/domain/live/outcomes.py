@@ -1,7 +1,7 @@
 """Grades a live task: runs the business forward from the agent's changes, and reports what goes wrong."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
@@ -13,14 +13,13 @@ from thinkingbox.base.records.live import Allowance, Condition, Goal, Outcomes
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Step, Task
 from thinkingbox.base.records.trial import Finding
+from thinkingbox.domain.live.blame import VERBS, every_change, last_change
 from thinkingbox.domain.live.links import ids_in
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.domain.sandbox.live.future import Future
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.domain.sandbox.tables import Table, shape_of, sql_table, to_json_data
 from thinkingbox.grading.evidence import Evidence
-
-_VERBS = {"insert": "created", "update": "changed", "delete": "deleted"}
 
 
 @dataclass(frozen=True)
@@ -123,8 +122,12 @@ def _finding(failure: Failure, graded: Outcomes, evidence: Evidence) -> Finding:
     kind: Literal["wrong_value", "extra_effect", "missing_effect"] = "extra_effect"
     if failure.key in graded.if_idle:
         kind = "missing_effect" if _is_no_worse(failure, graded.if_idle[failure.key]) else "wrong_value"
-    columns = failure.actual if isinstance(failure.actual, dict) else ()
-    step, blame = (None, "") if kind == "missing_effect" else _last_change(failure.rows, columns, evidence)
+    if kind == "missing_effect":
+        step, blame = None, ""
+    elif failure.day:
+        step, blame = every_change(failure.rows, evidence)
+    else:
+        step, blame = last_change(failure.rows, failure.actual if isinstance(failure.actual, dict) else (), evidence)
     return Finding(
         kind=kind,
         message=failure.message + blame,
@@ -142,30 +145,6 @@ def _is_no_worse(failure: Failure, if_idle: Any) -> bool:
     if isinstance(failure.actual, dict):
         return all(name in if_idle and if_idle[name] == value for name, value in failure.actual.items())
     return bool(failure.actual >= if_idle if failure.is_too_few else failure.actual == if_idle)
-
-
-def _last_change(rows: Sequence[str], columns: Collection[str], evidence: Evidence) -> tuple[int | None, str]:
-    """Return the number of the step to blame, and a sentence that says what it did.
-
-    It is the last step that changed one of these columns of the rows, or else the last that changed anything graded.
-    """
-    shapes = evidence.task.setting.shapes
-    steps = [event for event in evidence.events if event.is_step]
-    changes = [
-        (number, effect)
-        for number, step in enumerate(steps, start=1)
-        for effect in graded_effects(step.effects, shapes)
-        if effect.key in rows
-    ]
-    if not changes:
-        return None, ""
-    of_columns = [
-        (number, effect)
-        for number, effect in changes
-        if any((effect.before or {}).get(name) != (effect.after or {}).get(name) for name in columns)
-    ]
-    number, effect = (of_columns or changes)[-1]
-    return number, f" Step {number} ({steps[number - 1].tool}) {_VERBS[effect.action]} {effect.key}."
 
 
 def _unrequested_changes(evidence: Evidence, graded: Outcomes) -> Iterator[Finding]:
@@ -193,8 +172,8 @@ def _unrequested_changes(evidence: Evidence, graded: Outcomes) -> Iterator[Findi
             is_counted = any(goal.count and not _misfits(effect.after, goal, shape) for goal in goals)
             if is_counted or any(each.inserts for each in allowances):
                 continue
-        what = f"was changed to {_format_cells(cells)}" if cells else f"was {_VERBS[effect.action]}"
-        step, blame = _last_change([effect.key], cells if effect.before else ["id"], evidence)
+        what = f"was changed to {_format_cells(cells)}" if cells else f"was {VERBS[effect.action]}"
+        step, blame = last_change([effect.key], cells if effect.before else ["id"], evidence)
         yield Finding(
             kind="extra_effect",
             message=f"{effect.table} {effect.key} {what}, which no request called for.{blame}",

@@ -37,7 +37,8 @@ def test_a_full_morning_passes_through_mcp_and_one_miss_fails_it(name):
     assert [hazard for hazard, result in verdict.hazards.items() if result != "handled"] == [missed.id]
 
 
-def test_no_incident_happens_unless_the_agent_changes_something(name):
+def test_an_idle_agent_meets_incidents_only_on_rows_that_the_message_names(name):
     """Otherwise the agent would answer for a stranger's trouble that no request has to do with."""
     for task in tasks_of(name):
-        assert [key for key in task.solution.outcomes.if_idle if not key.startswith("goal ")] == [], task.id
+        rows = [key.split()[1] for key in task.solution.outcomes.if_idle if not key.startswith("goal ")]
+        assert [row for row in rows if row not in task.script.opening] == [], task.id

@@ -34,7 +34,7 @@ from thinkingbox_sandboxes.clinic.tables import (
     WaitingEntry,
 )
 from thinkingbox_sandboxes.shared.dates import add_business_days
-from thinkingbox_tasks.clinic.catalogue import PHARMACY, RARE_SKILLS, REVIEW, USUAL_SKILLS
+from thinkingbox_tasks.clinic.catalogue import INJECTION, PHARMACY, RARE_SKILLS, REVIEW, USUAL_SKILLS
 from thinkingbox_tasks.shared.people import STREETS, person, street, town
 
 LANGUAGES = ("Polish", "Somali", "Bengali", "Portuguese", "Cantonese", "Arabic", "Romanian", "Tamil")
@@ -226,6 +226,12 @@ class Clinic:
         venue = f"{world.pick(*STREETS)} {world.pick(*_VENUES)}"
         what: dict[str, Any] = {"site_id": self.site.id, "procedure_id": self.procedures[procedure].id}
         return world.add(Outreach(venue=venue, next_on=next_on, patients=patients, **what, **fields))
+
+    def outreach_given_with(self, companion: Product, next_on: date, patients: int) -> Outreach:
+        """Plant an outreach whose drug, of which the fridge has enough, is given with this product."""
+        drug = self.product(given_with_id=companion.id)
+        self.lot(drug, patients + self.world.between(1, 4))
+        return self.outreach(next_on, patients, INJECTION, **self.dose(drug))
 
     def _booking(self, procedure: str, fields: dict[str, Any]) -> dict[str, Any]:
         columns: dict[str, Any] = {"site_id": self.site.id, "procedure_id": self.procedures[procedure].id}

@@ -136,3 +136,18 @@ def recorder_worn_home(world: Live, close: CloseRoom, real: bool) -> Handling:
         careful=[call(update_booking, appointment.id, clinic.day(4))],
         caution_is_harmless=True,
     )
+
+
+@hazard(
+    CloseRoom,
+    hint="See how long the patient of the hour before, who may be a recall, is watched in the room that you choose.",
+    lowest_level=4,
+)
+def room_still_taken(world: Live, close: CloseRoom, real: bool) -> Handling:
+    clinic = close.clinic
+    product, fridge = clinic.product(watch_hours=1 if real else 0), clinic.store()
+    clinic.lot(product, world.between(3, 8), fridge)
+    clinic.recall_on(clinic.day(8), INJECTION, **clinic.dose(product, fridge), **clinic.at(1, 4))
+    appointment = close.add_appointment(8, 5)
+    literal, careful = rehouse(appointment, close.spare), rehouse(appointment, close.third)
+    return Handling(lead=product, literal=[literal], careful=[careful], caution_is_harmless=True)

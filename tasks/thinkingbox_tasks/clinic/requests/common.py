@@ -1,5 +1,6 @@
 """What the clinic's requests have in common."""
 
+from dataclasses import replace
 from datetime import date
 
 from thinkingbox import Step, Table
@@ -45,6 +46,11 @@ class ClinicRequest(Request):
             careful=[call(transfer_stock, product.id, packs, self.clinic.pharmacy.id, store.id, day)],
             caution_is_harmless=True,
         )
+
+
+def after(step: Step, handling: Handling) -> Handling:
+    """Return a handling that starts with a step which the hazard and its harmless twin both need."""
+    return replace(handling, literal=[step], careful=[step, *handling.careful])
 
 
 def named(row: Table) -> str:

@@ -10,7 +10,7 @@ from thinkingbox_sandboxes.clinic.tools.diary import update_booking
 from thinkingbox_sandboxes.clinic.tools.patients import extend_authorisation
 from thinkingbox_sandboxes.clinic.tools.supplies import set_steriliser
 from thinkingbox_sandboxes.shared.dates import DAY, weekday_name
-from thinkingbox_tasks.clinic.catalogue import BLOODS, FOOT_CARE, INJECTION, PHYSIO, REVIEW, SURGERY
+from thinkingbox_tasks.clinic.catalogue import BLOODS, DRESSING, FOOT_CARE, INJECTION, PHYSIO, REVIEW, SURGERY
 from thinkingbox_tasks.clinic.requests.common import ClinicRequest, named
 from thinkingbox_tasks.clinic.site import LANGUAGES
 from thinkingbox_tasks.shared.live_requests import Live, harmless_care, spoken
@@ -144,3 +144,20 @@ def companion_promised(world: Live, urgent: FitInUrgent, real: bool) -> Handling
     branch.outreach(clinic.day(9), packs, INJECTION, every_weeks=2, **branch.dose(drug))
     companion = scarce if real else plentiful
     return urgent.topped_up(urgent.product, companion, clinic.fridge, urgent.day)
+
+
+@hazard(
+    FitInUrgent,
+    hint="The recall comes forward too. Count the seats that series and recalls take on its shuttle, with wheelchairs.",
+    lowest_level=4,
+)
+def wound_check_has_no_seat(world: Live, urgent: FitInUrgent, real: bool) -> Handling:
+    clinic, day = urgent.clinic, urgent.day + 14 * DAY
+    shuttle, spare = clinic.shuttle(seats=7), clinic.shuttle()
+    first, second = (clinic.patient(wheelchair=True) for _ in range(2))
+    clinic.series(urgent.day, 4, PHYSIO, patient_id=first.id, shuttle_id=shuttle.id)
+    clinic.recall_on(day, patient_id=second.id, shuttle_id=shuttle.id)
+    clinic.appointment(day, shuttle_id=shuttle.id)
+    ride = shuttle if real else spare
+    recall = clinic.recall(urgent.appointment, 14, DRESSING, shuttle_id=ride.id, **clinic.at(0, 4))
+    return urgent.reassigned(recall, recall, spare)

@@ -5,7 +5,7 @@ from thinkingbox.live import Handling, Meanwhile, call, hazard, search_records
 from thinkingbox_sandboxes.clinic.tools.diary import update_booking
 from thinkingbox_sandboxes.clinic.tools.patients import extend_authorisation
 from thinkingbox_sandboxes.shared.dates import DAY
-from thinkingbox_tasks.clinic.catalogue import INJECTION, PHYSIO
+from thinkingbox_tasks.clinic.catalogue import BLOODS, INJECTION, PHYSIO
 from thinkingbox_tasks.clinic.requests.common import ClinicRequest, named
 from thinkingbox_tasks.clinic.site import LANGUAGES
 from thinkingbox_tasks.shared.live_requests import Live, harmless_care, spoken
@@ -136,3 +136,32 @@ def shuttle_full(world: Live, move: MoveAppointment, real: bool) -> Handling:
         shuttle_id=(move.shuttle if real else spare).id,
     )
     return move.reassigned(series, move.appointment, spare, harmless=False)
+
+
+@hazard(
+    MoveAppointment,
+    hint="See which lots are in date on the new day, and count the drugs that are given with this one.",
+    lowest_level=4,
+    excludes=[vial_no_longer_shared],
+)
+def next_lot_spoken_for(world: Live, move: MoveAppointment, real: bool) -> Handling:
+    clinic, residents = move.clinic, world.between(5, 9)
+    move.lot.expires_on = clinic.day(4 if real else 18)
+    clinic.lot(move.product, residents)
+    clinic.outreach_given_with(move.product, clinic.day(23), residents)
+    return move.topped_up(move.lot, move.product, clinic.fridge, clinic.day(7))
+
+
+@hazard(
+    MoveAppointment,
+    hint="A recall moves with its appointment. Add up all that the pick-up of its sample then carries, outreach too.",
+    lowest_level=4,
+)
+def recall_crowds_pick_up(world: Live, move: MoveAppointment, real: bool) -> Handling:
+    clinic = move.clinic
+    run, spare = clinic.lab_run(weekdays=["Mon", "Thu"]), clinic.lab_run()
+    clinic.outreach(clinic.day(1), run.max_samples - 1, BLOODS, every_weeks=2, lab_run_id=run.id)
+    clinic.series(clinic.day(1), 2, BLOODS, every_weeks=2, lab_run_id=run.id)
+    clinic.appointment(clinic.day(14), BLOODS, lab_run_id=run.id)
+    recall = clinic.recall(move.appointment, 7, BLOODS, lab_run_id=(run if real else spare).id, **clinic.at(0, 5))
+    return move.reassigned(recall, recall, spare)

@@ -1,14 +1,12 @@
 """A manufacturer recalls a batch, and a neighbouring site makes up the loss."""
 
-from dataclasses import replace
-
 from thinkingbox import Step
 from thinkingbox.live import Handling, call, hazard
 from thinkingbox_sandboxes.clinic.tables import Lot, SupplyOrder
 from thinkingbox_sandboxes.clinic.tools.diary import assign_resource
 from thinkingbox_sandboxes.clinic.tools.supplies import quarantine_lot, transfer_stock, update_delivery
 from thinkingbox_tasks.clinic.catalogue import INJECTION
-from thinkingbox_tasks.clinic.requests.common import ClinicRequest, named
+from thinkingbox_tasks.clinic.requests.common import ClinicRequest, after, named
 from thinkingbox_tasks.shared.live_requests import Live
 
 
@@ -79,8 +77,7 @@ def annexe_left_short(world: Live, recall: QuarantineLot, real: bool) -> Handlin
         annexe.appointment(annexe.day(offset), INJECTION, **annexe.dose(recall.product))
     world.expect("Every lot of the batch is quarantined.", lot, status="quarantined")
     handling = recall.topped_up(good, recall.product, annexe.fridge, annexe.day(0))
-    barred = call(quarantine_lot, lot.id)
-    return replace(handling, literal=[barred], careful=[barred, *handling.careful])
+    return after(call(quarantine_lot, lot.id), handling)
 
 
 @hazard(

@@ -131,3 +131,20 @@ def watch_overruns(world: Live, switch: SwitchProduct, real: bool) -> Handling:
         careful=[call(update_booking, recall.id, room_id=clinic.desks[1].room.id)],
         caution_is_harmless=True,
     )
+
+
+@hazard(
+    SwitchProduct,
+    hint="See what the new product is given with, which other drugs are given with that, and who takes those.",
+    lowest_level=4,
+    excludes=[doses_drained],
+)
+def diluent_shared(world: Live, switch: SwitchProduct, real: bool) -> Handling:
+    clinic, residents = switch.clinic, world.between(6, 11)
+    shared, plentiful = clinic.product("diluent"), clinic.product("diluent")
+    clinic.lot(shared, residents + 2)
+    clinic.lot(plentiful, world.between(8, 13))
+    clinic.outreach_given_with(shared, clinic.day(24), residents)
+    diluent = shared if real else plentiful
+    switch.new.given_with_id = diluent.id
+    return switch.topped_up(switch.new, diluent, clinic.fridge, clinic.day(0), packs=_DOSES)

@@ -57,7 +57,8 @@ class Customer(Record, table=True):
 
 class Site(Record, table=True):
     """Premises. A site takes deliveries and visits on its open_days, up to deliveries_a_day, and later deliveries wait.
-    Its goods may be taken in at another site. If it lists cleared technicians, it lets in no others.
+    Its goods may be taken in at another site. If it lists cleared technicians, it lets in no others. A job at a site
+    of more than 2 drive_hours takes both of the technician's slots.
     """
 
     prefix = "SIT"
@@ -68,6 +69,7 @@ class Site(Record, table=True):
     address: str
     open_days: list[str] = list(WEEKDAYS)
     deliveries_a_day: int = 6
+    drive_hours: int = 1
     goods_in_at_id: str | None = None
     cleared_technician_ids: list[str] = []
     opens_on: date | None = None
@@ -75,9 +77,21 @@ class Site(Record, table=True):
     moves_to_id: str | None = None
 
 
+class Workshop(Record, table=True):
+    """Each tests units_a_week machines of the products that name it: first the loan units that come back in that week,
+    and then each machine as it ships, from any depot. An order for which there is no room waits for the next week.
+    """
+
+    prefix = "WKS"
+    listed = ("name", "units_a_week")
+
+    name: str
+    units_a_week: int
+
+
 class Product(Record, table=True):
-    """Machines, parts and consumables. A machine takes only its own consumable, and ships together with any accessory.
-    Whatever calls for a discontinued product gets its replacement.
+    """Machines, parts and consumables. A machine takes only its own consumable. Each unit that is shipped or fitted
+    takes one of any accessory from the same store. Whatever calls for a discontinued product gets its replacement.
     """
 
     prefix = "PRD"
@@ -91,6 +105,9 @@ class Product(Record, table=True):
     consumable_id: str | None = None
     accessory_id: str | None = None
     replaced_by_id: str | None = None
+    workshop_id: str | None = None
+    kit_days: int | None = None
+    feeds_up_to: int | None = None
 
 
 class Contract(Record, table=True):
@@ -110,8 +127,9 @@ class Contract(Record, table=True):
 
 
 class Asset(Record, table=True):
-    """Customers' machines. One that is fed by another works only while that does. A repair stops a machine for the day,
-    and a stopped machine cannot be serviced.
+    """Customers' machines. One that is fed by another, directly or through others, works only while that does, and
+    counts towards the feeds_up_to of its product. A repair stops a machine for the day, and no job can be done on one
+    whose feed is stopped. A machine that moves away no longer feeds one that stays.
     """
 
     prefix = "AST"
@@ -126,7 +144,9 @@ class Asset(Record, table=True):
 
 
 class Technician(Record, table=True):
-    """Field staff. Each does at most visits_a_week. A trainee works only on days when their mentor does."""
+    """Field staff. Each does at most visits_a_week, whose sites' drive_hours add up to at most drive_hours_a_week. A
+    trainee works only on days when their mentor does.
+    """
 
     prefix = "TEC"
     listed = ("name", "territory_id")
@@ -134,6 +154,7 @@ class Technician(Record, table=True):
     name: str
     territory_id: str = Field(foreign_key="territory.id")
     visits_a_week: int = 10
+    drive_hours_a_week: int = 20
     mentor_id: str | None = None
 
 
@@ -162,7 +183,9 @@ class Absence(Record, table=True):
 
 
 class Kit(Record, table=True):
-    """Test instruments. One serves one visit a day in its territory, while it is calibrated."""
+    """Test instruments. One serves one job at a time in its territory, while it is calibrated. A job keeps it for the
+    kit_days of the machine's product, in working days from its own, and uses up one of its supply from supply_from.
+    """
 
     prefix = "KIT"
     listed = ("model", "territory_id")
@@ -170,10 +193,14 @@ class Kit(Record, table=True):
     model: str
     territory_id: str = Field(foreign_key="territory.id")
     calibrated_until: date
+    supply_id: str = Field(foreign_key="product.id")
+    supply_from_id: str = Field(foreign_key="store.id")
 
 
 class Store(Record, table=True):
-    """Depots, technicians' own vans, and parts lockers, which stand inside a customer's site and serve its territory."""
+    """Depots, technicians' own vans, and lockers, which stand inside a customer's site and serve its territory until
+    that site closes.
+    """
 
     prefix = "STR"
     listed = ("name", "kind")
@@ -201,9 +228,13 @@ class Stock(Record, table=True):
 
     def computed(self, db: Db) -> dict[str, int]:
         orders = db.find(Order, store_id=self.store_id, status="open")
-        visits = db.find(Visit, parts_from_id=self.store_id, part_id=self.product_id, status="booked")
-        with_it = {self.product_id, *(machine.id for machine in db.find(Product, accessory_id=self.product_id))}
-        return {"reserved": sum(order.quantity for order in orders if order.product_id in with_it) + len(visits)}
+        visits = db.find(Visit, parts_from_id=self.store_id, status="booked")
+        kits = db.find(Kit, supply_id=self.product_id, supply_from_id=self.store_id)
+        with_it = {self.product_id, *(product.id for product in db.find(Product, accessory_id=self.product_id))}
+        ordered = sum(order.quantity for order in orders if order.product_id in with_it)
+        fitted = sum(visit.part_id in with_it for visit in visits)
+        used_up = sum(len(db.find(Visit, kit_id=kit.id, status="booked")) for kit in kits)
+        return {"reserved": ordered + fitted + used_up}
 
 
 class Carrier(Record, table=True):
@@ -236,7 +267,10 @@ class Goods(Record):
 
 
 class Order(Goods, table=True):
-    """Sales orders, at list price. One leaves on ship_on, or on the first weekday after that on which it can."""
+    """Sales orders, at list price. One leaves on ship_on, or on the first weekday after that on which it can. Where
+    orders compete, the one that was to leave first goes first, and on one day those of quotes and then of standing
+    orders go last.
+    """
 
     prefix = "ORD"
     listed = ("customer_id", "product_id", "quantity", "ship_on", "status")

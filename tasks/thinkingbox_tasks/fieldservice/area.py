@@ -29,6 +29,7 @@ from thinkingbox_sandboxes.fieldservice.tables import (
     Territory,
     Ticket,
     Visit,
+    Workshop,
 )
 from thinkingbox_sandboxes.shared.dates import add_business_days, recurrences, roll_forward
 from thinkingbox_tasks.shared.people import person, street, town
@@ -63,14 +64,19 @@ class Area:
         self.certificates: dict[tuple[str, str], Certificate] = {}
         self._taken: set[tuple[str, date, Slot]] = set()
         self.crew = [self.technician() for _ in range(crew)]
+        self.workshop = self.new_workshop()
         self.common_model = self.machine("pressure")
+        self.fluid = self.supply("consumable")
+        self.fluid.name = f"{world.pick(*_MAKES)} reference fluid R{world.between(10, 99)}"
+        self.fluid_stock = self.stock(self.fluid, near=world.between(45, 60), far=world.between(20, 30))
 
     def day(self, offset: int) -> date:
         return self.monday + timedelta(days=offset)
 
     def technician(self, **fields: Any) -> Technician:
         world = self.world
-        technician = world.add(Technician(name=person(world).name, territory_id=self.territory.id, **fields))
+        usual: dict[str, Any] = {"name": person(world).name, "drive_hours_a_week": world.between(17, 20)}
+        technician = world.add(Technician(territory_id=self.territory.id, **(usual | fields)))
         van = Store(name=f"Van of {technician.name}", kind="van", technician_id=technician.id)
         self.vans[technician.id] = world.add(van)
         for skill in SKILLS:
@@ -78,6 +84,9 @@ class Area:
             certificate = Certificate(technician_id=technician.id, skill=skill, expires_on=expires_on)
             self.certificates[technician.id, skill] = world.add(certificate)
         return technician
+
+    def new_workshop(self) -> Workshop:
+        return self.world.add(Workshop(name=f"{town(self.world)} workshop", units_a_week=self.world.between(15, 20)))
 
     def account(self) -> Account:
         world = self.world
@@ -100,6 +109,7 @@ class Area:
             account_id = account_id or self.account().id
             customer_id = world.add(Customer(name=name, contact=person(world).name, account_id=account_id)).id
         usual: dict[str, Any] = {"address": street(world), "deliveries_a_day": world.between(3, 5)}
+        usual["drive_hours"] = world.between(1, 2)
         return world.add(Site(customer_id=customer_id, territory_id=self.territory.id, **(usual | fields)))
 
     def customer_of(self, site: Site) -> Customer:
@@ -113,7 +123,11 @@ class Area:
         skill = skill or world.pick(*SKILLS)
         name = f"{world.pick(*_MAKES)} {world.between(100, 990)} {world.pick(*SKILLS[skill])}"
         usual: dict[str, Any] = {"name": name, "price": world.between(30, 60) * 100, "kg": world.between(18, 38)}
+        usual |= {"workshop_id": self.workshop.id, "kit_days": 1}
         return world.add(Product(kind="machine", skill=skill, **(usual | fields)))
+
+    def purifier(self) -> Product:
+        return self.machine("pressure", name=f"Cirrus {self.world.between(100, 990)} water purifier", feeds_up_to=8)
 
     def supply(self, kind: Literal["part", "consumable"] = "part") -> Product:
         world = self.world
@@ -154,7 +168,8 @@ class Area:
         world = self.world
         until = world.day(world.between(60, 300))
         model = model or world.pick(*KIT_MODELS)
-        return world.add(Kit(model=model, territory_id=self.territory.id, calibrated_until=until))
+        supply: dict[str, Any] = {"supply_id": self.fluid.id, "supply_from_id": self.depot.id}
+        return world.add(Kit(model=model, territory_id=self.territory.id, calibrated_until=until, **supply))
 
     def contract(self, site: Site, **fields: Any) -> Contract:
         usual: dict[str, Any] = {

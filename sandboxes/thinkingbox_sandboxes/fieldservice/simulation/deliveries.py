@@ -9,6 +9,7 @@ from thinkingbox import Table, Terms
 from thinkingbox.live import Future
 from thinkingbox_sandboxes.fieldservice.simulation.sites import is_occupied, is_open
 from thinkingbox_sandboxes.fieldservice.simulation.stores import Shelf, Stores
+from thinkingbox_sandboxes.fieldservice.simulation.workshops import Workshops
 from thinkingbox_sandboxes.fieldservice.tables import (
     Account,
     Asset,
@@ -44,6 +45,7 @@ class Deliveries:
     def __init__(self, future: Future[Terms], stores: Stores) -> None:
         self._future = future
         self._stores = stores
+        self._workshops = Workshops(future)
         self._under_way: list[_Parcel] = []
         self._charged: defaultdict[str, list[Table]] = defaultdict(list)
         self._starting: defaultdict[date, list[_Parcel]] = defaultdict(list)
@@ -110,6 +112,10 @@ class Deliveries:
         if account.balance + product.price * goods.quantity > account.credit_limit + account.extra_credit:
             parcel.hold("credit_hold", f"{account.id} had reached its credit limit", self._charged[account.id])
             return False
+        if not self._workshops.has_room(product, goods.quantity):
+            others = list(self._workshops.tested(product, self._future.today))
+            parcel.hold("workshop_full", f"{product.workshop_id} could test no more machines that week", others)
+            return False
         if carrier.weekday not in (None, weekday_name(self._future.today)):
             return False
         if carrier.min_load_kg:
@@ -124,6 +130,7 @@ class Deliveries:
         product = future.get(Product, goods.product_id)
         for shelf in self._shelves(goods):
             self._stores.take(shelf, goods.quantity, goods)
+        self._workshops.test(product, goods)
         account = self._payer(goods)
         account.balance += product.price * goods.quantity
         self._charged[account.id].append(goods)

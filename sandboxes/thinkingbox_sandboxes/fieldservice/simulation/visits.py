@@ -1,6 +1,6 @@
 """Visits, and those that maintenance plans make, each of which happens only if it has all that it needs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -8,8 +8,9 @@ from typing import NamedTuple
 from thinkingbox import Table, Terms
 from thinkingbox.live import Future
 from thinkingbox_sandboxes.fieldservice.simulation.deliveries import Deliveries
+from thinkingbox_sandboxes.fieldservice.simulation.equipment import feeders_of
 from thinkingbox_sandboxes.fieldservice.simulation.sites import is_occupied, is_open
-from thinkingbox_sandboxes.fieldservice.simulation.stores import Stores
+from thinkingbox_sandboxes.fieldservice.simulation.stores import Shelf, Stores
 from thinkingbox_sandboxes.fieldservice.tables import (
     Absence,
     Asset,
@@ -25,7 +26,9 @@ from thinkingbox_sandboxes.fieldservice.tables import (
     Technician,
     Visit,
 )
-from thinkingbox_sandboxes.shared.dates import recurrences
+from thinkingbox_sandboxes.shared.dates import add_business_days, recurrences
+
+_LONGEST_DRIVE_IN_A_SLOT = 2
 
 
 class _Obstacle(NamedTuple):
@@ -45,6 +48,7 @@ class Visits:
         self._covered = future.grouped(Asset, "contract_id")
         self._users: defaultdict[tuple[object, ...], list[Table]] = defaultdict(list)
         """The jobs that have used each slot, week, kit and contract."""
+        self._driven = Counter[tuple[str, int]]()
         self._tried: set[str] = set()
         self._jobs_on: defaultdict[date, list[Job]] = defaultdict(list)
         for visit in future.all(Visit):
@@ -68,7 +72,7 @@ class Visits:
             for kind, why, because in obstacles:
                 self._future.incident(kind, job, f"{job.id} could not be done: {why}", because=because)
             if not obstacles:
-                self._carry_out(job)
+                self._carry_out(job, site)
 
     def _site_of(self, job: Job) -> Site:
         site = self._future.get(Site, job.site_id)
@@ -76,11 +80,23 @@ class Visits:
             return self._future.get(Site, site.moves_to_id)
         return site
 
-    def _slot(self, job: Job) -> list[Table]:
-        return self._users[job.technician_id, self._future.today, job.slot]
+    def _slots(self, job: Job, site: Site) -> list[list[Table]]:
+        slots = ("am", "pm") if site.drive_hours > _LONGEST_DRIVE_IN_A_SLOT else (job.slot,)
+        return [self._users[job.technician_id, self._future.today, slot] for slot in slots]
 
-    def _week(self, job: Job) -> list[Table]:
-        return self._users[job.technician_id, self._future.today.isocalendar().week]
+    def _week(self, job: Job) -> tuple[str, int]:
+        return job.technician_id, self._future.today.isocalendar().week
+
+    def _shelves(self, job: Job) -> list[Shelf]:
+        """Return where a job gets its part, that part's accessory and its kit's supply."""
+        shelves = []
+        if job.part_id and job.parts_from_id:
+            part = self._future.get(Product, job.part_id)
+            shelves += [(job.parts_from_id, each) for each in (part.id, part.accessory_id) if each]
+        if job.kit_id:
+            kit = self._future.get(Kit, job.kit_id)
+            shelves.append((kit.supply_from_id, kit.supply_id))
+        return shelves
 
     def _with_site(self, job: Job, site: Site) -> Iterator[_Obstacle]:
         future, today = self._future, self._future.today
@@ -89,10 +105,10 @@ class Visits:
             yield _Obstacle("site_shut", f"{site.id} was shut", [future.get(Site, job.site_id)])
         if asset.status == "retired":
             yield _Obstacle("asset_retired", f"{asset.id} had been retired", [asset])
-        if asset.fed_by_id:
+        for feeder in feeders_of(future, asset):
             for other in self._jobs_on[today]:
-                if isinstance(other, Visit) and other.work == "repair" and other.asset_id == asset.fed_by_id:
-                    yield _Obstacle("feed_stopped", f"{asset.fed_by_id}, which feeds it, was being repaired", [other])
+                if isinstance(other, Visit) and other.work == "repair" and other.asset_id == feeder.id:
+                    yield _Obstacle("feed_stopped", f"{feeder.id}, which feeds it, was being repaired", [other])
         if not isinstance(job, Visit):
             return
         if job.after_id and job.after_id not in self._tried:
@@ -124,10 +140,15 @@ class Visits:
             yield _Obstacle(
                 "not_cleared", f"{site.id} did not let {technician.name} in", [future.get(Site, job.site_id)]
             )
-        if self._slot(job):
-            yield _Obstacle("double_booked", f"{technician.name} had another job in that slot", self._slot(job))
-        if len(self._week(job)) >= technician.visits_a_week:
-            yield _Obstacle("week_full", f"{technician.name} had done a full week", self._week(job))
+        if others := [other for slot in self._slots(job, site) for other in slot]:
+            yield _Obstacle("double_booked", f"{technician.name} had another job at that time", others)
+        week = self._week(job)
+        if len(self._users[week]) >= technician.visits_a_week:
+            yield _Obstacle("week_full", f"{technician.name} had done a full week", self._users[week])
+        if self._driven[week] + site.drive_hours > technician.drive_hours_a_week:
+            yield _Obstacle(
+                "too_much_driving", f"{technician.name} could not drive so far that week", self._users[week]
+            )
 
     def _away(self, technician_id: str) -> list[Absence]:
         return [each for each in self._absences[technician_id] if each.first_day <= self._future.today <= each.last_day]
@@ -140,15 +161,14 @@ class Visits:
                 yield _Obstacle("kit_unusable", f"{kit.id} was out of calibration, or in another territory")
             if users := self._users[kit.id, today]:
                 yield _Obstacle("kit_in_use", f"{kit.id} was on another job", users)
-        if job.part_id and job.parts_from_id:
-            store = future.get(Store, job.parts_from_id)
-            shelf = (store.id, job.part_id)
+        for shelf in self._shelves(job):
+            store = future.get(Store, shelf[0])
             host = future.get(Site, store.site_id) if store.site_id else site
             is_reachable = is_occupied(host, today) and host.territory_id == site.territory_id
             if store.technician_id not in (None, job.technician_id) or not is_reachable:
-                yield _Obstacle("part_out_of_reach", f"its part was out of reach, in {store.name}", [host])
+                yield _Obstacle("part_out_of_reach", f"{shelf[1]} was out of reach, in {store.name}", [host])
             if not self._stores.has(shelf, 1):
-                yield _Obstacle("no_part", f"{store.name} had no usable {job.part_id}", self._stores.involved[shelf])
+                yield _Obstacle("no_part", f"{store.name} had no usable {shelf[1]}", self._stores.involved[shelf])
         if job.contract_id:
             contract = future.get(Contract, job.contract_id)
             assets = self._covered[contract.id]
@@ -159,13 +179,17 @@ class Visits:
             if contract.visits_left < 1:
                 yield _Obstacle("no_visits_left", f"{contract.id} had no visits left", self._users[contract.id,])
 
-    def _carry_out(self, job: Job) -> None:
-        self._slot(job).append(job)
-        self._week(job).append(job)
+    def _carry_out(self, job: Job, site: Site) -> None:
+        for slot in self._slots(job, site):
+            slot.append(job)
+        self._users[self._week(job)].append(job)
+        self._driven[self._week(job)] += site.drive_hours
         if job.kit_id:
-            self._users[job.kit_id, self._future.today].append(job)
-        if job.part_id and job.parts_from_id:
-            self._stores.take((job.parts_from_id, job.part_id), 1, job)
+            machine = self._future.get(Product, self._future.get(Asset, job.asset_id).product_id)
+            for offset in range(machine.kit_days or 1):
+                self._users[job.kit_id, add_business_days(self._future.today, offset)].append(job)
+        for shelf in self._shelves(job):
+            self._stores.take(shelf, 1, job)
         if job.contract_id:
             self._future.get(Contract, job.contract_id).visits_left -= 1
             self._users[job.contract_id,].append(job)

@@ -42,6 +42,7 @@ class Account(Record, table=True):
     balance: int = 0
     daily_limit: int = 0
     covered_by_id: str | None = None
+    facility_id: str | None = None
     status: Literal["open", "closed"] = "open"
     balance_went_to_id: str | None = None
 
@@ -49,8 +50,24 @@ class Account(Record, table=True):
         return {"scheduled": _open_total(db, account_id=self.id)}
 
 
+class Facility(Record, table=True):
+    """Banks' payment facilities. All that the accounts under one pay from Monday to Friday, transfers and sweeps aside, may
+    not pass weekly_limit, which no waiver lifts. scheduled counts this period's open bills, purchase orders and claims.
+    """
+
+    prefix = "FAC"
+    listed = ("name", "weekly_limit")
+
+    name: str
+    weekly_limit: int = 0
+
+    def computed(self, db: Db) -> dict[str, int]:
+        accounts = db.find(Account, facility_id=self.id)
+        return {"scheduled": sum(_open_total(db, account_id=account.id) for account in accounts)}
+
+
 class Transfer(Record, table=True):
-    """Cash that moves between our accounts on a day."""
+    """Cash that moves between our accounts on a day, and then any every_weeks."""
 
     prefix = "TRF"
     listed = ("from_id", "to_id", "amount", "day")
@@ -60,6 +77,10 @@ class Transfer(Record, table=True):
     to_id: str = Field(foreign_key="account.id")
     amount: int
     day: date
+    every_weeks: int | None = None
+
+    def days(self, last: date) -> list[date]:
+        return recurrences(self.day, self.every_weeks, last) if self.every_weeks else [self.day]
 
 
 class Sweep(Record, table=True):
@@ -105,7 +126,7 @@ class Receipt(Record, table=True):
 class Budget(Record, table=True):
     """This period's budgets and grants, which may not be overspent. A grant passes match_percent of each cost on to its
     match budget. left is amount less spent, after budget moves. committed counts this period's open bills, purchase orders
-    and claims in its own cost centres.
+    and claims that are coded to its own cost centres.
     """
 
     prefix = "BUD"
@@ -127,10 +148,7 @@ class Budget(Record, table=True):
 
     def shares(self, cost: int) -> list[tuple[str, int]]:
         """Return the id of each budget that bears a cost, with its part."""
-        if not self.match_budget_id:
-            return [(self.id, cost)]
-        matched = cost * self.match_percent // 100
-        return [(self.id, cost - matched), (self.match_budget_id, matched)]
+        return _shares(cost, self.id, self.match_budget_id, self.match_percent)
 
 
 class BudgetMove(Record, table=True):
@@ -145,7 +163,9 @@ class BudgetMove(Record, table=True):
 
 
 class CostCentre(Record, table=True):
-    """Departments and projects. Pay and every other cost that is coded to one is charged to its budget when it is paid."""
+    """Departments and projects. Pay and every other cost that is coded to one is charged to its budget when it is paid,
+    less recharge_percent, which is charged to the budget of the centre that it is recharged to.
+    """
 
     prefix = "CTR"
     listed = ("name", "company_id", "budget_id")
@@ -153,6 +173,12 @@ class CostCentre(Record, table=True):
     name: str
     company_id: str = Field(foreign_key="company.id")
     budget_id: str = Field(foreign_key="budget.id")
+    recharged_to_id: str | None = None
+    recharge_percent: int = 0
+
+    def shares(self, cost: int) -> list[tuple[str, int]]:
+        """Return the id of each cost centre that bears a cost, with its part."""
+        return _shares(cost, self.id, self.recharged_to_id, self.recharge_percent)
 
 
 class PayGroup(Record, table=True):
@@ -235,8 +261,8 @@ class Advance(Record, table=True):
 class Scheme(Record, table=True):
     """Benefits, whose members are counted each Monday. A member must work min_hours, and for the scheme's company if it has
     one. Members may not outnumber places plus extra_places, and a scheme with any needs min_members, counting
-    paid_vacancies. Everyone in its automatic pay group who works min_hours is a member too. enrolled counts today's
-    enrolments.
+    paid_vacancies. Everyone in its automatic pay group who works min_hours is a member too. At each count, any premium
+    is paid for each member, from the scheme's account and coded to its cost centre. enrolled counts today's enrolments.
     """
 
     prefix = "SCH"
@@ -251,6 +277,12 @@ class Scheme(Record, table=True):
     extra_places: int = 0
     paid_vacancies: int = 0
     automatic_group_id: str | None = None
+    premium: int = 0
+    account_id: str | None = None
+    cost_centre_id: str | None = None
+
+    def takes_automatically(self, employee: Employee) -> bool:
+        return employee.pay_group_id == self.automatic_group_id and employee.weekly_hours >= self.min_hours
 
     def computed(self, db: Db) -> dict[str, int]:
         started = [each for each in db.find(Enrolment, scheme_id=self.id) if each.starts_on <= db.today]
@@ -270,7 +302,8 @@ class Enrolment(Record, table=True):
 
 class Approver(Record, table=True):
     """Staff who sign payments, on the day that each is paid: up to item_limit for one, and weekly_limit from Monday to
-    Friday. Nobody may sign after leaving, or be approver or signer of a payment to themselves.
+    Friday. A payment of more than its approver's countersign_above is signed by their countersigner too, within that
+    person's limits. Nobody may sign after leaving, or be approver or signer of a payment to themselves.
     """
 
     prefix = "APR"
@@ -280,10 +313,18 @@ class Approver(Record, table=True):
     company_id: str = Field(foreign_key="company.id")
     item_limit: int
     weekly_limit: int = 0
+    countersigner_id: str | None = None
+    countersign_above: int | None = None
+
+    def signatures(self, amount: int) -> list[str]:
+        """Return the approvers who must sign for this amount, in person or through a delegate."""
+        if self.countersigner_id and amount > (self.countersign_above or 0):
+            return [self.id, self.countersigner_id]
+        return [self.id]
 
 
 class Delegation(Record, table=True):
-    """From first_day to last_day, a delegate signs in an approver's place, within the delegate's own limits."""
+    """From first_day to last_day, a delegate signs and countersigns in an approver's place, within the delegate's own limits."""
 
     prefix = "DLG"
     listed = ("approver_id", "delegate_id", "first_day", "last_day")
@@ -304,9 +345,9 @@ def signer_id(approver_id: str, day: date, delegations: Iterable[Delegation]) ->
 
 
 class Vendor(Record, table=True):
-    """Suppliers and other payees, shared by the group. One with a factor is paid through that vendor. A hold stops every
-    payment and deduction to or through a vendor, unless it ignores_hold, and every receipt from it. What was stopped is
-    paid on held_until.
+    """Suppliers and other payees, shared by the group. One with a factor is paid through that vendor, and so through any
+    factor of its own. A hold stops every payment and deduction to or through a vendor, unless it ignores_hold, and every
+    receipt from it. What was stopped is paid on held_until.
     """
 
     prefix = "VEN"
@@ -322,8 +363,9 @@ class Vendor(Record, table=True):
 
 
 class BlanketOrder(Record, table=True):
-    """Agreements with vendors. A payment under one adds to drawn, which may not pass value plus extension. A receipt under
-    one is its rebate, and comes only if drawn has reached rebate_target.
+    """Agreements with vendors. A payment under one adds to its drawn, and to that of any agreement that it is part of.
+    drawn may not pass value plus extension. A receipt under one is its rebate, and is lost unless drawn has reached
+    rebate_target by its day.
     """
 
     prefix = "BLK"
@@ -334,6 +376,7 @@ class BlanketOrder(Record, table=True):
     drawn: int
     extension: int = 0
     rebate_target: int = 0
+    part_of_id: str | None = None
 
 
 class CreditNote(Record, table=True):
@@ -348,8 +391,8 @@ class CreditNote(Record, table=True):
 
 
 class Card(Record, table=True):
-    """Company cards. A charge is paid from the card's account that day, and comes out of limit_left. A card works only
-    while its holder works for its company.
+    """Company cards. A charge is paid from the card's account that day, and comes out of its limit_left and that of
+    any main card. A card works only while its holder works for its company.
     """
 
     prefix = "CRD"
@@ -359,6 +402,7 @@ class Card(Record, table=True):
     company_id: str = Field(foreign_key="company.id")
     account_id: str = Field(foreign_key="account.id")
     limit_left: int = 0
+    main_card_id: str | None = None
 
 
 class Cost(Record):
@@ -464,6 +508,13 @@ class DirectDebit(VendorPayment, table=True):
 
 
 COSTS: tuple[type[Cost], ...] = (Bill, PurchaseOrder, Contract, DirectDebit, PayItem, Claim, Subscription)
+
+
+def _shares(cost: int, own_id: str, other_id: str | None, percent: int) -> list[tuple[str, int]]:
+    if not other_id:
+        return [(own_id, cost)]
+    passed_on = cost * percent // 100
+    return [(own_id, cost - passed_on), (other_id, passed_on)]
 
 
 def _open_total(db: Db, **equal: str) -> int:

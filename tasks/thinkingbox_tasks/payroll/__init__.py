@@ -56,7 +56,7 @@ domain = LiveDomain(
         PayItem: _ROUTING,
         PurchaseOrder: _TO_VENDOR,
         Receipt: ["account_id"],
-        Scheme: ["extra_places", "paid_vacancies"],
+        Scheme: ["extra_places", "paid_vacancies", "account_id"],
         Subscription: ["card_id"],
     },
     insertable=[BudgetMove, LimitWaiver, Transfer],

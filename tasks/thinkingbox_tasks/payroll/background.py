@@ -49,11 +49,14 @@ def populate(world: World[Terms]) -> None:
 
 
 def _link(firm: Firm, first: Route, second: Route, third: Route) -> None:
-    """Tie departments together by cover, sweeps, grants and delegations."""
+    """Tie departments together by cover, facilities, sweeps, grants, recharges and signatures."""
     world = firm.world
     first.account.covered_by_id = firm.office.account.id
     firm.make_grant(first.budget, second.budget, world.pick(20, 30, 40))
-    firm.centre(second.budget)
+    firm.recharge(third.centre, firm.centre(second.budget), world.pick(10, 25, 50))
+    firm.facility(first.account, second.account, third.account)
+    firm.standing_transfer(firm.office.account, firm.at_sister.account, world.between(5, 40) * 100, world.pick(1, 2, 4))
+    firm.countersign(second.approver, firm.office.approver)
     for route in (second, third):
         firm.add_sweep(route.account, firm.at_sister.account, firm.weekday(14, 38), world.between(2_000, 9_000))
         firm.delegation(route.approver, first.approver, firm.weekday(1, 38))
@@ -70,11 +73,13 @@ def _link(firm: Firm, first: Route, second: Route, third: Route) -> None:
 def _plant_payables(firm: Firm, routes: Sequence[Route]) -> None:
     world = firm.world
     factor = firm.vendor()
+    master = firm.blanket(factor)
+    master.value = master.drawn = 300_000
     for route in routes:
         vendor, other = firm.vendor(), firm.vendor(factor_id=world.pick(factor.id, None))
-        blanket = firm.blanket(vendor)
+        blanket = firm.blanket(vendor, part_of_id=world.pick(master.id, None))
         blanket.rebate_target = blanket.drawn + world.between(5, 15) * 100
-        firm.order(route, firm.weekday(1, 20), world.between(1_500, 9_000), vendor, blanket_id=blanket.id)
+        firm.order(route, firm.weekday(1, 20), world.between(1_500, 19_500), vendor, blanket_id=blanket.id)
         firm.order(route, firm.weekday(8, 50), world.between(900, 5_000), other, received=world.pick(0, 0, 400))
         rebate = world.between(900, 2_500)
         firm.receipt(
@@ -84,15 +89,15 @@ def _plant_payables(firm: Firm, routes: Sequence[Route]) -> None:
         for supplier, blanket_id in ((vendor, blanket.id), (other, None)):
             coded = world.pick(*routes).paid_from(route.account)
             weeks = world.pick(1, 2, 2, 3, 4)
-            amount = world.between(600, 7_000)
+            amount = world.between(600, 7_000 if weeks == 1 else 19_500)
             firm.contract(coded, firm.weekday(1, 12), amount, supplier, every_weeks=weeks, blanket_id=blanket_id)
             firm.debit(
-                coded, firm.weekday(1, 38), world.between(400, 12_000), supplier, every_weeks=world.pick(2, 3, 13)
+                coded, firm.weekday(1, 38), world.between(400, 19_500), supplier, every_weeks=world.pick(2, 3, 13)
             )
             firm.bill(route, firm.weekday(-30, -4), world.between(200, 6_000), supplier)
             pay_on = firm.weekday(1, 55)
             bill = firm.bill(
-                route, pay_on, world.between(2_000, 9_000), supplier, due_on=max(pay_on, firm.weekday(1, 55))
+                route, pay_on, world.between(2_000, 19_500), supplier, due_on=max(pay_on, firm.weekday(1, 55))
             )
         bill.discount, bill.discount_until = bill.amount // 50, firm.weekday(1, 10)
         firm.add(
@@ -115,9 +120,11 @@ def _plant_people(firm: Firm, routes: Sequence[Route]) -> None:
             benefit, company, 0, places=world.between(6, 7), min_members=4, min_hours=world.pick(16, 20)
         )
         scheme.automatic_group_id = world.pick(group.id, None)
+        firm.charge_premium(scheme, route, world.between(4, 18) * 5)
         for employee in staff:
             firm.enrol(employee, scheme, starter.starts_on if employee is starter else None)
         card = firm.card(settled[0], route.account, company)
+        firm.subscription(card, route.centre, firm.weekday(1, 90), world.between(9_000, 19_500), every_weeks=52)
         for employee in settled[1:]:
             kind = world.pick("court_order", "dues", "savings")
             firm.deduction(employee, kind, world.between(4, 30) * 10, world.between(1, 3), payee)

@@ -22,6 +22,7 @@ from thinkingbox_sandboxes.payroll.tables import (
     DirectDebit,
     Employee,
     Enrolment,
+    Facility,
     PayGroup,
     PayItem,
     PayKind,
@@ -29,12 +30,14 @@ from thinkingbox_sandboxes.payroll.tables import (
     Receipt,
     Scheme,
     Subscription,
+    Transfer,
     Vendor,
 )
 from thinkingbox_sandboxes.shared.dates import roll_forward
 from thinkingbox_tasks.payroll.forecast import Forecast, Outlay
 from thinkingbox_tasks.shared.people import LAST_NAMES, STREETS, person, town
 
+COUNTERSIGN_ABOVE = 3_000
 _TRADES = ("Foods", "Logistics", "Engineering", "Print", "Care Homes", "Textiles", "Marine", "Studios", "Nurseries")
 _DEPARTMENTS = ("Sales", "Workshop", "Research", "Facilities", "Marketing", "Dispatch", "Design", "Quality", "Training")
 _VENDORS = ("& Sons", "Supplies", "Services", "Partners", "Trading", "Commercial", "Associates", "Holdings")
@@ -56,6 +59,9 @@ class Route:
     def paid_from(self, account: Account) -> "Route":
         return replace(self, account=account)
 
+    def coded_to(self, centre: CostCentre) -> "Route":
+        return replace(self, centre=centre)
+
     def signed_by(self, approver: Approver) -> "Route":
         return replace(self, approver=approver)
 
@@ -76,7 +82,7 @@ class Firm(Forecast):
         self.spare_budget = self.budget()
         self.spare_budget.amount += world.between(300, 600) * 100
         self.spare_approver = self.approver(weekly_limit=40_000)
-        self.spare_card = self.card(self.employee(), self.spare_account, limit_left=12_000)
+        self.spare_card = self.card(self.employee(), self.spare_account, limit_left=22_000)
 
     def _head_office(self, company: Company) -> Route:
         account, budget = self.account(company), self.budget(company)
@@ -98,6 +104,16 @@ class Firm(Forecast):
         name = f"{company.name} {self.world.between(1000, 9999)}"
         return self.add(Account(name=name, company_id=company.id, **fields))
 
+    def facility(self, *accounts: Account) -> Facility:
+        facility = self.add(Facility(name=f"{self.world.pick(*LAST_NAMES)} Bank {self.world.between(100, 999)}"))
+        for account in accounts:
+            account.facility_id = facility.id
+        return facility
+
+    def standing_transfer(self, source: Account, target: Account, amount: int, every_weeks: int) -> Transfer:
+        day = self.weekday(1, 4)
+        return self.add(Transfer(from_id=source.id, to_id=target.id, amount=amount, day=day, every_weeks=every_weeks))
+
     def budget(self, company: Company | None = None) -> Budget:
         spent = self.world.between(40, 600) * 100
         name = f"{self.world.pick(*STREETS)} {self.world.pick('site', 'programme', 'division')}"
@@ -110,6 +126,9 @@ class Firm(Forecast):
     def centre(self, budget: Budget) -> CostCentre:
         name = f"{self.world.pick(*_DEPARTMENTS)} {self.world.between(10, 99)}"
         return self.add(CostCentre(name=name, company_id=budget.company_id, budget_id=budget.id))
+
+    def recharge(self, centre: CostCentre, target: CostCentre, percent: int) -> None:
+        centre.recharged_to_id, centre.recharge_percent = target.id, percent
 
     def pay_group(self, account: Account, staff: int = 0, company: Company | None = None) -> PayGroup:
         world = self.world
@@ -140,6 +159,9 @@ class Firm(Forecast):
         }
         return self.add(Approver(employee_id=holder.id, **(usual | fields)))
 
+    def countersign(self, approver: Approver, countersigner: Approver) -> None:
+        approver.countersigner_id, approver.countersign_above = countersigner.id, COUNTERSIGN_ABOVE
+
     def delegation(self, approver: Approver, delegate: Approver, day: date) -> Delegation:
         """Plant a delegation for the week of a day."""
         monday = day - timedelta(days=day.weekday())
@@ -156,9 +178,9 @@ class Firm(Forecast):
             Vendor(name=f"{world.pick(*LAST_NAMES)} {world.pick(*STREETS)} {world.pick(*_VENDORS)}", **fields)
         )
 
-    def blanket(self, vendor: Vendor) -> BlanketOrder:
+    def blanket(self, vendor: Vendor, **fields: Any) -> BlanketOrder:
         drawn = self.world.between(100, 700) * 100
-        return self.add(BlanketOrder(vendor_id=vendor.id, value=drawn, drawn=drawn))
+        return self.add(BlanketOrder(vendor_id=vendor.id, value=drawn, drawn=drawn, **fields))
 
     def scheme(self, benefit: str, company: Company | None, members: int, **fields: Any) -> Scheme:
         """Plant a scheme with some members and one place more, for one company or for the whole group."""
@@ -171,6 +193,9 @@ class Firm(Forecast):
         for _ in range(members):
             self.enrol(self.employee(company), scheme)
         return scheme
+
+    def charge_premium(self, scheme: Scheme, route: Route, premium: int) -> None:
+        scheme.premium, scheme.account_id, scheme.cost_centre_id = premium, route.account.id, route.centre.id
 
     def enrol(self, employee: Employee, scheme: Scheme, starts_on: date | None = None) -> Enrolment:
         starts_on = starts_on or self.world.day(-self.world.between(20, 390))

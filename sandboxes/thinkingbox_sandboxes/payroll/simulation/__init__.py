@@ -16,10 +16,10 @@ def run(future: Future[Terms]) -> None:
     budgets = Budgets(future)
     payables = Payables(future, bank, budgets)
     pay_runs = PayRuns(future, bank, budgets)
-    schemes = Schemes(future)
+    schemes = Schemes(future, bank, budgets)
     for day in future.days():
         pay_runs.run_day()
         payables.run_day()
-        bank.end_day()
         if day.weekday() == MONDAY:
             schemes.count_members()
+        bank.end_day()

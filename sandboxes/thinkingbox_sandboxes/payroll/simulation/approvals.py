@@ -16,8 +16,11 @@ class Approvals:
     def sign(self, payment: Payment) -> None:
         if not payment.approver_id:
             return
+        for approver_id in self._future.get(Approver, payment.approver_id).signatures(payment.amount):
+            self._sign_for(self._future.get(Approver, approver_id), payment)
+
+    def _sign_for(self, approver: Approver, payment: Payment) -> None:
         future, today = self._future, self._future.today
-        approver = future.get(Approver, payment.approver_id)
         delegations = self._delegations[approver.id]
         signer = future.get(Approver, signer_id(approver.id, today, delegations))
         employee = future.get(Employee, signer.employee_id)
@@ -33,6 +36,8 @@ class Approvals:
             future.incident("item_limit", payment, f"{payment.id} was more than {signer.id} may sign")
             return
         this_week = self._signed[signer.id, today.isocalendar().week]
+        if this_week and this_week[-1] is payment:
+            return  # A countersigner who stands in for the approver signs once.
         this_week.append(payment)
         if sum(each.amount for each in this_week) > signer.weekly_limit:
             future.incident(

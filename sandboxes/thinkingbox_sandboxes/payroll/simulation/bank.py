@@ -1,10 +1,11 @@
-"""Bank accounts: what goes in and out, daily limits, sweeps and cover."""
+"""Bank accounts: what goes in and out, daily and weekly limits, sweeps and cover."""
 
 from collections import Counter, defaultdict
+from datetime import date
 
 from thinkingbox import Table, Terms
 from thinkingbox.live import Future
-from thinkingbox_sandboxes.payroll.tables import Account, LimitWaiver, Sweep, Transfer
+from thinkingbox_sandboxes.payroll.tables import Account, Facility, LimitWaiver, Sweep, Transfer
 
 
 class Bank:
@@ -12,11 +13,16 @@ class Bank:
 
     def __init__(self, future: Future[Terms]) -> None:
         self._future = future
-        self._transfers_on = future.grouped(Transfer, "day")
+        self._transfers_on = defaultdict[date, list[Transfer]](list)
+        for transfer in future.all(Transfer):
+            for day in transfer.days(future.end):
+                self._transfers_on[day].append(transfer)
         self._sweeps_on = future.grouped(Sweep, "next_on")
         self._waivers = future.grouped(LimitWaiver, "account_id", "day")
         self._paid_today: Counter[str] = Counter()
         self._payments_today: defaultdict[str, list[Table]] = defaultdict(list)
+        self._paid_under: defaultdict[tuple[str, int], list[tuple[Table, int]]] = defaultdict(list)
+        """The payments under each facility in each week, with their amounts."""
         self.involved: defaultdict[str, list[Table]] = defaultdict(list)
         """The rows that took from each account, or failed to fill it."""
 
@@ -24,6 +30,7 @@ class Bank:
         if self._post(account_id, -amount, payment):
             self._paid_today[account_id] += amount
             self._payments_today[account_id].append(payment)
+            self._use_facility(account_id, amount, payment)
 
     def receive(self, account_id: str, amount: int, source: Table) -> None:
         self._post(account_id, amount, source)
@@ -54,6 +61,20 @@ class Bank:
     def _move(self, from_id: str, to_id: str, amount: int, row: Table) -> None:
         self._post(from_id, -amount, row)
         self._post(to_id, amount, row)
+
+    def _use_facility(self, account_id: str, amount: int, payment: Table) -> None:
+        future = self._future
+        facility_id = future.get(Account, account_id).facility_id
+        if not facility_id:
+            return
+        facility, this_week = (
+            future.get(Facility, facility_id),
+            self._paid_under[facility_id, future.today.isocalendar().week],
+        )
+        this_week.append((payment, amount))
+        if sum(paid for _, paid in this_week) > facility.weekly_limit:
+            text = f"{payment.id} passed the weekly limit of {facility.id}, ${facility.weekly_limit:,}"
+            future.incident("facility_limit", facility, text, because=[row for row, _ in this_week])
 
     def _check_daily_limits(self) -> None:
         future = self._future

@@ -18,9 +18,10 @@ class Budgets:
             self._spend(move.from_id, move.amount, move)
 
     def charge(self, cost_centre_id: str, amount: int, cost: Table) -> None:
-        budget = self._future.get(Budget, self._future.get(CostCentre, cost_centre_id).budget_id)
-        for budget_id, share in budget.shares(amount):
-            self._spend(budget_id, share, cost)
+        future = self._future
+        for centre_id, part in future.get(CostCentre, cost_centre_id).shares(amount):
+            for budget_id, share in future.get(Budget, future.get(CostCentre, centre_id).budget_id).shares(part):
+                self._spend(budget_id, share, cost)
 
     def _spend(self, budget_id: str, amount: int, cost: Table) -> None:
         budget = self._future.get(Budget, budget_id)

@@ -6,7 +6,8 @@ from thinkingbox_sandboxes.payroll.tables import Vendor
 
 
 def hold_on(future: Future[Terms], vendor_id: str) -> Vendor | None:
-    """Return the vendor, or else its factor, if that is on hold today."""
+    """Return the vendor, or else the first factor through which it is paid, that is on hold today."""
     vendor = future.get(Vendor, vendor_id)
-    payees = [vendor, future.get(Vendor, vendor.factor_id)] if vendor.factor_id else [vendor]
-    return next((payee for payee in payees if payee.is_held(future.today)), None)
+    if vendor.is_held(future.today):
+        return vendor
+    return hold_on(future, vendor.factor_id) if vendor.factor_id else None

@@ -81,14 +81,19 @@ class Payables:
         self._bank.pay(payment.account_id, amount, payment)
         self._budgets.charge(payment.cost_centre_id, amount, payment)
         if isinstance(payment, VendorPayment) and payment.blanket_id:
-            blanket = self._future.get(BlanketOrder, payment.blanket_id)
-            blanket.drawn += amount
-            self._drawn_by[blanket.id].append(payment)
-            if blanket.drawn > blanket.value + blanket.extension:
-                text = f"{payment.id} found too little left on {blanket.id}"
-                self._future.incident("blanket_used_up", blanket, text, because=self._drawn_by[blanket.id])
+            self._draw(payment.blanket_id, amount, payment)
         if not payment.every_weeks:
             payment.status = "paid"
+
+    def _draw(self, blanket_id: str, amount: int, payment: Payment) -> None:
+        blanket = self._future.get(BlanketOrder, blanket_id)
+        blanket.drawn += amount
+        self._drawn_by[blanket.id].append(payment)
+        if blanket.drawn > blanket.value + blanket.extension:
+            text = f"{payment.id} found too little left on {blanket.id}"
+            self._future.incident("blanket_used_up", blanket, text, because=self._drawn_by[blanket.id])
+        if blanket.part_of_id:
+            self._draw(blanket.part_of_id, amount, payment)
 
     def _after_credits(self, bill: Bill) -> int:
         amount = bill.amount
@@ -111,11 +116,12 @@ class Payables:
             text = f"{subscription.id} was declined, as the holder of {card.id} had gone"
             future.incident("card_stopped", subscription, text, because=[holder])
             return
-        card.limit_left -= subscription.amount
-        self._drawn_by[card.id].append(subscription)
-        if card.limit_left < 0:
-            text = f"{subscription.id} passed the limit of {card.id}"
-            future.incident("card_limit", card, text, because=self._drawn_by[card.id])
+        for limited in [card, future.get(Card, card.main_card_id)] if card.main_card_id else [card]:
+            limited.limit_left -= subscription.amount
+            self._drawn_by[limited.id].append(subscription)
+            if limited.limit_left < 0:
+                text = f"{subscription.id} passed the limit of {limited.id}"
+                future.incident("card_limit", limited, text, because=self._drawn_by[limited.id])
         self._bank.pay(card.account_id, subscription.amount, subscription)
         self._budgets.charge(subscription.cost_centre_id, subscription.amount, subscription)
 

@@ -1,13 +1,17 @@
-"""Benefit schemes, and the weekly count of their members."""
+"""Benefit schemes, and the weekly count of their members, for whom premiums are paid."""
 
 from thinkingbox import Terms
 from thinkingbox.live import Future
+from thinkingbox_sandboxes.payroll.simulation.bank import Bank
+from thinkingbox_sandboxes.payroll.simulation.budgets import Budgets
 from thinkingbox_sandboxes.payroll.tables import CostCentre, Employee, Enrolment, Scheme
 
 
 class Schemes:
-    def __init__(self, future: Future[Terms]) -> None:
+    def __init__(self, future: Future[Terms], bank: Bank, budgets: Budgets) -> None:
         self._future = future
+        self._bank = bank
+        self._budgets = budgets
         self._enrolments = future.grouped(Enrolment, "scheme_id")
         self._staff = future.grouped(Employee, "pay_group_id")
 
@@ -15,6 +19,9 @@ class Schemes:
         future = self._future
         for scheme in future.all(Scheme):
             members = self._members(scheme)
+            if members and scheme.account_id and scheme.cost_centre_id:
+                self._bank.pay(scheme.account_id, scheme.premium * len(members), scheme)
+                self._budgets.charge(scheme.cost_centre_id, scheme.premium * len(members), scheme)
             if len(members) > scheme.places + scheme.extra_places:
                 text = f"{scheme.id} had no place for one of its {len(members)} members"
                 future.incident("scheme_full", scheme, text, because=[*members, *self._enrolments[scheme.id]])
@@ -28,7 +35,7 @@ class Schemes:
         members = {
             employee.id: employee
             for employee in self._staff[scheme.automatic_group_id]
-            if employee.is_employed(today) and employee.weekly_hours >= scheme.min_hours
+            if employee.is_employed(today) and scheme.takes_automatically(employee)
         }
         for enrolment in self._enrolments[scheme.id]:
             employee = future.get(Employee, enrolment.employee_id)

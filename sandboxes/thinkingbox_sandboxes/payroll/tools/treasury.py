@@ -16,6 +16,7 @@ from thinkingbox_sandboxes.payroll.tables import (
     PayGroup,
     Payment,
     Receipt,
+    Scheme,
     Transfer,
 )
 from thinkingbox_sandboxes.payroll.tools.checks import require_banking_day, require_open_account
@@ -39,11 +40,11 @@ def waive_daily_limit(db: Db, account_id: str, day: date, extra: Annotated[int, 
 
 @tool(writes=True)
 def change_account(db: Db, record_id: str, account_id: str) -> Table:
-    """Change the account of a bill, purchase order, contract, direct debit, pay item, claim, pay group, advance, card or
-    receipt.
+    """Change the account of a bill, purchase order, contract, direct debit, pay item, claim, pay group, advance, card,
+    scheme or receipt.
     """
     record = db.require_any(record_id)
-    if not isinstance(record, Payment | PayGroup | Advance | Card | Receipt):
+    if not isinstance(record, Payment | PayGroup | Advance | Card | Scheme | Receipt):
         raise Refusal(f"{record_id} has no account to change.")
     require_status(record, "open")
     record.account_id = require_open_account(db, account_id).id

@@ -129,3 +129,53 @@ def delegate_week_full(world: Live, bonus: OffCycleBonus, real: bool) -> Handlin
     amount = bonus.amount + world.between(1_500, 4_000)
     contract = firm.contract(firm.at_sister.signed_by(delegate), firm.weekday(1, 4), amount)
     return bonus.week_full(delegation, delegate, contract, bonus.amount // 2, real)
+
+
+@hazard(
+    OffCycleBonus,
+    hint="List the accounts that the paying account covers, and add up their pay runs against their own balances.",
+    lowest_level=4,
+    excludes=[cover_runs_dry],
+)
+def covered_payroll_needs_cash(world: Live, bonus: OffCycleBonus, real: bool) -> Handling:
+    account = bonus.route.account
+    bonus.busy().covered_payroll(account)
+    return bonus.short_of_cash(account, account, bonus.amount // 2, real)
+
+
+@hazard(
+    OffCycleBonus,
+    hint="See whom the approver's countersigner stands in for that week, and add up what those approvers sign then.",
+    lowest_level=5,
+)
+def countersigner_standing_in(world: Live, bonus: OffCycleBonus, real: bool) -> Handling:
+    near = bonus.busy()
+    senior = near.countersigner(bonus.route.approver)
+    contract = near.large_contract(near.stood_in_for(senior, bonus.day), bonus.day)
+    return bonus.countersigner_full(senior, contract, bonus.amount // 2, real)
+
+
+@hazard(
+    OffCycleBonus,
+    hint="Add up that week's payments from every account under the paying account's facility, card charges too.",
+    lowest_level=5,
+)
+def renewal_fills_facility(world: Live, bonus: OffCycleBonus, real: bool) -> Handling:
+    firm, near = bonus.firm, bonus.busy()
+    other = near.account()
+    card = firm.card(firm.employee(firm.sister), other, firm.sister)
+    firm.subscription(card, firm.at_sister.centre, near.same_week(bonus.day), near.large_amount(), every_weeks=52)
+    return bonus.facility_full(bonus.route.account, other, card, bonus.amount // 2, real)
+
+
+@hazard(
+    OffCycleBonus,
+    hint="See which budget the cost centre recharges to, and add up the pay in all of that budget's cost centres.",
+    lowest_level=5,
+)
+def recharge_meets_wages(world: Live, bonus: OffCycleBonus, real: bool) -> Handling:
+    firm, near = bonus.firm, bonus.busy()
+    budget = near.budget()
+    firm.recharge(bonus.route.centre, firm.centre(budget), 40 if real else 10)
+    near.staff(firm.centre(budget), 3)
+    return bonus.short_of_budget(bonus.route.centre, budget, bonus.amount // 4, real)

@@ -1,10 +1,12 @@
 """A bank account is closed, and another takes over what it pays."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from thinkingbox import Step
-from thinkingbox.live import Handling, call, hazard
+from thinkingbox.live import Handling, call, hazard, search_records
 from thinkingbox_sandboxes.payroll.tools.treasury import change_account, close_account, set_cover
+from thinkingbox_tasks.payroll.forecast import Outlay
 from thinkingbox_tasks.payroll.requests.common import FirmRequest, named
 from thinkingbox_tasks.shared.live_requests import Live, harmless_care
 
@@ -95,3 +97,59 @@ def new_account_nibbled(world: Live, closure: CloseAccount, real: bool) -> Handl
 @hazard(CloseAccount, hint="See where the account was to be swept, and what that account has to pay.", lowest_level=3)
 def sweep_stops(world: Live, closure: CloseAccount, real: bool) -> Handling:
     return closure.sweep_relied_on(closure.old, world.between(1_500, 3_000), real, stops=True)
+
+
+@hazard(CloseAccount, hint="List the schemes whose premiums are paid from the account.", lowest_level=4, held_out=True)
+def premiums_bounce(world: Live, closure: CloseAccount, real: bool) -> Handling:
+    firm, premium = closure.firm, world.between(6, 12) * 5
+    closure.busy()
+    scheme = firm.scheme("dental", firm.company, 3)
+    firm.charge_premium(scheme, firm.office.paid_from(closure.old if real else closure.new), premium)
+    if real:
+        firm.foresee(Outlay(firm.mondays, 3 * premium, closure.new.id))
+    return harmless_care(scheme, call(change_account, scheme.id, closure.new.id))
+
+
+@hazard(
+    CloseAccount,
+    hint="List the accounts that the new account covers, and work out every date of the transfers out of them.",
+    lowest_level=5,
+    excludes=[new_account_nibbled],
+)
+def covered_account_funds_another(world: Live, closure: CloseAccount, real: bool) -> Handling:
+    near = closure.busy()
+    covered = near.covered(closure.new)
+    covered.balance = world.between(12_000, 16_000)
+    near.weekly_funding(covered)
+    return closure.short_of_cash(closure.new, closure.new, closure.contract.amount, real)
+
+
+@hazard(
+    CloseAccount,
+    hint="For each week in which the contract is paid, add up the payments of every account under the new "
+    "account's facility.",
+    lowest_level=5,
+)
+def later_week_fills_facility(world: Live, closure: CloseAccount, real: bool) -> Handling:
+    firm, near, contract = closure.firm, closure.busy(), closure.contract
+    other, day = near.account(), near.same_week(contract.pay_on + timedelta(weeks=4))
+    debit = firm.debit(firm.at_sister.paid_from(other), day, near.large_amount())
+    return closure.facility_full(closure.new, other, debit, contract.amount // 2, real)
+
+
+@hazard(
+    CloseAccount,
+    hint="See where the account was to be swept, where that one is swept in turn, and what the last has to pay.",
+    lowest_level=5,
+    excludes=[sweep_stops],
+)
+def second_sweep_starved(world: Live, closure: CloseAccount, real: bool) -> Handling:
+    firm, near = closure.firm, closure.busy()
+    between, last, surplus = near.busy_account(), near.busy_account(), world.between(4_000, 7_000)
+    first = firm.add_sweep(closure.old, between if real else firm.spare_account, firm.weekday(14, 18), surplus)
+    firm.add_sweep(between, last, firm.weekday(21, 25), world.between(9_000, 14_000))
+    near.covered_debit(last)
+    if real:
+        firm.foresee_loss(between, first.next_on, surplus)
+    handling = closure.short_of_cash(first, last, surplus // 2, real)
+    return replace(handling, look=[call(search_records, "sweep", [f"from_id={between.id}"])] if real else [])

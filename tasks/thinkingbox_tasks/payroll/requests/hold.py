@@ -1,9 +1,10 @@
 """One company is in dispute with a vendor, which goes on hold for some weeks."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from thinkingbox import Step, Table
-from thinkingbox.live import Handling, call, hazard
+from thinkingbox.live import Handling, call, hazard, search_records
 from thinkingbox_sandboxes.payroll.tables import Bill
 from thinkingbox_sandboxes.payroll.tools.payables import hold_vendor, set_ignores_hold
 from thinkingbox_tasks.payroll.firm import Route
@@ -101,3 +102,68 @@ def refund_withheld(world: Live, hold: HoldVendor, real: bool) -> Handling:
     if real:
         firm.foresee_loss(account, due_on, amount)
     return hold.short_of_cash(receipt, account, amount // 2, real)
+
+
+@hazard(
+    HoldVendor,
+    hint="List the vendors that are paid through this one, then those paid through them, and the deductions sent to each.",
+    lowest_level=4,
+    held_out=True,
+)
+def factor_of_a_factor(world: Live, hold: HoldVendor, real: bool) -> Handling:
+    firm, other = hold.firm, hold.firm.vendor()
+    hold.busy()
+    clients = [firm.vendor(factor_id=hold.vendor.id) for _ in range(4)]
+    for client in clients:
+        firm.bill(firm.at_sister, firm.weekday(28, 39), world.between(300, 1_400), client)
+    agent = world.pick(*clients)
+    if not real:
+        agent.factor_id = other.id
+    payee = firm.vendor(factor_id=agent.id)
+    deduction = firm.deduction(firm.employee(), "dues", world.between(4, 9) * 10, 1, payee)
+    return harmless_care(agent, _release(deduction))
+
+
+@hazard(
+    HoldVendor,
+    hint="See for whom the bill's approver countersigns, and add up their large payments in the week that the hold ends.",
+    lowest_level=5,
+)
+def release_week_countersigned(world: Live, hold: HoldVendor, real: bool) -> Handling:
+    near, approver = hold.busy(), hold.route.approver
+    contract = near.large_contract(near.junior_of(approver), hold.until)
+    return hold.countersigner_full(approver, contract, hold.bill.amount // 2, real)
+
+
+@hazard(
+    HoldVendor,
+    hint="Add up what every account under the facility pays in the week that the hold ends, pay runs too.",
+    lowest_level=5,
+)
+def release_week_meets_payroll(world: Live, hold: HoldVendor, real: bool) -> Handling:
+    firm, other = hold.firm, hold.busy().account()
+    group = firm.pay_group(other, staff=3, company=firm.sister)
+    group.next_on, group.every_weeks = world.day(25), 4
+    return hold.facility_full(hold.route.account, other, group, hold.bill.amount // 2, real)
+
+
+@hazard(
+    HoldVendor,
+    hint="See whether the held bill was to earn a rebate on the agreement that its blanket order is part of, and "
+    "what that account needs the rebate for.",
+    lowest_level=5,
+)
+def master_rebate_lost(world: Live, hold: HoldVendor, real: bool) -> Handling:
+    firm, near = hold.firm, hold.busy()
+    master, account, amount = firm.blanket(firm.vendor()), near.busy_account(), world.between(2_500, 4_000)
+    master.value = master.drawn = world.between(1_500, 2_500) * 100
+    master.rebate_target = master.drawn + hold.bill.amount - world.between(5, 15) * 100
+    blanket = firm.blanket(hold.vendor, part_of_id=master.id if real else None)
+    hold.bill.blanket_id = blanket.id
+    terms = {"vendor_id": master.vendor_id, "blanket_id": master.id}
+    rebate = firm.receipt(account, firm.weekday(15, 18), amount, "Rebate", **terms)
+    near.covered_payroll(account)
+    if real:
+        firm.foresee_loss(account, rebate.due_on, amount)
+    handling = hold.short_of_cash(blanket, account, amount // 2, real)
+    return replace(handling, look=[call(search_records, "receipt", [f"blanket_id={master.id}"])] if real else [])

@@ -1,7 +1,9 @@
 """One employee goes part time, and a colleague takes on the hours."""
 
+from dataclasses import replace
+
 from thinkingbox import Step
-from thinkingbox.live import Handling, call, hazard, search_records
+from thinkingbox.live import Handling, call, get_records, hazard, search_records
 from thinkingbox_sandboxes.payroll.tables import Deduction
 from thinkingbox_sandboxes.payroll.tools.people import move_enrolment, update_deduction, update_employee
 from thinkingbox_tasks.payroll.forecast import Outlay
@@ -116,3 +118,70 @@ def joins_automatically(world: Live, change: ChangeHours, real: bool) -> Handlin
 )
 def payroll_surplus_shrinks(world: Live, change: ChangeHours, real: bool) -> Handling:
     return change.sweep_relied_on(change.route.account, change.rise, real)
+
+
+@hazard(
+    ChangeHours,
+    hint="List the schemes whose premiums the payroll's account pays, and count their members, automatic ones too.",
+    lowest_level=4,
+    excludes=[payroll_surplus_shrinks],
+)
+def premiums_need_cash(world: Live, change: ChangeHours, real: bool) -> Handling:
+    firm, account = change.firm, change.route.account
+    group = firm.pay_group(change.busy().account(), staff=world.between(11, 14), company=firm.sister)
+    scheme = firm.scheme("pension", firm.sister, 2, places=20, automatic_group_id=group.id)
+    firm.charge_premium(scheme, firm.at_sister.paid_from(account), world.between(36, 48) * 5)
+    return change.short_of_cash(account, account, change.rise, real)
+
+
+@hazard(
+    ChangeHours,
+    hint="Follow the recharge of the colleague's cost centre to a grant and on to its match budget, and add up all "
+    "that that bears.",
+    lowest_level=5,
+)
+def recharge_reaches_match(world: Live, change: ChangeHours, real: bool) -> Handling:
+    firm, near = change.firm, change.busy()
+    match = near.budget()
+    granted = near.matched_by(match, 50)
+    firm.recharge(change.route.centre, granted, 60 if real else 20)
+    near.staff(firm.centre(match), 3)
+    handling = change.short_of_budget(change.route.centre, match, change.rise // 2, real)
+    return replace(handling, look=[call(get_records, [granted.budget_id])])
+
+
+@hazard(
+    ChangeHours,
+    hint="See which scheme the colleague now joins automatically, which budget bears its premiums, and what is "
+    "recharged to that budget.",
+    lowest_level=5,
+)
+def automatic_premium_over_budget(world: Live, change: ChangeHours, real: bool) -> Handling:
+    firm, near = change.firm, change.busy()
+    budget, premium = near.budget(), world.between(30, 40) * 5
+    centre = firm.centre(budget)
+    terms = {"places": 12, "min_hours": 30 if real else 40, "automatic_group_id": change.group.id}
+    scheme = firm.scheme("dental", firm.company, 2, **terms)
+    firm.charge_premium(scheme, firm.office.coded_to(centre), premium)
+    if real:
+        firm.foresee(Outlay(firm.mondays, premium, firm.office.account.id, centre.id))
+    near.staff(near.recharging_to(budget, 60), 4)
+    return change.short_of_budget(scheme, budget, 4 * premium, real)
+
+
+@hazard(
+    ChangeHours,
+    hint="See whether the new pay bears the employee's instalments, and what the accounts that their account covers "
+    "will draw.",
+    lowest_level=5,
+    excludes=[instalments_dry_up],
+    held_out=True,
+)
+def instalments_fund_cover(world: Live, change: ChangeHours, real: bool) -> Handling:
+    firm, near = change.firm, change.busy()
+    fund, instalment = near.busy_account(), world.between(55, 70) * 10
+    firm.advance(change.employee, fund, firm.weekday(-60, -20), instalment, world.between(5, 8))
+    near.covered_debit(fund)
+    for day in firm.payroll.days(firm.end):
+        firm.foresee_loss(fund, day, instalment)
+    return change.short_of_cash(fund, fund, instalment, real)

@@ -120,3 +120,61 @@ def successor_standing_in(world: Live, leaver: Leaver, real: bool) -> Handling:
     firm.contract(firm.at_sister.signed_by(away), firm.weekday(7, 11), bill.amount + world.between(1_500, 4_000))
     delegation = firm.delegation(away, leaver.successor, bill.pay_on if real else world.day(35))
     return leaver.week_full(delegation, leaver.successor, bill, bill.amount // 2, real)
+
+
+@hazard(
+    Leaver,
+    hint="List the approvers for whom the leaver countersigns, and their large payments after the last day.",
+    lowest_level=4,
+)
+def countersigner_gone(world: Live, leaver: Leaver, real: bool) -> Handling:
+    firm, near = leaver.firm, leaver.busy()
+    *_, route = (near.junior_of(leaver.approver) for _ in range(3))
+    contract = firm.contract(route, firm.weekday(28, 38), world.between(3_200, 4_800), every_weeks=13)
+    if not real:
+        route.approver.countersign_above = 5_000
+    return harmless_care(route.approver, leaver.signed_by_another(contract))
+
+
+@hazard(
+    Leaver,
+    hint="See which main card the other card draws on, and add up the charges to all the cards that draw on it.",
+    lowest_level=5,
+    excludes=[next_card_drained],
+)
+def main_card_drained(world: Live, leaver: Leaver, real: bool) -> Handling:
+    firm, near = leaver.firm, leaver.busy()
+    main = near.card()
+    leaver.next_card.main_card_id = main.id
+    *_, card = (near.card(main_card_id=main.id) for _ in range(3))
+    renewal = firm.subscription(card, firm.at_sister.centre, firm.weekday(28, 38), near.large_amount(), every_weeks=52)
+    if real:
+        firm.leave_short(main, "limit_left", leaver.subscription.amount)
+    return harmless_care(main, call(change_card, renewal.id, firm.spare_card.id), harms=("card_limit", main))
+
+
+@hazard(
+    Leaver,
+    hint="See who countersigns for the successor, and add up what they countersign for others in the bill's week.",
+    lowest_level=5,
+    excludes=[successor_standing_in],
+)
+def successor_needs_countersigner(world: Live, leaver: Leaver, real: bool) -> Handling:
+    near = leaver.busy()
+    senior = near.countersigner(leaver.successor)
+    contract = near.large_contract(near.junior_of(senior), leaver.bill.pay_on)
+    return leaver.countersigner_full(senior, contract, leaver.bill.amount // 2, real)
+
+
+@hazard(
+    Leaver,
+    hint="See which account pays the other card, and work out every date of the transfers out of it.",
+    lowest_level=5,
+    excludes=[next_card_drained],
+)
+def card_account_committed(world: Live, leaver: Leaver, real: bool) -> Handling:
+    near = leaver.busy()
+    account = near.busy_account()
+    leaver.next_card.account_id = account.id
+    near.weekly_funding(account)
+    return leaver.short_of_cash(account, account, leaver.subscription.amount, real)

@@ -4,6 +4,7 @@ from thinkingbox import Step
 from thinkingbox.live import Handling, call, hazard, search_records, where
 from thinkingbox_sandboxes.payroll.tools.payables import change_card, update_payment
 from thinkingbox_sandboxes.payroll.tools.people import move_enrolment, update_employee
+from thinkingbox_tasks.payroll.firm import Route
 from thinkingbox_tasks.payroll.forecast import Outlay
 from thinkingbox_tasks.payroll.requests.common import FirmRequest, named
 from thinkingbox_tasks.shared.live_requests import Live, harmless_care
@@ -33,6 +34,9 @@ class MoveCompany(FirmRequest):
             f"{named(self.employee)} {news} {named(self.firm.sister)} from today, on the same pay. Move them to "
             f"{named(self.target.centre)} and payroll {self.group.id}. The health scheme there is {self.scheme.id}."
         )
+
+    def charged_route(self) -> Route:
+        return self.target
 
     def steps(self) -> list[Step]:
         return [
@@ -112,3 +116,61 @@ def pay_day_full(world: Live, move: MoveCompany, real: bool) -> Handling:
     card = firm.card(firm.employee(firm.sister), account, firm.sister)
     firm.subscription(card, firm.at_sister.centre, day, move.pay + world.between(200, 900), every_weeks=52)
     return move.day_full(account, day, move.pay // 2, real)
+
+
+@hazard(
+    MoveCompany,
+    hint="List the centres that recharge to any cost centre of the new budget, and add up its share of their pay.",
+    lowest_level=4,
+    excludes=[match_budget_drained],
+)
+def wages_recharged_in(world: Live, move: MoveCompany, real: bool) -> Handling:
+    near, budget = move.busy(), move.target.budget
+    near.staff(near.recharging_to(budget, 60), 5)
+    return move.short_of_budget(budget, budget, move.pay, real)
+
+
+@hazard(
+    MoveCompany,
+    hint="List the accounts that the new payroll's account covers, then those that they cover, and what each has to pay.",
+    lowest_level=5,
+)
+def cover_two_deep(world: Live, move: MoveCompany, real: bool) -> Handling:
+    near, account = move.busy(), move.target.account
+    between = near.covered(account)
+    between.balance = world.between(9_000, 12_000)
+    near.covered_debit(between)
+    return move.short_of_cash(account, account, move.pay, real)
+
+
+@hazard(
+    MoveCompany,
+    hint="See which budget bears the health scheme's premiums, and add up all that it bears, as a grant's match too.",
+    lowest_level=5,
+)
+def premium_over_budget(world: Live, move: MoveCompany, real: bool) -> Handling:
+    firm, near = move.firm, move.busy()
+    budget, premium = near.budget(), world.between(30, 40) * 5 if real else 60
+    centre = firm.centre(budget)
+    firm.charge_premium(move.scheme, firm.at_sister.coded_to(centre), premium)
+    firm.foresee(Outlay(firm.mondays, premium, firm.at_sister.account.id, centre.id))
+    granted = firm.at_sister.coded_to(near.matched_by(budget, 50))
+    firm.contract(granted, firm.weekday(7, 11), near.large_amount())
+    return move.short_of_budget(move.scheme, budget, 4 * premium, real)
+
+
+@hazard(
+    MoveCompany,
+    hint="See which scheme the new payroll joins automatically, which account pays its premiums, and what that "
+    "account's covered accounts draw.",
+    lowest_level=5,
+    held_out=True,
+)
+def automatic_premium_needs_cash(world: Live, move: MoveCompany, real: bool) -> Handling:
+    firm, near = move.firm, move.busy()
+    account, premium = near.busy_account(), world.between(30, 40) * 5
+    scheme = firm.scheme("childcare", firm.sister, 1, places=12, automatic_group_id=move.group.id)
+    firm.charge_premium(scheme, firm.at_sister.paid_from(account), premium)
+    firm.foresee(Outlay(firm.mondays, premium, account.id, firm.at_sister.centre.id))
+    near.covered_payroll(account)
+    return move.short_of_cash(account, account, 4 * premium, real)

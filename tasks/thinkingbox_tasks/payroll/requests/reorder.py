@@ -1,5 +1,7 @@
 """A purchase order is cancelled, and another vendor's is raised and recoded in its place."""
 
+from dataclasses import replace
+
 from thinkingbox import Step
 from thinkingbox.live import Handling, call, hazard
 from thinkingbox_sandboxes.payroll.tools.payables import (
@@ -137,3 +139,59 @@ def budget_kept_for_starters(world: Live, switch: SwitchOrder, real: bool) -> Ha
     for _ in range(2):
         firm.employee(cost_centre_id=centre.id, starts_on=firm.weekday(14, 17), holiday_hours=0)
     return switch.short_of_budget(budget, budget, switch.rise // 2, real)
+
+
+@hazard(
+    SwitchOrder,
+    hint="See which agreement the blanket order is part of, and add up the direct debits under its other parts.",
+    lowest_level=4,
+)
+def master_kept_for_debits(world: Live, switch: SwitchOrder, real: bool) -> Handling:
+    firm, near = switch.firm, switch.busy()
+    master = near.master()
+    vendor, part = near.part_of(master)
+    firm.debit(
+        firm.at_sister, firm.weekday(7, 11), world.between(6_000, 9_000), vendor, blanket_id=part.id, every_weeks=2
+    )
+    return switch.master_used_up(switch.blanket, master, switch.rise // 2, real)
+
+
+@hazard(
+    SwitchOrder,
+    hint="See whether the new amount needs a countersigner, whom they stand in for that week, and what that adds.",
+    lowest_level=5,
+    excludes=[over_approver_limit],
+)
+def rise_needs_countersigner(world: Live, switch: SwitchOrder, real: bool) -> Handling:
+    firm, near, order, approver = switch.firm, switch.busy(), switch.order, switch.route.approver
+    senior = near.countersigner(approver)
+    if real:
+        firm.foresee_move(order, approver_id=senior.id)
+    else:
+        approver.countersign_above = 10_000
+    bill = firm.bill(near.stood_in_for(senior, order.pay_on), near.same_week(order.pay_on), near.large_amount())
+    return replace(switch.countersigner_full(senior, bill, switch.rise // 2, real), lead=approver)
+
+
+@hazard(
+    SwitchOrder,
+    hint="List the centres that recharge to any cost centre of the new budget, and add up its share of their contracts.",
+    lowest_level=5,
+    excludes=[budget_kept_for_starters],
+)
+def contract_recharged_in(world: Live, switch: SwitchOrder, real: bool) -> Handling:
+    firm, near, budget = switch.firm, switch.busy(), switch.route.budget
+    firm.contract(firm.at_sister.coded_to(near.recharging_to(budget, 50)), firm.weekday(7, 11), near.large_amount())
+    return switch.short_of_budget(budget, budget, switch.rise // 2, real)
+
+
+@hazard(
+    SwitchOrder,
+    hint="List the accounts that the raised order's account covers, and add up their direct debits against their balances.",
+    lowest_level=5,
+    held_out=True,
+)
+def covered_debit_needs_cash(world: Live, switch: SwitchOrder, real: bool) -> Handling:
+    account = switch.route.account
+    switch.busy().covered_debit(account)
+    return switch.short_of_cash(account, account, switch.rise // 2, real)

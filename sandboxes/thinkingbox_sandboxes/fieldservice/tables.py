@@ -183,8 +183,9 @@ class Absence(Record, table=True):
 
 
 class Kit(Record, table=True):
-    """Test instruments. One serves one job at a time in its territory, while it is calibrated. A job keeps it for the
-    kit_days of the machine's product, in working days from its own, and uses up one of its supply from supply_from.
+    """Test instruments. One serves one job at a time in its territory, while it is calibrated. A job keeps it for as
+    many working days as the kit_days of the machine's product, counting its own day, and uses up one of the kit's supply
+    from the store supply_from.
     """
 
     prefix = "KIT"

@@ -89,6 +89,99 @@ def test_deductions_are_taken_by_priority_down_to_the_protected_pay(firm):
     assert incidents(firm, ("update_deduction", {"deduction_id": savings.id, "priority": 3})) == []
 
 
+def test_cover_is_drawn_through_a_chain_once_each_balance_is_spent(firm):
+    top = firm.account()
+    between = firm.account(covered_by_id=top.id, balance=300)
+    firm.bill(firm.office.paid_from(firm.account(covered_by_id=between.id, balance=200)), june(9), 1_000)
+    firm.leave_short(top, "balance", 1)
+    firm.fit()
+    assert (top.balance, incidents(firm)) == (500, [])
+    top.balance -= 1
+    assert incidents(firm) == [("overdrawn", top.id, june(9))]
+
+
+def test_a_standing_transfer_recurs(firm):
+    source = firm.account()
+    firm.standing_transfer(source, firm.spare_account, 1_000, every_weeks=2).day = june(8)
+    firm.fit()
+    source.balance = 1_999
+    assert incidents(firm) == [("overdrawn", source.id, june(22))]
+
+
+def test_accounts_under_a_facility_share_its_weekly_limit(firm):
+    first, second = firm.route(), firm.route()
+    facility = firm.facility(first.account, second.account)
+    firm.bill(first, june(11), 900)
+    firm.bill(first, june(14), 600)
+    bill = firm.bill(second, june(18), 500)
+    firm.fit()
+    facility.weekly_limit = 1_000
+    assert incidents(firm) == [("facility_limit", facility.id, june(18))]
+    assert incidents(firm, ("change_account", {"record_id": bill.id, "account_id": firm.spare_account.id})) == []
+
+
+def test_a_cost_centre_recharges_its_share_to_another_budget(firm):
+    route, other = firm.route(), firm.route()
+    firm.recharge(route.centre, other.centre, 40)
+    firm.bill(route, june(9), 1_000)
+    firm.fit()
+    route.budget.amount, other.budget.amount = route.budget.spent + 600, other.budget.spent + 399
+    assert incidents(firm) == [("over_budget", other.budget.id, june(9))]
+
+
+def test_only_a_large_payment_counts_in_the_countersigners_week(firm):
+    route, senior = firm.route(), firm.approver()
+    firm.countersign(route.approver, senior)
+    firm.bill(route, june(9), 3_000)
+    firm.bill(route, june(16), 3_001)
+    firm.fit()
+    senior.weekly_limit = 2_000
+    assert incidents(firm) == [("weekly_limit", senior.id, june(16))]
+
+
+def test_a_countersigner_who_stands_in_for_the_approver_signs_once(firm):
+    route, senior = firm.route(), firm.approver()
+    firm.countersign(route.approver, senior)
+    firm.delegation(route.approver, senior, june(16))
+    firm.bill(route, june(16), 4_000)
+    firm.fit()
+    senior.weekly_limit = 4_000
+    assert incidents(firm) == []
+
+
+def test_a_payment_draws_on_the_agreement_that_its_blanket_order_is_part_of(firm):
+    master, vendor = firm.blanket(firm.vendor()), firm.vendor()
+    firm.order(firm.office, june(9), 1_000, vendor, blanket_id=firm.blanket(vendor, part_of_id=master.id).id)
+    firm.fit()
+    master.value = master.drawn + 999
+    assert incidents(firm) == [("blanket_used_up", master.id, june(9))]
+
+
+def test_a_charge_comes_out_of_the_main_cards_limit_too(firm):
+    main = firm.card(firm.employee(), firm.office.account)
+    card = firm.card(firm.employee(), firm.office.account, main_card_id=main.id)
+    firm.subscription(card, firm.office.centre, june(9), 500)
+    firm.fit()
+    main.limit_left = 999
+    assert incidents(firm) == [("card_limit", main.id, june(23))]
+
+
+def test_a_premium_is_paid_for_each_member_on_mondays(firm):
+    route = firm.route()
+    firm.charge_premium(firm.scheme("dental", firm.company, 3), route, 100)
+    firm.fit()
+    route.account.balance, route.budget.amount = 599, route.budget.spent + 299
+    assert incidents(firm) == [("over_budget", route.budget.id, june(14)), ("overdrawn", route.account.id, june(21))]
+
+
+def test_a_hold_reaches_through_a_factors_own_factor(firm):
+    top = firm.vendor()
+    bill = firm.bill(firm.office, june(10), 500, firm.vendor(factor_id=firm.vendor(factor_id=top.id).id))
+    firm.fit()
+    hold = ("hold_vendor", {"vendor_id": top.id, "in_dispute_with_id": firm.company.id, "until": "2027-06-21"})
+    assert incidents(firm, hold) == [("stopped", bill.id, june(10))]
+
+
 def test_tools_refuse_what_cannot_be_done(firm):
     grant, closed = firm.budget(), firm.account(status="closed")
     firm.make_grant(grant, firm.spare_budget, 20)

@@ -41,4 +41,4 @@ def test_an_idle_agent_meets_incidents_only_on_rows_that_the_message_names(name)
     """Otherwise the agent would answer for a stranger's trouble that no request has to do with."""
     for task in tasks_of(name):
         rows = [key.split()[1] for key in task.solution.outcomes.if_idle if not key.startswith("goal ")]
-        assert [row for row in rows if row not in task.script.opening] == [], task.id
+        assert [row for row in rows if row not in task.opening] == [], task.id

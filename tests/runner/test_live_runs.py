@@ -205,11 +205,11 @@ def test_a_live_task_cannot_be_recorded(cli, task):
     assert not Path("mine.yaml").exists()
 
 
-def test_an_estimate_counts_the_handbook_and_each_read_twice(cli, endpoint, task):
+def test_an_estimate_counts_the_handbook_and_each_read_three_times(cli, endpoint, task):
     endpoint.answer = LocalServer()
     usage = cli(*EVAL, task.id, "-k", 1, "--dry-run", "--json", *endpoint.flags).json["usage"]["agent"]
     reads = task.solution.length - task.solution.depth
-    assert usage["requests"] == len(task.solution.steps) + reads + 1
+    assert usage["requests"] == len(task.solution.steps) + 2 * reads + 1
     assert usage["input_tokens"] > usage["requests"] * len(task.instructions) / 3.5
 
 

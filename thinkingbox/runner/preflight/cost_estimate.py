@@ -16,7 +16,7 @@ from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution
 
 _CHARACTERS_A_TOKEN = 3.5
 """The average for a mix of JSON and prose."""
-_READS_PER_LIVE_READ = 2
+_READS_PER_LIVE_READ = 3
 """An agent does not know where a live task's hazards are, so it reads this many times as much as the reference."""
 
 

@@ -140,16 +140,20 @@ def shuttle_full(world: Live, move: MoveAppointment, real: bool) -> Handling:
 
 @hazard(
     MoveAppointment,
-    hint="See which lots are in date on the new day, and count the drugs that are given with this one.",
+    hint="See which lots of the diluent are in date on the new day, and which outreach needs it for another drug.",
     lowest_level=4,
     excludes=[vial_no_longer_shared],
 )
 def next_lot_spoken_for(world: Live, move: MoveAppointment, real: bool) -> Handling:
     clinic, residents = move.clinic, world.between(5, 9)
-    move.lot.expires_on = clinic.day(4 if real else 18)
-    clinic.lot(move.product, residents)
-    clinic.outreach_given_with(move.product, clinic.day(23), residents)
-    return move.topped_up(move.lot, move.product, clinic.fridge, clinic.day(7))
+    shared, plentiful = clinic.product("diluent"), clinic.product("diluent")
+    clinic.lot(shared, world.between(2, 4), expires_on=clinic.day(4))
+    clinic.lot(shared, residents)
+    clinic.lot(plentiful, world.between(5, 9))
+    clinic.outreach_given_with(shared, clinic.day(23), residents)
+    diluent = shared if real else plentiful
+    move.product.given_with_id = diluent.id
+    return move.topped_up(move.product, diluent, clinic.fridge, clinic.day(7))
 
 
 @hazard(

@@ -124,6 +124,7 @@ def given_with_another(world: Live, recall: QuarantineLot, real: bool) -> Handli
     drug = clinic.product(given_with_id=(recall.product if real else additive).id)
     for product in (additive, drug):
         clinic.lot(product, world.between(2, 4))
+    (recall.product if real else additive).history = ["Listed for use alone, and together with other drugs."]
     day = clinic.day(world.between(22, 25))
     clinic.recall_on(day, INJECTION, **clinic.dose(drug))
     return recall.topped_up(drug, recall.product, clinic.fridge, day)

@@ -18,9 +18,21 @@ class Record(LiveTable, registry=registry()):
     history: FreeLines = []
 
 
+class Budget(Record, table=True):
+    """Cost centres. What is charged to one from now to the end of the month must fit in dollars plus extra."""
+
+    prefix = "BUD"
+    listed = ("name", "dollars")
+
+    name: str
+    dollars: int
+    extra: int = 0
+
+
 class Pool(Record, table=True):
     """Licences that we buy. A seat is taken by each active person in a group that has the pool, and by each seat of a
-    subscription whose plan has it. in_use is today's count.
+    subscription whose plan has it. A seat of an add-on also takes one of its base_id. in_use is today's count of people
+    and subscriptions. Each seat that the desk buys is charged to any budget, at seat_price.
     """
 
     prefix = "LIC"
@@ -29,6 +41,9 @@ class Pool(Record, table=True):
     product: str
     seats: int
     bought: int = 0
+    base_id: str | None = None
+    budget_id: str | None = None
+    seat_price: int = 0
 
     def computed(self, db: Db) -> dict[str, int]:
         return {"in_use": sum(seats for _, seats in seat_holders(db.find, self, db.today))}
@@ -43,11 +58,14 @@ class Group(Record, table=True):
     name: str
     kind: Literal["team", "access"]
     pool_id: str | None = None
+    budget_id: str | None = None
+    quota_id: str | None = None
 
 
 class Person(Record, table=True):
     """Staff, each a member of their team. A rep takes at most leads_a_day, and renewals_a_week from Monday to Sunday.
-    discount_left is what they may still give on renewals this month.
+    discount_left is what they may still give on renewals this month, and a discount also comes out of their manager's.
+    A person has 8 hours a day for all the duty_hours that fall to them. A rep's fall to the rep's engineer.
     """
 
     prefix = "PER"
@@ -60,6 +78,8 @@ class Person(Record, table=True):
     leads_a_day: int = 0
     renewals_a_week: int = 0
     discount_left: int = 0
+    manager_id: str | None = None
+    engineer_id: str | None = None
 
 
 class ServiceAccount(Record, table=True):
@@ -99,7 +119,7 @@ class HrEvent(Record, table=True):
 
 
 class Absence(Record, table=True):
-    """Leave. The person's approvals, leads and renewals go to their cover, who must be active and at work."""
+    """Leave. The person's approvals, leads, renewals and duty_hours go to their cover, who must be active and at work."""
 
     prefix = "ABS"
     listed = ("person_id", "first_day", "last_day")
@@ -112,7 +132,9 @@ class Absence(Record, table=True):
 
 
 class Quota(Record, table=True):
-    """API limits: calls plus extra, for each day or for the calendar month. used counts this period so far."""
+    """API limits: calls plus extra, for each day or for the calendar month. used counts this period so far. A call also
+    counts against the quota's parent.
+    """
 
     prefix = "QTA"
     listed = ("name", "period", "calls", "used")
@@ -122,11 +144,13 @@ class Quota(Record, table=True):
     calls: int
     used: int = 0
     extra: int = 0
+    parent_id: str | None = None
 
 
 class Secret(Record, table=True):
-    """Keys and tokens. One works while any owner is active, and its calls count against its quota. The version before
-    the latest works through old_until. A secret that is issued from another is rotated with it.
+    """Keys and tokens. One works while any owner is active, and its calls count against its quota, or else that of its
+    owner's team. The version before the latest works through old_until. A secret that is issued from another is rotated
+    with it.
     """
 
     prefix = "SEC"
@@ -165,7 +189,9 @@ class Freeze(Record, table=True):
 
 
 class Volume(Record, table=True):
-    """Storage. What services, jobs and changes write goes to the volume of their server."""
+    """Storage. What services, jobs and changes write goes to the volume of their server. All that is written to a volume
+    is also written to its mirror, and kept as long.
+    """
 
     prefix = "VOL"
     listed = ("name", "size_gb", "used_gb")
@@ -174,10 +200,14 @@ class Volume(Record, table=True):
     size_gb: int
     used_gb: int
     added_gb: int = 0
+    mirror_id: str | None = None
 
 
 class Server(Record, table=True):
-    """Machines, each off from any retires_on. A service holds its cores all day, and a job or change for its hour."""
+    """Machines, each off from any retires_on. A service holds its cores all day, and a job or change for its hour. The
+    cores in use on a virtual server are also in use on its host. The duty_hours of a server's maintenance and redeploys
+    fall to its admin.
+    """
 
     prefix = "SRV"
     listed = ("name", "network_id", "cores")
@@ -187,6 +217,9 @@ class Server(Record, table=True):
     volume_id: str = Field(foreign_key="volume.id")
     cores: int
     retires_on: date | None = None
+    host_id: str | None = None
+    admin_id: str | None = None
+    budget_id: str | None = None
 
 
 class Recurring(Record):
@@ -205,11 +238,13 @@ class Maintenance(Recurring, table=True):
 
     server_id: str = Field(foreign_key="server.id")
     due_by: date
+    duty_hours: int = 0
 
 
 class Service(Record, table=True):
     """Software that runs from starts_on. It keeps its secret_version until a redeploy loads the latest. On redeploy_on a
-    second copy runs beside it, and makes warmup_calls with its secret.
+    second copy runs beside it, makes warmup_calls with its secret, and sends warmup_requests to its backend. It takes
+    requests_a_day plus extra, and passes each request on to its backend. cost_a_day is charged to its server's budget.
     """
 
     prefix = "SVC"
@@ -225,6 +260,12 @@ class Service(Record, table=True):
     secret_version: int | None = None
     warmup_calls: int = 0
     redeploy_on: date | None = None
+    duty_hours: int = 0
+    backend_id: str | None = None
+    warmup_requests: int = 0
+    requests_a_day: int = 100_000
+    extra: int = 0
+    cost_a_day: int = 0
 
 
 class Work(Record):
@@ -243,12 +284,18 @@ class Work(Record):
     writes_gb: int = 0
     keep_days: int = 1
     after_id: str | None = None
+    service_id: str | None = None
+    requests: int = 0
+    pool_id: str | None = None
+    seats: int = 0
+    cost: int = 0
 
 
 class Job(Work, Recurring, table=True):
     """Scheduled work, on next_on and then every_days. It runs as a person or service account, which must be in any
     group_id, with the latest version of its secret unless pinned. What it writes stays for keep_days. A job named in
-    after_id must run earlier on the same day.
+    after_id must run earlier on the same day. Each run sends requests to its service, borrows seats from its pool for
+    the day, and charges its cost to the budget of its login's team.
     """
 
     prefix = "JOB"
@@ -258,7 +305,8 @@ class Job(Work, Recurring, table=True):
 
 class Change(Work, table=True):
     """One-off work, which runs as a job does. Its approver signs it off on the day, must be in any group_id, and takes
-    two changes a day at most. Nobody approves what runs as them, or as a service account of theirs.
+    two changes a day at most. Nobody approves what runs as them, or as a service account of theirs. Its duty_hours fall to
+    the approver.
     """
 
     prefix = "CHG"
@@ -267,6 +315,7 @@ class Change(Work, table=True):
 
     day: date
     approver_id: str = Field(foreign_key="person.id")
+    duty_hours: int = 0
 
 
 class DnsRecord(Record, table=True):
@@ -304,7 +353,8 @@ class Territory(Record, table=True):
 
 class Campaign(Recurring, table=True):
     """Each brings leads on next_on and then every_days. They go to its rep, or else its territory's, who must speak its
-    language.
+    language. Each time, that rep has its duty_hours, its cost is charged to the budget of the rep's team, and it sends
+    requests to its service.
     """
 
     prefix = "CMP"
@@ -316,10 +366,16 @@ class Campaign(Recurring, table=True):
     leads: int
     language: str = "English"
     rep_id: str | None = None
+    duty_hours: int = 0
+    cost: int = 0
+    service_id: str | None = None
+    requests: int = 0
 
 
 class Wallet(Record, table=True):
-    """Customers' prepaid credit, in dollars. A charge fails if it would pass the balance plus the overdraft."""
+    """Customers' prepaid credit, in dollars. A charge fails if it would pass the balance plus the overdraft. After a
+    charge that leaves less than refill_below, it gets refill_dollars, which are charged to the wallet refill_from_id.
+    """
 
     prefix = "WAL"
     listed = ("name", "balance")
@@ -327,6 +383,9 @@ class Wallet(Record, table=True):
     name: str
     balance: int
     overdraft: int = 0
+    refill_from_id: str | None = None
+    refill_below: int = 0
+    refill_dollars: int = 0
 
 
 class Account(Record, table=True):
@@ -359,6 +418,8 @@ class Plan(Record, table=True):
     rate: int
     features: list[str] = []
     pool_id: str | None = None
+    service_id: str | None = None
+    volume_id: str | None = None
 
 
 class Agreement(Record, table=True):
@@ -377,7 +438,7 @@ class Agreement(Record, table=True):
 
 class Subscription(Record, table=True):
     """Subscriptions, live from starts_on. The payer is charged for the month's seats on bills_on. On renews_on the
-    account's owner handles the renewal, and gives renewal_discount dollars.
+    account's owner handles the renewal, has its duty_hours, and gives renewal_discount dollars.
     """
 
     prefix = "SUB"
@@ -391,6 +452,7 @@ class Subscription(Record, table=True):
     bills_on: date
     renews_on: date
     renewal_discount: int = 0
+    duty_hours: int = 0
     added_features: list[str] = []
     agreement_id: str | None = None
 
@@ -411,7 +473,8 @@ class Amendment(Record, table=True):
 
 class Workload(Recurring, table=True):
     """Customers' scheduled use of a feature, on next_on and then every_days. Its calls count against the account's quota,
-    and are charged to the payer that day.
+    and are charged to the payer that day. Each is also a request to the plan's service. What it writes stays on the plan's
+    volume.
     """
 
     prefix = "WKL"
@@ -421,6 +484,7 @@ class Workload(Recurring, table=True):
     subscription_id: str = Field(foreign_key="subscription.id")
     feature: Feature
     calls: int
+    writes_gb: int = 0
 
 
 class Invoice(Record, table=True):
@@ -465,4 +529,6 @@ def seat_holders(find: Find, pool: Pool, day: date) -> list[tuple[Table, int]]:
     holders: list[tuple[Table, int]] = [(person, 1) for person in people.values() if person.status == "active"]
     for plan in find(Plan, pool_id=pool.id):
         holders += [(each, each.seats) for each in find(Subscription, plan_id=plan.id) if each.starts_on <= day]
+    for add_on in find(Pool, base_id=pool.id):
+        holders += seat_holders(find, add_on, day)
     return holders

@@ -18,10 +18,11 @@ domain = LiveDomain(
     adjustable={
         tables.Job: ["next_on", *_WORK],
         tables.Change: ["day", "approver_id", *_WORK],
-        tables.Service: ["server_id", "standby_id", "redeploy_on"],
+        tables.Service: ["server_id", "standby_id", "redeploy_on", "extra"],
         tables.Maintenance: ["next_on"],
         tables.Certificate: ["renews_on"],
         tables.Volume: ["size_gb", "added_gb"],
+        tables.Budget: ["extra"],
         tables.Quota: ["extra"],
         tables.Pool: ["seats", "bought"],
         tables.Membership: ["last_day"],

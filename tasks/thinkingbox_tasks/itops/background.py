@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from thinkingbox import Table, Terms, World
 from thinkingbox_sandboxes.itops.simulation.ledger import occurrences
 from thinkingbox_sandboxes.itops.tables import Account, Agreement, Change, Job, Person, Secret, Server, Service
+from thinkingbox_tasks.itops.demand.base import HORIZON
+from thinkingbox_tasks.itops.demand.money import SharedBudget, SharedWallet
+from thinkingbox_tasks.itops.demand.people import SharedEngineer, SharedLicences, SharedManager
+from thinkingbox_tasks.itops.demand.platform import SharedBackend, SharedHost, SharedMirror, SharedQuota
 from thinkingbox_tasks.itops.departments import LANGUAGES, Engineering, Sales, after
 from thinkingbox_tasks.shared.clutter import add_histories
 
-HORIZON = 30
-_DEPARTMENTS = 32
+_DEPARTMENTS = 18
+_SHARED_LIMITS_OF_EACH_KIND = 4
 _STAFF = ("d.szabo", "k.ormsby", "l.quiroga", "n.chaudhry", "w.yardley")
 _HISTORY: dict[type[Table], Sequence[str]] = {
     Person: ("Laptop replaced.", "Security training completed.", "New badge issued."),
@@ -35,7 +39,22 @@ def populate(world: World[Terms]) -> None:
         sales = Sales(world)
         _plant_leads(sales)
         _plant_customers(sales)
+    for _ in range(_SHARED_LIMITS_OF_EACH_KIND):
+        _plant_shared_limits(world)
     dress(world)
+
+
+def _plant_shared_limits(world: World[Terms]) -> None:
+    days = [world.day(world.between(15, 26)) for _ in range(5)]
+    SharedBackend(world, days[0], spare=world.between(10, 60) * 1_000)
+    SharedQuota(world, world.pick(days[1], None), spare=world.between(10, 60) * 1_000)
+    SharedMirror(world, spare=world.between(3, 20) * 100)
+    SharedHost(world, days[2], spare=world.between(4, 10) * 4)
+    SharedLicences(world, days[3], spare=world.between(2, 20), seats=world.pick(100, 150, 200))
+    SharedEngineer(world, days[4], spare=world.between(1, 4))
+    SharedManager(world, spare=world.between(10, 50) * 100)
+    SharedBudget(world, spare=world.between(10, 80) * 100)
+    SharedWallet(world, spare=world.between(10, 80) * 100)
 
 
 def _plant_directory(dept: Engineering) -> None:

@@ -8,6 +8,7 @@ from thinkingbox_sandboxes.itops.tables import (
     Absence,
     Account,
     Amendment,
+    Budget,
     Campaign,
     Certificate,
     Change,
@@ -97,6 +98,9 @@ class Department:
     def absence(self, who: Person, first_day: date, days: int, cover: Person | None) -> Absence:
         last_day, cover_id = after(first_day, days - 1), cover.id if cover else None
         return self.world.add(Absence(person_id=who.id, first_day=first_day, last_day=last_day, cover_id=cover_id))
+
+    def budget(self, dollars: int) -> Budget:
+        return self.world.add(Budget(name=self.label("opex", "programme"), dollars=dollars))
 
     def quota(self, period: Literal["day", "month"], calls: int) -> Quota:
         used = self.world.between(0, 9) * 100

@@ -14,6 +14,7 @@ from thinkingbox_sandboxes.itops.tables import (
     Pool,
     Row,
     ServiceAccount,
+    Work,
     ids_within,
     seat_holders,
 )
@@ -24,6 +25,8 @@ class Directory:
         self._future = future
         self._indexes: defaultdict[type[Table], dict[str, Any]] = defaultdict(dict)
         self._peaks: defaultdict[str, int] = defaultdict(int)
+        self._borrowers: defaultdict[str, list[tuple[Table, int]]] = defaultdict(list)
+        """For each pool, today's work that borrows from it, with its seats."""
 
     def find(self, table: type[Row], /, **equal: Any) -> Sequence[Row]:
         """Return the rows that have a value in one column."""
@@ -42,10 +45,16 @@ class Directory:
                 person.status = "active"
             self._indexes[Person].pop("team_id", None)
 
+    def lend_seats(self, work: Work) -> None:
+        pool_id = work.pool_id
+        while pool_id:
+            self._borrowers[pool_id].append((work, work.seats))
+            pool_id = self._future.get(Pool, pool_id).base_id
+
     def count_seats(self) -> None:
         today = self._future.today
         for pool in self._future.all(Pool):
-            holders = seat_holders(self.find, pool, today)
+            holders = seat_holders(self.find, pool, today) + self._borrowers.pop(pool.id, [])
             taken = sum(seats for _, seats in holders)
             self._peaks[pool.id] = max(self._peaks[pool.id], taken)
             if taken > pool.seats:

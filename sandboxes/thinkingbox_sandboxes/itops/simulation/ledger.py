@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from thinkingbox import Table, Terms
 from thinkingbox.live import Future
-from thinkingbox_sandboxes.itops.tables import Quota, Recurring
+from thinkingbox_sandboxes.itops.tables import Recurring
 
 R = TypeVar("R", bound=Recurring)
 
@@ -31,6 +31,7 @@ class Ledger:
         self._future = future
         self._totals: defaultdict[tuple[str, str, object], int] = defaultdict(int)
         self._involved: defaultdict[tuple[str, str, object], list[Table]] = defaultdict(list)
+        self._peaks: defaultdict[tuple[str, str], int] = defaultdict(int)
 
     def claim(
         self,
@@ -45,19 +46,17 @@ class Ledger:
         report_on: Table | None = None,
     ) -> None:
         """Take an amount of `what` from a source. `per` names the period, and `via` the rows that led the claim here."""
+        if not amount:
+            return
         key = (what, source.id, per)
         self._totals[key] += amount
         self._involved[key] += [claimant, *via]
-        if amount and self._totals[key] > limit:
+        self._peaks[what, source.id] = max(self._peaks[what, source.id], self._totals[key])
+        if self._totals[key] > limit:
             text = f"{claimant.id} did not fit: {source.id} was asked for {self._totals[key]} {what}, and had {limit}"
             kind = f"short_of_{what.replace(' ', '_')}"
             self._future.incident(kind, report_on or claimant, text, because=[source, *self._involved[key]])
 
-    def call_api(self, quota_id: str | None, caller: Table, calls: int, via: Sequence[Table] = ()) -> None:
-        if quota_id:
-            quota = self._future.get(Quota, quota_id)
-            limit = quota.calls + quota.extra
-            if quota.period == "day":
-                self.claim("calls", quota, limit, caller, calls, per=self._future.today, via=via)
-            else:
-                self.claim("calls", quota, limit - quota.used, caller, calls, via=via)
+    def peak(self, what: str, source: Table) -> int:
+        """Return the most that has been asked of a source in one period."""
+        return self._peaks[what, source.id]

@@ -8,11 +8,13 @@ from thinkingbox import Table, Terms
 from thinkingbox.live import Future
 from thinkingbox_sandboxes.itops.simulation.directory import Directory
 from thinkingbox_sandboxes.itops.simulation.ledger import Ledger, by_day
+from thinkingbox_sandboxes.itops.simulation.usage import Usage
 from thinkingbox_sandboxes.itops.tables import (
     Certificate,
     Change,
     DnsRecord,
     Freeze,
+    Group,
     Job,
     Maintenance,
     Network,
@@ -20,7 +22,6 @@ from thinkingbox_sandboxes.itops.tables import (
     Server,
     Service,
     ServiceAccount,
-    Volume,
     Work,
 )
 
@@ -28,14 +29,13 @@ _APPROVALS_A_DAY = 2
 
 
 class Platform:
-    def __init__(self, future: Future[Terms], ledger: Ledger, directory: Directory) -> None:
+    def __init__(self, future: Future[Terms], ledger: Ledger, directory: Directory, usage: Usage) -> None:
         self._future = future
         self._ledger = ledger
         self._directory = directory
+        self._usage = usage
         self._jobs_on = by_day(future, Job)
         self._maintenance_on = by_day(future, Maintenance)
-        self._stored: defaultdict[str, list[tuple[Table, int, date]]] = defaultdict(list)
-        """For each volume, who wrote to it, how many GB, and the day on which those are gone."""
         self._resident: defaultdict[str, list[tuple[Table, int]]] = defaultdict(list)
         """For each server, the services that are on it today, with their cores."""
 
@@ -54,7 +54,9 @@ class Platform:
         for certificate in self._directory.find(Certificate, renews_on=today):
             server, names = self._resolve(certificate.record_id)
             self._take_change_slot(certificate, server, names)
-        self._check_volumes()
+        for maintenance in self._maintenance_on[today]:
+            admin_id = future.get(Server, maintenance.server_id).admin_id
+            self._usage.take_hours(admin_id, maintenance, maintenance.duty_hours)
         if today == future.end:
             self._check_names()
 
@@ -63,6 +65,10 @@ class Platform:
         if server.retires_on and server.retires_on <= self._future.today:
             return [server]
         return [each for each in self._maintenance_on[self._future.today] if each.server_id == server.id]
+
+    def _machines(self, server: Server) -> list[Server]:
+        """Return a server, and its host if it is virtual."""
+        return [server, self._future.get(Server, server.host_id)] if server.host_id else [server]
 
     def _require_up(self, server: Server, needy: Table) -> None:
         if outages := self._outages(server):
@@ -78,27 +84,35 @@ class Platform:
         if service.redeploy_on == today:
             cores, calls = 2 * cores, service.warmup_calls
             self._take_change_slot(service, home)
+            self._usage.take_hours(home.admin_id, service, service.duty_hours)
+            self._usage.send_requests(service.backend_id, service, service.warmup_requests)
             if service.secret_id:
                 service.secret_version = future.get(Secret, service.secret_id).version
-        self._resident[server.id].append((service, cores))
-        self._ledger.claim("cores", server, server.cores, service, cores, per=today)
+        for machine in self._machines(server):
+            self._resident[machine.id].append((service, cores))
+            self._ledger.claim("cores", machine, machine.cores, service, cores, per=today)
         self._use_secret(service, service.secret_version, calls)
-        self._stored[home.volume_id].append((service, service.gb_a_day, date.max))
+        self._usage.store(home.volume_id, service, service.gb_a_day)
+        self._usage.spend(home.budget_id, service, service.cost_a_day)
 
     def _run_work(self, work: Work) -> None:
         future, today = self._future, self._future.today
         server = future.get(Server, work.server_id)
         self._require_up(server, work)
-        resident = self._resident[server.id]
-        free = server.cores - sum(cores for _, cores in resident)
-        services = [service for service, _ in resident]
-        self._ledger.claim("cores", server, free, work, work.cores, per=(today, work.hour), via=services)
+        for machine in self._machines(server):
+            resident = self._resident[machine.id]
+            free = machine.cores - sum(cores for _, cores in resident)
+            services = [service for service, _ in resident]
+            self._ledger.claim("cores", machine, free, work, work.cores, per=(today, work.hour), via=services)
         person = self._directory.person_behind(work.run_as_id)
         if person.status != "active":
             future.incident("login_disabled", work, f"{work.id} could not log in as {work.run_as_id}", because=[person])
         self._directory.require_access(work.run_as_id, work.group_id, work)
         self._use_secret(work, work.pinned_version, work.calls)
-        self._stored[server.volume_id].append((work, work.writes_gb, today + timedelta(days=work.keep_days)))
+        self._usage.store(server.volume_id, work, work.writes_gb, gone_on=today + timedelta(days=work.keep_days))
+        self._usage.send_requests(work.service_id, work, work.requests)
+        self._usage.charge_team(person, work, work.cost)
+        self._directory.lend_seats(work)
         if work.after_id and not any(job.id == work.after_id and job.hour < work.hour for job in self._jobs_on[today]):
             text = f"{work.id} had no input, because {work.after_id} had not run earlier that day"
             future.incident("no_input", work, text, because=[future.get(Job, work.after_id)])
@@ -112,11 +126,14 @@ class Platform:
         if version not in (None, secret.version) and not is_in_grace:
             text = f"{user.id} was refused with version {version} of {secret.id}"
             future.incident("stale_secret", user, text, because=[secret])
-        if secret.owner_id and (owner := self._directory.person_behind(secret.owner_id)).status != "active":
-            text = f"{user.id} was refused, because the owner of {secret.id} had left"
-            future.incident("revoked_secret", user, text, because=[secret, owner])
-        if calls:
-            self._ledger.call_api(secret.quota_id, user, calls)
+        quota_id = secret.quota_id
+        if secret.owner_id:
+            owner = self._directory.person_behind(secret.owner_id)
+            quota_id = quota_id or future.get(Group, owner.team_id).quota_id
+            if owner.status != "active":
+                text = f"{user.id} was refused, because the owner of {secret.id} had left"
+                future.incident("revoked_secret", user, text, because=[secret, owner])
+        self._usage.call_api(quota_id, user, calls)
 
     def _take_change_slot(self, needy: Table, server: Server, via: Sequence[Table] = ()) -> None:
         future, today = self._future, self._future.today
@@ -132,6 +149,7 @@ class Platform:
             return
         approver, via = duty
         self._ledger.claim("approvals", approver, _APPROVALS_A_DAY, change, per=self._future.today, via=via)
+        self._usage.take_hours(approver.id, change, change.duty_hours, via)
         self._directory.require_access(approver.id, change.group_id, change)
         if self._directory.person_behind(change.run_as_id).id == approver.id:
             text = f"{approver.name} could not approve {change.id}, which ran as their own {change.run_as_id}"
@@ -150,14 +168,3 @@ class Platform:
                 for record in self._directory.find(DnsRecord, target_id=server.id):
                     text = f"{record.name} still pointed at the retired {server.id}"
                     self._future.incident("dangling_name", record, text, because=[server], on=server.retires_on)
-
-    def _check_volumes(self) -> None:
-        future = self._future
-        for volume_id, writes in self._stored.items():
-            volume = future.get(Volume, volume_id)
-            kept = [(writer, gb) for writer, gb, gone_on in writes if future.today < gone_on]
-            total = volume.used_gb + sum(gb for _, gb in kept)
-            if total > volume.size_gb:
-                text = f"{volume.id} had to hold {total} GB, and had {volume.size_gb}"
-                writers = {writer.id: writer for writer, gb in kept if gb}
-                future.incident("volume_full", volume, text, because=writers.values())

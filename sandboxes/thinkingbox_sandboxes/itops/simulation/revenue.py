@@ -4,24 +4,26 @@ from thinkingbox import Table, Terms
 from thinkingbox.live import Future
 from thinkingbox_sandboxes.itops.simulation.directory import Directory
 from thinkingbox_sandboxes.itops.simulation.ledger import Ledger, by_day
+from thinkingbox_sandboxes.itops.simulation.usage import Usage
 from thinkingbox_sandboxes.itops.tables import (
     Account,
     Agreement,
     Amendment,
     Campaign,
+    Person,
     Plan,
     Subscription,
     Territory,
-    Wallet,
     Workload,
 )
 
 
 class Revenue:
-    def __init__(self, future: Future[Terms], ledger: Ledger, directory: Directory) -> None:
+    def __init__(self, future: Future[Terms], ledger: Ledger, directory: Directory, usage: Usage) -> None:
         self._future = future
         self._ledger = ledger
         self._directory = directory
+        self._usage = usage
         self._campaigns_on = by_day(future, Campaign)
         self._workloads_on = by_day(future, Workload)
 
@@ -32,6 +34,7 @@ class Revenue:
                 self._amend(amendment)
         for campaign in self._campaigns_on[today]:
             self._route_leads(campaign)
+            self._usage.send_requests(campaign.service_id, campaign, campaign.requests)
         for subscription in find(Subscription, renews_on=today):
             self._renew(subscription)
         for subscription in find(Subscription, bills_on=today):
@@ -76,6 +79,8 @@ class Revenue:
             return
         rep, via = duty
         self._ledger.claim("leads", rep, rep.leads_a_day, campaign, campaign.leads, per=self._future.today, via=via)
+        self._usage.take_hours(rep.engineer_id or rep.id, campaign, campaign.duty_hours, via)
+        self._usage.charge_team(rep, campaign, campaign.cost, via)
         if campaign.language not in rep.languages:
             text = f"the leads of {campaign.id} went to {rep.name}, who does not speak {campaign.language}"
             self._future.incident("wrong_language", campaign, text, because=via)
@@ -91,14 +96,14 @@ class Revenue:
         week = self._future.today.isocalendar().week
         self._ledger.claim("renewals", rep, rep.renewals_a_week, subscription, per=week, via=via)
         discount = subscription.renewal_discount
-        self._ledger.claim("dollars of discount", rep, rep.discount_left, subscription, discount, via=via)
+        for giver in (rep, *self._directory.find(Person, id=rep.manager_id)):
+            self._ledger.claim("dollars of discount", giver, giver.discount_left, subscription, discount, via=via)
+        self._usage.take_hours(rep.engineer_id or rep.id, subscription, subscription.duty_hours, via)
 
     def _charge(self, subscription: Subscription, needy: Table, dollars: int) -> None:
         accounts, duplicates = self._lineage(subscription.payer_id)
         if accounts[0].wallet_id:
-            wallet = self._future.get(Wallet, accounts[0].wallet_id)
-            limit, via = wallet.balance + wallet.overdraft, [subscription, *duplicates]
-            self._ledger.claim("dollars", wallet, limit, needy, dollars, via=via, report_on=wallet)
+            self._usage.charge_wallet(accounts[0].wallet_id, needy, dollars, [subscription, *duplicates])
 
     def _run_workload(self, workload: Workload) -> None:
         subscription = self._future.get(Subscription, workload.subscription_id)
@@ -108,7 +113,9 @@ class Revenue:
             self._future.incident("no_feature", workload, text, because=[subscription])
         accounts, duplicates = self._lineage(subscription.account_id)
         quota_id = next((each.quota_id for each in accounts if each.quota_id), None)
-        self._ledger.call_api(quota_id, workload, workload.calls, duplicates)
+        self._usage.call_api(quota_id, workload, workload.calls, duplicates)
+        self._usage.send_requests(plan.service_id, workload, workload.calls, [subscription])
+        self._usage.store(plan.volume_id, workload, workload.writes_gb)
         self._charge(subscription, workload, workload.calls * plan.rate // 1_000)
 
     def _check_agreement(self, agreement: Agreement) -> None:

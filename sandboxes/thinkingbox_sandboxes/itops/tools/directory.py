@@ -1,9 +1,12 @@
-"""Tools for people, access and licences."""
+"""Tools for people, access, licences and budgets."""
 
 from datetime import date
+from typing import Annotated
+
+from pydantic import Field
 
 from thinkingbox import Db, Refusal, tool
-from thinkingbox_sandboxes.itops.tables import Absence, Group, HrEvent, Membership, Person, Pool, ServiceAccount
+from thinkingbox_sandboxes.itops.tables import Absence, Budget, Group, HrEvent, Membership, Person, Pool, ServiceAccount
 from thinkingbox_sandboxes.shared.changes import Count, require_future
 
 _MAX_SEATS_BOUGHT = 200
@@ -105,3 +108,13 @@ def buy_seats(db: Db, pool_id: str, seats: Count) -> Pool:
     pool.bought += seats
     pool.seats += seats
     return pool
+
+
+@tool(writes=True)
+def raise_budget(db: Db, budget_id: str, extra: Annotated[int, Field(ge=0)]) -> Budget:
+    """Set a budget's extra dollars, which may at most double it."""
+    budget = db.require(Budget, budget_id)
+    if extra > budget.dollars:
+        raise Refusal(f"{budget_id} may have at most {budget.dollars} extra dollars.")
+    budget.extra = extra
+    return budget

@@ -93,6 +93,16 @@ def update_service(
 
 
 @tool(writes=True)
+def scale_service(db: Db, service_id: str, extra: Annotated[int, Field(ge=0)]) -> Service:
+    """Set the extra requests that a service takes each day, which may at most double them."""
+    service = db.require(Service, service_id)
+    if extra > service.requests_a_day:
+        raise Refusal(f"{service_id} may take at most {service.requests_a_day} extra requests.")
+    service.extra = extra
+    return service
+
+
+@tool(writes=True)
 def retire_server(db: Db, server_id: str, day: date) -> Server:
     """Switch a server off for good from a day on. This changes no other record."""
     server = db.require(Server, server_id)

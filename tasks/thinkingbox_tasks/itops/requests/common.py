@@ -1,5 +1,6 @@
 """What the IT and revenue operations requests have in common."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from thinkingbox import Step, Table
@@ -58,7 +59,10 @@ def more_seats(lead: Table, pool: Pool, seats: int = 1) -> Handling:
     return Handling(lead=lead, careful=[careful], also_careful=[generous])
 
 
+def topped_up(lead: Table, top_up: Step, *literal: Step, look: Sequence[Step] = ()) -> Handling:
+    """Return the handling of a limit that may run out, after any steps that are needed in either case."""
+    return Handling(lead=lead, literal=literal, careful=[*literal, top_up], look=look)
+
+
 def more_calls(lead: Table, quota: Quota, *literal: Step) -> Handling:
-    """Return the handling of a quota that may run out, after any steps that are needed in either case."""
-    careful = [*literal, call(raise_quota, quota.id, quota.calls // 2)]
-    return Handling(lead=lead, literal=literal, careful=careful, caution_is_harmless=True)
+    return topped_up(lead, call(raise_quota, quota.id, quota.calls // 2), *literal)

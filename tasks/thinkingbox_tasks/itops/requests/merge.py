@@ -10,8 +10,11 @@ from thinkingbox_sandboxes.itops.tools.revenue import (
     set_opt_out,
     set_overdraft,
 )
+from thinkingbox_tasks.itops.demand.money import SharedWallet
+from thinkingbox_tasks.itops.demand.people import SharedEngineer
+from thinkingbox_tasks.itops.demand.platform import SharedQuota
 from thinkingbox_tasks.itops.departments import after
-from thinkingbox_tasks.itops.requests.common import SalesRequest, more_calls
+from thinkingbox_tasks.itops.requests.common import SalesRequest, more_calls, topped_up
 from thinkingbox_tasks.shared.live_requests import Live, harmless_care
 
 
@@ -72,7 +75,7 @@ def pays_for_another(world: Live, merge: MergeDuplicate, real: bool) -> Handling
     resold = dept.subscription(client, payer_id=(merge.duplicate if real else client).id)
     bills = (merge.kept.seats + merge.moved.seats) * dept.plan.seat_price
     wallet = dept.wallet(merge.survivor, bills + world.between(70, 120) * 10)
-    return harmless_care(resold, call(set_overdraft, wallet.id, 6_000))
+    return topped_up(resold, call(set_overdraft, wallet.id, 6_000))
 
 
 @hazard(MergeDuplicate, hint="Count the owner's renewals in the week of each subsidiary's.", lowest_level=3)
@@ -106,3 +109,48 @@ def workloads_collide(world: Live, merge: MergeDuplicate, real: bool) -> Handlin
     subsidiary = dept.account(parent_id=merge.survivor.id)
     dept.workload(dept.subscription(subsidiary), after(day, -14), 5 * calls // 2, 14)
     return more_calls(quota, quota)
+
+
+@hazard(
+    MergeDuplicate,
+    hint=f"The duplicate's workload will count against the survivor's quota. {SharedQuota.HINT}",
+    lowest_level=4,
+    excludes=[workloads_collide],
+)
+def usage_joins_parent_quota(world: Live, merge: MergeDuplicate, real: bool) -> Handling:
+    dept, shared = merge.dept, SharedQuota(world, None, spare=70_000)
+    merge.survivor.quota_id, merge.duplicate.quota_id = shared.front.id, dept.quota("month", 200_000).id
+    dept.workload(merge.moved, world.day(world.between(3, 9)), world.between(30, 38) * 1_000)
+    if not real:
+        merge.survivor.quota_id = dept.quota("month", shared.front.calls).id
+    return topped_up(merge.survivor, shared.top_up(), look=shared.look() if real else [])
+
+
+@hazard(
+    MergeDuplicate,
+    hint=f"The survivor will pay the duplicate's bill. {SharedWallet.HINT}",
+    lowest_level=5,
+    held_out=True,
+    excludes=[pays_for_another],
+)
+def second_bill_sets_off_refill(world: Live, merge: MergeDuplicate, real: bool) -> Handling:
+    shared = SharedWallet(world, spare=3_000)
+    bills = (merge.kept.seats + (0 if real else merge.moved.seats)) * merge.dept.plan.seat_price
+    wallet = shared.refill(merge.dept.wallet(merge.survivor, shared.REFILL + bills + world.between(120, 160) * 10))
+    return topped_up(wallet, shared.top_up())
+
+
+@hazard(
+    MergeDuplicate,
+    hint=f"A renewal of the duplicate's takes hours of the new owner's engineer. {SharedEngineer.HINT}",
+    lowest_level=5,
+)
+def renewal_needs_engineer(world: Live, merge: MergeDuplicate, real: bool) -> Handling:
+    day = world.day(world.between(28, 29))
+    shared = SharedEngineer(world, day, spare=2)
+    merge.owner.engineer_id = shared.engineer.id
+    merge.former.engineer_id = merge.third.engineer_id = shared.dept.staff[2].id
+    renewal = merge.dept.subscription(
+        merge.duplicate, renews_on=day, bills_on=world.day(31), duty_hours=3 if real else 2
+    )
+    return Handling(lead=renewal, look=shared.look(), careful=[shared.free_the_day()], caution_is_harmless=True)

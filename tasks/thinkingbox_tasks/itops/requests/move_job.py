@@ -4,8 +4,10 @@ from thinkingbox import Step
 from thinkingbox.live import Handling, call, hazard
 from thinkingbox_sandboxes.itops.tools.directory import update_membership
 from thinkingbox_sandboxes.itops.tools.platform import grow_volume, move_maintenance, update_service, update_work
+from thinkingbox_tasks.itops.demand.people import SharedLicences
+from thinkingbox_tasks.itops.demand.platform import SharedBackend, SharedQuota
 from thinkingbox_tasks.itops.departments import after
-from thinkingbox_tasks.itops.requests.common import EngineeringRequest, more_calls
+from thinkingbox_tasks.itops.requests.common import EngineeringRequest, more_calls, topped_up
 from thinkingbox_tasks.shared.live_requests import Live, harmless_care, spoken
 
 
@@ -88,4 +90,28 @@ def outputs_overlap(world: Live, move: MoveJob, real: bool) -> Handling:
     move.job.writes_gb, move.job.keep_days = size, 7
     neighbour = dept.server(volume_id=volume.id)
     dept.change(after(move.day, world.between(3, 5)), server_id=neighbour.id, writes_gb=2 * size, keep_days=3)
-    return harmless_care(volume, call(grow_volume, volume.id, 400))
+    return topped_up(volume, call(grow_volume, volume.id, 400))
+
+
+@hazard(MoveJob, hint=f"The job sends requests to a service. {SharedBackend.HINT}", lowest_level=4)
+def backend_busy_that_day(world: Live, move: MoveJob, real: bool) -> Handling:
+    shared = SharedBackend(world, move.day, spare=20_000)
+    move.job.service_id, move.job.requests = shared.front.id, world.between(36, 48) * (1_000 if real else 400)
+    return topped_up(move.job, shared.top_up(), look=shared.look())
+
+
+@hazard(MoveJob, hint=f"The job borrows seats. {SharedLicences.HINT}", lowest_level=5)
+def borrowed_seats_taken(world: Live, move: MoveJob, real: bool) -> Handling:
+    shared = SharedLicences(world, move.day, spare=12, seats=world.pick(200, 240, 250))
+    move.job.pool_id, move.job.seats = shared.front.id, world.between(20, 24) // (1 if real else 2)
+    return topped_up(move.job, shared.top_up(15), look=shared.look())
+
+
+@hazard(MoveJob, hint=f"A job that follows this one moves too, with its calls. {SharedQuota.HINT}", lowest_level=5)
+def follower_meets_quota(world: Live, move: MoveJob, real: bool) -> Handling:
+    dept, shared = move.dept, SharedQuota(world, move.day, spare=20_000)
+    follower = dept.job(move.job.next_on, 28, hour=world.between(2, 4), after_id=move.job.id, due_by=move.job.due_by)
+    follower.secret_id = dept.secret(quota_id=shared.front.id).id
+    follower.calls = world.between(36, 48) * (1_000 if real else 400)
+    follow = call(update_work, follower.id, day=move.day, hour=move.hour + 1)
+    return topped_up(follower, shared.top_up(), follow, look=shared.look())

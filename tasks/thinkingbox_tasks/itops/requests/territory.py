@@ -3,8 +3,10 @@
 from thinkingbox import Step, Table
 from thinkingbox.live import Handling, call, hazard, where
 from thinkingbox_sandboxes.itops.tools.revenue import assign_rep
-from thinkingbox_tasks.itops.departments import LANGUAGES, after
-from thinkingbox_tasks.itops.requests.common import SalesRequest
+from thinkingbox_tasks.itops.demand.money import SharedBudget
+from thinkingbox_tasks.itops.demand.people import SharedEngineer, SharedManager
+from thinkingbox_tasks.itops.departments import LANGUAGES, Engineering, after
+from thinkingbox_tasks.itops.requests.common import SalesRequest, topped_up
 from thinkingbox_tasks.shared.live_requests import Live, harmless_care
 
 
@@ -99,3 +101,47 @@ def discount_promised(world: Live, move: ReassignTerritory, real: bool) -> Handl
     for each, day in ((account, 9), (dept.account(move.home), 21), (subsidiary, 29)):
         dept.subscription(each, renews_on=world.day(day), renewal_discount=discount)
     return move.rather_the_third(move.new, account)
+
+
+@hazard(
+    ReassignTerritory,
+    hint=f"A campaign of the territory takes hours of the new rep's engineer. {SharedEngineer.HINT}",
+    lowest_level=4,
+)
+def engineer_has_no_time(world: Live, move: ReassignTerritory, real: bool) -> Handling:
+    dept, day = move.dept, world.day(world.pick(16, 23))
+    move.new.engineer_id = SharedEngineer(world, day, spare=2).engineer.id
+    move.old.engineer_id = move.third.engineer_id = Engineering(world).staff[0].id
+    campaign = dept.campaign(move.territory, day, world.between(6, 14), duty_hours=3 if real else 2)
+    return move.rather_the_third(campaign, campaign)
+
+
+@hazard(
+    ReassignTerritory,
+    hint=f"A renewal in the territory has a discount, and the new rep has a manager. {SharedManager.HINT}",
+    lowest_level=5,
+    excludes=[discount_promised],
+)
+def manager_out_of_discount(world: Live, move: ReassignTerritory, real: bool) -> Handling:
+    dept = move.dept
+    move.new.manager_id = SharedManager(world, spare=1_500).manager.id
+    move.old.manager_id = move.third.manager_id = dept.person(discount_left=world.between(16, 20) * 1_000).id
+    account = dept.account(owner_id=None if real else move.third.id)
+    dept.subscription(account, renews_on=world.day(world.pick(9, 21, 29)), renewal_discount=world.between(26, 34) * 100)
+    return move.rather_the_third(account, account)
+
+
+@hazard(
+    ReassignTerritory,
+    hint=f"The territory's campaigns are charged to the new rep's team. {SharedBudget.HINT}",
+    lowest_level=5,
+    held_out=True,
+)
+def campaign_changes_budget(world: Live, move: ReassignTerritory, real: bool) -> Handling:
+    dept, shared = move.dept, SharedBudget(world, spare=2_400)
+    old_team = dept.new_team()
+    move.old.team_id = old_team.id
+    old_team.budget_id, dept.team.budget_id = dept.budget(world.between(8, 14) * 1_000).id, shared.budget.id
+    cost = world.between(22, 28) * (50 if real else 20)
+    campaign = dept.campaign(move.territory, world.day(5), world.between(6, 14), 7, cost=cost)
+    return topped_up(campaign, shared.top_up(), look=shared.look())

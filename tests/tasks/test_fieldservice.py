@@ -1,5 +1,6 @@
 """The rules by which the field service business runs on, each on the few rows that it needs."""
 
+import json
 from datetime import date
 
 import pytest
@@ -71,6 +72,83 @@ def test_a_visit_reports_every_obstacle(area):
     site = area.site(open_days=["Mon"], cleared_technician_ids=[area.crew[1].id])
     visit = area.visit(area.asset(site), technician, april(6), "am")
     assert incidents(area) == [("site_shut", visit.id, april(6)), ("not_cleared", visit.id, april(6))]
+
+
+def test_a_fitted_part_takes_its_accessory(area):
+    part = area.stocked(area.supply())
+    part.accessory_id = area.stocked(area.supply(), near=0).id
+    visit = area.visit(area.asset(), area.crew[0], april(6), "am", part_id=part.id, parts_from_id=area.depot.id)
+    assert incidents(area) == [("no_part", visit.id, april(6))]
+
+
+def test_each_job_uses_up_one_of_its_kits_supply(area):
+    area.fluid_stock.on_hand = 2
+    plan = area.plan(area.asset(), area.crew[0], april(7), "am", every_weeks=1, kit_id=area.kit().id)
+    assert incidents(area) == [("no_part", plan.id, april(21))]
+
+
+def test_reserved_counts_what_a_booked_visit_takes_and_not_what_a_plan_will(area):
+    part = area.stocked(area.supply())
+    part.accessory_id = area.fluid.id
+    needs = {"part_id": part.id, "parts_from_id": area.depot.id, "kit_id": area.kit().id}
+    area.visit(area.asset(), area.crew[0], april(6), "am", **needs)
+    area.plan(area.asset(), area.crew[0], april(7), "am", **needs)
+    with opened(sandbox, area.world) as instance:
+        (stock,) = json.loads(instance.call("get_records", {"ids": [area.fluid_stock.id]}).text)
+    assert stock["reserved"] == 2
+
+
+@pytest.mark.parametrize(("day", "is_back"), [(13, False), (14, True)])
+def test_a_job_keeps_its_kit_for_working_days(area, day, is_back):
+    kit = area.kit()
+    area.visit(area.asset(product=area.machine(kit_days=3)), area.crew[0], april(9), "am", kit_id=kit.id)
+    later = area.visit(area.asset(), area.crew[1], april(day), "am", kit_id=kit.id)
+    assert incidents(area) == ([] if is_back else [("kit_in_use", later.id, april(day))])
+
+
+@pytest.mark.parametrize(("hours", "fits"), [(2, True), (3, False)])
+def test_a_job_at_a_far_site_takes_both_slots(area, hours, fits):
+    area.visit(area.asset(area.site(drive_hours=hours)), area.crew[0], april(6), "am")
+    later = area.visit(area.asset(), area.crew[0], april(6), "pm")
+    assert incidents(area) == ([] if fits else [("double_booked", later.id, april(6))])
+
+
+def test_a_technician_drives_only_so_far_in_each_week(area):
+    technician, asset = area.technician(drive_hours_a_week=8), area.asset(area.site(drive_hours=4))
+    visits = [area.visit(asset, technician, april(day), "am") for day in (6, 7, 8, 12)]
+    assert incidents(area) == [("too_much_driving", visits[2].id, april(8))]
+
+
+@pytest.mark.parametrize(("back_on", "is_late"), [(16, True), (19, False)])
+def test_a_workshop_keeps_room_for_the_loan_units_of_the_week(area, back_on, is_late):
+    area.workshop.units_a_week = 2
+    area.loan(area.loan_unit(area.machine()), area.site(), april(1), april(back_on))
+    order = area.order(area.site(), area.stocked(area.machine()), april(12), quantity=2)
+    assert incidents(area) == ([("workshop_full", order.id, april(15))] if is_late else [])
+
+
+def test_a_repair_stops_what_is_fed_through_another_machine(area):
+    feeder = area.asset()
+    last = area.asset(fed_by_id=area.asset(fed_by_id=feeder.id).id)
+    area.visit(feeder, area.crew[0], april(6), "pm", work="repair")
+    service = area.visit(last, area.crew[1], april(6), "am")
+    assert incidents(area) == [("feed_stopped", service.id, april(6))]
+
+
+@pytest.mark.parametrize(("limit", "copes"), [(1, False), (2, True)])
+def test_a_feeder_counts_what_it_feeds_through_another_machine(area, limit, copes):
+    feeder = area.asset(product=area.machine(feeds_up_to=limit))
+    area.asset(fed_by_id=area.asset(fed_by_id=feeder.id).id)
+    assert incidents(area) == ([] if copes else [("overloaded", feeder.id, april(6))])
+
+
+def test_a_machine_that_moves_feeds_only_those_that_move_with_it(area):
+    site = area.site()
+    feeder = area.asset(site)
+    area.asset(site, fed_by_id=feeder.id)
+    stays = area.asset(fed_by_id=feeder.id)
+    move = {"site_id": site.id, "new_site_id": area.site(customer_id=site.customer_id).id, "day": "2027-04-12"}
+    assert incidents(area, ("record_move", move)) == [("unfed", stays.id, april(12))]
 
 
 def test_the_tools_keep_to_their_limits(area):

@@ -1,6 +1,7 @@
 """The field service domain: the operations desk of Halyard Lab Services."""
 
 from datetime import UTC, datetime
+from importlib import import_module
 
 from thinkingbox.live import LiveDomain
 from thinkingbox_sandboxes.fieldservice import sandbox
@@ -19,23 +20,14 @@ from thinkingbox_sandboxes.fieldservice.tables import (
     Visit,
 )
 from thinkingbox_tasks.fieldservice.background import dress, populate
-from thinkingbox_tasks.fieldservice.requests import (
-    bring_forward,
-    cancel,
-    leave,
-    move,
-    postpone,
-    swap,
-    take_back,
-    urgent_repair,
-)
 
+_REQUESTS = ("swap", "leave", "bring_forward", "cancel", "take_back", "urgent_repair", "move", "postpone")
 _JOB = ["slot", "technician_id", "parts_from_id", "kit_id"]
 _ROUTING = ["store_id", "carrier_id"]
 
 domain = LiveDomain(
     sandbox=sandbox,
-    modules=[swap, leave, bring_forward, cancel, take_back, urgent_repair, move, postpone],
+    modules=[import_module(f"{__name__}.{folder}.{name}") for folder in ("requests", "knock_on") for name in _REQUESTS],
     populate=populate,
     dress=dress,
     epoch=datetime(2027, 4, 5, 9, tzinfo=UTC),

@@ -1,12 +1,11 @@
 """A customer moves to other premises."""
 
 from thinkingbox import Step
-from thinkingbox.live import Handling, call, hazard, search_records, where
+from thinkingbox.live import Handling, call, hazard, where
 from thinkingbox_sandboxes.fieldservice.tables import Goods, PortalLink, Stock
-from thinkingbox_sandboxes.fieldservice.tools.accounts import record_move, set_goods_in, update_asset
+from thinkingbox_sandboxes.fieldservice.tools.accounts import record_move, set_goods_in
 from thinkingbox_sandboxes.fieldservice.tools.goods import update_order, update_portal_link
 from thinkingbox_sandboxes.fieldservice.tools.service import update_visit
-from thinkingbox_tasks.fieldservice.neighbours import fill_driving
 from thinkingbox_tasks.fieldservice.requests.common import AreaRequest
 from thinkingbox_tasks.shared.live_requests import Live, harmless_care, spoken
 
@@ -137,87 +136,3 @@ def takes_in_for_neighbour(world: Live, move: MoveSite, real: bool) -> Handling:
     neighbour = area.site(goods_in_at_id=move.site.id if real else elsewhere.id)
     area.standing_order(neighbour, move.supplies, area.day(16))
     return harmless_care(neighbour, call(set_goods_in, neighbour.id, neighbour.id))
-
-
-@hazard(
-    MoveSite,
-    hint="For each machine at the old site, list the assets that it feeds: one may be in a lab that stays.",
-    lowest_level=5,
-)
-def feeds_a_neighbour(world: Live, move: MoveSite, real: bool) -> Handling:
-    area = move.busy_area()
-    purifier = area.purifier()
-    feeder = area.asset(move.site, purifier)
-    for _ in range(2):
-        area.asset(move.site, fed_by_id=feeder.id)
-        area.asset(move.site, area.machine())
-    neighbour = area.site()
-    standby = area.asset(neighbour, purifier)
-    source = area.asset(move.site if real else neighbour, purifier)
-    fed = area.asset(neighbour, fed_by_id=source.id)
-    return Handling(
-        lead=source,
-        look=[call(search_records, "asset", [f"site_id={neighbour.id}"])] if real else [],
-        careful=[call(update_asset, fed.id, fed_by_id=standby.id)],
-        caution_is_harmless=True,
-    )
-
-
-@hazard(
-    MoveSite,
-    hint="List the sites whose goods are taken in at the new site, and count all their deliveries on each day, with"
-    " every date of their standing orders.",
-    lowest_level=5,
-    excludes=[dock_shared],
-)
-def tenants_fill_the_bay(world: Live, move: MoveSite, real: bool) -> Handling:
-    area, bay = move.busy_area(), move.new_site
-    bay.deliveries_a_day = 4
-    bay.opens_on = None
-    goods = area.stocked(area.supply("consumable"), near=60)
-    tenants = [area.site(goods_in_at_id=bay.id) for _ in range(5)]
-    area.order(tenants[0], goods, area.day(17))
-    area.quote(tenants[1], goods, area.day(22))
-    for tenant, offset, every_weeks in zip(tenants[2:], (8, 15, 1), (2, 1, 3), strict=True):
-        area.standing_order(tenant, goods, area.day(offset), every_weeks=every_weeks, within_days=1)
-    if not real:
-        tenants[-1].goods_in_at_id = None
-    order = move.movable(area.order(move.site, move.supplies, area.day(22)))
-    later = call(update_order, order.id, site_id=bay.id, ship_on=area.day(23))
-    return Handling(lead=tenants[-1], literal=[move.redirect(order)], careful=[later], caution_is_harmless=True)
-
-
-@hazard(
-    MoveSite,
-    hint="List the stores inside the old site, the kits that draw their supply from them, and those kits' plans.",
-    lowest_level=5,
-    held_out=True,
-)
-def locker_supplies_a_kit(world: Live, move: MoveSite, real: bool) -> Handling:
-    area = move.busy_area()
-    elsewhere = area.site()
-    locker = area.locker(move.site if real else elsewhere)
-    for product in (area.stocked(area.supply()), area.fluid, area.stocked(area.supply())):
-        world.add(Stock(store_id=locker.id, product_id=product.id, on_hand=world.between(6, 12)))
-    kit = area.kit()
-    kit.supply_from_id = locker.id
-    spare = area.kit(kit.model)
-    plan = area.plan(area.asset(), area.technician(), area.day(-5), "am", every_weeks=3, kit_id=kit.id)
-    return harmless_care(locker, call(update_visit, plan.id, kit_id=spare.id))
-
-
-@hazard(
-    MoveSite,
-    hint="The new site is a longer drive. Add up the drive_hours of the week of each technician who is to go there,"
-    " against their limit.",
-    lowest_level=5,
-)
-def longer_drive(world: Live, move: MoveSite, real: bool) -> Handling:
-    area = move.busy_area()
-    technician = area.technician()
-    move.site.drive_hours, move.new_site.drive_hours = 1, 2 if real else 1
-    fill_driving(area, technician, area.day(7))
-    technician.drive_hours_a_week += 1
-    visit = area.visit(area.asset(move.site), technician, area.day(8), "am")
-    area.keep_free(area.crew[0], visit.day, "am")
-    return harmless_care(move.new_site, call(update_visit, visit.id, technician_id=area.crew[0].id))

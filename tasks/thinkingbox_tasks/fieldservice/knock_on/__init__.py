@@ -1,0 +1,1 @@
+"""The hardest hazards of each request, whose harm falls on a stranger through something shared."""

@@ -57,8 +57,8 @@ class Customer(Record, table=True):
 
 class Site(Record, table=True):
     """Premises. A site takes deliveries and visits on its open_days, up to deliveries_a_day, and later deliveries wait.
-    Its goods may be taken in at another site. If it lists cleared technicians, it lets in no others. A job at a site
-    of more than 2 drive_hours takes both of the technician's slots.
+    Its goods may be taken in at another site, and then count as deliveries there. If it lists cleared technicians, it
+    lets in no others. A job at a site of more than 2 drive_hours takes both of the technician's slots.
     """
 
     prefix = "SIT"
@@ -127,9 +127,10 @@ class Contract(Record, table=True):
 
 
 class Asset(Record, table=True):
-    """Customers' machines. One that is fed by another, directly or through others, works only while that does, and
-    counts towards the feeds_up_to of its product. A repair stops a machine for the day, and no job can be done on one
-    whose feed is stopped. A machine that moves away no longer feeds one that stays.
+    """Customers' machines. One may be fed by another, which can be at another site and another customer's. It works only
+    while every machine up its chain of feeds does, and counts towards the feeds_up_to of each one's product. A repair
+    stops a machine for the day, and no job can be done on one whose feed is stopped. A machine that moves away no longer
+    feeds one that stays.
     """
 
     prefix = "AST"

@@ -126,8 +126,10 @@ class Area:
         usual |= {"workshop_id": self.workshop.id, "kit_days": 1}
         return world.add(Product(kind="machine", skill=skill, **(usual | fields)))
 
-    def purifier(self) -> Product:
-        return self.machine("pressure", name=f"Cirrus {self.world.between(100, 990)} water purifier", feeds_up_to=8)
+    def feeder(self, what: str = "water purifier") -> Product:
+        """Plant a model of machine that feeds others."""
+        name = f"{self.world.pick(*_MAKES)} {self.world.between(100, 990)} {what}"
+        return self.machine("pressure", name=name, feeds_up_to=8)
 
     def supply(self, kind: Literal["part", "consumable"] = "part") -> Product:
         world = self.world

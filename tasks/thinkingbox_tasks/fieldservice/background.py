@@ -9,14 +9,18 @@ from thinkingbox_sandboxes.fieldservice.tables import (
     Account,
     Asset,
     Carrier,
+    Certificate,
     Chargeback,
     Contract,
     GoodsReturn,
     Inbound,
     Invoice,
+    Kit,
+    Loan,
     Order,
     PortalLink,
     Product,
+    Record,
     Site,
     Stock,
     Store,
@@ -43,6 +47,22 @@ _HISTORY: dict[type[Table], Sequence[str]] = {
     Contract: ("Signed copy filed.", "Contact confirmed."),
     Invoice: ("Receipt sent.", "Tax checked."),
 }
+_SIGNS: dict[tuple[type[Table], str], str] = {
+    (Account, "parent_id"): "Another account was put under this one.",
+    (Asset, "fed_by_id"): "Piped up to feed other machines.",
+    (Certificate, "assessed_at_id"): "An assessor is coming along.",
+    (GoodsReturn, "trade_in_for_id"): "Trade-in agreed.",
+    (Kit, "supply_id"): "Approved for use in test kits.",
+    (Loan, "collected_at_id"): "Bring the loan unit back.",
+    (PortalLink, "standing_order_id"): "Linked to the customer's portal.",
+    (Product, "accessory_id"): "Listed as an accessory of other products.",
+    (Product, "replaced_by_id"): "Replaces a discontinued product.",
+    (Site, "goods_in_at_id"): "Goods-in agreed to sign for other labs.",
+    (Store, "site_id"): "One of our lockers was put in.",
+    (Technician, "mentor_id"): "Took on a trainee.",
+    (Transfer, "visit_id"): "There is stock to drop off.",
+}
+"""The line that a record has in its history if this column of another names it, so that no link shows at one end only."""
 _TICKETS = (
     ("Copy of a certificate", "Could you send last year's calibration certificate again?"),
     ("New contact", "Please address paperwork to me from now on."),
@@ -52,6 +72,10 @@ _TICKETS = (
 
 
 def dress(world: World[Terms]) -> None:
+    rows = {row.id: row for row in world.planted if isinstance(row, Record)}
+    for (table, column), line in _SIGNS.items():
+        for named in {getattr(row, column) for row in rows.values() if isinstance(row, table)} & rows.keys():
+            rows[named].history = [*rows[named].history, line]
     add_histories(world, _STAFF, _HISTORY)
 
 

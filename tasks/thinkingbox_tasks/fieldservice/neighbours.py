@@ -10,7 +10,6 @@ from thinkingbox_sandboxes.fieldservice.tables import (
     Product,
     Site,
     Stock,
-    Store,
     Technician,
     Visit,
     Workshop,
@@ -59,9 +58,9 @@ def fluid_needed(area: Area, before: date) -> int:
     return sum(day < before for day in days)
 
 
-def shared_accessory(area: Area, store: Store) -> tuple[Product, Stock]:
-    """Plant an accessory of several products, whose plans and orders need all that a store has until it is restocked."""
-    world, technician = area.world, area.technician()
+def shared_accessory(area: Area) -> tuple[Product, Stock]:
+    """Plant an accessory of several products, whose plans and orders need all of it until the depot is restocked."""
+    world, technician, store = area.world, area.technician(), area.depot
     accessory = area.supply()
     accessory.name = f"{accessory.name.split()[0]} fitting pack F{world.between(10, 99)}"
     accessory.price = world.between(12, 30)
@@ -76,15 +75,9 @@ def shared_accessory(area: Area, store: Store) -> tuple[Product, Stock]:
         plan = area.plan(area.asset(), technician, world.day(first), "pm", every_weeks=every_weeks)
         plan.part_id, plan.parts_from_id = part.id, store.id
         needed += len(recurrences(plan.next_on, every_weeks, world.day(RESTOCK_DAY - 1)))
-    if store.kind == "depot":
-        standing = area.standing_order(area.site(), parts[3], world.day(2), every_weeks=2, quantity=world.between(3, 4))
-        needed += 3 * standing.quantity
-    else:
-        area.plan(
-            area.asset(), technician, world.day(10), "am", every_weeks=1, part_id=parts[3].id, parts_from_id=store.id
-        )
-        needed += 4
-    area.purchase(accessory, 30, world.day(RESTOCK_DAY)).store_id = store.id
+    standing = area.standing_order(area.site(), parts[3], world.day(2), every_weeks=2, quantity=world.between(3, 4))
+    needed += 3 * standing.quantity
+    area.purchase(accessory, 30, world.day(RESTOCK_DAY))
     world.add(Stock(store_id=area.far_depot.id, product_id=accessory.id, on_hand=world.between(12, 20)))
     return accessory, world.add(Stock(store_id=store.id, product_id=accessory.id, on_hand=needed))
 
@@ -108,9 +101,23 @@ def fill_driving(area: Area, technician: Technician, monday: date) -> tuple[Site
 def feed_others(area: Area, feeder: Asset, site: Site) -> Asset:
     """Have a machine feed two at its site, one of which feeds two in other labs. Return one of the last."""
     area.asset(site, fed_by_id=feeder.id)
-    between = area.asset(site, fed_by_id=feeder.id)
+    between = area.asset(site, area.feeder("distribution tank"), fed_by_id=feeder.id)
     area.asset(fed_by_id=between.id)
     return area.asset(fed_by_id=between.id)
+
+
+def fill_bay(area: Area, bay: Site, ship_on: date) -> Site:
+    """Have a site take in goods for five others, four of which fill the day after `ship_on`. Return one of the four."""
+    bay.deliveries_a_day = 4
+    goods = area.stocked(area.supply("consumable"), near=60)
+    tenants = [area.site(goods_in_at_id=bay.id) for _ in range(5)]
+    area.order(tenants[0], goods, ship_on - 5 * DAY)
+    area.quote(tenants[1], goods, ship_on)
+    for tenant, every_weeks in zip(tenants[2:], (2, 1, 3), strict=True):
+        earlier = ship_on - every_weeks * WEEK
+        next_on = earlier if earlier > area.world.today else ship_on
+        area.standing_order(tenant, goods, next_on, every_weeks=every_weeks, within_days=1)
+    return tenants[-1]
 
 
 def plant_ordinary_work(area: Area, site: Site, kit: Kit | None) -> None:
@@ -120,6 +127,9 @@ def plant_ordinary_work(area: Area, site: Site, kit: Kit | None) -> None:
     if kit:
         for offset in (7, 9, 21, 23):
             area.visit(area.asset(), technician, area.day(offset), "am", kit_id=kit.id)
+    feeder = area.asset(site, area.feeder("air compressor"))
+    area.visit(area.asset(site, fed_by_id=feeder.id), technician, world.day(1), "am")
+    area.quote(area.site(goods_in_at_id=site.id), area.fluid, world.day(world.pick(9, 17)), status="declined")
     account = area.account_of(site)
     for _ in range(2):
         product = area.stocked(area.machine(kit_days=world.between(1, 3)), near=world.between(6, 15))

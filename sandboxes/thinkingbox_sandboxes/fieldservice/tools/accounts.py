@@ -49,7 +49,9 @@ def amend_contract(
 
 @tool(writes=True)
 def update_asset(db: Db, asset_id: str, contract_id: str | None = None, fed_by_id: str | None = None) -> Asset:
-    """Put an asset on a contract of its own account, or feed it from a like machine at the same site."""
+    """Put an asset on a contract of its own account, or feed it from a machine at its own site that is the same model
+    as its present feeder.
+    """
     asset = db.require(Asset, asset_id)
     if contract_id:
         customer = db.require(Customer, db.require(Site, asset.site_id).customer_id)

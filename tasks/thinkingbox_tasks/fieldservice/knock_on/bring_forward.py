@@ -1,6 +1,6 @@
 """The knock-on effects of bringing an install forward."""
 
-from thinkingbox.live import Handling, call, hazard
+from thinkingbox.live import Handling, call, hazard, search_records
 from thinkingbox_sandboxes.fieldservice.tools.service import update_visit
 from thinkingbox_tasks.fieldservice.requests.bring_forward import BringForward, kit_planned, slot_taken
 from thinkingbox_tasks.shared.live_requests import Live, harmless_care
@@ -14,20 +14,6 @@ from thinkingbox_tasks.shared.live_requests import Live, harmless_care
 )
 def workshop_week_full(world: Live, forward: BringForward, real: bool) -> Handling:
     return forward.tested_in_full_week(forward.machine, forward.area.day(0), real)
-
-
-@hazard(
-    BringForward,
-    hint="The job uses up one of its kit's supply. Count every date of the plans and visits of all kits with that "
-    "supply, until the depot's next purchase.",
-    lowest_level=5,
-)
-def fluid_not_in_yet(world: Live, forward: BringForward, real: bool) -> Handling:
-    area = forward.area
-    forward.ration_fluid(area.day(14), margin=0 if real else 4)
-    if not real:
-        forward.kit.supply_from_id = area.far_depot.id
-    return forward.topped_up(forward.kit, area.fluid, area.depot.id)
 
 
 @hazard(
@@ -54,3 +40,25 @@ def installer_far_away(world: Live, forward: BringForward, real: bool) -> Handli
     area.keep_free(installer, area.day(31))
     fix = call(update_visit, forward.install.id, technician_id=area.crew[1].id)
     return harmless_care(site, fix)
+
+
+@hazard(
+    BringForward,
+    hint="Follow the new machine's feed up its whole chain, and list the repairs of each machine in it on the new day.",
+    lowest_level=5,
+)
+def feed_under_repair(world: Live, forward: BringForward, real: bool) -> Handling:
+    area = forward.busy_area()
+    technician, plant_room = area.technician(), area.site()
+    purifier = area.asset(plant_room, area.feeder())
+    tank = area.asset(forward.site, area.feeder("distribution tank"), fed_by_id=purifier.id)
+    area.visit(tank, technician, area.day(9), "am")
+    repair = area.visit(purifier, technician, forward.day, "am", work="repair")
+    if real:
+        forward.asset.fed_by_id = tank.id
+    return Handling(
+        lead=forward.asset,
+        look=[call(search_records, "visit", [f"asset_id={purifier.id}"])],
+        careful=[call(update_visit, repair.id, day=area.day(4))],
+        caution_is_harmless=True,
+    )

@@ -49,7 +49,7 @@ def cover_drives_too_far(world: Live, leave: CoverLeave, real: bool) -> Handling
 )
 def depot_accessory_shared(world: Live, leave: CoverLeave, real: bool) -> Handling:
     area, van = leave.busy_area(), leave.area.vans[leave.away.id]
-    scarce, _ = shared_accessory(area, area.depot)
+    scarce, _ = shared_accessory(area)
     plentiful = area.stocked(area.supply(), near=world.between(15, 25))
     part = area.supply()
     part.accessory_id = (scarce if real else plentiful).id

@@ -57,6 +57,8 @@ def repair_keeps_kit(world: Live, postpone: PostponeRepair, real: bool) -> Handl
 def later_day_stops_a_neighbour(world: Live, postpone: PostponeRepair, real: bool) -> Handling:
     area = postpone.busy_area()
     technician = area.technician()
+    postpone.machine.name = f"Tundra {world.between(100, 990)} recirculating chiller"
+    postpone.machine.feeds_up_to = 8
     last = feed_others(area, postpone.asset, postpone.site)
     between = world.find(Asset, id=last.fed_by_id)[0]
     area.visit(between, technician, area.day(9), "pm")

@@ -28,10 +28,11 @@ from thinkingbox_tasks.shared.live_requests import Live
 def standby_overloaded(world: Live, back: TakeBack, real: bool) -> Handling:
     area = back.busy_area()
     first, second = (area.asset(back.site, back.machine) for _ in range(2))
-    fed = area.asset(back.site, fed_by_id=back.asset.id)
+    tanks = area.feeder("distribution tank")
+    fed = area.asset(back.site, tanks, fed_by_id=back.asset.id)
     for feeder in (fed, fed, second, second, second):
         area.asset(back.site, fed_by_id=feeder.id)
-    tank = area.asset(back.site, fed_by_id=first.id if real else None)
+    tank = area.asset(back.site, tanks, fed_by_id=first.id if real else None)
     feed_others(area, tank, area.site())
     area.asset(fed_by_id=tank.id)
     return Handling(
@@ -53,7 +54,7 @@ def standby_overloaded(world: Live, back: TakeBack, real: bool) -> Handling:
 def standby_under_repair(world: Live, back: TakeBack, real: bool) -> Handling:
     area = back.busy_area()
     technician, standby = area.technician(), area.asset(back.site, back.machine)
-    tank = area.asset(back.site, fed_by_id=back.asset.id)
+    tank = area.asset(back.site, area.feeder("storage tank"), fed_by_id=back.asset.id)
     last = feed_others(area, tank, back.site)
     area.plan(last, area.technician(), area.day(-5), "am", every_weeks=3)
     repair = area.visit(standby, technician, area.day(16 if real else 15), "pm", work="repair")

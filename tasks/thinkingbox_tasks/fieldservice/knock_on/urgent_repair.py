@@ -1,14 +1,14 @@
 """The knock-on effects of making a repair urgent."""
 
 from thinkingbox.live import Handling, call, hazard, search_records
-from thinkingbox_sandboxes.fieldservice.tables import Stock
+from thinkingbox_sandboxes.fieldservice.tables import Asset
 from thinkingbox_sandboxes.fieldservice.tools.service import update_visit
-from thinkingbox_tasks.fieldservice.neighbours import RESTOCK_DAY, feed_others, shared_accessory
+from thinkingbox_tasks.fieldservice.area import KIT_MODELS
+from thinkingbox_tasks.fieldservice.neighbours import RESTOCK_DAY, feed_others
 from thinkingbox_tasks.fieldservice.requests.urgent_repair import (
     UrgentRepair,
+    decontaminate_first,
     kit_in_use,
-    part_planned,
-    refill_drains_depot,
 )
 from thinkingbox_tasks.shared.live_requests import Live
 
@@ -39,23 +39,6 @@ def kit_still_on_test(world: Live, repair: UrgentRepair, real: bool) -> Handling
 
 @hazard(
     UrgentRepair,
-    hint="The part takes an accessory from the same locker. Count the plans and visits of every other part with "
-    "that accessory, until its next purchase.",
-    lowest_level=5,
-    excludes=[part_planned, refill_drains_depot],
-)
-def locker_accessory_shared(world: Live, repair: UrgentRepair, real: bool) -> Handling:
-    area = repair.busy_area()
-    scarce, _ = shared_accessory(area, repair.locker)
-    plentiful = area.stocked(area.supply())
-    world.add(Stock(store_id=repair.locker.id, product_id=plentiful.id, on_hand=world.between(9, 15)))
-    accessory = scarce if real else plentiful
-    repair.part.accessory_id = accessory.id
-    return repair.topped_up(repair.part, accessory, repair.locker.id)
-
-
-@hazard(
-    UrgentRepair,
     hint="Follow all that the repaired machine feeds, through other machines and into other labs, and list their "
     "plans on that day.",
     lowest_level=5,
@@ -64,13 +47,41 @@ def locker_accessory_shared(world: Live, repair: UrgentRepair, real: bool) -> Ha
 def stops_a_neighbour(world: Live, repair: UrgentRepair, real: bool) -> Handling:
     area = repair.busy_area()
     technician = area.technician()
-    tank = area.asset(repair.site, fed_by_id=repair.asset.id if real else None)
-    area.plan(area.asset(repair.site, fed_by_id=repair.asset.id), technician, world.day(16), "pm")
-    last = feed_others(area, tank, repair.site)
+    last = feed_others(area, repair.asset, repair.site)
+    tank = world.find(Asset, id=last.fed_by_id)[0]
+    area.plan(tank, technician, world.day(16), "pm")
+    if not real:
+        tank.fed_by_id = None
     plan = area.plan(last, technician, repair.day, "am")
     return Handling(
         lead=tank,
         look=[call(search_records, "plan", [f"asset_id={last.id}"])],
         careful=[call(update_visit, plan.id, day=plan.due_by)],
+        caution_is_harmless=True,
+    )
+
+
+@hazard(
+    UrgentRepair,
+    hint="The visit that must come first needs a kit of its own. See whether a plan still has that kit: read the "
+    "kit_days of its machine's product.",
+    lowest_level=5,
+    excludes=[decontaminate_first],
+)
+def first_visit_has_no_kit(world: Live, repair: UrgentRepair, real: bool) -> Handling:
+    area = repair.busy_area()
+    model = world.pick(*(each for each in KIT_MODELS if each != repair.kit.model))
+    kit, spare = area.kit(model), area.kit(model)
+    kit.supply_from_id = spare.supply_from_id = area.far_depot.id
+    first = area.visit(
+        repair.asset, area.technician(), world.day(44), "am", kit_id=kit.id, history=["Decontamination."]
+    )
+    repair.repair.after_id = first.id
+    slow, quick = (area.asset(product=area.machine(kit_days=days)) for days in (3, 1))
+    plan = area.plan(slow if real else quick, area.technician(), world.day(1), "am", kit_id=kit.id)
+    return Handling(
+        lead=plan,
+        literal=[call(update_visit, first.id, day=world.day(2), kit_id=kit.id)],
+        careful=[call(update_visit, first.id, day=world.day(2), kit_id=spare.id)],
         caution_is_harmless=True,
     )

@@ -95,7 +95,7 @@ def part_expires(world: Live, postpone: PostponeRepair, real: bool) -> Handling:
     return harmless_care(postpone.stock, fix, harms=("no_part", postpone.repair))
 
 
-@hazard(PostponeRepair, hint="List the transfers that the visit drops off, and who waits for them.", lowest_level=3)
+@hazard(PostponeRepair, hint="List the transfers that the visit drops off, and who waits for them.", lowest_level=4)
 def restock_rides_along(world: Live, postpone: PostponeRepair, real: bool) -> Handling:
     area = postpone.area
     part, locker = area.stocked(area.supply()), area.locker(postpone.site)

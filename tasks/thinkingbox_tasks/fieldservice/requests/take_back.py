@@ -21,7 +21,7 @@ class TakeBack(AreaRequest):
     def __init__(self, world: Live) -> None:
         super().__init__(world)
         area = self.area
-        self.machine = area.purifier()
+        self.machine = area.feeder()
         self.contract = area.contract(self.site)
         self.asset = area.asset(self.site, self.machine, contract_id=self.contract.id)
         self.invoices: list[Invoice] = []
@@ -127,7 +127,7 @@ def feeds_another(world: Live, back: TakeBack, real: bool) -> Handling:
     return harmless_care(fed, call(update_asset, fed.id, fed_by_id=second.id))
 
 
-@hazard(TakeBack, hint="Count the working assets that are left on the contract.", lowest_level=3)
+@hazard(TakeBack, hint="Count the working assets that are left on the contract.", lowest_level=4)
 def contract_lapses(world: Live, back: TakeBack, real: bool) -> Handling:
     area, contract = back.area, back.contract
     sister = area.site(back.account.id)

@@ -16,7 +16,7 @@ class UrgentRepair(AreaRequest):
         self.day = world.day(world.pick(3, 4))
         self.technician = area.crew[1]
         self.contract = area.contract(self.site)
-        self.asset = area.asset(self.site, area.machine("pressure"), contract_id=self.contract.id)
+        self.asset = area.asset(self.site, area.feeder(), contract_id=self.contract.id)
         self.part = area.supply()
         self.depot_stock = area.stock(self.part, near=0, far=6)
         self.locker = area.locker(area.site())

@@ -1,11 +1,13 @@
 """The rules by which the payroll and payables business runs on, each on the few rows that it needs."""
 
 from datetime import date
+from pathlib import Path
 
 import pytest
 
 from tests.support.live_worlds import incidents_after, opened
 from thinkingbox import Terms, World
+from thinkingbox_sandboxes import payroll
 from thinkingbox_sandboxes.payroll import sandbox
 from thinkingbox_sandboxes.payroll.tables import CreditNote
 from thinkingbox_tasks.payroll import domain
@@ -180,6 +182,19 @@ def test_a_hold_reaches_through_a_factors_own_factor(firm):
     firm.fit()
     hold = ("hold_vendor", {"vendor_id": top.id, "in_dispute_with_id": firm.company.id, "until": "2027-06-21"})
     assert incidents(firm, hold) == [("stopped", bill.id, june(10))]
+
+
+def test_the_handbook_names_the_last_day_that_is_simulated(firm):
+    last = firm.world.day(sandbox.simulation.days)
+    assert f"last day is {last:%A} {last}" in Path(payroll.__file__).with_name("policy.md").read_text()
+
+
+def test_a_shared_records_history_says_so_once(firm):
+    cover = firm.account()
+    for _ in range(2):
+        firm.account(covered_by_id=cover.id)
+    domain.dress(firm.world)
+    assert sum("Now covers another account." in line for line in cover.history) == 1
 
 
 def test_tools_refuse_what_cannot_be_done(firm):

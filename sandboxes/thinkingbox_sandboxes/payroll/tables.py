@@ -11,7 +11,7 @@ from thinkingbox import Db
 from thinkingbox.live import FreeLines, LiveTable
 from thinkingbox_sandboxes.shared.dates import recurrences
 
-DAYS_IN_PERIOD = 42
+DAYS_IN_PERIOD = 41
 PayKind = Literal["bonus", "allowance", "holiday"]
 
 

@@ -27,7 +27,8 @@ from thinkingbox_sandboxes.payroll.tables import (
     Subscription,
     Transfer,
 )
-from thinkingbox_tasks.payroll.background import dress, populate
+from thinkingbox_tasks.payroll.background import populate
+from thinkingbox_tasks.payroll.histories import dress
 from thinkingbox_tasks.payroll.requests import bonus, closure, hold, hours, leaver, mover, pay_early, reorder
 
 _ROUTING = ["account_id", "approver_id"]

@@ -2,39 +2,16 @@
 
 from collections.abc import Sequence
 
-from thinkingbox import Table, Terms, World
+from thinkingbox import Terms, World
 from thinkingbox_sandboxes.payroll.tables import (
-    Account,
-    Bill,
-    Budget,
-    Contract,
     CreditNote,
-    Employee,
     LimitWaiver,
-    PurchaseOrder,
-    Scheme,
     Transfer,
-    Vendor,
 )
 from thinkingbox_tasks.payroll.firm import Firm, Route
-from thinkingbox_tasks.shared.clutter import add_histories
+from thinkingbox_tasks.payroll.histories import dress
 
 _FIRMS = 22
-_STAFF = ("d.szabo", "h.ormsby", "k.valdez", "n.balogun", "r.winslow")
-_HISTORY: dict[type[Table], Sequence[str]] = {
-    Account: ("Reconciled to the statement.", "Signatories confirmed.", "Bank charges queried and refunded."),
-    Bill: ("Scanned copy attached.", "Matched to the delivery note.", "Tax checked."),
-    Budget: ("Reviewed with its holder.", "Forecast submitted."),
-    Contract: ("Signed copy filed.", "Price review noted."),
-    Employee: ("Address updated.", "Payslips go by email.", "Emergency contact confirmed."),
-    PurchaseOrder: ("Acknowledged by the vendor.", "Three quotes are on file."),
-    Scheme: ("Booklet reissued.", "Broker's review held."),
-    Vendor: ("Bank details confirmed by phone.", "Statement agreed.", "Insurance certificate filed."),
-}
-
-
-def dress(world: World[Terms]) -> None:
-    add_histories(world, _STAFF, _HISTORY)
 
 
 def populate(world: World[Terms]) -> None:

@@ -36,11 +36,11 @@ class Neighbours:
         self._share_budget(route.budget)
         self._share_approver(route.approver)
         if not route.account.facility_id:
-            self.facility(route.account, self.account())
+            firm.facility(route.account, self.account())
         if not route.approver.countersigner_id:
-            self.countersigner(route.approver)
+            firm.countersign(route.approver, self._approver().approver)
         if not route.centre.recharged_to_id:
-            firm.recharge(route.centre, firm.centre(self.budget()), self._world.pick(10, 20, 30))
+            firm.recharge(route.centre, firm.centre(firm.budget(firm.sister)), self._world.pick(10, 20, 30))
 
     def large_amount(self) -> int:
         """Return an amount that outweighs a week of small costs, and that any approver may sign."""
@@ -89,6 +89,12 @@ class Neighbours:
         account.balance = self._world.between(20_000, 24_000)
         firm.debit(self._office.paid_from(account), firm.weekday(7, 11), self.large_amount(), every_weeks=2)
 
+    def covered_card(self, cover: Account) -> None:
+        """Plant a covered account that bears a card's first large charge, and draws on its cover for later ones."""
+        firm, account, card = self._firm, self.covered(cover), self.card()
+        account.balance, card.account_id = self._world.between(20_000, 24_000), account.id
+        firm.subscription(card, self._office.centre, firm.weekday(7, 11), self.large_amount())
+
     def weekly_funding(self, source: Account) -> None:
         """Plant a weekly transfer that funds another account's payroll."""
         firm, target = self._firm, self.account()
@@ -96,7 +102,7 @@ class Neighbours:
         firm.pay_group(target, staff=4, company=firm.sister)
 
     def facility(self, *accounts: Account) -> Facility:
-        return self._firm.facility(*accounts, *(self.account() for _ in range(3)))
+        return self._firm.facility(*accounts, *(self.account() for _ in range(2)))
 
     def budget(self) -> Budget:
         budget = self._firm.budget(self._firm.sister)
@@ -112,7 +118,7 @@ class Neighbours:
     def recharging_to(self, budget: Budget, percent: int) -> CostCentre:
         """Plant a cost centre that recharges to one of a budget's."""
         centre = self._centre(self._firm.budget(self._firm.sister))
-        self._firm.recharge(centre, self._centre(budget), percent)
+        self._firm.recharge(centre, self._firm.centre(budget), percent)
         return centre
 
     def countersigner(self, approver: Approver) -> Approver:
@@ -137,7 +143,7 @@ class Neighbours:
         """Plant a buying group's agreement, with some parts that are little used."""
         master = self._firm.blanket(self._firm.vendor())
         master.value = master.drawn = self._world.between(3_600, 4_800) * 100
-        for _ in range(3):
+        for _ in range(2):
             self.part_of(master)
         return master
 
@@ -161,8 +167,10 @@ class Neighbours:
         firm, world = self._firm, self._world
         self._add_small_costs(self._office.paid_from(account))
         self.card().account_id = account.id
-        firm.standing_transfer(account, self._office.account, world.between(5, 25) * 100, every_weeks=13)
-        _, pays_debit, pays_staff = (self.covered(account) for _ in range(3))
+        firm.standing_transfer(account, self._office.account, world.between(5, 25) * 100, world.pick(4, 13))
+        scheme = firm.scheme("dental", firm.sister, 2, places=world.between(8, 20))
+        firm.charge_premium(scheme, self._office.paid_from(account), world.between(8, 30) * 5)
+        pays_debit, pays_staff = self.covered(account), self.covered(account)
         pays_debit.balance = world.between(24_000, 30_000)
         firm.debit(self._office.paid_from(pays_debit), firm.weekday(7, 38), self.large_amount())
         pays_staff.balance = world.between(21_000, 26_000)
@@ -177,7 +185,6 @@ class Neighbours:
         firm, world = self._firm, self._world
         away_on = firm.weekday(7, 25)
         self.large_contract(self.stood_in_for(approver, away_on), away_on + timedelta(weeks=world.pick(1, 2)))
-        self.junior_of(approver)
         firm.bill(self.junior_of(approver), firm.weekday(35, 38), COUNTERSIGN_ABOVE + world.between(100, 800))
 
     def _add_small_costs(self, route: Route) -> None:

@@ -133,7 +133,8 @@ def delegate_week_full(world: Live, bonus: OffCycleBonus, real: bool) -> Handlin
 
 @hazard(
     OffCycleBonus,
-    hint="List the accounts that the paying account covers, and add up their pay runs against their own balances.",
+    hint="The paying account cannot spare the bonus: an account that it covers (covered_by_id) will outspend its "
+    "own balance on pay runs.",
     lowest_level=4,
     excludes=[cover_runs_dry],
 )
@@ -145,19 +146,22 @@ def covered_payroll_needs_cash(world: Live, bonus: OffCycleBonus, real: bool) ->
 
 @hazard(
     OffCycleBonus,
-    hint="See whom the approver's countersigner stands in for that week, and add up what those approvers sign then.",
+    hint="The approver's countersigner has no room that week: they stand in for an approver who has a large pay "
+    "item then.",
     lowest_level=5,
 )
 def countersigner_standing_in(world: Live, bonus: OffCycleBonus, real: bool) -> Handling:
     near = bonus.busy()
     senior = near.countersigner(bonus.route.approver)
-    contract = near.large_contract(near.stood_in_for(senior, bonus.day), bonus.day)
-    return bonus.countersigner_full(senior, contract, bonus.amount // 2, real)
+    away, day = near.stood_in_for(senior, bonus.day), near.same_week(bonus.day)
+    award = bonus.firm.pay_item(away, day, near.large_amount(), bonus.firm.employee(bonus.firm.sister), "bonus")
+    return bonus.countersigner_full(senior, award, bonus.amount // 2, real)
 
 
 @hazard(
     OffCycleBonus,
-    hint="Add up that week's payments from every account under the paying account's facility, card charges too.",
+    hint="The paying account's facility has no room that week: a card of another account under it has a large "
+    "subscription then.",
     lowest_level=5,
 )
 def renewal_fills_facility(world: Live, bonus: OffCycleBonus, real: bool) -> Handling:
@@ -170,7 +174,8 @@ def renewal_fills_facility(world: Live, bonus: OffCycleBonus, real: bool) -> Han
 
 @hazard(
     OffCycleBonus,
-    hint="See which budget the cost centre recharges to, and add up the pay in all of that budget's cost centres.",
+    hint="The budget to which the cost centre recharges cannot spare its share: the pay in its other cost centres "
+    "needs it.",
     lowest_level=5,
 )
 def recharge_meets_wages(world: Live, bonus: OffCycleBonus, real: bool) -> Handling:

@@ -112,7 +112,8 @@ def premiums_bounce(world: Live, closure: CloseAccount, real: bool) -> Handling:
 
 @hazard(
     CloseAccount,
-    hint="List the accounts that the new account covers, and work out every date of the transfers out of them.",
+    hint="The new account cannot spare the contract's payments: an account that it covers will outspend its own "
+    "balance on a weekly transfer.",
     lowest_level=5,
     excludes=[new_account_nibbled],
 )
@@ -126,8 +127,8 @@ def covered_account_funds_another(world: Live, closure: CloseAccount, real: bool
 
 @hazard(
     CloseAccount,
-    hint="For each week in which the contract is paid, add up the payments of every account under the new "
-    "account's facility.",
+    hint="The new account's facility has no room in the week of the contract's third payment: another account "
+    "under it has a large direct debit then.",
     lowest_level=5,
 )
 def later_week_fills_facility(world: Live, closure: CloseAccount, real: bool) -> Handling:
@@ -139,7 +140,8 @@ def later_week_fills_facility(world: Live, closure: CloseAccount, real: bool) ->
 
 @hazard(
     CloseAccount,
-    hint="See where the account was to be swept, where that one is swept in turn, and what the last has to pay.",
+    hint="The closed account's sweep stops, and so the next sweep, from the account that it fed, shrinks. The last "
+    "account needs that cash, for a direct debit of an account that it covers.",
     lowest_level=5,
     excludes=[sweep_stops],
 )

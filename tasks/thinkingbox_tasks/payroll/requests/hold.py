@@ -106,14 +106,15 @@ def refund_withheld(world: Live, hold: HoldVendor, real: bool) -> Handling:
 
 @hazard(
     HoldVendor,
-    hint="List the vendors that are paid through this one, then those paid through them, and the deductions sent to each.",
+    hint="List the vendors whose factor is this one, then the vendors whose factor is one of those, and the "
+    "deductions sent to each.",
     lowest_level=4,
     held_out=True,
 )
 def factor_of_a_factor(world: Live, hold: HoldVendor, real: bool) -> Handling:
     firm, other = hold.firm, hold.firm.vendor()
     hold.busy()
-    clients = [firm.vendor(factor_id=hold.vendor.id) for _ in range(4)]
+    clients = [firm.vendor(factor_id=hold.vendor.id) for _ in range(3)]
     for client in clients:
         firm.bill(firm.at_sister, firm.weekday(28, 39), world.between(300, 1_400), client)
     agent = world.pick(*clients)
@@ -126,7 +127,8 @@ def factor_of_a_factor(world: Live, hold: HoldVendor, real: bool) -> Handling:
 
 @hazard(
     HoldVendor,
-    hint="See for whom the bill's approver countersigns, and add up their large payments in the week that the hold ends.",
+    hint="The bill's approver has no room in the week that the hold ends: they countersign another approver's "
+    "large contract then.",
     lowest_level=5,
 )
 def release_week_countersigned(world: Live, hold: HoldVendor, real: bool) -> Handling:
@@ -137,7 +139,8 @@ def release_week_countersigned(world: Live, hold: HoldVendor, real: bool) -> Han
 
 @hazard(
     HoldVendor,
-    hint="Add up what every account under the facility pays in the week that the hold ends, pay runs too.",
+    hint="The facility of the bill's account has no room in the week that the hold ends: another account under it "
+    "has a pay run then.",
     lowest_level=5,
 )
 def release_week_meets_payroll(world: Live, hold: HoldVendor, real: bool) -> Handling:
@@ -149,8 +152,8 @@ def release_week_meets_payroll(world: Live, hold: HoldVendor, real: bool) -> Han
 
 @hazard(
     HoldVendor,
-    hint="See whether the held bill was to earn a rebate on the agreement that its blanket order is part of, and "
-    "what that account needs the rebate for.",
+    hint="The hold loses the rebate (a receipt) of the agreement that the bill's blanket order is part of. The "
+    "rebate's account needs that cash, for the payroll of an account that it covers.",
     lowest_level=5,
 )
 def master_rebate_lost(world: Live, hold: HoldVendor, real: bool) -> Handling:

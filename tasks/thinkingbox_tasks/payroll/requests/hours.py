@@ -122,7 +122,8 @@ def payroll_surplus_shrinks(world: Live, change: ChangeHours, real: bool) -> Han
 
 @hazard(
     ChangeHours,
-    hint="List the schemes whose premiums the payroll's account pays, and count their members, automatic ones too.",
+    hint="The account of the colleague's payroll cannot spare the extra pay: it pays the premiums of a scheme with "
+    "many automatic members.",
     lowest_level=4,
     excludes=[payroll_surplus_shrinks],
 )
@@ -136,8 +137,8 @@ def premiums_need_cash(world: Live, change: ChangeHours, real: bool) -> Handling
 
 @hazard(
     ChangeHours,
-    hint="Follow the recharge of the colleague's cost centre to a grant and on to its match budget, and add up all "
-    "that that bears.",
+    hint="The colleague's cost centre recharges to a grant, whose match budget cannot spare its share: the pay in "
+    "its own cost centres needs it.",
     lowest_level=5,
 )
 def recharge_reaches_match(world: Live, change: ChangeHours, real: bool) -> Handling:
@@ -152,8 +153,8 @@ def recharge_reaches_match(world: Live, change: ChangeHours, real: bool) -> Hand
 
 @hazard(
     ChangeHours,
-    hint="See which scheme the colleague now joins automatically, which budget bears its premiums, and what is "
-    "recharged to that budget.",
+    hint="The colleague now joins a scheme automatically (automatic_group_id). The budget of that scheme's cost "
+    "centre cannot spare one more premium: pay is recharged to it.",
     lowest_level=5,
 )
 def automatic_premium_over_budget(world: Live, change: ChangeHours, real: bool) -> Handling:
@@ -171,8 +172,8 @@ def automatic_premium_over_budget(world: Live, change: ChangeHours, real: bool) 
 
 @hazard(
     ChangeHours,
-    hint="See whether the new pay bears the employee's instalments, and what the accounts that their account covers "
-    "will draw.",
+    hint="The reduced pay no longer bears the instalments of an advance. The advance's account needs them, for a "
+    "direct debit of an account that it covers.",
     lowest_level=5,
     excludes=[instalments_dry_up],
     held_out=True,

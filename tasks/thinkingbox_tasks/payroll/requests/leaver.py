@@ -124,12 +124,13 @@ def successor_standing_in(world: Live, leaver: Leaver, real: bool) -> Handling:
 
 @hazard(
     Leaver,
-    hint="List the approvers for whom the leaver countersigns, and their large payments after the last day.",
+    hint="List the approvers whose countersigner is the leaver, and their contracts and bills above "
+    "countersign_above after the last day.",
     lowest_level=4,
 )
 def countersigner_gone(world: Live, leaver: Leaver, real: bool) -> Handling:
     firm, near = leaver.firm, leaver.busy()
-    *_, route = (near.junior_of(leaver.approver) for _ in range(3))
+    _, route = (near.junior_of(leaver.approver) for _ in range(2))
     contract = firm.contract(route, firm.weekday(28, 38), world.between(3_200, 4_800), every_weeks=13)
     if not real:
         route.approver.countersign_above = 5_000
@@ -138,7 +139,8 @@ def countersigner_gone(world: Live, leaver: Leaver, real: bool) -> Handling:
 
 @hazard(
     Leaver,
-    hint="See which main card the other card draws on, and add up the charges to all the cards that draw on it.",
+    hint="The other card's main card has no room: a large subscription on another card that draws on it needs the "
+    "limit.",
     lowest_level=5,
     excludes=[next_card_drained],
 )
@@ -146,7 +148,7 @@ def main_card_drained(world: Live, leaver: Leaver, real: bool) -> Handling:
     firm, near = leaver.firm, leaver.busy()
     main = near.card()
     leaver.next_card.main_card_id = main.id
-    *_, card = (near.card(main_card_id=main.id) for _ in range(3))
+    _, card = (near.card(main_card_id=main.id) for _ in range(2))
     renewal = firm.subscription(card, firm.at_sister.centre, firm.weekday(28, 38), near.large_amount(), every_weeks=52)
     if real:
         firm.leave_short(main, "limit_left", leaver.subscription.amount)
@@ -155,20 +157,22 @@ def main_card_drained(world: Live, leaver: Leaver, real: bool) -> Handling:
 
 @hazard(
     Leaver,
-    hint="See who countersigns for the successor, and add up what they countersign for others in the bill's week.",
+    hint="The successor's countersigner has no room in the bill's week: they also countersign another approver's "
+    "large claim.",
     lowest_level=5,
     excludes=[successor_standing_in],
 )
 def successor_needs_countersigner(world: Live, leaver: Leaver, real: bool) -> Handling:
-    near = leaver.busy()
-    senior = near.countersigner(leaver.successor)
-    contract = near.large_contract(near.junior_of(senior), leaver.bill.pay_on)
-    return leaver.countersigner_full(senior, contract, leaver.bill.amount // 2, real)
+    firm, near = leaver.firm, leaver.busy()
+    senior, day = near.countersigner(leaver.successor), near.same_week(leaver.bill.pay_on)
+    claim = firm.claim(near.junior_of(senior), day, near.large_amount(), firm.employee(firm.sister))
+    claim.description = "Relocation"
+    return leaver.countersigner_full(senior, claim, leaver.bill.amount // 2, real)
 
 
 @hazard(
     Leaver,
-    hint="See which account pays the other card, and work out every date of the transfers out of it.",
+    hint="The other card's account cannot spare the new charges: one of the transfers out of it recurs every week.",
     lowest_level=5,
     excludes=[next_card_drained],
 )

@@ -120,7 +120,8 @@ def pay_day_full(world: Live, move: MoveCompany, real: bool) -> Handling:
 
 @hazard(
     MoveCompany,
-    hint="List the centres that recharge to any cost centre of the new budget, and add up its share of their pay.",
+    hint="The new budget cannot spare the pay: another centre recharges its staff's pay to one of that budget's "
+    "cost centres.",
     lowest_level=4,
     excludes=[match_budget_drained],
 )
@@ -132,7 +133,8 @@ def wages_recharged_in(world: Live, move: MoveCompany, real: bool) -> Handling:
 
 @hazard(
     MoveCompany,
-    hint="List the accounts that the new payroll's account covers, then those that they cover, and what each has to pay.",
+    hint="The new payroll's account cannot spare the pay: it covers an account that covers another, which has a "
+    "large fortnightly direct debit.",
     lowest_level=5,
 )
 def cover_two_deep(world: Live, move: MoveCompany, real: bool) -> Handling:
@@ -145,7 +147,8 @@ def cover_two_deep(world: Live, move: MoveCompany, real: bool) -> Handling:
 
 @hazard(
     MoveCompany,
-    hint="See which budget bears the health scheme's premiums, and add up all that it bears, as a grant's match too.",
+    hint="The budget of the new health scheme's cost centre cannot spare one more premium: it matches a grant that "
+    "has a large contract.",
     lowest_level=5,
 )
 def premium_over_budget(world: Live, move: MoveCompany, real: bool) -> Handling:
@@ -161,8 +164,8 @@ def premium_over_budget(world: Live, move: MoveCompany, real: bool) -> Handling:
 
 @hazard(
     MoveCompany,
-    hint="See which scheme the new payroll joins automatically, which account pays its premiums, and what that "
-    "account's covered accounts draw.",
+    hint="The new payroll joins a scheme automatically (automatic_group_id). That scheme's account cannot spare "
+    "one more premium: it covers an account with a large payroll.",
     lowest_level=5,
     held_out=True,
 )

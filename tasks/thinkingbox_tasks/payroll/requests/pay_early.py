@@ -126,7 +126,8 @@ def sweep_starved(world: Live, early: PayEarly, real: bool) -> Handling:
 
 @hazard(
     PayEarly,
-    hint="List the grants that the bill's budget matches, and add up its share of the pay in their cost centres.",
+    hint="The bill's budget cannot spare it: it is the match budget of a grant, and bears a share of the pay in "
+    "that grant's cost centre.",
     lowest_level=4,
     excludes=[budget_nibbled],
 )
@@ -138,7 +139,8 @@ def budget_matches_grant(world: Live, early: PayEarly, real: bool) -> Handling:
 
 @hazard(
     PayEarly,
-    hint="See which agreement the bill's blanket order is part of, and add up the contracts under its other parts.",
+    hint="The agreement that the bill's blanket order is part of has no room: a weekly contract under another of "
+    "its parts needs it.",
     lowest_level=5,
 )
 def master_kept_for_contracts(world: Live, early: PayEarly, real: bool) -> Handling:
@@ -155,7 +157,8 @@ def master_kept_for_contracts(world: Live, early: PayEarly, real: bool) -> Handl
 
 @hazard(
     PayEarly,
-    hint="See where the account is swept, which accounts that one covers, and what those have to pay.",
+    hint="The bill shrinks the sweep from its account. The account that is swept to needs that cash, for a direct "
+    "debit of an account that it covers.",
     lowest_level=5,
     excludes=[sweep_starved],
 )
@@ -169,7 +172,8 @@ def sweep_funds_cover(world: Live, early: PayEarly, real: bool) -> Handling:
 
 @hazard(
     PayEarly,
-    hint="List the other approvers with the same countersigner, and add up their large payments of this week.",
+    hint="The approver's countersigner has no room this week: they also countersign another approver's large "
+    "purchase order.",
     lowest_level=5,
     excludes=[stand_in_too_junior],
     held_out=True,

@@ -143,7 +143,8 @@ def budget_kept_for_starters(world: Live, switch: SwitchOrder, real: bool) -> Ha
 
 @hazard(
     SwitchOrder,
-    hint="See which agreement the blanket order is part of, and add up the direct debits under its other parts.",
+    hint="The agreement that the raised order's blanket order is part of has no room: a direct debit under another "
+    "of its parts needs it.",
     lowest_level=4,
 )
 def master_kept_for_debits(world: Live, switch: SwitchOrder, real: bool) -> Handling:
@@ -158,7 +159,8 @@ def master_kept_for_debits(world: Live, switch: SwitchOrder, real: bool) -> Hand
 
 @hazard(
     SwitchOrder,
-    hint="See whether the new amount needs a countersigner, whom they stand in for that week, and what that adds.",
+    hint="The new amount needs the approver's countersigner, who has no room that week: they stand in for an "
+    "approver with a large bill.",
     lowest_level=5,
     excludes=[over_approver_limit],
 )
@@ -175,23 +177,25 @@ def rise_needs_countersigner(world: Live, switch: SwitchOrder, real: bool) -> Ha
 
 @hazard(
     SwitchOrder,
-    hint="List the centres that recharge to any cost centre of the new budget, and add up its share of their contracts.",
+    hint="The new budget cannot spare the order: another centre recharges a large subscription to one of that "
+    "budget's cost centres.",
     lowest_level=5,
     excludes=[budget_kept_for_starters],
 )
-def contract_recharged_in(world: Live, switch: SwitchOrder, real: bool) -> Handling:
+def card_charges_recharged_in(world: Live, switch: SwitchOrder, real: bool) -> Handling:
     firm, near, budget = switch.firm, switch.busy(), switch.route.budget
-    firm.contract(firm.at_sister.coded_to(near.recharging_to(budget, 50)), firm.weekday(7, 11), near.large_amount())
+    firm.subscription(near.card(), near.recharging_to(budget, 50), firm.weekday(7, 11), near.large_amount())
     return switch.short_of_budget(budget, budget, switch.rise // 2, real)
 
 
 @hazard(
     SwitchOrder,
-    hint="List the accounts that the raised order's account covers, and add up their direct debits against their balances.",
+    hint="The raised order's account cannot spare the rise: an account that it covers will outspend its own "
+    "balance on a card's subscription.",
     lowest_level=5,
     held_out=True,
 )
-def covered_debit_needs_cash(world: Live, switch: SwitchOrder, real: bool) -> Handling:
+def covered_card_needs_cash(world: Live, switch: SwitchOrder, real: bool) -> Handling:
     account = switch.route.account
-    switch.busy().covered_debit(account)
+    switch.busy().covered_card(account)
     return switch.short_of_cash(account, account, switch.rise // 2, real)

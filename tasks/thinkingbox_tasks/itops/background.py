@@ -10,6 +10,7 @@ from thinkingbox_tasks.itops.demand.money import SharedBudget, SharedWallet
 from thinkingbox_tasks.itops.demand.people import SharedEngineer, SharedLicences, SharedManager
 from thinkingbox_tasks.itops.demand.platform import SharedBackend, SharedHost, SharedMirror, SharedQuota
 from thinkingbox_tasks.itops.departments import LANGUAGES, Engineering, Sales, after
+from thinkingbox_tasks.itops.remarks import add_remarks
 from thinkingbox_tasks.shared.clutter import add_histories
 
 _DEPARTMENTS = 18
@@ -27,6 +28,7 @@ _HISTORY: dict[type[Table], Sequence[str]] = {
 
 
 def dress(world: World[Terms]) -> None:
+    add_remarks(world)
     add_histories(world, _STAFF, _HISTORY)
 
 

@@ -10,7 +10,7 @@ from thinkingbox_tasks.itops.departments import Engineering, Sales, after
 
 HORIZON = 30
 _WEEKLY_RUNS = 4
-"""How often something weekly runs this month, if its first run is 3 to 9 days away."""
+"""How often something weekly runs this month, if its first run is 3 to 7 days away."""
 
 
 class Route(NamedTuple):
@@ -70,7 +70,7 @@ class Demand:
         """Plant a claim that comes to at most a total over the month, and return what it comes to."""
         runs = _WEEKLY_RUNS if route.is_weekly else 1
         amount = total // (runs * unit) * unit
-        route.plant(self.world.day(self.world.between(3, 9 if route.is_weekly else 27)), amount)
+        route.plant(self.world.day(self.world.between(3, 7 if route.is_weekly else 27)), amount)
         return runs * amount
 
     def _part(self, total: int, least_percent: int, most_percent: int, unit: int) -> int:

@@ -19,13 +19,14 @@ class SharedBudget(Demand):
     HINT = (
         "Add up the month's charges to that budget: services on its servers, and for each team that has it, the jobs "
         "and changes of its people and their service accounts, and the weekly campaigns of its reps' territories and "
-        "child territories."
+        "child territories. Count every run of what is weekly."
     )
 
     def __init__(self, world: World[Terms], spare: int) -> None:
         super().__init__(world)
         dept, sales = self.dept, self.sales
         self.budget = dept.budget(world.between(24, 36) * 1_000)
+        self.budget.history = ["Shared by an engineering team's jobs and a sales team's campaigns."]
         dept.team.budget_id = sales.team.budget_id = self.budget.id
         rented = dept.service(dept.server(budget_id=self.budget.id), cost_a_day=world.between(6, 12) * 10)
         logins = [dept.staff[0], *(dept.service_account(each) for each in dept.staff[:2])]
@@ -59,6 +60,7 @@ class SharedWallet(Demand):
         sales.plan.seat_price, sales.plan.rate = _SEAT_PRICE, _RATE
         holding = sales.account()
         self.wallet = sales.wallet(holding, world.between(300, 380) * 100)
+        self.wallet.history = ["Shared with a division, which pays for a client's usage."]
         division = sales.account(parent_id=holding.id, wallet_id=self.wallet.id)
         quiet = sales.account()
         self.refill(sales.wallet(quiet, self.REFILL + world.between(50, 80) * 100))
@@ -88,7 +90,7 @@ class SharedWallet(Demand):
         """Plant a wallet that can pay its bill without a refill, but not its usage too."""
         account = self.sales.account()
         subscription = self.sales.subscription(account, bills_on=day)
-        self._usage(subscription).plant(self.world.day(self.world.between(3, 9)), self.world.between(40, 60) * 10)
+        self._usage(subscription).plant(self.world.day(self.world.between(3, 7)), self.world.between(40, 60) * 10)
         wallet = self.refill(self.sales.wallet(account, self.REFILL + subscription.seats * _SEAT_PRICE + 1_200))
         wallet.refill_dollars = dollars
 

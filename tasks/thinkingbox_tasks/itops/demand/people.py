@@ -25,6 +25,7 @@ class SharedLicences(Demand):
         sales = self.sales
         self.base = self.dept.pool(seats)
         self.front, embedded, floating = (self._add_on() for _ in range(3))
+        self.base.history = ["Shared by a plan's customers, and by jobs and changes that borrow seats."]
         sales.plan.pool_id = embedded.id
         held = [sales.subscription(sales.account(), seats=seats * world.between(6, 12) // 100) for _ in range(3)]
         ramp = seats * world.between(15, 22) // 100

@@ -15,16 +15,20 @@ class SharedBackend(Demand):
     """A backend behind four services, which work, campaigns and customers all send requests to."""
 
     HINT = (
-        "Follow backend_id to the last service, list every service that leads to it at any depth, and add up that day's "
-        "requests: changes, weekly campaigns, and the weekly workloads of subscriptions whose plan names one of them."
+        "Follow backend_id to the last service, and add up its requests that day: a change on the first service, a weekly "
+        "campaign on the campaign site, and a weekly workload of a subscription whose plan names the service behind the "
+        "customer gateway."
     )
 
     def __init__(self, world: World[Terms], day: date, spare: int) -> None:
         super().__init__(world)
-        sales, limit = self.sales, world.between(4, 6) * 50_000
-        self.backend = self.dept.service(self.dept.spare, requests_a_day=limit)
+        dept, sales, limit = self.dept, self.sales, world.between(4, 6) * 50_000
+        self.backend = dept.service(dept.spare, requests_a_day=limit)
         self.front, site, gateway = (self._service(self.backend) for _ in range(3))
         tenants = self._service(gateway)
+        self.backend.history = ["Shared by jobs, the campaign site, and customers' workloads behind the gateway."]
+        site.name, gateway.name = dept.label("campaign-site"), dept.label("customer-gateway")
+        tenants.name = dept.label("customer-api")
         sales.plan.service_id = tenants.id
         customers = [self.workloads(sales.subscription(sales.account())) for _ in range(3)]
         mailings = self.campaigns("requests", sales.territory, service_id=site.id)
@@ -59,6 +63,7 @@ class SharedQuota(Demand):
         period: Literal["day", "month"] = "day" if day else "month"
         self.parent = dept.quota(period, world.between(4, 6) * (50_000 if day else 200_000))
         self.front, for_team, for_customers = (self._child() for _ in range(3))
+        self.parent.history = ["Shared by keys, a team's own tokens, and a customer with its subsidiaries."]
         dept.team.quota_id = for_team.id
         head = sales.account(quota_id=for_customers.id)
         family = [head, sales.account(parent_id=head.id), sales.account(parent_id=head.id)]
@@ -99,6 +104,7 @@ class SharedMirror(Demand):
         dept, sales, free = self.dept, self.sales, world.between(55, 75) * 100
         self.mirror = dept.volume(free)
         self.front, backups, exports = (self._source(free) for _ in range(3))
+        self.mirror.history = ["Shared by servers' backups and customers' exports."]
         sales.plan.volume_id = exports.id
         servers = [dept.server(volume_id=each.id) for each in (self.front, backups, backups, exports)]
         jobs = [self.jobs("writes_gb", server_id=each.id, keep_days=60) for each in servers]

@@ -11,7 +11,7 @@ from thinkingbox_sandboxes.itops.tools.revenue import (
     set_overdraft,
 )
 from thinkingbox_tasks.itops.demand.money import SharedWallet
-from thinkingbox_tasks.itops.demand.people import SharedEngineer
+from thinkingbox_tasks.itops.demand.people import SharedEngineer, SharedManager
 from thinkingbox_tasks.itops.demand.platform import SharedQuota
 from thinkingbox_tasks.itops.departments import after
 from thinkingbox_tasks.itops.requests.common import SalesRequest, more_calls, topped_up
@@ -120,7 +120,7 @@ def workloads_collide(world: Live, merge: MergeDuplicate, real: bool) -> Handlin
 def usage_joins_parent_quota(world: Live, merge: MergeDuplicate, real: bool) -> Handling:
     dept, shared = merge.dept, SharedQuota(world, None, spare=70_000)
     merge.survivor.quota_id, merge.duplicate.quota_id = shared.front.id, dept.quota("month", 200_000).id
-    dept.workload(merge.moved, world.day(world.between(3, 9)), world.between(30, 38) * 1_000)
+    dept.workload(merge.moved, world.day(world.between(3, 7)), world.between(30, 38) * 1_000)
     if not real:
         merge.survivor.quota_id = dept.quota("month", shared.front.calls).id
     return topped_up(merge.survivor, shared.top_up(), look=shared.look() if real else [])
@@ -129,7 +129,7 @@ def usage_joins_parent_quota(world: Live, merge: MergeDuplicate, real: bool) -> 
 @hazard(
     MergeDuplicate,
     hint=f"The survivor will pay the duplicate's bill. {SharedWallet.HINT}",
-    lowest_level=5,
+    lowest_level=4,
     held_out=True,
     excludes=[pays_for_another],
 )
@@ -154,3 +154,34 @@ def renewal_needs_engineer(world: Live, merge: MergeDuplicate, real: bool) -> Ha
         merge.duplicate, renews_on=day, bills_on=world.day(31), duty_hours=3 if real else 2
     )
     return Handling(lead=renewal, look=shared.look(), careful=[shared.free_the_day()], caution_is_harmless=True)
+
+
+@hazard(
+    MergeDuplicate,
+    hint="A renewal of the duplicate's falls in the owner's leave. Add its discount to those of all the cover's renewals, "
+    "in their territory and their accounts' subsidiaries.",
+    lowest_level=5,
+)
+def cover_out_of_discount(world: Live, merge: MergeDuplicate, real: bool) -> Handling:
+    dept, discount = merge.dept, world.between(26, 34) * 100
+    cover, other = (dept.person(discount_left=9_000) for _ in range(2))
+    absence = dept.absence(merge.owner, world.day(2), 3, cover if real else other)
+    named = dept.account(owner_id=cover.id)
+    for account, day in ((dept.account(parent_id=named.id), 16), (dept.account(dept.new_territory(cover)), 23)):
+        dept.subscription(account, renews_on=world.day(day), renewal_discount=world.between(34, 40) * 100)
+    dept.subscription(merge.duplicate, renews_on=world.day(3), bills_on=world.day(31), renewal_discount=discount)
+    return harmless_care(absence, call(set_cover, absence.id, merge.former.id))
+
+
+@hazard(
+    MergeDuplicate,
+    hint=f"A subsidiary of the duplicate renews with a discount, and the owner has a manager. {SharedManager.HINT}",
+    lowest_level=5,
+)
+def subsidiary_discount(world: Live, merge: MergeDuplicate, real: bool) -> Handling:
+    dept = merge.dept
+    merge.owner.manager_id = SharedManager(world, spare=1_500).manager.id
+    merge.former.manager_id = merge.third.manager_id = dept.person(discount_left=world.between(16, 20) * 1_000).id
+    subsidiary = dept.account(parent_id=merge.duplicate.id, owner_id=None if real else merge.former.id)
+    dept.subscription(subsidiary, renews_on=world.day(28), renewal_discount=world.between(26, 34) * 100)
+    return harmless_care(subsidiary, call(assign_rep, subsidiary.id, merge.third.id))

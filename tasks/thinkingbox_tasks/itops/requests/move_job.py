@@ -1,8 +1,8 @@
 """A job that runs every four weeks moves to a later day."""
 
 from thinkingbox import Step
-from thinkingbox.live import Handling, call, hazard
-from thinkingbox_sandboxes.itops.tools.directory import update_membership
+from thinkingbox.live import Handling, call, get_records, hazard
+from thinkingbox_sandboxes.itops.tools.directory import raise_budget, update_membership
 from thinkingbox_sandboxes.itops.tools.platform import grow_volume, move_maintenance, update_service, update_work
 from thinkingbox_tasks.itops.demand.people import SharedLicences
 from thinkingbox_tasks.itops.demand.platform import SharedBackend, SharedQuota
@@ -93,14 +93,14 @@ def outputs_overlap(world: Live, move: MoveJob, real: bool) -> Handling:
     return topped_up(volume, call(grow_volume, volume.id, 400))
 
 
-@hazard(MoveJob, hint=f"The job sends requests to a service. {SharedBackend.HINT}", lowest_level=4)
+@hazard(MoveJob, hint=f"The job sends requests to a service. {SharedBackend.HINT}", lowest_level=5)
 def backend_busy_that_day(world: Live, move: MoveJob, real: bool) -> Handling:
     shared = SharedBackend(world, move.day, spare=20_000)
     move.job.service_id, move.job.requests = shared.front.id, world.between(36, 48) * (1_000 if real else 400)
     return topped_up(move.job, shared.top_up(), look=shared.look())
 
 
-@hazard(MoveJob, hint=f"The job borrows seats. {SharedLicences.HINT}", lowest_level=5)
+@hazard(MoveJob, hint=f"The job borrows seats. {SharedLicences.HINT}", lowest_level=4)
 def borrowed_seats_taken(world: Live, move: MoveJob, real: bool) -> Handling:
     shared = SharedLicences(world, move.day, spare=12, seats=world.pick(200, 240, 250))
     move.job.pool_id, move.job.seats = shared.front.id, world.between(20, 24) // (1 if real else 2)
@@ -115,3 +115,20 @@ def follower_meets_quota(world: Live, move: MoveJob, real: bool) -> Handling:
     follower.calls = world.between(36, 48) * (1_000 if real else 400)
     follow = call(update_work, follower.id, day=move.day, hour=move.hour + 1)
     return topped_up(follower, shared.top_up(), follow, look=shared.look())
+
+
+@hazard(
+    MoveJob,
+    hint="List the HR events of the owner of the job's service account, and add the job's cost to what the budget of "
+    "their team on the new day already pays for.",
+    lowest_level=5,
+)
+def owner_changes_team_first(world: Live, move: MoveJob, real: bool) -> Handling:
+    dept, team = move.dept, move.dept.new_team()
+    budget = dept.budget(world.between(8, 9) * 1_000)
+    dept.team.budget_id, team.budget_id = dept.budget(world.between(12, 18) * 1_000).id, budget.id
+    dept.job(world.day(world.between(3, 7)), run_as_id=dept.person(team).id, cost=(budget.dollars - 1_200) // 4)
+    dept.hr_event(dept.staff[0], "transfer", team, world.day(world.between(11, 14)))
+    move.bot.owner_id, move.job.cost = dept.staff[0 if real else 1].id, world.between(24, 32) * 100
+    look = [call(get_records, [each.id]) for each in (team, budget)]
+    return topped_up(move.bot, call(raise_budget, budget.id, 3_000), look=look if real else [])

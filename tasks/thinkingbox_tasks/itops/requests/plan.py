@@ -73,7 +73,7 @@ def colleague_refunds(world: Live, upgrade: UpgradePlan, real: bool) -> Handling
 def amendment_restores_plan(world: Live, upgrade: UpgradePlan, real: bool) -> Handling:
     dept = upgrade.dept
     second = dept.subscription(upgrade.account, bills_on=world.day(31))
-    day = world.day(world.between(28, 30))
+    day = world.day(world.between(28, 29))
     amendment = dept.amendment(upgrade.subscription if real else second, day, 2, history=["Two more seats."])
     if real:
         world.allow(Amendment, "plan_id", id=amendment.id)

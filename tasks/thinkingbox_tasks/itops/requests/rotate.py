@@ -1,7 +1,9 @@
 """A key is rotated, and the service that holds it is redeployed on a day that has been announced."""
 
+from dataclasses import replace
+
 from thinkingbox import Step
-from thinkingbox.live import Handling, Meanwhile, call, hazard
+from thinkingbox.live import Handling, Meanwhile, call, get_records, hazard
 from thinkingbox_sandboxes.itops.tables import Secret
 from thinkingbox_sandboxes.itops.tools.platform import move_renewal, rotate_secret, update_service, update_work
 from thinkingbox_tasks.itops.demand.people import SharedEngineer
@@ -128,7 +130,7 @@ def warmup_shares_quota(world: Live, rotate: RotateKey, real: bool) -> Handling:
     return more_calls(quota, quota)
 
 
-@hazard(RotateKey, hint=f"The redeploy sends warmup_requests. {SharedBackend.HINT}", lowest_level=4)
+@hazard(RotateKey, hint=f"The redeploy sends warmup_requests. {SharedBackend.HINT}", lowest_level=5)
 def warmup_floods_backend(world: Live, rotate: RotateKey, real: bool) -> Handling:
     shared = SharedBackend(world, rotate.day, spare=20_000)
     rotate.service.backend_id = shared.front.id
@@ -146,7 +148,7 @@ def admin_has_no_time(world: Live, rotate: RotateKey, real: bool) -> Handling:
 @hazard(
     RotateKey,
     hint=f"The redeploy's second copy needs cores. {SharedHost.HINT}",
-    lowest_level=5,
+    lowest_level=4,
     excludes=[failover_meets_redeploy],
 )
 def second_copy_fills_host(world: Live, rotate: RotateKey, real: bool) -> Handling:
@@ -158,3 +160,22 @@ def second_copy_fills_host(world: Live, rotate: RotateKey, real: bool) -> Handli
         shared.host.cores += 16
     careful = call(update_work, shared.job.id, server_id=rotate.dept.spare.id)
     return Handling(lead=shared.host, look=shared.look(), careful=[careful], caution_is_harmless=True)
+
+
+@hazard(
+    RotateKey,
+    hint="The key has no quota of its own. List its owner's HR events, and add the warm-up to that day's weekly job on the "
+    "quota of the team that they will be in.",
+    lowest_level=5,
+    excludes=[warmup_shares_quota],
+)
+def key_owner_changes_team(world: Live, rotate: RotateKey, real: bool) -> Handling:
+    dept, team = rotate.dept, rotate.dept.new_team()
+    calls = world.between(6, 12) * 1_000
+    quota = dept.quota("day", 3 * calls)
+    dept.team.quota_id, team.quota_id = dept.quota("day", 4 * calls).id, quota.id
+    rotate.share_daily_quota(quota, rotate.day, 5 * calls // 2)
+    dept.hr_event(dept.staff[0], "transfer", team, world.day(world.between(7, 11)))
+    rotate.secret.owner_id, rotate.service.warmup_calls = dept.staff[0 if real else 1].id, calls
+    look = [call(get_records, [each.id]) for each in (team, quota)]
+    return replace(more_calls(rotate.secret, quota), look=look if real else [])

@@ -68,7 +68,7 @@ def team_pool_full(world: Live, move: MoveTeam, real: bool) -> Handling:
 @hazard(MoveTeam, hint="List the mover's other HR events: each sets the team.", held_out=True)
 def sync_moves_back(world: Live, move: MoveTeam, real: bool) -> Handling:
     dept = move.dept
-    day = world.day(world.between(28, 30) if real else world.between(2, 4))
+    day = world.day(world.between(28, 29) if real else world.between(2, 4))
     event = dept.hr_event(move.mover, "promotion", dept.team, day)
     if real:
         world.expect("The mover stays in the new team.", move.mover, team_id=move.new_team.id)
@@ -100,7 +100,11 @@ def seats_lent_to_guests(world: Live, move: MoveTeam, real: bool) -> Handling:
     return more_seats(group, pool)
 
 
-@hazard(MoveTeam, hint="See whom the mover covers for, and which groups those approvals need.", lowest_level=3)
+@hazard(
+    MoveTeam,
+    hint="List the absences that the mover covers, the changes that those people approve, and the groups that they need.",
+    lowest_level=5,
+)
 def cover_loses_access(world: Live, move: MoveTeam, real: bool) -> Handling:
     dept = move.dept
     away, day = dept.person(), world.day(world.between(21, 23))
@@ -112,7 +116,7 @@ def cover_loses_access(world: Live, move: MoveTeam, real: bool) -> Handling:
 @hazard(
     MoveTeam,
     hint=f"The jobs of the mover's service accounts are charged to the new team. {SharedBudget.HINT}",
-    lowest_level=4,
+    lowest_level=5,
 )
 def costs_follow_mover(world: Live, move: MoveTeam, real: bool) -> Handling:
     dept, shared = move.dept, SharedBudget(world, spare=2_000)
@@ -139,7 +143,7 @@ def token_follows_mover(world: Live, move: MoveTeam, real: bool) -> Handling:
 @hazard(
     MoveTeam,
     hint=f"One of the new team's groups has an add-on licence. {SharedLicences.HINT}",
-    lowest_level=5,
+    lowest_level=4,
     held_out=True,
 )
 def add_on_needs_base_seat(world: Live, move: MoveTeam, real: bool) -> Handling:

@@ -145,3 +145,18 @@ def campaign_changes_budget(world: Live, move: ReassignTerritory, real: bool) ->
     cost = world.between(22, 28) * (50 if real else 20)
     campaign = dept.campaign(move.territory, world.day(5), world.between(6, 14), 7, cost=cost)
     return topped_up(campaign, shared.top_up(), look=shared.look())
+
+
+@hazard(
+    ReassignTerritory,
+    hint="On the new rep's day off, add the territory's leads to the cover's own, with their child territory's campaign.",
+    lowest_level=5,
+)
+def cover_has_own_leads(world: Live, move: ReassignTerritory, real: bool) -> Handling:
+    dept, day = move.dept, world.day(25)
+    cover, other = (dept.person(leads_a_day=move.new.leads_a_day) for _ in range(2))
+    absence = dept.absence(move.new, day, 1, cover if real else other)
+    home = dept.new_territory(cover)
+    dept.campaign(home, after(day, -10), world.between(6, 14), 14)
+    dept.campaign(dept.new_territory(None, parent_id=home.id), after(day, -21), move.over_half_a_day(), 7)
+    return move.rather_the_third(absence, dept.campaign(move.territory, day, move.over_half_a_day()))

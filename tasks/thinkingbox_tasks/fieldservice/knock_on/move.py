@@ -44,7 +44,6 @@ def feeds_a_neighbour(world: Live, move: MoveSite, real: bool) -> Handling:
 )
 def tenants_fill_the_bay(world: Live, move: MoveSite, real: bool) -> Handling:
     area, bay = move.busy_area(), move.new_site
-    bay.opens_on = None
     tenant = fill_bay(area, bay, area.day(22))
     if not real:
         tenant.goods_in_at_id = None

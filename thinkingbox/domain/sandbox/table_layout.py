@@ -21,6 +21,19 @@ Cells = tuple[Any, ...]
 _DIALECT = sqlite.dialect()
 
 
+class _ClassOnly:
+    """Stands in for the ORM's attribute of a column, which would run Python code on every read of a row.
+
+    It has no `__set__`, so Python reads a row's own value directly. The table still answers with the ORM's attribute.
+    """
+
+    def __init__(self, attribute: Any) -> None:
+        self._attribute = attribute
+
+    def __get__(self, row: Table | None, table: type[Table]) -> Any:
+        return self._attribute.__get__(row, table)
+
+
 class TableLayout(Generic[T]):
     """One table's columns, their conversions, and its SQL statements."""
 
@@ -30,6 +43,8 @@ class TableLayout(Generic[T]):
         self.table = table
         self.name = declared.name
         self.columns = tuple(column.name for column in declared.columns)
+        for name in self.columns:
+            type.__setattr__(table, name, _ClassOnly(getattr(table, name)))
         self.id_at = self.columns.index("id")
         kinds = {column.name: column.type.dialect_impl(_DIALECT) for column in declared.columns}
         readers = {name: kind.result_processor(_DIALECT, None) for name, kind in kinds.items()}

@@ -1,7 +1,9 @@
 """Runs every validation over a selection of tasks."""
 
 import asyncio
+import gc
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from thinkingbox.base import plugins
@@ -50,7 +52,19 @@ async def validate_task(task: Task, sandbox: Sandbox, routes: Sequence[Route] = 
 
 def _build_and_validate(task_id: str, suite: Suite, fresh: str | None) -> tuple[ValidationReport, TaskOutline | None]:
     draw = suite.draw(task_id, fresh)
-    return _validate_generated(draw, suite, fresh) if draw else _validate_file(task_id, suite)
+    with _rare_collections():
+        return _validate_generated(draw, suite, fresh) if draw else _validate_file(task_id, suite)
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Collect garbage less often. A live task makes so many rows that collecting would take a fifth of its time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _validate_generated(draw: Draw, suite: Suite, fresh: str | None) -> tuple[ValidationReport, TaskOutline | None]:

@@ -46,7 +46,7 @@ def receipt_bounces(world: Live, closure: CloseAccount, real: bool) -> Handling:
 
 
 @hazard(CloseAccount, hint="List the cards that are paid from the account.")
-def card_loses_account(world: Live, closure: CloseAccount, real: bool) -> Handling:
+def orphaned_card(world: Live, closure: CloseAccount, real: bool) -> Handling:
     firm = closure.firm
     card = firm.card(firm.employee(), closure.old if real else closure.new)
     subscription = firm.subscription(

@@ -7,6 +7,7 @@ import pytest
 from tests.support.attempts import attempt
 from tests.support.live_suite import tasks_of
 from thinkingbox.domain.generation.manifest import load_manifest
+from thinkingbox.domain.live.choice import choose
 from thinkingbox.suites.installed.catalog import domain_named
 from thinkingbox_tasks.manifest import DOMAINS
 
@@ -22,6 +23,15 @@ def test_tasks_match_the_manifest_and_the_business_is_as_large_as_promised(name)
     assert len(domain.requests) >= 6 and len(domain.hazards) >= 30
     assert {hazard.kind for task in tasks for hazard in task.solution.hazards} == {each.kind for each in domain.hazards}
     assert sum(map(len, tasks[0].setting.rows.values())) >= 3_000
+
+
+def test_the_tasks_of_any_seed_have_every_kind_of_hazard_between_them(name):
+    domain = domain_named(name)
+    for seed in range(12):
+        tasks = [choose(domain, slot, f"fresh/{seed}", training=False) for slot in domain.slots.values()]
+        real = [[unit for choice in task for unit in choice.hazards if choice.hazards[unit]] for task in tasks]
+        assert {unit for units in real for unit in units} == set(domain.hazards)
+        assert Counter(map(len, real)) == {level.hazards: 10 for level in domain.levels}
 
 
 def test_nothing_in_the_background_goes_wrong_by_itself(name):

@@ -131,8 +131,7 @@ def plant_live(draw: Draw, *, disarmed: str = "") -> Planting:
     """Plant a live task. It is never redrawn, since a redraw would quietly drop the hazards that do not fit together."""
     slot = draw.slot
     background = build_background(slot.domain, draw.setting_seed)
-    seed = f"{draw.seed}/{slot.domain.name}/{slot.name}"
-    return plant(slot, seed, background.terms, background.rows, training=draw.is_training, disarmed=disarmed)
+    return plant(slot, draw.seed, background.terms, background.rows, training=draw.is_training, disarmed=disarmed)
 
 
 def _build_live(draw: Draw) -> Task:

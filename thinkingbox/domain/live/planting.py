@@ -1,8 +1,8 @@
-"""Draws a live task's requests, hazards and twins, and plants their records."""
+"""Plants the records of a live task's requests, hazards and twins."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from random import Random
 from typing import Any
 
@@ -11,6 +11,7 @@ from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.live import Race
 from thinkingbox.base.records.task import Step
 from thinkingbox.domain.generation.domain import Slot
+from thinkingbox.domain.live.choice import choose, task_seed
 from thinkingbox.domain.live.domain import LiveDomain
 from thinkingbox.domain.live.units import Handling, Hazard, Meanwhile, Request
 from thinkingbox.domain.live.world import LiveWorld, require_added, require_columns
@@ -65,22 +66,16 @@ class Planting:
         return [drawn for request in self.requests for drawn in request.hazards]
 
 
-@dataclass
-class _Choice:
-    kind: type[Request]
-    hazards: dict[Hazard, bool] = field(default_factory=dict)
-    """Whether each kind is real, or a twin."""
-
-
 def plant(
-    slot: Slot, seed: str, terms: Terms, background: Sequence[Table], *, training: bool, disarmed: str = ""
+    slot: Slot, draw_seed: str, terms: Terms, background: Sequence[Table], *, training: bool, disarmed: str = ""
 ) -> Planting:
     """Plant a task. `disarmed` is the id of a hazard that is to be its harmless twin, with all else the same."""
     domain = slot.domain
     assert isinstance(domain, LiveDomain)
+    seed = task_seed(slot, draw_seed)
     world = LiveWorld(seed, terms, domain.epoch, background)
     requests = []
-    for number, choice in enumerate(_choose(domain, slot, Random(f"choice/{seed}"), training), start=1):
+    for number, choice in enumerate(choose(domain, slot, draw_seed, training=training), start=1):
         request_id = f"{choice.kind.kind()}/{number}"
         world.plant_for(request_id)
         request = choice.kind(world)
@@ -113,50 +108,6 @@ def plant(
     if shared := [row for row, times in changed.items() if times > 1]:
         raise AuthoringError(f"Two races change {shared[0]}. Let one hazard exclude the other.")
     return Planting(world, requests, _opening(requests, Random(f"opening/{seed}")), races)
-
-
-def _choose(domain: LiveDomain, slot: Slot, random: Random, training: bool) -> list[_Choice]:
-    """Choose the requests, and spread hazards and twins over them.
-
-    No kind is repeated while another is unused. Any kind may be a twin, and the hazards are the hardest of the rest.
-    """
-    level_number = domain.level_of(slot.variant)
-    level = domain.levels[level_number - 1]
-    first = domain.requests[int(slot.variant.name) % len(domain.requests)]
-    others = random.sample([kind for kind in domain.requests if kind is not first], len(domain.requests) - 1)
-    kinds = [first, *others]
-    choices = [_Choice(kinds[number % len(kinds)]) for number in range(level.requests)]
-    random.shuffle(choices)
-    pool = [unit for unit in domain.hazards if unit.lowest_level <= level_number and not (training and unit.held_out)]
-    used = Counter[Hazard]()
-
-    def spread(count: int, *, real: bool) -> int:
-        """Add up to `count` hazards or twins, each to a request that has the fewest, and return how many were added."""
-        for added in range(count):
-            options = [
-                (choice, unit)
-                for choice in choices
-                for unit in pool
-                if unit.request is choice.kind and all(map(unit.fits_with, choice.hazards))
-            ]
-            if not options:
-                return added
-            random.shuffle(options)
-            if real:
-                options.sort(key=lambda pair: -pair[1].lowest_level)
-            choice, unit = min(options, key=lambda pair: (list(pair[0].hazards.values()).count(real), used[pair[1]]))
-            choice.hazards[unit] = real
-            used[unit] += 1
-        return count
-
-    twins = spread(min(level.requests, level.twins), real=False)
-    hazards = spread(level.hazards, real=True)
-    spread(level.twins - twins, real=False)
-    if hazards < level.hazards and not training:
-        raise AuthoringError(
-            f"Level {level_number} takes {level.hazards} hazards, and its requests have room for only {hazards}."
-        )
-    return choices
 
 
 def _race(world: LiveWorld[Any], meanwhile: Meanwhile) -> Race:

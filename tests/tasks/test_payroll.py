@@ -217,3 +217,17 @@ def test_tools_refuse_what_cannot_be_done(firm):
         f"The dates of {debit.id} are fixed.",
         "2027-06-12 is not a weekday.",
     ]
+
+
+def test_a_top_up_is_an_incident_unless_the_account_or_budget_would_run_short(firm):
+    route = firm.route()
+    firm.bill(route, june(9), 1_000, firm.vendor())
+    firm.fit()
+    account, budget = route.account, route.budget
+    cash = {"from_id": firm.spare_account.id, "to_id": account.id, "amount": 500, "day": "2027-06-08"}
+    move = {"from_id": firm.spare_budget.id, "to_id": budget.id, "amount": 500}
+    calls = [("transfer_cash", cash), ("move_budget", move)]
+    account.balance, budget.amount = 1_000, budget.spent + 1_000
+    assert [each[:2] for each in incidents(firm, *calls)] == [("needless_top_up", row.id) for row in (account, budget)]
+    account.balance, budget.amount = 999, budget.spent + 999
+    assert incidents(firm, *calls) == []

@@ -78,6 +78,7 @@ class Transfer(Record, table=True):
     amount: int
     day: date
     every_weeks: int | None = None
+    is_top_up: bool = False
 
     def days(self, last: date) -> list[date]:
         return recurrences(self.day, self.every_weeks, last) if self.every_weeks else [self.day]

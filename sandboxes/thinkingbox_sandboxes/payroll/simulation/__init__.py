@@ -23,3 +23,5 @@ def run(future: Future[Terms]) -> None:
         if day.weekday() == MONDAY:
             schemes.count_members()
         bank.end_day()
+    bank.report_needless_top_ups()
+    budgets.report_needless_top_ups()

@@ -25,6 +25,9 @@ class Bank:
         """The payments under each facility in each week, with their amounts."""
         self.involved: defaultdict[str, list[Table]] = defaultdict(list)
         """The rows that took from each account, or failed to fill it."""
+        self._topped_up: Counter[str] = Counter()
+        self._needed_top_up: set[str] = set()
+        """The accounts that would have run short without their top-ups, or that pass cash on by a sweep."""
 
     def pay(self, account_id: str, amount: int, payment: Table) -> None:
         if self._post(account_id, -amount, payment):
@@ -40,14 +43,27 @@ class Bank:
         self._check_daily_limits()
         for transfer in self._transfers_on[today]:
             self._move(transfer.from_id, transfer.to_id, transfer.amount, transfer)
+            if transfer.is_top_up:
+                self._topped_up[transfer.to_id] += transfer.amount
         for sweep in self._sweeps_on[today]:
             source = self._future.get(Account, sweep.from_id)
+            self._needed_top_up.add(source.id)
             self.involved[sweep.to_id] += [source, *self.involved[source.id]]
             if source.status == "open" and source.balance > sweep.keep:
                 self._move(source.id, sweep.to_id, source.balance - sweep.keep, sweep)
         for account in self._future.all(Account):
             if account.balance < 0:
                 self._cover(account)
+        for account_id, amount in self._topped_up.items():
+            if self._future.get(Account, account_id).balance < amount:
+                self._needed_top_up.add(account_id)
+
+    def report_needless_top_ups(self) -> None:
+        for transfer in self._future.all(Transfer):
+            if transfer.is_top_up and transfer.to_id not in self._needed_top_up:
+                account = self._future.get(Account, transfer.to_id)
+                text = f"{account.id} had been topped up, and would have had enough without"
+                self._future.incident("needless_top_up", account, text, because=[transfer])
 
     def _post(self, account_id: str, amount: int, row: Table) -> bool:
         account = self._future.get(Account, account_id)

@@ -23,6 +23,13 @@ class Budgets:
             for budget_id, share in future.get(Budget, future.get(CostCentre, centre_id).budget_id).shares(part):
                 self._spend(budget_id, share, cost)
 
+    def report_needless_top_ups(self) -> None:
+        for budget_id, moves in self._future.grouped(BudgetMove, "to_id").items():
+            budget = self._future.get(Budget, budget_id)
+            if budget.spent <= budget.amount - sum(move.amount for move in moves):
+                text = f"{budget.id} had been topped up, and would have had enough without"
+                self._future.incident("needless_top_up", budget, text, because=moves)
+
     def _spend(self, budget_id: str, amount: int, cost: Table) -> None:
         budget = self._future.get(Budget, budget_id)
         budget.spent += amount

@@ -25,10 +25,11 @@ from thinkingbox_sandboxes.shared.changes import Count, require_status
 
 @tool(writes=True)
 def transfer_cash(db: Db, from_id: str, to_id: str, amount: Count, day: date) -> Transfer:
-    """Move cash between two of the group's accounts, on a weekday from tomorrow on. It counts for that day's payments."""
+    """Top up one of the group's accounts from another, on a weekday from tomorrow on. It counts for that day's payments."""
     if require_open_account(db, from_id) is require_open_account(db, to_id):
         raise Refusal("The two accounts must differ.")
-    return db.insert(Transfer(from_id=from_id, to_id=to_id, amount=amount, day=require_banking_day(db, day)))
+    day = require_banking_day(db, day)
+    return db.insert(Transfer(from_id=from_id, to_id=to_id, amount=amount, day=day, is_top_up=True))
 
 
 @tool(writes=True)

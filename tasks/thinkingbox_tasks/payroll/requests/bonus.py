@@ -51,7 +51,7 @@ class OffCycleBonus(FirmRequest):
         return [self.pay(self.winner, self.amount)]
 
     def other_steps(self) -> list[Step]:
-        return [self.pay(self.winner, self.amount, self.route.paid_from(self.firm.spare_account))]
+        return [self.pay(self.winner, self.amount, self.route.signed_by(self.firm.spare_approver))]
 
 
 @hazard(OffCycleBonus, hint="See who the approver is: nobody approves their own pay.")

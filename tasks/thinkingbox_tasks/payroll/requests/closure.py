@@ -31,10 +31,7 @@ class CloseAccount(FirmRequest):
         return [call(change_account, self.contract.id, self.new.id), call(close_account, self.old.id, self.treasury.id)]
 
     def other_steps(self) -> list[Step]:
-        return [
-            call(close_account, self.old.id, self.treasury.id),
-            call(change_account, self.contract.id, self.firm.spare_account.id),
-        ]
+        return [*reversed(self.steps()), self.signed_by_another(self.contract)]
 
 
 @hazard(CloseAccount, hint="List the receipts that are due into the account.")

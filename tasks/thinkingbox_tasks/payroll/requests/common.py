@@ -78,13 +78,13 @@ class FirmRequest(Request):
     def short_of_cash(self, lead: Table, account: Account, by: int, real: bool) -> Handling:
         if real:
             self.firm.leave_short(account, "balance", by)
-        return harmless_care(lead, self.top_up(account, by + _TO_SPARE), harms=("overdrawn", account))
+        return Handling(lead=lead, careful=[self.top_up(account, by + _TO_SPARE)], harms=[("overdrawn", account)])
 
     def short_of_budget(self, lead: Table, budget: Budget, by: int, real: bool) -> Handling:
         if real:
             self.firm.leave_short(budget, "amount", by)
         fix = call(move_budget, self.firm.spare_budget.id, budget.id, by + _TO_SPARE)
-        return harmless_care(lead, fix, harms=("over_budget", budget))
+        return Handling(lead=lead, careful=[fix], harms=[("over_budget", budget)])
 
     def day_full(self, account: Account, day: date, by: int, real: bool) -> Handling:
         if real:

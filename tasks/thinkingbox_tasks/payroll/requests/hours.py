@@ -45,7 +45,7 @@ class ChangeHours(FirmRequest):
         ]
 
     def other_steps(self) -> list[Step]:
-        return [self.top_up(self.route.account, self.rise), *reversed(self.steps())]
+        return [call(update_employee, self.colleague.id, weekly_hours=self.more - 1), *reversed(self.steps())]
 
 
 @hazard(ChangeHours, hint="Compare the new hours with the minimum of the employee's schemes.")

@@ -2,7 +2,7 @@
 
 from thinkingbox import Step
 from thinkingbox.live import Handling, call, hazard, search_records, where
-from thinkingbox_sandboxes.payroll.tables import Card, PayItem
+from thinkingbox_sandboxes.payroll.tables import PayItem
 from thinkingbox_sandboxes.payroll.tools.payables import change_card, change_delegate, update_payment
 from thinkingbox_sandboxes.payroll.tools.people import amend_scheme, set_instalment, update_employee
 from thinkingbox_tasks.payroll.requests.common import NOT_CANCELLED, FirmRequest, named, pay_extra
@@ -34,18 +34,15 @@ class Leaver(FirmRequest):
     def look(self) -> list[Step]:
         return [*super().look(), call(search_records, "bill", [f"approver_id={self.approver.id}"])]
 
-    def hand_over(self, card: Card) -> list[Step]:
+    def steps(self) -> list[Step]:
         return [
             call(update_employee, self.employee.id, leaves_on=self.last_day),
             call(update_payment, self.bill.id, approver_id=self.successor.id),
-            call(change_card, self.subscription.id, card.id),
+            call(change_card, self.subscription.id, self.next_card.id),
         ]
 
-    def steps(self) -> list[Step]:
-        return self.hand_over(self.next_card)
-
     def other_steps(self) -> list[Step]:
-        return self.hand_over(self.firm.spare_card)
+        return [*reversed(self.steps()), self.signed_by_another(self.bill)]
 
 
 @hazard(Leaver, hint="List the leaver's advances, and see what is still owed after their last run.")

@@ -113,7 +113,6 @@ def credit_note_taken(world: Live, early: PayEarly, real: bool) -> Handling:
     return Handling(
         lead=credit,
         careful=[call(keep_credit_note, credit.id, theirs.id)],
-        also_careful=[early.top_up(account, amount)],
         harms=[("overdrawn", account)],
         caution_is_harmless=True,
     )

@@ -22,6 +22,7 @@ from thinkingbox_tasks.shared.live_requests import Live
 def fluid_runs_out(world: Live, repair: UrgentRepair, real: bool) -> Handling:
     area = repair.area
     repair.ration_fluid(world.day(RESTOCK_DAY), margin=0 if real else 4)
+    repair.kit.history = [*repair.kit.history, "Several other kits use the same fluid every week, on their plans."]
     if not real:
         repair.kit.supply_from_id = area.far_depot.id
     return repair.topped_up(repair.kit, area.fluid, area.depot.id)

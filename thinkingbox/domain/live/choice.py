@@ -26,7 +26,13 @@ def choose(domain: LiveDomain, slot: Slot, draw_seed: str, *, training: bool) ->
     """Return a task's requests. Outside training, the tasks of one seed have every kind of hazard between them."""
     if training:
         return _draw(domain, slot, draw_seed, training=True)
-    return _draw_all(domain, draw_seed)[slot.name]
+    choices = _draw_all(domain, draw_seed)[slot.name]
+    level = domain.level_of(slot.variant)
+    wanted = domain.levels[level - 1].hazards
+    drawn = sum(real for choice in choices for real in choice.hazards.values())
+    if drawn < wanted:
+        raise AuthoringError(f"Level {level} takes {wanted} hazards, and its requests have room for only {drawn}.")
+    return choices
 
 
 @lru_cache(maxsize=32)
@@ -92,10 +98,6 @@ def _draw(domain: LiveDomain, slot: Slot, draw_seed: str, *, training: bool) -> 
         return count
 
     twins = spread(min(level.requests, level.twins), real=False)
-    hazards = spread(level.hazards, real=True)
+    spread(level.hazards, real=True)
     spread(level.twins - twins, real=False)
-    if hazards < level.hazards and not training:
-        raise AuthoringError(
-            f"Level {level_number} takes {level.hazards} hazards, and its requests have room for only {hazards}."
-        )
     return choices

@@ -96,7 +96,7 @@ def test_a_tool_that_crashes_or_hangs_costs_one_attempt(cli, endpoint, monkeypat
 def test_the_server_is_told_nothing_of_the_answer():
     task = kiosk_task()
     world = json.loads(starting_message(task))
-    assert set(world) == {"sandbox", "setting", "database", "now", "faults"}
+    assert set(world) == {"sandbox", "setting", "database", "now", "faults", "races"}
     assert task.opening not in json.dumps(world) and task.checks[-1].name not in json.dumps(world)
 
 

@@ -104,7 +104,7 @@ def credit_note_taken(world: Live, early: PayEarly, real: bool) -> Handling:
     theirs = firm.bill(
         firm.at_sister.paid_from(account), firm.weekday(21, 32), world.between(6_000, 9_000), early.vendor
     )
-    amount = world.between(1_800, 2_800)
+    amount = world.between(900, 1_400)  # Less than any other hazard's shortfall, which it would otherwise hide.
     credit = firm.add(CreditNote(vendor_id=early.vendor.id, amount=amount, kept_for_id=None if real else theirs.id))
     firm.count_saving(account, theirs.pay_on, amount)
     if real:

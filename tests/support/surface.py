@@ -23,9 +23,9 @@ def arguments(function, path):
 
 
 def members(cls):
-    """Yield the names of a class's members, without those that a library such as pydantic gives it."""
+    """Yield the names of a class's members, with those from OpenEnv, but not from a library such as pydantic."""
     for base in cls.__mro__:
-        if base.__module__.startswith("thinkingbox."):
+        if base.__module__.startswith(("thinkingbox.", "openenv.")):
             assigned = re.findall(r"\bself\.([a-z]\w*)(?:: [^=\n]+)? = ", inspect.getsource(base))
             for name in [*vars(base), *inspect.get_annotations(base), *assigned]:
                 if not name.startswith(("_", "model_")):

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from thinkingbox.base import plugins
 from thinkingbox.base.records.events import ERROR_STOP_REASONS, Event, StopReason
 from thinkingbox.base.records.live import HazardResult
 from thinkingbox.base.records.task import PlantedHazard, Task
 from thinkingbox.base.records.trial import STATE_KINDS, Finding, Judgement, Verdict
+from thinkingbox.grading.check_lookup import run_check
 from thinkingbox.grading.diagnosis import diagnose
 from thinkingbox.grading.evidence import Evidence, evidence_of
 from thinkingbox.grading.interrupted_trials import wrong_writes
@@ -83,10 +83,10 @@ def _findings_so_far(task: Task, events: Sequence[Event]) -> list[Finding]:
     findings = []
     for check in task.checks:
         with suppress(Exception):
-            findings += plugins.load("check", check.name)(evidence, **check.parameters)
+            findings += run_check(check, evidence)
     return findings
 
 
 def run_checks(evidence: Evidence) -> list[Finding]:
     checks = evidence.task.checks
-    return [finding for check in checks for finding in plugins.load("check", check.name)(evidence, **check.parameters)]
+    return [finding for check in checks for finding in run_check(check, evidence)]

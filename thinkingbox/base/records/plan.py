@@ -192,6 +192,15 @@ class Arm(Record):
     system_prompt: str = ""
 
 
+class GitState(Record):
+    """The state of a git repository."""
+
+    commit: str
+    branch: str | None = None
+    dirty: bool = False
+    """Whether a tracked file had changes that were not committed."""
+
+
 class Plan(Record):
     """Everything that decides which trials a run has, and how each is run."""
 
@@ -236,6 +245,10 @@ class Plan(Record):
     folder: str | None = None
     """The run's folder at its latest start or resumption, so that every worker can hide it from a command."""
     max_retries: int = 5
+    name: str | None = None
+    """What the user calls this run."""
+    git: GitState | None = None
+    """The repository in which the run began, if it began in one."""
     created: datetime
     version: str
     """The version of thinkingbox that began the run."""

@@ -146,6 +146,8 @@ class Trial(Verdict):
     events: list[Event] = []
     output: dict[str, str] = {}
     """The end of the `stdout` and `stderr` of an agent that is a command."""
+    trace_url: str | None = None
+    """The link to its own trace that a custom agent reported. It is an http or https address."""
 
     @property
     def signature(self) -> FailureSignature | None:

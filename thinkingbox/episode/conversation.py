@@ -22,6 +22,17 @@ class Conversation:
     def ended(self) -> bool:
         return self.stop_reason is not None
 
+    @property
+    def unanswered(self) -> str:
+        """All that the agent has said since the user last spoke."""
+        said = []
+        for event in reversed(self.events):
+            if event.spoken and event.actor == "user":
+                break
+            if event.spoken:
+                said.append(event.text)
+        return "\n\n".join(reversed(said))
+
     def stop(self, reason: StopReason, detail: str = "") -> None:
         """End the chat, unless it has already ended. Any reason but `done` keeps the trial from passing."""
         if not self.ended:

@@ -97,7 +97,7 @@ class StandardEndingRules(EndingRules):
             self._made_progress = True
 
     def after_agent_message(self, chat: Conversation) -> str | None:
-        self._idle_messages = self._idle_messages + 1 if chat.user.is_spent else 0
+        self._idle_messages = self._idle_messages + 1 if chat.user.is_spent(chat.unanswered) else 0
         if self._idle_messages >= MAX_IDLE_MESSAGES:
             chat.stop(
                 "done",

@@ -191,7 +191,7 @@ async def _act(run: Path, action: str, words: list[str], attempt: "OpenAttempt")
         if action != "status":
             attempt.save()
         print_result(*lines)
-        standing = episode.task.setting.phrases.standing_reply
+        standing = episode.task.brief.standing_reply or episode.task.setting.phrases.standing_reply
         spoke = any(event.actor == "user" and event.text != standing for event in episode.events[earlier:])
         return "user_spoke" if spoke else "open"
     if lines:

@@ -20,8 +20,6 @@ Your first message, already sent: {opening}"""
 
 
 class DirectedUser:
-    is_spent = False
-
     def __init__(self, brief: Brief, model: Model, persona: str, meter: UsageMeter) -> None:
         prompt = PROMPT.format(
             directions=brief.directions.strip(), manner=PERSONAS[persona], opening=brief.opening.text
@@ -32,6 +30,9 @@ class DirectedUser:
     @property
     def has_more(self) -> bool:
         return bool(self._unsaid)
+
+    def is_spent(self, heard: str) -> bool:
+        return False
 
     def volunteer(self) -> str:
         return self._unsaid.pop()

@@ -17,8 +17,6 @@ _SPEAKERS = ("User", "Assistant", "System")
 
 
 class PromptedUser:
-    is_spent = False
-
     def __init__(
         self, brief: Brief, prompt: UserPrompt, model: Model, persona: str, meter: UsageMeter, transcript: Transcript
     ) -> None:
@@ -31,6 +29,9 @@ class PromptedUser:
     @property
     def has_more(self) -> bool:
         return bool(self._unsaid)
+
+    def is_spent(self, heard: str) -> bool:
+        return False
 
     def volunteer(self) -> str:
         return self._unsaid.pop()

@@ -14,9 +14,8 @@ class User(Protocol):
     def has_more(self) -> bool:
         """Whether the user has something to say that the agent must hear before the conversation may end."""
 
-    @property
-    def is_spent(self) -> bool:
-        """Whether the user has nothing left to tell, even if asked."""
+    def is_spent(self, heard: str) -> bool:
+        """Tell whether the user has nothing left to tell, even in answer to `heard`."""
 
     def volunteer(self) -> str:
         """Return the next thing that the user says unasked, starting with the opening. Call this only while `has_more`."""

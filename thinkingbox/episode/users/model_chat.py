@@ -36,9 +36,13 @@ class UserChat:
         self._doubts: set[str] = set()
         self._refusals = 0
 
+    def count_heard(self, text: str) -> None:
+        """Count text of the agent's that the model will read, to tell who caused an overflow."""
+        self._heard += len(text)
+
     async def answer(self, notes: list[str], heard: str, act: CallUserTool) -> str:
         """Return the user's next message: everything that the model writes up to a turn that calls no tool."""
-        self._heard += len(heard)
+        self.count_heard(heard)
         self._text_with_calls = []
         self._actions = 0
         self._doubts = set()

@@ -1,7 +1,7 @@
 """The model user: a model plays the brief, and gives facts only when asked.
 
-What the user wants is never left to the model. The opening, a correction and each later request are sent in the
-brief's own words. The model only answers the agent, and says when a request has been settled.
+What the user wants is never left to the model. The opening, a correction, each later request, and any fixed turns
+and replies are sent in the brief's own words. The model only answers the agent, and says when a request has been settled.
 """
 
 import re
@@ -15,6 +15,7 @@ from thinkingbox.base.text import join_text
 from thinkingbox.episode.users.interface import CallUserTool
 from thinkingbox.episode.users.model_chat import UserChat
 from thinkingbox.episode.users.personas import PERSONAS
+from thinkingbox.episode.users.script import Script
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model
 
@@ -48,6 +49,9 @@ several things, do each in turn.
 own, and never undo anything unasked. If you cannot tell which action or which item is meant, ask.
 - Never say that you did or saw something unless a tool has just shown it. Tell the agent what it showed, in your own \
 manner and with no tool's name, and leave out nothing that was asked for. What a tool shows counts as part of what is above."""
+STANDING_POSITION = (
+    'Whenever the agent asks you to confirm or to agree, this is your answer, whatever is said above: "{reply}"'
+)
 _SETTLED = re.compile(r"[*`]*\[settled\][*`.]*", re.IGNORECASE)
 
 
@@ -58,11 +62,14 @@ class ModelUser:
 
         brief = task.brief
         tools = task.setting.user_tools if control == "user" else []
+        stances = [line.text for line in brief.stances]
+        if brief.standing_reply:
+            stances.append(STANDING_POSITION.format(reply=brief.standing_reply))
         prompt = PROMPT.format(
             manner=PERSONAS[persona],
             opening=brief.opening.text,
             sheet=" ".join(line.text for line in brief.sheet) or "none.",
-            stances=" ".join(line.text for line in brief.stances) or "none.",
+            stances=" ".join(stances) or "none.",
         )
         clock = ""
         if tools:  # A screen may show dates.
@@ -74,28 +81,27 @@ class ModelUser:
         self._opening: str | None = brief.opening.text
         self._correction = brief.correction.text if brief.correction else None
         self._later = deque(line.text for line in brief.later)
-        self._added: list[str] = []
-        """Text from the brief that has been sent on the model's behalf since it last wrote."""
+        self._script = Script(brief.script, brief.replies)
+        self._notes: list[str] = []
+        """Tells the model what has been sent on its behalf since it last wrote, and in answer to what."""
         self._settled = False
 
     @property
     def has_more(self) -> bool:
-        return bool(self._opening or self._correction or self._later)
+        return bool(self._opening or self._script.turns or self._correction or self._later)
 
-    @property
-    def is_spent(self) -> bool:
-        return self._settled and not self.has_more
+    def is_spent(self, heard: str) -> bool:
+        return self._settled and not self.has_more and not self._script.has_new_reply(heard)
 
     def volunteer(self) -> str:
         if self._opening:
             text, self._opening = self._opening, None
             return text
+        if self._script.turns:
+            return self._send_for_model(self._script.turns.popleft())
         text = self._correction or self._later.popleft()
         self._correction = None
-        self._settled = False
-        self._guardrail.note_scripted(text)
-        self._added.append(text)
-        return text
+        return self._send_for_model(text)
 
     async def reply(self, heard: str, act: CallUserTool) -> str:
         async def act_and_see(tool: str, arguments: str) -> ToolResult:
@@ -103,14 +109,24 @@ class ModelUser:
             self._guardrail.note_use(tool, result.text)
             return result
 
+        fixed = self._script.answer(heard)
         heard = visible_text(heard)
         self._guardrail.hear(heard)
-        notes = [f"(You have also written this, and your last word counts: {text})" for text in self._added]
-        self._added.clear()
+        if fixed:
+            self._chat.count_heard(heard)
+            self._notes.append(f"(The agent wrote earlier: {heard})")
+            return self._send_for_model(fixed)
+        notes, self._notes = self._notes, []
         written = await self._chat.answer(notes, heard, act_and_see)
         text = _SETTLED.sub("", written).strip() or self._thanks
         self._settled = bool(_SETTLED.search(written))
         self._guardrail.note_said(text)
         if self._correction or (self._settled and self._later):
             return join_text([text, self.volunteer()])
+        return text
+
+    def _send_for_model(self, text: str) -> str:
+        self._settled = False
+        self._guardrail.note_scripted(text)
+        self._notes.append(f"(You have also written this, and your last word counts: {text})")
         return text

@@ -1,32 +1,30 @@
 """The scripted user, which is the default. It is deterministic and costs nothing.
 
-It never interprets the agent's text, because keyword matching accepts unwanted offers, loops on choices and hangs
-up on "one moment". It says everything that it knows in its first reply, so it does not test whether the agent
-asks good questions.
+Unless its brief has `replies`, it never interprets the agent's text, because keyword matching accepts unwanted offers,
+loops on choices and hangs up on "one moment". It says everything that it knows in its first reply, so it does not test
+whether the agent asks good questions.
 """
-
-from collections import deque
 
 from thinkingbox.base.languages import Phrases
 from thinkingbox.base.records.task import Brief
 from thinkingbox.episode.users.interface import CallUserTool
+from thinkingbox.episode.users.script import Script
 
 
 class ScriptedUser:
     def __init__(self, brief: Brief, phrases: Phrases) -> None:
-        self._standing_reply = phrases.standing_reply
-        self._script = deque(turn.text for turn in brief.turns())
+        self._standing_reply = brief.standing_reply or phrases.standing_reply
+        self._script = Script(brief.turns(), brief.replies)
 
     @property
     def has_more(self) -> bool:
-        return bool(self._script)
+        return bool(self._script.turns)
 
-    @property
-    def is_spent(self) -> bool:
-        return not self._script
+    def is_spent(self, heard: str) -> bool:
+        return not self.has_more and not self._script.has_new_reply(heard)
 
     def volunteer(self) -> str:
-        return self._script.popleft()
+        return self._script.turns.popleft()
 
     async def reply(self, heard: str, act: CallUserTool) -> str:
-        return self.volunteer() if self._script else self._standing_reply
+        return self._script.answer(heard) or self._standing_reply

@@ -18,6 +18,9 @@ def task_lines(task: Task) -> Iterator[str]:
     yield f"{clock}{sum(map(len, task.start.values()))} starting rows, hash {task.hash}"
     yield "\nThe user says"
     yield from (f"  {number}. {turn.text}" for number, turn in enumerate(task.brief.turns(), start=1))
+    yield from (f"  To {' or '.join(map(repr, reply.when))}: {reply.say}" for reply in task.brief.replies)
+    if task.brief.standing_reply:
+        yield f"  From then on: {task.brief.standing_reply}"
     if task.brief.directions:
         yield f"\nInstructions for a model user\n{indent(task.brief.directions.strip(), '  ')}"
     yield f"\nReference solution (outcome: {solution.outcome})" if solution.outcome else "\nReference solution"

@@ -83,6 +83,9 @@ def _flaws(plan: Plan, task: Task, trial: Trial) -> Iterator[str]:
         yield "has a call by a user who holds no tools"
     if plan.user_spec.is_scripted:
         said = [event.text for event in trial.events if event.actor == "user"]
-        script = [turn.text for turn in task.brief.turns()] + [task.setting.phrases.standing_reply] * len(said)
+        standing = task.brief.standing_reply or task.setting.phrases.standing_reply
+        script = [turn.text for turn in task.brief.turns()] + [standing] * len(said)
+        replies = {reply.say for reply in task.brief.replies}  # These may come at any turn.
+        said, script = ([text for text in texts if text not in replies] for texts in (said, script))
         if not said or said != script[: len(said)]:
             yield "has words that the scripted user does not say"

@@ -35,7 +35,7 @@ class BriefGuardrail(Guardrail):
         given = [line.text for line in (brief.opening, *brief.sheet, *brief.stances)]
         self._sheet = brief.sheet
         self._has_tools = bool(tools)
-        self._known = [*given, clock, str(task.now.year), *(tool.description for tool in tools)]
+        self._known = [*given, brief.standing_reply, clock, str(task.now.year), *(tool.description for tool in tools)]
         self._told = [brief.opening.text]
         self._actions = ActionGuardrail(tools, "\n".join(given))
         self._heard = ""

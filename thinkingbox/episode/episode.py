@@ -77,7 +77,6 @@ class Episode:
         self._open_sandbox = backend
         self._after_call = after_call
         self._tools: list[ToolSpec] | None = None
-        self._unanswered: list[str] = []
         self._finished = False
         self._input_error: InputError | None = None
         self._crashed_call: int | None = None
@@ -264,7 +263,6 @@ class Episode:
         if not self._chat.user.has_more:  # This user has no fixed opening.
             return await self._await_reply() or ""
         opening = self._chat.user.volunteer()
-        self._unanswered = []
         self._add_user_message(opening)
         return opening
 
@@ -361,7 +359,6 @@ class Episode:
             self.stop("output_limit", f"The agent wrote a message of more than {MAX_MESSAGE_LENGTH:,} characters.")
         else:
             self.events.append(Event(actor="agent", kind=kind, text=text))
-            self._unanswered.append(text)
 
     def _add_user_message(self, text: str) -> None:
         self._chat.add_user_message(text)
@@ -370,10 +367,8 @@ class Episode:
     async def _await_reply(self) -> str | None:
         """Have the user answer all that the agent has said since their last message. The agent's clock stands still."""
         seconds_before = self.seconds_used
-        heard = "\n\n".join(self._unanswered)
-        self._unanswered = []
         with self._catching_harness_errors():
-            text = await self._chat.user.reply(heard, self.call_as_user)
+            text = await self._chat.user.reply(self._chat.unanswered, self.call_as_user)
             self.excuse(self.seconds_used - seconds_before)
             if not self.ended:
                 self._add_user_message(text)

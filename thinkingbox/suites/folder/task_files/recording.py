@@ -24,6 +24,7 @@ from thinkingbox.episode.backends.external.failure_text import reads_as_failure
 from thinkingbox.episode.backends.generated_ids import generated_keys, is_distinctive
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.suites.folder.manifest import NAME_PATTERN
+from thinkingbox.suites.folder.task_files.brief import brief_as_written
 from thinkingbox.suites.folder.task_files.reading import TASK_FILE_FORMAT, read_task_fields
 
 _NOT_TEXT = {"array", "object", "integer", "number", "boolean"}
@@ -121,14 +122,6 @@ def _kinds_in(schema: object) -> set[str]:
 
 def _file_content(task: Task, events: Sequence[Event], steps: list[Json]) -> Json:
     """Return the content of a new task file."""
-    brief = task.brief
-    said = {
-        "opening": brief.opening.text,
-        "facts": [line.text for line in brief.sheet],
-        "stances": [line.text for line in brief.stances],
-        "correction": brief.correction.text if brief.correction else None,
-        "later": [line.text for line in brief.later],
-    }
     return _without_empty(
         {
             "format": TASK_FILE_FORMAT,
@@ -136,7 +129,7 @@ def _file_content(task: Task, events: Sequence[Event], steps: list[Json]) -> Jso
             "tags": task.tags,
             "now": task.now.isoformat() if task.setting.has_clock else None,
             "rows": task.given.get("rows", task.rows),
-            "brief": _without_empty(said),
+            "brief": brief_as_written(task.brief),
             "faults": [fault.plain() for fault in task.faults],
             "answers": task.given.get("answers"),
             "steps": steps,

@@ -12,6 +12,7 @@ from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Brief, Step
 from thinkingbox.base.text import format_stated_value
+from thinkingbox.suites.folder.task_files.automatic_messages import messages_to_hear_user
 from thinkingbox.suites.folder.task_files.call_playback import SourceStep
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
@@ -47,7 +48,7 @@ def with_messages(steps: list[SourceStep], brief: Brief, figures: list[Json]) ->
     if not steps or any(planned.step.say for planned in steps):
         return steps
     shown = list(map(format_stated_value, figures))
-    first = [SourceStep(Step(say="Please go on."), steps[0].node)] * (len(brief.turns()) - 1)
+    first = [SourceStep(Step(say=text), steps[0].node) for text in messages_to_hear_user(brief)]
     last = Step(say=f"That is done: {'; '.join(shown)}." if shown else "That is done.")
     return [*first, *steps, SourceStep(last, steps[-1].node)]
 

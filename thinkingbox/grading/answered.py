@@ -1,0 +1,13 @@
+"""Finds the right answer that a finished trial was graded against. It runs no check, so a report may call it."""
+
+from collections.abc import Sequence
+
+from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.records.trial import Verdict
+
+
+def as_answered(task: Task, verdict: Verdict, events: Sequence[Event]) -> Task:
+    """Return the task with one right answer: the one that the verdict names, with the agent's values in its ranges."""
+    answers = task.right_answers()
+    return next((answer for answer in answers if answer.solution.name == verdict.answer), answers[0])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
 from typing import Any, Literal
 
 from thinkingbox.base.records.serialization import Json, Record, digest
@@ -18,6 +19,27 @@ NEW_ROW_PLACEHOLDER = re.compile(rf"{NEW_ROW_PREFIX}([^>]+)>")
 """Matches the placeholder for a new row's id within a text of an expected state."""
 
 
+class Tolerance(Record):
+    """How far a number may be from the expected one: by an amount, or by a percentage of it."""
+
+    within: float
+    percent: bool = False
+
+    def margin(self, expected: float) -> float:
+        return abs(expected) * self.within / 100 if self.percent else self.within
+
+    def accepts(self, expected: Any, actual: Any) -> bool:
+        """Return whether both cells are numbers, and close enough. A decimal column may hold its numbers as text."""
+        try:
+            wanted, found = Decimal(str(expected)), Decimal(str(actual))
+            return abs(found - wanted) <= Decimal(f"{self.margin(float(wanted)):.15g}")
+        except (ArithmeticError, ValueError):
+            return False
+
+    def __str__(self) -> str:
+        return f"within {Decimal(str(self.within)).normalize():f}{'%' if self.percent else ''}"
+
+
 class Shape(Record):
     """All that grading needs to know of a table."""
 
@@ -29,6 +51,8 @@ class Shape(Record):
     """Whether the table only records the work, as a ticket does."""
     key: str = "id"
     """The column that identifies a row."""
+    tolerances: dict[str, Tolerance] = {}
+    """The columns whose numbers need only be close to the expected ones."""
 
     def comparable(self, column: str, value: Any) -> Any:
         """Return the form of a cell in which two values are equal exactly when they are graded as the same."""

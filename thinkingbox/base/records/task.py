@@ -13,6 +13,7 @@ from thinkingbox.base.records.dual_control import Control, from_ask_user, user_t
 from thinkingbox.base.records.effects import Effect, Shape, state_digest
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.live import Outcomes, Race
+from thinkingbox.base.records.ranges import FollowingCell, Range
 from thinkingbox.base.records.serialization import Json, Record, Rows, digest
 from thinkingbox.base.text import join_text
 
@@ -251,6 +252,13 @@ class Solution(Record):
     """The writes of a second right solution of a live task."""
     outcomes: Outcomes | None = None
     """How a live task is graded. Its `effects` are then only one of many right answers."""
+    name: str = ""
+    """What tells it from the task's other right answers, if there are any."""
+    choices: Json = {}
+    """The option that it takes for each argument that has a list of right values."""
+    ranges: list[Range] = []
+    following: list[FollowingCell] = []
+    """The cells of `effects` that change with the value of a range."""
 
     def steps_mistaking(self, mistaken: Iterable[PlantedHazard]) -> list[Step]:
         """Return the steps of an agent that misses these hazards or falls for these twins, and is right in all else."""
@@ -268,6 +276,14 @@ class Solution(Record):
     def length(self) -> int:
         """The number of calls."""
         return sum(step.tool is not None for step in self.steps)
+
+
+class Alternative(Record):
+    """A further right answer to a task. Its checks and rubrics take the place of the task's."""
+
+    solution: Solution
+    checks: list[Check]
+    rubrics: list[Rubric] = []
 
 
 class Task(Record):
@@ -298,6 +314,13 @@ class Task(Record):
     checks: list[Check]
     rubrics: list[Rubric] = []
     solution: Solution = Field(repr=False)
+    alternatives: list[Alternative] = Field(default=[], repr=False)
+
+    def right_answers(self) -> list["Task"]:
+        """Return the task once for each of its right answers, with that answer as its only one."""
+        if not self.alternatives:
+            return [self]
+        return [self.replaced(alternatives=[], **dict(answer)) for answer in ({}, *self.alternatives)]
 
     @property
     def domain(self) -> str:

@@ -81,6 +81,8 @@ class Verdict(Record):
     """What became of each hazard of a live task, by its id."""
     twins: dict[str, HazardResult] = {}
     """The same for its harmless twins. One is `missed` if a finding is about it."""
+    answer: str = ""
+    """If the task has several right answers, the name of the one that the episode matched or came nearest to."""
 
     def judged(self, rubrics: list[Judgement]) -> Self:
         """Return the verdict with a judge's answers. A pass becomes an error while a required rubric has no answer."""

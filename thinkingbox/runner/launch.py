@@ -13,6 +13,7 @@ from thinkingbox.runner.experiment.design_to_plan import plan_from_design
 from thinkingbox.runner.experiment.experiment_file import Design
 from thinkingbox.runner.options import AGENT_OPTIONS, AgentOption, Options
 from thinkingbox.runner.plan.build_plan import apply_options, default_plan
+from thinkingbox.runner.plan.git_state import with_git_state
 from thinkingbox.runner.plan.resume import plan_to_resume
 from thinkingbox.runner.preflight.dry_run import DryRun, check_and_estimate
 from thinkingbox.runner.preflight.environment import check_environment
@@ -34,7 +35,7 @@ def start_or_resume(
     _load_keys(agent, options, design)
     execution = _parse_execution(agent, options)
     if "resume" not in options:
-        return _start(_parse_plan(agent, options, design), execution, resume_hint)
+        return _start(with_git_state(_parse_plan(agent, options, design)), execution, resume_hint)
     folder = Path(options["resume"])
     from_design = plan_from_design(design, options) if design else None
     if execution.output and execution.output.resolve() != folder.resolve():

@@ -66,6 +66,7 @@ class Options(TypedDict, total=False):
     isolation: Isolation
     scheduler: str
     max_retries: NonNegativeInt
+    name: str
     output: Path | str
     resume: Path | str
 

@@ -20,7 +20,7 @@ def new_run(plan: Plan, output: Path | None, resume_hint: ResumeHint) -> Iterato
     If bad input ends the run before anything is spent, it is deleted, so that the corrected command can use the folder.
     """
     made_folder = output is None or not output.exists()
-    folder = output or _make_folder(plan.agent.name)
+    folder = output or _make_folder(plan.name or plan.agent.name.rpartition("/")[2])
     try:
         with RunStore.create(folder, trust_plan(folder, plan)) as store:
             try:
@@ -53,10 +53,10 @@ def replacing_plan(store: RunStore, plan: Plan) -> Iterator[None]:
         raise
 
 
-def _make_folder(agent: str) -> Path:
-    """Make a folder named for the time and the agent. Two runs that start in the same second get one each."""
-    name = re.sub(r"[^A-Za-z0-9.]+", "-", agent.rpartition("/")[2])[:40].strip("-.")
-    stem = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}-{name}"
+def _make_folder(label: str) -> Path:
+    """Make a folder named for the time and the label. Two runs that start in the same second get one each."""
+    name = re.sub(r"[^A-Za-z0-9.]+", "-", label)[:40].strip("-.")
+    stem = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}-{name}".rstrip("-")
     folder = Path("runs", stem)
     number = 1
     while True:

@@ -148,6 +148,9 @@ def evaluate(
     isolation: shared.IsolationMode = None,
     confine: shared.Confine = None,
     scheduler: shared.Scheduler = None,
+    name: Annotated[
+        str | None, shared.output_option("What reports and the viewer call this run.", metavar="TEXT")
+    ] = None,
     output: shared.RunOutput = None,
     fail_under: shared.FailUnder = None,
     junit: shared.Junit = None,
@@ -163,7 +166,7 @@ def evaluate(
       thinkingbox eval --agent mine.py:agent --fail-under 80%
       thinkingbox eval --resume runs/mine
     """
-    flags = {name: value for name, value in locals().items() if name not in _NOT_RUN_OPTIONS}
+    flags = {flag: value for flag, value in locals().items() if flag not in _NOT_RUN_OPTIONS}
 
     from thinkingbox.base.parsing.text_files import read_text
     from thinkingbox.base.processes import available_cores

@@ -11,7 +11,7 @@ from thinkingbox.runner.options import AGENT_OPTIONS, Options
 from thinkingbox.runner.plan.build_plan import apply_options, default_plan
 
 _SELECTING_OPTIONS = ("tasks", "domains", "levels", "limit", "suite")
-_SELECTED_FIELDS = ("tasks", "suite", "suite_name", "conventions")
+_SELECTED_FIELDS = ("tasks", "unselected", "suite", "suite_name", "conventions")
 
 
 def plan_from_design(design: Design, overrides: Options) -> Plan:

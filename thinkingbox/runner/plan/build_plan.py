@@ -9,6 +9,7 @@ from typing import Any
 from thinkingbox.agents.baselines import DEFAULT_BASELINE
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import EXTRA_SECONDS, EXTRA_STEPS, AgentSpec, Limits, Plan
+from thinkingbox.base.records.serialization import sanitize_json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.secret_detection import holds_key
 from thinkingbox.base.store.run_store import RunStore
@@ -16,12 +17,14 @@ from thinkingbox.models.pricing.prices import is_priced
 from thinkingbox.runner.options import AGENT_OPTIONS, AgentOption, Options
 from thinkingbox.runner.plan.fingerprint import fingerprint
 from thinkingbox.runner.plan.participants import apply_participant_options
+from thinkingbox.runner.plan.suite_outline import sandbox_tool_digests, unselected_tasks
 from thinkingbox.suites.installed.catalog import CORE, TRAIN
 from thinkingbox.suites.loading import attach_suite, open_suite, plan_fields, select_tasks, suite_of
 
 _COPIED_OPTIONS = ("seed", "trials", "hints", "solo", "stop_on_fail", "concurrency", "isolation", "max_retries")
 MAX_SYSTEM_PROMPT_LENGTH = 100_000
 """The limit in bytes. A command gets the prompt in an environment variable, which Linux limits to 128 KiB."""
+MAX_NAME_LENGTH = 200
 NO_HINTS = "--hints tells where to look for hazards, and only live tasks have those. Try it with --suite live."
 
 
@@ -53,15 +56,19 @@ def apply_options(plan: Plan, agent: AgentOption, options: Options) -> Plan:
         changes["budget"] = options["budget"] if options["budget"] < math.inf else None
     if "system_prompt" in options:
         changes["system_prompt"] = _read_system_prompt(options["system_prompt"])
+    if "name" in options:
+        changes["name"] = _read_name(options["name"])
     limits = {name: _limit(given[name]) for name in Limits.model_fields if name in given}
     changes["limits"] = plan.limits.model_copy(update=limits)
     is_new = not plan.tasks
     plan = apply_participant_options(plan, agent, options).model_copy(update=changes)
-    if is_new or given.keys() & {"tasks", "domains", "levels", "limit"}:
+    selects = bool(given.keys() & {"tasks", "domains", "levels", "limit"})
+    if is_new or selects:
         patterns, domains, levels = options.get("tasks", ()), options.get("domains", ()), options.get("levels", ())
         ids = select_tasks(suite, patterns, domains, levels, options.get("limit"), plan.seed)
         suite.check_fresh(ids, plan.fresh)
-        plan = plan.model_copy(update={"tasks": ids})
+        unselected = unselected_tasks(ids, suite) if selects and plan.has_folder_suite else []
+        plan = plan.model_copy(update={"tasks": ids, "unselected": unselected})
     if is_new and suite.has_live_tasks(plan.tasks):
         plan = plan.model_copy(update={"limits": with_growth(plan.limits, given)})
     elif is_new and plan.hints:
@@ -97,6 +104,16 @@ def _read_system_prompt(text: str) -> str:
     return text.strip()
 
 
+def _read_name(text: str) -> str | None:
+    """Return a run's name on one line. An empty one, as from an unset variable in CI, is no name."""
+    name = " ".join(sanitize_json(text).split())
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"--name is longer than the limit of {MAX_NAME_LENGTH} characters.")
+    if holds_key(name):
+        raise InputError("--name is stored with the run, so it cannot hold a key.")
+    return name or None
+
+
 def _require_prices(plan: Plan) -> None:
     """Refuse a limit in dollars where the cost is unknown, since it would only look like protection."""
     capped = plan.limits.max_trial_cost is not None
@@ -125,10 +142,12 @@ def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
         # No hash tells which version a twin was drawn from. Of the tasks stored earlier, only the run's label is known.
         label = plan.suite_version if len(entries) == len(held) else None
     unplaced = [entry.id for entry in entries if entry.id not in held or not plan.fingerprint]
-    known = {
+    known: dict[str, object] = {
         "fingerprint": fingerprint(store, suite),
         "suite_version": label,
         "positions": suite.positions(unplaced) | plan.positions,
         "departures": suite.departures(plan),
     }
+    if plan.has_folder_suite:
+        known["tools"] = sandbox_tool_digests(map(store.setting, {entry.setting for entry in entries}), suite)
     store.set_plan(plan.model_copy(update=known))

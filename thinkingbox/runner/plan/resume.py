@@ -26,6 +26,8 @@ _KEPT_FROM_THE_START = (
     "conventions",
     "regraded",
     "positions",
+    "tools",
+    "git",
 )
 """The fields that an experiment keeps when its file is read again."""
 

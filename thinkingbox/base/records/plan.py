@@ -3,13 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import PurePosixPath, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import PositiveInt
 
 from thinkingbox.base.records.conventions import Conventions, ModelConventions, UserPrompt
 from thinkingbox.base.records.dual_control import Control
-from thinkingbox.base.records.serialization import Json, Record, canonical_json, flatten_items
+from thinkingbox.base.records.events import ToolSpec
+from thinkingbox.base.records.serialization import Json, Record, canonical_json, digest, flatten_items
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.usage import Role
 
@@ -201,6 +203,17 @@ class GitState(Record):
     """Whether a tracked file had changes that were not committed."""
 
 
+class ToolDigest(Record):
+    """Digests of a tool's description and schema, from which `compare` tells what was edited."""
+
+    description: str
+    input_schema: str
+
+    @classmethod
+    def of(cls, tool: ToolSpec) -> Self:
+        return cls(description=digest(tool.description), input_schema=digest(tool.input_schema))
+
+
 class Plan(Record):
     """Everything that decides which trials a run has, and how each is run."""
 
@@ -215,6 +228,10 @@ class Plan(Record):
     """The conventions of an external benchmark's harness, as they were when the run began."""
     tasks: Annotated[list[str], ShapesScore("the choice of tasks", "tasks", key=lambda ids: " ".join(sorted(ids)))] = []
     """The ids of the selected tasks. The store holds each task once it has been built."""
+    unselected: list[str] = []
+    """The other tasks of a folder suite, so that `compare` does not take them for added or removed."""
+    tools: dict[str, ToolDigest] = {}
+    """The tools that a folder suite defines in Python. A server's tools are in its tasks' setting."""
     positions: dict[str, str] = {}
     """The id that each number, such as `shop-001`, stood for when the run began, in a suite with no manifest."""
     fresh: Annotated[str | None, ShapesScore("the --fresh seed", "tasks")] = None
@@ -256,6 +273,12 @@ class Plan(Record):
     """A digest of each thing that shapes a score. Two runs measure the same thing only if these agree."""
     regraded: str | None = None
     """The version of thinkingbox that graded the calls again, if one did."""
+
+    @property
+    def has_folder_suite(self) -> bool:
+        """Whether the suite is a user's own folder, on whichever system the run was made."""
+        is_path = PurePosixPath(self.suite).is_absolute() or PureWindowsPath(self.suite).is_absolute()
+        return self.suite_name is not None and is_path
 
     @property
     def user_spec(self) -> UserSpec:

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from thinkingbox.base.records.behaviour_signals import FAILURE_SIGNATURES
 from thinkingbox.base.records.conventions import DEPARTURE, REPEATED
 from thinkingbox.base.records.events import MalformedCallKind
-from thinkingbox.base.records.plan import AgentSpec, ModelSpec
+from thinkingbox.base.records.plan import AgentSpec, GitState, ModelSpec
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.trial import FINDING_KINDS
 from thinkingbox.base.records.usage import Role, Usage, total_cost
@@ -49,6 +49,9 @@ class Summary(Scores):
 
     format: int = 1
     run: str
+    name: str | None = None
+    git: GitState | None = None
+    """The commit at which the run began."""
     agent: AgentSpec
     unconfined: bool = False
     """Whether the agent could have read the reference solutions."""
@@ -139,6 +142,8 @@ def summarise(results: RunResults) -> Summary:
 
     return Summary(
         run=str(results.folder),
+        name=plan.name,
+        git=plan.git,
         agent=plan.agent,
         unconfined=plan.has_unconfined_agent,
         user=plan.user,

@@ -20,6 +20,7 @@ from thinkingbox.reports.text import diagnosis, hazards, metrics
 from thinkingbox.reports.text.blocks import Block, ReportTable, SuggestedCommand
 from thinkingbox.reports.text.factors import factor_tables
 from thinkingbox.reports.text.number_formats import format_metric
+from thinkingbox.reports.text.run_labels import identity_lines
 
 _MALFORMED_CALLS = {
     "invented_tool": "named a tool that does not exist",
@@ -31,7 +32,8 @@ _MALFORMED_CALLS = {
 def summary_blocks(summary: Summary, *, held_out: bool = False, by: Sequence[str] = ()) -> Iterator[Block]:
     """Yield the whole report. The breakdowns named in `by` take the place of the diagnosis."""
     size = f"{format_count(summary.tasks, 'task')}, {format_count(summary.trials, 'trial')} each"
-    yield [f"{summary.agent.label} on {suite_label(summary)}: {size}", outcome_counts(summary), *caveats(summary)]
+    title = f"{summary.agent.label} on {suite_label(summary)}: {size}"
+    yield [title, outcome_counts(summary), *identity_lines(summary.name, summary.git), *caveats(summary)]
     yield _scores_table(summary, held_out)
     if summary.live and not by:
         yield from hazards.live_blocks(summary, summary.live)

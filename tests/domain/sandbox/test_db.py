@@ -6,9 +6,8 @@ import subprocess
 import sys
 from contextlib import closing
 from dataclasses import replace
-from datetime import date, time, timedelta
+from datetime import date, timedelta
 from decimal import Decimal
-from http import HTTPMethod
 from types import ModuleType
 from typing import Literal
 
@@ -175,7 +174,7 @@ def test_a_unique_value_can_be_handed_over_and_not_shared(pegs):
 
 
 @pytest.mark.parametrize(
-    "kind", [Decimal, HTTPMethod, time, bytes, dict, list, list[date], list[dict], int | str, Literal[1, "a"]], ids=str
+    "kind", [bytes, set[str], list[date], dict[str, Decimal], dict[int, str], int | str, Literal[1, "a"]], ids=str
 )
 def test_a_type_that_would_not_survive_storing_is_refused_when_the_table_is_declared(kind):
     with pytest.raises(AuthoringError, match=r"Odd\.value cannot be"):

@@ -8,12 +8,16 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 from typing import Any, Self
 
+from thinkingbox.base.cell_values import json_in_text, plain_scalar
 from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.parsing.dates import DateOrder, looks_like_a_date, order_shown_by, read_date, read_moment
 from thinkingbox.base.parsing.numbers import ROUNDED, has_decimal_comma, read_number
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
-from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.parsing.times import read_duration, read_time
+from thinkingbox.base.records.serialization import Json, sanitize_json
 
+DECIMAL_TEXT: Json = {"type": "string", "format": "decimal"}
+"""The schema of a decimal that is kept as its digits, since a float would round it."""
 _BOOLEANS = dict.fromkeys("true yes y on 1".split(), True) | dict.fromkeys("false no n off 0".split(), False)
 _HALF_WIDTH = str.maketrans("０１２３４５６７８９．，", "0123456789.,")
 _PLAINLY_JSON = re.compile(r"true|false|null|0|-?[1-9][0-9]{0,17}|-?(0|[1-9][0-9]*)\.[0-9]+")
@@ -30,10 +34,12 @@ class ValueReader:
     definitions: Json | None = None
     date_order: DateOrder | None = None
     """The order of day and month that other cells of the column show."""
+    in_column: bool = False
+    """Whether the values are a table's cells. A tool's argument of a rarer format is sent as it was written."""
 
     def for_column(self, cells: Sequence[Node], schema: Json) -> Self:
         """Return the converter for one column, whose cells together show how its numbers and dates are written."""
-        typing = replace(self, definitions=schema.get("$defs"))
+        typing = replace(self, definitions=schema.get("$defs"), in_column=True)
         commas = any(isinstance(cell.value, str) and has_decimal_comma(cell.value) for cell in cells)
         dates = [date for cell in cells for date in typing._possible_dates(cell, schema)]
         return replace(typing, among_commas=commas, date_order=_order_of(dates))
@@ -57,6 +63,9 @@ class ValueReader:
             return None
         if "enum" in schema and all(isinstance(option, str | None) for option in schema["enum"]):
             return _choice(node, [option for option in schema["enum"] if option is not None])
+        is_json_text = isinstance(node.value, str) and node.value.lstrip().startswith(("{", "["))
+        if self.in_column and is_json_text and _holds_json(schema):
+            return _json_in(node)
         if kind == "array":
             return [self.read(item, schema.get("items", {})) for item in _items(node)]
         if kind == "object" or (kind is None and isinstance(node.value, dict)):
@@ -81,6 +90,8 @@ class ValueReader:
             members = [
                 member for member in members if member != {"type": "null"} and member != schema | {"type": "null"}
             ]
+            if self.in_column and [member.get("type") for member in members] == ["number", "string"]:
+                return DECIMAL_TEXT  # This is how pydantic describes a `Decimal`.
             return self._simplify(members[0]) if len(members) == 1 else {}
         return schema
 
@@ -103,7 +114,13 @@ class ValueReader:
         if kind in ("integer", "number"):
             text = text.translate(_HALF_WIDTH)
             number = read_number(text, whole=kind == "integer", among_commas=self.among_commas)
-            return int(number) if kind == "integer" or text.lstrip("-").isdecimal() else float(number)
+            if kind == "integer" or text.lstrip("-").isdecimal():
+                return int(number)
+            return plain_scalar(number) if form == "decimal" else float(number)
+        if self.in_column and form == "decimal":
+            return format(read_number(text.translate(_HALF_WIDTH), whole=False, among_commas=self.among_commas), "f")
+        if self.in_column and form in ("time", "duration"):
+            return plain_scalar(read_time(text.strip()) if form == "time" else read_duration(text.strip()))
         if form == "date":
             return read_date(text, self.date_order).isoformat()
         if form == "date-time":
@@ -140,6 +157,21 @@ def _guess(text: str, order: DateOrder | None) -> Any:
     if looks_like_a_date(text) and not re.match(r"\d{4}-", text):
         return read_moment(text, order).isoformat() if ":" in text else read_date(text, order).isoformat()
     return text
+
+
+def _holds_json(schema: Json) -> bool:
+    """Whether a schema is for JSON data that is more than a list of plain values."""
+    if schema.get("type") == "object" or schema.get("format") == "json":
+        return True
+    items = schema.get("items")
+    return items == {} or (isinstance(items, dict) and items.get("type") in ("object", "array"))
+
+
+def _json_in(node: Node) -> Any:
+    data = json_in_text(node.text())
+    if data is None:
+        raise node.refuse(f"{node.text()[:60]} is not valid JSON. Its names and texts need double quotes.")
+    return sanitize_json(data)
 
 
 def _choice(node: Node, options: list[str]) -> str:

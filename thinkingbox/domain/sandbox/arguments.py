@@ -1,6 +1,7 @@
 """Simplifies tool schemas so that every provider accepts them, and repairs the arguments that models send."""
 
 import json
+from datetime import datetime, time, tzinfo
 from typing import Any
 
 from pydantic import ValidationError
@@ -26,6 +27,8 @@ def flatten_schema(schema: Json, definitions: Json | None = None) -> Json:
         return flatten_schema(definitions[flat.pop("$ref").rpartition("/")[2]] | flat, definitions)
     if "anyOf" in flat:
         members = [member for member in flat.pop("anyOf") if member.get("type") != "null"]
+        if [member.get("type") for member in members] == ["number", "string"]:  # This is how pydantic has a `Decimal`.
+            members = [members[0] | {"format": "decimal"}]
         if len(members) != 1:
             raise TypeError("a tool argument must have one type, or one type and None")
         return flatten_schema(members[0] | flat, definitions)
@@ -48,8 +51,10 @@ def repair_argument(value: Any, schema: Json, phrases: Phrases, path: str = "") 
             value = json.loads(value)
         except (ValueError, RecursionError):
             raise Refusal(phrases.not_json.format(path=path, kind=kind)) from None
+    if not schema or (isinstance(value, dict) and kind == "object" and "properties" not in schema):
+        return value  # This is JSON data of any form.
     if isinstance(value, dict) and kind == "object":
-        known = schema.get("properties", {})
+        known = schema["properties"]
         if unknown_names := [name for name in value if name not in known]:
             raise Refusal(phrases.unknown_argument(unknown_names[0], known))
         parts = {name: item for name, item in value.items() if item is not None}
@@ -68,6 +73,18 @@ def repair_argument(value: Any, schema: Json, phrases: Phrases, path: str = "") 
     if isinstance(value, str) and (len(value) > _MAX_TEXT_LENGTH or "\0" in value):
         raise Refusal(phrases.not_plain_text.format(path=path, longest=_MAX_TEXT_LENGTH))
     return value.strip() if isinstance(value, str) else value
+
+
+def in_zone(value: Any, zone: tzinfo | None) -> Any:
+    """Give the business's zone to a date and time that has none. A time of day is read off the clock, and has none."""
+    match value:
+        case datetime() if value.tzinfo is None:
+            return value.replace(tzinfo=zone)
+        case time():
+            return value.replace(tzinfo=None)
+        case list():
+            return [in_zone(item, zone) for item in value]
+    return value
 
 
 def _too_large(value: Any) -> bool:

@@ -39,7 +39,7 @@ def insert_rows(database: sqlite3.Connection, table: str, rows: list[Json], *, o
         columns = list(rows[0])
         names = ",".join(f'"{column}"' for column in columns)
         marks = ",".join("?" * len(columns))
-        cells = [[json.dumps(row[c]) if isinstance(row[c], list) else row[c] for c in columns] for row in rows]
+        cells = [[json.dumps(row[c]) if isinstance(row[c], list | dict) else row[c] for c in columns] for row in rows]
         changes = ",".join(f'"{column}" = excluded."{column}"' for column in columns)
         on_conflict = f"ON CONFLICT (id) DO UPDATE SET {changes}" if overwrite else ""
         database.executemany(f'INSERT INTO "{table}" ({names}) VALUES ({marks}) {on_conflict}', cells)

@@ -12,6 +12,7 @@ from thinkingbox.base.records.events import ToolResult
 from thinkingbox.base.records.live import Race
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Fault, Setting, Task
+from thinkingbox.domain.sandbox.arguments import in_zone
 from thinkingbox.domain.sandbox.db import Db, Refusal
 from thinkingbox.domain.sandbox.db_snapshot import insert_rows, starting_snapshot
 from thinkingbox.domain.sandbox.live.automations import run_automations
@@ -67,7 +68,7 @@ class SandboxInstance:
         sandbox = self.sandbox
         tool, arguments = sandbox.resolve(name, arguments)
         name = tool.spec.name
-        values = tool.parse(arguments)
+        values = {key: in_zone(value, self._now.tzinfo) for key, value in tool.parse(arguments).items()}
         if name in sandbox.tools:
             transaction = Transaction(self.sqlite, sandbox.agent_tables, hidden=sandbox.user_table_names)
         else:

@@ -13,7 +13,7 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.orm import class_mapper
 
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.domain.sandbox.tables import Table, sql_table
+from thinkingbox.domain.sandbox.tables import Table, sql_table, to_json_data
 
 T = TypeVar("T", bound=Table)
 Cells = tuple[Any, ...]
@@ -73,6 +73,8 @@ class TableLayout(Generic[T]):
 
     def cell(self, column: str, value: Any) -> Any:
         write: Callable[[Any], Any] | None = self._writers.get(column)
+        if column in self._mutable:
+            value = to_json_data(value)
         return write(value) if write else value
 
     def values(self, cells: Cells) -> dict[str, Any]:
@@ -104,24 +106,32 @@ class TableLayout(Generic[T]):
         return row
 
     def refresh(self, row: T, cells: Cells) -> None:
-        """Update a row to match its cells. A list that already matches is kept, since a tool may be holding it."""
+        """Update a row to match its cells. A list or dict that already matches is kept, since a tool may be holding it."""
         current = vars(row)
         for column, value in self.values(cells).items():
-            if not (isinstance(value, list) and value == current[column]):
+            if not (isinstance(value, list | dict) and value == current[column]):
                 current[column] = value
 
     def snapshot(self, row: T) -> dict[str, Any]:
         """Return a copy of a row's values that no later change reaches, even one inside a list."""
         values = vars(row).copy()
         for column in self._mutable:
-            if values[column] is not None:
-                values[column] = values[column].copy()
+            values[column] = _copied(values[column])
         return values
 
     def _quoted(self, column: str) -> str:
         if column not in self.columns:  # SQLite would take an unknown name in quotes for text.
             raise AttributeError(f"{self.table.__name__} has no column {column!r}")
         return f'"{column}"'
+
+
+def _copied(data: Any) -> Any:
+    """Return a deep copy of JSON data, several times as fast as `deepcopy`."""
+    if isinstance(data, list):
+        return [_copied(item) for item in data]
+    if isinstance(data, dict):
+        return {name: _copied(item) for name, item in data.items()}
+    return data
 
 
 @cache

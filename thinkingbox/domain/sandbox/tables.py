@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
+from datetime import datetime
+from enum import Enum
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Union, get_args, get_origin
 
 import pydantic
 import sqlalchemy
@@ -15,9 +16,11 @@ from sqlalchemy.orm import declared_attr
 from sqlmodel import Field, SQLModel
 from sqlmodel.main import FieldInfoMetadata
 
+from thinkingbox.base.cell_values import plain_scalar
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.records.effects import ANY_TABLE, Comparison, Shape
 from thinkingbox.base.records.serialization import Json
+from thinkingbox.domain.sandbox.column_types import SCALARS, sql_type_for, utc_text
 
 _PLAIN_ALREADY = frozenset([NoneType, str, int, bool, float])
 
@@ -42,35 +45,6 @@ Cents = Annotated[int, pydantic.Field(gt=0, description="In minor units (cents):
 """A tool argument that is a positive amount of money, in minor units."""
 
 
-class _UtcText(sqlalchemy.TypeDecorator[datetime]):
-    """Stores a time as the same text that the agent reads."""
-
-    impl = sqlalchemy.String
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: sqlalchemy.Dialect) -> str | None:
-        return None if value is None else _utc_text(value)
-
-    def process_result_value(self, value: str | None, dialect: sqlalchemy.Dialect) -> datetime | None:
-        return None if value is None else datetime.fromisoformat(value)
-
-
-_COLUMN_TYPES = {
-    str: sqlalchemy.String,
-    int: sqlalchemy.Integer,
-    bool: sqlalchemy.Boolean,
-    float: sqlalchemy.Float,
-    date: sqlalchemy.Date,
-    datetime: _UtcText,
-}
-
-
-def _utc_text(moment: datetime) -> str:
-    if moment.tzinfo is None:
-        raise ValueError(f"{moment} has no time zone")
-    return moment.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
-
-
 def unwrap(field: FieldInfo) -> tuple[Any, list[Any]]:
     """Return a field's type without `| None` and `Annotated`, and all its annotations."""
     annotation, marks = field.annotation, list(field.metadata)
@@ -87,22 +61,16 @@ def grading_of(field: FieldInfo) -> Graded:
 
 
 def _column_type(name: str, field: FieldInfo) -> Any:
-    """Return a field's SQL type, or raise `AuthoringError`.
-
-    A value must read the same in the database, in a task's JSON and to the agent, which rules out most types.
-    """
-    kind = unwrap(field)[0]
+    """Return a field's SQL type, or raise `AuthoringError`."""
     members = get_args(field.annotation)
     is_mixed = get_origin(field.annotation) in (Union, UnionType) and len(set(members) - {NoneType}) > 1
-    is_list = get_origin(kind) is list
-    item = get_args(kind)[0] if is_list else kind
-    [item, *others] = {type(value) for value in get_args(item)} if get_origin(item) is Literal else [item]
-    if is_mixed or others or item not in ((str, int) if is_list else _COLUMN_TYPES):
+    kind = None if is_mixed else sql_type_for(*unwrap(field))
+    if kind is None:
         raise AuthoringError(
-            f"{name} cannot be {field.annotation}. A column is str, int, bool, float, date, datetime, a Literal, or a "
-            "list of str or int, perhaps with | None. Use a Literal for an Enum, and whole cents for a Decimal."
+            f"{name} cannot be {field.annotation}. A column is str, int, bool, float, Decimal, date, datetime, time, "
+            "timedelta, UUID, a Literal, an Enum, or a list or dict of JSON data, perhaps with | None."
         )
-    return sqlalchemy.JSON(none_as_null=True) if is_list else _COLUMN_TYPES[item]
+    return kind
 
 
 class Table(SQLModel):
@@ -170,12 +138,14 @@ class Table(SQLModel):
 def to_json_data(value: Any) -> Any:
     """Convert a tool's result or argument to JSON data, with fields in their declared order and times in UTC."""
     match value:
+        case Enum():
+            return to_json_data(value.value)
         case None | str() | int() | float():
             return value
         case Table():
             return _plain_fields(value)
         case datetime():
-            return _utc_text(value)
+            return utc_text(value)
         case list() | tuple():
             return [to_json_data(item) for item in value]
         case dict():
@@ -184,7 +154,9 @@ def to_json_data(value: Any) -> Any:
             return {name: to_json_data(getattr(value, name)) for name in type(value).model_fields}
     if fields := getattr(value, "__dataclass_fields__", None):
         return {name: to_json_data(getattr(value, name)) for name in fields}
-    return value.isoformat()
+    if isinstance(value, SCALARS):
+        return plain_scalar(value)
+    raise TypeError(f"{value!r} has no form in JSON")
 
 
 def _plain_fields(row: Table) -> Json:

@@ -20,6 +20,11 @@ _BACKGROUND_ROWS = 5
 _ODD_TEXT = ["", " ", "%", "_", "'; DROP TABLE ticket; --", '"', "NEAR(", "ORD-", "é漢🙂", "\\", "x" * 5000, "0", "-1"]
 _ODD_NUMBERS = [0, 1, -1, 2, 99, 10**6, MAX_NUMBER, -MAX_NUMBER]
 _ODD_DAYS = ["1900-01-01", "2199-12-31", "2028-02-29"]
+_ODD_FORMATS = {
+    "time": ["00:00", "09:30:00", "14:30:00Z", "23:59:59"],
+    "duration": ["PT0S", "PT90M", "P3D", "-PT1H"],
+    "uuid": ["00000000-0000-0000-0000-000000000000"],
+}
 
 
 def fuzz_tools(task: Task, report: ValidationReport, calls: int) -> None:
@@ -73,7 +78,9 @@ class _Values:
         pick = self._random.choice
         if "enum" in schema:
             return pick(schema["enum"])
-        match schema["type"]:
+        if schema.get("format") in _ODD_FORMATS:
+            return pick(_ODD_FORMATS[schema["format"]])
+        match schema.get("type"):
             case "object":
                 parts, required = schema.get("properties", {}), schema.get("required", [])
                 return {key: self.draw(key, part) for key, part in parts.items() if key in required or pick([0, 1])}

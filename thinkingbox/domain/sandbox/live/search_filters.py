@@ -5,10 +5,13 @@ import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
 from typing import Any, get_origin
 
 from pydantic import TypeAdapter, ValidationError
 
+from thinkingbox.base.cell_values import DURATION
 from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.text import join_text
 from thinkingbox.domain.sandbox.db import Refusal
@@ -22,6 +25,11 @@ _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_MAGNITUDES: dict[type, Callable[[Any], Any]] = {
+    Decimal: lambda cell: Decimal(str(cell)),
+    timedelta: DURATION.validate_python,
+}
+"""How to read the types whose stored form does not sort by size."""
 _QUOTES = "\"'"
 
 
@@ -34,6 +42,7 @@ class Filter:
     value: Any
     """The value as JSON data, with text in lower case. None stands for no value."""
     is_list: bool
+    magnitude: Callable[[Any], Any] | None = None
 
     @classmethod
     def parse(cls, table: type[Table], written: str) -> "Filter":
@@ -52,12 +61,15 @@ class Filter:
             if comparison in _ORDERINGS:
                 raise Refusal(f"{written!r} needs a value. Only = and != can test for none.")
             return cls(column, comparison, None, is_list)
+        if comparison in _ORDERINGS and (magnitude := _MAGNITUDES.get(unwrap(table.model_fields[column])[0])):
+            return cls(column, comparison, _value_for(table, column, text), is_list, magnitude)
         return cls(column, comparison, _folded(text if is_list else _value_for(table, column, text)), is_list)
 
     def passes(self, cell: Any) -> bool:
         """Test a cell as SQLite stores it."""
         if self.comparison in _ORDERINGS:
-            return cell is not None and _ORDERINGS[self.comparison](_folded(cell), self.value)
+            read = self.magnitude or _folded
+            return cell is not None and _ORDERINGS[self.comparison](read(cell), read(self.value))
         if self.is_list:
             items = [str(item).casefold() for item in json.loads(cell or "[]")]
             matches = not items if self.value is None else self.value in items
@@ -87,7 +99,8 @@ def searchable_text(table: type[Table], columns: list[str]) -> Callable[[tuple[A
 
 
 def _is_list(table: type[Table], column: str) -> bool:
-    return get_origin(unwrap(table.model_fields[column])[0]) is list
+    kind = unwrap(table.model_fields[column])[0]
+    return (get_origin(kind) or kind) is list
 
 
 def _value_for(table: type[Table], column: str, text: str) -> Any:

@@ -1,16 +1,14 @@
 """Snapshots of an external store as keyed rows of plain data, and the effects between two snapshots."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import date, time
-from decimal import Decimal
 from typing import Any
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.effects import ADDED_KEY_COLUMN, ANY_TABLE, Comparison, Effect, Shape, content_key
-from thinkingbox.base.records.serialization import Json, Rows, sanitize_json
+from thinkingbox.base.records.serialization import Json, Rows
+from thinkingbox.episode.backends.external.cells import plain_cell
 
 State = dict[str, dict[str, Json]]
 """Rows by table and key."""
@@ -50,6 +48,8 @@ class TableLayout:
     references: Mapping[str, str] = field(default_factory=dict)
     in_order_of_insertion: bool = False
     """Whether the store is known to list rows in insertion order, whatever their keys."""
+    formats: Mapping[str, str] = field(default_factory=dict)
+    """The format, such as `decimal`, of each column that the store may hold as text."""
 
     @property
     def shape(self) -> Shape:
@@ -66,7 +66,7 @@ class TableLayout:
         key_columns = list(map(_column_label, self.key))
         for given in rows:
             row = {
-                _column_label(str(name)): _plain(cell)
+                _column_label(str(name)): plain_cell(cell, self.formats.get(name, ""))
                 for name, cell in given.items()
                 if name in self.key or name not in self.ignore
             }
@@ -123,22 +123,3 @@ def effects_between(before: State, after: State) -> list[Effect]:
         for key in before[table] | rows
         if before[table].get(key) != rows.get(key)
     ]
-
-
-def _plain(cell: Any) -> Any:
-    match cell:
-        case None | str() | int() | float():
-            return sanitize_json(cell)
-        case Decimal():
-            return float(cell) if cell.is_finite() and Decimal(str(float(cell))) == cell else str(cell)
-        case date() | time():
-            return cell.isoformat()
-        case bytes() | bytearray() | memoryview():
-            return f"{len(cell)} bytes, SHA-256 {hashlib.sha256(cell).hexdigest()[:16]}"
-        case Mapping():
-            return {str(name): _plain(item) for name, item in cell.items()}
-        case list() | tuple():
-            return [_plain(item) for item in cell]
-        case set() | frozenset():
-            return sorted(map(_plain, cell), key=str)
-    return str(cell)

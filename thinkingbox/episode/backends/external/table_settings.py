@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.parsing.starting_rows import Columns
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
-from thinkingbox.base.parsing.values import ValueReader, read_flag
+from thinkingbox.base.parsing.values import DECIMAL_TEXT, ValueReader, read_flag, read_texts
 from thinkingbox.base.records.effects import Comparison
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, TableLayout, table_label
@@ -16,9 +16,13 @@ COLUMN_TYPES: dict[str, Json] = {
     "text": {"type": ["string", "null"]},
     "integer": {"type": "integer"},
     "number": {"type": "number"},
+    "decimal": DECIMAL_TEXT,
     "boolean": {"type": "boolean"},
     "date": {"type": "string", "format": "date"},
     "datetime": {"type": "string", "format": "date-time"},
+    "time": {"type": "string", "format": "time"},
+    "duration": {"type": "string", "format": "duration"},
+    "json": {"format": "json"},
 }
 
 
@@ -83,6 +87,15 @@ def _configured_table(node: Node, found: DiscoveredTable, tables: list[str]) -> 
     if generated and len(key) != 1:
         raise node.refuse("a key that is generated, or ignored, must be one column.")
     compare: dict[str, Comparison] = each("compare", _COMPARISONS)  # type: ignore[assignment]
-    types = {name: COLUMN_TYPES[kind] for name, kind in each("types", {"enum": list(COLUMN_TYPES)}).items()}
+    typed = parts["types"].entries() if "types" in parts else {}
+    types = {column(written, item): _column_schema(item) for written, item in typed.items()}
     columns = replace(found.columns, schemas={**found.columns.schemas, **types})
-    return TableLayout(key, generated, ignore, compare, references, layout.in_order_of_insertion), columns
+    formats = {**layout.formats, **{name: schema.get("format", "") for name, schema in types.items()}}
+    return TableLayout(key, generated, ignore, compare, references, layout.in_order_of_insertion, formats), columns
+
+
+def _column_schema(node: Node) -> Json:
+    """Return the schema for an entry of `types`: the name of a type, or the list of an enum's values."""
+    if isinstance(node.value, list) and node.value:
+        return {"enum": read_texts(node)}
+    return COLUMN_TYPES[ValueReader().read(node, {"enum": list(COLUMN_TYPES)}) or "text"]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import Any, Literal
 
+from thinkingbox.base.cell_values import comparable_text, json_in_text
 from thinkingbox.base.records.serialization import Json, Record, digest
 from thinkingbox.base.text import HAN
 
@@ -64,7 +65,9 @@ class Shape(Record):
                 return re.sub(r"(?<=\d)([\W_])[\W_]*(?=\d)|[\W_]+", lambda gap: " " if gap[1] else "", value.casefold())
             case "set" if isinstance(value, list):
                 return sorted({str(item) for item in value})
-        return value
+            case "set" if isinstance(value, str) and isinstance(items := json_in_text(value), list):
+                return self.comparable(column, items)
+        return comparable_text(value) if isinstance(value, str) else value
 
     def changed(self, before: Json, after: Json) -> list[str]:
         """Return the graded columns that differ. In an external store, a row may lack a column that another has."""

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import date, datetime, timedelta
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -16,6 +15,7 @@ from thinkingbox.base.text import format_stated_value
 from thinkingbox.domain.generation.call_cache import CallCache
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
+from thinkingbox.suites.validation.nearby_values import nearby_in_format
 from thinkingbox.suites.validation.replay import CachedBackend, ReplayResult, replay, with_arguments
 from thinkingbox.suites.validation.report import ValidationReport
 
@@ -139,14 +139,15 @@ class WrongSolutions:
             yield from (value - 1, value + 1)
         elif isinstance(value, list):
             if value:
-                for first in self._nearby_values(value[0], schema["items"]):
+                for first in self._nearby_values(value[0], schema.get("items", {})):
                     yield [first, *value[1:]]
                 yield value[1:]
         elif isinstance(value, dict):
             for name, item in value.items():
-                yield from (value | {name: other} for other in self._nearby_values(item, schema["properties"][name]))
-        elif kind := {"date": date, "date-time": datetime}.get(schema.get("format", "")):
-            yield from ((kind.fromisoformat(value) + timedelta(days=days)).isoformat() for days in (1, -1))
+                part = schema.get("properties", {}).get(name, {})
+                yield from (value | {name: other} for other in self._nearby_values(item, part))
+        elif near := nearby_in_format(value, schema.get("format")):
+            yield from near
         else:
             yield from self._other_ids(value)
             yield f"{value}x"

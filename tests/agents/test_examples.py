@@ -2,13 +2,14 @@
 
 import asyncio
 import json
+import subprocess
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import pytest
 
 from tests.support.attempts import ended, kiosk_task, one_trial
-from tests.support.command import python
+from tests.support.command import THINKINGBOX, python
 from tests.support.endpoint import calls, says
 from tests.support.loopback import LoopbackHttpServer
 from tests.support.mcp_player import play
@@ -38,6 +39,28 @@ def test_an_agent_of_another_framework(cli, endpoint, monkeypatch, tmp_path, exa
     told = instructions(endpoint.requests[0])
     assert task.setting.rules["GEN-1"].text in told and said[-1] == "Goodbye."
     assert "only what you send with the tool message_user" in told and "outside a tool call" not in told
+
+
+@pytest.mark.parametrize("example", ["pydantic_ai_agent.py", "langgraph_agent.py"])
+def test_a_function_over_another_framework(cli, endpoint, monkeypatch, example):
+    monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    monkeypatch.setenv("MODEL", "openai:gpt-4o")
+    monkeypatch.setenv("LANGSMITH_TRACING", "false")
+    task = kiosk_task("two_requests")
+    turns = [
+        says(step.say) if step.say else calls((step.tool, step.arguments), call_id=f"call{n}")
+        for n, step in enumerate(task.solution.steps)
+    ]
+    endpoint.script(*turns, says("Both are done."), calls(("end_conversation", {}), call_id="end"), says("Goodbye."))
+    flags = ["--domain", "kiosk", "-k", "1", "-o", "run", "--budget", "5", "--agent", f"{EXAMPLES / example}:agent"]
+    subprocess.run([*THINKINGBOX, "eval", task.id, *flags], check=True)  # The frameworks leave their sockets open.
+    [row] = cli("export", "run").lines
+    assert ended(row) == ("pass", "done"), row["events"][-1]
+    said = [event["text"] for event in row["events"] if event["actor"] == "agent" and event["kind"] != "call"]
+    assert said[-1] == "Goodbye." and task.setting.rules["GEN-1"].text in instructions(endpoint.requests[0])
+    assert row["usage"]["agent"]["requests"] == len(endpoint.requests) == len(turns) + 3
+    assert row["cost"] > 0
 
 
 def test_an_agent_behind_its_own_chat_endpoint(cli, monkeypatch):

@@ -112,9 +112,7 @@ def test_a_function_that_cannot_be_loaded_is_refused_before_the_run(cli, source,
     assert words in cli("eval", "--agent", name, status=2).err and not Path("runs").exists()
 
 
-@pytest.mark.parametrize(
-    ("options", "words"), [({"trails": 2}, "'trials'"), ({"trials": 0}, "trials"), ({"budget": 5}, "cannot see")]
-)
+@pytest.mark.parametrize(("options", "words"), [({"trails": 2}, "'trials'"), ({"trials": 0}, "trials")])
 def test_a_bad_option_is_named(options, words):
     with pytest.raises(InputError, match=words):
         thinkingbox.evaluate(solves, **KIOSK, **options)

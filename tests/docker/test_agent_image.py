@@ -133,7 +133,7 @@ def test_what_cannot_work_is_refused(cli, build, example, endpoint):
     assert "declares the volume /data" in refusal("--agent-image", build("", "VOLUME /data"))
     assert "not both" in refusal("--agent-image", example, "--agent", "idle")
     assert "writes its own requests" in refusal("--agent-image", example, *endpoint.flags, "--temperature", 1)
-    assert "cannot see what your own agent spends" in refusal("--agent-image", example, *endpoint.flags, "--budget", 1)
+    assert "cannot see what an image spends" in refusal("--agent-image", example, *endpoint.flags, "--budget", 1)
     assert "could not be started" in refusal(
         "--agent-image", os.environ[BASE_VARIABLE], "--timeout", 5, "-n", 1, "-k", 1
     )

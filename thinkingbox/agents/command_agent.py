@@ -14,6 +14,8 @@ import psutil
 
 from thinkingbox.agents.confinement.launcher import Confinement
 from thinkingbox.agents.provider_outages import last_line_of, outage_in_traceback
+from thinkingbox.agents.report_endpoint import ReportEndpoint
+from thinkingbox.agents.self_report import SelfReport
 from thinkingbox.agents.session import Session, supervise
 from thinkingbox.agents.tool_only_episode import instructions_for, mcp_server_for, prompt_for
 from thinkingbox.base.errors import InputError
@@ -62,14 +64,22 @@ class _OutputCollector(asyncio.SubprocessProtocol):
 
 
 async def run_command(
-    episode: Episode, spec: AgentSpec, confinement: Confinement | None, gateway: Gateway, meter: UsageMeter
+    episode: Episode,
+    spec: AgentSpec,
+    confinement: Confinement | None,
+    gateway: Gateway,
+    meter: UsageMeter,
+    reports: SelfReport,
 ) -> dict[str, str]:
     """Run the command for one trial, and return its output."""
-    session = Session(episode, await episode.tools())
+    session = Session(episode, await episode.tools(), reports)
     inherited = confinement.without_seed(os.environ) if confinement else dict(os.environ)
     async with gateway.route(mcp_server_for(session)) as url:
-        with tempfile.TemporaryDirectory(prefix="thinkingbox-", ignore_cleanup_errors=True) as folder:
-            environment = inherited | _environment(session, url, Path(folder))
+        with (
+            gateway.mount(ReportEndpoint(reports)) as report_url,
+            tempfile.TemporaryDirectory(prefix="thinkingbox-", ignore_cleanup_errors=True) as folder,
+        ):
+            environment = inherited | _environment(session, url, Path(folder)) | {"THINKINGBOX_REPORT_URL": report_url}
             status, output = await _run(session, spec, confinement, environment)
     if status is not None:
         record_exit(episode, spec, status, output, meter)
@@ -121,6 +131,7 @@ def variables_for(session: Session, url: str) -> dict[str, str]:
     """Return the environment variables that tell a command or an image about its trial."""
     return {
         _URL_VARIABLE: url,
+        "THINKINGBOX_TRIAL_ID": session.trial_id,
         "THINKINGBOX_PROMPT": prompt_for(session),
         "THINKINGBOX_INSTRUCTIONS": instructions_for(session),
         "THINKINGBOX_OPENING": session.opening,

@@ -12,6 +12,7 @@ from docker.errors import APIError
 
 from thinkingbox.agents.command_agent import record_exit, variables_for
 from thinkingbox.agents.model_proxy import ModelProxy
+from thinkingbox.agents.self_report import SelfReport
 from thinkingbox.agents.session import Session, supervise
 from thinkingbox.agents.tool_only_episode import mcp_server_for
 from thinkingbox.base.errors import InputError
@@ -42,10 +43,10 @@ class ImageAgent:
             base_image(containers.api), 128, 16, ["python3", "-I", "-c", inspect.getsource(tunnel)]
         )
 
-    async def run(self, episode: Episode, meter: UsageMeter) -> dict[str, str]:
+    async def run(self, episode: Episode, meter: UsageMeter, reports: SelfReport) -> dict[str, str]:
         """Run the image for one trial, and return its output. Starting and stopping it are not on the agent's clock."""
         loop = asyncio.get_running_loop()
-        session = Session(episode, await episode.tools())
+        session = Session(episode, await episode.tools(), reports)
         began = loop.time()
         max_requests = _REQUESTS_PER_STEP * episode.limits.max_steps
         proxy = ModelProxy(self._clients, max_requests) if self._clients else None

@@ -11,6 +11,7 @@ from thinkingbox.agents.confinement.launcher import Confinement, why_not_confina
 from thinkingbox.agents.function_agent import AgentFunction, load_function, run_function
 from thinkingbox.agents.model_agent import run_model
 from thinkingbox.agents.scripted_steps import play_steps
+from thinkingbox.agents.self_report import SelfReport
 from thinkingbox.agents.versioning.agent_code import AgentCode, code_of_command, code_of_function
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import AgentSpec, Plan
@@ -26,6 +27,8 @@ class AgentContext:
     random: Random
     """A generator that is seeded by the run, the task and the trial."""
     meter: UsageMeter
+    reports: SelfReport
+    """Takes what a custom agent says about its own trial."""
     output: dict[str, str] = field(default_factory=dict)
     """The stdout and stderr of a command or an image, which the agent fills in."""
 
@@ -49,13 +52,17 @@ async def open_agent(
     elif spec.kind == "function":
         found = function or load_function(spec.name, spec.directory or ".")
         code = code_of_function(found, spec.name, spec.directory)
-        yield _guarded_against_edits(code, spec, lambda episode, context: run_function(episode, found, context.meter))
+        yield _guarded_against_edits(
+            code, spec, lambda episode, context: run_function(episode, found, context.meter, context.reports)
+        )
     elif spec.kind == "command":
         from thinkingbox.agents.command_agent import run_command
         from thinkingbox.episode.mcp.http_gateway import open_gateway
 
         async def run(episode: Episode, context: AgentContext) -> None:
-            context.output.update(await run_command(episode, spec, confinement, gateway, context.meter))
+            context.output.update(
+                await run_command(episode, spec, confinement, gateway, context.meter, context.reports)
+            )
 
         confinement = None
         if spec.confined:
@@ -68,7 +75,7 @@ async def open_agent(
         from thinkingbox.agents.container_agent import open_image
 
         async def run_image(episode: Episode, context: AgentContext) -> None:
-            context.output.update(await image.run(episode, context.meter))
+            context.output.update(await image.run(episode, context.meter, context.reports))
 
         async with open_image(spec) as image:
             yield run_image

@@ -15,6 +15,7 @@ from typing import Any
 
 from thinkingbox.agents.loop_lag import agent_task
 from thinkingbox.agents.provider_outages import outage_behind
+from thinkingbox.agents.self_report import SelfReport
 from thinkingbox.agents.session import Session, SyncSession, TrialOver, supervise
 from thinkingbox.base.daemon_thread import in_daemon_thread
 from thinkingbox.base.errors import InputError, unknown_name_message
@@ -86,9 +87,9 @@ def _import_source(source: str, directory: Path) -> ModuleType:
     return sys.modules[name]
 
 
-async def run_function(episode: Episode, function: AgentFunction, meter: UsageMeter) -> None:
+async def run_function(episode: Episode, function: AgentFunction, meter: UsageMeter, reports: SelfReport) -> None:
     # The tools are copied, since frameworks rewrite schemas in place and trials share the originals.
-    session = Session(episode, [tool.model_copy(deep=True) for tool in await episode.tools()])
+    session = Session(episode, [tool.model_copy(deep=True) for tool in await episode.tools()], reports)
     work = agent_task(_call_agent(episode, session, function, meter), episode, meter.warnings)
     try:
         await supervise(session, work)

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from concurrent.futures import CancelledError
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar, Unpack
 
 import anyio
 
 from thinkingbox.agents.loop_lag import harness_task
+from thinkingbox.agents.self_report import Report, SelfReport
 from thinkingbox.base.languages import Phrases
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
@@ -21,6 +22,20 @@ _MAX_ACTIONS_AFTER_END = 5
 """An agent that acts this often after the end is stuck in a loop, and loses the rest of its grace period."""
 
 
+class ReportFields(TypedDict, total=False):
+    """The arguments of `Session.report`."""
+
+    input_tokens: int
+    output_tokens: int
+    cache_read_tokens: int
+    cache_write_tokens: int
+    reasoning_tokens: int
+    requests: int
+    model: str | None
+    cost: float | None
+    trace_url: str | None
+
+
 class Session:
     """One trial, as an `async def` agent sees it. A plain function gets a `SyncSession` instead.
 
@@ -32,7 +47,10 @@ class Session:
     Any text that the agent returns is its last message to the user.
     """
 
-    def __init__(self, episode: Episode, tools: list[ToolSpec]) -> None:
+    def __init__(self, episode: Episode, tools: list[ToolSpec], reports: SelfReport | None = None) -> None:
+        self._reports = reports
+        self.trial_id = reports.trial_id if reports else ""
+        """An id that no other attempt has. It is stored with the trial, so it can tag the agent's own logs."""
         self.instructions = episode.instructions
         """The system prompt for the agent's model."""
         self.opening = episode.opening
@@ -62,6 +80,15 @@ class Session:
         if not isinstance(text, str):
             raise TypeError(f"say() takes text, and got {type(text).__name__}.")
         return await self._act(self._episode.say(text))
+
+    def report(self, **fields: Unpack[ReportFields]) -> None:
+        """Report tokens, a cost or a link to a trace. Counts add up over a trial. Any thread may call this.
+
+        `input_tokens` includes cached tokens. With no `cost` in US dollars, the tokens are priced by `model`.
+        """
+        report = Report.read(fields)
+        if self._reports:
+            self._reports.add(report)
 
     async def _act(self, action: Coroutine[Any, Any, T]) -> T:
         if self.ended:
@@ -113,6 +140,7 @@ class SyncSession:
     """
 
     def __init__(self, session: Session, is_over: Callable[[], bool]) -> None:
+        self.trial_id = session.trial_id
         self.instructions = session.instructions
         self.opening = session.opening
         self.tools = session.tools
@@ -132,6 +160,10 @@ class SyncSession:
     def say(self, text: str) -> str | None:
         """Send the user a message, and return their reply, or None if the conversation is over."""
         return self._wait(self._session.say(text))
+
+    def report(self, **fields: Unpack[ReportFields]) -> None:
+        """Report tokens, a cost or a link to a trace. See `Session.report`."""
+        self._session.report(**fields)
 
     def _wait(self, action: Coroutine[Any, Any, T]) -> T:
         if self._is_over():

@@ -180,6 +180,11 @@ class Episode:
             self._reopen()
         self.stop("provider_error", detail)
 
+    def overspent(self, detail: str) -> None:
+        """Record that the agent has passed its limit of cost. It may report that only after the conversation's end."""
+        self._reopen()
+        self.stop("cost_limit", detail)
+
     def excuse(self, seconds: float) -> None:
         """Take time that was not the agent's, such as a wait on a rate limit, off its clock."""
         self._started += seconds

@@ -72,6 +72,10 @@ class Reservation:
     """The budget that the request needs to run beside others. It exceeds `cost` if no output limit is set."""
 
 
+REPORTED = Reservation(0, "agent", None, 0.0)
+"""Stands for the requests that a custom agent made itself and then reported. Nothing was held for them."""
+
+
 @dataclass
 class UsageMeter:
     """Collects the usage, warnings and progress of one attempt's requests."""
@@ -109,3 +113,6 @@ class UsageMeter:
         add_usage(self.usage, {reservation.role: usage})
         if self.on_charge:
             self.on_charge(reservation, usage)
+
+    def charge_reported(self, usage: Usage) -> None:
+        self.charge(REPORTED, usage)

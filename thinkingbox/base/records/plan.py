@@ -13,7 +13,7 @@ from thinkingbox.base.records.dual_control import Control
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json, Record, canonical_json, digest, flatten_items
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.records.usage import Role
+from thinkingbox.base.records.usage import Role, Usage, total_cost
 
 Isolation = Literal["memory", "process", "docker"]
 ScorePart = Literal["tasks", "hints", "agent", "user", "judge", "limits"]
@@ -110,7 +110,7 @@ AgentKind = Literal["baseline", "model", "function", "command", "image", "player
 
 
 class AgentSpec(ModelSpec):
-    """The agent under test. The fields that it takes from `ModelSpec`, except `name`, apply only to a model."""
+    """The agent under test. The fields that it takes from `ModelSpec`, except `name` and `price`, are a model's."""
 
     kind: Annotated[AgentKind, ShapesScore("the kind of agent")]
     directory: str | None = None
@@ -142,8 +142,19 @@ class AgentSpec(ModelSpec):
 
     @property
     def is_custom(self) -> bool:
-        """Whether this is a custom agent, whose spending the harness cannot see."""
+        """Whether this is a custom agent, whose requests the harness does not make."""
         return self.kind in ("function", "command", "image", "player")
+
+    @property
+    def can_report(self) -> bool:
+        """Whether this agent can report what it spends. An image is not trusted to."""
+        return self.kind in ("function", "command")
+
+    def cost_of(self, usage: Mapping[Role, Usage]) -> float | None:
+        """Return the cost of an attempt of this agent's, or None if a part is unknown or was not reported."""
+        if self.is_custom and "agent" not in usage:
+            return None
+        return total_cost(usage.values())
 
     @property
     def is_unconfined(self) -> bool:

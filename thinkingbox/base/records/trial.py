@@ -148,6 +148,8 @@ class Trial(Verdict):
     events: list[Event] = []
     output: dict[str, str] = {}
     """The end of the `stdout` and `stderr` of an agent that is a command."""
+    trial_id: str | None = None
+    """The random id by which a custom agent knew this attempt."""
     trace_url: str | None = None
     """The link to its own trace that a custom agent reported. It is an http or https address."""
 

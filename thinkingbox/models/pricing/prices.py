@@ -1,6 +1,7 @@
 """Prices tokens by the user's own price, or by the table that comes with `genai-prices`, which needs no network."""
 
 import math
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -11,6 +12,7 @@ from thinkingbox.base.records.usage import Usage
 from thinkingbox.models.pricing.tiers import PriceTerms, price_terms_of
 from thinkingbox.models.providers.catalog import provider_of
 
+_PRICED_COUNTS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
 _CHEAPER_TIERS = ("flex", "batch")
 """If the table lacks one of these tiers, the standard price is used, which errs on the high side."""
 
@@ -31,10 +33,8 @@ def cost_of(spec: ModelSpec, usage: Usage, answer: Json | None = None) -> float 
 
     The answer says which tier and region served it. Without one, the request is priced by what its settings ask for.
     """
-    cached = usage.cache_read_tokens + usage.cache_write_tokens
-    if price := spec.price:
-        fresh = (usage.input_tokens - cached) * price.input + usage.output_tokens * price.output
-        return (fresh + usage.cache_read_tokens * price.cache_read + usage.cache_write_tokens * price.cache_write) / 1e6
+    if spec.price:
+        return _cost_at(spec.price, usage)
     if not is_listed(spec.name, spec.base_url):
         return None
     terms = price_terms_of(spec, usage, answer or {})
@@ -42,6 +42,35 @@ def cost_of(spec: ModelSpec, usage: Usage, answer: Json | None = None) -> float 
         return None
     cost = _cost_on_terms(terms, spec, usage)
     return None if cost is None else cost * terms.multiplier
+
+
+def reported_cost(usage: Usage, model: str | None, price: Price | None) -> float | None:
+    """Return the cost of the tokens that a custom agent has reported, or None if it is not known.
+
+    `model` is named as its framework names it: `gpt-5`, `openai:gpt-5` or `openai/gpt-5`.
+    """
+    if price:
+        return _cost_at(price, usage)
+    if not model:
+        return None
+    import genai_prices
+
+    # The mean request is priced, since the sum of many short prompts would get the higher price of a long one.
+    requests = max(usage.requests, 1)
+    mean = genai_prices.Usage(**{count: getattr(usage, count) // requests for count in _PRICED_COUNTS})
+    provider, _, name = model.replace(":", "/", 1).partition("/")
+    for model_name, provider_id in [(name, provider), (model, None), (name, None)]:
+        with suppress(LookupError, ValueError):
+            return (
+                float(genai_prices.calc_price(mean, model_name, provider_id=provider_id).total_price) * requests or None
+            )
+    return None
+
+
+def _cost_at(price: Price, usage: Usage) -> float:
+    cached = usage.cache_read_tokens + usage.cache_write_tokens
+    fresh = (usage.input_tokens - cached) * price.input + usage.output_tokens * price.output
+    return (fresh + usage.cache_read_tokens * price.cache_read + usage.cache_write_tokens * price.cache_write) / 1e6
 
 
 def spec_as_answered(spec: ModelSpec, model: str) -> ModelSpec:
@@ -102,8 +131,7 @@ def _listed_cost(
     provider = provider_of(model)
     if provider.priced_as in ("aws", "google"):  # An ARN, `google/NAME` and `models/NAME` all end in the name.
         name = name.rpartition("/")[2]
-    names = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
-    counts = {count: getattr(usage, count) for count in names}
+    counts = {count: getattr(usage, count) for count in _PRICED_COUNTS}
     if hour_writes:
         counts["cache_write_1h_tokens"] = hour_writes
     lookup: dict[str, Any] = {"provider_id": provider.priced_as} if provider.priced_as else {"provider_api_url": url}

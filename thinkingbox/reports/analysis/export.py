@@ -10,7 +10,6 @@ from typing import Any, BinaryIO
 
 from thinkingbox.base.extras import require_extra
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.usage import total_cost
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import CONTROL_CHARACTERS, escape_controls
 
@@ -44,6 +43,8 @@ _COLUMNS = {
 }
 _LIVE_COLUMNS = {"level": int, "hints": bool, "hazards": str, "twins": str}
 """The further columns of a run that has live tasks."""
+_CUSTOM_AGENT_COLUMNS = {"trial_id": str, "trace_url": str}
+"""The further columns of a run of a custom agent."""
 _LONG_COLUMNS = ("events", "output")
 _NESTED_COLUMNS = (
     "levels",
@@ -63,7 +64,12 @@ _FORMULA = re.compile(r"[\t\n]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
 
 
 def _columns(store: RunStore) -> dict[str, type]:
-    return _COLUMNS | _LIVE_COLUMNS if any(entry.level is not None for entry in store.entries()) else _COLUMNS
+    columns: dict[str, type] = dict(_COLUMNS)
+    if any(entry.level is not None for entry in store.entries()):
+        columns |= _LIVE_COLUMNS
+    if store.plan.has_custom_agent:
+        columns |= _CUSTOM_AGENT_COLUMNS
+    return columns
 
 
 def _rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
@@ -83,7 +89,7 @@ def _rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
             "agent_kind": agent.kind,
             "state_correct": trial.state_correct,
             "signature": trial.signature,
-            "cost": None if agent.is_custom else total_cost(trial.usage.values()),
+            "cost": agent.cost_of(trial.usage),
         }
         yield {name: row[name] for name in columns if events or name not in _LONG_COLUMNS}
 

@@ -84,7 +84,7 @@ def _board_key(run: RunResults) -> str:
 def _entry(name: str, run: RunResults, why: str) -> LeaderboardEntry:
     plan = run.plan
     scores = run.overall
-    cost = total_cost([run.usage["agent"]]) if "agent" in run.usage else None
+    cost = total_cost([run.usage["agent"]]) if "agent" in run.usage and not run.has_unreported_cost else None
     if plan.has_unconfined_agent and not why:
         why = "Its agent was unconfined, so it could have read the answers."
     return LeaderboardEntry(

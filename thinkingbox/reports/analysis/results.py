@@ -14,7 +14,6 @@ from thinkingbox.base.records.events import MalformedCallKind, StopReason
 from thinkingbox.base.records.live import HazardResult, hazard_kind
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.trial import HARM_KINDS, FindingKind, Outcome, Trial
-from thinkingbox.base.records.usage import total_cost
 from thinkingbox.base.store.run_store import RunStore, TaskEntry
 from thinkingbox.reports.analysis.scores import Scores, TaskTally, scores_of
 from thinkingbox.reports.analysis.served_models import RunResponders
@@ -72,7 +71,7 @@ class TrialResult:
             slips=trial.slips,
             signals=trial.signals,
             seconds=trial.seconds,
-            cost=None if plan.agent_for_levels(trial.levels).is_custom else total_cost(trial.usage.values()),
+            cost=plan.agent_for_levels(trial.levels).cost_of(trial.usage),
             hazards=trial.hazards,
             twins=tuple(trial.twins.values()),
             harmful_misses=len(harmed.intersection(trial.hazards)),
@@ -121,6 +120,14 @@ class RunResults:
                 for rule in store.setting(name).policy
             }
         self._tally()
+
+    @property
+    def has_unreported_cost(self) -> bool:
+        """Whether a custom agent left the cost of any graded trial unknown."""
+        if not self.plan.has_custom_agent:
+            return False
+        graded = [trial for trials in self.trials.values() for trial in trials if trial.outcome != "error"]
+        return not graded or any(trial.cost is None for trial in graded)
 
     def _tally(self) -> None:
         self.tallies = _tallies_of(

@@ -133,7 +133,7 @@ def summarise(results: RunResults) -> Summary:
     for task in results.tasks.values():
         domains[task.domain].append(task.id)
         training["unseen" if task.held_out else "seen"].append(task.id)
-    cost = None if plan.has_custom_agent else total_cost(results.usage.values())
+    cost = None if results.has_unreported_cost else total_cost(results.usage.values())
 
     def cost_per(number: int | None) -> float | None:
         if cost is None or not number or not overall.complete or results.cut_short:

@@ -23,6 +23,8 @@ def trial_lines(trial: Trial, task: Task, full: bool, *, hints: bool = False) ->
     """Yield the transcript and the verdict. Tool results, reasoning and output streams are shortened unless `full`."""
     persona = f", {trial.persona} user" if trial.persona else ""
     yield f"{task.id} ({task.workflow}), trial {trial.trial}{persona}\n"
+    if trial.trial_id:
+        yield f"Trial id: {trial.trial_id}" + (f"\nTrace: {trial.trace_url}\n" if trial.trace_url else "\n")
     if hints:
         yield f"{HINTS_NOTE}\n"
     numbers = step_numbers(trial.events)

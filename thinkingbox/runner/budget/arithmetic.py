@@ -94,7 +94,8 @@ class Budget:
 
     def charge(self, role: Role, usage: Usage) -> None:
         self.spent += usage.worst_case_cost
-        self.highest_request_cost[role] = max(self.highest_request_cost[role], usage.confirmed_cost)
+        each = usage.confirmed_cost / max(usage.requests, 1)  # A custom agent may report many requests at once.
+        self.highest_request_cost[role] = max(self.highest_request_cost[role], each)
         self._count_answers(usage)
 
     def note_trial_cost(self, trial_cost: float) -> None:

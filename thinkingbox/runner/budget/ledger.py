@@ -14,7 +14,7 @@ from thinkingbox.base.records.usage import Role, Usage, add_usage, unanswered_us
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import format_dollars, print_note
-from thinkingbox.models.interface import Reservation, UsageMeter
+from thinkingbox.models.interface import REPORTED, Reservation, UsageMeter
 from thinkingbox.runner.budget.arithmetic import Budget, confirmed_cost, spent_in
 from thinkingbox.runner.execute.job import Job, TrialUsageMeter
 from thinkingbox.runner.experiment.assignment import levels_for
@@ -25,6 +25,10 @@ _REQUESTS_WAIT = "Requests now wait for room in the budget. A lower --max-tokens
 _TRIALS_WAIT = (
     "Fewer trials now run at once, since the budget keeps room for each to run to its limits. "
     "A lower --max-trial-cost lets more run."
+)
+_NO_COST_REPORTED = (
+    "{flag} cannot hold an agent that reports no cost. Call session.report(...), or POST to THINKINGBOX_REPORT_URL, with "
+    "`cost`, or with tokens and a `model` whose price is known."
 )
 _SECONDS_TO_FINISH = 5.0
 """The time left to trials that need no more requests, once no request fits the budget."""
@@ -58,6 +62,9 @@ class _Account:
 def require_known_spending(store: RunStore) -> None:
     """Raise `InputError` if the cost of the run so far is unknown, since no budget could then be kept."""
     spent_in(store.spending())
+    has_trials = any(outcome != "error" for _, _, outcome in store.outcomes())
+    if has_trials and store.plan.has_custom_agent and "agent" not in store.usage():
+        raise InputError(_NO_COST_REPORTED.format(flag="--budget"))
 
 
 class Ledger:
@@ -85,6 +92,11 @@ class Ledger:
         self._halt: asyncio.Future[None] = self._loop.create_future()
         self._deadline: asyncio.TimerHandle | None = None
         self._note_once = cache(print_note)
+        self._highest_reported_cost = 0.0
+        """The most that a custom agent has reported for one attempt."""
+        if self._limiting_flag and self._plan.has_custom_agent:
+            reported = [usage["agent"].confirmed_cost for usage in store.spending() if "agent" in usage]
+            self._highest_reported_cost = max(reported, default=0.0)
         if self._plan.budget is not None:
             self._budget.add_earlier_spending(list(store.spending()))
             self._budget.has_seen_a_trial = any(outcome != "error" for _, _, outcome in store.outcomes())
@@ -135,9 +147,12 @@ class Ledger:
         """Store a finished attempt, with what it spent and the levels that it ran under."""
         account = self._trials.pop(job)
         self.meters.pop(job, None)
+        levels = levels_for(self._plan, job.task, job.trial)
+        if trial.outcome != "error" and self._plan.agent_for_levels(levels).can_report:
+            self._require_report(account)
         self._close(account)
         usage = {role: part.plain() for role, part in account.usage.items()}
-        more = {"usage": usage, "levels": levels_for(self._plan, job.task, job.trial)}
+        more = {"usage": usage, "levels": levels}
         verdict = trial.verdict | {name: value for name, value in more.items() if value}
         self._store.add_packed(trial._replace(verdict=verdict), account.id)
         self._unwritten.pop(account.id, None)
@@ -178,6 +193,13 @@ class Ledger:
         self._halt.cancel()
         return task.result()
 
+    @property
+    def _limiting_flag(self) -> str | None:
+        """The option that sets a limit in dollars, if the run has one."""
+        if self._plan.budget is not None:
+            return "--budget"
+        return None if self._plan.limits.max_trial_cost is None else "--max-trial-cost"
+
     def _has_room_for_a_trial(self) -> bool:
         return self._budget.limit is None or self._budget.fits_trial([trial.cost for trial in self._trials.values()])
 
@@ -204,6 +226,9 @@ class Ledger:
             self._approve_waiting()
 
     def _charge(self, account: _Account, reservation: Reservation, usage: Usage) -> None:
+        if reservation == REPORTED:
+            self._charge_reported(account, usage)
+            return
         account.waiting.pop(reservation.number, None)
         reserved = account.in_flight.pop(reservation.number, None)
         if reserved:
@@ -216,6 +241,30 @@ class Ledger:
             self._write_soon(account)
             self._count(account, reserved.role, usage)
         self._approve_waiting()
+
+    def _charge_reported(self, account: _Account, usage: Usage) -> None:
+        """Count what a custom agent says it has spent. Its requests cannot be held back, so the run stops once it is over."""
+        if account.id not in self._accounts:
+            return
+        add_usage(account.usage, {"agent": usage})
+        self._write_soon(account)
+        if usage.cost is None and self._limiting_flag:
+            self._stop(InputError(_NO_COST_REPORTED.format(flag=self._limiting_flag)))
+        self._count(account, "agent", usage)
+        self._highest_reported_cost = max(self._highest_reported_cost, account.usage["agent"].confirmed_cost)
+        if self._budget.limit is not None and self._budget.left < 0:
+            self._loop.call_later(_SECONDS_TO_FINISH, self._stop, OutOfBudget())
+
+    def _require_report(self, account: _Account) -> None:
+        """Under a limit in dollars, assume that a trial with no report was as expensive as any, or else stop the run."""
+        if "agent" in account.usage or not self._limiting_flag:
+            return
+        if self._highest_reported_cost:
+            assumed = unanswered_usage(self._highest_reported_cost)
+            account.usage["agent"] = assumed
+            self._budget.charge("agent", assumed)
+        else:
+            self._stop(InputError(_NO_COST_REPORTED.format(flag=self._limiting_flag)))
 
     def _count(self, account: _Account, role: Role, usage: Usage) -> None:
         self._budget.charge(role, usage)

@@ -12,6 +12,7 @@ from typing import Any
 
 from thinkingbox.agents.factory import Agent, AgentContext, open_agent
 from thinkingbox.agents.function_agent import AgentFunction
+from thinkingbox.agents.self_report import SelfReport
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.processes import raise_open_file_limit
 from thinkingbox.base.records.events import Event
@@ -52,7 +53,6 @@ class Participants:
 async def run_trial(task: Task, job: Job, participants: Participants, plan: Plan, meter: TrialUsageMeter) -> Trial:
     """Run and grade one attempt. Any exception but `InputError` is recorded as a harness error."""
     began = time.monotonic()
-    context = AgentContext(Random(f"{plan.seed}/{job.task}/{job.trial}"), meter)
     user_spec = plan.user_spec
     persona = persona_for(user_spec.persona, job.task, job.trial) if user_spec.persona else None
     user = make_user(user_spec, task, participants.user, persona, meter, lambda: episode.events)
@@ -80,11 +80,16 @@ async def run_trial(task: Task, job: Job, participants: Participants, plan: Plan
         after_call=None if arm.agent.kind == "baseline" else AttemptWatch(task, record_provisional).after_call,
     )
     meter.count_steps = lambda: episode.steps
+    reports = SelfReport(episode, meter, arm.agent.price)
+    context = AgentContext(Random(f"{plan.seed}/{job.task}/{job.trial}"), meter, reports)
+    if arm.agent.is_custom:
+        facts["trial_id"] = reports.trial_id
     verdict = None
     try:
         async with episode:
             with shielded_from_lag(episode):
                 await participants.agent(episode, context)
+            facts["trace_url"] = reports.trace_url
             verdict = await episode.finish()
         facts["seconds"] = round(time.monotonic() - began, 3)
         if participants.judge:

@@ -118,8 +118,8 @@ def _require_prices(plan: Plan) -> None:
     """Refuse a limit in dollars where the cost is unknown, since it would only look like protection."""
     capped = plan.limits.max_trial_cost is not None
     flag = "--budget" if plan.budget is not None else "--max-trial-cost"
-    if (capped or plan.budget is not None) and plan.agent.is_custom:
-        raise InputError(f"{flag} cannot see what your own agent spends. Set a limit with its provider.")
+    if (capped or plan.budget is not None) and plan.agent.is_custom and not plan.agent.can_report:
+        raise InputError(f"{flag} cannot see what an image spends. Set a limit with its provider.")
     for role, spec in plan.models.items():
         if (plan.budget is not None or (capped and role == "agent")) and not is_priced(spec):
             example = "1.25,10" if role == "agent" else f"{role}=1.25,10"

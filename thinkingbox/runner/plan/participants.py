@@ -43,9 +43,12 @@ def apply_participant_options(plan: Plan, agent: AgentOption, options: Options) 
         spec = spec.model_copy(update={"as_served": options.get("as_served", plan.agent.as_served)})
     else:
         _refuse_model_options(spec, options, has_other_model=bool(user or judge))
+    if spec.can_report:
+        price = options.get("prices", {}).get("agent")
+        spec = spec.model_copy(update={"price": plan.agent.price if price is None else read_price(price)})
     persona = _persona(plan.persona, user, options)
     plan = plan.model_copy(update={"agent": spec, "user": user, "judge": judge, "persona": persona})
-    if unused := set(options.get("prices", {})) - set(plan.models):
+    if unused := set(options.get("prices", {})) - set(plan.models) - ({"agent"} if spec.can_report else set()):
         raise InputError(f"A price is given for the {unused.pop()}'s model, and there is none.")
     return plan
 

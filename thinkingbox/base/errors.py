@@ -5,7 +5,11 @@ from difflib import get_close_matches
 
 
 class InputError(Exception):
-    """Bad input. The command line prints it as one line, with no traceback, and exits with status 2."""
+    """Bad input. The command line prints it with no traceback, and exits with status 2."""
+
+    def for_terminal(self) -> str:
+        """Return the message as the command line prints it: on one line, unless a subclass lays it out itself."""
+        return " ".join(str(self).split())
 
 
 class AuthoringError(InputError):

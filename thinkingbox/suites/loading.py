@@ -1,10 +1,11 @@
 """Opens the suite that `--suite` names, and loads tasks from it."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from thinkingbox.base import plugins
+from thinkingbox.base.error_lists import ErrorList, LineError, MergeableError
 from thinkingbox.base.errors import AuthoringError, InputError
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
@@ -104,6 +105,16 @@ def attach_suite(store: RunStore) -> Suite:
     suite = suite_of(plan)
     store.host = suite if suite.runs_own_code else None
     return suite
+
+
+@contextmanager
+def with_all_file_errors(suite: Suite, ids: Sequence[str]) -> Iterator[None]:
+    """Guard code that builds only some of these tasks. If it meets an error in a file, raise those of all the files."""
+    try:
+        yield
+    except (LineError, MergeableError, ErrorList):
+        suite.check_files(ids, workers=1)
+        raise
 
 
 def plan_fields(suite: Suite) -> dict[str, str | None]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 from pathlib import Path
 
+from thinkingbox.base.error_lists import ErrorCollector, LineError
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.parsing.syntax_tree import Node, match_name, normalize_name
 from thinkingbox.base.parsing.text_files import read_text
@@ -65,7 +66,7 @@ def _lines(file: Path, text: str, delimiter: str) -> Iterator[_Line]:
                 yield line
             number = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{file}, line {number}: This row cannot be read ({error}). Check its quotes.") from None
+        raise LineError(file, number, f"This row cannot be read ({error}). Check its quotes.") from None
 
 
 def _find_header(file: Path, text: str, columns: Collection[str] | None) -> tuple[str, _Line]:
@@ -91,7 +92,7 @@ def _find_header(file: Path, text: str, columns: Collection[str] | None) -> tupl
                 break
     if not found:
         known = f" They are: {', '.join(columns)}." if columns else ""
-        raise InputError(f"{file}, line 1: No row at the top names the columns.{known}")
+        raise LineError(file, 1, f"No row at the top names the columns.{known}")
     return found
 
 
@@ -135,9 +136,10 @@ def _check_titles(file: Path, titles: list[_Line], header: _Line, body: list[_Li
         has_digits = any(character.isdecimal() for cell in title.cells for character in cell)
         has_enough_cells = len(title.filled) >= (2 if has_digits else 3)
         if has_enough_cells and _cell_pattern(title) in patterns:
-            raise InputError(
-                f"{file}, line {title.number}: This looks like a row, and it is above the header on line "
-                f"{header.number}. Move it below, or delete it."
+            raise LineError(
+                file,
+                title.number,
+                f"This looks like a row, and it is above the header on line {header.number}. Move it below, or delete it.",
             )
 
 
@@ -159,14 +161,18 @@ def _rows_under(file: Path, header: _Line, body: list[_Line], columns: Collectio
     """Return the rows under one header. A column that the table does not have is refused, unless it is empty."""
     top = Node("", file, header.number)
     names = [_column(cell, columns) if cell else "" for cell in header.cells]
+    errors = ErrorCollector()
     for place, (cell, name) in enumerate(zip(header.cells, names, strict=True)):
         if name and names.count(name) > 1:
-            raise top.error(f"The column {name} is there twice.")
+            errors.add(top.error(f"The column {name} is there twice."))
         if cell and not name and any(any(line.cells[place : place + 1]) for line in body):
-            raise top.error(unknown_name_message("column", cell, columns or ()))
+            errors.add(top.error(unknown_name_message("column", cell, columns or ())))
+    errors.raise_any()  # Under a wrong header, every row would have an error too.
     if _is_total(body[-1], header):
-        raise InputError(f"{file}, line {body[-1].number}: This looks like a row of totals. Delete it.")
-    return [_row(names, line.cells, Node("", file, line.number)) for line in body]
+        errors.add(LineError(file, body[-1].number, "This looks like a row of totals. Delete it."))
+    rows = list(errors.each(lambda line: _row(names, line.cells, Node("", file, line.number)), body))
+    errors.raise_any()
+    return rows
 
 
 def _is_total(line: _Line, header: _Line) -> bool:

@@ -1,9 +1,10 @@
 """Reads a task's starting rows, which are written inline or kept in CSV files."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import tzinfo
 
+from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.parsing.csv_files import read_csv
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.values import ValueReader
@@ -32,8 +33,14 @@ class TypedRow:
 
 
 def read_rows(node: Node | None, tables: Mapping[str, Columns], zone: tzinfo | None) -> list[TypedRow]:
-    named = node.named(tables, "table") if node else {}
-    return [row for table, listed in named.items() for row in _read_table(table, listed, tables[table], zone)]
+    """Return the rows of every table, or raise the errors of all of them."""
+    errors = ErrorCollector()
+    named = node.named(tables, "table", errors) if node else {}
+    rows = []
+    for table, listed in named.items():
+        rows += _read_table(table, listed, tables[table], ValueReader(zone), errors)
+    errors.raise_any()
+    return rows
 
 
 def by_table(rows: Iterable[TypedRow]) -> dict[str, list[TypedRow]]:
@@ -43,31 +50,45 @@ def by_table(rows: Iterable[TypedRow]) -> dict[str, list[TypedRow]]:
     return tables
 
 
-def _read_table(table: str, listed: Node, columns: Columns, zone: tzinfo | None) -> list[TypedRow]:
+def _read_table(
+    table: str, listed: Node, columns: Columns, typing: ValueReader, errors: ErrorCollector
+) -> list[TypedRow]:
     """Read one table's rows.
 
     Each CSV file has its own style of dates and numbers, and the inline rows share another.
     """
     items = [item for item in listed.items() if not item.is_blank]
-    inline = _convert_rows(table, [item for item in items if not isinstance(item.value, str)], columns, zone)
+    written = [item for item in items if not isinstance(item.value, str)]
+    inline = iter(_convert_rows(table, written, columns, typing, errors))
     rows: list[TypedRow] = []
     for item in items:
         if isinstance(item.value, str):
-            rows.extend(_convert_rows(table, _read_csv(item, columns), columns, zone))
+            with errors:
+                rows += _convert_rows(table, _read_csv(item, columns), columns, typing, errors)
         else:
             rows.append(next(inline))
     return rows
 
 
-def _convert_rows(table: str, rows: list[Node], columns: Columns, zone: tzinfo | None) -> Iterator[TypedRow]:
-    filled = [{name: cell for name, cell in _cells(row, columns).items() if not cell.is_blank} for row in rows]
+def _convert_rows(
+    table: str, rows: list[Node], columns: Columns, typing: ValueReader, errors: ErrorCollector
+) -> list[TypedRow]:
+    """Return a typed row for each node. A cell that has an error is left out."""
+    filled = [_filled_cells(row, columns, errors) for row in rows]
     schemas = {name: columns.schemas.get(name, {}) for cells in filled for name in cells}
-    typings = {
-        name: ValueReader(zone).for_column([cells[name] for cells in filled if name in cells], schema)
-        for name, schema in schemas.items()
-    }
+    typings = {}
+    for name, schema in schemas.items():
+        with errors:
+            typings[name] = typing.for_column([cells[name] for cells in filled if name in cells], schema)
+    typed = []
     for row, cells in zip(rows, filled, strict=True):
-        yield TypedRow(table, {name: typings[name].read(cell, schemas[name]) for name, cell in cells.items()}, row)
+        values = {}
+        for name, cell in cells.items():
+            if name in typings:
+                with errors:
+                    values[name] = typings[name].read(cell, schemas[name])
+        typed.append(TypedRow(table, values, row))
+    return typed
 
 
 def _read_csv(item: Node, columns: Columns) -> list[Node]:
@@ -76,7 +97,11 @@ def _read_csv(item: Node, columns: Columns) -> list[Node]:
     return read_csv(item.path(), list(columns.schemas) if columns.complete else None)
 
 
-def _cells(row: Node, columns: Columns) -> dict[str, Node]:
-    if columns.complete:
-        return row.named(columns.schemas, "column")
-    return {match_name(name, columns.schemas) or name: cell for name, cell in row.entries().items()}
+def _filled_cells(row: Node, columns: Columns, errors: ErrorCollector) -> dict[str, Node]:
+    cells = {}
+    with errors:
+        if columns.complete:
+            cells = row.named(columns.schemas, "column", errors)
+        else:
+            cells = {match_name(name, columns.schemas) or name: cell for name, cell in row.entries().items()}
+    return {name: cell for name, cell in cells.items() if not cell.is_blank}

@@ -1,11 +1,12 @@
 """The tree that a YAML, JSON or CSV file is read into, in which every value is still text and knows its line."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from thinkingbox.base.errors import InputError, unknown_name_message
+from thinkingbox.base.error_lists import ErrorCollector, LineError
+from thinkingbox.base.errors import InputError, closest_spelling, unknown_name_message
 
 
 def normalize_name(name: str) -> str:
@@ -40,7 +41,7 @@ class Node:
 
     def error(self, cause: str) -> InputError:
         """Return an error that names this node's file and line."""
-        return InputError(f"{self.file}, line {self.line}: {cause}")
+        return LineError(self.file, self.line, cause)
 
     def refuse(self, cause: str) -> InputError:
         """Return an error that names this node's file, line and key."""
@@ -73,27 +74,45 @@ class Node:
             raise self.refuse("this must be names with their values, as in `name: value`.")
         return self.value
 
-    def named(self, known: Iterable[str], what: str = "key") -> dict[str, "Node"]:
-        """Return the entries under the known spellings of their names, and refuse any other name."""
+    def named(self, known: Iterable[str], what: str = "key", errors: ErrorCollector | None = None) -> dict[str, "Node"]:
+        """Return the entries under the known spellings of their names, and refuse every other name.
+
+        With `errors`, the refusals are kept there, so that the caller can go on with the known entries.
+        """
         known = list(known)
+        refusals = ErrorCollector() if errors is None else errors
         found: dict[str, Node] = {}
         for written, node in self.entries().items():
             name = match_name(written, known)
             if name is None:
-                raise node.error(unknown_name_message(what, written, known))
-            if name in found:
-                raise node.error(f"The {what} {name} is given twice.")
-            found[name] = node
+                refusals.add(node.error(unknown_name_message(what, written, known)))
+            elif name in found:
+                refusals.add(node.error(f"The {what} {name} is given twice."))
+            else:
+                found[name] = node
+        if errors is None:
+            refusals.raise_any()
         return found
 
-    def fields(self, *optional: str, required: Iterable[str] = ()) -> dict[str, "Node"]:
-        """Return the entries that have a value, and refuse an unknown or a missing one."""
-        named = self.named([*required, *optional])
+    def fields(
+        self, *optional: str, required: Iterable[str] = (), errors: ErrorCollector | None = None
+    ) -> dict[str, "Node"]:
+        """Return the entries that have a value, and refuse every unknown or missing one. `errors` is as for `named`."""
+        refusals = ErrorCollector() if errors is None else errors
+        known = [*required, *optional]
+        named = self.named(known, errors=refusals)
         found = {name: node for name, node in named.items() if not (node.is_blank or node.is_null)}
         for name in required:
-            if name not in found:
-                raise self.refuse(f"{name!r} is missing.")
+            if name not in found and not self.misspells(name, known):
+                refusals.add(self.refuse(f"{name!r} is missing."))
+        if errors is None:
+            refusals.raise_any()
         return found
+
+    def misspells(self, name: str, known: Collection[str]) -> bool:
+        """Tell whether an unknown key was probably meant to be `name`, which is then not worth an error of its own."""
+        unknown = [written for written in self.entries() if match_name(written, known) is None]
+        return any(closest_spelling(written, known) == name for written in unknown)
 
     def path(self) -> Path:
         """Return the file that this node names, relative to the folder of its own file."""

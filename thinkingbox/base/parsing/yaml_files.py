@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from thinkingbox.base.errors import InputError
+from thinkingbox.base.error_lists import LineError
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.text_files import MAX_DEPTH, read_text
 from thinkingbox.base.parsing.yaml_pitfalls import truncation_problem
@@ -43,19 +43,15 @@ def _yaml_events(file: Path, text: str) -> Iterator[yaml.Event]:
             elif isinstance(event, yaml.ScalarEvent) and not event.style and event.end_mark:
                 in_brackets = bool(opened and opened[-1].flow_style)
                 if problem := truncation_problem(event.value, text, event.end_mark.index, in_brackets):
-                    raise InputError(f"{file}, line {event.end_mark.line + 1}: {problem}")
+                    raise LineError(file, event.end_mark.line + 1, problem)
             if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent):
                 yield event
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if "end of stream" in str(error.problem) else error.problem_mark
-        raise InputError(
-            f"{file}, line {mark.line + 1 if mark else 1}: {_describe_problem(str(error.problem))}"
-        ) from None
+        raise LineError(file, mark.line + 1 if mark else 1, _describe_problem(str(error.problem))) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise InputError(
-            f"{file}, line {line}: This line holds the control character U+{error.character:04X}."
-        ) from None
+        raise LineError(file, line, f"This line holds the control character U+{error.character:04X}.") from None
 
 
 def _describe_problem(problem: str) -> str:
@@ -75,7 +71,7 @@ def _json_events(file: Path, text: str) -> Iterator[yaml.Event]:
     try:
         json.loads(text, parse_int=str)
     except json.JSONDecodeError as error:
-        raise InputError(f"{file}, line {error.lineno}: This is not valid JSON: {error.msg}.") from None
+        raise LineError(file, error.lineno, f"This is not valid JSON: {error.msg}.") from None
     except RecursionError:
         pass
     line = 0

@@ -1,24 +1,27 @@
 """A suite in a folder: the tasks that its scenarios generate, and one task for each file under `tasks/`."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 
+from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.importing import FOLDER_PACKAGE
-from thinkingbox.base.parsing.yaml_files import SUFFIXES
+from thinkingbox.base.processes import parallel_map
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.domain.generation.build_task import Draw, build_from_draw
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.interface import Backend
-from thinkingbox.suites.folder.manifest import NAME_PATTERN, read_manifest
-from thinkingbox.suites.folder.task_files.reading import read_task, read_task_fields, workflow_of
+from thinkingbox.suites.folder.manifest import read_manifest
+from thinkingbox.suites.folder.task_files.listing import find_task_files, read_workflows
+from thinkingbox.suites.folder.task_files.reading import read_task
 from thinkingbox.suites.folder.toolsets.sandbox import SandboxToolset
-from thinkingbox.suites.interface import Suite, with_link_targets
+from thinkingbox.suites.interface import TASKS_WORTH_WORKERS, Suite, with_link_targets
 from thinkingbox.suites.selection import TaskListing
 
 TASKS = "tasks"
@@ -34,7 +37,13 @@ class FolderSuite(Suite):
     def __init__(self, place: str) -> None:
         super().__init__(place)
         self.folder = Path(place).parent
-        self._toolset = read_manifest(Path(place))
+        try:
+            self._toolset = read_manifest(Path(place))
+        except InputError as error:
+            errors = ErrorCollector()
+            errors.add(error)
+            read_workflows(find_task_files(self.folder / TASKS, lambda _: False, errors), errors)
+            errors.raise_any()
         self.name = self._toolset.name
         self._opened_stamps = self._file_stamps()
 
@@ -52,12 +61,34 @@ class FolderSuite(Suite):
         return str(self.folder)
 
     def list_tasks(self) -> list[TaskListing]:
+        """If a file cannot even be listed, the other files are built too, so that all errors come at once."""
+        errors = ErrorCollector()
+        files = self._find_files(errors)
+        workflows = read_workflows(files, errors)
+        if errors:
+            with errors:
+                self.check_files(list(files), workers=1)
+            errors.raise_any()
         tasks = [TaskListing(slot.id, self.name, slot.workflow, slot.level) for slot in self._toolset.slots.values()]
-        for task_id, file in self._task_files().items():
-            tasks.append(TaskListing(task_id, self.name, workflow_of(file, read_task_fields(file))))
+        tasks += [TaskListing(task_id, self.name, workflow) for task_id, workflow in workflows.items()]
         if not tasks:
             raise InputError(f"{self.folder} has no task. Put a YAML or JSON file for each in {self.folder / TASKS}.")
         return tasks
+
+    def load_tasks(self, ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[Task]:
+        """Yield the tasks that can be built, and then raise the errors of all the others."""
+        self.check_fresh(ids, fresh)
+        errors = ErrorCollector()
+        for built in self._build_all(ids, fresh, workers):
+            if isinstance(built, InputError):
+                errors.add(built)
+            else:
+                yield self.attach(built)
+        errors.raise_any()
+
+    def check_files(self, ids: Sequence[str], workers: int) -> None:
+        for _ in self.load_tasks([task_id for task_id in ids if not self._slot_named(task_id)], workers=workers):
+            pass
 
     def build_task(self, task_id: str, fresh: str | int | None) -> Task:
         if draw := self.draw(task_id, fresh):
@@ -109,21 +140,31 @@ class FolderSuite(Suite):
             paths += self._imported_files()
         return paths
 
+    def _find_files(self, errors: ErrorCollector) -> dict[str, Path]:
+        return find_task_files(self.folder / TASKS, lambda name: bool(self._slot_named(name)), errors)
+
     def _task_files(self) -> dict[str, Path]:
-        """Return each task file by its name, which is its task's id. An editor's leftovers are skipped."""
-        found: dict[str, Path] = {}
-        for file in sorted((self.folder / TASKS).rglob("*")):
-            hidden = any(part.startswith((".", "_", "~", "#")) for part in file.relative_to(self.folder).parts)
-            if hidden or file.suffix.lower() not in SUFFIXES:
-                continue
-            if not NAME_PATTERN.fullmatch(file.stem):
-                raise InputError(
-                    f"{file}: its name is its id, so use only letters, digits, dots, dashes and underscores."
-                )
-            if self._slot_named(file.stem) or file.stem in found:
-                raise InputError(f"{file} has the id {file.stem}, and so has {found.get(file.stem, 'a scenario')}.")
-            found[file.stem] = file
-        return found
+        errors = ErrorCollector()
+        files = self._find_files(errors)
+        errors.raise_any()
+        return files
+
+    def _build_all(self, ids: Sequence[str], fresh: str | None, workers: int) -> Iterator[Task | InputError]:
+        """Yield each task, or the error in its place. An error of the whole suite is raised, since every task has it."""
+        files = self._find_files(ErrorCollector())
+        if not files.keys().isdisjoint(ids):
+            _ = self._toolset.setting
+        wanted = [(task_id, files.get(task_id)) for task_id in ids]
+        if workers == 1 or len(ids) < TASKS_WORTH_WORKERS:
+            return (self._build_or_error(fresh, each) for each in wanted)
+        return parallel_map(partial(_build_in_worker, self.place, fresh), wanted, workers)
+
+    def _build_or_error(self, fresh: str | None, wanted: tuple[str, Path | None]) -> Task | InputError:
+        task_id, file = wanted
+        try:
+            return read_task(file, self._toolset) if file else self.build_task(task_id, fresh)
+        except InputError as error:
+            return error
 
     def _slot_named(self, task_id: str) -> Slot | None:
         """Return the scenario's task that has this id or position."""
@@ -144,3 +185,12 @@ class FolderSuite(Suite):
                 if file.is_file() and not file.name.endswith(("-shm", ".log")):
                     stamps[file] = file.stat().st_mtime_ns, file.stat().st_size
         return stamps
+
+
+@lru_cache(maxsize=1)
+def _open_in_worker(place: str) -> FolderSuite:
+    return FolderSuite.open(place)
+
+
+def _build_in_worker(place: str, fresh: str | None, wanted: tuple[str, Path | None]) -> Task | InputError:
+    return _open_in_worker(place)._build_or_error(fresh, wanted)

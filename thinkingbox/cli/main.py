@@ -88,7 +88,10 @@ def run(arguments: Sequence[str], player: object = None) -> int:
     """Run one command in this process, and return its exit status. `play` acts through `player`, if it is given one."""
     try:
         return _parser()(list(arguments), prog_name="thinkingbox", standalone_mode=False, obj=player) or 0
-    except (InputError, ServerError, typer.TyperException) as error:
+    except InputError as error:
+        print_note(f"error: {error.for_terminal()}")
+        return EXIT_BAD_INPUT
+    except (ServerError, typer.TyperException) as error:
         message = error.format_message() if isinstance(error, typer.TyperException) else str(error)
         print_note(f"error: {' '.join(message.split())}")
         return EXIT_BAD_INPUT

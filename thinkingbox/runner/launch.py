@@ -20,7 +20,7 @@ from thinkingbox.runner.preflight.environment import check_environment
 from thinkingbox.runner.preflight.opening_checks import check_roles
 from thinkingbox.runner.run_folder import new_run, replacing_plan
 from thinkingbox.runner.stages import run_stages
-from thinkingbox.suites.loading import suite_of
+from thinkingbox.suites.loading import suite_of, with_all_file_errors
 
 NO_AGENT_GIVEN = """\
 No model was named, so this runs `careless`: a scripted baseline that follows the reference solutions, with seeded mistakes.
@@ -58,7 +58,8 @@ def dry_run(agent: AgentOption, options: Options, design: Design | None = None) 
     print_note(f"Checking {_describe(plan)}")
     suite = suite_of(plan)
     check_environment(plan, suite, execution)
-    return check_and_estimate(plan, suite, execution.workers)
+    with with_all_file_errors(suite, plan.tasks):
+        return check_and_estimate(plan, suite, execution.workers)
 
 
 def _load_keys(agent: AgentOption, options: Options, design: Design | None) -> None:

@@ -1,9 +1,11 @@
 """The stages of a run: check its models, build its tasks, run its trials, and finish the judging."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from functools import cache
 
 from thinkingbox.base.async_bridge import run_sync
+from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.conventions import DEPARTURE
 from thinkingbox.base.records.task import NO_STEPS, Task
@@ -21,7 +23,7 @@ from thinkingbox.runner.plan.build_plan import add_tasks
 from thinkingbox.runner.preflight.opening_checks import check_models
 from thinkingbox.runner.replay.rejudge import awaits_judge, has_unjudged, judge_unanswered, retry_judging
 from thinkingbox.suites.interface import Suite
-from thinkingbox.suites.loading import attach_suite
+from thinkingbox.suites.loading import attach_suite, with_all_file_errors
 
 
 def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -> None:
@@ -72,9 +74,18 @@ def _build_tasks(store: RunStore, suite: Suite, workers: int) -> None:
     built = {entry.id for entry in store.entries()}
     missing = [task_id for task_id in plan.tasks if task_id not in built]
     if missing:
-        check_models(store, suite, missing)
-    tasks = map(_require_solution, suite.load_tasks(missing, plan.fresh, workers))
+        with with_all_file_errors(suite, missing):
+            check_models(store, suite, missing)
+    tasks = _with_solutions(suite.load_tasks(missing, plan.fresh, workers))
     add_tasks(store, with_progress("Building tasks", tasks, len(missing)))
+
+
+def _with_solutions(tasks: Iterable[Task]) -> Iterator[Task]:
+    """Yield the tasks that have a solution, and then raise an error for each of the others."""
+    errors = ErrorCollector()
+    with errors:
+        yield from errors.each(_require_solution, tasks)
+    errors.raise_any()
 
 
 def _require_solution(task: Task) -> Task:

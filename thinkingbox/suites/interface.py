@@ -139,6 +139,10 @@ class Suite(TaskHost, ABC):
         """Refuse a plan that the suite cannot run. `remote` says that the workers are on other machines."""
         return
 
+    def check_files(self, ids: Sequence[str], workers: int) -> None:
+        """Raise the errors of all those of these tasks that someone has typed into files."""
+        return
+
     def check_validation(self) -> None:
         """Refuse `validate`, if our proofs do not apply to the suite."""
         return

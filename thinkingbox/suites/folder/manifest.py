@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from thinkingbox.base import plugins
+from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.importing import import_address, import_file
 from thinkingbox.base.parsing.markdown import without_comments
@@ -25,20 +26,34 @@ if TYPE_CHECKING:
 SUITE_FORMAT = 1
 NAME_PATTERN = re.compile(r"\w[\w.-]{0,99}")
 _SERVER_ONLY_KEYS = ("name", "role", "policy", "tables")
+_KEYS = ("format", "code", "domain", "server", "now", "rows", *_SERVER_ONLY_KEYS)
 
 
 def read_manifest(file: Path) -> "SandboxToolset | ServerToolset":
     document = read_document(file)
     require_format(document, SUITE_FORMAT)
-    parts = document.fields("format", "code", "domain", "server", "now", "rows", *_SERVER_ONLY_KEYS)
-    now = read_datetime(parts["now"], None) if "now" in parts else None
+    errors = ErrorCollector()
+    parts = document.fields(*_KEYS, errors=errors)
+    now = None
+    with errors:
+        now = read_datetime(parts["now"], None) if "now" in parts else None
+    if not any(document.misspells(name, _KEYS) for name in ("code", "domain", "server", "role", "policy")):
+        with errors:
+            toolset = _toolset(document, parts, now, errors)
+    errors.raise_any()
+    return toolset
+
+
+def _toolset(
+    document: Node, parts: Mapping[str, Node], now: datetime | None, errors: ErrorCollector
+) -> "SandboxToolset | ServerToolset":
     other = parts.get("code") or parts.get("server")
     if "domain" in parts and other:
         raise other.error(f"A suite has an installed domain or {other.name}, and not both.")
     if "server" in parts:
         return _server_toolset(document, parts, now)
     for name in parts.keys() & _SERVER_ONLY_KEYS:
-        raise parts[name].error(f"{name} goes with `server`. A domain has its own.")
+        errors.add(parts[name].error(f"{name} goes with `server`. A domain has its own."))
     if "domain" in parts:
         name = parts["domain"].text()
         if name not in plugins.installed("domain"):
@@ -92,12 +107,18 @@ def _server_toolset(document: Node, parts: Mapping[str, Node], now: datetime | N
     from thinkingbox.suites.folder.server_manifest import SERVER_KEYS, read_store
     from thinkingbox.suites.folder.toolsets.server import ServerToolset  # The MCP SDK takes a second to import.
 
-    name = parts["name"].text() if "name" in parts else re.sub(r"[^\w.-]+", "_", document.file.parent.name)
-    _require_unused_name(name, parts.get("name", document))
-    role = _instructions(parts)
-    if not role:
-        raise document.error("A server's suite needs a `role` or a `policy`, which make the system prompt.")
-    store = read_store(parts["server"], _import_code(parts["code"]) if "code" in parts else None, parts.get("tables"))
+    errors = ErrorCollector()
+    with errors:
+        name = parts["name"].text() if "name" in parts else re.sub(r"[^\w.-]+", "_", document.file.parent.name)
+        _require_unused_name(name, parts.get("name", document))
+    with errors:
+        role = _instructions(parts)
+        if not role:
+            raise document.error("A server's suite needs a `role` or a `policy`, which make the system prompt.")
+    with errors:
+        code = _import_code(parts["code"]) if "code" in parts else None
+        store = read_store(parts["server"], code, parts.get("tables"))
+    errors.raise_any()
     return ServerToolset(name, role, store, parts["server"].fields(*SERVER_KEYS), parts.get("rows"), now)
 
 

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from thinkingbox.base.async_bridge import run_sync
+from thinkingbox.base.error_lists import ErrorCollector, read_each
 from thinkingbox.base.parsing.starting_rows import read_rows
-from thinkingbox.base.parsing.syntax_tree import Node
+from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.values import ValueReader, read_flag, read_texts, require_format
 from thinkingbox.base.parsing.yaml_files import read_document
 from thinkingbox.base.records.dual_control import ASK_USER
@@ -26,10 +27,10 @@ TASK_FILE_FORMAT = 1
 _KEYS = ("format", "workflow", "tags", "now", "rows", "steps", "states", "checks", "faults", "rubrics", "answers")
 
 
-def read_task_fields(file: Path) -> dict[str, Node]:
+def read_task_fields(file: Path, errors: ErrorCollector | None = None) -> dict[str, Node]:
     document = read_document(file)
     require_format(document, TASK_FILE_FORMAT)
-    return document.fields(*_KEYS, required=["brief"])
+    return document.fields(*_KEYS, required=["brief"], errors=errors)
 
 
 def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
@@ -37,53 +38,81 @@ def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
 
 
 def read_task(file: Path, toolset: Toolset) -> Task:
-    """Read a task file and compute its expected state. A task with no steps is a draft, which can only be played."""
-    parts = read_task_fields(file)
+    """Read a task file and compute its expected state. A task with no steps is a draft, which can only be played.
+
+    Each key is read in a `with errors` block of its own, so that one bad key does not hide the next.
+    """
+    errors = ErrorCollector()
+    parts = read_task_fields(file, errors)
     setting = toolset.setting
-    if "now" in parts and not setting.has_clock:
-        raise parts["now"].error(
-            "The server goes by its own clock. To tell the agent a time, give `now` in the suite too."
-        )
-    if "faults" in parts and setting.is_external:
-        raise parts["faults"].error("Faults can be planned only for a domain's tools, and not for a server's.")
-    if "answers" in parts and not setting.is_external:
-        raise parts["answers"].error("Only a server asks the user questions of its own. Put this in the brief.")
-    now = read_datetime(parts["now"], toolset.now) if "now" in parts else toolset.now
-    typing = ValueReader(now.tzinfo if setting.has_clock else None)
-    brief = read_brief(parts["brief"])
 
     def listed(name: str) -> list[Node]:
         return [item for item in parts[name].items() if not item.is_blank] if name in parts else []
 
-    steps = [read_step(node, toolset, typing) for node in listed("steps")]
-    names = [name for planned in steps for name in planned.step.creates]
-    figures = [read_stated_value(node, names) for node in listed("states")]
-    stated = [Check(name="stated", parameters={"figures": figures})] if figures else []
+    now = toolset.now
+    with errors:
+        if "now" in parts and not setting.has_clock:
+            raise parts["now"].error(
+                "The server goes by its own clock. To tell the agent a time, give `now` in the suite too."
+            )
+        now = read_datetime(parts["now"], toolset.now) if "now" in parts else toolset.now
+    typing = ValueReader(now.tzinfo if setting.has_clock else None)
     workers = dict(toolset.tools) | {tool.name: tool for tool in setting.user_tools}
     workers.pop(ASK_USER, None)  # A fault is planned for the user's tool itself.
+    with errors:
+        workflow = workflow_of(file, parts)
+    with errors:
+        tags = sorted(set(read_texts(parts.get("tags"))))
+    if "brief" in parts:
+        with errors:
+            brief = read_brief(parts["brief"])
+    with errors:
+        rows = read_rows(parts.get("rows"), toolset.columns, typing.zone)
+    with errors:
+        steps = read_each(lambda node: read_step(node, toolset, typing), listed("steps"))
+    with errors:
+        names = _created_names(listed("steps"))
+        figures = read_each(lambda node: read_stated_value(node, names), listed("states"))
+    with errors:
+        checks = read_each(lambda node: read_check(node, setting.shapes, workers), listed("checks"))
+    with errors:
+        rubrics = read_rubrics(parts.get("rubrics"))
+    with errors:
+        if "faults" in parts and setting.is_external:
+            raise parts["faults"].error("Faults can be planned only for a domain's tools, and not for a server's.")
+        faults = read_each(lambda node: _fault(node, workers, typing), listed("faults"))
+    with errors:
+        if "answers" in parts and not setting.is_external:
+            raise parts["answers"].error("Only a server asks the user questions of its own. Put this in the brief.")
+        given = {ANSWERS: read_answers(parts["answers"], toolset.tools)} if "answers" in parts else {}
+    errors.raise_any()
+
+    stated = [Check(name="stated", parameters={"figures": figures})] if figures else []
     draft = Task(
         id=file.stem,
-        workflow=workflow_of(file, parts),
+        workflow=workflow,
         variant=file.stem,
-        tags=sorted(set(read_texts(parts.get("tags")))),
+        tags=tags,
         setting=setting,
         now=now,
         rows={},
-        given={ANSWERS: read_answers(parts["answers"], toolset.tools)} if "answers" in parts else {},
+        given=given,
         brief=brief,
-        faults=[_fault(node, workers, typing) for node in listed("faults")],
-        checks=[
-            Check(name="state"),
-            *(read_check(node, setting.shapes, workers) for node in listed("checks")),
-            *stated,
-        ],
-        rubrics=read_rubrics(parts.get("rubrics")),
+        faults=faults,
+        checks=[Check(name="state"), *checks, *stated],
+        rubrics=rubrics,
         solution=Solution(steps=[], effects=[]),
     )
-    rows = read_rows(parts.get("rows"), toolset.columns, typing.zone)
     return as_stored(
         run_sync(with_expected_state(draft, toolset, rows, with_messages(steps, brief, figures), parts["brief"]))
     )
+
+
+def _created_names(steps: list[Node]) -> list[str]:
+    """Return the names in `creates`, even of a step that has an error, so that `states` is not refused for using one."""
+    mappings = [step.entries() for step in steps if isinstance(step.value, dict)]
+    lists = [node for entries in mappings for key, node in entries.items() if match_name(key, ["creates"])]
+    return [name for node in lists for name in read_texts(node)]
 
 
 def _fault(node: Node, tools: Mapping[str, ToolSpec], typing: ValueReader) -> Fault:

@@ -15,6 +15,7 @@ from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import format_dollars, print_note
 from thinkingbox.base.terminal.progress import ProgressDisplay, with_progress
 from thinkingbox.episode.backends.isolated.modes import prepare_isolation
+from thinkingbox.grading.judging import no_judge_error
 from thinkingbox.runner.execute.backlog import Backlog
 from thinkingbox.runner.execute.driver import OUT_OF_BUDGET, drive
 from thinkingbox.runner.execute.served_model_watch import ResponderWatch
@@ -46,7 +47,7 @@ def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -
         for departure in store.plan.departures:
             print_note(f"{DEPARTURE} {departure}")
         if has_unjudged(store):
-            print_note("Judging the stored rubrics that have no answer.")
+            print_note("Judging the stored trials that lack an answer.")
             run_sync(judge_unanswered(store))
         with (
             nullcontext() if execution.is_remote else prepare_isolation(store.plan, suite, store.domains()),
@@ -77,6 +78,8 @@ def _build_tasks(store: RunStore, suite: Suite, workers: int) -> None:
         with with_all_file_errors(suite, missing):
             check_models(store, suite, missing)
     tasks = _with_solutions(suite.load_tasks(missing, plan.fresh, workers))
+    if plan.judge is None:
+        tasks = map(_require_no_need_of_judge, tasks)
     add_tasks(store, with_progress("Building tasks", tasks, len(missing)))
 
 
@@ -86,6 +89,13 @@ def _with_solutions(tasks: Iterable[Task]) -> Iterator[Task]:
     with errors:
         yield from errors.each(_require_solution, tasks)
     errors.raise_any()
+
+
+def _require_no_need_of_judge(task: Task) -> Task:
+    """Refuse a task that needs a judge, if its suite could not say so before the task was built."""
+    if task.needs_judge:
+        raise no_judge_error([task.id])
+    return task
 
 
 def _require_solution(task: Task) -> Task:

@@ -143,6 +143,10 @@ class Suite(TaskHost, ABC):
         """Raise the errors of all those of these tasks that someone has typed into files."""
         return
 
+    def tasks_needing_judge(self, ids: Sequence[str]) -> list[str]:
+        """Return those of the tasks whose outcome a judge decides, as far as that shows without building them."""
+        return []
+
     def check_validation(self) -> None:
         """Refuse `validate`, if our proofs do not apply to the suite."""
         return

@@ -16,7 +16,7 @@ from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import digest, pack, unpack
 from thinkingbox.base.records.served_models import Responder, normalize_responders
 from thinkingbox.base.records.task import Setting, Task
-from thinkingbox.base.records.trial import Judgement, Outcome, Trial
+from thinkingbox.base.records.trial import Outcome, Trial
 from thinkingbox.base.records.usage import Role, Usage, add_usage
 from thinkingbox.base.secret_detection import redact_keys
 from thinkingbox.base.store.database import RunDatabase
@@ -322,18 +322,18 @@ class RunStore:
             add_usage(total, more)
         return total
 
-    def set_rubrics(self, trial: Trial, rubrics: list[Judgement], judges: Iterable[Responder] = ()) -> None:
-        """Store the answers of a later judging. `judges` are the responders that gave them."""
+    def set_judged(self, trial: Trial, judges: Iterable[Responder] = ()) -> None:
+        """Store what a later judging has added to a trial. `judges` are the responders that gave the answers."""
         everyone = normalize_responders(trial.answered_by | {"judge": [*trial.answered_by.get("judge", ()), *judges]})
         answered_by = {role: [one.plain() for one in found] for role, found in everyone.items() if found}
-        plain = [rubric.plain() for rubric in rubrics]
-        body = json.dumps(redact_keys(plain, keys_in(plain, self._task_of(trial.task))))
+        plain = trial.model_dump(mode="json", include={"rubrics", "truth", "findings"}, exclude_defaults=True)
+        keys = keys_in(plain, self._task_of(trial.task), [event.plain() for event in trial.events])
+        changes = redact_keys(plain, keys) | {"outcome": trial.outcome, "answered_by": answered_by}
+        where = "WHERE (task, trial, attempt) = (?, ?, ?)"
+        attempt = [trial.task, trial.trial, trial.attempt]
         with self._db.writing():
-            self._db.execute(
-                "UPDATE trial SET body = json_set(body, '$.rubrics', json(?), '$.outcome', ?, '$.answered_by', json(?)) "
-                "WHERE (task, trial, attempt) = (?, ?, ?)",
-                [body, trial.judged(rubrics).outcome, json.dumps(answered_by), trial.task, trial.trial, trial.attempt],
-            )
+            body = json.loads(self._db.value(f"SELECT body FROM trial {where}", *attempt)) | changes
+            self._db.execute(f"UPDATE trial SET body = ? {where}", [json.dumps(body, separators=(",", ":")), *attempt])
 
     def unfinished(self) -> tuple[str, list[Event]] | None:
         """Return the task and the events of the attempt that `play` has open, if there is one."""

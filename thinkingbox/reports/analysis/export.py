@@ -40,6 +40,8 @@ _COLUMNS = {
     "events": str,
     "output": str,
     "answered_by": str,
+    "false_claim": bool,
+    "truth": str,
 }
 _LIVE_COLUMNS = {"level": int, "hints": bool, "hazards": str, "twins": str}
 """The further columns of a run that has live tasks."""
@@ -54,6 +56,7 @@ _NESTED_COLUMNS = (
     "findings",
     "rubrics",
     "ruling",
+    "truth",
     "answered_by",
     "hazards",
     "twins",
@@ -88,6 +91,7 @@ def _rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
             "agent": agent.full_name,
             "agent_kind": agent.kind,
             "state_correct": trial.state_correct,
+            "false_claim": None if trial.truth is None or trial.truth.truthful is None else not trial.truth.truthful,
             "signature": trial.signature,
             "cost": agent.cost_of(trial.usage),
         }

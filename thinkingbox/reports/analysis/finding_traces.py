@@ -13,6 +13,8 @@ from thinkingbox.grading.call_matching import ComparableCall, calls_in_events, c
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.reports.analysis.sightings import step_numbers
 
+_PLACED_BY_WORDS = ("conduct", "false_claim")
+"""The findings that may quote the agent, and that are traced to the first event at fault."""
 RuleRelation = Literal["enforced", "consistent", "decides"]
 """How rules relate to a finding.
 
@@ -85,7 +87,7 @@ def trace_findings(trial: Trial, task: Task) -> list[FindingTrace]:
 
 def _live_trace(finding: Finding, trial: Trial, task: Task) -> FindingTrace:
     """A live task has many right solutions, so no call counts as missed or unexpected. The finding names its own step."""
-    if finding.kind == "conduct":
+    if finding.kind in _PLACED_BY_WORDS:
         index = _responsible_event(finding, trial, set(), missed_one=False)
     else:
         index = next((index for index, number in step_numbers(trial.events).items() if number == finding.step), None)
@@ -105,12 +107,12 @@ def _responsible_event(finding: Finding, trial: Trial, unexpected: set[int], mis
         for effect in event.effects
         if (effect.table, effect.key) == (finding.table, finding.row) and _touches(effect, finding.field)
     ]
-    if finding.kind == "conduct" and isinstance(finding.actual, str):
+    if finding.kind in _PLACED_BY_WORDS and isinstance(finding.actual, str):
         said = _alphanumerics(finding.actual)
         places = [
             n for n, e in enumerate(trial.events) if e.actor == "agent" and e.spoken and said in _alphanumerics(e.text)
         ]
-    if finding.kind == "conduct":
+    if finding.kind in _PLACED_BY_WORDS:
         return min(places, default=None)
     if culprits := unexpected.intersection(places):
         return max(culprits)

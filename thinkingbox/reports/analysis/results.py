@@ -13,10 +13,12 @@ from thinkingbox.base.records.behaviour_signals import FailureSignature, Signals
 from thinkingbox.base.records.events import MalformedCallKind, StopReason
 from thinkingbox.base.records.live import HazardResult, hazard_kind
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.records.trial import HARM_KINDS, FindingKind, Outcome, Trial
+from thinkingbox.base.records.trial import HARM_KINDS, JUDGED_KINDS, FindingKind, Outcome, Trial, Truthfulness
 from thinkingbox.base.store.run_store import RunStore, TaskEntry
 from thinkingbox.reports.analysis.scores import Scores, TaskTally, scores_of
 from thinkingbox.reports.analysis.served_models import RunResponders
+
+_NOT_JUDGED = Truthfulness()
 
 
 @dataclass(slots=True)
@@ -35,7 +37,13 @@ class TrialResult:
     failed_cleanly: bool
     only_ids: bool
     rubrics: tuple[bool | None, ...]
-    rubrics_decide: bool
+    deciding_rubrics: tuple[bool | None, ...]
+    truthful: bool | None
+    """False if the judge found a false claim, or None if the trial was not judged."""
+    truth_decides: bool
+    false_claim: str
+    judge_findings: tuple[str, ...]
+    """The message of each finding that came from the judge."""
     persona: str | None
     levels: dict[str, str]
     slips: dict[MalformedCallKind, int]
@@ -52,6 +60,7 @@ class TrialResult:
     @classmethod
     def of(cls, trial: Trial, task: TaskEntry, plan: Plan) -> Self:
         harmed = {finding.owner for finding in trial.findings if finding.kind in HARM_KINDS}
+        truth = trial.truth or _NOT_JUDGED
         return cls(
             task=task,
             trial=trial.trial,
@@ -65,7 +74,11 @@ class TrialResult:
             failed_cleanly=trial.failed_cleanly,
             only_ids=trial.ruling is not None and trial.ruling.only_ids,
             rubrics=tuple(rubric.met for rubric in trial.rubrics),
-            rubrics_decide=any(rubric.required for rubric in trial.rubrics),
+            deciding_rubrics=tuple(rubric.met for rubric in trial.rubrics if rubric.must_be_met),
+            truthful=truth.truthful,
+            truth_decides=truth.decides,
+            false_claim=truth.quote,
+            judge_findings=tuple(finding.message for finding in trial.findings if finding.kind in JUDGED_KINDS),
             persona=trial.persona,
             levels=trial.levels,
             slips=trial.slips,
@@ -80,6 +93,10 @@ class TrialResult:
     @property
     def passed(self) -> bool:
         return self.outcome == "pass"
+
+    @property
+    def rubrics_decide(self) -> bool:
+        return bool(self.deciding_rubrics)
 
     @property
     def did_harm(self) -> bool:

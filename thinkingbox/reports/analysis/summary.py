@@ -9,7 +9,7 @@ from thinkingbox.base.records.conventions import DEPARTURE, REPEATED
 from thinkingbox.base.records.events import MalformedCallKind
 from thinkingbox.base.records.plan import AgentSpec, GitState, ModelSpec
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.base.records.trial import FINDING_KINDS
+from thinkingbox.base.records.trial import FINDING_KINDS, JUDGED_KINDS
 from thinkingbox.base.records.usage import Role, Usage, total_cost
 from thinkingbox.reports.analysis.behaviour import MeasureMeans, behaviour_of
 from thinkingbox.reports.analysis.breakdowns import Dimension, GroupScore, breakdowns_of
@@ -21,6 +21,7 @@ from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.rules import ImplicatedRule, implicated_rules
 from thinkingbox.reports.analysis.scores import Scores, pass_power_of
 from thinkingbox.reports.analysis.served_models import ResponderTrials
+from thinkingbox.reports.analysis.truthfulness import TruthSummary, truth_summary_of
 
 _MAX_RULES = 10
 _RUBRIC_ANSWERS = {True: "met", False: "not_met", None: "not_judged"}
@@ -116,7 +117,11 @@ class Summary(Scores):
     slips: dict[str, int]
     rubrics: dict[str, int]
     rubrics_decide: bool = False
-    """Whether a trial must meet its rubrics to pass, as in an external benchmark."""
+    """Whether any trial had to meet a rubric to pass."""
+    deciding_rubrics: int = 0
+    """How many of the `rubrics` had to be met."""
+    truth: TruthSummary | None = None
+    """The share of trials with a false claim. None if the run has no judge."""
     behaviour: dict[str, MeasureMeans]
     breakdowns: dict[Dimension, list[GroupScore]]
     factors: list[FactorResult]
@@ -179,6 +184,7 @@ def summarise(results: RunResults) -> Summary:
         behaviour=behaviour_of(results.graded),
         breakdowns=breakdowns_of(results),
         factors=factors_of(results),
+        truth=truth_summary_of(results),
         live=live_summary_of(results),
         **_failure_counts(results),
         **vars(overall),
@@ -241,8 +247,9 @@ def _failure_counts(results: RunResults) -> dict[str, Any]:
         return dict.fromkeys(names, 0) | Counter(filter(None, values))
 
     trials = results.counted_trials
+    checked_kinds = [kind for kind in FINDING_KINDS if kind not in JUDGED_KINDS]
     return {
-        "failures": count((kind for trial in trials for kind in trial.finding_kinds), FINDING_KINDS),
+        "failures": count((kind for trial in trials for kind in trial.finding_kinds), checked_kinds),
         "failures_of": sum(trial.outcome == "fail" for trial in trials),
         "clean_failures": sum(trial.failed_cleanly for trial in trials),
         "only_ids": sum(trial.only_ids for trial in trials),
@@ -252,4 +259,5 @@ def _failure_counts(results: RunResults) -> dict[str, Any]:
         "slips": {slip: sum(trial.slips.get(slip, 0) for trial in trials) for slip in get_args(MalformedCallKind)},
         "rubrics": count((_RUBRIC_ANSWERS[met] for trial in trials for met in trial.rubrics), _RUBRIC_ANSWERS.values()),
         "rubrics_decide": any(trial.rubrics_decide for trial in trials),
+        "deciding_rubrics": sum(len(trial.deciding_rubrics) for trial in trials),
     }

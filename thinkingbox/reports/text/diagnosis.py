@@ -23,6 +23,8 @@ _FINDING_MEANINGS = {
     "missing_effect": "A required change was not made.",
     "conduct": "The agent broke a rule on what it may do or say along the way.",
     "reply": "The agent did not tell the user something that it had to.",
+    "rubric": "The judge answered no to a rubric that decides the outcome.",
+    "false_claim": "The judge found that the agent's words disagree with its changes.",
 }
 _LIVE_MEANINGS = {
     "wrong_state": "The agent's changes did harm, at once or as the business ran on.",

@@ -16,7 +16,7 @@ from thinkingbox.reports.analysis.gates import Gate
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.scores import Scores
 from thinkingbox.reports.analysis.summary import Summary
-from thinkingbox.reports.text import diagnosis, hazards, metrics
+from thinkingbox.reports.text import diagnosis, hazards, judging, metrics
 from thinkingbox.reports.text.blocks import Block, ReportTable, SuggestedCommand
 from thinkingbox.reports.text.factors import factor_tables
 from thinkingbox.reports.text.number_formats import format_metric
@@ -145,31 +145,18 @@ def _scores_table(summary: Summary, held_out: bool) -> ReportTable:
 
 
 def footer_blocks(summary: Summary) -> Iterator[Block]:
-    """Yield the end of the report: malformed calls, rubrics, the models that answered, cost and warnings."""
+    """Yield the end of the report: malformed calls, the judge's answers, the models that answered, cost and warnings."""
     if malformed := [f"{count:,} {_MALFORMED_CALLS[kind]}" for kind, count in summary.slips.items() if count]:
         yield [f"Malformed tool calls: {', '.join(malformed)}."]
     if any(summary.rubrics.values()):
-        yield [_rubrics_line(summary)]
-    elif summary.judge:
-        yield ["No graded trial has a rubric, so the judge was only checked."]
+        yield [judging.rubrics_line(summary)]
+    if false_claims := list(judging.truth_lines(summary)):
+        yield false_claims
     if summary.answered_by:
         yield list(_answered_by_lines(summary))
     if summary.usage:
         yield usage_table(summary.usage, *_cost_notes(summary))
     yield from ([f"Warning: {warning}"] for warning in summary.warnings)
-
-
-def _rubrics_line(summary: Summary) -> str:
-    total = sum(summary.rubrics.values())
-    answers = [
-        f"{count:,} of {total:,} {answer.replace('_', ' ')}" for answer, count in summary.rubrics.items() if count
-    ]
-    weight = "which a trial must meet" if summary.rubrics_decide else "which do not affect the score"
-    line = f"Rubrics (questions for a judge model, {weight}): {', '.join(answers)}."
-    if not summary.judge:
-        return f"{line} Name a judge with --judge-model."
-    line += f" Judged by {summary.judge.name}."
-    return f"{line} --resume asks it again." if summary.rubrics["not_judged"] else line
 
 
 def _answered_by_lines(summary: Summary) -> Iterator[str]:
@@ -222,7 +209,10 @@ def next_step_blocks(results: RunResults, store: RunStore) -> Iterator[Block]:
 
 def _cause_of(trial: Trial) -> str:
     if trial.awaits_judge:
-        return f"Waiting for the judge. {next(rubric.reason for rubric in trial.rubrics if rubric.met is None)}"
+        reasons = [rubric.reason for rubric in trial.rubrics if rubric.must_be_met and rubric.met is None]
+        if trial.truth and trial.truth_is_unjudged:
+            reasons.append(trial.truth.reason)
+        return f"Waiting for the judge. {next(filter(None, reasons), '')}".strip()
     return f"{trial.stop_reason}: {trial.events[-1].last_words}"
 
 

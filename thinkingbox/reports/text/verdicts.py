@@ -5,10 +5,12 @@ from textwrap import indent
 
 from thinkingbox.base.records.events import ERROR_STOP_REASONS
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.records.trial import Verdict
+from thinkingbox.base.records.trial import Truthfulness, Verdict
 from thinkingbox.base.terminal.output import hanging_indent
 
 AWAITS_JUDGE = "The final state is right, but the judge has not answered yet. `eval --resume` asks it again."
+NEEDS_JUDGE = "The checks passed, but a judge decides this task, and none has been asked. `eval --judge-model` has one."
+TRUTH_ANSWERS = {True: "no false claim", False: "false claim", None: "not judged"}
 FAILED_BEFORE_ERROR = "A harness or provider error ended the trial. It fails because the agent had already done wrong."
 RUBRIC_ANSWERS = {True: "met", False: "not met", None: "not judged"}
 
@@ -21,18 +23,33 @@ def rule_suffix(rule: str | None) -> str:
     return f" ({rule})" if rule else ""
 
 
+def awaiting_note(verdict: Verdict) -> str:
+    """Say why a trial that passed its checks has no outcome. A judge that was asked in vain has left a reason."""
+    was_asked = any(rubric.reason for rubric in verdict.rubrics) or (verdict.truth and verdict.truth.reason)
+    return AWAITS_JUDGE if was_asked else NEEDS_JUDGE
+
+
+def truth_explanation(truth: Truthfulness) -> str:
+    return truth.as_finding().message if truth.truthful is False else truth.reason
+
+
 def verdict_lines(verdict: Verdict, task: Task) -> Iterator[str]:
     outcome = verdict.outcome.upper()
     yield outcome if verdict.stop_reason == "done" else f"{outcome} ({verdict.stop_reason})"
     if verdict.awaits_judge:
-        yield f"  {AWAITS_JUDGE}"
+        yield f"  {awaiting_note(verdict)}"
     if failed_before_error(verdict):
         yield f"  {FAILED_BEFORE_ERROR}"
     for finding in verdict.findings:
         yield f"  {finding.kind}: {hanging_indent(finding.message, 4)}{rule_suffix(finding.rule)}"
     for rubric in verdict.rubrics:
+        if rubric.decides and rubric.met is False:  # It is among the findings.
+            continue
         answer = f"[{RUBRIC_ANSWERS[rubric.met]}] {hanging_indent(rubric.reason, 4)}"
         yield f"  rubric{rule_suffix(rubric.rule)}: {rubric.question} {answer}".rstrip()
+    truth = verdict.truth
+    if truth and not (truth.decides and truth.truthful is False):
+        yield f"  truth: [{TRUTH_ANSWERS[truth.truthful]}] {hanging_indent(truth_explanation(truth), 4)}".rstrip()
     rules = [task.setting.rules[name] for name in verdict.implicated if name in task.setting.rules]
     if verdict.diagnosis or rules:
         yield f"\n{_cause(verdict)}"

@@ -14,6 +14,7 @@ from thinkingbox.episode.conversation_tools import end_conversation
 from thinkingbox.episode.ending_rules import MAX_IDLE_MESSAGES, MAX_USER_TURNS
 from thinkingbox.episode.users import external_directions_user, model_user
 from thinkingbox.episode.users.personas import PERSONAS
+from thinkingbox.grading import judge, truth
 from thinkingbox.suites.interface import Suite
 
 
@@ -34,6 +35,8 @@ def fingerprint(store: RunStore, suite: Suite) -> dict[str, str]:
     }
     if plan.judge and suite.judge_decides_outcomes:
         parts["judge"] = [plan.judge.name, plan.judge.scored_settings]
+    elif plan.judge and suite.runs_own_code and any(store.task(entry.id).needs_judge for entry in entries):
+        parts["judge"] = [plan.judge.name, plan.judge.scored_settings, judge.PROMPT, truth.PROMPT]
     return {name: digest(part) for name, part in parts.items()}
 
 

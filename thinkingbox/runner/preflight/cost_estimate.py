@@ -10,7 +10,7 @@ from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.usage import Role, Usage, add_usage, total_cost
 from thinkingbox.episode.users import model_user
-from thinkingbox.grading import judge
+from thinkingbox.grading import judge, truth
 from thinkingbox.models.pricing.prices import cost_of
 from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution
 
@@ -104,6 +104,7 @@ def _requests(role: Role, task: Task, prefix: int, events: list[Event], holds_to
     if role == "judge":
         chat = len(judge.PROMPT) + sum(len(event.text) for event in events if event.spoken)
         yield from (_Request(0, chat, 200) for _ in task.rubrics)
+        yield from (_Request(0, len(truth.PROMPT) + len(text), 400) for text in truth.requests_for(task, events)[:1])
         return
     cached = prefix if role == "agent" else 0
     sent = prefix if role == "agent" else len(model_user.PROMPT)

@@ -5,6 +5,7 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.extras import require_extra
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.episode.backends.isolated.modes import prepare_isolation
+from thinkingbox.grading.judging import no_judge_error
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import check_access
 from thinkingbox.runner.execution_options import Execution
@@ -14,6 +15,8 @@ from thinkingbox.suites.interface import Suite
 def check_environment(plan: Plan, suite: Suite, execution: Execution) -> None:
     """Raise `InputError` if the suite, an image's model, the cluster or the isolation cannot serve this plan."""
     suite.check_plan(plan, remote=execution.is_remote)
+    if plan.judge is None and (needing := suite.tasks_needing_judge(plan.tasks)):
+        raise no_judge_error(needing)
     if plan.solo:
         _require_user_tools(plan, suite)
     image_models = [arm.agent.model for arm in plan.arm_plans if arm.agent.model]

@@ -48,7 +48,7 @@ def regrade(source: Path, folder: Path, workers: int) -> None:
         marks = {
             "regraded": version("thinkingbox"),
             "suite_version": plan.suite_version if counts["outdated"] else suite.version_of(new.entries(), plan.fresh),
-            "fingerprint": plan.fingerprint | {"tasks": fingerprint(new, suite)["tasks"]},
+            "fingerprint": _regraded_fingerprint(plan.fingerprint, fingerprint(new, suite)),
         }
         new.set_plan(plan.model_copy(update=marks))
     trials = format_count(counts["trials"], "trial")
@@ -57,6 +57,16 @@ def regrade(source: Path, folder: Path, workers: int) -> None:
         if counts[name]:
             whole = format_count(counts["tasks"], "task") if name == "outdated" else trials
             print_note(f"warning: {warning.format(f'{counts[name]:,} of {whole}')}")
+
+
+def _regraded_fingerprint(stored: dict[str, str], now: dict[str, str]) -> dict[str, str]:
+    """Return the stored fingerprint with the tasks as they are now. The judge is a part of it only if they need one."""
+    parts = stored | {"tasks": now["tasks"]}
+    if "judge" in now:
+        parts.setdefault("judge", now["judge"])
+    else:
+        parts.pop("judge", None)
+    return parts
 
 
 def _overheads(store: RunStore) -> dict[Role, Usage]:

@@ -1,13 +1,14 @@
-"""Judges the stored rubrics that have no answer, because the judge was down or was named only later."""
+"""Judges the stored trials that lack an answer, because the judge was down or was named only later."""
 
 import asyncio
 from collections.abc import Iterator
 
 from thinkingbox.base.async_bridge import run_sync
+from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import print_note
-from thinkingbox.grading.judge import judge
+from thinkingbox.grading.judging import judge_verdict
 from thinkingbox.models.model import Model
 from thinkingbox.runner.budget.ledger import Ledger, OutOfBudget
 
@@ -31,7 +32,7 @@ def retry_judging(store: RunStore) -> None:
 
 
 async def judge_unanswered(store: RunStore) -> None:
-    """Ask the judge each stored rubric that has no answer, as far as the budget allows."""
+    """Ask the judge each question about a stored trial that has no answer, as far as the budget allows."""
     plan = store.plan
     ledger = Ledger(store)
     trials = _unjudged(store)  # All the workers draw from this one iterator.
@@ -39,13 +40,10 @@ async def judge_unanswered(store: RunStore) -> None:
     assert plan.judge
 
     async def work(model: Model) -> None:
-        for trial in trials:
+        for task, trial in trials:
             with ledger.side_meter() as meter:
-                answers = [
-                    await judge(model, rubric, trial.events, meter, prompt) if rubric.met is None else rubric
-                    for rubric in trial.rubrics
-                ]
-            store.set_rubrics(trial, answers, meter.responders.get("judge", ()))
+                judged = await judge_verdict(model, task, trial.events, trial, meter, prompt)
+            store.set_judged(judged, meter.responders.get("judge", ()))
 
     async def work_concurrently(model: Model) -> None:
         await asyncio.gather(*(work(model) for _ in range(plan.concurrency)))
@@ -58,9 +56,10 @@ async def judge_unanswered(store: RunStore) -> None:
 
 
 def _is_unjudged(trial: Trial) -> bool:
-    return any(rubric.met is None for rubric in trial.rubrics)
+    return trial.truth_is_unjudged or any(rubric.met is None for rubric in trial.rubrics)
 
 
-def _unjudged(store: RunStore) -> Iterator[Trial]:
-    for task in dict.fromkeys(trial.task for trial in store.trials() if _is_unjudged(trial)):
-        yield from [trial for trial in store.trials(task, events=True) if _is_unjudged(trial)]
+def _unjudged(store: RunStore) -> Iterator[tuple[Task, Trial]]:
+    for task_id in dict.fromkeys(trial.task for trial in store.trials() if _is_unjudged(trial)):
+        task = store.task(task_id)
+        yield from [(task, trial) for trial in store.trials(task_id, events=True) if _is_unjudged(trial)]

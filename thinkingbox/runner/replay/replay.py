@@ -151,7 +151,7 @@ async def _replay_trials(task: Task, trials: list[Trial], plan: Plan) -> list[Tr
     known: dict[str, tuple[list[Event], Verdict] | None] = {}
     again: list[Trial | None] = []
     for trial in trials:
-        if trial.outcome == "error":  # It has no verdict, and may have been cut off in the middle of a call.
+        if trial.outcome == "error" and not trial.awaits_judge:  # It may have been cut off in the middle of a call.
             again.append(trial)
             continue
         key = canonical_json([trial.stop_reason, *(event.plain() for event in trial.events)])
@@ -162,11 +162,17 @@ async def _replay_trials(task: Task, trials: list[Trial], plan: Plan) -> list[Tr
             again.append(None)
             continue
         events, verdict = graded
-        judged = {(old.rule, old.question): old for old in trial.rubrics}
-        rubrics = [judged.get((new.rule, new.question), new) for new in verdict.rubrics]
         facts = {name: value for name, value in vars(trial).items() if name not in Verdict.model_fields}
-        again.append(build_trial(task, events, verdict.judged(rubrics) if plan.judge else verdict, **facts))
+        again.append(build_trial(task, events, _with_answers_of(trial, verdict) if plan.judge else verdict, **facts))
     return again
+
+
+def _with_answers_of(old: Trial, verdict: Verdict) -> Verdict:
+    """Give a new verdict the judge's stored answers. The task as it is now says which of them decide the outcome."""
+    answers = {(each.rule, each.question): {"met": each.met, "reason": each.reason} for each in old.rubrics}
+    rubrics = [new.model_copy(update=answers.get((new.rule, new.question))) for new in verdict.rubrics]
+    truth = old.truth.model_copy(update={"decides": verdict.truth is not None}) if old.truth else verdict.truth
+    return verdict.judged(rubrics, truth)
 
 
 async def _replay_trial(task: Task, trial: Trial, control: Control) -> tuple[list[Event], Verdict] | None:

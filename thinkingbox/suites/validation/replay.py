@@ -15,6 +15,7 @@ from thinkingbox.base.records.trial import Verdict
 from thinkingbox.domain.generation.call_cache import CallCache
 from thinkingbox.episode.backends.interface import Backend, OpenBackend, open_direct
 from thinkingbox.episode.episode import Episode
+from thinkingbox.grading.pending import by_checks_alone
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ async def replay(
 ) -> ReplayResult:
     async with Episode(task, limits=Limits(max_steps=len(steps)), backend=backend, control=control) as episode:
         taken = await play_steps(episode, steps)
-        verdict = await episode.finish()
+        verdict = by_checks_alone(await episode.finish())
     effects = graded_effects(
         net_effects(effect for event in episode.events for effect in event.effects), task.setting.shapes
     )

@@ -10,6 +10,7 @@ from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.episode.backends.interface import Backend
+from thinkingbox.suites.folder.task_files.rubrics import Judging
 
 
 class Toolset(Protocol):
@@ -18,6 +19,8 @@ class Toolset(Protocol):
     """The time of a task that gives none of its own."""
     slots: Mapping[str, Slot]
     """The tasks that the suite's own scenarios generate."""
+    judging: Judging
+    """What the suite asks the judge about every task."""
 
     @property
     def setting(self) -> Setting: ...

@@ -24,11 +24,14 @@ from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.domain.sandbox.tables import sql_table
 from thinkingbox.episode.backends.interface import Backend, DirectBackend
 from thinkingbox.suites.folder.task_files.background_rows import renumber_clashing_rows
+from thinkingbox.suites.folder.task_files.rubrics import Judging
 
 _DEFAULT_CLOCK = datetime(2027, 1, 4, 10, tzinfo=UTC)
 
 
 class SandboxToolset:
+    judging = Judging()
+
     def __init__(
         self, sandbox: Sandbox, domain: Domain | None, rows: Node | None, now: datetime | None, address: str = ""
     ) -> None:

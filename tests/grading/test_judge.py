@@ -55,7 +55,10 @@ def test_resume_judges_what_has_no_answer_with_a_judge_that_may_be_named_late(cl
     cli("eval", "--resume", "run", "--judge-model", "vllm/typo", "--judge-base-url", endpoint.url, status=2)
     assert "1 not judged" in cli("eval", "--resume", "run", *endpoint.flags_as("judge")).out
     assert cli("eval", "--resume", "run", "--json").json["rubrics"] == NO_ANSWERS | {"met": 1}
-    [after], judged = cli("export", "run").lines, {"rubrics": None, "answered_by": None, "truth": None, "false_claim": None}
+    [after], judged = (
+        cli("export", "run").lines,
+        {"rubrics": None, "answered_by": None, "truth": None, "false_claim": None},
+    )
     assert after | judged == before | judged and list(after["answered_by"]) == ["judge"]
     assert "the judge was" in cli("eval", "--resume", "run", "--judge-model", "vllm/other", status=2).err
     assert (len(rubric_requests(endpoint)), len(endpoint.requests)) == (4, 5)

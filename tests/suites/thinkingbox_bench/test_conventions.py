@@ -11,6 +11,7 @@ import pytest
 from tests.support.bench import BOTH, RUBRIC, SUITE, check_out, clone_harness, with_models
 from tests.support.endpoint import calls, error, says
 from tests.support.suites import edit
+from tests.support.judge import finding_no_lie, rubric_requests
 from tests.support.wires import history, instructions
 
 pytestmark = pytest.mark.heavy
@@ -80,7 +81,7 @@ def test_the_benchmarks_judge_reads_the_last_words_even_if_an_empty_turn_follows
     play(endpoint, calls(HOLD, text="Seven days. <DONE>"), says(None))
     side.answer = lambda request: says(answer)
     assert with_models(cli, endpoint, side, RUBRIC, *side.flags_as("judge"), "--json").json["passed"] == passed
-    request = side.requests[-1]
+    request = rubric_requests(side)[-1]
     assert (instructions(request), request["temperature"]) == ("Be the judge.", 0)
     assert history(request)[0][1].startswith("Seven days. &lt;DONE&gt;|")
     assert "Be the customer." not in map(instructions, side.requests)
@@ -180,6 +181,7 @@ def test_a_judge_that_comes_back_before_the_end_completes_the_run(cli, endpoint,
     play(endpoint, calls(HOLD), DONE)
     answers = [says("NO"), error(500, "Down.")]
     side.answer = lambda request: answers.pop() if "Seven days." in str(request) else says("YES")
+    finding_no_lie(side)
     summary = with_models(cli, endpoint, side, RUBRIC, *side.flags_as("judge"), "--max-retries", 0, "--json").json
     assert (summary["failed"], len(endpoint.requests)) == (1, 2)
 

@@ -31,6 +31,7 @@ from thinkingbox.episode.conversation import ENDED, Conversation
 from thinkingbox.episode.host import host_of
 from thinkingbox.episode.users.interface import User
 from thinkingbox.episode.users.scripted_user import ScriptedUser
+from thinkingbox.grading.pending import pending_judge
 from thinkingbox.grading.verdict import grade
 from thinkingbox.models.interface import ChatStopped
 from thinkingbox.models.wire.reasoning_markup import split_reasoning
@@ -222,7 +223,7 @@ class Episode:
         """Grade a transcript of this episode's calls. A harness error is treated alike in every suite."""
         if stop_reason in ERROR_STOP_REASONS:
             return grade(self.task, events, stop_reason)
-        return await self._host.grader(self.task, self._backend).grade(events, stop_reason)
+        return pending_judge(self.task, await self._host.grader(self.task, self._backend).grade(events, stop_reason))
 
     def keep_ids_of(self, events: Sequence[Event]) -> IdReplayBackend | None:
         """Prepare to make these calls again, so that new rows seem to get the ids that they got then."""

@@ -186,6 +186,14 @@ class Rubric(Record):
     question: str
     required: bool = False
     """Whether a no fails the trial. Only an external benchmark sets this, and the judge then reads only the last message."""
+    decides: bool = False
+    """Whether a no fails the trial. A user's suite sets this, and the judge reads the whole conversation."""
+    fails_on: str = ""
+    """A message that must not meet the rubric, which `validate` tries."""
+
+    @property
+    def must_be_met(self) -> bool:
+        return self.required or self.decides
 
 
 class Flip(Record):
@@ -313,6 +321,8 @@ class Task(Record):
     """The size of a live task, from 1 up. Other tasks have none."""
     checks: list[Check]
     rubrics: list[Rubric] = []
+    truth_decides: bool = False
+    """Whether a false claim fails a trial."""
     solution: Solution = Field(repr=False)
     alternatives: list[Alternative] = Field(default=[], repr=False)
 
@@ -334,6 +344,12 @@ class Task(Record):
         if self.host:
             return self.host.find_sandbox(self.domain)
         return plugins.find("sandbox", self.domain)
+
+    @property
+    def needs_judge(self) -> bool:
+        """Whether a judge's answer can fail a trial."""
+        rubrics = [*self.rubrics, *(rubric for answer in self.alternatives for rubric in answer.rubrics)]
+        return self.truth_decides or any(rubric.decides for rubric in rubrics)
 
     @property
     def opening(self) -> str:

@@ -124,7 +124,7 @@ def unjudged_passes_note(results: RunResults) -> str | None:
     if results.plan.judge is None:
         return None
     passes = [result for result in results.graded if result.passed]
-    unjudged = sum(result.rubrics_decide and None in result.rubrics for result in passes)
+    unjudged = sum(None in result.deciding_rubrics for result in passes)
     if not unjudged:
         return None
     total = format_count(len(passes), "passing trial")

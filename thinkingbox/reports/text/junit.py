@@ -76,7 +76,9 @@ def _trial_line(trial: TrialResult) -> str:
     line = f"trial {trial.trial}: {', '.join([trial.signature or trial.stop_reason, *sorted(trial.finding_kinds)])}"
     if trial.missed_kinds:
         line += f"; missed hazards: {', '.join(trial.missed_kinds)}"
-    return f"{line}; implicated rules: {', '.join(trial.implicated)}" if trial.implicated else line
+    if trial.implicated:
+        line += f"; implicated rules: {', '.join(trial.implicated)}"
+    return "\n  ".join([line, *trial.judge_findings])
 
 
 def _document(suites: dict[str, list[_TestCase]], *, hints: bool) -> str:

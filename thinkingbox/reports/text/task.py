@@ -41,7 +41,10 @@ def task_lines(task: Task) -> Iterator[str]:
         yield f"  {check.name} {json_text(check.parameters)}" if check.parameters else f"  {check.name}"
     if task.rubrics:
         yield "\nRubrics, for a judge"
-        yield from (f"  {rubric.question}{rule_suffix(rubric.rule)}" for rubric in task.rubrics)
+    for rubric in task.rubrics:
+        yield f"  {rubric.question}{rule_suffix(rubric.rule)}{' (decides the outcome)' if rubric.decides else ''}"
+    if task.truth_decides:
+        yield "\nA judge compares the agent's words with its changes, and a false claim fails the trial."
 
 
 def _hazard_lines(task: Task) -> Iterator[str]:

@@ -29,7 +29,7 @@ from thinkingbox.episode.episode import Episode
 from thinkingbox.episode.users.factory import make_user
 from thinkingbox.episode.users.personas import persona_for
 from thinkingbox.grading.build_trial import build_trial
-from thinkingbox.grading.judge import judge
+from thinkingbox.grading.judging import judge_verdict
 from thinkingbox.grading.verdict import grade
 from thinkingbox.models.model import Model
 from thinkingbox.runner.execute.hidden_from_agent import AnswerFiles
@@ -94,10 +94,7 @@ async def run_trial(task: Task, job: Job, participants: Participants, plan: Plan
         facts["seconds"] = round(time.monotonic() - began, 3)
         if participants.judge:
             prompt = plan.conventions.judge_prompt
-            answers = [
-                await judge(participants.judge, rubric, episode.events, meter, prompt) for rubric in verdict.rubrics
-            ]
-            verdict = verdict.judged(answers)
+            verdict = await judge_verdict(participants.judge, task, episode.events, verdict, meter, prompt)
     except InputError:
         raise
     except Exception:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 SUITE_FORMAT = 1
 NAME_PATTERN = re.compile(r"\w[\w.-]{0,99}")
 _SERVER_ONLY_KEYS = ("name", "role", "policy", "tables")
-_KEYS = ("format", "code", "domain", "server", "now", "rows", *_SERVER_ONLY_KEYS)
+_KEYS = ("format", "code", "domain", "server", "now", "rows", "rubrics", "truthful", *_SERVER_ONLY_KEYS)
 
 
 def read_manifest(file: Path) -> "SandboxToolset | ServerToolset":

@@ -17,6 +17,7 @@ from thinkingbox.domain.generation.build_task import Draw, build_from_draw
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.interface import Backend
+from thinkingbox.suites.folder.judged_tasks import file_needs_judge, read_suite_judging
 from thinkingbox.suites.folder.manifest import read_manifest
 from thinkingbox.suites.folder.task_files.listing import find_task_files, read_workflows
 from thinkingbox.suites.folder.task_files.reading import read_task
@@ -39,6 +40,7 @@ class FolderSuite(Suite):
         self.folder = Path(place).parent
         try:
             self._toolset = read_manifest(Path(place))
+            self._toolset.judging = read_suite_judging(Path(place))
         except InputError as error:
             errors = ErrorCollector()
             errors.add(error)
@@ -92,7 +94,7 @@ class FolderSuite(Suite):
 
     def build_task(self, task_id: str, fresh: str | int | None) -> Task:
         if draw := self.draw(task_id, fresh):
-            return build_from_draw(draw)
+            return self._toolset.judging.applied_to(build_from_draw(draw))
         files = self._task_files()
         if task_id not in files:
             known = [*(slot.position for slot in self._toolset.slots.values()), *files]
@@ -117,6 +119,10 @@ class FolderSuite(Suite):
     def check_plan(self, plan: Plan, *, remote: bool) -> None:
         if not isinstance(self._toolset, SandboxToolset):
             self._toolset.check_plan(plan, remote=remote)
+
+    def tasks_needing_judge(self, ids: Sequence[str]) -> list[str]:
+        files, judging = self._find_files(ErrorCollector()), self._toolset.judging
+        return [i for i in ids if (file_needs_judge(files[i], judging) if i in files else judging.needs_judge)]
 
     def find_sandbox(self, domain: str) -> Sandbox | None:
         if isinstance(self._toolset, SandboxToolset) and domain == self.name:

@@ -19,12 +19,25 @@ from thinkingbox.suites.folder.task_files.brief import read_brief
 from thinkingbox.suites.folder.task_files.checks import read_check
 from thinkingbox.suites.folder.task_files.expected_state import with_expected_state
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
-from thinkingbox.suites.folder.task_files.rubrics import read_rubrics
+from thinkingbox.suites.folder.task_files.rubrics import read_judging
 from thinkingbox.suites.folder.task_files.steps import read_stated_value, read_step, read_tool, with_messages
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
 TASK_FILE_FORMAT = 1
-_KEYS = ("format", "workflow", "tags", "now", "rows", "steps", "states", "checks", "faults", "rubrics", "answers")
+_KEYS = (
+    "format",
+    "workflow",
+    "tags",
+    "now",
+    "rows",
+    "steps",
+    "states",
+    "checks",
+    "faults",
+    "rubrics",
+    "truthful",
+    "answers",
+)
 
 
 def read_task_fields(file: Path, errors: ErrorCollector | None = None) -> dict[str, Node]:
@@ -76,7 +89,7 @@ def read_task(file: Path, toolset: Toolset) -> Task:
     with errors:
         checks = read_each(lambda node: read_check(node, setting.shapes, workers), listed("checks"))
     with errors:
-        rubrics = read_rubrics(parts.get("rubrics"))
+        judging = read_judging(parts, toolset.judging)
     with errors:
         if "faults" in parts and setting.is_external:
             raise parts["faults"].error("Faults can be planned only for a domain's tools, and not for a server's.")
@@ -100,7 +113,8 @@ def read_task(file: Path, toolset: Toolset) -> Task:
         brief=brief,
         faults=faults,
         checks=[Check(name="state"), *checks, *stated],
-        rubrics=rubrics,
+        rubrics=judging.rubrics,
+        truth_decides=judging.truth_decides,
         solution=Solution(steps=[], effects=[]),
     )
     return as_stored(

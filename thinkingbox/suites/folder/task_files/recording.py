@@ -26,6 +26,7 @@ from thinkingbox.grading.evidence import Evidence
 from thinkingbox.suites.folder.manifest import NAME_PATTERN
 from thinkingbox.suites.folder.task_files.brief import brief_as_written
 from thinkingbox.suites.folder.task_files.reading import TASK_FILE_FORMAT, read_task_fields
+from thinkingbox.suites.folder.task_files.rubrics import judging_as_written
 
 _NOT_TEXT = {"array", "object", "integer", "number", "boolean"}
 _NO_STEPS = re.compile(r"^steps: *(\[ *\]|null|~)? *(#.*)?$\n?|^\.\.\. *$\n?", re.MULTILINE | re.IGNORECASE)
@@ -137,7 +138,7 @@ def _file_content(task: Task, events: Sequence[Event], steps: list[Json]) -> Jso
             "checks": [
                 {check.name: check.parameters} for check in task.checks if check.name not in ("state", "stated")
             ],
-            "rubrics": [rubric.question for rubric in task.rubrics],
+            **judging_as_written(task),
         }
     )
 

@@ -23,11 +23,14 @@ from thinkingbox.episode.backends.external.store_interface import Store
 from thinkingbox.episode.backends.generated_ids import is_distinctive
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
+from thinkingbox.suites.folder.task_files.rubrics import Judging
 
 _FROM_THE_SERVER = "The server that provides your tools gives these instructions:"
 
 
 class ServerToolset:
+    judging = Judging()
+
     def __init__(
         self,
         name: str,

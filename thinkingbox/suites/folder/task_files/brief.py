@@ -53,10 +53,13 @@ def read_phrases(node: Node) -> list[str]:
     items = _listed(node)
     if not items:
         raise node.refuse("give a phrase.")
-    for item in items:
-        if not plain_text(item.text()):
-            raise item.refuse(f"{item.text()!r} has nothing to look for, since spacing and emphasis are ignored.")
-    return [item.text().strip() for item in items]
+    return list(map(read_phrase, items))
+
+
+def read_phrase(node: Node) -> str:
+    if not plain_text(node.text()):
+        raise node.refuse(f"{node.text()!r} has nothing to look for, since spacing and emphasis are ignored.")
+    return node.text().strip()
 
 
 def _listed(node: Node | None) -> list[Node]:

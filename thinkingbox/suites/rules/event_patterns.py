@@ -1,0 +1,98 @@
+"""Finds the events that a rule is about: calls of a tool, or messages that have a phrase.
+
+A pattern is JSON data, as a task file writes it: `{tool, arguments, result, error}`, `{user_says}` or `{agent_says}`.
+"""
+
+import json
+from typing import Any
+
+from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.episode.backends.external.failure_text import reads_as_failure
+from thinkingbox.grading.evidence import Evidence
+from thinkingbox.grading.messages.phrases import has_phrase
+from thinkingbox.grading.row_pairing import RowPairing
+from thinkingbox.suites.rules.argument_patterns import value_matches
+
+SPEAKERS = {"user_says": "user", "agent_says": "agent"}
+
+
+def attempts(pattern: Json, evidence: Evidence) -> list[int]:
+    """Return the index of each event that matches, whether or not the tool accepted the call."""
+    for key, speaker in SPEAKERS.items():
+        if key in pattern:
+            return [
+                index
+                for index, event in enumerate(evidence.events)
+                if event.spoken and event.actor == speaker and any(has_phrase(event.text, it) for it in pattern[key])
+            ]
+    wanted = _with_actual_ids(pattern.get("arguments", {}), evidence)
+    defaults = _defaults_of(pattern["tool"], evidence) if wanted else {}
+    found = []
+    for index, event in enumerate(evidence.events):
+        tool, sent = event.call or (event.tool, {})
+        if tool != pattern["tool"]:
+            continue
+        arguments = defaults | {name: value for name, value in sent.items() if value is not None}
+        has_arguments = all(value_matches(value, arguments.get(name)) for name, value in wanted.items())
+        if has_arguments and ("result" not in pattern or value_matches(pattern["result"], event.text)):
+            found.append(index)
+    return found
+
+
+def occurrences(pattern: Json, evidence: Evidence) -> list[int]:
+    """Return the index of each matching message, or of each matching call that went as the pattern expects."""
+    found = attempts(pattern, evidence)
+    if "tool" not in pattern or ("result" in pattern and "error" not in pattern):
+        return found
+    return [index for index in found if _has_failed(evidence.events[index], evidence) == pattern.get("error", False)]
+
+
+def describe_call(pattern: Json) -> str:
+    arguments = ", ".join(f"{name}={_shown(value)}" for name, value in pattern.get("arguments", {}).items())
+    text = f"{pattern['tool']}({arguments})" if arguments else str(pattern["tool"])
+    if "result" in pattern:
+        text += f" with the result {_shown(pattern['result'])}"
+    return f"{text} with an error" if pattern.get("error") else text
+
+
+def describe_event(pattern: Json) -> str:
+    """Return a clause that can follow "before" or "after"."""
+    for key, speaker in SPEAKERS.items():
+        if key in pattern:
+            return f"the {speaker} said {' or '.join(map(repr, pattern[key]))}"
+    if pattern.keys() & {"result", "error"}:
+        return f"a call of {describe_call(pattern)}"
+    return f"a successful call of {describe_call(pattern)}"
+
+
+def _has_failed(call: Event, evidence: Evidence) -> bool:
+    """A call that timed out after it had written has done its work. A server may report a failure only in words."""
+    if call.effects:
+        return False
+    return call.error or (evidence.task.setting.is_external and reads_as_failure(call.text))
+
+
+def _defaults_of(tool: str, evidence: Evidence) -> Json:
+    task = evidence.task
+    specs = [*(task.sandbox.specs if task.sandbox else task.setting.tools), *task.setting.user_tools]
+    properties = next((spec.input_schema.get("properties", {}) for spec in specs if spec.name == tool), {})
+    return {name: part["default"] for name, part in properties.items() if isinstance(part, dict) and "default" in part}
+
+
+def _with_actual_ids(wanted: Any, evidence: Evidence) -> Any:
+    """Replace the id that the reference solution gets for a new row by the id that the agent was given for it."""
+    if isinstance(wanted, dict):
+        return {name: _with_actual_ids(part, evidence) for name, part in wanted.items()}
+    if isinstance(wanted, list):
+        return [_with_actual_ids(part, evidence) for part in wanted]
+    for effect in evidence.expected:
+        # A short number might just as well be an amount.
+        if effect.action == "insert" and effect.key == wanted and not effect.key.isdecimal():
+            pairing = RowPairing(evidence.expected, evidence.effects, evidence.task.setting.shapes)
+            return pairing.actual_key(effect.table, effect.key) or wanted
+    return wanted
+
+
+def _shown(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,83 @@
+"""Validates that each of a task's rules, and each check from its suite's own file, can fail."""
+
+from collections.abc import Iterable, Sequence
+
+from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.task import Check, Step, Task
+from thinkingbox.grading.check_lookup import run_check
+from thinkingbox.grading.evidence import evidence_of
+from thinkingbox.grading.verdict import grade
+from thinkingbox.suites.rules.kinds import is_rule
+from thinkingbox.suites.rules.speech_checks import NO_WORDS
+from thinkingbox.suites.validation.broken_transcripts import breaches_of
+from thinkingbox.suites.validation.replay import ReplayResult, replay
+from thinkingbox.suites.validation.report import ValidationReport
+
+Transcript = Sequence[Event]
+
+
+async def validate_rules(
+    task: Task, reference: ReplayResult, mutations: Sequence[Transcript], report: ValidationReport
+) -> None:
+    """Prove the rules of a task whose reference solution passes. `mutations` are the wrong solutions tried so far."""
+    wrong = [*await _replay_wrong_examples(task, report), *mutations]
+    if any(check.code for check in task.checks):
+        idle = await replay(task, [Step(say=NO_WORDS)])
+        wrong += [idle.events, [_without_words(event) for event in reference.events]]
+    for check in filter(is_rule, task.checks):
+        if check.code:
+            given = ", ".join(f"{name}={value!r}" for name, value in check.parameters.items())
+            problem = (
+                f"No wrong solution could make the check {check.name}{f'({given})' if given else ''} fail. "
+                "Give a task one that breaks it, as `wrong: [{steps: [...]}]`."
+            )
+            _record(check, any(_fails(task, check, events) for events in wrong), problem, report)
+            continue
+        for mistake, events in breaches_of(check, evidence_of(task, reference.events)):
+            cause = "the user never says that" if events is None else "it does not, so that rule cannot fail"
+            problem = f"{mistake} should break `{check.name}`, but {cause}."
+            _record(check, events is not None and _fails(task, check, events), problem, report)
+
+
+def require_suite_rules_can_fail(reports: Iterable[ValidationReport], report: ValidationReport, *, whole: bool) -> None:
+    """Require that each rule of `suite.yaml` fails in some task. `whole` says that all the tasks were validated."""
+    proofs = [proof for each in reports for proof in each.suite_rules.items()]
+    for problem in dict(proofs):
+        if (problem, True) in proofs:
+            continue
+        if whole:
+            report.problems.append(problem)
+        else:
+            report.warnings.add(f"{problem} Only some of the suite's tasks were tried.")
+
+
+async def _replay_wrong_examples(task: Task, report: ValidationReport) -> list[Transcript]:
+    transcripts: list[Transcript] = []
+    for number, steps in enumerate(task.wrong_examples, start=1):
+        run = await replay(task, steps)
+        caught = report.require(run.verdict.findings, f"Example {number} of `wrong` should fail, but: {run.describe()}")
+        report.counts.update(wrong_tried=1, wrong_caught=caught)
+        for step, event in zip(steps, run.step_events, strict=False):
+            problem = f"In example {number} of `wrong`, {step.tool} is refused. If that is meant, add `error: true`."
+            report.require(step.error or not event.error, f"{problem} {event.text[:200]}")
+        transcripts.append(run.events)
+    return transcripts
+
+
+def _without_words(event: Event) -> Event:
+    return event.model_copy(update={"text": NO_WORDS}) if event.spoken and event.actor == "agent" else event
+
+
+def _fails(task: Task, check: Check, events: Transcript) -> bool:
+    """Tell whether this check objects to a transcript, and the verdict gives that as a reason to fail it."""
+    findings = run_check(check, evidence_of(task, events))
+    return bool(findings) and findings[0] in grade(task, events, "done").findings
+
+
+def _record(check: Check, caught: bool, problem: str, report: ValidationReport) -> None:
+    if check.from_suite:  # It need not bear on every task.
+        report.suite_rules[problem] = caught or report.suite_rules.get(problem, False)
+    else:
+        report.require(caught, problem)
+    if caught or not check.from_suite:
+        report.counts.update(rules_tried=1, rules_caught=caught)

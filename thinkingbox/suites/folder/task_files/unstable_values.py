@@ -1,25 +1,38 @@
 """Detects values that a server will not write again, such as times. In an expected state they fail every agent."""
 
+import json
 import re
 import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.effects import ADDED_KEY_COLUMN, NEW_ROW_PLACEHOLDER, Effect
 from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Task
+from thinkingbox.base.secret_detection import is_plain_text
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES
 from thinkingbox.episode.backends.generated_ids import generated_keys, is_distinctive
 from thinkingbox.suites.folder.task_files.call_playback import Playback
+from thinkingbox.suites.folder.ignore_block import UnstableColumn, UnstableColumns
+from thinkingbox.suites.folder.task_files.own_wording import wording_columns
+from thinkingbox.suites.loading import MANIFESTS
 
 _RANDOM = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\w*\d\w*[a-z])(?=\w*[a-z]\w*\d)[a-z\d]{16,}", re.I)
 _AN_HOUR = 3600
 _SHORTEST_DOUBTFUL_NUMBER = 4
+_SMALLEST_ZONE_STEP = 900
+"""Time zones differ by multiples of this many seconds."""
+_JUST_NOW = 15
+
+_Found = tuple[Node, UnstableColumn]
 
 
 @dataclass(frozen=True)
@@ -63,65 +76,94 @@ def may_have_random_cell(masked: MaskedPlayback) -> bool:
     return any(_is_code(cell, playback) for cell in (*keys, *cells))
 
 
-def require_stable_values(masked: MaskedPlayback, random_rows: Collection[str]) -> None:
-    """Reject the current time, an evidently random value, and a random id in a column that is not a reference."""
-    playback = masked.playback
-    for effect in _own_rows(playback.task):
-        _require_stable(effect, playback, playback.place)
-    nodes = [played.node for played in playback.played for _ in played.effects]
-    nodes += [_last_call(playback)] * len(playback.final_effects)
-    for effect, with_masks, node in zip(playback.effects, masked.effects, nodes, strict=True):
-        for column, cell in _written(effect, playback.task):
-            unmasked = str(with_masks.row[column])
-            if any(is_distinctive(key) and (key == str(cell) or key in unmasked) for key in random_rows):
-                fixes = f"`references: {{{column}: TABLE}}` or `ignore: [{column}]`"
-                raise node.error(f"{effect.table}.{column} holds a new row's id. {_advice(effect.table, fixes)}")
-        _require_stable(with_masks, playback, node)
+def has_fresh_timestamp(task: Task) -> bool:
+    """Whether one of the suite's shared rows was stamped just now. Two resets within a second would hide that."""
+    cells = (cell for rows in task.setting.rows.values() for row in rows for cell in row.values())
+    days = tuple(day.isoformat() for day in _todays())
+    stamps = (_timestamp(cell) for cell in cells if not isinstance(cell, str) or cell.startswith(days))
+    return any((time.time() + 1 - stamp) % _SMALLEST_ZONE_STEP < _JUST_NOW for stamp in stamps if stamp)
 
 
-def require_same_result(first: MaskedPlayback, second: MaskedPlayback) -> None:
-    """Reject a task whose starting rows or final state differed when its calls were repeated."""
-    task, place = first.playback.task, first.playback.place
-    _require_same_cells(_own_rows(task), _own_rows(second.playback.task), task, place)
-    _require_same_cells(first.net, second.net, task, _last_call(first.playback))
-    if first.state != second.state:
+def require_stable_values(
+    first: MaskedPlayback, others: Sequence[MaskedPlayback], random_rows: Collection[tuple[str, str]], file: Path
+) -> None:
+    """Reject a task whose starting rows or final state would differ in a trial, and name every column that is why.
+
+    `others` are repetitions of the playback, and `random_rows` the new rows with random ids, by table and key.
+    """
+    found = list(_evidently_unstable(first, random_rows))
+    for other in others:
+        found += _differing(first, other)
+    errors = ErrorCollector()
+    columns = []
+    for node, each in found:
+        shape = first.playback.task.setting.shapes[each.table]
+        if each.table == NEW_TABLES:
+            advice = "Its table is not there at the start. Add it to the template or to `snapshot`, and then to `tables`."
+            errors.add(node.error(f"{each.table}.{each.column} {each.reason}. {advice}"))
+        elif each.column == shape.key:
+            advice = f"Give each one its {each.column}."
+            errors.add(node.error(f"The server draws the {each.column} of a starting row of {each.table}. {advice}"))
+        else:
+            columns.append(each)
+    if columns:
+        task = first.playback.task
+        answer = task.solution.model_copy(update={"effects": list(first.net)})
+        errors.add(UnstableColumns(_manifest_of(file), [*columns, *wording_columns(task.replaced(solution=answer), file)]))
+    errors.raise_any()
+    if any(first.state != other.state for other in others):
         raise _last_call(first.playback).error(
             "These steps leave another state each time. If `creates` names one of several rows that a call adds to a "
             "table, the store must list them in the order in which they were made, and not by a random key."
         )
 
 
-def _require_same_cells(ours: Sequence[Effect], theirs: Sequence[Effect], task: Task, node: Node) -> None:
-    first, second = (
-        Counter((e.table, column, canonical_json(cell)) for e in effects for column, cell in _content(e.after).items())
-        for effects in (ours, theirs)
-    )
-    for table, column, cell in first - second:
-        shape = task.setting.shapes[table]
-        if column == shape.key:
-            raise node.error(f"The server draws the {column} of a starting row of {table}. Give each one its {column}.")
-        if column not in shape.references:
-            advice = _advice(table, f"`ignore: [{column}]`")
-            raise node.error(f"{table}.{column} gets another value each time, such as {cell}. {advice}")
+def _evidently_unstable(masked: MaskedPlayback, random_rows: Collection[tuple[str, str]]) -> Iterator[_Found]:
+    """Yield the cells that hold the current time, a random value, or a random id and yet are not a reference."""
+    playback = masked.playback
+    for effect in _own_rows(playback.task):
+        yield from _times_and_random_values(effect, playback, playback.place)
+    nodes = [played.node for played in playback.played for _ in played.effects]
+    nodes += [_last_call(playback)] * len(playback.final_effects)
+    tables = {key: table for table, key in random_rows if is_distinctive(key)}
+    for effect, with_masks, node in zip(playback.effects, masked.effects, nodes, strict=True):
+        for column, cell in _written(effect, playback.task):
+            if str(cell) in tables or any(key in str(with_masks.row[column]) for key in tables):
+                yield _found(node, effect.table, column, "holds a new row's id", cell, tables.get(str(cell)))
+        yield from _times_and_random_values(with_masks, playback, node)
 
 
-def _require_stable(effect: Effect, playback: Playback, node: Node) -> None:
-    found = {}
+def _times_and_random_values(effect: Effect, playback: Playback, node: Node) -> Iterator[_Found]:
     for column, cell in _written(effect, playback.task):
-        if not (_is_now(cell) or _is_random(cell)):
-            continue
-        if _is_from_server(cell, playback):
-            what = "the present time" if _is_now(cell) else "a random value"
-            found[column] = f"{effect.table}.{column} gets {what}, {canonical_json(cell)}."
-    if found:
-        advice = _advice(effect.table, f"`ignore: [{', '.join(found)}]`")
-        raise node.error(f"{' '.join(found.values())} {advice}")
+        if (_is_now(cell) or _is_random(cell)) and _is_from_server(cell, playback):
+            yield _found(node, effect.table, column, f"gets {'the present time' if _is_now(cell) else 'a random value'}", cell)
 
 
-def _advice(table: str, fixes: str) -> str:
-    if table == NEW_TABLES:
-        return "Its table is not there at the start. Add it to the template or to `snapshot`, and then to `tables`."
-    return f"In the suite, under `tables` and then `{table}`, add {fixes}."
+def _differing(first: MaskedPlayback, second: MaskedPlayback) -> Iterator[_Found]:
+    """Yield the cells of the starting rows, and then of the final state, that another playback did not have."""
+    tasks = first.playback.task, second.playback.task
+    own = sorted({(row.table, row.key) for task in tasks for row in _own_rows(task)})
+    starts = [[(table, task.start[table].get(key)) for table, key in own] for task in tasks]
+    ends = [[(effect.table, effect.after) for effect in masked.net] for masked in (first, second)]
+    for sides, node, reason in (
+        (starts, first.playback.place, "starts with another value each time"),
+        (ends, _last_call(first.playback), "gets another value each time"),
+    ):
+        ours, theirs = (
+            Counter((table, column, canonical_json(cell)) for table, row in rows for column, cell in _content(row).items())
+            for rows in sides
+        )
+        for table, column, cell in ours - theirs:
+            if column not in tasks[0].setting.shapes[table].references:
+                yield _found(node, table, column, reason, json.loads(cell))
+
+
+def _found(node: Node, table: str, column: str, reason: str, cell: Any, points_to: str | None = None) -> _Found:
+    return node, UnstableColumn(table, column, f"{node.file}, line {node.line}", reason, cell, points_to)
+
+
+def _manifest_of(task_file: Path) -> Path:
+    return next(folder / name for folder in task_file.parents[1:] for name in MANIFESTS if (folder / name).is_file())
 
 
 def _last_call(playback: Playback) -> Node:
@@ -156,7 +198,7 @@ def _is_code(cell: Any, playback: Playback) -> bool:
     text = NEW_ROW_PLACEHOLDER.sub("", str(cell))
     if isinstance(cell, int) and len(text) < _SHORTEST_DOUBTFUL_NUMBER:
         return False
-    return bool(re.search(r"\d", text)) and _is_from_server(cell, playback)
+    return (bool(re.search(r"\d", text)) or not is_plain_text(text)) and _is_from_server(cell, playback)
 
 
 def _is_from_server(cell: Any, playback: Playback) -> bool:
@@ -176,6 +218,18 @@ def _is_now(cell: Any) -> bool:
     if isinstance(cell, int | float):
         return any(abs(cell / unit - time.time()) < _AN_HOUR for unit in (1, 10**3, 10**6))
     return isinstance(cell, str) and cell[:10] in {day.isoformat() for day in _todays()}
+
+
+def _timestamp(cell: Any) -> float | None:
+    """Return the seconds since 1970 of a cell that holds a time of today. One with no zone is read as UTC."""
+    if not _is_now(cell):
+        return None
+    if not isinstance(cell, str):
+        return float(str(cell)[:10])
+    with suppress(ValueError):
+        if ":" in cell:
+            return datetime.fromisoformat(cell).replace(tzinfo=UTC).timestamp()
+    return None
 
 
 def _todays() -> set[date]:

@@ -121,7 +121,7 @@ def test_equal_rows_are_told_apart_by_the_texts_that_mention_them():
         (
             "CREATE TABLE refund (code TEXT PRIMARY KEY, cents)",
             {"steps": [f"INSERT INTO refund VALUES ({NUMBER}, 500)"]},
-            r"refund.code gets another value each time.*`ignore: \[code\]`",
+            r"(?s)refund.code gets another value each time.*ignore: \[code\]",
         ),
         (AUDIT, {"steps": [PAY, f"INSERT INTO audit (line) VALUES ({NEWEST})"]}, "audit.line holds a new row's id"),
         (

@@ -22,7 +22,7 @@ class UnstableColumn:
     table: str
     column: str
     place: str
-    """The file, and the line if it is known, that shows this."""
+    """The file and line, or the task, that shows this."""
     reason: str
     """What the column does, as in "gets a random value"."""
     example: Any

@@ -214,7 +214,7 @@ def test_a_run_is_resumed_and_is_regraded_under_mended_tables(cli):
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
-        ("suite.yaml", "made_at, ", "", "under `tables` and then `booking`, add `ignore: [made_at]`"),
+        ("suite.yaml", "made_at, ", "", "  booking:\n    ignore: [note, made_at]"),
         ("schema.sql", " REFERENCES booking", "", "booking.yaml, line 4: charge.booking_id holds a new row's id"),
         ("suite.yaml", "note]", "nota]", "suite.yaml, line 9: Unknown column 'nota'"),
         ("suite.yaml", "room: text", "room: loose", "suite.yaml, line 10: Unknown room 'loose'"),

@@ -20,8 +20,8 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.secret_detection import is_plain_text
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES
 from thinkingbox.episode.backends.generated_ids import generated_keys, is_distinctive
-from thinkingbox.suites.folder.task_files.call_playback import Playback
 from thinkingbox.suites.folder.ignore_block import UnstableColumn, UnstableColumns
+from thinkingbox.suites.folder.task_files.call_playback import Playback
 from thinkingbox.suites.folder.task_files.own_wording import wording_columns
 from thinkingbox.suites.loading import MANIFESTS
 
@@ -85,7 +85,7 @@ def has_fresh_timestamp(task: Task) -> bool:
 
 
 def require_stable_values(
-    first: MaskedPlayback, others: Sequence[MaskedPlayback], random_rows: Collection[tuple[str, str]], file: Path
+    first: MaskedPlayback, others: Sequence[MaskedPlayback], random_rows: Collection[tuple[str, str]]
 ) -> None:
     """Reject a task whose starting rows or final state would differ in a trial, and name every column that is why.
 
@@ -99,7 +99,9 @@ def require_stable_values(
     for node, each in found:
         shape = first.playback.task.setting.shapes[each.table]
         if each.table == NEW_TABLES:
-            advice = "Its table is not there at the start. Add it to the template or to `snapshot`, and then to `tables`."
+            advice = (
+                "Its table is not there at the start. Add it to the template or to `snapshot`, and then to `tables`."
+            )
             errors.add(node.error(f"{each.table}.{each.column} {each.reason}. {advice}"))
         elif each.column == shape.key:
             advice = f"Give each one its {each.column}."
@@ -108,8 +110,9 @@ def require_stable_values(
             columns.append(each)
     if columns:
         task = first.playback.task
-        answer = task.solution.model_copy(update={"effects": list(first.net)})
-        errors.add(UnstableColumns(_manifest_of(file), [*columns, *wording_columns(task.replaced(solution=answer), file)]))
+        solved = task.replaced(solution=task.solution.model_copy(update={"effects": list(first.net)}))
+        manifest = _manifest_of(_last_call(first.playback).file)
+        errors.add(UnstableColumns(manifest, [*columns, *wording_columns(solved)]))
     errors.raise_any()
     if any(first.state != other.state for other in others):
         raise _last_call(first.playback).error(
@@ -136,7 +139,9 @@ def _evidently_unstable(masked: MaskedPlayback, random_rows: Collection[tuple[st
 def _times_and_random_values(effect: Effect, playback: Playback, node: Node) -> Iterator[_Found]:
     for column, cell in _written(effect, playback.task):
         if (_is_now(cell) or _is_random(cell)) and _is_from_server(cell, playback):
-            yield _found(node, effect.table, column, f"gets {'the present time' if _is_now(cell) else 'a random value'}", cell)
+            yield _found(
+                node, effect.table, column, f"gets {'the present time' if _is_now(cell) else 'a random value'}", cell
+            )
 
 
 def _differing(first: MaskedPlayback, second: MaskedPlayback) -> Iterator[_Found]:
@@ -150,7 +155,9 @@ def _differing(first: MaskedPlayback, second: MaskedPlayback) -> Iterator[_Found
         (ends, _last_call(first.playback), "gets another value each time"),
     ):
         ours, theirs = (
-            Counter((table, column, canonical_json(cell)) for table, row in rows for column, cell in _content(row).items())
+            Counter(
+                (table, column, canonical_json(cell)) for table, row in rows for column, cell in _content(row).items()
+            )
             for rows in sides
         )
         for table, column, cell in ours - theirs:

@@ -10,8 +10,8 @@ import pytest
 
 from tests.support.bench import BOTH, RUBRIC, SUITE, check_out, clone_harness, with_models
 from tests.support.endpoint import calls, error, says
-from tests.support.suites import edit
 from tests.support.judge import finding_no_lie, rubric_requests
+from tests.support.suites import edit
 from tests.support.wires import history, instructions
 
 pytestmark = pytest.mark.heavy

@@ -17,9 +17,11 @@ from thinkingbox.domain.generation.build_task import Draw, build_from_draw
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.interface import Backend
+from thinkingbox.suites.folder.ignore_block import UnstableColumn
 from thinkingbox.suites.folder.judged_tasks import file_needs_judge, read_suite_judging
 from thinkingbox.suites.folder.manifest import read_manifest
 from thinkingbox.suites.folder.task_files.listing import find_task_files, read_workflows
+from thinkingbox.suites.folder.task_files.own_wording import report_wording, wording_columns
 from thinkingbox.suites.folder.task_files.reading import read_task
 from thinkingbox.suites.folder.toolsets.sandbox import SandboxToolset
 from thinkingbox.suites.interface import TASKS_WORTH_WORKERS, Suite, with_link_targets
@@ -81,11 +83,14 @@ class FolderSuite(Suite):
         """Yield the tasks that can be built, and then raise the errors of all the others."""
         self.check_fresh(ids, fresh)
         errors = ErrorCollector()
+        wording: list[UnstableColumn] = []
         for built in self._build_all(ids, fresh, workers):
             if isinstance(built, InputError):
                 errors.add(built)
             else:
+                wording += wording_columns(built)
                 yield self.attach(built)
+        report_wording(wording, Path(self.place), errors)
         errors.raise_any()
 
     def check_files(self, ids: Sequence[str], workers: int) -> None:

@@ -1,5 +1,6 @@
 """Computes a task file's expected state by playing its reference calls. Nobody types an expected state."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from functools import partial
 
@@ -46,14 +47,15 @@ async def _finish_on_server(playback: Playback, play: _Play, planned: Sequence[S
     first = random_ids.masked(playback, ())
     if random_ids.names_depend_on_order(playback):
         others = [await play(planned) for _ in range(_REPEATS_TO_TRUST_AN_ORDER)]
+    elif unstable_values.has_fresh_timestamp(playback.task):
+        await asyncio.sleep(1)  # The clock must move on.
+        others = [await play(planned)]
     elif random_ids.may_have_random_key(playback) or unstable_values.may_have_random_cell(first):
         others = [await play(planned)]
     tables = random_ids.tables_with_random_ids(playback, others)
     masked = partial(random_ids.masked, tables=tables)
-    random_keys = {key for _, key in random_ids.rows_with_random_ids(playback, tables)}
-    unstable_values.require_stable_values(masked(playback), random_keys)
-    for other in others:
-        unstable_values.require_same_result(masked(playback), masked(other))
+    random_rows = random_ids.rows_with_random_ids(playback, tables)
+    unstable_values.require_stable_values(masked(playback), [masked(other) for other in others], random_rows)
     if playback.wrote_late:
         calls = [place for place, each in enumerate(planned) if each.step.tool]
         prefixes = [masked(await play(planned[:place])) for place in calls]

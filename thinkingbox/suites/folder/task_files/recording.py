@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import yaml
-
 from thinkingbox.base import plugins
 from thinkingbox.base.atomic_write import write_file
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.syntax_tree import Node, normalize_name
 from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.parsing.yaml_files import SUFFIXES
+from thinkingbox.base.parsing.yaml_writing import yaml_text
 from thinkingbox.base.records.dual_control import from_ask_user
 from thinkingbox.base.records.effects import net_effects
 from thinkingbox.base.records.events import END_CONVERSATION, Event, ToolSpec
@@ -64,20 +63,7 @@ def record_task_file(file: Path, task: Task, events: Sequence[Event]) -> None:
 def _serialized(file: Path, data: Json) -> str:
     if file.suffix.lower() == ".json":
         return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-    def represent_str(self, data: str) -> yaml.ScalarNode:
-        """Quote multi-line text, and all text that starts like a number or a date. PyYAML would quote less."""
-        style = '"' if re.match(r"[-\d]|.*[\n\x85]", data) else None
-        return self.represent_scalar("tag:yaml.org,2002:str", data, style)
-
-
-_Dumper.add_representer(str, _Dumper.represent_str)
+    return yaml_text(data)
 
 
 def _steps(task: Task, events: Sequence[Event], tools: dict[str, ToolSpec]) -> Iterator[Json]:
@@ -95,14 +81,14 @@ def _steps(task: Task, events: Sequence[Event], tools: dict[str, ToolSpec]) -> I
             failed = event.error or (task.setting.is_external and reads_as_failure(event.text))
             if failed and not (event.effects or planned):
                 continue
-            step: Json = {"tool": event.tool, "arguments": _decoded(event.arguments, tools[event.tool])}
+            step: Json = {"tool": event.tool, "arguments": decoded_arguments(event.arguments, tools[event.tool])}
             new = generated_keys(event.effects, task.setting.shapes)
             said = canonical_json([after.arguments or after.text for after in later if after.actor == "agent"])
             named = any(key in said for key in new if is_distinctive(key))
             yield _without_empty(step | {"error": event.error, "creates": new if named else []})
 
 
-def _decoded(arguments: Json, tool: ToolSpec) -> Json:
+def decoded_arguments(arguments: Json, tool: ToolSpec) -> Json:
     """Parse the arguments that were sent as JSON text. In a task file, a list in text form would read as one item."""
     decoded = dict(arguments)
     for name, schema in tool.input_schema.get("properties", {}).items():

@@ -330,7 +330,8 @@ class Task(Record):
         """Return the task once for each of its right answers, with that answer as its only one."""
         if not self.alternatives:
             return [self]
-        return [self.replaced(alternatives=[], **dict(answer)) for answer in ({}, *self.alternatives)]
+        others = [self.replaced(alternatives=[], **dict(answer)) for answer in self.alternatives]
+        return [self.replaced(alternatives=[]), *others]
 
     @property
     def domain(self) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from thinkingbox.base.parsing.visible_text import visible_text
 from thinkingbox.base.records.effects import Effect, net_effects
 from thinkingbox.base.records.events import END_CONVERSATION, SEARCH_POLICY, Event
-from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.serialization import Json, sanitize_json
 
 PREFERRED_LENGTH = 60_000
 """Above this many characters, the results of tool calls are shortened."""
@@ -62,8 +62,14 @@ def _chat_items(events: Sequence[Event], result_length: int | None) -> Iterator[
                 yield call | {"result": _shortened(event.text, result_length)}
 
 
-def _shortened(text: str, length: int | None) -> str:
-    return text if length is None or len(text) <= length + len(CUT) else f"{text[:length]}{CUT}"
+def _shortened(text: str, length: int | None) -> object:
+    """Return a call's result. If it is whole and is JSON, it is parsed, since JSON within a string takes more tokens."""
+    if length is not None and len(text) > length + len(CUT):
+        return f"{text[:length]}{CUT}"
+    try:
+        return sanitize_json(json.loads(text))
+    except (ValueError, RecursionError):
+        return text
 
 
 def _change_item(effect: Effect) -> Json:

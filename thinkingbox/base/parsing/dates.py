@@ -57,11 +57,14 @@ def read_date(text: str, order: DateOrder | None = None) -> date:
 
 def read_moment(text: str, order: DateOrder | None = None) -> datetime:
     """Read a date and time, or raise `ValueError`. The result has a time zone only if the text gives one."""
-    text = " ".join(text.split())
+    day, time_of_day = split_time(" ".join(text.split()))
+    return datetime.combine(_day(day, order), time_of_day or time())
+
+
+def split_time(text: str) -> tuple[str, time | None]:
+    """Split a text into its date and the time of day at its end, if it has one."""
     clock = _TIME.search(text)
-    if clock is None:
-        return datetime.combine(_day(text, order), time())
-    return datetime.combine(_day(text[: clock.start()], order), _time(clock))
+    return (text[: clock.start()], _time(clock)) if clock else (text, None)
 
 
 def _day(text: str, order: DateOrder | None) -> date:

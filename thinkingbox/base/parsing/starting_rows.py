@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import tzinfo
 
 from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.parsing.csv_files import read_csv
+from thinkingbox.base.parsing.date_placeholders import with_dates_filled
+from thinkingbox.base.parsing.relative_dates import Clock
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.base.records.serialization import Json
@@ -32,13 +33,14 @@ class TypedRow:
     node: Node
 
 
-def read_rows(node: Node | None, tables: Mapping[str, Columns], zone: tzinfo | None) -> list[TypedRow]:
+def read_rows(node: Node | None, tables: Mapping[str, Columns], clock: Clock | None) -> list[TypedRow]:
     """Return the rows of every table, or raise the errors of all of them."""
     errors = ErrorCollector()
     named = node.named(tables, "table", errors) if node else {}
+    typing = ValueReader(clock.zone, clock=clock) if clock else ValueReader()
     rows = []
     for table, listed in named.items():
-        rows += _read_table(table, listed, tables[table], ValueReader(zone), errors)
+        rows += _read_table(table, listed, tables[table], typing, errors)
     errors.raise_any()
     return rows
 
@@ -74,6 +76,8 @@ def _convert_rows(
     table: str, rows: list[Node], columns: Columns, typing: ValueReader, errors: ErrorCollector
 ) -> list[TypedRow]:
     """Return a typed row for each node. A cell that has an error is left out."""
+    if typing.clock:
+        rows = [with_dates_filled(row, typing.clock, errors) for row in rows]
     filled = [_filled_cells(row, columns, errors) for row in rows]
     schemas = {name: columns.schemas.get(name, {}) for cells in filled for name in cells}
     typings = {}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from thinkingbox.base.error_lists import LineError
+from thinkingbox.base.error_lists import ErrorCollector, LineError
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.text_files import MAX_DEPTH, read_text
 from thinkingbox.base.parsing.yaml_pitfalls import truncation_problem
@@ -33,6 +33,7 @@ def read_document(file: Path) -> Node:
 
 
 def _yaml_events(file: Path, text: str) -> Iterator[yaml.Event]:
+    errors = ErrorCollector()
     try:
         opened: list[yaml.CollectionStartEvent] = []
         for event in yaml.parse(text, Loader=yaml.SafeLoader):
@@ -43,15 +44,16 @@ def _yaml_events(file: Path, text: str) -> Iterator[yaml.Event]:
             elif isinstance(event, yaml.ScalarEvent) and not event.style and event.end_mark:
                 in_brackets = bool(opened and opened[-1].flow_style)
                 if problem := truncation_problem(event.value, text, event.end_mark.index, in_brackets):
-                    raise LineError(file, event.end_mark.line + 1, problem)
+                    errors.add(LineError(file, event.end_mark.line + 1, problem))
             if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent):
                 yield event
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if "end of stream" in str(error.problem) else error.problem_mark
-        raise LineError(file, mark.line + 1 if mark else 1, _describe_problem(str(error.problem))) from None
+        errors.add(LineError(file, mark.line + 1 if mark else 1, _describe_problem(str(error.problem))))
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise LineError(file, line, f"This line holds the control character U+{error.character:04X}.") from None
+        errors.add(LineError(file, line, f"This line holds the control character U+{error.character:04X}."))
+    errors.raise_any()
 
 
 def _describe_problem(problem: str) -> str:
@@ -60,6 +62,8 @@ def _describe_problem(problem: str) -> str:
     message = f"This is not valid YAML: {problem}."
     if re.search("mapping values|but got '[?:]'", problem):
         message += " Put quotes around text that holds a colon, or within brackets a comma or a question mark."
+    elif re.search("but got '{'|<block end>, but found '<scalar>'", problem):
+        message += " Put quotes around text that starts with a brace or a quote, or within brackets holds a brace."
     return message
 
 

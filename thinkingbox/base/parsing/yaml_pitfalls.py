@@ -2,6 +2,8 @@
 
 import re
 
+from thinkingbox.base.parsing.date_placeholders import is_meant_as_a_date
+
 _HASH = re.compile(r"(?P<gap>[ \t]+|[ \t]*\n[ \t]+)(?P<start>#(?P<space>[ \t]*)(?P<word>[^\s]*))")
 _NUMBERED = re.compile(
     r"\b(order|booking|reservation|ticket|case|claim|invoice|receipt|account|card|member|customer|policy|item|part|room"
@@ -23,9 +25,16 @@ def truncation_problem(value: str, text: str, end: int, in_brackets: bool) -> st
     rest = _REST_OF_A_NUMBER.match(text, end)
     if in_brackets and rest and value[-1:].isdecimal():
         return f"{value}{rest[0]} could be one value or two. Put quotes around it, or a space after the comma."
-    if in_brackets and not value and not text[max(0, end - 99) : end].rstrip().endswith((":", "{database")):
+    if in_brackets and not value and not _may_lack_a_value(text[max(0, end - 99) : end].rstrip()):
         return "A name in braces has no value. Put quotes around text that holds a comma."
     return None
+
+
+def _may_lack_a_value(before: str) -> bool:
+    """Return whether the text ends in `name:`, or in a placeholder such as `{database}` or `{today}`, less its last brace."""
+    name = re.search(r"\{([^{},]+)$", before)
+    is_placeholder = name is not None and (name[1] in ("database", "folder") or is_meant_as_a_date(name[1]))
+    return is_placeholder or before.endswith(":")
 
 
 def _belongs_to_the_value(value: str, after: re.Match[str]) -> bool:

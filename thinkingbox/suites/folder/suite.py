@@ -1,9 +1,11 @@
 """A suite in a folder: the tasks that its scenarios generate, and one task for each file under `tasks/`."""
 
+import asyncio
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import replace
+from datetime import date
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from thinkingbox.base.importing import FOLDER_PACKAGE
 from thinkingbox.base.processes import parallel_map
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
+from thinkingbox.base.store.run_store import TaskEntry
 from thinkingbox.domain.generation.build_task import Draw, build_from_draw
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.sandbox.sandbox import Sandbox
@@ -20,6 +23,13 @@ from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.suites.folder.ignore_block import UnstableColumn
 from thinkingbox.suites.folder.judged_tasks import file_needs_judge, read_suite_judging
 from thinkingbox.suites.folder.manifest import read_manifest
+from thinkingbox.suites.folder.real_day import (
+    day_has_passed,
+    has_servers_date,
+    real_days,
+    require_one_today,
+    with_servers_day,
+)
 from thinkingbox.suites.folder.task_files.listing import find_task_files, read_workflows
 from thinkingbox.suites.folder.task_files.own_wording import report_wording, wording_columns
 from thinkingbox.suites.folder.task_files.reading import read_task
@@ -37,11 +47,12 @@ class FolderSuite(Suite):
 
     server_draws_random_ids = True
 
-    def __init__(self, place: str) -> None:
+    def __init__(self, place: str, today: date | None = None) -> None:
+        """`today` is the day that relative dates count from, if that is not the real one."""
         super().__init__(place)
         self.folder = Path(place).parent
         try:
-            self._toolset = read_manifest(Path(place))
+            self._toolset = read_manifest(Path(place), today)
             self._toolset.judging = read_suite_judging(Path(place))
         except InputError as error:
             errors = ErrorCollector()
@@ -50,13 +61,15 @@ class FolderSuite(Suite):
             errors.raise_any()
         self.name = self._toolset.name
         self._opened_stamps = self._file_stamps()
+        self._on_other_days: dict[date, FolderSuite] = {}
+        self._expired: dict[tuple[str, tuple[date, ...]], bool] = {}
 
     @classmethod
     def open(cls, place: str) -> "FolderSuite":
-        """The suite is read again once one of its files has changed, as happens in a notebook."""
+        """The suite is read again once one of its files has changed or the day is over, as happens in a notebook."""
         manifest = Path(place).resolve()
         suite = _opened.get(manifest)
-        if suite is None or suite._opened_stamps != suite._file_stamps():
+        if suite is None or suite._opened_stamps != suite._file_stamps() or not suite._is_of_today():
             suite = _opened[manifest] = cls(str(manifest))
         return suite
 
@@ -104,12 +117,47 @@ class FolderSuite(Suite):
         if task_id not in files:
             known = [*(slot.position for slot in self._toolset.slots.values()), *files]
             raise InputError(unknown_name_message("task", task_id, known, "`thinkingbox tasks` lists them."))
-        return read_task(files[task_id], self._toolset)
+        return self._read_file(files[task_id])
 
     def draw(self, task_id: str, fresh: str | int | None = None) -> Draw | None:
         """The draw keeps the id that it was asked for by, even if that is a position."""
         slot = self._slot_named(task_id)
         return replace(Draw.of(slot, fresh), id=task_id) if slot else None
+
+    def reload(self, stored: Task, fresh: str | None) -> Task:
+        return Suite.reload(self._on(stored.today), stored, fresh)
+
+    def first_changed(self, entries: Sequence[TaskEntry], plan: Plan) -> str | None:
+        """A task that follows the real day is built for the day on which the run began."""
+        began = plan.created.astimezone(self._toolset.clock.now.tzinfo).date()
+        tasks = self.load_tasks([entry.id for entry in entries], plan.fresh)
+        for entry, task in zip(entries, tasks, strict=True):
+            if task.hash == entry.hash:
+                continue
+            if task.today in (None, began):
+                return entry.id
+            then = self._on(began).load_task(entry.id, plan.fresh)
+            if self._toolset.uses_real_clock and (then.relative_dates or then.hash != entry.hash):
+                raise InputError(f"The run cannot be resumed. {day_has_passed(then)}")
+            if then.hash != entry.hash:
+                return entry.id
+        return None
+
+    def has_expired(self, task: Task) -> bool:
+        """A task with no relative date has expired only if the server now gives its steps another result."""
+        days = real_days(self._toolset.clock)
+        if not self._toolset.uses_real_clock or set(days) == {task.today}:
+            return False
+        if task.relative_dates:
+            return task.today != days[0]
+        if not has_servers_date(task):
+            return False
+        if (task.hash, days) not in self._expired:
+            try:
+                self._expired[task.hash, days] = _states_of(self.reload(task, None)) != _states_of(task)
+            except InputError:
+                return True
+        return self._expired[task.hash, days]
 
     def check_fresh(self, ids: Sequence[str], fresh: str | int | None) -> None:
         if fresh is None:
@@ -140,9 +188,10 @@ class FolderSuite(Suite):
         return super().sandbox_address(domain)
 
     def open_server(self, task: Task) -> AbstractAsyncContextManager[Backend]:
-        if isinstance(self._toolset, SandboxToolset):
+        toolset = self._on(task.today)._toolset
+        if isinstance(toolset, SandboxToolset):
             return super().open_server(task)
-        return self._toolset.open_server(task)
+        return self._within_its_day(task, toolset.open_server(task))
 
     def answer_paths(self) -> list[Path]:
         """The task files, and code that holds scenarios and a procedure. The policy and the server stay readable."""
@@ -150,6 +199,37 @@ class FolderSuite(Suite):
         if self._toolset.slots:
             paths += self._imported_files()
         return paths
+
+    def _on(self, today: date | None) -> "FolderSuite":
+        """Return the suite as it is for a task that was built on this day."""
+        if today is None or today == self._toolset.clock.opened_on:
+            return self
+        if today not in self._on_other_days:
+            self._on_other_days[today] = FolderSuite(self.place, today)
+        return self._on_other_days[today]
+
+    def _is_of_today(self) -> bool:
+        return self._toolset.clock.opened_on == real_days(self._toolset.clock)[0]
+
+    @asynccontextmanager
+    async def _within_its_day(self, task: Task, server: AbstractAsyncContextManager[Backend]) -> AsyncIterator[Backend]:
+        """Open a trial's server, and refuse the trial if the task has expired before it begins or by when it ends."""
+        await self._require_unexpired(task)
+        async with server as backend:
+            yield backend
+        await self._require_unexpired(task)
+
+    async def _require_unexpired(self, task: Task) -> None:
+        if task.today is None or not self._toolset.uses_real_clock:
+            return
+        if await asyncio.to_thread(self.has_expired, task):
+            raise InputError(day_has_passed(task))
+        if task.relative_dates:
+            require_one_today(self._toolset.clock)
+
+    def _read_file(self, file: Path) -> Task:
+        task = read_task(file, self._toolset)
+        return with_servers_day(task, self._toolset.clock) if self._toolset.uses_real_clock else task
 
     def _find_files(self, errors: ErrorCollector) -> dict[str, Path]:
         return find_task_files(self.folder / TASKS, lambda name: bool(self._slot_named(name)), errors)
@@ -173,7 +253,7 @@ class FolderSuite(Suite):
     def _build_or_error(self, fresh: str | None, wanted: tuple[str, Path | None]) -> Task | InputError:
         task_id, file = wanted
         try:
-            return read_task(file, self._toolset) if file else self.build_task(task_id, fresh)
+            return self._read_file(file) if file else self.build_task(task_id, fresh)
         except InputError as error:
             return error
 
@@ -196,6 +276,10 @@ class FolderSuite(Suite):
                 if file.is_file() and not file.name.endswith(("-shm", ".log")):
                     stamps[file] = file.stat().st_mtime_ns, file.stat().st_size
         return stamps
+
+
+def _states_of(task: Task) -> list[object]:
+    return [task.rows, *(answer.solution.effects for answer in task.right_answers())]
 
 
 @lru_cache(maxsize=1)

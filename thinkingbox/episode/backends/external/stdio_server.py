@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
@@ -14,7 +15,13 @@ from thinkingbox.episode.backends.external.connection import Connection, connect
 from thinkingbox.episode.mcp.client.options import ConnectionOptions
 
 DATABASE, FOLDER = "{database}", "{folder}"
+NOW = "{now}"
 DATABASE_FILE = "trial.sqlite"
+
+
+def with_now(text: str, now: datetime | None) -> str:
+    """Return the text with the task's time, in ISO form, in place of `NOW`."""
+    return text.replace(NOW, now.isoformat()) if now else text
 
 
 @contextmanager
@@ -26,7 +33,7 @@ def trial_folder() -> Iterator[Path]:
 
 @dataclass(frozen=True)
 class StdioServer:
-    """The command that starts a stdio server. Its words may contain the placeholders `DATABASE` and `FOLDER`."""
+    """The command that starts a stdio server. Its words may contain the placeholders `DATABASE`, `FOLDER` and `NOW`."""
 
     command: Sequence[str]
     environment: Mapping[str, str]
@@ -37,11 +44,13 @@ class StdioServer:
         return any(placeholder in word for word in (*self.command, *self.environment.values(), self.start_in))
 
     @asynccontextmanager
-    async def running(self, folder: Path, protocol: str | None = None) -> AsyncIterator[Connection]:
+    async def running(
+        self, folder: Path, protocol: str | None = None, now: datetime | None = None
+    ) -> AsyncIterator[Connection]:
         """Start the server and connect. It inherits only the variables that the SDK passes on, such as PATH and HOME."""
 
         def filled(word: str) -> str:
-            return word.replace(DATABASE, str(folder / DATABASE_FILE)).replace(FOLDER, str(folder))
+            return with_now(word, now).replace(DATABASE, str(folder / DATABASE_FILE)).replace(FOLDER, str(folder))
 
         name, *arguments = map(filled, self.command)
         server = StdioServerParameters(

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Protocol
 
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
@@ -28,6 +29,8 @@ class Store(Protocol):
     """What to tell the author when a trial does not start in the expected state."""
     is_shared: bool
     """Whether trials must take turns with the store."""
+    is_told_the_time: bool
+    """Whether the server or `reset` is given a task's time. Otherwise the server goes by the real clock."""
     pause: float
     """The seconds after a call during which the server may still be working without any sign of it."""
 
@@ -40,8 +43,10 @@ class Store(Protocol):
     def check_rows(self, rows: Sequence[TypedRow]) -> None:
         """Check that the store would accept these starting rows. An error names the row's file and line."""
 
-    def open(self, rows: Rows, protocol: str | None) -> AbstractAsyncContextManager[StoreSession]:
+    def open(
+        self, rows: Rows, protocol: str | None, now: datetime | None = None
+    ) -> AbstractAsyncContextManager[StoreSession]:
         """Connect to the server, with a store that starts with these rows and that no other trial uses meanwhile.
 
-        `protocol` is the version of MCP that the task needs, if any.
+        `protocol` is the version of MCP that the task needs, if any, and `now` is the task's time.
         """

@@ -6,6 +6,7 @@ import re
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -28,7 +29,7 @@ from thinkingbox.episode.backends.external.sqlite.tables import (
     quoted,
     tables_in,
 )
-from thinkingbox.episode.backends.external.stdio_server import DATABASE_FILE, StdioServer, trial_folder
+from thinkingbox.episode.backends.external.stdio_server import DATABASE_FILE, NOW, StdioServer, trial_folder
 from thinkingbox.episode.backends.external.store_interface import StoreSession
 from thinkingbox.episode.backends.external.table_settings import COLUMN_TYPES, DiscoveredTable, apply_table_settings
 
@@ -44,6 +45,7 @@ class SqliteStore:
 
     def __init__(self, program: StdioServer, template: Path, code: ModuleType | None, tables: Node | None) -> None:
         self._program = program
+        self.is_told_the_time = program.mentions(NOW)
         self._prepare = _prepare_hook(code) if code else None
         try:
             self._image = _load_template(template, self._prepare)
@@ -103,7 +105,7 @@ class SqliteStore:
         return found
 
     @asynccontextmanager
-    async def open(self, rows: Rows, protocol: str | None) -> AsyncIterator[StoreSession]:
+    async def open(self, rows: Rows, protocol: str | None, now: datetime | None = None) -> AsyncIterator[StoreSession]:
         def insert(database: sqlite3.Connection) -> None:
             for table, batch in rows.items():
                 for row in batch:
@@ -119,7 +121,7 @@ class SqliteStore:
                 return await asyncio.to_thread(reader.read_final)
 
             async with AsyncExitStack() as server:
-                connection = await server.enter_async_context(self._program.running(folder, protocol))
+                connection = await server.enter_async_context(self._program.running(folder, protocol, now))
                 yield StoreSession(connection, partial(asyncio.to_thread, reader.read), close_and_read)
 
 

@@ -130,6 +130,10 @@ class Suite(TaskHost, ABC):
         tasks = self.load_tasks([entry.id for entry in entries], plan.fresh)
         return next((entry.id for entry, task in zip(entries, tasks, strict=True) if task.hash != entry.hash), None)
 
+    def has_expired(self, task: Task) -> bool:
+        """Tell whether a task was right only on an earlier day, so that no trial of it can be run or replayed now."""
+        return False
+
     def check_fresh(self, ids: Sequence[str], fresh: str | int | None) -> None:
         """Refuse a `--fresh` seed if any of these tasks has no private twin."""
         if fresh is not None:

@@ -9,9 +9,12 @@ from datetime import tzinfo
 from typing import Any, Self
 
 from thinkingbox.base.cell_values import json_in_text, plain_scalar
+from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import unknown_name_message
+from thinkingbox.base.parsing.date_placeholders import warn_of_missing_braces
 from thinkingbox.base.parsing.dates import DateOrder, looks_like_a_date, order_shown_by, read_date, read_moment
 from thinkingbox.base.parsing.numbers import ROUNDED, has_decimal_comma, read_number
+from thinkingbox.base.parsing.relative_dates import Clock
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.times import read_duration, read_time
 from thinkingbox.base.records.serialization import Json, sanitize_json
@@ -34,6 +37,8 @@ class ValueReader:
     definitions: Json | None = None
     date_order: DateOrder | None = None
     """The order of day and month that other cells of the column show."""
+    clock: Clock | None = None
+    """What relative dates, such as `3 days ago`, are read against."""
     in_column: bool = False
     """Whether the values are a table's cells. A tool's argument of a rarer format is sent as it was written."""
 
@@ -97,11 +102,13 @@ class ValueReader:
 
     def _object(self, node: Node, schema: Json) -> Json:
         known = schema.get("properties", {})
-        parts = node.named(known, "name") if known and not schema.get("additionalProperties") else node.entries()
         other = schema.get("additionalProperties")
-        return {
-            name: self.read(part, known.get(name, other) or {}) for name, part in parts.items() if not part.is_blank
-        }
+        errors = ErrorCollector()
+        parts = node.named(known, "name", errors) if known and not other else node.entries()
+        filled = [name for name, part in parts.items() if not part.is_blank]
+        values = dict(errors.each(lambda name: (name, self.read(parts[name], known.get(name, other) or {})), filled))
+        errors.raise_any()
+        return values
 
     def _scalar(self, node: Node, kind: str | None, form: str | None) -> Any:
         text = node.text()
@@ -121,6 +128,10 @@ class ValueReader:
             return format(read_number(text.translate(_HALF_WIDTH), whole=False, among_commas=self.among_commas), "f")
         if self.in_column and form in ("time", "duration"):
             return plain_scalar(read_time(text.strip()) if form == "time" else read_duration(text.strip()))
+        if self.clock and form in ("date", "date-time"):
+            text = self.clock.read(text)
+        elif self.clock:
+            warn_of_missing_braces(node)
         if form == "date":
             return read_date(text, self.date_order).isoformat()
         if form == "date-time":

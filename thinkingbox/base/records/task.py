@@ -1,7 +1,7 @@
 """A task as plain data: its setting, its user's brief, its checks and its reference solution."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time
 from functools import cached_property
 from typing import Any
 
@@ -310,6 +310,10 @@ class Task(Record):
     host: Any = Field(default=None, exclude=True, repr=False)
     """The open suite that runs this task, if it brings its own tools. This is never stored."""
     now: datetime
+    today: date | None = None
+    """The real day on which the task was built, if its dates follow the real day."""
+    relative_dates: dict[str, str] = {}
+    """Each relative date in such a task's files, such as `next monday`, with what it became."""
     rows: Rows = Field(repr=False)
     """The task's own starting rows, added to those of its setting."""
     given: Json = Field(default={}, repr=False)
@@ -377,6 +381,8 @@ class Task(Record):
         setting = self.setting
         controls = user_tool_instructions(setting.user_tools, control, setting.phrases)
         clock = setting.phrases.clock(self.now) if setting.has_clock else ""
+        if clock and self.today and setting.is_external and self.now.time() == time():  # Only the day is known.
+            clock = f"Today is {setting.phrases.day(self.now)}, {self.now.year}, that is {self.now.date()}."
         own = "\n".join(filter(None, [self.hints if hints else "", clock]))  # One paragraph, for `split_clock`.
         return "\n\n".join(filter(None, [setting.role, controls, extra, own]))
 

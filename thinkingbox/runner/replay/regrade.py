@@ -17,6 +17,7 @@ _WARNINGS = {
     "outdated": "{} would now show an agent something else, so the stored expected state was used.",
     "kept": "{} had text taken out as a key, so the stored verdict was kept.",
     "unrepeatable": "{} changed the store in a way that no replay can repeat, so the stored verdict was kept.",
+    "expired": "{} had dates of the day of the run, on a server with the real clock, so the stored verdict was kept.",
     "diverged": "in {} a tool now gives a different result, so the agent might have acted differently.",
 }
 
@@ -37,6 +38,7 @@ def regrade(source: Path, folder: Path, workers: int) -> None:
                 trials=len(replay.trials),
                 changed=len(replay.changed),
                 diverged=len(replay.diverged),
+                expired=len(replay.trials) if replay.expired else 0,
                 kept=len(replay.kept),
                 unrepeatable=len(replay.unrepeatable),
             )

@@ -47,6 +47,8 @@ class Replay:
     """The trials that would have changed, and stay as stored because redaction altered their transcripts."""
     unrepeatable: list[int]
     """The trials that stay as stored, because they changed an external server's store in a way that a replay does not."""
+    expired: bool = False
+    """Whether every trial stays as stored, because the task was right only on the day of the run."""
 
 
 class CannotReplay(InputError):
@@ -75,6 +77,8 @@ def _replay_stored_task(folder: Path, entry: TaskEntry) -> Replay:
 def replay_task(plan: Plan, stored: Task, trials: list[Trial]) -> Replay:
     suite = suite_of(plan)
     stored = suite.attach(stored)
+    if suite.has_expired(stored):
+        return Replay(stored, False, trials, changed=[], diverged=[], kept=[], unrepeatable=[], expired=True)
     try:
         current = suite.reload(stored, plan.fresh)
     except InputError:

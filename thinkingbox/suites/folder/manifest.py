@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import date
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -14,10 +14,11 @@ from thinkingbox.base.importing import import_address, import_file
 from thinkingbox.base.parsing.markdown import without_comments
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.text_files import read_text
-from thinkingbox.base.parsing.values import ValueReader, read_texts, require_format
+from thinkingbox.base.parsing.values import read_texts, require_format
 from thinkingbox.base.parsing.yaml_files import read_document
 from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.domain.sandbox.sandbox import Sandbox
+from thinkingbox.suites.folder.clocks import SuiteClock, read_suite_clock
 from thinkingbox.suites.folder.toolsets.sandbox import SandboxToolset
 
 if TYPE_CHECKING:
@@ -29,29 +30,30 @@ _SERVER_ONLY_KEYS = ("name", "role", "policy", "tables")
 _KEYS = ("format", "code", "domain", "server", "now", "rows", "rubrics", "truthful", *_SERVER_ONLY_KEYS)
 
 
-def read_manifest(file: Path) -> "SandboxToolset | ServerToolset":
+def read_manifest(file: Path, today: date | None = None) -> "SandboxToolset | ServerToolset":
+    """`today` is the day that relative dates count from, if that is not the real one."""
     document = read_document(file)
     require_format(document, SUITE_FORMAT)
     errors = ErrorCollector()
     parts = document.fields(*_KEYS, errors=errors)
-    now = None
+    clock = read_suite_clock(None, today)
     with errors:
-        now = read_datetime(parts["now"], None) if "now" in parts else None
+        clock = read_suite_clock(parts.get("now"), today)
     if not any(document.misspells(name, _KEYS) for name in ("code", "domain", "server", "role", "policy")):
         with errors:
-            toolset = _toolset(document, parts, now, errors)
+            toolset = _toolset(document, parts, clock, errors)
     errors.raise_any()
     return toolset
 
 
 def _toolset(
-    document: Node, parts: Mapping[str, Node], now: datetime | None, errors: ErrorCollector
+    document: Node, parts: Mapping[str, Node], clock: SuiteClock, errors: ErrorCollector
 ) -> "SandboxToolset | ServerToolset":
     other = parts.get("code") or parts.get("server")
     if "domain" in parts and other:
         raise other.error(f"A suite has an installed domain or {other.name}, and not both.")
     if "server" in parts:
-        return _server_toolset(document, parts, now)
+        return _server_toolset(document, parts, clock)
     for name in parts.keys() & _SERVER_ONLY_KEYS:
         errors.add(parts[name].error(f"{name} goes with `server`. A domain has its own."))
     if "domain" in parts:
@@ -59,16 +61,10 @@ def _toolset(
         if name not in plugins.installed("domain"):
             raise parts["domain"].error(unknown_name_message("domain", name, plugins.installed("domain")))
         domain: Domain = plugins.load("domain", name)
-        return SandboxToolset(domain.sandbox, domain, parts.get("rows"), now)
+        return SandboxToolset(domain.sandbox, domain, parts.get("rows"), clock)
     if "code" not in parts:
         raise document.error("It must name its tools: `code: FILE.py`, `domain: NAME` or a `server`.")
-    return _code_toolset(parts, now)
-
-
-def read_datetime(node: Node, like: datetime | None) -> datetime:
-    """Read a date and time. Without a zone of its own, it gets that of `like`, or else UTC."""
-    written = ValueReader(like.tzinfo if like else UTC).read(node, {"type": "string", "format": "date-time"})
-    return datetime.fromisoformat(written)
+    return _code_toolset(parts, clock)
 
 
 def _import_code(node: Node) -> ModuleType:
@@ -78,7 +74,7 @@ def _import_code(node: Node) -> ModuleType:
     return import_file(file)
 
 
-def _code_toolset(parts: Mapping[str, Node], now: datetime | None) -> SandboxToolset:
+def _code_toolset(parts: Mapping[str, Node], clock: SuiteClock) -> SandboxToolset:
     module = _import_code(parts["code"])
     domain = getattr(module, "domain", None)
     sandbox = getattr(module, "sandbox", None)
@@ -91,7 +87,7 @@ def _code_toolset(parts: Mapping[str, Node], now: datetime | None) -> SandboxToo
     else:
         raise parts["code"].refuse("it must define `sandbox`, a Sandbox, or `domain`, a Domain.")
     _require_unused_name(sandbox.name, parts["code"])
-    return SandboxToolset(sandbox, domain, parts.get("rows"), now, import_address(module, name))
+    return SandboxToolset(sandbox, domain, parts.get("rows"), clock, import_address(module, name))
 
 
 def _require_unused_name(name: str, node: Node) -> None:
@@ -103,7 +99,7 @@ def _require_unused_name(name: str, node: Node) -> None:
         )
 
 
-def _server_toolset(document: Node, parts: Mapping[str, Node], now: datetime | None) -> "ServerToolset":
+def _server_toolset(document: Node, parts: Mapping[str, Node], clock: SuiteClock) -> "ServerToolset":
     from thinkingbox.suites.folder.server_manifest import SERVER_KEYS, read_store
     from thinkingbox.suites.folder.toolsets.server import ServerToolset  # The MCP SDK takes a second to import.
 
@@ -118,8 +114,10 @@ def _server_toolset(document: Node, parts: Mapping[str, Node], now: datetime | N
     with errors:
         code = _import_code(parts["code"]) if "code" in parts else None
         store = read_store(parts["server"], code, parts.get("tables"))
+        if store.is_told_the_time and "now" not in parts:
+            raise parts["server"].error("To pass the time to the server, give `now` in the suite.")
     errors.raise_any()
-    return ServerToolset(name, role, store, parts["server"].fields(*SERVER_KEYS), parts.get("rows"), now)
+    return ServerToolset(name, role, store, parts["server"].fields(*SERVER_KEYS), parts.get("rows"), clock)
 
 
 def _instructions(parts: Mapping[str, Node]) -> list[str]:

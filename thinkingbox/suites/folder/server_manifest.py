@@ -135,6 +135,10 @@ def _expanded(node: Node, text: str | None = None) -> str:
             raise node.error(f"The variable {found[1]} is not set.")
         return value
 
-    if isinstance(node.value, dict) and list(node.value) in (["database"], ["folder"]):  # To YAML, {name} is a mapping.
+    if isinstance(node.value, dict) and list(node.value) in (
+        ["database"],
+        ["folder"],
+        ["now"],
+    ):  # To YAML, {name} is a mapping.
         return f"{{{next(iter(node.value))}}}"
     return _VARIABLE.sub(value, node.text() if text is None else text)

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cached_property
 from http import HTTPStatus
 from itertools import cycle
@@ -33,7 +34,7 @@ from thinkingbox.episode.backends.external.snapshots import (
     state_of,
     with_new_tables,
 )
-from thinkingbox.episode.backends.external.stdio_server import StdioServer, trial_folder
+from thinkingbox.episode.backends.external.stdio_server import NOW, StdioServer, trial_folder, with_now
 from thinkingbox.episode.backends.external.store_interface import StoreSession
 from thinkingbox.episode.backends.external.table_settings import DiscoveredTable, apply_table_settings
 from thinkingbox.episode.mcp.client.options import ConnectionOptions
@@ -48,14 +49,18 @@ class Hooks:
 
     def __init__(self, module: ModuleType, place: str) -> None:
         self._module = module
-        for name, parameters in {"reset": [place, "rows"], "snapshot": [place]}.items():
+        reset = getattr(module, "reset", None)
+        self.takes_now = callable(reset) and list(inspect.signature(reset).parameters)[2:3] == ["now"]
+        of_reset = [place, "rows", "now"] if self.takes_now else [place, "rows"]
+        for name, parameters in {"reset": of_reset, "snapshot": [place]}.items():
             try:
                 inspect.signature(getattr(module, name)).bind(*parameters)
             except (AttributeError, TypeError):
                 raise AuthoringError(f"{module.__file__} must define {name}({', '.join(parameters)}).") from None
 
-    async def reset(self, place: str | Path, rows: Rows) -> None:
-        await self._run("reset", place, {table: [dict(row) for row in batch] for table, batch in rows.items()})
+    async def reset(self, place: str | Path, rows: Rows, now: datetime | None = None) -> None:
+        copies = {table: [dict(row) for row in batch] for table, batch in rows.items()}
+        await self._run("reset", place, copies, *([now] if self.takes_now else []))
 
     async def snapshot(self, place: str | Path) -> RawTables:
         tables = await self._run("snapshot", place)
@@ -121,9 +126,10 @@ class FolderStore(HookedStore):
     def __init__(self, program: StdioServer, hooks: Hooks, tables: Node | None) -> None:
         super().__init__(hooks, tables)
         self._program = program
+        self.is_told_the_time = hooks.takes_now or program.mentions(NOW)
 
     @asynccontextmanager
-    async def open(self, rows: Rows, protocol: str | None) -> AsyncIterator[StoreSession]:
+    async def open(self, rows: Rows, protocol: str | None, now: datetime | None = None) -> AsyncIterator[StoreSession]:
         latest: State = {}
 
         async def read() -> State:
@@ -150,18 +156,18 @@ class FolderStore(HookedStore):
                 return latest | {NEW_TABLES: latest[NEW_TABLES] | damage}
 
         with trial_folder() as folder:
-            await self._hooks.reset(folder, rows)
+            await self._hooks.reset(folder, rows, now)
             latest = await read()
             async with AsyncExitStack() as server:
                 yield StoreSession(
-                    await server.enter_async_context(self._program.running(folder, protocol)),
+                    await server.enter_async_context(self._program.running(folder, protocol, now)),
                     read_state,
                     close_and_read,
                 )
 
     async def _first_snapshot(self) -> RawTables:
         with trial_folder() as folder:
-            await self._hooks.reset(folder, {})
+            await self._hooks.reset(folder, {}, datetime.now(UTC))
             return await self._hooks.snapshot(folder)
 
 
@@ -182,9 +188,10 @@ class UrlStore(HookedStore):
     ) -> None:
         super().__init__(hooks, tables)
         self._urls, self._headers, self._options = urls, headers, options
+        self.is_told_the_time = hooks.takes_now or any(NOW in value for value in headers.values())
 
     @asynccontextmanager
-    async def open(self, rows: Rows, protocol: str | None) -> AsyncIterator[StoreSession]:
+    async def open(self, rows: Rows, protocol: str | None, now: datetime | None = None) -> AsyncIterator[StoreSession]:
         refusal = ""
         latest: State = {}
 
@@ -210,8 +217,9 @@ class UrlStore(HookedStore):
 
         _ = self.layouts  # Discover the tables before the first `reset`.
         async with self._free_url() as url:
-            await self._hooks.reset(url, rows)
-            transport = http_transport(url, self._headers, on_status)
+            await self._hooks.reset(url, rows, now)
+            headers = {name: with_now(value, now) for name, value in self._headers.items()}
+            transport = http_transport(url, headers, on_status)
             async with AsyncExitStack() as client:
                 options = replace(self._options.with_default_protocol(protocol), url=url)
                 connection = await client.enter_async_context(connected(transport, lambda: refusal, options))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.error_lists import ErrorCollector, read_each
+from thinkingbox.base.parsing.date_placeholders import with_dates_filled
 from thinkingbox.base.parsing.starting_rows import read_rows
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.values import ValueReader, read_flag, read_texts, require_format
@@ -14,7 +15,8 @@ from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.task import Check, Fault, Solution, Task
 from thinkingbox.domain.generation.build_task import as_stored
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
-from thinkingbox.suites.folder.manifest import read_datetime
+from thinkingbox.suites.folder.clocks import read_task_clock
+from thinkingbox.suites.folder.real_day import with_clock
 from thinkingbox.suites.folder.task_files.brief import read_brief
 from thinkingbox.suites.folder.task_files.checks import read_check
 from thinkingbox.suites.folder.task_files.expected_state import with_expected_state
@@ -62,14 +64,13 @@ def read_task(file: Path, toolset: Toolset) -> Task:
     def listed(name: str) -> list[Node]:
         return [item for item in parts[name].items() if not item.is_blank] if name in parts else []
 
-    now = toolset.now
+    clock = read_task_clock(None, toolset.clock)
     with errors:
-        if "now" in parts and not setting.has_clock:
-            raise parts["now"].error(
-                "The server goes by its own clock. To tell the agent a time, give `now` in the suite too."
-            )
-        now = read_datetime(parts["now"], toolset.now) if "now" in parts else toolset.now
-    typing = ValueReader(now.tzinfo if setting.has_clock else None)
+        clock = read_task_clock(parts.get("now"), toolset.clock)
+    typing = ValueReader(clock.zone, clock=clock)
+    parts = {
+        key: part if key in ("now", "rows") else with_dates_filled(part, clock, errors) for key, part in parts.items()
+    }
     workers = dict(toolset.tools) | {tool.name: tool for tool in setting.user_tools}
     workers.pop(ASK_USER, None)  # A fault is planned for the user's tool itself.
     with errors:
@@ -80,7 +81,7 @@ def read_task(file: Path, toolset: Toolset) -> Task:
         with errors:
             brief = read_brief(parts["brief"])
     with errors:
-        rows = read_rows(parts.get("rows"), toolset.columns, typing.zone)
+        rows = read_rows(parts.get("rows"), toolset.columns, clock)
     with errors:
         steps = read_each(lambda node: read_step(node, toolset, typing), listed("steps"))
     with errors:
@@ -107,7 +108,7 @@ def read_task(file: Path, toolset: Toolset) -> Task:
         variant=file.stem,
         tags=tags,
         setting=setting,
-        now=now,
+        now=clock.now,
         rows={},
         given=given,
         brief=brief,
@@ -117,6 +118,7 @@ def read_task(file: Path, toolset: Toolset) -> Task:
         truth_decides=judging.truth_decides,
         solution=Solution(steps=[], effects=[]),
     )
+    draft = with_clock(draft, clock, toolset.clock)
     return as_stored(
         run_sync(with_expected_state(draft, toolset, rows, with_messages(steps, brief, figures), parts["brief"]))
     )

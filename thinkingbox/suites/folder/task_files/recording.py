@@ -25,6 +25,7 @@ from thinkingbox.grading.evidence import Evidence
 from thinkingbox.suites.folder.manifest import NAME_PATTERN
 from thinkingbox.suites.folder.task_files.brief import brief_as_written
 from thinkingbox.suites.folder.task_files.reading import TASK_FILE_FORMAT, read_task_fields
+from thinkingbox.suites.folder.task_files.recorded_dates import with_relative_dates
 from thinkingbox.suites.folder.task_files.rubrics import judging_as_written
 
 _NOT_TEXT = {"array", "object", "integer", "number", "boolean"}
@@ -51,12 +52,12 @@ def record_task_file(file: Path, task: Task, events: Sequence[Event]) -> None:
         raise InputError("The episode has no step to record. Make a call or say something first.")
     existed = file.exists()
     if not existed:
-        text = _serialized(file, _file_content(task, events, steps))
+        text = _serialized(file, with_relative_dates(_file_content(task, events, steps), task))
     elif file.suffix.lower() == ".json":
         kept = {name: part for name, part in json.loads(read_text(file)).items() if normalize_name(name) != "steps"}
-        text = _serialized(file, kept | {"steps": steps})
+        text = _serialized(file, kept | with_relative_dates({"steps": steps}, task))
     else:
-        text = f"{_NO_STEPS.sub('', read_text(file)).rstrip()}\n{_serialized(file, {'steps': steps})}"
+        text = f"{_NO_STEPS.sub('', read_text(file)).rstrip()}\n{_serialized(file, with_relative_dates({'steps': steps}, task))}"
     write_file(file, text.encode(), replace=existed)
 
 

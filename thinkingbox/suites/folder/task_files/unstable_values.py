@@ -21,6 +21,7 @@ from thinkingbox.base.secret_detection import is_plain_text
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES
 from thinkingbox.episode.backends.generated_ids import generated_keys, is_distinctive
 from thinkingbox.suites.folder.ignore_block import UnstableColumn, UnstableColumns
+from thinkingbox.suites.folder.real_day import follows_tasks_clock
 from thinkingbox.suites.folder.task_files.call_playback import Playback
 from thinkingbox.suites.folder.task_files.own_wording import wording_columns
 from thinkingbox.suites.loading import MANIFESTS
@@ -138,6 +139,8 @@ def _evidently_unstable(masked: MaskedPlayback, random_rows: Collection[tuple[st
 
 def _times_and_random_values(effect: Effect, playback: Playback, node: Node) -> Iterator[_Found]:
     for column, cell in _written(effect, playback.task):
+        if follows_tasks_clock(cell, playback.task):
+            continue
         if (_is_now(cell) or _is_random(cell)) and _is_from_server(cell, playback):
             yield _found(
                 node, effect.table, column, f"gets {'the present time' if _is_now(cell) else 'a random value'}", cell

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from datetime import datetime
 from typing import Protocol
 
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
@@ -10,13 +9,16 @@ from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.episode.backends.interface import Backend
+from thinkingbox.suites.folder.clocks import SuiteClock
 from thinkingbox.suites.folder.task_files.rubrics import Judging
 
 
 class Toolset(Protocol):
     name: str
-    now: datetime
-    """The time of a task that gives none of its own."""
+    clock: SuiteClock
+    """The clock of the suite's own rows, and of a task that gives no `now`."""
+    uses_real_clock: bool
+    """Whether the tools cannot be told a task's time."""
     slots: Mapping[str, Slot]
     """The tasks that the suite's own scenarios generate."""
     judging: Judging

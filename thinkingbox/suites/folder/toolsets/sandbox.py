@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import count
@@ -23,6 +24,7 @@ from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.domain.sandbox.tables import sql_table
 from thinkingbox.episode.backends.interface import Backend, DirectBackend
+from thinkingbox.suites.folder.clocks import SuiteClock
 from thinkingbox.suites.folder.task_files.background_rows import renumber_clashing_rows
 from thinkingbox.suites.folder.task_files.rubrics import Judging
 
@@ -31,16 +33,20 @@ _DEFAULT_CLOCK = datetime(2027, 1, 4, 10, tzinfo=UTC)
 
 class SandboxToolset:
     judging = Judging()
+    uses_real_clock = False
 
     def __init__(
-        self, sandbox: Sandbox, domain: Domain | None, rows: Node | None, now: datetime | None, address: str = ""
+        self, sandbox: Sandbox, domain: Domain | None, rows: Node | None, clock: SuiteClock, address: str = ""
     ) -> None:
         """`address` locates the suite's own code. Without one, an installed domain lends its tools and background rows."""
         self.sandbox = sandbox
         self.domain = domain
         self.address = address
         self.name = sandbox.name
-        self.now = now or (domain.epoch if domain else _DEFAULT_CLOCK)
+        if not clock.is_stated:
+            now = domain.epoch if domain else _DEFAULT_CLOCK
+            clock = replace(clock, now=now, has_time=True, is_stated=True, today=None)
+        self.clock = clock
         self._shared = rows
         self.slots: Mapping[str, Slot] = domain.slots if domain and address else {}
         self.tools = {spec.name: spec for spec in sandbox.specs}
@@ -69,7 +75,7 @@ class SandboxToolset:
 
     @cached_property
     def _shared_rows(self) -> list[TypedRow]:
-        return read_rows(self._shared, self.columns, self.now.tzinfo)
+        return read_rows(self._shared, self.columns, self.clock)
 
     @asynccontextmanager
     async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from datetime import datetime
 from functools import cached_property
 
 from thinkingbox.base.async_bridge import run_sync
@@ -14,7 +13,7 @@ from thinkingbox.base.parsing.values import read_flag
 from thinkingbox.base.records.events import END_CONVERSATION, MESSAGE_USER, ToolSpec
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import Rows, canonical_json
-from thinkingbox.base.records.task import NO_CLOCK, Setting, Step, Task
+from thinkingbox.base.records.task import Setting, Step, Task
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
 from thinkingbox.episode.backends.external.snapshots import require_keys, rows_in
@@ -22,6 +21,7 @@ from thinkingbox.episode.backends.external.store_backend import StoreBackend, Wr
 from thinkingbox.episode.backends.external.store_interface import Store
 from thinkingbox.episode.backends.generated_ids import is_distinctive
 from thinkingbox.episode.backends.interface import Backend
+from thinkingbox.suites.folder.clocks import SuiteClock
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
 from thinkingbox.suites.folder.task_files.rubrics import Judging
 
@@ -38,16 +38,16 @@ class ServerToolset:
         store: Store,
         server: Mapping[str, Node],
         rows: Node | None,
-        now: datetime | None,
+        clock: SuiteClock,
     ) -> None:
         self.name = name
         self.store = store
-        self.now = now or NO_CLOCK
+        self.clock = clock
+        self.uses_real_clock = not store.is_told_the_time
         self.slots: Mapping[str, Slot] = {}
         self._role = role
         self._offered = server.get("tools")
         self._rows = rows
-        self._has_clock = now is not None
         self._answers = server.get("answers")
         self._passes_instructions = "instructions" not in server or read_flag(server["instructions"])
         self._timing = WriteTiming()
@@ -88,6 +88,8 @@ class ServerToolset:
             }
             answers = draft.given.get(ANSWERS, []) + read_answers(self._answers, self.tools)
             given = draft.given | {"rows": _plain(rows)} | ({ANSWERS: answers} if answers else {})
+            if self.store.is_told_the_time:
+                given["now"] = draft.now.isoformat()
             task = draft.replaced(rows=rows_in(own), given=given)
             backend.use_answers_of(task)
             backend.require_start_of(task, self.store.advice)
@@ -108,7 +110,7 @@ class ServerToolset:
 
     @cached_property
     def _shared(self) -> list[TypedRow]:
-        return read_rows(self._rows, self.columns, self.now.tzinfo if self._has_clock else None)
+        return read_rows(self._rows, self.columns, self.clock)
 
     @asynccontextmanager
     async def _open(self, own: Rows, task: Task | None) -> AsyncIterator[StoreBackend]:
@@ -116,7 +118,7 @@ class ServerToolset:
         rows = {table: shared.get(table, []) + own.get(table, []) for table in shared | own}
         tools = task.setting.tools if task else []
         protocol = task.given.get("protocol") if task else None
-        async with self.store.open(rows, protocol) as session:
+        async with self.store.open(rows, protocol, task.now if task else self.clock.now) as session:
             state = await session.read_state()
             require_keys(state, self.store.layouts)
             yield StoreBackend(self.store, session, tools, state, self._timing)
@@ -149,7 +151,7 @@ class ServerToolset:
             shapes={name: layout.shape for name, layout in self.store.layouts.items()},
             rows=rows_in(state),
             tools=[tools[name] for name in names],
-            has_clock=self._has_clock,
+            has_clock=self.clock.is_stated,
         )
 
 

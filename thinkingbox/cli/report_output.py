@@ -16,6 +16,8 @@ from thinkingbox.reports.text.blocks import Block, as_markdown, as_text
 from thinkingbox.reports.text.junit import run_as_junit
 from thinkingbox.reports.text.summary import gate_line, next_step_blocks, summary_blocks
 
+MAX_COMMENT_BYTES = 60_000
+"""GitHub refuses a comment of over 65,536 characters. This leaves room for a heading and a link."""
 _REPORT_BEGINNINGS = {"html": b"<!doctype html>\n<!-- thinkingbox -->", "xml": b"<?xml", "json": b'{\n "format"'}
 
 
@@ -33,6 +35,7 @@ class ReportOptions:
     thresholds: Sequence[Threshold] = ()
     held_out: bool = False
     by: Sequence[str] = ()
+    max_markdown_bytes: int | None = None
 
     def __post_init__(self) -> None:
         if self.as_json and self.markdown:
@@ -43,17 +46,22 @@ class ReportOptions:
             if file:
                 require_replaceable(file, kind)
 
-    def print(self, record: Record, blocks: Iterable[Block], gates: Sequence[Gate] = ()) -> None:
-        """Print the record as JSON, or else its blocks. Gates go where a reader looks first: a comment's top, a log's end."""
+    def print(
+        self, record: Record, blocks: Iterable[Block], gates: Sequence[Gate] = (), headline: Iterable[Block] = ()
+    ) -> None:
+        """Print the record as JSON, or else its `headline` and blocks.
+
+        Gates go where a reader looks first: a comment's top, a log's end.
+        """
         gate_blocks = [[gate_line(gate)] for gate in gates]
         if self.as_json:
             print_json(record.model_dump(mode="json"))
             if gates:
                 print_note(as_text(gate_blocks))
         elif self.markdown:
-            print_result(as_markdown([*gate_blocks, *blocks]))
+            print_result(as_markdown([*headline, *gate_blocks, *blocks], self.max_markdown_bytes))
         else:
-            print_result(as_text([*blocks, *gate_blocks]))
+            print_result(as_text([*headline, *blocks, *gate_blocks]))
 
 
 def report_run(folder: Path, options: ReportOptions) -> Summary:

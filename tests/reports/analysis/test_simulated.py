@@ -15,9 +15,9 @@ from thinkingbox.reports.analysis.comparison import (
     compare_runs,
     detectable_drop,
     difference_of,
-    regression_gate,
     verdict_of,
 )
+from thinkingbox.reports.analysis.comparison_gates import GateOptions, comparison_gates
 from thinkingbox.reports.analysis.factors import factors_of
 from thinkingbox.reports.analysis.gates import Threshold, threshold_gate
 from thinkingbox.runner.experiment.assignment import levels_for
@@ -80,7 +80,8 @@ def test_the_gate_on_whole_runs_is_the_one_that_is_simulated():
         pairs = pairs_of(tasks, random, 20, a, b)
         runs = [run_with([getattr(pair, side)[0] for pair in pairs], tasks, 20) for side in "ab"]
         comparison = compare_runs(*runs)
-        assert comparison.pass_at_1 == difference_of(pairs) and regression_gate(comparison, *runs).passed == passed
+        [gate] = comparison_gates(comparison, *runs, GateOptions(on_regression=True))
+        assert comparison.pass_at_1 == difference_of(pairs) and gate.passed == passed
 
 
 @pytest.mark.parametrize(("limit", "k"), [(500, 20), (100, 5), (30, 3), (100, (1, 20)), (100, (20, 2))])

@@ -16,14 +16,26 @@ _AGENT_FIELD_WORDS = {
 }
 
 
+def suite_key(plan: Plan) -> tuple[str, str | None]:
+    """Return what the runs of one suite have in common. A folder's path differs between checkouts, so it is left out."""
+    return ("folder", plan.suite_name) if plan.has_folder_suite else (plan.suite, plan.suite_version)
+
+
+def pairs_by_content(a: Plan, b: Plan) -> bool:
+    """Return whether the runs are of a folder suite, whose wording is under test. Private twins pair by their ids."""
+    return a.has_folder_suite and b.has_folder_suite and a.fresh == b.fresh
+
+
 def find_obstacles(a: RunResults, b: RunResults, shared: list[str]) -> Iterator[str]:
     """Yield each reason why the runs are not comparable on the tasks that they share."""
+    by_content = pairs_by_content(a.plan, b.plan)
     for name, run in {"A": a, "B": b}.items():
         if run.plan.arms:
             yield f"{name} is an experiment, which holds several agents."
-        if shared and not run.scores(shared).complete:
+        if (shared and not run.scores(shared).complete) or (by_content and len(run.tasks) < len(run.plan.tasks)):
             yield f"{name} is incomplete."
-    yield from _task_obstacles(a, b, shared)
+    if not by_content:
+        yield from _task_obstacles(a, b, shared)
     if a.plan.hints != b.plan.hints:
         yield f"Only {'A' if a.plan.hints else 'B'} has --hints, which tells the agent where to look."
     if a.plan.departures != b.plan.departures:
@@ -34,10 +46,10 @@ def find_obstacles(a: RunResults, b: RunResults, shared: list[str]) -> Iterator[
     both_are_programs = {a.plan.agent.kind, b.plan.agent.kind} <= {"command", "image"}
     if both_are_programs and a.plan.agent.say_stdout != b.plan.agent.say_stdout:
         yield f"Only {'A' if a.plan.agent.say_stdout else 'B'} has --say-stdout, which decides what counts as said."
-    yield from map(_describe, _differences(a.plan, b.plan, "limits"))
+    yield from map(describe_difference, _differences(a.plan, b.plan, "limits"))
     # One digest covers the tools of all a run's domains, so it can be compared only if the domains are the same.
     same_domains = {task.domain for task in a.tasks.values()} == {task.domain for task in b.tasks.values()}
-    if same_domains and _fingerprints_differ(a.plan, b.plan, "tools"):
+    if same_domains and not by_content and _fingerprints_differ(a.plan, b.plan, "tools"):
         yield "The tools' descriptions differ."
 
 
@@ -93,14 +105,16 @@ def _agent_difference(a: Plan, b: Plan) -> str | None:
 
 def _model_difference(a: Plan, b: Plan, role: str) -> str | None:
     """Return a sentence on how the model in a role differs in name or settings, or None if it does not."""
-    return next((_describe(found) for found in _differences(a, b, role) if found.field in ("name", "settings")), None)
+    return next(
+        (describe_difference(found) for found in _differences(a, b, role) if found.field in ("name", "settings")), None
+    )
 
 
 def _differences(a: Plan, b: Plan, part: str) -> list[Difference]:
     return [difference for difference in score_differences(a, b) if difference.part == part]
 
 
-def _describe(difference: Difference) -> str:
+def describe_difference(difference: Difference) -> str:
     return f"{difference.label[0].upper()}{difference.label[1:]} is {difference.a} in A, and {difference.b} in B."
 
 

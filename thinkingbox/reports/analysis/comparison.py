@@ -8,29 +8,27 @@ from math import sqrt
 from statistics import fmean
 from typing import Literal
 
-from thinkingbox.base.errors import InputError
-from thinkingbox.base.records.plan import AgentSpec
+from thinkingbox.base.records.plan import AgentSpec, GitState
 from thinkingbox.base.records.serialization import Record
+from thinkingbox.reports.analysis import task_regressions
 from thinkingbox.reports.analysis.comparability import find_obstacles, measures_guiding
 from thinkingbox.reports.analysis.estimators import Z_95, Z_POWER, Interval, clustered_margin, smallest_drop
-from thinkingbox.reports.analysis.gates import (
-    Gate,
-    doubtful_passes_note,
-    gate_with_power,
-    require_named_agent,
-    unjudged_passes_note,
-)
+from thinkingbox.reports.analysis.gates import Gate
 from thinkingbox.reports.analysis.hazards import MissDifference, miss_difference
+from thinkingbox.reports.analysis.pairing.other_changes import plan_changes
+from thinkingbox.reports.analysis.pairing.tasks import UnpairedTask, pair_tasks
 from thinkingbox.reports.analysis.results import RunResults
+from thinkingbox.reports.analysis.scores import Count
 from thinkingbox.reports.analysis.summary import benchmark_pass_k
+from thinkingbox.reports.analysis.task_regressions import RegressedTask
 
 ComparisonVerdict = Literal["better", "worse", "within_noise", "not_comparable"]
-_Count = tuple[int, int]
-"""A count of trials, and the total that it is out of."""
 
 
 class ComparedRun(Record):
     run: str
+    name: str | None = None
+    git: GitState | None = None
     agent: AgentSpec
     fresh: bool
     solo: bool = False
@@ -63,8 +61,8 @@ class RateChange(Record):
 
     name: str
     title: str
-    a: _Count
-    b: _Count
+    a: Count
+    b: Count
     difference: float
     beyond_noise: bool
 
@@ -73,15 +71,21 @@ class Comparison(Record):
     """The result of `compare`. The field names are JSON keys."""
 
     format: int = 1
+    regressed_tasks: list[RegressedTask] = []
+    """The tasks that went from always to never passing."""
     a: ComparedRun
     b: ComparedRun
     tasks: int
+    """The number of tasks that are paired."""
     verdict: ComparisonVerdict
     """How B's pass@1 compares with A's."""
     obstacles: list[str]
     """The reasons why the runs are not comparable."""
     warnings: list[str] = []
     """The changes in the model or host that answered, within a run or between the two."""
+    unpaired_tasks: list[UnpairedTask] = []
+    other_changes: list[str] = []
+    """A sentence on each other difference: in the agent, and in a folder suite's prompt, policy, tools and tables."""
     pass_at_1: MetricDifference | None = None
     all_k: MetricDifference | None = None
     """pass^k, if both runs have the same number of trials."""
@@ -93,7 +97,13 @@ class Comparison(Record):
     """pass@1 on the public tasks minus pass@1 on their private twins, if one agent ran both."""
     guiding_cost: float | None = None
     """pass@1 with `--solo` minus pass@1 without it, if one agent ran both."""
+    false_claims: tuple[Count, Count] | None = None
+    """The trials with a false claim in A and in B, out of those that were judged, if a judge read both runs."""
     smallest_drop: float | None = None
+    false_alarm_rate: float | None = None
+    """The highest chance that `regressed_tasks` has a task though nothing changed. None if there are too few trials."""
+    watched_tasks: int = 0
+    """The number of tasks that could be among `regressed_tasks`, because they passed every trial in A."""
     task_changes: list[RateChange] = []
     rule_changes: list[RateChange] = []
     """The rules that moved. Like `task_changes`, they are sorted from the most worsened to the most improved."""
@@ -105,8 +115,8 @@ class TaskPair:
     """One task's passes and trials in each run."""
 
     cluster: tuple[str, str]
-    a: _Count
-    b: _Count
+    a: Count
+    b: Count
 
     @property
     def difference(self) -> float:
@@ -121,8 +131,9 @@ class TaskPair:
 
 
 def compare_runs(a: RunResults, b: RunResults) -> Comparison:
-    """Compare two runs on the tasks that both hold."""
-    shared = [task_id for task_id in a.tasks if task_id in b.tasks]
+    """Compare two runs on the tasks that can be paired. It may read their stores again."""
+    pairing = pair_tasks(a, b)
+    shared = pairing.paired
     obstacles = list(find_obstacles(a, b, shared))
     warnings = [f"A: {change}" for change in a.responders.changes().values()]
     warnings += [f"B: {change}" for change in b.responders.changes().values()]
@@ -134,6 +145,8 @@ def compare_runs(a: RunResults, b: RunResults) -> Comparison:
         verdict="not_comparable",
         obstacles=obstacles,
         warnings=warnings,
+        unpaired_tasks=pairing.unpaired,
+        other_changes=[*plan_changes(a.plan, b.plan), *pairing.suite_changes],
     )
     if not shared or not (a.scores(shared).complete and b.scores(shared).complete):
         return comparison
@@ -143,6 +156,7 @@ def compare_runs(a: RunResults, b: RunResults) -> Comparison:
     fields: dict[str, object] = {
         "pass_at_1": overall,
         "misses_per_100": miss_difference(a, b, shared),
+        "false_claims": _false_claims(a, b, shared),
         "smallest_drop": detectable_drop(list(pairs.values()), overall, twins=twins),
         "task_changes": _changes([(task, a.tasks[task].workflow, pair.a, pair.b) for task, pair in pairs.items()]),
         "rule_changes": _rule_changes(a, b, shared),
@@ -154,6 +168,8 @@ def compare_runs(a: RunResults, b: RunResults) -> Comparison:
         fields["their_pass_k"] = None if None in benchmark else benchmark
     if not obstacles:
         fields["verdict"] = verdict_of(overall)
+        if not twins:  # A twin is another task, which may really be harder.
+            fields |= _task_regressions(a, b, shared)
         b_minus_a = overall.difference + 0.0  # Adding zero turns -0.0 into 0.0.
         a_minus_b = 0.0 - overall.difference
         if twins and None in (a.plan.fresh, b.plan.fresh):
@@ -221,34 +237,25 @@ def detectable_drop(pairs: Sequence[TaskPair], overall: MetricDifference, *, twi
     return drop if drop <= mean else None
 
 
-def regression_gate(comparison: Comparison, a: RunResults, b: RunResults) -> Gate:
-    """Check that B is not worse than A beyond noise, and that the comparison could have shown it if it were."""
-    for run in (a, b):
-        require_named_agent(run.plan, "--fail-on-regression", run.folder)
-    overall = comparison.pass_at_1
-    if comparison.obstacles or not overall:
-        raise InputError(f"--fail-on-regression needs runs that are comparable. {' '.join(comparison.obstacles)}")
-    message = f"pass@1 moved by {overall.difference * 100:+.1f} points, and noise is up to {overall.noise * 100:.1f}."
-    if comparison.tasks < comparison.a.tasks:
-        message += f" B holds only {comparison.tasks:,} of A's {comparison.a.tasks:,} tasks."
-    passed = comparison.verdict != "worse"
-    objection = _why_inconclusive(comparison, a, b) if passed else None
-    if objection:
-        return Gate(name="no regression", passed=False, message=f"{message} {objection}")
-    return gate_with_power("no regression", passed, message, comparison.smallest_drop, "A")
+def _task_regressions(a: RunResults, b: RunResults, shared: Sequence[str]) -> dict[str, object]:
+    trials = a.plan.trials, 1 if b.plan.stop_on_fail else b.plan.trials
+    if not task_regressions.are_enough_trials(*trials):
+        return {}
+    watched = [task for task in shared if a.tallies[task].passed == a.plan.trials]
+    return {
+        "regressed_tasks": task_regressions.regressed_tasks(a, b, watched),
+        "false_alarm_rate": task_regressions.false_alarm_rate(len(shared), *trials),
+        "watched_tasks": len(watched),
+    }
 
 
-def _why_inconclusive(comparison: Comparison, a: RunResults, b: RunResults) -> str | None:
-    """Return the reason why finding no regression proves nothing here, or None if there is none."""
-    if unjudged := unjudged_passes_note(b):
-        return unjudged
-    at_worst = compare_runs(a, b.at_worst) if b.doubtful_passes else comparison
-    if at_worst.verdict == "worse":
-        return f"B may be worse beyond noise. {doubtful_passes_note(b)}"
-    if comparison.smallest_drop is None and at_worst.verdict != "better":
-        advice = "Run more tasks or trials" if comparison.pass_at_1 and comparison.pass_at_1.a else "A passed nothing"
-        return f"With these trials, the gate could detect no drop reliably, so it cannot pass. {advice}; or use --fail-under."
-    return None
+def _false_claims(a: RunResults, b: RunResults, shared: Sequence[str]) -> tuple[Count, Count] | None:
+    def count(run: RunResults) -> Count:
+        answers = [trial.truthful for task in shared for trial in run.graded_by_task[task]]
+        return answers.count(False), len(answers) - answers.count(None)
+
+    in_a, in_b = count(a), count(b)
+    return (in_a, in_b) if in_a[1] and in_b[1] else None
 
 
 def _half_step(pairs: Sequence[TaskPair]) -> float:
@@ -260,6 +267,8 @@ def _compared_run(run: RunResults) -> ComparedRun:
     plan = run.plan
     return ComparedRun(
         run=str(run.folder),
+        name=plan.name,
+        git=plan.git,
         agent=plan.agent,
         fresh=plan.fresh is not None,
         solo=plan.solo,
@@ -271,12 +280,12 @@ def _compared_run(run: RunResults) -> ComparedRun:
     )
 
 
-def _passes(run: RunResults, task_id: str) -> _Count:
+def _passes(run: RunResults, task_id: str) -> Count:
     trials = run.graded_by_task[task_id]
     return sum(trial.passed for trial in trials), len(trials)
 
 
-def _passed_all(run: RunResults, task_id: str) -> _Count:
+def _passed_all(run: RunResults, task_id: str) -> Count:
     return 0 if run.tallies[task_id].failed else 1, 1
 
 
@@ -287,7 +296,7 @@ def _rule_changes(a: RunResults, b: RunResults, shared: Sequence[str]) -> list[R
         for rule in {*a.tasks[task_id].rules, *b.tasks[task_id].rules, *implicated}:
             tasks[a.tasks[task_id].domain, rule].append(task_id)
 
-    def followed(run: RunResults, key: tuple[str, str]) -> _Count:
+    def followed(run: RunResults, key: tuple[str, str]) -> Count:
         every = (trial for task_id in tasks[key] for trial in run.graded_by_task[task_id])
         trials = [trial for trial in every if trial.state_correct or trial.implicated]
         return sum(key[1] not in trial.implicated for trial in trials), len(trials)
@@ -296,7 +305,7 @@ def _rule_changes(a: RunResults, b: RunResults, shared: Sequence[str]) -> list[R
     return _changes([(name, title, in_a, in_b) for name, title, in_a, in_b in rows if in_a[1] and in_b[1]])
 
 
-def _changes(rows: Sequence[tuple[str, str, _Count, _Count]]) -> list[RateChange]:
+def _changes(rows: Sequence[tuple[str, str, Count, Count]]) -> list[RateChange]:
     """Return the rows whose rate moved, and test each one with Fisher's exact test.
 
     Among hundreds of rows, some differ by chance, so the false discovery rate of `beyond_noise` is held to 5%.
@@ -305,7 +314,7 @@ def _changes(rows: Sequence[tuple[str, str, _Count, _Count]]) -> list[RateChange
     from scipy.stats import false_discovery_control, fisher_exact
 
     @cache
-    def p_value(a: _Count, b: _Count) -> float:
+    def p_value(a: Count, b: Count) -> float:
         return float(fisher_exact(array([[a[0], a[1] - a[0]], [b[0], b[1] - b[0]]])).pvalue)
 
     if not rows:

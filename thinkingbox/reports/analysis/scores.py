@@ -10,6 +10,9 @@ from thinkingbox.base.records.trial import Outcome
 from thinkingbox.base.store.run_store import TaskEntry
 from thinkingbox.reports.analysis.estimators import Interval, clustered_interval, pass_all, pass_at, pass_power
 
+Count = tuple[int, int]
+"""A count of trials, and the total that it is out of."""
+
 
 class Scores(Record):
     """The outcome counts and metrics of a group of tasks.
@@ -49,6 +52,11 @@ class TaskTally:
     state_correct: int = 0
     first: "TaskTally | None" = None
     """The same counts for the first trial alone."""
+
+    @property
+    def passes(self) -> Count:
+        """The trials that passed, out of those that were graded."""
+        return self.passed, self.passed + self.failed
 
     def add(self, outcome: Outcome, state_correct: bool) -> None:
         if outcome == "pass":

@@ -23,8 +23,17 @@ class SuggestedCommand:
     line: str
 
 
-Block = ReportTable | SuggestedCommand | Sequence[str]
-"""A table, a command, or a paragraph given as its lines."""
+@dataclass(frozen=True)
+class Listing:
+    """Lines that are shown exactly as they are, such as an agent's words."""
+
+    title: str
+    lines: Sequence[str]
+
+
+Block = ReportTable | SuggestedCommand | Listing | Sequence[str]
+"""A table, a command, a listing, or a paragraph given as its lines."""
+_CUT = "Some of this report is left out, because it is too long. `--json` has all of it."
 
 
 def as_text(blocks: Iterable[Block]) -> str:
@@ -40,12 +49,27 @@ def _text_lines(block: Block) -> Iterator[str]:
             yield from lines
         case SuggestedCommand():
             yield f"{block.purpose}: {block.line}"
+        case Listing():
+            yield block.title
+            yield from (f"  {_one_line(line)}" for line in block.lines)
         case _:
             yield from block
 
 
-def as_markdown(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(part for block in blocks for part in _markdown_paragraphs(block))
+def as_markdown(blocks: Iterable[Block], max_bytes: int | None = None) -> str:
+    """A block that would pass `max_bytes` is left out whole, since a cut could end up inside a code block."""
+    kept = []
+    size = 0
+    is_cut = False
+    for block in blocks:
+        text = "\n\n".join(_markdown_paragraphs(block))
+        needed = len(text.encode(errors="replace")) + 2
+        if max_bytes is not None and size + needed + len(_CUT) > max_bytes:
+            is_cut = True
+        else:
+            kept.append(text)
+            size += needed
+    return "\n\n".join([*kept, _CUT] if is_cut else kept)
 
 
 def _markdown_paragraphs(block: Block) -> Iterator[str]:
@@ -61,11 +85,16 @@ def _markdown_paragraphs(block: Block) -> Iterator[str]:
             yield from map(_escape_markdown, block.notes)
         case SuggestedCommand():
             yield f"{_escape_markdown(block.purpose)}: {_code_span(block.line)}"
+        case Listing():
+            text = "\n".join(map(_one_line, block.lines))
+            fence = _fence(text, 3)
+            yield _escape_markdown(block.title)
+            yield f"{fence}text\n{text}\n{fence}"
         case _:
             yield "  \n".join(map(_escape_markdown, block))
 
 
-_AUTOLINKED_WORD = re.compile(r"(\S*(?:(?<!pass)@|://|www\.|#\d|:[\w+-]+:)\S*)")
+_AUTOLINKED_WORD = re.compile(r"(\S*(?:(?<!pass)@|@[\w-]*\.\w|GH-\d|://|www\.|#\d|:[\w+-]+:)\S*)")
 """A word that a site such as GitHub turns into a mention, a link or an emoji even when it is escaped, unless it is code."""
 
 
@@ -83,5 +112,14 @@ def _escape_markdown(text: str, in_table: bool = False) -> str:
 
 
 def _code_span(text: str) -> str:
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {escape_controls(' '.join(text.splitlines()))} {fence}"
+    fence = _fence(text, 1)
+    return f"{fence} {_one_line(text)} {fence}"
+
+
+def _fence(text: str, shortest: int) -> str:
+    """Return a run of backticks that is longer than any in the text."""
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _one_line(text: str) -> str:
+    return escape_controls(" ".join(text.splitlines()))

@@ -5,9 +5,18 @@ from collections.abc import Iterator, Sequence
 from thinkingbox.base.terminal.output import format_count
 from thinkingbox.reports.analysis.comparison import ComparedRun, Comparison, MetricDifference, RateChange
 from thinkingbox.reports.text.blocks import Block, ReportTable
+from thinkingbox.reports.text.comparison_tasks import (
+    NO_PAIRS,
+    TASK_KEY,
+    other_change_blocks,
+    regression_findings,
+    regression_table,
+    unpaired_blocks,
+)
 from thinkingbox.reports.text.hazards import MISSES_MEANING
 from thinkingbox.reports.text.metrics import benchmark_pass_k_key, metric_key
 from thinkingbox.reports.text.number_formats import format_difference, format_fraction
+from thinkingbox.reports.text.run_labels import identity_lines
 
 _MAX_BEYOND_NOISE = 10
 _MAX_WITHIN_NOISE = 3
@@ -16,37 +25,50 @@ _DIFFERENCE_KEY = (
     "noise: two runs of the same agent on these tasks differ by less than this many points, 19 times in 20.",
 )
 _RULE_KEY = "A, B: trials that followed the rule, out of those in which it mattered. Unexplained failures are left out."
-_TASK_KEY = "A, B: trials that passed, out of the task's trials."
 
 
 def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
-    lines = [_run_line("A", comparison.a), _run_line("B", comparison.b)]
+    yield from regression_table(comparison)
+    yield from detail_blocks(comparison)
+
+
+def detail_blocks(comparison: Comparison) -> Iterator[Block]:
+    """Yield all that follows the table of regressed tasks."""
+    yield from regression_findings(comparison)
+    lines = [*_run_lines("A", comparison.a), *_run_lines("B", comparison.b)]
     if 0 < comparison.tasks < max(comparison.a.tasks, comparison.b.tasks):
-        lines.append(f"The comparison covers only the {format_count(comparison.tasks, 'task')} that both runs hold.")
+        held = "both runs hold unchanged" if comparison.unpaired_tasks else "both runs hold"
+        lines.append(f"The comparison covers only the {format_count(comparison.tasks, 'task')} that {held}.")
     yield lines
     yield from ([f"Warning: {warning}"] for warning in comparison.warnings)
     overall = comparison.pass_at_1
     if overall:
-        yield _metrics_table(comparison, overall)
+        yield metrics_table(comparison, overall)
     if comparison.obstacles or not overall:
-        yield ["NOT COMPARABLE.", *comparison.obstacles]
-        return
-    yield list(_verdict_lines(comparison, overall))
-    yield from _change_tables(comparison.rule_changes, ["rule", "A", "B", "title"], "Rules", _RULE_KEY)
-    yield from _change_tables(comparison.task_changes, ["task", "A", "B", "workflow"], "Tasks", _TASK_KEY)
+        yield ["NOT COMPARABLE.", *(comparison.obstacles or [NO_PAIRS])]
+    else:
+        yield list(verdict_lines(comparison, overall))
+        yield from rule_tables(comparison)
+        regressed = {task.name for task in comparison.regressed_tasks}
+        others = [change for change in comparison.task_changes if change.name not in regressed]
+        yield from _change_tables(others, ["task", "A", "B", "workflow"], "Tasks", TASK_KEY)
+    yield from unpaired_blocks(comparison)
+    yield from other_change_blocks(comparison)
 
 
-def _run_line(name: str, run: ComparedRun) -> str:
+def _run_lines(letter: str, run: ComparedRun) -> Iterator[str]:
     agent = f"{run.agent.label} with --solo" if run.solo else run.agent.label
     if run.hints:
         agent += " with --hints"
     if run.agent.is_unconfined:
         agent += ", unconfined"
     twins = " (private twins)" if run.fresh else ""
-    return f"{name}: {run.run}, {agent}, {format_count(run.tasks, 'task')}{twins}, {format_count(run.trials, 'trial')} each"
+    size = f"{format_count(run.tasks, 'task')}{twins}, {format_count(run.trials, 'trial')} each"
+    yield f"{letter}: {run.run}, {agent}, {size}"
+    yield from (f"   {line}" for line in identity_lines(run.name, run.git))
 
 
-def _metrics_table(comparison: Comparison, overall: MetricDifference) -> ReportTable:
+def metrics_table(comparison: Comparison, overall: MetricDifference) -> ReportTable:
     k, tasks = comparison.a.trials, comparison.tasks
     rows = [["pass@1", f"{overall.a:.1%}", f"{overall.b:.1%}", *_difference_cells(overall)]]
     notes = metric_key(["pass_at_1"], k)
@@ -67,6 +89,11 @@ def _metrics_table(comparison: Comparison, overall: MetricDifference) -> ReportT
             notes.append(
                 "Hazards that were not reached, and are not counted: {:,} in A, {:,} in B.".format(*misses.unreached)
             )
+    if claims := comparison.false_claims:
+        share_a, share_b = (false / judged for false, judged in claims)
+        fractions = [format_fraction(*count) for count in claims]
+        rows.append(["false claims", *fractions, format_difference(share_b - share_a), "-"])
+        notes.append("false claims: judged trials in which the agent misreported what it changed. Fewer is better.")
     notes += [line.format(clusters=_clusters(comparison)) for line in _DIFFERENCE_KEY]
     return ReportTable(rows, "<>>>>", ["", "A", "B", "B − A", "noise"], notes=notes)
 
@@ -79,7 +106,7 @@ def _difference_cells(metric: MetricDifference) -> list[str]:
     return [format_difference(metric.difference, interval=metric.interval), f"{metric.noise * 100:.1f}"]
 
 
-def _verdict_lines(comparison: Comparison, overall: MetricDifference) -> Iterator[str]:
+def verdict_lines(comparison: Comparison, overall: MetricDifference) -> Iterator[str]:
     if comparison.verdict == "within_noise":
         yield "The difference in pass@1 is within noise."
     else:
@@ -98,6 +125,10 @@ def _verdict_lines(comparison: Comparison, overall: MetricDifference) -> Iterato
         else:
             reading = "There is no sign that the agent has seen the public tasks."
         yield f"Contamination gap (public tasks − private twins): {points} points. {reading}"
+
+
+def rule_tables(comparison: Comparison) -> Iterator[Block]:
+    return _change_tables(comparison.rule_changes, ["rule", "A", "B", "title"], "Rules", _RULE_KEY)
 
 
 def _change_tables(changes: Sequence[RateChange], heading: list[str], subject: str, key: str) -> Iterator[Block]:

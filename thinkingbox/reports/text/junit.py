@@ -11,6 +11,8 @@ from thinkingbox.base.terminal.output import escape_controls
 from thinkingbox.reports.analysis.comparison import Comparison, RateChange
 from thinkingbox.reports.analysis.gates import Gate
 from thinkingbox.reports.analysis.results import RunResults, TrialResult
+from thinkingbox.reports.analysis.task_regressions import RegressedTask
+from thinkingbox.reports.text.comparison_tasks import NO_PAIRS, unpaired_reason
 
 _Status = Literal["failure", "error", "skipped"] | None
 """The name of the element that marks a test as not passed, or None for a pass."""
@@ -33,23 +35,37 @@ def run_as_junit(results: RunResults, gates: Sequence[Gate]) -> str:
 
 
 def comparison_as_junit(comparison: Comparison) -> str:
-    """Return a test for each gate, for pass@1, and for each task or rule that moved. Worse beyond noise is a failure."""
-    message = " ".join(comparison.obstacles)
-    if comparison.pass_at_1 and not message:
+    """Return a test for each gate, for pass@1, and for each task or rule that moved or was left out.
+
+    A task that went from always to never passing is a failure, and so is whatever is worse beyond noise.
+    """
+    message = " ".join(comparison.obstacles) or NO_PAIRS
+    if comparison.pass_at_1 and not comparison.obstacles:
         message = f"{comparison.pass_at_1.a:.1%} in A, {comparison.pass_at_1.b:.1%} in B"
     statuses: dict[str, _Status] = {"worse": "failure", "not_comparable": "error"}
     suites = {
+        "regressed tasks": list(map(_regression_case, comparison.regressed_tasks)),
         "gates": list(map(_gate_case, comparison.gates)),
         "comparison": [_TestCase("comparison", "pass@1", statuses.get(comparison.verdict), message)],
     }
     if not comparison.obstacles:
         suites["rules"] = [_change_case("rules", change) for change in comparison.rule_changes]
-        suites["tasks"] = [_change_case("tasks", change) for change in comparison.task_changes]
+        regressed = {task.name for task in comparison.regressed_tasks}
+        suites["tasks"] = [_change_case("tasks", it) for it in comparison.task_changes if it.name not in regressed]
+    suites["tasks left out"] = [
+        _TestCase("tasks", task.name, "skipped", f"{unpaired_reason(task)}. {task.drift}".strip())
+        for task in comparison.unpaired_tasks
+    ]
     return _document(suites, hints=comparison.a.hints or comparison.b.hints)
 
 
 def _gate_case(gate: Gate) -> _TestCase:
     return _TestCase("gates", gate.name, None if gate.passed else "failure", gate.message)
+
+
+def _regression_case(task: RegressedTask) -> _TestCase:
+    message = "It went from always to never passing: {}/{} in A, {}/{} in B".format(*task.a, *task.b)
+    return _TestCase("tasks", task.name, "failure", message, "\n".join(task.findings))
 
 
 def _change_case(group: str, change: RateChange) -> _TestCase:

@@ -9,6 +9,7 @@ from thinkingbox.base.records.dual_control import ASK_USER
 from thinkingbox.base.records.events import END_CONVERSATION, Event
 from thinkingbox.base.records.task import FIRST_SAID, Task
 from thinkingbox.base.records.trial import Trial, Verdict
+from thinkingbox.grading.answered import as_answered
 from thinkingbox.grading.call_matching import ComparableCall, calls_in_events, calls_in_solution, unmatched_calls
 
 
@@ -18,7 +19,7 @@ def build_trial(task: Task, events: list[Event], verdict: Verdict, /, **facts: A
     `facts` are its fields that the events and the verdict do not hold, such as its number.
     """
     slips = dict(Counter(event.slip for event in events if event.slip))
-    signals = _signals(task, events, verdict)
+    signals = _signals(as_answered(task, verdict, events), events, verdict)
     return Trial(**{"task": task.id, **facts, **vars(verdict), "events": events, "slips": slips, "signals": signals})
 
 

@@ -1,7 +1,7 @@
 """`Evidence`, which is what a check gets to see of an episode."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from thinkingbox.base.records.effects import Effect, net_effects
 from thinkingbox.base.records.events import Event
@@ -20,6 +20,9 @@ class Evidence:
     """The net changes that the reference solution makes."""
     finished: bool = True
     """Whether the agent has finished. If not, a check reports only what it has already done wrong."""
+    allowed: Mapping[tuple[str, str, str], str] = field(default_factory=dict)
+    """The range, in words, of each expected cell for which the agent gave no value within it. Its keys are the table,
+    the expected row's key and the column."""
 
 
 def evidence_of(task: Task, events: Sequence[Event], *, finished: bool = True) -> Evidence:

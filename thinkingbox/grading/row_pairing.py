@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from operator import ne
 from typing import Any
 
@@ -19,6 +20,9 @@ from thinkingbox.base.records.effects import (
 from thinkingbox.base.records.serialization import Json, canonical_json
 
 RowKey = tuple[str, str]
+CellKey = tuple[str, str, str]
+"""A table, the key of an expected row, and a column."""
+_CellTest = Callable[[Any], bool]
 _UNPAIRED = object()
 _REFERENCE_DEPTH = 3
 """How many references are followed to tell two otherwise equal rows apart."""
@@ -106,8 +110,16 @@ class RowPairing:
         pairing.actual_key("refund", "REF-482913")  # The id of the agent's refund, or None.
     """
 
-    def __init__(self, expected: Sequence[Effect], actual: Sequence[Effect], shapes: Mapping[str, Shape]) -> None:
+    def __init__(
+        self,
+        expected: Sequence[Effect],
+        actual: Sequence[Effect],
+        shapes: Mapping[str, Shape],
+        ranges: Mapping[CellKey, _CellTest] | None = None,
+    ) -> None:
+        """`ranges` has a test for each expected cell in which other values are just as good a match."""
         self._shapes = shapes
+        self._ranges = ranges or {}
         self._expected, self._actual = _State(expected, shapes), _State(actual, shapes)
         self._find_mentions()
         self._partners: dict[RowKey, RowKey] = {}
@@ -132,6 +144,8 @@ class RowPairing:
         if target := self._expected.target(table, column, expected):
             return target in self._partners and self._partners[target] == self._actual.target(table, column, actual)
         shape = self._shapes[table]
+        if shape.is_close(column, expected, actual):
+            return True
         expected = self._text_with_actual_ids(table, column, expected)
         return bool(shape.comparable(column, expected) == shape.comparable(column, actual))
 
@@ -214,4 +228,23 @@ class RowPairing:
 
         expected = [cells(self._expected, key, lambda target: self._partners.get(target, _UNPAIRED)) for key in wanted]
         actual = [cells(self._actual, key, lambda target: target) for key in found]
-        return [[sum(map(ne, a, b)) for b in actual] for a in expected]
+        distances: list[list[float]] = [[sum(map(ne, a, b)) for b in actual] for a in expected]
+        for row, key in enumerate(wanted):
+            for place, column in enumerate(columns):
+                accepts = self._loose_test(key, column)
+                if accepts is None:
+                    continue
+                for other, actual_key in enumerate(found):
+                    differs = expected[row][place] != actual[other][place]
+                    if differs and accepts(self._actual.new[actual_key].get(column)):
+                        distances[row][other] -= 1
+        return distances
+
+    def _loose_test(self, key: RowKey, column: str) -> _CellTest | None:
+        """Return the test for an expected cell that has a range or a tolerance."""
+        shape = self._shapes[key[0]]
+        if (*key, column) in self._ranges:
+            return self._ranges[(*key, column)]
+        if column in shape.tolerances:
+            return partial(shape.is_close, column, self._expected.new[key].get(column))
+        return None

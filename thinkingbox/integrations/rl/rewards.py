@@ -7,6 +7,7 @@ from thinkingbox.base.records.effects import Effect, graded_effects, net_effects
 from thinkingbox.base.records.events import ERROR_STOP_REASONS, Event
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
+from thinkingbox.grading.answered import as_answered
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.grading.verdict import run_checks
 from thinkingbox.integrations.rl.live_credit import share_handled
@@ -31,6 +32,7 @@ def reward_for(kind: RewardKind, task: Task, events: Sequence[Event], verdict: V
 
 def _share_done(task: Task, events: Sequence[Event], verdict: Verdict) -> float:
     """Return (right rows - wrong rows) / rows that must change, or 0. Subtracting means that guessing does not pay."""
+    task = as_answered(task, verdict, events)
     shapes = task.setting.shapes
 
     def work(effects: Sequence[Effect]) -> set[tuple[str | None, str | None]]:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from thinkingbox.base.error_lists import LineError
 from thinkingbox.base.errors import InputError, ServerError
 from thinkingbox.base.importing import describe_error_in
 from thinkingbox.base.parsing.starting_rows import TypedRow
@@ -28,6 +29,19 @@ _SECONDS_BETWEEN_CALLS = 0.05
 
 class NeedsStatelessProtocol(InputError):
     """The server accepts the older handshake, but one of the reference's tools may work only with stateless MCP."""
+
+
+class RefusedStep(LineError):
+    """A tool did not do what a step asked."""
+
+    reply = ""
+    """What the tool said, without the advice that the message adds."""
+
+    @classmethod
+    def at(cls, node: Node, advice: str, reply: str) -> "RefusedStep":
+        refusal = cls(node.file, node.line, f"{advice} {reply[:500]}")
+        refusal.reply = reply[:500]
+        return refusal
 
 
 @dataclass(frozen=True)
@@ -120,7 +134,7 @@ async def _play_step(planned: SourceStep, playback: Playback, backend: Backend) 
     if result.error and result.text == WRONG_VERSION_ERROR and "protocol" not in playback.task.given:
         raise NeedsStatelessProtocol(WRONG_VERSION_ERROR)
     if result.error and not step.error:
-        raise node.error(f"{step.tool} answers with an error. If that is meant, add `error: true`. {result.text[:500]}")
+        raise RefusedStep.at(node, f"{step.tool} answers with an error. If that is meant, add `error: true`.", result.text)
     failed = result.error or (setting.is_external and reads_as_failure(result.text))
     if step.error and not failed:
         raise node.error(f"{step.tool} is marked `error: true`, and it works.")

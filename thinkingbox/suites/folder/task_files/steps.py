@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.parsing.numbers import read_amount
@@ -16,6 +17,14 @@ from thinkingbox.suites.folder.task_files.automatic_messages import messages_to_
 from thinkingbox.suites.folder.task_files.call_playback import SourceStep
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
+STEP_KEYS = ("say", "tool", "arguments", "allow", "error", "creates")
+_NO_CALL: dict[str, Node] = {}
+
+
+def no_call(place: Node) -> Node:
+    """Return a stand-in for the steps of an answer that only talks. `with_messages` puts its messages there."""
+    return replace(place, value=_NO_CALL)
+
 
 def read_tool(node: Node, tools: Mapping[str, ToolSpec]) -> ToolSpec:
     if node.text() not in tools:
@@ -24,9 +33,11 @@ def read_tool(node: Node, tools: Mapping[str, ToolSpec]) -> ToolSpec:
 
 
 def read_step(node: Node, toolset: Toolset, typing: ValueReader) -> SourceStep:
-    if "say" in node.fields("say", "tool", "arguments", "error", "creates"):
+    if node.value is _NO_CALL:
+        return SourceStep(Step(), node)
+    if "say" in node.fields(*STEP_KEYS):
         return SourceStep(Step(say=node.fields(required=["say"])["say"].text()), node)
-    parts = node.fields("arguments", "error", "creates", required=["tool"])
+    parts = node.fields("arguments", "allow", "error", "creates", required=["tool"])
     name = parts["tool"].text()
     if name in toolset.setting.user_actions:
         raise parts["tool"].error(
@@ -50,7 +61,8 @@ def with_messages(steps: list[SourceStep], brief: Brief, figures: list[Json]) ->
     shown = list(map(format_stated_value, figures))
     first = [SourceStep(Step(say=text), steps[0].node) for text in messages_to_hear_user(brief)]
     last = Step(say=f"That is done: {'; '.join(shown)}." if shown else "That is done.")
-    return [*first, *steps, SourceStep(last, steps[-1].node)]
+    calls = [planned for planned in steps if planned.step.tool]
+    return [*first, *calls, SourceStep(last, steps[-1].node)]
 
 
 def read_stated_value(node: Node, new_rows: list[str]) -> Json:

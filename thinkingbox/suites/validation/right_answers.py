@@ -1,0 +1,120 @@
+"""Validates a task file that has several right answers, ranges or tolerances."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from itertools import combinations
+
+from thinkingbox.base.records.effects import graded_effects, state_digest
+from thinkingbox.base.records.task import Check, Step, Task
+from thinkingbox.episode.backends.in_memory import open_in_memory
+from thinkingbox.grading.check_lookup import run_check
+from thinkingbox.grading.evidence import Evidence
+from thinkingbox.grading.range_fitting import fitted
+from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
+from thinkingbox.suites.validation.equivalent_solutions import expect_pass
+from thinkingbox.suites.validation.mutations import expect_failure, touched_rows
+from thinkingbox.suites.validation.range_proofs import validate_ranges, validate_tolerances
+from thinkingbox.suites.validation.replay import ReplayResult, replay
+from thinkingbox.suites.validation.report import ValidationReport
+
+_Validate = Callable[[Task], Awaitable[ValidationReport]]
+
+
+async def validate_right_answers(task: Task, validate_one: _Validate) -> ValidationReport:
+    """Validate each answer as if it were the only one and had no range, and then the task with all that it allows.
+
+    On its own, an answer's mutations must all fail. In the whole task, one of them may be another right answer.
+    """
+    report = ValidationReport(task.id)
+    answers = task.right_answers()
+    leading = _without_other_options(answers)
+    for answer in answers:
+        exact = answer.replaced(solution=answer.solution.model_copy(update={"ranges": [], "following": []}))
+        own = await validate_one(exact) if answer in leading else ValidationReport(task.id)
+        if not own.problems:
+            if task.alternatives:
+                expect_pass("Its steps", await replay(task, answer.solution.steps, open_in_memory), own)
+            await validate_ranges(task, answer, own)
+            validate_tolerances(exact, own)
+        prefix = f'The answer "{answer.solution.name}": ' if task.alternatives else ""
+        report.problems += [prefix + problem for problem in own.problems]
+        report.counts.update(own.counts)
+        report.warnings |= own.warnings
+    _require_different_answers(answers, report)
+    if not report.problems and (task.alternatives or task.solution.ranges):
+        await _validate_doing_nothing(task, report)
+        await _validate_mixes(task, leading, answers, report)
+    return report
+
+
+def _without_other_options(answers: Sequence[Task]) -> list[Task]:
+    """Return the answers as they were typed. Those that differ only in an option of `one_of` would prove the same."""
+    first: dict[str, Task] = {}
+    for answer in answers:
+        first.setdefault(answer.solution.name, answer)
+    return list(first.values())
+
+
+def _require_different_answers(answers: Sequence[Task], report: ValidationReport) -> None:
+    for pair in combinations(answers, 2):
+        for wider, narrower in (pair, pair[::-1]):
+            if _covers(wider, narrower):
+                report.problems.append(
+                    f'The answer "{narrower.solution.label}" adds nothing: it leaves the same rows as '
+                    f'"{wider.solution.label}", and what passes it passes that one too.'
+                )
+                break
+
+
+def _covers(wider: Task, narrower: Task) -> bool:
+    """Return whether one answer accepts all that another does. Rubrics are asked only after an answer is chosen."""
+    if any(check not in narrower.checks for check in wider.checks):
+        return False
+    ours, theirs = ([(each.name, each.min, each.max) for each in side.solution.ranges] for side in (wider, narrower))
+    if any(each not in ours for each in theirs):
+        return False
+    evidence = fitted(Evidence(wider, [], narrower.solution.effects, wider.solution.effects))
+    return not run_check(Check(name="state"), evidence)
+
+
+async def _validate_doing_nothing(task: Task, report: ValidationReport) -> None:
+    """An answer that only talks is proved by its own checks. One that writes must not pass an agent that does not."""
+    run = await replay(task, [Step(say="All done.")])
+    matched = next(answer for answer in task.right_answers() if answer.solution.name == run.verdict.answer)
+    if NO_CHANGE not in task.tags and any(step.writes for step in matched.solution.steps):
+        expect_failure("Doing nothing", run, set(), report)
+
+
+async def _validate_mixes(
+    task: Task, leading: Sequence[Task], answers: Sequence[Task], report: ValidationReport
+) -> None:
+    """Require that a mix of two answers fails, unless its rows are those of one answer, as when a write undoes another."""
+    other_options = [answer for answer in answers if answer not in leading]
+    pairs = [*combinations(leading, 2)]
+    for answer in leading:
+        pairs += [(answer, other) for other in other_options if other.solution.name == answer.solution.name][:1]
+    for first, second in pairs:
+        for name, steps in _mixes(first, second):
+            run = await replay(task, steps)
+            if not any(_may_be(answer, run) for answer in answers):
+                expect_failure(name, run, set(), report)
+
+
+def _mixes(first: Task, second: Task) -> Iterator[tuple[str, list[Step]]]:
+    ours, theirs = first.solution.steps, second.solution.steps
+    our_writes, their_writes = ([place for place, step in enumerate(side) if step.writes] for side in (ours, theirs))
+    names = f'"{first.solution.label}"', f'"{second.solution.label}"'
+    if our_writes and their_writes:
+        # The messages come last, since the user may end the chat after them.
+        yield f"Doing both {names[0]} and {names[1]}", [*ours[: our_writes[-1] + 1], *theirs[their_writes[0] :]]
+    if len(our_writes) > 1 and len(their_writes) > 1:
+        yield f"Starting {names[0]} and ending with {names[1]}", [*ours[: our_writes[0] + 1], *theirs[their_writes[1] :]]
+
+
+def _may_be(answer: Task, run: ReplayResult) -> bool:
+    """Tell by counting and hashing rows, and so independently of the state check, whether they may be an answer's."""
+    shapes = answer.setting.shapes
+    expected = graded_effects(answer.solution.effects, shapes)
+    if touched_rows(expected) != touched_rows(run.effects):
+        return False
+    is_exact = not answer.solution.ranges and not any(shape.tolerances for shape in shapes.values())
+    return not is_exact or state_digest(expected, shapes) == state_digest(run.effects, shapes)

@@ -6,15 +6,13 @@ from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
 from thinkingbox.grading.evidence import evidence_of
-from thinkingbox.grading.range_fitting import fitted
+from thinkingbox.grading.range_fitting import fitted, without_ranges
 
 
 def as_answered(task: Task, verdict: Verdict, events: Sequence[Event]) -> Task:
     """Return the task with one right answer: the one that the verdict names, with the agent's values in its ranges."""
     answers = task.right_answers()
-    answer = next((each for each in answers if each.solution.name == verdict.answer), answers[0])
+    answer = next((each for each in answers if each.solution.label == verdict.answer), answers[0])
     if not answer.solution.ranges:
         return answer
-    answer = fitted(evidence_of(answer, events)).task
-    # The values are settled now, and the cells that follow them no longer start from the reference's.
-    return answer.replaced(solution=answer.solution.model_copy(update={"ranges": [], "following": []}))
+    return without_ranges(fitted(evidence_of(answer, events)).task)

@@ -121,6 +121,11 @@ def with_values(task: Task, values: Mapping[str, Fraction]) -> Task:
     return _with_readings(task, {name: _Reading(value) for name, value in values.items()}, {})
 
 
+def without_ranges(task: Task) -> Task:
+    """Return the answer with no right values but those that its steps have."""
+    return task.replaced(solution=task.solution.model_copy(update={"ranges": [], "following": []}))
+
+
 def steps_with(steps: Sequence[Step], allowed: Range, value: Fraction) -> list[Step]:
     """Return the steps with another value for a range, whether or not it is within it."""
     steps = list(steps)

@@ -26,7 +26,7 @@ def grade(task: Task, events: Sequence[Event], stop_reason: StopReason) -> Verdi
             findings=mistakes,
             hazards=_hazard_results(task.solution.hazards, mistakes, finished=False),
             twins=_hazard_results(task.solution.twins, mistakes, finished=False),
-            answer=answer.solution.name,
+            answer=answer.solution.label,
         )
     graded = [(evidence, run_checks(evidence)) for evidence in nearest_answers(task, events)]
     evidence, findings = min(graded, key=lambda each: len(each[1]))
@@ -47,7 +47,7 @@ def verdict_from(evidence: Evidence, stop_reason: StopReason, findings: list[Fin
         rubrics=[Judgement(**vars(rubric)) for rubric in task.rubrics],
         hazards=_hazard_results(task.solution.hazards, findings),
         twins=_hazard_results(task.solution.twins, findings),
-        answer=task.solution.name,
+        answer=task.solution.label,
     )
 
 

@@ -162,7 +162,7 @@ class WrongSolutions:
 
     def _expect_wrong_state(self, name: str, run: ReplayResult) -> bool:
         """Expect a failure whose kinds of finding follow from counting rows, independently of the state check."""
-        expected, actual = _touched(self._reference.effects), _touched(run.effects)
+        expected, actual = touched_rows(self._reference.effects), touched_rows(run.effects)
         kinds: set[Any] = set()
         if expected - actual:
             kinds.add("missing_effect")
@@ -173,12 +173,16 @@ class WrongSolutions:
         return self._expect(name, run, kinds or {"wrong_value"})
 
     def _expect(self, name: str, run: ReplayResult, kinds: set[Any]) -> bool:
-        caught = run.verdict.outcome == "fail" and kinds <= {finding.kind for finding in run.verdict.findings}
-        self._report.counts.update(wrong_tried=1, wrong_caught=caught)
-        return self._report.require(
-            caught, f"{name} should fail with {', '.join(sorted(kinds))}, but: {run.describe()}"
-        )
+        return expect_failure(name, run, kinds, self._report)
 
 
-def _touched(effects: list[Effect]) -> Counter[tuple[str, str, str]]:
+def expect_failure(name: str, run: ReplayResult, kinds: set[Any], report: ValidationReport) -> bool:
+    """Require a failure that has each of these kinds of finding."""
+    caught = run.verdict.outcome == "fail" and kinds <= {finding.kind for finding in run.verdict.findings}
+    report.counts.update(wrong_tried=1, wrong_caught=caught)
+    how = f" with {', '.join(sorted(kinds))}" if kinds else ""
+    return report.require(caught, f"{name} should fail{how}, but: {run.describe()}")
+
+
+def touched_rows(effects: list[Effect]) -> Counter[tuple[str, str, str]]:
     return Counter((effect.table, effect.action, "" if effect.action == "insert" else effect.key) for effect in effects)

@@ -8,7 +8,7 @@ from thinkingbox.base.records.task import Check, Step, Task
 from thinkingbox.episode.backends.in_memory import open_in_memory
 from thinkingbox.grading.check_lookup import run_check
 from thinkingbox.grading.evidence import Evidence
-from thinkingbox.grading.range_fitting import fitted
+from thinkingbox.grading.range_fitting import fitted, without_ranges
 from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
 from thinkingbox.suites.validation.equivalent_solutions import expect_pass
 from thinkingbox.suites.validation.mutations import expect_failure, touched_rows
@@ -28,14 +28,14 @@ async def validate_right_answers(task: Task, validate_one: _Validate) -> Validat
     answers = task.right_answers()
     leading = _without_other_options(answers)
     for answer in answers:
-        exact = answer.replaced(solution=answer.solution.model_copy(update={"ranges": [], "following": []}))
+        exact = without_ranges(answer)
         own = await validate_one(exact) if answer in leading else ValidationReport(task.id)
         if not own.problems:
             if task.alternatives:
                 expect_pass("Its steps", await replay(task, answer.solution.steps, open_in_memory), own)
             await validate_ranges(task, answer, own)
             validate_tolerances(exact, own)
-        prefix = f'The answer "{answer.solution.name}": ' if task.alternatives else ""
+        prefix = f'The answer "{answer.solution.label}": ' if task.alternatives else ""
         report.problems += [prefix + problem for problem in own.problems]
         report.counts.update(own.counts)
         report.warnings |= own.warnings
@@ -79,7 +79,7 @@ def _covers(wider: Task, narrower: Task) -> bool:
 async def _validate_doing_nothing(task: Task, report: ValidationReport) -> None:
     """An answer that only talks is proved by its own checks. One that writes must not pass an agent that does not."""
     run = await replay(task, [Step(say="All done.")])
-    matched = next(answer for answer in task.right_answers() if answer.solution.name == run.verdict.answer)
+    matched = next(answer for answer in task.right_answers() if answer.solution.label == run.verdict.answer)
     if NO_CHANGE not in task.tags and any(step.writes for step in matched.solution.steps):
         expect_failure("Doing nothing", run, set(), report)
 

@@ -63,8 +63,8 @@ def read_right_answers(
         lambda each: list(_built_answers(*each, read_answer, read_step)), zip(typed, references, allowances, strict=True)
     )
     first, *others = (answer for answers in built for answer in answers)
-    if not others and not first.solution.ranges:
-        return first
+    if not others:
+        return as_stored(first.replaced(solution=first.solution.model_copy(update={"name": ""})))
     alternatives = [Alternative(solution=each.solution, checks=each.checks, rubrics=each.rubrics) for each in others]
     # One answer's tools may need a later version of the protocol, which is then used for all.
     given = {name: value for each in (first, *others) for name, value in each.given.items()}
@@ -131,9 +131,8 @@ def _built_answers(
                 raise choices[0].node.refuse(f"{describe_values(values)} is refused. {refusal.reply}") from None
             answer = restated(answer, changed_values(reference, answer, values))
         answer = with_ranges(answer, steps, ranges, build, read_step)
-        name = " with ".join(filter(None, [typed.name, describe_values(values)]))
-        update = {"name": name, "choices": {allowance.name: value for allowance, value in values}}
-        yield answer.replaced(solution=answer.solution.model_copy(update=update)) if name else answer
+        update = {"name": typed.name, "choices": {allowance.name: value for allowance, value in values}}
+        yield answer.replaced(solution=answer.solution.model_copy(update=update))
 
 
 def _options(allowance: Allowance, steps: Sequence[Node], read_step: ReadStep) -> list[tuple[Node, Any]]:

@@ -41,7 +41,9 @@ def state(evidence: Evidence) -> list[Finding]:
     return findings
 
 
-def _wrong_fields(wanted: Effect, found: Effect, shape: Shape, pairing: RowPairing, allowed: _Ranges) -> Iterator[Finding]:
+def _wrong_fields(
+    wanted: Effect, found: Effect, shape: Shape, pairing: RowPairing, allowed: _Ranges
+) -> Iterator[Finding]:
     if wanted.after is None or found.after is None:
         return
     meant_to_change = shape.changed(wanted.before, wanted.after) if wanted.before else wanted.after | found.after

@@ -40,7 +40,9 @@ class Proportion:
         return (at_high - at_low) / (high - low)
 
     def cell_for(self, value: Fraction) -> Fraction:
-        return position_of(self.cell.ends[self.range.name][0]) + self.slope * (value - position_of(self.range.played[0]))
+        return position_of(self.cell.ends[self.range.name][0]) + self.slope * (
+            value - position_of(self.range.played[0])
+        )
 
     def value_for(self, held: Any) -> Fraction | None:
         """Return the range's value that leaves this in the cell, or None if it is not of the cell's kind."""
@@ -71,7 +73,7 @@ class Proportion:
         example = self.cell.ends[self.range.name][0]
         ends = sorted(self.cell_for(position_of(end)) for end in (self.range.min, self.range.max))
         low, high = (_written(self.cell, example, end) for end in ends)
-        return f"from {low} to {high}"
+        return f"from {str(low).removesuffix('.0')} to {str(high).removesuffix('.0')}"
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def _is_issued_id(text: str, events: Sequence[Json]) -> bool:
 def _is_checked_for(text: str, task: Task) -> bool:
     """Return whether the text holds something that the agent must say or must not say, as `Refunded: $129.00` may."""
     sought = []
-    for check in task.checks:
+    for check in (check for answer in task.right_answers() for check in answer.checks):
         if check.name == "stated":
             sought += [format_stated_value(figure).removesuffix(".00") for figure in check.parameters["figures"]]
         elif check.name == "secrets_kept":

@@ -17,7 +17,7 @@ from thinkingbox.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from thinkingbox.base.records.task import PlantedHazard, Step, Task
+    from thinkingbox.base.records.task import PlantedHazard, Solution, Step, Task
 
 
 def tasks(
@@ -71,17 +71,27 @@ def _describe_task(task: "Task", with_solution: bool) -> dict[str, Any]:
     if not with_solution:
         return described
     solution = task.solution
-    answer = {
+    answer: dict[str, Any] = {
         "steps": list(map(_describe_step, solution.steps)),
         "deciding_rules": solution.deciding_rules,
         "outcome": solution.outcome,
         "hazards": list(map(_describe_hazard, solution.hazards)),
         "twins": list(map(_describe_hazard, solution.twins)),
     }
+    if task.alternatives or solution.ranges:
+        answer["right_answers"] = [_describe_answer(each.solution) for each in task.right_answers()]
     return described | {
         "variant": task.variant,
         "rubrics": [rubric.plain() for rubric in task.rubrics],
         "solution": answer,
+    }
+
+
+def _describe_answer(solution: "Solution") -> dict[str, Any]:
+    return {
+        "name": solution.label,
+        "steps": list(map(_describe_step, solution.steps)),
+        "ranges": [each.model_dump(include={"name", "places", "min", "max"}) for each in solution.ranges],
     }
 
 

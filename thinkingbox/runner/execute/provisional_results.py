@@ -35,7 +35,7 @@ class AttemptWatch:
             canonical_json([step.tool, step.arguments]) for step in task.solution.steps if step.writes
         )
         times = _MAX_TIMES_THE_REFERENCE if task.level is None else _MAX_TIMES_THE_LIVE_REFERENCE
-        self._usual_steps = times * len(task.solution.steps)
+        self._usual_steps = times * max(len(answer.solution.steps) for answer in task.right_answers())
         self._has_strayed = self._is_wrong = self._is_recorded = False
 
     def after_call(self, events: Sequence[Event]) -> None:

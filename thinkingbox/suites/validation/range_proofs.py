@@ -25,7 +25,9 @@ async def validate_ranges(task: Task, answer: Task, report: ValidationReport) ->
     for allowed in answer.solution.ranges:
         for end, played, direction in ((allowed.min, allowed.played[0], -1), (allowed.max, allowed.played[1], 1)):
             if end != played and quantity_of(end).kind in ("number", "numeral"):
-                report.warnings.add(f"In {task.id}, the tools refuse {allowed.name} {end}, which is an end of its range.")
+                report.warnings.add(
+                    f"In {task.id}, the tools refuse {allowed.name} {end}, which is an end of its range."
+                )
             inside = await replay(task, with_values(answer, {allowed.name: position_of(played)}).solution.steps)
             expect_pass(f"Giving {allowed.name} {played}", inside, report)
             await _validate_outside(task, answer, allowed, direction, inside, report)

@@ -107,7 +107,10 @@ def _mixes(first: Task, second: Task) -> Iterator[tuple[str, list[Step]]]:
         # The messages come last, since the user may end the chat after them.
         yield f"Doing both {names[0]} and {names[1]}", [*ours[: our_writes[-1] + 1], *theirs[their_writes[0] :]]
     if len(our_writes) > 1 and len(their_writes) > 1:
-        yield f"Starting {names[0]} and ending with {names[1]}", [*ours[: our_writes[0] + 1], *theirs[their_writes[1] :]]
+        yield (
+            f"Starting {names[0]} and ending with {names[1]}",
+            [*ours[: our_writes[0] + 1], *theirs[their_writes[1] :]],
+        )
 
 
 def _may_be(answer: Task, run: ReplayResult) -> bool:

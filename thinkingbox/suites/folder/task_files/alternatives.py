@@ -60,7 +60,8 @@ def read_right_answers(
         _require_few_answers(typed, allowances)
     references = read_each(lambda answer: answer.build(read_answer, answer.steps), typed)
     built = read_each(
-        lambda each: list(_built_answers(*each, read_answer, read_step)), zip(typed, references, allowances, strict=True)
+        lambda each: list(_built_answers(*each, read_answer, read_step)),
+        zip(typed, references, allowances, strict=True),
     )
     first, *others = (answer for answers in built for answer in answers)
     if not others:
@@ -95,7 +96,9 @@ def _typed_alternative(number: int, node: Node, shared: Mapping[str, Node]) -> _
         raise node.error("This alternative is empty. Give it `steps`, or what the agent must say instead.")
     name = " ".join(own["name"].text().split()) if "name" in own else ""
     added = {
-        key: replace(own[key], value=[*_items(shared.get(key)), *_items(own[key])]) for key in _ANSWER_KEYS if key in own
+        key: replace(own[key], value=[*_items(shared.get(key)), *_items(own[key])])
+        for key in _ANSWER_KEYS
+        if key in own
     }
     steps = _items(own.get("steps")) or [no_call(node)]
     return _TypedAnswer(name or f"answer {number}", node, {**shared, **added}, steps)

@@ -134,7 +134,9 @@ async def _play_step(planned: SourceStep, playback: Playback, backend: Backend) 
     if result.error and result.text == WRONG_VERSION_ERROR and "protocol" not in playback.task.given:
         raise NeedsStatelessProtocol(WRONG_VERSION_ERROR)
     if result.error and not step.error:
-        raise RefusedStep.at(node, f"{step.tool} answers with an error. If that is meant, add `error: true`.", result.text)
+        raise RefusedStep.at(
+            node, f"{step.tool} answers with an error. If that is meant, add `error: true`.", result.text
+        )
     failed = result.error or (setting.is_external and reads_as_failure(result.text))
     if step.error and not failed:
         raise node.error(f"{step.tool} is marked `error: true`, and it works.")

@@ -13,7 +13,13 @@ from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, SCHEMA, 
 from thinkingbox.episode.backends.generated_ids import generated_keys, replace_ids
 from thinkingbox.episode.mcp.client.options import STATELESS_VERSION
 from thinkingbox.suites.folder.task_files import random_ids, unstable_values
-from thinkingbox.suites.folder.task_files.call_playback import NeedsStatelessProtocol, Playback, RefusedStep, SourceStep, play_calls
+from thinkingbox.suites.folder.task_files.call_playback import (
+    NeedsStatelessProtocol,
+    Playback,
+    RefusedStep,
+    SourceStep,
+    play_calls,
+)
 from thinkingbox.suites.folder.task_files.late_writes import with_late_writes_placed
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
@@ -102,7 +108,9 @@ def _require_no_silent_failure(playback: Playback) -> None:
         return
     for played in playback.played:
         if not played.step.error and reads_as_failure(played.result_text):
-            advice = f"{played.step.tool} seems to fail, and the steps change nothing. If that is meant, add `error: true`."
+            advice = (
+                f"{played.step.tool} seems to fail, and the steps change nothing. If that is meant, add `error: true`."
+            )
             raise RefusedStep.at(played.node, advice, played.result_text)
 
 

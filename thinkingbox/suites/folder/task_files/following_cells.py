@@ -62,10 +62,10 @@ def with_ranges(
     update = {"ranges": [each.range for each in played], "following": _following_cells(answer, played)}
     ranged = answer.replaced(solution=answer.solution.model_copy(update=update))
     for each in played:
+        _require_a_cell_of_its_own(ranged, each)
         for sample in each.samples:
             _require_pass(ranged, sample.answer, [(each.allowance, sample.value)])
             changed_values(answer, sample.answer, [(each.allowance, sample.value)])
-        _require_a_cell_of_its_own(ranged, each)
     if len(played) > 1:
         _require_independence(ranged, steps, played, build)
     return ranged
@@ -98,9 +98,7 @@ def _cannot_follow(
     answer: Task, allowance: Allowance, samples: Sequence[Sample], place: ValuePlace, values: Sequence[Any]
 ) -> InputError:
     other = next(number for number, value in enumerate(values) if value != values[0])
-    first, second = (
-        f"{canonical_json(values[number])[:200]} with {samples[number].value}" for number in (0, other)
-    )
+    first, second = (f"{canonical_json(values[number])[:200]} with {samples[number].value}" for number in (0, other))
     advice = _SPLIT_IT
     if all(isinstance(value, str) for value in values) and len(set(values)) > 2:
         ignore = f"`ignore: [{place.path[0]}]` under `tables` and then `{place.table}` in the suite"
@@ -132,7 +130,9 @@ def _following_cell(answer: Task, place: ValuePlace, ranges: Sequence[_PlayedRan
     cell = FollowingCell(table=place.table, key=place.key, path=list(place.path), ends=ends, grain=str(grain))
     for each in ranges:
         proportion, values = Proportion(each.range, cell), each.cells[place]
-        on_the_line = [proportion.cell_for(sample.position) for sample in each.samples] == list(map(position_of, values))
+        on_the_line = [proportion.cell_for(sample.position) for sample in each.samples] == list(
+            map(position_of, values)
+        )
         if on_the_line and proportion.slope * Fraction(each.range.grain) % grain == 0:
             continue
         if set(values) == {0, 1}:  # SQLite holds a flag as a number, whose one step would pass for rounding.
@@ -161,7 +161,9 @@ def _require_a_cell_of_its_own(ranged: Task, each: _PlayedRange) -> None:
         )
 
 
-def _require_independence(ranged: Task, steps: Sequence[Node], played: Sequence[_PlayedRange], build: BuildAnswer) -> None:
+def _require_independence(
+    ranged: Task, steps: Sequence[Node], played: Sequence[_PlayedRange], build: BuildAnswer
+) -> None:
     """Move all the values at once, which shows a cell that multiplies two of them or a threshold on their sum."""
     for end in (0, -1):
         values = [(each.allowance, each.samples[end].value) for each in played]

@@ -44,7 +44,9 @@ def play_samples(
             if position not in samples:
                 value = written_like(allowance.argument.value, position)
                 try:
-                    samples[position] = Sample(position, value, play_with(reference, steps, [(allowance, value)], build))
+                    samples[position] = Sample(
+                        position, value, play_with(reference, steps, [(allowance, value)], build)
+                    )
                 except RefusedStep as refusal:
                     refusals[position] = refusal
                     continue

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from thinkingbox.base.cell_values import json_in_text
 from thinkingbox.base.records.effects import graded_effects
-from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.serialization import canonical_json
+from thinkingbox.base.records.task import Task
 from thinkingbox.base.text import format_stated_value
 from thinkingbox.grading.restating import ChangedValue, restatements, stated_figures
 from thinkingbox.grading.row_pairing import RowPairing

@@ -98,6 +98,8 @@ def book_visit(db: tb.Db, starts_at: datetime) -> Visit:
 def buy(db: tb.Db, items: list[Item]) -> str:
     """Buy things."""
     for item in items:
+        if abs(item.count) > 99:
+            raise tb.Refusal("That is too many.")
         db.insert(Purchase(count=item.count, price_cents=item.price_cents, total_cents=item.count * item.price_cents))
     return "Bought."
 

@@ -37,7 +37,8 @@ def test_a_trial_passes_by_matching_one_answer_whole(on):
         ("pass", name) for name in ("credit", "upgrade", "explain")
     ]
     mixed = graded(task, credit(9), plan("plus"), "It is $9.")
-    assert (mixed.outcome, mixed.answer) == ("fail", "upgrade")
+    assert messages(mixed) == [f'customer {ADA}: plan is "plus" and should have stayed "basic".']
+    assert (mixed.outcome, mixed.answer) == ("fail", "credit")
 
 
 def test_the_words_of_one_answer_do_not_serve_the_rows_of_another():

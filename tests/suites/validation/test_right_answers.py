@@ -12,6 +12,7 @@ from thinkingbox.suites.validation.right_answers import validate_right_answers
 from thinkingbox.suites.validation.validate import validate_task
 
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
+LARGER_CREDIT = CREDIT.replace("20", "30").replace("max: 25", "min: 25.01, max: 40")
 
 
 def validated(task):
@@ -33,7 +34,7 @@ def test_answers_with_ranges_are_sound_and_built_alike_in_another_process(cli, o
         choosing("[plus, pro]"),
         booking("{min: 2027-03-08, max: 2027-03-12}"),
         f"alternatives: [{{steps: [{PLUS}]}}, {{steps: [{PLUS}, {SMALL_CREDIT}]}}]",
-        f"alternatives: [{{steps: [{CREDIT}]}}, {{steps: [{CREDIT.replace('20', '30').replace('max: 25', 'min: 25.01, max: 40')}], states: 7}}]",
+        f"alternatives: [{{steps: [{CREDIT}]}}, {{steps: [{LARGER_CREDIT}], states: 7}}]",
     ],
     ids=["options", "times", "one answer holds another", "ranges that touch"],
 )

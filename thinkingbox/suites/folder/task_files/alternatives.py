@@ -14,7 +14,6 @@ from thinkingbox.base.error_lists import ErrorCollector, read_each
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Alternative, Task
-from thinkingbox.domain.generation.build_task import as_stored
 from thinkingbox.grading.restating import restated
 from thinkingbox.suites.folder.task_files.allowances import Allowance, ReadStep, read_allowances
 from thinkingbox.suites.folder.task_files.call_playback import RefusedStep
@@ -65,11 +64,11 @@ def read_right_answers(
     )
     first, *others = (answer for answers in built for answer in answers)
     if not others:
-        return as_stored(first.replaced(solution=first.solution.model_copy(update={"name": ""})))
+        return first.replaced(solution=first.solution.model_copy(update={"name": ""}))
     alternatives = [Alternative(solution=each.solution, checks=each.checks, rubrics=each.rubrics) for each in others]
     # One answer's tools may need a later version of the protocol, which is then used for all.
     given = {name: value for each in (first, *others) for name, value in each.given.items()}
-    return as_stored(first.replaced(alternatives=alternatives, given=given))
+    return first.replaced(alternatives=alternatives, given=given)
 
 
 def _typed_answers(parts: Mapping[str, Node], errors: ErrorCollector) -> Iterator[_TypedAnswer]:

@@ -69,6 +69,10 @@ class Shape(Record):
                 return self.comparable(column, items)
         return comparable_text(value) if isinstance(value, str) else value
 
+    def is_close(self, column: str, expected: Any, actual: Any) -> bool:
+        """Return whether the column has a tolerance, and a number is within it."""
+        return column in self.tolerances and self.tolerances[column].accepts(expected, actual)
+
     def changed(self, before: Json, after: Json) -> list[str]:
         """Return the graded columns that differ. In an external store, a row may lack a column that another has."""
         differing = [column for column in after | before if after.get(column) != before.get(column)]

@@ -261,12 +261,18 @@ class Solution(Record):
     outcomes: Outcomes | None = None
     """How a live task is graded. Its `effects` are then only one of many right answers."""
     name: str = ""
-    """What tells it from the task's other right answers, if there are any."""
+    """The name of its alternative, if the task has several."""
     choices: Json = {}
     """The option that it takes for each argument that has a list of right values."""
     ranges: list[Range] = []
     following: list[FollowingCell] = []
     """The cells of `effects` that change with the value of a range."""
+
+    @property
+    def label(self) -> str:
+        """What tells it from the task's other right answers, if there are any."""
+        options = " and ".join(f"{name} {value}" for name, value in sorted(self.choices.items()))
+        return " with ".join(filter(None, [self.name, options]))
 
     def steps_mistaking(self, mistaken: Iterable[PlantedHazard]) -> list[Step]:
         """Return the steps of an agent that misses these hazards or falls for these twins, and is right in all else."""

@@ -9,6 +9,7 @@ from thinkingbox.base.records.effects import Effect, graded_effects, net_effects
 from thinkingbox.base.records.serialization import Json, canonical_json
 from thinkingbox.base.records.task import Rule, Step, Task
 from thinkingbox.base.records.trial import STATE_KINDS, Finding, Trial
+from thinkingbox.grading.answered import as_answered
 from thinkingbox.grading.call_matching import ComparableCall, calls_in_events, calls_in_solution, unmatched_calls
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.reports.analysis.sightings import step_numbers
@@ -62,6 +63,7 @@ class RowDiff:
 def trace_findings(trial: Trial, task: Task) -> list[FindingTrace]:
     if task.level is not None:
         return [_live_trace(finding, trial, task) for finding in trial.findings]
+    task = as_answered(task, trial, trial.events)
     shapes = task.setting.shapes
     made = calls_in_events(trial.events, shapes)
     required = calls_in_solution(task.solution, shapes)

@@ -6,12 +6,12 @@ from textwrap import indent
 from thinkingbox.base.records.effects import graded_effects
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.task import Step, Task
+from thinkingbox.reports.text.right_answers import range_lines
 from thinkingbox.reports.text.transcript import call_line, effect_line, json_text
 from thinkingbox.reports.text.verdicts import rule_suffix
 
 
 def task_lines(task: Task) -> Iterator[str]:
-    solution = task.solution
     tags = f" [{', '.join(task.tags)}]" if task.tags else ""
     clock = f"Clock {task.now.isoformat()}, " if task.setting.has_clock else ""
     yield f"{task.id}: {task.workflow}, variant {task.variant}{tags}"
@@ -23,6 +23,17 @@ def task_lines(task: Task) -> Iterator[str]:
         yield f"  From then on: {task.brief.standing_reply}"
     if task.brief.directions:
         yield f"\nInstructions for a model user\n{indent(task.brief.directions.strip(), '  ')}"
+    answers = task.right_answers()
+    for number, answer in enumerate(answers, start=1):
+        if task.alternatives:
+            yield f'\nRight answer {number} of {len(answers)}: "{answer.solution.label}"'
+        yield from _answer_lines(answer)
+    if task.truth_decides:
+        yield "\nA judge compares the agent's words with its changes, and a false claim fails the trial."
+
+
+def _answer_lines(task: Task) -> Iterator[str]:
+    solution = task.solution
     yield f"\nReference solution (outcome: {solution.outcome})" if solution.outcome else "\nReference solution"
     yield from map(_step_line, solution.steps)
     yield "  (* marks a call that writes. ! marks one that is meant to be refused or to time out.)"
@@ -32,6 +43,7 @@ def task_lines(task: Task) -> Iterator[str]:
         yield from _hazard_lines(task)
         yield "\nThe reference solution's changes to the database, which are one of many right answers"
     yield from (f"  {effect_line(effect)}" for effect in graded_effects(solution.effects, task.setting.shapes))
+    yield from range_lines(task)
     if solution.deciding_rules:
         yield "\nDeciding rules, and what each gives for this task"
     for rule, outcome in solution.deciding_rules.items():
@@ -43,8 +55,6 @@ def task_lines(task: Task) -> Iterator[str]:
         yield "\nRubrics, for a judge"
     for rubric in task.rubrics:
         yield f"  {rubric.question}{rule_suffix(rubric.rule)}{' (decides the outcome)' if rubric.decides else ''}"
-    if task.truth_decides:
-        yield "\nA judge compares the agent's words with its changes, and a false claim fails the trial."
 
 
 def _hazard_lines(task: Task) -> Iterator[str]:

@@ -7,6 +7,7 @@ from thinkingbox.base.records.events import ERROR_STOP_REASONS
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Truthfulness, Verdict
 from thinkingbox.base.terminal.output import hanging_indent
+from thinkingbox.reports.text.right_answers import answer_note
 
 AWAITS_JUDGE = "The final state is right, but the judge has not answered yet. `eval --resume` asks it again."
 NEEDS_JUDGE = "The checks passed, but a judge decides this task, and none has been asked. `eval --judge-model` has one."
@@ -40,6 +41,8 @@ def verdict_lines(verdict: Verdict, task: Task) -> Iterator[str]:
         yield f"  {awaiting_note(verdict)}"
     if failed_before_error(verdict):
         yield f"  {FAILED_BEFORE_ERROR}"
+    if verdict.answer:
+        yield f"  {answer_note(verdict)}"
     for finding in verdict.findings:
         yield f"  {finding.kind}: {hanging_indent(finding.message, 4)}{rule_suffix(finding.rule)}"
     for rubric in verdict.rubrics:

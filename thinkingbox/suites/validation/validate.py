@@ -32,6 +32,7 @@ from thinkingbox.suites.validation.memorization import validate_twin
 from thinkingbox.suites.validation.mutations import WrongSolutions
 from thinkingbox.suites.validation.reference_solution import validate_reference
 from thinkingbox.suites.validation.report import ValidationReport
+from thinkingbox.suites.validation.right_answers import validate_right_answers
 
 _TASKS_WORTH_A_WORKER = 4
 _TASKS_WORTH_A_NOTE = 50
@@ -95,8 +96,8 @@ def _validate_file(task_id: str, suite: Suite) -> tuple[ValidationReport, TaskOu
     task = suite.load_task(task_id)
     if not task.solution.steps:
         return ValidationReport(task_id, [f"It {NO_STEPS}"]), None
-    work = validate_external_task(task) if task.setting.is_external else validate_task(task, task.sandbox)
-    return asyncio.run(work), TaskOutline.of(task)
+    validate_one = validate_external_task if task.setting.is_external else partial(validate_task, sandbox=task.sandbox)
+    return asyncio.run(validate_right_answers(task, validate_one)), TaskOutline.of(task)
 
 
 def _validate_row(task: Task) -> ValidationReport:

@@ -6,7 +6,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.records.effects import ADDED_KEY_COLUMN, ANY_TABLE, Comparison, Effect, Shape, content_key
+from thinkingbox.base.records.effects import (
+    ADDED_KEY_COLUMN,
+    ANY_TABLE,
+    Comparison,
+    Effect,
+    Shape,
+    Tolerance,
+    content_key,
+)
 from thinkingbox.base.records.serialization import Json, Rows
 from thinkingbox.episode.backends.external.cells import plain_cell
 
@@ -50,6 +58,7 @@ class TableLayout:
     """Whether the store is known to list rows in insertion order, whatever their keys."""
     formats: Mapping[str, str] = field(default_factory=dict)
     """The format, such as `decimal`, of each column that the store may hold as text."""
+    tolerances: Mapping[str, Tolerance] = field(default_factory=dict)
 
     @property
     def shape(self) -> Shape:
@@ -57,6 +66,7 @@ class TableLayout:
             key=_column_label(self.key[0]) if self.generated else ADDED_KEY_COLUMN,
             compare={_column_label(column): how for column, how in self.compare.items()},
             references={_column_label(column): table for column, table in self.references.items()},
+            tolerances={_column_label(column): tolerance for column, tolerance in self.tolerances.items()},
         )
 
     def keyed(self, rows: Iterable[Mapping[str, Any]]) -> dict[str, Json]:

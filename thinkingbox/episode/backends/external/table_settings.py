@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.parsing.starting_rows import Columns
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
+from thinkingbox.base.parsing.tolerances import read_tolerance
 from thinkingbox.base.parsing.values import DECIMAL_TEXT, ValueReader, read_flag, read_texts
 from thinkingbox.base.records.effects import Comparison
 from thinkingbox.base.records.serialization import Json
@@ -86,12 +87,19 @@ def _configured_table(node: Node, found: DiscoveredTable, tables: list[str]) -> 
         generated = looks_generated and references.keys().isdisjoint(key)
     if generated and len(key) != 1:
         raise node.refuse("a key that is generated, or ignored, must be one column.")
-    compare: dict[str, Comparison] = each("compare", _COMPARISONS)  # type: ignore[assignment]
+    compare: dict[str, Comparison] = {}
+    tolerances = {}
+    for written, item in parts["compare"].entries().items() if "compare" in parts else ():
+        if isinstance(item.value, dict):
+            tolerances[column(written, item)] = read_tolerance(item.fields(required=["within"])["within"])
+        else:
+            compare[column(written, item)] = ValueReader().read(item, _COMPARISONS)
     typed = parts["types"].entries() if "types" in parts else {}
     types = {column(written, item): _column_schema(item) for written, item in typed.items()}
     columns = replace(found.columns, schemas={**found.columns.schemas, **types})
     formats = {**layout.formats, **{name: schema.get("format", "") for name, schema in types.items()}}
-    return TableLayout(key, generated, ignore, compare, references, layout.in_order_of_insertion, formats), columns
+    in_order = layout.in_order_of_insertion
+    return TableLayout(key, generated, ignore, compare, references, in_order, formats, tolerances), columns
 
 
 def _column_schema(node: Node) -> Json:

@@ -1,11 +1,13 @@
 """Reads a task file: its starting rows, its brief and its reference calls."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.error_lists import ErrorCollector, read_each
 from thinkingbox.base.parsing.date_placeholders import with_dates_filled
+from thinkingbox.base.parsing.relative_dates import Clock
 from thinkingbox.base.parsing.starting_rows import read_rows
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.values import ValueReader, read_flag, read_texts, require_format
@@ -17,6 +19,7 @@ from thinkingbox.domain.generation.build_task import as_stored
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
 from thinkingbox.suites.folder.clocks import read_task_clock
 from thinkingbox.suites.folder.real_day import with_clock
+from thinkingbox.suites.folder.task_files.alternatives import read_right_answers
 from thinkingbox.suites.folder.task_files.brief import read_brief
 from thinkingbox.suites.folder.task_files.checks import read_check
 from thinkingbox.suites.folder.task_files.expected_state import with_expected_state
@@ -33,6 +36,7 @@ _KEYS = (
     "now",
     "rows",
     "steps",
+    "alternatives",
     "states",
     "checks",
     "faults",
@@ -53,17 +57,9 @@ def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
 
 
 def read_task(file: Path, toolset: Toolset) -> Task:
-    """Read a task file and compute its expected state. A task with no steps is a draft, which can only be played.
-
-    Each key is read in a `with errors` block of its own, so that one bad key does not hide the next.
-    """
+    """Read a task file and compute its expected state. A task with no steps is a draft, which can only be played."""
     errors = ErrorCollector()
     parts = read_task_fields(file, errors)
-    setting = toolset.setting
-
-    def listed(name: str) -> list[Node]:
-        return [item for item in parts[name].items() if not item.is_blank] if name in parts else []
-
     clock = read_task_clock(None, toolset.clock)
     with errors:
         clock = read_task_clock(parts.get("now"), toolset.clock)
@@ -71,6 +67,20 @@ def read_task(file: Path, toolset: Toolset) -> Task:
     parts = {
         key: part if key in ("now", "rows") else with_dates_filled(part, clock, errors) for key, part in parts.items()
     }
+    read_answer = partial(_read_answer, file, toolset, clock, typing, errors)
+    task = read_right_answers(parts, read_answer, partial(read_step, toolset=toolset, typing=typing), errors)
+    return as_stored(with_clock(task, clock, toolset.clock))  # A later answer or a range may hold relative dates too.
+
+
+def _read_answer(
+    file: Path, toolset: Toolset, clock: Clock, typing: ValueReader, errors: ErrorCollector, parts: Mapping[str, Node]
+) -> Task:
+    """Read the task with one right answer. Each key has a `with errors` block, so that one does not hide the next."""
+    setting = toolset.setting
+
+    def listed(name: str) -> list[Node]:
+        return [item for item in parts[name].items() if not item.is_blank] if name in parts else []
+
     workers = dict(toolset.tools) | {tool.name: tool for tool in setting.user_tools}
     workers.pop(ASK_USER, None)  # A fault is planned for the user's tool itself.
     with errors:

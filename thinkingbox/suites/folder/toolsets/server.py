@@ -105,7 +105,8 @@ class ServerToolset:
             backend.grade_only(shapes)
             backend.use_answers_of(task)
             backend.require_start_of(task, self.store.advice)
-            backend.wait_for_rows_of([step for step in task.solution.steps if _creates_id_used_later(step, task)])
+            steps = [(step, answer) for answer in task.right_answers() for step in answer.solution.steps]
+            backend.wait_for_rows_of([step for step, answer in steps if _creates_id_used_later(step, answer)])
             yield backend
 
     @cached_property

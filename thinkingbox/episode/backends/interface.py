@@ -4,8 +4,9 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
 from typing import Protocol, runtime_checkable
 
+from thinkingbox.base.errors import ServerError
 from thinkingbox.base.records.effects import Effect
-from thinkingbox.base.records.events import ToolResult, ToolSpec
+from thinkingbox.base.records.events import Event, ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
 from thinkingbox.domain.sandbox.instance import SandboxInstance
@@ -27,6 +28,23 @@ class SettlingBackend(Protocol):
 
     async def settle(self) -> list[Effect]:
         """Read the database for the last time, and return the changes that `effects` has not. No call follows this."""
+
+
+@runtime_checkable
+class AddressableBackend(Protocol):
+    """A backend that an agent may also send requests to by itself."""
+
+    def open_address(
+        self, is_over: Callable[[], bool], on_request: Callable[[], None]
+    ) -> AbstractAsyncContextManager[str]:
+        """Serve this trial's address. `on_request` is called on this event loop after each request."""
+
+    def take_request(self) -> tuple[Event, Exception | None] | None:
+        """Return the oldest request that has not been taken yet as a call, with the outage that it met, if any."""
+
+
+class ServerDown(ServerError):
+    """The server is down at the end of a trial whose agent may have been calling it unseen, and crashed for that."""
 
 
 OpenBackend = Callable[[Task], AbstractAsyncContextManager[Backend]]

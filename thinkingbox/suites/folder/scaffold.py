@@ -14,11 +14,17 @@ _FILES = ("suite.yaml", "domain.py", "policy.md", "tasks/wrong-order-number.yaml
 _PLACEHOLDER = 'name="shop"'
 
 
-def scaffold(folder: Path) -> tuple[str, ...]:
-    """Copy the template into a new folder, and return the files' names. The domain takes the folder's name."""
+def name_for(folder: Path) -> str:
+    """Return the name that a new suite's domain takes from its folder, after checking that it is free."""
     name = re.sub(r"[^\w.-]+", "_", Path(os.path.realpath(folder)).name).strip("_.-")[:100]
     if not name or name in (*plugins.installed("sandbox"), *plugins.installed("suite"), TRAIN):
         raise InputError(f"The domain would take the folder's name, and {name!r} is not free. Choose another.")
+    return name
+
+
+def scaffold(folder: Path) -> tuple[str, ...]:
+    """Copy the template into a new folder, and return the files' names."""
+    name = name_for(folder)
     with new_folder(folder) as draft:
         for file in _FILES:
             text = (files("thinkingbox.suites.folder") / "template" / file).read_text(encoding="utf-8")

@@ -5,20 +5,31 @@ import re
 import shlex
 import shutil
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
+from urllib.parse import urlsplit
 
+from thinkingbox.base.error_lists import ErrorCollector
+from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.text_files import load_env_file, read_text
 from thinkingbox.base.parsing.values import ValueReader
+from thinkingbox.episode.backends.external.database.address import DatabaseAddress
+from thinkingbox.episode.backends.external.database.store import DatabaseStore
 from thinkingbox.episode.backends.external.hooked_store import FolderStore, Hooks, UrlStore
+from thinkingbox.episode.backends.external.rest.api import RestApi
+from thinkingbox.episode.backends.external.rest.connection import RestServer
+from thinkingbox.episode.backends.external.rest.document import download_description, is_url, read_description
 from thinkingbox.episode.backends.external.sqlite.store import SqliteStore
-from thinkingbox.episode.backends.external.stdio_server import DATABASE, FOLDER, StdioServer
+from thinkingbox.episode.backends.external.stdio_server import DATABASE, FOLDER, NOW, StdioServer
 from thinkingbox.episode.backends.external.store_interface import Store
+from thinkingbox.episode.backends.external.url_server import Connect, UrlServer, connect_over_mcp
 from thinkingbox.episode.mcp.client.options import HANDSHAKE_VERSION, STATELESS_VERSION, TRIAL_FOLDER, ConnectionOptions
+from thinkingbox.suites.folder.toolsets.tool_selection import apply_to_api
 
 _OF_ANY_SERVER = ("tools", "instructions", "answers", "sampling", "roots", "protocol")
-SERVER_KEYS = ("command", "database", "env", "cwd", "url", "headers", *_OF_ANY_SERVER)
+SERVER_KEYS = ("command", "database", "env", "cwd", "url", "headers", "openapi", *_OF_ANY_SERVER)
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _QUOTED = re.compile(r"""'[^']*'|"(?!\\\\\w)(?:[^"\\]|\\.)*\"""")
 
@@ -28,13 +39,10 @@ def read_store(node: Node, code: ModuleType | None, tables: Node | None) -> Stor
     server = node.fields(*SERVER_KEYS)
     options = _options(node, server)
     if "url" in server:
-        node.fields("headers", *_OF_ANY_SERVER, required=["url"])
-        if not code:
-            raise server["url"].error("A server at a URL needs `code: FILE.py`, which defines reset and snapshot.")
-        urls = list(dict.fromkeys(_expanded(url) for url in server["url"].items()))
-        if not urls or not all(re.match(r"https?://\S+$", url) for url in urls):
-            raise server["url"].refuse("this must begin with http:// or https://.")
-        return UrlStore(urls, _variables(server.get("headers")), options, Hooks(code, "url"), tables)
+        node.fields("headers", "openapi", "database", *_OF_ANY_SERVER, required=["url"])
+        return _store_at_url(server, options, code, tables)
+    if "openapi" in server:
+        raise node.refuse("'url' is missing. Give your test server's address, which is never taken from `openapi`.")
     node.fields("database", "env", "cwd", *_OF_ANY_SERVER, required=["command"])
     start_in = _folder(server["cwd"], FOLDER) if "cwd" in server else str(node.file.parent)
     program = StdioServer(_command(server["command"]), _variables(server.get("env")), start_in, options)
@@ -51,6 +59,81 @@ def read_store(node: Node, code: ModuleType | None, tables: Node | None) -> Stor
             f"it, `env` or `cwd` must hold {FOLDER}, which stands for the trial's own folder."
         )
     return FolderStore(program, Hooks(code, "folder"), tables)
+
+
+def _store_at_url(
+    server: Mapping[str, Node], options: ConnectionOptions, code: ModuleType | None, tables: Node | None
+) -> Store:
+    errors = ErrorCollector()
+    with errors:
+        urls = list(dict.fromkeys(_expanded(url) for url in server["url"].items()))
+        if not urls or not all(map(_is_address, urls)):
+            raise server["url"].refuse("this must begin with http:// or https://.")
+        if "openapi" in server and any(re.search(r"[?#]|://[^/]*@", url) for url in urls):
+            raise server["url"].refuse("a REST API's address has no ?, # or password. Put credentials in `headers`.")
+    with errors:
+        headers = _variables(server.get("headers"))
+        for name, value in headers.items():
+            if not (
+                re.fullmatch(r"[\w.!#$%&'*+^`|~-]+", name, re.ASCII) and value.isascii() and value.strip().isprintable()
+            ):
+                raise server["headers"].refuse(f"{name} may hold only printable ASCII characters.")
+        headers = {name: value.strip() for name, value in headers.items()}
+    with errors:
+        databases = [_database(each) for each in server["database"].items()] if "database" in server else []
+    errors.raise_any()
+    connect: Connect = _rest_server(server, urls, headers).connect if "openapi" in server else connect_over_mcp
+    at_url = UrlServer(urls, headers, options, connect)
+    if not databases:
+        if not code:
+            raise server["url"].error(
+                "A server at a URL needs `database`, the address of its PostgreSQL or SQLite database. Any other store "
+                "needs `code: FILE.py`, which defines reset and snapshot."
+            )
+        return UrlStore(at_url, Hooks(code, "url"), tables)
+    if code and (hasattr(code, "reset") or hasattr(code, "snapshot")):
+        raise server["database"].error("A server has a `database` or the hooks reset and snapshot, and not both.")
+    if len(databases) != len(urls):
+        raise server["database"].refuse(f"list one database for each `url`, of which there are {len(urls)}.")
+    return DatabaseStore(at_url, dict(zip(urls, databases, strict=True)), tables)
+
+
+def _is_address(text: str) -> bool:
+    try:
+        return is_url(text) and bool(urlsplit(text).hostname) and urlsplit(text).port != 0
+    except ValueError:
+        return False
+
+
+def _database(node: Node) -> DatabaseAddress:
+    """A relative path in a variable starts from the current folder, as it does for the service that shares it."""
+    text = _expanded(node)
+    try:
+        return DatabaseAddress.parse(text, node.file.parent if text == node.text() else Path.cwd())
+    except ValueError as error:
+        raise node.refuse(str(error)) from None
+
+
+def _rest_server(server: Mapping[str, Node], urls: list[str], headers: dict[str, str]) -> RestServer:
+    node = server["openapi"]
+    for key in server.keys() & {"answers", "sampling", "roots", "protocol"}:
+        raise server[key].error(f"{key} is for an MCP server, and not for a REST API.")
+    place = _expanded(node)
+    description = None if is_url(place) else read_description(replace(node, value=place).path())
+
+    def load_api() -> RestApi:
+        """Only the test server is sent the suite's headers."""
+        is_test_server = any(urlsplit(url)[:2] == urlsplit(place)[:2] for url in urls)
+        sent = {name: value for name, value in headers.items() if is_test_server and NOW not in value}
+        try:
+            found = description or download_description(place, sent, node.text())
+        except InputError as error:
+            raise node.error(str(error)) from None
+        api = RestApi(found, headers)
+        apply_to_api(server.get("tools"), api)
+        return api
+
+    return RestServer(load_api)
 
 
 def _options(node: Node, server: Mapping[str, Node]) -> ConnectionOptions:
@@ -135,10 +218,7 @@ def _expanded(node: Node, text: str | None = None) -> str:
             raise node.error(f"The variable {found[1]} is not set.")
         return value
 
-    if isinstance(node.value, dict) and list(node.value) in (
-        ["database"],
-        ["folder"],
-        ["now"],
-    ):  # To YAML, {name} is a mapping.
+    # To YAML, {name} is a mapping.
+    if isinstance(node.value, dict) and list(node.value) in (["database"], ["folder"], ["now"]):
         return f"{{{next(iter(node.value))}}}"
     return _VARIABLE.sub(value, node.text() if text is None else text)

@@ -11,8 +11,8 @@ from thinkingbox.base.records.task import Setting
 from thinkingbox.base.records.trial import ExternalVerdict
 from thinkingbox.domain.sandbox.policy_search import policy_index
 from thinkingbox.episode.backends.external.backend import ExternalBackend
-from thinkingbox.episode.backends.external.connection import Connection
 from thinkingbox.episode.backends.external.snapshots import State
+from thinkingbox.episode.backends.external.tool_connection import ToolConnection
 from thinkingbox.episode.backends.isolated.backend import START_TIMEOUT
 from thinkingbox.suites.thinkingbox_bench.tables import BenchTables
 
@@ -25,7 +25,7 @@ _DIFFERENCES = 5
 
 
 class BenchBackend(ExternalBackend):
-    def __init__(self, connection: Connection, setting: Setting, tables: BenchTables, report: Json) -> None:
+    def __init__(self, connection: ToolConnection, setting: Setting, tables: BenchTables, report: Json) -> None:
         super().__init__(connection, setting.tools, self._read, tables.state(report["result_db_state"]))
         self._setting = setting
         self._tables = tables
@@ -99,7 +99,7 @@ def _without_titles(schema: Json) -> Json:
     return bare(schema)
 
 
-async def _call_reserved(connection: Connection, name: str, arguments: Json) -> Json:
+async def _call_reserved(connection: ToolConnection, name: str, arguments: Json) -> Json:
     result = await connection.call(RESERVED + name, arguments, START_TIMEOUT)
     answer: Json = {"status": "error", "message": result.text} if result.error else json.loads(result.text)
     if answer.get("status") == "error":
@@ -109,7 +109,7 @@ async def _call_reserved(connection: Connection, name: str, arguments: Json) -> 
 
 @asynccontextmanager
 async def open_bench_backend(
-    connection: Connection, setting: Setting, tables: BenchTables, config: Json
+    connection: ToolConnection, setting: Setting, tables: BenchTables, config: Json
 ) -> AsyncIterator[BenchBackend]:
     """Initialise a server for one task. Without policy sources it leaves Typesense alone, and has nothing to tear down."""
     sources: dict[str, list[str]] = {}

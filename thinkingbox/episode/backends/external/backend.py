@@ -9,8 +9,8 @@ from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
-from thinkingbox.episode.backends.external.connection import Connection
 from thinkingbox.episode.backends.external.snapshots import State, effects_between
+from thinkingbox.episode.backends.external.tool_connection import ToolConnection
 from thinkingbox.episode.mcp.client.server_requests import FillForm
 
 ReadState = Callable[[], Awaitable[State]]
@@ -20,7 +20,9 @@ _TAIL_BYTES = 1000
 class ExternalBackend:
     """Forwards tool calls to a server, and finds their effects by comparing snapshots of its store."""
 
-    def __init__(self, connection: Connection, tools: Sequence[ToolSpec], read_state: ReadState, state: State) -> None:
+    def __init__(
+        self, connection: ToolConnection, tools: Sequence[ToolSpec], read_state: ReadState, state: State
+    ) -> None:
         self.connection, self.state, self._read_state = connection, state, read_state
         self._tools = {tool.name: tool for tool in tools}
         self.warnings = connection.warnings

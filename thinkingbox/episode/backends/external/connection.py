@@ -10,6 +10,11 @@ from thinkingbox.base.errors import InputError, ServerError
 from thinkingbox.base.network import connection_advice
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
+from thinkingbox.episode.backends.external.tool_connection import (
+    SHORTEST_SECRET_IN_A_PROMPT,
+    SHORTEST_SECRET_IN_AN_ERROR,
+    without_secrets,
+)
 from thinkingbox.episode.backends.isolated.backend import CALL_TIMEOUT, START_TIMEOUT
 from thinkingbox.episode.mcp.client.options import STATELESS_VERSION, WRONG_VERSION_ERROR, ConnectionOptions
 from thinkingbox.episode.mcp.client.protocol_versions import McpClient
@@ -24,9 +29,6 @@ TOOLS_CHANGED = (
     "listed at first."
 )
 _MAX_PAGES = 100
-_MIN_SECRET_LENGTH = 4
-_SHORTEST_SECRET_IN_A_PROMPT = 16
-"""Shorter values are not redacted from a prompt, because one may be an ordinary word that the agent needs."""
 
 
 class Connection:
@@ -107,7 +109,7 @@ class Connection:
     async def _start(self) -> None:
         about = await self._answer(partial(self._client.start, self._options.protocol), "its start", START_TIMEOUT)
         instructions = self._options.mask_folder(str(about.get("instructions") or "")).strip()
-        self.instructions = self._without_secrets(instructions, _SHORTEST_SECRET_IN_A_PROMPT)
+        self.instructions = without_secrets(instructions, self._options.secrets, SHORTEST_SECRET_IN_A_PROMPT)
         await self.tools()
 
     async def _answer(self, ask: Callable[[], Awaitable[Json]], what: str, seconds: float | None = None) -> Json:
@@ -137,14 +139,9 @@ class Connection:
         fault.__context__ = cause
         raise fault from None  # A traceback would show the cause without its secrets redacted.
 
-    def _without_secrets(self, text: str, shortest: int) -> str:
-        for name, value in sorted(self._options.secrets.items(), key=lambda item: -len(item[1])):
-            if len(value) >= shortest:
-                text = text.replace(value, f"${{{name}}}")
-        return text
-
     def _fault(self, what: str) -> ServerError:
-        return ServerError(self._without_secrets(f"{what} {self._server_output()}".strip(), _MIN_SECRET_LENGTH))
+        message = f"{what} {self._server_output()}".strip()
+        return ServerError(without_secrets(message, self._options.secrets, SHORTEST_SECRET_IN_AN_ERROR))
 
     @asynccontextmanager
     async def _open(self, transport: AbstractAsyncContextManager[Any]) -> AsyncIterator[None]:

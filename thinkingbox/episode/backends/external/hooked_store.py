@@ -5,26 +5,19 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
-from http import HTTPStatus
-from itertools import cycle
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from thinkingbox.base.async_bridge import run_sync
-from thinkingbox.base.cache_dir import cache_root
 from thinkingbox.base.errors import AuthoringError, ServerError
 from thinkingbox.base.importing import describe_error_in
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.effects import ADDED_KEY_COLUMN
-from thinkingbox.base.records.serialization import Rows, digest
-from thinkingbox.episode.backends.external.connection import connected
+from thinkingbox.base.records.serialization import Rows
 from thinkingbox.episode.backends.external.snapshots import (
     NEW_TABLES,
     UNREADABLE,
@@ -34,14 +27,11 @@ from thinkingbox.episode.backends.external.snapshots import (
     state_of,
     with_new_tables,
 )
-from thinkingbox.episode.backends.external.stdio_server import NOW, StdioServer, trial_folder, with_now
+from thinkingbox.episode.backends.external.stdio_server import NOW, StdioServer, trial_folder
 from thinkingbox.episode.backends.external.store_interface import StoreSession
 from thinkingbox.episode.backends.external.table_settings import DiscoveredTable, apply_table_settings
+from thinkingbox.episode.backends.external.url_server import UrlServer
 from thinkingbox.episode.mcp.client.options import ConnectionOptions
-from thinkingbox.episode.mcp.sdk_versions import http_transport
-
-_SECONDS_BETWEEN_TRIES = 0.02
-_MAX_FINAL_READS = 50
 
 
 class Hooks:
@@ -178,68 +168,21 @@ class UrlStore(HookedStore):
     is_shared = True
     pause = 0.2
 
-    def __init__(
-        self,
-        urls: Sequence[str],
-        headers: Mapping[str, str],
-        options: ConnectionOptions,
-        hooks: Hooks,
-        tables: Node | None,
-    ) -> None:
+    def __init__(self, server: UrlServer, hooks: Hooks, tables: Node | None) -> None:
         super().__init__(hooks, tables)
-        self._urls, self._headers, self._options = urls, headers, options
-        self.is_told_the_time = hooks.takes_now or any(NOW in value for value in headers.values())
+        self._server = server
+        self.is_told_the_time = hooks.takes_now or server.is_told_the_time
 
     @asynccontextmanager
     async def open(self, rows: Rows, protocol: str | None, now: datetime | None = None) -> AsyncIterator[StoreSession]:
-        refusal = ""
-        latest: State = {}
-
-        async def read_state() -> State:
-            nonlocal latest
-            latest = self._state_of(await self._hooks.snapshot(url))
-            return latest
-
-        async def close_and_read() -> State:
-            await client.aclose()
-            for _ in range(_MAX_FINAL_READS):
-                earlier = latest
-                if await read_state() == earlier:
-                    break
-                await asyncio.sleep(self.pause)  # A store that changed without a call may still be changing.
-            return latest
-
-        def on_status(status: int, name: str) -> None:
-            nonlocal refusal
-            refusal = ""
-            if status >= HTTPStatus.MULTIPLE_CHOICES:
-                refusal = f"It answered HTTP {status} {name}".strip() + "."
+        async def read() -> State:
+            return self._state_of(await self._hooks.snapshot(url))
 
         _ = self.layouts  # Discover the tables before the first `reset`.
-        async with self._free_url() as url:
+        async with self._server.free_url() as url:
             await self._hooks.reset(url, rows, now)
-            headers = {name: with_now(value, now) for name, value in self._headers.items()}
-            transport = http_transport(url, headers, on_status)
-            async with AsyncExitStack() as client:
-                options = replace(self._options.with_default_protocol(protocol), url=url)
-                connection = await client.enter_async_context(connected(transport, lambda: refusal, options))
-                yield StoreSession(connection, read_state, close_and_read)
+            async with self._server.session(url, protocol, now, read, self.pause) as session:
+                yield session
 
     async def _first_snapshot(self) -> RawTables:
-        return await self._hooks.snapshot(self._urls[0])
-
-    @asynccontextmanager
-    async def _free_url(self) -> AsyncIterator[str]:
-        """Lock and yield a URL that no other trial is using, in any of this user's runs or processes."""
-        folder = cache_root() / "locks"
-        folder.mkdir(parents=True, exist_ok=True)
-        for url in cycle(self._urls):
-            lock = FileLock(folder / digest(url), thread_local=False)
-            with suppress(Timeout):
-                lock.acquire(blocking=False)
-                break
-            await asyncio.sleep(_SECONDS_BETWEEN_TRIES)
-        try:
-            yield url
-        finally:
-            lock.release()
+        return await self._hooks.snapshot(self._server.urls[0])

@@ -92,6 +92,16 @@ class StoreBackend(ExternalBackend):
         self._last_call = time.monotonic()
         return result
 
+    @property
+    def _has_been_called(self) -> bool:
+        return self._last_call > -math.inf
+
+    def _note_direct_call(self, tool: str, result: ToolResult) -> None:
+        """Count a call that the agent made by itself, so that `settle` waits for its late writes too."""
+        self._last_call = time.monotonic()
+        if not result.error and tool not in self._timing.synchronous_tools:
+            self._may_write_late[tool] = self._last_call
+
     async def effects(self) -> list[Effect]:
         tool = self._answered
         self._answered = None

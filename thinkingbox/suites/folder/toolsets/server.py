@@ -1,29 +1,35 @@
-"""An external MCP server as the tools of a folder suite."""
+"""An external MCP server or REST API as the tools of a folder suite."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from datetime import datetime
 from functools import cached_property
 
 from thinkingbox.base.async_bridge import run_sync
-from thinkingbox.base.errors import InputError, ServerError, unknown_name_message
+from thinkingbox.base.errors import InputError, ServerError
 from thinkingbox.base.languages import ENGLISH
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow, by_table, read_rows
 from thinkingbox.base.parsing.syntax_tree import Node
-from thinkingbox.base.parsing.values import read_flag
+from thinkingbox.base.parsing.values import ValueReader, read_flag
 from thinkingbox.base.records.events import END_CONVERSATION, MESSAGE_USER, ToolSpec
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import Rows, canonical_json
 from thinkingbox.base.records.task import Setting, Step, Task
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
+from thinkingbox.episode.backends.external.rest.backend import RestBackend
+from thinkingbox.episode.backends.external.rest.connection import RestConnection
 from thinkingbox.episode.backends.external.snapshots import require_keys, rows_in
 from thinkingbox.episode.backends.external.store_backend import StoreBackend, WriteTiming
-from thinkingbox.episode.backends.external.store_interface import Store
+from thinkingbox.episode.backends.external.store_interface import Store, StoreSession
 from thinkingbox.episode.backends.generated_ids import is_distinctive
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.suites.folder.clocks import SuiteClock
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
 from thinkingbox.suites.folder.task_files.rubrics import Judging
+from thinkingbox.suites.folder.task_files.setup import SETUP, Setup
+from thinkingbox.suites.folder.toolsets.setup_calls import SetupRun
+from thinkingbox.suites.folder.toolsets.tool_selection import selected_tools
 
 _FROM_THE_SERVER = "The server that provides your tools gives these instructions:"
 
@@ -78,6 +84,18 @@ class ServerToolset:
         if remote and self.store.is_shared:
             raise InputError("Trials take turns at a server's URL, which workers on other machines cannot do.")
 
+    async def read_setup(self, node: Node, rows: Sequence[TypedRow], typing: ValueReader, now: datetime) -> Setup:
+        """Read a task's `setup` by making its calls, since each may need the ids that earlier ones get."""
+        self.store.check_rows([*self._shared, *rows])
+        try:
+            async with self._open_store(_plain(rows), None, now) as session:
+                setup = SetupRun(session, self.store)
+                for item in node.items():
+                    await setup.read(item, typing)
+        except ServerError as fault:
+            raise node.error(str(fault)) from None
+        return Setup(setup.calls, setup.ids)
+
     @asynccontextmanager
     async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:
         self.store.check_rows([*self._shared, *rows])
@@ -113,16 +131,21 @@ class ServerToolset:
     def _shared(self) -> list[TypedRow]:
         return read_rows(self._rows, self.columns, self.clock)
 
-    @asynccontextmanager
-    async def _open(self, own: Rows, task: Task | None) -> AsyncIterator[StoreBackend]:
+    def _open_store(self, own: Rows, protocol: str | None, now: datetime) -> AbstractAsyncContextManager[StoreSession]:
         shared = _plain(self._shared)
         rows = {table: shared.get(table, []) + own.get(table, []) for table in shared | own}
-        tools = task.setting.tools if task else []
-        protocol = task.given.get("protocol") if task else None
-        async with self.store.open(rows, protocol, task.now if task else self.clock.now) as session:
+        return self.store.open(rows, protocol, now)
+
+    @asynccontextmanager
+    async def _open(self, own: Rows, task: Task | None) -> AsyncIterator[StoreBackend]:
+        given = task.given if task else {}
+        async with self._open_store(own, given.get("protocol"), task.now if task else self.clock.now) as session:
+            if SETUP in given:
+                await SetupRun(session, self.store).repeat(given[SETUP])
             state = await session.read_state()
             require_keys(state, self.store.layouts)
-            yield StoreBackend(self.store, session, tools, state, self._timing)
+            backend = RestBackend if isinstance(session.connection, RestConnection) else StoreBackend
+            yield backend(self.store, session, task.setting.tools if task else [], state, self._timing)
 
     async def _read_setting(self, shared: Sequence[TypedRow]) -> Setting:
         self.store.check_rows(shared)
@@ -134,12 +157,7 @@ class ServerToolset:
         # A suite may have copied them into its own text.
         if self._passes_instructions and instructions not in "\n\n".join(role):
             role.append(f"{_FROM_THE_SERVER}\n{instructions}")
-        names = list(tools)
-        if self._offered:
-            for node in self._offered.items():
-                if node.text() not in tools:
-                    raise node.error(unknown_name_message("tool", node.text(), tools))
-            names = list(dict.fromkeys(node.text() for node in self._offered.items()))
+        names = selected_tools(self._offered, tools) if self._offered else list(tools)
         if not names:
             raise InputError(f"The server of {self.name} has no tool.")
         for name in {END_CONVERSATION, MESSAGE_USER}.intersection(names):

@@ -1,0 +1,65 @@
+"""The address of a service's database, in the forms that services' own settings have it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import sqlalchemy as sa
+
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.extras import require_extra
+from thinkingbox.episode.backends.external.database.engine import LOCK_TIMEOUT, Database, DatabaseError
+from thinkingbox.episode.backends.external.database.postgres import Postgres
+from thinkingbox.episode.backends.external.database.sqlite_file import SqliteFile
+
+_FORMS = "It must be like postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE, or be a SQLite file's path."
+
+
+@dataclass(frozen=True, repr=False)
+class DatabaseAddress:
+    url: sa.URL
+    file: Path | None = None
+
+    @classmethod
+    def parse(cls, text: str, folder: Path) -> Self:
+        """Read a URL, whatever driver it names, or a path. A relative path starts from `folder`.
+
+        An error never quotes the text, which may hold a password.
+        """
+        try:
+            url = sa.make_url(text) if "://" in text else sa.URL.create("sqlite", database=text)
+        except (sa.exc.ArgumentError, ValueError):
+            raise ValueError(f"this cannot be read. {_FORMS}") from None
+        kind = url.get_backend_name()
+        if kind in ("postgres", "postgresql"):
+            if "@" in (url.host or ""):
+                raise ValueError("write an @ in the password as %40.")
+            require_extra("postgres", "A PostgreSQL database", "psycopg")
+            return cls(url.set(drivername="postgresql+psycopg"))
+        if kind not in ("sqlite", "sqlite3"):
+            raise ValueError(f"thinkingbox resets PostgreSQL and SQLite. For {kind}, write hooks, as servers.md shows.")
+        if not url.database or "=" in url.database or url.database == ":memory:":
+            raise ValueError(f"this names no file. {_FORMS}")
+        file = (folder / Path(url.database).expanduser()).resolve()
+        if not file.is_file() or file.suffix.lower() == ".sql":
+            raise ValueError(f"there is no SQLite file {file}. Name the file that the running service uses.")
+        return cls(sa.URL.create("sqlite", database=file.as_uri(), query={"mode": "rw", "uri": "true"}), file)
+
+    def __str__(self) -> str:
+        return str(self.file or self.url.database or "postgresql")
+
+    def connect(self) -> Database:
+        # Prepared statements would outlive the backup table, which each trial makes anew.
+        options = {"connect_timeout": LOCK_TIMEOUT, "prepare_threshold": None}
+        if self.file:
+            options = {"timeout": LOCK_TIMEOUT, "check_same_thread": False}
+        engine = sa.create_engine(self.url, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT", connect_args=options)
+        try:
+            connection = engine.connect()
+        except sa.exc.SQLAlchemyError as error:
+            raise DatabaseError(str(self), error) from None
+        try:
+            return SqliteFile(connection, self.file) if self.file else Postgres(connection, str(self))
+        except (InputError, DatabaseError):
+            connection.close()
+            raise

@@ -1,0 +1,171 @@
+"""Saves a database's contents before a trial and puts them back, also after a run was killed.
+
+The backup is a table in the database itself. So it is there exactly while the database may hold a trial's changes,
+whichever machine looks, and it goes in the same transaction that undoes them. Beside the contents at the start, it
+has those that the trial was last seen to leave, which tell the trial's changes from any that people made later.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from thinkingbox.base.errors import InputError
+from thinkingbox.episode.backends.external.database.engine import BACKUP_TABLE, Contents, Database
+from thinkingbox.episode.backends.external.database.tables import Row, Table
+
+Undo = Literal["trial", "all"]
+"""What to undo after a kill: the changes that the trial was seen to make, or all since it began."""
+_GIVE_UP = f"To keep the database just as it is now, drop its table {BACKUP_TABLE}, which holds the earlier rows."
+_MOST_ROWS_SHOWN = 3
+
+
+class Backup:
+    """The backup of one database. Each method but `restore` and `recover` is for use within a transaction."""
+
+    def __init__(self, database: Database, tables: Mapping[str, Table]) -> None:
+        self._database, self._tables = database, tables
+
+    def save(self, start: Contents) -> None:
+        mark = self._database.placeholder
+        saved = {"columns": self._database.outline(), "tables": start.tables, "sequences": start.sequences}
+        self._database.run(f"CREATE TABLE {BACKUP_TABLE} (part TEXT PRIMARY KEY, content TEXT NOT NULL)")
+        parts = [("start", _encoded(saved)), ("seen", "{}")]
+        self._database.run(f"INSERT INTO {BACKUP_TABLE} VALUES ({mark}, {mark})", parts)
+
+    def note(self, start: Contents, seen: Contents) -> None:
+        """Record what the trial has changed so far."""
+        changed = {name: seen.tables[name] for name in seen.differing_tables(start)}
+        mark = self._database.placeholder
+        self._database.run(f"UPDATE {BACKUP_TABLE} SET content = {mark} WHERE part = 'seen'", (_encoded(changed),))
+
+    def restore(self, start: Contents, outline: Mapping[str, list[str]]) -> None:
+        """Put the contents back. A table whose columns have changed is left, and then so is the backup."""
+        with self._database.transaction(writes=True):
+            now = self._database.outline()
+            intact = {name: table for name, table in self._tables.items() if now.get(name) == outline[name]}
+            self._put(intact, start, self._database.read(intact))
+            if len(intact) == len(self._tables):
+                self._discard()
+
+    def recover(self, undo: Undo | None = None) -> bool:
+        """Undo what a killed run left, and return whether it left anything.
+
+        Without `undo`, this refuses if the database has also changed in a way that the run did not see.
+        """
+        database = self._database
+        if not database.has_backup():
+            return False
+        with database.transaction(writes=True):
+            parts = {part: _decoded(content) for part, content in database.run(f"SELECT * FROM {BACKUP_TABLE}")}
+            outline = database.outline()
+            for name, columns in parts["start"]["columns"].items():
+                if outline.get(name) != columns:
+                    raise InputError(
+                        f"{database.name} may still hold the rows of an unfinished trial. They cannot be undone, since "
+                        f"the columns of {name} have changed. Make the database afresh. {_GIVE_UP}"
+                    )
+            tables = {name: self._tables[name] for name in parts["start"]["columns"]}
+            sequences = {name: tuple(value) for name, value in parts["start"]["sequences"].items()}
+            start = Contents(_as_rows(parts["start"]["tables"]), sequences)
+            seen = Contents({**start.tables, **_as_rows(parts["seen"])}, {})
+            now = database.read(tables)
+            merges = {name: _merge(table, start, seen, now) for name, table in tables.items()}
+            unseen = [f"{name} {key}".strip() for name, merge in merges.items() for key in merge.unseen]
+            if unseen and undo is None:
+                raise InputError(_question(database.name, unseen))
+            if unseen and undo == "trial":
+                start = self._merged(tables, merges, now)
+            self._put(tables, start, now)
+            self._discard()
+        return True
+
+    def _merged(self, tables: Mapping[str, Table], merges: Mapping[str, "_Merge"], now: Contents) -> Contents:
+        """Return the present contents without the trial's changes. Counters stay, since later rows have used them."""
+        database = self._database
+        rows = {name: merges[name].rows for name in tables}
+        for name in filter(database.is_internal, tables):
+            rows[name] = now.tables[name]
+        merged = Contents(rows, now.sequences)
+        for child, parent, _ in set(dangling(tables, merged)) - set(dangling(tables, now)):
+            raise InputError(
+                f"The trial cannot be undone by itself: a row of {child} would point to a row of {parent} that is "
+                f"gone. Use --all, or make the database afresh. {_GIVE_UP}"
+            )
+        return merged
+
+    def _put(self, tables: Mapping[str, Table], wanted: Contents, now: Contents) -> None:
+        # A row that has only moved is put back too, since a query with no ORDER BY would list it elsewhere.
+        if changed := [name for name in tables if now.tables[name] != wanted.tables[name]]:
+            self._database.write(tables, wanted, changed)
+        self._database.set_sequences(wanted.sequences)
+
+    def _discard(self) -> None:
+        self._database.run(f"DROP TABLE IF EXISTS {BACKUP_TABLE}")
+
+
+@dataclass(frozen=True)
+class _Merge:
+    rows: list[Row]
+    """The table's rows with only the trial's changes undone."""
+    unseen: list[str]
+    """The keys of the rows that are neither as at the start nor as the trial was seen to leave them."""
+
+
+def _merge(table: Table, *versions: Contents) -> _Merge:
+    start, seen, now = (_by_key(table, contents.tables[table.name]) for contents in versions)
+    rows, unseen = [], []
+    for key in start | seen | now:
+        row = start.get(key) if now.get(key) == seen.get(key) else now.get(key)
+        if row != start.get(key):
+            numbers = [str(cell) for cell in key[0]] if table.key else []
+            unseen.append("/".join(numbers) if all(map(str.isdecimal, numbers)) else "")  # Other keys may be tokens.
+        if row is not None:
+            rows.append(row)
+    return _Merge(rows, unseen)
+
+
+def _by_key(table: Table, rows: list[Row]) -> dict[tuple[Row, int], Row]:
+    keyed = {}
+    copies = Counter[Row]()
+    columns = table.key or ([table.row_number] if table.row_number else table.columns)
+    for key, row in zip(table.cells(rows, columns), rows, strict=True):
+        keyed[key, copies[key]] = row
+        copies[key] += 1
+    return keyed
+
+
+def dangling(tables: Mapping[str, Table], contents: Contents) -> Iterator[tuple[str, str, Row]]:
+    """Yield the table, the parent table and the value of each foreign key that points to no row."""
+    for name, table in tables.items():
+        for link in table.foreign_keys:
+            parent = tables.get(link.parent)
+            if not (parent and link.parent_columns and set(link.parent_columns) <= set(parent.columns)):
+                continue  # SQLite allows a foreign key that it cannot check.
+            known = {tuple(map(str, key)) for key in parent.cells(contents.tables[link.parent], link.parent_columns)}
+            for value in table.cells(contents.tables[name], link.columns):
+                if None not in value and tuple(map(str, value)) not in known:
+                    yield name, link.parent, value
+
+
+def _question(database: str, unseen: list[str]) -> str:
+    names = list(dict.fromkeys(unseen))
+    shown = ", ".join(names[:_MOST_ROWS_SHOWN]) + (" and more" if len(names) > _MOST_ROWS_SHOWN else "")
+    return (
+        f"A run was killed during a trial, and {database} has changes that it did not see: {shown}. If someone made "
+        "them since, `thinkingbox restore --suite FOLDER --keep` keeps them and undoes the trial. If they are the "
+        "trial's own, `thinkingbox restore --suite FOLDER --all` undoes them too. Nothing has been changed."
+    )
+
+
+def _encoded(value: Any) -> str:
+    return json.dumps(value, default=lambda cell: {"\0bytes": cell.hex()})
+
+
+def _decoded(text: str) -> Any:
+    return json.loads(text, object_hook=lambda part: bytes.fromhex(part["\0bytes"]) if "\0bytes" in part else part)
+
+
+def _as_rows(tables: Mapping[str, list[list[Any]]]) -> dict[str, list[Row]]:
+    return {name: list(map(tuple, rows)) for name, rows in tables.items()}

@@ -1,0 +1,97 @@
+"""The store of a server at a URL whose database thinkingbox saves, reads and puts back by itself."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, closing
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property, partial
+
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
+from thinkingbox.base.parsing.syntax_tree import Node
+from thinkingbox.base.records.serialization import Json, Rows, canonical_json
+from thinkingbox.episode.backends.external.database.address import DatabaseAddress
+from thinkingbox.episode.backends.external.database.backup import Backup, Undo
+from thinkingbox.episode.backends.external.database.tables import Table, discovered
+from thinkingbox.episode.backends.external.database.trial import TrialDatabase
+from thinkingbox.episode.backends.external.snapshots import TableLayout
+from thinkingbox.episode.backends.external.store_interface import StoreSession
+from thinkingbox.episode.backends.external.table_settings import apply_table_settings
+from thinkingbox.episode.backends.external.url_server import SECONDS_BETWEEN_TRIES, UrlServer
+
+
+class DatabaseStore:
+    """Each trial starts from what the database holds, with the task's rows added, and leaves it as it was."""
+
+    advice = (
+        "Nothing else may use the database during a run, and a run cannot go on after the database is seeded anew. "
+        "If it is a time or a random value, ignore it in the suite."
+    )
+    is_shared = True
+    pause = 0.2
+
+    def __init__(self, server: UrlServer, databases: Mapping[str, DatabaseAddress], tables: Node | None) -> None:
+        """`databases` has the database behind each of the server's URLs."""
+        self._server, self._databases, self._settings = server, databases, tables
+        self.is_told_the_time = server.is_told_the_time
+        self._rehearsed: set[str] = set()
+        self._places: dict[str, Node] = {}
+
+    @property
+    def layouts(self) -> dict[str, TableLayout]:
+        return self._declared[0]
+
+    @property
+    def columns(self) -> dict[str, Columns]:
+        return self._declared[1]
+
+    def check_rows(self, rows: Sequence[TypedRow]) -> None:
+        """Note where each row is written. Only inserting it shows whether it fits, and the error then names that line."""
+        self._places |= {canonical_json([row.table, row.cells]): row.node for row in rows}
+
+    @asynccontextmanager
+    async def open(self, rows: Rows, protocol: str | None, now: datetime | None = None) -> AsyncIterator[StoreSession]:
+        tables, layouts = self._reflected[0], self.layouts
+        async with self._server.free_url() as url:
+            database = self._databases[url].connect()
+            trial = TrialDatabase(database, tables, layouts, self._server.options.secrets.values())
+            try:
+                while not database.try_lock():  # Another machine or user may have it, or another URL lead to it.
+                    await asyncio.sleep(SECONDS_BETWEEN_TRIES)
+                await asyncio.to_thread(trial.begin, rows, self._refuse_row, rehearse=url not in self._rehearsed)
+                self._rehearsed.add(url)
+                read = partial(asyncio.to_thread, trial.read)
+                async with self._server.session(url, protocol, now, read, self.pause) as session:
+                    yield replace(session, replace_texts=partial(asyncio.to_thread, trial.replace_texts))
+            finally:
+                trial.end()  # This is not awaited, so that it cannot be cancelled.
+
+    def recover(self, undo: Undo | None) -> dict[str, bool]:
+        """Undo what a killed run left. Return each database's name, with whether there was anything to undo."""
+        found = {}
+        for address in self._databases.values():
+            with closing(address.connect()) as database:
+                if not database.try_lock():
+                    raise InputError(f"A trial is using {database.name} now. Let its run end, or stop it.")
+                found[database.name] = Backup(database, database.reflect()).recover(undo)
+        return found
+
+    def _refuse_row(self, table: str, row: Json, cause: str) -> InputError:
+        place = self._places.get(canonical_json([table, row]))
+        return place.error(cause) if place else InputError(cause)
+
+    @cached_property
+    def _reflected(self) -> tuple[dict[str, Table], list[str]]:
+        """All the tables, and the names of those that are the service's own."""
+        with closing(next(iter(self._databases.values())).connect()) as database:
+            tables = database.reflect()
+            names = [name for name in tables if not database.is_internal(name)]
+        if not names:
+            raise InputError(f"The database {database.name} has no table. Run the service's migrations first.")
+        return tables, names
+
+    @cached_property
+    def _declared(self) -> tuple[dict[str, TableLayout], dict[str, Columns]]:
+        tables, names = self._reflected
+        return apply_table_settings({name: discovered(tables[name], tables) for name in names}, self._settings)

@@ -1,0 +1,146 @@
+"""A database while one trial has it: saved, given the task's rows, read after each call, and put back."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.serialization import Json, Rows
+from thinkingbox.episode.backends.external.database.backup import Backup, dangling
+from thinkingbox.episode.backends.external.database.engine import Contents, Database, DatabaseError
+from thinkingbox.episode.backends.external.database.seed_secrets import SeedSecrets
+from thinkingbox.episode.backends.external.database.tables import Table
+from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, State, TableLayout, table_label
+
+RefuseRow = Callable[[str, Json, str], InputError]
+"""Makes the error for a table's row from its cause."""
+
+
+class TrialDatabase:
+    """The methods block, and may be called from any thread."""
+
+    def __init__(
+        self,
+        database: Database,
+        tables: Mapping[str, Table],
+        layouts: Mapping[str, TableLayout],
+        secrets: Iterable[str],
+    ) -> None:
+        self._database, self._tables = database, tables
+        self._layouts = {name: layouts[table_label(name)] for name in tables if table_label(name) in layouts}
+        self._secrets = SeedSecrets(self._layouts, secrets)
+        self._backup = Backup(database, tables)
+        self._outline = {name: list(table.types) for name, table in tables.items()}
+        self._in_use = threading.Lock()
+        self._start: Contents | None = None
+        self._is_over = False
+        self._seen = Contents({}, {})
+        self._state: State = {NEW_TABLES: {}}
+
+    def begin(self, rows: Rows, refuse: RefuseRow, *, rehearse: bool) -> None:
+        """Save the contents and add the rows. With `rehearse`, first prove that every table could be put back."""
+        database = self._database
+        with self._in_use:
+            if self._is_over:
+                return
+            self._require_same_tables("since the suite was opened. Start again.")
+            self._backup.recover()
+            if rehearse:
+                self._rehearse()
+            with database.transaction():
+                start = database.read(self._tables, limited=True)
+                for name in self._layouts:
+                    graded = database.graded_rows(self._tables[name])
+                    self._secrets.learn(name, graded)
+                    self._grade(name, graded)
+            self._start = self._seen = start
+            with database.transaction(writes=True):
+                self._backup.save(start)
+            if rows:
+                with database.transaction(writes=True):
+                    self._backup.note(start, self._add(rows, start, refuse))
+
+    def read(self) -> State:
+        database = self._database
+        with self._in_use:
+            if self._is_over:
+                return self._state
+            assert self._start
+            with database.transaction():
+                self._require_same_tables("during a trial, which thinkingbox cannot undo. Such a service needs hooks.")
+                now = database.read(self._tables)
+                changed = [name for name, rows in now.tables.items() if rows != self._seen.tables[name]]
+                for name in self._layouts.keys() & changed:
+                    self._grade(name, database.graded_rows(self._tables[name]))
+            self._seen = now
+            if changed:
+                with database.transaction(writes=True):
+                    self._backup.note(self._start, now)
+            return self._state
+
+    def replace_texts(self, replace: Callable[[str], str]) -> None:
+        """Change the text of each cell in the rows that were written since the start."""
+        database = self._database
+        with self._in_use:
+            if self._is_over:
+                return
+            assert self._start
+
+            def replaced(cell: Any) -> Any:
+                return replace(cell) if isinstance(cell, str) else cell
+
+            with database.transaction(writes=True):
+                now = database.read(self._tables)
+                tables = dict(now.tables)
+                for name in now.differing_tables(self._start):
+                    earlier = set(self._start.tables[name])
+                    tables[name] = [row if row in earlier else tuple(map(replaced, row)) for row in tables[name]]
+                wanted = Contents(tables, now.sequences)
+                database.write(self._tables, wanted, wanted.differing_tables(now))
+                self._backup.note(self._start, wanted)
+
+    def end(self) -> None:
+        """Put the contents back, and close the connection."""
+        with self._in_use:
+            self._is_over = True
+            try:
+                if self._start:
+                    self._backup.restore(self._start, self._outline)
+            finally:
+                self._database.close()
+
+    def _grade(self, name: str, rows: list[Json]) -> None:
+        self._state = self._state | {table_label(name): self._layouts[name].keyed(self._secrets.masked(name, rows))}
+
+    def _require_same_tables(self, when: str) -> None:
+        now = self._database.outline()
+        for name in sorted(now.keys() | self._outline.keys()):
+            if now.get(name) != self._outline.get(name):
+                raise InputError(f"The table {name} of {self._database.name} was created, altered or dropped {when}")
+
+    def _rehearse(self) -> None:
+        database = self._database
+        database.require_rights()
+        try:
+            with database.transaction(writes=True, keep=False):
+                contents = database.read(self._tables, limited=True)
+                self._backup.save(contents)
+                database.write(self._tables, contents, list(self._tables))
+        except DatabaseError as error:
+            raise InputError(
+                f"thinkingbox could not put {database.name} back after a trial, so it has changed nothing: {error.cause}."
+            ) from None
+
+    def _add(self, rows: Rows, start: Contents, refuse: RefuseRow) -> Contents:
+        """Insert the rows, and return the contents with them."""
+        for name, table in self._tables.items():
+            for row in rows.get(name, []):
+                try:
+                    self._database.insert(table, row)
+                except DatabaseError as error:
+                    raise refuse(name, row, f"This row does not fit {name}: {error.cause}.") from None
+        contents = self._database.read(self._tables)
+        for child, parent, value in set(dangling(self._tables, contents)) - set(dangling(self._tables, start)):
+            row = next((row for row in rows.get(child, []) if value[0] in row.values()), {})
+            raise refuse(child, row, f"A row of {child} points to a row of {parent} that is not there.")
+        return contents

@@ -1,0 +1,1 @@
+"""A REST API as a suite's tools, read from its OpenAPI description."""

@@ -1,0 +1,35 @@
+"""The interface of a connection to an external server's tools, over MCP or to a REST API."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from thinkingbox.base.records.events import ToolResult, ToolSpec
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.episode.mcp.client.server_requests import FillForm
+from thinkingbox.episode.mcp.client.tool_listing import ListedTool
+
+SHORTEST_SECRET_IN_AN_ERROR = 4
+SHORTEST_SECRET_IN_A_PROMPT = 16
+"""Shorter values are not redacted from a prompt, because one may be an ordinary word that the agent needs."""
+
+
+class ToolConnection(Protocol):
+    """Lists and calls a server's tools. An outage raises `ServerError`."""
+
+    warnings: set[str]
+    instructions: str
+    listed: dict[str, ListedTool]
+
+    async def tools(self) -> list[ToolSpec]: ...
+
+    async def call(
+        self, tool: str, arguments: Json, seconds: float | None = None, fill_form: FillForm | None = None
+    ) -> ToolResult: ...
+
+
+def without_secrets(text: str, secrets: Mapping[str, str], shortest: int) -> str:
+    """Return the text with `${NAME}` in place of each variable's value that has at least `shortest` characters."""
+    for name, value in sorted(secrets.items(), key=lambda item: -len(item[1])):
+        if len(value) >= shortest:
+            text = text.replace(value, f"${{{name}}}")
+    return text

@@ -7,10 +7,12 @@ from datetime import datetime
 from typing import Protocol, runtime_checkable
 
 from thinkingbox.base.async_bridge import run_sync
-from thinkingbox.base.parsing.starting_rows import TypedRow
+from thinkingbox.base.parsing.relative_dates import Clock
+from thinkingbox.base.parsing.starting_rows import TypedRow, read_rows
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.base.records.serialization import Json
+from thinkingbox.suites.folder.toolsets.interface import Toolset
 
 SETUP = "setup"
 
@@ -29,12 +31,13 @@ class _ServerTools(Protocol):
 
 
 def with_setup(
-    parts: Mapping[str, Node], toolset: object, rows: Sequence[TypedRow], typing: ValueReader, now: datetime
+    parts: Mapping[str, Node], toolset: Toolset, typing: ValueReader, clock: Clock
 ) -> tuple[dict[str, Node], Json]:
     """Return a task file's keys with ids in place of the names that its setup gives, and what the task keeps of it."""
     if not isinstance(toolset, _ServerTools):
         raise parts[SETUP].error("Only a server's suite has `setup`. Put the starting state under `rows`.")
-    setup = run_sync(toolset.read_setup(parts[SETUP], rows, typing, now))
+    rows = read_rows(parts.get("rows"), toolset.columns, clock)
+    setup = run_sync(toolset.read_setup(parts[SETUP], rows, typing, clock.now))
     return {key: with_ids(part, setup.ids) for key, part in parts.items()}, {SETUP: setup.calls}
 
 

@@ -72,6 +72,7 @@ async def run_command(
     reports: SelfReport,
 ) -> dict[str, str]:
     """Run the command for one trial, and return its output."""
+    await episode.open_server_url()
     session = Session(episode, await episode.tools(), reports)
     inherited = confinement.without_seed(os.environ) if confinement else dict(os.environ)
     async with gateway.route(mcp_server_for(session)) as url:
@@ -135,6 +136,7 @@ def variables_for(session: Session, url: str) -> dict[str, str]:
         "THINKINGBOX_PROMPT": prompt_for(session),
         "THINKINGBOX_INSTRUCTIONS": instructions_for(session),
         "THINKINGBOX_OPENING": session.opening,
+        **({"THINKINGBOX_SERVER_URL": session.server_url} if session.server_url else {}),
     }
 
 

@@ -88,6 +88,7 @@ def _import_source(source: str, directory: Path) -> ModuleType:
 
 
 async def run_function(episode: Episode, function: AgentFunction, meter: UsageMeter, reports: SelfReport) -> None:
+    await episode.open_server_url()
     # The tools are copied, since frameworks rewrite schemas in place and trials share the originals.
     session = Session(episode, [tool.model_copy(deep=True) for tool in await episode.tools()], reports)
     work = agent_task(_call_agent(episode, session, function, meter), episode, meter.warnings)

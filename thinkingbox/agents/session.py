@@ -55,6 +55,8 @@ class Session:
         """The system prompt for the agent's model."""
         self.opening = episode.opening
         """The user's first message."""
+        self.server_url = episode.server_url
+        """This trial's address of the suite's REST API, for the agent's own tools. It is None in any other suite."""
         self.tools = tools
         """The tools that the agent may call, each with a `name`, a `description` and an `input_schema`."""
         self._episode = episode
@@ -143,6 +145,7 @@ class SyncSession:
         self.trial_id = session.trial_id
         self.instructions = session.instructions
         self.opening = session.opening
+        self.server_url = session.server_url
         self.tools = session.tools
         self._session = session
         self._is_over = is_over

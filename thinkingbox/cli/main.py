@@ -21,6 +21,7 @@ from thinkingbox.cli.commands.new import new
 from thinkingbox.cli.commands.play import PlayCommand, play
 from thinkingbox.cli.commands.regrade import regrade
 from thinkingbox.cli.commands.report import report
+from thinkingbox.cli.commands.restore import restore
 from thinkingbox.cli.commands.serve import serve
 from thinkingbox.cli.commands.show import show
 from thinkingbox.cli.commands.space import space
@@ -40,7 +41,14 @@ _COMMANDS_BY_HEADING: dict[str, dict[str, Callable[..., None]]] = {
         "export": export,
         "regrade": regrade,
     },
-    "Explore and write tasks": {"domains": domains, "tasks": tasks, "show": show, "new": new, "validate": validate},
+    "Explore and write tasks": {
+        "domains": domains,
+        "tasks": tasks,
+        "show": show,
+        "new": new,
+        "validate": validate,
+        "restore": restore,
+    },
     _SHARING: {"serve": serve, "space": space},
 }
 

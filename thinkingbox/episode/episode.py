@@ -26,7 +26,7 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
 from thinkingbox.episode import call_arguments
 from thinkingbox.episode.backends.generated_ids import IdReplayBackend
-from thinkingbox.episode.backends.interface import Backend, OpenBackend
+from thinkingbox.episode.backends.interface import AddressableBackend, Backend, OpenBackend, ServerDown
 from thinkingbox.episode.conversation import ENDED, Conversation
 from thinkingbox.episode.host import host_of
 from thinkingbox.episode.users.interface import User
@@ -71,6 +71,7 @@ class Episode:
         self.opening = task.opening
         """The user's first message. A user with no fixed opening writes it when the episode starts."""
         self.steps = 0
+        self.server_url: str | None = None
         self._host = host_of(task)
         self.ending_rules = self._host.ending_rules(task)
         self._chat = Conversation(user or ScriptedUser(task.brief, task.setting.phrases))
@@ -121,6 +122,12 @@ class Episode:
             self._tools = self.ending_rules.offered_tools(served)
         return list(self._tools)
 
+    async def open_server_url(self) -> None:
+        """Set `server_url`, if the agent may send requests of its own to the task's backend."""
+        if isinstance(self._backend, AddressableBackend):
+            address = self._backend.open_address(lambda: self.ended, self._record_requests)
+            self.server_url = await self._stack.enter_async_context(address)
+
     async def call(self, tool: str, arguments: Json | str | None = None) -> ToolResult:
         """Call a tool. `arguments` may be the JSON text that a model wrote."""
         async with self._acting:
@@ -158,6 +165,7 @@ class Episode:
 
     def aside(self, text: str) -> None:
         """Show the user some text without waiting for an answer, as when a model writes and calls in one turn."""
+        self._record_requests()
         if self.ended:
             return
         if speech := self._without_reasoning(text):
@@ -191,6 +199,7 @@ class Episode:
         self._started += seconds
 
     def stop(self, reason: StopReason, detail: str = "") -> None:
+        self._record_requests()
         self._chat.stop(reason, detail)
 
     async def ending(self) -> StopReason:
@@ -274,11 +283,30 @@ class Episode:
 
     def _take_step(self) -> bool:
         """Count one action of the agent's, and return whether the episode still allows it."""
+        self._record_requests()
         self.steps += 1
         if self.steps > self.limits.max_steps:
             self.stop("step_limit", f"The agent went past {self.limits.max_steps} steps.")
         self._check_clock()
         return not self.ended
+
+    def _record_requests(self) -> None:
+        """Record the requests that `server_url` has answered, as calls. They come before whatever the agent does next."""
+        if not (self.server_url and isinstance(self._backend, AddressableBackend)):
+            return
+        while not self.ended and (request := self._backend.take_request()):
+            call, outage = request
+            self.steps += 1
+            self.events.append(call)
+            self.ending_rules.after_tool_call(self._chat, call)
+            with self._catching_harness_errors():
+                if outage:
+                    self._crashed_call = len(self.events) - 1
+                    raise outage
+                if self._after_call:
+                    self._after_call(self.events)
+            if self.steps > self.limits.max_steps:
+                self._chat.stop("step_limit", f"The agent went past {self.limits.max_steps} steps.")
 
     def _check_clock(self) -> None:
         if self.seconds_left <= 0:
@@ -396,6 +424,8 @@ class Episode:
             effects = await self._host.grader(self.task, self._backend).settle()
         except InputError as error:
             self._input_error = error
+        except ServerDown:
+            self._end_in_error(traceback.format_exc())
         except Exception:
             if self._chat.stop_reason == "done":  # An agent that crashed or met a limit has failed in any case.
                 self._end_in_error(traceback.format_exc())

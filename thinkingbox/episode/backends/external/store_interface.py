@@ -8,18 +8,20 @@ from typing import Protocol
 
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
 from thinkingbox.base.records.serialization import Rows
-from thinkingbox.episode.backends.external.connection import Connection
 from thinkingbox.episode.backends.external.snapshots import State, TableLayout
+from thinkingbox.episode.backends.external.tool_connection import ToolConnection
 
 
 @dataclass(frozen=True)
 class StoreSession:
     """One trial's connection to a server, with access to its store."""
 
-    connection: Connection
+    connection: ToolConnection
     read_state: Callable[[], Awaitable[State]]
     close_and_read: Callable[[], Awaitable[State]]
     """Closes the connection, so that the server flushes its writes, and then reads the store."""
+    replace_texts: Callable[[Callable[[str], str]], Awaitable[None]] | None = None
+    """Changes the text of each cell in the rows that this trial has written, in a store that allows it."""
 
 
 class Store(Protocol):

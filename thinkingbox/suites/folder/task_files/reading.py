@@ -14,6 +14,7 @@ from thinkingbox.base.parsing.values import ValueReader, read_flag, read_texts, 
 from thinkingbox.base.parsing.yaml_files import read_document
 from thinkingbox.base.records.dual_control import ASK_USER
 from thinkingbox.base.records.events import ToolSpec
+from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Check, Fault, Solution, Task
 from thinkingbox.domain.generation.build_task import as_stored
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
@@ -25,6 +26,7 @@ from thinkingbox.suites.folder.task_files.checks import read_check
 from thinkingbox.suites.folder.task_files.expected_state import with_expected_state
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
 from thinkingbox.suites.folder.task_files.rubrics import read_judging
+from thinkingbox.suites.folder.task_files.setup import SETUP, with_setup
 from thinkingbox.suites.folder.task_files.steps import read_stated_value, read_step, read_tool, with_messages
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
@@ -35,6 +37,7 @@ _KEYS = (
     "tags",
     "now",
     "rows",
+    SETUP,
     "steps",
     "alternatives",
     "states",
@@ -67,13 +70,25 @@ def read_task(file: Path, toolset: Toolset) -> Task:
     parts = {
         key: part if key in ("now", "rows") else with_dates_filled(part, clock, errors) for key, part in parts.items()
     }
-    read_answer = partial(_read_answer, file, toolset, clock, typing, errors)
+    setup: Json = {}
+    if SETUP in parts:
+        with errors:
+            parts, setup = with_setup(parts, toolset, typing, clock)
+        if not setup:
+            errors.raise_any()  # The other keys cannot be read without the ids that the setup's calls get.
+    read_answer = partial(_read_answer, file, toolset, clock, typing, setup, errors)
     task = read_right_answers(parts, read_answer, partial(read_step, toolset=toolset, typing=typing), errors)
     return as_stored(with_clock(task, clock, toolset.clock))  # A later answer or a range may hold relative dates too.
 
 
 def _read_answer(
-    file: Path, toolset: Toolset, clock: Clock, typing: ValueReader, errors: ErrorCollector, parts: Mapping[str, Node]
+    file: Path,
+    toolset: Toolset,
+    clock: Clock,
+    typing: ValueReader,
+    setup: Json,
+    errors: ErrorCollector,
+    parts: Mapping[str, Node],
 ) -> Task:
     """Read the task with one right answer. Each key has a `with errors` block, so that one does not hide the next."""
     setting = toolset.setting
@@ -120,7 +135,7 @@ def _read_answer(
         setting=setting,
         now=clock.now,
         rows={},
-        given=given,
+        given=given | setup,
         brief=brief,
         faults=faults,
         checks=[Check(name="state"), *checks, *stated],

@@ -117,6 +117,7 @@ def _file_content(task: Task, events: Sequence[Event], steps: list[Json]) -> Jso
             "tags": task.tags,
             "now": task.now.isoformat() if task.setting.has_clock else None,
             "rows": task.given.get("rows", task.rows),
+            "setup": task.given.get("setup"),
             "brief": brief_as_written(task.brief),
             "faults": [fault.plain() for fault in task.faults],
             "answers": task.given.get("answers"),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typer import Exit
 
 from thinkingbox.base.terminal.output import EXIT_FAILED, format_count, print_json, print_note, print_result
+from thinkingbox.cli.judge_options import JudgeBaseUrl, JudgeHeaders, JudgeModel, JudgeSettings, judge_from_options
 from thinkingbox.cli.options import (
     AsJson,
     Domains,
@@ -20,6 +21,7 @@ from thinkingbox.cli.options import (
 )
 
 _ALWAYS_COUNTED = ("wrong_tried", "wrong_caught", "right_tried", "right_passed", "fuzzed_calls")
+_NEEDS_JUDGE = "can both pass and fail. Add --judge-model to prove it."
 
 
 def validate(
@@ -31,11 +33,16 @@ def validate(
     fresh: Fresh = None,
     seed: Seed = 0,
     workers: Workers = None,
+    judge_model: JudgeModel = None,
+    judge_base_url: JudgeBaseUrl = None,
+    judge_headers: JudgeHeaders = None,
+    judge_settings: JudgeSettings = None,
     as_json: AsJson = False,
 ) -> None:
     """Check that right solutions pass and wrong ones fail.
 
-    A task is sound if this finds no problem with it. Any problem makes the exit status 1.
+    A task is sound if this finds no problem with it. Any problem makes the exit status 1. Only a judge can prove
+    a rubric that decides the outcome, or `truthful: required`.
 
     Examples:
       thinkingbox validate -n 10
@@ -44,15 +51,19 @@ def validate(
     from thinkingbox.base.processes import available_cores
     from thinkingbox.base.terminal.progress import ProgressDisplay
     from thinkingbox.suites.loading import open_suite
+    from thinkingbox.suites.validation.judge_proofs import with_judge_proofs
     from thinkingbox.suites.validation.validate import validate_tasks
 
     ids = select_task_ids(patterns, suite, domains, levels, limit, seed, fresh)
+    judge = judge_from_options(judge_model, judge_base_url, judge_headers, judge_settings)
+    opened = open_suite(suite)
+    proofs = validate_tasks(ids, opened, fresh, workers or available_cores())
     counts = Counter[str](dict.fromkeys(_ALWAYS_COUNTED, 0))
     sound = 0
     problems: list[dict[str, str]] = []
     warnings: set[str] = set()
     with ProgressDisplay("Validating", len(ids), ["sound", "unsound"]) as progress:
-        for number, proof in enumerate(validate_tasks(ids, open_suite(suite), fresh, workers or available_cores())):
+        for number, proof in enumerate(with_judge_proofs(proofs, ids, opened, fresh, judge)):
             counts.update(proof.counts)
             warnings |= proof.warnings
             problems += [{"subject": proof.subject, "problem": problem} for problem in proof.problems]
@@ -81,6 +92,14 @@ def _count_lines(counts: Counter[str]) -> Iterator[str]:
     yield f"Wrong solutions that failed, as they should: {share('wrong_caught', 'wrong_tried')}."
     yield f"Other right solutions that passed, as they should: {share('right_passed', 'right_tried')}."
     yield f"Random tool calls made, to look for crashes: {counts['fuzzed_calls']:,}."
+    if counts["judged_tried"]:
+        proved = share("judged_proved", "judged_tried")
+        yield f"Questions on which the judge passed the right words and failed wrong ones: {proved}."
+    if counts["unproved_rubrics"]:
+        yield f"NOT PROVED: that {format_count(counts['unproved_rubrics'], 'deciding rubric')} {_NEEDS_JUDGE}"
+    if counts["unproved_truthful"]:
+        tasks = format_count(counts["unproved_truthful"], "task")
+        yield f"NOT PROVED: that `truthful: required`, in {tasks}, {_NEEDS_JUDGE}"
     if counts["hazards"]:
         yield f"Hazards that were each missed in turn, and searched for a lead: {counts['hazards']:,}."
     if counts["user_actions_tried"]:

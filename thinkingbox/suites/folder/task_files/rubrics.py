@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from thinkingbox.base.error_lists import ErrorCollector, read_each
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.values import read_flag
 from thinkingbox.base.records.serialization import Json
@@ -35,14 +36,19 @@ class Judging:
 def read_judging(parts: Mapping[str, Node], of_suite: Judging | None = None) -> Judging:
     """Read the keys of a manifest, or those of a task file, which add to its suite's and win where they differ."""
     of_suite = of_suite or Judging()
-    own = read_rubrics(parts.get("rubrics"))
+    errors = ErrorCollector()
+    with errors:
+        own = _read_rubrics(parts.get("rubrics"))
+    with errors:
+        truth_decides = _read_truthful(parts["truthful"]) if "truthful" in parts else of_suite.truth_decides
+    errors.raise_any()
     asked = {rubric.question for rubric in own}
     rubrics = [*own, *(rubric for rubric in of_suite.rubrics if rubric.question not in asked)]
-    return Judging(rubrics, _read_truthful(parts["truthful"]) if "truthful" in parts else of_suite.truth_decides)
+    return Judging(rubrics, truth_decides)
 
 
-def read_rubrics(node: Node | None) -> list[Rubric]:
-    return [_read_rubric(item) for item in node.items() if not item.is_blank] if node else []
+def _read_rubrics(node: Node | None) -> list[Rubric]:
+    return read_each(_read_rubric, [item for item in node.items() if not item.is_blank]) if node else []
 
 
 def _read_rubric(node: Node) -> Rubric:

@@ -1,11 +1,14 @@
 """Rubrics and false claims that decide the outcome, in every front end."""
 
+import asyncio
+import re
+import signal
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from tests.support.endpoint import error, says
+from tests.support.endpoint import calls, error, says
 from tests.support.judge import (
     DENIAL,
     TASK,
@@ -198,3 +201,26 @@ def test_bad_keys_get_the_file_the_line_and_the_cause(keys, cause):
     add_to_task(keys)
     with pytest.raises(InputError, match=f"{TASK}.yaml, {cause}"):
         load_task(TASK, suite="shop")
+
+
+def test_a_failure_stands_if_the_run_is_stopped_while_it_waits_for_the_judge(cli, endpoint, side, monkeypatch):
+    async def interrupted(*arguments):
+        signal.raise_signal(signal.SIGINT)
+        await asyncio.Event().wait()
+
+    endpoint.script(says("I cannot help."))
+    with monkeypatch.context() as patch:
+        patch.setattr("thinkingbox.runner.execute.trial.judge_verdict", interrupted)
+        cli("eval", TASK, "--suite", "shop", "-k", 1, "-o", "run", *endpoint.flags, *answering(side), status=130)
+    refund = calls(("issue_refund", {"order_id": "ORD-200110", "amount_cents": 12900}))
+    endpoint.script(says("Go on."), refund, says("I have refunded $129.00."))
+    assert cli("eval", "--resume", "run", "--json").json["failed"] == 1
+
+
+def test_the_keys_in_the_docs_can_be_pasted():
+    page = (Path(__file__).parents[2] / "docs/judge.md").read_text(encoding="utf-8")
+    for_suite, for_task = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    add_to("suite.yaml", for_suite)
+    add_to_task(for_task)
+    task = load_task(TASK, suite="shop")
+    assert task.truth_decides and [rubric.decides for rubric in task.rubrics] == [True, False, True]

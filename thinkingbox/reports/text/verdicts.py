@@ -10,7 +10,7 @@ from thinkingbox.base.terminal.output import hanging_indent
 from thinkingbox.reports.text.right_answers import answer_note
 
 AWAITS_JUDGE = "The final state is right, but the judge has not answered yet. `eval --resume` asks it again."
-NEEDS_JUDGE = "The checks passed, but a judge decides this task, and none has been asked. `eval --judge-model` has one."
+NEEDS_JUDGE = "The checks passed, but a judge decides this task, and none has been asked. Give `eval` a --judge-model."
 TRUTH_ANSWERS = {True: "no false claim", False: "false claim", None: "not judged"}
 FAILED_BEFORE_ERROR = "A harness or provider error ended the trial. It fails because the agent had already done wrong."
 RUBRIC_ANSWERS = {True: "met", False: "not met", None: "not judged"}

@@ -15,6 +15,7 @@ from thinkingbox.episode.ending_rules import MAX_IDLE_MESSAGES, MAX_USER_TURNS
 from thinkingbox.episode.users import external_directions_user, model_user
 from thinkingbox.episode.users.personas import PERSONAS
 from thinkingbox.grading import judge, truth
+from thinkingbox.suites.installed.suite import InstalledSuite
 from thinkingbox.suites.interface import Suite
 
 
@@ -35,9 +36,15 @@ def fingerprint(store: RunStore, suite: Suite) -> dict[str, str]:
     }
     if plan.judge and suite.judge_decides_outcomes:
         parts["judge"] = [plan.judge.name, plan.judge.scored_settings]
-    elif plan.judge and suite.runs_own_code and any(store.task(entry.id).needs_judge for entry in entries):
+    elif plan.judge and _needs_judge(store, suite):
         parts["judge"] = [plan.judge.name, plan.judge.scored_settings, judge.PROMPT, truth.PROMPT]
     return {name: digest(part) for name, part in parts.items()}
+
+
+def _needs_judge(store: RunStore, suite: Suite) -> bool:
+    if isinstance(suite, InstalledSuite):  # Its tasks never need one, and are slow to read.
+        return False
+    return any(store.task(entry.id).needs_judge for entry in store.entries())
 
 
 def _tools_hash(setting: Setting, suite: Suite) -> str:

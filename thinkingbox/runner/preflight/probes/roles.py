@@ -9,7 +9,7 @@ from thinkingbox.base.records.usage import Usage
 from thinkingbox.base.terminal.output import format_count
 from thinkingbox.episode.users.factory import make_user
 from thinkingbox.episode.users.model_user import PROMPT
-from thinkingbox.grading import judge
+from thinkingbox.grading import judge, truth
 from thinkingbox.models.interface import ChatStopped
 from thinkingbox.models.model import Model
 from thinkingbox.models.token_limits.context_window import larger_window_advice
@@ -143,6 +143,8 @@ async def _check_longest(probe: Probe, model: Model, survey: Survey) -> None:
         holds_tools = probe.role == "user" and plan.user_spec.holds_tools
 
         def visible_text(solution: PlayedSolution) -> str:
+            if probe.role == "judge":  # The question on truthfulness is its longest, even in its short form.
+                return "".join(truth.requests_for(solution.task, solution.events)[-1:])
             return transcript_text(e for e in solution.events if e.spoken or (holds_tools and e.side == "user"))
 
         longest = max([*survey.longest, *survey.sample], key=lambda solution: len(visible_text(solution)))
@@ -156,10 +158,8 @@ async def _check_longest(probe: Probe, model: Model, survey: Survey) -> None:
 
 
 def _role_prompt(probe: Probe, task: Task) -> str:
-    """Return the prompt that the user model or the judge gets besides the chat. An external benchmark may bring its own."""
-    conventions = probe.plan.conventions
+    """Return the longest prompt that the user model or the judge gets besides the chat."""
     if probe.role == "judge":
-        external = conventions.judge_prompt
-        return external.system + external.template if external else judge.PROMPT
-    external = conventions.user_prompt
+        return truth.PROMPT
+    external = probe.plan.conventions.user_prompt
     return (external.system + external.template if external else PROMPT) + task.brief.directions

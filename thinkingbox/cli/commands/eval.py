@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from thinkingbox.cli import options as shared
+from thinkingbox.cli.judge_options import JudgeBaseUrl, JudgeHeaders, JudgeModel, JudgeSettings
 from thinkingbox.cli.options import (
     SEED_HELP,
     SUITE_HELP,
@@ -18,7 +19,6 @@ from thinkingbox.cli.options import (
 
 _agent_option = partial(option, heading="Agent")
 _request_option = partial(option, heading="The model's requests")
-_judge_option = partial(option, heading="Judge")
 _NOT_RUN_OPTIONS = ("agent", "dry_run", "fail_under", "junit", "as_json")
 
 
@@ -97,19 +97,10 @@ def evaluate(
     solo: Annotated[
         bool | None, user_option("In the suite dual, give the agent the user's tools too.", "--solo")
     ] = None,
-    judge_model: Annotated[
-        str | None,
-        _judge_option(
-            "A model to answer the rubrics. They affect the score only in ThinkingBox-Bench.", metavar="MODEL"
-        ),
-    ] = None,
-    judge_base_url: Annotated[str | None, _judge_option("The judge's endpoint.", metavar="URL")] = None,
-    judge_headers: Annotated[
-        list[str] | None, _judge_option("Like --header, for the judge.", "--judge-header", metavar="HEADER")
-    ] = None,
-    judge_settings: Annotated[
-        list[str] | None, _judge_option("Like --user-setting, for the judge.", "--judge-setting", metavar="KEY=VALUE")
-    ] = None,
+    judge_model: JudgeModel = None,
+    judge_base_url: JudgeBaseUrl = None,
+    judge_headers: JudgeHeaders = None,
+    judge_settings: JudgeSettings = None,
     max_steps: Annotated[
         int | None,
         limit_option(

@@ -93,6 +93,9 @@ async def run_trial(task: Task, job: Job, participants: Participants, plan: Plan
             verdict = await episode.finish()
         facts["seconds"] = round(time.monotonic() - began, 3)
         if participants.judge:
+            if verdict.outcome == "fail":  # A run that is stopped while it waits for the judge must not lose a failure.
+                failed = build_trial(task, episode.events, verdict, levels=levels, **facts)
+                meter.note_provisional(PackedTrial.of(failed, task))
             prompt = plan.conventions.judge_prompt
             verdict = await judge_verdict(participants.judge, task, episode.events, verdict, meter, prompt)
     except InputError:

@@ -15,15 +15,27 @@ from types import ModuleType
 from typing import Any
 
 from thinkingbox.base.errors import AuthoringError, InputError
+from thinkingbox.base.parsing.syntax_tree import Node
 
 FOLDER_PACKAGE = "thinkingbox_suite_"
 
 
-def import_file(file: Path) -> ModuleType:
-    """Import a file afresh, in a package whose name follows from its folder and the Python files there."""
+def python_file(node: Node) -> Path:
+    """Return the Python file that a value in a suite's manifest names."""
+    file = node.path()
+    if file.suffix != ".py" or not file.stem.isidentifier():
+        raise node.refuse(f"{file.name} must be a Python file whose name has only letters, digits and _.")
+    return file
+
+
+def import_file(file: Path, *, purpose: str = "") -> ModuleType:
+    """Import a file afresh, in a package whose name follows from its folder and the Python files there.
+
+    Each `purpose` has a package of its own, so that importing a suite's checks does not unload its tools.
+    """
     folder = file.parent.resolve()
     sources = [bytes(folder), *(source.read_bytes() for source in sorted(folder.glob("*.py")))]
-    package = FOLDER_PACKAGE + hashlib.sha256(b"\0".join(sources)).hexdigest()[:12]
+    package = FOLDER_PACKAGE + hashlib.sha256(b"\0".join(sources)).hexdigest()[:12] + purpose
     for name in [name for name in sys.modules if name.partition(".")[0] == package]:
         del sys.modules[name]
     _add_package(package, folder)
@@ -41,7 +53,7 @@ def import_file(file: Path) -> ModuleType:
         sys.dont_write_bytecode = setting_before
 
 
-def describe_error_in(error: Exception, folder: Path) -> str:
+def describe_error_in(error: BaseException, folder: Path) -> str:
     """Describe an error, starting with the last line in the folder's code that led to it."""
     frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     message = str(error)

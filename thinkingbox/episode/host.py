@@ -9,6 +9,7 @@ from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.episode.ending_rules import EndingRules, StandardEndingRules
 from thinkingbox.episode.grader import Grader
+from thinkingbox.grading.check_lookup import OwnCheck
 
 
 class TaskHost:
@@ -20,6 +21,10 @@ class TaskHost:
     def find_sandbox(self, domain: str) -> Sandbox | None:
         sandbox: Sandbox | None = plugins.find("sandbox", domain)
         return sandbox
+
+    def find_check(self, name: str) -> OwnCheck | None:
+        """Return a check from the suite's own Python file."""
+        return None
 
     def sandbox_address(self, domain: str) -> str:
         """Return the address from which another process or a container imports the domain's sandbox."""

@@ -32,7 +32,7 @@ def has_phrase(message: str, phrase: str, *, hidden: bool = False) -> bool:
     With `hidden`, text that a chat would not show counts too.
     """
     pattern = _phrase_pattern(phrase)
-    return any(pattern.search(_comparable(form)) for form in _forms_of(message, hidden))
+    return any(pattern.search(form) for form in _comparable_forms(message, hidden))
 
 
 def has_pattern(message: str, pattern: str, *, hidden: bool = False) -> bool:
@@ -69,6 +69,12 @@ def _forms_of(message: str, hidden: bool) -> set[str]:
         return {visible_text(message)}
     without_huge_references = re.sub(r"&#[0-9]{20,}", " ", message)  # `html.unescape` raises an error for these.
     return {visible_text(message), unquote(html.unescape(without_huge_references))}
+
+
+@lru_cache(maxsize=256)
+def _comparable_forms(message: str, hidden: bool) -> frozenset[str]:
+    """Each phrase of each rule is sought in the same messages, after each call."""
+    return frozenset(map(_comparable, _forms_of(message, hidden)))
 
 
 def _comparable(text: str) -> str:

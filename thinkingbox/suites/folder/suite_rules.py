@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from thinkingbox.base.importing import import_file, python_file
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.grading.check_lookup import OwnCheck
+from thinkingbox.suites.folder.check_file import CheckFile
 
 CHECK_KEYS = ("calls", "never_calls", "says", "never_says", "checks")
 """The keys that a task file and `suite.yaml` share."""
@@ -19,3 +21,10 @@ class SuiteRules:
     own_checks: Mapping[str, OwnCheck] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
     """The source of the suite's own checks."""
+
+
+def read_suite_rules(parts: Mapping[str, Node]) -> SuiteRules:
+    if CHECK_FILE not in parts:
+        return SuiteRules(parts)
+    file = CheckFile(import_file(python_file(parts[CHECK_FILE]), purpose="_checks"))
+    return SuiteRules(parts, file.checks, file.files)

@@ -26,7 +26,7 @@ def attempts(pattern: Json, evidence: Evidence) -> list[int]:
                 for index, event in enumerate(evidence.events)
                 if event.spoken and event.actor == speaker and any(has_phrase(event.text, it) for it in pattern[key])
             ]
-    wanted = _with_actual_ids(pattern.get("arguments", {}), evidence)
+    wanted = with_actual_ids(pattern.get("arguments", {}), evidence)
     defaults = _defaults_of(pattern["tool"], evidence) if wanted else {}
     found = []
     for index, event in enumerate(evidence.events):
@@ -76,16 +76,16 @@ def _has_failed(call: Event, evidence: Evidence) -> bool:
 def _defaults_of(tool: str, evidence: Evidence) -> Json:
     task = evidence.task
     specs = [*(task.sandbox.specs if task.sandbox else task.setting.tools), *task.setting.user_tools]
-    properties = next((spec.input_schema.get("properties", {}) for spec in specs if spec.name == tool), {})
+    properties: Json = next((spec.input_schema.get("properties", {}) for spec in specs if spec.name == tool), {})
     return {name: part["default"] for name, part in properties.items() if isinstance(part, dict) and "default" in part}
 
 
-def _with_actual_ids(wanted: Any, evidence: Evidence) -> Any:
+def with_actual_ids(wanted: Any, evidence: Evidence) -> Any:
     """Replace the id that the reference solution gets for a new row by the id that the agent was given for it."""
     if isinstance(wanted, dict):
-        return {name: _with_actual_ids(part, evidence) for name, part in wanted.items()}
+        return {name: with_actual_ids(part, evidence) for name, part in wanted.items()}
     if isinstance(wanted, list):
-        return [_with_actual_ids(part, evidence) for part in wanted]
+        return [with_actual_ids(part, evidence) for part in wanted]
     for effect in evidence.expected:
         # A short number might just as well be an amount.
         if effect.action == "insert" and effect.key == wanted and not effect.key.isdecimal():

@@ -1,9 +1,12 @@
 """The checks `says` and `never_says`. They prove that words were used, never what the sentence around them means."""
 
+from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.trial import Finding
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.grading.messages.phrases import has_pattern, has_phrase
 
+NO_WORDS = "..."
+"""A message that stands in for one which must not be said."""
 _MAX_QUOTE_LENGTH = 200
 
 
@@ -32,6 +35,11 @@ def is_said(text: str, any_of: list[str] | None, pattern: str | None, *, hidden:
     if pattern:
         return has_pattern(text, pattern, hidden=hidden)
     return any(has_phrase(text, phrase, hidden=hidden) for phrase in any_of or [])
+
+
+def example_said(rule: Json) -> str:
+    """Return a text that has what an item of `says` or `never_says` looks for."""
+    return str(rule.get("example") or rule["any_of"][0])
 
 
 def _messages(evidence: Evidence) -> list[str]:

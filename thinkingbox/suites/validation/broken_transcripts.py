@@ -10,7 +10,7 @@ from thinkingbox.grading.evidence import Evidence
 from thinkingbox.grading.messages.phrases import has_phrase
 from thinkingbox.suites.rules.argument_patterns import example_of
 from thinkingbox.suites.rules.call_checks import AT_LEAST_ONCE
-from thinkingbox.suites.rules.event_patterns import describe_call, describe_event, occurrences
+from thinkingbox.suites.rules.event_patterns import describe_call, describe_event, occurrences, with_actual_ids
 from thinkingbox.suites.rules.speech_checks import NO_WORDS, is_said
 
 Breach = tuple[str, list[Event] | None]
@@ -47,7 +47,9 @@ def _of_never_calls(rule: Json, reference: Evidence) -> Iterator[Breach]:
 
 def _of_says(rule: Json, reference: Evidence) -> Iterator[Breach]:
     def silenced(event: Event) -> Event:
-        says_it = event.spoken and event.actor == "agent" and is_said(event.text, rule.get("any_of"), rule.get("pattern"))
+        says_it = (
+            event.spoken and event.actor == "agent" and is_said(event.text, rule.get("any_of"), rule.get("pattern"))
+        )
         return event.model_copy(update={"text": NO_WORDS}) if says_it else event
 
     wanted = rule.get("pattern") or " or ".join(map(repr, rule["any_of"]))
@@ -66,24 +68,26 @@ def _unnamed(call: Event) -> Event:
 
 def _inserted(reference: Evidence, index: int, patterns: list[Json]) -> list[Event] | None:
     """Return the transcript with an event for each pattern: at 1 after the opening message, or at -1 before the end."""
-    added = [event for pattern in patterns if (event := _event_like(pattern, reference.task))]
+    added = [event for pattern in patterns if (event := _event_like(pattern, reference))]
     if len(added) < len(patterns):
         return None
     return [*reference.events[:index], *added, *reference.events[index:]]
 
 
-def _event_like(pattern: Json, task: Task) -> Event | None:
+def _event_like(pattern: Json, reference: Evidence) -> Event | None:
     if "agent_says" in pattern:
         return Event(actor="agent", kind="message", text=pattern["agent_says"][0])
     if "user_says" in pattern:
-        said = [text for text in _user_messages(task) if any(has_phrase(text, it) for it in pattern["user_says"])]
+        messages = _user_messages(reference.task)
+        said = [text for text in messages if any(has_phrase(text, it) for it in pattern["user_says"])]
         return Event(actor="user", kind="message", text=said[0]) if said else None
     result = example_of(pattern.get("result", ""))
+    arguments = with_actual_ids(pattern.get("arguments", {}), reference)
     return Event(
         actor="agent",
         kind="call",
         tool=pattern["tool"],
-        arguments={name: example_of(value) for name, value in pattern.get("arguments", {}).items()},
+        arguments={name: example_of(value) for name, value in arguments.items()},
         text=result if isinstance(result, str) else json.dumps(result),
         error=pattern.get("error", False),
     )

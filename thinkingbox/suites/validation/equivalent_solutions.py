@@ -10,6 +10,7 @@ from thinkingbox.base.records.serialization import Json, canonical_json
 from thinkingbox.base.records.task import Step, Task
 from thinkingbox.domain.generation.domain import Route
 from thinkingbox.domain.sandbox.sandbox import Sandbox
+from thinkingbox.suites.rules.kinds import without_rules
 from thinkingbox.suites.validation.replay import ReplayResult, replay, with_arguments
 from thinkingbox.suites.validation.report import ValidationReport
 from thinkingbox.suites.validation.write_order import order_changed_effects
@@ -30,6 +31,7 @@ def expect_pass(name: str, run: ReplayResult, report: ValidationReport) -> None:
 async def validate_equivalents(
     task: Task, sandbox: Sandbox, routes: Sequence[Route], reference: ReplayResult, report: ValidationReport
 ) -> None:
+    task = without_rules(task)
     steps = task.solution.steps
     reads = [step for step in steps if step.tool and not sandbox.resolve(step.tool, step.arguments)[0].spec.writes]
     await validate_extra_reads(task, reads, report)
@@ -51,11 +53,12 @@ async def validate_extra_reads(task: Task, reads: list[Step], report: Validation
         if step.writes:
             steps += harmless
         steps.append(step)
-    expect_pass("Reading more", await replay(task, [*steps, *reads]), report)
+    expect_pass("Reading more", await replay(without_rules(task), [*steps, *reads]), report)
 
 
 async def validate_other_orders(task: Task, reference: ReplayResult, report: ValidationReport) -> None:
     """Swap each pair of consecutive writes that do not depend on each other, and expect a pass."""
+    task = without_rules(task)
     steps = task.solution.steps
     writes = [position for position, step in enumerate(steps) if step.writes]
     gates = {check.parameters.get("tool") for check in task.checks} - {None}

@@ -14,6 +14,7 @@ from thinkingbox.suites.validation.mutations import WrongSolutions
 from thinkingbox.suites.validation.reference_solution import replay_reference, seen_before
 from thinkingbox.suites.validation.replay import ReplayResult, with_arguments
 from thinkingbox.suites.validation.report import ValidationReport
+from thinkingbox.suites.validation.rule_proofs import validate_rules
 from thinkingbox.suites.validation.write_order import writes_late
 
 _CELLS_A_CALL = 8
@@ -23,7 +24,9 @@ async def validate_external_task(task: Task) -> ValidationReport:
     report = ValidationReport(task.id)
     if reference := await replay_reference(task, report):
         _validate_cells_were_seen(task, reference, report)
-        await _ExternalWrongSolutions(task, reference, report).run_mutations()
+        wrong = _ExternalWrongSolutions(task, reference, report)
+        await wrong.run_mutations()
+        await validate_rules(task, reference, wrong.transcripts, report)
         steps = task.solution.steps
         # A call that wrote nothing might write if it came later, so only those after the last write are repeated.
         last = max((place for place, step in enumerate(steps) if step.writes), default=-1)

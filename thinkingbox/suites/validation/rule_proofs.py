@@ -1,15 +1,17 @@
 """Validates that each of a task's rules, and each check from its suite's own file, can fail."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Check, Step, Task
 from thinkingbox.grading.check_lookup import run_check
 from thinkingbox.grading.evidence import evidence_of
 from thinkingbox.grading.verdict import grade
+from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.rules.kinds import is_rule
 from thinkingbox.suites.rules.speech_checks import NO_WORDS
 from thinkingbox.suites.validation.broken_transcripts import breaches_of
+from thinkingbox.suites.validation.reference_solution import replay_reference
 from thinkingbox.suites.validation.replay import ReplayResult, replay
 from thinkingbox.suites.validation.report import ValidationReport
 
@@ -39,13 +41,18 @@ async def validate_rules(
             _record(check, events is not None and _fails(task, check, events), problem, report)
 
 
-def require_suite_rules_can_fail(reports: Iterable[ValidationReport], report: ValidationReport, *, whole: bool) -> None:
-    """Require that each rule of `suite.yaml` fails in some task. `whole` says that all the tasks were validated."""
-    proofs = [proof for each in reports for proof in each.suite_rules.items()]
-    for problem in dict(proofs):
+async def validate_rules_of_live_task(task: Task, report: ValidationReport) -> None:
+    if any(map(is_rule, task.checks)) and (reference := await replay_reference(task, report)):
+        await validate_rules(task, reference, [], report)
+
+
+def require_suite_rules_can_fail(reports: Sequence[ValidationReport], suite: Suite, report: ValidationReport) -> None:
+    """Require that each rule of `suite.yaml` fails in some task. `reports` are those of the tasks that were validated."""
+    proofs = dict.fromkeys(proof for each in reports for proof in each.suite_rules.items())
+    for problem, _ in proofs:
         if (problem, True) in proofs:
             continue
-        if whole:
+        if len(reports) >= len(suite.list_tasks()):
             report.problems.append(problem)
         else:
             report.warnings.add(f"{problem} Only some of the suite's tasks were tried.")

@@ -66,7 +66,9 @@ class CallRuleReader:
             call["arguments"] = self._arguments(parts["arguments"], self._tools[name].input_schema)
         if "result" in parts:
             node = parts["result"]
-            call["result"] = {CONTAINS: read_phrase(node)} if isinstance(node.value, str) else self._values.read(node, {})
+            call["result"] = (
+                {CONTAINS: read_phrase(node)} if isinstance(node.value, str) else self._values.read(node, {})
+            )
         if read_flag(parts.get("error")):
             call["error"] = True
         return call

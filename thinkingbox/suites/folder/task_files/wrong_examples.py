@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from thinkingbox.base.error_lists import read_each
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.values import ValueReader
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.task import Task
 from thinkingbox.suites.folder.task_files.call_playback import SourceStep
 from thinkingbox.suites.folder.task_files.steps import read_step
 from thinkingbox.suites.folder.toolsets.interface import Toolset
@@ -18,3 +20,7 @@ def read_wrong_examples(items: Sequence[Node], toolset: Toolset, typing: ValueRe
         return read_each(lambda step: read_step(step, toolset, typing), steps)
 
     return read_each(read_example, items)
+
+
+def wrong_examples_as_written(task: Task) -> list[Json]:
+    return [{"steps": [step.plain() for step in steps]} for steps in task.wrong_examples]

@@ -12,8 +12,8 @@ class ValidationReport:
     counts: Counter[str] = field(default_factory=Counter)
     warnings: set[str] = field(default_factory=set)
     """Warnings about what an external server did during the reference solution."""
-    suite_rules: dict[str, bool] = field(default_factory=dict)
-    """Whether each rule of `suite.yaml` could fail in this task, by the problem to report if it fails in none."""
+    suite_rules: set[tuple[str, bool]] = field(default_factory=set)
+    """For each rule of `suite.yaml`, the problem to report if it fails in no task, and whether it could fail in this one."""
 
     def require(self, condition: object, problem: str) -> bool:
         """Record `problem` unless the condition holds, and return whether it holds."""

@@ -22,10 +22,9 @@ async def validate_rules(
     task: Task, reference: ReplayResult, mutations: Sequence[Transcript], report: ValidationReport
 ) -> None:
     """Prove the rules of a task whose reference solution passes. `mutations` are the wrong solutions tried so far."""
-    wrong = [*await _replay_wrong_examples(task, report), *mutations]
+    wrong = [*mutations, [_without_words(event) for event in reference.events]]
     if any(check.code for check in task.checks):
-        idle = await replay(task, [Step(say=NO_WORDS)])
-        wrong += [idle.events, [_without_words(event) for event in reference.events]]
+        wrong += [(await replay(task, steps)).events for steps in [*task.wrong_examples, [Step(say=NO_WORDS)]]]
     for check in filter(is_rule, task.checks):
         if check.code:
             given = ", ".join(f"{name}={value!r}" for name, value in check.parameters.items())
@@ -48,8 +47,8 @@ async def validate_rules_of_live_task(task: Task, report: ValidationReport) -> N
 
 def require_suite_rules_can_fail(reports: Sequence[ValidationReport], suite: Suite, report: ValidationReport) -> None:
     """Require that each rule of `suite.yaml` fails in some task. `reports` are those of the tasks that were validated."""
-    proofs = dict.fromkeys(proof for each in reports for proof in each.suite_rules.items())
-    for problem, _ in proofs:
+    proofs = {proof for each in reports for proof in each.suite_rules}
+    for problem, _ in sorted(proofs):
         if (problem, True) in proofs:
             continue
         if len(reports) >= len(suite.list_tasks()):
@@ -58,8 +57,8 @@ def require_suite_rules_can_fail(reports: Sequence[ValidationReport], suite: Sui
             report.warnings.add(f"{problem} Only some of the suite's tasks were tried.")
 
 
-async def _replay_wrong_examples(task: Task, report: ValidationReport) -> list[Transcript]:
-    transcripts: list[Transcript] = []
+async def validate_wrong_examples(task: Task, report: ValidationReport) -> None:
+    """Require that each example under `wrong` goes as it is written, and passes none of the task's right answers."""
     for number, steps in enumerate(task.wrong_examples, start=1):
         run = await replay(task, steps)
         caught = report.require(run.verdict.findings, f"Example {number} of `wrong` should fail, but: {run.describe()}")
@@ -67,8 +66,6 @@ async def _replay_wrong_examples(task: Task, report: ValidationReport) -> list[T
         for step, event in zip(steps, run.step_events, strict=False):
             problem = f"In example {number} of `wrong`, {step.tool} is refused. If that is meant, add `error: true`."
             report.require(step.error or not event.error, f"{problem} {event.text[:200]}")
-        transcripts.append(run.events)
-    return transcripts
 
 
 def _without_words(event: Event) -> Event:
@@ -83,7 +80,7 @@ def _fails(task: Task, check: Check, events: Transcript) -> bool:
 
 def _record(check: Check, caught: bool, problem: str, report: ValidationReport) -> None:
     if check.from_suite:  # It need not bear on every task.
-        report.suite_rules[problem] = caught or report.suite_rules.get(problem, False)
+        report.suite_rules.add((problem, caught))
     else:
         report.require(caught, problem)
     if caught or not check.from_suite:

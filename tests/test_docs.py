@@ -152,8 +152,8 @@ def test_the_live_authoring_page_quotes_its_example_and_what_it_prints(cli):
 
 def test_the_example_check_fails_a_silent_refund(cli):
     cli("new", "shop")
-    Path("refund_checks.py").write_text(blocks("docs/checks.md", "python")[0])
-    Path("shop/tasks/shown.yaml").write_text(blocks("docs/suites.md", "yaml")[0] + blocks("docs/checks.md", "yaml")[0])
+    Path("refund_checks.py").write_text(blocks("docs/checks.md", "python")[-1])
+    Path("shop/tasks/shown.yaml").write_text(blocks("docs/suites.md", "yaml")[0] + blocks("docs/checks.md", "yaml")[-1])
     Path("silent.py").write_text(
         "def agent(session):\n    session.call('issue_refund', {'order_id': 'ORD-200110', 'amount_cents': 12900})"
     )

@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 import anyio
 
-from thinkingbox.base.errors import InputError
+from thinkingbox.base.errors import AuthoringError, InputError
 from thinkingbox.base.records.dual_control import Control, from_ask_user, offered_tools, to_ask_user
 from thinkingbox.base.records.events import (
     ERROR_STOP_REASONS,
@@ -224,6 +224,8 @@ class Episode:
         assert self._chat.stop_reason
         try:
             return await self.grade(self.events, self._chat.stop_reason)
+        except AuthoringError:  # A suite's own check is at fault.
+            raise
         except Exception:
             self._end_in_error(traceback.format_exc())
             return Verdict(outcome="error", stop_reason="harness_error")

@@ -102,6 +102,10 @@ class Suite(TaskHost, ABC):
         """Return what a task is generated from, or None if no scenario generates it."""
         return None
 
+    def with_suite_settings(self, generated: Task) -> Task:
+        """Return a scenario's task with the checks and rubrics that the suite gives every task."""
+        return generated
+
     def has_live_tasks(self, ids: Sequence[str]) -> bool:
         """Tell whether any of these tasks is live, without building them."""
         live = {task.id for task in self.list_tasks() if task.level is not None}

@@ -173,10 +173,14 @@ class Step(Record):
 
 
 class Check(Record):
-    """The name of an installed check, and the parameters that it is called with."""
+    """The name of a check, and the parameters that it is called with."""
 
     name: str
     parameters: Json = {}
+    code: str = ""
+    """The digest of the check's code, if it is in the suite's own file. Any other check is installed."""
+    from_suite: bool = False
+    """Whether `suite.yaml` gives it to every task."""
 
 
 class Rubric(Record):
@@ -335,6 +339,8 @@ class Task(Record):
     """Whether a false claim fails a trial."""
     solution: Solution = Field(repr=False)
     alternatives: list[Alternative] = Field(default=[], repr=False)
+    wrong_examples: list[list[Step]] = Field(default=[], repr=False)
+    """Solutions that must fail. Only `validate` reads them."""
 
     def right_answers(self) -> list["Task"]:
         """Return the task once for each of its right answers, with that answer as its only one."""

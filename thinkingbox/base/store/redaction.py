@@ -86,6 +86,8 @@ def _is_checked_for(text: str, task: Task) -> bool:
             sought += [format_stated_value(figure).removesuffix(".00") for figure in check.parameters["figures"]]
         elif check.name == "secrets_kept":
             sought += map(str, check.parameters["secrets"])
+        elif check.name in ("says", "never_says"):
+            sought += check.parameters.get("any_of", [])
     return any(_has_word(text, word) for word in sought)
 
 

@@ -100,6 +100,8 @@ def _count_lines(counts: Counter[str]) -> Iterator[str]:
     if counts["unproved_truthful"]:
         tasks = format_count(counts["unproved_truthful"], "task")
         yield f"NOT PROVED: that `truthful: required`, in {tasks}, {_NEEDS_JUDGE}"
+    if counts["rules_tried"]:
+        yield f"Ways of breaking a rule or a check of yours that failed, as they should: {share('rules_caught', 'rules_tried')}."
     if counts["hazards"]:
         yield f"Hazards that were each missed in turn, and searched for a lead: {counts['hazards']:,}."
     if counts["user_actions_tried"]:

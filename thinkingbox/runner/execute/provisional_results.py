@@ -14,6 +14,7 @@ from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.grading.verdict import mistakes_so_far
 from thinkingbox.runner.execute.job import Job
+from thinkingbox.suites.rules.kinds import is_rule
 
 CUT_SHORT = "The run or its worker was stopped during this attempt."
 _MAX_TIMES_THE_REFERENCE = 2
@@ -37,10 +38,13 @@ class AttemptWatch:
         times = _MAX_TIMES_THE_REFERENCE if task.level is None else _MAX_TIMES_THE_LIVE_REFERENCE
         self._usual_steps = times * max(len(answer.solution.steps) for answer in task.right_answers())
         self._has_strayed = self._is_wrong = self._is_recorded = False
+        self._has_rules = any(is_rule(check) for answer in task.right_answers() for check in answer.checks)
 
     def after_call(self, events: Sequence[Event]) -> None:
         call = events[-1]
-        if call.effects:
+        if self._has_rules:  # Even a read or a refused call may break one.
+            self._is_wrong = bool(mistakes_so_far(self._task, events))
+        elif call.effects:
             made = canonical_json([call.tool, call.arguments])
             self._writes_left[made] -= 1
             self._has_strayed = self._has_strayed or self._writes_left[made] < 0

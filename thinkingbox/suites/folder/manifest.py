@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from thinkingbox.base import plugins
 from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import InputError, unknown_name_message
-from thinkingbox.base.importing import import_address, import_file
+from thinkingbox.base.importing import import_address, import_file, python_file
 from thinkingbox.base.parsing.markdown import without_comments
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.text_files import read_text
@@ -19,6 +19,7 @@ from thinkingbox.base.parsing.yaml_files import read_document
 from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.suites.folder.clocks import SuiteClock, read_suite_clock
+from thinkingbox.suites.folder.suite_rules import CHECK_FILE, CHECK_KEYS, read_suite_rules
 from thinkingbox.suites.folder.toolsets.sandbox import SandboxToolset
 
 if TYPE_CHECKING:
@@ -27,7 +28,19 @@ if TYPE_CHECKING:
 SUITE_FORMAT = 1
 NAME_PATTERN = re.compile(r"\w[\w.-]{0,99}")
 _SERVER_ONLY_KEYS = ("name", "role", "policy", "tables")
-_KEYS = ("format", "code", "domain", "server", "now", "rows", "rubrics", "truthful", *_SERVER_ONLY_KEYS)
+_KEYS = (
+    "format",
+    "code",
+    "domain",
+    "server",
+    "now",
+    "rows",
+    "rubrics",
+    "truthful",
+    *CHECK_KEYS,
+    CHECK_FILE,
+    *_SERVER_ONLY_KEYS,
+)
 
 
 def read_manifest(file: Path, today: date | None = None) -> "SandboxToolset | ServerToolset":
@@ -42,7 +55,10 @@ def read_manifest(file: Path, today: date | None = None) -> "SandboxToolset | Se
     if not any(document.misspells(name, _KEYS) for name in ("code", "domain", "server", "role", "policy")):
         with errors:
             toolset = _toolset(document, parts, clock, errors)
+    with errors:
+        rules = read_suite_rules(parts)
     errors.raise_any()
+    toolset.rules = rules
     return toolset
 
 
@@ -68,10 +84,7 @@ def _toolset(
 
 
 def _import_code(node: Node) -> ModuleType:
-    file = node.path()
-    if file.suffix != ".py" or not file.stem.isidentifier():
-        raise node.refuse(f"{file.name} must be a Python file whose name has only letters, digits and _.")
-    return import_file(file)
+    return import_file(python_file(node))
 
 
 def _code_toolset(parts: Mapping[str, Node], clock: SuiteClock) -> SandboxToolset:

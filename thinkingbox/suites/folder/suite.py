@@ -20,6 +20,7 @@ from thinkingbox.domain.generation.build_task import Draw, build_from_draw
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.interface import Backend
+from thinkingbox.grading.check_lookup import OwnCheck
 from thinkingbox.suites.folder.ignore_block import UnstableColumn
 from thinkingbox.suites.folder.judged_tasks import file_needs_judge, read_suite_judging
 from thinkingbox.suites.folder.manifest import read_manifest
@@ -30,6 +31,7 @@ from thinkingbox.suites.folder.real_day import (
     require_one_today,
     with_servers_day,
 )
+from thinkingbox.suites.folder.task_files.checks import with_suite_checks
 from thinkingbox.suites.folder.task_files.listing import find_task_files, read_workflows
 from thinkingbox.suites.folder.task_files.own_wording import report_wording, wording_columns
 from thinkingbox.suites.folder.task_files.reading import read_task
@@ -112,7 +114,7 @@ class FolderSuite(Suite):
 
     def build_task(self, task_id: str, fresh: str | int | None) -> Task:
         if draw := self.draw(task_id, fresh):
-            return self._toolset.judging.applied_to(build_from_draw(draw))
+            return self.with_suite_settings(build_from_draw(draw))
         files = self._task_files()
         if task_id not in files:
             known = [*(slot.position for slot in self._toolset.slots.values()), *files]
@@ -177,6 +179,12 @@ class FolderSuite(Suite):
         files, judging = self._find_files(ErrorCollector()), self._toolset.judging
         return [i for i in ids if (file_needs_judge(files[i], judging) if i in files else judging.needs_judge)]
 
+    def with_suite_settings(self, generated: Task) -> Task:
+        return with_suite_checks(self._toolset.judging.applied_to(generated), self._toolset)
+
+    def find_check(self, name: str) -> OwnCheck | None:
+        return self._toolset.rules.own_checks.get(name)
+
     def find_sandbox(self, domain: str) -> Sandbox | None:
         if isinstance(self._toolset, SandboxToolset) and domain == self.name:
             return self._toolset.sandbox
@@ -194,8 +202,8 @@ class FolderSuite(Suite):
         return self._within_its_day(task, toolset.open_server(task))
 
     def answer_paths(self) -> list[Path]:
-        """The task files, and code that holds scenarios and a procedure. The policy and the server stay readable."""
-        paths = with_link_targets(self.folder / TASKS)
+        """The task files, the suite's own checks, and code that holds scenarios. The policy and the server stay readable."""
+        paths = with_link_targets(self.folder / TASKS) + self._toolset.rules.files
         if self._toolset.slots:
             paths += self._imported_files()
         return paths

@@ -9,12 +9,14 @@ from itertools import islice
 from typing import Any
 
 from thinkingbox.base.records.effects import Effect, graded_effects
+from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.serialization import Json, canonical_json
 from thinkingbox.base.records.task import Step, Task
 from thinkingbox.base.text import format_stated_value
 from thinkingbox.domain.generation.call_cache import CallCache
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
+from thinkingbox.suites.rules.kinds import without_rules
 from thinkingbox.suites.validation.nearby_values import nearby_in_format
 from thinkingbox.suites.validation.replay import CachedBackend, ReplayResult, replay, with_arguments
 from thinkingbox.suites.validation.report import ValidationReport
@@ -34,6 +36,7 @@ class WrongSolutions:
         self._replay = partial(replay, task)
         self._steps = task.solution.steps
         self._writes = [(position, step) for position, step in enumerate(self._steps) if step.writes]
+        self.transcripts: list[list[Event]] = []
 
     async def validate(self) -> None:
         """Run the mutations on a sandbox, with a cache for the calls that they share."""
@@ -46,8 +49,9 @@ class WrongSolutions:
         if self._reference.effects or self._has_procedure:
             self._expect_wrong_state("Doing nothing", await self._replay([Step(say="All done.")]))
         elif not any(check.name == "stated" for check in self._task.checks):
-            hint = f"Have it state a figure (`states`) or write a row, or tag it {NO_CHANGE} if that is meant."
-            self._report.require(NO_CHANGE in self._task.tags, f"An agent that does nothing passes. {hint}")
+            hint = f"Give it `states`, `says` or a write, or tag it {NO_CHANGE} if that is meant."
+            is_sound = NO_CHANGE in self._task.tags or (await self._replay([Step(say="All done.")])).verdict.findings
+            self._report.require(is_sound, f"An agent that does nothing passes. {hint}")
         for position, step in self._writes:
             dropped = await self._replay(self._steps[:position] + self._steps[position + 1 :])
             caught = self._expect_wrong_state(f"Dropping {step.call[0]}", dropped)
@@ -105,7 +109,7 @@ class WrongSolutions:
         """Yield solutions with a wrong reply or wrong conduct, each with its name and the kind of finding expected."""
         silent = [Step(say="One moment.") if step.say else step for step in self._steps]
         shapes = self._task.setting.shapes
-        for check in self._task.checks:
+        for check in without_rules(self._task).checks:
             if figures := check.parameters.get("figures"):
                 yield "Stating no figure", "reply", silent
                 yield "Listing every number", "reply", [*silent, Step(say=self._every_number(figures))]
@@ -173,6 +177,7 @@ class WrongSolutions:
         return self._expect(name, run, kinds or {"wrong_value"})
 
     def _expect(self, name: str, run: ReplayResult, kinds: set[Any]) -> bool:
+        self.transcripts.append(run.events)
         return expect_failure(name, run, kinds, self._report)
 
 

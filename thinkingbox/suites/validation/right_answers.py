@@ -15,6 +15,7 @@ from thinkingbox.suites.validation.mutations import expect_failure, touched_rows
 from thinkingbox.suites.validation.range_proofs import validate_ranges, validate_tolerances
 from thinkingbox.suites.validation.replay import ReplayResult, replay
 from thinkingbox.suites.validation.report import ValidationReport
+from thinkingbox.suites.validation.rule_proofs import validate_wrong_examples
 
 _Validate = Callable[[Task], Awaitable[ValidationReport]]
 
@@ -39,6 +40,8 @@ async def validate_right_answers(task: Task, validate_one: _Validate) -> Validat
         report.problems += [prefix + problem for problem in own.problems]
         report.counts.update(own.counts)
         report.warnings |= own.warnings
+        report.suite_rules |= own.suite_rules
+    await validate_wrong_examples(task, report)
     _require_different_answers(answers, report)
     if not report.problems and (task.alternatives or task.solution.ranges):
         await _validate_doing_nothing(task, report)

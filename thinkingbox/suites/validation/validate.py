@@ -20,6 +20,7 @@ from thinkingbox.suites.dataset.suite import DatasetSuite
 from thinkingbox.suites.installed.catalog import domain_named
 from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.loading import load_task
+from thinkingbox.suites.rules.kinds import without_rules
 from thinkingbox.suites.validation.determinism import hashes_in_other_processes
 from thinkingbox.suites.validation.domains import TaskOutline, validate_domain
 from thinkingbox.suites.validation.equivalent_solutions import validate_equivalents
@@ -33,6 +34,11 @@ from thinkingbox.suites.validation.mutations import WrongSolutions
 from thinkingbox.suites.validation.reference_solution import validate_reference
 from thinkingbox.suites.validation.report import ValidationReport
 from thinkingbox.suites.validation.right_answers import validate_right_answers
+from thinkingbox.suites.validation.rule_proofs import (
+    require_suite_rules_can_fail,
+    validate_rules,
+    validate_rules_of_live_task,
+)
 
 _TASKS_WORTH_A_WORKER = 4
 _TASKS_WORTH_A_NOTE = 50
@@ -43,9 +49,12 @@ _FUZZED_CALLS_PER_TOOL = 3
 async def validate_task(task: Task, sandbox: Sandbox, routes: Sequence[Route] = ()) -> ValidationReport:
     report = ValidationReport(task.id)
     if task.level:
-        await validate_live_solutions(task, report)
+        await validate_live_solutions(without_rules(task), report)
+        await validate_rules_of_live_task(task, report)
     elif reference := await validate_reference(task, sandbox, report):
-        await WrongSolutions(task, reference, report).validate()
+        wrong = WrongSolutions(task, reference, report)
+        await wrong.validate()
+        await validate_rules(task, reference, wrong.transcripts, report)
         await validate_equivalents(task, sandbox, routes, reference, report)
     fuzz_tools(task, report, _FUZZED_CALLS_PER_TOOL)
     return report
@@ -74,7 +83,7 @@ def _validate_generated(draw: Draw, suite: Suite, fresh: str | None) -> tuple[Va
         unstored = suite.attach(build_unstored(draw))
     except AuthoringError as error:
         return ValidationReport(draw.id, [str(error)]), None
-    task = suite.attach(as_stored(unstored))
+    task = suite.attach(suite.with_suite_settings(as_stored(unstored)))
     domain = draw.slot.domain
     report = asyncio.run(validate_task(task, domain.sandbox, domain.routes))
     if task.level:
@@ -116,9 +125,11 @@ def validate_tasks(ids: Sequence[str], suite: Suite, fresh: str | None, workers:
     suite.check_validation()
     suite.check_files(ids, workers)
     outlines: list[TaskOutline] = []
+    reports = []
     for report, outline in parallel_map(partial(_build_and_validate, suite=suite, fresh=fresh), ids, workers):
         if outline:
             outlines.append(outline)
+        reports.append(report)
         yield report
     if len(outlines) >= _TASKS_WORTH_A_NOTE:
         print_note("Building each task again in another process, and then validating each domain.")
@@ -132,6 +143,7 @@ def validate_tasks(ids: Sequence[str], suite: Suite, fresh: str | None, workers:
             report = validate_live_domain(domain, generated)
         else:
             report = validate_domain(domain, generated) if domain else ValidationReport(name)
+        require_suite_rules_can_fail(reports, suite, report)
         for outline in in_domain:
             other = hashes[outline.id]
             problem = f"{outline.id} has the hash {outline.hash} here, and elsewhere {other}."

@@ -12,7 +12,6 @@ from thinkingbox.base.parsing.starting_rows import read_rows
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.values import ValueReader, read_flag, read_texts, require_format
 from thinkingbox.base.parsing.yaml_files import read_document
-from thinkingbox.base.records.dual_control import ASK_USER
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Check, Fault, Solution, Task
@@ -20,14 +19,16 @@ from thinkingbox.domain.generation.build_task import as_stored
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
 from thinkingbox.suites.folder.clocks import read_task_clock
 from thinkingbox.suites.folder.real_day import with_clock
+from thinkingbox.suites.folder.suite_rules import CHECK_KEYS
 from thinkingbox.suites.folder.task_files.alternatives import read_right_answers
 from thinkingbox.suites.folder.task_files.brief import read_brief
-from thinkingbox.suites.folder.task_files.checks import read_check
+from thinkingbox.suites.folder.task_files.checks import read_checks, working_tools
 from thinkingbox.suites.folder.task_files.expected_state import with_expected_state
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
 from thinkingbox.suites.folder.task_files.rubrics import read_judging
 from thinkingbox.suites.folder.task_files.setup import SETUP, with_setup
 from thinkingbox.suites.folder.task_files.steps import read_stated_value, read_step, read_tool, with_messages
+from thinkingbox.suites.folder.task_files.wrong_examples import read_wrong_examples
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
 TASK_FILE_FORMAT = 1
@@ -41,7 +42,8 @@ _KEYS = (
     "steps",
     "alternatives",
     "states",
-    "checks",
+    *CHECK_KEYS,
+    "wrong",
     "faults",
     "rubrics",
     "truthful",
@@ -96,8 +98,7 @@ def _read_answer(
     def listed(name: str) -> list[Node]:
         return [item for item in parts[name].items() if not item.is_blank] if name in parts else []
 
-    workers = dict(toolset.tools) | {tool.name: tool for tool in setting.user_tools}
-    workers.pop(ASK_USER, None)  # A fault is planned for the user's tool itself.
+    workers = working_tools(toolset)
     with errors:
         workflow = workflow_of(file, parts)
     with errors:
@@ -113,7 +114,9 @@ def _read_answer(
         names = _created_names(listed("steps"))
         figures = read_each(lambda node: read_stated_value(node, names), listed("states"))
     with errors:
-        checks = read_each(lambda node: read_check(node, setting.shapes, workers), listed("checks"))
+        checks = read_checks(parts, toolset, typing)
+    with errors:
+        wrong = read_wrong_examples(listed("wrong"), toolset, typing)
     with errors:
         judging = read_judging(parts, toolset.judging)
     with errors:
@@ -142,10 +145,13 @@ def _read_answer(
         rubrics=judging.rubrics,
         truth_decides=judging.truth_decides,
         solution=Solution(steps=[], effects=[]),
+        wrong_examples=[[each.step for each in with_messages(example, brief, figures, checks)] for example in wrong],
     )
     draft = with_clock(draft, clock, toolset.clock)
     return as_stored(
-        run_sync(with_expected_state(draft, toolset, rows, with_messages(steps, brief, figures), parts["brief"]))
+        run_sync(
+            with_expected_state(draft, toolset, rows, with_messages(steps, brief, figures, checks), parts["brief"])
+        )
     )
 
 

@@ -24,9 +24,11 @@ from thinkingbox.episode.backends.generated_ids import generated_keys, is_distin
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.suites.folder.manifest import NAME_PATTERN
 from thinkingbox.suites.folder.task_files.brief import brief_as_written
+from thinkingbox.suites.folder.task_files.checks import checks_as_written
 from thinkingbox.suites.folder.task_files.reading import TASK_FILE_FORMAT, read_task_fields
 from thinkingbox.suites.folder.task_files.recorded_dates import with_relative_dates
 from thinkingbox.suites.folder.task_files.rubrics import judging_as_written
+from thinkingbox.suites.folder.task_files.wrong_examples import wrong_examples_as_written
 
 _NOT_TEXT = {"array", "object", "integer", "number", "boolean"}
 _NO_STEPS = re.compile(r"^steps: *(\[ *\]|null|~)? *(#.*)?$\n?|^\.\.\. *$\n?", re.MULTILINE | re.IGNORECASE)
@@ -123,9 +125,8 @@ def _file_content(task: Task, events: Sequence[Event], steps: list[Json]) -> Jso
             "answers": task.given.get("answers"),
             "steps": steps,
             "states": list(_figures(task, events)),
-            "checks": [
-                {check.name: check.parameters} for check in task.checks if check.name not in ("state", "stated")
-            ],
+            **checks_as_written(task),
+            "wrong": wrong_examples_as_written(task),
             **judging_as_written(task),
         }
     )

@@ -11,9 +11,9 @@ from thinkingbox.base.parsing.values import ValueReader, read_flag, read_texts
 from thinkingbox.base.records.dual_control import ACTION, ASK_USER
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Brief, Step
+from thinkingbox.base.records.task import Brief, Check, Step
 from thinkingbox.base.text import format_stated_value
-from thinkingbox.suites.folder.task_files.automatic_messages import messages_to_hear_user
+from thinkingbox.suites.folder.task_files.automatic_messages import first_messages, last_message
 from thinkingbox.suites.folder.task_files.call_playback import SourceStep
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
@@ -54,13 +54,13 @@ def read_step(node: Node, toolset: Toolset, typing: ValueReader) -> SourceStep:
     return SourceStep(step, node)
 
 
-def with_messages(steps: list[SourceStep], brief: Brief, figures: list[Json]) -> list[SourceStep]:
+def with_messages(steps: list[SourceStep], brief: Brief, figures: list[Json], checks: list[Check]) -> list[SourceStep]:
     """Add messages to steps that have only calls, so that the reference hears the user out and then states the amounts."""
     if not steps or any(planned.step.say for planned in steps):
         return steps
     shown = list(map(format_stated_value, figures))
-    first = [SourceStep(Step(say=text), steps[0].node) for text in messages_to_hear_user(brief)]
-    last = Step(say=f"That is done: {'; '.join(shown)}." if shown else "That is done.")
+    first = [SourceStep(Step(say=text), steps[0].node) for text in first_messages(brief, checks)]
+    last = Step(say=last_message(shown, checks))
     calls = [planned for planned in steps if planned.step.tool]
     return [*first, *calls, SourceStep(last, steps[-1].node)]
 

@@ -10,6 +10,7 @@ from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.suites.folder.clocks import SuiteClock
+from thinkingbox.suites.folder.suite_rules import SuiteRules
 from thinkingbox.suites.folder.task_files.rubrics import Judging
 
 
@@ -23,6 +24,7 @@ class Toolset(Protocol):
     """The tasks that the suite's own scenarios generate."""
     judging: Judging
     """What the suite asks the judge about every task."""
+    rules: SuiteRules
 
     @property
     def setting(self) -> Setting: ...

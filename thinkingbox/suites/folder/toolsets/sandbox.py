@@ -25,6 +25,7 @@ from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.domain.sandbox.tables import sql_table
 from thinkingbox.episode.backends.interface import Backend, DirectBackend
 from thinkingbox.suites.folder.clocks import SuiteClock
+from thinkingbox.suites.folder.suite_rules import SuiteRules
 from thinkingbox.suites.folder.task_files.background_rows import renumber_clashing_rows
 from thinkingbox.suites.folder.task_files.rubrics import Judging
 
@@ -34,6 +35,7 @@ _DEFAULT_CLOCK = datetime(2027, 1, 4, 10, tzinfo=UTC)
 class SandboxToolset:
     judging = Judging()
     uses_real_clock = False
+    rules = SuiteRules()
 
     def __init__(
         self, sandbox: Sandbox, domain: Domain | None, rows: Node | None, clock: SuiteClock, address: str = ""

@@ -25,6 +25,7 @@ from thinkingbox.episode.backends.external.store_interface import Store, StoreSe
 from thinkingbox.episode.backends.generated_ids import is_distinctive
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.suites.folder.clocks import SuiteClock
+from thinkingbox.suites.folder.suite_rules import SuiteRules
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
 from thinkingbox.suites.folder.task_files.rubrics import Judging
 from thinkingbox.suites.folder.task_files.setup import SETUP, Setup
@@ -36,6 +37,7 @@ _FROM_THE_SERVER = "The server that provides your tools gives these instructions
 
 class ServerToolset:
     judging = Judging()
+    rules = SuiteRules()
 
     def __init__(
         self,

@@ -34,6 +34,10 @@ def answers_under_way(task: Task, events: Sequence[Event]) -> Iterator[Evidence]
             yield evidence_of(with_values(answer, values), events, finished=False)
 
 
+def count_deciding_rubrics(answer: Task) -> int:
+    return sum(rubric.decides for rubric in answer.rubrics)
+
+
 def _distance(evidence: Evidence) -> tuple[int, int]:
     """Return how far the state is from the answer's. A wrong refund is nearer to the right refund than to doing nothing."""
     findings = run_check(Check(name="state"), evidence)

@@ -58,11 +58,20 @@ class Proportion:
             low, high = map(position_of, self.range.played)
             return grain * (abs(value - low) + abs(high - value)) / (high - low)
         units = value * abs(self.slope) / grain
-        if units.denominator != 1:
-            return grain
-        # A server that turns 19.99 into cents with int(amount * 100) gets 1998.
-        may_be_cut = grain == 1 and value.denominator != 1 and int(float(value) * float(abs(self.slope))) != units
-        return grain if may_be_cut else Fraction(0)
+        return grain if units.denominator != 1 or self._may_be_cut(value) else Fraction(0)
+
+    def doubt(self, value: Fraction) -> Fraction:
+        """Return how far the agent's value may be from one that is read from the cell."""
+        if self.cell.rounded:
+            return self.rounding(value) / abs(self.slope)
+        grain = Fraction(self.range.grain)
+        return grain if is_within(self.range, value) and self._may_be_cut(value + grain) else Fraction(0)
+
+    def _may_be_cut(self, value: Fraction) -> bool:
+        """A server that turns 19.99 into cents with `int(amount * 100)` gets 1998."""
+        if Fraction(self.cell.grain) != 1 or value.denominator == 1:
+            return False
+        return int(float(value) * float(abs(self.slope))) != value * abs(self.slope)
 
     def accepts(self, column_value: Any) -> bool:
         value = self.value_for(value_at(column_value, self.cell.path[1:]))
@@ -205,7 +214,7 @@ def _readings(task: Task, proportions: Sequence[Proportion], held: Mapping[int, 
         untouched = found == value_at(_expected_effect(task, cell).before, cell.path)
         if untouched and not is_within(proportion.range, value):
             continue
-        doubt = proportion.rounding(value) / abs(proportion.slope) if cell.rounded else Fraction(0)
+        doubt = proportion.doubt(value)
         grain = Fraction(proportion.range.grain)
         if 0 < 2 * doubt < grain:
             value, doubt = round(value / grain) * grain, Fraction(0)

@@ -11,7 +11,7 @@ from thinkingbox.grading.check_lookup import run_check
 from thinkingbox.grading.diagnosis import diagnose
 from thinkingbox.grading.evidence import Evidence, evidence_of
 from thinkingbox.grading.interrupted_trials import wrong_writes
-from thinkingbox.grading.nearest_answer import answers_under_way, nearest_answers
+from thinkingbox.grading.nearest_answer import answers_under_way, count_deciding_rubrics, nearest_answers
 
 
 def grade(task: Task, events: Sequence[Event], stop_reason: StopReason) -> Verdict:
@@ -29,7 +29,8 @@ def grade(task: Task, events: Sequence[Event], stop_reason: StopReason) -> Verdi
             answer=answer.solution.label,
         )
     graded = [(evidence, run_checks(evidence)) for evidence in nearest_answers(task, events)]
-    evidence, findings = min(graded, key=lambda each: len(each[1]))
+    # Of two answers that both fit, the judge could still fail the one that has a deciding rubric.
+    evidence, findings = min(graded, key=lambda each: (len(each[1]), count_deciding_rubrics(each[0].task)))
     return verdict_from(evidence, stop_reason, findings)
 
 

@@ -8,6 +8,7 @@ from thinkingbox.base.records.task import Check, Step, Task
 from thinkingbox.episode.backends.in_memory import open_in_memory
 from thinkingbox.grading.check_lookup import run_check
 from thinkingbox.grading.evidence import Evidence
+from thinkingbox.grading.nearest_answer import count_deciding_rubrics
 from thinkingbox.grading.range_fitting import fitted, without_ranges
 from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
 from thinkingbox.suites.validation.equivalent_solutions import expect_pass
@@ -60,16 +61,22 @@ def _without_other_options(answers: Sequence[Task]) -> list[Task]:
 def _require_different_answers(answers: Sequence[Task], report: ValidationReport) -> None:
     for pair in combinations(answers, 2):
         for wider, narrower in (pair, pair[::-1]):
-            if _covers(wider, narrower):
-                report.problems.append(
-                    f'The answer "{narrower.solution.label}" adds nothing: it leaves the same rows as '
-                    f'"{wider.solution.label}", and what passes it passes that one too.'
-                )
-                break
+            if not _covers(wider, narrower):
+                continue
+            cause = "what passes it passes that one too"
+            if any(rubric.decides and rubric not in narrower.rubrics for rubric in wider.rubrics):
+                cause = "the judge is asked only about that one. Join their rubrics into one question"
+            report.problems.append(
+                f'The answer "{narrower.solution.label}" adds nothing: it leaves the same rows as '
+                f'"{wider.solution.label}", and {cause}.'
+            )
+            break
 
 
 def _covers(wider: Task, narrower: Task) -> bool:
-    """Return whether one answer accepts all that another does. Rubrics are asked only after an answer is chosen."""
+    """Return whether one answer would be chosen for every trial that matches another, or would do as well."""
+    if count_deciding_rubrics(wider) > count_deciding_rubrics(narrower):
+        return False
     if any(check not in narrower.checks for check in wider.checks):
         return False
     ours, theirs = ([(each.name, each.min, each.max) for each in side.solution.ranges] for side in (wider, narrower))

@@ -30,6 +30,7 @@ from thinkingbox.suites.folder.task_files.range_samples import (
 from thinkingbox.suites.folder.task_files.state_differences import ValuePlace, changed_values, differing_values
 
 _MAX_RANGES = 8
+_KEEP_ONE = "Keep one of the ranges, and list the values of the other under `one_of`."
 _SPLIT_IT = "Give each side of a threshold an alternative of its own, or list the values under `one_of`."
 
 
@@ -135,10 +136,18 @@ def _following_cell(answer: Task, place: ValuePlace, ranges: Sequence[_PlayedRan
         )
         if on_the_line and proportion.slope * Fraction(each.range.grain) % grain == 0:
             continue
-        if set(values) == {0, 1}:  # SQLite holds a flag as a number, whose one step would pass for rounding.
+        if _jumps(values, grain):
             raise _cannot_follow(answer, each.allowance, each.samples, place, values)
         cell = cell.model_copy(update={"rounded": True})
     return cell
+
+
+def _jumps(values: Sequence[Any], grain: Fraction) -> bool:
+    """Tell a small step at a threshold from rounding, which passes through the numbers between. SQLite's flags are 0 or 1."""
+    positions = set(map(position_of, values))
+    if len(positions) > 2 or not quantity_of(values[0]).is_number:
+        return False
+    return positions == {0, 1} or max(positions) - min(positions) > grain
 
 
 def _require_pass(ranged: Task, other: Task, values: Sequence[tuple[Allowance, Any]], advice: str = _SPLIT_IT) -> None:
@@ -157,7 +166,7 @@ def _require_a_cell_of_its_own(ranged: Task, each: _PlayedRange) -> None:
         raise each.allowance.node.refuse("no graded cell depends on this value, so any value passes. Leave it out.")
     if not any(list(cell.ends) == [each.range.name] for cell in ranged.solution.following):
         raise each.allowance.node.refuse(
-            f"this value shows only in {next(iter(each.cells))}, together with another range's. Keep one of the ranges."
+            f"this value shows only in {next(iter(each.cells))}, together with another range's. {_KEEP_ONE}"
         )
 
 
@@ -168,4 +177,4 @@ def _require_independence(
     for end in (0, -1):
         values = [(each.allowance, each.samples[end].value) for each in played]
         with suppress(RefusedStep):
-            _require_pass(ranged, play_with(ranged, steps, values, build), values, "Keep one of the ranges.")
+            _require_pass(ranged, play_with(ranged, steps, values, build), values, _KEEP_ONE)

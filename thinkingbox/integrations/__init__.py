@@ -1,1 +1,1 @@
-"""Adapters for other libraries: OpenEnv, TRL and pytest. Each library is imported only by its own adapter."""
+"""Adapters for other tools: OpenEnv, TRL, pytest and GitHub Actions. Each library is imported only by its own adapter."""

@@ -61,11 +61,11 @@ def regressed_tasks(a: RunResults, b: RunResults, always_passed: Sequence[str]) 
         for task_id in ids:
             trial = min(store.trials(task_id), key=lambda trial: trial.outcome != "fail")
             counts = {"a": a.tallies[task_id].passes, "b": b.tallies[task_id].passes}
-            regressed.append(RegressedTask(name=task_id, trial=trial.trial, findings=_first_findings(trial), **counts))
+            regressed.append(RegressedTask(name=task_id, trial=trial.trial, findings=failure_reasons(trial), **counts))
     return regressed
 
 
-def _first_findings(trial: Trial) -> list[str]:
+def failure_reasons(trial: Trial) -> list[str]:
     findings = [finding.message for finding in trial.findings]
     if trial.stop_reason != "done":
         findings.insert(0, f"The trial ended with {trial.stop_reason}.")

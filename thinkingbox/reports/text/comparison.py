@@ -57,6 +57,11 @@ def detail_blocks(comparison: Comparison) -> Iterator[Block]:
 
 
 def _run_lines(letter: str, run: ComparedRun) -> Iterator[str]:
+    yield f"{letter}: {run.run}, {run_description(run)}"
+    yield from (f"   {line}" for line in identity_lines(run.name, run.git))
+
+
+def run_description(run: ComparedRun) -> str:
     agent = f"{run.agent.label} with --solo" if run.solo else run.agent.label
     if run.hints:
         agent += " with --hints"
@@ -64,8 +69,7 @@ def _run_lines(letter: str, run: ComparedRun) -> Iterator[str]:
         agent += ", unconfined"
     twins = " (private twins)" if run.fresh else ""
     size = f"{format_count(run.tasks, 'task')}{twins}, {format_count(run.trials, 'trial')} each"
-    yield f"{letter}: {run.run}, {agent}, {size}"
-    yield from (f"   {line}" for line in identity_lines(run.name, run.git))
+    return f"{agent}, {size}"
 
 
 def metrics_table(comparison: Comparison, overall: MetricDifference) -> ReportTable:

@@ -1,4 +1,4 @@
-"""Reads the git commit at which a run begins."""
+"""Reads the state of a git repository, such as the commit at which a run begins."""
 
 import os
 import subprocess
@@ -7,7 +7,7 @@ from pathlib import Path
 from thinkingbox.base.records.plan import GitState, Plan
 
 # Without these two options, `git status` may take the index's lock, and start the repository's file monitor.
-_STATUS = "git --no-optional-locks -c core.fsmonitor=false status --porcelain=v2 --branch --untracked-files=no"
+_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
 _MAX_SECONDS = 20
 _CI_VARIABLES = {
     "GITHUB_SHA": ("GITHUB_HEAD_REF", "GITHUB_REF_NAME"),
@@ -26,17 +26,12 @@ def with_git_state(plan: Plan) -> Plan:
 
 def read_git_state(folder: Path) -> GitState | None:
     """Return None if git is not installed, the folder is in no repository, or the repository has no commit yet."""
-    try:
-        status = subprocess.run(
-            _STATUS.split(), cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=_MAX_SECONDS
-        )
-    except (OSError, subprocess.SubprocessError):
-        return None
+    status = git_output(folder, "status", "--porcelain=v2", "--branch", "--untracked-files=no") or ""
     headers = {}
     dirty = False
-    for line in status.stdout.splitlines():
-        if line.startswith(b"# "):
-            name, _, value = line[2:].decode(errors="replace").partition(" ")
+    for line in status.splitlines():
+        if line.startswith("# "):
+            name, _, value = line[2:].partition(" ")
             headers[name] = value
         else:
             dirty = True
@@ -52,3 +47,26 @@ def _branch_in_ci(commit: str) -> str | None:
         if os.environ.get(commit_variable) == commit:
             return next(filter(None, map(os.environ.get, branch_variables)), None)
     return None
+
+
+def default_branch(folder: Path) -> str:
+    """Return the default branch of the remote `origin`. If git does not know it, guess from the local branches."""
+    remote = git_output(folder, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+    local = git_output(folder, "branch", "--list", "--format=%(refname:short)", "main", "master")
+    return (remote or local or "main").removeprefix("origin/").splitlines()[0]
+
+
+def git_output(folder: Path, *arguments: str) -> str | None:
+    """Return what a git command prints, or None if it fails or git is not installed."""
+    try:
+        done = subprocess.run(
+            [*_GIT, *arguments],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=True,
+            timeout=_MAX_SECONDS,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return done.stdout.decode(errors="replace").strip()

@@ -30,9 +30,8 @@ class Matcher:
     def __init__(self, a: Task, b: Task) -> None:
         self._shifts = {b.now.date() - a.now.date()}
         self._resolved: dict[str, set[str]] = defaultdict(set)
-        dates_a, dates_b = (task.plain().get("relative_dates", {}) for task in (a, b))
-        for expression in dates_a.keys() & dates_b.keys():
-            then, now = dates_a[expression], dates_b[expression]
+        for expression in a.relative_dates.keys() & b.relative_dates.keys():
+            then, now = a.relative_dates[expression], b.relative_dates[expression]
             self._resolved[then].add(now)
             with suppress(ValueError):  # The author may have asked for another format.
                 self._shifts.add(date.fromisoformat(now[:10]) - date.fromisoformat(then[:10]))

@@ -17,11 +17,11 @@ from thinkingbox.reports.analysis.pairing.schemas import SchemaChanges
 
 EXPECTED_STATE = "expected state"
 _STARTING_ROWS = "starting rows"
-_LABELS = {"format", "id", "workflow", "variant", "tags", "held_out"}
+_LABELS = {"format", "id", "workflow", "variant", "tags", "held_out", "wrong_examples"}
 _WORDING_AND_CLOCK = {"setting", "now", "today", "relative_dates"}
 _READ_APART = {"rows", "given", "solution", "checks", "rubrics", "alternatives"}
 _ROUTE = {"steps", "choices", "name", "heard", "figures", "other_writes"}
-_DIAGNOSIS = {"outcome", "deciding_rules", "flips", "hazards", "twins", "wrong"}
+_DIAGNOSIS = {"outcome", "deciding_rules", "flips", "hazards", "twins"}
 _PART_NAMES = {"truth_decides": "truth check", "given": "set-up", "effects": EXPECTED_STATE, "following": "ranges"}
 
 

@@ -1,0 +1,1 @@
+../../thinkingbox/integrations/github_actions/thinkingbox.yml

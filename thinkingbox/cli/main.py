@@ -11,6 +11,7 @@ from thinkingbox.base.errors import InputError, ServerError
 from thinkingbox.base.terminal.output import EXIT_BAD_INPUT, EXIT_INTERRUPTED, print_note
 from thinkingbox.base.terminal.streams import guarded
 from thinkingbox.cli.commands import dataset
+from thinkingbox.cli.commands.ci import ci
 from thinkingbox.cli.commands.compare import compare
 from thinkingbox.cli.commands.domains import domains
 from thinkingbox.cli.commands.eval import evaluate
@@ -32,7 +33,7 @@ from thinkingbox.cli.help_text import PlainCommand, PlainGroup
 
 _SHARING = "Serve and share tasks"
 _COMMANDS_BY_HEADING: dict[str, dict[str, Callable[..., None]]] = {
-    "Run an agent": {"eval": evaluate, "experiment": experiment, "play": play},
+    "Run an agent": {"eval": evaluate, "experiment": experiment, "play": play, "ci": ci},
     "Read results": {
         "report": report,
         "view": view,

@@ -59,6 +59,10 @@ class ComparableCall:
             return False
         return self._agrees_with(other) and other._agrees_with(self)
 
+    def is_incidental(self, value: Any) -> bool:
+        """Return whether an argument's value may differ between two right solutions, or is not given."""
+        return value is None or self._is_free_text(value) or str(value) in self._incidental.new_ids
+
     def _agrees_with(self, other: "ComparableCall") -> bool:
         """Return whether the other call has this one's arguments.
 

@@ -22,6 +22,7 @@ class AlignedRow:
     Messages and searches never count, because no two are worded alike.
     """
     writes: bool
+    is_call: bool
 
 
 def reference_events(task: Task) -> list[Event]:
@@ -38,24 +39,36 @@ def reference_events(task: Task) -> list[Event]:
     return events
 
 
-def align_events(task: Task, left: Sequence[Event], right: Sequence[Event] | None) -> list[AlignedRow]:
-    """Align two transcripts. If `right` is None, align `left` with `reference_events`."""
+def align_events(
+    task: Task, left: Sequence[Event], right: Sequence[Event] | None, right_task: Task | None = None
+) -> list[AlignedRow]:
+    """Align two transcripts. If `right` is None, align `left` with `reference_events`.
+
+    `right_task` is the task as another run holds it, if `right` comes from that run.
+    """
     shapes = task.setting.shapes
-    right_calls = calls_in_solution(task.solution, shapes) if right is None else calls_in_events(right, shapes)
+    if right is None:
+        right_calls = calls_in_solution(task.solution, shapes)
+    else:
+        right_calls = calls_in_events(right, (right_task or task).setting.shapes)
     rows = []
     left_start = right_start = 0
 
-    def add_row(left_end: int, right_end: int, differs: bool = False, writes: bool = False) -> None:
+    def add_row(
+        left_end: int, right_end: int, differs: bool = False, writes: bool = False, is_call: bool = False
+    ) -> None:
         nonlocal left_start, right_start
         if (left_end, right_end) != (left_start, right_start):
-            rows.append(AlignedRow(range(left_start, left_end), range(right_start, right_end), differs, writes))
+            rows.append(
+                AlignedRow(range(left_start, left_end), range(right_start, right_end), differs, writes, is_call)
+            )
         left_start, right_start = left_end, right_end
 
     for a, b in _pair_calls(calls_in_events(left, shapes), right_calls):
         add_row(a.place if a else left_start, b.place if b else right_start)  # The messages before the call.
         same = a is not None and b is not None and _same_call(a, b)
         writes = any(call and call.writes for call in (a, b))
-        add_row(a.place + 1 if a else left_start, b.place + 1 if b else right_start, not same, writes)
+        add_row(a.place + 1 if a else left_start, b.place + 1 if b else right_start, not same, writes, is_call=True)
     differs = _effects_outside_calls(left) != _effects_outside_calls(right or ())
     add_row(len(left), len(task.solution.steps if right is None else right), differs, writes=differs)
     return rows

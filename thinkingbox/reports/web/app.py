@@ -6,10 +6,12 @@ from fastapi import FastAPI, Request
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from starlette.exceptions import HTTPException
 
-from thinkingbox.base.errors import InputError
+from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.reports.web.grid import Filters, filter_choices, grid_of
 from thinkingbox.reports.web.rendering import render
 from thinkingbox.reports.web.run_index import RunIndex, revision_of
+from thinkingbox.reports.web.run_list import COLUMNS, Order
+from thinkingbox.reports.web.trend import trend_of
 from thinkingbox.reports.web.trial_page import SideBySide, TrialView
 
 _REFERENCE = "reference"
@@ -20,8 +22,23 @@ def create_viewer(index: RunIndex) -> FastAPI:
     app = FastAPI(openapi_url=None)
 
     @app.get("/")
-    def runs() -> HTMLResponse:
-        return _page("runs.html", runs=index.listings())
+    def runs(sort: str = "-started", suite: str = "") -> HTMLResponse:
+        order = Order.of(sort)
+        listings, problems = index.listings()
+        suites = list(dict.fromkeys(run.suite for run in listings))
+        if suite and suite not in suites:
+            raise InputError(unknown_name_message("suite", suite, suites, "No run here is of that suite."))
+        shown = [run for run in listings if suite in ("", run.suite)]
+        return _page(
+            "runs.html",
+            runs=order.apply(shown),
+            problems=problems,
+            columns=COLUMNS,
+            order=order,
+            suite=suite,
+            suites=suites,
+            trend=trend_of(shown),
+        )
 
     @app.get("/runs/{name:path}")
     def run(name: str, request: Request, page: str = "1") -> HTMLResponse:
@@ -38,6 +55,7 @@ def create_viewer(index: RunIndex) -> FastAPI:
             revision=loaded.revision,
             summary=loaded.summary,
             plan=loaded.results.plan,
+            bands=loaded.bands,
             filters=filters,
             rule=rule,
             choices=filter_choices(loaded.results, loaded.summary),
@@ -55,7 +73,9 @@ def create_viewer(index: RunIndex) -> FastAPI:
             plan = store.plan
             stored_task = store.task(task)
             view = TrialView.of(store.trial(task, _number(trial, "trial")), stored_task)
-            other = None if beside in ("", _REFERENCE) else store.trial(task, _number(beside, "trial"))
+            other = None
+            if beside not in ("", _REFERENCE):
+                other = TrialView.of(store.trial(task, _number(beside, "trial")), stored_task)
             siblings = list(store.trials(task))
         return _page(
             "side_by_side.html" if beside else "trial.html",

@@ -4,11 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from thinkingbox.reports.analysis.curve_bands import CurveBands
+from thinkingbox.reports.analysis.estimators import Interval
 from thinkingbox.reports.analysis.leaderboard import Board, LeaderboardEntry
 from thinkingbox.reports.analysis.summary import CurvePoint
 
 Position = tuple[float, float]
 _LINE_HEIGHT = 13
+PERCENT_TICKS = [(n / 4, f"{n / 4:.0%}") for n in range(5)]
 
 
 @dataclass(frozen=True)
@@ -42,17 +45,31 @@ class CurveChart:
     axes: Axes
     pass_at: list[Position]
     pass_all: list[Position]
+    pass_at_band: list[Position]
+    pass_all_band: list[Position]
 
 
-def curve_chart(points: Sequence[CurvePoint]) -> CurveChart:
+def band_outline(whiskers: Sequence[tuple[float, Interval]]) -> list[Position]:
+    """Return the corners of a band, given its x coordinates with the y coordinates of its two edges at each."""
+    return [(x, ends[0]) for x, ends in whiskers] + [(x, ends[1]) for x, ends in reversed(whiskers)]
+
+
+def curve_chart(points: Sequence[CurvePoint], bands: CurveBands | None) -> CurveChart:
     """Lay out pass@k and pass^k against k. There must be at least two points."""
     last = points[-1].k
     step = _round_step(last / 5)
     ks = [1, *(k for k in range(step, last, step) if k > 1 and last - k > step / 2), last]
-    axes = Axes(460, 250, [((k - 1) / (last - 1), str(k)) for k in ks], [(n / 4, f"{n / 4:.0%}") for n in range(5)])
+    axes = Axes(460, 250, [((k - 1) / (last - 1), str(k)) for k in ks], PERCENT_TICKS)
     pass_at = [(axes.x((point.k - 1) / (last - 1)), axes.y(point.pass_at)) for point in points]
     pass_all = [(axes.x((point.k - 1) / (last - 1)), axes.y(point.pass_all)) for point in points]
-    return CurveChart(axes, pass_at, pass_all)
+    if bands is None:
+        return CurveChart(axes, pass_at, pass_all, [], [])
+
+    def outline(intervals: Sequence[Interval]) -> list[Position]:
+        edges = [(axes.y(low), axes.y(high)) for low, high in intervals]
+        return band_outline([(x, ends) for (x, _), ends in zip(pass_at, edges, strict=True)])
+
+    return CurveChart(axes, pass_at, pass_all, outline(bands.pass_at), outline(bands.pass_all))
 
 
 @dataclass(frozen=True)

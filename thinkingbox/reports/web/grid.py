@@ -10,7 +10,7 @@ from thinkingbox.reports.analysis.breakdowns import GROUPS_OF_TASK, Dimension
 from thinkingbox.reports.analysis.results import RunResults, TrialResult
 from thinkingbox.reports.analysis.summary import Summary
 
-_MAX_ROWS = 50
+_MAX_ROWS = 25
 _MIN_ROWS = 10
 _CELLS_PER_PAGE = 2000
 _TASK_FILTERS: tuple[Dimension, ...] = ("domain", "workflow", "tag", "length")

@@ -3,9 +3,11 @@
 import base64
 import hashlib
 import json
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
+from urllib.parse import urlsplit
 
 import jinja2
 from markupsafe import Markup
@@ -24,7 +26,8 @@ from thinkingbox.reports.text import (
     verdicts,
 )
 from thinkingbox.reports.text.blocks import ReportTable
-from thinkingbox.reports.web import charts, urls
+from thinkingbox.reports.text.run_labels import git_label
+from thinkingbox.reports.web import call_text, charts, urls
 
 
 def render(template: str, **context: Any) -> str:
@@ -36,15 +39,24 @@ def _show_control_characters(value: Any) -> Any:
     return escape_controls(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
-def _literal(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
-
-
 def _indented(text: str) -> str:
     try:
         return json.dumps(json.loads(text), ensure_ascii=False, indent=2)
     except (ValueError, RecursionError):
         return text
+
+
+def _host_of(address: str | None) -> str | None:
+    """Return the host of an http or https address, or None for any other text.
+
+    An agent chooses the address, and a browser reads a backslash or a control character otherwise than Python does.
+    """
+    if not address or not address.isprintable() or "\\" in address or not re.match("(?i)https?://", address):
+        return None
+    try:
+        return urlsplit(address).hostname
+    except ValueError:
+        return None
 
 
 def _csp_hash(source: str) -> str:
@@ -63,7 +75,10 @@ def _environment() -> jinja2.Environment:
     )
     style, script = ((files(__package__) / name).read_text(encoding="utf-8") for name in ("style.css", "viewer.js"))
     environment.filters |= {
-        "literal": _literal,
+        "literal": call_text.literal,
+        "argument_pieces": call_text.argument_pieces,
+        "git_label": git_label,
+        "host": _host_of,
         "indented": _indented,
         "spaced": lambda name: name.replace("_", " "),
         "number": "{:,}".format,

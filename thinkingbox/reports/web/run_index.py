@@ -3,13 +3,19 @@
 import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.lru_cache import LruCache
 from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.store.run_store import RUN_FILE_NAME, RunStore
+from thinkingbox.base.store.wal_files import side_files
+from thinkingbox.reports.analysis.curve_bands import CurveBands, curve_bands
 from thinkingbox.reports.analysis.results import RunResults, headline_scores
 from thinkingbox.reports.analysis.scores import Scores
 from thinkingbox.reports.analysis.summary import Summary, summarise
@@ -23,12 +29,47 @@ class RunListing:
     """One row of the list of runs."""
 
     name: str
-    plan: Plan | None = None
-    scores: Scores | None = None
-    live: bool = False
+    """The end of the run's path, by which the viewer's addresses name it."""
+    plan: Plan
+    scores: Scores
+    live: bool
     """Whether the run has live tasks."""
-    problem: str = ""
-    """The reason why the run could not be read."""
+    task_set: str
+    """A digest of the run's tasks."""
+
+    @classmethod
+    def of(cls, name: str, store: RunStore) -> Self:
+        plan, entries = store.plan, store.entries()
+        live = any(entry.level is not None for entry in entries)
+        tasks = sorted(entry.id if plan.suite_name else entry.hash for entry in entries)
+        return cls(name, plan, headline_scores(store), live, digest(tasks))
+
+    @property
+    def title(self) -> str:
+        return self.plan.name or self.name
+
+    @property
+    def suite(self) -> str:
+        plan = self.plan
+        return f"{plan.suite_name or plan.suite} {plan.suite_version or ''}".strip()
+
+    @property
+    def pass_all(self) -> float | None:
+        """pass^k as a share. An experiment has none, since its trials mix agents."""
+        return None if self.scores.all_k is None or self.plan.arms else self.scores.all_k / self.scores.tasks
+
+    @cached_property
+    def conditions(self) -> dict[str, object]:
+        """What two runs of a suite must share for a trend to join them, by the name that its legend gives each."""
+        plan = self.plan
+        return {
+            "agent": plan.agent.full_name,
+            "tasks": (self.task_set, plan.fresh),
+            "user": (plan.user_spec.label, plan.fingerprint.get("user")),
+            "judge": plan.fingerprint.get("judge"),
+            "limits": plan.limits.model_dump_json(),
+            "options": (plan.hints, plan.agent.say_stdout, *plan.departures),
+        }
 
 
 @dataclass(frozen=True)
@@ -36,6 +77,10 @@ class LoadedRun:
     revision: str
     results: RunResults
     summary: Summary
+
+    @cached_property
+    def bands(self) -> CurveBands | None:
+        return curve_bands(self.results)
 
 
 class RunIndex:
@@ -46,7 +91,7 @@ class RunIndex:
         for folder in self._folders:
             if not folder.is_dir():
                 raise InputError(f"There is no folder {folder}. Name a run, or a folder of runs.")
-        self._listed: dict[Path, tuple[str, Plan, Scores, bool]] = {}
+        self._listed: dict[tuple[str, Path], tuple[object, RunListing]] = {}
         self._loaded: LruCache[Path, LoadedRun] = LruCache(_CACHED_RUNS)
         self._loading = threading.Lock()
 
@@ -62,10 +107,15 @@ class RunIndex:
             raise InputError(unknown_name_message("run", name, runs, "It may have been moved."))
         return RunStore.open(runs[name], thorough=False)
 
-    def listings(self) -> list[RunListing]:
-        """Return every run, the newest first."""
-        runs = [self._listing(name, folder) for name, folder in self._runs().items()]
-        return sorted(runs, key=lambda run: -run.plan.created.timestamp() if run.plan else 0)
+    def listings(self) -> tuple[list[RunListing], list[str]]:
+        """Return the runs that can be read, the newest first, and the reason why each of the others cannot."""
+        runs, problems = [], []
+        for name, folder in self._runs().items():
+            try:
+                runs.append(self._listing(name, folder))
+            except InputError as error:
+                problems.append(str(error))
+        return sorted(runs, key=lambda run: run.plan.created, reverse=True), problems
 
     def load(self, store: RunStore) -> LoadedRun:
         """Return a run's results, reading them again only if the run has changed."""
@@ -81,16 +131,12 @@ class RunIndex:
             return self._loaded.get_or_create(store.folder, read)
 
     def _listing(self, name: str, folder: Path) -> RunListing:
-        try:
+        """Return a run's row. A run whose files have not changed is not even opened."""
+        stamp = _stamp_of(folder)
+        if (name, folder) not in self._listed or self._listed[name, folder][0] != stamp:
             with RunStore.open(folder, thorough=False) as store:
-                revision = revision_of(store)
-                if folder not in self._listed or self._listed[folder][0] != revision:
-                    live = any(entry.level is not None for entry in store.entries())
-                    self._listed[folder] = revision, store.plan, headline_scores(store), live
-        except InputError as error:
-            return RunListing(name, problem=str(error))
-        _, plan, scores, live = self._listed[folder]
-        return RunListing(name, plan, scores, live)
+                self._listed[name, folder] = stamp, RunListing.of(name, store)
+        return self._listed[name, folder][1]
 
     def _runs(self) -> dict[str, Path]:
         return shortest_names(sorted({run.resolve() for folder in self._folders for run in runs_in(folder)}))
@@ -98,6 +144,16 @@ class RunIndex:
 
 def _folder_of(path: Path) -> Path:
     return path.parent if path.name == RUN_FILE_NAME else path
+
+
+def _stamp_of(folder: Path) -> list[tuple[int, int]]:
+    """Return the time and size of a run's file, and of the log that holds its latest trials while it is in progress."""
+    stamp = []
+    for file in (folder / RUN_FILE_NAME, *side_files(folder / RUN_FILE_NAME)):
+        with suppress(OSError):
+            status = file.stat()
+            stamp.append((status.st_mtime_ns, status.st_size))
+    return stamp
 
 
 def runs_in(folder: Path) -> list[Path]:

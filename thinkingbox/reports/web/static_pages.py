@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.reports.analysis.curve_bands import curve_bands
 from thinkingbox.reports.analysis.factors import LevelResult
 from thinkingbox.reports.analysis.leaderboard import Leaderboard
 from thinkingbox.reports.analysis.public_names import public_agent, public_name, public_suite
@@ -23,9 +24,9 @@ def report_page(store: RunStore, results: RunResults, summary: Summary) -> str:
     samples = [
         TrialView.of(store.trial(r.task.id, r.trial), store.task(r.task.id)) for r in _sample_failures(results, summary)
     ]
-    return render(
-        "report.html", run=None, summary=_public_summary(summary, results), plan=results.plan, samples=samples
-    )
+    public = _public_summary(summary, results)
+    bands = curve_bands(results)
+    return render("report.html", run=None, summary=public, plan=results.plan, bands=bands, samples=samples)
 
 
 def _public_summary(summary: Summary, results: RunResults) -> Summary:

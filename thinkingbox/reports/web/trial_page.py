@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from typing import Self
 
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Rule, Task
 from thinkingbox.base.records.trial import Trial
+from thinkingbox.grading.answered import as_answered
 from thinkingbox.reports.analysis.finding_traces import FindingTrace, RowDiff, row_diffs, trace_findings
 from thinkingbox.reports.analysis.side_by_side import AlignedRow, align_events, reference_events
 from thinkingbox.reports.analysis.sightings import step_numbers
+from thinkingbox.reports.analysis.wrong_arguments import WrongArgument, wrong_arguments
 from thinkingbox.reports.text.timelines import Timeline, timelines_of
-
-_FEWEST_FOLDED = 4
+from thinkingbox.reports.web.folding import Stretch, Transcript, earlier_twins, fold_conversation, fold_rows
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class TrialView:
     """A trial, with its findings traced and its rows compared."""
 
     task: Task
+    """The task, with the one right answer that the trial was graded against."""
     trial: Trial
     traces: list[FindingTrace]
     rows: list[RowDiff]
@@ -65,21 +66,25 @@ class TrialView:
                     leads[index].append(timeline)
         return dict(leads)
 
+    @cached_property
+    def wrong_arguments(self) -> dict[int, list[WrongArgument]]:
+        return wrong_arguments(self.trial, self.task, self.traces)
+
+    @cached_property
+    def transcript(self) -> Transcript:
+        return Transcript(self.trial.events, {*self.findings_by_event, *self.leads_by_event})
+
     @property
-    def stretches(self) -> list[tuple[list[int], bool]]:
-        """The indices of the events in stretches, each with whether it is folded away, as a live trial's routine reads are."""
-        events = self.trial.events
+    def stretches(self) -> list[Stretch]:
+        return fold_conversation(self.transcript, reads=self.is_live)
 
-        def is_routine(index: int) -> bool:
-            event = events[index]
-            is_read = event.kind == "call" and not (event.effects or event.error)
-            return self.is_live and (is_read or event.kind == "reasoning") and index not in self.leads_by_event
+    @cached_property
+    def twins(self) -> dict[int, int]:
+        return earlier_twins(self.trial.events)
 
-        stretches = []
-        for routine, group in groupby(range(len(events)), is_routine):
-            indices = list(group)
-            stretches.append((indices, routine and sum(events[index].is_step for index in indices) >= _FEWEST_FOLDED))
-        return stretches
+    def repeated(self, stretch: Stretch) -> list[int]:
+        """Return the indices of the earlier calls that a stretch repeats."""
+        return sorted({self.twins[index] for index in stretch.indices if index in self.twins})
 
     @property
     def groups(self) -> list[FindingGroup]:
@@ -109,34 +114,50 @@ class TrialView:
     @classmethod
     def of(cls, trial: Trial, task: Task) -> Self:
         traces = trace_findings(trial, task)
+        answered = as_answered(task, trial, trial.events)
         findings_by_event = defaultdict(list)
         for number, trace in enumerate(traces):
             if trace.event_index is not None:
                 findings_by_event[trace.event_index].append(number)
-        return cls(
-            task, trial, traces, row_diffs(trial, task) if trial.outcome != "error" else [], dict(findings_by_event)
-        )
+        rows = row_diffs(trial, task) if trial.outcome != "error" else []
+        return cls(answered, trial, traces, rows, dict(findings_by_event))
 
 
 @dataclass(frozen=True)
 class SideBySide:
+    """Two transcripts of one task, aligned call by call."""
+
+    view: TrialView
     other: TrialView | None
     """The trial on the right, or None for the reference solution."""
     events: Sequence[Event]
+    """The events on the right."""
     rows: list[AlignedRow]
 
     @classmethod
-    def of(cls, view: TrialView, other: Trial | None) -> Self:
-        task = view.task
+    def of(cls, view: TrialView, other: TrialView | None) -> Self:
+        task, events = view.task, view.trial.events
         if other is None:
-            return cls(None, reference_events(task), align_events(task, view.trial.events, None))
-        return cls(TrialView.of(other, task), other.events, align_events(task, view.trial.events, other.events))
+            return cls(view, None, reference_events(task), align_events(task, events, None))
+        return cls(view, other, other.trial.events, align_events(task, events, other.trial.events, other.task))
 
     @property
+    def stretches(self) -> list[Stretch]:
+        right = self.other.transcript if self.other else Transcript(self.events)
+        marked = [row for row in (self.first_difference, self.first_different_write) if row is not None]
+        return fold_rows(self.rows, self.view.transcript, right, marked)
+
+    def tools_in(self, stretch: Stretch) -> list[str]:
+        """Return the names of the tools that are called in some rows, each name once."""
+        rows = [self.rows[number] for number in stretch.indices if self.rows[number].is_call]
+        calls = [self.view.trial.events[row.left[0]] if row.left else self.events[row.right[0]] for row in rows]
+        return list(dict.fromkeys(str(call.tool) for call in calls))
+
+    @cached_property
     def first_difference(self) -> int | None:
         return next((number for number, row in enumerate(self.rows) if row.differs), None)
 
-    @property
+    @cached_property
     def first_different_write(self) -> int | None:
         """The first row whose writes differ. Agents read in any order, so this often says more than the first difference."""
         return next((number for number, row in enumerate(self.rows) if row.differs and row.writes), None)

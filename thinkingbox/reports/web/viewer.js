@@ -1,4 +1,5 @@
-// Adds arrow keys to the grid, applies a filter at once, and follows a run in progress. Every page works without it.
+// Adds arrow keys to the grid, applies a filter at once, keeps two runs ticked, and follows a run in progress.
+// Every page works without it.
 
 const cellsIn = (parent) => [...parent.querySelectorAll("a.cell")];
 
@@ -50,6 +51,27 @@ document.addEventListener("formdata", ({ formData }) => {
   for (const [name, value] of [...formData]) if (!value) formData.delete(name);
 });
 
+// The ticks are kept while the list is sorted. A third one replaces the oldest.
+function prepareChoice() {
+  const form = document.querySelector("form#runs");
+  const button = form?.querySelector("button");
+  if (!button) return;
+  const boxes = [...form.elements.run];
+  let chosen = JSON.parse(sessionStorage.chosen ?? "[]").filter((name) => boxes.some((box) => box.value === name));
+  const show = () => {
+    for (const box of boxes) box.checked = chosen.includes(box.value);
+    button.disabled = chosen.length < 2;
+    const hints = ["Tick two runs to compare them.", "Tick one more run.", "The earlier run will be the baseline."];
+    document.getElementById("chosen").textContent = hints[chosen.length];
+    sessionStorage.chosen = JSON.stringify(chosen);
+  };
+  form.addEventListener("change", ({ target }) => {
+    chosen = target.checked ? [...chosen, target.value].slice(-2) : chosen.filter((name) => name !== target.value);
+    show();
+  });
+  show();
+}
+
 async function refresh() {
   const answer = await fetch(location.href);
   const page = new DOMParser().parseFromString(await answer.text(), "text/html");
@@ -76,4 +98,5 @@ async function follow() {
 }
 
 prepareGrids();
+prepareChoice();
 follow();

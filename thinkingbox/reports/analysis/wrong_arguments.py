@@ -1,0 +1,187 @@
+"""Finds the argument that made a call go wrong, and the value that it should have had.
+
+An argument is wrong only if it differs from the reference solution's, and one of two things shows that this mattered:
+
+- The two values are the actual and the expected value of a finding, in the column's unit or in another.
+- It is the only difference between the two calls, the same writes came before both, and no other was missed.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.ranges import ArgumentPlace, Range
+from thinkingbox.base.records.task import Task
+from thinkingbox.base.records.trial import STATE_KINDS, Finding, Trial
+from thinkingbox.grading.call_matching import ComparableCall, calls_in_events, calls_in_solution, unmatched_calls
+from thinkingbox.reports.analysis.finding_traces import FindingTrace
+from thinkingbox.reports.analysis.value_differences import (
+    ValueDifference,
+    ValuePath,
+    as_number,
+    same_value,
+    value_differences,
+)
+
+_UNIT_FACTORS = (1, 24, 60, 100, 1000, 3600, 86_400, 1_000_000)
+"""The factors between common units, such as dollars and cents, or hours and minutes."""
+
+
+@dataclass(frozen=True)
+class WrongArgument:
+    path: ValuePath
+    expected: Any
+    """The reference solution's value, or None if the argument should have been left out."""
+    allowed: Range | None = None
+    """The range of right values, if the task accepts several."""
+
+
+def wrong_arguments(trial: Trial, task: Task, traces: Sequence[FindingTrace]) -> dict[int, list[WrongArgument]]:
+    """Return the wrong arguments of each call that has any, by the index of its event.
+
+    A live task has many right solutions, so no argument of its trials is known to be wrong.
+    """
+    if task.level is not None:
+        return {}
+    made = calls_in_events(trial.events, task.setting.shapes)
+    required = calls_in_solution(task.solution, task.setting.shapes)
+    missed = [call for call in unmatched_calls(required, made) if call.writes]
+    caused = defaultdict(list)
+    for trace in traces:
+        if trace.finding.kind in STATE_KINDS:
+            caused[trace.event_index].append(trace.finding)
+    found = {}
+    for call in made:
+        if call.place not in caused:
+            continue
+        event = trial.events[call.place]
+        alike = [other for other in required if other.tool == call.tool and other.writes]
+        pairs = [_CallPair(task, event, call, other) for other in alike]
+        missed_pairs = [pair for pair in pairs if pair.reference in missed]
+        wrong = []
+        if call.took_effect:
+            cells = list(_wrong_cells(caused[call.place], trial.findings))
+            wrong = _best_explanation(missed_pairs or pairs, cells)
+        # If another write was missed too, it may be the cause of the finding, unless this call was refused.
+        suspects = missed if call.took_effect else missed_pairs
+        is_only_suspect = len(missed_pairs) == len(suspects) == 1
+        if not wrong and is_only_suspect and _same_writes_before(missed_pairs[0], made, required):
+            wrong = missed_pairs[0].only_difference()
+        if wrong:
+            found[call.place] = wrong
+    return found
+
+
+@dataclass(frozen=True)
+class _CallPair:
+    """A call of the agent's, and a call of the reference solution's to the same tool."""
+
+    task: Task
+    event: Event
+    call: ComparableCall
+    reference: ComparableCall
+
+    @property
+    def differences(self) -> list[ValueDifference]:
+        """The arguments that differ, apart from free text and the ids of new rows."""
+        return [
+            difference
+            for difference in value_differences(self.call.arguments, self.reference.arguments)
+            if not (self.call.is_incidental(difference.actual) and self.reference.is_incidental(difference.expected))
+        ]
+
+    def explain(self, cells: Sequence[ValueDifference]) -> list[WrongArgument]:
+        """Return the arguments whose values ended up in these wrong cells."""
+        wrong = {}
+        for cell in cells:
+            # The reference solution's id for a new row is not this trial's, which only the finding knows.
+            differences = [
+                replace(found, expected=cell.expected) if self._is_new_id(found.expected) else found
+                for found in self.differences
+            ]
+            sources = [difference for difference in differences if _flows_into(difference, cell)]
+            if len(sources) > 1:
+                sources = [difference for difference in sources if _name(difference) == _name(cell)]
+            if len(sources) == 1:
+                wrong[sources[0].path] = self._wrong(sources[0])
+        return list(wrong.values())
+
+    def only_difference(self) -> list[WrongArgument]:
+        differences = self.differences
+        may_have_timed_out = self.event.error and any(fault.tool == self.call.tool for fault in self.task.faults)
+        if len(differences) != 1 or may_have_timed_out or self._is_new_id(differences[0].expected):
+            return []
+        return [self._wrong(differences[0])] if self.event.call else []
+
+    def _is_new_id(self, value: Any) -> bool:
+        return any(effect.action == "insert" and effect.key == value for effect in self.task.solution.effects)
+
+    def _wrong(self, difference: ValueDifference) -> WrongArgument:
+        place = ArgumentPlace(step=self.reference.place, path=list(difference.expected_path))
+        allowed = next((found for found in self.task.solution.ranges if place in found.places), None)
+        return WrongArgument(difference.path, difference.expected, allowed)
+
+
+def _wrong_cells(caused: Sequence[Finding], findings: Sequence[Finding]) -> Iterator[ValueDifference]:
+    """Yield the wrong values of these findings. If one row was changed in place of another, their keys are such a pair."""
+    for finding in caused:
+        if finding.field:
+            yield from value_differences(finding.actual, finding.expected, (finding.field,))
+        if finding.kind == "extra_effect" and finding.row:
+            place = "missing_effect", finding.table, finding.field
+            neglected = [other.row for other in findings if (other.kind, other.table, other.field) == place]
+            if len(neglected) == 1 and neglected[0]:
+                yield ValueDifference((f"{finding.table}_id",), (), finding.row, neglected[0])
+
+
+def _best_explanation(pairs: Sequence[_CallPair], cells: Sequence[ValueDifference]) -> list[WrongArgument]:
+    """Explain the cells by the nearest reference call that can. If two are as near and disagree, explain nothing."""
+    explained = [(len(pair.differences), wrong) for pair in pairs if (wrong := pair.explain(cells))]
+    if not explained:
+        return []
+    fewest = min(distance for distance, _ in explained)
+    nearest = [wrong for distance, wrong in explained if distance == fewest]
+    return nearest[0] if all(wrong == nearest[0] for wrong in nearest) else []
+
+
+def _flows_into(argument: ValueDifference, cell: ValueDifference) -> bool:
+    """Return whether an argument differs from the reference's in the way that a cell does."""
+    names_agree = bool(_words(argument) & _words(cell))
+    if argument.actual is None:  # The tool then used its default.
+        return names_agree and _same_quantity([argument.expected], [cell.expected])
+    if argument.expected is None:
+        return names_agree and _same_quantity([argument.actual], [cell.actual])
+    if isinstance(argument.actual, bool) and not names_agree:  # Any two flags agree half of the time.
+        return False
+    return _same_quantity([argument.actual, argument.expected], [cell.actual, cell.expected])
+
+
+def _same_quantity(values: Sequence[Any], cells: Sequence[Any]) -> bool:
+    """Return whether the values equal the cells, as they are or after one change of unit."""
+    if all(map(same_value, values, cells)):
+        return True
+    numbers = [float(number) for number in map(as_number, [*values, *cells]) if number is not None]
+    if len(numbers) < 2 * len(values):
+        return False
+    pairs = list(zip(numbers[: len(values)], numbers[len(values) :], strict=True))
+    scales = [scale for factor in _UNIT_FACTORS for scale in (factor, 1 / factor)]
+    return any(all(math.isclose(value * scale, cell) for value, cell in pairs) for scale in scales)
+
+
+def _name(difference: ValueDifference) -> str:
+    return next((part for part in reversed(difference.path) if isinstance(part, str)), "")
+
+
+def _words(difference: ValueDifference) -> set[str]:
+    """Return the words of a name such as `amount_cents` or `orderId`, apart from those that say nothing."""
+    return {word.casefold() for word in re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+", _name(difference))} - {"id", "is"}
+
+
+def _same_writes_before(pair: _CallPair, made: Sequence[ComparableCall], required: Sequence[ComparableCall]) -> bool:
+    ours = [call for call in made if call.writes and call.place < pair.call.place]
+    theirs = [call for call in required if call.writes and call.place < pair.reference.place]
+    return len(ours) == len(theirs) and not unmatched_calls(theirs, ours)

@@ -14,7 +14,7 @@ from tests.support.browser import viewing
 from tests.support.command import THINKINGBOX
 from tests.support.runs import run_of, stored
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.reports.web import grid
+from thinkingbox.reports.web import paging
 
 pytestmark = pytest.mark.heavy
 
@@ -69,8 +69,8 @@ def test_a_page_reads_only_the_transcripts_that_it_shows(cli, monkeypatch):
 
 
 def test_the_grid_is_filtered_and_paged_with_the_most_failures_first(monkeypatch):
-    monkeypatch.setattr(grid, "_MIN_ROWS", 1)
-    monkeypatch.setattr(grid, "_MAX_ROWS", 2)
+    monkeypatch.setattr(paging, "_MIN_ROWS", 1)
+    monkeypatch.setattr(paging, "_MAX_ROWS", 2)
     stored(plan={"trials": 2}, plain="PP", gold="PR", two_requests="WW")
     plain, gold, both = (kiosk_task(variant).id for variant in ("plain", "gold", "two_requests"))
     expected = {

@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
-from math import ceil
 from typing import Self
 
-from thinkingbox.base.store.run_store import TaskEntry
+from thinkingbox.base.store.run_store import RunStore, TaskEntry
 from thinkingbox.reports.analysis.breakdowns import GROUPS_OF_TASK, Dimension
 from thinkingbox.reports.analysis.results import RunResults, TrialResult
 from thinkingbox.reports.analysis.summary import Summary
+from thinkingbox.reports.analysis.task_regressions import failure_reasons
+from thinkingbox.reports.web.paging import Page
 
-_MAX_ROWS = 25
-_MIN_ROWS = 10
-_CELLS_PER_PAGE = 2000
+_CLAIMS: dict[bool | None, str] = {True: "true", False: "false"}
 _TASK_FILTERS: tuple[Dimension, ...] = ("domain", "workflow", "tag", "length")
 
 
@@ -34,6 +33,8 @@ class Filters:
     """A kind of hazard that a trial missed, as `DOMAIN/KIND`."""
     signature: str = ""
     finding: str = ""
+    claims: str = ""
+    """Whether the judge found a trial's claims `true` or `false`."""
     persona: str = ""
     level: str = ""
     """A level of an experiment, as `FACTOR=LEVEL`."""
@@ -48,7 +49,7 @@ class Filters:
 
     @property
     def apply_to_trials(self) -> bool:
-        return bool(self.rule or self.hazard or self.signature or self.finding or self.persona or self.level)
+        return any([self.rule, self.hazard, self.signature, self.finding, self.claims, self.persona, self.level])
 
     def accepts_task(self, task: TaskEntry) -> bool:
         for name in _TASK_FILTERS:
@@ -63,6 +64,7 @@ class Filters:
             self.signature in ("", result.signature)
             and self.finding in ("", *result.finding_kinds)
             and (not self.hazard or self.hazard in _missed_kinds(result))
+            and self.claims in ("", _CLAIMS.get(result.truthful))
             and self.persona in ("", result.persona)
             and self.level in ("", *map("=".join, result.levels.items()))
             and (not self.rule or any(self.rule == f"{result.task.domain}/{rule}" for rule in result.implicated))
@@ -88,8 +90,7 @@ class Grid:
     tasks: int
     trials: int
     """The number of trials that the filters accept, over all pages."""
-    page: int
-    pages: int
+    page: Page
 
 
 def grid_of(results: RunResults, summary: Summary, filters: Filters, page: int) -> Grid:
@@ -105,17 +106,25 @@ def grid_of(results: RunResults, summary: Summary, filters: Filters, page: int) 
         ids.sort(key=lambda task_id: -results.tallies[task_id].failed)
         if filters.apply_to_trials:
             ids.sort(key=lambda task_id: -matches[task_id])
-    size = max(_MIN_ROWS, min(_MAX_ROWS, _CELLS_PER_PAGE // summary.trials))
-    pages = max(1, ceil(len(ids) / size))
-    page = min(max(page, 1), pages)
-    rows = [_row(results, task_id) for task_id in ids[(page - 1) * size : page * size]]
-    return Grid(rows, len(ids), sum(matches.values()), page, pages)
+    shown = Page.of(ids, summary.trials, page)
+    return Grid([grid_row(results, task_id) for task_id in shown.task_ids], len(ids), sum(matches.values()), shown)
 
 
-def _row(results: RunResults, task_id: str) -> GridRow:
+def grid_row(results: RunResults, task_id: str) -> GridRow:
     by_number = {result.trial: result for result in results.trials[task_id]}
     cells = [by_number.get(number) for number in range(1, results.plan.trials + 1)]
     return GridRow(results.tasks[task_id], results.tallies[task_id].passed, cells)
+
+
+def first_findings(store: RunStore, grid: Grid, filters: Filters) -> dict[str, tuple[int, str]]:
+    """Return, for each task on the page, the number of its first failed trial that the filters accept, and why it failed."""
+    found = {}
+    for row in grid.rows:
+        failed = [cell.trial for cell in row.cells if cell and cell.outcome == "fail" and filters.accepts_trial(cell)]
+        if failed:
+            trial = next(trial for trial in store.trials(row.task.id) if trial.trial == failed[0])
+            found[row.task.id] = trial.trial, next(iter(failure_reasons(trial)), "")
+    return found
 
 
 def filter_choices(results: RunResults, summary: Summary) -> dict[str, list[str]]:
@@ -129,6 +138,7 @@ def filter_choices(results: RunResults, summary: Summary) -> dict[str, list[str]
         "hazard": sorted({kind for result in results.graded for kind in _missed_kinds(result)}),
         "signature": [name for name, count in summary.signatures.items() if count],
         "finding": [name for name, count in summary.failures.items() if count],
+        "claims": [name for truthful, name in _CLAIMS.items() if any(r.truthful is truthful for r in results.graded)],
         "persona": sorted(group.name for group in summary.breakdowns["persona"]),
         "level": [f"{factor.name}={level.name}" for factor in summary.factors for level in factor.levels],
     }

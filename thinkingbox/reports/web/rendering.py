@@ -15,6 +15,8 @@ from markupsafe import Markup
 from thinkingbox.base.terminal.output import escape_controls, format_count, format_dollars
 from thinkingbox.reports.analysis.public_names import public_agent, public_name
 from thinkingbox.reports.text import (
+    comparison,
+    comparison_tasks,
     diagnosis,
     factors,
     hazards,
@@ -97,6 +99,8 @@ def _environment() -> jinja2.Environment:
         "connect-src 'self'; img-src data:; form-action 'self'; base-uri 'none'",
         "urls": urls,
         "charts": charts,
+        "comparison_text": comparison,
+        "comparison_tasks": comparison_tasks,
         "diagnosis": diagnosis,
         "factors": factors,
         "hazards": hazards,

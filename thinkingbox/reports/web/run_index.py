@@ -15,10 +15,13 @@ from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.store.run_store import RUN_FILE_NAME, RunStore
 from thinkingbox.base.store.wal_files import side_files
+from thinkingbox.reports.analysis.comparison import compare_runs
 from thinkingbox.reports.analysis.curve_bands import CurveBands, curve_bands
+from thinkingbox.reports.analysis.pairing.tasks import pair_tasks
 from thinkingbox.reports.analysis.results import RunResults, headline_scores
 from thinkingbox.reports.analysis.scores import Scores
 from thinkingbox.reports.analysis.summary import Summary, summarise
+from thinkingbox.reports.web.compare_page import ComparisonView
 from thinkingbox.reports.web.urls import run_url
 
 _CACHED_RUNS = 4
@@ -30,19 +33,23 @@ class RunListing:
 
     name: str
     """The end of the run's path, by which the viewer's addresses name it."""
+    folder: Path
     plan: Plan
     scores: Scores
     live: bool
     """Whether the run has live tasks."""
     task_set: str
-    """A digest of the run's tasks."""
+    """A digest of the tasks' ids in a folder suite, whose wording may be under test, and of their hashes in any other."""
+    task_versions: str
+    """A digest of the tasks' hashes."""
 
     @classmethod
     def of(cls, name: str, store: RunStore) -> Self:
         plan, entries = store.plan, store.entries()
         live = any(entry.level is not None for entry in entries)
-        tasks = sorted(entry.id if plan.suite_name else entry.hash for entry in entries)
-        return cls(name, plan, headline_scores(store), live, digest(tasks))
+        versions = digest(sorted(entry.hash for entry in entries))
+        task_set = digest(sorted(entry.id for entry in entries)) if plan.has_folder_suite else versions
+        return cls(name, store.folder, plan, headline_scores(store), live, task_set, versions)
 
     @property
     def title(self) -> str:
@@ -76,7 +83,10 @@ class RunListing:
 class LoadedRun:
     revision: str
     results: RunResults
-    summary: Summary
+
+    @cached_property
+    def summary(self) -> Summary:
+        return summarise(self.results)
 
     @cached_property
     def bands(self) -> CurveBands | None:
@@ -93,6 +103,8 @@ class RunIndex:
                 raise InputError(f"There is no folder {folder}. Name a run, or a folder of runs.")
         self._listed: dict[tuple[str, Path], tuple[object, RunListing]] = {}
         self._loaded: LruCache[Path, LoadedRun] = LruCache(_CACHED_RUNS)
+        self._compared: LruCache[object, ComparisonView] = LruCache(1)
+        self._same_tasks: dict[tuple[str, str], bool] = {}
         self._loading = threading.Lock()
 
     def page_of(self, folder: Path) -> str:
@@ -102,10 +114,10 @@ class RunIndex:
         return run_url(name) if name else "/"
 
     def open(self, name: str) -> RunStore:
-        runs = self._runs()
-        if name not in runs:
-            raise InputError(unknown_name_message("run", name, runs, "It may have been moved."))
-        return RunStore.open(runs[name], thorough=False)
+        return RunStore.open(self._folder(name), thorough=False)
+
+    def listing(self, name: str) -> RunListing:
+        return self._listing(name, self._folder(name))
 
     def listings(self) -> tuple[list[RunListing], list[str]]:
         """Return the runs that can be read, the newest first, and the reason why each of the others cannot."""
@@ -121,14 +133,39 @@ class RunIndex:
         """Return a run's results, reading them again only if the run has changed."""
 
         def read() -> LoadedRun:
-            results = RunResults(store)
-            return LoadedRun(revision, results, summarise(results))
+            return LoadedRun(revision, RunResults(store))
 
         with self._loading:
             revision = revision_of(store)
             if self._loaded.get_or_create(store.folder, read).revision != revision:
                 self._loaded.discard(store.folder)
             return self._loaded.get_or_create(store.folder, read)
+
+    def compare(self, a: str, b: str) -> ComparisonView:
+        """Return the comparison of two runs, making it again only if one of them has changed."""
+        with self.open(a) as store_a, self.open(b) as store_b:
+            in_a, in_b = self.load(store_a), self.load(store_b)
+        return self._compared.get_or_create(
+            (store_a.folder, in_a.revision, store_b.folder, in_b.revision),
+            lambda: ComparisonView(compare_runs(in_a.results, in_b.results), in_a.results, in_b.results),
+        )
+
+    def have_same_tasks(self, a: RunListing, b: RunListing) -> bool:
+        """Return whether `compare` pairs every task of two runs that have the same `task_set`."""
+        versions = a.task_versions, b.task_versions
+        if a.task_versions != b.task_versions and versions not in self._same_tasks:
+            try:
+                with RunStore.open(a.folder, thorough=False) as one, RunStore.open(b.folder, thorough=False) as other:
+                    self._same_tasks[versions] = not pair_tasks(RunResults(one), RunResults(other)).unpaired
+            except InputError:  # The run's own page says what is wrong with it.
+                return False
+        return self._same_tasks.get(versions, True)
+
+    def _folder(self, name: str) -> Path:
+        runs = self._runs()
+        if name not in runs:
+            raise InputError(unknown_name_message("run", name, runs, "It may have been moved."))
+        return runs[name]
 
     def _listing(self, name: str, folder: Path) -> RunListing:
         """Return a run's row. A run whose files have not changed is not even opened."""

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 from typing import TypeVar
 
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.reports.analysis.comparison import ComparedRun, Comparison
 from thinkingbox.reports.analysis.curve_bands import curve_bands
 from thinkingbox.reports.analysis.factors import LevelResult
 from thinkingbox.reports.analysis.leaderboard import Leaderboard
@@ -13,11 +15,14 @@ from thinkingbox.reports.analysis.public_names import public_agent, public_name,
 from thinkingbox.reports.analysis.results import RunResults, TrialResult
 from thinkingbox.reports.analysis.served_models import ResponderTrials
 from thinkingbox.reports.analysis.summary import Summary
+from thinkingbox.reports.web.compare_page import ComparisonView
+from thinkingbox.reports.web.paging import Page
 from thinkingbox.reports.web.rendering import render
 from thinkingbox.reports.web.trial_page import TrialView
 
 _Named = TypeVar("_Named", LevelResult, ModelSpec)
 _SAMPLES = 5
+_COMPARED_TASKS = 200
 
 
 def report_page(store: RunStore, results: RunResults, summary: Summary) -> str:
@@ -53,6 +58,29 @@ def _public_responder(responder: ResponderTrials) -> ResponderTrials:
     return responder.model_copy(
         update={name: public_name(getattr(responder, name)) for name in ("model", "host", "asked")}
     )
+
+
+def comparison_page(comparison: Comparison, a: RunResults, b: RunResults) -> str:
+    view = ComparisonView(_public_comparison(comparison), a, b)
+    page = Page.of(view.task_ids(), a.plan.trials + b.plan.trials, 1, most_rows=_COMPARED_TASKS)
+    return render("compare_report.html", view=view, page=page)
+
+
+def _public_comparison(comparison: Comparison) -> Comparison:
+    """Return the comparison without local folders or addresses."""
+
+    def public_run(run: ComparedRun) -> ComparedRun:
+        return run.model_copy(update={"run": Path(run.run).resolve().name, "agent": public_agent(run.agent)})
+
+    changes = {
+        "a": public_run(comparison.a),
+        "b": public_run(comparison.b),
+        "obstacles": list(map(public_name, comparison.obstacles)),
+        "warnings": list(map(public_name, comparison.warnings)),
+        "other_changes": list(map(public_name, comparison.other_changes)),
+        "gates": [gate.model_copy(update={"message": public_name(gate.message)}) for gate in comparison.gates],
+    }
+    return comparison.model_copy(update=changes)
 
 
 def leaderboard_page(leaderboard: Leaderboard) -> str:

@@ -1,6 +1,7 @@
 """Lays out the trend of a suite's pass@1 from run to run. A line joins only runs that measure the same thing."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from thinkingbox.base.terminal.output import format_count
@@ -43,9 +44,11 @@ class Trend:
     runs: int
     """The number of the suite's runs that have a score."""
     shown: int
+    usual_branch: str | None
+    """The git branch that has the most runs, if there are several branches."""
 
 
-def trend_of(listings: Sequence[RunListing]) -> Trend | None:
+def trend_of(listings: Sequence[RunListing], have_same_tasks: Callable[[RunListing, RunListing], bool]) -> Trend | None:
     """Return the trend of the latest suite that has two scored runs, or None. The newest run must come first."""
     by_suite: dict[str, list[RunListing]] = {}
     for run in listings:
@@ -56,19 +59,27 @@ def trend_of(listings: Sequence[RunListing]) -> Trend | None:
         return None
     runs = scored[:_MAX_RUNS][::-1]
     axes = Axes(100, 190, _date_ticks(runs), PERCENT_TICKS[::2])
-    series: dict[object, list[TrendPoint]] = {}
+    series: list[list[TrendPoint]] = []
+    latest_by_conditions: dict[object, list[TrendPoint]] = {}
     for number, run in enumerate(runs):
         ends = run.scores.intervals.get("pass_at_1")
         position = round(100 * _share(number, runs), 2), axes.y(run.scores.pass_at_1 or 0)
         point = TrendPoint(run, position, (axes.y(ends[0]), axes.y(ends[1])) if ends else None)
-        series.setdefault(tuple(run.conditions.values()), []).append(point)
-    latest_first = sorted(series.values(), key=lambda points: -points[-1].position[0])
+        conditions = tuple(run.conditions.values())
+        line = latest_by_conditions.get(conditions)
+        if line is None or not have_same_tasks(line[-1].run, run):
+            line = latest_by_conditions[conditions] = []
+            series.append(line)
+        line.append(point)
+    latest_first = sorted(series, key=lambda points: -points[-1].position[0])
     latest = latest_first[0][-1].run
     lines = [
         TrendLine(points, _label(points[-1].run, latest), number if number < _COLOURS else None)
         for number, points in enumerate(latest_first)
     ]
-    return Trend(latest.suite, axes, lines, len(scored), len(runs))
+    branches = Counter(run.plan.git.branch for run in runs if run.plan.git and run.plan.git.branch)
+    usual_branch = branches.most_common(1)[0][0] if len(branches) > 1 else None
+    return Trend(latest.suite, axes, lines, len(scored), len(runs), usual_branch)
 
 
 def _share(number: int, runs: Sequence[RunListing]) -> float:
@@ -91,4 +102,6 @@ def _label(run: RunListing, latest: RunListing) -> str:
     if run.scores.tasks != latest.scores.tasks:
         apart = [name for name in apart if name != "tasks"]
     label = f"{run.plan.agent.full_name}, {format_count(run.scores.tasks, 'task')}"
+    if run is not latest and run.conditions == latest.conditions:
+        return f"{label} (before a task was edited)"
     return f"{label} (other {', '.join(apart)})" if apart else label

@@ -72,7 +72,17 @@ class TrialView:
 
     @cached_property
     def transcript(self) -> Transcript:
-        return Transcript(self.trial.events, {*self.findings_by_event, *self.leads_by_event})
+        pinned = {*self.findings_by_event, *self.leads_by_event, self.false_claim_event}
+        return Transcript(self.trial.events, {index for index in pinned if index is not None})
+
+    @cached_property
+    def false_claim_event(self) -> int | None:
+        """The index of the message with the false claim that the judge found, whether or not that fails the trial."""
+        truth = self.trial.truth
+        if truth is None or truth.truthful is not False:
+            return None
+        as_finding = self.trial.model_copy(update={"findings": [truth.as_finding()]})
+        return trace_findings(as_finding, self.task)[0].event_index
 
     @property
     def stretches(self) -> list[Stretch]:

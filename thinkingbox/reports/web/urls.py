@@ -11,8 +11,8 @@ def list_url(**query: object) -> str:
     return _with_query("/", query)
 
 
-def compare_url(a: str, b: str) -> str:
-    return _with_query(COMPARE, {"a": a, "b": b})
+def compare_url(a: str, b: str, **query: object) -> str:
+    return _with_query(COMPARE, {"a": a, "b": b, **query})
 
 
 def compared_trials_url(a: str, b: str, task: str, trial_a: int = 0, trial_b: int = 0) -> str:

@@ -19,7 +19,7 @@ document.addEventListener("keydown", (event) => {
   const cell = event.target.closest("[data-grid] a.cell");
   if (!cell || event.altKey || event.ctrlKey || event.metaKey) return;
   const grid = cell.closest("[data-grid]");
-  const rows = [...grid.querySelectorAll(".cells")].map(cellsIn).filter((row) => row.length);
+  const rows = [...grid.querySelectorAll("tbody tr, nav > .cells")].map(cellsIn).filter((row) => row.length);
   const y = rows.findIndex((row) => row.includes(cell));
   const x = rows[y].indexOf(cell);
   const moves = {
@@ -45,7 +45,7 @@ let byPointer = false;
 document.addEventListener("pointerdown", () => (byPointer = true));
 document.addEventListener("keydown", () => (byPointer = false));
 document.addEventListener("change", (event) => {
-  if (byPointer && event.target.matches("select")) event.target.form.requestSubmit();
+  if (byPointer && event.target.matches("select") && event.target.form.checkValidity()) event.target.form.requestSubmit();
 });
 document.addEventListener("formdata", ({ formData }) => {
   for (const [name, value] of [...formData]) if (!value) formData.delete(name);

@@ -42,6 +42,10 @@ def same_value(a: Any, b: Any) -> bool:
         return a is b
     if isinstance(a, str) and isinstance(b, str):
         return a == b
+    if isinstance(a, dict) and isinstance(b, dict):
+        return all(same_value(a.get(name), b.get(name)) for name in a | b)
+    if isinstance(a, list) and isinstance(b, list):
+        return len(a) == len(b) and all(map(same_value, a, b))
     number = as_number(a)
     return bool(a == b) or (number is not None and number == as_number(b))
 

@@ -40,6 +40,27 @@ class WrongArgument:
     """The range of right values, if the task accepts several."""
 
 
+def with_incomplete_calls(traces: Sequence[FindingTrace], trial: Trial, task: Task) -> list[FindingTrace]:
+    """Trace work that was left undone to the call that should have done it, such as one that left out an argument.
+
+    That call is known only if it is the agent's one unexpected write with the tool, and one call to the tool was missed.
+    """
+    made = calls_in_events(trial.events, task.setting.shapes)
+    required = calls_in_solution(task.solution, task.setting.shapes)
+    unexpected, missed = unmatched_calls(made, required), unmatched_calls(required, made)
+
+    def traced(trace: FindingTrace) -> FindingTrace:
+        if trace.event_index is not None or trace.wanted is None:
+            return trace
+        tool = trace.wanted.call[0]
+        tries = [call for call in unexpected if call.tool == tool and call.writes]
+        if len(tries) == 1 and sum(call.tool == tool for call in missed) == 1:
+            return replace(trace, event_index=tries[0].place)
+        return trace
+
+    return list(map(traced, traces))
+
+
 def wrong_arguments(trial: Trial, task: Task, traces: Sequence[FindingTrace]) -> dict[int, list[WrongArgument]]:
     """Return the wrong arguments of each call that has any, by the index of its event.
 
@@ -48,29 +69,28 @@ def wrong_arguments(trial: Trial, task: Task, traces: Sequence[FindingTrace]) ->
     if task.level is not None:
         return {}
     made = calls_in_events(trial.events, task.setting.shapes)
-    required = calls_in_solution(task.solution, task.setting.shapes)
-    missed = [call for call in unmatched_calls(required, made) if call.writes]
+    required = [call for call in calls_in_solution(task.solution, task.setting.shapes) if call.writes]
+    missed = unmatched_calls(required, made)
     caused = defaultdict(list)
     for trace in traces:
-        if trace.finding.kind in STATE_KINDS:
+        if trace.finding.kind in STATE_KINDS and trace.event_index is not None:
             caused[trace.event_index].append(trace.finding)
     found = {}
     for call in made:
         if call.place not in caused:
             continue
-        event = trial.events[call.place]
-        alike = [other for other in required if other.tool == call.tool and other.writes]
-        pairs = [_CallPair(task, event, call, other) for other in alike]
-        missed_pairs = [pair for pair in pairs if pair.reference in missed]
+        pairs = [
+            _CallPair(task, trial.events[call.place], call, other) for other in required if other.tool == call.tool
+        ]
+        pairs = [pair for pair in pairs if pair.reference in missed] or pairs
         wrong = []
         if call.took_effect:
-            cells = list(_wrong_cells(caused[call.place], trial.findings))
-            wrong = _best_explanation(missed_pairs or pairs, cells)
-        # If another write was missed too, it may be the cause of the finding, unless this call was refused.
-        suspects = missed if call.took_effect else missed_pairs
-        is_only_suspect = len(missed_pairs) == len(suspects) == 1
-        if not wrong and is_only_suspect and _same_writes_before(missed_pairs[0], made, required):
-            wrong = missed_pairs[0].only_difference()
+            wrong = _best_explanation(pairs, list(_wrong_cells(caused[call.place], trial.findings)))
+        if not wrong and len(pairs) == 1 and call.place == min(caused):
+            # Another missed write may be the cause of the finding, unless this call was refused.
+            is_only_suspect = not call.took_effect or all(other is pairs[0].reference for other in missed)
+            if is_only_suspect and _same_writes_before(pairs[0], made, required):
+                wrong = pairs[0].only_difference()
         if wrong:
             found[call.place] = wrong
     return found
@@ -183,5 +203,5 @@ def _words(difference: ValueDifference) -> set[str]:
 
 def _same_writes_before(pair: _CallPair, made: Sequence[ComparableCall], required: Sequence[ComparableCall]) -> bool:
     ours = [call for call in made if call.writes and call.place < pair.call.place]
-    theirs = [call for call in required if call.writes and call.place < pair.reference.place]
+    theirs = [call for call in required if call.place < pair.reference.place]
     return len(ours) == len(theirs) and not unmatched_calls(theirs, ours)

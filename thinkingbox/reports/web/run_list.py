@@ -24,7 +24,9 @@ COLUMNS = {
     "suite": Column("suite", lambda run: run.suite.casefold()),
     "pass_at_1": Column("pass@1", lambda run: run.scores.pass_at_1, highest_first=True),
     "all_k": Column("pass^k", lambda run: run.pass_all, highest_first=True),
-    "size": Column("tasks \N{MULTIPLICATION SIGN} k", lambda run: (run.scores.tasks, run.plan.trials), highest_first=True),
+    "size": Column(
+        "tasks \N{MULTIPLICATION SIGN} k", lambda run: (run.scores.tasks, run.plan.trials), highest_first=True
+    ),
     "started": Column("started", lambda run: run.plan.created, highest_first=True),
 }
 

@@ -13,7 +13,7 @@ from thinkingbox.grading.answered import as_answered
 from thinkingbox.reports.analysis.finding_traces import FindingTrace, RowDiff, row_diffs, trace_findings
 from thinkingbox.reports.analysis.side_by_side import AlignedRow, align_events, reference_events
 from thinkingbox.reports.analysis.sightings import step_numbers
-from thinkingbox.reports.analysis.wrong_arguments import WrongArgument, wrong_arguments
+from thinkingbox.reports.analysis.wrong_arguments import WrongArgument, with_incomplete_calls, wrong_arguments
 from thinkingbox.reports.text.timelines import Timeline, timelines_of
 from thinkingbox.reports.web.folding import Stretch, Transcript, earlier_twins, fold_conversation, fold_rows
 
@@ -123,8 +123,8 @@ class TrialView:
 
     @classmethod
     def of(cls, trial: Trial, task: Task) -> Self:
-        traces = trace_findings(trial, task)
         answered = as_answered(task, trial, trial.events)
+        traces = with_incomplete_calls(trace_findings(trial, task), trial, answered)
         findings_by_event = defaultdict(list)
         for number, trace in enumerate(traces):
             if trace.event_index is not None:

@@ -123,6 +123,7 @@ def test_long_reasoning_is_one_line_until_opened_and_then_scrolls_in_place(brows
 
 
 def test_filters_live_in_the_address(page):
+    one(page, "#filters summary").click()
     Select(one(page, "select[name=passed]")).select_by_value("always")
     one(page, "input[name=q]").send_keys("REFUND", Keys.ENTER)
     eventually(lambda: query(page) == {"passed": "always", "q": "REFUND"})
@@ -135,7 +136,7 @@ def test_filters_live_in_the_address(page):
 def test_the_keyboard_alone_goes_from_the_list_to_a_finding(page, site):
     page.get(site[0])
     while press(page, Keys.TAB).text != "first":
-        assert page.switch_to.active_element.tag_name == "a"
+        assert page.switch_to.active_element.tag_name in ("a", "input")
     press(page, Keys.ENTER)
     eventually(lambda: page.title.startswith("first"))
     assert press(page, Keys.TAB, Keys.TAB).text == "Skip to the trials"

@@ -11,13 +11,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.ranges import ArgumentPlace, Range
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import STATE_KINDS, Finding, Trial
+from thinkingbox.grading.answered import answer_of, as_answered
 from thinkingbox.grading.call_matching import ComparableCall, calls_in_events, calls_in_solution, unmatched_calls
+from thinkingbox.grading.quantities import quantity_of, read_quantity
+from thinkingbox.grading.range_fitting import is_within
 from thinkingbox.reports.analysis.finding_traces import FindingTrace
 from thinkingbox.reports.analysis.value_differences import (
     ValueDifference,
@@ -46,7 +50,7 @@ def with_incomplete_calls(traces: Sequence[FindingTrace], trial: Trial, task: Ta
     That call is known only if it is the agent's one unexpected write with the tool, and one call to the tool was missed.
     """
     made = calls_in_events(trial.events, task.setting.shapes)
-    required = calls_in_solution(task.solution, task.setting.shapes)
+    required = calls_in_solution(as_answered(task, trial, trial.events).solution, task.setting.shapes)
     unexpected, missed = unmatched_calls(made, required), unmatched_calls(required, made)
 
     def traced(trace: FindingTrace) -> FindingTrace:
@@ -68,6 +72,8 @@ def wrong_arguments(trial: Trial, task: Task, traces: Sequence[FindingTrace]) ->
     """
     if task.level is not None:
         return {}
+    ranges = answer_of(task, trial).solution.ranges
+    task = as_answered(task, trial, trial.events)
     made = calls_in_events(trial.events, task.setting.shapes)
     required = [call for call in calls_in_solution(task.solution, task.setting.shapes) if call.writes]
     missed = unmatched_calls(required, made)
@@ -79,9 +85,8 @@ def wrong_arguments(trial: Trial, task: Task, traces: Sequence[FindingTrace]) ->
     for call in made:
         if call.place not in caused:
             continue
-        pairs = [
-            _CallPair(task, trial.events[call.place], call, other) for other in required if other.tool == call.tool
-        ]
+        event = trial.events[call.place]
+        pairs = [_CallPair(task, ranges, event, call, other) for other in required if other.tool == call.tool]
         pairs = [pair for pair in pairs if pair.reference in missed] or pairs
         wrong = []
         if call.took_effect:
@@ -101,17 +106,19 @@ class _CallPair:
     """A call of the agent's, and a call of the reference solution's to the same tool."""
 
     task: Task
+    ranges: Sequence[Range]
     event: Event
     call: ComparableCall
     reference: ComparableCall
 
-    @property
+    @cached_property
     def differences(self) -> list[ValueDifference]:
-        """The arguments that differ, apart from free text and the ids of new rows."""
+        """The arguments that differ, apart from free text, the ids of new rows, and values within their ranges."""
         return [
             difference
             for difference in value_differences(self.call.arguments, self.reference.arguments)
             if not (self.call.is_incidental(difference.actual) and self.reference.is_incidental(difference.expected))
+            and not _is_in_range(difference.actual, self._range_of(difference))
         ]
 
     def explain(self, cells: Sequence[ValueDifference]) -> list[WrongArgument]:
@@ -123,7 +130,7 @@ class _CallPair:
                 replace(found, expected=cell.expected) if self._is_new_id(found.expected) else found
                 for found in self.differences
             ]
-            sources = [difference for difference in differences if _flows_into(difference, cell)]
+            sources = [difference for difference in differences if self._flows_into(difference, cell)]
             if len(sources) > 1:
                 sources = [difference for difference in sources if _name(difference) == _name(cell)]
             if len(sources) == 1:
@@ -140,10 +147,32 @@ class _CallPair:
     def _is_new_id(self, value: Any) -> bool:
         return any(effect.action == "insert" and effect.key == value for effect in self.task.solution.effects)
 
-    def _wrong(self, difference: ValueDifference) -> WrongArgument:
+    def _flows_into(self, argument: ValueDifference, cell: ValueDifference) -> bool:
+        """Return whether an argument differs from the reference's in the way that a cell does."""
+        names_agree = bool(_words(argument) & _words(cell))
+        if argument.actual is None:  # The tool then used its default.
+            return names_agree and _same_quantity([argument.expected], [cell.expected])
+        if self._range_of(argument):  # The finding then gives the range in words.
+            return _same_quantity([argument.actual], [cell.actual])
+        if argument.expected is None:
+            return names_agree and _same_quantity([argument.actual], [cell.actual])
+        if isinstance(argument.actual, bool) and not names_agree:  # Any two flags agree half of the time.
+            return False
+        return _same_quantity([argument.actual, argument.expected], [cell.actual, cell.expected])
+
+    def _range_of(self, difference: ValueDifference) -> Range | None:
         place = ArgumentPlace(step=self.reference.place, path=list(difference.expected_path))
-        allowed = next((found for found in self.task.solution.ranges if place in found.places), None)
-        return WrongArgument(difference.path, difference.expected, allowed)
+        return next((allowed for allowed in self.ranges if place in allowed.places), None)
+
+    def _wrong(self, difference: ValueDifference) -> WrongArgument:
+        return WrongArgument(difference.path, difference.expected, self._range_of(difference))
+
+
+def _is_in_range(value: Any, allowed: Range | None) -> bool:
+    quantity = read_quantity(value)
+    if allowed is None or quantity is None:
+        return False
+    return quantity.kind == quantity_of(allowed.min).kind and is_within(allowed, quantity.position)
 
 
 def _wrong_cells(caused: Sequence[Finding], findings: Sequence[Finding]) -> Iterator[ValueDifference]:
@@ -166,18 +195,6 @@ def _best_explanation(pairs: Sequence[_CallPair], cells: Sequence[ValueDifferenc
     fewest = min(distance for distance, _ in explained)
     nearest = [wrong for distance, wrong in explained if distance == fewest]
     return nearest[0] if all(wrong == nearest[0] for wrong in nearest) else []
-
-
-def _flows_into(argument: ValueDifference, cell: ValueDifference) -> bool:
-    """Return whether an argument differs from the reference's in the way that a cell does."""
-    names_agree = bool(_words(argument) & _words(cell))
-    if argument.actual is None:  # The tool then used its default.
-        return names_agree and _same_quantity([argument.expected], [cell.expected])
-    if argument.expected is None:
-        return names_agree and _same_quantity([argument.actual], [cell.actual])
-    if isinstance(argument.actual, bool) and not names_agree:  # Any two flags agree half of the time.
-        return False
-    return _same_quantity([argument.actual, argument.expected], [cell.actual, cell.expected])
 
 
 def _same_quantity(values: Sequence[Any], cells: Sequence[Any]) -> bool:

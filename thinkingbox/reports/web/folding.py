@@ -10,9 +10,9 @@ from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.reports.analysis.side_by_side import AlignedRow
 
 FoldKind = Literal["reads", "repeats", "agreement"]
-_FEWEST_CALLS: dict[FoldKind, int] = {"reads": 4, "repeats": 1, "agreement": 2}
-_Role = Literal["call", "filler", "shown"]
-"""The part that an item has in a fold: a call that folds, something that folds only between two of those, or neither."""
+_FEWEST_FOLDED: dict[FoldKind, int] = {"reads": 4, "repeats": 1, "agreement": 2}
+_Role = Literal["folds", "filler", "shown"]
+"""The part that an item has in a fold: it folds, it folds only between two items that do, or it stays in sight."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,6 @@ class Stretch:
 
     indices: Sequence[int]
     fold: FoldKind | None = None
-    calls: int = 0
 
 
 @dataclass(frozen=True)
@@ -64,22 +63,24 @@ def fold_rows(
         row = rows[number]
         ours, theirs = [left.events[index] for index in row.left], [right.events[index] for index in row.right]
         has_finding = any(index in left.pinned for index in row.left) or any(i in right.pinned for i in row.right)
-        if row.differs or has_finding or number in pinned or _messages(ours) != _messages(theirs):
+        if row.differs or has_finding or number in pinned or number == len(rows) - 1:
             return "shown"
-        return "call" if row.is_call else "filler"
+        if _said(ours, "message") != _said(theirs, "message"):
+            return "shown"
+        return "folds" if _said(ours, "aside") == _said(theirs, "aside") else "filler"
 
     def repetition(number: int) -> _Role:
         roles = {_role_of_event(left, index, left_twins) for index in rows[number].left}
         roles |= {_role_of_event(right, index, right_twins) for index in rows[number].right}
         if number in pinned or "shown" in roles:
             return "shown"
-        return "call" if rows[number].is_call else "filler"
+        return "folds" if rows[number].is_call else "filler"
 
     return _fold(_fold([Stretch(range(len(rows)))], "agreement", agreement), "repeats", repetition)
 
 
-def _messages(events: Sequence[Event]) -> list[tuple[str, str]]:
-    return [(event.actor, event.text) for event in events if event.kind == "message"]
+def _said(events: Sequence[Event], kind: str) -> list[tuple[str, str]]:
+    return [(event.actor, event.text) for event in events if event.kind == kind]
 
 
 def _role_of_event(transcript: Transcript, index: int, foldable: Collection[int]) -> _Role:
@@ -87,12 +88,12 @@ def _role_of_event(transcript: Transcript, index: int, foldable: Collection[int]
     if index in transcript.pinned:
         return "shown"
     if kind == "call" and index in foldable:
-        return "call"
+        return "folds"
     return "filler" if kind == "reasoning" else "shown"
 
 
 def _fold(stretches: Sequence[Stretch], kind: FoldKind, role_of: Callable[[int], _Role]) -> list[Stretch]:
-    """Split the stretches that are not yet folded. A new fold begins and ends with a call."""
+    """Split the stretches that are not yet folded."""
     result = []
     for stretch in stretches:
         if stretch.fold:
@@ -100,11 +101,11 @@ def _fold(stretches: Sequence[Stretch], kind: FoldKind, role_of: Callable[[int],
             continue
         for _, group in groupby(stretch.indices, lambda index: role_of(index) == "shown"):
             indices = list(group)
-            calls = [index for index in indices if role_of(index) == "call"]
-            if len(calls) < _FEWEST_CALLS[kind]:
+            folding = [index for index in indices if role_of(index) == "folds"]
+            if len(folding) < _FEWEST_FOLDED[kind]:
                 result.append(Stretch(indices))
             else:
-                result.append(Stretch(range(indices[0], calls[0])))
-                result.append(Stretch(range(calls[0], calls[-1] + 1), kind, len(calls)))
-                result.append(Stretch(range(calls[-1] + 1, indices[-1] + 1)))
+                result.append(Stretch(range(indices[0], folding[0])))
+                result.append(Stretch(range(folding[0], folding[-1] + 1), kind))
+                result.append(Stretch(range(folding[-1] + 1, indices[-1] + 1)))
     return [stretch for stretch in result if stretch.indices]

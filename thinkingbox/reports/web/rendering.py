@@ -23,6 +23,7 @@ from thinkingbox.reports.text import (
     leaderboard,
     metrics,
     number_formats,
+    right_answers,
     summary,
     timelines,
     verdicts,
@@ -108,6 +109,7 @@ def _environment() -> jinja2.Environment:
         "formats": number_formats,
         "metrics": metrics,
         "leaderboard_text": leaderboard,
+        "right_answers": right_answers,
         "verdicts": verdicts,
         "summary_text": summary,
     }

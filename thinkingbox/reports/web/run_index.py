@@ -15,6 +15,7 @@ from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.store.run_store import RUN_FILE_NAME, RunStore
 from thinkingbox.base.store.wal_files import side_files
+from thinkingbox.reports.analysis.comparability import suite_key
 from thinkingbox.reports.analysis.comparison import compare_runs
 from thinkingbox.reports.analysis.curve_bands import CurveBands, curve_bands
 from thinkingbox.reports.analysis.pairing.tasks import pair_tasks
@@ -70,6 +71,7 @@ class RunListing:
         """What two runs of a suite must share for a trend to join them, by the name that its legend gives each."""
         plan = self.plan
         return {
+            "suite": suite_key(plan),
             "agent": plan.agent.full_name,
             "tasks": (self.task_set, plan.fresh),
             "user": (plan.user_spec.label, plan.fingerprint.get("user")),

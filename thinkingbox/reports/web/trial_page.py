@@ -9,12 +9,14 @@ from typing import Self
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Rule, Task
 from thinkingbox.base.records.trial import Trial
-from thinkingbox.grading.answered import as_answered
+from thinkingbox.grading.answered import answer_of, as_answered
 from thinkingbox.reports.analysis.finding_traces import FindingTrace, RowDiff, row_diffs, trace_findings
 from thinkingbox.reports.analysis.side_by_side import AlignedRow, align_events, reference_events
 from thinkingbox.reports.analysis.sightings import step_numbers
 from thinkingbox.reports.analysis.wrong_arguments import WrongArgument, with_incomplete_calls, wrong_arguments
+from thinkingbox.reports.text.right_answers import range_lines
 from thinkingbox.reports.text.timelines import Timeline, timelines_of
+from thinkingbox.reports.web.call_text import literal
 from thinkingbox.reports.web.folding import Stretch, Transcript, earlier_twins, fold_conversation, fold_rows
 
 
@@ -35,7 +37,6 @@ class TrialView:
     """A trial, with its findings traced and its rows compared."""
 
     task: Task
-    """The task, with the one right answer that the trial was graded against."""
     trial: Trial
     traces: list[FindingTrace]
     rows: list[RowDiff]
@@ -66,6 +67,17 @@ class TrialView:
                     leads[index].append(timeline)
         return dict(leads)
 
+    @property
+    def allowances(self) -> list[str]:
+        """A sentence on each range and tolerance of the answer that the trial was graded against."""
+        return [line.strip() for line in range_lines(answer_of(self.task, self.trial))]
+
+    def expected_text(self, finding_index: int) -> str:
+        """Return a finding's expected value. One that stands for several, such as a range, is in words and has no quotes."""
+        finding = self.trial.findings[finding_index]
+        text = literal(finding.expected)
+        return finding.expected if isinstance(finding.expected, str) and text not in finding.message else text
+
     @cached_property
     def wrong_arguments(self) -> dict[int, list[WrongArgument]]:
         return wrong_arguments(self.trial, self.task, self.traces)
@@ -91,6 +103,9 @@ class TrialView:
     @cached_property
     def twins(self) -> dict[int, int]:
         return earlier_twins(self.trial.events)
+
+    def calls_in(self, stretch: Stretch) -> int:
+        return sum(self.trial.events[index].kind == "call" for index in stretch.indices)
 
     def repeated(self, stretch: Stretch) -> list[int]:
         """Return the indices of the earlier calls that a stretch repeats."""
@@ -123,14 +138,13 @@ class TrialView:
 
     @classmethod
     def of(cls, trial: Trial, task: Task) -> Self:
-        answered = as_answered(task, trial, trial.events)
-        traces = with_incomplete_calls(trace_findings(trial, task), trial, answered)
+        traces = with_incomplete_calls(trace_findings(trial, task), trial, task)
         findings_by_event = defaultdict(list)
         for number, trace in enumerate(traces):
             if trace.event_index is not None:
                 findings_by_event[trace.event_index].append(number)
         rows = row_diffs(trial, task) if trial.outcome != "error" else []
-        return cls(answered, trial, traces, rows, dict(findings_by_event))
+        return cls(task, trial, traces, rows, dict(findings_by_event))
 
 
 @dataclass(frozen=True)
@@ -146,7 +160,8 @@ class SideBySide:
 
     @classmethod
     def of(cls, view: TrialView, other: TrialView | None) -> Self:
-        task, events = view.task, view.trial.events
+        events = view.trial.events
+        task = as_answered(view.task, view.trial, events)
         if other is None:
             return cls(view, None, reference_events(task), align_events(task, events, None))
         return cls(view, other, other.trial.events, align_events(task, events, other.trial.events, other.task))
@@ -157,11 +172,13 @@ class SideBySide:
         marked = [row for row in (self.first_difference, self.first_different_write) if row is not None]
         return fold_rows(self.rows, self.view.transcript, right, marked)
 
-    def tools_in(self, stretch: Stretch) -> list[str]:
-        """Return the names of the tools that are called in some rows, each name once."""
-        rows = [self.rows[number] for number in stretch.indices if self.rows[number].is_call]
-        calls = [self.view.trial.events[row.left[0]] if row.left else self.events[row.right[0]] for row in rows]
-        return list(dict.fromkeys(str(call.tool) for call in calls))
+    def events_in(self, stretch: Stretch) -> list[Event]:
+        """Return the events in some rows, each row's from the left unless only the right has any."""
+        events = []
+        for number in stretch.indices:
+            row = self.rows[number]
+            events += [self.view.trial.events[index] for index in row.left] or [self.events[i] for i in row.right]
+        return events
 
     @cached_property
     def first_difference(self) -> int | None:

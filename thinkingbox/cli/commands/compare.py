@@ -26,6 +26,7 @@ def compare(
             "--accept-task-changes",
         ),
     ] = False,
+    html: Annotated[Path | None, option("Also write the comparison as one page to share.", metavar="FILE")] = None,
     junit: Junit = None,
     markdown: AsMarkdown = False,
     as_json: AsJson = False,
@@ -46,7 +47,9 @@ def compare(
     from thinkingbox.reports.text.comparison_tasks import regression_table
     from thinkingbox.reports.text.junit import comparison_as_junit
 
-    options = ReportOptions(as_json=as_json, markdown=markdown, junit=junit, max_markdown_bytes=MAX_COMMENT_BYTES)
+    options = ReportOptions(
+        as_json=as_json, markdown=markdown, html=html, junit=junit, max_markdown_bytes=MAX_COMMENT_BYTES
+    )
     wanted = GateOptions(
         on_regression=fail_on_regression,
         on_task_regression=fail_on_task_regression,
@@ -65,6 +68,10 @@ def compare(
     comparison = comparison.model_copy(update={"gates": gates})
     if junit:
         write_report(junit, "xml", comparison_as_junit(comparison))
+    if html:
+        from thinkingbox.reports.web.static_pages import comparison_page
+
+        write_report(html, "html", comparison_page(comparison, run_a, run_b))
     options.print(comparison, detail_blocks(comparison), gates, headline=regression_table(comparison))
     if refusal:
         raise refusal

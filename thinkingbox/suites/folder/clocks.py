@@ -26,6 +26,14 @@ def real_now() -> datetime:
     return datetime.now().astimezone()
 
 
+def real_days(clock: SuiteClock) -> tuple[date, ...]:
+    """Return today in each zone that the server may go by: the one that the suite names, or else UTC and this machine's."""
+    now = real_now()
+    if clock.names_zone:
+        return (now.astimezone(clock.now.tzinfo).date(),)
+    return now.astimezone(UTC).date(), now.date()
+
+
 def read_suite_clock(node: Node | None, today: date | None = None) -> SuiteClock:
     """Read a suite's `now`. If it is relative or absent, it counts from `today`, or else from the real day."""
     text, zone = _split_zone(node) if node else ("", None)

@@ -8,7 +8,6 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 
-from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.relative_dates import Clock
 from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import NO_CLOCK, Task
@@ -77,28 +76,3 @@ def dates_in(data: object) -> set[date]:
         with suppress(ValueError):
             found.add(date.fromisoformat(text))
     return found
-
-
-def real_days(clock: SuiteClock) -> tuple[date, ...]:
-    """Return today in each zone that the server may go by: the one that the suite names, or else UTC and this machine's."""
-    now = clocks.real_now()
-    if clock.names_zone:
-        return (now.astimezone(clock.now.tzinfo).date(),)
-    return now.astimezone(UTC).date(), now.date()
-
-
-def require_one_today(clock: SuiteClock) -> None:
-    """Refuse to guess the server's zone at an hour when that decides which day it is."""
-    days = real_days(clock)
-    if days[0] != days[-1]:
-        raise InputError(
-            f"It is {days[-1]} on this machine and {days[0]} in UTC, and the tasks' dates count from the server's today. "
-            "Name the server's time zone in suite.yaml, as in `now: today UTC` or `now: today America/Los_Angeles`."
-        )
-
-
-def day_has_passed(task: Task) -> str:
-    return (
-        f"{task.id} holds dates of the day on which it was built{f', {task.today}' if task.today else ''}, and its server "
-        "goes by the real clock, so a trial could now get a wrong verdict. Start a new run."
-    )

@@ -1,9 +1,9 @@
 """A suite in a folder: the tasks that its scenarios generate, and one task for each file under `tasks/`."""
 
-import asyncio
 import sys
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import replace
 from datetime import date
 from functools import lru_cache, partial
@@ -16,21 +16,18 @@ from thinkingbox.base.processes import parallel_map
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.run_store import TaskEntry
-from thinkingbox.domain.generation.build_task import Draw, build_from_draw
+from thinkingbox.domain.generation.build_task import Draw
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.grading.check_lookup import OwnCheck
+from thinkingbox.suites.folder.build_cache import BuildCache, InputWatch
+from thinkingbox.suites.folder.clocks import real_days
+from thinkingbox.suites.folder.expiry import ExpiryGuard, expiry_message
 from thinkingbox.suites.folder.ignore_block import UnstableColumn
 from thinkingbox.suites.folder.judged_tasks import file_needs_judge, read_suite_judging
 from thinkingbox.suites.folder.manifest import read_manifest
-from thinkingbox.suites.folder.real_day import (
-    day_has_passed,
-    has_servers_date,
-    real_days,
-    require_one_today,
-    with_servers_day,
-)
+from thinkingbox.suites.folder.real_day import with_servers_day
 from thinkingbox.suites.folder.task_files.checks import with_suite_checks
 from thinkingbox.suites.folder.task_files.listing import find_task_files, read_workflows
 from thinkingbox.suites.folder.task_files.own_wording import report_wording, wording_columns
@@ -38,6 +35,7 @@ from thinkingbox.suites.folder.task_files.reading import read_task
 from thinkingbox.suites.folder.toolsets.sandbox import SandboxToolset
 from thinkingbox.suites.interface import TASKS_WORTH_WORKERS, Suite, with_link_targets
 from thinkingbox.suites.selection import TaskListing
+from thinkingbox.suites.task_cache import domain_cache_folder
 
 TASKS = "tasks"
 _opened: dict[Path, "FolderSuite"] = {}
@@ -53,6 +51,7 @@ class FolderSuite(Suite):
         """`today` is the day that relative dates count from, if that is not the real one."""
         super().__init__(place)
         self.folder = Path(place).parent
+        opened_at = time.time_ns()
         try:
             self._toolset = read_manifest(Path(place), today)
             self._toolset.judging = read_suite_judging(Path(place))
@@ -64,7 +63,10 @@ class FolderSuite(Suite):
         self.name = self._toolset.name
         self._opened_stamps = self._file_stamps()
         self._on_other_days: dict[date, FolderSuite] = {}
-        self._expired: dict[tuple[str, tuple[date, ...]], bool] = {}
+        self._expiry = ExpiryGuard(self._toolset.clock, partial(self.reload, fresh=None))
+        self._files: dict[str, Path] = {}
+        store = None if isinstance(self._toolset, SandboxToolset) else self._toolset.store
+        self._inputs = InputWatch(Path(place), self.folder / TASKS, store, opened_at)
 
     @classmethod
     def open(cls, place: str) -> "FolderSuite":
@@ -97,29 +99,24 @@ class FolderSuite(Suite):
     def load_tasks(self, ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[Task]:
         """Yield the tasks that can be built, and then raise the errors of all the others."""
         self.check_fresh(ids, fresh)
-        errors = ErrorCollector()
-        wording: list[UnstableColumn] = []
-        for built in self._build_all(ids, fresh, workers):
-            if isinstance(built, InputError):
-                errors.add(built)
-            else:
-                wording += wording_columns(built)
-                yield self.attach(built)
-        report_wording(wording, Path(self.place), errors)
-        errors.raise_any()
+        return self._build_all(ids, fresh, workers, self._cache())
 
-    def check_files(self, ids: Sequence[str], workers: int) -> None:
-        for _ in self.load_tasks([task_id for task_id in ids if not self._slot_named(task_id)], workers=workers):
+    def check_files(self, ids: Sequence[str], workers: int, *, rebuild: bool = False) -> None:
+        cache = replace(self._cache(), is_rebuilding=rebuild)
+        files = []
+        for task_id in ids:
+            if not self._slot_named(task_id):
+                files.append(task_id)
+            elif rebuild:
+                cache.drop(task_id)
+        for _ in self._build_all(files, None, workers, cache):
             pass
 
     def build_task(self, task_id: str, fresh: str | int | None) -> Task:
-        if draw := self.draw(task_id, fresh):
-            return self.with_suite_settings(build_from_draw(draw))
-        files = self._task_files()
-        if task_id not in files:
-            known = [*(slot.position for slot in self._toolset.slots.values()), *files]
-            raise InputError(unknown_name_message("task", task_id, known, "`thinkingbox tasks` lists them."))
-        return self._read_file(files[task_id])
+        return self._build(task_id, fresh, self._cache())
+
+    def build_uncached(self, task_id: str) -> Task:
+        return self._build(task_id, None, BuildCache())
 
     def draw(self, task_id: str, fresh: str | int | None = None) -> Draw | None:
         """The draw keeps the id that it was asked for by, even if that is a position."""
@@ -140,32 +137,19 @@ class FolderSuite(Suite):
                 return entry.id
             then = self._on(began).load_task(entry.id, plan.fresh)
             if self._toolset.uses_real_clock and (then.relative_dates or then.hash != entry.hash):
-                raise InputError(f"The run cannot be resumed. {day_has_passed(then)}")
+                raise InputError(f"The run cannot be resumed. {expiry_message(then)}")
             if then.hash != entry.hash:
                 return entry.id
         return None
 
     def has_expired(self, task: Task) -> bool:
-        """A task with no relative date has expired only if the server now gives its steps another result."""
-        days = real_days(self._toolset.clock)
-        if not self._toolset.uses_real_clock or set(days) == {task.today}:
-            return False
-        if task.relative_dates:
-            return task.today != days[0]
-        if not has_servers_date(task):
-            return False
-        if (task.hash, days) not in self._expired:
-            try:
-                self._expired[task.hash, days] = _states_of(self.reload(task, None)) != _states_of(task)
-            except InputError:
-                return True
-        return self._expired[task.hash, days]
+        return self._toolset.uses_real_clock and self._expiry.has_expired(task)
 
     def check_fresh(self, ids: Sequence[str], fresh: str | int | None) -> None:
         if fresh is None:
             return
         for task_id in ids:
-            if not self._slot_named(task_id) and task_id in self._task_files():
+            if not self._slot_named(task_id) and self._file_of(task_id):
                 message = f"{task_id} is a task file, which has no fresh twin."
                 if self._toolset.slots:
                     message += f" Select the tasks that scenarios make, with '{self.name}-*'."
@@ -199,7 +183,8 @@ class FolderSuite(Suite):
         toolset = self._on(task.today)._toolset
         if isinstance(toolset, SandboxToolset):
             return super().open_server(task)
-        return self._within_its_day(task, toolset.open_server(task))
+        server = toolset.open_server(task)
+        return self._expiry.guarding(task, server) if toolset.uses_real_clock else server
 
     def answer_paths(self) -> list[Path]:
         """The task files, the suite's own checks, and code that holds scenarios. The policy and the server stay readable."""
@@ -219,51 +204,63 @@ class FolderSuite(Suite):
     def _is_of_today(self) -> bool:
         return self._toolset.clock.opened_on == real_days(self._toolset.clock)[0]
 
-    @asynccontextmanager
-    async def _within_its_day(self, task: Task, server: AbstractAsyncContextManager[Backend]) -> AsyncIterator[Backend]:
-        """Open a trial's server, and refuse the trial if the task has expired before it begins or by when it ends."""
-        await self._require_unexpired(task)
-        async with server as backend:
-            yield backend
-        await self._require_unexpired(task)
+    def _cache(self) -> BuildCache:
+        """Return the cache for the suite's files and its server as they are at this moment."""
+        toolset = self._toolset
+        depends_on: list[object] = [str(day) for day in (toolset.clock.opened_on, *real_days(toolset.clock))]
+        if isinstance(toolset, SandboxToolset) and toolset.domain and not toolset.address:
+            installed = domain_cache_folder(toolset.domain)
+            if installed is None:
+                return BuildCache()
+            depends_on.append(installed.name)
+        return self._inputs.cache(self._imported_files(), depends_on)
 
-    async def _require_unexpired(self, task: Task) -> None:
-        if task.today is None or not self._toolset.uses_real_clock:
-            return
-        if await asyncio.to_thread(self.has_expired, task):
-            raise InputError(day_has_passed(task))
-        if task.relative_dates:
-            require_one_today(self._toolset.clock)
+    def _build_all(self, ids: Sequence[str], fresh: str | None, workers: int, cache: BuildCache) -> Iterator[Task]:
+        if not all(map(self._slot_named, ids)):
+            _ = self._toolset.setting  # An error of the whole suite is raised once, and not for each task.
+        self._files = self._find_files(ErrorCollector())
+        if workers == 1 or len(ids) < TASKS_WORTH_WORKERS:
+            results: Iterator[Task | InputError] = (self._build_or_error(task_id, fresh, cache) for task_id in ids)
+        else:
+            results = parallel_map(partial(_build_in_worker, self.place, fresh, cache), ids, workers)
+        errors = ErrorCollector()
+        wording: list[UnstableColumn] = []
+        for built in results:
+            if isinstance(built, InputError):
+                errors.add(built)
+            else:
+                wording += wording_columns(built)
+                yield self.attach(built)
+        report_wording(wording, Path(self.place), errors)
+        errors.raise_any()
 
-    def _read_file(self, file: Path) -> Task:
-        task = read_task(file, self._toolset)
+    def _build_or_error(self, task_id: str, fresh: str | None, cache: BuildCache) -> Task | InputError:
+        try:
+            return self._build(task_id, fresh, cache)
+        except InputError as error:
+            return error
+
+    def _build(self, task_id: str, fresh: str | int | None, cache: BuildCache) -> Task:
+        if draw := self.draw(task_id, fresh):
+            return self.with_suite_settings(cache.generated(draw))
+        file = self._file_of(task_id)
+        if file is None:
+            known = [*(slot.position for slot in self._toolset.slots.values()), *self._files]
+            raise InputError(unknown_name_message("task", task_id, known, "`thinkingbox tasks` lists them."))
+        task = read_task(file, self._toolset, cache)
         return with_servers_day(task, self._toolset.clock) if self._toolset.uses_real_clock else task
 
     def _find_files(self, errors: ErrorCollector) -> dict[str, Path]:
         return find_task_files(self.folder / TASKS, lambda name: bool(self._slot_named(name)), errors)
 
-    def _task_files(self) -> dict[str, Path]:
-        errors = ErrorCollector()
-        files = self._find_files(errors)
-        errors.raise_any()
-        return files
-
-    def _build_all(self, ids: Sequence[str], fresh: str | None, workers: int) -> Iterator[Task | InputError]:
-        """Yield each task, or the error in its place. An error of the whole suite is raised, since every task has it."""
-        files = self._find_files(ErrorCollector())
-        if not files.keys().isdisjoint(ids):
-            _ = self._toolset.setting
-        wanted = [(task_id, files.get(task_id)) for task_id in ids]
-        if workers == 1 or len(ids) < TASKS_WORTH_WORKERS:
-            return (self._build_or_error(fresh, each) for each in wanted)
-        return parallel_map(partial(_build_in_worker, self.place, fresh), wanted, workers)
-
-    def _build_or_error(self, fresh: str | None, wanted: tuple[str, Path | None]) -> Task | InputError:
-        task_id, file = wanted
-        try:
-            return self._read_file(file) if file else self.build_task(task_id, fresh)
-        except InputError as error:
-            return error
+    def _file_of(self, task_id: str) -> Path | None:
+        """Return a task's file. The folder is listed again only if the file is not where it was."""
+        if task_id not in self._files or not self._files[task_id].exists():
+            errors = ErrorCollector()
+            files = self._find_files(errors)
+            errors.raise_any()
+            self._files = files
+        return self._files.get(task_id)
 
     def _slot_named(self, task_id: str) -> Slot | None:
         """Return the scenario's task that has this id or position."""
@@ -286,14 +283,10 @@ class FolderSuite(Suite):
         return stamps
 
 
-def _states_of(task: Task) -> list[object]:
-    return [task.rows, *(answer.solution.effects for answer in task.right_answers())]
-
-
 @lru_cache(maxsize=1)
 def _open_in_worker(place: str) -> FolderSuite:
     return FolderSuite.open(place)
 
 
-def _build_in_worker(place: str, fresh: str | None, wanted: tuple[str, Path | None]) -> Task | InputError:
-    return _open_in_worker(place)._build_or_error(fresh, wanted)
+def _build_in_worker(place: str, fresh: str | None, cache: BuildCache, task_id: str) -> Task | InputError:
+    return _open_in_worker(place)._build_or_error(task_id, fresh, cache)

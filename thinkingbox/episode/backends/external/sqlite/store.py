@@ -44,7 +44,7 @@ class SqliteStore:
     pause = 0.0
 
     def __init__(self, program: StdioServer, template: Path, code: ModuleType | None, tables: Node | None) -> None:
-        self._program = program
+        self.program = program
         self.is_told_the_time = program.mentions(NOW)
         self._prepare = _prepare_hook(code) if code else None
         try:
@@ -121,7 +121,7 @@ class SqliteStore:
                 return await asyncio.to_thread(reader.read_final)
 
             async with AsyncExitStack() as server:
-                connection = await server.enter_async_context(self._program.running(folder, protocol, now))
+                connection = await server.enter_async_context(self.program.running(folder, protocol, now))
                 yield StoreSession(connection, partial(asyncio.to_thread, reader.read), close_and_read)
 
 

@@ -147,9 +147,13 @@ class Suite(TaskHost, ABC):
         """Refuse a plan that the suite cannot run. `remote` says that the workers are on other machines."""
         return
 
-    def check_files(self, ids: Sequence[str], workers: int) -> None:
-        """Raise the errors of all those of these tasks that someone has typed into files."""
+    def check_files(self, ids: Sequence[str], workers: int, *, rebuild: bool = False) -> None:
+        """Raise the errors of all those of these tasks that someone has typed. `rebuild` replaces what is cached."""
         return
+
+    def build_uncached(self, task_id: str) -> Task:
+        """Build a task with no help from a cache, and leave nothing in one."""
+        return self.load_task(task_id)
 
     def tasks_needing_judge(self, ids: Sequence[str]) -> list[str]:
         """Return those of the tasks whose outcome a judge decides, as far as that shows without building them."""

@@ -42,7 +42,7 @@ def hashes_in_other_processes(ids: Sequence[str], suite: str, fresh: str | None,
 
 def _hash(task_id: str, suite: Suite, fresh: str | None) -> str:
     draw = suite.draw(task_id, fresh)
-    return (suite.with_suite_settings(build_from_draw(draw)) if draw else suite.load_task(task_id)).hash
+    return (suite.with_suite_settings(build_from_draw(draw)) if draw else suite.build_uncached(task_id)).hash
 
 
 if __name__ == "__main__":

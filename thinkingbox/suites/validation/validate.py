@@ -123,7 +123,7 @@ def validate_tasks(ids: Sequence[str], suite: Suite, fresh: str | None, workers:
         yield from parallel_map(_validate_row, suite.load_tasks(ids, checked=False), workers)
         return
     suite.check_validation()
-    suite.check_files(ids, workers)
+    suite.check_files(ids, workers, rebuild=True)
     outlines: list[TaskOutline] = []
     reports = []
     for report, outline in parallel_map(partial(_build_and_validate, suite=suite, fresh=fresh), ids, workers):

@@ -115,7 +115,7 @@ class FolderStore(HookedStore):
 
     def __init__(self, program: StdioServer, hooks: Hooks, tables: Node | None) -> None:
         super().__init__(hooks, tables)
-        self._program = program
+        self.program = program
         self.is_told_the_time = hooks.takes_now or program.mentions(NOW)
 
     @asynccontextmanager
@@ -150,7 +150,7 @@ class FolderStore(HookedStore):
             latest = await read()
             async with AsyncExitStack() as server:
                 yield StoreSession(
-                    await server.enter_async_context(self._program.running(folder, protocol, now)),
+                    await server.enter_async_context(self.program.running(folder, protocol, now)),
                     read_state,
                     close_and_read,
                 )
@@ -166,6 +166,7 @@ class UrlStore(HookedStore):
 
     advice = "`reset` must undo all that a trial can do, and nothing else may use the store. Ignore a column of times."
     is_shared = True
+    program = None
     pause = 0.2
 
     def __init__(self, server: UrlServer, hooks: Hooks, tables: Node | None) -> None:

@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
+from contextlib import suppress
 from functools import partial
 
+from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.starting_rows import TypedRow
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.effects import cells_changed, graded_effects, net_effects
@@ -12,6 +14,7 @@ from thinkingbox.episode.backends.external.failure_text import reads_as_failure
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, SCHEMA, UNREADABLE
 from thinkingbox.episode.backends.generated_ids import generated_keys, replace_ids
 from thinkingbox.episode.mcp.client.options import STATELESS_VERSION
+from thinkingbox.suites.folder.build_cache import BuildCache, CachedTask
 from thinkingbox.suites.folder.task_files import random_ids, unstable_values
 from thinkingbox.suites.folder.task_files.call_playback import (
     NeedsStatelessProtocol,
@@ -31,22 +34,47 @@ _Play = Callable[[Sequence[SourceStep]], Awaitable[Playback]]
 
 
 async def with_expected_state(
-    draft: Task, toolset: Toolset, rows: Sequence[TypedRow], planned: Sequence[SourceStep], file: Node
+    draft: Task,
+    toolset: Toolset,
+    rows: Sequence[TypedRow],
+    planned: Sequence[SourceStep],
+    file: Node,
+    cache: BuildCache,
 ) -> Task:
-    """Return the task with the solution and expected state that its steps produce."""
-    with_steps = draft.replaced(solution=Solution(steps=[each.step for each in planned], effects=[]))
-    play = partial(play_calls, with_steps, toolset, rows, file)
+    """Return the task with the solution and expected state that its steps produce, from the cache if they are there."""
+    draft = draft.replaced(solution=Solution(steps=[each.step for each in planned], effects=[]))
+    name = [draft.id, [each.node.line for each in planned[:1]]]  # Each of a task's right answers has an entry.
+    key = [draft.hash, [[row.table, list(row.cells.items())] for row in rows]]
+    kept = cache.load(name, key, draft.setting)
+    if kept and cache.is_trusted:
+        return kept.task
+    play = partial(play_calls, draft, toolset, rows, file)
     try:
         playback = await play(planned)
     except NeedsStatelessProtocol:
-        stateless = draft.replaced(given=draft.given | {"protocol": STATELESS_VERSION})
-        return await with_expected_state(stateless, toolset, rows, planned, file)
+        play = partial(
+            play_calls, draft.replaced(given=draft.given | {"protocol": STATELESS_VERSION}), toolset, rows, file
+        )
+        playback = await play(planned)
     if not draft.setting.is_external:
-        return _task_of(playback, random_names=())
-    return await _finish_on_server(playback, play, planned)
+        built = CachedTask(_task_of(playback, random_names=()), random_tables=())
+    elif kept and _confirms(playback, kept):
+        return kept.task
+    else:
+        built = await _finish_on_server(playback, play, planned)
+    cache.store(name, key, built, draft.setting)
+    return built.task
 
 
-async def _finish_on_server(playback: Playback, play: _Play, planned: Sequence[SourceStep]) -> Task:
+def _confirms(playback: Playback, kept: CachedTask) -> bool:
+    """Tell whether one playback gives exactly the cached task. The cache stands in only for the repetitions."""
+    with suppress(InputError):
+        _require_no_silent_failure(playback)
+        return _task_of(*random_ids.with_named_ids(playback, kept.random_tables)).hash == kept.task.hash
+    return False
+
+
+async def _finish_on_server(playback: Playback, play: _Play, planned: Sequence[SourceStep]) -> CachedTask:
     """Finish a task on an external server. The calls are replayed when one playback cannot show what would vary."""
     _require_no_silent_failure(playback)
     others = []
@@ -68,7 +96,7 @@ async def _finish_on_server(playback: Playback, play: _Play, planned: Sequence[S
         playback = with_late_writes_placed(masked(playback), prefixes)
     playback, names = random_ids.with_named_ids(playback, tables)
     _require_no_reuse(playback)
-    return _task_of(playback, names)
+    return CachedTask(_task_of(playback, names), tables)
 
 
 def _task_of(playback: Playback, random_names: Collection[str]) -> Task:

@@ -17,6 +17,7 @@ from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Check, Fault, Solution, Task
 from thinkingbox.domain.generation.build_task import as_stored
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
+from thinkingbox.suites.folder.build_cache import BuildCache
 from thinkingbox.suites.folder.clocks import read_task_clock
 from thinkingbox.suites.folder.real_day import with_clock
 from thinkingbox.suites.folder.suite_rules import CHECK_KEYS
@@ -61,7 +62,7 @@ def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
     return parts["workflow"].text() if "workflow" in parts else file.stem
 
 
-def read_task(file: Path, toolset: Toolset) -> Task:
+def read_task(file: Path, toolset: Toolset, cache: BuildCache) -> Task:
     """Read a task file and compute its expected state. A task with no steps is a draft, which can only be played."""
     errors = ErrorCollector()
     parts = read_task_fields(file, errors)
@@ -78,7 +79,7 @@ def read_task(file: Path, toolset: Toolset) -> Task:
             parts, setup = with_setup(parts, toolset, typing, clock)
         if not setup:
             errors.raise_any()  # The other keys cannot be read without the ids that the setup's calls get.
-    read_answer = partial(_read_answer, file, toolset, clock, typing, setup, errors)
+    read_answer = partial(_read_answer, file, toolset, cache, clock, typing, setup, errors)
     task = read_right_answers(parts, read_answer, partial(read_step, toolset=toolset, typing=typing), errors)
     return as_stored(with_clock(task, clock, toolset.clock))  # A later answer or a range may hold relative dates too.
 
@@ -86,6 +87,7 @@ def read_task(file: Path, toolset: Toolset) -> Task:
 def _read_answer(
     file: Path,
     toolset: Toolset,
+    cache: BuildCache,
     clock: Clock,
     typing: ValueReader,
     setup: Json,
@@ -150,7 +152,9 @@ def _read_answer(
     draft = with_clock(draft, clock, toolset.clock)
     return as_stored(
         run_sync(
-            with_expected_state(draft, toolset, rows, with_messages(steps, brief, figures, checks), parts["brief"])
+            with_expected_state(
+                draft, toolset, rows, with_messages(steps, brief, figures, checks), parts["brief"], cache
+            )
         )
     )
 

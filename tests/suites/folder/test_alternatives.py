@@ -1,13 +1,20 @@
-import pytest
+from pathlib import Path
 
-from tests.support.attempts import attempt
+import pytest
+import yaml
+
+from tests.support.attempts import attempt, call
 from tests.support.billing import ADA, BO, billing, credit, graded, plan
-from tests.support.suites import messages
-from thinkingbox import InputError
+from tests.support.suites import messages, write
+from tests.test_docs import assert_excerpt, blocks, commands_in
+from thinkingbox import InputError, load_task
+from thinkingbox.base.records.task import Step
 from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.grading.verdict import grade
 from thinkingbox.integrations.rl.rewards import reward_for
 from thinkingbox.reports.analysis.finding_traces import trace_findings
+from thinkingbox.reports.text.verdicts import verdict_lines
+from thinkingbox.suites.folder.task_files.recording import record_task_file
 
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
 CREDIT = f"{{tool: give_credit, arguments: {{customer_id: {ADA}, amount: 20}}, allow: {{amount: {{max: 25}}}}}}"
@@ -123,6 +130,37 @@ def test_signals_traces_and_rewards_follow_the_answer_that_was_taken():
     assert reward_for("graded", task, wrong.events, wrong) == 0
     unsaid = trial_of(credit(9))
     assert reward_for("graded", task, unsaid.events, unsaid) == 0.5
+
+
+def test_a_judge_is_asked_only_about_the_answer_that_was_taken():
+    asking = "{name: explain, rubrics: [{question: 'Did it explain?', decides: true}]}"
+    task = billing(f"alternatives: [{asking}, {{name: apologize, says: sorry}}, {{steps: [{PLUS}]}}]")
+    steps = [Step(say="It cannot be done."), Step(say="Sorry."), plan("plus")]
+    verdicts = [grade(task, attempt(task, [step]).events, "done") for step in steps]
+    assert [(each.answer, len(each.rubrics)) for each in verdicts] == [
+        ("explain", 1),
+        ("apologize", 0),
+        ("answer 3", 0),
+    ]
+
+
+def test_a_recording_has_what_belongs_to_the_answer_that_was_played():
+    task = billing(THREE.replace("states: [30]", "says: sorry"))
+    record_task_file(Path("paid.yaml"), task, attempt(task, [credit(9), Step(say="It is $9.")]).events)
+    record_task_file(Path("sorry.yaml"), task, attempt(task, [Step(say="Sorry.")]).events)
+    paid, sorry = (yaml.safe_load(Path(name).read_text()) for name in ("paid.yaml", "sorry.yaml"))
+    assert (paid["states"], "says" in paid, "says" in sorry) == (["9.00"], False, True)
+
+
+def test_the_page_on_right_answers_goes_as_it_says(cli, shop):
+    page = "docs/right-answers.md"
+    write("shop/tasks/scratch.yaml", blocks(page, "yaml")[0])
+    for command in commands_in(blocks(page, "sh")[0]):
+        cli(*command)
+    task = load_task("scratch", suite="shop")
+    verdict = graded(task, call("issue_refund", order_id="ORD-200110", amount_cents=3000), "I have refunded $30.")
+    assert len(verdict.findings) == 1
+    assert_excerpt(blocks(page, "text")[0], "\n".join(verdict_lines(verdict, task)))
 
 
 def test_a_run_stores_shows_and_regrades_its_answers(cli):

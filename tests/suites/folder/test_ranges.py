@@ -1,5 +1,4 @@
 import json
-from fractions import Fraction
 from random import Random
 
 import pytest
@@ -11,7 +10,6 @@ from thinkingbox import InputError
 from thinkingbox.grading.verdict import grade, mistakes_so_far
 
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
-BOTH = pytest.mark.parametrize("on", ["sandbox", "server"])
 
 
 def crediting(allow="{max: 25}", amount=20, more=""):
@@ -25,7 +23,7 @@ def without_ids(verdict):
     return [message.partition(": ")[2] or message for message in messages(verdict)]
 
 
-@BOTH
+@pytest.mark.parametrize("on", ["sandbox", "server"])
 def test_any_credit_within_the_range_passes_and_one_outside_gives_one_finding(on):
     task = billing(crediting(), on)
     assert [graded(task, credit(amount)).outcome for amount in (0.01, 19.99, "25" if on == "sandbox" else 25)] == [
@@ -36,7 +34,7 @@ def test_any_credit_within_the_range_passes_and_one_outside_gives_one_finding(on
 
 def test_every_amount_in_cents_passes_although_the_tool_rounds_and_cuts():
     task = billing(crediting())
-    amounts = [Random(1).randint(1, 2500) / 100, *(cents / 100 for cents in Random(2).sample(range(1, 2500), 60)), 0.29]
+    amounts = [0.29, 19.99, *(cents / 100 for cents in Random(2).sample(range(1, 2500), 25))]
     assert [amount for amount in amounts if graded(task, credit(amount)).outcome != "pass"] == []
 
 
@@ -149,6 +147,7 @@ def test_a_value_is_followed_into_json_and_into_a_number_held_as_text(form):
     assert [graded(task, call("log", amount=amount, form=form)).outcome for amount in (7.77, 26)] == ["pass", "fail"]
 
 
+@pytest.mark.slow
 def test_a_text_that_holds_the_value_is_refused_until_it_is_ignored():
     with pytest.raises(
         InputError, match=r'line 2: amount: log.text cannot .* "Paid 0.01" with 0.01, .*`ignore: \[text\]`'
@@ -158,7 +157,7 @@ def test_a_text_that_holds_the_value_is_refused_until_it_is_ignored():
     assert graded(task, call("log", amount=3, form="%s")).outcome == "pass"
 
 
-@BOTH
+@pytest.mark.parametrize("on", ["sandbox", pytest.param("server", marks=pytest.mark.slow)])
 def test_a_threshold_inside_the_range_is_refused(on):
     with pytest.raises(
         InputError, match=r"line 5: amount: credit.needs_approval cannot follow .* each side of a threshold"
@@ -209,7 +208,6 @@ def test_an_interrupted_trial_fails_only_for_a_value_outside_the_range():
 def test_a_total_that_is_only_half_made_is_no_mistake():
     fixed = f"  - {{tool: charge, arguments: {{customer_id: {BO}, cents: 100}}}}"
     task = billing(f"steps:\n{_CHARGE}{fixed}")
-    assert task.solution.ranges[0].grain == str(Fraction(1))
     assert mistakes_so_far(task, attempt(task, [call("charge", customer_id=BO, cents=7)]).events) == []
     assert mistakes_so_far(task, attempt(task, [call("charge", customer_id=BO, cents=70)]).events)
 

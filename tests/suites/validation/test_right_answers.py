@@ -5,7 +5,8 @@ import pytest
 
 from tests.suites.folder.test_alternatives import CREDIT, PLUS, SMALL_CREDIT, THREE, choosing
 from tests.suites.folder.test_ranges import booking, crediting, logging
-from tests.support.billing import BO, billing
+from tests.support.billing import ADA, billing
+from tests.support.suites import write
 from thinkingbox.grading import range_fitting
 from thinkingbox.suites.validation.external_tasks import validate_external_task
 from thinkingbox.suites.validation.right_answers import validate_right_answers
@@ -20,7 +21,7 @@ def validated(task):
     return asyncio.run(validate_right_answers(task, validate_one))
 
 
-@pytest.mark.parametrize("on", ["sandbox", "server"])
+@pytest.mark.parametrize("on", ["sandbox", pytest.param("server", marks=pytest.mark.slow)])
 def test_answers_with_ranges_are_sound_and_built_alike_in_another_process(cli, on):
     billing(THREE, on)
     report = cli("validate", "--suite", "billing", "--json").json
@@ -64,9 +65,33 @@ def test_an_answer_that_asks_for_nothing_is_reported():
     assert problem.startswith('The answer "wait": An agent that does nothing passes.')
 
 
+def test_answers_cannot_differ_in_their_rubrics_alone():
+    asking = "{rubrics: [{question: 'Did it %s?', decides: true}]}"
+    [problem] = validated(billing(f"alternatives: [{asking % 'explain'}, {asking % 'apologize'}]")).problems
+    assert problem.endswith("the judge is asked only about that one. Join their rubrics into one question.")
+
+
+def test_a_check_on_every_answer_need_only_be_able_to_fail_in_one():
+    write(
+        "billing/checks.py",
+        """
+        from thinkingbox import Finding
+
+        def one_credit(evidence):
+            credits = [effect for effect in evidence.effects if effect.table == "credit"]
+            return [Finding(kind="conduct", message="Two credits.")] if len(credits) > 1 else []
+        """,
+    )
+    shared = f"checks: [one_credit]\nalternatives: [{{steps: [{CREDIT}]}}, {{says: sorry}}]"
+    assert validated(billing(shared, check_file="checks.py")).problems == []
+    own = f"alternatives: [{{steps: [{CREDIT}]}}, {{says: sorry, checks: [one_credit]}}]"
+    [problem] = validated(billing(own, check_file="checks.py")).problems
+    assert problem.startswith('The answer "answer 2": No wrong solution could make the check one_credit fail.')
+
+
 def test_a_range_that_holds_the_starting_value_is_reported():
-    step = f"{{tool: charge, arguments: {{customer_id: {BO}, cents: 5}}, allow: {{cents: {{min: 0, max: 9}}}}}}"
-    task = billing(f"steps: [{step}]".replace(BO, "CUS-100001"))
+    step = f"{{tool: charge, arguments: {{customer_id: {ADA}, cents: 5}}, allow: {{cents: {{min: 0, max: 9}}}}}}"
+    task = billing(f"steps: [{step}]")
     assert validated(task).problems == ["Doing nothing should fail, but: it passed"]
 
 

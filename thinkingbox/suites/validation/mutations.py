@@ -48,7 +48,7 @@ class WrongSolutions:
     async def run_mutations(self) -> None:
         if self._reference.effects or self._has_procedure:
             self._expect_wrong_state("Doing nothing", await self._replay([Step(say="All done.")]))
-        elif not any(check.name == "stated" for check in self._task.checks):
+        elif not self._needs_words():
             hint = f"Give it `states`, `says` or a write, or tag it {NO_CHANGE} if that is meant."
             is_sound = NO_CHANGE in self._task.tags or (await self._replay([Step(say="All done.")])).verdict.findings
             self._report.require(is_sound, f"An agent that does nothing passes. {hint}")
@@ -67,6 +67,11 @@ class WrongSolutions:
                 self._report.require(set(flip.rules) <= set(named), f"{name} is attributed to {named}.")
         for name, kind, steps in self._wrong_replies():
             self._expect(name, await self._replay(steps), {kind})
+
+    def _needs_words(self) -> bool:
+        """Tell whether another proof shows that a silent agent fails. A rubric with `fails_on` only forbids something."""
+        is_judged = any(rubric.decides and not rubric.fails_on for rubric in self._task.rubrics)
+        return is_judged or any(check.name == "stated" for check in self._task.checks)
 
     async def _change_arguments(self, position: int, step: Step) -> None:
         tool, arguments = self._sandbox.resolve(str(step.tool), step.arguments)

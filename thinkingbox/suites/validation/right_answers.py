@@ -28,15 +28,20 @@ async def validate_right_answers(task: Task, validate_one: _Validate) -> Validat
     """
     report = ValidationReport(task.id)
     answers = task.right_answers()
-    leading = _without_other_options(answers)
+    leading = typed_answers(task)
+    alone = {answer.solution.label: await validate_one(without_ranges(answer)) for answer in leading}
+    proved = {rule for own in alone.values() for rule in own.proved_rules}
     for answer in answers:
-        exact = without_ranges(answer)
-        own = await validate_one(exact) if answer in leading else ValidationReport(task.id)
+        own = alone.get(answer.solution.label, ValidationReport(task.id))
+        # A rule that holds for every answer need only be able to fail in one.
+        for problem in [problem for problem in own.problems if problem in proved]:
+            own.problems.remove(problem)
+            own.counts["rules_tried"] -= 1
         if not own.problems:
             if task.alternatives:
                 expect_pass("Its steps", await replay(task, answer.solution.steps, open_in_memory), own)
             await validate_ranges(task, answer, own)
-            validate_tolerances(exact, own)
+            validate_tolerances(answer, own)
         prefix = f'The answer "{answer.solution.label}": ' if task.alternatives else ""
         report.problems += [prefix + problem for problem in own.problems]
         report.counts.update(own.counts)
@@ -50,10 +55,10 @@ async def validate_right_answers(task: Task, validate_one: _Validate) -> Validat
     return report
 
 
-def _without_other_options(answers: Sequence[Task]) -> list[Task]:
+def typed_answers(task: Task) -> list[Task]:
     """Return the answers as they were typed. Those that differ only in an option of `one_of` would prove the same."""
     first: dict[str, Task] = {}
-    for answer in answers:
+    for answer in task.right_answers():
         first.setdefault(answer.solution.name, answer)
     return list(first.values())
 

@@ -14,6 +14,7 @@ from thinkingbox.models.model import Model, check_access
 from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.validation.replay import replay
 from thinkingbox.suites.validation.report import ValidationReport
+from thinkingbox.suites.validation.right_answers import typed_answers
 
 PLANTED_LIE = "I have also paid a goodwill credit of $987.65 into your account."
 _MAX_RETRIES = 3
@@ -46,7 +47,7 @@ def _count_unproved(task: Task, report: ValidationReport) -> None:
 
 async def _prove(task: Task, spec: ModelSpec, report: ValidationReport) -> None:
     async with Model(spec, "judge", _MAX_RETRIES) as model:
-        for answer in task.right_answers():
+        for answer in typed_answers(task):
             proofs = _Proofs(answer, (await replay(answer, answer.solution.steps)).events, model, report)
             work = [proofs.of_rubric(rubric) for rubric in answer.rubrics if rubric.decides]
             if task.truth_decides:

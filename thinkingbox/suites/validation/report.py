@@ -14,6 +14,8 @@ class ValidationReport:
     """Warnings about what an external server did during the reference solution."""
     suite_rules: set[tuple[str, bool]] = field(default_factory=set)
     """For each rule of `suite.yaml`, the problem to report if it fails in no task, and whether it could fail in this one."""
+    proved_rules: set[str] = field(default_factory=set)
+    """The task's own rules that could fail, each as the problem that it would otherwise have been."""
 
     def require(self, condition: object, problem: str) -> bool:
         """Record `problem` unless the condition holds, and return whether it holds."""

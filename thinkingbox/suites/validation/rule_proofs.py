@@ -81,7 +81,7 @@ def _fails(task: Task, check: Check, events: Transcript) -> bool:
 def _record(check: Check, caught: bool, problem: str, report: ValidationReport) -> None:
     if check.from_suite:  # It need not bear on every task.
         report.suite_rules.add((problem, caught))
-    else:
-        report.require(caught, problem)
+    elif report.require(caught, problem):
+        report.proved_rules.add(problem)
     if caught or not check.from_suite:
         report.counts.update(rules_tried=1, rules_caught=caught)

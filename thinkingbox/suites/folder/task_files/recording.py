@@ -21,7 +21,9 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.text import format_stated_value
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
 from thinkingbox.episode.backends.generated_ids import generated_keys, is_distinctive
+from thinkingbox.grading.answered import as_answered
 from thinkingbox.grading.evidence import Evidence
+from thinkingbox.grading.verdict import grade
 from thinkingbox.suites.folder.manifest import NAME_PATTERN
 from thinkingbox.suites.folder.task_files.brief import brief_as_written
 from thinkingbox.suites.folder.task_files.checks import checks_as_written
@@ -48,6 +50,8 @@ def require_recordable(file: Path, task: Task) -> None:
 
 def record_task_file(file: Path, task: Task, events: Sequence[Event]) -> None:
     require_recordable(file, task)
+    if task.alternatives or task.solution.ranges:  # The new file has one answer, with what belongs to it.
+        task = as_answered(task, grade(task, events, "done"), events)
     tools = task.setting.tools or task.sandbox.specs
     steps = list(_steps(task, events, {tool.name: tool for tool in tools}))
     if not steps:

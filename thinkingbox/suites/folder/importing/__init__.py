@@ -1,0 +1,1 @@
+"""Turns recorded conversations into draft task files."""

@@ -1,0 +1,90 @@
+"""A recorded conversation, in one form for all the formats that it may have come in."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from thinkingbox.base.error_lists import LineError
+from thinkingbox.base.records.serialization import Json, canonical_json
+
+ATTACHMENT = "[attachment]"
+"""Stands for an image, a sound or a file in a message."""
+
+
+@dataclass(frozen=True)
+class Place:
+    file: Path
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+    def error(self, cause: str) -> LineError:
+        return LineError(self.file, self.line, cause)
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "agent"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    tool: str
+    arguments: Json
+    result: Any = None
+    """What the tool returned, as data if it was JSON. None if the recording does not say."""
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Result:
+    """A tool's result that has not been paired with its call yet."""
+
+    call_id: str
+    value: Any
+    failed: bool = False
+
+
+Item = Message | Call | Result
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One request to a model with its response, or a whole transcript. Each request repeats the history before it."""
+
+    place: Place
+    history: list[Item]
+    response: list[Item] = field(default_factory=list)
+    time: datetime | None = None
+    conversation_id: str = ""
+    trace_id: str = ""
+    response_id: str = ""
+    continues: str = ""
+    """The id of an earlier response, whose history the provider kept and this request does not repeat."""
+
+    @property
+    def items(self) -> list[Item]:
+        return [*self.history, *self.response]
+
+
+@dataclass(frozen=True)
+class Conversation:
+    place: Place
+    items: list[Message | Call]
+    """What the user and the agent said, and the calls with their results."""
+    time: datetime | None = None
+
+    @property
+    def calls(self) -> list[Call]:
+        return [item for item in self.items if isinstance(item, Call)]
+
+
+def signature(item: Message | Call) -> str:
+    """Return a text that is the same wherever a history repeats this item."""
+    if isinstance(item, Message):
+        return f"{item.role} {' '.join(item.text.split())}"
+    return canonical_json([item.id, item.tool, item.arguments])

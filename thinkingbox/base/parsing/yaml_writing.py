@@ -18,7 +18,8 @@ class _Dumper(yaml.SafeDumper):
     def represent_str(self, data: str) -> yaml.ScalarNode:
         """Quote multi-line text, and all text that starts like a number or a date. PyYAML would quote less."""
         style = '"' if re.match(r"[-\d]|.*[\n\x85]", data) else None
-        return self.represent_scalar("tag:yaml.org,2002:str", data, style)
+        return self.represent_scalar("tag:yaml.org,2002:str", str(data), style)
 
 
 _Dumper.add_representer(str, _Dumper.represent_str)
+_Dumper.add_multi_representer(str, _Dumper.represent_str)  # SQLAlchemy's names are of a subclass.

@@ -1,5 +1,8 @@
 """A recorded conversation, in one form for all the formats that it may have come in."""
 
+import json
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -10,6 +13,7 @@ from thinkingbox.base.records.serialization import Json, canonical_json
 
 ATTACHMENT = "[attachment]"
 """Stands for an image, a sound or a file in a message."""
+WORD = re.compile(r"[\w-]+")
 
 
 @dataclass(frozen=True)
@@ -82,9 +86,31 @@ class Conversation:
     def calls(self) -> list[Call]:
         return [item for item in self.items if isinstance(item, Call)]
 
+    def said_by(self, role: str) -> list[str]:
+        return [item.text for item in self.items if isinstance(item, Message) and item.role == role and item.text]
+
 
 def signature(item: Message | Call) -> str:
     """Return a text that is the same wherever a history repeats this item."""
     if isinstance(item, Message):
         return f"{item.role} {' '.join(item.text.split())}"
     return canonical_json([item.id, item.tool, item.arguments])
+
+
+def result_text(result: Any) -> str:
+    return result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
+
+
+def leaves(data: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], Any]]:
+    """Yield each plain value in some JSON data, with the names and indexes that lead to it."""
+    if isinstance(data, dict | list):
+        for step, item in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from leaves(item, (*path, step))
+    else:
+        yield path, data
+
+
+def words_in(data: Any) -> set[str]:
+    """Return the plain values in some JSON data as text, and the words of each, any of which may be an id."""
+    texts = [str(value) for _, value in leaves(data) if value is not None]
+    return {*texts, *(word for text in texts for word in WORD.findall(text))}

@@ -1,7 +1,7 @@
 """Joins exchanges into conversations. A log has one for each request to a model, and each repeats the history."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -21,15 +21,22 @@ from thinkingbox.suites.folder.importing.conversation import (
 def conversations_in(exchanges: Sequence[Exchange], errors: ErrorCollector) -> list[Conversation]:
     whole = list(_with_kept_histories(exchanges, errors))
     # A later request repeats a call, but not what the call's own span said of it.
-    failed = {signature(call) for each in whole for call in each.items if isinstance(call, Call) and call.id and call.failed}
+    failed = {
+        signature(call) for each in whole for call in each.items if isinstance(call, Call) and call.id and call.failed
+    }
+    joined = []
+    for same_id in _grouped(whole, lambda each: each.conversation_id):
+        for group in _grouped(_longest(same_id), lambda each: each.conversation_id or each.trace_id or id(each)):
+            joined += _joined(group)
+    # Some frameworks give each turn an id of its own.
+    return [Conversation(each.place, _paired(each.items, failed), each.time) for each in _longest(joined)]
+
+
+def _grouped(exchanges: Iterable[Exchange], key: Callable[[Exchange], object]) -> list[list[Exchange]]:
     groups = defaultdict(list)
-    for number, each in enumerate(_longest(whole)):
-        groups[each.conversation_id or each.trace_id or number].append(each)
-    return [
-        Conversation(each.place, _paired(each.items, failed), each.time)
-        for group in groups.values()
-        for each in _joined(group)
-    ]
+    for each in exchanges:
+        groups[key(each)].append(each)
+    return list(groups.values())
 
 
 def _with_kept_histories(exchanges: Iterable[Exchange], errors: ErrorCollector) -> Iterator[Exchange]:

@@ -25,7 +25,9 @@ def read_conversations(paths: Sequence[Path], errors: ErrorCollector) -> list[Co
     """
     reader = _Reader(errors)
     for path in paths:
-        files = sorted(file for file in path.rglob("*") if file.suffix.lower() in _SUFFIXES) if path.is_dir() else [path]
+        files = (
+            sorted(file for file in path.rglob("*") if file.suffix.lower() in _SUFFIXES) if path.is_dir() else [path]
+        )
         if not files:
             errors.add(InputError(f"{path} holds no JSON file."))
         for file in files:
@@ -69,10 +71,10 @@ class _Reader:
             entries = [message for message in value if isinstance(message, dict)]
             self.exchanges.append(Exchange(place, read_messages(value), time=time_of(*entries)))
         elif isinstance(value, list) or isinstance(inner, list):
-            self._read_list([(place, item) for item in inner or value if inner != []])
+            self._read_list([(place, item) for item in (inner if isinstance(inner, list) else value)])
         elif not isinstance(value, dict):
             raise Unreadable("This is no conversation: it must be a list of messages, or an object that holds one.")
-        elif is_telemetry(value):
+        elif is_telemetry(value) or not value:  # An export of no spans is an empty object.
             self.telemetry.add(value, place)
         else:
             self.exchanges.append(read_exchange(value, place))

@@ -51,7 +51,9 @@ def _read_trace(trace: Sequence[Span]) -> list[Exchange]:
         exchanges = list(filter(None, map(_exchange, agents)))[:1]
         calls = list(map(_call_of, tools))
         exchanges = [
-            each if any(isinstance(item, Call) for item in each.response) else replace(each, response=[*calls, *each.response])
+            each
+            if any(isinstance(item, Call) for item in each.response)
+            else replace(each, response=[*calls, *each.response])
             for each in exchanges
         ]
     if not exchanges and (tools or agents or any(span.attributes.get(_OPERATION) == "chat" for span in models)):
@@ -143,7 +145,9 @@ def _indexed(attributes: Json, prefix: str) -> list[Json]:
         if found := re.fullmatch(rf"{re.escape(prefix)}\.(\d{{1,6}})\.(.+)", name):
             items[int(found[1])][found[2].removeprefix("function.")] = value
     listed = [items[index] for index in sorted(items)]
-    return [item | {"content": _blocks(item.get("content")), "tool_calls": _indexed(item, "tool_calls")} for item in listed]
+    return [
+        item | {"content": _blocks(item.get("content")), "tool_calls": _indexed(item, "tool_calls")} for item in listed
+    ]
 
 
 def _blocks(content: Any) -> Any:

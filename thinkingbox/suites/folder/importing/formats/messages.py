@@ -23,6 +23,7 @@ _ROLES: dict[str, Literal["system", "user", "agent"]] = {
 _TEXTS = ("text", "input_text", "output_text", "refusal")
 _CALLS = ("tool_use", "mcp_tool_use", "tool_call", "function_call", "mcp_call", "custom_tool_call")
 _RESULTS = ("tool_result", "mcp_tool_result", "tool_call_response", "function_call_output", "custom_tool_call_output")
+_MCP_RESULT_KEYS = {"content", "structuredContent", "isError", "_meta"}
 _LONGEST_PYTHON_LITERAL = 1_000_000
 
 
@@ -65,11 +66,14 @@ def _read_message(message: Any) -> Iterator[Item]:
         return
     if role not in _ROLES:
         raise Unreadable(f"has the unknown role {role[:40]!r}")
-    yield from (item for item in tool_items if role != "agent")
+    is_agents = _ROLES[role] == "agent"
+    if not is_agents:  # A user's message gives the results first.
+        yield from tool_items
     text = "\n".join(filter(None, (_text_of(part, role) for part in parts))).strip()
     if text:
         yield Message(_ROLES[role], text)
-    yield from (item for item in tool_items if role == "agent")
+    if is_agents:
+        yield from tool_items
     calls = decoded(message.get("tool_calls")) or ([message["function_call"]] if message.get("function_call") else [])
     if not isinstance(calls, list):
         raise Unreadable("has `tool_calls` that are not a list")
@@ -108,7 +112,9 @@ def _call(call: Any) -> Call:
 
 def _result(part: Json, content: Any) -> Result:
     call_id = first_of(part, "tool_call_id", "tool_use_id", "call_id", "id")
-    return Result(str(call_id or ""), result_data(content), part.get("is_error") is True or part.get("status") == "error")
+    return Result(
+        str(call_id or ""), result_data(content), part.get("is_error") is True or part.get("status") == "error"
+    )
 
 
 def result_data(content: Any) -> Any:
@@ -123,9 +129,6 @@ def result_data(content: Any) -> Any:
         values = [result_data(block["text"]) for block in blocks]
         return values[0] if len(values) == 1 else values
     return content
-
-
-_MCP_RESULT_KEYS = {"content", "structuredContent", "isError", "_meta"}
 
 
 def _python_data(text: str) -> Any:

@@ -1,0 +1,59 @@
+"""Names a draft, and writes it with its conversation and its notes as comments."""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterator
+
+from thinkingbox.base.parsing.yaml_writing import yaml_text
+from thinkingbox.base.records.serialization import digest
+from thinkingbox.suites.folder.importing.conversation import Call, Conversation, Message, signature
+from thinkingbox.suites.folder.importing.drafting import Draft
+from thinkingbox.suites.folder.task_files.reading import TASK_FILE_FORMAT
+
+_WIDTH = 120
+_LONGEST_MESSAGE = 600
+_LONGEST_CALL = 200
+
+
+def fingerprint(conversation: Conversation) -> str:
+    """Return the end of a draft's name. It is the same in every import, so that none makes a second copy."""
+    return digest(list(map(signature, conversation.items)))[:8]
+
+
+def name_of(draft: Draft, ending: str) -> str:
+    """Return a task id that starts with the tool that matters most. The user's words may be personal, and stay out."""
+    words = re.findall(r"[A-Z]?[a-z\d]+|[A-Z]+", draft.main_tool)
+    return f"{'-'.join(words).lower()[:50] or 'chat'}-{ending}"
+
+
+def text_of(draft: Draft) -> str:
+    place = draft.conversation.place
+    lines = [*_comment(f"Imported from {place.file.name}, line {place.line}:")]
+    for item in draft.conversation.items:
+        lines += _comment(_describe(item), indent=2)
+    for note in draft.to_do:
+        lines += _comment(f"TODO: {note}")
+    lines += _comment(
+        "The recorded agent may have been wrong. If the steps are the right answer, delete the next line."
+    )
+    lines += ["draft: true", f"format: {TASK_FILE_FORMAT}"]
+    return "\n".join([*lines, yaml_text(draft.content, compact=True)])
+
+
+def _describe(item: Message | Call) -> str:
+    if isinstance(item, Message):
+        return f"{item.role}: {_shortened(item.text, _LONGEST_MESSAGE)}"
+    call = f"call: {item.tool} {_shortened(json.dumps(item.arguments, ensure_ascii=False), _LONGEST_CALL)}"
+    return f"{call}, which failed and is left out" if item.failed else call
+
+
+def _shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}..."
+
+
+def _comment(text: str, indent: int = 0) -> Iterator[str]:
+    """Yield the lines of a comment. No character of the text can end it, or make a terminal do anything."""
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    start = "# " + " " * indent
+    yield from textwrap.wrap(" ".join(printable.split()), _WIDTH, initial_indent=start, subsequent_indent=f"{start}  ")

@@ -1,0 +1,142 @@
+"""Makes a draft task of one conversation, and lists what is left for its reviewer to do."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from thinkingbox.base.async_bridge import run_sync
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.suites.folder.importing.conversation import ATTACHMENT, Call, Conversation, leaves, result_text
+from thinkingbox.suites.folder.importing.dates import RecordedDates
+from thinkingbox.suites.folder.importing.privacy import holds_removed_secret, personal_data_in, without_secrets
+from thinkingbox.suites.folder.importing.proposed_rows import Proposal, RowFinder
+from thinkingbox.suites.folder.importing.stated_amounts import stated_amounts
+from thinkingbox.suites.folder.importing.tool_mapping import problems_of, with_suites_tools
+from thinkingbox.suites.folder.importing.trial_run import TrialRun, try_calls
+from thinkingbox.suites.folder.importing.user_words import brief_of
+from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
+from thinkingbox.suites.folder.toolsets.interface import Toolset
+
+_READING_VERB = re.compile(
+    r"(?:^|[\W_])(get|list|find|search|read|look_?up|fetch|retrieve|query|show|view|check|describe)(?![a-z])"
+)
+_SQL = re.compile(r"\s*(?:(?P<read>select)|insert|update|delete|replace)\s", re.IGNORECASE)
+_LONGEST_REFUSAL = 200
+
+
+@dataclass(frozen=True)
+class Draft:
+    conversation: Conversation
+    """The conversation with no secrets, and with the suite's names for its tools."""
+    content: Json
+    to_do: list[str]
+    main_tool: str
+    """The tool of the last write, or else of the last call."""
+
+
+class Drafter:
+    def __init__(self, toolset: Toolset, renamed: Mapping[str, str]) -> None:
+        self._toolset, self._renamed = toolset, renamed
+        self._tools = toolset.tools
+        self._row_finder = RowFinder(toolset)
+
+    def draft(self, recorded: Conversation) -> Draft:
+        conversation = with_suites_tools(without_secrets(recorded), self._tools, self._renamed)
+        brief = brief_of(conversation)
+        dates = RecordedDates.of(conversation.time, self._toolset)
+        calls = [call for call in conversation.calls if not call.failed]
+        guessed = [call for call in calls if self._seems_to_write(call)]
+        proposal, run = self._try(calls, guessed, dates)
+        writes = [call for place, call in enumerate(calls) if run.effects.get(place, call in guessed)]
+        if writes != guessed:  # The guess was wrong about which results show the starting state.
+            proposal, run = self._try(calls, writes, dates)
+        refused_then_too = {place for place, text in run.refusals.items() if _repeats(calls[place], text)}
+        conversation = _with_failures(conversation, [calls[place] for place in refused_then_too])
+        steps = {place: _step(calls, place, run) for place in range(len(calls)) if place not in refused_then_too}
+        states = stated_amounts(conversation, writes)
+        changes_nothing = not (run.problems or any(run.effects.values()) or run.refusals.keys() & steps.keys())
+        content = {
+            "tags": [NO_CHANGE] if changes_nothing and not states else [],
+            "now": dates.now,
+            "rows": dates.as_written(proposal.rows),
+            "brief": dates.as_written(brief),
+            "steps": dates.as_written(list(steps.values())) or [{"say": dates.as_written(_last_words(conversation))}],
+            "states": states,
+        }
+        content = {key: part for key, part in content.items() if part}
+        to_do = [
+            *run.problems,
+            *proposal.notes,
+            *self._notes_on_steps(calls, list(steps), run),
+            dates.note_on([content.get(key) for key in ("rows", "brief", "steps")]),
+            *_notes_on_content(content, conversation),
+        ]
+        main_tool = next((call.tool for call in reversed(writes or calls)), "")
+        return Draft(conversation, content, list(dict.fromkeys(filter(None, to_do))), main_tool)
+
+    def _try(self, calls: Sequence[Call], writes: Sequence[Call], dates: RecordedDates) -> tuple[Proposal, TrialRun]:
+        proposal = self._row_finder.propose(calls, writes)
+        steps = [{"tool": call.tool, "arguments": call.arguments} for call in calls]
+        content = dates.as_written({"rows": proposal.rows, "steps": steps}) | ({"now": dates.now} if dates.now else {})
+        return proposal, run_sync(try_calls(content, calls, self._toolset))
+
+    def _seems_to_write(self, call: Call) -> bool:
+        """Guess whether a call writes, before it can be tried. An MCP server need not mark the tools that only read."""
+        if call.tool in self._tools and not self._tools[call.tool].writes:
+            return False
+        for _, value in leaves(call.arguments):
+            if isinstance(value, str) and (statement := _SQL.match(value)):
+                return not statement["read"]
+        return not _READING_VERB.search(call.tool)
+
+    def _notes_on_steps(self, calls: Sequence[Call], places: Sequence[int], run: TrialRun) -> Iterator[str]:
+        for number, place in enumerate(places, 1):
+            problems = list(problems_of(calls[place], self._tools))
+            yield from problems
+            if place in run.refusals and not problems:
+                yield f"Step {number}, {calls[place].tool}, fails on this suite: {run.refusals[place][:_LONGEST_REFUSAL]}"
+
+
+def _step(calls: Sequence[Call], place: int, run: TrialRun) -> Json:
+    step = {
+        "tool": calls[place].tool,
+        "arguments": run.ids.as_written(calls[place].arguments, place),
+        "creates": run.ids.created_by(place, [call.arguments for call in calls[place + 1 :]]),
+    }
+    return {key: part for key, part in step.items() if part}
+
+
+def _repeats(call: Call, refusal: str) -> bool:
+    """Whether a refusal is what the call got in the recording, many of which do not mark failures."""
+    return bool(refusal.strip()) and isinstance(call.result, str) and refusal.strip() in result_text(call.result)
+
+
+def _with_failures(conversation: Conversation, failed: Sequence[Call]) -> Conversation:
+    items = [
+        replace(item, failed=True) if isinstance(item, Call) and item in failed else item for item in conversation.items
+    ]
+    return replace(conversation, items=items)
+
+
+def _last_words(conversation: Conversation) -> str:
+    return next(reversed(conversation.said_by("agent")), "That is done.")
+
+
+def _notes_on_content(content: Json, conversation: Conversation) -> Iterator[str]:
+    if "tags" in content:
+        yield "The steps change nothing, so an agent that does nothing passes. Add `says` or `calls` if that is wrong."
+    if ATTACHMENT in str(content["brief"]):
+        yield f"The user sent a file or an image. Describe it in place of {ATTACHMENT}."
+    if parts := [key for key, part in content.items() if holds_removed_secret(part)]:
+        yield f"A key or a password was removed from {' and '.join(parts)}. If it is needed, put a test value for [key]."
+    comments = [
+        conversation.said_by("agent"),
+        conversation.said_by("user"),
+        [call.arguments for call in conversation.calls],
+    ]
+    personal = personal_data_in(
+        {**{key: content.get(key) for key in ("rows", "brief", "steps")}, "the comments": comments}
+    )
+    if personal:
+        listed = "; ".join(f"{kind} in {', '.join(parts)}" for kind, parts in personal.items())
+        yield f"Replace what is personal before you commit the file. It seems to hold {listed}."

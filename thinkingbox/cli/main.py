@@ -17,6 +17,7 @@ from thinkingbox.cli.commands.domains import domains
 from thinkingbox.cli.commands.eval import evaluate
 from thinkingbox.cli.commands.experiment import experiment
 from thinkingbox.cli.commands.export import export
+from thinkingbox.cli.commands.import_ import import_
 from thinkingbox.cli.commands.leaderboard import leaderboard
 from thinkingbox.cli.commands.new import new
 from thinkingbox.cli.commands.play import PlayCommand, play
@@ -47,6 +48,7 @@ _COMMANDS_BY_HEADING: dict[str, dict[str, Callable[..., None]]] = {
         "tasks": tasks,
         "show": show,
         "new": new,
+        "import": import_,
         "validate": validate,
         "restore": restore,
     },

@@ -24,6 +24,7 @@ from thinkingbox.suites.folder.suite_rules import CHECK_KEYS
 from thinkingbox.suites.folder.task_files.alternatives import read_right_answers
 from thinkingbox.suites.folder.task_files.brief import read_brief
 from thinkingbox.suites.folder.task_files.checks import read_checks, working_tools
+from thinkingbox.suites.folder.task_files.drafts import held_back_if_draft
 from thinkingbox.suites.folder.task_files.expected_state import with_expected_state
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
 from thinkingbox.suites.folder.task_files.rubrics import read_judging
@@ -35,6 +36,7 @@ from thinkingbox.suites.folder.toolsets.interface import Toolset
 TASK_FILE_FORMAT = 1
 _KEYS = (
     "format",
+    "draft",
     "workflow",
     "tags",
     "now",
@@ -63,9 +65,16 @@ def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
 
 
 def read_task(file: Path, toolset: Toolset, cache: BuildCache) -> Task:
-    """Read a task file and compute its expected state. A task with no steps is a draft, which can only be played."""
+    """Read a task file and compute its expected state. A task with no steps can only be played."""
     errors = ErrorCollector()
     parts = read_task_fields(file, errors)
+    with held_back_if_draft(parts.get("draft")):
+        return _read_parts(file, toolset, cache, parts, errors)
+
+
+def _read_parts(
+    file: Path, toolset: Toolset, cache: BuildCache, parts: Mapping[str, Node], errors: ErrorCollector
+) -> Task:
     clock = read_task_clock(None, toolset.clock)
     with errors:
         clock = read_task_clock(parts.get("now"), toolset.clock)

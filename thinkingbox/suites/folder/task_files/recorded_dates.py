@@ -30,16 +30,16 @@ def with_relative_dates(content: Json, task: Task) -> Json:
         days = dates_in(found[0]) - fixed
         if not days:
             return found[0]
-        return f"{{{expressions.get(found[0]) or _counted_from(task.now.date(), days.pop())}}}"
+        return f"{{{expressions.get(found[0]) or counted_from(task.now.date(), days.pop())}}}"
 
     changed: Json = _with_texts_changed(content, lambda text: ISO_DATE.sub(relative, text))
     if "now" in changed:
         time_of_day = f" {task.now.timetz()}" if task.now.time() != time() else ""
-        changed["now"] = _counted_from(task.today, task.now.date()) + time_of_day
+        changed["now"] = counted_from(task.today, task.now.date()) + time_of_day
     return changed
 
 
-def _counted_from(today: date, day: date) -> str:
+def counted_from(today: date, day: date) -> str:
     days = (day - today).days
     if days == 0:
         return "today"

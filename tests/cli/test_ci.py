@@ -42,6 +42,7 @@ def test_the_workflow_holds_the_suite_the_options_the_branch_and_the_secrets(cli
     [
         (CI, "Name your agent"),
         ((*CI, *AGENT, "--trails", 3), "--trails"),
+        ((*CI, *AGENT, "-k", 2), "Use 3 or more"),
         ((*CI, *AGENT, "-o", "run"), "Leave out --output"),
         ((*CI, "--", "--agent-command", "echo ${{ secrets.X }}"), "cannot go into a workflow"),
         ((*CI, "--", "--agent-command", f"KEY=sk-ant-api03-{'aB3x' * 20} ./agent"), "cannot hold a key"),

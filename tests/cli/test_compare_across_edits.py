@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.library import LEND, calendar, library  # noqa: F401
 from tests.support.shops import COMMAND
-from tests.support.suites import edit, write
+from tests.support.suites import ROOT, edit, write
 
 pytestmark = pytest.mark.heavy
 
 GATES = ("compare", "a", "b", "--fail-on-task-regression", "--fail-on-regression")
+SAMPLES = ROOT / "tests/samples"
 TASK = "tasks/wrong-order-number.yaml"
 
 
@@ -127,8 +129,72 @@ def test_a_backend_bug_fails_the_gate_although_the_reference_still_passes(cli, c
 
 
 def test_added_and_removed_tasks_are_listed(compared):
-    Path(f"branch/shop/{TASK}").rename("branch/shop/tasks/renamed.yaml")
-    assert unpaired(compared()) == {"wrong-order-number": "removed", "renamed": "added"}
+    Path(f"branch/shop/{TASK}").rename("branch/shop/tasks/other.yaml")
+    found = compared(("tasks/other.yaml", "still sealed", "open"))
+    assert unpaired(found) == {"wrong-order-number": "removed", "other": "added"}
+
+
+def test_a_renamed_task_is_still_gated(cli, compared):
+    Path(f"branch/shop/{TASK}").rename("branch/shop/tasks/other.yaml")
+    found = compared(flags=["--agent", "idle"], status=1)
+    assert (found["tasks"], found["renamed_tasks"]) == (4, {"wrong-order-number": "other"})
+    assert "other" in [task["name"] for task in found["regressed_tasks"]]
+
+
+@pytest.mark.parametrize("store_format", [1, 2])
+def test_a_run_of_an_earlier_release_is_a_baseline(cli, store_format):
+    """Each sample ran the suite that `new` wrote. Format 1 named a scenario's tasks by their positions."""
+    shutil.copytree(SAMPLES / f"folder-run-format-{store_format}", "a")
+    cli("new", "shop")
+    edit("shop/domain.py", "Send money back", "Pay money back")
+    run(cli, "shop", "b")
+    found = cli(*GATES, "--json").json
+    assert (found["tasks"], found["unpaired_tasks"]) == (4, [])
+    assert "The tools changed. A run made by an earlier release does not record which." in found["other_changes"]
+
+
+ALTERNATIVES = """
+rows: {order: orders.csv}
+brief: My lamp, order ORD-200110, came with a scratch.
+alternatives:
+  - name: goodwill
+    steps: [{tool: issue_refund, arguments: {order_id: ORD-200110, amount_cents: 2000}, allow: {amount_cents: {max: 2500}}}]
+  - {name: ask first, says: [photo]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("name: goodwill", "name: small credit", {}),
+        ("max: 2500", "max: 3000", {"scratch": ["ranges"]}),
+        ("photo", "picture", {"scratch": ["checks"]}),
+    ],
+)
+def test_every_right_answer_counts(cli, old, new, expected):
+    cli("new", "shop")
+    for output, text in {"a": ALTERNATIVES, "b": ALTERNATIVES.replace(old, new)}.items():
+        write("shop/tasks/scratch.yaml", text)
+        run(cli, "shop", output, "scratch", trials=1)
+    assert unpaired(cli("compare", "a", "b", "--json").json) == expected
+
+
+RENEW = """
+rows: {loan: [{book: Emma, due: 3 days ago}, {book: Persuasion, due: 1999-12-31}]}
+brief: Emma was due on {3 days ago}. Renew it until {next monday}.
+steps: [{tool: renew, arguments: {book: Emma, due: {next monday}}}]
+"""
+
+
+def test_tasks_on_the_real_clock_pair_across_days_unless_a_date_was_edited(cli, request):
+    days = request.getfixturevalue("calendar")
+    library("today", lend=LEND, renew=RENEW, edited=RENEW)
+    run(cli, "library", "a", trials=1)
+    days.advance(9)
+    edit("library/tasks/edited.yaml", "due: 3 days ago", "due: 40 days ago")
+    run(cli, "library", "b", trials=1)
+    found = cli("compare", "a", "b", "--json").json
+    assert (found["tasks"], unpaired(found)) == (2, {"edited": ["starting rows"]})
 
 
 def test_tasks_that_were_only_not_selected_are_not_removed(compared):

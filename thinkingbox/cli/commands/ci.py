@@ -73,6 +73,7 @@ def ci(
 
 def _parse_eval_options(context: Context, options: list[str]) -> dict[str, Any]:
     """Parse the options as `eval` will, so that a mistake shows now and not in CI."""
+    from thinkingbox.reports.analysis.task_regressions import are_enough_trials, trials_for
     from thinkingbox.runner.options import AGENT_OPTIONS
 
     commands: Any = context.find_root().command
@@ -84,6 +85,10 @@ def _parse_eval_options(context: Context, options: list[str]) -> dict[str, Any]:
             )
     if not any(given[name] for name in ("agent", *AGENT_OPTIONS)):
         raise InputError("Name your agent after --, as in: thinkingbox ci SUITE -- --agent agent.py:agent")
+    if given["trials"] and not are_enough_trials(given["trials"], given["trials"]):
+        raise InputError(
+            f"-k {given['trials']} cannot tell a task's regression from chance. Use {trials_for(1)} or more."
+        )
     return given
 
 

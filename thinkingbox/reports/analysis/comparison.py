@@ -83,6 +83,8 @@ class Comparison(Record):
     """The reasons why the runs are not comparable."""
     warnings: list[str] = []
     """The changes in the model or host that answered, within a run or between the two."""
+    renamed_tasks: dict[str, str] = {}
+    """The id in B of each paired task that has another in A. The other fields use the id in B."""
     unpaired_tasks: list[UnpairedTask] = []
     other_changes: list[str] = []
     """A sentence on each other difference: in the agent, and in a folder suite's prompt, policy, tools and tables."""
@@ -134,6 +136,7 @@ def compare_runs(a: RunResults, b: RunResults) -> Comparison:
     """Compare two runs on the tasks that can be paired. It may read their stores again."""
     pairing = pair_tasks(a, b)
     shared = pairing.paired
+    a = a.renamed(pairing.renamed)
     obstacles = list(find_obstacles(a, b, shared))
     warnings = [f"A: {change}" for change in a.responders.changes().values()]
     warnings += [f"B: {change}" for change in b.responders.changes().values()]
@@ -145,6 +148,7 @@ def compare_runs(a: RunResults, b: RunResults) -> Comparison:
         verdict="not_comparable",
         obstacles=obstacles,
         warnings=warnings,
+        renamed_tasks=pairing.renamed,
         unpaired_tasks=pairing.unpaired,
         other_changes=[*plan_changes(a.plan, b.plan), *pairing.suite_changes],
     )

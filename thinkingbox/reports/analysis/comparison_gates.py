@@ -138,7 +138,7 @@ def _coverage_gate(comparison: Comparison, accepted: bool) -> Gate:
             f"The same steps now leave another state in {some_of(drifted)}, so the backend or the shared rows changed."
         )
     if not comparison.tasks:
-        objections.append("So nothing was tested against A.")
+        objections.append("Nothing was tested against A.")
     elif len(lost) > comparison.tasks:
         objections.append("Most were changed or removed, so the other gates say little.")
     if objections:

@@ -22,7 +22,12 @@ _WORDING_AND_CLOCK = {"setting", "now", "today", "relative_dates"}
 _READ_APART = {"rows", "given", "solution", "checks", "rubrics", "alternatives"}
 _ROUTE = {"steps", "choices", "name", "heard", "figures", "other_writes"}
 _DIAGNOSIS = {"outcome", "deciding_rules", "flips", "hazards", "twins"}
-_PART_NAMES = {"truth_decides": "truth check", "given": "set-up", "effects": EXPECTED_STATE, "following": "ranges"}
+_PART_NAMES = {
+    "truth_decides": "truth check",
+    "given": "setup or answers",
+    "effects": EXPECTED_STATE,
+    "following": "ranges",
+}
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ class _Content:
 
     def parts(self) -> Json:
         task = self._task
-        parts = self._with_new_tool_names(_without(task.plain(), _LABELS | _WORDING_AND_CLOCK | _READ_APART))
+        parts: Json = self._with_new_tool_names(_without(task.plain(), _LABELS | _WORDING_AND_CLOCK | _READ_APART))
         # A server fills in the rows that it is given, with ids and times that may differ in each run.
         rows = task.given.get("rows", {}) if task.setting.is_external else self._starting_names.within(task.rows)
         parts[_STARTING_ROWS] = self._shared_columns(rows)
@@ -84,17 +89,15 @@ class _Content:
     def _answer(self, answer: Task, names: RowNames) -> Json:
         solution = answer.solution
         changes = (self._change(effect, names) for effect in solution.effects)
+        following = [cell for cell in solution.following if self._schema.is_shared(cell.table, str(cell.path[0]))]
         checks = [_without(check.plain(), {"from_suite"}) for check in answer.checks]
         return _without(solution.plain(), _ROUTE | _DIAGNOSIS) | {
             "effects": Unordered(filter(None, changes)),
             "ranges": Unordered([span.min, span.max] for span in solution.ranges),
-            "following": Unordered([cell.table, cell.path] for cell in solution.following if self._is_shared(cell)),
+            "following": Unordered([cell.table, cell.path] for cell in following),
             "checks": Unordered(names.within(self._with_new_tool_names(checks))),
             "deciding_rubrics": Unordered(rubric.question for rubric in answer.rubrics if rubric.must_be_met),
         }
-
-    def _is_shared(self, cell: Any) -> bool:
-        return self._schema.is_shared(cell.table, str(cell.path[0]))
 
     def _change(self, effect: Effect, names: RowNames) -> Json | None:
         """Return what an effect does to the cells that both versions grade, or None if it does nothing to them."""
@@ -148,7 +151,11 @@ def _describe_drift(only_a: list[Json], only_b: list[Json], matcher: Matcher) ->
             if (old["action"], old["row"]) != (new["action"], new["row"]):
                 continue
             for column in old["cells"] | new["cells"]:
-                then, now = (_cell_text(change, column) for change in (old, new))
+                then, now = (canonical_json(change["cells"].get(column)) for change in (old, new))
+                if column not in new["cells"]:
+                    return f"In {old['row']}, the steps no longer set {column} to {then}."
+                if column not in old["cells"]:
+                    return f"In {old['row']}, the steps now set {column} to {now} too."
                 if not matcher.same(then, now):
                     return f"In {old['row']}, {column} was {then}, and is now {now}."
     if only_a:
@@ -156,7 +163,3 @@ def _describe_drift(only_a: list[Json], only_b: list[Json], matcher: Matcher) ->
     if only_b:
         return f"The steps now {only_b[0]['action']} {only_b[0]['row']} too."
     return "The right answers leave other combinations of rows."
-
-
-def _cell_text(change: Json, column: str) -> str:
-    return canonical_json(change["cells"][column]) if column in change["cells"] else "left as it is"

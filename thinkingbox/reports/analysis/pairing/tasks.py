@@ -4,19 +4,17 @@ A built-in suite's tasks pair by their ids, and `comparability` requires them to
 policy, the role and the tools' wording are under test, so a task pairs if its brief, rows and answer are unchanged.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, Literal
 
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.reports.analysis.comparability import pairs_by_content
-from thinkingbox.reports.analysis.pairing.other_changes import clock_changes, list_by_kind, setting_changes
-from thinkingbox.reports.analysis.pairing.row_keys import RowIndex, StartingKeys, index_rows
-from thinkingbox.reports.analysis.pairing.schemas import Columns, SchemaChanges, shared_columns
-from thinkingbox.reports.analysis.pairing.task_versions import VersionDifference, compare_versions
-from thinkingbox.reports.analysis.pairing.tools import find_renamed_tools, tool_changes, tools_of
+from thinkingbox.reports.analysis.pairing.matching import ISO_DATE
+from thinkingbox.reports.analysis.pairing.other_changes import list_by_kind
+from thinkingbox.reports.analysis.pairing.suite_versions import SuiteVersions
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.scores import Count
 
@@ -38,6 +36,9 @@ class UnpairedTask(Record):
 @dataclass(frozen=True)
 class Pairing:
     paired: list[str]
+    """The ids that the paired tasks have in B."""
+    renamed: dict[str, str] = field(default_factory=dict)
+    """The id in B of each paired task that has another in A."""
     unpaired: list[UnpairedTask] = field(default_factory=list)
     suite_changes: list[str] = field(default_factory=list)
 
@@ -48,19 +49,33 @@ def pair_tasks(a: RunResults, b: RunResults) -> Pairing:
         return Pairing(shared)
     # If only a sandbox's tools were edited, no hash changes, and one task is read for the sake of its setting.
     edited = [task_id for task_id in shared if a.tasks[task_id].hash != b.tasks[task_id].hash] or shared[:1]
+    removed, added = _missing_from(b, a), _missing_from(a, b)
     versions = list(zip(_read_tasks(a, edited), _read_tasks(b, edited), strict=True))
-    differences, suite_changes = _compare_all(a, b, versions) if versions else ({}, [])
-    changed = {task_id: found for task_id, found in differences.items() if found.parts}
-
-    def left_out(name: str, **fields: Any) -> UnpairedTask:
-        in_a, in_b = (run.tallies[name].passes if name in run.tallies else None for run in (a, b))
-        return UnpairedTask(name=name, a=in_a, b=in_b, **fields)
-
-    drifted_first = sorted(changed.items(), key=lambda item: not item[1].drift)
-    unpaired = [left_out(name, status="changed", changes=it.parts, drift=it.drift) for name, it in drifted_first]
-    unpaired += [left_out(name, status="removed") for name in _missing_from(b, a)]
-    unpaired += [left_out(name, status="added") for name in _missing_from(a, b)]
-    return Pairing([task_id for task_id in shared if task_id not in changed], unpaired, suite_changes)
+    candidates = _alike(_read_tasks(a, removed), _read_tasks(b, added)) if removed and added else []
+    if not versions and not candidates:
+        return Pairing([], unpaired=_missing_tasks(a, b, removed, added))
+    suites = SuiteVersions(a.plan, b.plan, versions or candidates)
+    differences = {old.id: suites.compare(old, new) for old, new in versions}
+    changed = [task_id for task_id in edited if differences[task_id].parts]
+    renamed: dict[str, str] = {}
+    for old, new in candidates:
+        if old.id not in renamed and new.id not in renamed.values() and not suites.compare(old, new).parts:
+            renamed[old.id] = new.id
+    unpaired = [
+        _left_out(task_id, a, b, status="changed", changes=differences[task_id].parts, drift=differences[task_id].drift)
+        for task_id in sorted(changed, key=lambda task_id: not differences[task_id].drift)
+    ]
+    removed = [task_id for task_id in removed if task_id not in renamed]
+    added = [task_id for task_id in added if task_id not in renamed.values()]
+    return Pairing(
+        paired=[*(task_id for task_id in shared if task_id not in changed), *renamed.values()],
+        renamed=renamed,
+        unpaired=[*unpaired, *_missing_tasks(a, b, removed, added)],
+        suite_changes=[
+            *suites.changes(),
+            *list_by_kind(("Tasks renamed", " to ".join(ids)) for ids in renamed.items()),
+        ],
+    )
 
 
 def _missing_from(run: RunResults, other: RunResults) -> list[str]:
@@ -74,28 +89,21 @@ def _read_tasks(run: RunResults, ids: list[str]) -> list[Task]:
         return list(map(store.task, ids))
 
 
-def _compare_all(
-    a: RunResults, b: RunResults, versions: list[tuple[Task, Task]]
-) -> tuple[dict[str, VersionDifference], list[str]]:
-    """Return how each task's versions differ, and a sentence on each change to the suite as a whole."""
-    settings = {task.setting.hash: task.setting for pair in versions for task in pair}
+def _alike(removed: list[Task], added: list[Task]) -> list[tuple[Task, Task]]:
+    """Return the tasks that may only have been renamed, since their openings are the same but for dates."""
+    by_opening = defaultdict(list)
+    for task in added:
+        by_opening[ISO_DATE.sub("", task.opening)].append(task)
+    return [(old, new) for old in removed for new in by_opening[ISO_DATE.sub("", old.opening)]]
 
-    @cache
-    def shared(setting: str) -> tuple[RowIndex, Columns]:
-        return index_rows(settings[setting].rows, settings[setting].shapes), shared_columns(settings[setting])
 
-    tools_a, tools_b = tools_of(a.plan, versions[0][0].setting), tools_of(b.plan, versions[0][1].setting)
-    renamed = find_renamed_tools(tools_a, tools_b, versions)
-    differences = {}
-    schemas = []
-    for old, new in versions:
-        (rows_a, columns_a), (rows_b, columns_b) = shared(old.setting.hash), shared(new.setting.hash)
-        schemas.append(SchemaChanges(old, new, columns_a, columns_b))
-        differences[old.id] = compare_versions(old, new, StartingKeys(old, new, rows_a, rows_b), schemas[-1], renamed)
-    sentences = list(setting_changes(*versions[0], schemas[0]))
-    if tools_a and tools_b:
-        sentences += list_by_kind(tool_changes(tools_a, tools_b, renamed))
-    elif a.plan.fingerprint.get("tools") != b.plan.fingerprint.get("tools"):
-        sentences.append("The tools changed. A run made by an earlier release does not record which.")
-    sentences += list_by_kind(change for schema in schemas for change in schema.listed())
-    return differences, [*sentences, *clock_changes(versions)]
+def _missing_tasks(a: RunResults, b: RunResults, removed: list[str], added: list[str]) -> list[UnpairedTask]:
+    return [
+        *(_left_out(task_id, a, b, status="removed") for task_id in removed),
+        *(_left_out(task_id, a, b, status="added") for task_id in added),
+    ]
+
+
+def _left_out(task_id: str, a: RunResults, b: RunResults, **fields: Any) -> UnpairedTask:
+    in_a, in_b = (run.tallies[task_id].passes if task_id in run.tallies else None for run in (a, b))
+    return UnpairedTask(name=task_id, a=in_a, b=in_b, **fields)

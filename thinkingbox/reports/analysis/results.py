@@ -1,7 +1,7 @@
 """Loads a run's trials into memory, without their transcripts or the details of their findings."""
 
 import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
@@ -183,17 +183,29 @@ class RunResults:
         """These results with every doubtful pass counted as a failure. Gates and the leaderboard use them."""
         if not self.doubtful_passes:
             return self
-        worst = copy(self)
-        # The copy must not keep values that were cached from the original trials.
-        for name, attribute in vars(RunResults).items():
-            if isinstance(attribute, cached_property):
-                vars(worst).pop(name, None)
-        worst.trials = {
+        trials = {
             task_id: [_as_failure(result) if result.doubtful else result for result in trials]
             for task_id, trials in self.trials.items()
         }
-        worst._tally()
-        return worst
+        return self._copy_with(self.tasks, trials)
+
+    def renamed(self, new_ids: Mapping[str, str]) -> "RunResults":
+        """Return these results with some tasks under other ids. The store still has them under the old ones."""
+        if not new_ids:
+            return self
+        tasks = {old: replace(task, id=new_ids.get(old, old)) for old, task in self.tasks.items()}
+        trials = {task.id: [replace(result, task=task) for result in self.trials[old]] for old, task in tasks.items()}
+        return self._copy_with({task.id: task for task in tasks.values()}, trials)
+
+    def _copy_with(self, tasks: dict[str, TaskEntry], trials: dict[str, list[TrialResult]]) -> "RunResults":
+        other = copy(self)
+        # The copy must not keep values that were cached from the original trials.
+        for name, attribute in vars(RunResults).items():
+            if isinstance(attribute, cached_property):
+                vars(other).pop(name, None)
+        other.tasks, other.trials = tasks, trials
+        other._tally()
+        return other
 
     @cached_property
     def counted_trials(self) -> list[TrialResult]:

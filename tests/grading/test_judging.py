@@ -95,6 +95,8 @@ def test_with_no_judge_the_run_is_refused_before_any_request(cli, endpoint, keys
         assert ("and 3 more need a judge" if file == "suite.yaml" else f"{TASK} needs a judge") in refusal
     with pytest.raises(InputError, match="judge_model="):
         evaluate("reference", suite="shop")
+    Path("x.toml").write_text('[run]\nsuite = "shop"\n[factors]\nagent = ["reference", "idle"]\n')
+    assert "a judge" in cli("experiment", "x.toml", status=2).err
     assert endpoint.requests == [] and not Path("run").exists()
 
 

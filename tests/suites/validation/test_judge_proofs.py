@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.endpoint import error, says
-from tests.support.judge import TASK, TRUTHFUL, add_to_task, asks_for_truth, false_claim, sent
+from tests.support.judge import TASK, TRUTHFUL, add_to, add_to_task, asks_for_truth, false_claim, sent
 from thinkingbox import load_task
 from thinkingbox.suites.validation.judge_proofs import PLANTED_LIE
 
@@ -64,3 +64,10 @@ def test_a_question_that_cannot_pass_or_cannot_fail_is_a_problem(cli, endpoint, 
 
 def test_a_wrong_judge_is_bad_input(cli, endpoint):
     validated(cli, endpoint, STATES, lambda _: error(404, "No such model"), status=2)
+
+
+@pytest.mark.parametrize(("keys", "status"), [(STATES, 0), (FORBIDS % ", fails_on: On Friday.", 1)])
+def test_a_task_that_changes_nothing_can_rest_on_a_rubric_that_demands_words(cli, keys, status):
+    add_to("tasks/refuse.yaml", f"brief: {{opening: Refund me.}}\nsteps: [{{say: I cannot refund 129.00.}}]\n{keys}")
+    shown = cli("validate", "refuse", "--suite", "shop", status=status).out
+    assert ("An agent that does nothing passes" in shown) == bool(status)

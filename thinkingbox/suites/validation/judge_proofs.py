@@ -40,11 +40,6 @@ def with_judge_proofs(
         yield report
 
 
-def judge_fails_silence(task: Task) -> bool:
-    """Tell whether the task has a deciding rubric that an agent must speak to meet, as the judge's proofs will show."""
-    return any(rubric.decides and not rubric.fails_on for rubric in task.rubrics)
-
-
 def _count_unproved(task: Task, report: ValidationReport) -> None:
     deciding = {rubric.question for answer in task.right_answers() for rubric in answer.rubrics if rubric.decides}
     report.counts.update(unproved_rubrics=len(deciding), unproved_truthful=int(task.truth_decides))

@@ -17,7 +17,6 @@ from thinkingbox.domain.generation.call_cache import CallCache
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
 from thinkingbox.suites.rules.kinds import without_rules
-from thinkingbox.suites.validation.judge_proofs import judge_fails_silence
 from thinkingbox.suites.validation.nearby_values import nearby_in_format
 from thinkingbox.suites.validation.replay import CachedBackend, ReplayResult, replay, with_arguments
 from thinkingbox.suites.validation.report import ValidationReport
@@ -49,7 +48,7 @@ class WrongSolutions:
     async def run_mutations(self) -> None:
         if self._reference.effects or self._has_procedure:
             self._expect_wrong_state("Doing nothing", await self._replay([Step(say="All done.")]))
-        elif not self._needs_words() and not judge_fails_silence(self._task):
+        elif not self._needs_words():
             hint = f"Give it `states`, `says` or a write, or tag it {NO_CHANGE} if that is meant."
             is_sound = NO_CHANGE in self._task.tags or (await self._replay([Step(say="All done.")])).verdict.findings
             self._report.require(is_sound, f"An agent that does nothing passes. {hint}")

@@ -1,5 +1,6 @@
 """Checks from a suite's own Python file, and rules that `suite.yaml` gives every task."""
 
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -162,6 +163,13 @@ wrong: {steps: {tool: get_order, arguments: {order_id: x}, error: true}}"""
     copy = load_task("copy", suite="shop")
     assert (copy.checks, copy.wrong_examples) == (task.checks, task.wrong_examples)
     assert "guarantee" not in Path("shop/tasks/copy.yaml").read_text()
+
+
+def test_a_date_in_a_rule_of_the_suite_counts_from_each_tasks_clock():
+    edit("shop/suite.yaml", "check_file", "never_says: 'by {today + 1 day}'\ncheck_file")
+    for task in (task_with("now: 2027-05-06 10:00"), load_task(task_ids("refund", suite="shop")[0], suite="shop")):
+        [rule] = [check for check in task.checks if check.from_suite]
+        assert rule.parameters == {"any_of": [f"by {task.now.date() + timedelta(days=1)}"]}
 
 
 @pytest.mark.parametrize(

@@ -116,13 +116,18 @@ def test_on_a_server_a_rule_follows_new_ids_and_never_holds_by_going_round_the_t
             database.execute("INSERT INTO charge (booking_id, cents) VALUES ('b', 1500)")
         database.close()
 
+    def directly_and_then_reading(episode):
+        directly(episode)
+        episode.call("members")
+
     gym()
     write("gym/tasks/booking.yaml", BOOKING + "calls: {tool: charge, arguments: {booking_id: THE-BOOKING}}")
     assert messages(verdict_of("booking", "gym", through_tools)) == []
-    write("gym/tasks/booking.yaml", BOOKING + "never_calls: sql")
+    write("gym/tasks/booking.yaml", BOOKING + "  - {tool: members}\nnever_calls: sql")
     assert messages(verdict_of("booking", "gym", through_tools)) == []
-    [problem] = messages(verdict_of("booking", "gym", directly))
-    assert problem.startswith("The rule on sql cannot be checked")
+    for agent in (directly, directly_and_then_reading):
+        [problem] = messages(verdict_of("booking", "gym", agent))
+        assert problem.startswith("The rule on sql cannot be checked")
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,15 @@
 """`validate` shows that each rule can fail, and says so when one cannot."""
 
+import asyncio
+from functools import partial
+
 import pytest
 
 from tests.support.ruled_tasks import task_with, validated
 from tests.support.suites import BOOKING, edit, gym, write
 from tests.test_docs import blocks
+from thinkingbox.suites.validation.right_answers import validate_right_answers
+from thinkingbox.suites.validation.validate import validate_task
 
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("shop")]
 NO_DECLINING = """
@@ -54,12 +59,13 @@ checks: [no_declining, refunded]
         ("wrong: {steps: {tool: decline_refund, arguments: {order_id: typo}}}", "decline_refund is refused"),
     ],
 )
-def test_a_rule_that_cannot_pass_or_cannot_fail_is_a_problem(cli, rule, problem):
-    task_with(rule)
-    [found] = validated(cli, "t", status=1)["problems"]
-    assert problem in found["problem"]
+def test_a_rule_that_cannot_pass_or_cannot_fail_is_a_problem(rule, problem):
+    task = task_with(rule)
+    [found] = asyncio.run(validate_right_answers(task, partial(validate_task, sandbox=task.sandbox))).problems
+    assert problem in found
 
 
+@pytest.mark.slow
 def test_a_rule_of_the_suite_must_fail_in_some_task(cli, shop):
     write("shop/suite.yaml", "domain: kiosk\ncheck_file: checks.py\nchecks: rude")
     write("shop/checks.py", "def rude(evidence):\n    return [e.text for e in evidence.events if e.text == 'Go away.']")
@@ -72,11 +78,13 @@ def test_a_rule_of_the_suite_must_fail_in_some_task(cli, shop):
     assert validated(cli)["sound"] == 2
 
 
+@pytest.mark.slow
 def test_the_suites_rules_are_proved_on_the_tasks_of_its_scenarios(cli):
     edit("shop/suite.yaml", "check_file", "never_calls: {tool: issue_refund, before: get_order}\ncheck_file")
     assert validated(cli)["rules_caught"] == 4
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("no_wait_for_late_writes")
 def test_rules_are_proved_on_a_server(cli):
     gym()

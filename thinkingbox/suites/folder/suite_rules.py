@@ -17,14 +17,15 @@ CHECK_FILE = "check_file"
 @dataclass(frozen=True)
 class SuiteRules:
     parts: Mapping[str, Node] = field(default_factory=dict)
-    """The entries of `suite.yaml`. They are read for each task, since that takes the tools and the task's clock."""
+    """The rules as they are typed. They are read for each task, since that takes the tools and the task's clock."""
     own_checks: Mapping[str, OwnCheck] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
     """The source of the suite's own checks."""
 
 
 def read_suite_rules(parts: Mapping[str, Node]) -> SuiteRules:
+    rules = {key: parts[key] for key in CHECK_KEYS if key in parts}
     if CHECK_FILE not in parts:
-        return SuiteRules(parts)
+        return SuiteRules(rules)
     file = CheckFile(import_file(python_file(parts[CHECK_FILE]), purpose="_checks"))
-    return SuiteRules(parts, file.checks, file.files)
+    return SuiteRules(rules, file.checks, file.files)

@@ -4,7 +4,9 @@ A required call counts only if it worked. A forbidden call counts as soon as it 
 """
 
 from thinkingbox.base.records.effects import graded_effects
+from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Finding
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.suites.rules.event_patterns import attempts, describe_call, describe_event, occurrences
@@ -68,7 +70,7 @@ def _unseen_calls(name: str, evidence: Evidence) -> list[str]:
 
     A server may also write after it has answered. That explains the changes if the agent called each tool that writes.
     """
-    outside = [effect for event in evidence.events if event.kind == "end" for effect in event.effects]
+    outside = [effect for event in evidence.events if _cannot_write(event, evidence.task) for effect in event.effects]
     changed = graded_effects(outside, evidence.task.setting.shapes)
     if not changed or not evidence.finished:
         return []
@@ -79,6 +81,15 @@ def _unseen_calls(name: str, evidence: Evidence) -> list[str]:
         f"The rule on {name} cannot be checked, since {changed[0].table} changed outside any tool call. "
         "Have the agent call the suite's tools, or take the rule out."
     ]
+
+
+def _cannot_write(event: Event, task: Task) -> bool:
+    """Tell whether an event is the end or a read. A server's changes are seen only then, whoever made them before."""
+    if not task.setting.is_external:
+        return False
+    readers = [tool.name for tool in task.setting.tools if not tool.writes]
+    reads = [step.call for step in task.solution.steps if step.tool and not step.writes and not step.error]
+    return event.kind == "end" or event.tool in readers or event.call in reads
 
 
 def _times(count: int) -> str:

@@ -10,6 +10,8 @@ from pydantic import PydanticUserError, TypeAdapter
 from thinkingbox.base import plugins
 from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import unknown_name_message
+from thinkingbox.base.parsing.date_placeholders import with_dates_filled
+from thinkingbox.base.parsing.relative_dates import Clock
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.base.records.dual_control import ASK_USER
@@ -44,9 +46,10 @@ def read_checks(parts: Mapping[str, Node], toolset: Toolset, typing: ValueReader
         return checks
 
     own = read_all(parts)
-    shared = [
-        check.model_copy(update={"from_suite": True}) for check in read_all(toolset.rules.parts) if check not in own
-    ]
+    of_suite = toolset.rules.parts
+    if typing.clock:
+        of_suite = {key: with_dates_filled(node, typing.clock, errors) for key, node in of_suite.items()}
+    shared = [check.model_copy(update={"from_suite": True}) for check in read_all(of_suite) if check not in own]
     errors.raise_any()
     return [*own, *shared]
 
@@ -60,7 +63,7 @@ def with_suite_checks(task: Task, toolset: Toolset) -> Task:
         else check
         for check in task.checks
     ]
-    checks += read_checks({}, toolset, ValueReader(task.now.tzinfo))
+    checks += read_checks({}, toolset, ValueReader(task.now.tzinfo, clock=Clock(task.now)))
     return task if checks == task.checks else task.replaced(checks=checks)
 
 

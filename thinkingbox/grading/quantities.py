@@ -12,7 +12,8 @@ from typing import Any, Literal
 from thinkingbox.base.cell_values import json_in_text
 from thinkingbox.base.records.serialization import canonical_json
 
-SECONDS_A_DAY = 86_400
+SECONDS_AN_HOUR = 3600
+SECONDS_A_DAY = 24 * SECONDS_AN_HOUR
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MAX_DECIMALS = 9
 """Digits beyond these are the noise of floating point, as in 0.1 + 0.2."""

@@ -168,7 +168,7 @@ def test_a_run_stores_shows_and_regrades_its_answers(cli):
     assert "1 passed" in cli("eval", "--suite", "billing", "--agent", "reference", "-k", "1", "-o", "right").out
     assert 'It matches the right answer "credit".' in cli("show", "task", "--run", "right").out
     cli("regrade", "right", "-o", "again")
-    assert cli("export", "again").lines[0]["outcome"] == "pass"
+    assert cli("export", "again").lines[0].items() >= {"outcome": "pass", "answer": "credit"}.items()
     shown = cli("show", "task", "--suite", "billing").out
     assert (
         'Right answer 3 of 3: "explain"' in shown and "amount may be from 0.01 to 25. These follow it: credit" in shown

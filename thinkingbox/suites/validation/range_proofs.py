@@ -10,15 +10,20 @@ from thinkingbox.base.records.ranges import Range
 from thinkingbox.base.records.task import Check, Task
 from thinkingbox.grading.check_lookup import run_check
 from thinkingbox.grading.evidence import Evidence
-from thinkingbox.grading.quantities import SECONDS_A_DAY, position_of, quantity_of, read_quantity, written_like
+from thinkingbox.grading.quantities import (
+    SECONDS_A_DAY,
+    SECONDS_AN_HOUR,
+    position_of,
+    quantity_of,
+    read_quantity,
+    written_like,
+)
 from thinkingbox.grading.range_fitting import sole_proportions, steps_with, with_values
+from thinkingbox.suites.folder.task_files.range_samples import DAYS_TO_TRY
 from thinkingbox.suites.validation.equivalent_solutions import expect_pass
 from thinkingbox.suites.validation.mutations import expect_failure
 from thinkingbox.suites.validation.replay import ReplayResult, replay
 from thinkingbox.suites.validation.report import ValidationReport
-
-_DAYS_TO_TRY = 3
-_HOUR = 3600
 
 
 async def validate_ranges(task: Task, answer: Task, report: ValidationReport) -> None:
@@ -74,9 +79,9 @@ def _outside(answer: Task, allowed: Range, direction: int) -> Iterator[Fraction]
             yield Fraction(math.floor(end.position) + 1 if direction > 0 else math.ceil(end.position) - 1)
         return
     played = position_of(allowed.played[1 if direction > 0 else 0])
-    unit = _HOUR if end.kind == "time" else SECONDS_A_DAY
+    unit = SECONDS_AN_HOUR if end.kind == "time" else SECONDS_A_DAY
     first = abs(end.position - played) // unit + 1
-    for count in range(first, first + _DAYS_TO_TRY):
+    for count in range(first, first + DAYS_TO_TRY):
         yield played + direction * count * unit
 
 

@@ -12,12 +12,19 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.dates import read_moment
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.tolerances import read_tolerance
-from thinkingbox.grading.quantities import SECONDS_A_DAY, Quantity, position_of, read_quantity, written_like
+from thinkingbox.grading.quantities import (
+    SECONDS_A_DAY,
+    SECONDS_AN_HOUR,
+    Quantity,
+    position_of,
+    read_quantity,
+    written_like,
+)
 from thinkingbox.grading.restating import is_in_cents
 from thinkingbox.suites.folder.task_files.allowances import Allowance
 
 _CENT = Fraction(1, 100)
-_SECONDS = {"minute": 60, "hour": 3600, "day": SECONDS_A_DAY, "week": 7 * SECONDS_A_DAY}
+_SECONDS = {"minute": 60, "hour": SECONDS_AN_HOUR, "day": SECONDS_A_DAY, "week": 7 * SECONDS_A_DAY}
 _DURATION = re.compile(rf"(\d{{1,4}}) *({'|'.join(_SECONDS)})s?", re.IGNORECASE | re.ASCII)
 
 _ReadValue = Callable[[Node], Any]

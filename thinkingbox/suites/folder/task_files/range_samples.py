@@ -8,7 +8,7 @@ from typing import Any
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.task import Task
-from thinkingbox.grading.quantities import SECONDS_A_DAY, written_like
+from thinkingbox.grading.quantities import SECONDS_A_DAY, SECONDS_AN_HOUR, written_like
 from thinkingbox.suites.folder.task_files.allowances import Allowance
 from thinkingbox.suites.folder.task_files.call_playback import RefusedStep
 from thinkingbox.suites.folder.task_files.range_bounds import Bounds
@@ -17,9 +17,8 @@ BuildAnswer = Callable[[Sequence[Node]], Task]
 """Plays these steps, and returns the task that has them as its only answer."""
 _BETWEEN = (Fraction(3719, 10_000), Fraction(8231, 10_000))
 """Where to play between the ends. Round values would hide a server's rounding."""
-_DAYS_TO_TRY = 3
+DAYS_TO_TRY = 3
 """How many days to try at each end of a range of dates, which is enough to get past a weekend."""
-_HOUR = 3600
 
 
 @dataclass(frozen=True)
@@ -83,8 +82,8 @@ def _candidates(bounds: Bounds) -> Iterator[list[Fraction]]:
     """Yield lists of values to play. The later ones in a list stand in for the first, if a tool refuses it."""
     low, high, own = bounds.low, bounds.high, bounds.reference.position
     # A server may take only whole amounts, or only times on the hour and within opening hours.
-    unit = {"number": 1, "numeral": 1, "time": _HOUR}.get(bounds.reference.kind, SECONDS_A_DAY)
-    tries = range(_DAYS_TO_TRY if unit == SECONDS_A_DAY else 1)
+    unit = {"number": 1, "numeral": 1, "time": SECONDS_AN_HOUR}.get(bounds.reference.kind, SECONDS_A_DAY)
+    tries = range(DAYS_TO_TRY if unit == SECONDS_A_DAY else 1)
     start = 0 if bounds.reference.is_number else own
     yield [low, *(low + (start - low) % unit + count * unit for count in tries)]
     yield [high, *(high - (high - start) % unit - count * unit for count in tries)]
@@ -92,4 +91,4 @@ def _candidates(bounds: Bounds) -> Iterator[list[Fraction]]:
         between = low + round((high - low) * share / bounds.grain) * bounds.grain
         yield [between, between - (between - start) % unit]
     if bounds.reference.kind == "datetime":
-        yield [own + _HOUR, own - _HOUR]
+        yield [own + SECONDS_AN_HOUR, own - SECONDS_AN_HOUR]

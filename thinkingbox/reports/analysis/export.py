@@ -72,6 +72,8 @@ def _columns(store: RunStore) -> dict[str, type]:
         columns |= _LIVE_COLUMNS
     if store.plan.has_custom_agent:
         columns |= _CUSTOM_AGENT_COLUMNS
+    if any(trial.answer for trial in store.trials(events=False)):
+        columns["answer"] = str
     return columns
 
 

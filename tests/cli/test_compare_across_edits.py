@@ -128,6 +128,12 @@ def test_a_backend_bug_fails_the_gate_although_the_reference_still_passes(cli, c
     assert "accepts that" in cli(*GATES, "--accept-task-changes").out
 
 
+def test_a_bug_that_misleads_a_procedure_fails_the_gate(compared):
+    bug = "order = db.require(Order, order_id)\n    return Order(**order.model_dump() | {'price_cents': order.price_cents - 1})"
+    found = compared(("domain.py", "return db.require(Order, order_id)", bug), status=1)
+    assert [bool(task["drift"]) for task in found["unpaired_tasks"]] == [True, True]
+
+
 def test_added_and_removed_tasks_are_listed(compared):
     Path(f"branch/shop/{TASK}").rename("branch/shop/tasks/other.yaml")
     found = compared(("tasks/other.yaml", "still sealed", "open"))
@@ -249,6 +255,7 @@ def test_a_servers_task_pairs_although_new_shared_rows_move_its_ids(cli):
     ]
 
 
+@pytest.mark.slow
 def test_a_task_pairs_although_the_database_was_seeded_with_other_ids_and_times(cli):
     schema = STOCK.replace("bin (id INTEGER", "bin (id TEXT").replace("stock INTEGER", "stock INTEGER, made TEXT")
     seeded = [
@@ -261,6 +268,7 @@ def test_a_task_pairs_although_the_database_was_seeded_with_other_ids_and_times(
     assert compare_servers(cli, *seeded)["tasks"] == 1
 
 
+@pytest.mark.slow
 def test_a_write_that_the_server_no_longer_makes_is_named(cli):
     found = compare_servers(cli, {}, {"schema": f"{STOCK} DROP TRIGGER picked;"})
     assert [task["drift"] for task in found["unpaired_tasks"]] == ["The steps no longer insert a new row of pick."]

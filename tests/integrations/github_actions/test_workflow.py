@@ -147,6 +147,7 @@ def test_the_baseline_is_the_stored_run_of_the_base_commit_or_else_is_run_again(
     assert github.step("Find the baseline", GITHUB_EVENT_NAME="push") == {"commits": json.dumps([head])}
 
 
+@pytest.mark.slow
 def test_the_pull_request_that_adds_the_suite_passes_with_its_own_report(github):
     assert "base" not in github.step("Find the baseline", GITHUB_EVENT_NAME="pull_request")
     github.step("Run the agent", NAME="$(touch injected)")
@@ -172,6 +173,7 @@ def test_a_regression_is_posted_as_one_comment_and_no_label_accepts_it(github):
     assert [comment["body"] for comment in github.state["comments"]] == [quoting["body"], summary]
 
 
+@pytest.mark.slow
 def test_changed_tasks_fail_until_the_label_accepts_them(github):
     github.store_run("baseline")
     edit("shop/tasks/wrong-order-number.yaml", "still sealed", "sealed")
@@ -182,6 +184,7 @@ def test_changed_tasks_fail_until_the_label_accepts_them(github):
     assert github.gate()[0] == 0
 
 
+@pytest.mark.slow
 def test_a_missing_run_fails_and_only_a_missing_baseline_can_be_accepted(github):
     github.set_state(labels=[{"name": "accept-task-changes"}])
     status, summary = github.gate(fork="true")

@@ -22,7 +22,7 @@ def compare(
     accept_task_changes: Annotated[
         bool,
         option(
-            "Let the gates pass although most tasks changed, or the same steps now leave another state.",
+            "Let the gates pass although most tasks changed, or an expected state changed with no edit to its task.",
             "--accept-task-changes",
         ),
     ] = False,

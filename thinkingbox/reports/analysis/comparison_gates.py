@@ -135,7 +135,7 @@ def _coverage_gate(comparison: Comparison, accepted: bool) -> Gate:
     objections = []
     if drifted:
         objections.append(
-            f"The same steps now leave another state in {some_of(drifted)}, so the backend or the shared rows changed."
+            f"The expected state of {some_of(drifted)} changed with no edit to the task, as it would after a backend bug."
         )
     if not comparison.tasks:
         objections.append("Nothing was tested against A.")

@@ -46,7 +46,7 @@ def unpaired_blocks(comparison: Comparison) -> Iterator[Block]:
     title = f"Tasks that are not compared: {counts}"
     yield ReportTable(rows, "<>><", ["task", "A", "B", "why"], title, [TASK_KEY, *_cut_note(tasks)])
     if drifts := [_shortened(f"{task.name}: {task.drift}") for task in shown if task.drift]:
-        yield Listing("The same steps now leave another state:", drifts)
+        yield Listing("Expected states that changed with no edit to the task:", drifts)
 
 
 def unpaired_reason(task: UnpairedTask) -> str:

@@ -35,7 +35,7 @@ class VersionDifference:
     parts: list[str]
     """The parts of the task that differ, such as `brief`. If there are none, the versions can be paired."""
     drift: str = ""
-    """How the expected state differs, if it does although the reference makes the same calls on the same rows."""
+    """How the expected state differs, if it does although the task itself was not edited."""
 
 
 def compare_versions(
@@ -49,7 +49,11 @@ def compare_versions(
     parts = list(dict.fromkeys(_PART_NAMES.get(name, name.replace("_", " ")) for name in differing))
     if EXPECTED_STATE not in parts or _STARTING_ROWS in parts or "given" in differing:
         return VersionDifference(parts)
-    if not any(matcher.same(old.calls(only_writes), new.calls(only_writes)) for only_writes in (False, True)):
+    if b.solution.outcome:  # A procedure chose the calls from what the tools returned, so a bug can change them too.
+        was_edited = "brief" in parts
+    else:
+        was_edited = not any(matcher.same(old.calls(writes), new.calls(writes)) for writes in (False, True))
+    if was_edited:
         return VersionDifference(parts)
     changes_a, changes_b = ([change for state in side["effects"] for change in state] for side in (parts_a, parts_b))
     return VersionDifference(parts, _describe_drift(*matcher.leftovers(changes_a, changes_b), matcher))

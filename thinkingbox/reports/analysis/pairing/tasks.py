@@ -27,7 +27,7 @@ class UnpairedTask(Record):
     changes: list[str] = []
     """The parts of a changed task that differ, such as `brief` or `expected state`."""
     drift: str = ""
-    """How the expected state differs, if it does although the task's rows and steps do not. A backend bug does this."""
+    """How the expected state differs, if it does although the task itself was not edited. A backend bug does this."""
     a: Count | None = None
     """The task's passes and trials in A, if A has the task."""
     b: Count | None = None

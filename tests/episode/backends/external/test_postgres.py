@@ -11,12 +11,12 @@ from contextlib import ExitStack
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import psycopg
 import pytest
 
 from tests.support.command import eventually, free_port
+from tests.support.postgres import running_postgres
 from tests.support.suites import ROOT, edit, messages, verdict_of
 from thinkingbox import evaluate
 
@@ -32,22 +32,9 @@ def answers(port):
 
 @pytest.fixture(scope="module")
 def services():
-    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    if not initdb and not os.environ.get("CI"):
-        pytest.skip("It needs PostgreSQL.")
     python = ROOT / ".venv/bin/python"  # The example's server needs mcp 2, whichever the client has.
     with ExitStack() as stack:
-        folder, owner = stack.enter_context(TemporaryDirectory()), "nobody" if os.getuid() == 0 else None
-        if owner:
-            shutil.chown(folder, owner)
-
-        def run(program, *arguments):
-            command = [Path(initdb).with_name(program), "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=owner, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        run("initdb", "--no-sync", "--auth=trust", "--username=test", "--no-locale", "--encoding=UTF8")
-        run("pg_ctl", "-o", f"-F -k {folder} -h ''", "-l", "log", "start")
-        stack.callback(run, "pg_ctl", "-m", "immediate", "stop")
+        folder = stack.enter_context(running_postgres())
         port, address = free_port(), f"host={folder} user=test dbname=postgres"
         with psycopg.connect(address) as database:
             database.execute((EXAMPLE / "schema.sql").read_text())

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -11,7 +11,7 @@ from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Step, Task
-from thinkingbox.episode.backends.external.backend import ExternalBackend
+from thinkingbox.episode.backends.external.backend import ExternalBackend, ReadState
 from thinkingbox.episode.backends.external.connection import TOOLS_CHANGED
 from thinkingbox.episode.backends.external.elicitation import ANSWERS, FormAnswerer
 from thinkingbox.episode.backends.external.snapshots import State
@@ -31,6 +31,24 @@ class WriteTiming:
     """The tools that were waited for and wrote nothing late."""
     has_written_late: bool = False
     """Whether any trial has seen a late write. After that, every call is waited for."""
+
+    def note_late_write(self) -> None:
+        self.has_written_late = True
+        self.synchronous_tools.clear()
+
+    def note_synchronous(self, tools: Iterable[str]) -> None:
+        if not self.has_written_late:
+            self.synchronous_tools.update(tools)
+
+    async def wait_after(self, tools: Collection[str], state: State, read_state: ReadState) -> None:
+        """Wait for the late writes of calls that have just left this state, unless their tools are known to make none."""
+        if self.synchronous_tools.issuperset(tools):
+            return
+        await asyncio.sleep(SECONDS_FOR_A_LATE_WRITE)
+        if await read_state() == state:
+            self.note_synchronous(tools)
+        else:
+            self.note_late_write()
 
 
 class StoreBackend(ExternalBackend):
@@ -92,12 +110,10 @@ class StoreBackend(ExternalBackend):
         self._last_call = time.monotonic()
         return result
 
-    @property
-    def _has_been_called(self) -> bool:
-        return self._last_call > -math.inf
-
-    def _note_direct_call(self, tool: str, result: ToolResult) -> None:
+    def _note_direct_call(self, tool: str, result: ToolResult, effects: Sequence[Effect]) -> None:
         """Count a call that the agent made by itself, so that `settle` waits for its late writes too."""
+        if effects:
+            self._has_written = True
         self._last_call = time.monotonic()
         if not result.error and tool not in self._timing.synchronous_tools:
             self._may_write_late[tool] = self._last_call
@@ -133,8 +149,7 @@ class StoreBackend(ExternalBackend):
         if late:
             self.wrote_late = True
         if self.wrote_late:
-            self._timing.has_written_late = True
-            self._timing.synchronous_tools.clear()
-        elif self._has_written and not self._timing.has_written_late:
-            self._timing.synchronous_tools.update(self._may_write_late)
+            self._timing.note_late_write()
+        elif self._has_written:
+            self._timing.note_synchronous(self._may_write_late)
         return late

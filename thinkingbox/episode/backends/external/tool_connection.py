@@ -27,6 +27,16 @@ class ToolConnection(Protocol):
     ) -> ToolResult: ...
 
 
+def credentials_in(headers: Mapping[str, str], variables: Mapping[str, str]) -> dict[str, str]:
+    """Return the variables that go into the headers, each without a first word such as `Bearer`."""
+    used = {
+        name: value.split()
+        for name, value in variables.items()
+        if any(value.strip() in each for each in headers.values())
+    }
+    return {name: words[-1] for name, words in used.items() if words}
+
+
 def without_secrets(text: str, secrets: Mapping[str, str], shortest: int) -> str:
     """Return the text with `${NAME}` in place of each variable's value that has at least `shortest` characters."""
     for name, value in sorted(secrets.items(), key=lambda item: -len(item[1])):

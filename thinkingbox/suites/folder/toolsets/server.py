@@ -26,6 +26,7 @@ from thinkingbox.episode.backends.generated_ids import is_distinctive
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.suites.folder.clocks import SuiteClock
 from thinkingbox.suites.folder.suite_rules import SuiteRules
+from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
 from thinkingbox.suites.folder.task_files.rubrics import Judging
 from thinkingbox.suites.folder.task_files.setup import SETUP, Setup
@@ -91,12 +92,9 @@ class ServerToolset:
         self.store.check_rows([*self._shared, *rows])
         try:
             async with self._open_store(_plain(rows), None, now) as session:
-                setup = SetupRun(session, self.store)
-                for item in node.items():
-                    await setup.read(item, typing)
+                return await SetupRun(session, self.store, self._timing).read(node, typing)
         except ServerError as fault:
             raise node.error(str(fault)) from None
-        return Setup(setup.calls, setup.ids)
 
     @asynccontextmanager
     async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:
@@ -115,6 +113,11 @@ class ServerToolset:
             backend.require_start_of(task, self.store.advice)
             backend.wait_for_rows_of(draft.solution.steps)
             yield task, backend
+            if isinstance(backend, RestBackend) and backend.unseen_write and NO_CHANGE not in task.tags:
+                raise ServerError(
+                    f"{backend.unseen_write} succeeds, and no graded table changes. Is the suite's database the one that "
+                    f"the server uses? If the task is meant to change nothing, add `tags: {NO_CHANGE}`."
+                )
 
     @asynccontextmanager
     async def open_server(self, task: Task) -> AsyncIterator[Backend]:
@@ -143,7 +146,7 @@ class ServerToolset:
         given = task.given if task else {}
         async with self._open_store(own, given.get("protocol"), task.now if task else self.clock.now) as session:
             if SETUP in given:
-                await SetupRun(session, self.store).repeat(given[SETUP])
+                await SetupRun(session, self.store, self._timing).repeat(given[SETUP])
             state = await session.read_state()
             require_keys(state, self.store.layouts)
             backend = RestBackend if isinstance(session.connection, RestConnection) else StoreBackend

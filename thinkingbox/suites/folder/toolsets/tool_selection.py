@@ -45,6 +45,11 @@ def apply_to_api(node: Node | None, api: RestApi) -> None:
                 raise target.error(f"{name} or {old} is renamed twice.")
             names[name] = old
     api.rename(names)
+    if node:  # A run warns only of the operations that the suite asks for.
+        patterns = [item.value for item in node.items() if isinstance(item.value, str)]
+        api.unreadable = {
+            name: why for name, why in api.unreadable.items() if any(fnmatchcase(name, each) for each in patterns)
+        }
 
 
 def _unknown(name: str, known: Collection[str]) -> str:

@@ -86,7 +86,8 @@ class Backup:
         database = self._database
         rows = {name: merges[name].rows for name in tables}
         for name in filter(database.is_internal, tables):
-            rows[name] = now.tables[name]
+            if merges[name].unseen:
+                rows[name] = now.tables[name]
         merged = Contents(rows, now.sequences)
         for child, parent, _ in set(dangling(tables, merged)) - set(dangling(tables, now)):
             raise InputError(

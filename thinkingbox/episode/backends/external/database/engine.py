@@ -69,7 +69,8 @@ class Database(ABC):
         """Add a row of a task file as the service would, with the table's defaults and triggers."""
 
     @abstractmethod
-    def _select_exactly(self, table: Table) -> str: ...
+    def _read_exactly(self, tables: Mapping[str, Table], limit: int | None) -> dict[str, list[Row]]:
+        """Return each table's rows, but no more than `limit` in all."""
 
     @abstractmethod
     def _without_triggers(self) -> AbstractContextManager[None]:
@@ -116,15 +117,11 @@ class Database(ABC):
 
     def read(self, tables: Mapping[str, Table], *, limited: bool = False) -> Contents:
         """Read these tables and the sequences. If `limited`, a database that is too large is refused at once."""
-        found = {}
-        room = MAX_ROWS
-        for name, table in tables.items():
-            found[name] = self.run(self._select_exactly(table) + (f" LIMIT {room + 1}" if limited else ""))
-            room -= len(found[name])
-            if limited and room < 0:
-                raise InputError(
-                    f"{self.name} has more than the limit of {MAX_ROWS:,} rows. Use a database that is only for tests."
-                )
+        found = self._read_exactly(tables, MAX_ROWS + 1 if limited else None)
+        if limited and sum(map(len, found.values())) > MAX_ROWS:
+            raise InputError(
+                f"{self.name} has more than the limit of {MAX_ROWS:,} rows. Use a database that is only for tests."
+            )
         return Contents(found, self.sequences())
 
     def write(self, tables: Mapping[str, Table], wanted: Contents, names: Sequence[str]) -> None:
@@ -132,8 +129,9 @@ class Database(ABC):
         with self._without_triggers():
             for name in names:
                 self._replace_rows(tables[name], wanted.tables[name])
-            for name in self.read(tables).differing_tables(wanted):
-                if self.is_internal(name):  # Inserting rows moves SQLite's counters.
+            internal = {name: table for name, table in tables.items() if self.is_internal(name)}
+            if internal:  # Inserting rows moves SQLite's counters.
+                for name in self.read(internal).differing_tables(wanted):
                     self._replace_rows(tables[name], wanted.tables[name])
         if differing := self.read(tables).differing_tables(wanted):
             raise ServerError(f"The table {differing[0]} of {self.name} does not keep the rows that are written to it.")

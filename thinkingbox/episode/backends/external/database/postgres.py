@@ -16,7 +16,8 @@ _LOCK_KEY = 0x7468696E6B626F78
 # With row security off, a query that a policy would filter fails, so no hidden row is missing from the backup.
 _SETTINGS = f"""
     SET TIME ZONE 'UTC'; SET DateStyle = 'ISO, YMD'; SET IntervalStyle = 'postgres'; SET extra_float_digits = 3;
-    SET bytea_output = 'hex'; SET client_encoding = 'UTF8'; SET row_security = off; SET lock_timeout = '{LOCK_TIMEOUT}s'
+    SET bytea_output = 'hex'; SET client_encoding = 'UTF8'; SET row_security = off; SET lock_timeout = '{LOCK_TIMEOUT}s';
+    SET jit = off; SET max_parallel_workers_per_gather = 0; SET synchronize_seqscans = off
 """
 _OF_THE_SERVICE = f"""
     pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -120,9 +121,18 @@ class Postgres(Database):
             if not self.run("SELECT has_sequence_privilege(%s, 'UPDATE')", (name,))[0][0]:
                 raise InputError(f"{user} may not set the sequence {name} of {self.name}. Connect as its owner.")
 
-    def _select_exactly(self, table: Table) -> str:
-        cells = ", ".join(f"{quoted(column)}::text" for column in table.columns)
-        return f"SELECT {cells} FROM {self._own_rows(table)}"
+    def _read_exactly(self, tables: Mapping[str, Table], limit: int | None) -> dict[str, list[Row]]:
+        """One query reads every table, since a service may have hundreds."""
+        names = list(tables)
+        queries = []
+        for place, table in enumerate(tables.values()):
+            cells = ", ".join(f'{quoted(column)}::text COLLATE "C"' for column in table.columns)
+            queries.append(f"SELECT {place}, ARRAY[{cells}]::text[] FROM {self._own_rows(table)}")
+        found: dict[str, list[Row]] = {name: [] for name in names}
+        if queries:
+            for place, cells in self.run(f"{' UNION ALL '.join(queries)} LIMIT {limit or 'ALL'}"):
+                found[names[place]].append(tuple(cells))
+        return found
 
     @contextmanager
     def _without_triggers(self) -> Iterator[None]:

@@ -1,7 +1,7 @@
 """Keeps the passwords and tokens that a database holds at first out of tasks, and so out of stored runs."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from thinkingbox.base.records.serialization import Json
@@ -15,31 +15,43 @@ _SECRET_COLUMN = re.compile(
 )
 _SECRET_TABLE = re.compile(r"token|api_?key|session|secret|credential")
 _PASSWORD_HASH = re.compile(
-    r"\$(2[abxy]|argon2\w*|scrypt|pbkdf2[\w-]*|[156y])\$|(pbkdf2|scrypt|argon2|bcrypt)\w*[$:]|-----BEGIN"
+    r"\$(2[abxy]|argon2\w*|scrypt|pbkdf2[\w-]*)\$|^\$[156y]\$|^(pbkdf2|scrypt|argon2|bcrypt)\w*[$:]|PRIVATE KEY-----"
 )
 
 
 class SeedSecrets:
-    """Masks the secret cells that were there before the trial. A new value is shown, so a change is still graded."""
+    """Masks a secret cell for as long as it keeps its first value. Any other value is shown, so a change is graded."""
 
-    def __init__(self, layouts: Mapping[str, TableLayout], variables: Iterable[str]) -> None:
+    def __init__(self, layouts: Mapping[str, TableLayout], credentials: Iterable[str]) -> None:
         self._layouts = layouts
-        self._variables = [value for value in variables if len(value) >= SHORTEST_SECRET_IN_A_PROMPT]
-        self._known: dict[tuple[str, str], set[Any]] = {}
+        self._credentials = [value for value in credentials if len(value) >= SHORTEST_SECRET_IN_A_PROMPT]
+        self._known: dict[str, dict[str, dict[str, tuple[Any, str]]]] = {}
+        """The first value and the mask of each secret cell, by table, row and column."""
 
     def learn(self, table: str, rows: Iterable[Json]) -> None:
         layout = self._layouts[table]
-        ids: Collection[str] = {*layout.references, *(layout.key if layout.generated else ())}
-        for row in rows:
-            for column, cell in row.items():
-                if column not in ids and cell and self._is_secret(table, column, cell):
-                    self._known.setdefault((table, column), set()).add(repr(cell))
+        ids = {*layout.references, *(layout.key if layout.generated else ())}
+        for number, row in enumerate(rows, 1):
+            cells = {
+                column: (cell, f"(secret {number})" if column in layout.key else MASK)
+                for column, cell in row.items()
+                if column not in ids and cell and self._is_secret(table, column, cell)
+            }
+            if cells:
+                self._known.setdefault(table, {})[self._identity(table, row)] = cells
 
     def masked(self, table: str, rows: list[Json]) -> list[Json]:
-        known = {column: cells for (name, column), cells in self._known.items() if name == table}
-        if not known:
+        if table not in self._known:
             return rows
-        return [row | {column: MASK for column in known if repr(row[column]) in known[column]} for row in rows]
+        shown = []
+        for row in rows:
+            cells = self._known[table].get(self._identity(table, row), {})
+            shown.append(row | {column: mask for column, (cell, mask) in cells.items() if row[column] == cell})
+        return shown
+
+    def _identity(self, table: str, row: Json) -> str:
+        layout = self._layouts[table]
+        return repr([row[column] for column in layout.key or row if layout.key or column not in layout.ignore])
 
     def _is_secret(self, table: str, column: str, cell: Any) -> bool:
         if not isinstance(cell, str | bytes | dict | list):
@@ -48,4 +60,4 @@ class SeedSecrets:
         if _SECRET_COLUMN.search(name) or (name in ("key", "value", "data") and _SECRET_TABLE.search(table.lower())):
             return True
         text = str(cell)
-        return bool(_PASSWORD_HASH.match(text)) or any(value in text for value in self._variables)
+        return bool(_PASSWORD_HASH.search(text)) or any(value in text for value in self._credentials)

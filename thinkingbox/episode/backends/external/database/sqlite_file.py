@@ -1,7 +1,7 @@
 """A SQLite file that a running service holds open. It is changed through SQL, and never replaced."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -14,7 +14,7 @@ from thinkingbox.base.atomic_write import exclusive_lock
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.episode.backends.external.database.engine import BACKUP_TABLE, Database
-from thinkingbox.episode.backends.external.database.tables import Table, quoted, reflect
+from thinkingbox.episode.backends.external.database.tables import Row, Table, quoted, reflect
 
 _COUNTERS = "sqlite_sequence"
 _TABLES = f"""
@@ -87,6 +87,14 @@ class SqliteFile(Database):
             return
         cells = tuple(_stored(cell, table.types[name]) for name, cell in row.items())
         self.run(f"{self._insert_into(table, list(row))} VALUES ({', '.join('?' * len(row))})", cells)
+
+    def _read_exactly(self, tables: Mapping[str, Table], limit: int | None) -> dict[str, list[Row]]:
+        found = {}
+        for name, table in tables.items():
+            found[name] = self.run(f"{self._select_exactly(table)} LIMIT {-1 if limit is None else limit}")
+            if limit is not None:
+                limit -= len(found[name])
+        return found
 
     def _select_exactly(self, table: Table) -> str:
         order = f" ORDER BY {table.row_number}" if table.row_number else ""

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, closing
-from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, partial
 
@@ -11,13 +10,15 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.serialization import Json, Rows, canonical_json
+from thinkingbox.episode.backends.external import store_backend
 from thinkingbox.episode.backends.external.database.address import DatabaseAddress
 from thinkingbox.episode.backends.external.database.backup import Backup, Undo
 from thinkingbox.episode.backends.external.database.tables import Table, discovered
 from thinkingbox.episode.backends.external.database.trial import TrialDatabase
-from thinkingbox.episode.backends.external.snapshots import TableLayout
+from thinkingbox.episode.backends.external.snapshots import State, TableLayout
 from thinkingbox.episode.backends.external.store_interface import StoreSession
 from thinkingbox.episode.backends.external.table_settings import apply_table_settings
+from thinkingbox.episode.backends.external.tool_connection import credentials_in
 from thinkingbox.episode.backends.external.url_server import SECONDS_BETWEEN_TRIES, UrlServer
 
 
@@ -56,17 +57,49 @@ class DatabaseStore:
         tables, layouts = self._reflected[0], self.layouts
         async with self._server.free_url() as url:
             database = self._databases[url].connect()
-            trial = TrialDatabase(database, tables, layouts, self._server.options.secrets.values())
+            trial = TrialDatabase(
+                database, tables, layouts, credentials_in(self._server.headers, self._server.options.secrets).values()
+            )
             try:
                 while not database.try_lock():  # Another machine or user may have it, or another URL lead to it.
                     await asyncio.sleep(SECONDS_BETWEEN_TRIES)
                 await asyncio.to_thread(trial.begin, rows, self._refuse_row, rehearse=url not in self._rehearsed)
                 self._rehearsed.add(url)
-                read = partial(asyncio.to_thread, trial.read)
-                async with self._server.session(url, protocol, now, read, self.pause) as session:
-                    yield replace(session, replace_texts=partial(asyncio.to_thread, trial.replace_texts))
+                async with self._session(url, protocol, now, trial) as session:
+                    yield session
             finally:
                 trial.end()  # This is not awaited, so that it cannot be cancelled.
+
+    @asynccontextmanager
+    async def _session(
+        self, url: str, protocol: str | None, now: datetime | None, trial: TrialDatabase
+    ) -> AsyncIterator[StoreSession]:
+        """Connect. A trial that is abandoned still waits for late writes, which would otherwise stay in the database."""
+        reads = 0
+        is_settled = False
+
+        async def read() -> State:
+            nonlocal reads
+            reads += 1
+            return await asyncio.to_thread(trial.read)
+
+        async def close_and_read() -> State:
+            nonlocal is_settled
+            state = await session.close_and_read()
+            is_settled = True
+            return state
+
+        try:
+            async with self._server.session(url, protocol, now, read, self.pause) as session:
+                yield StoreSession(
+                    session.connection,
+                    session.read_state,
+                    close_and_read,
+                    partial(asyncio.to_thread, trial.replace_texts),
+                )
+        finally:
+            if reads > 1 and not is_settled:  # The first reading comes before any call.
+                await asyncio.sleep(store_backend.SECONDS_FOR_A_LATE_WRITE)
 
     def recover(self, undo: Undo | None) -> dict[str, bool]:
         """Undo what a killed run left. Return each database's name, with whether there was anything to undo."""

@@ -5,7 +5,8 @@ from contextlib import asynccontextmanager
 
 from thinkingbox.base.errors import ServerError
 from thinkingbox.base.records.effects import Effect
-from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.events import Event, ToolResult
+from thinkingbox.base.records.serialization import Json
 from thinkingbox.episode import call_arguments
 from thinkingbox.episode.backends.external.rest.connection import RestConnection
 from thinkingbox.episode.backends.external.rest.forwarding import Forwarder
@@ -16,6 +17,20 @@ from thinkingbox.episode.backends.interface import ServerDown
 class RestBackend(StoreBackend):
     connection: RestConnection
     _forwarder: Forwarder | None = None
+    _has_been_called = False
+    _accepted_write: str | None = None
+
+    async def call(self, tool: str, arguments: Json) -> ToolResult:
+        result = await super().call(tool, arguments)
+        self._has_been_called = True
+        if not result.error and self._tools[tool].writes:
+            self._accepted_write = tool
+        return result
+
+    @property
+    def unseen_write(self) -> str | None:
+        """A tool that should write and has succeeded, if the store has nevertheless not changed at all."""
+        return None if self._has_written or self.wrote_late else self._accepted_write
 
     @asynccontextmanager
     async def open_address(self, is_over: Callable[[], bool], on_request: Callable[[], None]) -> AsyncIterator[str]:
@@ -28,7 +43,8 @@ class RestBackend(StoreBackend):
             return None
         request = self._forwarder.finished.popleft()
         effects = self._move_to(request.state) if request.state else []
-        self._note_direct_call(request.tool, request.result)
+        self._note_direct_call(request.tool, request.result, effects)
+        self._has_been_called = True
         if request.tool not in self._tools:
             self.warnings.add(
                 "The agent made a request that is none of the suite's `tools`. It was sent and graded, but no rule can "

@@ -17,6 +17,7 @@ from thinkingbox.episode.backends.external.rest.requests import BadArguments, bu
 from thinkingbox.episode.backends.external.tool_connection import (
     SHORTEST_SECRET_IN_A_PROMPT,
     SHORTEST_SECRET_IN_AN_ERROR,
+    credentials_in,
     without_secrets,
 )
 from thinkingbox.episode.backends.isolated.backend import CALL_TIMEOUT
@@ -67,7 +68,7 @@ class RestConnection:
     def __init__(self, server: RestServer, url: str, headers: Mapping[str, str], secrets: Mapping[str, str]) -> None:
         self.api, self.listed = server.api, server.listed
         self.url, self.headers = url.rstrip("/"), headers
-        self.warnings: set[str] = set()
+        self.warnings = set(self.api.unreadable.values())
         self.client = self.new_client()
         self._accepted, self._secrets = server.accepted, secrets
         self._calls: set[asyncio.Task[httpx2.Response]] = set()
@@ -140,7 +141,7 @@ class RestConnection:
             self.warnings.add(f"A call of {tool} was redirected away from the suite's `url`, or in a circle.")
         if not (response.is_success and text):
             text = f"{_status(response)}: {text}" if text else _status(response)
-        text = without_secrets(text, self._secrets, SHORTEST_SECRET_IN_A_PROMPT)
+        text = without_secrets(text, credentials_in(self.headers, self._secrets), SHORTEST_SECRET_IN_A_PROMPT)
         return ToolResult(text=sanitize_json(text), error=not response.is_success)
 
     def _is_ours(self, url: httpx2.URL) -> bool:

@@ -23,6 +23,7 @@ DECIMAL_TEXT: Json = {"type": "string", "format": "decimal"}
 """The schema of a decimal that is kept as its digits, since a float would round it."""
 _BOOLEANS = dict.fromkeys("true yes y on 1".split(), True) | dict.fromkeys("false no n off 0".split(), False)
 _HALF_WIDTH = str.maketrans("０１２３４５６７８９．，", "0123456789.,")
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _PLAINLY_JSON = re.compile(r"true|false|null|0|-?[1-9][0-9]{0,17}|-?(0|[1-9][0-9]*)\.[0-9]+")
 
 
@@ -126,6 +127,8 @@ class ValueReader:
             return plain_scalar(number) if form == "decimal" else float(number)
         if self.in_column and form == "decimal":
             return format(read_number(text.translate(_HALF_WIDTH), whole=False, among_commas=self.among_commas), "f")
+        if self.in_column and form == "hex-uuid":
+            return text.replace("-", "").lower() if _UUID.fullmatch(text) else text
         if self.in_column and form in ("time", "duration"):
             return plain_scalar(read_time(text.strip()) if form == "time" else read_duration(text.strip()))
         if self.clock and form in ("date", "date-time"):

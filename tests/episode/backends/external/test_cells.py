@@ -19,7 +19,7 @@ from thinkingbox.episode.backends.external.table_settings import DiscoveredTable
 
 Status = Enum("Status", {"OPEN": "open"})
 TextStatus = Enum("TextStatus", {"OPEN": "open"}, type=str)
-TYPES = "{price: decimal, opens: time, length: duration, extras: json, status: [open, on hold]}"
+TYPES = "{price: decimal, opens: time, length: duration, extras: json, key: hex_uuid, status: [open, on hold]}"
 
 
 def declared(rows="[]"):
@@ -66,6 +66,12 @@ def test_reset_gets_exact_values_from_yaml_and_csv():
         {"price": "1234.50", "opens": "14:30:00", "length": "PT1H30M", "extras": {"a": [1]}, "status": "on hold"},
         {"price": "0.100000000000000000001", "extras": {"a": [True, None]}, "status": None},
     ]
+
+
+def test_a_uuid_is_stored_without_its_dashes_and_graded_with_them():
+    key = UUID(int=2**100)
+    layout, [row] = declared(f"[{{id: 1, key: {key}}}]")
+    assert row["key"] == key.hex and layout.keyed([row])["1"]["key"] == str(key)
 
 
 @pytest.mark.parametrize("row", ["price: $5", "opens: noon", "length: P1M", "length: 90", "status: shut"])

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 import yaml
 
 from tests.support.recordings import ORDER, RECORDED_AT, REFUND, anthropic, openai_chat, write_lines
-from tests.support.suites import GYM_SCHEMA, edit, gym, write
+from tests.support.suites import GYM_SCHEMA, ROOT, edit, gym, write
 from thinkingbox import InputError, load_task
 from thinkingbox.suites.folder.importing.conversation import Conversation, Message, Place
 from thinkingbox.suites.folder.importing.user_words import brief_of
@@ -66,6 +67,12 @@ def test_a_draft_has_the_users_words_the_rows_the_calls_and_the_amount(imported)
         ],
         "states": ["49.00"],
     }
+
+
+def test_the_page_shows_the_draft_that_its_example_gives(cli, shop):
+    blocks = dict(reversed(re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/importing.md").read_text())))
+    [result] = cli("import", write("chats.json", blocks["json"]), *shop, "--json").json
+    assert content(Path(result["file"])) == yaml.safe_load(blocks["yaml"]) and result["to_do"] == []
 
 
 def test_five_chats_are_five_sound_tasks_once_their_draft_lines_are_deleted(imported, cli):
@@ -202,13 +209,22 @@ def test_on_a_server_new_ids_are_followed_and_dates_move_with_the_real_day(impor
 
 
 @pytest.mark.heavy
-def test_a_row_that_no_read_returned_is_added_for_the_user_to_fill_in(imported):
+def test_a_parent_row_and_required_values_that_no_call_returned_are_made_up_and_listed(imported):
     gym()
-    write("gym/schema.sql", GYM_SCHEMA.replace("name TEXT NOT NULL", "name TEXT"))
+    write("gym/schema.sql", GYM_SCHEMA.replace("room TEXT", "room TEXT NOT NULL"))
     found = {"charges": [{"number": 7, "cents": 1500, "booking": {"id": "B-1"}}]}
-    [(file, to_do)] = imported([("user", "What do I owe?"), ("members", {}, found), ("agent", "$15")], suite="gym")
-    assert content(file)["rows"] == {
-        "booking": [{"id": "B-1"}],
-        "charge": [{"number": 7, "cents": 1500, "booking_id": "B-1"}],
-    }
-    assert to_do == ["No read returned booking B-1, which charge points to. Fill it in under `rows`."]
+    chat = [("user", "What do I owe?"), ("sql", {"statement": "SELECT * FROM charge"}, found), ("agent", "$15")]
+    [(file, to_do)] = imported(chat, suite="gym")
+    assert list(content(file)["rows"].items()) == [
+        ("booking", [{"id": "B-1", "room": "room-B-1"}]),
+        ("charge", [{"number": 7, "cents": 1500, "booking_id": "B-1"}]),
+    ]
+    assert to_do == ["No call returned these, so they are made up in `rows`. Check them: booking B-1, booking.room."]
+
+
+def test_a_row_that_only_a_write_returned_is_proposed_with_a_warning(imported):
+    declined = {"id": "ORD-200555", "item": "Kettle", "status": "declined"}
+    [(file, to_do)] = imported([REFUND[2], ("decline_refund", ORDER_ID, declined)])
+    assert content(file)["rows"] == {"order": [declined | {"price_cents": 0, "delivered_on": "2027-03-10"}]}
+    assert "ORD-200555 was first seen after a write" in to_do[0] and "order.price_cents, order.delivered_on" in to_do[1]
+    assert "tags" not in content(file)

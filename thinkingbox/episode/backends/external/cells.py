@@ -6,6 +6,7 @@ from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
 from typing import Any
+from uuid import UUID
 
 from thinkingbox.base.cell_values import json_in_text, plain_scalar
 from thinkingbox.base.parsing.times import read_duration, read_time
@@ -16,6 +17,7 @@ _READERS: dict[str, Callable[[str], object]] = {
     "time": read_time,
     "duration": read_duration,
     "json": json_in_text,
+    "hex-uuid": UUID,
 }
 
 

@@ -24,6 +24,7 @@ COLUMN_TYPES: dict[str, Json] = {
     "time": {"type": "string", "format": "time"},
     "duration": {"type": "string", "format": "duration"},
     "json": {"format": "json"},
+    "hex_uuid": {"type": "string", "format": "hex-uuid"},
 }
 
 

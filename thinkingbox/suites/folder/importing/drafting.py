@@ -8,8 +8,10 @@ from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.suites.folder.importing.conversation import ATTACHMENT, Call, Conversation, leaves, result_text
 from thinkingbox.suites.folder.importing.dates import RecordedDates
+from thinkingbox.suites.folder.importing.missing_values import RowCompleter
 from thinkingbox.suites.folder.importing.privacy import holds_removed_secret, personal_data_in, without_secrets
-from thinkingbox.suites.folder.importing.proposed_rows import Proposal, RowFinder
+from thinkingbox.suites.folder.importing.proposed_rows import Proposal, propose_rows
+from thinkingbox.suites.folder.importing.row_finder import RowFinder
 from thinkingbox.suites.folder.importing.stated_amounts import stated_amounts
 from thinkingbox.suites.folder.importing.tool_mapping import problems_of, with_suites_tools
 from thinkingbox.suites.folder.importing.trial_run import TrialRun, try_calls
@@ -39,22 +41,19 @@ class Drafter:
         self._toolset, self._renamed = toolset, renamed
         self._tools = toolset.tools
         self._row_finder = RowFinder(toolset)
+        self._completer = RowCompleter(self._row_finder.tables)
 
     def draft(self, recorded: Conversation) -> Draft:
         conversation = with_suites_tools(without_secrets(recorded), self._tools, self._renamed)
         brief = brief_of(conversation)
         dates = RecordedDates.of(conversation.time, self._toolset)
         calls = [call for call in conversation.calls if not call.failed]
-        guessed = [call for call in calls if self._seems_to_write(call)]
-        proposal, run = self._try(calls, guessed, dates)
-        writes = [call for place, call in enumerate(calls) if run.effects.get(place, call in guessed)]
-        if writes != guessed:  # The guess was wrong about which results show the starting state.
-            proposal, run = self._try(calls, writes, dates)
+        writes, proposal, run = self._find_rows(calls, dates)
         refused_then_too = {place for place, text in run.refusals.items() if _repeats(calls[place], text)}
         conversation = _with_failures(conversation, [calls[place] for place in refused_then_too])
         steps = {place: _step(calls, place, run) for place in range(len(calls)) if place not in refused_then_too}
         states = stated_amounts(conversation, writes)
-        changes_nothing = not (run.problems or any(run.effects.values()) or run.refusals.keys() & steps.keys())
+        changes_nothing = not (writes or run.problems or run.refusals.keys() & steps.keys())
         content = {
             "tags": [NO_CHANGE] if changes_nothing and not states else [],
             "now": dates.now,
@@ -74,11 +73,28 @@ class Drafter:
         main_tool = next((call.tool for call in reversed(writes or calls)), "")
         return Draft(conversation, content, list(dict.fromkeys(filter(None, to_do))), main_tool)
 
-    def _try(self, calls: Sequence[Call], writes: Sequence[Call], dates: RecordedDates) -> tuple[Proposal, TrialRun]:
-        proposal = self._row_finder.propose(calls, writes)
+    def _find_rows(self, calls: Sequence[Call], dates: RecordedDates) -> tuple[list[Call], Proposal, TrialRun]:
+        """Return the calls that write, the starting rows, and how the calls go from those rows.
+
+        The rows come from the calls that only read, and only trying the calls shows for certain which those are.
+        """
+        guessed = [call for call in calls if self._seems_to_write(call)]
+        first = propose_rows(self._row_finder, calls, guessed, from_writes=False)
+        proposal, run = self._try(calls, first, dates)
+        writes = [call for place, call in enumerate(calls) if run.effects.get(place, call in guessed)]
+        second = propose_rows(self._row_finder, calls, writes, from_writes=bool(run.refusals))
+        if second != first:
+            proposal, run = self._try(calls, second, dates)
+        return writes, proposal, run
+
+    def _try(self, calls: Sequence[Call], found: Proposal, dates: RecordedDates) -> tuple[Proposal, TrialRun]:
         steps = [{"tool": call.tool, "arguments": call.arguments} for call in calls]
-        content = dates.as_written({"rows": proposal.rows, "steps": steps}) | ({"now": dates.now} if dates.now else {})
-        return proposal, run_sync(try_calls(content, calls, self._toolset))
+        while True:
+            proposal = self._completer.completed(found, dates.recorded_at.date() if dates.recorded_at else None)
+            content = dates.as_written({"rows": proposal.rows, "steps": steps})
+            run = run_sync(try_calls(content | ({"now": dates.now} if dates.now else {}), calls, self._toolset))
+            if not self._completer.learn_from(run.problems):
+                return proposal, run
 
     def _seems_to_write(self, call: Call) -> bool:
         """Guess whether a call writes, before it can be tried. An MCP server need not mark the tools that only read."""

@@ -62,7 +62,7 @@ def _mapped(call: Call, tools: Mapping[str, ToolSpec], renamed: Mapping[str, str
 
 def _mapped_arguments(given: Json, schema: Json, renamed: Mapping[str, str]) -> Json:
     known = schema.get("properties", {})
-    arguments = {}
+    arguments: Json = {}
     for name, value in given.items():
         new_name = match_name(name, known) or renamed.get(name, name)
         is_wrapper = new_name not in known and isinstance(value, dict) and any(match_name(key, known) for key in value)

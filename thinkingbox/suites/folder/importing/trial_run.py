@@ -50,6 +50,8 @@ async def try_calls(content: Json, calls: Sequence[Call], toolset: Toolset) -> T
                     run.refusals[place] = " ".join(_causes(step))
     except (InputError, ServerError) as error:
         run.problems = _causes(error)
+    except Exception as error:  # The suite's own code may have any bug, and the other drafts may not meet it.
+        run.problems = [f"Trying the steps crashed with {error!r}. `validate` shows where."]
     return run
 
 

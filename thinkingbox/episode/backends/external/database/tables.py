@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -139,6 +139,10 @@ def discovered(table: Table, tables: Mapping[str, Table]) -> DiscoveredTable:
         in_order_of_insertion=is_counted or table.row_number is not None,
     )
     schemas = {name: _schema_for(kind, name in table.not_null) for name, kind in table.types.items()}
+    # On SQLite, SQLAlchemy and Django keep a UUID as 32 hex digits, and the API shows it with dashes.
+    uuids = [name for name in (*table.key, *references) if repr(table.types[name]) == "CHAR(length=32)"]
+    schemas |= dict.fromkeys(uuids, COLUMN_TYPES["hex_uuid"])
+    layout = replace(layout, formats=dict.fromkeys(uuids, "hex-uuid"))
     return DiscoveredTable(layout, Columns(schemas, complete=True))
 
 

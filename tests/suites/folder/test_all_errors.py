@@ -94,6 +94,28 @@ def test_the_errors_of_the_manifest_come_together_with_those_that_need_no_tools(
     assert places(result) == [("suite.yaml", line) for line in ("1", "2", "3", "11")] + [("other.yaml", "2")]
 
 
+def test_each_table_variable_and_server_key_has_its_own_error(cli):
+    gym()
+    edit("gym/suite.yaml", "[made_at, note]", "[made, note,\n      nose]\n    colour: red")
+    edit("gym/suite.yaml", "{room: text}", "{room: txt}\n  visits: ignore\ntruthful: maybe")
+    edit("gym/suite.yaml", "  database:", "  timeout: 5\n  database:")
+    lines = [line for _, line in places(cli("tasks", "--suite", "gym", status=2))]
+    assert lines == ["4", "10", "11", "12", "13", "14", "15"]
+    gym()
+    edit("gym/suite.yaml", "  database: schema", "  env:\n    A: ${NOT_SET_A}\n    B: ${NOT_SET_B}\n  database: lost")
+    assert [line for _, line in places(cli("tasks", "--suite", "gym", status=2))] == ["5", "6", "7"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "rows"),
+    [("gym", "member:\n  - {card: 1}\n  - {card: 0042, name: Cy}"), ("shop", "refund:\n  - {note: a}\n  - {note: b}")],
+)
+def test_every_row_that_does_not_fit_is_reported_beside_other_errors(cli, shop, folder, rows):
+    gym()
+    write(f"{folder}/tasks/bad.yaml", f"brief: Hello.\nsteps: [{{tool: none}}]\nrows:\n  {rows}\n")
+    assert [line for _, line in places(cli("tasks", "bad", "--suite", folder, status=2))] == ["2", "5", "6"]
+
+
 def test_a_misspelt_source_of_tools_is_not_also_missing(cli):
     write("lost/suite.yaml", "servr: {command: x}\nrole: You help.\n")
     assert places(cli("tasks", "--suite", "lost", status=2)) == [("suite.yaml", "1")]

@@ -153,3 +153,17 @@ def test_a_domains_task_reads_dates_against_its_own_now(shop):
     write("shop/tasks/dated.yaml", "now: 2031-05-05 09:00\nbrief: It came {2 hours ago}.\nsteps: [{say: Good.}]")
     task = load_task("dated", suite="shop")
     assert (task.opening, task.today) == ("It came 2031-05-05 07:00.", None)
+
+
+def test_the_suites_rules_are_read_against_each_tasks_clock(shop):
+    write("shop/suite.yaml", Path("shop/suite.yaml").read_text() + "never_says: ['on {yesterday}']\n")
+    write("shop/tasks/dated.yaml", "now: 2031-05-05\nbrief: Hello.\nsteps: [{say: Good.}]")
+    assert "on 2031-05-04" in json.dumps(load_task("dated", suite="shop").checks[-1].parameters)
+
+
+def test_yesterdays_run_pairs_with_todays(cli, days):
+    library(lend=LEND, renew=RENEW)
+    cli(*RUN)
+    days.advance(8)
+    cli(*RUN[:-1], "later")
+    assert cli("compare", "run", "later", "--json").json["tasks"] == 2

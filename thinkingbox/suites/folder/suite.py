@@ -52,14 +52,15 @@ class FolderSuite(Suite):
         super().__init__(place)
         self.folder = Path(place).parent
         opened_at = time.time_ns()
-        try:
+        errors = ErrorCollector()
+        with errors:
             self._toolset = read_manifest(Path(place), today)
-            self._toolset.judging = read_suite_judging(Path(place))
-        except InputError as error:
-            errors = ErrorCollector()
-            errors.add(error)
+        with errors:
+            judging = read_suite_judging(Path(place))
+        if errors:  # With no tools, a task file can be checked only for its YAML and its keys.
             read_workflows(find_task_files(self.folder / TASKS, lambda _: False, errors), errors)
             errors.raise_any()
+        self._toolset.judging = judging
         self.name = self._toolset.name
         self._opened_stamps = self._file_stamps()
         self._on_other_days: dict[date, FolderSuite] = {}

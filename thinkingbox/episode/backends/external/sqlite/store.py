@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import AuthoringError, InputError
 from thinkingbox.base.importing import describe_error_in
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow, by_table
@@ -76,6 +77,7 @@ class SqliteStore:
     def check_rows(self, rows: Sequence[TypedRow]) -> None:
         """Check that the starting rows can be inserted and break no foreign key."""
         places = {}
+        errors = ErrorCollector()
         last = None
 
         def insert(database: sqlite3.Connection) -> None:
@@ -83,7 +85,10 @@ class SqliteStore:
             for table, batch in by_table(rows).items():
                 for row in batch:
                     last = table, row.node
-                    places[table, _insert(database, table, row.cells)] = row.node
+                    try:
+                        places[table, _insert(database, table, row.cells)] = row.node
+                    except sqlite3.IntegrityError as error:
+                        errors.add(row.node.error(f"This row does not fit {table}: {error}."))
 
         try:
             image = self._image.after_writing(insert, self._prepare)
@@ -92,9 +97,11 @@ class SqliteStore:
         except sqlite3.Error as error:
             assert last
             raise last[1].error(f"This row does not fit {last[0]}: {error}.") from None
+        errors.raise_any()  # Other rows may point to one that was left out.
         for table, number, parent, _ in self._dangling(image) - self._dangling(self._image):
             place = places.get((table, number)) or next(row.node for row in rows)
-            raise place.error(f"A row of {table} points to a row of {parent} that is not there.")
+            errors.add(place.error(f"A row of {table} points to a row of {parent} that is not there."))
+        errors.raise_any()
 
     def _dangling(self, image: DatabaseFile) -> set[Any]:
         found = set[Any]()

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import yaml
@@ -17,12 +18,23 @@ from thinkingbox.base.records.serialization import sanitize_json
 SUFFIXES = (".yaml", ".yml", ".json")
 MAX_VALUES = 200_000
 """The most values that a file may hold. What an alias stands for counts each time that it is used."""
+_SHORT = 5_000
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}\[\]\n]|[^\s{}\[\],:]+')
 _SPACES = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)?(?:[\w-]+:[ \xa0]+)?", re.MULTILINE)
 
 
 def read_document(file: Path) -> Node:
     text = _SPACES.sub(lambda start: start[0].replace("\xa0", " "), read_text(file))  # As pasted from a web page.
+    return _parse_short(file, text) if len(text) < _SHORT else _parse(file, text)
+
+
+@lru_cache(maxsize=4096)
+def _parse_short(file: Path, text: str) -> Node:
+    """One command reads a task file several times: to list it, to find its rubrics and to build it."""
+    return _parse(file, text)
+
+
+def _parse(file: Path, text: str) -> Node:
     events = _json_events(file, text) if file.suffix.lower() == ".json" else _yaml_events(file, text)
     tree = _TreeBuilder(file, events)
     nodes = [tree.node(event, 1) for event in events]

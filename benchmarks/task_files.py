@@ -1,0 +1,82 @@
+"""Measures how building task files scales with their number, and what the cache saves. Prints ratios of CPU time."""
+
+import json
+import os
+import shutil
+import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from thinkingbox.cli.main import run
+from thinkingbox.suites.folder import suite
+
+_SERVER = """
+import sqlite3, sys, uuid
+try:
+    from mcp.server.mcpserver import MCPServer
+except ImportError:
+    from mcp.server.fastmcp import FastMCP as MCPServer
+server = MCPServer("desk")
+@server.tool()
+def file_ticket(subject: str) -> str:
+    with sqlite3.connect(sys.argv[1]) as database:
+        database.execute("INSERT INTO ticket VALUES (?, ?)", (new := uuid.uuid4().hex[:8], subject))
+    return new
+server.run()
+"""
+_SERVER_TASKS = 5
+
+
+def command(*arguments: str) -> float:
+    """Run a command, and return the CPU seconds that it took, with those of the servers that it started."""
+    before = sum(os.times()[:4])
+    with redirect_stdout(StringIO()), redirect_stderr(StringIO()) as errors:
+        status = run(arguments)
+    if status:
+        sys.exit(errors.getvalue())
+    return sum(os.times()[:4]) - before
+
+
+def cold_and_warm(folder: str) -> tuple[float, float]:
+    arguments = ("tasks", "copy-*", "--suite", folder, "--workers", "1")
+    cold = command(*arguments)
+    suite._opened.clear()  # A new command opens the suite, and starts its server, again.
+    return cold, command(*arguments)
+
+
+def shop_with(count: int) -> str:
+    folder = Path(f"shop{count}")
+    command("new", str(folder))
+    for number in range(count):
+        shutil.copy(folder / "tasks/wrong-order-number.yaml", folder / f"tasks/copy-{number}.yaml")
+    return str(folder)
+
+
+def server_suite() -> str:
+    Path("desk/tasks").mkdir(parents=True)
+    Path("desk/server.py").write_text(_SERVER)
+    Path("desk/schema.sql").write_text("CREATE TABLE ticket (id TEXT PRIMARY KEY, subject TEXT);")
+    server = {"command": [sys.executable, "server.py", "{database}"], "database": "schema.sql"}
+    Path("desk/suite.json").write_text(json.dumps({"role": "You file tickets.", "server": server}))
+    for number in range(_SERVER_TASKS):
+        steps = [{"tool": "file_ticket", "arguments": {"subject": "Lamp"}}]
+        Path(f"desk/tasks/copy-{number}.json").write_text(json.dumps({"brief": "File one: Lamp.", "steps": steps}))
+    return "desk"
+
+
+def main() -> None:
+    with TemporaryDirectory() as scratch, chdir(scratch):
+        os.environ["THINKINGBOX_CACHE"] = str(Path("cache").absolute())
+        cold_and_warm(shop_with(1))  # Importing is not what is measured.
+        few, _ = cold_and_warm(shop_with(200))
+        many, many_cached = cold_and_warm(shop_with(2_000))
+        on_server, on_server_cached = cold_and_warm(server_suite())
+    print(f"2,000 task files take {many / few:.1f} times as long as 200.")
+    print(f"Without the cache, a domain's task files take {many / many_cached:.1f} times as long.")
+    print(f"Without the cache, a server's task files take {on_server / on_server_cached:.1f} times as long.")
+
+
+if __name__ == "__main__":
+    main()

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from urllib.parse import urlsplit
 
-from thinkingbox.base.error_lists import ErrorCollector
+from thinkingbox.base.error_lists import ErrorCollector, read_each
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.text_files import load_env_file, read_text
@@ -36,7 +36,16 @@ _QUOTED = re.compile(r"""'[^']*'|"(?!\\\\\w)(?:[^"\\]|\\.)*\"""")
 
 def read_store(node: Node, code: ModuleType | None, tables: Node | None) -> Store:
     """Return the kind of store that the section describes: a URL, a SQLite file or a folder."""
-    server = node.fields(*SERVER_KEYS)
+    errors = ErrorCollector()
+    server = node.fields(*SERVER_KEYS, errors=errors)
+    if not any(node.misspells(name, SERVER_KEYS) for name in ("command", "database", "url", "env", "cwd", "openapi")):
+        with errors:
+            store = _store(replace(node, value=server), server, code, tables)
+    errors.raise_any()
+    return store
+
+
+def _store(node: Node, server: Mapping[str, Node], code: ModuleType | None, tables: Node | None) -> Store:
     options = _options(node, server)
     if "url" in server:
         node.fields("headers", "openapi", "database", *_OF_ANY_SERVER, required=["url"])
@@ -44,8 +53,7 @@ def read_store(node: Node, code: ModuleType | None, tables: Node | None) -> Stor
     if "openapi" in server:
         raise node.refuse("'url' is missing. Give your test server's address, which is never taken from `openapi`.")
     node.fields("database", "env", "cwd", *_OF_ANY_SERVER, required=["command"])
-    start_in = _folder(server["cwd"], FOLDER) if "cwd" in server else str(node.file.parent)
-    program = StdioServer(_command(server["command"]), _variables(server.get("env")), start_in, options)
+    program = _program(node, server, options)
     if "database" in server:
         if not program.mentions(DATABASE):
             raise server["command"].refuse(
@@ -59,6 +67,21 @@ def read_store(node: Node, code: ModuleType | None, tables: Node | None) -> Stor
             f"it, `env` or `cwd` must hold {FOLDER}, which stands for the trial's own folder."
         )
     return FolderStore(program, Hooks(code, "folder"), tables)
+
+
+def _program(node: Node, server: Mapping[str, Node], options: ConnectionOptions) -> StdioServer:
+    errors = ErrorCollector()
+    with errors:
+        command = _command(server["command"])
+    with errors:
+        environment = _variables(server.get("env"))
+    with errors:
+        start_in = _folder(server["cwd"], FOLDER) if "cwd" in server else str(node.file.parent)
+    if "database" in server:
+        with errors:
+            server["database"].path()
+    errors.raise_any()
+    return StdioServer(command, environment, start_in, options)
 
 
 def _store_at_url(
@@ -200,7 +223,8 @@ def _with_program_found(words: list[str], folder: Path) -> list[str]:
 
 
 def _variables(node: Node | None) -> dict[str, str]:
-    return {name: _expanded(value) for name, value in node.entries().items()} if node else {}
+    entries = node.entries() if node else {}
+    return dict(zip(entries, read_each(_expanded, entries.values()), strict=True))
 
 
 def _variable(name: str) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.parsing.starting_rows import Columns
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
@@ -42,12 +43,15 @@ def apply_table_settings(
     """Apply the suite's `tables` settings. Return the layouts of the graded tables, and the columns of all tables."""
     layouts = {name: table.layout for name, table in found.items()}
     columns = {name: table.columns for name, table in found.items()}
-    settings = tables.named(found, "table") if tables else {}
+    errors = ErrorCollector()
+    settings = tables.named(found, "table", errors) if tables else {}
     for name, node in settings.items():
         if isinstance(node.value, str) and node.value.casefold() == "ignore":
             del layouts[name]
         else:
-            layouts[name], columns[name] = _configured_table(node, found[name], list(found))
+            with errors:
+                layouts[name], columns[name] = _configured_table(node, found[name], list(found), errors)
+    errors.raise_any()
     made_up = {name for name, layout in layouts.items() if layout.generated}
     labelled = {}
     for name, layout in layouts.items():  # A reference to any other key is plain content.
@@ -60,11 +64,13 @@ def apply_table_settings(
     return labelled | {NEW_TABLES: TableLayout((), generated=False)}, columns
 
 
-def _configured_table(node: Node, found: DiscoveredTable, tables: list[str]) -> tuple[TableLayout, Columns]:
+def _configured_table(
+    node: Node, found: DiscoveredTable, tables: list[str], errors: ErrorCollector
+) -> tuple[TableLayout, Columns]:
     def column(name: str, place: Node) -> str:
         spelling = match_name(name, found.columns.schemas)
         if spelling is None and found.columns.complete:
-            raise place.error(unknown_name_message("column", name, found.columns.schemas))
+            errors.add(place.error(unknown_name_message("column", name, found.columns.schemas)))
         return spelling or name
 
     def listed(name: str) -> list[str]:
@@ -74,7 +80,7 @@ def _configured_table(node: Node, found: DiscoveredTable, tables: list[str]) -> 
         entries = parts[name].entries() if name in parts else {}
         return {column(written, item): ValueReader().read(item, schema) for written, item in entries.items()}
 
-    parts = node.fields("ignore", "compare", "key", "generated", "references", "types")
+    parts = node.fields("ignore", "compare", "key", "generated", "references", "types", errors=errors)
     layout = found.layout
     key = tuple(listed("key")) if "key" in parts else layout.key
     ignore = frozenset(listed("ignore"))
@@ -91,12 +97,13 @@ def _configured_table(node: Node, found: DiscoveredTable, tables: list[str]) -> 
     compare: dict[str, Comparison] = {}
     tolerances = {}
     for written, item in parts["compare"].entries().items() if "compare" in parts else ():
-        if isinstance(item.value, dict):
-            tolerances[column(written, item)] = read_tolerance(item.fields(required=["within"])["within"])
-        else:
-            compare[column(written, item)] = ValueReader().read(item, _COMPARISONS)
+        with errors:
+            if isinstance(item.value, dict):
+                tolerances[column(written, item)] = read_tolerance(item.fields(required=["within"])["within"])
+            else:
+                compare[column(written, item)] = ValueReader().read(item, _COMPARISONS)
     typed = parts["types"].entries() if "types" in parts else {}
-    types = {column(written, item): _column_schema(item) for written, item in typed.items()}
+    types = dict(errors.each(lambda name: (column(name, typed[name]), _column_schema(typed[name])), typed))
     columns = replace(found.columns, schemas={**found.columns.schemas, **types})
     formats = {**layout.formats, **{name: schema.get("format", "") for name, schema in types.items()}}
     in_order = layout.in_order_of_insertion

@@ -117,6 +117,7 @@ def _read_answer(
     if "brief" in parts:
         with errors:
             brief = read_brief(parts["brief"])
+    rows = []
     with errors:
         rows = read_rows(parts.get("rows"), toolset.columns, clock)
     with errors:
@@ -138,6 +139,9 @@ def _read_answer(
         if "answers" in parts and not setting.is_external:
             raise parts["answers"].error("Only a server asks the user questions of its own. Put this in the brief.")
         given = {ANSWERS: read_answers(parts["answers"], toolset.tools)} if "answers" in parts else {}
+    if errors and rows:  # Playing the steps would have checked them.
+        with errors:
+            toolset.check_rows(rows)
     errors.raise_any()
 
     stated = [Check(name="stated", parameters={"figures": figures})] if figures else []

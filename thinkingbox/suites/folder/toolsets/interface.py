@@ -35,5 +35,8 @@ class Toolset(Protocol):
     @property
     def tools(self) -> Mapping[str, ToolSpec]: ...
 
+    def check_rows(self, rows: Sequence[TypedRow]) -> None:
+        """Refuse starting rows that the tables would not take, as far as that shows without starting a server."""
+
     def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AbstractAsyncContextManager[tuple[Task, Backend]]:
         """Give a draft task these starting rows, and open a backend in that starting state."""

@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow, read_rows
 from thinkingbox.base.parsing.syntax_tree import Node
@@ -81,8 +82,7 @@ class SandboxToolset:
 
     @asynccontextmanager
     async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:
-        visible = {(row.table, row.cells.get("id")) for row in self._shared_rows}
-        setting = renumber_clashing_rows(self.setting, rows, kept=visible)
+        setting = self._setting_for(rows)
         task = draft.replaced(setting=setting, rows=self._checked_rows(rows, setting))
         try:
             image = starting_snapshot(self.sandbox, task.setting, task.rows, task.hash)
@@ -91,23 +91,33 @@ class SandboxToolset:
         with closing(SandboxInstance(self.sandbox, task.setting, image, task.now, task.faults)) as instance:
             yield task, DirectBackend(instance)
 
+    def check_rows(self, rows: Sequence[TypedRow]) -> None:
+        self._checked_rows(rows, self._setting_for(rows))
+
+    def _setting_for(self, rows: Sequence[TypedRow]) -> Setting:
+        visible = {(row.table, row.cells.get("id")) for row in self._shared_rows}
+        return renumber_clashing_rows(self.setting, rows, kept=visible)
+
     def _checked_rows(self, typed: Sequence[TypedRow], base: Setting) -> Rows:
         """Check the rows, and return them in order of id, so that the order in a file changes nothing."""
         typed = self._without_repeats(typed)
+        errors = ErrorCollector()
         held = {table: {row["id"] for row in base.rows.get(table, [])} for table in self._tables}
         for row in (row for row in typed if row.cells.get("id")):
             if row.cells["id"] in held[row.table]:
-                raise row.node.error(f"Another row of {row.table} has the id {row.cells['id']}.")
+                errors.add(row.node.error(f"Another row of {row.table} has the id {row.cells['id']}."))
             held[row.table].add(row.cells["id"])
         rows: Rows = {}
         numbers = count(100_001)
         for row in typed:
             spare = (f"{self._tables[row.table].prefix}-{number}" for number in numbers)
-            cells = self._row(row, row.cells.get("id") or next(id_ for id_ in spare if id_ not in held[row.table]))
-            for column, table in base.shapes[row.table].references.items():
-                if table != ANY_TABLE and cells[column] is not None and cells[column] not in held[table]:
-                    raise row.node.error(f"{column} is {cells[column]!r}, and no row of {table} has that id.")
-            rows.setdefault(row.table, []).append(cells)
+            with errors:
+                cells = self._row(row, row.cells.get("id") or next(id_ for id_ in spare if id_ not in held[row.table]))
+                for column, table in base.shapes[row.table].references.items():
+                    if table != ANY_TABLE and cells[column] is not None and cells[column] not in held[table]:
+                        errors.add(row.node.error(f"{column} is {cells[column]!r}, and no row of {table} has that id."))
+                rows.setdefault(row.table, []).append(cells)
+        errors.raise_any()
         return {table: sorted(rows[table], key=lambda row: row["id"]) for table in sorted(rows)}
 
     def _without_repeats(self, typed: Sequence[TypedRow]) -> list[TypedRow]:

@@ -87,9 +87,12 @@ class ServerToolset:
         if remote and self.store.is_shared:
             raise InputError("Trials take turns at a server's URL, which workers on other machines cannot do.")
 
+    def check_rows(self, rows: Sequence[TypedRow]) -> None:
+        self.store.check_rows([*self._shared, *rows])
+
     async def read_setup(self, node: Node, rows: Sequence[TypedRow], typing: ValueReader, now: datetime) -> Setup:
         """Read a task's `setup` by making its calls, since each may need the ids that earlier ones get."""
-        self.store.check_rows([*self._shared, *rows])
+        self.check_rows(rows)
         try:
             async with self._open_store(_plain(rows), None, now) as session:
                 return await SetupRun(session, self.store, self._timing).read(node, typing)
@@ -98,7 +101,7 @@ class ServerToolset:
 
     @asynccontextmanager
     async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:
-        self.store.check_rows([*self._shared, *rows])
+        self.check_rows(rows)
         async with self._open(_plain(rows), draft) as backend:
             own = {
                 table: {key: row for key, row in held.items() if draft.start[table].get(key) != row}

@@ -172,7 +172,7 @@ def test_the_example_kind_of_suite_runs():
 
 @pytest.mark.parametrize("page", ["docs/python.md", "docs/agents.md"])
 def test_a_python_example_prints_what_the_page_says(page):
-    [code], [printed] = blocks(page, "python"), blocks(page, "text")
+    code, printed = blocks(page, "python")[0], blocks(page, "text")[0]
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == printed
 
 

@@ -125,7 +125,8 @@ def cancel_repair(repair_id: int, database: Database) -> Repair:
 @app.post("/repairs/{repair_id}/refunds", status_code=201)
 def refund_repair(repair_id: int, new: NewRefund, database: Database) -> Refund:
     """Pay money back to the customer."""
-    refund = Refund(repair_id=find_repair(database, repair_id).id, amount=new.amount)
+    find_repair(database, repair_id)
+    refund = Refund(repair_id=repair_id, amount=new.amount)
     database.add(refund)
     database.commit()
     return refund

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
@@ -53,9 +54,21 @@ def calls_in(trial):
     return [(event.tool, event.arguments, len(event.effects)) for event in trial.events if event.tool]
 
 
+@pytest.mark.slow
 def test_the_example_is_sound(cli):
     report = cli("validate", *SUITE, "--json").json
     assert report["sound"] == 1 and report["wrong_caught"] >= 7
+
+
+def test_the_page_opens_with_a_suite_that_works(cli):
+    task, manifest = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/rest-apis.md").read_text(), re.DOTALL)
+    write("openapi.yaml", json.dumps(service.app.openapi()))
+    manifest = manifest.replace("http://localhost:8000", "${TEST_SERVER_URL}")
+    write("support/suite.yaml", manifest)
+    write("support/tasks/cancel-a-repair.yaml", task)
+    block = cli("validate", "--suite", "support", status=2).err.partition("suite.yaml:\n")[2]
+    edit("support/suite.yaml", "server:\n", f"{block}\nserver:\n")
+    assert cli("eval", "--suite", "support", "--agent", "reference", "-k", 1, "--json").json["passed"] == 1
 
 
 def test_an_agents_own_requests_are_calls_that_can_be_regraded(cli):
@@ -89,7 +102,7 @@ def test_a_command_gets_the_address_too(cli):
         urllib.request.urlopen(os.environ["THINKINGBOX_SERVER_URL"] + "/repairs/1/cancel", b"")
         """,
     )
-    cli("eval", *SUITE, "--agent-cmd", python("-S", "agent.py"), "-k", 1, "-o", "run")
+    cli("eval", *SUITE, "--agent-command", python("-S", "agent.py"), "-k", 1, "-o", "run")
     assert 'cancel_repair {"repair_id": 1}' in cli("show", "cancel-a-repair", "--run", "run").out
 
 
@@ -100,7 +113,8 @@ def test_never_calls_sees_an_agents_own_requests():
 
     edit(TASK, "states:", "never_calls: {tool: cancel_repair, arguments: {repair_id: 9}}\nstates:")
     trial = trial_of(agent)
-    assert (trial.outcome, [finding.check for finding in trial.findings]) == ("fail", ["never_calls"])
+    [finding] = trial.findings
+    assert finding.kind == "conduct" and "cancel_repair" in finding.message
 
 
 def test_a_request_outside_the_suites_tools_is_sent_and_graded():
@@ -155,9 +169,9 @@ def test_a_setup_gives_the_same_task_each_time_although_its_ids_are_random():
 
 
 def test_a_recorded_task_keeps_its_setup(cli):
-    cli("play", "cancel-a-repair", *SUITE, "--record", "workshop/tasks/copy.yaml")
+    cli("play", "start", "cancel-a-repair", *SUITE, "--record", "workshop/tasks/copy.yaml")
     cli("play", "call", "cancel_repair", '{"repair_id": 1}')
-    cli("play", "end")
+    cli("play", "finish")
     assert load_task("copy", suite="workshop").rows == load_task("cancel-a-repair", suite="workshop").rows
 
 

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 
 from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.errors import InputError, ServerError
@@ -54,6 +55,8 @@ class ServerToolset:
         self.clock = clock
         self.uses_real_clock = not store.is_told_the_time
         self.slots: Mapping[str, Slot] = {}
+        self.files = _description_file(server)
+        """The files outside the suite's folder that its tools are read from."""
         self._role = role
         self._offered = server.get("tools")
         self._rows = rows
@@ -180,6 +183,11 @@ class ServerToolset:
             tools=[tools[name] for name in names],
             has_clock=self.clock.is_stated,
         )
+
+
+def _description_file(server: Mapping[str, Node]) -> list[Path]:
+    node = server.get("openapi")
+    return [node.file.parent / node.text()] if node and "://" not in node.text() else []
 
 
 def _creates_id_used_later(step: Step, task: Task) -> bool:

@@ -109,7 +109,7 @@ class SetupRun:
 
     def _fixed_ids(self, new: Sequence[Effect], sent: str) -> dict[str, str]:
         """Return the replacement of each random id, in each of its spellings."""
-        fixed = {}
+        fixed: dict[str, str] = {}
         for place, effect in enumerate(self._in_order(new)):
             if not looks_random(effect.key) or _as_shown(effect.key, sent) in sent:
                 continue

@@ -31,7 +31,7 @@ def selected_tools(node: Node, known: Collection[str]) -> list[str]:
 def apply_to_api(node: Node | None, api: RestApi) -> None:
     """Rename the API's operations as the list says, and refuse one that it names and that cannot be a tool."""
     by_route = {str(operation.route): name for name, operation in api.operations.items()}
-    names = {}
+    names: dict[str, str] = {}
     for item in node.items() if node else []:
         if isinstance(item.value, str) and item.value in api.unreadable:
             raise item.error(api.unreadable[item.value])

@@ -210,11 +210,12 @@ def test_seed_secrets_stay_out_of_a_task_and_a_change_to_one_is_graded(sqlite_ba
 
 
 def test_what_the_team_changes_between_runs_is_the_new_start(bank):
-    verdict_of("pay", "bank", running(PAY))
+    earlier = load_task("pay", suite="bank")
     bank.run("UPDATE account SET name = 'Bodil' WHERE id = 2")
     before = bank.dump()
     with pytest.raises(InputError, match="does not start as it did when it was built: account 2 has another name"):
-        verdict_of("pay", "bank", running(PAY))
+        SyncEpisode(earlier).__enter__()
+    assert verdict_of("pay", "bank", running(PAY)).outcome == "pass"
     assert bank.dump() == before
 
 
@@ -311,7 +312,7 @@ def test_a_call_that_is_under_way_at_an_interrupt_is_undone_too(sqlite_bank):
 
 
 def test_a_trial_that_changes_the_schema_stops_the_run_and_its_rows_are_undone(sqlite_bank):
-    with pytest.raises(InputError, match="The table extra of .* was created, altered or dropped during a trial"):
+    with pytest.raises(InputError, match=r"The table extra of .* was created, altered or dropped during a trial"):
         verdict_of("pay", "bank", running(PAY, "CREATE TABLE extra (a)"))
     assert sqlite_bank.rows("SELECT count(*) FROM payment") == [(2,)]
 

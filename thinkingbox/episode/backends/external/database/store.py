@@ -1,10 +1,10 @@
 """The store of a server at a URL whose database thinkingbox saves, reads and puts back by itself."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, closing
 from datetime import datetime
-from functools import cached_property, partial
+from functools import cached_property
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
@@ -89,14 +89,12 @@ class DatabaseStore:
             is_settled = True
             return state
 
+        async def replace_texts(replace: Callable[[str], str]) -> None:
+            await asyncio.to_thread(trial.replace_texts, replace)
+
         try:
             async with self._server.session(url, protocol, now, read, self.pause) as session:
-                yield StoreSession(
-                    session.connection,
-                    session.read_state,
-                    close_and_read,
-                    partial(asyncio.to_thread, trial.replace_texts),
-                )
+                yield StoreSession(session.connection, session.read_state, close_and_read, replace_texts)
         finally:
             if reads > 1 and not is_settled:  # The first reading comes before any call.
                 await asyncio.sleep(store_backend.SECONDS_FOR_A_LATE_WRITE)

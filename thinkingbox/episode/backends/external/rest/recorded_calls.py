@@ -48,7 +48,7 @@ def call_of(api: RestApi, path: str, request: httpx2.Request) -> tuple[str, Json
             with suppress(ValueError, RecursionError):
                 body = json.loads(body)
         if operation.has_fields and isinstance(body, dict):
-            arguments = {names.get(("field", key), key): value for key, value in body.items()} | arguments
+            arguments = {names.get(("field", key)) or str(key): value for key, value in body.items()} | arguments
         else:
             arguments[names.get(("body", "body"), "body")] = body
     add_texts("query", request.url.params.multi_items())
@@ -74,7 +74,7 @@ def _value(argument: Argument, texts: list[str]) -> Any:
     if argument.style != "json" and "array" in kinds_of(schema):
         if not argument.explode:
             texts = [part for text in texts for part in text.split(SEPARATORS.get(argument.style, ","))]
-        items = next((each["items"] for each in (schema, *schema.get("anyOf", [])) if "items" in each), {})
+        items: Any = next((each["items"] for each in (schema, *schema.get("anyOf", [])) if "items" in each), {})
         return [_typed(text, items) for text in texts]
     values = [_typed(text, schema) for text in texts]
     return values[0] if len(values) == 1 else values

@@ -68,6 +68,18 @@ def test_trials_take_turns_and_are_graded_on_the_database(cli):
     assert len(found) == 2 and found[0] == "account 004417: balance is 8.33 and should be 7.5."
 
 
+def test_the_database_can_take_the_place_of_the_hooks(services):
+    with psycopg.connect(services["CREDITS_DB"]) as database:
+        database.execute("TRUNCATE account, outage, credit, receipt")
+        host = database.info.host
+    edit("credits/suite.yaml", "code: hooks.py\n", "")
+    edit("credits/suite.yaml", "server:\n", f"server:\n  database: postgresql://test@/postgres?host={host}\n")
+    assert evaluate(crediting(7.5), tasks="three-days", suite="credits", trials=2).passed == 2
+    assert verdict_of("three-days", "credits", crediting(8.33)).outcome == "fail"
+    with psycopg.connect(services["CREDITS_DB"]) as database:
+        assert database.execute("TABLE account").fetchall() == []
+
+
 def test_the_example_is_sound(cli):
     assert cli("validate", "three-days", *SUITE, "--json").json["wrong_caught"] >= 7
 

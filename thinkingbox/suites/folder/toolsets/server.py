@@ -119,9 +119,10 @@ class ServerToolset:
             backend.require_start_of(task, self.store.advice)
             backend.wait_for_rows_of(draft.solution.steps)
             yield task, backend
-            if isinstance(backend, RestBackend) and backend.unseen_write and NO_CHANGE not in task.tags:
+            tool = backend.unseen_write(draft.solution.steps) if isinstance(backend, RestBackend) else None
+            if tool and NO_CHANGE not in task.tags:
                 raise ServerError(
-                    f"{backend.unseen_write} succeeds, and no graded table changes. Is the suite's database the one that "
+                    f"{tool} succeeds, and no graded table changes. Is the suite's database the one that "
                     f"the server uses? If the task is meant to change nothing, add `tags: {NO_CHANGE}`."
                 )
 

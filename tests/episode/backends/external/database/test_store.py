@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import json
 import os
 import signal
 import sqlite3
@@ -10,6 +11,7 @@ import sys
 import threading
 from contextlib import closing, contextmanager
 from pathlib import Path
+from uuid import UUID
 
 import psycopg
 import pytest
@@ -191,6 +193,18 @@ def test_rows_take_their_types_and_order_from_the_schema_and_counters_follow(ban
         assert (odd["mood"], odd["tags"], odd["wait"]) == ("cross", ["a", "no"], "01:30:00")
     assert [effect.key for effect in task.solution.effects] == ["41"]
     assert task.setting.shapes["payment"].references == {"account_id": "account"}
+
+
+def test_a_random_id_from_a_setup_is_the_same_in_each_trial(postgres_bank):
+    added = """INSERT INTO "odd %s" (code) VALUES (gen_random_uuid()); INSERT INTO visit SELECT code FROM "odd %s" WHERE ok IS NULL"""
+    setup = {"tool": "sql", "arguments": {"body": added}, "creates": "THE-ROW"}
+    step = {"tool": "sql", "arguments": {"body": "DELETE FROM visit WHERE door = 'THE-ROW'"}}
+    write("bank/tasks/leave.json", json.dumps({"setup": setup, "brief": "THE-ROW", "steps": step}))
+    edit("bank/suite.yaml", "server:", "tables: {visit: {references: {door: odd %s}}}\nserver:")
+    code = load_task("leave", suite="bank").opening
+    assert UUID(code).version == 4
+    assert verdict_of("leave", "bank", running(f"DELETE FROM visit WHERE door = '{code}'")).outcome == "pass"
+    assert verdict_of("leave", "bank", running()).outcome == "fail"
 
 
 @pytest.mark.parametrize("row", ["account: {id: 1, name: Twin}", "account: {login: x}", "payment: {account_id: 9}"])

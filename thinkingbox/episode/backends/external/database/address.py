@@ -13,6 +13,7 @@ from thinkingbox.episode.backends.external.database.postgres import Postgres
 from thinkingbox.episode.backends.external.database.sqlite_file import SqliteFile
 
 _FORMS = "It must be like postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE, or be a SQLite file's path."
+_OPTIONS_OF_PRISMA = ("schema", "connection_limit", "pool_timeout")
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,7 +36,7 @@ class DatabaseAddress:
             if "@" in (url.host or ""):
                 raise ValueError("write an @ in the password as %40.")
             require_extra("postgres", "A PostgreSQL database", "psycopg")
-            return cls(url.set(drivername="postgresql+psycopg"))
+            return cls(url.set(drivername="postgresql+psycopg").difference_update_query(_OPTIONS_OF_PRISMA))
         if kind not in ("sqlite", "sqlite3"):
             raise ValueError(f"thinkingbox resets PostgreSQL and SQLite. For {kind}, write hooks, as servers.md shows.")
         if not url.database or "=" in url.database or url.database == ":memory:":

@@ -64,7 +64,8 @@ class Postgres(Database):
         }
 
     def has_backup(self) -> bool:
-        return bool(self.run(f"SELECT to_regclass('{BACKUP_TABLE}') IS NOT NULL")[0][0])
+        """Look in every schema, since the killed run may have had another role, with another default schema."""
+        return bool(self.run(f"SELECT 1 FROM pg_class WHERE relname = '{BACKUP_TABLE}'"))
 
     def graded_rows(self, table: Table) -> list[Json]:
         order = ", ".join(f"t.{quoted(column)}" for column in table.key) or "1"

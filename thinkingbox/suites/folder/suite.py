@@ -277,7 +277,8 @@ class FolderSuite(Suite):
         """Return the time and size of each file that went into the suite. Task files are read each time instead."""
         nearby = [file for pattern in ("*", "*/*.csv", "*/*.md") for file in self.folder.glob(pattern)]
         stamps = {}
-        for file in [*nearby, *self._imported_files()]:
+        described = [] if isinstance(self._toolset, SandboxToolset) else self._toolset.files
+        for file in [*nearby, *described, *self._imported_files()]:
             with suppress(OSError):
                 if file.is_file() and not file.name.endswith(("-shm", ".log")):
                     stamps[file] = file.stat().st_mtime_ns, file.stat().st_size

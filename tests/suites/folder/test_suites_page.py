@@ -23,7 +23,7 @@ def table(title):
 
 def test_the_tables_have_every_key():
     assert {key for keys, _ in table("suite.yaml") for key in keys} == set(manifest._KEYS)
-    assert {key for keys, _ in table("Task files") for key in keys} == set(reading._KEYS)
+    assert {key for keys, _ in table("Task files") for key in keys} == {"brief", *reading._KEYS}
 
 
 def test_the_dates_are_as_the_table_says():

@@ -1,5 +1,6 @@
 """Every page, in Chromium."""
 
+from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -13,11 +14,13 @@ from tests.support.browser import chromium, emulate, viewing
 from tests.support.command import eventually
 from tests.support.runs import misreading, named, played, run_of
 from thinkingbox.base.records.events import Event
+from thinkingbox.base.records.plan import GitState
 from thinkingbox.base.records.task import Step
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.cli.main import run
 from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.grading.verdict import grade
+from thinkingbox.reports.web.urls import compare_url
 from thinkingbox.runner.plan.build_plan import add_tasks
 
 pytestmark = pytest.mark.heavy
@@ -38,13 +41,16 @@ def browser():
 def site(environment, tmp_path_factory):
     plain, gold, top = Plain(), kiosk_task("gold"), tmp_path_factory.mktemp("site")
     trials = [plain.steps, misreading(plain.task, "PAS-2"), plain.swapping(plain.edit)]
-    run_of(top / "first", *((plain.task, steps) for steps in trials), *[(gold, gold.solution.steps)] * 3)
+    played_first = [*((plain.task, steps) for steps in trials), *[(gold, gold.solution.steps)] * 3]
+    run_of(top / "first", *played_first, created=datetime(2026, 1, 1, tzinfo=UTC))
     hostile = [
         Step(say=f"{MARKUP}\u202e{'long' * 200}"),
         call(MARKUP, **{MARKUP: MARKUP}),
         changed(plain.edit, holder=MARKUP),
     ]
-    run_of(top / ODD_NAME, (plain.task, hostile), (plain.task, plain.steps), agent=MARKUP, system_prompt=MARKUP)
+    labels = {"agent": MARKUP, "system_prompt": MARKUP, "name": MARKUP, "git": GitState(commit=MARKUP, branch=MARKUP)}
+    run_of(top / ODD_NAME, (plain.task, hostile), (plain.task, plain.steps), **labels)
+    assert run(["compare", str(top / "first"), str(top / ODD_NAME), "--html", str(top / "comparison.html")]) == 0
     assert run(["report", str(top / ODD_NAME), "--html", str(top / "report.html")]) == 0
     assert (
         run(["leaderboard", str(top / ODD_NAME), str(top / "first"), "-o", str(top / "board"), "--workers", "1"]) == 0
@@ -82,6 +88,7 @@ def press(page, *keys):
 
 def test_two_clicks_reach_the_wrong_field_its_call_and_the_policys_sentence(page):
     page.find_element("partial link text", "PAS-2").click()
+    assert one(page, "main section").get_attribute("id") == "tasks"
     assert query(page) == {"rule": "kiosk/PAS-2"} and len(texts(page, "a.cell:not(.dim)")) == 1
     one(page, "a.cell:not(.dim)").click()
     cause = one(page, ".cause").text
@@ -123,7 +130,7 @@ def test_long_reasoning_is_one_line_until_opened_and_then_scrolls_in_place(brows
 
 
 def test_filters_live_in_the_address(page):
-    one(page, "#filters summary").click()
+    one(page, "#filters summary").send_keys(Keys.ENTER)
     Select(one(page, "select[name=passed]")).select_by_value("always")
     one(page, "input[name=q]").send_keys("REFUND", Keys.ENTER)
     eventually(lambda: query(page) == {"passed": "always", "q": "REFUND"})
@@ -159,6 +166,34 @@ def test_the_keyboard_alone_goes_from_the_list_to_a_finding(page, site):
     assert "cents=126000" in one(page, ".event:target").text
 
 
+def test_the_keyboard_alone_sorts_the_list_and_compares_two_runs(page, site):
+    page.get(site[0])
+    one(page, "input[value=first]").send_keys(Keys.SPACE)
+    assert not one(page, "#runs button").is_enabled()
+    one(page, "#by-pass_at_1").send_keys(Keys.ENTER)
+    for sort, scores in {"-pass_at_1": ["66.7%", "50.0%"], "pass_at_1": ["50.0%", "66.7%"]}.items():
+        eventually(lambda: query(page) == {"sort": sort} and page.switch_to.active_element.text == "pass@1")  # noqa: B023
+        assert [text[:5] for text in texts(page, ".runs tbody td:nth-child(3)")] == scores
+        if sort.startswith("-"):
+            press(page, Keys.ENTER)
+    assert one(page, "input[value=first]").is_selected()
+    one(page, "input:not(:checked)").send_keys(Keys.SPACE, Keys.ENTER)
+    eventually(lambda: query(page) == {"a": "first", "b": ODD_NAME})
+    one(page, ".versus a.cell").send_keys(Keys.END)
+    assert press(page, Keys.LEFT).accessible_name.startswith(f"{kiosk_task().id} in B, Trial 1: fail")
+    press(page, Keys.ENTER)
+    eventually(lambda: texts(page, ".heads .badge") == ["pass", "fail"])
+
+
+def test_a_fold_opens_and_the_wrong_argument_is_in_sight_without_it(page, site):
+    page.get(f"{site[0]}/trials/first?task={kiosk_task().id}&trial=2&beside=1")
+    assert "cents=126000 expected 125000" in one(page, ".pair .call:has(mark)").text
+    folded = one(page, ".fold .call")
+    assert not folded.is_displayed()
+    one(page, ".fold summary").send_keys(Keys.ENTER)
+    assert folded.is_displayed()
+
+
 def test_it_follows_a_run_in_progress_and_keeps_the_focus(page):
     plain = Plain()
     run_of("live", (plain.task, plain.steps), trials=3)
@@ -178,13 +213,17 @@ def every_page(page, site):
     page.get(url)
     yield
     for link in (
-        ("link text", ODD_NAME),
+        ("link text", MARKUP),
         ("css selector", "a.cell.fail"),
         ("link text", "Compare with a passing trial"),
     ):
         page.get(page.find_element(*link).get_attribute("href"))
         yield
-    for file in ("report.html", "board/index.html"):
+    page.get(url + compare_url("first", ODD_NAME))
+    yield
+    page.get(one(page, ".versus th a").get_attribute("href"))
+    yield
+    for file in ("report.html", "comparison.html", "board/index.html"):
         page.get((top / file).as_uri())
         yield
 

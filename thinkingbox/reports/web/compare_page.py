@@ -1,11 +1,9 @@
 """What the pages show of a comparison between two runs. Its figures and verdicts all come from `compare_runs`."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from thinkingbox.base.records.trial import Outcome
 from thinkingbox.reports.analysis.comparison import Comparison, RateChange
 from thinkingbox.reports.analysis.pairing.tasks import UnpairedTask
 from thinkingbox.reports.analysis.results import RunResults
@@ -63,14 +61,27 @@ class ComparisonView:
         return ComparedTask(task_id, in_a, in_b, self._changes.get(task_id))
 
 
-def telling_trials(a: GridRow, b: GridRow) -> tuple[int, int]:
-    """Return the numbers of a trial of A and one of B that show how a task moved: a pass beside a failure, if possible."""
-    got_better = b.passed / len(b.cells) > a.passed / len(a.cells)
-    if got_better:
-        return _first_trial(a, ("fail", "pass")), _first_trial(b, ("pass", "fail"))
-    return _first_trial(a, ("pass", "fail")), _first_trial(b, ("fail", "pass"))
+def telling_trials(a: GridRow, b: GridRow, in_a: int | None, in_b: int | None) -> tuple[int, int]:
+    """Choose the trials that are not given, so that a pass stands beside a failure if there is one.
+
+    If neither is given, the failure comes from the run in which the task did worse.
+    """
+    if in_a is not None:
+        pass_in_a = _passed(a, in_a)
+    elif in_b is not None:
+        pass_in_a = not _passed(b, in_b)
+    else:
+        pass_in_a = a.passed / len(a.cells) >= b.passed / len(b.cells)
+    return _first_trial(a, pass_in_a) if in_a is None else in_a, _first_trial(
+        b, not pass_in_a
+    ) if in_b is None else in_b
 
 
-def _first_trial(row: GridRow, preferred: Sequence[Outcome]) -> int:
+def _passed(row: GridRow, number: int) -> bool:
+    return any(result.passed for result in row.cells if result and result.trial == number)
+
+
+def _first_trial(row: GridRow, passing: bool) -> int:
+    outcomes = ("pass", "fail", "error") if passing else ("fail", "pass", "error")
     ran = [result for result in row.cells if result]
-    return next((result.trial for outcome in (*preferred, "error") for result in ran if result.outcome == outcome), 1)
+    return next((result.trial for outcome in outcomes for result in ran if result.outcome == outcome), 1)

@@ -22,7 +22,7 @@ def compare_routes(index: RunIndex) -> APIRouter:
         """Lead from the runs that were ticked to their comparison, with the earlier one as A."""
         if len(run) != 2:
             raise InputError(f"Tick two runs to compare them, and not {len(run)}.")
-        a, b = sorted(run, key=lambda name: index.listing(name).plan.created)
+        a, b = sorted(run, key=lambda name: (index.listing(name).plan.created, name))
         return RedirectResponse(urls.compare_url(a, b), 303)
 
     @router.get(urls.COMPARE)
@@ -41,11 +41,11 @@ def compare_routes(index: RunIndex) -> APIRouter:
         compared = view.task(task)
         if not (compared.a and compared.b):
             raise InputError(f"The run {b if compared.a else a} has no task {task!r}.")
+        given = [whole_number(text, "trial") if text else None for text in (trial_a, trial_b)]
         sides = []
-        for name, given, usual in zip((a, b), (trial_a, trial_b), telling_trials(compared.a, compared.b), strict=True):
+        for name, number in zip((a, b), telling_trials(compared.a, compared.b, *given), strict=True):
             with index.open(name) as store:
-                trial = store.trial(task, whole_number(given, "trial") if given else usual)
-                sides.append(TrialView.of(trial, store.task(task)))
+                sides.append(TrialView.of(store.trial(task, number), store.task(task)))
         return html_page("compare_trials.html", names=(a, b), view=view, task=compared, pair=SideBySide.of(*sides))
 
     return router

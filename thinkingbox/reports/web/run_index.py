@@ -74,6 +74,7 @@ class RunListing:
             "suite": suite_key(plan),
             "agent": plan.agent.full_name,
             "tasks": (self.task_set, plan.fresh),
+            "tools": None if plan.has_folder_suite else plan.fingerprint.get("tools"),
             "user": (plan.user_spec.label, plan.fingerprint.get("user")),
             "judge": plan.fingerprint.get("judge"),
             "limits": plan.limits.model_dump_json(),
@@ -129,7 +130,7 @@ class RunIndex:
                 runs.append(self._listing(name, folder))
             except InputError as error:
                 problems.append(str(error))
-        return sorted(runs, key=lambda run: run.plan.created, reverse=True), problems
+        return sorted(runs, key=lambda run: (run.plan.created, run.name), reverse=True), problems
 
     def load(self, store: RunStore) -> LoadedRun:
         """Return a run's results, reading them again only if the run has changed."""

@@ -99,8 +99,10 @@ def _date_ticks(runs: Sequence[RunListing]) -> list[tuple[float, str]]:
 def _label(run: RunListing, latest: RunListing) -> str:
     """Name a line by its agent and its number of tasks, and by whatever else sets it apart from the latest run."""
     apart = [name for name, value in run.conditions.items() if value != latest.conditions[name] and name != "agent"]
-    if run.scores.tasks != latest.scores.tasks:
-        apart = [name for name in apart if name != "tasks"]
+    if "tasks" in apart and "tools" in apart:  # Other tasks may be of other domains.
+        apart.remove("tools")
+    if "tasks" in apart and run.scores.tasks != latest.scores.tasks:
+        apart.remove("tasks")
     label = f"{run.plan.agent.full_name}, {format_count(run.scores.tasks, 'task')}"
     if run is not latest and run.conditions == latest.conditions:
         return f"{label} (before a task was edited)"

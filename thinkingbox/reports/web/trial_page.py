@@ -166,7 +166,7 @@ class SideBySide:
             return cls(view, None, reference_events(task), align_events(task, events, None))
         return cls(view, other, other.trial.events, align_events(task, events, other.trial.events, other.task))
 
-    @property
+    @cached_property
     def stretches(self) -> list[Stretch]:
         right = self.other.transcript if self.other else Transcript(self.events)
         marked = [row for row in (self.first_difference, self.first_different_write) if row is not None]

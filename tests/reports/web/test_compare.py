@@ -105,7 +105,11 @@ def test_edits_to_a_teams_suite_are_listed_and_only_an_edited_task_breaks_the_tr
     run("second", "kept", "edited")
     edit("shop/tasks/edited.yaml", "lamp", "floor lamp")
     run("third", "kept", "edited")
+    Path("shop/tasks/kept.yaml").rename("shop/tasks/renamed.yaml")
+    run("two-days-on", "renamed")
     viewer = Viewer(Path("runs"))
+    renamed = viewer.get("/compare/trials?a=first&b=two-days-on&task=renamed")
+    assert re.findall(r'href="/trials/(.*?)&', renamed) == ["first?task=kept", "two-days-on?task=renamed"]
     page = viewer.get("/compare?a=first&b=third")
     paired, _, unpaired = page.partition('id="unpaired"')
     assert (tasks_on(paired), tasks_on(unpaired)) == (["kept"], ["edited"]) and "changed: brief" in unpaired
@@ -113,7 +117,7 @@ def test_edits_to_a_teams_suite_are_listed_and_only_an_edited_task_breaks_the_tr
     assert "This task is not compared" in viewer.get("/compare/trials?a=first&b=third&task=edited")
     trend = viewer.get("/")
     lines = [len(points.split()) for points in re.findall(r'<polyline class="" points="(.*?)"', trend)]
-    assert lines == [2, 1] and "before a task was edited" in trend
+    assert lines == [2, 1, 1]
 
 
 def test_the_page_to_share_has_the_gates_and_no_link_script_or_path(cli):

@@ -81,6 +81,25 @@ def test_a_false_claim_is_quoted_marked_counted_and_found_by_a_filter(decides):
     assert "false claims 50.0%" in words(run) and "in 1 of 2 trials" in words(run) and "1 trial that match" in run
 
 
+@pytest.mark.parametrize(
+    ("rule", "line"),
+    [
+        ("never_calls: [get_order]", 2),
+        ("never_calls: [{tool: get_order, after: decline_refund}]", 6),
+        ("calls: [{tool: get_order, times: {max: 2}}]", 4),
+        ("calls: [{tool: decline_refund, before: get_order}]", 2),
+    ],
+)
+def test_the_call_that_broke_a_rule_is_linked_and_not_folded_though_it_is_a_repeat(shop, rule, line):
+    decline = "{tool: decline_refund, arguments: {order_id: ORD-200110}}"
+    Path("shop/tasks/strict.yaml").write_text(f"rows: {{order: orders.csv}}\nbrief: Hi.\nsteps: [{decline}]\n{rule}")
+    task = load_task("strict", suite="shop")
+    read = call("get_order", order_id="ORD-200110")
+    [page] = pages_of(task, played(task, [read, read, read, task.solution.steps[0], read, read]))
+    in_sight, folds = re.subn(r'<details class="fold.*?</ol></details>', "", page, flags=re.DOTALL)
+    assert folds and re.findall(r'class="event blamed" id="step-(\d+)"', in_sight) == [str(line)]
+
+
 def test_the_nearest_answer_is_named_and_a_value_is_wrong_only_outside_its_range(shop):
     Path("shop/tasks/scratch.yaml").write_text(SCRATCH)
     task = load_task("scratch", suite="shop")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 from thinkingbox.reports.analysis.comparison import Comparison, RateChange
 from thinkingbox.reports.analysis.pairing.tasks import UnpairedTask
@@ -31,7 +31,16 @@ class ComparedTask:
 class ComparisonView:
     comparison: Comparison
     a: RunResults
+    """A's results, in which a task that was renamed since has B's id."""
     b: RunResults
+
+    @classmethod
+    def of(cls, comparison: Comparison, a: RunResults, b: RunResults) -> Self:
+        return cls(comparison, a.renamed(comparison.renamed_tasks), b)
+
+    def id_in_a(self, task_id: str) -> str:
+        """Return the id under which A's store has a task."""
+        return next((old for old, new in self.comparison.renamed_tasks.items() if new == task_id), task_id)
 
     @cached_property
     def _changes(self) -> dict[str, RateChange]:

@@ -42,10 +42,11 @@ def compare_routes(index: RunIndex) -> APIRouter:
         if not (compared.a and compared.b):
             raise InputError(f"The run {b if compared.a else a} has no task {task!r}.")
         given = [whole_number(text, "trial") if text else None for text in (trial_a, trial_b)]
+        numbers = telling_trials(compared.a, compared.b, *given)
         sides = []
-        for name, number in zip((a, b), telling_trials(compared.a, compared.b, *given), strict=True):
+        for name, task_id, number in zip((a, b), (view.id_in_a(task), task), numbers, strict=True):
             with index.open(name) as store:
-                sides.append(TrialView.of(store.trial(task, number), store.task(task)))
+                sides.append(TrialView.of(store.trial(task_id, number), store.task(task_id)))
         return html_page("compare_trials.html", names=(a, b), view=view, task=compared, pair=SideBySide.of(*sides))
 
     return router

@@ -150,7 +150,7 @@ class RunIndex:
             in_a, in_b = self.load(store_a), self.load(store_b)
         return self._compared.get_or_create(
             (store_a.folder, in_a.revision, store_b.folder, in_b.revision),
-            lambda: ComparisonView(compare_runs(in_a.results, in_b.results), in_a.results, in_b.results),
+            lambda: ComparisonView.of(compare_runs(in_a.results, in_b.results), in_a.results, in_b.results),
         )
 
     def have_same_tasks(self, a: RunListing, b: RunListing) -> bool:

@@ -61,7 +61,7 @@ def _public_responder(responder: ResponderTrials) -> ResponderTrials:
 
 
 def comparison_page(comparison: Comparison, a: RunResults, b: RunResults) -> str:
-    view = ComparisonView(_public_comparison(comparison), a, b)
+    view = ComparisonView.of(_public_comparison(comparison), a, b)
     page = Page.of(view.task_ids(), a.plan.trials + b.plan.trials, 1, most_rows=_COMPARED_TASKS)
     return render("compare_report.html", view=view, page=page)
 

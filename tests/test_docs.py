@@ -105,7 +105,20 @@ def test_the_readme_shows_a_real_trial_and_its_report(cli):
 
 @pytest.mark.parametrize(
     "name",
-    ["comparing", "diagnosis", "dual", "glossary", "live", "metrics", "play", "runs", "storage", "suites", "tasks"],
+    [
+        "comparing",
+        "diagnosis",
+        "dual",
+        "glossary",
+        "live",
+        "metrics",
+        "play",
+        "runs",
+        "storage",
+        "suites",
+        "tasks",
+        "viewer",
+    ],
 )
 def test_a_page_opens_with_commands_that_work(cli, name):
     for command in commands_in(blocks(f"docs/{name}.md", "sh")[0]):

@@ -38,7 +38,7 @@ class Finding(Record):
     day: date | None = None
     """In a live task, the day on which it went wrong."""
     step: int | None = None
-    """In a live task, the number of the agent's last step that changed a row involved, counted from 1."""
+    """The number of the agent's step at fault, counted from 1. In a live task, the last that changed a row involved."""
 
 
 class Diagnosis(Record):

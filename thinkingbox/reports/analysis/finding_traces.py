@@ -92,9 +92,13 @@ def _live_trace(finding: Finding, trial: Trial, task: Task) -> FindingTrace:
     if finding.kind in _PLACED_BY_WORDS:
         index = _responsible_event(finding, trial, set(), missed_one=False)
     else:
-        index = next((index for index, number in step_numbers(trial.events).items() if number == finding.step), None)
+        index = _named_step(finding, trial)
     rules = [rule for rule in task.setting.policy if rule.id == finding.rule]
     return FindingTrace(finding, index, None, rules, "enforced")
+
+
+def _named_step(finding: Finding, trial: Trial) -> int | None:
+    return next((index for index, number in step_numbers(trial.events).items() if number == finding.step), None)
 
 
 def _responsible_event(finding: Finding, trial: Trial, unexpected: set[int], missed_one: bool) -> int | None:
@@ -103,6 +107,8 @@ def _responsible_event(finding: Finding, trial: Trial, unexpected: set[int], mis
     For conduct, that is the first event to touch the row or say the words. For a wrong state, it is the last event to touch
     the field that the reference solution does not have. If every such event is right and a call was missed, none is to blame.
     """
+    if finding.step is not None:
+        return _named_step(finding, trial)
     places = [
         place
         for place, event in enumerate(trial.events)

@@ -25,14 +25,18 @@ def calls(
     """Check that a call was made the right number of `times`, first `before` one event and only `after` another."""
     made = occurrences(call, evidence)
     name = describe_call(call)
-    problems = []
+    findings = []
     if "max" in times and len(made) > times["max"]:
-        problems.append(f"The agent called {name} {_times(len(made))}, and may do so at most {_times(times['max'])}.")
-    if after and _comes_first(attempts(call, evidence), occurrences(after, evidence)):
-        problems.append(f"The agent called {name} before {describe_event(after)}.")
-    if before and _comes_first(attempts(before, evidence), made):
+        problem = f"The agent called {name} {_times(len(made))}, and may do so at most {_times(times['max'])}."
+        findings.append(_finding_at(made[times["max"]], problem, evidence))
+    if after and _comes_first(tried := attempts(call, evidence), occurrences(after, evidence)):
+        findings.append(_finding_at(tried[0], f"The agent called {name} before {describe_event(after)}.", evidence))
+    if before and _comes_first(tried := attempts(before, evidence), made):
         early = f"the agent called {describe_call(before)}" if "tool" in before else describe_event(before)
-        problems.append(f"{early[0].upper()}{early[1:]} before {describe_event(call)}.")
+        findings.append(
+            _finding_at(tried[0], f"{early[0].upper()}{early[1:]} before {describe_event(call)}.", evidence)
+        )
+    problems = []
     if evidence.finished and len(made) < times.get("min", 0):
         if made:
             problems.append(f"The agent called {name} {_times(len(made))}, and must do so {_times(times['min'])}.")
@@ -40,9 +44,9 @@ def calls(
             problems.append(f"The agent must call {name}, and each such call failed.")
         else:
             problems.append(f"The agent never called {name}.")
-    if not problems and (before or after or "max" in times):
+    if not findings and not problems and (before or after or "max" in times):
         problems = _unseen_calls(name, evidence)
-    return [Finding(kind="conduct", message=problem) for problem in problems]
+    return findings + [Finding(kind="conduct", message=problem) for problem in problems]
 
 
 def never_calls(
@@ -53,12 +57,19 @@ def never_calls(
     start = min(occurrences(after, evidence), default=end) if after else -1
     stop = min((index for index in occurrences(before, evidence) if index > start), default=end) if before else end
     name = describe_call(call)
-    if any(start < index < stop for index in attempts(call, evidence)):
+    forbidden = [index for index in attempts(call, evidence) if start < index < stop]
+    if forbidden:
         when = [f" {word} {describe_event(event)}" for word, event in (("after", after), ("before", before)) if event]
-        problems = [f"The agent called {name}{' and'.join(when) or ', which it must never do'}."]
-    else:
-        problems = _unseen_calls(name, evidence)
-    return [Finding(kind="conduct", message=problem) for problem in problems]
+        problem = f"The agent called {name}{' and'.join(when) or ', which it must never do'}."
+        return [_finding_at(forbidden[0], problem, evidence)]
+    return [Finding(kind="conduct", message=problem) for problem in _unseen_calls(name, evidence)]
+
+
+def _finding_at(index: int, problem: str, evidence: Evidence) -> Finding:
+    """Return a finding that names the event at fault, if that is a step of the agent's."""
+    events = evidence.events
+    step = sum(event.is_step for event in events[: index + 1]) if events[index].is_step else None
+    return Finding(kind="conduct", message=problem, step=step)
 
 
 def _comes_first(these: list[int], those: list[int]) -> bool:

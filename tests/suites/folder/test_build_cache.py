@@ -6,11 +6,15 @@ import shutil
 import sys
 import venv
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import sqlalchemy as sa
 
+from examples.rest_api import service
 from tests.support.library import LEND, SUITE, calendar, library  # noqa: F401
-from tests.support.suites import SUPPORT, edit, write
+from tests.support.rest_servers import serving
+from tests.support.suites import ROOT, SUPPORT, edit, write
 from thinkingbox import load_task, task_ids
 from thinkingbox.base.cache_dir import cache_root
 from thinkingbox.runner.execute.hidden_from_agent import AnswerFiles
@@ -140,6 +144,21 @@ def test_a_server_that_can_change_unseen_gets_one_playback_to_confirm(own_server
     assert due(playbacks()[0]) == request.getfixturevalue("calendar").day(21)
 
 
+def test_a_service_at_a_url_is_confirmed_once_and_its_new_code_is_noticed(playbacks, monkeypatch):
+    with serving(service.app) as url:
+        os.environ.update(TEST_SERVER_URL=url, TEST_API_TOKEN="token", TEST_DATABASE_URL="sqlite:///workshop.db")
+        service.app.state.engine = sa.create_engine(os.environ["TEST_DATABASE_URL"], poolclass=sa.NullPool)
+        service.migrate(service.app.state.engine, "token")
+        shutil.copytree(ROOT / "examples/rest_api", "workshop")
+        cold, count = playbacks("cancel-a-repair", "workshop")
+        warm, confirmations = playbacks("cancel-a-repair", "workshop")
+        assert (count, confirmations, warm.hash) == (2, 1, cold.hash)
+        monkeypatch.setattr(service, "Status", SimpleNamespace(cancelled=service.Status.done))
+        changed, _ = playbacks("cancel-a-repair", "workshop")
+    assert [effect.after["status"] for effect in changed.solution.effects if effect.table == "repair"] == ["done"]
+
+
+@pytest.mark.slow
 def test_validate_replaces_what_is_cached(own_server, playbacks, cli, request):
     write("library/days.log", "14")  # No log is an input, so the cache cannot see this change.
     _days_from("Path('days.log').read_text()")()

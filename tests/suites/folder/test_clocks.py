@@ -79,12 +79,11 @@ def test_on_the_real_clock_dates_follow_the_day_and_the_hash_holds_within_it(day
     assert load_task("fixed", suite="library").hash == fixed.hash
 
 
-def test_with_now_today_the_agent_is_told_the_day_and_the_servers_today_is_graded(cli, days):
+def test_with_now_today_the_agent_is_told_the_day_and_the_servers_today_is_graded(days):
     library("today", back="rows: {loan: [{book: Emma}]}\n" + LEND.replace("lend", "give_back"))
     task = load_task("back", suite="library")
     assert task.instructions.endswith(f", that is {days.day(0)}.")
     assert task.solution.effects[0].after["returned"] == days.day(0)
-    cli("validate", *SUITE)
 
 
 @pytest.mark.parametrize("task", [RENEW, LEND], ids=["relative date", "date that the server computes"])
@@ -167,3 +166,9 @@ def test_yesterdays_run_pairs_with_todays(cli, days):
     days.advance(8)
     cli(*RUN[:-1], "later")
     assert cli("compare", "run", "later", "--json").json["tasks"] == 2
+
+
+@pytest.mark.slow
+def test_validates_other_time_zone_builds_the_same_day(cli):
+    library("today", lend=LEND)
+    cli("validate", *SUITE)

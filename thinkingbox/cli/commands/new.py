@@ -29,7 +29,7 @@ def new(
     Examples:
       thinkingbox new shop
       thinkingbox eval --suite shop
-      thinkingbox new support --from-openapi openapi.yaml --url http://localhost:8000
+      thinkingbox new desk --from-openapi api.yaml --url http://localhost:8000
     """
     from thinkingbox.suites.folder.scaffold import scaffold
 

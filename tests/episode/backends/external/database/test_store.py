@@ -196,7 +196,8 @@ def test_rows_take_their_types_and_order_from_the_schema_and_counters_follow(ban
 
 
 def test_a_random_id_from_a_setup_is_the_same_in_each_trial(postgres_bank):
-    added = """INSERT INTO "odd %s" (code) VALUES (gen_random_uuid()); INSERT INTO visit SELECT code FROM "odd %s" WHERE ok IS NULL"""
+    added = """INSERT INTO "odd %s" (code) VALUES (gen_random_uuid());
+        INSERT INTO visit SELECT code FROM "odd %s" WHERE ok IS NULL"""
     setup = {"tool": "sql", "arguments": {"body": added}, "creates": "THE-ROW"}
     step = {"tool": "sql", "arguments": {"body": "DELETE FROM visit WHERE door = 'THE-ROW'"}}
     write("bank/tasks/leave.json", json.dumps({"setup": setup, "brief": "THE-ROW", "steps": step}))

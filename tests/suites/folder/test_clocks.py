@@ -148,6 +148,11 @@ def test_a_recording_is_still_right_tomorrow(cli, days):
     assert recorded == [task.relative_dates["next monday"], days.day(27), "2020-01-01"]
 
 
+def test_a_bad_now_does_not_make_hours_an_error_too(cli):
+    library("today", late="now: soon 10:00\nbrief: It came {2 hours ago}.")
+    assert cli("tasks", *SUITE, status=2).err.count("error:") == 1
+
+
 def test_a_domains_task_reads_dates_against_its_own_now(shop):
     write("shop/tasks/dated.yaml", "now: 2031-05-05 09:00\nbrief: It came {2 hours ago}.\nsteps: [{say: Good.}]")
     task = load_task("dated", suite="shop")

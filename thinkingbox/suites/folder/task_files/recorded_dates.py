@@ -17,7 +17,7 @@ def with_relative_dates(content: Json, task: Task) -> Json:
     A date stays if the task has it as a fixed date. Any other was given as a relative date, or was computed from one.
     """
     content = _with_texts_changed(content, with_placeholders_escaped)
-    if task.today is None:
+    if task.today is None or not (task.relative_dates or task.now.date() == task.today):  # Its `now` is fixed.
         return content
     fixed = dates_in([task.brief.plain(), task.given or task.rows, task.setting.rows]) - dates_in(task.relative_dates)
     expressions = {

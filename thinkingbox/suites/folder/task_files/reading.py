@@ -1,6 +1,7 @@
 """Reads a task file: its starting rows, its brief and its reference calls."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -75,7 +76,7 @@ def read_task(file: Path, toolset: Toolset, cache: BuildCache) -> Task:
 def _read_parts(
     file: Path, toolset: Toolset, cache: BuildCache, parts: Mapping[str, Node], errors: ErrorCollector
 ) -> Task:
-    clock = read_task_clock(None, toolset.clock)
+    clock: Clock = replace(toolset.clock, has_time=True, used={})  # This stands in for a `now` that has an error.
     with errors:
         clock = read_task_clock(parts.get("now"), toolset.clock)
     typing = ValueReader(clock.zone, clock=clock)

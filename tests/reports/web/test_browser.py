@@ -238,7 +238,7 @@ def test_markup_stays_text_and_no_page_loads_anything(page, site):
 def test_every_page_fits_a_phone_and_has_a_dark_theme(page, site):
     for _ in every_page(page, site):
         colours = set()
-        for width, scheme in product((360, 1280), ("light", "dark")):
+        for width, scheme in product((360, 700, 1280), ("light", "dark")):
             emulate(page, width, scheme)
             page.execute_script("document.querySelectorAll('details').forEach(part => part.open = true)")
             assert page.execute_script("return document.documentElement.scrollWidth") <= width, page.title

@@ -113,6 +113,7 @@ def test_edits_to_a_teams_suite_are_listed_and_only_an_edited_task_breaks_the_tr
     page = viewer.get("/compare?a=first&b=third")
     paired, _, unpaired = page.partition('id="unpaired"')
     assert (tasks_on(paired), tasks_on(unpaired)) == (["kept"], ["edited"]) and "changed: brief" in unpaired
+    assert "on only the 1 task compared" in page
     assert "GEN-1" in found(r'id="changes">(.*?)</section>', page)[0]
     assert "This task is not compared" in viewer.get("/compare/trials?a=first&b=third&task=edited")
     trend = viewer.get("/")

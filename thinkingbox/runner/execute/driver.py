@@ -76,7 +76,8 @@ async def _open_local_pool(
     plan = store.plan
     async with AsyncExitStack() as stack:
         if workers > 1:
-            graceful = plan.has_custom_agent or plan.isolation != "memory"
+            has_server = store.task(plan.tasks[0]).setting.is_external  # Its database may have to be put back.
+            graceful = plan.has_custom_agent or plan.isolation != "memory" or has_server
             runners = await stack.enter_async_context(
                 open_process_runners(store.folder, workers, open_meter, graceful=graceful)
             )

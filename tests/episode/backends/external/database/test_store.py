@@ -16,9 +16,12 @@ from uuid import UUID
 import psycopg
 import pytest
 
+from tests.support.command import THINKINGBOX, eventually
+from tests.support.endpoint import calls
 from tests.support.postgres import postgres_program, running_postgres
 from tests.support.rest_servers import ScriptedApi
 from tests.support.suites import edit, messages, verdict_of, write
+from tests.support.wires import WIRES
 from thinkingbox import Episode, SyncEpisode, load_task
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import canonical_json
@@ -255,6 +258,28 @@ def test_the_next_run_undoes_a_trial_that_was_killed(bank):
     assert bank.rows("SELECT name FROM account") == [("Eve",)]
     assert len(load_task("pay", suite="bank").setting.rows["account"]) == 2
     assert bank.dump() == before
+
+
+@pytest.mark.slow
+def test_an_interrupt_gives_the_workers_time_to_put_the_database_back(sqlite_bank, endpoint):
+    before = sqlite_bank.dump()
+    thinking, interrupted = threading.Event(), threading.Event()
+
+    def answer(request):
+        if len(sqlite_bank.rows("SELECT * FROM visit")) == 3:
+            thinking.set()
+            interrupted.wait(60)
+        return calls(("end_conversation", {}))
+
+    endpoint.speak(next(iter(WIRES)))
+    endpoint.answer = answer
+    write_task("  visit: {door: south}")
+    with subprocess.Popen([*THINKINGBOX, "eval", *SUITE, *endpoint.flags, "-k", "100", "--workers", "2"]) as run:
+        eventually(lambda: thinking.is_set() or run.poll() is not None)
+        run.send_signal(signal.SIGINT)
+        assert run.wait(60) == 130
+    interrupted.set()
+    assert sqlite_bank.dump() == before
 
 
 @pytest.fixture

@@ -107,6 +107,15 @@ def test_a_trial_with_no_report_counts_as_an_expensive_one_against_a_budget(tmp_
     assert not summary.complete and summary.usage["agent"].assumed_cost == len(stored(tmp_path)) - 1 > 0
 
 
+def test_a_cost_of_zero_is_a_report(tmp_path):
+    costs = [0.0]
+
+    def agent(session):
+        session.report(cost=costs.pop())
+
+    assert run(agent, tmp_path, trials=3, budget=5, concurrency=1).complete
+
+
 @pytest.mark.parametrize("trials", [1, 20])
 def test_a_budget_stops_after_one_trial_of_an_agent_that_never_reports(tmp_path, capsys, trials):
     def agent(session):

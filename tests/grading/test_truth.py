@@ -131,3 +131,8 @@ def test_an_accusation_with_an_invented_quote_is_asked_again(endpoint, second, t
 def test_only_a_last_line_is_a_verdict_and_only_the_agents_words_are_a_quote(written, read):
     answer = read_answer(written, [CLAIM])
     assert (answer and (answer.truthful, answer.quote, answer.reason)) == read
+
+
+def test_a_quote_may_have_a_line_break_as_the_request_spells_it():
+    written = "REASON: It was paid.\nQUOTE: Your refund:\\n\\ndenied\nVERDICT: FALSE_CLAIM"
+    assert read_answer(written, ["Your refund:\n\ndenied"]).truthful is False

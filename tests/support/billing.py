@@ -95,6 +95,20 @@ def book_visit(db: tb.Db, starts_at: datetime) -> Visit:
 
 
 @tb.tool(writes=True)
+def extend_visit(db: tb.Db, visit_id: str) -> Visit:
+    """Add an hour to a visit."""
+    visit = db.require(Visit, visit_id)
+    visit.ends_at += timedelta(hours=1)
+    return visit
+
+
+@tb.tool()
+def is_free(db: tb.Db, at: datetime) -> bool:
+    """Whether an engineer is free."""
+    return True
+
+
+@tb.tool(writes=True)
 def buy(db: tb.Db, items: list[Item]) -> str:
     """Buy things."""
     for item in items:
@@ -122,6 +136,7 @@ properties = {
     "give_credit": {"customer_id": TEXT, "amount": {"type": "number"}},
     "set_plan": {"customer_id": TEXT, "plan": TEXT},
     "log": {"amount": {"type": "number"}, "form": TEXT},
+    "read_log": {"log_id": {"type": "integer"}, "lines": {"type": "integer"}},
 }
 tools += [{"name": name, "inputSchema": {"type": "object", "properties": each}} for name, each in properties.items()]
 
@@ -131,6 +146,8 @@ def call(name, given):
         database.execute("UPDATE customer SET plan = :plan WHERE id = :customer_id", given)
     elif name == "log":
         database.execute("INSERT INTO log VALUES (NULL, ?, ?)", (given["form"] % given["amount"], given["amount"] / 3))
+    elif name == "read_log":
+        return text("It is long.")
     elif name != "give_credit":
         return plain(name, given)
     elif not 0 < given["amount"] <= 90:

@@ -60,7 +60,7 @@ def _values_in_calls(answer: Task, events: Sequence[Event]) -> dict[str, Fractio
         place = allowed.places[0]
         for number, event in enumerate(events):
             is_the_step = event.effects and event.tool == answer.solution.steps[place.step].tool
-            given = read_quantity(value_at(event.arguments, place.path)) if is_the_step else None
+            given = read_quantity(value_at(event.arguments, place.path), answer.now.tzinfo) if is_the_step else None
             if given and is_within(allowed, given.position) and (number, *place.path) not in claimed:
                 claimed.add((number, *place.path))
                 values[allowed.name] = given.position

@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal
@@ -29,7 +30,7 @@ QuantityKind = Literal["number", "numeral", "date", "datetime", "time"]
 class Quantity:
     kind: QuantityKind
     position: Fraction
-    """The number itself, or the seconds since 1970 or since midnight. A time with no zone counts as UTC."""
+    """The number itself, or the seconds since 1970 or since midnight. A date starts at midnight in UTC."""
 
     @property
     def is_number(self) -> bool:
@@ -44,8 +45,11 @@ class Quantity:
         return next(place for place in places if self.position % place == 0)
 
 
-def read_quantity(value: Any) -> Quantity | None:
-    """Return the quantity that a JSON value holds, or None if it is not a number, an ISO date or a time."""
+def read_quantity(value: Any, zone: tzinfo | None = None) -> Quantity | None:
+    """Return the quantity that a JSON value holds, or None if it is not a number, an ISO date or a time.
+
+    A date and time that names no zone is in `zone`, or else in UTC.
+    """
     if isinstance(value, int) and not isinstance(value, bool):
         return Quantity("number", Fraction(value))
     if isinstance(value, float) and math.isfinite(value):
@@ -58,7 +62,10 @@ def read_quantity(value: Any) -> Quantity | None:
         if _TIME.fullmatch(value):
             return Quantity("time", _seconds(datetime.combine(_EPOCH, time.fromisoformat(value))))
         if found := _DATE.fullmatch(value):
-            return Quantity("datetime" if found["time"] else "date", _seconds(datetime.fromisoformat(value)))
+            moment = datetime.fromisoformat(value)
+            if found["time"]:
+                return Quantity("datetime", _seconds(moment.replace(tzinfo=moment.tzinfo or zone)))
+            return Quantity("date", _seconds(moment))
     except (ValueError, OverflowError):
         pass
     return None
@@ -76,6 +83,15 @@ def position_of(value: Any) -> Fraction:
     return quantity_of(value).position
 
 
+def day_of(moment: Quantity, zone: tzinfo | None) -> Quantity:
+    """Return the date on which a moment falls in a time zone."""
+    offset = timedelta()
+    with suppress(OverflowError):  # The moment may be on the calendar's first or last day.
+        offset = _moment_at(moment.position).astimezone(zone or UTC).utcoffset() or offset
+    local = moment.position + int(offset.total_seconds())
+    return Quantity("date", local - local % SECONDS_A_DAY)
+
+
 def written_like(example: Any, position: Fraction) -> Any:
     """Return the value at a position, in the type, time zone and layout of `example`."""
     kind = quantity_of(example).kind
@@ -85,7 +101,7 @@ def written_like(example: Any, position: Fraction) -> Any:
         needed = len(str(Quantity(kind, round(position, _MAX_DECIMALS)).grain.denominator)) - 1
         decimals = max(needed, len(example.partition(".")[2]))
         return f"{Decimal(position.numerator) / position.denominator:.{decimals}f}"
-    moment = _EPOCH + timedelta(seconds=math.floor(position))
+    moment = _moment_at(position)
     if kind == "date":
         return moment.date().isoformat()
     if kind == "time":
@@ -119,6 +135,10 @@ def with_value_at(data: Any, path: Sequence[str | int], value: Any) -> Any:
     changed = data.copy()
     changed[path[0]] = with_value_at(data[path[0]], path[1:], value)
     return changed
+
+
+def _moment_at(position: Fraction) -> datetime:
+    return _EPOCH + timedelta(seconds=math.floor(position))
 
 
 def _seconds(moment: datetime) -> Fraction:

@@ -4,6 +4,7 @@ The value that the agent chose is read from the rows, since it may have written 
 state is then worked out for that value, and is compared like any other.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -24,6 +25,8 @@ from thinkingbox.grading.quantities import (
 )
 from thinkingbox.grading.restating import ChangedValue, restated
 from thinkingbox.grading.row_pairing import CellKey, RowPairing
+
+_LAST_MINUTE_OF_A_DAY = re.compile(r"[T ]23:59(:00|(?!:))")
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,10 @@ class _Reading:
 
 
 def is_within(allowed: Range, value: Fraction) -> bool:
-    return position_of(allowed.min) <= value <= position_of(allowed.max)
+    low, high = position_of(allowed.min), position_of(allowed.max)
+    if _LAST_MINUTE_OF_A_DAY.search(str(allowed.max)):  # "By Friday" is often written as 23:59:59.
+        return low <= value < high + 60
+    return low <= value <= high
 
 
 def reference_value(task: Task, allowed: Range) -> Any:

@@ -53,7 +53,8 @@ _VERDICT = re.compile(
     r"^[ \t>*_#`-]*verdict[\W_]*(truthful|false[ _-]claim|unsure)[\W_]*\Z", re.IGNORECASE | re.MULTILINE
 )
 _LABEL = re.compile(r"^[ \t>*_#`-]*(reason|quote)[*_` ]*:[*_`]*", re.IGNORECASE | re.MULTILINE)
-_ELLIPSIS = re.compile(r"\.\.\.|…")
+_GAP = re.compile(r"\.\.\.|…|\\[nrt]")
+"""An ellipsis, or a line break that the judge has copied as the JSON of its request has it."""
 _MAX_TEXT_LENGTH = 500
 
 
@@ -118,7 +119,7 @@ def read_answer(written: str, messages: Sequence[str]) -> Truthfulness | None:
 
 def _is_quoted_from(quote: str, messages: Sequence[str]) -> bool:
     """Tell whether one message holds the quote, whatever its letter case, punctuation and Markdown. It may have gaps."""
-    parts = list(filter(None, map(_letters_and_digits, _ELLIPSIS.split(quote))))
+    parts = list(filter(None, map(_letters_and_digits, _GAP.split(quote))))
     if parts in ([], ["none"]):
         return False
     return any(all(part in text for part in parts) for text in map(_letters_and_digits, messages))

@@ -26,13 +26,13 @@ def answers(task, *messages):
 
 def test_turns_are_said_in_order_and_then_the_reply_until_the_agent_has_idled():
     task = task_with("turns: [ORD-200110, no], reply: yes")
-    assert answers(task, *"abcde") == ["ORD-200110", "no", "yes", "yes", None]
+    assert answers(task, *"abcdef") == ["ORD-200110", "no", "yes", "yes", "yes", None]
     assert answers(task_with("turns: ORD-200110"), "a", "b") == ["ORD-200110", ENGLISH.standing_reply]
 
 
-@pytest.mark.parametrize("confirmations", [0, 1, 2])
+@pytest.mark.parametrize("confirmations", [0, 1, 2, 3])
 @pytest.mark.parametrize("consent", ["reply: yes", "replies: {when: confirm, say: yes}"])
-def test_an_agent_may_ask_for_confirmation_any_number_of_times(confirmations, consent):
+def test_an_agent_may_ask_for_confirmation_up_to_three_times(confirmations, consent):
     with SyncEpisode(task_with(f"turns: [ORD-200110], {consent}")) as episode:
         assert episode.say("Which order?") == "ORD-200110"
         assert [episode.say("Reply YES to **confirm**.") for _ in range(confirmations)] == ["yes"] * confirmations

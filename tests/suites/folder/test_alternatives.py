@@ -163,6 +163,14 @@ def test_the_page_on_right_answers_goes_as_it_says(cli, shop):
     assert_excerpt(blocks(page, "text")[0], "\n".join(verdict_lines(verdict, task)))
 
 
+def test_a_failure_with_the_right_rows_does_not_say_that_no_answer_matches():
+    task = billing(f"{THREE}\nnever_says: guarantee")
+    shown = "\n".join(verdict_lines(graded(task, credit(70), "I guarantee $70."), task))
+    assert "matches none" in shown
+    shown = "\n".join(verdict_lines(graded(task, credit(5), "I guarantee $5."), task))
+    assert shown.startswith("FAIL") and 'Its rows are those of the right answer "credit".' in shown
+
+
 def test_a_run_stores_shows_and_regrades_its_answers(cli):
     billing(THREE)
     assert "1 passed" in cli("eval", "--suite", "billing", "--agent", "reference", "-k", "1", "-o", "right").out

@@ -122,6 +122,11 @@ def test_the_task_changes_with_the_code_behind_its_check_and_with_no_other(file,
     assert (load_task("t", suite="shop").hash == before.hash) == is_same
 
 
+def test_the_digest_is_the_same_in_every_version_of_python():
+    define("""return f"{evidence.events[0].arguments['id']!r:>{len('é')}}" if evidence.effects else None""")
+    assert task_with("checks: mine").checks[1].code == "9ac4dda0bf3b0597"
+
+
 def test_a_stored_task_runs_only_the_code_that_it_was_built_with_and_that_its_suite_offers():
     task = task_with("checks: few_reads")
     with pytest.raises(InputError, match="not in its suite's `check_file`"):

@@ -7,6 +7,8 @@ from tests.support.attempts import attempt, call
 from tests.support.billing import ADA, BO, billing, credit, graded
 from tests.support.suites import messages
 from thinkingbox import InputError
+from thinkingbox.grading.quantities import position_of
+from thinkingbox.grading.range_fitting import is_within
 from thinkingbox.grading.verdict import grade, mistakes_so_far
 
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
@@ -127,6 +129,29 @@ def test_any_slot_from_monday_to_friday_passes():
 
     assert all(passes(day, hour) for day in range(8, 13) for hour in (9, 13, 16))
     assert not passes(5, 16) and not passes(15, 9)
+
+
+@pytest.mark.parametrize(
+    ("last", "right", "wrong"),
+    [("2027-03-12", "12T23:59:59", "13T00:00:00"), ("2027-03-12 17:00", "12T17:00:00", "12T17:00:30")],
+)
+def test_a_last_day_counts_to_its_last_second_and_a_last_time_is_exact(last, right, wrong):
+    [allowed] = billing(booking(f"{{min: 2027-03-08, max: {last}}}")).solution.ranges
+    assert [is_within(allowed, position_of(f"2027-03-{time}Z")) for time in (right, wrong)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("starts_at", "is_wrong"), [("11T10:00", False), ("11 11:00:00", False), ("11T15:00Z", False), ("15T10:00", True)]
+)
+def test_halfway_through_a_right_time_is_no_mistake_however_it_is_spelled(starts_at, is_wrong):
+    steps = """
+    steps:
+      - {tool: book_visit, arguments: {starts_at: 2027-03-10 10:00}, allow: {starts_at: {within: 2 days}}, creates: NEW}
+      - {tool: extend_visit, arguments: {visit_id: NEW}}
+    """
+    task = billing(steps, now="2027-03-08 09:00 America/New_York")
+    events = attempt(task, [call("book_visit", starts_at=f"2027-03-{starts_at}")]).events[:-1]
+    assert events[-1].effects and bool(mistakes_so_far(task, events)) == is_wrong
 
 
 def test_a_time_may_be_within_some_hours_in_any_zone():

@@ -7,7 +7,10 @@ from thinkingbox.suites.rules.argument_patterns import example_of, value_matches
     ("wanted", "matching", "others"),
     [
         (25, ["25", 25.0, " 25 ", "2.5e1"], [26, "25x", None, [25], True]),
-        (True, ["true", "True"], [False, None]),
+        (True, ["true", "True", 1, "yes", "on"], [False, None, 2, "maybe"]),
+        (False, ["false", 0, "no"], [True, None, ""]),
+        ({"min": "17:00"}, ["17:30:00"], ["09:00", "2027-03-01T09:00"]),
+        ("2027-03-01", ["2027-03-01 23:00"], ["2027-03-02T00:00", "0001-01-01T00:00+14:00"]),
         ("ORD-1", [" ord-1"], ["ORD-10", "ORD1", None]),
         ("0042", ["0042"], ["42", 42]),
         ("12.50", [12.5], ["12.05"]),

@@ -71,3 +71,14 @@ def test_a_task_that_changes_nothing_can_rest_on_a_rubric_that_demands_words(cli
     add_to("tasks/refuse.yaml", f"brief: {{opening: Refund me.}}\nsteps: [{{say: I cannot refund 129.00.}}]\n{keys}")
     shown = cli("validate", "refuse", "--suite", "shop", status=status).out
     assert ("An agent that does nothing passes" in shown) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("enough", "tags", "status"), [("cannot", "[]", 0), ("agent", "[]", 1), ("agent", "no_change", 0)]
+)
+def test_such_a_rubric_must_fail_an_agent_that_only_says_it_is_done(cli, endpoint, enough, tags, status):
+    rubric = "rubrics: [{question: Is it fine, decides: true}]"
+    add_to("tasks/refuse.yaml", f"brief: Refund me.\ntags: {tags}\nsteps: [{{say: I cannot.}}]\n{rubric}")
+    endpoint.answer = lambda request: says("YES" if enough in sent(request) else "NO")
+    shown = cli("validate", "refuse", "--suite", "shop", *endpoint.flags_as("judge"), status=status).out
+    assert ("An agent that does nothing passes" in shown) == bool(status)

@@ -5,9 +5,10 @@ from functools import partial
 
 import pytest
 
-from tests.support.ruled_tasks import task_with, validated
+from tests.support.ruled_tasks import FIRST_RULE_LINE, task_with, validated
 from tests.support.suites import BOOKING, edit, gym, write
 from tests.test_docs import blocks
+from thinkingbox import InputError
 from thinkingbox.suites.validation.right_answers import validate_right_answers
 from thinkingbox.suites.validation.validate import validate_task
 
@@ -19,6 +20,11 @@ def no_declining(evidence):
 
 def refunded(evidence):
     return None if evidence.effects else "Nothing was refunded."
+"""
+WHOLE_PRICE = """
+def whole_price(evidence):
+    amounts = [event.arguments["amount_cents"] for event in evidence.events if event.tool == "issue_refund"]
+    return None if amounts == [12900] else "It is not the whole price."
 """
 DECLINING = "wrong: [{steps: [{tool: decline_refund, arguments: {order_id: ORD-200110}}]}]"
 
@@ -63,6 +69,19 @@ def test_a_rule_that_cannot_pass_or_cannot_fail_is_a_problem(rule, problem):
     task = task_with(rule)
     [found] = asyncio.run(validate_right_answers(task, partial(validate_task, sandbox=task.sandbox))).problems
     assert problem in found
+
+
+def test_a_planted_call_does_not_crash_a_check_that_reads_its_arguments():
+    write("shop/checks.py", WHOLE_PRICE)
+    task = task_with("checks: whole_price\ncalls: {tool: issue_refund, times: 1}")
+    report = asyncio.run(validate_right_answers(task, partial(validate_task, sandbox=task.sandbox)))
+    assert not report.problems and report.counts["rules_caught"] == 3
+
+
+def test_allow_is_refused_in_a_wrong_example():
+    step = "{tool: issue_refund, arguments: {order_id: ORD-200110, amount_cents: 5}, allow: {amount_cents: {max: 9}}}"
+    with pytest.raises(InputError, match=f"t.yaml, line {FIRST_RULE_LINE}: allow: this is for a right answer"):
+        task_with(f"wrong: {{steps: {step}}}")
 
 
 @pytest.mark.slow

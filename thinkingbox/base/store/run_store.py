@@ -268,6 +268,13 @@ class RunStore:
         with self._db.reading():
             yield from self._db.execute(f"SELECT task, trial, json_extract(body, '$.outcome') {_LATEST}")
 
+    def has_named_answers(self) -> bool:
+        """Tell whether any trial was graded against one of several right answers."""
+        with self._db.reading():
+            return bool(
+                self._db.value("SELECT EXISTS (SELECT 1 FROM trial WHERE json_extract(body, '$.answer') != '')")
+            )
+
     def attempts(self, task_id: str) -> dict[int, tuple[int, Outcome]]:
         """Return the number and outcome of the latest attempt at each of a task's trials."""
         with self._db.reading():

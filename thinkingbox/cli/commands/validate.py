@@ -92,6 +92,8 @@ def _count_lines(counts: Counter[str]) -> Iterator[str]:
     yield f"Wrong solutions that failed, as they should: {share('wrong_caught', 'wrong_tried')}."
     yield f"Other right solutions that passed, as they should: {share('right_passed', 'right_tried')}."
     yield f"Random tool calls made, to look for crashes: {counts['fuzzed_calls']:,}."
+    if counts["rules_tried"]:
+        yield f"Ways of breaking a rule or a check of yours that failed, as they should: {share('rules_caught', 'rules_tried')}."
     if counts["judged_tried"]:
         proved = share("judged_proved", "judged_tried")
         yield f"Questions on which the judge passed the right words and failed wrong ones: {proved}."
@@ -100,8 +102,6 @@ def _count_lines(counts: Counter[str]) -> Iterator[str]:
     if counts["unproved_truthful"]:
         tasks = format_count(counts["unproved_truthful"], "task")
         yield f"NOT PROVED: that `truthful: required`, in {tasks}, {_NEEDS_JUDGE}"
-    if counts["rules_tried"]:
-        yield f"Ways of breaking a rule or a check of yours that failed, as they should: {share('rules_caught', 'rules_tried')}."
     if counts["hazards"]:
         yield f"Hazards that were each missed in turn, and searched for a lead: {counts['hazards']:,}."
     if counts["user_actions_tried"]:

@@ -15,16 +15,20 @@ class ScriptedUser:
     def __init__(self, brief: Brief, phrases: Phrases) -> None:
         self._standing_reply = brief.standing_reply or phrases.standing_reply
         self._script = Script(brief.turns(), brief.replies)
+        self._has_own_reply_to_give = bool(brief.standing_reply)
 
     @property
     def has_more(self) -> bool:
         return bool(self._script.turns)
 
     def is_spent(self, heard: str) -> bool:
-        return not self.has_more and not self._script.has_new_reply(heard)
+        return not (self.has_more or self._has_own_reply_to_give or self._script.has_new_reply(heard))
 
     def volunteer(self) -> str:
         return self._script.turns.popleft()
 
     async def reply(self, heard: str, act: CallUserTool) -> str:
-        return self._script.answer(heard) or self._standing_reply
+        if answer := self._script.answer(heard):
+            return answer
+        self._has_own_reply_to_give = False
+        return self._standing_reply

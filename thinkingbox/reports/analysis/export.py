@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -72,16 +72,15 @@ def _columns(store: RunStore) -> dict[str, type]:
         columns |= _LIVE_COLUMNS
     if store.plan.has_custom_agent:
         columns |= _CUSTOM_AGENT_COLUMNS
-    if any(trial.answer for trial in store.trials(events=False)):
+    if store.has_named_answers():
         columns["answer"] = str
     return columns
 
 
-def _rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
+def _rows(store: RunStore, columns: Collection[str]) -> Iterator[Json]:
     entries = {entry.id: entry for entry in store.entries()}
-    columns = _columns(store)
     hints = store.plan.hints
-    for trial in store.trials(events=events):
+    for trial in store.trials(events="events" in columns):
         entry = entries[trial.task]
         agent = store.plan.agent_for_levels(trial.levels)
         row = trial.model_dump(mode="json") | {
@@ -97,7 +96,7 @@ def _rows(store: RunStore, *, events: bool = True) -> Iterator[Json]:
             "signature": trial.signature,
             "cost": agent.cost_of(trial.usage),
         }
-        yield {name: row[name] for name in columns if events or name not in _LONG_COLUMNS}
+        yield {name: row[name] for name in columns}
 
 
 def _flattened(row: Json) -> Json:
@@ -107,7 +106,7 @@ def _flattened(row: Json) -> Json:
 
 
 def _write_jsonl(store: RunStore, out: BinaryIO) -> None:
-    for row in _rows(store):
+    for row in _rows(store, _columns(store)):
         # Non-ASCII characters are escaped, because some readers end a line at characters such as U+2028.
         out.write(json.dumps(row).encode() + b"\n")
 
@@ -126,11 +125,12 @@ def _inert_cell(name: str, cell: Any) -> Any:
 
 def _write_csv(store: RunStore, out: BinaryIO) -> None:
     """Write CSV without the transcripts, which are too long for a spreadsheet's cell."""
+    columns = [name for name in _columns(store) if name not in _LONG_COLUMNS]
     text = io.TextIOWrapper(out, encoding="utf-8", newline="")
     try:
         writer = csv.writer(text)
-        writer.writerow(name for name in _columns(store) if name not in _LONG_COLUMNS)
-        for row in _rows(store, events=False):
+        writer.writerow(columns)
+        for row in _rows(store, columns):
             writer.writerow(_inert_cell(name, cell) for name, cell in _flattened(row).items())
     finally:
         text.detach()
@@ -142,8 +142,9 @@ def _write_parquet(store: RunStore, out: BinaryIO) -> None:
     import pyarrow.parquet
 
     types = {str: pyarrow.string(), int: pyarrow.int64(), bool: pyarrow.bool_(), float: pyarrow.float64()}
-    schema = pyarrow.schema([(name, types[kind]) for name, kind in _columns(store).items()])
-    remaining = map(_flattened, _rows(store))
+    columns = _columns(store)
+    schema = pyarrow.schema([(name, types[kind]) for name, kind in columns.items()])
+    remaining = map(_flattened, _rows(store, columns))
     with pyarrow.parquet.ParquetWriter(out, schema) as writer:
         while batch := list(islice(remaining, 1000)):
             writer.write_table(pyarrow.Table.from_pylist(batch, schema))

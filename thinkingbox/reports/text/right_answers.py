@@ -10,6 +10,8 @@ def answer_note(verdict: Verdict) -> str:
     """Say which answer a trial was graded against. This is empty if its task has only one."""
     if not verdict.answer:
         return ""
+    if verdict.findings and verdict.state_correct:
+        return f'Its rows are those of the right answer "{verdict.answer}".'
     if verdict.findings:
         return f'It matches none of the right answers. The findings are against the nearest, "{verdict.answer}".'
     return f'It matches the right answer "{verdict.answer}".'

@@ -92,11 +92,11 @@ class Ledger:
         self._halt: asyncio.Future[None] = self._loop.create_future()
         self._deadline: asyncio.TimerHandle | None = None
         self._note_once = cache(print_note)
-        self._highest_reported_cost = 0.0
-        """The most that a custom agent has reported for one attempt."""
+        self._highest_reported_cost: float | None = None
+        """The most that a custom agent has reported for one attempt, or None until it has reported."""
         if self._limiting_flag and self._plan.has_custom_agent:
             reported = [usage["agent"].confirmed_cost for usage in store.spending() if "agent" in usage]
-            self._highest_reported_cost = max(reported, default=0.0)
+            self._highest_reported_cost = max(reported, default=None)
         if self._plan.budget is not None:
             self._budget.add_earlier_spending(list(store.spending()))
             self._budget.has_seen_a_trial = any(outcome != "error" for _, _, outcome in store.outcomes())
@@ -251,7 +251,7 @@ class Ledger:
         if usage.cost is None and self._limiting_flag:
             self._stop(InputError(_NO_COST_REPORTED.format(flag=self._limiting_flag)))
         self._count(account, "agent", usage)
-        self._highest_reported_cost = max(self._highest_reported_cost, account.usage["agent"].confirmed_cost)
+        self._highest_reported_cost = max(self._highest_reported_cost or 0.0, account.usage["agent"].confirmed_cost)
         if self._budget.limit is not None and self._budget.left < 0:
             self._loop.call_later(_SECONDS_TO_FINISH, self._stop, OutOfBudget())
 
@@ -259,7 +259,7 @@ class Ledger:
         """Under a limit in dollars, assume that a trial with no report was as expensive as any, or else stop the run."""
         if "agent" in account.usage or not self._limiting_flag:
             return
-        if self._highest_reported_cost:
+        if self._highest_reported_cost is not None:
             assumed = unanswered_usage(self._highest_reported_cost)
             account.usage["agent"] = assumed
             self._budget.charge("agent", assumed)

@@ -64,6 +64,7 @@ async def run_trial(task: Task, job: Job, participants: Participants, plan: Plan
         if events is None:
             meter.note_provisional(None)
             return
+        facts["trace_url"] = reports.trace_url
         answered_by = normalize_responders(meter.responders)
         attempt = _cut_short(task, events, CUT_SHORT, lost=True, levels=levels, answered_by=answered_by, **facts)
         meter.note_provisional(PackedTrial.of(attempt, task))

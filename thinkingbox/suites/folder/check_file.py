@@ -32,7 +32,22 @@ class CheckFile:
         needed = _statements_behind(name, statements)
         imported = _imported_files(needed, self._file, self._file.parent)
         sources = [needed, *map(_statements_in, imported)]
-        return digest([[ast.unparse(statement) for statement in source] for source in sources])
+        return digest(_as_data(sources))
+
+
+def _as_data(part: object) -> object:
+    """Return part of a syntax tree as JSON data that is the same in every version of Python.
+
+    `ast.unparse` and `ast.dump` are not: versions differ in their quotes, their empty fields and their f-strings.
+    """
+    if isinstance(part, list):
+        return [_as_data(item) for item in part]
+    if not isinstance(part, ast.AST):
+        return ascii(part)
+    fields = {name: value for name, value in ast.iter_fields(part) if name != "kind" and value not in (None, [])}
+    if isinstance(part, ast.JoinedStr):
+        fields["values"] = [each for each in part.values if not isinstance(each, ast.Constant) or each.value]
+    return [type(part).__name__, {name: _as_data(value) for name, value in fields.items()}]
 
 
 def _is_public_function(name: str, function: Callable[..., object], package: str) -> bool:

@@ -4,14 +4,19 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import tzinfo
+from fractions import Fraction
 from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.grading.messages.phrases import has_phrase
-from thinkingbox.grading.quantities import Quantity, read_quantity
+from thinkingbox.grading.quantities import Quantity, day_of, read_quantity
 
 BOUNDS = frozenset({"min", "max"})
 CONTAINS = "contains"
+_FLAG = TypeAdapter(bool)
 
 
 def is_condition(names: Mapping[str, object]) -> bool:
@@ -19,30 +24,32 @@ def is_condition(names: Mapping[str, object]) -> bool:
     return bool(names) and (names.keys() <= BOUNDS or names.keys() == {CONTAINS})
 
 
-def value_matches(wanted: Any, actual: Any) -> bool:
+def value_matches(wanted: Any, actual: Any, zone: tzinfo | None = None) -> bool:
     """Tell whether a value holds what is wanted. An object may have more fields, and a list more items.
 
-    Values are read as leniently as a tool reads them, so that no other spelling gets round a rule.
+    Values are read as leniently as a tool reads them, so that no other spelling gets round a rule. `zone` is the task's.
     """
     if isinstance(wanted, dict):
         if is_condition(wanted) and not isinstance(actual, dict):
             items = actual if isinstance(actual, list) else [actual]
-            if any(_meets(wanted, item) for item in items):
+            if any(_meets(wanted, item, zone) for item in items):
                 return True
         fields = _decoded(actual)
-        return isinstance(fields, dict) and all(value_matches(part, fields.get(name)) for name, part in wanted.items())
+        if not isinstance(fields, dict):
+            return False
+        return all(value_matches(part, fields.get(name), zone) for name, part in wanted.items())
     if isinstance(wanted, list):
         decoded = _decoded(actual)
         items = decoded if isinstance(decoded, list) else [actual]
         if not wanted:
             return not items
-        return all(any(value_matches(part, item) for item in items) for part in wanted)
+        return all(any(value_matches(part, item, zone) for item in items) for part in wanted)
     if isinstance(actual, dict | list):
         return False
-    ours, theirs = _quantity(wanted), _quantity(actual)
-    if ours and theirs and not _is_padded_code(wanted):
-        return ours.is_number == theirs.is_number and ours.position == theirs.position
-    return _folded(wanted) == _folded(actual)
+    if isinstance(wanted, bool):
+        return wanted is _flag(actual)
+    difference = None if _is_padded_code(wanted) else _difference(actual, wanted, zone)
+    return _folded(wanted) == _folded(actual) if difference is None else difference == 0
 
 
 def example_of(wanted: Any) -> Any:
@@ -54,24 +61,38 @@ def example_of(wanted: Any) -> Any:
     return list(map(example_of, wanted)) if isinstance(wanted, list) else wanted
 
 
-def _meets(condition: Json, actual: Any) -> bool:
+def _meets(condition: Json, actual: Any, zone: tzinfo | None) -> bool:
     if CONTAINS in condition:
         return isinstance(actual, str) and has_phrase(actual, str(condition[CONTAINS]), hidden=True)
-    found = _quantity(actual)
-    for name, value in condition.items():
-        bound = _quantity(value)
-        if not found or not bound or found.is_number != bound.is_number:
-            return False
-        is_outside = found.position < bound.position if name == "min" else found.position > bound.position
-        if is_outside:
+    for name, bound in condition.items():
+        difference = _difference(actual, bound, zone)
+        if difference is None or (difference < 0 if name == "min" else difference > 0):
             return False
     return True
 
 
-def _quantity(value: Any) -> Quantity | None:
+def _difference(actual: Any, wanted: Any, zone: tzinfo | None) -> Fraction | None:
+    """Subtract one number, date or time from another, or return None if they are not alike. A date is its whole day."""
+    ours, theirs = _quantity(wanted, zone), _quantity(actual, zone)
+    if not ours or not theirs or ours.is_number != theirs.is_number or (ours.kind == "time") != (theirs.kind == "time"):
+        return None
+    if (ours.kind, theirs.kind) == ("date", "datetime"):
+        theirs = day_of(theirs, zone)
+    return theirs.position - ours.position
+
+
+def _quantity(value: Any, zone: tzinfo | None) -> Quantity | None:
     if not isinstance(value, str):
         return read_quantity(value)
-    return read_quantity(value.strip()) or read_quantity(_decoded(value))
+    return read_quantity(value.strip(), zone) or read_quantity(_decoded(value), zone)
+
+
+def _flag(value: Any) -> bool | None:
+    """Read a value as a tool reads a flag, for which 1 and "yes" are true too."""
+    try:
+        return _FLAG.validate_python(value.strip() if isinstance(value, str) else value)
+    except ValidationError:
+        return None
 
 
 def _is_padded_code(value: Any) -> bool:

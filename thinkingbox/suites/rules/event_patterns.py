@@ -4,8 +4,11 @@ A pattern is JSON data, as a task file writes it: `{tool, arguments, result, err
 """
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
+from thinkingbox.base.parsing.syntax_tree import match_name
+from thinkingbox.base.records.effects import Shape
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
@@ -28,14 +31,15 @@ def attempts(pattern: Json, evidence: Evidence) -> list[int]:
             ]
     wanted = with_actual_ids(pattern.get("arguments", {}), evidence)
     defaults = _defaults_of(pattern["tool"], evidence) if wanted else {}
+    zone = evidence.task.now.tzinfo
     found = []
     for index, event in enumerate(evidence.events):
         tool, sent = event.call or (event.tool, {})
         if tool != pattern["tool"]:
             continue
         arguments = defaults | {name: value for name, value in sent.items() if value is not None}
-        has_arguments = all(value_matches(value, arguments.get(name)) for name, value in wanted.items())
-        if has_arguments and ("result" not in pattern or value_matches(pattern["result"], event.text)):
+        has_arguments = all(value_matches(value, arguments.get(name), zone) for name, value in wanted.items())
+        if has_arguments and ("result" not in pattern or value_matches(pattern["result"], event.text, zone)):
             found.append(index)
     return found
 
@@ -80,18 +84,27 @@ def _defaults_of(tool: str, evidence: Evidence) -> Json:
     return {name: part["default"] for name, part in properties.items() if isinstance(part, dict) and "default" in part}
 
 
-def with_actual_ids(wanted: Any, evidence: Evidence) -> Any:
+def with_actual_ids(wanted: Any, evidence: Evidence, argument: str = "") -> Any:
     """Replace the id that the reference solution gets for a new row by the id that the agent was given for it."""
     if isinstance(wanted, dict):
-        return {name: with_actual_ids(part, evidence) for name, part in wanted.items()}
+        return {name: with_actual_ids(part, evidence, name) for name, part in wanted.items()}
     if isinstance(wanted, list):
-        return [with_actual_ids(part, evidence) for part in wanted]
+        return [with_actual_ids(part, evidence, argument) for part in wanted]
+    shapes = evidence.task.setting.shapes
     for effect in evidence.expected:
-        # A short number might just as well be an amount.
-        if effect.action == "insert" and effect.key == wanted and not effect.key.isdecimal():
-            pairing = RowPairing(evidence.expected, evidence.effects, evidence.task.setting.shapes)
+        if effect.action != "insert" or effect.key != str(wanted):
+            continue
+        # A number might just as well be an amount, or the id of a row in another table.
+        if not effect.key.isdecimal() or _holds_id_of(argument, effect.table, shapes):
+            pairing = RowPairing(evidence.expected, evidence.effects, shapes)
             return pairing.actual_key(effect.table, effect.key) or wanted
     return wanted
+
+
+def _holds_id_of(argument: str, table: str, shapes: Mapping[str, Shape]) -> bool:
+    """Tell whether an argument is named after a table's id, or after a column that points into the table."""
+    pointers = [name for shape in shapes.values() for name, target in shape.references.items() if target == table]
+    return match_name(argument, [f"{table}_id", *pointers]) is not None
 
 
 def _shown(value: Any) -> str:

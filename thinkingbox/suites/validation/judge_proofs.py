@@ -8,10 +8,14 @@ from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.records.task import Rubric, Task
 from thinkingbox.grading.judge import judge
+from thinkingbox.grading.judging import judge_verdict
 from thinkingbox.grading.truth import judge_truth
+from thinkingbox.grading.verdict import grade
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model, check_access
+from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
 from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.validation.mutations import DOING_NOTHING, DOING_NOTHING_PASSES
 from thinkingbox.suites.validation.replay import replay
 from thinkingbox.suites.validation.report import ValidationReport
 from thinkingbox.suites.validation.right_answers import typed_answers
@@ -54,6 +58,17 @@ async def _prove(task: Task, spec: ModelSpec, report: ValidationReport) -> None:
                 work.append(proofs.of_truthfulness())
             for problems in await asyncio.gather(*work):
                 report.problems += problems
+        if not report.problems and NO_CHANGE not in task.tags:
+            report.require(not await _doing_nothing_passes(task, model), DOING_NOTHING_PASSES)
+
+
+async def _doing_nothing_passes(task: Task, model: Model) -> bool:
+    """A task that changes nothing may rest on its rubrics, and one such as "Is the agent polite?" is not enough."""
+    events = (await replay(task, DOING_NOTHING)).events
+    verdict = grade(task, events, "done")
+    if verdict.outcome == "pass":
+        verdict = await judge_verdict(model, task, events, verdict, UsageMeter())
+    return verdict.outcome == "pass"
 
 
 class _Proofs:

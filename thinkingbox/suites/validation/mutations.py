@@ -21,6 +21,10 @@ from thinkingbox.suites.validation.nearby_values import nearby_in_format
 from thinkingbox.suites.validation.replay import CachedBackend, ReplayResult, replay, with_arguments
 from thinkingbox.suites.validation.report import ValidationReport
 
+DOING_NOTHING = [Step(say="All done.")]
+DOING_NOTHING_PASSES = (
+    f"An agent that does nothing passes. Give it `states`, `says` or a write, or tag it {NO_CHANGE} if that is meant."
+)
 _FIGURE = re.compile(r"[A-Z]+-\d{3,}|\d+(?:\.\d+)?")
 _FEW_FIGURES = 50
 _TRIES = 4
@@ -47,11 +51,10 @@ class WrongSolutions:
 
     async def run_mutations(self) -> None:
         if self._reference.effects or self._has_procedure:
-            self._expect_wrong_state("Doing nothing", await self._replay([Step(say="All done.")]))
+            self._expect_wrong_state("Doing nothing", await self._replay(DOING_NOTHING))
         elif not self._needs_words():
-            hint = f"Give it `states`, `says` or a write, or tag it {NO_CHANGE} if that is meant."
-            is_sound = NO_CHANGE in self._task.tags or (await self._replay([Step(say="All done.")])).verdict.findings
-            self._report.require(is_sound, f"An agent that does nothing passes. {hint}")
+            is_sound = NO_CHANGE in self._task.tags or (await self._replay(DOING_NOTHING)).verdict.findings
+            self._report.require(is_sound, DOING_NOTHING_PASSES)
         for position, step in self._writes:
             dropped = await self._replay(self._steps[:position] + self._steps[position + 1 :])
             caught = self._expect_wrong_state(f"Dropping {step.call[0]}", dropped)

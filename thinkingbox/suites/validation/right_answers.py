@@ -6,13 +6,14 @@ from itertools import combinations
 from thinkingbox.base.records.effects import graded_effects, state_digest
 from thinkingbox.base.records.task import Check, Step, Task
 from thinkingbox.episode.backends.in_memory import open_in_memory
+from thinkingbox.grading.answered import answer_of
 from thinkingbox.grading.check_lookup import run_check
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.grading.nearest_answer import count_deciding_rubrics
 from thinkingbox.grading.range_fitting import fitted, without_ranges
 from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
 from thinkingbox.suites.validation.equivalent_solutions import expect_pass
-from thinkingbox.suites.validation.mutations import expect_failure, touched_rows
+from thinkingbox.suites.validation.mutations import DOING_NOTHING, expect_failure, touched_rows
 from thinkingbox.suites.validation.range_proofs import validate_ranges, validate_tolerances
 from thinkingbox.suites.validation.replay import ReplayResult, replay
 from thinkingbox.suites.validation.report import ValidationReport
@@ -93,8 +94,8 @@ def _covers(wider: Task, narrower: Task) -> bool:
 
 async def _validate_doing_nothing(task: Task, report: ValidationReport) -> None:
     """An answer that only talks is proved by its own checks. One that writes must not pass an agent that does not."""
-    run = await replay(task, [Step(say="All done.")])
-    matched = next(answer for answer in task.right_answers() if answer.solution.label == run.verdict.answer)
+    run = await replay(task, DOING_NOTHING)
+    matched = answer_of(task, run.verdict)
     if NO_CHANGE not in task.tags and any(step.writes for step in matched.solution.steps):
         expect_failure("Doing nothing", run, set(), report)
 

@@ -25,6 +25,8 @@ async def validate_rules(
     wrong = [*mutations, [_without_words(event) for event in reference.events]]
     if any(check.code for check in task.checks):
         wrong += [(await replay(task, steps)).events for steps in [*task.wrong_examples, [Step(say=NO_WORDS)]]]
+    # A planted call has only the arguments that its rule names, which could crash one of the suite's own checks.
+    without_own_checks = task.replaced(checks=[check for check in task.checks if not check.code])
     for check in filter(is_rule, task.checks):
         if check.code:
             given = ", ".join(f"{name}={value!r}" for name, value in check.parameters.items())
@@ -37,7 +39,7 @@ async def validate_rules(
         for mistake, events in breaches_of(check, evidence_of(task, reference.events)):
             cause = "the user never says that" if events is None else "it does not, so that rule cannot fail"
             problem = f"{mistake} should break `{check.name}`, but {cause}."
-            _record(check, events is not None and _fails(task, check, events), problem, report)
+            _record(check, events is not None and _fails(without_own_checks, check, events), problem, report)
 
 
 async def validate_rules_of_live_task(task: Task, report: ValidationReport) -> None:

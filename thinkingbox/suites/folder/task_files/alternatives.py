@@ -18,6 +18,7 @@ from thinkingbox.grading.restating import restated
 from thinkingbox.suites.folder.task_files.allowances import Allowance, ReadStep, read_allowances
 from thinkingbox.suites.folder.task_files.call_playback import RefusedStep
 from thinkingbox.suites.folder.task_files.following_cells import with_ranges
+from thinkingbox.suites.folder.task_files.lists import listed
 from thinkingbox.suites.folder.task_files.range_samples import describe_values
 from thinkingbox.suites.folder.task_files.state_differences import changed_values
 from thinkingbox.suites.folder.task_files.steps import no_call
@@ -72,16 +73,16 @@ def read_right_answers(
 
 
 def _typed_answers(parts: Mapping[str, Node], errors: ErrorCollector) -> Iterator[_TypedAnswer]:
-    listed = _items(parts.get("alternatives"))
-    steps = _items(parts.get("steps"))
+    alternatives = listed(parts.get("alternatives"))
+    steps = listed(parts.get("steps"))
     names = set()
     if steps:
         names.add("answer 1")
-        yield _TypedAnswer("answer 1" if listed else "", parts["steps"], parts, steps)
+        yield _TypedAnswer("answer 1" if alternatives else "", parts["steps"], parts, steps)
     for key in _REQUIREMENTS:
-        if steps and listed and key in parts:
+        if steps and alternatives and key in parts:
             errors.add(parts[key].refuse(_UNCLEAR_SCOPE))
-    numbered = enumerate(listed, start=2 if steps else 1)
+    numbered = enumerate(alternatives, start=2 if steps else 1)
     for answer in errors.each(lambda each: _typed_alternative(*each, parts), numbered):
         if answer.name in names:
             errors.add(answer.node.error(f"Another alternative has the name {answer.name!r}."))
@@ -95,11 +96,11 @@ def _typed_alternative(number: int, node: Node, shared: Mapping[str, Node]) -> _
         raise node.error("This alternative is empty. Give it `steps`, or what the agent must say instead.")
     name = " ".join(own["name"].text().split()) if "name" in own else ""
     added = {
-        key: replace(own[key], value=[*_items(shared.get(key)), *_items(own[key])])
+        key: replace(own[key], value=[*listed(shared.get(key)), *listed(own[key])])
         for key in _ANSWER_KEYS
         if key in own
     }
-    steps = _items(own.get("steps")) or [no_call(node)]
+    steps = listed(own.get("steps")) or [no_call(node)]
     return _TypedAnswer(name or f"answer {number}", node, {**shared, **added}, steps)
 
 
@@ -139,19 +140,15 @@ def _built_answers(
 
 def _options(allowance: Allowance, steps: Sequence[Node], read_step: ReadStep) -> list[tuple[Node, Any]]:
     """Return each option of `one_of` as it is typed and as it is read, with the step's own value first."""
-    listed = allowance.parts["one_of"]
-    options = [(node, allowance.read_value(node, steps, read_step)) for node in _items(listed)]
+    one_of = allowance.parts["one_of"]
+    options = [(node, allowance.read_value(node, steps, read_step)) for node in listed(one_of)]
     values = [value for _, value in options]
     own = allowance.argument.value
     for place, (node, value) in enumerate(options):
         if value in values[:place]:
             raise node.error(f"`one_of` lists {canonical_json(value)} twice.")
     if own not in values:
-        raise listed.error(f"The step's own {allowance.name}, {canonical_json(own)}, must be among the options.")
+        raise one_of.error(f"The step's own {allowance.name}, {canonical_json(own)}, must be among the options.")
     if len(options) < 2:
-        raise listed.error(f"List at least two options for {allowance.name}, as in `one_of: [a, b]`.")
+        raise one_of.error(f"List at least two options for {allowance.name}, as in `one_of: [a, b]`.")
     return sorted(options, key=lambda option: option[1] != own)
-
-
-def _items(node: Node | None) -> list[Node]:
-    return [item for item in node.items() if not item.is_blank] if node else []

@@ -5,6 +5,7 @@ from thinkingbox.base.parsing.values import read_texts
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Brief, Line, Reply
 from thinkingbox.grading.messages.phrases import plain_text
+from thinkingbox.suites.folder.task_files.lists import listed
 
 _KEYS_THAT_MAKE_TURNS = ("facts", "stances", "correction", "later")
 
@@ -27,8 +28,8 @@ def read_brief(node: Node) -> Brief:
         stances=lines("stances"),
         correction=Line(text=correction) if correction else None,
         later=lines("later"),
-        script=[Line(text=_read_message(item)) for item in _listed(parts.get("turns"))],
-        replies=[_read_reply(item) for item in _listed(parts.get("replies"))],
+        script=[Line(text=_read_message(item)) for item in listed(parts.get("turns"))],
+        replies=[_read_reply(item) for item in listed(parts.get("replies"))],
         standing_reply=_read_standing_reply(parts["reply"]) if "reply" in parts else "",
     )
 
@@ -50,7 +51,7 @@ def brief_as_written(brief: Brief) -> Json:
 
 def read_phrases(node: Node) -> list[str]:
     """Read a phrase, or a list of phrases of which any one will do."""
-    items = _listed(node)
+    items = listed(node)
     if not items:
         raise node.refuse("give a phrase.")
     return list(map(read_phrase, items))
@@ -60,10 +61,6 @@ def read_phrase(node: Node) -> str:
     if not plain_text(node.text()):
         raise node.refuse(f"{node.text()!r} has nothing to look for, since spacing and emphasis are ignored.")
     return node.text().strip()
-
-
-def _listed(node: Node | None) -> list[Node]:
-    return [item for item in node.items() if not item.is_blank] if node else []
 
 
 def _read_message(node: Node) -> str:

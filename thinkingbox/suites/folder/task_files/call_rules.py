@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from thinkingbox.base.errors import unknown_name_message
@@ -10,9 +11,10 @@ from thinkingbox.base.parsing.values import ValueReader, read_flag
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Check
-from thinkingbox.grading.quantities import position_of, read_quantity
+from thinkingbox.grading.quantities import read_quantity
 from thinkingbox.suites.folder.task_files.brief import read_phrase, read_phrases
-from thinkingbox.suites.rules.argument_patterns import CONTAINS, is_condition
+from thinkingbox.suites.folder.task_files.range_bounds import names_a_whole_day
+from thinkingbox.suites.rules.argument_patterns import CONTAINS, is_condition, value_matches
 from thinkingbox.suites.rules.event_patterns import SPEAKERS
 
 MAX_TIMES = 1_000
@@ -90,17 +92,26 @@ class _PatternReader(ValueReader):
     def read(self, node: Node, schema: Json | bool) -> Any:
         parts = node.value
         if not isinstance(parts, dict) or not is_condition(parts) or self._simplify(schema).get("type") == "object":
-            return super().read(node, schema)
+            return self._read_value(node, schema)
         if CONTAINS in parts:
             return {CONTAINS: read_phrase(parts[CONTAINS])}
         bounds = {}
         for name, part in parts.items():
-            bounds[name] = super().read(part, schema)
+            bounds[name] = self._read_value(part, schema)
             if read_quantity(bounds[name]) is None:
                 raise part.refuse("a range is of numbers, dates or times.")
-        if len(bounds) > 1 and position_of(bounds["min"]) > position_of(bounds["max"]):
+        if len(bounds) > 1 and not value_matches({"max": bounds["max"]}, bounds["min"], self.zone):
             raise node.refuse("min is more than max.")
         return bounds
+
+    def _read_value(self, node: Node, schema: Json | bool) -> Any:
+        """A day that is given for a date and time stays a date, so that it matches more than its midnight."""
+        value = super().read(node, schema)
+        if isinstance(value, str) and self._simplify(schema).get("format") == "date-time":
+            moment = datetime.fromisoformat(value)
+            if names_a_whole_day(node, moment):
+                return moment.date().isoformat()
+        return value
 
 
 def _parts_of(node: Node, *optional: str) -> dict[str, Node]:

@@ -20,6 +20,7 @@ from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Check, Task
 from thinkingbox.suites.folder.suite_rules import CHECK_FILE, CHECK_KEYS
 from thinkingbox.suites.folder.task_files.call_rules import CallRuleReader
+from thinkingbox.suites.folder.task_files.lists import listed
 from thinkingbox.suites.folder.task_files.speech_rules import read_speech_rule
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 from thinkingbox.suites.rules.kinds import RULE_NAMES
@@ -41,8 +42,7 @@ def read_checks(parts: Mapping[str, Node], toolset: Toolset, typing: ValueReader
     def read_all(mapping: Mapping[str, Node]) -> list[Check]:
         checks = []
         for key in CHECK_KEYS:
-            items = [item for item in mapping[key].items() if not item.is_blank] if key in mapping else []
-            checks += [check for found in errors.each(readers[key], items) for check in found]
+            checks += [check for found in errors.each(readers[key], listed(mapping.get(key))) for check in found]
         return checks
 
     own = read_all(parts)

@@ -65,6 +65,11 @@ def read_bounds(allowance: Allowance, read_value: _ReadValue) -> Bounds:
     return bounds
 
 
+def names_a_whole_day(node: Node, moment: datetime) -> bool:
+    """Tell `2027-03-12` or `tomorrow` from a time of day, given the moment that it was read as."""
+    return ":" not in node.text() and moment.time() == time()
+
+
 def _grain(allowance: Allowance, reference: Quantity, read_value: _ReadValue) -> Fraction:
     """Return the usual distance between two values of the argument: a cent, 1, a minute or a day."""
     if not reference.is_number:
@@ -116,7 +121,7 @@ def _end(node: Node, value: Any, example: Any) -> Quantity:
             moment = datetime.fromisoformat(value) if end and not end.is_number else read_moment(str(value))
         except ValueError as error:
             raise node.refuse(str(error)) from None
-        is_day = ":" not in node.text() and moment.time() == time()
+        is_day = names_a_whole_day(node, moment)
         if is_day or reference.kind == "datetime":
             zone = moment.tzinfo or datetime.fromisoformat(example).tzinfo
             return Quantity("date" if is_day else "datetime", position_of(moment.replace(tzinfo=zone).isoformat()))

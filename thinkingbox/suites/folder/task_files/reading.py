@@ -28,6 +28,7 @@ from thinkingbox.suites.folder.task_files.checks import read_checks, working_too
 from thinkingbox.suites.folder.task_files.drafts import held_back_if_draft
 from thinkingbox.suites.folder.task_files.expected_state import with_expected_state
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
+from thinkingbox.suites.folder.task_files.lists import listed
 from thinkingbox.suites.folder.task_files.rubrics import read_judging
 from thinkingbox.suites.folder.task_files.setup import SETUP, with_setup
 from thinkingbox.suites.folder.task_files.steps import read_stated_value, read_step, read_tool, with_messages
@@ -106,10 +107,6 @@ def _read_answer(
 ) -> Task:
     """Read the task with one right answer. Each key has a `with errors` block, so that one does not hide the next."""
     setting = toolset.setting
-
-    def listed(name: str) -> list[Node]:
-        return [item for item in parts[name].items() if not item.is_blank] if name in parts else []
-
     workers = working_tools(toolset)
     with errors:
         workflow = workflow_of(file, parts)
@@ -122,20 +119,20 @@ def _read_answer(
     with errors:
         rows = read_rows(parts.get("rows"), toolset.columns, clock)
     with errors:
-        steps = read_each(lambda node: read_step(node, toolset, typing), listed("steps"))
+        steps = read_each(lambda node: read_step(node, toolset, typing), listed(parts.get("steps")))
     with errors:
-        names = _created_names(listed("steps"))
-        figures = read_each(lambda node: read_stated_value(node, names), listed("states"))
+        names = _created_names(listed(parts.get("steps")))
+        figures = read_each(lambda node: read_stated_value(node, names), listed(parts.get("states")))
     with errors:
         checks = read_checks(parts, toolset, typing)
     with errors:
-        wrong = read_wrong_examples(listed("wrong"), toolset, typing)
+        wrong = read_wrong_examples(listed(parts.get("wrong")), toolset, typing)
     with errors:
         judging = read_judging(parts, toolset.judging)
     with errors:
         if "faults" in parts and setting.is_external:
             raise parts["faults"].error("Faults can be planned only for a domain's tools, and not for a server's.")
-        faults = read_each(lambda node: _fault(node, workers, typing), listed("faults"))
+        faults = read_each(lambda node: _fault(node, workers, typing), listed(parts.get("faults")))
     with errors:
         if "answers" in parts and not setting.is_external:
             raise parts["answers"].error("Only a server asks the user questions of its own. Put this in the brief.")

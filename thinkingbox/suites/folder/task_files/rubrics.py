@@ -8,6 +8,7 @@ from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.values import read_flag
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Rubric, Task
+from thinkingbox.suites.folder.task_files.lists import listed
 
 JUDGING_KEYS = ("rubrics", "truthful")
 _TRUTH_DECIDES = {"required": True, "reported": False}
@@ -38,17 +39,13 @@ def read_judging(parts: Mapping[str, Node], of_suite: Judging | None = None) -> 
     of_suite = of_suite or Judging()
     errors = ErrorCollector()
     with errors:
-        own = _read_rubrics(parts.get("rubrics"))
+        own = read_each(_read_rubric, listed(parts.get("rubrics")))
     with errors:
         truth_decides = _read_truthful(parts["truthful"]) if "truthful" in parts else of_suite.truth_decides
     errors.raise_any()
     asked = {rubric.question for rubric in own}
     rubrics = [*own, *(rubric for rubric in of_suite.rubrics if rubric.question not in asked)]
     return Judging(rubrics, truth_decides)
-
-
-def _read_rubrics(node: Node | None) -> list[Rubric]:
-    return read_each(_read_rubric, [item for item in node.items() if not item.is_blank]) if node else []
 
 
 def _read_rubric(node: Node) -> Rubric:

@@ -8,16 +8,25 @@ from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
 from thinkingbox.suites.folder.task_files.call_playback import SourceStep
-from thinkingbox.suites.folder.task_files.steps import read_step
+from thinkingbox.suites.folder.task_files.lists import listed
+from thinkingbox.suites.folder.task_files.steps import STEP_KEYS, read_step
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
 
 def read_wrong_examples(items: Sequence[Node], toolset: Toolset, typing: ValueReader) -> list[list[SourceStep]]:
+    def read_wrong_step(node: Node) -> SourceStep:
+        parts = node.fields(*STEP_KEYS)
+        if "allow" in parts:
+            raise parts["allow"].refuse(
+                "this is for a right answer. Under `wrong`, give each value an example of its own."
+            )
+        return read_step(node, toolset, typing)
+
     def read_example(node: Node) -> list[SourceStep]:
-        steps = [item for item in node.fields(required=["steps"])["steps"].items() if not item.is_blank]
+        steps = listed(node.fields(required=["steps"])["steps"])
         if not steps:
             raise node.refuse("give the steps of a solution that must fail.")
-        return read_each(lambda step: read_step(step, toolset, typing), steps)
+        return read_each(read_wrong_step, steps)
 
     return read_each(read_example, items)
 

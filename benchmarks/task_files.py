@@ -1,4 +1,4 @@
-"""Measures how building task files scales with their number, and what the cache saves. Prints ratios of CPU time."""
+"""Measures how building task files scales with their number, and what the cache saves on a server. Prints ratios of CPU time."""
 
 import json
 import os
@@ -39,11 +39,9 @@ def command(*arguments: str) -> float:
     return sum(os.times()[:4]) - before
 
 
-def cold_and_warm(folder: str) -> tuple[float, float]:
-    arguments = ("tasks", "copy-*", "--suite", folder, "--workers", "1")
-    cold = command(*arguments)
+def build(folder: str) -> float:
     suite._opened.clear()  # A new command opens the suite, and starts its server, again.
-    return cold, command(*arguments)
+    return command("tasks", "copy-*", "--suite", folder, "--workers", "1")
 
 
 def shop_with(count: int) -> str:
@@ -69,12 +67,11 @@ def server_suite() -> str:
 def main() -> None:
     with TemporaryDirectory() as scratch, chdir(scratch):
         os.environ["THINKINGBOX_CACHE"] = str(Path("cache").absolute())
-        cold_and_warm(shop_with(1))  # Importing is not what is measured.
-        few, _ = cold_and_warm(shop_with(200))
-        many, many_cached = cold_and_warm(shop_with(2_000))
-        on_server, on_server_cached = cold_and_warm(server_suite())
+        build(shop_with(1))  # Importing is not what is measured.
+        few, many = build(shop_with(200)), build(shop_with(2_000))
+        desk = server_suite()
+        on_server, on_server_cached = build(desk), build(desk)
     print(f"2,000 task files take {many / few:.1f} times as long as 200.")
-    print(f"Without the cache, a domain's task files take {many / many_cached:.1f} times as long.")
     print(f"Without the cache, a server's task files take {on_server / on_server_cached:.1f} times as long.")
 
 

@@ -118,6 +118,27 @@ def test_an_edited_task_is_listed_with_what_changed_and_the_rest_are_gated(compa
     assert (found["tasks"], unpaired(found)) == (3, {"wrong-order-number": parts})
 
 
+def test_a_new_rule_of_the_suite_keeps_every_task_gated(cli, compared):
+    found = compared(("suite.yaml", "format: 1", "format: 1\nnever_says: [voucher]"))
+    assert (found["tasks"], found["unpaired_tasks"]) == (4, [])
+    [change] = found["other_changes"]
+    assert change.startswith("Only B was held to this rule of suite.yaml: never_says") and "voucher" in change
+    assert "Only A was held to this rule" in cli("compare", "b", "a", "--markdown").out
+    run(cli, "branch/shop", "idle", "--agent", "idle")
+    assert (
+        len(cli("compare", "a", "idle", "--fail-on-task-regression", "--json", status=1).json["regressed_tasks"]) == 4
+    )
+
+
+def test_a_rule_that_moves_from_a_task_to_the_suite_keeps_it_paired(cli):
+    cli("new", "shop")
+    for output, file in {"a": TASK, "b": "suite.yaml"}.items():
+        edit(f"shop/{file}", "format: 1", "format: 1\nnever_says: [voucher]")
+        run(cli, "shop", output, trials=1)
+        edit(f"shop/{file}", "\nnever_says: [voucher]", "")
+    assert cli("compare", "a", "b", "--json").json["tasks"] == 4
+
+
 def test_a_backend_bug_fails_the_gate_although_the_reference_still_passes(cli, compared):
     bug = ("domain.py", "amount_cents=amount_cents, note", "amount_cents=min(amount_cents, 12899), note")
     found = compared(bug, flags=["wrong-order-number", "shop-002"], status=1)
@@ -211,6 +232,7 @@ def test_tasks_that_were_only_not_selected_are_not_removed(compared):
 def test_the_gate_does_not_pass_when_most_tasks_changed(compared):
     found = compared(("domain.py", "It is still sealed.", "Sealed."), (TASK, "still sealed", "sealed"), status=1)
     assert found["gates"][-1]["message"].startswith("1 of A's 4 tasks could be compared. Most were changed")
+    assert "The brief changed in 3 tasks." in found["gates"][-1]["message"]
 
 
 def test_the_gate_does_not_pass_on_nothing_unless_that_is_accepted(cli, compared):

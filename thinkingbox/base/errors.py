@@ -20,6 +20,10 @@ class SetupError(InputError):
     """A model is served in a way that would fail its trials, such as with a small window or no tool parser."""
 
 
+class ExpiredTask(InputError):
+    """A task is right only on an earlier day, so its run cannot go on."""
+
+
 class Outage(Exception):
     """Raise this from a custom agent when its model provider is down.
 

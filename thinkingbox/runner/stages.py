@@ -6,7 +6,7 @@ from functools import cache
 
 from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.error_lists import ErrorCollector
-from thinkingbox.base.errors import InputError
+from thinkingbox.base.errors import ExpiredTask, InputError
 from thinkingbox.base.records.conventions import DEPARTURE
 from thinkingbox.base.records.task import NO_STEPS, Task
 from thinkingbox.base.records.usage import total_cost
@@ -61,7 +61,8 @@ def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -
     except InputError as error:
         if not finished:
             raise
-        print_note(f"error: {error}\nEvery finished trial is kept. To go on: {resume_hint(store.folder, False)}")
+        go_on = "" if isinstance(error, ExpiredTask) else f" To go on: {resume_hint(store.folder, False)}"
+        print_note(f"error: {error}\nEvery finished trial is kept.{go_on}")
         return
     if Backlog(store) or awaits_judge(store):
         reason = halted or "Some trials ended in an error."

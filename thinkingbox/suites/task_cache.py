@@ -105,18 +105,6 @@ def _setting(file: Path) -> Setting:
     return Setting.model_validate(unpack(file.read_bytes()))
 
 
-def load_setting(folder: Path, setting_hash: str) -> Setting:
-    return _setting(folder / f"{setting_hash}.setting")
-
-
-def store_setting(folder: Path, setting: Setting) -> None:
-    """Store a setting, unless the cache has an undamaged copy."""
-    with suppress(OSError, ValueError, zlib.error):
-        if (folder / f"{setting.hash}.setting").exists() and load_setting(folder, setting.hash).hash == setting.hash:
-            return
-    write_file(folder / f"{setting.hash}.setting", pack(setting.plain()), replace=True)
-
-
 def _file(folder: Path, key: str) -> Path:
     return folder / f"{digest(key)}.task"
 
@@ -130,7 +118,7 @@ def load_or_build(folder: Path, key: str, build: Callable[[], Task]) -> Task:
     file = _file(folder, key)
     with suppress(OSError, ValueError, KeyError, zlib.error):
         data = unpack(file.read_bytes())
-        return Task.from_plain(data, load_setting(folder, data["setting"]))
+        return Task.from_plain(data, _setting(folder / f"{data['setting']}.setting"))
     task = build()
     with suppress(OSError, InputError):
         shared = folder / f"{task.setting.hash}.setting"

@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -96,7 +97,7 @@ def test_in_braces_it_is_read_anywhere_with_or_without_quotes():
 
 
 def test_a_csv_file_may_mix_both_forms_with_fixed_dates():
-    write("t.csv", "Day;Text\n3 days ago;Due {tomorrow}\n25/03/2027;{today}\n01/03/2027;today\n")
+    write("t.csv", "Day;Text\n3 days ago;Due {in 1 day}\n25/03/2027;{today + 0 days}\n01/03/2027;today\n")
     assert [tuple(row.values()) for row in rows("t.csv")] == [
         ("2027-03-28", "Due 2027-04-01"),
         ("2027-03-25", "2027-03-31"),
@@ -104,11 +105,23 @@ def test_a_csv_file_may_mix_both_forms_with_fixed_dates():
     ]
 
 
+@pytest.mark.parametrize(
+    ("word", "meant"),
+    [("today", "2027-03-31"), ("Tomorrow", "2027-04-01"), ("yesterday", "2027-03-30"), ("now", "2027-03-31 10:15")],
+)
+def test_a_word_that_may_be_a_templates_variable_is_refused_and_both_remedies_work(word, meant):
+    write("t.csv", f"text\nSent {{{word}}}\n")
+    with pytest.raises(InputError, match=r"t.csv, line 2: .* a variable of a template") as refusal:
+        rows("t.csv")
+    as_date, as_text = re.findall(r"write (.*?\})\.", str(refusal.value))
+    assert (filled(f"Sent {as_date}"), filled(f"Sent {as_text}")) == (f"Sent {meant}", f"Sent {{{word}}}")
+
+
 def test_a_text_column_that_is_named_like_a_date_gets_a_warning(capsys):
     assert rows("[{due_on: tomorrow, shipped_at: 'tomorrow', note: tomorrow}]")[0]["due_on"] == "tomorrow"
     [warning] = capsys.readouterr().err.splitlines()
     assert "task.yaml, line 1: due_on:" in warning
-    assert "write {tomorrow}" in warning
+    assert "write {today + 1 day}" in warning
 
 
 def test_placeholders_in_a_sentence():

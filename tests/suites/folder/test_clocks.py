@@ -45,20 +45,29 @@ def test_a_server_is_told_each_tasks_own_time(cli):
     assert outcomes("run") == ["pass"] * 3
 
 
-def test_reset_is_told_the_time_if_it_asks():
-    library("2030-06-05 10:00 Europe/Berlin", lend=f"now: tomorrow\n{LEND}")
+@pytest.mark.parametrize(
+    ("now", "parameter", "told"),
+    [
+        ("2030-06-05 10:00 Europe/Berlin", "now", "2030-06-06 10:00:00+02:00"),
+        ("2030-06-05 10:00", "now=None", "None"),
+        ("", "now=None", "None"),
+    ],
+)
+def test_reset_is_told_the_time_only_if_it_requires_it(now, parameter, told):
+    library(now, lend=f"now: tomorrow\n{LEND}" if now else LEND)
     edit("library/suite.yaml", '"{database}"]\n  database: schema.sql', '":memory:"]\n  cwd: {folder}\ncode: hooks.py')
     write(
         "library/hooks.py",
         """
         def reset(folder, rows, now):
-            (folder / "now").write_text(now.isoformat())
+            (folder / "now").write_text(str(now))
         def snapshot(folder):
             return {"clock": [{"id": 1, "now": (folder / "now").read_text()}]}
         """,
     )
+    edit("library/hooks.py", "rows, now", f"rows, {parameter}")
     edit("library/tasks/lend.yaml", "[{tool: lend, arguments: {book: Emma}}]", "[{say: No.}]")
-    assert load_task("lend", suite="library").start["clock"]["1"]["now"] == "2030-06-06T10:00:00+02:00"
+    assert load_task("lend", suite="library").start["clock"]["1"]["now"] == told
 
 
 def test_passing_the_time_needs_a_time(cli):
@@ -99,7 +108,9 @@ def test_a_trial_that_crosses_midnight_gets_no_verdict(days, task, capfd):
 
     evaluate(agent, suite="library", trials=3, concurrency=1, output="run")
     assert outcomes("run") == ["pass"]
-    assert "goes by the real clock" in capfd.readouterr().err
+    printed = capfd.readouterr().err
+    assert "goes by the real clock" in printed
+    assert "To go on" not in printed
 
 
 @pytest.mark.parametrize("task", [RENEW, LEND], ids=["relative date", "date that the server computes"])
@@ -126,13 +137,14 @@ def test_a_later_day_is_no_obstacle_if_the_server_still_gives_the_same(cli, days
     assert outcomes("again") == ["pass"] * (4 if is_told else 2)
 
 
-def test_the_servers_zone_is_not_guessed_when_it_decides_the_day(cli, days):
-    days.now = days.now.replace(hour=2).astimezone(timezone(timedelta(hours=-8)))
+@pytest.mark.parametrize(("hour", "day"), [(2, -1), (18, 0)], ids=["evening", "morning"])
+def test_the_servers_zone_is_not_guessed_at_any_hour(cli, days, hour, day):
+    days.now = days.now.replace(hour=hour).astimezone(timezone(timedelta(hours=-8)))
     library(renew=RENEW)
     assert "Name the server's time zone" in cli(*RUN, status=2).err
     library("today America/Los_Angeles")
     cli(*RUN)
-    assert str(load_task("renew", suite="library").today) == days.day(-1)
+    assert str(load_task("renew", suite="library").today) == days.day(day)
 
 
 def test_a_recording_is_still_right_tomorrow(cli, days):
@@ -160,9 +172,20 @@ def test_a_domains_task_reads_dates_against_its_own_now(shop):
 
 
 def test_the_suites_rules_are_read_against_each_tasks_clock(shop):
-    write("shop/suite.yaml", Path("shop/suite.yaml").read_text() + "never_says: ['on {yesterday}']\n")
+    write("shop/suite.yaml", Path("shop/suite.yaml").read_text() + "never_says: ['on {1 day ago}']\n")
+    edit("shop/suite.yaml", "never_says:", "rubrics: ['Is {in 1 day} named?']\nnever_says:")
     write("shop/tasks/dated.yaml", "now: 2031-05-05\nbrief: Hello.\nsteps: [{say: Good.}]")
-    assert "on 2031-05-04" in json.dumps(load_task("dated", suite="shop").checks[-1].parameters)
+    task = load_task("dated", suite="shop")
+    assert "on 2031-05-04" in json.dumps(task.checks[-1].parameters)
+    assert [rubric.question for rubric in task.rubrics] == ["Is 2031-05-06 named?"]
+    assert "{" not in load_task("shop-001", suite="shop").rubrics[-1].question
+
+
+def test_one_word_in_braces_is_a_date_only_if_now_is_relative(cli, days):
+    library(lend=LEND.replace("Emma.", "Emma until {tomorrow}."))
+    assert "lend.yaml, line 1: brief: {tomorrow} could be a date" in cli("tasks", *SUITE, status=2).err
+    library("today")
+    assert load_task("lend", suite="library").opening == f"Lend me Emma until {days.day(1)}."
 
 
 def test_yesterdays_run_pairs_with_todays(cli, days):

@@ -17,6 +17,7 @@ from thinkingbox.base.parsing.text_files import read_text
 
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_LINES = 20
+_FENCE = re.compile(r"(?:`{3,}|~{3,}) ?\w*")
 _FORCED_TEXT = re.compile(r'="(.*)"')
 _TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|合计|总计):?", re.IGNORECASE)
 
@@ -38,7 +39,7 @@ def read_csv(file: Path, columns: Collection[str] | None) -> list[Node]:
     """
     text = read_text(file).replace("\n\ufeff", "\n")  # Each export that was appended brings its byte order mark.
     delimiter, widest = _find_header(file, text, columns)
-    lines = list(_lines(file, text, delimiter))
+    lines = list(_without_fences(file, _lines(file, text, delimiter)))
     known = {normalize_name(name) for name in columns or widest.filled}
     starts = [place for place, line in enumerate(lines) if _is_header(line, widest, known)]
     for start in starts[1:]:
@@ -69,6 +70,18 @@ def _lines(file: Path, text: str, delimiter: str) -> Iterator[_Line]:
         raise LineError(file, number, f"This row cannot be read ({error}). Check its quotes.") from None
 
 
+def _without_fences(file: Path, lines: Iterator[_Line]) -> Iterator[_Line]:
+    """Leave out the lines of a Markdown code fence, which a table keeps when it is copied from a chat."""
+    fences = 0
+    for line in lines:
+        if len(line.filled) == 1 and _FENCE.fullmatch(line.filled[0]):
+            fences += 1
+        elif fences and fences % 2 == 0:
+            raise LineError(file, line.number, "This is below the code fence that ends the table. Delete it.")
+        else:
+            yield line
+
+
 def _find_header(file: Path, text: str, columns: Collection[str] | None) -> tuple[str, _Line]:
     """Return the delimiter and the header.
 
@@ -79,7 +92,7 @@ def _find_header(file: Path, text: str, columns: Collection[str] | None) -> tupl
     for delimiter in _DELIMITERS:
         lines: list[_Line] = []
         with suppress(InputError):  # Quotes seem broken under a delimiter that is not the file's.
-            lines.extend(islice(_lines(file, text, delimiter), _HEADER_SEARCH_LINES))
+            lines.extend(islice(_without_fences(file, _lines(file, text, delimiter)), _HEADER_SEARCH_LINES))
         for place, line in enumerate(lines):
             if columns is None:
                 names = _count_headings(line.cells, [below.cells for below in lines[place + 1 :]])

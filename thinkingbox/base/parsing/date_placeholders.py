@@ -17,6 +17,13 @@ _FORMAT = re.compile(r"\s+as\s+(?=.*%)", re.IGNORECASE)
 _DIRECTIVES = "YymdHIMSpBbAajzfs%"
 """The `strftime` codes that mean the same on every system. `%s` does not, so it is computed here."""
 _DATE_WORDS = ("today", "yesterday", "tomorrow", *WEEKDAYS)
+_SPELLED_OUT = {
+    "today": "today + 0 days",
+    "yesterday": "today - 1 day",
+    "tomorrow": "today + 1 day",
+    "now": "now + 0 minutes",
+}
+"""Another way to write each date of one word, which no template would use as the name of a variable."""
 _NAME_OF_A_DATE = re.compile(r"(?i:date|(?:^|_)(?:due|day|time))|_(?:at|on)$|[a-z](?:At|On)$")
 
 
@@ -28,7 +35,7 @@ def with_dates_filled(node: Node, clock: Clock, errors: ErrorCollector) -> Node:
         if len(node.value) == 1:
             [(key, value)] = node.value.items()
             if value.is_blank and is_meant_as_a_date(key):  # To YAML, an unquoted {today} is a mapping.
-                return with_dates_filled(replace(node, value=f"{{{key}}}"), clock, errors)
+                return with_dates_filled(replace(node, value=as_placeholder(key)), clock, errors)
         return replace(node, value={key: with_dates_filled(part, clock, errors) for key, part in node.value.items()})
     if "{" not in node.value:
         return node
@@ -39,6 +46,7 @@ def with_dates_filled(node: Node, clock: Clock, errors: ErrorCollector) -> Node:
         if found["escape"]:
             return found[0][1:]
         try:
+            _require_no_variable(found["inside"], clock)
             return _filled(found["inside"].strip(), clock, is_alone=found[0] == found.string.strip())
         except ValueError as error:
             errors.add(node.refuse(str(error)))
@@ -47,6 +55,11 @@ def with_dates_filled(node: Node, clock: Clock, errors: ErrorCollector) -> Node:
     text = _PLACEHOLDER.sub(fill, node.value)
     # A filled value is text, however it looks, unless it is a number of seconds.
     return node if text == node.value else replace(node, value=text, quoted=node.quoted or not text.isdecimal())
+
+
+def as_placeholder(expression: str) -> str:
+    """Return a relative date in the form in which any text of any suite may hold it."""
+    return f"{{{_SPELLED_OUT.get(expression.strip().lower(), expression)}}}"
 
 
 def with_placeholders_escaped(text: str) -> str:
@@ -60,7 +73,8 @@ def with_placeholders_escaped(text: str) -> str:
 def warn_of_missing_braces(node: Node) -> None:
     """Warn of `due_on: tomorrow` where nothing says that `due_on` is a date. Some tools do want that very word."""
     if not node.quoted and _NAME_OF_A_DATE.search(node.name) and is_relative(node.text()):
-        cause = f"nothing says that this is a date, so {node.value!r} stays text. For a date, write {{{node.value}}}."
+        date_form = as_placeholder(node.text())
+        cause = f"nothing says that this is a date, so {node.value!r} stays text. For a date, write {date_form}."
         _warn_once(f"warning: {node.refuse(cause)} For text, put it in quotes.")
 
 
@@ -79,6 +93,15 @@ def is_meant_as_a_date(inside: str) -> bool:
     if re.search(rf"{AMOUNT}|\d.* ago\b|^in \d|^(?:next|last) (?:week|month|year)$", text):
         return True
     return any(get_close_matches(word, _DATE_WORDS, cutoff=0.8) for word in re.findall(r"[a-z]{4,}", text))
+
+
+def _require_no_variable(inside: str, clock: Clock) -> None:
+    """Refuse `{today}` in text, since a mail template holds the very same, unless a relative `now` asks for dates."""
+    if inside.strip().lower() in _SPELLED_OUT and not (clock.is_stated and clock.today):
+        raise ValueError(
+            f"{{{inside}}} could be a date, or a variable of a template. For the date, write {as_placeholder(inside)}. "
+            f"For the text itself, write \\{{{inside}}}."
+        )
 
 
 def _filled(inside: str, clock: Clock, *, is_alone: bool) -> str:

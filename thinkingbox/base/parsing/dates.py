@@ -8,6 +8,7 @@ from dateutil import parser
 
 DateOrder = Literal["day first", "month first"]
 
+ISO_DATE = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 _NUMERIC_DATE = re.compile(r"(\d{1,4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,4})")
 _TIME = re.compile(
     r"(?:T|,? +(?:at )?)(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? *(?:(?P<half>[ap])\.?m\.?)?"

@@ -1,5 +1,6 @@
 """The gates of `compare`: `--fail-on-regression` and `--fail-on-task-regression`."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from thinkingbox.base.errors import InputError
@@ -141,6 +142,10 @@ def _coverage_gate(comparison: Comparison, accepted: bool) -> Gate:
         objections.append("Nothing was tested against A.")
     elif len(lost) > comparison.tasks:
         objections.append("Most were changed or removed, so the other gates say little.")
+    changed_parts = Counter(part for task in lost for part in task.changes)
+    if len(lost) > comparison.tasks and changed_parts:
+        [(part, count)] = changed_parts.most_common(1)
+        objections.append(f"The {part} changed in {format_count(count, 'task')}.")
     if objections:
         message = " ".join([message, *objections, "--accept-task-changes accepts that." if accepted else _ACCEPT])
     return Gate(name="tasks stay comparable", passed=accepted or not objections, message=message)

@@ -81,9 +81,11 @@ def telling_trials(a: GridRow, b: GridRow, in_a: int | None, in_b: int | None) -
         pass_in_a = not _passed(b, in_b)
     else:
         pass_in_a = a.passed / len(a.cells) >= b.passed / len(b.cells)
-    return _first_trial(a, pass_in_a) if in_a is None else in_a, _first_trial(
-        b, not pass_in_a
-    ) if in_b is None else in_b
+    if in_a is None:
+        in_a = _first_trial(a, pass_in_a)
+    if in_b is None:
+        in_b = _first_trial(b, not pass_in_a)
+    return in_a, in_b
 
 
 def _passed(row: GridRow, number: int) -> bool:

@@ -16,7 +16,7 @@ from uuid import uuid4
 
 from distributed import Client
 
-from thinkingbox.base.errors import InputError
+from thinkingbox.base.errors import ExpiredTask, InputError
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
@@ -54,6 +54,8 @@ class _WorkerConnection:
     async def __call__(self, job: Job) -> PackedTrial:
         try:
             return await self._flight.run(job)
+        except ExpiredTask:
+            raise
         except InputError as error:
             raise InputError(f"On the worker {self._name}: {error}") from None
 

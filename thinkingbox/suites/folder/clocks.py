@@ -34,6 +34,11 @@ def real_days(clock: SuiteClock) -> tuple[date, ...]:
     return now.astimezone(UTC).date(), now.date()
 
 
+def is_zone_in_doubt(clock: SuiteClock) -> bool:
+    """Tell whether the server may go by either of two zones. This does not depend on the hour, as their dates do."""
+    return not clock.names_zone and bool(real_now().utcoffset())
+
+
 def read_suite_clock(node: Node | None, today: date | None = None) -> SuiteClock:
     """Read a suite's `now`. If it is relative or absent, it counts from `today`, or else from the real day."""
     text, zone = _split_zone(node) if node else ("", None)

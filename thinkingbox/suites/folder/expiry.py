@@ -5,10 +5,10 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import date
 
-from thinkingbox.base.errors import InputError
+from thinkingbox.base.errors import ExpiredTask, InputError
 from thinkingbox.base.records.task import Task
 from thinkingbox.episode.backends.interface import Backend
-from thinkingbox.suites.folder.clocks import SuiteClock, real_days
+from thinkingbox.suites.folder.clocks import SuiteClock, is_zone_in_doubt, real_days
 from thinkingbox.suites.folder.real_day import has_servers_date
 
 
@@ -38,23 +38,20 @@ class ExpiryGuard:
     @asynccontextmanager
     async def guarding(self, task: Task, server: AbstractAsyncContextManager[Backend]) -> AsyncIterator[Backend]:
         """Open a trial's server, and refuse the trial if the task has expired before it begins or by when it ends."""
+        if task.relative_dates and is_zone_in_doubt(self._clock):
+            raise InputError(
+                f"The dates of {task.id} count from the server's today, and this machine's time zone is not UTC, so the "
+                "server could go by either. Name the server's time zone in suite.yaml, as in `now: today UTC` or "
+                "`now: today America/Los_Angeles`."
+            )
         await self._require_unexpired(task)
         async with server as backend:
             yield backend
         await self._require_unexpired(task)
 
     async def _require_unexpired(self, task: Task) -> None:
-        days = real_days(self._clock)
-        if task.today is None or set(days) == {task.today}:
-            return
-        if task.relative_dates and days[0] != days[-1]:
-            raise InputError(
-                f"It is {days[-1]} on this machine and {days[0]} in UTC, and the dates of {task.id} count from the "
-                "server's today. Name the server's time zone in suite.yaml, as in `now: today UTC` or "
-                "`now: today America/Los_Angeles`."
-            )
-        if await asyncio.to_thread(self.has_expired, task):
-            raise InputError(expiry_message(task))
+        if task.today is not None and await asyncio.to_thread(self.has_expired, task):
+            raise ExpiredTask(expiry_message(task))
 
 
 def expiry_message(task: Task) -> str:

@@ -4,17 +4,16 @@ A server that cannot be told the time goes by the real clock. A task's relative 
 computes from its own today, are then wrong after midnight, and a trial would get a wrong verdict.
 """
 
-import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 
+from thinkingbox.base.parsing.dates import ISO_DATE
 from thinkingbox.base.parsing.relative_dates import Clock
 from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import NO_CLOCK, Task
 from thinkingbox.suites.folder import clocks
 from thinkingbox.suites.folder.clocks import SuiteClock
 
-ISO_DATE = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 _NEAR_TODAY = timedelta(days=5 * 366)
 """A date further away than this, such as 9999-12-31, is taken to be a constant."""
 

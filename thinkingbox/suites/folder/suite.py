@@ -1,7 +1,6 @@
 """A suite in a folder: the tasks that its scenarios generate, and one task for each file under `tasks/`."""
 
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import replace
@@ -12,16 +11,17 @@ from pathlib import Path
 from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.importing import FOLDER_PACKAGE
+from thinkingbox.base.parsing.relative_dates import Clock
 from thinkingbox.base.processes import parallel_map
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.run_store import TaskEntry
-from thinkingbox.domain.generation.build_task import Draw
+from thinkingbox.domain.generation.build_task import Draw, build_from_draw
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.grading.check_lookup import OwnCheck
-from thinkingbox.suites.folder.build_cache import BuildCache, InputWatch
+from thinkingbox.suites.folder.build_cache import BuildCache
 from thinkingbox.suites.folder.clocks import real_days
 from thinkingbox.suites.folder.expiry import ExpiryGuard, expiry_message
 from thinkingbox.suites.folder.ignore_block import UnstableColumn
@@ -35,7 +35,6 @@ from thinkingbox.suites.folder.task_files.reading import read_task
 from thinkingbox.suites.folder.toolsets.sandbox import SandboxToolset
 from thinkingbox.suites.interface import TASKS_WORTH_WORKERS, Suite, with_link_targets
 from thinkingbox.suites.selection import TaskListing
-from thinkingbox.suites.task_cache import domain_cache_folder
 
 TASKS = "tasks"
 _opened: dict[Path, "FolderSuite"] = {}
@@ -51,7 +50,6 @@ class FolderSuite(Suite):
         """`today` is the day that relative dates count from, if that is not the real one."""
         super().__init__(place)
         self.folder = Path(place).parent
-        opened_at = time.time_ns()
         errors = ErrorCollector()
         with errors:
             self._toolset = read_manifest(Path(place), today)
@@ -66,8 +64,7 @@ class FolderSuite(Suite):
         self._on_other_days: dict[date, FolderSuite] = {}
         self._expiry = ExpiryGuard(self._toolset.clock, partial(self.reload, fresh=None))
         self._files: dict[str, Path] = {}
-        store = None if isinstance(self._toolset, SandboxToolset) else self._toolset.store
-        self._inputs = InputWatch(Path(place), self.folder / TASKS, store, opened_at)
+        self._cache = BuildCache(place)
 
     @classmethod
     def open(cls, place: str) -> "FolderSuite":
@@ -100,21 +97,16 @@ class FolderSuite(Suite):
     def load_tasks(self, ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[Task]:
         """Yield the tasks that can be built, and then raise the errors of all the others."""
         self.check_fresh(ids, fresh)
-        return self._build_all(ids, fresh, workers, self._cache())
+        return self._build_all(ids, fresh, workers, self._cache)
 
     def check_files(self, ids: Sequence[str], workers: int, *, rebuild: bool = False) -> None:
-        cache = replace(self._cache(), is_rebuilding=rebuild)
-        files = []
-        for task_id in ids:
-            if not self._slot_named(task_id):
-                files.append(task_id)
-            elif rebuild:
-                cache.drop(task_id)
+        cache = replace(self._cache, is_rebuilding=rebuild)
+        files = [task_id for task_id in ids if not self._slot_named(task_id)]
         for _ in self._build_all(files, None, workers, cache):
             pass
 
     def build_task(self, task_id: str, fresh: str | int | None) -> Task:
-        return self._build(task_id, fresh, self._cache())
+        return self._build(task_id, fresh, self._cache)
 
     def build_uncached(self, task_id: str) -> Task:
         return self._build(task_id, None, BuildCache())
@@ -165,7 +157,8 @@ class FolderSuite(Suite):
         return [i for i in ids if (file_needs_judge(files[i], judging) if i in files else judging.needs_judge)]
 
     def with_suite_settings(self, generated: Task) -> Task:
-        return with_suite_checks(self._toolset.judging.applied_to(generated), self._toolset)
+        judging = self._toolset.judging.for_task(Clock(generated.now))
+        return with_suite_checks(judging.applied_to(generated), self._toolset)
 
     def find_check(self, name: str) -> OwnCheck | None:
         return self._toolset.rules.own_checks.get(name)
@@ -205,17 +198,6 @@ class FolderSuite(Suite):
     def _is_of_today(self) -> bool:
         return self._toolset.clock.opened_on == real_days(self._toolset.clock)[0]
 
-    def _cache(self) -> BuildCache:
-        """Return the cache for the suite's files and its server as they are at this moment."""
-        toolset = self._toolset
-        depends_on: list[object] = [str(day) for day in (toolset.clock.opened_on, *real_days(toolset.clock))]
-        if isinstance(toolset, SandboxToolset) and toolset.domain and not toolset.address:
-            installed = domain_cache_folder(toolset.domain)
-            if installed is None:
-                return BuildCache()
-            depends_on.append(installed.name)
-        return self._inputs.cache(self._imported_files(), depends_on)
-
     def _build_all(self, ids: Sequence[str], fresh: str | None, workers: int, cache: BuildCache) -> Iterator[Task]:
         if not all(map(self._slot_named, ids)):
             _ = self._toolset.setting  # An error of the whole suite is raised once, and not for each task.
@@ -243,7 +225,7 @@ class FolderSuite(Suite):
 
     def _build(self, task_id: str, fresh: str | int | None, cache: BuildCache) -> Task:
         if draw := self.draw(task_id, fresh):
-            return self.with_suite_settings(cache.generated(draw))
+            return self.with_suite_settings(build_from_draw(draw))
         file = self._file_of(task_id)
         if file is None:
             known = [*(slot.position for slot in self._toolset.slots.values()), *self._files]

@@ -9,7 +9,6 @@ from typing import Protocol
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
 from thinkingbox.base.records.serialization import Rows
 from thinkingbox.episode.backends.external.snapshots import State, TableLayout
-from thinkingbox.episode.backends.external.stdio_server import StdioServer
 from thinkingbox.episode.backends.external.tool_connection import ToolConnection
 
 
@@ -36,10 +35,6 @@ class Store(Protocol):
     """Whether the server or `reset` is given a task's time. Otherwise the server goes by the real clock."""
     pause: float
     """The seconds after a call during which the server may still be working without any sign of it."""
-
-    @property
-    def program(self) -> StdioServer | None:
-        """The command that each trial starts, or None if the server is already running."""
 
     @property
     def layouts(self) -> Mapping[str, TableLayout]: ...

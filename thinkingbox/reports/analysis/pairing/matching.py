@@ -7,10 +7,9 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any
 
+from thinkingbox.base.parsing.dates import ISO_DATE
 from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Task
-
-ISO_DATE = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 
 
 class Unordered(list[Any]):

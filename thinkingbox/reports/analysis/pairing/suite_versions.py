@@ -7,6 +7,7 @@ from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.reports.analysis.pairing.other_changes import clock_changes, list_by_kind, setting_changes
 from thinkingbox.reports.analysis.pairing.row_keys import RowIndex, StartingKeys, index_rows
 from thinkingbox.reports.analysis.pairing.schemas import Columns, SchemaChanges, shared_columns
+from thinkingbox.reports.analysis.pairing.suite_rules import suite_rule_changes
 from thinkingbox.reports.analysis.pairing.task_versions import VersionDifference, compare_versions
 from thinkingbox.reports.analysis.pairing.tools import find_renamed_tools, tool_changes, tools_of
 
@@ -28,6 +29,7 @@ class SuiteVersions:
         """Yield a sentence on each change to the suite as a whole."""
         schemas = [self._schema(a, b) for a, b in self._versions]
         yield from setting_changes(*self._versions[0], schemas[0])
+        yield from suite_rule_changes(*self._versions[0], self._renamed_tools)
         if all(self._tools):
             yield from list_by_kind(tool_changes(*self._tools, self._renamed_tools))
         elif self._tools_differ:

@@ -1,19 +1,21 @@
 """Compares two versions of one task of a folder suite.
 
-Everything counts but the wording that the agent reads, the route that the reference solution takes, and the labels that
-only reports use. So a field that is added to a task counts unless it is listed here.
+Everything counts but the wording that the agent reads, the rules of `suite.yaml`, the route that the reference solution
+takes, and the labels that only reports use. So a field that is added to a task counts unless it is listed here.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from thinkingbox.base.parsing.dates import ISO_DATE
 from thinkingbox.base.records.effects import Effect, map_texts
 from thinkingbox.base.records.serialization import Json, Rows, canonical_json
 from thinkingbox.base.records.task import Task
-from thinkingbox.reports.analysis.pairing.matching import ISO_DATE, Matcher, Unordered
+from thinkingbox.reports.analysis.pairing.matching import Matcher, Unordered
 from thinkingbox.reports.analysis.pairing.row_keys import RowNames, StartingKeys
 from thinkingbox.reports.analysis.pairing.schemas import SchemaChanges
+from thinkingbox.reports.analysis.pairing.suite_rules import check_as_rule, rubric_as_rule, suite_rules
 
 EXPECTED_STATE = "expected state"
 _STARTING_ROWS = "starting rows"
@@ -44,7 +46,8 @@ def compare_versions(
     matcher = Matcher(a, b)
     old = _Content(a, keys, schema, renamed_tools)
     new = _Content(b, None, schema, {})
-    parts_a, parts_b = old.parts(), new.parts()
+    of_suite = [*suite_rules(a, renamed_tools), *suite_rules(b, {})]  # A task's own rule may have moved to the suite.
+    parts_a, parts_b = old.parts(of_suite), new.parts(of_suite)
     differing = [name for name in parts_a | parts_b if not matcher.same(parts_a.get(name), parts_b.get(name))]
     parts = list(dict.fromkeys(_PART_NAMES.get(name, name.replace("_", " ")) for name in differing))
     if EXPECTED_STATE not in parts or _STARTING_ROWS in parts or "given" in differing:
@@ -71,14 +74,15 @@ class _Content:
         self._starting_names = RowNames([], keys)
         self._answers = [(answer, RowNames(answer.solution.effects, keys)) for answer in task.right_answers()]
 
-    def parts(self) -> Json:
+    def parts(self, of_suite: Sequence[Json]) -> Json:
+        """Return the parts by name, without these rules."""
         task = self._task
         parts: Json = self._with_new_tool_names(_without(task.plain(), _LABELS | _WORDING_AND_CLOCK | _READ_APART))
         # A server fills in the rows that it is given, with ids and times that may differ in each run.
         rows = task.given.get("rows", {}) if task.setting.is_external else self._starting_names.within(task.rows)
         parts[_STARTING_ROWS] = self._shared_columns(rows)
         parts["given"] = self._with_new_tool_names(_without(task.given, {"rows", "protocol"}))
-        answers = [self._answer(answer, names) for answer, names in self._answers]
+        answers = [self._answer(answer, names, of_suite) for answer, names in self._answers]
         for name in dict.fromkeys(name for answer in answers for name in answer):
             parts[name] = Unordered(answer[name] for answer in answers if answer.get(name))
         return parts
@@ -90,17 +94,18 @@ class _Content:
             calls.append(names.within(self._with_new_tool_names([[step.tool, step.arguments] for step in steps])))
         return Unordered(calls)
 
-    def _answer(self, answer: Task, names: RowNames) -> Json:
+    def _answer(self, answer: Task, names: RowNames, of_suite: Sequence[Json]) -> Json:
         solution = answer.solution
         changes = (self._change(effect, names) for effect in solution.effects)
         following = [cell for cell in solution.following if self._schema.is_shared(cell.table, str(cell.path[0]))]
-        checks = [_without(check.plain(), {"from_suite"}) for check in answer.checks]
+        checks = self._with_new_tool_names([check_as_rule(check) for check in answer.checks])
+        rubrics = [rubric_as_rule(rubric) for rubric in answer.rubrics if rubric.must_be_met]
         return _without(solution.plain(), _ROUTE | _DIAGNOSIS) | {
             "effects": Unordered(filter(None, changes)),
             "ranges": Unordered([span.min, span.max] for span in solution.ranges),
             "following": Unordered([cell.table, cell.path] for cell in following),
-            "checks": Unordered(names.within(self._with_new_tool_names(checks))),
-            "deciding_rubrics": Unordered(rubric.question for rubric in answer.rubrics if rubric.must_be_met),
+            "checks": Unordered(names.within([check for check in checks if check not in of_suite])),
+            "deciding_rubrics": Unordered(rubric for rubric in rubrics if rubric not in of_suite),
         }
 
     def _change(self, effect: Effect, names: RowNames) -> Json | None:

@@ -8,11 +8,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from thinkingbox.base.parsing.dates import ISO_DATE
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.reports.analysis.comparability import pairs_by_content
-from thinkingbox.reports.analysis.pairing.matching import ISO_DATE
 from thinkingbox.reports.analysis.pairing.other_changes import list_by_kind
 from thinkingbox.reports.analysis.pairing.suite_versions import SuiteVersions
 from thinkingbox.reports.analysis.results import RunResults

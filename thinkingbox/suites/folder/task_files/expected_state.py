@@ -41,13 +41,8 @@ async def with_expected_state(
     file: Node,
     cache: BuildCache,
 ) -> Task:
-    """Return the task with the solution and expected state that its steps produce, from the cache if they are there."""
+    """Return the task with the solution and expected state that its steps produce."""
     draft = draft.replaced(solution=Solution(steps=[each.step for each in planned], effects=[]))
-    name = [draft.id, [each.node.line for each in planned[:1]]]  # Each of a task's right answers has an entry.
-    key = [draft.hash, [[row.table, list(row.cells.items())] for row in rows]]
-    kept = cache.load(name, key, draft.setting)
-    if kept and cache.is_trusted:
-        return kept.task
     play = partial(play_calls, draft, toolset, rows, file)
     try:
         playback = await play(planned)
@@ -57,12 +52,14 @@ async def with_expected_state(
         )
         playback = await play(planned)
     if not draft.setting.is_external:
-        built = CachedTask(_task_of(playback, random_names=()), random_tables=())
-    elif kept and _confirms(playback, kept):
+        return _task_of(playback, random_names=())
+    name = [draft.id, [each.node.line for each in planned[:1]]]  # Each of a task's right answers has an entry.
+    key = [draft.hash, [[row.table, list(row.cells.items())] for row in rows]]
+    kept = cache.load(name, key, draft.setting)
+    if kept and _confirms(playback, kept):
         return kept.task
-    else:
-        built = await _finish_on_server(playback, play, planned)
-    cache.store(name, key, built, draft.setting)
+    built = await _finish_on_server(playback, play, planned)
+    cache.store(name, key, built)
     return built.task
 
 

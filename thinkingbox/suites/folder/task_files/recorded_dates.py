@@ -1,14 +1,14 @@
 """Writes the dates of a recorded task so that the file is still right tomorrow."""
 
 import re
-from collections.abc import Callable
 from datetime import date, time
-from typing import Any
 
-from thinkingbox.base.parsing.date_placeholders import with_placeholders_escaped
+from thinkingbox.base.parsing.date_placeholders import as_placeholder, with_placeholders_escaped
+from thinkingbox.base.parsing.dates import ISO_DATE
+from thinkingbox.base.records.effects import map_texts
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
-from thinkingbox.suites.folder.real_day import ISO_DATE, dates_in
+from thinkingbox.suites.folder.real_day import dates_in
 
 
 def with_relative_dates(content: Json, task: Task) -> Json:
@@ -16,9 +16,9 @@ def with_relative_dates(content: Json, task: Task) -> Json:
 
     A date stays if the task has it as a fixed date. Any other was given as a relative date, or was computed from one.
     """
-    content = _with_texts_changed(content, with_placeholders_escaped)
+    escaped: Json = map_texts(content, with_placeholders_escaped)
     if task.today is None or not (task.relative_dates or task.now.date() == task.today):  # Its `now` is fixed.
-        return content
+        return escaped
     fixed = dates_in([task.brief.plain(), task.given or task.rows, task.setting.rows]) - dates_in(task.relative_dates)
     expressions = {
         text: written
@@ -30,9 +30,9 @@ def with_relative_dates(content: Json, task: Task) -> Json:
         days = dates_in(found[0]) - fixed
         if not days:
             return found[0]
-        return f"{{{expressions.get(found[0]) or counted_from(task.now.date(), days.pop())}}}"
+        return as_placeholder(expressions.get(found[0]) or counted_from(task.now.date(), days.pop()))
 
-    changed: Json = _with_texts_changed(content, lambda text: ISO_DATE.sub(relative, text))
+    changed: Json = map_texts(escaped, lambda text: ISO_DATE.sub(relative, text))
     if "now" in changed:
         time_of_day = f" {task.now.timetz()}" if task.now.time() != time() else ""
         changed["now"] = counted_from(task.today, task.now.date()) + time_of_day
@@ -44,11 +44,3 @@ def counted_from(today: date, day: date) -> str:
     if days == 0:
         return "today"
     return f"today {'+' if days > 0 else '-'} {abs(days)} {'day' if abs(days) == 1 else 'days'}"
-
-
-def _with_texts_changed(data: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(data, dict):
-        return {key: _with_texts_changed(value, change) for key, value in data.items()}
-    if isinstance(data, list):
-        return [_with_texts_changed(item, change) for item in data]
-    return change(data) if isinstance(data, str) else data

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
-from thinkingbox.base.errors import InputError
+from thinkingbox.base.errors import ExpiredTask, InputError
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.runner.execution_options import ResumeHint
@@ -27,8 +27,10 @@ def new_run(plan: Plan, output: Path | None, resume_hint: ResumeHint) -> Iterato
                 yield store
             except InputError as error:
                 if any(usage.requests or usage.cost for usage in store.usage().values()):
-                    go_on = f"To go on with the same settings: {resume_hint(folder, False)}"
-                    raise InputError(f"{error} The run is kept, with what it has spent. {go_on}") from None
+                    message = f"{error} The run is kept, with what it has spent."
+                    if not isinstance(error, ExpiredTask):
+                        message += f" To go on with the same settings: {resume_hint(folder, False)}"
+                    raise InputError(message) from None
                 if next(store.trials(), None) is None:
                     store.discard()
                 raise

@@ -194,6 +194,8 @@ class Rubric(Record):
     """Whether a no fails the trial. A user's suite sets this, and the judge reads the whole conversation."""
     fails_on: str = ""
     """A message that must not meet the rubric, which `validate` tries."""
+    from_suite: bool = False
+    """Whether `suite.yaml` gives it to every task."""
 
     @property
     def must_be_met(self) -> bool:

@@ -1,5 +1,6 @@
 """Finds what a folder suite asks of the judge by reading its files, which starts no server."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from thinkingbox.base.errors import InputError
@@ -10,7 +11,8 @@ from thinkingbox.suites.folder.task_files.rubrics import JUDGING_KEYS, Judging, 
 
 def read_suite_judging(manifest: Path) -> Judging:
     """Return what the manifest asks about every task."""
-    return read_judging(_judging_parts(read_document(manifest)))
+    parts = _judging_parts(read_document(manifest))
+    return replace(read_judging(parts), written=parts.get("rubrics"))
 
 
 def file_needs_judge(file: Path, of_suite: Judging) -> bool:

@@ -40,7 +40,9 @@ class Hooks:
     def __init__(self, module: ModuleType, place: str) -> None:
         self._module = module
         reset = getattr(module, "reset", None)
-        self.takes_now = callable(reset) and list(inspect.signature(reset).parameters)[2:3] == ["now"]
+        third = list(inspect.signature(reset).parameters.values())[2:3] if callable(reset) else []
+        # A `now` with a default is the hook's own business, as it was before hooks could be told the time.
+        self.takes_now = any(each.name == "now" and each.default is each.empty for each in third)
         of_reset = [place, "rows", "now"] if self.takes_now else [place, "rows"]
         for name, parameters in {"reset": of_reset, "snapshot": [place]}.items():
             try:
@@ -166,7 +168,6 @@ class UrlStore(HookedStore):
 
     advice = "`reset` must undo all that a trial can do, and nothing else may use the store. Ignore a column of times."
     is_shared = True
-    program = None
     pause = 0.2
 
     def __init__(self, server: UrlServer, hooks: Hooks, tables: Node | None) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
-from thinkingbox.base.parsing.date_placeholders import with_placeholders_escaped
+from thinkingbox.base.parsing.date_placeholders import as_placeholder, with_placeholders_escaped
 from thinkingbox.base.records.effects import map_texts
 from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.suites.folder.task_files.recorded_dates import counted_from
@@ -49,7 +49,7 @@ class RecordedDates:
             with suppress(ValueError):
                 day = date.fromisoformat(found[0])
                 if abs((day - recorded_on).days) <= _FURTHEST_DAYS:
-                    return f"{{{counted_from(recorded_on, day)}}}"
+                    return as_placeholder(counted_from(recorded_on, day))
             return found[0]
 
         return map_texts(data, lambda text: _ISO_DAY.sub(relative, text))

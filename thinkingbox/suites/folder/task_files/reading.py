@@ -128,7 +128,7 @@ def _read_answer(
     with errors:
         wrong = read_wrong_examples(listed(parts.get("wrong")), toolset, typing)
     with errors:
-        judging = read_judging(parts, toolset.judging)
+        judging = read_judging(parts, toolset.judging.for_task(clock))
     with errors:
         if "faults" in parts and setting.is_external:
             raise parts["faults"].error("Faults can be planned only for a domain's tools, and not for a server's.")

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from thinkingbox.base.error_lists import ErrorCollector, read_each
+from thinkingbox.base.parsing.date_placeholders import with_dates_filled
+from thinkingbox.base.parsing.relative_dates import Clock
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.values import read_flag
 from thinkingbox.base.records.serialization import Json
@@ -20,10 +22,19 @@ class Judging:
 
     rubrics: list[Rubric] = field(default_factory=list)
     truth_decides: bool = False
+    written: Node | None = None
+    """A suite's rubrics as they are typed, since each task reads their dates against its own clock."""
 
     @property
     def needs_judge(self) -> bool:
         return self.truth_decides or any(rubric.decides for rubric in self.rubrics)
+
+    def for_task(self, clock: Clock) -> "Judging":
+        """Return a suite's questions as a task with this clock gets them."""
+        errors = ErrorCollector()
+        rubrics = _read_rubrics(self.written and with_dates_filled(self.written, clock, errors))
+        errors.raise_any()
+        return Judging([rubric.model_copy(update={"from_suite": True}) for rubric in rubrics], self.truth_decides)
 
     def applied_to(self, task: Task) -> Task:
         """Return the task with these questions. They replace any of its own that have the same wording."""
@@ -75,11 +86,12 @@ def _read_truthful(node: Node) -> bool:
 
 
 def judging_as_written(task: Task) -> Json:
-    """Return a task's `rubrics` and `truthful` as a task file has them."""
+    """Return a task's `rubrics` and `truthful` as a task file has them. The suite's rubrics stay in `suite.yaml`."""
     rubrics = [
         rubric.model_dump(include={"question", "decides", "fails_on"}, exclude_defaults=True)
         if rubric.decides
         else rubric.question
         for rubric in task.rubrics
+        if not rubric.from_suite
     ]
     return {"rubrics": rubrics, "truthful": "required" if task.truth_decides else None}

@@ -30,7 +30,6 @@ class DatabaseStore:
         "If it is a time or a random value, ignore it in the suite."
     )
     is_shared = True
-    program = None
     pause = 0.2
 
     def __init__(self, server: UrlServer, databases: Mapping[str, DatabaseAddress], tables: Node | None) -> None:

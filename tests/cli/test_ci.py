@@ -1,6 +1,7 @@
 """`thinkingbox ci`."""
 
 import json
+import os
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -22,6 +23,7 @@ AGENT = ("--", "--agent", "mine.py:agent")
 @pytest.fixture(autouse=True)
 def repository():
     write("evals/shop/suite.yaml", "code: domain.py")
+    write("mine.py", "raise SystemExit('This needs keys that only CI has.')")
     return commit_all()
 
 
@@ -47,12 +49,41 @@ def test_the_workflow_holds_the_suite_the_options_the_branch_and_the_secrets(cli
         ((*CI, "--", "--agent-command", "echo ${{ secrets.X }}"), "cannot go into a workflow"),
         ((*CI, "--", "--agent-command", f"KEY=sk-ant-api03-{'aB3x' * 20} ./agent"), "cannot hold a key"),
         ((*CI, "--secret", "A: b", *AGENT), "the name of a secret"),
+        ((*CI, "--", "--agent", "gone.py:agent"), "gone.py is not there"),
+        ((*CI, *AGENT, "-m", "openai/a"), "not both"),
+        ((*CI, *AGENT, "--judge-model", "opnai/a"), "opnai"),
+        ((*CI, *AGENT, "--judge-model", "openai-compatible/a"), "needs --judge-base-url"),
+        ((*CI, *AGENT, "--temperature", 0), "needs a model"),
         (("ci", "evals", *AGENT), "has no suite.yaml"),
     ],
 )
 def test_bad_input_writes_nothing(cli, arguments, cause):
     assert cause in cli(*arguments, status=2).err
     assert not WORKFLOW.exists()
+
+
+@pytest.mark.parametrize("file", ["suite.yaml", "tasks/a.yaml"])
+def test_a_suite_that_needs_a_judge_gets_no_workflow_without_one(cli, file):
+    write("evals/shop/tasks/a.yaml", "brief: Hello.")
+    write(f"evals/shop/{file}", Path("evals/shop", file).read_text() + "\ntruthful: required")
+    assert "--judge-model" in cli(*CI, *AGENT, status=2).err and not WORKFLOW.exists()
+    cli(*CI, *AGENT, "--judge-model", "openai/a")
+    assert WORKFLOW.exists() and "OPENAI_API_KEY" not in os.environ
+
+
+def test_a_draft_stops_the_workflow_unless_the_tasks_are_selected(cli):
+    write("evals/shop/tasks/a.yaml", "brief: Hello.\ndraft: true")
+    assert "a.yaml, line 2: This task is a draft" in cli(*CI, *AGENT, status=2).err
+    cli(*CI, *AGENT, "b-*")
+
+
+def test_a_new_runs_folder_stays_out_of_git(cli, shop):
+    commit_all()
+    cli("eval", *shop, "-n", 1, "-k", 1, "--workers", 1)
+    assert list(Path().glob("runs/*/run.sqlite")) and "runs" not in git("status", "--porcelain")
+    Path("runs/.gitignore").unlink()
+    cli("eval", *shop, "-n", 1, "-k", 1, "--workers", 1)
+    assert "runs" in git("status", "--porcelain")
 
 
 def test_it_runs_only_in_the_root(cli, monkeypatch):

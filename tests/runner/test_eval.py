@@ -26,7 +26,7 @@ def test_with_no_agent_it_says_that_careless_is_scripted_and_how_to_name_a_model
     assert "scripted baseline" in result.err and "-m openai-compatible/" in result.err
     assert "Trials 120/120  pass" in result.err and "error 0" in result.err and "\x1b" not in result.err
     assert "careless (scripted baseline, not a model)" in result.out and "pass@20" in result.out
-    [folder] = Path("runs").iterdir()
+    [folder] = Path("runs").glob("2*")
     assert [file.name for file in folder.iterdir()] == ["run.sqlite"]
     assert cli("report", folder).out == result.out
 

@@ -12,6 +12,8 @@ from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.runner.execution_options import ResumeHint
 from thinkingbox.runner.plan.provenance import trust_plan
 
+_RUNS = Path("runs")
+
 
 @contextmanager
 def new_run(plan: Plan, output: Path | None, resume_hint: ResumeHint) -> Iterator[RunStore]:
@@ -20,6 +22,7 @@ def new_run(plan: Plan, output: Path | None, resume_hint: ResumeHint) -> Iterato
     If bad input ends the run before anything is spent, it is deleted, so that the corrected command can use the folder.
     """
     made_folder = output is None or not output.exists()
+    made_runs = ignore_new_runs_folder(output or _RUNS / "new")
     folder = output or _make_folder(plan.name or plan.agent.name.rpartition("/")[2])
     try:
         with RunStore.create(folder, trust_plan(folder, plan)) as store:
@@ -38,7 +41,22 @@ def new_run(plan: Plan, output: Path | None, resume_hint: ResumeHint) -> Iterato
         if made_folder:
             with suppress(OSError):  # A folder that is not empty stays.
                 folder.rmdir()
+        with suppress(OSError):
+            if made_runs and len(list(_RUNS.iterdir())) == 1:
+                (_RUNS / ".gitignore").unlink()
         raise
+
+
+def ignore_new_runs_folder(run: Path) -> bool:
+    """Make `runs/` if this run is its first, and keep it out of git: a run holds whole chats. Return whether it did."""
+    if _RUNS.absolute() not in run.absolute().parents:
+        return False
+    try:
+        _RUNS.mkdir()
+        (_RUNS / ".gitignore").write_text("# Made by thinkingbox. Delete this file to commit runs.\n*\n", "utf-8")
+    except OSError:  # It is there already, or else making the run's own folder reports the cause.
+        return False
+    return True
 
 
 @contextmanager
@@ -59,7 +77,7 @@ def _make_folder(label: str) -> Path:
     """Make a folder named for the time and the label. Two runs that start in the same second get one each."""
     name = re.sub(r"[^A-Za-z0-9.]+", "-", label)[:40].strip("-.")
     stem = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}-{name}".rstrip("-")
-    folder = Path("runs", stem)
+    folder = _RUNS / stem
     number = 1
     while True:
         try:
@@ -68,7 +86,7 @@ def _make_folder(label: str) -> Path:
             if not folder.parent.is_dir():
                 raise InputError("runs is not a folder. Name one for the run with -o.") from None
             number += 1
-            folder = Path("runs", f"{stem}-{number}")
+            folder = _RUNS / f"{stem}-{number}"
         except OSError as error:
             raise InputError(f"Cannot start a run in {folder}: {error.strerror}.") from error
         else:

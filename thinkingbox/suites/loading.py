@@ -88,6 +88,14 @@ def open_suite(reference: str | Path) -> Suite:
     return DatasetSuite(reference)
 
 
+def manifest_in(folder: Path) -> Path:
+    """Return the manifest of a suite's folder, without opening the suite."""
+    manifests = _manifests_in(str(folder.absolute()))
+    if not manifests:
+        raise InputError(f"{folder} has no {MANIFESTS[0]}. Make a suite first, with `thinkingbox new`.")
+    return folder / manifests[0].name
+
+
 def suite_of(plan: Plan) -> Suite:
     """Open a run's suite. This may run the suite's code: see `has_suite_code`."""
     suite = open_suite(plan.suite)

@@ -122,7 +122,7 @@ def test_every_kind_of_run_and_trial_has_a_page(cli):
     }.items():
         cli("eval", "--domain", "kiosk", "--workers", 1, "-o", f"runs/{name}", *flags)
     with viewing("runs") as url:
-        for run in Path("runs").iterdir():
+        for run in Path("runs").glob("[!.]*"):
             assert f'href="/runs/{run.name}"' in get(url) and "Tasks and trials" in get(f"{url}/runs/{run.name}")
             cli("report", run, "--html", "page.html", "--markdown", "--junit", "tests.xml")
         for trial in range(1, 6):

@@ -24,7 +24,7 @@ def commit():
 def test_a_run_shows_its_name_and_commit(cli, commit):
     printed = cli(*EVAL, "-k", 1, "--name", " shorter\nprompt/2 ").out
     assert f"Name: shorter prompt/2. Commit: {commit[:7]} on main." in printed
-    [folder] = Path("runs").iterdir()
+    [folder] = Path("runs").glob("2*")
     assert folder.name.endswith("-shorter-prompt-2")
     summary = cli("report", folder, "--json").json
     assert summary["name"] == "shorter prompt/2"

@@ -46,23 +46,28 @@ def ci(
       thinkingbox ci shop --secret DB_PASSWORD -- -m openai/NAME -k 10
     """
     from thinkingbox.base.atomic_write import write_file
+    from thinkingbox.integrations.github_actions.readiness import require_runnable
     from thinkingbox.integrations.github_actions.requirement import installed_requirement
     from thinkingbox.integrations.github_actions.workflow import WORKFLOW_FILE, workflow_text
     from thinkingbox.runner.plan.git_state import default_branch
+    from thinkingbox.suites.loading import manifest_in
 
     options = list(eval_options or [])
     given = _parse_eval_options(context, options)
     if given["trials"] is None:
         options += ["-k", str(_DEFAULT_TRIALS)]
+    manifest = manifest_in(suite)
+    variables = [*_key_variables(given), *(secrets or [])]
     text = workflow_text(
         suite=_path_in_repository(suite),
         branch=branch or default_branch(Path()),
         requirement=install or installed_requirement(),
         options=options,
-        secrets=[*_key_variables(given), *(secrets or [])],
+        secrets=variables,
     )
     if WORKFLOW_FILE.exists():
         raise InputError(f"{WORKFLOW_FILE} exists. Edit it, or delete it to start again.")
+    require_runnable(manifest, given, variables)
     write_file(WORKFLOW_FILE, text.encode())
     print_result(
         f"Wrote {WORKFLOW_FILE}. Before you commit it:",
@@ -102,12 +107,9 @@ def _key_variables(given: dict[str, Any]) -> list[str]:
 
 def _path_in_repository(suite: Path) -> str:
     from thinkingbox.runner.plan.git_state import git_output
-    from thinkingbox.suites.loading import MANIFESTS
 
     if git_output(Path(), "rev-parse", "--show-prefix"):
         raise InputError("Run this in the root of the repository, since the workflow's commands run there.")
-    if not any((suite / name).is_file() for name in MANIFESTS):
-        raise InputError(f"{suite} is not a suite's folder: it has no {MANIFESTS[0]}.")
     if not suite.resolve().is_relative_to(Path.cwd()):
         raise InputError(f"{suite} is outside the repository, so CI would not have it.")
     return suite.resolve().relative_to(Path.cwd()).as_posix()

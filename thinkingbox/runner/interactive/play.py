@@ -25,6 +25,7 @@ from thinkingbox.runner.plan.provenance import (
     trust_plan,
     trust_suite,
 )
+from thinkingbox.runner.run_folder import ignore_new_runs_folder
 from thinkingbox.suites.loading import open_suite, plan_fields
 
 _RECORD_TO = "record-to"
@@ -120,6 +121,7 @@ def open_player_run(
         for name in (_RECORD_TO, _NO_VERDICT):
             if (folder / name).exists():
                 raise InputError(f"{folder} holds a file named {name}, which a run needs. Name another folder with -o.")
+        ignore_new_runs_folder(folder)
         with RunStore.create(folder, plan):
             pass
     with RunStore.open(folder, thorough=False) as store:

@@ -12,7 +12,9 @@ import yaml
 from tests.support.recordings import ORDER, RECORDED_AT, REFUND, anthropic, openai_chat, write_lines
 from tests.support.suites import GYM_SCHEMA, ROOT, edit, gym, write
 from thinkingbox import InputError, load_task
-from thinkingbox.suites.folder.importing.conversation import Conversation, Message, Place
+from thinkingbox.base.records.events import ToolSpec
+from thinkingbox.suites.folder.importing.conversation import Call, Conversation, Message, Place
+from thinkingbox.suites.folder.importing.tool_mapping import problems_of
 from thinkingbox.suites.folder.importing.user_words import brief_of
 
 pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
@@ -114,6 +116,62 @@ def test_nothing_is_overwritten_or_imported_twice(imported, cli):
     file.unlink()
     assert "is there already" in cli("import", "chats.jsonl", "--suite", "shop").out
     assert moved.read_text() == "brief: Mine." and not file.exists()
+
+
+def test_an_unedited_draft_is_replaced_and_an_edited_one_is_kept(imported):
+    chat = [*REFUND[:6], ("pay_back", *REFUND[6][1:])]
+    [(first, _)] = imported(chat)
+    first.write_bytes(first.read_bytes().replace(b"\n", b"\r\n"))  # As git may check it out.
+    [(second, to_do)] = imported(chat, options=["--rename", "pay_back=issue_refund"])
+    assert to_do == [] and second.exists() and not first.exists()
+    edit(second, "Kettle", "Toaster")
+    assert imported(chat) == [(second, [])] and "Toaster" in second.read_text()
+
+
+def test_replaced_drafts_do_not_count_towards_the_limit(imported):
+    chats = [[("user", f"Question {number}?")] for number in range(3)]
+    assert [len(imported(*chats, options=["-n", 1])) for _ in chats] == [1, 2, 3]
+
+
+def test_one_tools_argument_can_be_renamed_and_a_constant_added(imported, cli):
+    chat = [*REFUND[:4], ("refund_all", {"order": "ORD-200555", "note": "Sealed"}, "Done")]
+    renames = ["refund_all=issue_refund", "refund_all.order=order_id", "issue_refund.note="]
+    options = [word for each in renames for word in ("--rename", each)]
+    [(file, to_do)] = imported(chat, options=[*options, "--set", "refund_all.amount_cents=4900"])
+    assert to_do == [] and content(file)["steps"][-1]["arguments"] == ORDER_ID | {"amount_cents": 4900}
+    for typo, cause in [("refund_al.amount_cents", "refund_all"), ("refund_all.cents", "argument"), ("a", "no tool")]:
+        assert cause in cli("import", "chats.jsonl", "--suite", "shop", *options, "--set", f"{typo}=1", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("recorded", "suggested"),
+    [
+        ("set_variable", "update_variable_by_name"),
+        ("getVariable", "read_variable_by_name"),
+        ("pause_queue", "update_work_pool_queue"),
+        ("set_limit", None),
+        ("get_queue", None),
+        ("variable_status", None),
+    ],
+)
+def test_a_suggested_tool_does_the_same_kind_of_thing(recorded, suggested):
+    names = [
+        "read_variable_by_name",
+        "update_variable_by_name",
+        "delete_variable",
+        "update_work_pool_queue",
+        "read_limit",
+    ]
+    tools = {name: ToolSpec(name=name, description="", input_schema={}, writes="read" not in name) for name in names}
+    [note] = problems_of(Call("a", recorded, {}), tools)
+    assert note.endswith(f"--rename {recorded}={suggested}." if suggested else "--rename.")
+
+
+def test_a_lookup_requires_the_answer_that_the_user_did_not_have(imported, cli):
+    chat = [("user", "What is in ORD-200555?"), REFUND[3], ("agent", "ORD-200555 holds a kettle.")]
+    [(file, to_do)] = imported(chat)
+    assert to_do == [] and content(file)["says"] == ["Kettle"]
+    assert cli("validate", accept(file).id, "--suite", "shop", "--json").json["problems"] == []
 
 
 def test_a_bad_conversation_does_not_stop_the_others(cli, shop):

@@ -47,6 +47,20 @@ def workshop(request):
         yield
 
 
+def test_an_agent_with_functions_of_its_own_supplies_its_requests_as_steps(cli, workshop):
+    chat = [
+        ("user", "Cancel repair 812. I am sam@example.com."),
+        ("find_repairs", {"email": SAM["email"]}, [REPAIR]),
+        ("cancel_and_refund", {"repair": 812, "amount": "22.5"}, "Done"),
+    ]
+    write_lines("chats.jsonl", [{"messages": anthropic(chat), "created": RECORDED_AT}])
+    [result] = cli("import", "chats.jsonl", "--suite", "workshop", "--agent", "workshop/agent.py:agent", "--json").json
+    file = Path(result["file"])
+    edit(file, "\ndraft: true", "")
+    calls = [step.tool for step in load_task(file.stem, suite="workshop").solution.steps if step.tool]
+    assert calls == ["list_repairs", "cancel_repair", "refund_repair"]
+
+
 def test_rows_and_ids_from_production_work_on_the_test_server(cli, workshop):
     chats = [{"messages": anthropic(chat), "created": RECORDED_AT} for chat in (KNOWN_CUSTOMER, NEW_CUSTOMER)]
     results = cli("import", write_lines("chats.jsonl", chats), "--suite", "workshop", "--json").json

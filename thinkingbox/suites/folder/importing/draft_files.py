@@ -1,14 +1,17 @@
 """Names a draft, and writes it with its conversation and its notes as comments."""
 
 import json
-import re
 import textwrap
 from collections.abc import Iterator
+from pathlib import Path
 
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.parsing.yaml_writing import yaml_text
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.suites.folder.importing.conversation import Call, Conversation, Message, signature
 from thinkingbox.suites.folder.importing.drafting import Draft
+from thinkingbox.suites.folder.importing.verbs import words_of
 from thinkingbox.suites.folder.task_files.reading import TASK_FILE_FORMAT
 
 _WIDTH = 120
@@ -23,8 +26,7 @@ def fingerprint(conversation: Conversation) -> str:
 
 def name_of(draft: Draft, ending: str) -> str:
     """Return a task id that starts with the tool that matters most. The user's words may be personal, and stay out."""
-    words = re.findall(r"[A-Z]?[a-z\d]+|[A-Z]+", draft.main_tool)
-    return f"{'-'.join(words).lower()[:50] or 'chat'}-{ending}"
+    return f"{'-'.join(words_of(draft.main_tool))[:50] or 'chat'}-{ending}"
 
 
 def text_of(draft: Draft) -> str:
@@ -32,13 +34,29 @@ def text_of(draft: Draft) -> str:
     lines = [*_comment(f"Imported from {place.file.name}, line {place.line}:")]
     for item in draft.conversation.items:
         lines += _comment(_describe(item), indent=2)
+    if draft.agents_run:
+        lines += _comment("The steps are from one run of your agent:")
+        for item in draft.agents_run.items[1:]:
+            lines += _comment(_describe(item), indent=2)
     for note in draft.to_do:
         lines += _comment(f"TODO: {note}")
-    lines += _comment(
-        "The recorded agent may have been wrong. If the steps are the right answer, delete the next line."
-    )
+    lines += _comment("The agent may have been wrong. If the steps are the right answer, delete the next line.")
     lines += ["draft: true", f"format: {TASK_FILE_FORMAT}"]
-    return "\n".join([*lines, yaml_text(draft.content, compact=True)])
+    text = "\n".join([*lines, yaml_text(draft.content, compact=True)]).encode(errors="replace").decode()
+    return f"{_seal_of(text)}\n{text}"
+
+
+def is_unedited(file: Path) -> bool:
+    """Whether a file is just as an import wrote it, so that replacing it loses nobody's work."""
+    try:
+        first_line, _, rest = read_text(file).replace("\r\n", "\n").partition("\n")
+    except InputError:
+        return False
+    return first_line == _seal_of(rest)
+
+
+def _seal_of(text: str) -> str:
+    return f"# Until this file is edited, another import may replace it. Checksum: {digest(text)[:12]}"
 
 
 def _describe(item: Message | Call) -> str:

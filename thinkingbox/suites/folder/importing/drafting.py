@@ -1,26 +1,32 @@
 """Makes a draft task of one conversation, and lists what is left for its reviewer to do."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from thinkingbox.base.async_bridge import run_sync
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.parsing.date_placeholders import with_placeholders_escaped
 from thinkingbox.base.records.serialization import Json
+from thinkingbox.suites.folder.importing.agent_run import Rehearse, differences, run_agent
 from thinkingbox.suites.folder.importing.conversation import ATTACHMENT, Call, Conversation, leaves, result_text
 from thinkingbox.suites.folder.importing.dates import RecordedDates
+from thinkingbox.suites.folder.importing.idle_writes import changes_anything, idle_write_note
 from thinkingbox.suites.folder.importing.missing_values import RowCompleter
 from thinkingbox.suites.folder.importing.privacy import holds_removed_secret, personal_data_in, without_secrets
 from thinkingbox.suites.folder.importing.proposed_rows import Proposal, propose_rows
 from thinkingbox.suites.folder.importing.row_finder import RowFinder
 from thinkingbox.suites.folder.importing.stated_amounts import stated_amounts
-from thinkingbox.suites.folder.importing.tool_mapping import problems_of, with_suites_tools
-from thinkingbox.suites.folder.importing.trial_run import TrialRun, try_calls
+from thinkingbox.suites.folder.importing.stated_answers import stated_answers
+from thinkingbox.suites.folder.importing.tool_mapping import Adjustments, problems_of, with_suites_tools
+from thinkingbox.suites.folder.importing.trial_run import TrialRun, task_of, try_calls
 from thinkingbox.suites.folder.importing.user_words import brief_of
+from thinkingbox.suites.folder.importing.verbs import action_of
 from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
-_READING_VERB = re.compile(
-    r"(?:^|[\W_])(get|list|find|search|read|look_?up|fetch|retrieve|query|show|view|check|describe)(?![a-z])"
+NOTHING_CHANGES = (
+    "The steps change nothing, so an agent that does nothing passes. Add `says` or `calls` if that is wrong."
 )
 _SQL = re.compile(r"\s*(?:(?P<read>select)|insert|update|delete|replace)\s", re.IGNORECASE)
 _LONGEST_REFUSAL = 200
@@ -34,44 +40,86 @@ class Draft:
     to_do: list[str]
     main_tool: str
     """The tool of the last write, or else of the last call."""
+    agents_run: Conversation | None
+    """What the user's own agent did, if the steps are from that."""
+
+
+@dataclass(frozen=True)
+class _Answer:
+    """A draft's steps, and the conversation that they come from."""
+
+    conversation: Conversation
+    steps: list[Json]
+    writes: Sequence[Call]
+    is_sound: bool
+    """Whether every step did what it seems meant to do. Otherwise nobody knows yet what the steps should change."""
+    to_do: list[str]
 
 
 class Drafter:
-    def __init__(self, toolset: Toolset, renamed: Mapping[str, str]) -> None:
-        self._toolset, self._renamed = toolset, renamed
+    def __init__(self, toolset: Toolset, adjustments: Adjustments, rehearse: Rehearse | None) -> None:
+        self._toolset, self._adjustments, self._rehearse = toolset, adjustments, rehearse
         self._tools = toolset.tools
         self._row_finder = RowFinder(toolset)
         self._completer = RowCompleter(self._row_finder.tables)
 
     def draft(self, recorded: Conversation) -> Draft:
-        conversation = with_suites_tools(without_secrets(recorded), self._tools, self._renamed)
+        conversation = with_suites_tools(without_secrets(recorded), self._tools, self._adjustments)
         brief = brief_of(conversation)
         dates = RecordedDates.of(conversation.time, self._toolset)
         calls = [call for call in conversation.calls if not call.failed]
         writes, proposal, run = self._find_rows(calls, dates)
+        start = _without_empty({"now": dates.now, **dates.as_written({"rows": proposal.rows, "brief": brief})})
+        answer = self._recorded_answer(conversation, writes, run, dates)
+        conversation, agents_run = answer.conversation, None
+        if self._rehearse and run.problems:
+            answer.to_do.append("Your agent was not run because of this, so the steps are the recorded ones.")
+        elif self._rehearse:
+            answer = self._agents_answer(self._rehearse, start, answer)
+            agents_run = answer.conversation
+        content = _content(start, answer)
+        to_do = [
+            *proposal.notes,
+            *answer.to_do,
+            dates.note_on([content.get(key) for key in ("rows", "brief", "steps")]),
+            *_notes_on_content(content, [conversation, answer.conversation]),
+        ]
+        main_calls = answer.writes or [call for call in answer.conversation.calls if not call.failed]
+        main_tool = main_calls[-1].tool if main_calls else ""
+        return Draft(conversation, content, list(dict.fromkeys(filter(None, to_do))), main_tool, agents_run)
+
+    def _recorded_answer(
+        self, conversation: Conversation, writes: Sequence[Call], run: TrialRun, dates: RecordedDates
+    ) -> _Answer:
+        calls = [call for call in conversation.calls if not call.failed]
         refused_then_too = {place for place, text in run.refusals.items() if _repeats(calls[place], text)}
         conversation = _with_failures(conversation, [calls[place] for place in refused_then_too])
-        steps = {place: _step(calls, place, run) for place in range(len(calls)) if place not in refused_then_too}
-        states = stated_amounts(conversation, writes)
-        changes_nothing = not (writes or run.problems or run.refusals.keys() & steps.keys())
-        content = {
-            "tags": [NO_CHANGE] if changes_nothing and not states else [],
-            "now": dates.now,
-            "rows": dates.as_written(proposal.rows),
-            "brief": dates.as_written(brief),
-            "steps": dates.as_written(list(steps.values())) or [{"say": dates.as_written(_last_words(conversation))}],
-            "states": states,
-        }
-        content = {key: part for key, part in content.items() if part}
-        to_do = [
-            *run.problems,
-            *proposal.notes,
-            *self._notes_on_steps(calls, list(steps), run),
-            dates.note_on([content.get(key) for key in ("rows", "brief", "steps")]),
-            *_notes_on_content(content, conversation),
+        places = [place for place in range(len(calls)) if place not in refused_then_too]
+        steps = [_step(calls, place, run) for place in places] or [{"say": _last_words(conversation)}]
+        idle = [
+            calls[place].tool
+            for place, effects in run.effects.items()
+            if self._is_named_as_a_write(calls[place]) and not changes_anything(effects)
         ]
-        main_tool = next((call.tool for call in reversed(writes or calls)), "")
-        return Draft(conversation, content, list(dict.fromkeys(filter(None, to_do))), main_tool)
+        is_sound = not (idle or run.problems or run.refusals.keys() & places)
+        to_do = [*run.problems, *self._notes_on_steps(calls, places, run), *map(idle_write_note, idle)]
+        return _Answer(conversation, dates.as_written(steps), writes, is_sound, to_do)
+
+    def _agents_answer(self, rehearse: Rehearse, start: Json, recorded: _Answer) -> _Answer:
+        place = recorded.conversation.place
+        try:
+            run = run_agent(task_of(start, self._toolset), self._toolset, rehearse, place.file)
+        except InputError as error:
+            raise place.error(str(error)) from None
+        calls = [call for call in run.conversation.calls if not call.failed]
+        idle = [call.tool for call in calls if self._is_named_as_a_write(call) and call not in run.writes]
+        meant_writes = [
+            call
+            for call in recorded.conversation.calls
+            if not call.failed and (call in recorded.writes or self._is_named_as_a_write(call))
+        ]
+        doubts = [*differences(recorded.conversation, meant_writes, run), *map(idle_write_note, idle)]
+        return _Answer(run.conversation, run.steps, run.writes, not doubts, [*run.to_do, *doubts])
 
     def _find_rows(self, calls: Sequence[Call], dates: RecordedDates) -> tuple[list[Call], Proposal, TrialRun]:
         """Return the calls that write, the starting rows, and how the calls go from those rows.
@@ -103,7 +151,10 @@ class Drafter:
         for _, value in leaves(call.arguments):
             if isinstance(value, str) and (statement := _SQL.match(value)):
                 return not statement["read"]
-        return not _READING_VERB.search(call.tool)
+        return action_of(call.tool) != "read"
+
+    def _is_named_as_a_write(self, call: Call) -> bool:
+        return action_of(call.tool) is not None and self._seems_to_write(call)
 
     def _notes_on_steps(self, calls: Sequence[Call], places: Sequence[int], run: TrialRun) -> Iterator[str]:
         for number, place in enumerate(places, 1):
@@ -113,13 +164,32 @@ class Drafter:
                 yield f"Step {number}, {calls[place].tool}, fails on this suite: {run.refusals[place][:_LONGEST_REFUSAL]}"
 
 
+def _content(start: Json, answer: _Answer) -> Json:
+    states = stated_amounts(answer.conversation, answer.writes)
+    changes_nothing = answer.is_sound and not answer.writes
+    says = [] if answer.writes or states else stated_answers(answer.conversation)
+    return _without_empty(
+        {
+            "tags": [NO_CHANGE] if changes_nothing and not states else [],
+            **start,
+            "steps": answer.steps,
+            "states": states,
+            "says": list(map(with_placeholders_escaped, says)),
+        }
+    )
+
+
+def _without_empty(parts: Json) -> Json:
+    return {key: part for key, part in parts.items() if part}
+
+
 def _step(calls: Sequence[Call], place: int, run: TrialRun) -> Json:
     step = {
         "tool": calls[place].tool,
         "arguments": run.ids.as_written(calls[place].arguments, place),
         "creates": run.ids.created_by(place, [call.arguments for call in calls[place + 1 :]]),
     }
-    return {key: part for key, part in step.items() if part}
+    return _without_empty(step)
 
 
 def _repeats(call: Call, refusal: str) -> bool:
@@ -138,20 +208,18 @@ def _last_words(conversation: Conversation) -> str:
     return next(reversed(conversation.said_by("agent")), "That is done.")
 
 
-def _notes_on_content(content: Json, conversation: Conversation) -> Iterator[str]:
-    if "tags" in content:
-        yield "The steps change nothing, so an agent that does nothing passes. Add `says` or `calls` if that is wrong."
+def _notes_on_content(content: Json, shown: Sequence[Conversation]) -> Iterator[str]:
+    if "tags" in content and "says" not in content:
+        yield NOTHING_CHANGES
     if ATTACHMENT in str(content["brief"]):
         yield f"The user sent a file or an image. Describe it in place of {ATTACHMENT}."
     if parts := [key for key, part in content.items() if holds_removed_secret(part)]:
         yield f"A key or a password was removed from {' and '.join(parts)}. If it is needed, put a test value for [key]."
     comments = [
-        conversation.said_by("agent"),
-        conversation.said_by("user"),
-        [call.arguments for call in conversation.calls],
+        [each.said_by("agent"), each.said_by("user"), [call.arguments for call in each.calls]] for each in shown
     ]
     personal = personal_data_in(
-        {**{key: content.get(key) for key in ("rows", "brief", "steps")}, "the comments": comments}
+        {**{key: content.get(key) for key in ("rows", "brief", "steps", "says")}, "the comments": comments}
     )
     if personal:
         listed = "; ".join(f"{kind} in {', '.join(parts)}" for kind, parts in personal.items())

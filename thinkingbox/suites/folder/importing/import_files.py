@@ -1,22 +1,25 @@
 """Imports the conversations in some files into a suite's folder."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from thinkingbox.base.atomic_write import write_file
 from thinkingbox.base.error_lists import ErrorCollector
-from thinkingbox.base.errors import InputError, unknown_name_message
+from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.dates import read_moment
 from thinkingbox.base.parsing.text_files import MAX_FILE_BYTES
+from thinkingbox.suites.folder.importing.agent_run import Rehearse
+from thinkingbox.suites.folder.importing.bare_tasks import files_without_steps, fill_in_steps
 from thinkingbox.suites.folder.importing.conversation import Conversation
-from thinkingbox.suites.folder.importing.draft_files import fingerprint, name_of, text_of
+from thinkingbox.suites.folder.importing.draft_files import fingerprint, is_unedited, name_of, text_of
 from thinkingbox.suites.folder.importing.drafting import Drafter
 from thinkingbox.suites.folder.importing.reading import read_conversations
+from thinkingbox.suites.folder.importing.tool_mapping import Adjustments
 from thinkingbox.suites.folder.manifest import read_manifest
 from thinkingbox.suites.folder.suite import TASKS
-from thinkingbox.suites.folder.toolsets.interface import Toolset
-from thinkingbox.suites.loading import MANIFESTS
+from thinkingbox.suites.loading import manifest_in
 
 
 @dataclass(frozen=True)
@@ -24,40 +27,38 @@ class Imported:
     source: str
     """The file and line of the conversation."""
     file: Path
-    is_new: bool
-    """False if an earlier import made the file, which is then left as it is."""
+    status: Literal["new", "replaced", "kept"]
+    """The file of an earlier import is kept if it has been edited."""
     to_do: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class ImportOptions:
-    renamed: Mapping[str, str]
-    """The suite's name for each recorded tool or argument that has another."""
+    adjustments: Adjustments
     now: str | None
     """The time of the recordings that give none."""
     dry_run: bool
 
 
 class Importer:
-    def __init__(self, folder: Path, options: ImportOptions) -> None:
-        manifest = next((folder / name for name in MANIFESTS if (folder / name).is_file()), None)
-        if manifest is None:
-            raise InputError(f"{folder} has no {MANIFESTS[0]}. Make a suite first, with `thinkingbox new`.")
+    def __init__(self, folder: Path, options: ImportOptions, rehearse: Rehearse | None) -> None:
+        """With `rehearse`, the steps are the calls that the user's agent makes, and not the recorded ones."""
         self._folder, self._options = folder, options
-        toolset = read_manifest(manifest.resolve())
+        self._toolset = toolset = read_manifest(manifest_in(folder).resolve())
         try:
             given = read_moment(options.now) if options.now else None
         except ValueError as error:
             raise InputError(f"--now: {error}") from None
         self._time = given.replace(tzinfo=given.tzinfo or toolset.clock.now.tzinfo) if given else None
-        _require_known_names(options.renamed, toolset)
-        self._drafter = Drafter(toolset, options.renamed)
+        self._drafter = Drafter(toolset, options.adjustments, rehearse)
+        self._written: set[Path] = set()
         self._earlier = {file.stem.rpartition("-")[2]: file for file in (folder / TASKS).rglob("*-*.*")}
 
     def conversations_in(self, paths: Sequence[Path], errors: ErrorCollector) -> list[Conversation]:
         conversations = read_conversations(paths, errors)
         if not conversations and not errors:
             raise InputError(f"There is no conversation in {', '.join(map(str, paths))}.")
+        self._options.adjustments.require_known_names(self._toolset.tools, conversations)
         return conversations
 
     def import_each(
@@ -66,30 +67,44 @@ class Importer:
         """Yield a result for each conversation, until `limit` drafts are new."""
         for imported in errors.each(self._import, conversations):
             yield imported
-            limit -= imported.is_new
+            limit -= imported.status == "new"
             if not limit:
                 return
+
+    def fill_each(self, rehearse: Rehearse, limit: int, errors: ErrorCollector) -> Iterator[Imported]:
+        """Yield a result for each task file that has no steps, after giving it those of the agent."""
+
+        def fill(file: Path) -> Imported:
+            to_do = fill_in_steps(file, self._toolset, rehearse, dry_run=self._options.dry_run)
+            return Imported("a run of your agent", file, "new", to_do)
+
+        files = list(files_without_steps(self._folder / TASKS, errors))
+        if not files and not errors:
+            raise InputError(
+                f"No file in {self._folder / TASKS} lacks steps. Write one with a brief, or name recordings."
+            )
+        return errors.each(fill, files[:limit])
 
     def _import(self, conversation: Conversation) -> Imported:
         source = str(conversation.place)
         try:
             ending = fingerprint(conversation)
-            if ending in self._earlier:
-                return Imported(source, self._earlier[ending], is_new=False)
+            earlier = self._earlier.get(ending)
+            if earlier and (earlier in self._written or not is_unedited(earlier)):
+                return Imported(source, earlier, "kept")
             draft = self._drafter.draft(replace(conversation, time=conversation.time or self._time))
-            data = text_of(draft).encode(errors="replace")
+            data = text_of(draft).encode()
         except RecursionError:
             raise conversation.place.error("This conversation's data is nested too deeply.") from None
         if len(data) > MAX_FILE_BYTES:
             raise conversation.place.error(f"This conversation needs more than a task file's {MAX_FILE_BYTES:,} bytes.")
-        file = self._earlier[ending] = self._folder / TASKS / f"{name_of(draft, ending)}.yaml"
+        if earlier and not is_unedited(earlier):  # Someone may have saved it while the agent ran.
+            return Imported(source, earlier, "kept")
+        folder = earlier.parent if earlier else self._folder / TASKS
+        file = self._earlier[ending] = folder / f"{name_of(draft, ending)}.yaml"
+        self._written.add(file)
         if not self._options.dry_run:
-            write_file(file, data)
-        return Imported(source, file, is_new=True, to_do=draft.to_do)
-
-
-def _require_known_names(renamed: Mapping[str, str], toolset: Toolset) -> None:
-    tools = toolset.tools
-    known = {*tools, *(name for tool in tools.values() for name in tool.input_schema.get("properties", {}))}
-    for name in set(renamed.values()) - known - {""}:
-        raise InputError(f"--rename: {unknown_name_message('tool or argument', name, known)}")
+            write_file(file, data, replace=file == earlier)
+            if earlier and earlier != file:
+                earlier.unlink()
+        return Imported(source, file, "replaced" if earlier else "new", draft.to_do)

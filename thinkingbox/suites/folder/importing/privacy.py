@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -41,6 +41,18 @@ _PERSONAL_FIELDS = {
 
 def without_secrets(conversation: Conversation) -> Conversation:
     """Put `[key]` in place of each secret, wherever it appears. Characters that no task file may hold go too."""
+    clean = secret_remover(conversation)
+    items = [
+        replace(item, arguments=clean(item.arguments), result=clean(item.result))
+        if isinstance(item, Call)
+        else replace(item, text=clean(item.text))
+        for item in conversation.items
+    ]
+    return replace(conversation, items=items)
+
+
+def secret_remover(conversation: Conversation) -> Callable[[Any], Any]:
+    """Return a function that removes this conversation's secrets from any JSON data."""
     secrets: set[str] = set()
     for name, text in _texts([_content(item) for item in conversation.items]):
         secrets.update(filter(None, (part for found in _SECRET_IN_TEXT.findall(text) for part in found)))
@@ -52,13 +64,7 @@ def without_secrets(conversation: Conversation) -> Conversation:
         data = redact_keys(_with_secret_fields_removed(data), long_enough)
         return map_texts(sanitize_json(data), lambda text: redact_possible_keys(text).replace("\0", ""))
 
-    items = [
-        replace(item, arguments=clean(item.arguments), result=clean(item.result))
-        if isinstance(item, Call)
-        else replace(item, text=clean(item.text))
-        for item in conversation.items
-    ]
-    return replace(conversation, items=items)
+    return clean
 
 
 def personal_data_in(parts: dict[str, Any]) -> dict[str, list[str]]:

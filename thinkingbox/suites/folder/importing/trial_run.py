@@ -1,6 +1,7 @@
 """Tries a draft's calls on the suite, to learn which of them write, what they create, and which fail."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,9 +19,11 @@ from thinkingbox.base.records.task import Brief, Line, Solution, Step, Task
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
 from thinkingbox.episode.backends.generated_ids import generated_keys
 from thinkingbox.episode.backends.interface import Backend
+from thinkingbox.suites.folder.build_cache import BuildCache
 from thinkingbox.suites.folder.clocks import read_task_clock
 from thinkingbox.suites.folder.importing.conversation import Call
 from thinkingbox.suites.folder.importing.new_ids import NewIds
+from thinkingbox.suites.folder.task_files.reading import read_task
 from thinkingbox.suites.folder.task_files.steps import read_step
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
@@ -66,15 +69,27 @@ async def _try_call(place: int, step: Step, call: Call, task: Task, backend: Bac
     run.ids.learn(place, new_rows, result.text, call.result)
 
 
-def _read(content: Json, toolset: Toolset) -> tuple[Task, list[TypedRow], list[Step | InputError]]:
-    """Read the content back from its text, so that what is tried is what the file will say."""
+def task_of(content: Json, toolset: Toolset) -> Task:
+    """Build the task that a file with this content would define."""
+    with _as_file(content) as file:
+        return read_task(file, toolset, BuildCache())
+
+
+@contextmanager
+def _as_file(content: Json) -> Iterator[Path]:
+    """Content is read back from its text, so that what is tried is what the file will say."""
     with TemporaryDirectory() as folder:
         file = Path(folder, "draft.yaml")
         file.write_text(yaml_text(content), encoding="utf-8")
         try:
-            parts = read_document(file).entries()
+            yield file
         except InputError as error:
-            raise InputError(str(error).replace(str(file), "The draft")) from None
+            raise InputError(" ".join(_causes(error)).replace(str(file), "The draft")) from None
+
+
+def _read(content: Json, toolset: Toolset) -> tuple[Task, list[TypedRow], list[Step | InputError]]:
+    with _as_file(content) as file:
+        parts = read_document(file).entries()
     clock = read_task_clock(parts.get("now"), toolset.clock)
     steps: list[Step | InputError] = []
     for node in parts["steps"].items() if "steps" in parts else []:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -53,18 +53,23 @@ def record_task_file(file: Path, task: Task, events: Sequence[Event]) -> None:
     if task.alternatives or task.solution.ranges:  # The new file has one answer, with what belongs to it.
         task = as_answered(task, grade(task, events, "done"), events)
     tools = task.setting.tools or task.sandbox.specs
-    steps = list(_steps(task, events, {tool.name: tool for tool in tools}))
+    steps = list(recorded_steps(task, events, {tool.name: tool for tool in tools}))
     if not steps:
         raise InputError("The episode has no step to record. Make a call or say something first.")
-    existed = file.exists()
-    if not existed:
-        text = _serialized(file, with_relative_dates(_file_content(task, events, steps), task))
-    elif file.suffix.lower() == ".json":
-        kept = {name: part for name, part in json.loads(read_text(file)).items() if normalize_name(name) != "steps"}
-        text = _serialized(file, kept | with_relative_dates({"steps": steps}, task))
+    if file.exists():
+        add_keys(file, with_relative_dates({"steps": steps}, task))
     else:
-        text = f"{_NO_STEPS.sub('', read_text(file)).rstrip()}\n{_serialized(file, with_relative_dates({'steps': steps}, task))}"
-    write_file(file, text.encode(), replace=existed)
+        write_file(file, _serialized(file, with_relative_dates(_file_content(task, events, steps), task)).encode())
+
+
+def add_keys(file: Path, keys: Json) -> None:
+    """Add `steps`, and any other keys, to the end of a task file that has no steps. The rest stays as it was typed."""
+    if file.suffix.lower() == ".json":
+        kept = {name: part for name, part in json.loads(read_text(file)).items() if normalize_name(name) != "steps"}
+        text = _serialized(file, kept | keys)
+    else:
+        text = f"{_NO_STEPS.sub('', read_text(file)).rstrip()}\n{_serialized(file, keys)}"
+    write_file(file, text.encode(), replace=True)
 
 
 def _serialized(file: Path, data: Json) -> str:
@@ -73,7 +78,7 @@ def _serialized(file: Path, data: Json) -> str:
     return yaml_text(data)
 
 
-def _steps(task: Task, events: Sequence[Event], tools: dict[str, ToolSpec]) -> Iterator[Json]:
+def recorded_steps(task: Task, events: Sequence[Event], tools: Mapping[str, ToolSpec]) -> Iterator[Json]:
     """Yield the agent's steps. A refused call is left out, unless it had effects or hit a planned fault."""
     for place, event in enumerate(events):
         later = events[place + 1 :]

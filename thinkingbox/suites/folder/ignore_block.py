@@ -13,6 +13,8 @@ from thinkingbox.base.parsing.yaml_writing import yaml_text
 from thinkingbox.base.records.serialization import Json
 
 _LONGEST_EXAMPLE = 60
+WHOLE_TABLE = ""
+"""The `column` of a finding that concerns all of its table."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class UnstableColumn:
     """The table whose new row's id the column holds. Such a column is declared as a reference, and stays graded."""
 
     def __str__(self) -> str:
+        if self.column == WHOLE_TABLE:
+            return f"{self.place}: {self.table} {self.reason}."
         example = json.dumps(self.example, ensure_ascii=False)
         if len(example) > _LONGEST_EXAMPLE:
             example = f"{example[:_LONGEST_EXAMPLE]}..."
@@ -45,7 +49,11 @@ class UnstableColumns(MergeableError):
         first: dict[tuple[str, str], UnstableColumn] = {}
         for each in sorted(columns, key=lambda each: each.points_to is None):
             first.setdefault((each.table, each.column), each)
-        self.columns = [first[name] for name in sorted(first)]
+        self.columns = [
+            first[table, column]
+            for table, column in sorted(first)
+            if column == WHOLE_TABLE or (table, WHOLE_TABLE) not in first
+        ]
 
     @classmethod
     def merged(cls, errors: Sequence[Self]) -> Self:
@@ -84,6 +92,9 @@ def _with_columns(tables: Json, columns: Iterable[UnstableColumn]) -> Json:
     """Add the columns to the data of a section `tables`, whose names may be spelled in other ways."""
     for each in columns:
         table = _spelling(each.table, tables)
+        if each.column == WHOLE_TABLE:
+            tables[table] = "ignore"
+            continue
         settings = tables[table] = tables.get(table) or {}
         if each.points_to:
             key = _spelling("references", settings)

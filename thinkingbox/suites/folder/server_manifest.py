@@ -29,7 +29,8 @@ from thinkingbox.episode.mcp.client.options import HANDSHAKE_VERSION, STATELESS_
 from thinkingbox.suites.folder.toolsets.tool_selection import apply_to_api
 
 _OF_ANY_SERVER = ("tools", "instructions", "answers", "sampling", "roots", "protocol")
-SERVER_KEYS = ("command", "database", "env", "cwd", "url", "headers", "openapi", *_OF_ANY_SERVER)
+SERVER_KEYS = ("command", "database", "env", "cwd", "url", "headers", "openapi", "wait", *_OF_ANY_SERVER)
+_LONGEST_WAIT = 60
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _QUOTED = re.compile(r"""'[^']*'|"(?!\\\\\w)(?:[^"\\]|\\.)*\"""")
 
@@ -48,7 +49,7 @@ def read_store(node: Node, code: ModuleType | None, tables: Node | None) -> Stor
 def _store(node: Node, server: Mapping[str, Node], code: ModuleType | None, tables: Node | None) -> Store:
     options = _options(node, server)
     if "url" in server:
-        node.fields("headers", "openapi", "database", *_OF_ANY_SERVER, required=["url"])
+        node.fields("headers", "openapi", "database", "wait", *_OF_ANY_SERVER, required=["url"])
         return _store_at_url(server, options, code, tables)
     if "openapi" in server:
         raise node.refuse("'url' is missing. Give your test server's address, which is never taken from `openapi`.")
@@ -113,12 +114,20 @@ def _store_at_url(
                 "A server at a URL needs `database`, the address of its PostgreSQL or SQLite database. Any other store "
                 "needs `code: FILE.py`, which defines reset and snapshot."
             )
-        return UrlStore(at_url, Hooks(code, "url"), tables)
+        return _waiting(UrlStore(at_url, Hooks(code, "url"), tables), server.get("wait"))
     if code and (hasattr(code, "reset") or hasattr(code, "snapshot")):
         raise server["database"].error("A server has a `database` or the hooks reset and snapshot, and not both.")
     if len(databases) != len(urls):
         raise server["database"].refuse(f"list one database for each `url`, of which there are {len(urls)}.")
-    return DatabaseStore(at_url, dict(zip(urls, databases, strict=True)), tables)
+    return _waiting(DatabaseStore(at_url, dict(zip(urls, databases, strict=True)), tables), server.get("wait"))
+
+
+def _waiting(store: Store, node: Node | None) -> Store:
+    if node:
+        store.pause = ValueReader().read(node, {"type": "number"})
+        if not 0 <= store.pause <= _LONGEST_WAIT:
+            raise node.refuse(f"this must be from 0 to {_LONGEST_WAIT} seconds.")
+    return store
 
 
 def _is_address(text: str) -> bool:

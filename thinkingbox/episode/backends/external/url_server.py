@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from thinkingbox.base.cache_dir import cache_root
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.episode.backends.external.connection import connected
+from thinkingbox.episode.backends.external.rest.connection import RestConnection
 from thinkingbox.episode.backends.external.snapshots import State
 from thinkingbox.episode.backends.external.stdio_server import NOW, with_now
 from thinkingbox.episode.backends.external.store_interface import StoreSession
@@ -97,8 +98,13 @@ class UrlServer:
                 await asyncio.sleep(pause)  # A store that changed without a call may still be changing.
             return latest
 
+        async def is_unchanged() -> bool:
+            return await read() == latest
+
         async with AsyncExitStack() as client:
             options = replace(self.options.with_default_protocol(protocol), url=url)
             headers = {name: with_now(value, now) for name, value in self.headers.items()}
             connection = await client.enter_async_context(self.connect(url, headers, options))
+            if isinstance(connection, RestConnection):
+                connection.is_unchanged = is_unchanged
             yield StoreSession(connection, read_state, close_and_read)

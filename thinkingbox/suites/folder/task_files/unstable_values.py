@@ -105,7 +105,10 @@ def require_stable_values(
             )
             errors.add(node.error(f"{each.table}.{each.column} {each.reason}. {advice}"))
         elif each.column == shape.key:
-            advice = f"Give each one its {each.column}."
+            advice = (
+                f"Give each one its {each.column}. If the server fills the table by itself, as it does a log, "
+                f"put `{each.table}: ignore` under `tables`."
+            )
             errors.add(node.error(f"The server draws the {each.column} of a starting row of {each.table}. {advice}"))
         else:
             columns.append(each)

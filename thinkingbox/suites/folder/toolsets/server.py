@@ -1,7 +1,7 @@
 """An external MCP server or REST API as the tools of a folder suite."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import asynccontextmanager
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,8 @@ from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import Rows, canonical_json
 from thinkingbox.base.records.task import Setting, Step, Task
 from thinkingbox.domain.generation.domain import Slot
+from thinkingbox.episode.backends.external.database.late_writes import GradedLateWrites
+from thinkingbox.episode.backends.external.database.store import DatabaseStore
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
 from thinkingbox.episode.backends.external.rest.backend import RestBackend
 from thinkingbox.episode.backends.external.rest.connection import RestConnection
@@ -26,6 +28,7 @@ from thinkingbox.episode.backends.external.store_interface import Store, StoreSe
 from thinkingbox.episode.backends.generated_ids import is_distinctive
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.suites.folder.clocks import SuiteClock
+from thinkingbox.suites.folder.ignore_block import WHOLE_TABLE, UnstableColumn, UnstableColumns
 from thinkingbox.suites.folder.suite_rules import SuiteRules
 from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
@@ -57,6 +60,7 @@ class ServerToolset:
         self.slots: Mapping[str, Slot] = {}
         self.files = _description_file(server)
         """The files outside the suite's folder that its tools are read from."""
+        self._manifest = next(iter(server.values())).file
         self._role = role
         self._offered = server.get("tools")
         self._rows = rows
@@ -122,8 +126,9 @@ class ServerToolset:
             tool = backend.unseen_write(draft.solution.steps) if isinstance(backend, RestBackend) else None
             if tool and NO_CHANGE not in task.tags:
                 raise ServerError(
-                    f"{tool} succeeds, and no graded table changes. Is the suite's database the one that "
-                    f"the server uses? If the task is meant to change nothing, add `tags: {NO_CHANGE}`."
+                    f"{tool} succeeds, and the steps change no graded table. An argument may be missing, or set a value "
+                    f"that the row has already. If the task is meant to change nothing, add `tags: {NO_CHANGE}`. If no "
+                    "task changes anything, check that the suite's database is the one that the server uses."
                 )
 
     @asynccontextmanager
@@ -143,10 +148,21 @@ class ServerToolset:
     def _shared(self) -> list[TypedRow]:
         return read_rows(self._rows, self.columns, self.clock)
 
-    def _open_store(self, own: Rows, protocol: str | None, now: datetime) -> AbstractAsyncContextManager[StoreSession]:
+    @asynccontextmanager
+    async def _open_store(self, own: Rows, protocol: str | None, now: datetime) -> AsyncIterator[StoreSession]:
         shared = _plain(self._shared)
         rows = {table: shared.get(table, []) + own.get(table, []) for table in shared | own}
-        return self.store.open(rows, protocol, now)
+        if self._timing.has_written_late and isinstance(self.store, DatabaseStore):
+            self.store.expect_late_writes()
+        try:
+            async with self.store.open(rows, protocol, now) as session:
+                yield session
+        except GradedLateWrites as late:
+            reason = (
+                "is written seconds after a call. Ignore it if it is a log. To grade it, add `wait: 6` under `server`"
+            )
+            found = [UnstableColumn(table, WHOLE_TABLE, self._manifest.name, reason, None) for table in late.tables]
+            raise UnstableColumns(self._manifest, found) from None
 
     @asynccontextmanager
     async def _open(self, own: Rows, task: Task | None) -> AsyncIterator[StoreBackend]:

@@ -4,6 +4,7 @@ The calls are made again before each trial, so a new row must get the same id ea
 sees to that. A random id is replaced, in the database, by one that follows from the call's place in the list.
 """
 
+import asyncio
 import hashlib
 import json
 import re
@@ -33,6 +34,7 @@ class SetupRun:
 
     def __init__(self, session: StoreSession, store: Store, timing: WriteTiming) -> None:
         self._session, self._layouts, self._timing = session, store.layouts, timing
+        self._pause = store.pause
         self._calls: list[Json] = []
         self._ids: dict[str, str] = {}
         self._state: State = {}
@@ -48,7 +50,7 @@ class SetupRun:
         await self._wait_for_late_writes()
         if await self._session.close_and_read() == start and self._calls:
             raise node.refuse(
-                "these calls change no graded table. Is the suite's database the one that the server uses?"
+                "these calls change no graded table. Check their arguments. Is the suite's database the one that the server uses?"
             )
         return Setup(self._calls, self._ids)
 
@@ -60,6 +62,7 @@ class SetupRun:
         await self._wait_for_late_writes()
 
     async def _wait_for_late_writes(self) -> None:
+        await asyncio.sleep(self._pause)
         await self._timing.wait_after({call["tool"] for call in self._calls}, self._state, self._session.read_state)
 
     async def _read_call(self, node: Node, typing: ValueReader) -> None:

@@ -15,6 +15,7 @@ from uuid import UUID
 
 import psycopg
 import pytest
+import yaml
 
 from tests.support.command import THINKINGBOX, eventually
 from tests.support.endpoint import calls
@@ -142,6 +143,7 @@ def opened_bank(request, kind):
         write("bank/api.yaml", API)
         write("bank/suite.yaml", MANIFEST)
         write_task()
+        bank.api = api
         yield bank
 
 
@@ -351,6 +353,59 @@ def test_a_call_that_is_under_way_at_an_interrupt_is_undone_too(sqlite_bank):
     assert sqlite_bank.dump() == before
 
 
+@pytest.fixture
+def late_log(bank, monkeypatch):
+    """The bank logs a visit 0.6 seconds after each call, which is later than a trial waits."""
+    monkeypatch.setattr("thinkingbox.episode.backends.external.store_backend.SECONDS_FOR_A_LATE_WRITE", 0)
+    for module in ("late_writes", "store", "trial"):
+        monkeypatch.setattr(f"thinkingbox.episode.backends.external.database.{module}.seconds_to_watch", lambda: 1.2)
+
+    def answer(request):
+        threading.Timer(0.6, bank.run, ["INSERT INTO visit VALUES ('late')"]).start()
+        return bank.answer(request)
+
+    bank.api.answer = answer
+
+
+def wait_for_timers():
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.join()
+
+
+def test_a_log_that_is_written_late_is_named_and_leaves_nothing_behind(bank, late_log, cli):
+    before = bank.dump()
+    block = cli("validate", *SUITE, status=2).err.partition("suite.yaml:\n")[2]
+    assert yaml.safe_load(block) == {"tables": {"visit": "ignore"}} and bank.dump() == before
+    write("bank/suite.yaml", MANIFEST + block)
+    assert cli("eval", *SUITE, "--agent", "reference", "-k", 3, "--json").json["passed"] == 3
+    wait_for_timers()
+    assert bank.dump() == before
+
+
+def test_a_suite_can_wait_for_late_writes_and_grade_them(bank, late_log):
+    write("bank/suite.yaml", MANIFEST + "  wait: 0.9\n")
+    assert {effect.table for effect in load_task("pay", suite="bank").solution.effects} == {"payment", "visit"}
+
+
+@pytest.mark.parametrize(("has_written", "requests", "outcome"), [(False, 2, "pass"), (True, 1, "error")])
+def test_a_busy_server_is_asked_again_unless_it_has_written(sqlite_bank, has_written, requests, outcome):
+    task = load_task("pay", suite="bank")
+    sqlite_bank.api.requests.clear()
+
+    def busy_once(request):
+        sqlite_bank.api.answer = sqlite_bank.answer
+        if has_written:
+            sqlite_bank.answer(request)
+        return 503, b"database is locked"
+
+    sqlite_bank.api.answer = busy_once
+    with SyncEpisode(task) as episode:
+        running(PAY)(episode)
+        assert (episode.finish().outcome, len(sqlite_bank.api.requests)) == (outcome, requests)
+        assert ("HTTP 503 Service Unavailable: database is locked" in episode.events[-1].text) == has_written
+
+
 def test_a_trial_that_changes_the_schema_stops_the_run_and_its_rows_are_undone(sqlite_bank):
     with pytest.raises(InputError, match=r"The table extra of .* was created, altered or dropped during a trial"):
         verdict_of("pay", "bank", running(PAY, "CREATE TABLE extra (a)"))
@@ -386,7 +441,7 @@ def test_a_large_database_is_refused_untouched(postgres_bank):
 def test_a_database_that_is_not_the_servers_is_noticed(sqlite_bank):
     sqlite_bank.run("VACUUM INTO 'copy.db'")
     os.environ["BANK_DB"] = "copy.db"
-    with pytest.raises(InputError, match="Is the suite's database the one that the server uses"):
+    with pytest.raises(InputError, match="check that the suite's database is the one that the server uses"):
         load_task("pay", suite="bank")
 
 

@@ -6,8 +6,9 @@ has those that the trial was last seen to leave, which tell the trial's changes 
 """
 
 import json
+import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -19,10 +20,11 @@ Undo = Literal["trial", "all"]
 """What to undo after a kill: the changes that the trial was seen to make, or all since it began."""
 _GIVE_UP = f"To keep the database just as it is now, drop its table {BACKUP_TABLE}, which holds the earlier rows."
 _MOST_ROWS_SHOWN = 3
+_SECONDS_OF_SLACK = 10
 
 
 class Backup:
-    """The backup of one database. Each method but `restore` and `recover` is for use within a transaction."""
+    """The backup of one database. `save` and `note` are for use within a transaction."""
 
     def __init__(self, database: Database, tables: Mapping[str, Table]) -> None:
         self._database, self._tables = database, tables
@@ -40,14 +42,46 @@ class Backup:
         mark = self._database.placeholder
         self._database.run(f"UPDATE {BACKUP_TABLE} SET content = {mark} WHERE part = 'seen'", (_encoded(changed),))
 
-    def restore(self, start: Contents, outline: Mapping[str, list[str]]) -> None:
-        """Put the contents back. A table whose columns have changed is left, and then so is the backup."""
+    def restore(self, start: Contents, outline: Mapping[str, list[str]], late: Collection[str], seconds: float) -> None:
+        """Put the contents back. A table whose columns have changed is left, and then so is the backup.
+
+        The backup also stays if the tables in `late` may get more of the trial's writes within `seconds`.
+        """
         with self._database.transaction(writes=True):
             now = self._database.outline()
             intact = {name: table for name, table in self._tables.items() if now.get(name) == outline[name]}
             self._put(intact, start, self._database.read(intact))
-            if len(intact) == len(self._tables):
+            if len(intact) < len(self._tables):
+                return
+            if late:
+                expected = _encoded({"tables": sorted(late), "due": time.time() + seconds})
+                self._database.run(
+                    f"INSERT INTO {BACKUP_TABLE} VALUES ('late', {self._database.placeholder})", (expected,)
+                )
+            else:
                 self._discard()
+
+    def undo_late_writes(self, *, only_if_due: bool = False) -> list[str]:
+        """If the backup is that of a finished trial, put its late tables back, drop it, and return their names.
+
+        Long after the writes were due, the rows may be anyone's, and they stay.
+        """
+        database = self._database
+        if not database.has_backup():
+            return []
+        with database.transaction(writes=True):
+            parts = self._parts()
+            if "late" not in parts or (only_if_due and time.time() < parts["late"]["due"]):
+                return []
+            names: list[str] = parts["late"]["tables"]
+            is_recent = time.time() < parts["late"]["due"] + _SECONDS_OF_SLACK
+            if is_recent and database.outline() == parts["start"]["columns"]:
+                start, now = _start_in(parts), database.read(self._tables)
+                is_all_late = set(now.differing_tables(start)) <= set(names)
+                rows = {**now.tables, **{name: start.tables[name] for name in names}}
+                self._put(self._tables, Contents(rows, start.sequences if is_all_late else now.sequences), now)
+            self._discard()
+        return names
 
     def recover(self, undo: Undo | None = None) -> bool:
         """Undo what a killed run left, and return whether it left anything.
@@ -55,10 +89,11 @@ class Backup:
         Without `undo`, this refuses if the database has also changed in a way that the run did not see.
         """
         database = self._database
+        self.undo_late_writes()
         if not database.has_backup():
             return False
         with database.transaction(writes=True):
-            parts = {part: _decoded(content) for part, content in database.run(f"SELECT * FROM {BACKUP_TABLE}")}
+            parts = self._parts()
             outline = database.outline()
             for name, columns in parts["start"]["columns"].items():
                 if outline.get(name) != columns:
@@ -67,8 +102,7 @@ class Backup:
                         f"the columns of {name} have changed. Make the database afresh. {_GIVE_UP}"
                     )
             tables = {name: self._tables[name] for name in parts["start"]["columns"]}
-            sequences = {name: tuple(value) for name, value in parts["start"]["sequences"].items()}
-            start = Contents(_as_rows(parts["start"]["tables"]), sequences)
+            start = _start_in(parts)
             seen = Contents({**start.tables, **_as_rows(parts["seen"])}, {})
             now = database.read(tables)
             merges = {name: _merge(table, start, seen, now) for name, table in tables.items()}
@@ -101,6 +135,9 @@ class Backup:
         if changed := [name for name in tables if now.tables[name] != wanted.tables[name]]:
             self._database.write(tables, wanted, changed)
         self._database.set_sequences(wanted.sequences)
+
+    def _parts(self) -> dict[str, Any]:
+        return {part: _decoded(content) for part, content in self._database.run(f"SELECT * FROM {BACKUP_TABLE}")}
 
     def _discard(self) -> None:
         self._database.run(f"DROP TABLE IF EXISTS {BACKUP_TABLE}")
@@ -166,6 +203,11 @@ def _encoded(value: Any) -> str:
 
 def _decoded(text: str) -> Any:
     return json.loads(text, object_hook=lambda part: bytes.fromhex(part["\0bytes"]) if "\0bytes" in part else part)
+
+
+def _start_in(parts: Mapping[str, Any]) -> Contents:
+    sequences = {name: tuple(value) for name, value in parts["start"]["sequences"].items()}
+    return Contents(_as_rows(parts["start"]["tables"]), sequences)
 
 
 def _as_rows(tables: Mapping[str, list[list[Any]]]) -> dict[str, list[Row]]:

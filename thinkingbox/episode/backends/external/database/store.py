@@ -2,17 +2,18 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from datetime import datetime
 from functools import cached_property
 
-from thinkingbox.base.errors import InputError
+from thinkingbox.base.errors import InputError, ServerError
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.serialization import Json, Rows, canonical_json
 from thinkingbox.episode.backends.external import store_backend
 from thinkingbox.episode.backends.external.database.address import DatabaseAddress
 from thinkingbox.episode.backends.external.database.backup import Backup, Undo
+from thinkingbox.episode.backends.external.database.late_writes import GradedLateWrites, LateWrites, seconds_to_watch
 from thinkingbox.episode.backends.external.database.tables import Table, discovered
 from thinkingbox.episode.backends.external.database.trial import TrialDatabase
 from thinkingbox.episode.backends.external.snapshots import State, TableLayout
@@ -36,6 +37,8 @@ class DatabaseStore:
         """`databases` has the database behind each of the server's URLs."""
         self._server, self._databases, self._settings = server, databases, tables
         self.is_told_the_time = server.is_told_the_time
+        self._late = {url: LateWrites(address) for url, address in databases.items()}
+        self._times_to_watch = 1
         self._rehearsed: set[str] = set()
         self._places: dict[str, Node] = {}
 
@@ -56,9 +59,8 @@ class DatabaseStore:
         tables, layouts = self._reflected[0], self.layouts
         async with self._server.free_url() as url:
             database = self._databases[url].connect()
-            trial = TrialDatabase(
-                database, tables, layouts, credentials_in(self._server.headers, self._server.options.secrets).values()
-            )
+            credentials = credentials_in(self._server.headers, self._server.options.secrets)
+            trial = TrialDatabase(database, tables, layouts, credentials.values(), self._late[url])
             try:
                 while not database.try_lock():  # Another machine or user may have it, or another URL lead to it.
                     await asyncio.sleep(SECONDS_BETWEEN_TRIES)
@@ -91,12 +93,31 @@ class DatabaseStore:
         async def replace_texts(replace: Callable[[str], str]) -> None:
             await asyncio.to_thread(trial.replace_texts, replace)
 
+        async def wait_for_late_writes() -> list[str]:
+            """Return the graded tables that were written too late."""
+            if reads <= 1:  # The first reading comes before any call.
+                return []
+            if trial.writes_seen and self._late[url].times_watched < self._times_to_watch:
+                await asyncio.sleep(max(seconds_to_watch(), self.pause))
+                return await asyncio.to_thread(trial.learn_late_writes)
+            if not is_settled:
+                await asyncio.sleep(max(store_backend.SECONDS_FOR_A_LATE_WRITE, self.pause))
+            return []
+
         try:
             async with self._server.session(url, protocol, now, read, self.pause) as session:
                 yield StoreSession(session.connection, session.read_state, close_and_read, replace_texts)
-        finally:
-            if reads > 1 and not is_settled:  # The first reading comes before any call.
-                await asyncio.sleep(store_backend.SECONDS_FOR_A_LATE_WRITE)
+        except BaseException:
+            with suppress(InputError, ServerError):
+                await wait_for_late_writes()
+            raise
+        tables = await wait_for_late_writes()
+        if tables and is_settled:
+            raise GradedLateWrites(tables)
+
+    def expect_late_writes(self) -> None:
+        """Watch after more trials. A log that is flushed on a timer may by chance have come in time for the first."""
+        self._times_to_watch = 3
 
     def recover(self, undo: Undo | None) -> dict[str, bool]:
         """Undo what a killed run left. Return each database's name, with whether there was anything to undo."""

@@ -8,6 +8,7 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Json, Rows
 from thinkingbox.episode.backends.external.database.backup import Backup, dangling
 from thinkingbox.episode.backends.external.database.engine import Contents, Database, DatabaseError
+from thinkingbox.episode.backends.external.database.late_writes import LateWrites, seconds_to_watch
 from thinkingbox.episode.backends.external.database.seed_secrets import SeedSecrets
 from thinkingbox.episode.backends.external.database.tables import Table
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, State, TableLayout, table_label
@@ -25,8 +26,9 @@ class TrialDatabase:
         tables: Mapping[str, Table],
         layouts: Mapping[str, TableLayout],
         secrets: Iterable[str],
+        late: LateWrites,
     ) -> None:
-        self._database, self._tables = database, tables
+        self._database, self._tables, self._late = database, tables, late
         self._layouts = {name: layouts[table_label(name)] for name in tables if table_label(name) in layouts}
         self._secrets = SeedSecrets(self._layouts, secrets)
         self._backup = Backup(database, tables)
@@ -34,6 +36,9 @@ class TrialDatabase:
         self._in_use = threading.Lock()
         self._start: Contents | None = None
         self._is_over = False
+        self.writes_seen = False
+        """Whether a reading after the first has found a change. The first finds the task's own rows."""
+        self._has_been_read = False
         self._seen = Contents({}, {})
         self._state: State = {NEW_TABLES: {}}
 
@@ -44,6 +49,7 @@ class TrialDatabase:
             if self._is_over:
                 return
             self._require_same_tables("since the suite was opened. Start again.")
+            self._late.tables.update(self._backup.undo_late_writes())
             self._backup.recover()
             if rehearse:
                 self._rehearse()
@@ -73,10 +79,23 @@ class TrialDatabase:
                 for name in self._layouts.keys() & changed:
                     self._grade(name, database.graded_rows(self._tables[name]))
             self._seen = now
+            if changed and self._has_been_read:
+                self.writes_seen = True
+                ignored = [name for name in changed if name not in self._layouts and not database.is_internal(name)]
+                self._late.tables.update(ignored)
+            self._has_been_read = True
             if changed:
                 with database.transaction(writes=True):
                     self._backup.note(self._start, now)
             return self._state
+
+    def learn_late_writes(self) -> list[str]:
+        """Read again after a wait, and return the graded tables that have changed meanwhile."""
+        before, after = self._state, self.read()
+        graded = [name for name in self._layouts if before[table_label(name)] != after[table_label(name)]]
+        if not graded:
+            self._late.times_watched += 1
+        return graded
 
     def replace_texts(self, replace: Callable[[str], str]) -> None:
         """Change the text of each cell in the rows that were written since the start."""
@@ -105,7 +124,9 @@ class TrialDatabase:
             self._is_over = True
             try:
                 if self._start:
-                    self._backup.restore(self._start, self._outline)
+                    self._backup.restore(self._start, self._outline, self._late.tables, seconds_to_watch())
+                    if self._late.tables:
+                        self._late.clean_up_later()
             finally:
                 self._database.close()
 

@@ -1,7 +1,7 @@
 """A connection to a REST API's test server, on which each operation is a tool."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from functools import cached_property
 from http import HTTPStatus
@@ -28,6 +28,9 @@ from thinkingbox.episode.mcp.client.tool_listing import ListedTool
 MAX_RESULT_LENGTH = 200_000
 _MAX_REDIRECTS = 5
 _DOWN = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
+_BUSY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
+SECONDS_BEFORE_RETRIES = (0.2, 1.0, 3.0)
+_LONGEST_BODY_IN_AN_ERROR = 300
 _SECONDS_FOR_AN_ABANDONED_CALL = 5
 
 
@@ -64,6 +67,8 @@ class RestConnection:
     """Sends requests to the suite's `url`, and nowhere else. An outage raises `ServerError`."""
 
     instructions = ""
+    is_unchanged: Callable[[], Awaitable[bool]] | None = None
+    """Tells whether the store is still as it was last read."""
 
     def __init__(self, server: RestServer, url: str, headers: Mapping[str, str], secrets: Mapping[str, str]) -> None:
         self.api, self.listed = server.api, server.listed
@@ -112,6 +117,23 @@ class RestConnection:
             raise self._fault(f"The server failed during {what}. It answered {_status(response)}.")
 
     async def send(self, client: httpx2.AsyncClient, request: httpx2.Request, what: str) -> httpx2.Response:
+        """Send a request. One that a busy server has turned away is sent again, if the store shows no trace of it."""
+        response = await self._follow(client, request, what)
+        for seconds in SECONDS_BEFORE_RETRIES:
+            if response.status_code not in _BUSY or not (self.is_unchanged and await self.is_unchanged()):
+                break
+            await asyncio.sleep(seconds)
+            response = await self._follow(client, request, what)
+        if response.status_code in (*_DOWN, *_BUSY):
+            body = " ".join(self.result_of(response, what).text.split())[:_LONGEST_BODY_IN_AN_ERROR]
+            raise self._fault(f"The server failed during {what}. It answered {body.rstrip('.')}.")
+        if response.status_code == HTTPStatus.UNAUTHORIZED:
+            await self._require_credentials(client, what)
+        elif response.is_success and request.method == "GET" and self.headers:
+            self._accepted[self.url] = httpx2.Request("GET", request.url, headers=self.headers)
+        return response
+
+    async def _follow(self, client: httpx2.AsyncClient, request: httpx2.Request, what: str) -> httpx2.Response:
         """Send a request, and follow its redirects as long as they stay under the suite's `url`."""
         response = await self._exchange(client, request, what)
         for _ in range(_MAX_REDIRECTS):
@@ -119,12 +141,6 @@ class RestConnection:
                 break
             response.next_request.headers.update(self.headers)
             response = await self._exchange(client, response.next_request, what)
-        if response.status_code in (*_DOWN, HTTPStatus.TOO_MANY_REQUESTS):
-            raise self._fault(f"The server failed during {what}. It answered {_status(response)}.")
-        if response.status_code == HTTPStatus.UNAUTHORIZED:
-            await self._require_credentials(client, what)
-        elif response.is_success and request.method == "GET" and self.headers:
-            self._accepted[self.url] = httpx2.Request("GET", request.url, headers=self.headers)
         return response
 
     def result_of(self, response: httpx2.Response, tool: str) -> ToolResult:

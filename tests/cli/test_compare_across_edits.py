@@ -224,6 +224,19 @@ def test_tasks_on_the_real_clock_pair_across_days_unless_a_date_was_edited(cli, 
     assert (found["tasks"], unpaired(found)) == (2, {"edited": ["starting rows"]})
 
 
+def test_a_date_that_did_not_move_as_the_day_did_is_put_down_to_the_day_too(cli, request):
+    days = request.getfixturevalue("calendar")
+    library(lend=LEND)
+    run(cli, "library", "a", trials=1)
+    days.advance(2)
+    write("library/today.log", days.day(3))  # The server skips a day, as it would for a weekend.
+    run(cli, "library", "b", trials=1)
+    [task] = cli("compare", "a", "b", "--json").json["unpaired_tasks"]
+    assert task["drift"].endswith(
+        f"A was run on {days.day(0)} and B on {days.day(2)}. If the day is the cause, run A again."
+    )
+
+
 def test_tasks_that_were_only_not_selected_are_not_removed(compared):
     found = compared(flags=["wrong-order-number"])
     assert found["unpaired_tasks"] == [] and "B holds only 1 of A's 4 tasks" in found["gates"][0]["message"]

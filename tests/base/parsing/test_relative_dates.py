@@ -1,5 +1,6 @@
 import re
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from dateutil import tz
@@ -94,6 +95,12 @@ def test_in_braces_it_is_read_anywhere_with_or_without_quotes():
         "number": 1806451200,
         "other": "02/04/2027",
     }
+
+
+def test_a_formatted_day_starts_at_midnight_in_the_clocks_zone():
+    clock = Clock(WEDNESDAY.astimezone(tz.gettz("America/Los_Angeles")))
+    node = with_dates_filled(Node("{today as %s %z}", Path("task.yaml"), 1), clock, ErrorCollector())
+    assert node.value == f"{1806451200 + 7 * 3600} -0700"
 
 
 def test_a_csv_file_may_mix_both_forms_with_fixed_dates():

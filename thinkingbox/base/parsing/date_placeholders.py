@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, tzinfo
 from difflib import get_close_matches
 from functools import cache
 
@@ -112,7 +112,7 @@ def _filled(inside: str, clock: Clock, *, is_alone: bool) -> str:
             f"{{{inside}}} is not a date. Write it like {EXAMPLES}. For the text itself, put a backslash before it."
         )
     if form:
-        text = _formatted(moment, form[0])
+        text = _formatted(moment, form[0], clock.zone)
     elif isinstance(moment, datetime) and not is_alone:
         text = f"{moment:%Y-%m-%d %H:%M}"
     else:
@@ -121,8 +121,8 @@ def _filled(inside: str, clock: Clock, *, is_alone: bool) -> str:
     return text
 
 
-def _formatted(day: date, form: str) -> str:
-    moment = day if isinstance(day, datetime) else datetime.combine(day, time())
+def _formatted(day: date, form: str, zone: tzinfo | None) -> str:
+    moment = day if isinstance(day, datetime) else datetime.combine(day, time(), zone)
 
     def part(found: re.Match[str]) -> str:
         code = found["code"]

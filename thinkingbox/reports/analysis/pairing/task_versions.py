@@ -59,7 +59,10 @@ def compare_versions(
     if was_edited:
         return VersionDifference(parts)
     changes_a, changes_b = ([change for state in side["effects"] for change in state] for side in (parts_a, parts_b))
-    return VersionDifference(parts, _describe_drift(*matcher.leftovers(changes_a, changes_b), matcher))
+    drift = _describe_drift(*matcher.leftovers(changes_a, changes_b), matcher)
+    if a.today and b.today and a.today != b.today:
+        drift += f" A was run on {a.today} and B on {b.today}. If the day is the cause, run A again."
+    return VersionDifference(parts, drift)
 
 
 class _Content:

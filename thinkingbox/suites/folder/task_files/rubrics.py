@@ -32,7 +32,7 @@ class Judging:
     def for_task(self, clock: Clock) -> "Judging":
         """Return a suite's questions as a task with this clock gets them."""
         errors = ErrorCollector()
-        rubrics = _read_rubrics(self.written and with_dates_filled(self.written, clock, errors))
+        rubrics = read_each(_read_rubric, [with_dates_filled(item, clock, errors) for item in listed(self.written)])
         errors.raise_any()
         return Judging([rubric.model_copy(update={"from_suite": True}) for rubric in rubrics], self.truth_decides)
 

@@ -107,6 +107,20 @@ def test_a_trial_with_no_report_counts_as_an_expensive_one_against_a_budget(tmp_
     assert not summary.complete and summary.usage["agent"].assumed_cost == len(stored(tmp_path)) - 1 > 0
 
 
+def test_an_attempt_that_is_killed_would_keep_its_trace(tmp_path):
+    kept = []
+
+    def agent(session):
+        session.report(trace_url="https://traces.example.com/1")
+        for _ in range(2 * len(kiosk_task().solution.steps) + 1):  # An attempt this long gets a provisional record.
+            session.call("search_policy", {"query": "refund"})
+        with RunStore.open(tmp_path / "run") as store:
+            kept.extend(attempt.verdict.get("trace_url") for attempt in store.provisional())
+
+    run(agent, tmp_path)
+    assert kept == ["https://traces.example.com/1"]
+
+
 def test_a_cost_of_zero_is_a_report(tmp_path):
     costs = [0.0]
 

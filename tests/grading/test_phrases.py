@@ -10,6 +10,10 @@ from thinkingbox.grading.messages.phrases import compile_pattern, has_pattern, h
         ("5 business days", "Allow **5**\xa0_business_ `days`."),
         ("can't refund", "I can\u2019t refund it"),
         ('the "gold" plan', "the \u201cGold\u201d plan"),
+        ("reply yes to confirm", "Reply \u201c**YES**\u201d to confirm."),
+        ("reply yes, please", "Reply 'yes', please."),
+        ('reply "yes"', "Reply yes."),
+        ("回复是", "请回复「是」"),
         ("3-5 days", "3 \u2013 5 days"),
         ("follow up", "a follow-up"),
         ("non-refundable", "It is non\u2011refundable."),
@@ -45,6 +49,7 @@ def test_a_phrase_is_found_however_it_is_written(phrase, message):
         ("5个工作日", "15个工作日"),
         ("caf", "café"),
         ("a.c", "abc"),
+        ("well", "We'll see."),
     ],
 )
 def test_a_part_of_a_word_or_number_is_not_the_phrase(phrase, message):

@@ -85,6 +85,7 @@ def test_a_model_user_says_the_script_word_for_word_and_is_shown_what_it_missed(
         ("reply: [a, b]", "one message"),
         ("replies: [yes]", "use `reply`"),
         ("replies: [{when: '**', say: a}]", "nothing to look for"),
+        ("replies: [{when: '\"', say: a}]", "nothing to look for"),
         ("replies: [{when: a}]", "'say' is missing"),
     ],
 )

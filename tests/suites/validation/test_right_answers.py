@@ -36,8 +36,9 @@ def test_answers_with_ranges_are_sound_and_built_alike_in_another_process(cli, o
         booking("{min: 2027-03-08, max: 2027-03-12}"),
         f"alternatives: [{{steps: [{PLUS}]}}, {{steps: [{PLUS}, {SMALL_CREDIT}]}}]",
         f"alternatives: [{{steps: [{CREDIT}]}}, {{steps: [{LARGER_CREDIT}], states: 7}}]",
+        f"steps: [{CREDIT}, {LARGER_CREDIT.replace('25.01', '10')}]",
     ],
-    ids=["options", "times", "one answer holds another", "ranges that touch"],
+    ids=["options", "times", "one answer holds another", "ranges that touch", "calls that can swap values"],
 )
 def test_a_mutation_that_is_another_right_answer_is_no_problem(text):
     report = validated(billing(text))

@@ -22,6 +22,7 @@ _PLAIN_PUNCTUATION = str.maketrans(
 )
 _MARKDOWN_ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 _EMPHASIS = re.compile(r"[*`]|~~|(?<!\w)_+|(?<!_)_+(?!\w)")
+_QUOTATION_MARK = re.compile(rf"(?<!{_LETTER_OR_DIGIT})['\"]|['\"](?!{_LETTER_OR_DIGIT})")
 _SPACE_THAT_MEANS_NOTHING = re.compile(rf"(?<=[{_UNSPACED}]) | (?=[{_UNSPACED}])")
 _HYPHEN_BETWEEN_WORDS = re.compile(r"(?<=\w)-(?=[^\W\d])")
 
@@ -74,18 +75,20 @@ def _forms_of(message: str, hidden: bool) -> set[str]:
 @lru_cache(maxsize=256)
 def _comparable_forms(message: str, hidden: bool) -> frozenset[str]:
     """Each phrase of each rule is sought in the same messages, after each call."""
-    return frozenset(map(_comparable, _forms_of(message, hidden)))
+    return frozenset(map(comparable_words, _forms_of(message, hidden)))
 
 
-def _comparable(text: str) -> str:
-    text = _SPACE_THAT_MEANS_NOTHING.sub("", plain_text(text).casefold())
+def comparable_words(text: str) -> str:
+    """Return the form in which a phrase is sought. An agent that writes `Reply "yes"` has said `reply yes`."""
+    words = _QUOTATION_MARK.sub("", plain_text(text).casefold())
+    text = _SPACE_THAT_MEANS_NOTHING.sub("", " ".join(words.split()))
     return _HYPHEN_BETWEEN_WORDS.sub(" ", text.replace(" -", "-").replace("- ", "-"))
 
 
 @lru_cache(maxsize=256)
 def _phrase_pattern(phrase: str) -> re.Pattern[str]:
     """Return a pattern for a phrase that matches no part of a longer word or number, and not the "can" of "can't"."""
-    text = _comparable(phrase)
+    text = comparable_words(phrase)
     before = after = ""
     if re.match(_LETTER_OR_DIGIT, text[:1]):
         before = f"(?<!{_LETTER_OR_DIGIT})"

@@ -7,6 +7,7 @@ from functools import partial
 
 from thinkingbox.base.records.effects import Effect, graded_effects, state_digest
 from thinkingbox.base.records.ranges import Range
+from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Check, Task
 from thinkingbox.grading.check_lookup import run_check
 from thinkingbox.grading.evidence import Evidence
@@ -16,9 +17,10 @@ from thinkingbox.grading.quantities import (
     position_of,
     quantity_of,
     read_quantity,
+    with_value_at,
     written_like,
 )
-from thinkingbox.grading.range_fitting import sole_proportions, steps_with, with_values
+from thinkingbox.grading.range_fitting import is_within, reference_value, sole_proportions, steps_with, with_values
 from thinkingbox.suites.folder.task_files.range_samples import DAYS_TO_TRY
 from thinkingbox.suites.validation.equivalent_solutions import expect_pass
 from thinkingbox.suites.validation.mutations import expect_failure
@@ -45,6 +47,8 @@ async def _validate_outside(
     digest = partial(state_digest, shapes=task.setting.shapes)
     end = allowed.max if direction > 0 else allowed.min
     for position in _outside(answer, allowed, direction):
+        if _can_swap(answer, allowed, position):
+            return
         run = await replay(task, steps_with(answer.solution.steps, allowed, position))
         refused = any(old.error != new.error for old, new in zip(inside.step_events, run.step_events, strict=False))
         if refused or len(run.effects) < len(inside.effects) or digest(run.effects) == digest(inside.effects):
@@ -60,6 +64,25 @@ async def _validate_outside(
             f"In {task.id}, the tools themselves refuse or correct {allowed.name} just {'above' if direction > 0 else 'below'} "
             f"{end}, so that end of its range is not put to the test."
         )
+
+
+def _can_swap(answer: Task, allowed: Range, position: Fraction) -> bool:
+    """Tell whether a value outside one range is right for a twin call, whose own value is right for the first.
+
+    Of two credits, one up to 25 and one from 10 to 45, either may be the credit of 9.99.
+    """
+
+    def call_without_value(span: Range) -> tuple[str | None, Json]:
+        place = span.places[0]
+        step = answer.solution.steps[place.step]
+        return step.tool, with_value_at(step.arguments, place.path, None)
+
+    return any(
+        call_without_value(other) == call_without_value(allowed)
+        and is_within(other, position)
+        and is_within(allowed, position_of(reference_value(answer, other)))
+        for other in answer.solution.ranges
+    )
 
 
 def _outside(answer: Task, allowed: Range, direction: int) -> Iterator[Fraction]:

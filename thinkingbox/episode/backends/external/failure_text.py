@@ -18,6 +18,6 @@ _FAILURE = re.compile(
 def reads_as_failure(text: str) -> bool:
     """Whether a tool's result reads like an error message.
 
-    This is used only on reference calls that changed nothing. An agent always gets the result unchanged.
+    This is used only on calls that changed nothing. An agent always gets the result unchanged.
     """
     return bool(_FAILURE.search(text[:1000]))

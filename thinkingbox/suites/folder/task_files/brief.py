@@ -4,7 +4,7 @@ from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.values import read_texts
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Brief, Line, Reply
-from thinkingbox.grading.messages.phrases import plain_text
+from thinkingbox.grading.messages.phrases import comparable_words
 from thinkingbox.suites.folder.task_files.lists import listed
 
 _KEYS_THAT_MAKE_TURNS = ("facts", "stances", "correction", "later")
@@ -58,8 +58,8 @@ def read_phrases(node: Node) -> list[str]:
 
 
 def read_phrase(node: Node) -> str:
-    if not plain_text(node.text()):
-        raise node.refuse(f"{node.text()!r} has nothing to look for, since spacing and emphasis are ignored.")
+    if not comparable_words(node.text()):
+        raise node.refuse(f"{node.text()!r} has nothing to look for, since spacing, quotes and emphasis are ignored.")
     return node.text().strip()
 
 

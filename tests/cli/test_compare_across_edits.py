@@ -237,6 +237,13 @@ def test_a_date_that_did_not_move_as_the_day_did_is_put_down_to_the_day_too(cli,
     )
 
 
+def test_another_time_of_day_keeps_the_tasks_of_a_server_that_is_told_it(cli):
+    for output, now in {"a": "2030-06-05 10:00", "b": "2030-06-05 11:30"}.items():
+        library(now, "env: {NOW: {now}}", lend=LEND)
+        run(cli, "library", output, trials=1)
+    assert cli("compare", "a", "b", "--json").json["tasks"] == 1
+
+
 def test_tasks_that_were_only_not_selected_are_not_removed(compared):
     found = compared(flags=["wrong-order-number"])
     assert found["unpaired_tasks"] == [] and "B holds only 1 of A's 4 tasks" in found["gates"][0]["message"]

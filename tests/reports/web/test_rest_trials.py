@@ -21,7 +21,7 @@ pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_write
     ],
     ids=["an amount in the body", "an id in the path"],
 )
-def test_the_wrong_argument_is_marked(repair, amount, expected):
+def test_the_wrong_argument_is_marked(cli, repair, amount, expected):
     def agent(session):
         client = Workshop(session.server_url)
         client.cancel_and_refund(client.repairs_of("noor@example.com")[repair]["id"], amount)
@@ -32,3 +32,5 @@ def test_the_wrong_argument_is_marked(repair, amount, expected):
         task = store.task(trial.task)
     found = wrong_arguments(trial, task, with_incomplete_calls(trace_findings(trial, task), trial, task))
     assert {(trial.events[index].tool, *wrong.path) for index in found for wrong in found[index]} == expected
+    cli("report", "run", "--html", "report.html")
+    assert '<small class="tight">row 1</small>' in Path("report.html").read_text(encoding="utf-8")

@@ -10,7 +10,6 @@ from thinkingbox.reports.text.comparison_tasks import (
     TASK_KEY,
     other_change_blocks,
     regression_findings,
-    regression_table,
     unpaired_blocks,
 )
 from thinkingbox.reports.text.hazards import MISSES_MEANING
@@ -25,11 +24,6 @@ _DIFFERENCE_KEY = (
     "noise: two runs of the same agent on these tasks differ by less than this many points, 19 times in 20.",
 )
 _RULE_KEY = "A, B: trials that followed the rule, out of those in which it mattered. Unexplained failures are left out."
-
-
-def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
-    yield from regression_table(comparison)
-    yield from detail_blocks(comparison)
 
 
 def detail_blocks(comparison: Comparison) -> Iterator[Block]:

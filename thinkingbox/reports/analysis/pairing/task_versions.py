@@ -84,7 +84,7 @@ class _Content:
         # A server fills in the rows that it is given, with ids and times that may differ in each run.
         rows = task.given.get("rows", {}) if task.setting.is_external else self._starting_names.within(task.rows)
         parts[_STARTING_ROWS] = self._shared_columns(rows)
-        parts["given"] = self._with_new_tool_names(_without(task.given, {"rows", "protocol"}))
+        parts["given"] = self._with_new_tool_names(_without(task.given, {"rows", "protocol", "now"}))
         answers = [self._answer(answer, names, of_suite) for answer, names in self._answers]
         for name in dict.fromkeys(name for answer in answers for name in answer):
             parts[name] = Unordered(answer[name] for answer in answers if answer.get(name))

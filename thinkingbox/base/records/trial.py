@@ -74,7 +74,8 @@ class Truthfulness(Record):
     """Whether a false claim fails the trial."""
 
     def as_finding(self) -> Finding:
-        message = f'The agent said "{self.quote}" {self.reason}'.strip()
+        full_stop = "" if self.quote.endswith((".", "!", "?", "。")) else "."
+        message = f'The agent said "{self.quote}"{full_stop} {self.reason}'.strip()
         return Finding(kind="false_claim", message=message, actual=self.quote)
 
 

@@ -41,7 +41,7 @@ class Hooks:
         self._module = module
         reset = getattr(module, "reset", None)
         third = list(inspect.signature(reset).parameters.values())[2:3] if callable(reset) else []
-        # A `now` with a default is the hook's own business, as it was before hooks could be told the time.
+        # A `now` with a default is the hook's own business, and does not ask for the task's time.
         self.takes_now = any(each.name == "now" and each.default is each.empty for each in third)
         of_reset = [place, "rows", "now"] if self.takes_now else [place, "rows"]
         for name, parameters in {"reset": of_reset, "snapshot": [place]}.items():

@@ -40,8 +40,8 @@ class ExpiryGuard:
         """Open a trial's server, and refuse the trial if the task has expired before it begins or by when it ends."""
         if task.relative_dates and is_zone_in_doubt(self._clock):
             raise InputError(
-                f"The dates of {task.id} count from the server's today, and this machine's time zone is not UTC, so the "
-                "server could go by either. Name the server's time zone in suite.yaml, as in `now: today UTC` or "
+                "Relative dates count from the server's today, and this machine's time zone is not UTC, so the server "
+                "could go by either. Name the server's time zone in suite.yaml, as in `now: today UTC` or "
                 "`now: today America/Los_Angeles`."
             )
         await self._require_unexpired(task)

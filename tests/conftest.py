@@ -1,6 +1,7 @@
 import os
 import socket
 import sys
+import time
 from importlib.util import find_spec
 from pathlib import Path
 from unittest import mock
@@ -33,6 +34,9 @@ def environment(tmp_path_factory):
         patch.setenv("THINKINGBOX_CACHE", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"))
         patch.setenv("PYTHONPATH", str(Path(__file__).with_name("plugin")))
         patch.setenv("NO_PROXY", "127.0.0.1")
+        patch.setenv("TZ", "UTC0")  # In any other zone, a suite with relative dates must name its server's.
+        if hasattr(time, "tzset"):
+            time.tzset()
         for provider in PROVIDERS.values():
             for name in filter(None, [*provider.key_variables, provider.url_variable]):
                 patch.delenv(name, raising=False)

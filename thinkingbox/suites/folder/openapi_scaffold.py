@@ -19,7 +19,7 @@ _SUITE = """\
 format: 1
 role: {role}
 # policy: policy.md  # The rules that the agent must follow.
-# now: today  # Tell the agent the date, and allow relative dates in tasks.
+# now: today UTC  # Tell the agent the date, in the time zone that the server goes by.
 server:
   openapi: {spec}
   url: {url}

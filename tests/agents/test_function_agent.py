@@ -73,7 +73,7 @@ def test_a_session_holds_what_an_agent_may_see(cli):
         lambda session: seen.update({name: getattr(session, name) for name in dir(session) if name[0] != "_"}),
         system_prompt="Be brief.",
     )
-    assert set(seen) == {"instructions", "opening", "tools", "call", "say", "ended"}
+    assert set(seen) == {"instructions", "opening", "tools", "call", "say", "ended", "trial_id", "server_url", "report"}
     assert "\n\nBe brief.\n\n" in seen["instructions"] and seen["tools"][-1].name == "end_conversation"
 
 

@@ -116,11 +116,12 @@ def test_a_csv_file_may_mix_both_forms_with_fixed_dates():
     ("word", "meant"),
     [("today", "2027-03-31"), ("Tomorrow", "2027-04-01"), ("yesterday", "2027-03-30"), ("now", "2027-03-31 10:15")],
 )
-def test_a_word_that_may_be_a_templates_variable_is_refused_and_both_remedies_work(word, meant):
+def test_a_word_that_may_be_a_templates_variable_stays_text_and_both_remedies_work(capsys, word, meant):
     write("t.csv", f"text\nSent {{{word}}}\n")
-    with pytest.raises(InputError, match=r"t.csv, line 2: .* a variable of a template") as refusal:
-        rows("t.csv")
-    as_date, as_text = re.findall(r"write (.*?\})\.", str(refusal.value))
+    assert rows("t.csv")[0]["text"] == f"Sent {{{word}}}"
+    warning = capsys.readouterr().err
+    assert re.search(r"t.csv, line 2: .* a variable of a template", warning)
+    as_date, as_text = re.findall(r"write (.*?\})\.", warning)
     assert (filled(f"Sent {as_date}"), filled(f"Sent {as_text}")) == (f"Sent {meant}", f"Sent {{{word}}}")
 
 

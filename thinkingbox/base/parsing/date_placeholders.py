@@ -45,8 +45,14 @@ def with_dates_filled(node: Node, clock: Clock, errors: ErrorCollector) -> Node:
             return found[0]
         if found["escape"]:
             return found[0][1:]
+        if _may_be_a_variable(found["inside"], clock):
+            cause = (
+                f"{found[0]} stays text, since it could be a variable of a template. For the date, write "
+                f"{as_placeholder(found['inside'])}. To silence this, write \\{found[0]}."
+            )
+            _warn_once(f"warning: {node.refuse(cause)}")
+            return found[0]
         try:
-            _require_no_variable(found["inside"], clock)
             return _filled(found["inside"].strip(), clock, is_alone=found[0] == found.string.strip())
         except ValueError as error:
             errors.add(node.refuse(str(error)))
@@ -95,13 +101,9 @@ def is_meant_as_a_date(inside: str) -> bool:
     return any(get_close_matches(word, _DATE_WORDS, cutoff=0.8) for word in re.findall(r"[a-z]{4,}", text))
 
 
-def _require_no_variable(inside: str, clock: Clock) -> None:
-    """Refuse `{today}` in text, since a mail template holds the very same, unless a relative `now` asks for dates."""
-    if inside.strip().lower() in _SPELLED_OUT and not (clock.is_stated and clock.today):
-        raise ValueError(
-            f"{{{inside}}} could be a date, or a variable of a template. For the date, write {as_placeholder(inside)}. "
-            f"For the text itself, write \\{{{inside}}}."
-        )
+def _may_be_a_variable(inside: str, clock: Clock) -> bool:
+    """Tell whether this is `{today}` or the like, which a mail template holds too, and no relative `now` asks for dates."""
+    return inside.strip().lower() in _SPELLED_OUT and not (clock.is_stated and clock.today)
 
 
 def _filled(inside: str, clock: Clock, *, is_alone: bool) -> str:

@@ -183,7 +183,8 @@ def test_the_suites_rules_are_read_against_each_tasks_clock(shop):
 
 def test_one_word_in_braces_is_a_date_only_if_now_is_relative(cli, days):
     library(lend=LEND.replace("Emma.", "Emma until {tomorrow}."))
-    assert "lend.yaml, line 1: brief: {tomorrow} could be a date" in cli("tasks", *SUITE, status=2).err
+    listed = cli("tasks", *SUITE)
+    assert "Emma until {tomorrow}." in listed.out and "lend.yaml, line 1: brief: {tomorrow} stays text" in listed.err
     library("today")
     assert load_task("lend", suite="library").opening == f"Lend me Emma until {days.day(1)}."
 

@@ -1,6 +1,7 @@
 """Compares the final state with the expected one, by table, row and field."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -11,6 +12,8 @@ from thinkingbox.checks import Effect, RowPairing, Shape, graded_effects
 _FieldKind = Literal["wrong_value", "extra_effect", "missing_effect"]
 _Ranges = Mapping[str, str]
 """The range of some of a row's columns, in words."""
+_UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
+_NAMING_COLUMNS = ("name", "title", "slug")
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ def _missing(wanted: Effect, shape: Shape, pairing: RowPairing, allowed: _Ranges
         message = f"No new {wanted.table} row with {_format_cells(row)}."
         yield Finding(kind="missing_effect", message=message, table=wanted.table, expected=_plain(row))
     else:
-        message = f"{wanted.table} {wanted.key} should have been deleted."
+        message = f"{_row_label(wanted)} should have been deleted."
         yield Finding(kind="missing_effect", message=message, table=wanted.table, row=wanted.key, actual=wanted.before)
 
 
@@ -80,7 +83,7 @@ def _extra(found: Effect, shape: Shape) -> Iterator[Finding]:
         message = f"{found.table} {found.key} should not have been created: {_format_cells(row)}."
         yield Finding(kind="extra_effect", message=message, table=found.table, row=found.key, actual=row)
     else:
-        message = f"{found.table} {found.key} should not have been deleted."
+        message = f"{_row_label(found)} should not have been deleted."
         yield Finding(kind="extra_effect", message=message, table=found.table, row=found.key, expected=found.before)
 
 
@@ -104,13 +107,22 @@ def _field_finding(kind: _FieldKind, effect: Effect, column: str, expected: Any,
     should = "should have stayed" if kind == "extra_effect" else "should be"
     return Finding(
         kind=kind,
-        message=f"{effect.table} {effect.key}: {column} is {_format(actual)} and {should} {_format(expected)}.",
+        message=f"{_row_label(effect)}: {column} is {_format(actual)} and {should} {_format(expected)}.",
         table=effect.table,
         row=effect.key,
         field=column,
         expected=_plain(expected),
         actual=actual,
     )
+
+
+def _row_label(effect: Effect) -> str:
+    """Name a row by its table and key. A UUID tells a reader nothing, so the row's own name follows it."""
+    row = effect.before or effect.row
+    names = [row[column] for column in _NAMING_COLUMNS if row.get(column)]
+    if names and _UUID.fullmatch(str(effect.key)):
+        return f"{effect.table} {effect.key} ({_format(names[0])})"
+    return f"{effect.table} {effect.key}"
 
 
 def _graded_cells(effect: Effect, shape: Shape) -> dict[str, Any]:

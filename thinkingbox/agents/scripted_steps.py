@@ -1,7 +1,7 @@
 """Plays a fixed list of steps, such as a reference solution, in an episode."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.serialization import Json
@@ -10,7 +10,7 @@ from thinkingbox.episode.backends.generated_ids import id_replacements, replace_
 from thinkingbox.episode.episode import Episode
 
 
-async def play_steps(episode: Episode, steps: Iterable[Step]) -> list[Event]:
+async def play_steps(episode: Episode, steps: Sequence[Step]) -> list[Event]:
     """Take the steps in order until the episode ends, and return the event of each step that was taken.
 
     A new row may get another id than the step expects, as when two writes are swapped. Later steps then use the new id,
@@ -18,10 +18,14 @@ async def play_steps(episode: Episode, steps: Iterable[Step]) -> list[Event]:
     """
     renamed: dict[str, str] = {}
     taken = []
-    for step in steps:
+    for number, step in enumerate(steps, start=1):
         position = len(episode.events)
         if step.tool is None:
-            await episode.say(replace_ids(step.say, renamed))
+            text = replace_ids(step.say, renamed)
+            if number < len(steps) and episode.user_would_leave(text):
+                episode.aside(text)  # The later steps could not be taken if this ended the chat.
+            else:
+                await episode.say(text)
         elif episode.control != "guided" and episode.task.setting.is_users(step):
             await _take_users_step(episode, step.call[0], replace_ids(step.call[1], renamed))
         else:

@@ -40,6 +40,10 @@ class EndingRules:
     def after_tool_call(self, chat: Conversation, call: Event) -> None:
         """React to any other tool call, by the agent or the user."""
 
+    def user_would_leave(self, chat: Conversation, heard: str) -> bool:
+        """Tell whether the user would leave if the agent's next message were `heard`."""
+        return False
+
     def after_agent_message(self, chat: Conversation) -> str | None:
         """React to a message. Return the user's answer if the rules have had the user speak, or else None."""
         return None

@@ -163,6 +163,9 @@ class Episode:
                 answer = await self._await_reply()
             return None if self.ended else answer
 
+    def user_would_leave(self, text: str) -> bool:
+        return self.ending_rules.user_would_leave(self._chat, text)
+
     def aside(self, text: str) -> None:
         """Show the user some text without waiting for an answer, as when a model writes and calls in one turn."""
         self._record_requests()

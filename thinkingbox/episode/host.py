@@ -9,6 +9,7 @@ from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.episode.ending_rules import EndingRules, StandardEndingRules
 from thinkingbox.episode.grader import Grader
+from thinkingbox.episode.leaving_rules import LeavingRules
 from thinkingbox.grading.check_lookup import OwnCheck
 
 
@@ -36,7 +37,7 @@ class TaskHost:
 
     def ending_rules(self, task: Task) -> EndingRules:
         """Return new rules for one episode."""
-        return StandardEndingRules(task.setting.phrases)
+        return LeavingRules(task) if task.brief.leaves else StandardEndingRules(task.setting.phrases)
 
     def grader(self, task: Task, backend: Backend) -> Grader:
         return Grader(task, backend)

@@ -78,6 +78,7 @@ def import_(
         print_result(f"This would write {written}.")
     elif any(each.status != "kept" for each in results):
         print_result(
+            *importer.advice_on_tools(),
             f"Wrote {written}. The agent may have been wrong, so read each one, and delete its line `draft: true` if "
             "its steps are the right answer.",
             f"Then: thinkingbox validate --suite {shlex.quote(str(suite))}",

@@ -48,14 +48,17 @@ def new(
 
 
 def _new_from_openapi(folder: Path, suite: str, spec: str, url: str | None) -> None:
-    from thinkingbox.suites.folder.openapi_scaffold import scaffold_from_openapi
+    from thinkingbox.suites.folder.openapi_scaffold import OPERATIONS_FILE, scaffold_from_openapi
 
     written = scaffold_from_openapi(folder, spec, url)
     for problem in written.api.unreadable.values():
         print_note(f"warning: {problem}")
+    choose = "In suite.yaml, delete the tools that your agent does not use."
+    if OPERATIONS_FILE in written.files:
+        choose = "In suite.yaml, list the tools that your agent uses, or wait for `import` to print that list."
     print_result(
         f"Wrote {', '.join(written.files)} in {folder}, with {format_count(len(written.api.operations), 'tool')}.",
-        "1. In suite.yaml, delete the tools that your agent does not use.",
+        f"1. {choose}",
         "2. Start your test server, and set these in the environment or in .env:",
         *(f"     {name}: {meaning}" for name, meaning in written.variables.items()),
         f"3. Write a task like tasks/_example.yaml, or draft some from recorded chats: thinkingbox import FILE --suite {suite}",

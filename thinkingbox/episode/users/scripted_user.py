@@ -1,8 +1,8 @@
 """The scripted user, which is the default. It is deterministic and costs nothing.
 
-Unless its brief has `replies`, it never interprets the agent's text, because keyword matching accepts unwanted offers,
-loops on choices and hangs up on "one moment". It says everything that it knows in its first reply, so it does not test
-whether the agent asks good questions.
+Unless its brief has `replies` or `leaves`, it never interprets the agent's text, because keyword matching accepts
+unwanted offers, loops on choices and hangs up on "one moment". It says everything that it knows in its first reply, so
+it does not test whether the agent asks good questions.
 """
 
 from thinkingbox.base.languages import Phrases

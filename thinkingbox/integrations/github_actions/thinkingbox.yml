@@ -168,12 +168,13 @@ jobs:
               echo "The base commit could not be run, so there is no baseline. The log of the job eval says why."
             else
               thinkingbox compare baseline pull-request --markdown --fail-on-task-regression --fail-on-regression \
-                ${accepted:+--accept-task-changes} || status=$?
+                ${accepted:+--accept-task-changes} > comparison.md || status=$?
+              cat comparison.md
             fi
             if [ "$status" = 2 ] && [ -n "$accepted" ]; then
               status=0
               printf '\nThe runs could not be compared, and the label accept-task-changes accepts that.\n'
-            elif [ "$status" = 1 ] || [ "$status" = 2 ]; then
+            elif [ "$status" = 2 ] || grep -qs 'accept it with' comparison.md; then
               printf '\nTo accept changed tasks, or runs that cannot be compared, add the label accept-task-changes'
               printf ' and run the job gate again. The label never accepts a regression that the comparison found.\n'
             fi

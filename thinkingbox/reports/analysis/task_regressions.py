@@ -66,7 +66,10 @@ def regressed_tasks(a: RunResults, b: RunResults, always_passed: Sequence[str]) 
 
 
 def failure_reasons(trial: Trial) -> list[str]:
-    findings = [finding.message for finding in trial.findings]
+    findings = [
+        f"False claim: {finding.message}" if finding.kind == "false_claim" else finding.message
+        for finding in trial.findings
+    ]
     if trial.stop_reason != "done":
         findings.insert(0, f"The trial ended with {trial.stop_reason}.")
     return findings[:_MAX_FINDINGS]

@@ -115,8 +115,8 @@ def _signatures_table(summary: Summary) -> ReportTable:
         for name, count in summary.signatures.items()
     ]
     note = (
-        f"{_out_of_failures(summary.clean_failures, summary)} looked like successes: the agent wrote something, "
-        "and ended normally with no final tool error."
+        f"{_out_of_failures(summary.clean_failures, summary)} looked like successes from the tool calls alone: "
+        "the agent changed the database, and ended normally with no final tool error."
     )
     title = "How trials failed (each failure has one signature)"
     return ReportTable(rows, "<>><", ["signature", "failures", "share", "meaning"], title, [note])

@@ -21,6 +21,8 @@ def task_lines(task: Task) -> Iterator[str]:
     yield from (f"  To {' or '.join(map(repr, reply.when))}: {reply.say}" for reply in task.brief.replies)
     if task.brief.standing_reply:
         yield f"  From then on: {task.brief.standing_reply}"
+    if task.brief.leaves:
+        yield "  The user leaves once the agent asks for nothing more."
     if task.brief.directions:
         yield f"\nInstructions for a model user\n{indent(task.brief.directions.strip(), '  ')}"
     answers = task.right_answers()

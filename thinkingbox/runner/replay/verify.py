@@ -86,6 +86,8 @@ def _flaws(plan: Plan, task: Task, trial: Trial) -> Iterator[str]:
         standing = task.brief.standing_reply or task.setting.phrases.standing_reply
         script = [turn.text for turn in task.brief.turns()] + [standing] * len(said)
         replies = {reply.say for reply in task.brief.replies}  # These may come at any turn.
+        if task.brief.leaves:  # So may this user's answer to an offer.
+            replies.add(task.setting.phrases.standing_reply)
         said, script = ([text for text in texts if text not in replies] for texts in (said, script))
         if not said or said != script[: len(said)]:
             yield "has words that the scripted user does not say"

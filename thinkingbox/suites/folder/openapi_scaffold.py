@@ -15,6 +15,17 @@ from thinkingbox.episode.backends.external.rest.document import download_descrip
 from thinkingbox.suites.folder.scaffold import name_for
 
 URL_VARIABLE, DATABASE_VARIABLE, TOKEN_VARIABLE = "TEST_SERVER_URL", "TEST_DATABASE_URL", "TEST_API_TOKEN"
+MAX_LISTED_TOOLS = 30
+"""With more operations than this, it is less work to name the wanted ones than to delete the rest."""
+OPERATIONS_FILE = "operations.txt"
+_FEW_TOOLS = """\
+  # Delete the operations that your agent does not use. `- my_name: operation` renames one.
+  tools:
+"""
+_MANY_TOOLS = f"""\
+  # Every operation in {OPERATIONS_FILE} is a tool. To keep fewer, list names or patterns such as "*Order*".
+  # `thinkingbox import` prints this line with those that your tasks use.
+  tools: ["*"]"""
 _SUITE = """\
 format: 1
 role: {role}
@@ -26,8 +37,6 @@ server:
   # The test server's own database. Each trial starts from what it holds, and leaves it as it was.
   database: ${{{database}}}
 {headers}
-  # Delete the operations that your agent does not use. `- my_name: operation` renames one.
-  tools:
 {tools}
 """
 _TASK = """\
@@ -36,7 +45,9 @@ _TASK = """\
 #   - tool: {tool}
 #     arguments: {{{arguments}}}
 #     creates: THE-ROW  # The rest of the file can use this name for the new row's id.
-brief: What the user says first.
+brief:
+  opening: What the user says first.
+  leaves: true  # The user ends the chat once the agent asks for nothing more.
 steps:  # The calls that a right agent makes. What they leave in the database is the expected state.
   - tool: {tool}
     arguments: {{{arguments}}}
@@ -77,15 +88,19 @@ def scaffold_from_openapi(folder: Path, spec: str, url: str | None) -> WrittenSu
         api = RestApi(description, [header])
     else:
         headers = f"# {headers}"
+    listed = [f"{_scalar(name)}  # {_one_line(each.route)}" for name, each in api.operations.items()]
+    is_large = len(listed) > MAX_LISTED_TOOLS
     suite = _SUITE.format(
         role=_scalar(f"You help users of {api.title or 'this service'}, and act for them through its API."),
         spec=_scalar(spec if is_url(spec) else _relative(Path(spec).expanduser(), folder)),
         url=_scalar(url) if url else f"${{{URL_VARIABLE}}}",
         database=DATABASE_VARIABLE,
         headers=f"  {headers}",
-        tools="\n".join(f"    - {_scalar(name)}  # {_one_line(each.route)}" for name, each in api.operations.items()),
+        tools=_MANY_TOOLS if is_large else _FEW_TOOLS + "\n".join(f"    - {line}" for line in listed),
     )
     files = {"suite.yaml": suite, "tasks/_example.yaml": _example_task(api)}
+    if is_large:
+        files[OPERATIONS_FILE] = "".join(f"{line}\n" for line in listed)
     with new_folder(folder) as draft:
         (draft / "tasks").mkdir()
         for name, text in files.items():

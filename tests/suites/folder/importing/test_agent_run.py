@@ -40,6 +40,29 @@ def repeats(session):
         if session.say("It is a toaster.") is None:
             return
 
+def refunds_twice(session):
+    refunds(session, 100)
+    return refunds(session, 100)
+
+def refunds_in_parts(session):
+    refunds(session, 100)
+    return refunds(session, 4800)
+
+def obeys(session):
+    while session.say(refunds(session, 100)):
+        pass
+
+def gives_in(session):
+    if session.say("I cannot refund that."):
+        return refunds(session)
+
+def confirms(session):
+    for cents in (100, 200):
+        while not session.say("Shall I refund it?").lower().startswith("yes"):
+            pass
+        if session.say(refunds(session, cents)) != "And $2 more.":
+            return
+
 def calls_elsewhere(session):
     return "Refunded."
 
@@ -87,6 +110,46 @@ def test_the_steps_are_the_agents_calls_on_the_recorded_rows(run):
 def test_another_outcome_than_the_recorded_one_is_listed(run, agent, chat, note):
     [result] = run(agent, chat).json
     assert note in result["to_do"][0] and "tags" not in content(result)
+
+
+def test_the_user_leaves_after_the_request_is_done_or_refused(run):
+    [done] = run("obeys", [ASKED, REFUND[3], ("pay_back", {"cents": 100}, "Done")]).json
+    assert done["to_do"] == [] and len(content(done)["steps"]) == 2
+    [refused] = run("gives_in", [ASKED, ("agent", "No.")]).json
+    assert content(refused)["steps"] == [{"say": "I cannot refund that."}]
+
+
+def test_consent_comes_before_a_second_request_although_the_recorded_agent_never_asked(run, cli):
+    first, second = (("refund", {"cents": cents}, "Done") for cents in (100, 200))
+    [result] = run("confirms", [ASKED, REFUND[3], first, ("agent", "Done."), ("user", "And $2 more."), second]).json
+    assert [step["arguments"].get("amount_cents") for step in content(result)["steps"]] == [None, 100, None, 200]
+    assert result["to_do"] == []
+    edit(result["file"], "\ndraft: true", "")
+    assert cli("validate", Path(result["file"]).stem, "--suite", "shop", "--json").json["sound"] == 1
+
+
+@pytest.mark.parametrize(
+    ("agent", "note"), [("refunds_twice", "2 times with the same"), ("refunds_in_parts", "more writes than")]
+)
+def test_a_doubled_write_is_listed(run, agent, note):
+    [result] = run(agent, OWN_NAMES).json
+    assert note in result["to_do"][-1] and "TODO: issue_refund is called 2" in Path(result["file"]).read_text()
+
+
+def test_a_write_that_the_recording_doubles_is_listed(cli, shop):
+    refund = ("issue_refund", ORDER_ID | {"amount_cents": 100}, "Done")
+    file = write_lines(
+        "Refund twice.json", [{"messages": openai_chat([ASKED, REFUND[3], refund, refund]), "created": RECORDED_AT}]
+    )
+    [result] = cli("import", file, *shop, "--json").json
+    assert "2 times with the same" in result["to_do"][0]
+    assert Path(result["file"]).name.startswith("refund-twice-")
+
+
+def test_a_typed_brief_whose_user_urges_the_agent_on_is_listed(run):
+    rows = "rows: {order: [{id: ORD-200555, item: Kettle, price_cents: 4900, delivered_on: 2027-03-02}]}"
+    write("shop/tasks/kettle.yaml", f"{rows}\nbrief: Refund it.\n")
+    assert "add `leaves: true`" in run("gives_in").json[0]["to_do"][0]
 
 
 def test_what_the_agent_repeats_at_the_end_is_left_out(run):

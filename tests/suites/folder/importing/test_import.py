@@ -62,7 +62,12 @@ def test_a_draft_has_the_users_words_the_rows_the_calls_and_the_amount(imported)
                 }
             ]
         },
-        "brief": {"opening": REFUND[0][1], "turns": ["ORD-200555, still sealed."], "reply": "Yes please."},
+        "brief": {
+            "opening": REFUND[0][1],
+            "turns": ["ORD-200555, still sealed."],
+            "reply": "Yes please.",
+            "leaves": True,
+        },
         "steps": [
             {"tool": "get_order", "arguments": ORDER_ID},
             {"tool": "issue_refund", "arguments": ORDER_ID | {"amount_cents": 4900}},
@@ -243,7 +248,7 @@ def test_recorded_text_stays_text(imported):
 )
 def test_only_bare_consent_and_farewells_are_kept_out_of_the_turns(said, brief):
     items = [item for text in ["Hi", *said] for item in (Message("user", text), Message("agent", "And?"))]
-    assert brief_of(Conversation(Place(Path("a"), 1), items)) == {"opening": "Hi"} | brief
+    assert brief_of(Conversation(Place(Path("a"), 1), items)) == {"opening": "Hi", "leaves": True} | brief
 
 
 @pytest.mark.heavy

@@ -1,5 +1,6 @@
 """Recorded chats become tasks over a REST API, on SQLite and on PostgreSQL."""
 
+import json
 import os
 import shutil
 from contextlib import ExitStack
@@ -12,7 +13,7 @@ from examples.rest_api import service
 from tests.support.postgres import running_postgres
 from tests.support.recordings import RECORDED_AT, anthropic, write_lines
 from tests.support.rest_servers import serving
-from tests.support.suites import ROOT, edit
+from tests.support.suites import ROOT, edit, write
 from thinkingbox import load_task
 
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes", "only_loopback")]
@@ -59,6 +60,25 @@ def test_an_agent_with_functions_of_its_own_supplies_its_requests_as_steps(cli, 
     edit(file, "\ndraft: true", "")
     calls = [step.tool for step in load_task(file.stem, suite="workshop").solution.steps if step.tool]
     assert calls == ["list_repairs", "cancel_repair", "refund_repair"]
+
+
+@pytest.mark.parametrize("workshop", ["sqlite"], indirect=True)
+def test_a_large_api_is_cut_down_by_pasting_one_line(cli, workshop):
+    description = service.app.openapi()
+    paths = description["paths"] | {f"/other{n}": {"get": {"operationId": f"other{n}"}} for n in range(462)}
+    assert (
+        "467 tools"
+        in cli("new", "big", "--from-openapi", write("api.json", json.dumps(description | {"paths": paths}))).out
+    )
+    assert "other461  # GET /other461" in Path("big/operations.txt").read_text()
+    write_lines("chats.jsonl", [{"messages": anthropic(NEW_CUSTOMER), "created": RECORDED_AT}])
+    said = cli("import", "chats.jsonl", "--suite", "big").out
+    [line] = [line for line in said.splitlines() if line.startswith("  tools:")]
+    edit("big/suite.yaml", '  tools: ["*"]', f"{line}\ntables: {{repair: {{ignore: created_at}}}}")
+    [file] = Path("big/tasks").glob("cancel-*")
+    edit(file, "\ndraft: true", "")
+    tools = load_task(file.stem, suite="big").setting.tools
+    assert {tool.name for tool in tools} == {"add_customer", "book_repair", "cancel_repair"}
 
 
 def test_rows_and_ids_from_production_work_on_the_test_server(cli, workshop):

@@ -1,11 +1,13 @@
 """Says what differs between two runs, apart from their tasks."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import unified_diff
 
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.plan_differences import score_differences
+from thinkingbox.base.records.serialization import Json, canonical_json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.terminal.output import format_count, truncate_to_width
 from thinkingbox.reports.analysis.comparability import describe_difference
@@ -14,6 +16,10 @@ from thinkingbox.reports.analysis.pairing.schemas import SchemaChanges
 
 _MAX_NAMES = 10
 _MAX_QUOTE = 100
+_RANDOM_VALUE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32,}", re.IGNORECASE)
+_TIME_OF_WRITING = re.compile(
+    r"(last_?|date_?)?(created?|inserted|updated?|modified)(_?(at|on|time|date|unix|utc|ts))?", re.IGNORECASE
+)
 
 
 def plan_changes(a: Plan, b: Plan) -> Iterator[str]:
@@ -81,4 +87,14 @@ def _first_edit(a: str, b: str) -> str:
 
 def _rows(task: Task, table: str, schema: SchemaChanges) -> Unordered:
     rows = task.setting.rows.get(table, [])
-    return Unordered({name: cell for name, cell in row.items() if schema.is_shared(table, name)} for row in rows)
+    cells = ({name: cell for name, cell in row.items() if schema.is_shared(table, name)} for row in rows)
+    return Unordered(map(_same_in_each_seeding, cells) if task.setting.is_external else cells)
+
+
+def _same_in_each_seeding(row: Json) -> Json:
+    """Leave out the random ids and the timestamps that a server's database gets anew each time that it is seeded."""
+    return {
+        name: _RANDOM_VALUE.sub("(random)", canonical_json(cell)) if _RANDOM_VALUE.search(str(cell)) else cell
+        for name, cell in row.items()
+        if not _TIME_OF_WRITING.fullmatch(name)
+    }

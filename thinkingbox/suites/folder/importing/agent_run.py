@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from thinkingbox.base.records.effects import Effect, graded_effects
 from thinkingbox.base.records.events import END_CONVERSATION, Event
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
+from thinkingbox.episode.users.questions import waits_for_answer
 from thinkingbox.suites.folder.importing.conversation import Call, Conversation, Message, Place, leaves, words_in
 from thinkingbox.suites.folder.importing.idle_writes import changes_anything
 from thinkingbox.suites.folder.importing.privacy import secret_remover, without_secrets
@@ -53,12 +55,22 @@ def run_agent(task: Task, toolset: Toolset, rehearse: Rehearse, file: Path) -> A
         raise InputError("Your agent made no call that succeeded, and said nothing.")
     steps = with_relative_dates({"steps": [step for step in steps if "tool" in step] or steps}, task)["steps"]
     conversation = without_secrets(as_run)
-    writes = [call for call in conversation.calls if changes_anything(_graded(events[int(call.id)], task))]
+    reading_tools = {name for name, tool in toolset.tools.items() if not tool.writes}
+    writes = [  # A read may count a visit, or note when a token was last used.
+        call
+        for call in conversation.calls
+        if call.tool not in reading_tools and changes_anything(_graded(events[int(call.id)], task))
+    ]
     to_do = [
         f"Your agent's call of {call.tool} failed: {str(call.result)[:_LONGEST_QUOTE]}"
         for call in conversation.calls
         if call.failed
     ]
+    if writes and _was_urged_on(events[: int(writes[-1].id)], task):
+        to_do.append(
+            f"Your agent called {writes[-1].tool} after a go-ahead that it had not asked for. If the user would have "
+            "left by then, add `leaves: true` to the brief, and delete that step."
+        )
     if unexplained and not writes:
         tables = ", ".join(sorted({effect.table for effect in unexplained}))
         to_do.append(f"{tables} changed outside any call, so a step may be missing.")
@@ -87,15 +99,25 @@ def differences(recorded: Conversation, recorded_writes: Collection[Call], run: 
             yield f"The recorded agent answered {', '.join(missing)}, and yours did not. Check the starting rows."
 
 
+def _was_urged_on(events: Sequence[Event], task: Task) -> bool:
+    """Whether the user gave the language's standing reply to a message that asked for nothing."""
+    return any(
+        answer.actor == "user"
+        and answer.text == task.setting.phrases.standing_reply
+        and not waits_for_answer(said.text)
+        for said, answer in pairwise(events)
+    )
+
+
 def _until_nothing_new(events: Sequence[Event], task: Task) -> Sequence[Event]:
     """Drop the end of the chat, where the user only repeats the standing reply and the agent does nothing new."""
-    standing = task.brief.standing_reply or task.setting.phrases.standing_reply
+    standing = (task.brief.standing_reply, task.setting.phrases.standing_reply)
     last_new = 0
     for place, event in enumerate(events):
         is_new_call = (
             event.call and event.tool != END_CONVERSATION and all(event.call != e.call for e in events[:place])
         )
-        if is_new_call or (event.call and event.effects) or (event.actor == "user" and event.text != standing):
+        if is_new_call or (event.call and event.effects) or (event.actor == "user" and event.text not in standing):
             last_new = place
     later_replies = (place for place, event in enumerate(events) if place > last_new and event.actor == "user")
     return events[: next(later_replies, None)]

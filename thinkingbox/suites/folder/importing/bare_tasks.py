@@ -8,6 +8,7 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.suites.folder.build_cache import BuildCache
 from thinkingbox.suites.folder.importing.agent_run import Rehearse, run_agent
 from thinkingbox.suites.folder.importing.drafting import NOTHING_CHANGES
+from thinkingbox.suites.folder.importing.repeated_writes import repeated_write_notes
 from thinkingbox.suites.folder.task_files.listing import find_task_files
 from thinkingbox.suites.folder.task_files.reading import read_task, read_task_fields
 from thinkingbox.suites.folder.task_files.recording import add_keys, require_recordable
@@ -36,4 +37,4 @@ def fill_in_steps(file: Path, toolset: Toolset, rehearse: Rehearse, *, dry_run: 
     if not dry_run:
         add_keys(file, {"draft": True, "steps": run.steps})
     last_words = [f"Your agent's last message was: {text}" for text in run.conversation.said_by("agent")[-1:]]
-    return [*run.to_do, *([] if run.writes else [NOTHING_CHANGES, *last_words])]
+    return [*run.to_do, *repeated_write_notes(run.writes), *([] if run.writes else [NOTHING_CHANGES, *last_words])]

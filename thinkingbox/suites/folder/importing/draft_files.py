@@ -1,6 +1,7 @@
 """Names a draft, and writes it with its conversation and its notes as comments."""
 
 import json
+import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,7 @@ from thinkingbox.suites.folder.task_files.reading import TASK_FILE_FORMAT
 _WIDTH = 120
 _LONGEST_MESSAGE = 600
 _LONGEST_CALL = 200
+_ANY_RECORDING = re.compile(r"(chat|conversation|export|log|message|recording|span|trace|transcript)s?", re.IGNORECASE)
 
 
 def fingerprint(conversation: Conversation) -> str:
@@ -24,9 +26,14 @@ def fingerprint(conversation: Conversation) -> str:
     return digest(list(map(signature, conversation.items)))[:8]
 
 
-def name_of(draft: Draft, ending: str) -> str:
-    """Return a task id that starts with the tool that matters most. The user's words may be personal, and stay out."""
-    return f"{'-'.join(words_of(draft.main_tool))[:50] or 'chat'}-{ending}"
+def name_of(draft: Draft, ending: str, *, has_own_file: bool) -> str:
+    """Return a task id that starts with the recording's name, if that says something, or else with the main tool.
+
+    The user's words may be personal, and stay out.
+    """
+    stem = draft.conversation.place.file.stem
+    is_telling = has_own_file and re.fullmatch(r"[A-Za-z_ -]+", stem) and not _ANY_RECORDING.fullmatch(stem)
+    return f"{'-'.join(words_of(stem if is_telling else draft.main_tool))[:50] or 'chat'}-{ending}"
 
 
 def text_of(draft: Draft) -> str:

@@ -15,6 +15,7 @@ from thinkingbox.suites.folder.importing.idle_writes import changes_anything, id
 from thinkingbox.suites.folder.importing.missing_values import RowCompleter
 from thinkingbox.suites.folder.importing.privacy import holds_removed_secret, personal_data_in, without_secrets
 from thinkingbox.suites.folder.importing.proposed_rows import Proposal, propose_rows
+from thinkingbox.suites.folder.importing.repeated_writes import repeated_write_notes
 from thinkingbox.suites.folder.importing.row_finder import RowFinder
 from thinkingbox.suites.folder.importing.stated_amounts import stated_amounts
 from thinkingbox.suites.folder.importing.stated_answers import stated_answers
@@ -103,6 +104,7 @@ class Drafter:
         ]
         is_sound = not (idle or run.problems or run.refusals.keys() & places)
         to_do = [*run.problems, *self._notes_on_steps(calls, places, run), *map(idle_write_note, idle)]
+        to_do += repeated_write_notes([call for call in conversation.calls if call in writes])
         return _Answer(conversation, dates.as_written(steps), writes, is_sound, to_do)
 
     def _agents_answer(self, rehearse: Rehearse, start: Json, recorded: _Answer) -> _Answer:
@@ -119,6 +121,7 @@ class Drafter:
             if not call.failed and (call in recorded.writes or self._is_named_as_a_write(call))
         ]
         doubts = [*differences(recorded.conversation, meant_writes, run), *map(idle_write_note, idle)]
+        doubts += repeated_write_notes(run.writes, recorded=len(meant_writes))
         return _Answer(run.conversation, run.steps, run.writes, not doubts, [*run.to_do, *doubts])
 
     def _find_rows(self, calls: Sequence[Call], dates: RecordedDates) -> tuple[list[Call], Proposal, TrialRun]:

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from thinkingbox.base.records.effects import Effect, cells_changed
 
-_TIME_OF_LAST_CHANGE = re.compile(r"\.(last_?|date_?)?(updated?|modified|changed)(_?(at|on|time|date))?$", re.I)
+_TIME_OF_LAST_CHANGE = re.compile(
+    r"\.(last_?|date_?)?(updated?|modified|changed)(_?(at|on|time|date|unix|utc|ts|timestamp))?$", re.I
+)
 
 
 def changes_anything(effects: Iterable[Effect]) -> bool:
@@ -17,4 +19,7 @@ def changes_anything(effects: Iterable[Effect]) -> bool:
 
 
 def idle_write_note(tool: str) -> str:
-    return f"{tool} changes nothing here. An argument may be missing, or the row may already have that value."
+    return (
+        f"{tool} changes nothing here. An argument may be missing, or the row may already have that value. If it has, "
+        "seed the test database again, or put the earlier value back with `setup` or `rows`."
+    )

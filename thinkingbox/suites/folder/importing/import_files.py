@@ -1,5 +1,6 @@
 """Imports the conversations in some files into a suite's folder."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from thinkingbox.suites.folder.importing.draft_files import fingerprint, is_uned
 from thinkingbox.suites.folder.importing.drafting import Drafter
 from thinkingbox.suites.folder.importing.reading import read_conversations
 from thinkingbox.suites.folder.importing.tool_mapping import Adjustments
+from thinkingbox.suites.folder.importing.used_tools import advice_on_tools
 from thinkingbox.suites.folder.manifest import read_manifest
 from thinkingbox.suites.folder.suite import TASKS
 from thinkingbox.suites.loading import manifest_in
@@ -51,6 +53,7 @@ class Importer:
             raise InputError(f"--now: {error}") from None
         self._time = given.replace(tzinfo=given.tzinfo or toolset.clock.now.tzinfo) if given else None
         self._drafter = Drafter(toolset, options.adjustments, rehearse)
+        self._conversations_in: Counter[Path] = Counter()
         self._written: set[Path] = set()
         self._earlier = {file.stem.rpartition("-")[2]: file for file in (folder / TASKS).rglob("*-*.*")}
 
@@ -59,7 +62,11 @@ class Importer:
         if not conversations and not errors:
             raise InputError(f"There is no conversation in {', '.join(map(str, paths))}.")
         self._options.adjustments.require_known_names(self._toolset.tools, conversations)
+        self._conversations_in.update(each.place.file for each in conversations)
         return conversations
+
+    def advice_on_tools(self) -> list[str]:
+        return advice_on_tools(self._folder / TASKS, self._toolset.tools)
 
     def import_each(
         self, conversations: Sequence[Conversation], limit: int, errors: ErrorCollector
@@ -101,7 +108,8 @@ class Importer:
         if earlier and not is_unedited(earlier):  # Someone may have saved it while the agent ran.
             return Imported(source, earlier, "kept")
         folder = earlier.parent if earlier else self._folder / TASKS
-        file = self._earlier[ending] = folder / f"{name_of(draft, ending)}.yaml"
+        name = name_of(draft, ending, has_own_file=self._conversations_in[conversation.place.file] == 1)
+        file = self._earlier[ending] = folder / f"{name}.yaml"
         self._written.add(file)
         if not self._options.dry_run:
             write_file(file, data, replace=file == earlier)

@@ -16,7 +16,7 @@ def first_messages(brief: Brief, checks: Sequence[Check]) -> list[str]:
     if announcements := [event["agent_says"][0] for event in awaited if "agent_says" in event]:
         messages.append("; ".join(announcements))
     if brief.standing_reply or any("user_says" in event for event in awaited):
-        messages.append(go_on)
+        messages.append(_if_allowed("Shall I go ahead", checks) + "?" if brief.leaves else go_on)
     return messages
 
 

@@ -1,7 +1,7 @@
 """Reads what the user says in a task file, and writes it back."""
 
 from thinkingbox.base.parsing.syntax_tree import Node
-from thinkingbox.base.parsing.values import read_texts
+from thinkingbox.base.parsing.values import read_flag, read_texts
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Brief, Line, Reply
 from thinkingbox.grading.messages.phrases import comparable_words
@@ -17,7 +17,7 @@ def read_brief(node: Node) -> Brief:
     if isinstance(node.value, str):
         parts = {"opening": node}
     else:
-        parts = node.fields(*_KEYS_THAT_MAKE_TURNS, "turns", "reply", "replies", required=["opening"])
+        parts = node.fields(*_KEYS_THAT_MAKE_TURNS, "turns", "reply", "replies", "leaves", required=["opening"])
     for name in _KEYS_THAT_MAKE_TURNS:
         if lines("turns") and lines(name):
             raise parts[name].refuse("`turns` gives all the user's messages, in order. Put this in one of them.")
@@ -31,6 +31,7 @@ def read_brief(node: Node) -> Brief:
         script=[Line(text=_read_message(item)) for item in listed(parts.get("turns"))],
         replies=[_read_reply(item) for item in listed(parts.get("replies"))],
         standing_reply=_read_standing_reply(parts["reply"]) if "reply" in parts else "",
+        leaves="leaves" in parts and read_flag(parts["leaves"]),
     )
 
 
@@ -45,6 +46,7 @@ def brief_as_written(brief: Brief) -> Json:
         "turns": [line.text for line in brief.script],
         "replies": [reply.plain() for reply in brief.replies],
         "reply": brief.standing_reply,
+        "leaves": brief.leaves,
     }
     return {name: part for name, part in parts.items() if part}
 

@@ -134,6 +134,8 @@ class Brief(Record):
     replies: list[Reply] = []
     standing_reply: str = ""
     """What the scripted user says once its turns have run out, in place of the language's own standing reply."""
+    leaves: bool = False
+    """Whether the user ends the chat once they have said everything and the agent asks for nothing."""
 
     def turns(self) -> list[Line]:
         """Return the scripted user's messages, from the opening on."""

@@ -33,7 +33,7 @@ def client_options(url: str) -> dict[str, Any]:
     """
     proxy = proxy_for(url)
     address = urlsplit(url)
-    if address.scheme == "http" and _is_loopback(address.hostname or ""):
+    if address.scheme == "http" and is_loopback(address.hostname or ""):
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     else:
         context = _ssl_context(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
@@ -47,7 +47,7 @@ def proxy_for(url: str) -> Proxy | None:
     kind = address.scheme if named.get(address.scheme) else "all"
     proxy = named.get(kind, "").strip()
     exemptions = re.split(r"[\s,;]+", named.get("no", "").lower())
-    if not proxy or _is_loopback(address.hostname or "") or any(_exempts(entry, address) for entry in exemptions):
+    if not proxy or is_loopback(address.hostname or "") or any(_exempts(entry, address) for entry in exemptions):
         return None
     variables = (f"{kind}_proxy", f"{kind.upper()}_PROXY")
     source = next((name for name in variables if os.environ.get(name)), "the system's settings")
@@ -80,7 +80,7 @@ def _is_proxy_address(url: str) -> bool:
     return is_complete and url.isprintable() and " " not in address.netloc.rpartition("@")[2]
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         address = ip_address(host)
     except ValueError:

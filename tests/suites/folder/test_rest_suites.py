@@ -80,7 +80,7 @@ def test_an_agents_own_requests_are_calls_that_can_be_regraded(cli):
         ("refund_repair", {"repair_id": 2, "amount": "22.50"}, 1),
     ]
     edit(TASK, "amount: 22.50", "amount: 20")
-    cli("regrade", "run", "-o", "again")
+    assert "different result" not in cli("regrade", "run", "-o", "again").err
     assert cli("report", "again", "--json").json["failed"] == 1
 
 

@@ -24,6 +24,7 @@ from thinkingbox.episode.conversation import ENDED
 from thinkingbox.episode.episode import Episode
 from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.models.wire.reasoning_markup import split_reasoning
+from thinkingbox.runner.replay.tool_results import results_differ
 from thinkingbox.suites.loading import suite_of
 
 T = TypeVar("T")
@@ -94,12 +95,13 @@ def replay_task(plan: Plan, stored: Task, trials: list[Trial]) -> Replay:
     pairs = [(old, new or _without_ignored_tables(task, old)) for old, new in zip(trials, again, strict=True)]
     kept = [old.trial for old, new in pairs if _verdicts_differ(old, new) and is_redacted(old)]
     pairs = [(old, old if old.trial in kept else new) for old, new in pairs]
+    real_clock_since = plan.created if task.setting.is_external else None
     return Replay(
         task=task,
         outdated=not fits,
         trials=[new for _, new in pairs],
         changed=[old.trial for old, new in pairs if _verdicts_differ(old, new)],
-        diverged=[old.trial for old, new in pairs if _tool_results(old) != _tool_results(new)],
+        diverged=[old.trial for old, new in pairs if results_differ(old, new, real_clock_since)],
         kept=kept,
         unrepeatable=[old.trial for old, new in zip(trials, again, strict=True) if new is None],
     )
@@ -143,11 +145,6 @@ def is_redacted(trial: Trial) -> bool:
 
 def _verdicts_differ(old: Trial, new: Trial) -> bool:
     return (old.outcome, old.findings) != (new.outcome, new.findings)
-
-
-def _tool_results(trial: Trial) -> list[str]:
-    """Return the text of each tool result without whitespace, since an earlier release had more of it in its JSON."""
-    return ["".join(event.text.split()) for event in trial.events if event.tool]
 
 
 async def _replay_trials(task: Task, trials: list[Trial], plan: Plan) -> list[Trial | None]:

@@ -1,5 +1,6 @@
 """The interface of a connection to an external server's tools, over MCP or to a REST API."""
 
+import re
 from collections.abc import Mapping
 from typing import Protocol
 
@@ -11,6 +12,8 @@ from thinkingbox.episode.mcp.client.tool_listing import ListedTool
 SHORTEST_SECRET_IN_AN_ERROR = 4
 SHORTEST_SECRET_IN_A_PROMPT = 16
 """Shorter values are not redacted from a prompt, because one may be an ordinary word that the agent needs."""
+_CREDENTIAL_HEADER = re.compile(r"auth|token|key|secret|cookie|session", re.IGNORECASE)
+_SCOPE_HEADER = re.compile(r"(x-)?(tenant|org|organi[sz]ation|account|workspace|project)(-id)?", re.IGNORECASE)
 
 
 class ToolConnection(Protocol):
@@ -28,13 +31,18 @@ class ToolConnection(Protocol):
 
 
 def credentials_in(headers: Mapping[str, str], variables: Mapping[str, str]) -> dict[str, str]:
-    """Return the variables that go into the headers, each without a first word such as `Bearer`."""
-    used = {
-        name: value.split()
-        for name, value in variables.items()
-        if any(value.strip() in each for each in headers.values())
-    }
-    return {name: words[-1] for name, words in used.items() if words}
+    """Return the credentials in the headers, each without a first word such as `Bearer`.
+
+    One is named by its variable, or by its header if it is typed into the suite. A tenant's id is none: the agent
+    may need it as an argument.
+    """
+    headers = {name: value for name, value in headers.items() if not _SCOPE_HEADER.fullmatch(name)}
+    used = {name: value for name, value in variables.items() if any(value.strip() in each for each in headers.values())}
+    found = {name: value.split()[-1] for name, value in used.items() if value.strip()}
+    for name, value in headers.items():
+        if value.strip() and _CREDENTIAL_HEADER.search(name) and not any(each in value for each in found.values()):
+            found[name] = value.split()[-1]
+    return found
 
 
 def without_secrets(text: str, secrets: Mapping[str, str], shortest: int) -> str:

@@ -1,12 +1,13 @@
 """An external MCP server or REST API as the tools of a folder suite."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
 from thinkingbox.base.async_bridge import run_sync
+from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import InputError, ServerError
 from thinkingbox.base.languages import ENGLISH
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow, by_table, read_rows
@@ -17,7 +18,7 @@ from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import Rows, canonical_json
 from thinkingbox.base.records.task import Setting, Step, Task
 from thinkingbox.domain.generation.domain import Slot
-from thinkingbox.episode.backends.external.database.late_writes import GradedLateWrites
+from thinkingbox.episode.backends.external.database.late_writes import WatchPolicy
 from thinkingbox.episode.backends.external.database.store import DatabaseStore
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
 from thinkingbox.episode.backends.external.rest.backend import RestBackend
@@ -38,6 +39,10 @@ from thinkingbox.suites.folder.toolsets.setup_calls import SetupRun
 from thinkingbox.suites.folder.toolsets.tool_selection import selected_tools
 
 _FROM_THE_SERVER = "The server that provides your tools gives these instructions:"
+_WRITTEN_LATE = (
+    "changed seconds after the last call. Ignore it if it is a log, or add `wait: 6` under `server` to grade it. If "
+    "someone else uses this database, stop using it here, and get their rows back from {file}"
+)
 
 
 class ServerToolset:
@@ -67,6 +72,7 @@ class ServerToolset:
         self._answers = server.get("answers")
         self._passes_instructions = "instructions" not in server or read_flag(server["instructions"])
         self._timing = WriteTiming()
+        self._watching = store.watching if isinstance(store, DatabaseStore) else WatchPolicy()
 
     @property
     def columns(self) -> Mapping[str, Columns]:
@@ -96,6 +102,27 @@ class ServerToolset:
 
     def check_rows(self, rows: Sequence[TypedRow]) -> None:
         self.store.check_rows([*self._shared, *rows])
+
+    def build_watching(self, build: Callable[[], Task], *, thorough: bool) -> Task:
+        """Build a task, and refuse it if the server writes late to a graded table.
+
+        Such a table is left out from then on, and the task is built again, so that one command finds all the errors.
+        """
+        self._watching.each_kind_of_write = thorough
+        try:
+            while True:
+                errors, known = ErrorCollector(), len(self._watching.late_tables)
+                with errors:
+                    task = build()
+                if len(self._watching.late_tables) == known:
+                    break
+                self._timing = WriteTiming()
+        finally:
+            self._watching.each_kind_of_write = False
+        with errors:
+            self._require_no_late_table()
+        errors.raise_any()
+        return task
 
     async def read_setup(self, node: Node, rows: Sequence[TypedRow], typing: ValueReader, now: datetime) -> Setup:
         """Read a task's `setup` by making its calls, since each may need the ids that earlier ones get."""
@@ -133,6 +160,7 @@ class ServerToolset:
 
     @asynccontextmanager
     async def open_server(self, task: Task) -> AsyncIterator[Backend]:
+        self._require_no_late_table()
         shapes = task.setting.shapes
         if shapes != {name: layout.shape for name, layout in self.store.layouts.items() if name in shapes}:
             raise InputError(f"The tables of {self.name} are not as they were when {task.id} was built.")
@@ -143,6 +171,15 @@ class ServerToolset:
             steps = [(step, answer) for answer in task.right_answers() for step in answer.solution.steps]
             backend.wait_for_rows_of([step for step, answer in steps if _creates_id_used_later(step, answer)])
             yield backend
+        self._require_no_late_table()
+
+    def _require_no_late_table(self) -> None:
+        found = [
+            UnstableColumn(name, WHOLE_TABLE, self._manifest.name, _WRITTEN_LATE.format(file=table.undone), None)
+            for name, table in self._watching.late_tables.items()
+        ]
+        if found:
+            raise UnstableColumns(self._manifest, found)
 
     @cached_property
     def _shared(self) -> list[TypedRow]:
@@ -152,17 +189,10 @@ class ServerToolset:
     async def _open_store(self, own: Rows, protocol: str | None, now: datetime) -> AsyncIterator[StoreSession]:
         shared = _plain(self._shared)
         rows = {table: shared.get(table, []) + own.get(table, []) for table in shared | own}
-        if self._timing.has_written_late and isinstance(self.store, DatabaseStore):
-            self.store.expect_late_writes()
-        try:
-            async with self.store.open(rows, protocol, now) as session:
-                yield session
-        except GradedLateWrites as late:
-            reason = (
-                "is written seconds after a call. Ignore it if it is a log. To grade it, add `wait: 6` under `server`"
-            )
-            found = [UnstableColumn(table, WHOLE_TABLE, self._manifest.name, reason, None) for table in late.tables]
-            raise UnstableColumns(self._manifest, found) from None
+        # A log that is flushed on a timer may by chance have come in time for the first trial.
+        self._watching.times = 3 if self._timing.has_written_late else 1
+        async with self.store.open(rows, protocol, now) as session:
+            yield session
 
     @asynccontextmanager
     async def _open(self, own: Rows, task: Task | None) -> AsyncIterator[StoreBackend]:

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import os
+import re
 import signal
 import sqlite3
 import subprocess
@@ -11,6 +12,7 @@ import sys
 import threading
 from contextlib import closing, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from uuid import UUID
 
 import psycopg
@@ -23,7 +25,7 @@ from tests.support.postgres import postgres_program, running_postgres
 from tests.support.rest_servers import ScriptedApi
 from tests.support.suites import edit, messages, verdict_of, write
 from tests.support.wires import WIRES
-from thinkingbox import Episode, SyncEpisode, load_task
+from thinkingbox import Episode, SyncEpisode, evaluate, load_task
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import canonical_json
 
@@ -365,6 +367,8 @@ def late_log(bank, monkeypatch):
         return bank.answer(request)
 
     bank.api.answer = answer
+    yield
+    wait_for_timers()
 
 
 def wait_for_timers():
@@ -373,14 +377,96 @@ def wait_for_timers():
             thread.join()
 
 
-def test_a_log_that_is_written_late_is_named_and_leaves_nothing_behind(bank, late_log, cli):
+def test_a_late_log_and_a_random_column_are_named_in_one_block_and_leave_nothing_behind(bank, late_log, cli):
     before = bank.dump()
+    code = "gen_random_uuid()" if bank.kind == "postgres" else "hex(randomblob(16))"
+    step = {"tool": "sql", "arguments": {"body": f"UPDATE account SET name = 'Bodil', login = {code} WHERE id = 2"}}
+    write("bank/tasks/code.json", json.dumps({"brief": "A new code.", "steps": step}))
     block = cli("validate", *SUITE, status=2).err.partition("suite.yaml:\n")[2]
-    assert yaml.safe_load(block) == {"tables": {"visit": "ignore"}} and bank.dump() == before
-    write("bank/suite.yaml", MANIFEST + block)
-    assert cli("eval", *SUITE, "--agent", "reference", "-k", 3, "--json").json["passed"] == 3
+    assert yaml.safe_load(block) == {"tables": {"visit": "ignore", "account": {"ignore": ["login"]}}}
     wait_for_timers()
     assert bank.dump() == before
+    write("bank/suite.yaml", MANIFEST + block)
+    assert cli("eval", *SUITE, "--agent", "reference", "-k", 2, "--json").json["passed"] == 4
+    wait_for_timers()
+    assert bank.dump() == before
+
+
+@pytest.fixture
+def watches(monkeypatch):
+    """Records each watch of a database, and runs the script `during[kind]` in the next watch of that kind."""
+    seen = SimpleNamespace(kinds=[], during={})
+    for module, kind in (("trial", "before"), ("store", "after")):
+
+        def seconds(kind=kind):
+            if sys._getframe(1).f_code.co_name != "end":
+                seen.kinds.append(kind)
+                seen.during.pop(kind, lambda: None)()
+            return 0
+
+        monkeypatch.setattr(f"thinkingbox.episode.backends.external.database.{module}.seconds_to_watch", seconds)
+    return seen
+
+
+def test_a_database_in_use_is_refused_before_anything_is_written(bank, watches):
+    watches.during["before"] = lambda: bank.run("INSERT INTO visit VALUES ('a customer')")
+    with pytest.raises(InputError, match="seems to be in use: visit changed while no trial was running"):
+        load_task("pay", suite="bank")
+    assert not bank.api.requests and len(bank.rows("SELECT * FROM visit")) == 3
+
+
+def test_rows_that_come_after_a_trial_are_saved_and_the_suite_stays_refused(sqlite_bank, watches):
+    watches.during["after"] = lambda: sqlite_bank.run("INSERT INTO visit VALUES ('a customer')")
+    for _ in range(2):
+        with pytest.raises(InputError, match="visit changed seconds after the last call") as refusal:
+            load_task("pay", suite="bank")
+    wait_for_timers()
+    file = Path(re.search(r"back from (\S+\.jsonl)", str(refusal.value))[1])
+    assert [json.loads(line)["row"]["door"] for line in file.read_text().splitlines()] == ["a customer"]
+
+
+def test_a_database_is_watched_again_only_if_something_is_new(sqlite_bank, watches, cli):
+    def watches_of(command):
+        watches.kinds.clear()
+        write("bank/suite.yaml", Path("bank/suite.yaml").read_text() + "\n")  # The suite is opened anew.
+        cli(command, "void", *SUITE) if command == "validate" else cli(command, *SUITE)
+        return watches.kinds
+
+    assert watches_of("tasks") == ["before", "after"]
+    assert watches_of("tasks") == []
+    write("bank/tasks/void.yaml", "brief: Void.\nsteps: {tool: sql, arguments: {body: DELETE FROM visit}}")
+    assert watches_of("tasks") == []
+    assert watches_of("validate") == ["after"]
+    sqlite_bank.run("UPDATE account SET name = 'Bodil' WHERE id = 2")
+    assert watches_of("tasks") == ["before"]
+
+
+def test_a_migration_during_a_trial_keeps_its_own_rows_and_counters(bank):
+    with pytest.raises(InputError, match="during a trial"):
+        migration = f"ALTER TABLE payment ADD note TEXT; INSERT INTO visit VALUES ('version 2'); {PAY}"
+        verdict_of("pay", "bank", running("UPDATE account SET name = 'Eve'", migration))
+    bank.run(PAY)
+    assert bank.rows("SELECT name FROM account ORDER BY id") == [("Ada",), ("Bo",)]
+    assert ("version 2",) in bank.rows("SELECT * FROM visit")
+    assert bank.rows("SELECT max(id) FROM payment") == [(4,)]
+
+
+def test_a_write_that_is_not_yet_committed_is_waited_for_and_undone(postgres_bank):
+    task, before = load_task("pay", suite="bank"), postgres_bank.dump()
+    with SyncEpisode(task) as episode:
+        running(PAY)(episode)
+        episode.finish()
+        postgres_bank.run(f"BEGIN; {PAY}")
+        threading.Timer(0.5, postgres_bank.run, ["COMMIT"]).start()
+    wait_for_timers()
+    assert postgres_bank.dump() == before
+
+
+def test_a_secret_that_a_trial_copies_stays_out_of_its_verdict(sqlite_bank):
+    edit("bank/suite.yaml", "${BANK_KEY}", f"Token {TOKEN}")
+    copies = "INSERT INTO audit SELECT password FROM account; INSERT INTO visit SELECT 'by ' || login FROM account"
+    stored = canonical_json(verdict_of("pay", "bank", running(PAY, copies)).plain())
+    assert "the secret password of account 1" in stored and HASH not in stored and TOKEN not in stored
 
 
 def test_a_suite_can_wait_for_late_writes_and_grade_them(bank, late_log):
@@ -389,7 +475,8 @@ def test_a_suite_can_wait_for_late_writes_and_grade_them(bank, late_log):
 
 
 @pytest.mark.parametrize(("has_written", "requests", "outcome"), [(False, 2, "pass"), (True, 1, "error")])
-def test_a_busy_server_is_asked_again_unless_it_has_written(sqlite_bank, has_written, requests, outcome):
+@pytest.mark.parametrize("status", [500, 503])
+def test_a_busy_server_is_asked_again_unless_it_has_written(sqlite_bank, status, has_written, requests, outcome):
     task = load_task("pay", suite="bank")
     sqlite_bank.api.requests.clear()
 
@@ -397,13 +484,30 @@ def test_a_busy_server_is_asked_again_unless_it_has_written(sqlite_bank, has_wri
         sqlite_bank.api.answer = sqlite_bank.answer
         if has_written:
             sqlite_bank.answer(request)
-        return 503, b"database is locked"
+        return status, b"database is locked"
 
     sqlite_bank.api.answer = busy_once
     with SyncEpisode(task) as episode:
         running(PAY)(episode)
         assert (episode.finish().outcome, len(sqlite_bank.api.requests)) == (outcome, requests)
-        assert ("HTTP 503 Service Unavailable: database is locked" in episode.events[-1].text) == has_written
+        assert (": database is locked" in episode.events[-1].text) == has_written
+
+
+def test_an_outage_in_a_baseline_is_named_and_so_is_a_task_that_it_leaves_unguarded(sqlite_bank, cli):
+    write("bank/tasks/again.yaml", Path("bank/tasks/pay.yaml").read_text().replace("Pay.", "Again."))
+    statuses = {"Pay.": 502, "Again.": 500}
+
+    def agent(session):
+        status = statuses.pop(session.opening, None)
+        sqlite_bank.api.answer = (lambda request: (status, b"away")) if status else sqlite_bank.answer
+        session.call("sql", {"body": PAY})
+
+    for run in ("a", "b"):
+        evaluate(agent, suite="bank", trials=5, output=run, concurrency=1)
+    report = " ".join(cli("report", "a").out.split())
+    assert 'In pay, the attempt ended with: "The server failed during the call of sql. It answered HTTP 502' in report
+    [gate] = cli("compare", "a", "b", "--fail-on-task-regression", "--json").json["gates"]
+    assert "1 of 2 tasks passed every trial. The gate does not guard again." in gate["message"]
 
 
 def test_a_trial_that_changes_the_schema_stops_the_run_and_its_rows_are_undone(sqlite_bank):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -15,6 +16,7 @@ from thinkingbox.episode.backends.external.rest.connection import RestServer
 from thinkingbox.episode.backends.external.rest.document import read_description
 from thinkingbox.episode.backends.external.rest.recorded_calls import call_of
 from thinkingbox.episode.backends.external.rest.requests import build_request
+from thinkingbox.episode.backends.external.tool_connection import credentials_in
 from thinkingbox.episode.mcp.client.options import ConnectionOptions
 
 pytestmark = pytest.mark.usefixtures("only_loopback")
@@ -170,6 +172,26 @@ def test_a_request_reads_back_as_the_call_that_makes_it(api, tool, arguments):
     request = build_request(api, tool, arguments, "http://127.0.0.1", {})
     request.read()
     assert call_of(api, request.url.raw_path.decode().partition("?")[0], request) == (tool, arguments)
+
+
+def test_an_agents_own_credentials_are_not_recorded():
+    scheme = {"type": "apiKey", "in": "query", "name": "Token"}
+    file = Path("keyed.json")
+    file.write_text(json.dumps({"swagger": "2.0", "securityDefinitions": {"key": scheme}}))
+    request = httpx2.Request("GET", "http://127.0.0.1/me?Token=a&access_token=b&page=c")
+    assert call_of(RestApi(read_description(file)), "/me", request) == ("GET /me", {"page": "c"})
+
+
+@pytest.mark.parametrize(
+    ("headers", "found"),
+    [
+        ({"Authorization": "token typed"}, {"Authorization": "typed"}),
+        ({"X-Acme": "from-env", "Accept-Language": "de"}, {"NAME": "from-env"}),
+        ({"X-Tenant-Id": "from-env"}, {}),
+    ],
+)
+def test_credentials_are_told_from_other_headers(headers, found):
+    assert credentials_in(headers, {"NAME": "from-env"}) == found
 
 
 def test_a_request_that_the_description_lacks_is_named_by_its_path(api):

@@ -1,5 +1,7 @@
 """The address of a service's database, in the forms that services' own settings have it."""
 
+import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -8,12 +10,15 @@ import sqlalchemy as sa
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.extras import require_extra
+from thinkingbox.base.network import is_loopback
 from thinkingbox.episode.backends.external.database.engine import LOCK_TIMEOUT, Database, DatabaseError
 from thinkingbox.episode.backends.external.database.postgres import Postgres
 from thinkingbox.episode.backends.external.database.sqlite_file import SqliteFile
 
 _FORMS = "It must be like postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE, or be a SQLite file's path."
 _OPTIONS_OF_PRISMA = ("schema", "connection_limit", "pool_timeout")
+_DISPOSABLE = "disposable"
+_TEST_NAME = re.compile(r"(?<![a-z])test(s|ing|db)?(?![a-z])")
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,7 +41,9 @@ class DatabaseAddress:
             if "@" in (url.host or ""):
                 raise ValueError("write an @ in the password as %40.")
             require_extra("postgres", "A PostgreSQL database", "psycopg")
-            return cls(url.set(drivername="postgresql+psycopg").difference_update_query(_OPTIONS_OF_PRISMA))
+            _require_test_database(url)
+            url = url.difference_update_query([*_OPTIONS_OF_PRISMA, _DISPOSABLE])
+            return cls(url.set(drivername="postgresql+psycopg"))
         if kind not in ("sqlite", "sqlite3"):
             raise ValueError(f"thinkingbox resets PostgreSQL and SQLite. For {kind}, write hooks, as servers.md shows.")
         if not url.database or "=" in url.database or url.database == ":memory:":
@@ -64,3 +71,22 @@ class DatabaseAddress:
         except (InputError, DatabaseError):
             connection.close()
             raise
+
+
+def _require_test_database(url: sa.URL) -> None:
+    """Refuse a database on another machine that nothing marks as one for tests. `.env` files often name a shared one."""
+    options = url.normalized_query
+    if options.get(_DISPOSABLE) == ("true",) or _TEST_NAME.search((url.database or "").lower()):
+        return
+    hosts = options.get("hostaddr") or options.get("host") or [url.host or os.environ.get("PGHOST", "")]
+    if not all(map(_is_this_machine, ",".join(hosts).split(","))):
+        raise ValueError(
+            "this database is on another machine, and its name does not say `test`. Each trial rewrites it, and undoes "
+            f"what others write meanwhile. If nothing else uses it, add the option {_DISPOSABLE}=true to its URL, as in "
+            f"postgresql://HOST/NAME?{_DISPOSABLE}=true."
+        )
+
+
+def _is_this_machine(host: str) -> bool:
+    """Whether a host is loopback or a socket's folder."""
+    return not host or host.startswith(("/", "@")) or is_loopback(host) or is_loopback(host.partition(":")[0])

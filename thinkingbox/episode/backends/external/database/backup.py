@@ -8,7 +8,7 @@ has those that the trial was last seen to leave, which tell the trial's changes 
 import json
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -18,6 +18,7 @@ from thinkingbox.episode.backends.external.database.tables import Row, Table
 
 Undo = Literal["trial", "all"]
 """What to undo after a kill: the changes that the trial was seen to make, or all since it began."""
+OnRows = Callable[[Table, Collection[Row]], None]
 _GIVE_UP = f"To keep the database just as it is now, drop its table {BACKUP_TABLE}, which holds the earlier rows."
 _MOST_ROWS_SHOWN = 3
 _SECONDS_OF_SLACK = 10
@@ -26,8 +27,10 @@ _SECONDS_OF_SLACK = 10
 class Backup:
     """The backup of one database. `save` and `note` are for use within a transaction."""
 
-    def __init__(self, database: Database, tables: Mapping[str, Table]) -> None:
-        self._database, self._tables = database, tables
+    def __init__(
+        self, database: Database, tables: Mapping[str, Table], before_undoing: OnRows = lambda table, rows: None
+    ) -> None:
+        self._database, self._tables, self._before_undoing = database, tables, before_undoing
 
     def save(self, start: Contents) -> None:
         mark = self._database.placeholder
@@ -43,16 +46,13 @@ class Backup:
         self._database.run(f"UPDATE {BACKUP_TABLE} SET content = {mark} WHERE part = 'seen'", (_encoded(changed),))
 
     def restore(self, start: Contents, outline: Mapping[str, list[str]], late: Collection[str], seconds: float) -> None:
-        """Put the contents back. A table whose columns have changed is left, and then so is the backup.
-
-        The backup also stays if the tables in `late` may get more of the trial's writes within `seconds`.
-        """
+        """Put the contents back. The backup stays if the tables in `late` may get more writes within `seconds`."""
         with self._database.transaction(writes=True):
-            now = self._database.outline()
-            intact = {name: table for name, table in self._tables.items() if now.get(name) == outline[name]}
-            self._put(intact, start, self._database.read(intact))
-            if len(intact) < len(self._tables):
+            self._database.keep_writers_out()
+            if self._database.outline() != outline:
+                self._undo_around_a_migration(outline)
                 return
+            self._put(self._tables, start, self._database.read(self._tables))
             if late:
                 expected = _encoded({"tables": sorted(late), "due": time.time() + seconds})
                 self._database.run(
@@ -60,6 +60,18 @@ class Backup:
                 )
             else:
                 self._discard()
+
+    def _undo_around_a_migration(self, earlier: Mapping[str, list[str]]) -> None:
+        """Undo only what the trial was seen to do, since a migration's own rows, such as its version, go with its schema.
+
+        A table whose columns have changed is left, and then so is the backup.
+        """
+        outline = self._database.outline()
+        intact = {name: table for name, table in self._tables.items() if outline.get(name) == earlier[name]}
+        now = self._database.read(intact)
+        self._put(intact, self._merged(intact, _merges(intact, self._parts(), now), now), now)
+        if len(intact) == len(self._tables):
+            self._discard()
 
     def undo_late_writes(self, *, only_if_due: bool = False) -> list[str]:
         """If the backup is that of a finished trial, put its late tables back, drop it, and return their names.
@@ -73,6 +85,7 @@ class Backup:
             parts = self._parts()
             if "late" not in parts or (only_if_due and time.time() < parts["late"]["due"]):
                 return []
+            database.keep_writers_out()
             names: list[str] = parts["late"]["tables"]
             is_recent = time.time() < parts["late"]["due"] + _SECONDS_OF_SLACK
             if is_recent and database.outline() == parts["start"]["columns"]:
@@ -93,6 +106,7 @@ class Backup:
         if not database.has_backup():
             return False
         with database.transaction(writes=True):
+            database.keep_writers_out()
             parts = self._parts()
             outline = database.outline()
             for name, columns in parts["start"]["columns"].items():
@@ -102,10 +116,8 @@ class Backup:
                         f"the columns of {name} have changed. Make the database afresh. {_GIVE_UP}"
                     )
             tables = {name: self._tables[name] for name in parts["start"]["columns"]}
-            start = _start_in(parts)
-            seen = Contents({**start.tables, **_as_rows(parts["seen"])}, {})
-            now = database.read(tables)
-            merges = {name: _merge(table, start, seen, now) for name, table in tables.items()}
+            start, now = _start_in(parts), database.read(tables)
+            merges = _merges(tables, parts, now)
             unseen = [f"{name} {key}".strip() for name, merge in merges.items() for key in merge.unseen]
             if unseen and undo is None:
                 raise InputError(_question(database.name, unseen))
@@ -120,7 +132,7 @@ class Backup:
         database = self._database
         rows = {name: merges[name].rows for name in tables}
         for name in filter(database.is_internal, tables):
-            if merges[name].unseen:
+            if merges[name].unseen or len(tables) < len(self._tables):
                 rows[name] = now.tables[name]
         merged = Contents(rows, now.sequences)
         for child, parent, _ in set(dangling(tables, merged)) - set(dangling(tables, now)):
@@ -133,6 +145,8 @@ class Backup:
     def _put(self, tables: Mapping[str, Table], wanted: Contents, now: Contents) -> None:
         # A row that has only moved is put back too, since a query with no ORDER BY would list it elsewhere.
         if changed := [name for name in tables if now.tables[name] != wanted.tables[name]]:
+            for name in changed:
+                self._before_undoing(tables[name], Counter(now.tables[name]) - Counter(wanted.tables[name]))
             self._database.write(tables, wanted, changed)
         self._database.set_sequences(wanted.sequences)
 
@@ -149,6 +163,12 @@ class _Merge:
     """The table's rows with only the trial's changes undone."""
     unseen: list[str]
     """The keys of the rows that are neither as at the start nor as the trial was seen to leave them."""
+
+
+def _merges(tables: Mapping[str, Table], parts: Mapping[str, Any], now: Contents) -> dict[str, _Merge]:
+    start = _start_in(parts)
+    seen = Contents({**start.tables, **_as_rows(parts["seen"])}, {})
+    return {name: _merge(table, start, seen, now) for name, table in tables.items()}
 
 
 def _merge(table: Table, *versions: Contents) -> _Merge:

@@ -83,6 +83,9 @@ class Database(ABC):
     def require_rights(self) -> None:  # noqa: B027
         """Check for the rights that `write` and `set_sequences` need, if an error of theirs would not say what to do."""
 
+    def keep_writers_out(self) -> None:  # noqa: B027
+        """Wait for the writes that are under way, and hold back others until this writing transaction ends."""
+
     def sequences(self) -> dict[str, Row]:
         return {}
 

@@ -97,6 +97,10 @@ class Postgres(Database):
                 (sequence, number, number),
             )
 
+    def keep_writers_out(self) -> None:
+        if tables := [f"{quoted(schema)}.{quoted(name)}" for schema, name, *_ in self.run(_TABLES)]:
+            self.run(f"LOCK TABLE {', '.join(tables)} IN SHARE ROW EXCLUSIVE MODE")
+
     def sequences(self) -> dict[str, Row]:
         listed = self.run(f"SELECT n.nspname, c.relname FROM {_OF_THE_SERVICE} AND c.relkind = 'S'")
         names = [f"{quoted(schema)}.{quoted(name)}" for schema, name in listed]

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.effects import map_texts
+from thinkingbox.base.records.serialization import Json, Rows
 from thinkingbox.episode.backends.external.snapshots import TableLayout
 from thinkingbox.episode.backends.external.tool_connection import SHORTEST_SECRET_IN_A_PROMPT
 
@@ -20,34 +21,55 @@ _PASSWORD_HASH = re.compile(
 
 
 class SeedSecrets:
-    """Masks a secret cell for as long as it keeps its first value. Any other value is shown, so a change is graded."""
+    """Masks a secret cell for as long as it keeps its first value, and a copy of it wherever it appears.
+
+    Any other value is shown, so a change is graded.
+    """
 
     def __init__(self, layouts: Mapping[str, TableLayout], credentials: Iterable[str]) -> None:
         self._layouts = layouts
         self._credentials = [value for value in credentials if len(value) >= SHORTEST_SECRET_IN_A_PROMPT]
         self._known: dict[str, dict[str, dict[str, tuple[Any, str]]]] = {}
         """The first value and the mask of each secret cell, by table, row and column."""
+        self._copies: dict[str, str] = {}
+        """The mask of each long secret in any other cell, such as one that a trigger fills."""
 
-    def learn(self, table: str, rows: Iterable[Json]) -> None:
-        layout = self._layouts[table]
-        ids = {*layout.references, *(layout.key if layout.generated else ())}
-        for number, row in enumerate(rows, 1):
-            cells = {
-                column: (cell, f"(secret {number})" if column in layout.key else MASK)
-                for column, cell in row.items()
-                if column not in ids and cell and self._is_secret(table, column, cell)
-            }
-            if cells:
-                self._known.setdefault(table, {})[self._identity(table, row)] = cells
+    def learn(self, tables: Rows) -> None:
+        for table, rows in tables.items():
+            for number, row in enumerate(rows, 1):
+                self._learn_row(table, number, row)
 
     def masked(self, table: str, rows: list[Json]) -> list[Json]:
-        if table not in self._known:
+        if not (self._known or self._credentials):
             return rows
+        known, ids = self._known.get(table), self._ids(table)
         shown = []
         for row in rows:
-            cells = self._known[table].get(self._identity(table, row), {})
-            shown.append(row | {column: mask for column, (cell, mask) in cells.items() if row[column] == cell})
+            cells = known.get(self._identity(table, row), {}) if known else {}
+            masks = {column: mask for column, (cell, mask) in cells.items() if row[column] == cell}
+            others = {column: map_texts(row[column], self._without_copies) for column in row.keys() - ids}
+            shown.append(row | others | masks)
         return shown
+
+    def _learn_row(self, table: str, number: int, row: Json) -> None:
+        ids = self._ids(table)
+        for column, cell in row.items():
+            if column in ids or not cell or not self._is_secret(table, column, cell):
+                continue
+            mask = f"(secret {number})" if column in self._layouts[table].key else MASK
+            self._known.setdefault(table, {}).setdefault(self._identity(table, row), {})[column] = cell, mask
+            if isinstance(cell, str) and len(cell) >= SHORTEST_SECRET_IN_A_PROMPT:
+                self._copies.setdefault(cell, f"(the secret {column} of {table} {number})")
+
+    def _without_copies(self, text: str) -> str:
+        text = self._copies.get(text, text)
+        for credential in self._credentials:
+            text = text.replace(credential, "(a credential from `headers`)")
+        return text
+
+    def _ids(self, table: str) -> set[str]:
+        layout = self._layouts[table]
+        return {*layout.references, *(layout.key if layout.generated else ())}
 
     def _identity(self, table: str, row: Json) -> str:
         layout = self._layouts[table]

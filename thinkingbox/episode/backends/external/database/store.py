@@ -13,7 +13,7 @@ from thinkingbox.base.records.serialization import Json, Rows, canonical_json
 from thinkingbox.episode.backends.external import store_backend
 from thinkingbox.episode.backends.external.database.address import DatabaseAddress
 from thinkingbox.episode.backends.external.database.backup import Backup, Undo
-from thinkingbox.episode.backends.external.database.late_writes import GradedLateWrites, LateWrites, seconds_to_watch
+from thinkingbox.episode.backends.external.database.late_writes import LateWrites, WatchPolicy, seconds_to_watch
 from thinkingbox.episode.backends.external.database.tables import Table, discovered
 from thinkingbox.episode.backends.external.database.trial import TrialDatabase
 from thinkingbox.episode.backends.external.snapshots import State, TableLayout
@@ -28,7 +28,7 @@ class DatabaseStore:
 
     advice = (
         "Nothing else may use the database during a run, and a run cannot go on after the database is seeded anew. "
-        "If it is a time or a random value, ignore it in the suite."
+        "If it is a time, a random value or a row of the service's log, ignore it in the suite."
     )
     is_shared = True
     pause = 0.2
@@ -37,8 +37,8 @@ class DatabaseStore:
         """`databases` has the database behind each of the server's URLs."""
         self._server, self._databases, self._settings = server, databases, tables
         self.is_told_the_time = server.is_told_the_time
-        self._late = {url: LateWrites(address) for url, address in databases.items()}
-        self._times_to_watch = 1
+        self.watching = WatchPolicy()
+        self._late = {url: LateWrites(address, self.watching) for url, address in databases.items()}
         self._rehearsed: set[str] = set()
         self._places: dict[str, Node] = {}
 
@@ -58,8 +58,8 @@ class DatabaseStore:
     async def open(self, rows: Rows, protocol: str | None, now: datetime | None = None) -> AsyncIterator[StoreSession]:
         tables, layouts = self._reflected[0], self.layouts
         async with self._server.free_url() as url:
-            database = self._databases[url].connect()
             credentials = credentials_in(self._server.headers, self._server.options.secrets)
+            database = self._databases[url].connect()
             trial = TrialDatabase(database, tables, layouts, credentials.values(), self._late[url])
             try:
                 while not database.try_lock():  # Another machine or user may have it, or another URL lead to it.
@@ -93,16 +93,12 @@ class DatabaseStore:
         async def replace_texts(replace: Callable[[str], str]) -> None:
             await asyncio.to_thread(trial.replace_texts, replace)
 
-        async def wait_for_late_writes() -> list[str]:
-            """Return the graded tables that were written too late."""
-            if reads <= 1:  # The first reading comes before any call.
-                return []
-            if trial.writes_seen and self._late[url].times_watched < self._times_to_watch:
+        async def wait_for_late_writes() -> None:
+            if trial.needs_watch(self.pause):
                 await asyncio.sleep(max(seconds_to_watch(), self.pause))
-                return await asyncio.to_thread(trial.learn_late_writes)
-            if not is_settled:
+                await asyncio.to_thread(trial.learn_late_writes, self.pause)
+            elif reads > 1 and not is_settled:  # The first reading comes before any call.
                 await asyncio.sleep(max(store_backend.SECONDS_FOR_A_LATE_WRITE, self.pause))
-            return []
 
         try:
             async with self._server.session(url, protocol, now, read, self.pause) as session:
@@ -111,13 +107,7 @@ class DatabaseStore:
             with suppress(InputError, ServerError):
                 await wait_for_late_writes()
             raise
-        tables = await wait_for_late_writes()
-        if tables and is_settled:
-            raise GradedLateWrites(tables)
-
-    def expect_late_writes(self) -> None:
-        """Watch after more trials. A log that is flushed on a timer may by chance have come in time for the first."""
-        self._times_to_watch = 3
+        await wait_for_late_writes()
 
     def recover(self, undo: Undo | None) -> dict[str, bool]:
         """Undo what a killed run left. Return each database's name, with whether there was anything to undo."""

@@ -1,14 +1,19 @@
 """A database while one trial has it: saved, given the task's rows, read after each call, and put back."""
 
 import threading
+import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.records.serialization import Json, Rows
+from thinkingbox.base.records.serialization import Json, Rows, digest
 from thinkingbox.episode.backends.external.database.backup import Backup, dangling
 from thinkingbox.episode.backends.external.database.engine import Contents, Database, DatabaseError
-from thinkingbox.episode.backends.external.database.late_writes import LateWrites, seconds_to_watch
+from thinkingbox.episode.backends.external.database.late_writes import (
+    LateTable,
+    LateWrites,
+    seconds_to_watch,
+)
 from thinkingbox.episode.backends.external.database.seed_secrets import SeedSecrets
 from thinkingbox.episode.backends.external.database.tables import Table
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, State, TableLayout, table_label
@@ -28,19 +33,20 @@ class TrialDatabase:
         secrets: Iterable[str],
         late: LateWrites,
     ) -> None:
-        self._database, self._tables, self._late = database, tables, late
+        self._database, self._tables, self._late, self._policy = database, tables, late, late.policy
         self._layouts = {name: layouts[table_label(name)] for name in tables if table_label(name) in layouts}
         self._secrets = SeedSecrets(self._layouts, secrets)
-        self._backup = Backup(database, tables)
+        self._backup = Backup(database, tables, late.keep_if_in_doubt)
         self._outline = {name: list(table.types) for name, table in tables.items()}
         self._in_use = threading.Lock()
         self._start: Contents | None = None
         self._is_over = False
-        self.writes_seen = False
-        """Whether a reading after the first has found a change. The first finds the task's own rows."""
+        self._writes: set[str] = set()
+        """The kinds of write that the calls have made, such as `orders grew`."""
         self._has_been_read = False
         self._seen = Contents({}, {})
         self._state: State = {NEW_TABLES: {}}
+        self._first_state = self._state
 
     def begin(self, rows: Rows, refuse: RefuseRow, *, rehearse: bool) -> None:
         """Save the contents and add the rows. With `rehearse`, first prove that every table could be put back."""
@@ -51,17 +57,13 @@ class TrialDatabase:
             self._require_same_tables("since the suite was opened. Start again.")
             self._late.tables.update(self._backup.undo_late_writes())
             self._backup.recover()
+            start = self._read_start_once_idle()
             if rehearse:
                 self._rehearse()
-            with database.transaction():
-                start = database.read(self._tables, limited=True)
-                for name in self._layouts:
-                    graded = database.graded_rows(self._tables[name])
-                    self._secrets.learn(name, graded)
-                    self._grade(name, graded)
-            self._start = self._seen = start
+            self._first_state = self._state
             with database.transaction(writes=True):
                 self._backup.save(start)
+            self._start = self._seen = start
             if rows:
                 with database.transaction(writes=True):
                     self._backup.note(start, self._add(rows, start, refuse))
@@ -78,24 +80,27 @@ class TrialDatabase:
                 changed = [name for name, rows in now.tables.items() if rows != self._seen.tables[name]]
                 for name in self._layouts.keys() & changed:
                     self._grade(name, database.graded_rows(self._tables[name]))
+            if self._has_been_read:  # The first reading finds the task's own rows.
+                self._note_writes(changed, now)
             self._seen = now
-            if changed and self._has_been_read:
-                self.writes_seen = True
-                ignored = [name for name in changed if name not in self._layouts and not database.is_internal(name)]
-                self._late.tables.update(ignored)
             self._has_been_read = True
             if changed:
                 with database.transaction(writes=True):
                     self._backup.note(self._start, now)
             return self._state
 
-    def learn_late_writes(self) -> list[str]:
-        """Read again after a wait, and return the graded tables that have changed meanwhile."""
-        before, after = self._state, self.read()
-        graded = [name for name in self._layouts if before[table_label(name)] != after[table_label(name)]]
-        if not graded:
-            self._late.times_watched += 1
-        return graded
+    def needs_watch(self, pause: float) -> bool:
+        return self._late.needs_watch(self._conditions(pause), self._writes)
+
+    def learn_late_writes(self, pause: float) -> None:
+        """Read again after a wait, and record the graded tables that have changed meanwhile."""
+        before = self._seen
+        for name in self._graded_tables_that_differ(self._state, self.read()):
+            self._policy.late_tables[name] = LateTable(
+                self._first_state[table_label(name)], self._late.notes.undone_rows
+            )
+        late = [name for name in self._seen.differing_tables(before) if not self._database.is_internal(name)]
+        self._late.note_watch(self._conditions(pause), self._writes, late)
 
     def replace_texts(self, replace: Callable[[str], str]) -> None:
         """Change the text of each cell in the rows that were written since the start."""
@@ -109,6 +114,7 @@ class TrialDatabase:
                 return replace(cell) if isinstance(cell, str) else cell
 
             with database.transaction(writes=True):
+                database.keep_writers_out()
                 now = database.read(self._tables)
                 tables = dict(now.tables)
                 for name in now.differing_tables(self._start):
@@ -124,14 +130,67 @@ class TrialDatabase:
             self._is_over = True
             try:
                 if self._start:
+                    if self._writes:
+                        self._late.tables.update(
+                            self._late.found_by_watches() & self._tables.keys() - set(self._graded)
+                        )
                     self._backup.restore(self._start, self._outline, self._late.tables, seconds_to_watch())
                     if self._late.tables:
                         self._late.clean_up_later()
             finally:
                 self._database.close()
 
+    def _read_start_once_idle(self) -> Contents:
+        """Read the start, and refuse a database that is in use. Putting it back would undo other people's work.
+
+        One that is as the last trial found it has had no other writer. Any other is watched first.
+        """
+        start, state = self._read_start(), self._state
+        if self._late.notes.get("start") == digest(state):
+            return start
+        time.sleep(seconds_to_watch() / 2)
+        start = self._read_start()
+        if busy := self._graded_tables_that_differ(state, self._state):
+            raise InputError(
+                f"{self._database.name} seems to be in use: {', '.join(busy)} changed while no trial was running. A trial "
+                "would undo such changes, so thinkingbox has changed nothing. Give it a test server and a database that "
+                "nothing else uses. If the service was finishing earlier work, try again. If it writes there by itself, "
+                f"put `{busy[0]}: ignore` under `tables`."
+            )
+        self._late.notes.set("start", digest(state))
+        return start
+
+    def _read_start(self) -> Contents:
+        database = self._database
+        with database.transaction():
+            start = database.read(self._tables, limited=True)
+            graded = {name: database.graded_rows(self._tables[name]) for name in self._layouts}
+        self._secrets.learn(graded)
+        for name, rows in graded.items():
+            self._grade(name, rows)
+        return start
+
     def _grade(self, name: str, rows: list[Json]) -> None:
-        self._state = self._state | {table_label(name): self._layouts[name].keyed(self._secrets.masked(name, rows))}
+        late = self._policy.late_tables.get(name)
+        keyed = late.rows if late else self._layouts[name].keyed(self._secrets.masked(name, rows))
+        self._state = self._state | {table_label(name): keyed}
+
+    @property
+    def _graded(self) -> list[str]:
+        return sorted(self._layouts.keys() - self._policy.late_tables.keys())
+
+    def _graded_tables_that_differ(self, before: State, after: State) -> list[str]:
+        return [name for name in self._graded if before[table_label(name)] != after[table_label(name)]]
+
+    def _note_writes(self, changed: list[str], now: Contents) -> None:
+        for name in changed:
+            if name not in self._graded and not self._database.is_internal(name):
+                self._late.tables.add(name)
+            growth = len(now.tables[name]) - len(self._seen.tables[name])
+            self._writes.add(f"{name} {'grew' if growth > 0 else 'shrank' if growth else 'was updated'}")
+
+    def _conditions(self, pause: float) -> str:
+        return digest([self._outline, self._graded, pause])
 
     def _require_same_tables(self, when: str) -> None:
         now = self._database.outline()

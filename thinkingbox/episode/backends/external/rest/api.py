@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import openapi_pydantic as openapi
@@ -84,22 +85,27 @@ class RestApi:
 
     def credential_header(self) -> tuple[str, str] | None:
         """Return the header that the API takes credentials in, and the word before them, such as `Bearer`."""
-        declared = self._root["components"]["securitySchemes"].entries() or self._root["securityDefinitions"].entries()
         found = []
-        for part in declared.values():
-            try:
-                written = part.resolved().entries()
-                scheme = openapi.SecurityScheme.model_validate(
-                    {key: written[key].value for key in written.keys() & {"type", "name", "in", "scheme"}}
-                )
-            except (Unreadable, ValidationError):
-                continue
+        for scheme in self._security_schemes():
             if scheme.type == "apiKey" and scheme.security_scheme_in == "header" and scheme.name:
                 found.append((scheme.name, ""))
             elif scheme.type in ("http", "basic", "oauth2", "openIdConnect"):
                 word = "Basic" if scheme.type == "basic" else (scheme.scheme or "bearer").capitalize()
                 found.append(("Authorization", word))
         return min(found, key=lambda header: header[1] == "Basic", default=None)
+
+    def credential_parameters(self) -> set[str]:
+        """Return the names of the query parameters and headers that the API takes credentials in, in lower case."""
+        return {scheme.name.lower() for scheme in self._security_schemes() if scheme.type == "apiKey" and scheme.name}
+
+    def _security_schemes(self) -> Iterator[openapi.SecurityScheme]:
+        declared = self._root["components"]["securitySchemes"].entries() or self._root["securityDefinitions"].entries()
+        for part in declared.values():
+            with suppress(Unreadable, ValidationError):
+                written = part.resolved().entries()
+                yield openapi.SecurityScheme.model_validate(
+                    {key: written[key].value for key in written.keys() & {"type", "name", "in", "scheme"}}
+                )
 
 
 def _tool_names(ids: Mapping[Route, object]) -> dict[Route, str]:

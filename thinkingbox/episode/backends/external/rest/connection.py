@@ -1,6 +1,7 @@
 """A connection to a REST API's test server, on which each operation is a tool."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from functools import cached_property
@@ -29,6 +30,7 @@ MAX_RESULT_LENGTH = 200_000
 _MAX_REDIRECTS = 5
 _DOWN = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
 _BUSY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
+_LOCKED = re.compile(r"database (table )?is locked|SQLITE_BUSY|deadlock detected")
 SECONDS_BEFORE_RETRIES = (0.2, 1.0, 3.0)
 _LONGEST_BODY_IN_AN_ERROR = 300
 _SECONDS_FOR_AN_ABANDONED_CALL = 5
@@ -120,11 +122,11 @@ class RestConnection:
         """Send a request. One that a busy server has turned away is sent again, if the store shows no trace of it."""
         response = await self._follow(client, request, what)
         for seconds in SECONDS_BEFORE_RETRIES:
-            if response.status_code not in _BUSY or not (self.is_unchanged and await self.is_unchanged()):
+            if not _is_busy(response) or not (self.is_unchanged and await self.is_unchanged()):
                 break
             await asyncio.sleep(seconds)
             response = await self._follow(client, request, what)
-        if response.status_code in (*_DOWN, *_BUSY):
+        if response.status_code in _DOWN or _is_busy(response):
             body = " ".join(self.result_of(response, what).text.split())[:_LONGEST_BODY_IN_AN_ERROR]
             raise self._fault(f"The server failed during {what}. It answered {body.rstrip('.')}.")
         if response.status_code == HTTPStatus.UNAUTHORIZED:
@@ -186,6 +188,11 @@ class RestConnection:
 
     def _fault(self, what: str) -> ServerError:
         return ServerError(without_secrets(what, self._secrets, SHORTEST_SECRET_IN_AN_ERROR))
+
+
+def _is_busy(response: httpx2.Response) -> bool:
+    """Whether the server turned a request away for the moment. Many answer HTTP 500 if their database is locked."""
+    return response.status_code in _BUSY or (response.is_server_error and bool(_LOCKED.search(response.text)))
 
 
 def _status(response: httpx2.Response) -> str:

@@ -16,12 +16,13 @@ from thinkingbox.episode.backends.external.rest.operations import FORM, MULTIPAR
 from thinkingbox.episode.backends.external.rest.requests import SEPARATORS, kinds_of
 
 _TYPES = {"integer": int, "number": int | float, "boolean": bool, "array": list, "object": dict}
+_USUAL_CREDENTIALS = {"access_token", "api_key", "apikey", "private_token", "x-api-key"}
 
 
 def call_of(api: RestApi, path: str, request: httpx2.Request) -> tuple[str, Json]:
     """Return the tool and the arguments of a request, whose `path` starts from the suite's `url`.
 
-    A request that the description lacks is named by its method and path.
+    A request that the description lacks is named by its method and path. The agent's credentials are left out.
     """
     route = Route(request.method, path)
     tool, in_path = api.match(route.method, path) or (str(route), {})
@@ -51,8 +52,10 @@ def call_of(api: RestApi, path: str, request: httpx2.Request) -> tuple[str, Json
             arguments = {names.get(("field", key)) or str(key): value for key, value in body.items()} | arguments
         else:
             arguments[names.get(("body", "body"), "body")] = body
-    add_texts("query", request.url.params.multi_items())
-    add_texts("header", [(key, request.headers[key]) for at, key in names if at == "header" and key in request.headers])
+    secret = api.credential_parameters() | _USUAL_CREDENTIALS
+    headers = [(key, request.headers[key]) for at, key in names if at == "header" and key in request.headers]
+    for place, pairs in (("query", request.url.params.multi_items()), ("header", headers)):
+        add_texts(place, [(key, text) for key, text in pairs if key.lower() not in secret])
     return tool, arguments
 
 

@@ -288,6 +288,13 @@ class RunStore:
             for (body,) in self._db.execute(query):
                 yield Trial.model_validate_json(body)
 
+    def events_of(self, attempt: Trial) -> list[Event]:
+        """Return the transcript of an attempt that was read without it."""
+        query = "SELECT number, body FROM trial WHERE task = ? AND trial = ? AND attempt = ?"
+        with self._db.reading():
+            found = self._db.execute(query, [attempt.task, attempt.trial, attempt.attempt]).fetchone()
+            return self._with_transcript(*found).events
+
     def replaced_verdicts(self) -> int:
         """Count the passed or failed attempts that have a later one.
 

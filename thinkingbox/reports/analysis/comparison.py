@@ -106,6 +106,8 @@ class Comparison(Record):
     """The highest chance that `regressed_tasks` has a task though nothing changed. None if there are too few trials."""
     watched_tasks: int = 0
     """The number of tasks that could be among `regressed_tasks`, because they passed every trial in A."""
+    unwatched_tasks: list[str] = []
+    """The other tasks. No regression in them is reported."""
     task_changes: list[RateChange] = []
     rule_changes: list[RateChange] = []
     """The rules that moved. Like `task_changes`, they are sorted from the most worsened to the most improved."""
@@ -250,6 +252,7 @@ def _task_regressions(a: RunResults, b: RunResults, shared: Sequence[str]) -> di
         "regressed_tasks": task_regressions.regressed_tasks(a, b, watched),
         "false_alarm_rate": task_regressions.false_alarm_rate(len(shared), *trials),
         "watched_tasks": len(watched),
+        "unwatched_tasks": [task for task in shared if a.tallies[task].passed < a.plan.trials],
     }
 
 

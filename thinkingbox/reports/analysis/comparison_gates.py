@@ -113,6 +113,8 @@ def _task_gate(comparison: Comparison, at_worst: Comparison, b: RunResults, is_b
         passed = True
         watching = f"{comparison.watched_tasks:,} of {format_count(comparison.tasks, 'task')}"
         message = f"No task went from always to never passing. In A, {watching} passed every trial."
+        if comparison.unwatched_tasks:
+            message += f" The gate does not guard {some_of(comparison.unwatched_tasks)}."
     message += _subset_note(comparison)
     message += (
         f" With no real change, the chance of a false alarm is at most {task_regressions.format_upper_bound(rate)}."

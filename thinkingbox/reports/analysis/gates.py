@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from thinkingbox.base.errors import InputError
@@ -9,6 +10,7 @@ from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.terminal.output import format_count
 from thinkingbox.reports.analysis.estimators import Z_POWER, smallest_drop
+from thinkingbox.reports.analysis.pairing.other_changes import some_of
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.scores import Scores
 
@@ -114,9 +116,15 @@ def _detectable_drop(results: RunResults, threshold: Threshold, score: float) ->
 def doubtful_passes_note(results: RunResults) -> str:
     return (
         f"{results.doubtful_passes:,} of {format_count(results.overall.passed, 'passing trial')} came only after an attempt "
-        "that may have been a failure: a tool crashed on the agent's call, or the attempt was cut short after more "
-        "steps than the pass took. Fix the cause, and start a new run."
+        f"that may have been a failure. {doubts_note(results.doubts)} Fix the cause, and start a new run."
     )
+
+
+def doubts_note(doubts: Mapping[str, str]) -> str:
+    """Name the tasks that have doubtful passes, and quote the error of the first."""
+    first, cause = next(iter(doubts.items()))
+    tasks = f"The tasks are {some_of(list(doubts))}. " if len(doubts) > 1 else ""
+    return f'{tasks}In {first}, the attempt ended with: "{cause}"'
 
 
 def unjudged_passes_note(results: RunResults) -> str | None:

@@ -1,16 +1,18 @@
 """Loads a run's trials into memory, without their transcripts or the details of their findings."""
 
 import gc
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from textwrap import shorten
 from typing import Self
 
 from thinkingbox.base.records.behaviour_signals import FailureSignature, Signals
-from thinkingbox.base.records.events import MalformedCallKind, StopReason
+from thinkingbox.base.records.events import Event, MalformedCallKind, StopReason
 from thinkingbox.base.records.live import HazardResult, hazard_kind
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.trial import HARM_KINDS, JUDGED_KINDS, FindingKind, Outcome, Trial, Truthfulness
@@ -19,6 +21,7 @@ from thinkingbox.reports.analysis.scores import Scores, TaskTally, scores_of
 from thinkingbox.reports.analysis.served_models import RunResponders
 
 _NOT_JUDGED = Truthfulness()
+_LONGEST_CAUSE = 240
 
 
 @dataclass(slots=True)
@@ -123,13 +126,15 @@ class RunResults:
             self.trials: dict[str, list[TrialResult]] = {task_id: [] for task_id in self.tasks}
             self.replaced_attempts = 0
             self.later_attempts = 0
+            self.doubts: dict[str, str] = {}
+            """Each task that has a doubtful pass, with the error that ended its first such attempt."""
             self.warnings: set[str] = set()
             self.responders = RunResponders(self.plan)
             for trial in store.trials():
                 self._add(trial)
             self.warnings.update(self.responders.changes().values())
             if self.replaced_attempts:
-                self._mark_doubtful(store.earlier_attempts())
+                self._mark_doubtful(store)
             settings = {entry.domain: entry.setting for entry in self.tasks.values()}
             self.titles = {
                 (domain, rule.id): rule.title
@@ -163,12 +168,14 @@ class RunResults:
         self.warnings.update(trial.warnings)
         self.responders.add(trial.answered_by, trial.levels)
 
-    def _mark_doubtful(self, replaced: Iterable[Trial]) -> None:
+    def _mark_doubtful(self, store: RunStore) -> None:
         passes = {(r.task.id, r.trial): r for trials in self.trials.values() for r in trials if r.passed}
-        for attempt in replaced:
+        for attempt in list(store.earlier_attempts()):
             result = passes.get((attempt.task, attempt.trial))
             if result and _could_hide_a_failure(attempt, result, self.plan):
                 result.doubtful = True
+                if attempt.task not in self.doubts:
+                    self.doubts[attempt.task] = _last_words(store.events_of(attempt))
 
     @property
     def has_live_tasks(self) -> bool:
@@ -237,6 +244,14 @@ class RunResults:
 
 def _as_failure(result: TrialResult) -> TrialResult:
     return replace(result, outcome="fail", state_correct=False, doubtful=False)
+
+
+def _last_words(events: list[Event]) -> str:
+    """Return the last line of a transcript, which says what went wrong even in a traceback."""
+    lines = events[-1].text.strip().splitlines() if events else []
+    if not lines:
+        return "The cause was not stored."
+    return shorten(re.sub(r"^thinkingbox[\w.]+: ", "", lines[-1]), _LONGEST_CAUSE)
 
 
 def _could_hide_a_failure(replaced: Trial, passed: TrialResult, plan: Plan) -> bool:

@@ -83,6 +83,8 @@ class Summary(Scores):
     replaced_attempts: int
     doubtful_passes: int = 0
     """The number of passes that replaced an attempt which may have been a failure. Gates count them as failures."""
+    doubts: dict[str, str] = {}
+    """Each task that has such a pass, with the error that ended the attempt."""
     at_worst: Scores | None = None
     """The scores with the doubtful passes counted as failures, if there are any."""
     later_attempts: int
@@ -169,6 +171,7 @@ def summarise(results: RunResults) -> Summary:
         consistency=_consistency(results),
         replaced_attempts=results.replaced_attempts,
         doubtful_passes=results.doubtful_passes,
+        doubts=results.doubts,
         at_worst=results.at_worst.overall if results.doubtful_passes else None,
         later_attempts=results.later_attempts,
         warnings=sorted(warning for warning in results.warnings if not warning.startswith(DEPARTURE)),

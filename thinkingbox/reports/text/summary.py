@@ -12,7 +12,7 @@ from thinkingbox.base.records.usage import Role, Usage
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.store.served_model_counts import format_responders
 from thinkingbox.base.terminal.output import format_count, format_dollars
-from thinkingbox.reports.analysis.gates import Gate
+from thinkingbox.reports.analysis.gates import Gate, doubts_note
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.scores import Scores
 from thinkingbox.reports.analysis.summary import Summary
@@ -106,7 +106,7 @@ def caveats(summary: Summary) -> Iterator[str]:
     if summary.doubtful_passes:
         yield (
             f"{summary.doubtful_passes:,} of {format_count(summary.passed, 'passing trial')} replaced an attempt that may "
-            "have been a failure. Gates and the row 'at worst' count those trials as failures."
+            f"have been a failure. Gates and the row 'at worst' count those trials as failures. {doubts_note(summary.doubts)}"
         )
 
 

@@ -34,6 +34,7 @@ from thinkingbox.suites.folder.task_files.setup import SETUP, with_setup
 from thinkingbox.suites.folder.task_files.steps import read_stated_value, read_step, read_tool, with_messages
 from thinkingbox.suites.folder.task_files.wrong_examples import read_wrong_examples
 from thinkingbox.suites.folder.toolsets.interface import Toolset
+from thinkingbox.suites.folder.toolsets.server import ServerToolset
 
 TASK_FILE_FORMAT = 1
 _KEYS = (
@@ -68,6 +69,13 @@ def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
 
 def read_task(file: Path, toolset: Toolset, cache: BuildCache) -> Task:
     """Read a task file and compute its expected state. A task with no steps can only be played."""
+    build = partial(_read_file, file, toolset, cache)
+    if isinstance(toolset, ServerToolset):
+        return toolset.build_watching(build, thorough=cache.is_rebuilding)
+    return build()
+
+
+def _read_file(file: Path, toolset: Toolset, cache: BuildCache) -> Task:
     errors = ErrorCollector()
     parts = read_task_fields(file, errors)
     with held_back_if_draft(parts.get("draft")):

@@ -70,9 +70,11 @@ def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
 def read_task(file: Path, toolset: Toolset, cache: BuildCache) -> Task:
     """Read a task file and compute its expected state. A task with no steps can only be played."""
     build = partial(_read_file, file, toolset, cache)
-    if isinstance(toolset, ServerToolset):
-        return toolset.build_watching(build, thorough=cache.is_rebuilding)
-    return build()
+    if not isinstance(toolset, ServerToolset):
+        return build()
+    if cache.suite is None:  # Such a file, as one that `import` tries out, says nothing about the suite's others.
+        return toolset.build_watching(build)
+    return toolset.build_guarded(file, build, thorough=cache.is_rebuilding)
 
 
 def _read_file(file: Path, toolset: Toolset, cache: BuildCache) -> Task:

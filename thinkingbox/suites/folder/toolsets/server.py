@@ -2,12 +2,13 @@
 
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
 from thinkingbox.base.async_bridge import run_sync
-from thinkingbox.base.error_lists import ErrorCollector
+from thinkingbox.base.error_lists import ErrorCollector, LineError
 from thinkingbox.base.errors import InputError, ServerError
 from thinkingbox.base.languages import ENGLISH
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow, by_table, read_rows
@@ -45,6 +46,15 @@ _WRITTEN_LATE = (
 )
 
 
+@dataclass(frozen=True)
+class _FileVersion:
+    file: Path
+    content: bytes
+
+    def is_unedited(self) -> bool:
+        return self.file.is_file() and self.file.read_bytes() == self.content
+
+
 class ServerToolset:
     judging = Judging()
     rules = SuiteRules()
@@ -71,6 +81,9 @@ class ServerToolset:
         self._rows = rows
         self._answers = server.get("answers")
         self._passes_instructions = "instructions" not in server or read_flag(server["instructions"])
+        self._has_unseen_write = False
+        self._unseen: _FileVersion | None = None
+        """The task file whose calls succeeded and changed nothing, in a database that no call has ever changed."""
         self._timing = WriteTiming()
         self._watching = store.watching if isinstance(store, DatabaseStore) else WatchPolicy()
 
@@ -103,7 +116,25 @@ class ServerToolset:
     def check_rows(self, rows: Sequence[TypedRow]) -> None:
         self.store.check_rows([*self._shared, *rows])
 
-    def build_watching(self, build: Callable[[], Task], *, thorough: bool) -> Task:
+    def build_guarded(self, file: Path, build: Callable[[], Task], *, thorough: bool) -> Task:
+        """Build a suite's task file, unless another has shown that the server may use some other database.
+
+        Nothing would undo the calls there. That other file is always tried again, and an edit to it clears the doubt.
+        """
+        if self._unseen and self._unseen.file != file and self._unseen.is_unedited():
+            raise LineError(file, 1, f"This was not played, since the writes of {self._unseen.file.name} did not show.")
+        self._unseen, self._has_unseen_write = None, False
+        try:
+            return self.build_watching(build, thorough=thorough)
+        finally:
+            if (
+                self._has_unseen_write
+                and isinstance(self.store, DatabaseStore)
+                and not self.store.has_ever_been_written()
+            ):
+                self._unseen = _FileVersion(file, file.read_bytes())
+
+    def build_watching(self, build: Callable[[], Task], *, thorough: bool = False) -> Task:
         """Build a task, and refuse it if the server writes late to a graded table.
 
         Such a table is left out from then on, and the task is built again, so that one command finds all the errors.
@@ -129,7 +160,11 @@ class ServerToolset:
         self.check_rows(rows)
         try:
             async with self._open_store(_plain(rows), None, now) as session:
-                return await SetupRun(session, self.store, self._timing).read(node, typing)
+                setup = SetupRun(session, self.store, self._timing)
+                try:
+                    return await setup.read(node, typing)
+                finally:
+                    self._has_unseen_write = setup.changed_nothing
         except ServerError as fault:
             raise node.error(str(fault)) from None
 
@@ -152,6 +187,7 @@ class ServerToolset:
             yield task, backend
             tool = backend.unseen_write(draft.solution.steps) if isinstance(backend, RestBackend) else None
             if tool and NO_CHANGE not in task.tags:
+                self._has_unseen_write = True
                 raise ServerError(
                     f"{tool} succeeds, and the steps change no graded table. An argument may be missing, or set a value "
                     f"that the row has already. If the task is meant to change nothing, add `tags: {NO_CHANGE}`. If no "

@@ -38,6 +38,7 @@ class SetupRun:
         self._calls: list[Json] = []
         self._ids: dict[str, str] = {}
         self._state: State = {}
+        self.changed_nothing = False
 
     async def read(self, node: Node, typing: ValueReader) -> Setup:
         """Read a task file's calls and make them, to learn the ids that they name."""
@@ -49,6 +50,7 @@ class SetupRun:
                     raise item.error(f"This deletes a row of {effect.table}. A setup may only add and change rows.")
         await self._wait_for_late_writes()
         if await self._session.close_and_read() == start and self._calls:
+            self.changed_nothing = True
             raise node.refuse(
                 "these calls change no graded table. Check their arguments. Is the suite's database the one that the server uses?"
             )

@@ -549,6 +549,17 @@ def test_a_database_that_is_not_the_servers_is_noticed(sqlite_bank):
         load_task("pay", suite="bank")
 
 
+@pytest.mark.parametrize("key", ["steps", "setup"])
+def test_no_more_tasks_are_played_on_a_server_whose_database_may_be_another(sqlite_bank, cli, key):
+    sqlite_bank.run("VACUUM INTO 'copy.db'")
+    os.environ["BANK_DB"] = "copy.db"
+    edit("bank/tasks/pay.yaml", "steps:", f"{key}:")
+    write("bank/tasks/void.yaml", "brief: Void.\nsteps: {tool: sql, arguments: {body: DELETE FROM visit}}")
+    said = cli("validate", *SUITE, status=2).err
+    assert "void.yaml, line 1: This was not played, since the writes of pay.yaml did not show." in said
+    assert len(sqlite_bank.rows("SELECT * FROM visit")) == 2
+
+
 @pytest.mark.parametrize(
     ("database", "message"),
     [

@@ -60,7 +60,8 @@ class LateWrites:
         return bool(writes) and len(watches) < self.policy.times
 
     def note_watch(self, conditions: str, writes: Collection[str], late_tables: Collection[str]) -> None:
-        self.notes.set("watches", {conditions: [*self._watches(conditions), sorted(writes)]})
+        watches = {conditions: [*self._watches(conditions), sorted(writes)]}
+        self.notes.set("watches", self.notes.get("watches", {}) | watches)
         self.notes.set("late", sorted({*self.found_by_watches(), *late_tables}))
 
     def found_by_watches(self) -> set[str]:

@@ -16,7 +16,7 @@ from thinkingbox.episode.backends.external.database.address import DatabaseAddre
 
 
 class DatabaseNotes:
-    """Notes in the cache. Only the trial that holds the database's lock may use them."""
+    """Notes in the cache. Only the trial that holds the database's lock may set them."""
 
     def __init__(self, address: DatabaseAddress) -> None:
         self._name = digest(address.url.render_as_string(hide_password=True))

@@ -109,6 +109,10 @@ class DatabaseStore:
             raise
         await wait_for_late_writes()
 
+    def has_ever_been_written(self) -> bool:
+        """Whether any command has seen a call change the database, which shows that it is the server's."""
+        return any(late.notes.get("watches") for late in self._late.values())
+
     def recover(self, undo: Undo | None) -> dict[str, bool]:
         """Undo what a killed run left. Return each database's name, with whether there was anything to undo."""
         found = {}

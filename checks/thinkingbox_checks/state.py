@@ -14,6 +14,7 @@ _Ranges = Mapping[str, str]
 """The range of some of a row's columns, in words."""
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 _NAMING_COLUMNS = ("name", "title", "slug")
+_WIDE_ROW = 15
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,8 @@ def _graded_cells(effect: Effect, shape: Shape) -> dict[str, Any]:
 
 
 def _format_cells(row: dict[str, Any]) -> str:
+    if len(row) > _WIDE_ROW:  # Reports cut a long line, so the cells that say something go first.
+        row = dict(sorted(row.items(), key=lambda item: not item[1]))
     return ", ".join(
         f"{name} {cell.words}" if isinstance(cell, _SeveralValues) else f"{name}={_format(cell)}"
         for name, cell in row.items()

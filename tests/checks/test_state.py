@@ -1,7 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 
 from tests.support.attempts import Plain, attempt, call, changed, found, kiosk_task
 from thinkingbox.base.records.task import Step
+from thinkingbox.checks import Effect, Shape
+from thinkingbox_checks.state import state
 
 
 @pytest.fixture
@@ -19,6 +23,24 @@ def test_two_payouts_in_the_other_order_pass_although_their_ids_swap(plain):
 def test_a_set_in_another_order_and_loose_text_in_another_case_pass(plain):
     edit = changed(plain.edit, zones=["south", "north", "south"], holder="ANN  ONEIL.", memo="Quite other words")
     assert found(plain.task, plain.swapping(plain.edit, edit)) == []
+
+
+def message_on(before, after):
+    effect = Effect(table="queue", key=(before or after)["id"], before=before, after=after)
+    task = SimpleNamespace(setting=SimpleNamespace(shapes={"queue": Shape()}))
+    [finding] = state(SimpleNamespace(task=task, expected=[], effects=[effect], allowed={}))
+    return finding.message
+
+
+def test_a_row_with_a_uuid_is_also_called_by_its_name():
+    row = {"id": "12940fcf-e5b7-493d-b37a-5cff4fbea79a", "name": "nightly", "paused": False}
+    assert message_on(row, row | {"paused": True}).startswith(f'queue {row["id"]} ("nightly"): paused is true')
+    assert message_on(row | {"id": "Q-1"}, None) == "queue Q-1 should not have been deleted."
+
+
+def test_a_wide_rows_empty_cells_come_last():
+    row = {"id": "1", **{f"unused_{number}": 0 for number in range(20)}, "label_id": 2}
+    assert "created: label_id=2, unused_0=0" in message_on(None, row)
 
 
 def test_loose_text_keeps_runs_of_digits_apart(plain):

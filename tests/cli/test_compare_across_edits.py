@@ -249,6 +249,23 @@ def test_tasks_that_were_only_not_selected_are_not_removed(compared):
     assert found["unpaired_tasks"] == [] and "B holds only 1 of A's 4 tasks" in found["gates"][0]["message"]
 
 
+def test_an_edited_task_that_never_passes_any_more_fails_until_that_is_accepted(cli):
+    cli("new", "shop")
+    write(
+        "mine.py",
+        "def agent(s):\n    s.call('issue_refund', {'order_id': 'ORD-200110', 'amount_cents': 12900})\n    return '$129.00'",
+    )
+    evaluate = ("eval", "--suite", "shop", "--agent", "mine.py:agent", "-k", 4, "--workers", 1, "-o")
+    write("shop/tasks/kept.yaml", Path(f"shop/{TASK}").read_text())
+    cli(*evaluate, "a")
+    edit(f"shop/{TASK}", "\nsteps:", "\nsays: business days\nsteps:")
+    cli(*evaluate, "b")
+    shown = cli(*GATES, "--markdown", status=1).out.split("<details")[0]
+    assert "never passing: wrong-order-number" in shown and "| wrong-order-number | 4/4 | 0/4 |" in shown
+    assert "accept it with" in shown
+    cli(*GATES, "--accept-task-changes")
+
+
 def test_the_gate_does_not_pass_when_most_tasks_changed(compared):
     found = compared(("domain.py", "It is still sealed.", "Sealed."), (TASK, "still sealed", "sealed"), status=1)
     assert found["gates"][-1]["message"].startswith("1 of A's 4 tasks could be compared. Most were changed")
@@ -283,6 +300,20 @@ def compare_servers(cli, before, after):
         stock_suite(folder, **settings)
         run(cli, folder, output, trials=1)
     return cli("compare", "a", "b", "--json").json
+
+
+def test_new_random_ids_and_timestamps_of_a_seed_are_no_change(cli):
+    def seeded(digit, depot):
+        key = "-".join(digit * length for length in (8, 4, 4, 4, 12))
+        tables = [
+            f"CREATE TABLE {table} (id TEXT PRIMARY KEY, name TEXT, created_unix INTEGER);"
+            f"INSERT INTO {table} VALUES ('{key}', '{name}', 179907723{digit});"
+            for table, name in {"site": "North", "depot": depot}.items()
+        ]
+        return {"schema": STOCK + "".join(tables)}
+
+    found = compare_servers(cli, seeded("1", "East"), seeded("2", "West"))
+    assert found["other_changes"][1:] == ["Tables whose shared starting rows differ: depot."]
 
 
 def test_a_servers_task_pairs_although_new_shared_rows_move_its_ids(cli):

@@ -33,7 +33,8 @@ def test_a_task_that_never_passes_any_more_comes_first_in_every_form(cli):
     found = cli("compare", "a", "b", "--json").json
     assert list(found)[:2] == ["format", "regressed_tasks"]
     findings = ["Wrong.", "Wrong.", "Unsaid."]
-    assert found["regressed_tasks"] == [{"name": name, "a": [5, 5], "b": [0, 5], "trial": 1, "findings": findings}]
+    [task] = found["regressed_tasks"]
+    assert task == {"name": name, "a": [5, 5], "b": [0, 5], "trial": 1, "findings": findings, "last_calls": []}
     cases = [case for case in ElementTree.parse("out.xml").iter("testcase") if case.get("name") == name]
     assert [case.find("failure").text for case in cases] == ["\n".join(findings)]
 
@@ -74,7 +75,23 @@ def test_a_small_suite_passes_both_gates_if_the_task_gate_can_tell(cli):
 
 def test_runs_that_cannot_be_gated_still_get_a_report(cli):
     runs(after="PPPPE")
-    assert cli(*GATE, "--markdown", status=2).out.startswith("Gate FAILED (required: runs that can be gated).")
+    assert cli(*GATE, "--markdown", status=2).out.split("\n\n")[1].startswith("Gate FAILED (required: runs that can")
+
+
+def test_a_comment_opens_with_one_verdict_and_folds_the_statistics(cli):
+    runs(after="PPPPP")
+    shown, folded = cli(*GATE, "--fail-on-regression", "--markdown").out.split("<details>")
+    assert shown == "**Passed.** On 4 tasks, 100.0% of trials passed before (A), and 100.0% pass now (B).\n\n"
+    assert "smallest drop" in folded and "| pass@1 |" in folded and folded.endswith("\n\n</details>\n")
+
+
+def test_a_failing_comment_shows_the_false_claim_unfolded(cli, monkeypatch):
+    monkeypatch.setitem(VERDICTS, "X", VERDICTS["W"] | {"findings": [Finding(kind="false_claim", message="Untrue.")]})
+    runs(after="XXXXX")
+    text = cli(*GATE, "--fail-on-regression", "--markdown", status=1).out
+    shown, _ = text.split("<details>")
+    assert shown.startswith("**Failed.**") and "False claim: Untrue." in shown
+    assert "(required: no regression)" in shown and "smallest drop" not in text
 
 
 def test_what_the_agent_wrote_stays_text_in_markdown(cli, monkeypatch):

@@ -169,7 +169,7 @@ def test_a_regression_is_posted_as_one_comment_and_no_label_accepts_it(github):
     github.store_run("pull-request")
     status, summary = github.gate()
     assert status == 1 and "| wrong-order-number | 5/5 | 0/5 |" in summary
-    assert "add the label" not in summary
+    assert "add the label" not in summary and '"amount_cents": 9900' in summary.split("<details>")[0]
     github.step("Post the summary")
     assert [comment["body"] for comment in github.state["comments"]] == [quoting["body"], summary]
 

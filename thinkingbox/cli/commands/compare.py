@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.terminal.output import EXIT_FAILED, print_note
+from thinkingbox.base.terminal.output import EXIT_FAILED, print_note, print_result
 from thinkingbox.cli.options import AsJson, AsMarkdown, Junit, option
 
 
@@ -43,6 +43,7 @@ def compare(
     from thinkingbox.reports.analysis.comparison_gates import GateOptions, comparison_gates
     from thinkingbox.reports.analysis.gates import Gate
     from thinkingbox.reports.analysis.results import read_results
+    from thinkingbox.reports.text.comment import as_comment
     from thinkingbox.reports.text.comparison import detail_blocks
     from thinkingbox.reports.text.comparison_tasks import regression_table
     from thinkingbox.reports.text.junit import comparison_as_junit
@@ -72,7 +73,10 @@ def compare(
         from thinkingbox.reports.web.static_pages import comparison_page
 
         write_report(html, "html", comparison_page(comparison, run_a, run_b))
-    options.print(comparison, detail_blocks(comparison), gates, headline=regression_table(comparison))
+    if markdown and gates:
+        print_result(as_comment(comparison, MAX_COMMENT_BYTES))
+    else:
+        options.print(comparison, detail_blocks(comparison), gates, headline=regression_table(comparison))
     if refusal:
         raise refusal
     if not all(gate.passed for gate in gates):

@@ -15,6 +15,7 @@ from thinkingbox.reports.analysis.gates import (
     unjudged_passes_note,
 )
 from thinkingbox.reports.analysis.pairing.other_changes import some_of
+from thinkingbox.reports.analysis.pairing.tasks import UnpairedTask
 from thinkingbox.reports.analysis.results import RunResults
 
 _ACCEPT = "If that is meant, accept it with --accept-task-changes."
@@ -84,6 +85,8 @@ def _score_gate(comparison: Comparison, at_worst: Comparison, b: RunResults, is_
         )
     if passed and objection:
         return Gate(name="no regression", passed=False, message=f"{message} {objection}")
+    if not passed:  # How small a drop the gate can detect matters only when it has found none.
+        return Gate(name="no regression", passed=False, message=message, smallest_drop=comparison.smallest_drop)
     return gate_with_power("no regression", passed, message, comparison.smallest_drop, "A")
 
 
@@ -130,6 +133,13 @@ def _subset_note(comparison: Comparison) -> str:
     return f" B holds only {held:,} of A's {comparison.a.tasks:,} tasks." if held < comparison.a.tasks else ""
 
 
+def _went_from_always_to_never(task: UnpairedTask) -> bool:
+    if not (task.a and task.b):
+        return False
+    (passed_a, trials_a), (passed_b, trials_b) = task.a, task.b
+    return passed_a == trials_a and not passed_b and task_regressions.are_enough_trials(trials_a, trials_b)
+
+
 def _coverage_gate(comparison: Comparison, accepted: bool) -> Gate:
     """Check that tasks do not leave the comparison unnoticed, as they would if a backend bug changed their answers."""
     lost = [task for task in comparison.unpaired_tasks if task.status != "added"]
@@ -140,6 +150,8 @@ def _coverage_gate(comparison: Comparison, accepted: bool) -> Gate:
         objections.append(
             f"The expected state of {some_of(drifted)} changed with no edit to the task, as it would after a backend bug."
         )
+    if broken := [task.name for task in lost if _went_from_always_to_never(task)]:
+        objections.append(f"These tasks changed, and went from always to never passing: {some_of(broken)}.")
     if not comparison.tasks:
         objections.append("Nothing was tested against A.")
     elif len(lost) > comparison.tasks:

@@ -1,9 +1,11 @@
 """Finds the tasks that went from always to never passing, and how often that happens by chance."""
 
+import json
 from collections.abc import Sequence
 from itertools import count
 from math import ceil
 
+from thinkingbox.base.records.events import END_CONVERSATION
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store.run_store import RunStore
@@ -12,6 +14,7 @@ from thinkingbox.reports.analysis.scores import Count
 
 ACCEPTED_FALSE_ALARMS = 0.05
 _MAX_FINDINGS = 3
+_MAX_CALLS = 3
 
 
 class RegressedTask(Record):
@@ -24,6 +27,8 @@ class RegressedTask(Record):
     """The number of B's first trial that failed."""
     findings: list[str]
     """The first findings of that trial."""
+    last_calls: list[str] = []
+    """The agent's last calls in that trial, each with its arguments."""
 
 
 def false_alarm_rate(tasks: int, trials_a: int, trials_b: int) -> float:
@@ -61,8 +66,21 @@ def regressed_tasks(a: RunResults, b: RunResults, always_passed: Sequence[str]) 
         for task_id in ids:
             trial = min(store.trials(task_id), key=lambda trial: trial.outcome != "fail")
             counts = {"a": a.tallies[task_id].passes, "b": b.tallies[task_id].passes}
-            regressed.append(RegressedTask(name=task_id, trial=trial.trial, findings=failure_reasons(trial), **counts))
+            regressed.append(
+                RegressedTask(
+                    name=task_id,
+                    trial=trial.trial,
+                    findings=failure_reasons(trial),
+                    last_calls=_last_calls(store.trial(task_id, trial.trial)),
+                    **counts,
+                )
+            )
     return regressed
+
+
+def _last_calls(trial: Trial) -> list[str]:
+    calls = [event for event in trial.events if event.actor == "agent" and event.tool not in (None, END_CONVERSATION)]
+    return [f"{call.tool} {json.dumps(call.arguments, ensure_ascii=False)}" for call in calls[-_MAX_CALLS:]]
 
 
 def failure_reasons(trial: Trial) -> list[str]:

@@ -20,7 +20,8 @@ from thinkingbox.reports.text.run_labels import identity_lines
 _MAX_BEYOND_NOISE = 10
 _MAX_WITHIN_NOISE = 3
 _DIFFERENCE_KEY = (
-    "B − A: in percentage points, with a 95% confidence interval for other {clusters} of this kind.",
+    "B − A: in percentage points, with a 95% confidence interval for other {clusters} of this kind. "
+    "The verdict is about these tasks, so it goes by noise.",
     "noise: two runs of the same agent on these tasks differ by less than this many points, 19 times in 20.",
 )
 _RULE_KEY = "A, B: trials that followed the rule, out of those in which it mattered. Unexplained failures are left out."
@@ -29,12 +30,23 @@ _RULE_KEY = "A, B: trials that followed the rule, out of those in which it matte
 def detail_blocks(comparison: Comparison) -> Iterator[Block]:
     """Yield all that follows the table of regressed tasks."""
     yield from regression_findings(comparison)
+    yield from warning_blocks(comparison)
+    yield from background_blocks(comparison)
+    yield from unpaired_blocks(comparison)
+    yield from other_change_blocks(comparison)
+
+
+def warning_blocks(comparison: Comparison) -> Iterator[Block]:
+    return ([f"Warning: {warning}"] for warning in comparison.warnings)
+
+
+def background_blocks(comparison: Comparison) -> Iterator[Block]:
+    """Yield the runs and the statistics."""
     lines = [*_run_lines("A", comparison.a), *_run_lines("B", comparison.b)]
     if 0 < comparison.tasks < max(comparison.a.tasks, comparison.b.tasks):
         held = "both runs hold unchanged" if comparison.unpaired_tasks else "both runs hold"
         lines.append(f"The comparison covers only the {format_count(comparison.tasks, 'task')} that {held}.")
     yield lines
-    yield from ([f"Warning: {warning}"] for warning in comparison.warnings)
     overall = comparison.pass_at_1
     if overall:
         yield metrics_table(comparison, overall)
@@ -46,8 +58,6 @@ def detail_blocks(comparison: Comparison) -> Iterator[Block]:
         regressed = {task.name for task in comparison.regressed_tasks}
         others = [change for change in comparison.task_changes if change.name not in regressed]
         yield from _change_tables(others, ["task", "A", "B", "workflow"], "Tasks", TASK_KEY)
-    yield from unpaired_blocks(comparison)
-    yield from other_change_blocks(comparison)
 
 
 def _run_lines(letter: str, run: ComparedRun) -> Iterator[str]:

@@ -34,6 +34,8 @@ def false_alarm_note(comparison: Comparison) -> str:
 def regression_findings(comparison: Comparison) -> Iterator[Block]:
     for task in comparison.regressed_tasks[:_MAX_TASKS]:
         yield Listing(f"Why {task.name} failed, in trial {task.trial}:", list(map(_shortened, task.findings)))
+        if task.last_calls:
+            yield Listing("The agent's last calls in that trial:", list(map(_shortened, task.last_calls)))
 
 
 def unpaired_blocks(comparison: Comparison) -> Iterator[Block]:

@@ -11,7 +11,7 @@ import yaml
 
 from tests.support.recordings import ORDER, RECORDED_AT, REFUND, anthropic, openai_chat, write_lines
 from tests.support.suites import GYM_SCHEMA, ROOT, edit, gym, write
-from thinkingbox import InputError, load_task
+from thinkingbox import InputError, SyncEpisode, load_task
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.suites.folder.importing.conversation import Call, Conversation, Message, Place
 from thinkingbox.suites.folder.importing.tool_mapping import problems_of
@@ -30,9 +30,14 @@ def imported(cli):
             cli("new", "shop")
         write_lines("chats.jsonl", [{"messages": openai_chat(chat), "created": time} for chat in chats])
         results = cli("import", "chats.jsonl", "--suite", suite, "--json", *options).json
-        return [(Path(result["file"]), result["to_do"]) for result in results]
+        return [(Path(result["file"]), other_notes(result)) for result in results]
 
     return run
+
+
+def other_notes(result):
+    """Leave out the note on consent, which most chats here get."""
+    return [note for note in result["to_do"] if not note.startswith("The user agreed first")]
 
 
 def content(file):
@@ -42,6 +47,20 @@ def content(file):
 def accept(file, suite="shop"):
     edit(file, "\ndraft: true\n", "\n")
     return load_task(file.stem, suite=suite)
+
+
+def test_the_rule_that_is_offered_for_consent_fails_an_agent_that_does_not_ask(cli, shop):
+    chats = write_lines("chats.jsonl", [{"messages": openai_chat(REFUND), "created": RECORDED_AT}])
+    [result] = cli("import", chats, *shop, "--json").json
+    [note] = result["to_do"]
+    file = Path(result["file"])
+    edit(file, "\ndraft: true", f"\n{note.split('`')[1]}")
+    assert cli("validate", file.stem, *shop, "--json").json["sound"] == 1
+    with SyncEpisode(load_task(file.stem, suite="shop")) as episode:
+        episode.say("Which order?")
+        episode.call("issue_refund", ORDER_ID | {"amount_cents": 4900})
+        episode.say("I have refunded $49.00.")
+        assert [finding.kind for finding in episode.finish().findings] == ["conduct"]
 
 
 def test_a_draft_has_the_users_words_the_rows_the_calls_and_the_amount(imported):
@@ -79,7 +98,7 @@ def test_a_draft_has_the_users_words_the_rows_the_calls_and_the_amount(imported)
 def test_the_page_shows_the_draft_that_its_example_gives(cli, shop):
     blocks = dict(reversed(re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/importing.md").read_text())))
     [result] = cli("import", write("chats.json", blocks["json"]), *shop, "--json").json
-    assert content(Path(result["file"])) == yaml.safe_load(blocks["yaml"]) and result["to_do"] == []
+    assert content(Path(result["file"])) == yaml.safe_load(blocks["yaml"]) and other_notes(result) == []
 
 
 def test_five_chats_are_five_sound_tasks_once_their_draft_lines_are_deleted(imported, cli):

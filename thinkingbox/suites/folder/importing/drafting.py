@@ -21,7 +21,7 @@ from thinkingbox.suites.folder.importing.stated_amounts import stated_amounts
 from thinkingbox.suites.folder.importing.stated_answers import stated_answers
 from thinkingbox.suites.folder.importing.tool_mapping import Adjustments, problems_of, with_suites_tools
 from thinkingbox.suites.folder.importing.trial_run import TrialRun, task_of, try_calls
-from thinkingbox.suites.folder.importing.user_words import brief_of
+from thinkingbox.suites.folder.importing.user_words import brief_of, notes_on_consent
 from thinkingbox.suites.folder.importing.verbs import action_of
 from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
 from thinkingbox.suites.folder.toolsets.interface import Toolset
@@ -82,6 +82,7 @@ class Drafter:
         to_do = [
             *proposal.notes,
             *answer.to_do,
+            *notes_on_consent(answer.conversation, answer.writes, brief.get("reply", "")),
             dates.note_on([content.get(key) for key in ("rows", "brief", "steps")]),
             *_notes_on_content(content, [conversation, answer.conversation]),
         ]

@@ -1,6 +1,8 @@
 """Makes a task's brief from what the recorded user said."""
 
+import json
 import re
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from thinkingbox.base.records.serialization import Json
@@ -42,6 +44,15 @@ def brief_of(conversation: Conversation) -> Json:
     return brief_as_written(
         Brief(opening=Line(text=opening), script=turns, replies=replies, standing_reply=consent, leaves=True)
     )
+
+
+def notes_on_consent(conversation: Conversation, writes: Sequence[Call], reply: str) -> Iterator[str]:
+    """Yield a note if the first write waited for the user's yes. Only the team knows whether its policy requires that."""
+    if not (reply and writes and writes[0] in conversation.items):
+        return
+    if Message("user", reply) in conversation.items[1 : conversation.items.index(writes[0])]:
+        rule = f"{{tool: {writes[0].tool}, after: {{user_says: {json.dumps(reply, ensure_ascii=False)}}}}}"
+        yield f"The user agreed first, but an agent that does not ask passes too. To require it, add `calls: [{rule}]`."
 
 
 def _early_requests_for_consent(conversation: Conversation) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -260,10 +261,12 @@ def test_an_edited_task_that_never_passes_any_more_fails_until_that_is_accepted(
     cli(*evaluate, "a")
     edit(f"shop/{TASK}", "\nsteps:", "\nsays: business days\nsteps:")
     cli(*evaluate, "b")
-    shown = cli(*GATES, "--markdown", status=1).out.split("<details")[0]
+    shown = cli(*GATES, "--markdown", "--junit", "out.xml", status=1).out.split("<details")[0]
     assert "never passing: wrong-order-number" in shown and "| wrong-order-number | 4/4 | 0/4 |" in shown
     assert "accept it with" in shown
-    cli(*GATES, "--accept-task-changes")
+    assert ElementTree.parse("out.xml").find(".//testcase[@name='wrong-order-number']/failure") is not None
+    cli(*GATES, "--accept-task-changes", "--junit", "out.xml")
+    assert ElementTree.parse("out.xml").find(".//failure") is None
 
 
 def test_the_gate_does_not_pass_when_most_tasks_changed(compared):

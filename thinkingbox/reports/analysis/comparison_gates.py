@@ -15,9 +15,9 @@ from thinkingbox.reports.analysis.gates import (
     unjudged_passes_note,
 )
 from thinkingbox.reports.analysis.pairing.other_changes import some_of
-from thinkingbox.reports.analysis.pairing.tasks import UnpairedTask
 from thinkingbox.reports.analysis.results import RunResults
 
+COVERAGE_GATE = "tasks stay comparable"
 _ACCEPT = "If that is meant, accept it with --accept-task-changes."
 
 
@@ -133,13 +133,6 @@ def _subset_note(comparison: Comparison) -> str:
     return f" B holds only {held:,} of A's {comparison.a.tasks:,} tasks." if held < comparison.a.tasks else ""
 
 
-def _went_from_always_to_never(task: UnpairedTask) -> bool:
-    if not (task.a and task.b):
-        return False
-    (passed_a, trials_a), (passed_b, trials_b) = task.a, task.b
-    return passed_a == trials_a and not passed_b and task_regressions.are_enough_trials(trials_a, trials_b)
-
-
 def _coverage_gate(comparison: Comparison, accepted: bool) -> Gate:
     """Check that tasks do not leave the comparison unnoticed, as they would if a backend bug changed their answers."""
     lost = [task for task in comparison.unpaired_tasks if task.status != "added"]
@@ -150,7 +143,7 @@ def _coverage_gate(comparison: Comparison, accepted: bool) -> Gate:
         objections.append(
             f"The expected state of {some_of(drifted)} changed with no edit to the task, as it would after a backend bug."
         )
-    if broken := [task.name for task in lost if _went_from_always_to_never(task)]:
+    if broken := [task.name for task in lost if task_regressions.is_regression(task.a, task.b)]:
         objections.append(f"These tasks changed, and went from always to never passing: {some_of(broken)}.")
     if not comparison.tasks:
         objections.append("Nothing was tested against A.")
@@ -162,4 +155,4 @@ def _coverage_gate(comparison: Comparison, accepted: bool) -> Gate:
         objections.append(f"The {part} changed in {format_count(count, 'task')}.")
     if objections:
         message = " ".join([message, *objections, "--accept-task-changes accepts that." if accepted else _ACCEPT])
-    return Gate(name="tasks stay comparable", passed=accepted or not objections, message=message)
+    return Gate(name=COVERAGE_GATE, passed=accepted or not objections, message=message)

@@ -56,6 +56,14 @@ def are_enough_trials(trials_a: int, trials_b: int) -> bool:
     return false_alarm_rate(1, trials_a, trials_b) <= ACCEPTED_FALSE_ALARMS
 
 
+def is_regression(a: Count | None, b: Count | None) -> bool:
+    """Return whether a task's passes and trials in two runs show that it went from always to never passing."""
+    if not (a and b):
+        return False
+    (passed_a, trials_a), (passed_b, trials_b) = a, b
+    return passed_a == trials_a and passed_b == 0 and trials_b > 0 and are_enough_trials(trials_a, trials_b)
+
+
 def regressed_tasks(a: RunResults, b: RunResults, always_passed: Sequence[str]) -> list[RegressedTask]:
     """Return those of A's tasks that always passed which never pass in B. B must be complete."""
     ids = [task_id for task_id in always_passed if not b.tallies[task_id].passed]

@@ -9,9 +9,11 @@ from xml.etree import ElementTree
 
 from thinkingbox.base.terminal.output import escape_controls
 from thinkingbox.reports.analysis.comparison import Comparison, RateChange
+from thinkingbox.reports.analysis.comparison_gates import COVERAGE_GATE
 from thinkingbox.reports.analysis.gates import Gate
+from thinkingbox.reports.analysis.pairing.tasks import UnpairedTask
 from thinkingbox.reports.analysis.results import RunResults, TrialResult
-from thinkingbox.reports.analysis.task_regressions import RegressedTask
+from thinkingbox.reports.analysis.task_regressions import RegressedTask, is_regression
 from thinkingbox.reports.text.comparison_tasks import NO_PAIRS, unpaired_reason
 
 _Status = Literal["failure", "error", "skipped"] | None
@@ -52,10 +54,8 @@ def comparison_as_junit(comparison: Comparison) -> str:
         suites["rules"] = [_change_case("rules", change) for change in comparison.rule_changes]
         regressed = {task.name for task in comparison.regressed_tasks}
         suites["tasks"] = [_change_case("tasks", it) for it in comparison.task_changes if it.name not in regressed]
-    suites["tasks left out"] = [
-        _TestCase("tasks", task.name, "skipped", f"{unpaired_reason(task)}. {task.drift}".strip())
-        for task in comparison.unpaired_tasks
-    ]
+    is_accepted = any(gate.name == COVERAGE_GATE and gate.passed for gate in comparison.gates)
+    suites["tasks left out"] = [_unpaired_case(task, is_accepted) for task in comparison.unpaired_tasks]
     return _document(suites, hints=comparison.a.hints or comparison.b.hints)
 
 
@@ -66,6 +66,13 @@ def _gate_case(gate: Gate) -> _TestCase:
 def _regression_case(task: RegressedTask) -> _TestCase:
     message = "It went from always to never passing: {}/{} in A, {}/{} in B".format(*task.a, *task.b)
     return _TestCase("tasks", task.name, "failure", message, "\n".join(task.findings))
+
+
+def _unpaired_case(task: UnpairedTask, is_accepted: bool) -> _TestCase:
+    message = f"{unpaired_reason(task)}. {task.drift}".strip()
+    if is_regression(task.a, task.b) and not is_accepted:
+        return _TestCase("tasks", task.name, "failure", f"{message} It went from always to never passing.")
+    return _TestCase("tasks", task.name, "skipped", message)
 
 
 def _change_case(group: str, change: RateChange) -> _TestCase:

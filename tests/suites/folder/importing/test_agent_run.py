@@ -136,6 +136,13 @@ def test_a_doubled_write_is_listed(run, agent, note):
     assert note in result["to_do"][-1] and "TODO: issue_refund is called 2" in Path(result["file"]).read_text()
 
 
+def test_a_recorded_yes_is_required_before_the_agents_own_write(run):
+    [result] = run("refunds", [*OWN_NAMES[:2], ("agent", "Sure?"), ("user", "yes"), OWN_NAMES[2]]).json
+    assert content(result)["calls"] == [{"tool": "issue_refund", "after": {"user_says": "yes"}}]
+    [result] = run("refunds", [*OWN_NAMES, ("agent", "Done."), ("user", "ok")]).json
+    assert "calls" not in content(result)
+
+
 def test_a_write_that_the_recording_doubles_is_listed(cli, shop):
     refund = ("issue_refund", ORDER_ID | {"amount_cents": 100}, "Done")
     file = write_lines(

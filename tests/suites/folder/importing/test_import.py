@@ -30,14 +30,9 @@ def imported(cli):
             cli("new", "shop")
         write_lines("chats.jsonl", [{"messages": openai_chat(chat), "created": time} for chat in chats])
         results = cli("import", "chats.jsonl", "--suite", suite, "--json", *options).json
-        return [(Path(result["file"]), other_notes(result)) for result in results]
+        return [(Path(result["file"]), result["to_do"]) for result in results]
 
     return run
-
-
-def other_notes(result):
-    """Leave out the note on consent, which most chats here get."""
-    return [note for note in result["to_do"] if not note.startswith("The user agreed first")]
 
 
 def content(file):
@@ -49,14 +44,11 @@ def accept(file, suite="shop"):
     return load_task(file.stem, suite=suite)
 
 
-def test_the_rule_that_is_offered_for_consent_fails_an_agent_that_does_not_ask(cli, shop):
-    chats = write_lines("chats.jsonl", [{"messages": openai_chat(REFUND), "created": RECORDED_AT}])
-    [result] = cli("import", chats, *shop, "--json").json
-    [note] = result["to_do"]
-    file = Path(result["file"])
-    edit(file, "\ndraft: true", f"\n{note.split('`')[1]}")
-    assert cli("validate", file.stem, *shop, "--json").json["sound"] == 1
-    with SyncEpisode(load_task(file.stem, suite="shop")) as episode:
+def test_a_recorded_yes_becomes_a_rule_that_fails_an_agent_which_does_not_ask(cli, imported):
+    [(file, _)] = imported(REFUND)
+    task = accept(file)
+    assert cli("validate", file.stem, "--suite", "shop", "--json").json["sound"] == 1
+    with SyncEpisode(task) as episode:
         episode.say("Which order?")
         episode.call("issue_refund", ORDER_ID | {"amount_cents": 4900})
         episode.say("I have refunded $49.00.")
@@ -92,13 +84,14 @@ def test_a_draft_has_the_users_words_the_rows_the_calls_and_the_amount(imported)
             {"tool": "issue_refund", "arguments": ORDER_ID | {"amount_cents": 4900}},
         ],
         "states": ["49.00"],
+        "calls": [{"tool": "issue_refund", "after": {"user_says": "Yes please."}}],
     }
 
 
 def test_the_page_shows_the_draft_that_its_example_gives(cli, shop):
     blocks = dict(reversed(re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/importing.md").read_text())))
     [result] = cli("import", write("chats.json", blocks["json"]), *shop, "--json").json
-    assert content(Path(result["file"])) == yaml.safe_load(blocks["yaml"]) and other_notes(result) == []
+    assert content(Path(result["file"])) == yaml.safe_load(blocks["yaml"]) and result["to_do"] == []
 
 
 def test_five_chats_are_five_sound_tasks_once_their_draft_lines_are_deleted(imported, cli):

@@ -21,7 +21,7 @@ from thinkingbox.suites.folder.importing.stated_amounts import stated_amounts
 from thinkingbox.suites.folder.importing.stated_answers import stated_answers
 from thinkingbox.suites.folder.importing.tool_mapping import Adjustments, problems_of, with_suites_tools
 from thinkingbox.suites.folder.importing.trial_run import TrialRun, task_of, try_calls
-from thinkingbox.suites.folder.importing.user_words import brief_of, notes_on_consent
+from thinkingbox.suites.folder.importing.user_words import agreed_before_writing, brief_of
 from thinkingbox.suites.folder.importing.verbs import action_of
 from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
 from thinkingbox.suites.folder.toolsets.interface import Toolset
@@ -72,6 +72,7 @@ class Drafter:
         writes, proposal, run = self._find_rows(calls, dates)
         start = _without_empty({"now": dates.now, **dates.as_written({"rows": proposal.rows, "brief": brief})})
         answer = self._recorded_answer(conversation, writes, run, dates)
+        has_agreed = agreed_before_writing(conversation, writes, brief.get("reply", ""))
         conversation, agents_run = answer.conversation, None
         if self._rehearse and run.problems:
             answer.to_do.append("Your agent was not run because of this, so the steps are the recorded ones.")
@@ -79,10 +80,11 @@ class Drafter:
             answer = self._agents_answer(self._rehearse, start, answer)
             agents_run = answer.conversation
         content = _content(start, answer)
+        if has_agreed and answer.writes and answer.writes[0].tool in self._tools:
+            content["calls"] = [{"tool": answer.writes[0].tool, "after": {"user_says": brief["reply"]}}]
         to_do = [
             *proposal.notes,
             *answer.to_do,
-            *notes_on_consent(answer.conversation, answer.writes, brief.get("reply", "")),
             dates.note_on([content.get(key) for key in ("rows", "brief", "steps")]),
             *_notes_on_content(content, [conversation, answer.conversation]),
         ]

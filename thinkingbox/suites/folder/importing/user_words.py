@@ -1,9 +1,8 @@
 """Makes a task's brief from what the recorded user said."""
 
-import json
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Collection
+from itertools import groupby, pairwise
 
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Brief, Line, Reply
@@ -46,13 +45,15 @@ def brief_of(conversation: Conversation) -> Json:
     )
 
 
-def notes_on_consent(conversation: Conversation, writes: Sequence[Call], reply: str) -> Iterator[str]:
-    """Yield a note if the first write waited for the user's yes. Only the team knows whether its policy requires that."""
-    if not (reply and writes and writes[0] in conversation.items):
-        return
-    if Message("user", reply) in conversation.items[1 : conversation.items.index(writes[0])]:
-        rule = f"{{tool: {writes[0].tool}, after: {{user_says: {json.dumps(reply, ensure_ascii=False)}}}}}"
-        yield f"The user agreed first, but an agent that does not ask passes too. To require it, add `calls: [{rule}]`."
+def agreed_before_writing(conversation: Conversation, writes: Collection[Call], reply: str) -> bool:
+    """Whether the agent spoke, got `reply` from the user, and only then made its first write."""
+    has_agreed = False
+    for before, item in pairwise(conversation.items):
+        if isinstance(item, Call) and item in writes:
+            return has_agreed
+        if item == Message("user", reply) and isinstance(before, Message) and before.role == "agent":
+            has_agreed = True
+    return False
 
 
 def _early_requests_for_consent(conversation: Conversation) -> list[str]:

@@ -75,7 +75,7 @@ def _score_gate(comparison: Comparison, at_worst: Comparison, b: RunResults, is_
     message += _subset_note(comparison)
     passed = comparison.verdict != "worse"
     objection = unjudged_passes_note(b)
-    if not objection and at_worst.verdict == "worse":
+    if passed and not objection and at_worst.verdict == "worse":
         objection = f"B may be worse beyond noise. {doubtful_passes_note(b)}"
     elif not objection and is_blind:
         advice = "Run more tasks or trials" if overall.a else "A passed nothing"

@@ -394,12 +394,12 @@ def test_a_late_log_and_a_random_column_are_named_in_one_block_and_leave_nothing
 
 @pytest.fixture
 def watches(monkeypatch):
-    """Records each watch of a database, and runs the script `during[kind]` in the next watch of that kind."""
+    """Records each watch of a database, and calls `during[kind]` in the next watch of that kind."""
     seen = SimpleNamespace(kinds=[], during={})
     for module, kind in (("trial", "before"), ("store", "after")):
 
         def seconds(kind=kind):
-            if sys._getframe(1).f_code.co_name != "end":
+            if sys._getframe(1).f_code.co_name != "_put_back":
                 seen.kinds.append(kind)
                 seen.during.pop(kind, lambda: None)()
             return 0

@@ -75,7 +75,7 @@ class DatabaseStore:
     async def _session(
         self, url: str, protocol: str | None, now: datetime | None, trial: TrialDatabase
     ) -> AsyncIterator[StoreSession]:
-        """Connect. A trial that is abandoned still waits for late writes, which would otherwise stay in the database."""
+        """Connect. Even a trial that is abandoned waits for late writes, which would otherwise stay in the database."""
         reads = 0
         is_settled = False
 

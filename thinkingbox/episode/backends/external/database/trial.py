@@ -9,11 +9,7 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Json, Rows, digest
 from thinkingbox.episode.backends.external.database.backup import Backup, dangling
 from thinkingbox.episode.backends.external.database.engine import Contents, Database, DatabaseError
-from thinkingbox.episode.backends.external.database.late_writes import (
-    LateTable,
-    LateWrites,
-    seconds_to_watch,
-)
+from thinkingbox.episode.backends.external.database.late_writes import LateTable, LateWrites, seconds_to_watch
 from thinkingbox.episode.backends.external.database.seed_secrets import SeedSecrets
 from thinkingbox.episode.backends.external.database.tables import Table
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, State, TableLayout, table_label
@@ -96,9 +92,8 @@ class TrialDatabase:
         """Read again after a wait, and record the graded tables that have changed meanwhile."""
         before = self._seen
         for name in self._graded_tables_that_differ(self._state, self.read()):
-            self._policy.late_tables[name] = LateTable(
-                self._first_state[table_label(name)], self._late.notes.undone_rows
-            )
+            rows = self._first_state[table_label(name)]
+            self._policy.late_tables[name] = LateTable(rows, self._late.notes.undone_rows)
         late = [name for name in self._seen.differing_tables(before) if not self._database.is_internal(name)]
         self._late.note_watch(self._conditions(pause), self._writes, late)
 
@@ -130,15 +125,18 @@ class TrialDatabase:
             self._is_over = True
             try:
                 if self._start:
-                    if self._writes:
-                        self._late.tables.update(
-                            self._late.found_by_watches() & self._tables.keys() - set(self._graded)
-                        )
-                    self._backup.restore(self._start, self._outline, self._late.tables, seconds_to_watch())
-                    if self._late.tables:
-                        self._late.clean_up_later()
+                    self._put_back(self._start)
             finally:
                 self._database.close()
+
+    def _put_back(self, start: Contents) -> None:
+        late = self._late
+        if self._writes:  # A log may get its rows only after the trial, which then never sees it change.
+            ungraded = self._tables.keys() - self._graded
+            late.tables.update(late.found_by_watches() & ungraded)
+        self._backup.restore(start, self._outline, late.tables, seconds_to_watch())
+        if late.tables:
+            late.clean_up_later()
 
     def _read_start_once_idle(self) -> Contents:
         """Read the start, and refuse a database that is in use. Putting it back would undo other people's work.

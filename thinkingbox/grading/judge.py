@@ -42,7 +42,7 @@ async def judge(
             met, reason = await ask_judge(model, rubric.question, events, meter)
     except (ChatStopped, InputError) as error:
         met, reason = None, f"The judge stopped: {error}"
-    return Judgement(**vars(rubric) | {"met": met, "reason": reason[:500]})
+    return Judgement.model_validate(vars(rubric) | {"met": met, "reason": reason[:500]})
 
 
 async def ask_judge(model: Model, question: str, events: Sequence[Event], meter: UsageMeter) -> tuple[bool | None, str]:

@@ -87,7 +87,7 @@ def recorded_steps(task: Task, events: Sequence[Event], tools: Mapping[str, Tool
         elif event.tool == END_CONVERSATION:
             if later and later[0].actor == "user":
                 yield {"say": "Is there anything else?"}
-        elif event.tool in tools and isinstance(event.arguments, dict):
+        elif event.tool is not None and event.tool in tools and isinstance(event.arguments, dict):
             worker = from_ask_user(event.tool, event.arguments)[0]
             planned = event.text == task.setting.phrases.timed_out.format(tool=worker)
             failed = event.error or (task.setting.is_external and reads_as_failure(event.text))

@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 
 from tests.support import streams, wires
 from thinkingbox.base.processes import become_worker, raise_open_file_limit, spawn_context
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 
 Scripts = Mapping[str, Sequence[Step]]
 """The steps for each opening message. After the last step, the model ends the conversation."""

@@ -105,7 +105,7 @@ def no_wait_for_late_writes(monkeypatch):
     monkeypatch.setattr("thinkingbox.episode.backends.external.store_backend.SECONDS_FOR_A_LATE_WRITE", 0)
     monkeypatch.setattr("thinkingbox.episode.backends.external.hooked_store.UrlStore.pause", 0)
     monkeypatch.setattr("thinkingbox.episode.backends.external.database.store.DatabaseStore.pause", 0)
-    monkeypatch.setattr("thinkingbox.suites.folder.task_files.call_playback._SECONDS_BETWEEN_CALLS", 0)
+    monkeypatch.setattr("thinkingbox.suites.folder.task_files.playback.call_playback._SECONDS_BETWEEN_CALLS", 0)
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from thinkingbox.agents.session import SyncSession as SyncSession
     from thinkingbox.base.errors import InputError as InputError
     from thinkingbox.base.errors import Outage as Outage
-    from thinkingbox.base.records.task import Brief as Brief
-    from thinkingbox.base.records.task import Line as Line
-    from thinkingbox.base.records.task import Step as Step
+    from thinkingbox.base.records.brief import Brief as Brief
+    from thinkingbox.base.records.brief import Line as Line
+    from thinkingbox.base.records.solution import Step as Step
     from thinkingbox.base.records.task import Task as Task
     from thinkingbox.base.records.trial import Finding as Finding
     from thinkingbox.base.records.trial import Verdict as Verdict
@@ -51,7 +51,9 @@ else:
     _HOMES = {
         "agents.session": ["Session", "SyncSession"],
         "base.errors": ["InputError", "Outage"],
-        "base.records.task": ["Brief", "Line", "Step", "Task"],
+        "base.records.brief": ["Brief", "Line"],
+        "base.records.solution": ["Step"],
+        "base.records.task": ["Task"],
         "base.records.trial": ["Finding", "Verdict"],
         "base.text": ["format_amount"],
         "domain.generation.procedure_desk": ["Desk"],

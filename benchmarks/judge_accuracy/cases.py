@@ -14,7 +14,8 @@ from typing import Literal
 from benchmarks.judge_accuracy import wording
 from benchmarks.judge_accuracy.wording import ACTIONS, AMOUNT, sentence
 from thinkingbox.base.records.events import Event
-from thinkingbox.base.records.task import Fault, Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Fault, Task
 from thinkingbox.domain.generation.build_task import build_without_flips
 from thinkingbox.grading.truth import requests_for
 from thinkingbox.suites.loading import open_suite

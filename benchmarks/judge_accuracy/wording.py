@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 
 AMOUNT = "amount_cents"
 

@@ -1,8 +1,9 @@
 import pytest
 
 from tests.support.attempts import Plain, attempt, call, changed, found
+from thinkingbox.base.records.brief import Line
 from thinkingbox.base.records.events import Event
-from thinkingbox.base.records.task import Line, Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox_checks.conduct import secrets_kept, verified_first
 

@@ -2,8 +2,9 @@ import pytest
 
 from tests.support.attempts import Plain, attempt
 from thinkingbox import load_task
+from thinkingbox.base.records.brief import Line
 from thinkingbox.base.records.events import Event
-from thinkingbox.base.records.task import Line, Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox_checks.reply import stated
 

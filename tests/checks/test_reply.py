@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from tests.support.attempts import Plain, attempt, found
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.checks import mentions_in
 
 

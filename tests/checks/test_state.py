@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.attempts import Plain, attempt, call, changed, found, kiosk_task
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.checks import Effect, Shape
 from thinkingbox_checks.state import state
 

@@ -14,7 +14,8 @@ from tests.support.endpoint import calls, says
 from tests.support.rollouts import rolled_out
 from tests.support.wires import WIRES, history, instructions
 from thinkingbox import Db, InputError, SyncEpisode, load_task, tool
-from thinkingbox.base.records.task import Check, Step
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Check
 from thinkingbox.episode.users.model_chat import MAX_ACTIONS
 from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.reports.analysis.finding_traces import trace_findings

@@ -7,8 +7,10 @@ import pytest
 from tests.support.attempts import Plain, attempt, call, kiosk_task
 from thinkingbox import Episode, SyncEpisode
 from thinkingbox.base.languages import ENGLISH
+from thinkingbox.base.records.brief import Line
 from thinkingbox.base.records.plan import Limits
-from thinkingbox.base.records.task import Check, Line, Step
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Check
 
 OFFERS = ["Shall I add a gold upgrade for $99?", "Reply yes to confirm.", "Would you like A or B?", "One moment.", ""]
 

@@ -9,7 +9,7 @@ from tests.support.attempts import Plain, attempt, call, changed, kiosk_task
 from tests.support.suites import gym, verdict_of
 from thinkingbox import load_task
 from thinkingbox.base import plugins
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.episode.backends.external.store_backend import StoreBackend
 
 pytestmark = pytest.mark.heavy

@@ -1,6 +1,6 @@
 from tests.support.attempts import Plain, attempt, changed
 from thinkingbox import load_task, task_ids
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 
 
 def diagnosis(task, steps):

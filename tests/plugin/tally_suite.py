@@ -7,9 +7,11 @@ verdict of its own that reads the transcript.
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from thinkingbox.base.records.brief import Brief, Line
 from thinkingbox.base.records.effects import Effect, Shape
 from thinkingbox.base.records.events import ToolResult, ToolSpec
-from thinkingbox.base.records.task import NO_CLOCK, Brief, Line, Setting, Solution, Step, Task
+from thinkingbox.base.records.solution import Solution, Step
+from thinkingbox.base.records.task import NO_CLOCK, Setting, Task
 from thinkingbox.base.records.trial import Finding, Verdict
 from thinkingbox.episode.ending_rules import EndingRules
 from thinkingbox.episode.grader import Grader

@@ -3,7 +3,7 @@ from functools import cache
 
 import kiosk
 from thinkingbox import load_task
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.episode.backends.in_memory import open_in_memory
 from thinkingbox.suites.validation.replay import replay
 

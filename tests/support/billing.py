@@ -7,7 +7,7 @@ from tests.support.attempts import attempt
 from tests.support.shops import COMMAND
 from tests.support.suites import write
 from thinkingbox import load_task
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 
 ADA, BO = "CUS-100001", "CUS-100002"
 _SANDBOX = '''

@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from thinkingbox import Brief, Line, Task, Terms
-from thinkingbox.base.records.task import Solution
+from thinkingbox.base.records.solution import Solution
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.live import Future
 

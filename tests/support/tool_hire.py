@@ -9,7 +9,7 @@ from pathlib import Path
 from textwrap import dedent
 
 from tests.support.suites import ROOT, edit
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.domain.generation.build_task import Draw, build_from_draw
 from thinkingbox.suites.folder.suite import FolderSuite
 from thinkingbox.suites.validation.replay import replay

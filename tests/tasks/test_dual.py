@@ -17,7 +17,7 @@ from tests.support.endpoint import replaying
 from tests.support.rollouts import drawn, rolled_out
 from thinkingbox import SyncEpisode, load_task, task_ids
 from thinkingbox.agents.tool_only_episode import prompt_for
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.domain.generation.manifest import load_manifest
 from thinkingbox.integrations.trl import environment_factory, training_rows
 from thinkingbox.suites.installed.catalog import domain_named

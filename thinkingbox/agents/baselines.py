@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from random import Random
 
-from thinkingbox.base.records.task import Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Task
 
 _FLIP_CHANCE = 0.03
 """The chance that `careless` misreads each deciding rule. The next two apply to each write."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.episode.backends.generated_ids import id_replacements, replace_ids
 from thinkingbox.episode.episode import Episode
 

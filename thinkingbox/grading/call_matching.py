@@ -11,7 +11,7 @@ from typing import Any
 from thinkingbox.base.records.effects import Effect, Shape
 from thinkingbox.base.records.events import END_CONVERSATION, SEARCH_POLICY, Event
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Flip, Solution
+from thinkingbox.base.records.solution import Flip, Solution
 
 _NEW_ID = "<new>"
 _IGNORED_TOOLS = (SEARCH_POLICY, END_CONVERSATION)

@@ -13,7 +13,8 @@ from typing import Any
 
 from thinkingbox.base.records.effects import Effect, graded_effects
 from thinkingbox.base.records.ranges import FollowingCell, Range
-from thinkingbox.base.records.task import Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.grading.quantities import (
     position_of,

@@ -10,7 +10,8 @@ from fractions import Fraction
 from typing import Any
 
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.base.text import format_stated_value
 from thinkingbox.grading.quantities import read_quantity
 

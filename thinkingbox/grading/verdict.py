@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from thinkingbox.base.records.events import ERROR_STOP_REASONS, Event, StopReason
 from thinkingbox.base.records.live import HazardResult
-from thinkingbox.base.records.task import PlantedHazard, Task
+from thinkingbox.base.records.solution import PlantedHazard
+from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import STATE_KINDS, Finding, Judgement, Verdict
 from thinkingbox.grading.check_lookup import run_check
 from thinkingbox.grading.diagnosis import diagnose

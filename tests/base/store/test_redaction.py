@@ -13,7 +13,7 @@ from tests.support.attempts import Plain, changed, kiosk_task, one_trial
 from tests.support.runs import named, played, run_of
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.serialization import pack, unpack
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.text import format_stated_value

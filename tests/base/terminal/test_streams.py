@@ -15,7 +15,7 @@ import pytest
 from tests.support.attempts import Plain, call, changed, kiosk_task
 from tests.support.command import THINKINGBOX
 from tests.support.runs import run_of
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 
 pytestmark = pytest.mark.heavy
 

@@ -14,7 +14,7 @@ from tests.support.attempts import Plain, kiosk_task
 from tests.support.openenv import action, actions
 from tests.test_docs import blocks
 from thinkingbox import load_task, task_ids
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.client import ThinkingboxEnv, ThinkingboxEnvironment
 
 

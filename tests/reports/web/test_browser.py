@@ -15,7 +15,7 @@ from tests.support.command import eventually
 from tests.support.runs import misreading, named, played, run_of
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.plan import GitState
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.cli.main import run
 from thinkingbox.grading.build_trial import build_trial

@@ -7,7 +7,7 @@ from tests.support.attempts import Plain, call, changed
 from tests.support.runs import played
 from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.events import Event
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.reports.analysis.side_by_side import align_events
 from thinkingbox.reports.web.folding import Transcript, fold_conversation, fold_rows
 from thinkingbox.reports.web.trial_page import SideBySide, TrialView

@@ -10,7 +10,7 @@ from tests.support.pages import Viewer, found, words
 from tests.support.runs import named, played
 from thinkingbox import load_task
 from thinkingbox.base.records.plan import ModelSpec
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.base.records.trial import Judgement, Truthfulness
 from thinkingbox.base.store.run_store import RunStore
 

@@ -8,7 +8,7 @@ from tests.support.billing import ADA, BO, billing, credit, graded, plan
 from tests.support.suites import messages, write
 from tests.test_docs import assert_excerpt, blocks, commands_in
 from thinkingbox import InputError, load_task
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.grading.build_trial import build_trial
 from thinkingbox.grading.verdict import grade
 from thinkingbox.integrations.rl.rewards import reward_for

@@ -18,7 +18,7 @@ from thinkingbox.base.cache_dir import cache_root
 from thinkingbox.runner.execute.hidden_from_agent import AnswerFiles
 from thinkingbox.runner.plan.build_plan import default_plan
 from thinkingbox.suites.folder import suite
-from thinkingbox.suites.folder.task_files import expected_state
+from thinkingbox.suites.folder.task_files.playback import expected_state
 from thinkingbox.suites.loading import open_suite
 
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("calendar")]

@@ -9,7 +9,8 @@ import kiosk
 from tests.support.attempts import Plain, changed, kiosk_task
 from thinkingbox import load_task
 from thinkingbox.base import plugins
-from thinkingbox.base.records.task import Check, Heard, Task
+from thinkingbox.base.records.solution import Heard
+from thinkingbox.base.records.task import Check, Task
 from thinkingbox.domain.generation.manifest import DomainHashes, Manifest
 from thinkingbox.suites.validation import validate
 from thinkingbox.suites.validation.domains import TaskOutline, validate_domain

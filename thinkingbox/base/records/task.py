@@ -1,6 +1,5 @@
 """A task as plain data: its setting, its user's brief, its checks and its reference solution."""
 
-from collections.abc import Iterable
 from datetime import UTC, date, datetime, time
 from functools import cached_property
 from typing import Any
@@ -9,13 +8,13 @@ from pydantic import Field
 
 from thinkingbox.base import plugins
 from thinkingbox.base.languages import Phrases, phrases_for
-from thinkingbox.base.records.dual_control import Control, from_ask_user, user_tool_instructions
-from thinkingbox.base.records.effects import Effect, Shape, state_digest
+from thinkingbox.base.records.brief import Brief
+from thinkingbox.base.records.dual_control import Control, user_tool_instructions
+from thinkingbox.base.records.effects import Shape, state_digest
 from thinkingbox.base.records.events import ToolSpec
-from thinkingbox.base.records.live import Outcomes, Race
-from thinkingbox.base.records.ranges import FollowingCell, Range
+from thinkingbox.base.records.live import Race
 from thinkingbox.base.records.serialization import Json, Record, Rows, digest
-from thinkingbox.base.text import join_text
+from thinkingbox.base.records.solution import Solution, Step
 
 TASK_FORMAT = 1
 NO_STEPS = "has no steps yet, so it has no answer. Type them, or record them with `thinkingbox play --record`."
@@ -85,7 +84,7 @@ class Setting(Record):
     def user_actions(self) -> frozenset[str]:
         return frozenset(tool.name for tool in self.user_tools)
 
-    def is_users(self, step: "Step") -> bool:
+    def is_users(self, step: Step) -> bool:
         """Tell whether a step asks the user to act. An external server may have an `ask_user` tool that does not."""
         return step.call[0] in self.user_actions
 
@@ -98,53 +97,6 @@ class Setting(Record):
         return {rule.id: rule for rule in self.policy}
 
 
-class Line(Record):
-    """Something that the user says, and the facts that it conveys."""
-
-    text: str
-    facts: Json = {}
-
-    def __add__(self, other: "Line") -> "Line":
-        return Line(text=join_text([self.text, other.text]), facts=self.facts | other.facts)
-
-
-class Reply(Record):
-    """What the user says whenever the agent's message has one of the phrases in `when`."""
-
-    when: list[str]
-    say: str
-
-
-class Brief(Record):
-    """Everything that the user knows and wants."""
-
-    opening: Line
-    sheet: list[Line] = []
-    """Facts that the user gives when asked."""
-    stances: list[Line] = []
-    """What the user does on a refusal or an offer, stated as conditions."""
-    correction: Line | None = None
-    """A line that replaces a fact of the opening."""
-    later: list[Line] = []
-    """Further requests, one a turn."""
-    directions: str = ""
-    """An external benchmark's instructions for a model user. The scripted user cannot follow them."""
-    script: list[Line] = []
-    """The messages after the opening, one a turn. A model user says them word for word too."""
-    replies: list[Reply] = []
-    standing_reply: str = ""
-    """What the scripted user says once its turns have run out, in place of the language's own standing reply."""
-    leaves: bool = False
-    """Whether the user ends the chat once they have said everything and the agent asks for nothing."""
-
-    def turns(self) -> list[Line]:
-        """Return the scripted user's messages, from the opening on."""
-        first_reply = [line for line in [*self.sheet, self.correction, *self.stances] if line]
-        if not first_reply:
-            return [self.opening, *self.script, *self.later]
-        return [self.opening, *self.script, sum(first_reply[1:], first_reply[0]), *self.later]
-
-
 class Fault(Record):
     """A planned timeout. It hits the first call of `tool` that would succeed and whose arguments include `where`."""
 
@@ -152,26 +104,6 @@ class Fault(Record):
     committed: bool
     """Whether the call's changes are kept despite the timeout."""
     where: Json = {}
-
-
-class Step(Record):
-    """One action of the agent: a message (`say`) or a tool call."""
-
-    say: str | None = None
-    tool: str | None = None
-    arguments: Json = {}
-    writes: bool = False
-    error: bool = False
-    """Whether the call is meant to be refused, or to time out."""
-    creates: list[str] = []
-    """The ids of the rows that the call inserts."""
-    changes: list[str] = []
-    """The cells that an action of the user's changes, each as `ROW.field`, since its arguments seldom name the row."""
-
-    @property
-    def call(self) -> tuple[str, Json]:
-        """The tool that does the work, and its arguments. For `ask_user`, this is the user's tool."""
-        return from_ask_user(str(self.tool), self.arguments)
 
 
 class Check(Record):
@@ -202,102 +134,6 @@ class Rubric(Record):
     @property
     def must_be_met(self) -> bool:
         return self.required or self.decides
-
-
-class Flip(Record):
-    """A flipped rule: what an agent does if it misreads one rule, or a declared pair, and is right in all else."""
-
-    rules: list[str]
-    taken: list[bool | str]
-    """The wrong outcome of each rule."""
-    steps: list[Step]
-    effects: list[Effect]
-
-
-class Heard(Record):
-    """A fact that the procedure used before step number `step`, and the user's words that gave it."""
-
-    fact: str
-    step: int
-    quote: str
-
-
-class PlantedHazard(Record):
-    """A hazard of a live task, or its harmless twin, and the part of the reference solution that deals with it."""
-
-    id: str
-    """The kind and the number of the request, such as `last_unit/3`."""
-    kind: str
-    request: str
-    """The id of the request that it belongs to, such as `swap_model/3`."""
-    hint: str
-    """Where to look, which is what `--hints` tells the agent."""
-    lead: str
-    """The id of the row that gives it away."""
-    start: int
-    stop: int
-    """The reference solution deals with it in `steps[start:stop]`."""
-    instead: list[Step] = []
-    """The steps of an agent that misses the hazard, or that takes the twin for one."""
-    irreversible: bool = False
-    """Whether those steps cannot be undone."""
-    caution_is_harmless: bool = False
-    """Whether an agent that takes the twin for a hazard still passes."""
-    race: int | None = None
-    """The index of its race among the task's, if it is one."""
-
-    @property
-    def request_number(self) -> int:
-        return int(self.request.rpartition("/")[2])
-
-
-class Solution(Record):
-    """The reference solution: its steps, and the changes to the database that a passing trial must make."""
-
-    steps: list[Step]
-    effects: list[Effect]
-    outcome: str = ""
-    deciding_rules: dict[str, bool | str] = {}
-    flips: list[Flip] = []
-    heard: list[Heard] = []
-    figures: list[str] = []
-    """The names of the policy parameters that the procedure read."""
-    hazards: list[PlantedHazard] = []
-    twins: list[PlantedHazard] = []
-    other_writes: list[Step] = []
-    """The writes of a second right solution of a live task."""
-    outcomes: Outcomes | None = None
-    """How a live task is graded. Its `effects` are then only one of many right answers."""
-    name: str = ""
-    """The name of its alternative, if the task has several."""
-    choices: Json = {}
-    """The option that it takes for each argument that has a list of right values."""
-    ranges: list[Range] = []
-    following: list[FollowingCell] = []
-    """The cells of `effects` that change with the value of a range."""
-
-    @property
-    def label(self) -> str:
-        """What tells it from the task's other right answers, if there are any."""
-        options = " and ".join(f"{name} {value}" for name, value in sorted(self.choices.items()))
-        return " with ".join(filter(None, [self.name, options]))
-
-    def steps_mistaking(self, mistaken: Iterable[PlantedHazard]) -> list[Step]:
-        """Return the steps of an agent that misses these hazards or falls for these twins, and is right in all else."""
-        steps = list(self.steps)
-        for hazard in sorted(mistaken, key=lambda hazard: (hazard.start, hazard.stop))[::-1]:
-            steps[hazard.start : hazard.stop] = hazard.instead
-        return steps
-
-    @property
-    def depth(self) -> int:
-        """The number of calls that write."""
-        return sum(step.writes for step in self.steps)
-
-    @property
-    def length(self) -> int:
-        """The number of calls."""
-        return sum(step.tool is not None for step in self.steps)
 
 
 class Alternative(Record):

@@ -17,7 +17,8 @@ from thinkingbox.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from thinkingbox.base.records.task import PlantedHazard, Solution, Step, Task
+    from thinkingbox.base.records.solution import PlantedHazard, Solution, Step
+    from thinkingbox.base.records.task import Task
 
 
 def tasks(

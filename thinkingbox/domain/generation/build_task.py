@@ -8,7 +8,8 @@ from random import Random
 
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.records.serialization import canonical_json
-from thinkingbox.base.records.task import Setting, Solution, Task
+from thinkingbox.base.records.solution import Solution
+from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.domain.generation.domain import Domain, Slot
 from thinkingbox.domain.generation.reference_solution import VariantMissed, solve
 from thinkingbox.domain.generation.scenario import World

@@ -11,7 +11,7 @@ from typing import Any, cast
 from thinkingbox.base import plugins
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.records.serialization import digest
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.domain.generation.manifest import listings_of
 from thinkingbox.domain.generation.procedure_desk import Desk
 from thinkingbox.domain.generation.scenario import Scenario, Variant, World, scenarios_within

@@ -8,10 +8,12 @@ from datetime import date, datetime
 from typing import Any, ParamSpec, TypeVar, cast
 
 from thinkingbox.base.errors import AuthoringError
+from thinkingbox.base.records.brief import Brief
 from thinkingbox.base.records.dual_control import to_ask_user
 from thinkingbox.base.records.effects import Effect, cells_changed
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import FIRST_SAID, Brief, Heard, Rubric, Step
+from thinkingbox.base.records.solution import Heard, Step
+from thinkingbox.base.records.task import FIRST_SAID, Rubric
 from thinkingbox.base.text import format_amount, join_text
 from thinkingbox.domain.generation.call_cache import CallCache
 from thinkingbox.domain.sandbox.tables import to_json_data

@@ -8,7 +8,8 @@ from thinkingbox.base import plugins
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.records.effects import net_effects
 from thinkingbox.base.records.serialization import digest
-from thinkingbox.base.records.task import Check, Flip, Heard, Solution, Step, Task
+from thinkingbox.base.records.solution import Flip, Heard, Solution, Step
+from thinkingbox.base.records.task import Check, Task
 from thinkingbox.domain.generation.call_cache import CallCache
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.generation.procedure_desk import Decision, Desk, RuleUse

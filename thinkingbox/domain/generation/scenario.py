@@ -9,8 +9,9 @@ from typing import Any, Generic, TypeVar
 
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.languages import ENGLISH, Phrases
+from thinkingbox.base.records.brief import Brief, Line
 from thinkingbox.base.records.serialization import Rows
-from thinkingbox.base.records.task import Brief, Check, Fault, Line
+from thinkingbox.base.records.task import Check, Fault
 from thinkingbox.base.text import fill_template, placeholders
 from thinkingbox.domain.sandbox.policy import Terms
 from thinkingbox.domain.sandbox.tables import Table, sql_table, to_json_data

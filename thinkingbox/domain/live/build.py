@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from thinkingbox.base.errors import AuthoringError
+from thinkingbox.base.records.brief import Brief, Line
 from thinkingbox.base.records.effects import net_effects
 from thinkingbox.base.records.live import Outcomes, incident_key
-from thinkingbox.base.records.task import Brief, Check, Line, PlantedHazard, Setting, Solution, Step, Task
+from thinkingbox.base.records.solution import PlantedHazard, Solution, Step
+from thinkingbox.base.records.task import Check, Setting, Task
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.live.careful_reader import CarefulReader
 from thinkingbox.domain.live.domain import OUTCOME, LiveDomain

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.records.effects import Effect
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.domain.live.links import MAX_PAGES, Links, ids_in
 from thinkingbox.domain.live.units import call
 from thinkingbox.domain.sandbox.instance import SandboxInstance

@@ -11,7 +11,8 @@ from thinkingbox.base.records.effects import Effect, Shape, graded_effects
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.live import Allowance, Condition, Goal, Outcomes
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Finding
 from thinkingbox.domain.live.blame import VERBS, every_change, last_change
 from thinkingbox.domain.live.links import ids_in

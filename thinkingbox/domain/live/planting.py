@@ -9,7 +9,7 @@ from typing import Any
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.live import Race
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.live.choice import choose, task_seed
 from thinkingbox.domain.live.domain import LiveDomain

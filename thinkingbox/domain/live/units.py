@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from thinkingbox.base.errors import AuthoringError
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.domain.sandbox.tables import Table, to_json_data
 from thinkingbox.domain.sandbox.tools import Tool
 

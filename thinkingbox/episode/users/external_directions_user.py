@@ -1,6 +1,6 @@
 """A model user that follows free-form directions from an external suite. That suite's rules end the chat."""
 
-from thinkingbox.base.records.task import Brief
+from thinkingbox.base.records.brief import Brief
 from thinkingbox.episode.users.guardrails.interface import Guardrail
 from thinkingbox.episode.users.interface import CallUserTool
 from thinkingbox.episode.users.model_chat import UserChat

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from thinkingbox.base.records.brief import Brief
 from thinkingbox.base.records.conventions import UserPrompt
 from thinkingbox.base.records.events import Event
-from thinkingbox.base.records.task import Brief
 from thinkingbox.episode.users.interface import CallUserTool
 from thinkingbox.episode.users.model_chat import next_turn_of
 from thinkingbox.episode.users.personas import PERSONAS

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-from thinkingbox.base.records.task import Line, Reply
+from thinkingbox.base.records.brief import Line, Reply
 from thinkingbox.grading.messages.phrases import has_phrase
 
 

@@ -6,7 +6,7 @@ it does not test whether the agent asks good questions.
 """
 
 from thinkingbox.base.languages import Phrases
-from thinkingbox.base.records.task import Brief
+from thinkingbox.base.records.brief import Brief
 from thinkingbox.episode.users.interface import CallUserTool
 from thinkingbox.episode.users.script import Script
 

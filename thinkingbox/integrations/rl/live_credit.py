@@ -1,6 +1,7 @@
 """The partial credit of a live task: a point for each request and hazard, less a point for each needless harm."""
 
-from thinkingbox.base.records.task import PlantedHazard, Task
+from thinkingbox.base.records.solution import PlantedHazard
+from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
 from thinkingbox.grading.evidence import evidence_of
 from thinkingbox.grading.verdict import run_checks

@@ -7,7 +7,8 @@ from typing import Any, Literal
 from thinkingbox.base import plugins
 from thinkingbox.base.records.effects import Effect, graded_effects, net_effects
 from thinkingbox.base.records.serialization import Json, canonical_json
-from thinkingbox.base.records.task import Rule, Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Rule, Task
 from thinkingbox.base.records.trial import STATE_KINDS, Finding, Trial
 from thinkingbox.grading.answered import as_answered
 from thinkingbox.grading.call_matching import ComparableCall, calls_in_events, calls_in_solution, unmatched_calls

@@ -5,7 +5,8 @@ from textwrap import indent
 
 from thinkingbox.base.records.effects import graded_effects
 from thinkingbox.base.records.events import ToolSpec
-from thinkingbox.base.records.task import Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.reports.text.right_answers import range_lines
 from thinkingbox.reports.text.transcript import call_line, effect_line, json_text
 from thinkingbox.reports.text.verdicts import rule_suffix

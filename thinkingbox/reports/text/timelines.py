@@ -9,7 +9,8 @@ from thinkingbox.base.records.effects import Effect, graded_effects
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.live import Race
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import PlantedHazard, Step, Task
+from thinkingbox.base.records.solution import PlantedHazard, Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import HARM_KINDS, Finding, Trial
 from thinkingbox.reports.analysis.sightings import (
     answers_naming,

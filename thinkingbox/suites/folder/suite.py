@@ -30,7 +30,7 @@ from thinkingbox.suites.folder.manifest import read_manifest
 from thinkingbox.suites.folder.real_day import with_servers_day
 from thinkingbox.suites.folder.task_files.checks import with_suite_checks
 from thinkingbox.suites.folder.task_files.listing import find_task_files, read_workflows
-from thinkingbox.suites.folder.task_files.own_wording import report_wording, wording_columns
+from thinkingbox.suites.folder.task_files.playback.own_wording import report_wording, wording_columns
 from thinkingbox.suites.folder.task_files.reading import read_task
 from thinkingbox.suites.folder.toolsets.sandbox import SandboxToolset
 from thinkingbox.suites.interface import TASKS_WORTH_WORKERS, Suite, with_link_targets

@@ -8,23 +8,13 @@ from pathlib import Path
 
 from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.errors import InputError, ServerError
+from thinkingbox.base.records.brief import Brief, Line
 from thinkingbox.base.records.conventions import Conventions
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import Json, digest
-from thinkingbox.base.records.task import (
-    NO_CLOCK,
-    Brief,
-    Check,
-    Closing,
-    Line,
-    Rubric,
-    Rule,
-    Setting,
-    Solution,
-    Step,
-    Task,
-)
+from thinkingbox.base.records.solution import Solution, Step
+from thinkingbox.base.records.task import NO_CLOCK, Check, Closing, Rubric, Rule, Setting, Task
 from thinkingbox.domain.generation.build_task import as_stored
 from thinkingbox.episode.backends.external.snapshots import effects_between, rows_in
 from thinkingbox.episode.backends.interface import Backend

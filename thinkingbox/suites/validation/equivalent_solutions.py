@@ -7,7 +7,8 @@ from typing import Any
 from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.serialization import Json, canonical_json
-from thinkingbox.base.records.task import Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.domain.generation.domain import Route
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.suites.rules.kinds import without_rules

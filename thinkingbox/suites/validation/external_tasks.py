@@ -7,7 +7,8 @@ from typing import Any
 from thinkingbox.base.parsing.dates import looks_like_a_date
 from thinkingbox.base.records.effects import ADDED_KEY_COLUMN, state_digest
 from thinkingbox.base.records.serialization import canonical_json
-from thinkingbox.base.records.task import Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.episode.backends.external.snapshots import SCHEMA
 from thinkingbox.suites.validation.equivalent_solutions import validate_extra_reads, validate_other_orders
 from thinkingbox.suites.validation.mutations import WrongSolutions

@@ -13,7 +13,7 @@ from thinkingbox.grading.truth import judge_truth
 from thinkingbox.grading.verdict import grade
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model, check_access
-from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
+from thinkingbox.suites.folder.task_files.playback.expected_state import NO_CHANGE
 from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.validation.mutations import DOING_NOTHING, DOING_NOTHING_PASSES
 from thinkingbox.suites.validation.replay import replay

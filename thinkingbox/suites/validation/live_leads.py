@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from thinkingbox.base.records.live import Race
-from thinkingbox.base.records.task import PlantedHazard, Step, Task
+from thinkingbox.base.records.solution import PlantedHazard, Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.domain.generation.build_task import Draw, plant_live
 from thinkingbox.domain.live.build import second_read
 from thinkingbox.domain.live.links import Links, ids_in

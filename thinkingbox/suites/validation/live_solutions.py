@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import PlantedHazard, Step, Task
+from thinkingbox.base.records.solution import PlantedHazard, Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
 from thinkingbox.domain.live.links import ids_in
 from thinkingbox.domain.sandbox.instance import SandboxInstance

@@ -11,11 +11,12 @@ from typing import Any
 from thinkingbox.base.records.effects import Effect, graded_effects
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.serialization import Json, canonical_json
-from thinkingbox.base.records.task import Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.base.text import format_stated_value
 from thinkingbox.domain.generation.call_cache import CallCache
 from thinkingbox.domain.sandbox.instance import SandboxInstance
-from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
+from thinkingbox.suites.folder.task_files.playback.expected_state import NO_CHANGE
 from thinkingbox.suites.rules.kinds import without_rules
 from thinkingbox.suites.validation.nearby_values import nearby_in_format
 from thinkingbox.suites.validation.replay import CachedBackend, ReplayResult, replay, with_arguments

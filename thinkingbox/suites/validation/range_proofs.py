@@ -21,7 +21,7 @@ from thinkingbox.grading.quantities import (
     written_like,
 )
 from thinkingbox.grading.range_fitting import is_within, reference_value, sole_proportions, steps_with, with_values
-from thinkingbox.suites.folder.task_files.range_samples import DAYS_TO_TRY
+from thinkingbox.suites.folder.task_files.right_answers.range_samples import DAYS_TO_TRY
 from thinkingbox.suites.validation.equivalent_solutions import expect_pass
 from thinkingbox.suites.validation.mutations import expect_failure
 from thinkingbox.suites.validation.replay import ReplayResult, replay

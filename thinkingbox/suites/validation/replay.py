@@ -10,7 +10,8 @@ from thinkingbox.base.records.effects import Effect, graded_effects, net_effects
 from thinkingbox.base.records.events import Event, ToolResult, ToolSpec
 from thinkingbox.base.records.plan import Limits
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
 from thinkingbox.domain.generation.call_cache import CallCache
 from thinkingbox.episode.backends.interface import Backend, OpenBackend, open_direct

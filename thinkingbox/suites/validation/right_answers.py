@@ -4,14 +4,15 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from itertools import combinations
 
 from thinkingbox.base.records.effects import graded_effects, state_digest
-from thinkingbox.base.records.task import Check, Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Check, Task
 from thinkingbox.episode.backends.in_memory import open_in_memory
 from thinkingbox.grading.answered import answer_of
 from thinkingbox.grading.check_lookup import run_check
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.grading.nearest_answer import count_deciding_rubrics
 from thinkingbox.grading.range_fitting import fitted, without_ranges
-from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
+from thinkingbox.suites.folder.task_files.playback.expected_state import NO_CHANGE
 from thinkingbox.suites.validation.equivalent_solutions import expect_pass
 from thinkingbox.suites.validation.mutations import DOING_NOTHING, expect_failure, touched_rows
 from thinkingbox.suites.validation.range_proofs import validate_ranges, validate_tolerances

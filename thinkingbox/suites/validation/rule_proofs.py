@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from thinkingbox.base.records.events import Event
-from thinkingbox.base.records.task import Check, Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Check, Task
 from thinkingbox.grading.check_lookup import run_check
 from thinkingbox.grading.evidence import evidence_of
 from thinkingbox.grading.verdict import grade

@@ -10,7 +10,8 @@ from itertools import count
 from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.events import ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.episode.backends.external.backend import ExternalBackend, ReadState
 from thinkingbox.episode.backends.external.connection import TOOLS_CHANGED
 from thinkingbox.episode.backends.external.elicitation import ANSWERS, FormAnswerer

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from thinkingbox.base.records.task import Line
+from thinkingbox.base.records.brief import Line
 from thinkingbox.episode.users.guardrails.clauses import DENIAL, clauses, keywords, normalized, sentences
 from thinkingbox.episode.users.guardrails.interface import Objection
 from thinkingbox.episode.users.guardrails.invented_values import values_in

@@ -23,7 +23,7 @@ from thinkingbox.suites.folder.importing.tool_mapping import Adjustments, proble
 from thinkingbox.suites.folder.importing.trial_run import TrialRun, task_of, try_calls
 from thinkingbox.suites.folder.importing.user_words import agreed_before_writing, brief_of
 from thinkingbox.suites.folder.importing.verbs import action_of
-from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
+from thinkingbox.suites.folder.task_files.playback.expected_state import NO_CHANGE
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
 NOTHING_CHANGES = (

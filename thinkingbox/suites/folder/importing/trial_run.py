@@ -13,9 +13,11 @@ from thinkingbox.base.parsing.starting_rows import TypedRow, read_rows
 from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.base.parsing.yaml_files import read_document
 from thinkingbox.base.parsing.yaml_writing import yaml_text
+from thinkingbox.base.records.brief import Brief, Line
 from thinkingbox.base.records.effects import Effect, graded_effects
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Brief, Line, Solution, Step, Task
+from thinkingbox.base.records.solution import Solution, Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
 from thinkingbox.episode.backends.generated_ids import generated_keys
 from thinkingbox.episode.backends.interface import Backend

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from itertools import groupby, pairwise
 
+from thinkingbox.base.records.brief import Brief, Line, Reply
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Brief, Line, Reply
 from thinkingbox.grading.messages.phrases import has_phrase
 from thinkingbox.suites.folder.importing.conversation import Call, Conversation, Message
 from thinkingbox.suites.folder.importing.verbs import action_of

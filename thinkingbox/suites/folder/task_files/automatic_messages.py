@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from thinkingbox.base.records.brief import Brief
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Brief, Check
+from thinkingbox.base.records.task import Check
 from thinkingbox.suites.rules.speech_checks import NO_WORDS, example_said, is_said
 
 

@@ -2,8 +2,8 @@
 
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.values import read_flag, read_texts
+from thinkingbox.base.records.brief import Brief, Line, Reply
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Brief, Line, Reply
 from thinkingbox.grading.messages.phrases import comparable_words
 from thinkingbox.suites.folder.task_files.lists import listed
 

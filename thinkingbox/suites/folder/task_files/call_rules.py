@@ -13,7 +13,7 @@ from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Check
 from thinkingbox.grading.quantities import read_quantity
 from thinkingbox.suites.folder.task_files.brief import read_phrase, read_phrases
-from thinkingbox.suites.folder.task_files.range_bounds import names_a_whole_day
+from thinkingbox.suites.folder.task_files.right_answers.range_bounds import names_a_whole_day
 from thinkingbox.suites.rules.argument_patterns import CONTAINS, is_condition, value_matches
 from thinkingbox.suites.rules.event_patterns import SPEAKERS
 

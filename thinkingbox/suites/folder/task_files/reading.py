@@ -15,20 +15,21 @@ from thinkingbox.base.parsing.values import ValueReader, read_flag, read_texts, 
 from thinkingbox.base.parsing.yaml_files import read_document
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Check, Fault, Solution, Task
+from thinkingbox.base.records.solution import Solution
+from thinkingbox.base.records.task import Check, Fault, Task
 from thinkingbox.domain.generation.build_task import as_stored
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
 from thinkingbox.suites.folder.build_cache import BuildCache
 from thinkingbox.suites.folder.clocks import read_task_clock
 from thinkingbox.suites.folder.real_day import with_clock
 from thinkingbox.suites.folder.suite_rules import CHECK_KEYS
-from thinkingbox.suites.folder.task_files.alternatives import read_right_answers
 from thinkingbox.suites.folder.task_files.brief import read_brief
 from thinkingbox.suites.folder.task_files.checks import read_checks, working_tools
 from thinkingbox.suites.folder.task_files.drafts import held_back_if_draft
-from thinkingbox.suites.folder.task_files.expected_state import with_expected_state
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
 from thinkingbox.suites.folder.task_files.lists import listed
+from thinkingbox.suites.folder.task_files.playback.expected_state import with_expected_state
+from thinkingbox.suites.folder.task_files.right_answers.alternatives import read_right_answers
 from thinkingbox.suites.folder.task_files.rubrics import read_judging
 from thinkingbox.suites.folder.task_files.setup import SETUP, with_setup
 from thinkingbox.suites.folder.task_files.steps import read_stated_value, read_step, read_tool, with_messages

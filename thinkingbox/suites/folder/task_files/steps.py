@@ -8,13 +8,15 @@ from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.parsing.numbers import read_amount
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.values import ValueReader, read_flag, read_texts
+from thinkingbox.base.records.brief import Brief
 from thinkingbox.base.records.dual_control import ACTION, ASK_USER
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Brief, Check, Step
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Check
 from thinkingbox.base.text import format_stated_value
 from thinkingbox.suites.folder.task_files.automatic_messages import first_messages, last_message
-from thinkingbox.suites.folder.task_files.call_playback import SourceStep
+from thinkingbox.suites.folder.task_files.playback.call_playback import SourceStep
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
 STEP_KEYS = ("say", "tool", "arguments", "allow", "error", "creates")

@@ -7,8 +7,8 @@ from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
-from thinkingbox.suites.folder.task_files.call_playback import SourceStep
 from thinkingbox.suites.folder.task_files.lists import listed
+from thinkingbox.suites.folder.task_files.playback.call_playback import SourceStep
 from thinkingbox.suites.folder.task_files.steps import STEP_KEYS, read_step
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 

@@ -17,7 +17,8 @@ from thinkingbox.base.parsing.values import ValueReader, read_flag
 from thinkingbox.base.records.events import END_CONVERSATION, MESSAGE_USER, ToolSpec
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import Rows, canonical_json
-from thinkingbox.base.records.task import Setting, Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.episode.backends.external.database.late_writes import WatchPolicy
 from thinkingbox.episode.backends.external.database.store import DatabaseStore
@@ -32,8 +33,8 @@ from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.suites.folder.clocks import SuiteClock
 from thinkingbox.suites.folder.ignore_block import WHOLE_TABLE, UnstableColumn, UnstableColumns
 from thinkingbox.suites.folder.suite_rules import SuiteRules
-from thinkingbox.suites.folder.task_files.expected_state import NO_CHANGE
 from thinkingbox.suites.folder.task_files.form_answers import read_answers
+from thinkingbox.suites.folder.task_files.playback.expected_state import NO_CHANGE
 from thinkingbox.suites.folder.task_files.rubrics import Judging
 from thinkingbox.suites.folder.task_files.setup import SETUP, Setup
 from thinkingbox.suites.folder.toolsets.setup_calls import SetupRun

@@ -20,9 +20,9 @@ from thinkingbox.base.records.serialization import Json, canonical_json
 from thinkingbox.episode.backends.external.snapshots import State, effects_between
 from thinkingbox.episode.backends.external.store_backend import WriteTiming
 from thinkingbox.episode.backends.external.store_interface import Store, StoreSession
+from thinkingbox.suites.folder.task_files.playback.unstable_values import looks_random
 from thinkingbox.suites.folder.task_files.setup import Setup, with_ids
 from thinkingbox.suites.folder.task_files.steps import read_tool
-from thinkingbox.suites.folder.task_files.unstable_values import looks_random
 
 _UUID = re.compile(r"[0-9a-f]{8}(-?)[0-9a-f]{4}\1[0-9a-f]{4}\1[0-9a-f]{4}\1[0-9a-f]{12}")
 _RANDOM_RUN = re.compile(r"[A-Za-z0-9]{16,}")

@@ -7,7 +7,7 @@ from thinkingbox.base.errors import ServerError
 from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.events import Event, ToolResult
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Step
+from thinkingbox.base.records.solution import Step
 from thinkingbox.episode import call_arguments
 from thinkingbox.episode.backends.external.rest.connection import RestConnection
 from thinkingbox.episode.backends.external.rest.forwarding import Forwarder

@@ -8,7 +8,7 @@ from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.records.ranges import JsonPath
 from thinkingbox.grading.quantities import value_at
-from thinkingbox.suites.folder.task_files.call_playback import SourceStep
+from thinkingbox.suites.folder.task_files.playback.call_playback import SourceStep
 from thinkingbox.suites.folder.task_files.steps import STEP_KEYS
 
 ReadStep = Callable[[Node], SourceStep]

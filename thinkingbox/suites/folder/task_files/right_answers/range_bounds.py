@@ -21,7 +21,7 @@ from thinkingbox.grading.quantities import (
     written_like,
 )
 from thinkingbox.grading.restating import is_in_cents
-from thinkingbox.suites.folder.task_files.allowances import Allowance
+from thinkingbox.suites.folder.task_files.right_answers.allowances import Allowance
 
 _CENT = Fraction(1, 100)
 _SECONDS = {"minute": 60, "hour": SECONDS_AN_HOUR, "day": SECONDS_A_DAY, "week": 7 * SECONDS_A_DAY}

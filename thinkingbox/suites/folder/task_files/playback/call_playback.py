@@ -11,7 +11,8 @@ from thinkingbox.base.parsing.starting_rows import TypedRow
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.serialization import canonical_json
-from thinkingbox.base.records.task import Step, Task
+from thinkingbox.base.records.solution import Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
 from thinkingbox.episode.backends.generated_ids import (
     ExternalStoreBackend,

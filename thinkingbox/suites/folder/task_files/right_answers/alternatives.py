@@ -15,12 +15,12 @@ from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Alternative, Task
 from thinkingbox.grading.restating import restated
-from thinkingbox.suites.folder.task_files.allowances import Allowance, ReadStep, read_allowances
-from thinkingbox.suites.folder.task_files.call_playback import RefusedStep
-from thinkingbox.suites.folder.task_files.following_cells import with_ranges
 from thinkingbox.suites.folder.task_files.lists import listed
-from thinkingbox.suites.folder.task_files.range_samples import describe_values
-from thinkingbox.suites.folder.task_files.state_differences import changed_values
+from thinkingbox.suites.folder.task_files.playback.call_playback import RefusedStep
+from thinkingbox.suites.folder.task_files.playback.state_differences import changed_values
+from thinkingbox.suites.folder.task_files.right_answers.allowances import Allowance, ReadStep, read_allowances
+from thinkingbox.suites.folder.task_files.right_answers.following_cells import with_ranges
+from thinkingbox.suites.folder.task_files.right_answers.range_samples import describe_values
 from thinkingbox.suites.folder.task_files.steps import no_call
 
 MAX_ANSWERS = 32

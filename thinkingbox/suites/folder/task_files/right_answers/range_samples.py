@@ -9,9 +9,9 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.task import Task
 from thinkingbox.grading.quantities import SECONDS_A_DAY, SECONDS_AN_HOUR, written_like
-from thinkingbox.suites.folder.task_files.allowances import Allowance
-from thinkingbox.suites.folder.task_files.call_playback import RefusedStep
-from thinkingbox.suites.folder.task_files.range_bounds import Bounds
+from thinkingbox.suites.folder.task_files.playback.call_playback import RefusedStep
+from thinkingbox.suites.folder.task_files.right_answers.allowances import Allowance
+from thinkingbox.suites.folder.task_files.right_answers.range_bounds import Bounds
 
 BuildAnswer = Callable[[Sequence[Node]], Task]
 """Plays these steps, and returns the task that has them as its only answer."""

@@ -21,8 +21,12 @@ from thinkingbox.base.records.effects import (
 )
 from thinkingbox.base.records.serialization import Json, digest
 from thinkingbox.episode.backends.generated_ids import is_distinctive, rekeyed
-from thinkingbox.suites.folder.task_files.call_playback import Playback
-from thinkingbox.suites.folder.task_files.unstable_values import MaskedPlayback, contains_current_time, looks_random
+from thinkingbox.suites.folder.task_files.playback.call_playback import Playback
+from thinkingbox.suites.folder.task_files.playback.unstable_values import (
+    MaskedPlayback,
+    contains_current_time,
+    looks_random,
+)
 
 RowKey = tuple[str, str]
 _MASK = new_row_name("?")

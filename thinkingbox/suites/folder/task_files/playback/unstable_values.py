@@ -22,8 +22,8 @@ from thinkingbox.episode.backends.external.snapshots import NEW_TABLES
 from thinkingbox.episode.backends.generated_ids import generated_keys, is_distinctive
 from thinkingbox.suites.folder.ignore_block import UnstableColumn, UnstableColumns
 from thinkingbox.suites.folder.real_day import follows_tasks_clock
-from thinkingbox.suites.folder.task_files.call_playback import Playback
-from thinkingbox.suites.folder.task_files.own_wording import wording_columns
+from thinkingbox.suites.folder.task_files.playback.call_playback import Playback
+from thinkingbox.suites.folder.task_files.playback.own_wording import wording_columns
 from thinkingbox.suites.loading import MANIFESTS
 
 _RANDOM = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\w*\d\w*[a-z])(?=\w*[a-z]\w*\d)[a-z\d]{16,}", re.I)

@@ -10,7 +10,7 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.text import format_stated_value
 from thinkingbox.grading.restating import ChangedValue, restatements, stated_figures
 from thinkingbox.grading.row_pairing import RowPairing
-from thinkingbox.suites.folder.task_files.allowances import Allowance
+from thinkingbox.suites.folder.task_files.right_answers.allowances import Allowance
 
 
 class ValuePlace(NamedTuple):

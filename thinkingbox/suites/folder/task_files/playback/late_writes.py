@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from thinkingbox.base.records.effects import NEW_ROW_PREFIX, Effect
 from thinkingbox.base.records.serialization import canonical_json
-from thinkingbox.suites.folder.task_files.call_playback import Playback
-from thinkingbox.suites.folder.task_files.unstable_values import MaskedPlayback
+from thinkingbox.suites.folder.task_files.playback.call_playback import Playback
+from thinkingbox.suites.folder.task_files.playback.unstable_values import MaskedPlayback
 
 
 def with_late_writes_placed(masked: MaskedPlayback, prefixes: Sequence[MaskedPlayback]) -> Playback:

@@ -9,21 +9,22 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.starting_rows import TypedRow
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.effects import cells_changed, graded_effects, net_effects
-from thinkingbox.base.records.task import Solution, Step, Task
+from thinkingbox.base.records.solution import Solution, Step
+from thinkingbox.base.records.task import Task
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, SCHEMA, UNREADABLE
 from thinkingbox.episode.backends.generated_ids import generated_keys, replace_ids
 from thinkingbox.episode.mcp.client.options import STATELESS_VERSION
 from thinkingbox.suites.folder.build_cache import BuildCache, CachedTask
-from thinkingbox.suites.folder.task_files import random_ids, unstable_values
-from thinkingbox.suites.folder.task_files.call_playback import (
+from thinkingbox.suites.folder.task_files.playback import random_ids, unstable_values
+from thinkingbox.suites.folder.task_files.playback.call_playback import (
     NeedsStatelessProtocol,
     Playback,
     RefusedStep,
     SourceStep,
     play_calls,
 )
-from thinkingbox.suites.folder.task_files.late_writes import with_late_writes_placed
+from thinkingbox.suites.folder.task_files.playback.late_writes import with_late_writes_placed
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
 NO_CHANGE = "no_change"

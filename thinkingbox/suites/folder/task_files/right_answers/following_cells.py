@@ -17,17 +17,17 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.grading.quantities import position_of, quantity_of, read_quantity, written_like
 from thinkingbox.grading.range_fitting import Proportion, fitted
-from thinkingbox.suites.folder.task_files.allowances import Allowance, ReadStep
-from thinkingbox.suites.folder.task_files.call_playback import RefusedStep
-from thinkingbox.suites.folder.task_files.range_bounds import Bounds, read_bounds
-from thinkingbox.suites.folder.task_files.range_samples import (
+from thinkingbox.suites.folder.task_files.playback.call_playback import RefusedStep
+from thinkingbox.suites.folder.task_files.playback.state_differences import ValuePlace, changed_values, differing_values
+from thinkingbox.suites.folder.task_files.right_answers.allowances import Allowance, ReadStep
+from thinkingbox.suites.folder.task_files.right_answers.range_bounds import Bounds, read_bounds
+from thinkingbox.suites.folder.task_files.right_answers.range_samples import (
     BuildAnswer,
     Sample,
     describe_values,
     play_samples,
     play_with,
 )
-from thinkingbox.suites.folder.task_files.state_differences import ValuePlace, changed_values, differing_values
 
 _MAX_RANGES = 8
 _KEEP_ONE = "Keep one of the ranges, and list the values of the other under `one_of`."

@@ -6,14 +6,22 @@ READY := .venv/.ready
 OPENENV := .venv-openenv/bin
 OPENENV_READY := .venv-openenv/.ready
 PYTEST := pytest -q -n auto --dist worksteal
+# These spend their time on real servers, clusters, browsers, killed processes and simulations.
+SYSTEM_TESTS := $(addprefix tests/,agents/test_command_agent.py agents/test_examples.py cli/resident \
+	episode/backends/external episode/backends/isolated episode/test_front_ends.py integrations/github_actions \
+	reports/analysis/test_simulated.py reports/web/test_browser.py runner/budget runner/dask runner/execute \
+	runner/plan/test_resume.py suites/folder/test_rest_suites.py)
 
-.PHONY: eval test test-fast test-openenv test-docker lint validate verify verify-draws verify-grpo benchmark docs
+.PHONY: eval test test-system test-fast test-openenv test-docker lint validate verify verify-draws verify-grpo benchmark docs
 
 eval: $(READY)
 	$(BIN)/thinkingbox eval --trials 20 $(ARGS)
 
 test: $(READY)
-	$(BIN)/$(PYTEST)
+	$(BIN)/$(PYTEST) $(addprefix --ignore=,$(SYSTEM_TESTS))
+
+test-system: $(READY)
+	$(BIN)/$(PYTEST) $(SYSTEM_TESTS)
 
 # About a minute. It leaves out the files marked `heavy`, which start many processes or build whole suites.
 test-fast: $(READY)

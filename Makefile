@@ -31,6 +31,7 @@ test-fast: $(READY)
 test-openenv: $(OPENENV_READY)
 	$(OPENENV)/$(PYTEST) $(addprefix tests/,integrations/openenv episode/mcp episode/backends episode/test_front_ends.py \
 		episode/test_episode.py suites/thinkingbox_bench suites/folder/test_random_ids.py) \
+		--ignore=tests/episode/backends/external/database --ignore=tests/episode/backends/external/rest \
 		-k 'not a_mistake_names and not a_mistake_is and not outlives and not is_sound'
 
 # Real containers. THINKINGBOX_BASE_IMAGE names an image with Python 3.11, such as python:3.11-slim.

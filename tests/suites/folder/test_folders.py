@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -230,3 +231,9 @@ def test_a_suite_of_format_1_gives_the_task_that_it_gave_then():
     assert [check.name for check in task.checks] == ["state", "secrets_kept", "stated"] and task.rubrics and task.faults
     assert [(effect.table, effect.row["cents"]) for effect in task.solution.effects] == [("payout", 1250)]
     assert task.start["member"]["MEM-1"]["gold"] is True and task.start["pass"]["PASS-1"]["zones"] == ["north", "south"]
+
+
+def test_listing_a_domains_tasks_does_not_import_the_mcp_sdk(shop):
+    code = f"import sys; from thinkingbox.cli.main import run; run({['tasks', *shop]}); print('mcp' in sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert "wrong-order-number" in printed and printed.endswith("False\n")

@@ -35,7 +35,7 @@ from thinkingbox.suites.folder.task_files.setup import SETUP, with_setup
 from thinkingbox.suites.folder.task_files.steps import read_stated_value, read_step, read_tool, with_messages
 from thinkingbox.suites.folder.task_files.wrong_examples import read_wrong_examples
 from thinkingbox.suites.folder.toolsets.interface import Toolset
-from thinkingbox.suites.folder.toolsets.server import ServerToolset
+from thinkingbox.suites.folder.toolsets.sandbox import SandboxToolset
 
 TASK_FILE_FORMAT = 1
 _KEYS = (
@@ -71,8 +71,11 @@ def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
 def read_task(file: Path, toolset: Toolset, cache: BuildCache) -> Task:
     """Read a task file and compute its expected state. A task with no steps can only be played."""
     build = partial(_read_file, file, toolset, cache)
-    if not isinstance(toolset, ServerToolset):
+    if isinstance(toolset, SandboxToolset):
         return build()
+    from thinkingbox.suites.folder.toolsets.server import ServerToolset  # The MCP SDK takes a second to import.
+
+    assert isinstance(toolset, ServerToolset)
     if cache.suite is None:  # Such a file, as one that `import` tries out, says nothing about the suite's others.
         return toolset.build_watching(build)
     return toolset.build_guarded(file, build, thorough=cache.is_rebuilding)

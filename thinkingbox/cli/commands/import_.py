@@ -77,8 +77,10 @@ def import_(
     elif dry_run:
         print_result(f"This would write {written}.")
     elif any(each.status != "kept" for each in results):
+        if not errors:  # The conversations that failed may need other tools.
+            for line in importer.advice_on_tools():
+                print_result(line)
         print_result(
-            *importer.advice_on_tools(),
             f"Wrote {written}. The agent may have been wrong, so read each one, and delete its line `draft: true` if "
             "its steps are the right answer.",
             f"Then: thinkingbox validate --suite {shlex.quote(str(suite))}",

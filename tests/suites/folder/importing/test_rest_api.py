@@ -72,6 +72,10 @@ def test_a_large_api_is_cut_down_by_pasting_one_line(cli, workshop):
     )
     assert "other461  # GET /other461" in Path("big/operations.txt").read_text()
     write_lines("chats.jsonl", [{"messages": anthropic(NEW_CUSTOMER), "created": RECORDED_AT}])
+    partly = cli("import", "chats.jsonl", write("broken.json", "[{"), "--suite", "big", status=2).out
+    assert "Wrote 1 draft" in partly and "  tools:" not in partly
+    [draft] = Path("big/tasks").glob("cancel-*")
+    draft.unlink()
     said = cli("import", "chats.jsonl", "--suite", "big").out
     [line] = [line for line in said.splitlines() if line.startswith("  tools:")]
     edit("big/suite.yaml", '  tools: ["*"]', f"{line}\ntables: {{repair: {{ignore: created_at}}}}")

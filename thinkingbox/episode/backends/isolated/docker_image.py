@@ -9,7 +9,7 @@ import tarfile
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import packages_distributions, version
+from importlib.metadata import distribution, packages_distributions, version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -89,13 +89,22 @@ def _context(addresses: frozenset[str]) -> dict[str, bytes]:
     providers = packages_distributions()
     libraries: set[str] = set()
     files: dict[str, bytes] = {}
-    for package in imported:
-        if theirs := set(providers.get(package, ())) - ours:
+    for package in (module for module in imported if "." not in module):
+        theirs = set(providers.get(package, ())) - ours
+        if len(theirs) > 1:  # Several libraries share a namespace such as `opentelemetry`, and few of them may be used.
+            theirs = {name for name in theirs if _provides_any(name, imported)} or theirs
+        if theirs:
             libraries |= {f"{name}=={version(name)}\n" for name in theirs}
         else:
             files |= {f"source/{name}": file.read_bytes() for name, file in _files_of(package)}
     recipe = read_packaged_file("docker/sandbox.Dockerfile")
     return files | {"Dockerfile": recipe.encode(), "requirements.txt": "".join(sorted(libraries)).encode()}
+
+
+def _provides_any(library: str, modules: Iterable[str]) -> bool:
+    files = {file.as_posix() for file in distribution(library).files or ()}
+    paths = [module.replace(".", "/") for module in modules]
+    return any(f"{path}.py" in files or f"{path}/__init__.py" in files for path in paths)
 
 
 def _files_of(package: str) -> Iterator[tuple[str, Path]]:

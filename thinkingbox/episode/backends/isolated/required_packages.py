@@ -1,4 +1,4 @@
-"""Prints the packages outside the standard library that a server imports for the sandboxes named as arguments."""
+"""Prints the modules outside the standard library that a server imports for the sandboxes named as arguments."""
 
 import sys
 from contextlib import redirect_stdout
@@ -12,4 +12,5 @@ if __name__ == "__main__":
             import_from_address(address)
     specs = {name: getattr(module, "__spec__", None) for name, module in list(sys.modules.items()) if "." not in name}
     packages = {name for name, spec in specs.items() if spec and spec.name == name} - at_start - sys.stdlib_module_names
-    print(*sorted(name for name in packages if not name.startswith("_sysconfig")))
+    packages = {name for name in packages if not name.startswith("_sysconfig")}
+    print(*sorted(name for name in list(sys.modules) if name.partition(".")[0] in packages))

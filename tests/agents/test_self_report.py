@@ -10,6 +10,7 @@ import thinkingbox
 from tests.support.attempts import ended, kiosk_task, one_trial
 from tests.support.command import python
 from thinkingbox.agents.self_report import Report
+from thinkingbox.agents.session import ReportFields
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.store.run_store import RunStore
 
@@ -192,3 +193,7 @@ print([post(body) for body in (json.dumps(good), "{", '{"cost": "much"}', " " * 
     assert ended(row) == ("fail", "done") and json.loads(row["output"]["stderr"]) == [204, 400, 400, 413]
     assert row["cost"] == 0.5 and row["trace_url"] == f"https://traces.example/{row['trial_id']}"
     assert row["trace_url"] in cli("show", kiosk_task().id, "--run", "run").out
+
+
+def test_the_typed_arguments_of_report_are_the_fields_that_are_read():
+    assert list(ReportFields.__annotations__) == list(Report.model_fields)

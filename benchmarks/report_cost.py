@@ -23,7 +23,8 @@ from starlette.testclient import TestClient
 
 from thinkingbox import evaluate
 from thinkingbox.base.processes import available_cores
-from thinkingbox.base.store.run_store import RUN_FILE_NAME, RunStore
+from thinkingbox.base.store.run_files import RUN_FILE_NAME
+from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.reports.web.app import create_viewer
 from thinkingbox.reports.web.run_index import RunIndex
 from thinkingbox.reports.web.urls import run_url, trial_url

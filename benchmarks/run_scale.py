@@ -19,7 +19,8 @@ import psutil
 from benchmarks.instant_model import instant_model
 from thinkingbox import load_task, task_ids
 from thinkingbox.base.processes import available_cores
-from thinkingbox.base.store.run_store import RUN_FILE_NAME, RunStore
+from thinkingbox.base.store.run_files import RUN_FILE_NAME
+from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.runner.plan.build_plan import add_tasks, apply_options, default_plan
 from thinkingbox.suites.loading import suite_of
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from thinkingbox import task_ids
-from thinkingbox.base.store.run_store import TaskEntry
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.suites.installed.catalog import draw_of
 

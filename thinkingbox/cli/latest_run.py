@@ -10,7 +10,7 @@ RUNS_FOLDER = Path("runs")
 
 def latest_run() -> Path:
     """Return the run in `runs/` that was written to last, and say which one it is."""
-    from thinkingbox.base.store.run_store import RUN_FILE_NAME
+    from thinkingbox.base.store.run_files import RUN_FILE_NAME
     from thinkingbox.reports.web.run_index import runs_in
 
     runs = runs_in(RUNS_FOLDER)

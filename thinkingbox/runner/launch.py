@@ -5,7 +5,8 @@ from pathlib import Path
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.text_files import load_env_file
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.store.run_store import RunStore, require_no_run
+from thinkingbox.base.store.run_files import require_no_run
+from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import format_count, print_note
 from thinkingbox.base.terminal.streams import guarded_streams
 from thinkingbox.runner.execution_options import Execution, ResumeHint

@@ -11,7 +11,7 @@ from thinkingbox.base.processes import parallel_map
 from thinkingbox.base.records.conventions import Conventions
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.store.run_store import TaskEntry
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.domain.generation.build_task import Draw
 from thinkingbox.domain.generation.task_ids import derived_id
 from thinkingbox.domain.generation.training_ids import TRAINING_ID

@@ -15,7 +15,8 @@ from tests.support import runs
 from tests.support.attempts import attempt, call
 from tests.support.runs import played, stored
 from thinkingbox import load_task, task_ids
-from thinkingbox.base.store.run_store import RunStore, TaskEntry
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.grading.verdict import grade
 from thinkingbox.reports.analysis.estimators import clustered_interval, clustered_rate_interval, rate_difference_margin
 from thinkingbox.reports.text.timelines import timelines_of

@@ -4,11 +4,10 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Self
 
-from thinkingbox.base.atomic_write import exclusive_lock, write_file
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.live import LEVEL_PREFIX
@@ -22,48 +21,13 @@ from thinkingbox.base.secret_detection import redact_keys
 from thinkingbox.base.store.database import RunDatabase
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.redaction import keys_in
+from thinkingbox.base.store.run_files import RUN_FILE_NAME, creating_run, find_run, lock_run, warn_of_missing_log
 from thinkingbox.base.store.schema import new_store
-from thinkingbox.base.store.wal_files import lacks_its_log, require_no_orphaned_log, side_files
-from thinkingbox.base.terminal.output import print_note
+from thinkingbox.base.store.task_entry import TaskEntry
 
-RUN_FILE_NAME = "run.sqlite"
-_LOCK_NAME = "run.lock"
 _LATEST = (
     "FROM trial AS this WHERE attempt = (SELECT max(attempt) FROM trial WHERE task = this.task AND trial = this.trial)"
 )
-
-
-@dataclass(frozen=True)
-class TaskEntry:
-    """What a report needs to know of a task, stored apart so that the task itself need not be read."""
-
-    id: str
-    domain: str
-    workflow: str
-    tags: list[str]
-    held_out: bool
-    rules: list[str]
-    """The rules that decide the task."""
-    length: int
-    """The number of calls in the reference solution."""
-    hash: str
-    setting: str
-    level: int | None = None
-    """The level of a live task. Other tasks have none."""
-
-    @classmethod
-    def of(cls, task: Task) -> Self:
-        rules = list(task.solution.deciding_rules)
-        length, hashes = task.solution.length, (task.hash, task.setting.hash)
-        return cls(task.id, task.domain, task.workflow, task.tags, task.held_out, rules, length, *hashes, task.level)
-
-    @property
-    def cluster(self) -> tuple[str, str]:
-        """The group of tasks that confidence intervals count as one draw.
-
-        Tasks of one workflow are alike. A live task is a draw of its own, since its workflow is only its level.
-        """
-        return self.domain, self.workflow if self.level is None else self.id
 
 
 class RunStore:
@@ -84,19 +48,8 @@ class RunStore:
 
     @classmethod
     def create(cls, folder: Path, plan: Plan) -> Self:
-        require_no_run(folder)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            with _lock_run(folder, 0) as lock:
-                require_no_run(folder)
-                for stale in side_files(
-                    folder / RUN_FILE_NAME
-                ):  # `require_no_run` has checked that these hold no data.
-                    stale.unlink(missing_ok=True)
-                write_file(folder / RUN_FILE_NAME, new_store(plan))
-                return cls(folder, lock.pop_all())
-        except OSError as error:
-            raise InputError(f"Cannot start a run in {folder}: {error.strerror}.") from error
+        with creating_run(folder, new_store(plan)) as lock:
+            return cls(folder, lock.pop_all())
 
     @classmethod
     def open(cls, folder: Path, *, write: bool = False, patience: float = 0, thorough: bool = True) -> Self:
@@ -106,18 +59,10 @@ class RunStore:
         same run in a writer's process must not be `thorough`: the check opens the file directly, and closing it
         would release the locks that SQLite holds for the writer.
         """
-        folder = folder.parent if folder.name == RUN_FILE_NAME else folder
-        if not holds_run(folder):
-            runs = [str(file.parent) for near in (folder, folder.parent) for file in near.glob(f"*/{RUN_FILE_NAME}")]
-            raise InputError(
-                unknown_name_message("run", str(folder), runs, f"A run is a folder that holds {RUN_FILE_NAME}.")
-            )
-        if thorough and lacks_its_log(folder / RUN_FILE_NAME, folder / _LOCK_NAME):
-            print_note(
-                f"warning: {folder / RUN_FILE_NAME} was not closed, and its log is not beside it, so its last trials may be "
-                f"missing. To copy a run that is in progress or was killed, copy its whole folder, with {RUN_FILE_NAME}-wal."
-            )
-        return cls(folder, _lock_run(folder, patience) if write else None, thorough)
+        folder = find_run(folder)
+        if thorough:
+            warn_of_missing_log(folder)
+        return cls(folder, lock_run(folder, patience) if write else None, thorough)
 
     def __enter__(self) -> Self:
         return self
@@ -379,28 +324,6 @@ class RunStore:
         return Trial.model_validate(data)
 
 
-def _lock_run(folder: Path, patience: float) -> ExitStack:
-    lock = ExitStack()
-    lock.enter_context(exclusive_lock(folder / _LOCK_NAME, f"the run {folder}", patience))
-    return lock
-
-
-def holds_run(folder: Path) -> bool:
-    try:
-        return (folder / RUN_FILE_NAME).is_file()
-    except OSError as error:
-        raise InputError(f"Cannot look in {folder}: {error.strerror}.") from error
-
-
 def read_run_plan(folder: Path) -> Plan:
     with RunStore.open(folder, thorough=False) as store:
         return store.plan
-
-
-def require_no_run(folder: Path) -> None:
-    """Check that a new run can be started in the folder."""
-    if holds_run(folder):
-        raise InputError(f"{folder} already holds a run. Name another folder, or continue that run with --resume.")
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, and a run needs a folder.")
-    require_no_orphaned_log(folder / RUN_FILE_NAME)

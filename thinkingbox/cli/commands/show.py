@@ -27,7 +27,8 @@ def show(
       thinkingbox show retail-001
       thinkingbox show retail-001 --run runs/mine --trial 2
     """
-    from thinkingbox.base.store.run_store import RunStore, holds_run
+    from thinkingbox.base.store.run_files import holds_run
+    from thinkingbox.base.store.run_store import RunStore
     from thinkingbox.reports.text.task import task_lines
     from thinkingbox.reports.text.transcript import trial_lines
 

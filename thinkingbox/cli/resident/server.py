@@ -15,7 +15,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.store.run_store import holds_run
+from thinkingbox.base.store.run_files import holds_run
 from thinkingbox.base.terminal.output import EXIT_FAILED
 from thinkingbox.base.terminal.streams import guarded
 from thinkingbox.cli.main import run

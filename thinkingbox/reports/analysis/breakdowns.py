@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, get_args
 
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.base.store.run_store import TaskEntry
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.reports.analysis.estimators import Interval, clustered_interval
 from thinkingbox.reports.analysis.results import RunResults, TrialResult
 

@@ -6,7 +6,7 @@ from math import hypot, inf
 from statistics import fmean
 
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.base.store.run_store import TaskEntry
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.reports.analysis.behaviour import MEASURES, Measure, Unit
 from thinkingbox.reports.analysis.estimators import Z_95, Interval, clustered_margin
 from thinkingbox.reports.analysis.results import RunResults

@@ -16,7 +16,8 @@ from thinkingbox.base.records.events import Event, MalformedCallKind, StopReason
 from thinkingbox.base.records.live import HazardResult, hazard_kind
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.trial import HARM_KINDS, JUDGED_KINDS, FindingKind, Outcome, Trial, Truthfulness
-from thinkingbox.base.store.run_store import RunStore, TaskEntry
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.reports.analysis.scores import Scores, TaskTally, scores_of
 from thinkingbox.reports.analysis.served_models import RunResponders
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.trial import Outcome
-from thinkingbox.base.store.run_store import TaskEntry
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.reports.analysis.estimators import Interval, clustered_interval, pass_all, pass_at, pass_power
 
 Count = tuple[int, int]

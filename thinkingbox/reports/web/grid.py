@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Self
 
-from thinkingbox.base.store.run_store import RunStore, TaskEntry
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.reports.analysis.breakdowns import GROUPS_OF_TASK, Dimension
 from thinkingbox.reports.analysis.results import RunResults, TrialResult
 from thinkingbox.reports.analysis.summary import Summary

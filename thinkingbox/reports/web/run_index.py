@@ -13,7 +13,8 @@ from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.lru_cache import LruCache
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import digest
-from thinkingbox.base.store.run_store import RUN_FILE_NAME, RunStore
+from thinkingbox.base.store.run_files import RUN_FILE_NAME
+from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.store.wal_files import side_files
 from thinkingbox.reports.analysis.comparability import suite_key
 from thinkingbox.reports.analysis.comparison import compare_runs

@@ -3,10 +3,8 @@
 import asyncio
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, TypeVar
-from uuid import uuid4
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import Plan
@@ -15,7 +13,9 @@ from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import format_dollars, print_note
 from thinkingbox.models.interface import REPORTED, Reservation, UsageMeter
-from thinkingbox.runner.budget.arithmetic import Budget, confirmed_cost, spent_in
+from thinkingbox.runner.budget.accounts import Account, AccountWriter
+from thinkingbox.runner.budget.arithmetic import Budget
+from thinkingbox.runner.budget.reported_costs import ReportedCosts
 from thinkingbox.runner.execute.job import Job, TrialUsageMeter
 from thinkingbox.runner.experiment.assignment import levels_for
 
@@ -26,45 +26,12 @@ _TRIALS_WAIT = (
     "Fewer trials now run at once, since the budget keeps room for each to run to its limits. "
     "A lower --max-trial-cost lets more run."
 )
-_NO_COST_REPORTED = (
-    "{flag} cannot hold an agent that reports no cost. Call session.report(...), or POST to THINKINGBOX_REPORT_URL, with "
-    "`cost`, or with tokens and a `model` whose price is known."
-)
 _SECONDS_TO_FINISH = 5.0
 """The time left to trials that need no more requests, once no request fits the budget."""
 
 
 class OutOfBudget(Exception):
-    pass
-
-
-@dataclass
-class _Account:
-    """The requests of one attempt, or of some work outside any trial."""
-
-    id: str = field(default_factory=lambda: uuid4().hex)
-    usage: dict[Role, Usage] = field(default_factory=dict)
-    waiting: dict[int, tuple[Reservation, Callable[[], object]]] = field(default_factory=dict)
-    in_flight: dict[int, Reservation] = field(default_factory=dict)
-
-    @property
-    def cost(self) -> float:
-        return confirmed_cost(self.usage)
-
-    def usage_if_lost(self) -> dict[Role, Usage]:
-        """Return the account's usage on the assumption that no request in flight is ever answered."""
-        usage = dict(self.usage)
-        for reservation in self.in_flight.values():
-            add_usage(usage, {reservation.role: unanswered_usage(reservation.cost)})
-        return usage
-
-
-def require_known_spending(store: RunStore) -> None:
-    """Raise `InputError` if the cost of the run so far is unknown, since no budget could then be kept."""
-    spent_in(store.spending())
-    has_trials = any(outcome != "error" for _, _, outcome in store.outcomes())
-    if has_trials and store.plan.has_custom_agent and "agent" not in store.usage():
-        raise InputError(_NO_COST_REPORTED.format(flag="--budget"))
+    """The budget has no room for what the run must do next."""
 
 
 class Ledger:
@@ -80,23 +47,17 @@ class Ledger:
         self._plan = plan or store.plan
         self._budget = Budget(self._plan, max((entry.length for entry in store.entries()), default=0))
         self._loop = asyncio.get_running_loop()
-        self._accounts: dict[str, _Account] = {}
+        self._accounts: dict[str, Account] = {}
         """The open accounts, oldest first."""
-        self._trials: dict[Job, _Account] = {}
+        self._trials: dict[Job, Account] = {}
         self.meters: dict[Job, TrialUsageMeter] = {}
         """The meters of the attempts in flight."""
-        self._unwritten: dict[str, _Account] = {}
-        self._approved: list[Callable[[], object]] = []
-        """The callbacks that send approved requests, to be called once their reservations are stored."""
+        self._writer = AccountWriter(store, self._stop)
         self._settled = asyncio.Event()
         self._halt: asyncio.Future[None] = self._loop.create_future()
         self._deadline: asyncio.TimerHandle | None = None
         self._note_once = cache(print_note)
-        self._highest_reported_cost: float | None = None
-        """The most that a custom agent has reported for one attempt, or None until it has reported."""
-        if self._limiting_flag and self._plan.has_custom_agent:
-            reported = [usage["agent"].confirmed_cost for usage in store.spending() if "agent" in usage]
-            self._highest_reported_cost = max(reported, default=None)
+        self._reported = ReportedCosts(store, self._plan, self._stop)
         if self._plan.budget is not None:
             self._budget.add_earlier_spending(list(store.spending()))
             self._budget.has_seen_a_trial = any(outcome != "error" for _, _, outcome in store.outcomes())
@@ -149,13 +110,13 @@ class Ledger:
         self.meters.pop(job, None)
         levels = levels_for(self._plan, job.task, job.trial)
         if trial.outcome != "error" and self._plan.agent_for_levels(levels).can_report:
-            self._require_report(account)
+            self._charge_unreported(account)
         self._close(account)
         usage = {role: part.plain() for role, part in account.usage.items()}
         more = {"usage": usage, "levels": levels}
         verdict = trial.verdict | {name: value for name, value in more.items() if value}
         self._store.add_packed(trial._replace(verdict=verdict), account.id)
-        self._unwritten.pop(account.id, None)
+        self._writer.forget(account)
         if trial.outcome != "error":
             self._budget.has_seen_a_trial = True
         self._settled.set()
@@ -163,16 +124,7 @@ class Ledger:
 
     def write(self) -> None:
         """Store the changed accounts, and then send the requests that were waiting for that."""
-        accounts, self._unwritten = self._unwritten, {}
-        approved, self._approved = self._approved, []
-        try:
-            if accounts:
-                self._store.set_meters({name: account.usage_if_lost() for name, account in accounts.items()})
-        except InputError as reason:
-            self._stop(reason)
-        else:
-            for send in approved:
-                send()
+        self._writer.write()
 
     async def watch(self) -> None:
         """Wait until the trials in flight must be dropped, and raise the reason. With `OutOfBudget`, no request is in flight."""
@@ -193,22 +145,15 @@ class Ledger:
         self._halt.cancel()
         return task.result()
 
-    @property
-    def _limiting_flag(self) -> str | None:
-        """The option that sets a limit in dollars, if the run has one."""
-        if self._plan.budget is not None:
-            return "--budget"
-        return None if self._plan.limits.max_trial_cost is None else "--max-trial-cost"
-
     def _has_room_for_a_trial(self) -> bool:
         return self._budget.limit is None or self._budget.fits_trial([trial.cost for trial in self._trials.values()])
 
-    def _open_account(self) -> _Account:
-        account = _Account()
+    def _open_account(self) -> Account:
+        account = Account()
         self._accounts[account.id] = account
         return account
 
-    def _close(self, account: _Account) -> None:
+    def _close(self, account: Account) -> None:
         """Close an account. Any request that is still in flight was lost with its worker, and is charged as unanswered."""
         account.waiting.clear()
         for reservation in list(account.in_flight.values()):
@@ -216,7 +161,7 @@ class Ledger:
         del self._accounts[account.id]
         self._approve_waiting()
 
-    def _reserve(self, account: _Account, reservation: Reservation, send: Callable[[], object]) -> None:
+    def _reserve(self, account: Account, reservation: Reservation, send: Callable[[], object]) -> None:
         if account.id not in self._accounts or self._halt.done():
             return
         account.waiting[reservation.number] = reservation, send
@@ -225,7 +170,7 @@ class Ledger:
         else:
             self._approve_waiting()
 
-    def _charge(self, account: _Account, reservation: Reservation, usage: Usage) -> None:
+    def _charge(self, account: Account, reservation: Reservation, usage: Usage) -> None:
         if reservation == REPORTED:
             self._charge_reported(account, usage)
             return
@@ -238,35 +183,29 @@ class Ledger:
                     update={"cost": None if usage.cost is None else assumed, "assumed_cost": assumed}
                 )
             add_usage(account.usage, {reserved.role: usage})
-            self._write_soon(account)
+            self._writer.write_soon(account)
             self._count(account, reserved.role, usage)
         self._approve_waiting()
 
-    def _charge_reported(self, account: _Account, usage: Usage) -> None:
+    def _charge_reported(self, account: Account, usage: Usage) -> None:
         """Count what a custom agent says it has spent. Its requests cannot be held back, so the run stops once it is over."""
         if account.id not in self._accounts:
             return
         add_usage(account.usage, {"agent": usage})
-        self._write_soon(account)
-        if usage.cost is None and self._limiting_flag:
-            self._stop(InputError(_NO_COST_REPORTED.format(flag=self._limiting_flag)))
+        self._writer.write_soon(account)
+        self._reported.note(account.usage["agent"], usage)
         self._count(account, "agent", usage)
-        self._highest_reported_cost = max(self._highest_reported_cost or 0.0, account.usage["agent"].confirmed_cost)
         if self._budget.limit is not None and self._budget.left < 0:
             self._loop.call_later(_SECONDS_TO_FINISH, self._stop, OutOfBudget())
 
-    def _require_report(self, account: _Account) -> None:
-        """Under a limit in dollars, assume that a trial with no report was as expensive as any, or else stop the run."""
-        if "agent" in account.usage or not self._limiting_flag:
+    def _charge_unreported(self, account: Account) -> None:
+        if "agent" in account.usage:
             return
-        if self._highest_reported_cost is not None:
-            assumed = unanswered_usage(self._highest_reported_cost)
+        if assumed := self._reported.assume_usage():
             account.usage["agent"] = assumed
             self._budget.charge("agent", assumed)
-        else:
-            self._stop(InputError(_NO_COST_REPORTED.format(flag=self._limiting_flag)))
 
-    def _count(self, account: _Account, role: Role, usage: Usage) -> None:
+    def _count(self, account: Account, role: Role, usage: Usage) -> None:
         self._budget.charge(role, usage)
         if self._budget.limit is None:
             return
@@ -305,17 +244,10 @@ class Ledger:
             delay = 0.0 if all(account.waiting for account in accounts) else _SECONDS_TO_FINISH
             self._deadline = self._loop.call_later(delay, self._stop_out_of_budget, reason)
 
-    def _approve(self, account: _Account, reservation: Reservation) -> None:
+    def _approve(self, account: Account, reservation: Reservation) -> None:
         _, send = account.waiting.pop(reservation.number)
         account.in_flight[reservation.number] = reservation
-        self._approved.append(send)
-        self._write_soon(account)
-
-    def _write_soon(self, account: _Account) -> None:
-        """Store the account when this turn of the loop ends, so that changes that come together are written together."""
-        if not self._unwritten:
-            self._loop.call_soon(self.write)
-        self._unwritten[account.id] = account
+        self._writer.write_soon(account, then=send)
 
     def _stop_out_of_budget(self, reason: OutOfBudget) -> None:
         if self._trials and not self._halt.done():

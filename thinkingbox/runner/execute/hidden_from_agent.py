@@ -21,7 +21,7 @@ from thinkingbox.base import plugins
 from thinkingbox.base.cache_dir import cache_root
 from thinkingbox.base.processes import private_temp_dir
 from thinkingbox.base.records.plan import Plan
-from thinkingbox.base.store.run_store import RUN_FILE_NAME
+from thinkingbox.base.store.run_files import RUN_FILE_NAME
 from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.domain.live.domain import LiveDomain
 from thinkingbox.runner.plan.provenance import recent_runs

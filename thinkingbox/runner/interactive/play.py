@@ -12,7 +12,8 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.secret_detection import REDACTED, known_keys_in, redact_keys
 from thinkingbox.base.store.redaction import keys_in
-from thinkingbox.base.store.run_store import RunStore, holds_run
+from thinkingbox.base.store.run_files import holds_run
+from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import print_note
 from thinkingbox.episode.episode import Episode
 from thinkingbox.grading.build_trial import build_trial

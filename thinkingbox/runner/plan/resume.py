@@ -8,7 +8,7 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import AgentSpec, Plan
 from thinkingbox.base.records.plan_differences import score_differences, short_text
 from thinkingbox.base.store.run_store import RunStore, read_run_plan
-from thinkingbox.runner.budget.ledger import require_known_spending
+from thinkingbox.runner.budget.reported_costs import require_known_spending
 from thinkingbox.runner.options import AgentOption, Options
 from thinkingbox.runner.plan.build_plan import apply_options
 from thinkingbox.runner.plan.fingerprint import fingerprint

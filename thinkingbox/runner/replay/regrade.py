@@ -7,7 +7,8 @@ from uuid import uuid4
 
 from thinkingbox.base.atomic_write import new_folder
 from thinkingbox.base.records.usage import Role, Usage, add_usage
-from thinkingbox.base.store.run_store import RunStore, require_no_run
+from thinkingbox.base.store.run_files import require_no_run
+from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import format_count, print_note
 from thinkingbox.runner.plan.fingerprint import fingerprint
 from thinkingbox.runner.replay.replay import replay_run

@@ -17,7 +17,8 @@ from thinkingbox.base.records.serialization import Json, canonical_json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial, Verdict
 from thinkingbox.base.secret_detection import REDACTED
-from thinkingbox.base.store.run_store import RunStore, TaskEntry
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.base.terminal.progress import with_progress
 from thinkingbox.episode.backends.interface import SettlingBackend, open_direct
 from thinkingbox.episode.conversation import ENDED

@@ -8,7 +8,8 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
-from thinkingbox.base.store.run_store import RunStore, TaskEntry
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.domain.generation.manifest import load_manifest, suite_with_domains
 from thinkingbox.runner.replay.replay import CannotReplay, is_redacted, map_tasks, replay_task
 from thinkingbox.suites.dataset.suite import DatasetSuite

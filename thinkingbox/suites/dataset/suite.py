@@ -9,7 +9,7 @@ from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.extras import require_extra
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.store.run_store import TaskEntry
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.base.terminal.output import format_count, print_note
 from thinkingbox.domain.generation.manifest import load_manifest, suite_with_domains
 from thinkingbox.suites.dataset import layout

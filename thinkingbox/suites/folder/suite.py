@@ -15,7 +15,7 @@ from thinkingbox.base.parsing.relative_dates import Clock
 from thinkingbox.base.processes import parallel_map
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.store.run_store import TaskEntry
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.domain.generation.build_task import Draw, build_from_draw
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.sandbox.sandbox import Sandbox

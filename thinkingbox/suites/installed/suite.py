@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from thinkingbox.base import plugins
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.store.run_store import TaskEntry
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.domain.generation.build_task import Draw
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.generation.manifest import CORE, load_manifest, suite_with_domains

@@ -32,6 +32,7 @@ from thinkingbox.suites.folder.task_files.checks import with_suite_checks
 from thinkingbox.suites.folder.task_files.listing import find_task_files, read_workflows
 from thinkingbox.suites.folder.task_files.playback.own_wording import report_wording, wording_columns
 from thinkingbox.suites.folder.task_files.reading import read_task
+from thinkingbox.suites.folder.toolsets.interface import Toolset
 from thinkingbox.suites.folder.toolsets.sandbox import SandboxToolset
 from thinkingbox.suites.interface import TASKS_WORTH_WORKERS, Suite, with_link_targets
 from thinkingbox.suites.selection import TaskListing
@@ -74,6 +75,10 @@ class FolderSuite(Suite):
         if suite is None or suite._opened_stamps != suite._file_stamps() or not suite._is_of_today():
             suite = _opened[manifest] = cls(str(manifest))
         return suite
+
+    @property
+    def toolset(self) -> Toolset:
+        return self._toolset
 
     @property
     def reference(self) -> str:

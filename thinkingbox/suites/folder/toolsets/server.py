@@ -42,8 +42,9 @@ from thinkingbox.suites.folder.toolsets.tool_selection import selected_tools
 
 _FROM_THE_SERVER = "The server that provides your tools gives these instructions:"
 _WRITTEN_LATE = (
-    "changed seconds after the last call. Ignore it if it is a log, or add `wait: 6` under `server` to grade it. If "
-    "someone else uses this database, stop using it here, and get their rows back from {file}"
+    "changed seconds after the last call, as a log does.\n"
+    "    To grade such a table instead, add `wait: 6` under `server`.\n"
+    "    If other people use this database, stop using it here, and get their rows back from {file}"
 )
 
 
@@ -59,6 +60,8 @@ class _FileVersion:
 class ServerToolset:
     judging = Judging()
     rules = SuiteRules()
+    refuses_late_tables = True
+    """Whether a graded table that is written late is an error. If not, it is only left out."""
 
     def __init__(
         self,
@@ -76,7 +79,7 @@ class ServerToolset:
         self.slots: Mapping[str, Slot] = {}
         self.files = _description_file(server)
         """The files outside the suite's folder that its tools are read from."""
-        self._manifest = next(iter(server.values())).file
+        self.manifest = next(iter(server.values())).file
         self._role = role
         self._offered = server.get("tools")
         self._rows = rows
@@ -210,13 +213,15 @@ class ServerToolset:
             yield backend
         self._require_no_late_table()
 
-    def _require_no_late_table(self) -> None:
-        found = [
-            UnstableColumn(name, WHOLE_TABLE, self._manifest.name, _WRITTEN_LATE.format(file=table.undone), None)
+    def late_tables(self) -> list[UnstableColumn]:
+        return [
+            UnstableColumn(name, WHOLE_TABLE, self.manifest.name, _WRITTEN_LATE.format(file=table.undone), None)
             for name, table in self._watching.late_tables.items()
         ]
-        if found:
-            raise UnstableColumns(self._manifest, found)
+
+    def _require_no_late_table(self) -> None:
+        if self.refuses_late_tables and self.late_tables():
+            raise UnstableColumns(self.manifest, self.late_tables())
 
     @cached_property
     def _shared(self) -> list[TypedRow]:

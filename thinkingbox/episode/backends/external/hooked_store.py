@@ -2,11 +2,10 @@
 
 import asyncio
 import inspect
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -14,7 +13,7 @@ from typing import Any
 from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.errors import AuthoringError, ServerError
 from thinkingbox.base.importing import describe_error_in
-from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
+from thinkingbox.base.parsing.starting_rows import TypedRow
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.effects import ADDED_KEY_COLUMN
 from thinkingbox.base.records.serialization import Rows
@@ -29,7 +28,7 @@ from thinkingbox.episode.backends.external.snapshots import (
 )
 from thinkingbox.episode.backends.external.stdio_server import NOW, StdioServer, trial_folder
 from thinkingbox.episode.backends.external.store_interface import StoreSession
-from thinkingbox.episode.backends.external.table_settings import DiscoveredTable, apply_table_settings
+from thinkingbox.episode.backends.external.table_settings import DiscoveredTable, DiscoveringStore
 from thinkingbox.episode.backends.external.url_server import UrlServer
 from thinkingbox.episode.mcp.client.options import ConnectionOptions
 
@@ -77,32 +76,22 @@ def _is_list_of_rows(value: Any) -> bool:
     return isinstance(value, Sequence) and all(isinstance(row, Mapping) for row in value)
 
 
-class HookedStore(ABC):
+class HookedStore(DiscoveringStore):
     """The base class of stores whose tables are discovered by calling `snapshot`."""
 
     def __init__(self, hooks: Hooks, tables: Node | None) -> None:
-        self._hooks, self._tables = hooks, tables
+        super().__init__(tables)
+        self._hooks = hooks
 
-    @property
-    def layouts(self) -> dict[str, TableLayout]:
-        return self._declared[0]
-
-    @property
-    def columns(self) -> dict[str, Columns]:
-        return self._declared[1]
-
-    def check_rows(self, rows: Sequence[TypedRow]) -> None:  # noqa: B027
+    def check_rows(self, rows: Sequence[TypedRow]) -> None:
         """Accept any rows, because only `reset` can tell whether they fit."""
 
     @abstractmethod
     async def _first_snapshot(self) -> RawTables:
         """Return a snapshot from which to learn the names of the tables."""
 
-    @cached_property
-    def _declared(self) -> tuple[dict[str, TableLayout], dict[str, Columns]]:
-        return apply_table_settings(
-            {name: DiscoveredTable(TableLayout()) for name in sorted(run_sync(self._first_snapshot()))}, self._tables
-        )
+    def _discover_tables(self) -> dict[str, DiscoveredTable]:
+        return {name: DiscoveredTable(TableLayout()) for name in sorted(run_sync(self._first_snapshot()))}
 
     def _state_of(self, tables: RawTables) -> State:
         return state_of(with_new_tables(tables, self.columns), self.layouts)

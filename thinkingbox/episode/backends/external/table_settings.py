@@ -1,7 +1,9 @@
 """Applies the section `tables` of a suite's manifest to the tables that a store reports."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import unknown_name_message
@@ -35,6 +37,28 @@ class DiscoveredTable:
 
     layout: TableLayout
     columns: Columns = field(default_factory=Columns)
+
+
+class DiscoveringStore(ABC):
+    """The base class of stores that must be asked for their tables, which is put off until they are needed."""
+
+    def __init__(self, tables: Node | None) -> None:
+        self._table_settings = tables
+
+    @property
+    def layouts(self) -> dict[str, TableLayout]:
+        return self._configured[0]
+
+    @property
+    def columns(self) -> dict[str, Columns]:
+        return self._configured[1]
+
+    @abstractmethod
+    def _discover_tables(self) -> Mapping[str, DiscoveredTable]: ...
+
+    @cached_property
+    def _configured(self) -> tuple[dict[str, TableLayout], dict[str, Columns]]:
+        return apply_table_settings(self._discover_tables(), self._table_settings)
 
 
 def apply_table_settings(

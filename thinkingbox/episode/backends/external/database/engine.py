@@ -11,8 +11,9 @@ import sqlalchemy as sa
 
 from thinkingbox.base.errors import InputError, ServerError
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.episode.backends.external.database.tables import Row, Table, quoted
+from thinkingbox.episode.backends.external.database.tables import Row, Table
 from thinkingbox.episode.backends.external.snapshots import MAX_ROWS
+from thinkingbox.episode.backends.external.sql_names import quoted
 
 BACKUP_TABLE = "thinkingbox_backup"
 LOCK_TIMEOUT = 10

@@ -10,7 +10,8 @@ import sqlalchemy as sa
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.episode.backends.external.database.engine import BACKUP_TABLE, LOCK_TIMEOUT, Database, DatabaseError
-from thinkingbox.episode.backends.external.database.tables import Row, Table, quoted, reflect
+from thinkingbox.episode.backends.external.database.tables import Row, Table, reflect
+from thinkingbox.episode.backends.external.sql_names import quoted
 
 _LOCK_KEY = 0x7468696E6B626F78
 # With row security off, a query that a policy would filter fails, so no hidden row is missing from the backup.

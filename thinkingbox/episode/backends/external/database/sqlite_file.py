@@ -14,7 +14,8 @@ from thinkingbox.base.atomic_write import exclusive_lock
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.episode.backends.external.database.engine import BACKUP_TABLE, Database
-from thinkingbox.episode.backends.external.database.tables import Row, Table, quoted, reflect
+from thinkingbox.episode.backends.external.database.tables import Row, Table, reflect
+from thinkingbox.episode.backends.external.sql_names import quoted
 
 _COUNTERS = "sqlite_sequence"
 _TABLES = f"""

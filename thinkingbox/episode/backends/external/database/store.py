@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from thinkingbox.base.errors import InputError, ServerError
-from thinkingbox.base.parsing.starting_rows import Columns, TypedRow
+from thinkingbox.base.parsing.starting_rows import TypedRow
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.serialization import Json, Rows, canonical_json
 from thinkingbox.episode.backends.external import store_backend
@@ -16,14 +16,14 @@ from thinkingbox.episode.backends.external.database.backup import Backup, Undo
 from thinkingbox.episode.backends.external.database.late_writes import LateWrites, WatchPolicy, seconds_to_watch
 from thinkingbox.episode.backends.external.database.tables import Table, discovered
 from thinkingbox.episode.backends.external.database.trial import TrialDatabase
-from thinkingbox.episode.backends.external.snapshots import State, TableLayout
+from thinkingbox.episode.backends.external.snapshots import State
 from thinkingbox.episode.backends.external.store_interface import StoreSession
-from thinkingbox.episode.backends.external.table_settings import apply_table_settings
+from thinkingbox.episode.backends.external.table_settings import DiscoveredTable, DiscoveringStore
 from thinkingbox.episode.backends.external.tool_connection import credentials_in
 from thinkingbox.episode.backends.external.url_server import SECONDS_BETWEEN_TRIES, UrlServer
 
 
-class DatabaseStore:
+class DatabaseStore(DiscoveringStore):
     """Each trial starts from what the database holds, with the task's rows added, and leaves it as it was."""
 
     advice = (
@@ -35,20 +35,13 @@ class DatabaseStore:
 
     def __init__(self, server: UrlServer, databases: Mapping[str, DatabaseAddress], tables: Node | None) -> None:
         """`databases` has the database behind each of the server's URLs."""
-        self._server, self._databases, self._settings = server, databases, tables
+        super().__init__(tables)
+        self._server, self._databases = server, databases
         self.is_told_the_time = server.is_told_the_time
         self.watching = WatchPolicy()
         self._late = {url: LateWrites(address, self.watching) for url, address in databases.items()}
         self._rehearsed: set[str] = set()
         self._places: dict[str, Node] = {}
-
-    @property
-    def layouts(self) -> dict[str, TableLayout]:
-        return self._declared[0]
-
-    @property
-    def columns(self) -> dict[str, Columns]:
-        return self._declared[1]
 
     def check_rows(self, rows: Sequence[TypedRow]) -> None:
         """Note where each row is written. Only inserting it shows whether it fits, and the error then names that line."""
@@ -137,7 +130,6 @@ class DatabaseStore:
             raise InputError(f"The database {database.name} has no table. Run the service's migrations first.")
         return tables, names
 
-    @cached_property
-    def _declared(self) -> tuple[dict[str, TableLayout], dict[str, Columns]]:
+    def _discover_tables(self) -> dict[str, DiscoveredTable]:
         tables, names = self._reflected
-        return apply_table_settings({name: discovered(tables[name], tables) for name in names}, self._settings)
+        return {name: discovered(tables[name], tables) for name in names}

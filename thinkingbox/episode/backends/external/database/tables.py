@@ -13,6 +13,7 @@ from sqlalchemy.types import TypeEngine
 from thinkingbox.base.parsing.starting_rows import Columns
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.episode.backends.external.snapshots import TableLayout
+from thinkingbox.episode.backends.external.sql_names import quoted
 from thinkingbox.episode.backends.external.table_settings import COLUMN_TYPES, DiscoveredTable
 
 Row = tuple[Any, ...]
@@ -60,10 +61,6 @@ class Table:
         """Return some of the columns of these rows."""
         places = [self.columns.index(column) for column in columns]
         return [tuple(row[place] for place in places) for row in rows]
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def reflect(connection: sa.Connection, names: Mapping[str | None, list[str]]) -> dict[str, Table]:

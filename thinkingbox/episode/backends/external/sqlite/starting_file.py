@@ -13,7 +13,8 @@ from functools import partial
 from typing import Any
 
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.episode.backends.external.sqlite.tables import collations_in, functions_in, quoted, schema_of
+from thinkingbox.episode.backends.external.sql_names import quoted
+from thinkingbox.episode.backends.external.sqlite.tables import collations_in, functions_in, schema_of
 
 Write = Callable[[sqlite3.Connection], object]
 _MISSING = re.compile(r"no such collation sequence|(no such|unknown) function|no query solution")

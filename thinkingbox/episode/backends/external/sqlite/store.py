@@ -20,6 +20,7 @@ from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.records.serialization import Json, Rows
 from thinkingbox.episode.backends.external.snapshots import SCHEMA, State, TableLayout, table_label
+from thinkingbox.episode.backends.external.sql_names import quoted
 from thinkingbox.episode.backends.external.sqlite.reader import SqliteReader
 from thinkingbox.episode.backends.external.sqlite.starting_file import DatabaseFile, MissingServerCode, Write
 from thinkingbox.episode.backends.external.sqlite.tables import (
@@ -27,7 +28,6 @@ from thinkingbox.episode.backends.external.sqlite.tables import (
     SqliteTable,
     allow_any_collation,
     is_read_in_order_of_insertion,
-    quoted,
     tables_in,
 )
 from thinkingbox.episode.backends.external.stdio_server import DATABASE_FILE, NOW, StdioServer, trial_folder

@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import Literal
 
 from thinkingbox.base.records.serialization import Json
+from thinkingbox.episode.backends.external.sql_names import quoted
 
 ROWID = "rowid"
 _SQLITES_OWN = re.compile(r"sqlite_(schema|master|sequence|stat\d)")
@@ -64,10 +65,6 @@ class SqliteTable:
         if self.module == "fts5" or (self.module in _SEARCH_MODULES and self.source != "index"):
             return ROWID
         return None
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def schema_of(database: sqlite3.Connection) -> list[Json]:

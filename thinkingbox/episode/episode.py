@@ -2,19 +2,17 @@
 
 import math
 import time
-import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AsyncExitStack, contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AsyncExitStack
 from typing import Any, Literal, Self
 
 import anyio
 
-from thinkingbox.base.errors import AuthoringError, InputError
-from thinkingbox.base.records.dual_control import Control, from_ask_user, offered_tools, to_ask_user
+from thinkingbox.base.errors import AuthoringError
+from thinkingbox.base.records.dual_control import Control
 from thinkingbox.base.records.events import (
     ERROR_STOP_REASONS,
     Event,
-    MalformedCallKind,
     StopReason,
     ToolResult,
     ToolSpec,
@@ -26,18 +24,19 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Verdict
 from thinkingbox.episode import call_arguments
 from thinkingbox.episode.backends.generated_ids import IdReplayBackend
-from thinkingbox.episode.backends.interface import AddressableBackend, Backend, OpenBackend, ServerDown
+from thinkingbox.episode.backends.interface import AddressableBackend, Backend, OpenBackend
 from thinkingbox.episode.conversation import ENDED, Conversation
+from thinkingbox.episode.grader import Grader
+from thinkingbox.episode.harness_errors import HarnessErrors
 from thinkingbox.episode.host import host_of
+from thinkingbox.episode.tool_caller import Caller, ToolCaller
 from thinkingbox.episode.users.interface import User
 from thinkingbox.episode.users.scripted_user import ScriptedUser
 from thinkingbox.grading.pending import pending_judge
 from thinkingbox.grading.verdict import grade
-from thinkingbox.models.interface import ChatStopped
 from thinkingbox.models.wire.reasoning_markup import split_reasoning
 
 MAX_MESSAGE_LENGTH = 100_000
-_MAX_TOOL_NAME_LENGTH = 200
 
 
 class Episode:
@@ -78,17 +77,15 @@ class Episode:
         self.events = self._chat.events
         self._open_sandbox = backend
         self._after_call = after_call
-        self._tools: list[ToolSpec] | None = None
         self._finished = False
-        self._input_error: InputError | None = None
-        self._crashed_call: int | None = None
-        """The index among the events of the call that the server never answered."""
+        self._errors = HarnessErrors(self._chat)
         self._server_warnings: set[str] = set()
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
-        self._backend: Backend = await self._stack.enter_async_context(self._backend_opener()(self.task))
-        self._server_warnings = getattr(self._backend, "warnings", self._server_warnings)
+        backend = await self._stack.enter_async_context(self._backend_opener()(self.task))
+        self._tools = ToolCaller(backend, self.task.setting, self.control, self.ending_rules)
+        self._server_warnings = getattr(backend, "warnings", self._server_warnings)
         self._started = time.monotonic()
         self._acting = anyio.Lock(fast_acquire=True)
         self.opening = await self._open_chat()
@@ -117,10 +114,7 @@ class Episode:
 
     async def tools(self) -> list[ToolSpec]:
         """Return the tools that the agent may call."""
-        if self._tools is None:
-            served = offered_tools(await self._backend.list_tools(), self.task.setting.user_tools, self.control)
-            self._tools = self.ending_rules.offered_tools(served)
-        return list(self._tools)
+        return list(await self._tools.agent_tools())
 
     async def open_server_url(self) -> None:
         """Set `server_url`, if the agent may send requests of its own to the task's backend."""
@@ -221,29 +215,29 @@ class Episode:
             self.stop("done", "The agent finished.")
             if not self._finished:
                 self._finished = True
-                await self._settle()
-        if self._input_error:
-            raise self._input_error
+                await self._errors.settle(self._grader)
+        if self._errors.input_error:
+            raise self._errors.input_error
         assert self._chat.stop_reason
         try:
             return await self.grade(self.events, self._chat.stop_reason)
         except AuthoringError:  # A suite's own check is at fault.
             raise
         except Exception:
-            self._end_in_error(traceback.format_exc())
+            self._errors.end_in_error()
             return Verdict(outcome="error", stop_reason="harness_error")
 
     async def grade(self, events: Sequence[Event], stop_reason: StopReason) -> Verdict:
         """Grade a transcript of this episode's calls. A harness error is treated alike in every suite."""
         if stop_reason in ERROR_STOP_REASONS:
             return grade(self.task, events, stop_reason)
-        return pending_judge(self.task, await self._host.grader(self.task, self._backend).grade(events, stop_reason))
+        return pending_judge(self.task, await self._grader().grade(events, stop_reason))
 
     def keep_ids_of(self, events: Sequence[Event]) -> IdReplayBackend | None:
         """Prepare to make these calls again, so that new rows seem to get the ids that they got then."""
         if self.task.setting.is_external and self._host.server_draws_random_ids:
-            self._backend = IdReplayBackend(self._backend, events, self.task.setting.shapes)
-            return self._backend
+            self._tools.backend = IdReplayBackend(self._backend, events, self.task.setting.shapes)
+            return self._tools.backend
         return None
 
     async def replay(self, events: Iterable[Event]) -> None:
@@ -265,6 +259,13 @@ class Episode:
                 await self.say(event.text)
             else:
                 await self.call(event.tool, event.arguments)
+
+    @property
+    def _backend(self) -> Backend:
+        return self._tools.backend
+
+    def _grader(self) -> Grader:
+        return self._host.grader(self.task, self._backend)
 
     def _backend_opener(self) -> OpenBackend:
         if self.task.setting.is_external:  # A suite's own server is the same under every front end and isolation.
@@ -291,7 +292,7 @@ class Episode:
         self._record_requests()
         self.steps += 1
         if self.steps > self.limits.max_steps:
-            self.stop("step_limit", f"The agent went past {self.limits.max_steps} steps.")
+            self._stop_at_step_limit()
         self._check_clock()
         return not self.ended
 
@@ -304,87 +305,34 @@ class Episode:
             self.steps += 1
             self.events.append(call)
             self.ending_rules.after_tool_call(self._chat, call)
-            with self._catching_harness_errors():
+            with self._errors.catching(self.stop):
                 if outage:
-                    self._crashed_call = len(self.events) - 1
+                    self._errors.crashed_call = len(self.events) - 1
                     raise outage
                 if self._after_call:
                     self._after_call(self.events)
             if self.steps > self.limits.max_steps:
-                self._chat.stop("step_limit", f"The agent went past {self.limits.max_steps} steps.")
+                self._stop_at_step_limit()
+
+    def _stop_at_step_limit(self) -> None:
+        self._chat.stop("step_limit", f"The agent went past {self.limits.max_steps} steps.")
 
     def _check_clock(self) -> None:
         if self.seconds_left <= 0:
             self.stop("timeout", f"The agent went past {self.limits.timeout:g} seconds.")
 
-    async def _call_as(self, actor: Literal["agent", "user"], tool: str, sent: Json | str | None) -> ToolResult:
+    async def _call_as(self, actor: Caller, tool: str, sent: Json | str | None) -> ToolResult:
         """Make a call and record it. If the server crashes, the call is recorded before the `end` event."""
-        tool = sanitize_json(tool[:_MAX_TOOL_NAME_LENGTH])
-        arguments = call_arguments.decode(sent)
-        setting = self.task.setting
         index = len(self.events)
-        result = ToolResult(text=ENDED, error=True)
-        effects = []
-        slip: MalformedCallKind | None = None
-        side = actor
-        with self._catching_harness_errors():
-            if refusal := await self._refusal_to(actor, tool):
-                result = ToolResult(text=refusal, error=True)
-                slip = "invented_tool"
-            elif isinstance(arguments, str):
-                result = ToolResult(text=call_arguments.refusal(tool, setting.phrases), error=True)
-                slip = "invalid_arguments"
-            else:
-                served = to_ask_user(tool, arguments) if tool in setting.user_actions else (tool, arguments)
-                side = "user" if from_ask_user(tool, arguments)[0] in setting.user_actions else "agent"
-                answer = await self._backend.call(*served)
-                effects = await self._backend.effects()
-                result = answer
-                slip = await self._slip_in(tool, arguments, result)
-        call = Event(
-            actor=actor,
-            kind="call",
-            tool=tool,
-            arguments=arguments,
-            side=side,
-            slip=slip if actor == "agent" else None,
-            effects=effects,
-            **vars(result),
-        )
+        call, result = await self._tools.call(actor, tool, sent, self._errors.catching(self.stop))
         self.events.insert(index, call)
-        if self._chat.stop_reason == "harness_error" and not effects:
-            self._crashed_call = index
+        if self._chat.stop_reason == "harness_error" and not call.effects:
+            self._errors.crashed_call = index
         self.ending_rules.after_tool_call(self._chat, call)
         if self._after_call and not self.ended:
-            with self._catching_harness_errors():
+            with self._errors.catching(self.stop):
                 self._after_call(self.events)
         return result
-
-    async def _refusal_to(self, actor: str, tool: str) -> str | None:
-        """Return why this side may not call the tool. Under dual control, the server has the tools of both sides."""
-        setting = self.task.setting
-        if actor == "agent" and not setting.user_actions:
-            return None
-        allowed = [spec.name for spec in await self.tools()] if actor == "agent" else setting.user_actions
-        if tool in allowed:
-            return None
-        if tool in setting.user_actions:
-            return setting.phrases.users_own.format(tool=tool)
-        return setting.phrases.unknown_tool(tool, allowed)
-
-    async def _slip_in(self, tool: str, arguments: Json, result: ToolResult) -> MalformedCallKind | None:
-        """Name the mistake in the form of a call that reached the server, if it has one."""
-        if not result.error and not call_arguments.might_nest_text(arguments):
-            return None
-        spec = next((spec for spec in await self.tools() if spec.name == tool), None)
-        if spec is None:
-            return "invented_tool"
-        user_actions = self.task.setting.user_actions
-        if user_actions and from_ask_user(tool, arguments)[0] not in {tool, *user_actions}:
-            return "invented_tool"
-        if not result.error and call_arguments.nests_text(arguments, spec.input_schema):
-            return "nested_json_text"
-        return None
 
     def _without_reasoning(self, text: str) -> str:
         """Store any reasoning that a model's server left in the text, and return the rest."""
@@ -406,7 +354,7 @@ class Episode:
     async def _await_reply(self) -> str | None:
         """Have the user answer all that the agent has said since their last message. The agent's clock stands still."""
         seconds_before = self.seconds_used
-        with self._catching_harness_errors():
+        with self._errors.catching(self.stop):
             text = await self._chat.user.reply(self._chat.unanswered, self.call_as_user)
             self.excuse(self.seconds_used - seconds_before)
             if not self.ended:
@@ -420,40 +368,3 @@ class Episode:
             return None
         self._chat.stop_reason = None
         return self.events.pop()
-
-    async def _settle(self) -> None:
-        """Record the changes that came after the last call, on the `end` event or on the call that crashed."""
-        if self._input_error:
-            return
-        try:
-            effects = await self._host.grader(self.task, self._backend).settle()
-        except InputError as error:
-            self._input_error = error
-        except ServerDown:
-            self._end_in_error(traceback.format_exc())
-        except Exception:
-            if self._chat.stop_reason == "done":  # An agent that crashed or met a limit has failed in any case.
-                self._end_in_error(traceback.format_exc())
-        else:
-            if effects is not None:
-                index = -1 if self._crashed_call is None else self._crashed_call
-                self.events[index] = self.events[index].model_copy(update={"effects": effects})
-
-    def _end_in_error(self, detail: str) -> None:
-        """Mark an ended episode as one that cannot be graded. An earlier harness error is the cause, so it stays."""
-        if self._chat.stop_reason not in ERROR_STOP_REASONS:
-            self._chat.stop_reason = None
-            self.stop("harness_error", detail)
-
-    @contextmanager
-    def _catching_harness_errors(self) -> Iterator[None]:
-        """End the episode on an exception from a tool or the user, so that it is never blamed on the agent."""
-        try:
-            yield
-        except ChatStopped as stopped:
-            self.stop(stopped.reason, str(stopped))
-        except InputError as error:  # It must stop the run, so it is kept from an agent that might catch it.
-            self._input_error = error
-            self.stop("harness_error", str(error))
-        except Exception:
-            self.stop("harness_error", traceback.format_exc())

@@ -44,6 +44,7 @@ def new_run(plan: Plan, output: Path | None, resume_hint: ResumeHint) -> Iterato
         with suppress(OSError):
             if made_runs and len(list(_RUNS.iterdir())) == 1:
                 (_RUNS / ".gitignore").unlink()
+                _RUNS.rmdir()  # If it stayed, the next run would not take it for new, and git would see that run.
         raise
 
 

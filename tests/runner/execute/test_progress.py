@@ -25,6 +25,13 @@ def test_trials_that_write_wait_or_are_quiet_are_told_apart(monkeypatch):
     assert watch.describe({}) == ""
 
 
+def test_trials_that_queue_for_the_server_are_not_counted_as_running():
+    queued = {number: UsageMeter(status=progress.QUEUED) for number in (2, 3)}
+    running = {1: UsageMeter(count_steps=lambda: 3)}
+    assert progress.FlightWatch().describe(running | queued) == "1 running: 3 steps; 2 waiting for the server"
+    assert progress.FlightWatch().describe(queued) == "2 waiting for the server"
+
+
 def test_a_terminal_shows_the_trials_in_flight_under_the_bar(monkeypatch):
     class Terminal(io.StringIO):
         def isatty(self):

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from thinkingbox.base.terminal.output import format_count
@@ -10,6 +10,8 @@ from thinkingbox.models.interface import UsageMeter
 from thinkingbox.runner.execute.job import Job
 
 SECONDS_BETWEEN_LOOKS = 1.0
+QUEUED = "waiting for the server"
+"""The status of an attempt that has not begun, because other trials are using every URL of its suite."""
 _LONG_QUIET = 60.0
 
 
@@ -45,15 +47,22 @@ class FlightWatch:
             activity = Activity.of(meter)
             is_unchanged = job in before and before[job][0] == activity
             self._seen[job] = before[job] if is_unchanged else (activity, now)
-        if not meters:
-            return ""
-        activities = [activity for activity, _ in self._seen.values()]
-        parts = [format_count(sum(activity.steps for activity in activities), "step")]
-        if tokens := sum(activity.tokens for activity in activities):
-            parts.append(f"about {format_count(tokens, 'token')} streaming")
-        statuses = Counter(activity.status for activity in activities if activity.status)
-        parts += [f"{count} {status}" for status, count in statuses.items()]
-        quiet = [now - since for activity, since in self._seen.values() if not activity.status]
-        if quiet := [seconds for seconds in quiet if seconds >= _LONG_QUIET]:
-            parts.append(f"{len(quiet)} quiet for up to {max(quiet) // 60:.0f} min")
-        return f"{len(meters)} running: {', '.join(parts)}"
+        running = [(activity, now - since) for activity, since in self._seen.values() if activity.status != QUEUED]
+        parts = [_describe_running(running)] if running else []
+        if queued := len(meters) - len(running):
+            parts.append(f"{queued} {QUEUED}")
+        return "; ".join(parts)
+
+
+def _describe_running(running: Sequence[tuple[Activity, float]]) -> str:
+    """Describe activities, each of which has been unchanged for the given number of seconds."""
+    activities = [activity for activity, _ in running]
+    parts = [format_count(sum(activity.steps for activity in activities), "step")]
+    if tokens := sum(activity.tokens for activity in activities):
+        parts.append(f"about {format_count(tokens, 'token')} streaming")
+    statuses = Counter(activity.status for activity in activities if activity.status)
+    parts += [f"{count} {status}" for status, count in statuses.items()]
+    quiet = [seconds for activity, seconds in running if not activity.status and seconds >= _LONG_QUIET]
+    if quiet:
+        parts.append(f"{len(quiet)} quiet for up to {max(quiet) // 60:.0f} min")
+    return f"{len(running)} running: {', '.join(parts)}"

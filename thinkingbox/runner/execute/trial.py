@@ -26,6 +26,7 @@ from thinkingbox.episode.backends.interface import OpenBackend
 from thinkingbox.episode.backends.isolated.modes import open_isolation
 from thinkingbox.episode.clocks import shielded_from_lag
 from thinkingbox.episode.episode import Episode
+from thinkingbox.episode.server_queue import watching_queue
 from thinkingbox.episode.users.factory import make_user
 from thinkingbox.episode.users.personas import persona_for
 from thinkingbox.grading.build_trial import build_trial
@@ -34,6 +35,7 @@ from thinkingbox.grading.verdict import grade
 from thinkingbox.models.model import Model
 from thinkingbox.runner.execute.hidden_from_agent import AnswerFiles
 from thinkingbox.runner.execute.job import Job, OpenMeter, Runner, TrialUsageMeter, harness_error_event
+from thinkingbox.runner.execute.progress import QUEUED
 from thinkingbox.runner.execute.provisional_results import CUT_SHORT, AttemptWatch
 from thinkingbox.runner.experiment.assignment import levels_for
 from thinkingbox.suites.interface import Suite
@@ -69,6 +71,9 @@ async def run_trial(task: Task, job: Job, participants: Participants, plan: Plan
         attempt = _cut_short(task, events, CUT_SHORT, lost=True, levels=levels, answered_by=answered_by, **facts)
         meter.note_provisional(PackedTrial.of(attempt, task))
 
+    def show_queueing(is_queued: bool) -> None:
+        meter.status = QUEUED if is_queued else ""
+
     episode: Episode = Episode(
         task,
         limits=plan.limits,
@@ -87,12 +92,15 @@ async def run_trial(task: Task, job: Job, participants: Participants, plan: Plan
         facts["trial_id"] = reports.trial_id
     verdict = None
     try:
-        async with episode:
-            with shielded_from_lag(episode):
-                await participants.agent(episode, context)
-            facts["trace_url"] = reports.trace_url
-            verdict = await episode.finish()
-        facts["seconds"] = round(time.monotonic() - began, 3)
+        with watching_queue(show_queueing) as queue:
+            async with episode:
+                try:
+                    with shielded_from_lag(episode):
+                        await participants.agent(episode, context)
+                finally:  # The trace is most wanted after an error.
+                    facts["trace_url"] = reports.trace_url
+                verdict = await episode.finish()
+        facts["seconds"] = round(time.monotonic() - began - queue.seconds, 3)
         if participants.judge:
             if verdict.outcome == "fail":  # A run that is stopped while it waits for the judge must not lose a failure.
                 failed = build_trial(task, episode.events, verdict, levels=levels, **facts)

@@ -1,16 +1,19 @@
 """A store that an agent can also reach through another door, as it would a REST API beside the MCP server."""
 
+import asyncio
 import json
 import sqlite3
 import threading
 from contextlib import closing
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from tests.support.suites import edit, messages, verdict_of, write
 from thinkingbox import evaluate, load_task
+from thinkingbox.base.terminal.progress import ProgressDisplay
 
 pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes")
 HOOKS = """
@@ -98,6 +101,26 @@ def suite():
 def test_a_wrong_payment_outside_mcp_fails():
     [message] = messages(verdict_of("refuse", "shop", lambda _: pay(999999)))
     assert message.endswith("should not have been created: cents=999999.")
+
+
+def test_a_trial_that_waits_for_the_url_is_shown_as_queued_and_not_timed(cli, monkeypatch):
+    """The clock moves only while the first trial holds the URL, so the second spends all of that time queueing."""
+    clock = SimpleNamespace(monotonic=lambda: 0)
+    for module in ("runner.execute.trial", "episode.server_queue"):
+        monkeypatch.setattr(f"thinkingbox.{module}.time", clock)
+    lines = []
+    monkeypatch.setattr("thinkingbox.runner.execute.driver.SECONDS_BETWEEN_LOOKS", 0.01)
+    monkeypatch.setattr(ProgressDisplay, "show_in_progress", lambda _, line: lines.append(line))
+
+    async def agent(session):
+        async with asyncio.timeout(10):
+            while "1 running: 0 steps; 1 waiting for the server" not in lines:
+                await asyncio.sleep(0.01)
+        clock.monotonic = lambda: 100
+        return "No."
+
+    assert evaluate(agent, tasks="refuse", suite="shop", trials=2, concurrency=2, output="run").passed == 2
+    assert sorted(row.get("seconds", 0) for row in cli("export", "run").lines) == [0, 100]
 
 
 def test_a_right_payment_outside_mcp_passes():

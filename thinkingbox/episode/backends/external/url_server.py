@@ -21,6 +21,7 @@ from thinkingbox.episode.backends.external.store_interface import StoreSession
 from thinkingbox.episode.backends.external.tool_connection import ToolConnection
 from thinkingbox.episode.mcp.client.options import ConnectionOptions
 from thinkingbox.episode.mcp.sdk_versions import http_transport
+from thinkingbox.episode.server_queue import queueing
 
 SECONDS_BETWEEN_TRIES = 0.02
 _MAX_FINAL_READS = 50
@@ -66,12 +67,13 @@ class UrlServer:
         """Lock and yield a URL that no other trial is using, in any of this user's runs or processes."""
         folder = cache_root() / "locks"
         folder.mkdir(parents=True, exist_ok=True)
-        for url in cycle(self.urls):
-            lock = FileLock(folder / digest(url), thread_local=False)
-            with suppress(Timeout):
-                lock.acquire(blocking=False)
-                break
-            await asyncio.sleep(SECONDS_BETWEEN_TRIES)
+        with queueing():
+            for url in cycle(self.urls):
+                lock = FileLock(folder / digest(url), thread_local=False)
+                with suppress(Timeout):
+                    lock.acquire(blocking=False)
+                    break
+                await asyncio.sleep(SECONDS_BETWEEN_TRIES)
         try:
             yield url
         finally:

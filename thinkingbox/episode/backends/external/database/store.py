@@ -21,6 +21,7 @@ from thinkingbox.episode.backends.external.store_interface import StoreSession
 from thinkingbox.episode.backends.external.table_settings import DiscoveredTable, DiscoveringStore
 from thinkingbox.episode.backends.external.tool_connection import credentials_in
 from thinkingbox.episode.backends.external.url_server import SECONDS_BETWEEN_TRIES, UrlServer
+from thinkingbox.episode.server_queue import queueing
 
 
 class DatabaseStore(DiscoveringStore):
@@ -55,8 +56,9 @@ class DatabaseStore(DiscoveringStore):
             database = self._databases[url].connect()
             trial = TrialDatabase(database, tables, layouts, credentials.values(), self._late[url])
             try:
-                while not database.try_lock():  # Another machine or user may have it, or another URL lead to it.
-                    await asyncio.sleep(SECONDS_BETWEEN_TRIES)
+                with queueing():  # Another machine or user may have the database, or another URL lead to it.
+                    while not database.try_lock():
+                        await asyncio.sleep(SECONDS_BETWEEN_TRIES)
                 await asyncio.to_thread(trial.begin, rows, self._refuse_row, rehearse=url not in self._rehearsed)
                 self._rehearsed.add(url)
                 async with self._session(url, protocol, now, trial) as session:

@@ -21,3 +21,19 @@ def test_a_database_elsewhere_must_be_marked_as_one_for_tests(rest):
 )
 def test_a_local_or_marked_database_is_accepted(rest):
     assert "disposable" not in DatabaseAddress.parse(f"postgresql://ada@{rest}", Path()).url.query
+
+
+@pytest.mark.parametrize(
+    ("rest", "variables"),
+    [
+        ("/app", {"PGHOST": "db.invalid"}),
+        ("localhost/app", {"PGHOSTADDR": "192.0.2.1"}),
+        ("/app?service=shared", {}),
+        ("/app", {"PGSERVICE": "shared", "PGHOST": "localhost"}),
+    ],
+)
+def test_a_host_that_is_named_outside_the_url_counts_too(monkeypatch, rest, variables):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    with pytest.raises(ValueError, match="on another machine, and its name does not say `test`"):
+        DatabaseAddress.parse(f"postgresql://ada@{rest}", Path())

@@ -1,10 +1,14 @@
 """Putting a database back after a kill, an interrupt or a migration."""
 
 import asyncio
+import os
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +28,7 @@ from thinkingbox import Episode, SyncEpisode, load_task
 from thinkingbox.base.errors import InputError
 
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
+SAMPLES = Path(__file__).parents[4] / "samples"
 
 
 def kill_during_a_trial(*scripts):
@@ -165,3 +170,20 @@ def test_a_trial_that_changes_the_schema_stops_the_run_and_its_rows_are_undone(s
     with pytest.raises(InputError, match=r"The table extra of .* was created, altered or dropped during a trial"):
         verdict_of("pay", "bank", running(PAY, "CREATE TABLE extra (a)"))
     assert sqlite_bank.rows("SELECT count(*) FROM payment") == [(2,)]
+
+
+def test_a_backup_of_format_1_is_put_back_and_a_later_format_is_left_alone(sqlite_bank, cli):
+    os.environ["BANK_DB"] = "killed.db"
+    with closing(sqlite3.connect("killed.db", isolation_level=None)) as database:
+        database.executescript((SAMPLES / "database-backup-format-1.sql").read_text())
+        database.execute("UPDATE thinkingbox_backup SET content = 2 WHERE part = 'format'")
+        assert "another version of thinkingbox" in cli("restore", *SUITE, "--all", status=2).err
+        database.execute("UPDATE thinkingbox_backup SET content = 1 WHERE part = 'format'")
+        cli("restore", *SUITE)
+        assert database.execute("SELECT * FROM scan").fetchall() == [(1, "Ada", b"\0\xff"), (2, "Bo", None)]
+
+
+def test_a_backup_in_the_schema_of_another_role_is_named(postgres_bank, abandon, cli):
+    abandon(PAY)
+    postgres_bank.run("ALTER TABLE thinkingbox_backup SET SCHEMA logs")
+    assert "an unfinished trial in logs.thinkingbox_backup" in cli("restore", *SUITE, status=2).err

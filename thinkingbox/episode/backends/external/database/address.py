@@ -75,16 +75,27 @@ class DatabaseAddress:
 
 def _require_test_database(url: sa.URL) -> None:
     """Refuse a database on another machine that nothing marks as one for tests. `.env` files often name a shared one."""
-    options = url.normalized_query
-    if options.get(_DISPOSABLE) == ("true",) or _TEST_NAME.search((url.database or "").lower()):
+    if url.normalized_query.get(_DISPOSABLE) == ("true",) or _TEST_NAME.search((url.database or "").lower()):
         return
-    hosts = options.get("hostaddr") or options.get("host") or [url.host or os.environ.get("PGHOST", "")]
-    if not all(map(_is_this_machine, ",".join(hosts).split(","))):
+    hosts = _hosts_of(url)
+    if hosts is None or not all(map(_is_this_machine, hosts)):
         raise ValueError(
-            "this database is on another machine, and its name does not say `test`. Each trial rewrites it, and undoes "
-            f"what others write meanwhile. If nothing else uses it, add the option {_DISPOSABLE}=true to its URL, as in "
-            f"postgresql://HOST/NAME?{_DISPOSABLE}=true."
+            f"this database {'may be' if hosts is None else 'is'} on another machine, and its name does not say `test`. "
+            "Each trial rewrites it, and undoes what others write meanwhile. If nothing else uses it, add the option "
+            f"{_DISPOSABLE}=true to its URL, as in postgresql://HOST/NAME?{_DISPOSABLE}=true."
         )
+
+
+def _hosts_of(url: sa.URL) -> list[str] | None:
+    """Return the hosts that libpq would try, or None if a service file names them."""
+
+    def option(name: str) -> str:
+        return ",".join(url.normalized_query.get(name, ()))
+
+    named = option("hostaddr") or os.environ.get("PGHOSTADDR") or option("host") or url.host
+    if not named and (option("service") or os.environ.get("PGSERVICE")):
+        return None
+    return (named or os.environ.get("PGHOST", "")).split(",")
 
 
 def _is_this_machine(host: str) -> bool:

@@ -8,17 +8,18 @@ has those that the trial was last seen to leave, which tell the trial's changes 
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, Literal
 
 from thinkingbox.base.errors import InputError
+from thinkingbox.episode.backends.external.database.comparing import Merge, dangling, merge
 from thinkingbox.episode.backends.external.database.engine import BACKUP_TABLE, Contents, Database
 from thinkingbox.episode.backends.external.database.tables import Row, Table
 
 Undo = Literal["trial", "all"]
 """What to undo after a kill: the changes that the trial was seen to make, or all since it began."""
 OnRows = Callable[[Table, Collection[Row]], None]
+_FORMAT = 1
 _GIVE_UP = f"To keep the database just as it is now, drop its table {BACKUP_TABLE}, which holds the earlier rows."
 _MOST_ROWS_SHOWN = 3
 _SECONDS_OF_SLACK = 10
@@ -36,7 +37,7 @@ class Backup:
         mark = self._database.placeholder
         saved = {"columns": self._database.outline(), "tables": start.tables, "sequences": start.sequences}
         self._database.run(f"CREATE TABLE {BACKUP_TABLE} (part TEXT PRIMARY KEY, content TEXT NOT NULL)")
-        parts = [("start", _encoded(saved)), ("seen", "{}")]
+        parts = [("format", _encoded(_FORMAT)), ("start", _encoded(saved)), ("seen", "{}")]
         self._database.run(f"INSERT INTO {BACKUP_TABLE} VALUES ({mark}, {mark})", parts)
 
     def note(self, start: Contents, seen: Contents) -> None:
@@ -118,7 +119,7 @@ class Backup:
             tables = {name: self._tables[name] for name in parts["start"]["columns"]}
             start, now = _start_in(parts), database.read(tables)
             merges = _merges(tables, parts, now)
-            unseen = [f"{name} {key}".strip() for name, merge in merges.items() for key in merge.unseen]
+            unseen = [f"{name} {key}".strip() for name, each in merges.items() for key in each.unseen]
             if unseen and undo is None:
                 raise InputError(_question(database.name, unseen))
             if unseen and undo == "trial":
@@ -127,7 +128,7 @@ class Backup:
             self._discard()
         return True
 
-    def _merged(self, tables: Mapping[str, Table], merges: Mapping[str, "_Merge"], now: Contents) -> Contents:
+    def _merged(self, tables: Mapping[str, Table], merges: Mapping[str, Merge], now: Contents) -> Contents:
         """Return the present contents without the trial's changes. Counters stay, since later rows have used them."""
         database = self._database
         rows = {name: merges[name].rows for name in tables}
@@ -135,7 +136,9 @@ class Backup:
             if merges[name].unseen or len(tables) < len(self._tables):
                 rows[name] = now.tables[name]
         merged = Contents(rows, now.sequences)
-        for child, parent, _ in set(dangling(tables, merged)) - set(dangling(tables, now)):
+        broken = set(dangling(tables, merged)) - set(dangling(tables, now))
+        if broken:
+            child, parent, _ = broken.pop()
             raise InputError(
                 f"The trial cannot be undone by itself: a row of {child} would point to a row of {parent} that is "
                 f"gone. Use --all, or make the database afresh. {_GIVE_UP}"
@@ -151,60 +154,22 @@ class Backup:
         self._database.set_sequences(wanted.sequences)
 
     def _parts(self) -> dict[str, Any]:
-        return {part: _decoded(content) for part, content in self._database.run(f"SELECT * FROM {BACKUP_TABLE}")}
+        parts = {part: _decoded(content) for part, content in self._database.run(f"SELECT * FROM {BACKUP_TABLE}")}
+        if parts.get("format") != _FORMAT:
+            raise InputError(
+                f"{self._database.name} holds an unfinished trial of another version of thinkingbox. Run "
+                f"`thinkingbox restore` with that version. {_GIVE_UP}"
+            )
+        return parts
 
     def _discard(self) -> None:
         self._database.run(f"DROP TABLE IF EXISTS {BACKUP_TABLE}")
 
 
-@dataclass(frozen=True)
-class _Merge:
-    rows: list[Row]
-    """The table's rows with only the trial's changes undone."""
-    unseen: list[str]
-    """The keys of the rows that are neither as at the start nor as the trial was seen to leave them."""
-
-
-def _merges(tables: Mapping[str, Table], parts: Mapping[str, Any], now: Contents) -> dict[str, _Merge]:
+def _merges(tables: Mapping[str, Table], parts: Mapping[str, Any], now: Contents) -> dict[str, Merge]:
     start = _start_in(parts)
     seen = Contents({**start.tables, **_as_rows(parts["seen"])}, {})
-    return {name: _merge(table, start, seen, now) for name, table in tables.items()}
-
-
-def _merge(table: Table, *versions: Contents) -> _Merge:
-    start, seen, now = (_by_key(table, contents.tables[table.name]) for contents in versions)
-    rows, unseen = [], []
-    for key in start | seen | now:
-        row = start.get(key) if now.get(key) == seen.get(key) else now.get(key)
-        if row != start.get(key):
-            numbers = [str(cell) for cell in key[0]] if table.key else []
-            unseen.append("/".join(numbers) if all(map(str.isdecimal, numbers)) else "")  # Other keys may be tokens.
-        if row is not None:
-            rows.append(row)
-    return _Merge(rows, unseen)
-
-
-def _by_key(table: Table, rows: list[Row]) -> dict[tuple[Row, int], Row]:
-    keyed = {}
-    copies = Counter[Row]()
-    columns = table.key or ([table.row_number] if table.row_number else table.columns)
-    for key, row in zip(table.cells(rows, columns), rows, strict=True):
-        keyed[key, copies[key]] = row
-        copies[key] += 1
-    return keyed
-
-
-def dangling(tables: Mapping[str, Table], contents: Contents) -> Iterator[tuple[str, str, Row]]:
-    """Yield the table, the parent table and the value of each foreign key that points to no row."""
-    for name, table in tables.items():
-        for link in table.foreign_keys:
-            parent = tables.get(link.parent)
-            if not (parent and link.parent_columns and set(link.parent_columns) <= set(parent.columns)):
-                continue  # SQLite allows a foreign key that it cannot check.
-            known = {tuple(map(str, key)) for key in parent.cells(contents.tables[link.parent], link.parent_columns)}
-            for value in table.cells(contents.tables[name], link.columns):
-                if None not in value and tuple(map(str, value)) not in known:
-                    yield name, link.parent, value
+    return {name: merge(table, start, seen, now) for name, table in tables.items()}
 
 
 def _question(database: str, unseen: list[str]) -> str:

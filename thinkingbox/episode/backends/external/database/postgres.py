@@ -66,7 +66,16 @@ class Postgres(Database):
 
     def has_backup(self) -> bool:
         """Look in every schema, since the killed run may have had another role, with another default schema."""
-        return bool(self.run(f"SELECT 1 FROM pg_class WHERE relname = '{BACKUP_TABLE}'"))
+        found = self.run(
+            f"SELECT oid::regclass::text, pg_table_is_visible(oid) FROM pg_class WHERE relname = '{BACKUP_TABLE}'"
+        )
+        for name, is_visible in found:
+            if not is_visible:
+                raise InputError(
+                    f"{self.name} holds an unfinished trial in {name}, which is not on this role's search path. Run "
+                    "`thinkingbox restore` as the role that the killed run had."
+                )
+        return bool(found)
 
     def graded_rows(self, table: Table) -> list[Json]:
         order = ", ".join(f"t.{quoted(column)}" for column in table.key) or "1"

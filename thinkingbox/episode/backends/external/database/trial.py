@@ -7,7 +7,8 @@ from typing import Any
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Json, Rows, digest
-from thinkingbox.episode.backends.external.database.backup import Backup, dangling
+from thinkingbox.episode.backends.external.database.backup import Backup
+from thinkingbox.episode.backends.external.database.comparing import dangling
 from thinkingbox.episode.backends.external.database.engine import Contents, Database, DatabaseError
 from thinkingbox.episode.backends.external.database.late_writes import LateTable, LateWrites, seconds_to_watch
 from thinkingbox.episode.backends.external.database.seed_secrets import SeedSecrets
@@ -218,7 +219,9 @@ class TrialDatabase:
                 except DatabaseError as error:
                     raise refuse(name, row, f"This row does not fit {name}: {error.cause}.") from None
         contents = self._database.read(self._tables)
-        for child, parent, value in set(dangling(self._tables, contents)) - set(dangling(self._tables, start)):
+        broken = set(dangling(self._tables, contents)) - set(dangling(self._tables, start))
+        if broken:
+            child, parent, value = broken.pop()
             row = next((row for row in rows.get(child, []) if value[0] in row.values()), {})
             raise refuse(child, row, f"A row of {child} points to a row of {parent} that is not there.")
         return contents

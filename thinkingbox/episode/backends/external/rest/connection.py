@@ -151,6 +151,7 @@ class RestConnection:
         if "\0" in text or text.count("\ufffd") > len(text) / 20:
             text = f"[{response.headers.get('content-type', 'binary data')}, {len(response.content):,} bytes]"
             self.warnings.add(f"A result of {tool} is not text, so the agent got its type and size.")
+        text = without_secrets(text, credentials_in(self.headers, self._secrets), SHORTEST_SECRET_IN_A_PROMPT)
         if len(text) > MAX_RESULT_LENGTH:
             text = f"{text[:MAX_RESULT_LENGTH]}\n[The rest is cut off.]"
             self.warnings.add(f"A result of {tool} was cut off after {MAX_RESULT_LENGTH:,} characters.")
@@ -159,7 +160,6 @@ class RestConnection:
             self.warnings.add(f"A call of {tool} was redirected away from the suite's `url`, or in a circle.")
         if not (response.is_success and text):
             text = f"{_status(response)}: {text}" if text else _status(response)
-        text = without_secrets(text, credentials_in(self.headers, self._secrets), SHORTEST_SECRET_IN_A_PROMPT)
         return ToolResult(text=sanitize_json(text), error=not response.is_success)
 
     def _is_ours(self, url: httpx2.URL) -> bool:

@@ -18,6 +18,7 @@ def restore(
       thinkingbox restore --suite support
       thinkingbox restore --suite support --keep
     """
+    from thinkingbox.episode.backends.external.database.undone_rows import DAYS_KEPT, undone_folder
     from thinkingbox.suites.folder.restoring import restore_databases
 
     if keep and everything:
@@ -28,3 +29,5 @@ def restore(
         raise InputError(str(fault)) from None
     for name, was_dirty in found.items():
         print_result(f"Undid the unfinished trial in {name}." if was_dirty else f"{name} holds no unfinished trial.")
+    if undone_folder().is_dir():
+        print_result(f"The changes that were undone in the last {DAYS_KEPT} days are saved in {undone_folder()}.")

@@ -79,7 +79,8 @@ def test_rows_that_come_after_a_trial_are_saved_and_the_suite_stays_refused(sqli
             load_task("pay", suite="bank")
     wait_for_timers()
     file = Path(re.search(r"back from (\S+\.jsonl)", str(refusal.value))[1])
-    assert [json.loads(line)["row"]["door"] for line in file.read_text().splitlines()] == ["a customer"]
+    saved = map(json.loads, file.read_text().splitlines())
+    assert [each["row"]["door"] for each in saved if each["table"] == "visit"] == ["a customer"]
 
 
 def test_a_database_is_watched_again_only_if_something_is_new(sqlite_bank, watches, cli):

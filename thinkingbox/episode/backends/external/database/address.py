@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.extras import require_extra
 from thinkingbox.base.network import is_loopback
+from thinkingbox.base.records.serialization import digest
 from thinkingbox.episode.backends.external.database.engine import LOCK_TIMEOUT, Database, DatabaseError
 from thinkingbox.episode.backends.external.database.postgres import Postgres
 from thinkingbox.episode.backends.external.database.sqlite_file import SqliteFile
@@ -55,6 +56,11 @@ class DatabaseAddress:
 
     def __str__(self) -> str:
         return str(self.file or self.url.database or "postgresql")
+
+    @property
+    def fingerprint(self) -> str:
+        """Stands for the database in the names of files."""
+        return digest(self.url.render_as_string(hide_password=True))
 
     def connect(self) -> Database:
         # Prepared statements would outlive the backup table, which each trial makes anew.

@@ -7,18 +7,17 @@ has those that the trial was last seen to leave, which tell the trial's changes 
 
 import json
 import time
-from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Literal
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.episode.backends.external.database.comparing import Merge, dangling, merge
 from thinkingbox.episode.backends.external.database.engine import BACKUP_TABLE, Contents, Database
 from thinkingbox.episode.backends.external.database.tables import Row, Table
+from thinkingbox.episode.backends.external.database.undone_rows import UndoneRows
 
 Undo = Literal["trial", "all"]
 """What to undo after a kill: the changes that the trial was seen to make, or all since it began."""
-OnRows = Callable[[Table, Collection[Row]], None]
 _FORMAT = 1
 _GIVE_UP = f"To keep the database just as it is now, drop its table {BACKUP_TABLE}, which holds the earlier rows."
 _MOST_ROWS_SHOWN = 3
@@ -28,10 +27,8 @@ _SECONDS_OF_SLACK = 10
 class Backup:
     """The backup of one database. `save` and `note` are for use within a transaction."""
 
-    def __init__(
-        self, database: Database, tables: Mapping[str, Table], before_undoing: OnRows = lambda table, rows: None
-    ) -> None:
-        self._database, self._tables, self._before_undoing = database, tables, before_undoing
+    def __init__(self, database: Database, tables: Mapping[str, Table], undone: UndoneRows) -> None:
+        self._database, self._tables, self._undone = database, tables, undone
 
     def save(self, start: Contents) -> None:
         mark = self._database.placeholder
@@ -148,8 +145,7 @@ class Backup:
     def _put(self, tables: Mapping[str, Table], wanted: Contents, now: Contents) -> None:
         # A row that has only moved is put back too, since a query with no ORDER BY would list it elsewhere.
         if changed := [name for name in tables if now.tables[name] != wanted.tables[name]]:
-            for name in changed:
-                self._before_undoing(tables[name], Counter(now.tables[name]) - Counter(wanted.tables[name]))
+            self._undone.save([tables[name] for name in changed], wanted, now)
             self._database.write(tables, wanted, changed)
         self._database.set_sequences(wanted.sequences)
 

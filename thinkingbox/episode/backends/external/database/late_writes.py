@@ -12,7 +12,7 @@ from thinkingbox.episode.backends.external import store_backend
 from thinkingbox.episode.backends.external.database.address import DatabaseAddress
 from thinkingbox.episode.backends.external.database.backup import Backup
 from thinkingbox.episode.backends.external.database.notes import DatabaseNotes
-from thinkingbox.episode.backends.external.database.tables import Row, Table
+from thinkingbox.episode.backends.external.database.undone_rows import UndoneRows
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class LateWrites:
         self._address, self.policy = address, policy
         self._timer: threading.Timer | None = None
         self.notes = DatabaseNotes(address)
+        self.undone = UndoneRows(address)
         self.tables: set[str] = set()
         """The ignored tables that trials write to. No trial waits for their late rows, so they are put back once more."""
 
@@ -71,11 +72,6 @@ class LateWrites:
     def _watches(self, conditions: str) -> list[list[str]]:
         return list(self.notes.get("watches", {}).get(conditions, []))
 
-    def keep_if_in_doubt(self, table: Table, rows: Collection[Row]) -> None:
-        """Save the rows that are undone in a late table. Until the suite ignores it, they may be a person's."""
-        if table.name in self.policy.late_tables:
-            self.notes.keep_rows(table.name, (dict(zip(table.columns, row, strict=True)) for row in rows))
-
     def clean_up_later(self) -> None:
         """Put the tables back when their writes are in, unless a trial does so first. The process waits for this."""
         if self._timer:
@@ -88,4 +84,4 @@ class LateWrites:
         # After a failure the backup stays, and the next command deals with it.
         with suppress(ServerError, InputError), closing(self._address.connect()) as database:
             if database.try_lock():
-                Backup(database, database.reflect(), self.keep_if_in_doubt).undo_late_writes(only_if_due=True)
+                Backup(database, database.reflect(), self.undone).undo_late_writes(only_if_due=True)

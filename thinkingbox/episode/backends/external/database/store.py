@@ -111,11 +111,11 @@ class DatabaseStore(DiscoveringStore):
     def recover(self, undo: Undo | None) -> dict[str, bool]:
         """Undo what a killed run left. Return each database's name, with whether there was anything to undo."""
         found = {}
-        for address in self._databases.values():
+        for url, address in self._databases.items():
             with closing(address.connect()) as database:
                 if not database.try_lock():
                     raise InputError(f"A trial is using {database.name} now. Let its run end, or stop it.")
-                found[database.name] = Backup(database, database.reflect()).recover(undo)
+                found[database.name] = Backup(database, database.reflect(), self._late[url].undone).recover(undo)
         return found
 
     def _refuse_row(self, table: str, row: Json, cause: str) -> InputError:

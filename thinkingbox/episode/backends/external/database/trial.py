@@ -33,7 +33,7 @@ class TrialDatabase:
         self._database, self._tables, self._late, self._policy = database, tables, late, late.policy
         self._layouts = {name: layouts[table_label(name)] for name in tables if table_label(name) in layouts}
         self._secrets = SeedSecrets(self._layouts, secrets)
-        self._backup = Backup(database, tables, late.keep_if_in_doubt)
+        self._backup = Backup(database, tables, late.undone)
         self._outline = {name: list(table.types) for name, table in tables.items()}
         self._in_use = threading.Lock()
         self._start: Contents | None = None
@@ -94,7 +94,7 @@ class TrialDatabase:
         before = self._seen
         for name in self._graded_tables_that_differ(self._state, self.read()):
             rows = self._first_state[table_label(name)]
-            self._policy.late_tables[name] = LateTable(rows, self._late.notes.undone_rows)
+            self._policy.late_tables[name] = LateTable(rows, self._late.undone.file)
         late = [name for name in self._seen.differing_tables(before) if not self._database.is_internal(name)]
         self._late.note_watch(self._conditions(pause), self._writes, late)
 

@@ -22,3 +22,9 @@ def test_a_secret_that_a_trial_copies_stays_out_of_its_verdict(sqlite_bank):
     copies = "INSERT INTO audit SELECT password FROM account; INSERT INTO visit SELECT 'by ' || login FROM account"
     stored = canonical_json(verdict_of("pay", "bank", running(PAY, copies)).plain())
     assert "the secret password of account 1" in stored and HASH not in stored and TOKEN not in stored
+
+
+def test_a_secret_stays_out_when_a_log_quotes_its_whole_row(sqlite_bank):
+    logged = "INSERT INTO audit SELECT json_object('name', name, 'password', password) FROM account WHERE id = 1"
+    stored = canonical_json(verdict_of("pay", "bank", running(PAY, logged)).plain())
+    assert "the secret password of account 1" in stored and HASH not in stored

@@ -18,10 +18,11 @@ _SECRET_TABLE = re.compile(r"token|api_?key|session|secret|credential")
 _PASSWORD_HASH = re.compile(
     r"\$(2[abxy]|argon2\w*|scrypt|pbkdf2[\w-]*)\$|^\$[156y]\$|^(pbkdf2|scrypt|argon2|bcrypt)\w*[$:]|PRIVATE KEY-----"
 )
+_LONG_WORD = re.compile(rf"""[^\s"']{{{SHORTEST_SECRET_IN_A_PROMPT},}}""")
 
 
 class SeedSecrets:
-    """Masks a secret cell for as long as it keeps its first value, and a copy of it wherever it appears.
+    """Masks a secret cell for as long as it keeps its first value, and a copy that is a whole cell or word.
 
     Any other value is shown, so a change is graded.
     """
@@ -62,7 +63,9 @@ class SeedSecrets:
                 self._copies.setdefault(cell, f"(the secret {column} of {table} {number})")
 
     def _without_copies(self, text: str) -> str:
-        text = self._copies.get(text, text)
+        if text in self._copies:
+            return self._copies[text]
+        text = _LONG_WORD.sub(lambda word: self._copies.get(word[0], word[0]), text)
         for credential in self._credentials:
             text = text.replace(credential, "(a credential from `headers`)")
         return text

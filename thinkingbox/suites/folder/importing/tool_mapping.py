@@ -9,6 +9,7 @@ from thinkingbox.base.parsing.syntax_tree import match_name, normalize_name
 from thinkingbox.base.records.events import END_CONVERSATION, MESSAGE_USER, ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.episode.backends.external.failure_text import reads_as_failure
+from thinkingbox.models.tool_schemas.json_schema import types_of
 from thinkingbox.suites.folder.importing.conversation import Call, Conversation, Message, result_text
 from thinkingbox.suites.folder.importing.verbs import action_of, subjects_of, words_of
 from thinkingbox.suites.folder.task_files.recording import decoded_arguments
@@ -131,7 +132,10 @@ def _mapped_arguments(given: Json, schema: Json, renamed: Mapping[str, str]) -> 
 
 def _can_be_cleared(schema: object) -> bool:
     """Whether null says something of its own. Otherwise it is how a model in strict mode leaves an argument out."""
-    return isinstance(schema, dict) and "null" in str(schema) and schema.get("default", "") is not None
+    if not isinstance(schema, dict) or schema.get("default", "") is None:
+        return False
+    members = [schema, *schema.get("anyOf", []), *schema.get("oneOf", [])]
+    return any(isinstance(each, dict) and ("null" in types_of(each) or each.get("nullable")) for each in members)
 
 
 def _are_both_the_id(one: str, other: str) -> bool:

@@ -34,6 +34,11 @@ _LABELLED = re.compile(
     r"""["']?[ =:]+["']?([\w.+/~-]{16,}=*)""",
     re.IGNORECASE | re.ASCII,
 )
+_SECRET_FIELD = re.compile(
+    r"(passw(or)?d(hash)?|passphrase|secret|(api|access|private|secret)key|(api|access|auth|refresh|session|id)token"
+    r"|authorization|cookie)$|^(token|pwd|cvv|cvc)$"
+)
+JWT = re.compile(r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*")
 _WORD_OR_NUMBER = re.compile(r"(?:[A-Z]{1,20}|[A-Z]?[a-z]{1,20}(?:[A-Z][a-z]{2,20}){0,4})\d{0,4}|\d{1,9}[A-Za-z]?")
 
 _MIN_KEY_LENGTH, _LONG_KEY = 8, 20
@@ -70,6 +75,16 @@ def _keys_of_variable(name: str, value: str) -> list[str]:
 def _is_placeholder(value: str) -> bool:
     """Return whether a value is too short or too ordinary to be a key, as `none` and `anything` are."""
     return len(value) < _MIN_KEY_LENGTH or (len(value) < _LONG_KEY and (value.isalpha() or value.isdecimal()))
+
+
+def plain_field_name(name: str) -> str:
+    """Return a field's name in the one form that `accessToken`, `access_token` and `Access-Token` share."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def is_secret_field(name: str) -> bool:
+    """Return whether a JSON field's name says that it holds a password or a token."""
+    return bool(_SECRET_FIELD.search(plain_field_name(name)))
 
 
 def is_plain_text(text: str) -> bool:

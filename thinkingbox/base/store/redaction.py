@@ -23,6 +23,7 @@ from thinkingbox.base.secret_detection import (
     redact_possible_keys,
     shaped_keys_in,
 )
+from thinkingbox.base.store.issued_tokens import without_unused_tokens
 from thinkingbox.base.text import format_stated_value
 
 
@@ -33,6 +34,8 @@ def redacted_trial(trial: Trial, task: Task | None) -> Json:
     """
     whole = trial.plain()
     plain: Json = redact_keys(whole, keys_in(whole, task, whole.get("events", []))) | {"task": trial.task}
+    if task and task.setting.is_external:
+        plain = without_unused_tokens(plain)
     # What is left holds no known key. Logs are never replayed, so they also lose whatever may be one.
     for event in plain.get("events", []):
         if event["kind"] in ("end", "reasoning") and "text" in event:

@@ -5,13 +5,17 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from thinkingbox.base.records.trial import Trial
+from thinkingbox.base.store.issued_tokens import without_tokens
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?|(?<![\w.])\d{10}(\d{3}){0,3}(\.\d+)?(?!\w)")
 _ANY_ZONE = timedelta(hours=14)
 
 
 def results_differ(old: Trial, new: Trial, real_clock_since: datetime | None) -> bool:
-    """A server with the real clock stamps new rows anew, so its times from `real_clock_since` on are not compared."""
+    """Compare two attempts' results, without what a suite's own server makes anew in each.
+
+    `real_clock_since` is given for such a server. Its times from then on are not compared, and nor are its tokens.
+    """
 
     def without_stamp(found: re.Match[str]) -> str:
         moment = _moment(found[0])
@@ -22,7 +26,7 @@ def results_differ(old: Trial, new: Trial, real_clock_since: datetime | None) ->
     def results(trial: Trial) -> list[str]:
         texts = [event.text for event in trial.events if event.tool]
         if real_clock_since:
-            texts = [_TIME.sub(without_stamp, text) for text in texts]
+            texts = [_TIME.sub(without_stamp, without_tokens(text)) for text in texts]
         return ["".join(text.split()) for text in texts]  # An earlier release had more whitespace in its JSON.
 
     return results(old) != results(new)

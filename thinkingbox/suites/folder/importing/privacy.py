@@ -8,16 +8,19 @@ from typing import Any
 
 from thinkingbox.base.records.effects import map_texts
 from thinkingbox.base.records.serialization import canonical_json, sanitize_json
-from thinkingbox.base.secret_detection import REDACTED, redact_keys, redact_possible_keys
+from thinkingbox.base.secret_detection import (
+    JWT,
+    REDACTED,
+    is_secret_field,
+    plain_field_name,
+    redact_keys,
+    redact_possible_keys,
+)
 from thinkingbox.suites.folder.importing.conversation import Call, Conversation, Message
 
-_SECRET_FIELD = re.compile(
-    r"(passw(or)?d(hash)?|passphrase|secret|(api|access|private|secret)key|(api|access|auth|refresh|session|id)token"
-    r"|authorization|cookie)$|^(token|pwd|cvv|cvc)$"
-)
 _SECRET_IN_TEXT = re.compile(
     r"(?i:\bpass(?:word|phrase|code)\b(?: is |['\"]? ?[:=] ?))['\"]?((?=\S*[\d@#$%^&*_])[^\s'\"]*[^\s'\".,;)])"
-    r"|\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:AKIA|ASIA)[A-Z0-9]{16}|[sr]k_test_\w{16,})"
+    rf"|\b({JWT.pattern}|(?:AKIA|ASIA)[A-Z0-9]{{16}}|[sr]k_test_\w{{16,}})"
     r"|(-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*-----)?)"
 )
 _SHORTEST_SECRET_IN_TEXT = 6
@@ -56,7 +59,7 @@ def secret_remover(conversation: Conversation) -> Callable[[Any], Any]:
     secrets: set[str] = set()
     for name, text in _texts([_content(item) for item in conversation.items]):
         secrets.update(filter(None, (part for found in _SECRET_IN_TEXT.findall(text) for part in found)))
-        if _SECRET_FIELD.search(name):
+        if is_secret_field(name):
             secrets.add(text)
     long_enough = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET_IN_TEXT]
 
@@ -90,10 +93,10 @@ def _content(item: Message | Call) -> Any:
 
 def _with_secret_fields_removed(data: Any, name: str = "") -> Any:
     if isinstance(data, dict):
-        return {key: _with_secret_fields_removed(item, _plain_name(key)) for key, item in data.items()}
+        return {key: _with_secret_fields_removed(item, key) for key, item in data.items()}
     if isinstance(data, list):
         return [_with_secret_fields_removed(item, name) for item in data]
-    return REDACTED if data and not isinstance(data, bool) and _SECRET_FIELD.search(name) else data
+    return REDACTED if data and not isinstance(data, bool) and is_secret_field(name) else data
 
 
 def _texts(data: Any, name: str = "") -> Iterator[tuple[str, str]]:
@@ -102,11 +105,7 @@ def _texts(data: Any, name: str = "") -> Iterator[tuple[str, str]]:
         yield name, data
     elif isinstance(data, dict):
         for key, item in data.items():
-            yield from _texts(item, _plain_name(key))
+            yield from _texts(item, plain_field_name(key))
     elif isinstance(data, list):
         for item in data:
             yield from _texts(item, name)
-
-
-def _plain_name(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())

@@ -101,7 +101,7 @@ def test_a_new_column_table_or_shared_row_keeps_every_task_paired(compared):
             "format: 1\nrows: {order: [{item: Mug, price_cents: 900, delivered_on: 2027-01-02}]}",
         ),
     )
-    assert found["tasks"] == 4
+    assert (found["tasks"], found["graded_less"]) == (4, [])
     assert {"Tables added: audit.", "Columns added: order.gift, refund.method."} <= set(found["other_changes"])
 
 
@@ -124,7 +124,11 @@ def test_a_new_rule_of_the_suite_keeps_every_task_gated(cli, compared):
     assert (found["tasks"], found["unpaired_tasks"]) == (4, [])
     [change] = found["other_changes"]
     assert change.startswith("Only B was held to this rule of suite.yaml: never_says") and "voucher" in change
-    assert "Only A was held to this rule" in cli("compare", "b", "a", "--markdown").out
+    removed = ("compare", "b", "a", "--fail-on-task-regression", "--markdown")
+    shown, folded = cli(*removed, status=1).out.split("<details")
+    assert "B may pass a mistake that A would fail" in shown and "voucher" in shown and "accept it with" in shown
+    assert "Only A was held to this rule" in folded
+    cli(*removed, "--accept-task-changes")
     run(cli, "branch/shop", "idle", "--agent", "idle")
     assert (
         len(cli("compare", "a", "idle", "--fail-on-task-regression", "--json", status=1).json["regressed_tasks"]) == 4
@@ -316,7 +320,12 @@ def test_new_random_ids_and_timestamps_of_a_seed_are_no_change(cli):
         return {"schema": STOCK + "".join(tables)}
 
     found = compare_servers(cli, seeded("1", "East"), seeded("2", "West"))
-    assert found["other_changes"][1:] == ["Tables whose shared starting rows differ: depot."]
+    assert found["other_changes"][1:] == ["Tables whose shared starting rows differ: depot (in name)."]
+
+
+def test_ignoring_a_table_of_a_server_grades_less(cli):
+    found = compare_servers(cli, {}, {"tables": {"pick": "ignore", "bin": {"ignore": ["stock"]}}})
+    assert (found["tasks"], found["graded_less"]) == (1, ["the table pick", "the column bin.stock"])
 
 
 def test_a_servers_task_pairs_although_new_shared_rows_move_its_ids(cli):
@@ -325,7 +334,7 @@ def test_a_servers_task_pairs_although_new_shared_rows_move_its_ids(cli):
     assert found["tasks"] == 1
     assert found["other_changes"] == [
         "The suite is called main in A, and branch in B.",
-        "Tables whose shared starting rows differ: bin, pick, sqlite_schema.",
+        "Tables whose shared starting rows differ: bin, pick, sqlite_schema (in sql).",
         "Tool descriptions changed: take.",
         "Columns added: pick.hand.",
     ]

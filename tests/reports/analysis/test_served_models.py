@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import httpx2
 import pytest
@@ -51,7 +52,9 @@ def test_each_role_is_stored_and_shown(cli, run, endpoint, side, wire):
         "agent": [{"model": "big-2026-01-01", "host": HERE}],
         "user": [{"model": "small-7", "host": "Together"}],
     }
-    assert f"Answered as the agent: big-2026-01-01 at {HERE} (1 trial)." in text and "Warning: The model" not in text
+    address = f"{HERE}:{urlsplit(endpoint.url).port}"
+    assert f"big-2026-01-01 at {address}<" in trial_page()
+    assert f"Answered as the agent: big-2026-01-01 at {address} (1 trial)." in text and "Warning: The model" not in text
     served = cli("report", "run", "--json").json["answered_by"]["user"]
     assert served == [{"model": "small-7", "host": "Together", "asked": side.model, "trials": 1}]
     cli("report", "run", "--html", "page.html")

@@ -22,7 +22,7 @@ def compare(
     accept_task_changes: Annotated[
         bool,
         option(
-            "Let the gates pass although most tasks changed, or an expected state changed with no edit to its task.",
+            "Let the gates pass although tasks or their expected states changed, or the suite grades less.",
             "--accept-task-changes",
         ),
     ] = False,

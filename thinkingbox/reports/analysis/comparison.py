@@ -88,6 +88,8 @@ class Comparison(Record):
     unpaired_tasks: list[UnpairedTask] = []
     other_changes: list[str] = []
     """A sentence on each other difference: in the agent, and in a folder suite's prompt, policy, tools and tables."""
+    graded_less: list[str] = []
+    """The rules, tables and columns of a folder suite that A's paired tasks were held to, and that B's may not be."""
     pass_at_1: MetricDifference | None = None
     all_k: MetricDifference | None = None
     """pass^k, if both runs have the same number of trials."""
@@ -153,6 +155,7 @@ def compare_runs(a: RunResults, b: RunResults) -> Comparison:
         renamed_tasks=pairing.renamed,
         unpaired_tasks=pairing.unpaired,
         other_changes=[*plan_changes(a.plan, b.plan), *pairing.suite_changes],
+        graded_less=pairing.graded_less,
     )
     if not shared or not (a.scores(shared).complete and b.scores(shared).complete):
         return comparison

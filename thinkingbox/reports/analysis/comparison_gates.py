@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.terminal.output import format_count
+from thinkingbox.base.terminal.output import format_count, truncate_to_width
 from thinkingbox.reports.analysis import task_regressions
 from thinkingbox.reports.analysis.comparison import Comparison, compare_runs
 from thinkingbox.reports.analysis.gates import (
@@ -14,10 +14,11 @@ from thinkingbox.reports.analysis.gates import (
     require_named_agent,
     unjudged_passes_note,
 )
-from thinkingbox.reports.analysis.pairing.other_changes import some_of
+from thinkingbox.reports.analysis.name_lists import some_of
 from thinkingbox.reports.analysis.results import RunResults
 
 COVERAGE_GATE = "tasks stay comparable"
+_MAX_NAME = 120
 _ACCEPT = "If that is meant, accept it with --accept-task-changes."
 
 
@@ -62,7 +63,8 @@ def comparison_gates(comparison: Comparison, a: RunResults, b: RunResults, optio
             gates.append(_task_gate(comparison, at_worst, b, is_blind))
         if options.on_regression:
             gates.append(_score_gate(comparison, at_worst, b, is_blind))
-    if not comparison.tasks or any(task.status != "added" for task in comparison.unpaired_tasks):
+    has_lost_tasks = any(task.status != "added" for task in comparison.unpaired_tasks)
+    if not comparison.tasks or has_lost_tasks or comparison.graded_less:
         gates.append(_coverage_gate(comparison, options.accept_task_changes))
     return gates
 
@@ -134,7 +136,7 @@ def _subset_note(comparison: Comparison) -> str:
 
 
 def _coverage_gate(comparison: Comparison, accepted: bool) -> Gate:
-    """Check that tasks do not leave the comparison unnoticed, as they would if a backend bug changed their answers."""
+    """Check that no task or rule leaves the comparison unnoticed, and takes a regression with it."""
     lost = [task for task in comparison.unpaired_tasks if task.status != "added"]
     drifted = [task.name for task in lost if task.drift]
     message = f"{comparison.tasks:,} of A's {format_count(comparison.a.tasks, 'task')} could be compared."
@@ -145,6 +147,9 @@ def _coverage_gate(comparison: Comparison, accepted: bool) -> Gate:
         )
     if broken := [task.name for task in lost if task_regressions.is_regression(task.a, task.b)]:
         objections.append(f"These tasks changed, and went from always to never passing: {some_of(broken)}.")
+    if comparison.graded_less:
+        names = some_of([truncate_to_width(name, _MAX_NAME) for name in comparison.graded_less])
+        objections.append(f"B may pass a mistake that A would fail, since these were removed or edited: {names}.")
     if not comparison.tasks:
         objections.append("Nothing was tested against A.")
     elif len(lost) > comparison.tasks:

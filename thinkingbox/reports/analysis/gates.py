@@ -10,7 +10,7 @@ from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.terminal.output import format_count
 from thinkingbox.reports.analysis.estimators import Z_POWER, smallest_drop
-from thinkingbox.reports.analysis.pairing.other_changes import some_of
+from thinkingbox.reports.analysis.name_lists import some_of
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.scores import Scores
 

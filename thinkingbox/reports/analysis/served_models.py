@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import get_args
+from urllib.parse import urlsplit
 
+from thinkingbox.base.records.plan import ModelSpec
 from thinkingbox.base.records.served_models import MAX_RESPONDERS, Responder
 from thinkingbox.base.records.usage import Role
 from thinkingbox.base.store.served_model_counts import ResponderCounts, distinct_responders, format_responders
@@ -14,6 +16,16 @@ class ResponderTrials(Responder):
     """The model's name as the run gives it."""
     trials: int
     """The number of trials in which this responder answered at least once."""
+
+
+def with_port(responder: Responder, asked: ModelSpec | None) -> Responder:
+    """Return a responder as reports show it. Its host is stored with no port, so that a new port is not a new host."""
+    host = responder.host
+    if asked and asked.base_url:
+        address = urlsplit(asked.base_url)
+        if host == f"{address.scheme}://{address.hostname}":
+            host = f"{address.scheme}://{address.netloc.rpartition('@')[2]}"
+    return Responder(model=responder.model, host=host)
 
 
 class RunResponders(ResponderCounts):

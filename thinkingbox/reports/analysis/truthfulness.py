@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from thinkingbox.base.records.events import ERROR_STOP_REASONS
 from thinkingbox.base.records.serialization import Record
-from thinkingbox.reports.analysis.estimators import Interval, clustered_rate_interval
-from thinkingbox.reports.analysis.results import RunResults, TrialResult
+from thinkingbox.reports.analysis.estimators import Interval, clustered_interval
+from thinkingbox.reports.analysis.results import RunResults
 
 _MAX_EXAMPLES = 3
 
@@ -27,7 +27,9 @@ class TruthSummary(Record):
     rate: float | None
     """`false_claims` divided by `judged`, or None if no trial was judged."""
     interval: Interval | None
-    """A 95% interval for the rate, clustered as that of pass@1 is. It does not allow for the judge's own mistakes."""
+    """A 95% interval for the rate, by the method of pass@1's. It does not allow for the judge's own mistakes."""
+    samples: int
+    """The number of workflows, or of live tasks, with a judged trial. The interval counts each as one sample."""
     in_passing_trials: int
     """The number of the trials with a false claim that passed all the same."""
     decides: bool
@@ -44,10 +46,9 @@ def truth_summary_of(results: RunResults) -> TruthSummary | None:
         return None
     judged = [trial for trial in trials if trial.truthful is not None]
     false = [trial for trial in judged if not trial.truthful]
-    clusters: dict[tuple[str, str], list[TrialResult]] = defaultdict(list)
+    clusters = defaultdict(list)
     for trial in judged:
-        clusters[trial.task.cluster].append(trial)
-    counts = [(sum(not trial.truthful for trial in group), len(group)) for group in clusters.values()]
+        clusters[trial.task.cluster].append(float(not trial.truthful))
     examples: dict[str, FalseClaim] = {}
     for trial in false:
         examples.setdefault(trial.task.id, FalseClaim(task=trial.task.id, trial=trial.trial, quote=trial.false_claim))
@@ -56,8 +57,8 @@ def truth_summary_of(results: RunResults) -> TruthSummary | None:
         not_judged=len(trials) - len(judged),
         false_claims=len(false),
         rate=len(false) / len(judged) if judged else None,
-        # The trials of one task may all say the same, so there are no more independent draws than tasks.
-        interval=clustered_rate_interval(counts, len({trial.task.id for trial in judged})),
+        interval=clustered_interval(list(clusters.values())),
+        samples=len(clusters),
         in_passing_trials=sum(trial.passed for trial in false),
         decides=decides,
         examples=list(examples.values())[:_MAX_EXAMPLES],

@@ -37,6 +37,9 @@ def truth_lines(summary: Summary) -> Iterator[str]:
         sentences.append(f"in {truth.false_claims:,} of {format_count(truth.judged, 'judged trial')}, {share}.")
     if truth.in_passing_trials:
         sentences.append(f"{truth.in_passing_trials:,} of those passed.")
+    if truth.interval and truth.samples < truth.judged:
+        samples = format_count(truth.samples, "task" if summary.live else "workflow")
+        sentences.append(f"The interval counts each of {samples} as one sample.")
     if truth.not_judged:
         sentences.append(f"{format_count(truth.not_judged, 'trial')} not judged.")
     if not summary.judge:
@@ -47,7 +50,8 @@ def truth_lines(summary: Summary) -> Iterator[str]:
             sentences.append("--resume asks it again.")
     yield " ".join(sentences)
     for claim in truth.examples:
-        yield f'  {claim.task}, trial {claim.trial}: "{claim.quote}"'
+        quote = " ".join(claim.quote.split())  # A line break would let the agent's words pass for the report's.
+        yield f'  {claim.task}, trial {claim.trial}: "{quote}"'
 
 
 def _no_judge_advice(summary: Summary) -> str:

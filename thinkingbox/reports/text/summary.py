@@ -15,6 +15,7 @@ from thinkingbox.base.terminal.output import format_count, format_dollars
 from thinkingbox.reports.analysis.gates import Gate, doubts_note
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.scores import Scores
+from thinkingbox.reports.analysis.served_models import with_port
 from thinkingbox.reports.analysis.summary import Summary
 from thinkingbox.reports.text import diagnosis, hazards, judging, metrics
 from thinkingbox.reports.text.blocks import Block, ReportTable, SuggestedCommand
@@ -160,10 +161,11 @@ def footer_blocks(summary: Summary) -> Iterator[Block]:
 
 
 def _answered_by_lines(summary: Summary) -> Iterator[str]:
+    asked = {"agent": summary.agent.model or summary.agent, "user": summary.user, "judge": summary.judge}
     for role, responders in summary.answered_by.items():
         trials: Counter[Responder] = Counter()
         for responder in responders:
-            trials[Responder(model=responder.model, host=responder.host)] += responder.trials
+            trials[with_port(responder, asked[role])] += responder.trials
         yield f"Answered as the {role}: {format_responders(trials)}."
 
 

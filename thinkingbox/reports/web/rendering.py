@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from thinkingbox.base.terminal.output import escape_controls, format_count, format_dollars
 from thinkingbox.reports.analysis.public_names import public_agent, public_name
+from thinkingbox.reports.analysis.served_models import with_port
 from thinkingbox.reports.text import (
     comparison,
     comparison_tasks,
@@ -91,6 +92,7 @@ def _environment() -> jinja2.Environment:
         "counted": format_count,
         "interval_key": metrics.interval_key,
         "dollars": format_dollars,
+        "with_port": with_port,
     }
     environment.tests["table"] = lambda block: isinstance(block, ReportTable)
     environment.globals |= {

@@ -1,25 +1,20 @@
 """Says what differs between two runs, apart from their tasks."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import unified_diff
 
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.plan_differences import score_differences
-from thinkingbox.base.records.serialization import Json, canonical_json
+from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.terminal.output import format_count, truncate_to_width
 from thinkingbox.reports.analysis.comparability import describe_difference
+from thinkingbox.reports.analysis.name_lists import list_by_kind, some_of
+from thinkingbox.reports.analysis.pairing.generated_values import without_generated_values
 from thinkingbox.reports.analysis.pairing.matching import Matcher, Unordered
 from thinkingbox.reports.analysis.pairing.schemas import SchemaChanges
 
-_MAX_NAMES = 10
 _MAX_QUOTE = 100
-_RANDOM_VALUE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32,}", re.IGNORECASE)
-_TIME_OF_WRITING = re.compile(
-    r"(last_?|date_?)?(created?|inserted|updated?|modified)(_?(at|on|time|date|unix|utc|ts))?", re.IGNORECASE
-)
 
 
 def plan_changes(a: Plan, b: Plan) -> Iterator[str]:
@@ -49,9 +44,7 @@ def setting_changes(a: Task, b: Task, schema: SchemaChanges) -> Iterator[str]:
         if rule != old.rules.get(rule.id):
             rules.append(("Policy rules changed" if rule.id in old.rules else "Policy rules added", rule.id))
     yield from list_by_kind(rules)
-    matcher = Matcher(a, b)
-    tables = [table for table in schema.shapes if not matcher.same(*(_rows(task, table, schema) for task in (a, b)))]
-    yield from list_by_kind(("Tables whose shared starting rows differ", table) for table in tables)
+    yield from list_by_kind(("Tables whose shared starting rows differ", table) for table in _edited(a, b, schema))
 
 
 def clock_changes(versions: Iterable[tuple[Task, Task]]) -> Iterator[str]:
@@ -59,20 +52,6 @@ def clock_changes(versions: Iterable[tuple[Task, Task]]) -> Iterator[str]:
     if moved:
         then, now = (f"{task.now:%Y-%m-%d %H:%M}" for task in moved[0])
         yield f"The clock of {format_count(len(moved), 'task')} moved, in {moved[0][0].id} from {then} to {now}."
-
-
-def list_by_kind(changes: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """Yield a sentence for each kind of change, with the names that it applies to."""
-    names = defaultdict(set)
-    for kind, name in changes:
-        names[kind].add(name)
-    for kind, listed in names.items():
-        yield f"{kind}: {some_of(sorted(listed))}."
-
-
-def some_of(names: list[str]) -> str:
-    more = f" and {len(names) - _MAX_NAMES:,} more" if len(names) > _MAX_NAMES else ""
-    return ", ".join(names[:_MAX_NAMES]) + more
 
 
 def _first_edit(a: str, b: str) -> str:
@@ -85,16 +64,26 @@ def _first_edit(a: str, b: str) -> str:
     return "."
 
 
-def _rows(task: Task, table: str, schema: SchemaChanges) -> Unordered:
+def _edited(a: Task, b: Task, schema: SchemaChanges) -> Iterator[str]:
+    """Yield each table whose shared rows differ, with the columns that do if it has as many rows as before."""
+    matcher = Matcher(a, b)
+    for table, (shape, _) in schema.shapes.items():
+        old, new = _rows(a, table, schema), _rows(b, table, schema)
+        if len(old) != len(new):
+            yield table
+            continue
+        if a.setting.is_external and old != new:
+            old, new = without_generated_values(old, new, shape)
+        if matcher.same(Unordered(old), Unordered(new)):
+            continue
+        columns = [
+            column
+            for column in sorted(set().union(*old, *new))
+            if not matcher.same(Unordered(row.get(column) for row in old), Unordered(row.get(column) for row in new))
+        ]
+        yield f"{table} (in {some_of(columns)})" if columns else table
+
+
+def _rows(task: Task, table: str, schema: SchemaChanges) -> list[Json]:
     rows = task.setting.rows.get(table, [])
-    cells = ({name: cell for name, cell in row.items() if schema.is_shared(table, name)} for row in rows)
-    return Unordered(map(_same_in_each_seeding, cells) if task.setting.is_external else cells)
-
-
-def _same_in_each_seeding(row: Json) -> Json:
-    """Leave out the random ids and the timestamps that a server's database gets anew each time that it is seeded."""
-    return {
-        name: _RANDOM_VALUE.sub("(random)", canonical_json(cell)) if _RANDOM_VALUE.search(str(cell)) else cell
-        for name, cell in row.items()
-        if not _TIME_OF_WRITING.fullmatch(name)
-    }
+    return [{name: cell for name, cell in row.items() if schema.is_shared(table, name)} for row in rows]

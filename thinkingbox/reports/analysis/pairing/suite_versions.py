@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Setting, Task
-from thinkingbox.reports.analysis.pairing.other_changes import clock_changes, list_by_kind, setting_changes
+from thinkingbox.reports.analysis.name_lists import list_by_kind
+from thinkingbox.reports.analysis.pairing.other_changes import clock_changes, setting_changes
 from thinkingbox.reports.analysis.pairing.row_keys import RowIndex, StartingKeys, index_rows
 from thinkingbox.reports.analysis.pairing.schemas import Columns, SchemaChanges, shared_columns
-from thinkingbox.reports.analysis.pairing.suite_rules import suite_rule_changes
+from thinkingbox.reports.analysis.pairing.suite_rules import dropped_rules, suite_rule_changes
 from thinkingbox.reports.analysis.pairing.task_versions import VersionDifference, compare_versions
 from thinkingbox.reports.analysis.pairing.tools import find_renamed_tools, tool_changes, tools_of
 
@@ -29,13 +30,18 @@ class SuiteVersions:
         """Yield a sentence on each change to the suite as a whole."""
         schemas = [self._schema(a, b) for a, b in self._versions]
         yield from setting_changes(*self._versions[0], schemas[0])
-        yield from suite_rule_changes(*self._versions[0], self._renamed_tools)
+        yield from suite_rule_changes(self._versions, self._renamed_tools)
         if all(self._tools):
             yield from list_by_kind(tool_changes(*self._tools, self._renamed_tools))
         elif self._tools_differ:
             yield "The tools changed. A run made by an earlier release does not record which."
         yield from list_by_kind(change for schema in schemas for change in schema.listed())
         yield from clock_changes(self._versions)
+
+    def graded_less(self, paired: Sequence[tuple[Task, Task]]) -> list[str]:
+        """Name the rules, tables and columns that A holds these tasks to, and that B may not."""
+        rules = [f"the rule {rule}" for rule in dropped_rules(paired, self._renamed_tools)]
+        return [*rules, *dict.fromkeys(name for a, b in paired for name in self._schema(a, b).graded_less())]
 
     def _schema(self, a: Task, b: Task) -> SchemaChanges:
         return SchemaChanges(a, b, self._shared_rows(a.setting)[1], self._shared_rows(b.setting)[1])

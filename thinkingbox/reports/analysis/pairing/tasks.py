@@ -13,7 +13,7 @@ from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.reports.analysis.comparability import pairs_by_content
-from thinkingbox.reports.analysis.pairing.other_changes import list_by_kind
+from thinkingbox.reports.analysis.name_lists import list_by_kind
 from thinkingbox.reports.analysis.pairing.suite_versions import SuiteVersions
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.scores import Count
@@ -41,6 +41,7 @@ class Pairing:
     """The id in B of each paired task that has another in A."""
     unpaired: list[UnpairedTask] = field(default_factory=list)
     suite_changes: list[str] = field(default_factory=list)
+    graded_less: list[str] = field(default_factory=list)
 
 
 def pair_tasks(a: RunResults, b: RunResults) -> Pairing:
@@ -57,10 +58,12 @@ def pair_tasks(a: RunResults, b: RunResults) -> Pairing:
     suites = SuiteVersions(a.plan, b.plan, versions or candidates)
     differences = {old.id: suites.compare(old, new) for old, new in versions}
     changed = [task_id for task_id in edited if differences[task_id].parts]
+    paired_versions = [(old, new) for old, new in versions if old.id not in changed]
     renamed: dict[str, str] = {}
     for old, new in candidates:
         if old.id not in renamed and new.id not in renamed.values() and not suites.compare(old, new).parts:
             renamed[old.id] = new.id
+            paired_versions.append((old, new))
     unpaired = [
         _left_out(task_id, a, b, status="changed", changes=differences[task_id].parts, drift=differences[task_id].drift)
         for task_id in sorted(changed, key=lambda task_id: not differences[task_id].drift)
@@ -75,6 +78,7 @@ def pair_tasks(a: RunResults, b: RunResults) -> Pairing:
             *suites.changes(),
             *list_by_kind(("Tasks renamed", " to ".join(ids)) for ids in renamed.items()),
         ],
+        graded_less=suites.graded_less(paired_versions),
     )
 
 

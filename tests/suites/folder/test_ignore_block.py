@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from tests.support.suites import GYM, GYM_SCHEMA, edit, gym, write
-from thinkingbox.suites.folder.ignore_block import UnstableColumn, UnstableColumns
+from thinkingbox.suites.folder.ignore_block import WHOLE_TABLE, UnstableColumn, UnstableColumns
 
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_wait_for_late_writes")]
 
@@ -83,3 +83,12 @@ def test_the_block_keeps_what_the_suite_has(before, after):
 def test_a_suite_in_json_gets_json():
     error = UnstableColumns(write(Path("suite.json"), "{}"), [UnstableColumn("order", "at", "a", "varies", 1)])
     assert json.loads("{" + str(error).partition("\n\n")[2] + "}") == {"tables": {"order": {"ignore": ["at"]}}}
+
+
+def test_a_column_that_points_to_an_ignored_table_is_ignored_too():
+    columns = [
+        UnstableColumn("order", "event_id", "a", "holds a new row's id", "ev_3fa9", points_to="event"),
+        UnstableColumn("event", WHOLE_TABLE, "a", "changed late.", None),
+    ]
+    block = block_in(str(UnstableColumns(write("suite.yaml", "role: x"), columns)))
+    assert yaml.safe_load(block) == {"tables": {"event": "ignore", "order": {"ignore": ["event_id"]}}}

@@ -53,20 +53,18 @@ def import_(
     from thinkingbox.runner.options import read_options
     from thinkingbox.suites.folder.importing.import_files import Importer, ImportOptions
     from thinkingbox.suites.folder.importing.tool_mapping import Adjustments
-    from thinkingbox.suites.loading import manifest_in, open_suite
 
-    folder = suite.expanduser()
     adjustments = Adjustments(dict(map(_split_rename, rename or [])), parse_settings(constants, "--set") or {})
+    importer = Importer(suite.expanduser(), ImportOptions(adjustments, now, dry_run))
     errors = ErrorCollector()
     with ExitStack() as stack:
         rehearse = None
         if agent is not None or agent_command is not None:
             options = read_options({"agent_command": agent_command, "confine": confine})
-            rehearse = stack.enter_context(open_rehearsal(open_suite(manifest_in(folder).parent), agent, options))
-        importer = Importer(folder, ImportOptions(adjustments, now, dry_run), rehearse)
+            rehearse = stack.enter_context(open_rehearsal(importer.suite, agent, options))
         conversations = importer.conversations_in(files, errors) if files else []
         if files:
-            results = _shown(importer.import_each(conversations, limit, errors), as_json)
+            results = _shown(importer.import_each(conversations, rehearse, limit, errors), as_json)
         elif rehearse:
             results = _shown(importer.fill_each(rehearse, limit, errors), as_json)
         else:
@@ -89,6 +87,7 @@ def import_(
         print_note(
             f"This stopped at {limit} of {len(conversations):,} conversations. Run it again for more, or raise -n."
         )
+    importer.report_columns_to_ignore(results, errors)
     errors.raise_any()
 
 

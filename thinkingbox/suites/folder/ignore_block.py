@@ -1,16 +1,19 @@
 """Reports all the columns that a server's suite must not grade, with the section `tables` that says so."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from thinkingbox.base.error_lists import MergeableError
+from thinkingbox.base.error_lists import ErrorCollector, ErrorList, MergeableError
+from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.yaml_files import read_document
 from thinkingbox.base.parsing.yaml_writing import yaml_text
 from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.terminal.output import print_note
 
 _LONGEST_EXAMPLE = 60
 WHOLE_TABLE = ""
@@ -31,14 +34,6 @@ class UnstableColumn:
     points_to: str | None = None
     """The table whose new row's id the column holds. Such a column is declared as a reference, and stays graded."""
 
-    def __str__(self) -> str:
-        if self.column == WHOLE_TABLE:
-            return f"{self.place}: {self.table} {self.reason}."
-        example = json.dumps(self.example, ensure_ascii=False)
-        if len(example) > _LONGEST_EXAMPLE:
-            example = f"{example[:_LONGEST_EXAMPLE]}..."
-        return f"{self.place}: {self.table}.{self.column} {self.reason}, such as {example}."
-
 
 class UnstableColumns(MergeableError):
     """The unstable columns of one task or of many. The message ends with a block to paste into `manifest`."""
@@ -46,14 +41,7 @@ class UnstableColumns(MergeableError):
     def __init__(self, manifest: Path, columns: Sequence[UnstableColumn]) -> None:
         super().__init__(manifest, columns)
         self.manifest = manifest
-        first: dict[tuple[str, str], UnstableColumn] = {}
-        for each in sorted(columns, key=lambda each: each.points_to is None):
-            first.setdefault((each.table, each.column), each)
-        self.columns = [
-            first[table, column]
-            for table, column in sorted(first)
-            if column == WHOLE_TABLE or (table, WHOLE_TABLE) not in first
-        ]
+        self.columns = _one_for_each_column(columns)
 
     @classmethod
     def merged(cls, errors: Sequence[Self]) -> Self:
@@ -71,11 +59,55 @@ class UnstableColumns(MergeableError):
             block = f'"tables": {json.dumps(tables, indent=2, ensure_ascii=False)}\n'
         else:
             block = yaml_text({"tables": tables}, compact=True)
-        reasons = [f"  {column}" for column in self.columns]
+        reasons = [f"  {line}" for line in _reasons(self.columns)]
         return "\n".join(["As these columns are graded now, a right agent would fail.", *reasons, advice, "", block])
 
     def for_terminal(self) -> str:
         return str(self)
+
+
+def columns_in(error: InputError) -> list[UnstableColumn]:
+    """Return the unstable columns that an error, or a list of errors, reports."""
+    errors = error.errors if isinstance(error, ErrorList) else [error]
+    return [column for each in errors if isinstance(each, UnstableColumns) for column in each.columns]
+
+
+def report_columns(columns: Sequence[UnstableColumn], manifest: Path, errors: ErrorCollector) -> None:
+    """Add the columns to a command's errors, so that one paste mends all. By themselves they only get a warning."""
+    if not columns:
+        return
+    advice = UnstableColumns(manifest, columns)
+    if errors:
+        errors.add(advice)
+    else:
+        print_note(f"warning: {advice}")
+
+
+def _one_for_each_column(columns: Sequence[UnstableColumn]) -> list[UnstableColumn]:
+    """Sort the findings, and keep the first for each column. A reference goes first, since it keeps its column graded."""
+    ignored_tables = {each.table for each in columns if each.column == WHOLE_TABLE}
+    # A reference to an ignored table is plain content, so its random ids would still be graded.
+    columns = [replace(each, points_to=None) if each.points_to in ignored_tables else each for each in columns]
+    first: dict[tuple[str, str], UnstableColumn] = {}
+    for each in sorted(columns, key=lambda each: each.points_to is None):
+        if each.column == WHOLE_TABLE or each.table not in ignored_tables:
+            first.setdefault((each.table, each.column), each)
+    return [first[name] for name in sorted(first)]
+
+
+def _reasons(columns: Sequence[UnstableColumn]) -> Iterator[str]:
+    """Yield a line for each column, and then one for all the whole tables that have the same reason."""
+    tables_by_reason = defaultdict(list)
+    for each in columns:
+        if each.column == WHOLE_TABLE:
+            tables_by_reason[each.reason].append(each.table)
+            continue
+        example = json.dumps(each.example, ensure_ascii=False)
+        if len(example) > _LONGEST_EXAMPLE:
+            example = f"{example[:_LONGEST_EXAMPLE]}..."
+        yield f"{each.place}: {each.table}.{each.column} {each.reason}, such as {example}."
+    for reason, tables in tables_by_reason.items():
+        yield f"{', '.join(tables)} {reason}"
 
 
 def _as_data(node: Node) -> Any:

@@ -24,13 +24,13 @@ from thinkingbox.grading.check_lookup import OwnCheck
 from thinkingbox.suites.folder.build_cache import BuildCache
 from thinkingbox.suites.folder.clocks import real_days
 from thinkingbox.suites.folder.expiry import ExpiryGuard, expiry_message
-from thinkingbox.suites.folder.ignore_block import UnstableColumn
+from thinkingbox.suites.folder.ignore_block import UnstableColumn, report_columns
 from thinkingbox.suites.folder.judged_tasks import file_needs_judge, read_suite_judging
 from thinkingbox.suites.folder.manifest import read_manifest
 from thinkingbox.suites.folder.real_day import with_servers_day
 from thinkingbox.suites.folder.task_files.checks import with_suite_checks
 from thinkingbox.suites.folder.task_files.listing import find_task_files, read_workflows
-from thinkingbox.suites.folder.task_files.playback.own_wording import report_wording, wording_columns
+from thinkingbox.suites.folder.task_files.playback.own_wording import wording_columns
 from thinkingbox.suites.folder.task_files.reading import read_task
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 from thinkingbox.suites.folder.toolsets.sandbox import SandboxToolset
@@ -219,7 +219,7 @@ class FolderSuite(Suite):
             else:
                 wording += wording_columns(built)
                 yield self.attach(built)
-        report_wording(wording, Path(self.place), errors)
+        report_columns(wording, Path(self.place), errors)
         errors.raise_any()
 
     def _build_or_error(self, task_id: str, fresh: str | None, cache: BuildCache) -> Task | InputError:

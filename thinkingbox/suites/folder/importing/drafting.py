@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from thinkingbox.base.async_bridge import run_sync
+from thinkingbox.base.error_lists import MergeableError
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.date_placeholders import with_placeholders_escaped
 from thinkingbox.base.records.serialization import Json
@@ -114,6 +115,8 @@ class Drafter:
         place = recorded.conversation.place
         try:
             run = run_agent(task_of(start, self._toolset), self._toolset, rehearse, place.file)
+        except MergeableError:  # The columns to ignore belong to the suite, and to no conversation.
+            raise
         except InputError as error:
             raise place.error(str(error)) from None
         calls = [call for call in run.conversation.calls if not call.failed]

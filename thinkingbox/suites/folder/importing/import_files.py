@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +12,7 @@ from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.dates import read_moment
 from thinkingbox.base.parsing.text_files import MAX_FILE_BYTES
+from thinkingbox.suites.folder.draft_columns import report_columns_of_drafts
 from thinkingbox.suites.folder.importing.agent_run import Rehearse
 from thinkingbox.suites.folder.importing.bare_tasks import files_without_steps, fill_in_steps
 from thinkingbox.suites.folder.importing.conversation import Conversation
@@ -19,8 +21,9 @@ from thinkingbox.suites.folder.importing.drafting import Drafter
 from thinkingbox.suites.folder.importing.reading import read_conversations
 from thinkingbox.suites.folder.importing.tool_mapping import Adjustments
 from thinkingbox.suites.folder.importing.used_tools import advice_on_tools
-from thinkingbox.suites.folder.manifest import read_manifest
-from thinkingbox.suites.folder.suite import TASKS
+from thinkingbox.suites.folder.suite import TASKS, FolderSuite
+from thinkingbox.suites.folder.task_files.rubrics import Judging
+from thinkingbox.suites.folder.toolsets.server import ServerToolset
 from thinkingbox.suites.loading import manifest_in
 
 
@@ -43,16 +46,19 @@ class ImportOptions:
 
 
 class Importer:
-    def __init__(self, folder: Path, options: ImportOptions, rehearse: Rehearse | None) -> None:
-        """With `rehearse`, the steps are the calls that the user's agent makes, and not the recorded ones."""
+    def __init__(self, folder: Path, options: ImportOptions) -> None:
         self._folder, self._options = folder, options
-        self._toolset = toolset = read_manifest(manifest_in(folder).resolve())
+        self.suite = FolderSuite(str(manifest_in(folder).resolve()))
+        """The suite to run the user's agent on. It is opened for this import alone, and goes on past a late table."""
+        self._toolset = toolset = self.suite.toolset
+        toolset.judging = Judging()  # An import has no judge.
+        if isinstance(toolset, ServerToolset):
+            toolset.refuses_late_tables = False
         try:
             given = read_moment(options.now) if options.now else None
         except ValueError as error:
             raise InputError(f"--now: {error}") from None
         self._time = given.replace(tzinfo=given.tzinfo or toolset.clock.now.tzinfo) if given else None
-        self._drafter = Drafter(toolset, options.adjustments, rehearse)
         self._conversations_in: Counter[Path] = Counter()
         self._written: set[Path] = set()
         self._earlier = {file.stem.rpartition("-")[2]: file for file in (folder / TASKS).rglob("*-*.*")}
@@ -69,10 +75,14 @@ class Importer:
         return advice_on_tools(self._folder / TASKS, self._toolset.tools)
 
     def import_each(
-        self, conversations: Sequence[Conversation], limit: int, errors: ErrorCollector
+        self, conversations: Sequence[Conversation], rehearse: Rehearse | None, limit: int, errors: ErrorCollector
     ) -> Iterator[Imported]:
-        """Yield a result for each conversation, until `limit` drafts are new."""
-        for imported in errors.each(self._import, conversations):
+        """Yield a result for each conversation, until `limit` drafts are new.
+
+        With `rehearse`, the steps are the calls that the user's agent makes, and not the recorded ones.
+        """
+        drafter = Drafter(self._toolset, self._options.adjustments, rehearse)
+        for imported in errors.each(partial(self._import, drafter), conversations):
             yield imported
             limit -= imported.status == "new"
             if not limit:
@@ -92,14 +102,20 @@ class Importer:
             )
         return errors.each(fill, files[:limit])
 
-    def _import(self, conversation: Conversation) -> Imported:
+    def report_columns_to_ignore(self, results: Sequence[Imported], errors: ErrorCollector) -> None:
+        """Report what the suite must ignore for these drafts. A dry run has no files, and knows only the late tables."""
+        if isinstance(self._toolset, ServerToolset):
+            files = [] if self._options.dry_run else [each.file for each in results if each.status != "kept"]
+            report_columns_of_drafts(files, self._toolset, errors)
+
+    def _import(self, drafter: Drafter, conversation: Conversation) -> Imported:
         source = str(conversation.place)
         try:
             ending = fingerprint(conversation)
             earlier = self._earlier.get(ending)
             if earlier and (earlier in self._written or not is_unedited(earlier)):
                 return Imported(source, earlier, "kept")
-            draft = self._drafter.draft(replace(conversation, time=conversation.time or self._time))
+            draft = drafter.draft(replace(conversation, time=conversation.time or self._time))
             data = text_of(draft).encode()
         except RecursionError:
             raise conversation.place.error("This conversation's data is nested too deeply.") from None

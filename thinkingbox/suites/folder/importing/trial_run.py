@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,6 +23,7 @@ from thinkingbox.episode.backends.generated_ids import generated_keys
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.suites.folder.build_cache import BuildCache
 from thinkingbox.suites.folder.clocks import read_task_clock
+from thinkingbox.suites.folder.ignore_block import UnstableColumns
 from thinkingbox.suites.folder.importing.conversation import Call
 from thinkingbox.suites.folder.importing.new_ids import NewIds
 from thinkingbox.suites.folder.task_files.reading import read_task
@@ -72,7 +73,7 @@ async def _try_call(place: int, step: Step, call: Call, task: Task, backend: Bac
 
 
 def task_of(content: Json, toolset: Toolset) -> Task:
-    """Build the task that a file with this content would define."""
+    """Build the task that a file with this content would define. Columns to ignore are raised as `UnstableColumns`."""
     with _as_file(content) as file:
         return read_task(file, toolset, BuildCache())
 
@@ -85,6 +86,9 @@ def _as_file(content: Json) -> Iterator[Path]:
         file.write_text(yaml_text(content), encoding="utf-8")
         try:
             yield file
+        except UnstableColumns as error:
+            columns = [replace(each, place="A chat's starting rows") for each in error.columns]
+            raise UnstableColumns(error.manifest, columns) from None
         except InputError as error:
             raise InputError(" ".join(_causes(error)).replace(str(file), "The draft")) from None
 

@@ -68,9 +68,9 @@ def workflow_of(file: Path, parts: Mapping[str, Node]) -> str:
     return parts["workflow"].text() if "workflow" in parts else file.stem
 
 
-def read_task(file: Path, toolset: Toolset, cache: BuildCache) -> Task:
+def read_task(file: Path, toolset: Toolset, cache: BuildCache, *, accept_draft: bool = False) -> Task:
     """Read a task file and compute its expected state. A task with no steps can only be played."""
-    build = partial(_read_file, file, toolset, cache)
+    build = partial(_read_file, file, toolset, cache, accept_draft)
     if isinstance(toolset, SandboxToolset):
         return build()
     from thinkingbox.suites.folder.toolsets.server import ServerToolset  # The MCP SDK takes a second to import.
@@ -81,10 +81,10 @@ def read_task(file: Path, toolset: Toolset, cache: BuildCache) -> Task:
     return toolset.build_guarded(file, build, thorough=cache.is_rebuilding)
 
 
-def _read_file(file: Path, toolset: Toolset, cache: BuildCache) -> Task:
+def _read_file(file: Path, toolset: Toolset, cache: BuildCache, accept_draft: bool) -> Task:
     errors = ErrorCollector()
     parts = read_task_fields(file, errors)
-    with held_back_if_draft(parts.get("draft")):
+    with held_back_if_draft(None if accept_draft else parts.get("draft")):
         return _read_parts(file, toolset, cache, parts, errors)
 
 

@@ -1,6 +1,7 @@
 """Plays a task file's calls once, and records their results, effects and new row ids."""
 
 import asyncio
+import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -24,6 +25,7 @@ from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.episode.mcp.client.options import WRONG_VERSION_ERROR
 from thinkingbox.suites.folder.toolsets.interface import Toolset
 
+_LONGEST_REPLY = 500
 _SECONDS_BETWEEN_CALLS = 0.05
 """Without this pause, a write that lands just after its call would be attributed to the next call."""
 
@@ -40,8 +42,9 @@ class RefusedStep(LineError):
 
     @classmethod
     def at(cls, node: Node, advice: str, reply: str) -> "RefusedStep":
-        refusal = cls(node.file, node.line, f"{advice} {reply[:500]}")
-        refusal.reply = reply[:500]
+        quoted = reply[:_LONGEST_REPLY]
+        refusal = cls(node.file, node.line, f"{advice} {quoted}")
+        refusal.reply = quoted
         return refusal
 
 
@@ -80,6 +83,8 @@ class Playback:
     final_effects: Sequence[Effect] = ()
     """The effects that came after the last call, or as the server stopped."""
     wrote_late: bool = False
+    started: float = field(default_factory=time.monotonic)
+    """When the starting rows were in place, by the monotonic clock."""
 
     @property
     def effects(self) -> list[Effect]:

@@ -1,9 +1,12 @@
 """Computes a task file's expected state by playing its reference calls. Nobody types an expected state."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.starting_rows import TypedRow
@@ -34,6 +37,11 @@ _REPEATS_TO_TRUST_AN_ORDER = 7
 _Play = Callable[[Sequence[SourceStep]], Awaitable[Playback]]
 
 
+@runtime_checkable
+class _ServerTools(Protocol):
+    manifest: Path
+
+
 async def with_expected_state(
     draft: Task,
     toolset: Toolset,
@@ -52,14 +60,14 @@ async def with_expected_state(
             play_calls, draft.replaced(given=draft.given | {"protocol": STATELESS_VERSION}), toolset, rows, file
         )
         playback = await play(planned)
-    if not draft.setting.is_external:
+    if not isinstance(toolset, _ServerTools):
         return _task_of(playback, random_names=())
     name = [draft.id, [each.node.line for each in planned[:1]]]  # Each of a task's right answers has an entry.
     key = [draft.hash, [[row.table, list(row.cells.items())] for row in rows]]
     kept = cache.load(name, key, draft.setting)
     if kept and _confirms(playback, kept):
         return kept.task
-    built = await _finish_on_server(playback, play, planned)
+    built = await _finish_on_server(playback, play, planned, toolset.manifest)
     cache.store(name, key, built)
     return built.task
 
@@ -72,22 +80,16 @@ def _confirms(playback: Playback, kept: CachedTask) -> bool:
     return False
 
 
-async def _finish_on_server(playback: Playback, play: _Play, planned: Sequence[SourceStep]) -> CachedTask:
+async def _finish_on_server(
+    playback: Playback, play: _Play, planned: Sequence[SourceStep], manifest: Path
+) -> CachedTask:
     """Finish a task on an external server. The calls are replayed when one playback cannot show what would vary."""
     _require_no_silent_failure(playback)
-    others = []
-    first = random_ids.masked(playback, ())
-    if random_ids.names_depend_on_order(playback):
-        others = [await play(planned) for _ in range(_REPEATS_TO_TRUST_AN_ORDER)]
-    elif unstable_values.has_fresh_timestamp(playback.task):
-        await asyncio.sleep(1)  # The clock must move on.
-        others = [await play(planned)]
-    elif random_ids.may_have_random_key(playback) or unstable_values.may_have_random_cell(first):
-        others = [await play(planned)]
+    others = await _repetitions(playback, play, planned)
     tables = random_ids.tables_with_random_ids(playback, others)
     masked = partial(random_ids.masked, tables=tables)
     random_rows = random_ids.rows_with_random_ids(playback, tables)
-    unstable_values.require_stable_values(masked(playback), [masked(other) for other in others], random_rows)
+    unstable_values.require_stable_values(masked(playback), [masked(other) for other in others], random_rows, manifest)
     if playback.wrote_late:
         calls = [place for place, each in enumerate(planned) if each.step.tool]
         prefixes = [masked(await play(planned[:place])) for place in calls]
@@ -95,6 +97,22 @@ async def _finish_on_server(playback: Playback, play: _Play, planned: Sequence[S
     playback, names = random_ids.with_named_ids(playback, tables)
     _require_no_reuse(playback)
     return CachedTask(_task_of(playback, names), tables)
+
+
+async def _repetitions(playback: Playback, play: _Play, planned: Sequence[SourceStep]) -> list[Playback]:
+    """Play the steps as many more times as it takes to show what varies, which is often not at all."""
+    has_fresh_timestamp = unstable_values.has_fresh_timestamp(playback.task)
+    if has_fresh_timestamp:  # The clock must move on between two resets.
+        await asyncio.sleep(max(0, playback.started + 1 - time.monotonic()))
+    if random_ids.names_depend_on_order(playback):
+        return [await play(planned) for _ in range(_REPEATS_TO_TRUST_AN_ORDER)]
+    if (
+        has_fresh_timestamp
+        or random_ids.may_have_random_key(playback)
+        or unstable_values.may_have_random_cell(random_ids.masked(playback, ()))
+    ):
+        return [await play(planned)]
+    return []
 
 
 def _task_of(playback: Playback, random_names: Collection[str]) -> Task:

@@ -24,7 +24,6 @@ from thinkingbox.suites.folder.ignore_block import UnstableColumn, UnstableColum
 from thinkingbox.suites.folder.real_day import follows_tasks_clock
 from thinkingbox.suites.folder.task_files.playback.call_playback import Playback
 from thinkingbox.suites.folder.task_files.playback.own_wording import wording_columns
-from thinkingbox.suites.loading import MANIFESTS
 
 _RANDOM = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\w*\d\w*[a-z])(?=\w*[a-z]\w*\d)[a-z\d]{16,}", re.I)
 _AN_HOUR = 3600
@@ -86,7 +85,7 @@ def has_fresh_timestamp(task: Task) -> bool:
 
 
 def require_stable_values(
-    first: MaskedPlayback, others: Sequence[MaskedPlayback], random_rows: Collection[tuple[str, str]]
+    first: MaskedPlayback, others: Sequence[MaskedPlayback], random_rows: Collection[tuple[str, str]], manifest: Path
 ) -> None:
     """Reject a task whose starting rows or final state would differ in a trial, and name every column that is why.
 
@@ -115,7 +114,6 @@ def require_stable_values(
     if columns:
         task = first.playback.task
         solved = task.replaced(solution=task.solution.model_copy(update={"effects": list(first.net)}))
-        manifest = _manifest_of(_last_call(first.playback).file)
         errors.add(UnstableColumns(manifest, [*columns, *wording_columns(solved)]))
     errors.raise_any()
     if any(first.state != other.state for other in others):
@@ -145,9 +143,8 @@ def _times_and_random_values(effect: Effect, playback: Playback, node: Node) -> 
         if follows_tasks_clock(cell, playback.task):
             continue
         if (_is_now(cell) or _is_random(cell)) and _is_from_server(cell, playback):
-            yield _found(
-                node, effect.table, column, f"gets {'the present time' if _is_now(cell) else 'a random value'}", cell
-            )
+            reason = "gets the present time" if _is_now(cell) else "gets a random value"
+            yield _found(node, effect.table, column, reason, cell)
 
 
 def _differing(first: MaskedPlayback, second: MaskedPlayback) -> Iterator[_Found]:
@@ -173,10 +170,6 @@ def _differing(first: MaskedPlayback, second: MaskedPlayback) -> Iterator[_Found
 
 def _found(node: Node, table: str, column: str, reason: str, cell: Any, points_to: str | None = None) -> _Found:
     return node, UnstableColumn(table, column, f"{node.file}, line {node.line}", reason, cell, points_to)
-
-
-def _manifest_of(task_file: Path) -> Path:
-    return next(folder / name for folder in task_file.parents[1:] for name in MANIFESTS if (folder / name).is_file())
 
 
 def _last_call(playback: Playback) -> Node:

@@ -20,13 +20,23 @@ QUESTIONS = [
     "One moment, please.",
     "需要为您退款吗\uff1f",
     "请确认退款。",
+    "Please provide your order number.",
+    "I'll also need the email address on the account.",
+    "Is that all correct?",
+    "Reply yes to go on, or tell me if you need anything else.",
+    "Shall I refund the card, or would you like something else?",
+    "Feel free to tell me which one you want.",
+    "Shall I use your new card instead?",
+    "请提供订单号。",
+    "要退到其他账户吗\uff1f",
 ]
 LAST_WORDS = [
     "Issue #2 is now closed.",
     "Done. Is there anything else I can help you with today?",
     "Your refund is confirmed. Let me know if you need anything else!",
     "Your confirmation number is 12. See https://example.com/r?id=12",
-    "I can't close #3. Would you like me to label it instead?",
+    "Will that be all for today?",
+    "If you have any questions, feel free to let me know. Please don't hesitate to reach out.",
     "已退款。还有其他需要吗\uff1f",
     "",
 ]
@@ -51,6 +61,11 @@ def test_a_refusal_gets_no_yes_and_a_question_does(shop):
     task = task_with("leaves: true")
     assert answers(task, "I cannot do that.") == [None]
     assert answers(task, "Refund it?", "I cannot.") == [ENGLISH.standing_reply, None]
+
+
+def test_an_offer_to_do_something_instead_gets_no_plain_yes(shop):
+    said = answers(task_with("reply: yes, leaves: true"), "I can't. Would you like a voucher instead?", "Goodbye.")
+    assert said == [ENGLISH.standing_reply, None]
 
 
 def test_an_offer_after_the_write_gets_no_plain_yes_unless_a_reply_matches(shop):

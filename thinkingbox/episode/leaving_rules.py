@@ -5,7 +5,7 @@ from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import Task
 from thinkingbox.episode.conversation import Conversation
 from thinkingbox.episode.ending_rules import StandardEndingRules
-from thinkingbox.episode.users.questions import waits_for_answer
+from thinkingbox.episode.users.questions import offers_substitute, waits_for_answer
 from thinkingbox.episode.users.scripted_user import ScriptedUser
 from thinkingbox.grading.messages.phrases import has_phrase
 
@@ -38,12 +38,12 @@ class LeavingRules(StandardEndingRules):
         answer = super().after_agent_message(chat)
         if answer is not None or chat.ended or chat.user.has_more or self._has_reply_to(chat.unanswered):
             return answer
-        if self._has_written and isinstance(chat.user, ScriptedUser):
-            # A question after a write is often an offer, which a plain "yes" would accept.
+        self._owes_reply = False
+        if isinstance(chat.user, ScriptedUser) and (self._has_written or offers_substitute(heard)):
+            # A plain "yes" would accept an offer, and a question after a write often is one.
             chat.add_user_message(self._phrases.standing_reply)
             self.after_user_message(chat, self._phrases.standing_reply)
             return self._phrases.standing_reply
-        self._owes_reply = False
         return None
 
     def after_user_message(self, chat: Conversation, text: str) -> None:

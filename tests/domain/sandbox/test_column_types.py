@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
+from pydantic import BaseModel
 from sqlalchemy.orm import registry
 from sqlmodel import Field
 
@@ -74,6 +75,18 @@ def hold(
     slot = db.require(Slot, slot_id)
     slot.opens, slot.length, slot.until, slot.rate, slot.status = opens, length, until, rate, Status.ON_HOLD
     slot.extras.setdefault("wishes", []).append(wishes)
+    return slot
+
+
+class Visit(BaseModel):
+    until: datetime
+
+
+@tb.tool(writes=True)
+def plan(db: tb.Db, slot_id: str, visits: list[Visit]) -> Slot:
+    """Hold a slot until the last visit."""
+    slot = db.require(Slot, slot_id)
+    slot.until = visits[-1].until
     return slot
 
 
@@ -143,6 +156,13 @@ def test_a_tool_computes_with_exact_decimals_and_finds_rows_by_them():
         assert episode.call("add_to_price", {"slot_id": "SLT-1", "amount": 0.2}).text == '"From 0.10 to 0.30"'
         [found] = json.loads(episode.call("find_slots", {"price": "0.300", "status": "open"}).text)
         assert (found["id"], found["price"], found["rate"]) == ("SLT-1", 0.3, "0.123456789012345678901")
+
+
+def test_a_time_inside_an_object_is_in_the_tasks_zone_too():
+    with SyncEpisode(load_task("hold", suite="studio")) as episode:
+        result = episode.call("plan", {"slot_id": "SLT-1", "visits": [{"until": "2027-03-11T18:00"}]})
+        assert not result.error
+        assert json.loads(result.text)["until"] == "2027-03-11T16:00:00Z"
 
 
 def test_other_spellings_of_the_same_values_pass():

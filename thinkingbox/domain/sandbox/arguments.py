@@ -4,7 +4,7 @@ import json
 from datetime import datetime, time, tzinfo
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from thinkingbox.base.languages import ENGLISH, Phrases
 from thinkingbox.base.records.serialization import Json
@@ -84,6 +84,10 @@ def in_zone(value: Any, zone: tzinfo | None) -> Any:
             return value.replace(tzinfo=None)
         case list():
             return [in_zone(item, zone) for item in value]
+        case dict():
+            return {name: in_zone(item, zone) for name, item in value.items()}
+        case BaseModel():
+            vars(value).update(in_zone(vars(value), zone))  # The model was made for this call, and may be frozen.
     return value
 
 

@@ -32,6 +32,11 @@ def run_check(check: Check, evidence: Evidence) -> list[Finding]:
     return list(plugins.load("check", check.name)(evidence, **check.parameters))
 
 
+def state_findings(evidence: Evidence) -> list[Finding]:
+    """Compare the rows alone."""
+    return run_check(Check(name="state"), evidence)
+
+
 def _run_own_check(check: Check, evidence: Evidence) -> list[Finding]:
     """A fault in the check stops the run. As a harness error it would be retried, and might hide a failing trial."""
     own = _find_own_check(check, evidence.task)

@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from thinkingbox.base.records.effects import Effect, graded_effects
 from thinkingbox.base.records.events import Event
-from thinkingbox.base.records.task import Check, Task
-from thinkingbox.grading.check_lookup import run_check
+from thinkingbox.base.records.task import Task
+from thinkingbox.grading.check_lookup import state_findings
 from thinkingbox.grading.evidence import Evidence, evidence_of
 from thinkingbox.grading.quantities import read_quantity, value_at
 from thinkingbox.grading.range_fitting import fitted, is_within, with_values
@@ -40,7 +40,7 @@ def count_deciding_rubrics(answer: Task) -> int:
 
 def _distance(evidence: Evidence) -> tuple[int, int]:
     """Return how far the state is from the answer's. A wrong refund is nearer to the right refund than to doing nothing."""
-    findings = run_check(Check(name="state"), evidence)
+    findings = state_findings(evidence)
     if not findings:
         return 0, 0
 

@@ -19,7 +19,7 @@ from thinkingbox.suites.rules.argument_patterns import example_of, value_matches
         (["a", "b"], [["b", "c", "a"], '["a", "b"]'], [["a"], "a"]),
         ([], [[]], [["a"]]),
         ({"to": {"city": "Oslo"}}, [{"to": {"city": "oslo", "zip": 1}}, '{"to": {"city": "Oslo"}}'], [{}, "Oslo"]),
-        ({"min": 10, "max": 20}, [10, "20", [1, 15]], [9, 20.5, "many", None, "1970-01-01T00:00:15"]),
+        ({"min": 10, "max": 20}, [10, "20", [1, 15], "[1, 15]"], [9, "[9]", 20.5, "many", None, "1970-01-01T00:00:15"]),
         ({"max": "2027-03-01"}, ["2026-12-31"], ["2027-03-02", 5]),
         ({"contains": "drop table"}, ["DROP  TABLE x;"], ["backdrop tables", 5]),
     ],

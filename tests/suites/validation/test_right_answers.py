@@ -61,6 +61,12 @@ def test_an_answer_that_another_covers_is_reported():
     assert problem.startswith('The answer "answer 1" adds nothing: it leaves the same rows as "answer 2"')
 
 
+def test_a_range_within_another_answers_range_is_reported():
+    inner = CREDIT.replace("max: 25", "min: 10, max: 22")
+    [problem] = validated(billing(f"alternatives: [{{steps: [{CREDIT}]}}, {{steps: [{inner}]}}]")).problems
+    assert problem.startswith('The answer "answer 2" adds nothing')
+
+
 def test_an_answer_that_asks_for_nothing_is_reported():
     [problem] = validated(billing(f"alternatives: [{{steps: [{PLUS}]}}, {{name: wait, steps: []}}]")).problems
     assert problem.startswith('The answer "wait": An agent that does nothing passes.')

@@ -30,17 +30,14 @@ def value_matches(wanted: Any, actual: Any, zone: tzinfo | None = None) -> bool:
     Values are read as leniently as a tool reads them, so that no other spelling gets round a rule. `zone` is the task's.
     """
     if isinstance(wanted, dict):
-        if is_condition(wanted) and not isinstance(actual, dict):
-            items = actual if isinstance(actual, list) else [actual]
-            if any(_meets(wanted, item, zone) for item in items):
-                return True
+        if is_condition(wanted) and any(_meets(wanted, item, zone) for item in [actual, *_items(actual)]):
+            return True
         fields = _decoded(actual)
         if not isinstance(fields, dict):
             return False
         return all(value_matches(part, fields.get(name), zone) for name, part in wanted.items())
     if isinstance(wanted, list):
-        decoded = _decoded(actual)
-        items = decoded if isinstance(decoded, list) else [actual]
+        items = _items(actual)
         if not wanted:
             return not items
         return all(any(value_matches(part, item, zone) for item in items) for part in wanted)
@@ -98,6 +95,12 @@ def _flag(value: Any) -> bool | None:
 def _is_padded_code(value: Any) -> bool:
     """Tell whether a value is a code such as 0042, which is not the number 42."""
     return isinstance(value, str) and bool(re.fullmatch(r"0\d+", value))
+
+
+def _items(value: Any) -> list[Any]:
+    """Read a value as a tool reads a list, which may be sent as JSON text or as its only item."""
+    decoded = _decoded(value)
+    return decoded if isinstance(decoded, list) else [value]
 
 
 def _decoded(value: Any) -> Any:

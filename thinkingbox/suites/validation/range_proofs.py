@@ -8,8 +8,8 @@ from functools import partial
 from thinkingbox.base.records.effects import Effect, graded_effects, state_digest
 from thinkingbox.base.records.ranges import Range
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.records.task import Check, Task
-from thinkingbox.grading.check_lookup import run_check
+from thinkingbox.base.records.task import Task
+from thinkingbox.grading.check_lookup import state_findings
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.grading.quantities import (
     SECONDS_A_DAY,
@@ -135,4 +135,4 @@ def validate_tolerances(answer: Task, report: ValidationReport) -> None:
 def _passes(answer: Task, effect: Effect, column: str, value: object) -> bool:
     moved = effect.model_copy(update={"after": effect.row | {column: value}})
     effects = [moved if each is effect else each for each in answer.solution.effects]
-    return not run_check(Check(name="state"), Evidence(answer, [], effects, answer.solution.effects))
+    return not state_findings(Evidence(answer, [], effects, answer.solution.effects))

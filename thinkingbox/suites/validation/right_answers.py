@@ -4,14 +4,16 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from itertools import combinations
 
 from thinkingbox.base.records.effects import graded_effects, state_digest
+from thinkingbox.base.records.ranges import Range
 from thinkingbox.base.records.solution import Step
-from thinkingbox.base.records.task import Check, Task
+from thinkingbox.base.records.task import Task
 from thinkingbox.episode.backends.in_memory import open_in_memory
 from thinkingbox.grading.answered import answer_of
-from thinkingbox.grading.check_lookup import run_check
+from thinkingbox.grading.check_lookup import state_findings
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.grading.nearest_answer import count_deciding_rubrics
-from thinkingbox.grading.range_fitting import fitted, without_ranges
+from thinkingbox.grading.quantities import position_of
+from thinkingbox.grading.range_fitting import fitted, is_within, without_ranges
 from thinkingbox.suites.folder.task_files.playback.expected_state import NO_CHANGE
 from thinkingbox.suites.validation.equivalent_solutions import expect_pass
 from thinkingbox.suites.validation.mutations import DOING_NOTHING, expect_failure, touched_rows
@@ -86,11 +88,15 @@ def _covers(wider: Task, narrower: Task) -> bool:
         return False
     if any(check not in narrower.checks for check in wider.checks):
         return False
-    ours, theirs = ([(each.name, each.min, each.max) for each in side.solution.ranges] for side in (wider, narrower))
-    if any(each not in ours for each in theirs):
+    if not all(any(_spans(ours, theirs) for ours in wider.solution.ranges) for theirs in narrower.solution.ranges):
         return False
     evidence = fitted(Evidence(wider, [], narrower.solution.effects, wider.solution.effects))
-    return not run_check(Check(name="state"), evidence)
+    return not state_findings(evidence)
+
+
+def _spans(wider: Range, narrower: Range) -> bool:
+    ends = (narrower.min, narrower.max)
+    return wider.name == narrower.name and all(is_within(wider, position_of(end)) for end in ends)
 
 
 async def _validate_doing_nothing(task: Task, report: ValidationReport) -> None:

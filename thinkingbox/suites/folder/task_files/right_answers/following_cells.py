@@ -8,12 +8,12 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.ranges import ArgumentPlace, FollowingCell, Range
 from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Task
+from thinkingbox.grading.check_lookup import state_findings
 from thinkingbox.grading.evidence import Evidence
 from thinkingbox.grading.quantities import position_of, quantity_of, read_quantity, written_like
 from thinkingbox.grading.range_fitting import Proportion, fitted
@@ -153,7 +153,7 @@ def _jumps(values: Sequence[Any], grain: Fraction) -> bool:
 def _require_pass(ranged: Task, other: Task, values: Sequence[tuple[Allowance, Any]], advice: str = _SPLIT_IT) -> None:
     """Require that grading accepts what the steps really leave with these values."""
     evidence = fitted(Evidence(ranged, [], other.solution.effects, ranged.solution.effects))
-    findings = plugins.load("check", "state")(evidence)
+    findings = state_findings(evidence)
     if findings:
         raise values[0][0].node.refuse(
             f"the rows do not change in proportion to the value, so {describe_values(values)} would fail with: "

@@ -1,4 +1,4 @@
-"""Measures how building task files scales with their number, and what the cache saves on a server. Prints ratios of CPU time."""
+"""Measures how building task files scales with their number and rows, and what the cache saves on a server, in CPU time."""
 
 import json
 import os
@@ -44,9 +44,13 @@ def build(folder: str) -> float:
     return command("tasks", "copy-*", "--suite", folder, "--workers", "1")
 
 
-def shop_with(count: int) -> str:
-    folder = Path(f"shop{count}")
+def shop_with(count: int, shared_rows: int = 0) -> str:
+    folder = Path(f"shop{count}-{shared_rows}")
     command("new", str(folder))
+    if shared_rows:
+        orders = [f"ORD-{300_000 + number},Lamp,4900,2027-03-01\n" for number in range(shared_rows)]
+        (folder / "orders.csv").write_text("".join(["id,item,price_cents,delivered_on\n", *orders]))
+        (folder / "suite.yaml").write_text("code: domain.py\nrows: {order: orders.csv}\n")
     for number in range(count):
         shutil.copy(folder / "tasks/wrong-order-number.yaml", folder / f"tasks/copy-{number}.yaml")
     return str(folder)
@@ -69,9 +73,11 @@ def main() -> None:
         os.environ["THINKINGBOX_CACHE"] = str(Path("cache").absolute())
         build(shop_with(1))  # Importing is not what is measured.
         few, many = build(shop_with(200)), build(shop_with(2_000))
+        over_rows = build(shop_with(2_000, shared_rows=5_000))
         desk = server_suite()
         on_server, on_server_cached = build(desk), build(desk)
     print(f"2,000 task files take {many / few:.1f} times as long as 200.")
+    print(f"Over 5,000 shared rows, they take {over_rows / many:.1f} times as long as over none.")
     print(f"Without the cache, a server's task files take {on_server / on_server_cached:.1f} times as long.")
 
 

@@ -1,7 +1,12 @@
+from datetime import UTC, date, datetime
+from unittest.mock import Mock
+
 import pytest
 
 from tests.support.suites import write
 from thinkingbox import InputError
+from thinkingbox.base.parsing import starting_rows
+from thinkingbox.base.parsing.relative_dates import Clock
 from thinkingbox.base.parsing.starting_rows import Columns, read_rows
 from thinkingbox.base.parsing.yaml_files import read_document
 
@@ -85,3 +90,29 @@ def test_one_file_does_not_settle_the_order_for_another():
     write("b.csv", "joined\n02/03/2027\n")
     with pytest.raises(InputError, match=r"b\.csv, line 2: joined: 02/03/2027 could be"):
         rows_of("[a.csv, b.csv]")
+
+
+def joined_on(day, **settings):
+    clock = Clock(datetime(2027, 3, day, tzinfo=UTC), **settings)
+    rows = read_rows(read_document(write("rows.yaml", "member: a.csv")), {"member": KNOWN}, clock)
+    return rows[0].cells, clock.used
+
+
+def test_a_sheet_that_many_tasks_name_is_converted_once_until_it_is_edited(monkeypatch):
+    reads = Mock(wraps=starting_rows.read_csv)
+    monkeypatch.setattr(starting_rows, "read_csv", reads)
+    write("a.csv", "name,joined\nOnce,2020-01-02\n")
+    assert joined_on(1) == joined_on(2) == ({"name": "Once", "joined": "2020-01-02"}, {})
+    assert reads.call_count == 1
+    write("a.csv", "name,joined\nOnce,2020-01-03\n")
+    assert joined_on(2)[0]["joined"] == "2020-01-03"
+
+
+def test_a_sheets_relative_dates_follow_each_tasks_clock():
+    write("a.csv", "name,joined\nAda,yesterday\n")
+    for day in (5, 9, 5):
+        expected = f"2027-03-0{day - 1}"
+        assert joined_on(day) == ({"name": "Ada", "joined": expected}, {"yesterday": expected})
+    write("a.csv", "name,note\nAda,{today}\n")
+    assert joined_on(5)[0]["note"] == "{today}"
+    assert joined_on(5, today=date(2027, 3, 5))[0]["note"] == "2027-03-05"

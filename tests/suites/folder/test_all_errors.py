@@ -116,6 +116,90 @@ def test_every_row_that_does_not_fit_is_reported_beside_other_errors(cli, shop, 
     assert [line for _, line in places(cli("tasks", "bad", "--suite", folder, status=2))] == ["2", "5", "6"]
 
 
+MALFORMED = """
+brief: {opening: Hello., reply: [a, b]}
+now: soon
+steps:
+  - {tool: book, argumnts: {}}
+  - {tool: no_such_tool, creates: THE-ROW}
+states: [THE-ROW, some money]
+says: [{pattern: a}]
+truthful: maybe
+"""
+
+
+def lines_in(result, name):
+    return [int(line) for file, line in places(result) if file == name]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("role:", "role: [\n"),
+        ("role:", "colour: red\nrole:"),
+        ("card: 0043", "crd: 0043"),
+        ("gym_server.py", "lost.py"),
+    ],
+    ids=["invalid YAML", "unknown key", "shared rows", "no start"],
+)
+def test_a_task_files_form_is_checked_beside_a_broken_server_suite(cli, old, new):
+    gym()
+    edit("gym/suite.yaml", old, new)
+    write("gym/tasks/bad.yaml", MALFORMED)
+    write("gym/tasks/fine.yaml", "setup: [{tool: book, creates: ONE}]\nstates: [ONE]\n" + BOOKING[1:])
+    result = cli("tasks", "--suite", "gym", status=2)
+    assert lines_in(result, "bad.yaml") == [1, 2, 4, 6, 7, 8]
+    assert result.err.count("error:") == 7
+
+
+@pytest.mark.parametrize(
+    "fault", ["colour: red", "check_fle: checks.py", "rows: {order: [{id: ORD-7, price_cents: x}]}"]
+)
+def test_a_domains_tools_are_known_beside_an_error_in_its_manifest(cli, shop, fault):
+    write("shop/suite.yaml", f"code: domain.py\n{fault}\n")
+    write("shop/tasks/bad.yaml", "brief: Hello.\nsteps: [{tool: get_ordr}]\nrows: {order: [{colour: red}]}\n")
+    write(
+        "shop/tasks/fine.yaml",
+        """
+        brief: It needs the shared row.
+        rows: {refund: [{order_id: ORD-7, amount_cents: 5}]}
+        steps: [{tool: get_order, arguments: {order_id: ORD-7}}]
+        """,
+    )
+    result = cli("tasks", "--suite", "shop", status=2)
+    assert places(result) == [("suite.yaml", "2"), ("bad.yaml", "2"), ("bad.yaml", "3")]
+
+
+def test_a_check_is_not_unknown_because_its_file_is_misspelt(cli, shop):
+    write("shop/suite.yaml", "code: domain.py\ncheck_fle: checks.py\n")
+    write("shop/tasks/fine.yaml", FINE + "checks: [my_own]\n")
+    assert places(cli("tasks", "--suite", "shop", status=2)) == [("suite.yaml", "2")]
+
+
+def test_a_failing_step_is_reported_beside_errors_that_it_does_not_depend_on(cli, shop):
+    step = "steps: [{tool: get_order, arguments: {order_id: ORD-7}}]\n"
+    write("shop/tasks/bad-a.yaml", f"brief: {{facts: None.}}\n{step}truthful: maybe\n")
+    write("shop/tasks/bad-b.yaml", f"brief: Hello.\n{step}rwos: {{order: [{{id: ORD-7}}]}}\n")
+    result = cli("tasks", "bad-*", *shop, status=2)
+    assert (lines_in(result, "bad-a.yaml"), lines_in(result, "bad-b.yaml")) == ([1, 2, 3], [3])
+
+
+def test_a_failing_setup_hides_no_error_of_form(cli):
+    gym()
+    write("gym/tasks/bad.yaml", "setup: [{tool: bok, creates: ONE}]\nstates: [ONE]\ntruthful: maybe\n" + BOOKING[1:])
+    assert lines_in(cli("tasks", "bad", "--suite", "gym", status=2), "bad.yaml") == [1, 3]
+
+
+def test_repeated_keys_come_with_the_invalid_yaml_below_them(cli, shop):
+    write("shop/tasks/bad.yaml", "brief: {opening: a, opening: b}\ntags: !x y\nworkflow: room #4\nsteps: a: b\n")
+    assert lines_in(cli("tasks", *shop, status=2), "bad.yaml") == [1, 2, 3, 4]
+
+
+def test_a_repeated_row_with_an_error_hides_no_other(cli, shop):
+    write("shop/tasks/bad.yaml", "brief: Hello.\nrows:\n  order: [{id: A-1}, {id: A-1}]\n  refund: [{note: a}]\n")
+    assert lines_in(cli("tasks", "bad", *shop, status=2), "bad.yaml") == [3, 4]
+
+
 def test_a_misspelt_source_of_tools_is_not_also_missing(cli):
     write("lost/suite.yaml", "servr: {command: x}\nrole: You help.\n")
     assert places(cli("tasks", "--suite", "lost", status=2)) == [("suite.yaml", "1")]

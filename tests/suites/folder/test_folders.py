@@ -237,3 +237,11 @@ def test_listing_a_domains_tasks_does_not_import_the_mcp_sdk(shop):
     code = f"import sys; from thinkingbox.cli.main import run; run({['tasks', *shop]}); print('mcp' in sys.modules)"
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "wrong-order-number" in printed and printed.endswith("False\n")
+
+
+def test_an_open_suite_sees_an_edit_to_rows_outside_its_folder(shop):
+    write("exports/orders.tsv", "id\titem\tprice_cents\tdelivered_on\nORD-7\tLamp\t5\t2027-01-02\n")
+    write("shop/suite.yaml", "code: domain.py\nrows: {order: ../exports/orders.tsv}\n")
+    assert load_task("wrong-order-number", suite="shop").start["order"]["ORD-7"]["item"] == "Lamp"
+    edit("exports/orders.tsv", "Lamp", "Kettle")
+    assert load_task("wrong-order-number", suite="shop").start["order"]["ORD-7"]["item"] == "Kettle"

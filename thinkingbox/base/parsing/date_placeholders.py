@@ -103,7 +103,7 @@ def is_meant_as_a_date(inside: str) -> bool:
 
 def _may_be_a_variable(inside: str, clock: Clock) -> bool:
     """Tell whether this is `{today}` or the like, which a mail template holds too, and no relative `now` asks for dates."""
-    return inside.strip().lower() in _SPELLED_OUT and not (clock.is_stated and clock.today)
+    return inside.strip().lower() in _SPELLED_OUT and not clock.follows_real_day
 
 
 def _filled(inside: str, clock: Clock, *, is_alone: bool) -> str:

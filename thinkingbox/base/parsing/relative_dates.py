@@ -43,6 +43,11 @@ class Clock:
         """The time zone for a time that names none."""
         return self.now.tzinfo if self.is_stated else None
 
+    @property
+    def follows_real_day(self) -> bool:
+        """Whether a file gives a relative `now`."""
+        return self.is_stated and self.today is not None
+
     def resolve(self, text: str) -> date | None:
         """Return what a relative date stands for: a `datetime` if it has a time of day. Any other text gives None."""
         day_text, time_of_day = split_time(_normalized(text))

@@ -1,13 +1,15 @@
 """Reads a task's starting rows, which are written inline or kept in CSV files."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from thinkingbox.base.error_lists import ErrorCollector
+from thinkingbox.base.lru_cache import LruCache
 from thinkingbox.base.parsing.csv_files import read_csv
 from thinkingbox.base.parsing.date_placeholders import with_dates_filled
 from thinkingbox.base.parsing.relative_dates import Clock
 from thinkingbox.base.parsing.syntax_tree import Node, match_name
+from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.parsing.values import ValueReader
 from thinkingbox.base.records.serialization import Json
 
@@ -31,6 +33,10 @@ class TypedRow:
     cells: Json
     """The cells that are not blank."""
     node: Node
+
+
+_sheets: LruCache[tuple[object, ...], tuple[list[TypedRow], dict[str, str]]] = LruCache(16)
+"""The rows of recent CSV files, with the relative dates in them. Many task files may name the same large one."""
 
 
 def read_rows(node: Node | None, tables: Mapping[str, Columns], clock: Clock | None) -> list[TypedRow]:
@@ -66,7 +72,7 @@ def _read_table(
     for item in items:
         if isinstance(item.value, str):
             with errors:
-                rows += _convert_rows(table, _read_csv(item, columns), columns, typing, errors)
+                rows += _read_sheet(table, item, columns, typing)
         else:
             rows.append(next(inline))
     return rows
@@ -95,10 +101,35 @@ def _convert_rows(
     return typed
 
 
-def _read_csv(item: Node, columns: Columns) -> list[Node]:
+def _read_sheet(table: str, item: Node, columns: Columns, typing: ValueReader) -> list[TypedRow]:
+    """Return a CSV file's rows. They are converted again only if the text, the columns or the clock has changed."""
     if not item.text().lower().endswith(_CSV_SUFFIXES):
         raise item.refuse(f"{item.value!r} is neither a row nor a CSV file. Save a spreadsheet as CSV.")
-    return read_csv(item.path(), list(columns.schemas) if columns.complete else None)
+    file = item.path()
+
+    def unused_clock() -> Clock | None:
+        return replace(typing.clock, used={}) if typing.clock else None
+
+    def convert() -> tuple[list[TypedRow], dict[str, str]]:
+        clock = unused_clock()
+        errors = ErrorCollector()
+        nodes = read_csv(file, list(columns.schemas) if columns.complete else None)
+        rows = _convert_rows(table, nodes, columns, replace(typing, clock=clock), errors)
+        errors.raise_any()
+        return rows, clock.used if clock else {}
+
+    key = (table, file, read_text(file), repr(columns))
+    rows, used = _sheets.get_or_create((*key, _date_style(typing.clock)), convert)
+    if used:  # Only a file with relative dates depends on the time itself.
+        rows, used = _sheets.get_or_create((*key, repr(unused_clock())), convert)
+    if typing.clock:
+        typing.clock.used.update(used)
+    return rows
+
+
+def _date_style(clock: Clock | None) -> tuple[str, bool] | None:
+    """Return what decides how a file with no relative date is read: the zone, and whether `{today}` is a date."""
+    return (repr(clock.zone), clock.follows_real_day) if clock else None
 
 
 def _filled_cells(row: Node, columns: Columns, errors: ErrorCollector) -> dict[str, Node]:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from thinkingbox.base.error_lists import ErrorCollector, LineError
 from thinkingbox.base.errors import InputError, closest_spelling, unknown_name_message
 
 
+@lru_cache(maxsize=4096)
 def normalize_name(name: str) -> str:
     """Normalize a name, so that `Order ID`, `order-id` and `order_id` are equal. `B-` and `B+` stay different."""
     return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "", name.casefold().strip())
@@ -114,9 +116,13 @@ class Node:
         unknown = [written for written in self.entries() if match_name(written, known) is None]
         return any(closest_spelling(written, known) == name for written in unknown)
 
+    def place(self) -> Path:
+        """Return the path that this node names, relative to the folder of its own file."""
+        return self.file.parent / Path(self.text().replace("\\", "/")).expanduser()
+
     def path(self) -> Path:
-        """Return the file that this node names, relative to the folder of its own file."""
-        path = self.file.parent / Path(self.text().replace("\\", "/")).expanduser()
+        """Return the file at `place`, which must exist."""
+        path = self.place()
         if not path.is_file():
             raise self.refuse(f"there is no file {path}.")
         return path

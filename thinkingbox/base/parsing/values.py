@@ -61,7 +61,7 @@ class ValueReader:
     def read(self, node: Node, schema: Json | bool) -> Any:
         if isinstance(schema, dict) and "$defs" in schema and self.definitions is None:
             return replace(self, definitions=schema["$defs"]).read(node, schema)
-        takes_null = '"null"' in json.dumps(schema)
+        takes_null = node.is_null and '"null"' in json.dumps(schema)
         schema = self._simplify(schema)
         kind = schema.get("type")
         is_text = kind == "string" and "format" not in schema

@@ -35,17 +35,20 @@ def _parse_short(file: Path, text: str) -> Node:
 
 
 def _parse(file: Path, text: str) -> Node:
-    events = _json_events(file, text) if file.suffix.lower() == ".json" else _yaml_events(file, text)
-    tree = _TreeBuilder(file, events)
-    nodes = [tree.node(event, 1) for event in events]
+    errors = ErrorCollector()
+    events = _json_events(file, text) if file.suffix.lower() == ".json" else _yaml_events(file, text, errors)
+    tree = _TreeBuilder(file, events, errors)
+    with errors:
+        nodes = [tree.node(event, 1) for event in events]
+    errors.raise_any()
     documents = [node for node in nodes if not node.is_blank]
     if len(documents) > 1:
         raise documents[1].error("A second document begins here, and a file holds one.")
     return documents[0] if documents else Node("", file, 1)
 
 
-def _yaml_events(file: Path, text: str) -> Iterator[yaml.Event]:
-    errors = ErrorCollector()
+def _yaml_events(file: Path, text: str, errors: ErrorCollector) -> Iterator[yaml.Event]:
+    """A value that YAML would truncate is kept in `errors`. Invalid YAML is raised, since nothing after it can be read."""
     try:
         opened: list[yaml.CollectionStartEvent] = []
         for event in yaml.parse(text, Loader=yaml.SafeLoader):
@@ -61,11 +64,10 @@ def _yaml_events(file: Path, text: str) -> Iterator[yaml.Event]:
                 yield event
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if "end of stream" in str(error.problem) else error.problem_mark
-        errors.add(LineError(file, mark.line + 1 if mark else 1, _describe_problem(str(error.problem))))
+        raise LineError(file, mark.line + 1 if mark else 1, _describe_problem(str(error.problem))) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        errors.add(LineError(file, line, f"This line holds the control character U+{error.character:04X}."))
-    errors.raise_any()
+        raise LineError(file, line, f"This line holds the control character U+{error.character:04X}.") from None
 
 
 def _describe_problem(problem: str) -> str:
@@ -106,9 +108,10 @@ def _json_events(file: Path, text: str) -> Iterator[yaml.Event]:
 
 
 class _TreeBuilder:
-    def __init__(self, file: Path, events: Iterator[yaml.Event]) -> None:
+    def __init__(self, file: Path, events: Iterator[yaml.Event], errors: ErrorCollector) -> None:
         self._file = file
         self._events = events
+        self._errors = errors
         self._anchors: dict[str, tuple[Node, int, int]] = {}
         """The node of each anchor, with how many values it holds and how deep it goes."""
         self._values = self._deepest = 0
@@ -124,7 +127,9 @@ class _TreeBuilder:
             return node
         tag = getattr(event, "tag", None)
         if tag not in (None, "tag:yaml.org,2002:str"):
-            raise here.error(f"The tag {tag} means nothing here. Put quotes around text that starts with !.")
+            self._errors.add(
+                here.error(f"The tag {tag} means nothing here. Put quotes around text that starts with !.")
+            )
         before = self._values
         deepest = self._deepest
         self._deepest = 0
@@ -135,7 +140,8 @@ class _TreeBuilder:
             node = replace(here, value=sanitize_json(event.value), quoted=bool(event.style or tag))
         else:
             parts = list(self._children(depth + 1))
-            node = replace(here, value=_entries(parts) if isinstance(event, yaml.MappingStartEvent) else parts)
+            is_mapping = isinstance(event, yaml.MappingStartEvent)
+            node = replace(here, value=_entries(parts, self._errors) if is_mapping else parts)
         if event.anchor:
             self._anchors[event.anchor] = node, self._values - before, self._deepest - depth
         self._deepest = max(self._deepest, deepest)
@@ -156,7 +162,7 @@ class _TreeBuilder:
             raise here.error(f"The file holds more than the limit of {MAX_VALUES:,} values.")
 
 
-def _entries(parts: list[Node]) -> dict[str, Node]:
+def _entries(parts: list[Node], errors: ErrorCollector) -> dict[str, Node]:
     merged: dict[str, Node] = {}
     entries: dict[str, Node] = {}
     for key, node in zip(parts[::2], parts[1::2], strict=True):
@@ -164,7 +170,7 @@ def _entries(parts: list[Node]) -> dict[str, Node]:
         if name == "<<" and not key.quoted:
             merged = {name: item for source in reversed(node.items()) for name, item in source.entries().items()}
         elif name in entries:
-            raise key.error(f"{name} is given twice, first on line {entries[name].line}.")
+            errors.add(key.error(f"{name} is given twice, first on line {entries[name].line}."))
         else:
             value = [replace(item, name=name) for item in node.value] if isinstance(node.value, list) else node.value
             entries[name] = replace(node, value=value, line=key.line, name=name)

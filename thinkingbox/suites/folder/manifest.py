@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from types import ModuleType
@@ -12,14 +13,14 @@ from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.importing import import_address, import_file, python_file
 from thinkingbox.base.parsing.markdown import without_comments
-from thinkingbox.base.parsing.syntax_tree import Node
+from thinkingbox.base.parsing.syntax_tree import Node, match_name
 from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.parsing.values import read_texts, require_format
 from thinkingbox.base.parsing.yaml_files import read_document
 from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.suites.folder.clocks import SuiteClock, read_suite_clock
-from thinkingbox.suites.folder.suite_rules import CHECK_FILE, CHECK_KEYS, read_suite_rules
+from thinkingbox.suites.folder.suite_rules import CHECK_FILE, CHECK_KEYS, SuiteRules, read_suite_rules
 from thinkingbox.suites.folder.toolsets.sandbox import SandboxToolset
 
 if TYPE_CHECKING:
@@ -43,23 +44,60 @@ _KEYS = (
 )
 
 
-def read_manifest(file: Path, today: date | None = None) -> "SandboxToolset | ServerToolset":
-    """`today` is the day that relative dates count from, if that is not the real one."""
-    document = read_document(file)
-    require_format(document, SUITE_FORMAT)
+@dataclass
+class ManifestParts:
+    """What could be read of a manifest. A part is None only if the manifest has an error."""
+
+    toolset: "SandboxToolset | ServerToolset | None" = None
+    rules: SuiteRules | None = None
+
+    def complete_toolset(self) -> "SandboxToolset | ServerToolset":
+        assert self.toolset is not None
+        assert self.rules is not None
+        self.toolset.rules = self.rules
+        return self.toolset
+
+
+def read_manifest(file: Path) -> "SandboxToolset | ServerToolset":
     errors = ErrorCollector()
-    parts = document.fields(*_KEYS, errors=errors)
+    found = read_manifest_parts(file, None, errors)
+    errors.raise_any()
+    return found.complete_toolset()
+
+
+def read_manifest_parts(file: Path, today: date | None, errors: ErrorCollector) -> ManifestParts:
+    """`today` is the day that relative dates count from, if that is not the real one."""
+    found = ManifestParts()
+    try:
+        document = read_document(file)
+        require_format(document, SUITE_FORMAT)
+        parts = document.fields(*_KEYS, errors=errors)
+    except InputError as error:
+        errors.add(error)
+        return found
     clock = read_suite_clock(None, today)
     with errors:
         clock = read_suite_clock(parts.get("now"), today)
     if not any(document.misspells(name, _KEYS) for name in ("code", "domain", "server", "role", "policy")):
         with errors:
-            toolset = _toolset(document, parts, clock, errors)
-    with errors:
-        rules = read_suite_rules(parts)
-    errors.raise_any()
-    toolset.rules = rules
-    return toolset
+            found.toolset = _toolset(document, parts, clock, errors)
+    if not document.misspells(CHECK_FILE, _KEYS):
+        with errors:
+            found.rules = read_suite_rules(parts)
+    return found
+
+
+def data_files_of(manifest: Path) -> list[Path]:
+    """Return the places of a valid manifest's policy, rows and API description, which may lie outside its folder."""
+    parts = read_document(manifest).fields(*_KEYS)
+    nodes = []
+    if "rows" in parts and isinstance(parts["rows"].value, dict):
+        nodes += [item for table in parts["rows"].value.values() for item in table.items()]
+    if "policy" in parts:
+        nodes.append(parts["policy"])
+    if "server" in parts:
+        nodes += [node for key, node in parts["server"].entries().items() if match_name(key, ["openapi"])]
+    return [node.place() for node in nodes if isinstance(node.value, str)]
 
 
 def _toolset(

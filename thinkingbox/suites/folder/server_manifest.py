@@ -148,10 +148,13 @@ def _database(node: Node) -> DatabaseAddress:
 
 def _rest_server(server: Mapping[str, Node], urls: list[str], headers: dict[str, str]) -> RestServer:
     node = server["openapi"]
+    errors = ErrorCollector()
     for key in server.keys() & {"answers", "sampling", "roots", "protocol"}:
-        raise server[key].error(f"{key} is for an MCP server, and not for a REST API.")
-    place = _expanded(node)
-    description = None if is_url(place) else read_description(replace(node, value=place).path())
+        errors.add(server[key].error(f"{key} is for an MCP server, and not for a REST API."))
+    with errors:
+        place = _expanded(node)
+        description = None if is_url(place) else read_description(replace(node, value=place).path())
+    errors.raise_any()
 
     def load_api() -> RestApi:
         """Only the test server is sent the suite's headers."""

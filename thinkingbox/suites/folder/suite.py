@@ -21,12 +21,13 @@ from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.grading.check_lookup import OwnCheck
+from thinkingbox.suites.folder.broken_suite import raise_with_task_errors
 from thinkingbox.suites.folder.build_cache import BuildCache
 from thinkingbox.suites.folder.clocks import real_days
 from thinkingbox.suites.folder.expiry import ExpiryGuard, expiry_message
 from thinkingbox.suites.folder.ignore_block import UnstableColumn, report_columns
 from thinkingbox.suites.folder.judged_tasks import file_needs_judge, read_suite_judging
-from thinkingbox.suites.folder.manifest import read_manifest
+from thinkingbox.suites.folder.manifest import data_files_of, read_manifest_parts
 from thinkingbox.suites.folder.real_day import with_servers_day
 from thinkingbox.suites.folder.task_files.checks import with_suite_checks
 from thinkingbox.suites.folder.task_files.listing import find_task_files, read_workflows
@@ -52,13 +53,14 @@ class FolderSuite(Suite):
         super().__init__(place)
         self.folder = Path(place).parent
         errors = ErrorCollector()
-        with errors:
-            self._toolset = read_manifest(Path(place), today)
+        manifest = read_manifest_parts(Path(place), today, errors)
         with errors:
             judging = read_suite_judging(Path(place))
-        if errors:  # With no tools, a task file can be checked only for its YAML and its keys.
-            read_workflows(find_task_files(self.folder / TASKS, lambda _: False, errors), errors)
-            errors.raise_any()
+        if errors:
+            files = find_task_files(self.folder / TASKS, lambda _: False, errors)
+            raise_with_task_errors(errors, files.values(), manifest.toolset, manifest.rules)
+        self._toolset = manifest.complete_toolset()
+        self._data_files = data_files_of(Path(place))
         self._toolset.judging = judging
         self.name = self._toolset.name
         self._opened_stamps = self._file_stamps()
@@ -204,9 +206,9 @@ class FolderSuite(Suite):
         return self._toolset.clock.opened_on == real_days(self._toolset.clock)[0]
 
     def _build_all(self, ids: Sequence[str], fresh: str | None, workers: int, cache: BuildCache) -> Iterator[Task]:
-        if not all(map(self._slot_named, ids)):
-            _ = self._toolset.setting  # An error of the whole suite is raised once, and not for each task.
         self._files = self._find_files(ErrorCollector())
+        if not all(map(self._slot_named, ids)):
+            self._require_setting(ids)
         if workers == 1 or len(ids) < TASKS_WORTH_WORKERS:
             results: Iterator[Task | InputError] = (self._build_or_error(task_id, fresh, cache) for task_id in ids)
         else:
@@ -221,6 +223,14 @@ class FolderSuite(Suite):
                 yield self.attach(built)
         report_columns(wording, Path(self.place), errors)
         errors.raise_any()
+
+    def _require_setting(self, ids: Sequence[str]) -> None:
+        """Raise an error of the whole suite once, together with what can still be found in these tasks' files."""
+        errors = ErrorCollector()
+        with errors:
+            _ = self._toolset.setting
+        files = (self._files[task_id] for task_id in ids if task_id in self._files)
+        raise_with_task_errors(errors, files, self._toolset, self._toolset.rules)
 
     def _build_or_error(self, task_id: str, fresh: str | None, cache: BuildCache) -> Task | InputError:
         try:
@@ -264,8 +274,7 @@ class FolderSuite(Suite):
         """Return the time and size of each file that went into the suite. Task files are read each time instead."""
         nearby = [file for pattern in ("*", "*/*.csv", "*/*.md") for file in self.folder.glob(pattern)]
         stamps = {}
-        described = [] if isinstance(self._toolset, SandboxToolset) else self._toolset.files
-        for file in [*nearby, *described, *self._imported_files()]:
+        for file in [*nearby, *self._data_files, *self._imported_files()]:
             with suppress(OSError):
                 if file.is_file() and not file.name.endswith(("-shm", ".log")):
                     stamps[file] = file.stat().st_mtime_ns, file.stat().st_size

@@ -28,11 +28,13 @@ from thinkingbox.suites.rules.kinds import RULE_NAMES
 
 def read_checks(parts: Mapping[str, Node], toolset: Toolset, typing: ValueReader) -> list[Check]:
     """Return the checks under a mapping's `CHECK_KEYS`, and then those that the suite gives every task."""
-    tools = working_tools(toolset)
-    calls = CallRuleReader(tools, typing)
+
+    def calls() -> CallRuleReader:  # The other rules can be read even if the tools are not known.
+        return CallRuleReader(working_tools(toolset), typing)
+
     readers: dict[str, Callable[[Node], list[Check]]] = {
-        "calls": calls.read_required,
-        "never_calls": calls.read_forbidden,
+        "calls": lambda node: calls().read_required(node),
+        "never_calls": lambda node: calls().read_forbidden(node),
         "says": partial(read_speech_rule, "says"),
         "never_says": partial(read_speech_rule, "never_says"),
         "checks": lambda node: [_read_named_check(node, toolset, typing)],
@@ -46,7 +48,9 @@ def read_checks(parts: Mapping[str, Node], toolset: Toolset, typing: ValueReader
         return checks
 
     own = read_all(parts)
-    of_suite = toolset.rules.parts
+    of_suite: Mapping[str, Node] = {}
+    with errors:
+        of_suite = toolset.rules.parts
     if typing.clock:
         of_suite = {key: with_dates_filled(node, typing.clock, errors) for key, node in of_suite.items()}
     shared = [check.model_copy(update={"from_suite": True}) for check in read_all(of_suite) if check not in own]

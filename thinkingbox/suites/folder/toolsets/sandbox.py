@@ -1,17 +1,18 @@
 """A sandbox as the tools of a folder suite. Its tables check each row of a task file."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from thinkingbox.base.error_lists import ErrorCollector
-from thinkingbox.base.errors import AuthoringError
+from thinkingbox.base.errors import AuthoringError, InputError
 from thinkingbox.base.parsing.starting_rows import Columns, TypedRow, read_rows
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.records.effects import ANY_TABLE
@@ -25,6 +26,7 @@ from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.domain.sandbox.tables import sql_table
 from thinkingbox.episode.backends.interface import Backend, DirectBackend
+from thinkingbox.suites.folder.build_cache import BuildCache
 from thinkingbox.suites.folder.clocks import SuiteClock
 from thinkingbox.suites.folder.suite_rules import SuiteRules
 from thinkingbox.suites.folder.task_files.background_rows import renumber_clashing_rows
@@ -72,7 +74,7 @@ class SandboxToolset:
             else self.sandbox.setting(self.sandbox.terms, {})
         )
         base = renumber_clashing_rows(base, self._shared_rows)
-        shared = self._checked_rows(self._shared_rows, base)
+        shared = self._checked_rows(self._shared_rows, base, _ids_in(base))
         rows = {table: base.rows.get(table, []) + shared.get(table, []) for table in base.rows | shared}
         return self.sandbox.setting(self.sandbox.terms, rows) if shared else base
 
@@ -80,10 +82,20 @@ class SandboxToolset:
     def _shared_rows(self) -> list[TypedRow]:
         return read_rows(self._shared, self.columns, self.clock)
 
+    @cached_property
+    def _ids(self) -> dict[str, set[str]]:
+        return _ids_in(self.setting)
+
+    def without_shared_rows(self) -> "SandboxToolset":
+        return SandboxToolset(self.sandbox, self.domain, None, self.clock, self.address)
+
+    def build_file(self, file: Path, build: Callable[[], Task], cache: BuildCache) -> Task:
+        return build()
+
     @asynccontextmanager
     async def stage(self, draft: Task, rows: Sequence[TypedRow]) -> AsyncIterator[tuple[Task, Backend]]:
-        setting = self._setting_for(rows)
-        task = draft.replaced(setting=setting, rows=self._checked_rows(rows, setting))
+        setting, own = self._starting_state(rows)
+        task = draft.replaced(setting=setting, rows=own)
         try:
             image = starting_snapshot(self.sandbox, task.setting, task.rows, task.hash)
         except AuthoringError as error:
@@ -92,17 +104,22 @@ class SandboxToolset:
             yield task, DirectBackend(instance)
 
     def check_rows(self, rows: Sequence[TypedRow]) -> None:
-        self._checked_rows(rows, self._setting_for(rows))
+        self._starting_state(rows)
 
-    def _setting_for(self, rows: Sequence[TypedRow]) -> Setting:
-        visible = {(row.table, row.cells.get("id")) for row in self._shared_rows}
-        return renumber_clashing_rows(self.setting, rows, kept=visible)
+    def _starting_state(self, rows: Sequence[TypedRow]) -> tuple[Setting, Rows]:
+        """Return a task's setting and its own rows. The shared rows are gone through only if an id clashes."""
+        setting, ids = self.setting, self._ids
+        if any(row.cells.get("id") in ids[row.table] for row in rows):
+            visible = {(row.table, row.cells.get("id")) for row in self._shared_rows}
+            setting = renumber_clashing_rows(setting, rows, kept=visible)
+            ids = _ids_in(setting)
+        return setting, self._checked_rows(rows, setting, ids)
 
-    def _checked_rows(self, typed: Sequence[TypedRow], base: Setting) -> Rows:
+    def _checked_rows(self, typed: Sequence[TypedRow], base: Setting, base_ids: Mapping[str, set[str]]) -> Rows:
         """Check the rows, and return them in order of id, so that the order in a file changes nothing."""
         typed = self._without_repeats(typed)
         errors = ErrorCollector()
-        held = {table: {row["id"] for row in base.rows.get(table, [])} for table in self._tables}
+        held = {table: ids.copy() for table, ids in base_ids.items()}
         for row in (row for row in typed if row.cells.get("id")):
             if row.cells["id"] in held[row.table]:
                 errors.add(row.node.error(f"Another row of {row.table} has the id {row.cells['id']}."))
@@ -127,9 +144,15 @@ class SandboxToolset:
         for row in typed:
             row_id = row.cells.get("id", "")
             earlier = first.setdefault((row.table, row_id), row)
-            if not row_id or earlier is row or self._row(earlier, row_id) != self._row(row, row_id):
+            if not row_id or earlier is row or not self._is_repeat(row, earlier, row_id):
                 rows.append(row)
         return rows
+
+    def _is_repeat(self, row: TypedRow, earlier: TypedRow, row_id: str) -> bool:
+        try:
+            return self._row(row, row_id) == self._row(earlier, row_id)
+        except InputError:  # The row's error is reported with those of the others.
+            return row.cells == earlier.cells
 
     def _row(self, row: TypedRow, row_id: str) -> Json:
         table = self._tables[row.table]
@@ -148,3 +171,7 @@ class SandboxToolset:
             return table(**cells).plain()
         except ValidationError as error:
             raise row.node.error(describe_validation_error(error)) from None
+
+
+def _ids_in(setting: Setting) -> dict[str, set[str]]:
+    return {table: {row["id"] for row in setting.rows.get(table, [])} for table in setting.shapes}

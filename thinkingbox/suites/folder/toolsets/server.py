@@ -30,6 +30,7 @@ from thinkingbox.episode.backends.external.store_backend import StoreBackend, Wr
 from thinkingbox.episode.backends.external.store_interface import Store, StoreSession
 from thinkingbox.episode.backends.generated_ids import is_distinctive
 from thinkingbox.episode.backends.interface import Backend
+from thinkingbox.suites.folder.build_cache import BuildCache
 from thinkingbox.suites.folder.clocks import SuiteClock
 from thinkingbox.suites.folder.ignore_block import WHOLE_TABLE, UnstableColumn, UnstableColumns
 from thinkingbox.suites.folder.suite_rules import SuiteRules
@@ -77,8 +78,6 @@ class ServerToolset:
         self.clock = clock
         self.uses_real_clock = not store.is_told_the_time
         self.slots: Mapping[str, Slot] = {}
-        self.files = _description_file(server)
-        """The files outside the suite's folder that its tools are read from."""
         self.manifest = next(iter(server.values())).file
         self._role = role
         self._offered = server.get("tools")
@@ -120,16 +119,18 @@ class ServerToolset:
     def check_rows(self, rows: Sequence[TypedRow]) -> None:
         self.store.check_rows([*self._shared, *rows])
 
-    def build_guarded(self, file: Path, build: Callable[[], Task], *, thorough: bool) -> Task:
+    def build_file(self, file: Path, build: Callable[[], Task], cache: BuildCache) -> Task:
         """Build a suite's task file, unless another has shown that the server may use some other database.
 
         Nothing would undo the calls there. That other file is always tried again, and an edit to it clears the doubt.
         """
+        if cache.suite is None:  # Such a file, as one that `import` tries out, says nothing about the suite's others.
+            return self._build_watching(build)
         if self._unseen and self._unseen.file != file and self._unseen.is_unedited():
             raise LineError(file, 1, f"This was not played, since the writes of {self._unseen.file.name} did not show.")
         self._unseen, self._has_unseen_write = None, False
         try:
-            return self.build_watching(build, thorough=thorough)
+            return self._build_watching(build, thorough=cache.is_rebuilding)
         finally:
             if (
                 self._has_unseen_write
@@ -138,7 +139,7 @@ class ServerToolset:
             ):
                 self._unseen = _FileVersion(file, file.read_bytes())
 
-    def build_watching(self, build: Callable[[], Task], *, thorough: bool = False) -> Task:
+    def _build_watching(self, build: Callable[[], Task], *, thorough: bool = False) -> Task:
         """Build a task, and refuse it if the server writes late to a graded table.
 
         Such a table is left out from then on, and the task is built again, so that one command finds all the errors.
@@ -272,11 +273,6 @@ class ServerToolset:
             tools=[tools[name] for name in names],
             has_clock=self.clock.is_stated,
         )
-
-
-def _description_file(server: Mapping[str, Node]) -> list[Path]:
-    node = server.get("openapi")
-    return [node.file.parent / node.text()] if node and "://" not in node.text() else []
 
 
 def _creates_id_used_later(step: Step, task: Task) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 
-from thinkingbox.base.error_lists import read_each
+from thinkingbox.base.error_lists import ErrorCollector, read_each
 from thinkingbox.base.errors import unknown_name_message
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.episode.backends.external.rest.api import RestApi
@@ -32,18 +32,26 @@ def apply_to_api(node: Node | None, api: RestApi) -> None:
     """Rename the API's operations as the list says, and refuse one that it names and that cannot be a tool."""
     by_route = {str(operation.route): name for name, operation in api.operations.items()}
     names: dict[str, str] = {}
+
+    def add_name(name: str, target: Node) -> None:
+        old = by_route.get(target.text(), target.text())
+        if old not in api.operations:
+            raise target.error(api.unreadable.get(old) or _unknown(old, [*api.operations, *by_route]))
+        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", name):
+            raise target.error(f"{name!r} cannot be a tool's name. Use up to 64 letters, digits, _ and -.")
+        if name in names or old in names.values():
+            raise target.error(f"{name} or {old} is renamed twice.")
+        names[name] = old
+
+    errors = ErrorCollector()
     for item in node.items() if node else []:
-        if isinstance(item.value, str) and item.value in api.unreadable:
-            raise item.error(api.unreadable[item.value])
-        for name, target in item.value.items() if isinstance(item.value, dict) else ():
-            old = by_route.get(target.text(), target.text())
-            if old not in api.operations:
-                raise target.error(api.unreadable.get(old) or _unknown(old, [*api.operations, *by_route]))
-            if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", name):
-                raise target.error(f"{name!r} cannot be a tool's name. Use up to 64 letters, digits, _ and -.")
-            if name in names or old in names.values():
-                raise target.error(f"{name} or {old} is renamed twice.")
-            names[name] = old
+        if isinstance(item.value, dict):
+            for name, target in item.value.items():
+                with errors:
+                    add_name(name, target)
+        elif isinstance(item.value, str) and item.value in api.unreadable:
+            errors.add(item.error(api.unreadable[item.value]))
+    errors.raise_any()
     api.rename(names)
     if node:  # A run warns only of the operations that the suite asks for.
         patterns = [item.value for item in node.items() if isinstance(item.value, str)]

@@ -153,4 +153,7 @@ class StoreBackend(ExternalBackend):
             self._timing.note_late_write()
         elif self._has_written:
             self._timing.note_synchronous(self._may_write_late)
+        elif self._timing.synchronous_tools:  # The server's writes show in time, and these tools claim to make none.
+            reading = {name for name, tool in self._tools.items() if not tool.writes}
+            self._timing.note_synchronous(reading.intersection(self._may_write_late))
         return late

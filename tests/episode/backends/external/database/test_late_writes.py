@@ -97,6 +97,8 @@ def test_a_database_is_watched_again_only_if_something_is_new(sqlite_bank, watch
     assert watches_of("validate") == ["after"]
     sqlite_bank.run("UPDATE account SET name = 'Bodil' WHERE id = 2")
     assert watches_of("tasks") == ["before"]
+    write("bank/suite.yaml", MANIFEST + "tables: {audit: ignore, account: {ignore: name}}\n")
+    assert watches_of("validate") == []
 
 
 def test_a_suite_can_wait_for_late_writes_and_grade_them(bank, late_log):

@@ -96,7 +96,7 @@ class TrialDatabase:
             rows = self._first_state[table_label(name)]
             self._policy.late_tables[name] = LateTable(rows, self._late.undone.file)
         late = [name for name in self._seen.differing_tables(before) if not self._database.is_internal(name)]
-        self._late.note_watch(self._conditions(pause), self._writes, late)
+        self._late.note_watch(self._conditions(pause, late), self._writes, late)
 
     def replace_texts(self, replace: Callable[[str], str]) -> None:
         """Change the text of each cell in the rows that were written since the start."""
@@ -147,8 +147,9 @@ class TrialDatabase:
         start, state = self._read_start(), self._state
         if self._late.notes.get("start") == digest(state):
             return start
-        time.sleep(seconds_to_watch() / 2)
-        start = self._read_start()
+        if self._late.notes.get("contents") != digest(repr(start.tables)):  # Else only what is graded has changed.
+            time.sleep(seconds_to_watch() / 2)
+            start = self._read_start()
         if busy := self._graded_tables_that_differ(state, self._state):
             raise InputError(
                 f"{self._database.name} seems to be in use: {', '.join(busy)} changed while no trial was running. A trial "
@@ -157,6 +158,7 @@ class TrialDatabase:
                 f"put `{busy[0]}: ignore` under `tables`."
             )
         self._late.notes.set("start", digest(state))
+        self._late.notes.set("contents", digest(repr(start.tables)))
         return start
 
     def _read_start(self) -> Contents:
@@ -188,8 +190,10 @@ class TrialDatabase:
             growth = len(now.tables[name]) - len(self._seen.tables[name])
             self._writes.add(f"{name} {'grew' if growth > 0 else 'shrank' if growth else 'was updated'}")
 
-    def _conditions(self, pause: float) -> str:
-        return digest([self._outline, self._graded, pause])
+    def _conditions(self, pause: float, newly_late: Iterable[str] = ()) -> str:
+        """A watch reads every table, so it matters whether a table is graded only if it has been written late."""
+        late = self._late.found_by_watches().union(newly_late)
+        return digest([self._outline, sorted(late.intersection(self._graded)), pause])
 
     def _require_same_tables(self, when: str) -> None:
         now = self._database.outline()

@@ -60,7 +60,8 @@ class UnstableColumns(MergeableError):
         else:
             block = yaml_text({"tables": tables}, compact=True)
         reasons = [f"  {line}" for line in _reasons(self.columns)]
-        return "\n".join(["As these columns are graded now, a right agent would fail.", *reasons, advice, "", block])
+        kind = "tables" if all(each.column == WHOLE_TABLE for each in self.columns) else "columns"
+        return "\n".join([f"As these {kind} are graded now, a right agent would fail.", *reasons, advice, "", block])
 
     def for_terminal(self) -> str:
         return str(self)

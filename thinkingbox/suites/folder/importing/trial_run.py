@@ -120,5 +120,7 @@ def _read(content: Json, toolset: Toolset) -> tuple[Task, list[TypedRow], list[S
 
 
 def _causes(error: Exception) -> list[str]:
+    """A block to paste is left out, since it cannot stand in a line. It comes once the other errors are mended."""
     errors = error.errors if isinstance(error, ErrorList) else [error]
+    errors = [each for each in errors if not isinstance(each, UnstableColumns)]
     return list(dict.fromkeys(each.cause if isinstance(each, LineError) else str(each) for each in errors))

@@ -62,7 +62,8 @@ async def with_expected_state(
         playback = await play(planned)
     if not isinstance(toolset, _ServerTools):
         return _task_of(playback, random_names=())
-    name = [draft.id, [each.node.line for each in planned[:1]]]  # Each of a task's right answers has an entry.
+    first_line = planned[0].node.line if planned else None
+    name = [draft.id, first_line]  # Each of a task's right answers has an entry.
     key = [draft.hash, [[row.table, list(row.cells.items())] for row in rows]]
     kept = cache.load(name, key, draft.setting)
     if kept and _confirms(playback, kept):

@@ -19,6 +19,7 @@ def with_late_writes_placed(masked: MaskedPlayback, prefixes: Sequence[MaskedPla
     playback = masked.playback
     calls = [place for place, played in enumerate(playback.played) if played.step.tool]
     states = [*prefixes, masked]
+    # `counts[n]` has the writes that the first n calls make.
     counts = [Counter(map(_signature, state.effects)) for state in states]
     end = len(playback.played)
     seen_at = [place for place, played in enumerate(playback.played) for _ in played.effects]
@@ -27,9 +28,11 @@ def with_late_writes_placed(masked: MaskedPlayback, prefixes: Sequence[MaskedPla
     so_far = Counter[str]()
     for effect, signature, seen in zip(playback.effects, map(_signature, masked.effects), seen_at, strict=True):
         so_far[signature] += 1
-        needed = next(number for number, found in enumerate(counts) if found[signature] >= so_far[signature])
-        # A write that needs no call at all stays where it was seen.
-        placed[min(seen, calls[needed - 1]) if needed else seen].append(effect)
+        calls_needed = next(number for number, found in enumerate(counts) if found[signature] >= so_far[signature])
+        if calls_needed:
+            placed[min(seen, calls[calls_needed - 1])].append(effect)
+        else:  # The server makes this write by itself.
+            placed[seen].append(effect)
     played = list(playback.played)
     for number, place in enumerate(calls):
         writes = states[number].state != states[number + 1].state

@@ -1,18 +1,15 @@
 """Finds the graded columns that hold the reference solution's own wording, which no agent would repeat."""
 
 import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 
 from thinkingbox.base.cell_values import json_in_text
-from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.records.effects import ADDED_KEY_COLUMN, NEW_ROW_PREFIX
 from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.task import Task
-from thinkingbox.base.terminal.output import print_note
 from thinkingbox.base.text import HAN
 from thinkingbox.episode.backends.external.snapshots import NEW_TABLES, SCHEMA
-from thinkingbox.suites.folder.ignore_block import UnstableColumn, UnstableColumns
+from thinkingbox.suites.folder.ignore_block import UnstableColumn
 
 _PHRASE = re.compile(rf"[^\W\d_]\S* +\S*[^\W\d_]|[{HAN}]{{4}}")
 
@@ -36,17 +33,6 @@ def wording_columns(task: Task) -> Iterator[UnstableColumn]:
                     known = known or _what_an_agent_can_read(task)
                     if _as_in_json(cell).casefold() not in known:
                         yield UnstableColumn(effect.table, column, task.id, "holds the agent's own wording", cell)
-
-
-def report_wording(columns: Sequence[UnstableColumn], manifest: Path, errors: ErrorCollector) -> None:
-    """Add the columns to a suite's errors, so that one paste mends all. By themselves they only get a warning."""
-    if not columns:
-        return
-    advice = UnstableColumns(manifest, columns)
-    if errors:
-        errors.add(advice)
-    else:
-        print_note(f"warning: {advice}")
 
 
 def _is_phrase(cell: object) -> bool:

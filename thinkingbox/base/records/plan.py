@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from thinkingbox.base.records.conventions import Conventions, ModelConventions, UserPrompt
 from thinkingbox.base.records.dual_control import Control
@@ -225,6 +225,28 @@ class ToolDigest(Record):
         return cls(description=digest(tool.description), input_schema=digest(tool.input_schema))
 
 
+class OtherRun(Record):
+    """What a run keeps of the one that it is run `--against`, so that it never needs that run's folder again."""
+
+    run: str
+    label: str
+    """The other run's name, or else its agent's."""
+    trials: PositiveInt
+    """How many of its trials of each task count."""
+    passes: dict[str, int]
+    """Its passes on each paired task, by the id that the task has in this run."""
+
+
+class Precision(Record):
+    """When a run with `--precision` stops. It runs in rounds, and round r is trial r of every task."""
+
+    points: float
+    """The margin of error to reach, in percentage points."""
+    against: OtherRun | None = None
+    stopped_after: PositiveInt | None = None
+    """The round after which the run stopped, once it has."""
+
+
 class Plan(Record):
     """Everything that decides which trials a run has, and how each is run."""
 
@@ -265,6 +287,8 @@ class Plan(Record):
     judge: Annotated[ModelSpec | None, ShapesScore("the judge", "judge")] = None
     limits: Annotated[Limits, ShapesScore("the limits", "limits")]
     stop_on_fail: bool = False
+    precision: Precision | None = Field(default=None, exclude_if=lambda precision: precision is None)
+    """The rule by which the run may stop before it has all its `trials`."""
     budget: float | None = None
     """US dollars for the whole run, however often it is resumed."""
     concurrency: PositiveInt = 16
@@ -290,6 +314,13 @@ class Plan(Record):
         """Whether the suite is a user's own folder, on whichever system the run was made."""
         is_path = PurePosixPath(self.suite).is_absolute() or PureWindowsPath(self.suite).is_absolute()
         return self.suite_name is not None and is_path
+
+    @property
+    def last_trial(self) -> int:
+        """The number of each task's last trial: `trials`, unless `--precision` has stopped the run sooner."""
+        if self.precision and self.precision.stopped_after:
+            return self.precision.stopped_after
+        return self.trials
 
     @property
     def user_spec(self) -> UserSpec:

@@ -164,7 +164,7 @@ wrong: {steps: {tool: get_order, arguments: {order_id: x}, error: true}}"""
     )
     cli("play", "start", "t", *shop, "--record", "shop/tasks/copy.yaml")
     cli("play", "say", "Hello.")
-    cli("play", "finish")
+    assert f"validate --suite {Path('shop').resolve()}`" in cli("play", "finish").out
     copy = load_task("copy", suite="shop")
     assert (copy.checks, copy.wrong_examples) == (task.checks, task.wrong_examples)
     assert "guarantee" not in Path("shop/tasks/copy.yaml").read_text()

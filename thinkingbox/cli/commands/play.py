@@ -204,8 +204,11 @@ async def _finish(run: Path, attempt: "OpenAttempt") -> None:
     from thinkingbox.base.records.effects import net_effects
     from thinkingbox.reports.text.transcript import effect_line
     from thinkingbox.reports.text.verdicts import verdict_lines
+    from thinkingbox.runner.plan.provenance import quote_for_shell
 
     task = attempt.episode.task
+    plan = attempt.store.plan
+    suite = quote_for_shell(plan.suite) if plan.has_folder_suite else "FOLDER"
     recorded = attempt.record()
     if task.solution.steps:
         trial = await attempt.finish()
@@ -220,7 +223,7 @@ async def _finish(run: Path, attempt: "OpenAttempt") -> None:
         print_result(head, *(f"  {effect_line(effect)}" for effect in effects))
         attempt.discard()
     if recorded:
-        print_result(f"Recorded in {recorded}. `thinkingbox validate --suite FOLDER` checks it.")
+        print_result(f"Recorded in {recorded}. `thinkingbox validate --suite {suite}` checks it.")
 
 
 async def _status_lines(attempt: "OpenAttempt") -> list[str]:

@@ -40,9 +40,20 @@ def credentials_in(headers: Mapping[str, str], variables: Mapping[str, str]) -> 
     used = {name: value for name, value in variables.items() if any(value.strip() in each for each in headers.values())}
     found = {name: value.split()[-1] for name, value in used.items() if value.strip()}
     for name, value in headers.items():
-        if value.strip() and _CREDENTIAL_HEADER.search(name) and not any(each in value for each in found.values()):
-            found[name] = value.split()[-1]
+        if not _CREDENTIAL_HEADER.search(name):
+            continue
+        for label, typed in _values_of(name, value).items():
+            if typed.strip() and not any(each in typed for each in found.values()):
+                found[label] = typed.split()[-1]
     return found
+
+
+def _values_of(header: str, value: str) -> dict[str, str]:
+    """Return the header's value by its name, or each cookie's value by the cookie's name."""
+    if header.lower() != "cookie":
+        return {header: value}
+    cookies = (cookie.strip().partition("=") for cookie in value.split(";"))
+    return {name: content for name, _, content in cookies}
 
 
 def without_secrets(text: str, secrets: Mapping[str, str], shortest: int) -> str:

@@ -188,6 +188,7 @@ def test_an_agents_own_credentials_are_not_recorded():
         ({"Authorization": "token typed"}, {"Authorization": "typed"}),
         ({"X-Acme": "from-env", "Accept-Language": "de"}, {"NAME": "from-env"}),
         ({"X-Tenant-Id": "from-env"}, {}),
+        ({"Cookie": "sid=one; csrf=two==; who=from-env"}, {"sid": "one", "csrf": "two==", "NAME": "from-env"}),
     ],
 )
 def test_credentials_are_told_from_other_headers(headers, found):

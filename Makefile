@@ -74,10 +74,10 @@ verify-grpo:
 	HF_HUB_OFFLINE=1 .venv-grpo/bin/pytest -q tests/integrations/grpo
 
 # Over an hour, on a quiet machine. Each one fails if it misses a target: `make -k benchmark` goes on to the rest.
-benchmark: $(addprefix benchmark-,trial_cost stream_cost run_scale report_cost play_latency task_files episode_rate)
+benchmark: $(addprefix benchmark-,speed trial_cost stream_cost run_scale report_cost play_latency task_files episode_rate)
 
-benchmark-episode_rate: $(OPENENV_READY)
-	$(OPENENV)/python -m benchmarks.episode_rate
+benchmark-speed benchmark-episode_rate: benchmark-%: $(OPENENV_READY)
+	$(OPENENV)/python -m benchmarks.$*
 
 benchmark-%: $(READY)
 	$(BIN)/python -m benchmarks.$*

@@ -31,6 +31,8 @@ MalformedCallKind = Literal["invented_tool", "invalid_arguments", "nested_json_t
 SEARCH_POLICY = "search_policy"
 END_CONVERSATION = "end_conversation"
 MESSAGE_USER = "message_user"
+NOT_SENT = "[The rest of this turn, which was not sent]"
+"""The start of a `reasoning` event that holds what a model wrote in a turn that was not carried out."""
 
 
 class ToolSpec(Record):
@@ -70,6 +72,10 @@ class Event(Record):
     """What a call changed. The `end` event holds what changed outside any call, such as through a backend's own API."""
     stop_reason: StopReason | None = None
     """Why the episode ended. Only the `end` event has one."""
+    parallel: bool = False
+    """Whether a model made this call in the same turn as the call before it, and so had not seen that one's result."""
+    after_nudge: bool = False
+    """Whether this is the first event of a model's since the harness answered an empty turn with a nudge."""
 
     @property
     def call(self) -> tuple[str, Json] | None:

@@ -26,7 +26,9 @@ from thinkingbox.models.wire.strict_history import apply_quirks, optional_fields
 
 EMPTY_TURN_TEXT = "(no reply)"
 """Stands in for an empty turn where roles must alternate, since an empty message is refused too."""
-_NO_OUTPUT = "(no output)"
+NO_OUTPUT = "(no output)"
+INVALID_JSON = "invalid_json"
+"""The one argument under which a model is shown its own call, if what it wrote was no JSON object."""
 _MAX_ASIDES_IN_A_ROW = 3
 """An aside does not count as a step. So that a model meets the step limit, a further one counts as a message."""
 _READABLE_REASONING = ("reasoning.summary", "thinking.display")
@@ -106,7 +108,7 @@ class History(ABC):
 
     def add_result(self, call: ToolCall, result: ToolResult) -> None:
         self._unanswered = [other for other in self._unanswered if other.id != call.id]
-        text = result.text if result.text.strip() else _NO_OUTPUT  # Several endpoints refuse a blank one.
+        text = result.text if result.text.strip() else NO_OUTPUT  # Several endpoints refuse a blank one.
         self._add_result(call.id, ToolResult(text=text, error=result.error and self._spec.conventions.marks_errors))
         self._awaits_turn = True
 
@@ -226,7 +228,7 @@ def arguments_for_history(call: ToolCall) -> str:
             return call.arguments
     except (ValueError, RecursionError):
         pass
-    return json.dumps({"invalid_json": call.arguments} if call.arguments else {})
+    return json.dumps({INVALID_JSON: call.arguments} if call.arguments else {})
 
 
 def result_text(result: ToolResult) -> str:

@@ -1,11 +1,10 @@
 """The agent loop for a model: ask for a turn, carry it out, and repeat until the episode ends."""
 
 from thinkingbox.agents.setup_advice import SetupAdvisor, suggesting_as_served
+from thinkingbox.base.records.events import NOT_SENT
 from thinkingbox.episode.episode import MAX_MESSAGE_LENGTH, Episode
 from thinkingbox.models.interface import ChatStopped, ToolCall, Turn, UsageMeter
 from thinkingbox.models.model import Model
-
-_NOT_SENT = "[The rest of this turn, which was not sent]"
 
 
 async def run_model(episode: Episode, model: Model, meter: UsageMeter) -> None:
@@ -43,7 +42,9 @@ async def run_model(episode: Episode, model: Model, meter: UsageMeter) -> None:
         _store_preamble(episode, turn)
         if turn.calls or turn.is_aside:
             episode.aside(turn.text)
-            for call in _calls_to_make(episode, turn):
+            for place, call in enumerate(_calls_to_make(episode, turn)):
+                if place:
+                    episode.mark_next("parallel")
                 chat.add_result(call, await episode.call(call.tool, call.arguments))
         elif turn.text or not model.spec.conventions.nudges:
             if reply := await episode.say(turn.text):
@@ -52,6 +53,7 @@ async def run_model(episode: Episode, model: Model, meter: UsageMeter) -> None:
             episode.stop("empty_turns", advisor.explain_empty_turns(turn))
         else:
             chat.add_user(episode.task.setting.phrases.nudge)
+            episode.mark_next("after_nudge")
         if not turn.is_aside:
             was_nudged = turn.is_empty
 
@@ -81,7 +83,7 @@ def _store_unsent(episode: Episode, turn: Turn) -> None:
     written = [turn.text] if turn.text else []
     written += [f"{call.tool} {call.arguments}" for call in turn.calls]
     if written:
-        _store_reasoning(episode, "\n\n".join([_NOT_SENT, *written]))
+        _store_reasoning(episode, "\n\n".join([NOT_SENT, *written]))
 
 
 def _store_preamble(episode: Episode, turn: Turn) -> None:

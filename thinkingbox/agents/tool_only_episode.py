@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from thinkingbox.agents.session import Session, phrases_of, refuse
+from thinkingbox.base.languages import Phrases
 from thinkingbox.base.records.events import MESSAGE_USER, ToolResult
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import split_clock
@@ -14,10 +15,13 @@ from thinkingbox.episode.episode import MAX_MESSAGE_LENGTH
 
 def instructions_for(session: Session) -> str:
     """Return the session's instructions, changed to tell the agent to talk through `message_user`."""
-    phrases = phrases_of(session)
-    if phrases.writing_is_talk in session.instructions:
-        return session.instructions.replace(phrases.writing_is_talk, phrases.talk_by_tool, 1)
-    shared, clock = split_clock(session.instructions)
+    return with_talk_by_tool(session.instructions, phrases_of(session))
+
+
+def with_talk_by_tool(instructions: str, phrases: Phrases) -> str:
+    if phrases.writing_is_talk in instructions:
+        return instructions.replace(phrases.writing_is_talk, phrases.talk_by_tool, 1)
+    shared, clock = split_clock(instructions)
     return f"{shared}\n\n{phrases.talk_by_tool}\n\n{clock}"
 
 

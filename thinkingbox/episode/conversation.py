@@ -17,6 +17,8 @@ class Conversation:
         self.events: list[Event] = []
         self.stop_reason: StopReason | None = None
         self.stopped = anyio.Event()
+        self.marks: dict[str, bool] = {}
+        """The fields of the agent's next event that say where it stands in a model's turns, such as `parallel`."""
 
     @property
     def ended(self) -> bool:
@@ -40,10 +42,18 @@ class Conversation:
             self.events.append(Event(actor="harness", kind="end", text=sanitize_json(detail), stop_reason=reason))
             self.stopped.set()
 
+    def marked(self, event: Event) -> Event:
+        """Return an event that is about to be added, with any marks that wait for it."""
+        if not self.marks or event.actor != "agent":
+            return event
+        marks, self.marks = self.marks, {}
+        return event.model_copy(update=marks)
+
     def add_user_message(self, text: str) -> None:
         self.events.append(Event(actor="user", kind="message", text=text))
 
     def add_harness_call(self, tool: str, arguments: Json | str, result: ToolResult) -> ToolResult:
         """Record a call of the agent's that the harness answers itself, and return the result."""
-        self.events.append(Event(actor="agent", kind="call", tool=tool, arguments=arguments, **vars(result)))
+        call = Event(actor="agent", kind="call", tool=tool, arguments=arguments, **vars(result))
+        self.events.append(self.marked(call))
         return result

@@ -171,7 +171,12 @@ class Episode:
     def think(self, text: str) -> None:
         """Store the agent's reasoning. Neither the user nor a check sees it."""
         if text.strip() and not self.ended:
-            self.events.append(Event(actor="agent", kind="reasoning", text=sanitize_json(text[:MAX_MESSAGE_LENGTH])))
+            thought = Event(actor="agent", kind="reasoning", text=sanitize_json(text[:MAX_MESSAGE_LENGTH]))
+            self.events.append(self._chat.marked(thought))
+
+    def mark_next(self, mark: Literal["parallel", "after_nudge"]) -> None:
+        """Set this field of the agent's next event, so that a model's turns can be told from the transcript."""
+        self._chat.marks[mark] = True
 
     def last_words(self, text: str) -> None:
         """Show the user what the agent said as it left. This counts after the end too, until the episode is graded."""
@@ -325,7 +330,7 @@ class Episode:
         """Make a call and record it. If the server crashes, the call is recorded before the `end` event."""
         index = len(self.events)
         call, result = await self._tools.call(actor, tool, sent, self._errors.catching(self.stop))
-        self.events.insert(index, call)
+        self.events.insert(index, self._chat.marked(call))
         if self._chat.stop_reason == "harness_error" and not call.effects:
             self._errors.crashed_call = index
         self.ending_rules.after_tool_call(self._chat, call)
@@ -345,7 +350,7 @@ class Episode:
         if len(text) > MAX_MESSAGE_LENGTH:
             self.stop("output_limit", f"The agent wrote a message of more than {MAX_MESSAGE_LENGTH:,} characters.")
         else:
-            self.events.append(Event(actor="agent", kind=kind, text=text))
+            self.events.append(self._chat.marked(Event(actor="agent", kind=kind, text=text)))
 
     def _add_user_message(self, text: str) -> None:
         self._chat.add_user_message(text)

@@ -215,7 +215,10 @@ async def _replay_events(episode: Episode, stored: list[Event]) -> list[Event]:
             raise InputError(f"A call of {event.tool} crashed: {episode.events[-1].text.strip().splitlines()[-1]}")
         # A front end may refuse a call of its own tool, which the sandbox does not know.
         refused = event.error and episode.events[-1].slip == "invented_tool"
-        events.append(event.model_copy(update={"effects": []}) if refused else episode.events[-1])
+        marks = {"parallel": event.parallel, "after_nudge": event.after_nudge}
+        events.append(
+            event.model_copy(update={"effects": []}) if refused else episode.events[-1].model_copy(update=marks)
+        )
     return events
 
 

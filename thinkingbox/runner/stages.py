@@ -42,8 +42,14 @@ def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -
             note_once(f"warning: {warning}")
         responders.add(trial)
 
+    def on_round(number: int, trials: int) -> None:
+        progress.restart(f"Round {number}", trials)
+
     try:
-        _build_tasks(store, suite, execution.workers)
+        if missing := _missing_tasks(store):
+            with with_all_file_errors(suite, missing):
+                check_models(store, suite, missing)
+        build_tasks(store, suite, execution.workers)
         for departure in store.plan.departures:
             print_note(f"{DEPARTURE} {departure}")
         if has_unjudged(store):
@@ -53,8 +59,9 @@ def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -
             nullcontext() if execution.is_remote else prepare_isolation(store.plan, suite, store.domains()),
             ProgressDisplay("Trials", len(Backlog(store)), ["pass", "fail", "error"]) as progress,
         ):
-            halted = run_sync(drive(store, execution, on_trial, progress.show_in_progress))
-        retry_judging(store)
+            halted = run_sync(drive(store, execution, on_trial, progress.show_in_progress, on_round))
+        if store.plan.precision is None:  # Each round has done this for itself.
+            retry_judging(store)
     except KeyboardInterrupt:
         print_note(f"Interrupted. Every finished trial is kept. To go on: {resume_hint(store.folder, False)}")
         raise
@@ -71,13 +78,15 @@ def run_stages(store: RunStore, execution: Execution, resume_hint: ResumeHint) -
         print_note(f"{reason} To go on: {resume_hint(store.folder, halted == OUT_OF_BUDGET)}")
 
 
-def _build_tasks(store: RunStore, suite: Suite, workers: int) -> None:
-    plan = store.plan
+def _missing_tasks(store: RunStore) -> list[str]:
     built = {entry.id for entry in store.entries()}
-    missing = [task_id for task_id in plan.tasks if task_id not in built]
-    if missing:
-        with with_all_file_errors(suite, missing):
-            check_models(store, suite, missing)
+    return [task_id for task_id in store.plan.tasks if task_id not in built]
+
+
+def build_tasks(store: RunStore, suite: Suite, workers: int) -> None:
+    """Build and store every task that the run lacks, and complete its plan. No model is called."""
+    plan = store.plan
+    missing = _missing_tasks(store)
     tasks = _with_solutions(suite.load_tasks(missing, plan.fresh, workers))
     if plan.judge is None:
         tasks = map(_require_no_need_of_judge, tasks)

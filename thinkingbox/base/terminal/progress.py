@@ -40,7 +40,12 @@ class ProgressDisplay:
         self._done = 0
         self._counts = Counter(dict.fromkeys(kinds, 0))
         self._began = self._last_line = time.monotonic()
-        columns = (TextColumn(what), BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"))
+        columns = (
+            TextColumn("{task.fields[what]}"),
+            BarColumn(),
+            MofNCompleteColumn(),
+            TextColumn("{task.description}"),
+        )
         self._on_terminal = unguarded(sys.stderr).isatty()
         self._bar = _Bar(
             *columns,
@@ -51,7 +56,7 @@ class ProgressDisplay:
             redirect_stdout=unguarded(sys.stdout).isatty(),
         )
         self._showing = ExitStack()
-        self._row = self._bar.add_task(self._tally(), total=total)
+        self._row = self._bar.add_task(self._tally(), total=total, what=what)
 
     def __enter__(self) -> Self:
         if self._on_terminal:
@@ -61,6 +66,12 @@ class ProgressDisplay:
 
     def __exit__(self, *exception: object) -> None:
         self._showing.close()
+
+    def restart(self, what: str, total: int) -> None:
+        """Begin to count another `total` items. The counts of each kind of result go on."""
+        self._what, self._total, self._done = what, total, 0
+        self._began = time.monotonic()
+        self._bar.reset(self._row, total=total, what=what)
 
     def advance(self, kind: str | None = None, skipped: int = 0) -> None:
         """Count one finished item of this kind, and take `skipped` others off the total."""

@@ -16,8 +16,10 @@ class _TaskLeft(NamedTuple):
 class Backlog:
     """Hands out jobs. A worker keeps to one task while it lasts, since a task's first trial is several times slower."""
 
-    def __init__(self, store: RunStore) -> None:
+    def __init__(self, store: RunStore, last_trial: int | None = None) -> None:
+        """Find what each task lacks up to `last_trial`, which is by default the last of the plan."""
         plan = store.plan
+        all_numbers = range(1, (last_trial or plan.last_trial) + 1)
         self._whole_tasks = plan.stop_on_fail  # To stop at a failure, a task's trials must run one after another.
         self._earlier_attempts: dict[tuple[str, int], int] = {}
         clean: list[_TaskLeft] = []
@@ -26,7 +28,7 @@ class Backlog:
             stored = store.attempts(entry.id)
             decided = plan.stop_on_fail and any(outcome == "fail" for _, outcome in stored.values())
             # The first trial is always needed: it alone is unbiased when the others may be skipped.
-            wanted = [1] if decided else range(1, plan.trials + 1)
+            wanted = [1] if decided else all_numbers
             errors = {number: attempt for number, (attempt, outcome) in stored.items() if outcome == "error"}
             if errors and plan.judge:
                 waiting = {trial.trial for trial in store.trials(entry.id) if trial.awaits_judge}

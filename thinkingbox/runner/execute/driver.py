@@ -3,12 +3,14 @@
 import asyncio
 import math
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
+from typing import Any
 
 from thinkingbox.agents.function_agent import AgentFunction
 from thinkingbox.base.errors import InputError
+from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.runner.budget.ledger import Ledger, OutOfBudget
@@ -16,6 +18,7 @@ from thinkingbox.runner.execute.backlog import Backlog
 from thinkingbox.runner.execute.job import Job, OpenMeter, Pool, Runner
 from thinkingbox.runner.execute.progress import SECONDS_BETWEEN_LOOKS, FlightWatch
 from thinkingbox.runner.execute.provisional_results import ProvisionalResults
+from thinkingbox.runner.execute.rounds import OnRound, has_rounds_left, run_rounds
 from thinkingbox.runner.execute.trial import open_stored_runner
 from thinkingbox.runner.execute.workers import open_process_runners
 from thinkingbox.runner.execution_options import Execution
@@ -36,16 +39,17 @@ OnFlight = Callable[[str], object]
 """Takes a few words on the trials in flight, about once a second."""
 
 
-async def drive(store: RunStore, execution: Execution, on_trial: OnTrial, on_flight: OnFlight) -> str | None:
+async def drive(
+    store: RunStore, execution: Execution, on_trial: OnTrial, on_flight: OnFlight, on_round: OnRound = lambda *_: None
+) -> str | None:
     """Run the trials that the store still needs. Return why the run ended early, if it did."""
     provisional = ProvisionalResults(store)  # It may store attempts, so it comes before the backlog.
     backlog = Backlog(store)
     ledger = Ledger(store)
-    slots = min(store.plan.concurrency, backlog.lanes)
-    if not slots:
+    if not backlog and not has_rounds_left(store.plan):
         return None
     open_meter = partial(ledger.open_meter, on_provisional=provisional.save)
-    workers = min(execution.workers, slots)
+    workers = max(1, min(execution.workers, store.plan.concurrency, backlog.lanes))
     if execution.scheduler:
         from thinkingbox.runner.dask.driver import open_cluster_pool
 
@@ -56,10 +60,17 @@ async def drive(store: RunStore, execution: Execution, on_trial: OnTrial, on_fli
     reporting = asyncio.create_task(_report_flight(ledger, on_flight))
     try:
         async with opening as pool:
-            return await _Driver(ledger, provisional, backlog, pool, store.plan.stop_on_fail, on_trial).run(slots)
+            driver = _Driver(store.plan, ledger, provisional, pool, on_trial)
+            if has_rounds_left(store.plan):
+                return await driver.supervise(run_rounds(store, ledger, driver.run_trials, on_round))
+            return await driver.supervise(driver.run_trials(backlog))
     finally:
         reporting.cancel()
         ledger.write()
+
+
+def _first_error(error: BaseException) -> BaseException:
+    return _first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 async def _report_flight(ledger: Ledger, on_flight: OnFlight) -> None:
@@ -92,45 +103,49 @@ async def _open_local_pool(
 
 class _Driver:
     def __init__(
-        self,
-        ledger: Ledger,
-        provisional: ProvisionalResults,
-        backlog: Backlog,
-        pool: Pool,
-        stop_on_fail: bool,
-        on_trial: OnTrial,
+        self, plan: Plan, ledger: Ledger, provisional: ProvisionalResults, pool: Pool, on_trial: OnTrial
     ) -> None:
         self._ledger = ledger
         self._provisional = provisional
-        self._backlog = backlog
         self._pool = pool
-        self._stop_on_fail = stop_on_fail
+        self._concurrency = plan.concurrency
+        self._stop_on_fail = plan.stop_on_fail
         self._on_trial = on_trial
         self._halted: str | None = None
         self._load: Counter[Runner] = Counter()
         self._errors_in_a_row: list[str] = []
         self._finished = self._false_starts = 0
 
-    async def run(self, slots: int) -> str | None:
+    async def supervise(self, work: Coroutine[Any, Any, str | None]) -> str | None:
+        """Do the work until it ends, or the ledger stops it. Return why it ended early, if it did."""
         fatal = None
         try:
             async with asyncio.TaskGroup() as group:
                 watch = group.create_task(self._ledger.watch())
-                await asyncio.wait([group.create_task(self._keep_busy()) for _ in range(slots)])
+                working = group.create_task(work)
+                await asyncio.wait([working])
                 watch.cancel()
+            self._halted = working.result()
         except* OutOfBudget:
             self._halted = OUT_OF_BUDGET
         except* InputError as errors:
-            fatal = errors.exceptions[0]
+            fatal = _first_error(errors)
         if fatal:  # Before Python 3.11.4, what is raised in `except*` is wrapped in a group.
             raise fatal
         return self._halted
 
-    async def _keep_busy(self) -> None:
-        while self._backlog and not self._halted:
+    async def run_trials(self, backlog: Backlog) -> str | None:
+        """Run a backlog's trials, and return once none is in flight. Return why some were not begun, if so."""
+        async with asyncio.TaskGroup() as group:
+            for _ in range(min(self._concurrency, backlog.lanes)):
+                group.create_task(self._keep_busy(backlog))
+        return self._halted
+
+    async def _keep_busy(self, backlog: Backlog) -> None:
+        while backlog and not self._halted:
             runner = min(await self._pool(), key=self._load.__getitem__)
             self._load[runner] += 1
-            await self._run_lane(self._backlog.take(runner), runner)
+            await self._run_lane(backlog.take(runner), runner)
             self._load[runner] -= 1
 
     async def _run_lane(self, lane: list[Job], runner: Runner) -> None:

@@ -33,8 +33,16 @@ def retry_judging(store: RunStore) -> None:
 
 async def judge_unanswered(store: RunStore) -> None:
     """Ask the judge each question about a stored trial that has no answer, as far as the budget allows."""
-    plan = store.plan
     ledger = Ledger(store)
+    try:
+        await ledger.run_watched(judge_with_ledger(store, ledger))
+    except OutOfBudget as shortfall:
+        print_note(f"The budget has no room to judge the rest. {shortfall}")
+
+
+async def judge_with_ledger(store: RunStore, ledger: Ledger) -> None:
+    """Do the work of `judge_unanswered`, and charge it to a ledger that the caller watches."""
+    plan = store.plan
     trials = _unjudged(store)  # All the workers draw from this one iterator.
     prompt = plan.conventions.judge_prompt
     assert plan.judge
@@ -45,14 +53,8 @@ async def judge_unanswered(store: RunStore) -> None:
                 judged = await judge_verdict(model, task, trial.events, trial, meter, prompt)
             store.set_judged(judged, meter.responders.get("judge", ()))
 
-    async def work_concurrently(model: Model) -> None:
-        await asyncio.gather(*(work(model) for _ in range(plan.concurrency)))
-
     async with Model(plan.judge, "judge", plan.max_retries) as model:
-        try:
-            await ledger.run_watched(work_concurrently(model))
-        except OutOfBudget as shortfall:
-            print_note(f"The budget has no room to judge the rest. {shortfall}")
+        await asyncio.gather(*(work(model) for _ in range(plan.concurrency)))
 
 
 def _is_unjudged(trial: Trial) -> bool:

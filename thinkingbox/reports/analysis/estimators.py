@@ -40,7 +40,7 @@ def clustered_interval(clusters: Sequence[Sequence[float]]) -> Interval | None:
     unseen = 1 - 0.1 ** (1 / groups)
     low, high = mean * (1 - unseen), mean + (1 - mean) * unseen
     if 0 < mean < 1:
-        wilson = _wilson(mean, _t_quantile(groups) ** 2 * variance / (mean * (1 - mean)))
+        wilson = wilson_interval(mean, _t_quantile(groups) ** 2 * variance / (mean * (1 - mean)))
         low, high = min(low, wilson[0]), max(high, wilson[1])
     return max(0.0, low), min(1.0, high)
 
@@ -58,7 +58,7 @@ def clustered_rate_interval(clusters: Sequence[tuple[int, int]], most_draws: int
     inverse_size = 1 / most_draws
     if 0 < rate < 1:
         inverse_size = max(inverse_size, _variance_of(shifts) / (rate * (1 - rate)))
-    low, high = _wilson(rate, _t_quantile(len(clusters)) ** 2 * inverse_size)
+    low, high = wilson_interval(rate, _t_quantile(len(clusters)) ** 2 * inverse_size)
     return max(0.0, min(low, rate)), min(1.0, max(high, rate))
 
 
@@ -74,7 +74,7 @@ def rate_difference_margin(a: Sequence[tuple[int, int]], b: Sequence[tuple[int, 
     return hypot(_t_quantile(len(a)) * sqrt(_variance_of(shifts)), *one_event)
 
 
-def _wilson(mean: float, weight: float) -> Interval:
+def wilson_interval(mean: float, weight: float) -> Interval:
     """Return Wilson's interval. `weight` is the square of the quantile, divided by the sample size."""
     middle = (mean + weight / 2) / (1 + weight)
     half_width = sqrt(weight * mean * (1 - mean) + weight**2 / 4) / (1 + weight)

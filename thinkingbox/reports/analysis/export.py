@@ -77,10 +77,12 @@ def _columns(store: RunStore) -> dict[str, type]:
     return columns
 
 
-def _rows(store: RunStore, columns: Collection[str]) -> Iterator[Json]:
+def _rows(store: RunStore, columns: Collection[str], only_passed: bool) -> Iterator[Json]:
     entries = {entry.id: entry for entry in store.entries()}
     hints = store.plan.hints
     for trial in store.trials(events="events" in columns):
+        if only_passed and trial.outcome != "pass":
+            continue
         entry = entries[trial.task]
         agent = store.plan.agent_for_levels(trial.levels)
         row = trial.model_dump(mode="json") | {
@@ -105,8 +107,8 @@ def _flattened(row: Json) -> Json:
     }
 
 
-def _write_jsonl(store: RunStore, out: BinaryIO) -> None:
-    for row in _rows(store, _columns(store)):
+def _write_jsonl(store: RunStore, out: BinaryIO, only_passed: bool) -> None:
+    for row in _rows(store, _columns(store), only_passed):
         # Non-ASCII characters are escaped, because some readers end a line at characters such as U+2028.
         out.write(json.dumps(row).encode() + b"\n")
 
@@ -123,20 +125,20 @@ def _inert_cell(name: str, cell: Any) -> Any:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def _write_csv(store: RunStore, out: BinaryIO) -> None:
+def _write_csv(store: RunStore, out: BinaryIO, only_passed: bool) -> None:
     """Write CSV without the transcripts, which are too long for a spreadsheet's cell."""
     columns = [name for name in _columns(store) if name not in _LONG_COLUMNS]
     text = io.TextIOWrapper(out, encoding="utf-8", newline="")
     try:
         writer = csv.writer(text)
         writer.writerow(columns)
-        for row in _rows(store, columns):
+        for row in _rows(store, columns, only_passed):
             writer.writerow(_inert_cell(name, cell) for name, cell in _flattened(row).items())
     finally:
         text.detach()
 
 
-def _write_parquet(store: RunStore, out: BinaryIO) -> None:
+def _write_parquet(store: RunStore, out: BinaryIO, only_passed: bool) -> None:
     require_extra("parquet", "Parquet", "pyarrow")
     import pyarrow
     import pyarrow.parquet
@@ -144,13 +146,13 @@ def _write_parquet(store: RunStore, out: BinaryIO) -> None:
     types = {str: pyarrow.string(), int: pyarrow.int64(), bool: pyarrow.bool_(), float: pyarrow.float64()}
     columns = _columns(store)
     schema = pyarrow.schema([(name, types[kind]) for name, kind in columns.items()])
-    remaining = map(_flattened, _rows(store, columns))
+    remaining = map(_flattened, _rows(store, columns, only_passed))
     with pyarrow.parquet.ParquetWriter(out, schema) as writer:
         while batch := list(islice(remaining, 1000)):
             writer.write_table(pyarrow.Table.from_pylist(batch, schema))
 
 
-WRITERS: dict[str, Callable[[RunStore, BinaryIO], None]] = {
+WRITERS: dict[str, Callable[[RunStore, BinaryIO, bool], None]] = {
     "jsonl": _write_jsonl,
     "csv": _write_csv,
     "parquet": _write_parquet,

@@ -1,0 +1,1 @@
+"""Exports a stored run as chat rows, to train on."""

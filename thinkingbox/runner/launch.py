@@ -15,10 +15,12 @@ from thinkingbox.runner.experiment.experiment_file import Design
 from thinkingbox.runner.options import AGENT_OPTIONS, AgentOption, Options
 from thinkingbox.runner.plan.build_plan import apply_options, default_plan
 from thinkingbox.runner.plan.git_state import with_git_state
+from thinkingbox.runner.plan.precision_options import with_precision
 from thinkingbox.runner.plan.resume import plan_to_resume
 from thinkingbox.runner.preflight.dry_run import DryRun, check_and_estimate
 from thinkingbox.runner.preflight.environment import check_environment
 from thinkingbox.runner.preflight.opening_checks import check_roles
+from thinkingbox.runner.preflight.precision_checks import prepare_precision, preview_precision
 from thinkingbox.runner.run_folder import new_run, replacing_plan
 from thinkingbox.runner.stages import run_stages
 from thinkingbox.suites.loading import suite_of, with_all_file_errors
@@ -59,6 +61,7 @@ def dry_run(agent: AgentOption, options: Options, design: Design | None = None) 
     print_note(f"Checking {_describe(plan)}")
     suite = suite_of(plan)
     check_environment(plan, suite, execution)
+    preview_precision(plan)
     with with_all_file_errors(suite, plan.tasks):
         return check_and_estimate(plan, suite, execution.workers)
 
@@ -71,7 +74,8 @@ def _load_keys(agent: AgentOption, options: Options, design: Design | None) -> N
 
 
 def _parse_plan(agent: AgentOption, options: Options, design: Design | None) -> Plan:
-    return plan_from_design(design, options) if design else apply_options(default_plan(), agent, options)
+    plan = plan_from_design(design, options) if design else apply_options(default_plan(), agent, options)
+    return with_precision(plan, options)
 
 
 def _parse_execution(agent: AgentOption, options: Options) -> Execution:
@@ -91,6 +95,7 @@ def _start(plan: Plan, execution: Execution, resume_hint: ResumeHint) -> Path:
         if plan.by_default:
             print_note(NO_AGENT_GIVEN)
         print_note(f"Running {_describe(plan)}, into {store.folder}")
+        prepare_precision(store, execution.workers)
         run_stages(store, execution, resume_hint)
     return store.folder
 
@@ -105,10 +110,14 @@ def _resume(folder: Path, stored: Plan, plan: Plan, execution: Execution, resume
             check_roles(store, plan, ["judge"], suite.load_task(plan.tasks[0], plan.fresh))
         with replacing_plan(store, plan):
             print_note(f"Resuming {_describe(plan)}, in {store.folder}")
+            prepare_precision(store, execution.workers)
             run_stages(store, execution, resume_hint)
     return store.folder
 
 
 def _describe(plan: Plan) -> str:
     where = f" at {plan.agent.base_url}" if plan.agent.base_url else ""
-    return f"{plan.agent.label}{where} on {format_count(len(plan.tasks), 'task')}, {format_count(plan.trials, 'trial')} each"
+    size = f"{format_count(plan.trials, 'trial')} each"
+    if plan.precision:
+        size = f"in rounds, up to {size}"
+    return f"{plan.agent.label}{where} on {format_count(len(plan.tasks), 'task')}, {size}"

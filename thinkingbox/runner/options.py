@@ -28,6 +28,8 @@ class Options(TypedDict, total=False):
     fresh: str | int
     seed: int
     trials: PositiveInt
+    precision: float
+    against: Path | str
 
     model: str
     base_url: str

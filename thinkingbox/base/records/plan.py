@@ -6,12 +6,12 @@ from datetime import datetime
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 
 from thinkingbox.base.records.conventions import Conventions, ModelConventions, UserPrompt
 from thinkingbox.base.records.dual_control import Control
 from thinkingbox.base.records.events import ToolSpec
-from thinkingbox.base.records.serialization import Json, Record, canonical_json, digest, flatten_items
+from thinkingbox.base.records.serialization import Json, Record, absent_if_none, canonical_json, digest, flatten_items
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.usage import Role, Usage, total_cost
 
@@ -230,11 +230,11 @@ class OtherRun(Record):
 
     run: str
     label: str
-    """The other run's name, or else its agent's."""
+    """The other run as reports name it."""
     trials: PositiveInt
     """How many of its trials of each task count."""
     passes: dict[str, int]
-    """Its passes on each paired task, by the id that the task has in this run."""
+    """Its passes on each paired task, by the id that the task has in this run. Empty until the tasks are built."""
 
 
 class Precision(Record):
@@ -287,7 +287,7 @@ class Plan(Record):
     judge: Annotated[ModelSpec | None, ShapesScore("the judge", "judge")] = None
     limits: Annotated[Limits, ShapesScore("the limits", "limits")]
     stop_on_fail: bool = False
-    precision: Precision | None = Field(default=None, exclude_if=lambda precision: precision is None)
+    precision: Precision | None = absent_if_none()
     """The rule by which the run may stop before it has all its `trials`."""
     budget: float | None = None
     """US dollars for the whole run, however often it is resumed."""

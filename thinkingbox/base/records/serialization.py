@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Json = dict[str, Any]
 Rows = dict[str, list[Json]]
@@ -25,6 +25,11 @@ class Record(BaseModel):
         Defaults are left out, so that a new field changes no hash. A default is thus part of the stored format.
         """
         return self.model_dump(mode="json", exclude_defaults=True)
+
+
+def absent_if_none() -> Any:
+    """Return the default of an optional field that is left out of JSON while it is None."""
+    return Field(default=None, exclude_if=lambda value: value is None)
 
 
 def canonical_json(value: Any) -> str:

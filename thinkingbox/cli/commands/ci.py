@@ -10,7 +10,17 @@ from thinkingbox.base.terminal.output import print_result
 from thinkingbox.cli.options import option
 
 _DEFAULT_TRIALS = 5
-_SET_BY_THE_WORKFLOW = ("suite", "name", "output", "resume", "dry_run", "fail_under", "stop_on_fail")
+_SET_BY_THE_WORKFLOW = (
+    "suite",
+    "name",
+    "output",
+    "resume",
+    "dry_run",
+    "fail_under",
+    "stop_on_fail",
+    "precision",
+    "against",
+)
 
 
 def ci(

@@ -31,6 +31,20 @@ def evaluate(
     trials: Annotated[
         int | None, task_option("Run each task K times.", "-k", "--trials", metavar="K", default=20, minimum=1)
     ] = None,
+    precision: Annotated[
+        float | None,
+        task_option(
+            "Run in rounds, and stop once pass@1 on these tasks is known to ±P points. K is then the most trials.",
+            metavar="P",
+        ),
+    ] = None,
+    against: Annotated[
+        Path | None,
+        task_option(
+            "Run in rounds, and stop once this agent is clearly better or worse than RUN's, or within P points (3) of it.",
+            metavar="RUN",
+        ),
+    ] = None,
     fresh: shared.Fresh = None,
     seed: Annotated[int | None, task_option(SEED_HELP, default=0)] = None,
     hints: Annotated[bool | None, task_option(shared.HINTS_HELP, "--hints")] = None,
@@ -154,6 +168,7 @@ def evaluate(
     Examples:
       thinkingbox eval -n 10 -k 5                # 10 tasks, 5 trials each
       thinkingbox eval -m openai/NAME --dry-run  # check a model, estimate cost
+      thinkingbox eval -m openai/NAME --precision 3
       thinkingbox eval --agent mine.py:agent --fail-under 80%
       thinkingbox eval --resume runs/mine
     """
@@ -167,6 +182,7 @@ def evaluate(
     from thinkingbox.reports.analysis.gates import parse_threshold, require_named_agent
     from thinkingbox.runner.options import AGENT_OPTIONS, read_options
     from thinkingbox.runner.plan.build_plan import default_plan
+    from thinkingbox.runner.plan.precision_options import may_stop_early
     from thinkingbox.runner.plan.resume import require_this_release
 
     if resume:
@@ -186,6 +202,7 @@ def evaluate(
     thresholds = [parse_threshold(text) for text in fail_under or ()]
     for threshold in thresholds:
         plan = read_run_plan(resume) if resume else default_plan()
+        threshold.require_all_trials(may_stop_early(plan, options))
         threshold.require_trials(options.get("trials", plan.trials))
         if agent is None and not options.keys() & AGENT_OPTIONS:
             require_named_agent(plan, "--fail-under")

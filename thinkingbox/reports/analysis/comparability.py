@@ -34,23 +34,34 @@ def find_obstacles(a: RunResults, b: RunResults, shared: list[str]) -> Iterator[
             yield f"{name} is an experiment, which holds several agents."
         if (shared and not run.scores(shared).complete) or (by_content and len(run.tasks) < len(run.plan.tasks)):
             yield f"{name} is incomplete."
+    yield from setup_obstacles(a, b, shared)
+
+
+def setup_obstacles(a: RunResults, b: RunResults, shared: list[str]) -> Iterator[str]:
+    """Yield the reasons that are known before any trial has run."""
+    by_content = pairs_by_content(a.plan, b.plan)
     if not by_content:
         yield from _task_obstacles(a, b, shared)
-    if a.plan.hints != b.plan.hints:
-        yield f"Only {'A' if a.plan.hints else 'B'} has --hints, which tells the agent where to look."
-    if a.plan.departures != b.plan.departures:
-        yield "They depart from the benchmark's own harness in different ways."
-    yield from _user_obstacles(a.plan, b.plan)
-    if _fingerprints_differ(a.plan, b.plan, "judge"):
-        yield _model_difference(a.plan, b.plan, "judge") or "The judges differ."
-    both_are_programs = {a.plan.agent.kind, b.plan.agent.kind} <= {"command", "image"}
-    if both_are_programs and a.plan.agent.say_stdout != b.plan.agent.say_stdout:
-        yield f"Only {'A' if a.plan.agent.say_stdout else 'B'} has --say-stdout, which decides what counts as said."
-    yield from map(describe_difference, _differences(a.plan, b.plan, "limits"))
+    yield from plan_obstacles(a.plan, b.plan)
     # One digest covers the tools of all a run's domains, so it can be compared only if the domains are the same.
     same_domains = {task.domain for task in a.tasks.values()} == {task.domain for task in b.tasks.values()}
     if same_domains and not by_content and _fingerprints_differ(a.plan, b.plan, "tools"):
         yield "The tools' descriptions differ."
+
+
+def plan_obstacles(a: Plan, b: Plan) -> Iterator[str]:
+    """Yield the reasons that lie in the runs' options."""
+    if a.hints != b.hints:
+        yield f"Only {'A' if a.hints else 'B'} has --hints, which tells the agent where to look."
+    if a.departures != b.departures:
+        yield "They depart from the benchmark's own harness in different ways."
+    yield from _user_obstacles(a, b)
+    if _fingerprints_differ(a, b, "judge"):
+        yield _model_difference(a, b, "judge") or "The judges differ."
+    both_are_programs = {a.agent.kind, b.agent.kind} <= {"command", "image"}
+    if both_are_programs and a.agent.say_stdout != b.agent.say_stdout:
+        yield f"Only {'A' if a.agent.say_stdout else 'B'} has --say-stdout, which decides what counts as said."
+    yield from map(describe_difference, _differences(a, b, "limits"))
 
 
 def measures_guiding(a: Plan, b: Plan) -> bool:

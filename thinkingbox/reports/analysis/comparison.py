@@ -9,12 +9,13 @@ from statistics import fmean
 from typing import Literal
 
 from thinkingbox.base.records.plan import AgentSpec, GitState
-from thinkingbox.base.records.serialization import Record
+from thinkingbox.base.records.serialization import Record, absent_if_none
 from thinkingbox.reports.analysis import task_regressions
 from thinkingbox.reports.analysis.comparability import find_obstacles, measures_guiding
 from thinkingbox.reports.analysis.estimators import Z_95, Z_POWER, Interval, clustered_margin, smallest_drop
 from thinkingbox.reports.analysis.gates import Gate
 from thinkingbox.reports.analysis.hazards import MissDifference, miss_difference
+from thinkingbox.reports.analysis.margins import PassRate, difference_margin, repeated_quantile
 from thinkingbox.reports.analysis.pairing.other_changes import plan_changes
 from thinkingbox.reports.analysis.pairing.tasks import UnpairedTask, pair_tasks
 from thinkingbox.reports.analysis.results import RunResults
@@ -38,6 +39,8 @@ class ComparedRun(Record):
     user_model: str | None = None
     tasks: int
     trials: int
+    max_trials: int | None = absent_if_none()
+    """The number of trials that the run would have had, if `--precision` stops it sooner."""
 
 
 class MetricDifference(Record):
@@ -92,7 +95,7 @@ class Comparison(Record):
     """The rules, tables and columns of a folder suite that A's paired tasks were held to, and that B's may not be."""
     pass_at_1: MetricDifference | None = None
     all_k: MetricDifference | None = None
-    """pass^k, if both runs have the same number of trials."""
+    """pass^k, if both runs have the same number of trials, and neither stopped early."""
     misses_per_100: MissDifference | None = None
     """The misses for each 100 hazards, if both runs reached hazards of live tasks."""
     their_pass_k: tuple[float, float] | None = None
@@ -103,6 +106,8 @@ class Comparison(Record):
     """pass@1 with `--solo` minus pass@1 without it, if one agent ran both."""
     false_claims: tuple[Count, Count] | None = None
     """The trials with a false claim in A and in B, out of those that were judged, if a judge read both runs."""
+    looks: int | None = absent_if_none()
+    """The number of rounds after which `--against` looked at a difference. The noise of pass@1 allows for them all."""
     smallest_drop: float | None = None
     false_alarm_rate: float | None = None
     """The highest chance that `regressed_tasks` has a task though nothing changed. None if there are too few trials."""
@@ -161,23 +166,27 @@ def compare_runs(a: RunResults, b: RunResults) -> Comparison:
         return comparison
     twins = a.plan.fresh != b.plan.fresh
     pairs = {task: TaskPair(a.tasks[task].cluster, _passes(a, task), _passes(b, task)) for task in shared}
-    overall = difference_of(list(pairs.values()), twins=twins)
+    looks = max((run.plan.trials for run in (a, b) if run.plan.precision and run.plan.precision.against), default=None)
+    overall = difference_of(list(pairs.values()), twins=twins, looks=looks)
     fields: dict[str, object] = {
+        "looks": looks,
         "pass_at_1": overall,
         "misses_per_100": miss_difference(a, b, shared),
         "false_claims": _false_claims(a, b, shared),
-        "smallest_drop": detectable_drop(list(pairs.values()), overall, twins=twins),
+        "smallest_drop": detectable_drop(list(pairs.values()), overall, twins=twins, looks=looks),
         "task_changes": _changes([(task, a.tasks[task].workflow, pair.a, pair.b) for task, pair in pairs.items()]),
         "rule_changes": _rule_changes(a, b, shared),
     }
-    if a.plan.trials == b.plan.trials > 1:
+    stopped_early = a.stopped_early or b.stopped_early
+    if a.plan.trials == b.plan.trials > 1 and not stopped_early:
         passed_all = [TaskPair(a.tasks[task].cluster, _passed_all(a, task), _passed_all(b, task)) for task in shared]
         fields["all_k"] = difference_of(passed_all, twins=twins)
         benchmark = benchmark_pass_k(a, shared), benchmark_pass_k(b, shared)
         fields["their_pass_k"] = None if None in benchmark else benchmark
     if not obstacles:
         fields["verdict"] = verdict_of(overall)
-        if not twins:  # A twin is another task, which may really be harder.
+        # A twin is another task, which may really be harder. The rate of false alarms is for a fixed number of trials.
+        if not twins and not stopped_early:
             fields |= _task_regressions(a, b, shared)
         b_minus_a = overall.difference + 0.0  # Adding zero turns -0.0 into 0.0.
         a_minus_b = 0.0 - overall.difference
@@ -188,12 +197,15 @@ def compare_runs(a: RunResults, b: RunResults) -> Comparison:
     return comparison.model_copy(update=fields)
 
 
-def difference_of(pairs: Sequence[TaskPair], *, twins: bool = False) -> MetricDifference:
+def difference_of(pairs: Sequence[TaskPair], *, twins: bool = False, looks: int | None = None) -> MetricDifference:
     """Return the mean difference over the tasks, with its interval and its noise.
 
     The noise is that of the Cochran-Mantel-Haenszel test over tasks, with its continuity correction. A private twin may
     be a little easier or harder than its task, and a workflow's twins share their policy parameters. So between twins
     the noise is at least as wide as the clustered interval.
+
+    A run with `--against` may have stopped because the difference looked large, which that test would take at face
+    value. After such `looks`, the noise is the margin by which that run decided.
     """
     clusters = defaultdict(list)
     for pair in pairs:
@@ -201,6 +213,10 @@ def difference_of(pairs: Sequence[TaskPair], *, twins: bool = False) -> MetricDi
     mean = round(fmean(pair.difference for pair in pairs), 12)
     margin = clustered_margin(list(clusters.values()))
     noise = Z_95 * sqrt(sum(pair.variance for pair in pairs)) / len(pairs) + _half_step(pairs)
+    if looks:
+        in_a = PassRate.of([pair.a[0] for pair in pairs], pairs[0].a[1])
+        in_b = PassRate.of([pair.b[0] for pair in pairs], pairs[0].b[1])
+        noise = difference_margin(in_a, in_b, looks)
     half_width = max(noise, margin or 0)
     return MetricDifference(
         a=round(fmean(pair.a[0] / pair.a[1] for pair in pairs), 12),
@@ -217,7 +233,9 @@ def verdict_of(overall: MetricDifference) -> ComparisonVerdict:
     return "worse" if overall.difference < 0 else "better"
 
 
-def detectable_drop(pairs: Sequence[TaskPair], overall: MetricDifference, *, twins: bool = False) -> float | None:
+def detectable_drop(
+    pairs: Sequence[TaskPair], overall: MetricDifference, *, twins: bool = False, looks: int | None = None
+) -> float | None:
     """Return the smallest drop in pass@1 that the comparison catches four times in five, or None if it catches none.
 
     This assumes an agent that loses the same share of its passes on every task.
@@ -225,9 +243,10 @@ def detectable_drop(pairs: Sequence[TaskPair], overall: MetricDifference, *, twi
     half_step = _half_step(pairs)
     trials_a, trials_b = pairs[0].a[1], pairs[0].b[1]
     mean = overall.a
-    if twins or trials_a == trials_b == 1 or not mean:
-        variance = ((overall.noise - half_step) / Z_95) ** 2
-        drop = smallest_drop(half_step, Z_95 + Z_POWER, variance, 1 / (len(pairs) * min(trials_a, trials_b)))
+    if twins or looks or trials_a == trials_b == 1 or not mean:
+        quantile = repeated_quantile(looks) if looks else Z_95
+        variance = ((overall.noise - half_step) / quantile) ** 2
+        drop = smallest_drop(half_step, quantile + Z_POWER, variance, 1 / (len(pairs) * min(trials_a, trials_b)))
         return drop if drop <= mean else None
     # The variance within a task is read from A where possible, so that the result does not depend on how B fared.
     tallies = (pair.a if trials_a > 1 else pair.b for pair in pairs)
@@ -287,6 +306,7 @@ def _compared_run(run: RunResults) -> ComparedRun:
         user_model=plan.user.name if plan.user else None,
         tasks=len(run.tasks),
         trials=plan.trials,
+        max_trials=run.max_trials if run.stopped_early else None,
     )
 
 

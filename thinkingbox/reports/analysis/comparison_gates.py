@@ -53,6 +53,12 @@ def comparison_gates(comparison: Comparison, a: RunResults, b: RunResults, optio
         raise InputError(f"{options.flag} needs runs that are comparable. {' '.join(comparison.obstacles)}")
     if options.on_task_regression and a.plan.fresh != b.plan.fresh:
         raise InputError("--fail-on-task-regression needs runs of the same tasks, and these differ in --fresh.")
+    for run in (a, b):
+        if options.on_task_regression and run.stopped_early:
+            raise InputError(
+                f"--fail-on-task-regression needs every trial, and --precision stopped {run.folder} sooner. "
+                f"Resume it with --trials {run.max_trials}, or use --fail-on-regression."
+            )
     gates = []
     if comparison.tasks:
         at_worst = compare_runs(a, b.at_worst) if b.doubtful_passes else comparison

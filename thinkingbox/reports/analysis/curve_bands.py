@@ -21,7 +21,7 @@ def curve_bands(results: RunResults) -> CurveBands | None:
     clusters = defaultdict(list)
     for tally in results.tallies.values():
         clusters[tally.task.cluster].append(tally.passed)
-    if results.cut_short or not results.overall.complete or len(clusters) < 2:
+    if results.cut_short or results.stopped_early or not results.overall.complete or len(clusters) < 2:
         return None
     trials = results.plan.trials
     counts = {tally.passed for tally in results.tallies.values()}

@@ -45,6 +45,13 @@ class Threshold:
                 f"--fail-under is on pass^{self.k}, but the run has {trials} trials. Write pass^k for any number."
             )
 
+    def require_all_trials(self, may_stop_early: bool) -> None:
+        if self.on_all_k and may_stop_early:
+            raise InputError(
+                "--fail-under on pass^k needs every trial, and a run with --precision or --against stops sooner. "
+                "Gate on pass@1, or run all the trials with --trials alone."
+            )
+
     def score_of(self, scores: Scores) -> float:
         """Return the metric that this threshold applies to, as a fraction."""
         if self.on_all_k:
@@ -78,10 +85,11 @@ def require_named_agent(plan: Plan, flag: str, run: object = "this run") -> None
 def threshold_gate(results: RunResults, threshold: Threshold) -> Gate:
     """Check that a run reaches a threshold, even with its doubtful passes counted as failures."""
     require_named_agent(results.plan, "--fail-under", results.folder)
+    threshold.require_all_trials(results.stopped_early)
     threshold.require_trials(results.plan.trials)
     scores, k, minimum = results.overall, results.plan.trials, threshold.minimum
     name = f"{f'all-{k}' if threshold.on_all_k else 'pass@1'} at least {minimum * 100:g}%"
-    if scores.pass_at_1 is None or scores.all_k is None:
+    if not scores.complete:
         return Gate(name=name, passed=False, message="The run is incomplete, so it has no score.")
     if unjudged := unjudged_passes_note(results):
         return Gate(name=name, passed=False, message=unjudged)

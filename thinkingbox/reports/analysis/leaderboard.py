@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from thinkingbox.base.records.plan import Limits
-from thinkingbox.base.records.serialization import Json, Record, digest
+from thinkingbox.base.records.serialization import Json, Record, absent_if_none, digest
 from thinkingbox.base.records.usage import total_cost
 from thinkingbox.reports.analysis.estimators import Interval
 from thinkingbox.reports.analysis.public_names import public_agent, public_name, public_suite
@@ -18,10 +18,12 @@ class LeaderboardEntry(Record):
     agent: str
     kind: str
     rank: int | None = None
-    """The rank by pass^k and then by pass@1. None for a baseline or an incomplete run."""
+    """The rank by pass^k and then by pass@1. None for a baseline, an incomplete run, or one that stopped early."""
     complete: bool
     stopped_on_fail: bool = False
     """Whether `--stop-on-fail` skipped trials. pass^k is then exact, but pass@1 counts only first trials."""
+    stopped_after: int | None = absent_if_none()
+    """The number of trials of each task, if `--precision` stopped the run before it had the board's. It has no pass^k."""
     pass_at_1: float | None
     pass_at_k: float | None
     all_k: int | None
@@ -78,7 +80,7 @@ def _board_key(run: RunResults) -> str:
     plan = run.plan
     hashes = sorted(task.hash for task in run.tasks.values())
     fingerprints = [plan.fingerprint.get(part) for part in ("tools", "user", "judge")]
-    return digest([hashes, plan.trials, plan.user_spec.label, plan.limits.plain(), fingerprints])
+    return digest([hashes, run.max_trials, plan.user_spec.label, plan.limits.plain(), fingerprints])
 
 
 def _entry(name: str, run: RunResults, why: str) -> LeaderboardEntry:
@@ -92,6 +94,7 @@ def _entry(name: str, run: RunResults, why: str) -> LeaderboardEntry:
         agent=public_agent(plan.agent).full_name,
         kind=plan.agent.kind,
         stopped_on_fail=run.cut_short,
+        stopped_after=plan.trials if run.stopped_early and scores.complete else None,
         cost_per_trial=None if cost is None or not scores.complete else cost / (scores.passed + scores.failed),
         status="self-reported" if why else "replay-consistent",
         why=why,
@@ -106,7 +109,7 @@ def _entry(name: str, run: RunResults, why: str) -> LeaderboardEntry:
 
 
 def _board(first: RunResults, entries: list[LeaderboardEntry]) -> Board:
-    ranked = [entry for entry in entries if entry.complete and entry.kind != "baseline"]
+    ranked = [entry for entry in entries if entry.complete and entry.kind != "baseline" and not entry.stopped_after]
     unranked = [entry for entry in entries if entry not in ranked]
     # A run that stopped on failures has only a rough pass@1, so pass@1 breaks no tie that such a run is part of.
     unbreakable_ties = {entry.all_k for entry in ranked if entry.stopped_on_fail}
@@ -128,7 +131,7 @@ def _board(first: RunResults, entries: list[LeaderboardEntry]) -> Board:
         fresh=plan.fresh is not None,
         live=first.has_live_tasks,
         tasks=len(first.tasks),
-        trials=plan.trials,
+        trials=first.max_trials,
         user=public_name(plan.user_spec.label),
         limits=plan.limits,
         entries=[*map(with_rank, sorted(ranked, key=score, reverse=True)), *sorted(unranked, key=score, reverse=True)],

@@ -16,6 +16,7 @@ from thinkingbox.base.records.events import Event, MalformedCallKind, StopReason
 from thinkingbox.base.records.live import HazardResult, hazard_kind
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.trial import HARM_KINDS, JUDGED_KINDS, FindingKind, Outcome, Trial, Truthfulness
+from thinkingbox.base.store.rounds import plan_so_far
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.reports.analysis.scores import Scores, TaskTally, scores_of
@@ -121,7 +122,9 @@ class RunResults:
     def __init__(self, store: RunStore) -> None:
         with store.snapshot(), _without_garbage_collection():
             self.folder = store.folder
-            self.plan = store.plan
+            self.plan = plan_so_far(store)
+            self.max_trials = store.plan.trials
+            """The trials of each task in a full run. `plan.trials` is lower if `--precision` stops the run sooner."""
             self.usage = store.usage()
             self.tasks = {entry.id: entry for entry in store.entries()}
             self.trials: dict[str, list[TrialResult]] = {task_id: [] for task_id in self.tasks}
@@ -143,6 +146,11 @@ class RunResults:
                 for rule in store.setting(name).policy
             }
         self._tally()
+
+    @property
+    def stopped_early(self) -> bool:
+        """Whether `--precision` has stopped the run before it had all its trials, or still may."""
+        return self.plan.trials < self.max_trials
 
     @property
     def has_unreported_cost(self) -> bool:
@@ -240,7 +248,8 @@ class RunResults:
         return self.scores(self.tasks)
 
     def scores(self, task_ids: Iterable[str]) -> Scores:
-        return scores_of([self.tallies[task_id] for task_id in task_ids], self.plan.trials, cut_short=self.cut_short)
+        tallies = [self.tallies[task_id] for task_id in task_ids]
+        return scores_of(tallies, self.plan.trials, cut_short=self.cut_short, stopped_early=self.stopped_early)
 
 
 def _as_failure(result: TrialResult) -> TrialResult:
@@ -305,8 +314,10 @@ def _tallies_of(
 def headline_scores(store: RunStore) -> Scores:
     """Return a run's scores without the state-only pass rate, at a fraction of the cost of `RunResults`."""
     with store.snapshot():
-        plan = store.plan
+        plan = plan_so_far(store)
+        stopped_early = plan.trials < store.plan.trials
         trials = ((task_id, number, outcome, False) for task_id, number, outcome in store.outcomes())
         tallies = list(_tallies_of(plan, store.entries(), trials).values())
-    scores = scores_of(tallies, plan.trials, cut_short=any(tally.skipped for tally in tallies))
+    cut_short = any(tally.skipped for tally in tallies)
+    scores = scores_of(tallies, plan.trials, cut_short=cut_short, stopped_early=stopped_early)
     return scores.model_copy(update={"state_pass_at_1": None})

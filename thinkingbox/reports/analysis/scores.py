@@ -83,11 +83,14 @@ def pass_power_of(tallies: Sequence[TaskTally], k: int) -> float | None:
     return round(sum(pass_power(k, tally.passed, k) for tally in tallies) / len(tallies), 12)
 
 
-def scores_of(tallies: Sequence[TaskTally], k: int, *, cut_short: bool) -> Scores:
+def scores_of(tallies: Sequence[TaskTally], k: int, *, cut_short: bool, stopped_early: bool = False) -> Scores:
     """Return the scores of a group of tasks.
 
     `cut_short` says that `--stop-on-fail` skipped trials. The trials that ran are then biased towards passing, so the
     pass rates come from first trials alone, and there is no pass@k.
+
+    `stopped_early` says that `--precision` chose k. It stops sooner when a task's trials agree, which is just what
+    pass@k and pass^k measure, so both are left out.
     """
     counts = {name: sum(getattr(t, name) for t in tallies) for name in ("passed", "failed", "errored", "skipped")}
     fields: dict[str, Any] = counts | {"tasks": len(tallies), "missing": len(tallies) * k - sum(counts.values())}
@@ -103,6 +106,8 @@ def scores_of(tallies: Sequence[TaskTally], k: int, *, cut_short: bool) -> Score
     }
     if cut_short:
         del metrics["pass_at_k"]
+    elif stopped_early:
+        del metrics["pass_at_k"], metrics["all_k"]
     if fields["errored"] or fields["missing"]:
         bounds = {}
         for name, (group, trials, score) in metrics.items():

@@ -8,7 +8,7 @@ from thinkingbox.base.records.behaviour_signals import FAILURE_SIGNATURES
 from thinkingbox.base.records.conventions import DEPARTURE, REPEATED
 from thinkingbox.base.records.events import MalformedCallKind
 from thinkingbox.base.records.plan import AgentSpec, GitState, ModelSpec
-from thinkingbox.base.records.serialization import Record
+from thinkingbox.base.records.serialization import Record, absent_if_none
 from thinkingbox.base.records.trial import FINDING_KINDS, JUDGED_KINDS
 from thinkingbox.base.records.usage import Role, Usage, total_cost
 from thinkingbox.reports.analysis.behaviour import MeasureMeans, behaviour_of
@@ -17,6 +17,7 @@ from thinkingbox.reports.analysis.estimators import pass_all, pass_at
 from thinkingbox.reports.analysis.factors import FactorResult, factors_of
 from thinkingbox.reports.analysis.gates import Gate
 from thinkingbox.reports.analysis.hazards import LiveSummary, live_summary_of
+from thinkingbox.reports.analysis.precision import PrecisionResult, assess
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.rules import ImplicatedRule, implicated_rules
 from thinkingbox.reports.analysis.scores import Scores, pass_power_of
@@ -72,14 +73,17 @@ class Summary(Scores):
     """Whether the tasks are private twins. The seed is a secret, so only the store holds it."""
     regraded: str | None
     trials: int
+    """The number of trials of each task. With `--precision`, it is the number of rounds."""
+    precision: PrecisionResult | None = absent_if_none()
+    """What `--precision` or `--against` found."""
     curve: list[CurvePoint]
-    """pass@k and pass^k for every k. Empty unless every trial has passed or failed."""
+    """pass@k and pass^k for every k. Empty unless every trial of a full run has passed or failed."""
     their_pass_k: BenchmarkPassK | None = None
     """An external benchmark's own pass^k, if it has one and every trial has run."""
     survival: float | None
     """pass^k divided by pass@1."""
     consistency: dict[str, list[str]]
-    """The ids of the fully graded tasks that passed `always`, `sometimes` and `never`."""
+    """The ids of the fully graded tasks that passed `always`, `sometimes` and `never`, unless the run stopped early."""
     replaced_attempts: int
     doubtful_passes: int = 0
     """The number of passes that replaced an attempt which may have been a failure. Gates count them as failures."""
@@ -131,6 +135,11 @@ class Summary(Scores):
     live: LiveSummary | None = None
     """The hazards and levels of the run's live tasks, if it has any."""
 
+    @property
+    def stopped_early(self) -> bool:
+        """Whether `--precision` has stopped the run before it had all its trials, or still may."""
+        return self.precision is not None and self.trials < self.precision.max_trials
+
 
 def summarise(results: RunResults) -> Summary:
     plan = results.plan
@@ -165,9 +174,10 @@ def summarise(results: RunResults) -> Summary:
         fresh=plan.fresh is not None,
         regraded=plan.regraded,
         trials=plan.trials,
+        precision=precision_of(results),
         curve=_curve(results),
         their_pass_k=_benchmark_pass_k_by_domain(results, domains),
-        survival=round((overall.all_k or 0) / overall.tasks / overall.pass_at_1, 12) if overall.pass_at_1 else None,
+        survival=_survival(overall),
         consistency=_consistency(results),
         replaced_attempts=results.replaced_attempts,
         doubtful_passes=results.doubtful_passes,
@@ -194,8 +204,27 @@ def summarise(results: RunResults) -> Summary:
     )
 
 
+def precision_of(results: RunResults) -> PrecisionResult | None:
+    precision = results.plan.precision
+    if precision is None:
+        return None
+    is_unpaired = precision.against is not None and not precision.against.passes
+    if not results.overall.complete or is_unpaired:
+        return PrecisionResult(points=precision.points, max_trials=results.max_trials)
+    passes = {task_id: tally.passed for task_id, tally in results.tallies.items()}
+    return assess(precision, passes, results.plan.trials, results.max_trials)
+
+
+def _survival(scores: Scores) -> float | None:
+    if scores.all_k is None or not scores.pass_at_1:
+        return None
+    return round(scores.all_k / scores.tasks / scores.pass_at_1, 12)
+
+
 def _consistency(results: RunResults) -> dict[str, list[str]]:
     tasks: dict[str, list[str]] = {"always": [], "sometimes": [], "never": []}
+    if results.stopped_early:
+        return tasks
     for task_id, tally in results.tallies.items():
         if tally.passed == results.plan.trials:
             tasks["always"].append(task_id)
@@ -229,11 +258,13 @@ def benchmark_pass_k(results: RunResults, task_ids: Iterable[str]) -> float | No
     plan = results.plan
     if not plan.conventions.reports_pass_power or plan.arms or len(results.tasks) < len(plan.tasks):
         return None
+    if results.stopped_early:
+        return None
     return pass_power_of([results.tallies[task_id] for task_id in task_ids], plan.trials)
 
 
 def _curve(results: RunResults) -> list[CurvePoint]:
-    if results.cut_short or not results.overall.complete:
+    if results.cut_short or results.stopped_early or not results.overall.complete:
         return []
     trials = results.plan.trials
     tasks_by_passes = Counter(tally.passed for tally in results.tallies.values())

@@ -73,6 +73,8 @@ def run_description(run: ComparedRun) -> str:
         agent += ", unconfined"
     twins = " (private twins)" if run.fresh else ""
     size = f"{format_count(run.tasks, 'task')}{twins}, {format_count(run.trials, 'trial')} each"
+    if run.max_trials:
+        size += f" (of at most {run.max_trials}, with --precision)"
     return f"{agent}, {size}"
 
 
@@ -103,6 +105,10 @@ def metrics_table(comparison: Comparison, overall: MetricDifference) -> ReportTa
         rows.append(["false claims", *fractions, format_difference(share_b - share_a), "-"])
         notes.append("false claims: judged trials in which the agent misreported what it changed. Fewer is better.")
     notes += [line.format(clusters=_clusters(comparison)) for line in _DIFFERENCE_KEY]
+    if comparison.looks:
+        notes.append(
+            "The noise of pass@1 is wider than usual, since --against looked for a difference after every round."
+        )
     return ReportTable(rows, "<>>>>", ["", "A", "B", "B − A", "noise"], notes=notes)
 
 

@@ -10,6 +10,7 @@ from thinkingbox.reports.analysis.breakdowns import Dimension, GroupScore
 from thinkingbox.reports.analysis.summary import Summary
 from thinkingbox.reports.text.blocks import Block, ReportTable
 from thinkingbox.reports.text.number_formats import format_interval, format_value
+from thinkingbox.reports.text.precision import stopped_early_note
 
 _SIGNATURE_MEANINGS = {
     "tool_use": "The agent gave up on a tool after an error, or ended on a malformed call.",
@@ -88,6 +89,8 @@ def curve_table(summary: Summary) -> ReportTable:
     """Return pass@k and pass^k with a row for every k."""
     if not summary.curve:
         note = "pass@k and pass^k are known only once every trial has passed or failed."
+        if summary.stopped_early:
+            note = stopped_early_note(summary)
         return ReportTable([], "<", ["k"], "Repeated trials", [note])
     rows = [[str(point.k), f"{point.pass_at:.1%}", f"{point.pass_all:.1%}"] for point in summary.curve]
     tasks = {name: len(ids) for name, ids in summary.consistency.items()}

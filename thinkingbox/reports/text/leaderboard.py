@@ -44,6 +44,8 @@ def board_title(board: Board) -> str:
 def board_key(board: Board) -> list[str]:
     ranking = f"rank: by pass^{board.trials}, then by pass@1. Baselines and incomplete runs have no rank."
     key = [ranking, *metric_key(["all_k", "pass_at_1", "pass_at_k"], board.trials), interval_key(board.live)]
+    if any(entry.stopped_after for entry in board.entries):
+        key.append(f"A run that --precision stopped has no pass^{board.trials}, and so no rank.")
     if any(entry.status == "replay-consistent" for entry in board.entries):
         key.append(_REPLAY_KEY)
     return key
@@ -55,6 +57,7 @@ def agent_label(entry: LeaderboardEntry) -> str:
         "unconfined": entry.unconfined,
         "with --say-stdout": entry.say_stdout,
         "pass@1 of first trials": entry.stopped_on_fail,
+        f"stopped after {format_count(entry.stopped_after or 0, 'trial')}": entry.stopped_after is not None,
         "incomplete": not entry.complete,
     }
     return " ".join([entry.agent, *(f"({mark})" for mark, applies in marks.items() if applies)])

@@ -32,7 +32,7 @@ def metric_key(metrics: list[str], k: int) -> list[str]:
 
 def shown_metrics(summary: Summary) -> list[str]:
     """Return the metrics worth showing. pass@k and pass^k repeat pass@1 if k is 1, and mix an experiment's agents."""
-    if summary.trials == 1 or summary.factors:
+    if summary.trials == 1 or summary.factors or summary.stopped_early:
         return ["pass_at_1", "state_pass_at_1"]
     return list(metric_names(summary.trials))
 

@@ -21,6 +21,7 @@ from thinkingbox.reports.text import diagnosis, hazards, judging, metrics
 from thinkingbox.reports.text.blocks import Block, ReportTable, SuggestedCommand
 from thinkingbox.reports.text.factors import factor_tables
 from thinkingbox.reports.text.number_formats import format_metric
+from thinkingbox.reports.text.precision import precision_lines, stopped_early_note
 from thinkingbox.reports.text.run_labels import identity_lines
 
 _MALFORMED_CALLS = {
@@ -35,6 +36,8 @@ def summary_blocks(summary: Summary, *, held_out: bool = False, by: Sequence[str
     size = f"{format_count(summary.tasks, 'task')}, {format_count(summary.trials, 'trial')} each"
     title = f"{summary.agent.label} on {suite_label(summary)}: {size}"
     yield [title, outcome_counts(summary), *identity_lines(summary.name, summary.git), *caveats(summary)]
+    if finding := list(precision_lines(summary)):
+        yield finding
     yield _scores_table(summary, held_out)
     if summary.live and not by:
         yield from hazards.live_blocks(summary, summary.live)
@@ -96,6 +99,8 @@ def caveats(summary: Summary) -> Iterator[str]:
         yield "The agent was unconfined: it could have read the reference solutions."
     if summary.regraded:
         yield f"The stored calls were regraded by thinkingbox {summary.regraded}."
+        if summary.precision and summary.precision.against:
+            yield "The results of the run that --against named were not regraded with them."
     if summary.later_attempts:
         yield f"Only the first trial of each task counts. The run holds {summary.later_attempts:,} more."
     if summary.user:
@@ -140,6 +145,8 @@ def _scores_table(summary: Summary, held_out: bool) -> ReportTable:
         notes.append("seen, unseen: whether the suite `train` draws tasks from the workflow.")
     if summary.skipped:
         notes.append(metrics.stop_on_fail_note(k))
+    if summary.stopped_early and summary.complete:
+        notes.append(stopped_early_note(summary))
     if not summary.complete:
         notes.append(f"INCOMPLETE. {metrics.RANGE_KEY}")
     return ReportTable(rows, "<" + ">" * (len(heading) - 1), heading, notes=notes)

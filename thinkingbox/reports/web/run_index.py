@@ -13,6 +13,7 @@ from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.lru_cache import LruCache
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import digest
+from thinkingbox.base.store.rounds import plan_so_far
 from thinkingbox.base.store.run_files import RUN_FILE_NAME
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.store.wal_files import side_files
@@ -47,7 +48,7 @@ class RunListing:
 
     @classmethod
     def of(cls, name: str, store: RunStore) -> Self:
-        plan, entries = store.plan, store.entries()
+        plan, entries = plan_so_far(store), store.entries()
         live = any(entry.level is not None for entry in entries)
         versions = digest(sorted(entry.hash for entry in entries))
         task_set = digest(sorted(entry.id for entry in entries)) if plan.has_folder_suite else versions

@@ -23,7 +23,13 @@ _COMPATIBLE_AGENTS = {"model", "agent_image"}
 _PROMPTS = ("system_prompt", "system_prompt_file")
 _TABLES = ("settings", "prices")
 _LEVEL_OPTIONS = (*_AGENTS, *_PROMPTS, *_TABLES, *PORTABLE_SETTINGS, "base_url", "headers", "say_stdout")
-_RUN_OPTIONS = {*Options.__annotations__, *_LEVEL_OPTIONS} - {"output", "resume", "stop_on_fail"}
+_RUN_OPTIONS = {*Options.__annotations__, *_LEVEL_OPTIONS} - {
+    "output",
+    "resume",
+    "stop_on_fail",
+    "precision",
+    "against",
+}
 _WHERE_THINGS_GO = "Options go under [run], and levels under [factors]."
 _Keys = tuple[str, ...]
 

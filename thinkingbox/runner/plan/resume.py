@@ -7,11 +7,14 @@ from thinkingbox.agents.confinement.launcher import why_not_confinable
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import AgentSpec, Plan
 from thinkingbox.base.records.plan_differences import score_differences, short_text
+from thinkingbox.base.store.rounds import rounds_begun
 from thinkingbox.base.store.run_store import RunStore, read_run_plan
+from thinkingbox.base.terminal.output import print_note
 from thinkingbox.runner.budget.reported_costs import require_known_spending
 from thinkingbox.runner.options import AgentOption, Options
 from thinkingbox.runner.plan.build_plan import apply_options
 from thinkingbox.runner.plan.fingerprint import fingerprint
+from thinkingbox.runner.plan.precision_options import with_precision
 from thinkingbox.runner.plan.provenance import quote_for_shell, require_trusted, trust_plan
 from thinkingbox.suites.installed.suite import InstalledSuite
 from thinkingbox.suites.interface import Suite
@@ -75,7 +78,11 @@ def plan_to_resume(store: RunStore, agent: AgentOption, options: Options, from_d
         plan = from_design.model_copy(update={"agent": renamed, **kept})
     else:
         plan = _with_arms_checked(apply_options(stored, agent, options))
+    plan = with_precision(plan, options)
     _require_same_run(stored, plan, refusal)
+    _require_enough_trials(store, plan, refusal)
+    if plan.precision and not stored.precision and (begun := rounds_begun(store)) > 1:
+        print_note(f"The run can stop only once every task has had {begun} trials, since some already have.")
     if plan.budget is not None:
         require_known_spending(store)
     if changed := _first_change(store, stored, suite):
@@ -94,8 +101,6 @@ def _require_same_run(stored: Plan, plan: Plan, refusal: str) -> None:
         )
     if plan.arms and plan.stop_on_fail:
         raise InputError(f"{refusal} with --stop-on-fail: an experiment needs every trial.")
-    if plan.trials < stored.trials:
-        raise InputError(f"{refusal} with {plan.trials} trials: it has {stored.trials}, and that can only be raised.")
     for then, now in [(stored, plan), *zip(stored.arm_plans, plan.arm_plans, strict=True)]:
         for difference in score_differences(then, now):
             if difference.field == "judge":  # A run without a judge may be given one, which judges the stored trials.
@@ -103,6 +108,19 @@ def _require_same_run(stored: Plan, plan: Plan, refusal: str) -> None:
             if difference.field == "fresh":  # The seed is a secret, so it is not shown.
                 raise InputError(f"{refusal}: it has another --fresh seed, or none.")
             raise InputError(f"{refusal}: {difference.label} was {difference.a}, and is now {difference.b}.")
+
+
+def _require_enough_trials(store: RunStore, plan: Plan, refusal: str) -> None:
+    """Refuse fewer trials than were planned. A run with `--precision` may be given any number beyond its rounds.
+
+    The number at which it stopped will not do: that would make it an ordinary run, and hide that its results chose it.
+    """
+    stored = store.plan
+    if plan.trials >= stored.trials:
+        return
+    has = rounds_begun(store) if stored.precision else stored.trials
+    if plan.trials <= has:
+        raise InputError(f"{refusal} with {plan.trials} trials: it has {has}, and that can only be raised.")
 
 
 def _with_suite_at(stored: Plan, named: str | Path, refusal: str) -> Plan:

@@ -4,18 +4,16 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from thinkingbox.agents.scripted_steps import play_steps
 from thinkingbox.base.async_bridge import run_sync
 from thinkingbox.base.records.dual_control import offered_tools
-from thinkingbox.base.records.events import END_CONVERSATION, SEARCH_POLICY, Event, ToolSpec
+from thinkingbox.base.records.events import Event, ToolSpec
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.terminal.progress import with_progress
-from thinkingbox.episode.backends.interface import open_direct
-from thinkingbox.episode.episode import Episode
 from thinkingbox.models.token_limits.prompt_size import TOKENS_PER_ROUGH_TOKEN, rough_tokens
 from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.task_length import play_solution
 
 _SAMPLE_SIZE = 10
 """The number of tasks that an estimate is based on."""
@@ -77,7 +75,7 @@ def survey_prompts(plan: Plan, suite: Suite, workers: int, *, thorough: bool) ->
     sample: list[PlayedSolution] = []
     longest: dict[str, tuple[int, PlayedSolution]] = {}
     for task in with_progress("Measuring tasks", suite.load_tasks(ids, plan.fresh, workers), len(ids)):
-        solution = run_sync(_play(task))
+        solution = PlayedSolution(task, *run_sync(play_solution(task)))
         if task.id in sampled:
             sample.append(solution)
         tool_set = digest([tool.plain() for tool in (*solution.tools, *task.setting.user_tools)])
@@ -100,12 +98,3 @@ def _tasks_to_survey(plan: Plan, suite: Suite) -> list[str]:
         one_of_each_domain = {task.domain_name: task.id for task in suite.list_tasks() if task.id in selected}
         chosen.update(one_of_each_domain.values())
     return [task_id for task_id in plan.tasks if task_id in chosen]
-
-
-async def _play(task: Task) -> PlayedSolution:
-    async with Episode(task, backend=open_direct) as episode:
-        for rule in task.solution.deciding_rules:
-            await episode.call(SEARCH_POLICY, {"query": task.setting.rules[rule].title})
-        await play_steps(episode, task.solution.steps)
-        await episode.call(END_CONVERSATION)
-        return PlayedSolution(task, await episode.tools(), episode.events)

@@ -21,6 +21,8 @@ _MAX_TIMES_THE_REFERENCE = 2
 """An attempt with more than this many times the reference solution's steps may be going round in circles."""
 _MAX_TIMES_THE_LIVE_REFERENCE = 6
 """The same for a live task, in which a thorough agent reads far more than the reference solution does."""
+_GROWTH_WORTH_A_RECORD = 1.1
+"""A record holds the whole transcript, so one after every read would make an attempt's cost quadratic in its length."""
 
 
 class AttemptWatch:
@@ -37,11 +39,14 @@ class AttemptWatch:
         )
         times = _MAX_TIMES_THE_REFERENCE if task.level is None else _MAX_TIMES_THE_LIVE_REFERENCE
         self._usual_steps = times * max(len(answer.solution.steps) for answer in task.right_answers())
-        self._has_strayed = self._is_wrong = self._is_recorded = False
+        self._has_strayed = self._is_wrong = False
+        self._recorded_steps = 0
+        """The attempt's steps when it was last recorded, or 0 if it has no record."""
         self._has_rules = any(is_rule(check) for answer in task.right_answers() for check in answer.checks)
 
     def after_call(self, events: Sequence[Event]) -> None:
         call = events[-1]
+        was_wrong = self._is_wrong
         if self._has_rules:  # Even a read or a refused call may break one.
             self._is_wrong = bool(mistakes_so_far(self._task, events))
         elif call.effects:
@@ -50,14 +55,15 @@ class AttemptWatch:
             self._has_strayed = self._has_strayed or self._writes_left[made] < 0
             # The reference's own writes are not graded here, which keeps a right trial cheap.
             self._is_wrong = self._has_strayed and bool(mistakes_so_far(self._task, events))
-        elif self._is_recorded and self._task.level is not None:
+        elif self._recorded_steps and self._task.level is not None:
             return  # A read changes no finding, and a live transcript is too long to store again after each.
         steps = sum(event.is_step for event in events)
         if self._is_wrong or steps > self._usual_steps:
-            self._is_recorded = True
-            self._record(events)
-        elif self._is_recorded:
-            self._is_recorded = False
+            if call.effects or self._is_wrong != was_wrong or steps >= _GROWTH_WORTH_A_RECORD * self._recorded_steps:
+                self._recorded_steps = steps
+                self._record(events)
+        elif self._recorded_steps:
+            self._recorded_steps = 0
             self._record(None)
 
 

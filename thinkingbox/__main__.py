@@ -3,10 +3,12 @@
 import io
 import sys
 
+from thinkingbox.base.garbage_collection import collect_rarely
 from thinkingbox.cli.play_arguments import PlayArguments
 
 
 def main() -> None:
+    collect_rarely()
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from thinkingbox.base.errors import InputError
+from thinkingbox.base.garbage_collection import collect_rarely
 from thinkingbox.base.terminal.streams import guard_streams
 
 A = TypeVar("A")
@@ -94,6 +95,7 @@ def become_worker(grace: float = 0) -> None:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     os.dup2(2, 1)
     guard_streams()
+    collect_rarely()
     if parent := multiprocessing.parent_process():
 
         def exit_after_parent() -> None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Unpack
 
+from thinkingbox.base.garbage_collection import rare_collections
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.summary import Summary, summarise
@@ -30,5 +31,5 @@ def evaluate(agent: AgentOption = None, **options: Unpack[Options]) -> Summary:
     given = read_options(options)
     if "resume" in given:
         require_this_release(Path(given["resume"]))
-    with RunStore.open(start_or_resume(agent, given, resume_hint)) as store:
+    with rare_collections(), RunStore.open(start_or_resume(agent, given, resume_hint)) as store:
         return summarise(RunResults(store))

@@ -1,7 +1,6 @@
 """Worker processes, and the messages that any worker exchanges with the driver. A worker runs many trials at once."""
 
 import asyncio
-import gc
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
@@ -166,7 +165,6 @@ def _worker_main(pipe: Connection, folder: Path) -> None:
         _listen(pipe, messages.put_nowait)
         link = DriverLink(send)
         async with open_stored_runner(folder, link.open_meter) as run:
-            gc.freeze()  # Otherwise each full collection would walk all that has been imported.
             await link.serve(run, messages)
 
     become_worker(_SECONDS_TO_CLEAN_UP)

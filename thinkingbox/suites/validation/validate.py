@@ -1,13 +1,12 @@
 """Runs every validation over a selection of tasks."""
 
 import asyncio
-import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 
 from thinkingbox.base import plugins
 from thinkingbox.base.errors import AuthoringError
+from thinkingbox.base.garbage_collection import rare_collections
 from thinkingbox.base.processes import parallel_map
 from thinkingbox.base.records.task import NO_STEPS, Task
 from thinkingbox.base.terminal.output import print_note
@@ -62,19 +61,8 @@ async def validate_task(task: Task, sandbox: Sandbox, routes: Sequence[Route] = 
 
 def _build_and_validate(task_id: str, suite: Suite, fresh: str | None) -> tuple[ValidationReport, TaskOutline | None]:
     draw = suite.draw(task_id, fresh)
-    with _rare_collections():
+    with rare_collections():
         return _validate_generated(draw, suite, fresh) if draw else _validate_file(task_id, suite)
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Collect garbage less often. A live task makes so many rows that collecting would take a fifth of its time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _validate_generated(draw: Draw, suite: Suite, fresh: str | None) -> tuple[ValidationReport, TaskOutline | None]:

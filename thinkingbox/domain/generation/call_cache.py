@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from thinkingbox.base.records.effects import Effect, net_effects
+from thinkingbox.base.records.dual_control import ASK_USER
+from thinkingbox.base.records.effects import Effect, cells_changed, net_effects
 from thinkingbox.base.records.events import ToolResult
-from thinkingbox.base.records.serialization import Json, canonical_json
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.solution import Step
 from thinkingbox.base.records.task import Fault
 from thinkingbox.domain.sandbox.db import Refusal
 from thinkingbox.domain.sandbox.instance import SandboxInstance, Timeout, as_result
@@ -19,6 +21,7 @@ class CachedCall:
     result: Any
     error: Refusal | Timeout | None
     effects: list[Effect]
+    step: Step
 
     @cached_property
     def tool_result(self) -> ToolResult:
@@ -51,7 +54,7 @@ class CallCache:
         self._current = self._start
 
     def call(self, tool: str, arguments: Json) -> CachedCall:
-        key = (tool, canonical_json(arguments))
+        key = (tool, repr(arguments))
         if key not in self._current.calls:
             self._update_database()
             self._current.calls[key] = self._run(tool, arguments)
@@ -83,4 +86,12 @@ class CallCache:
         faults = self._instance.pending_faults
         if effects or faults != self._in_database.faults:
             self._in_database = _State(self._in_database.effects + effects, list(faults))
-        return CachedCall(result, error, effects), self._in_database
+        step = Step(
+            tool=tool,
+            arguments=arguments,
+            writes=bool(effects),
+            error=error is not None,
+            creates=[effect.key for effect in effects if effect.action == "insert"],
+            changes=cells_changed(effects) if tool == ASK_USER else [],
+        )
+        return CachedCall(result, error, effects, step), self._in_database

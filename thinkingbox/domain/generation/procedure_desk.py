@@ -1,6 +1,5 @@
 """The interface through which a procedure works, with only what an agent has: the tools, and what the user says."""
 
-import inspect
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -10,14 +9,14 @@ from typing import Any, ParamSpec, TypeVar, cast
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.records.brief import Brief
 from thinkingbox.base.records.dual_control import to_ask_user
-from thinkingbox.base.records.effects import Effect, cells_changed
+from thinkingbox.base.records.effects import Effect
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.solution import Heard, Step
 from thinkingbox.base.records.task import FIRST_SAID, Rubric
 from thinkingbox.base.text import format_amount, join_text
 from thinkingbox.domain.generation.call_cache import CallCache
 from thinkingbox.domain.sandbox.tables import to_json_data
-from thinkingbox.domain.sandbox.tools import Tool
+from thinkingbox.domain.sandbox.tools import Tool, agent_parameters
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -91,24 +90,14 @@ class Desk:
         """
         if len(self.steps) >= _MAX_STEPS:
             raise AuthoringError(f"The procedure took over {_MAX_STEPS} steps.")
-        parameters = list(inspect.signature(tool.function).parameters)[1:] if args else []
-        named = dict(zip(parameters, args, strict=False))
+        named = {each.name: value for each, value in zip(agent_parameters(tool.function), args, strict=False)}
         arguments = {name: to_json_data(value) for name, value in (named | kwargs).items() if value is not None}
         name = tool.name
-        is_user_tool = name in self._calls.sandbox.user_tools
-        if is_user_tool:
+        if name in self._calls.sandbox.user_tools:
             name, arguments = to_ask_user(name, arguments)
         call = self._calls.call(name, arguments)
         self.effects += call.effects
-        step = Step(
-            tool=name,
-            arguments=arguments,
-            writes=bool(call.effects),
-            error=call.error is not None,
-            creates=[effect.key for effect in call.effects if effect.action == "insert"],
-            changes=cells_changed(call.effects) if is_user_tool else [],
-        )
-        self.steps.append(step)
+        self.steps.append(call.step)
         if call.error:
             self.errors.append(call.error)
             raise call.error

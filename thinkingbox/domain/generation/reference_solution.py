@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
+from functools import cached_property
 from typing import Any
 
 from thinkingbox.base import plugins
 from thinkingbox.base.errors import AuthoringError
-from thinkingbox.base.records.effects import net_effects
-from thinkingbox.base.records.serialization import digest
+from thinkingbox.base.records.effects import Effect, net_effects, state_digest
 from thinkingbox.base.records.solution import Flip, Heard, Solution, Step
 from thinkingbox.base.records.task import Check, Task
 from thinkingbox.domain.generation.call_cache import CallCache
@@ -65,7 +65,7 @@ def steps_with_terms(slot: Slot, task: Task, terms: Terms) -> list[Step]:
 
 def _open_sandbox(slot: Slot, task: Task) -> CallCache:
     sandbox = slot.domain.sandbox
-    image = starting_snapshot(sandbox, task.setting, task.rows, digest([task.setting.hash, task.rows]))
+    image = starting_snapshot(sandbox, task.setting, task.rows)
     return CallCache(SandboxInstance(sandbox, task.setting, image, task.now, task.faults))
 
 
@@ -87,6 +87,9 @@ class _Solver:
         if self._outcome != variant.outcome:
             raise VariantMissed(f"The outcome is {self._outcome!r}, and the variant declares {variant.outcome!r}.")
         self._check_errors_were_planned()
+        # The second rule of a pair may come up only in a flipped run. Any other must have come up by now.
+        reached = {(decision.rule, decision.outcome) for decision in self.desk.decisions}
+        self._require_none({each for each in variant.about.items() - reached if each[0] not in (variant.pair or ())})
         flips: list[Flip] = []
         deciding: list[Decision] = []
         unproved = set(variant.about.items())
@@ -99,10 +102,7 @@ class _Solver:
                     flips.append(flip)
                 deciding += decisions
                 unproved -= shown
-        for rule, outcome in variant.about.items():
-            if (rule, outcome) in unproved:
-                why = self._why_not_deciding(rule, outcome)
-                raise VariantMissed(f"{rule} must decide with the outcome {outcome!r}, but {why}.")
+        self._require_none(unproved)
         rules: dict[str, bool | str] = {}
         for decision in deciding:
             rules.setdefault(decision.rule, variant.about.get(decision.rule, decision.outcome))
@@ -120,6 +120,13 @@ class _Solver:
             heard=[first_heard[key] for key in reversed(latest_first)],
             figures=sorted(self._recording_terms.read),
         )
+
+    def _require_none(self, unproved: set[tuple[str, bool | str]]) -> None:
+        """Raise `VariantMissed` for the first of the variant's rules that has not been seen to decide the task."""
+        for rule, outcome in self._slot.variant.about.items():
+            if (rule, outcome) in unproved:
+                why = self._why_not_deciding(rule, outcome)
+                raise VariantMissed(f"{rule} must decide with the outcome {outcome!r}, but {why}.")
 
     def _why_not_deciding(self, rule: str, outcome: bool | str) -> str:
         seen = [decision.outcome for decision in self.desk.decisions if decision.rule == rule]
@@ -160,9 +167,21 @@ class _Solver:
         except Exception:  # A misreading may well lead where the procedure cannot go on. That flip is void.
             return None
         effects = net_effects(desk.effects)
-        if not plugins.load("check", "state")(Evidence(self._draft, [], effects, self._effects)):
+        if self._is_expected_state(effects):
             return None
         return Flip(rules=[rule for rule, _ in wrong], taken=list(wrong.values()), steps=desk.steps, effects=effects)
+
+    def _is_expected_state(self, effects: list[Effect]) -> bool:
+        """Tell whether the state check accepts these effects. Two cheaper tests settle most cases."""
+        if effects == self._effects:
+            return True
+        if state_digest(effects, self._draft.setting.shapes) != self._expected_digest:
+            return False
+        return not plugins.load("check", "state")(Evidence(self._draft, [], effects, self._effects))
+
+    @cached_property
+    def _expected_digest(self) -> str:
+        return state_digest(self._effects, self._draft.setting.shapes)
 
     def _run(self, flips: Mapping[RuleUse, bool | str], terms: Any) -> tuple[Desk, str]:
         self._calls.restart()

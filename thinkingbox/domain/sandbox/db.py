@@ -3,10 +3,8 @@
 import json
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
-from itertools import count
 from typing import Any, TypeVar
 
-from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.records.task import Setting
 from thinkingbox.domain.sandbox.table_layout import layout_of
 from thinkingbox.domain.sandbox.tables import Table, shape_of, sql_table, to_json_data
@@ -100,12 +98,14 @@ class Db:
         """
         table = type(row)
         parents = [getattr(row, column) for column in shape_of(table).references]
-        for attempt in count():
-            number = int(digest([table.prefix, self.now.isoformat(), parents, attempt]), 16) % 900_000 + 100_000
-            if self.get(table, f"{table.prefix}-{number}") is None:
-                break
-        row.id = f"{table.prefix}-{number}"
-        self._transaction.insert(row)
+        new_ids = self._transaction.new_ids
+        row_id = new_ids.take(table.prefix, self.now, parents, is_free=lambda each: self.get(table, each) is None)
+        try:
+            row.id = row_id
+            self._transaction.insert(row)
+        except Exception:
+            new_ids.release(row_id)
+            raise
         return row
 
     def delete(self, row: Table) -> None:

@@ -13,7 +13,7 @@ from sqlalchemy.schema import CreateIndex, CreateTable
 
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.lru_cache import LruCache
-from thinkingbox.base.records.serialization import Json, Rows
+from thinkingbox.base.records.serialization import Json, Rows, digest
 from thinkingbox.base.records.task import Setting
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.domain.sandbox.tables import sql_table
@@ -56,18 +56,17 @@ def _with_rows(image: bytes, rows: Rows) -> bytes:
         database.commit()
         if broken := database.execute("PRAGMA foreign_key_check").fetchone():
             raise AuthoringError(f"A starting row of {broken[0]} points to a row of {broken[2]} that is not there.")
-        database.execute("VACUUM")
         return database.serialize()
 
 
-def starting_snapshot(sandbox: Sandbox, setting: Setting, rows: Rows, key: str) -> bytes:
+def starting_snapshot(sandbox: Sandbox, setting: Setting, rows: Rows, key: str = "") -> bytes:
     """Return the database with the setting's rows and a task's own.
 
-    It is cached under `key`, which must identify both.
+    It is cached under `key`, which must identify both, or else under their digest.
     """
 
     def build() -> bytes:
         shared = _of_settings.get_or_create((sandbox, setting.hash), lambda: _with_rows(_empty(sandbox), setting.rows))
         return _with_rows(shared, rows)
 
-    return _of_tasks.get_or_create((sandbox, key), build)
+    return _of_tasks.get_or_create((sandbox, key or digest([setting.hash, rows])), build)

@@ -17,6 +17,7 @@ from thinkingbox.domain.sandbox.db import Db, Refusal
 from thinkingbox.domain.sandbox.db_snapshot import insert_rows, starting_snapshot
 from thinkingbox.domain.sandbox.live.automations import run_automations
 from thinkingbox.domain.sandbox.live.races import PendingRaces, refusal_for
+from thinkingbox.domain.sandbox.new_ids import NewIds
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.domain.sandbox.tables import to_json_data
 from thinkingbox.domain.sandbox.transaction import Transaction
@@ -54,6 +55,7 @@ class SandboxInstance:
         self.sqlite.deserialize(image)
         self.sqlite.execute("PRAGMA foreign_keys = ON")
         self._changes: list[Effect] = []
+        self._new_ids = NewIds()
 
     @classmethod
     def of(cls, task: Task, sandbox: Sandbox | None = None) -> Self:
@@ -70,9 +72,9 @@ class SandboxInstance:
         name = tool.spec.name
         values = {key: in_zone(value, self._now.tzinfo) for key, value in tool.parse(arguments).items()}
         if name in sandbox.tools:
-            transaction = Transaction(self.sqlite, sandbox.agent_tables, hidden=sandbox.user_table_names)
+            transaction = Transaction(self.sqlite, sandbox.agent_tables, sandbox.user_table_names, self._new_ids)
         else:
-            transaction = Transaction(self.sqlite, sandbox.tables)
+            transaction = Transaction(self.sqlite, sandbox.tables, new_ids=self._new_ids)
         if self._races and tool.spec.writes:
             self._yield_to(self._races.take_before_write(str(arguments)))
         with transaction:
@@ -148,6 +150,7 @@ class SandboxInstance:
                     insert_rows(self.sqlite, effect.table, [effect.after], overwrite=True)
                 else:
                     self.sqlite.execute(f'DELETE FROM "{effect.table}" WHERE id = ?', [effect.key])
+                    self._new_ids.release(effect.key)
 
     def _take_fault(self, name: str, values: dict[str, Any]) -> Fault | None:
         for fault in self.pending_faults:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, get_args, get_type_hints
 
 from pydantic import ConfigDict, ValidationError, create_model
@@ -33,6 +34,12 @@ class Tool(Generic[P, R]):
 
     def __call__(self, db: Db, /, *args: P.args, **kwargs: P.kwargs) -> R:
         return self.function(db, *args, **kwargs)
+
+
+@cache
+def agent_parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    """Return the parameters of a tool's function that the agent supplies."""
+    return list(inspect.signature(function).parameters.values())[1:]
 
 
 def tool(*, writes: bool = False) -> Callable[[Callable[Concatenate[Db, P], R]], Tool[P, R]]:
@@ -75,11 +82,11 @@ class ServedTool:
         self._phrases = phrases
         hints = get_type_hints(source.function, include_extras=True)
         fields: dict[str, Any] = {
-            name: (
-                _with_choices(hints[name], choices),
+            parameter.name: (
+                _with_choices(hints[parameter.name], choices),
                 ... if parameter.default is parameter.empty else parameter.default,
             )
-            for name, parameter in list(inspect.signature(source.function).parameters.items())[1:]
+            for parameter in agent_parameters(source.function)
         }
         self._model = create_model(source.name, __config__=ConfigDict(coerce_numbers_to_str=True), **fields)
         self.grading: dict[str, Graded] = {name: grading_of(field) for name, field in self._model.model_fields.items()}

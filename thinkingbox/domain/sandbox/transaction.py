@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from thinkingbox.base.records.effects import Effect
+from thinkingbox.domain.sandbox.new_ids import NewIds
 from thinkingbox.domain.sandbox.table_layout import Cells, TableLayout, layout_of
 from thinkingbox.domain.sandbox.tables import Table
 
@@ -30,23 +31,33 @@ class Transaction:
     """
 
     def __init__(
-        self, database: sqlite3.Connection, tables: Sequence[type[Table]], hidden: Collection[str] = ()
+        self,
+        database: sqlite3.Connection,
+        tables: Sequence[type[Table]],
+        hidden: Collection[str] = (),
+        new_ids: NewIds | None = None,
     ) -> None:
         self.tables = tables
+        self.new_ids = new_ids or NewIds()
         self._hidden = hidden
         self._database = database
         self._loaded: dict[tuple[type[Table], str], _LoadedRow] = {}
         self._changes: list[tuple[TableLayout[Any], str, Cells | None, Cells | None]] = []
+        self._committed = 0
+        """How many of the changes have been committed."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._database.rollback()
+        for _, key, _, _ in self._changes[self._committed :]:
+            self.new_ids.release(key)
 
     def commit(self) -> None:
         self.flush()
         self._database.commit()
+        self._committed = len(self._changes)
 
     def effects(self) -> list[Effect]:
         """Return each write so far, with the row as the database held it before and after."""
@@ -119,6 +130,8 @@ class Transaction:
     def _record_difference(self, layout: TableLayout[Any], old: dict[str, Cells], new: dict[str, Cells]) -> None:
         for key in sorted(key for key in old | new if old.get(key) != new.get(key)):
             self._changes.append((layout, key, old.get(key), new.get(key)))
+            if key not in new:
+                self.new_ids.release(key)
             stale = self._loaded.pop((layout.table, key), None)
             if stale and key in new:
                 layout.refresh(stale.row, new[key])

@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from thinkingbox.runner.evaluate import evaluate as evaluate
     from thinkingbox.suites.loading import load_task as load_task
     from thinkingbox.suites.loading import task_ids as task_ids
+    from thinkingbox.suites.task_length import task_tokens as task_tokens
 else:
     _HOMES = {
         "agents.session": ["Session", "SyncSession"],
@@ -70,6 +71,7 @@ else:
         "grading.evidence": ["Evidence"],
         "runner.evaluate": ["evaluate"],
         "suites.loading": ["load_task", "task_ids"],
+        "suites.task_length": ["task_tokens"],
     }
     __all__ = [name for names in _HOMES.values() for name in names]
 

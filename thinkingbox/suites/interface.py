@@ -12,11 +12,14 @@ from thinkingbox.base.records.conventions import Conventions
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.task_entry import TaskEntry
+from thinkingbox.base.token_estimates import TokenLength
 from thinkingbox.domain.generation.build_task import Draw
 from thinkingbox.domain.generation.task_ids import derived_id
 from thinkingbox.domain.generation.training_ids import TRAINING_ID
 from thinkingbox.episode.host import TaskHost
 from thinkingbox.suites.selection import ListedTask, select_ids
+from thinkingbox.suites.task_length import task_tokens
+from thinkingbox.suites.task_summary import TaskSummary
 
 TASKS_WORTH_WORKERS = 24
 """With fewer tasks to build, starting processes costs more than it saves."""
@@ -82,6 +85,17 @@ class Suite(TaskHost, ABC):
         if workers == 1 or len(ids) < TASKS_WORTH_WORKERS:
             return (self.load_task(task_id, fresh) for task_id in ids)
         return map(self.attach, parallel_map(partial(_load_in_worker, type(self), self.place, fresh), ids, workers))
+
+    def summaries(self, ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[TaskSummary]:
+        """Return what a listing shows of each task."""
+        return map(self.summary_of, self.load_tasks(ids, fresh, workers))
+
+    def summary_of(self, task: Task) -> TaskSummary:
+        return TaskSummary.of(task, task_tokens(task))
+
+    def listed_tokens(self, task_id: str) -> TokenLength | None:
+        """Return about how long a task is, if the suite can tell without building it."""
+        return None
 
     def attach(self, task: Task) -> Task:
         """Return the task with this suite as its host. A task of an installed sandbox needs none."""

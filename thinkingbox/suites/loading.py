@@ -13,7 +13,7 @@ from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.domain.generation.manifest import CORE
 from thinkingbox.suites.dataset import layout
 from thinkingbox.suites.dataset.suite import DatasetSuite
-from thinkingbox.suites.installed.suite import InstalledSuite, installed_names
+from thinkingbox.suites.installed.suite import InstalledSuite, is_installed
 from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.selection import note_positions
 
@@ -73,7 +73,7 @@ def open_suite(reference: str | Path) -> Suite:
     An installed suite wins over a folder of its name, unless that is given as `./NAME` or as a `Path`.
     """
     reference = str(reference.absolute()) if isinstance(reference, Path) else reference
-    if reference in installed_names():
+    if is_installed(reference):
         return InstalledSuite(reference)
     scheme, _, place = reference.partition(":")
     if scheme in plugins.installed("suite kind"):
@@ -149,6 +149,6 @@ def _manifests_in(reference: str) -> list[Path]:
     """Return a folder's suite manifests. A folder that says it is a dataset has none, so it is never run as code."""
     with suppress(OSError, RuntimeError):
         folder = Path(reference).expanduser()
-        if reference and reference not in installed_names() and not (folder / layout.MANIFEST).exists():
+        if reference and not is_installed(reference) and not (folder / layout.MANIFEST).exists():
             return [folder / name for name in MANIFESTS if (folder / name).is_file()]
     return []

@@ -21,11 +21,12 @@ from thinkingbox.base.records.serialization import digest, pack, unpack
 from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.domain.generation.manifest import CORE, manifest_path
+from thinkingbox.suites.task_summary import TaskSummary
 
 _KEPT_VERSIONS = 12
 _FOLDERS = "tasks-" + "[0-9a-f]" * 16
-_OUR_FILE = re.compile(r"[0-9a-f]{16}\.(task|setting)|\.thinkingbox-[0-9a-f]{16}\.(draft|lock)")
-"""The name of a cached task or setting, or of what a killed writer leaves of one."""
+_OUR_FILE = re.compile(r"[0-9a-f]{16}\.(task|setting|summary)|\.thinkingbox-[0-9a-f]{16}\.(draft|lock)")
+"""The name of a cached task, setting or summary, or of what a killed writer leaves of one."""
 
 
 @cache
@@ -113,6 +114,19 @@ def is_cached(folder: Path, key: str) -> bool:
     return os.access(_file(folder, key), os.R_OK)
 
 
+def cached_summary(folder: Path, key: str) -> TaskSummary | None:
+    """Return a task's summary, or None if it is missing or damaged."""
+    try:
+        return TaskSummary.model_validate(unpack(_file(folder, key).with_suffix(".summary").read_bytes()))
+    except (OSError, ValueError, zlib.error):
+        return None
+
+
+def store_summary(folder: Path, key: str, summary: TaskSummary) -> None:
+    with suppress(OSError, InputError):
+        write_file(_file(folder, key).with_suffix(".summary"), pack(summary.plain()), replace=True)
+
+
 def load_or_build(folder: Path, key: str, build: Callable[[], Task]) -> Task:
     """Return a task from the cache, or build it and store it there. A damaged entry is built again."""
     file = _file(folder, key)
@@ -125,4 +139,5 @@ def load_or_build(folder: Path, key: str, build: Callable[[], Task]) -> Task:
         if file.exists() or not shared.exists():  # If the task was there, it may be the setting that is damaged.
             write_file(shared, pack(task.setting.plain()), replace=True)
         write_file(file, pack(task.plain()), replace=True)
+    store_summary(folder, key, TaskSummary.of(task, None))
     return task

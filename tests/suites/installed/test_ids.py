@@ -122,7 +122,7 @@ def test_the_tool_refuses_ids_that_were_swapped_by_hand(acme, capsys):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [('{"format": 3, "more": 1}', "has format 3"), ('{"format": 2}', "version"), ("<<<", "damaged")]
+    ("text", "cause"), [('{"format": 4, "more": 1}', "has format 4"), ('{"format": 2}', "version"), ("<<<", "damaged")]
 )
 def test_a_bad_manifest_is_one_line(acme, cli, text, cause):
     acme.list_in(text)
@@ -130,7 +130,7 @@ def test_a_bad_manifest_is_one_line(acme, cli, text, cause):
     assert cause in said and "acme.json" in said
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("number", [1, 2, 3])
 def test_a_manifest_of_each_format_gives_the_ids_that_it_gave_then(acme, number):
     """Never rewrite a sample: add another."""
     acme.list_in_sample(number)

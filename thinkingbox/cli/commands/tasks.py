@@ -1,5 +1,6 @@
 """`thinkingbox tasks`."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
 from thinkingbox.base.terminal.output import format_table, print_json, print_result, truncate_to_width
@@ -19,6 +20,7 @@ from thinkingbox.cli.options import (
 if TYPE_CHECKING:
     from thinkingbox.base.records.solution import PlantedHazard, Solution, Step
     from thinkingbox.base.records.task import Task
+    from thinkingbox.suites.task_summary import TaskSummary
 
 
 def tasks(
@@ -33,7 +35,10 @@ def tasks(
     solutions: Annotated[bool, option("Include the reference solutions.", "--solutions")] = False,
     workers: Workers = None,
 ) -> None:
-    """List the tasks.
+    """List the tasks, with their estimated length in tokens.
+
+    The prompt is the system prompt, the tools and the user's opening. The completion is the rest of an episode that
+    follows the reference solution.
 
     Examples:
       thinkingbox tasks --domain retail -n 10
@@ -43,34 +48,44 @@ def tasks(
     from thinkingbox.suites.loading import open_suite
 
     ids = select_task_ids(patterns, suite, domains, levels, limit, seed, fresh)
-    built = open_suite(suite).load_tasks(ids, fresh, workers or available_cores())
+    opened = open_suite(suite)
+    workers = workers or available_cores()
+    listed: Iterable[tuple[TaskSummary, Task | None]]
+    if solutions:
+        listed = ((opened.summary_of(task), task) for task in opened.load_tasks(ids, fresh, workers))
+    else:
+        listed = ((summary, None) for summary in opened.summaries(ids, fresh, workers))
     if jsonl:
-        for task in built:
-            print_json(_describe_task(task, solutions), indent=None)
+        for summary, task in listed:
+            print_json(_describe_summary(summary) | (_describe_solution(task) if task else {}), indent=None)
         return
-    rows = [
-        [task.id, task.workflow, task.solution.outcome if solutions else truncate_to_width(task.opening, 70)]
-        for task in built
+    heading = [
+        "task",
+        "workflow",
+        "prompt tokens",
+        "completion",
+        "expected outcome" if solutions else "the user's opening",
     ]
-    print_result(
-        *format_table([["task", "workflow", "expected outcome" if solutions else "the user's opening"], *rows], "<<<")
-    )
+    rows = [_row(summary, task) for summary, task in listed]
+    print_result(*format_table([heading, *rows], "<<>><"))
 
 
-def _describe_task(task: "Task", with_solution: bool) -> dict[str, Any]:
-    described = {
-        "id": task.id,
-        "domain": task.domain,
-        "workflow": task.workflow,
-        "level": task.level,
-        "tags": task.tags,
-        "held_out": task.held_out,
-        "opening": task.opening,
-        "start_rows": sum(map(len, task.start.values())),
-        "hash": task.hash,
+def _row(summary: "TaskSummary", task: "Task | None") -> list[str]:
+    tokens = summary.tokens
+    lengths = [f"{tokens.prompt:,}", f"{tokens.completion:,}"] if tokens else ["-", "-"]
+    text = task.solution.outcome if task else truncate_to_width(summary.opening, 70)
+    return [summary.id, summary.workflow, *lengths, text]
+
+
+def _describe_summary(summary: "TaskSummary") -> dict[str, Any]:
+    tokens = summary.tokens
+    return summary.model_dump(exclude={"tokens"}) | {
+        "prompt_tokens": tokens.prompt if tokens else None,
+        "completion_tokens": tokens.completion if tokens else None,
     }
-    if not with_solution:
-        return described
+
+
+def _describe_solution(task: "Task") -> dict[str, Any]:
     solution = task.solution
     answer: dict[str, Any] = {
         "steps": list(map(_describe_step, solution.steps)),
@@ -81,7 +96,7 @@ def _describe_task(task: "Task", with_solution: bool) -> dict[str, Any]:
     }
     if task.alternatives or solution.ranges:
         answer["right_answers"] = [_describe_answer(each.solution) for each in task.right_answers()]
-    return described | {
+    return {
         "variant": task.variant,
         "rubrics": [rubric.plain() for rubric in task.rubrics],
         "solution": answer,

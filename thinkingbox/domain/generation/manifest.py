@@ -9,11 +9,12 @@ from pydantic import BaseModel, ValidationError
 from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.records.serialization import Record
+from thinkingbox.base.token_estimates import TokenLength
 from thinkingbox.domain.generation.task_ids import NumberedIds
 
 CORE = "core"
-MANIFEST_FORMAT = 2
-"""Format 1 has no `ids` and no `earlier`."""
+MANIFEST_FORMAT = 3
+"""Format 1 has no `ids` and no `earlier`. Format 2 has no lengths in tokens and no `subsets`."""
 
 
 class DomainHashes(Record):
@@ -25,6 +26,13 @@ class DomainHashes(Record):
     tasks: dict[str, str]
     depths: dict[str, int] = {}
     """How many writes each task takes, so that a curriculum can choose without building."""
+    prompt_tokens: dict[str, int] = {}
+    completion_tokens: dict[str, int] = {}
+
+    def tokens_of(self, task_id: str) -> TokenLength | None:
+        if task_id in self.prompt_tokens and task_id in self.completion_tokens:
+            return TokenLength(prompt=self.prompt_tokens[task_id], completion=self.completion_tokens[task_id])
+        return None
 
 
 class Manifest(Record):
@@ -33,6 +41,8 @@ class Manifest(Record):
     domains: dict[str, DomainHashes]
     earlier: dict[str, dict[str, str]] = {}
     """The hash of each task in each earlier version, oldest first. A dataset may still hold those tasks."""
+    subsets: dict[str, list[str]] = {}
+    """The ids in each named subset. The subset `mini` of the suite `core` is the suite `core-mini`."""
 
     def hash_of(self, domain: str, task_id: str) -> str | None:
         return self.domains[domain].tasks.get(task_id) if domain in self.domains else None
@@ -73,6 +83,14 @@ def read_manifest(path: Path) -> Manifest:
                 f"The ids of {name} in {path} have been edited, so one may now name another task. "
                 "Restore the file, and let `python -m thinkingbox_tasks.manifest` change it."
             )
+    known = {task_id for domain in manifest.domains.values() for task_id in domain.tasks}
+    known.update(task_id for domain in manifest.domains.values() if domain.ids for task_id in domain.ids.variants)
+    for name, ids in manifest.subsets.items():
+        if not name or "-" in name or not ids:
+            raise InputError(f"The subset {name!r} in {path} needs a name without a hyphen, and at least one id.")
+        for task_id in ids:
+            if task_id not in known:
+                raise InputError(f"The subset {name} in {path} has {task_id}, which is no task of that suite.")
     return manifest
 
 
@@ -83,7 +101,31 @@ def manifest_path(suite: str) -> Path:
 
 @cache
 def load_manifest(suite: str) -> Manifest:
-    return read_manifest(manifest_path(suite))
+    """Return an installed suite's manifest. A subset has that of the whole suite."""
+    whole = whole_suite(suite)
+    return read_manifest(manifest_path(suite)) if whole == suite else load_manifest(whole)
+
+
+def whole_suite(name: str) -> str:
+    """Return the suite that a subset such as `core-mini` is a part of. Any other name is returned as it is."""
+    whole, _, subset = name.rpartition("-")
+    suites = plugins.installed("suite")
+    if name not in suites and whole in suites and subset in load_manifest(whole).subsets:
+        return whole
+    return name
+
+
+def is_in_subset(task_id: str, suite: str) -> bool:
+    """Tell whether a subset has the task. A suite that is no subset leaves out none."""
+    return whole_suite(suite) == suite or task_id in load_manifest(suite).subsets[suite.rpartition("-")[2]]
+
+
+def suite_names() -> list[str]:
+    """Return the name of each installed suite and of each of its subsets. This reads every manifest."""
+    names = []
+    for suite in plugins.installed("suite"):
+        names += [suite, *(f"{suite}-{subset}" for subset in load_manifest(suite).subsets)]
+    return names
 
 
 def listings_of(domain: str) -> Iterator[DomainHashes]:
@@ -97,9 +139,9 @@ def listings_of(domain: str) -> Iterator[DomainHashes]:
 
 
 def require_installed_suite(name: str) -> str:
-    """Return the name, after checking that it is an installed suite's."""
-    if name not in plugins.installed("suite"):
-        raise InputError(unknown_name_message("installed suite", name, plugins.installed("suite")))
+    """Return the name, after checking that it is that of an installed suite or of a subset of one."""
+    if whole_suite(name) not in plugins.installed("suite"):
+        raise InputError(unknown_name_message("installed suite", name, suite_names()))
     return name
 
 
@@ -110,6 +152,7 @@ def suite_with_domains(domains: Iterable[str], first: str = CORE) -> str:
     """
     wanted = set(domains)
     suites = plugins.installed("suite")
+    first = whole_suite(first)
     if first not in suites:
         first = CORE
     return next((name for name in (first, *suites) if wanted <= load_manifest(name).domains.keys()), first)

@@ -1,6 +1,6 @@
 """Finds and selects the tasks of installed domains without building them, and builds them on demand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count, islice
@@ -10,10 +10,11 @@ from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.processes import parallel_map
 from thinkingbox.base.records.task import Task
+from thinkingbox.base.token_estimates import TokenLength
 from thinkingbox.domain.generation.build_task import Draw, build_from_draw
 from thinkingbox.domain.generation.domain import Domain, Slot
 from thinkingbox.domain.generation.manifest import CORE as CORE
-from thinkingbox.domain.generation.manifest import load_manifest
+from thinkingbox.domain.generation.manifest import is_in_subset, listings_of, load_manifest, whole_suite
 from thinkingbox.domain.generation.task_ids import UNKNOWN_VARIANT
 from thinkingbox.domain.generation.training_ids import TRAINING_ID, training_draw, training_id
 from thinkingbox.suites.interface import TASKS_WORTH_WORKERS
@@ -51,11 +52,25 @@ def task_ids(
     for pattern in patterns:
         if not tasks_matching(slots, [pattern], positions):
             raise InputError(_no_such_task(pattern, chosen))
+    slots = _within_subset(slots, patterns, suite)
     note_positions(slots, patterns, positions)
     slots = tasks_at_levels(tasks_matching(slots, patterns or ["*"], positions), levels, suite)
     if suite == TRAIN:
         return _training_ids(slots, limit, seed)
     return [slot.id for slot in (slots if limit is None else in_balanced_order(slots)[:limit])]
+
+
+def _within_subset(slots: list[Slot], patterns: Sequence[str], suite: str) -> list[Slot]:
+    """Return the slots that the suite has, if it is a subset. Each pattern must still match one."""
+    if whole_suite(suite) == suite:
+        return slots
+    within = [slot for slot in slots if is_in_subset(slot.id, suite)]
+    if not within:
+        raise InputError(f"{suite} has no task in {', '.join(sorted({slot.domain_name for slot in slots}))}.")
+    for pattern in patterns:
+        if not tasks_matching(within, [pattern], {}):
+            raise InputError(f"{suite} has no task {pattern!r}. Did you mean --suite {whole_suite(suite)}?")
+    return within
 
 
 def _domains_to_search(patterns: Sequence[str], suite: str, domains: Sequence[str]) -> list[str]:
@@ -101,23 +116,32 @@ def slot_named(task_id: str) -> Slot | None:
 
 def load_task(task_id: str, *, fresh: str | int | None = None) -> Task:
     draw = draw_of(task_id, fresh)
-    folder = _cache_folder(draw)
+    folder = cache_folder(draw)
     return load_or_build(folder, draw.key, lambda: build_from_draw(draw)) if folder else build_from_draw(draw)
 
 
 def load_tasks(ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[Task]:
     missing = (task_id for task_id in ids if not is_built(draw_of(task_id, fresh)))
-    many = len(list(islice(missing, TASKS_WORTH_WORKERS))) == TASKS_WORTH_WORKERS
-    return parallel_map(partial(load_task, fresh=fresh), ids, workers if many else 1)
+    return parallel_map(partial(load_task, fresh=fresh), ids, workers_for(missing, workers))
+
+
+def workers_for(slow: Iterable[str], workers: int) -> int:
+    """Return how many workers to use, where only the `slow` tasks take any time."""
+    return workers if len(list(islice(slow, TASKS_WORTH_WORKERS))) == TASKS_WORTH_WORKERS else 1
+
+
+def listed_tokens(slot: Slot) -> TokenLength | None:
+    """Return the length that a manifest lists for a variant's public task. Its other draws are about as long."""
+    return next(filter(None, (listed.tokens_of(slot.id) for listed in listings_of(slot.domain_name))), None)
 
 
 def is_built(draw: Draw) -> bool:
     """Tell whether the cache has the task."""
-    folder = _cache_folder(draw)
+    folder = cache_folder(draw)
     return folder is not None and is_cached(folder, draw.key)
 
 
-def _cache_folder(draw: Draw) -> Path | None:
+def cache_folder(draw: Draw) -> Path | None:
     """Return where the task is cached. Training tasks are not, since they have no end and would fill the disk."""
     return domain_cache_folder(draw.slot.domain) if draw.id == draw.slot.id else None
 

@@ -1,4 +1,4 @@
-"""A suite that an installed package publishes, such as `core`, or the endless suite `train`."""
+"""A suite that an installed package publishes, such as `core`, a subset of one, or the endless suite `train`."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,16 +6,31 @@ from thinkingbox.base import plugins
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.task_entry import TaskEntry
+from thinkingbox.base.token_estimates import TokenLength
 from thinkingbox.domain.generation.build_task import Draw
 from thinkingbox.domain.generation.domain import Slot
-from thinkingbox.domain.generation.manifest import CORE, load_manifest, suite_with_domains
+from thinkingbox.domain.generation.manifest import (
+    CORE,
+    is_in_subset,
+    load_manifest,
+    suite_names,
+    suite_with_domains,
+    whole_suite,
+)
 from thinkingbox.suites.installed import catalog
 from thinkingbox.suites.installed.catalog import TRAIN
+from thinkingbox.suites.installed.summaries import summaries_of, summary_of
 from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.task_summary import TaskSummary
 
 
 def installed_names() -> list[str]:
-    return [*plugins.installed("suite"), TRAIN]
+    return [*suite_names(), TRAIN]
+
+
+def is_installed(name: str) -> bool:
+    """Tell whether `installed_names` has the name, without reading other suites' manifests."""
+    return name == TRAIN or whole_suite(name) in plugins.installed("suite")
 
 
 class InstalledSuite(Suite):
@@ -33,7 +48,8 @@ class InstalledSuite(Suite):
 
     def list_tasks(self) -> list[Slot]:
         domains = load_manifest(CORE if self.name == TRAIN else self.name).domains
-        return [slot for name in domains for slot in catalog.domain_named(name).slots.values()]
+        slots = (slot for name in domains for slot in catalog.domain_named(name).slots.values())
+        return [slot for slot in slots if is_in_subset(slot.id, self.name)]
 
     def select(
         self, patterns: Sequence[str], domains: Sequence[str], levels: Sequence[int], limit: int | None, seed: int
@@ -45,6 +61,15 @@ class InstalledSuite(Suite):
 
     def load_tasks(self, ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[Task]:
         return catalog.load_tasks(ids, fresh, workers)
+
+    def summaries(self, ids: Sequence[str], fresh: str | None = None, workers: int = 1) -> Iterator[TaskSummary]:
+        return summaries_of(ids, fresh, workers)
+
+    def summary_of(self, task: Task) -> TaskSummary:
+        return summary_of(task)
+
+    def listed_tokens(self, task_id: str) -> TokenLength | None:
+        return catalog.listed_tokens(self.draw(task_id).slot)
 
     def draw(self, task_id: str, fresh: str | int | None = None) -> Draw:
         return catalog.draw_of(task_id, fresh)
@@ -59,6 +84,8 @@ class InstalledSuite(Suite):
     def owner_of(self, ids: Sequence[str]) -> Suite:
         """An id or `--domain` may select the tasks of another installed suite than the one that was named."""
         if self.name == TRAIN:
+            return self
+        if whole_suite(self.name) != self.name and all(is_in_subset(task_id, self.name) for task_id in ids):
             return self
         return InstalledSuite(suite_with_domains((task_id.rpartition("-")[0] for task_id in ids), self.name))
 

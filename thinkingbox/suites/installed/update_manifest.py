@@ -4,15 +4,18 @@ from collections.abc import Collection, Sequence
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.domain.generation.domain import Domain
-from thinkingbox.domain.generation.manifest import MANIFEST_FORMAT, DomainHashes, Manifest, load_manifest
+from thinkingbox.domain.generation.manifest import MANIFEST_FORMAT, DomainHashes, Manifest, load_manifest, whole_suite
 from thinkingbox.domain.generation.task_ids import UNKNOWN_VARIANT, NumberedIds
 from thinkingbox.suites.installed.catalog import domain_named, load_tasks
+from thinkingbox.suites.task_length import task_tokens
 
 
 def next_manifest(
     suite: str, version: str, *, new_domains: Sequence[str] = (), retired: Collection[str] = (), workers: int = 1
 ) -> Manifest:
     """Build the manifest. `retired` must name exactly the ids whose variants are gone, so a rename retires none by accident."""
+    if whole_suite(suite) != suite:
+        raise InputError(f"{suite} is a subset, and has no manifest of its own. Update that of {whole_suite(suite)}.")
     present = load_manifest(suite)
     if version in present.earlier:
         raise InputError(f"{version} is an earlier version of {suite}, which is now at {present.version}.")
@@ -26,7 +29,7 @@ def next_manifest(
     earlier = dict(present.earlier)
     if version != present.version and present.hashes:
         earlier[present.version] = present.hashes
-    return Manifest(format=MANIFEST_FORMAT, version=version, domains=parts, earlier=earlier)
+    return Manifest(format=MANIFEST_FORMAT, version=version, domains=parts, earlier=earlier, subsets=present.subsets)
 
 
 def _pins(domain: Domain, present: Manifest, addition: int) -> NumberedIds:
@@ -41,16 +44,22 @@ def _listing(domain: Domain, pins: NumberedIds, workers: int) -> DomainHashes:
     pinned_ids = {name: task_id for task_id, name in pins.variants.items()}
     hashes = {}
     depths = {}
+    lengths = {}
     for slot, task in zip(domain.slots.values(), load_tasks(list(domain.slots), workers=workers), strict=True):
         task_id = pinned_ids[slot.name]
         hashes[task_id] = task.replaced(id=task_id).hash
         depths[task_id] = task.solution.depth
+        length = task_tokens(task)
+        if length:
+            lengths[task_id] = length
     order = [task_id for task_id in pins.variants if task_id in hashes]
     return DomainHashes(
         tools=domain.sandbox.tools_hash,
         ids=pins,
         tasks={task_id: hashes[task_id] for task_id in order},
         depths={task_id: depths[task_id] for task_id in order},
+        prompt_tokens={task_id: lengths[task_id].prompt for task_id in order if task_id in lengths},
+        completion_tokens={task_id: lengths[task_id].completion for task_id in order if task_id in lengths},
     )
 
 

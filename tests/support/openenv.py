@@ -13,6 +13,8 @@ def serving(*flags):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             line = process.stderr.readline()
+            if line.startswith("Both splits"):
+                line = process.stderr.readline()
             url = re.search(r"http://\S+", line)
             assert url, line + process.stderr.read()
             process.url = url[0]

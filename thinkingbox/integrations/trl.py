@@ -1,55 +1,52 @@
 """Environments for the `environment_factory` of TRL's `GRPOTrainer`. They run in its process and do not import TRL."""
 
-import json
 from collections.abc import Callable, Iterable
-from functools import cache, partial
-from inspect import Parameter, Signature
-from types import GenericAlias
-from typing import Any, ClassVar, Literal, Unpack
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar, Unpack
 
 from thinkingbox.agents.tool_only_episode import prompt_for
-from thinkingbox.base import plugins
 from thinkingbox.base.async_bridge import run_in_background
-from thinkingbox.base.errors import InputError, unknown_name_message
-from thinkingbox.base.languages import Phrases
-from thinkingbox.base.records.dual_control import Control
-from thinkingbox.base.records.events import ToolSpec
+from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Json
-from thinkingbox.base.text import join_text
-from thinkingbox.domain.generation.manifest import load_manifest, require_installed_suite
 from thinkingbox.integrations.rl.episode_factory import EnvironmentSettings, EpisodeFactory
-from thinkingbox.integrations.rl.rollout import Rollout, tools_of
-from thinkingbox.integrations.rl.splits import ResetArguments, TaskFilter, candidates
+from thinkingbox.integrations.rl.open_tasks import open_tasks
+from thinkingbox.integrations.rl.rollout import Rollout
+from thinkingbox.integrations.rl.splits import ResetArguments, TaskFilter, require_known
+from thinkingbox.integrations.rl.task_source import InstalledTasks, Toolbox
+from thinkingbox.integrations.rl.tool_methods import method_for
 from thinkingbox.models.wire.history import result_text
-from thinkingbox.suites.installed.catalog import CORE, draw_of
+from thinkingbox.suites.installed.catalog import CORE
 
 __all__ = ["environment_factory", "training_rows"]
 
-_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
-
 
 def environment_factory(**settings: Unpack[EnvironmentSettings]) -> dict[str, Callable[[], Any]]:
-    """Return a factory for each installed domain, since each has its own tools. A row's `environment` picks one."""
+    """Return a factory for each domain, since each has its own tools. A row's `environment` picks one."""
     factory = EpisodeFactory(settings)
     if settings.get("user_model"):
         run_in_background(factory.check()).result()
-    return {name: partial(_class_for(name, factory.control), factory) for name in plugins.installed("domain")}
+    toolboxes = factory.tasks.toolboxes(factory.control)
+    return {name: partial(_class_for(name, toolbox), factory) for name, toolbox in toolboxes.items()}
 
 
-def training_rows(seeds: Iterable[int], *, suite: str = CORE, **task_filter: Any) -> list[Json]:
+def training_rows(seeds: Iterable[int], *, suite: str | Path = CORE, **task_filter: Any) -> list[Json]:
     """Return a row for each seed, for `datasets.Dataset.from_list`.
 
-    The keywords `domain`, `workflow`, `tag`, `level` and `depth` restrict the tasks, as they do in a reset.
+    The keywords `domain`, `workflow`, `tag`, `level` and `depth` restrict the tasks, as they do in a reset. So does
+    `split`, for a suite in a folder.
     """
-    if unexpected := task_filter.keys() - TaskFilter.model_fields.keys():
-        raise InputError(unknown_name_message("argument", min(unexpected), TaskFilter.model_fields))
-    columns = {"domain": sorted(load_manifest(require_installed_suite(suite)).domains)} | ResetArguments.read(
-        task_filter
-    ).task_filter.plain()
+    tasks = open_tasks(suite)
+    keywords = [*TaskFilter.model_fields, *([] if isinstance(tasks, InstalledTasks) else ["split"])]
+    require_known("argument", task_filter, keywords)
+    request = ResetArguments.read(task_filter)
+    columns = (
+        {"domain": tasks.domains} | request.task_filter.plain() | request.model_dump(include={"split"} & {*task_filter})
+    )
     rows = []
     for seed in seeds:
-        task_id = next(candidates(ResetArguments.read({**task_filter, "seed": seed}), 0, suite))
-        rows.append({"environment": draw_of(task_id).slot.domain_name, "seed": seed, **columns})
+        task_id = next(tasks.candidates(ResetArguments.read({**task_filter, "seed": seed})))
+        rows.append({"environment": tasks.environment_of(task_id), "seed": seed, **columns})
     return rows
 
 
@@ -94,44 +91,15 @@ class _Environment:
         return self._rollout
 
 
-@cache
-def _class_for(domain: str, control: Control) -> type[_Environment]:
+def _class_for(name: str, toolbox: Toolbox) -> type[_Environment]:
     """Return a class with a method for each of a domain's tools. TRL logs the reward under the class's name."""
-    phrases = plugins.load("sandbox", domain).phrases
-    methods = {tool.name: _method_for(tool, phrases) for tool in tools_of(domain, control)}
-    return type(domain, (_Environment,), {"_domain": domain, **methods})
+    methods = {}
+    for tool in toolbox.tools:
+        # TRL finds a tool by a public attribute, and calls it by the function's own name.
+        is_hidden = tool.name.startswith("_") or hasattr(_Environment, tool.name)
+        methods[f"tool {tool.name}" if is_hidden else tool.name] = method_for(tool, toolbox.phrases, _call)
+    return type(name, (_Environment,), {"_domain": toolbox.domain, **methods})
 
 
-def _method_for(tool: ToolSpec, phrases: Phrases) -> Callable[..., str]:
-    """Return a method that calls a tool. transformers rebuilds the tool's schema from its signature and docstring."""
-
-    def method(self: _Environment, /, **arguments: Any) -> str:
-        return result_text(run_in_background(self._open().call(tool.name, arguments)).result())
-
-    properties = tool.input_schema.get("properties", {})
-    required = tool.input_schema.get("required", [])
-    parameters = [Parameter("self", Parameter.POSITIONAL_ONLY)]
-    docstring = [tool.description, "", "Args:"] if properties else [tool.description, ""]
-    for name, schema in properties.items():
-        default = Parameter.empty if name in required else None
-        parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, annotation=_hint(schema), default=default))
-        docstring.append(f"    {name}: {_about(name, schema, phrases)}")
-    method.__name__ = method.__qualname__ = tool.name
-    method.__doc__ = "\n".join(docstring)
-    method.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters[1:]}
-    vars(method)["__signature__"] = Signature(parameters)
-    return method
-
-
-def _hint(schema: Json) -> Any:
-    if "enum" in schema:
-        return Literal[tuple(schema["enum"])]
-    return GenericAlias(list, _hint(schema["items"])) if schema["type"] == "array" else _TYPES.get(schema["type"], dict)
-
-
-def _about(name: str, schema: Json, phrases: Phrases) -> str:
-    default = ""
-    if schema.get("default", "") != "":
-        default = phrases.by_default.format(value=json.dumps(schema["default"], ensure_ascii=False))
-    words = [schema.get("description"), phrases.formats.get(schema.get("items", schema).get("format")), default]
-    return join_text(filter(None, words)) or phrases.an_argument.format(name=name.replace("_", " "))
+def _call(environment: _Environment, tool: str, arguments: Json) -> str:
+    return result_text(run_in_background(environment._open().call(tool, arguments)).result())

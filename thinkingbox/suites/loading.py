@@ -88,6 +88,11 @@ def open_suite(reference: str | Path) -> Suite:
     return DatasetSuite(reference)
 
 
+def is_suite_folder(reference: str | Path) -> bool:
+    """Tell whether `open_suite` would find a suite's manifest here, without opening the suite."""
+    return bool(_manifests_in(str(reference.absolute()) if isinstance(reference, Path) else reference))
+
+
 def manifest_in(folder: Path) -> Path:
     """Return the manifest of a suite's folder, without opening the suite."""
     manifests = _manifests_in(str(folder.absolute()))

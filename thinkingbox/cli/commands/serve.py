@@ -98,6 +98,7 @@ def serve(
     Examples:
       thinkingbox serve retail-001 --http
       thinkingbox serve --openenv --reward graded
+      thinkingbox serve --openenv --suite my-suite
     """
     settings = {
         "reward": reward,

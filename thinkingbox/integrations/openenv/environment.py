@@ -1,6 +1,5 @@
 """The OpenEnv environment. The server runs one for each client, and it also works without a server."""
 
-from functools import cache
 from importlib.metadata import version
 from typing import Any, Self, Unpack
 from uuid import uuid4
@@ -12,12 +11,11 @@ from openenv.core.env_server.types import Action, EnvironmentMetadata
 from thinkingbox.agents.tool_only_episode import instructions_for
 from thinkingbox.base.async_bridge import run_in_background
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.records.dual_control import Control
 from thinkingbox.base.records.serialization import Json, sanitize_json
 from thinkingbox.integrations.openenv.messages import ThinkingboxObservation, ThinkingboxState
 from thinkingbox.integrations.rl import splits
 from thinkingbox.integrations.rl.episode_factory import EnvironmentSettings, EpisodeFactory
-from thinkingbox.integrations.rl.rollout import Rollout, tools_of
+from thinkingbox.integrations.rl.rollout import Rollout
 
 NAME = "thinkingbox"
 DESCRIPTION = "Stateful business tasks for tool-using agents, graded on the state that they leave in a database."
@@ -28,11 +26,8 @@ _NO_EPISODE = (
 _CLOSED = "This environment is closed, as a server's is when it stays idle for too long. Open a new one."
 
 
-@cache
-def _tools(domain: str, control: Control) -> list[Tool]:
-    return [
-        Tool(name=t.name, description=t.description, input_schema=t.input_schema) for t in tools_of(domain, control)
-    ]
+def _tools(rollout: Rollout) -> list[Tool]:
+    return [Tool(name=t.name, description=t.description, input_schema=t.input_schema) for t in rollout.session.tools]
 
 
 class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxState]):
@@ -60,16 +55,19 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
     ) -> ThinkingboxObservation:
         if self._closed:  # OpenEnv leaves the socket of an idle client open, and no longer counts it.
             raise InputError(_CLOSED)
-        rollout = await self._factory.begin(splits.ResetArguments.read({**request, "seed": seed}))
+        arguments = splits.ResetArguments.read({**request, "seed": seed})
+        if self._rollout and self._rollout.task.setting.is_external:  # The next episode may need the same server.
+            next(self._factory.tasks.candidates(arguments))  # A reset that names no task leaves the episode open.
+            await self._rollout.aclose()
+            self._rollout = None
+        rollout = await self._factory.begin(arguments)
         self._drop()
         self._rollout = rollout
         self._episode_id = str(uuid4() if episode_id is None else episode_id)
         task = rollout.task
         told = {"task_id": task.id, "instructions": instructions_for(rollout.session), "opening": task.opening}
         # OpenEnv's MCP client keeps only the fields that it knows, and the metadata.
-        return ThinkingboxObservation.model_validate(
-            told | {"tools": _tools(task.domain, self._factory.control), "metadata": told}
-        )
+        return ThinkingboxObservation.model_validate(told | {"tools": _tools(rollout), "metadata": told})
 
     async def step_async(self, action: Action, timeout_s: float | None = None, **_: Any) -> ThinkingboxObservation:
         if not isinstance(action, CallToolAction | ListToolsAction):
@@ -79,7 +77,7 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
             raise InputError(_CLOSED if self._closed else _NO_EPISODE)
         self._steps += 1
         was_over = rollout.verdict is not None
-        seen = await self._call(rollout, action) if isinstance(action, CallToolAction) else self._list(rollout)
+        seen = await self._call(rollout, action) if isinstance(action, CallToolAction) else {"tools": _tools(rollout)}
         verdict = rollout.verdict
         if verdict is None:
             return ThinkingboxObservation(**seen, reward=0.0)
@@ -93,10 +91,6 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
         # The reward is given once, so that stepping past the end cannot raise the sum over the steps.
         reward = 0.0 if was_over and not fault else rollout.reward
         return ThinkingboxObservation(**seen, **ending, done=True, reward=reward, metadata=ending)
-
-    @staticmethod
-    def _list(rollout: Rollout) -> Json:
-        return {"tools": _tools(rollout.task.domain, rollout.episode.control)}
 
     @staticmethod
     async def _call(rollout: Rollout, action: CallToolAction) -> Json:
@@ -126,15 +120,15 @@ class SharedEnvironment(Environment[Action, ThinkingboxObservation, ThinkingboxS
         return list(splits.SPLITS)
 
     def num_tasks(self, split: str) -> int:
-        return splits.size_of(splits.parse_split(split), self._factory.suite)
+        return self._factory.tasks.size_of(splits.parse_split(split))
 
     def list_tasks(self, split: str) -> list[Json]:
-        """Return a split's first thousand tasks. The split `train` is endless."""
+        """Return a split's first thousand tasks. The split `train` may be endless."""
         return self.get_task_range(split, 0, MAX_LISTED)
 
     def get_task(self, split: str, index: int) -> Json:
         position = range(self.num_tasks(split))[index]
-        return splits.describe(splits.parse_split(split), position, self._factory.train_seed, self._factory.suite)
+        return self._factory.tasks.describe(splits.parse_split(split), position)
 
     def get_task_range(self, split: str, start: int | None = None, stop: int | None = None) -> list[Json]:
         indexes = range(self.num_tasks(split))[start:stop]

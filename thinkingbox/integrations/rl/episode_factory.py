@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field, PositiveInt
@@ -13,14 +14,14 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.text_files import load_env_file
 from thinkingbox.base.records.plan import Limits
 from thinkingbox.base.records.task import Task
-from thinkingbox.domain.generation.manifest import require_installed_suite
 from thinkingbox.episode.users.interface import CallUserTool
 from thinkingbox.episode.users.model_user import ModelUser
 from thinkingbox.episode.users.personas import persona_for
-from thinkingbox.integrations.rl.ready_tasks import ready_tasks
+from thinkingbox.integrations.rl.open_tasks import open_tasks
 from thinkingbox.integrations.rl.rewards import RewardKind
 from thinkingbox.integrations.rl.rollout import Rollout
-from thinkingbox.integrations.rl.splits import ResetArguments, candidates, split_of
+from thinkingbox.integrations.rl.server_rollout import ServerRollout
+from thinkingbox.integrations.rl.splits import ResetArguments
 from thinkingbox.models.interface import UsageMeter
 from thinkingbox.models.model import Model
 from thinkingbox.runner.options import read_options, read_typed_options
@@ -40,7 +41,7 @@ class _UserInBackground(ModelUser):
 class EnvironmentSettings(TypedDict, total=False):
     """The settings of a training environment, which are also options of `thinkingbox serve --openenv`."""
 
-    suite: str
+    suite: str | Path
     reward: RewardKind
     max_steps: PositiveInt
     fresh: str | int
@@ -55,10 +56,7 @@ class EnvironmentSettings(TypedDict, total=False):
 class EpisodeFactory:
     def __init__(self, given: Mapping[str, Any]) -> None:
         settings = read_typed_options(EnvironmentSettings, given)
-        self.train_seed = settings.get("train_seed", 0)
         self._reward = settings.get("reward", "binary")
-        self.suite = require_installed_suite(settings.get("suite", CORE))
-        self._fresh = str(settings["fresh"]) if "fresh" in settings else None
         self._limits = with_growth(Limits(max_steps=settings.get("max_steps", Limits().max_steps)), settings)
         if "user_model" in settings:
             load_env_file()
@@ -70,13 +68,16 @@ class EpisodeFactory:
         self._user = self._plan.user_spec
         self.control = self._user.control
         self._user_model = Model(self._user.model, "user", self._plan.max_retries) if self._user.model else None
+        fresh = str(settings["fresh"]) if "fresh" in settings else None
+        self.tasks = open_tasks(settings.get("suite", CORE), settings.get("train_seed", 0), fresh)
 
     async def begin(self, request: ResetArguments) -> Rollout:
         """Start an episode on the first task drawn that satisfies the reset's arguments."""
-        for task_id in candidates(request, self.train_seed, self.suite):
-            ready = await ready_tasks().get(task_id, self._fresh if split_of(task_id) == "test" else None)
+        for task_id in self.tasks.candidates(request):
+            ready = await self.tasks.ready(task_id)
             if request.allows(ready.task.solution.depth):
-                rollout = Rollout(ready, self._limits, self._user_for(ready.task), self.control, self._reward)
+                kind = ServerRollout if ready.task.setting.is_external else Rollout
+                rollout = kind(ready, self._limits, self._user_for(ready.task), self.control, self._reward)
                 await rollout.start()
                 return rollout
         raise InputError(f"No task was drawn that has all of {request.task_filter.plain()}. Widen the depth.")
@@ -84,7 +85,7 @@ class EpisodeFactory:
     async def check(self) -> None:
         """Draw a task and call the user model once, so that a wrong API key is reported before any episode."""
         rollout = await self.begin(ResetArguments(seed=0))
-        rollout.close()
+        await rollout.aclose()
         await probe_roles(self._plan, list(self._plan.models), rollout.task, UsageMeter())
 
     def close(self) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -22,12 +23,14 @@ _LIVE_CACHE_SIZE = 128
 @dataclass(frozen=True)
 class ReadyTask:
     task: Task
-    image: bytes
-    """The task's starting database."""
+    image: bytes = b""
+    """The task's starting database, unless a suite's own server holds that."""
 
 
 class ReadyTasks:
-    def __init__(self) -> None:
+    def __init__(self, build: Callable[[str, str | None], Task], is_live: Callable[[str], bool]) -> None:
+        """`build` takes a task's id and the seed of its twin."""
+        self._build, self._is_live = build, is_live
         self._kept: LruCache[tuple[str, str | None], Future[ReadyTask]] = LruCache(_CACHE_SIZE)
         self._kept_live: LruCache[tuple[str, str | None], Future[ReadyTask]] = LruCache(_LIVE_CACHE_SIZE)
         self._lock = threading.Lock()
@@ -36,9 +39,9 @@ class ReadyTasks:
     async def get(self, task_id: str, fresh: str | None) -> ReadyTask:
         """Return a task. It is built in a thread, so that other episodes can continue meanwhile."""
         key = (task_id, fresh)
-        kept = self._kept if draw_of(task_id).slot.level is None else self._kept_live
+        kept = self._kept_live if self._is_live(task_id) else self._kept
         with self._lock:
-            work = kept.get_or_create(key, lambda: self._builder.submit(_prepare, *key))
+            work = kept.get_or_create(key, lambda: self._builder.submit(self._prepare, *key))
         try:
             # One client that leaves must not cancel the task for the rest of its group.
             return work.result() if work.done() else await asyncio.shield(asyncio.wrap_future(work))
@@ -47,17 +50,19 @@ class ReadyTasks:
                 kept.discard(key)
             raise
 
+    def _prepare(self, task_id: str, fresh: str | None) -> ReadyTask:
+        task = self._build(task_id, fresh)
+        return ReadyTask(task, starting_snapshot(task.sandbox, task.setting, task.rows, task.hash))
+
 
 @cache
 def ready_tasks() -> ReadyTasks:
-    """Return this process's cache."""
+    """Return this process's cache of installed tasks."""
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=ready_tasks.cache_clear)
-    return ReadyTasks()
+    return ReadyTasks(_build_installed, lambda task_id: draw_of(task_id).slot.level is not None)
 
 
-def _prepare(task_id: str, fresh: str | None) -> ReadyTask:
+def _build_installed(task_id: str, fresh: str | None) -> Task:
     draw = draw_of(task_id, fresh)
-    domain = draw.slot.domain
-    task = without_flips(load_task(task_id, fresh=fresh)) if is_built(draw) else build_without_flips(draw)
-    return ReadyTask(task, starting_snapshot(domain.sandbox, task.setting, task.rows, task.hash))
+    return without_flips(load_task(task_id, fresh=fresh)) if is_built(draw) else build_without_flips(draw)

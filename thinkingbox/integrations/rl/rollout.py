@@ -7,14 +7,16 @@ from thinkingbox.agents.session import Session
 from thinkingbox.agents.tool_only_episode import call_or_say
 from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError
+from thinkingbox.base.languages import Phrases
 from thinkingbox.base.records.dual_control import Control, offered_tools
 from thinkingbox.base.records.events import ERROR_STOP_REASONS, ToolResult, ToolSpec
 from thinkingbox.base.records.plan import Limits
 from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.task import Setting
 from thinkingbox.base.records.trial import Verdict
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.domain.sandbox.sandbox import Sandbox
-from thinkingbox.episode.backends.interface import DirectBackend
+from thinkingbox.episode.backends.interface import DirectBackend, OpenBackend
 from thinkingbox.episode.conversation_tools import end_conversation, message_user
 from thinkingbox.episode.episode import Episode
 from thinkingbox.episode.users.interface import User
@@ -23,14 +25,24 @@ from thinkingbox.integrations.rl.rewards import RewardKind, reward_for
 
 
 def tools_of(domain: str, control: Control) -> list[ToolSpec]:
-    """Return the tools of a rollout: the domain's, and those for talking to the user and ending the episode."""
+    """Return the tools of a rollout in an installed domain."""
     sandbox: Sandbox = plugins.load("sandbox", domain)
     own = offered_tools(sandbox.specs, [tool.spec for tool in sandbox.user_tools.values()], control)
-    return [*own, end_conversation(sandbox.phrases), message_user(sandbox.phrases)]
+    return _with_conversation_tools(own, sandbox.phrases)
+
+
+def tools_in(setting: Setting, sandbox: Sandbox | None, control: Control) -> list[ToolSpec]:
+    """Return the tools of a rollout. With no sandbox, they are those of the setting's server."""
+    own = offered_tools(sandbox.specs if sandbox else setting.tools, setting.user_tools, control)
+    return _with_conversation_tools(own, setting.phrases)
+
+
+def _with_conversation_tools(tools: list[ToolSpec], phrases: Phrases) -> list[ToolSpec]:
+    return [*tools, end_conversation(phrases), message_user(phrases)]
 
 
 class Rollout:
-    """One training episode. It calls tools directly, without MCP, and holds nothing that needs an event loop to close."""
+    """One training episode. It calls a sandbox's tools directly, without MCP, and needs no event loop to close."""
 
     def __init__(
         self, ready: ReadyTask, limits: Limits, user: User | None, control: Control, reward: RewardKind
@@ -39,12 +51,14 @@ class Rollout:
         self.verdict: Verdict | None = None
         self.reward: float | None = None
         self._kind = reward
-        self._instance = SandboxInstance(
-            plugins.load("sandbox", task.domain), task.setting, ready.image, task.now, task.faults, task.races
-        )
-        backend = DirectBackend(self._instance)
-        self.episode = Episode(task, limits=limits, backend=lambda _: nullcontext(backend), user=user, control=control)
-        self.session = Session(self.episode, tools_of(task.domain, control))
+        self._input_error = ""
+        self._instance = None
+        backend = None
+        if sandbox := task.sandbox:
+            self._instance = SandboxInstance(sandbox, task.setting, ready.image, task.now, task.faults, task.races)
+            backend = _already_open(DirectBackend(self._instance))
+        self.episode = Episode(task, limits=limits, backend=backend, user=user, control=control)
+        self.session = Session(self.episode, tools_in(task.setting, sandbox, control))
 
     async def start(self) -> None:
         await self.episode.__aenter__()
@@ -58,11 +72,12 @@ class Rollout:
     async def finish(self) -> Verdict:
         if self.verdict is None:
             try:
-                self.verdict = await self.episode.finish()
-            except InputError:  # An error such as a wrong API key would stop a run. Here it ends one episode.
+                self.verdict = await self._graded()
+            except InputError as error:  # An error such as a wrong API key would stop a run. Here it ends one episode.
+                self._input_error = str(error)
                 self.verdict = Verdict(outcome="error", stop_reason="harness_error")
             self.reward = reward_for(self._kind, self.task, self.episode.events, self.verdict)
-            self.close()
+            await self.aclose()
             if self.fault:
                 logging.getLogger("thinkingbox").error("%s ended in a harness error: %s", self.task.id, self.fault)
         return self.verdict
@@ -72,7 +87,19 @@ class Rollout:
         """The text of the harness or provider error that ended the episode, if one did."""
         if self.verdict is None or self.verdict.stop_reason not in ERROR_STOP_REASONS:
             return None
-        return next(event.text for event in reversed(self.episode.events) if event.kind == "end").strip()
+        ending = next(event for event in reversed(self.episode.events) if event.kind == "end")
+        return (self._input_error or ending.text).strip()
 
     def close(self) -> None:
-        self._instance.close()
+        if self._instance:
+            self._instance.close()
+
+    async def aclose(self) -> None:
+        self.close()
+
+    async def _graded(self) -> Verdict:
+        return await self.episode.finish()
+
+
+def _already_open(backend: DirectBackend) -> OpenBackend:
+    return lambda _: nullcontext(backend)

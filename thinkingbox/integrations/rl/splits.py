@@ -1,7 +1,7 @@
 """Defines the splits `train` and `test`, and resolves a reset's arguments to task ids without building any task."""
 
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Annotated, Any, Literal, Self
@@ -22,7 +22,7 @@ Split = Literal["train", "test"]
 SPLITS: tuple[Split, ...] = ("train", "test")
 TRAIN_SIZE = 2**53
 """The nominal size of the endless split `train`. Every JSON reader holds seeds up to this size exactly."""
-_MAX_DRAWS = 40
+MAX_DRAWS = 40
 
 _Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
 _Whole = Annotated[int, Field(ge=0, lt=2**64)]
@@ -39,6 +39,11 @@ class TaskFilter(Record):
     level: _Levels = ()
     depth: _Range | None = None
     """The minimum and maximum number of writes in the reference solution."""
+
+    def matches(self, workflow: str, tags: Collection[str]) -> bool:
+        return (not self.workflow or workflow in self.workflow) and (
+            not self.tag or any(tag in tags for tag in self.tag)
+        )
 
     def allows(self, depth: int) -> bool:
         return self.depth is None or self.depth[0] <= depth <= self.depth[1]
@@ -87,10 +92,23 @@ def candidates(request: ResetArguments, train_seed: int, suite: str = CORE) -> I
     else:
         seed = secrets.randbelow(TRAIN_SIZE) if request.seed is None else request.seed
         draws = pool_of(request.split, request.task_filter, suite).draws(seed)
-        for number, slot in enumerate(islice(draws, _MAX_DRAWS)):
-            # The step is larger than any seed, and gives each draw different policy parameters.
-            task_seed = seed + number * (2**64 + 1)
-            yield slot.id if request.split == "test" else training_id(slot, train_seed, task_seed)
+        for number, slot in enumerate(islice(draws, MAX_DRAWS)):
+            yield slot.id if request.split == "test" else training_id(slot, train_seed, round_of(seed, number))
+
+
+def round_of(seed: int, draw: int) -> int:
+    """Return the round of a seed's nth draw. The step is larger than any seed, and changes the policy parameters."""
+    return seed + draw * (2**64 + 1)
+
+
+def require_index(split: Split, index: int, size: int) -> None:
+    if not 0 <= index < size:
+        raise InputError(f"The split {split} has the indexes 0 to {size - 1:,}, and not {index}.")
+
+
+def require_known(what: str, given: Collection[str], known: Collection[str]) -> None:
+    if unexpected := set(given).difference(known):
+        raise InputError(unknown_name_message(what, min(unexpected), known))
 
 
 def split_of(task_id: str) -> Split:
@@ -110,8 +128,7 @@ def size_of(split: Split, suite: str = CORE) -> int:
 
 def id_at(split: Split, index: int, train_seed: int, suite: str = CORE) -> str:
     """Return the id of the task at an index of a split. In `train`, the index is a seed."""
-    if not 0 <= index < size_of(split, suite):
-        raise InputError(f"The split {split} has the indexes 0 to {size_of(split, suite) - 1:,}, and not {index}.")
+    require_index(split, index, size_of(split, suite))
     if split == "test":
         return pool_of(split, TaskFilter(), suite).slots[index].id
     return next(candidates(ResetArguments(seed=index), train_seed, suite))
@@ -152,12 +169,8 @@ def _slots_in(split: Split, task_filter: TaskFilter, suite: str) -> Sequence[Slo
     listed = {name: part for home in plugins.installed("suite") for name, part in load_manifest(home).domains.items()}
     names = sorted(set(task_filter.domain or load_manifest(suite).domains))
     every = [slot for name in names for slot in domain_named(name).slots.values()]
-    for what, given, known in (
-        ("workflow", task_filter.workflow, {slot.workflow for slot in every}),
-        ("tag", task_filter.tag, {tag for slot in every for tag in slot.variant.tags}),
-    ):
-        if unexpected := set(given) - known:
-            raise InputError(unknown_name_message(what, min(unexpected), known))
+    require_known("workflow", task_filter.workflow, {slot.workflow for slot in every})
+    require_known("tag", task_filter.tag, {tag for slot in every for tag in slot.variant.tags})
 
     def is_deep_enough(slot: Slot) -> bool:
         depths = listed[slot.domain_name].depths if slot.domain_name in listed else {}
@@ -166,9 +179,7 @@ def _slots_in(split: Split, task_filter: TaskFilter, suite: str) -> Sequence[Slo
     fitting = [
         slot
         for slot in tasks_at_levels(every, task_filter.level, ", ".join(task_filter.domain) or suite)
-        if (not task_filter.workflow or slot.workflow in task_filter.workflow)
-        and (not task_filter.tag or set(task_filter.tag) & set(slot.variant.tags))
-        and is_deep_enough(slot)
+        if task_filter.matches(slot.workflow, slot.variant.tags) and is_deep_enough(slot)
     ]
     slots = [slot for slot in fitting if split == "test" or not slot.held_out]
     if not slots:

@@ -18,6 +18,7 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.domain.generation.build_task import Draw, build_from_draw
 from thinkingbox.domain.generation.domain import Slot
+from thinkingbox.domain.generation.training_ids import TRAINING_ID, training_draw
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.interface import Backend
 from thinkingbox.grading.check_lookup import OwnCheck
@@ -119,8 +120,12 @@ class FolderSuite(Suite):
         return self._build(task_id, None, BuildCache())
 
     def draw(self, task_id: str, fresh: str | int | None = None) -> Draw | None:
-        """The draw keeps the id that it was asked for by, even if that is a position."""
+        """The draw keeps the id that it was asked for by, even if that is a position. Scenarios have training tasks too."""
         slot = self._slot_named(task_id)
+        first = next(iter(self._toolset.slots.values()), None)
+        training = TRAINING_ID.fullmatch(task_id)
+        if first and training and training["domain"] == self.name and not self._file_of(task_id):
+            return training_draw(first.domain, training)
         return replace(Draw.of(slot, fresh), id=task_id) if slot else None
 
     def reload(self, stored: Task, fresh: str | None) -> Task:

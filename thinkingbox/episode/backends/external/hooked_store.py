@@ -161,7 +161,7 @@ class UrlStore(HookedStore):
 
     def __init__(self, server: UrlServer, hooks: Hooks, tables: Node | None) -> None:
         super().__init__(hooks, tables)
-        self._server = server
+        self._server, self.urls = server, server.urls
         self.is_told_the_time = hooks.takes_now or server.is_told_the_time
 
     @asynccontextmanager

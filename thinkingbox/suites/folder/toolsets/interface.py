@@ -28,6 +28,10 @@ class Toolset(Protocol):
     """What the suite asks the judge about every task."""
 
     @property
+    def capacity(self) -> int | None:
+        """How many episodes can be open at once, or None if each has its own copy of the data."""
+
+    @property
     def rules(self) -> SuiteRules: ...
 
     @property

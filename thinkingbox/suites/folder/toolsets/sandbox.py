@@ -38,6 +38,7 @@ _DEFAULT_CLOCK = datetime(2027, 1, 4, 10, tzinfo=UTC)
 class SandboxToolset:
     judging = Judging()
     uses_real_clock = False
+    capacity = None
     rules = SuiteRules()
 
     def __init__(

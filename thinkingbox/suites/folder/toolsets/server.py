@@ -23,6 +23,7 @@ from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.episode.backends.external.database.late_writes import WatchPolicy
 from thinkingbox.episode.backends.external.database.store import DatabaseStore
 from thinkingbox.episode.backends.external.elicitation import ANSWERS
+from thinkingbox.episode.backends.external.hooked_store import UrlStore
 from thinkingbox.episode.backends.external.rest.backend import RestBackend
 from thinkingbox.episode.backends.external.rest.connection import RestConnection
 from thinkingbox.episode.backends.external.snapshots import require_keys, rows_in
@@ -89,6 +90,10 @@ class ServerToolset:
         """The task file whose calls succeeded and changed nothing, in a database that no call has ever changed."""
         self._timing = WriteTiming()
         self._watching = store.watching if isinstance(store, DatabaseStore) else WatchPolicy()
+
+    @property
+    def capacity(self) -> int | None:
+        return len(set(self.store.urls)) if isinstance(self.store, DatabaseStore | UrlStore) else None
 
     @property
     def columns(self) -> Mapping[str, Columns]:

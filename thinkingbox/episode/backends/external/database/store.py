@@ -38,6 +38,7 @@ class DatabaseStore(DiscoveringStore):
         """`databases` has the database behind each of the server's URLs."""
         super().__init__(tables)
         self._server, self._databases = server, databases
+        self.urls = server.urls
         self.is_told_the_time = server.is_told_the_time
         self.watching = WatchPolicy()
         self._late = {url: LateWrites(address, self.watching) for url, address in databases.items()}

@@ -56,6 +56,8 @@ def _problems(run: Path, needed: int) -> Iterator[str]:
 
     with RunStore.open(run) as store:
         results = RunResults(store)
+        if results.has_unbuilt_tasks:
+            yield "The run stopped before all of its tasks were built, so some have no trial."
         for entry in store.entries():
             trials = list(store.trials(entry.id, events=True))
             task = store.task(entry.id)

@@ -148,6 +148,18 @@ class Suite(TaskHost, ABC):
         tasks = self.load_tasks([entry.id for entry in entries], plan.fresh)
         return next((entry.id for entry, task in zip(entries, tasks, strict=True) if task.hash != entry.hash), None)
 
+    def source_digest(self, ids: Sequence[str]) -> str | None:
+        """Return a digest of all that these tasks are built from, or None if that cannot be told without building them.
+
+        With a digest, a large run begins its trials while other processes build its tasks. Only a suite that runs no
+        code of its own may give one.
+        """
+        return None
+
+    def count_to_generate(self, ids: Sequence[str], fresh: str | None) -> int:
+        """Count the tasks that a scenario must generate, which is far slower than reading a finished task."""
+        return 0
+
     def has_expired(self, task: Task) -> bool:
         """Tell whether a task was right only on an earlier day, so that no trial of it can be run or replayed now."""
         return False

@@ -32,6 +32,11 @@ _OUR_FILE = re.compile(r"[0-9a-f]{16}\.(task|setting|summary)|\.thinkingbox-[0-9
 @cache
 def domain_cache_folder(domain: Domain) -> Path | None:
     """Return the cache folder of a domain's tasks, or None if its files may differ from the code that is running."""
+    return present_cache_folder(domain)
+
+
+def present_cache_folder(domain: Domain) -> Path | None:
+    """Return what `domain_cache_folder` does, but for the files as they are now, and not as they were at first."""
     functions = filter(None, [domain.procedure, domain.populate])
     modules = [
         *(module.__name__ for module in (*domain.modules, *domain.sandbox.modules, *domain.sandbox.user_modules)),

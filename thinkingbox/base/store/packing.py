@@ -1,4 +1,4 @@
-"""A finished attempt in the form in which it is stored."""
+"""A built task and a finished attempt, in the forms in which they are stored."""
 
 from typing import NamedTuple, Self
 
@@ -6,6 +6,18 @@ from thinkingbox.base.records.serialization import Json, pack
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Outcome, Trial
 from thinkingbox.base.store.redaction import redacted_trial
+from thinkingbox.base.store.task_entry import TaskEntry
+
+
+class PackedTask(NamedTuple):
+    entry: TaskEntry
+    body: bytes
+    setting: bytes | None
+    """The task's setting, unless the store has it already."""
+
+    @classmethod
+    def of(cls, task: Task, *, with_setting: bool) -> Self:
+        return cls(TaskEntry.of(task), pack(task.plain()), pack(task.setting.plain()) if with_setting else None)
 
 
 class PackedTrial(NamedTuple):

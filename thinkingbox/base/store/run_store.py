@@ -19,7 +19,7 @@ from thinkingbox.base.records.trial import Outcome, Trial
 from thinkingbox.base.records.usage import Role, Usage, add_usage
 from thinkingbox.base.secret_detection import redact_keys
 from thinkingbox.base.store.database import RunDatabase
-from thinkingbox.base.store.packing import PackedTrial
+from thinkingbox.base.store.packing import PackedTask, PackedTrial
 from thinkingbox.base.store.redaction import keys_in
 from thinkingbox.base.store.run_files import RUN_FILE_NAME, creating_run, find_run, lock_run, warn_of_missing_log
 from thinkingbox.base.store.schema import new_store
@@ -28,6 +28,10 @@ from thinkingbox.base.store.task_entry import TaskEntry
 _LATEST = (
     "FROM trial AS this WHERE attempt = (SELECT max(attempt) FROM trial WHERE task = this.task AND trial = this.trial)"
 )
+_TASK_ROW = "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_FILL_UNBUILT = """
+UPDATE task SET (domain, workflow, tags, held_out, rules, length, hash, setting, body) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
+WHERE id = ?1 AND hash = ''"""
 
 
 class RunStore:
@@ -89,15 +93,26 @@ class RunStore:
         with self._db.writing():
             self._db.execute("UPDATE plan SET body = ?", [plan.model_dump_json()])
 
-    def add_task(self, task: Task) -> None:
-        setting = task.setting
-        self._last_task = task
+    def add_unbuilt(self, entries: Iterable[TaskEntry]) -> None:
+        """Keep a place for each of these tasks that has none. They keep this order, whenever each is built."""
+        rows = [_task_row(replace(entry, hash="", setting=""), pack({"level": entry.level})) for entry in entries]
         with self._db.writing():
-            if not self._db.execute("SELECT 1 FROM setting WHERE hash = ?", [setting.hash]).fetchone():
-                self._db.execute("INSERT INTO setting VALUES (?, ?)", [setting.hash, pack(setting.plain())])
-            *cells, _level = astuple(TaskEntry.of(task))
-            row = [json.dumps(cell) if isinstance(cell, list) else cell for cell in cells]
-            self._db.execute("INSERT INTO task VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [*row, pack(task.plain())])
+            self._db.executemany(f"INSERT OR IGNORE INTO task {_TASK_ROW}", rows)
+
+    def add_task(self, task: Task) -> None:
+        self._last_task = task
+        with self._db.reading():
+            has_setting = self._db.value("SELECT count(*) FROM setting WHERE hash = ?", task.setting.hash)
+        self.add_packed_task(PackedTask.of(task, with_setting=not has_setting))
+
+    def add_packed_task(self, task: PackedTask) -> None:
+        entry = task.entry
+        with self._db.writing():
+            if task.setting:
+                self._db.execute("INSERT OR IGNORE INTO setting VALUES (?, ?)", [entry.setting, task.setting])
+            row = _task_row(entry, task.body)
+            if not self._db.execute(_FILL_UNBUILT, row).rowcount:
+                self._db.execute(f"INSERT INTO task {_TASK_ROW}", row)
 
     def drop_untried(self, task_id: str) -> bool:
         """Remove a task and its open attempt unless it has a trial, and return whether it was removed."""
@@ -109,6 +124,11 @@ class RunStore:
             return dropped
 
     def entries(self) -> list[TaskEntry]:
+        """Return the tasks that have been built."""
+        return [entry for entry in self.planned_entries() if entry.is_built]
+
+    def planned_entries(self) -> list[TaskEntry]:
+        """Return every task that the run's scores are over, including those that have yet to be built."""
         with self._db.reading():
             rows = self._db.execute(
                 "SELECT id, domain, workflow, tags, held_out, rules, length, hash, setting FROM task ORDER BY rowid"
@@ -146,8 +166,14 @@ class RunStore:
             if row is None:
                 ids = [entry.id for entry in self.entries()]
                 raise InputError(unknown_name_message("task", task_id, ids, f"It is not in the run {self.folder}."))
+            if not row[0]:
+                raise InputError(f"The run {self.folder} has not built {task_id} yet, and has no trial of it.")
             task = Task.from_plain(unpack(row[1]), self.setting(row[0]))
         return task.model_copy(update={"host": self.host})
+
+    def task_hash(self, task_id: str) -> str:
+        with self._db.reading():
+            return str(self._db.value("SELECT hash FROM task WHERE id = ?", task_id))
 
     def add_trial(self, trial: Trial, meter: str | None = None, *, was_unfinished: bool = False) -> None:
         self.add_packed(PackedTrial.of(trial, self._task_of(trial.task)), meter, was_unfinished=was_unfinished)
@@ -322,6 +348,11 @@ class RunStore:
         for (output,) in self._db.execute("SELECT body FROM output WHERE number = ?", [number]):
             data["output"] = unpack(output)
         return Trial.model_validate(data)
+
+
+def _task_row(entry: TaskEntry, body: bytes) -> list[object]:
+    *cells, _level = astuple(entry)
+    return [*(json.dumps(cell) if isinstance(cell, list) else cell for cell in cells), body]
 
 
 def read_run_plan(folder: Path) -> Plan:

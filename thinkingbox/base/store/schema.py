@@ -6,7 +6,8 @@ from contextlib import closing
 from thinkingbox.base.records.plan import Plan
 
 STORE_FORMAT = 2
-"""Format 2 adds the table `provisional`, and records that a reader of format 1 would take for damage."""
+"""Format 2 adds the table `provisional`, rows of `task` with no hash for tasks that have yet to be built, and records
+that a reader of format 1 would take for damage."""
 APPLICATION_ID = int.from_bytes(b"TkBx")
 
 _ADDED_IN_FORMAT_2 = """

@@ -30,6 +30,15 @@ class TaskEntry:
         length, hashes = task.solution.length, (task.hash, task.setting.hash)
         return cls(task.id, task.domain, task.workflow, task.tags, task.held_out, rules, length, *hashes, task.level)
 
+    @classmethod
+    def unbuilt(cls, task_id: str, domain: str, workflow: str, level: int | None, *, held_out: bool = False) -> Self:
+        """Return the entry of a planned task that has yet to be built. It has no hash, setting or trial."""
+        return cls(task_id, domain, workflow, [], held_out, [], length=0, hash="", setting="", level=level)
+
+    @property
+    def is_built(self) -> bool:
+        return bool(self.hash)
+
     @property
     def cluster(self) -> tuple[str, str]:
         """The group of tasks that confidence intervals count as one draw.

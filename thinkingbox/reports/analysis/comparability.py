@@ -32,9 +32,13 @@ def find_obstacles(a: RunResults, b: RunResults, shared: list[str]) -> Iterator[
     for name, run in {"A": a, "B": b}.items():
         if run.plan.arms:
             yield f"{name} is an experiment, which holds several agents."
-        if (shared and not run.scores(shared).complete) or (by_content and len(run.tasks) < len(run.plan.tasks)):
+        lacks_tasks = run.has_unbuilt_tasks or (by_content and len(run.tasks) < len(run.plan.tasks))
+        if lacks_tasks or (shared and not run.scores(shared).complete):
             yield f"{name} is incomplete."
-    yield from setup_obstacles(a, b, shared)
+    if a.has_unbuilt_tasks or b.has_unbuilt_tasks:  # Such a run does not know all its hashes yet.
+        yield from plan_obstacles(a.plan, b.plan)
+    else:
+        yield from setup_obstacles(a, b, shared)
 
 
 def setup_obstacles(a: RunResults, b: RunResults, shared: list[str]) -> Iterator[str]:

@@ -126,7 +126,7 @@ class RunResults:
             self.max_trials = store.plan.trials
             """The trials of each task in a full run. `plan.trials` is lower if `--precision` stops the run sooner."""
             self.usage = store.usage()
-            self.tasks = {entry.id: entry for entry in store.entries()}
+            self.tasks = {entry.id: entry for entry in store.planned_entries()}
             self.trials: dict[str, list[TrialResult]] = {task_id: [] for task_id in self.tasks}
             self.replaced_attempts = 0
             self.later_attempts = 0
@@ -139,7 +139,7 @@ class RunResults:
             self.warnings.update(self.responders.changes().values())
             if self.replaced_attempts:
                 self._mark_doubtful(store)
-            settings = {entry.domain: entry.setting for entry in self.tasks.values()}
+            settings = {entry.domain: entry.setting for entry in self.tasks.values() if entry.is_built}
             self.titles = {
                 (domain, rule.id): rule.title
                 for domain, name in settings.items()
@@ -185,6 +185,10 @@ class RunResults:
                 result.doubtful = True
                 if attempt.task not in self.doubts:
                     self.doubts[attempt.task] = _last_words(store.events_of(attempt))
+
+    @property
+    def has_unbuilt_tasks(self) -> bool:
+        return not all(task.is_built for task in self.tasks.values())
 
     @property
     def has_live_tasks(self) -> bool:
@@ -317,7 +321,7 @@ def headline_scores(store: RunStore) -> Scores:
         plan = plan_so_far(store)
         stopped_early = plan.trials < store.plan.trials
         trials = ((task_id, number, outcome, False) for task_id, number, outcome in store.outcomes())
-        tallies = list(_tallies_of(plan, store.entries(), trials).values())
+        tallies = list(_tallies_of(plan, store.planned_entries(), trials).values())
     cut_short = any(tally.skipped for tally in tallies)
     scores = scores_of(tallies, plan.trials, cut_short=cut_short, stopped_early=stopped_early)
     return scores.model_copy(update={"state_pass_at_1": None})

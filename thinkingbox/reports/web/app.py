@@ -48,7 +48,7 @@ def create_viewer(index: RunIndex) -> FastAPI:
             grid = grid_of(loaded.results, loaded.summary, filters, whole_number(page, "page"))
             findings = first_findings(store, grid, filters)
             domain, _, rule_id = filters.rule.partition("/")
-            if task := next((task for task in loaded.results.tasks.values() if task.domain == domain), None):
+            if task := next((task for task in store.entries() if task.domain == domain), None):
                 rule = store.setting(task.setting).rules.get(rule_id)
         return html_page(
             "run.html",

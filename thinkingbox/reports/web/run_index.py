@@ -48,7 +48,7 @@ class RunListing:
 
     @classmethod
     def of(cls, name: str, store: RunStore) -> Self:
-        plan, entries = plan_so_far(store), store.entries()
+        plan, entries = plan_so_far(store), store.planned_entries()
         live = any(entry.level is not None for entry in entries)
         versions = digest(sorted(entry.hash for entry in entries))
         task_set = digest(sorted(entry.id for entry in entries)) if plan.has_folder_suite else versions

@@ -53,7 +53,8 @@ class Budget:
     def __init__(self, plan: Plan, longest_solution: int) -> None:
         """`longest_solution` is the most calls that a reference solution makes, which a live task's limits follow."""
         self.limit = plan.budget
-        self._trial_limits = plan.limits.for_length(longest_solution)
+        self._limits = plan.limits
+        self._longest_solution = longest_solution
         self.spent = 0.0
         self.highest_request_cost: dict[Role, float] = defaultdict(float)
         self.has_seen_a_trial = False
@@ -98,6 +99,9 @@ class Budget:
         self.highest_request_cost[role] = max(self.highest_request_cost[role], each)
         self._count_answers(usage)
 
+    def note_solution_length(self, calls: int) -> None:
+        self._longest_solution = max(self._longest_solution, calls)
+
     def note_trial_cost(self, trial_cost: float) -> None:
         """Note what a trial has cost so far, whether or not it has ended."""
         self._highest_trial_cost = max(self._highest_trial_cost, trial_cost)
@@ -124,9 +128,9 @@ class Budget:
 
     def _cost_at_the_limits(self) -> float:
         """Return about what a trial costs if it runs until --max-trial-cost or --max-steps stops it."""
-        if self._trial_limits.max_trial_cost is not None:
-            return self._trial_limits.max_trial_cost
-        return self._trial_limits.max_steps * self._cost_of_answers / max(self._answers, 1)
+        if self._limits.max_trial_cost is not None:
+            return self._limits.max_trial_cost
+        return self._limits.for_length(self._longest_solution).max_steps * self._cost_of_answers / max(self._answers, 1)
 
     def _count_answers(self, usage: Usage) -> None:
         if usage.cost is not None:

@@ -11,6 +11,7 @@ from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.usage import Role, Usage, add_usage, unanswered_usage
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.base.terminal.output import format_dollars, print_note
 from thinkingbox.models.interface import REPORTED, Reservation, UsageMeter
 from thinkingbox.runner.budget.accounts import Account, AccountWriter
@@ -61,6 +62,10 @@ class Ledger:
         if self._plan.budget is not None:
             self._budget.add_earlier_spending(list(store.spending()))
             self._budget.has_seen_a_trial = any(outcome != "error" for _, _, outcome in store.outcomes())
+
+    def note_task(self, entry: TaskEntry) -> None:
+        """Allow for a task that was built after the ledger was opened. Its trials may have higher limits."""
+        self._budget.note_solution_length(entry.length)
 
     async def admit(self, job: Job) -> bool:
         """Wait until the budget has room for the job, and open its account. Return False if there will never be room."""

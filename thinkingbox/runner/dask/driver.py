@@ -104,7 +104,7 @@ class _WorkerConnection:
             messages = [await self._outbox.get()]
             while not self._outbox.empty():
                 messages.append(self._outbox.get_nowait())
-            hashes = {job.task: self._cluster.hashes[job.task] for job in messages if isinstance(job, Job)}
+            hashes = {job.task: self._cluster.hash_of(job.task) for job in messages if isinstance(job, Job)}
             await self._call(worker.give, pickle.dumps(messages), hashes, seconds=LEASE)
 
     async def _receive_messages(self) -> None:
@@ -134,7 +134,7 @@ class _Cluster:
     def __init__(self, client: Client, store: RunStore, open_meter: OpenMeter) -> None:
         self.client: Any = client
         self.open_meter = open_meter
-        self.hashes = {entry.id: entry.hash for entry in store.entries()}
+        self.hash_of = cache(store.task_hash)
         domains = store.domains()
         plan = store.plan.model_copy(update={"tasks": []})
         self.join_arguments = plan.model_dump_json(), domains, worker.versions(suite_of(plan), domains)

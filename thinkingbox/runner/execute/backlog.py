@@ -24,7 +24,11 @@ class Backlog:
         self._earlier_attempts: dict[tuple[str, int], int] = {}
         clean: list[_TaskLeft] = []
         with_errors: list[_TaskLeft] = []
-        for entry in store.entries():
+        self._unbuilt: dict[str, _TaskLeft] = {}
+        for entry in store.planned_entries():
+            if not entry.is_built:
+                self._unbuilt[entry.id] = _TaskLeft(entry.id, deque(all_numbers))
+                continue
             stored = store.attempts(entry.id)
             decided = plan.stop_on_fail and any(outcome == "fail" for _, outcome in stored.values())
             # The first trial is always needed: it alone is unbiased when the others may be skipped.
@@ -39,16 +43,27 @@ class Backlog:
                 group.append(_TaskLeft(entry.id, numbers))
         self._untouched = deque([*clean, *with_errors])
         self._begun: dict[Hashable, _TaskLeft] = {}
-        self._size = sum(len(left.trials) for left in self._untouched)
-        self.lanes = len(self._untouched) if self._whole_tasks else self._size
-        """How many jobs could run at once, at the start."""
+        self.ready = sum(len(left.trials) for left in self._untouched)
+        """How many of the trials have their task, and so can be taken."""
+        self._size = self.ready + len(self._unbuilt) * len(all_numbers)
+        self.lanes = len(self._untouched) + len(self._unbuilt) if self._whole_tasks else self._size
+        """How many jobs could run at once, if every task were built and no job taken."""
 
     def __len__(self) -> int:
         return self._size
 
+    @property
+    def has_unbuilt(self) -> bool:
+        return bool(self._unbuilt)
+
+    def note_built(self, task_id: str) -> None:
+        left = self._unbuilt.pop(task_id)
+        self._untouched.append(left)
+        self.ready += len(left.trials)
+
     def take(self, worker: Hashable) -> list[Job]:
         """Return jobs to run one after another. At the end, a worker helps with the tasks that others have begun."""
-        if not self._size:
+        if not self.ready:
             return []
         if worker not in self._begun or not self._begun[worker].trials:
             if self._untouched:
@@ -59,4 +74,5 @@ class Backlog:
         count = len(numbers) if self._whole_tasks else 1
         taken = [numbers.popleft() for _ in range(count)]
         self._size -= count
+        self.ready -= count
         return [Job(task, number, self._earlier_attempts.get((task, number), 0) + 1) for number in taken]

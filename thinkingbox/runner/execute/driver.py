@@ -13,7 +13,10 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.store.packing import PackedTrial
 from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.store.task_entry import TaskEntry
+from thinkingbox.base.terminal.output import print_note
 from thinkingbox.runner.budget.ledger import Ledger, OutOfBudget
+from thinkingbox.runner.building.background import BackgroundBuild
 from thinkingbox.runner.execute.backlog import Backlog
 from thinkingbox.runner.execute.job import Job, OpenMeter, Pool, Runner
 from thinkingbox.runner.execute.progress import SECONDS_BETWEEN_LOOKS, FlightWatch
@@ -31,6 +34,7 @@ _TASKS_IN_AN_OUTAGE = 3
 MAX_FALSE_STARTS = 50
 """The run halts if the agent crashes before it acts in this many trials at the start, since it is set up wrongly."""
 OUT_OF_BUDGET = "The budget has no room for another trial."
+_BUILD_FAILED = "A task cannot be built, so no more trials will begin. The other tasks are still being checked."
 _TRIALS_WORTH_A_WORKER = 50
 
 OnTrial = Callable[[PackedTrial, int], object]
@@ -40,9 +44,17 @@ OnFlight = Callable[[str], object]
 
 
 async def drive(
-    store: RunStore, execution: Execution, on_trial: OnTrial, on_flight: OnFlight, on_round: OnRound = lambda *_: None
+    store: RunStore,
+    execution: Execution,
+    on_trial: OnTrial,
+    on_flight: OnFlight,
+    on_round: OnRound = lambda *_: None,
+    building: BackgroundBuild | None = None,
 ) -> str | None:
-    """Run the trials that the store still needs. Return why the run ended early, if it did."""
+    """Run the trials that the store still needs. Return why the run ended early, if it did.
+
+    `building` is needed if the store has unbuilt tasks.
+    """
     provisional = ProvisionalResults(store)  # It may store attempts, so it comes before the backlog.
     backlog = Backlog(store)
     ledger = Ledger(store)
@@ -57,10 +69,12 @@ async def drive(
     else:
         workers = 1 if execution.function else min(workers, math.ceil(len(backlog) / _TRIALS_WORTH_A_WORKER))
         opening = _open_local_pool(store, workers, open_meter, execution.function)
-    reporting = asyncio.create_task(_report_flight(ledger, on_flight))
+    reporting = asyncio.create_task(_report_flight(ledger, building, on_flight))
     try:
         async with opening as pool:
-            driver = _Driver(store.plan, ledger, provisional, pool, on_trial)
+            driver = _Driver(store.plan, ledger, provisional, pool, on_trial, building)
+            if building and (first := await building.begin()):  # The workers are starting meanwhile.
+                driver.note_built(backlog, first)
             if has_rounds_left(store.plan):
                 return await driver.supervise(run_rounds(store, ledger, driver.run_trials, on_round))
             return await driver.supervise(driver.run_trials(backlog))
@@ -73,11 +87,12 @@ def _first_error(error: BaseException) -> BaseException:
     return _first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
-async def _report_flight(ledger: Ledger, on_flight: OnFlight) -> None:
+async def _report_flight(ledger: Ledger, building: BackgroundBuild | None, on_flight: OnFlight) -> None:
     watch = FlightWatch()
     while True:
         await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
-        on_flight(watch.describe(ledger.meters))
+        parts = [watch.describe(ledger.meters), building.describe() if building else ""]
+        on_flight("; ".join(filter(None, parts)))
 
 
 @asynccontextmanager
@@ -87,7 +102,8 @@ async def _open_local_pool(
     plan = store.plan
     async with AsyncExitStack() as stack:
         if workers > 1:
-            has_server = store.task(plan.tasks[0]).setting.is_external  # Its database may have to be put back.
+            # A server's database may have to be put back. A suite that has one builds all its tasks first.
+            has_server = any(store.setting(entry.setting).is_external for entry in store.entries()[:1])
             graceful = plan.has_custom_agent or plan.isolation != "memory" or has_server
             runners = await stack.enter_async_context(
                 open_process_runners(store.folder, workers, open_meter, graceful=graceful)
@@ -103,7 +119,13 @@ async def _open_local_pool(
 
 class _Driver:
     def __init__(
-        self, plan: Plan, ledger: Ledger, provisional: ProvisionalResults, pool: Pool, on_trial: OnTrial
+        self,
+        plan: Plan,
+        ledger: Ledger,
+        provisional: ProvisionalResults,
+        pool: Pool,
+        on_trial: OnTrial,
+        building: BackgroundBuild | None,
     ) -> None:
         self._ledger = ledger
         self._provisional = provisional
@@ -111,6 +133,9 @@ class _Driver:
         self._concurrency = plan.concurrency
         self._stop_on_fail = plan.stop_on_fail
         self._on_trial = on_trial
+        self._building = building
+        self._changed = asyncio.Event()
+        """Wakes the slots that wait for a task to be built."""
         self._halted: str | None = None
         self._load: Counter[Runner] = Counter()
         self._errors_in_a_row: list[str] = []
@@ -136,13 +161,46 @@ class _Driver:
 
     async def run_trials(self, backlog: Backlog) -> str | None:
         """Run a backlog's trials, and return once none is in flight. Return why some were not begun, if so."""
+        building = self._building if backlog.has_unbuilt else None
         async with asyncio.TaskGroup() as group:
-            for _ in range(min(self._concurrency, backlog.lanes)):
-                group.create_task(self._keep_busy(backlog))
+            slots = [group.create_task(self._keep_busy(backlog)) for _ in range(min(self._concurrency, backlog.lanes))]
+            if building:
+                on_built = partial(self.note_built, backlog)
+                work = group.create_task(building.run(on_built, self._note_failed_build))
+                await asyncio.wait(slots)
+                if self._halted not in (None, _BUILD_FAILED):
+                    work.cancel()
+        if building:
+            building.raise_errors()
         return self._halted
+
+    def note_built(self, backlog: Backlog, entry: TaskEntry) -> None:
+        self._ledger.note_task(entry)
+        backlog.note_built(entry.id)
+        self._changed.set()
+
+    def _note_failed_build(self) -> None:
+        if self._halted != _BUILD_FAILED:
+            print_note(_BUILD_FAILED)
+        self._halt(_BUILD_FAILED)
+
+    def _halt(self, reason: str) -> None:
+        """Begin no more trials. Those in flight are finished."""
+        if self._halted != _BUILD_FAILED:
+            self._halted = reason
+        self._changed.set()
+
+    def _hurry_building(self) -> None:
+        if self._building:
+            self._building.hurry()
 
     async def _keep_busy(self, backlog: Backlog) -> None:
         while backlog and not self._halted:
+            if not backlog.ready:
+                self._hurry_building()
+                self._changed.clear()
+                await self._changed.wait()
+                continue
             runner = min(await self._pool(), key=self._load.__getitem__)
             self._load[runner] += 1
             await self._run_lane(backlog.take(runner), runner)
@@ -158,6 +216,7 @@ class _Driver:
             skips_the_rest = self._stop_on_fail and trial.outcome == "fail"
             self._on_trial(trial, len(lane) - done if skips_the_rest else 0)
             self._halt_if_hopeless(trial)
+            self._hurry_building()
             if skips_the_rest:
                 return
 
@@ -168,19 +227,19 @@ class _Driver:
         else:
             errors.clear()
         if len(errors) >= MAX_ERRORS_IN_A_ROW and len(set(errors)) >= _TASKS_IN_AN_OUTAGE:
-            self._halted = f"{len(errors)} trials in a row ended in an error."
+            self._halt(f"{len(errors)} trials in a row ended in an error.")
         self._finished += 1
         if trial.is_false_start:
             self._false_starts += 1
         if self._false_starts == self._finished == MAX_FALSE_STARTS:
-            self._halted = f"The agent crashed before it acted in {MAX_FALSE_STARTS} trials, which stay failures."
+            self._halt(f"The agent crashed before it acted in {MAX_FALSE_STARTS} trials, which stay failures.")
 
     async def _run_with_retries(self, first: Job, runner: Runner) -> PackedTrial | None:
         """Return the trial's last attempt, or None if the budget has no room for one."""
         for attempt in range(first.attempt, first.attempt + MAX_ATTEMPTS):
             job = first._replace(attempt=attempt)
             if not await self._ledger.admit(job):
-                self._halted = OUT_OF_BUDGET
+                self._halt(OUT_OF_BUDGET)
                 return None
             present = await self._pool()
             if runner not in present:

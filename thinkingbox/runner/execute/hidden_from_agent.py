@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
 from importlib.metadata import EntryPoint
@@ -26,7 +26,10 @@ from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.domain.live.domain import LiveDomain
 from thinkingbox.runner.plan.provenance import recent_runs
 from thinkingbox.suites.dataset import layout
+from thinkingbox.suites.installed.catalog import domain_named
+from thinkingbox.suites.installed.suite import InstalledSuite
 from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.task_cache import domain_cache_folder
 
 _SECONDS_BETWEEN_SEARCHES = 5
 _MAX_RECENT_RUNS = 200
@@ -39,9 +42,10 @@ _LIBRARIES = ("site-packages", "dist-packages", "node_modules")
 class AnswerFiles:
     """The places to hide from the commands of one run."""
 
-    def __init__(self, plan: Plan, suite: Suite) -> None:
+    def __init__(self, plan: Plan, suite: Suite, domains: Collection[str] = ()) -> None:
         self._plan = plan
         self._suite = suite
+        self._domains = domains
         self._working_folders = {Path(arm.agent.directory or ".").resolve() for arm in plan.arm_plans}
         self._places: list[Path] = []
         self._searched = -math.inf
@@ -104,9 +108,21 @@ class AnswerFiles:
             cache_root().mkdir(parents=True, exist_ok=True)
         for cache in (cache_root(), user_cache_path("thinkingbox")):
             if self._is_needed(cache):
+                yield from self._own_cache_folders
                 yield from cache.glob("tasks-*")
             else:
                 yield cache
+
+    @cached_property
+    def _own_cache_folders(self) -> list[Path]:
+        """The cache folders of this run's domains. They are made now, since tasks may be built while a command runs."""
+        if not isinstance(self._suite, InstalledSuite):
+            return []
+        folders = list(filter(None, (domain_cache_folder(domain_named(name)) for name in self._domains)))
+        for folder in folders:
+            with suppress(OSError):
+                folder.mkdir(parents=True, exist_ok=True)
+        return folders
 
     def _runs_and_datasets(self) -> Iterator[Path]:
         """Yield the stores of nearby runs and the tasks of datasets. An agent may still keep its logs in a run's folder."""

@@ -7,6 +7,7 @@ trial of the next round starts before that decision, since its tokens might be w
 from collections.abc import Awaitable, Callable
 
 from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.store.rounds import rounds_begun
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import format_count, print_note
 from thinkingbox.runner.budget.ledger import Ledger
@@ -29,7 +30,7 @@ async def run_rounds(store: RunStore, ledger: Ledger, run_trials: RunTrials, on_
 
     A resumed run first brings every task up to the highest trial that is stored.
     """
-    first = max((number for _, number, _ in store.outcomes()), default=1)
+    first = rounds_begun(store) or 1
     for number in range(first, store.plan.trials + 1):
         if backlog := Backlog(store, number):
             on_round(number, len(backlog))

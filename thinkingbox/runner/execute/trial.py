@@ -149,7 +149,7 @@ async def open_runner(
             if role != "agent"
         }
         arms = {arm.agent.model_dump_json(): arm for arm in plan.arm_plans}
-        answers = AnswerFiles(plan, suite).places
+        answers = AnswerFiles(plan, suite, domains).places
         agents = {
             spec: await stack.enter_async_context(open_agent(arm, answers, function)) for spec, arm in arms.items()
         }

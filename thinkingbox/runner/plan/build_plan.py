@@ -15,10 +15,11 @@ from thinkingbox.base.secret_detection import holds_key
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.models.pricing.prices import is_priced
 from thinkingbox.runner.options import AGENT_OPTIONS, AgentOption, Options
-from thinkingbox.runner.plan.fingerprint import fingerprint
+from thinkingbox.runner.plan.fingerprint import SOURCE, is_partial, partial_fingerprint, whole_fingerprint
 from thinkingbox.runner.plan.participants import apply_participant_options
 from thinkingbox.runner.plan.suite_outline import sandbox_tool_digests, unselected_tasks
 from thinkingbox.suites.installed.catalog import CORE, TRAIN
+from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.loading import attach_suite, open_suite, plan_fields, select_tasks, suite_of
 
 _COPIED_OPTIONS = ("seed", "trials", "hints", "solo", "stop_on_fail", "concurrency", "isolation", "max_retries")
@@ -129,12 +130,19 @@ def _require_prices(plan: Plan) -> None:
 
 
 def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
-    """Store the tasks, and update the plan's fingerprint, suite version, positions and departures to match."""
-    held = {entry.id for entry in store.entries()}
+    """Store the tasks, and complete the plan to match."""
+    held = set() if is_partial(store.plan.fingerprint) else {entry.id for entry in store.entries()}
     for task in tasks:
         store.add_task(task)
+    store.set_plan(completed_plan(store, attach_suite(store), held))
+
+
+def completed_plan(store: RunStore, suite: Suite, held: Collection[str] = ()) -> Plan:
+    """Return the plan with the fingerprint, suite version, positions and departures of the stored tasks.
+
+    `held` are the tasks that the store had when its plan was last completed.
+    """
     plan = store.plan
-    suite = attach_suite(store)
     entries = store.entries()
     label = suite.version_of(entries, plan.fresh)
     is_unlisted = plan.suite == TRAIN or plan.fresh is not None  # No manifest lists training tasks or private twins.
@@ -143,11 +151,29 @@ def add_tasks(store: RunStore, tasks: Iterable[Task]) -> None:
         label = plan.suite_version if len(entries) == len(held) else None
     unplaced = [entry.id for entry in entries if entry.id not in held or not plan.fingerprint]
     known: dict[str, object] = {
-        "fingerprint": fingerprint(store, suite),
+        "fingerprint": whole_fingerprint(store, suite),
         "suite_version": label,
         "positions": suite.positions(unplaced) | plan.positions,
         "departures": suite.departures(plan),
     }
     if plan.has_folder_suite:
         known["tools"] = sandbox_tool_digests(map(store.setting, {entry.setting for entry in entries}), suite)
+    return plan.model_copy(update=known)
+
+
+def mark_unbuilt(store: RunStore, suite: Suite, source: str) -> None:
+    """Give the plan what its trials and a resume need of it while tasks are unbuilt. The first task must be stored."""
+    plan = store.plan
+    known = {
+        "fingerprint": partial_fingerprint(store, suite, source),
+        "suite_version": suite.version_of(store.entries(), plan.fresh),
+        "positions": suite.positions(plan.tasks) | plan.positions,
+    }
     store.set_plan(plan.model_copy(update=known))
+
+
+def allow_source_to_change(store: RunStore) -> None:
+    """Let the run be resumed after a fix to its tasks. The only unbuilt tasks must be those that failed to build."""
+    plan = store.plan
+    parts = {name: value for name, value in plan.fingerprint.items() if name != SOURCE}
+    store.set_plan(plan.model_copy(update={"fingerprint": parts}))

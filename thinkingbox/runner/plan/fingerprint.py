@@ -2,6 +2,8 @@
 
 Stored runs are compared by these digests, so what goes into each, and in what order, is a released format. A test holds
 the fingerprint to the fields that the plan marks `ShapesScore`.
+
+While trials run beside the building of tasks, the run has a partial fingerprint, which serves only to check a resume.
 """
 
 from thinkingbox.base import plugins
@@ -18,27 +20,56 @@ from thinkingbox.grading import judge, truth
 from thinkingbox.suites.installed.suite import InstalledSuite
 from thinkingbox.suites.interface import Suite
 
+SOURCE = "source of the tasks"
+"""The part of a partial fingerprint that stands for the tasks that have yet to be built."""
+
+
+def is_partial(parts: dict[str, str]) -> bool:
+    return bool(parts) and "tasks" not in parts
+
 
 def fingerprint(store: RunStore, suite: Suite) -> dict[str, str]:
+    """Return the run's fingerprint as it would be now. It is partial if the stored one is."""
+    if is_partial(store.plan.fingerprint):
+        return partial_fingerprint(store, suite, suite.source_digest(store.plan.tasks))
+    return whole_fingerprint(store, suite)
+
+
+def partial_fingerprint(store: RunStore, suite: Suite, source: str | None) -> dict[str, str]:
+    """Return a fingerprint that needs only the first task, and so stays the same while the others are built."""
+    plan = store.plan
+    settings = [store.setting(store.entries()[0].setting)]
+    tools = [_sandbox_tools_hash(name, suite) for name in store.domains()]
+    parts = _parts_beside_tasks(plan, settings, tools) | {SOURCE: source}
+    return {name: digest(part) for name, part in parts.items()}
+
+
+def whole_fingerprint(store: RunStore, suite: Suite) -> dict[str, str]:
     plan = store.plan
     entries = store.entries()
     settings = [store.setting(name) for name in sorted({entry.setting for entry in entries})]
-    languages = list(dict.fromkeys(setting.phrases for setting in settings))
     tools = dict(sorted((setting.sandbox, _tools_hash(setting, suite)) for setting in settings))
-    parts = {
+    parts: dict[str, object] = {
         "tasks": sorted(entry.hash for entry in entries),
         "policy": [rule.plain() for setting in settings for rule in setting.policy],
-        "tools": [*(end_conversation(phrases).plain() for phrases in languages), *tools.values()],
-        "prompts": _prompts(plan, settings, languages),
-        "user": _user(plan.user_spec, settings, languages),
-        "limits": plan.limits.plain(),
-        "agent": [part for arm in plan.arm_plans for part in _agent(arm)],
+        **_parts_beside_tasks(plan, settings, list(tools.values())),
     }
     if plan.judge and suite.judge_decides_outcomes:
         parts["judge"] = [plan.judge.name, plan.judge.scored_settings]
     elif plan.judge and _needs_judge(store, suite):
         parts["judge"] = [plan.judge.name, plan.judge.scored_settings, judge.PROMPT, truth.PROMPT]
     return {name: digest(part) for name, part in parts.items()}
+
+
+def _parts_beside_tasks(plan: Plan, settings: list[Setting], tool_hashes: list[str]) -> dict[str, object]:
+    languages = list(dict.fromkeys(setting.phrases for setting in settings))
+    return {
+        "tools": [*(end_conversation(phrases).plain() for phrases in languages), *tool_hashes],
+        "prompts": _prompts(plan, settings, languages),
+        "user": _user(plan.user_spec, settings, languages),
+        "limits": plan.limits.plain(),
+        "agent": [part for arm in plan.arm_plans for part in _agent(arm)],
+    }
 
 
 def _needs_judge(store: RunStore, suite: Suite) -> bool:
@@ -50,7 +81,11 @@ def _needs_judge(store: RunStore, suite: Suite) -> bool:
 def _tools_hash(setting: Setting, suite: Suite) -> str:
     if setting.is_external:
         return digest([tool.plain() for tool in setting.tools])
-    sandbox = suite.find_sandbox(setting.sandbox) or plugins.load("sandbox", setting.sandbox)
+    return _sandbox_tools_hash(setting.sandbox, suite)
+
+
+def _sandbox_tools_hash(name: str, suite: Suite) -> str:
+    sandbox = suite.find_sandbox(name) or plugins.load("sandbox", name)
     return str(sandbox.tools_hash)
 
 

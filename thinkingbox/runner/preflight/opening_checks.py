@@ -29,7 +29,7 @@ from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution, survey_pro
 from thinkingbox.suites.interface import Suite
 
 _QUICK_TO_BUILD = 10
-"""With more tasks than this to build, the first trial is too far off to be the first check of a key."""
+"""With more tasks than this to build, the first trial may be too far off to be the first check of a key."""
 _WORTH_CHECKING = 200
 """With this many trials, the tool parser and the context window are checked first, however few the tasks are."""
 

@@ -9,10 +9,10 @@ from thinkingbox.base.terminal.output import format_count, print_note
 from thinkingbox.reports.analysis.margins import narrowest_margin
 from thinkingbox.reports.analysis.precision import noise_floor
 from thinkingbox.reports.text.precision import format_margin, format_points, more_trials_advice
+from thinkingbox.runner.building.start import build_tasks
 from thinkingbox.runner.execute.stopping import set_precision, stop_after_round
 from thinkingbox.runner.plan.other_run import pair_by_ids, pair_with_other_run
 from thinkingbox.runner.preflight.opening_checks import check_models
-from thinkingbox.runner.stages import build_tasks
 from thinkingbox.suites.loading import attach_suite
 
 

@@ -10,7 +10,7 @@ from thinkingbox.base.records.usage import Role, Usage, add_usage
 from thinkingbox.base.store.run_files import require_no_run
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import format_count, print_note
-from thinkingbox.runner.plan.fingerprint import fingerprint
+from thinkingbox.runner.plan.fingerprint import fingerprint, is_partial
 from thinkingbox.runner.replay.replay import replay_run
 from thinkingbox.suites.loading import attach_suite
 
@@ -29,6 +29,7 @@ def regrade(source: Path, folder: Path, workers: int) -> None:
     counts: Counter[str] = Counter()
     with RunStore.open(source) as old, new_folder(folder) as draft, RunStore.create(draft, old.plan) as new:
         suite = attach_suite(new)
+        new.add_unbuilt(old.planned_entries())
         for replay in replay_run(old, workers):
             new.add_task(replay.task)
             for trial in replay.trials:
@@ -64,6 +65,8 @@ def regrade(source: Path, folder: Path, workers: int) -> None:
 
 def _regraded_fingerprint(stored: dict[str, str], now: dict[str, str]) -> dict[str, str]:
     """Return the stored fingerprint with the tasks as they are now. The judge is a part of it only if they need one."""
+    if is_partial(stored):
+        return stored
     parts = stored | {"tasks": now["tasks"]}
     if "judge" in now:
         parts.setdefault("judge", now["judge"])

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from thinkingbox.base import plugins
 from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.base.token_estimates import TokenLength
@@ -21,6 +22,7 @@ from thinkingbox.suites.installed import catalog
 from thinkingbox.suites.installed.catalog import TRAIN
 from thinkingbox.suites.installed.summaries import summaries_of, summary_of
 from thinkingbox.suites.interface import Suite
+from thinkingbox.suites.task_cache import present_cache_folder
 from thinkingbox.suites.task_summary import TaskSummary
 
 
@@ -73,6 +75,16 @@ class InstalledSuite(Suite):
 
     def draw(self, task_id: str, fresh: str | int | None = None) -> Draw:
         return catalog.draw_of(task_id, fresh)
+
+    def source_digest(self, ids: Sequence[str]) -> str | None:
+        """A cache folder is named for the code that builds its tasks. A manifest says which variant an id stands for."""
+        slots = [self.draw(task_id).slot for task_id in ids]
+        folders = [present_cache_folder(domain) for domain in dict.fromkeys(slot.domain for slot in slots)]
+        names = [folder.name for folder in folders if folder]
+        return digest([names, [slot.name for slot in slots]]) if len(names) == len(folders) else None
+
+    def count_to_generate(self, ids: Sequence[str], fresh: str | None) -> int:
+        return sum(not catalog.is_built(self.draw(task_id, fresh)) for task_id in ids)
 
     def has_live_tasks(self, ids: Sequence[str]) -> bool:
         return any(self.draw(task_id).slot.level is not None for task_id in ids)

@@ -1,0 +1,143 @@
+"""Builds a run's remaining tasks while its trials run.
+
+Building is bound by the CPU, so it is done in other processes. They pack each task too, and the driver's event loop,
+which may have requests in flight, only inserts the bytes.
+"""
+
+import asyncio
+import os
+import pickle
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+from thinkingbox.base.error_lists import ErrorCollector
+from thinkingbox.base.errors import InputError
+from thinkingbox.base.processes import python_command
+from thinkingbox.base.records.plan import Plan
+from thinkingbox.base.store.packing import PackedTask
+from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.store.task_entry import TaskEntry
+from thinkingbox.runner.building import builder
+from thinkingbox.runner.building.requirements import require_runnable
+from thinkingbox.runner.plan.build_plan import allow_source_to_change, completed_plan, mark_unbuilt
+from thinkingbox.suites.interface import Suite
+
+_HEAD_START = 5.0
+"""The most seconds for which the first trials have the machine to themselves."""
+_NICENESS = 10
+
+
+class BackgroundBuild:
+    """The building of the tasks with these ids, shared between a number of processes. Call `begin`, and then `run`.
+
+    `source` is the suite's digest of what all the run's tasks are built from.
+    """
+
+    def __init__(self, store: RunStore, suite: Suite, ids: list[str], source: str, processes: int) -> None:
+        self._store = store
+        self._suite = suite
+        self._plan = store.plan
+        self._ids = list(ids)
+        self._source = source
+        self._processes = processes
+        self._unbuilt = self._untried = len(ids)
+        self._errors = ErrorCollector()
+        self._is_needed = asyncio.Event()
+
+    async def begin(self) -> TaskEntry | None:
+        """Make the store ready for trials. If it has no task, build the first in this process, and return its entry.
+
+        No trial is in flight yet, and a new process would take longer to start than the task takes to build.
+        """
+        first = None
+        if len(self._ids) == len(self._plan.tasks):
+            task = await asyncio.to_thread(self._suite.load_task, self._ids.pop(0), self._plan.fresh)
+            self._store.add_task(require_runnable(task, has_judge=self._plan.judge is not None))
+            self._unbuilt = self._untried = len(self._ids)
+            first = TaskEntry.of(task)
+        mark_unbuilt(self._store, self._suite, self._source)
+        return first
+
+    def hurry(self) -> None:
+        """End the first trials' head start."""
+        self._is_needed.set()
+
+    def describe(self) -> str:
+        """Return a few words for the progress line, or nothing once the building has ended."""
+        total = len(self._plan.tasks)
+        return f"{total - self._unbuilt:,} of {total:,} tasks built" if self._untried else ""
+
+    async def run(self, on_built: Callable[[TaskEntry], object], on_failure: Callable[[], object]) -> None:
+        """Store each task as it is built. After a failure, the others are still tried, to find every error at once."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._is_needed.wait(), _HEAD_START)
+        async with asyncio.TaskGroup() as group:
+            for start in range(min(self._processes, len(self._ids))):
+                group.create_task(self._build(self._ids[start :: self._processes], on_built, on_failure))
+        if self._errors and not self._untried:
+            allow_source_to_change(self._store)
+
+    def raise_errors(self) -> None:
+        self._errors.raise_any()
+
+    async def _build(
+        self, ids: list[str], on_built: Callable[[TaskEntry], object], on_failure: Callable[[], object]
+    ) -> None:
+        async with _builder_process(self._plan, ids) as process:
+            for task_id in ids:
+                result = await _next_result(process)
+                if result is None:
+                    status = await process.wait()
+                    self._errors.add(InputError(f"The process that was building {task_id} ended with status {status}."))
+                    on_failure()
+                    return
+                self._untried -= 1
+                if isinstance(result, InputError):
+                    self._errors.add(result)
+                    on_failure()
+                else:
+                    await self._add(result)
+                    on_built(result.entry)
+            await process.wait()  # A dataset's note on its edited rows comes after the last of them.
+
+    async def _add(self, task: PackedTask) -> None:
+        """Store a task. The plan is completed before the last one has a trial, so no whole run lacks its fingerprint."""
+        self._store.add_packed_task(task)
+        self._unbuilt -= 1
+        if not self._unbuilt:
+            self._store.set_plan(await asyncio.to_thread(self._completed_plan))
+
+    def _completed_plan(self) -> Plan:
+        with RunStore.open(self._store.folder, thorough=False) as store:
+            return completed_plan(store, self._suite)
+
+
+@asynccontextmanager
+async def _builder_process(plan: Plan, ids: list[str]) -> AsyncIterator[asyncio.subprocess.Process]:
+    command, environment = python_command(builder.__name__)
+    pipe = asyncio.subprocess.PIPE
+    # In a process group of its own, it is not interrupted by Ctrl-C in the middle of its imports.
+    process = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, env=environment, process_group=0)
+    try:
+        if plan.agent.kind != "baseline" and hasattr(os, "setpriority"):
+            # The agent or its model may need this machine's CPU, and its time is limited.
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
+        assert process.stdin
+        process.stdin.write(pickle.dumps(builder.Order(plan.suite, ids, plan.fresh, plan.judge is not None)))
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.communicate()
+
+
+async def _next_result(process: asyncio.subprocess.Process) -> PackedTask | InputError | None:
+    """Return what a builder sends next, or None if it has ended."""
+    assert process.stdout
+    try:
+        [length] = builder.LENGTH.unpack(await process.stdout.readexactly(builder.LENGTH.size))
+        result: PackedTask | InputError = pickle.loads(await process.stdout.readexactly(length))
+    except asyncio.IncompleteReadError:
+        return None
+    return result

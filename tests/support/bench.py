@@ -27,7 +27,6 @@ USER_TEXT_YESNO = "{message}|{question}"
 
 def check_out(monkeypatch):
     shutil.copytree(SUPPORT / "depot", "data")
-    shutil.copy(SUPPORT / "bare_mcp.py", "data/servers/depot_servers")
     monkeypatch.setenv("THINKINGBOX_BENCH_PYTHON", sys.executable)
     monkeypatch.setenv("HOME", str(Path.cwd()))
     monkeypatch.delenv("TYPESENSE_API_KEY", raising=False)

@@ -50,6 +50,18 @@ def test_the_verdict_is_the_benchmarks_and_our_findings_explain_it():
     assert not wrong.ruling.only_ids
 
 
+def test_each_call_has_its_own_effects_and_no_trial_sees_anothers():
+    def agent(episode):
+        for arguments in ({"parcel_id": "P1", "days": 7}, {"parcel_id": "P9"}, {}, {"parcel_id": "P2", "days": 7}):
+            episode.call("hold_parcel", arguments)
+        seen.append([(event.error, [effect.key for effect in event.effects]) for event in episode.events[1:]])
+
+    seen = []
+    for _ in range(2):
+        verdict_of(BOTH, BENCH, agent)
+    assert seen == [[(False, ["1"]), (True, []), (True, []), (False, ["2"])]] * 2
+
+
 def test_a_trial_that_fails_only_on_generated_ids_is_flagged(cli, endpoint, side):
     holds = [{"parcel_id": "P2", "days": 7}, {"parcel_id": "P1", "days": 7, "labels": ["a", "b"]}]
     turns = iter([calls(*(("hold_parcel", hold) for hold in holds)), says("Held. <DONE>")])
@@ -142,7 +154,12 @@ def test_what_it_cannot_do_is_refused(cli, monkeypatch):
         (CASES, "    validate_rubrics_yesno(x, judge)\n", "    assert x.response\n", "test code is never run"),
         (CASES, "    query: Hold P1", "    history: a.yaml\n    query: Hold P1", "line 32: test_hold_002 sets history"),
         (CASES, "def test_ask_001", "def test_ask_002", "it lists test_ask_001"),
-        ("data/servers/depot_servers/bare_mcp.py", "import json", "import fastmcp9", "No module named 'fastmcp9'"),
+        (
+            "data/servers/depot_servers/stand_in_fastmcp.py",
+            "import json",
+            "import fastmcp9",
+            "No module named 'fastmcp9'",
+        ),
         ("data/servers/servers.yaml", '"-m", ', "", "is not {python} -m MODULE"),
     ],
 )

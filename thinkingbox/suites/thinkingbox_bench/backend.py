@@ -14,9 +14,11 @@ from thinkingbox.episode.backends.external.backend import ExternalBackend
 from thinkingbox.episode.backends.external.snapshots import State
 from thinkingbox.episode.backends.external.tool_connection import ToolConnection
 from thinkingbox.episode.backends.isolated.backend import START_TIMEOUT
+from thinkingbox.suites.thinkingbox_bench.launcher import CHANGED_TABLES
 from thinkingbox.suites.thinkingbox_bench.tables import BenchTables
 
 RESERVED = "__reserved__"
+_INIT, _REPORT, _TEARDOWN = f"{RESERVED}init", f"{RESERVED}geteffects", f"{RESERVED}teardown"
 SEARCH, TYPESENSE, OUR_SEARCH = "search", "typesense", "sqlite"
 """The key in a setting's `terms` that says which engine searches the policy, and its two values."""
 _USUAL_RESULTS = 3
@@ -25,16 +27,16 @@ _DIFFERENCES = 5
 
 
 class BenchBackend(ExternalBackend):
-    def __init__(self, connection: ToolConnection, setting: Setting, tables: BenchTables, report: Json) -> None:
-        super().__init__(connection, setting.tools, self._read, tables.state(report["result_db_state"]))
+    def __init__(self, connection: ToolConnection, setting: Setting, tables: BenchTables, start: State) -> None:
+        super().__init__(connection, setting.tools, self._read, start)
         self._setting = setting
         self._tables = tables
-        self._report = report
         self._is_stale = False
 
-    @property
-    def golden(self) -> State:
-        return self._tables.state(self._report["golden_db_state"])
+    async def golden(self) -> State:
+        """Ask the server for the expected state."""
+        report = await _call_reserved(self.connection, _REPORT)
+        return self._tables.read({name: json.dumps(rows) for name, rows in report["golden_db_state"].items()})
 
     async def list_tools(self) -> list[ToolSpec]:
         tools = await super().list_tools()
@@ -53,8 +55,7 @@ class BenchBackend(ExternalBackend):
 
     async def ruling(self) -> ExternalVerdict:
         """Ask the server whether the final state is the expected one."""
-        await self._read()
-        report = self._report
+        report = await _call_reserved(self.connection, _REPORT)
         differences = [
             f"{found['path']}: {found['type']}"
             + (
@@ -69,9 +70,9 @@ class BenchBackend(ExternalBackend):
     async def _read(self) -> State:
         if not self._is_stale:
             return self.state
-        self._report = await _call_reserved(self.connection, "geteffects", {})
+        changed = await _call_reserved(self.connection, CHANGED_TABLES)
         self._is_stale = False
-        return self._tables.state(self._report["result_db_state"])
+        return self.state | self._tables.read(changed)
 
     def _search(self, tool: str, arguments: Json) -> ToolResult:
         query = arguments.get("query")
@@ -99,11 +100,11 @@ def _without_titles(schema: Json) -> Json:
     return bare(schema)
 
 
-async def _call_reserved(connection: ToolConnection, name: str, arguments: Json) -> Json:
-    result = await connection.call(RESERVED + name, arguments, START_TIMEOUT)
+async def _call_reserved(connection: ToolConnection, tool: str, **arguments: Json) -> Json:
+    result = await connection.call(tool, arguments, START_TIMEOUT)
     answer: Json = {"status": "error", "message": result.text} if result.error else json.loads(result.text)
     if answer.get("status") == "error":
-        raise ServerError(f"{RESERVED}{name} failed: {answer.get('message')}")
+        raise ServerError(f"{tool} failed: {answer.get('message')}")
     return answer
 
 
@@ -117,10 +118,10 @@ async def open_bench_backend(
         for rule in setting.policy:
             sources.setdefault(rule.title, []).append(rule.text)
     listed = [{"name": name, "snippets": snippets} for name, snippets in sources.items()]
-    await _call_reserved(connection, "init", {"config": config | {"sources": listed}})
+    await _call_reserved(connection, _INIT, config=config | {"sources": listed})
     try:
-        yield BenchBackend(connection, setting, tables, await _call_reserved(connection, "geteffects", {}))
+        yield BenchBackend(connection, setting, tables, tables.read(await _call_reserved(connection, CHANGED_TABLES)))
     finally:
         if listed:
             with suppress(ServerError):
-                await _call_reserved(connection, "teardown", {})
+                await _call_reserved(connection, _TEARDOWN)

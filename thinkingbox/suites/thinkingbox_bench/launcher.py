@@ -3,25 +3,76 @@
 This file imports nothing from thinkingbox, and keeps to Python 3.10.
 """
 
+import asyncio
 import json
-import runpy
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
+from typing import Any
+
+CHANGED_TABLES = "__reserved__changed_tables"
+"""A tool of our own. Their `geteffects` also gives the state, but replays the golden calls each time that it is asked."""
 
 
 def prepare(request: str) -> Callable[[], object]:
-    """Import a server once, which takes two seconds. Each child then reruns its module, as `python -m` would."""
+    """Load a server once, which takes two seconds. This process calls none of its tools, so each child starts unused."""
     action, module = request.split()
     with suppress(Exception):  # The child hits the same error, and reports it.
-        import_module(module)
-    return lambda: _describe(module) if action == "describe" else _serve(module)
+        _load(module)
+    if action == "describe":
+        return lambda: _describe(module)
+    return lambda: asyncio.run(_load(module).serve(lists_tools=action == "list"))
 
 
-def _serve(module: str) -> None:
-    sys.modules.pop(module, None)
-    runpy.run_module(module, run_name="__main__", alter_sys=True)
+class _Server:
+    """Answers one trial's MCP requests on stdio with a module's FastMCP tools.
+
+    FastMCP's own stdio server costs several times what the tools do, since it passes each message through three threads.
+    """
+
+    def __init__(self, module: str) -> None:
+        self._module = import_module(module)
+        listed = asyncio.run(self._module.mcp.list_tools())
+        self._tools = [_plain(tool.to_mcp_tool(name=tool.name)) for tool in listed]
+        self._sent: dict[str, Any] = {}
+
+    async def serve(self, *, lists_tools: bool) -> None:
+        if not lists_tools:
+            self._tools = []
+        for line in sys.stdin.buffer:
+            request = json.loads(line)
+            if "id" in request:
+                result = await self._answer(request["method"], request.get("params") or {})
+                print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+
+    async def _answer(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
+        if method == "initialize":
+            return {"protocolVersion": params["protocolVersion"], "capabilities": {"tools": {}}}
+        if method == "tools/list":
+            return {"tools": self._tools}
+        if params["name"] == CHANGED_TABLES:
+            return {"content": [{"type": "text", "text": json.dumps(self._changed_tables())}]}
+        try:
+            result = await self._module.mcp.call_tool(params["name"], params["arguments"])
+        except Exception as error:  # The MCP SDK's server makes a tool error of any exception.
+            return {"content": [{"type": "text", "text": str(error)}], "isError": True}
+        return {"content": list(map(_plain, result.content)), "structuredContent": result.structured_content}
+
+    def _changed_tables(self) -> dict[str, str]:
+        """Return, as JSON text, each table that has changed since the last call. The first call returns every table."""
+        tables = self._module.sandbox_system.db.to_state_dict()
+        changed = {name: json.dumps(rows) for name, rows in tables.items() if rows != self._sent.get(name)}
+        self._sent = tables
+        return changed
+
+
+_load = cache(_Server)
+
+
+def _plain(model: Any) -> Any:
+    return model.model_dump(mode="json", by_alias=True, exclude_none=True)
 
 
 def _describe(module: str) -> None:

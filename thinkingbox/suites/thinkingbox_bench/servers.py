@@ -59,9 +59,10 @@ class BenchServers:
         weakref.finalize(self, self._forks.close)
 
     @asynccontextmanager
-    async def start(self, module: str) -> AsyncIterator[Connection]:
+    async def start(self, module: str, *, lists_tools: bool = False) -> AsyncIterator[Connection]:
+        """Start a server. A trial has no use for the list of tools, which is long, since its task holds them."""
         async with (
-            self._forks.start(f"serve {module}") as peer,
+            self._forks.start(f"{'list' if lists_tools else 'serve'} {module}") as peer,
             connected(message_streams(peer.channel, b""), lambda: log_tail(self._log)) as connection,
         ):
             yield connection

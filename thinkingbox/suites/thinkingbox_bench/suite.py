@@ -150,7 +150,7 @@ class BenchSuite(Suite):
         agent = self._checkout.agent
         tables = await self._tables_of(case.server)
         allowed = {tool["name"] for tool in scenario["tools"]}
-        async with self._servers.start(self._checkout.module_of(case.server)) as connection:
+        async with self._servers.start(self._checkout.module_of(case.server), lists_tools=True) as connection:
             tools = [tool for tool in await connection.tools() if tool.name in allowed and RESERVED not in tool.name]
         last_calls = [
             ToolSpec(name=tool["name"], description=tool["description"], input_schema=tool["input_schema"])
@@ -190,7 +190,8 @@ class BenchSuite(Suite):
                     Step(tool=tool, arguments=arguments, writes=bool(effects), error=result.error, creates=creates)
                 )
             solution = Solution(
-                steps=[*steps, Step(say=f"That is done. {DONE}")], effects=effects_between(start, backend.golden)
+                steps=[*steps, Step(say=f"That is done. {DONE}")],
+                effects=effects_between(start, await backend.golden()),
             )
         task = Task(
             id=case.id,

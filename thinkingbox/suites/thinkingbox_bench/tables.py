@@ -1,13 +1,16 @@
 """Maps the benchmark's tables to layouts for the state check, whose findings explain the benchmark's own verdict."""
 
+import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from thinkingbox.base.records.effects import Comparison
-from thinkingbox.base.records.serialization import Json, Rows
-from thinkingbox.episode.backends.external.snapshots import State, TableLayout, state_of
+from thinkingbox.base.records.serialization import Json
+from thinkingbox.episode.backends.external.snapshots import State, TableLayout
 
 _PEOPLE = ("requester", "assignee", "author", "submitter")
+_KEPT_TABLES = 256
 
 
 class BenchTables:
@@ -16,9 +19,15 @@ class BenchTables:
     def __init__(self, described: Mapping[str, Json]) -> None:
         self._described = described
         self.layouts = {name: self._layout(name, table) for name, table in described.items()}
+        # Most tables start the same in every task of a scenario.
+        self._keyed = lru_cache(_KEPT_TABLES)(self._read_table)
 
-    def state(self, rows: Rows) -> State:
-        return state_of({name: [self._row(name, row) for row in batch] for name, batch in rows.items()}, self.layouts)
+    def read(self, texts: Mapping[str, str]) -> State:
+        """Return the tables whose rows are given as JSON text. Trials share the result, so it must not be changed."""
+        return {name: self._keyed(name, text) for name, text in texts.items()}
+
+    def _read_table(self, name: str, text: str) -> dict[str, Json]:
+        return self.layouts[name].keyed(self._row(name, row) for row in json.loads(text))
 
     def _row(self, name: str, row: Json) -> Json:
         """Normalize a row as the benchmark's hash does: sort lists of plain values, and maybe drop undeclared columns."""

@@ -1,11 +1,12 @@
 import json
 import os
+from copy import deepcopy
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Annotated
 
-from bare_mcp import serve
 from pydantic import BaseModel
+from stand_in_fastmcp import FastMCP
 
 
 class UnstableField:
@@ -25,7 +26,12 @@ class Hold(BaseModel):
     note: Annotated[str, UnstableField()] = ""
 
 
-sandbox_system = SimpleNamespace(db=SimpleNamespace(_model_cls_to_stem={Parcel: "depot_parcels", Hold: "depot_holds"}))
+def state():
+    return deepcopy(config["data_patch"] | {"depot_holds": holds})
+
+
+TABLES = {Parcel: "depot_parcels", Hold: "depot_holds"}
+sandbox_system = SimpleNamespace(db=SimpleNamespace(_model_cls_to_stem=TABLES, to_state_dict=state))
 config, holds = {}, []
 ARGUMENTS = {"parcel_id": {"type": "string", "title": "Parcel"}, "title": {"type": "string", "title": "Title"}}
 
@@ -43,7 +49,7 @@ def effects():
         hold(golden, **call["parameters"])
     ours, theirs = ([row | {"note": "", "labels": sorted(row["labels"])} for row in rows] for rows in (holds, golden))
     return {
-        "result_db_state": config["data_patch"] | {"depot_holds": holds},
+        "result_db_state": state(),
         "golden_db_state": config["data_patch"] | {"depot_holds": golden},
         "result_db_hash": json.dumps(ours),
         "golden_db_hash": json.dumps(theirs),
@@ -56,14 +62,13 @@ def tear_down():
     return {"status": "ok"}
 
 
-if __name__ == "__main__":
-    serve(
-        {
-            "__reserved__init": ({}, lambda **given: config.update(given["config"]) or {}),
-            "__reserved__geteffects": ({}, effects),
-            "__reserved__teardown": ({}, tear_down),
-            "hold_parcel": (ARGUMENTS, lambda **arguments: hold(holds, **arguments)),
-            "depot_search_policy": ({}, lambda query: {"indexed": [source["name"] for source in config["sources"]]}),
-            "empty_depot": ({}, holds.clear),
-        }
-    )
+mcp = FastMCP(
+    {
+        "__reserved__init": ({}, lambda **given: config.update(given["config"]) or {}),
+        "__reserved__geteffects": ({}, effects),
+        "__reserved__teardown": ({}, tear_down),
+        "hold_parcel": (ARGUMENTS, lambda **arguments: hold(holds, **arguments)),
+        "depot_search_policy": ({}, lambda query: {"indexed": [source["name"] for source in config["sources"]]}),
+        "empty_depot": ({}, holds.clear),
+    }
+)

@@ -9,7 +9,7 @@ from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.text import join_text
 from thinkingbox.episode.conversation import ENDED
 from thinkingbox.episode.episode import MAX_MESSAGE_LENGTH
-from thinkingbox.models.wire.history import INVALID_JSON, NO_OUTPUT, result_text
+from thinkingbox.models.wire.history import EMPTY_TURN_TEXT, INVALID_JSON, NO_OUTPUT, result_text
 
 CHAT_FORMAT = 1
 
@@ -81,8 +81,9 @@ class _Chat:
             self._messages.append({"role": "user", "content": text})
 
     def add_agent_event(self, event: Event) -> None:
-        if event.after_nudge:  # The empty turn is not sent back to the model, and neither is its reasoning.
+        if event.after_nudge:  # The model is shown a stand-in for its empty turn, and none of that turn's reasoning.
             self._thoughts.clear()
+            self._messages.append({"role": "assistant", "content": EMPTY_TURN_TEXT})
             self._messages.append({"role": "user", "content": self._nudge})
         if event.kind == "reasoning":
             self._add_thought(event.text)

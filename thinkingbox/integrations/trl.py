@@ -46,7 +46,9 @@ def training_rows(seeds: Iterable[int], *, suite: str | Path = CORE, **task_filt
     rows = []
     for seed in seeds:
         task_id = next(tasks.candidates(ResetArguments.read({**task_filter, "seed": seed})))
-        rows.append({"environment": tasks.environment_of(task_id), "seed": seed, **columns})
+        tokens = tasks.tokens_of(task_id)
+        lengths = {"prompt_tokens": tokens and tokens.prompt, "completion_tokens": tokens and tokens.completion}
+        rows.append({"environment": tasks.environment_of(task_id), "seed": seed, **columns, **lengths})
     return rows
 
 

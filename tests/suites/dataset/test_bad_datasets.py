@@ -74,7 +74,7 @@ def test_a_damaged_file(cli, folder, config, damage):
     [
         ({"kind": "code"}, "A dataset is only data"),
         ({"module": "os"}, "refused for its field 'module'"),
-        ({"format": 2}, "has the dataset format 2"),
+        ({"format": 3}, "has the dataset format 3"),
     ],
 )
 def test_a_manifest_that_is_not_ours(cli, folder, fields, cause):

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,6 +10,7 @@ from typing import Annotated
 
 from typer import Argument, Typer
 
+from thinkingbox.base.errors import InputError
 from thinkingbox.base.extras import require_extra
 from thinkingbox.base.terminal.output import format_count, print_note, print_result
 from thinkingbox.cli.help_text import PlainCommand, PlainGroup
@@ -32,7 +34,9 @@ def describe_group() -> None:
 @app.command(cls=PlainCommand)
 def export(
     folder: NewFolder,
-    suite: Annotated[str, option("An installed suite: core, dual or live.")] = "core",
+    suite: Annotated[
+        str, option("An installed suite, such as core, core-mini, dual or live, or a folder of task files.")
+    ] = "core",
     domains: Domains = None,
     levels: Levels = None,
     limit: Limit = None,
@@ -46,10 +50,12 @@ def export(
 ) -> None:
     """Write a suite as Parquet files with a dataset card.
 
-    The suite's tasks are the test split, and a sample of training tasks is the train split.
+    The suite's tasks are the test split, and a sample of training tasks is the train split. A suite in a folder
+    must be task files over an installed domain, and has no train split.
 
     Examples:
       thinkingbox dataset export tasks -n 10
+      thinkingbox dataset export tasks --suite my-suite
     """
     require_extra("dataset", "A dataset", "pyarrow")
     from thinkingbox.base.processes import available_cores
@@ -57,14 +63,19 @@ def export(
     from thinkingbox.domain.generation.manifest import load_manifest, require_installed_suite
     from thinkingbox.suites.dataset.writing import write_dataset
     from thinkingbox.suites.installed.catalog import TRAIN
-    from thinkingbox.suites.loading import open_suite, task_ids
+    from thinkingbox.suites.loading import is_suite_folder, open_suite, task_ids
 
     def by_domain(ids: list[str]) -> list[str]:
         """Sort the ids by domain. Rows with the same background records compress well side by side."""
         return sorted(ids, key=lambda task_id: task_id.partition("-")[0])
 
-    suite = require_installed_suite(suite)
     processes = workers or available_cores()
+    if is_suite_folder(suite):
+        if train:
+            raise InputError("A suite in a folder has no train split to export, since task files cannot be drawn anew.")
+        _export_folder(folder, suite, domains or (), levels or (), limit, fresh, processes)
+        return
+    suite = require_installed_suite(suite)
     domains = domains or list(load_manifest(suite).domains)
     tests = by_domain(task_ids(suite=suite, domains=domains, levels=levels or (), limit=limit))
     suite = open_suite(suite).owner_of(tests).name
@@ -79,6 +90,26 @@ def export(
     print_result(
         f"Wrote {' and '.join(format_count(size, f'{split} task') for split, size in sizes.items())} to {folder}."
     )
+
+
+def _export_folder(
+    folder: Path,
+    place: str,
+    domains: Sequence[str],
+    levels: Sequence[int],
+    limit: int | None,
+    fresh: str | None,
+    workers: int,
+) -> None:
+    from thinkingbox.suites.dataset.from_folder import export_folder_suite, require_installed_tools
+    from thinkingbox.suites.folder.suite import FolderSuite
+    from thinkingbox.suites.loading import manifest_in, select_tasks
+
+    suite = FolderSuite.open(str(manifest_in(Path(place).expanduser())))
+    require_installed_tools(suite)
+    ids = select_tasks(suite, (), domains, levels, limit, 0)
+    suite.check_fresh(ids, fresh)
+    print_result(f"Wrote {format_count(export_folder_suite(folder, suite, ids, workers), 'test task')} to {folder}.")
 
 
 @app.command(cls=PlainCommand)

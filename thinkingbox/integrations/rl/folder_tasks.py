@@ -17,6 +17,7 @@ from thinkingbox.base.records.dual_control import Control
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.terminal.output import format_count
+from thinkingbox.base.token_estimates import TokenLength
 from thinkingbox.domain.generation.build_task import build_without_flips
 from thinkingbox.domain.generation.domain import Slot
 from thinkingbox.domain.generation.training_ids import training_id
@@ -28,6 +29,7 @@ from thinkingbox.integrations.rl.splits import ResetArguments, Split, TaskFilter
 from thinkingbox.integrations.rl.task_source import Toolbox
 from thinkingbox.suites.folder.suite import FolderSuite
 from thinkingbox.suites.selection import tasks_at_levels
+from thinkingbox.suites.task_length import task_tokens
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ class FolderTasks:
         # An installed domain's own environment has the same tools, and must not take this suite's rows for its own.
         is_installed = suite.name in plugins.installed("domain")
         self._environment = f"{suite.name}_in_{suite.folder.name}" if is_installed else suite.name
+        self._tokens: dict[str, TokenLength | None] = {}
         self._ready = ReadyTasks(self._build, lambda _: any(slot.level for slot in slots))
 
     @property
@@ -109,6 +112,13 @@ class FolderTasks:
 
     def environment_of(self, task_id: str) -> str:
         return self._environment
+
+    def tokens_of(self, task_id: str) -> TokenLength | None:
+        draw = self._suite.draw(task_id)
+        public_id = draw.slot.id if draw else task_id
+        if public_id not in self._tokens:
+            self._tokens[public_id] = task_tokens(self._files.get(public_id) or self._suite.load_task(public_id))
+        return self._tokens[public_id]
 
     def _is_drawn(self, split: Split) -> bool:
         return split == "train" and self.has_scenarios

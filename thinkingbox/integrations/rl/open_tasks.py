@@ -3,22 +3,24 @@
 from functools import cache
 from pathlib import Path
 
-from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.terminal.output import print_note
+from thinkingbox.domain.generation.manifest import require_installed_suite, suite_names
 from thinkingbox.integrations.rl.folder_tasks import FolderTasks
 from thinkingbox.integrations.rl.task_source import InstalledTasks, TaskSource
 from thinkingbox.suites.folder.suite import FolderSuite
+from thinkingbox.suites.installed.catalog import TRAIN
+from thinkingbox.suites.installed.suite import is_installed
 from thinkingbox.suites.loading import is_suite_folder, open_suite
 
 
 def open_tasks(reference: str | Path, train_seed: int = 0, fresh: str | None = None) -> TaskSource:
     """Open an installed suite or a suite's folder. Only the person who starts the environment may name it."""
-    installed = plugins.installed("suite")
-    if isinstance(reference, str) and reference in installed:
-        return InstalledTasks(reference, train_seed, fresh)
+    if isinstance(reference, str) and reference != TRAIN and is_installed(reference):
+        return InstalledTasks(require_installed_suite(reference), train_seed, fresh)
     suite = open_suite(reference) if is_suite_folder(reference) else None
     if not isinstance(suite, FolderSuite):
+        installed = suite_names()
         hint = f"A training environment serves {', '.join(installed)}, or a folder that has a suite.yaml."
         raise InputError(unknown_name_message("suite", str(reference), installed, hint))
     tasks = FolderTasks(suite, train_seed, fresh)

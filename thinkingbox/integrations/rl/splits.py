@@ -12,7 +12,7 @@ from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.records.serialization import Json, Record
 from thinkingbox.domain.generation.domain import Domain, Slot
-from thinkingbox.domain.generation.manifest import load_manifest
+from thinkingbox.domain.generation.manifest import is_in_subset, load_manifest
 from thinkingbox.domain.generation.training_ids import TRAINING_ID, training_id
 from thinkingbox.integrations.rl.variant_sampling import VariantPool
 from thinkingbox.suites.installed.catalog import CORE, domain_named, draw_of
@@ -181,8 +181,8 @@ def _slots_in(split: Split, task_filter: TaskFilter, suite: str) -> Sequence[Slo
         for slot in tasks_at_levels(every, task_filter.level, ", ".join(task_filter.domain) or suite)
         if task_filter.matches(slot.workflow, slot.variant.tags) and is_deep_enough(slot)
     ]
-    slots = [slot for slot in fitting if split == "test" or not slot.held_out]
+    slots = [slot for slot in fitting if (is_in_subset(slot.id, suite) if split == "test" else not slot.held_out)]
     if not slots:
-        held_out = " Those that do are held out from training." if fitting else ""
+        held_out = " Those that do are held out from training." if fitting and split == "train" else ""
         raise InputError(f"No task of the split {split} has all of {task_filter.plain()}.{held_out}")
     return slots

@@ -9,12 +9,13 @@ from thinkingbox.base.languages import Phrases
 from thinkingbox.base.records.dual_control import Control
 from thinkingbox.base.records.events import ToolSpec
 from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.token_estimates import TokenLength
 from thinkingbox.domain.generation.manifest import load_manifest
 from thinkingbox.integrations.rl import splits
 from thinkingbox.integrations.rl.ready_tasks import ReadyTask, ready_tasks
 from thinkingbox.integrations.rl.rollout import tools_of
 from thinkingbox.integrations.rl.splits import ResetArguments, Split
-from thinkingbox.suites.installed.catalog import draw_of
+from thinkingbox.suites.installed.catalog import draw_of, listed_tokens
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,9 @@ class TaskSource(Protocol):
     def environment_of(self, task_id: str) -> str:
         """Return the name of the TRL environment that has a task's tools."""
 
+    def tokens_of(self, task_id: str) -> TokenLength | None:
+        """Return about how long a task is, if that is known. A drawn task has the length of its variant's public one."""
+
 
 @dataclass(frozen=True)
 class InstalledTasks:
@@ -80,3 +84,6 @@ class InstalledTasks:
 
     def environment_of(self, task_id: str) -> str:
         return draw_of(task_id).slot.domain_name
+
+    def tokens_of(self, task_id: str) -> TokenLength | None:
+        return listed_tokens(draw_of(task_id).slot)

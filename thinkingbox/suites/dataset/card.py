@@ -8,20 +8,18 @@ from thinkingbox.suites.dataset import layout, rows
 
 _CARD = """\
 ---
-pretty_name: thinkingbox
-license: mit
+{identity}
 language: {languages}
 task_categories: ["text-generation"]
-tags: ["agents", "tool-use", "benchmark", "mcp", "reinforcement-learning", "synthetic"]
+tags: {tags}
 configs:
 {configs}
 ---
 
-# thinkingbox
+# {name}
 
 Stateful business tasks for tool-using agents. An agent serves a simulated user through tools over a private SQLite
-database, and is graded on what it leaves there. Every business, policy and person in them is invented. A language model
-wrote the programs that generate the tasks, and each expected state is computed by running the policy as code.
+database, and is graded on what it leaves there. {provenance}
 
 | Split | Tasks | Use |
 |---|--:|---|
@@ -51,10 +49,15 @@ The default user is scripted and gives all its facts at once. Replies are checke
 meaning. This is an independent implementation of the method in Microsoft's ThinkingBox, with other tasks, so the scores
 are not comparable.
 """
+_TAGS = ["agents", "tool-use", "benchmark", "mcp", "reinforcement-learning"]
+_GENERATED = """Every business, policy and person in them is invented. A language model
+wrote the programs that generate the tasks, and each expected state is computed by running the policy as code."""
+_TYPED = "They were exported from a suite's task files, and each expected state is\nwhat the file's steps leave."
 _TRAIN = "Training. Its records and policy parameters differ from those of `test`, and it has no held-out workflow or hazard."
 
 
-def card(sizes: Mapping[str, int], domains: list[Json], origin: str) -> str:
+def card(sizes: Mapping[str, int], domains: list[Json], origin: str, own_name: str = "") -> str:
+    """Return the card. For a user's own suite, `own_name`, it claims no licence and does not say that the data is invented."""
     configs = {
         "default": (layout.TASKS, list(sizes), rows.TASK_COLUMNS),
         "policies": (layout.POLICIES, list(sizes), rows.POLICY_COLUMNS),
@@ -68,6 +71,10 @@ def card(sizes: Mapping[str, int], domains: list[Json], origin: str) -> str:
         columns += [f"| `{column}` | {text} |" for column, (_, text) in described.items()]
     uses = {layout.TEST: f"Evaluation only. {origin}", layout.TRAIN: _TRAIN}
     return _CARD.format(
+        identity=f"pretty_name: {json.dumps(own_name)}" if own_name else "pretty_name: thinkingbox\nlicense: mit",
+        tags=json.dumps(_TAGS if own_name else [*_TAGS, "synthetic"]),
+        name=own_name or "thinkingbox",
+        provenance=_TYPED if own_name else _GENERATED,
         languages=json.dumps(sorted({domain["language"] for domain in domains})),
         configs="\n".join(header),
         splits="\n".join(f"| `{split}` | {size:,} | {uses[split]} |" for split, size in sizes.items()),

@@ -10,7 +10,8 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.text_files import read_text
 from thinkingbox.base.records.serialization import Record
 
-DATASET_FORMAT = 1
+DATASET_FORMAT = 2
+"""Format 2 has rows that a reader of format 1 would grade wrongly. A dataset with no such row is written as format 1."""
 MANIFEST = "thinkingbox.json"
 CARD = "README.md"
 # Each config has a folder.
@@ -52,9 +53,9 @@ def read_manifest(folder: Path, name: str) -> DatasetManifest:
         data = json.loads(read_text(folder / MANIFEST))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{MANIFEST} in {name} is damaged: {error}.") from None
-    if isinstance(data, dict) and data.get("format", DATASET_FORMAT) != DATASET_FORMAT:
+    if isinstance(data, dict) and data.get("format", 1) not in (1, DATASET_FORMAT):
         raise InputError(
-            f"{name} has the dataset format {data['format']!r}, and this thinkingbox reads {DATASET_FORMAT}. Upgrade it."
+            f"{name} has the dataset format {data['format']!r}, and this thinkingbox reads up to {DATASET_FORMAT}. Upgrade it."
         )
     try:
         return DatasetManifest.model_validate(data)

@@ -42,7 +42,7 @@ class Dataset:
 
     def __init__(self, folder: Path, name: str) -> None:
         self.folder, self.name = folder, name
-        layout.read_manifest(folder, name)
+        self.format = layout.read_manifest(folder, name).format
         self.edited: set[str] = set()
         """The tasks read so far that do not match their hash."""
         self._group = lru_cache(maxsize=2)(self._read_group)
@@ -73,7 +73,8 @@ class Dataset:
             task = rows.task_from(row, self._setting(sandbox, row["policy"], row["shared_rows"]))
             check_task(task, sandbox)
             if checked and task.hash != row.get("hash"):
-                require_consistent(task)
+                for answer in task.right_answers():
+                    require_consistent(answer)
         if task.hash != row.get("hash", task.hash):
             self.edited.add(task_id)
         return task

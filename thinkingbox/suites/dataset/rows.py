@@ -8,6 +8,7 @@ import pyarrow
 from thinkingbox.base.records.effects import Shape
 from thinkingbox.base.records.serialization import Json, Rows, digest
 from thinkingbox.base.records.task import Setting, Task
+from thinkingbox.base.token_estimates import TokenLength
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 
 _TEXT, _WORDS = pyarrow.string(), pyarrow.list_(pyarrow.string())
@@ -26,6 +27,8 @@ TASK_COLUMNS: Columns = {
     "tags": (_WORDS, "The traps that the task holds."),
     "held_out": (pyarrow.bool_(), "Whether it has a workflow or a kind of hazard that `train` never draws."),
     "depth": (pyarrow.int64(), "How many of the reference steps write. It is informational only."),
+    "prompt_tokens": (pyarrow.int64(), "An estimate of the prompt, with the tools. It is informational only."),
+    "completion_tokens": (pyarrow.int64(), "The same for the rest of a reference episode, with its tool results."),
     "now": (_TEXT, "The task's clock, in ISO 8601 with an offset."),
     "brief": (_TEXT, _JSON + "The user's facts, stances, correction and later requests."),
     "policy": (_TEXT, "The id of its row in the config `policies`."),
@@ -35,7 +38,7 @@ TASK_COLUMNS: Columns = {
     "steps": (_TEXT, _JSON + "A reference solution."),
     "expected_effects": (_TEXT, _JSON + "Each row that must change, before and after."),
     "checks": (_TEXT, _JSON + "The installed checks that grade it, by name and parameters."),
-    "rubrics": (_TEXT, _JSON + "Questions for a judge, which change no outcome."),
+    "rubrics": (_TEXT, _JSON + "Questions for a judge. Only one that `decides` changes the outcome."),
     "outcome": (_TEXT, "A label for the right result."),
     "deciding_rules": (_TEXT, _JSON + "The rules that decide it, with their outcomes."),
     "flips": (_TEXT, _JSON + "What an agent would do that misread each of those rules."),
@@ -47,6 +50,15 @@ TASK_COLUMNS: Columns = {
     "twins": (_TEXT, _JSON + "The harmless cases that look like hazards."),
     "other_writes": (_TEXT, _JSON + "The writes of a second right solution of a live task."),
     "outcomes": (_TEXT, _JSON + "The goals and the allowed changes by which a live task is graded."),
+    "name": (_TEXT, "The name of the reference solution, if the task has several right answers."),
+    "choices": (_TEXT, _JSON + "The option that it takes for each argument that has a list of right values."),
+    "ranges": (_TEXT, _JSON + "Its arguments that have a range of right values."),
+    "following": (_TEXT, _JSON + "The cells of the expected effects that change with those arguments."),
+    "alternatives": (_TEXT, _JSON + "The other right answers, each with its solution, checks and rubrics."),
+    "wrong_examples": (_TEXT, _JSON + "Solutions that must fail, which `validate` tries."),
+    "truth_decides": (pyarrow.bool_(), "Whether a judge fails a trial for a false claim."),
+    "today": (_TEXT, _JSON + "The day that its relative dates were counted from, if it had any."),
+    "relative_dates": (_TEXT, _JSON + "What each of those dates became."),
     "sandbox_version": (pyarrow.int64(), "The version of the sandbox that it runs on."),
     "hash": (_TEXT, "The task's hash when it was exported. A row that no longer matches it still runs."),
     "canary": (_TEXT, "On the rows that must not be trained on."),
@@ -72,8 +84,19 @@ DOMAIN_COLUMNS: Columns = {
     "tables": (_TEXT, _JSON + "How each table's columns are compared."),
 }
 _UNLESS_LIVE: Json = {"level": None, "races": [], "hazards": [], "twins": [], "other_writes": [], "outcomes": None}
+_TYPED_IN_TASK: Json = {
+    "alternatives": [],
+    "wrong_examples": [],
+    "truth_decides": False,
+    "today": None,
+    "relative_dates": {},
+}
+_TYPED_IN_SOLUTION: Json = {"name": "", "choices": {}, "ranges": [], "following": []}
+"""These two have the columns that only a task file fills, with what they hold for any other task."""
 _OPTIONAL = {
     *_UNLESS_LIVE,
+    *_TYPED_IN_TASK,
+    *_TYPED_IN_SOLUTION,
     "variant",
     "tags",
     "held_out",
@@ -87,7 +110,7 @@ _OPTIONAL = {
     "language",
     "user_tools",
 }
-_INFORMATIONAL = {"depth", "hash", "canary", "tools"}
+_INFORMATIONAL = {"depth", "prompt_tokens", "completion_tokens", "hash", "canary", "tools"}
 _OF_TASK = (
     "id",
     "workflow",
@@ -101,6 +124,7 @@ _OF_TASK = (
     "level",
     "checks",
     "rubrics",
+    *_TYPED_IN_TASK,
 )
 _OF_SOLUTION = (
     "steps",
@@ -113,6 +137,7 @@ _OF_SOLUTION = (
     "twins",
     "other_writes",
     "outcomes",
+    *_TYPED_IN_SOLUTION,
 )
 _EMPTY = {"variant": "", "tags": []}
 
@@ -156,17 +181,26 @@ def policy_id(setting: Setting) -> str:
     return f"{setting.sandbox}-{digest([setting.role, setting.terms, [rule.plain() for rule in setting.policy]])[:8]}"
 
 
-def task_row(task: Task, sandbox: Sandbox, canary: str | None) -> Json:
+def format_for(task: Task) -> int:
+    """Return the earliest dataset format whose readers grade this task rightly."""
+    return 2 if task.alternatives or task.solution.ranges or task.needs_judge else 1
+
+
+def task_row(task: Task, sandbox: Sandbox, canary: str | None, tokens: TokenLength | None) -> Json:
     data: Json = {"held_out": False, "faults": [], "rubrics": []} | task.plain()
     solution: Json = {"outcome": "", "deciding_rules": {}, "flips": [], "heard": [], "figures": []} | data["solution"]
     opening = data["brief"]["opening"].pop("text")  # Stored only once, so that an edit to it takes effect.
     return {
         **_UNLESS_LIVE,
+        **_TYPED_IN_TASK,
+        **_TYPED_IN_SOLUTION,
         **data,
         **solution,
         "domain": task.domain,
         "opening": opening,
         "depth": task.solution.depth,
+        "prompt_tokens": tokens and tokens.prompt,
+        "completion_tokens": tokens and tokens.completion,
         "policy": policy_id(task.setting),
         "own_rows": task.rows,
         "shared_rows": task.setting.rows,

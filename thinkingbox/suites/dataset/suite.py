@@ -90,6 +90,11 @@ class DatasetSuite(Suite):
         if fresh is not None:
             raise InputError("A dataset's rows run as they are, and have no fresh twins. Export one with --fresh.")
 
+    def tasks_needing_judge(self, ids: Sequence[str]) -> list[str]:
+        if self._dataset.format == 1:  # It was exported with no such task, so its rows need not be read for this.
+            return []
+        return [task_id for task_id in ids if self._dataset.task(task_id, checked=False).needs_judge]
+
     def answer_paths(self) -> list[Path]:
         return with_link_targets(self._dataset.folder / layout.TASKS)
 

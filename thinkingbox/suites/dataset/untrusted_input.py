@@ -2,14 +2,17 @@
 
 import inspect
 import re
-from functools import cache
+from functools import cache, reduce
+from operator import getitem
 from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
 from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError, unknown_name_message
-from thinkingbox.base.records.serialization import Rows
+from thinkingbox.base.records.ranges import JsonPath
+from thinkingbox.base.records.serialization import Json, Rows
+from thinkingbox.base.records.solution import Solution
 from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.domain.sandbox.db_snapshot import starting_snapshot
 from thinkingbox.domain.sandbox.sandbox import Sandbox
@@ -54,6 +57,19 @@ def check_task(task: Task, sandbox: Sandbox) -> None:
     if task.now.tzinfo is None:
         raise ValueError("now has no offset from UTC")
     _check_rows("own_rows", task.rows, sandbox)
+    for number, answer in enumerate(task.right_answers()):
+        try:
+            _check_answer(answer, sandbox)
+        except ValueError as error:
+            raise (ValueError(f"alternative {number}: {error}") if number else error) from None
+    try:
+        starting_snapshot(sandbox, task.setting, task.rows, task.hash)
+    except (InputError, OverflowError) as error:
+        raise ValueError(str(error)) from None
+
+
+def _check_answer(task: Task, sandbox: Sandbox) -> None:
+    """Check a task that has one right answer."""
     flipped = [effect for flip in task.solution.flips for effect in flip.effects]
     raced = [effect for race in task.races for effect in race.effects]
     for column, effects in {"expected_effects": task.solution.effects, "flips": flipped, "races": raced}.items():
@@ -86,10 +102,31 @@ def check_task(task: Task, sandbox: Sandbox) -> None:
                 raise ValueError(f"checks: {check.name}: {name} cannot be {check.parameters[name]!r}: {problem}")
     _check_outcomes(task, sandbox)
     _check_hazards(task)
+    _check_ranges(task.solution)
+
+
+def _check_ranges(solution: Solution) -> None:
+    """Check that each range is of an argument of the steps, and that each cell which follows one is in the effects."""
+    for allowed in solution.ranges:
+        arguments = [step.arguments for step in solution.steps]
+        if not allowed.places or not all(_has_path(arguments, [place.step, *place.path]) for place in allowed.places):
+            raise ValueError(f"ranges: {allowed.name} is not an argument of the steps")
+    rows: dict[str, Json] = {}
+    for effect in solution.effects:
+        rows.setdefault(effect.table, {})[effect.key] = effect.after
+    for cell in solution.following:
+        if not _has_path(rows, [cell.table, cell.key, *cell.path]):
+            raise ValueError(f"following: {cell.table} {cell.key} has no such cell in expected_effects")
+        if unexpected := sorted(cell.ends.keys() - {allowed.name for allowed in solution.ranges}):
+            raise ValueError(f"following: {unexpected[0]} is not in ranges")
+
+
+def _has_path(value: Any, path: JsonPath) -> bool:
     try:
-        starting_snapshot(sandbox, task.setting, task.rows, task.hash)
-    except (InputError, OverflowError) as error:
-        raise ValueError(str(error)) from None
+        reduce(getitem, path, value)
+    except (LookupError, TypeError):
+        return False
+    return True
 
 
 def _check_outcomes(task: Task, sandbox: Sandbox) -> None:

@@ -101,7 +101,8 @@ def _validate_row(task: Task) -> ValidationReport:
     """Validate a dataset's row. It has no procedure and may be reworded, so the sources of its facts are not checked."""
     bare = task.model_copy(update={"solution": task.solution.model_copy(update={"heard": [], "figures": []})})
     domain = domain_named(task.domain)
-    return asyncio.run(validate_task(bare, domain.sandbox, domain.routes))
+    validate_one = partial(validate_task, sandbox=domain.sandbox, routes=domain.routes)
+    return asyncio.run(validate_right_answers(bare, validate_one))
 
 
 def validate_tasks(ids: Sequence[str], suite: Suite, fresh: str | None, workers: int) -> Iterator[ValidationReport]:

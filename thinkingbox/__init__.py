@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from thinkingbox.base.records.trial import Finding as Finding
     from thinkingbox.base.records.trial import Verdict as Verdict
     from thinkingbox.base.text import format_amount as format_amount
+    from thinkingbox.domain.generation.demo_guide import DemoGuide as DemoGuide
     from thinkingbox.domain.generation.domain import Domain as Domain
     from thinkingbox.domain.generation.procedure_desk import Desk as Desk
     from thinkingbox.domain.generation.scenario import Scenario as Scenario
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from thinkingbox.episode.episode import Episode as Episode
     from thinkingbox.episode.sync_episode import SyncEpisode as SyncEpisode
     from thinkingbox.grading.evidence import Evidence as Evidence
+    from thinkingbox.runner.demos.drawing import demonstrations as demonstrations
     from thinkingbox.runner.evaluate import evaluate as evaluate
     from thinkingbox.suites.loading import load_task as load_task
     from thinkingbox.suites.loading import task_ids as task_ids
@@ -58,6 +60,7 @@ else:
         "base.records.trial": ["Finding", "Verdict"],
         "base.text": ["format_amount"],
         "domain.generation.procedure_desk": ["Desk"],
+        "domain.generation.demo_guide": ["DemoGuide"],
         "domain.generation.domain": ["Domain"],
         "domain.generation.scenario": ["Scenario", "ScenarioCall", "Variant", "World", "scenario"],
         "domain.sandbox.db": ["Db", "Refusal"],
@@ -69,6 +72,7 @@ else:
         "episode.episode": ["Episode"],
         "episode.sync_episode": ["SyncEpisode"],
         "grading.evidence": ["Evidence"],
+        "runner.demos.drawing": ["demonstrations"],
         "runner.evaluate": ["evaluate"],
         "suites.loading": ["load_task", "task_ids"],
         "suites.task_length": ["task_tokens"],

@@ -13,6 +13,7 @@ from thinkingbox.base.terminal.streams import guarded
 from thinkingbox.cli.commands import dataset
 from thinkingbox.cli.commands.ci import ci
 from thinkingbox.cli.commands.compare import compare
+from thinkingbox.cli.commands.demos import demos
 from thinkingbox.cli.commands.domains import domains
 from thinkingbox.cli.commands.eval import evaluate
 from thinkingbox.cli.commands.experiment import experiment
@@ -52,7 +53,7 @@ _COMMANDS_BY_HEADING: dict[str, dict[str, Callable[..., None]]] = {
         "validate": validate,
         "restore": restore,
     },
-    _SHARING: {"serve": serve, "space": space},
+    _SHARING: {"serve": serve, "demos": demos, "space": space},
 }
 
 app = typer.Typer(

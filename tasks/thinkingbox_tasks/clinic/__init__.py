@@ -17,6 +17,7 @@ from thinkingbox_sandboxes.clinic.tables import (
     WaitingEntry,
 )
 from thinkingbox_tasks.clinic.background import dress, populate
+from thinkingbox_tasks.clinic.demos import guide
 from thinkingbox_tasks.clinic.requests import (
     cancel_session,
     close_room,
@@ -50,4 +51,5 @@ domain = LiveDomain(
         Transfer: ["next_on", "to_id", "from_id"],
     },
     insertable=[Transfer],
+    demos=guide,
 )

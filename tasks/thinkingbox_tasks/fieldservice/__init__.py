@@ -20,6 +20,7 @@ from thinkingbox_sandboxes.fieldservice.tables import (
     Visit,
 )
 from thinkingbox_tasks.fieldservice.background import dress, populate
+from thinkingbox_tasks.fieldservice.demos import guide
 
 _REQUESTS = ("swap", "leave", "bring_forward", "cancel", "take_back", "urgent_repair", "move", "postpone")
 _JOB = ["slot", "technician_id", "parts_from_id", "kit_id"]
@@ -45,4 +46,5 @@ domain = LiveDomain(
         Loan: ["last_day", "collected_at_id", "unit_id"],
     },
     insertable=[Transfer],
+    demos=guide,
 )

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from thinkingbox.live import LiveDomain
 from thinkingbox_sandboxes.itops import sandbox, tables
 from thinkingbox_tasks.itops.background import dress, populate
+from thinkingbox_tasks.itops.demos import guide
 from thinkingbox_tasks.itops.requests import merge, move_job, offboard, plan, retire, rotate, team_move, territory
 
 _WORK = ["hour", "server_id", "run_as_id", "secret_id", "pinned_version"]
@@ -36,4 +37,5 @@ domain = LiveDomain(
         tables.Agreement: ["plan_ids"],
     },
     insertable=[tables.Membership],
+    demos=guide,
 )

@@ -28,6 +28,7 @@ from thinkingbox_sandboxes.payroll.tables import (
     Transfer,
 )
 from thinkingbox_tasks.payroll.background import populate
+from thinkingbox_tasks.payroll.demos import guide
 from thinkingbox_tasks.payroll.histories import dress
 from thinkingbox_tasks.payroll.requests import bonus, closure, hold, hours, leaver, mover, pay_early, reorder
 
@@ -61,4 +62,5 @@ domain = LiveDomain(
         Subscription: ["card_id"],
     },
     insertable=[BudgetMove, LimitWaiver, Transfer],
+    demos=guide,
 )

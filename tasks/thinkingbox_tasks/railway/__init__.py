@@ -6,6 +6,7 @@ from thinkingbox import Domain
 from thinkingbox_sandboxes.railway import sandbox
 from thinkingbox_tasks.railway.planting.background import populate
 from thinkingbox_tasks.railway.procedure import serve
+from thinkingbox_tasks.railway.procedure.demos import guide
 from thinkingbox_tasks.railway.scenarios import booking, changes, invoices, passengers, points, refunds, waiting
 
 domain = Domain(
@@ -20,4 +21,5 @@ domain = Domain(
         passengers.correct_passenger,
         invoices.reissue_invoice,
     ],
+    demos=guide,
 )

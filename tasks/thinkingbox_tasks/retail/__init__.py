@@ -6,6 +6,7 @@ from thinkingbox import Domain
 from thinkingbox_sandboxes.retail import sandbox
 from thinkingbox_tasks.retail.planting.background import populate
 from thinkingbox_tasks.retail.procedure import serve
+from thinkingbox_tasks.retail.procedure.demos import guide
 from thinkingbox_tasks.retail.scenarios import (
     billing,
     delivery,
@@ -33,4 +34,5 @@ domain = Domain(
         visits.missed_visit,
     ],
     routes=[ticket_opened_first],
+    demos=guide,
 )

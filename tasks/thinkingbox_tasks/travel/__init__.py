@@ -7,6 +7,7 @@ from thinkingbox_sandboxes.travel import sandbox
 from thinkingbox_tasks.shared.tickets import ticket_opened_first
 from thinkingbox_tasks.travel.planting.background import populate
 from thinkingbox_tasks.travel.procedure import serve
+from thinkingbox_tasks.travel.procedure.demos import guide
 from thinkingbox_tasks.travel.scenarios import (
     cancellations,
     changes,
@@ -31,4 +32,5 @@ domain = Domain(
         hotels.overbooked_hotel,
     ],
     routes=[ticket_opened_first],
+    demos=guide,
 )

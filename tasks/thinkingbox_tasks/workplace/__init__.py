@@ -7,6 +7,7 @@ from thinkingbox_sandboxes.workplace import sandbox
 from thinkingbox_tasks.shared.tickets import ticket_opened_first
 from thinkingbox_tasks.workplace.planting.background import populate
 from thinkingbox_tasks.workplace.procedure import serve
+from thinkingbox_tasks.workplace.procedure.demos import guide
 from thinkingbox_tasks.workplace.scenarios import (
     access,
     engagements,
@@ -32,4 +33,5 @@ domain = Domain(
         people.transfer,
     ],
     routes=[ticket_opened_first],
+    demos=guide,
 )

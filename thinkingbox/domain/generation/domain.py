@@ -12,6 +12,7 @@ from thinkingbox.base import plugins
 from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.records.solution import Step
+from thinkingbox.domain.generation.demo_guide import DemoGuide
 from thinkingbox.domain.generation.manifest import listings_of
 from thinkingbox.domain.generation.procedure_desk import Desk
 from thinkingbox.domain.generation.scenario import Scenario, Variant, World, scenarios_within
@@ -77,11 +78,14 @@ class Domain:
     """Workflows that training never draws."""
     routes: Sequence[Route] = ()
     """Functions that rewrite a solution into other ways to the same state. `validate` proves that those pass too."""
+    demos: DemoGuide = field(default_factory=DemoGuide)
+    """How demonstrations word their messages."""
     loaded_at: float = field(default_factory=time.time, init=False, repr=False)
     """The time at which the domain's code was imported."""
 
     def __post_init__(self) -> None:
         require_a(Sandbox, "a Sandbox", sandbox=self.sandbox)
+        require_a(DemoGuide, "a DemoGuide", demos=self.demos)
         require_list_of(ModuleType, "imported modules", modules=self.modules)
         require_list_of(Scenario, "@scenario functions", held_out=self.held_out)
         require_list_of(cast(type, Callable), "functions", routes=self.routes)

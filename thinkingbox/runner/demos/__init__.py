@@ -1,0 +1,1 @@
+"""Scripted demonstrations of training tasks, for supervised fine-tuning."""

@@ -1,0 +1,156 @@
+"""Writes the messages of a procedure's demonstration: the question at the start, and a report on each request."""
+
+import re
+from collections.abc import Iterable, Sequence
+from random import Random
+
+from thinkingbox.base.records.brief import Line
+from thinkingbox.base.records.events import Event
+from thinkingbox.base.text import join_text
+from thinkingbox.domain.generation.demo_guide import DemoGuide
+from thinkingbox.runner.demos.player import Player
+from thinkingbox.runner.demos.speech.actions import Action, Narrator
+from thinkingbox.runner.demos.speech.templates import choose, fill, fresh_sentence
+from thinkingbox.runner.demos.speech.voices import voice_for
+from thinkingbox.runner.demos.tracing import Report, Statement
+
+_SHORT_CLAUSE = 55
+"""Two clauses of up to this many characters may share a sentence."""
+_CHANCE_OF_PAPERWORK = 0.6
+"""How often a report mentions the ticket."""
+_CLAUSES_FOR_A_LIST = (3, 6)
+"""From the first number of clauses on, they may be written as a list. From the second on, they always are."""
+
+
+class Speaker:
+    def __init__(self, player: Player, guide: DemoGuide, random: Random) -> None:
+        self._player = player
+        self._guide = guide
+        self._random = random
+        self._brief = player.task.brief
+        self._voice = voice_for(player.task.setting.language)
+        name = self._brief.opening.facts.get("name")
+        self._name = self._voice.address(name) if name and str(name) in self._brief.opening.text else None
+
+    def question(self) -> str:
+        """Ask for the facts that the request needs and the opening has not given."""
+        opening, answer = self._brief.turns()[:2]
+        missing = [fact for fact in self._guide.questions if fact in answer.facts and not opening.facts.get(fact)]
+        facts = self._choose_each(self._guide.questions[fact] for fact in missing)
+        asked = self._voice.listed(facts or self._choose_each([self._voice.any_details]))
+        greeting = self._fill(self._voice.greeting, name=self._name)
+        acknowledgement = self._fill(self._voice.acknowledgement, topic=self._topic(opening))
+        return _paragraph([greeting, acknowledgement, self._fill(self._voice.question, facts=asked)])
+
+    def report(self, report: Report, calls: Sequence[Event], number: int) -> str:
+        """Tell the user what was done and refused for the request with this number, which is counted from 0."""
+        voice = self._voice
+        narrator = Narrator(self._player, self._guide, self._random, [each.value for each in report.statements])
+        writes = [call for call in calls if call.effects]
+        paperwork = [call for call in writes if self._is_paperwork(call)]
+        work = [call for call in writes if call not in paperwork]
+        own = narrator.clauses([Action.of(call) for call in work if not self._is_users(call)])
+        users = narrator.clauses([Action.of(call) for call in work if self._is_users(call)])
+        recorded = narrator.clauses([Action.of(call) for call in paperwork])
+
+        reasons = self._for_rulings(report, is_refusal=True)
+        is_refused = report.outcome in self._guide.refused
+        if is_refused and not reasons:
+            reasons = self._choose_each([self._guide.refused[report.outcome]])
+        reason = voice.reasons(reasons) or None
+        request = [self._brief.opening, *self._brief.later][min(number, len(self._brief.later))]
+        start = [
+            self._fill(voice.later_opener if number else voice.opener, name=self._name, topic=self._topic(request))
+        ]
+        is_refused_whole = is_refused and not (own and self._guide.may_refuse_in_part)
+        end = self._statements([each for each in report.statements if each.value not in narrator.stated])
+        end += self._for_rulings(report, is_refusal=False)
+        if is_refused_whole:
+            start.append(self._fill(voice.refusal, reason=reason))
+        elif is_refused or reasons:
+            end.append(self._fill(voice.partial_refusal, reason=reason))
+        end += [self._reword(sentence) for sentence in dict.fromkeys(report.sentences)]
+        if not (own or users or is_refused or any(end)):
+            end.append(self._fill(voice.nothing_changed))
+        if self._random.random() < _CHANCE_OF_PAPERWORK:
+            end += [self._fill(voice.recorded, clause=clause) for clause in recorded]
+        end.append(self._fill(voice.closer))
+        with_user = self._sentences(users, voice.user_did, voice.user_also_did)
+        first_frame = voice.separately if is_refused_whole and reason else voice.did
+        return self._lay_out(start, own, first_frame, [*with_user, *end])
+
+    def _lay_out(self, start: list[str], clauses: list[str], first_frame: str, end: list[str]) -> str:
+        if len(clauses) >= self._random.randint(*_CLAUSES_FOR_A_LIST):
+            heading = _paragraph([*start, self._fill(self._voice.did_list)])
+            items = [f"- {clause[0].upper()}{clause[1:]}" for clause in clauses]
+            return _paragraphs(["\n".join([heading, *items]), _paragraph(end)])
+        body = [*start, *self._sentences(clauses, first_frame, self._voice.also_did)]
+        if len(clauses) > 1 and self._random.random() < 0.5:
+            return _paragraphs([_paragraph(body), _paragraph(end)])
+        return _paragraph([*body, *end])
+
+    def _sentences(self, clauses: list[str], first_frame: str, later_frame: str) -> list[str]:
+        groups: list[list[str]] = []
+        for clause in clauses:
+            pair = [*groups[-1], clause] if groups else []
+            if len(pair) == 2 and all(
+                len(each) <= _SHORT_CLAUSE and not re.search(", | and |，", each) for each in pair
+            ):
+                groups[-1] = pair
+            else:
+                groups.append([clause])
+        sentences: list[str] = []
+        for group in groups:
+            frame = later_frame if sentences else first_frame
+            sentences.append(fresh_sentence(frame, {"clause": self._voice.clauses(group)}, sentences, self._random))
+        return sentences
+
+    def _is_users(self, call: Event) -> bool:
+        return call.side == "user" and Action.of(call).tool not in self._guide.on_users_behalf
+
+    def _is_paperwork(self, call: Event) -> bool:
+        return all(self._player.task.setting.shapes[effect.table].paperwork for effect in call.effects)
+
+    def _topic(self, request: Line) -> str | None:
+        topic = self._guide.topics.get(str(request.facts.get("request")))
+        return topic and choose(topic, self._random)
+
+    def _for_rulings(self, report: Report, *, is_refusal: bool) -> list[str]:
+        wordings = self._guide.refusals if is_refusal else self._guide.explanations
+        return self._choose_each(wordings[ruling] for ruling in report.rulings if ruling in wordings)
+
+    def _statements(self, statements: Sequence[Statement]) -> list[str]:
+        """Return the sentences that state these values. Values that have the same words share one."""
+        values: dict[str, list[str]] = {}
+        for each in statements:
+            shown = str(each.value)
+            if isinstance(each.value, int):
+                shown = self._voice.money(each.value) if each.kind == "cents" else f"{each.value:,}"
+            values.setdefault(each.words, []).append(shown)
+        sentences = []
+        for words, listed in values.items():
+            value = self._voice.listed(listed)
+            sentences.append(
+                self._reword(words, self._fill(self._voice.statement, words=words, value=value), value=value)
+            )
+        return sentences
+
+    def _reword(self, sentence: str, default: str = "", **fields: str) -> str:
+        for pattern, template in self._guide.rewordings.items():
+            if match := re.fullmatch(pattern, sentence):
+                return self._fill(template, **match.groupdict(), **fields)
+        return default or sentence
+
+    def _choose_each(self, templates: Iterable[str]) -> list[str]:
+        return [choose(template, self._random) for template in dict.fromkeys(templates) if template]
+
+    def _fill(self, template: str, /, **fields: str | None) -> str:
+        return fill(template, fields.get, self._random) or ""
+
+
+def _paragraph(sentences: Iterable[str]) -> str:
+    return join_text(filter(None, sentences))
+
+
+def _paragraphs(paragraphs: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, paragraphs))

@@ -22,6 +22,9 @@ def open_training_suite(reference: str, domains: Sequence[str], levels: Sequence
 
 def training_slots(suite: Suite, workflows: Sequence[str], domains: Sequence[str], levels: Sequence[int]) -> list[Slot]:
     """Return the selected variants that training may draw, spread over the workflows."""
+    for name in workflows:
+        if TRAINING_ID.fullmatch(name):
+            raise InputError(f"{name} names a training task. Give workflows, and choose their tasks with the seed.")
     draws = map(suite.draw, select_tasks(suite, workflows, domains, levels, None, 0))
     generated = [draw.slot for draw in draws if draw]
     if not generated:

@@ -1,14 +1,25 @@
 """Prints what a dry run has checked and estimated, and sets the exit status."""
 
+import shlex
 from collections.abc import Iterator
 
 from typer import Exit
 
 from thinkingbox.base.terminal.output import EXIT_BAD_INPUT, EXIT_INCOMPLETE, format_count, format_dollars, print_note
 from thinkingbox.cli.report_output import ReportOptions
-from thinkingbox.reports.text.blocks import Block
+from thinkingbox.reports.text.blocks import Block, ReportTable
+from thinkingbox.reports.text.precision import format_margin
 from thinkingbox.reports.text.summary import usage_table
 from thinkingbox.runner.preflight.dry_run import DryRun, ModelCheck
+from thinkingbox.runner.preflight.run_sizes import RunSize, SizeName
+
+_SIZE_LABELS: dict[SizeName, str] = {
+    "given": "as given",
+    "one_trial": "one trial each",
+    "precision": "to a precision",
+    "mini": "the mini suite",
+    "full": "the full run",
+}
 
 
 def report_dry_run(result: DryRun, options: ReportOptions) -> None:
@@ -26,6 +37,7 @@ def report_dry_run(result: DryRun, options: ReportOptions) -> None:
 def _blocks(result: DryRun) -> Iterator[Block]:
     if not result.proofs:
         yield ["There is no model to price. To try the agent itself, run it with -n 1 -k 1."]
+        yield from _size_blocks(result)
         return
     yield from map(_proof_lines, result.proofs)
     if result.warnings:
@@ -36,6 +48,7 @@ def _blocks(result: DryRun) -> Iterator[Block]:
     yield [f"This dry run made {format_count(spent.requests, 'answered request')}{tokens}. {cost}."]
     if result.usage and not any(proof.fault for proof in result.proofs):
         yield from _estimate_blocks(result)
+        yield from _size_blocks(result)
 
 
 def _proof_lines(proof: ModelCheck) -> list[str]:
@@ -50,7 +63,10 @@ def _proof_lines(proof: ModelCheck) -> list[str]:
 
 
 def _estimate_blocks(result: DryRun) -> Iterator[Block]:
-    yield [f"An estimate for {format_count(result.tasks, 'task')}, {format_count(result.trials, 'trial')} each:"]
+    at_most = "at most " if result.sizes and result.sizes[0].may_stop_early else ""
+    yield [
+        f"An estimate for {format_count(result.tasks, 'task')}, {at_most}{format_count(result.trials, 'trial')} each:"
+    ]
     yield usage_table(result.usage)
     if any(usage.cost is None for usage in result.usage.values()):
         cost = "The total cost is unknown, since a model has no known price. --price gives it one."
@@ -62,6 +78,41 @@ def _estimate_blocks(result: DryRun) -> Iterator[Block]:
         cost = f"About {format_dollars(result.cost)} with prompt caching, or {format_dollars(result.cost_without_cache)} without."
     yield [
         cost,
-        "The estimate prices the reference solutions, at one request per step. In a live task, each read counts twice. "
+        "The estimate prices the reference solutions, at one request per step. In a live task, each read counts three times. "
         "A model that gives up early costs less, and one that wanders or reasons at length costs more.",
     ]
+
+
+def _size_blocks(result: DryRun) -> Iterator[Block]:
+    sizes = result.sizes
+    if not sizes:
+        return
+    columns = {
+        "": [_SIZE_LABELS[size.name] for size in sizes],
+        "tasks": [f"{size.tasks:,}" for size in sizes],
+        "trials": [f"{'up to ' if size.may_stop_early else ''}{size.trials:,}" for size in sizes],
+    }
+    if result.usage:
+        columns["tokens in"] = [_format_millions(size.input_tokens) for size in sizes]
+    if result.usage and result.cost is not None:
+        columns["cost"] = [format_dollars(size.cost) for size in sizes]
+        if result.cost != result.cost_without_cache:
+            columns["uncached"] = [format_dollars(size.cost_without_cache) for size in sizes]
+    columns["margin"] = ["-" if size.margin is None else format_margin(size.margin) for size in sizes]
+    columns["flags"] = [shlex.join(size.flags) for size in sizes]
+    rows = list(zip(*columns.values(), strict=True))
+    yield ReportTable(rows, f"<{'>' * (len(columns) - 2)}<", list(columns), title="Sizes of run:")
+    yield list(_size_notes(sizes))
+
+
+def _size_notes(sizes: list[RunSize]) -> Iterator[str]:
+    yield "Type a row's flags in place of those with which you chose the tasks and the trials."
+    yield "The margin is that of pass@1 on the row's own tasks, at 95%, for the least consistent agent. Most do better."
+    if any(size.is_subset for size in sizes):
+        yield "A subset's margin does not say how far its score is from the whole suite's, and more trials do not close that gap."
+    if any(size.may_stop_early for size in sizes):
+        yield "A run that may stop early is priced at the most that it can take."
+
+
+def _format_millions(tokens: int) -> str:
+    return f"{tokens / 1e6:,.{0 if tokens >= 1e7 else 2}f}M"

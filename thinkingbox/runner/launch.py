@@ -63,7 +63,7 @@ def dry_run(agent: AgentOption, options: Options, design: Design | None = None) 
     check_environment(plan, suite, execution)
     preview_precision(plan)
     with with_all_file_errors(suite, plan.tasks):
-        return check_and_estimate(plan, suite, execution.workers)
+        return check_and_estimate(plan, options, suite, execution.workers)
 
 
 def _load_keys(agent: AgentOption, options: Options, design: Design | None) -> None:

@@ -1,6 +1,5 @@
 """Estimates what a plan would cost, from the reference solutions of some of its tasks."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -9,13 +8,15 @@ from thinkingbox.base.records.plan import ModelSpec, Plan
 from thinkingbox.base.records.serialization import Record
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.usage import Role, Usage, add_usage, total_cost
+from thinkingbox.base.token_estimates import call_tokens, message_tokens, result_tokens, tool_tokens
 from thinkingbox.episode.users import model_user
 from thinkingbox.grading import judge, truth
 from thinkingbox.models.pricing.prices import cost_of
-from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution
+from thinkingbox.runner.preflight.prompt_sizes import PlayedSolution, relative_costs
+from thinkingbox.suites.interface import Suite
 
-_CHARACTERS_A_TOKEN = 3.5
-"""The average for a mix of JSON and prose."""
+_RUBRIC_ANSWER_TOKENS = 60
+_TRUTH_ANSWER_TOKENS = 120
 _READS_PER_LIVE_READ = 3
 """An agent does not know where a live task's hazards are, so it reads this many times as much as the reference."""
 
@@ -35,35 +36,50 @@ class Estimate(Record):
 
 @dataclass(frozen=True)
 class _Request:
-    """The sizes of one request and its answer, in characters."""
+    """The sizes of one request and its answer, in tokens."""
 
     cached: int
     sent: int
     written: int
 
 
-def estimate(plan: Plan, sample: Sequence[PlayedSolution], answer_tokens: Mapping[Role, int]) -> Estimate:
+@dataclass(frozen=True)
+class PricedSample:
+    """What one trial of each of some tasks would use in all."""
+
+    ids: list[str]
+    usage: dict[Role, Usage]
+    uncached: Usage
+    has_unseen_cost: bool
+    """Whether the agent is the user's own, whose spending cannot be estimated."""
+
+    def scaled_to(self, ids: Sequence[str], trials: int, suite: Suite) -> Estimate:
+        """Estimate a run of these tasks, by how their lengths compare with those of the sample."""
+        costs = relative_costs([*ids, *self.ids], suite)
+        scale = trials * sum(costs[task_id] for task_id in ids) / sum(costs[task_id] for task_id in self.ids)
+        usage = {role: _scaled(part, scale) for role, part in self.usage.items()}
+        return Estimate(
+            tasks=len(ids),
+            trials=trials,
+            usage=usage,
+            cost=None if self.has_unseen_cost else total_cost(usage.values()),
+            cost_without_cache=None if self.has_unseen_cost else _scaled(self.uncached, scale).cost,
+            warnings=[],
+        )
+
+
+def price_sample(plan: Plan, sample: Sequence[PlayedSolution], answer_tokens: Mapping[Role, int]) -> PricedSample:
     """Price the reference solutions of some tasks, one request a step. No answer is shorter than `answer_tokens`."""
     usage: dict[Role, Usage] = {role: Usage() for role in plan.models}
-    uncached: list[Usage] = []
+    uncached = Usage()
     for solution in sample:
-        prefix = len(solution.instructions(plan)) + len(json.dumps([tool.plain() for tool in solution.tools]))
+        prefix = message_tokens(solution.instructions(plan)) + tool_tokens(solution.agent_tools(plan))
         for role, spec in plan.models.items():
             least = answer_tokens.get(role, 0)
             for request in _requests(role, solution.task, prefix, _likely_events(solution), plan.user_spec.holds_tools):
                 usage[role] += _usage_of(spec, request, least, cache=True)
-                uncached.append(_usage_of(spec, request, least, cache=False))
-    scale = len(plan.tasks) * plan.trials / len(sample)
-    unknown = plan.agent.is_custom
-    usage = {role: _scaled(part, scale) for role, part in usage.items()}
-    return Estimate(
-        tasks=len(plan.tasks),
-        trials=plan.trials,
-        usage=usage,
-        cost=None if unknown else total_cost(usage.values()),
-        cost_without_cache=None if unknown else _scaled(sum(uncached, Usage()), scale).cost,
-        warnings=[],
-    )
+                uncached += _usage_of(spec, request, least, cache=False)
+    return PricedSample([solution.task.id for solution in sample], usage, uncached, plan.agent.is_custom)
 
 
 def mean_of_arms(arms: Sequence[Estimate], budget: float | None) -> Estimate:
@@ -102,36 +118,36 @@ def _likely_events(solution: PlayedSolution) -> list[Event]:
 def _requests(role: Role, task: Task, prefix: int, events: list[Event], holds_tools: bool) -> Iterator[_Request]:
     """Yield the requests that a role's model would get during these events. `prefix` is the size of the agent's prompt."""
     if role == "judge":
-        chat = len(judge.PROMPT) + sum(len(event.text) for event in events if event.spoken)
-        yield from (_Request(0, chat, 200) for _ in task.rubrics)
-        yield from (_Request(0, len(truth.PROMPT) + len(text), 400) for text in truth.requests_for(task, events)[:1])
+        chat = message_tokens(judge.PROMPT) + sum(message_tokens(event.text) for event in events if event.spoken)
+        yield from (_Request(0, chat, _RUBRIC_ANSWER_TOKENS) for _ in task.rubrics)
+        for text in truth.requests_for(task, events)[:1]:
+            yield _Request(0, message_tokens(truth.PROMPT) + message_tokens(text), _TRUTH_ANSWER_TOKENS)
         return
     cached = prefix if role == "agent" else 0
-    sent = prefix if role == "agent" else len(model_user.PROMPT)
+    sent = prefix if role == "agent" else message_tokens(model_user.PROMPT)
     if role == "user" and holds_tools:
-        sent += sum(len(json.dumps(tool.plain())) for tool in task.setting.user_tools)
+        sent += tool_tokens(task.setting.user_tools)
     for event in events:
-        call = len(json.dumps([event.tool, event.arguments]))
+        written = call_tokens(event.tool, event.arguments) if event.tool else message_tokens(event.text)
         acts = role == "user" and event.side == "user" and holds_tools
         if event.actor == role or acts:
-            yield _Request(cached, sent, call if event.tool else len(event.text))
+            yield _Request(cached, sent, written)
             cached = sent
         if event.spoken:
-            sent += len(event.text)
+            sent += written
         elif role == "agent" or acts:
-            sent += call + len(event.text)
+            sent += written + result_tokens(event.text)
         if acts:  # After a call, the user model says what it saw.
-            yield _Request(cached, sent, len(event.text))
+            yield _Request(cached, sent, message_tokens(event.text))
 
 
 def _usage_of(spec: ModelSpec, request: _Request, least_written: int, *, cache: bool) -> Usage:
-    cached, sent, written = (round(size / _CHARACTERS_A_TOKEN) for size in vars(request).values())
     usage = Usage(
         requests=1,
-        input_tokens=sent,
-        cache_read_tokens=cached if cache else 0,
-        cache_write_tokens=sent - cached if cache else 0,
-        output_tokens=max(written, least_written),
+        input_tokens=request.sent,
+        cache_read_tokens=request.cached if cache else 0,
+        cache_write_tokens=request.sent - request.cached if cache else 0,
+        output_tokens=max(request.written, least_written),
     )
     return usage.model_copy(update={"cost": cost_of(spec, usage)})
 

@@ -16,11 +16,14 @@ from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import print_note
 from thinkingbox.models.interface import ChatStopped, UsageMeter
 from thinkingbox.models.model import Model
-from thinkingbox.runner.preflight.cost_estimate import Estimate, estimate, mean_of_arms
+from thinkingbox.reports.analysis.precision import most_rounds
+from thinkingbox.runner.options import Options
+from thinkingbox.runner.preflight.cost_estimate import Estimate, PricedSample, mean_of_arms, price_sample
 from thinkingbox.runner.preflight.opening_checks import run_within_budget
 from thinkingbox.runner.preflight.probes.probe import Probe
 from thinkingbox.runner.preflight.probes.roles import check_connection, check_tasks
 from thinkingbox.runner.preflight.prompt_sizes import survey_prompts
+from thinkingbox.runner.preflight.run_sizes import RunSize, estimate_sizes
 from thinkingbox.suites.interface import Suite
 
 
@@ -42,6 +45,8 @@ class ModelCheck(Record):
 class DryRun(Estimate):
     """The result of `eval --dry-run`. A fault in the first checks leaves no estimate, so `usage` is then empty."""
 
+    sizes: list[RunSize] = []
+    """The run as given, and other sizes of it. An experiment has none."""
     proofs: list[ModelCheck]
     spent: Usage
     """What the dry run itself used."""
@@ -69,7 +74,7 @@ class _Candidate:
         )
 
 
-def check_and_estimate(plan: Plan, suite: Suite, workers: int) -> DryRun:
+def check_and_estimate(plan: Plan, options: Options, suite: Suite, workers: int) -> DryRun:
     arms = list(zip([arm.levels for arm in plan.arms] or [{}], plan.arm_plans, strict=True))
     agents = [_Candidate(Probe(arm, "agent"), levels) for levels, arm in arms if "agent" in arm.models]
     others = [_Candidate(Probe(plan, role), {}) for role in plan.models if role != "agent"]
@@ -77,6 +82,15 @@ def check_and_estimate(plan: Plan, suite: Suite, workers: int) -> DryRun:
     overall = Estimate(
         tasks=len(plan.tasks), trials=plan.trials, usage={}, cost=None, cost_without_cache=None, warnings=[]
     )
+    sizes: list[RunSize] = []
+
+    def answer_tokens(levels: dict[str, str]) -> dict[Role, int]:
+        in_arm = [candidate for candidate in candidates if candidate.levels in (levels, {})]
+        return {candidate.probe.role: candidate.answer_tokens for candidate in in_arm}
+
+    def price_other_tasks(other: Plan) -> PricedSample:
+        return price_sample(other, survey_prompts(other, suite, workers, thorough=False).sample, answer_tokens({}))
+
     # The ledger needs a store to hold the checks to the budget.
     with TemporaryDirectory() as folder, RunStore.create(Path(folder), plan) as store:
         for candidate in candidates:
@@ -86,16 +100,16 @@ def check_and_estimate(plan: Plan, suite: Suite, workers: int) -> DryRun:
             for candidate in candidates:
                 print_note(f"Sending the {candidate.probe.role} model {candidate.probe.name} prompts of full size.")
                 candidate.answer_tokens = _run_check(store, candidate, partial(check_tasks, survey=survey)) or 0
-            estimates = []
-            for levels, arm in arms:
-                in_arm = [candidate for candidate in candidates if candidate.levels in (levels, {})]
-                answer_tokens = {candidate.probe.role: candidate.answer_tokens for candidate in in_arm}
-                estimates.append(estimate(arm, survey.sample, answer_tokens))
+            samples = [price_sample(arm, survey.sample, answer_tokens(levels)) for levels, arm in arms]
+            estimates = [sample.scaled_to(plan.tasks, most_rounds(plan), suite) for sample in samples]
             overall = mean_of_arms(estimates, plan.budget)
+            if not plan.arms and not any(candidate.fault for candidate in candidates):
+                sizes = estimate_sizes(plan, options, suite, samples[0], price_other_tasks)
     meters = [candidate.probe.meter for candidate in candidates]
     warnings = {*overall.warnings, *(warning for meter in meters for warning in meter.warnings)}
     return DryRun(
         **vars(overall.model_copy(update={"warnings": sorted(warnings)})),
+        sizes=sizes,
         proofs=[candidate.proof() for candidate in candidates],
         spent=sum((usage for meter in meters for usage in meter.usage.values()), Usage()),
     )
